@@ -1,0 +1,249 @@
+//! A rectangle of cells in the host's memory, a bit a cell in each of its planes.
+//!
+//! Plane 0 says which cells are alive. Any further planes are the binary digits of a counter:
+//! how long a live cell has lived, or how long a dying one has been dying.
+
+use std::ops::Range;
+
+use super::texel::{self, Texel};
+use super::{Point, Rect};
+
+/// What one cell holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cell(u16);
+
+impl Cell {
+    /// A dead cell.
+    pub const DEAD: Self = Self(0);
+    /// A live cell, just born.
+    pub const ALIVE: Self = Self(1);
+
+    /// The cell in one of Golly's states: 0 dead, 1 alive, 2 and up dying.
+    pub fn from_state(state: u8) -> Self {
+        Self(if state < 2 { state.into() } else { u16::from(state - 1) << 1 })
+    }
+
+    /// A live cell of this age, or a dead one for 0.
+    pub(crate) fn from_age(age: u8) -> Self {
+        Self(if age == 0 { 0 } else { u16::from(age - 1) << 1 | 1 })
+    }
+
+    /// Whether its neighbours count it.
+    pub fn is_alive(self) -> bool {
+        self.in_plane(0)
+    }
+
+    /// Its state as Golly numbers them: 0 dead, 1 alive, 2 and up dying.
+    pub fn state(self) -> u8 {
+        if self.is_alive() || self == Self::DEAD { self.is_alive().into() } else { self.count() }
+    }
+
+    /// The generations that it has been alive, from 1; 0 if it is not alive.
+    /// Ages are counted only under a maximum age: otherwise every live cell's is 1.
+    pub fn age(self) -> u8 {
+        if self.is_alive() { self.count() } else { 0 }
+    }
+
+    fn count(self) -> u8 {
+        ((self.0 >> 1) as u8).saturating_add(1)
+    }
+
+    fn in_plane(self, plane: usize) -> bool {
+        self.0 >> plane & 1 == 1
+    }
+}
+
+/// The cells of a rectangle. In a row, the leftmost cell is the lowest bit of the first word, and
+/// the bits past the last cell are zero.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cells {
+    rect: Rect,
+    planes: usize,
+    words: Vec<u64>,
+}
+
+impl Cells {
+    /// A rectangle of dead cells.
+    pub fn new(rect: Rect, planes: usize) -> Self {
+        let words = Self::stride(rect) * rect.height as usize * planes;
+        Self { rect, planes, words: vec![0; words] }
+    }
+
+    fn stride(rect: Rect) -> usize {
+        (rect.width as usize).div_ceil(64)
+    }
+
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    /// The same cells with their top-left corner elsewhere.
+    pub fn moved_to(self, corner: Point) -> Self {
+        Self { rect: Rect::new(corner, self.rect.width, self.rect.height), ..self }
+    }
+
+    fn row_range(&self, plane: usize, y: i64) -> Range<usize> {
+        let stride = Self::stride(self.rect);
+        let start = ((y - self.rect.top) as usize * self.planes + plane) * stride;
+        start..start + stride
+    }
+
+    fn row(&self, plane: usize, y: i64) -> &[u64] {
+        &self.words[self.row_range(plane, y)]
+    }
+
+    fn row_mut(&mut self, plane: usize, y: i64) -> &mut [u64] {
+        let range = self.row_range(plane, y);
+        &mut self.words[range]
+    }
+
+    pub fn get(&self, at: Point) -> Cell {
+        let column = (at.x - self.rect.left) as usize;
+        let bit = |plane| (self.row(plane, at.y)[column / 64] >> (column % 64) & 1) as u16;
+        Cell((0..self.planes).fold(0, |code, plane| code | bit(plane) << plane))
+    }
+
+    pub fn set(&mut self, at: Point, cell: Cell) {
+        self.set_many(at, 1, cell);
+    }
+
+    /// Sets each cell from `at` eastwards whose bit is set in `which`.
+    #[inline]
+    pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
+        for plane in 0..self.planes {
+            self.blend(plane, at, which, if cell.in_plane(plane) { which } else { 0 });
+        }
+    }
+
+    /// The 64 bits of a plane from `at` eastwards, with zeros for what lies to either side.
+    #[inline]
+    pub fn bits(&self, plane: usize, at: Point) -> u64 {
+        let (row, column) = (self.row(plane, at.y), at.x - self.rect.left);
+        let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
+        ((word(column >> 6) | word((column >> 6) + 1) << 64) >> (column & 63)) as u64
+    }
+
+    /// The 128 bits of a plane from `at` eastwards, as a texel.
+    #[inline]
+    pub fn texel(&self, plane: usize, at: Point) -> Texel {
+        let half = |x| u128::from(self.bits(plane, Point { x, ..at }));
+        texel::from_plain(half(at.x) | half(at.x + 64) << 64)
+    }
+
+    /// Replaces those of the 64 bits of a plane from `at` eastwards that are set in `which`.
+    /// What lies to either side of the rectangle is ignored.
+    #[inline]
+    pub fn blend(&mut self, plane: usize, at: Point, which: u64, bits: u64) {
+        let column = at.x - self.rect.left;
+        let which = u128::from(which & self.inside(at.x)) << (column & 63);
+        let bits = u128::from(bits) << (column & 63);
+        let row = self.row_mut(plane, at.y);
+        for half in 0..2 {
+            if let Some(word) = row.get_mut(((column >> 6) + half) as usize) {
+                *word ^= (*word ^ (bits >> (64 * half)) as u64) & (which >> (64 * half)) as u64;
+            }
+        }
+    }
+
+    /// Which of the 64 columns from `x` eastwards lie within the rectangle.
+    #[inline]
+    pub fn inside(&self, x: i64) -> u64 {
+        let before = |edge: i64| ((1u128 << (edge - x).clamp(0, 64)) - 1) as u64;
+        before(self.rect.right()) & !before(self.rect.left)
+    }
+
+    /// Takes over the cells of `other` where the two rectangles overlap.
+    pub fn paste(&mut self, other: &Self) {
+        let Some(shared) = self.rect.intersection(other.rect) else { return };
+        for (plane, at) in word_starts(shared, self.planes.min(other.planes)) {
+            self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
+        }
+    }
+
+    /// Swaps the living and the dead, and forgets all ages.
+    pub fn complement(&mut self) {
+        for (plane, at) in word_starts(self.rect, self.planes) {
+            let bits = if plane == 0 { !self.bits(0, at) } else { 0 };
+            self.blend(plane, at, !0, bits);
+        }
+    }
+
+    /// The first cell in reading order that differs between two copies of one rectangle.
+    pub fn first_difference(&self, other: &Self) -> Option<Point> {
+        if self == other {
+            return None;
+        }
+        word_starts(self.rect, 1).find_map(|(_, at)| {
+            let differing = (0..self.planes)
+                .fold(0, |all, plane| all | self.bits(plane, at) ^ other.bits(plane, at));
+            (differing != 0)
+                .then(|| Point { x: at.x + i64::from(differing.trailing_zeros()), ..at })
+        })
+    }
+
+    /// Every live cell, in reading order.
+    pub fn alive(&self) -> impl Iterator<Item = Point> {
+        let row = |y| {
+            self.alive_in_row(y, self.rect.left..self.rect.right()).map(move |x| Point { x, y })
+        };
+        (self.rect.top..self.rect.bottom()).flat_map(row)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
+    }
+
+    /// The columns of the live cells in a stretch of a row, from the left.
+    pub fn alive_in_row(&self, y: i64, columns: Range<i64>) -> impl Iterator<Item = i64> {
+        columns.clone().step_by(64).flat_map(move |left| {
+            let word =
+                self.bits(0, Point { x: left, y }) & !0 >> (64 - (columns.end - left).min(64));
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| left + i64::from(rest.trailing_zeros()))
+        })
+    }
+}
+
+/// The plane and the leftmost cell of each 64-cell stretch of a rectangle, in reading order.
+fn word_starts(rect: Rect, planes: usize) -> impl Iterator<Item = (usize, Point)> {
+    (rect.top..rect.bottom()).flat_map(move |y| {
+        (0..planes).flat_map(move |plane| {
+            (rect.left..rect.right()).step_by(64).map(move |x| (plane, Point { x, y }))
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_state_and_age_survives_the_planes() {
+        let mut cells = Cells::new(Rect::centred(256, 2), 9);
+        for value in 0..=255 {
+            let x = i64::from(value) - 128;
+            cells.set(Point { x, y: -1 }, Cell::from_state(value));
+            cells.set(Point { x, y: 0 }, Cell::from_age(value));
+            assert_eq!(cells.get(Point { x, y: -1 }).state(), value);
+            assert_eq!(cells.get(Point { x, y: 0 }).age(), value);
+        }
+    }
+
+    #[test]
+    fn pasting_changes_the_overlap_alone() {
+        let mut canvas = Cells::new(Rect::spanning(0..200, 0..2), 1);
+        let mut patch = Cells::new(Rect::spanning(-5..70, 1..9), 1);
+        patch.complement();
+        canvas.paste(&patch);
+        assert_eq!(canvas.alive_in_row(0, 0..200).count(), 0);
+        assert!(canvas.alive_in_row(1, 0..200).eq(0..70));
+        let blank = Cells::new(canvas.rect(), 1);
+        assert_eq!(canvas.first_difference(&blank), Some(Point { x: 0, y: 1 }));
+    }
+}

@@ -1,0 +1,278 @@
+//! Sizes, edges, points and rectangles.
+//!
+//! Coordinates are Golly's: y runs down, and (0, 0) is in the middle of the grid.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use crate::error::refuse;
+use crate::{Error, Result, words};
+
+/// A world's width and height in cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Size {
+    width: u32,
+    height: u32,
+}
+
+impl Size {
+    /// The longest side that a world may have.
+    pub const MAX_SIDE: u32 = 1 << 30;
+
+    /// A size whose sides are each from 1 to [`Size::MAX_SIDE`].
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Self::checked(width.into(), height.into())
+    }
+
+    pub(crate) fn checked(width: u64, height: u64) -> Result<Self> {
+        if width.min(height) == 0 {
+            refuse!("a world's width and height must be at least 1");
+        }
+        if width.max(height) > Self::MAX_SIDE.into() {
+            let limit = Self::MAX_SIDE;
+            return Err(Error::Limit(format!(
+                "a {width}x{height} world is past the limit of {limit} cells a side"
+            )));
+        }
+        Ok(Self { width: width as u32, height: height as u32 })
+    }
+
+    /// Cells across.
+    pub fn width(self) -> u32 {
+        self.width
+    }
+
+    /// Cells down.
+    pub fn height(self) -> u32 {
+        self.height
+    }
+
+    /// Cells in all.
+    pub fn area(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// The whole grid.
+    pub(crate) fn rect(self) -> Rect {
+        Rect::centred(self.width.into(), self.height.into())
+    }
+
+    /// The point that is `column` and `row` cells from the grid's top-left corner.
+    pub(crate) fn point(self, column: u32, row: u32) -> Point {
+        let grid = self.rect();
+        Point { x: grid.left + i64::from(column), y: grid.top + i64::from(row) }
+    }
+
+    /// The columns and rows of a rectangle on the grid, counted from the top-left corner.
+    pub(crate) fn indices(self, rect: Rect) -> (Range<u32>, Range<u32>) {
+        let grid = self.rect();
+        assert_eq!(grid.intersection(rect), Some(rect), "a region must lie on the grid");
+        let (column, row) = ((rect.left - grid.left) as u32, (rect.top - grid.top) as u32);
+        (column..column + rect.width as u32, row..row + rect.height as u32)
+    }
+
+    /// The parts of the grid that any rectangle shows, each with where it is in that rectangle.
+    pub(crate) fn pieces(self, rect: Rect, edges: Edges) -> Vec<(Rect, Point)> {
+        let grid = self.rect();
+        if edges == Edges::Dead {
+            return Vec::from_iter(grid.intersection(rect).map(|piece| (piece, piece.corner())));
+        }
+        let wrapped = self.wrap(rect.corner());
+        let lefts = (grid.left + rect.left - wrapped.x..rect.right()).step_by(self.width as usize);
+        let tops = (grid.top + rect.top - wrapped.y..rect.bottom()).step_by(self.height as usize);
+        let copies = tops.flat_map(|top| lefts.clone().map(move |left| Rect { left, top, ..grid }));
+        let shown = copies.filter_map(|copy| copy.intersection(rect));
+        shown
+            .map(|at| (Rect::new(self.wrap(at.corner()), at.width, at.height), at.corner()))
+            .collect()
+    }
+
+    /// Where a point lands when the grid is a torus.
+    pub(crate) fn wrap(self, point: Point) -> Point {
+        let grid = self.rect();
+        let column = (point.x % grid.width - grid.left).rem_euclid(grid.width);
+        let row = (point.y % grid.height - grid.top).rem_euclid(grid.height);
+        self.point(column as u32, row as u32)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// Reads `4096` or `300x200`.
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        match (width.trim().parse(), height.trim().parse()) {
+            (Ok(width), Ok(height)) => Self::checked(width, height),
+            _ => refuse!("{} is not a size; write 4096 or 300x200", words::quoted(text)),
+        }
+    }
+}
+
+/// What lies past the last row and column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Edges {
+    /// The opposite side of the world.
+    #[default]
+    Torus,
+    /// Cells that are always dead.
+    Dead,
+}
+
+impl fmt::Display for Edges {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Torus => "torus",
+            Self::Dead => "dead",
+        })
+    }
+}
+
+/// Reads `torus` or `dead`.
+impl FromStr for Edges {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "torus" => Ok(Self::Torus),
+            "dead" => Ok(Self::Dead),
+            _ => refuse!("edges are 'torus' or 'dead', not {}", words::quoted(text)),
+        }
+    }
+}
+
+/// A cell's place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Point {
+    pub x: i64,
+    pub y: i64,
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
+    }
+}
+
+/// A rectangle of at least one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    pub left: i64,
+    pub top: i64,
+    pub width: i64,
+    pub height: i64,
+}
+
+impl Rect {
+    pub fn new(corner: Point, width: i64, height: i64) -> Self {
+        Self { left: corner.x, top: corner.y, width, height }
+    }
+
+    /// The rectangle about (0, 0), rounded as Golly rounds it.
+    pub fn centred(width: i64, height: i64) -> Self {
+        Self { left: -(width / 2), top: -(height / 2), width, height }
+    }
+
+    pub fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
+        let corner = Point { x: columns.start, y: rows.start };
+        Self::new(corner, columns.end - columns.start, rows.end - rows.start)
+    }
+
+    pub fn corner(self) -> Point {
+        Point { x: self.left, y: self.top }
+    }
+
+    /// The first column past the rectangle.
+    pub fn right(self) -> i64 {
+        self.left + self.width
+    }
+
+    /// The first row past the rectangle.
+    pub fn bottom(self) -> i64 {
+        self.top + self.height
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        (self.left..self.right()).contains(&point.x) && (self.top..self.bottom()).contains(&point.y)
+    }
+
+    /// Its cells in reading order.
+    pub fn points(self) -> impl Iterator<Item = Point> {
+        (self.top..self.bottom())
+            .flat_map(move |y| (self.left..self.right()).map(move |x| Point { x, y }))
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let columns = self.left.max(other.left)..self.right().min(other.right());
+        let rows = self.top.max(other.top)..self.bottom().min(other.bottom());
+        (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
+    }
+
+    /// The smallest rectangle around this one and, if there is one, the other.
+    pub fn including(self, other: Option<Self>) -> Self {
+        let other = other.unwrap_or(self);
+        Self::spanning(
+            self.left.min(other.left)..self.right().max(other.right()),
+            self.top.min(other.top)..self.bottom().max(other.bottom()),
+        )
+    }
+
+    pub fn shifted(self, by: Point) -> Self {
+        Self { left: self.left + by.x, top: self.top + by.y, ..self }
+    }
+
+    /// The width and height of the smallest grid that has all of it.
+    pub fn centred_hull(self) -> [u64; 2] {
+        [(self.left, self.right()), (self.top, self.bottom())]
+            .map(|(start, end)| (-2 * start).max(2 * end - 1) as u64)
+    }
+
+    /// The rectangle with `margin` more cells on every side.
+    pub fn grown(self, margin: i64) -> Self {
+        Self::spanning(
+            self.left - margin..self.right() + margin,
+            self.top - margin..self.bottom() + margin,
+        )
+    }
+
+    /// The rectangle as bands of whole rows, top first, of a few megabytes each.
+    pub fn bands(self) -> impl Iterator<Item = Self> {
+        const BAND_CELLS: i64 = 1 << 25;
+        let rows = (BAND_CELLS / self.width.max(2048)).max(1);
+        (self.top..self.bottom()).step_by(rows as usize).map(move |top| Self {
+            top,
+            height: rows.min(self.bottom() - top),
+            ..self
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_people_type_them() {
+        for text in ["300x200", "300X200", "300 x 200", "300×200"] {
+            assert_eq!(text.parse::<Size>().unwrap().to_string(), "300x200");
+        }
+        for text in ["", "0", "5x0", "-3", "1.5", "3x4x5", "1073741825"] {
+            assert!(text.parse::<Size>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_top_left_cell_is_gollys() {
+        let size = Size::new(5, 4).unwrap();
+        assert_eq!(size.point(0, 0), Point { x: -2, y: -2 });
+        assert_eq!(size.wrap(Point { x: 3, y: -3 }), Point { x: -2, y: 1 });
+    }
+}

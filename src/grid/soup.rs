@@ -1,0 +1,219 @@
+//! Random soups. A soup is a pure function of its seed and a texel's place, so any engine on any
+//! machine can make any part of it, in any order. `soup.wgsl` is this file's twin on the device.
+
+use std::array;
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::Size;
+use super::texel::{self, Texel, mix, place_hash};
+use crate::Result;
+use crate::error::refuse;
+
+/// How full a soup is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Fill {
+    /// Each cell's chance to be alive, from 0 to 1.
+    Density(f64),
+    /// Exactly this many live cells.
+    Cells(u64),
+}
+
+impl Default for Fill {
+    fn default() -> Self {
+        Self::Density(0.3)
+    }
+}
+
+/// A recipe for every cell of a world.
+#[derive(Clone, Debug)]
+pub struct Soup {
+    size: Size,
+    /// The seed, stirred.
+    pub key: [u32; 2],
+    /// A cell is marked if its 32 random bits, as a number, are below this.
+    pub threshold: u32,
+    /// Further marked cells that make a count exact, as `[row, column]` in ascending order.
+    pub extras: Vec<[u32; 2]>,
+    /// Whether the marked cells are the dead ones. They are always the minority.
+    pub inverted: bool,
+}
+
+/// 2^32 over the golden ratio: a step that visits all words evenly.
+const STRIDE: u32 = 0x9e37_79b9;
+
+impl Soup {
+    pub fn new(size: Size, fill: Fill, seed: u64) -> Result<Self> {
+        let first = mix((seed as u32).wrapping_add(STRIDE));
+        let second = mix((seed >> 32) as u32 ^ first).wrapping_add(STRIDE);
+        let key = [first ^ mix(second), second];
+        let mut soup = Self { key, ..Self::uniform(size, false) };
+        Self::check(size, fill)?;
+        match fill {
+            Fill::Density(density) => {
+                soup.inverted = density > 0.5;
+                soup.mark_with_chance(density.min(1.0 - density));
+            }
+            Fill::Cells(count) => {
+                soup.inverted = count > size.area() / 2;
+                soup.mark_exactly(count.min(size.area() - count));
+            }
+        }
+        Ok(soup)
+    }
+
+    /// Refuses a fill that no world of this size can have.
+    pub fn check(size: Size, fill: Fill) -> Result<()> {
+        match fill {
+            Fill::Density(density) if !(0.0..=1.0).contains(&density) => {
+                refuse!("a density is from 0 to 1, or from 0% to 100%, not {density}")
+            }
+            Fill::Cells(count) if count > size.area() => {
+                refuse!("{count} cells do not fit: a {size} world has room for {}", size.area())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A world that is all alive or all dead.
+    pub fn uniform(size: Size, alive: bool) -> Self {
+        Self { size, key: [0; 2], threshold: 0, extras: Vec::new(), inverted: alive }
+    }
+
+    fn mark_with_chance(&mut self, chance: f64) {
+        self.threshold = (chance * 2f64.powi(32)).round() as u32;
+    }
+
+    /// Marks slightly too few cells by chance, then adds the rest one by one. No cell is favoured
+    /// at either stage, so every set of `count` cells is equally likely.
+    fn mark_exactly(&mut self, count: u64) {
+        let mut expected = count as f64;
+        let marked = loop {
+            expected = (expected - 3.0 * (count as f64).sqrt()).max(0.0);
+            self.mark_with_chance(expected / self.size.area() as f64);
+            let marked = self.count_marked();
+            if marked <= count {
+                break marked;
+            }
+        };
+        let mut extras = BTreeSet::new();
+        let mut draws = 0..;
+        while marked + (extras.len() as u64) < count {
+            let row = self.draw_below(self.size.height(), &mut draws);
+            let x = self.draw_below(self.size.width(), &mut draws);
+            if texel::to_plain(self.marked(x / texel::CELLS, row)) >> (x % texel::CELLS) & 1 == 0 {
+                extras.insert([row, x]);
+            }
+        }
+        self.extras = extras.into_iter().collect();
+    }
+
+    /// A random number from the hashes of a row that no world has.
+    fn draw_below(&self, bound: u32, draws: &mut impl Iterator<Item = u32>) -> u32 {
+        let [high, low] = place_hash(self.key, draws.next().unwrap_or(0), u32::MAX);
+        ((u64::from(high) << 32 | u64::from(mix(low))) % u64::from(bound)) as u32
+    }
+
+    fn count_marked(&self) -> u64 {
+        if self.threshold == 0 {
+            return 0;
+        }
+        let width = self.size.width();
+        let in_texel = |column, row| -> u64 {
+            let (marked, within) = (self.marked(column, row), texel::within(width, column));
+            (0..4).map(|k| u64::from((marked[k] & within[k]).count_ones())).sum()
+        };
+        let in_row = |row| (0..width.div_ceil(texel::CELLS)).map(|c| in_texel(c, row)).sum::<u64>();
+        (0..self.size.height()).into_par_iter().map(in_row).sum()
+    }
+
+    /// Compares 128 random numbers with the threshold at once, a binary digit at a time from the
+    /// top. Each digit settles half of the cells, so few of the 32 are ever drawn.
+    #[inline(always)]
+    fn marked(&self, column: u32, row: u32) -> Texel {
+        let places: [_; 4] = array::from_fn(|k| place_hash(self.key, 4 * column + k as u32, row));
+        let (mut marked, mut open) = ([0; 4], [!0u32; 4]);
+        let (mut digits, mut offset) = (self.threshold, 0u32);
+        while digits != 0 && open != [0; 4] {
+            let digit = ((digits as i32) >> 31) as u32;
+            for k in 0..4 {
+                let drawn = mix(mix(places[k][0].wrapping_add(offset)) ^ places[k][1]);
+                marked[k] |= open[k] & digit & !drawn;
+                open[k] &= !(drawn ^ digit);
+            }
+            (digits, offset) = (digits << 1, offset.wrapping_add(STRIDE));
+        }
+        marked
+    }
+
+    /// The live cells of a texel. Those past the world's width are dead.
+    #[inline(always)]
+    pub fn texel(&self, column: u32, row: u32) -> Texel {
+        let mut marked = self.marked(column, row);
+        let first = self.extras.partition_point(|&cell| cell < [row, column * texel::CELLS]);
+        let here = |&&[y, x]: &&[u32; 2]| y == row && x / texel::CELLS == column;
+        for [_, x] in self.extras[first..].iter().take_while(here) {
+            marked[*x as usize % 4] |= 1 << (x % texel::CELLS / 4);
+        }
+        let within = texel::within(self.size.width(), column);
+        array::from_fn(|k| within[k] & if self.inverted { !marked[k] } else { marked[k] })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(size: Size, fill: Fill, seed: u64) -> Vec<u128> {
+        let soup = Soup::new(size, fill, seed).unwrap();
+        (0..size.height()).map(|row| texel::to_plain(soup.texel(0, row))).collect()
+    }
+
+    fn population(rows: impl IntoIterator<Item = u128>) -> u64 {
+        rows.into_iter().map(|row| u64::from(row.count_ones())).sum()
+    }
+
+    fn assert_binomial(hits: u64, trials: u64, chance: f64) {
+        let deviation = (trials as f64 * chance * (1.0 - chance)).sqrt();
+        let expected = trials as f64 * chance;
+        assert!((hits as f64 - expected).abs() <= 4.5 * deviation, "{hits} for {expected}");
+    }
+
+    #[test]
+    fn cells_are_alive_by_the_density_and_independently() {
+        let size = Size::new(128, 20_000).unwrap();
+        for density in [0.0, 0.001, 0.3, 0.5, 0.85, 1.0] {
+            let soup = rows(size, Fill::Density(density), 1);
+            assert_binomial(population(soup.clone()), size.area(), density);
+            let next_seed = rows(size, Fill::Density(density), 2);
+            let pairs = [
+                population(soup.chunks(2).map(|pair| pair[0] & pair[1])),
+                population(soup.iter().map(|row| row & row >> 1 & (u128::MAX / 3))),
+                population(soup.iter().zip(&next_seed).take(10_000).map(|(a, b)| a & b)),
+            ];
+            for both_alive in pairs {
+                assert_binomial(both_alive, size.area() / 2, density * density);
+            }
+        }
+    }
+
+    #[test]
+    fn a_count_is_exact_from_empty_to_full() {
+        let size = Size::new(37, 11).unwrap();
+        for count in 0..=size.area() {
+            assert_eq!(population(rows(size, Fill::Cells(count), count)), count);
+        }
+    }
+
+    #[test]
+    fn an_exact_count_favours_no_cell() {
+        let size = Size::new(10, 10).unwrap();
+        let soups: Vec<_> = (0..2000).map(|seed| rows(size, Fill::Cells(30), seed)).collect();
+        for cell in 0..100 {
+            let alive = population(soups.iter().map(|soup| soup[cell / 10] >> (cell % 10) & 1));
+            assert_binomial(alive, 2000, 0.3);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The texel: 128 cells of a row, dealt out to four 32-bit words like cards.
+//!
+//! Cell `x` is bit `x / 4` of word `x % 4`. A cell's east neighbour is therefore the same bit of
+//! the next word, and only one word in four needs a shift to meet it. Both engines keep their cells
+//! in this order, and soups and digests are defined on it.
+
+use std::array;
+
+/// 128 cells, interleaved.
+pub type Texel = [u32; 4];
+
+/// Cells in a texel.
+pub const CELLS: u32 = 128;
+
+/// Exchanges of bits, each a mask and a distance, that take bit `4j + k` to bit `16k + j`.
+const DEAL: [(u64, u32); 4] = [
+    (0x0a0a_0a0a_0a0a_0a0a, 3),
+    (0x00cc_00cc_00cc_00cc, 6),
+    (0x0000_f0f0_0000_f0f0, 12),
+    (0x0000_0000_ff00_ff00, 24),
+];
+
+fn exchange(word: u64, (mask, distance): (u64, u32)) -> u64 {
+    let differing = (word >> distance ^ word) & mask;
+    word ^ differing ^ differing << distance
+}
+
+/// Deals out 128 cells in plain order, the leftmost in the lowest bit.
+#[inline]
+pub fn from_plain(cells: u128) -> Texel {
+    let [low, high] =
+        [cells as u64, (cells >> 64) as u64].map(|h| DEAL.into_iter().fold(h, exchange));
+    array::from_fn(|k| u32::from((low >> (16 * k)) as u16) | ((high >> (16 * k)) as u32) << 16)
+}
+
+/// The inverse of [`from_plain`].
+#[inline]
+pub fn to_plain(texel: Texel) -> u128 {
+    let [low, high] = [0, 16].map(|half| {
+        let dealt = (0..4).fold(0, |all, k| all | u64::from((texel[k] >> half) as u16) << (16 * k));
+        DEAL.into_iter().rfold(dealt, exchange)
+    });
+    u128::from(low) | u128::from(high) << 64
+}
+
+/// The cells of the texel at `column` that lie within a world of this `width`.
+#[inline]
+pub fn within(width: u32, column: u32) -> Texel {
+    let cells = width.saturating_sub(column * CELLS).min(CELLS);
+    array::from_fn(|k| ((1u64 << ((cells + 3 - k as u32) / 4)) - 1) as u32)
+}
+
+/// A hash of one word: Chris Wellons's public-domain `lowbias32`. `world.wgsl` has its twin.
+#[inline(always)]
+pub fn mix(mut word: u32) -> u32 {
+    word = (word ^ word >> 16).wrapping_mul(0x7feb_352d);
+    word = (word ^ word >> 15).wrapping_mul(0x846c_a68b);
+    word ^ word >> 16
+}
+
+/// Two hashes of a word's place under a key. No two places give the same pair.
+#[inline(always)]
+pub fn place_hash(key: [u32; 2], word: u32, row: u32) -> [u32; 2] {
+    let first = mix(word ^ key[0]).wrapping_add(row);
+    let second = mix(first ^ key[1]).wrapping_add(word);
+    [mix(second).wrapping_add(first), second]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cell_x_is_bit_x_over_4_of_word_x_mod_4() {
+        for x in 0..128 {
+            let mut texel = [0; 4];
+            texel[x % 4] = 1 << (x / 4);
+            assert_eq!(from_plain(1 << x), texel);
+            assert_eq!(to_plain(texel), 1 << x);
+            assert_eq!(to_plain(within(128 + x as u32, 1)), (1 << x) - 1);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! From a rule to its circuit: the inputs, the search for the table's logic, and the counter.
+
+use std::array;
+use std::cell::RefCell;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::circuit::{Bits, Builder, Circuit, Node, View, Wire};
+use super::compass::*;
+use super::synthesis::{Goal, Search, Signal};
+use super::{Neighbourhood, Rule, Table, life};
+
+/// The fewest and the most searches for a rule, each from its own seed. Large circuits get the
+/// fewest: a search's time grows faster than the square of its gates.
+const ATTEMPTS: [u64; 2] = [4, 64];
+
+impl Rule {
+    /// A small circuit for the rule. The same rule always gives the same circuit.
+    pub(crate) fn circuit(&self) -> Circuit {
+        // One world often gets several engines: a witness, or a new one after a reset.
+        thread_local!(static LAST: RefCell<Option<(Rule, Circuit)>> = const { RefCell::new(None) });
+        let known = LAST.take().filter(|(rule, _)| rule == self);
+        let circuit = known.map_or_else(|| self.compile(), |(_, circuit)| circuit);
+        LAST.set(Some((*self, circuit.clone())));
+        circuit
+    }
+
+    fn compile(&self) -> Circuit {
+        let by_total = self.by_total();
+        let attempt = |seed| {
+            let builder = Builder::default();
+            let (view, lives) = match &by_total {
+                Some(_) if self.table == Self::default().table => (View::Sums, conway(&builder)),
+                Some(by_total) => (View::Sums, from_sums(&builder, by_total, seed)),
+                None => (View::Cells, self.search_cells(&builder, seed)),
+            };
+            builder.finish(view, &self.next_planes(&builder, lives))
+        };
+        let smallest =
+            |seeds: Range<u64>| seeds.into_par_iter().map(attempt).min_by_key(Circuit::gates);
+        let first = smallest(0..ATTEMPTS[0]).expect("there is an attempt");
+        let affordable = (100_000 / (first.gates() as u64 + 1).pow(2)).min(ATTEMPTS[1]);
+        smallest(ATTEMPTS[0]..affordable)
+            .filter(|other| other.gates() < first.gates())
+            .unwrap_or(first)
+    }
+
+    /// Whether a dead and a live cell lives at each total of its block, if nothing else matters.
+    fn by_total(&self) -> Option<ByTotal> {
+        let mut by_total = [[None; 10]; 2];
+        let agrees = (0..Table::ROWS).all(|block| {
+            let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
+            *slot.get_or_insert(self.lives(block)) == self.lives(block)
+        });
+        agrees.then_some(by_total)
+    }
+
+    /// Searches from the nine cells. Attempts differ in which counts they are offered ready-made.
+    fn search_cells<'a>(&self, builder: &'a Builder, seed: u64) -> Wire<'a> {
+        let cells = |mask: usize| -> Vec<_> {
+            let cell =
+                |at: usize| input(builder, Node::Line { line: at / 3, part: at % 3 }, NW >> at);
+            (0..9).filter(|at| mask & NW >> at != 0).map(cell).collect()
+        };
+        let [sides, corners] = [N | W | E | S, NW | NE | SW | SE].map(|mask| count(cells(mask)));
+        let all = count(cells(self.neighbourhood.mask()));
+        let mut given = [vec![zero(builder)], cells(!0)].concat();
+        given.extend(if seed & 1 == 1 { all } else { Vec::new() });
+        if seed & 2 == 2 && self.neighbourhood == Neighbourhood::Moore {
+            given.extend([sides, corners].concat());
+        }
+        Search::new(given, seed).reach(Goal { on: self.table, off: !self.table }).wire
+    }
+
+    /// Each plane's next value, given whether the table has the cell live.
+    fn next_planes<'a>(&self, builder: &'a Builder, lives: Wire<'a>) -> Vec<Wire<'a>> {
+        let alive = builder.wire(Node::Plane(0));
+        let counter: Vec<_> =
+            (1..self.planes()).map(|plane| builder.wire(Node::Plane(plane))).collect();
+        let [never, always] = [false, true].map(|value| builder.wire(Node::Constant(value)));
+        // The counter never passes its limit, so it is there once it has all the limit's ones.
+        let limit = self.counter_limit();
+        let ones = (0..).zip(&counter).filter(|(digit, _)| limit >> digit & 1 == 1);
+        let at_limit = ones.fold(always, |all, (_, &digit)| all & digit);
+
+        let (next_alive, counts, lowest) = if self.max_age.is_some() {
+            let next_alive = lives & !if limit == 0 { alive } else { at_limit };
+            (next_alive, alive & next_alive, alive & next_alive)
+        } else {
+            let dying = counter.iter().fold(never, |any, &digit| any | digit);
+            let fades =
+                if limit == 1 { alive & !lives } else { dying & !at_limit | alive & !lives };
+            (lives & !dying, !at_limit, fades)
+        };
+        let mut planes = vec![next_alive];
+        let mut carry = always;
+        for (place, &digit) in counter.iter().enumerate() {
+            planes.push((digit ^ carry) & if place == 0 { lowest } else { counts });
+            carry = carry & digit;
+        }
+        planes
+    }
+}
+
+/// By the centre, then by the block's total. `None` is a pair that cannot occur.
+type ByTotal = [[Option<bool>; 10]; 2];
+
+fn conway(builder: &Builder) -> Wire<'_> {
+    let [first, second, third] = sums(builder).map(|sum| sum.map(|bit| bit.wire));
+    life::next(life::pair(first, second), third, builder.wire(Node::Plane(0)))
+}
+
+/// Searches from the lines' sums. A row of the table holds the three sums, then the centre.
+fn from_sums<'a>(builder: &'a Builder, by_total: &ByTotal, seed: u64) -> Wire<'a> {
+    let sums = sums(builder);
+    let [[ones, twos], [more_twos, fours]] = [0, 1].map(|bit| life::sum(sums.map(|sum| sum[bit])));
+    let carry = twos & more_twos;
+    let mut given =
+        vec![zero(builder), input(builder, Node::Plane(0), 64), ones, twos, more_twos, fours];
+    given.extend([twos ^ more_twos, carry, carry ^ fours].into_iter().take(seed as usize % 4));
+    let rows_that = |live: bool| {
+        let total = |row: usize| (0..3).map(|line| row >> (2 * line) & 3).sum::<usize>();
+        Table::from_fn(|row| row < 128 && by_total[row >> 6][total(row)] == Some(live))
+    };
+    Search::new(given, seed).reach(Goal { on: rows_that(true), off: rows_that(false) }).wire
+}
+
+fn sums(builder: &Builder) -> [[Signal<'_>; 2]; 3] {
+    array::from_fn(|line| {
+        array::from_fn(|part| input(builder, Node::Line { line, part }, 1 << (2 * line + part)))
+    })
+}
+
+/// An input that is true on the rows whose number has this bit.
+fn input(builder: &Builder, node: Node, bit: usize) -> Signal<'_> {
+    Signal { wire: builder.wire(node), table: Table::from_fn(|row| row & bit != 0) }
+}
+
+fn zero(builder: &Builder) -> Signal<'_> {
+    input(builder, Node::Constant(false), 0)
+}
+
+/// The binary digits, lowest first, of how many of the bits are set.
+fn count<T: Bits>(mut bits: Vec<T>) -> Vec<T> {
+    let mut digits = Vec::new();
+    while let Some(mut digit) = bits.pop() {
+        let mut carries = Vec::new();
+        for group in bits.chunks(2) {
+            let [sum, carry] = match *group {
+                [a, b] => life::sum([a, b, digit]),
+                _ => [group[0] ^ digit, group[0] & digit],
+            };
+            digit = sum;
+            carries.push(carry);
+        }
+        digits.push(digit);
+        bits = carries;
+    }
+    digits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The engines' tests show that circuits are right. This one guards their size.
+    #[test]
+    fn circuits_are_small() {
+        for (rule, most_gates) in [
+            ("B3/S23", 14),
+            ("B36/S23", 18),
+            ("B3678/S34678", 21),
+            ("345/2/4", 26),
+            ("B2/S34H", 24),
+            ("B2/S013V", 12),
+            ("B2-a/S12", 45),
+            ("B3/S2-i34q", 50),
+            ("B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", 110),
+        ] {
+            let gates = rule.parse::<Rule>().unwrap().circuit().gates();
+            assert!(gates <= most_gates, "{rule} takes {gates} gates");
+        }
+    }
+}

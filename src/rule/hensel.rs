@@ -1,0 +1,73 @@
+//! Alan Hensel's letters for the ways that live neighbours can sit around a cell, where
+//! rotations and reflections count as the same.
+
+use std::sync::LazyLock;
+
+use super::compass::*;
+use super::{Neighbourhood, Table};
+
+/// One example of each shape of up to four neighbours. Five, six and seven neighbours take the
+/// letter of the shape that their gaps make.
+#[rustfmt::skip]
+const SHAPES: [(char, usize); 31] = [
+    ('c', NW), ('e', N),
+
+    ('a', NW | N), ('c', NW | NE), ('e', N | W), ('i', N | S), ('k', N | SE), ('n', NW | SE),
+
+    ('a', W | NW | N), ('c', NW | NE | SW), ('e', W | N | E), ('i', NW | N | NE),
+    ('j', W | N | NE), ('k', N | E | SW), ('n', W | NW | NE), ('q', N | NE | SW),
+    ('r', NW | W | E), ('y', NW | SW | E),
+
+    ('a', W | NW | N | NE), ('c', NW | NE | SW | SE), ('e', N | W | E | S), ('i', W | NW | NE | E),
+    ('j', SW | W | N | E), ('k', NW | N | E | SW), ('n', NW | N | NE | SW), ('q', N | NE | E | SW),
+    ('r', W | NW | N | E), ('t', NW | W | SW | E), ('w', SW | W | N | NE), ('y', NW | NE | E | SW),
+    ('z', SW | W | E | NE),
+];
+
+const CLOCKWISE: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
+
+/// The eight rotations and reflections of a set of neighbours.
+pub fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
+    [1, 7].into_iter().flat_map(move |direction| {
+        (0..4).map(move |quarter_turns| {
+            let live = (0..8).filter(|&at| shape & CLOCKWISE[at] != 0);
+            live.map(|at| CLOCKWISE[(direction * at + 2 * quarter_turns) % 8]).sum()
+        })
+    })
+}
+
+/// The letter of a block's neighbours. None and all eight have no letter.
+pub fn letter(block: usize) -> Option<char> {
+    static LETTERS: LazyLock<[Option<char>; Table::ROWS]> = LazyLock::new(|| {
+        let mut letters = [None; Table::ROWS];
+        for (letter, example) in SHAPES {
+            for shape in symmetries(example) {
+                letters[shape] = Some(letter);
+                if shape.count_ones() < 4 {
+                    letters[Neighbourhood::Moore.mask() ^ shape] = Some(letter);
+                }
+            }
+        }
+        letters
+    });
+    LETTERS[block & !CENTRE]
+}
+
+/// The letters that may follow a count of neighbours, in alphabetical order.
+pub fn letters(count: usize) -> impl Iterator<Item = char> {
+    let fits = move |shape: usize| shape.count_ones() as usize == count.min(8 - count);
+    SHAPES.into_iter().filter(move |&(_, shape)| fits(shape)).map(|(letter, _)| letter)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_mixed_set_of_neighbours_has_a_letter() {
+        for block in 0..Table::ROWS {
+            let count = Neighbourhood::Moore.count(block);
+            assert_eq!(letter(block).is_some(), (1..8).contains(&count), "{block:09b}");
+        }
+    }
+}

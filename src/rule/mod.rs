@@ -1,0 +1,156 @@
+//! Rules: their spellings, their truth tables, and the Boolean circuits that the engines run.
+
+pub mod circuit;
+mod compile;
+mod hensel;
+pub mod life;
+mod names;
+mod parse;
+mod spell;
+mod suffix;
+mod synthesis;
+mod table;
+
+use std::num::NonZeroU8;
+
+use crate::Result;
+use crate::error::refuse;
+pub use parse::Dialect;
+pub use suffix::{Grid, RuleText};
+use table::Table;
+
+/// The cells of a 3x3 block as bits of an index into a rule's table, in the order of MAP rules.
+pub mod compass {
+    pub const NW: usize = 256;
+    pub const N: usize = 128;
+    pub const NE: usize = 64;
+    pub const W: usize = 32;
+    pub const CENTRE: usize = 16;
+    pub const E: usize = 8;
+    pub const SW: usize = 4;
+    pub const S: usize = 2;
+    pub const SE: usize = 1;
+}
+
+/// Which of the eight cells around a cell are its neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Neighbourhood {
+    Moore,
+    Hexagonal,
+    VonNeumann,
+}
+
+impl Neighbourhood {
+    fn mask(self) -> usize {
+        use compass::*;
+        match self {
+            Self::Moore => NW | N | NE | W | E | SW | S | SE,
+            Self::Hexagonal => NW | N | W | E | S | SE,
+            Self::VonNeumann => N | W | E | S,
+        }
+    }
+
+    /// The live neighbours in a block.
+    fn count(self, block: usize) -> usize {
+        (block & self.mask()).count_ones() as usize
+    }
+
+    fn size(self) -> usize {
+        self.count(!0)
+    }
+
+    /// The blocks that differ in the centre and the neighbours alone, in the order of a MAP string.
+    fn blocks(self) -> impl Iterator<Item = usize> {
+        (0..Table::ROWS).filter(move |block| block & !(self.mask() | compass::CENTRE) == 0)
+    }
+}
+
+/// How each generation follows from the last. Parse one from any spelling that Golly knows:
+///
+/// ```
+/// let rule: teralife::Rule = "23/36".parse()?;
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// assert_eq!(rule, "HighLife".parse()?);
+/// # Ok::<(), teralife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// For each 3x3 block of live cells, whether its centre is born or survives.
+    table: Table,
+    neighbourhood: Neighbourhood,
+    /// How many generations a cell spends dying before it is dead.
+    dying_states: u8,
+    max_age: Option<NonZeroU8>,
+}
+
+/// Conway's rule, B3/S23.
+impl Default for Rule {
+    fn default() -> Self {
+        let neighbourhood = Neighbourhood::Moore;
+        let table = Table::from_fn(|block| match neighbourhood.count(block) {
+            2 => block & compass::CENTRE != 0,
+            count => count == 3,
+        });
+        Self { table, neighbourhood, dying_states: 0, max_age: None }
+    }
+}
+
+impl Rule {
+    /// The number of states that a cell can be in: 2, or up to 256 under a Generations rule.
+    pub fn states(&self) -> u16 {
+        u16::from(self.dying_states) + 2
+    }
+
+    /// The most generations that a cell may live, if that is limited.
+    pub fn max_age(&self) -> Option<NonZeroU8> {
+        self.max_age
+    }
+
+    /// The same rule, with cells that die at this age whatever their neighbours.
+    pub(crate) fn with_max_age(self, max_age: Option<NonZeroU8>) -> Result<Self> {
+        if max_age.is_some() && self.dying_states > 0 {
+            let states = self.states();
+            refuse!("a maximum age needs a two-state rule, and {self} has {states} states");
+        }
+        Ok(Self { max_age, ..self })
+    }
+
+    pub(crate) fn without_max_age(self) -> Self {
+        Self { max_age: None, ..self }
+    }
+
+    /// Whether a pattern that is turned or mirrored behaves just as it did.
+    pub(crate) fn is_isotropic(&self) -> bool {
+        (0..Table::ROWS).all(|block| {
+            let mut turned = hensel::symmetries(block).map(|shape| shape | block & compass::CENTRE);
+            turned.all(|turned| self.lives(turned) == self.lives(block))
+        })
+    }
+
+    /// Whether the centre of this block of live cells is born or survives.
+    pub(crate) fn lives(&self, block: usize) -> bool {
+        self.table.get(block)
+    }
+
+    /// Whether empty space comes alive.
+    pub(crate) fn births_on_zero(&self) -> bool {
+        self.lives(0)
+    }
+
+    /// The highest value that a cell's counter reaches.
+    pub(crate) fn counter_limit(&self) -> u8 {
+        self.max_age.map_or(self.dying_states, |age| age.get() - 1)
+    }
+
+    /// The bits that a cell takes: one for being alive, and its counter's.
+    pub(crate) fn planes(&self) -> usize {
+        1 + (u8::BITS - self.counter_limit().leading_zeros()) as usize
+    }
+
+    /// Whether a pattern file of this generation holds the complement of the live cells. That is
+    /// how Golly keeps the background of a birth-on-zero rule empty.
+    pub(crate) fn is_stored_complemented(&self, generation: u64) -> bool {
+        let full_space_stays = self.lives(Table::ROWS - 1);
+        self.births_on_zero() && self.states() == 2 && (full_space_stays || generation % 2 == 1)
+    }
+}

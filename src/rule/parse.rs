@@ -1,0 +1,296 @@
+//! From any of a rule's spellings to its table.
+
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+use super::compass::CENTRE;
+use super::{Neighbourhood, Rule, Table, hensel, names};
+use crate::error::refuse;
+use crate::{Error, Result, words};
+
+/// The base64 of MAP rules: padding is optional, and the last character's spare bits are ignored.
+pub(super) const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_encode_padding(false)
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// What the states in a file written for a rule mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// They are the rule's own.
+    #[default]
+    Plain,
+    /// As in LifeHistory and LifeSuper: odd states are alive, and the rest is decoration.
+    Annotated,
+}
+
+/// A reason why a text is no rule.
+type Parsed<T> = std::result::Result<T, String>;
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        parse(text).map(|(rule, _)| rule)
+    }
+}
+
+/// Reads a rule that has no grid suffix.
+pub(super) fn parse(text: &str) -> Result<(Rule, Dialect)> {
+    let text = text.trim();
+    let annotated = ["history", "super"].into_iter().find_map(|ending| {
+        let (base, rest) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+        plain(base).ok().filter(|rule| rest.eq_ignore_ascii_case(ending) && rule.states() == 2)
+    });
+    if let Some(rule) = annotated {
+        return Ok((rule, Dialect::Annotated));
+    }
+    match plain(text) {
+        Ok(rule) => Ok((rule, Dialect::Plain)),
+        Err(reason) => refuse!("rule {}: {reason}", words::quoted(text)),
+    }
+}
+
+fn plain(text: &str) -> Parsed<Rule> {
+    if let Some(spelling) = names::spelling(text) {
+        return by_counts(spelling);
+    }
+    if let Some((prefix, map)) = text.split_at_checked(3)
+        && prefix.eq_ignore_ascii_case("MAP")
+    {
+        return by_map(map);
+    }
+    if is_larger_than_life(text) {
+        return Err("Larger than Life rules are not supported".into());
+    }
+    by_counts(text).map_err(|reason| match names::nearest(text) {
+        Some(name) => format!("no rule has this name; did you mean {name}?"),
+        None if looks_like_a_name(text) => "no built-in rule has this name, and rule tables are \
+             not supported; spell a rule out, as in B3/S23"
+            .into(),
+        None => reason,
+    })
+}
+
+/// `R5,C0,M1,S34..58,B34..45,NM`, or Kellie Evans's `5,34,45,34,58`.
+fn is_larger_than_life(text: &str) -> bool {
+    let range = text.strip_prefix(['R', 'r']).unwrap_or(text);
+    range.split_once(',').is_some_and(|(range, _)| range.parse::<u32>().is_ok())
+}
+
+fn looks_like_a_name(text: &str) -> bool {
+    !text.contains('/') && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
+}
+
+fn dying_states(states: &str) -> Parsed<u8> {
+    match states.parse::<u16>() {
+        Ok(states @ 2..=256) => Ok((states - 2) as u8),
+        _ => Err(format!("the number of states is from 2 to 256, not {}", words::quoted(states))),
+    }
+}
+
+/// Reads what follows `MAP`. A slash is a base64 digit too, so only the length tells whether the
+/// text ends in a number of states.
+fn by_map(text: &str) -> Parsed<Rule> {
+    let neighbourhood_of = |map: &str| match map.trim_end_matches('=').len() {
+        86 => Some(Neighbourhood::Moore),
+        22 => Some(Neighbourhood::Hexagonal),
+        6 => Some(Neighbourhood::VonNeumann),
+        _ => None,
+    };
+    let (map, states) = match text.rsplit_once('/') {
+        Some(parts) if neighbourhood_of(text).is_none() => parts,
+        _ => (text, "2"),
+    };
+    let neighbourhood = neighbourhood_of(map)
+        .ok_or_else(|| format!("MAP takes 86, 22 or 6 characters, not {}", text.len()))?;
+    let bytes = BASE64.decode(map).map_err(|_| "MAP takes only letters, digits, + and /")?;
+    let blocks: Vec<usize> = neighbourhood.blocks().collect();
+    let table = Table::from_fn(|block| {
+        let bit = blocks.partition_point(|&b| b < block & (neighbourhood.mask() | CENTRE));
+        bytes[bit / 8] >> (7 - bit % 8) & 1 == 1
+    });
+    Ok(Rule { table, neighbourhood, dying_states: dying_states(states)?, max_age: None })
+}
+
+/// The parts of a rule that is spelled by neighbour counts, in the order that bare digits take.
+const PARTS: [&str; 3] = ["survival", "birth", "the number of states"];
+
+fn by_counts(text: &str) -> Parsed<Rule> {
+    let mut text: String = text.to_ascii_lowercase().split_whitespace().collect();
+    let neighbourhood = take_neighbourhood(&mut text);
+    let [survival, birth, states] = split_parts(&text)?;
+    let survival = counts(survival.unwrap_or(""), neighbourhood)?;
+    let birth = counts(birth.unwrap_or(""), neighbourhood)?;
+    let alive = Table::from_fn(|block| block & CENTRE != 0);
+    let table = alive & survival | !alive & birth;
+    let dying_states = dying_states(states.unwrap_or("2"))?;
+    Ok(Rule { table, neighbourhood, dying_states, max_age: None })
+}
+
+fn take_neighbourhood(text: &mut String) -> Neighbourhood {
+    match text.rfind(['h', 'v']).map(|at| text.remove(at)) {
+        Some('h') => Neighbourhood::Hexagonal,
+        Some(_) => Neighbourhood::VonNeumann,
+        None => Neighbourhood::Moore,
+    }
+}
+
+/// Finds the text of each of the [`PARTS`].
+fn split_parts(text: &str) -> Parsed<[Option<&str>; 3]> {
+    if text.is_empty() {
+        return Err("it is empty; Conway's rule is B3/S23".into());
+    }
+    let mut parts = [None; 3];
+    let labelled = text.contains(['b', 's']);
+    if !labelled && !text.contains(['/', '_']) {
+        return Err("write B before the birth counts and S before the survival counts".into());
+    }
+    let pieces = text.split(['/', '_']).flat_map(split_before_labels);
+    for (position, piece) in pieces.enumerate().filter(|(_, p)| !(labelled && p.is_empty())) {
+        let (part, body) = match piece.as_bytes().first() {
+            Some(b's') => (0, &piece[1..]),
+            Some(b'b') => (1, &piece[1..]),
+            Some(b'c' | b'g') => (2, &piece[1..]),
+            // In `B3/23` the bare half is whichever is missing.
+            _ if labelled && position < 2 => (usize::from(text.contains('s')), piece),
+            _ => (position, piece),
+        };
+        match parts.get_mut(part) {
+            Some(slot @ None) => *slot = Some(body),
+            Some(_) => return Err(format!("it gives {} twice", PARTS[part])),
+            None => return Err("it has more than three parts".into()),
+        }
+    }
+    Ok(parts)
+}
+
+/// Cuts `g4b2s345` into `g4`, `b2` and `s345`.
+fn split_before_labels(text: &str) -> Vec<&str> {
+    let labels = text.match_indices(['b', 's', 'g']).map(|(at, _)| at).filter(|&at| at > 0);
+    let cuts: Vec<usize> = [0].into_iter().chain(labels).chain([text.len()]).collect();
+    cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).collect()
+}
+
+/// The blocks that a list such as `23` or `2-a3ij` allows, whatever their centre.
+fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
+    let mut allowed = Table::default();
+    let mut rest = list;
+    while let Some(digit) = rest.chars().next() {
+        let count = digit.to_digit(10).ok_or_else(|| {
+            format!("{} stands where a count should", words::quoted(&digit.to_string()))
+        })? as usize;
+        if count > neighbourhood.size() {
+            return Err(format!("a cell has {} neighbours, never {count}", neighbourhood.size()));
+        }
+        let end = rest[1..].find(|c: char| c.is_ascii_digit()).map_or(rest.len(), |at| at + 1);
+        let (letters, excluded) = match rest[1..end].strip_prefix('-') {
+            Some("") => return Err(format!("letters must follow the '-' after {count}")),
+            Some(letters) => (letters, true),
+            None => (&rest[1..end], end == 1),
+        };
+        check_letters(letters, count, neighbourhood)?;
+        let listed = |block| hensel::letter(block).is_some_and(|letter| letters.contains(letter));
+        allowed = allowed
+            | Table::from_fn(|block| {
+                neighbourhood.count(block) == count && listed(block) != excluded
+            });
+        rest = &rest[end..];
+    }
+    Ok(allowed)
+}
+
+fn check_letters(letters: &str, count: usize, neighbourhood: Neighbourhood) -> Parsed<()> {
+    if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
+        return Err("isotropic letters are not supported with the suffixes H and V".into());
+    }
+    let known: String = hensel::letters(count).collect();
+    let Some(stray) = letters.chars().find(|&letter| !known.contains(letter)) else {
+        return Ok(());
+    };
+    let stray = words::quoted(&stray.to_string());
+    let known = if known.is_empty() { "no letters".into() } else { format!("the letters {known}") };
+    Err(format!("{stray} cannot follow {count}, which takes {known}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing;
+
+    const LIFE_AS_MAP: &str =
+        "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+
+    #[test]
+    fn spellings_of_one_rule_agree() {
+        let life_padded = format!("{LIFE_AS_MAP}==");
+        let star_wars_like = format!("{LIFE_AS_MAP}/4");
+        let families: [(&str, &[&str]); 11] = [
+            (
+                "B3/S23",
+                &["b3s23", "S23/B3", "B3_S23", "23/3", "life", " B3 / S32 ", "B3/23", "23/3/2"],
+            ),
+            ("B3/S23", &[LIFE_AS_MAP, &life_padded, "B3aceijknqry/S2a2-a3", "LifeHistory"]),
+            ("B2/S", &["B2", "/2", "Seeds", "b2s", "B2/"]),
+            ("B/S23", &["S23", "23/", "bs23"]),
+            ("B3678/S34678", &["Day & Night", "DayAndNight", "day-night"]),
+            ("345/2/4", &["B2/S345/C4", "g4b2s345", "B2/S345/4", "B2/S345/G4", "Star Wars"]),
+            ("/2/3", &["Brian's Brain", "Brian’s Brain", "BriansBrain", "B2/S/C3"]),
+            ("23/3/4", &[&star_wars_like]),
+            ("B2-a/S12", &["B2ceikn/S12", "b2-as12", "12/2-a"]),
+            ("B2/S34H", &["34/2h", "b2s34h"]),
+            ("1/2/5V", &["B2/S1/C5V", "B2/S1V/C5", "g5b2s1v"]),
+        ];
+        for (canonical, spellings) in families {
+            for spelling in spellings {
+                assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), canonical, "{spelling}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bad_rule_is_refused_with_its_cause() {
+        for (text, cause) in [
+            ("B9/S23", "never 9"),
+            ("B5/S2V", "never 5"),
+            ("B2z/S", "'z' cannot follow 2"),
+            ("B2-/S", "letters must follow"),
+            ("B3/S23/C257", "2 to 256"),
+            ("B3/S23/B4", "birth twice"),
+            ("1/2/3/4", "three parts"),
+            ("B2o/S2m34H", "not supported with the suffixes"),
+            ("MAPabc", "86, 22 or 6"),
+            ("WireWorld", "rule tables"),
+            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+            ("HighLif", "did you mean HighLife"),
+            ("23", "write B before"),
+            ("", "empty"),
+        ] {
+            let message = text.parse::<Rule>().unwrap_err().to_string();
+            assert!(message.contains(cause) && message.contains(text), "{message}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(testing::cases(2000))]
+
+        #[test]
+        fn a_rule_reads_back_as_it_is_written(rule in testing::any_spelled_rule()) {
+            prop_assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+        }
+
+        #[test]
+        fn any_text_is_a_rule_or_a_refusal_that_names_it(text in "(MAP)?[BSbsgCHV0-9/_acez=é:,-]{0,12}") {
+            if let Err(refusal) = text.parse::<Rule>() {
+                prop_assert!(refusal.to_string().contains(&text));
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Writes a rule in the plainest notation that can express it, as Golly reads it.
+
+use std::fmt;
+
+use base64::Engine;
+
+use super::compass::CENTRE;
+use super::parse::BASE64;
+use super::{Neighbourhood, Rule, hensel};
+
+/// The canonical spelling. A maximum age is no part of it.
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suffix = match self.neighbourhood {
+            Neighbourhood::Moore => "",
+            Neighbourhood::Hexagonal => "H",
+            Neighbourhood::VonNeumann => "V",
+        };
+        match (self.counts(0).zip(self.counts(CENTRE)), self.states()) {
+            (Some((birth, survival)), 2) => write!(f, "B{birth}/S{survival}{suffix}"),
+            (Some((birth, survival)), states) => write!(f, "{survival}/{birth}/{states}{suffix}"),
+            (None, 2) => write!(f, "MAP{}", self.map()),
+            (None, states) => write!(f, "MAP{}/{states}", self.map()),
+        }
+    }
+}
+
+impl Rule {
+    /// The counts, with their letters, at which a cell lives; `None` if they cannot say it.
+    fn counts(&self, centre: usize) -> Option<String> {
+        (0..=self.neighbourhood.size()).map(|count| self.one_count(centre, count)).collect()
+    }
+
+    fn one_count(&self, centre: usize, count: usize) -> Option<String> {
+        let blocks = (self.neighbourhood.blocks())
+            .filter(|&block| block & CENTRE == centre && self.neighbourhood.count(block) == count);
+        let (living, dying): (Vec<_>, Vec<_>) = blocks.partition(|&block| self.lives(block));
+        if living.is_empty() || dying.is_empty() {
+            return Some(if living.is_empty() { String::new() } else { count.to_string() });
+        }
+        let [with, without] = [living, dying].map(|blocks| -> String {
+            let present =
+                |&letter: &char| blocks.iter().any(|&b| hensel::letter(b) == Some(letter));
+            hensel::letters(count).filter(present).collect()
+        });
+        if self.neighbourhood != Neighbourhood::Moore || with.chars().any(|c| without.contains(c)) {
+            None
+        } else if with.len() <= without.len() + 1 {
+            Some(format!("{count}{with}"))
+        } else {
+            Some(format!("{count}-{without}"))
+        }
+    }
+
+    fn map(&self) -> String {
+        let bits: Vec<bool> = self.neighbourhood.blocks().map(|block| self.lives(block)).collect();
+        let byte = |bits: &[bool]| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
+        BASE64.encode(bits.chunks(8).map(byte).collect::<Vec<u8>>())
+    }
+}

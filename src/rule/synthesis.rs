@@ -1,0 +1,200 @@
+//! Finds a small circuit for a truth table, by a greedy search with some noise in it.
+//!
+//! A wanted signal is first sought among those that exist, then one gate away, then two. Failing
+//! that, the rows are split by the signal that tells most about it, and each side is solved in
+//! turn, with the other side's rows as don't-cares.
+
+use std::collections::HashMap;
+
+use super::Table;
+use super::circuit::Wire;
+
+/// A wire, and its value on each row of the table.
+#[derive(Clone, Copy)]
+pub struct Signal<'a> {
+    pub wire: Wire<'a>,
+    pub table: Table,
+}
+
+macro_rules! on_both {
+    ($($trait:ident $method:ident),*) => {$(
+        impl std::ops::$trait for Signal<'_> {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self { wire: self.wire.$method(other.wire), table: self.table.$method(other.table) }
+            }
+        }
+    )*};
+}
+on_both!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl std::ops::Not for Signal<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { wire: !self.wire, table: !self.table }
+    }
+}
+
+/// The rows on which a signal must be true, and those on which it must be false.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub on: Table,
+    pub off: Table,
+}
+
+impl Goal {
+    fn rows(self) -> Table {
+        self.on | self.off
+    }
+
+    fn only_where(self, rows: Table) -> Self {
+        Self { on: self.on & rows, off: self.off & rows }
+    }
+
+    /// What must be xored with `table` to meet the goal.
+    fn after(self, table: Table) -> Self {
+        let on = (self.on ^ table) & self.rows();
+        Self { on, off: self.rows() & !on }
+    }
+
+    fn negated(self) -> Self {
+        Self { on: self.off, off: self.on }
+    }
+
+    /// The bits that it would take to write the goal's rows down: a guess at its difficulty.
+    fn entropy(self) -> f64 {
+        let bits = |count: u32| f64::from(count) * f64::from(count.max(1)).log2();
+        bits(self.rows().count()) - bits(self.on.count()) - bits(self.off.count())
+    }
+}
+
+/// One attempt at a circuit.
+pub struct Search<'a> {
+    /// Every signal so far, each followed by its negation.
+    known: Vec<Signal<'a>>,
+    random: fastrand::Rng,
+    noise: f64,
+}
+
+impl<'a> Search<'a> {
+    /// A search from these signals, which must tell any two rows apart, and include a constant.
+    pub fn new(given: impl IntoIterator<Item = Signal<'a>>, seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let noise = 0.3 * random.f64().powi(2);
+        Self { known: given.into_iter().flat_map(|s| [s, !s]).collect(), random, noise }
+    }
+
+    /// A signal that meets the goal.
+    pub fn reach(&mut self, goal: Goal) -> Signal<'a> {
+        if let Some(signal) = self.existing(goal) {
+            return signal;
+        }
+        let signal = (self.one_gate(goal).or_else(|| self.two_gates(goal)))
+            .unwrap_or_else(|| self.split(goal));
+        self.remember(signal)
+    }
+
+    fn remember(&mut self, signal: Signal<'a>) -> Signal<'a> {
+        self.known.extend([signal, !signal]);
+        signal
+    }
+
+    fn existing(&self, goal: Goal) -> Option<Signal<'a>> {
+        self.covers(goal).find(|signal| (signal.table & goal.off).is_zero())
+    }
+
+    /// The signals that are true wherever the goal is, and so could feed its AND gate.
+    fn covers(&self, goal: Goal) -> impl Iterator<Item = Signal<'a>> {
+        self.known.iter().copied().filter(move |signal| (goal.on & !signal.table).is_zero())
+    }
+
+    fn one_gate(&self, goal: Goal) -> Option<Signal<'a>> {
+        self.and_or(goal).or_else(|| self.xor(goal, &self.fingerprints(goal)))
+    }
+
+    fn and_or(&self, goal: Goal) -> Option<Signal<'a>> {
+        let pair = |goal: Goal| {
+            let covers: Vec<_> = self.covers(goal).collect();
+            covers.iter().enumerate().find_map(|(index, &a)| {
+                let wrong = a.table & goal.off;
+                covers[..index].iter().find(|b| (b.table & wrong).is_zero()).map(|&b| (a, b))
+            })
+        };
+        pair(goal).map(|(a, b)| a & b).or_else(|| pair(goal.negated()).map(|(a, b)| !a | !b))
+    }
+
+    /// The signals by their values on the goal's rows.
+    fn fingerprints(&self, goal: Goal) -> Fingerprints {
+        let all: Vec<_> =
+            self.known.iter().map(|s| (s.table & goal.rows()).fingerprint()).collect();
+        Fingerprints { first: all.iter().copied().zip(0..all.len()).rev().collect(), all }
+    }
+
+    fn xor(&self, goal: Goal, prints: &Fingerprints) -> Option<Signal<'a>> {
+        let wanted = goal.on.fingerprint();
+        self.known.iter().zip(&prints.all).step_by(2).find_map(|(&a, print)| {
+            let b = self.known[*prints.first.get(&(print ^ wanted))?];
+            goal.after(a.table ^ b.table).on.is_zero().then(|| a ^ b)
+        })
+    }
+
+    fn two_gates(&mut self, goal: Goal) -> Option<Signal<'a>> {
+        let inside = |goal: Goal| {
+            let mut useful = self.covers(goal).filter(|a| !(goal.off & !a.table).is_zero());
+            useful.find_map(|a| Some((a, self.one_gate(goal.only_where(a.table))?)))
+        };
+        if let Some((a, inner)) = inside(goal) {
+            return Some(a & self.remember(inner));
+        }
+        if let Some((a, inner)) = inside(goal.negated()) {
+            return Some(!a | !self.remember(inner));
+        }
+        let mut plain = self.known.iter().step_by(2);
+        let (a, inner) = plain.find_map(|&a| Some((a, self.and_or(goal.after(a.table))?)))?;
+        Some(a ^ self.remember(inner))
+    }
+
+    fn split(&mut self, goal: Goal) -> Signal<'a> {
+        let by = self.best_splitter(goal);
+        let (inside, outside) = (goal.only_where(by.table), goal.only_where(!by.table));
+        if outside.on.is_zero() {
+            return by & self.reach(inside);
+        }
+        if outside.off.is_zero() {
+            return !by | self.reach(inside);
+        }
+        let elsewhere = self.reach(outside);
+        // Correcting the other side's signal takes two gates; starting afresh takes three.
+        let correction = inside.after(elsewhere.table);
+        let correction = if correction.entropy() <= inside.entropy() * (0.9 + self.random.f64()) {
+            self.reach(correction)
+        } else {
+            let afresh = self.reach(inside);
+            self.remember(afresh ^ elsewhere)
+        };
+        elsewhere ^ self.remember(by & correction)
+    }
+
+    /// The signal that leaves the easiest two halves, turned so that the easier is outside it.
+    fn best_splitter(&mut self, goal: Goal) -> Signal<'a> {
+        let scored = self.known.iter().step_by(2).filter_map(|&by| {
+            let halves = [by.table, !by.table].map(|side| goal.only_where(side));
+            if halves.iter().any(|half| half.rows().is_zero()) {
+                return None;
+            }
+            let [inside, outside] = halves.map(Goal::entropy);
+            let extra_gate = if inside.min(outside) > 0.0 { 4.0 } else { 0.0 };
+            let score = (inside + outside + extra_gate) * (1.0 + self.noise * self.random.f64());
+            Some((score, if inside < outside { !by } else { by }))
+        });
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).expect("some signal tells two rows apart").1
+    }
+}
+
+struct Fingerprints {
+    all: Vec<u64>,
+    /// The index of the earliest signal with each fingerprint.
+    first: HashMap<u64, usize>,
+}

@@ -1,0 +1,61 @@
+//! Truth tables of up to nine inputs.
+
+use std::array;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// A Boolean function's value on each of 512 rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Table([u64; 8]);
+
+impl Table {
+    pub const ROWS: usize = 512;
+
+    pub fn from_fn(value: impl Fn(usize) -> bool) -> Self {
+        let word =
+            |w: usize| (0..64).fold(0, |all, bit| all | u64::from(value(64 * w + bit)) << bit);
+        Self(array::from_fn(word))
+    }
+
+    pub fn get(&self, row: usize) -> bool {
+        self.0[row / 64] >> (row % 64) & 1 == 1
+    }
+
+    pub fn is_zero(self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    /// The rows on which it is true.
+    pub fn count(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// A short hash that is linear: that of `a ^ b` is that of `a` xor that of `b`.
+    pub fn fingerprint(self) -> u64 {
+        self.0.iter().fold(0, |hash: u64, word| {
+            let hash = hash ^ hash << 13;
+            let hash = hash ^ hash >> 7;
+            hash ^ hash << 17 ^ word
+        })
+    }
+}
+
+macro_rules! row_by_row {
+    ($($trait:ident $method:ident),*) => {$(
+        impl $trait for Table {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self(array::from_fn(|w| self.0[w].$method(other.0[w])))
+            }
+        }
+    )*};
+}
+row_by_row!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Not for Table {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(Not::not))
+    }
+}
