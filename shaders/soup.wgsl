@@ -1,0 +1,77 @@
+// Fills rows with a random soup: the very cells that `grid::Soup` makes, and by the same method.
+
+@group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
+@group(0) @binding(3) var<uniform> soup: SoupBatch;
+// Row and column of each extra marked cell, in ascending order.
+@group(0) @binding(4) var<storage, read> extras: array<vec2u>;
+
+fn marked_by_chance(column: u32, row: u32) -> vec4u {
+    let hashes = place_hash(soup.key, column, row);
+    var marked = vec4u();
+    var open = vec4u(~0u);
+    var offset = 0u;
+    for (var digits = soup.threshold; digits != 0u && any(open != vec4u()); digits <<= 1u) {
+        let digit = vec4u(0u - (digits >> 31u));
+        let drawn = mix4(mix4(hashes[0] + offset) ^ hashes[1]);
+        marked |= open & digit & ~drawn;
+        open &= ~(drawn ^ digit);
+        offset += 0x9e3779b9u;
+    }
+    return marked;
+}
+
+fn one_cell(x: u32) -> vec4u {
+    return select(vec4u(), vec4u(1u << ((x & 127u) >> 2u)), PHASES == vec4u(x & 3u));
+}
+
+fn marked_extra(column: u32, row: u32) -> vec4u {
+    var first = 0u;
+    var end = soup.extras;
+    while first < end {
+        let middle = (first + end) / 2u;
+        let extra = extras[middle];
+        if extra.x < row || (extra.x == row && extra.y >> 7u < column) {
+            first = middle + 1u;
+        } else {
+            end = middle;
+        }
+    }
+    var marked = vec4u();
+    for (; first < soup.extras && extras[first].x == row && extras[first].y >> 7u == column; first++) {
+        marked |= one_cell(extras[first].y);
+    }
+    return marked;
+}
+
+fn alive(column: u32, row: u32) -> vec4u {
+    let marked = marked_by_chance(column, row) | marked_extra(column, row);
+    return (marked ^ vec4u(0u - soup.inverted)) & within(column);
+}
+
+// The copies of a row's first cells that fill up its last texel on a torus.
+fn copies(row: u32) -> vec4u {
+    let first = alive(0u, row);
+    var copied = vec4u();
+    for (var x = world.width; x < world.columns * 128u; x++) {
+        copied |= select(vec4u(), one_cell(x), any((first & one_cell(x % world.width)) != vec4u()));
+    }
+    return copied;
+}
+
+@compute @workgroup_size(64)
+fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = soup.first_texel + group_number(group) * 64u + lane;
+    let column = index % world.columns;
+    let row = index / world.columns;
+    if row >= world.height {
+        return;
+    }
+    var sown = alive(column, row);
+    if RAGGED && column == world.columns - 1u {
+        sown |= copies(row);
+    }
+    textureStore(next_cells, place(column, row, 0u), sown);
+    for (var plane = 1u; plane < world.planes; plane++) {
+        textureStore(next_cells, place(column, row, plane), vec4u());
+    }
+}

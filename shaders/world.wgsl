@@ -1,0 +1,81 @@
+// How a world lies in a texture. Every shader that touches cells begins with this file.
+//
+// A texel holds 128 cells of one row: cell x is bit x / 4 of word x % 4. A row takes
+// `world.columns` texels, and the planes of a multi-state rule lie one below the other. Where a
+// torus's width is no multiple of 128, its last texel goes on with copies of the row's first cells.
+//
+// Rust supplies `struct World`, `struct Tile` and the constants in capitals.
+
+@group(0) @binding(0) var<uniform> world: World;
+@group(0) @binding(1) var cells: texture_2d<u32>;
+
+const PHASES = vec4u(0u, 1u, 2u, 3u);
+
+// Where a texel is. A world that is taller or wider than a texture may be is folded into it.
+fn place(column: u32, row: u32, plane: u32) -> vec2u {
+    let y = plane * world.height + row;
+    let folds = vec2u(column >> world.column_fold, y >> world.row_fold);
+    return vec2u(
+        column - (folds.x << world.column_fold) + folds.y * world.columns,
+        y - (folds.y << world.row_fold) + folds.x * world.planes * world.height,
+    );
+}
+
+fn texel(column: u32, row: u32, plane: u32) -> vec4u {
+    return textureLoad(cells, place(column, row, plane), 0);
+}
+
+// A texel whose first `count` cells are set, for a count up to 128.
+fn first_cells(count: u32) -> vec4u {
+    let bits = (count + 3u - PHASES) >> vec4u(2u);
+    return select((vec4u(1u) << bits) - 1u, vec4u(~0u), bits == vec4u(32u));
+}
+
+// The cells of a column's texels that are inside the world.
+fn within(column: u32) -> vec4u {
+    return first_cells(min(world.width - min(column * 128u, world.width), 128u));
+}
+
+fn total(four: vec4u) -> u32 {
+    return four.x + four.y + four.z + four.w;
+}
+
+// A workgroup's number, where there may be more of them than one dimension holds.
+fn group_number(id: vec3u) -> u32 {
+    return id.y * GROUPS_ACROSS + id.x;
+}
+
+// The part of the world that a tile covers, in texels across and rows down.
+struct Patch {
+    corner: vec2u,
+    size: vec2u,
+}
+
+fn patch_of(tile: u32) -> Patch {
+    let full = vec2u(world.tile_columns, world.tile_rows);
+    let corner = vec2u(tile % world.tiles_across, tile / world.tiles_across) * full;
+    return Patch(corner, min(full, vec2u(world.columns, world.height) - corner));
+}
+
+fn tile_count() -> u32 {
+    return world.tiles_across * world.tiles_down;
+}
+
+// A tile's flags once a summary of it is up to date. A listed tile is still changing.
+fn refreshed(flags: u32, stale: u32) -> u32 {
+    return select(flags & ~stale, flags, (flags & LISTED) != 0u);
+}
+
+// The hashes of `grid::texel`, four at a time.
+fn mix4(words: vec4u) -> vec4u {
+    var mixed = (words ^ (words >> vec4u(16u))) * 0x7feb352du;
+    mixed = (mixed ^ (mixed >> vec4u(15u))) * 0x846ca68bu;
+    return mixed ^ (mixed >> vec4u(16u));
+}
+
+fn place_hash(key: vec2u, column: u32, row: u32) -> array<vec4u, 2> {
+    let words = 4u * column + PHASES;
+    let first = mix4(words ^ vec4u(key.x)) + row;
+    let second = mix4(first ^ vec4u(key.y)) + words;
+    return array(mix4(second) + first, second);
+}

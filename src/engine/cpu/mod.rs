@@ -1,0 +1,156 @@
+//! The CPU engine: bit-packed tiles, stepped many generations at a time in the cache, on all cores.
+
+mod board;
+mod conway;
+mod pass;
+mod program;
+mod vector;
+
+use std::mem;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::store::{self, Area, Store};
+use super::tiling::{Activity, Tiling};
+use super::{Engine, World};
+use crate::grid::texel::{CELLS, Texel};
+use crate::grid::{Cells, Rect, Size, Soup, Tally};
+use crate::rule::Rule;
+use crate::{Result, memory};
+pub use board::TILE_WIDTH;
+use board::{Board, Row};
+use pass::{DEPTH, MAX_TILE_ROWS, Stepper};
+pub use vector::levels;
+
+/// A world in the host's memory.
+pub struct CpuEngine {
+    board: Board,
+    /// Each tile's room for its next state.
+    spare: Vec<Vec<Row>>,
+    activity: Vec<Activity>,
+    last_length: Option<u32>,
+    stepper: Stepper,
+    level: Level,
+}
+
+impl CpuEngine {
+    /// An engine on the best vector instructions that this processor has.
+    pub fn new(world: World) -> Result<Self> {
+        let needs = |size| Self::bytes_needed(size, world.rule);
+        memory::check(world.size, needs, memory::available(), "memory")?;
+        // Tall tiles waste least on their halos, but every core should have a few.
+        let wanted = 2 * rayon::current_num_threads() as u32;
+        let down = wanted.div_ceil(world.size.width().div_ceil(TILE_WIDTH));
+        let tallest = MAX_TILE_ROWS / (world.rule.planes() as u32).div_ceil(2);
+        let rows = world.size.height().div_ceil(down).clamp(4 * DEPTH, tallest);
+        Ok(Self::shaped(world, rows, Level::new()))
+    }
+
+    /// An engine with tiles of this many rows, from [`DEPTH`] up, on these instructions.
+    pub fn shaped(world: World, tile_rows: u32, level: Level) -> Self {
+        let tiling = Tiling::new(world.size, TILE_WIDTH, tile_rows);
+        Self {
+            board: Board::new(world, tiling),
+            spare: vec![Vec::new(); tiling.count()],
+            activity: vec![Activity::Blank; tiling.count()],
+            last_length: None,
+            stepper: Stepper::new(world.rule),
+            level,
+        }
+    }
+
+    /// The instructions and threads that an engine gets here.
+    pub fn describe() -> String {
+        let threads = rayon::current_num_threads();
+        format!(
+            "{}, {threads} thread{}",
+            vector::describe(Level::new()),
+            if threads == 1 { "" } else { "s" }
+        )
+    }
+
+    /// The memory that a world takes when no tile of it is empty.
+    pub fn bytes_needed(size: Size, rule: Rule) -> u64 {
+        let rows = u64::from(size.width().div_ceil(TILE_WIDTH)) * u64::from(size.height());
+        rows * (2 * rule.planes() * size_of::<Row>()) as u64
+    }
+}
+
+impl Engine for CpuEngine {
+    fn world(&self) -> World {
+        self.board.world
+    }
+
+    fn sow(&mut self, soup: &Soup) -> Result<()> {
+        let level = self.level;
+        self.board.tiles_mut().for_each(|mut tile| dispatch!(level, _ => tile.sow(soup)));
+        self.activity.fill(Activity::Busy);
+        Ok(())
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Cells> {
+        store::read(self, self.world(), rect)
+    }
+
+    fn write(&mut self, cells: &Cells) -> Result<()> {
+        store::write(self, self.world(), cells)
+    }
+
+    fn tally(&mut self) -> Result<Tally> {
+        let tiles = (0..self.board.tiling.count()).into_par_iter();
+        let of_tile = |tile| dispatch!(self.level, _ => self.board.tally(tile));
+        Ok(tiles.map(of_tile).reduce(Tally::default, Tally::plus))
+    }
+
+    fn prepare(&mut self, generations: u64) -> Result<()> {
+        if generations > 0 {
+            let tiles = self.spare.par_iter_mut().zip(&self.board.tiles);
+            tiles.for_each(|(spare, rows)| spare.resize(rows.len(), Row::default()));
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, generations: u64) -> Result<u64> {
+        let length = generations.min(DEPTH.into()) as u32;
+        if length == 0 {
+            return Ok(0);
+        }
+        let threshold = Activity::threshold(self.world().rule, self.last_length == Some(length));
+        let (board, activity) = (&self.board, &self.activity);
+        let is_needed = |tile| board.tiling.near(tile).any(|near| activity[near] >= threshold);
+        let needed: Vec<_> =
+            self.spare.iter_mut().enumerate().filter(|&(tile, _)| is_needed(tile)).collect();
+        let stepped: Vec<_> = (needed.into_par_iter().with_max_len(1))
+            .map(|(tile, next)| (tile, self.stepper.pass(self.level, board, tile, length, next)))
+            .collect();
+        for (tile, activity) in stepped {
+            self.activity[tile] = activity;
+            if activity == Activity::Blank {
+                (self.board.tiles[tile], self.spare[tile]) = Default::default();
+            } else {
+                mem::swap(&mut self.board.tiles[tile], &mut self.spare[tile]);
+            }
+        }
+        self.last_length = Some(length);
+        Ok(length.into())
+    }
+}
+
+impl Store for CpuEngine {
+    fn load(&mut self, area: &Area) -> Result<Vec<Texel>> {
+        let mut texels = Vec::new();
+        let places = area.places(self.world().rule.planes());
+        places.for_each(|(plane, row, column)| texels.push(self.board.texel(plane, row, column)));
+        Ok(texels)
+    }
+
+    fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()> {
+        let tiles = self.board.tiling.covering(area.cell_columns(self.world()), area.rows.clone());
+        tiles.for_each(|tiles| self.activity[tiles].fill(Activity::Busy));
+        for ((plane, row, column), &texel) in area.places(self.world().rule.planes()).zip(texels) {
+            self.board.set_texel(plane, row, column * CELLS, texel);
+        }
+        Ok(())
+    }
+}

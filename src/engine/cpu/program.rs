@@ -1,0 +1,281 @@
+//! Runs any rule's circuit on a block of rows.
+//!
+//! The circuit is covered with three-input gates, and each gate is one tight loop over a few rows
+//! in the first-level cache. There is a loop for each of the 80 such gates that differ by more
+//! than the order of their inputs, so the cost of
+//! interpreting is spread over thousands of cells.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::board::{Row, STREAM};
+use super::pass::{BLOCK, Scratch};
+use super::vector::{four_cells, load, store, ternary, two_sums};
+use crate::rule::circuit::{Circuit, Node, View};
+
+/// Rows that each gate does at a time.
+const SLICE: usize = 4;
+/// Rows of the scratch area for each of a line's two prepared parts.
+const LINES: usize = BLOCK + 2;
+
+/// Where a signal is kept: so many rows on from the start of an area.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Place {
+    area: Area,
+    offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Area {
+    /// The planes of this generation, from the row above.
+    From,
+    To,
+    /// The sums of each row's lines, or its west and east neighbours, from the row above.
+    Lines,
+    Temporary,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Gate {
+    table: u8,
+    inputs: [Place; 3],
+    output: Place,
+}
+
+/// A circuit as three-input gates in order.
+#[derive(Clone, Debug)]
+pub struct Program {
+    view: View,
+    gates: Vec<Gate>,
+    temporaries: usize,
+}
+
+impl Program {
+    pub fn new(circuit: &Circuit) -> Self {
+        let mut assembler = Assembler::new(circuit);
+        for (plane, &node) in circuit.outputs.iter().enumerate() {
+            assembler.emit(node, Place { area: Area::To, offset: Scratch::plane(plane) });
+        }
+        let mut gates = assembler.gates;
+        let temporaries = share_temporaries(&mut gates);
+        Self { view: circuit.view, gates, temporaries }
+    }
+
+    /// The rows that it needs for its working.
+    pub fn working_rows(&self) -> usize {
+        2 * LINES + self.temporaries * SLICE
+    }
+
+    /// Steps `rows` from the planes at `from` into those at `to`, using the rows from `working` on.
+    #[inline(always)]
+    pub fn step<S: Simd>(
+        &self,
+        simd: S,
+        all: &mut [Row],
+        [from, to, working]: [usize; 3],
+        rows: Range<usize>,
+    ) {
+        let (planes, lines) = all.split_at_mut(working);
+        let (first, second) = lines.split_at_mut(LINES);
+        for ((row, first), second) in
+            planes[from + rows.start - 1..=from + rows.end].iter().zip(first).zip(second)
+        {
+            for word in (0..STREAM).step_by(S::u64s::LEN) {
+                self.prepare::<S, 0>(simd, row, word, [first, second]);
+                self.prepare::<S, 1>(simd, row, word, [first, second]);
+            }
+        }
+        for row in rows.clone().step_by(SLICE) {
+            let starts =
+                [from + row - 1, to + row, working + row - rows.start, working + 2 * LINES];
+            let at = |place: Place| starts[place.area as usize] + place.offset;
+            let count = SLICE.min(rows.end - row);
+            for gate in &self.gates {
+                let (inputs, output) = (gate.inputs.map(at), at(gate.output));
+                seq_macro::seq!(TABLE in 0..=255 {
+                                    match gate.table {
+                                        #(TABLE => if const { least_order(TABLE).0 == TABLE } {
+                run::<S, TABLE>(simd, all, inputs, output, count)
+                },)*
+                                    }
+                                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prepare<S: Simd, const HALF: usize>(
+        &self,
+        simd: S,
+        row: &Row,
+        word: usize,
+        parts: [&mut Row; 2],
+    ) {
+        let cells = four_cells::<S, HALF>(simd, row, word);
+        let prepared = match self.view {
+            View::Sums => two_sums(simd, cells),
+            View::Cells => [[cells[0], cells[2]], [cells[1], cells[3]]],
+        };
+        for (part, row) in parts.into_iter().enumerate() {
+            store::<S>(row, 2 * HALF * STREAM + word, prepared[0][part]);
+            store::<S>(row, (2 * HALF + 1) * STREAM + word, prepared[1][part]);
+        }
+    }
+}
+
+#[inline(always)]
+fn run<S: Simd, const TABLE: i32>(
+    simd: S,
+    all: &mut [Row],
+    [a, b, c]: [usize; 3],
+    output: usize,
+    rows: usize,
+) {
+    for row in 0..rows {
+        for word in (0..4 * STREAM / S::u64s::LEN).map(|vector| vector * S::u64s::LEN) {
+            let inputs = [
+                load(simd, &all[a + row], word),
+                load(simd, &all[b + row], word),
+                load(simd, &all[c + row], word),
+            ];
+            store::<S>(&mut all[output + row], word, ternary::<S, TABLE>(simd, inputs));
+        }
+    }
+}
+
+/// Covers a circuit with gates of three inputs.
+struct Assembler<'a> {
+    circuit: &'a Circuit,
+    /// For each node, the nodes that it is best computed from.
+    cuts: Vec<Vec<usize>>,
+    places: Vec<Option<Place>>,
+    gates: Vec<Gate>,
+}
+
+impl<'a> Assembler<'a> {
+    /// Gives each node the cut of least "area flow": a node's gates are charged in equal shares to
+    /// those that use it.
+    fn new(circuit: &'a Circuit) -> Self {
+        let mut users = vec![0.0f64; circuit.nodes.len()];
+        circuit
+            .nodes
+            .iter()
+            .flat_map(|node| node.operands())
+            .for_each(|operand| users[operand] += 1.0);
+        let mut all_cuts: Vec<Vec<Vec<usize>>> = Vec::new();
+        let (mut cuts, mut flows) = (Vec::new(), Vec::<f64>::new());
+        for (index, &node) in circuit.nodes.iter().enumerate() {
+            let mut options = vec![Vec::new()];
+            for operand in node.operands() {
+                let joined =
+                    options.iter().flat_map(|a| all_cuts[operand].iter().map(move |b| union(a, b)));
+                options = joined.filter(|cut| cut.len() <= 3).collect();
+            }
+            options.sort();
+            options.dedup();
+            if input_place(circuit.view, node).is_some() {
+                options.clear();
+            }
+            let flow = |cut: &Vec<usize>| 1.0 + cut.iter().map(|&leaf| flows[leaf]).sum::<f64>();
+            let best = options.iter().min_by(|a, b| flow(a).total_cmp(&flow(b))).cloned();
+            flows.push(best.as_ref().map_or(0.0, flow) / users[index].max(1.0));
+            cuts.push(best.unwrap_or(vec![index]));
+            options.push(vec![index]);
+            all_cuts.push(options);
+        }
+        let places = circuit.nodes.iter().map(|&node| input_place(circuit.view, node)).collect();
+        Self { circuit, cuts, places, gates: Vec::new() }
+    }
+
+    /// Adds the gate that computes a node into `output`, after any gates that it needs.
+    fn emit(&mut self, node: usize, output: Place) {
+        let leaves = self.cuts[node].clone();
+        let mut inputs = [Place { area: Area::From, offset: 1 }; 3];
+        for (input, &leaf) in inputs.iter_mut().zip(&leaves) {
+            *input = self.places[leaf].unwrap_or_else(|| {
+                let temporary = Place { area: Area::Temporary, offset: leaf };
+                self.emit(leaf, temporary);
+                temporary
+            });
+        }
+        let (table, order) = least_order(self.table(node, &leaves));
+        self.gates.push(Gate { table, inputs: order.map(|input| inputs[input]), output });
+        self.places[node].get_or_insert(output);
+    }
+
+    fn table(&self, node: usize, leaves: &[usize]) -> u8 {
+        if let Some(input) = leaves.iter().position(|&leaf| leaf == node) {
+            return [0xf0, 0xcc, 0xaa][input];
+        }
+        let of = |operand| self.table(operand, leaves);
+        match self.circuit.nodes[node] {
+            Node::Constant(true) => 0xff,
+            Node::Not(a) => !of(a),
+            Node::And(a, b) => of(a) & of(b),
+            Node::Or(a, b) => of(a) | of(b),
+            Node::Xor(a, b) => of(a) ^ of(b),
+            Node::Constant(false) | Node::Plane(_) | Node::Line { .. } => 0,
+        }
+    }
+}
+
+/// The least table that a gate has with its inputs in any order, and that order.
+const fn least_order(table: u8) -> (u8, [usize; 3]) {
+    const ORDERS: [[usize; 3]; 6] =
+        [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+    let mut least = (table, ORDERS[0]);
+    let mut index = 0;
+    while index < ORDERS.len() {
+        let order @ [a, b, c] = ORDERS[index];
+        let (mut reordered, mut row) = (0, 0);
+        while row < 8 {
+            let original =
+                (row >> 2 & 1) << (2 - a) | (row >> 1 & 1) << (2 - b) | (row & 1) << (2 - c);
+            reordered |= (table >> original & 1) << row;
+            row += 1;
+        }
+        if reordered < least.0 {
+            least = (reordered, order);
+        }
+        index += 1;
+    }
+    least
+}
+
+fn union(a: &[usize], b: &[usize]) -> Vec<usize> {
+    let mut both = [a, b].concat();
+    both.sort_unstable();
+    both.dedup();
+    both
+}
+
+fn input_place(view: View, node: Node) -> Option<Place> {
+    let (area, offset) = match (node, view) {
+        (Node::Plane(plane), _) => (Area::From, Scratch::plane(plane) + 1),
+        (Node::Line { line, part: 1 }, View::Cells) => (Area::From, line),
+        (Node::Line { line, part }, _) => (Area::Lines, part.min(1) * LINES + line),
+        _ => return None,
+    };
+    Some(Place { area, offset })
+}
+
+/// Renumbers temporaries so that each is used again once its last reader has run, which keeps
+/// them in the cache. Returns how many there then are.
+fn share_temporaries(gates: &mut [Gate]) -> usize {
+    // Going backwards, a slot is taken at its last read and freed where it is written.
+    let mut slots: Vec<Option<usize>> = Vec::new();
+    for gate in gates.iter_mut().rev() {
+        let places = [&mut gate.output].into_iter().chain(&mut gate.inputs);
+        for (position, place) in
+            places.enumerate().filter(|(_, place)| place.area == Area::Temporary)
+        {
+            let holding = |wanted| slots.iter().position(|&held| held == wanted);
+            let slot = holding(Some(place.offset)).or(holding(None)).unwrap_or(slots.len());
+            slots.resize(slots.len().max(slot + 1), None);
+            slots[slot] = (position > 0).then_some(place.offset);
+            place.offset = slot * SLICE;
+        }
+    }
+    slots.len()
+}

@@ -1,0 +1,151 @@
+//! The few vector operations that stepping needs, at whatever width the processor has.
+
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+use super::board::{Row, STREAM};
+use crate::rule::circuit::Bits;
+use crate::rule::life::{self, Sum};
+
+/// The instruction sets that this processor can run, the best first.
+pub fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![best];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(
+        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)]
+            .into_iter()
+            .flatten(),
+    );
+    levels.extend([Level::baseline(), Level::fallback()]);
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
+}
+
+pub fn describe(level: Level) -> &'static str {
+    match level {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(_) => "AVX-512",
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(_) => "AVX2",
+        #[cfg(target_arch = "x86_64")]
+        Level::Sse4_2(_) | Level::Sse2(_) => "SSE",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "NEON",
+        _ => "portable",
+    }
+}
+
+/// Whether any function of three inputs is one instruction.
+#[inline(always)]
+pub fn has_ternary<S: Simd>(simd: S) -> bool {
+    match simd.level() {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(_) => true,
+        _ => false,
+    }
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, row: &Row, word: usize) -> S::u64s {
+    S::u64s::from_slice(simd, &row.0[word..word + S::u64s::LEN])
+}
+
+#[inline(always)]
+pub fn store<S: Simd>(row: &mut Row, word: usize, vector: S::u64s) {
+    vector.store_slice(&mut row.0[word..word + S::u64s::LEN]);
+}
+
+/// Four neighbouring cells, a vector of each: those of streams `2 * HALF` and `2 * HALF + 1` from
+/// this word on, between the cells to their west and east. What is shifted in at a stream's end is
+/// rubbish, as all is that lies past the halo.
+#[inline(always)]
+pub fn four_cells<S: Simd, const HALF: usize>(simd: S, row: &Row, word: usize) -> [S::u64s; 4] {
+    let own = load(simd, row, 2 * HALF * STREAM + word);
+    let next = load(simd, row, (2 * HALF + 1) * STREAM + word);
+    if HALF == 0 {
+        let last = 3 * STREAM + word;
+        let west = (load(simd, row, last) << 1) | (load(simd, row, last - 1) >> 63);
+        [west, own, next, load(simd, row, 2 * STREAM + word)]
+    } else {
+        let east = (load(simd, row, word) >> 1) | (load(simd, row, word + 1) << 63);
+        [load(simd, row, STREAM + word), own, next, east]
+    }
+}
+
+/// The sums of the lines about the middle two of four cells.
+#[inline(always)]
+pub fn two_sums<S: Simd>(simd: S, [west, a, b, east]: [S::u64s; 4]) -> [Sum<S::u64s>; 2] {
+    if has_ternary(simd) {
+        [ternary_sum(simd, [a, b, west]), ternary_sum(simd, [a, b, east])]
+    } else {
+        [life::sum([a, b, west]), life::sum([a, b, east])]
+    }
+}
+
+#[inline(always)]
+pub fn ternary_sum<S: Simd>(simd: S, cells: [S::u64s; 3]) -> Sum<S::u64s> {
+    [ternary::<S, 0x96>(simd, cells), ternary::<S, 0xe8>(simd, cells)]
+}
+
+/// The function whose value is bit `4a + 2b + c` of `TABLE`.
+#[inline(always)]
+pub fn ternary<S: Simd, const TABLE: i32>(simd: S, [a, b, c]: [S::u64s; 3]) -> S::u64s {
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx512(avx512) = simd.level() {
+        use fearless_simd::u64x8;
+        let a = u64x8::from_slice(avx512, a.as_slice()).into();
+        let b = u64x8::from_slice(avx512, b.as_slice()).into();
+        let c = u64x8::from_slice(avx512, c.as_slice()).into();
+        // SAFETY: the `Avx512` token exists only where the processor has AVX-512F.
+        #[allow(unsafe_code)]
+        let result = unsafe { std::arch::x86_64::_mm512_ternarylogic_epi64::<TABLE>(a, b, c) };
+        return S::u64s::from_slice(simd, u64x8::simd_from(avx512, result).as_slice());
+    }
+    let (without_a, with_a) = (binary(TABLE, b, c), binary(TABLE >> 4, b, c));
+    match (TABLE & 15, TABLE >> 4) {
+        (0, _) => a & with_a,
+        (15, _) => !a | with_a,
+        (_, 0) => !a & without_a,
+        (_, 15) => a | without_a,
+        _ => without_a ^ (a & binary(TABLE ^ TABLE >> 4, b, c)),
+    }
+}
+
+/// The function whose value is bit `2b + c` of `table`. The table is a constant, so this folds.
+#[inline(always)]
+#[allow(clippy::eq_op)]
+fn binary<T: Bits>(table: i32, b: T, c: T) -> T {
+    let negated = table & 1 == 1;
+    let plain = match (if negated { !table } else { table } & 15) >> 1 {
+        0 => b ^ b,
+        1 => !b & c,
+        2 => b & !c,
+        3 => b ^ c,
+        4 => b & c,
+        5 => c,
+        6 => b,
+        _ => b | c,
+    };
+    if negated { !plain } else { plain }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+
+    #[inline(always)]
+    fn tables_found<S: Simd>(simd: S) -> Vec<u8> {
+        let inputs = [0xf0, 0xcc, 0xaa].map(|column| S::u64s::splat(simd, column));
+        seq_macro::seq!(TABLE in 0..256 { vec![#(ternary::<S, TABLE>(simd, inputs)[0] as u8,)*] })
+    }
+
+    #[test]
+    fn each_ternary_function_has_its_table() {
+        for level in levels() {
+            assert!(dispatch!(level, simd => tables_found(simd)).into_iter().eq(0..=255));
+        }
+    }
+}

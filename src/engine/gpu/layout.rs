@@ -1,0 +1,205 @@
+//! Where a world's texels lie in a texture, and what every shader is told about that.
+
+use std::ops::Range;
+
+use super::shape::Shape;
+use crate::engine::World;
+use crate::engine::store::Area;
+use crate::engine::tiling::{Activity, Tiling};
+use crate::gpu::GROUPS_ACROSS;
+use crate::gpu::shader::{Source, shared_struct};
+use crate::grid::texel::{CELLS, Texel};
+use crate::grid::{Edges, Size};
+
+/// The structs of the shaders, under the names that they have there.
+pub mod wgsl {
+    use super::shared_struct;
+
+    shared_struct! {
+        pub struct World {
+            pub width: u32,
+            pub height: u32,
+            /// Texels in a row.
+            pub columns: u32,
+            pub planes: u32,
+            /// The base-2 logarithms of the columns and the rows in a fold.
+            pub column_fold: u32,
+            pub row_fold: u32,
+            pub tile_columns: u32,
+            pub tile_rows: u32,
+            pub tiles_across: u32,
+            pub tiles_down: u32,
+            /// Tiles in one dispatch.
+            pub chunk_tiles: u32,
+        }
+    }
+
+    shared_struct! {
+        pub struct Tile {
+            pub activity: u32,
+            pub flags: u32,
+        }
+    }
+
+    /// The tile is being stepped.
+    pub const LISTED: u32 = 1;
+    /// The tile has changed since it was last tallied.
+    pub const TALLY_STALE: u32 = 2;
+    /// The tile has changed since it was last summed for drawing.
+    pub const DENSITY_STALE: u32 = 4;
+}
+
+/// The start of every shader that touches this world's cells.
+pub fn preamble(world: World) -> Source {
+    let ragged = world.edges == Edges::Torus && !world.size.width().is_multiple_of(CELLS);
+    Source::default()
+        .number("PLANES", world.rule.planes() as u32)
+        .flag("RAGGED", ragged)
+        .number("GROUPS_ACROSS", GROUPS_ACROSS)
+        .number("BLANK", Activity::Blank as u32)
+        .number("STILL", Activity::Still as u32)
+        .number("BUSY", Activity::Busy as u32)
+        .number("LISTED", wgsl::LISTED)
+        .number("TALLY_STALE", wgsl::TALLY_STALE)
+        .number("DENSITY_STALE", wgsl::DENSITY_STALE)
+        .code(&wgsl::World::declaration())
+        .code(&wgsl::Tile::declaration())
+        .code(include_str!("../../../shaders/world.wgsl"))
+}
+
+/// How a world is folded to fit a texture: too tall, and its bands lie side by side; too wide, and
+/// they lie one below another. `place` in `world.wgsl` is the same mapping.
+#[derive(Clone, Copy, Debug)]
+pub struct Folding {
+    columns: u32,
+    height: u32,
+    planes: u32,
+    /// The base-2 logarithms of the columns and the rows in a fold.
+    folds: [u32; 2],
+    /// The texture's width and height.
+    pub extent: [u32; 2],
+}
+
+/// A part of an [`Area`] that is a rectangle in the texture too.
+pub struct Piece {
+    pub corner: [u32; 2],
+    pub extent: [u32; 2],
+    /// The index of its first texel among the area's.
+    pub first: usize,
+}
+
+impl Folding {
+    const UNFOLDED: u32 = 31;
+
+    /// The folding with the largest folds that waste little, if any fits a texture of this side.
+    pub fn new(size: Size, planes: usize, side: u32) -> Option<Self> {
+        let (columns, height, planes) =
+            (size.width().div_ceil(CELLS), size.height(), planes as u32);
+        let rows = height.checked_mul(planes)?;
+        let folded = |folds: [u32; 2]| {
+            let [across, down] = [columns.div_ceil(1 << folds[0]), rows.div_ceil(1 << folds[1])];
+            let width = columns.min(1 << folds[0]).checked_mul(down)?;
+            let extent = [width, rows.min(1 << folds[1]).checked_mul(across)?];
+            (extent[0].max(extent[1]) <= side).then_some(Self {
+                columns,
+                height,
+                planes,
+                folds,
+                extent,
+            })
+        };
+        let smaller = (0..=side.ilog2()).rev().map(|fold| match columns <= side {
+            true => [Self::UNFOLDED, fold],
+            false => [fold, Self::UNFOLDED],
+        });
+        let fitting: Vec<Self> =
+            [[Self::UNFOLDED; 2]].into_iter().chain(smaller).filter_map(folded).collect();
+        let least = fitting.iter().map(Self::bytes).min()?;
+        fitting.into_iter().find(|folding| folding.bytes() <= least + least / 32)
+    }
+
+    /// The size of one texture.
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.extent[0]) * u64::from(self.extent[1]) * size_of::<Texel>() as u64
+    }
+
+    pub fn pieces(&self, area: &Area) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for plane in 0..self.planes {
+            let top = plane * self.height + area.rows.start;
+            for rows in within_folds(top..top + area.rows.len() as u32, self.folds[1]) {
+                for columns in within_folds(area.columns.clone(), self.folds[0]) {
+                    let [across, down] =
+                        [columns.start >> self.folds[0], rows.start >> self.folds[1]];
+                    let row = plane as usize * area.rows.len() + (rows.start - top) as usize;
+                    pieces.push(Piece {
+                        corner: [
+                            columns.start - (across << self.folds[0]) + down * self.columns,
+                            rows.start - (down << self.folds[1])
+                                + across * self.planes * self.height,
+                        ],
+                        extent: [columns.len() as u32, rows.len() as u32],
+                        first: row * area.columns.len()
+                            + (columns.start - area.columns.start) as usize,
+                    });
+                }
+            }
+        }
+        pieces
+    }
+}
+
+/// Cuts a range at each multiple of 2^`fold`.
+fn within_folds(range: Range<u32>, fold: u32) -> impl Iterator<Item = Range<u32>> {
+    (range.start >> fold..=(range.end - 1) >> fold)
+        .map(move |index| range.start.max(index << fold)..range.end.min((index + 1) << fold))
+}
+
+/// The whole arrangement of a world on a device.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub world: World,
+    pub shape: Shape,
+    pub folding: Folding,
+    pub tiling: Tiling,
+    /// The most tiles that one dispatch steps.
+    pub chunk_tiles: u32,
+}
+
+impl Layout {
+    pub fn uniform(&self) -> wgsl::World {
+        wgsl::World {
+            width: self.world.size.width(),
+            height: self.world.size.height(),
+            columns: self.folding.columns,
+            planes: self.folding.planes,
+            column_fold: self.folding.folds[0],
+            row_fold: self.folding.folds[1],
+            tile_columns: self.tiling.width / CELLS,
+            tile_rows: self.tiling.height,
+            tiles_across: self.tiling.across,
+            tiles_down: self.tiling.down,
+            chunk_tiles: self.chunk_tiles,
+        }
+    }
+
+    /// The column and row of a corner between tiles, and of one between folds.
+    pub fn seams(&self) -> [[u32; 2]; 2] {
+        let [columns, rows] = self.folding.folds.map(|fold| 1u32 << fold);
+        [[self.tiling.width, self.tiling.height], [columns.saturating_mul(CELLS), rows]]
+    }
+
+    pub fn tiles(&self) -> u32 {
+        self.tiling.count() as u32
+    }
+
+    pub fn chunks(&self) -> u32 {
+        self.tiles().div_ceil(self.chunk_tiles)
+    }
+
+    /// The generations for which a skipped tile is sure to need no stepping. A row's last texel
+    /// has copies of cells from over the seam, which brings them up to a texel nearer.
+    pub fn reach(&self) -> u32 {
+        self.tiling.height.min(self.tiling.width - CELLS)
+    }
+}

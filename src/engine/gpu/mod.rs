@@ -1,0 +1,111 @@
+//! The GPU engine: two textures of bit-packed cells, stepped from one into the other by a shader.
+
+pub mod layout;
+mod plan;
+mod shape;
+mod sowing;
+mod stepping;
+mod tallying;
+mod textures;
+mod tuning;
+
+use super::store::{self, Area};
+use super::{Engine, World};
+use crate::Result;
+use crate::gpu::Gpu;
+use crate::grid::{Cells, Rect, Soup, Tally};
+pub use plan::{Plan, TILE_ROW_UNIT, host_bytes_needed};
+pub use shape::hardware_kernels;
+#[cfg(test)]
+pub use shape::{STEP, Shape};
+use stepping::Stepper;
+use tallying::Tallier;
+pub use textures::Textures;
+
+/// A world on a graphics device.
+pub struct GpuEngine {
+    textures: Textures,
+    stepper: Stepper,
+    tallier: Tallier,
+    revision: u64,
+}
+
+impl GpuEngine {
+    pub fn new(gpu: &Gpu, world: World) -> Result<Self> {
+        Self::planned(gpu, world, Plan::choose(gpu, world)?)
+    }
+
+    pub fn planned(gpu: &Gpu, world: World, plan: Plan) -> Result<Self> {
+        let circuit = world.rule.circuit();
+        let textures = Textures::new(gpu, plan.layout(world, &circuit))?;
+        let (stepper, tallier) = (Stepper::new(&textures, plan, circuit), Tallier::new(&textures));
+        gpu.check()?;
+        Ok(Self { textures, stepper, tallier, revision: 0 })
+    }
+
+    pub fn textures(&self) -> &Textures {
+        &self.textures
+    }
+
+    /// A number that rises whenever the cells may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Ends any pass that is under way, before the cells are changed from outside.
+    fn interrupt(&mut self) {
+        self.stepper.interrupt(&self.textures);
+        self.revision += 1;
+    }
+}
+
+impl Engine for GpuEngine {
+    fn world(&self) -> World {
+        self.textures.layout.world
+    }
+
+    fn sow(&mut self, soup: &Soup) -> Result<()> {
+        self.interrupt();
+        sowing::sow(&self.textures, soup, self.stepper.budget())
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Cells> {
+        let world = self.world();
+        store::read(&mut self.textures, world, rect)
+    }
+
+    fn write(&mut self, cells: &Cells) -> Result<()> {
+        self.interrupt();
+        let world = self.world();
+        store::write(&mut self.textures, world, cells)?;
+        self.textures.mend_seam(&Area::around(world, cells.rect()))
+    }
+
+    fn tally(&mut self) -> Result<Tally> {
+        self.tallier.tally(&self.textures)
+    }
+
+    fn prepare(&mut self, generations: u64) -> Result<()> {
+        self.stepper.prepare(&self.textures, generations)
+    }
+
+    fn advance(&mut self, generations: u64) -> Result<u64> {
+        let done = self.stepper.advance(&mut self.textures, generations)?;
+        self.revision += u64::from(done > 0);
+        Ok(done)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.textures.gpu.wait(None)
+    }
+
+    fn as_gpu(&self) -> Option<&GpuEngine> {
+        Some(self)
+    }
+}
+
+/// The source of every shader that a world needs, but for the step kernel.
+#[cfg(test)]
+pub fn other_sources(world: World) -> [crate::gpu::shader::Source; 3] {
+    [sowing::source(world), stepping::activity_source(world), tallying::source(world)]
+}

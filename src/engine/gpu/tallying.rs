@@ -1,0 +1,79 @@
+//! Tallies a world on the device. Each tile's tally is kept until the tile changes.
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::layout::preamble;
+use super::textures::Textures;
+use crate::Result;
+use crate::engine::World;
+use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::{Kernel, dispatch_many};
+use crate::grid::{Rect, Size, Tally};
+
+shared_struct! {
+    struct TileTally {
+        /// The least and the greatest column and row of any cell.
+        least: [u32; 2],
+        greatest: [u32; 2],
+        hashes: [u32; 2],
+        population: u32,
+        padding: u32,
+    }
+}
+
+impl TileTally {
+    fn widen(self, size: Size) -> Tally {
+        let cell = |[column, row]: [u32; 2]| Rect::new(size.point(column, row), 1, 1);
+        let bounds =
+            (self.population > 0).then(|| cell(self.least).including(Some(cell(self.greatest))));
+        Tally { population: self.population.into(), hashes: self.hashes, bounds }
+    }
+}
+
+pub fn source(world: World) -> Source {
+    preamble(world)
+        .code(&TileTally::declaration())
+        .code(include_str!("../../../shaders/tally.wgsl"))
+}
+
+pub struct Tallier {
+    kernel: Kernel,
+    tallies: Buffer,
+}
+
+impl Tallier {
+    pub fn new(textures: &Textures) -> Self {
+        let gpu = &textures.gpu;
+        let tallies =
+            gpu.storage::<TileTally>(textures.layout.tiles().into(), BufferUsages::empty());
+        let mut kernel = gpu.kernel(&gpu.module(&source(textures.layout.world)), "tally");
+        for which in 0..2 {
+            kernel.bind(
+                gpu,
+                &[
+                    textures.world_binding(),
+                    textures.binding(1, which),
+                    (2, textures.tiles.as_entire_binding()),
+                    (3, tallies.as_entire_binding()),
+                ],
+            );
+        }
+        Self { kernel, tallies }
+    }
+
+    pub fn tally(&self, textures: &Textures) -> Result<Tally> {
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &Buffer| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            self.kernel.select(&mut pass, textures.current);
+            dispatch_many(&mut pass, textures.layout.tiles());
+            drop(pass);
+            encoder.copy_buffer_to_buffer(&self.tallies, 0, buffer, 0, None);
+        };
+        textures.gpu.read_back(self.tallies.size(), copy, |bytes| {
+            let tiles = bytemuck::cast_slice::<_, TileTally>(bytes).iter();
+            tiles
+                .map(|tile| tile.widen(textures.layout.world.size))
+                .fold(Tally::default(), Tally::plus)
+        })
+    }
+}

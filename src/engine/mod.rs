@@ -1,0 +1,74 @@
+//! The engines, which hold a world's cells and step them, and the reference that checks them.
+
+pub mod cpu;
+pub mod gpu;
+pub mod reference;
+mod store;
+mod tiling;
+
+#[cfg(test)]
+mod tests;
+
+use crate::Result;
+use crate::grid::{Cells, Edges, Rect, Size, Soup, Tally};
+use crate::rule::Rule;
+
+/// All that is fixed about a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct World {
+    pub size: Size,
+    pub edges: Edges,
+    pub rule: Rule,
+}
+
+/// A world's cells, somewhere. They are all dead at first.
+pub trait Engine: Send {
+    fn world(&self) -> World;
+
+    /// Replaces every cell by the soup's.
+    fn sow(&mut self, soup: &Soup) -> Result<()>;
+
+    /// The cells of a rectangle on the grid.
+    fn read(&mut self, rect: Rect) -> Result<Cells>;
+
+    /// Replaces the cells of a rectangle on the grid.
+    fn write(&mut self, cells: &Cells) -> Result<()>;
+
+    /// The population, the digest's sums and the bounds.
+    fn tally(&mut self) -> Result<Tally>;
+
+    /// Compiles and allocates what this many generations will need, so that a clock can leave it out.
+    fn prepare(&mut self, generations: u64) -> Result<()>;
+
+    /// Does a short spell of work towards at most this many generations, and says how many it
+    /// completed. On a vast world that may be none: reads then still see the earlier generation.
+    fn advance(&mut self, generations: u64) -> Result<u64>;
+
+    /// Waits until the work that was asked for is done.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Steps exactly this many generations, and waits for them.
+    fn step(&mut self, mut generations: u64) -> Result<()> {
+        while generations > 0 {
+            generations -= self.advance(generations)?;
+        }
+        self.finish()
+    }
+
+    /// The cells of any rectangle: past the grid they repeat on a torus, and are otherwise dead.
+    fn read_around(&mut self, rect: Rect) -> Result<Cells> {
+        let World { size, edges, rule } = self.world();
+        let mut cells = Cells::new(rect, rule.planes());
+        for (piece, corner) in size.pieces(rect, edges) {
+            cells.paste(&self.read(piece)?.moved_to(corner));
+        }
+        Ok(cells)
+    }
+
+    /// The engine as the GPU's, whose textures can be drawn.
+    fn as_gpu(&self) -> Option<&gpu::GpuEngine> {
+        None
+    }
+}

@@ -1,0 +1,87 @@
+//! Reads and writes any rectangle of cells in an engine that holds whole texels.
+
+use std::ops::Range;
+
+use super::World;
+use crate::Result;
+use crate::grid::texel::{self, CELLS, Texel};
+use crate::grid::{Cells, Point, Rect};
+
+/// A rectangle of texels.
+#[derive(Clone, Debug)]
+pub struct Area {
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+}
+
+impl Area {
+    /// The texels that hold a rectangle's cells.
+    pub fn around(world: World, rect: Rect) -> Self {
+        let (columns, rows) = world.size.indices(rect);
+        Self { columns: columns.start / CELLS..columns.end.div_ceil(CELLS), rows }
+    }
+
+    /// The columns of its cells in this world.
+    pub fn cell_columns(&self, world: World) -> Range<u32> {
+        self.columns.start * CELLS..(self.columns.end * CELLS).min(world.size.width())
+    }
+
+    fn rect(&self, world: World) -> Rect {
+        let columns = self.cell_columns(world);
+        let corner = world.size.point(columns.start, self.rows.start);
+        Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
+    }
+
+    /// The plane, row and column of each of its texels, in the order that a [`Store`] has them.
+    pub fn places(&self, planes: usize) -> impl Iterator<Item = (usize, u32, u32)> {
+        (0..planes).flat_map(move |plane| {
+            (self.rows.clone())
+                .flat_map(move |row| self.columns.clone().map(move |column| (plane, row, column)))
+        })
+    }
+}
+
+/// An engine's texels, plane by plane and then in reading order.
+pub trait Store {
+    fn load(&mut self, area: &Area) -> Result<Vec<Texel>>;
+
+    /// The texels' cells past the world's width are dead.
+    fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()>;
+}
+
+pub fn read(store: &mut impl Store, world: World, rect: Rect) -> Result<Cells> {
+    let mut cells = Cells::new(rect, world.rule.planes());
+    for band in rect.bands() {
+        let area = Area::around(world, band);
+        let mut texels = store.load(&area)?.into_iter();
+        area.places(cells.planes()).for_each(|(plane, row, column)| {
+            if let Some(found) = texels.next().filter(|&found| found != [0; 4]) {
+                let (at, plain) = (world.size.point(column * CELLS, row), texel::to_plain(found));
+                cells.blend(plane, at, !0, plain as u64);
+                cells.blend(plane, Point { x: at.x + 64, ..at }, !0, (plain >> 64) as u64);
+            }
+        });
+    }
+    Ok(cells)
+}
+
+pub fn write(store: &mut impl Store, world: World, cells: &Cells) -> Result<()> {
+    for band in cells.rect().bands() {
+        let area = Area::around(world, band);
+        let widened;
+        let whole_texels = if area.rect(world) == band {
+            cells
+        } else {
+            let mut around = read(store, world, area.rect(world))?;
+            around.paste(cells);
+            widened = around;
+            &widened
+        };
+        let mut texels = Vec::with_capacity(cells.planes() * area.rows.len() * area.columns.len());
+        area.places(cells.planes()).for_each(|(plane, row, column)| {
+            texels.push(whole_texels.texel(plane, world.size.point(column * CELLS, row)));
+        });
+        store.save(&area, &texels)?;
+    }
+    Ok(())
+}

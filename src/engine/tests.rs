@@ -1,0 +1,328 @@
+//! Both engines against the reference, cell for cell.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::cpu::{self, CpuEngine};
+use super::gpu::{GpuEngine, Plan, Shape};
+use super::reference::Reference;
+use super::{Engine, World};
+use crate::gpu::Gpu;
+use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
+use crate::rule::Rule;
+use crate::simulation::Setup;
+use crate::testing::{self, any_rule, cases, life_like_rule};
+use crate::verify::first_difference;
+
+#[track_caller]
+fn assert_same(engine: &mut dyn Engine, witness: &mut dyn Engine, when: &str) {
+    let world = engine.world();
+    assert_eq!(
+        first_difference(engine, witness).unwrap(),
+        None,
+        "first wrong cell {when}, in {world:?}"
+    );
+    assert_eq!(engine.tally().unwrap(), witness.tally().unwrap(), "tally {when}, in {world:?}");
+}
+
+/// Sows one soup in both, and compares them after each of these numbers of generations.
+fn check_soup(engine: &mut dyn Engine, witness: &mut dyn Engine, seed: u64, steps: &[u64]) {
+    let soup = testing::soup(engine.world(), seed);
+    engine.sow(&soup).unwrap();
+    witness.sow(&soup).unwrap();
+    for &generations in steps {
+        engine.step(generations).unwrap();
+        witness.step(generations).unwrap();
+        assert_same(engine, witness, &format!("after a step of {generations}"));
+    }
+}
+
+/// A plan that makes a small world meet every seam: folds, small tiles, and passes in chunks.
+fn cramped(gpu: &Gpu, world: World, shape: Shape) -> GpuEngine {
+    let texels =
+        world.size.width().div_ceil(128) * world.size.height() * world.rule.planes() as u32;
+    let plan = Plan {
+        texture_side: (4 * texels).isqrt().next_power_of_two().max(2),
+        tile_rows: shape.depth.max(32),
+        budget: 1 << 21,
+        payback: 0,
+        ..Plan::new(gpu, world.size, shape)
+    };
+    GpuEngine::planned(gpu, world, plan).unwrap()
+}
+
+fn shape(text: &str) -> Shape {
+    text.parse().unwrap()
+}
+
+/// Sizes about the borders of words, texels and tiles, and smaller than a halo.
+fn size() -> impl Strategy<Value = Size> {
+    let near = select(vec![32u32, 128, 256, 896, 1024, 1984, 2048])
+        .prop_flat_map(|border| border - 17..border + 18);
+    let width = prop_oneof![1..20u32, 1..300u32, near, select(vec![128u32, 896, 1024, 2176])];
+    (width, prop_oneof![1..8u32, 1..140u32])
+        .prop_map(|(width, height)| Size::new(width, height).unwrap())
+}
+
+fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = World> {
+    (size(), select(vec![Edges::Torus, Edges::Dead]), rule).prop_map(|(size, edges, rule)| World {
+        size,
+        edges,
+        rule,
+    })
+}
+
+fn mostly_conway() -> impl Strategy<Value = Rule> {
+    prop_oneof![2 => Just(Rule::default()), 1 => life_like_rule().prop_map(|rule| rule.parse().unwrap())]
+}
+
+fn steps() -> impl Strategy<Value = Vec<u64>> {
+    prop::collection::vec(prop_oneof![0..6u64, 0..70u64], 1..4)
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn the_shader_matches_the_reference_on_vulkan(world in world(mostly_conway()), seed: u64, steps in steps(), kernel in select(vec!["d4-t1-r2-l8-halo", "d4-t2-r1-l8-halo", "d4-t1-r2-l8-shuffle"])) {
+        let mut engine = cramped(&testing::gpu(), world, shape(kernel));
+        check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
+    }
+
+    #[test]
+    fn the_shader_runs_every_family_of_rule(world in world(any_rule()), seed: u64, steps in steps(), kernel in select(vec!["d4-t1-r1-l8-halo", "d4-t1-r1-l8-shuffle"])) {
+        let mut engine = cramped(&testing::gpu(), world, shape(kernel));
+        check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn the_shader_matches_the_reference_on_opengl(world in world(prop_oneof![3 => mostly_conway(), 1 => any_rule()]), seed: u64, steps in steps()) {
+        let gl = testing::gl();
+        let mut engine = cramped(&gl, world, shape("d4-t1-r2-l8-halo"));
+        check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(100))]
+
+    #[test]
+    fn the_cpu_engine_matches_the_reference_on_every_instruction_set(
+        world in world(prop_oneof![mostly_conway(), any_rule()]),
+        tile_rows in 32..100u32,
+        seed: u64,
+        steps in steps(),
+    ) {
+        let soup = testing::soup(world, seed);
+        let mut reference = Reference::new(world);
+        reference.sow(&soup).unwrap();
+        reference.step(steps.iter().sum()).unwrap();
+        for level in cpu::levels() {
+            let mut engine = CpuEngine::shaped(world, tile_rows, level);
+            engine.sow(&soup).unwrap();
+            steps.iter().for_each(|&generations| engine.step(generations).unwrap());
+            assert_same(&mut engine, &mut reference, &format!("on {level:?}"));
+        }
+    }
+}
+
+/// A shuffle cannot reach past a subgroup, so those shapes are narrowed to this adapter's.
+fn every_candidate(gpu: &Gpu) -> Vec<Shape> {
+    let narrowed = |shape: Shape| Shape {
+        lanes: if shape.shuffle { shape.lanes.min(gpu.subgroup_size()) } else { shape.lanes },
+        ..shape
+    };
+    let mut shapes: Vec<_> =
+        Shape::FOR_SOFTWARE.into_iter().chain(Shape::FOR_HARDWARE).map(narrowed).collect();
+    shapes.sort_by_key(Shape::to_string);
+    shapes.dedup();
+    shapes
+}
+
+proptest! {
+    #![proptest_config(cases(4))]
+
+    #[test]
+    fn every_candidate_kernel_matches_the_reference(size in size(), seed: u64) {
+        let gpu = testing::gpu();
+        let edges = if seed % 3 == 0 { Edges::Dead } else { Edges::Torus };
+        let world = World { size, edges, rule: Rule::default() };
+        for shape in every_candidate(&gpu) {
+            let steps = [2 * u64::from(shape.depth)];
+            check_soup(&mut cramped(&gpu, world, shape), &mut Reference::new(world), seed, &steps);
+        }
+    }
+}
+
+#[test]
+fn the_deepest_kernel_has_halo_enough_at_any_seam() {
+    let gpu = testing::gpu();
+    for size in ["1x70", "63x3", "65x64", "129x70", "191x9", "897x130", "1023x70"] {
+        let world = testing::world(size, "B3/S23");
+        let mut engine = cramped(&gpu, world, shape("d64-t1-r2-l8-shuffle"));
+        check_soup(&mut engine, &mut Reference::new(world), 1, &[64]);
+    }
+}
+
+#[test]
+fn worlds_longer_than_a_texture_are_exact() {
+    for (size, edges) in [
+        ("17000x9", Edges::Torus),
+        ("9x17000", Edges::Torus),
+        ("9x40009", Edges::Dead),
+        ("2100003x2", Edges::Torus),
+    ] {
+        let world = World { edges, ..testing::world(size, "B3/S23") };
+        check_soup(
+            &mut GpuEngine::new(&testing::gpu(), world).unwrap(),
+            &mut Reference::new(world),
+            1,
+            &[21],
+        );
+        check_soup(&mut CpuEngine::new(world).unwrap(), &mut Reference::new(world), 1, &[21]);
+    }
+}
+
+#[test]
+fn an_exact_count_is_the_same_soup_on_every_engine() {
+    let world = testing::world("300x70", "B3/S23");
+    for count in [0, 1, 123, 10_500, 20_999, 21_000] {
+        let soup = Soup::new(world.size, Fill::Cells(count), count).unwrap();
+        let mut reference = Reference::new(world);
+        reference.sow(&soup).unwrap();
+        assert_eq!(reference.read(world.size.rect()).unwrap().alive().count() as u64, count);
+        for engine in [
+            &mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l8-halo")) as &mut dyn Engine,
+            &mut CpuEngine::new(world).unwrap(),
+        ] {
+            engine.sow(&soup).unwrap();
+            assert_same(engine, &mut reference, "when sown");
+        }
+    }
+}
+
+/// Something that happens to a mostly quiet world.
+#[derive(Clone, Debug)]
+enum Event {
+    Step(u64),
+    /// One short spell, which may stop in the middle of a pass.
+    Spell(u64),
+    /// A built-in pattern is put down near this corner of a tile, or of the world.
+    Drop(&'static str, [u32; 2]),
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    let near = |borders: Vec<u32>| {
+        (select(borders), 0..24u32)
+            .prop_map(|(border, offset)| (border + offset).saturating_sub(12))
+    };
+    let place = [near(vec![0, 512, 1024, 1984, 2048, 2600]), near(vec![0, 32, 64, 128, 192, 260])];
+    prop_oneof![
+        3 => select(vec![1, 2, 3, 4, 32, 33, 64, 128]).prop_map(Event::Step),
+        1 => select(vec![1, 4]).prop_map(Event::Spell),
+        3 => (select(vec!["glider", "lwss", "block", "blinker", "pulsar", "pi-heptomino"]), place).prop_map(|(name, at)| Event::Drop(name, at)),
+    ]
+}
+
+fn pattern_cells(name: &str, world: World, [column, row]: [u32; 2]) -> Cells {
+    let size = Size::new(15, 15).unwrap();
+    let mut reference = Reference::new(World { size, ..world });
+    Setup::new().pattern(name).size(size).start().unwrap().load(&mut reference).unwrap();
+    let corner =
+        world.size.point(column.min(world.size.width() - 15), row.min(world.size.height() - 15));
+    reference.read(size.rect()).unwrap().moved_to(corner)
+}
+
+fn live_through(engine: &mut dyn Engine, events: &[Event]) {
+    let world = engine.world();
+    let mut reference = Reference::new(world);
+    for event in events {
+        match *event {
+            Event::Step(generations) => engine.step(generations).and(reference.step(generations)),
+            Event::Spell(generations) => reference.step(engine.advance(generations).unwrap()),
+            Event::Drop(name, at) => {
+                let cells = pattern_cells(name, world, at);
+                engine.write(&cells).and(reference.write(&cells))
+            }
+        }
+        .unwrap();
+        assert_same(engine, &mut reference, &format!("after {event:?}"));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(10))]
+
+    #[test]
+    fn skipping_quiet_tiles_changes_nothing(
+        size in select(vec!["2600x260", "2049x161", "2561x193"]),
+        edges in select(vec![Edges::Torus, Edges::Torus, Edges::Dead]),
+        rule in select(vec!["B3/S23", "B3/S23", "B3/S23", "B0123478/S01234678", "B03/S23", "23/3/5"]),
+        events in prop::collection::vec(event(), 8..14),
+    ) {
+        let world = World { edges, ..testing::world(size, rule) };
+        live_through(&mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l4-halo")), &events);
+        live_through(&mut CpuEngine::shaped(world, 32, cpu::levels()[0]), &events);
+    }
+}
+
+#[test]
+fn a_ship_at_the_speed_of_light_wakes_each_tile_in_time() {
+    // The last row of tiles is one cell tall, so the ship is through it within a pass.
+    let world = testing::world("40x129", "B2/S");
+    let mut ship = Cells::new(Rect::centred(4, 2), 1);
+    for (x, y) in [(-2, -1), (1, -1), (-1, 0), (0, 0)] {
+        ship.set(Point { x, y }, Cell::ALIVE);
+    }
+    for engine in [
+        &mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l8-halo")) as &mut dyn Engine,
+        &mut CpuEngine::shaped(world, 32, cpu::levels()[0]),
+    ] {
+        engine.write(&ship).unwrap();
+        engine.step(129 * 32).unwrap();
+        assert_eq!(engine.read(ship.rect()).unwrap(), ship);
+    }
+}
+
+#[test]
+fn every_shader_validates_and_translates() {
+    use naga::back::{hlsl, msl, spv};
+    let mut sources = vec![crate::bench::baseline_source()];
+    for world in [
+        testing::world("1000", "B3/S23"),
+        World { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
+    ] {
+        let shapes = Shape::FOR_SOFTWARE.into_iter().chain(Shape::FOR_HARDWARE);
+        let circuit = world.rule.circuit();
+        sources.extend(shapes.map(|shape| shape.source(world, &circuit, super::gpu::STEP)));
+        sources.extend(super::gpu::other_sources(world));
+        sources.extend(crate::render::sources(world));
+    }
+    for source in sources {
+        let text = source.text();
+        let module = naga::front::wgsl::parse_str(text)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
+        let mut validator = naga::valid::Validator::new(
+            naga::valid::ValidationFlags::all(),
+            naga::valid::Capabilities::SUBGROUP,
+        );
+        let info = validator
+            .validate(&module)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
+
+        let spirv = spv::Options { lang_version: (1, 3), ..Default::default() };
+        assert!(!spv::write_vec(&module, &info, &spirv, None).unwrap().is_empty());
+        let metal = msl::Options { lang_version: (2, 2), ..Default::default() };
+        let (_, metal) = msl::write_string(&module, &info, &metal, &Default::default()).unwrap();
+        assert!(metal.entry_point_names.iter().all(Result::is_ok));
+        let direct = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+        let direct = hlsl::Writer::new(&mut String::new(), &direct, &Default::default())
+            .write(&module, &info, None)
+            .unwrap();
+        assert!(direct.entry_point_names.iter().all(Result::is_ok));
+    }
+}

@@ -1,0 +1,74 @@
+//! Lists the adapters and chooses one.
+
+use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceFlags};
+
+use crate::error::refuse;
+use crate::{Error, Result, words};
+
+/// The remedy when there is no adapter.
+pub const INSTALL_A_DRIVER: &str = "install your GPU's driver, or Mesa's software one \
+    (on Debian and Ubuntu: apt install mesa-vulkan-drivers)";
+
+/// An instance for the backends that `WGPU_BACKEND` allows. OpenGL needs a window's display now.
+pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> Instance {
+    // Our own shaders write the indirect launches, so wgpu need not spend a dispatch checking each.
+    let flags = InstanceFlags::empty();
+    let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
+    Instance::new(wgpu::InstanceDescriptor { flags, display, ..defaults }.with_env())
+}
+
+/// The adapters that can run compute shaders, the fastest kind first.
+pub fn adapters(instance: &Instance) -> Vec<Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
+    adapters.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(needed));
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        let kind = match info.device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        };
+        (kind, info.backend == Backend::Gl)
+    });
+    adapters
+}
+
+/// The first adapter whose description has `name` in it.
+pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
+    if adapters.is_empty() {
+        return Err(Error::Device(format!("no graphics adapter was found; {INSTALL_A_DRIVER}")));
+    }
+    let name = name.unwrap_or("");
+    let is_named = |adapter: &Adapter| {
+        describe(&adapter.get_info()).to_lowercase().contains(&name.to_lowercase())
+    };
+    match adapters.into_iter().find(is_named) {
+        Some(adapter) => Ok(adapter),
+        None => {
+            refuse!("no adapter matches {}; `teralife adapters` lists them", words::quoted(name))
+        }
+    }
+}
+
+/// Whether the adapter is a program on the CPU.
+pub fn is_software(info: &AdapterInfo) -> bool {
+    info.device_type == DeviceType::Cpu
+}
+
+/// An adapter's name, backend and kind.
+pub fn describe(info: &AdapterInfo) -> String {
+    let kind = match info.device_type {
+        DeviceType::DiscreteGpu => "discrete",
+        DeviceType::IntegratedGpu => "integrated",
+        DeviceType::VirtualGpu => "virtual",
+        DeviceType::Other => "hardware",
+        DeviceType::Cpu => "software",
+    };
+    let backend = match info.backend {
+        Backend::Gl => "OpenGL".into(),
+        other => format!("{other:?}"),
+    };
+    format!("{}, {backend}, {kind}", info.name)
+}

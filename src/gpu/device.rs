@@ -1,0 +1,240 @@
+//! An open device, with short ways to do what teralife does on it.
+
+use std::sync::{Arc, OnceLock, mpsc};
+
+use bytemuck::Pod;
+use wgpu::util::DeviceExt;
+use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
+
+use super::shader::Source;
+use crate::{Error, Result};
+
+/// Workgroups in a row, where a dispatch has more than one dimension may hold.
+pub const GROUPS_ACROSS: u32 = 1 << 15;
+
+/// A device and its queue. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: wgpu::AdapterInfo,
+    pub limits: wgpu::Limits,
+    /// The first thing that went wrong. What follows it is only its echo.
+    failure: Arc<OnceLock<Failure>>,
+}
+
+#[derive(Debug)]
+enum Failure {
+    OutOfMemory,
+    Other(String),
+}
+
+impl Gpu {
+    /// Opens the adapter with all that it can do, not wgpu's cautious defaults.
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::SUBGROUP,
+            required_limits: limits.clone(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(|error| {
+            Error::Device(format!("cannot open {}: {error}; try another --adapter", info.name))
+        })?;
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => Failure::OutOfMemory,
+                other => Failure::Other(other.to_string()),
+            });
+        }));
+        device.set_device_lost_callback(move |_, why| {
+            on_loss.get_or_init(|| Failure::Other(format!("the device was lost ({why})")));
+        });
+        Ok(Self { device, queue, info, limits, failure })
+    }
+
+    /// The invocations that are sure to share a subgroup; 0 where there are no subgroups.
+    pub fn subgroup_size(&self) -> u32 {
+        let has_subgroups = self.device.features().contains(wgpu::Features::SUBGROUP);
+        if has_subgroups { self.info.subgroup_min_size } else { 0 }
+    }
+
+    /// Fails if anything on the device has.
+    pub fn check(&self) -> Result<()> {
+        match self.failure.get() {
+            None => Ok(()),
+            Some(Failure::OutOfMemory) => Err(Error::Limit(format!(
+                "{} is out of memory; use a smaller --size, or --engine cpu",
+                self.info.name
+            ))),
+            Some(Failure::Other(why)) => Err(self.failed(why)),
+        }
+    }
+
+    fn failed(&self, why: impl ToString) -> Error {
+        let why = why.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+        Error::Device(format!(
+            "{} failed: {why}\ntry another --adapter, or --engine cpu",
+            self.info.name
+        ))
+    }
+
+    /// Waits for a submission, or for all of them.
+    pub fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<()> {
+        self.check()?;
+        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.check()?;
+        polled.map(drop).map_err(|error| self.failed(error))
+    }
+
+    /// Records commands and submits them.
+    pub fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) -> SubmissionIndex {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()])
+    }
+
+    /// Records one compute pass and submits it.
+    pub fn compute(&self, record: impl FnOnce(&mut wgpu::ComputePass<'_>)) -> SubmissionIndex {
+        self.submit(|encoder| record(&mut encoder.begin_compute_pass(&Default::default())))
+    }
+
+    /// A zeroed storage buffer of `count` values, which can be copied to and from.
+    pub fn storage<T: Pod>(&self, count: u64, more_usage: BufferUsages) -> Buffer {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        self.buffer(count.max(1) * size_of::<T>() as u64, usage | more_usage)
+    }
+
+    fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    /// A uniform buffer that holds this value.
+    pub fn uniform<T: Pod>(&self, value: &T) -> Buffer {
+        let mut contents = bytemuck::bytes_of(value).to_vec();
+        contents.resize(contents.len().next_multiple_of(16), 0);
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: &contents,
+            usage,
+        })
+    }
+
+    /// Has `copy` fill a buffer of `size` bytes, waits, and lets `read` look at it.
+    pub fn read_back<T>(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut CommandEncoder, &Buffer),
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let buffer = self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let submission = self.submit(|encoder| copy(encoder, &buffer));
+        let (sender, mapped) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        self.wait(Some(submission))?;
+        mapped.recv().map_err(|error| self.failed(error))?.map_err(|error| self.failed(error))?;
+        Ok(read(&buffer.get_mapped_range(..).map_err(|error| self.failed(error))?))
+    }
+
+    /// The texels, in reading order, of a texture that has four bytes to each.
+    pub fn read_pixels(&self, texture: &wgpu::Texture) -> Result<Vec<[u8; 4]>> {
+        let pitch = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let copy = |encoder: &mut CommandEncoder, buffer: &Buffer| {
+            let layout =
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.size(),
+            );
+        };
+        self.read_back(u64::from(pitch) * u64::from(texture.height()), copy, |bytes| {
+            let rows = bytes.chunks(pitch as usize);
+            rows.flat_map(|row| &row.as_chunks().0[..texture.width() as usize]).copied().collect()
+        })
+    }
+
+    /// Compiles a shader.
+    pub fn module(&self, source: &Source) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(source.text().into()),
+        })
+    }
+
+    /// The compute pipeline of one entry point.
+    pub fn kernel(&self, module: &wgpu::ShaderModule, entry_point: &str) -> Kernel {
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry_point),
+            layout: None,
+            module,
+            entry_point: Some(entry_point),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Kernel { pipeline, bindings: Vec::new() }
+    }
+
+    /// A bind group of resources by their binding numbers.
+    pub fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: &[(u32, BindingResource<'_>)],
+    ) -> BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = resources.iter().cloned().map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}
+
+/// A compute pipeline and the sets of resources that it runs on.
+pub struct Kernel {
+    pipeline: wgpu::ComputePipeline,
+    bindings: Vec<BindGroup>,
+}
+
+impl Kernel {
+    /// Adds a set of resources. Sets are numbered from 0 as they are added.
+    pub fn bind(&mut self, gpu: &Gpu, resources: &[(u32, BindingResource<'_>)]) {
+        self.bindings.push(gpu.bind(&self.pipeline.get_bind_group_layout(0), resources));
+    }
+
+    /// Makes this kernel, on a set of resources, the one that the pass dispatches next.
+    pub fn select(&self, pass: &mut wgpu::ComputePass<'_>, set: usize) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings[set], &[]);
+    }
+}
+
+/// A plain two-dimensional texture.
+pub fn texture_descriptor(
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
+
+/// Dispatches at least `groups` workgroups, which `group_number` in `world.wgsl` tells apart.
+pub fn dispatch_many(pass: &mut wgpu::ComputePass<'_>, groups: u32) {
+    pass.dispatch_workgroups(groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS), 1);
+}

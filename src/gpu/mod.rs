@@ -1,0 +1,8 @@
+//! The graphics device: finding one, building shaders for it, and getting answers and errors back.
+
+mod adapter;
+mod device;
+pub mod shader;
+
+pub use adapter::{INSTALL_A_DRIVER, adapters, choose, describe, instance, is_software};
+pub use device::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many, texture_descriptor};

@@ -1,0 +1,145 @@
+//! Puts a shader together from files in `shaders/` and from what Rust knows.
+
+use std::collections::HashMap;
+
+/// WGSL text in the making.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    text: String,
+    numbers: HashMap<&'static str, u32>,
+    flags: HashMap<&'static str, bool>,
+}
+
+impl Source {
+    /// Declares a `u32` constant.
+    pub fn number(mut self, name: &'static str, value: u32) -> Self {
+        self.numbers.insert(name, value);
+        self.code(&format!("const {name} = {value}u;"))
+    }
+
+    /// Declares a `bool` constant.
+    pub fn flag(mut self, name: &'static str, value: bool) -> Self {
+        self.flags.insert(name, value);
+        self.code(&format!("const {name} = {value};"))
+    }
+
+    /// Appends WGSL, with two forms of statement worked out, which drivers do slowly or not at all:
+    ///
+    /// ```text
+    /// for (var i = 0u; i < NUMBER; i++) { // unrolled
+    /// if FLAG {
+    /// ```
+    ///
+    /// Such a statement ends at the next closing brace with its indentation.
+    pub fn code(mut self, code: &str) -> Self {
+        self.expand(&code.lines().map(str::trim_end).collect::<Vec<_>>());
+        self
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn expand(&mut self, mut lines: &[&str]) {
+        while let Some((&line, rest)) = lines.split_first() {
+            let closing = format!("{}}}", &line[..line.len() - line.trim_start().len()]);
+            let body = || rest.iter().position(|line| *line == closing).map(|end| &rest[..end]);
+            lines = if let Some((variable, range)) = self.marked_loop(line)
+                && let Some(body) = body()
+            {
+                range.for_each(|value| self.block(&format!("const {variable} = {value}u;"), body));
+                &rest[body.len() + 1..]
+            } else if let Some(flag) = self.tested_flag(line)
+                && let Some(body) = body()
+            {
+                let mut sides = body.split(|line| *line == format!("{closing} else {{"));
+                self.block("", sides.nth(usize::from(!flag)).unwrap_or_default());
+                &rest[body.len() + 1..]
+            } else {
+                self.text.extend([line, "\n"]);
+                rest
+            };
+        }
+    }
+
+    fn block(&mut self, opening: &str, body: &[&str]) {
+        self.text.extend(["{", opening, "\n"]);
+        self.expand(body);
+        self.text.push_str("}\n");
+    }
+
+    fn tested_flag(&self, line: &str) -> Option<bool> {
+        self.flags.get(line.trim().strip_prefix("if ")?.strip_suffix(" {")?).copied()
+    }
+
+    /// The variable and the range of a loop that is marked for unrolling.
+    fn marked_loop<'a>(&self, line: &'a str) -> Option<(&'a str, std::ops::Range<u32>)> {
+        let head = line.trim().strip_suffix("{ // unrolled")?.strip_prefix("for (var ")?;
+        let [variable, "=", start, _, "<", end, _] =
+            head.split_whitespace().collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let value = |word: &str| {
+            let word = word.trim_end_matches(';');
+            self.numbers.get(word).copied().or_else(|| word.strip_suffix('u')?.parse().ok())
+        };
+        Some((variable, value(start)?..value(end)?))
+    }
+}
+
+/// A Rust type that WGSL has too.
+pub trait Shared {
+    const WGSL: &str;
+}
+
+macro_rules! shared_types {
+    ($($rust:ty => $wgsl:literal),*) => {
+        $(impl Shared for $rust { const WGSL: &str = $wgsl; })*
+    };
+}
+shared_types!(u32 => "u32", f32 => "f32", [u32; 2] => "vec2u", [f32; 4] => "vec4f");
+
+/// Declares a struct once for Rust and WGSL. Its `declaration()` is the WGSL text.
+/// Put vectors first, widest first, so that both languages lay it out alike.
+macro_rules! shared_struct {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident {
+        $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty,)*
+    }) => {
+        $(#[$meta])*
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        $vis struct $name { $($(#[$field_meta])* $field_vis $field: $type,)* }
+
+        impl $name {
+            $vis fn declaration() -> String {
+                let fields = [$(
+                    format!("{}: {}", stringify!($field), <$type as $crate::gpu::shader::Shared>::WGSL)
+                ),*];
+                format!("struct {} {{ {} }}", stringify!($name), fields.join(", "))
+            }
+        }
+    };
+}
+pub(crate) use shared_struct;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marked_loop_is_written_out() {
+        let code = "for (var i = 1u; i < N; i++) { // unrolled\n    f(i);\n}\ng();";
+        let unrolled =
+            "const N = 3u;\n{const i = 1u;\n    f(i);\n}\n{const i = 2u;\n    f(i);\n}\ng();\n";
+        assert_eq!(Source::default().number("N", 3).code(code).text(), unrolled);
+    }
+
+    #[test]
+    fn only_the_chosen_side_of_a_flag_is_kept() {
+        let code = "if F {\n    yes();\n} else {\n    no();\n}";
+        let kept = |flag| Source::default().flag("F", flag).code(code).text().to_owned();
+        assert_eq!(kept(true), "const F = true;\n{\n    yes();\n}\n");
+        assert_eq!(kept(false), "const F = false;\n{\n    no();\n}\n");
+    }
+}
