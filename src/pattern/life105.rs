@@ -1,0 +1,78 @@
+//! Life 1.05: blocks of `.` and `*`, each at its own place.
+
+use std::io::Write;
+
+use super::text::{Text, after};
+use super::{Canvas, Export, Header, life106, plaintext};
+use crate::Result;
+use crate::grid::{Point, Rect};
+use crate::rule::Rule;
+
+/// The side of the blocks that are written. The format's lines hold at most 80 characters.
+const BLOCK: i64 = 64;
+
+pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    header.origin = Some(Point::default());
+    text.expect_lines();
+    let mut at = Point::default();
+    while let Some(line) = text.next_line()? {
+        if let Some(place) = after(&line, "#P") {
+            at = if place.is_empty() {
+                Point::default()
+            } else {
+                life106::pair(text, &line, place)?
+            };
+            text.skip_line()?;
+        } else if line.starts_with(['#', '[']) {
+            directive(text, &line, header)?;
+        } else if plaintext::is_nearly_row(&line) {
+            plaintext::read_row(text, at, canvas)?;
+            at.y += 1;
+        } else {
+            return plaintext::trailing_prose(
+                text,
+                header,
+                plaintext::is_live_row,
+                "a row has only . and *",
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Takes a line that begins with `#`, in Life 1.05 or 1.06.
+pub fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
+    let line_proper = after(line, "[code]").unwrap_or(line);
+    if line.eq_ignore_ascii_case("#N") {
+        header.rule = None;
+    } else if let Some(rule) = after(line, "#R ") {
+        header.rule = text.rule(line, rule);
+    } else if after(line_proper, "#Life").is_none() {
+        return text.take_comment(&mut header.about);
+    }
+    text.skip_line()
+}
+
+pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "#Life 1.05")?;
+    export.about.write(out, ["#D Name: ", "#D Author: ", "#D "])?;
+    match export.rule.rule.without_max_age() {
+        rule if rule == Rule::default() => writeln!(out, "#N")?,
+        rule => writeln!(out, "#R {rule}")?,
+    }
+    export.each_band(|cells| {
+        let band = cells.rect();
+        for top in (band.top..band.bottom()).step_by(BLOCK as usize) {
+            for x in (band.left..band.right()).step_by(BLOCK as usize) {
+                let mut rows = (top..band.bottom().min(top + BLOCK))
+                    .filter(|&y| cells.bits(0, Point { x, y }) != 0);
+                let Some(first) = rows.next() else { continue };
+                writeln!(out, "#P {x} {first}")?;
+                let block =
+                    Rect::spanning(x..x + BLOCK, first..rows.next_back().unwrap_or(first) + 1);
+                plaintext::write_rows(cells, block, b'*', out)?;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,54 @@
+//! Life 1.06: a line of coordinates for each live cell.
+
+use std::io::Write;
+
+use super::text::Text;
+use super::{Canvas, Export, Header, life105, plaintext};
+use crate::Result;
+use crate::grid::Point;
+
+pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    header.origin = Some(Point::default());
+    text.expect_lines();
+    while let Some(line) = text.next_line()? {
+        if line.starts_with(['#', '[']) {
+            life105::directive(text, &line, header)?;
+        } else if begins_with_a_number(&line) {
+            canvas.put(pair(text, &line, &line)?, 1, 1)?;
+            text.skip_line()?;
+        } else {
+            return plaintext::trailing_prose(
+                text,
+                header,
+                begins_with_a_number,
+                "each line is two numbers, x and y",
+            );
+        }
+    }
+    Ok(())
+}
+
+pub fn begins_with_a_number(line: &str) -> bool {
+    line.strip_prefix(['-', '+']).unwrap_or(line).starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Reads `x y` from `part`, a slice of the `line` that comes next.
+pub fn pair(text: &Text, line: &str, part: &str) -> Result<Point> {
+    let mut numbers = part.split([' ', '\t', ',']).filter(|number| !number.is_empty());
+    match [numbers.next(), numbers.next(), numbers.next()] {
+        [Some(x), Some(y), None] => {
+            Ok(Point { x: text.coordinate(line, x)?, y: text.coordinate(line, y)? })
+        }
+        [.., extra] => {
+            Err(text.error_in(line, extra.unwrap_or(part), "expected two numbers, x and y"))
+        }
+    }
+}
+
+pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "#Life 1.06")?;
+    export.each_band(|cells| {
+        cells.alive().try_for_each(|Point { x, y }| writeln!(out, "{x} {y}"))?;
+        Ok(())
+    })
+}

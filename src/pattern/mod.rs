@@ -1,0 +1,245 @@
+//! Pattern files, one module to a format. All of them stream: a file is read once to measure it and
+//! once more to place it, and is written a band of rows at a time.
+
+mod about;
+pub mod apgcode;
+mod detect;
+mod export;
+mod gzip;
+pub mod library;
+mod life105;
+mod life106;
+mod macrocell;
+mod plaintext;
+mod rle;
+mod source;
+mod text;
+
+#[cfg(test)]
+mod tests;
+
+use crate::grid::{Point, Rect};
+use crate::rule::{Dialect, Grid, Rule, RuleText};
+use crate::{Error, Result};
+pub use about::About;
+pub use export::{Export, Output};
+pub use source::Source;
+use text::Text;
+
+/// The furthest from (0, 0) that a file may put a cell.
+const MAX_COORDINATE: i64 = 1 << 60;
+
+/// A way to write a pattern down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rle,
+    Plaintext,
+    Life105,
+    Life106,
+    Macrocell,
+    Apgcode,
+}
+
+impl Format {
+    /// Whether it holds states, the grid and the generation.
+    pub fn holds_a_world(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell)
+    }
+
+    fn holds_the_rule(self) -> bool {
+        self.holds_a_world() || self == Self::Life105
+    }
+}
+
+/// Takes a file's cells, in any order. Dead ones are never mentioned.
+pub trait Canvas {
+    /// Each cell from `at` eastwards whose bit is set in `which` is in this state.
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()>;
+
+    /// `length` cells from `at` eastwards are in this state.
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()>;
+}
+
+/// All that a file says beside its cells.
+#[derive(Clone, Debug, Default)]
+struct Header {
+    about: About,
+    rule: Option<RuleLine>,
+    generation: u64,
+    /// Where on the grid the file's (0, 0) lies, if it says.
+    origin: Option<Point>,
+    /// The width and height that it claims, dead margins included.
+    frame: [i64; 2],
+    notes: Vec<String>,
+}
+
+/// A rule as a file has it, and where.
+#[derive(Clone, Debug)]
+struct RuleLine {
+    text: String,
+    place: String,
+}
+
+/// How far a file's cells go.
+#[derive(Clone, Copy, Debug, Default)]
+struct Measure {
+    /// Around all cells, and around those in odd states.
+    bounds: [Option<Rect>; 2],
+    highest_state: u8,
+}
+
+impl Measure {
+    fn include(&mut self, rect: Rect, state: u8) {
+        for bounds in &mut self.bounds[..=usize::from(state % 2)] {
+            *bounds = Some(rect.including(*bounds));
+        }
+        self.highest_state = self.highest_state.max(state);
+    }
+}
+
+impl Canvas for Measure {
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
+        let (first, last) = (which.trailing_zeros(), which.ilog2());
+        self.run(Point { x: at.x + i64::from(first), ..at }, (last - first + 1).into(), state)
+    }
+
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        self.include(Rect::new(at, length, 1), state);
+        Ok(())
+    }
+}
+
+/// A file that has been read through and found sound.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    source: Source,
+    header: Header,
+    measure: Measure,
+}
+
+impl Pattern {
+    pub fn open(source: Source) -> Result<Self> {
+        let mut measure = Measure::default();
+        let header = source.scan(|text| {
+            let (format, mut header) = detect::start(text)?;
+            match format {
+                // A few lines can describe 2^60 cells, so the tree is measured as a tree.
+                Format::Macrocell => {
+                    measure = macrocell::Tree::read(text, &mut header)?.measure()?
+                }
+                _ => read(format, text, &mut header, &mut measure)?,
+            }
+            if header.about.is_cut_short() {
+                let kept = crate::words::bytes(About::MAX_BYTES as u64);
+                header.notes.push(format!("only the first {kept} of its comments are kept"));
+            }
+            Ok(header)
+        })?;
+        Ok(Self { source, header, measure })
+    }
+
+    /// Reads the cells again, in the file's own coordinates.
+    pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
+        self.source.scan(|text| {
+            let (format, mut header) = detect::start(text)?;
+            read(format, text, &mut header, canvas)
+        })
+    }
+
+    pub fn about(&self) -> &About {
+        &self.header.about
+    }
+
+    /// What the reader had to assume or pass over.
+    pub fn notes(&self) -> &[String] {
+        &self.header.notes
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// Where on the grid the file's (0, 0) lies, if it says.
+    pub fn origin(&self) -> Option<Point> {
+        self.header.origin
+    }
+
+    /// The smallest rectangle around the cells, in the file's own coordinates.
+    pub fn bounds(&self, dialect: Dialect) -> Option<Rect> {
+        self.measure.bounds[usize::from(dialect == Dialect::Annotated)]
+    }
+
+    /// The rectangle from the file's (0, 0) that it claims, or that its cells need if that is more.
+    pub fn frame(&self) -> Rect {
+        let [width, height] = self.header.frame;
+        Rect::new(Point::default(), width.max(1), height.max(1)).including(self.measure.bounds[0])
+    }
+
+    /// The file's rule, if it has one.
+    pub fn rule(&self) -> Result<Option<(Rule, Dialect)>> {
+        let halves =
+            |line: &RuleLine| RuleText::halves(&line.text).0.map_err(|error| self.at(line, error));
+        self.header.rule.as_ref().map(halves).transpose()
+    }
+
+    /// The grid in the suffix of the file's rule, if it has one.
+    pub fn grid(&self) -> Result<Option<Grid>> {
+        let halves =
+            |line: &RuleLine| RuleText::halves(&line.text).1.map_err(|error| self.at(line, error));
+        self.header.rule.as_ref().map_or(Ok(None), halves)
+    }
+
+    fn at(&self, line: &RuleLine, error: Error) -> Error {
+        self.source.blame(Error::Input(format!("{}: {error}", line.place)))
+    }
+
+    /// Refuses the file, at the first such cell, if it has a state that the rule lacks.
+    pub fn check_states(&self, rule: Rule) -> Result<()> {
+        if u16::from(self.measure.highest_state) < rule.states() {
+            return Ok(());
+        }
+        self.source.scan(|text| {
+            let (format, mut header) = detect::start(text)?;
+            let mut check = StateCheck(rule);
+            match format {
+                Format::Macrocell => check.put(Point::default(), 1, self.measure.highest_state),
+                _ => read(format, text, &mut header, &mut check),
+            }
+        })
+    }
+}
+
+struct StateCheck(Rule);
+
+impl Canvas for StateCheck {
+    fn put(&mut self, at: Point, _: u64, state: u8) -> Result<()> {
+        self.run(at, 1, state)
+    }
+
+    fn run(&mut self, _: Point, _: i64, state: u8) -> Result<()> {
+        let (rule, highest) = (self.0, self.0.states() - 1);
+        if u16::from(state) > highest {
+            crate::error::refuse!(
+                "a cell is in state {state}, and {rule} has only states 0 to {highest}; \
+                 give the pattern's own rule with --rule"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn read(
+    format: Format,
+    text: &mut Text,
+    header: &mut Header,
+    canvas: &mut dyn Canvas,
+) -> Result<()> {
+    match format {
+        Format::Rle => rle::read(text, header, canvas),
+        Format::Plaintext => plaintext::read(text, header, canvas),
+        Format::Life105 => life105::read(text, header, canvas),
+        Format::Life106 => life106::read(text, header, canvas),
+        Format::Macrocell => macrocell::Tree::read(text, header)?.paint(canvas),
+        Format::Apgcode => apgcode::read(text, header, canvas),
+    }
+}

@@ -1,0 +1,128 @@
+//! Plaintext: a line for each row, `.` for dead and `O` for alive.
+
+use std::io::Write;
+
+use super::text::{Text, decode, first_line, is_indentation};
+use super::{Canvas, Export, Header};
+use crate::Result;
+use crate::grid::{Cells, Point, Rect};
+
+const EXPECTED: &str = "a row has only . for dead and O or * for alive";
+
+fn is_alive(c: char) -> bool {
+    matches!(c, 'O' | 'o' | '*')
+}
+
+fn is_cell(c: char) -> bool {
+    c == '.' || is_alive(c)
+}
+
+pub fn is_row(line: &str) -> bool {
+    line.chars().all(is_cell)
+}
+
+pub fn is_live_row(line: &str) -> bool {
+    is_row(line) && line.contains(is_alive)
+}
+
+/// Whether a line is more likely a row with a slip in it than a word.
+pub fn is_nearly_row(line: &str) -> bool {
+    let usual = line.chars().filter(|c| matches!(c, '.' | 'O' | '*')).count();
+    is_row(line) || 5 * usual >= 3 * line.chars().count()
+}
+
+pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    let mut y = 0;
+    loop {
+        let view = text.view()?;
+        let blank = view.iter().take_while(|&&byte| byte == b'\n' || is_indentation(byte)).count();
+        // Blank rows count, but not those before the first row or after the last.
+        y += view[..blank].iter().filter(|&&byte| byte == b'\n').count() as i64 * i64::from(y > 0);
+        let line = first_line(&view[blank..]);
+        if view.is_empty() {
+            return Ok(());
+        } else if blank > 0 {
+            text.skip(blank);
+        } else if matches!(line[0], b'!' | b'#') {
+            text.take_comment(&mut header.about)?;
+        } else if line.iter().all(|&byte| is_cell(byte.into()))
+            || is_nearly_row(decode(line).trim_end())
+        {
+            let width = read_row(text, Point { x: 0, y }, canvas)?;
+            y += 1;
+            header.frame = [header.frame[0].max(width), y];
+        } else {
+            return trailing_prose(text, header, is_live_row, EXPECTED);
+        }
+    }
+}
+
+/// Reads the rest of the line as cells from `start` eastwards, and says how many there were.
+pub fn read_row(text: &mut Text, start: Point, canvas: &mut dyn Canvas) -> Result<i64> {
+    let mut at = start;
+    loop {
+        let view = text.view()?;
+        let cells = view.iter().take(64).take_while(|&&byte| is_cell(byte.into()));
+        let (which, count) = cells.fold((0, 0), |(which, count), &byte| {
+            (which | u64::from(byte != b'.') << count, count + 1)
+        });
+        let spaces =
+            view[count..].iter().take_while(|&&byte| byte != b'>' && is_indentation(byte)).count();
+        let ends = view.get(count + spaces).is_none_or(|&byte| byte == b'\n');
+        if which != 0 {
+            canvas.put(at, which, 1)?;
+        }
+        text.skip(count);
+        at.x += count as i64;
+        if ends {
+            text.skip_line()?;
+            return Ok(at.x - start.x);
+        } else if count < 64 {
+            return Err(text.stray(0, EXPECTED));
+        }
+    }
+}
+
+/// Takes the rest as comments, unless more of the pattern follows: then this line is a fault.
+pub fn trailing_prose(
+    text: &mut Text,
+    header: &mut Header,
+    is_pattern: fn(&str) -> bool,
+    expected: &str,
+) -> Result<()> {
+    let cells = text.view()?.iter().take_while(|&&byte| is_cell(byte.into())).count();
+    let fault = text.stray(cells, expected);
+    let (place, comments) = (text.place(0), header.about.comments.len());
+    text.take_comments(header)?;
+    if header.about.is_cut_short()
+        || header.about.comments[comments..].iter().any(|line| is_pattern(line))
+    {
+        return Err(fault);
+    }
+    header.notes.push(format!("took the text from {place} on as comments"));
+    Ok(())
+}
+
+pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
+    export.about.write(out, ["!Name: ", "!Author: ", "! "])?;
+    if export.bounds.is_none() {
+        writeln!(out, ".")?;
+    }
+    export.each_band(|cells| write_rows(cells, cells.rect(), b'O', out))
+}
+
+/// Writes the rows of a part of the cells, each up to its last live cell.
+pub fn write_rows(cells: &Cells, part: Rect, alive: u8, out: &mut dyn Write) -> Result<()> {
+    let mut line = Vec::new();
+    for y in part.top..part.bottom() {
+        line.clear();
+        for x in cells.alive_in_row(y, part.left..part.right()) {
+            line.resize((x - part.left) as usize, b'.');
+            line.push(alive);
+        }
+        line.resize(line.len().max(1), b'.');
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}

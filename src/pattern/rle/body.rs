@@ -1,0 +1,233 @@
+//! Reads the cells of an RLE file.
+
+use crate::Result;
+use crate::grid::Point;
+use crate::pattern::text::{Text, is_indentation};
+use crate::pattern::{Canvas, Header, MAX_COORDINATE};
+
+const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
+
+/// Reads up to and including the `!`, or to the end.
+pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    let mut decoder =
+        Decoder { canvas, at: Point::default(), word: 0, used: 0, count: 0, prefix: None };
+    loop {
+        let view = text.view()?;
+        if view.is_empty() {
+            return decoder.finish().map_err(|fault| fault.at(text));
+        }
+        let (taken, stop) = decoder.feed(view);
+        text.skip(taken);
+        match stop {
+            Ok(()) => {}
+            Err(Stop::Comment) => {
+                let line = text.next_line()?.unwrap_or_default();
+                super::comment(text, &line, header)?;
+            }
+            Err(Stop::End) => {
+                decoder.finish().map_err(|fault| fault.at(text))?;
+                text.skip(1);
+                return Ok(());
+            }
+            Err(fault) => return Err(fault.at(text)),
+        }
+    }
+}
+
+/// Why the decoder stopped at a byte.
+enum Stop {
+    End,
+    Comment,
+    Stray,
+    Fault(&'static str),
+    Canvas(crate::Error),
+}
+
+impl Stop {
+    fn at(self, text: &Text) -> crate::Error {
+        match self {
+            Self::Fault(cause) => text.error(0, cause),
+            Self::Canvas(crate::Error::Input(cause)) => text.error(0, cause),
+            Self::Canvas(other) => other,
+            Self::End | Self::Comment | Self::Stray => text.stray(0, EXPECTED),
+        }
+    }
+}
+
+type Decoded = std::result::Result<(), Stop>;
+
+/// What a byte does to the decoder's state, as numbers and masks, so that the bytes of a two-state
+/// pattern need no branch: in a soup, no branch could be predicted.
+#[derive(Clone, Copy)]
+struct Effect {
+    /// 10 for a digit, and otherwise 0.
+    scale: u8,
+    /// A digit's value.
+    digit: u8,
+    /// All ones for a tag, and for a live one.
+    is_tag: i8,
+    is_alive: i8,
+    /// More than a word's cells, if the byte needs the general path.
+    detour: u8,
+}
+
+const EFFECTS: [Effect; 256] = {
+    let none = Effect { scale: 0, digit: 0, is_tag: 0, is_alive: 0, detour: 0 };
+    let mut effects = [none; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        effects[byte] = match byte as u8 {
+            digit @ b'0'..=b'9' => Effect { scale: 10, digit: digit - b'0', ..none },
+            b'b' | b'.' => Effect { is_tag: -1, ..none },
+            b'o' | b'A' => Effect { is_tag: -1, is_alive: -1, ..none },
+            b'\n' => Effect { scale: 1, ..none },
+            _ => Effect { detour: 64, ..none },
+        };
+        byte += 1;
+    }
+    effects
+};
+
+struct Decoder<'a> {
+    canvas: &'a mut dyn Canvas,
+    /// Live cells from `at` eastwards that the canvas has not had yet, and how many cells that is.
+    at: Point,
+    word: u64,
+    used: u64,
+    count: u64,
+    /// A letter from `p` to `y` that may begin a state's two letters.
+    prefix: Option<u8>,
+}
+
+impl Decoder<'_> {
+    /// Decodes as many bytes as it can, and says how many that was.
+    fn feed(&mut self, bytes: &[u8]) -> (usize, Decoded) {
+        let mut done = 0;
+        while done < bytes.len() {
+            if self.prefix.is_none() {
+                done += self.short_runs(&bytes[done..]);
+            }
+            if let Some(&byte) = bytes.get(done) {
+                let starts_line = || {
+                    bytes[..done]
+                        .iter()
+                        .rfind(|&&byte| !is_indentation(byte))
+                        .is_none_or(|&byte| byte == b'\n')
+                };
+                let decoded = match byte {
+                    b'#' | b'>' if !starts_line() => Err(Stop::Stray),
+                    _ => self.any_byte(byte),
+                };
+                if decoded.is_err() {
+                    return (done, decoded);
+                }
+                done += 1;
+            }
+        }
+        (done, Ok(()))
+    }
+
+    /// Takes bytes for as long as they are plain and their cells fit in the word.
+    fn short_runs(&mut self, bytes: &[u8]) -> usize {
+        let (mut word, mut used, mut count) = (self.word, self.used, self.count);
+        let mut done = 0;
+        for &byte in bytes {
+            let effect = EFFECTS[usize::from(byte)];
+            let length = count.max(1) & effect.is_tag as u64;
+            if used + count + u64::from(effect.detour) >= 63 {
+                break;
+            }
+            word |= (((1 << length) - 1) & effect.is_alive as u64) << used;
+            used += length;
+            count = count * u64::from(effect.scale) + u64::from(effect.digit);
+            done += 1;
+        }
+        (self.word, self.used, self.count) = (word, used, count);
+        done
+    }
+
+    fn any_byte(&mut self, byte: u8) -> Decoded {
+        if byte == b'\n' || is_indentation(byte) {
+            return self.flush();
+        }
+        match (self.prefix.take(), byte) {
+            (Some(prefix), b'A'..=b'X') => {
+                let state = 24 * u32::from(prefix - b'o') + u32::from(byte - b'A') + 1;
+                return self.run(
+                    state.try_into().map_err(|_| Stop::Fault("states end at yO, which is 255"))?,
+                );
+            }
+            (Some(prefix), _) => self.lone_prefix(prefix)?,
+            (None, _) => {}
+        }
+        match byte {
+            b'0'..=b'9' => {
+                self.count = 10 * self.count + u64::from(byte - b'0');
+                within_limit(self.count as i64).map(drop)
+            }
+            b'b' | b'.' => self.run(0),
+            b'o' => self.run(1),
+            b'A'..=b'X' => self.run(byte - b'A' + 1),
+            b'p'..=b'y' => {
+                self.prefix = Some(byte);
+                Ok(())
+            }
+            b'$' => {
+                self.flush()?;
+                self.at = Point { x: 0, y: within_limit(self.at.y + self.take_count())? };
+                Ok(())
+            }
+            b'!' => Err(Stop::End),
+            b'#' => Err(Stop::Comment),
+            _ => Err(Stop::Stray),
+        }
+    }
+
+    /// A bare `x` or `y` is a live cell.
+    fn lone_prefix(&mut self, prefix: u8) -> Decoded {
+        if prefix >= b'x' {
+            self.run(1)
+        } else {
+            Err(Stop::Fault("a letter from A to X must follow p to w"))
+        }
+    }
+
+    fn take_count(&mut self) -> i64 {
+        std::mem::take(&mut self.count).max(1) as i64
+    }
+
+    fn run(&mut self, state: u8) -> Decoded {
+        self.flush()?;
+        let length = self.take_count();
+        let end = within_limit(self.at.x + length)?;
+        if state > 0 {
+            self.canvas.run(self.at, length, state).map_err(Stop::Canvas)?;
+        }
+        self.at.x = end;
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Decoded {
+        if self.word != 0 {
+            self.canvas.put(self.at, self.word, 1).map_err(Stop::Canvas)?;
+        }
+        self.at.x += self.used as i64;
+        (self.word, self.used) = (0, 0);
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Decoded {
+        if let Some(prefix) = self.prefix.take() {
+            self.lone_prefix(prefix)?;
+        }
+        if self.count > 0 {
+            return Err(Stop::Fault("a count has nothing after it; the pattern may be cut short"));
+        }
+        self.flush()
+    }
+}
+
+fn within_limit(number: i64) -> std::result::Result<i64, Stop> {
+    let fits = (0..=MAX_COORDINATE).contains(&number);
+    fits.then_some(number).ok_or(Stop::Fault("the count goes past the limit of 2^60 cells"))
+}

@@ -1,0 +1,129 @@
+//! Run-length encoding: Golly's usual format.
+
+mod body;
+mod write;
+
+use super::text::{Text, after};
+use super::{Canvas, Header};
+use crate::Result;
+use crate::grid::Point;
+pub use write::write;
+
+/// Takes a line of comment, or one of those that only look like comments.
+pub fn comment(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
+    if let Some(fields) = after(line, "#CXRLE") {
+        extended_fields(text, line, fields, header)?;
+    } else if let Some(rule) = line.strip_prefix("#r ") {
+        header.rule = text.rule(line, rule);
+    } else {
+        return text.take_comment(&mut header.about);
+    }
+    text.skip_line()
+}
+
+/// Reads `Pos=x,y Gen=n`.
+fn extended_fields(text: &Text, line: &str, fields: &str, header: &mut Header) -> Result<()> {
+    let lower = fields.to_ascii_lowercase();
+    let value = |key: &str| {
+        let rest = fields[lower.find(key)? + key.len()..].trim_start().strip_prefix('=')?;
+        let next_key =
+            rest.match_indices(' ').find(|(at, _)| rest[at + 1..].starts_with(char::is_alphabetic));
+        Some(next_key.map_or(rest, |(at, _)| &rest[..at]))
+    };
+    if let Some(position) = value("pos") {
+        let (x, y) = position.split_once(',').unwrap_or((position, &position[position.len()..]));
+        header.origin = Some(Point { x: text.coordinate(line, x)?, y: text.coordinate(line, y)? });
+    }
+    if let Some(generation) = value("gen") {
+        header.generation = text.generation(line, generation)?;
+    }
+    Ok(())
+}
+
+/// Where `x = W, y = H` begins in a line. A forum may have put a label in front.
+pub fn size_line_start(line: &str) -> Option<usize> {
+    let is_key =
+        |text: &str, key| after(text, key).is_some_and(|rest| rest.trim_start().starts_with('='));
+    line.match_indices(['x', 'X']).map(|(at, _)| at).take(20).find(|&at| {
+        let label = line[..at].trim_end().to_ascii_lowercase();
+        let is_label =
+            label.is_empty() || label.ends_with([':', ']', '`']) || label.ends_with("select all");
+        is_label
+            && is_key(&line[at..], "x")
+            && line[at..].match_indices(['y', 'Y']).any(|(y, _)| is_key(&line[at + y..], "y"))
+    })
+}
+
+/// Whether a line is cells and nothing else, up to any `!`. Capitals alone may be a shout.
+pub fn is_body(line: &str) -> bool {
+    let cells = line.split('!').next().unwrap_or(line);
+    let two_state = cells.chars().all(|c| matches!(c, 'b' | 'o' | '$' | '0'..='9' | ' '));
+    let any_state = cells.chars().all(is_body_character);
+    let has_count =
+        cells.contains(|c: char| c.is_ascii_digit()) && cells.contains(char::is_alphabetic);
+    let is_one_word = !cells.contains(' ') && (has_count || line.ends_with('!'));
+    (two_state && cells.contains(['b', 'o', '$']))
+        || (any_state && (cells.contains('$') || is_one_word))
+}
+
+/// Whether a line is mostly what RLE is made of.
+pub fn is_nearly_body(line: &str) -> bool {
+    let usual =
+        line.chars().filter(|c| matches!(c, 'b' | 'o' | 'A' | '.' | '$' | '!' | '0'..='9')).count();
+    let is_mostly_usual =
+        3 * usual >= 2 * line.chars().count() && line.contains(['b', 'o', 'A', '$']);
+    is_mostly_usual || (line.contains('$') && !line.contains(' '))
+}
+
+fn is_body_character(c: char) -> bool {
+    matches!(c, 'b' | 'o'..='y' | 'A'..='X' | '.' | '$' | '0'..='9' | ' ')
+}
+
+pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    let line = text.next_line()?.unwrap_or_default();
+    if let Some(start) = size_line_start(&line) {
+        size_line(text, &line, start, header)?;
+    }
+    body::read(text, header, canvas)?;
+    let comments = header.about.comments.len();
+    text.take_comments(header)?;
+    if header.about.comments[comments..].iter().any(|line| size_line_start(line).is_some()) {
+        header.notes.push("another pattern follows the first one's '!', and was not read".into());
+    }
+    Ok(())
+}
+
+/// Reads `x = W, y = H, rule = R`. Pasting may have joined the cells to its end.
+fn size_line(text: &mut Text, line: &str, start: usize, header: &mut Header) -> Result<()> {
+    let separators = [' ', '\t', ',', ';'];
+    let mut rest = &line[start..];
+    for (side, key) in ["x", "y"].into_iter().enumerate() {
+        let value = after(rest, key).and_then(|rest| rest.trim_start().strip_prefix('='));
+        let value = value
+            .ok_or_else(|| text.error_in(line, rest, format!("expected '{key} =' here")))?
+            .trim_start();
+        let end = value.find(separators).unwrap_or(value.len());
+        header.frame[side] = text.coordinate(line, &value[..end])?;
+        rest = value[end..].trim_start_matches(separators);
+    }
+    if let Some(rule) = after(rest, "rule").and_then(|rest| rest.trim_start().strip_prefix('=')) {
+        let rule = rule.trim_start();
+        let cells = rule
+            .match_indices(' ')
+            .find(|(at, _)| is_body(&rule[at + 1..]) && rule[*at..].contains(['$', '!']));
+        let end = cells.map_or(rule.len(), |(at, _)| at);
+        header.rule =
+            text.rule(line, rule[..end].trim_end_matches(separators)).or(header.rule.take());
+        rest = &rule[end..];
+    }
+    // A character that is not ASCII may be shorter in the file than in `line`.
+    if rest.is_empty() || !line.is_ascii() {
+        return if rest.is_empty() {
+            text.skip_line()
+        } else {
+            Err(text.error_in(line, rest, "expected 'rule ='"))
+        };
+    }
+    text.skip(line.len() - rest.len());
+    Ok(())
+}

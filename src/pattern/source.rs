@@ -1,0 +1,141 @@
+//! Where a pattern's bytes come from, so that they can be read more than once.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::text::Text;
+use super::{apgcode, gzip, library};
+use crate::error::refuse;
+use crate::{Error, Result, words};
+
+/// A pattern's bytes, and its name in messages.
+#[derive(Clone, Debug)]
+pub struct Source {
+    label: String,
+    bytes: Bytes,
+}
+
+#[derive(Clone, Debug)]
+enum Bytes {
+    File(Arc<Mutex<File>>),
+    Memory(Arc<[u8]>),
+}
+
+impl Source {
+    /// What PATTERN means on the command line: a file, `-`, a built-in pattern or an apgcode.
+    pub fn named(name: &Path) -> Result<Self> {
+        let text = name.to_string_lossy();
+        if text == "-" {
+            return Self::spooled("standard input", io::stdin());
+        }
+        let missing = name.symlink_metadata().is_err();
+        if missing || name.is_dir() {
+            if let Some(entry) = library::find(&text) {
+                return Ok(Self::memory(entry.name, entry.text().as_bytes()));
+            }
+            if apgcode::is_one(&text) {
+                return Ok(Self::memory("the apgcode", text.as_bytes()));
+            }
+        }
+        if missing && !text.contains(std::path::is_separator) {
+            let remedy = library::nearest(&text)
+                .map_or("`teralife patterns` lists them".into(), |name| {
+                    format!("did you mean {name}?")
+                });
+            refuse!("{} is no file and no built-in pattern; {remedy}", words::quoted(&text));
+        }
+        Self::file(name)
+    }
+
+    pub fn file(path: &Path) -> Result<Self> {
+        let label = words::path(path);
+        let file = File::open(path).or_else(|error| refuse!("cannot read {label}: {error}"))?;
+        match file.metadata()?.file_type() {
+            kind if kind.is_file() => Ok(Self { label, bytes: Bytes::File(Arc::new(file.into())) }),
+            kind if kind.is_dir() => refuse!("{label} is a folder; give a pattern file"),
+            _ => Self::spooled(&label, file),
+        }
+    }
+
+    pub fn memory(label: &str, bytes: &[u8]) -> Self {
+        Self { label: label.into(), bytes: Bytes::Memory(bytes.into()) }
+    }
+
+    /// Keeps what a pipe gives in a temporary file.
+    fn spooled(label: &str, pipe: impl Read) -> Result<Self> {
+        let spool = || {
+            let mut pipe = BufReader::new(pipe);
+            if pipe.fill_buf()?.starts_with(&[0; 4]) {
+                refuse!("{label} is not text");
+            }
+            let mut file = tempfile::tempfile()?;
+            io::copy(&mut pipe, &mut file)?;
+            Ok(Self { label: label.into(), bytes: Bytes::File(Arc::new(file.into())) })
+        };
+        spool().map_err(|error: Error| {
+            error.while_doing(format!("keeping {label} in a temporary file"))
+        })
+    }
+
+    /// Has `read` go through the text from its start. Its errors come back with the source's name.
+    pub(super) fn scan<T>(&self, read: impl FnOnce(&mut Text) -> Result<T>) -> Result<T> {
+        let scan = || match &self.bytes {
+            Bytes::Memory(bytes) => read(&mut decode(&bytes[..])?),
+            Bytes::File(file) => {
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.rewind()?;
+                read(&mut decode(&*file)?)
+            }
+        };
+        scan().map_err(|error| self.blame(error))
+    }
+
+    pub(super) fn blame(&self, error: Error) -> Error {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        let label = &self.label;
+        match error {
+            Error::Input(cause) => Error::Input(format!("{label}: {cause}")),
+            Error::Limit(cause) => Error::Limit(format!("{label}: {cause}")),
+            Error::Io { source, .. }
+                if matches!(source.kind(), InvalidData | InvalidInput | UnexpectedEof) =>
+            {
+                Error::Input(format!("{label}: the gzip data is damaged or cut short ({source})"))
+            }
+            other => other.while_doing(format!("reading {label}")),
+        }
+    }
+}
+
+/// Undoes gzip and UTF-16, whichever the first bytes show.
+fn decode<'a>(raw: impl Read + 'a) -> Result<Text<'a>> {
+    let (mut start, mut reader) = peek(Box::new(raw))?;
+    let meter = start.starts_with(&gzip::MAGIC).then(gzip::Meter::default);
+    if let Some(meter) = &meter {
+        (start, reader) = peek(Box::new(meter.unpack(reader)))?;
+    }
+    let wide = match start[..] {
+        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
+            refuse!("UTF-32 is not supported; save it as UTF-8")
+        }
+        [b'P', b'K', 3, 4] => {
+            refuse!("zip archives are not supported; unpack it and open a file in it")
+        }
+        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => Some(encoding_rs::UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => Some(encoding_rs::UTF_16BE),
+        _ => None,
+    };
+    if wide.is_some() {
+        reader =
+            Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(wide).build(reader));
+    }
+    Ok(Text::new(reader, meter))
+}
+
+/// A reader's first four bytes, and the reader as it was.
+fn peek<'a>(mut reader: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut start = Vec::new();
+    reader.by_ref().take(4).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(reader))))
+}

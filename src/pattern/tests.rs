@@ -1,0 +1,362 @@
+//! Every format, clean and untidy, against cells that are written out here.
+
+use std::io::Write;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::library::{ENTRIES, Kind};
+use super::*;
+use crate::analysis;
+use crate::engine::World;
+use crate::grid::{Edges, Fill, Size};
+use crate::simulation::{EngineKind, Setup, Simulation, round_trip};
+use crate::testing;
+
+impl Canvas for Vec<(i64, i64, u8)> {
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
+        self.extend(
+            (0..64).filter(|bit| which >> bit & 1 == 1).map(|bit| (at.x + bit, at.y, state)),
+        );
+        Ok(())
+    }
+
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        self.extend((0..length).map(|done| (at.x + done, at.y, state)));
+        Ok(())
+    }
+}
+
+fn open(bytes: impl AsRef<[u8]>) -> Result<Pattern> {
+    Pattern::open(Source::memory("test", bytes.as_ref()))
+}
+
+/// Each cell's x, y and state, in reading order.
+fn cells(bytes: impl AsRef<[u8]>) -> Vec<(i64, i64, u8)> {
+    let mut cells = Vec::new();
+    let shown = String::from_utf8_lossy(bytes.as_ref()).into_owned();
+    open(bytes).unwrap_or_else(|error| panic!("{error} in {shown:?}")).paint(&mut cells).unwrap();
+    cells.sort_by_key(|&(x, y, _)| (y, x));
+    cells
+}
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+const GLIDER: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
+const GLIDERS: [&str; 8] = [
+    "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
+    "bo$2b\no$3o!\n",
+    "!Name: Glider\n.O\n..O\nOOO\n",
+    ".*.\n..*\n***\n",
+    "#Life 1.05\n#D A glider\n#N\n#P 1 0\n*\n.*\n#P 0 2\n***\n",
+    "#Life 1.06\n2 2\n1 0\n2 1\n0 2\n1 2\n",
+    "[M2] (golly 3.3)\n#R B3/S23\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n",
+    "xq4_456\n",
+];
+
+#[test]
+fn untidy_files_give_the_cells_of_clean_ones() {
+    for clean in GLIDERS {
+        let utf16 =
+            |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect();
+        let each_line = |before: &str, after: &str| {
+            clean.lines().map(|line| format!("{before}{line}{after}\n")).collect::<String>()
+        };
+        let variants: [Vec<u8>; 15] = [
+            clean.into(),
+            clean.trim_end().into(),
+            format!("\u{feff}{clean}").into(),
+            clean.replace('\n', "\r\n").into(),
+            clean.replace('\n', "\r").into(),
+            utf16(u16::to_le_bytes, &format!("\u{feff}{clean}")),
+            utf16(u16::to_be_bytes, clean),
+            gzipped(clean.as_bytes()),
+            each_line(" \t", "  ").into(),
+            each_line("\u{a0}\u{200b}", "").into(),
+            each_line("> ", "").into(),
+            format!("\n\n{clean}\n\n").into(),
+            format!("Look what I found! 5 cells...\n\nCode: Select all\n{clean}\nEnjoy, and good luck.\n").into(),
+            format!("```\n{clean}```\n").into(),
+            [b"Trouv\xe9 hier:\n", clean.as_bytes()].concat(),
+        ];
+        for variant in variants {
+            assert_eq!(cells(&variant), GLIDER, "{:?}", String::from_utf8_lossy(&variant));
+        }
+    }
+}
+
+#[test]
+fn rle_headers_may_be_loose() {
+    for text in [
+        "X=3,Y=3,RULE=b3/s23\nbo$2bo$3o",
+        "x = 0, y = 0\nb\no$2\nbo$\n#C a remark\n3o$$!ignored",
+        "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "[code]x = 3, y = 3, rule = Day & Night\n.A$2.x$2Ay![/code]",
+    ] {
+        assert_eq!(cells(text), GLIDER, "{text}");
+    }
+    assert_eq!(cells("B.X$pA2yO!"), [(0, 0, 2), (2, 0, 24), (0, 1, 25), (1, 1, 255), (2, 1, 255)]);
+    let pattern = open("#CXRLE Pos=-4,7 Gen=5000000000\n#r 23/36\no!").unwrap();
+    assert_eq!(
+        (pattern.origin(), pattern.generation()),
+        (Some(Point { x: -4, y: 7 }), 5_000_000_000)
+    );
+    assert_eq!(pattern.rule().unwrap().unwrap().0.to_string(), "B36/S23");
+}
+
+#[test]
+fn a_fault_is_named_with_its_line_and_column() {
+    let far_down = format!("x = 1, y = 1\n{}oo?", "bo$\n".repeat(200_000));
+    for (text, message) in [
+        ("x = 3, y = 1\no?o!", "line 2, column 2: unexpected '?'"),
+        ("x = 3, y = 1\r\n\r\n é", "line 3, column 2: unexpected 'é'"),
+        (&far_down, "line 200002, column 3"),
+        ("bo?$2bo$\n3o!", "line 1, column 3"),
+        ("x = 1, y = 1\n99999999999999999999999o!", "line 2, column 19: the count goes past"),
+        ("x = 1, y = 1\n3o12", "a count has nothing after it"),
+        ("x = 1, y = 1\nyX!", "line 2, column 2: states end"),
+        ("x = a, y = 1\no!", "line 1, column 5: 'a' is not a whole number"),
+        ("#CXRLE Pos=1,b\no!", "line 1, column 14"),
+        (".O.\n.?O\nOOO", "line 2, column 2: unexpected '?'"),
+        (".?O\nOOO", "line 1, column 2"),
+        (".O.\nand then\nOOO", "line 2, column 1"),
+        ("#Life 1.05\n#P 1\n*", "line 2, column 3: expected two numbers"),
+        ("#Life 1.06\n1 2\n3 4 5", "line 3, column 5"),
+        ("[M2]\n*$\n4 0 2 0 0", "line 3, column 5: an earlier node's number is from 0 to 1"),
+        ("[M2]\n*$\n5 1 0 0 0", "line 3, column 3: node 1 is not of level 4"),
+        ("[M2]\n*********$", "line 2, column 9: a leaf is at most 8 by 8"),
+        ("xs4_3", "has 2 cells, not 4"),
+        ("xq4_15!", "line 1, column 7"),
+        ("Dear diary", "no pattern was found"),
+        ("@RULE WireWorld", "rule table"),
+        ("", "empty"),
+    ] {
+        let found = open(text).map(drop).expect_err(message).to_string();
+        assert!(found.contains(message), "{found}");
+    }
+    let refusal = open("o$oC!").unwrap().check_states(Rule::default()).unwrap_err().to_string();
+    assert!(refusal.contains("line 1, column 4: a cell is in state 3"), "{refusal}");
+}
+
+#[test]
+fn files_that_expand_too_far_are_refused_unexpanded() {
+    let doubling = (4..=58).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3));
+    let tree: String = ["[M2]\n********$\n".into()].into_iter().chain(doubling).collect();
+    let bombs = [
+        tree.into_bytes(),
+        gzipped(&vec![b'b'; 40 << 20].into_iter().chain(*b"o!").collect::<Vec<_>>()),
+    ];
+    for bomb in bombs {
+        let refusal = Setup::new().pattern_text(bomb).start().unwrap_err();
+        assert!(matches!(refusal, Error::Limit(_)), "{refusal}");
+    }
+    let whole = gzipped(GLIDERS[0].as_bytes());
+    assert!(open(&whole[..whole.len() - 4]).unwrap_err().to_string().contains("cut short"));
+}
+
+#[test]
+fn gzip_of_our_own_is_never_past_the_limit() {
+    let mut file = Vec::new();
+    let mut packer = gzip::Packer::new(&mut file);
+    packer.write_all(&[&b"x = 1, y = 1\n"[..], &vec![b'b'; 40 << 20], b"o!"].concat()).unwrap();
+    packer.flush().unwrap();
+    assert_eq!(cells(file), [(40 << 20, 0, 1)]);
+}
+
+fn on_cpu() -> Setup {
+    Setup::new().engine(EngineKind::Cpu)
+}
+
+/// Saves a world under this name, and opens the file with these settings.
+fn through(simulation: &mut Simulation, name: &str, setup: Setup) -> (Simulation, Option<String>) {
+    let folder = tempfile::tempdir().unwrap();
+    let note = simulation.save(folder.path().join(name)).unwrap();
+    (setup.pattern(folder.path().join(name)).build().unwrap(), note)
+}
+
+fn live_cells(simulation: &mut Simulation) -> Vec<Point> {
+    let grid = simulation.size().rect();
+    simulation.engine().read(grid).unwrap().alive().collect()
+}
+
+#[test]
+fn names_authors_and_comments_survive_and_losses_are_told() {
+    let text =
+        "#N Knäuel\n#O A. Nobody\n#C one\n#C   two\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!three";
+    let mut first = on_cpu().pattern_text(text).build().unwrap();
+    for name in ["a.rle", "a.cells", "a.lif", "a.mc.gz"] {
+        let about = through(&mut first, name, on_cpu()).0.start().about();
+        assert_eq!(
+            (about.name.as_deref(), about.author.as_deref()),
+            (Some("Knäuel"), Some("A. Nobody"))
+        );
+        assert_eq!(about.comments, ["one", "  two", "three"]);
+    }
+    assert_eq!(through(&mut first, "a.rle", on_cpu()).1, None);
+    assert!(through(&mut first, "a.cells", on_cpu()).1.unwrap().contains("the rule"));
+    assert!(through(&mut first, "a.l106", on_cpu()).1.unwrap().contains("comments"));
+}
+
+fn mutated(text: &'static str) -> impl Strategy<Value = Vec<u8>> {
+    let byte = prop_oneof![select(&b"0123456789bo$!.*#ApxyzP-= ,\n\r"[..]), any::<u8>()];
+    prop::collection::vec(
+        (any::<prop::sample::Index>(), 0..3usize, prop::collection::vec(byte, 0..3)),
+        1..4,
+    )
+    .prop_map(move |edits| {
+        let mut bytes = text.as_bytes().to_vec();
+        for (at, removed, inserted) in edits {
+            let at = at.index(bytes.len() + 1);
+            bytes.splice(at..(at + removed).min(bytes.len()), inserted);
+        }
+        bytes
+    })
+}
+
+proptest! {
+    #![proptest_config(testing::cases(60))]
+
+    #[test]
+    fn a_world_comes_back_through_every_format(
+        (width, height) in (prop_oneof![1..200u32, 2040..2060u32], 1..150u32),
+        edges in select(vec![Edges::Torus, Edges::Dead]),
+        rule in testing::any_spelled_rule(),
+        density in select(vec![0.0, 0.002, 0.4, 1.0]),
+        generations in 0..4u64,
+        seed: u64,
+    ) {
+        let size = Size::new(width, height).unwrap();
+        let setup = on_cpu().size(size).edges(edges).rule(rule);
+        let mut first = setup.clone().fill(Fill::Density(density)).seed(seed).build().unwrap();
+        first.step(generations).unwrap();
+        for name in ["a.rle", "a.mc", "a.RLE.gz"] {
+            let (mut second, _) = through(&mut first, name, on_cpu());
+            prop_assert_eq!((second.world(), second.generation()), (World { size, edges, rule }, generations));
+            prop_assert_eq!(second.digest().unwrap(), first.digest().unwrap(), "{}", name);
+        }
+        for name in ["a.lif", "a.l106"] {
+            prop_assert!(live_cells(&mut through(&mut first, name, setup.clone()).0) == live_cells(&mut first), "{}", name);
+        }
+        if !rule.births_on_zero() {
+            let shape = |cells: Vec<Point>| apgcode::encode(&cells);
+            prop_assert_eq!(shape(live_cells(&mut through(&mut first, "a.cells", setup).0)), shape(live_cells(&mut first)));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::cases(3000))]
+
+    #[test]
+    fn a_damaged_file_is_refused_as_bad_input_or_read_soundly(bytes in select(&GLIDERS[..]).prop_flat_map(mutated)) {
+        prop_assert!(matches!(round_trip(&bytes), Ok(()) | Err(Error::Input(_) | Error::Limit(_))));
+    }
+}
+
+fn built_in(name: &str, side: u32) -> Simulation {
+    on_cpu().pattern(name).size(Size::new(side, side).unwrap()).edges(Edges::Dead).build().unwrap()
+}
+
+#[test]
+fn apgcodes_are_those_of_catagolue() {
+    for (name, code) in [
+        ("block", "xs4_33"),
+        ("beehive", "xs6_696"),
+        ("eater", "xs7_178c"),
+        ("blinker", "xp2_7"),
+        ("glider", "xq4_153"),
+        ("lwss", "xq4_6frc"),
+        ("pentadecathlon", "xp15_4r4z4r4"),
+        ("pulsar", "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"),
+    ] {
+        for source in [name, code] {
+            let (read_back, _) = through(&mut built_in(source, 64), "a.apg", on_cpu());
+            assert_eq!(read_back.start().about().name.as_deref(), Some(code));
+        }
+    }
+    let gaps = [0, 2, 5, 9, 14, 60].map(|x| Point { x, y: 0 });
+    assert_eq!(apgcode::encode(&gaps), "101w1x1y01yzy21");
+    assert_eq!(cells("xs6_101w1x1y01yzy21"), gaps.map(|at| (at.x, 0, 1)));
+}
+
+/// The first generation in which all the present cells are alive again, moved by one of these.
+fn period_of_return(life: &mut Simulation, moves: &[Point]) -> Option<u64> {
+    let first = live_cells(life);
+    (1..=200).find(|_| {
+        life.step(1).unwrap();
+        let now = live_cells(life);
+        moves.iter().any(|by| {
+            first.iter().all(|at| now.contains(&Point { x: at.x + by.x, y: at.y + by.y }))
+        })
+    })
+}
+
+/// The shape of the 30 columns that are furthest from the middle.
+fn front(life: &mut Simulation) -> String {
+    let mut cells = live_cells(life);
+    let tip = cells.iter().map(|at| at.x).max_by_key(|x| x.abs()).unwrap();
+    cells.retain(|at| (at.x - tip).abs() < 30);
+    apgcode::encode(&cells)
+}
+
+#[test]
+fn each_built_in_pattern_does_what_the_library_says() {
+    assert!(ENTRIES.len() >= 40);
+    for entry in ENTRIES {
+        let (name, mut life) = (entry.name, built_in(entry.name, 256));
+        let population = life.population().unwrap();
+        let cycle = |life: &mut Simulation| {
+            let (grid, rule) = (life.size().rect(), life.rule());
+            let cycle =
+                analysis::cycle(&life.engine().read(grid).unwrap(), rule).unwrap().expect(name);
+            let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];
+            (cycle.period(), [x.max(y), x.min(y)])
+        };
+        match entry.kind {
+            Kind::StillLife => assert_eq!(cycle(&mut life), (1, [0, 0]), "{name}"),
+            Kind::Oscillator { period } => assert_eq!(cycle(&mut life), (period, [0, 0]), "{name}"),
+            Kind::Spaceship { period, travel } if life.rule().states() == 2 => {
+                assert_eq!(cycle(&mut life), (period, travel), "{name}")
+            }
+            Kind::Spaceship { period, travel: [x, y] } => {
+                assert_eq!(period_of_return(&mut life, &[Point { x, y }]), Some(period), "{name}");
+                assert_eq!(life.population().unwrap(), population);
+            }
+            Kind::Gun { period } => {
+                assert_eq!(
+                    period_of_return(&mut life, &[Point::default()]),
+                    Some(period),
+                    "{name}"
+                );
+                let before = life.population().unwrap();
+                life.step(period).unwrap();
+                assert_eq!(life.population().unwrap(), before + 5, "{name} fires a glider");
+            }
+            Kind::Puffer { period } => {
+                let mut life = built_in(name, 1024);
+                life.step(400).unwrap();
+                let first = front(&mut life);
+                let found = (1..100).find(|_| life.step(1).is_ok() && front(&mut life) == first);
+                assert_eq!(found, Some(period), "{name}");
+                assert!(life.population().unwrap() > 2 * population, "{name} leaves a trail");
+            }
+            Kind::Replicator { period } => {
+                assert_eq!(period_of_return(&mut life, &[Point { x: 2, y: 2 }]), Some(period));
+                assert_eq!(life.population().unwrap(), 2 * population);
+            }
+            Kind::Methuselah { lifespan } => {
+                let mut life = built_in(name, 12_000);
+                life.step(lifespan - 1).unwrap();
+                let mut next = || (life.population().unwrap(), life.step(1).unwrap()).0;
+                let populations: Vec<_> = (0..14).map(|_| next()).collect();
+                let repeats =
+                    |from: usize| populations[from..].windows(3).all(|three| three[0] == three[2]);
+                assert!(repeats(1) && !repeats(0), "{name}: {populations:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! A window onto a file's text that knows its line and column. Every kind of line end arrives as
+//! `\n`, and the invisible characters that web pages leave in pasted text are gone.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::Read;
+
+use super::gzip::Meter;
+use super::{About, Header, MAX_COORDINATE, RuleLine};
+use crate::{Error, Result, words};
+
+/// The bytes in view, if the text has so many. A longer comment is read as several.
+const VIEW: usize = 1 << 18;
+
+const REPLACEMENTS: [(&str, &str); 12] = [
+    ("\r\r\n", "\n"),
+    ("\r\n", "\n"),
+    ("\r", "\n"),
+    ("\u{85}", "\n"),
+    ("\u{2028}", "\n"),
+    ("\u{a0}", " "),
+    ("\u{202f}", " "),
+    ("\u{2212}", "-"),
+    ("\u{ad}", ""),
+    ("\u{200b}", ""),
+    ("\u{feff}", ""),
+    // DOS's end of file.
+    ("\x1a", ""),
+];
+
+pub struct Text<'a> {
+    reader: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been taken.
+    taken: usize,
+    ended: bool,
+    /// The lines before the buffer, and the characters of its first line that are.
+    passed: [u64; 2],
+    meter: Option<Meter>,
+    unpacked: u64,
+    /// The bytes that gzip may expand to, however small the file is.
+    allowance: u64,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(reader: Box<dyn Read + 'a>, meter: Option<Meter>) -> Self {
+        let (buffer, passed, allowance) = (Vec::new(), [0; 2], 32 << 20);
+        Self { reader, buffer, taken: 0, ended: false, passed, meter, unpacked: 0, allowance }
+    }
+
+    /// Lowers gzip's allowance for a format in which every short line costs time or memory.
+    pub fn expect_lines(&mut self) {
+        self.allowance = 8 << 20;
+    }
+
+    /// What comes next; nothing at the end.
+    #[inline]
+    pub fn view(&mut self) -> Result<&[u8]> {
+        while !self.ended && self.buffer.len() - self.taken < VIEW {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.taken..])
+    }
+
+    #[inline]
+    pub fn skip(&mut self, bytes: usize) {
+        self.taken += bytes;
+    }
+
+    fn refill(&mut self) -> Result<()> {
+        self.passed = self.position(0);
+        self.buffer.drain(..self.taken);
+        self.taken = 0;
+        let start = self.buffer.len();
+        self.ended = self.reader.by_ref().take(VIEW as u64).read_to_end(&mut self.buffer)? == 0;
+        // Never stop within something that is to be replaced.
+        for _ in 0..16 {
+            if self.buffer.last().is_some_and(|&byte| byte == b'\r' || !byte.is_ascii()) {
+                self.reader.by_ref().take(1).read_to_end(&mut self.buffer)?;
+            }
+        }
+        self.unpacked += (self.buffer.len() - start) as u64;
+        if let Some(meter) = &self.meter {
+            meter.check(self.unpacked, self.allowance)?;
+        }
+        tidy(&mut self.buffer, start);
+        Ok(())
+    }
+
+    /// Passes blank lines and indentation, and gives the rest of the line without taking it.
+    pub fn next_line(&mut self) -> Result<Option<String>> {
+        loop {
+            let view = self.view()?;
+            match view.iter().position(|&byte| byte != b'\n' && !is_indentation(byte)) {
+                _ if view.is_empty() => return Ok(None),
+                Some(0) => return Ok(Some(decode(first_line(view)).trim_end().to_owned())),
+                blank => self.taken += blank.unwrap_or(view.len()),
+            }
+        }
+    }
+
+    /// Takes the rest of the line.
+    pub fn skip_line(&mut self) -> Result<()> {
+        let view = self.view()?;
+        self.taken += (first_line(view).len() + 1).min(view.len());
+        Ok(())
+    }
+
+    /// Takes the rest of the line as a comment.
+    pub fn take_comment(&mut self, about: &mut About) -> Result<()> {
+        loop {
+            let view = self.view()?;
+            let line = first_line(view);
+            if !about.is_cut_short() {
+                about.take(decode(line).trim_end());
+            }
+            let (length, goes_on) = (line.len(), line.len() == view.len() && !line.is_empty());
+            self.taken += length;
+            if !goes_on || self.view()?.is_empty() {
+                return self.skip_line();
+            }
+        }
+    }
+
+    /// Takes all that is left as comments.
+    pub fn take_comments(&mut self, header: &mut Header) -> Result<()> {
+        while !header.about.is_cut_short() && self.next_line()?.is_some() {
+            self.take_comment(&mut header.about)?;
+        }
+        // Gzip's checksum is at the very end.
+        while let length @ 1.. = self.view()?.len() {
+            self.skip(length);
+        }
+        Ok(())
+    }
+
+    /// The lines, and the characters of the last, before the byte so far ahead.
+    fn position(&self, ahead: usize) -> [u64; 2] {
+        let before = &self.buffer[..(self.taken + ahead).min(self.buffer.len())];
+        let lines = memchr::memchr_iter(b'\n', before).count() as u64;
+        let last_line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
+        let characters = last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
+        [self.passed[0] + lines, characters + if lines == 0 { self.passed[1] } else { 0 }]
+    }
+
+    /// The line and column of the byte so far ahead.
+    pub fn place(&self, ahead: usize) -> String {
+        let [lines, characters] = self.position(ahead);
+        format!("line {}, column {}", lines + 1, characters + 1)
+    }
+
+    /// An error at the byte so far ahead.
+    pub fn error(&self, ahead: usize, cause: impl Display) -> Error {
+        Error::Input(format!("{}: {cause}", self.place(ahead)))
+    }
+
+    /// An error for the character so far ahead, which is not what was `expected`.
+    pub fn stray(&self, ahead: usize, expected: &str) -> Error {
+        let rest = &self.buffer[self.taken + ahead..];
+        let character: String = decode(first_line(rest)).chars().take(1).collect();
+        self.error(ahead, format!("unexpected {}; {expected}", words::quoted(&character)))
+    }
+
+    /// An error at `part`, which is a slice of the `line` that comes next.
+    pub fn error_in(&self, line: &str, part: &str, cause: impl Display) -> Error {
+        self.error(offset(line, part), cause)
+    }
+
+    /// Reads a coordinate, which is a slice of the `line` that comes next.
+    pub fn coordinate(&self, line: &str, part: &str) -> Result<i64> {
+        let within = |value: &i64| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value);
+        part.trim().parse().ok().filter(within).ok_or_else(|| {
+            self.error_in(
+                line,
+                part,
+                format!("{} is not a whole number within ±2^60", words::quoted(part)),
+            )
+        })
+    }
+
+    /// Reads a generation, which is a slice of the `line` that comes next.
+    pub fn generation(&self, line: &str, part: &str) -> Result<u64> {
+        part.trim().replace(',', "").parse().map_err(|_| {
+            self.error_in(
+                line,
+                part,
+                format!("{} is not a generation from 0 to 2^64 - 1", words::quoted(part)),
+            )
+        })
+    }
+
+    /// Notes a rule, which is a slice of the `line` that comes next.
+    pub fn rule(&self, line: &str, part: &str) -> Option<RuleLine> {
+        let part = part.trim();
+        (!part.is_empty())
+            .then(|| RuleLine { text: part.into(), place: self.place(offset(line, part)) })
+    }
+}
+
+fn offset(line: &str, part: &str) -> usize {
+    part.as_ptr().addr() - line.as_ptr().addr()
+}
+
+/// Spaces, tabs, Latin-1's no-break space, and the `>` of a quoted post.
+pub fn is_indentation(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\x0c' | 0xa0 | b'>')
+}
+
+/// What follows `prefix`, whatever its case.
+pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
+    line.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
+}
+
+pub fn first_line(bytes: &[u8]) -> &[u8] {
+    &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]
+}
+
+/// UTF-8 if it is that, and otherwise what Windows writes in the West.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes)
+        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
+}
+
+/// Makes the [`REPLACEMENTS`] from `start` on.
+fn tidy(buffer: &mut Vec<u8>, start: usize) {
+    let may_begin_one = |byte: u8| matches!(byte, b'\r' | 0x1a | 0xc2 | 0xe2 | 0xef);
+    // Without an early exit, this is vectorised.
+    if !buffer[start..].iter().fold(false, |found, &byte| found | may_begin_one(byte)) {
+        return;
+    }
+    let untidy = buffer.split_off(start);
+    let mut rest = &untidy[..];
+    while let Some(at) = rest.iter().position(|&byte| may_begin_one(byte)) {
+        let found = REPLACEMENTS.iter().find(|(from, _)| rest[at..].starts_with(from.as_bytes()));
+        let (length, replacement) =
+            found.map_or((1, &rest[at..=at]), |(from, to)| (from.len(), to.as_bytes()));
+        buffer.extend([&rest[..at], replacement].into_iter().flatten());
+        rest = &rest[at + length..];
+    }
+    buffer.extend(rest);
+}
