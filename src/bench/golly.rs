@@ -1,0 +1,70 @@
+//! Golly's QuickLife at its best: a 4096² soup at 50% on the open plane, less the time to load it.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::grid::{Edges, Fill, Size};
+use crate::simulation::{EngineKind, Setup};
+use crate::{Error, Result};
+
+pub const SIDE: u32 = 4096;
+pub const GENERATIONS: u64 = 1024;
+
+pub struct QuickLife {
+    folder: TempDir,
+    /// The best times so far to load, and to load and step.
+    best: [Duration; 2],
+    population: Option<u64>,
+}
+
+impl QuickLife {
+    /// `None` if bgolly is not installed.
+    pub fn find() -> Result<Option<Self>> {
+        if Command::new("bgolly").output().is_err() {
+            return Ok(None);
+        }
+        let peer =
+            Self { folder: tempfile::tempdir()?, best: [Duration::MAX; 2], population: None };
+        let setup = Setup::new().size(Size::new(SIDE, SIDE)?).fill(Fill::Density(0.5)).seed(1);
+        setup.engine(EngineKind::Cpu).build()?.save(peer.soup())?;
+        // Without its grid suffix, the file is on the open plane.
+        let bounded = std::fs::read_to_string(peer.soup())?;
+        std::fs::write(peer.soup(), bounded.replacen(&format!(":T{SIDE},{SIDE}"), "", 1))?;
+        Ok(Some(peer))
+    }
+
+    fn soup(&self) -> std::path::PathBuf {
+        self.folder.path().join("soup.rle")
+    }
+
+    pub fn run(&mut self) -> Result<()> {
+        for (index, generations) in [0, GENERATIONS].into_iter().enumerate() {
+            let (start, step) = (Instant::now(), GENERATIONS.to_string());
+            let mut command = Command::new("bgolly");
+            let output = command
+                .args(["-a", "QuickLife", "-i", &step, "-m", &generations.to_string()])
+                .arg(self.soup())
+                .output()?;
+            self.best[index] = self.best[index].min(start.elapsed());
+            let text = String::from_utf8_lossy(&output.stdout);
+            self.population = text
+                .rsplit_once(": ")
+                .and_then(|(_, count)| count.trim().replace(',', "").parse().ok());
+        }
+        Ok(())
+    }
+
+    /// The time that its stepping took, if its population is ours on a plane too large to matter.
+    pub fn checked_time(&self) -> Result<Option<Duration>> {
+        let population =
+            self.population.ok_or_else(|| Error::Device("bgolly gave no population".into()))?;
+        let side = SIDE + 2 * GENERATIONS as u32;
+        let setup =
+            Setup::new().pattern(self.soup()).size(Size::new(side, side)?).edges(Edges::Dead);
+        let mut ours = setup.engine(EngineKind::Cpu).build()?;
+        ours.step(GENERATIONS)?;
+        Ok((ours.population()? == population).then(|| self.best[1].saturating_sub(self.best[0])))
+    }
+}

@@ -1,0 +1,253 @@
+//! The benchmark: fixed worlds, timed on every engine, with every result checked.
+
+mod baseline;
+mod golly;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::engine::cpu::{CpuEngine, levels};
+use crate::engine::{Engine, World};
+use crate::grid::{Cells, Digest, Fill, Size, Soup};
+use crate::simulation::{Backend, Setup};
+
+#[cfg(test)]
+pub use baseline::source as baseline_source;
+
+pub const GROUPS: [&str; 6] = ["headline", "sizes", "ash", "lone", "rules", "baseline"];
+
+/// A case is run again, up to three times, until it has had this long on an engine.
+const ENOUGH: Duration = Duration::from_secs(2);
+/// Ash is a soup of this side after so many generations, repeated to fill larger worlds.
+const ASH: (u32, u64) = (4096, 16384);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Scene {
+    Soup,
+    Ash,
+    Acorn,
+}
+
+/// One world to time.
+#[derive(Clone, Debug)]
+pub struct Case {
+    group: &'static str,
+    scene: Scene,
+    rule: &'static str,
+    max_age: u8,
+    side: u32,
+    generations: u64,
+}
+
+impl Case {
+    fn setup(&self) -> Result<Setup> {
+        let setup = Setup::new()
+            .size(Size::new(self.side, self.side)?)
+            .rule(self.rule.parse()?)
+            .max_age(self.max_age);
+        Ok(if self.scene == Scene::Acorn {
+            setup.pattern("acorn")
+        } else {
+            setup.fill(Fill::Density(0.5)).seed(1)
+        })
+    }
+
+    fn row(&self, engine: &'static str, time: Duration, digest: Option<Digest>) -> Row {
+        let updates = f64::from(self.side).powi(2) * self.generations as f64;
+        Row {
+            group: self.group,
+            world: ["soup", "ash", "acorn"][self.scene as usize],
+            rule: if self.max_age > 0 {
+                format!("max age {}", self.max_age)
+            } else {
+                self.rule.into()
+            },
+            side: self.side,
+            generations: self.generations,
+            engine,
+            seconds: time.as_secs_f64(),
+            cell_updates_per_second: updates / time.as_secs_f64().max(1e-9),
+            digest: digest.map(|digest| digest.to_string()),
+            times_quicklife: None,
+            share_of_life: None,
+        }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} case of side {} under {}", self.group, self.side, self.rule)
+    }
+}
+
+/// One engine's time for one case.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub group: &'static str,
+    pub world: &'static str,
+    pub rule: String,
+    pub side: u32,
+    pub generations: u64,
+    pub engine: &'static str,
+    pub seconds: f64,
+    pub cell_updates_per_second: f64,
+    digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times_quicklife: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share_of_life: Option<f64>,
+}
+
+pub struct Bench {
+    backends: Vec<Backend>,
+    max_side: u32,
+    ash: Option<Cells>,
+    /// Each engine's rate on the first case of the rules group.
+    life_rates: HashMap<&'static str, f64>,
+}
+
+impl Bench {
+    pub fn new(shader: Option<Backend>, max_side: u32) -> Self {
+        let backends = shader.into_iter().chain([Backend::Cpu]).collect();
+        Self { backends, max_side, ash: None, life_rates: HashMap::new() }
+    }
+
+    /// The cases of these groups, or of all if none is named.
+    pub fn cases(&self, groups: &[String]) -> Vec<Case> {
+        let case = |group, scene, side, generations| Case {
+            group,
+            scene,
+            rule: "B3/S23",
+            max_age: 0,
+            side,
+            generations,
+        };
+        let by_rule = |rule| Case { rule, ..case("rules", Scene::Soup, 8192, 256) };
+        let mut cases = vec![case("headline", Scene::Soup, 16384, 1024)];
+        cases.extend([256, 1024, 4096].map(|side| case("sizes", Scene::Soup, side, 1024)));
+        cases.extend([16384, 65536].map(|side| case("sizes", Scene::Soup, side, 128)));
+        cases.extend([case("ash", Scene::Ash, 4096, 1024), case("ash", Scene::Ash, 16384, 256)]);
+        cases.extend([8192, 65536].map(|side| case("lone", Scene::Acorn, side, 5206)));
+        cases.extend(["B3/S23", "B36/S23", "B1358/S02467", "/2/3", "B3/S2-i34q"].map(by_rule));
+        cases.extend([
+            Case { max_age: 10, ..by_rule("B3/S23") },
+            case("baseline", Scene::Soup, 1024, 64),
+        ]);
+        cases.retain(|case| {
+            case.side <= self.max_side
+                && (groups.is_empty() || groups.iter().any(|g| g == case.group))
+        });
+        cases
+    }
+
+    /// Times a case on every engine, in turns. `None` if any result is wrong.
+    pub fn run(&mut self, case: &Case) -> Result<Option<Vec<Row>>> {
+        let start = case.setup()?.start()?;
+        if case.scene == Scene::Ash && self.ash.is_none() {
+            let mut soup = Case { side: ASH.0, ..case.clone() }
+                .setup()?
+                .engine(crate::EngineKind::Cpu)
+                .build()?;
+            soup.step(ASH.1)?;
+            let grid = soup.size().rect();
+            self.ash = Some(soup.engine().read(grid)?);
+        }
+        let fill = |engine: &mut dyn Engine| match (&self.ash, case.scene) {
+            (Some(ash), Scene::Ash) => repeat(ash, engine),
+            _ => start.load(engine),
+        };
+        let mut engines = self
+            .backends
+            .iter()
+            .map(|backend| backend.engine(start.world))
+            .collect::<Result<Vec<_>>>()?;
+        let mut quicklife = if case.group == "headline" { golly::QuickLife::find()? } else { None };
+        let mut times = vec![Vec::new(); engines.len()];
+        for round in 0..3 {
+            for (engine, times) in engines.iter_mut().zip(&mut times) {
+                if case.group == "headline" || times.iter().sum::<Duration>() < ENOUGH {
+                    if round > 0 && case.scene == Scene::Acorn {
+                        *engine = self.backend_of(&**engine).engine(start.world)?;
+                    }
+                    fill(&mut **engine)?;
+                    times.push(time(&mut **engine, case.generations)?);
+                }
+            }
+            quicklife.iter_mut().try_for_each(golly::QuickLife::run)?;
+        }
+
+        let mut digests =
+            engines.iter_mut().map(|engine| digest(&mut **engine)).collect::<Result<Vec<_>>>()?;
+        drop(engines);
+        let best = |times: &Vec<Duration>| times.iter().copied().min().unwrap_or_default();
+        let timed = self.backends.iter().zip(&times).zip(&digests);
+        let mut rows: Vec<_> = timed
+            .map(|((backend, times), &digest)| case.row(backend.name(), best(times), Some(digest)))
+            .collect();
+        if let Some(gpu) = self.backends[0].gpu().filter(|_| case.group == "baseline") {
+            let soup = Soup::new(start.world.size, Fill::Density(0.5), 1)?;
+            let (time, digest) = baseline::run(gpu, start.world, &soup, case.generations)?;
+            rows.push(case.row("baseline", time, Some(digest)));
+            digests.push(digest);
+        }
+        if digests.len() == 1 {
+            digests.push(second_opinion(start.world, fill, case.generations)?);
+        }
+        if let Some(quicklife) = quicklife {
+            let Some(time) = quicklife.checked_time()? else { return Ok(None) };
+            let peer = Case { side: golly::SIDE, generations: golly::GENERATIONS, ..case.clone() }
+                .row("QuickLife", time, None);
+            rows.iter_mut().for_each(|row| {
+                row.times_quicklife =
+                    Some(row.cell_updates_per_second / peer.cell_updates_per_second)
+            });
+            rows.push(peer);
+        }
+        for row in rows.iter_mut().filter(|row| row.group == "rules") {
+            let life = *self.life_rates.entry(row.engine).or_insert(row.cell_updates_per_second);
+            row.share_of_life = Some(row.cell_updates_per_second / life);
+        }
+        Ok(digests.iter().all(|&digest| digest == digests[0]).then_some(rows))
+    }
+
+    fn backend_of(&self, engine: &dyn Engine) -> &Backend {
+        if engine.as_gpu().is_some() { &self.backends[0] } else { &Backend::Cpu }
+    }
+}
+
+fn time(engine: &mut dyn Engine, generations: u64) -> Result<Duration> {
+    engine.prepare(generations)?;
+    engine.finish()?;
+    let start = Instant::now();
+    engine.step(generations)?;
+    Ok(start.elapsed())
+}
+
+fn digest(engine: &mut dyn Engine) -> Result<Digest> {
+    Ok(engine.tally()?.digest(engine.world().size))
+}
+
+/// With no adapter, the CPU engine is checked against itself on other instructions and other tiles.
+fn second_opinion(
+    world: World,
+    fill: impl Fn(&mut dyn Engine) -> Result<()>,
+    generations: u64,
+) -> Result<Digest> {
+    let mut engine = CpuEngine::shaped(world, 333, levels()[1]);
+    fill(&mut engine)?;
+    engine.step(generations)?;
+    digest(&mut engine)
+}
+
+/// Fills a world with copies of a torus.
+fn repeat(torus: &Cells, engine: &mut dyn Engine) -> Result<()> {
+    let size = engine.world().size;
+    let starts = |side: u32| (0..side).step_by(ASH.0 as usize);
+    let mut corners = starts(size.height())
+        .flat_map(|row| starts(size.width()).map(move |column| size.point(column, row)));
+    corners.try_for_each(|corner| engine.write(&torus.clone().moved_to(corner)))
+}

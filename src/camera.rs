@@ -1,0 +1,174 @@
+//! Which cell each pixel shows. All of it is in fixed point, which the shader repeats exactly, so
+//! the cell under the pointer is the one drawn there, at any coordinate.
+
+use crate::grid::{Edges, Point, Rect, Size};
+
+/// Binary places in a coordinate.
+pub const PLACES: u32 = 16;
+const ONE: i128 = 1 << PLACES;
+/// The closest view, in logical pixels a cell.
+const MOST_PIXELS: f64 = 64.0;
+
+/// A view of a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    size: Size,
+    edges: Edges,
+    /// Width and height in physical pixels.
+    viewport: [u32; 2],
+    scale_factor: f64,
+    /// The top-left corner of the view, and the width of a pixel, in fixed-point cells.
+    corner: [i128; 2],
+    step: i128,
+}
+
+impl Camera {
+    /// A view of the whole world.
+    pub fn new(size: Size, edges: Edges, viewport: [u32; 2], scale_factor: f64) -> Self {
+        let viewport = viewport.map(|side| side.max(1));
+        let mut camera = Self { size, edges, viewport, scale_factor, corner: [0; 2], step: ONE };
+        camera.fit(size.rect());
+        camera
+    }
+
+    pub fn viewport(&self) -> [u32; 2] {
+        self.viewport
+    }
+
+    pub fn scale_factor(&self) -> f64 {
+        self.scale_factor
+    }
+
+    /// Changes the viewport, keeping what is in its middle there.
+    pub fn resize(&mut self, viewport: [u32; 2], scale_factor: f64) {
+        let middle = self.at(self.middle());
+        let step = self.step as f64 * self.scale_factor / scale_factor;
+        (self.viewport, self.scale_factor) = (viewport.map(|side| side.max(1)), scale_factor);
+        self.aim(middle, self.middle(), step);
+    }
+
+    /// Shows all of a rectangle, with a margin.
+    pub fn fit(&mut self, rect: Rect) {
+        let middle = [2 * rect.left + rect.width, 2 * rect.top + rect.height]
+            .map(|twice| i128::from(twice) * ONE / 2);
+        let margin = if rect == self.size.rect() { 1.03 } else { 1.25 };
+        let step = self.step_to_show(rect) * margin;
+        // A whole number of pixels makes every cell the same size.
+        let pixels = (ONE as f64 / step).floor();
+        self.aim(middle, self.middle(), if pixels >= 3.0 { ONE as f64 / pixels } else { step });
+    }
+
+    /// Magnifies by `factor`, keeping what this pixel shows in place.
+    pub fn zoom(&mut self, factor: f64, pixel: [i32; 2]) {
+        if factor.is_finite() && factor > 0.0 {
+            self.aim(self.at(pixel), pixel, self.step as f64 / factor);
+        }
+    }
+
+    /// Moves the picture by whole pixels, which changes none of their colours.
+    pub fn pan(&mut self, [dx, dy]: [i32; 2]) {
+        self.corner = [
+            self.corner[0] - i128::from(dx) * self.step,
+            self.corner[1] - i128::from(dy) * self.step,
+        ];
+        self.keep_near_the_world();
+    }
+
+    /// The cell that a pixel shows. It may lie off the grid.
+    pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
+        let [x, y] = self.at(pixel).map(|place| (place >> PLACES) as i64);
+        Point { x, y }
+    }
+
+    pub fn middle(&self) -> [i32; 2] {
+        self.viewport.map(|side| side as i32 / 2)
+    }
+
+    /// The place under a pixel's centre, in fixed-point cells.
+    pub fn at(&self, pixel: [i32; 2]) -> [i128; 2] {
+        [0, 1].map(|axis| self.corner[axis] + i128::from(pixel[axis]) * self.step + self.step / 2)
+    }
+
+    /// The width of a pixel, in fixed-point cells. It is a multiple of 2^[`Camera::level`].
+    pub fn step(&self) -> i128 {
+        self.step
+    }
+
+    /// The base-2 logarithm of the side of the blocks of cells that are nearest a pixel in size.
+    pub fn level(&self) -> u32 {
+        (self.step as f64 / ONE as f64).log2().round().max(0.0) as u32
+    }
+
+    fn step_to_show(&self, rect: Rect) -> f64 {
+        let cells_a_pixel = |cells: i64, axis: usize| cells as f64 / f64::from(self.viewport[axis]);
+        cells_a_pixel(rect.width, 0).max(cells_a_pixel(rect.height, 1)) * ONE as f64
+    }
+
+    /// Puts a place under a pixel, at the nearest allowed zoom.
+    fn aim(&mut self, place: [i128; 2], pixel: [i32; 2], step: f64) {
+        let closest = ONE as f64 / (MOST_PIXELS * self.scale_factor);
+        self.step =
+            step.min(1.5 * self.step_to_show(self.size.rect())).max(closest).round() as i128;
+        // Rounding down can reach the level below, whose multiples these are too.
+        self.step &= -1 << self.level();
+        self.corner =
+            [0, 1].map(|axis| place[axis] - i128::from(pixel[axis]) * self.step - self.step / 2);
+        self.keep_near_the_world();
+    }
+
+    /// A torus is scrolled round for ever. Another world is never pushed out of sight.
+    fn keep_near_the_world(&mut self) {
+        let grid = self.size.rect();
+        let middle = self.at(self.middle());
+        for (axis, (start, length)) in
+            [(grid.left, grid.width), (grid.top, grid.height)].into_iter().enumerate()
+        {
+            let (start, length) = (i128::from(start) * ONE, i128::from(length) * ONE);
+            let slack = i128::from(self.viewport[axis] / 2) * self.step;
+            let kept = match self.edges {
+                Edges::Torus => start + (middle[axis] - start).rem_euclid(length),
+                Edges::Dead => middle[axis].clamp(start - slack, start + length + slack),
+            };
+            self.corner[axis] += kept - middle[axis];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing;
+
+    proptest! {
+        #![proptest_config(testing::cases(300))]
+
+        #[test]
+        fn zooming_keeps_the_cell_under_the_pointer(
+            side in prop_oneof![1..100u32, 1..=Size::MAX_SIDE],
+            scale_factor in prop::sample::select(vec![1.0, 1.25, 2.0]),
+            pixel in [0..1280, 0..800],
+            factors in prop::collection::vec(0.3..9.0, 1..40),
+        ) {
+            let size = Size::new(side, side).unwrap();
+            let mut camera = Camera::new(size, Edges::Torus, [1280, 800], scale_factor);
+            let cell = size.wrap(camera.cell_at(pixel));
+            for factor in factors {
+                camera.zoom(factor, pixel);
+                prop_assert_eq!(size.wrap(camera.cell_at(pixel)), cell);
+            }
+        }
+    }
+
+    #[test]
+    fn the_closest_view_is_64_pixels_a_cell_and_pans_over_the_seam() {
+        let size = Size::new(1 << 30, 100).unwrap();
+        let mut camera = Camera::new(size, Edges::Torus, [640, 640], 1.0);
+        let last = size.point((1 << 30) - 1, 50);
+        camera.fit(Rect::new(last, 1, 1));
+        assert_eq!(camera.cell_at([320, 320]), last);
+        camera.pan([-64, 0]);
+        assert_eq!(camera.cell_at([320, 320]), size.point(0, 50));
+    }
+}

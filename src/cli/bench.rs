@@ -1,0 +1,101 @@
+//! `teralife bench`.
+
+use std::io::{self, Write};
+
+use super::flags::BenchFlags;
+use super::{Outcome, note, tell};
+use crate::bench::{Bench, Row};
+use crate::simulation::{Backend, EngineKind};
+use crate::{Error, Result, words};
+
+pub fn run(flags: &BenchFlags) -> Result<Outcome> {
+    let shader = match Backend::open(EngineKind::Gpu, flags.adapter.as_deref()) {
+        Err(error @ Error::Device(_)) => {
+            note(format!("timing the cpu engine alone: {error}"));
+            None
+        }
+        opened => Some(opened?),
+    };
+    let mut out = io::stdout();
+    let (cpu, gpu) = (Backend::Cpu.describe(), shader.as_ref().map(Backend::describe));
+    if !flags.json {
+        writeln!(out, "gpu: {}\ncpu: {cpu}\n", gpu.as_deref().unwrap_or("none"))?;
+        writeln!(
+            out,
+            "{}",
+            line(
+                ["group", "world", "rule", "side", "gens", "engine", "seconds", "cells/s", "ratio"]
+                    .map(String::from)
+            )
+        )?;
+    }
+    let mut rows = Vec::new();
+    let mut bench = Bench::new(shader, flags.max_size);
+    for case in bench.cases(&flags.only) {
+        let results = match bench.run(&case) {
+            Err(Error::Limit(why)) => {
+                note(format!("left out: {why}"));
+                continue;
+            }
+            results => results?,
+        };
+        let Some(results) = results else {
+            tell(
+                "error",
+                format!(
+                    "the engines disagree on {case}, so no rate is given; run `teralife --verify`"
+                ),
+            );
+            return Ok(Outcome::Difference);
+        };
+        if !flags.json {
+            results.iter().try_for_each(|row| writeln!(out, "{}", line(columns(row))))?;
+        }
+        rows.extend(results);
+    }
+    if flags.json {
+        let version = env!("CARGO_PKG_VERSION");
+        writeln!(
+            out,
+            "{:#}",
+            serde_json::json!({ "version": version, "adapter": gpu, "cpu": cpu, "results": rows })
+        )?;
+    } else {
+        writeln!(
+            out,
+            "\nEach time is the best of up to three. Every result was checked against another engine's."
+        )?;
+    }
+    Ok(Outcome::Done)
+}
+
+fn columns(row: &Row) -> [String; 9] {
+    let ratio = match (row.times_quicklife, row.share_of_life) {
+        (Some(times), _) => format!("{times:.1}x QuickLife"),
+        (_, Some(share)) => format!("{:.0}% of Life", 100.0 * share),
+        _ => String::new(),
+    };
+    let (seconds, rate) =
+        (format!("{:.3}", row.seconds), words::scaled(row.cell_updates_per_second));
+    let (side, generations) = (row.side.to_string(), row.generations.to_string());
+    [
+        row.group.into(),
+        row.world.into(),
+        row.rule.clone(),
+        side,
+        generations,
+        row.engine.into(),
+        seconds,
+        rate,
+        ratio,
+    ]
+}
+
+fn line(
+    [group, world, rule, side, generations, engine, seconds, rate, ratio]: [String; 9],
+) -> String {
+    let line = format!(
+        "{group:9}{world:6}{rule:15}{side:>6}{generations:>6}  {engine:10}{seconds:>7}{rate:>8}  {ratio}"
+    );
+    line.trim_end().into()
+}

@@ -1,0 +1,211 @@
+//! The flags, and their help.
+
+use std::num::NonZeroU8;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::grid::{Edges, Fill, Size};
+use crate::rule::RuleText;
+use crate::simulation::{EngineKind, Setup};
+use crate::words;
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife                          a random soup, in a window
+  teralife gosper-gun --size 200    a built-in pattern
+  teralife --size 65536             four billion cells
+  teralife --verify                 check the shader against the CPU
+
+In the window, the wheel zooms and dragging pans. Enter runs and pauses, Space
+steps, + and - set the speed, f fits the pattern, and the arrows pan.";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  teralife run acorn --generations 5206
+  teralife run --size 16384 --density 50% --seed 1 --generations 1024 --json
+  teralife run glider --size 8 --generations 4 --print
+  teralife run in.mc --generations 0 --output out.rle";
+
+/// Conway's Game of Life on the GPU. With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "teralife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Open the window paused
+    #[arg(long, conflicts_with = "verify")]
+    pub paused: bool,
+    /// Open no window: step the shader beside the CPU, and compare them
+    #[arg(long)]
+    pub verify: bool,
+    /// With --verify: the generations to step [default: 256]
+    #[arg(long, value_name = "N", requires = "verify", allow_negative_numbers = true, value_parser = whole_number)]
+    generations: Option<u64>,
+    /// With --verify: write the result as JSON
+    #[arg(long, requires = "verify")]
+    json: bool,
+    #[command(flatten)]
+    pub world: WorldFlags,
+}
+
+impl Cli {
+    pub fn into_verification(self) -> RunFlags {
+        let generations = self.generations.unwrap_or(256);
+        RunFlags {
+            world: self.world,
+            generations,
+            verify: true,
+            json: self.json,
+            ..RunFlags::default()
+        }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Step a world with no window, and report on it
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Box<RunFlags>),
+    /// Time both engines, and Golly if it is installed
+    #[command(after_help = "Examples:\n  teralife bench\n  teralife bench --only headline --json")]
+    Bench(BenchFlags),
+    /// List the built-in patterns
+    Patterns,
+    /// List the graphics adapters, the default first
+    Adapters,
+}
+
+#[derive(Args, Default)]
+pub struct RunFlags {
+    /// The generations to step, on from the pattern's own
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
+    pub generations: u64,
+    /// Step beside the CPU and compare; exit with 3 on a difference
+    #[arg(long)]
+    pub verify: bool,
+    /// Save the result: .rle, .cells, .lif, .l106, .mc or .apg, each also .gz; - for standard output
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write the board and nothing else: O for alive
+    #[arg(long, conflicts_with = "json")]
+    pub print: bool,
+    /// Write the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub world: WorldFlags,
+}
+
+#[derive(Args)]
+pub struct BenchFlags {
+    /// Run only these groups
+    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::bench::GROUPS)]
+    pub only: Vec<String>,
+    /// Leave out worlds whose side is more than this
+    #[arg(long, value_name = "SIDE", default_value_t = 65536)]
+    pub max_size: u32,
+    /// Part of a name from `teralife adapters`
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Write the results as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct WorldFlags {
+    /// A file, - for standard input, a built-in pattern or an apgcode [default: a random soup]
+    pattern: Option<PathBuf>,
+    /// Width and height, as 4096 or 300x200 [default: the file's, or 4096]
+    #[arg(long, help_heading = "World", allow_negative_numbers = true)]
+    size: Option<Size>,
+    /// Each cell's chance to start alive, as 0.3 or 30% [default: 0.3]
+    #[arg(long, help_heading = "World", allow_negative_numbers = true, value_parser = density)]
+    density: Option<f64>,
+    /// Start with exactly N live cells, placed at random
+    #[arg(long, help_heading = "World", value_name = "N", conflicts_with = "density", allow_negative_numbers = true, value_parser = whole_number)]
+    cells: Option<u64>,
+    /// The same seed gives the same soup everywhere [default: random, and printed]
+    #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
+    seed: Option<u64>,
+    /// Such as B36/S23, 345/2/4, B2-a/S12 or Seeds [default: the file's, or B3/S23]
+    #[arg(long, help_heading = "World")]
+    rule: Option<RuleText>,
+    /// What lies past the last cell [default: the file's, or torus]
+    #[arg(long, help_heading = "World", value_name = "torus|dead")]
+    edges: Option<Edges>,
+    /// A cell lives at most N generations, from 1 to 255
+    #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = age)]
+    max_age: Option<NonZeroU8>,
+    /// auto takes a hardware GPU, or else the CPU; gpu takes a software adapter too
+    #[arg(long, help_heading = "World", default_value = "auto", value_parser = engine())]
+    engine: EngineKind,
+    /// Part of a name from `teralife adapters`
+    #[arg(long, help_heading = "World", value_name = "NAME")]
+    adapter: Option<String>,
+}
+
+impl From<WorldFlags> for Setup {
+    fn from(flags: WorldFlags) -> Self {
+        let WorldFlags {
+            pattern,
+            size,
+            density,
+            cells,
+            seed,
+            rule,
+            edges,
+            max_age,
+            engine,
+            adapter,
+        } = flags;
+        let fill = density.map(Fill::Density).or(cells.map(Fill::Cells));
+        let setup = Self { pattern: None, size, edges, rule, max_age, fill, seed, engine, adapter };
+        match pattern {
+            Some(name) => setup.pattern(name),
+            None => setup,
+        }
+    }
+}
+
+fn whole_number(text: &str) -> Result<u64, &'static str> {
+    text.replace('_', "").parse().map_err(|_| "write a whole number from 0 to 2^64 - 1")
+}
+
+fn age(text: &str) -> Result<NonZeroU8, &'static str> {
+    text.parse().map_err(|_| "an age is from 1 to 255")
+}
+
+fn density(text: &str) -> Result<f64, &'static str> {
+    // Moving the point in the text makes 33.3% the very number that 0.333 is.
+    let number =
+        text.strip_suffix('%').map_or(text.into(), |percent| format!("{}e-2", percent.trim()));
+    let density = number.parse().ok().filter(|density| (0.0..=1.0).contains(density));
+    density.ok_or("a density is from 0 to 1, or from 0% to 100%")
+}
+
+fn engine() -> impl TypedValueParser<Value = EngineKind> {
+    PossibleValuesParser::new(["auto", "gpu", "cpu"]).map(|name| match name.as_str() {
+        "gpu" => EngineKind::Gpu,
+        "cpu" => EngineKind::Cpu,
+        _ => EngineKind::Auto,
+    })
+}
+
+/// clap's complaint as one line, and its tip or ours as another.
+pub fn brief(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let mut paragraphs = text
+        .split("\n\n")
+        .map(|lines| words::inert(&lines.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let cause = paragraphs.next().unwrap_or_default();
+    let tip = paragraphs.find(|paragraph| paragraph.starts_with("tip: a similar"));
+    let remedy = tip.map(|tip| tip.split(" tip:").next().unwrap_or_default().to_owned());
+    format!(
+        "{}\n{}",
+        cause.trim_start_matches("error: "),
+        remedy.as_deref().unwrap_or("see --help")
+    )
+}

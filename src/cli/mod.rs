@@ -1,0 +1,90 @@
+//! The command line: flags become checked settings, and one front end is started.
+
+mod bench;
+mod flags;
+mod lists;
+mod progress;
+mod report;
+mod run;
+mod window;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::simulation::{Setup, Start};
+use crate::{Error, Result};
+use flags::{Cli, Command};
+
+/// How a command ended, if not in an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    /// `--verify` or `bench` found a wrong cell.
+    Difference,
+}
+
+/// Runs the `teralife` command. Call it before any thread is started.
+pub fn main() -> ExitCode {
+    hush_wayland();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) => return fail(Error::Input(flags::brief(&error))),
+    };
+    match dispatch(cli) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Difference) => ExitCode::from(3),
+        Err(error) => fail(error),
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Outcome> {
+    match cli.command {
+        Some(Command::Run(flags)) => run::run(*flags),
+        Some(Command::Bench(flags)) => bench::run(&flags),
+        Some(Command::Patterns) => lists::patterns(),
+        Some(Command::Adapters) => lists::adapters(),
+        None if cli.verify => run::run(cli.into_verification()),
+        None => window::open(cli),
+    }
+}
+
+fn fail(error: Error) -> ExitCode {
+    if matches!(&error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe) {
+        // The reader has all that it wants.
+        return ExitCode::SUCCESS;
+    }
+    tell("error", &error);
+    ExitCode::from(if matches!(error, Error::Input(_) | Error::Limit(_)) { 2 } else { 1 })
+}
+
+/// Writes to standard error. If that is closed, there is nobody to tell.
+fn tell(label: &str, message: impl Display) {
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
+fn note(message: impl Display) {
+    tell("note", message);
+}
+
+/// The notes with which a run begins. A random seed is among them, in case the run never ends.
+fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
+    let seed = match (start.seed(), setup.seed) {
+        (Some(seed), None) => Some(format!("--seed {seed} makes this soup again")),
+        (None, Some(_)) => Some("--seed does nothing with a pattern".into()),
+        _ => None,
+    };
+    start.notes.iter().cloned().chain(seed).collect()
+}
+
+/// While adapters are sought, libwayland prints an error of its own if this is not set.
+#[allow(unsafe_code)]
+fn hush_wayland() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet, so none can be reading the environment.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+}

@@ -1,0 +1,33 @@
+//! A progress bar, shown only on a terminal.
+
+use std::fmt::Write;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+use crate::grid::Size;
+use crate::words;
+
+/// It clears itself when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(generations: u64, size: Size) -> Self {
+        let rate = move |state: &ProgressState, out: &mut dyn Write| {
+            let _ = out.write_str(&words::scaled(state.per_sec() * size.area() as f64));
+        };
+        let style = ProgressStyle::with_template(
+            "{wide_bar} {human_pos}/{human_len}, {rate} cells/s, {eta} left",
+        );
+        let style = style.expect("the template is sound").with_key("rate", rate);
+        Self(ProgressBar::new(generations).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// Leaves what came before out of the rate.
+    pub fn restart(&self) {
+        self.0.reset();
+    }
+
+    pub fn show(&self, done: u64) {
+        self.0.set_position(done);
+    }
+}

@@ -1,0 +1,53 @@
+//! Conway's Game of Life and its relatives, on the GPU or on every core, for very large worlds.
+//!
+//! Describe a world with a [`Setup`], and it builds a [`Simulation`]:
+//!
+//! ```
+//! use teralife::{EngineKind, Setup, Size};
+//!
+//! let mut life = Setup::new()
+//!     .pattern("r-pentomino")
+//!     .size(Size::new(1024, 1024)?)
+//!     .engine(EngineKind::Cpu)
+//!     .build()?;
+//! life.step(1103)?;
+//! assert_eq!(life.population()?, 116);
+//! # Ok::<(), teralife::Error>(())
+//! ```
+//!
+//! Coordinates are Golly's: y runs down, and (0, 0) is in the middle of the grid.
+
+mod analysis;
+mod atomic;
+mod bench;
+mod camera;
+mod cli;
+mod engine;
+mod error;
+mod gpu;
+mod grid;
+mod memory;
+mod palette;
+mod pattern;
+mod render;
+mod rule;
+mod simulation;
+mod verify;
+mod window;
+mod words;
+
+#[cfg(test)]
+mod testing;
+
+pub use error::{Error, Result};
+pub use grid::{Cell, Digest, Edges, Fill, Size};
+pub use rule::Rule;
+pub use simulation::{EngineKind, Setup, Simulation};
+
+/// For the binary, the development tools and the fuzzers. No promise covers it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cli::main;
+    pub use crate::engine::gpu::hardware_kernels;
+    pub use crate::simulation::round_trip;
+}

@@ -1,0 +1,5 @@
+//! The `teralife` command.
+
+fn main() -> std::process::ExitCode {
+    teralife::internal::main()
+}

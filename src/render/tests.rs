@@ -1,0 +1,181 @@
+//! Rendered pixels, offscreen, against the cells that the camera says they show.
+
+use super::Renderer;
+use crate::camera::Camera;
+use crate::engine::gpu::GpuEngine;
+use crate::engine::{Engine, World};
+use crate::gpu::{Gpu, texture_descriptor};
+use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
+use crate::palette::{Colour, Palette};
+use crate::testing;
+
+const VIEWPORT: [u32; 2] = [160, 120];
+const PALETTE: Palette = Palette::DARK;
+
+struct Studio {
+    engine: GpuEngine,
+    renderer: Renderer,
+    camera: Camera,
+    target: wgpu::Texture,
+}
+
+impl Studio {
+    fn new(gpu: &Gpu, world: World, format: wgpu::TextureFormat) -> Self {
+        let engine = GpuEngine::new(gpu, world).unwrap();
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
+        let camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);
+        Self { renderer: Renderer::new(&engine, format), engine, camera, target }
+    }
+
+    fn of(world: World) -> Self {
+        Self::new(&testing::gpu(), world, wgpu::TextureFormat::Rgba8Unorm)
+    }
+
+    fn zoom_to(&mut self, pixels_a_cell: f64) {
+        self.camera.zoom(pixels_a_cell * self.camera.step() as f64 / 65536.0, self.camera.middle());
+    }
+
+    fn place(&mut self, cells: &[(i64, i64, Cell)]) {
+        for &(x, y, cell) in cells {
+            let mut one =
+                Cells::new(Rect::new(Point { x, y }, 1, 1), self.engine.world().rule.planes());
+            one.set(Point { x, y }, cell);
+            self.engine.write(&one).unwrap();
+        }
+    }
+
+    fn shoot(&mut self) -> Picture {
+        self.renderer.draw(
+            &self.engine,
+            &self.camera,
+            &PALETTE,
+            &self.target.create_view(&Default::default()),
+        );
+        Picture(self.engine.textures().gpu.read_pixels(&self.target).unwrap())
+    }
+}
+
+struct Picture(Vec<[u8; 4]>);
+
+impl Picture {
+    fn at(&self, [x, y]: [i32; 2]) -> Colour {
+        let [red, green, blue, _] = self.0[(y * VIEWPORT[0] as i32 + x) as usize];
+        [red, green, blue]
+    }
+
+    /// From 0 for the dead colour to 1 for the live one.
+    fn brightness(&self, pixel: [i32; 2]) -> f64 {
+        (f64::from(self.at(pixel)[0]) - f64::from(PALETTE.dead[0]))
+            / f64::from(PALETTE.alive[0] - PALETTE.dead[0])
+    }
+}
+
+fn pixels() -> impl Iterator<Item = [i32; 2]> {
+    (0..VIEWPORT[1] as i32).flat_map(|y| (0..VIEWPORT[0] as i32).map(move |x| [x, y]))
+}
+
+fn assert_shows_its_cells(studio: &mut Studio) {
+    let picture = studio.shoot();
+    let seen = [[0, 0], [159, 119]].map(|pixel| Rect::new(studio.camera.cell_at(pixel), 1, 1));
+    let cells = studio.engine.read_around(seen[0].including(Some(seen[1]))).unwrap();
+    assert!(cells.alive().count() > 100);
+    for pixel in pixels() {
+        let alive = cells.get(studio.camera.cell_at(pixel)).is_alive();
+        assert_eq!(picture.brightness(pixel) > 0.4, alive, "at {pixel:?}");
+    }
+}
+
+#[test]
+fn each_pixel_shows_the_cell_that_the_camera_says_even_past_2_to_the_24() {
+    let gl = testing::gl();
+    for (gpu, size, edges) in [
+        (&testing::gpu(), "40000003x3", Edges::Dead),
+        (&testing::gpu(), "333x217", Edges::Torus),
+        (&*gl, "333x217", Edges::Dead),
+    ] {
+        let world = World { edges, ..testing::world(size, "B3/S23") };
+        let mut studio = Studio::new(gpu, world, wgpu::TextureFormat::Rgba8Unorm);
+        studio.engine.sow(&Soup::new(world.size, Fill::Density(0.9), 1).unwrap()).unwrap();
+        studio.camera.fit(Rect::new(world.size.point(world.size.width() - 20, 1), 1, 1));
+        for pixels_a_cell in [1.0, 1.7, 2.0] {
+            studio.zoom_to(pixels_a_cell);
+            assert_shows_its_cells(&mut studio);
+        }
+    }
+}
+
+#[test]
+fn close_up_there_are_grid_lines_and_each_state_has_its_colour() {
+    for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
+        let mut studio = Studio::new(&testing::gpu(), testing::world("64", "345/2/5"), format);
+        studio.place(&[1, 2, 4].map(|state| (i64::from(state) - 3, 0, Cell::from_state(state))));
+        studio.zoom_to(20.0);
+        let picture = studio.shoot();
+        let colours = [PALETTE.alive, PALETTE.dying[0], PALETTE.dead, PALETTE.dying[1]];
+        for (x, colour) in [50, 70, 90, 110].into_iter().zip(colours) {
+            assert!(
+                picture.at([x, 70]).into_iter().zip(colour).all(|(a, b)| a.abs_diff(b) <= 1),
+                "at {x}"
+            );
+        }
+        let on_lines = (0..160).filter(|&x| picture.at([x, 10]) != picture.at([10, 10])).count();
+        assert_eq!(on_lines, 160 / 20);
+    }
+}
+
+#[test]
+fn the_oldest_cells_have_the_oldest_colour() {
+    let mut world = testing::world("64", "B3/S23");
+    world.rule = world.rule.with_max_age(9.try_into().ok()).unwrap();
+    let mut studio = Studio::of(world);
+    studio.place(&[(0, 0, Cell::from_age(9)), (1, 0, Cell::from_age(5))]);
+    studio.zoom_to(20.0);
+    let picture = studio.shoot();
+    assert_eq!([picture.at([110, 70]), picture.at([90, 70])], PALETTE.ageing);
+}
+
+const DISTANCES: [f64; 9] = [1.5, 2.7, 5.0, 11.0, 12.0, 25.0, 47.0, 90.0, 95.0];
+
+#[test]
+fn a_lone_glider_is_visible_from_any_distance_and_where_it_has_moved_to() {
+    let mut studio = Studio::of(testing::world("9000", "B3/S23"));
+    studio.place(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x, y, Cell::ALIVE)));
+    for cells_a_pixel in DISTANCES {
+        studio.engine.step(100).unwrap();
+        let glider = studio.engine.tally().unwrap().bounds.unwrap();
+        studio.camera.fit(glider);
+        studio.zoom_to(1.0 / cells_a_pixel);
+        let picture = studio.shoot();
+        let inside_seams = |&[x, y]: &[i32; 2]| x.abs_diff(80) < 40 && y.abs_diff(60) < 40;
+        let lit: Vec<_> = pixels()
+            .filter(inside_seams)
+            .filter(|&pixel| picture.brightness(pixel) > 0.15)
+            .collect();
+        assert!(!lit.is_empty(), "at {cells_a_pixel} cells a pixel");
+        assert!(lit.iter().all(|&[x, y]| x.abs_diff(80) <= 3 && y.abs_diff(60) <= 3), "{lit:?}");
+    }
+}
+
+#[test]
+fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
+    let world = testing::world("9001", "B3/S23");
+    let mut studio = Studio::of(world);
+    for density in [0.25, 1.0] {
+        studio.engine.sow(&Soup::new(world.size, Fill::Density(density), 1).unwrap()).unwrap();
+        for cells_a_pixel in DISTANCES.into_iter().skip(2) {
+            studio.camera.fit(Rect::centred(1, 1));
+            studio.zoom_to(1.0 / cells_a_pixel);
+            let before = studio.shoot();
+            studio.camera.pan([7, -3]);
+            let after = studio.shoot();
+            let middle: Vec<_> =
+                pixels().filter(|&[x, y]| x.abs_diff(80) < 30 && y.abs_diff(60) < 30).collect();
+            assert!(middle.iter().all(|&[x, y]| before.at([x, y]) == after.at([x + 7, y - 3])));
+            let mean = middle.iter().map(|&pixel| before.brightness(pixel)).sum::<f64>()
+                / middle.len() as f64;
+            let expected = 0.3 + 0.7 * density.powf(0.7);
+            assert!((mean - expected).abs() < 0.02, "{mean} at {cells_a_pixel} cells a pixel");
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What `view.wgsl` is told of the camera and the palette.
+
+use crate::camera::{Camera, PLACES};
+use crate::engine::World;
+use crate::gpu::shader::shared_struct;
+use crate::grid::Edges;
+use crate::palette::{Colour, Palette};
+
+shared_struct! {
+    pub struct View {
+        dead: [f32; 4],
+        alive: [f32; 4],
+        outside: [f32; 4],
+        lines: [f32; 4],
+        dying: [f32; 4],
+        nearly_dead: [f32; 4],
+        middle_aged: [f32; 4],
+        old: [f32; 4],
+        /// Left, top, right and bottom, in pixels, of one world's worth about the view's middle.
+        nearest_copy: [f32; 4],
+        /// The first pixel's cell, counted from the grid's corner. Negative numbers wrap.
+        origin: [u32; 2],
+        /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
+        fraction: [u32; 2],
+        step: u32,
+        /// The base-2 logarithm of a block's side.
+        level: u32,
+        counter_limit: u32,
+        /// In pixels.
+        line_width: u32,
+        /// The opacity of the grid lines.
+        grid: f32,
+        /// The brightness of a block with a single cell in it.
+        faintest: f32,
+        padding: [u32; 2],
+    }
+}
+
+impl View {
+    pub fn new(world: World, camera: &Camera, palette: &Palette) -> Self {
+        let (grid, level, first) = (world.size.rect(), camera.level(), camera.at([0, 0]));
+        let cell = camera.cell_at([0, 0]);
+        let cell = if world.edges == Edges::Torus { world.size.wrap(cell) } else { cell };
+        let pixels_a_cell = f64::from(1 << PLACES) / camera.step() as f64;
+        let copy_edge = |axis: usize, side: f64| {
+            let cells = [grid.width, grid.height][axis] as f64;
+            (f64::from(camera.middle()[axis]) + 0.5 + side * cells * pixels_a_cell / 2.0) as f32
+        };
+        let colour = |[red, green, blue]: Colour| {
+            [red, green, blue, 255].map(|part| f32::from(part) / 255.0)
+        };
+        Self {
+            dead: colour(palette.dead),
+            alive: colour(palette.alive),
+            outside: colour(palette.outside),
+            lines: colour(palette.lines),
+            dying: colour(palette.dying[0]),
+            nearly_dead: colour(palette.dying[1]),
+            middle_aged: colour(palette.ageing[0]),
+            old: colour(palette.ageing[1]),
+            nearest_copy: [
+                copy_edge(0, -1.0),
+                copy_edge(1, -1.0),
+                copy_edge(0, 1.0),
+                copy_edge(1, 1.0),
+            ],
+            origin: [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32],
+            fraction: first.map(|place| ((place & ((1 << PLACES) - 1)) >> level) as u32),
+            step: (camera.step() >> level) as u32,
+            level,
+            counter_limit: world.rule.counter_limit().into(),
+            line_width: camera.scale_factor().round().max(1.0) as u32,
+            grid: ((pixels_a_cell / camera.scale_factor() - 6.0) / 4.0).clamp(0.0, 1.0) as f32,
+            faintest: 0.3,
+            padding: [0; 2],
+        }
+    }
+}

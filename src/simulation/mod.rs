@@ -1,0 +1,163 @@
+//! A world with its history and its engine: what every front end drives.
+
+mod backend;
+mod pace;
+mod painter;
+mod save;
+mod setup;
+mod start;
+
+use std::path::Path;
+
+use crate::engine::{Engine, World};
+use crate::error::refuse;
+use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
+use crate::pattern::Output;
+use crate::rule::Rule;
+use crate::{Error, Result};
+pub use backend::{Backend, EngineKind};
+pub use pace::{Pace, Speedometer};
+pub use save::{round_trip, save};
+pub use setup::Setup;
+pub use start::Start;
+
+/// A world that can be stepped, read, changed and saved. [`Setup::build`] makes one.
+pub struct Simulation {
+    engine: Box<dyn Engine>,
+    backend: Backend,
+    start: Start,
+    generation: u64,
+}
+
+impl Simulation {
+    pub(crate) fn new(start: Start, backend: Backend) -> Result<Self> {
+        let mut engine = backend.engine(start.world)?;
+        start.load(&mut *engine)?;
+        Ok(Self { engine, backend, generation: start.generation, start })
+    }
+
+    /// The grid's width and height.
+    pub fn size(&self) -> Size {
+        self.world().size
+    }
+
+    /// What lies past the grid.
+    pub fn edges(&self) -> Edges {
+        self.world().edges
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.world().rule
+    }
+
+    /// The seed, if the world began as a soup.
+    pub fn seed(&self) -> Option<u64> {
+        self.start.seed()
+    }
+
+    /// The present generation.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// What had to be assumed or passed over in making the world, in words for the user.
+    pub fn notes(&self) -> &[String] {
+        &self.start.notes
+    }
+
+    /// Steps this many generations.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        let end = self.generation_after(generations)?;
+        while self.generation < end {
+            self.advance(end - self.generation)?;
+        }
+        self.engine.finish()
+    }
+
+    /// The cells that are not dead. Dying ones count.
+    pub fn population(&mut self) -> Result<u64> {
+        Ok(self.engine.tally()?.population)
+    }
+
+    /// A fingerprint of the size and the cells.
+    pub fn digest(&mut self) -> Result<Digest> {
+        Ok(self.engine.tally()?.digest(self.size()))
+    }
+
+    /// One cell. A torus takes any coordinates, and past dead edges all cells are dead.
+    ///
+    /// ```
+    /// # use teralife::{EngineKind, Setup};
+    /// let mut life = Setup::new().pattern("block").max_age(10).engine(EngineKind::Cpu).build()?;
+    /// life.step(9)?;
+    /// assert_eq!(life.cell(0, 0)?.age(), 10);
+    /// life.step(1)?;
+    /// assert!(!life.cell(0, 0)?.is_alive());
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn cell(&mut self, x: i64, y: i64) -> Result<Cell> {
+        let Some(at) = self.on_grid(Point { x, y }) else { return Ok(Cell::DEAD) };
+        Ok(self.engine.read(Rect::new(at, 1, 1))?.get(at))
+    }
+
+    /// Puts a cell in one of the rule's states. A live one has age 1.
+    pub fn set_cell(&mut self, x: i64, y: i64, cell: Cell) -> Result<()> {
+        let Some(at) = self.on_grid(Point { x, y }) else {
+            refuse!("({x}, {y}) is outside the {} world", self.size());
+        };
+        if u16::from(cell.state()) >= self.rule().states() {
+            refuse!("{} has no state {}", self.rule(), cell.state());
+        }
+        let mut cells = Cells::new(Rect::new(at, 1, 1), self.rule().planes());
+        cells.set(at, Cell::from_state(cell.state()));
+        self.engine.write(&cells)
+    }
+
+    /// Saves the world in the format that the file's name asks for, replacing the file atomically.
+    /// Returns a note on what that format does not hold, if anything.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Option<String>> {
+        self.save_to(&Output::new(path.as_ref())?)
+    }
+
+    pub(crate) fn save_to(&mut self, output: &Output) -> Result<Option<String>> {
+        save(&mut *self.engine, self.generation, &self.start.about(), output)
+    }
+
+    fn on_grid(&self, at: Point) -> Option<Point> {
+        match self.edges() {
+            Edges::Torus => Some(self.size().wrap(at)),
+            Edges::Dead => self.size().rect().contains(at).then_some(at),
+        }
+    }
+
+    pub(crate) fn world(&self) -> World {
+        self.start.world
+    }
+
+    pub(crate) fn start(&self) -> &Start {
+        &self.start
+    }
+
+    pub(crate) fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    /// The engine, for looking. Stepping it directly would leave the generation behind.
+    pub(crate) fn engine(&mut self) -> &mut dyn Engine {
+        &mut *self.engine
+    }
+
+    /// A short spell of stepping, as [`Engine::advance`].
+    pub(crate) fn advance(&mut self, generations: u64) -> Result<u64> {
+        let done = self.engine.advance(generations.min(u64::MAX - self.generation))?;
+        self.generation += done;
+        Ok(done)
+    }
+
+    /// The generation after so many more, if it can be counted.
+    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
+        let limit = || Error::Limit(format!("the generation would pass the limit of {}", u64::MAX));
+        self.generation.checked_add(generations).ok_or_else(limit)
+    }
+}

@@ -1,0 +1,226 @@
+//! The settings of a new world, and how a setting, a pattern's file and a default are weighed.
+
+use std::num::NonZeroU8;
+use std::path::PathBuf;
+
+use super::start::{Content, Start};
+use super::{Backend, EngineKind, Simulation};
+use crate::engine::World;
+use crate::error::refuse;
+use crate::grid::{Edges, Fill, Point, Rect, Size, Soup};
+use crate::pattern::{Pattern, Source};
+use crate::rule::{Dialect, Grid, Rule, RuleText};
+use crate::{Error, Result};
+
+/// A world's side when nothing says otherwise.
+const DEFAULT_SIDE: u64 = 4096;
+
+/// The settings of a new world. A setting beats what a pattern's file says, and that beats the
+/// default: a 4096x4096 torus of Conway's Life, 30% full.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Setup {
+    pub(crate) pattern: Option<Origin>,
+    pub(crate) size: Option<Size>,
+    pub(crate) edges: Option<Edges>,
+    pub(crate) rule: Option<RuleText>,
+    pub(crate) max_age: Option<NonZeroU8>,
+    pub(crate) fill: Option<Fill>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) engine: EngineKind,
+    pub(crate) adapter: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Name(PathBuf),
+    Source(Source),
+}
+
+impl Setup {
+    /// All the defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts from a file, a built-in pattern, an apgcode or `-` (standard input), not a soup.
+    pub fn pattern(self, name: impl Into<PathBuf>) -> Self {
+        Self { pattern: Some(Origin::Name(name.into())), ..self }
+    }
+
+    /// Starts from the contents of a pattern file, in any format.
+    pub fn pattern_text(self, text: impl AsRef<[u8]>) -> Self {
+        Self { pattern: Some(Origin::Source(Source::memory("the pattern", text.as_ref()))), ..self }
+    }
+
+    /// The grid's size. For a pattern, the default grows to twice its extent.
+    pub fn size(self, size: Size) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// What lies past the grid.
+    pub fn edges(self, edges: Edges) -> Self {
+        Self { edges: Some(edges), ..self }
+    }
+
+    /// The rule.
+    pub fn rule(self, rule: Rule) -> Self {
+        let max_age = self.max_age.or(rule.max_age());
+        Self { rule: Some(RuleText { rule, ..RuleText::default() }), max_age, ..self }
+    }
+
+    /// The most generations that a cell may live, under a two-state rule; 0 for no limit.
+    pub fn max_age(self, generations: u8) -> Self {
+        Self { max_age: NonZeroU8::new(generations), ..self }
+    }
+
+    /// How full a soup is.
+    pub fn fill(self, fill: Fill) -> Self {
+        Self { fill: Some(fill), ..self }
+    }
+
+    /// A soup's seed, which gives the same cells on every engine and machine. The default is random.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Which engine steps the world.
+    pub fn engine(self, engine: EngineKind) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Runs the shader on the first adapter with this in its name.
+    pub fn adapter(self, name: impl Into<String>) -> Self {
+        Self { adapter: Some(name.into()), ..self }
+    }
+
+    /// Makes the world.
+    pub fn build(&self) -> Result<Simulation> {
+        let mut start = self.start()?;
+        let backend = Backend::open(self.engine, self.adapter.as_deref())?;
+        if self.engine == EngineKind::Auto && backend.gpu().is_none() {
+            start.notes.push("no hardware GPU was found, so the cpu engine is used".into());
+        }
+        Simulation::new(start, backend)
+    }
+
+    /// Reads the pattern through, and settles every setting. Nothing large is allocated yet.
+    pub(crate) fn start(&self) -> Result<Start> {
+        match &self.pattern {
+            None => self.soup_start(),
+            Some(_) if self.fill.is_some() => {
+                refuse!(
+                    "--density and --cells are for soups; leave them out, or leave out the pattern"
+                )
+            }
+            Some(Origin::Name(name)) => self.pattern_start(Pattern::open(Source::named(name)?)?),
+            Some(Origin::Source(source)) => self.pattern_start(Pattern::open(source.clone())?),
+        }
+    }
+
+    fn soup_start(&self) -> Result<Start> {
+        let RuleText { rule, grid, .. } = self.rule.unwrap_or_default();
+        let mut notes = Vec::new();
+        let size = self.settle_size(grid, [0; 2], &mut notes)?;
+        let fill = self.fill.unwrap_or_default();
+        Soup::check(size, fill)?;
+        // A seed of 32 bits is short to type, and exact in every program that reads JSON.
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let world =
+            World { size, edges: self.settle_edges(grid), rule: rule.with_max_age(self.max_age)? };
+        Ok(Start { world, generation: 0, content: Content::Soup { fill, seed }, notes })
+    }
+
+    fn pattern_start(&self, pattern: Pattern) -> Result<Start> {
+        let mut notes = pattern.notes().to_vec();
+        let (rule, dialect) = self.settle_rule(&pattern)?;
+        match dialect {
+            Dialect::Plain => pattern.check_states(rule)?,
+            Dialect::Annotated => {
+                notes.push(format!("running it as {rule}, with its odd states alive"))
+            }
+        }
+        let grid = match self.rule.and_then(|text| text.grid) {
+            None if self.size.is_some() && self.edges.is_some() => None,
+            None => pattern.grid()?,
+            given => given,
+        };
+        let edges = self.settle_edges(grid);
+        let bounds = pattern.bounds(dialect);
+        let own_place = bounds.zip(pattern.origin()).map(|(bounds, origin)| bounds.shifted(origin));
+        let needed = match own_place {
+            Some(place) if edges == Edges::Dead => place.centred_hull(),
+            _ => bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64]),
+        };
+        let size = self.settle_size(grid, needed, &mut notes)?;
+        if needed[0] > size.width().into() || needed[1] > size.height().into() {
+            refuse!(
+                "the pattern needs a {}x{} world, and this one is {size}; use a larger --size",
+                needed[0],
+                needed[1]
+            );
+        }
+        if own_place.is_some_and(|place| size.rect().intersection(place) != Some(place)) {
+            notes.push(
+                "the pattern's own position is off the grid, so it wraps around the torus".into(),
+            );
+        }
+        let offset = pattern.origin().unwrap_or_else(|| centring(pattern.frame(), bounds, size));
+        let world = World { size, edges, rule: rule.with_max_age(self.max_age)? };
+        let generation = pattern.generation();
+        Ok(Start {
+            world,
+            generation,
+            content: Content::Pattern { pattern: pattern.into(), offset, dialect },
+            notes,
+        })
+    }
+
+    /// A setting replaces the file's rule, even one that is not supported, but not its dialect.
+    fn settle_rule(&self, pattern: &Pattern) -> Result<(Rule, Dialect)> {
+        match (self.rule, pattern.rule()) {
+            (None, own) => Ok(own?.unwrap_or_default()),
+            (Some(given), Ok(Some((_, Dialect::Annotated)))) => {
+                Ok((given.rule, Dialect::Annotated))
+            }
+            (Some(given), _) => Ok((given.rule, given.dialect)),
+        }
+    }
+
+    fn settle_edges(&self, grid: Option<Grid>) -> Edges {
+        self.edges.or(grid.map(|grid| grid.edges)).unwrap_or_default()
+    }
+
+    fn settle_size(
+        &self,
+        grid: Option<Grid>,
+        needed: [u64; 2],
+        notes: &mut Vec<String>,
+    ) -> Result<Size> {
+        if let Some(size) = self.size {
+            return Ok(size);
+        }
+        let given = grid.map_or([None; 2], |grid| grid.sides);
+        let [width, height] =
+            [0, 1].map(|side| given[side].unwrap_or(DEFAULT_SIDE.max(2 * needed[side])));
+        if grid.is_some() && given.contains(&None) {
+            notes
+                .push(format!("the grid has an unbounded side, and the world is {width}x{height}"));
+        }
+        Size::checked(width, height).map_err(|error| match needed {
+            [0, 0] => error,
+            [width, height] => {
+                Error::Limit(format!("the pattern is {width}x{height}, and {error}"))
+            }
+        })
+    }
+}
+
+/// What moves a pattern to the middle. Its frame is centred, as Golly does it, unless the frame is
+/// too large for the grid: a header may be wrong.
+fn centring(frame: Rect, bounds: Option<Rect>, size: Size) -> Point {
+    let fits = frame.width <= size.width().into() && frame.height <= size.height().into();
+    let rect = bounds.filter(|_| !fits).unwrap_or(frame);
+    let centred = Rect::centred(rect.width, rect.height);
+    Point { x: centred.left - rect.left, y: centred.top - rect.top }
+}

@@ -1,0 +1,75 @@
+//! A world's beginning, which can be put into any engine any number of times.
+
+use std::sync::Arc;
+
+use super::painter::Painter;
+use crate::Result;
+use crate::engine::{Engine, World};
+use crate::grid::{Fill, Point, Soup};
+use crate::pattern::{About, Pattern};
+use crate::rule::Dialect;
+
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub world: World,
+    pub generation: u64,
+    pub content: Content,
+    /// What had to be assumed or passed over.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Soup {
+        fill: Fill,
+        seed: u64,
+    },
+    /// `offset` is where the file's (0, 0) lies on the grid.
+    Pattern {
+        pattern: Arc<Pattern>,
+        offset: Point,
+        dialect: Dialect,
+    },
+}
+
+impl Start {
+    pub fn seed(&self) -> Option<u64> {
+        match self.content {
+            Content::Soup { seed, .. } => Some(seed),
+            Content::Pattern { .. } => None,
+        }
+    }
+
+    /// What a saved file says of the world: the pattern's own words, or how to make the soup again.
+    pub fn about(&self) -> About {
+        let (fill, seed) = match &self.content {
+            Content::Pattern { pattern, .. } => return pattern.about().clone(),
+            Content::Soup { fill: Fill::Density(density), seed } => {
+                (format!("--density {density}"), seed)
+            }
+            Content::Soup { fill: Fill::Cells(count), seed } => (format!("--cells {count}"), seed),
+        };
+        let mut about = About::default();
+        about.comments.push(format!(
+            "From the teralife soup --size {} {fill} --seed {seed}",
+            self.world.size
+        ));
+        about
+    }
+
+    /// Puts the first generation into an engine whose cells are all dead.
+    pub fn load(&self, engine: &mut dyn Engine) -> Result<()> {
+        match &self.content {
+            Content::Soup { fill, seed } => engine.sow(&Soup::new(self.world.size, *fill, *seed)?),
+            Content::Pattern { pattern, offset, dialect } => {
+                let complemented = self.world.rule.is_stored_complemented(self.generation);
+                if complemented {
+                    engine.sow(&Soup::uniform(self.world.size, true))?;
+                }
+                let mut painter = Painter::new(engine, *offset, *dialect, complemented);
+                pattern.paint(&mut painter)?;
+                painter.flush()
+            }
+        }
+    }
+}

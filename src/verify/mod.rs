@@ -1,0 +1,167 @@
+//! Steps a world beside a witness on the CPU, and compares them.
+
+mod fault;
+mod patches;
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use crate::engine::cpu::CpuEngine;
+use crate::engine::gpu::host_bytes_needed;
+use crate::engine::reference::Reference;
+use crate::engine::{Engine, World};
+use crate::grid::Point;
+use crate::simulation::Simulation;
+use crate::{Result, memory, words};
+pub use fault::Fault;
+
+/// The most cell updates for which the reference is the shader's witness: a few seconds' worth.
+const REFERENCE_UPDATES: u64 = 1 << 30;
+/// Comparisons are a multiple of this apart, so that the passes between are those of any run.
+const STRIDE: u64 = 64;
+
+/// What the world was compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Witness {
+    Reference,
+    /// The CPU engine for every cell, and the reference for patches.
+    CpuEngine,
+}
+
+impl Witness {
+    fn engine(self, world: World) -> Result<Box<dyn Engine>> {
+        Ok(match self {
+            Self::Reference => Box::new(Reference::new(world)),
+            Self::CpuEngine => Box::new(CpuEngine::new(world)?),
+        })
+    }
+}
+
+impl fmt::Display for Witness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Reference => "the reference stepper",
+            Self::CpuEngine => "the cpu engine",
+        })
+    }
+}
+
+/// How a verification went.
+#[derive(Debug)]
+pub struct Verdict {
+    witness: Witness,
+    comparisons: u64,
+    patches: u64,
+    /// The time that the engine under test spent stepping.
+    pub stepping: Duration,
+    pub fault: Option<Fault>,
+}
+
+/// What was compared.
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (comparisons, patches) =
+            (words::grouped(self.comparisons), words::grouped(self.patches));
+        write!(
+            f,
+            "every cell matches {} at {comparisons} generations, the first and last among them",
+            self.witness
+        )?;
+        if self.patches > 0 {
+            write!(f, "; {patches} patches, at seams and at random, match the reference stepper")?;
+        }
+        Ok(())
+    }
+}
+
+/// Steps a new simulation, comparing it at intervals, until the end or the first difference.
+/// `progress` is told the generations done.
+pub fn run(
+    simulation: &mut Simulation,
+    generations: u64,
+    mut progress: impl FnMut(u64),
+) -> Result<Verdict> {
+    let witness = choose_witness(simulation, generations)?;
+    let mut other = witness.engine(simulation.world())?;
+    simulation.start().load(&mut *other)?;
+    simulation.engine().prepare(generations)?;
+
+    let mut verdict =
+        Verdict { witness, comparisons: 0, patches: 0, stepping: Duration::ZERO, fault: None };
+    let interval = (generations / 8).next_multiple_of(STRIDE).clamp(STRIDE, 16 * STRIDE);
+    let (first, mut done, mut span) = (simulation.generation(), 0, 0);
+    loop {
+        let clock = Instant::now();
+        simulation.step(span)?;
+        verdict.stepping += clock.elapsed();
+
+        let tail = span.min(STRIDE);
+        step_reporting(&mut *other, span - tail, |more| progress(done + more))?;
+        let patches = match witness {
+            Witness::CpuEngine if tail > 0 => {
+                patches::predict(simulation.engine(), &mut *other, tail, done)?
+            }
+            _ => Vec::new(),
+        };
+        step_reporting(&mut *other, tail, |more| progress(done + span - tail + more))?;
+
+        verdict.comparisons += 1;
+        verdict.patches += patches.len() as u64;
+        if let Some(at) = first_difference(simulation.engine(), &mut *other)? {
+            verdict.fault = Some(fault::trace(simulation, witness, other, at, first + done)?);
+        } else if let Some((at, expected)) = patches::first_wrong(&patches, &mut *other)? {
+            verdict.fault = Some(fault::in_patch(simulation, other, at, expected)?);
+        } else if done + span < generations {
+            done += span;
+            span = interval.min(generations - done);
+            continue;
+        }
+        return Ok(verdict);
+    }
+}
+
+fn choose_witness(simulation: &Simulation, generations: u64) -> Result<Witness> {
+    let World { size, rule, .. } = simulation.world();
+    let is_long = size.area().saturating_mul(generations.max(16)) > REFERENCE_UPDATES;
+    let gpu = simulation.backend().gpu();
+    let witness = if is_long && gpu.is_some() { Witness::CpuEngine } else { Witness::Reference };
+    let own = |size| {
+        gpu.map_or(CpuEngine::bytes_needed(size, rule), |gpu| host_bytes_needed(gpu, size, rule))
+    };
+    let both = |size| match witness {
+        Witness::Reference => own(size) + Reference::bytes_needed(size),
+        Witness::CpuEngine => own(size) + CpuEngine::bytes_needed(size, rule),
+    };
+    // Half of the world's own memory is taken already, and the other half is yet to be touched.
+    memory::check(
+        size,
+        both,
+        memory::available().saturating_add(own(size) / 2),
+        "memory to verify",
+    )?;
+    Ok(witness)
+}
+
+fn step_reporting(
+    engine: &mut dyn Engine,
+    generations: u64,
+    mut progress: impl FnMut(u64),
+) -> Result<()> {
+    let mut done = 0;
+    while done < generations {
+        done += engine.advance(generations - done)?;
+        progress(done);
+    }
+    Ok(())
+}
+
+/// The first cell in reading order on which two engines disagree.
+pub fn first_difference(one: &mut dyn Engine, other: &mut dyn Engine) -> Result<Option<Point>> {
+    for band in one.world().size.rect().bands() {
+        let (ones, others) = rayon::join(|| one.read(band), || other.read(band));
+        if let Some(at) = ones?.first_difference(&others?) {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
+}

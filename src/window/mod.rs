@@ -1,0 +1,134 @@
+//! The window: the only module that knows winit.
+
+mod input;
+mod screen;
+mod viewer;
+
+use std::panic;
+use std::sync::Arc;
+
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+use crate::simulation::{Backend, Simulation, Start};
+use crate::{Error, Result};
+use screen::Screen;
+use viewer::Viewer;
+
+/// What the window is to show.
+pub struct Request {
+    pub start: Start,
+    pub adapter: Option<String>,
+    pub paused: bool,
+    /// Called once it is known that the window can open.
+    pub on_open: Box<dyn FnOnce()>,
+}
+
+/// Why the window ended other than by being closed.
+pub enum Failure {
+    /// There is no display, or no adapter that can draw on it.
+    Unavailable(Error),
+    Other(Error),
+}
+
+/// Shows a world until the window is closed.
+pub fn show(request: Request) -> std::result::Result<(), Failure> {
+    let event_loop = event_loop().map_err(Failure::Unavailable)?;
+    let mut shell = Shell { request: Some(request), viewer: None, failure: None };
+    let ended = event_loop.run_app(&mut shell);
+    shell.failure.map_or(Ok(()), Err)?;
+    ended.map_err(|error| Failure::Other(Error::Device(format!("the display went away: {error}"))))
+}
+
+fn event_loop() -> Result<EventLoop<()>> {
+    // winit panics where a library that it loads is missing.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let built = panic::catch_unwind(|| EventLoop::new().ok());
+    panic::set_hook(hook);
+    built.ok().flatten().ok_or_else(|| {
+        Error::Device(
+            "there is no display to open a window on; it needs a desktop with X11 or Wayland \
+             (on Debian and Ubuntu: apt install libxkbcommon-x11-0 libxcursor1 libxi6)"
+                .into(),
+        )
+    })
+}
+
+struct Shell {
+    request: Option<Request>,
+    viewer: Option<Viewer>,
+    failure: Option<Failure>,
+}
+
+impl Shell {
+    fn open(
+        event_loop: &ActiveEventLoop,
+        request: Request,
+    ) -> std::result::Result<Viewer, Failure> {
+        let attributes = Window::default_attributes()
+            .with_title("teralife")
+            .with_inner_size(LogicalSize::new(1280, 800));
+        let window = event_loop.create_window(attributes);
+        let window = window.map_err(|error| {
+            Failure::Unavailable(Error::Device(format!("cannot open a window: {error}")))
+        })?;
+        let screen = Screen::open(event_loop, Arc::new(window), request.adapter.as_deref())
+            .map_err(|error| match error {
+                Error::Device(_) => Failure::Unavailable(error),
+                _ => Failure::Other(error),
+            })?;
+        (request.on_open)();
+        let simulation = Simulation::new(request.start, Backend::Gpu(screen.gpu.clone().into()));
+        simulation
+            .and_then(|simulation| Viewer::new(screen, simulation, request.paused))
+            .map_err(Failure::Other)
+    }
+
+    /// Lets the viewer act, and ends the loop if it fails.
+    fn with_viewer(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        act: impl FnOnce(&mut Viewer) -> Result<()>,
+    ) {
+        if let Some(Err(error)) = self.viewer.as_mut().map(act) {
+            (self.viewer, self.failure) = (None, Some(Failure::Other(error)));
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Shell {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.request.take().map(|request| Self::open(event_loop, request)) {
+            Some(Ok(viewer)) => self.viewer = Some(viewer),
+            Some(Err(failure)) => {
+                self.failure = Some(failure);
+                event_loop.exit();
+            }
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            event => self.with_viewer(event_loop, |viewer| viewer.handle(&event)),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.with_viewer(event_loop, |viewer| {
+            event_loop
+                .set_control_flow(viewer.work()?.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            Ok(())
+        });
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.viewer = None;
+    }
+}
