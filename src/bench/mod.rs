@@ -129,13 +129,13 @@ impl Bench {
         let by_rule = |rule| Case { rule, ..case("rules", Scene::Soup, 8192, 256) };
         let mut cases = vec![case("headline", Scene::Soup, 16384, 1024)];
         cases.extend([256, 1024, 4096].map(|side| case("sizes", Scene::Soup, side, 1024)));
-        cases.extend([16384, 65536].map(|side| case("sizes", Scene::Soup, side, 128)));
+        cases.extend([16384, 65536].map(|side| case("sizes", Scene::Soup, side, 64)));
         cases.extend([case("ash", Scene::Ash, 4096, 1024), case("ash", Scene::Ash, 16384, 256)]);
         cases.extend([8192, 65536].map(|side| case("lone", Scene::Acorn, side, 5206)));
         cases.extend(["B3/S23", "B36/S23", "B1358/S02467", "/2/3", "B3/S2-i34q"].map(by_rule));
         cases.extend([
             Case { max_age: 10, ..by_rule("B3/S23") },
-            case("baseline", Scene::Soup, 1024, 64),
+            case("baseline", Scene::Soup, 1024, 32),
         ]);
         cases.retain(|case| {
             case.side <= self.max_side

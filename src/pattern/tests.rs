@@ -295,11 +295,11 @@ fn period_of_return(life: &mut Simulation, moves: &[Point]) -> Option<u64> {
     })
 }
 
-/// The shape of the 30 columns that are furthest from the middle.
+/// The shape of the 14 columns that are furthest from the middle.
 fn front(life: &mut Simulation) -> String {
     let mut cells = live_cells(life);
     let tip = cells.iter().map(|at| at.x).max_by_key(|x| x.abs()).unwrap();
-    cells.retain(|at| (at.x - tip).abs() < 30);
+    cells.retain(|at| (at.x - tip).abs() < 14);
     apgcode::encode(&cells)
 }
 

@@ -25,6 +25,8 @@ pub enum View {
     Sums,
     /// Its three cells. The lines are the rows from north to south, each from west to east.
     Cells,
+    /// Nothing but the table's verdict, whether the cell lives, as part 0 of line 0.
+    Verdict,
 }
 
 /// One signal of a circuit. Gates name earlier nodes by their index.

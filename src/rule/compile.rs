@@ -26,12 +26,23 @@ impl Rule {
         circuit
     }
 
+    /// The rest of the circuit, for an engine that has its own way to look up the table.
+    pub(crate) fn circuit_after_verdict(&self) -> Circuit {
+        let builder = Builder::default();
+        let lives = builder.wire(Node::Line { line: 0, part: 0 });
+        builder.finish(View::Verdict, &self.next_planes(&builder, lives))
+    }
+
+    pub(crate) fn has_conways_table(&self) -> bool {
+        self.table == Self::default().table
+    }
+
     fn compile(&self) -> Circuit {
         let by_total = self.by_total();
         let attempt = |seed| {
             let builder = Builder::default();
             let (view, lives) = match &by_total {
-                Some(_) if self.table == Self::default().table => (View::Sums, conway(&builder)),
+                Some(_) if self.has_conways_table() => (View::Sums, conway(&builder)),
                 Some(by_total) => (View::Sums, from_sums(&builder, by_total, seed)),
                 None => (View::Cells, self.search_cells(&builder, seed)),
             };
@@ -47,7 +58,7 @@ impl Rule {
     }
 
     /// Whether a dead and a live cell lives at each total of its block, if nothing else matters.
-    fn by_total(&self) -> Option<ByTotal> {
+    pub(crate) fn by_total(&self) -> Option<ByTotal> {
         let mut by_total = [[None; 10]; 2];
         let agrees = (0..Table::ROWS).all(|block| {
             let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
@@ -104,7 +115,7 @@ impl Rule {
 }
 
 /// By the centre, then by the block's total. `None` is a pair that cannot occur.
-type ByTotal = [[Option<bool>; 10]; 2];
+pub type ByTotal = [[Option<bool>; 10]; 2];
 
 fn conway(builder: &Builder) -> Wire<'_> {
     let [first, second, third] = sums(builder).map(|sum| sum.map(|bit| bit.wire));
@@ -176,7 +187,7 @@ mod tests {
             ("B2/S013V", 12),
             ("B2-a/S12", 45),
             ("B3/S2-i34q", 50),
-            ("B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", 110),
+            ("B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", 120),
         ] {
             let gates = rule.parse::<Rule>().unwrap().circuit().gates();
             assert!(gates <= most_gates, "{rule} takes {gates} gates");

@@ -15,6 +15,7 @@ use std::num::NonZeroU8;
 
 use crate::Result;
 use crate::error::refuse;
+pub use compile::ByTotal;
 pub use parse::Dialect;
 pub use suffix::{Grid, RuleText};
 use table::Table;

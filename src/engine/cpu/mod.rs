@@ -1,7 +1,7 @@
 //! The CPU engine: bit-packed tiles, stepped many generations at a time in the cache, on all cores.
 
 mod board;
-mod conway;
+mod counting;
 mod pass;
 mod program;
 mod vector;

@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::board::{Board, GROUP, Row};
-use super::conway;
+use super::counting::{self, Conway, Polynomial};
 use super::program::Program;
 use crate::engine::tiling::Activity;
 use crate::grid::Edges;
@@ -43,18 +43,32 @@ impl Scratch {
     }
 }
 
-/// What steps a block of rows by one generation.
-pub enum Stepper {
+/// What steps a block of rows by one generation. A rule that only counts neighbours has a kernel,
+/// and needs a program only for its counter. Any other is all program.
+pub struct Stepper {
+    kernel: Option<Kernel>,
+    program: Option<Program>,
+}
+
+enum Kernel {
     Conway,
-    Other(Program),
+    Other(Polynomial),
 }
 
 impl Stepper {
     pub fn new(rule: Rule) -> Self {
-        if rule == Rule::default() {
-            Self::Conway
+        let Some(by_total) = rule.by_total() else {
+            return Self { kernel: None, program: Some(Program::new(&rule.circuit())) };
+        };
+        let kernel = if rule.has_conways_table() {
+            Kernel::Conway
         } else {
-            Self::Other(Program::new(&rule.circuit()))
+            Kernel::Other(Polynomial::new(&by_total))
+        };
+        let counts = rule.states() > 2 || rule.max_age().is_some();
+        Self {
+            kernel: Some(kernel),
+            program: counts.then(|| Program::new(&rule.circuit_after_verdict())),
         }
     }
 
@@ -69,10 +83,7 @@ impl Stepper {
     ) -> Activity {
         thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|scratch| {
-            let working = match self {
-                Self::Conway => 0,
-                Self::Other(program) => program.working_rows(),
-            };
+            let working = self.program.as_ref().map_or(0, Program::working_rows);
             scratch
                 .resize(scratch.len().max(Scratch::plane(board.planes) + working), Row::default());
             let pass = Pass::new(board, tile, length as usize);
@@ -192,24 +203,22 @@ impl<'a> Pass<'a> {
         rows: Range<usize>,
     ) {
         let (from, to) = (Scratch::sheet(generation - 1), Scratch::sheet(generation));
-        match stepper {
-            Stepper::Conway => {
-                let sheets =
-                    [from + rows.start - 1..from + rows.end + 1, to + rows.start..to + rows.end];
-                let [from, to] = scratch.get_disjoint_mut(sheets).expect("the sheets are apart");
-                let words = (self.columns.len() + 2 * GROUP as usize).div_ceil(4 * 64);
-                simd.vectorize(
-                    #[inline(always)]
-                    || conway::step(simd, from, to, words),
-                );
+        let working = Scratch::plane(self.board.planes);
+        if let Some(kernel) = &stepper.kernel {
+            let first = if stepper.program.is_some() { working } else { to + rows.start };
+            let sheets = [from + rows.start - 1..from + rows.end + 1, first..first + rows.len()];
+            let [from, to] = scratch.get_disjoint_mut(sheets).expect("the sheets are apart");
+            let words = (self.columns.len() + 2 * GROUP as usize).div_ceil(4 * 64);
+            match kernel {
+                Kernel::Conway => counting::step(simd, &Conway, from, to, words),
+                Kernel::Other(rule) => counting::step(simd, rule, from, to, words),
             }
-            Stepper::Other(program) => {
-                let starts = [from, to, Scratch::plane(self.board.planes)];
-                simd.vectorize(
-                    #[inline(always)]
-                    || program.step(simd, scratch, starts, rows.clone()),
-                );
-            }
+        }
+        if let Some(program) = &stepper.program {
+            simd.vectorize(
+                #[inline(always)]
+                || program.step(simd, scratch, [from, to, working], rows.clone()),
+            );
         }
         if let Some(living) = &self.living_cells {
             // Counters off the grid do no harm: no cell sees its neighbours' counters.

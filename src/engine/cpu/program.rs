@@ -1,4 +1,4 @@
-//! Runs any rule's circuit on a block of rows.
+//! Runs a circuit on a block of rows.
 //!
 //! The circuit is covered with three-input gates, and each gate is one tight loop over a few rows
 //! in the first-level cache. There is a loop for each of the 80 such gates that differ by more
@@ -11,12 +11,12 @@ use fearless_simd::prelude::*;
 
 use super::board::{Row, STREAM};
 use super::pass::{BLOCK, Scratch};
-use super::vector::{four_cells, load, store, ternary, two_sums};
+use super::vector::{four_cells, load, store, ternary};
 use crate::rule::circuit::{Circuit, Node, View};
 
 /// Rows that each gate does at a time.
-const SLICE: usize = 4;
-/// Rows of the scratch area for each of a line's two prepared parts.
+const SLICE: usize = 8;
+/// Rows of the scratch area for the west neighbours, and as many for the east ones.
 const LINES: usize = BLOCK + 2;
 
 /// Where a signal is kept: so many rows on from the start of an area.
@@ -31,7 +31,7 @@ enum Area {
     /// The planes of this generation, from the row above.
     From,
     To,
-    /// The sums of each row's lines, or its west and east neighbours, from the row above.
+    /// Each row's west and east neighbours, from the row above; or the verdict on each row.
     Lines,
     Temporary,
 }
@@ -68,6 +68,7 @@ impl Program {
     }
 
     /// Steps `rows` from the planes at `from` into those at `to`, using the rows from `working` on.
+    /// A verdict must be there already.
     #[inline(always)]
     pub fn step<S: Simd>(
         &self,
@@ -76,14 +77,14 @@ impl Program {
         [from, to, working]: [usize; 3],
         rows: Range<usize>,
     ) {
-        let (planes, lines) = all.split_at_mut(working);
-        let (first, second) = lines.split_at_mut(LINES);
-        for ((row, first), second) in
-            planes[from + rows.start - 1..=from + rows.end].iter().zip(first).zip(second)
-        {
-            for word in (0..STREAM).step_by(S::u64s::LEN) {
-                self.prepare::<S, 0>(simd, row, word, [first, second]);
-                self.prepare::<S, 1>(simd, row, word, [first, second]);
+        if self.view == View::Cells {
+            let (planes, lines) = all.split_at_mut(working);
+            let (wests, easts) = lines.split_at_mut(LINES);
+            for (row, sides) in planes[from + rows.start - 1..=from + rows.end]
+                .iter()
+                .zip(wests.iter_mut().zip(easts))
+            {
+                (*sides.0, *sides.1) = neighbours(simd, row);
             }
         }
         for row in rows.clone().step_by(SLICE) {
@@ -103,25 +104,22 @@ impl Program {
             }
         }
     }
+}
 
-    #[inline(always)]
-    fn prepare<S: Simd, const HALF: usize>(
-        &self,
-        simd: S,
-        row: &Row,
-        word: usize,
-        parts: [&mut Row; 2],
-    ) {
-        let cells = four_cells::<S, HALF>(simd, row, word);
-        let prepared = match self.view {
-            View::Sums => two_sums(simd, cells),
-            View::Cells => [[cells[0], cells[2]], [cells[1], cells[3]]],
-        };
-        for (part, row) in parts.into_iter().enumerate() {
-            store::<S>(row, 2 * HALF * STREAM + word, prepared[0][part]);
-            store::<S>(row, (2 * HALF + 1) * STREAM + word, prepared[1][part]);
+/// Each cell's west neighbour, and its east one.
+#[inline(always)]
+fn neighbours<S: Simd>(simd: S, row: &Row) -> (Row, Row) {
+    let (mut wests, mut easts) = (Row::default(), Row::default());
+    for word in (0..STREAM).step_by(S::u64s::LEN) {
+        let [west, first, second, _] = four_cells::<S, 0>(simd, row, word);
+        let [_, third, fourth, east] = four_cells::<S, 1>(simd, row, word);
+        let cells = [west, first, second, third, fourth, east];
+        for stream in 0..4 {
+            store::<S>(&mut wests, stream * STREAM + word, cells[stream]);
+            store::<S>(&mut easts, stream * STREAM + word, cells[stream + 2]);
         }
     }
+    (wests, easts)
 }
 
 #[inline(always)]
@@ -133,14 +131,13 @@ fn run<S: Simd, const TABLE: i32>(
     rows: usize,
 ) {
     for row in 0..rows {
+        // All of a row's loads go before its stores, which a processor might otherwise wait for.
+        let (a, b, c, mut result) = (&all[a + row], &all[b + row], &all[c + row], Row::default());
         for word in (0..4 * STREAM / S::u64s::LEN).map(|vector| vector * S::u64s::LEN) {
-            let inputs = [
-                load(simd, &all[a + row], word),
-                load(simd, &all[b + row], word),
-                load(simd, &all[c + row], word),
-            ];
-            store::<S>(&mut all[output + row], word, ternary::<S, TABLE>(simd, inputs));
+            let inputs = [load(simd, a, word), load(simd, b, word), load(simd, c, word)];
+            store::<S>(&mut result, word, ternary::<S, TABLE>(simd, inputs));
         }
+        all[output + row] = result;
     }
 }
 

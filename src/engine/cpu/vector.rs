@@ -76,11 +76,12 @@ pub fn four_cells<S: Simd, const HALF: usize>(simd: S, row: &Row, word: usize) -
 /// The sums of the lines about the middle two of four cells.
 #[inline(always)]
 pub fn two_sums<S: Simd>(simd: S, [west, a, b, east]: [S::u64s; 4]) -> [Sum<S::u64s>; 2] {
-    if has_ternary(simd) {
-        [ternary_sum(simd, [a, b, west]), ternary_sum(simd, [a, b, east])]
-    } else {
-        [life::sum([a, b, west]), life::sum([a, b, east])]
-    }
+    [sum(simd, [a, b, west]), sum(simd, [a, b, east])]
+}
+
+#[inline(always)]
+pub fn sum<S: Simd>(simd: S, bits: [S::u64s; 3]) -> Sum<S::u64s> {
+    if has_ternary(simd) { ternary_sum(simd, bits) } else { life::sum(bits) }
 }
 
 #[inline(always)]

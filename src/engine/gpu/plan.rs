@@ -25,6 +25,7 @@ pub const TILE_ROW_UNIT: u32 = 32;
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub shape: Shape,
+    pub software: bool,
     pub tile_rows: u32,
     /// The longest side that a texture may have.
     pub texture_side: u32,
@@ -71,7 +72,8 @@ impl Plan {
             DeviceType::DiscreteGpu => (1 << 16, 1 << 36),
             _ => (1 << 13, 1 << 33),
         };
-        let payback = if is_software(&gpu.info) { 1 << 28 } else { 0 };
+        let software = is_software(&gpu.info);
+        let payback = if software { 1 << 28 } else { 0 };
         // A strip steps 2 × depth rows beside its own, so the taller the better.
         let strips = u64::from(size.width().div_ceil(CELLS * shape.texels));
         let rows = (strips * u64::from(size.height()) / invocations)
@@ -81,6 +83,7 @@ impl Plan {
         let texture_side = gpu.limits.max_texture_dimension_2d;
         Self {
             shape,
+            software,
             tile_rows: 1 << rows.ilog2(),
             texture_side,
             chunk_unit,
@@ -92,7 +95,7 @@ impl Plan {
 
     /// The layout of a world that fits.
     pub fn layout(&self, world: World, circuit: &Circuit) -> Layout {
-        let shape = self.shape.suited_to(world, circuit);
+        let shape = self.shape.suited_to(world, circuit, self.software);
         let tiling = Tiling::new(world.size, shape.tile_columns() * CELLS, self.tile_rows);
         let chunk_tiles = self.budget / tile_cost(tiling, circuit, shape.depth);
         Layout {

@@ -50,10 +50,11 @@ impl Shape {
     pub const FOR_SOFTWARE: [Self; 3] =
         [shape(16, 1, 2, 8, false), shape(16, 2, 2, 8, false), shape(64, 1, 2, 8, true)];
 
-    /// This shape, chosen for Conway's rule, cut down to what a world can use: more planes need
-    /// more registers, and more gates more code.
-    pub fn suited_to(self, world: World, circuit: &Circuit) -> Self {
-        let heavier = (world.rule.planes().div_ceil(2)).max(circuit.gates().div_ceil(48)) as u32;
+    /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
+    /// code, and more planes more registers, which only hardware is short of.
+    pub fn suited_to(self, world: World, circuit: &Circuit, software: bool) -> Self {
+        let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
+        let heavier = for_registers.max(circuit.gates().div_ceil(32)) as u32;
         let texels = if world.size.width().div_ceil(CELLS) < self.texels { 1 } else { self.texels };
         Self { depth: (self.depth / heavier.next_power_of_two()).max(1), texels, ..self }
     }

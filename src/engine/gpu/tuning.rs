@@ -19,6 +19,8 @@ use crate::{Error, Result, atomic};
 
 /// The time that all the candidates share, beyond compiling them.
 const RACE: Duration = Duration::from_secs(1);
+/// The generations that are timed at once: a multiple of every depth.
+const LAP: u64 = 64;
 /// Worlds of fewer cells start at once, with the first candidate.
 const LARGE: u64 = 1 << 25;
 
@@ -58,25 +60,37 @@ pub fn shape_for(gpu: &Gpu, world: World) -> Result<Shape> {
 
 /// The fastest candidate that gets the cells right.
 fn race(gpu: &Gpu, candidates: &[Shape]) -> Result<Shape> {
-    let side = if is_software(&gpu.info) { 8192 } else { 16384 };
-    let world = World { size: Size::new(side, side)?, edges: Edges::Torus, rule: Rule::default() };
+    let height = if is_software(&gpu.info) { 4096 } else { 16384 };
+    let world =
+        World { size: Size::new(16384, height)?, edges: Edges::Torus, rule: Rule::default() };
     let soup = Soup::new(world.size, Fill::Density(0.5), 1)?;
-    let mut times = Vec::new();
+    let mut entrants = Vec::new();
     for &shape in candidates {
-        let mut engine = GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, shape))?;
-        engine.sow(&soup)?;
-        times.push((time_a_generation(&mut engine, RACE / candidates.len() as u32)?, shape));
+        let mut engine = GpuEngine::planned(
+            gpu,
+            world,
+            Plan { payback: 0, ..Plan::new(gpu, world.size, shape) },
+        )?;
+        engine.prepare(LAP)?;
+        entrants.push((Duration::MAX, shape, engine));
     }
-    times.sort_by_key(|&(time, _)| time);
-    for (_, shape) in times {
-        let mut engine = GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, shape))?;
-        let mut check = CpuEngine::new(world)?;
-        let [found, expected] = [&mut engine as &mut dyn Engine, &mut check].map(|engine| {
+    // Taking turns shares any noise from other programs fairly.
+    let race = Instant::now();
+    while race.elapsed() < RACE {
+        for (best, _, engine) in &mut entrants {
             engine.sow(&soup)?;
-            engine.step(32)?;
-            engine.read(world.size.rect())
-        });
-        if found? == expected? {
+            let start = Instant::now();
+            engine.step(LAP)?;
+            *best = start.elapsed().min(*best);
+        }
+    }
+    entrants.sort_by_key(|&(best, ..)| best);
+    let mut witness = CpuEngine::new(world)?;
+    witness.sow(&soup)?;
+    witness.step(LAP)?;
+    let expected = witness.read(world.size.rect())?;
+    for (_, shape, mut engine) in entrants {
+        if engine.read(world.size.rect())? == expected {
             return Ok(shape);
         }
     }
@@ -84,21 +98,6 @@ fn race(gpu: &Gpu, candidates: &[Shape]) -> Result<Shape> {
         "the driver of {} computes wrong cells with every kernel; update it, or use --engine cpu",
         gpu.info.name
     )))
-}
-
-/// The best time for a generation, over ever longer runs within `allowed`.
-fn time_a_generation(engine: &mut GpuEngine, allowed: Duration) -> Result<Duration> {
-    engine.step(16)?;
-    let (start, mut generations, mut best) = (Instant::now(), 16, Duration::MAX);
-    while start.elapsed() < allowed {
-        let lap = Instant::now();
-        engine.step(generations.into())?;
-        best = best.min(lap.elapsed() / generations);
-        if lap.elapsed() < allowed / 16 && generations < 512 {
-            generations *= 2;
-        }
-    }
-    Ok(best)
 }
 
 /// The winners so far. A cache that cannot be read or written only costs another race.

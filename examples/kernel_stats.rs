@@ -1,0 +1,108 @@
+//! Shows what a real GPU's compiler makes of each step kernel, with no GPU: Mesa's AMD compiler
+//! builds them for a Radeon RX 6800, and reports registers, spills and instructions.
+//!
+//! ```text
+//! cargo run --release --example kernel_stats
+//! ```
+//!
+//! The last column is what doubling the depth from half adds, per 32 useful cells and generation.
+
+use std::error::Error;
+use std::process::Command;
+use std::{env, fs};
+
+use ash::vk;
+use teralife::internal::hardware_kernels;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
+    if let Some(path) = env::args().nth(1) {
+        return compile(&spirv(&fs::read_to_string(path)?)?);
+    }
+    println!(
+        "{:24}{:>10}{:>9}{:>14}{:>14}",
+        "kernel", "registers", "spilled", "instructions", "per 32 cells"
+    );
+    for (name, depth, words, source) in hardware_kernels() {
+        let [registers, spilled, instructions] = statistics(&source(depth))?;
+        let [_, _, at_half] = statistics(&source(depth / 2))?;
+        let each = f64::from(instructions - at_half) / (f64::from(depth / 2) * words);
+        println!("{name:24}{registers:10}{spilled:9}{instructions:14}{each:14.1}");
+    }
+    Ok(())
+}
+
+/// The driver prints its figures, so each shader is compiled in a process of its own.
+fn statistics(wgsl: &str) -> Result<[u32; 3]> {
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, wgsl)?;
+    let driver = format!("/usr/share/vulkan/icd.d/radeon_icd.{}.json", env::consts::ARCH);
+    let output = Command::new(env::current_exe()?)
+        .arg(file.path())
+        .env("VK_ICD_FILENAMES", env::var("VK_ICD_FILENAMES").unwrap_or(driver))
+        .envs([("RADV_FORCE_FAMILY", "navi21"), ("RADV_DEBUG", "shaderstats,nocache")])
+        .output()?;
+    let text = String::from_utf8([output.stdout, output.stderr].concat())?;
+    let figure = |label: &str| {
+        let found =
+            text.lines().rev().find_map(|line| line.strip_prefix(label)?.trim().parse().ok());
+        found.ok_or_else(|| format!("Mesa's RADV driver gave no {label}\n{text}"))
+    };
+    Ok([figure("VGPRs:")?, figure("Spilled VGPRs:")?, figure("Instructions:")?])
+}
+
+fn spirv(wgsl: &str) -> Result<Vec<u32>> {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let module = naga::front::wgsl::parse_str(wgsl)?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP).validate(&module)?;
+    let options = naga::back::spv::Options { lang_version: (1, 3), ..Default::default() };
+    Ok(naga::back::spv::write_vec(&module, &info, &options, None)?)
+}
+
+/// Creates the pipeline and no more. wgpu cannot open a device that has no hardware behind it.
+#[allow(unsafe_code)]
+fn compile(code: &[u32]) -> Result<()> {
+    use vk::DescriptorType as Kind;
+    let kinds =
+        [Kind::UNIFORM_BUFFER, Kind::SAMPLED_IMAGE, Kind::STORAGE_IMAGE, Kind::STORAGE_BUFFER];
+    let binding = |(number, kind)| {
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(number)
+            .descriptor_type(kind)
+            .descriptor_count(1)
+            .stage_flags(vk::ShaderStageFlags::COMPUTE)
+    };
+    let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
+    let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
+    // SAFETY: every handle is used only after the call that made it has succeeded, the SPIR-V was
+    // validated by naga, and the process ends without using the device for anything else.
+    unsafe {
+        let entry = ash::Entry::load()?;
+        let instance = entry.create_instance(
+            &vk::InstanceCreateInfo::default().application_info(&application),
+            None,
+        )?;
+        let physical = *instance.enumerate_physical_devices()?.first().ok_or("no device")?;
+        let device = instance.create_device(physical, &Default::default(), None)?;
+        let sets = [device.create_descriptor_set_layout(
+            &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+            None,
+        )?];
+        let layout = device.create_pipeline_layout(
+            &vk::PipelineLayoutCreateInfo::default().set_layouts(&sets),
+            None,
+        )?;
+        let module =
+            device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)?;
+        let stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(vk::ShaderStageFlags::COMPUTE)
+            .module(module)
+            .name(c"step");
+        let pipeline = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+        device
+            .create_compute_pipelines(vk::PipelineCache::null(), &[pipeline], None)
+            .map_err(|(_, error)| error)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! The real window, on a display of its own, driven by xdotool.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::support::{Ended, Folder};
+
+/// A process that ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Desktop {
+    teralife: Running,
+    _server: Running,
+    display: String,
+    window: String,
+    folder: Folder,
+}
+
+/// Asks until there is an answer.
+#[track_caller]
+fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_secs(90) {
+        if let Some(answer) = ask() {
+            return answer;
+        }
+        sleep(Duration::from_millis(50));
+    }
+    panic!("never saw {what}");
+}
+
+impl Desktop {
+    const WIDTH: usize = 1280;
+
+    fn open(arguments: &str) -> Self {
+        let folder = Folder::new();
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-fbdir"])
+            .arg(folder.path(""));
+        let mut server = Running(
+            server
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("this test needs Xvfb"),
+        );
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+        let mut command = folder.command(arguments);
+        let teralife = Running(
+            command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap(),
+        );
+        let mut desktop =
+            Self { teralife, _server: server, display, window: String::new(), folder };
+        desktop.window = eventually("the window", || {
+            Some(desktop.xdotool("search --name generation")).filter(|id| !id.is_empty())
+        });
+        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let arguments = arguments.replace("WINDOW", &self.window);
+        Ended::of(Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display))
+            .out
+            .trim()
+            .into()
+    }
+
+    #[track_caller]
+    fn await_title(&self, part: &str) -> String {
+        eventually(part, || {
+            Some(self.xdotool("getwindowname WINDOW")).filter(|title| title.contains(part))
+        })
+    }
+
+    fn generation(&self) -> u64 {
+        self.await_title("generation ")
+            .split(' ')
+            .skip_while(|&word| word != "generation")
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap()
+    }
+
+    /// Left, top, width and height of the pixels in the live cells' colour.
+    fn live_pixels(&self) -> Option<[i32; 4]> {
+        let screen = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        let (pixels, _) = screen[screen.len() - Self::WIDTH * 800 * 4..].as_chunks::<4>();
+        let live = pixels.iter().enumerate().filter(|(_, pixel)| pixel[..3] == [0xe4, 0xf1, 0xf4]);
+        let (xs, ys): (Vec<_>, Vec<_>) =
+            live.map(|(at, _)| ((at % Self::WIDTH) as i32, (at / Self::WIDTH) as i32)).unzip();
+        let (left, top) = (*xs.iter().min()?, *ys.iter().min()?);
+        Some([left, top, xs.iter().max()? + 1 - left, ys.iter().max()? + 1 - top])
+    }
+
+    #[track_caller]
+    fn await_pixels(&self, what: &str, wanted: impl Fn([i32; 4]) -> bool) -> [i32; 4] {
+        eventually(what, || self.live_pixels().filter(|&found| wanted(found)))
+    }
+
+    /// The processor time that teralife has had, in ticks.
+    fn ticks(&self) -> u64 {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.teralife.0.id())).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+}
+
+#[test]
+fn keys_step_run_and_pause_on_vulkan_and_opengl() {
+    for adapter in ["vulkan", "opengl"] {
+        let desktop =
+            Desktop::open(&format!("r-pentomino --size 256 --paused --adapter {adapter}"));
+        desktop.await_title("generation 0 | population 5 ");
+        desktop.await_pixels("the pattern", |[_, _, width, height]| width == 191 && height == 191);
+        desktop.xdotool("key space space");
+        desktop.await_title("generation 2 | population 7 ");
+
+        desktop.xdotool("key --repeat 12 plus");
+        desktop.await_title("flat out");
+        desktop.xdotool("key Return");
+        eventually("a run", || (desktop.generation() > 2000).then_some(()));
+        desktop.await_title("gen/s, ");
+        desktop.xdotool("key Return");
+        desktop.await_title("paused");
+        let generation = desktop.generation();
+        eventually("an idle second", || {
+            let before = desktop.ticks();
+            sleep(Duration::from_secs(1));
+            (desktop.ticks() == before).then_some(())
+        });
+        assert_eq!(desktop.generation(), generation);
+    }
+}
+
+#[test]
+fn the_mouse_zooms_about_the_pointer_and_pans_and_the_window_survives_being_hidden() {
+    let desktop = Desktop::open("block --size 100 --paused");
+    let block = desktop.await_pixels("a block of 64-pixel cells", |[_, _, width, height]| {
+        width == 127 && height == 127
+    });
+    let [left, top, ..] = block;
+
+    for (button, moved) in [(1, 50), (2, 100)] {
+        desktop.xdotool(&format!(
+            "mousemove 100 100 mousedown {button} mousemove 150 70 mouseup {button}"
+        ));
+        desktop
+            .await_pixels("the drag", |[x, y, ..]| x == left + moved && y == top - moved * 3 / 5);
+    }
+    desktop.xdotool("key f");
+    desktop.await_pixels("the fit", |found| found == block);
+    desktop.xdotool("key Right");
+    desktop.await_pixels("the arrow's pan", |[x, ..]| x == left - 80);
+
+    desktop.xdotool(&format!("mousemove {} {top} click --repeat 4 5", left - 80));
+    desktop.await_pixels("the zoom", |[x, y, width, _]| {
+        width < 70 && (x - (left - 80)).abs() <= 1 && (y - top).abs() <= 1
+    });
+
+    desktop.xdotool("windowunmap --sync WINDOW windowsize WINDOW 1 1 windowmap --sync WINDOW windowsize --sync WINDOW 600 400");
+    desktop.xdotool("windowfocus --sync WINDOW key f");
+    desktop.await_pixels("the block in the smaller window", |[x, y, width, _]| {
+        [x, y, width] == [237, 137, 127]
+    });
+}
