@@ -101,6 +101,7 @@ impl Cells {
         &mut self.words[range]
     }
 
+    #[inline]
     pub fn get(&self, at: Point) -> Cell {
         let column = (at.x - self.rect.left) as usize;
         let bit = |plane| (self.row(plane, at.y)[column / 64] >> (column % 64) & 1) as u16;
@@ -191,6 +192,10 @@ impl Cells {
             self.alive_in_row(y, self.rect.left..self.rect.right()).map(move |x| Point { x, y })
         };
         (self.rect.top..self.rect.bottom()).flat_map(row)
+    }
+
+    pub fn is_blank_row(&self, y: i64) -> bool {
+        (0..self.planes).all(|plane| self.row(plane, y).iter().all(|&word| word == 0))
     }
 
     pub fn is_blank(&self) -> bool {

@@ -43,7 +43,7 @@ impl Tally {
     }
 
     /// Counts in the texel at this column and row of a world, given all its planes.
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, size: Size, column: u32, row: u32, planes: &[Texel]) {
         let (mut first, mut last) = (u32::MAX, 0);
         for k in 0..4 {

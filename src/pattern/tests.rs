@@ -109,6 +109,20 @@ fn rle_headers_may_be_loose() {
 }
 
 #[test]
+fn a_long_file_is_read_in_stretches_as_it_would_be_in_turn() {
+    let rows = ["2.A70BpA2$\n", "o$"].repeat(9000).concat();
+    let expected = (0..9000).flat_map(|pair| {
+        let first =
+            (2..74).map(move |x| (x, 3 * pair, if x == 2 { 1 } else { [2, 25][x as usize / 73] }));
+        first.chain([(0, 3 * pair + 2, 1)])
+    });
+    assert!(cells(format!("x = 0, y = 0\n{rows}!")).into_iter().eq(expected));
+    let late = format!("x = 0, y = 0\n{0}B{0}", "o$\n".repeat(50_000));
+    let refusal = open(late).unwrap().check_states(Rule::default()).unwrap_err();
+    assert!(refusal.to_string().contains("line 50002, column 1"), "{refusal}");
+}
+
+#[test]
 fn a_fault_is_named_with_its_line_and_column() {
     let far_down = format!("x = 1, y = 1\n{}oo?", "bo$\n".repeat(200_000));
     for (text, message) in [

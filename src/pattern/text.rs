@@ -11,6 +11,8 @@ use crate::{Error, Result, words};
 
 /// The bytes in view, if the text has so many. A longer comment is read as several.
 const VIEW: usize = 1 << 18;
+/// The bytes that are read at a time.
+const REFILL: u64 = 1 << 20;
 
 const REPLACEMENTS: [(&str, &str); 12] = [
     ("\r\r\n", "\n"),
@@ -72,7 +74,7 @@ impl<'a> Text<'a> {
         self.buffer.drain(..self.taken);
         self.taken = 0;
         let start = self.buffer.len();
-        self.ended = self.reader.by_ref().take(VIEW as u64).read_to_end(&mut self.buffer)? == 0;
+        self.ended = self.reader.by_ref().take(REFILL).read_to_end(&mut self.buffer)? == 0;
         // Never stop within something that is to be replaced.
         for _ in 0..16 {
             if self.buffer.last().is_some_and(|&byte| byte == b'\r' || !byte.is_ascii()) {

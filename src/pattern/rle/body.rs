@@ -1,5 +1,8 @@
 //! Reads the cells of an RLE file.
 
+use rayon::prelude::*;
+
+use super::recording::Recording;
 use crate::Result;
 use crate::grid::Point;
 use crate::pattern::text::{Text, is_indentation};
@@ -7,16 +10,18 @@ use crate::pattern::{Canvas, Header, MAX_COORDINATE};
 
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 
+/// About how many bytes one thread decodes at a time.
+const STRETCH: usize = 1 << 14;
+
 /// Reads up to and including the `!`, or to the end.
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let mut decoder =
-        Decoder { canvas, at: Point::default(), word: 0, used: 0, count: 0, prefix: None };
+    let mut decoder = Decoder { canvas, state: State::default() };
     loop {
         let view = text.view()?;
         if view.is_empty() {
             return decoder.finish().map_err(|fault| fault.at(text));
         }
-        let (taken, stop) = decoder.feed(view);
+        let (taken, stop) = decoder.feed_in_parallel(view);
         text.skip(taken);
         match stop {
             Ok(()) => {}
@@ -59,6 +64,7 @@ type Decoded = std::result::Result<(), Stop>;
 /// What a byte does to the decoder's state, as numbers and masks, so that the bytes of a two-state
 /// pattern need no branch: in a soup, no branch could be predicted.
 #[derive(Clone, Copy)]
+#[repr(align(8))]
 struct Effect {
     /// 10 for a digit, and otherwise 0.
     scale: u8,
@@ -71,7 +77,7 @@ struct Effect {
     detour: u8,
 }
 
-const EFFECTS: [Effect; 256] = {
+static EFFECTS: [Effect; 256] = {
     let none = Effect { scale: 0, digit: 0, is_tag: 0, is_alive: 0, detour: 0 };
     let mut effects = [none; 256];
     let mut byte = 0;
@@ -90,6 +96,11 @@ const EFFECTS: [Effect; 256] = {
 
 struct Decoder<'a> {
     canvas: &'a mut dyn Canvas,
+    state: State,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
     /// Live cells from `at` eastwards that the canvas has not had yet, and how many cells that is.
     at: Point,
     word: u64,
@@ -100,11 +111,48 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
+    /// As [`Decoder::feed`]. A row needs nothing from those before it but its number, so stretches of
+    /// rows are decoded side by side. One that is not plain sailing is left to be decoded in turn.
+    fn feed_in_parallel(&mut self, bytes: &[u8]) -> (usize, Decoded) {
+        let plain = &bytes[..memchr::memchr2(b'#', b'!', bytes).unwrap_or(bytes.len())];
+        let mut cuts: Vec<usize> = Vec::new();
+        while let from = cuts.last().map_or(0, |cut| cut + STRETCH)
+            && let Some(row_end) = plain.get(from..).and_then(|rest| memchr::memchr(b'$', rest))
+        {
+            cuts.push(from + row_end + 1);
+        }
+        let [first, _, _, ..] = cuts[..] else { return self.feed(bytes) };
+        if let stopped @ (_, Err(_)) = self.feed(&bytes[..first]) {
+            return stopped;
+        }
+        let record = |cut: &[usize]| {
+            let mut recording = Recording::default();
+            let mut decoder = Decoder { canvas: &mut recording, state: State::default() };
+            let (is_sound, rows) =
+                (decoder.feed(&bytes[cut[0]..cut[1]]).1.is_ok(), decoder.state.at.y);
+            is_sound.then_some((recording, rows))
+        };
+        for (&cut, stretch) in cuts.iter().zip(cuts.par_windows(2).map(record).collect::<Vec<_>>())
+        {
+            let top = self.state.at.y;
+            match stretch.filter(|(_, rows)| top + rows <= MAX_COORDINATE) {
+                Some((recording, rows)) if recording.play(top, self.canvas).is_ok() => {
+                    self.state.at.y += rows
+                }
+                _ => {
+                    let (taken, decoded) = self.feed(&bytes[cut..]);
+                    return (cut + taken, decoded);
+                }
+            }
+        }
+        (cuts[cuts.len() - 1], Ok(()))
+    }
+
     /// Decodes as many bytes as it can, and says how many that was.
     fn feed(&mut self, bytes: &[u8]) -> (usize, Decoded) {
         let mut done = 0;
         while done < bytes.len() {
-            if self.prefix.is_none() {
+            if self.state.prefix.is_none() {
                 done += self.short_runs(&bytes[done..]);
             }
             if let Some(&byte) = bytes.get(done) {
@@ -129,20 +177,22 @@ impl Decoder<'_> {
 
     /// Takes bytes for as long as they are plain and their cells fit in the word.
     fn short_runs(&mut self, bytes: &[u8]) -> usize {
-        let (mut word, mut used, mut count) = (self.word, self.used, self.count);
-        let mut done = 0;
+        let (mut word, mut used, mut count) = (self.state.word, self.state.used, self.state.count);
+        let (mut done, mut start) = (0, 1 << used);
         for &byte in bytes {
             let effect = EFFECTS[usize::from(byte)];
             let length = count.max(1) & effect.is_tag as u64;
             if used + count + u64::from(effect.detour) >= 63 {
                 break;
             }
-            word |= (((1 << length) - 1) & effect.is_alive as u64) << used;
             used += length;
+            let end = 1 << used;
+            word |= (end - start) & effect.is_alive as u64;
+            start = end;
             count = count * u64::from(effect.scale) + u64::from(effect.digit);
             done += 1;
         }
-        (self.word, self.used, self.count) = (word, used, count);
+        (self.state.word, self.state.used, self.state.count) = (word, used, count);
         done
     }
 
@@ -150,7 +200,7 @@ impl Decoder<'_> {
         if byte == b'\n' || is_indentation(byte) {
             return self.flush();
         }
-        match (self.prefix.take(), byte) {
+        match (self.state.prefix.take(), byte) {
             (Some(prefix), b'A'..=b'X') => {
                 let state = 24 * u32::from(prefix - b'o') + u32::from(byte - b'A') + 1;
                 return self.run(
@@ -162,19 +212,20 @@ impl Decoder<'_> {
         }
         match byte {
             b'0'..=b'9' => {
-                self.count = 10 * self.count + u64::from(byte - b'0');
-                within_limit(self.count as i64).map(drop)
+                self.state.count = 10 * self.state.count + u64::from(byte - b'0');
+                within_limit(self.state.count as i64).map(drop)
             }
             b'b' | b'.' => self.run(0),
             b'o' => self.run(1),
             b'A'..=b'X' => self.run(byte - b'A' + 1),
             b'p'..=b'y' => {
-                self.prefix = Some(byte);
+                self.state.prefix = Some(byte);
                 Ok(())
             }
             b'$' => {
                 self.flush()?;
-                self.at = Point { x: 0, y: within_limit(self.at.y + self.take_count())? };
+                self.state.at =
+                    Point { x: 0, y: within_limit(self.state.at.y + self.take_count())? };
                 Ok(())
             }
             b'!' => Err(Stop::End),
@@ -193,34 +244,34 @@ impl Decoder<'_> {
     }
 
     fn take_count(&mut self) -> i64 {
-        std::mem::take(&mut self.count).max(1) as i64
+        std::mem::take(&mut self.state.count).max(1) as i64
     }
 
     fn run(&mut self, state: u8) -> Decoded {
         self.flush()?;
         let length = self.take_count();
-        let end = within_limit(self.at.x + length)?;
+        let end = within_limit(self.state.at.x + length)?;
         if state > 0 {
-            self.canvas.run(self.at, length, state).map_err(Stop::Canvas)?;
+            self.canvas.run(self.state.at, length, state).map_err(Stop::Canvas)?;
         }
-        self.at.x = end;
+        self.state.at.x = end;
         Ok(())
     }
 
     fn flush(&mut self) -> Decoded {
-        if self.word != 0 {
-            self.canvas.put(self.at, self.word, 1).map_err(Stop::Canvas)?;
+        if self.state.word != 0 {
+            self.canvas.put(self.state.at, self.state.word, 1).map_err(Stop::Canvas)?;
         }
-        self.at.x += self.used as i64;
-        (self.word, self.used) = (0, 0);
+        self.state.at.x += self.state.used as i64;
+        (self.state.word, self.state.used) = (0, 0);
         Ok(())
     }
 
     fn finish(&mut self) -> Decoded {
-        if let Some(prefix) = self.prefix.take() {
+        if let Some(prefix) = self.state.prefix.take() {
             self.lone_prefix(prefix)?;
         }
-        if self.count > 0 {
+        if self.state.count > 0 {
             return Err(Stop::Fault("a count has nothing after it; the pattern may be cut short"));
         }
         self.flush()

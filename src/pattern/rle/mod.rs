@@ -1,6 +1,7 @@
 //! Run-length encoding: Golly's usual format.
 
 mod body;
+mod recording;
 mod write;
 
 use super::text::{Text, after};

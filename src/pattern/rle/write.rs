@@ -1,12 +1,17 @@
 //! Writes RLE that Golly opens in place.
 
-use std::io::{self, Write};
+use std::io::Write;
+use std::mem;
+
+use rayon::prelude::*;
 
 use crate::Result;
 use crate::grid::{Cells, Point};
 use crate::pattern::Export;
 
-const LINE: usize = 70;
+const LINE: u8 = 70;
+/// The cells that one thread encodes at a time, from the start of a line.
+const PIECE_CELLS: i64 = 1 << 20;
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     let corner = export.bounds.map_or(Point::default(), |bounds| bounds.corner());
@@ -20,47 +25,55 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "x = {width}, y = {height}, rule = {}", export.rule)?;
 
     let multi_state = export.rule.rule.states() > 2;
-    let mut lines = Lines { out, buffer: vec![0; 1 << 16], length: 0, line_start: 0 };
-    let mut cursor_y = corner.y;
+    let (mut last, mut cursor_y) = (Lines::default(), corner.y);
     export.each_band(|cells| {
-        for y in cells.rect().top..cells.rect().bottom() {
-            runs(cells, y, multi_state, |length, state| {
-                if cursor_y < y {
-                    lines.token((y - cursor_y) as u64, [0, b'$'])?;
-                    cursor_y = y;
-                }
-                lines.token(length, tag(state, multi_state))
-            })?;
+        // Each row that has cells, and the row ends before it.
+        let rows = (cells.rect().top..cells.rect().bottom()).filter(|&y| !cells.is_blank_row(y));
+        let rows: Vec<_> = rows.map(|y| (y, y - mem::replace(&mut cursor_y, y))).collect();
+        let pieces = rows.par_chunks((PIECE_CELLS / width).max(1) as usize);
+        for piece in pieces.map(|rows| encode(cells, rows, multi_state)).collect::<Vec<_>>() {
+            mem::replace(&mut last, piece).write(out)?;
         }
         Ok(())
     })?;
-    lines.token(1, [0, b'!'])?;
-    lines.out.write_all(&lines.buffer[..lines.length])?;
-    Ok(writeln!(lines.out)?)
+    last.token(1, [0, b'!']);
+    last.write(out)
 }
 
-/// Gives the length and state of each run in a row, but for a last one that is dead.
-#[inline]
-fn runs(
-    cells: &Cells,
-    y: i64,
-    multi_state: bool,
-    mut each: impl FnMut(u64, u8) -> io::Result<()>,
-) -> io::Result<()> {
+fn encode(cells: &Cells, rows: &[(i64, i64)], multi_state: bool) -> Lines {
+    let mut lines = Lines::default();
+    for &(y, row_ends) in rows {
+        if row_ends > 0 {
+            lines.token(row_ends as u64, [0, b'$']);
+        }
+        if multi_state {
+            runs::<true>(cells, y, &mut lines);
+        } else {
+            runs::<false>(cells, y, &mut lines);
+        }
+    }
+    lines
+}
+
+/// Writes each run in a row, but for a last one that is dead.
+fn runs<const MULTI_STATE: bool>(cells: &Cells, y: i64, lines: &mut Lines) {
     let rect = cells.rect();
     let (mut start, mut state) = (rect.left, 0);
     for left in (rect.left..=rect.right()).step_by(64) {
         let changes_in = |plane| {
             cells.bits(plane, Point { x: left, y }) ^ cells.bits(plane, Point { x: left - 1, y })
         };
-        let mut changes = (0..if multi_state { cells.planes() } else { 1 })
+        let mut changes = (0..if MULTI_STATE { cells.planes() } else { 1 })
             .fold(0, |all, plane| all | changes_in(plane));
         while changes != 0 {
             let x = left + i64::from(changes.trailing_zeros());
             if x > start {
-                each((x - start) as u64, state)?;
+                lines.token(
+                    (x - start) as u64,
+                    if MULTI_STATE { tag(state) } else { [0, b"bo"[usize::from(state & 1)]] },
+                );
             }
-            state = if multi_state && x < rect.right() {
+            state = if MULTI_STATE && x < rect.right() {
                 cells.get(Point { x, y }).state()
             } else {
                 state ^ 1
@@ -68,59 +81,66 @@ fn runs(
             (start, changes) = (x, changes & (changes - 1));
         }
     }
-    Ok(())
 }
 
 /// A state's two letters. The first is 0 where there is only one.
 #[inline]
-fn tag(state: u8, multi_state: bool) -> [u8; 2] {
+fn tag(state: u8) -> [u8; 2] {
     match state {
-        _ if !multi_state => [0, b'b' + (b'o' - b'b') * state],
-        0 => [0, b'.'],
-        1..=24 => [0, b'A' + state - 1],
+        0..=24 => [0, b".ABCDEFGHIJKLMNOPQRSTUVWX"[usize::from(state)]],
         _ => [b'o' + (state - 1) / 24, b'A' + (state - 1) % 24],
     }
 }
 
 /// Lays tokens out in lines.
-struct Lines<'a> {
-    out: &'a mut dyn Write,
-    buffer: Vec<u8>,
-    length: usize,
-    line_start: usize,
+struct Lines {
+    finished: Vec<u8>,
+    /// As long as a `u8` can index, so that no index needs checking.
+    line: [u8; 256],
+    length: u8,
 }
 
-impl Lines<'_> {
-    #[inline]
-    fn token(&mut self, count: u64, [prefix, letter]: [u8; 2]) -> io::Result<()> {
-        let digits = if count < 10 { usize::from(count > 1) } else { count.ilog10() as usize + 1 };
-        let size = digits + usize::from(prefix != 0) + 1;
-        if self.length + size > self.line_start + LINE {
-            self.end_line()?;
+impl Default for Lines {
+    fn default() -> Self {
+        Self { finished: Vec::new(), line: [0; 256], length: 0 }
+    }
+}
+
+impl Lines {
+    #[inline(always)]
+    fn token(&mut self, count: u64, [prefix, letter]: [u8; 2]) {
+        let digits = if count < 10 { u8::from(count > 1) } else { count.ilog10() as u8 + 1 };
+        let size = digits + u8::from(prefix != 0) + 1;
+        if self.length + size > LINE {
+            self.end_line();
         }
-        let token = &mut self.buffer[self.length..self.length + size];
-        // Written blind, then overwritten if there is no count: a soup's runs cannot be predicted.
-        token[0] = b'0' + (count % 10) as u8;
+        let start = self.length;
+        // Written blind, then overwritten if it is not wanted: a soup's runs cannot be predicted.
+        self.line[usize::from(start)] = b'0'.wrapping_add(count as u8);
         if count >= 10 {
-            token[..digits].iter_mut().rfold(count, |rest, digit| {
-                *digit = b'0' + (rest % 10) as u8;
-                rest / 10
-            });
+            self.line[usize::from(start)..usize::from(start + digits)].iter_mut().rfold(
+                count,
+                |rest, digit| {
+                    *digit = b'0' + (rest % 10) as u8;
+                    rest / 10
+                },
+            );
         }
-        token[digits] = prefix;
-        token[size - 1] = letter;
-        self.length += size;
-        Ok(())
+        self.line[usize::from(start + digits)] = prefix;
+        self.line[usize::from(start + size - 1)] = letter;
+        self.length = start + size;
     }
 
-    fn end_line(&mut self) -> io::Result<()> {
-        self.buffer[self.length] = b'\n';
-        self.length += 1;
-        if self.length + 2 * LINE > self.buffer.len() {
-            self.out.write_all(&self.buffer[..self.length])?;
-            self.length = 0;
+    fn write(mut self, out: &mut dyn Write) -> Result<()> {
+        if self.length > 0 {
+            self.end_line();
         }
-        self.line_start = self.length;
-        Ok(())
+        Ok(out.write_all(&self.finished)?)
+    }
+
+    fn end_line(&mut self) {
+        self.finished.extend(&self.line[..usize::from(self.length)]);
+        self.finished.push(b'\n');
+        self.length = 0;
     }
 }

@@ -1,0 +1,44 @@
+//! Keeps what a decoder finds until it is known which rows it belongs to.
+
+use crate::Result;
+use crate::grid::Point;
+use crate::pattern::Canvas;
+
+#[derive(Default)]
+pub struct Recording {
+    puts: Vec<(Point, u64, u8)>,
+    runs: Vec<(Point, i64, u8)>,
+}
+
+impl Recording {
+    /// Gives the canvas all the cells, `top` rows further down.
+    pub fn play(&self, top: i64, canvas: &mut dyn Canvas) -> Result<()> {
+        let lowered = |at: Point| Point { y: at.y + top, ..at };
+        self.puts
+            .iter()
+            .try_for_each(|&(at, which, state)| canvas.put(lowered(at), which, state))?;
+        self.runs.iter().try_for_each(|&(at, length, state)| canvas.run(lowered(at), length, state))
+    }
+}
+
+impl Canvas for Recording {
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
+        // Cells of one state that lie close together become one call.
+        let reaches = |last: &&mut (Point, u64, u8)| {
+            last.0.y == at.y && at.x - last.0.x <= which.leading_zeros().into()
+        };
+        match self.puts.iter_mut().rev().take(4).filter(reaches).find(|last| last.2 == state) {
+            Some(last) => last.1 |= which << (at.x - last.0.x),
+            None => self.puts.push((at, which, state)),
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        if length < 64 {
+            return self.put(at, (1 << length) - 1, state);
+        }
+        self.runs.push((at, length, state));
+        Ok(())
+    }
+}
