@@ -157,7 +157,7 @@ pub const ENTRIES: &[Entry] = &[
         "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo")
         .by("Michael Simkin, 2015"),
 
-    entry("puffer-train", Kind::Puffer { period: 20 }, "Two ships escort an engine that leaves a wide, smoky wake.",
+    entry("puffer-train", Kind::Puffer { period: 140 }, "Two ships escort an engine that leaves a wide, smoky wake.",
         "3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o").by("Bill Gosper, 1971"),
     entry("blinker-puffer", Kind::Puffer { period: 8 }, "Lays a neat row of blinkers.",
         "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o").by("Robert Wainwright, 1984"),

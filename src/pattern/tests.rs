@@ -354,7 +354,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
                 let mut life = built_in(name, 1024);
                 life.step(400).unwrap();
                 let first = front(&mut life);
-                let found = (1..100).find(|_| life.step(1).is_ok() && front(&mut life) == first);
+                let found = (1..200).find(|_| life.step(1).is_ok() && front(&mut life) == first);
                 assert_eq!(found, Some(period), "{name}");
                 assert!(life.population().unwrap() > 2 * population, "{name} leaves a trail");
             }

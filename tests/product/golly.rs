@@ -82,7 +82,9 @@ fn random_rules_of_every_family_agree_with_golly() {
             format!("B{}/S{}H", some("0123456"), some("0123456")),
             format!("B{}/S{}V", some("01234"), some("01234")),
             format!("B{}/S{}", lettered(), lettered()),
-            format!("MAPA{}A", map([86, 22, 6, 86][seed as usize])),
+            format!("MAPA{}A", map([86, 6][seed as usize % 2])),
+            // docs/rules.md says why a hexagonal MAP is compared with dying states.
+            format!("MAPA{}A/{states}", map([22, 86, 6, 22][seed as usize])),
             format!("{}/2{}/{states}", some("012345678"), some("345678")),
             format!("{}/2{}/{states}{}", some("01234"), some("34"), ["H", "V"][seed as usize % 2]),
             format!("{}/{}/{states}", lettered(), lettered()),

@@ -45,7 +45,17 @@ impl Desktop {
         let folder = Folder::new();
         let mut server = Command::new("Xvfb");
         server
-            .args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-fbdir"])
+            .args([
+                "-displayfd",
+                "1",
+                "-screen",
+                "0",
+                "1280x800x24",
+                "-noreset",
+                "-nolisten",
+                "tcp",
+                "-fbdir",
+            ])
             .arg(folder.path(""));
         let mut server = Running(
             server
