@@ -2,9 +2,8 @@
 
 use crate::Result;
 use crate::engine::reference::Reference;
-use crate::engine::{Engine, World};
 use crate::error::refuse;
-use crate::grid::{Cell, Cells, Edges, Point, Rect, Size};
+use crate::grid::{Cell, Cells, Point, Rect};
 use crate::pattern::apgcode;
 use crate::rule::Rule;
 
@@ -82,9 +81,5 @@ fn step(alive: &[Point], rule: Rule) -> Result<Option<Vec<Point>>> {
     let room = bounds.grown(1);
     let mut cells = Cells::new(room, 1);
     alive.iter().for_each(|&at| cells.set(at, Cell::ALIVE));
-    let size = Size::new(room.width as u32, room.height as u32)?;
-    let mut reference = Reference::new(World { size, edges: Edges::Dead, rule });
-    reference.write(&cells.moved_to(size.rect().corner()))?;
-    reference.step(1)?;
-    Ok(Some(reference.read(size.rect())?.moved_to(room.corner()).alive().collect()))
+    Ok(Some(Reference::future(&cells, rule, 1)?.alive().collect()))
 }

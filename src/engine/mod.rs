@@ -67,6 +67,16 @@ pub trait Engine: Send {
         Ok(cells)
     }
 
+    /// Replaces the cells of any rectangle. What lies past dead edges is dropped.
+    fn write_around(&mut self, cells: &Cells) -> Result<()> {
+        let World { size, edges, rule } = self.world();
+        size.pieces(cells.rect(), edges).into_iter().try_for_each(|(piece, corner)| {
+            let mut part = Cells::new(Rect::new(corner, piece.width, piece.height), rule.planes());
+            part.paste(cells);
+            self.write(&part.moved_to(piece.corner()))
+        })
+    }
+
     /// The engine as the GPU's, whose textures can be drawn.
     fn as_gpu(&self) -> Option<&gpu::GpuEngine> {
         None

@@ -49,6 +49,15 @@ impl Reference {
         }
     }
 
+    /// What some cells become, with nothing alive around them.
+    pub fn future(cells: &Cells, rule: Rule, generations: u64) -> Result<Cells> {
+        let size = Size::new(cells.rect().width as u32, cells.rect().height as u32)?;
+        let mut reference = Self::new(World { size, edges: Edges::Dead, rule });
+        reference.write(&cells.clone().moved_to(size.rect().corner()))?;
+        reference.step(generations)?;
+        Ok(reference.read(size.rect())?.moved_to(cells.rect().corner()))
+    }
+
     /// The memory that a world of this size takes.
     pub fn bytes_needed(size: Size) -> u64 {
         2 * size.area()

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::World;
 use crate::Result;
-use crate::grid::texel::{self, CELLS, Texel};
-use crate::grid::{Cells, Point, Rect};
+use crate::grid::texel::{CELLS, Texel};
+use crate::grid::{Cells, Rect};
 
 /// A rectangle of texels.
 #[derive(Clone, Debug)]
@@ -56,9 +56,7 @@ pub fn read(store: &mut impl Store, world: World, rect: Rect) -> Result<Cells> {
         let mut texels = store.load(&area)?.into_iter();
         area.places(cells.planes()).for_each(|(plane, row, column)| {
             if let Some(found) = texels.next().filter(|&found| found != [0; 4]) {
-                let (at, plain) = (world.size.point(column * CELLS, row), texel::to_plain(found));
-                cells.blend(plane, at, !0, plain as u64);
-                cells.blend(plane, Point { x: at.x + 64, ..at }, !0, (plain >> 64) as u64);
+                cells.set_texel(plane, world.size.point(column * CELLS, row), found);
             }
         });
     }

@@ -20,13 +20,7 @@ pub struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
     /// The first thing that went wrong. What follows it is only its echo.
-    failure: Arc<OnceLock<Failure>>,
-}
-
-#[derive(Debug)]
-enum Failure {
-    OutOfMemory,
-    Other(String),
+    failure: Arc<OnceLock<String>>,
 }
 
 impl Gpu {
@@ -44,14 +38,11 @@ impl Gpu {
         })?;
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => Failure::OutOfMemory,
-                other => Failure::Other(other.to_string()),
-            });
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string());
         }));
         device.set_device_lost_callback(move |_, why| {
-            on_loss.get_or_init(|| Failure::Other(format!("the device was lost ({why})")));
+            on_loss.get_or_init(|| format!("the device was lost ({why})"));
         });
         Ok(Self { device, queue, info, limits, failure })
     }
@@ -66,11 +57,22 @@ impl Gpu {
     pub fn check(&self) -> Result<()> {
         match self.failure.get() {
             None => Ok(()),
-            Some(Failure::OutOfMemory) => Err(Error::Limit(format!(
-                "{} is out of memory; use a smaller --size, or --engine cpu",
+            Some(why) => Err(self.failed(why)),
+        }
+    }
+
+    /// Makes something large. If there is no room for it, the device carries on without it.
+    pub fn allocate<T>(&self, make: impl FnOnce() -> T) -> Result<T> {
+        let echoes = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let shortage = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let made = make();
+        match (pollster::block_on(shortage.pop()), pollster::block_on(echoes.pop())) {
+            (None, None) => self.check().map(|()| made),
+            (None, Some(error)) => Err(self.failed(error)),
+            (Some(_), _) => Err(Error::Limit(format!(
+                "{} is out of memory; use a smaller size, or --engine cpu",
                 self.info.name
             ))),
-            Some(Failure::Other(why)) => Err(self.failed(why)),
         }
     }
 
@@ -232,6 +234,20 @@ pub fn texture_descriptor(
         usage,
         view_formats: &[],
     }
+}
+
+/// A render pass that keeps what the target already shows.
+pub fn draw_over<'a>(
+    encoder: &'a mut CommandEncoder,
+    view: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+    let attachment =
+        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(attachment)],
+        ..Default::default()
+    })
 }
 
 /// Dispatches at least `groups` workgroups, which `group_number` in `world.wgsl` tells apart.

@@ -5,4 +5,4 @@ mod device;
 pub mod shader;
 
 pub use adapter::{INSTALL_A_DRIVER, adapters, choose, describe, instance, is_software};
-pub use device::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many, texture_descriptor};
+pub use device::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many, draw_over, texture_descriptor};

@@ -135,6 +135,14 @@ impl Cells {
         texel::from_plain(half(at.x) | half(at.x + 64) << 64)
     }
 
+    /// Replaces the 128 bits of a plane from `at` eastwards.
+    #[inline]
+    pub fn set_texel(&mut self, plane: usize, at: Point, texel: Texel) {
+        let plain = texel::to_plain(texel);
+        self.blend(plane, at, !0, plain as u64);
+        self.blend(plane, Point { x: at.x + 64, ..at }, !0, (plain >> 64) as u64);
+    }
+
     /// Replaces those of the 64 bits of a plane from `at` eastwards that are set in `which`.
     /// What lies to either side of the rectangle is ignored.
     #[inline]
@@ -159,8 +167,13 @@ impl Cells {
 
     /// Takes over the cells of `other` where the two rectangles overlap.
     pub fn paste(&mut self, other: &Self) {
+        self.paste_planes(other, self.planes);
+    }
+
+    /// The same, in the first so many planes alone.
+    pub fn paste_planes(&mut self, other: &Self, planes: usize) {
         let Some(shared) = self.rect.intersection(other.rect) else { return };
-        for (plane, at) in word_starts(shared, self.planes.min(other.planes)) {
+        for (plane, at) in word_starts(shared, planes.min(other.planes)) {
             self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
         }
     }
@@ -202,17 +215,30 @@ impl Cells {
         self.words.iter().all(|&word| word == 0)
     }
 
+    /// Every cell that is not dead, in reading order.
+    pub fn occupied(&self) -> impl Iterator<Item = (Point, Cell)> {
+        word_starts(self.rect, 1).flat_map(move |(_, start)| {
+            let word = (0..self.planes).fold(0, |any, plane| any | self.bits(plane, start));
+            ones(word)
+                .map(move |bit| Point { x: start.x + bit, ..start })
+                .map(|at| (at, self.get(at)))
+        })
+    }
+
     /// The columns of the live cells in a stretch of a row, from the left.
     pub fn alive_in_row(&self, y: i64, columns: Range<i64>) -> impl Iterator<Item = i64> {
         columns.clone().step_by(64).flat_map(move |left| {
             let word =
                 self.bits(0, Point { x: left, y }) & !0 >> (64 - (columns.end - left).min(64));
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| left + i64::from(rest.trailing_zeros()))
+            ones(word).map(move |bit| left + bit)
         })
     }
+}
+
+/// The places of a word's ones, lowest first.
+fn ones(word: u64) -> impl Iterator<Item = i64> {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros().into())
 }
 
 /// The plane and the leftmost cell of each 64-cell stretch of a rectangle, in reading order.

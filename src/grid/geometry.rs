@@ -186,6 +186,16 @@ impl Rect {
         Self::new(corner, columns.end - columns.start, rows.end - rows.start)
     }
 
+    /// The smallest rectangle that has both cells.
+    pub fn between(a: Point, b: Point) -> Self {
+        Self::new(a, 1, 1).including(Some(Self::new(b, 1, 1)))
+    }
+
+    /// The cell that [`Rect::centred`] would put at (0, 0).
+    pub fn middle(self) -> Point {
+        Point { x: self.left + self.width / 2, y: self.top + self.height / 2 }
+    }
+
     pub fn corner(self) -> Point {
         Point { x: self.left, y: self.top }
     }

@@ -21,9 +21,13 @@ pub enum Fill {
     Cells(u64),
 }
 
+impl Fill {
+    pub(crate) const DEFAULT_DENSITY: f64 = 0.3;
+}
+
 impl Default for Fill {
     fn default() -> Self {
-        Self::Density(0.3)
+        Self::Density(Self::DEFAULT_DENSITY)
     }
 }
 

@@ -23,7 +23,7 @@ pub enum Kind {
     Puffer {
         period: u64,
     },
-    /// Its population settles, or reaches 0, at this generation.
+    /// It settles, but for any gliders, or dies out, at this generation.
     Methuselah {
         lifespan: u64,
     },
@@ -176,7 +176,8 @@ pub const ENTRIES: &[Entry] = &[
 
     entry("replicator", Kind::Replicator { period: 12 }, "Copies itself along a diagonal, in HighLife.",
         "2b3o$bo2bo$o3bo$o2bo$3o").by("Nathan Thompson, 1994").under("B36/S23"),
-    entry("bomber", ship(48, [8, 8]), "A HighLife replicator, tamed by a blinker.", "b3o$o$o$o8bo$9bo$9bo")
+    entry("bomber", ship(48, [8, 8]), "A HighLife replicator, tamed by a blinker.",
+        "3bo$2b2o$bobo$3o2$6b3o$5bobo$5b2o4b3o$5bo")
         .by("Nathan Thompson, 1994").under("B36/S23"),
     entry("moon", ship(1, [1, 0]), "Moves at the speed of light in Seeds, where no cell survives.", "o$bo$bo$o")
         .under("B2/S"),

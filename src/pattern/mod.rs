@@ -57,7 +57,16 @@ pub trait Canvas {
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()>;
 
     /// `length` cells from `at` eastwards are in this state.
-    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()>;
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        (0..if self.ignores(state) { 0 } else { length }).step_by(64).try_for_each(|done| {
+            self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
+        })
+    }
+
+    /// Whether a state is mere decoration, whose runs may be far longer than the canvas.
+    fn ignores(&self, _state: u8) -> bool {
+        false
+    }
 }
 
 /// All that a file says beside its cells.

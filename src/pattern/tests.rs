@@ -9,7 +9,7 @@ use super::library::{ENTRIES, Kind};
 use super::*;
 use crate::analysis;
 use crate::engine::World;
-use crate::grid::{Edges, Fill, Size};
+use crate::grid::{Edges, Fill, Size, Tally};
 use crate::simulation::{EngineKind, Setup, Simulation, round_trip};
 use crate::testing;
 
@@ -18,11 +18,6 @@ impl Canvas for Vec<(i64, i64, u8)> {
         self.extend(
             (0..64).filter(|bit| which >> bit & 1 == 1).map(|bit| (at.x + bit, at.y, state)),
         );
-        Ok(())
-    }
-
-    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        self.extend((0..length).map(|done| (at.x + done, at.y, state)));
         Ok(())
     }
 }
@@ -365,11 +360,16 @@ fn each_built_in_pattern_does_what_the_library_says() {
             Kind::Methuselah { lifespan } => {
                 let mut life = built_in(name, 12_000);
                 life.step(lifespan - 1).unwrap();
-                let mut next = || (life.population().unwrap(), life.step(1).unwrap()).0;
-                let populations: Vec<_> = (0..14).map(|_| next()).collect();
+                let mut next = || (life.engine().tally().unwrap(), life.step(1).unwrap()).0;
+                let tallies: Vec<_> = (0..14).map(|_| next()).collect();
+                // Where gliders escape, only the population repeats.
+                let exactly = tallies[1] == tallies[3];
+                let same = |a: Tally, b: Tally| {
+                    if exactly { a == b } else { a.population == b.population }
+                };
                 let repeats =
-                    |from: usize| populations[from..].windows(3).all(|three| three[0] == three[2]);
-                assert!(repeats(1) && !repeats(0), "{name}: {populations:?}");
+                    |from: usize| tallies[from..].windows(3).all(|three| same(three[0], three[2]));
+                assert!(repeats(1) && !repeats(0), "{name}: {tallies:?}");
             }
         }
     }

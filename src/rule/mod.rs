@@ -16,6 +16,7 @@ use std::num::NonZeroU8;
 use crate::Result;
 use crate::error::refuse;
 pub use compile::ByTotal;
+pub use names::NAMED;
 pub use parse::Dialect;
 pub use suffix::{Grid, RuleText};
 use table::Table;
@@ -131,6 +132,11 @@ impl Rule {
     /// Whether the centre of this block of live cells is born or survives.
     pub(crate) fn lives(&self, block: usize) -> bool {
         self.table.get(block)
+    }
+
+    /// The live neighbours of a block's centre.
+    pub(crate) fn neighbours(&self, block: usize) -> usize {
+        self.neighbourhood.count(block)
     }
 
     /// Whether empty space comes alive.

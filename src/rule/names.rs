@@ -2,7 +2,8 @@
 
 use crate::words::{self, key};
 
-const NAMED: [(&str, &str); 27] = [
+/// Names and spellings. A rule's other names follow its usual one.
+pub const NAMED: [(&str, &str); 27] = [
     ("Life", "B3/S23"),
     ("Conway", "B3/S23"),
     ("Conway's Life", "B3/S23"),

@@ -29,6 +29,13 @@ pub enum Dialect {
     Annotated,
 }
 
+impl Dialect {
+    /// The rule's state for a file's.
+    pub fn state(self, state: u8) -> u8 {
+        if self == Self::Annotated { state % 2 } else { state }
+    }
+}
+
 /// A reason why a text is no rule.
 type Parsed<T> = std::result::Result<T, String>;
 

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::GpuEngine;
+use crate::engine::gpu::{GpuEngine, check_fit};
 use crate::engine::{Engine, World};
 use crate::error::refuse;
 use crate::gpu::{self, Gpu};
@@ -49,6 +49,14 @@ impl Backend {
             Self::Cpu => Box::new(CpuEngine::new(world)?),
             Self::Gpu(gpu) => Box::new(GpuEngine::new(gpu, world)?),
         })
+    }
+
+    /// The bytes that a world takes here, if it fits.
+    pub fn memory_needed(&self, world: World) -> Result<u64> {
+        match self {
+            Self::Cpu => CpuEngine::check_fit(world),
+            Self::Gpu(gpu) => check_fit(gpu, world),
+        }
     }
 
     /// The engine's name on the command line.

@@ -1,14 +1,19 @@
 //! A world with its history and its engine: what every front end drives.
 
 mod backend;
+mod clip;
+mod lesson;
 mod pace;
 mod painter;
 mod save;
+mod session;
 mod setup;
+mod snapshot;
 mod start;
 
 use std::path::Path;
 
+use crate::engine::gpu::GpuEngine;
 use crate::engine::{Engine, World};
 use crate::error::refuse;
 use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
@@ -16,8 +21,11 @@ use crate::pattern::Output;
 use crate::rule::Rule;
 use crate::{Error, Result};
 pub use backend::{Backend, EngineKind};
+pub use clip::{Clip, Turn};
+pub use lesson::{Prospect, prospects};
 pub use pace::{Pace, Speedometer};
 pub use save::{round_trip, save};
+pub use session::Session;
 pub use setup::Setup;
 pub use start::Start;
 
@@ -31,9 +39,18 @@ pub struct Simulation {
 
 impl Simulation {
     pub(crate) fn new(start: Start, backend: Backend) -> Result<Self> {
-        let mut engine = backend.engine(start.world)?;
-        start.load(&mut *engine)?;
-        Ok(Self { engine, backend, generation: start.generation, start })
+        let mut simulation = Self::empty(start, backend)?;
+        simulation.start.load(&mut *simulation.engine)?;
+        Ok(simulation)
+    }
+
+    fn empty(start: Start, backend: Backend) -> Result<Self> {
+        Ok(Self {
+            engine: backend.engine(start.world)?,
+            backend,
+            generation: start.generation,
+            start,
+        })
     }
 
     /// The grid's width and height.
@@ -124,7 +141,8 @@ impl Simulation {
         save(&mut *self.engine, self.generation, &self.start.about(), output)
     }
 
-    fn on_grid(&self, at: Point) -> Option<Point> {
+    /// The grid's own name for a cell, if it has that cell.
+    pub(crate) fn on_grid(&self, at: Point) -> Option<Point> {
         match self.edges() {
             Edges::Torus => Some(self.size().wrap(at)),
             Edges::Dead => self.size().rect().contains(at).then_some(at),
@@ -146,6 +164,10 @@ impl Simulation {
     /// The engine, for looking. Stepping it directly would leave the generation behind.
     pub(crate) fn engine(&mut self) -> &mut dyn Engine {
         &mut *self.engine
+    }
+
+    pub(crate) fn gpu_engine(&self) -> Option<&GpuEngine> {
+        self.engine.as_gpu()
     }
 
     /// A short spell of stepping, as [`Engine::advance`].

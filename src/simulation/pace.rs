@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 /// Generations a second. One step past the last is flat out.
@@ -17,15 +18,14 @@ const MOST_LAG: f64 = 0.25;
 pub struct Pace {
     running: bool,
     speed: usize,
-    /// Generations that running has earned, and single steps that were asked for.
+    /// Generations that are owed.
     earned: f64,
-    asked: u64,
     last_look: Instant,
 }
 
 impl Pace {
     pub fn new(running: bool, now: Instant) -> Self {
-        Self { running, speed: FIRST_SPEED, earned: 0.0, asked: 0, last_look: now }
+        Self { running, speed: FIRST_SPEED, earned: 0.0, last_look: now }
     }
 
     pub fn is_running(&self) -> bool {
@@ -36,18 +36,15 @@ impl Pace {
         *self = Self { speed: self.speed, ..Self::new(!self.running, now) };
     }
 
-    /// Pauses, and asks for one more generation.
-    pub fn step_once(&mut self) {
-        (self.running, self.earned, self.asked) = (false, 0.0, self.asked + 1);
+    /// The speeds, slowest first, as numbers for a slider.
+    pub const SETTINGS: RangeInclusive<usize> = 0..=SPEEDS.len();
+
+    pub fn setting(&self) -> usize {
+        self.speed
     }
 
-    pub fn faster(&mut self) {
-        self.speed = (self.speed + 1).min(SPEEDS.len());
-    }
-
-    pub fn slower(&mut self) {
-        self.speed = self.speed.saturating_sub(1);
-        self.earned = 0.0;
+    pub fn set(&mut self, setting: usize) {
+        (self.speed, self.earned) = (setting.min(SPEEDS.len()), 0.0);
     }
 
     fn rate(&self) -> Option<f64> {
@@ -58,7 +55,7 @@ impl Pace {
     pub fn due(&mut self, now: Instant) -> u64 {
         let elapsed = now.duration_since(std::mem::replace(&mut self.last_look, now));
         match self.rate() {
-            _ if !self.running => self.asked,
+            _ if !self.running => 0,
             None => PLENTY,
             Some(rate) => {
                 self.earned =
@@ -69,17 +66,13 @@ impl Pace {
     }
 
     pub fn stepped(&mut self, generations: u64) {
-        self.asked = self.asked.saturating_sub(generations);
         self.earned = (self.earned - generations as f64).max(0.0);
     }
 
     /// When the next generation is due; `None` for never.
     pub fn next_due(&self) -> Option<Instant> {
-        let wait = self
-            .rate()
-            .filter(|_| self.running)
-            .map_or(0.0, |rate| (1.0 - self.earned).max(0.0) / rate);
-        (self.running || self.asked > 0).then(|| self.last_look + Duration::from_secs_f64(wait))
+        let wait = self.rate().map_or(0.0, |rate| (1.0 - self.earned).max(0.0) / rate);
+        self.running.then(|| self.last_look + Duration::from_secs_f64(wait))
     }
 }
 
@@ -128,15 +121,5 @@ mod tests {
             total += due;
         }
         assert_eq!(total, 30);
-    }
-
-    #[test]
-    fn a_single_step_pauses_and_then_nothing_is_due() {
-        let start = Instant::now();
-        let mut pace = Pace::new(true, start);
-        pace.step_once();
-        assert_eq!(pace.due(start + Duration::from_secs(5)), 1);
-        pace.stepped(1);
-        assert_eq!(pace.next_due(), None);
     }
 }

@@ -96,7 +96,7 @@ impl<'a> Painter<'a> {
 
 impl Canvas for Painter<'_> {
     fn put(&mut self, at: Point, mut which: u64, state: u8) -> Result<()> {
-        let state = if self.dialect == Dialect::Annotated { state % 2 } else { state };
+        let state = self.dialect.state(state);
         let cell = if self.complemented { Cell::DEAD } else { Cell::from_state(state) };
         let mut at = Point { x: at.x + self.offset.x, y: at.y + self.offset.y };
         // The cells may cross into the next patch, or over the seam.
@@ -112,12 +112,7 @@ impl Canvas for Painter<'_> {
         Ok(())
     }
 
-    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        // Decoration may be far longer than the grid, which was sized for the live cells.
-        let length =
-            if self.dialect == Dialect::Annotated && state.is_multiple_of(2) { 0 } else { length };
-        (0..length).step_by(64).try_for_each(|done| {
-            self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
-        })
+    fn ignores(&self, state: u8) -> bool {
+        self.dialect.state(state) == 0
     }
 }

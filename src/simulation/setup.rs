@@ -8,7 +8,7 @@ use super::{Backend, EngineKind, Simulation};
 use crate::engine::World;
 use crate::error::refuse;
 use crate::grid::{Edges, Fill, Point, Rect, Size, Soup};
-use crate::pattern::{Pattern, Source};
+use crate::pattern::{Pattern, Source, library};
 use crate::rule::{Dialect, Grid, Rule, RuleText};
 use crate::{Error, Result};
 
@@ -51,6 +51,11 @@ impl Setup {
     /// Starts from the contents of a pattern file, in any format.
     pub fn pattern_text(self, text: impl AsRef<[u8]>) -> Self {
         Self { pattern: Some(Origin::Source(Source::memory("the pattern", text.as_ref()))), ..self }
+    }
+
+    /// Starts from a built-in pattern, even if a file has its name.
+    pub(crate) fn built_in(self, name: &str) -> Self {
+        self.pattern_text(library::find(name).map(library::Entry::text).unwrap_or_default())
     }
 
     /// The grid's size. For a pattern, the default grows to twice its extent.

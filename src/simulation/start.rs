@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use super::painter::Painter;
+use super::save::Stored;
+use super::snapshot::Snapshot;
 use crate::Result;
 use crate::engine::{Engine, World};
-use crate::grid::{Fill, Point, Soup};
-use crate::pattern::{About, Pattern};
-use crate::rule::Dialect;
+use crate::error::refuse;
+use crate::grid::{Cells, Fill, Point, Soup};
+use crate::pattern::{About, Output, Pattern};
+use crate::rule::{Dialect, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Start {
@@ -24,6 +27,12 @@ pub enum Content {
         fill: Fill,
         seed: u64,
     },
+    /// Cells of an earlier world, of which so many `planes` count.
+    Snapshot {
+        snapshot: Arc<Snapshot>,
+        about: About,
+        planes: usize,
+    },
     /// `offset` is where the file's (0, 0) lies on the grid.
     Pattern {
         pattern: Arc<Pattern>,
@@ -36,7 +45,7 @@ impl Start {
     pub fn seed(&self) -> Option<u64> {
         match self.content {
             Content::Soup { seed, .. } => Some(seed),
-            Content::Pattern { .. } => None,
+            _ => None,
         }
     }
 
@@ -44,6 +53,7 @@ impl Start {
     pub fn about(&self) -> About {
         let (fill, seed) = match &self.content {
             Content::Pattern { pattern, .. } => return pattern.about().clone(),
+            Content::Snapshot { about, .. } => return about.clone(),
             Content::Soup { fill: Fill::Density(density), seed } => {
                 (format!("--density {density}"), seed)
             }
@@ -57,10 +67,42 @@ impl Start {
         about
     }
 
+    /// A snapshot's live cells under another rule.
+    pub fn under(mut self, rule: Rule) -> Self {
+        if let Content::Snapshot { planes, .. } = &mut self.content {
+            *planes = 1;
+        }
+        self.world.rule = rule.with_max_age(self.world.rule.max_age()).unwrap_or(rule);
+        self
+    }
+
+    /// Saves a snapshot. Returns a note on what the format does not hold, if anything.
+    pub fn save(&self, output: &Output) -> Result<Option<String>> {
+        let Content::Snapshot { snapshot, about, .. } = &self.content else {
+            refuse!("only a snapshot can be saved")
+        };
+        let read = &mut |rect| Ok(snapshot.read(rect, self.world.rule.planes()));
+        Stored {
+            world: self.world,
+            generation: self.generation,
+            about,
+            bounds: snapshot.bounds,
+            read,
+        }
+        .save(output)
+    }
+
     /// Puts the first generation into an engine whose cells are all dead.
     pub fn load(&self, engine: &mut dyn Engine) -> Result<()> {
         match &self.content {
             Content::Soup { fill, seed } => engine.sow(&Soup::new(self.world.size, *fill, *seed)?),
+            Content::Snapshot { snapshot, planes, .. } => {
+                snapshot.bands().iter().try_for_each(|band| {
+                    let mut cells = Cells::new(band.rect(), self.world.rule.planes());
+                    cells.paste_planes(band, *planes);
+                    engine.write(&cells)
+                })
+            }
             Content::Pattern { pattern, offset, dialect } => {
                 let complemented = self.world.rule.is_stored_complemented(self.generation);
                 if complemented {

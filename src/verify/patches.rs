@@ -5,7 +5,7 @@ use crate::Result;
 use crate::engine::cpu::TILE_WIDTH;
 use crate::engine::reference::Reference;
 use crate::engine::{Engine, World};
-use crate::grid::{Cell, Cells, Edges, Point, Rect, Size};
+use crate::grid::{Cell, Cells, Edges, Point, Rect};
 
 const SIDE: i64 = 64;
 const RANDOM_PATCHES: usize = 6;
@@ -39,12 +39,8 @@ pub fn predict(
         };
         let square = Rect::centred(SIDE, SIDE).shifted(centre);
         let past = on_grid(square.grown(generations as i64));
-        let small = Size::new(past.width as u32, past.height as u32)?;
-        let mut reference = Reference::new(World { size: small, edges: Edges::Dead, rule });
-        reference.write(&witness.read_around(past)?.moved_to(small.rect().corner()))?;
-        reference.step(generations)?;
         let mut future = Cells::new(on_grid(square), rule.planes());
-        future.paste(&reference.read(small.rect())?.moved_to(past.corner()));
+        future.paste(&Reference::future(&witness.read_around(past)?, rule, generations)?);
         Ok(future)
     };
     centres.into_iter().map(predict).collect()

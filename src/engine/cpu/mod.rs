@@ -37,8 +37,7 @@ pub struct CpuEngine {
 impl CpuEngine {
     /// An engine on the best vector instructions that this processor has.
     pub fn new(world: World) -> Result<Self> {
-        let needs = |size| Self::bytes_needed(size, world.rule);
-        memory::check(world.size, needs, memory::available(), "memory")?;
+        Self::check_fit(world)?;
         // Tall tiles waste least on their halos, but every core should have a few.
         let wanted = 2 * rayon::current_num_threads() as u32;
         let down = wanted.div_ceil(world.size.width().div_ceil(TILE_WIDTH));
@@ -68,6 +67,12 @@ impl CpuEngine {
             vector::describe(Level::new()),
             if threads == 1 { "" } else { "s" }
         )
+    }
+
+    /// The bytes that a world needs, if they are to be had.
+    pub fn check_fit(world: World) -> Result<u64> {
+        let needs = |size| Self::bytes_needed(size, world.rule);
+        memory::check(world.size, needs, memory::available(), "memory").map(|()| needs(world.size))
     }
 
     /// The memory that a world takes when no tile of it is empty.

@@ -14,7 +14,7 @@ use super::{Engine, World};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::{Cells, Rect, Soup, Tally};
-pub use plan::{Plan, TILE_ROW_UNIT, host_bytes_needed};
+pub use plan::{Plan, TILE_ROW_UNIT, check_fit, host_bytes_needed};
 pub use shape::hardware_kernels;
 #[cfg(test)]
 pub use shape::{STEP, Shape};

@@ -135,7 +135,8 @@ fn largest_texture(gpu: &Gpu) -> u64 {
     gpu.limits.max_buffer_size.min(16 * side * side)
 }
 
-fn check_fit(gpu: &Gpu, world: World) -> Result<()> {
+/// The bytes of a world's two textures, if they fit.
+pub fn check_fit(gpu: &Gpu, world: World) -> Result<u64> {
     let on_device = |size| texture_bytes(gpu, size, world.rule);
     let on_host = |size| host_bytes_needed(gpu, size, world.rule);
     let (texture, memory) = (largest_texture(gpu), memory::available());
@@ -143,5 +144,6 @@ fn check_fit(gpu: &Gpu, world: World) -> Result<()> {
     if on_host(world.size) > 0 && memory < 2 * texture {
         memory::check(world.size, on_host, memory, "memory")?;
     }
-    memory::check(world.size, on_device, texture, &format!("one texture on {}", gpu.info.name))
+    memory::check(world.size, on_device, texture, &format!("one texture on {}", gpu.info.name))?;
+    Ok(2 * on_device(world.size))
 }

@@ -46,18 +46,8 @@ impl Tallier {
         let gpu = &textures.gpu;
         let tallies =
             gpu.storage::<TileTally>(textures.layout.tiles().into(), BufferUsages::empty());
-        let mut kernel = gpu.kernel(&gpu.module(&source(textures.layout.world)), "tally");
-        for which in 0..2 {
-            kernel.bind(
-                gpu,
-                &[
-                    textures.world_binding(),
-                    textures.binding(1, which),
-                    (2, textures.tiles.as_entire_binding()),
-                    (3, tallies.as_entire_binding()),
-                ],
-            );
-        }
+        let kernel =
+            textures.reader(&source(textures.layout.world), "tally", &[&textures.tiles, &tallies]);
         Self { kernel, tallies }
     }
 

@@ -6,7 +6,8 @@ use super::layout::{Layout, Piece, wgsl};
 use crate::Result;
 use crate::engine::store::{Area, Store};
 use crate::engine::tiling::Activity;
-use crate::gpu::{Gpu, texture_descriptor};
+use crate::gpu::shader::Source;
+use crate::gpu::{Gpu, Kernel, texture_descriptor};
 use crate::grid::Edges;
 use crate::grid::texel::{self, CELLS, Texel};
 
@@ -30,8 +31,10 @@ impl Textures {
             | TextureUsages::COPY_DST;
         let descriptor =
             texture_descriptor(layout.folding.extent, wgpu::TextureFormat::Rgba32Uint, usage);
-        let views = [(); 2]
-            .map(|()| gpu.device.create_texture(&descriptor).create_view(&Default::default()));
+        let views = gpu.allocate(|| {
+            [(); 2]
+                .map(|()| gpu.device.create_texture(&descriptor).create_view(&Default::default()))
+        })?;
         let tiles = gpu.storage::<wgsl::Tile>(layout.tiles().into(), BufferUsages::empty());
         gpu.check()?;
         Ok(Self {
@@ -52,6 +55,18 @@ impl Textures {
     /// One of the two textures, at a binding number. `cells` in `world.wgsl` is number 1.
     pub fn binding(&self, number: u32, which: usize) -> (u32, BindingResource<'_>) {
         (number, BindingResource::TextureView(&self.views[which]))
+    }
+
+    /// A kernel that reads the cells and has these buffers from binding 2 on. Its set of resources
+    /// for the present generation is number [`Textures::current`].
+    pub fn reader(&self, source: &Source, entry_point: &str, buffers: &[&Buffer]) -> Kernel {
+        let mut kernel = self.gpu.kernel(&self.gpu.module(source), entry_point);
+        for which in 0..2 {
+            let mut resources = vec![self.world_binding(), self.binding(1, which)];
+            resources.extend((2..).zip(buffers.iter().map(|buffer| buffer.as_entire_binding())));
+            kernel.bind(&self.gpu, &resources);
+        }
+        kernel
     }
 
     /// Records that the tiles under an area were changed from outside.

@@ -1,0 +1,42 @@
+//! Why each cell of a small region will do what it does next.
+
+use crate::Result;
+use crate::engine::Engine;
+use crate::engine::reference::Reference;
+use crate::grid::{Edges, Point, Rect};
+use crate::rule::compass;
+
+/// One cell's prospects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Prospect {
+    pub at: Point,
+    pub neighbours: usize,
+    pub alive: bool,
+    pub will_live: bool,
+}
+
+/// The prospects of the cells that are alive, have a live neighbour, or will be born.
+pub fn prospects(engine: &mut dyn Engine, rect: Rect) -> Result<Vec<Prospect>> {
+    let world = engine.world();
+    let now = engine.read_around(rect.grown(1))?;
+    let next = Reference::future(&now, world.rule, 1)?;
+    let prospect = |at: Point| {
+        let around =
+            Rect::new(at, 1, 1).grown(1).points().zip((0..9).map(|index| compass::NW >> index));
+        let block = around.filter(|&(at, _)| now.get(at).is_alive()).map(|(_, bit)| bit).sum();
+        let neighbours = world.rule.neighbours(block);
+        Prospect {
+            at,
+            neighbours,
+            alive: now.get(at).is_alive(),
+            will_live: next.get(at).is_alive(),
+        }
+    };
+    let exists = |at: &Point| world.edges == Edges::Torus || world.size.rect().contains(*at);
+    Ok(rect
+        .points()
+        .filter(exists)
+        .map(prospect)
+        .filter(|p| p.alive || p.will_live || p.neighbours > 0)
+        .collect())
+}
