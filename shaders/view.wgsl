@@ -9,6 +9,9 @@
 @group(0) @binding(3) var<storage, read> fine: array<vec4u>;
 @group(0) @binding(4) var<storage, read> coarse: array<u32>;
 
+// From `trails.wgsl`: the cells' ages, or each block's heat.
+@group(0) @binding(5) var<storage, read> trails: array<vec4u>;
+
 const ONE = 65536u;
 
 // One triangle that covers the target.
@@ -38,21 +41,62 @@ fn spot_at(pixel: vec2u) -> Spot {
     return Spot(cell, (blocks << vec2u(min(view.level, 16u))) & vec2u(ONE - 1u));
 }
 
-fn bit_of(cell: vec2u, plane: u32) -> u32 {
-    let words = texel(cell.x >> 7u, cell.y, plane);
+fn bit_of(cell: vec2u, words: vec4u) -> u32 {
     let word = total(select(vec4u(), words, PHASES == vec4u(cell.x & 3u)));
     return (word >> ((cell.x & 127u) >> 2u)) & 1u;
 }
 
+// From 0 for the newborn to 2 for the oldest.
+fn age_colour(age: f32) -> vec3f {
+    return mix(mix(view.alive, view.middle_aged, min(age, 1.0)), view.old, max(age - 1.0, 0.0)).rgb;
+}
+
+// Most cells die young, so the scale is logarithmic.
+fn tracked_age(cell: vec2u) -> f32 {
+    var age = 0u;
+    for (var digit = 0u; digit < AGE_DIGITS; digit++) { // unrolled
+        age |= bit_of(cell, trails[(cell.y * world.columns + (cell.x >> 7u)) * AGE_DIGITS + digit]) << digit;
+    }
+    return 2.0 * log2(f32(max(age, 1u))) / log2(f32((1u << AGE_DIGITS) - 1u));
+}
+
+// The mean age of the live cells among a few about this one, from 0 to 2; negative if none lives.
+fn age_nearby(cell: vec2u) -> f32 {
+    var sums = vec2f();
+    for (var i = 0u; i < 9u; i++) { // unrolled
+        let near = min(max(cell + vec2u(i % 3u, i / 3u), vec2u(1u)) - 1u, world_size() - 1u);
+        sums += f32(bit_of(near, texel(near.x >> 7u, near.y, 0u))) * vec2f(tracked_age(near), 1.0);
+    }
+    return select(-1.0, sums.x / max(sums.y, 1.0), sums.y > 0.0);
+}
+
+// From 0 to 1: how lately anything changed in the blocks of 32x32 that a pixel covers.
+fn heat_at(cell: vec2u) -> f32 {
+    let reach = max((1u << view.level) >> 1u, 1u) - 1u;
+    let first = (max(cell, vec2u(reach)) - reach) / 32u;
+    let last = min(cell + reach, world_size() - 1u) / 32u;
+    var heat = 0u;
+    for (var y = first.y; y <= last.y; y++) {
+        for (var x = first.x; x <= last.x; x++) {
+            heat = max(heat, total(select(vec4u(), trails[y * world.columns + x / 4u], PHASES == vec4u(x % 4u))) & 15u);
+        }
+    }
+    return f32(heat) / 15.0;
+}
+
 fn cell_colour(cell: vec2u) -> vec3f {
+    let column = cell.x >> 7u;
     var counter = 0u;
     for (var plane = 1u; plane < PLANES; plane++) { // unrolled
-        counter |= bit_of(cell, plane) << (plane - 1u);
+        counter |= bit_of(cell, texel(column, cell.y, plane)) << (plane - 1u);
     }
     let limit = max(f32(view.counter_limit), 1.0);
-    if bit_of(cell, 0u) == 1u {
-        let age = 2.0 * f32(counter) / limit;
-        return mix(mix(view.alive, view.middle_aged, min(age, 1.0)), view.old, max(age - 1.0, 0.0)).rgb;
+    if bit_of(cell, texel(column, cell.y, 0u)) != view.inverted {
+        var age = 2.0 * f32(counter) / limit;
+        if BY_AGE {
+            age = tracked_age(cell);
+        }
+        return age_colour(age);
     }
     let faded = (f32(counter) - 1.0) / max(limit - 1.0, 1.0);
     return select(view.dead, mix(view.dying, view.nearly_dead, faded), counter > 0u).rgb;
@@ -98,7 +142,8 @@ fn share(block: vec2u) -> f32 {
             }
         }
     }
-    return f32(sum) / (f32(end.x - start.x) * f32(end.y - start.y));
+    let area = (end.x - start.x) * (end.y - start.y);
+    return f32(select(sum, area - sum, view.inverted == 1u)) / (f32(end.x - start.x) * f32(end.y - start.y));
 }
 
 fn density_colour(spot: Spot) -> vec3f {
@@ -121,12 +166,18 @@ fn density_colour(spot: Spot) -> vec3f {
     // However few its cells, a block is never darker than `faintest`: a lone glider stays in sight.
     let presence = sqrt(sqrt(dot(weights, vec4f(fullness > vec4f()))));
     let brightness = mix(pow(dot(weights, fullness), 0.7), 1.0, view.faintest) * presence;
-    return mix(view.dead.rgb, view.alive.rgb, select(0.0, brightness, presence > 0.0));
+    let tone = 2.0 * select(0.0, brightness, presence > 0.0);
+    var colour = mix(mix(view.dead, view.haze, min(tone, 1.0)), view.alive, max(tone - 1.0, 0.0)).rgb;
+    if BY_AGE {
+        let age = age_nearby(spot.cell);
+        colour = select(mix(view.dead.rgb, colour, 0.5), mix(view.dead.rgb, age_colour(age), min(tone, 1.0)), age >= 0.0);
+    }
+    return colour;
 }
 
 @fragment
 fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2u(position.xy);
+    let pixel = vec2u(position.xy) - view.corner;
     var spot = spot_at(pixel);
     let on_grid = all(spot.cell < world_size());
     spot.cell = min(spot.cell, world_size() - 1u);
@@ -137,13 +188,19 @@ fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
     } else {
         colour = density_colour(spot);
     }
+    if BY_ACTIVITY {
+        // What has settled recedes. From afar the hot blocks are solid, so that a single one shows.
+        let glow = select(1.0, 0.25, view.level == 0u);
+        let lit = select(mix(colour, view.hot.rgb, glow), view.hot.rgb, distance(colour, view.alive.rgb) < 0.1);
+        colour = mix(mix(view.dead.rgb, colour, 0.4), lit, heat_at(spot.cell));
+    }
     if DEAD_EDGES {
         colour = select(view.outside.rgb, colour, on_grid);
     } else {
         // A torus repeats. Its seam is marked, and all but the copy nearest the middle is dimmed.
         let on_seam = any(spot_at(pixel + 1u).cell < spot.cell);
         colour = select(colour, mix(colour, view.lines.rgb, 0.6), on_seam);
-        let is_copy = any(position.xy < view.nearest_copy.xy) || any(position.xy > view.nearest_copy.zw);
+        let is_copy = any(vec2f(pixel) + 0.5 < view.nearest_copy.xy) || any(vec2f(pixel) + 0.5 > view.nearest_copy.zw);
         colour = select(colour, mix(colour, view.outside.rgb, 0.75), is_copy);
     }
     if SRGB_TARGET {

@@ -49,19 +49,65 @@ impl Camera {
 
     /// Shows all of a rectangle, with a margin.
     pub fn fit(&mut self, rect: Rect) {
-        let middle = [2 * rect.left + rect.width, 2 * rect.top + rect.height]
-            .map(|twice| i128::from(twice) * ONE / 2);
-        let margin = if rect == self.size.rect() { 1.03 } else { 1.25 };
+        let middle = Self::middle_of(rect);
+        let margin = if rect == self.size.rect() { 1.03 } else { 1.5 };
         let step = self.step_to_show(rect) * margin;
         // A whole number of pixels makes every cell the same size.
         let pixels = (ONE as f64 / step).floor();
         self.aim(middle, self.middle(), if pixels >= 3.0 { ONE as f64 / pixels } else { step });
     }
 
+    /// Shows the whole world, with no margin.
+    pub fn fill(&mut self) {
+        let grid = self.size.rect();
+        self.aim(Self::middle_of(grid), self.middle(), self.step_to_show(grid));
+    }
+
+    fn middle_of(rect: Rect) -> [i128; 2] {
+        [2 * rect.left + rect.width, 2 * rect.top + rect.height]
+            .map(|twice| i128::from(twice) * ONE / 2)
+    }
+
     /// Magnifies by `factor`, keeping what this pixel shows in place.
     pub fn zoom(&mut self, factor: f64, pixel: [i32; 2]) {
         if factor.is_finite() && factor > 0.0 {
             self.aim(self.at(pixel), pixel, self.step as f64 / factor);
+        }
+    }
+
+    /// Puts a cell in the middle of the view, to the nearest whole pixel.
+    pub fn centre_on(&mut self, cell: Point) {
+        let middle = self.at(self.middle());
+        for (axis, coordinate) in [cell.x, cell.y].into_iter().enumerate() {
+            self.corner[axis] +=
+                (i128::from(coordinate) * ONE + ONE / 2 - middle[axis]) / self.step * self.step;
+        }
+        self.keep_near_the_world();
+    }
+
+    pub fn pixels_a_cell(&self) -> f64 {
+        ONE as f64 / self.step as f64
+    }
+
+    /// The cells in view.
+    pub fn seen(&self) -> Rect {
+        let last = self.cell_at(self.viewport.map(|side| side as i32 - 1));
+        Rect::between(self.cell_at([0, 0]), last)
+    }
+
+    /// Where a cell's top-left corner is, in pixels.
+    pub fn pixel_of(&self, cell: Point) -> [f64; 2] {
+        [(cell.x, 0), (cell.y, 1)]
+            .map(|(at, axis)| (i128::from(at) * ONE - self.corner[axis]) as f64 / self.step as f64)
+    }
+
+    /// Of a cell's copies on a torus, the nearest to another cell.
+    pub fn nearest_copy(&self, cell: Point, to: Point) -> Point {
+        let apart = self.size.wrap(Point { x: cell.x - to.x, y: cell.y - to.y });
+        if self.edges == Edges::Torus {
+            Point { x: to.x + apart.x, y: to.y + apart.y }
+        } else {
+            cell
         }
     }
 

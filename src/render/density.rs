@@ -30,19 +30,8 @@ impl Density {
         );
         let fine = gpu.storage::<Texel>(2 * blocks, BufferUsages::empty());
         let coarse = gpu.storage::<u32>(blocks, BufferUsages::empty());
-        let mut kernel = gpu.kernel(&gpu.module(&source(world)), "summarise");
-        for which in 0..2 {
-            kernel.bind(
-                gpu,
-                &[
-                    textures.world_binding(),
-                    textures.binding(1, which),
-                    (2, textures.tiles.as_entire_binding()),
-                    (3, fine.as_entire_binding()),
-                    (4, coarse.as_entire_binding()),
-                ],
-            );
-        }
+        let kernel =
+            textures.reader(&source(world), "summarise", &[&textures.tiles, &fine, &coarse]);
         Self { fine, coarse, kernel, revision: None }
     }
 

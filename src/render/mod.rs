@@ -1,6 +1,7 @@
 //! Draws a world from its texture into any other, with no copy through the host.
 
 mod density;
+mod trails;
 mod view;
 
 #[cfg(test)]
@@ -8,6 +9,7 @@ mod tests;
 
 use std::collections::HashMap;
 
+use crate::Result;
 use crate::camera::Camera;
 use crate::engine::World;
 use crate::engine::gpu::layout::preamble;
@@ -16,7 +18,19 @@ use crate::gpu::shader::Source;
 use crate::grid::Edges;
 use crate::palette::Palette;
 use density::Density;
+pub use trails::Colouring;
+use trails::{AGE_DIGITS, Trails};
 use view::View;
+
+/// How a world is to look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    pub palette: Palette,
+    /// Whether there are grid lines, close up.
+    pub grid: bool,
+    /// Whether the living and the dead change colours.
+    pub inverted: bool,
+}
 
 /// Where a pixel's colour comes from. Each has a pipeline of its own, since software adapters run
 /// both sides of every branch.
@@ -38,8 +52,11 @@ impl Range {
         }
     }
 
-    fn source(self, world: World, srgb_target: bool) -> Source {
+    fn source(self, world: World, colouring: Colouring, srgb_target: bool) -> Source {
         preamble(world)
+            .number("AGE_DIGITS", AGE_DIGITS)
+            .flag("BY_AGE", colouring == Colouring::Age)
+            .flag("BY_ACTIVITY", colouring == Colouring::Activity)
             .flag("CLOSE_UP", self == Self::CloseUp)
             .flag("FROM_CELLS", self == Self::Cells)
             .flag("FROM_FINE", self == Self::Fine)
@@ -56,6 +73,7 @@ pub struct Renderer {
     format: wgpu::TextureFormat,
     uniform: wgpu::Buffer,
     density: Density,
+    trails: Option<Trails>,
     /// The pipelines that have been needed so far, each with a bind group for either texture.
     pipelines: HashMap<Range, (wgpu::RenderPipeline, [wgpu::BindGroup; 2])>,
 }
@@ -64,17 +82,48 @@ impl Renderer {
     pub fn new(engine: &GpuEngine, format: wgpu::TextureFormat) -> Self {
         let textures = engine.textures();
         let uniform = textures.gpu.uniform(&View::default());
-        Self { format, uniform, density: Density::new(textures), pipelines: HashMap::new() }
+        Self {
+            format,
+            uniform,
+            density: Density::new(textures),
+            trails: None,
+            pipelines: HashMap::new(),
+        }
     }
 
-    /// Submits the drawing of what the camera sees.
+    pub fn colouring(&self) -> Colouring {
+        self.trails.as_ref().map_or(Colouring::State, |trails| trails.colouring)
+    }
+
+    pub fn set_colouring(&mut self, engine: &GpuEngine, colouring: Colouring) -> Result<()> {
+        self.trails = (colouring != Colouring::State)
+            .then(|| Trails::new(engine.textures(), colouring))
+            .transpose()?;
+        self.pipelines.clear();
+        Ok(())
+    }
+
+    /// Shows the trails a generation. Ages need to see every one, and activity those that are drawn.
+    pub fn record(&mut self, engine: &GpuEngine, generation: u64) {
+        self.trails.iter_mut().for_each(|trails| trails.record(engine, generation));
+    }
+
+    /// Submits the drawing of what the camera sees, from this pixel of the target on.
     pub fn draw(
         &mut self,
         engine: &GpuEngine,
         camera: &Camera,
-        palette: &Palette,
+        look: &Look,
         target: &wgpu::TextureView,
+        corner: [u32; 2],
     ) {
+        // A window may have shrunk since its panes were laid out.
+        let room = [target.texture().width(), target.texture().height()];
+        let [width, height] =
+            [0, 1].map(|axis| camera.viewport()[axis].min(room[axis].saturating_sub(corner[axis])));
+        if width.min(height) == 0 {
+            return;
+        }
         let (textures, range) = (engine.textures(), Range::of(camera));
         if matches!(range, Range::Fine | Range::Coarse) {
             self.density.refresh(engine);
@@ -83,20 +132,11 @@ impl Renderer {
             self.pipelines.insert(range, self.pipeline(textures, range));
         }
         let (pipeline, bindings) = &self.pipelines[&range];
-        let view = View::new(textures.layout.world, camera, palette);
+        let view = View::new(textures.layout.world, camera, look, corner);
         textures.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&view));
         textures.gpu.submit(|encoder| {
-            let attachment = wgpu::RenderPassColorAttachment {
-                view: target,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            };
-            let descriptor = wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(attachment)],
-                ..Default::default()
-            };
-            let mut pass = encoder.begin_render_pass(&descriptor);
+            let mut pass = crate::gpu::draw_over(encoder, target);
+            pass.set_scissor_rect(corner[0], corner[1], width, height);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &bindings[textures.current], &[]);
             pass.draw(0..3, 0..1);
@@ -109,7 +149,11 @@ impl Renderer {
         range: Range,
     ) -> (wgpu::RenderPipeline, [wgpu::BindGroup; 2]) {
         let gpu = &textures.gpu;
-        let module = &gpu.module(&range.source(textures.layout.world, self.format.is_srgb()));
+        let module = &gpu.module(&range.source(
+            textures.layout.world,
+            self.colouring(),
+            self.format.is_srgb(),
+        ));
         let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("view"),
             layout: None,
@@ -132,13 +176,19 @@ impl Renderer {
             cache: None,
         });
         let bindings = [0, 1].map(|which| {
-            let counts = match range {
-                Range::CloseUp | Range::Cells => textures.binding(1, which),
-                Range::Fine => (3, self.density.fine.as_entire_binding()),
-                Range::Coarse => (4, self.density.coarse.as_entire_binding()),
-            };
-            let resources =
-                [textures.world_binding(), (2, self.uniform.as_entire_binding()), counts];
+            let mut resources =
+                vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];
+            if matches!(range, Range::CloseUp | Range::Cells) || self.colouring() == Colouring::Age
+            {
+                resources.push(textures.binding(1, which));
+            }
+            resources
+                .extend((range == Range::Fine).then(|| (3, self.density.fine.as_entire_binding())));
+            resources.extend(
+                (range == Range::Coarse).then(|| (4, self.density.coarse.as_entire_binding())),
+            );
+            resources
+                .extend(self.trails.iter().map(|trails| (5, trails.buffer.as_entire_binding())));
             gpu.bind(&pipeline.get_bind_group_layout(0), &resources)
         });
         (pipeline, bindings)
@@ -149,5 +199,12 @@ impl Renderer {
 #[cfg(test)]
 pub fn sources(world: World) -> impl Iterator<Item = Source> {
     let views = [Range::CloseUp, Range::Cells, Range::Fine, Range::Coarse];
-    views.into_iter().map(move |range| range.source(world, true)).chain([density::source(world)])
+    views
+        .into_iter()
+        .map(move |range| range.source(world, Colouring::State, true))
+        .chain(
+            [Colouring::Age, Colouring::Activity]
+                .map(|colouring| Range::Cells.source(world, colouring, false)),
+        )
+        .chain([density::source(world), trails::source(world)])
 }

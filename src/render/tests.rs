@@ -1,6 +1,6 @@
 //! Rendered pixels, offscreen, against the cells that the camera says they show.
 
-use super::Renderer;
+use super::{Colouring, Look, Renderer};
 use crate::camera::Camera;
 use crate::engine::gpu::GpuEngine;
 use crate::engine::{Engine, World};
@@ -16,6 +16,7 @@ struct Studio {
     engine: GpuEngine,
     renderer: Renderer,
     camera: Camera,
+    look: Look,
     target: wgpu::Texture,
 }
 
@@ -25,7 +26,13 @@ impl Studio {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
         let camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);
-        Self { renderer: Renderer::new(&engine, format), engine, camera, target }
+        Self {
+            renderer: Renderer::new(&engine, format),
+            engine,
+            camera,
+            look: Look { palette: PALETTE, grid: true, inverted: false },
+            target,
+        }
     }
 
     fn of(world: World) -> Self {
@@ -49,8 +56,9 @@ impl Studio {
         self.renderer.draw(
             &self.engine,
             &self.camera,
-            &PALETTE,
+            &self.look,
             &self.target.create_view(&Default::default()),
+            [0, 0],
         );
         Picture(self.engine.textures().gpu.read_pixels(&self.target).unwrap())
     }
@@ -177,5 +185,49 @@ fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
             let expected = 0.3 + 0.7 * density.powf(0.7);
             assert!((mean - expected).abs() < 0.02, "{mean} at {cells_a_pixel} cells a pixel");
         }
+    }
+}
+
+#[test]
+fn ages_are_tracked_for_any_rule_while_they_are_shown() {
+    let mut studio = Studio::of(testing::world("64", "B3/S23"));
+    studio.place(&[(-1, 0), (0, 0), (1, 0)].map(|(x, y)| (x, y, Cell::ALIVE)));
+    studio.renderer.set_colouring(&studio.engine, Colouring::Age).unwrap();
+    for generation in 1..=200 {
+        studio.engine.step(1).unwrap();
+        studio.renderer.record(&studio.engine, generation);
+    }
+    studio.zoom_to(20.0);
+    let picture = studio.shoot();
+    assert_eq!([picture.at([70, 70]), picture.at([90, 70])], [PALETTE.alive, PALETTE.ageing[1]]);
+}
+
+#[test]
+fn by_activity_a_glider_stands_out_and_a_blinker_does_not() {
+    let mut studio = Studio::of(testing::world("9000", "B3/S23"));
+    let cells = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2), (2000, 0), (2001, 0), (2002, 0)];
+    studio.place(&cells.map(|(x, y)| (x, y, Cell::ALIVE)));
+    studio.renderer.set_colouring(&studio.engine, Colouring::Activity).unwrap();
+    for generation in 1..=5 {
+        studio.engine.step(1).unwrap();
+        studio.renderer.record(&studio.engine, generation);
+    }
+    let picture = studio.shoot();
+    let hot: Vec<_> = pixels().filter(|&pixel| picture.at(pixel) == PALETTE.hot).collect();
+    assert!(
+        !hot.is_empty() && hot.iter().all(|&[x, y]| x.abs_diff(80) <= 1 && y.abs_diff(60) <= 1),
+        "{hot:?}"
+    );
+}
+
+#[test]
+fn inverted_a_full_world_looks_empty() {
+    let world = testing::world("500", "B0/S");
+    let mut studio = Studio::of(world);
+    studio.engine.step(1).unwrap();
+    studio.look.inverted = true;
+    for pixels_a_cell in [0.25, 2.0] {
+        studio.zoom_to(pixels_a_cell);
+        assert_eq!(studio.shoot().at([80, 60]), PALETTE.dead);
     }
 }

@@ -1,15 +1,18 @@
 //! What `view.wgsl` is told of the camera and the palette.
 
+use super::Look;
 use crate::camera::{Camera, PLACES};
 use crate::engine::World;
 use crate::gpu::shader::shared_struct;
 use crate::grid::Edges;
-use crate::palette::{Colour, Palette};
+use crate::palette::Colour;
 
 shared_struct! {
     pub struct View {
         dead: [f32; 4],
         alive: [f32; 4],
+        haze: [f32; 4],
+        hot: [f32; 4],
         outside: [f32; 4],
         lines: [f32; 4],
         dying: [f32; 4],
@@ -22,6 +25,8 @@ shared_struct! {
         origin: [u32; 2],
         /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
         fraction: [u32; 2],
+        /// The target's pixel at which the view begins.
+        corner: [u32; 2],
         step: u32,
         /// The base-2 logarithm of a block's side.
         level: u32,
@@ -32,16 +37,20 @@ shared_struct! {
         grid: f32,
         /// The brightness of a block with a single cell in it.
         faintest: f32,
-        padding: [u32; 2],
+        /// 1 to show the dead as alive, and the living as dead.
+        inverted: u32,
+        padding: u32,
+        more_padding: [u32; 2],
     }
 }
 
 impl View {
-    pub fn new(world: World, camera: &Camera, palette: &Palette) -> Self {
+    pub fn new(world: World, camera: &Camera, look: &Look, corner: [u32; 2]) -> Self {
+        let palette = look.palette;
         let (grid, level, first) = (world.size.rect(), camera.level(), camera.at([0, 0]));
         let cell = camera.cell_at([0, 0]);
         let cell = if world.edges == Edges::Torus { world.size.wrap(cell) } else { cell };
-        let pixels_a_cell = f64::from(1 << PLACES) / camera.step() as f64;
+        let pixels_a_cell = camera.pixels_a_cell();
         let copy_edge = |axis: usize, side: f64| {
             let cells = [grid.width, grid.height][axis] as f64;
             (f64::from(camera.middle()[axis]) + 0.5 + side * cells * pixels_a_cell / 2.0) as f32
@@ -52,6 +61,8 @@ impl View {
         Self {
             dead: colour(palette.dead),
             alive: colour(palette.alive),
+            haze: colour(palette.haze),
+            hot: colour(palette.hot),
             outside: colour(palette.outside),
             lines: colour(palette.lines),
             dying: colour(palette.dying[0]),
@@ -70,9 +81,12 @@ impl View {
             level,
             counter_limit: world.rule.counter_limit().into(),
             line_width: camera.scale_factor().round().max(1.0) as u32,
-            grid: ((pixels_a_cell / camera.scale_factor() - 6.0) / 4.0).clamp(0.0, 1.0) as f32,
+            grid: ((pixels_a_cell / camera.scale_factor() - 6.0) / 4.0).clamp(0.0, look.grid.into())
+                as f32,
             faintest: 0.3,
-            padding: [0; 2],
+            inverted: look.inverted.into(),
+            corner,
+            ..Self::default()
         }
     }
 }

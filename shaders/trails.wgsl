@@ -1,0 +1,49 @@
+// What is remembered of earlier generations for drawing alone: each cell's age, or where there
+// has been change.
+
+@group(0) @binding(2) var<storage, read_write> trails: array<vec4u>;
+
+// Counts one more generation for each live cell, up to the most that AGE_DIGITS can hold.
+@compute @workgroup_size(64)
+fn grow_older(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = group_number(group) * 64u + lane;
+    if index >= world.columns * world.height {
+        return;
+    }
+    let alive = texel(index % world.columns, index / world.columns, 0u);
+    var oldest = vec4u(~0u);
+    for (var digit = 0u; digit < AGE_DIGITS; digit++) { // unrolled
+        oldest &= trails[index * AGE_DIGITS + digit];
+    }
+    var carry = ~oldest;
+    for (var digit = 0u; digit < AGE_DIGITS; digit++) { // unrolled
+        let old = trails[index * AGE_DIGITS + digit];
+        trails[index * AGE_DIGITS + digit] = (old ^ carry) & alive;
+        carry &= old;
+    }
+}
+
+// Keeps a word for each block of 32x32 cells: a hash of them, and in its lowest four bits a heat
+// that is highest when the hash has just changed. A word of 0 has not been looked at yet.
+@compute @workgroup_size(64)
+fn feel_heat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = group_number(group) * 64u + lane;
+    let column = index % world.columns;
+    let top = index / world.columns * 32u;
+    if top >= world.height {
+        return;
+    }
+    var hashes = vec4u(1u);
+    for (var row = top; row < min(top + 32u, world.height); row++) {
+        let words = texel(column, row, 0u) & within(column);
+        var blocks = vec4u();
+        for (var k = 0u; k < 4u; k++) { // unrolled
+            blocks |= ((vec4u(words[k]) >> (8u * PHASES)) & vec4u(255u)) << vec4u(8u * k);
+        }
+        hashes = mix4(hashes ^ blocks) + 1u;
+    }
+    hashes = (hashes | vec4u(16u)) & ~vec4u(15u);
+    let old = trails[index];
+    let changed = ((old & ~vec4u(15u)) != hashes) & (old != vec4u());
+    trails[index] = hashes | select((old & vec4u(15u)) * 3u / 4u, vec4u(15u), changed);
+}
