@@ -19,7 +19,7 @@ Examples:
   teralife --verify                 check the shader against the CPU
 
 In the window, the wheel zooms and dragging pans. Enter runs and pauses, Space
-steps, + and - set the speed, f fits the pattern, and the arrows pan.";
+steps, + and - set the speed, f fits the pattern, and ? lists every key.";
 
 const RUN_EXAMPLES: &str = "\
 Examples:

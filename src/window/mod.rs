@@ -1,6 +1,8 @@
-//! The window: the only module that knows winit.
+//! The window: the only module that knows winit and egui.
 
-mod input;
+mod chore;
+mod desk;
+mod gui;
 mod screen;
 mod viewer;
 
@@ -13,7 +15,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use crate::simulation::{Backend, Simulation, Start};
+use crate::simulation::{Backend, Session, Simulation, Start};
 use crate::{Error, Result};
 use screen::Screen;
 use viewer::Viewer;
@@ -82,22 +84,9 @@ impl Shell {
                 _ => Failure::Other(error),
             })?;
         (request.on_open)();
-        let simulation = Simulation::new(request.start, Backend::Gpu(screen.gpu.clone().into()));
-        simulation
-            .and_then(|simulation| Viewer::new(screen, simulation, request.paused))
-            .map_err(Failure::Other)
-    }
-
-    /// Lets the viewer act, and ends the loop if it fails.
-    fn with_viewer(
-        &mut self,
-        event_loop: &ActiveEventLoop,
-        act: impl FnOnce(&mut Viewer) -> Result<()>,
-    ) {
-        if let Some(Err(error)) = self.viewer.as_mut().map(act) {
-            (self.viewer, self.failure) = (None, Some(Failure::Other(error)));
-            event_loop.exit();
-        }
+        let simulation = Simulation::new(request.start, Backend::Gpu(screen.gpu.clone().into()))
+            .map_err(Failure::Other)?;
+        Ok(Viewer::new(screen, Session::new(simulation, !request.paused)))
     }
 }
 
@@ -114,18 +103,23 @@ impl ApplicationHandler for Shell {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            event => self.with_viewer(event_loop, |viewer| viewer.handle(&event)),
+        match &mut self.viewer {
+            Some(viewer) if event != WindowEvent::Destroyed => viewer.handle(&event),
+            _ => event_loop.exit(),
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.with_viewer(event_loop, |viewer| {
-            event_loop
-                .set_control_flow(viewer.work()?.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-            Ok(())
-        });
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match viewer.work() {
+            Ok(next) => {
+                event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
+            }
+            Err(error) => self.failure = Some(Failure::Other(error)),
+        }
+        if viewer.is_finished() || self.failure.is_some() {
+            event_loop.exit();
+        }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -58,12 +58,21 @@ impl Screen {
         })
     }
 
+    /// Replaces a lost device with a new one on an adapter of the same name.
+    pub fn reopen(&mut self) -> Result<()> {
+        let adapter =
+            gpu::choose(gpu::adapters(&self.instance), Some(&gpu::describe(&self.gpu.info)))?;
+        (self.surface, self.is_configured) = (None, false);
+        self.gpu = Gpu::open(&adapter)?;
+        Ok(())
+    }
+
     pub fn format(&self) -> wgpu::TextureFormat {
         self.configuration.format
     }
 
     /// Width and height in physical pixels.
-    pub fn size(&self) -> [u32; 2] {
+    fn size(&self) -> [u32; 2] {
         <[u32; 2]>::from(self.window.inner_size())
             .map(|side| side.min(self.gpu.limits.max_texture_dimension_2d))
     }

@@ -3,189 +3,234 @@
 use std::time::{Duration, Instant};
 
 use winit::event::WindowEvent;
+use winit::window::Fullscreen;
 
-use super::input::{Command, Input};
+use super::chore::Chore;
+use super::desk::{Action, Desk};
+use super::gui::Gui;
 use super::screen::Screen;
-use crate::camera::Camera;
-use crate::palette::Palette;
-use crate::render::Renderer;
-use crate::simulation::{Pace, Simulation, Speedometer};
-use crate::{Result, words};
+use crate::engine::gpu::GpuEngine;
+use crate::render::{Colouring, Look, Renderer};
+use crate::simulation::{Backend, Session};
+use crate::{Error, Result, words};
 
-/// The shortest time between frames, and between titles.
+/// The shortest time between frames, and between counts of the population.
 const FRAME: Duration = Duration::from_micros(16_667);
-const TITLE: Duration = Duration::from_millis(250);
-
-/// Something that is done again when it is out of date, but not so often that stepping suffers.
-struct Chore {
-    /// The generation that it was last done for.
-    generation: Option<u64>,
-    /// When it may next be done while stepping keeps up, and while stepping is behind.
-    earliest: [Instant; 2],
-}
-
-impl Chore {
-    fn new() -> Self {
-        Self { generation: None, earliest: [Instant::now(); 2] }
-    }
-
-    /// Records one that began at `start`. When stepping is behind, it gets 1/`share` of the time.
-    fn done(&mut self, generation: u64, start: Instant, least_gap: Duration, share: u32) {
-        self.generation = Some(generation);
-        self.earliest = [start + least_gap, start + least_gap.max(start.elapsed() * share)];
-    }
-
-    fn due(&self, generation: u64, behind: bool) -> Option<Instant> {
-        (self.generation != Some(generation)).then_some(self.earliest[usize::from(behind)])
-    }
-}
+const SURVEY: Duration = Duration::from_millis(100);
+/// How long a rewind or an edit may hold back a frame, so that its working is not seen, and how
+/// long frames for the user may hold back stepping.
+const PATIENCE: Duration = Duration::from_millis(150);
+/// A device that fails again sooner than this is given up.
+const RECOVERY: Duration = Duration::from_secs(5);
 
 pub struct Viewer {
-    renderer: Renderer,
-    simulation: Simulation,
+    /// With the number of the world that it draws.
+    renderer: (u64, Renderer),
+    desk: Desk,
+    gui: Gui,
     screen: Screen,
-    camera: Camera,
-    input: Input,
-    pace: Pace,
-    speedometer: Speedometer,
     frame: Chore,
-    title: Chore,
+    survey: Chore,
+    /// When egui, or a task in the background, wants another frame.
+    next_frame: Option<Instant>,
+    last_work: Instant,
+    last_recovery: Option<Instant>,
+    title: String,
+}
+
+fn engine(session: &Session) -> &GpuEngine {
+    session.simulation().gpu_engine().expect("the window uses the shader")
 }
 
 impl Viewer {
-    pub fn new(screen: Screen, mut simulation: Simulation, paused: bool) -> Result<Self> {
-        let renderer = Renderer::new(
-            simulation.engine().as_gpu().expect("the window uses the shader"),
-            screen.format(),
-        );
-        let camera = Camera::new(
-            simulation.size(),
-            simulation.edges(),
-            screen.size(),
-            screen.window.scale_factor(),
-        );
-        let pace = Pace::new(!paused, Instant::now());
-        let (input, speedometer) = Default::default();
-        let mut viewer = Self {
-            renderer,
-            simulation,
+    pub fn new(screen: Screen, session: Session) -> Self {
+        Self {
+            renderer: (0, Renderer::new(engine(&session), screen.format())),
+            desk: Desk::new(session),
+            gui: Gui::new(&screen),
             screen,
-            camera,
-            input,
-            pace,
-            speedometer,
             frame: Chore::new(),
-            title: Chore::new(),
-        };
-        viewer.obey(Command::Fit)?;
-        Ok(viewer)
-    }
-
-    pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
-        match event {
-            WindowEvent::RedrawRequested => self.draw(),
-            WindowEvent::Resized(_)
-            | WindowEvent::ScaleFactorChanged { .. }
-            | WindowEvent::Occluded(false) => {
-                self.screen.window.request_redraw();
-                Ok(())
-            }
-            _ => self.input.commands(event).into_iter().try_for_each(|command| self.obey(command)),
+            survey: Chore::new(),
+            next_frame: None,
+            last_work: Instant::now(),
+            last_recovery: None,
+            title: String::new(),
         }
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
-        match command {
-            Command::RunOrPause => self.pace.toggle(Instant::now()),
-            Command::Step => self.pace.step_once(),
-            Command::Faster => self.pace.faster(),
-            Command::Slower => self.pace.slower(),
-            Command::Fit => self.camera.fit(
-                self.simulation.engine().tally()?.bounds.unwrap_or(self.simulation.size().rect()),
-            ),
-            Command::Pan(pixels) => self.camera.pan(pixels),
-            Command::Nudge(direction) => {
-                let pixels = self.camera.viewport().into_iter().min().unwrap_or(0) as i32 / 10;
-                self.camera.pan(direction.map(|sign| -sign * pixels));
-            }
-            Command::Zoom(factor, pixel) => {
-                self.camera.zoom(factor, pixel.unwrap_or(self.camera.middle()))
-            }
+    pub fn handle(&mut self, event: &WindowEvent) {
+        if matches!(event, WindowEvent::CloseRequested) {
+            self.desk.perform(self.gui.context(), Action::Quit);
         }
-        if matches!(
-            command,
-            Command::RunOrPause | Command::Step | Command::Faster | Command::Slower
-        ) {
-            (self.speedometer, self.title) = (Speedometer::default(), Chore::new());
-        } else {
-            self.frame = Chore::new();
+        if self.gui.hear(&self.screen, event) {
+            self.frame.want();
         }
-        Ok(())
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.desk.wishes.quit
     }
 
     /// Does a short spell of what is due, and says when to come back; `None` for not until input.
     pub fn work(&mut self) -> Result<Option<Instant>> {
-        // What the user has just asked to see comes before any more stepping.
-        let due = if self.frame.generation.is_some() { self.pace.due(Instant::now()) } else { 0 };
-        let mut behind = false;
-        if due > 0 {
-            let done = self.simulation.advance(due)?;
-            self.pace.stepped(done);
-            behind = done < due;
+        if self.next_frame.take_if(|&mut at| at <= Instant::now()).is_some() {
+            self.frame.want();
         }
-        let generation = self.simulation.generation();
+        // What the user has just asked to see comes before more stepping.
+        let yields = self.frame.is_wanted()
+            && self.last_work.elapsed() < PATIENCE
+            && !self.desk.session.is_travelling();
+        let behind = yields || self.step();
+        let revision = self.desk.session.revision();
         let is_due =
-            |chore: &Chore| chore.due(generation, behind).is_some_and(|at| at <= Instant::now());
-        let (frame_is_due, title_is_due) = (is_due(&self.frame), is_due(&self.title));
-        if frame_is_due {
-            self.draw()?;
+            |chore: &Chore| chore.due(revision, behind).is_some_and(|at| at <= Instant::now());
+        let frame_is_due = is_due(&self.frame);
+        let survey_is_due = is_due(&self.survey) || (frame_is_due && self.desk.is_following());
+        if survey_is_due && !self.desk.session.is_travelling() {
+            self.take_survey();
         }
-        if title_is_due {
-            self.update_title()?;
+        if frame_is_due && let Err(failure) = self.draw() {
+            self.desk.device_failure = Some(failure);
         }
-        let next_step =
-            self.pace.next_due().map(|at| if behind { at } else { at.max(self.frame.earliest[0]) });
-        Ok([next_step, self.frame.due(generation, behind), self.title.due(generation, behind)]
-            .into_iter()
-            .flatten()
-            .min())
+        if let Some(failure) = self.desk.device_failure.take() {
+            self.recover(failure)?;
+        }
+        self.update_title();
+
+        let revision = self.desk.session.revision();
+        let next_step = self
+            .desk
+            .session
+            .next_due()
+            .map(|at| if behind && !yields { at } else { at.max(self.frame.rested()) });
+        let times = [
+            next_step,
+            self.next_frame,
+            self.frame.due(revision, behind),
+            self.survey.due(revision, behind),
+        ];
+        Ok(times.into_iter().flatten().min())
+    }
+
+    /// A spell of the session's work. Says whether it has more.
+    fn step(&mut self) -> bool {
+        let (start, renderer) = (Instant::now(), &mut self.renderer.1);
+        let (by_age, was_running) =
+            (renderer.colouring() == Colouring::Age, self.desk.session.is_running());
+        let mut behind = false;
+        self.desk.attempt(|desk| {
+            let session = &mut desk.session;
+            behind = session.work(if by_age { 1 } else { u64::MAX })?;
+            while session.is_travelling() && start.elapsed() < PATIENCE {
+                session.work(0)?;
+            }
+            if by_age && !session.is_travelling() {
+                renderer.record(engine(session), session.generation());
+            }
+            Ok(())
+        });
+        if was_running != self.desk.session.is_running() {
+            self.frame.want();
+        }
+        self.last_work = Instant::now();
+        behind && self.desk.session.next_due().is_some()
+    }
+
+    fn take_survey(&mut self) {
+        let mut start = Instant::now();
+        self.desk.attempt(|desk| {
+            desk.session.engine().finish()?;
+            start = Instant::now();
+            desk.speedometer.record(start, desk.session.generation());
+            desk.session.survey()
+        });
+        let is_running = self.desk.session.is_running();
+        self.survey.done(
+            self.desk.session.revision(),
+            start,
+            if is_running { SURVEY } else { Duration::ZERO },
+            40,
+        );
+        if !is_running {
+            self.frame.want();
+        }
     }
 
     fn draw(&mut self) -> Result<()> {
-        let (size, scale_factor) = (self.screen.size(), self.screen.window.scale_factor());
-        if (size, scale_factor) != (self.camera.viewport(), self.camera.scale_factor())
-            && !size.contains(&0)
-        {
-            self.camera.resize(size, scale_factor);
-        }
         // With the device idle before and after, the clock sees the frame's own cost.
-        self.simulation.engine().finish()?;
+        self.screen.gpu.wait(None)?;
         let start = Instant::now();
-        let engine = self.simulation.engine().as_gpu().expect("the window uses the shader");
-        self.screen
-            .present(|target| self.renderer.draw(engine, &self.camera, &Palette::DARK, target))?;
-        self.simulation.engine().finish()?;
-        self.frame.done(self.simulation.generation(), start, FRAME, 12);
+        let picture = self.gui.lay_out(&self.screen, |ui| self.desk.show(ui));
+        self.grant_wishes();
+        let (desk, gpu, renderer) = (&self.desk, self.screen.gpu.clone(), &mut self.renderer.1);
+        if !desk.session.is_travelling() {
+            renderer.record(engine(&desk.session), desk.session.generation());
+        }
+        self.screen.present(|target| {
+            let minimap = desk.minimap.map(|pane| (pane, Look { grid: false, ..desk.look() }));
+            for (pane, look) in [(desk.main, desk.look())].into_iter().chain(minimap) {
+                renderer.draw(engine(&desk.session), &pane.camera, &look, target, pane.corner);
+            }
+            self.gui.draw(&gpu, &picture, target);
+        })?;
+        gpu.wait(None)?;
+        self.frame.done(desk.session.revision(), start, FRAME, 14);
+        let polling = if desk.has_a_task() { SURVEY } else { Duration::MAX };
+        self.next_frame = Instant::now().checked_add(picture.next.min(polling));
         Ok(())
     }
 
-    fn update_title(&mut self) -> Result<()> {
-        self.simulation.engine().finish()?;
-        let (start, generation) = (Instant::now(), self.simulation.generation());
-        self.speedometer.record(start, generation);
-        let population = words::grouped(self.simulation.population()?);
-        let rate = match self.speedometer.rate() {
-            _ if !self.pace.is_running() => format!("paused (speed: {})", self.pace),
-            None => format!("running (speed: {})", self.pace),
-            Some(rate) => {
-                let updates = words::scaled(rate * self.simulation.size().area() as f64);
-                format!("{} gen/s, {updates} cells/s (speed: {})", words::scaled(rate), self.pace)
-            }
-        };
-        self.screen.window.set_title(&format!(
-            "teralife | generation {generation} | population {population} | {rate}"
-        ));
-        self.title.done(generation, start, if self.pace.is_running() { TITLE } else { FRAME }, 40);
+    /// Brings the window and the renderer into line with the desk.
+    fn grant_wishes(&mut self) {
+        if std::mem::take(&mut self.desk.wishes.clipboard) {
+            self.gui.paste();
+        }
+        if self.desk.is_full_screen() != self.screen.window.fullscreen().is_some() {
+            self.screen
+                .window
+                .set_fullscreen(self.desk.is_full_screen().then_some(Fullscreen::Borderless(None)));
+        }
+        if self.renderer.0 != self.desk.worlds {
+            self.renderer =
+                (self.desk.worlds, Renderer::new(engine(&self.desk.session), self.screen.format()));
+            self.survey.want();
+        }
+        let renderer = &mut self.renderer.1;
+        if renderer.colouring() != self.desk.colouring {
+            self.desk.attempt(|desk| renderer.set_colouring(engine(&desk.session), desk.colouring));
+            self.desk.colouring = renderer.colouring();
+        }
+    }
+
+    /// Opens the adapter again, and rebuilds the world on it from the last keyframe.
+    fn recover(&mut self, failure: Error) -> Result<()> {
+        if self.last_recovery.replace(Instant::now()).is_some_and(|last| last.elapsed() < RECOVERY)
+        {
+            return Err(failure);
+        }
+        self.screen.reopen()?;
+        self.desk.session.rebuild(Backend::Gpu(self.screen.gpu.clone().into()))?;
+        self.gui = Gui::new(&self.screen);
+        self.renderer.1 = Renderer::new(engine(&self.desk.session), self.screen.format());
+        self.desk.tell("The graphics device was lost. The world has been rebuilt from its last keyframe, with all edits.");
+        self.frame.want();
         Ok(())
+    }
+
+    fn update_title(&mut self) {
+        let (census, pace) = (&self.desk.session.census, &self.desk.session.pace);
+        let Some(&[generation, population]) = census.samples.last() else { return };
+        // A paused world's title waits for its count, so that it is never of another generation.
+        if !self.desk.session.is_running() && generation != self.desk.session.generation() {
+            return;
+        }
+        let (population, rate) = (words::grouped(population), self.desk.rate());
+        let title = format!(
+            "teralife | generation {generation} | population {population} | {rate} (speed: {pace})"
+        );
+        if title != self.title {
+            self.screen.window.set_title(&title);
+            self.title = title;
+        }
     }
 }

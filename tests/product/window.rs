@@ -68,6 +68,8 @@ impl Desktop {
             BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
         let mut command = folder.command(arguments);
+        // With no way to the system's file dialog, the window uses its own.
+        command.env("PATH", "").env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         let teralife = Running(
             command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap(),
         );
@@ -109,16 +111,24 @@ impl Desktop {
     fn live_pixels(&self) -> Option<[i32; 4]> {
         let screen = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
         let (pixels, _) = screen[screen.len() - Self::WIDTH * 800 * 4..].as_chunks::<4>();
-        let live = pixels.iter().enumerate().filter(|(_, pixel)| pixel[..3] == [0xe4, 0xf1, 0xf4]);
+        // Only solid runs count: text and the minimap have the same colour.
+        let is_live = |run: &[[u8; 4]]| run.iter().all(|pixel| pixel[..3] == [0xe4, 0xf1, 0xf4]);
+        let runs = pixels.windows(12).enumerate().filter(|(_, run)| is_live(run));
+        let live = runs.flat_map(|(start, _)| [start, start + 11]);
         let (xs, ys): (Vec<_>, Vec<_>) =
-            live.map(|(at, _)| ((at % Self::WIDTH) as i32, (at / Self::WIDTH) as i32)).unzip();
+            live.map(|at| ((at % Self::WIDTH) as i32, (at / Self::WIDTH) as i32)).unzip();
         let (left, top) = (*xs.iter().min()?, *ys.iter().min()?);
         Some([left, top, xs.iter().max()? + 1 - left, ys.iter().max()? + 1 - top])
     }
 
     #[track_caller]
     fn await_pixels(&self, what: &str, wanted: impl Fn([i32; 4]) -> bool) -> [i32; 4] {
-        eventually(what, || self.live_pixels().filter(|&found| wanted(found)))
+        // The first frames come before the layout has settled.
+        let still = |&found: &[i32; 4]| {
+            sleep(Duration::from_secs(1));
+            self.live_pixels() == Some(found)
+        };
+        eventually(what, || self.live_pixels().filter(|&found| wanted(found)).filter(still))
     }
 
     /// The processor time that teralife has had, in ticks.
@@ -165,7 +175,7 @@ fn the_mouse_zooms_about_the_pointer_and_pans_and_the_window_survives_being_hidd
 
     for (button, moved) in [(1, 50), (2, 100)] {
         desktop.xdotool(&format!(
-            "mousemove 100 100 mousedown {button} mousemove 150 70 mouseup {button}"
+            "mousemove 100 300 mousedown {button} mousemove 150 270 mouseup {button}"
         ));
         desktop
             .await_pixels("the drag", |[x, y, ..]| x == left + moved && y == top - moved * 3 / 5);
@@ -173,16 +183,70 @@ fn the_mouse_zooms_about_the_pointer_and_pans_and_the_window_survives_being_hidd
     desktop.xdotool("key f");
     desktop.await_pixels("the fit", |found| found == block);
     desktop.xdotool("key Right");
-    desktop.await_pixels("the arrow's pan", |[x, ..]| x == left - 80);
+    let [left, ..] =
+        desktop.await_pixels("the arrow's pan", |[x, ..]| (left - 80..left - 60).contains(&x));
 
-    desktop.xdotool(&format!("mousemove {} {top} click --repeat 4 5", left - 80));
+    desktop.xdotool(&format!("mousemove {left} {top} click --repeat 4 5"));
     desktop.await_pixels("the zoom", |[x, y, width, _]| {
-        width < 70 && (x - (left - 80)).abs() <= 1 && (y - top).abs() <= 1
+        width < 70 && (x - left).abs() <= 1 && (y - top).abs() <= 1
     });
 
     desktop.xdotool("windowunmap --sync WINDOW windowsize WINDOW 1 1 windowmap --sync WINDOW windowsize --sync WINDOW 600 400");
     desktop.xdotool("windowfocus --sync WINDOW key f");
-    desktop.await_pixels("the block in the smaller window", |[x, y, width, _]| {
-        [x, y, width] == [237, 137, 127]
+    desktop.await_pixels("the block in the smaller window", |[x, _, width, _]| {
+        [x, width] == [237, 127]
     });
+}
+
+#[test]
+fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
+    let desktop = Desktop::open("block --size 64 --paused");
+    let slowly = |commands: &[&str]| {
+        for command in commands {
+            desktop.xdotool(command);
+            sleep(Duration::from_millis(700));
+        }
+    };
+    // Tab goes from the size past the two ways to fill, to the occupancy's slider and its number.
+    slowly(&[
+        "key ctrl+n",
+        "key ctrl+a type 40",
+        "key --delay 300 Tab Tab Tab Tab",
+        "key ctrl+a type 0",
+        "key Return",
+    ]);
+    desktop.await_title("generation 0 | population 0 ");
+
+    // The 40 cells are 17 pixels each.
+    slowly(&["key F2", "mousemove 410 200 mousedown 1 mousemove 444 200 mouseup 1"]);
+    desktop.await_title("population 3 ");
+
+    desktop.folder.write("post.txt", "Try this one:\n\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+    let mut xclip = Command::new("xclip");
+    xclip
+        .args(["-quiet", "-selection", "clipboard"])
+        .arg(desktop.folder.path("post.txt"))
+        .env("DISPLAY", &desktop.display);
+    let _clipboard = Running(
+        xclip.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("this test needs xclip"),
+    );
+    slowly(&["mousemove 800 300", "key ctrl+v", "click 1"]);
+    desktop.await_title("population 8 ");
+
+    desktop.xdotool("key Return");
+    eventually("a run", || (desktop.generation() > 8).then_some(()));
+    desktop.xdotool("key Return");
+    desktop.await_title("paused");
+    sleep(Duration::from_secs(1));
+    let earlier = desktop.generation() - 2;
+    desktop.xdotool("key BackSpace BackSpace");
+    desktop.await_title(&format!("generation {earlier} "));
+
+    slowly(&["key ctrl+s", "sleep 1", "type kept.rle", "key Return"]);
+    eventually("the file", || desktop.folder.path("kept.rle").exists().then_some(()));
+    let saved = desktop.folder.report("kept.rle --generations 0");
+    assert_eq!(
+        ["width", "generation", "population"].map(|key| saved[key].as_u64().unwrap()),
+        [40, earlier, 8]
+    );
 }

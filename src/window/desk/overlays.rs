@@ -1,0 +1,94 @@
+//! What is drawn over the cells: the selection, a paste's preview, and the lesson.
+
+use egui::{Align2, FontId, Painter, Stroke, StrokeKind, Ui};
+
+use super::Desk;
+use super::actions::Toggle;
+use super::theme::colour;
+use crate::Result;
+use crate::grid::{Point, Rect};
+use crate::simulation::{Clip, Prospect, prospects};
+
+/// The least points a cell at which neighbour counts can be read.
+const LESSON_ZOOM: f64 = 16.0;
+/// A clip with more cells than this is previewed by its first ones and its outline.
+const MOST_PREVIEWED: usize = 30_000;
+
+impl Desk {
+    pub(super) fn overlays(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
+        let painter = ui.painter_at(area);
+        if self.is_shown(Toggle::Lesson) && self.is_close_enough_for_lesson() {
+            let seen = self.main.camera.seen();
+            prospects(self.session.engine(), seen)?
+                .into_iter()
+                .for_each(|prospect| self.teach(&painter, prospect));
+        }
+        if let Some(selection) = self.session.selection() {
+            let (camera, middle) = (&self.main.camera, selection.middle());
+            let near = camera.nearest_copy(middle, camera.cell_at(camera.middle()));
+            self.outline(
+                &painter,
+                selection.shifted(Point { x: near.x - middle.x, y: near.y - middle.y }),
+            );
+        }
+        if let Some(clip) = &self.floating {
+            self.preview(&painter, clip);
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_close_enough_for_lesson(&self) -> bool {
+        self.main.camera.pixels_a_cell() >= LESSON_ZOOM * self.main.camera.scale_factor()
+    }
+
+    fn outline(&self, painter: &Painter, cells: Rect) {
+        let accent = colour(self.palette().accent);
+        painter.rect(
+            self.main.area_of(cells),
+            0.0,
+            accent.gamma_multiply(0.16),
+            Stroke::new(1.5, accent),
+            StrokeKind::Outside,
+        );
+    }
+
+    fn preview(&self, painter: &Painter, clip: &Clip) {
+        let camera = &self.main.camera;
+        let place = clip.rect_at(camera.cell_at(self.pointer.unwrap_or(camera.middle())));
+        self.outline(painter, place);
+        for (at, _) in clip.cells.occupied().take(MOST_PREVIEWED) {
+            let cell = Rect::new(at, 1, 1).shifted(place.corner());
+            painter.rect_filled(self.main.area_of(cell), 0.0, colour(self.palette().accent));
+        }
+    }
+
+    /// A ring marks a birth and a diamond a death, so that neither depends on colour.
+    fn teach(&self, painter: &Painter, prospect: Prospect) {
+        let (palette, area) = (self.palette(), self.main.area_of(Rect::new(prospect.at, 1, 1)));
+        let (side, looks_alive) = (area.width(), prospect.alive != self.look().inverted);
+        if prospect.will_live && !prospect.alive {
+            painter.circle_stroke(
+                area.center(),
+                0.38 * side,
+                Stroke::new(side / 12.0, colour(palette.accent)),
+            );
+        } else if prospect.alive && !prospect.will_live {
+            let fill = colour(palette.hot);
+            let corners =
+                [area.center_top(), area.right_center(), area.center_bottom(), area.left_center()];
+            painter.add(egui::Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
+        }
+        let ink = match (looks_alive, prospect.will_live) {
+            (true, _) => colour(palette.dead),
+            (false, true) => colour(palette.alive),
+            (false, false) => colour(palette.lines).lerp_to_gamma(colour(palette.alive), 0.25),
+        };
+        painter.text(
+            area.center(),
+            Align2::CENTER_CENTER,
+            prospect.neighbours,
+            FontId::proportional((0.5 * side).round()),
+            ink,
+        );
+    }
+}

@@ -1,0 +1,114 @@
+//! What each action does.
+
+use super::actions::{Action, LEAP, Toggle};
+use super::canvas::Fit;
+use super::dialogs::Dialog;
+use super::tasks::{Leaving, Purpose};
+use super::{Desk, library, new_world};
+use crate::Result;
+use crate::grid::{Fill, Point};
+use crate::simulation::{Clip, Speedometer};
+
+impl Desk {
+    pub fn perform(&mut self, context: &egui::Context, action: Action) {
+        if self.is_enabled(action) {
+            self.is_new_here = false;
+            self.attempt(|desk| desk.try_perform(context, action));
+            context.request_repaint();
+        }
+    }
+
+    pub(super) fn is_enabled(&self, action: Action) -> bool {
+        let has_selection = self.session.selection().is_some();
+        match action {
+            Action::Undo => self.session.can_undo(),
+            Action::Redo => self.session.can_redo(),
+            Action::Cut | Action::Copy | Action::Clear | Action::Fill => has_selection,
+            Action::Turn(_) => has_selection || self.floating.is_some(),
+            Action::StepBack | Action::Reset => {
+                self.session.generation() > *self.session.timeline().start()
+            }
+            Action::New | Action::Library | Action::Open | Action::Save | Action::Verify => {
+                self.tasks.doing().is_none()
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether an action stands for a choice, and if so whether that is the present one.
+    pub(super) fn is_chosen(&self, action: Action) -> Option<bool> {
+        match action {
+            Action::Use(tool) => Some(self.tool == tool),
+            Action::Colour(colouring) => Some(self.colouring == colouring),
+            Action::Toggle(toggle) => Some(self.is_shown(toggle)),
+            _ => None,
+        }
+    }
+
+    fn try_perform(&mut self, context: &egui::Context, action: Action) -> Result<()> {
+        let (session, camera) = (&mut self.session, &mut self.main.camera);
+        match action {
+            Action::New => {
+                self.dialog = Some(Dialog::New(new_world::Form::like(session.simulation())))
+            }
+            Action::Library => self.dialog = Some(Dialog::Library(library::Shelf::new(context)?)),
+            Action::Open => self.ask_for_path(false),
+            Action::Save => self.ask_for_path(true),
+            Action::Quit => self.leave(Leaving::Quit),
+            Action::Undo => session.undo(),
+            Action::Redo => session.redo(),
+            Action::Copy => context.copy_text(session.copy()?.text()?),
+            Action::Cut => {
+                context.copy_text(session.copy()?.text()?);
+                session.fill(0.0, 0)?;
+            }
+            Action::Paste => self.wishes.clipboard = true,
+            Action::Clear => session.fill(0.0, 0)?,
+            Action::Fill => session.fill(Fill::DEFAULT_DENSITY, fastrand::u64(..))?,
+            Action::SelectAll => session.select_all()?,
+            Action::Deselect if self.floating.is_some() => self.floating = None,
+            Action::Deselect if session.progress().is_some() => session.pause(),
+            Action::Deselect if self.message.is_some() => self.message = None,
+            Action::Deselect => session.select(None),
+            Action::Turn(turn) => match &mut self.floating {
+                Some(clip) => *clip = clip.turned(turn),
+                None => session.turn(turn)?,
+            },
+            Action::Use(tool) => self.tool = tool,
+            Action::RunOrPause => session.run_or_pause(),
+            Action::Step => session.step(1),
+            Action::Leap => session.step(LEAP),
+            Action::StepBack => session.jump_to(session.generation() - 1),
+            Action::Reset => session.jump_to(0),
+            Action::RunFor => self.dialog = Some(Dialog::RunFor("1000".into())),
+            Action::Faster => session.pace.set(session.pace.setting() + 1),
+            Action::Slower => session.pace.set(session.pace.setting().saturating_sub(1)),
+            Action::Verify => self.work_on_a_copy(Purpose::Verify),
+            Action::Fit => self.fit = Some(Fit::Asked),
+            Action::Middle => camera.centre_on(Point::default()),
+            Action::Zoom(factor) => camera.zoom(factor, camera.middle()),
+            Action::Nudge(direction) => {
+                let pixels = camera.viewport().into_iter().min().unwrap_or(0) as i32 / 10;
+                camera.pan(direction.map(|sign| -sign * pixels));
+            }
+            Action::Colour(colouring) => self.colouring = colouring,
+            Action::Toggle(toggle) => self.toggle(toggle),
+            Action::Keys => self.dialog = Some(Dialog::Keys),
+        }
+        if matches!(action, Action::RunOrPause | Action::Faster | Action::Slower | Action::Step) {
+            self.speedometer = Speedometer::default();
+        }
+        Ok(())
+    }
+
+    fn toggle(&mut self, toggle: Toggle) {
+        if !self.shown.remove(&toggle) {
+            self.shown.insert(toggle);
+        }
+    }
+
+    pub(super) fn begin_paste(&mut self, text: &str) -> Result<()> {
+        (self.floating, self.message, self.is_new_here) = (Some(Clip::parse(text)?), None, false);
+        Ok(())
+    }
+}

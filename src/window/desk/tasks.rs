@@ -1,0 +1,219 @@
+//! Loading, saving, verifying and file dialogs, each on a thread of its own.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use super::Desk;
+use super::dialogs::Dialog;
+use crate::error::refuse;
+use crate::pattern::Output;
+use crate::rule::Rule;
+use crate::simulation::{Session, Setup, Simulation, Start};
+use crate::{Error, Result, verify, words};
+
+const VERIFIED_GENERATIONS: u64 = 256;
+/// A system's file dialog that closes sooner than this never opened.
+const NO_DIALOG: Duration = Duration::from_millis(600);
+
+/// A way to leave the present world.
+pub enum Leaving {
+    Quit,
+    For(Box<Setup>),
+}
+
+/// Why a copy of the world is being made.
+pub enum Purpose {
+    Save { output: Output, name: String, changes: u64 },
+    Verify,
+    ChangeRule(Rule),
+}
+
+/// What a finished task does to the desk.
+type Outcome = Box<dyn FnOnce(&mut Desk) -> Result<()> + Send>;
+
+/// One thing at a time.
+#[derive(Default)]
+pub struct Tasks {
+    waiting_for_copy: Option<Purpose>,
+    running: Option<(&'static str, Receiver<Result<Outcome>>)>,
+    /// What to do once the world is saved.
+    pub after_saving: Option<Leaving>,
+}
+
+impl Tasks {
+    pub fn doing(&self) -> Option<&'static str> {
+        self.running
+            .as_ref()
+            .map(|&(doing, _)| doing)
+            .or(self.waiting_for_copy.as_ref().map(|_| "Copying the world…"))
+    }
+
+    fn spawn(
+        &mut self,
+        doing: &'static str,
+        task: impl FnOnce() -> Result<Outcome> + Send + 'static,
+    ) {
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || drop(sender.send(task())));
+        self.running = Some((doing, receiver));
+    }
+}
+
+impl Desk {
+    pub fn has_a_task(&self) -> bool {
+        self.tasks.doing().is_some()
+    }
+
+    pub(super) fn collect_tasks(&mut self) -> Result<()> {
+        if self.tasks.waiting_for_copy.is_some() && !self.session.is_copying() {
+            // With no copy, the session has already said why.
+            if let Some((purpose, copy)) =
+                self.tasks.waiting_for_copy.take().zip(self.session.take_copy())
+            {
+                self.use_copy(purpose, copy);
+            }
+        }
+        let outcome = match self.tasks.running.as_ref().map(|(_, receiver)| receiver.try_recv()) {
+            None | Some(Err(TryRecvError::Empty)) => return Ok(()),
+            Some(received) => {
+                received.unwrap_or_else(|_| Err(Error::Device("a background task failed".into())))
+            }
+        };
+        self.tasks.running = None;
+        outcome.and_then(|outcome| outcome(self)).inspect_err(|_| self.tasks.after_saving = None)
+    }
+
+    /// Leaves the world, asking first if that would lose edits.
+    pub(super) fn leave(&mut self, leaving: Leaving) {
+        match leaving {
+            Leaving::Quit if self.tasks.doing().is_some_and(|doing| doing == SAVING) => {
+                self.tasks.after_saving = Some(leaving)
+            }
+            Leaving::For(_) if self.has_a_task() => {
+                self.tell("Another job is under way; try again when it is done.")
+            }
+            _ if self.session.has_unsaved_edits() => self.dialog = Some(Dialog::Unsaved(leaving)),
+            _ => self.leave_now(leaving),
+        }
+    }
+
+    pub(super) fn leave_now(&mut self, leaving: Leaving) {
+        match leaving {
+            Leaving::Quit => self.wishes.quit = true,
+            Leaving::For(setup) => self.load(move || setup.start(), false),
+        }
+    }
+
+    pub(super) fn open(&mut self, path: PathBuf) {
+        self.leave(Leaving::For(Setup::new().pattern(path).into()));
+    }
+
+    /// Makes the new world beside the old, which stays if anything goes wrong.
+    fn load(
+        &mut self,
+        start: impl FnOnce() -> Result<Start> + Send + 'static,
+        is_same_cells: bool,
+    ) {
+        let backend = self.session.simulation().backend().clone();
+        self.tasks.spawn("Loading…", move || {
+            let simulation = Simulation::new(start()?, backend)?;
+            Ok(Box::new(move |desk| {
+                let mut session = Session::new(simulation, false);
+                if is_same_cells && desk.session.has_unsaved_edits() {
+                    session.mark_saved(u64::MAX);
+                }
+                desk.replace(session, is_same_cells);
+                Ok(())
+            }))
+        });
+    }
+
+    /// Asks with the system's dialog, or with our own where there is none.
+    pub(super) fn ask_for_path(&mut self, saving: bool) {
+        let dialog = rfd::AsyncFileDialog::new();
+        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match saving {
+            true => Box::pin(dialog.set_file_name("world.rle").save_file()),
+            false => Box::pin(dialog.pick_file()),
+        };
+        self.tasks.spawn("Choosing a file…", move || {
+            let start = Instant::now();
+            let path = pollster::block_on(answer).map(|file| file.path().to_owned());
+            let never_opened = start.elapsed() < NO_DIALOG;
+            Ok(Box::new(move |desk| {
+                match path {
+                    Some(path) => return desk.use_path(saving, path),
+                    None if never_opened => {
+                        desk.dialog = Some(Dialog::Path { saving, text: String::new() })
+                    }
+                    None => desk.tasks.after_saving = None,
+                }
+                Ok(())
+            }))
+        });
+    }
+
+    pub(super) fn use_path(&mut self, saving: bool, path: PathBuf) -> Result<()> {
+        if saving {
+            let purpose = Purpose::Save {
+                output: Output::new(&path)?,
+                name: words::path(&path),
+                changes: self.session.changes(),
+            };
+            self.work_on_a_copy(purpose);
+        } else {
+            self.open(path);
+        }
+        Ok(())
+    }
+
+    pub(super) fn work_on_a_copy(&mut self, purpose: Purpose) {
+        if matches!(purpose, Purpose::ChangeRule(_)) {
+            self.session.pause();
+        }
+        self.session.request_copy();
+        self.tasks.waiting_for_copy = Some(purpose);
+    }
+
+    fn use_copy(&mut self, purpose: Purpose, copy: Start) {
+        match purpose {
+            Purpose::ChangeRule(rule) => self.load(move || Ok(copy.under(rule)), true),
+            Purpose::Save { output, name, changes } => self.tasks.spawn(SAVING, move || {
+                let losses = copy.save(&output)?;
+                Ok(Box::new(move |desk| {
+                    desk.session.mark_saved(changes);
+                    desk.tell(format!(
+                        "Saved {name}{}",
+                        losses.map(|losses| format!("\n{losses}")).unwrap_or_default()
+                    ));
+                    desk.tasks
+                        .after_saving
+                        .take()
+                        .into_iter()
+                        .for_each(|leaving| desk.leave(leaving));
+                    Ok(())
+                }))
+            }),
+            Purpose::Verify => {
+                let backend = self.session.simulation().backend().clone();
+                self.tasks.spawn("Verifying…", move || {
+                    let (first, mut simulation) =
+                        (copy.generation, Simulation::new(copy, backend)?);
+                    let verdict = verify::run(&mut simulation, VERIFIED_GENERATIONS, |_| {})?;
+                    if let Some(fault) = verdict.fault {
+                        refuse!("Verification failed: {fault}");
+                    }
+                    let text = format!(
+                        "Verified {VERIFIED_GENERATIONS} generations from {first}: {verdict}."
+                    );
+                    Ok(Box::new(move |desk| {
+                        desk.tell(text);
+                        Ok(())
+                    }))
+                });
+            }
+        }
+    }
+}
+
+const SAVING: &str = "Saving…";
