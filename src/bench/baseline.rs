@@ -6,21 +6,23 @@ use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, TextureUsages};
 
 use crate::Result;
+use crate::engine::Engine;
 use crate::engine::reference::Reference;
-use crate::engine::{Engine, World};
 use crate::gpu::Gpu;
 use crate::gpu::shader::Source;
-use crate::grid::{Cell, Cells, Digest, Soup, Tally};
+use crate::grid::{Cell, Cells, Digest, Tally};
+use crate::simulation::Start;
 
 pub fn source() -> Source {
     Source::default().code(include_str!("../../shaders/baseline.wgsl"))
 }
 
 /// The time that these generations take, and the digest after them.
-pub fn run(gpu: &Gpu, world: World, soup: &Soup, generations: u64) -> Result<(Duration, Digest)> {
+pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Digest)> {
+    let world = start.world;
     let (grid, side) = (world.size.rect(), world.size.width());
     let mut reference = Reference::new(world);
-    reference.sow(soup)?;
+    start.load(&mut reference)?;
     let cells = reference.read(grid)?;
     let texels: Vec<u32> = grid.points().map(|at| cells.get(at).state().into()).collect();
 
@@ -56,9 +58,9 @@ pub fn run(gpu: &Gpu, world: World, soup: &Soup, generations: u64) -> Result<(Du
     };
     // This compiles the kernel, and leaves the first texture as it was.
     step(1)?;
-    let start = Instant::now();
+    let clock = Instant::now();
     step(generations)?;
-    let time = start.elapsed();
+    let time = clock.elapsed();
 
     let mut result = Cells::new(grid, 1);
     let texels = gpu.read_pixels(views[generations as usize % 2].texture())?;

@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use crate::Result;
+use crate::engine::Engine;
 use crate::engine::cpu::{CpuEngine, levels};
-use crate::engine::{Engine, World};
-use crate::grid::{Cells, Digest, Fill, Size, Soup};
-use crate::simulation::{Backend, Setup};
+use crate::grid::{Cells, Digest, Fill, Size};
+use crate::simulation::{Backend, EngineKind, Setup, Start};
+use golly::QuickLife;
 
 #[cfg(test)]
 pub use baseline::source as baseline_source;
@@ -21,7 +22,7 @@ pub use baseline::source as baseline_source;
 pub const GROUPS: [&str; 6] = ["headline", "sizes", "ash", "lone", "rules", "baseline"];
 
 /// A case is run again, up to three times, until it has had this long on an engine.
-const ENOUGH: Duration = Duration::from_secs(2);
+const ENOUGH: Duration = Duration::from_secs(1);
 /// Ash is a soup of this side after so many generations, repeated to fill larger worlds.
 const ASH: (u32, u64) = (4096, 16384);
 
@@ -130,7 +131,7 @@ impl Bench {
         let mut cases = vec![case("headline", Scene::Soup, 16384, 1024)];
         cases.extend([256, 1024, 4096].map(|side| case("sizes", Scene::Soup, side, 1024)));
         cases.extend([16384, 65536].map(|side| case("sizes", Scene::Soup, side, 64)));
-        cases.extend([case("ash", Scene::Ash, 4096, 1024), case("ash", Scene::Ash, 16384, 256)]);
+        cases.extend([case("ash", Scene::Ash, 4096, 1024), case("ash", Scene::Ash, 16384, 128)]);
         cases.extend([8192, 65536].map(|side| case("lone", Scene::Acorn, side, 5206)));
         cases.extend(["B3/S23", "B36/S23", "B1358/S02467", "/2/3", "B3/S2-i34q"].map(by_rule));
         cases.extend([
@@ -144,103 +145,103 @@ impl Bench {
         cases
     }
 
-    /// Times a case on every engine, in turns. `None` if any result is wrong.
+    /// Times a case on every engine. `None` if any result is wrong.
     pub fn run(&mut self, case: &Case) -> Result<Option<Vec<Row>>> {
-        let start = case.setup()?.start()?;
         if case.scene == Scene::Ash && self.ash.is_none() {
-            let mut soup = Case { side: ASH.0, ..case.clone() }
-                .setup()?
-                .engine(crate::EngineKind::Cpu)
-                .build()?;
-            soup.step(ASH.1)?;
-            let grid = soup.size().rect();
-            self.ash = Some(soup.engine().read(grid)?);
+            self.ash = Some(make_ash(case)?);
         }
-        let fill = |engine: &mut dyn Engine| match (&self.ash, case.scene) {
-            (Some(ash), Scene::Ash) => repeat(ash, engine),
-            _ => start.load(engine),
-        };
-        let mut engines = self
-            .backends
-            .iter()
-            .map(|backend| backend.engine(start.world))
-            .collect::<Result<Vec<_>>>()?;
-        let mut quicklife = if case.group == "headline" { golly::QuickLife::find()? } else { None };
-        let mut times = vec![Vec::new(); engines.len()];
-        for round in 0..3 {
-            for (engine, times) in engines.iter_mut().zip(&mut times) {
-                if case.group == "headline" || times.iter().sum::<Duration>() < ENOUGH {
-                    if round > 0 && case.scene == Scene::Acorn {
-                        *engine = self.backend_of(&**engine).engine(start.world)?;
-                    }
-                    fill(&mut **engine)?;
-                    times.push(time(&mut **engine, case.generations)?);
-                }
-            }
-            quicklife.iter_mut().try_for_each(golly::QuickLife::run)?;
+        let start = case.setup()?.start()?;
+        let mut quicklife = if case.group == "headline" { QuickLife::find()? } else { None };
+        let mut results = self.take_turns(case, &start, quicklife.as_mut())?;
+        if let Some(gpu) = self.backends[0].gpu().filter(|_| case.group == "baseline") {
+            let (time, digest) = baseline::run(gpu, &start, case.generations)?;
+            results.push(("baseline", time, digest));
+        }
+        let expected =
+            if results.len() > 1 { results[1].2 } else { self.second_opinion(case, &start)? };
+        if results.iter().any(|&(_, _, digest)| digest != expected) {
+            return Ok(None);
         }
 
-        let mut digests =
-            engines.iter_mut().map(|engine| digest(&mut **engine)).collect::<Result<Vec<_>>>()?;
-        drop(engines);
-        let best = |times: &Vec<Duration>| times.iter().copied().min().unwrap_or_default();
-        let timed = self.backends.iter().zip(&times).zip(&digests);
-        let mut rows: Vec<_> = timed
-            .map(|((backend, times), &digest)| case.row(backend.name(), best(times), Some(digest)))
+        let mut rows: Vec<_> = results
+            .into_iter()
+            .map(|(engine, time, digest)| case.row(engine, time, Some(digest)))
             .collect();
-        if let Some(gpu) = self.backends[0].gpu().filter(|_| case.group == "baseline") {
-            let soup = Soup::new(start.world.size, Fill::Density(0.5), 1)?;
-            let (time, digest) = baseline::run(gpu, start.world, &soup, case.generations)?;
-            rows.push(case.row("baseline", time, Some(digest)));
-            digests.push(digest);
-        }
-        if digests.len() == 1 {
-            digests.push(second_opinion(start.world, fill, case.generations)?);
-        }
         if let Some(quicklife) = quicklife {
             let Some(time) = quicklife.checked_time()? else { return Ok(None) };
-            let peer = Case { side: golly::SIDE, generations: golly::GENERATIONS, ..case.clone() }
-                .row("QuickLife", time, None);
-            rows.iter_mut().for_each(|row| {
+            let peers_case =
+                Case { side: golly::SIDE, generations: golly::GENERATIONS, ..case.clone() };
+            let peer = peers_case.row("QuickLife", time, None);
+            for row in &mut rows {
                 row.times_quicklife =
-                    Some(row.cell_updates_per_second / peer.cell_updates_per_second)
-            });
+                    Some(row.cell_updates_per_second / peer.cell_updates_per_second);
+            }
             rows.push(peer);
         }
         for row in rows.iter_mut().filter(|row| row.group == "rules") {
             let life = *self.life_rates.entry(row.engine).or_insert(row.cell_updates_per_second);
             row.share_of_life = Some(row.cell_updates_per_second / life);
         }
-        Ok(digests.iter().all(|&digest| digest == digests[0]).then_some(rows))
+        Ok(Some(rows))
     }
 
-    fn backend_of(&self, engine: &dyn Engine) -> &Backend {
-        if engine.as_gpu().is_some() { &self.backends[0] } else { &Backend::Cpu }
+    /// Each engine's name, best time and digest. Taking turns shares the machine's moods fairly.
+    fn take_turns(
+        &self,
+        case: &Case,
+        start: &Start,
+        mut peer: Option<&mut QuickLife>,
+    ) -> Result<Vec<(&'static str, Duration, Digest)>> {
+        let mut laps = vec![Vec::new(); self.backends.len()];
+        let engines = self.backends.iter().map(|backend| backend.engine(start.world));
+        let mut engines = engines.collect::<Result<Vec<_>>>()?;
+        // A soup or ash replaces every cell, but a lone pattern needs an engine that is still empty.
+        for _ in 0..if case.scene == Scene::Acorn { 1 } else { 3 } {
+            for (engine, laps) in engines.iter_mut().zip(&mut laps) {
+                let spent: Duration = laps.iter().map(|(time, _)| time).sum();
+                if peer.is_some() || spent < ENOUGH {
+                    laps.push(self.lap(&mut **engine, case, start)?);
+                }
+            }
+            peer.iter_mut().try_for_each(|peer| peer.run())?;
+        }
+        let best = self.backends.iter().zip(laps).filter_map(|(backend, laps)| {
+            let (time, digest) = laps.into_iter().min_by_key(|&(time, _)| time)?;
+            Some((backend.name(), time, digest))
+        });
+        Ok(best.collect())
+    }
+
+    /// Runs a case once.
+    fn lap(
+        &self,
+        engine: &mut dyn Engine,
+        case: &Case,
+        start: &Start,
+    ) -> Result<(Duration, Digest)> {
+        match &self.ash {
+            Some(ash) if case.scene == Scene::Ash => repeat(ash, engine)?,
+            _ => start.load(engine)?,
+        }
+        engine.prepare(case.generations)?;
+        engine.finish()?;
+        let clock = Instant::now();
+        engine.step(case.generations)?;
+        Ok((clock.elapsed(), engine.tally()?.digest(start.world.size)))
+    }
+
+    /// With no adapter, the CPU engine is checked against itself on other instructions and tiles.
+    fn second_opinion(&self, case: &Case, start: &Start) -> Result<Digest> {
+        let level = levels().get(1).copied().unwrap_or(levels()[0]);
+        Ok(self.lap(&mut CpuEngine::shaped(start.world, 333, level), case, start)?.1)
     }
 }
 
-fn time(engine: &mut dyn Engine, generations: u64) -> Result<Duration> {
-    engine.prepare(generations)?;
-    engine.finish()?;
-    let start = Instant::now();
-    engine.step(generations)?;
-    Ok(start.elapsed())
-}
-
-fn digest(engine: &mut dyn Engine) -> Result<Digest> {
-    Ok(engine.tally()?.digest(engine.world().size))
-}
-
-/// With no adapter, the CPU engine is checked against itself on other instructions and other tiles.
-fn second_opinion(
-    world: World,
-    fill: impl Fn(&mut dyn Engine) -> Result<()>,
-    generations: u64,
-) -> Result<Digest> {
-    let mut engine = CpuEngine::shaped(world, 333, levels()[1]);
-    fill(&mut engine)?;
-    engine.step(generations)?;
-    digest(&mut engine)
+fn make_ash(case: &Case) -> Result<Cells> {
+    let mut soup = Case { side: ASH.0, ..case.clone() }.setup()?.engine(EngineKind::Cpu).build()?;
+    soup.step(ASH.1)?;
+    let grid = soup.size().rect();
+    soup.engine().read(grid)
 }
 
 /// Fills a world with copies of a torus.

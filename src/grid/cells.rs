@@ -44,6 +44,12 @@ impl Cell {
         if self.is_alive() { self.count() } else { 0 }
     }
 
+    /// The cell at one bit of a word from each plane.
+    #[inline]
+    pub(crate) fn in_words(words: impl DoubleEndedIterator<Item = u64>, bit: i64) -> Self {
+        Self(words.rfold(0, |code, word| code << 1 | (word >> bit & 1) as u16))
+    }
+
     fn count(self) -> u8 {
         ((self.0 >> 1) as u8).saturating_add(1)
     }
@@ -103,9 +109,11 @@ impl Cells {
 
     #[inline]
     pub fn get(&self, at: Point) -> Cell {
-        let column = (at.x - self.rect.left) as usize;
-        let bit = |plane| (self.row(plane, at.y)[column / 64] >> (column % 64) & 1) as u16;
-        Cell((0..self.planes).fold(0, |code, plane| code | bit(plane) << plane))
+        let column = at.x - self.rect.left;
+        Cell::in_words(
+            (0..self.planes).map(|plane| self.row(plane, at.y)[column as usize / 64]),
+            column % 64,
+        )
     }
 
     pub fn set(&mut self, at: Point, cell: Cell) {

@@ -112,6 +112,10 @@ fn a_long_file_is_read_in_stretches_as_it_would_be_in_turn() {
         first.chain([(0, 3 * pair + 2, 1)])
     });
     assert!(cells(format!("x = 0, y = 0\n{rows}!")).into_iter().eq(expected));
+    let mixed = cells(format!("x = 0, y = 0\n{}!", "B2.3X40Ao\n30C$".repeat(9000)));
+    let row = [&[2, 0, 0, 24, 24, 24][..], &[1; 41], &[3; 30]].concat();
+    let expected = (0..9000).flat_map(|y| (0..).zip(&row).map(move |(x, &state)| (x, y, state)));
+    assert!(mixed.into_iter().eq(expected.filter(|cell| cell.2 > 0)));
     let late = format!("x = 0, y = 0\n{0}B{0}", "o$\n".repeat(50_000));
     let refusal = open(late).unwrap().check_states(Rule::default()).unwrap_err();
     assert!(refusal.to_string().contains("line 50002, column 1"), "{refusal}");

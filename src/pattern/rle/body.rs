@@ -15,7 +15,7 @@ const STRETCH: usize = 1 << 14;
 
 /// Reads up to and including the `!`, or to the end.
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let mut decoder = Decoder { canvas, state: State::default() };
+    let mut decoder = Decoder { canvas, state: State::default(), may_batch: false };
     loop {
         let view = text.view()?;
         if view.is_empty() {
@@ -75,17 +75,20 @@ struct Effect {
     is_alive: i8,
     /// More than a word's cells, if the byte needs the general path.
     detour: u8,
+    /// The state of a one-letter tag.
+    state: u8,
 }
 
 static EFFECTS: [Effect; 256] = {
-    let none = Effect { scale: 0, digit: 0, is_tag: 0, is_alive: 0, detour: 0 };
+    let none = Effect { scale: 0, digit: 0, is_tag: 0, is_alive: 0, detour: 0, state: 0 };
     let mut effects = [none; 256];
     let mut byte = 0;
     while byte < 256 {
         effects[byte] = match byte as u8 {
             digit @ b'0'..=b'9' => Effect { scale: 10, digit: digit - b'0', ..none },
             b'b' | b'.' => Effect { is_tag: -1, ..none },
-            b'o' | b'A' => Effect { is_tag: -1, is_alive: -1, ..none },
+            b'o' | b'A' => Effect { is_tag: -1, is_alive: -1, state: 1, ..none },
+            tag @ b'B'..=b'X' => Effect { is_tag: -1, detour: 64, state: tag - b'A' + 1, ..none },
             b'\n' => Effect { scale: 1, ..none },
             _ => Effect { detour: 64, ..none },
         };
@@ -97,6 +100,8 @@ static EFFECTS: [Effect; 256] = {
 struct Decoder<'a> {
     canvas: &'a mut dyn Canvas,
     state: State,
+    /// Whether dying cells may be handed over late too. A fault in one then has no exact place.
+    may_batch: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -127,7 +132,8 @@ impl Decoder<'_> {
         }
         let record = |cut: &[usize]| {
             let mut recording = Recording::default();
-            let mut decoder = Decoder { canvas: &mut recording, state: State::default() };
+            let mut decoder =
+                Decoder { canvas: &mut recording, state: State::default(), may_batch: true };
             let (is_sound, rows) =
                 (decoder.feed(&bytes[cut[0]..cut[1]]).1.is_ok(), decoder.state.at.y);
             is_sound.then_some((recording, rows))
@@ -154,6 +160,19 @@ impl Decoder<'_> {
         while done < bytes.len() {
             if self.state.prefix.is_none() {
                 done += self.short_runs(&bytes[done..]);
+            }
+            if self.may_batch
+                && self.state.prefix.is_none()
+                && matches!(bytes.get(done), Some(b'B'..=b'X'))
+            {
+                match self.mixed_runs(&bytes[done..]) {
+                    Ok(0) => {}
+                    Ok(taken) => {
+                        done += taken;
+                        continue;
+                    }
+                    Err(stop) => return (done, Err(stop)),
+                }
             }
             if let Some(&byte) = bytes.get(done) {
                 let starts_line = || {
@@ -194,6 +213,31 @@ impl Decoder<'_> {
         }
         (self.state.word, self.state.used, self.state.count) = (word, used, count);
         done
+    }
+
+    /// The same for any states of one letter, with a word for each.
+    fn mixed_runs(&mut self, bytes: &[u8]) -> std::result::Result<usize, Stop> {
+        self.flush()?;
+        let (mut words, mut present) = ([0u64; 32], 0u32);
+        let (mut used, mut count, mut done) = (0, self.state.count, 0);
+        for &byte in bytes {
+            let effect = EFFECTS[usize::from(byte)];
+            if used + count + u64::from(effect.detour & !effect.is_tag as u8) >= 63 {
+                break;
+            }
+            let length = count.max(1) & effect.is_tag as u64;
+            words[usize::from(effect.state % 32)] |= ((1 << length) - 1) << used;
+            present |= 1 << effect.state;
+            (used, done) = (used + length, done + 1);
+            count = count * u64::from(effect.scale) + u64::from(effect.digit);
+        }
+        for state in (1..=present.max(1).ilog2() as u8).filter(|state| present >> state & 1 == 1) {
+            self.canvas
+                .put(self.state.at, words[usize::from(state)], state)
+                .map_err(Stop::Canvas)?;
+        }
+        (self.state.at.x, self.state.count) = (self.state.at.x + used as i64, count);
+        Ok(done)
     }
 
     fn any_byte(&mut self, byte: u8) -> Decoded {

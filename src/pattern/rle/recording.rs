@@ -23,21 +23,11 @@ impl Recording {
 
 impl Canvas for Recording {
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
-        // Cells of one state that lie close together become one call.
-        let reaches = |last: &&mut (Point, u64, u8)| {
-            last.0.y == at.y && at.x - last.0.x <= which.leading_zeros().into()
-        };
-        match self.puts.iter_mut().rev().take(4).filter(reaches).find(|last| last.2 == state) {
-            Some(last) => last.1 |= which << (at.x - last.0.x),
-            None => self.puts.push((at, which, state)),
-        }
+        self.puts.push((at, which, state));
         Ok(())
     }
 
     fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        if length < 64 {
-            return self.put(at, (1 << length) - 1, state);
-        }
         self.runs.push((at, length, state));
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::mem;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::grid::{Cells, Point};
+use crate::grid::{Cell, Cells, Point};
 use crate::pattern::Export;
 
 const LINE: u8 = 70;
@@ -60,11 +60,12 @@ fn runs<const MULTI_STATE: bool>(cells: &Cells, y: i64, lines: &mut Lines) {
     let rect = cells.rect();
     let (mut start, mut state) = (rect.left, 0);
     for left in (rect.left..=rect.right()).step_by(64) {
-        let changes_in = |plane| {
-            cells.bits(plane, Point { x: left, y }) ^ cells.bits(plane, Point { x: left - 1, y })
-        };
-        let mut changes = (0..if MULTI_STATE { cells.planes() } else { 1 })
-            .fold(0, |all, plane| all | changes_in(plane));
+        let (mut words, mut changes) = ([0; 9], 0);
+        let planes = &mut words[..if MULTI_STATE { cells.planes() } else { 1 }];
+        for (plane, word) in planes.iter_mut().enumerate() {
+            *word = cells.bits(plane, Point { x: left, y });
+            changes |= *word ^ cells.bits(plane, Point { x: left - 1, y });
+        }
         while changes != 0 {
             let x = left + i64::from(changes.trailing_zeros());
             if x > start {
@@ -73,8 +74,8 @@ fn runs<const MULTI_STATE: bool>(cells: &Cells, y: i64, lines: &mut Lines) {
                     if MULTI_STATE { tag(state) } else { [0, b"bo"[usize::from(state & 1)]] },
                 );
             }
-            state = if MULTI_STATE && x < rect.right() {
-                cells.get(Point { x, y }).state()
+            state = if MULTI_STATE {
+                Cell::in_words(planes.iter().copied(), x - left).state()
             } else {
                 state ^ 1
             };

@@ -72,6 +72,7 @@ impl History {
         self.log.truncate(moment.edits);
         self.keyframes.retain(|keyframe| keyframe.moment.leads_to(moment));
         self.undo.retain(|earlier| earlier.leads_to(moment));
+        self.redo.clear();
         self.furthest = moment.generation;
     }
 

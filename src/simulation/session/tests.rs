@@ -148,6 +148,17 @@ fn the_timeline_scrubs_both_ways_through_edits() {
 }
 
 #[test]
+fn a_stroke_that_goes_on_after_an_undo_leaves_nothing_to_redo() {
+    let mut session = session(sized(20, 20).pattern_text("."));
+    let [a, b] = [1, 5].map(|x| Point { x, y: 0 });
+    act(&mut session, &Action::Stroke(a, b));
+    session.undo();
+    session.continue_stroke(b, b, Cell::ALIVE);
+    assert!(!session.can_redo());
+    assert_eq!(alive(&mut session), [(5, 0)]);
+}
+
+#[test]
 fn a_selection_is_copied_turned_and_pasted_over_the_seam() {
     let mut session = session(sized(10, 10).pattern("glider"));
     session.select_all().unwrap();
