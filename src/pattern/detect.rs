@@ -15,13 +15,10 @@ pub fn start(text: &mut Text) -> Result<(Format, Header)> {
         rle::comment(text, &line, &mut header)?;
     }
     let view = text.view()?;
-    if view.is_empty() && !header.about.is_empty() {
-        // An empty world has nothing but its comments to write in plaintext.
-        return Ok((Format::Plaintext, header));
-    }
     let (format, before) = match find(view) {
         Some(found) => found,
-        None if view.is_empty() => refuse!("it is empty"),
+        None if view.is_empty() && header.about.is_empty() => refuse!("it is empty"),
+        None if view.is_empty() => refuse!("it has comments and no cells; it may be cut short"),
         None if view.contains(&0) => refuse!("it is not text, and so not a pattern"),
         None if view.starts_with(b"@RULE") => refuse!("it is a rule table, which is not supported"),
         None => return Err(text.error(0, NO_PATTERN)),

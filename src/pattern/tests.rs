@@ -147,6 +147,7 @@ fn a_fault_is_named_with_its_line_and_column() {
         ("Dear diary", "no pattern was found"),
         ("@RULE WireWorld", "rule table"),
         ("", "empty"),
+        ("#N Glider\n#C It was here", "no cells"),
     ] {
         let found = open(text).map(drop).expect_err(message).to_string();
         assert!(found.contains(message), "{found}");
@@ -169,6 +170,18 @@ fn files_that_expand_too_far_are_refused_unexpanded() {
     }
     let whole = gzipped(GLIDERS[0].as_bytes());
     assert!(open(&whole[..whole.len() - 4]).unwrap_err().to_string().contains("cut short"));
+}
+
+#[test]
+fn decoration_of_any_extent_is_passed_over() {
+    let doubling = (2..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 1));
+    let tree: String =
+        ["[M2]\n#R LifeHistory\n1 2 2 2 2\n".into()].into_iter().chain(doubling).collect();
+    for (text, population) in
+        [(&tree[..], 0), ("x = 0, y = 0, rule = LifeHistory\nA999999999999999B!", 1)]
+    {
+        assert_eq!(on_cpu().pattern_text(text).build().unwrap().population().unwrap(), population);
+    }
 }
 
 #[test]

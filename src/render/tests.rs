@@ -2,7 +2,7 @@
 
 use super::{Colouring, Look, Renderer};
 use crate::camera::Camera;
-use crate::engine::gpu::GpuEngine;
+use crate::engine::gpu::{GpuEngine, Plan, Shape};
 use crate::engine::{Engine, World};
 use crate::gpu::{Gpu, texture_descriptor};
 use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
@@ -22,7 +22,9 @@ struct Studio {
 
 impl Studio {
     fn new(gpu: &Gpu, world: World, format: wgpu::TextureFormat) -> Self {
-        let engine = GpuEngine::new(gpu, world).unwrap();
+        // A plan of its own keeps the tests from tuning, and so from the user's cache.
+        let plan = Plan::new(gpu, world.size, Shape::FOR_SOFTWARE[0]);
+        let engine = GpuEngine::planned(gpu, world, plan).unwrap();
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
         let camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);

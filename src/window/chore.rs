@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+/// However dear a chore is, a window that shows nothing new for longer than this looks stuck.
+const LONGEST_GAP: Duration = Duration::from_secs(3);
+
 pub struct Chore {
     /// The revision of the cells that it was last done for; `None` if it is wanted regardless.
     revision: Option<u64>,
@@ -26,7 +29,8 @@ impl Chore {
     /// Records one that began at `start`. When stepping is behind, it gets 1/`share` of the time.
     pub fn done(&mut self, revision: u64, start: Instant, least_gap: Duration, share: u32) {
         self.revision = Some(revision);
-        self.earliest = [start + least_gap, start + least_gap.max(start.elapsed() * share)];
+        self.earliest =
+            [start + least_gap, start + (start.elapsed() * share).clamp(least_gap, LONGEST_GAP)];
     }
 
     /// The end of its least gap.

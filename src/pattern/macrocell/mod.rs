@@ -68,6 +68,7 @@ impl Extent {
 }
 
 /// A file's nodes, unexpanded.
+#[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
     /// Whether each node has any cell. Painting never descends into one that has none.
@@ -80,16 +81,14 @@ impl Tree {
         text.expect_lines();
         text.next_line()?;
         text.skip_line()?;
-        let mut tree = Self { nodes: Vec::new(), occupied: Vec::new() };
+        let mut tree = Self::default();
         while let Some(line) = text.next_line()? {
             if line.starts_with('#') {
                 directive(text, &line, header)?;
             } else if is_node(&line) {
-                tree.push(if life106::begins_with_a_number(&line) {
-                    tree.branch(text, &line)?
-                } else {
-                    leaf(text, &line)?
-                });
+                let is_branch = life106::begins_with_a_number(&line);
+                let node = if is_branch { tree.branch(text, &line)? } else { leaf(text, &line)? };
+                tree.push(node, |_| true);
                 text.skip_line()?;
             } else {
                 plaintext::trailing_prose(
@@ -103,10 +102,11 @@ impl Tree {
         Ok(tree)
     }
 
-    fn push(&mut self, node: Node) {
+    /// Adds a node, in which only some states count as cells.
+    fn push(&mut self, node: Node, counts: impl Fn(u8) -> bool) {
         self.occupied.push(match node {
             Node::Leaf(rows) => rows != [0; 8],
-            Node::States(states) => states != [0; 4],
+            Node::States(states) => states.into_iter().any(|state| state > 0 && counts(state)),
             Node::Quarters { quarters, .. } => {
                 quarters.into_iter().any(|number| self.get(number).is_some())
             }
@@ -221,9 +221,12 @@ impl Tree {
     }
 
     /// Gives the canvas every cell. The tree must have passed [`Tree::measure`].
-    pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
-        let (root, corner) = self.root();
-        self.paint_node(root, corner, canvas)
+    pub fn paint(self, canvas: &mut dyn Canvas) -> Result<()> {
+        // Decoration may be far larger than the canvas, so nodes of nothing else become empty.
+        let mut tree = Self::default();
+        self.nodes.into_iter().for_each(|node| tree.push(node, |state| !canvas.ignores(state)));
+        let (root, corner) = tree.root();
+        tree.paint_node(root, corner, canvas)
     }
 
     fn paint_node(&self, number: u32, [x, y]: [i128; 2], canvas: &mut dyn Canvas) -> Result<()> {
