@@ -50,7 +50,7 @@ impl<'a> Text<'a> {
         Self { reader, buffer, taken: 0, ended: false, passed, meter, unpacked: 0, allowance }
     }
 
-    /// Lowers gzip's allowance for a format in which every short line costs time or memory.
+    /// Lowers gzip's allowance for text in which every short line costs time or memory.
     pub fn expect_lines(&mut self) {
         self.allowance = 8 << 20;
     }
@@ -110,6 +110,9 @@ impl<'a> Text<'a> {
 
     /// Takes the rest of the line as a comment.
     pub fn take_comment(&mut self, about: &mut About) -> Result<()> {
+        if about.is_cut_short() {
+            self.expect_lines();
+        }
         loop {
             let view = self.view()?;
             let line = first_line(view);

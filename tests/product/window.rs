@@ -204,14 +204,14 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
     let slowly = |commands: &[&str]| {
         for command in commands {
             desktop.xdotool(command);
-            sleep(Duration::from_millis(700));
+            sleep(Duration::from_millis(1500));
         }
     };
     // Tab goes from the size past the two ways to fill, to the occupancy's slider and its number.
     slowly(&[
         "key ctrl+n",
         "key ctrl+a type 40",
-        "key --delay 300 Tab Tab Tab Tab",
+        "key --delay 1500 Tab Tab Tab Tab",
         "key ctrl+a type 0",
         "key Return",
     ]);
