@@ -208,13 +208,9 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
         }
     };
     // Tab goes from the size past the two ways to fill, to the occupancy's slider and its number.
-    slowly(&[
-        "key ctrl+n",
-        "key ctrl+a type 40",
-        "key --delay 1500 Tab Tab Tab Tab",
-        "key ctrl+a type 0",
-        "key Return",
-    ]);
+    slowly(&["key ctrl+n", "key ctrl+a type 40"]);
+    slowly(&["key Tab"; 4]);
+    slowly(&["key ctrl+a type 0", "key Return"]);
     desktop.await_title("generation 0 | population 0 ");
 
     // The 40 cells are 17 pixels each.
