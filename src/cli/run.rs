@@ -64,12 +64,8 @@ fn step(simulation: &mut Simulation, generations: u64, progress: &Progress) -> R
     simulation.engine().prepare(generations)?;
     simulation.engine().finish()?;
     progress.restart();
-    let (start, mut done) = (Instant::now(), 0);
-    while done < generations {
-        done += simulation.advance(generations - done)?;
-        progress.show(done);
-    }
-    simulation.engine().finish()?;
+    let start = Instant::now();
+    simulation.step_reporting(generations, |done| progress.show(done))?;
     Ok(start.elapsed())
 }
 

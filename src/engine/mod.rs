@@ -50,9 +50,16 @@ pub trait Engine: Send {
     }
 
     /// Steps exactly this many generations, and waits for them.
-    fn step(&mut self, mut generations: u64) -> Result<()> {
-        while generations > 0 {
-            generations -= self.advance(generations)?;
+    fn step(&mut self, generations: u64) -> Result<()> {
+        self.step_reporting(generations, &mut |_| {})
+    }
+
+    /// The same, telling `progress` the generations done after each spell.
+    fn step_reporting(&mut self, generations: u64, progress: &mut dyn FnMut(u64)) -> Result<()> {
+        let mut done = 0;
+        while done < generations {
+            done += self.advance(generations - done)?;
+            progress(done);
         }
         self.finish()
     }

@@ -85,11 +85,21 @@ impl Simulation {
 
     /// Steps this many generations.
     pub fn step(&mut self, generations: u64) -> Result<()> {
-        let end = self.generation_after(generations)?;
-        while self.generation < end {
-            self.advance(end - self.generation)?;
-        }
-        self.engine.finish()
+        self.step_reporting(generations, |_| {})
+    }
+
+    /// The same, telling `progress` the generations done after each spell.
+    pub(crate) fn step_reporting(
+        &mut self,
+        generations: u64,
+        mut progress: impl FnMut(u64),
+    ) -> Result<()> {
+        self.generation_after(generations)?;
+        let first = self.generation;
+        self.engine.step_reporting(generations, &mut |done| {
+            self.generation = first + done;
+            progress(done);
+        })
     }
 
     /// The cells that are not dead. Dying ones count.

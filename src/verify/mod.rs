@@ -96,14 +96,14 @@ pub fn run(
         verdict.stepping += clock.elapsed();
 
         let tail = span.min(STRIDE);
-        step_reporting(&mut *other, span - tail, |more| progress(done + more))?;
+        other.step_reporting(span - tail, &mut |more| progress(done + more))?;
         let patches = match witness {
             Witness::CpuEngine if tail > 0 => {
                 patches::predict(simulation.engine(), &mut *other, tail, done)?
             }
             _ => Vec::new(),
         };
-        step_reporting(&mut *other, tail, |more| progress(done + span - tail + more))?;
+        other.step_reporting(tail, &mut |more| progress(done + span - tail + more))?;
 
         verdict.comparisons += 1;
         verdict.patches += patches.len() as u64;
@@ -140,19 +140,6 @@ fn choose_witness(simulation: &Simulation, generations: u64) -> Result<Witness> 
         "memory to verify",
     )?;
     Ok(witness)
-}
-
-fn step_reporting(
-    engine: &mut dyn Engine,
-    generations: u64,
-    mut progress: impl FnMut(u64),
-) -> Result<()> {
-    let mut done = 0;
-    while done < generations {
-        done += engine.advance(generations - done)?;
-        progress(done);
-    }
-    Ok(())
 }
 
 /// The first cell in reading order on which two engines disagree.
