@@ -1,18 +1,43 @@
-// Decides which tiles need stepping, with no word to the host. `engine::tiling` explains why the
-// others may be skipped. `plan` and `launch` run before a stretch of passes, and `watch` after it.
+// Decides which cells need stepping, without waiting for the host. `engine::tiling` explains why the
+// others may be skipped. `plan` runs before a batch of passes, and `watch` after it.
+//
+// A box is (~left, ~top, right, bottom), in texels and stored rows. So all zeros is the empty box,
+// and the box around two others is their maximum. Outside a tile's `changed`, the two textures are
+// equal. Outside its `occupied`, both are empty.
 
 @group(0) @binding(2) var previous_cells: texture_2d<u32>;
-@group(0) @binding(3) var<storage, read_write> listed: array<u32>;
+// What is to be stepped: a part of a tile each.
+@group(0) @binding(3) var<storage, read_write> jobs: array<Patch>;
 @group(0) @binding(4) var<storage, read_write> tiles: array<Tile>;
-// The least activity near a tile that gets it stepped.
-@group(0) @binding(5) var<uniform> threshold: u32;
-@group(0) @binding(6) var<storage, read_write> counts: Counts;
-// The workgroups of `watch`, then those of each chunk of the list.
-@group(0) @binding(7) var<storage, read_write> launches: array<array<u32, 3>>;
+// Which cells need stepping: NEAR_CHANGES, NEAR_CELLS, or else all.
+@group(0) @binding(5) var<uniform> wake: u32;
+// Three words each: the number of jobs, the workgroups of `watch`, and those of each chunk of jobs.
+@group(0) @binding(6) var<storage, read_write> launches: array<atomic<u32>>;
+// Two such buffers take turns, and a plan clears the next one's.
+@group(0) @binding(7) var<storage, read_write> next_launches: array<u32>;
+@group(0) @binding(8) var<storage, read> job_count: u32;
+@group(0) @binding(9) var<uniform> edited: vec4u;
 
-struct Counts {
-    growing: atomic<u32>,
-    complete: u32,
+// A batch has at most REACH generations. A ragged row's last texel is only partly its own, so
+// across the seam a change gets one texel further.
+const MARGIN = vec2u(1u + u32(RAGGED), REACH);
+
+fn box_of(start: vec2u, end: vec2u) -> vec4u {
+    return select(vec4u(), vec4u(~start, end), all(start < end));
+}
+
+// What a tile stores: the first and last of a slab have its ghost rows too.
+fn stored_box(tile: u32) -> vec4u {
+    let own = patch_of(tile);
+    let end = own.corner + own.size;
+    let top = select(own.corner.y + world.ghosts_above, 0u, own.corner.y == 0u);
+    let bottom = select(end.y + world.ghosts_above, world.stored_rows, end.y == world.height);
+    return box_of(vec2u(own.corner.x, top), vec2u(end.x, bottom));
+}
+
+fn tile_of(job: Patch) -> u32 {
+    let row = min(max(job.corner.y, world.ghosts_above) - world.ghosts_above, world.height - 1u);
+    return row / world.tile_rows * world.tiles_across + job.corner.x / world.tile_columns;
 }
 
 // The tile before this one along an axis, two before, and likewise after. The second on a side
@@ -24,63 +49,109 @@ fn near(tile: u32, count: u32) -> array<u32, 5> {
     return array(tile, before, further_back, after, select(after, 0u, after == count - 1u));
 }
 
+// The part of `own` that is within the margin of `source`, on a torus.
+fn reached(own: vec4u, source: vec4u) -> vec4u {
+    let size = vec2i(vec2u(world.columns, world.stored_rows));
+    var first = vec2u(~0u);
+    var last = vec2u();
+    for (var copy = 0u; copy < 3u; copy++) { // unrolled
+        let shift = (i32(copy) - 1) * size;
+        let start = max(vec2i(~source.xy) - vec2i(MARGIN), vec2i(~own.xy) - shift);
+        let end = min(vec2i(source.zw) + vec2i(MARGIN), vec2i(own.zw) - shift);
+        first = select(first, min(first, vec2u(start + shift)), start < end);
+        last = select(last, max(last, vec2u(end + shift)), start < end);
+    }
+    return select(vec4u(), box_of(first, last), source.z != 0u);
+}
+
 @compute @workgroup_size(64)
 fn plan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let tile = group_number(group) * 64u + lane;
     if tile >= tile_count() {
         return;
     }
-    let columns = near(tile % world.tiles_across, world.tiles_across);
-    let rows = near(tile / world.tiles_across, world.tiles_down);
-    var most = BLANK;
-    for (var y = 0u; y < 5u; y++) { // unrolled
-        for (var x = 0u; x < 5u; x++) { // unrolled
-            most = max(most, tiles[rows[y] * world.tiles_across + columns[x]].activity);
-        }
+    if tile == 0u {
+        next_launches[0] = 0u;
+        next_launches[3] = 0u;
+        next_launches[4] = 0u;
     }
-    if most >= threshold {
-        listed[atomicAdd(&counts.growing, 1u)] = tile;
+    if tile % world.chunk_tiles == 0u {
+        next_launches[6u + 3u * (tile / world.chunk_tiles)] = 0u;
+    }
+
+    let own = stored_box(tile);
+    var columns = near(tile % world.tiles_across, world.tiles_across);
+    var rows = near(tile / world.tiles_across, world.tiles_down);
+    var woken = select(own, vec4u(), wake == NEAR_CHANGES || wake == NEAR_CELLS);
+    for (var i = 0u; i < 25u && any(woken != own); i++) {
+        let other = rows[i / 5u] * world.tiles_across + columns[i % 5u];
+        woken = max(woken, reached(own, select(tiles[other].occupied, tiles[other].changed, wake == NEAR_CHANGES)));
+    }
+    if woken.z != 0u {
+        let job = atomicAdd(&launches[0], 1u);
+        jobs[job] = Patch(~woken.xy, woken.zw - ~woken.xy);
         tiles[tile].flags = LISTED | TALLY_STALE | DENSITY_STALE;
+        atomicMax(&launches[3], min(job + 1u, GROUPS_ACROSS));
+        atomicMax(&launches[4], job / GROUPS_ACROSS + 1u);
+        atomicAdd(&launches[6u + 3u * (job / world.chunk_tiles)], 1u);
     }
 }
 
-@compute @workgroup_size(1)
-fn launch() {
-    let count = atomicExchange(&counts.growing, 0u);
-    counts.complete = count;
-    launches[0] = array(min(count, GROUPS_ACROSS), (count + GROUPS_ACROSS - 1u) / GROUPS_ACROSS, 1u);
-    for (var chunk = 0u; chunk * world.chunk_tiles < tile_count(); chunk++) {
-        let left = count - min(chunk * world.chunk_tiles, count);
-        launches[chunk + 1u] = array(min(left, world.chunk_tiles), 1u, 1u);
-    }
-}
+// The job's `changed`, then its `occupied`.
+var<workgroup> found: array<atomic<u32>, 8>;
 
-var<workgroup> found: atomic<u32>;
-
-// Compares a listed tile's two textures. A busy tile is told by its first texels, at little cost.
+// Compares a job's two textures in blocks of one texel by 32 rows. In a busy world, a block's first
+// row tells all.
 @compute @workgroup_size(64)
 fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let is_listed = group_number(group) < counts.complete;
-    let tile = listed[select(0u, group_number(group), is_listed)];
-    let area = patch_of(tile);
-    let texels = select(0u, area.size.x * area.size.y, is_listed);
+    let is_listed = group_number(group) < job_count;
+    let job = jobs[select(0u, group_number(group), is_listed)];
+    let end = job.corner + job.size;
+    let blocks = select(0u, job.size.x * ((job.size.y + 31u) / 32u), is_listed);
 
-    var activity = BLANK;
-    for (var i = lane; i < texels && atomicLoad(&found) != BUSY; i += 64u) {
-        let at = area.corner + vec2u(i % area.size.x, i / area.size.x);
-        for (var plane = 0u; plane < world.planes; plane++) {
-            let now = texel(at.x, at.y, plane);
-            let before = textureLoad(previous_cells, place(at.x, at.y, plane), 0);
-            activity = max(activity, select(BLANK, STILL, any(now != vec4u())));
-            activity = select(activity, BUSY, any(now != before));
+    var boxes: array<vec4u, 2>;
+    for (var i = lane; i < blocks; i += 64u) {
+        let corner = job.corner + vec2u(i % job.size.x, i / job.size.x * 32u);
+        let bottom = min(corner.y + 32u, end.y);
+        var differences = vec4u();
+        var present = vec4u();
+        for (var row = corner.y; row < bottom && all(differences == vec4u()); row++) {
+            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+                let at = stored_place(corner.x, row, plane);
+                let now = textureLoad(cells, at, 0);
+                present |= now;
+                differences |= now ^ textureLoad(previous_cells, at, 0);
+            }
         }
-        if activity == BUSY {
-            atomicStore(&found, BUSY);
-        }
+        let block = box_of(corner, vec2u(corner.x + 1u, bottom));
+        boxes[0] = max(boxes[0], select(vec4u(), block, any(differences != vec4u())));
+        boxes[1] = max(boxes[1], select(vec4u(), block, any((differences | present) != vec4u())));
     }
-    atomicMax(&found, activity);
+    for (var i = 0u; i < 8u; i++) { // unrolled
+        atomicMax(&found[i], boxes[i / 4u][i % 4u]);
+    }
     workgroupBarrier();
     if lane == 0u && is_listed {
-        tiles[tile] = Tile(atomicLoad(&found), tiles[tile].flags & ~LISTED);
+        for (var i = 0u; i < 8u; i++) { // unrolled
+            boxes[i / 4u][i % 4u] = atomicLoad(&found[i]);
+        }
+        // Cells that were at rest outside the job are still there.
+        let tile = tile_of(job);
+        let before = tiles[tile].occupied;
+        tiles[tile].occupied = max(boxes[1], select(before, vec4u(), all(before <= box_of(job.corner, end))));
+        tiles[tile].changed = boxes[0];
+        tiles[tile].flags &= ~LISTED;
+    }
+}
+
+// Records that the cells in `edited` were changed from outside.
+@compute @workgroup_size(64)
+fn mark(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let tile = group_number(group) * 64u + lane;
+    let shared_part = min(edited, stored_box(min(tile, tile_count() - 1u)));
+    if tile < tile_count() && all(~shared_part.xy < shared_part.zw) {
+        tiles[tile].changed = max(tiles[tile].changed, shared_part);
+        tiles[tile].occupied = max(tiles[tile].occupied, shared_part);
+        tiles[tile].flags |= TALLY_STALE | DENSITY_STALE;
     }
 }

@@ -8,7 +8,7 @@
 // A tile's patch. It has no rows where both textures are known to be empty.
 fn patch_to_count(tile: u32) -> Patch {
     let last = min(tile, tile_count() - 1u);
-    let is_blank = tiles[last].activity == BLANK && (tiles[last].flags & LISTED) == 0u;
+    let is_blank = tiles[last].occupied.z == 0u && (tiles[last].flags & LISTED) == 0u;
     let area = patch_of(last);
     return Patch(area.corner, select(area.size, vec2u(), is_blank || tile != last));
 }

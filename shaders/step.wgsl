@@ -1,20 +1,25 @@
-// Steps the listed tiles by DEPTH generations, from one texture into the other.
+// Steps the listed jobs by DEPTH generations, from one texture into the other. Rows are stored rows.
 //
 // An invocation walks down a strip that is TEXELS texels wide, through a pipeline of DEPTH stages.
 // Stage g remembers two rows of generation g. Given the next, it passes on a row of generation
 // g + 1. So each row is read once and written once, and all between stays in registers.
 //
+// A job is a rectangle, which is cut into bands of rows. The strips of a band lie side by side, and
+// a workgroup takes as many bands as it has invocations for.
+//
 // A strip's edge cells need the cells beyond it, so a halo is stepped too. Its low half is the HALO
 // cells to the east, and its high half the HALO cells to the west: with it, the words form a ring.
 // Errors spread from the middle of the halo by a cell a generation, and never get out of it.
-// Without SHUFFLE, each invocation has a halo of one word. With SHUFFLE, the ring runs through the
-// whole workgroup, and its last invocation is the halo.
+// Without SHUFFLE, each invocation has a halo of one word. With SHUFFLE, the ring runs through a
+// whole band, and one more invocation is the halo.
 //
 // Rust supplies `rule`, the rule's circuit. It also writes out each loop marked "unrolled", so that
 // every array index is a constant, and keeps only the chosen side of each `if` on a constant.
 
 @group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
-@group(0) @binding(3) var<storage, read> listed: array<u32>;
+@group(0) @binding(3) var<storage, read> jobs: array<Patch>;
+// With SHUFFLE, an empty job sets this to 1 if the workgroup is one subgroup's first LANES lanes.
+@group(0) @binding(4) var<storage, read_write> can_shuffle: u32;
 
 // The words of a strip's texels, then its halo word, whose cells are in plain order. Each texel and
 // the halo word is a segment of the ring.
@@ -57,22 +62,28 @@ fn beside(bits: Bits) -> Beside {
 // A stage's memory of two rows.
 struct Stage {
     centre: Row,
-    // Where that row's live cells differ from the row's above.
-    change: Bits,
+    // The live cells of the row above. With KEEPS_CHANGE, where they differ from the centre's.
+    above: Bits,
 }
 
 // The next generation of a stage's centre row. The stage then moves down a row.
 fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
     let centre = stage.centre;
-    let change = stage.change;
+    let above = stage.above;
     var lines: array<array<Line, 3>, WORDS>;
     if BY_SUMS {
         var low: Bits;
         var high: Bits;
         for (var w = 0u; w < WORDS; w++) { // unrolled
-            // A column's sum takes three gates, beside the one for the next `change`.
-            low[w] = change[w] ^ below[0][w];
-            high[w] = centre[0][w] ^ (change[w] & (centre[0][w] ^ below[0][w]));
+            if KEEPS_CHANGE {
+                // Three gates of two inputs, beside the one for the next change.
+                low[w] = above[w] ^ below[0][w];
+                high[w] = centre[0][w] ^ (above[w] & (centre[0][w] ^ below[0][w]));
+            } else {
+                // Two gates of three inputs. They share nothing, so a compiler fuses each.
+                low[w] = above[w] ^ centre[0][w] ^ below[0][w];
+                high[w] = (above[w] & centre[0][w]) | ((above[w] | centre[0][w]) & below[0][w]);
+            }
         }
         let lows = beside(low);
         let highs = beside(high);
@@ -83,10 +94,7 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
             lines[w][(w % 2u + 2u) % 3u] = Line(lows.west[w], highs.west[w], 0u);
         }
     } else {
-        var rows = array(change, centre[0], below[0]);
-        for (var w = 0u; w < WORDS; w++) { // unrolled
-            rows[0][w] ^= centre[0][w];
-        }
+        let rows = array(above, centre[0], below[0]);
         for (var r = 0u; r < 3u; r++) { // unrolled
             let sides = beside(rows[r]);
             for (var w = 0u; w < WORDS; w++) { // unrolled
@@ -104,7 +112,7 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
         for (var p = 0u; p < PLANES; p++) { // unrolled
             next[p][w] = stepped[p];
         }
-        stage.change[w] = centre[0][w] ^ below[0][w];
+        stage.above[w] = centre[0][w] ^ select(0u, below[0][w], KEEPS_CHANGE);
     }
     stage.centre = below;
     return next;
@@ -112,25 +120,45 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
 
 // Where an invocation works.
 struct Strip {
-    // Its first texel's column.
+    // Its first texel's column, and its first row.
     column: u32,
+    top: u32,
+    // The rows in each of the job's bands, and those that it writes.
+    band_rows: u32,
+    written_rows: u32,
     // The cells at which its halo's two halves begin. With SHUFFLE, the texel begins at `east`.
     west: u32,
     east: u32,
     // Which of its cells are inside the world.
     inside: Bits,
-    writes: bool,
     is_halo: bool,
 }
 
-fn strip_of(tile: Patch, lane: u32) -> Strip {
+fn divide_up(a: u32, b: u32) -> u32 {
+    return (a + b - 1u) / b;
+}
+
+// The strip of an invocation of the job's workgroup number `part`. A job may not need them all, and
+// the bands of the others have no rows.
+fn strip_of(job: Patch, part: u32, lane: u32) -> Strip {
+    let across = divide_up(job.size.x, TEXELS) + u32(SHUFFLE);
+    let bands = LANES / across;
+    let parts = divide_up(job.size.y, bands * world.strip_rows);
+    let band = lane / across;
+    let position = lane % across;
+    west_lane = (band * across + (position + across - 1u) % across) % LANES;
+    east_lane = (band * across + (position + 1u) % across) % LANES;
+
     var strip: Strip;
-    strip.writes = lane * TEXELS < tile.size.x;
-    strip.is_halo = SHUFFLE && lane == LANES - 1u;
+    strip.is_halo = SHUFFLE && position == across - 1u;
+    strip.band_rows = select(0u, divide_up(job.size.y, bands * max(parts, 1u)), part < parts);
+    let skipped = min((part * bands + band) * strip.band_rows, job.size.y);
+    strip.top = job.corner.y + skipped;
+    strip.written_rows = select(0u, min(strip.band_rows, job.size.y - skipped), band < bands && !strip.is_halo);
     // The last strip of a row overlaps its neighbour, if the texels do not come out even.
     let last = select(world.columns - TEXELS, world.columns, SHUFFLE);
-    strip.column = min(tile.corner.x + lane * TEXELS, last);
-    let start = select(strip.column, tile.corner.x, SHUFFLE) * 128u;
+    strip.column = min(job.corner.x + position * TEXELS, last);
+    let start = select(strip.column, job.corner.x, SHUFFLE) * 128u;
     let end = select(strip.column + TEXELS, strip.column, SHUFFLE) * 128u;
     strip.west = (start + world.width - HALO % world.width) % world.width;
     strip.east = end % world.width;
@@ -152,15 +180,20 @@ fn set_texel(bits: ptr<function, Bits>, t: u32, words: vec4u) {
     }
 }
 
-// A texel of the cells from x onwards, of which at least the first 64 are right.
-fn cells_from(x: u32, row: u32, plane: u32) -> vec4u {
-    let skipped = vec4u((x & 127u) >> 2u);
-    var found = texel(x >> 7u, row, plane) >> skipped;
+fn stored_texel(column: u32, row: u32, plane: u32) -> vec4u {
+    return textureLoad(cells, stored_place(column, row, plane), 0);
+}
+
+// A texel of the cells from x onwards, of which at least the first 64 are right. Unless the world is
+// RAGGED, x is `offset` cells into a texel.
+fn cells_from(x: u32, offset: u32, row: u32, plane: u32) -> vec4u {
+    let skipped = vec4u(select(offset, x & 127u, RAGGED) >> 2u);
+    var found = stored_texel(x >> 7u, row, plane) >> skipped;
     if RAGGED {
-        let following = texel(min((x >> 7u) + 1u, world.columns - 1u), row, plane);
+        let following = stored_texel(min((x >> 7u) + 1u, world.columns - 1u), row, plane);
         found |= (following << vec4u(1u)) << (31u - skipped);
-        found = select(found, vec4u(found.yzw, found.x >> 1u), (x & 1u) != 0u);
-        found = select(found, vec4u(found.zw, found.xy >> vec2u(1u)), (x & 2u) != 0u);
+        found = select(found, vec4u(found.y, found.z, found.w, found.x >> 1u), (x & 1u) != 0u);
+        found = select(found, vec4u(found.z, found.w, found.x >> 1u, found.y >> 1u), (x & 2u) != 0u);
     }
     return found;
 }
@@ -179,14 +212,15 @@ fn halo_texel(west_cells: vec4u, east_cells: vec4u) -> vec4u {
 }
 
 fn fetch(strip: Strip, row: u32, plane: u32) -> Bits {
-    let west_cells = cells_from(strip.west, row, plane);
-    let east_cells = cells_from(strip.east, row, plane);
+    let west_cells = cells_from(strip.west, 128u - HALO, row, plane);
+    let east_cells = cells_from(strip.east, 0u, row, plane);
     var bits: Bits;
     if SHUFFLE {
-        set_texel(&bits, 0u, select(east_cells, halo_texel(west_cells, east_cells), strip.is_halo));
+        let west_half = vec4u(select(0u, 0xffff0000u, strip.is_halo));
+        set_texel(&bits, 0u, (east_cells & ~west_half) | ((west_cells << vec4u(16u)) & west_half));
     } else {
         for (var t = 0u; t < TEXELS; t++) { // unrolled
-            set_texel(&bits, t, texel(strip.column + t, row, plane));
+            set_texel(&bits, t, stored_texel(strip.column + t, row, plane));
         }
         bits[WORDS - 1u] = halo_word(west_cells, east_cells);
     }
@@ -197,14 +231,14 @@ fn deliver(strip: Strip, y: u32, row: Row) {
     for (var p = 0u; p < PLANES; p++) { // unrolled
         for (var t = 0u; t < TEXELS; t++) { // unrolled
             let words = vec4u(row[p][4u * t], row[p][4u * t + 1u], row[p][4u * t + 2u], row[p][4u * t + 3u]);
-            textureStore(next_cells, place(strip.column + t, y, p), words);
+            textureStore(next_cells, stored_place(strip.column + t, y, p), words);
         }
     }
 }
 
 // Kills whatever part of row y lies outside the world.
-fn fenced(row: Row, inside: Bits, y: i32) -> Row {
-    let on_grid = select(0u, ~0u, u32(y) < world.height);
+fn fenced(row: Row, inside: Bits, y: u32) -> Row {
+    let on_grid = select(0u, ~0u, y < world.stored_rows);
     var kept: Row;
     for (var p = 0u; p < PLANES; p++) { // unrolled
         for (var w = 0u; w < WORDS; w++) { // unrolled
@@ -214,46 +248,59 @@ fn fenced(row: Row, inside: Bits, y: i32) -> Row {
     return kept;
 }
 
+// With SHUFFLE, LANE_BUILTIN is `subgroup_invocation_id`. WGSL promises no relation between that
+// and `local_invocation_index`, which it is otherwise.
 @compute @workgroup_size(LANES)
-fn step(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    west_lane = (lane + LANES - 1u) % LANES;
-    east_lane = (lane + 1u) % LANES;
-    let tile = patch_of(listed[group.x]);
-    let strip = strip_of(tile, lane);
-    let top = i32(tile.corner.y);
-    let bottom = top + i32(tile.size.y);
+fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
+    let job = jobs[group.x];
+    if SHUFFLE {
+        if job.size.x == 0u {
+            can_shuffle = u32(subgroupAdd(u32(lane < LANES)) == LANES);
+        }
+    }
+    let strip = strip_of(Patch(job.corner, max(job.size, vec2u(1u, 0u))), group.y, lane);
+    if strip.band_rows == 0u {
+        return;
+    }
 
     var stages: array<Stage, DEPTH>;
-    // The row to read, as it is and as the torus wraps it.
-    var y = top - i32(DEPTH);
-    var wrapped = (tile.corner.y + world.height - DEPTH % world.height) % world.height;
-    loop {
-        for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
-            var row: Row;
-            for (var p = 0u; p < PLANES; p++) { // unrolled
-                row[p] = fetch(strip, wrapped, p);
-            }
-            for (var g = 0u; g < DEPTH; g++) { // unrolled
-                if DEAD_EDGES {
-                    row = fenced(row, strip.inside, y - i32(g));
+    // The rows read so far, and the next as the torus wraps it. The first is DEPTH above the strip.
+    var fed = 0u;
+    var wrapped = (strip.top + world.stored_rows - DEPTH % world.stored_rows) % world.stored_rows;
+    for (var loop_number = 0u; loop_number < LOOPS; loop_number++) { // unrolled
+        // Stage g has no valid input for the first 2g rows. With two loops, the first does those
+        // rows, and skips such stages.
+        const warming_up = loop_number + 1u < LOOPS;
+        loop {
+            for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
+                var row: Row;
+                for (var p = 0u; p < PLANES; p++) { // unrolled
+                    row[p] = fetch(strip, wrapped, p);
                 }
-                var stage = stages[g];
-                row = feed(&stage, row);
-                stages[g] = stage;
+                let y = strip.top + fed - DEPTH;
+                for (var g = 0u; g < DEPTH; g++) { // unrolled
+                    if !warming_up || fed >= 2u * g {
+                        if DEAD_EDGES {
+                            row = fenced(row, strip.inside, y - g);
+                        }
+                        var stage = stages[g];
+                        row = feed(&stage, row);
+                        stages[g] = stage;
+                    }
+                }
+                if DEAD_EDGES {
+                    row = fenced(row, strip.inside, y - DEPTH);
+                }
+                // Rows come out DEPTH behind, and the first to be right is the strip's top one.
+                if !warming_up && fed - 2u * DEPTH < strip.written_rows {
+                    deliver(strip, y - DEPTH, row);
+                }
+                fed++;
+                wrapped = select(wrapped + 1u, 0u, wrapped + 1u == world.stored_rows);
             }
-            if DEAD_EDGES {
-                row = fenced(row, strip.inside, y - i32(DEPTH));
+            if select(fed >= 2u * DEPTH + strip.band_rows, fed + ROWS_A_TURN > 2u * DEPTH, warming_up) {
+                break;
             }
-            // Rows come out DEPTH behind, and the first to be right is the tile's top one.
-            let done = y - i32(DEPTH);
-            if strip.writes && done >= top && done < bottom {
-                deliver(strip, u32(done), row);
-            }
-            y++;
-            wrapped = select(wrapped + 1u, 0u, wrapped + 1u == world.height);
-        }
-        if y >= bottom + i32(DEPTH) {
-            break;
         }
     }
 }

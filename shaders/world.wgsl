@@ -3,6 +3,7 @@
 // A texel holds 128 cells of one row: cell x is bit x / 4 of word x % 4. A row takes
 // `world.columns` texels, and the planes of a multi-state rule lie one below the other. Where a
 // torus's width is no multiple of 128, its last texel goes on with copies of the row's first cells.
+// A slab stores ghost rows above and below its own. Only stepping has to do with those.
 //
 // Rust supplies `struct World`, `struct Tile` and the constants in capitals.
 
@@ -11,14 +12,20 @@
 
 const PHASES = vec4u(0u, 1u, 2u, 3u);
 
-// Where a texel is. A world that is taller or wider than a texture may be is folded into it.
-fn place(column: u32, row: u32, plane: u32) -> vec2u {
-    let y = plane * world.height + row;
+// Where a texel is, by its stored row. A world that is taller or wider than a texture may be is
+// folded into it.
+fn stored_place(column: u32, row: u32, plane: u32) -> vec2u {
+    let y = plane * world.stored_rows + row;
     let folds = vec2u(column >> world.column_fold, y >> world.row_fold);
     return vec2u(
         column - (folds.x << world.column_fold) + folds.y * world.columns,
-        y - (folds.y << world.row_fold) + folds.x * world.planes * world.height,
+        y - (folds.y << world.row_fold) + folds.x * world.planes * world.stored_rows,
     );
+}
+
+// Where a texel is, by its row among the slab's own.
+fn place(column: u32, row: u32, plane: u32) -> vec2u {
+    return stored_place(column, world.ghosts_above + row, plane);
 }
 
 fn texel(column: u32, row: u32, plane: u32) -> vec4u {
@@ -45,12 +52,13 @@ fn group_number(id: vec3u) -> u32 {
     return id.y * GROUPS_ACROSS + id.x;
 }
 
-// The part of the world that a tile covers, in texels across and rows down.
+// A rectangle, in texels across and rows down.
 struct Patch {
     corner: vec2u,
     size: vec2u,
 }
 
+// The own rows that a tile covers.
 fn patch_of(tile: u32) -> Patch {
     let full = vec2u(world.tile_columns, world.tile_rows);
     let corner = vec2u(tile % world.tiles_across, tile / world.tiles_across) * full;

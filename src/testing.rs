@@ -31,9 +31,13 @@ fn open(wanted: impl Fn(wgpu::Backend) -> bool, name: &str) -> Gpu {
 
 /// The adapter on Vulkan, or on the platform's equivalent.
 pub fn gpu() -> Gpu {
-    static GPU: LazyLock<Gpu> =
-        LazyLock::new(|| open(|backend| backend != wgpu::Backend::Gl, "a Vulkan adapter"));
+    static GPU: LazyLock<Gpu> = LazyLock::new(own_gpu);
     GPU.clone()
+}
+
+/// A device on that adapter that no other test shares.
+pub fn own_gpu() -> Gpu {
+    open(|backend| backend != wgpu::Backend::Gl, "a Vulkan adapter")
 }
 
 /// The OpenGL adapter, which has one context, and so serves one test at a time.

@@ -4,8 +4,9 @@
 use std::sync::Arc;
 
 use super::cpu::CpuEngine;
-use super::gpu::{GpuEngine, fits_a_texture, host_bytes_needed, texture_bytes};
-use super::slabs::{Share, Slabs};
+use super::gpu::{GpuEngine, fits_a_texture, host_bytes_needed, texture_bytes, tuned_plan};
+use super::part::SlabEngine;
+use super::slabs::{Share, Slabs, most_ghost_rows};
 use super::{Engine, Part, World};
 use crate::error::refuse;
 use crate::gpu::{self, Gpu};
@@ -95,11 +96,11 @@ impl Backend {
         }
         #[cfg(feature = "mpi")]
         if let Some(cluster) = &self.cluster {
-            return cluster.engine(world, self.gpus.is_empty(), self.depth(world));
+            return cluster.engine(world, self.gpus.is_empty());
         }
         self.memory_needed(world)?;
-        match self.slabs_for(world)? {
-            1 => self.slab(0, world, Part::all_of(world.size)),
+        match self.slabs_for(world, false)? {
+            1 => Ok(self.slab(0, world, Part::all_of(world.size))?),
             _ => Ok(Box::new(self.share(world, Share::WHOLE)?)),
         }
     }
@@ -111,35 +112,33 @@ impl Backend {
             ..world
         };
         self.memory_needed(own)?;
-        let (count, devices) = (self.slabs_for(own)? as usize, self.gpus.len().max(1));
-        Slabs::new(world, share, [count, devices], self.depth(world), |device, world, part| {
+        let (count, devices) = (self.slabs_for(own, true)? as usize, self.gpus.len().max(1));
+        Slabs::new(world, share, [count, devices], |device, world, part| {
             self.slab(device, world, part)
         })
     }
 
-    fn slab(&self, device: usize, world: World, part: Part) -> Result<Box<dyn Engine>> {
+    fn slab(&self, device: usize, world: World, part: Part) -> Result<Box<dyn SlabEngine>> {
         Ok(match self.gpus.get(device) {
             None => Box::new(CpuEngine::slab(world, part)?),
-            Some(gpu) => Box::new(GpuEngine::slab(gpu, world, part)?),
+            Some(gpu) => Box::new(GpuEngine::slab(gpu, world, tuned_plan(gpu, world.size)?, part)?),
         })
     }
 
-    /// The generations between exchanges: one pass of the engine, or fewer if rows are vast.
-    fn depth(&self, world: World) -> u64 {
-        let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64);
-        affordable.clamp(1, if self.gpus.is_empty() { 32 } else { 64 })
-    }
-
     /// The fewest slabs that give each device as many, and that each fit a texture.
-    fn slabs_for(&self, world: World) -> Result<u32> {
+    fn slabs_for(&self, world: World, is_a_share: bool) -> Result<u32> {
         let (World { size, rule, .. }, devices) = (world, self.gpus.len().max(1));
         let fits = |size: Size, count: u32| {
-            let slabs = [size.height().div_ceil(count), (size.height() / count).max(1)]
-                .map(|rows| Size::new(size.width(), rows));
-            slabs
-                .iter()
-                .flatten()
-                .all(|&slab| self.gpus.iter().all(|gpu| fits_a_texture(gpu, slab, rule)))
+            // A slab may have ghost rows on either side, on both or on none.
+            let ghosts =
+                if count > 1 || is_a_share { most_ghost_rows(World { size, ..world }) } else { 0 };
+            let own = [size.height().div_ceil(count), (size.height() / count).max(1)];
+            let stored = own
+                .into_iter()
+                .flat_map(|rows| (0..3).map(move |sides| rows + sides * ghosts.min(rows)));
+            stored
+                .flat_map(|rows| Size::new(size.width(), rows))
+                .all(|slab| self.gpus.iter().all(|gpu| fits_a_texture(gpu, slab, rule)))
         };
         let least = self.slabs.unwrap_or(1).max(devices as u32);
         let found = (least..=MAX_SLABS).step_by(devices).find(|&count| fits(size, count));
@@ -151,15 +150,24 @@ impl Backend {
 
     /// The bytes that a world takes here, if it fits.
     pub fn memory_needed(&self, world: World) -> Result<u64> {
-        let Some(gpu) = self.gpu() else { return CpuEngine::check_fit(world) };
+        let slabs = self.slabs.filter(|&slabs| slabs > 1).unwrap_or(0);
+        let with_ghosts = |size: Size| {
+            let ghosts = 2 * slabs.saturating_mul(most_ghost_rows(world)).min(size.height());
+            Size::new(size.width(), size.height() + ghosts).unwrap_or(size)
+        };
+        let Some(gpu) = self.gpu() else {
+            return CpuEngine::check_fit(world, with_ghosts);
+        };
         let on_host = |size| {
             self.gpus
                 .iter()
-                .map(|gpu| host_bytes_needed(gpu, size, world.rule) / self.gpus.len() as u64)
+                .map(|gpu| {
+                    host_bytes_needed(gpu, with_ghosts(size), world.rule) / self.gpus.len() as u64
+                })
                 .sum()
         };
         memory::check(world.size, on_host, memory::available(), "memory")?;
-        self.slabs_for(world).map(|_| 2 * texture_bytes(gpu, world.size, world.rule))
+        self.slabs_for(world, false).map(|_| 2 * texture_bytes(gpu, world.size, world.rule))
     }
 
     /// The engine's name on the command line.

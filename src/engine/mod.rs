@@ -5,6 +5,7 @@ mod backend;
 pub mod cluster;
 pub mod cpu;
 pub mod gpu;
+mod part;
 pub mod reference;
 mod slabs;
 mod store;
@@ -17,6 +18,7 @@ use crate::Result;
 use crate::grid::{Blocks, Cells, Edges, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
 pub use backend::{Backend, EngineKind};
+pub use part::Part;
 
 /// All that is fixed about a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,19 +26,6 @@ pub struct World {
     pub size: Size,
     pub edges: Edges,
     pub rule: Rule,
-}
-
-/// Where an engine's rows lie in the world that it is a slab of. Soups and digests depend on that.
-#[derive(Clone, Copy, Debug)]
-pub struct Part {
-    pub whole: Size,
-    pub first_row: u32,
-}
-
-impl Part {
-    pub fn all_of(whole: Size) -> Self {
-        Self { whole, first_row: 0 }
-    }
 }
 
 /// A world's cells, somewhere. They are all dead at first.
@@ -71,9 +60,12 @@ pub trait Engine: Send {
     /// Compiles and allocates what this many generations will need, so that a clock can leave it out.
     fn prepare(&mut self, generations: u64) -> Result<()>;
 
-    /// Does a short spell of work towards at most this many generations, and says how many it
+    /// Does a time slice of work towards at most this many generations, and says how many it
     /// completed. On a vast world that may be none: reads then still see the earlier generation.
     fn advance(&mut self, generations: u64) -> Result<u64>;
+
+    /// Makes it step every cell from now on, so that a benchmark can time it without skipping.
+    fn stop_skipping(&mut self) {}
 
     /// Waits until the work that was asked for is done.
     fn finish(&mut self) -> Result<()> {
@@ -85,7 +77,7 @@ pub trait Engine: Send {
         self.step_reporting(generations, &mut |_| {})
     }
 
-    /// The same, telling `progress` the generations done after each spell.
+    /// The same, telling `progress` the generations done after each time slice.
     fn step_reporting(&mut self, generations: u64, progress: &mut dyn FnMut(u64)) -> Result<()> {
         let mut done = 0;
         while done < generations {

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::World;
+use super::{Part, World};
 use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Cells, Rect};
 
 /// A rectangle of texels.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Area {
     pub columns: Range<u32>,
     pub rows: Range<u32>,
@@ -19,6 +19,11 @@ impl Area {
     pub fn around(world: World, rect: Rect) -> Self {
         let (columns, rows) = world.size.indices(rect);
         Self { columns: columns.start / CELLS..columns.end.div_ceil(CELLS), rows }
+    }
+
+    /// The same columns and as many rows, from row `top` on.
+    pub fn moved_to(&self, top: u32) -> Self {
+        Self { columns: self.columns.clone(), rows: top..top + self.rows.len() as u32 }
     }
 
     /// The columns of its cells in this world.
@@ -38,20 +43,28 @@ impl Area {
     }
 }
 
-/// An engine's texels, plane by plane and then in reading order.
+/// An engine's texels, plane by plane and then in reading order. Cells past the world's width are
+/// dead. Rows are counted from the first that is stored, which in a slab may be a ghost row.
 pub trait Store {
+    fn part(&self) -> Part;
+
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>>;
 
-    /// The texels' cells past the world's width are dead.
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()>;
+}
+
+/// Where an area of an engine's own rows is stored.
+fn stored(store: &impl Store, area: &Area) -> Area {
+    area.moved_to(store.part().ghost_rows[0] + area.rows.start)
 }
 
 pub fn read(store: &mut impl Store, world: World, rect: Rect) -> Result<Cells> {
     let mut cells = Cells::new(rect, world.rule.planes());
     for band in rect.bands() {
         let area = Area::around(world, band);
+        let loaded = store.load(&stored(store, &area))?;
         for ((plane, row), texels) in
-            area.lines(cells.planes()).zip(store.load(&area)?.chunks(area.columns.len()))
+            area.lines(cells.planes()).zip(loaded.chunks(area.columns.len()))
         {
             cells.set_texels(plane, world.size.point(area.columns.start * CELLS, row), texels);
         }
@@ -75,7 +88,7 @@ pub fn write(store: &mut impl Store, world: World, cells: &Cells) -> Result<()> 
         for (plane, row) in area.lines(cells.planes()) {
             texels.extend(whole_texels.texels(plane, world.size.point(0, row).y));
         }
-        store.save(&area, &texels)?;
+        store.save(&stored(store, &area), &texels)?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
 use super::reference::Reference;
-use super::{Backend, Engine, Part, World};
+use super::{Backend, Engine, World};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::Rule;
@@ -51,7 +51,7 @@ fn cramped(gpu: &Gpu, world: World, shape: Shape) -> GpuEngine {
         world.size.width().div_ceil(128) * world.size.height() * world.rule.planes() as u32;
     let plan = Plan {
         texture_side: (4 * texels).isqrt().next_power_of_two().max(2),
-        tile_rows: shape.depth.max(32),
+        strip_rows: shape.height.unwrap_or(32),
         budget: 1 << 21,
         payback: 0,
         ..Plan::new(gpu, world.size, shape)
@@ -60,7 +60,9 @@ fn cramped(gpu: &Gpu, world: World, shape: Shape) -> GpuEngine {
 }
 
 fn whole(world: World) -> GpuEngine {
-    GpuEngine::slab(&testing::gpu(), world, Part::all_of(world.size)).unwrap()
+    let gpu = testing::gpu();
+    GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d12-t1-r2-l8-halo")))
+        .unwrap()
 }
 
 fn shape(text: &str) -> Shape {
@@ -168,8 +170,7 @@ fn every_candidate(gpu: &Gpu) -> Vec<Shape> {
         lanes: if shape.shuffle { shape.lanes.min(gpu.subgroup_size()) } else { shape.lanes },
         ..shape
     };
-    let mut shapes: Vec<_> =
-        Shape::FOR_SOFTWARE.into_iter().chain(Shape::FOR_HARDWARE).map(narrowed).collect();
+    let mut shapes: Vec<_> = Shape::all(true).chain(Shape::all(false)).map(narrowed).collect();
     shapes.sort_by_key(Shape::to_string);
     shapes.dedup();
     shapes
@@ -328,9 +329,8 @@ fn every_shader_validates_and_translates() {
         testing::world("1000", "B3/S23"),
         World { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
     ] {
-        let shapes = Shape::FOR_SOFTWARE.into_iter().chain(Shape::FOR_HARDWARE);
-        let circuit = world.rule.circuit();
-        sources.extend(shapes.map(|shape| shape.source(world, &circuit, super::gpu::STEP)));
+        let shapes = Shape::all(true).chain(Shape::all(false));
+        sources.extend(shapes.map(|shape| shape.source(world, super::gpu::STEP)));
         sources.extend(super::gpu::other_sources(world));
         sources.extend(crate::render::sources(world));
     }

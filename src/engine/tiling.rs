@@ -1,34 +1,36 @@
-//! Cuts a world into tiles, and says which of them a pass may skip.
+//! Cuts a world into tiles, and says which cells a pass may skip.
 //!
-//! A pass steps some fixed number of generations. If the last pass left a tile and its neighbours as
-//! they were, another of the same length will leave the tile so again: with an even length that
-//! covers empty space, still lifes and blinkers. It goes on holding for as many generations as
-//! a change needs to cross a neighbour. When the length changes, only empty space is sure to stay.
-//! `activity.wgsl` makes the same decision on the device.
+//! A pass steps some fixed number of generations. If the last pass left a cell and all near it as
+//! they were, another of the same length will leave the cell so again. That goes on holding until a
+//! change has had time to reach it, at a cell a generation. A length that is a multiple of 6 thus
+//! skips empty space, still lifes, blinkers and pulsars. A pass of another length can be sure only
+//! of empty space.
 
 use std::ops::Range;
 
 use crate::grid::Size;
 use crate::rule::Rule;
 
-/// What the last pass did to a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Activity {
-    /// Left it empty, as it was.
-    Blank,
-    /// Left it as it was.
-    Still,
-    /// Changed it, or may have.
-    Busy,
+/// The most passes that one call counts for a world in which nothing changes. With no limit, a
+/// world that is run flat out would soon pass the last generation that can be counted.
+pub const PASSES_AT_REST: u64 = 1024;
+
+/// The cells that a pass has to step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wake {
+    /// Those near a cell that changed in the last pass of this length.
+    NearChanges,
+    /// Those near a cell that is not dead.
+    NearCells,
+    Everywhere,
 }
 
-impl Activity {
-    /// The least activity near a tile for which a pass has to step it.
-    pub fn threshold(rule: Rule, same_length_as_last: bool) -> Self {
-        match (same_length_as_last, rule.births_on_zero()) {
-            (true, _) => Self::Busy,
-            (false, false) => Self::Still,
-            (false, true) => Self::Blank,
+impl Wake {
+    pub fn of(rule: Rule, knows_changes: bool) -> Self {
+        match (knows_changes, rule.births_on_zero()) {
+            (true, _) => Self::NearChanges,
+            (false, false) => Self::NearCells,
+            (false, true) => Self::Everywhere,
         }
     }
 }
@@ -69,31 +71,21 @@ impl Tiling {
         )
     }
 
-    /// For each row of tiles that these cells reach, the tiles of it that they do.
+    /// The tiles that have any of these cells, of which there is at least one.
     pub fn covering(
         &self,
         columns: Range<u32>,
         rows: Range<u32>,
-    ) -> impl Iterator<Item = Range<usize>> {
+    ) -> impl Iterator<Item = usize> + use<> {
         let tiling = *self;
-        (rows.start / self.height..=(rows.end - 1) / self.height).map(move |row| {
+        (rows.start / self.height..=(rows.end - 1) / self.height).flat_map(move |row| {
             let row = row * tiling.height;
-            tiling.at(columns.start, row)..tiling.at(columns.end - 1, row) + 1
+            tiling.at(columns.start, row)..=tiling.at(columns.end - 1, row)
         })
     }
+}
 
-    /// The tiles that have a cell within a full tile's width and height of this one, on a torus.
-    pub fn near(&self, tile: usize) -> impl Iterator<Item = usize> {
-        let along = |at: usize, count: usize| {
-            let (before, after) = ((at + count - 1) % count, (at + 1) % count);
-            // The last of an axis may be thin, so the one past it is near too.
-            let further_back =
-                if before == count - 1 { (before + count - 1) % count } else { before };
-            [at, before, further_back, after, if after == count - 1 { 0 } else { after }]
-        };
-        let across = self.across as usize;
-        let columns = along(tile % across, across);
-        let rows = along(tile / across, self.down as usize);
-        rows.into_iter().flat_map(move |row| columns.map(|column| row * across + column))
-    }
+/// What two ranges share, which may be empty.
+pub fn overlap(a: &Range<u32>, b: &Range<u32>) -> Range<u32> {
+    a.start.max(b.start)..a.end.min(b.end)
 }

@@ -1,7 +1,7 @@
 //! An open device, with short ways to do what teralife does on it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
@@ -16,6 +16,9 @@ pub const GROUPS_ACROSS: u32 = 1 << 15;
 /// The pipelines that are kept for use again.
 const MOST_PIPELINES: usize = 64;
 
+/// By entry point and source.
+type Pipelines = HashMap<(String, String), wgpu::ComputePipeline>;
+
 /// A device and its queue. Clones share them.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -25,8 +28,8 @@ pub struct Gpu {
     pub limits: wgpu::Limits,
     /// The first thing that went wrong. What follows it is only its echo.
     failure: Arc<OnceLock<String>>,
-    /// By entry point and source.
-    pipelines: Arc<Mutex<HashMap<String, wgpu::ComputePipeline>>>,
+    subgroup_size: Arc<OnceLock<u32>>,
+    pipelines: Arc<Mutex<Pipelines>>,
 }
 
 impl Gpu {
@@ -50,13 +53,33 @@ impl Gpu {
         device.set_device_lost_callback(move |_, why| {
             on_loss.get_or_init(|| format!("the device was lost ({why})"));
         });
-        Ok(Self { device, queue, info, limits, failure, pipelines: Arc::default() })
+        Ok(Self {
+            device,
+            queue,
+            info,
+            limits,
+            failure,
+            subgroup_size: Arc::default(),
+            pipelines: Arc::default(),
+        })
     }
 
-    /// The invocations that are sure to share a subgroup; 0 where there are no subgroups.
+    /// The invocations in a subgroup, as a small kernel finds it; 0 where there are no subgroups.
+    /// The adapter's own figures are only bounds: on Metal, wgpu always gives 4 to 64.
     pub fn subgroup_size(&self) -> u32 {
+        let probe = || {
+            let size = self.storage::<u32>(1, BufferUsages::empty());
+            let source = Source::default().code(include_str!("../../shaders/subgroup.wgsl"));
+            let mut kernel = self.try_kernel(&source, "probe")?;
+            kernel.bind(self, &[(0, size.as_entire_binding())]);
+            self.compute(|pass| {
+                kernel.select(pass, 0);
+                pass.dispatch_workgroups(1, 1, 1);
+            });
+            self.read::<u32>(&size).map(|size| size[0])
+        };
         let has_subgroups = self.device.features().contains(wgpu::Features::SUBGROUP);
-        if has_subgroups { self.info.subgroup_min_size } else { 0 }
+        *self.subgroup_size.get_or_init(|| if has_subgroups { probe().unwrap_or(0) } else { 0 })
     }
 
     /// Fails if anything on the device has.
@@ -141,13 +164,20 @@ impl Gpu {
         copy: impl FnOnce(&mut CommandEncoder, &Buffer),
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
+        self.begin_read_back(size, copy).finish(self, read)
+    }
+
+    /// The same, with the waiting left for later.
+    pub fn begin_read_back(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut CommandEncoder, &Buffer),
+    ) -> ReadBack {
         let buffer = self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let submission = self.submit(|encoder| copy(encoder, &buffer));
         let (sender, mapped) = mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.wait(Some(submission))?;
-        mapped.recv().map_err(|error| self.failed(error))?.map_err(|error| self.failed(error))?;
-        Ok(read(&buffer.get_mapped_range(..).map_err(|error| self.failed(error))?))
+        ReadBack { buffer, submission, mapped }
     }
 
     /// All that a buffer holds, once the work before is done.
@@ -186,9 +216,8 @@ impl Gpu {
 
     /// The compute pipeline of one entry point. The slabs of a world share theirs.
     pub fn kernel(&self, source: &Source, entry_point: &str) -> Kernel {
-        let key = format!("{entry_point}\n{}", source.text());
-        let known = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = known().get(&key).cloned();
+        let key = (entry_point.to_owned(), source.text().to_owned());
+        let found = self.known_pipelines().get(&key).cloned();
         let pipeline = found.unwrap_or_else(|| {
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
@@ -198,7 +227,7 @@ impl Gpu {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            let mut known = known();
+            let mut known = self.known_pipelines();
             if known.len() >= MOST_PIPELINES {
                 known.clear();
             }
@@ -206,6 +235,23 @@ impl Gpu {
             pipeline
         });
         Kernel { pipeline, bindings: Vec::new() }
+    }
+
+    /// The same, for a kernel that a driver may refuse. The device then carries on without it.
+    pub fn try_kernel(&self, source: &Source, entry_point: &str) -> Result<Kernel> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes =
+            [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
+        let kernel = self.kernel(source, entry_point);
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let Some(error) = errors.last() else { return Ok(kernel) };
+        self.known_pipelines().retain(|_, known| *known != kernel.pipeline);
+        Err(self.failed(error))
+    }
+
+    fn known_pipelines(&self) -> MutexGuard<'_, Pipelines> {
+        self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A pipeline that draws strips of triangles, from a vertex and a fragment entry point.
@@ -255,6 +301,25 @@ impl Gpu {
             layout,
             entries: &entries,
         })
+    }
+}
+
+/// A submission that ends in a copy for the host to read.
+pub struct ReadBack {
+    buffer: Buffer,
+    submission: SubmissionIndex,
+    mapped: mpsc::Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl ReadBack {
+    /// Waits, and lets `read` look at the copy.
+    pub fn finish<T>(self, gpu: &Gpu, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        gpu.wait(Some(self.submission))?;
+        self.mapped
+            .recv()
+            .map_err(|error| gpu.failed(error))?
+            .map_err(|error| gpu.failed(error))?;
+        Ok(read(&self.buffer.get_mapped_range(..).map_err(|error| gpu.failed(error))?))
     }
 }
 

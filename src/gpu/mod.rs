@@ -7,4 +7,6 @@ pub mod shader;
 pub use adapter::{
     INSTALL_A_DRIVER, adapters, choose, choose_several, describe, instance, is_software,
 };
-pub use device::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many, draw_over, texture_descriptor};
+pub use device::{
+    GROUPS_ACROSS, Gpu, Kernel, ReadBack, dispatch_many, draw_over, texture_descriptor,
+};

@@ -103,7 +103,7 @@ macro_rules! shared_types {
         $(impl Shared for $rust { const WGSL: &str = $wgsl; })*
     };
 }
-shared_types!(u32 => "u32", f32 => "f32", [u32; 2] => "vec2u", [f32; 2] => "vec2f", [f32; 4] => "vec4f");
+shared_types!(u32 => "u32", f32 => "f32", [u32; 2] => "vec2u", [u32; 4] => "vec4u", [f32; 2] => "vec2f", [f32; 4] => "vec4f");
 
 /// Declares a struct once for Rust and WGSL. Its `declaration()` is the WGSL text.
 /// Put vectors first, widest first, so that both languages lay it out alike.

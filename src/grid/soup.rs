@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::Size;
-use super::texel::{self, Texel, mix, place_hash};
+use super::texel::{self, Texel, Texels, mix, place_hash};
 use crate::Result;
 use crate::error::refuse;
 
@@ -107,7 +107,9 @@ impl Soup {
         while marked + (extras.len() as u64) < count {
             let row = self.draw_below(self.size.height(), &mut draws);
             let x = self.draw_below(self.size.width(), &mut draws);
-            if texel::to_plain(self.marked(x / texel::CELLS, row)) >> (x % texel::CELLS) & 1 == 0 {
+            if texel::to_plain(self.marked_texel(x / texel::CELLS, row)) >> (x % texel::CELLS) & 1
+                == 0
+            {
                 extras.insert([row, x]);
             }
         }
@@ -126,43 +128,62 @@ impl Soup {
         }
         let width = self.size.width();
         let in_texel = |column, row| -> u64 {
-            let (marked, within) = (self.marked(column, row), texel::within(width, column));
+            let (marked, within) = (self.marked_texel(column, row), texel::within(width, column));
             (0..4).map(|k| u64::from((marked[k] & within[k]).count_ones())).sum()
         };
         let in_row = |row| (0..width.div_ceil(texel::CELLS)).map(|c| in_texel(c, row)).sum::<u64>();
         (0..self.size.height()).into_par_iter().map(in_row).sum()
     }
 
-    /// Compares 128 random numbers with the threshold at once, a binary digit at a time from the
-    /// top. Each digit settles half of the cells, so few of the 32 are ever drawn.
+    /// Compares each cell's random number with the threshold, 32 cells at once, a binary digit at a
+    /// time from the top. Each digit settles half of the cells, so few of the 32 are ever drawn.
     #[inline(always)]
-    fn marked(&self, column: u32, row: u32) -> Texel {
-        let places: [_; 4] = array::from_fn(|k| place_hash(self.key, 4 * column + k as u32, row));
-        let (mut marked, mut open) = ([0; 4], [!0u32; 4]);
-        let (mut digits, mut offset) = (self.threshold, 0u32);
-        while digits != 0 && open != [0; 4] {
-            let digit = ((digits as i32) >> 31) as u32;
-            for k in 0..4 {
-                let drawn = mix(mix(places[k][0].wrapping_add(offset)) ^ places[k][1]);
-                marked[k] |= open[k] & digit & !drawn;
-                open[k] &= !(drawn ^ digit);
+    fn marked<const N: usize>(&self, column: u32, row: u32) -> Texels<N> {
+        let mut texels = [[0; N]; 4];
+        for (k, marked) in (0..).zip(&mut texels) {
+            let (mut first, mut second, mut open) = ([0; N], [0; N], [!0u32; N]);
+            for i in 0..N {
+                [first[i], second[i]] = place_hash(self.key, 4 * (column + i as u32) + k, row);
             }
-            (digits, offset) = (digits << 1, offset.wrapping_add(STRIDE));
+            let (mut digits, mut offset) = (self.threshold, 0u32);
+            while digits != 0 && open.iter().fold(0, |any, word| any | word) != 0 {
+                let digit = ((digits as i32) >> 31) as u32;
+                for i in 0..N {
+                    let drawn = mix(mix(first[i].wrapping_add(offset)) ^ second[i]);
+                    marked[i] |= open[i] & digit & !drawn;
+                    open[i] &= !(drawn ^ digit);
+                }
+                (digits, offset) = (digits << 1, offset.wrapping_add(STRIDE));
+            }
         }
-        marked
+        texels
+    }
+
+    fn marked_texel(&self, column: u32, row: u32) -> Texel {
+        self.marked::<1>(column, row).map(|[word]| word)
+    }
+
+    /// The live cells of the texels from this column on. Those past the world's width are random.
+    #[inline(always)]
+    pub fn texels<const N: usize>(&self, column: u32, row: u32) -> Texels<N> {
+        let mut texels = self.marked::<N>(column, row);
+        let first = self.extras.partition_point(|&cell| cell < [row, column * texel::CELLS]);
+        let here = |&&[y, x]: &&[u32; 2]| y == row && x / texel::CELLS < column + N as u32;
+        for [_, x] in self.extras[first..].iter().take_while(here) {
+            let i = x / texel::CELLS - column;
+            texels[*x as usize % 4][i as usize] |= 1 << (x % texel::CELLS / 4);
+        }
+        if self.inverted {
+            texels.as_flattened_mut().iter_mut().for_each(|word| *word = !*word);
+        }
+        texels
     }
 
     /// The live cells of a texel. Those past the world's width are dead.
-    #[inline(always)]
     pub fn texel(&self, column: u32, row: u32) -> Texel {
-        let mut marked = self.marked(column, row);
-        let first = self.extras.partition_point(|&cell| cell < [row, column * texel::CELLS]);
-        let here = |&&[y, x]: &&[u32; 2]| y == row && x / texel::CELLS == column;
-        for [_, x] in self.extras[first..].iter().take_while(here) {
-            marked[*x as usize % 4] |= 1 << (x % texel::CELLS / 4);
-        }
-        let within = texel::within(self.size.width(), column);
-        array::from_fn(|k| within[k] & if self.inverted { !marked[k] } else { marked[k] })
+        let (alive, within) =
+            (self.texels::<1>(column, row), texel::within(self.size.width(), column));
+        array::from_fn(|k| alive[k][0] & within[k])
     }
 }
 

@@ -3,8 +3,8 @@
 
 use std::fmt;
 
-use super::texel::{self, Texel, mix, place_hash};
-use super::{Cells, Rect, Size};
+use super::texel::{self, Texels, mix, place_hash};
+use super::{Cells, Point, Rect, Size};
 
 /// A 64-bit fingerprint of a world's size and its cells' states, shown in hexadecimal.
 /// It does not depend on the engine, the generation or the cells' ages.
@@ -37,41 +37,60 @@ impl Tally {
                 .map(|plane| cells.texels(plane, size.point(0, row).y))
                 .collect();
             for column in 0..size.width().div_ceil(texel::CELLS) {
-                let planes: Vec<_> = lines.iter_mut().filter_map(Iterator::next).collect();
-                tally.count(size, 0, column, row, &planes);
+                let texels = lines.iter_mut().filter_map(Iterator::next);
+                let planes: Vec<_> = texels.map(|texel| texel.map(|word| [word])).collect();
+                tally.count(size.point(column * texel::CELLS, row), column, row, &planes);
             }
         }
         tally
     }
 
-    /// Counts in the texel at this column and row of a world, given all its planes. In a slab,
-    /// it is hashed as the whole world would: from the slab's first row on.
+    /// Counts in some texels, given all their planes. Their first cell is at `corner`, and they are
+    /// hashed as those from this column on, in this row of the whole world.
     #[inline(always)]
-    pub fn count(&mut self, size: Size, first_row: u32, column: u32, row: u32, planes: &[Texel]) {
-        let (mut first, mut last) = (u32::MAX, 0);
-        for k in 0..4 {
-            let occupied = planes.iter().fold(0, |all, plane| all | plane[k]);
-            if occupied == 0 {
-                continue;
-            }
-            self.population += u64::from(occupied.count_ones());
-            first = first.min(4 * occupied.trailing_zeros() + k as u32);
-            last = last.max(4 * occupied.ilog2() + k as u32);
-            for (plane, texel) in (0..).zip(planes) {
+    pub fn count<const N: usize>(
+        &mut self,
+        corner: Point,
+        column: u32,
+        row: u32,
+        planes: &[Texels<N>],
+    ) {
+        let (mut occupied, mut hashes) = ([[0; N]; 4], [[0u32; N]; 2]);
+        for (plane, texels) in (0..).zip(planes) {
+            for k in 0..4 {
                 // A live cell's counter is its age, which the digest leaves out.
-                let word = if plane == 0 { texel[k] } else { texel[k] & !planes[0][k] };
-                if word != 0 {
-                    let [a, b] =
-                        place_hash([plane, 0x5bd1_e995], 4 * column + k as u32, first_row + row);
-                    let hash = mix(mix(word ^ a).wrapping_add(b));
-                    self.add_hashes([hash, mix(hash ^ a).wrapping_add(word)]);
+                let aged = if plane == 0 { [0; N] } else { planes[0][k] };
+                for i in 0..N {
+                    occupied[k][i] |= texels[k][i];
+                    let word = texels[k][i] & !aged[i];
+                    let place = 4 * (column + i as u32) + k as u32;
+                    let [a, b] = place_hash([plane, 0x5bd1_e995], place, row);
+                    let first = mix(mix(word ^ a).wrapping_add(b));
+                    let second = mix(first ^ a).wrapping_add(word);
+                    let counts = if word == 0 { 0 } else { !0 };
+                    hashes[0][i] = hashes[0][i].wrapping_add(first & counts);
+                    hashes[1][i] = hashes[1][i].wrapping_add(second & counts);
                 }
             }
         }
-        if first <= last {
-            let corner = size.point(column * texel::CELLS + first, row);
+        self.add_hashes(hashes.map(|sums| sums.into_iter().fold(0, u32::wrapping_add)));
+        let ones = occupied.as_flattened().iter().map(|word| word.count_ones());
+        self.population += u64::from(ones.fold(0, u32::wrapping_add));
+
+        let has_cells = |&i: &usize| occupied.iter().any(|words| words[i] != 0);
+        if let Some((first, last)) = (0..N).find(has_cells).zip((0..N).rfind(has_cells)) {
+            let cells = |i: usize| {
+                (0..4).zip(occupied.each_ref().map(|words| words[i])).filter(|&(_, word)| word != 0)
+            };
+            let left =
+                cells(first).fold(u32::MAX, |x, (k, word)| x.min(4 * word.trailing_zeros() + k));
+            let right = cells(last).fold(0, |x, (k, word)| x.max(4 * word.ilog2() + k));
+            let at = |i: usize, x: u32| Point {
+                x: corner.x + i64::from(i as u32 * texel::CELLS + x),
+                ..corner
+            };
             self.bounds =
-                Some(Rect::new(corner, (last - first + 1).into(), 1).including(self.bounds));
+                Some(Rect::between(at(first, left), at(last, right)).including(self.bounds));
         }
     }
 

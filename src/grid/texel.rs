@@ -9,6 +9,10 @@ use std::array;
 /// 128 cells, interleaved.
 pub type Texel = [u32; 4];
 
+/// `N` texels of a row, a word at a time: word `k` of texel `i` is `[k][i]`. A loop over such
+/// texels becomes vector code.
+pub type Texels<const N: usize> = [[u32; N]; 4];
+
 /// Cells in a texel.
 pub const CELLS: u32 = 128;
 

@@ -23,7 +23,7 @@ struct Studio {
 impl Studio {
     fn new(gpu: &Gpu, world: World, format: wgpu::TextureFormat) -> Self {
         // A plan of its own keeps the tests from tuning, and so from the user's cache.
-        let plan = Plan::new(gpu, world.size, Shape::FOR_SOFTWARE[0]);
+        let plan = Plan::new(gpu, world.size, Shape::all(true).next().unwrap());
         Self::around(gpu, Box::new(GpuEngine::planned(gpu, world, plan).unwrap()), format)
     }
 

@@ -26,6 +26,17 @@ impl Rule {
         circuit
     }
 
+    /// The circuit for a processor whose compiler fuses gates into ones of three inputs.
+    pub(crate) fn three_input_circuit(&self) -> Circuit {
+        if !self.has_conways_table() {
+            return self.circuit();
+        }
+        let builder = Builder::default();
+        let sums = sums(&builder).map(|sum| sum.map(|bit| bit.wire));
+        let lives = life::next_by_three_inputs(life::Spelt, sums, builder.wire(Node::Plane(0)));
+        builder.finish(View::Sums, &self.next_planes(&builder, lives))
+    }
+
     /// The rest of the circuit, for an engine that has its own way to look up the table.
     pub(crate) fn circuit_after_verdict(&self) -> Circuit {
         let builder = Builder::default();

@@ -1,4 +1,5 @@
-//! Conway's rule in 16 gates a cell, for the shader and the CPU engine alike.
+//! Conway's rule in 16 two-input gates a cell or 8 three-input ones, for the shader and the CPU
+//! engine alike.
 //!
 //! A line's sum takes 4 gates, [`pair`] 4 between two cells, and [`next`] 10. The last two came out
 //! of a search by simulated annealing, so their inner signals have only a rough meaning; the test
@@ -48,6 +49,47 @@ pub fn next<T: Bits>(pair: Pair<T>, [low, high]: Sum<T>, alive: T) -> T {
     in_range & (alive | odd) & !far
 }
 
+/// A way to compute gates of three inputs.
+pub trait ThreeInputs<T>: Copy {
+    /// The function whose value is bit `4a + 2b + c` of `TABLE`.
+    fn gate<const TABLE: i32>(self, inputs: [T; 3]) -> T;
+}
+
+/// Whether a cell in either of the first two lines lives. Its four gates on those lines alone serve
+/// two cells, so with the two of a sum it takes eight. It came out of the same kind of search.
+#[inline(always)]
+pub fn next_by_three_inputs<T: Bits>(gates: impl ThreeInputs<T>, sums: [Sum<T>; 3], alive: T) -> T {
+    let [[low_1, high_1], [low_2, high_2], [low_3, high_3]] = sums;
+    let lows_agree = !(low_1 ^ low_2);
+    let lean = gates.gate::<0x6a>([low_2, low_1, high_2]);
+    let tilt = lean ^ high_1;
+    let mixed = gates.gate::<0x7e>([high_1, high_2, tilt]);
+
+    let by_highs = gates.gate::<0x2c>([mixed, high_3, tilt]);
+    let by_lows = gates.gate::<0x34>([lows_agree, low_3, alive]);
+    let by_self = gates.gate::<0x7b>([high_3, alive, tilt]);
+    gates.gate::<0x18>([by_lows, by_highs, by_self])
+}
+
+/// The gates of [`next_by_three_inputs`], each in its fewest two-input ones. A GPU's compiler fuses
+/// these again, which it does not do for sums of products.
+#[derive(Clone, Copy)]
+pub struct Spelt;
+
+impl<T: Bits> ThreeInputs<T> for Spelt {
+    fn gate<const TABLE: i32>(self, [a, b, c]: [T; 3]) -> T {
+        match TABLE {
+            0x6a => (a & b) ^ c,
+            0x7e => (a ^ b) | (a ^ c),
+            0x2c => (a ^ b) & (b | c),
+            0x34 => (a ^ b) & (a | !c),
+            0x7b => !b | (a ^ c),
+            0x18 => (a ^ b) & (a ^ c),
+            _ => unreachable!("the circuit has no other gate"),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -61,6 +103,8 @@ mod tests {
             let lives = neighbours == 3 || (alive && neighbours == 2);
             assert_eq!(next(pair(line(0), line(1)), line(2), alive), lives);
             assert_eq!(next(pair(line(1), line(2)), line(0), alive), lives);
+            assert_eq!(next_by_three_inputs(Spelt, [0, 1, 2].map(line), alive), lives);
+            assert_eq!(next_by_three_inputs(Spelt, [1, 2, 0].map(line), alive), lives);
         }
     }
 }

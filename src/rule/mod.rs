@@ -2,6 +2,7 @@
 
 pub mod circuit;
 mod compile;
+pub mod cover;
 mod hensel;
 pub mod life;
 mod names;

@@ -6,7 +6,7 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Serialize};
 
 use super::wire;
-use crate::engine::slabs::{Share, Slabs};
+use crate::engine::slabs::{Action, Share, Slabs};
 use crate::engine::{Backend, Engine, World};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::interrupt::Interrupt;
@@ -36,7 +36,7 @@ pub enum Order {
     Turnover,
     Count(Blocks),
     Prepare(u64),
-    Leap(u64),
+    Act(Action),
     Forget,
     End,
 }
@@ -57,6 +57,9 @@ impl Order {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reply {
     pub slabs: Vec<u32>,
+    pub pass_length: u32,
+    /// Whether an action is finished.
+    pub is_done: bool,
     pub tally: Tally,
     pub turnover: Turnover,
     /// Whether the rank has been asked to stop.
@@ -140,12 +143,9 @@ impl Crew {
             };
             let backend = self.backend.clone().map_err(|failure| failure.into_error(""))?;
             let backend = if on_cpu && backend.gpu().is_some() { backend.cpus() } else { backend };
-            reply.slabs = self
-                .worlds
-                .entry(number)
-                .insert_entry(backend.share(world, self.share)?)
-                .get()
-                .slabs();
+            let share = backend.share(world, self.share)?;
+            (reply.slabs, reply.pass_length) = (share.slabs(), share.pass_length());
+            self.worlds.insert(number, share);
             return Ok(reply);
         }
         let Some(engine) = self.worlds.get_mut(&number) else { return Ok(reply) };
@@ -171,8 +171,8 @@ impl Crew {
             }
             Order::Prepare(generations) => engine.prepare(generations)?,
             // Its neighbours may be waiting for its halo, so there is no quiet way out.
-            Order::Leap(generations) => {
-                engine.leap(generations).unwrap_or_else(|error| wire::abort(&error))
+            Order::Act(action) => {
+                reply.is_done = engine.act(action).unwrap_or_else(|error| wire::abort(&error))
             }
             Order::Make { .. } | Order::Forget | Order::End => drop(self.worlds.remove(&number)),
         }

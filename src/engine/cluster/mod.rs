@@ -9,6 +9,7 @@ mod wire;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::slabs::{Leaps, most_ghost_rows};
 use super::{Backend, Engine, World};
 use crate::Result;
 use crate::error::refuse;
@@ -44,22 +45,17 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub(super) fn engine(
-        self: &Arc<Self>,
-        world: World,
-        on_cpu: bool,
-        depth: u64,
-    ) -> Result<Box<dyn Engine>> {
+    pub(super) fn engine(self: &Arc<Self>, world: World, on_cpu: bool) -> Result<Box<dyn Engine>> {
         if self.ranks > world.size.height() as usize {
             refuse!("a {} world has too few rows for {} ranks", world.size, self.ranks);
         }
         let number = self.worlds.fetch_add(1, Ordering::Relaxed);
-        let mut engine = Spread { cluster: self.clone(), number, world, depth, slabs: Vec::new() };
-        engine.slabs = engine
-            .ask_all(Order::make(world, on_cpu))?
-            .into_iter()
-            .flat_map(|reply| reply.slabs)
-            .collect();
+        let mut engine =
+            Spread { cluster: self.clone(), number, world, leaps: None, slabs: Vec::new() };
+        let replies = engine.ask_all(Order::make(world, on_cpu))?;
+        let pass_length = replies.iter().map(|reply| reply.pass_length).fold(u32::MAX, u32::min);
+        engine.slabs = replies.into_iter().flat_map(|reply| reply.slabs).collect();
+        engine.leaps = Some(Leaps::new(world, &engine.slabs, most_ghost_rows(world), pass_length));
         Ok(Box::new(engine))
     }
 }
@@ -69,7 +65,8 @@ struct Spread {
     cluster: Arc<Cluster>,
     number: u64,
     world: World,
-    depth: u64,
+    /// `None` until the ranks have made their shares.
+    leaps: Option<Leaps>,
     slabs: Vec<u32>,
 }
 
@@ -111,6 +108,7 @@ impl Engine for Spread {
     }
 
     fn sow(&mut self, soup: &Soup) -> Result<()> {
+        self.leaps.iter_mut().for_each(Leaps::reset);
         let Soup { key, threshold, ref extras, inverted, .. } = *soup;
         self.ask_all(Order::Sow { key, threshold, extras: extras.clone(), inverted }).map(drop)
     }
@@ -131,6 +129,7 @@ impl Engine for Spread {
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
+        self.leaps.iter_mut().for_each(Leaps::reset);
         let order = |(rank, part): (usize, Rect)| {
             (rank, Order::Write(part), cells.bytes(part.top..part.bottom()).to_vec())
         };
@@ -182,12 +181,18 @@ impl Engine for Spread {
     }
 
     fn advance(&mut self, generations: u64) -> Result<u64> {
-        let length = generations.min(self.depth);
-        if self.ask_all(Order::Leap(length))?.iter().any(|reply| reply.is_signalled) {
+        let (mut leaps, mut is_signalled) = (self.leaps.expect("the shares are made"), false);
+        let done = leaps.advance(generations, |action| {
+            let replies = self.ask_all(Order::Act(action))?;
+            is_signalled |= replies.iter().any(|reply| reply.is_signalled);
+            Ok(replies.iter().all(|reply| reply.is_done))
+        })?;
+        self.leaps = Some(leaps);
+        if is_signalled {
             // Rank 0 alone knows whether there is a checkpoint to save first.
             signal_hook::low_level::raise(signal_hook::consts::SIGTERM)?;
         }
-        Ok(length)
+        Ok(done)
     }
 
     fn slabs(&self) -> Vec<u32> {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::engine::slabs::Share;
-use crate::grid::Cells;
+use crate::grid::texel::Texel;
 use crate::{Error, Result};
 
 const ORDER: mpi::Tag = 1;
@@ -33,7 +33,7 @@ impl Job {
             Error::Device("this MPI lacks MPI_THREAD_SERIALIZED; use another build of it".into())
         })?;
         let world = universe.world();
-        let share = Share { rank: world.rank() as usize, ranks: world.size() as usize, post };
+        let share = Share { rank: world.rank() as usize, ranks: world.size() as usize, swap };
         let seat = world.split_shared(world.rank()).rank() as usize;
         Ok(Self { _universe: universe, share, seat })
     }
@@ -63,28 +63,29 @@ pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
     )
 }
 
-fn post(outgoing: &[(usize, Cells)], incoming: &mut [(usize, Cells)]) {
-    let (world, rows) =
-        (SimpleCommunicator::world(), |cells: &Cells| cells.rect().top..cells.rect().bottom());
+fn swap(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>> {
+    let world = SimpleCommunicator::world();
     mpi::request::scope(|scope| {
-        let begin = |(rank, cells): &'_ (usize, Cells)| (*rank as i32, rows(cells));
-        let sends: Vec<_> = outgoing
-            .iter()
-            .map(|parcel| {
-                let (rank, rows) = begin(parcel);
-                world.process_at_rank(rank).immediate_send_with_tag(
+        let sends: Vec<_> = (outgoing.iter())
+            .map(|(rank, texels)| {
+                world.process_at_rank(*rank as i32).immediate_send_with_tag(
                     scope,
-                    parcel.1.bytes(rows),
+                    texels.as_flattened(),
                     HALO,
                 )
             })
             .collect();
-        for parcel in incoming {
-            let (rank, rows) = begin(parcel);
-            world.process_at_rank(rank).receive_into_with_tag(parcel.1.bytes_mut(rows), HALO);
-        }
+        // Two ranks on a torus send each other two messages. What one sends up, first, the other
+        // has from below, so they are received in the opposite order.
+        let receive = |(rank, _): &(usize, _)| {
+            let (words, _) = world.process_at_rank(*rank as i32).receive_vec_with_tag::<u32>(HALO);
+            words.as_chunks().0.to_vec()
+        };
+        let mut incoming: Vec<_> = outgoing.iter().rev().map(receive).collect();
         sends.into_iter().for_each(|send| send.wait_without_status());
-    });
+        incoming.reverse();
+        incoming
+    })
 }
 
 /// Ends the whole job at once.

@@ -1,150 +1,71 @@
-//! How the CPU engine keeps its cells.
-//!
-//! A tile's row is four streams of 512 bits, interleaved as a texel is: the row's cell `x` is bit
-//! `x / 4` of stream `x % 4`. One byte of each stream thus makes a *group* of 32 cells. Groups 1 to
-//! 62 are the tile's own. Groups 0 and 63 are empty, with room for the halo that a pass needs.
+//! The CPU engine's cells, as tiles, and the ways in and out of them.
 
-use std::array;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
-
-use crate::engine::World;
-use crate::engine::tiling::Tiling;
+use super::tile::{GROUP, Row, TILE_TEXELS, TILE_WIDTH, Tile};
+use crate::engine::store::Area;
+use crate::engine::tiling::{Tiling, overlap};
+use crate::engine::{Part, World};
 use crate::grid::texel::{self, CELLS, Texel};
-use crate::grid::{Edges, Soup, Tally};
+use crate::grid::{Edges, Soup};
 
-const _: () =
-    assert!(cfg!(target_endian = "little"), "groups are the bytes of little-endian words");
-
-/// Cells in a group.
-pub const GROUP: u32 = 32;
-/// Cells across a tile.
-pub const TILE_WIDTH: u32 = 62 * GROUP;
-/// Words in a stream.
-pub const STREAM: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub struct Row(pub [u64; 4 * STREAM]);
-
-impl Row {
-    /// The row with these cells set, counted from the start of its halo.
-    pub fn mask(cells: Range<u32>) -> Self {
-        Self(array::from_fn(|index| {
-            let (stream, word) = ((index / STREAM) as u32, (index % STREAM) as u32);
-            let before =
-                |x: u32| (1u128 << ((x + 3 - stream) / 4).saturating_sub(64 * word).min(64)) - 1;
-            (before(cells.end) & !before(cells.start)) as u64
-        }))
-    }
-
-    #[inline(always)]
-    pub fn keep(&mut self, mask: &Self) {
-        self.0.iter_mut().zip(mask.0).for_each(|(word, mask)| *word &= mask);
-    }
-
-    #[inline(always)]
-    pub fn group(&self, group: u32) -> [u8; 4] {
-        bytemuck::cast_ref::<_, [[u8; 64]; 4]>(self).each_ref().map(|stream| stream[group as usize])
-    }
-
-    #[inline(always)]
-    pub fn set_group(&mut self, group: u32, bytes: [u8; 4]) {
-        let streams = bytemuck::cast_mut::<_, [[u8; 64]; 4]>(self);
-        streams.iter_mut().zip(bytes).for_each(|(stream, byte)| stream[group as usize] = byte);
-    }
-
-    /// Half a texel, from the tile's cell `x`. Tiles meet in the middle of every other texel.
-    #[inline(always)]
-    fn half(&self, x: u32) -> [u32; 4] {
-        let [low, high] = [1, 2].map(|group| self.group(x / GROUP + group));
-        array::from_fn(|k| u16::from_le_bytes([low[k], high[k]]).into())
-    }
-
-    #[inline(always)]
-    fn set_half(&mut self, x: u32, half: [u32; 4]) {
-        self.set_group(x / GROUP + 1, half.map(|word| word as u8));
-        self.set_group(x / GROUP + 2, half.map(|word| (word >> 8) as u8));
-    }
+/// Every stored row. In a slab, the ghost rows are among them.
+pub struct Board {
+    /// Its size is that of the stored rows.
+    pub world: World,
+    pub part: Part,
+    pub own_rows: Range<u32>,
+    pub tiling: Tiling,
+    pub tiles: Vec<Tile>,
+    pub planes: usize,
 }
 
-/// Every tile's rows, with each row's planes together. An empty tile may have no rows at all.
-pub struct Board {
-    pub world: World,
-    pub tiling: Tiling,
-    pub tiles: Vec<Vec<Row>>,
-    pub planes: usize,
-    /// As in [`crate::engine::Part`].
-    pub first_row: u32,
+/// Where one plane of a row is.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// The tiles that it runs through, from the west.
+    pub tiles: &'a [Tile],
+    pub index: usize,
 }
 
 impl Board {
-    pub fn new(world: World, tiling: Tiling) -> Self {
+    pub fn new(own: World, part: Part, tile_rows: u32) -> Self {
+        let (size, planes) = (part.stored(own.size), own.rule.planes());
+        let tiling = Tiling::new(size, TILE_WIDTH, tile_rows);
+        let tile = |tile| {
+            let (columns, rows) = tiling.extent(tile);
+            Tile::new(columns.len() as u32, rows.len() * planes)
+        };
         Self {
-            world,
+            world: World { size, ..own },
+            part,
+            own_rows: part.own_rows(own.size),
             tiling,
-            tiles: vec![Vec::new(); tiling.count()],
-            planes: world.rule.planes(),
-            first_row: 0,
+            tiles: (0..tiling.count()).map(tile).collect(),
+            planes,
         }
     }
 
-    /// The row of the tile that has the cell in column `x`.
     #[inline(always)]
-    pub fn row(&self, plane: usize, y: u32, x: u32) -> &Row {
-        static EMPTY: Row = Row([0; 4 * STREAM]);
-        let tile = (y / self.tiling.height * self.tiling.across + x / TILE_WIDTH) as usize;
-        self.tiles[tile]
-            .get((y % self.tiling.height) as usize * self.planes + plane)
-            .unwrap_or(&EMPTY)
-    }
-
-    /// The tiles that a row runs through, and its place in each of them.
-    #[inline(always)]
-    fn locate(&self, plane: usize, y: u32) -> (Range<usize>, usize) {
-        let first = self.tiling.at(0, y);
-        (
-            first..first + self.tiling.across as usize,
-            (y % self.tiling.height) as usize * self.planes + plane,
-        )
-    }
-
-    /// Some texels of a row.
-    #[inline(always)]
-    pub fn texels(&self, plane: usize, y: u32, columns: Range<u32>) -> impl Iterator<Item = Texel> {
-        let (tiles, index) = self.locate(plane, y);
-        let tiles = &self.tiles[tiles];
-        columns.map(
-            #[inline(always)]
-            move |column| texel_in(tiles, index, column),
-        )
-    }
-
-    /// Sets a row's texels from this column on.
-    pub fn set_texels(&mut self, plane: usize, y: u32, column: u32, texels: &[Texel]) {
-        let (tiles, index) = self.locate(plane, y);
-        let length = self.tiling.extent(tiles.start).1.len() * self.planes;
-        let (tiles, width) = (&mut self.tiles[tiles], self.world.size.width());
-        for (x, &texel) in (column * CELLS..).step_by(CELLS as usize).zip(texels) {
-            for (x, half) in [(x, texel), (x + 64, texel.map(|word| word >> 16))] {
-                if x < width {
-                    let rows = &mut tiles[(x / TILE_WIDTH) as usize];
-                    if rows.is_empty() {
-                        *rows = vec![Row::default(); length];
-                    }
-                    rows[index].set_half(x % TILE_WIDTH, half);
-                }
-            }
+    pub fn line(&self, plane: usize, y: u32) -> Line<'_> {
+        Line {
+            tiles: &self.tiles[self.tiling.at(0, y)..][..self.tiling.across as usize],
+            index: (y % self.tiling.height) as usize * self.planes + plane,
         }
     }
 
-    /// The 32 cells from column `x`, which may lie anywhere, as a group.
+    /// The row of the whole world that one of its own rows is.
+    pub fn row_in_whole(&self, y: u32) -> u32 {
+        self.part.first_row + (y - self.own_rows.start)
+    }
+
+    /// The 32 cells of a line from column `x`, which may lie anywhere, as a group.
     #[inline(always)]
-    pub fn group_from(&self, plane: usize, y: u32, x: i64) -> [u8; 4] {
+    pub fn group_from(&self, line: Line<'_>, x: i64) -> [u8; 4] {
         let width = i64::from(self.world.size.width());
-        let stored = |x: u32| self.row(plane, y, x).group(x % TILE_WIDTH / GROUP + 1);
+        let stored = |x: u32| {
+            line.tiles[(x / TILE_WIDTH) as usize].group(line.index, x % TILE_WIDTH / GROUP + 1)
+        };
         let on_grid = (0..width).contains(&x);
         if self.world.edges == Edges::Dead {
             return if on_grid { stored(x as u32) } else { [0; 4] };
@@ -167,72 +88,85 @@ impl Board {
         texel::from_plain((cells as u32).into()).map(|word| word as u8)
     }
 
-    /// The tally of the texels that begin in a tile.
+    /// The tiles that have some of an area.
+    pub fn tiles_under(&self, area: &Area) -> impl Iterator<Item = usize> + use<> {
+        self.tiling.covering(area.cell_columns(self.world), area.rows.clone())
+    }
+
+    /// For each line of an area that a tile has: its row, its index in the tile, the texels of the
+    /// tile's that are in the area, and the place of the first among the area's.
+    fn shared_lines(
+        &self,
+        tile: usize,
+        area: &Area,
+    ) -> impl Iterator<Item = (u32, usize, Range<usize>, usize)> + use<> {
+        let ((columns, rows), planes, area) = (self.tiling.extent(tile), self.planes, area.clone());
+        let first = columns.start / CELLS;
+        let shared = overlap(&(first..first + TILE_TEXELS as u32), &area.columns);
+        let lines =
+            overlap(&rows, &area.rows).flat_map(move |y| (0..planes).map(move |plane| (y, plane)));
+        lines.map(move |(y, plane)| {
+            let in_area = plane * area.rows.len() + (y - area.rows.start) as usize;
+            (
+                y,
+                (y - rows.start) as usize * planes + plane,
+                (shared.start - first) as usize..(shared.end - first) as usize,
+                in_area * area.columns.len() + (shared.start - area.columns.start) as usize,
+            )
+        })
+    }
+
+    /// Adds a tile's cells to an area's texels.
     #[inline(always)]
-    pub fn tally(&self, tile: usize) -> Tally {
-        let mut tally = Tally::default();
-        if self.tiles[tile..].iter().take(2).all(Vec::is_empty) {
-            return tally;
-        }
-        let (columns, rows) = self.tiling.extent(tile);
-        let (mut planes, first) = (vec![[0; 4]; self.planes], rows.start);
-        let tiles = &self.tiles[self.locate(0, first).0];
-        for y in rows {
-            for column in columns.start.div_ceil(CELLS)..columns.end.div_ceil(CELLS) {
-                for (plane, texel) in planes.iter_mut().enumerate() {
-                    *texel = texel_in(tiles, (y - first) as usize * self.planes + plane, column);
-                }
-                tally.count(self.world.size, self.first_row, column, y, &planes);
+    pub fn load(&self, tile: usize, area: &Area, texels: &mut [Texel]) {
+        let left = self.tiling.extent(tile).0.start;
+        for (_, line, shared, first) in self.shared_lines(tile, area) {
+            let own = self.tiles[tile].get(line).to_texels(left);
+            for (texel, i) in texels[first..].iter_mut().zip(shared) {
+                (0..4).for_each(|k| texel[k] |= own[k][i]);
             }
         }
-        tally
     }
 
-    pub fn tiles_mut(&mut self) -> impl ParallelIterator<Item = TileMut<'_>> {
-        let (tiling, planes) = (self.tiling, self.planes);
-        let tiles = self.tiles.par_iter_mut().enumerate();
-        tiles.map(move |(tile, rows)| TileMut { rows, extent: tiling.extent(tile), planes })
-    }
-}
-
-/// A texel of the row with this index in a row of tiles.
-#[inline(always)]
-fn texel_in(tiles: &[Vec<Row>], index: usize, column: u32) -> Texel {
-    let mut texel = [0; 4];
-    for (x, shift) in [(column * CELLS, 0), (column * CELLS + 64, 16)] {
-        if let Some(row) = tiles.get((x / TILE_WIDTH) as usize).and_then(|rows| rows.get(index)) {
-            texel
-                .iter_mut()
-                .zip(row.half(x % TILE_WIDTH))
-                .for_each(|(word, half)| *word |= half << shift);
+    /// Sets a tile's cells from an area's texels, and tells `changed` each row that this changes.
+    #[inline(always)]
+    pub fn save(
+        &mut self,
+        tile: usize,
+        area: &Area,
+        texels: &[Texel],
+        mut changed: impl FnMut(u32),
+    ) {
+        let left = self.tiling.extent(tile).0.start;
+        for (y, line, shared, first) in self.shared_lines(tile, area) {
+            let tile = &mut self.tiles[tile];
+            let before = tile.get(line);
+            let mut own = before.to_texels(left);
+            for (texel, i) in texels[first..].iter().zip(shared) {
+                (0..4).for_each(|k| own[k][i] = texel[k]);
+            }
+            let row = Row::from_texels(&own, left);
+            if row != before {
+                tile.allocate();
+                tile.set(line, &row);
+                changed(y);
+            }
         }
     }
-    texel
-}
 
-/// One tile, to fill.
-pub struct TileMut<'a> {
-    rows: &'a mut Vec<Row>,
-    extent: (Range<u32>, Range<u32>),
-    planes: usize,
-}
-
-impl TileMut<'_> {
+    /// Fills a tile from a soup.
     #[inline(always)]
-    pub fn sow(&mut self, soup: &Soup, first_row: u32) {
-        let (columns, rows) = self.extent.clone();
-        self.rows.clear();
-        self.rows.resize(rows.len() * self.planes, Row::default());
-        for (y, row) in rows.zip(self.rows.iter_mut().step_by(self.planes)) {
-            for column in columns.start / CELLS..columns.end.div_ceil(CELLS) {
-                let texel = soup.texel(column, first_row + y);
-                for shift in [0, 16] {
-                    let x = column * CELLS + 4 * shift;
-                    if columns.contains(&x) {
-                        row.set_half(x - columns.start, texel.map(|word| word >> shift));
-                    }
-                }
-            }
+    pub fn sow(&self, index: usize, soup: &Soup, tile: &mut Tile) {
+        let (columns, rows) = self.tiling.extent(index);
+        let own_cells = Row::mask(GROUP..GROUP + columns.len() as u32);
+        tile.allocate();
+        for y in overlap(&rows, &self.own_rows) {
+            let texels = soup.texels(columns.start / CELLS, self.row_in_whole(y));
+            let mut row = Row::from_texels(&texels, columns.start);
+            row.keep(&own_cells);
+            let line = (y - rows.start) as usize * self.planes;
+            tile.set(line, &row);
+            (1..self.planes).for_each(|plane| tile.set(line + plane, &Row::default()));
         }
     }
 }

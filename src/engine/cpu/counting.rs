@@ -2,10 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::board::{Row, STREAM};
+use super::tile::{Row, STREAM};
 use super::vector::{four_cells, has_ternary, load, store, sum, ternary, two_sums};
 use crate::rule::ByTotal;
-use crate::rule::life::{self, Sum};
+use crate::rule::life::{self, Sum, ThreeInputs};
 
 /// Says whether a cell lives from the sums of three rows, its own among the first two.
 trait Counting {
@@ -194,52 +194,20 @@ impl Counting for Conway {
     #[inline(always)]
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
         if has_ternary(simd) {
-            next_by_ternary(simd, sums, alive)
+            life::next_by_three_inputs(Gates(simd), sums, alive)
         } else {
             life::next(life::pair(sums[0], sums[1]), sums[2], alive)
         }
     }
 }
 
-/// Conway's rule in six three-input gates a cell, found by the same kind of search as [`life::next`].
-#[inline(always)]
-fn next_by_ternary<S: Simd>(simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
-    let [[low_1, high_1], [low_2, high_2], [low_3, high_3]] = sums;
-    // These four depend on the first two rows alone, and so serve two cells.
-    let lows_agree = !(low_1 ^ low_2);
-    let lean = ternary::<S, 0x6a>(simd, [low_2, low_1, high_2]);
-    let tilt = ternary::<S, 0x36>(simd, [lean, high_1, lean]);
-    let mixed = ternary::<S, 0x7e>(simd, [high_1, high_2, tilt]);
+/// Three-input gates on vectors.
+#[derive(Clone, Copy)]
+struct Gates<S>(S);
 
-    let by_highs = ternary::<S, 0x2c>(simd, [mixed, high_3, tilt]);
-    let by_lows = ternary::<S, 0x34>(simd, [lows_agree, low_3, alive]);
-    let by_self = ternary::<S, 0x7b>(simd, [high_3, alive, tilt]);
-    ternary::<S, 0x18>(simd, [by_lows, by_highs, by_self])
-}
-
-#[cfg(test)]
-mod tests {
-    use fearless_simd::dispatch;
-
-    use super::super::vector::{levels, ternary_sum};
-    use super::*;
-
+impl<S: Simd> ThreeInputs<S::u64s> for Gates<S> {
     #[inline(always)]
-    fn lives<S: Simd>(simd: S, block: u64, rows: [u64; 3]) -> bool {
-        let cell = |index: u64| S::u64s::splat(simd, block >> index & 1);
-        let sums =
-            rows.map(|row| ternary_sum(simd, [0, 1, 2].map(|column| cell(3 * row + column))));
-        next_by_ternary(simd, sums, cell(4))[0] & 1 == 1
-    }
-
-    /// Any processor can check the AVX-512 circuit, since `ternary` has a portable form.
-    #[test]
-    fn the_ternary_circuit_follows_conways_rule() {
-        for (level, block) in levels().into_iter().flat_map(|l| (0..512u64).map(move |b| (l, b))) {
-            let expected = block.count_ones() == 3 || (block.count_ones() == 4 && block & 16 != 0);
-            for rows in [[0, 1, 2], [1, 2, 0]] {
-                assert_eq!(dispatch!(level, simd => lives(simd, block, rows)), expected);
-            }
-        }
+    fn gate<const TABLE: i32>(self, inputs: [S::u64s; 3]) -> S::u64s {
+        ternary::<S, TABLE>(self.0, inputs)
     }
 }

@@ -1,50 +1,86 @@
-//! Counts a board's cells where they lie.
+//! Counts a board's cells where they lie. Ghost rows count for nothing.
 
 use std::array;
+use std::ops::Range;
 
-use super::board::{Board, GROUP, Row, TILE_WIDTH};
-use crate::grid::{Blocks, Turnover, texel};
-
-#[inline(always)]
-fn ones(row: &Row) -> u64 {
-    row.0.iter().map(|word| u64::from(word.count_ones())).sum()
-}
+use super::activity::runs;
+use super::board::Board;
+use super::tile::{GROUP, Row, TILE_TEXELS, TILE_WIDTH, Tile};
+use crate::engine::tiling::overlap;
+use crate::grid::texel::{self, CELLS};
+use crate::grid::{Blocks, Size, Tally, Turnover};
 
 impl Board {
-    /// A tile's cells that are not dead.
+    /// The own rows among some bands of a tile, each with the index of its first line.
+    fn rows_in(&self, tile: usize, bands: u64) -> impl Iterator<Item = (u32, usize)> {
+        let rows = self.tiling.extent(tile).1;
+        let own = move |run: Range<u32>| {
+            overlap(&(rows.start + run.start..rows.start + run.end), &self.own_rows)
+        };
+        runs(bands, rows.len())
+            .flat_map(own)
+            .map(move |y| (y, (y - rows.start) as usize * self.planes))
+    }
+
+    /// The cells that are not dead, in some bands of a tile.
     #[inline(always)]
-    pub fn population(&self, tile: usize) -> u64 {
+    pub fn population(&self, tile: usize, bands: u64) -> u64 {
         let mut population = 0;
-        for planes in self.tiles[tile].chunks(self.planes) {
-            let mut occupied = planes[0];
-            for plane in &planes[1..] {
+        for (_, line) in self.rows_in(tile, bands) {
+            let mut occupied = self.tiles[tile].get(line);
+            for plane in 1..self.planes {
+                let plane = self.tiles[tile].get(line + plane);
                 occupied = Row(array::from_fn(|word| occupied.0[word] | plane.0[word]));
             }
-            population += ones(&occupied);
+            population += occupied.0.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
         }
         population
     }
 
-    /// How a tile differs from its rows as they were. Missing rows are empty.
+    /// How some bands of a tile differ from what they were.
     #[inline(always)]
-    pub fn turnover(&self, tile: usize, before: &[Row]) -> Turnover {
-        let (now, empty) = (&self.tiles[tile], Row::default());
-        let in_row = |index| {
-            let [before, now] = [before, now].map(|rows| rows.get(index).unwrap_or(&empty));
-            before
-                .0
-                .iter()
-                .zip(&now.0)
-                .map(|(&before, &now)| Turnover::between(before, now))
-                .sum::<Turnover>()
-        };
-        (0..now.len().max(before.len())).step_by(self.planes).map(in_row).sum()
+    pub fn turnover(&self, tile: usize, bands: u64, before: &Tile) -> Turnover {
+        let mut turnover = Turnover::default();
+        for (_, line) in self.rows_in(tile, bands) {
+            let (before, now) = (before.get(line), self.tiles[tile].get(line));
+            let words =
+                before.0.iter().zip(&now.0).map(|(&before, &now)| Turnover::between(before, now));
+            turnover = [turnover, words.sum()].into_iter().sum();
+        }
+        turnover
     }
 
-    /// Adds up the live cells of one row of aligned blocks.
+    /// The tally of the texels that begin in some bands of a tile, in an engine of this size.
     #[inline(always)]
-    pub fn count_blocks(&self, blocks: Blocks, row: u32, counts: &mut [u64]) {
-        let size = self.world.size;
+    pub fn tally(&self, tile: usize, bands: u64, size: Size) -> Tally {
+        let (mut tally, columns) = (Tally::default(), self.tiling.extent(tile).0);
+        let column = columns.start / CELLS;
+        let begins_in_a_texel = !columns.start.is_multiple_of(CELLS);
+        let east =
+            (columns.end < size.width() && !begins_in_a_texel).then(|| &self.tiles[tile + 1]);
+        let mut planes = vec![[[0; TILE_TEXELS]; 4]; self.planes];
+        for (y, first) in self.rows_in(tile, bands) {
+            for (line, texels) in (first..).zip(&mut planes) {
+                *texels = self.tiles[tile].get(line).to_texels(columns.start);
+                if begins_in_a_texel {
+                    texels.iter_mut().for_each(|words| words[0] = 0);
+                }
+                if let Some(east) = east {
+                    let (low, high) = (east.group(line, 1), east.group(line, 2));
+                    for (k, words) in texels.iter_mut().enumerate() {
+                        words[TILE_TEXELS - 1] |= u32::from_le_bytes([0, 0, low[k], high[k]]);
+                    }
+                }
+            }
+            let corner = size.point(column * CELLS, y - self.own_rows.start);
+            tally.count(corner, column, self.row_in_whole(y), &planes);
+        }
+        tally
+    }
+
+    /// Adds up the live cells of one row of aligned blocks, in an engine of this size.
+    #[inline(always)]
+    pub fn count_blocks(&self, size: Size, blocks: Blocks, row: u32, counts: &mut [u64]) {
         let strip = blocks.block(0, row).including(Some(blocks.block(blocks.across - 1, row)));
         let Some(on_grid) = strip.intersection(size.rect()) else { return };
         let (columns, rows) = size.indices(on_grid);
@@ -57,9 +93,10 @@ impl Board {
                 let masks = texel::from_plain(((1 << part) - 1) << offset);
                 let mut sums = [0u32; 64];
                 for y in rows.clone() {
-                    let streams: &[[u8; 64]; 4] = bytemuck::cast_ref(self.row(0, y, left));
+                    let line = self.line(0, self.own_rows.start + y);
+                    let cells = line.tiles[(left / TILE_WIDTH) as usize].get(line.index);
                     let mut in_row = [0u8; 64];
-                    for (stream, mask) in streams.iter().zip(masks) {
+                    for (stream, mask) in cells.streams().iter().zip(masks) {
                         for (sum, byte) in in_row.iter_mut().zip(stream) {
                             *sum += (byte & mask as u8).count_ones() as u8;
                         }

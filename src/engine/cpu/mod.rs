@@ -1,29 +1,42 @@
 //! The CPU engine: bit-packed tiles, stepped many generations at a time in the cache, on all cores.
 
+mod activity;
 mod board;
 mod counting;
 mod counts;
+mod jit;
 mod narrow;
 mod pass;
 mod program;
+mod schedule;
+mod scratch;
+mod stepper;
+mod tile;
 mod vector;
 
 use std::mem;
+use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use super::part::SlabEngine;
 use super::store::{self, Area, Store};
-use super::tiling::{Activity, Tiling};
+use super::tiling::PASSES_AT_REST;
 use super::{Engine, Part, World};
-use crate::grid::texel::Texel;
+use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
 use crate::{Result, memory};
-pub use board::TILE_WIDTH;
-use board::{Board, Row};
+use activity::{MAX_TILE_ROWS, bands_of, runs};
+use board::Board;
+use counting::Kernel;
 use narrow::Narrow;
-use pass::{DEPTH, MAX_TILE_ROWS, Stepper};
+use schedule::{PASS, Schedule, all_bands};
+use scratch::DEPTH;
+use stepper::{Stepper, kernel_for};
+pub use tile::TILE_WIDTH;
+use tile::Tile;
 pub use vector::levels;
 
 /// A world of up to this many cells is not worth sharing among threads.
@@ -31,48 +44,45 @@ const SMALL: u64 = 1 << 18;
 
 /// A world in the host's memory.
 pub struct CpuEngine {
+    world: World,
     board: Board,
-    /// Each tile's room for its next state. That of a busy tile holds its last.
-    spare: Vec<Vec<Row>>,
-    activity: Vec<Activity>,
-    last_length: Option<u32>,
+    schedule: Schedule,
     /// Until a cell may have changed.
     tally: Option<Tally>,
-    stepper: Stepper,
+    /// Made when it is first needed: many worlds are only loaded and saved.
+    stepper: OnceLock<Stepper>,
+    /// Where the world is narrow, and the rule allows it.
+    narrow: Option<(Narrow, Kernel)>,
     level: Level,
 }
 
 impl CpuEngine {
     /// An engine on the best vector instructions that this processor has.
     pub fn new(world: World) -> Result<Self> {
-        Self::check_fit(world)?;
-        // Tall tiles waste least on their halos, but every core should have a few.
-        let is_small = world.size.area() <= SMALL;
-        let wanted = if is_small { 1 } else { 2 * rayon::current_num_threads() as u32 };
-        let down = wanted.div_ceil(world.size.width().div_ceil(TILE_WIDTH));
-        let tallest = MAX_TILE_ROWS / (world.rule.planes() as u32).div_ceil(2);
-        let rows = world.size.height().div_ceil(down).clamp(4 * DEPTH, tallest);
-        Ok(Self::shaped(world, rows, Level::new()))
+        Self::slab(world, Part::all_of(world.size))
     }
 
     pub fn slab(world: World, part: Part) -> Result<Self> {
-        let mut engine = Self::new(world)?;
-        engine.board.first_row = part.first_row;
-        Ok(engine)
+        let size = part.stored(world.size);
+        Self::check_fit(World { size, ..world }, |size| size)?;
+        // Tall tiles waste least on their halos, but every core should have a few.
+        let wanted = if size.area() <= SMALL { 1 } else { 2 * rayon::current_num_threads() as u32 };
+        let tallest = MAX_TILE_ROWS / (world.rule.planes() as u32).div_ceil(2);
+        let down =
+            wanted.div_ceil(size.width().div_ceil(TILE_WIDTH)).max(size.height().div_ceil(tallest));
+        Ok(Self::build(world, part, size.height().div_ceil(down).max(4 * DEPTH), Level::new()))
     }
 
-    /// An engine with tiles of this many rows, from [`DEPTH`] up, on these instructions.
+    /// An engine with tiles of this many rows, up to 1024, on these instructions.
     pub fn shaped(world: World, tile_rows: u32, level: Level) -> Self {
-        let tiling = Tiling::new(world.size, TILE_WIDTH, tile_rows);
-        Self {
-            board: Board::new(world, tiling),
-            spare: vec![Vec::new(); tiling.count()],
-            activity: vec![Activity::Blank; tiling.count()],
-            last_length: None,
-            tally: None,
-            stepper: Stepper::new(world.rule),
-            level,
-        }
+        Self::build(world, Part::all_of(world.size), tile_rows, level)
+    }
+
+    fn build(world: World, part: Part, tile_rows: u32, level: Level) -> Self {
+        let board = Board::new(world, part, tile_rows);
+        let narrow = Narrow::of(&board).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
+        let schedule = Schedule::new(&board);
+        Self { world, board, schedule, tally: None, stepper: OnceLock::new(), narrow, level }
     }
 
     /// The instructions and threads that an engine gets here.
@@ -85,9 +95,9 @@ impl CpuEngine {
         )
     }
 
-    /// The bytes that a world needs, if they are to be had.
-    pub fn check_fit(world: World) -> Result<u64> {
-        let needs = |size| Self::bytes_needed(size, world.rule);
+    /// The bytes that a world needs, if they are to be had. `stored` adds any ghost rows to a size.
+    pub fn check_fit(world: World, stored: impl Fn(Size) -> Size) -> Result<u64> {
+        let needs = |size| Self::bytes_needed(stored(size), world.rule);
         // Asking the system takes longer than a small world's whole run.
         if needs(world.size) > 1 << 22 {
             memory::check(world.size, needs, memory::available(), "memory")?;
@@ -97,128 +107,187 @@ impl CpuEngine {
 
     /// The memory that a world takes when no tile of it is empty.
     pub fn bytes_needed(size: Size, rule: Rule) -> u64 {
-        let rows = u64::from(size.width().div_ceil(TILE_WIDTH)) * u64::from(size.height());
-        rows * (2 * rule.planes() * size_of::<Row>()) as u64
+        let whole_tiles = (size.width() - 1) / TILE_WIDTH;
+        let line = u64::from(whole_tiles) * Tile::line_bytes(TILE_WIDTH)
+            + Tile::line_bytes(size.width() - whole_tiles * TILE_WIDTH);
+        2 * line * u64::from(size.height()) * rule.planes() as u64
+    }
+
+    /// Each tile that may have cells, with the bands that may.
+    fn occupied_bands(&self) -> impl Iterator<Item = (usize, u64)> {
+        let bands = self.schedule.tiles.iter().map(|tile| tile.activity.occupied.anywhere);
+        bands.enumerate().filter(|&(_, bands)| bands != 0)
+    }
+
+    fn step_narrow(&mut self, generations: u64) -> Option<u64> {
+        let (narrow, kernel) = self.narrow.as_ref()?;
+        let (length, bands) = (generations.min(Narrow::SLICE), all_bands(&self.board, 0));
+        let (tile, state) = (&mut self.board.tiles[0], &mut self.schedule.tiles[0]);
+        dispatch!(self.level, simd => narrow.run(simd, kernel, length, tile, &mut state.spare));
+        mem::swap(tile, &mut state.spare);
+        state.stepped = bands;
+        self.schedule.mark(0, bands);
+        self.tally = None;
+        Some(length)
     }
 }
 
 impl Engine for CpuEngine {
     fn world(&self) -> World {
-        self.board.world
+        self.world
     }
 
     fn sow(&mut self, soup: &Soup) -> Result<()> {
         self.tally = None;
-        let (level, first_row) = (self.level, self.board.first_row);
-        self.board
-            .tiles_mut()
-            .for_each(|mut tile| dispatch!(level, _ => tile.sow(soup, first_row)));
-        self.activity.fill(Activity::Busy);
+        let mut tiles = mem::take(&mut self.board.tiles);
+        tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
+            dispatch!(self.level, _ => self.board.sow(index, soup, tile));
+        });
+        self.board.tiles = tiles;
+        self.schedule.mark_all(&self.board);
         Ok(())
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
-        store::read(self, self.world(), rect)
+        store::read(self, self.world, rect)
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
-        store::write(self, self.world(), cells)
+        store::write(self, self.world, cells)
     }
 
     fn tally(&mut self) -> Result<Tally> {
-        let tiles = (0..self.board.tiling.count()).into_par_iter();
-        let of_tile = |tile| dispatch!(self.level, _ => self.board.tally(tile));
+        let bands = |tile: usize| {
+            self.schedule.tiles.get(tile).map_or(0, |tile| tile.activity.occupied.anywhere)
+        };
+        let of_tile = |tile| {
+            // A tile's last texel may end in the next tile.
+            let bands = (bands(tile) | bands(tile + 1)) & all_bands(&self.board, tile);
+            dispatch!(self.level, _ => self.board.tally(tile, bands, self.world.size))
+        };
+        let tiles = (0..self.board.tiles.len()).into_par_iter();
         self.tally = self.tally.or_else(|| tiles.map(of_tile).reduce_with(Tally::plus));
         Ok(self.tally.unwrap_or_default())
     }
 
     fn population(&mut self) -> Result<u64> {
-        let tiles = (0..self.board.tiling.count()).into_par_iter();
-        Ok(tiles.map(|tile| dispatch!(self.level, _ => self.board.population(tile))).sum())
-    }
-
-    fn turnover(&mut self) -> Result<Turnover> {
-        let busy = (0..self.spare.len())
-            .into_par_iter()
-            .filter(|&tile| self.activity[tile] == Activity::Busy);
-        Ok(busy
-            .map(|tile| dispatch!(self.level, _ => self.board.turnover(tile, &self.spare[tile])))
+        let tiles = Vec::from_iter(self.occupied_bands()).into_par_iter();
+        Ok(tiles
+            .map(|(tile, bands)| dispatch!(self.level, _ => self.board.population(tile, bands)))
             .sum())
     }
 
+    fn turnover(&mut self) -> Result<Turnover> {
+        let of_tile = |(index, tile): (usize, &schedule::TileState)| dispatch!(self.level, _ => self.board.turnover(index, tile.stepped, &tile.spare));
+        Ok(self.schedule.tiles.par_iter().enumerate().map(of_tile).sum())
+    }
+
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
-        if !blocks.is_aligned(self.world().size) {
+        let size = self.world.size;
+        if !blocks.is_aligned(size) {
             return super::count_by_reading(self, blocks);
         }
         let mut counts = vec![0; blocks.count()];
         let rows = counts.par_chunks_mut(blocks.across as usize).enumerate();
-        let at_a_time = if self.world().size.area() <= SMALL { usize::MAX } else { 1 };
+        let at_a_time = if size.area() <= SMALL { usize::MAX } else { 1 };
         rows.with_min_len(at_a_time).for_each(|(row, counts)| {
-            dispatch!(self.level, _ => self.board.count_blocks(blocks, row as u32, counts))
+            dispatch!(self.level, _ => self.board.count_blocks(size, blocks, row as u32, counts))
         });
         Ok(counts)
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
-        if generations > 0 {
-            let tiles = self.spare.par_iter_mut().zip(&self.board.tiles);
-            tiles.for_each(|(spare, rows)| spare.resize(rows.len(), Row::default()));
+        if generations > 0 && self.narrow.is_none() {
+            self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
+            let tiles = self.schedule.tiles.iter_mut().zip(&self.board.tiles);
+            let lacking =
+                tiles.filter(|(state, tile)| tile.is_allocated() && !state.spare.is_allocated());
+            Vec::from_iter(lacking).into_par_iter().for_each(|(state, _)| state.spare.allocate());
         }
         Ok(())
     }
 
     fn advance(&mut self, generations: u64) -> Result<u64> {
-        let length = generations.min(DEPTH.into()) as u32;
-        if length == 0 {
+        if generations == 0 {
             return Ok(0);
         }
-        self.tally = None;
-        if let Some((narrow, kernel)) = Narrow::of(&self.board).zip(self.stepper.lone_kernel()) {
-            let (length, next) = (generations.min(Narrow::SPELL), &mut self.spare[0]);
-            dispatch!(self.level, simd => narrow.run(simd, kernel, length, next));
-            mem::swap(&mut self.board.tiles[0], next);
-            self.activity[0] = Activity::Busy;
-            return Ok(length);
+        if let Some(done) = self.step_narrow(generations) {
+            return Ok(done);
         }
-        let threshold = Activity::threshold(self.world().rule, self.last_length == Some(length));
-        let (board, activity) = (&self.board, &self.activity);
-        let is_needed = |tile| board.tiling.near(tile).any(|near| activity[near] >= threshold);
-        let needed: Vec<_> =
-            self.spare.iter_mut().enumerate().filter(|&(tile, _)| is_needed(tile)).collect();
-        let stepped: Vec<_> = (needed.into_par_iter().with_max_len(1))
-            .map(|(tile, next)| (tile, self.stepper.pass(self.level, board, tile, length, next)))
-            .collect();
-        for (tile, activity) in stepped {
-            self.activity[tile] = activity;
-            if activity == Activity::Blank {
-                (self.board.tiles[tile], self.spare[tile]) = Default::default();
-            } else {
-                mem::swap(&mut self.board.tiles[tile], &mut self.spare[tile]);
-            }
+        let length = self.schedule.length_for(generations);
+        let is_at_rest = self.schedule.is_at_rest(length);
+        self.work_on_pass(length)?;
+        if !self.has_finished_pass(length) {
+            return Ok(0);
         }
-        self.last_length = Some(length);
-        Ok(length.into())
+        self.commit_pass();
+        let passes =
+            if is_at_rest { (generations / u64::from(length)).min(PASSES_AT_REST) } else { 1 };
+        Ok(passes * u64::from(length))
+    }
+
+    fn stop_skipping(&mut self) {
+        self.schedule.skips = false;
     }
 }
 
 impl Store for CpuEngine {
+    fn part(&self) -> Part {
+        self.board.part
+    }
+
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>> {
-        let mut texels = Vec::new();
-        for (plane, row) in area.lines(self.board.planes) {
-            texels.extend(self.board.texels(plane, row, area.columns.clone()));
+        let mut texels = vec![[0; 4]; self.board.planes * area.rows.len() * area.columns.len()];
+        for tile in
+            self.board.tiles_under(area).filter(|&tile| self.board.tiles[tile].is_allocated())
+        {
+            dispatch!(self.level, _ => self.board.load(tile, area, &mut texels));
         }
         Ok(texels)
     }
 
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()> {
-        self.tally = None;
-        let tiles = self.board.tiling.covering(area.cell_columns(self.world()), area.rows.clone());
-        tiles.for_each(|tiles| self.activity[tiles].fill(Activity::Busy));
-        for ((plane, row), texels) in
-            area.lines(self.board.planes).zip(texels.chunks(area.columns.len()))
-        {
-            self.board.set_texels(plane, row, area.columns.start, texels);
+        for tile in self.board.tiles_under(area) {
+            let (top, mut bands) = (self.board.tiling.extent(tile).1.start, 0);
+            let changed = |y| bands |= bands_of(y - top..y - top + 1);
+            dispatch!(self.level, _ => self.board.save(tile, area, texels, changed));
+            if bands != 0 {
+                self.schedule.mark(tile, bands);
+                self.tally = None;
+            }
         }
         Ok(())
+    }
+}
+
+impl SlabEngine for CpuEngine {
+    fn occupied(&mut self) -> Result<Vec<Area>> {
+        let areas = self.occupied_bands().flat_map(|(tile, bands)| {
+            let (columns, rows) = self.board.tiling.extent(tile);
+            runs(bands, rows.len()).map(move |run| Area {
+                columns: columns.start / CELLS..columns.end.div_ceil(CELLS),
+                rows: rows.start + run.start..rows.start + run.end,
+            })
+        });
+        Ok(areas.collect())
+    }
+
+    fn pass_length(&self) -> u32 {
+        PASS
+    }
+
+    fn work_on_pass(&mut self, length: u32) -> Result<()> {
+        let stepper = self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
+        self.schedule.work(&self.board, stepper, self.level, length);
+        Ok(())
+    }
+
+    fn has_finished_pass(&self, length: u32) -> bool {
+        self.schedule.has_finished(length)
+    }
+
+    fn commit_pass(&mut self) {
+        self.schedule.commit(&mut self.board);
+        self.tally = None;
     }
 }

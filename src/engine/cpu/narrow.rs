@@ -7,14 +7,14 @@ use std::mem;
 
 use fearless_simd::prelude::*;
 
-use super::board::{Board, Row, STREAM};
+use super::board::Board;
 use super::counting::{Kernel, Layout};
+use super::tile::{Row, STREAM, Tile};
 use super::vector::load;
 use crate::grid::Edges;
 
 #[derive(Clone, Copy)]
-pub struct Narrow<'a> {
-    board: &'a Board,
+pub struct Narrow {
     bands: usize,
     band_rows: usize,
     /// The bits of a word that hold cells, and the place of the last.
@@ -24,15 +24,16 @@ pub struct Narrow<'a> {
     wraps: u64,
 }
 
-impl<'a> Narrow<'a> {
-    /// The most generations in one spell.
-    pub const SPELL: u64 = 4096;
+impl Narrow {
+    /// The most generations in one time slice.
+    pub const SLICE: u64 = 4096;
 
-    pub fn of(board: &'a Board) -> Option<Self> {
+    /// `None` unless the board is narrow, and a cell is just alive or dead.
+    pub fn of(board: &Board) -> Option<Self> {
         let (width, height) = (board.world.size.width(), board.world.size.height() as usize);
         let bands = STREAM.min(1 << height.trailing_zeros());
-        (board.tiles.len() == 1 && width <= 256 && width.is_multiple_of(4)).then(|| Self {
-            board,
+        let is_narrow = board.tiles.len() == 1 && width <= 256 && width.is_multiple_of(4);
+        (is_narrow && board.world.rule.is_plain()).then(|| Self {
             bands,
             band_rows: height / bands,
             own: !0 >> (64 - width / 4),
@@ -43,13 +44,21 @@ impl<'a> Narrow<'a> {
 
     /// Writes the world's one tile, as it will be in so many generations, to `next`.
     #[inline(always)]
-    pub fn run<S: Simd>(self, simd: S, kernel: &Kernel, generations: u64, next: &mut Vec<Row>) {
+    pub fn run<S: Simd>(
+        self,
+        simd: S,
+        kernel: &Kernel,
+        generations: u64,
+        tile: &Tile,
+        next: &mut Tile,
+    ) {
         let rows = self.band_rows;
         let mut sheets = vec![Row::default(); 2 * (rows + 2)];
         let (mut from, mut to) = sheets.split_at_mut(rows + 2);
         // A tile's streams begin with a byte of halo.
-        for (band, tile_rows) in self.board.tiles[0].chunks(rows).enumerate() {
-            for (row, Row(words)) in from[1..].iter_mut().zip(tile_rows) {
+        for band in 0..self.bands {
+            for (y, row) in (band * rows..).zip(&mut from[1..=rows]) {
+                let Row(words) = tile.get(y);
                 for stream in (0..4).map(|k| k * STREAM) {
                     row.0[stream + band] = words[stream] >> 8 | words[stream + 1] << 56;
                 }
@@ -60,13 +69,15 @@ impl<'a> Narrow<'a> {
             kernel.step(simd, self, from, &mut to[1..=rows], self.bands);
             mem::swap(&mut from, &mut to);
         }
-        next.resize(self.bands * rows, Row::default());
-        for (band, tile_rows) in next.chunks_mut(rows).enumerate() {
-            for (row, Row(words)) in from[1..].iter().zip(tile_rows) {
+        next.allocate();
+        for band in 0..self.bands {
+            for (y, row) in (band * rows..).zip(&from[1..=rows]) {
+                let Row(mut words) = Row::default();
                 for stream in (0..4).map(|k| k * STREAM) {
                     let word = row.0[stream + band] & self.own;
                     (words[stream], words[stream + 1]) = (word << 8, word >> 56);
                 }
+                next.set(y, &Row(words));
             }
         }
     }
@@ -86,7 +97,7 @@ impl<'a> Narrow<'a> {
 }
 
 /// The bits past the last cell hold rubbish, which is never let in.
-impl Layout for Narrow<'_> {
+impl Layout for Narrow {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(
         self,

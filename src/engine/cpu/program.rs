@@ -1,4 +1,4 @@
-//! Runs a circuit on a block of rows.
+//! Interprets a circuit on a block of rows, where `jit` cannot compile it.
 //!
 //! The circuit is covered with three-input gates, and each gate is one tight loop over a few rows
 //! in the first-level cache. There is a loop for each of the 80 such gates that differ by more
@@ -9,10 +9,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::board::{Row, STREAM};
-use super::pass::{BLOCK, Scratch};
+use super::scratch::{self, BLOCK};
+use super::tile::{Row, STREAM};
 use super::vector::{four_cells, load, store, ternary};
 use crate::rule::circuit::{Circuit, Node, View};
+use crate::rule::cover::{Cover, reordered};
 
 /// Rows that each gate does at a time.
 const SLICE: usize = 8;
@@ -55,7 +56,7 @@ impl Program {
     pub fn new(circuit: &Circuit) -> Self {
         let mut assembler = Assembler::new(circuit);
         for (plane, &node) in circuit.outputs.iter().enumerate() {
-            assembler.emit(node, Place { area: Area::To, offset: Scratch::plane(plane) });
+            assembler.emit(node, Place { area: Area::To, offset: scratch::plane(plane) });
         }
         let mut gates = assembler.gates;
         let temporaries = share_temporaries(&mut gates);
@@ -94,13 +95,7 @@ impl Program {
             let count = SLICE.min(rows.end - row);
             for gate in &self.gates {
                 let (inputs, output) = (gate.inputs.map(at), at(gate.output));
-                seq_macro::seq!(TABLE in 0..=255 {
-                                    match gate.table {
-                                        #(TABLE => if const { least_order(TABLE).0 == TABLE } {
-                run::<S, TABLE>(simd, all, inputs, output, count)
-                },)*
-                                    }
-                                });
+                run_gate(simd, gate.table, all, inputs, output, count);
             }
         }
     }
@@ -123,6 +118,25 @@ fn neighbours<S: Simd>(simd: S, row: &Row) -> (Row, Row) {
 }
 
 #[inline(always)]
+#[rustfmt::skip]
+fn run_gate<S: Simd>(
+    simd: S,
+    table: u8,
+    all: &mut [Row],
+    inputs: [usize; 3],
+    output: usize,
+    rows: usize,
+) {
+    seq_macro::seq!(TABLE in 0..=255 {
+        match table {
+            #(TABLE => if const { least_order(TABLE).0 == TABLE } {
+                run::<S, TABLE>(simd, all, inputs, output, rows)
+            },)*
+        }
+    });
+}
+
+#[inline(always)]
 fn run<S: Simd, const TABLE: i32>(
     simd: S,
     all: &mut [Row],
@@ -141,53 +155,22 @@ fn run<S: Simd, const TABLE: i32>(
     }
 }
 
-/// Covers a circuit with gates of three inputs.
-struct Assembler<'a> {
-    circuit: &'a Circuit,
-    /// For each node, the nodes that it is best computed from.
-    cuts: Vec<Vec<usize>>,
+/// Puts a circuit's three-input gates in order.
+struct Assembler {
+    cover: Cover,
     places: Vec<Option<Place>>,
     gates: Vec<Gate>,
 }
 
-impl<'a> Assembler<'a> {
-    /// Gives each node the cut of least "area flow": a node's gates are charged in equal shares to
-    /// those that use it.
-    fn new(circuit: &'a Circuit) -> Self {
-        let mut users = vec![0.0f64; circuit.nodes.len()];
-        circuit
-            .nodes
-            .iter()
-            .flat_map(|node| node.operands())
-            .for_each(|operand| users[operand] += 1.0);
-        let mut all_cuts: Vec<Vec<Vec<usize>>> = Vec::new();
-        let (mut cuts, mut flows) = (Vec::new(), Vec::<f64>::new());
-        for (index, &node) in circuit.nodes.iter().enumerate() {
-            let mut options = vec![Vec::new()];
-            for operand in node.operands() {
-                let joined =
-                    options.iter().flat_map(|a| all_cuts[operand].iter().map(move |b| union(a, b)));
-                options = joined.filter(|cut| cut.len() <= 3).collect();
-            }
-            options.sort();
-            options.dedup();
-            if input_place(circuit.view, node).is_some() {
-                options.clear();
-            }
-            let flow = |cut: &Vec<usize>| 1.0 + cut.iter().map(|&leaf| flows[leaf]).sum::<f64>();
-            let best = options.iter().min_by(|a, b| flow(a).total_cmp(&flow(b))).cloned();
-            flows.push(best.as_ref().map_or(0.0, flow) / users[index].max(1.0));
-            cuts.push(best.unwrap_or(vec![index]));
-            options.push(vec![index]);
-            all_cuts.push(options);
-        }
+impl Assembler {
+    fn new(circuit: &Circuit) -> Self {
         let places = circuit.nodes.iter().map(|&node| input_place(circuit.view, node)).collect();
-        Self { circuit, cuts, places, gates: Vec::new() }
+        Self { cover: Cover::new(circuit), places, gates: Vec::new() }
     }
 
     /// Adds the gate that computes a node into `output`, after any gates that it needs.
     fn emit(&mut self, node: usize, output: Place) {
-        let leaves = self.cuts[node].clone();
+        let (table, leaves) = self.cover.gate(node);
         let mut inputs = [Place { area: Area::From, offset: 1 }; 3];
         for (input, &leaf) in inputs.iter_mut().zip(&leaves) {
             *input = self.places[leaf].unwrap_or_else(|| {
@@ -196,24 +179,9 @@ impl<'a> Assembler<'a> {
                 temporary
             });
         }
-        let (table, order) = least_order(self.table(node, &leaves));
+        let (table, order) = least_order(table);
         self.gates.push(Gate { table, inputs: order.map(|input| inputs[input]), output });
         self.places[node].get_or_insert(output);
-    }
-
-    fn table(&self, node: usize, leaves: &[usize]) -> u8 {
-        if let Some(input) = leaves.iter().position(|&leaf| leaf == node) {
-            return [0xf0, 0xcc, 0xaa][input];
-        }
-        let of = |operand| self.table(operand, leaves);
-        match self.circuit.nodes[node] {
-            Node::Constant(true) => 0xff,
-            Node::Not(a) => !of(a),
-            Node::And(a, b) => of(a) & of(b),
-            Node::Or(a, b) => of(a) | of(b),
-            Node::Xor(a, b) => of(a) ^ of(b),
-            Node::Constant(false) | Node::Plane(_) | Node::Line { .. } => 0,
-        }
     }
 }
 
@@ -224,32 +192,17 @@ const fn least_order(table: u8) -> (u8, [usize; 3]) {
     let mut least = (table, ORDERS[0]);
     let mut index = 0;
     while index < ORDERS.len() {
-        let order @ [a, b, c] = ORDERS[index];
-        let (mut reordered, mut row) = (0, 0);
-        while row < 8 {
-            let original =
-                (row >> 2 & 1) << (2 - a) | (row >> 1 & 1) << (2 - b) | (row & 1) << (2 - c);
-            reordered |= (table >> original & 1) << row;
-            row += 1;
-        }
-        if reordered < least.0 {
-            least = (reordered, order);
+        if reordered(table, ORDERS[index]) < least.0 {
+            least = (reordered(table, ORDERS[index]), ORDERS[index]);
         }
         index += 1;
     }
     least
 }
 
-fn union(a: &[usize], b: &[usize]) -> Vec<usize> {
-    let mut both = [a, b].concat();
-    both.sort_unstable();
-    both.dedup();
-    both
-}
-
 fn input_place(view: View, node: Node) -> Option<Place> {
     let (area, offset) = match (node, view) {
-        (Node::Plane(plane), _) => (Area::From, Scratch::plane(plane) + 1),
+        (Node::Plane(plane), _) => (Area::From, scratch::plane(plane) + 1),
         (Node::Line { line, part: 1 }, View::Cells) => (Area::From, line),
         (Node::Line { line, part }, _) => (Area::Lines, part.min(1) * LINES + line),
         _ => return None,

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::board::{Row, STREAM};
+use super::tile::{Row, STREAM};
 use crate::rule::circuit::Bits;
 use crate::rule::life::{self, Sum};
 

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use super::shape::Shape;
 use crate::engine::store::Area;
-use crate::engine::tiling::{Activity, Tiling};
+use crate::engine::tiling::{Tiling, Wake};
 use crate::engine::{Part, World};
 use crate::gpu::GROUPS_ACROSS;
 use crate::gpu::shader::{Source, shared_struct};
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Edges, Size};
+
+/// The most generations for which a list of jobs holds: a texel's width, and the least tile's height.
+pub const REACH: u32 = CELLS;
 
 /// The structs of the shaders, under the names that they have there.
 pub mod wgsl {
@@ -33,13 +36,22 @@ pub mod wgsl {
             pub chunk_tiles: u32,
             /// Where a slab begins in its world.
             pub first_row: u32,
+            pub ghosts_above: u32,
+            /// Its own rows and its ghost rows.
+            pub stored_rows: u32,
+            /// The most rows that an invocation steps.
+            pub strip_rows: u32,
         }
     }
 
     shared_struct! {
         pub struct Tile {
-            pub activity: u32,
+            /// Boxes, as `activity.wgsl` describes them.
+            pub changed: [u32; 4],
+            pub occupied: [u32; 4],
             pub flags: u32,
+            pub padding: u32,
+            pub more_padding: [u32; 2],
         }
     }
 
@@ -58,9 +70,6 @@ pub fn preamble(world: World) -> Source {
         .number("PLANES", world.rule.planes() as u32)
         .flag("RAGGED", ragged)
         .number("GROUPS_ACROSS", GROUPS_ACROSS)
-        .number("BLANK", Activity::Blank as u32)
-        .number("STILL", Activity::Still as u32)
-        .number("BUSY", Activity::Busy as u32)
         .number("LISTED", wgsl::LISTED)
         .number("TALLY_STALE", wgsl::TALLY_STALE)
         .number("DENSITY_STALE", wgsl::DENSITY_STALE)
@@ -69,8 +78,16 @@ pub fn preamble(world: World) -> Source {
         .code(include_str!("../../../shaders/world.wgsl"))
 }
 
+pub fn activity_source(world: World) -> Source {
+    preamble(world)
+        .number("REACH", REACH)
+        .number("NEAR_CHANGES", Wake::NearChanges as u32)
+        .number("NEAR_CELLS", Wake::NearCells as u32)
+        .code(include_str!("../../../shaders/activity.wgsl"))
+}
+
 /// How a world is folded to fit a texture: too tall, and its bands lie side by side; too wide, and
-/// they lie one below another. `place` in `world.wgsl` is the same mapping.
+/// they lie one below another. `stored_place` in `world.wgsl` is the same mapping.
 #[derive(Clone, Copy, Debug)]
 pub struct Folding {
     columns: u32,
@@ -165,6 +182,8 @@ pub struct Layout {
     pub shape: Shape,
     pub folding: Folding,
     pub tiling: Tiling,
+    /// The most rows that an invocation steps.
+    pub strip_rows: u32,
     /// The most tiles that one dispatch steps.
     pub chunk_tiles: u32,
 }
@@ -184,13 +203,19 @@ impl Layout {
             tiles_down: self.tiling.down,
             chunk_tiles: self.chunk_tiles,
             first_row: self.part.first_row,
+            ghosts_above: self.part.ghost_rows[0],
+            stored_rows: self.folding.height,
+            strip_rows: self.strip_rows,
         }
     }
 
     /// The column and row of a corner between tiles, and of one between folds.
     pub fn seams(&self) -> [[u32; 2]; 2] {
         let [columns, rows] = self.folding.folds.map(|fold| 1u32 << fold);
-        [[self.tiling.width, self.tiling.height], [columns.saturating_mul(CELLS), rows]]
+        [
+            [self.tiling.width, self.tiling.height],
+            [columns.saturating_mul(CELLS), rows.saturating_sub(self.part.ghost_rows[0])],
+        ]
     }
 
     pub fn tiles(&self) -> u32 {
@@ -201,9 +226,39 @@ impl Layout {
         self.tiles().div_ceil(self.chunk_tiles)
     }
 
-    /// The generations for which a skipped tile is sure to need no stepping. A row's last texel
-    /// has copies of cells from over the seam, which brings them up to a texel nearer.
-    pub fn reach(&self) -> u32 {
-        self.tiling.height.min(self.tiling.width - CELLS)
+    /// Every stored texel.
+    pub fn stored(&self) -> Area {
+        Area { columns: 0..self.folding.columns, rows: 0..self.folding.height }
     }
+
+    /// The most workgroups that a job needs.
+    pub fn groups_a_job(&self) -> u32 {
+        let ghosts: u32 = self.part.ghost_rows.iter().sum();
+        (self.tiling.height + ghosts).min(self.folding.height).div_ceil(self.strip_rows)
+    }
+
+    /// What a pass over every cell takes, by the arithmetic of `strip_of` in `step.wgsl`.
+    pub fn effort(&self) -> Effort {
+        let (Shape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. }, mut effort) =
+            (self.shape, Effort::default());
+        for (columns, rows) in (0..self.tiling.count()).map(|tile| self.tiling.extent(tile)) {
+            let (columns, rows) = ((columns.len() as u32).div_ceil(CELLS), rows.len() as u32);
+            let bands = lanes / (columns.div_ceil(texels) + u32::from(shuffle));
+            let groups = rows.div_ceil(bands * self.strip_rows);
+            let fed = (rows.div_ceil(bands * groups) + 2 * depth).next_multiple_of(rows_a_turn);
+            // Stage g skips 2g rows, which is one less than the depth on average.
+            let stepped = fed - if warm_up { depth - 1 } else { 0 };
+            effort.workgroups += u64::from(groups);
+            effort.work += f64::from(groups * lanes * texels) * f64::from(stepped);
+        }
+        effort.work /= f64::from(self.folding.columns) * f64::from(self.world.size.height());
+        effort
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub workgroups: u64,
+    /// The work done over the useful work, counting rows of halo and lanes that write nothing.
+    pub work: f64,
 }

@@ -1,6 +1,9 @@
 //! The GPU engine: two textures of bit-packed cells, stepped from one into the other by a shader.
 
 mod counting;
+mod jobs;
+mod kernel_cache;
+mod kernels;
 pub mod layout;
 mod plan;
 mod sampling;
@@ -11,20 +14,25 @@ mod tallying;
 mod textures;
 mod tuning;
 
-use super::store::{self, Area};
+use super::part::SlabEngine;
+use super::store::{self, Area, Store};
 use super::{Engine, Part, World};
 use crate::Result;
 use crate::gpu::Gpu;
+use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 use counting::Counter;
-pub use plan::{Plan, TILE_ROW_UNIT, fits_a_texture, host_bytes_needed, texture_bytes};
+pub use plan::{
+    Plan, TILE_ROW_UNIT, fits_a_texture, hardware_kernels, host_bytes_needed, texture_bytes,
+};
 use sampling::Sampler;
-pub use shape::hardware_kernels;
 #[cfg(test)]
-pub use shape::{STEP, Shape};
+pub use shape::STEP;
+pub use shape::{SHORT_PASSES, Shape};
 use stepping::Stepper;
 use tallying::Tallier;
 pub use textures::Textures;
+pub use tuning::{candidates, tuned_plan};
 
 /// A world on a graphics device.
 pub struct GpuEngine {
@@ -37,15 +45,11 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn slab(gpu: &Gpu, world: World, part: Part) -> Result<Self> {
-        Self::build(gpu, world, Plan::choose(gpu, world)?, part)
-    }
-
     pub fn planned(gpu: &Gpu, world: World, plan: Plan) -> Result<Self> {
-        Self::build(gpu, world, plan, Part::all_of(world.size))
+        Self::slab(gpu, world, plan, Part::all_of(world.size))
     }
 
-    fn build(gpu: &Gpu, world: World, plan: Plan, part: Part) -> Result<Self> {
+    pub fn slab(gpu: &Gpu, world: World, plan: Plan, part: Part) -> Result<Self> {
         let circuit = world.rule.circuit();
         let textures = Textures::new(gpu, plan.layout(world, part, &circuit))?;
         let (stepper, tallier) = (Stepper::new(&textures, plan, circuit), Tallier::new(&textures));
@@ -87,8 +91,7 @@ impl Engine for GpuEngine {
     fn write(&mut self, cells: &Cells) -> Result<()> {
         self.interrupt();
         let world = self.world();
-        store::write(&mut self.textures, world, cells)?;
-        self.textures.mend_seam(&Area::around(world, cells.rect()))
+        store::write(&mut self.textures, world, cells)
     }
 
     fn tally(&mut self) -> Result<Tally> {
@@ -123,6 +126,11 @@ impl Engine for GpuEngine {
         Ok(done)
     }
 
+    fn stop_skipping(&mut self) {
+        self.interrupt();
+        self.stepper.skips = false;
+    }
+
     fn finish(&mut self) -> Result<()> {
         self.textures.gpu.wait(None)
     }
@@ -132,13 +140,58 @@ impl Engine for GpuEngine {
     }
 }
 
+impl Store for GpuEngine {
+    fn part(&self) -> Part {
+        self.textures.part()
+    }
+
+    fn load(&mut self, area: &Area) -> Result<Vec<Texel>> {
+        self.textures.load(area)
+    }
+
+    fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()> {
+        self.interrupt();
+        self.textures.save(area, texels)
+    }
+}
+
+impl SlabEngine for GpuEngine {
+    fn occupied(&mut self) -> Result<Vec<Area>> {
+        self.stepper.end_batch(&self.textures);
+        self.textures.occupied()
+    }
+
+    fn copy_from(&mut self, source: &mut dyn SlabEngine, area: &Area, top: u32) -> Result<()> {
+        self.interrupt();
+        self.textures.copy_from(&source.on_gpu()[0].textures, area, top);
+        Ok(())
+    }
+
+    fn pass_length(&self) -> u32 {
+        self.textures.layout.shape.depth
+    }
+
+    fn work_on_pass(&mut self, length: u32) -> Result<()> {
+        self.stepper.work_on_pass(&self.textures, length)
+    }
+
+    fn has_finished_pass(&self, length: u32) -> bool {
+        self.stepper.has_finished_pass(&self.textures, length)
+    }
+
+    fn commit_pass(&mut self) {
+        self.stepper.commit_pass(&mut self.textures);
+        self.revision += 1;
+    }
+}
+
 /// The source of every shader that a world needs, but for the step kernel.
 #[cfg(test)]
 pub fn other_sources(world: World) -> [crate::gpu::shader::Source; 5] {
     [
         counting::source(world),
         sowing::source(world),
-        stepping::activity_source(world),
+        layout::activity_source(world),
         tallying::source(world),
         sampling::source(world),
     ]

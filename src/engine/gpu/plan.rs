@@ -1,35 +1,77 @@
 //! Decides, before anything is allocated, whether a world fits a device and how it is cut up.
 
 use std::borrow::Cow;
-use std::{env, fs};
 
-use wgpu::DeviceType;
+use wgpu::{AdapterInfo, Backend, DeviceType};
 
-use super::layout::{Folding, Layout};
+use super::layout::{Effort, Folding, Layout, REACH};
 use super::shape::{STEP, Shape};
-use super::tuning;
-use crate::Result;
 use crate::engine::tiling::Tiling;
 use crate::engine::{Part, World};
-use crate::error::refuse;
 use crate::gpu::{Gpu, is_software};
-use crate::grid::Size;
 use crate::grid::texel::CELLS;
+use crate::grid::{Edges, Size};
 use crate::rule::Rule;
 use crate::rule::circuit::Circuit;
 
 /// Rows in a tile are a multiple of this, so that the blocks summed for drawing never straddle two.
 pub const TILE_ROW_UNIT: u32 = 32;
+/// The bytes of a job: a `Patch` in `world.wgsl`.
+pub const JOB_BYTES: u32 = 16;
+
+/// What is assumed of a kind of adapter, until a race has measured it.
+#[derive(Clone, Copy, Debug)]
+struct Kind {
+    /// Invocations that keep it full.
+    invocations: u64,
+    /// Workgroups that give each of its processors one.
+    workgroups: u64,
+    /// Cell updates that take it some tens of milliseconds.
+    budget: u64,
+}
+
+impl Kind {
+    const DISCRETE: Self = Self { invocations: 1 << 16, workgroups: 256, budget: 1 << 36 };
+    const INTEGRATED: Self = Self { invocations: 1 << 13, workgroups: 32, budget: 1 << 33 };
+
+    fn of(info: &AdapterInfo) -> Self {
+        let threads = rayon::current_num_threads() as u64;
+        match info.device_type {
+            DeviceType::Cpu => {
+                Self { invocations: 64 * threads, workgroups: 2 * threads, budget: threads << 31 }
+            }
+            DeviceType::DiscreteGpu => Self::DISCRETE,
+            // Apple's GPUs share the host's memory, and the largest have 80 cores.
+            _ if info.backend == Backend::Metal && info.name.starts_with("Apple") => {
+                Self { budget: 1 << 34, ..Self::DISCRETE }
+            }
+            _ => Self::INTEGRATED,
+        }
+    }
+
+    /// The rows in a strip. It steps rows of halo beside its own, so the taller the better, as long
+    /// as there are strips enough.
+    fn strip_rows(self, size: Size, shape: Shape) -> u32 {
+        let strips =
+            u64::from(size.width().div_ceil(CELLS * shape.texels)) * u64::from(size.height());
+        let halo = if shape.warm_up { shape.depth } else { 2 * shape.depth };
+        let thrifty = u64::from(8 * halo).next_power_of_two();
+        let spread = strips / (self.workgroups * u64::from(shape.lanes));
+        let rows = (strips / self.invocations).max(thrifty.min(spread));
+        1 << rows.clamp(halo.max(4).into(), (4 * thrifty).clamp(256, 2048)).ilog2()
+    }
+}
 
 /// The choices that affect speed and never the result.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub shape: Shape,
     pub software: bool,
-    pub tile_rows: u32,
+    /// The most rows that an invocation steps: a power of two.
+    pub strip_rows: u32,
     /// The longest side that a texture may have.
     pub texture_side: u32,
-    /// Tiles in a dispatch are a multiple of this, so that a binding can start at each.
+    /// Jobs in a dispatch are a multiple of this, so that a binding can start at each.
     pub chunk_unit: u32,
     /// The most cell updates of Conway's rule in one submission.
     pub budget: u64,
@@ -41,53 +83,25 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The plan for ordinary runs. `TERALIFE_KERNEL` can fix the shape, and `TERALIFE_STEP_SHADER`
-    /// name a file to use in place of `step.wgsl`.
-    pub fn choose(gpu: &Gpu, world: World) -> Result<Self> {
-        let shape = match env::var("TERALIFE_KERNEL") {
-            Ok(shape) => shape.parse::<Shape>()?,
-            Err(_) => tuning::shape_for(gpu, world)?,
-        };
-        if shape.shuffle && shape.lanes > gpu.subgroup_size() {
-            refuse!(
-                "the kernel {shape} needs subgroups of {}, which this adapter lacks",
-                shape.lanes
-            );
-        }
-        let mut plan = Self::new(gpu, world.size, shape);
-        if let Some(path) = env::var_os("TERALIFE_STEP_SHADER") {
-            plan.step = fs::read_to_string(path)
-                .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))?
-                .into();
-        }
-        Ok(plan)
+    pub fn new(gpu: &Gpu, size: Size, shape: Shape) -> Self {
+        Self::for_kind(Kind::of(&gpu.info), is_software(&gpu.info), &gpu.limits, size, shape)
     }
 
-    pub fn new(gpu: &Gpu, size: Size, shape: Shape) -> Self {
-        // Invocations that keep the device full, and updates that take it some tens of milliseconds.
-        let threads = rayon::current_num_threads() as u64;
-        let (invocations, budget) = match gpu.info.device_type {
-            DeviceType::Cpu => (64 * threads, threads << 31),
-            DeviceType::DiscreteGpu => (1 << 16, 1 << 36),
-            _ => (1 << 13, 1 << 33),
-        };
-        let software = is_software(&gpu.info);
-        let payback = if software { 1 << 28 } else { 0 };
-        // A strip steps 2 × depth rows beside its own, so the taller the better.
-        let strips = u64::from(size.width().div_ceil(CELLS * shape.texels));
-        let rows = (strips * u64::from(size.height()) / invocations)
-            .min((32 * shape.depth).max(256).into());
-        let rows = rows.max(TILE_ROW_UNIT.max(shape.depth.next_power_of_two()).into());
-        let chunk_unit = gpu.limits.min_storage_buffer_offset_alignment / 4;
-        let texture_side = gpu.limits.max_texture_dimension_2d;
+    fn for_kind(
+        kind: Kind,
+        software: bool,
+        limits: &wgpu::Limits,
+        size: Size,
+        shape: Shape,
+    ) -> Self {
         Self {
             shape,
             software,
-            tile_rows: 1 << rows.ilog2(),
-            texture_side,
-            chunk_unit,
-            budget,
-            payback,
+            strip_rows: shape.height.unwrap_or_else(|| kind.strip_rows(size, shape)),
+            texture_side: limits.max_texture_dimension_2d,
+            chunk_unit: limits.min_storage_buffer_offset_alignment.div_ceil(JOB_BYTES),
+            budget: kind.budget,
+            payback: if software { 1 << 28 } else { 0 },
             step: STEP.into(),
         }
     }
@@ -95,14 +109,16 @@ impl Plan {
     /// The layout of a world that fits.
     pub fn layout(&self, world: World, part: Part, circuit: &Circuit) -> Layout {
         let shape = self.shape.suited_to(world, circuit, self.software);
-        let tiling = Tiling::new(world.size, shape.tile_columns() * CELLS, self.tile_rows);
-        let chunk_tiles = self.budget / tile_cost(tiling, circuit, shape.depth);
+        let tiling =
+            Tiling::new(world.size, shape.tile_columns() * CELLS, self.strip_rows.max(REACH));
+        let chunk_tiles = self.budget / tile_cost(world.size, tiling, circuit, shape.depth);
         Layout {
             world,
             part,
             shape,
             tiling,
-            folding: Folding::new(world.size, world.rule.planes(), self.texture_side)
+            strip_rows: self.strip_rows,
+            folding: Folding::new(part.stored(world.size), world.rule.planes(), self.texture_side)
                 .expect("it fits"),
             chunk_tiles: chunk_tiles.clamp(self.chunk_unit.into(), 1 << 15) as u32
                 / self.chunk_unit
@@ -112,9 +128,57 @@ impl Plan {
 }
 
 /// What a pass over one tile takes out of a submission's budget. Short passes are bound by memory.
-pub fn tile_cost(tiling: Tiling, circuit: &Circuit, length: u32) -> u64 {
+pub fn tile_cost(size: Size, tiling: Tiling, circuit: &Circuit, length: u32) -> u64 {
     let weight = circuit.gates().div_ceil(24).max(circuit.outputs.len()) as u64;
-    u64::from(tiling.width) * u64::from(tiling.height) * u64::from(length.max(6)) * weight
+    let rows = tiling.height.min(size.height() + 2 * length);
+    u64::from(tiling.width) * u64::from(rows) * u64::from(length.max(6)) * weight
+}
+
+/// A candidate for GPUs, as the development tools see it. It steps Conway's rule on a torus.
+#[derive(Clone, Copy, Debug)]
+pub struct HardwareKernel(Shape);
+
+pub fn hardware_kernels() -> impl Iterator<Item = HardwareKernel> {
+    Shape::all(false).map(HardwareKernel)
+}
+
+impl HardwareKernel {
+    fn world(side: u32) -> World {
+        World {
+            size: Size::new(side, side).expect("a size"),
+            edges: Edges::Torus,
+            rule: Rule::default(),
+        }
+    }
+
+    pub fn name(self) -> String {
+        self.0.to_string()
+    }
+
+    pub fn depth(self) -> u32 {
+        self.0.depth
+    }
+
+    /// The useful words that an invocation steps, for each generation, in a turn of its loop.
+    pub fn words_a_turn(self) -> f64 {
+        f64::from(4 * self.0.tile_columns() * self.0.rows_a_turn) / f64::from(self.0.lanes)
+    }
+
+    pub fn source(self) -> String {
+        self.0.source(Self::world(16384), STEP).text().into()
+    }
+
+    /// Its source at another depth, with the main loop alone.
+    pub fn main_loop(self, depth: u32) -> String {
+        Self(Shape { depth, warm_up: false, ..self.0 }).source()
+    }
+
+    /// What a pass over a square world takes on a discrete GPU, before any tuning.
+    pub fn effort(self, side: u32) -> Effort {
+        let (world, limits) = (Self::world(side), wgpu::Limits::default());
+        let plan = Plan::for_kind(Kind::DISCRETE, false, &limits, world.size, self.0);
+        plan.layout(world, Part::all_of(world.size), &world.rule.circuit()).effort()
+    }
 }
 
 /// The host's memory that a world on this device takes.
@@ -128,14 +192,45 @@ pub fn texture_bytes(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
     let unfolded = (u64::from(size.width().div_ceil(CELLS)) * u64::from(size.height()))
         .saturating_mul(16 * rule.planes() as u64);
     let folding = Folding::new(size, rule.planes(), gpu.limits.max_texture_dimension_2d);
-    folding.map_or(unfolded.max(largest_texture(gpu) + 1), |folding| folding.bytes())
+    folding.map_or(unfolded.max(largest_texture(&gpu.limits) + 1), |folding| folding.bytes())
 }
 
-fn largest_texture(gpu: &Gpu) -> u64 {
-    let side = u64::from(gpu.limits.max_texture_dimension_2d);
-    gpu.limits.max_buffer_size.min(16 * side * side)
+/// wgpu has no limit for a texture's bytes. Its limit for a buffer is the driver's largest
+/// allocation, except where it is 2 GiB less a byte: that is wgpu's own caution about buffers, on
+/// DX12, OpenGL and Mesa. Vulkan and DX12 both promise images of 2 GiB.
+fn largest_texture(limits: &wgpu::Limits) -> u64 {
+    let side = u64::from(limits.max_texture_dimension_2d);
+    let allocation = limits.max_buffer_size + u64::from(limits.max_buffer_size == i32::MAX as u64);
+    allocation.min(16 * side * side)
 }
 
 pub fn fits_a_texture(gpu: &Gpu, size: Size, rule: Rule) -> bool {
-    texture_bytes(gpu, size, rule) <= largest_texture(gpu)
+    texture_bytes(gpu, size, rule) <= largest_texture(&gpu.limits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_discrete_gpu_is_filled_and_wastes_little() {
+        for kernel in hardware_kernels() {
+            let [small, middling, large] = [4096, 16384, 65536].map(|side| kernel.effort(side));
+            assert!(small.workgroups >= 132, "{kernel:?}: {small:?}");
+            assert!(middling.work <= 1.25, "{kernel:?}: {middling:?}");
+            assert!(large.work <= 1.1, "{kernel:?}: {large:?}");
+        }
+    }
+
+    #[test]
+    fn a_side_of_131072_is_one_texture_where_wgpu_caps_buffers() {
+        let limits = |max_buffer_size| wgpu::Limits {
+            max_buffer_size,
+            max_texture_dimension_2d: 16384,
+            ..Default::default()
+        };
+        let bytes = Folding::new(Size::new(131_072, 131_072).unwrap(), 1, 16384).unwrap().bytes();
+        assert_eq!(bytes, largest_texture(&limits(i32::MAX as u64)));
+        assert_eq!(largest_texture(&limits(1 << 30)), 1 << 30);
+    }
 }

@@ -1,25 +1,28 @@
 //! The step kernel's few parameters, and its source for a given world.
 
 use std::fmt::{self, Write};
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::layout::preamble;
 use crate::engine::World;
 use crate::error::refuse;
 use crate::gpu::shader::Source;
+use crate::grid::Edges;
 use crate::grid::texel::CELLS;
-use crate::grid::{Edges, Size};
-use crate::rule::Rule;
 use crate::rule::circuit::{Circuit, Node, View};
 use crate::{Error, Result, words};
 
 /// The text of `step.wgsl`.
 pub const STEP: &str = include_str!("../../../shaders/step.wgsl");
 
+/// The lengths of the passes that finish a run, where its generations do not come out even.
+pub const SHORT_PASSES: [u32; 3] = [12, 4, 1];
+
 /// How the step kernel divides its work. No shape changes the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// Generations in a pass, up to half the halo's cells.
+    /// Generations in a pass, up to half the halo's cells. A multiple of 6 lets pulsars be skipped.
     pub depth: u32,
     /// Texels across an invocation's strip.
     pub texels: u32,
@@ -29,34 +32,61 @@ pub struct Shape {
     pub lanes: u32,
     /// Whether a strip's halo comes by subgroup shuffles. A workgroup must then fit a subgroup.
     pub shuffle: bool,
-}
-
-const fn shape(depth: u32, texels: u32, rows_a_turn: u32, lanes: u32, shuffle: bool) -> Shape {
-    Shape { depth, texels, rows_a_turn, lanes, shuffle }
+    /// Whether the circuit is the one for gates of three inputs.
+    pub ternary: bool,
+    /// Whether a strip's first rows have a loop of their own, which skips the stages that have no
+    /// valid input yet. A software adapter gains nothing, since it runs both sides of a branch.
+    pub warm_up: bool,
+    /// The most rows in a strip: a power of two. With none, that goes by the world's size.
+    pub height: Option<u32>,
 }
 
 impl Shape {
     /// The candidates on a GPU. The first needs no subgroups, and is used before any tuning.
-    pub const FOR_HARDWARE: [Self; 6] = [
-        shape(8, 1, 2, 32, false),
-        shape(4, 2, 2, 64, false),
-        shape(8, 1, 2, 64, false),
-        shape(8, 1, 2, 32, true),
-        shape(16, 1, 2, 32, true),
-        shape(8, 1, 2, 64, true),
+    const FOR_HARDWARE: [&str; 10] = [
+        "d6-t1-r2-l32-halo-warmup",
+        "d6-t1-r2-l64-halo-warmup",
+        "d6-t1-r2-l32-halo-ternary-warmup",
+        "d6-t2-r2-l64-halo-warmup",
+        "d6-t1-r2-l16-shuffle-ternary-warmup",
+        "d6-t1-r2-l32-shuffle-warmup",
+        "d6-t1-r2-l32-shuffle-ternary-warmup",
+        "d12-t1-r2-l32-shuffle-warmup",
+        "d12-t1-r2-l32-shuffle-ternary-warmup",
+        "d6-t1-r2-l64-shuffle-warmup",
     ];
 
     /// The candidates on a software adapter, where a store costs as much as a dozen generations.
-    pub const FOR_SOFTWARE: [Self; 3] =
-        [shape(16, 1, 2, 8, false), shape(16, 2, 2, 8, false), shape(64, 1, 2, 8, true)];
+    const FOR_SOFTWARE: [&str; 4] = [
+        "d12-t1-r2-l8-halo",
+        "d12-t2-r2-l8-halo",
+        "d60-t1-r2-l8-shuffle",
+        "d60-t1-r2-l8-shuffle-ternary",
+    ];
+
+    /// Every candidate for one kind of adapter.
+    pub fn all(software: bool) -> impl Iterator<Item = Self> {
+        let names: &[&str] = if software { &Self::FOR_SOFTWARE } else { &Self::FOR_HARDWARE };
+        names.iter().map(|name| name.parse().expect("it is a shape"))
+    }
 
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
     /// code, and more planes more registers, which only hardware is short of.
     pub fn suited_to(self, world: World, circuit: &Circuit, software: bool) -> Self {
         let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
         let heavier = for_registers.max(circuit.gates().div_ceil(32)) as u32;
+        let depth = match self.depth / heavier {
+            depth if heavier == 1 || depth < 2 => depth.max(1),
+            depth @ 6.. => depth / 6 * 6,
+            depth => depth,
+        };
         let texels = if world.size.width().div_ceil(CELLS) < self.texels { 1 } else { self.texels };
-        Self { depth: (self.depth / heavier.next_power_of_two()).max(1), texels, ..self }
+        Self { depth, texels, ..self }
+    }
+
+    /// The same without shuffles, if its halo is wide enough. It can do any job that this can.
+    pub fn without_shuffles(self) -> Option<Self> {
+        Some(Self { shuffle: false, ..self }).filter(|shape| shape.depth <= shape.halo())
     }
 
     /// The cells in each half of the halo.
@@ -73,11 +103,14 @@ impl Shape {
     pub fn lengths(self) -> impl Iterator<Item = u32> {
         [self.depth]
             .into_iter()
-            .chain([16, 4, 1].into_iter().filter(move |&length| length < self.depth))
+            .chain(SHORT_PASSES.into_iter().filter(move |&length| length < self.depth))
     }
 
     /// The whole shader, given the text of `step.wgsl`.
-    pub fn source(self, world: World, circuit: &Circuit, step: &str) -> Source {
+    pub fn source(self, world: World, step: &str) -> Source {
+        let circuit =
+            if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };
+        let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };
         preamble(world)
             .number("DEPTH", self.depth)
             .number("TEXELS", self.texels)
@@ -86,27 +119,14 @@ impl Shape {
             .number("HALO", self.halo())
             .number("ROWS_A_TURN", self.rows_a_turn)
             .number("LANES", self.lanes)
+            .number("LOOPS", 1 + u32::from(self.warm_up && self.depth >= self.rows_a_turn))
             .flag("SHUFFLE", self.shuffle)
             .flag("DEAD_EDGES", world.edges == Edges::Dead)
             .flag("BY_SUMS", circuit.view == View::Sums)
-            .code(&rule_function(circuit))
-            .code(step)
+            .flag("KEEPS_CHANGE", circuit.view == View::Sums && !self.ternary)
+            .code(&rule_function(&circuit))
+            .code(&step.replace("@builtin(LANE_BUILTIN)", &format!("@builtin({lane})")))
     }
-}
-
-/// Each candidate for GPUs: its name, its depth, the useful words that an invocation steps in a
-/// turn, and its shader for Conway's rule at any depth.
-pub fn hardware_kernels() -> impl Iterator<Item = (String, u32, f64, impl Fn(u32) -> String)> {
-    let size = Size::new(16384, 16384).expect("a size");
-    let world = World { size, edges: Edges::Torus, rule: Rule::default() };
-    Shape::FOR_HARDWARE.into_iter().map(move |shape| {
-        let words =
-            f64::from(4 * shape.tile_columns() * shape.rows_a_turn) / f64::from(shape.lanes);
-        let source = move |depth| {
-            Shape { depth, ..shape }.source(world, &world.rule.circuit(), STEP).text().into()
-        };
-        (shape.to_string(), shape.depth, words, source)
-    })
 }
 
 fn rule_function(circuit: &Circuit) -> String {
@@ -129,9 +149,13 @@ fn rule_function(circuit: &Circuit) -> String {
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { depth, texels, rows_a_turn, lanes, shuffle } = self;
-        let halo = if *shuffle { "shuffle" } else { "halo" };
-        write!(f, "d{depth}-t{texels}-r{rows_a_turn}-l{lanes}-{halo}")
+        let Self { depth, texels, rows_a_turn, lanes, shuffle, ternary, warm_up, height } = *self;
+        let halo = if shuffle { "shuffle" } else { "halo" };
+        write!(f, "d{depth}-t{texels}-r{rows_a_turn}-l{lanes}-{halo}")?;
+        for (word, is_set) in [("-ternary", ternary), ("-warmup", warm_up)] {
+            f.write_str(if is_set { word } else { "" })?;
+        }
+        height.iter().try_for_each(|rows| write!(f, "-h{rows}"))
     }
 }
 
@@ -139,21 +163,33 @@ impl FromStr for Shape {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parse = || {
-            let mut parts = text.split('-');
-            let mut number = |letter, range: std::ops::RangeInclusive<u32>| {
-                parts.next()?.strip_prefix(letter)?.parse().ok().filter(|n| range.contains(n))
-            };
-            let (depth, texels) = (number('d', 1..=64)?, number('t', 1..=8)?);
-            let (rows_a_turn, lanes) = (number('r', 1..=8)?, number('l', 4..=256)?);
-            let shape = shape(depth, texels, rows_a_turn, lanes, text.ends_with("shuffle"));
-            (shape.to_string() == text && depth <= shape.halo() && (texels == 1 || !shape.shuffle))
-                .then_some(shape)
+        let has = |word| text.split('-').any(|part| part == word);
+        let number = |letter, range: RangeInclusive<u32>| {
+            let mut numbers =
+                text.split('-').filter_map(|part| part.strip_prefix(letter)?.parse().ok());
+            numbers.find(|number| range.contains(number))
         };
-        match parse() {
+        let parse = || {
+            Some(Self {
+                depth: number('d', 1..=64)?,
+                texels: number('t', 1..=8)?,
+                rows_a_turn: number('r', 1..=8)?,
+                lanes: number('l', 4..=256)?,
+                shuffle: has("shuffle"),
+                ternary: has("ternary"),
+                warm_up: has("warmup"),
+                height: number('h', 4..=4096).filter(|rows| rows.is_power_of_two()),
+            })
+        };
+        let is_sound = |shape: &Self| {
+            shape.to_string() == text
+                && shape.depth <= shape.halo()
+                && (shape.texels == 1 || !shape.shuffle)
+        };
+        match parse().filter(is_sound) {
             Some(shape) => Ok(shape),
             None => refuse!(
-                "{} is not a kernel shape such as {}",
+                "{} is not a kernel shape such as {}; `teralife adapters --check` lists them",
                 words::quoted(text),
                 Self::FOR_HARDWARE[0]
             ),

@@ -63,6 +63,6 @@ pub fn sow(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> {
             dispatch_many(pass, (texels - first_texel).min(batch_texels as u32).div_ceil(64));
         })))?;
     }
-    textures.mark_changed(&whole);
+    textures.mark_changed(&textures.layout.stored());
     Ok(())
 }

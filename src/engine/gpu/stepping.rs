@@ -1,106 +1,70 @@
 //! Turns "step N generations" into short submissions.
 //!
-//! Work comes in *stretches*: the device lists the tiles that need stepping, steps them in passes
-//! of one length for as long as the list is sure to hold, then looks at how they changed. A pass
-//! over a vast world is cut into *chunks* of the list, and may span many submissions.
+//! Work comes in *batches*: the device lists the jobs, steps them in passes of one length for as
+//! long as the list is sure to hold, then looks at how they changed. A pass over a vast world is cut
+//! into *chunks* of the list, and may span many submissions.
 
 use std::collections::HashMap;
 
-use wgpu::{BindingResource, Buffer, BufferUsages, ComputePass, SubmissionIndex};
+use wgpu::ComputePass;
 
-use super::layout::preamble;
+use super::jobs::Jobs;
+use super::kernels;
+use super::layout::REACH;
 use super::plan::{Plan, tile_cost};
-use super::shape::Shape;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::World;
-use crate::engine::tiling::Activity;
-use crate::gpu::shader::Source;
-use crate::gpu::{Kernel, dispatch_many};
+use crate::engine::tiling::{PASSES_AT_REST, Wake};
+use crate::gpu::{Gpu, Kernel, ReadBack};
 use crate::rule::circuit::Circuit;
 
 /// Dispatches in one submission, however little each does.
 const MOST_DISPATCHES: u64 = 256;
 /// Kernels up to this depth compile quickly on any adapter.
 const CHEAP_LENGTH: u32 = 4;
-/// The three counts of workgroups that an indirect dispatch reads.
-type Launch = [u32; 3];
-
-pub fn activity_source(world: World) -> Source {
-    preamble(world).code(include_str!("../../../shaders/activity.wgsl"))
-}
 
 #[derive(Clone, Copy)]
-struct Stretch {
+struct Batch {
     length: u32,
+    wake: Wake,
     passes_left: u32,
-    next_chunk: u32,
+    /// The chunks of the present pass that have been dispatched.
+    chunks_done: u32,
+}
+
+/// A submission that may not be done. It ends by copying the number of jobs in its last batch.
+struct InFlight {
+    job_count: ReadBack,
+    /// The length of pass that changes nothing, if there were no jobs.
+    period: Option<u32>,
 }
 
 pub struct Stepper {
+    pub skips: bool,
     plan: Plan,
     circuit: Circuit,
     /// The step kernels that have been needed so far, by their passes' length.
-    steps: HashMap<u32, Kernel>,
-    lister: Kernel,
-    launcher: Kernel,
-    watcher: Kernel,
-    listed: Buffer,
-    /// The watcher's launch, each chunk's, and an empty one.
-    launches: Buffer,
-    stretch: Option<Stretch>,
-    /// The length of the pass that the tiles' activity tells of.
+    kernels: HashMap<u32, Kernel>,
+    jobs: Jobs,
+    batch: Option<Batch>,
+    /// The length of the pass that the tiles' changes tell of.
     last_length: Option<u32>,
-    in_flight: Option<SubmissionIndex>,
+    /// A length of pass that is known to change nothing.
+    rests_over: Option<u32>,
+    in_flight: Option<InFlight>,
 }
 
 impl Stepper {
     pub fn new(textures: &Textures, plan: Plan, circuit: Circuit) -> Self {
-        let (gpu, layout) = (&textures.gpu, &textures.layout);
-        let listed = gpu.storage::<u32>(layout.tiles().into(), BufferUsages::empty());
-        let counts = gpu.storage::<u32>(2, BufferUsages::empty());
-        let launches = gpu.storage::<Launch>((layout.chunks() + 2).into(), BufferUsages::INDIRECT);
-        let source = activity_source(layout.world);
-        let [mut lister, mut launcher, mut watcher] =
-            ["plan", "launch", "watch"].map(|name| gpu.kernel(&source, name));
-
-        let list = [
-            textures.world_binding(),
-            (3, listed.as_entire_binding()),
-            (4, textures.tiles.as_entire_binding()),
-        ];
-        let list = [&list[..], &[(6, counts.as_entire_binding())]].concat();
-        for threshold in [Activity::Blank, Activity::Still, Activity::Busy] {
-            let threshold = gpu.uniform(&(threshold as u32));
-            lister.bind(gpu, &[&list[..], &[(5, threshold.as_entire_binding())]].concat());
-        }
-        launcher.bind(
-            gpu,
-            &[
-                textures.world_binding(),
-                (6, counts.as_entire_binding()),
-                (7, launches.as_entire_binding()),
-            ],
-        );
-        for which in 0..2 {
-            watcher.bind(
-                gpu,
-                &[&list[..], &[textures.binding(1, which), textures.binding(2, 1 - which)]]
-                    .concat(),
-            );
-        }
-        let steps = HashMap::new();
         Self {
+            skips: true,
             plan,
             circuit,
-            steps,
-            lister,
-            launcher,
-            watcher,
-            listed,
-            launches,
-            stretch: None,
+            kernels: HashMap::new(),
+            jobs: Jobs::new(textures),
+            batch: None,
             last_length: None,
+            rests_over: None,
             in_flight: None,
         }
     }
@@ -109,143 +73,168 @@ impl Stepper {
         self.plan.budget
     }
 
-    /// Compiles the kernels that these generations need. Drivers leave some of that to a kernel's
-    /// first dispatch, as wgpu does the clearing of textures, so each is dispatched on nothing.
+    /// Compiles the kernels that these generations need.
     pub fn prepare(&mut self, textures: &Textures, mut generations: u64) -> Result<()> {
         for length in textures.layout.shape.lengths() {
-            let updates = generations.saturating_mul(textures.layout.world.size.area());
+            let updates = generations.saturating_mul(textures.layout.part.whole.area());
             let pays = length <= CHEAP_LENGTH || updates >= self.plan.payback * u64::from(length);
-            if generations < length.into() || !(pays || self.steps.contains_key(&length)) {
-                continue;
+            if generations >= length.into() && (pays || self.kernels.contains_key(&length)) {
+                self.compile(textures, length)?;
+                generations %= u64::from(length);
             }
-            if !self.steps.contains_key(&length) {
-                let kernel = self.compile(textures, length);
-                let nothing = launch_offset(textures.layout.chunks() + 1);
-                textures.gpu.wait(Some(textures.gpu.compute(|pass| {
-                    for kernel in [&kernel, &self.watcher, &self.lister] {
-                        kernel.select(pass, 0);
-                        pass.dispatch_workgroups_indirect(&self.launches, nothing);
-                    }
-                })))?;
-                self.steps.insert(length, kernel);
-            }
-            generations %= u64::from(length);
         }
         Ok(())
     }
 
-    /// A step kernel, with a set of resources for each chunk and each way between the textures.
-    fn compile(&self, textures: &Textures, length: u32) -> Kernel {
-        let (gpu, layout) = (&textures.gpu, &textures.layout);
-        let shape = Shape { depth: length, ..layout.shape };
-        let source = shape.source(layout.world, &self.circuit, &self.plan.step);
-        let mut kernel = gpu.kernel(&source, "step");
-        for chunk in 0..layout.chunks() {
-            let offset = u64::from(chunk * layout.chunk_tiles) * size_of::<u32>() as u64;
-            let part = wgpu::BufferBinding { buffer: &self.listed, offset, size: None };
-            for from in 0..2 {
-                kernel.bind(
-                    gpu,
-                    &[
-                        textures.world_binding(),
-                        textures.binding(1, from),
-                        textures.binding(2, 1 - from),
-                        (3, BindingResource::Buffer(part.clone())),
-                    ],
-                );
-            }
+    fn compile(&mut self, textures: &Textures, length: u32) -> Result<()> {
+        if !self.kernels.contains_key(&length) {
+            self.kernels
+                .insert(length, kernels::compile(textures, &self.jobs, &self.plan.step, length)?);
         }
-        kernel
+        Ok(())
     }
 
-    /// Makes one submission, and waits for the one before: the device never idles, and never has
-    /// more than two to get through.
+    /// The longest pass that has a kernel, of at most so many generations.
+    fn length_for(&self, generations: u64) -> u32 {
+        let fitting =
+            self.kernels.keys().copied().filter(|&length| u64::from(length) <= generations);
+        fitting.max().expect("the kernels were prepared")
+    }
+
+    /// Makes one submission, unless the world is known to be at rest.
     pub fn advance(&mut self, textures: &mut Textures, generations: u64) -> Result<u64> {
-        self.prepare(textures, generations)?;
-        let gpu = textures.gpu.clone();
-        let mut done = 0;
-        let submission = gpu.compute(|pass| {
-            let mut spent = 0;
-            while done < generations && spent < self.plan.budget {
-                let stretch = self.stretch_for(pass, textures, generations - done);
-                spent += self.cost(textures, stretch);
-                done += u64::from(self.step_chunk(pass, textures, stretch));
-            }
-        });
-        if let Some(previous) = self.in_flight.replace(submission) {
-            gpu.wait(Some(previous))?;
+        if generations == 0 {
+            return Ok(0);
         }
+        self.prepare(textures, generations)?;
+        if let Some(period) =
+            self.rests_over.filter(|&period| period == self.length_for(generations))
+        {
+            return Ok((generations / u64::from(period)).min(PASSES_AT_REST) * u64::from(period));
+        }
+        let (mut done, mut spent) = (0, 0);
+        self.submit(&textures.gpu.clone(), |stepper, pass| {
+            while done < generations && spent < stepper.plan.budget {
+                let length = stepper.length_for(generations - done);
+                stepper.step_chunks(pass, textures, length, &mut spent);
+                if stepper.has_finished_pass(textures, length) {
+                    stepper.commit_pass(textures);
+                    done += u64::from(length);
+                }
+            }
+        })?;
         Ok(done)
     }
 
-    /// The stretch that is under way, if it can go on, or else a new one.
-    fn stretch_for(
+    /// Makes one submission towards a pass.
+    pub fn work_on_pass(&mut self, textures: &Textures, length: u32) -> Result<()> {
+        self.compile(textures, length)?;
+        self.submit(&textures.gpu, |stepper, pass| {
+            stepper.step_chunks(pass, textures, length, &mut 0)
+        })
+    }
+
+    /// Whether all of a pass has been submitted.
+    pub fn has_finished_pass(&self, textures: &Textures, length: u32) -> bool {
+        self.batch.is_some_and(|batch| {
+            batch.length == length && batch.chunks_done == textures.layout.chunks()
+        })
+    }
+
+    /// Makes the other texture the present one.
+    pub fn commit_pass(&mut self, textures: &mut Textures) {
+        let batch = self.batch.as_mut().expect("a pass has been submitted");
+        (batch.passes_left, batch.chunks_done) = (batch.passes_left - 1, 0);
+        textures.current = 1 - textures.current;
+    }
+
+    /// Submits what `record` dispatches, and waits for the submission before: the device never
+    /// idles, and never has more than two to get through.
+    fn submit(
+        &mut self,
+        gpu: &Gpu,
+        record: impl FnOnce(&mut Self, &mut ComputePass<'_>),
+    ) -> Result<()> {
+        let job_count = gpu.begin_read_back(size_of::<u32>() as u64, |encoder, buffer| {
+            record(self, &mut encoder.begin_compute_pass(&Default::default()));
+            self.jobs.copy_count(encoder, buffer);
+        });
+        let period =
+            self.batch.filter(|batch| batch.wake == Wake::NearChanges).map(|batch| batch.length);
+        if let Some(previous) = self.in_flight.replace(InFlight { job_count, period }) {
+            let is_empty = previous.job_count.finish(gpu, |bytes| bytes == [0; 4])?;
+            self.rests_over = previous.period.filter(|_| is_empty && previous.period == period);
+        }
+        Ok(())
+    }
+
+    /// Dispatches the chunks of a pass until the budget is spent.
+    fn step_chunks(
         &mut self,
         pass: &mut ComputePass<'_>,
         textures: &Textures,
-        generations: u64,
-    ) -> Stretch {
+        length: u32,
+        spent: &mut u64,
+    ) {
         let layout = &textures.layout;
-        let fitting = self.steps.keys().copied().filter(|&length| u64::from(length) <= generations);
-        let length = fitting.max().expect("the kernels were prepared");
-        if let Some(stretch) = self.stretch.filter(|s| s.length == length && s.passes_left > 0) {
-            return stretch;
+        let mut batch = match self.batch {
+            Some(batch) if batch.length == length && batch.passes_left > 0 => batch,
+            _ => self.begin_batch(pass, textures, length),
+        };
+        while batch.chunks_done < layout.chunks() && *spent < self.plan.budget {
+            self.kernels[&length].select(pass, 2 * batch.chunks_done as usize + textures.current);
+            self.jobs.launch_chunk(pass, batch.chunks_done);
+            // The host does not know how many jobs there are, so it allows for every tile.
+            let tiles =
+                (layout.tiles() - batch.chunks_done * layout.chunk_tiles).min(layout.chunk_tiles);
+            let cost = u64::from(tiles)
+                * tile_cost(layout.world.size, layout.tiling, &self.circuit, length);
+            *spent += cost.max(self.plan.budget / MOST_DISPATCHES);
+            batch.chunks_done += 1;
         }
-        self.end_stretch(pass, textures);
-        let same_length = self.last_length == Some(length);
-        self.lister.select(pass, Activity::threshold(layout.world.rule, same_length) as usize);
-        dispatch_many(pass, layout.tiles().div_ceil(64));
-        self.launcher.select(pass, 0);
-        pass.dispatch_workgroups(1, 1, 1);
-        Stretch { length, passes_left: layout.reach() / length, next_chunk: 0 }
+        self.batch = Some(batch);
     }
 
-    /// What the next chunk takes out of the budget, were all its tiles listed.
-    fn cost(&self, textures: &Textures, stretch: Stretch) -> u64 {
-        let layout = &textures.layout;
-        let tiles =
-            (layout.tiles() - stretch.next_chunk * layout.chunk_tiles).min(layout.chunk_tiles);
-        let cost = u64::from(tiles) * tile_cost(layout.tiling, &self.circuit, stretch.length);
-        cost.max(self.plan.budget / MOST_DISPATCHES)
-    }
-
-    /// Dispatches the next chunk. Returns the generations that this completes.
-    fn step_chunk(
+    fn begin_batch(
         &mut self,
         pass: &mut ComputePass<'_>,
-        textures: &mut Textures,
-        mut stretch: Stretch,
-    ) -> u32 {
-        self.steps[&stretch.length]
-            .select(pass, 2 * stretch.next_chunk as usize + textures.current);
-        pass.dispatch_workgroups_indirect(&self.launches, launch_offset(1 + stretch.next_chunk));
-        stretch.next_chunk = (stretch.next_chunk + 1) % textures.layout.chunks();
-        let completes = stretch.next_chunk == 0;
-        if completes {
-            stretch.passes_left -= 1;
-            textures.current = 1 - textures.current;
-        }
-        self.stretch = Some(stretch);
-        if completes { stretch.length } else { 0 }
+        textures: &Textures,
+        length: u32,
+    ) -> Batch {
+        self.watch(pass, textures);
+        let knows_changes = self.last_length == Some(length);
+        let wake = if self.skips {
+            Wake::of(textures.layout.world.rule, knows_changes)
+        } else {
+            Wake::Everywhere
+        };
+        self.jobs.plan(pass, textures, wake);
+        // After a change of length, one pass is enough to learn what can be skipped.
+        let passes_left = if knows_changes || !self.skips { REACH / length } else { 1 };
+        Batch { length, wake, passes_left, chunks_done: 0 }
     }
 
-    fn end_stretch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
-        if let Some(stretch) = self.stretch.take() {
-            self.watcher.select(pass, textures.current);
-            pass.dispatch_workgroups_indirect(&self.launches, launch_offset(0));
-            // After half a pass the other texture is a mixture, and only `Blank` can be trusted.
-            self.last_length = (stretch.next_chunk == 0).then_some(stretch.length);
+    /// Ends the batch, if there is one. A pass that is not committed is given up.
+    fn watch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
+        let Some(batch) = self.batch.take() else { return };
+        if self.skips {
+            self.jobs.watch(pass, textures);
+        }
+        // After a part of a pass the other texture is a mixture, which tells nothing of changes.
+        self.last_length = (batch.chunks_done == 0).then_some(batch.length);
+    }
+
+    /// Ends the batch now, so that the tiles' boxes are up to date.
+    pub fn end_batch(&mut self, textures: &Textures) {
+        if self.batch.is_some() {
+            textures.gpu.compute(|pass| self.watch(pass, textures));
         }
     }
 
-    /// Ends the stretch now. A pass that is half done is given up.
+    /// Ends the batch before the cells are changed from outside.
     pub fn interrupt(&mut self, textures: &Textures) {
-        if self.stretch.is_some() {
-            textures.gpu.compute(|pass| self.end_stretch(pass, textures));
-        }
+        self.end_batch(textures);
+        self.rests_over = None;
+        self.in_flight.iter_mut().for_each(|submission| submission.period = None);
     }
-}
-
-fn launch_offset(index: u32) -> u64 {
-    u64::from(index) * size_of::<Launch>() as u64
 }

@@ -1,11 +1,12 @@
 //! The two textures of a world, the record of its tiles, and copies to and from the host.
 
-use wgpu::{BindingResource, Buffer, BufferUsages, TextureUsages};
+use wgpu::{BindingResource, Buffer, BufferUsages, SubmissionIndex, TextureUsages};
 
-use super::layout::{Layout, Piece, wgsl};
+use super::layout::{Layout, Piece, activity_source, wgsl};
 use crate::Result;
+use crate::engine::Part;
 use crate::engine::store::{Area, Store};
-use crate::engine::tiling::Activity;
+use crate::engine::tiling::overlap;
 use crate::gpu::shader::Source;
 use crate::gpu::{Gpu, Kernel, dispatch_many, texture_descriptor};
 use crate::grid::Edges;
@@ -20,6 +21,8 @@ pub struct Textures {
     /// A [`wgsl::Tile`] for each tile.
     pub tiles: Buffer,
     uniform: Buffer,
+    /// The kernel that records an edit, and the box that it is told of.
+    marker: (Kernel, Buffer),
     views: [wgpu::TextureView; 2],
 }
 
@@ -36,13 +39,18 @@ impl Textures {
                 .map(|()| gpu.device.create_texture(&descriptor).create_view(&Default::default()))
         })?;
         let tiles = gpu.storage::<wgsl::Tile>(layout.tiles().into(), BufferUsages::empty());
+        let (uniform, edited) = (gpu.uniform(&layout.uniform()), gpu.uniform(&[0u32; 4]));
+        let mut marker = gpu.kernel(&activity_source(layout.world), "mark");
+        let buffers = [(0, &uniform), (4, &tiles), (9, &edited)];
+        marker.bind(gpu, &buffers.map(|(number, buffer)| (number, buffer.as_entire_binding())));
         gpu.check()?;
         Ok(Self {
             gpu: gpu.clone(),
             layout,
             current: 0,
             tiles,
-            uniform: gpu.uniform(&layout.uniform()),
+            uniform,
+            marker: (marker, edited),
             views,
         })
     }
@@ -78,27 +86,58 @@ impl Textures {
         self.gpu.read(results)
     }
 
-    /// Records that the tiles under an area were changed from outside.
-    pub fn mark_changed(&self, area: &Area) {
-        let changed = wgsl::Tile {
-            activity: Activity::Busy as u32,
-            flags: wgsl::TALLY_STALE | wgsl::DENSITY_STALE,
+    /// Records that an area was changed from outside.
+    pub fn mark_changed(&self, Area { columns, rows }: &Area) -> SubmissionIndex {
+        let ((kernel, edited), area) =
+            (&self.marker, [!columns.start, !rows.start, columns.end, rows.end]);
+        self.gpu.queue.write_buffer(edited, 0, bytemuck::bytes_of(&area));
+        self.gpu.compute(|pass| {
+            kernel.select(pass, 0);
+            dispatch_many(pass, self.layout.tiles().div_ceil(64));
+        })
+    }
+
+    /// Areas outside which every cell is dead, when no batch of passes is under way.
+    pub fn occupied(&self) -> Result<Vec<Area>> {
+        let boxes = self.gpu.read::<wgsl::Tile>(&self.tiles)?.into_iter().map(|tile| tile.occupied);
+        let area = |[left, top, right, bottom]: [u32; 4]| Area {
+            columns: !left..right,
+            rows: !top..bottom,
         };
-        let columns = area.cell_columns(self.layout.world);
-        let mut runs: Vec<_> = self.layout.tiling.covering(columns, area.rows.clone()).collect();
-        runs.dedup_by(|next, run| (run.end == next.start).then(|| run.end = next.end).is_some());
-        for run in runs {
-            let offset = (run.start * size_of::<wgsl::Tile>()) as u64;
-            self.gpu.queue.write_buffer(
-                &self.tiles,
-                offset,
-                bytemuck::cast_slice(&vec![changed; run.len()]),
-            );
-        }
+        Ok(boxes.filter(|&found| found != [0; 4]).map(area).collect())
+    }
+
+    /// Copies an area of another slab on this device to the same columns here, from row `top` on.
+    pub fn copy_from(&self, source: &Self, area: &Area, top: u32) {
+        let (target, width) = (area.moved_to(top), area.columns.len());
+        // Each piece as columns and lines of the area. The two may be folded in different places.
+        let spans = |textures: &Self, area| {
+            let span = |piece: Piece| {
+                let start = [piece.first % width, piece.first / width].map(|index| index as u32);
+                ([0, 1].map(|axis| start[axis]..start[axis] + piece.extent[axis]), piece.corner)
+            };
+            Vec::from_iter(textures.layout.folding.pieces(area).into_iter().map(span))
+        };
+        let targets = spans(self, &target);
+        self.gpu.submit(|encoder| {
+            for from in &spans(source, area) {
+                for to in &targets {
+                    let shared = [0, 1].map(|axis| overlap(&from.0[axis], &to.0[axis]));
+                    if shared.iter().all(|range| !range.is_empty()) {
+                        let [from, to] = [from, to].map(|(span, corner)| {
+                            [0, 1].map(|axis| corner[axis] + shared[axis].start - span[axis].start)
+                        });
+                        let size = extent(shared.map(|range| range.len() as u32));
+                        encoder.copy_texture_to_texture(source.place(from), self.place(to), size);
+                    }
+                }
+            }
+        });
+        self.mark_changed(&target);
     }
 
     /// After a write, fills up the last texels of a torus's rows with copies of their first cells.
-    pub fn mend_seam(&mut self, written: &Area) -> Result<()> {
+    fn fill_seam(&mut self, written: &Area) -> Result<()> {
         let world = self.layout.world;
         let (last, own_cells) = (world.size.width() / CELLS, world.size.width() % CELLS);
         let at_the_seam = written.columns.contains(&0) || written.columns.contains(&last);
@@ -108,21 +147,39 @@ impl Textures {
         let column = |column| Area { columns: column..column + 1, rows: written.rows.clone() };
         let mut lasts = self.load(&column(last))?;
         for (texel, first) in lasts.iter_mut().zip(self.load(&column(0))?) {
-            let own = texel::to_plain(*texel) & ((1 << own_cells) - 1);
-            let first = if last == 0 { own } else { texel::to_plain(first) };
+            let (own, first) = (texel::to_plain(*texel), texel::to_plain(first));
             let starts = (own_cells..CELLS).step_by(world.size.width() as usize);
             *texel = texel::from_plain(starts.fold(own, |cells, start| cells | first << start));
         }
-        self.save(&column(last), &lasts)
+        self.upload(&column(last), &lasts)
     }
 
-    fn place(&self, piece: &Piece) -> wgpu::TexelCopyTextureInfo<'_> {
-        let origin = wgpu::Origin3d { x: piece.corner[0], y: piece.corner[1], z: 0 };
+    fn upload(&self, area: &Area, texels: &[Texel]) -> Result<()> {
+        for piece in self.layout.folding.pieces(area) {
+            let bytes = bytemuck::cast_slice(&texels[piece.first..]);
+            let layout = buffer_layout(0, area.columns.len() * size_of::<Texel>());
+            self.gpu.queue.write_texture(
+                self.place(piece.corner),
+                bytes,
+                layout,
+                extent(piece.extent),
+            );
+        }
+        // Waiting frees the staging memory, so that a long load never holds a second world.
+        self.gpu.wait(Some(self.mark_changed(area)))
+    }
+
+    fn place(&self, [x, y]: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
+        let origin = wgpu::Origin3d { x, y, z: 0 };
         wgpu::TexelCopyTextureInfo { origin, ..self.views[self.current].texture().as_image_copy() }
     }
 }
 
 impl Store for Textures {
+    fn part(&self) -> Part {
+        self.layout.part
+    }
+
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>> {
         const TEXEL_BYTES: usize = size_of::<Texel>();
         let pitch = |piece: &Piece| {
@@ -141,7 +198,7 @@ impl Store for Textures {
             for (piece, bytes) in &pieces {
                 let layout = buffer_layout(bytes.start, pitch(piece));
                 let to = wgpu::TexelCopyBufferInfo { buffer, layout };
-                encoder.copy_texture_to_buffer(self.place(piece), to, extent(piece.extent));
+                encoder.copy_texture_to_buffer(self.place(piece.corner), to, extent(piece.extent));
             }
         };
         self.gpu.read_back(size as u64, copy, |mapped| {
@@ -156,19 +213,17 @@ impl Store for Textures {
                     to.copy_from_slice(&from[..to.len()]);
                 }
             }
+            let within = texel::within(self.layout.world.size.width(), area.columns.end - 1);
+            for last in texels[width - 1..].iter_mut().step_by(width) {
+                (0..4).for_each(|k| last[k] &= within[k]);
+            }
             texels
         })
     }
 
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()> {
-        for piece in self.layout.folding.pieces(area) {
-            let bytes = bytemuck::cast_slice(&texels[piece.first..]);
-            let layout = buffer_layout(0, area.columns.len() * size_of::<Texel>());
-            self.gpu.queue.write_texture(self.place(&piece), bytes, layout, extent(piece.extent));
-        }
-        self.mark_changed(area);
-        // Waiting frees the staging memory, so that a long load never holds a second world.
-        self.gpu.wait(Some(self.gpu.queue.submit([])))
+        self.upload(area, texels)?;
+        self.fill_seam(area)
     }
 }
 

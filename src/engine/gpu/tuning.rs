@@ -1,160 +1,220 @@
-//! Chooses the step kernel's shape for an adapter, by a short race that is run once and remembered.
+//! Chooses the step kernel's shape for an adapter and a class of size, by a short race that is run
+//! once and remembered.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
-
+use super::kernel_cache::{Cache, Winner};
+use super::plan::fits_a_texture;
 use super::shape::Shape;
 use super::{GpuEngine, Plan};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{Engine, World};
+use crate::error::refuse;
 use crate::gpu::{Gpu, describe, is_software};
-use crate::grid::{Edges, Fill, Size, Soup};
+use crate::grid::{Cells, Edges, Fill, Size, Soup};
 use crate::rule::Rule;
-use crate::{Error, Result, atomic};
+use crate::{Error, Result};
 
-/// The time that all the candidates share, beyond compiling them.
-const RACE: Duration = Duration::from_secs(1);
-/// The generations that are timed at once: a multiple of every depth.
-const LAP: u64 = 64;
-/// Worlds of fewer cells start at once, with the first candidate.
-const LARGE: u64 = 1 << 25;
+/// The least time that is measured at once, so that a submission's overhead is lost in it.
+const LAP: Duration = Duration::from_millis(20);
+/// The seconds of work that a submission should hold.
+const SUBMISSION: f64 = 0.03;
+/// The generations for which a candidate is checked: a multiple of every depth.
+const CHECKED: u64 = 60;
+/// The shapes that are tried with taller and with shorter strips too.
+const FINALISTS: usize = 2;
 
-/// The shapes that this adapter can run.
+/// The shapes that this adapter can run. Shuffles that leave most of a subgroup idle are left out.
 pub fn candidates(gpu: &Gpu) -> Vec<Shape> {
-    let all: &[Shape] =
-        if is_software(&gpu.info) { &Shape::FOR_SOFTWARE } else { &Shape::FOR_HARDWARE };
-    all.iter()
-        .copied()
-        .filter(|shape| !shape.shuffle || shape.lanes <= gpu.subgroup_size())
-        .collect()
+    let suits = |shape: &Shape| {
+        !shape.shuffle || (gpu.subgroup_size() / 2..=gpu.subgroup_size()).contains(&shape.lanes)
+    };
+    Shape::all(is_software(&gpu.info)).filter(suits).collect()
 }
 
-pub fn shape_for(gpu: &Gpu, world: World) -> Result<Shape> {
-    let candidates = candidates(gpu);
-    if world.size.area() < LARGE {
-        return Ok(candidates[0]);
+/// The plan for ordinary runs. `TERALIFE_KERNEL` can fix the shape, and `TERALIFE_STEP_SHADER`
+/// name a file to use in place of `step.wgsl`.
+pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
+    let Winner { shape, rate } = match env::var("TERALIFE_KERNEL") {
+        Ok(shape) => Winner { shape: shape.parse()?, rate: None },
+        Err(_) => winner_for(gpu, size)?,
+    };
+    if shape.shuffle && shape.lanes > gpu.subgroup_size() {
+        refuse!("the kernel {shape} needs subgroups of {}, which this adapter lacks", shape.lanes);
     }
-    let info = &gpu.info;
+    let mut plan = Plan::new(gpu, size, shape);
+    if let Some(rate) = rate.filter(|_| !plan.software) {
+        plan.budget = ((rate * SUBMISSION) as u64).clamp(1 << 28, 1 << 41);
+    }
+    if let Some(path) = env::var_os("TERALIFE_STEP_SHADER") {
+        plan.step = fs::read_to_string(path)
+            .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))?
+            .into();
+    }
+    Ok(plan)
+}
+
+/// The side of the square that stands for a world in a race: the largest power of two that has no
+/// more cells. Small worlds have no race, and start at once.
+fn class_of(gpu: &Gpu, size: Size) -> Option<u32> {
+    let [least, most] = if is_software(&gpu.info) { [8192, 8192] } else { [4096, 65536] };
+    Some(most.min(1 << (size.area().ilog2() / 2))).filter(|&side| side >= least)
+}
+
+fn winner_for(gpu: &Gpu, size: Size) -> Result<Winner> {
+    let candidates = candidates(gpu);
+    let untuned = Winner { shape: candidates[0], rate: None };
+    let Some(side) = class_of(gpu, size) else {
+        // In software, loads and stores cost so much that the deepest kernel always wins.
+        let is_deep_enough = is_software(&gpu.info) && size.area() >= 1 << 24;
+        let deepest = candidates.iter().rev().copied().max_by_key(|shape| shape.depth);
+        return Ok(deepest
+            .filter(|_| is_deep_enough)
+            .map_or(untuned, |shape| Winner { shape, rate: None }));
+    };
+    let (info, release) = (&gpu.info, env!("CARGO_PKG_VERSION"));
     let key = format!(
-        "{}; {} {}; teralife {}",
+        "{}; {} {}; teralife {release}; side {side}",
         describe(info),
         info.driver,
-        info.driver_info,
-        env!("CARGO_PKG_VERSION")
+        info.driver_info
     );
-    let mut cache = Cache::load();
-    let remembered = cache.shapes.get(&key).and_then(|shape| shape.parse().ok());
-    if let Some(shape) = remembered.filter(|shape| candidates.contains(shape)) {
-        return Ok(shape);
+    let is_candidate =
+        |winner: &Winner| candidates.contains(&Shape { height: None, ..winner.shape });
+    if let Some(winner) = Cache::load().get(&key).filter(is_candidate) {
+        return Ok(winner);
     }
-    let winner = race(gpu, &candidates)?;
-    cache.shapes.insert(key, winner.to_string());
-    cache.save();
-    Ok(winner)
+    let square = Size::new(side, side)?;
+    if !fits_a_texture(gpu, square, Rule::default()) {
+        return Ok(untuned);
+    }
+    let plans = candidates.iter().map(|&shape| Plan::new(gpu, square, shape));
+    match race(gpu, square, plans.collect()) {
+        // The world itself may yet fit, or else be refused in its own words.
+        Err(Error::Limit(_)) => Ok(untuned),
+        raced => raced.inspect(|&winner| {
+            let mut cache = Cache::load();
+            cache.insert(key, winner);
+            cache.save();
+        }),
+    }
 }
 
-/// The fastest candidate that gets the cells right.
-fn race(gpu: &Gpu, candidates: &[Shape]) -> Result<Shape> {
-    let height = if is_software(&gpu.info) { 4096 } else { 16384 };
-    let world =
-        World { size: Size::new(16384, height)?, edges: Edges::Torus, rule: Rule::default() };
-    let soup = Soup::new(world.size, Fill::Density(0.5), 1)?;
-    let mut entrants = Vec::new();
-    for &shape in candidates {
-        let mut engine = GpuEngine::planned(
-            gpu,
-            world,
-            Plan { payback: 0, ..Plan::new(gpu, world.size, shape) },
-        )?;
-        engine.prepare(LAP)?;
-        entrants.push((Duration::MAX, shape, engine));
+/// The fastest plan that compiles and gets the cells right, at its best height of strip.
+fn race(gpu: &Gpu, size: Size, plans: Vec<Plan>) -> Result<Winner> {
+    let judge = Judge::new(gpu, size)?;
+    let mut ranking = judge.rank(plans)?;
+    ranking.truncate(FINALISTS);
+    let heights = ranking.into_iter().flat_map(|(plan, _)| {
+        [plan.strip_rows, plan.strip_rows / 2, plan.strip_rows * 2]
+            .map(|rows| Plan { strip_rows: rows.clamp(4, 4096), ..plan.clone() })
+    });
+    match judge.rank(heights.collect())?.first() {
+        Some((plan, rate)) => Ok(Winner {
+            shape: Shape { height: Some(plan.strip_rows), ..plan.shape },
+            rate: Some(*rate),
+        }),
+        None => Err(Error::Device(format!(
+            "the driver of {} refuses every kernel, or computes wrong cells with it; update it, or use --engine cpu",
+            gpu.info.name
+        ))),
     }
-    // Taking turns shares any noise from other programs fairly.
-    let race = Instant::now();
-    while race.elapsed() < RACE {
-        for (best, _, engine) in &mut entrants {
-            engine.sow(&soup)?;
+}
+
+/// Checks and times plans, one engine at a time.
+struct Judge<'a> {
+    gpu: &'a Gpu,
+    timed: Size,
+    /// A smaller soup's future, by the CPU engine.
+    expected: Cells,
+}
+
+impl<'a> Judge<'a> {
+    fn world(size: Size) -> World {
+        World { size, edges: Edges::Torus, rule: Rule::default() }
+    }
+
+    fn soup(size: Size) -> Result<Soup> {
+        Soup::new(size, Fill::Density(0.5), 1)
+    }
+
+    /// The checked world has whole tiles and a narrow one for every shape.
+    fn new(gpu: &'a Gpu, timed: Size) -> Result<Self> {
+        let mut witness = CpuEngine::new(Self::world(Size::new(131 * 128, 300)?))?;
+        Ok(Self { gpu, timed, expected: Self::future(&mut witness)? })
+    }
+
+    fn future(engine: &mut dyn Engine) -> Result<Cells> {
+        let size = engine.world().size;
+        engine.sow(&Self::soup(size)?)?;
+        engine.step(CHECKED)?;
+        engine.read(size.rect())
+    }
+
+    /// The plans that work, with their rates, the fastest first.
+    fn rank(&self, plans: Vec<Plan>) -> Result<Vec<(Plan, f64)>> {
+        let mut ranking = Vec::new();
+        for plan in plans {
+            let engine = |size| {
+                GpuEngine::planned(self.gpu, Self::world(size), Plan { payback: 0, ..plan.clone() })
+            };
+            let rect = self.expected.rect();
+            let found =
+                Self::future(&mut engine(Size::new(rect.width as u32, rect.height as u32)?)?);
+            // A kernel that the driver refuses is dropped, but a failed device ends the race.
+            self.gpu.check()?;
+            if found.is_ok_and(|cells| cells == self.expected) {
+                let rate = self.rate(engine(self.timed)?)?;
+                ranking.push((plan, rate));
+            }
+        }
+        ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(ranking)
+    }
+
+    /// The best of three laps. No cell is skipped, so the soup's age does not matter.
+    fn rate(&self, mut engine: GpuEngine) -> Result<f64> {
+        let mut generations = u64::from(engine.textures().layout.shape.depth);
+        engine.stop_skipping();
+        engine.sow(&Self::soup(self.timed)?)?;
+        engine.prepare(generations)?;
+        let (mut best, mut laps) = (0.0f64, 0);
+        while laps < 3 {
             let start = Instant::now();
-            engine.step(LAP)?;
-            *best = start.elapsed().min(*best);
+            engine.step(generations)?;
+            let time = start.elapsed();
+            best = best.max(self.timed.area() as f64 * generations as f64 / time.as_secs_f64());
+            if time < LAP { generations *= 2 } else { laps += 1 }
         }
-    }
-    entrants.sort_by_key(|&(best, ..)| best);
-    let mut witness = CpuEngine::new(world)?;
-    witness.sow(&soup)?;
-    witness.step(LAP)?;
-    let expected = witness.read(world.size.rect())?;
-    for (_, shape, mut engine) in entrants {
-        if engine.read(world.size.rect())? == expected {
-            return Ok(shape);
-        }
-    }
-    Err(Error::Device(format!(
-        "the driver of {} computes wrong cells with every kernel; update it, or use --engine cpu",
-        gpu.info.name
-    )))
-}
-
-/// The winners so far. A cache that cannot be read or written only costs another race.
-#[derive(Default, Serialize, Deserialize)]
-struct Cache {
-    version: u32,
-    /// By adapter, driver and release.
-    shapes: BTreeMap<String, String>,
-}
-
-impl Cache {
-    const VERSION: u32 = 1;
-
-    fn path() -> Option<PathBuf> {
-        Some(
-            etcetera::choose_base_strategy()
-                .ok()?
-                .cache_dir()
-                .join("teralife")
-                .join("kernels.json"),
-        )
-    }
-
-    fn load() -> Self {
-        let text = Self::path().and_then(|path| fs::read_to_string(path).ok());
-        Self::parse(&text.unwrap_or_default())
-    }
-
-    fn parse(text: &str) -> Self {
-        let stored =
-            serde_json::from_str::<Self>(text).ok().filter(|cache| cache.version == Self::VERSION);
-        stored.unwrap_or(Self { version: Self::VERSION, ..Self::default() })
-    }
-
-    fn save(&self) -> Option<()> {
-        let path = Self::path()?;
-        fs::create_dir_all(path.parent()?).ok()?;
-        atomic::replace(&path, |file| {
-            Ok(serde_json::to_writer_pretty(file, self).map_err(std::io::Error::from)?)
-        })
-        .ok()
+        Ok(best)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::shape::STEP;
     use super::*;
+    use crate::testing;
 
     #[test]
-    fn a_version_1_cache_is_read_and_a_damaged_one_is_not() {
-        let stored = include_str!("../../../tests/fixtures/kernels-v1.json");
-        let shapes: Vec<Shape> =
-            Cache::parse(stored).shapes.values().map(|s| s.parse().unwrap()).collect();
-        assert_eq!(
-            shapes,
-            [Shape { depth: 16, texels: 2, rows_a_turn: 1, lanes: 8, shuffle: false }]
-        );
-        assert!(Cache::parse(&stored[..stored.len() / 2]).shapes.is_empty());
+    fn a_race_goes_on_without_kernels_that_fail_to_compile_or_are_wrong() {
+        // Its own device, since the others' tests must not see its errors.
+        let gpu = testing::own_gpu();
+        let size = Size::new(512, 512).unwrap();
+        let plan = |shape: &str, step: String| Plan {
+            step: step.into(),
+            ..Plan::new(&gpu, size, shape.parse().unwrap())
+        };
+        let broken = plan("d4-t1-r2-l8-halo", STEP.replace("fn feed", "fn"));
+        // It would be the fastest, since it writes nothing.
+        let wrong = plan("d4-t2-r2-l8-halo", STEP.replace("< strip.written_rows", "< 1u"));
+        let right = plan("d1-t1-r1-l8-halo", STEP.into());
+
+        let winner = race(&gpu, size, vec![broken.clone(), wrong.clone(), right.clone()]).unwrap();
+        assert_eq!(Shape { height: None, ..winner.shape }, right.shape);
+        assert!(winner.shape.height.is_some());
+        let refusal = race(&gpu, size, vec![broken, wrong]).unwrap_err();
+        assert!(refusal.to_string().contains("--engine cpu"), "{refusal}");
     }
 }

@@ -1,28 +1,41 @@
 //! A world that is cut into bands of rows, each in an engine of its own: for its size, for several
-//! GPUs, or as one rank's share of it. `seams` has the stepping.
+//! GPUs, or as one rank's share of it.
 
-mod seams;
+mod ghosts;
+mod leaps;
+
+use std::thread;
+use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::gpu::GpuEngine;
+use super::part::SlabEngine;
 use super::{Engine, Part, World};
 use crate::Result;
+use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
+use leaps::TIME_SLICE;
+pub use leaps::{Action, Leaps};
 
-/// Sends cells to some ranks, and fills in those that come from others, in the order given.
-pub type Post = fn(outgoing: &[(usize, Cells)], incoming: &mut [(usize, Cells)]);
+/// Sends a message to each of some ranks, and gives the one that each sends here.
+pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
+
+/// The most ghost rows on each side of a slab: enough for the deepest pass, or fewer if rows are vast.
+pub fn most_ghost_rows(world: World) -> u32 {
+    ((1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64)).clamp(1, 64) as u32
+}
 
 /// One process's place among those that hold a world.
 #[derive(Clone, Copy)]
 pub struct Share {
     pub rank: usize,
     pub ranks: usize,
-    pub post: Post,
+    pub swap: Swap,
 }
 
 impl Share {
-    pub const WHOLE: Self = Self { rank: 0, ranks: 1, post: |_, _| {} };
+    pub const WHOLE: Self = Self { rank: 0, ranks: 1, swap: |_| Vec::new() };
 
     pub fn rows(self, size: Size) -> Rect {
         size.rect().part(self.rank, self.ranks)
@@ -33,7 +46,7 @@ struct Slab {
     /// Its place in the world.
     rect: Rect,
     device: usize,
-    engine: Box<dyn Engine>,
+    engine: Box<dyn SlabEngine>,
 }
 
 impl Slab {
@@ -64,9 +77,8 @@ pub struct Slabs {
     world: World,
     share: Share,
     slabs: Vec<Slab>,
-    /// The most generations between exchanges.
-    depth: u64,
-    menders: seams::Menders,
+    /// Unused in a rank's share, where rank 0 decides for all.
+    leaps: Leaps,
 }
 
 impl Slabs {
@@ -75,22 +87,62 @@ impl Slabs {
         world: World,
         share: Share,
         [count, devices]: [usize; 2],
-        depth: u64,
-        make: impl Fn(usize, World, Part) -> Result<Box<dyn Engine>>,
+        make: impl Fn(usize, World, Part) -> Result<Box<dyn SlabEngine>>,
     ) -> Result<Self> {
         let slab = |index| {
             let (rect, device) =
                 (share.rows(world.size).part(index, count), index * devices / count);
-            let part = Part { whole: world.size, first_row: world.size.indices(rect).1.start };
+            let rows = world.size.indices(rect).1;
+            let ghost_rows = ghosts::rows_for(
+                rows.clone(),
+                world.size.height(),
+                world.edges,
+                most_ghost_rows(world),
+            );
+            let part = Part { whole: world.size, first_row: rows.start, ghost_rows };
             let size = Size::new(world.size.width(), rect.height as u32)?;
             Ok(Slab { rect, device, engine: make(device, World { size, ..world }, part)? })
         };
-        Ok(Self {
-            world,
-            share,
-            slabs: (0..count).map(slab).collect::<Result<_>>()?,
-            depth,
-            menders: Default::default(),
+        let slabs: Vec<_> = (0..count).map(slab).collect::<Result<_>>()?;
+        let leaps =
+            Leaps::new(world, &first_rows(&slabs), most_ghost_rows(world), pass_length(&slabs));
+        Ok(Self { world, share, slabs, leaps })
+    }
+
+    /// The longest pass that all its slabs can make.
+    #[cfg(feature = "mpi")]
+    pub fn pass_length(&self) -> u32 {
+        pass_length(&self.slabs)
+    }
+
+    /// Has every slab do something, and says whether all have finished it.
+    pub fn act(&mut self, action: Action) -> Result<bool> {
+        match action {
+            Action::Exchange(rows) => self.exchange(rows).map(|()| true),
+            Action::Leap(generations) => {
+                self.on_each_device(|slabs| leap(slabs, generations.into()))
+            }
+            Action::WorkOnPass(length) => self.on_each_device(|slabs| work_on_pass(slabs, length)),
+            Action::CommitPass => {
+                self.slabs.iter_mut().for_each(|slab| slab.engine.commit_pass());
+                Ok(true)
+            }
+        }
+    }
+
+    /// Gives each device's slabs to a thread, and says whether all of those have finished.
+    fn on_each_device(
+        &mut self,
+        work: impl Fn(&mut [Slab]) -> Result<bool> + Sync,
+    ) -> Result<bool> {
+        let mut devices = self.slabs.chunk_by_mut(|a, b| a.device == b.device);
+        let first = devices.next().expect("there is a slab");
+        thread::scope(|scope| {
+            let others: Vec<_> = devices.map(|slabs| scope.spawn(|| work(slabs))).collect();
+            let first = work(first);
+            others
+                .into_iter()
+                .try_fold(first?, |all, other| Ok(all & other.join().expect("no engine panics")?))
         })
     }
 
@@ -103,12 +155,46 @@ impl Slabs {
     }
 }
 
+fn first_rows(slabs: &[Slab]) -> Vec<u32> {
+    slabs.iter().map(|slab| slab.engine.part().first_row).collect()
+}
+
+fn pass_length(slabs: &[Slab]) -> u32 {
+    slabs.iter().map(|slab| slab.engine.pass_length()).min().expect("there is a slab")
+}
+
+/// Steps the slabs of one device. A GPU is given them all before it is waited for.
+fn leap(slabs: &mut [Slab], generations: u64) -> Result<bool> {
+    for slab in &mut *slabs {
+        let mut done = 0;
+        while done < generations {
+            done += slab.engine.advance(generations - done)?;
+        }
+    }
+    slabs[0].engine.finish().map(|()| true)
+}
+
+/// Has the slabs of one device work on a pass for a time slice, and says whether they have done it.
+fn work_on_pass(slabs: &mut [Slab], length: u32) -> Result<bool> {
+    let start = Instant::now();
+    for slab in &mut *slabs {
+        while !slab.engine.has_finished_pass(length) {
+            if start.elapsed() > TIME_SLICE {
+                return Ok(false);
+            }
+            slab.engine.work_on_pass(length)?;
+        }
+    }
+    slabs[0].engine.finish().map(|()| true)
+}
+
 impl Engine for Slabs {
     fn world(&self) -> World {
         self.world
     }
 
     fn sow(&mut self, soup: &Soup) -> Result<()> {
+        self.leaps.reset();
         self.each(|slab| slab.engine.sow(soup)).map(drop)
     }
 
@@ -121,6 +207,7 @@ impl Engine for Slabs {
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
+        self.leaps.reset();
         self.slabs.iter_mut().try_for_each(|slab| slab.write(cells))
     }
 
@@ -154,12 +241,14 @@ impl Engine for Slabs {
     }
 
     fn advance(&mut self, generations: u64) -> Result<u64> {
-        let length = generations.min(self.depth);
-        self.leap(length).map(|()| length)
+        let mut leaps = self.leaps;
+        let done = leaps.advance(generations, |action| self.act(action))?;
+        self.leaps = leaps;
+        Ok(done)
     }
 
     fn slabs(&self) -> Vec<u32> {
-        self.slabs.iter().map(|slab| self.world.size.indices(slab.rect).1.start).collect()
+        first_rows(&self.slabs)
     }
 
     fn on_gpu(&self) -> Vec<&GpuEngine> {

@@ -1,0 +1,97 @@
+//! Compiles a rule to x86-64 machine code, so that every rule keeps its working in registers.
+//!
+//! `graph` unrolls the rule's circuit over a few rows, `registers` gives each value a register, and
+//! `x86` encodes the instructions. The code is one straight line, with no branch and no stack.
+
+mod graph;
+mod registers;
+mod x86;
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use memmap2::{Mmap, MmapMut};
+
+use super::scratch;
+use super::tile::Row;
+use crate::rule::Rule;
+use crate::rule::circuit::Circuit;
+use graph::Graph;
+use x86::Isa;
+
+/// The gates for which a function's code stays in the processor's cache of decoded instructions.
+const MOST_GATES: usize = 2048;
+/// More rows in a function share more of their sums.
+const MOST_ROWS: usize = 8;
+
+/// A rule's code.
+pub struct Compiled {
+    isa: Isa,
+    planes: usize,
+    /// A function for several rows, and one for a single row.
+    functions: [Function; 2],
+}
+
+/// Steps one vector of each stream, in a fixed number of rows.
+struct Function {
+    code: Mmap,
+    rows: usize,
+    /// The rows in which it keeps values that find no register.
+    working_rows: usize,
+}
+
+impl Function {
+    fn new(circuit: &Circuit, isa: Isa, rows: usize) -> Option<Self> {
+        let (instructions, spill_bytes) = registers::allocate(&Graph::new(circuit, isa, rows), isa);
+        let mut code = MmapMut::map_anon(instructions.len()).ok()?;
+        code.copy_from_slice(&instructions);
+        let working_rows = spill_bytes.div_ceil(size_of::<Row>());
+        Some(Self { code: code.make_exec().ok()?, rows, working_rows })
+    }
+}
+
+impl Compiled {
+    /// `None` without AVX2, or where the system forbids new code.
+    pub fn new(rule: Rule, level: Level) -> Option<Self> {
+        let isa = Isa::of(level)?;
+        let circuit = rule.circuit();
+        let rows = 1 << (MOST_GATES / (4 * circuit.gates().max(1))).clamp(2, MOST_ROWS).ilog2();
+        let functions = [Function::new(&circuit, isa, rows)?, Function::new(&circuit, isa, 1)?];
+        Some(Self { isa, planes: circuit.outputs.len(), functions })
+    }
+
+    pub fn working_rows(&self) -> usize {
+        self.functions[0].working_rows.max(self.functions[1].working_rows)
+    }
+
+    /// Steps the first `words` of each stream of `rows`, from the planes at `from` into those at
+    /// `to`, using the rows from `working` on.
+    #[allow(unsafe_code)]
+    pub fn step(
+        &self,
+        all: &mut [Row],
+        [from, to, working]: [usize; 3],
+        rows: Range<usize>,
+        words: usize,
+    ) {
+        let function = &self.functions[usize::from(rows.len() < self.functions[0].rows)];
+        assert!(rows.start > 0 && words <= super::tile::STREAM);
+        assert!(scratch::plane(self.planes - 1) + from.max(to) + rows.end < all.len());
+        assert!(working + function.working_rows <= all.len());
+        let all = all.as_mut_ptr();
+        for row in rows.clone().step_by(function.rows) {
+            // The last call does some rows again, if they do not come out even.
+            let row = row.min(rows.end - function.rows);
+            for word in (0..words).step_by(self.isa.vector_bytes() / size_of::<u64>()) {
+                // SAFETY: `Isa::of` has found the instructions on this processor. The code touches
+                // only its rows of each plane, a row more at each end, and its working rows, all of
+                // which the assertions put within the slice.
+                unsafe {
+                    let [from, to] =
+                        [from, to].map(|sheet| all.add(sheet + row).cast::<u64>().add(word));
+                    x86::call(function.code.as_ptr(), from, to, all.add(working).cast());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Decides what each of the CPU engine's passes steps, does that a time slice at a time, and then
+//! puts the results in place.
+
+use std::mem;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+use super::activity::{Activity, Marks, bands_of, near, runs};
+use super::board::Board;
+use super::pass::Passes;
+use super::scratch::DEPTH;
+use super::stepper::Stepper;
+use super::tile::Tile;
+use crate::engine::tiling::Wake;
+
+/// The generations in the usual pass: the most that are a multiple of 6.
+pub const PASS: u32 = DEPTH / 6 * 6;
+/// The tiles that each thread steps in a time slice.
+const TILES_A_THREAD: usize = 256;
+
+/// What the schedule keeps for a tile.
+pub struct TileState {
+    pub activity: Activity,
+    /// Room for its next state. After a pass, the bands that were stepped hold their last.
+    pub spare: Tile,
+    /// The bands that the latest pass steps.
+    pub stepped: u64,
+    /// What that pass has found in them.
+    found: Activity,
+}
+
+/// A pass that is under way.
+#[derive(PartialEq)]
+struct Progress {
+    length: u32,
+    /// The tiles before this one are done.
+    next_tile: usize,
+}
+
+pub struct Schedule {
+    pub tiles: Vec<TileState>,
+    pub skips: bool,
+    /// The generations over which [`Activity::changed`] tells of changes.
+    period: Option<u32>,
+    last_length: u32,
+    /// Whether the last pass that looked for changes found one near every band.
+    is_all_busy: bool,
+    progress: Option<Progress>,
+}
+
+impl Schedule {
+    pub fn new(board: &Board) -> Self {
+        let state = |tile: &Tile| TileState {
+            activity: Activity::default(),
+            spare: tile.clone(),
+            stepped: 0,
+            found: Activity::default(),
+        };
+        let tiles = board.tiles.iter().map(state).collect();
+        Self { tiles, skips: true, period: None, last_length: 0, is_all_busy: true, progress: None }
+    }
+
+    /// Records that some bands of a tile were changed from outside.
+    pub fn mark(&mut self, tile: usize, bands: u64) {
+        let Activity { occupied, changed } = &mut self.tiles[tile].activity;
+        occupied.add(Marks::across(bands));
+        changed.add(Marks::across(bands));
+        self.progress = None;
+    }
+
+    /// Records that every cell was replaced.
+    pub fn mark_all(&mut self, board: &Board) {
+        (0..self.tiles.len()).for_each(|tile| self.mark(tile, all_bands(board, tile)));
+        self.is_all_busy = true;
+    }
+
+    /// The length of the next pass towards so many generations. While there is nothing to skip, the
+    /// deepest pass is used where it saves one.
+    pub fn length_for(&self, generations: u64) -> u32 {
+        let saves_a_pass = generations.div_ceil(DEPTH.into()) < generations.div_ceil(PASS.into());
+        let longest = if self.is_all_busy && saves_a_pass { DEPTH } else { PASS };
+        generations.min(longest.into()) as u32
+    }
+
+    /// Whether a pass of this length is sure to change nothing.
+    pub fn is_at_rest(&self, length: u32) -> bool {
+        self.skips
+            && self.period == Some(length)
+            && self.tiles.iter().all(|tile| tile.activity.changed.anywhere == 0)
+    }
+
+    fn near(&self, board: &Board, wake: Wake, reach: u32) -> Vec<u64> {
+        let activities = self.tiles.iter().map(|tile| tile.activity);
+        match wake {
+            Wake::NearChanges => near(board, activities.map(|tile| tile.changed), reach),
+            Wake::NearCells => near(board, activities.map(|tile| tile.occupied), reach),
+            Wake::Everywhere => (0..self.tiles.len()).map(|tile| all_bands(board, tile)).collect(),
+        }
+    }
+
+    /// Does a time slice of a pass.
+    pub fn work(&mut self, board: &Board, stepper: &Stepper, level: Level, length: u32) {
+        let first = match self.progress.take() {
+            Some(progress) if progress.length == length => progress.next_tile,
+            _ => self.begin(board, length),
+        };
+        let mut due = (first..).zip(&mut self.tiles[first..]).filter(|(_, tile)| tile.stepped != 0);
+        let slice: Vec<_> =
+            due.by_ref().take(TILES_A_THREAD * rayon::current_num_threads()).collect();
+        let next_tile = due.next().map_or(board.tiles.len(), |(index, _)| index);
+        let passes = Passes { board, stepper, level, length };
+        slice.into_par_iter().with_max_len(1).for_each(|(index, tile)| {
+            tile.found = passes.step(index, tile.stepped, &mut tile.spare);
+        });
+        self.progress = Some(Progress { length, next_tile });
+    }
+
+    pub fn has_finished(&self, length: u32) -> bool {
+        self.progress == Some(Progress { length, next_tile: self.tiles.len() })
+    }
+
+    /// Chooses the bands that a pass steps, and gives the tile to start from.
+    fn begin(&mut self, board: &Board, length: u32) -> usize {
+        let wake = match self.skips {
+            true => Wake::of(board.world.rule, self.period == Some(length)),
+            false => Wake::Everywhere,
+        };
+        let woken = self.near(board, wake, length);
+        if wake == Wake::NearChanges {
+            self.is_all_busy = woken == self.near(board, Wake::Everywhere, length);
+        }
+        self.tiles
+            .iter_mut()
+            .zip(woken)
+            .for_each(|(tile, bands)| (tile.stepped, tile.found) = (bands, Activity::default()));
+        0
+    }
+
+    /// Puts a finished pass's rows in place.
+    pub fn commit(&mut self, board: &mut Board) {
+        let length = self.progress.take().expect("a pass has finished").length;
+        // A short pass between long ones does not lose what is known of the long ones' period: what
+        // repeated over it still does, unless a change could reach it meanwhile.
+        let keeps_period = self.period.is_some_and(|period| period != length)
+            && length < PASS
+            && length != self.last_length;
+        let reached = keeps_period.then(|| self.near(board, Wake::NearChanges, length));
+        for (index, tile) in self.tiles.iter_mut().enumerate() {
+            let found = tile.found;
+            tile.activity.occupied.replace(tile.stepped, found.occupied);
+            tile.activity.changed =
+                reached.as_ref().map_or(found.changed, |bands| Marks::across(bands[index]));
+            // Births and deaths are counted only where there are any.
+            tile.stepped &= if found.changed.anywhere == 0 { 0 } else { !0 };
+        }
+        self.period = if keeps_period { self.period } else { Some(length) };
+        self.last_length = length;
+
+        let (tiling, planes) = (board.tiling, board.planes);
+        let pairs = board.tiles.iter_mut().zip(&mut self.tiles).enumerate();
+        let mut in_part = Vec::new();
+        for (index, (tile, state)) in pairs {
+            if state.stepped == 0 {
+                if state.activity.occupied.anywhere == 0 {
+                    tile.release();
+                    state.spare.release();
+                }
+                continue;
+            }
+            // Whichever are fewer change places: the bands that were stepped, or the others.
+            let height = tiling.extent(index).1.len();
+            let (mut moved, others) = (state.stepped, bands_of(0..height as u32) & !state.stepped);
+            tile.allocate();
+            if others.count_ones() < moved.count_ones() {
+                mem::swap(tile, &mut state.spare);
+                moved = others;
+            }
+            in_part.extend((moved != 0).then_some((tile, &mut state.spare, moved, height)));
+        }
+        in_part.into_par_iter().with_min_len(4).for_each(|(tile, spare, bands, height)| {
+            for rows in runs(bands, height) {
+                tile.swap_lines(spare, rows.start as usize * planes..rows.end as usize * planes);
+            }
+        });
+    }
+}
+
+pub fn all_bands(board: &Board, tile: usize) -> u64 {
+    bands_of(0..board.tiling.extent(tile).1.len() as u32)
+}

@@ -1,0 +1,23 @@
+//! The layout of a thread's scratch rows: each plane's even and odd generation, then the working
+//! of whatever runs the rule.
+
+use super::activity::MAX_TILE_ROWS;
+use super::tile::GROUP;
+
+/// The most generations in a pass: the halo's width.
+pub const DEPTH: u32 = GROUP;
+/// The rows that go through all the generations of a pass together.
+pub const BLOCK: usize = 32;
+/// The rows of one generation of a plane. The 8 keep a row's two generations from being a multiple
+/// of 4 KiB apart, which would make loads wait on stores that they do not depend on.
+pub const SHEET: usize = (MAX_TILE_ROWS + 2 * DEPTH) as usize + 8;
+
+/// Where a plane's even generation begins. The 4 spread the planes over the cache.
+pub const fn plane(plane: usize) -> usize {
+    plane * (2 * SHEET + 4)
+}
+
+/// Where a generation begins in each plane.
+pub fn sheet(generation: usize) -> usize {
+    generation % 2 * SHEET
+}

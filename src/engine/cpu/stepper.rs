@@ -1,0 +1,88 @@
+//! Steps a block of scratch rows by one generation, in the fastest way that the rule allows.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+use super::counting::{Kernel, Polynomial, Wide};
+use super::jit::Compiled;
+use super::program::Program;
+use super::scratch;
+use super::tile::Row;
+use crate::rule::Rule;
+
+pub enum Stepper {
+    /// A two-state rule that only counts neighbours.
+    Kernel(Kernel),
+    /// Any rule, as machine code.
+    Compiled(Compiled),
+    /// Any rule, as a program. If the rule only counts neighbours, a kernel says which cells live,
+    /// and the program does the counter.
+    Interpreted(Option<Kernel>, Program),
+}
+
+/// The kernel for a rule's table, if it only counts neighbours.
+pub fn kernel_for(rule: Rule) -> Option<Kernel> {
+    if rule.has_conways_table() {
+        return Some(Kernel::Conway);
+    }
+    rule.by_total().map(|by_total| Kernel::Other(Polynomial::new(&by_total)))
+}
+
+impl Stepper {
+    pub fn new(rule: Rule, level: Level) -> Self {
+        if rule != Rule::default()
+            && let Some(compiled) = Compiled::new(rule, level)
+        {
+            return Self::Compiled(compiled);
+        }
+        match kernel_for(rule) {
+            Some(kernel) if rule.is_plain() => Self::Kernel(kernel),
+            None => Self::Interpreted(None, Program::new(&rule.circuit())),
+            kernel => Self::Interpreted(kernel, Program::new(&rule.circuit_after_verdict())),
+        }
+    }
+
+    /// The scratch rows that it needs after the planes.
+    pub fn working_rows(&self) -> usize {
+        match self {
+            Self::Kernel(_) => 0,
+            Self::Compiled(compiled) => compiled.working_rows(),
+            Self::Interpreted(_, program) => program.working_rows(),
+        }
+    }
+
+    /// Makes some rows of a generation from the one before. Only the first `words` of each stream
+    /// matter, and the working rows begin at `working`.
+    #[inline(always)]
+    pub fn step<S: Simd>(
+        &self,
+        simd: S,
+        all: &mut [Row],
+        working: usize,
+        generation: usize,
+        rows: Range<usize>,
+        words: usize,
+    ) {
+        let (from, to) = (scratch::sheet(generation - 1), scratch::sheet(generation));
+        let (kernel, first) = match self {
+            Self::Kernel(kernel) => (Some(kernel), to + rows.start),
+            Self::Interpreted(kernel, _) => (kernel.as_ref(), working),
+            Self::Compiled(compiled) => {
+                return compiled.step(all, [from, to, working], rows, words);
+            }
+        };
+        if let Some(kernel) = kernel {
+            let sheets = [from + rows.start - 1..from + rows.end + 1, first..first + rows.len()];
+            let [from, to] = all.get_disjoint_mut(sheets).expect("the sheets are apart");
+            kernel.step(simd, Wide, from, to, words);
+        }
+        if let Self::Interpreted(_, program) = self {
+            simd.vectorize(
+                #[inline(always)]
+                || program.step(simd, all, [from, to, working], rows),
+            );
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! How the CPU engine keeps one tile's cells.
+//!
+//! A tile's row is four streams of 512 bits, interleaved as a texel is: the row's cell `x` is bit
+//! `x / 4` of stream `x % 4`. One byte of each stream thus makes a *group* of 32 cells. Groups 1 to
+//! 62 are the tile's own. Groups 0 and 63 are empty, with room for the halo that a pass needs.
+
+use std::array;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::grid::texel::{CELLS, Texels};
+
+const _: () =
+    assert!(cfg!(target_endian = "little"), "groups are the bytes of little-endian words");
+
+/// Cells in a group.
+pub const GROUP: u32 = 32;
+/// Cells across a tile.
+pub const TILE_WIDTH: u32 = 62 * GROUP;
+/// Words in a stream.
+pub const STREAM: usize = 8;
+/// The texels that a tile's row has a share in. Tiles meet in the middle of every other texel.
+pub const TILE_TEXELS: usize = 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Row(pub [u64; 4 * STREAM]);
+
+impl Row {
+    /// The row with these cells set, counted from the start of its halo.
+    pub fn mask(cells: Range<u32>) -> Self {
+        Self(array::from_fn(|index| {
+            let (stream, word) = ((index / STREAM) as u32, (index % STREAM) as u32);
+            let before =
+                |x: u32| (1u128 << ((x + 3 - stream) / 4).saturating_sub(64 * word).min(64)) - 1;
+            (before(cells.end) & !before(cells.start)) as u64
+        }))
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, mask: &Self) {
+        self.0.iter_mut().zip(mask.0).for_each(|(word, mask)| *word &= mask);
+    }
+
+    #[inline(always)]
+    pub fn streams(&self) -> &[[u8; 64]; 4] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    fn streams_mut(&mut self) -> &mut [[u8; 64]; 4] {
+        bytemuck::cast_mut(self)
+    }
+
+    #[inline(always)]
+    pub fn set_group(&mut self, group: u32, bytes: [u8; 4]) {
+        let streams = self.streams_mut().iter_mut();
+        streams.zip(bytes).for_each(|(stream, byte)| stream[group as usize] = byte);
+    }
+
+    /// The row of a tile that begins at cell `left`, as the texels from the one that has that cell.
+    /// What lies in other tiles is dead.
+    #[inline(always)]
+    pub fn to_texels(self, left: u32) -> Texels<TILE_TEXELS> {
+        let mut words = [[0u8; 64]; 4];
+        for (words, stream) in words.iter_mut().zip(self.streams()) {
+            words[(left % CELLS / GROUP) as usize..][..62].copy_from_slice(&stream[1..63]);
+        }
+        bytemuck::cast(words)
+    }
+
+    /// The inverse of [`Row::to_texels`].
+    #[inline(always)]
+    pub fn from_texels(texels: &Texels<TILE_TEXELS>, left: u32) -> Self {
+        let (mut row, words) = (Self::default(), bytemuck::cast_ref::<_, [[u8; 64]; 4]>(texels));
+        for (stream, words) in row.streams_mut().iter_mut().zip(words) {
+            stream[1..63].copy_from_slice(&words[(left % CELLS / GROUP) as usize..][..62]);
+        }
+        row
+    }
+}
+
+/// A tile's *lines*: each plane of its first row, then each of its second, and so on.
+///
+/// An empty tile may hold nothing, and reads as dead. A narrow one uses only the first words of
+/// each stream, so several of its lines lie side by side in one [`Row`].
+#[derive(Clone)]
+pub struct Tile {
+    lines: usize,
+    /// The words of a stream that a line takes: a power of two.
+    words: usize,
+    rows: Vec<Row>,
+}
+
+impl Tile {
+    pub fn new(width: u32, lines: usize) -> Self {
+        Self { lines, words: Self::words_for(width), rows: Vec::new() }
+    }
+
+    fn words_for(width: u32) -> usize {
+        (width + GROUP).div_ceil(4 * 64).next_power_of_two() as usize
+    }
+
+    /// The memory that each line of a tile of this width takes.
+    pub fn line_bytes(width: u32) -> u64 {
+        (4 * Self::words_for(width) * size_of::<u64>()) as u64
+    }
+
+    pub fn is_allocated(&self) -> bool {
+        !self.rows.is_empty()
+    }
+
+    pub fn allocate(&mut self) {
+        self.rows.resize((self.lines * self.words).div_ceil(STREAM), Row::default());
+    }
+
+    pub fn release(&mut self) {
+        self.rows = Vec::new();
+    }
+
+    /// The row that has a line, and the line's first word in each stream.
+    #[inline(always)]
+    fn locate(&self, line: usize) -> (usize, usize) {
+        (line * self.words / STREAM, line * self.words % STREAM)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, line: usize) -> Row {
+        let (index, first) = self.locate(line);
+        let Some(stored) = self.rows.get(index) else { return Row::default() };
+        if self.words == STREAM {
+            return *stored;
+        }
+        let mut row = Row::default();
+        for word in 0..self.words {
+            (0..4).for_each(|k| row.0[k * STREAM + word] = stored.0[k * STREAM + first + word]);
+        }
+        row
+    }
+
+    /// The tile must be allocated.
+    #[inline(always)]
+    pub fn set(&mut self, line: usize, row: &Row) {
+        let (index, first) = self.locate(line);
+        let stored = &mut self.rows[index];
+        if self.words == STREAM {
+            return *stored = *row;
+        }
+        for word in 0..self.words {
+            (0..4).for_each(|k| stored.0[k * STREAM + first + word] = row.0[k * STREAM + word]);
+        }
+    }
+
+    /// One of its own groups.
+    #[inline(always)]
+    pub fn group(&self, line: usize, group: u32) -> [u8; 4] {
+        let (index, first) = self.locate(line);
+        let byte = 8 * first + group as usize;
+        self.rows
+            .get(index)
+            .map_or([0; 4], |row| row.streams().each_ref().map(|stream| stream[byte]))
+    }
+
+    /// Exchanges some lines with its twin's. They begin at a multiple of 8, and end at one or with
+    /// the tile.
+    pub fn swap_lines(&mut self, other: &mut Self, lines: Range<usize>) {
+        let rows = self.locate(lines.start).0..(lines.end * self.words).div_ceil(STREAM);
+        self.rows[rows.clone()].swap_with_slice(&mut other.rows[rows]);
+    }
+}
