@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::flags::BenchFlags;
 use super::{Outcome, note, tell};
-use crate::bench::{BallsRow, Bench, Row, time_balls};
+use crate::bench::{BallsRow, Bench, Comparison, Row, cases, time_balls};
 use crate::simulation::{Backend, EngineKind};
 use crate::{Error, Result, words};
 
@@ -32,8 +32,8 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let mut rows = Vec::new();
     let wants_balls = flags.only.is_empty() || flags.only.iter().any(|group| group == "balls");
     let device = shader.as_ref().and_then(Backend::gpu).filter(|_| wants_balls).cloned();
-    let mut bench = Bench::new(shader, flags.max_size);
-    for case in bench.cases(&flags.only) {
+    let mut bench = Bench::new(shader);
+    for case in cases(&flags.only, flags.max_size) {
         let results = match bench.run(&case) {
             Err(Error::Limit(why)) => {
                 note(format!("left out: {why}"));
@@ -82,15 +82,31 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
 }
 
 fn columns(row: &Row) -> [String; 9] {
-    let ratio = match (row.times_quicklife, row.share_of_life, row.share_of_one_slab) {
-        (Some(times), ..) => format!("{times:.1}x QuickLife"),
-        (_, Some(share), _) => format!("{:.0}% of Life", 100.0 * share),
-        (.., Some(share)) => format!("{:.0}% of one slab's rate, in 8", 100.0 * share),
-        _ => String::new(),
+    let ratio = match row.comparison {
+        Some(Comparison::TimesQuicklife(times)) => format!("{times:.1}x QuickLife"),
+        Some(Comparison::TimesFreshSoup(times)) => format!("{times:.1}x a fresh soup"),
+        Some(Comparison::ShareOfLife(share)) => format!("{:.0}% of Life", 100.0 * share),
+        Some(Comparison::ShareOfNoSkipping(share)) => {
+            format!("{:.0}% of the rate with no skipping", 100.0 * share)
+        }
+        Some(Comparison::ShareOfOneSlab(share)) => {
+            format!("{:.0}% of one slab's rate, in 8", 100.0 * share)
+        }
+        Some(Comparison::Bytes(bytes)) => format!("{} of cells", words::bytes(bytes)),
+        None => String::new(),
     };
-    let (seconds, rate) =
-        (format!("{:.3}", row.seconds), words::scaled(row.cell_updates_per_second));
-    let (side, generations) = (row.side.to_string(), row.generations.to_string());
+    let (seconds, rate) = (
+        format!("{:.3}", row.seconds),
+        if row.generations == 0 {
+            String::new()
+        } else {
+            words::scaled(row.cell_updates_per_second)
+        },
+    );
+    let (side, generations) = (
+        row.height.map_or(row.side.to_string(), |height| format!("{}x{height}", row.side)),
+        row.generations.to_string(),
+    );
     [
         row.group.into(),
         row.world.into(),
@@ -118,7 +134,7 @@ fn line(
     [group, world, rule, side, generations, engine, seconds, rate, ratio]: [String; 9],
 ) -> String {
     let line = format!(
-        "{group:9}{world:6}{rule:15}{side:>6}{generations:>6}  {engine:10}{seconds:>7}{rate:>8}  {ratio}"
+        "{group:9}{world:7}{rule:13}{side:>9}{generations:>6}  {engine:10}{seconds:>7}{rate:>8}  {ratio}"
     );
     line.trim_end().into()
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::adapters::AdaptersFlags;
 use super::balls::BallsFlags;
 use super::identify::IdentifyFlags;
 use super::run::RunFlags;
@@ -89,11 +90,8 @@ pub enum Command {
     /// List the built-in patterns
     #[command(after_help = "Examples:\n  teralife patterns\n  teralife patterns | grep spaceship")]
     Patterns,
-    /// List the graphics adapters, the default first
-    #[command(
-        after_help = "Examples:\n  teralife adapters\n  WGPU_BACKEND=vulkan teralife adapters"
-    )]
-    Adapters,
+    /// List the graphics adapters, the default first, or check one
+    Adapters(AdaptersFlags),
     /// Write a script that completes commands and flags in a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]
     Completions {
@@ -107,7 +105,7 @@ pub struct BenchFlags {
     /// Run only these groups
     #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::bench::GROUPS)]
     pub only: Vec<String>,
-    /// Leave out worlds whose side is more than this
+    /// Leave out worlds that are larger than a square of this side
     #[arg(long, value_name = "SIDE", default_value_t = 65536)]
     pub max_size: u32,
     /// Part of a name from `teralife adapters`
@@ -143,7 +141,7 @@ pub struct WorldFlags {
     /// A cell lives at most N generations, from 1 to 255
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = age)]
     max_age: Option<NonZeroU8>,
-    /// auto takes a hardware GPU, or else the CPU; gpu takes a software adapter too
+    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too
     #[arg(long, help_heading = "World", default_value = "auto", value_parser = engine())]
     engine: EngineKind,
     /// Part of a name from `teralife adapters`; several, or all, share the world

@@ -1,14 +1,14 @@
-//! `teralife patterns`, `adapters` and `completions`.
+//! `teralife patterns` and `completions`.
 
 use std::io::{self, Write};
 
 use clap::CommandFactory;
 
+use super::Outcome;
 use super::flags::Cli;
-use super::{Outcome, note};
+use crate::Result;
 use crate::pattern::library::ENTRIES;
 use crate::rule::Rule;
-use crate::{Result, gpu};
 
 pub fn patterns() -> Result<Outcome> {
     let mut out = io::stdout().lock();
@@ -26,20 +26,6 @@ pub fn patterns() -> Result<Outcome> {
             entry.kind.to_string(),
             entry.about
         )?;
-    }
-    Ok(Outcome::Done)
-}
-
-pub fn adapters() -> Result<Outcome> {
-    let adapters = gpu::adapters(&gpu::instance(None));
-    if adapters.is_empty() {
-        note(format!(
-            "there is no graphics adapter, so only --engine cpu can run; {}",
-            gpu::INSTALL_A_DRIVER
-        ));
-    }
-    for info in adapters.iter().map(wgpu::Adapter::get_info) {
-        writeln!(io::stdout(), "{} (driver: {})", gpu::describe(&info), info.driver_info)?;
     }
     Ok(Outcome::Done)
 }

@@ -1,5 +1,6 @@
 //! The command line: flags become checked settings, and one front end is started.
 
+mod adapters;
 mod balls;
 mod bench;
 mod flags;
@@ -32,7 +33,7 @@ use flags::{Cli, Command};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Outcome {
     Done,
-    /// `--verify` or `bench` found a wrong cell.
+    /// `--verify`, `bench` or `adapters --check` found a wrong cell.
     Difference,
 }
 
@@ -61,7 +62,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Some(Command::Balls(flags)) => balls::run(*flags),
         Some(Command::Bench(flags)) => bench::run(&flags),
         Some(Command::Patterns) => lists::patterns(),
-        Some(Command::Adapters) => lists::adapters(),
+        Some(Command::Adapters(flags)) => adapters::run(&flags),
         Some(Command::Completions { shell }) => lists::completions(shell),
         None if cli.verify => run::run(cli.into_verification()),
         None => window::open(cli),

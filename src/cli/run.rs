@@ -12,6 +12,7 @@ use super::report::{Findings, Report};
 use super::watch::WatchFlags;
 use super::{Outcome, check_apart, introduction, note, print_json, tell};
 use crate::analysis::Census;
+use crate::engine::World;
 use crate::error::refuse;
 use crate::experiment::{Checkpoint, Runner, Stability, Stats, StatsPlan};
 use crate::interrupt::Interrupt;
@@ -91,14 +92,18 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
     if flags.verify && setup.engine == EngineKind::Auto {
         setup.engine = EngineKind::Gpu;
     }
-    if flags.mpi { run_on_ranks(flags, &setup) } else { run_on(flags, &setup, || setup.backend()) }
+    if flags.mpi {
+        run_on_ranks(flags, &setup)
+    } else {
+        run_on(flags, &setup, |world| setup.backend_for(world))
+    }
 }
 
 #[cfg(feature = "mpi")]
 fn run_on_ranks(flags: RunFlags, setup: &Setup) -> Result<Outcome> {
     let led = crate::engine::cluster::run(
         |seat| setup.backend_at(seat),
-        |backend| run_on(flags, setup, || Ok(backend)),
+        |backend| run_on(flags, setup, |_| Ok(backend)),
     )?;
     Ok(led.unwrap_or(Outcome::Done))
 }
@@ -111,14 +116,15 @@ fn run_on_ranks(_: RunFlags, _: &Setup) -> Result<Outcome> {
 fn run_on(
     flags: RunFlags,
     setup: &Setup,
-    open: impl FnOnce() -> Result<Backend>,
+    open: impl FnOnce(World) -> Result<Backend>,
 ) -> Result<Outcome> {
     let mut job = Job::new(flags, setup)?;
     let start = setup.start()?;
     let generations = job.suit(&start, setup)?;
     let interrupt =
         if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
-    let mut simulation = setup.build_on(start, open()?)?;
+    let backend = open(start.world)?;
+    let mut simulation = setup.build_on(start, backend)?;
     simulation.generation_after(generations)?;
     introduction(simulation.start(), setup).into_iter().for_each(note);
 

@@ -14,12 +14,15 @@ use crate::grid::Size;
 use crate::{Error, Result, memory};
 
 const MAX_SLABS: u32 = 1024;
+/// The cpu engine steps a world of up to this many cells through a pass in about the time that a GPU
+/// is reported to take over starting one: some microseconds.
+const SMALL: u64 = 1 << 18;
 
 /// Which engine steps a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// A hardware GPU if there is one, and otherwise the CPU.
+    /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds.
     #[default]
     Auto,
     /// The shader, on a software adapter if need be.
@@ -32,6 +35,8 @@ pub enum EngineKind {
 #[derive(Clone, Default)]
 pub struct Backend {
     gpus: Vec<Gpu>,
+    /// Whether the GPUs were not asked for, so that small worlds can do without.
+    is_auto: bool,
     /// The least number of slabs.
     slabs: Option<u32>,
     /// The other ranks, which each hold a share of every world.
@@ -51,19 +56,33 @@ impl Backend {
         }
         let adapters = gpu::adapters(&gpu::instance(None));
         let has_hardware = adapters.iter().any(|adapter| !gpu::is_software(&adapter.get_info()));
-        if kind == EngineKind::Auto && names.is_empty() && !has_hardware {
+        let is_auto = kind == EngineKind::Auto && names.is_empty();
+        if is_auto && !has_hardware {
             return Ok(Self::default());
         }
         let gpus = gpu::choose_several(adapters, names, seat)?
             .iter()
             .map(Gpu::open)
             .collect::<Result<_>>()?;
-        Ok(Self { gpus, ..Self::default() })
+        Ok(Self { gpus, is_auto, ..Self::default() })
+    }
+
+    /// Whether `auto` gives a world to the CPU even where there is a GPU.
+    pub fn is_small(world: World) -> bool {
+        world.size.area() <= SMALL
+    }
+
+    /// The same, or the CPU if the choice was left to `auto` and that is quicker for this world.
+    pub fn suited_to(mut self, world: World) -> Self {
+        if self.is_auto && Self::is_small(world) {
+            self.gpus.clear();
+        }
+        self
     }
 
     /// The same, on this device alone.
     pub fn on(self, gpu: &Gpu) -> Self {
-        Self { gpus: vec![gpu.clone()], ..self }
+        Self { gpus: vec![gpu.clone()], is_auto: false, ..self }
     }
 
     pub fn with_slabs(self, slabs: Option<u32>) -> Self {
@@ -184,5 +203,24 @@ impl Backend {
     pub fn describe(&self) -> String {
         let gpus: Vec<_> = self.gpus.iter().map(|gpu| gpu::describe(&gpu.info)).collect();
         if gpus.is_empty() { CpuEngine::describe() } else { gpus.join("; ") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing;
+
+    #[test]
+    fn auto_gives_only_small_worlds_to_the_cpu() {
+        let asked_for = Backend::default().on(&testing::gpu());
+        let found = Backend { is_auto: true, ..asked_for.clone() };
+        let name = |backend: &Backend, size| {
+            backend.clone().suited_to(testing::world(size, "B3/S23")).name()
+        };
+        assert_eq!(
+            [name(&found, "512"), name(&found, "513"), name(&asked_for, "512")],
+            ["cpu", "gpu", "gpu"]
+        );
     }
 }

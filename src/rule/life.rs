@@ -71,8 +71,9 @@ pub fn next_by_three_inputs<T: Bits>(gates: impl ThreeInputs<T>, sums: [Sum<T>; 
     gates.gate::<0x18>([by_lows, by_highs, by_self])
 }
 
-/// The gates of [`next_by_three_inputs`], each in its fewest two-input ones. A GPU's compiler fuses
-/// these again, which it does not do for sums of products.
+/// The gates of [`next_by_three_inputs`], each in its fewest two-input ones. Of the many such
+/// spellings, these are ones that NVIDIA's compiler fuses again: others cost it up to half as many
+/// instructions more. `examples/kernel_stats` shows the count.
 #[derive(Clone, Copy)]
 pub struct Spelt;
 
@@ -80,9 +81,9 @@ impl<T: Bits> ThreeInputs<T> for Spelt {
     fn gate<const TABLE: i32>(self, [a, b, c]: [T; 3]) -> T {
         match TABLE {
             0x6a => (a & b) ^ c,
-            0x7e => (a ^ b) | (a ^ c),
+            0x7e => !((a ^ !b) & (c ^ !b)),
             0x2c => (a ^ b) & (b | c),
-            0x34 => (a ^ b) & (a | !c),
+            0x34 => (a ^ b) & !(b & c),
             0x7b => !b | (a ^ c),
             0x18 => (a ^ b) & (a ^ c),
             _ => unreachable!("the circuit has no other gate"),

@@ -48,6 +48,7 @@ impl Simulation {
     }
 
     fn empty(start: Start, backend: Backend) -> Result<Self> {
+        let backend = backend.suited_to(start.world);
         Ok(Self {
             engine: backend.engine(start.world)?,
             backend,

@@ -131,11 +131,16 @@ impl Setup {
 
     /// Makes the world.
     pub fn build(&self) -> Result<Simulation> {
-        self.build_on(self.start()?, self.backend()?)
+        let start = self.start()?;
+        let backend = self.backend_for(start.world)?;
+        self.build_on(start, backend)
     }
 
     pub(crate) fn build_on(&self, mut start: Start, backend: Backend) -> Result<Simulation> {
-        if self.engine == EngineKind::Auto && backend.gpu().is_none() {
+        if self.engine == EngineKind::Auto
+            && backend.gpu().is_none()
+            && !Backend::is_small(start.world)
+        {
             start.notes.push("no hardware GPU was found, so the cpu engine is used".into());
         }
         Simulation::new(start, backend)
@@ -143,6 +148,14 @@ impl Setup {
 
     pub(crate) fn backend(&self) -> Result<Backend> {
         self.backend_at(0)
+    }
+
+    /// The backend for one world. No GPU is opened for a world that would not use it.
+    pub(crate) fn backend_for(&self, world: World) -> Result<Backend> {
+        if self.engine == EngineKind::Auto && self.adapters.is_empty() && Backend::is_small(world) {
+            return Ok(Backend::default().with_slabs(self.slabs));
+        }
+        self.backend()
     }
 
     /// The backend of one of several processes on a machine.

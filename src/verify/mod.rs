@@ -1,5 +1,6 @@
 //! Steps a world beside a witness on the CPU, and compares them.
 
+pub mod adapter;
 mod fault;
 mod patches;
 
@@ -18,7 +19,7 @@ pub use fault::Fault;
 /// The most cell updates for which the reference is the shader's witness: a few seconds' worth.
 const REFERENCE_UPDATES: u64 = 1 << 30;
 /// Comparisons are a multiple of this apart, so that the passes between are those of any run.
-const STRIDE: u64 = 64;
+const STRIDE: u64 = 60;
 
 /// What the world was compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -236,29 +236,4 @@ impl Layout {
         let ghosts: u32 = self.part.ghost_rows.iter().sum();
         (self.tiling.height + ghosts).min(self.folding.height).div_ceil(self.strip_rows)
     }
-
-    /// What a pass over every cell takes, by the arithmetic of `strip_of` in `step.wgsl`.
-    pub fn effort(&self) -> Effort {
-        let (Shape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. }, mut effort) =
-            (self.shape, Effort::default());
-        for (columns, rows) in (0..self.tiling.count()).map(|tile| self.tiling.extent(tile)) {
-            let (columns, rows) = ((columns.len() as u32).div_ceil(CELLS), rows.len() as u32);
-            let bands = lanes / (columns.div_ceil(texels) + u32::from(shuffle));
-            let groups = rows.div_ceil(bands * self.strip_rows);
-            let fed = (rows.div_ceil(bands * groups) + 2 * depth).next_multiple_of(rows_a_turn);
-            // Stage g skips 2g rows, which is one less than the depth on average.
-            let stepped = fed - if warm_up { depth - 1 } else { 0 };
-            effort.workgroups += u64::from(groups);
-            effort.work += f64::from(groups * lanes * texels) * f64::from(stepped);
-        }
-        effort.work /= f64::from(self.folding.columns) * f64::from(self.world.size.height());
-        effort
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Effort {
-    pub workgroups: u64,
-    /// The work done over the useful work, counting rows of halo and lanes that write nothing.
-    pub work: f64,
 }

@@ -1,6 +1,7 @@
 //! The GPU engine: two textures of bit-packed cells, stepped from one into the other by a shader.
 
 mod counting;
+mod hardware;
 mod jobs;
 mod kernel_cache;
 mod kernels;
@@ -22,9 +23,8 @@ use crate::gpu::Gpu;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 use counting::Counter;
-pub use plan::{
-    Plan, TILE_ROW_UNIT, fits_a_texture, hardware_kernels, host_bytes_needed, texture_bytes,
-};
+pub use hardware::hardware_kernels;
+pub use plan::{Plan, TILE_ROW_UNIT, fits_a_texture, host_bytes_needed, texture_bytes};
 use sampling::Sampler;
 #[cfg(test)]
 pub use shape::STEP;
@@ -32,7 +32,7 @@ pub use shape::{SHORT_PASSES, Shape};
 use stepping::Stepper;
 use tallying::Tallier;
 pub use textures::Textures;
-pub use tuning::{candidates, tuned_plan};
+pub use tuning::{candidates, step_source, tuned_plan};
 
 /// A world on a graphics device.
 pub struct GpuEngine {

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use wgpu::{AdapterInfo, Backend, DeviceType};
 
-use super::layout::{Effort, Folding, Layout, REACH};
+use super::layout::{Folding, Layout, REACH};
 use super::shape::{STEP, Shape};
 use crate::engine::tiling::Tiling;
 use crate::engine::{Part, World};
 use crate::gpu::{Gpu, is_software};
+use crate::grid::Size;
 use crate::grid::texel::CELLS;
-use crate::grid::{Edges, Size};
 use crate::rule::Rule;
 use crate::rule::circuit::Circuit;
 
@@ -87,6 +87,11 @@ impl Plan {
         Self::for_kind(Kind::of(&gpu.info), is_software(&gpu.info), &gpu.limits, size, shape)
     }
 
+    /// The plan on a discrete GPU with wgpu's default limits.
+    pub(super) fn for_a_discrete_gpu(size: Size, shape: Shape) -> Self {
+        Self::for_kind(Kind::DISCRETE, false, &wgpu::Limits::default(), size, shape)
+    }
+
     fn for_kind(
         kind: Kind,
         software: bool,
@@ -134,53 +139,6 @@ pub fn tile_cost(size: Size, tiling: Tiling, circuit: &Circuit, length: u32) -> 
     u64::from(tiling.width) * u64::from(rows) * u64::from(length.max(6)) * weight
 }
 
-/// A candidate for GPUs, as the development tools see it. It steps Conway's rule on a torus.
-#[derive(Clone, Copy, Debug)]
-pub struct HardwareKernel(Shape);
-
-pub fn hardware_kernels() -> impl Iterator<Item = HardwareKernel> {
-    Shape::all(false).map(HardwareKernel)
-}
-
-impl HardwareKernel {
-    fn world(side: u32) -> World {
-        World {
-            size: Size::new(side, side).expect("a size"),
-            edges: Edges::Torus,
-            rule: Rule::default(),
-        }
-    }
-
-    pub fn name(self) -> String {
-        self.0.to_string()
-    }
-
-    pub fn depth(self) -> u32 {
-        self.0.depth
-    }
-
-    /// The useful words that an invocation steps, for each generation, in a turn of its loop.
-    pub fn words_a_turn(self) -> f64 {
-        f64::from(4 * self.0.tile_columns() * self.0.rows_a_turn) / f64::from(self.0.lanes)
-    }
-
-    pub fn source(self) -> String {
-        self.0.source(Self::world(16384), STEP).text().into()
-    }
-
-    /// Its source at another depth, with the main loop alone.
-    pub fn main_loop(self, depth: u32) -> String {
-        Self(Shape { depth, warm_up: false, ..self.0 }).source()
-    }
-
-    /// What a pass over a square world takes on a discrete GPU, before any tuning.
-    pub fn effort(self, side: u32) -> Effort {
-        let (world, limits) = (Self::world(side), wgpu::Limits::default());
-        let plan = Plan::for_kind(Kind::DISCRETE, false, &limits, world.size, self.0);
-        plan.layout(world, Part::all_of(world.size), &world.rule.circuit()).effort()
-    }
-}
-
 /// The host's memory that a world on this device takes.
 pub fn host_bytes_needed(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
     let shares_memory = is_software(&gpu.info) || gpu.info.device_type == DeviceType::IntegratedGpu;
@@ -211,16 +169,6 @@ pub fn fits_a_texture(gpu: &Gpu, size: Size, rule: Rule) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_discrete_gpu_is_filled_and_wastes_little() {
-        for kernel in hardware_kernels() {
-            let [small, middling, large] = [4096, 16384, 65536].map(|side| kernel.effort(side));
-            assert!(small.workgroups >= 132, "{kernel:?}: {small:?}");
-            assert!(middling.work <= 1.25, "{kernel:?}: {middling:?}");
-            assert!(large.work <= 1.1, "{kernel:?}: {large:?}");
-        }
-    }
 
     #[test]
     fn a_side_of_131072_is_one_texture_where_wgpu_caps_buffers() {

@@ -1,12 +1,13 @@
 //! Chooses the step kernel's shape for an adapter and a class of size, by a short race that is run
 //! once and remembered.
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use super::kernel_cache::{Cache, Winner};
 use super::plan::fits_a_texture;
-use super::shape::Shape;
+use super::shape::{STEP, Shape};
 use super::{GpuEngine, Plan};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{Engine, World};
@@ -33,8 +34,7 @@ pub fn candidates(gpu: &Gpu) -> Vec<Shape> {
     Shape::all(is_software(&gpu.info)).filter(suits).collect()
 }
 
-/// The plan for ordinary runs. `TERALIFE_KERNEL` can fix the shape, and `TERALIFE_STEP_SHADER`
-/// name a file to use in place of `step.wgsl`.
+/// The plan for ordinary runs. `TERALIFE_KERNEL` can fix the shape.
 pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
     let Winner { shape, rate } = match env::var("TERALIFE_KERNEL") {
         Ok(shape) => Winner { shape: shape.parse()?, rate: None },
@@ -47,12 +47,15 @@ pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
     if let Some(rate) = rate.filter(|_| !plan.software) {
         plan.budget = ((rate * SUBMISSION) as u64).clamp(1 << 28, 1 << 41);
     }
-    if let Some(path) = env::var_os("TERALIFE_STEP_SHADER") {
-        plan.step = fs::read_to_string(path)
-            .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))?
-            .into();
-    }
-    Ok(plan)
+    Ok(Plan { step: step_source()?, ..plan })
+}
+
+/// The text of `step.wgsl`, or of the file that `TERALIFE_STEP_SHADER` names in its place.
+pub fn step_source() -> Result<Cow<'static, str>> {
+    let Some(path) = env::var_os("TERALIFE_STEP_SHADER") else { return Ok(STEP.into()) };
+    fs::read_to_string(path)
+        .map(Cow::from)
+        .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))
 }
 
 /// The side of the square that stands for a world in a race: the largest power of two that has no
@@ -193,7 +196,6 @@ impl<'a> Judge<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::shape::STEP;
     use super::*;
     use crate::testing;
 

@@ -1,40 +1,20 @@
-//! Shows what a real GPU's compiler makes of each step kernel, with no GPU: Mesa's AMD compiler
-//! builds them for a Radeon RX 6800, and reports registers, spills and instructions.
-//!
-//! ```text
-//! cargo run --release --example kernel_stats
-//! ```
-//!
-//! The last column is what doubling the depth from half adds, per 32 useful cells and generation.
+//! Mesa's AMD compiler, which builds for a Radeon RX 6800 that is not there.
 
-use std::error::Error;
 use std::process::Command;
 use std::{env, fs};
 
 use ash::vk;
-use teralife::internal::hardware_kernels;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use crate::Result;
 
-fn main() -> Result<()> {
-    if let Some(path) = env::args().nth(1) {
-        return compile(&spirv(&fs::read_to_string(path)?)?);
-    }
-    println!(
-        "{:24}{:>10}{:>9}{:>14}{:>14}",
-        "kernel", "registers", "spilled", "instructions", "per 32 cells"
-    );
-    for (name, depth, words, source) in hardware_kernels() {
-        let [registers, spilled, instructions] = statistics(&source(depth))?;
-        let [_, _, at_half] = statistics(&source(depth / 2))?;
-        let each = f64::from(instructions - at_half) / (f64::from(depth / 2) * words);
-        println!("{name:24}{registers:10}{spilled:9}{instructions:14}{each:14.1}");
-    }
-    Ok(())
+pub struct Statistics {
+    pub registers: u32,
+    pub spilled: u32,
+    pub instructions: u32,
 }
 
 /// The driver prints its figures, so each shader is compiled in a process of its own.
-fn statistics(wgsl: &str) -> Result<[u32; 3]> {
+pub fn statistics(wgsl: &str) -> Result<Statistics> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, wgsl)?;
     let driver = format!("/usr/share/vulkan/icd.d/radeon_icd.{}.json", env::consts::ARCH);
@@ -49,23 +29,30 @@ fn statistics(wgsl: &str) -> Result<[u32; 3]> {
             text.lines().rev().find_map(|line| line.strip_prefix(label)?.trim().parse().ok());
         found.ok_or_else(|| format!("Mesa's RADV driver gave no {label}\n{text}"))
     };
-    Ok([figure("VGPRs:")?, figure("Spilled VGPRs:")?, figure("Instructions:")?])
+    Ok(Statistics {
+        registers: figure("VGPRs:")?,
+        spilled: figure("Spilled VGPRs:")?,
+        instructions: figure("Instructions:")?,
+    })
 }
 
 fn spirv(wgsl: &str) -> Result<Vec<u32>> {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-    let module = naga::front::wgsl::parse_str(wgsl)?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP).validate(&module)?;
+    let (module, info) = crate::parse(wgsl)?;
     let options = naga::back::spv::Options { lang_version: (1, 3), ..Default::default() };
     Ok(naga::back::spv::write_vec(&module, &info, &options, None)?)
 }
 
 /// Creates the pipeline and no more. wgpu cannot open a device that has no hardware behind it.
 #[allow(unsafe_code)]
-fn compile(code: &[u32]) -> Result<()> {
+pub fn compile(wgsl: &str) -> Result<()> {
     use vk::DescriptorType as Kind;
-    let kinds =
-        [Kind::UNIFORM_BUFFER, Kind::SAMPLED_IMAGE, Kind::STORAGE_IMAGE, Kind::STORAGE_BUFFER];
+    let kinds = [
+        Kind::UNIFORM_BUFFER,
+        Kind::SAMPLED_IMAGE,
+        Kind::STORAGE_IMAGE,
+        Kind::STORAGE_BUFFER,
+        Kind::STORAGE_BUFFER,
+    ];
     let binding = |(number, kind)| {
         vk::DescriptorSetLayoutBinding::default()
             .binding(number)
@@ -74,6 +61,7 @@ fn compile(code: &[u32]) -> Result<()> {
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
     };
     let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
+    let code = &spirv(wgsl)?;
     let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
     // SAFETY: every handle is used only after the call that made it has succeeded, the SPIR-V was
     // validated by naga, and the process ends without using the device for anything else.

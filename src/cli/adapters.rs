@@ -1,0 +1,82 @@
+//! `teralife adapters`.
+
+use std::io::{self, Write};
+use std::time::Instant;
+
+use clap::Args;
+
+use super::{Outcome, note, tell};
+use crate::gpu::{self, Gpu};
+use crate::verify::adapter::Item;
+use crate::{Result, words};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife adapters
+  teralife adapters --check
+  teralife adapters --check --adapter intel";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct AdaptersFlags {
+    /// Check every kernel, the drawing and the balls against the CPU; exit with 3 on a difference
+    #[arg(long)]
+    check: bool,
+    /// With --check: part of an adapter's name [default: the first]
+    #[arg(long, value_name = "NAME", requires = "check")]
+    adapter: Option<String>,
+}
+
+pub fn run(flags: &AdaptersFlags) -> Result<Outcome> {
+    let adapters = gpu::adapters(&gpu::instance(None));
+    if flags.check {
+        return check(&gpu::choose(adapters, flags.adapter.as_deref())?);
+    }
+    if adapters.is_empty() {
+        note(format!(
+            "there is no graphics adapter, so only --engine cpu can run; {}",
+            gpu::INSTALL_A_DRIVER
+        ));
+    }
+    adapters.iter().try_for_each(print_name)?;
+    Ok(Outcome::Done)
+}
+
+fn print_name(adapter: &wgpu::Adapter) -> Result<()> {
+    let info = adapter.get_info();
+    Ok(writeln!(io::stdout(), "{} (driver: {})", gpu::describe(&info), info.driver_info)?)
+}
+
+fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
+    let (clock, mut gpu, mut out) = (Instant::now(), Gpu::open(adapter)?, io::stdout());
+    print_name(adapter)?;
+    match gpu.subgroup_size() {
+        0 => writeln!(out, "no subgroups\n")?,
+        size => writeln!(out, "subgroups of {size}\n")?,
+    }
+    let (items, mut failures) = (Item::all(&gpu), 0);
+    for item in &items {
+        write!(out, "{:38}", item.name()).and_then(|()| out.flush())?;
+        match item.check(&gpu) {
+            Ok(compared) => writeln!(out, "ok      {compared}")?,
+            Err(error) => {
+                writeln!(out, "FAILED  {}", error.to_string().lines().next().unwrap_or_default())?;
+                failures += 1;
+            }
+        }
+        if gpu.check().is_err() {
+            drop(gpu);
+            gpu = Gpu::open(adapter)?;
+        }
+    }
+    let checks = words::counted(items.len() as u64, "check");
+    if failures > 0 {
+        tell(
+            "error",
+            format!("{failures} of {checks} failed; update the driver, or use --engine cpu"),
+        );
+        return Ok(Outcome::Difference);
+    }
+    writeln!(out, "\nAll {checks} match the CPU, in {:.0} s.", clock.elapsed().as_secs_f64())?;
+    Ok(Outcome::Done)
+}
