@@ -12,6 +12,7 @@
 // Which cells need stepping: NEAR_CHANGES, NEAR_CELLS, or else all.
 @group(0) @binding(5) var<uniform> wake: u32;
 // Three words each: the number of jobs, the workgroups of `watch`, and those of each chunk of jobs.
+// In a chunk's, the second word is its jobs, and the first the workgroups that each may need.
 @group(0) @binding(6) var<storage, read_write> launches: array<atomic<u32>>;
 // Two such buffers take turns, and a plan clears the next one's.
 @group(0) @binding(7) var<storage, read_write> next_launches: array<u32>;
@@ -76,7 +77,7 @@ fn plan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         next_launches[4] = 0u;
     }
     if tile % world.chunk_tiles == 0u {
-        next_launches[6u + 3u * (tile / world.chunk_tiles)] = 0u;
+        next_launches[7u + 3u * (tile / world.chunk_tiles)] = 0u;
     }
 
     let own = stored_box(tile);
@@ -93,26 +94,41 @@ fn plan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         tiles[tile].flags = LISTED | TALLY_STALE | DENSITY_STALE;
         atomicMax(&launches[3], min(job + 1u, GROUPS_ACROSS));
         atomicMax(&launches[4], job / GROUPS_ACROSS + 1u);
-        atomicAdd(&launches[6u + 3u * (job / world.chunk_tiles)], 1u);
+        atomicAdd(&launches[7u + 3u * (job / world.chunk_tiles)], 1u);
     }
 }
 
-// The job's `changed`, then its `occupied`.
-var<workgroup> found: array<atomic<u32>, 8>;
+// The job's `changed` and its `occupied`, so far.
+var<workgroup> found: array<array<atomic<u32>, 4>, 2>;
 
-// Compares a job's two textures in blocks of one texel by 32 rows. In a busy world, a block's first
-// row tells all.
+fn found_box(which: u32) -> vec4u {
+    var sides: vec4u;
+    for (var side = 0u; side < 4u; side++) { // unrolled
+        sides[side] = atomicLoad(&found[which][side]);
+    }
+    return sides;
+}
+
+fn add_to_found(which: u32, block: vec4u) {
+    for (var side = 0u; side < 4u; side++) { // unrolled
+        atomicMax(&found[which][side], block[side]);
+    }
+}
+
+// Compares a job's two textures in blocks of one texel by 32 rows, from its top and bottom inwards.
+// A block between known changes tells nothing new, so little of a busy job is read.
 @compute @workgroup_size(64)
 fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let is_listed = group_number(group) < job_count;
     let job = jobs[select(0u, group_number(group), is_listed)];
     let end = job.corner + job.size;
-    let blocks = select(0u, job.size.x * ((job.size.y + 31u) / 32u), is_listed);
+    let bands = select(0u, (job.size.y + 31u) / 32u, is_listed);
 
-    var boxes: array<vec4u, 2>;
-    for (var i = lane; i < blocks; i += 64u) {
-        let corner = job.corner + vec2u(i % job.size.x, i / job.size.x * 32u);
-        let bottom = min(corner.y + 32u, end.y);
+    for (var i = lane; i < job.size.x * bands; i += 64u) {
+        let index = select(i / 2u, job.size.x * bands - 1u - i / 2u, i % 2u == 1u);
+        let corner = job.corner + vec2u(index % job.size.x, index / job.size.x * 32u);
+        let block = box_of(corner, min(corner + vec2u(1u, 32u), end));
+        let bottom = select(block.w, 0u, all(block <= found_box(0u)));
         var differences = vec4u();
         var present = vec4u();
         for (var row = corner.y; row < bottom && all(differences == vec4u()); row++) {
@@ -123,23 +139,20 @@ fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
                 differences |= now ^ textureLoad(previous_cells, at, 0);
             }
         }
-        let block = box_of(corner, vec2u(corner.x + 1u, bottom));
-        boxes[0] = max(boxes[0], select(vec4u(), block, any(differences != vec4u())));
-        boxes[1] = max(boxes[1], select(vec4u(), block, any((differences | present) != vec4u())));
-    }
-    for (var i = 0u; i < 8u; i++) { // unrolled
-        atomicMax(&found[i], boxes[i / 4u][i % 4u]);
+        if any(differences != vec4u()) {
+            add_to_found(0u, block);
+        }
+        if any((differences | present) != vec4u()) {
+            add_to_found(1u, block);
+        }
     }
     workgroupBarrier();
     if lane == 0u && is_listed {
-        for (var i = 0u; i < 8u; i++) { // unrolled
-            boxes[i / 4u][i % 4u] = atomicLoad(&found[i]);
-        }
         // Cells that were at rest outside the job are still there.
         let tile = tile_of(job);
         let before = tiles[tile].occupied;
-        tiles[tile].occupied = max(boxes[1], select(before, vec4u(), all(before <= box_of(job.corner, end))));
-        tiles[tile].changed = boxes[0];
+        tiles[tile].occupied = max(found_box(1u), select(before, vec4u(), all(before <= box_of(job.corner, end))));
+        tiles[tile].changed = found_box(0u);
         tiles[tile].flags &= ~LISTED;
     }
 }

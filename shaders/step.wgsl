@@ -143,7 +143,7 @@ fn divide_up(a: u32, b: u32) -> u32 {
 fn strip_of(job: Patch, part: u32, lane: u32) -> Strip {
     let across = divide_up(job.size.x, TEXELS) + u32(SHUFFLE);
     let bands = LANES / across;
-    let parts = divide_up(job.size.y, bands * world.strip_rows);
+    let parts = max((job.size.y + bands * world.strip_rows / 2u) / (bands * world.strip_rows), 1u);
     let band = lane / across;
     let position = lane % across;
     west_lane = (band * across + (position + across - 1u) % across) % LANES;
@@ -151,7 +151,7 @@ fn strip_of(job: Patch, part: u32, lane: u32) -> Strip {
 
     var strip: Strip;
     strip.is_halo = SHUFFLE && position == across - 1u;
-    strip.band_rows = select(0u, divide_up(job.size.y, bands * max(parts, 1u)), part < parts);
+    strip.band_rows = select(0u, divide_up(job.size.y, bands * parts), part < parts);
     let skipped = min((part * bands + band) * strip.band_rows, job.size.y);
     strip.top = job.corner.y + skipped;
     strip.written_rows = select(0u, min(strip.band_rows, job.size.y - skipped), band < bands && !strip.is_halo);
@@ -252,13 +252,13 @@ fn fenced(row: Row, inside: Bits, y: u32) -> Row {
 // and `local_invocation_index`, which it is otherwise.
 @compute @workgroup_size(LANES)
 fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
-    let job = jobs[group.x];
+    let job = jobs[group.y];
     if SHUFFLE {
         if job.size.x == 0u {
             can_shuffle = u32(subgroupAdd(u32(lane < LANES)) == LANES);
         }
     }
-    let strip = strip_of(Patch(job.corner, max(job.size, vec2u(1u, 0u))), group.y, lane);
+    let strip = strip_of(Patch(job.corner, max(job.size, vec2u(1u, 0u))), group.x, lane);
     if strip.band_rows == 0u {
         return;
     }

@@ -23,7 +23,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const H100_LOGIC: f64 = 132.0 * 64.0 * 1.98e9;
 
 fn main() -> ExitCode {
-    run().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    run()
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn run() -> Result<()> {

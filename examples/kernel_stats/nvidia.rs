@@ -106,12 +106,19 @@ fn cuda(wgsl: &str) -> Result<String> {
     let (parameters, body) = kernel.split_once("\n) {").ok_or("the kernel has no body")?;
     let (mut kept, mut builtins) = (Vec::new(), String::new());
     for line in parameters.lines().skip(1) {
-        let (parameter, attribute) = line[1..].split_once(" [[").ok_or("a parameter has no attribute")?;
+        let (parameter, attribute) =
+            line[1..].split_once(" [[").ok_or("a parameter has no attribute")?;
         match attribute.trim_end_matches(']') {
-            "threadgroup_position_in_grid" => builtins += &format!("{parameter}(blockIdx.x, blockIdx.y);"),
-            "thread_index_in_threadgroup" | "thread_index_in_simdgroup" => builtins += &format!("{parameter} = threadIdx.x;"),
+            "threadgroup_position_in_grid" => {
+                builtins += &format!("{parameter}(blockIdx.x, blockIdx.y);")
+            }
+            "thread_index_in_threadgroup" | "thread_index_in_simdgroup" => {
+                builtins += &format!("{parameter} = threadIdx.x;")
+            }
             // A uniform is in the constant bank, as a parameter that is passed by value is.
-            _ if parameter.trim_start().starts_with("constant") => kept.push(parameter.replace('&', "")),
+            _ if parameter.trim_start().starts_with("constant") => {
+                kept.push(parameter.replace('&', ""))
+            }
             _ => kept.push(parameter.into()),
         }
     }

@@ -56,7 +56,6 @@ pub fn cases(groups: &[String], max_side: u32) -> Vec<Case> {
     cases.extend([4096, 16384].map(|side| case("ash", Ash, side, 1024)));
     cases.extend([case("ash", Soup, 8192, ASH_GENERATION), case("skipping", Soup, 16384, 1024)]);
     cases.extend([8192, 65536].map(|side| case("lone", Lone("acorn"), side, 5206)));
-    // B1358/S02467 has one of the largest circuits of any Life-like rule.
     cases.extend(["B3/S23", "B36/S23", "B1358/S02467", "/2/3", "B3/S2-i34q"].map(by_rule));
     cases.extend([
         Case { max_age: 10, ..by_rule("B3/S23") },

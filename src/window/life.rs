@@ -11,8 +11,6 @@ use crate::render::{Colouring, Look, Renderer};
 use crate::simulation::{Kept, Session};
 use crate::{Result, words};
 
-const LEAP_UPDATES: u64 = 1 << 35;
-
 pub struct Life {
     renderer: Renderer,
     /// The number of the world that the renderer draws.
@@ -58,13 +56,7 @@ impl Scene for Life {
         let by_age = renderer.colouring() == Colouring::Age;
         self.desk.attempt(|desk| {
             let session = &mut desk.session;
-            // A world in slabs cannot stop in the middle of a leap, so its leaps are kept short.
-            let stride = if slabs(session).len() > 1 {
-                (LEAP_UPDATES / session.simulation().size().area()).max(1)
-            } else {
-                u64::MAX
-            };
-            behind = session.work(if by_age { 1 } else { stride })?;
+            behind = session.work(if by_age { 1 } else { u64::MAX })?;
             // The working of a rewind or an edit is not seen, unless it is long.
             while session.is_travelling() && start.elapsed() < PATIENCE {
                 session.work(0)?;

@@ -196,6 +196,20 @@ fn the_benchmark_reports_checked_rates() {
 }
 
 #[test]
+fn the_benchmark_compares_ash_with_a_fresh_soup_and_gives_a_thin_worlds_memory() {
+    let bench = Folder::new().run("bench --only ash,thin --max-size 4096 --json").expect(0).json();
+    let rows = bench["results"].as_array().unwrap();
+    let worlds: Vec<_> =
+        rows.iter().step_by(2).map(|row| (row["side"].as_u64(), row["height"].as_u64())).collect();
+    assert_eq!(
+        worlds,
+        [(Some(4096), None), (Some(1), Some(1_000_000)), (Some(1_000_000), Some(1))]
+    );
+    assert!(rows[..2].iter().all(|row| row["times_fresh_soup"].is_f64()));
+    assert!(rows[2..].iter().all(|row| row["bytes"].as_u64().unwrap() < 100 << 20));
+}
+
+#[test]
 fn every_command_has_examples_in_its_help_and_is_completed() {
     let folder = Folder::new();
     let scripts = ["bash", "zsh", "fish"]

@@ -71,3 +71,21 @@ fn a_wrong_shader_is_caught_on_a_large_world_too() {
     let ended = with_wrong_shader(&Folder::new(), "--verify --seed 1").expect(3);
     assert!(ended.err.contains("at generation 1, cell (-2008, "), "{}", ended.err);
 }
+
+#[test]
+fn the_adapter_check_passes_every_kernel_the_drawing_and_the_balls() {
+    let ended = Folder::new().run("adapters --check").expect(0);
+    for words in
+        ["-halo ", "-shuffle-ternary", "slabs", "the render pass", "the balls", "match the CPU"]
+    {
+        assert!(ended.out.contains(words), "{}", ended.out);
+    }
+}
+
+#[test]
+fn the_adapter_check_names_each_wrong_kernel_and_goes_on() {
+    let ended = with_wrong_shader(&Folder::new(), "adapters --check --adapter opengl").expect(3);
+    let line = |name| ended.out.lines().find(|line| line.starts_with(name)).unwrap();
+    assert!(line("d12-t2-r2-l8-halo").contains("FAILED  cell ("), "{}", ended.out);
+    assert!(line("the balls").contains(" ok "), "{}", ended.out);
+}

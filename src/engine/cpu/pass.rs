@@ -56,6 +56,8 @@ struct Pass<'a> {
     /// The world's row of row 0.
     top: i64,
     rows: usize,
+    /// The rows in a block. With several planes, fewer fit the first-level cache.
+    block_rows: usize,
     /// The rows that can hold life: with dead edges, those on the grid.
     living_rows: Range<usize>,
     /// The cells that can hold life, where some cannot.
@@ -77,6 +79,7 @@ impl<'a> Pass<'a> {
             living_rows: if dead_edges { on_grid } else { 0..rows },
             living_cells: (dead_edges && near_an_edge).then(|| Row::mask(on_grid_cells)),
             own_cells: Row::mask(GROUP..GROUP + columns.len() as u32),
+            block_rows: if board.planes == 1 { BLOCK } else { BLOCK / 2 },
             board,
             tile,
             length,
@@ -99,16 +102,17 @@ impl<'a> Pass<'a> {
         let working = scratch::plane(self.board.planes);
         let words = (self.columns.len() + 2 * GROUP as usize).div_ceil(4 * 64);
         let mut band = Default::default();
-        for start in (0..self.rows).step_by(BLOCK) {
+        for start in (0..self.rows).step_by(self.block_rows) {
             // The rows of this block at a generation. Each generation loses a row at each end.
             let block = |generation: usize| {
-                let end = (start + BLOCK).min(self.rows).saturating_sub(generation);
+                let end = (start + self.block_rows).min(self.rows).saturating_sub(generation);
                 start.saturating_sub(generation).max(generation)..end
             };
             for row in block(0) {
                 self.fetch(row, all);
             }
             for generation in 1..=self.length {
+                self.prefetch(start + generation - 1, next);
                 let rows = block(generation);
                 let rows =
                     rows.start.max(self.living_rows.start)..rows.end.min(self.living_rows.end);
@@ -126,6 +130,18 @@ impl<'a> Pass<'a> {
             for row in block(self.length) {
                 self.deliver(row, all, next, &mut band, found);
             }
+        }
+    }
+
+    /// Asks for the memory that goes with a row of the block that is being stepped: the row a block
+    /// below, which is fetched next, and the place in `next` of the row that comes out with it.
+    #[inline(always)]
+    fn prefetch(&self, row: usize, next: &Tile) {
+        let (y, planes) = (self.own_rows.start as usize + row, self.board.planes);
+        for plane in 0..planes {
+            self.board.tiles[self.tile]
+                .prefetch((y + self.block_rows).saturating_sub(self.length) * planes + plane);
+            next.prefetch(y.saturating_sub(2 * self.length) * planes + plane);
         }
     }
 

@@ -6,7 +6,7 @@ use super::tile::GROUP;
 
 /// The most generations in a pass: the halo's width.
 pub const DEPTH: u32 = GROUP;
-/// The rows that go through all the generations of a pass together.
+/// The most rows that go through all the generations of a pass together.
 pub const BLOCK: usize = 32;
 /// The rows of one generation of a plane. The 8 keep a row's two generations from being a multiple
 /// of 4 KiB apart, which would make loads wait on stores that they do not depend on.

@@ -86,3 +86,22 @@ impl Stepper {
         }
     }
 }
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::super::levels;
+    use super::*;
+
+    /// The engine's tests would pass on the interpreter alone.
+    #[test]
+    fn rules_are_compiled_wherever_there_is_avx2() {
+        for level in levels() {
+            let stepper = Stepper::new("B3/S2-i34q".parse().unwrap(), level);
+            assert_eq!(
+                matches!(stepper, Stepper::Compiled(_)),
+                level.as_avx2().is_some(),
+                "{level:?}"
+            );
+        }
+    }
+}

@@ -54,6 +54,11 @@ impl Row {
     }
 
     #[inline(always)]
+    fn group(&self, group: u32) -> [u8; 4] {
+        self.streams().each_ref().map(|stream| stream[group as usize])
+    }
+
+    #[inline(always)]
     pub fn set_group(&mut self, group: u32, bytes: [u8; 4]) {
         let streams = self.streams_mut().iter_mut();
         streams.zip(bytes).for_each(|(stream, byte)| stream[group as usize] = byte);
@@ -91,11 +96,14 @@ pub struct Tile {
     /// The words of a stream that a line takes: a power of two.
     words: usize,
     rows: Vec<Row>,
+    /// In a wide tile, copies of each line's first and last group. The tiles on either side read
+    /// their halos from these, and so leave the rows out of their caches.
+    sides: Vec<[[u8; 4]; 2]>,
 }
 
 impl Tile {
     pub fn new(width: u32, lines: usize) -> Self {
-        Self { lines, words: Self::words_for(width), rows: Vec::new() }
+        Self { lines, words: Self::words_for(width), rows: Vec::new(), sides: Vec::new() }
     }
 
     fn words_for(width: u32) -> usize {
@@ -104,7 +112,8 @@ impl Tile {
 
     /// The memory that each line of a tile of this width takes.
     pub fn line_bytes(width: u32) -> u64 {
-        (4 * Self::words_for(width) * size_of::<u64>()) as u64
+        let words = Self::words_for(width);
+        ((4 * words + words / STREAM) * size_of::<u64>()) as u64
     }
 
     pub fn is_allocated(&self) -> bool {
@@ -113,10 +122,11 @@ impl Tile {
 
     pub fn allocate(&mut self) {
         self.rows.resize((self.lines * self.words).div_ceil(STREAM), Row::default());
+        self.sides.resize(self.words / STREAM * self.lines, Default::default());
     }
 
     pub fn release(&mut self) {
-        self.rows = Vec::new();
+        (self.rows, self.sides) = Default::default();
     }
 
     /// The row that has a line, and the line's first word in each stream.
@@ -145,6 +155,7 @@ impl Tile {
         let (index, first) = self.locate(line);
         let stored = &mut self.rows[index];
         if self.words == STREAM {
+            self.sides[line] = [row.group(1), row.group(62)];
             return *stored = *row;
         }
         for word in 0..self.words {
@@ -156,10 +167,19 @@ impl Tile {
     #[inline(always)]
     pub fn group(&self, line: usize, group: u32) -> [u8; 4] {
         let (index, first) = self.locate(line);
-        let byte = 8 * first + group as usize;
-        self.rows
-            .get(index)
-            .map_or([0; 4], |row| row.streams().each_ref().map(|stream| stream[byte]))
+        match (self.sides.get(line), group) {
+            (Some(&[west, _]), 1) => west,
+            (Some(&[_, east]), 62) => east,
+            _ => self.rows.get(index).map_or([0; 4], |row| row.group(8 * first as u32 + group)),
+        }
+    }
+
+    /// Asks for a line to be brought into the cache, if the tile has it.
+    #[inline(always)]
+    pub fn prefetch(&self, line: usize) {
+        if let Some(row) = self.rows.get(self.locate(line).0) {
+            row.streams().iter().for_each(prefetch);
+        }
     }
 
     /// Exchanges some lines with its twin's. They begin at a multiple of 8, and end at one or with
@@ -167,5 +187,35 @@ impl Tile {
     pub fn swap_lines(&mut self, other: &mut Self, lines: Range<usize>) {
         let rows = self.locate(lines.start).0..(lines.end * self.words).div_ceil(STREAM);
         self.rows[rows.clone()].swap_with_slice(&mut other.rows[rows]);
+        if self.words == STREAM {
+            self.sides[lines.clone()].swap_with_slice(&mut other.sides[lines]);
+        }
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+fn prefetch(bytes: &[u8; 64]) {
+    // SAFETY: every x86-64 processor has the instruction, and it changes nothing but the cache.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(
+            bytes.as_ptr().cast(),
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tile_takes_the_memory_that_is_allowed_for_it_and_a_thin_one_little() {
+        for (width, bytes) in [(1, 32), (224, 32), (225, 64), (992, 128), (TILE_WIDTH, 264)] {
+            let mut tile = Tile::new(width, 64);
+            tile.allocate();
+            assert_eq!(size_of_val(&tile.rows[..]) + size_of_val(&tile.sides[..]), 64 * bytes);
+            assert_eq!(Tile::line_bytes(width), bytes as u64);
+        }
     }
 }

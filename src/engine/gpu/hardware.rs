@@ -74,7 +74,7 @@ impl HardwareKernel {
         for (columns, rows) in (0..layout.tiling.count()).map(|tile| layout.tiling.extent(tile)) {
             let (columns, rows) = ((columns.len() as u32).div_ceil(CELLS), rows.len() as u32);
             let bands = lanes / (columns.div_ceil(texels) + u32::from(shuffle));
-            let groups = rows.div_ceil(bands * layout.strip_rows);
+            let groups = layout.groups_for(rows, bands);
             let fed = (rows.div_ceil(bands * groups) + 2 * depth).next_multiple_of(rows_a_turn);
             // Stage g skips 2g rows, which is one less than the depth on average.
             let stepped = fed - if warm_up { depth - 1 } else { 0 };

@@ -31,7 +31,7 @@ impl Jobs {
         let list =
             gpu.storage::<[u8; JOB_BYTES as usize]>(layout.tiles().into(), BufferUsages::empty());
         let mut empty = vec![[0, 0, 1]; FIRST_CHUNK as usize];
-        empty.extend((0..layout.chunks()).map(|_| [0, layout.groups_a_job(), 1]));
+        empty.extend((0..layout.chunks()).map(|_| [layout.groups_a_job(), 0, 1]));
         let launches = [(); 2].map(|()| {
             let buffer = gpu.storage::<Launch>(empty.len() as u64, BufferUsages::INDIRECT);
             gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&empty));

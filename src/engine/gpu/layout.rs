@@ -39,7 +39,7 @@ pub mod wgsl {
             pub ghosts_above: u32,
             /// Its own rows and its ghost rows.
             pub stored_rows: u32,
-            /// The most rows that an invocation steps.
+            /// About how many rows an invocation steps.
             pub strip_rows: u32,
         }
     }
@@ -182,7 +182,7 @@ pub struct Layout {
     pub shape: Shape,
     pub folding: Folding,
     pub tiling: Tiling,
-    /// The most rows that an invocation steps.
+    /// About how many rows an invocation steps.
     pub strip_rows: u32,
     /// The most tiles that one dispatch steps.
     pub chunk_tiles: u32,
@@ -231,9 +231,14 @@ impl Layout {
         Area { columns: 0..self.folding.columns, rows: 0..self.folding.height }
     }
 
+    /// The workgroups that share a job of so many rows, if each takes so many bands.
+    pub fn groups_for(&self, rows: u32, bands: u32) -> u32 {
+        ((rows + bands * self.strip_rows / 2) / (bands * self.strip_rows)).max(1)
+    }
+
     /// The most workgroups that a job needs.
     pub fn groups_a_job(&self) -> u32 {
         let ghosts: u32 = self.part.ghost_rows.iter().sum();
-        (self.tiling.height + ghosts).min(self.folding.height).div_ceil(self.strip_rows)
+        self.groups_for((self.tiling.height + ghosts).min(self.folding.height), 1)
     }
 }

@@ -67,7 +67,7 @@ impl Kind {
 pub struct Plan {
     pub shape: Shape,
     pub software: bool,
-    /// The most rows that an invocation steps: a power of two.
+    /// About how many rows an invocation steps: a power of two.
     pub strip_rows: u32,
     /// The longest side that a texture may have.
     pub texture_side: u32,
@@ -155,7 +155,7 @@ pub fn texture_bytes(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
 
 /// wgpu has no limit for a texture's bytes. Its limit for a buffer is the driver's largest
 /// allocation, except where it is 2 GiB less a byte: that is wgpu's own caution about buffers, on
-/// DX12, OpenGL and Mesa. Vulkan and DX12 both promise images of 2 GiB.
+/// DX12, OpenGL and Mesa. Vulkan promises images of 2 GiB.
 fn largest_texture(limits: &wgpu::Limits) -> u64 {
     let side = u64::from(limits.max_texture_dimension_2d);
     let allocation = limits.max_buffer_size + u64::from(limits.max_buffer_size == i32::MAX as u64);

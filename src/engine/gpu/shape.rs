@@ -37,7 +37,7 @@ pub struct Shape {
     /// Whether a strip's first rows have a loop of their own, which skips the stages that have no
     /// valid input yet. A software adapter gains nothing, since it runs both sides of a branch.
     pub warm_up: bool,
-    /// The most rows in a strip: a power of two. With none, that goes by the world's size.
+    /// The usual rows in a strip: a power of two. With none, that goes by the world's size.
     pub height: Option<u32>,
 }
 

@@ -22,14 +22,14 @@ use x86::Isa;
 /// The gates for which a function's code stays in the processor's cache of decoded instructions.
 const MOST_GATES: usize = 2048;
 /// More rows in a function share more of their sums.
-const MOST_ROWS: usize = 8;
+const MOST_ROWS: usize = 16;
 
 /// A rule's code.
 pub struct Compiled {
     isa: Isa,
     planes: usize,
-    /// A function for several rows, and one for a single row.
-    functions: [Function; 2],
+    /// A function for each of several numbers of rows, down to one.
+    functions: Vec<Function>,
 }
 
 /// Steps one vector of each stream, in a fixed number of rows.
@@ -56,12 +56,14 @@ impl Compiled {
         let isa = Isa::of(level)?;
         let circuit = rule.circuit();
         let rows = 1 << (MOST_GATES / (4 * circuit.gates().max(1))).clamp(2, MOST_ROWS).ilog2();
-        let functions = [Function::new(&circuit, isa, rows)?, Function::new(&circuit, isa, 1)?];
+        let counts = [rows].into_iter().chain([4, 1].into_iter().filter(|&fewer| fewer < rows));
+        let functions =
+            counts.map(|rows| Function::new(&circuit, isa, rows)).collect::<Option<_>>()?;
         Some(Self { isa, planes: circuit.outputs.len(), functions })
     }
 
     pub fn working_rows(&self) -> usize {
-        self.functions[0].working_rows.max(self.functions[1].working_rows)
+        self.functions.iter().map(|function| function.working_rows).fold(0, usize::max)
     }
 
     /// Steps the first `words` of each stream of `rows`, from the planes at `from` into those at
@@ -74,7 +76,10 @@ impl Compiled {
         rows: Range<usize>,
         words: usize,
     ) {
-        let function = &self.functions[usize::from(rows.len() < self.functions[0].rows)];
+        let Some(function) = self.functions.iter().find(|function| function.rows <= rows.len())
+        else {
+            return;
+        };
         assert!(rows.start > 0 && words <= super::tile::STREAM);
         assert!(scratch::plane(self.planes - 1) + from.max(to) + rows.end < all.len());
         assert!(working + function.working_rows <= all.len());
