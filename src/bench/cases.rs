@@ -54,14 +54,14 @@ pub fn cases(groups: &[String], max_side: u32) -> Vec<Case> {
     cases.extend([256, 1024, 4096].map(|side| case("sizes", Soup, side, 1024)));
     cases.extend([16384, 65536].map(|side| case("sizes", Soup, side, 64)));
     cases.extend([4096, 16384].map(|side| case("ash", Ash, side, 1024)));
-    cases.extend([case("ash", Soup, 8192, ASH_GENERATION), case("skipping", Soup, 16384, 1024)]);
+    cases.extend([case("ash", Soup, 8192, ASH_GENERATION), case("skipping", Soup, 16384, 960)]);
     cases.extend([8192, 65536].map(|side| case("lone", Lone("acorn"), side, 5206)));
     cases.extend(["B3/S23", "B36/S23", "B1358/S02467", "/2/3", "B3/S2-i34q"].map(by_rule));
     cases.extend([
         Case { max_age: 10, ..by_rule("B3/S23") },
         case("sowing", Soup, 65536, 0),
         case("baseline", Soup, 1024, 32),
-        case("slabs", Soup, 65536, 384),
+        case("slabs", Soup, 65536, 360),
         case("slabs", Lone("glider"), 60000, 256),
         Case { size: size(1, 1_000_000), ..case("thin", Soup, 1, 32) },
         Case { size: size(1_000_000, 1), ..case("thin", Soup, 1, 32) },

@@ -26,8 +26,8 @@ const ENOUGH: Duration = Duration::from_secs(1);
 /// Ash is put into an engine this many generations before it is timed, so that the engine knows of
 /// it what one that had stepped it from the start would.
 const LEAD_IN: u64 = 240;
-/// Two engines that step side by side take turns of this many generations.
-const TURN: u64 = 128;
+/// Two engines that step side by side take turns of this many generations, which are whole passes.
+const TURN: u64 = 120;
 
 pub struct Bench {
     backends: Vec<Backend>,
@@ -180,13 +180,12 @@ impl<'a> Trial<'a> {
         }
         for engine in &mut engines {
             self.load(&mut **engine)?;
-            engine.prepare(TURN)?;
         }
         let mut times = [Duration::ZERO; 2];
-        for _ in 0..self.case.generations / TURN {
+        for done in (0..self.case.generations).step_by(TURN as usize) {
             for (engine, time) in engines.iter_mut().zip(&mut times) {
                 let clock = Instant::now();
-                engine.step(TURN)?;
+                engine.step(TURN.min(self.case.generations - done))?;
                 *time += clock.elapsed();
             }
         }

@@ -75,9 +75,7 @@ fn a_wrong_shader_is_caught_on_a_large_world_too() {
 #[test]
 fn the_adapter_check_passes_every_kernel_the_drawing_and_the_balls() {
     let ended = Folder::new().run("adapters --check").expect(0);
-    for words in
-        ["-halo ", "-shuffle-ternary", "slabs", "the render pass", "the balls", "match the CPU"]
-    {
+    for words in ["-halo ", "-shuffle ", "slabs", "the render pass", "the balls", "match the CPU"] {
         assert!(ended.out.contains(words), "{}", ended.out);
     }
 }

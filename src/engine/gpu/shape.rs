@@ -57,12 +57,8 @@ impl Shape {
     ];
 
     /// The candidates on a software adapter, where a store costs as much as a dozen generations.
-    const FOR_SOFTWARE: [&str; 4] = [
-        "d12-t1-r2-l8-halo",
-        "d12-t2-r2-l8-halo",
-        "d60-t1-r2-l8-shuffle",
-        "d60-t1-r2-l8-shuffle-ternary",
-    ];
+    const FOR_SOFTWARE: [&str; 3] =
+        ["d12-t1-r2-l8-halo", "d12-t2-r2-l8-halo", "d60-t1-r2-l8-shuffle"];
 
     /// Every candidate for one kind of adapter.
     pub fn all(software: bool) -> impl Iterator<Item = Self> {
