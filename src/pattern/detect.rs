@@ -1,27 +1,41 @@
 //! Tells a file's format by its content, and finds the pattern among the prose of a post.
 
-use super::text::{Text, after, decode, is_indentation};
-use super::{Format, Header, apgcode, plaintext, rle};
+use std::ops::Range;
+
+use super::text::{Text, after, decode, first_line, is_indentation};
+use super::{Format, Header, Syntax, apgcode, board, plaintext, rle};
 use crate::Result;
 use crate::error::refuse;
 
 /// Reads up to where the pattern begins.
-pub fn start(text: &mut Text) -> Result<(Format, Header)> {
+pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
     let mut header = Header::default();
-    while let Some(line) = text.next_line()?
-        && is_comment(&line)
-        && by_signature(&line).is_none()
-    {
-        rle::comment(text, &line, &mut header)?;
-    }
+    // The server's text has one line before its board.
     let view = text.view()?;
-    let (format, before) = match find(view) {
+    let heading = if view.starts_with(b"generation ") {
+        (first_line(view).len() + 1).min(view.len())
+    } else {
+        0
+    };
+    if board::is_printed(&view[heading..]) {
+        text.skip(heading);
+        return Ok((Syntax::Printed, header));
+    }
+    take_first_comments(text, &mut header)?;
+    let view = text.view()?;
+    let (syntax, before) = match find(view) {
         Some(found) => found,
-        None if view.is_empty() && header.about.is_empty() => refuse!("it is empty"),
-        None if view.is_empty() => refuse!("it has comments and no cells; it may be cut short"),
+        None if is_blank(view) && header.about.is_empty() => refuse!("it is empty"),
+        None if lines(view).all(|line| is_comment(&line)) => {
+            refuse!("it has comments and no cells; it may be cut short")
+        }
         None if view.contains(&0) => refuse!("it is not text, and so not a pattern"),
-        None if view.starts_with(b"@RULE") => refuse!("it is a rule table, which is not supported"),
-        None => return Err(text.error(0, NO_PATTERN)),
+        None if view.trim_ascii_start().starts_with(b"@RULE") => {
+            refuse!("it is a rule table, which is not supported")
+        }
+        None => {
+            return Err(text.next_line().map_or_else(|error| error, |_| text.error(0, NO_PATTERN)));
+        }
     };
     let mut prose = 0;
     for _ in 0..before {
@@ -33,13 +47,55 @@ pub fn start(text: &mut Text) -> Result<(Format, Header)> {
         let lines = if prose == 1 { "line" } else { "lines" };
         header.notes.push(format!("took {prose} {lines} of text before the pattern as comments"));
     }
-    Ok((format, header))
+    Ok((syntax, header))
 }
 
-const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell and apgcodes";
+const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell, apgcodes and boards of 0 and 1";
+
+/// Takes the comments at the start, of which there may be more than are in view. The first line
+/// that is not one keeps its leading spaces, which may be cells.
+fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
+    loop {
+        let view = text.view()?;
+        let Some(line) = lines(view).next() else {
+            let length = view.len();
+            text.skip(length);
+            if length == 0 { return Ok(()) } else { continue }
+        };
+        if !is_comment(&line) || by_signature(&line).is_some() || begins_hashes(view) {
+            return Ok(());
+        }
+        let line = text.next_line()?.unwrap_or_default();
+        rle::comment(text, &line, header)?;
+    }
+}
+
+fn is_blank(view: &[u8]) -> bool {
+    lines(view).next().is_none()
+}
+
+/// The lines that are not blank, without their indentation.
+fn lines(view: &[u8]) -> impl Iterator<Item = String> {
+    view.split(|&byte| byte == b'\n').filter_map(|line| {
+        Some(
+            decode(&line[line.iter().position(|&byte| !is_indentation(byte))?..])
+                .trim_end()
+                .to_owned(),
+        )
+    })
+}
 
 fn is_comment(line: &str) -> bool {
     line.starts_with(['#', '!'])
+}
+
+fn is_hashes(line: &str) -> bool {
+    line.chars().all(|c| matches!(c, '#' | '.' | ' '))
+}
+
+/// Whether the next lines are rows of `#` and `.`, and not a banner of `#`.
+fn begins_hashes(view: &[u8]) -> bool {
+    lines(view).take(64).take_while(|line| is_hashes(line)).any(|line| line.contains('.'))
 }
 
 /// The format that a line announces.
@@ -53,45 +109,134 @@ fn by_signature(line: &str) -> Option<Format> {
     }
 }
 
-/// The format, and how many lines that are not blank come before the pattern. A signature counts
+/// The syntax, and how many lines that are not blank come before the pattern. A signature counts
 /// for more than looks, since a word such as "boo!" is RLE too.
-fn find(view: &[u8]) -> Option<(Format, usize)> {
-    let unindented = view.split(|&byte| byte == b'\n').filter_map(|line| {
-        Some(decode(&line[line.iter().position(|&byte| !is_indentation(byte))?..]))
-    });
-    let decoded: Vec<_> = unindented.collect();
-    let lines: Vec<&str> = decoded.iter().map(|line| line.trim_end()).collect();
+fn find(view: &[u8]) -> Option<(Syntax, usize)> {
+    let lines: Vec<_> = lines(view).collect();
     let first =
         |test: &dyn Fn(&str) -> bool| lines.iter().position(|line| !is_comment(line) && test(line));
     // A block takes in the lines above it that are nearly of its kind: they are damaged, not prose.
-    let block = |found: usize, nearly: fn(&str) -> bool| {
+    let block = |found: usize| {
         found
             - lines[..found]
                 .iter()
                 .rev()
-                .take_while(|line| !is_comment(line) && nearly(line))
+                .take_while(|line| !is_comment(line) && rle::is_nearly_body(line))
                 .count()
     };
 
     let signed =
         lines.iter().enumerate().find_map(|(index, line)| Some((by_signature(line)?, index)));
-    let rle = || first(&rle::is_body).map(|found| (Format::Rle, block(found, rle::is_nearly_body)));
-    let rows = || {
-        let found = first(&plaintext::is_live_row).or(first(&plaintext::is_row))?;
-        // Life 1.05 often comes without its first line.
-        let first_block = lines[..found].iter().position(|line| line.starts_with("#P"));
-        Some(
-            first_block.map_or((Format::Plaintext, block(found, plaintext::is_nearly_row)), |at| {
-                (Format::Life105, at)
-            }),
-        )
-    };
+    let rle = || first(&rle::is_body).map(|found| (Format::Rle, block(found)));
     let code = || first(&apgcode::is_one).map(|found| (Format::Apgcode, found));
     let damaged = || {
         first(&|line| rle::is_nearly_body(line) && line.contains(['$', '!']))
             .map(|found| (Format::Rle, found))
     };
     let surely_rle = || first(&|line| rle::is_body(line) && line.contains('$')).and_then(|_| rle());
-    let live_rows = || rows().filter(|&(_, at)| rle().is_none_or(|(_, rle_at)| rle_at > at));
-    signed.or_else(surely_rle).or_else(code).or_else(live_rows).or_else(rle).or_else(damaged)
+    let as_syntax = |(format, at)| (Syntax::Format(format), at);
+    let rows = || {
+        // A line of `o` is RLE too, and then tells nothing.
+        let rle_at = first(&|line| {
+            rle::is_body(line) && !board::is_printed_row(line) || line.trim_matches('o').is_empty()
+        });
+        find_rows(&lines, view).filter(|&(syntax, at)| {
+            syntax == Syntax::Table || rle_at.is_none_or(|rle_at| block(rle_at) > at)
+        })
+    };
+    (signed.or_else(surely_rle).or_else(code).map(as_syntax))
+        .or_else(rows)
+        .or_else(|| rle().or_else(damaged).map(as_syntax))
+}
+
+/// The first block of lines that is a pattern with a line for each row.
+fn find_rows(lines: &[String], view: &[u8]) -> Option<(Syntax, usize)> {
+    let is_row = |line: &String| {
+        let is_rowlike = plaintext::is_nearly_row(line)
+            || board::is_nearly_printed(line)
+            || board::is_nearly_table_row(line);
+        if is_comment(line) { is_hashes(line) } else { is_rowlike }
+    };
+    let is_prose = |line: &String| {
+        !is_row(line) && !is_comment(line) && !board::is_bracket(line) && !line.starts_with("```")
+    };
+    let (has_prose, mut blocks, mut start) =
+        (lines.iter().any(is_prose), Vec::<Range<usize>>::new(), 0);
+    for block in lines.chunk_by(|a, b| is_row(a) == is_row(b)) {
+        blocks.extend(is_row(&block[0]).then_some(start..start + block.len()));
+        start += block.len();
+    }
+    // Life 1.05 often comes without its first line.
+    let first_block = lines.iter().position(|line| line.starts_with("#P"));
+    let find = |needs_life: bool| {
+        blocks.iter().find_map(|block| {
+            let is_placed = first_block.filter(|&at| at < block.start);
+            let (syntax, skipped) = classify(
+                &lines[block.clone()],
+                view,
+                has_prose && is_placed.is_none(),
+                needs_life,
+            )?;
+            Some(match is_placed {
+                Some(at) if syntax == Syntax::Format(Format::Plaintext) => {
+                    (Syntax::Format(Format::Life105), at)
+                }
+                _ => (syntax, block.start + skipped),
+            })
+        })
+    };
+    find(true).or_else(|| find(false).filter(|_| !has_prose))
+}
+
+/// What a block of rows is written in, and how many of its first lines are a banner of `#`.
+/// Among prose, one row is more likely an ornament such as `***`, or a number.
+fn classify(
+    block: &[String],
+    view: &[u8],
+    has_prose: bool,
+    needs_life: bool,
+) -> Option<(Syntax, usize)> {
+    let has = |marks: &[char]| block.iter().any(|line| line.contains(marks));
+    let banner = block.iter().take_while(|line| is_comment(line)).count();
+    let rows = Vec::from_iter(block.iter().filter(|line| !is_comment(line)));
+    let is_plain = |line: &&String| plaintext::is_row(line);
+    let has_letters =
+        rows.iter().any(|line| plaintext::is_live_row(line) || (board::is_printed_row(line)));
+    let is_ornament = has_prose
+        && !has(&['O', 'o'])
+        && rows.iter().all(|line| *line == rows[0])
+        && (rows.len() == 1 || !has(&['.']));
+
+    if has_letters && is_ornament {
+        return None;
+    }
+    if has_letters
+        && !rows.iter().any(|line| line.contains('.'))
+        && has_leading_or_inner_spaces(&rows, view)
+    {
+        return Some((Syntax::Printed, banner));
+    }
+    if rows.iter().any(|line| plaintext::is_live_row(line))
+        || (!needs_life && !rows.is_empty() && rows.iter().all(is_plain))
+    {
+        return Some((Syntax::Format(Format::Plaintext), banner));
+    }
+    let sound = Vec::from_iter(block.iter().filter(|line| board::is_table_row(line)));
+    let cells = Vec::from_iter(sound.iter().flat_map(|line| board::cells_in(line)));
+    let has_digits = sound.iter().any(|line| line.contains(['0', '1', 'T', 't', 'F', 'f']));
+    // Hashes or crosses with no dot among them are a banner, or kisses.
+    let is_told_apart = has_digits || cells.contains(&false);
+    let is_enough = !has_prose || sound.iter().map(|line| board::rows_in(line)).sum::<usize>() > 1;
+    (is_told_apart && is_enough && (cells.contains(&true) || !needs_life))
+        .then_some((Syntax::Table, if has_digits { banner } else { 0 }))
+}
+
+/// Whether spaces place the cells of these rows, which have no dots.
+fn has_leading_or_inner_spaces(rows: &[&String], view: &[u8]) -> bool {
+    let margins = view.split(|&byte| byte == b'\n').filter_map(|line| {
+        let margin = line.iter().position(|&byte| !is_indentation(byte))?;
+        board::is_printed_row(decode(&line[margin..]).trim_end()).then_some(margin)
+    });
+    let margins = Vec::from_iter(margins.take(rows.len()));
+    rows.iter().any(|line| line.contains(' ')) || margins.iter().any(|&margin| margin != margins[0])
 }

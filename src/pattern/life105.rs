@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::text::{Text, after};
+use super::text::{Text, after, rule_after_tag};
 use super::{Canvas, Export, Header, life106, plaintext};
 use crate::Result;
 use crate::grid::{Point, Rect};
@@ -45,7 +45,7 @@ pub fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()>
     let line_proper = after(line, "[code]").unwrap_or(line);
     if line.eq_ignore_ascii_case("#N") {
         header.rule = None;
-    } else if let Some(rule) = after(line, "#R ") {
+    } else if let Some(rule) = rule_after_tag(line) {
         header.rule = text.rule(line, rule);
     } else if after(line_proper, "#Life").is_none() {
         return text.take_comment(&mut header.about);

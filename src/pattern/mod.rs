@@ -3,6 +3,7 @@
 
 mod about;
 pub mod apgcode;
+mod board;
 mod detect;
 mod export;
 mod gzip;
@@ -50,6 +51,14 @@ impl Format {
     fn holds_the_rule(self) -> bool {
         self.holds_a_world() || self == Self::Life105
     }
+}
+
+/// How a file is read: in a format, or as a board of a kind that is not written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Syntax {
+    Format(Format),
+    Printed,
+    Table,
 }
 
 /// Takes a file's cells, in any order. Dead ones are never mentioned.
@@ -131,13 +140,13 @@ impl Pattern {
     pub fn open(source: Source) -> Result<Self> {
         let mut measure = Measure::default();
         let header = source.scan(|text| {
-            let (format, mut header) = detect::start(text)?;
-            match format {
+            let (syntax, mut header) = detect::start(text)?;
+            match syntax {
                 // A few lines can describe 2^60 cells, so the tree is measured as a tree.
-                Format::Macrocell => {
+                Syntax::Format(Format::Macrocell) => {
                     measure = macrocell::Tree::read(text, &mut header)?.measure()?
                 }
-                _ => read(format, text, &mut header, &mut measure)?,
+                _ => read(syntax, text, &mut header, &mut measure)?,
             }
             if header.about.is_cut_short() {
                 let kept = crate::words::bytes(About::MAX_BYTES as u64);
@@ -151,8 +160,8 @@ impl Pattern {
     /// Reads the cells again, in the file's own coordinates.
     pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
         self.source.scan(|text| {
-            let (format, mut header) = detect::start(text)?;
-            read(format, text, &mut header, canvas)
+            let (syntax, mut header) = detect::start(text)?;
+            read(syntax, text, &mut header, canvas)
         })
     }
 
@@ -209,11 +218,13 @@ impl Pattern {
             return Ok(());
         }
         self.source.scan(|text| {
-            let (format, mut header) = detect::start(text)?;
+            let (syntax, mut header) = detect::start(text)?;
             let mut check = StateCheck(rule);
-            match format {
-                Format::Macrocell => check.put(Point::default(), 1, self.measure.highest_state),
-                _ => read(format, text, &mut header, &mut check),
+            match syntax {
+                Syntax::Format(Format::Macrocell) => {
+                    check.put(Point::default(), 1, self.measure.highest_state)
+                }
+                _ => read(syntax, text, &mut header, &mut check),
             }
         })
     }
@@ -239,11 +250,16 @@ impl Canvas for StateCheck {
 }
 
 fn read(
-    format: Format,
+    syntax: Syntax,
     text: &mut Text,
     header: &mut Header,
     canvas: &mut dyn Canvas,
 ) -> Result<()> {
+    let format = match syntax {
+        Syntax::Printed => return board::read_printed(text, header, canvas),
+        Syntax::Table => return board::read_table(text, header, canvas),
+        Syntax::Format(format) => format,
+    };
     match format {
         Format::Rle => rle::read(text, header, canvas),
         Format::Plaintext => plaintext::read(text, header, canvas),

@@ -9,7 +9,7 @@ use crate::grid::{Cells, Point, Rect};
 
 const EXPECTED: &str = "a row has only . for dead and O or * for alive";
 
-fn is_alive(c: char) -> bool {
+pub fn is_alive(c: char) -> bool {
     matches!(c, 'O' | 'o' | '*')
 }
 
@@ -25,6 +25,10 @@ pub fn is_live_row(line: &str) -> bool {
     is_row(line) && line.contains(is_alive)
 }
 
+fn is_row_of_letters(line: &str) -> bool {
+    is_live_row(line) && line.contains(|c| c != '*')
+}
+
 /// Whether a line is more likely a row with a slip in it than a word.
 pub fn is_nearly_row(line: &str) -> bool {
     let usual = line.chars().filter(|c| matches!(c, '.' | 'O' | '*')).count();
@@ -32,7 +36,7 @@ pub fn is_nearly_row(line: &str) -> bool {
 }
 
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let mut y = 0;
+    let (mut y, mut has_letters, mut is_after_a_gap) = (0, false, false);
     loop {
         let view = text.view()?;
         let blank = view.iter().take_while(|&&byte| byte == b'\n' || is_indentation(byte)).count();
@@ -42,17 +46,30 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
         if view.is_empty() {
             return Ok(());
         } else if blank > 0 {
+            is_after_a_gap |= view[..blank].contains(&b'\n');
             text.skip(blank);
         } else if matches!(line[0], b'!' | b'#') {
             text.take_comment(&mut header.about)?;
+        } else if has_letters
+            && is_after_a_gap
+            && line.trim_ascii_end().iter().all(|byte| b"* ".contains(byte))
+        {
+            // Under a pattern of letters, this is an ornament.
+            return trailing_prose(text, header, is_row_of_letters, EXPECTED);
         } else if line.iter().all(|&byte| is_cell(byte.into()))
             || is_nearly_row(decode(line).trim_end())
         {
+            (has_letters, is_after_a_gap) = (has_letters || line.contains(&b'O'), false);
             let width = read_row(text, Point { x: 0, y }, canvas)?;
             y += 1;
             header.frame = [header.frame[0].max(width), y];
         } else {
-            return trailing_prose(text, header, is_live_row, EXPECTED);
+            return trailing_prose(
+                text,
+                header,
+                if has_letters { is_row_of_letters } else { is_live_row },
+                EXPECTED,
+            );
         }
     }
 }

@@ -42,7 +42,7 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
 }
 
 const GLIDER: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
-const GLIDERS: [&str; 8] = [
+const GLIDERS: [&str; 12] = [
     "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
     "bo$2b\no$3o!\n",
     "!Name: Glider\n.O\n..O\nOOO\n",
@@ -51,6 +51,10 @@ const GLIDERS: [&str; 8] = [
     "#Life 1.06\n2 2\n1 0\n2 1\n0 2\n1 2\n",
     "[M2] (golly 3.3)\n#R B3/S23\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n",
     "xq4_456\n",
+    ".#.\n..#\n###\n",
+    ".X\n..X\nXXX\n",
+    "0 1 0\n0 0 1\n1 1 1\n",
+    "[[0, 1, 0],\n [0, 0, 1],\n [1, 1, 1]]\n",
 ];
 
 #[test]
@@ -81,6 +85,88 @@ fn untidy_files_give_the_cells_of_clean_ones() {
         for variant in variants {
             assert_eq!(cells(&variant), GLIDER, "{:?}", String::from_utf8_lossy(&variant));
         }
+    }
+}
+
+#[test]
+fn boards_are_read_as_spreadsheets_numpy_and_classes_write_them() {
+    let (zero, one) = ("0.000000000000000000e+00", "1.000000000000000000e+00");
+    for text in [
+        " O\n  O\nOOO",
+        "!Name: Glider\n O \n  O\nOOO\n",
+        "Here it is:\n\n O\n  O\nOOO\n\nThanks!\n",
+        ">  *\n>   *\n> ***\n",
+        "generation 4, population 5\n O \n  O\nOOO\n",
+        "010\n001\n111\n",
+        "0,1,0\r\n0,0,1\r\n1,1,1\r\n",
+        "a;b;c\n0;1;0\n0;0;1\n1;1;1\n",
+        "\"0\",\"1\",\"0\"\n\"0\",\"0\",\"1\"\n\"1\",\"1\",\"1\"",
+        ",1,\n,,1\n1,1,1\n",
+        "\t1\t\n\t\t1\n1\t1\t1\n",
+        ",x,\n,,x\nx,x,x\n",
+        "[[0 1 0]\n [0 0 1]\n [1 1 1]]",
+        "[[0. 1. 0.]\n [0. 0. 1.]\n [1. 1. 1.]]",
+        "[[False  True False]\n [False False  True]\n [ True  True  True]]",
+        "array([[0, 1, 0],\n       [0, 0, 1],\n       [1, 1, 1]], dtype=uint8)",
+        "glider = [[0,1,0],[0,0,1],[1,1,1]]",
+        "int board[3][3] = {\n  {0, 1, 0},\n  {0, 0, 1},\n  {1, 1, 1},\n};",
+        &format!("# a glider\n{zero} {one} {zero}\n{zero} {zero} {one}\n{one} {one} {one}\n"),
+        ". # .\n. . #\n# # #\n",
+        ". O .\n. . O\nO O O\n",
+        "#####\n#N Glider\n#####\n.O.\n..O\nOOO\n",
+        "Hello,\n***\nhere it is...\n.O.\n..O\nOOO\n\n***\nBye\n***\n",
+    ] {
+        assert_eq!(cells(text), GLIDER, "{text}");
+    }
+    assert_eq!(cells("###\n#..\n"), [(0, 0, 1), (1, 0, 1), (2, 0, 1), (0, 1, 1)]);
+    assert_eq!(cells("A blinker:\nOOO\n").len(), 3);
+    assert_eq!(cells("***\n").len(), 3);
+}
+
+#[test]
+fn prose_is_no_pattern_whatever_its_ornaments() {
+    for ornament in
+        ["...", "***", "* * *", "xxx", "X", "1", "10", "#####", ". . .", "...\n...", "***\n***"]
+    {
+        let letter =
+            format!("Hello all,\nplease draw a ship.\n{ornament}\nThanks\n{ornament}\nAnn\n");
+        let refusal = open(letter).map(drop).expect_err(ornament).to_string();
+        assert!(refusal.contains("no pattern"), "{ornament}: {refusal}");
+    }
+}
+
+#[test]
+fn a_rule_needs_no_space_after_its_tag() {
+    let rule =
+        |text: &str| open(text).unwrap().rule().map(|rule| rule.map(|(rule, _)| rule.to_string()));
+    for text in [
+        "#rB36/S23\n3o!",
+        "#r23/36\n3o!",
+        "#r\thighlife\n3o!",
+        "#rule = B36/S23\n3o!",
+        "#R B36/S23\n3o!",
+        "#Life 1.05\n#R23/36\n***",
+        "[M2]\n#RB36/S23\n***$\n4 1 0 0 0",
+    ] {
+        assert_eq!(rule(text).unwrap().as_deref(), Some("B36/S23"), "{text}");
+    }
+    for text in ["#revised\n3o!", "#ran for a week\n3o!", "#R -3 12\n3o!", "#R 3 2\n3o!"] {
+        assert_eq!(rule(text).unwrap(), None, "{text}");
+    }
+    assert!(rule("#rWireWorld\n3o!").is_err());
+}
+
+#[test]
+fn an_rle_with_no_end_and_too_few_rows_may_be_cut_short() {
+    for (body, is_suspect) in
+        [("bo$2bo", true), ("bo$2bo$", true), ("bo$2bo$3o", false), ("bo$2bo!", false)]
+    {
+        let pattern = open(format!("x = 3, y = 3\n{body}\n")).unwrap();
+        assert_eq!(
+            pattern.notes().iter().any(|note| note.contains("cut short")),
+            is_suspect,
+            "{body}"
+        );
     }
 }
 
@@ -137,6 +223,10 @@ fn a_fault_is_named_with_its_line_and_column() {
         (".O.\n.?O\nOOO", "line 2, column 2: unexpected '?'"),
         (".?O\nOOO", "line 1, column 2"),
         (".O.\nand then\nOOO", "line 2, column 1"),
+        ("0,1,0\n0,2,1\n1,1,1", "line 2, column 3: unexpected '2'"),
+        (",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1", "no headings"),
+        ("[[0 1 ... 0 0]\n [1 1 ... 0 0]\n [0 1 0 0 0]]", "unexpected '...'"),
+        (" O\nO?O\nOOO", "line 2, column 2: unexpected '?'"),
         ("#Life 1.05\n#P 1\n*", "line 2, column 3: expected two numbers"),
         ("#Life 1.06\n1 2\n3 4 5", "line 3, column 5"),
         ("[M2]\n*$\n4 0 2 0 0", "line 3, column 5: an earlier node's number is from 0 to 1"),
@@ -271,6 +361,23 @@ proptest! {
             let shape = |cells: Vec<Point>| apgcode::encode(&cells);
             prop_assert_eq!(shape(live_cells(&mut through(&mut first, "a.cells", setup).0)), shape(live_cells(&mut first)));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::cases(200))]
+
+    #[test]
+    fn a_printed_board_reads_back_as_the_same_cells(
+        (width, height) in prop_oneof![9 => (1..9u32, 1..9u32), 3 => (1..200u32, 1..40u32), 1 => Just((2000, 900)), 1 => Just((1_500_000, 2))],
+        count in prop_oneof![0..4u64, 0..60u64],
+        seed: u64,
+    ) {
+        let setup = on_cpu().size(Size::new(width, height).unwrap());
+        let count = count.min(u64::from(width * height));
+        let (mut first, mut text) = (setup.clone().fill(Fill::Cells(count)).seed(seed).build().unwrap(), Vec::new());
+        first.print(&mut text).unwrap();
+        prop_assert_eq!(live_cells(&mut setup.pattern_text(text).build().unwrap()), live_cells(&mut first));
     }
 }
 

@@ -7,6 +7,7 @@ use std::io::Read;
 
 use super::gzip::Meter;
 use super::{About, Header, MAX_COORDINATE, RuleLine};
+use crate::rule::RuleText;
 use crate::{Error, Result, words};
 
 /// The bytes in view, if the text has so many. A longer comment is read as several.
@@ -99,6 +100,19 @@ impl<'a> Text<'a> {
                 blank => self.taken += blank.unwrap_or(view.len()),
             }
         }
+    }
+
+    /// The rest of the line without taking it, if all of it is in view.
+    pub fn whole_line(&mut self, what: &str) -> Result<String> {
+        let line = first_line(self.view()?);
+        if line.len() >= VIEW {
+            return Err(Error::Limit(format!(
+                "{}: {what} may have up to {}",
+                self.place(0),
+                words::bytes(VIEW as u64)
+            )));
+        }
+        Ok(decode(line).into())
     }
 
     /// Takes the rest of the line.
@@ -209,6 +223,20 @@ fn offset(line: &str, part: &str) -> usize {
 /// Spaces, tabs, Latin-1's no-break space, and the `>` of a quoted post.
 pub fn is_indentation(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\x0c' | 0xa0 | b'>')
+}
+
+/// The rule in a line that begins `#R` or `#r`. The space may be missing, as in `#rB36/S23`, but a
+/// comment may begin so too, as in `#revised`.
+pub fn rule_after_tag(line: &str) -> Option<&str> {
+    let rest = after(line, "#r")?;
+    let labelled = after(rest, "ule").map(|rule| rule.trim_start_matches([' ', '\t', '=', ':']));
+    let is_known = |text: &&str| RuleText::halves(text.trim()).0.is_ok();
+    let is_one_name = !rest.contains(' ')
+        && rest.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
+        && rest.contains(|c: char| !c.is_ascii_uppercase());
+    labelled
+        .filter(is_known)
+        .or((rest.starts_with([' ', '\t']) || is_one_name || is_known(&rest)).then_some(rest))
 }
 
 /// What follows `prefix`, whatever its case.

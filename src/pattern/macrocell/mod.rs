@@ -4,7 +4,7 @@ mod write;
 
 use std::collections::HashMap;
 
-use super::text::{Text, after};
+use super::text::{Text, after, rule_after_tag};
 use super::{Canvas, Header, MAX_COORDINATE, Measure, life106, plaintext};
 use crate::grid::{Point, Rect};
 use crate::{Error, Result, words};
@@ -261,9 +261,11 @@ fn is_node(line: &str) -> bool {
 }
 
 fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
-    if let Some(rule) = after(line, "#R ") {
+    if let Some(rule) = rule_after_tag(line) {
         header.rule = text.rule(line, rule);
-    } else if let Some(generation) = after(line, "#G ") {
+    } else if let Some(generation) =
+        after(line, "#G").filter(|rest| rest.starts_with(|c: char| c == ' ' || c.is_ascii_digit()))
+    {
         header.generation = text.generation(line, generation)?;
     } else if line.starts_with("#FRAME") {
         return Err(text.error(0, "timelines are not supported; save one frame from Golly"));

@@ -19,7 +19,15 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
     loop {
         let view = text.view()?;
         if view.is_empty() {
-            return decoder.finish().map_err(|fault| fault.at(text));
+            decoder.finish().map_err(|fault| fault.at(text))?;
+            let (at, claimed) = (decoder.state.at, header.frame[1]);
+            let rows = at.y + i64::from(at.x > 0);
+            if rows < claimed {
+                header.notes.push(format!(
+                    "it has no closing '!', and only {rows} of the {claimed} rows in its header; it may be cut short"
+                ));
+            }
+            return Ok(());
         }
         let (taken, stop) = decoder.feed_in_parallel(view);
         text.skip(taken);

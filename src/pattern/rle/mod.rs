@@ -4,22 +4,32 @@ mod body;
 mod recording;
 mod write;
 
-use super::text::{Text, after};
+use super::text::{Text, after, rule_after_tag};
 use super::{Canvas, Header};
 use crate::Result;
 use crate::grid::Point;
+use crate::rule::RuleText;
 pub use write::write;
 
 /// Takes a line of comment, or one of those that only look like comments.
 pub fn comment(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
     if let Some(fields) = after(line, "#CXRLE") {
         extended_fields(text, line, fields, header)?;
-    } else if let Some(rule) = line.strip_prefix("#r ") {
+    } else if let Some(rule) = rule_in(line) {
         header.rule = text.rule(line, rule);
     } else {
         return text.take_comment(&mut header.about);
     }
     text.skip_line()
+}
+
+/// In RLE, `#R` is also an old way to give the position, so it counts only with a known rule.
+fn rule_in(line: &str) -> Option<&str> {
+    rule_after_tag(line).filter(|rule| {
+        line.starts_with("#r")
+            || (rule.contains(|c: char| c == '/' || c.is_alphabetic())
+                && RuleText::halves(rule.trim()).0.is_ok())
+    })
 }
 
 /// Reads `Pos=x,y Gen=n`.

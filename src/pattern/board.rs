@@ -1,0 +1,230 @@
+//! Boards as people and programs type them, a line for each row: `--print`'s, in which a space is a
+//! dead cell, and tables from a spreadsheet, NumPy or a class exercise. They are read, not written.
+
+use super::text::{Text, decode, first_line, is_indentation};
+use super::{Canvas, Header, plaintext};
+use crate::Result;
+use crate::grid::Point;
+
+const PRINTED: &str = "a row has only spaces for dead and O for alive";
+const TABLE: &str = "a board has only 0 or . for dead and 1, # or X for alive, with no headings";
+
+/// Whether a line is a row of `--print`, or one with another letter for alive.
+pub fn is_printed_row(line: &str) -> bool {
+    line.chars().all(|c| c == ' ' || plaintext::is_alive(c))
+}
+
+/// Whether bytes are all as `--print` writes them.
+pub fn is_printed(bytes: &[u8]) -> bool {
+    bytes.contains(&b' ') && bytes.iter().all(|byte| matches!(byte, b' ' | b'O' | b'\n'))
+}
+
+/// Reads rows in which every space counts. A tab, or the `> ` of a quoted post, is indentation.
+pub fn read_printed(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    let (mut y, mut has_cells) = (0, false);
+    loop {
+        let view = text.view()?;
+        if view.is_empty() {
+            break;
+        }
+        let margin = &view[..view.iter().take_while(|&&byte| is_indentation(byte)).count()];
+        let indentation = margin
+            .iter()
+            .rposition(|&byte| byte != b' ')
+            .map_or(0, |last| last + 1 + usize::from(margin[last..].starts_with(b"> ")));
+        let line = first_line(&view[indentation..]);
+        if !line.iter().all(|&byte| byte == b' ' || plaintext::is_alive(byte.into()))
+            && !is_nearly_printed(&decode(line))
+        {
+            let margin = margin.len();
+            text.skip(margin);
+            plaintext::trailing_prose(
+                text,
+                header,
+                |line| line.contains('O') && is_printed_row(line),
+                PRINTED,
+            )?;
+            break;
+        }
+        text.skip(indentation);
+        let (width, is_live) = read_printed_row(text, y, canvas)?;
+        // Empty lines count only between rows.
+        y += i64::from(width > 0 || y > 0);
+        has_cells |= is_live;
+        if width > 0 {
+            header.frame = [header.frame[0].max(width), y];
+        }
+    }
+    if !has_cells {
+        header.notes.push("it has only spaces, and is taken as a board with no live cells".into());
+    }
+    Ok(())
+}
+
+/// Whether a line is more likely a row with a slip in it than a word.
+pub fn is_nearly_printed(line: &str) -> bool {
+    let marks = line.chars().filter(|&c| c != ' ').count();
+    is_printed_row(line) || 5 * line.matches('O').count() >= 3 * marks
+}
+
+/// Gives the row's width, and whether any cell of it is alive.
+fn read_printed_row(text: &mut Text, y: i64, canvas: &mut dyn Canvas) -> Result<(i64, bool)> {
+    let (mut x, mut is_live) = (0, false);
+    loop {
+        let view = text.view()?;
+        let cells = view
+            .iter()
+            .take(64)
+            .take_while(|&&byte| byte == b' ' || plaintext::is_alive(byte.into()));
+        let (which, count) = cells.fold((0, 0), |(which, count), &byte| {
+            (which | u64::from(byte != b' ') << count, count + 1)
+        });
+        let ends = view.get(count).is_none_or(|&byte| byte == b'\n');
+        if which != 0 {
+            canvas.put(Point { x, y }, which, 1)?;
+        }
+        text.skip(count);
+        (x, is_live) = (x + count as i64, is_live || which != 0);
+        if ends {
+            return text.skip_line().map(|()| (x, is_live));
+        } else if count < 64 {
+            return Err(text.stray(0, PRINTED));
+        }
+    }
+}
+
+/// The rows of a line, each as its fields. Brackets may be around them, as in `a = [[0, 1], [1, 0]]`.
+fn fields(line: &str) -> Vec<Vec<&str>> {
+    let line = line
+        .split_once('=')
+        .map(|(_, value)| value)
+        .filter(|value| value.contains(['[', '{']))
+        .unwrap_or(line);
+    let rows: Vec<_> = match line.contains(['[', '{']) {
+        true => (line.split([']', '}']))
+            .filter_map(|part| Some(&part[part.rfind(['[', '{'])? + 1..]))
+            .filter(|row| !row.trim().is_empty())
+            .collect(),
+        false => vec![line],
+    };
+    fn in_row(row: &str) -> Vec<&str> {
+        let unquoted = |field| str::trim(field).trim_matches(['"', '\'']);
+        // Between a spreadsheet's separators, an empty field is a dead cell.
+        match [',', ';', '\t']
+            .into_iter()
+            .find(|&separator| row.trim_end_matches([',', ' ']).contains(separator))
+        {
+            Some(separator) => row.split(separator).map(unquoted).collect(),
+            None => match row
+                .split([' ', '|', ','])
+                .filter(|field| !field.is_empty())
+                .map(unquoted)
+                .collect::<Vec<_>>()
+            {
+                fields if fields.len() == 1 && fields[0].len() > 1 => {
+                    fields[0].split_inclusive(|_| true).collect()
+                }
+                fields => fields,
+            },
+        }
+    }
+    rows.into_iter().map(in_row).collect()
+}
+
+/// Whether a field is a live cell, or `None` if it is no cell at all.
+fn cell(field: &str) -> Option<bool> {
+    match field {
+        "" | "0" | "." | "False" | "FALSE" | "false" => Some(false),
+        "1" | "#" | "X" | "x" | "O" | "o" | "*" | "True" | "TRUE" | "true" => Some(true),
+        _ => field
+            .parse()
+            .ok()
+            .filter(|number: &f64| [0.0, 1.0].contains(number))
+            .map(|number| number == 1.0),
+    }
+}
+
+/// Whether a line is one or more rows of a table.
+pub fn is_table_row(line: &str) -> bool {
+    let rows = fields(line);
+    // With no separators, digits and dots together are a number or a heading.
+    let is_mixed =
+        |row: &[&str]| row.contains(&".") && row.iter().any(|field| matches!(*field, "0" | "1"));
+    !rows.is_empty()
+        && rows.iter().all(|row| !is_mixed(row) && row.iter().all(|field| cell(field).is_some()))
+}
+
+/// Whether a line is more likely a row with a slip or a heading's numbers in it than prose.
+pub fn is_nearly_table_row(line: &str) -> bool {
+    let fields = fields(line).concat();
+    let usual = fields.iter().filter(|field| cell(field).is_some() || field.parse::<f64>().is_ok());
+    !fields.is_empty() && 5 * usual.count() >= 3 * fields.len()
+}
+
+/// The cells of a table's line.
+pub fn cells_in(line: &str) -> impl Iterator<Item = bool> {
+    fields(line).concat().into_iter().filter_map(cell)
+}
+
+pub fn rows_in(line: &str) -> usize {
+    fields(line).len()
+}
+
+/// A line of nothing but brackets, which may be around a table.
+pub fn is_bracket(line: &str) -> bool {
+    line.contains([']', '}']) && line.chars().all(|c| "]}),; ".contains(c))
+}
+
+/// Reads a table. Blank lines are not rows of it.
+pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+    let mut y = 0;
+    while !text.view()?.is_empty() {
+        let view = text.view()?;
+        // Tabs may be separators about empty fields, unless the cells have others between them.
+        let indentation =
+            view.iter().take_while(|&&byte| byte != b'\t' && is_indentation(byte)).count();
+        text.skip(indentation);
+        let line = text.whole_line("a table's row")?;
+        let trimmed = line.trim();
+        let row =
+            if trimmed.contains('\t') || cells_in(trimmed).count() < 2 { &line } else { trimmed };
+        let is_empty_row = line.contains('\t') && y > 0;
+        if (line.trim().is_empty() && !is_empty_row) || is_bracket(&line) {
+            text.skip_line()?;
+            continue;
+        }
+        if !is_nearly_table_row(row) {
+            return plaintext::trailing_prose(
+                text,
+                header,
+                |line| is_table_row(line) && cells_in(line).count() > 3,
+                TABLE,
+            );
+        }
+        for row in fields(row) {
+            for (x, fields) in (0..).step_by(64).zip(row.chunks(64)) {
+                let mut which = 0;
+                for (bit, field) in fields.iter().enumerate() {
+                    let stray = || {
+                        text.error_in(
+                            &line,
+                            field,
+                            format!("unexpected {}; {TABLE}", crate::words::quoted(field)),
+                        )
+                    };
+                    which |= u64::from(cell(field).ok_or_else(stray)?) << bit;
+                }
+                if which != 0 {
+                    canvas.put(Point { x, y }, which, 1)?;
+                }
+            }
+            // A list's last comma is not followed by a cell.
+            let width =
+                row.len() - usize::from(line.contains(['[', '{']) && row.last() == Some(&""));
+            y += 1;
+            header.frame = [header.frame[0].max(width as i64), y];
+        }
+        text.skip_line()?;
+    }
+    Ok(())
+}
