@@ -54,6 +54,13 @@ impl Error {
     }
 }
 
+/// Does something, and turns a panic in it into an error, so that the user's world can be kept.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Error::Device("teralife has met a fault of its own, shown above".into()))
+    })
+}
+
 /// Returns an [`Error::Input`] with a formatted message.
 macro_rules! refuse {
     ($($message:tt)*) => {

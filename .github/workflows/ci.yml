@@ -21,3 +21,19 @@ jobs:
           node-version: 22
       - run: rustup component add clippy rustfmt
       - run: .ci/run
+
+  # These runners have no GPU that can be counted on, so the tests are those that need no adapter.
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-2025, macos-15]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy
+      - run: cargo +1.95 clippy --locked --lib --bins -- -D warnings
+      - run: >-
+          cargo +1.95 test --locked --lib --
+          grid:: rule:: pattern:: experiment:: engine::cpu:: on_every_instruction_set

@@ -129,8 +129,9 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
         adapter: flags.adapter,
         paused: flags.paused,
         on_open: Box::new(tell_seed),
+        keep: |_| Ok(()),
     }) {
-        Ok(_) => Ok(Outcome::Done),
+        Ok(()) => Ok(Outcome::Done),
         Err(Failure::Unavailable(why)) => {
             Err(Error::Device(format!("{why}\n`teralife balls --headless` needs no window")))
         }
@@ -271,7 +272,11 @@ impl BallsFlags {
             };
             progress.show(gas.steps);
         }
-        filming.map(|(film, _)| film.finish()).transpose()?;
+        match filming {
+            Some((film, _)) if gas.steps == steps => film.finish()?,
+            Some((film, _)) => film.finish_beside_earlier()?.into_iter().for_each(note),
+            None => {}
+        }
         match interrupt.has_come() {
             true => Err(Error::Interrupted(format!("stopped by a signal at step {}", gas.steps))),
             false => Ok(stepping),

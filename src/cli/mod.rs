@@ -9,6 +9,7 @@ mod lists;
 mod pictures;
 mod progress;
 mod report;
+mod requeue;
 mod run;
 mod serve;
 mod sweep;
@@ -40,6 +41,7 @@ enum Outcome {
 /// Runs the `teralife` command. Call it before any thread is started.
 pub fn main() -> ExitCode {
     hush_wayland();
+    crate::gpu::hush_caught_panics();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if !error.use_stderr() => error.exit(),
@@ -95,6 +97,7 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths.into_iter().flatten() {
+        let path = &crate::atomic::target(path);
         if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path))?) {
             refuse!("{} is named twice; give each result a file of its own", words::path(path));
         }

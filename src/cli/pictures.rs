@@ -13,10 +13,10 @@ use crate::error::refuse;
 use crate::experiment::{Recording, Runner};
 use crate::grid::{Edges, Point, Rect, Size};
 use crate::palette::Palette;
-use crate::picture::{self, Scale, Shot, Style};
+use crate::picture::{self, Film, Scale, Shot, Style};
 use crate::simulation::Simulation;
 use crate::simulation::fields::from_one;
-use crate::{Error, Result, words};
+use crate::{Error, Result, atomic, words};
 
 /// The cells of background around a pattern.
 const MARGIN: i64 = 3;
@@ -160,11 +160,18 @@ impl PictureFlags {
         Shot::still(rect, self.style())?.save(simulation.engine(), path)
     }
 
+    /// Whether the film can be made while the run's end is still being sought.
+    pub fn can_film_a_search(&self) -> bool {
+        self.region != Some(Region::Pattern)
+            && !self.film.record.as_deref().is_some_and(atomic::is_stream)
+    }
+
     /// Begins the film of a new simulation. To frame a pattern, the run is first rehearsed.
     pub fn recording(
         &self,
         simulation: &mut Simulation,
         last: u64,
+        is_a_search: bool,
         runner: &mut Runner,
     ) -> Result<Option<Recording>> {
         let Some(path) = self.film.record.as_deref().filter(|_| !self.follow) else {
@@ -184,7 +191,12 @@ impl PictureFlags {
             simulation.restart()?;
         }
         let shot = Shot::frame(self.rect(simulation.size(), reach), self.style())?;
-        Recording::new(path, shot, first..=last, step, self.film.rate()).map(Some)
+        // A search's cap may be far past its end, and is no reason to refuse the film.
+        let longest = first.saturating_add(step.saturating_mul(Film::MAX_FRAMES - 1));
+        let last = if is_a_search { last.min(longest) } else { last };
+        let mut recording = Recording::new(path, shot, first..=last, step, self.film.rate())?;
+        (recording.is_sequel, recording.warn) = (simulation.start().goal().is_some(), note);
+        Ok(Some(recording))
     }
 
     pub fn save_loop(&self, simulation: &mut Simulation) -> Result<()> {

@@ -9,12 +9,13 @@ use super::flags::WorldFlags;
 use super::pictures::PictureFlags;
 use super::progress::Progress;
 use super::report::{Findings, Report};
+use super::requeue::{self, Earlier};
 use super::watch::WatchFlags;
 use super::{Outcome, check_apart, introduction, note, print_json, tell};
 use crate::analysis::Census;
 use crate::engine::World;
 use crate::error::refuse;
-use crate::experiment::{Checkpoint, Runner, Stability, Stats, StatsPlan};
+use crate::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
 use crate::interrupt::Interrupt;
 use crate::pattern::Output;
 use crate::picture::{Film, Kind};
@@ -74,6 +75,8 @@ struct Job {
     target: Option<Target>,
     stats: Option<StatsPlan>,
     checkpoint: Option<Checkpoint>,
+    /// The run's name in its checkpoints.
+    name: String,
     /// Whether standard output is taken by a file.
     is_piped: bool,
 }
@@ -124,10 +127,12 @@ fn run_on(
     let interrupt =
         if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
     let backend = open(start.world)?;
-    let mut simulation = setup.build_on(start, backend)?;
-    simulation.generation_after(generations)?;
-    introduction(simulation.start(), setup).into_iter().for_each(note);
+    let simulation = setup.build_on(start, backend)?;
+    let last = simulation.generation_after(generations)?;
+    let (mut simulation, notes) = job.claim_checkpoint(simulation, setup, last)?;
+    notes.into_iter().for_each(note);
 
+    let generations = last - simulation.generation();
     let (first, progress) =
         (simulation.generation(), Progress::new(generations, simulation.size()));
     let show = |generation: u64| progress.show(generation - first);
@@ -169,8 +174,9 @@ impl Job {
             );
         }
         Ok(Self {
+            stats: watch.stats_plan(target.is_some() || film.is_some())?,
             target,
-            stats: watch.stats_plan()?,
+            name: String::new(),
             checkpoint: watch.checkpoint()?,
             is_piped,
             flags,
@@ -210,6 +216,41 @@ impl Job {
         )
     }
 
+    /// Goes on from the checkpoint if an earlier attempt at this run has left it, and otherwise keeps
+    /// what is there. Gives the world to step, and the notes with which the run begins.
+    fn claim_checkpoint(
+        &mut self,
+        mut simulation: Simulation,
+        setup: &Setup,
+        last: u64,
+    ) -> Result<(Simulation, Vec<String>)> {
+        let notes = introduction(simulation.start(), setup);
+        let Some(checkpoint) = &self.checkpoint else { return Ok((simulation, notes)) };
+        let needs_stepping = self.flags.watch.until_stable.is_some() || self.films_the_run();
+        let run = requeue::Run {
+            setup,
+            stats: self.stats.as_ref(),
+            last,
+            verifies: self.flags.verify,
+            needs_stepping,
+        };
+        let earlier;
+        (self.name, earlier) = run.examine(checkpoint, &mut simulation)?;
+        match earlier {
+            Earlier::Input => Ok((simulation, notes)),
+            Earlier::Other(why) => checkpoint.keep_earlier(why).map(|()| (simulation, notes)),
+            Earlier::Attempt(start) => {
+                let (backend, path) = (simulation.backend().clone(), words::path(&checkpoint.path));
+                let note = format!(
+                    "going on from generation {} of {path}, which this run left",
+                    start.generation
+                );
+                drop(simulation);
+                Ok((setup.build_on(*start, backend)?, vec![note]))
+            }
+        }
+    }
+
     fn films_the_run(&self) -> bool {
         self.flags.pictures.film.record.is_some() && !self.flags.pictures.follow
     }
@@ -227,34 +268,59 @@ impl Job {
         let (first, mut findings) = (simulation.generation(), Findings::default());
         simulation.engine().prepare(generations)?;
         simulation.engine().finish()?;
+        let mut is_filmed = !self.films_the_run();
         if let Some(stability) = self.flags.watch.until_stable {
-            let checkpoint = self
-                .checkpoint
-                .take()
-                .map(|checkpoint| checkpoint.towards(first + generations, Some(stability)));
-            runner.watchers.extend(checkpoint.map(|checkpoint| Box::new(checkpoint) as _));
+            let films = !is_filmed && self.flags.pictures.can_film_a_search();
+            let stats = self.stats.take_if(|plan| plan.can_be_cut());
+            self.watch(simulation, runner, first + generations, Some(stability), films, stats)?;
             findings.settled = Some(stability.seek(simulation, runner, generations)?);
-            // The search goes back and forth, so whatever must see the run in order gets another.
-            if self.stats.is_none() && !self.films_the_run() && !self.flags.verify {
+            // Whatever needs to know the end beforehand gets another run.
+            is_filmed |= films;
+            if self.stats.is_none() && is_filmed && !self.flags.verify {
                 return Ok(findings);
             }
+            runner.finish(simulation, true)?;
             generations = simulation.generation() - first;
             simulation.restart()?;
         }
-        let last = first + generations;
-        let recording = self.flags.pictures.recording(simulation, last, runner)?;
-        runner.watchers.extend(recording.map(|recording| Box::new(recording) as _));
-        if let Some(plan) = self.stats.take() {
-            runner.watchers.push(Box::new(Stats::new(plan, simulation, last)?));
-        }
-        runner.watchers.extend(
-            self.checkpoint.take().map(|checkpoint| Box::new(checkpoint.towards(last, None)) as _),
-        );
+        let stats = self.stats.take();
+        self.watch(simulation, runner, first + generations, None, !is_filmed, stats)?;
         match self.flags.verify {
             true => findings.verdict = Some(verify::run(simulation, generations, runner)?),
             false => runner.step(simulation, generations)?,
         }
         Ok(findings)
+    }
+
+    /// Gives the runner its watchers, for a run to generation `last` or until something repeats.
+    fn watch(
+        &mut self,
+        simulation: &mut Simulation,
+        runner: &mut Runner,
+        last: u64,
+        stability: Option<Stability>,
+        films: bool,
+        stats: Option<StatsPlan>,
+    ) -> Result<()> {
+        if films {
+            let recording =
+                self.flags.pictures.recording(simulation, last, stability.is_some(), runner)?;
+            runner.watchers.extend(recording.map(|recording| Box::new(recording) as _));
+        }
+        let last_row =
+            LastRow::new(simulation.start().goal().and_then(|goal| goal.last_row).into());
+        if let Some(plan) = stats {
+            runner.watchers.push(Box::new(Stats::new(plan, simulation, last, last_row.clone())?));
+        }
+        if let Some(checkpoint) = self.checkpoint.take() {
+            runner.watchers.push(Box::new(checkpoint.towards(
+                self.name.clone(),
+                last,
+                stability,
+                last_row,
+            )));
+        }
+        Ok(())
     }
 
     /// Finishes the watchers' files, unless the cells cannot be trusted.
@@ -298,12 +364,13 @@ impl Job {
             json.then(|| print_json(&Report::new(simulation, runner, findings)?)).transpose()?;
             return Ok(Outcome::Difference);
         }
+        // The result may go to a pipe, whose reader can end the program by leaving.
+        pictures.save_loop(simulation)?;
         match &self.target {
             Some(Target::Pattern(output)) => simulation.save_to(output)?.into_iter().for_each(note),
             Some(Target::Picture(path)) => pictures.save_still(simulation, path)?,
             None => {}
         }
-        pictures.save_loop(simulation)?;
         let generation = simulation.generation();
         findings.census =
             watch.census.then(|| Census::of(simulation.engine(), generation)).transpose()?;

@@ -45,7 +45,7 @@ impl WatchFlags {
         self.stats.as_ref().is_some_and(|path| path.as_os_str() == "-")
     }
 
-    pub fn stats_plan(&self) -> Result<Option<StatsPlan>> {
+    pub fn stats_plan(&self, has_other_files: bool) -> Result<Option<StatsPlan>> {
         self.stats.as_deref().filter(|_| !self.logs_to_stdout()).map(atomic::check).transpose()?;
         self.plot.as_deref().map(Chart::check).transpose()?;
         Ok((self.stats.is_some() || self.plot.is_some()).then(|| StatsPlan {
@@ -53,6 +53,8 @@ impl WatchFlags {
             plot: self.plot.clone(),
             every: self.every.unwrap_or(Every::Multiple(NonZeroU64::MIN)),
             turnover: self.births_and_deaths,
+            outlives_reader: has_other_files || self.plot.is_some() || self.checkpoint.is_some(),
+            warn: note,
         }))
     }
 

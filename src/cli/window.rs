@@ -31,8 +31,9 @@ pub fn open(cli: Cli) -> Result<Outcome> {
         adapter: setup.adapters.first().cloned(),
         paused: cli.paused,
         on_open,
+        keep: |session| keep(Some(session)).map(drop),
     }) {
-        Ok(session) => keep(session),
+        Ok(()) => Ok(Outcome::Done),
         Err(Failure::Unavailable(_))
             if is_bare && terminal::is_available() && io::stdin().is_terminal() =>
         {

@@ -80,6 +80,11 @@ impl Backend {
         self
     }
 
+    /// The same on the CPU, until it is put on a device again.
+    pub fn without_devices(&self) -> Self {
+        Self { gpus: Vec::new(), ..self.clone() }
+    }
+
     /// The same, on this device alone.
     pub fn on(self, gpu: &Gpu) -> Self {
         Self { gpus: vec![gpu.clone()], is_auto: false, ..self }

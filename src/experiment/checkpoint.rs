@@ -1,22 +1,27 @@
 //! Saves a long run from time to time. A save replaces the last one only once it is whole.
 
-use std::path::Path;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{Stability, Watcher};
-use crate::Result;
+use super::{LastRow, Stability, Watcher};
 use crate::error::refuse;
-use crate::pattern::Output;
-use crate::pattern::tlife::Goal;
+use crate::pattern::tlife::{Goal, Label};
+use crate::pattern::{Output, Source};
 use crate::simulation::{Simulation, Stored};
+use crate::{Error, Result, atomic, words};
 
 /// A run outlives this many failed saves in a row, less one: a disk may be full for a moment.
 const PATIENCE: u32 = 3;
 
 pub struct Checkpoint {
+    pub path: PathBuf,
     output: Output,
+    _lock: Option<Lock>,
     every: Duration,
-    goal: Option<Goal>,
+    goal: Goal,
+    last_row: LastRow,
     /// When the last attempt ended, and at which generation.
     last: (Instant, u64),
     failures: u32,
@@ -24,26 +29,94 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// Claims the file, which no other process may then use as its checkpoint.
     pub fn new(path: &Path, every: Duration, warn: fn(String)) -> Result<Self> {
         let output = Output::new(path)?;
         if output.format.is_some() {
             refuse!("only .tlife holds all of a world; end the checkpoint's name in that");
         }
-        Ok(Self { output, every, goal: None, last: (Instant::now(), 0), failures: 0, warn })
+        Ok(Self {
+            path: path.into(),
+            output,
+            _lock: (!atomic::is_stream(path)).then(|| Lock::take(path)).transpose()?,
+            every,
+            goal: Goal::default(),
+            last_row: LastRow::default(),
+            last: (Instant::now(), 0),
+            failures: 0,
+            warn,
+        })
     }
 
-    /// For a run that ends at this generation, or sooner if something repeats.
-    pub fn towards(self, generation: u64, stability: Option<Stability>) -> Self {
-        Self {
-            goal: Some(Goal { generation, until_stable: stability.map(Stability::name) }),
-            ..self
+    /// What the file has from an earlier run, if it is a checkpoint.
+    pub fn earlier(&self) -> Option<(Label, Goal)> {
+        let label =
+            Label::of(&self.path.is_file().then(|| Source::file(&self.path))?.ok()?).ok()?;
+        label.goal.clone().map(|goal| (label, goal))
+    }
+
+    /// Moves any file that is there to another name, and says so.
+    pub fn keep_earlier(&self, why: &str) -> Result<()> {
+        if let Some(aside) =
+            atomic::move_aside(&self.path).map_err(|error| Error::writing(&self.path, error))?
+        {
+            (self.warn)(format!("{why}; {}", atomic::kept_as(&self.path, &aside)));
         }
+        Ok(())
+    }
+
+    /// For the run of this name, which ends at this generation, or sooner if something repeats.
+    pub fn towards(
+        self,
+        run: String,
+        generation: u64,
+        stability: Option<Stability>,
+        last_row: LastRow,
+    ) -> Self {
+        let goal = Goal {
+            generation,
+            until_stable: stability.map(Stability::name),
+            run: Some(run),
+            last_row: None,
+        };
+        Self { goal, last_row, ..self }
     }
 
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
-        simulation
-            .stored(|stored| Stored { goal: self.goal.clone(), ..stored }.save(&self.output))
-            .map(drop)
+        let goal = Some(Goal { last_row: self.last_row.get(), ..self.goal.clone() });
+        simulation.stored(|stored| Stored { goal, ..stored }.save(&self.output)).map(drop)
+    }
+}
+
+/// A locked file beside the checkpoint, which itself is replaced at every save.
+struct Lock {
+    _file: same_file::Handle,
+    path: PathBuf,
+}
+
+impl Lock {
+    fn take(checkpoint: &Path) -> Result<Self> {
+        let path = atomic::target(checkpoint).with_added_extension("lock");
+        let attempt = || -> io::Result<_> {
+            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            let (is_free, file) = (atomic::try_lock(&file)?, same_file::Handle::from_file(file)?);
+            // Its last holder may have removed it in the meantime.
+            let is_current = same_file::Handle::from_path(&path).is_ok_and(|found| found == file);
+            Ok((is_free && is_current).then_some(file))
+        };
+        match attempt().map_err(|error| Error::writing(&path, error))? {
+            Some(file) => Ok(Self { _file: file, path }),
+            None => refuse!(
+                "another process has {} as its checkpoint; wait for it, or name another file",
+                words::path(checkpoint)
+            ),
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
     }
 }
 
@@ -67,8 +140,10 @@ impl Watcher for Checkpoint {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
-        if is_complete { self.towards(simulation.generation(), None) } else { *self }
-            .save(simulation)
+    fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        if is_complete {
+            (self.goal.generation, self.goal.until_stable) = (simulation.generation(), None);
+        }
+        self.save(simulation)
     }
 }

@@ -1,18 +1,18 @@
 //! A sweep's CSV file: a row for each run as it ends, and so the record of what is done.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::row_file::RowFile;
 use crate::error::refuse;
 use crate::{Error, Result, atomic, words};
 
 /// The columns are a promise: add to them at the end, and change none.
 const HEADER: &str = "width,height,rule,edges,max_age,density,seed,generations,until_stable,\
-    generation,population,final_density,period,stable_since,digest,seconds\n";
+    generation,population,final_density,period,stable_since,digest,seconds";
 
 /// All that a run depends on, as the first columns have it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ impl Settings {
 
 /// A sweep's file, held against any other sweep.
 pub struct Ledger {
-    file: File,
+    rows: RowFile,
     path: PathBuf,
 }
 
@@ -58,41 +58,48 @@ impl Ledger {
     pub fn open(path: &Path) -> Result<(Self, HashMap<String, Row>)> {
         atomic::check(path)?;
         let (name, mut text) = (words::path(path), Vec::new());
-        if path.exists() && !path.is_file() {
+        if atomic::is_stream(path) {
             refuse!("a sweep reads its rows back, and {name} is no plain file");
         }
-        let mut file = File::options().read(true).append(true).create(true).open(path)?;
-        if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+        let mut file = RowFile::open(path)?;
+        if !atomic::try_lock(&file.file)? {
             refuse!("another sweep is writing {name}; wait for it, or name another file");
         }
-        file.rewind().and_then(|()| file.read_to_end(&mut text))?;
+        file.file.read_to_end(&mut text)?;
         let whole = &text[..memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)];
         let mut reader = csv::Reader::from_reader(whole);
-        let is_ours =
-            reader.headers().is_ok_and(|names| names.iter().eq(HEADER.trim_end().split(',')));
+        let is_ours = reader.headers().is_ok_and(|names| names.iter().eq(HEADER.split(',')));
         if !is_ours && !HEADER.as_bytes().starts_with(&text) {
             refuse!("{name} is not a sweep's file, and is left as it is; name another");
         }
-        let rows = reader
-            .records()
-            .map(|record| record?.deserialize::<Row>(None).map(|row| (row.0.key(), row)));
+        let rows = reader.records().map(|record| {
+            let (settings, mut results) = record?.deserialize::<Row>(None)?;
+            // A spreadsheet may have rounded the density, but not the population.
+            let area = f64::from(settings.width) * f64::from(settings.height);
+            results.final_density = results.population as f64 / area;
+            Ok((settings.key(), (settings, results)))
+        });
         let rows = rows.collect::<csv::Result<_>>();
         let rows = rows.or_else(|error| {
             refuse!("{name}: {}; mend or delete that row", words::inert(&error.to_string()))
         })?;
-        file.set_len(whole.len() as u64)?;
-        let mut ledger = Self { file, path: path.into() };
-        ledger.write(if is_ours { b"" } else { HEADER.as_bytes() })?;
+        file.cut(whole.len() as u64)?;
+        file.line_end = if whole.ends_with(b"\r\n") { "\r\n" } else { "\n" };
+        let mut ledger = Self { rows: file, path: path.into() };
+        if !is_ours {
+            ledger.write(HEADER)?;
+        }
         Ok((ledger, rows))
     }
 
     pub fn append(&mut self, row: &Row) -> Result<()> {
         let mut line = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
         line.serialize(row).map_err(io::Error::from)?;
-        self.write(&line.into_inner().map_err(|error| error.into_error())?)
+        let line = line.into_inner().map_err(|error| error.into_error())?;
+        self.write(String::from_utf8_lossy(&line).trim_end())
     }
 
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).map_err(|error| Error::writing(&self.path, error))
+    fn write(&mut self, row: &str) -> Result<()> {
+        self.rows.append(row).map_err(|error| Error::writing(&self.path, error))
     }
 }

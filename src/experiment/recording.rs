@@ -14,10 +14,16 @@ pub struct Recording {
     step: u64,
     /// The generation of the next frame.
     next: u64,
+    first: u64,
+    /// Whether an earlier film may be the first part of this one.
+    pub is_sequel: bool,
+    /// Is told where an earlier film is kept.
+    pub warn: fn(String),
 }
 
 impl Recording {
-    /// A frame of the first generation, and of every `step`th after it.
+    /// A frame of the first generation, and of every `step`th after it. If the run
+    /// turns out to have ended sooner, the frames after that are taken back.
     pub fn new(
         path: &Path,
         shot: Shot,
@@ -28,6 +34,9 @@ impl Recording {
         let frames = ((generations.end() - generations.start()) / step).saturating_add(1);
         Ok(Self {
             film: Film::create(path, shot.raster(), rate, frames)?,
+            first: *generations.start(),
+            is_sequel: false,
+            warn: drop,
             shot,
             step,
             next: *generations.start(),
@@ -49,7 +58,13 @@ impl Watcher for Recording {
         self.film.add(&self.shot.pixels(simulation.engine())?)
     }
 
-    fn finish(self: Box<Self>, _: &mut Simulation, _: bool) -> Result<()> {
-        self.film.finish()
+    fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        if is_complete {
+            self.film.keep_frames((simulation.generation() - self.first) / self.step + 1)?;
+        }
+        if is_complete && !self.is_sequel {
+            return self.film.finish();
+        }
+        self.film.finish_beside_earlier().map(|note| note.into_iter().for_each(self.warn))
     }
 }

@@ -71,6 +71,24 @@ impl Runner<'_> {
         }
     }
 
+    /// A time slice of stepping that no watcher sees. It may go past the last generation that can be
+    /// counted.
+    pub fn advance_unwatched(
+        &mut self,
+        simulation: &mut Simulation,
+        generations: u64,
+    ) -> Result<u64> {
+        simulation.engine().prepare(generations)?;
+        let clock = Instant::now();
+        let done = simulation.look_ahead(generations)?;
+        if done == generations {
+            simulation.engine().finish()?;
+        }
+        (self.stepping, self.stepped) = (self.stepping + clock.elapsed(), self.stepped + done);
+        (self.progress)(simulation.generation());
+        Ok(done)
+    }
+
     fn run_towards(&self, simulation: &mut Simulation, stop: u64) -> Result<()> {
         loop {
             simulation.advance(stop - simulation.generation())?;

@@ -1,7 +1,8 @@
 //! An open device, with short ways to do what teralife does on it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, mpsc};
 
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
@@ -26,9 +27,10 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
-    /// The first thing that went wrong. What follows it is only its echo.
+    /// The first thing that went wrong. Later errors are caused by it, and are ignored.
     failure: Arc<OnceLock<String>>,
     subgroup_size: Arc<OnceLock<u32>>,
+    submitting: Arc<RwLock<()>>,
     pipelines: Arc<Mutex<Pipelines>>,
 }
 
@@ -60,6 +62,7 @@ impl Gpu {
             limits,
             failure,
             subgroup_size: Arc::default(),
+            submitting: Arc::default(),
             pipelines: Arc::default(),
         })
     }
@@ -116,16 +119,33 @@ impl Gpu {
     /// Waits for a submission, or for all of them.
     pub fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<()> {
         self.check()?;
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        // When the driver reports a lost device here, wgpu panics.
+        let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        let polled = panic::catch_unwind(AssertUnwindSafe(poll)).ok();
+        if polled.is_none() {
+            self.failure.get_or_init(|| "the device was lost".into());
+        }
         self.check()?;
-        polled.map(drop).map_err(|error| self.failed(error))
+        polled.transpose().map(drop).map_err(|error| self.failed(error))
     }
 
     /// Records commands and submits them.
     pub fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) -> SubmissionIndex {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
-        self.queue.submit([encoder.finish()])
+        let commands = encoder.finish();
+        let _shared = self.submitting.read().unwrap_or_else(PoisonError::into_inner);
+        self.queue.submit([commands])
+    }
+
+    /// Configures a surface. wgpu fails that if another thread submits meanwhile, so none may.
+    pub fn configure(
+        &self,
+        surface: &wgpu::Surface<'_>,
+        configuration: &wgpu::SurfaceConfiguration,
+    ) {
+        let _exclusive = self.submitting.write().unwrap_or_else(PoisonError::into_inner);
+        surface.configure(&self.device, configuration);
     }
 
     /// Records one compute pass and submits it.
@@ -302,6 +322,16 @@ impl Gpu {
             entries: &entries,
         })
     }
+}
+
+/// Keeps the panics that [`Gpu::wait`] turns into errors from being printed.
+pub fn hush_caught_panics() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !info.payload_as_str().is_some_and(|text| text.starts_with("Error in Device::poll")) {
+            print(info);
+        }
+    }));
 }
 
 /// A submission that ends in a copy for the host to read.

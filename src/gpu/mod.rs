@@ -8,5 +8,6 @@ pub use adapter::{
     INSTALL_A_DRIVER, adapters, choose, choose_several, describe, instance, is_software,
 };
 pub use device::{
-    GROUPS_ACROSS, Gpu, Kernel, ReadBack, dispatch_many, draw_over, texture_descriptor,
+    GROUPS_ACROSS, Gpu, Kernel, ReadBack, dispatch_many, draw_over, hush_caught_panics,
+    texture_descriptor,
 };

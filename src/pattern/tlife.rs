@@ -24,11 +24,17 @@ const BLOCKS_IN_A_BAND: i64 = 8;
 const TRIAL_BYTES: usize = 1 << 14;
 
 /// Where the run that left a checkpoint is to end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     pub generation: u64,
     /// What ends it sooner by repeating, as the flag spells that.
     pub until_stable: Option<String>,
+    /// What the run began from and logs, so that the same command can know it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// The generation and population of the last row in its file of statistics.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_row: Option<[u64; 2]>,
 }
 
 /// All that a file says beside its cells.
@@ -361,7 +367,12 @@ mod tests {
 
     #[test]
     fn a_checkpoints_goal_comes_back() {
-        let goal = Some(Goal { generation: u64::MAX, until_stable: Some("world".into()) });
+        let goal = Some(Goal {
+            generation: u64::MAX,
+            until_stable: Some("world".into()),
+            run: Some("a run".into()),
+            last_row: Some([7, 3]),
+        });
         let (label, mut bytes) =
             (Label { goal, ..label(testing::world("8", "B3/S23")) }, Vec::new());
         write(&label, None, &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes).unwrap();

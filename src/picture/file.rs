@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use crate::atomic::AtomicWriteFile;
 use crate::error::refuse;
 use crate::palette::Colour;
 use crate::{Error, Result, atomic, words};
@@ -67,14 +68,17 @@ impl Raster {
 }
 
 enum Encoder {
-    Gif(gif::Encoder<BufWriter<File>>),
-    Png(png::Writer<BufWriter<File>>),
+    Gif(gif::Encoder<Box<dyn Write>>),
+    Png(png::Writer<Box<dyn Write>>),
 }
 
-/// An animation that loops for ever.
+/// An animation that loops for ever. It takes its path only when it is finished.
 pub struct Film {
     encoder: Encoder,
-    file: File,
+    /// `None` for a pipe or a device.
+    file: Option<AtomicWriteFile>,
+    /// Where each frame ends in the file.
+    ends: Vec<u64>,
     path: PathBuf,
     raster: Raster,
     /// Frames a second.
@@ -86,7 +90,7 @@ pub struct Film {
 impl Film {
     /// The longest side of a frame.
     pub const MAX_SIDE: u32 = 8192;
-    const MAX_FRAMES: u64 = 1 << 30;
+    pub const MAX_FRAMES: u64 = 1 << 30;
 
     /// Refuses a path that cannot take an animation.
     pub fn check(path: &Path) -> Result<Kind> {
@@ -110,9 +114,13 @@ impl Film {
         }
 
         let begin = || -> io::Result<_> {
-            let file =
-                File::options().read(true).write(true).create(true).truncate(true).open(path)?;
-            let out = BufWriter::new(file.try_clone()?);
+            let file = (!atomic::is_stream(path)).then(|| atomic::open(path)).transpose()?;
+            let out = match &file {
+                Some(file) => Box::new(file.try_clone()?),
+                None => atomic::open_stream(path)?,
+            };
+            // A GIF is written in pieces of 255 bytes, and a PNG a frame at once.
+            let out = if kind == Kind::Gif { Box::new(BufWriter::new(out)) } else { out };
             let encoder = if kind == Kind::Gif {
                 let table = raster.table.as_deref().unwrap_or_default().as_flattened();
                 let mut encoder = gif::Encoder::new(out, width as u16, height as u16, table)
@@ -128,7 +136,16 @@ impl Film {
             Ok((encoder, file))
         };
         let (encoder, file) = begin().map_err(|error| Error::writing(path, error))?;
-        Ok(Self { encoder, file, path: path.into(), raster, rate, frames: 0, planned })
+        Ok(Self {
+            encoder,
+            file,
+            ends: Vec::new(),
+            path: path.into(),
+            raster,
+            rate,
+            frames: 0,
+            planned,
+        })
     }
 
     pub fn add(&mut self, pixels: &[u8]) -> Result<()> {
@@ -151,24 +168,51 @@ impl Film {
             }
         };
         self.frames += 1;
-        written.map_err(|error| Error::writing(&self.path, error))
+        let end = written.and_then(|()| self.file.as_mut().map(Seek::stream_position).transpose());
+        self.ends.extend(end.map_err(|error| Error::writing(&self.path, error))?);
+        Ok(())
     }
 
-    /// Ends the file, which may have fewer frames than were planned.
-    pub fn finish(mut self) -> Result<()> {
-        let finished = match self.encoder {
-            Encoder::Gif(encoder) => {
-                encoder.into_inner().map_err(io::Error::other).and_then(|mut out| out.flush())
+    /// Takes back all but the first so many frames, of which there is at least one. None may follow.
+    pub fn keep_frames(&mut self, frames: u64) -> Result<()> {
+        let end = self.ends.get(frames as usize - 1);
+        if let Some((&end, file)) = end.zip(self.file.as_mut()) {
+            file.set_len(end).and_then(|()| file.seek(io::SeekFrom::Start(end)))?;
+            self.frames = frames;
+        }
+        Ok(())
+    }
+
+    /// Ends the film, and puts it in its place.
+    pub fn finish(self) -> Result<()> {
+        self.end(false).map(drop)
+    }
+
+    /// Ends a film that is not all that was asked for. An earlier file is kept beside it, and the
+    /// note says so. With no frame, it leaves no file.
+    pub fn finish_beside_earlier(self) -> Result<Option<String>> {
+        if self.frames == 0 { Ok(None) } else { self.end(true) }
+    }
+
+    fn end(self, keeps_earlier: bool) -> Result<Option<String>> {
+        let end = || {
+            let is_miscounted =
+                matches!(self.encoder, Encoder::Png(_)) && self.frames != self.planned;
+            match self.encoder {
+                Encoder::Gif(encoder) => encoder.into_inner().map_err(io::Error::other)?.flush()?,
+                Encoder::Png(writer) => writer.finish()?,
             }
-            Encoder::Png(writer) => writer.finish().map_err(io::Error::from).and_then(|()| {
-                if self.frames == self.planned {
-                    Ok(())
-                } else {
-                    recount(&mut self.file, self.frames as u32)
-                }
-            }),
+            let Some(mut file) = self.file else { return Ok(None) };
+            if is_miscounted {
+                recount(&mut file, self.frames as u32)?;
+            }
+            file.sync_all()?;
+            let aside =
+                keeps_earlier.then(|| atomic::move_aside(&self.path)).transpose()?.flatten();
+            file.commit().map(|()| aside)
         };
-        finished.map_err(|error| Error::writing(&self.path, error))
+        let aside = end().map_err(|error: io::Error| Error::writing(&self.path, error))?;
+        Ok(aside.map(|aside| atomic::kept_as(&self.path, &aside)))
     }
 }
 

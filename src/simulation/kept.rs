@@ -6,7 +6,7 @@ use std::{fmt, fs};
 use etcetera::BaseStrategy;
 
 use super::{Session, Setup};
-use crate::error::refuse;
+use crate::error::{catch_panic, refuse};
 use crate::pattern::tlife::Label;
 use crate::pattern::{Output, Source};
 use crate::{Error, Result, words};
@@ -46,7 +46,12 @@ impl Kept {
         // The spare is a courtesy, which a file system without links does without.
         let _ = fs::remove_file(&previous);
         let _ = fs::hard_link(&last, previous);
-        session.save(&Output::new(&last)?)?;
+        let output = Output::new(&last)?;
+        match catch_panic(|| session.save(&output)) {
+            // The history has all of the world, and needs no device.
+            Err(Error::Device(_)) => session.leave_device().and_then(|()| session.save(&output))?,
+            saved => saved?,
+        };
         Ok(last)
     }
 

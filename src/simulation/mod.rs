@@ -30,6 +30,7 @@ pub use pace::{Pace, Speedometer};
 pub use save::{Stored, round_trip};
 pub use session::Session;
 pub use setup::Setup;
+pub use snapshot::Mark;
 pub use start::Start;
 
 /// A world that can be stepped, read, changed and saved. [`Setup::build`] makes one.
@@ -213,8 +214,14 @@ impl Simulation {
 
     /// A short spell of stepping, as [`Engine::advance`].
     pub(crate) fn advance(&mut self, generations: u64) -> Result<u64> {
-        let done = self.engine.advance(generations.min(u64::MAX - self.generation))?;
-        self.generation += done;
+        self.look_ahead(generations.min(u64::MAX - self.generation))
+    }
+
+    /// The same, even past the last generation that can be counted. The count then stops there, and
+    /// is untrue until the world is put back to a mark.
+    pub(crate) fn look_ahead(&mut self, generations: u64) -> Result<u64> {
+        let done = self.engine.advance(generations)?;
+        self.generation = self.generation.saturating_add(done);
         Ok(done)
     }
 

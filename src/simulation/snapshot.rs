@@ -69,7 +69,7 @@ impl Capture {
 
 /// A generation that a simulation can be compared with, or put back to.
 pub struct Mark {
-    pub generation: u64,
+    generation: u64,
     snapshot: Snapshot,
 }
 
@@ -83,6 +83,17 @@ impl Simulation {
                 return Ok(Mark { generation: self.generation, snapshot });
             }
         }
+    }
+
+    /// A hash of the cells. Unlike the digest, it has their ages too.
+    pub(crate) fn fingerprint(&mut self) -> Result<u64> {
+        let (tally, mut ages) = (self.engine.tally()?, crc32fast::Hasher::new());
+        if self.rule().max_age().is_some() {
+            for band in tally.bounds.into_iter().flat_map(Rect::bands) {
+                ages.update(self.engine.read(band)?.bytes(band.top..band.bottom()));
+            }
+        }
+        Ok(u64::from(tally.hashes[0]) << 32 | u64::from(tally.hashes[1] ^ ages.finalize()))
     }
 
     /// Whether every cell is as it was at the mark.

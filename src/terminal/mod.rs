@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{catch_panic, refuse};
 use crate::interrupt::Interrupt;
 use crate::simulation::{Backend, Kept, Session, Simulation, Start};
+use crate::{Error, Result};
 use board::{Board, Leave};
 pub use menu::Mode;
 use menu::{Menu, Reply};
@@ -34,8 +34,14 @@ pub fn is_available() -> bool {
 /// comes back however that ended, with the terminal restored.
 pub fn play(backend: Backend, first: Option<(Start, Mode)>) -> (Option<Session>, Result<()>) {
     let mut app = App { backend, menu: None, board: None };
-    let ended = app.play(first);
-    (app.board.map(|board| board.session), ended)
+    let ended = catch_panic(|| app.play(first));
+    let mut session = app.board.map(|board| board.session);
+    // After a panic the engine may hold anything.
+    let left = session
+        .iter_mut()
+        .filter(|_| matches!(ended, Err(Error::Device(_))))
+        .try_for_each(Session::leave_device);
+    (session, ended.and(left))
 }
 
 struct App {

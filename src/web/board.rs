@@ -42,6 +42,9 @@ pub struct Board {
     /// When it is to be saved, if it has changed.
     save_at: Option<Instant>,
     save_time: Duration,
+    /// How many times it has been changed, and whether the last attempt to save it failed.
+    pub changes: u64,
+    pub is_unsaved: bool,
 }
 
 impl Board {
@@ -59,6 +62,8 @@ impl Board {
             population: None,
             save_at: None,
             save_time,
+            changes: 0,
+            is_unsaved: false,
         })
     }
 
@@ -80,6 +85,7 @@ impl Board {
     pub fn change(&mut self) -> &mut Simulation {
         let save_at = self.save_at.unwrap_or_else(|| self.next_save());
         (self.population, self.save_at) = (None, Some(save_at));
+        self.changes += 1;
         &mut self.simulation
     }
 
@@ -100,11 +106,11 @@ impl Board {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         if self.save_at.is_some() {
             let start = Instant::now();
-            self.save_at = Some(start + 10 * SAVE_GAP);
+            (self.save_at, self.is_unsaved) = (Some(start + 10 * SAVE_GAP), true);
             atomic::replace(path, |out| {
                 self.simulation.stored(|stored| stored.write(None, out)).map(drop)
             })?;
-            (self.save_at, self.save_time) = (None, start.elapsed());
+            (self.save_at, self.save_time, self.is_unsaved) = (None, start.elapsed(), false);
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ pub struct Limits {
     /// Bytes in an uploaded pattern.
     pub upload: u64,
     pub visitors: usize,
-    /// Bytes for all boards together.
+    /// Bytes for all boards together. Replies that are under way may take as much memory again.
     pub memory: u64,
     pub disk: u64,
 }

@@ -9,6 +9,7 @@ mod link;
 mod live;
 mod page;
 mod refusal;
+mod replies;
 mod shelf;
 mod visit;
 
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
@@ -31,6 +32,7 @@ use crate::{Error, Result};
 use boards::Boards;
 use gate::Gate;
 pub use limits::Limits;
+use replies::Replies;
 use shelf::Shelf;
 
 /// How often the signals are looked at, and changed boards are looked for.
@@ -55,6 +57,7 @@ pub struct Settings {
 struct Site {
     gate: Gate,
     boards: Boards,
+    replies: Replies,
     limits: Limits,
     backends: [Backend; 2],
     given: Option<Start>,
@@ -79,6 +82,7 @@ impl Server {
         let site = Site {
             gate: Gate::new(listener.local_addr()?, hosts)?,
             boards: Boards::new(Shelf::open(folder)?, limits)?,
+            replies: Replies::new(limits.memory),
             interrupt: Interrupt::catch()?,
             heavy: rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?,
             limits,
@@ -138,6 +142,10 @@ fn routes(site: &Arc<Site>) -> Router {
         .route("/page.js", asset("text/javascript; charset=utf-8", include_str!("assets/page.js")))
         .route("/view.js", asset("text/javascript; charset=utf-8", include_str!("assets/view.js")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
+        .layer(middleware::map_response_with_state(
+            site.clone(),
+            |State(site): State<Arc<Site>>, reply| async move { site.replies.send(reply) },
+        ))
         .layer(middleware::from_fn_with_state(site.clone(), gate::admit))
         .with_state(site.clone())
 }

@@ -87,21 +87,23 @@ fn given(site: &Site) -> Result<crate::simulation::Start> {
     Ok(start.clone())
 }
 
-fn letters(visit: &mut Visit) -> Result<String> {
-    let mut letters = Vec::new();
+fn letters_after(heading: String, visit: &mut Visit) -> Result<String> {
+    let (mut letters, size) = (heading.into_bytes(), visit.board.world().size());
+    letters.reserve_exact((size.area() + u64::from(size.height())) as usize);
     visit.board.world().print(&mut letters)?;
     Ok(String::from_utf8(letters).map_err(std::io::Error::other)?)
 }
 
 fn text(visit: &mut Visit) -> Result<String> {
     let (generation, population) = (visit.board.world().generation(), visit.board.population()?);
-    Ok(format!("generation {generation}, population {population}\n{}", letters(visit)?))
+    letters_after(format!("generation {generation}, population {population}\n"), visit)
 }
 
 fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
     let size = visit.board.world().size();
-    let letters =
-        (size.width().max(size.height()) <= MOST_LETTERS).then(|| letters(visit)).transpose()?;
+    let letters = (size.width().max(size.height()) <= MOST_LETTERS)
+        .then(|| letters_after(String::new(), visit))
+        .transpose()?;
     let life = visit.board.world();
     let (tally, about) = (life.engine().tally()?, life.start().about());
     let mut facts = vec![size.to_string(), life.rule().to_string(), life.edges().to_string()];

@@ -1,12 +1,12 @@
 //! The folder of boards: a `.tlife` file for each visitor, under `new/` until they first come back.
 
-use std::fs::{self, DirBuilder, File, Metadata, TryLockError};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::path::{Path, PathBuf};
 
 use super::gate::Secret;
 use crate::error::refuse;
 use crate::simulation::state_folder;
-use crate::{Error, Result, words};
+use crate::{Error, Result, atomic, words};
 
 pub struct Shelf {
     pub folder: PathBuf,
@@ -40,12 +40,12 @@ impl Shelf {
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(&mut maker, 0o700);
             maker.recursive(true).create(folder.join("new"))?;
-            let lock = File::options().create(true).append(true).open(folder.join("lock"))?;
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => Ok(None),
-                // A file system that has no locks is used without.
-                _ => Ok(Some(Self { folder: folder.into(), _lock: lock })),
-            }
+            let lock = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(folder.join("lock"))?;
+            Ok(atomic::try_lock(&lock)?.then(|| Self { folder: folder.into(), _lock: lock }))
         };
         claim().or_else(|error: Error| {
             refuse!(

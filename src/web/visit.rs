@@ -80,12 +80,17 @@ impl Site {
             self.boards.settle(visitor, &place);
             let is_new = furnished?;
             let board = place.board.as_mut().expect("the place was furnished");
-            let is_large = board.is_large();
+            let (is_large, changes) = (board.is_large(), board.changes);
             let mut visit = Visit { site: &self, board, is_new, waiting };
             let done = self.on_threads(is_large, || job(&mut visit));
-            match saving {
-                Saving::Now if !is_large => place.save().unwrap_or_else(super::warn),
-                _ => place.save_if_due(),
+            // Once a save has failed, every change says so until one succeeds.
+            let has_changed = is_new || board.changes != changes;
+            if has_changed && (board.is_unsaved || (saving == Saving::Now && !is_large)) {
+                place.save().map_err(unsaved)?;
+            } else if saving == Saving::Now && !is_large {
+                place.save().unwrap_or_else(super::warn);
+            } else {
+                place.save_if_due();
             }
             done
         })
@@ -119,6 +124,15 @@ impl Site {
         }
         Ok(is_new)
     }
+}
+
+fn unsaved(error: Error) -> Refusal {
+    super::warn(error);
+    Refusal::new(
+        StatusCode::INSUFFICIENT_STORAGE,
+        "the board has changed, but the server could not save it; its disk may be full. \
+         The board is in memory only, and /board.tlife downloads it",
+    )
 }
 
 /// The board in a place's file. One that is damaged is set aside, and never overwritten.

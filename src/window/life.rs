@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use super::actions::Action;
 use super::desk::Desk;
-use super::scene::{PATIENCE, Scene, Status, Wishes};
+use super::scene::{PATIENCE, Scene, Status, Suspended, Wishes};
 use crate::engine::gpu::GpuEngine;
 use crate::gpu::Gpu;
 use crate::render::{Colouring, Look, Renderer};
-use crate::simulation::{Kept, Session};
-use crate::{Result, words};
+use crate::simulation::{Backend, Kept, Session};
+use crate::{Error, words};
 
 pub struct Life {
     renderer: Renderer,
@@ -114,11 +114,38 @@ impl Scene for Life {
         self.desk.perform(context, Action::Quit);
     }
 
-    fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
-        self.desk.session.rebuild(self.desk.session.simulation().backend().clone().on(gpu))?;
-        self.renderer = Renderer::new(&slabs(&self.desk.session), self.format);
-        self.desk.tell("The graphics device was lost. The world has been rebuilt from its last keyframe, with all edits.");
-        Ok(())
+    fn suspend(self: Box<Self>) -> Box<dyn Suspended> {
+        let Self { mut desk, format, .. } = *self;
+        let backend = desk.session.simulation().backend().without_devices();
+        desk.give_up_loading();
+        // If the host has no room for the world, it stays where it is, and may yet be recovered.
+        let _ = desk.session.leave_device();
+        Box::new(SuspendedLife { desk, format, backend })
+    }
+
+    fn into_session(self: Box<Self>) -> Option<Session> {
+        self.desk.into_session()
+    }
+}
+
+struct SuspendedLife {
+    desk: Desk,
+    format: wgpu::TextureFormat,
+    backend: Backend,
+}
+
+impl Suspended for SuspendedLife {
+    fn resume(
+        mut self: Box<Self>,
+        gpu: &Gpu,
+    ) -> Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)> {
+        if let Err(error) = self.desk.session.rebuild(self.backend.clone().on(gpu)) {
+            return Err((self, error));
+        }
+        let Self { mut desk, format, .. } = *self;
+        desk.tell("The graphics device was lost. The world has been rebuilt from its last keyframe, with all edits.");
+        let renderer = Renderer::new(&slabs(&desk.session), format);
+        Ok(Box::new(Life { renderer, drawn: desk.worlds, desk, format }))
     }
 
     fn into_session(self: Box<Self>) -> Option<Session> {

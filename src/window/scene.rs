@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use crate::Error;
 use crate::gpu::Gpu;
 use crate::simulation::Session;
-use crate::{Error, Result};
 
 /// How long a scene may hold back a frame, and how long frames for the user may hold back stepping.
 pub const PATIENCE: Duration = Duration::from_millis(150);
@@ -60,10 +60,24 @@ pub trait Scene {
     /// The user wants to close the window.
     fn close(&mut self, context: &egui::Context);
 
-    /// Moves to a new device, since the last was lost.
-    fn rebuild(&mut self, gpu: &Gpu) -> Result<()>;
+    /// Lets go of everything on the device, which is lost or not to be trusted.
+    fn suspend(self: Box<Self>) -> Box<dyn Suspended>;
 
     /// What is worth keeping when the window has closed.
+    fn into_session(self: Box<Self>) -> Option<Session> {
+        None
+    }
+}
+
+/// A scene that has no device.
+pub trait Suspended {
+    /// The scene on a new device. If that fails, it stays as it is.
+    fn resume(
+        self: Box<Self>,
+        gpu: &Gpu,
+    ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)>;
+
+    /// As [`Scene::into_session`].
     fn into_session(self: Box<Self>) -> Option<Session> {
         None
     }

@@ -1,6 +1,8 @@
 //! The window's surface, kept alive through resizing, minimising and loss.
 
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
@@ -8,6 +10,9 @@ use winit::window::Window;
 
 use crate::gpu::{self, Gpu};
 use crate::{Error, Result};
+
+/// How long a driver gets to reset itself, and other threads to let go of the lost device.
+const RESET: Duration = Duration::from_secs(5);
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -38,14 +43,19 @@ impl Screen {
             .ok_or_else(|| cannot_draw("it has no format"))?;
         // Colours are blended as sRGB numbers, so a target that converts nothing is best.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let formats = surface.get_capabilities(&adapter).formats;
+        let wgpu::SurfaceCapabilities { formats, present_modes, .. } =
+            surface.get_capabilities(&adapter);
         let configuration = wgpu::SurfaceConfiguration {
             format: formats
                 .into_iter()
                 .find(|format| plain.contains(format))
                 .unwrap_or(defaults.format),
             // Frames are paced by the viewer: waiting for the display would hold up the stepping.
-            present_mode: wgpu::PresentMode::AutoNoVsync,
+            // Of the modes that do not wait, only Mailbox does not tear.
+            present_mode: match present_modes.contains(&wgpu::PresentMode::Mailbox) {
+                true => wgpu::PresentMode::Mailbox,
+                false => wgpu::PresentMode::AutoNoVsync,
+            },
             ..defaults
         };
         Ok(Self {
@@ -58,13 +68,34 @@ impl Screen {
         })
     }
 
-    /// Replaces a lost device with a new one on an adapter of the same name.
-    pub fn reopen(&mut self) -> Result<()> {
-        let adapter =
-            gpu::choose(gpu::adapters(&self.instance), Some(&gpu::describe(&self.gpu.info)))?;
-        (self.surface, self.is_configured) = (None, false);
-        self.gpu = Gpu::open(&adapter)?;
-        Ok(())
+    /// Replaces a lost device with a new one on an adapter of the same name. Nothing else may still
+    /// hold the old one: DX12 gives it again for as long as anything does.
+    pub fn reopen(self) -> Result<Self> {
+        let Self { gpu, surface, window, instance, configuration, .. } = self;
+        let (name, start) = (gpu::describe(&gpu.info), Instant::now());
+        drop((surface, gpu));
+        loop {
+            match gpu::choose(gpu::adapters(&instance), Some(&name))
+                .and_then(|adapter| Gpu::open(&adapter))
+            {
+                Ok(gpu) => {
+                    return Ok(Self {
+                        gpu,
+                        surface: None,
+                        window,
+                        instance,
+                        configuration,
+                        is_configured: false,
+                    });
+                }
+                Err(_) if start.elapsed() < RESET => thread::sleep(RESET / 10),
+                Err(error) => {
+                    return Err(Error::Device(format!(
+                        "the graphics device was lost, and then: {error}"
+                    )));
+                }
+            }
+        }
     }
 
     pub fn format(&self) -> wgpu::TextureFormat {
@@ -93,7 +124,7 @@ impl Screen {
             || [self.configuration.width, self.configuration.height] != [width, height]
         {
             (self.configuration.width, self.configuration.height) = (width, height);
-            surface.configure(&self.gpu.device, &self.configuration);
+            self.gpu.configure(surface, &self.configuration);
             self.is_configured = true;
         }
         match surface.get_current_texture() {

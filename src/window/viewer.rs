@@ -9,16 +9,14 @@ use winit::window::Fullscreen;
 use super::balls::Balls;
 use super::chore::Chore;
 use super::gui::Gui;
-use super::scene::{PATIENCE, Scene};
+use super::scene::{PATIENCE, Scene, Suspended};
 use super::screen::Screen;
+use crate::Result;
 use crate::simulation::Session;
-use crate::{Error, Result};
 
 /// The shortest time between frames, and between surveys.
 const FRAME: Duration = Duration::from_micros(16_667);
 const SURVEY: Duration = Duration::from_millis(100);
-/// A device that fails again sooner than this is given up.
-const RECOVERY: Duration = Duration::from_secs(5);
 
 pub struct Viewer {
     scene: Box<dyn Scene>,
@@ -31,28 +29,35 @@ pub struct Viewer {
     /// When egui, or a task in the background, wants another frame.
     next_frame: Option<Instant>,
     last_work: Instant,
-    last_recovery: Option<Instant>,
     title: String,
 }
 
 impl Viewer {
-    pub fn new(screen: Screen, scene: Box<dyn Scene>) -> Self {
+    pub fn new(screen: Screen, scene: Box<dyn Scene>, waiting: Option<Box<dyn Scene>>) -> Self {
         Self {
             scene,
-            waiting: None,
+            waiting,
             gui: Gui::new(&screen),
             screen,
             frame: Chore::new(),
             survey: Chore::new(),
             next_frame: None,
             last_work: Instant::now(),
-            last_recovery: None,
             title: String::new(),
         }
     }
 
     pub fn into_session(self) -> Option<Session> {
         self.waiting.unwrap_or(self.scene).into_session()
+    }
+
+    /// Lets go of everything on the device. The scene that is shown comes first.
+    pub fn suspend(self) -> (Screen, Vec<Box<dyn Suspended>>) {
+        (self.screen, [self.scene].into_iter().chain(self.waiting).map(Scene::suspend).collect())
+    }
+
+    pub fn request_redraw(&self) {
+        self.screen.window.request_redraw();
     }
 
     pub fn handle(&mut self, event: &WindowEvent) {
@@ -69,6 +74,7 @@ impl Viewer {
     }
 
     /// Does a short spell of what is due, and says when to come back; `None` for not until input.
+    /// After a failure, it can go on only on a new device.
     pub fn work(&mut self) -> Result<Option<Instant>> {
         if self.next_frame.take_if(|&mut at| at <= Instant::now()).is_some() {
             self.frame.want();
@@ -166,9 +172,7 @@ impl Viewer {
         if mem::take(&mut wishes.other_scene) || (quits && self.waiting.is_some()) {
             self.change_scene(quits)?;
         }
-        if let Some(failure) = rescue {
-            self.recover(failure)?;
-        }
+        rescue.map_or(Ok(()), Err)?;
         if let Some(title) = self.scene.title().filter(|title| *title != self.title) {
             self.screen.window.set_title(&title);
             self.title = title;
@@ -190,22 +194,6 @@ impl Viewer {
         }
         self.frame.want();
         self.survey.want();
-        Ok(())
-    }
-
-    /// Opens the adapter again, and has the scenes rebuild themselves on it.
-    fn recover(&mut self, failure: Error) -> Result<()> {
-        if self.last_recovery.replace(Instant::now()).is_some_and(|last| last.elapsed() < RECOVERY)
-        {
-            return Err(failure);
-        }
-        self.screen.reopen()?;
-        self.waiting
-            .iter_mut()
-            .chain([&mut self.scene])
-            .try_for_each(|scene| scene.rebuild(&self.screen.gpu))?;
-        self.gui = Gui::new(&self.screen);
-        self.frame.want();
         Ok(())
     }
 }

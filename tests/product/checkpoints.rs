@@ -2,7 +2,9 @@
 
 use std::process::Stdio;
 
-use crate::support::{Ended, Folder, Running, TERALIFE, eventually, stop_in_the_middle_of_a_save};
+use crate::support::{
+    Ended, Folder, Running, TERALIFE, eventually, losing_loader, stop_in_the_middle_of_a_save,
+};
 
 const RUN: &str = "--size 2048 --seed 1 --rule B3/S2-i34q --generations 6000 --engine cpu";
 
@@ -70,5 +72,28 @@ fn a_checkpoint_remembers_what_its_run_was_waiting_for() {
     folder.write("first-part.gif", "GIF89a");
     assert!(
         folder.run("run c.tlife --record first-part.gif").expect(2).err.contains("would be lost")
+    );
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_leaves_the_last_checkpoint_whole() {
+    let (folder, world) = (Folder::new(), "--size 600 --seed 1 --rule B34/S34");
+    let mut command = folder.command(&format!(
+        "run {world} --generations 999999999 --adapter vulkan --checkpoint c.tlife --checkpoint-every 0.1"
+    ));
+    let log = std::fs::File::create(folder.path("log")).unwrap();
+    let mut run =
+        Running::start(command.env("LD_LIBRARY_PATH", losing_loader(&folder)).stderr(log));
+    eventually("a checkpoint", || folder.path("c.tlife").exists().then_some(()));
+    folder.write("lose", "");
+    let (status, log) = (run.0.wait().unwrap().code(), folder.read("log"));
+    assert!(
+        status == Some(1) && log.contains("the device was lost") && !log.contains("panicked"),
+        "{log}"
+    );
+    let saved = folder.report("c.tlife --generations 0");
+    assert_eq!(
+        saved["digest"],
+        folder.report(&format!("{world} --generations {}", saved["generation"]))["digest"]
     );
 }

@@ -8,6 +8,8 @@ mod browser;
 mod checkpoints;
 mod experiments;
 mod golly;
+#[cfg(target_os = "linux")]
+mod long_runs;
 mod pictures;
 #[cfg(feature = "mpi")]
 mod ranks;

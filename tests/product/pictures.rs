@@ -86,11 +86,12 @@ fn a_followed_ship_stays_in_place_even_from_over_the_seam() {
 fn a_film_that_is_interrupted_is_whole() {
     let folder = Folder::new();
     for film in ["f.gif", "f.png"] {
-        let mut command =
-            folder.command(&format!("run --size 200 --generations 99999999 --record {film}"));
+        let mut command = folder.command(&format!(
+            "run --size 200 --generations 99999999 --record {film} --stats {film}.csv"
+        ));
         let mut run = Running::start(command.stderr(Stdio::null()));
         eventually("frames", || {
-            folder.path(film).metadata().ok().filter(|file| file.len() > 100_000)
+            folder.path(&format!("{film}.csv")).metadata().ok().filter(|file| file.len() > 500)
         });
         assert_eq!(run.end_with("INT"), Some(1));
         assert!(frames(&folder, film).1.len() > 1);

@@ -1,10 +1,12 @@
 //! `teralife serve`, over HTTP.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use crate::support::{Ended, Folder, Running, stop_in_the_middle_of_a_save, without_adapters};
+use crate::support::{
+    Ended, Folder, Running, TERALIFE, eventually, stop_in_the_middle_of_a_save, without_adapters,
+};
 
 pub struct Server<'a> {
     pub process: Running,
@@ -14,7 +16,10 @@ pub struct Server<'a> {
 
 impl<'a> Server<'a> {
     pub fn start(folder: &'a Folder, arguments: &str) -> Self {
-        let mut command = folder.command(&format!("serve --port 0 {arguments}"));
+        Self::start_by(folder, folder.command(&format!("serve --port 0 {arguments}")))
+    }
+
+    fn start_by(folder: &'a Folder, mut command: Command) -> Self {
         let mut process = Running::start(
             without_adapters(&mut command).stdout(Stdio::piped()).stderr(Stdio::null()),
         );
@@ -40,12 +45,20 @@ impl<'a> Server<'a> {
 
     /// Asks for something, and leaves the reply unread.
     fn ask_and_linger(&self, visitor: &str, link: &str) -> TcpStream {
+        self.ask_with(visitor, link, "")
+    }
+
+    /// The same, with more headers.
+    fn ask_with(&self, visitor: &str, link: &str, more: &str) -> TcpStream {
         let jar = self.folder.read(visitor);
         let (host, cookie) =
             (self.url[7..].trim_end_matches('/'), jar.split_whitespace().last().unwrap());
         let mut stream = TcpStream::connect(host).unwrap();
-        write!(stream, "GET /{link} HTTP/1.1\r\nHost: {host}\r\nCookie: teralife={cookie}\r\n\r\n")
-            .unwrap();
+        write!(
+            stream,
+            "GET /{link} HTTP/1.1\r\nHost: {host}\r\n{more}Cookie: teralife={cookie}\r\n\r\n"
+        )
+        .unwrap();
         stream
     }
 }
@@ -197,4 +210,43 @@ fn a_world_from_the_command_line_is_sent_a_view_at_a_time_and_saved_in_time() {
     let server = Server::start(&folder, "");
     let rle = server.get("ann", "board.rle");
     assert!(rle.contains("Gen=1") && rle.contains("3o$o$2o!"), "{rle}");
+}
+
+#[test]
+fn a_change_that_cannot_be_saved_is_not_answered_with_200() {
+    let folder = Folder::new();
+    // A limit on the size of files fails a write part of the way, as a full disk does.
+    let mut command = folder.program("sh");
+    command.args(["-c", &format!("trap '' XFSZ; ulimit -f 4; exec {TERALIFE} serve --port 0")]);
+    let server = Server::start_by(&folder, command);
+    server.get("ann", "?size=8");
+    let view = r#"{"x": 0, "y": 0, "side": 1, "across": 4, "down": 4, "generations": 1}"#;
+    for (link, more) in [("?size=500", &[][..]), ("", &[]), ("live", &["--json", view])] {
+        let (status, why) = server.curl("ann", link, more);
+        assert!(status == 507 && why.contains("disk may be full"), "{link}: {status} {why}");
+    }
+    assert!(server.get("ann", "board.rle").contains("Gen=2"));
+    server.get("ann", "?size=8");
+}
+
+#[test]
+fn replies_that_are_never_read_keep_to_the_limit_on_memory() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "--max-memory 64MiB");
+    let board = server.get("ann", "?size=4096");
+    let mut lingering = Vec::new();
+    let statuses = [(); 6].map(|()| {
+        let mut stream =
+            BufReader::new(server.ask_with("ann", "?generation=0", "Accept: text/plain\r\n"));
+        let status = stream.by_ref().lines().next().unwrap().unwrap();
+        lingering.push(stream);
+        status.split(' ').nth(1).unwrap().to_owned()
+    });
+    // Each has a little over 16 MiB.
+    assert_eq!(statuses, ["200", "200", "200", "503", "503", "503"]);
+    drop(lingering);
+    let again = eventually("room", || {
+        Some(server.curl("ann", "?generation=0", &[])).filter(|(status, _)| *status == 200)
+    });
+    assert!(again.1 == board);
 }

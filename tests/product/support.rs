@@ -91,6 +91,14 @@ pub fn without_adapters(command: &mut Command) -> &mut Command {
     command.env("WGPU_BACKEND", "noop")
 }
 
+/// A folder for `LD_LIBRARY_PATH`, with the Vulkan loader of `tests/fixtures/losing_loader.rs`.
+pub fn losing_loader(folder: &Folder) -> PathBuf {
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/losing_loader.rs");
+    let flags = ["--edition", "2024", "--crate-type", "cdylib", "-o", "libvulkan.so.1", source];
+    Ended::of(folder.program("rustc").args(flags)).expect(0);
+    folder.path("")
+}
+
 /// A process that ends with the test.
 pub struct Running(pub Child);
 

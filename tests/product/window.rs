@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::{Ended, Folder, Running, eventually};
+use crate::support::{Ended, Folder, Running, eventually, losing_loader, signal};
 
 struct Desktop {
     teralife: Running,
@@ -50,6 +50,7 @@ impl Desktop {
         let mut command = folder.command(arguments);
         // With no way to the system's file dialog, the window uses its own.
         command.env("PATH", "").env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        command.env("LD_LIBRARY_PATH", folder.path(""));
         let teralife = Running(
             command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap(),
         );
@@ -244,6 +245,57 @@ fn the_world_is_kept_on_leaving_and_offered_next_time() {
             .contains("generation 2 | population 7 ")
             .then_some(())
     });
+}
+
+/// A block with one more cell drawn beside it, two generations on, where the device can be lost.
+fn edited_on_a_losing_device() -> Desktop {
+    let folder = Folder::new();
+    losing_loader(&folder);
+    let desktop = Desktop::open_in(folder, "block --size 64 --paused --adapter vulkan");
+    desktop.await_pixels("the block", |[_, _, width, _]| width == 127);
+    desktop.xdotool("key space space");
+    desktop.await_title("generation 2 ");
+    desktop.xdotool("key F2 sleep 1 mousemove 300 300 sleep 1 click 1");
+    desktop.await_title("population 5 ");
+    desktop
+}
+
+impl Desktop {
+    /// Loses the device at its next wait, which a frame brings about.
+    fn lose_the_device(&self) {
+        self.folder.write("lose", "");
+        eventually("the loss", || {
+            self.xdotool("mousemove 300 310 mousemove 300 300");
+            (!self.folder.path("lose").exists()).then_some(())
+        });
+    }
+
+    #[track_caller]
+    fn assert_kept(&mut self, status: i32) {
+        assert_eq!(self.teralife.0.wait().unwrap().code(), Some(status));
+        let kept = self.folder.report("state/teralife/last.tlife --generations 0");
+        assert_eq!([&kept["generation"], &kept["population"]], [2, 5]);
+    }
+}
+
+#[test]
+fn the_window_recovers_from_a_lost_device_and_a_signal_keeps_its_world() {
+    let mut desktop = edited_on_a_losing_device();
+    desktop.lose_the_device();
+    desktop.xdotool("sleep 2 key space");
+    desktop.await_title("generation 3 | population 4 ");
+    desktop.xdotool("key ctrl+z");
+    desktop.await_title("generation 2 | population 5 ");
+    signal(desktop.teralife.0.id(), "TERM");
+    desktop.assert_kept(0);
+}
+
+#[test]
+fn the_world_is_kept_when_a_lost_device_cannot_be_opened_again() {
+    let mut desktop = edited_on_a_losing_device();
+    desktop.folder.write("refuse", "");
+    desktop.lose_the_device();
+    desktop.assert_kept(1);
 }
 
 #[test]

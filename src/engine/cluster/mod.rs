@@ -199,3 +199,36 @@ impl Engine for Spread {
         self.slabs.clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::env;
+    use std::process::Command;
+
+    use super::*;
+    use crate::testing;
+
+    /// It runs itself under `mpirun`, with the variable set.
+    #[test]
+    fn a_panic_on_one_rank_ends_the_job() {
+        if env::var_os("TERALIFE_TEST_RANK").is_some() {
+            let open = |seat| {
+                Ok(Some(Backend::default()).filter(|_| seat == 0).expect("a deliberate panic"))
+            };
+            run(open, |backend| backend.engine(testing::world("64", "B3/S23")).map(drop)).unwrap();
+            return;
+        }
+        let ended = Command::new("mpirun")
+            .args(["--allow-run-as-root", "--oversubscribe", "--timeout", "60", "-n", "2"])
+            .arg(env::current_exe().unwrap())
+            .args(["a_panic_on_one_rank_ends_the_job", "--nocapture"])
+            .env("TERALIFE_TEST_RANK", "1")
+            .output()
+            .expect("this test needs mpirun, which scripts/test installs");
+        let said = String::from_utf8_lossy(&ended.stderr);
+        assert!(
+            ended.status.code() == Some(1) && said.contains("rank 1: it has panicked"),
+            "{said}"
+        );
+    }
+}

@@ -39,6 +39,15 @@ impl Job {
     }
 }
 
+/// Leaving MPI waits for the other ranks, which after a panic are waiting for this one.
+impl Drop for Job {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            abort(&"it has panicked");
+        }
+    }
+}
+
 /// Sends a value, and some bytes with it.
 pub fn send(rank: usize, value: &impl Serialize, bytes: &[u8]) {
     let (world, text) = (

@@ -127,6 +127,11 @@ impl Session {
         self.worker.copy.take()
     }
 
+    /// Lets go of an engine that cannot be trusted, and of its device. The CPU then has the world.
+    pub fn leave_device(&mut self) -> Result<()> {
+        self.rebuild(self.simulation.backend().cpus())
+    }
+
     /// Moves to another device, when this one is lost, and heads for the same moment there.
     pub fn rebuild(&mut self, backend: Backend) -> Result<()> {
         let present = self.present();

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::actions::{Action, LEAP, Toggle};
 use super::pane::Pane;
-use super::scene::{Scene, Status, Wishes};
+use super::scene::{Scene, Status, Suspended, Wishes};
 use super::theme;
 use crate::balls::{Ball, Gas, Painter, Settings, Tint};
 use crate::camera::Camera;
@@ -16,7 +16,7 @@ use crate::grid::Edges;
 use crate::palette::Palette;
 use crate::render::Colouring;
 use crate::simulation::Pace;
-use crate::{Result, words};
+use crate::{Error, Result, words};
 use panel::Form;
 use speeds::Speeds;
 
@@ -227,7 +227,42 @@ impl Scene for Balls {
         self.wishes.quit = true;
     }
 
-    fn rebuild(&mut self, gpu: &Gpu) -> Result<()> {
-        self.restart(gpu, self.settings)
+    fn suspend(self: Box<Self>) -> Box<dyn Suspended> {
+        let Self { settings, format, pace, is_beside_life, is_full_screen, .. } = *self;
+        Box::new(SuspendedBalls {
+            settings,
+            format,
+            pace,
+            tint: self.painter.tint,
+            is_beside_life,
+            is_full_screen,
+        })
+    }
+}
+
+/// The balls were on the device alone, so they begin again.
+struct SuspendedBalls {
+    settings: Settings,
+    format: wgpu::TextureFormat,
+    pace: Pace,
+    tint: Tint,
+    is_beside_life: bool,
+    is_full_screen: bool,
+}
+
+impl Suspended for SuspendedBalls {
+    fn resume(
+        self: Box<Self>,
+        gpu: &Gpu,
+    ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)> {
+        let Self { settings, format, tint, is_beside_life, is_full_screen, .. } = *self;
+        let request =
+            settings.place().map(|balls| BallsRequest { settings, balls, delay: 0.0, tint });
+        match request.and_then(|request| Balls::new(gpu, format, request, false)) {
+            Ok(balls) => {
+                Ok(Box::new(Balls { pace: self.pace, is_beside_life, is_full_screen, ..balls }))
+            }
+            Err(error) => Err((self, error)),
+        }
     }
 }

@@ -97,6 +97,11 @@ impl Desk {
         self.tasks.doing().is_some()
     }
 
+    /// Drops a world that is being made on a device that is lost.
+    pub fn give_up_loading(&mut self) {
+        self.tasks.running.take_if(|(doing, _)| *doing == LOADING);
+    }
+
     pub(super) fn collect_tasks(&mut self) -> Result<()> {
         if self.tasks.waiting_for_copy.is_some() && !self.session.is_copying() {
             // With no copy, the session has already said why.
@@ -148,7 +153,7 @@ impl Desk {
         is_same_cells: bool,
     ) {
         let backend = self.session.simulation().backend().clone();
-        self.tasks.spawn("Loading…", move || {
+        self.tasks.spawn(LOADING, move || {
             let simulation = Simulation::new(start()?, backend)?;
             Ok(Box::new(move |desk| {
                 let mut session = Session::new(simulation, false);
@@ -267,4 +272,5 @@ impl Desk {
     }
 }
 
+const LOADING: &str = "Loading…";
 const SAVING: &str = "Saving…";

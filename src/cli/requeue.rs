@@ -1,0 +1,88 @@
+//! Decides what to do with a file that is already at a run's checkpoint path. A job that a
+//! scheduler has put back in its queue is given the very same command.
+
+use crate::Result;
+use crate::engine::World;
+use crate::experiment::{Checkpoint, StatsPlan};
+use crate::simulation::{Setup, Simulation, Start};
+
+/// What the file is to this run.
+pub enum Earlier {
+    /// The world that it was told to start from.
+    Input,
+    /// A checkpoint of the same run, to go on from.
+    Attempt(Box<Start>),
+    /// Anything else, and why the run does not go on from it.
+    Other(&'static str),
+}
+
+/// What a run is asked for, as far as that bears on going on from a checkpoint.
+pub struct Run<'a> {
+    pub setup: &'a Setup,
+    pub stats: Option<&'a StatsPlan>,
+    pub last: u64,
+    pub verifies: bool,
+    /// Whether it has a result that a world at the run's end would not give: a period, or a film.
+    pub needs_stepping: bool,
+}
+
+impl Run<'_> {
+    /// The name for a new simulation's checkpoints, and what the file that is there now is.
+    pub fn examine(
+        &self,
+        checkpoint: &Checkpoint,
+        simulation: &mut Simulation,
+    ) -> Result<(String, Earlier)> {
+        let (name, found) = (self.name(simulation)?, checkpoint.earlier());
+        let input = self.setup.pattern_name();
+        if input
+            .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
+        {
+            let World { size, edges, rule } = simulation.world();
+            let same_world = found
+                .filter(|(label, _)| (label.size, label.edges, label.rule) == (size, edges, rule));
+            return Ok((same_world.and_then(|(_, goal)| goal.run).unwrap_or(name), Earlier::Input));
+        }
+        let Some((label, goal)) = found.filter(|(_, goal)| goal.run.as_ref() == Some(&name)) else {
+            return Ok((name, Earlier::Other("the checkpoint's file is not of this run")));
+        };
+        let has_ended = label.generation == goal.generation;
+        let lacks_rows =
+            self.stats.is_some_and(|stats| !stats.file().is_some_and(|file| file.is_file()));
+        let earlier = if label.generation > self.last {
+            Earlier::Other("the checkpoint is past this run's end")
+        } else if self.verifies {
+            Earlier::Other("--verify checks a run from its start")
+        } else if has_ended
+            && (self.needs_stepping || lacks_rows || self.has_a_random_seed(simulation))
+        {
+            Earlier::Other("the checkpoint's run has ended, so this one starts afresh")
+        } else {
+            let start = Setup::new().pattern(&checkpoint.path).start();
+            start.map_or(Earlier::Other("the checkpoint is damaged"), |start| {
+                Earlier::Attempt(start.into())
+            })
+        };
+        Ok((name, earlier))
+    }
+
+    fn has_a_random_seed(&self, simulation: &Simulation) -> bool {
+        simulation.start().is_soup() && self.setup.seed.is_none()
+    }
+
+    /// All that decides a run's cells and rows, but for its end. A soup with no `--seed` is known by
+    /// its fill, since the same command gives other cells each time.
+    fn name(&self, simulation: &mut Simulation) -> Result<String> {
+        let (World { size, edges, rule }, generation) =
+            (simulation.world(), simulation.generation());
+        let cells = match self.has_a_random_seed(simulation) {
+            true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
+            false => format!("cells {:016x}", simulation.fingerprint()?),
+        };
+        let age = rule.max_age().map_or(String::new(), |age| format!(", maximum age {age}"));
+        let rows = self.stats.map_or(String::new(), |stats| {
+            format!(", rows {:?}, turnover {}", stats.every, stats.turnover)
+        });
+        Ok(format!("{size} {edges}, {rule}{age}, from {cells} at generation {generation}{rows}"))
+    }
+}

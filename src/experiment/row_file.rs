@@ -1,0 +1,37 @@
+//! A CSV file that grows a row at a time, and never ends in a part of one.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+pub struct RowFile {
+    /// It is not open for appending, since Windows then lets it be neither cut nor locked.
+    pub file: File,
+    length: u64,
+    /// A spreadsheet may have saved it with CRLF.
+    pub line_end: &'static str,
+}
+
+impl RowFile {
+    /// Opens or creates the file, to be read from its start. Then [`RowFile::cut`] says where rows go.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        Ok(Self { file, length: 0, line_end: "\n" })
+    }
+
+    /// Keeps the first so many bytes, and goes on from there.
+    pub fn cut(&mut self, length: u64) -> io::Result<()> {
+        self.file.set_len(length)?;
+        self.length = self.file.seek(SeekFrom::Start(length))?;
+        Ok(())
+    }
+
+    /// Adds a row, which is given without its line end. If that fails, the file is as it was.
+    pub fn append(&mut self, row: &str) -> io::Result<()> {
+        let line = [row, self.line_end].concat();
+        self.file.write_all(line.as_bytes()).inspect_err(|_| drop(self.cut(self.length)))?;
+        self.length += line.len() as u64;
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Limits the memory of large replies that clients have yet to read.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody, to_bytes};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_LENGTH;
+use axum::response::Response;
+use tokio::sync::{Semaphore, mpsc};
+
+use super::limits::past;
+use super::refusal::{Answer, Refusal};
+use crate::words;
+
+/// A reply is sent in pieces of this size, and is counted in them. One piece is free.
+const PIECE: usize = 1 << 17;
+/// A reply is given up when its client has read nothing for this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Replies {
+    limit: u64,
+    pieces: u32,
+    free: Arc<Semaphore>,
+}
+
+impl Replies {
+    pub fn new(limit: u64) -> Self {
+        let pieces = (limit / PIECE as u64).clamp(1, 1 << 28) as u32;
+        Self { limit, pieces, free: Semaphore::new(pieces as usize).into() }
+    }
+
+    /// The same reply, if there is room to hold it until it is read. One that is larger than all the
+    /// room is sent when it is the only one.
+    pub fn send(&self, reply: Response) -> Answer {
+        let length = reply.body().size_hint().lower();
+        if length <= PIECE as u64 {
+            return Ok(reply);
+        }
+        let pieces = length.div_ceil(PIECE as u64).min(self.pieces.into()) as u32;
+        let room = self.free.clone().try_acquire_many_owned(pieces).map_err(|_| {
+            let why = past(
+                "holding this reply beside those still being read",
+                words::bytes(self.limit),
+                "memory",
+            );
+            Refusal::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                format!("{why}. The board is as you asked, and /?generation=0 shows it"),
+            )
+        })?;
+        let ((mut head, body), (sender, mut receiver)) = (reply.into_parts(), mpsc::channel(1));
+        tokio::spawn(async move {
+            // A piece is a copy, so that a connection never holds the whole.
+            for piece in to_bytes(body, usize::MAX).await.unwrap_or_default().chunks(PIECE) {
+                if sender.send_timeout(Bytes::copy_from_slice(piece), PATIENCE).await.is_err() {
+                    break;
+                }
+            }
+            drop(room);
+        });
+        head.headers.insert(CONTENT_LENGTH, length.into());
+        let pieces = futures_util::stream::poll_fn(move |context| {
+            receiver.poll_recv(context).map(|piece| piece.map(Ok::<_, std::io::Error>))
+        });
+        Ok(Response::from_parts(head, Body::from_stream(pieces)))
+    }
+}

@@ -1,0 +1,241 @@
+//! The window's life: opening it, passing on its events, recovering from a lost device, and keeping
+//! the world however it ends.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use super::scene::{Scene, Suspended};
+use super::screen::Screen;
+use super::viewer::Viewer;
+use super::{Failure, Request, Subject, balls, life};
+use crate::error::catch_panic;
+use crate::interrupt::Interrupt;
+use crate::simulation::{Backend, Session, Simulation};
+use crate::{Error, Result};
+
+/// A device that fails again sooner than this is given up.
+const RECOVERY: Duration = Duration::from_secs(5);
+/// How often the signals are looked at.
+const SIGNAL_POLL: Duration = Duration::from_millis(250);
+/// The longest wait between two frames while the window is dragged.
+const DRAGGED_FRAME: Duration = Duration::from_millis(8);
+
+/// A signal has asked the program to end.
+pub struct Signalled;
+
+pub struct Shell {
+    request: Option<Request>,
+    keep: fn(Session) -> Result<()>,
+    proxy: EventLoopProxy<Signalled>,
+    viewer: Option<Viewer>,
+    /// The scenes, while they have no device.
+    suspended: Vec<Box<dyn Suspended>>,
+    last_recovery: Option<Instant>,
+    /// Whether the window has moved or changed size since the event loop last came round.
+    is_dragged: bool,
+    failure: Option<Failure>,
+}
+
+impl Shell {
+    pub fn new(request: Request, proxy: EventLoopProxy<Signalled>) -> Self {
+        Self {
+            keep: request.keep,
+            request: Some(request),
+            proxy,
+            viewer: None,
+            suspended: Vec::new(),
+            last_recovery: None,
+            is_dragged: false,
+            failure: None,
+        }
+    }
+
+    /// How it all ended, given how the event loop did.
+    pub fn finish(mut self, ended: Result<()>) -> std::result::Result<(), Failure> {
+        self.failure = self.failure.or(ended.err().map(Failure::Other));
+        self.keep_the_world();
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    fn open(
+        &self,
+        event_loop: &ActiveEventLoop,
+        request: Request,
+    ) -> std::result::Result<Viewer, Failure> {
+        let [width, height] = match &request.subject {
+            Subject::Life { .. } => [1280, 800],
+            Subject::Balls(balls) => balls.window_size(),
+        };
+        let attributes = Window::default_attributes()
+            .with_title("teralife")
+            .with_inner_size(LogicalSize::new(width, height));
+        let window = event_loop.create_window(attributes);
+        let window = window.map_err(|error| {
+            Failure::Unavailable(Error::Device(format!("cannot open a window: {error}")))
+        })?;
+        let screen = Screen::open(event_loop, Arc::new(window), request.adapter.as_deref())
+            .map_err(|error| match error {
+                Error::Device(_) => Failure::Unavailable(error),
+                _ => Failure::Other(error),
+            })?;
+        (request.on_open)();
+        let scene =
+            Self::scene(&screen, request.subject, !request.paused).map_err(Failure::Other)?;
+        self.watch_for_signals().map_err(Failure::Other)?;
+        Ok(Viewer::new(screen, scene, None))
+    }
+
+    fn scene(screen: &Screen, subject: Subject, running: bool) -> Result<Box<dyn Scene>> {
+        Ok(match subject {
+            Subject::Life { start, kept, slabs } => {
+                let simulation =
+                    Simulation::new(*start, Backend::default().on(&screen.gpu).with_slabs(slabs))?;
+                Box::new(life::Life::new(
+                    Session::new(simulation, running),
+                    kept.map(|kept| *kept),
+                    screen.format(),
+                ))
+            }
+            Subject::Balls(request) => {
+                Box::new(balls::Balls::new(&screen.gpu, screen.format(), request, running)?)
+            }
+        })
+    }
+
+    fn watch_for_signals(&self) -> Result<()> {
+        let (interrupt, proxy) = (Interrupt::catch_with_hang_up()?, self.proxy.clone());
+        thread::spawn(move || {
+            while !interrupt.has_come() {
+                thread::sleep(SIGNAL_POLL);
+            }
+            proxy.send_event(Signalled).ok()
+        });
+        Ok(())
+    }
+
+    /// Does what is due, and says when to come back; `None` for not until input.
+    fn work(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
+        let viewer = self.viewer.as_mut().filter(|_| !event_loop.exiting())?;
+        let worked = catch_panic(|| viewer.work());
+        if viewer.is_finished() {
+            event_loop.exit();
+        }
+        worked.unwrap_or_else(|failure| {
+            self.recover(event_loop, failure);
+            Some(Instant::now())
+        })
+    }
+
+    /// After a lost device or a panic, builds everything again from the scenes' own records, or
+    /// else ends the window.
+    fn recover(&mut self, event_loop: &ActiveEventLoop, failure: Error) {
+        let is_repeated = self.last_recovery.is_some_and(|last| last.elapsed() < RECOVERY);
+        let recovered = catch_panic(|| match self.suspend() {
+            Some(screen) if !is_repeated => self.resume(screen.reopen()?),
+            _ => Err(failure),
+        });
+        self.last_recovery = Some(Instant::now());
+        if let Err(error) = recovered {
+            self.failure = Some(Failure::Other(error));
+            event_loop.exit();
+        }
+    }
+
+    fn suspend(&mut self) -> Option<Screen> {
+        let screen;
+        (screen, self.suspended) = self.viewer.take()?.suspend();
+        Some(screen)
+    }
+
+    fn resume(&mut self, screen: Screen) -> Result<()> {
+        let mut scenes: Vec<Box<dyn Scene>> = Vec::new();
+        while let Some(scene) = self.suspended.pop() {
+            match scene.resume(&screen.gpu) {
+                Ok(scene) => scenes.push(scene),
+                Err((scene, error)) => {
+                    self.suspended.extend(scenes.into_iter().map(Scene::suspend).chain([scene]));
+                    return Err(error);
+                }
+            }
+        }
+        let shown = scenes.pop().expect("there was a scene");
+        self.viewer = Some(Viewer::new(screen, shown, scenes.pop()));
+        Ok(())
+    }
+
+    fn keep_the_world(&mut self) {
+        if self.failure.is_some() {
+            self.suspend();
+        }
+        let session = self.viewer.take().and_then(Viewer::into_session);
+        let session =
+            session.or_else(|| self.suspended.drain(..).find_map(Suspended::into_session));
+        if let Some(Err(error)) = session.map(self.keep) {
+            self.failure = Some(Failure::Other(error));
+        }
+    }
+}
+
+impl ApplicationHandler<Signalled> for Shell {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.request.take().map(|request| self.open(event_loop, request)) {
+            Some(Ok(viewer)) => self.viewer = Some(viewer),
+            Some(Err(failure)) => {
+                self.failure = Some(failure);
+                event_loop.exit();
+            }
+            None => {}
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: Signalled) {
+        event_loop.exit();
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| event != WindowEvent::Destroyed) else {
+            return event_loop.exit();
+        };
+        let handled = catch_panic(|| {
+            viewer.handle(&event);
+            Ok(())
+        });
+        if let Err(failure) = handled {
+            return self.recover(event_loop, failure);
+        }
+        // While a window is dragged or resized, Windows runs a loop of its own, in which
+        // `about_to_wait` is not called. Each redraw then does the work, and asks for the next.
+        let wants_a_redraw = match event {
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => {
+                self.is_dragged = true;
+                true
+            }
+            WindowEvent::RedrawRequested if self.is_dragged => (self.work(event_loop))
+                .inspect(|next| {
+                    thread::sleep(next.saturating_duration_since(Instant::now()).min(DRAGGED_FRAME))
+                })
+                .is_some(),
+            _ => false,
+        };
+        self.viewer.iter().filter(|_| wants_a_redraw).for_each(Viewer::request_redraw);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.is_dragged = false;
+        event_loop.set_control_flow(
+            self.work(event_loop).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
+    }
+
+    /// When macOS ends the program, as at logging out, this is the last that runs.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.keep_the_world();
+    }
+}
