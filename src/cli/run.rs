@@ -77,6 +77,8 @@ struct Job {
     checkpoint: Option<Checkpoint>,
     /// The run's name in its checkpoints.
     name: String,
+    /// Whether the same command would go on to the same end.
+    can_be_repeated: bool,
     /// Whether standard output is taken by a file.
     is_piped: bool,
 }
@@ -177,6 +179,7 @@ impl Job {
             stats: watch.stats_plan(target.is_some() || film.is_some())?,
             target,
             name: String::new(),
+            can_be_repeated: false,
             checkpoint: watch.checkpoint()?,
             is_piped,
             flags,
@@ -236,6 +239,7 @@ impl Job {
         };
         let earlier;
         (self.name, earlier) = run.examine(checkpoint, &mut simulation)?;
+        self.can_be_repeated = !self.flags.verify && !matches!(earlier, Earlier::Input);
         match earlier {
             Earlier::Input => Ok((simulation, notes)),
             Earlier::Other(why) => checkpoint.keep_earlier(why).map(|()| (simulation, notes)),
@@ -344,8 +348,10 @@ impl Job {
                     .as_deref()
                     .filter(|_| self.checkpoint.is_none())
                     .map(words::path);
-                let remedy =
-                    path.map(|path| format!("; `teralife run {path} --checkpoint {path}` goes on"));
+                let remedy = path.map(|path| match self.can_be_repeated {
+                    true => format!("; the same command goes on from {path}"),
+                    false => format!("; `teralife run {path} --checkpoint {path}` goes on, given any other files' flags again"),
+                });
                 Err(Error::Interrupted(why + &remedy.unwrap_or_default()))
             }
             other => other,

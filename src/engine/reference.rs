@@ -121,7 +121,7 @@ impl Reference {
         let row = &self.values[y.rem_euclid(height) as usize * width..][..width];
         let (west, east) = if wraps { (row[width - 1], row[0]) } else { (0, 0) };
         let bordered = [&[west], row, &[east]].concat();
-        bordered.into_iter().map(|value| is_alive(&self.rule, value).into()).collect()
+        bordered.into_iter().map(|value| u8::from(is_alive(&self.rule, value))).collect()
     }
 
     /// Whether the neighbours let the centre of this 3x3 block be born or survive.

@@ -1,16 +1,15 @@
 //! Saves a long run from time to time. A save replaces the last one only once it is whole.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::lock::Lock;
 use super::{LastRow, Stability, Watcher};
 use crate::error::refuse;
 use crate::pattern::tlife::{Goal, Label};
 use crate::pattern::{Output, Source};
 use crate::simulation::{Simulation, Stored};
-use crate::{Error, Result, atomic, words};
+use crate::{Error, Result, atomic};
 
 /// A run outlives this many failed saves in a row, less one: a disk may be full for a moment.
 const PATIENCE: u32 = 3;
@@ -38,7 +37,9 @@ impl Checkpoint {
         Ok(Self {
             path: path.into(),
             output,
-            _lock: (!atomic::is_stream(path)).then(|| Lock::take(path)).transpose()?,
+            _lock: (!atomic::is_stream(path))
+                .then(|| Lock::take(path, "checkpoint"))
+                .transpose()?,
             every,
             goal: Goal::default(),
             last_row: LastRow::default(),
@@ -85,38 +86,6 @@ impl Checkpoint {
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
         let goal = Some(Goal { last_row: self.last_row.get(), ..self.goal.clone() });
         simulation.stored(|stored| Stored { goal, ..stored }.save(&self.output)).map(drop)
-    }
-}
-
-/// A locked file beside the checkpoint, which itself is replaced at every save.
-struct Lock {
-    _file: same_file::Handle,
-    path: PathBuf,
-}
-
-impl Lock {
-    fn take(checkpoint: &Path) -> Result<Self> {
-        let path = atomic::target(checkpoint).with_added_extension("lock");
-        let attempt = || -> io::Result<_> {
-            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
-            let (is_free, file) = (atomic::try_lock(&file)?, same_file::Handle::from_file(file)?);
-            // Its last holder may have removed it in the meantime.
-            let is_current = same_file::Handle::from_path(&path).is_ok_and(|found| found == file);
-            Ok((is_free && is_current).then_some(file))
-        };
-        match attempt().map_err(|error| Error::writing(&path, error))? {
-            Some(file) => Ok(Self { _file: file, path }),
-            None => refuse!(
-                "another process has {} as its checkpoint; wait for it, or name another file",
-                words::path(checkpoint)
-            ),
-        }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod checkpoint;
 mod ledger;
+mod lock;
 mod plot;
 mod recording;
 mod row_file;

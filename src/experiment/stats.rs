@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::str::FromStr;
 
+use super::lock::Lock;
 use super::stats_file::{Resumption, Sample, StatsFile};
 use super::{Chart, Watcher};
 use crate::error::refuse;
 use crate::simulation::{Simulation, fields};
-use crate::{Error, Result, atomic};
+use crate::{Error, Result, atomic, words};
 
 /// The most points in a plot. Past that, every other one is dropped.
 const MOST_POINTS: usize = 4096;
@@ -95,6 +96,9 @@ enum Destination {
 pub struct Stats {
     plan: StatsPlan,
     out: Destination,
+    _lock: Option<Lock>,
+    /// Whether the run had generations before those that are known here.
+    is_sequel: bool,
     last_row: LastRow,
     area: f64,
 
@@ -119,6 +123,8 @@ impl Stats {
     ) -> Result<Self> {
         let first = simulation.generation();
         let mut stats = Self {
+            _lock: plan.file().map(|path| Lock::take(path, "statistics")).transpose()?,
+            is_sequel: false,
             plan,
             out: Destination::Nowhere,
             last_row,
@@ -138,6 +144,15 @@ impl Stats {
             records_rows: goal.run.is_some(),
         });
         stats.out = stats.open(resumption).map_err(|error| stats.failed(error))?;
+        stats.is_sequel = resumption.is_some() && stats.logged.is_none();
+        if let Some((path, logged)) = stats.plan.file().zip(stats.logged)
+            && stats.plan.every.after(logged) < first
+        {
+            let name = words::path(path);
+            (stats.plan.warn)(format!(
+                "{name} has no rows between generations {logged} and {first}"
+            ));
+        }
         if stats.logged.is_some() {
             stats.next = stats.plan.every.after(first).min(last).max(first.saturating_add(1));
         } else if matches!(stats.out, Destination::Stream(_)) {
@@ -258,7 +273,9 @@ impl Watcher for Stats {
             }
         }
         let Some(path) = &self.plan.plot else { return Ok(()) };
-        if !is_complete && let Some(aside) = atomic::move_aside(path)? {
+        if (!is_complete || self.is_sequel)
+            && let Some(aside) = atomic::move_aside(path)?
+        {
             (self.plan.warn)(atomic::kept_as(path, &aside));
         }
         let seed = simulation.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();

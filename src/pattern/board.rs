@@ -95,11 +95,9 @@ fn read_printed_row(text: &mut Text, y: i64, canvas: &mut dyn Canvas) -> Result<
 
 /// The rows of a line, each as its fields. Brackets may be around them, as in `a = [[0, 1], [1, 0]]`.
 fn fields(line: &str) -> Vec<Vec<&str>> {
-    let line = line
-        .split_once('=')
-        .map(|(_, value)| value)
-        .filter(|value| value.contains(['[', '{']))
-        .unwrap_or(line);
+    let mut values =
+        ["array(", "="].into_iter().filter_map(|label| Some(line.split_once(label)?.1));
+    let line = values.find(|value| value.contains(['[', '{'])).unwrap_or(line);
     let rows: Vec<_> = match line.contains(['[', '{']) {
         true => (line.split([']', '}']))
             .filter_map(|part| Some(&part[part.rfind(['[', '{'])? + 1..]))
@@ -109,6 +107,9 @@ fn fields(line: &str) -> Vec<Vec<&str>> {
     };
     fn in_row(row: &str) -> Vec<&str> {
         let unquoted = |field| str::trim(field).trim_matches(['"', '\'']);
+        if row.contains(',') && row.trim_matches([',', ' ']).is_empty() {
+            return vec![&row[..0]];
+        }
         // Between a spreadsheet's separators, an empty field is a dead cell.
         match [',', ';', '\t']
             .into_iter()
@@ -144,12 +145,14 @@ fn cell(field: &str) -> Option<bool> {
     }
 }
 
+/// Digits and dots together are a number, a heading, or zeros typed for the letter O.
+fn is_mixed(row: &[&str]) -> bool {
+    row.contains(&".") && row.iter().any(|field| matches!(*field, "0" | "1"))
+}
+
 /// Whether a line is one or more rows of a table.
 pub fn is_table_row(line: &str) -> bool {
     let rows = fields(line);
-    // With no separators, digits and dots together are a number or a heading.
-    let is_mixed =
-        |row: &[&str]| row.contains(&".") && row.iter().any(|field| matches!(*field, "0" | "1"));
     !rows.is_empty()
         && rows.iter().all(|row| !is_mixed(row) && row.iter().all(|field| cell(field).is_some()))
 }
@@ -177,7 +180,7 @@ pub fn is_bracket(line: &str) -> bool {
 
 /// Reads a table. Blank lines are not rows of it.
 pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let mut y = 0;
+    let (mut y, mut digits_across) = (0, None);
     while !text.view()?.is_empty() {
         let view = text.view()?;
         // Tabs may be separators about empty fields, unless the cells have others between them.
@@ -201,7 +204,16 @@ pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas)
                 TABLE,
             );
         }
+        // Unless separators hold their places, digits that are left out cannot be told.
+        let needs_every_cell = row.contains(['0', '1']) && !line.contains([',', ';', '\t']);
         for row in fields(row) {
+            if is_mixed(&row) {
+                return Err(text.error(0, format!("the row has both dots and digits; {TABLE}")));
+            }
+            if needs_every_cell && *digits_across.get_or_insert(row.len()) != row.len() {
+                return Err(text
+                    .error(0, "the row is not as long as the first; write 0 for every dead cell"));
+            }
             for (x, fields) in (0..).step_by(64).zip(row.chunks(64)) {
                 let mut which = 0;
                 for (bit, field) in fields.iter().enumerate() {
@@ -218,9 +230,8 @@ pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas)
                     canvas.put(Point { x, y }, which, 1)?;
                 }
             }
-            // A list's last comma is not followed by a cell.
-            let width =
-                row.len() - usize::from(line.contains(['[', '{']) && row.last() == Some(&""));
+            // A row may end in a separator.
+            let width = row.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
             y += 1;
             header.frame = [header.frame[0].max(width as i64), y];
         }

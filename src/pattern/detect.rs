@@ -43,6 +43,9 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
         prose += usize::from(!is_comment(&line));
         rle::comment(text, &line, &mut header)?;
     }
+    if syntax == Syntax::Printed {
+        header.notes.push("its rows have no dots, so their spaces are taken as dead cells".into());
+    }
     if prose > 0 {
         let lines = if prose == 1 { "line" } else { "lines" };
         header.notes.push(format!("took {prose} {lines} of text before the pattern as comments"));
@@ -55,6 +58,8 @@ const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, L
 /// Takes the comments at the start, of which there may be more than are in view. The first line
 /// that is not one keeps its leading spaces, which may be cells.
 fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
+    // A line of `#` that opened a frame of comments, and so may close it.
+    let mut frame = None;
     loop {
         let view = text.view()?;
         let Some(line) = lines(view).next() else {
@@ -62,8 +67,14 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
             text.skip(length);
             if length == 0 { return Ok(()) } else { continue }
         };
-        if !is_comment(&line) || by_signature(&line).is_some() || begins_hashes(view) {
+        if !is_comment(&line)
+            || by_signature(&line).is_some()
+            || (frame.take_if(|frame| *frame == line).is_none() && begins_hashes(view))
+        {
             return Ok(());
+        }
+        if is_hashes(&line) && frame.is_none() && header.about.is_empty() {
+            frame = Some(line);
         }
         let line = text.next_line()?.unwrap_or_default();
         rle::comment(text, &line, header)?;
@@ -86,7 +97,11 @@ fn lines(view: &[u8]) -> impl Iterator<Item = String> {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.starts_with(['#', '!'])
+    // A spreadsheet's errors, such as `#N/A`, begin as comments do.
+    let is_a_sheets_row = || {
+        line.contains([',', ';', '\t']) && !line.contains(' ') && board::is_nearly_table_row(line)
+    };
+    line.starts_with(['#', '!']) && !is_a_sheets_row()
 }
 
 fn is_hashes(line: &str) -> bool {
@@ -137,9 +152,7 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     let as_syntax = |(format, at)| (Syntax::Format(format), at);
     let rows = || {
         // A line of `o` is RLE too, and then tells nothing.
-        let rle_at = first(&|line| {
-            rle::is_body(line) && !board::is_printed_row(line) || line.trim_matches('o').is_empty()
-        });
+        let rle_at = first(&|line| rle::is_body(line) && !board::is_printed_row(line));
         find_rows(&lines, view).filter(|&(syntax, at)| {
             syntax == Syntax::Table || rle_at.is_none_or(|rle_at| block(rle_at) > at)
         })
@@ -171,12 +184,11 @@ fn find_rows(lines: &[String], view: &[u8]) -> Option<(Syntax, usize)> {
     let find = |needs_life: bool| {
         blocks.iter().find_map(|block| {
             let is_placed = first_block.filter(|&at| at < block.start);
-            let (syntax, skipped) = classify(
-                &lines[block.clone()],
-                view,
-                has_prose && is_placed.is_none(),
-                needs_life,
-            )?;
+            let is_fenced = lines[..block.start]
+                .last()
+                .is_some_and(|line| line.starts_with("```") || line.ends_with("[code]"));
+            let is_in_prose = has_prose && is_placed.is_none() && !is_fenced;
+            let (syntax, skipped) = classify(&lines[block.clone()], view, is_in_prose, needs_life)?;
             Some(match is_placed {
                 Some(at) if syntax == Syntax::Format(Format::Plaintext) => {
                     (Syntax::Format(Format::Life105), at)
@@ -188,7 +200,7 @@ fn find_rows(lines: &[String], view: &[u8]) -> Option<(Syntax, usize)> {
     find(true).or_else(|| find(false).filter(|_| !has_prose))
 }
 
-/// What a block of rows is written in, and how many of its first lines are a banner of `#`.
+/// What a block of rows is written in, and how many of its first lines are a banner.
 /// Among prose, one row is more likely an ornament such as `***`, or a number.
 fn classify(
     block: &[String],
@@ -197,11 +209,12 @@ fn classify(
     needs_life: bool,
 ) -> Option<(Syntax, usize)> {
     let has = |marks: &[char]| block.iter().any(|line| line.contains(marks));
-    let banner = block.iter().take_while(|line| is_comment(line)).count();
-    let rows = Vec::from_iter(block.iter().filter(|line| !is_comment(line)));
+    let is_underline = |line: &str| has_prose && has(&['O']) && line.trim_matches('*').is_empty();
+    let banner = block.iter().take_while(|line| is_comment(line) || is_underline(line)).count();
+    let rows = Vec::from_iter(block[banner..].iter().filter(|line| !is_comment(line)));
     let is_plain = |line: &&String| plaintext::is_row(line);
     let has_letters =
-        rows.iter().any(|line| plaintext::is_live_row(line) || (board::is_printed_row(line)));
+        rows.iter().any(|line| plaintext::is_live_row(line) || board::is_printed_row(line));
     let is_ornament = has_prose
         && !has(&['O', 'o'])
         && rows.iter().all(|line| *line == rows[0])

@@ -31,8 +31,14 @@ fn is_row_of_letters(line: &str) -> bool {
 
 /// Whether a line is more likely a row with a slip in it than a word.
 pub fn is_nearly_row(line: &str) -> bool {
-    let usual = line.chars().filter(|c| matches!(c, '.' | 'O' | '*')).count();
-    is_row(line) || 5 * usual >= 3 * line.chars().count()
+    // Some people write another mark for dead, or a remark after a row.
+    let is_usual = |c: &char| {
+        matches!(c, '.' | 'O' | '*') || (matches!(c, '-' | '_' | '·') && line.contains('O'))
+    };
+    let first_word = line.split(' ').next().unwrap_or_default();
+    is_row(line)
+        || 5 * line.chars().filter(is_usual).count() >= 3 * line.chars().count()
+        || (first_word.len() >= 3 && first_word.contains('O') && is_row(first_word))
 }
 
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {

@@ -111,6 +111,11 @@ fn boards_are_read_as_spreadsheets_numpy_and_classes_write_them() {
         "glider = [[0,1,0],[0,0,1],[1,1,1]]",
         "int board[3][3] = {\n  {0, 1, 0},\n  {0, 0, 1},\n  {1, 1, 1},\n};",
         &format!("# a glider\n{zero} {one} {zero}\n{zero} {zero} {one}\n{one} {one} {one}\n"),
+        ".o.\n..o\nooo\n",
+        "Out[3]: array([[0, 1, 0],\n       [0, 0, 1],\n       [1, 1, 1]])\n",
+        "##########\n# glider #\n##########\n.#.\n..#\n###\n",
+        "#\n# glider\n#\n.#.\n..#\n###\n",
+        "Glider\n******\n.O.\n..O\nOOO\n",
         ". # .\n. . #\n# # #\n",
         ". O .\n. . O\nO O O\n",
         "#####\n#N Glider\n#####\n.O.\n..O\nOOO\n",
@@ -120,6 +125,9 @@ fn boards_are_read_as_spreadsheets_numpy_and_classes_write_them() {
     }
     assert_eq!(cells("###\n#..\n"), [(0, 0, 1), (1, 0, 1), (2, 0, 1), (0, 1, 1)]);
     assert_eq!(cells("A blinker:\nOOO\n").len(), 3);
+    assert_eq!(cells("Blinker:\n```\n***\n```\n").len(), 3);
+    assert_eq!(cells("oo\noo\n"), [(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)]);
+    assert_eq!(cells(",,\n1,,\n,,\n,,1\n"), [(0, 1, 1), (2, 3, 1)]);
     assert_eq!(cells("***\n").len(), 3);
 }
 
@@ -226,6 +234,11 @@ fn a_fault_is_named_with_its_line_and_column() {
         ("0,1,0\n0,2,1\n1,1,1", "line 2, column 3: unexpected '2'"),
         (",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1", "no headings"),
         ("[[0 1 ... 0 0]\n [1 1 ... 0 0]\n [0 1 0 0 0]]", "unexpected '...'"),
+        ("#N/A,1,0\n0,0,1\n1,1,1", "line 1, column 1: unexpected '#N/A'"),
+        (".0.\n..0\n000\n", "both dots and digits"),
+        (" 1\n  1\n111\n", "line 3, column 1: the row is not as long"),
+        ("-O-\n--O\nOOO\n", "line 1, column 1: unexpected '-'"),
+        (".O.\n..O\nOOO <- base\n", "line 3, column 4"),
         (" O\nO?O\nOOO", "line 2, column 2: unexpected '?'"),
         ("#Life 1.05\n#P 1\n*", "line 2, column 3: expected two numbers"),
         ("#Life 1.06\n1 2\n3 4 5", "line 3, column 5"),

@@ -12,6 +12,8 @@ mod screen;
 mod shell;
 mod theme;
 mod viewer;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use std::panic;
 
@@ -21,7 +23,7 @@ use crate::error::catch_panic;
 use crate::simulation::{Kept, Session, Start};
 use crate::{Error, Result};
 pub use balls::BallsRequest;
-use shell::{Shell, Signalled};
+use shell::{SharedShell, Signalled};
 
 /// What the window is to show.
 pub struct Request {
@@ -55,7 +57,9 @@ pub enum Failure {
 /// Shows a world until the window is closed.
 pub fn show(request: Request) -> std::result::Result<(), Failure> {
     let event_loop = event_loop().map_err(Failure::Unavailable)?;
-    let mut shell = Shell::new(request, event_loop.create_proxy());
+    let mut shell = SharedShell::new(request, event_loop.create_proxy());
+    #[cfg(target_os = "linux")]
+    x11::on_losing_the_server(shell.rescue());
     let ended = catch_panic(|| {
         event_loop
             .run_app(&mut shell)

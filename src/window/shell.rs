@@ -1,6 +1,8 @@
 //! The window's life: opening it, passing on its events, recovering from a lost device, and keeping
 //! the world however it ends.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -30,7 +32,10 @@ const DRAGGED_FRAME: Duration = Duration::from_millis(8);
 /// A signal has asked the program to end.
 pub struct Signalled;
 
-pub struct Shell {
+/// The event loop's shell, which Xlib's last call can reach too.
+pub struct SharedShell(Rc<RefCell<Shell>>);
+
+struct Shell {
     request: Option<Request>,
     keep: fn(Session) -> Result<()>,
     proxy: EventLoopProxy<Signalled>,
@@ -43,9 +48,9 @@ pub struct Shell {
     failure: Option<Failure>,
 }
 
-impl Shell {
+impl SharedShell {
     pub fn new(request: Request, proxy: EventLoopProxy<Signalled>) -> Self {
-        Self {
+        Self(Rc::new(RefCell::new(Shell {
             keep: request.keep,
             request: Some(request),
             proxy,
@@ -54,16 +59,35 @@ impl Shell {
             last_recovery: None,
             is_dragged: false,
             failure: None,
+        })))
+    }
+
+    /// A function that keeps the world without touching the display.
+    #[cfg(target_os = "linux")]
+    pub fn rescue(&self) -> impl FnOnce() + use<> {
+        use std::io::Write;
+        let shell = Rc::downgrade(&self.0);
+        move || {
+            let taken = shell.upgrade().and_then(|shell| {
+                let mut shell = shell.try_borrow_mut().ok()?;
+                Some((shell.viewer.take()?.abandon()?, shell.keep))
+            });
+            let failure = taken.and_then(|(session, keep)| keep(session).err());
+            let more = failure.map(|error| format!("; {error}")).unwrap_or_default();
+            let _ = writeln!(std::io::stderr(), "error: the display went away{more}");
         }
     }
 
     /// How it all ended, given how the event loop did.
-    pub fn finish(mut self, ended: Result<()>) -> std::result::Result<(), Failure> {
-        self.failure = self.failure.or(ended.err().map(Failure::Other));
-        self.keep_the_world();
-        self.failure.map_or(Ok(()), Err)
+    pub fn finish(self, ended: Result<()>) -> std::result::Result<(), Failure> {
+        let mut shell = self.0.borrow_mut();
+        shell.failure = shell.failure.take().or(ended.err().map(Failure::Other));
+        shell.keep_the_world();
+        shell.failure.take().map_or(Ok(()), Err)
     }
+}
 
+impl Shell {
     fn open(
         &self,
         event_loop: &ActiveEventLoop,
@@ -118,6 +142,34 @@ impl Shell {
             proxy.send_event(Signalled).ok()
         });
         Ok(())
+    }
+
+    fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| event != WindowEvent::Destroyed) else {
+            return event_loop.exit();
+        };
+        let handled = catch_panic(|| {
+            viewer.handle(&event);
+            Ok(())
+        });
+        if let Err(failure) = handled {
+            return self.recover(event_loop, failure);
+        }
+        // While a window is dragged or resized, Windows runs a loop of its own, in which
+        // `about_to_wait` is not called. Each redraw then does the work, and asks for the next.
+        let wants_a_redraw = match event {
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => {
+                self.is_dragged = true;
+                true
+            }
+            WindowEvent::RedrawRequested if self.is_dragged => (self.work(event_loop))
+                .inspect(|next| {
+                    thread::sleep(next.saturating_duration_since(Instant::now()).min(DRAGGED_FRAME))
+                })
+                .is_some(),
+            _ => false,
+        };
+        self.viewer.iter().filter(|_| wants_a_redraw).for_each(Viewer::request_redraw);
     }
 
     /// Does what is due, and says when to come back; `None` for not until input.
@@ -183,12 +235,13 @@ impl Shell {
     }
 }
 
-impl ApplicationHandler<Signalled> for Shell {
+impl ApplicationHandler<Signalled> for SharedShell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match self.request.take().map(|request| self.open(event_loop, request)) {
-            Some(Ok(viewer)) => self.viewer = Some(viewer),
+        let mut shell = self.0.borrow_mut();
+        match shell.request.take().map(|request| shell.open(event_loop, request)) {
+            Some(Ok(viewer)) => shell.viewer = Some(viewer),
             Some(Err(failure)) => {
-                self.failure = Some(failure);
+                shell.failure = Some(failure);
                 event_loop.exit();
             }
             None => {}
@@ -200,42 +253,19 @@ impl ApplicationHandler<Signalled> for Shell {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(viewer) = self.viewer.as_mut().filter(|_| event != WindowEvent::Destroyed) else {
-            return event_loop.exit();
-        };
-        let handled = catch_panic(|| {
-            viewer.handle(&event);
-            Ok(())
-        });
-        if let Err(failure) = handled {
-            return self.recover(event_loop, failure);
-        }
-        // While a window is dragged or resized, Windows runs a loop of its own, in which
-        // `about_to_wait` is not called. Each redraw then does the work, and asks for the next.
-        let wants_a_redraw = match event {
-            WindowEvent::Moved(_) | WindowEvent::Resized(_) => {
-                self.is_dragged = true;
-                true
-            }
-            WindowEvent::RedrawRequested if self.is_dragged => (self.work(event_loop))
-                .inspect(|next| {
-                    thread::sleep(next.saturating_duration_since(Instant::now()).min(DRAGGED_FRAME))
-                })
-                .is_some(),
-            _ => false,
-        };
-        self.viewer.iter().filter(|_| wants_a_redraw).for_each(Viewer::request_redraw);
+        self.0.borrow_mut().handle(event_loop, event);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.is_dragged = false;
+        let mut shell = self.0.borrow_mut();
+        shell.is_dragged = false;
         event_loop.set_control_flow(
-            self.work(event_loop).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+            shell.work(event_loop).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
         );
     }
 
     /// When macOS ends the program, as at logging out, this is the last that runs.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.keep_the_world();
+        self.0.borrow_mut().keep_the_world();
     }
 }

@@ -51,6 +51,13 @@ impl Viewer {
         self.waiting.unwrap_or(self.scene).into_session()
     }
 
+    /// The same when the display is gone, so that the window can no longer be closed.
+    #[cfg(target_os = "linux")]
+    pub fn abandon(self) -> Option<Session> {
+        mem::forget((self.gui, self.screen));
+        self.waiting.unwrap_or(self.scene).into_session()
+    }
+
     /// Lets go of everything on the device. The scene that is shown comes first.
     pub fn suspend(self) -> (Screen, Vec<Box<dyn Suspended>>) {
         (self.screen, [self.scene].into_iter().chain(self.waiting).map(Scene::suspend).collect())

@@ -85,6 +85,13 @@ fn a_checkpoint_is_one_processs_and_another_runs_is_kept() {
     assert!(
         folder.run(&format!("run {run} --generations 5")).expect(2).err.contains("another process")
     );
+    assert!(
+        folder
+            .run("run glider --generations 5 --stats L.csv")
+            .expect(2)
+            .err
+            .contains("another process")
+    );
     first.end_with("TERM");
     let stopped = folder.report("L.tlife --generations 0");
 
@@ -148,6 +155,19 @@ fn a_checkpoint_of_the_first_release_goes_on_and_keeps_rows_that_it_cannot_vouch
         [folder.read("s.csv"), folder.read("s.old.csv")],
         [folder.read("whole.csv"), earlier]
     );
+}
+
+#[test]
+fn a_resumed_run_keeps_the_first_part_of_its_plot_and_tells_of_missing_rows() {
+    let folder = Folder::new();
+    folder.report(
+        "--size 64 --seed 1 --generations 50 --stats s.csv --plot p.svg --checkpoint c.tlife",
+    );
+    let first_part = folder.read("p.svg");
+    folder.report("c.tlife --generations 50 --plot p.svg --checkpoint c.tlife");
+    assert_eq!(folder.read("p.old.svg"), first_part);
+    let ended = folder.run("run c.tlife --generations 5 --stats s.csv").expect(0);
+    assert!(ended.err.contains("no rows between generations 50 and 100"), "{}", ended.err);
 }
 
 #[test]

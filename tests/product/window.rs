@@ -9,7 +9,7 @@ use crate::support::{Ended, Folder, Running, eventually, losing_loader, signal};
 
 struct Desktop {
     teralife: Running,
-    _server: Running,
+    server: Running,
     display: String,
     window: String,
     folder: Folder,
@@ -54,8 +54,7 @@ impl Desktop {
         let teralife = Running(
             command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap(),
         );
-        let mut desktop =
-            Self { teralife, _server: server, display, window: String::new(), folder };
+        let mut desktop = Self { teralife, server, display, window: String::new(), folder };
         desktop.window = eventually("the window", || {
             Some(desktop.xdotool("search --name teralife.\\|")).filter(|id| !id.is_empty())
         });
@@ -295,6 +294,13 @@ fn the_world_is_kept_when_a_lost_device_cannot_be_opened_again() {
     let mut desktop = edited_on_a_losing_device();
     desktop.folder.write("refuse", "");
     desktop.lose_the_device();
+    desktop.assert_kept(1);
+}
+
+#[test]
+fn the_world_is_kept_when_the_display_goes_away() {
+    let mut desktop = edited_on_a_losing_device();
+    desktop.server.end_with("TERM");
     desktop.assert_kept(1);
 }
 

@@ -91,6 +91,7 @@ pub fn ternary_sum<S: Simd>(simd: S, cells: [S::u64s; 3]) -> Sum<S::u64s> {
 
 /// The function whose value is bit `4a + 2b + c` of `TABLE`.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn ternary<S: Simd, const TABLE: i32>(simd: S, [a, b, c]: [S::u64s; 3]) -> S::u64s {
     #[cfg(target_arch = "x86_64")]
     if let Level::Avx512(avx512) = simd.level() {
