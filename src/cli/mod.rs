@@ -9,7 +9,6 @@ mod lists;
 mod pictures;
 mod progress;
 mod report;
-mod requeue;
 mod run;
 mod serve;
 mod sweep;

@@ -60,6 +60,8 @@ const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, L
 fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
     // A line of `#` that opened a frame of comments, and so may close it.
     let mut frame = None;
+    // The lines of a banner are looked at together, at its first.
+    let mut is_in_a_banner = false;
     loop {
         let view = text.view()?;
         let Some(line) = lines(view).next() else {
@@ -67,12 +69,14 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
             text.skip(length);
             if length == 0 { return Ok(()) } else { continue }
         };
+        let closes_frame = frame.take_if(|frame| *frame == line).is_some();
         if !is_comment(&line)
             || by_signature(&line).is_some()
-            || (frame.take_if(|frame| *frame == line).is_none() && begins_hashes(view))
+            || (!closes_frame && !is_in_a_banner && begins_hashes(view))
         {
             return Ok(());
         }
+        is_in_a_banner = is_hashes(&line) && !closes_frame;
         if is_hashes(&line) && frame.is_none() && header.about.is_empty() {
             frame = Some(line);
         }
@@ -209,7 +213,8 @@ fn classify(
     needs_life: bool,
 ) -> Option<(Syntax, usize)> {
     let has = |marks: &[char]| block.iter().any(|line| line.contains(marks));
-    let is_underline = |line: &str| has_prose && has(&['O']) && line.trim_matches('*').is_empty();
+    let may_be_underlined = has_prose && has(&['O']);
+    let is_underline = |line: &str| may_be_underlined && line.trim_matches('*').is_empty();
     let banner = block.iter().take_while(|line| is_comment(line) || is_underline(line)).count();
     let rows = Vec::from_iter(block[banner..].iter().filter(|line| !is_comment(line)));
     let is_plain = |line: &&String| plaintext::is_row(line);

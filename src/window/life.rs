@@ -143,7 +143,7 @@ impl Suspended for SuspendedLife {
             return Err((self, error));
         }
         let Self { mut desk, format, .. } = *self;
-        desk.tell("The graphics device was lost. The world has been rebuilt from its last keyframe, with all edits.");
+        desk.tell("The graphics device was lost, or teralife met a fault. The world has been rebuilt from its last keyframe, with all edits.");
         let renderer = Renderer::new(&slabs(&desk.session), format);
         Ok(Box::new(Life { renderer, drawn: desk.worlds, desk, format }))
     }

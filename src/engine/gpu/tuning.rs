@@ -23,6 +23,9 @@ const LAP: Duration = Duration::from_millis(20);
 const SUBMISSION: f64 = 0.03;
 /// The generations for which a candidate is checked: a multiple of every depth.
 const CHECKED: u64 = 60;
+/// Worlds of fewer cells, the default one among them, start at once. They use an earlier race's
+/// winner if their class has one.
+const RACED: u64 = 1 << 25;
 /// The shapes that are tried with taller and with shorter strips too.
 const FINALISTS: usize = 2;
 
@@ -59,7 +62,7 @@ pub fn step_source() -> Result<Cow<'static, str>> {
 }
 
 /// The side of the square that stands for a world in a race: the largest power of two that has no
-/// more cells. Small worlds have no race, and start at once.
+/// more cells. Small worlds have no class.
 fn class_of(gpu: &Gpu, size: Size) -> Option<u32> {
     let [least, most] = if is_software(&gpu.info) { [8192, 8192] } else { [4096, 65536] };
     Some(most.min(1 << (size.area().ilog2() / 2))).filter(|&side| side >= least)
@@ -89,7 +92,7 @@ fn winner_for(gpu: &Gpu, size: Size) -> Result<Winner> {
         return Ok(winner);
     }
     let square = Size::new(side, side)?;
-    if !fits_a_texture(gpu, square, Rule::default()) {
+    if size.area() < RACED || !fits_a_texture(gpu, square, Rule::default()) {
         return Ok(untuned);
     }
     let plans = candidates.iter().map(|&shape| Plan::new(gpu, square, shape));

@@ -1,67 +1,19 @@
-//! `teralife run`, and `teralife --verify`.
+//! A run's files and watchers, from checking that they can be written to delivering the result.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use clap::Args;
-
-use super::flags::WorldFlags;
-use super::pictures::PictureFlags;
-use super::progress::Progress;
-use super::report::{Findings, Report};
+use super::flags::RunFlags;
 use super::requeue::{self, Earlier};
-use super::watch::WatchFlags;
-use super::{Outcome, check_apart, introduction, note, print_json, tell};
 use crate::analysis::Census;
-use crate::engine::World;
+use crate::cli::report::{Findings, Report};
+use crate::cli::{Outcome, check_apart, introduction, note, print_json, tell};
 use crate::error::refuse;
 use crate::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
-use crate::interrupt::Interrupt;
 use crate::pattern::Output;
 use crate::picture::{Film, Kind};
-use crate::simulation::fields::whole_number;
-use crate::simulation::{Backend, EngineKind, Setup, Simulation, Start};
+use crate::simulation::{Setup, Simulation, Start};
 use crate::{Error, Result, atomic, verify, words};
-
-const EXAMPLES: &str = "\
-Examples:
-  teralife run acorn --generations 5206 --census
-  teralife run --size 16384 --density 50% --seed 1 --generations 1024 --json
-  teralife run in.mc --generations 0 --output out.rle
-  teralife run --generations 100000 --stats decay.csv --every log --plot decay.svg
-  teralife run --size 256 --until-stable
-  teralife run --size 65536 --generations 1000000 --checkpoint long.tlife
-  teralife run glider --follow --grid --record glider.gif
-  mpirun -n 4 teralife run --mpi --size 200000 --generations 1024";
-
-#[derive(Args, Default)]
-#[command(after_help = EXAMPLES)]
-pub struct RunFlags {
-    /// The generations to step, on from the pattern's own [default: the rest of a checkpoint's run, or at most 1000000 with --until-stable]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
-    pub generations: Option<u64>,
-    /// Step beside the CPU and compare; exit with 3 on a difference
-    #[arg(long)]
-    pub verify: bool,
-    /// Save the result: .tlife, .png, or .rle, .cells, .lif, .l106, .mc or .apg, also with .gz; - for standard output
-    #[arg(long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Write the board and nothing else: O for alive
-    #[arg(long, conflicts_with = "json")]
-    pub print: bool,
-    /// Write the result as one JSON object
-    #[arg(long)]
-    pub json: bool,
-    /// Share the world among the ranks that mpirun or srun has started
-    #[arg(long)]
-    pub mpi: bool,
-    #[command(flatten)]
-    pub world: WorldFlags,
-    #[command(flatten)]
-    pub watch: WatchFlags,
-    #[command(flatten)]
-    pub pictures: PictureFlags,
-}
 
 /// Where the last generation goes.
 enum Target {
@@ -70,7 +22,7 @@ enum Target {
 }
 
 /// A run whose files can all be written.
-struct Job {
+pub struct Job {
     flags: RunFlags,
     target: Option<Target>,
     stats: Option<StatsPlan>,
@@ -83,70 +35,8 @@ struct Job {
     is_piped: bool,
 }
 
-pub fn run(mut flags: RunFlags) -> Result<Outcome> {
-    let mut setup = Setup::from(std::mem::take(&mut flags.world));
-    // In `--until-stable population`, the last word is no pattern unless there is such a file.
-    if let Some(stability) = setup
-        .pattern_name()
-        .filter(|name| !name.exists())
-        .and_then(|name| Stability::named(name.to_str()?))
-        && flags.watch.until_stable.is_some()
-    {
-        (flags.watch.until_stable, setup.pattern) = (Some(stability), None);
-    }
-    if flags.verify && setup.engine == EngineKind::Auto {
-        setup.engine = EngineKind::Gpu;
-    }
-    if flags.mpi {
-        run_on_ranks(flags, &setup)
-    } else {
-        run_on(flags, &setup, |world| setup.backend_for(world))
-    }
-}
-
-#[cfg(feature = "mpi")]
-fn run_on_ranks(flags: RunFlags, setup: &Setup) -> Result<Outcome> {
-    let led = crate::engine::cluster::run(
-        |seat| setup.backend_at(seat),
-        |backend| run_on(flags, setup, |_| Ok(backend)),
-    )?;
-    Ok(led.unwrap_or(Outcome::Done))
-}
-
-#[cfg(not(feature = "mpi"))]
-fn run_on_ranks(_: RunFlags, _: &Setup) -> Result<Outcome> {
-    refuse!("this teralife was built without MPI; build it with `--features mpi`")
-}
-
-fn run_on(
-    flags: RunFlags,
-    setup: &Setup,
-    open: impl FnOnce(World) -> Result<Backend>,
-) -> Result<Outcome> {
-    let mut job = Job::new(flags, setup)?;
-    let start = setup.start()?;
-    let generations = job.suit(&start, setup)?;
-    let interrupt =
-        if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
-    let backend = open(start.world)?;
-    let simulation = setup.build_on(start, backend)?;
-    let last = simulation.generation_after(generations)?;
-    let (mut simulation, notes) = job.claim_checkpoint(simulation, setup, last)?;
-    notes.into_iter().for_each(note);
-
-    let generations = last - simulation.generation();
-    let (first, progress) =
-        (simulation.generation(), Progress::new(generations, simulation.size()));
-    let show = |generation: u64| progress.show(generation - first);
-    let mut runner = Runner { interrupt, progress: &show, ..Runner::default() };
-    let stepped = job.step(&mut simulation, &mut runner, generations);
-    progress.clear();
-    let findings = job.wind_up(&mut simulation, &mut runner, stepped)?;
-    job.deliver(&mut simulation, &runner, findings)
-}
-
 impl Job {
-    fn new(flags: RunFlags, setup: &Setup) -> Result<Self> {
+    pub fn new(flags: RunFlags, setup: &Setup) -> Result<Self> {
         let (watch, film) = (&flags.watch, &flags.pictures.film.record);
         // A result may replace the pattern that it came from, and nothing else may.
         let input = setup.pattern_name().filter(|path| path.is_file()).map(PathBuf::from);
@@ -187,7 +77,7 @@ impl Job {
     }
 
     /// Checks the job against its world, and says how many generations it has.
-    fn suit(&mut self, start: &Start, setup: &Setup) -> Result<u64> {
+    pub fn suit(&mut self, start: &Start, setup: &Setup) -> Result<u64> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
         if !start.is_soup() && !start.is_saved() && setup.size.is_none() {
             pictures.prefer_the_pattern();
@@ -221,7 +111,7 @@ impl Job {
 
     /// Goes on from the checkpoint if an earlier attempt at this run has left it, and otherwise keeps
     /// what is there. Gives the world to step, and the notes with which the run begins.
-    fn claim_checkpoint(
+    pub fn claim_checkpoint(
         &mut self,
         mut simulation: Simulation,
         setup: &Setup,
@@ -259,11 +149,11 @@ impl Job {
         self.flags.pictures.film.record.is_some() && !self.flags.pictures.follow
     }
 
-    fn has_files_to_finish(&self) -> bool {
+    pub fn has_files_to_finish(&self) -> bool {
         self.stats.is_some() || self.checkpoint.is_some() || self.films_the_run()
     }
 
-    fn step(
+    pub fn step(
         &mut self,
         simulation: &mut Simulation,
         runner: &mut Runner,
@@ -328,7 +218,7 @@ impl Job {
     }
 
     /// Finishes the watchers' files, unless the cells cannot be trusted.
-    fn wind_up(
+    pub fn wind_up(
         &self,
         simulation: &mut Simulation,
         runner: &mut Runner,
@@ -358,7 +248,7 @@ impl Job {
         }
     }
 
-    fn deliver(
+    pub fn deliver(
         &self,
         simulation: &mut Simulation,
         runner: &Runner,

@@ -1,14 +1,15 @@
 //! Both engines against the reference, cell for cell.
 
+mod skipping;
+mod slabs;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
-use super::part::SlabEngine;
 use super::reference::Reference;
-use super::slabs::{Action, Share, Slabs};
-use super::{Backend, Engine, Part, World};
+use super::{Backend, Engine, World};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::Rule;
@@ -204,6 +205,13 @@ fn the_deepest_kernel_has_halo_enough_at_any_seam() {
 }
 
 #[test]
+fn a_kernel_whose_workgroup_is_not_one_subgroup_does_without_shuffles() {
+    let (gpu, world) = (testing::gpu(), testing::world("5000x70", "B3/S23"));
+    let too_wide = Shape { lanes: 2 * gpu.subgroup_size(), ..shape("d4-t1-r2-l8-shuffle") };
+    check_soup(&mut cramped(&gpu, world, too_wide), &mut Reference::new(world), 1, &[9]);
+}
+
+#[test]
 fn worlds_longer_than_a_texture_are_exact() {
     for (size, edges) in [
         ("17000x9", Edges::Torus),
@@ -235,29 +243,6 @@ fn an_exact_count_is_the_same_soup_on_every_engine() {
     }
 }
 
-/// Something that happens to a mostly quiet world.
-#[derive(Clone, Debug)]
-enum Event {
-    Step(u64),
-    /// One time slice, which may stop in the middle of a pass.
-    Slice(u64),
-    /// A built-in pattern is put down near this corner of a tile, or of the world.
-    Drop(&'static str, [u32; 2]),
-}
-
-fn event() -> impl Strategy<Value = Event> {
-    let near = |borders: Vec<u32>| {
-        (select(borders), 0..24u32)
-            .prop_map(|(border, offset)| (border + offset).saturating_sub(12))
-    };
-    let place = [near(vec![0, 512, 1024, 1984, 2048, 2600]), near(vec![0, 32, 64, 128, 192, 260])];
-    prop_oneof![
-        3 => select(vec![1, 2, 3, 6, 30, 33, 64, 90, 132]).prop_map(Event::Step),
-        1 => select(vec![1, 6]).prop_map(Event::Slice),
-        3 => (select(vec!["glider", "lwss", "block", "blinker", "pulsar", "pi-heptomino"]), place).prop_map(|(name, at)| Event::Drop(name, at)),
-    ]
-}
-
 fn pattern_cells(name: &str, world: World, [column, row]: [u32; 2]) -> Cells {
     let size = Size::new(15, 15).unwrap();
     let mut reference = Reference::new(World { size, ..world });
@@ -265,141 +250,6 @@ fn pattern_cells(name: &str, world: World, [column, row]: [u32; 2]) -> Cells {
     let corner =
         world.size.point(column.min(world.size.width() - 15), row.min(world.size.height() - 15));
     reference.read(size.rect()).unwrap().moved_to(corner)
-}
-
-fn live_through(engines: Vec<Box<dyn Engine>>, events: &[Event]) {
-    for mut engine in engines {
-        let (world, engine) = (engine.world(), &mut *engine);
-        let mut reference = Reference::new(world);
-        for event in events {
-            match *event {
-                Event::Step(generations) => {
-                    engine.step(generations).and(reference.step(generations))
-                }
-                Event::Slice(generations) => reference.step(engine.advance(generations).unwrap()),
-                Event::Drop(name, at) => {
-                    let cells = pattern_cells(name, world, at);
-                    engine.write(&cells).and(reference.write(&cells))
-                }
-            }
-            .unwrap();
-            assert_same(engine, &mut reference, &format!("after {event:?}"));
-        }
-        for _ in 0..3 {
-            assert_same_turnover(engine, &mut reference);
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(cases(8))]
-
-    #[test]
-    fn skipping_quiet_tiles_changes_nothing(
-        size in select(vec!["2600x260", "2049x161", "2561x193"]),
-        edges in select(vec![Edges::Torus, Edges::Torus, Edges::Dead]),
-        rule in select(vec!["B3/S23", "B3/S23", "B3/S23", "B0123478/S01234678", "B03/S23", "23/3/5"]),
-        events in prop::collection::vec(event(), 8..14),
-    ) {
-        let world = World { edges, ..testing::world(size, rule) };
-        let gpu = testing::gpu();
-        live_through(vec![
-            Box::new(cramped(&gpu, world, shape("d6-t1-r2-l4-halo"))),
-            Box::new(cramped(&gpu, world, shape("d6-t1-r2-l8-shuffle-h64"))),
-            Box::new(CpuEngine::shaped(world, 32, cpu::levels()[0])),
-            Box::new(CpuEngine::shaped(world, 200, cpu::levels()[0])),
-            Backend::default().with_slabs(Some(2)).engine(world).unwrap(),
-            Backend::default().on(&gpu).with_slabs(Some(2)).engine(world).unwrap(),
-        ], &events);
-    }
-}
-
-/// A soup that has mostly settled, with some of it still busy.
-fn ash(world: World, seed: u64) -> Cells {
-    let mut engine = CpuEngine::new(world).unwrap();
-    engine.stop_skipping();
-    engine.sow(&testing::soup(world, seed)).unwrap();
-    engine.step(5000).unwrap();
-    engine.read(world.size.rect()).unwrap()
-}
-
-proptest! {
-    #![proptest_config(cases(6))]
-
-    /// The witness is the CPU engine with no skipping, which other tests hold to the reference.
-    #[test]
-    fn ash_is_exact_through_edits_and_odd_steps(
-        size in select(vec!["4096x700", "4003x517", "2000x1100"]),
-        edges in select(vec![Edges::Torus, Edges::Dead]),
-        seed: u64,
-        rounds in prop::collection::vec((prop_oneof![1..70u64, 100..1500u64], prop::option::of([0..4000u32, 0..1100u32])), 8),
-    ) {
-        let (gpu, world) = (testing::gpu(), World { edges, ..testing::world(size, "B3/S23") });
-        let mut witness = CpuEngine::new(world).unwrap();
-        witness.stop_skipping();
-        let mut engines: [Box<dyn Engine>; 4] = [
-            Box::new(CpuEngine::new(world).unwrap()),
-            Box::new(whole(world)),
-            Backend::default().with_slabs(Some(3)).engine(world).unwrap(),
-            Box::new(GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-shuffle"))).unwrap()),
-        ];
-        let first = ash(world, seed);
-        let edits = rounds.iter().map(|(_, at)| at.map(|at| pattern_cells("r-pentomino", world, at)));
-        for (edit, &(generations, _)) in [Some(first)].into_iter().chain(edits).zip(&rounds) {
-            for engine in [&mut witness as &mut dyn Engine].into_iter().chain(engines.iter_mut().map(|engine| &mut **engine as _)) {
-                edit.iter().try_for_each(|cells| engine.write(cells)).unwrap();
-                engine.step(generations).unwrap();
-            }
-            engines.iter_mut().for_each(|engine| assert_same(&mut **engine, &mut witness, "in ash"));
-        }
-    }
-}
-
-#[test]
-fn a_world_of_pulsars_comes_to_rest_and_an_edit_wakes_it() {
-    let world = testing::world("3000x400", "B3/S23");
-    let engines: [Box<dyn Engine>; 2] =
-        [Box::new(CpuEngine::new(world).unwrap()), Box::new(whole(world))];
-    for mut engine in engines {
-        let mut reference = Reference::new(world);
-        let [pulsar, glider] = [("pulsar", [1977, 120]), ("glider", [100, 100])]
-            .map(|(name, at)| pattern_cells(name, world, at));
-        engine.write(&pulsar).and(reference.write(&pulsar)).unwrap();
-        // No engine gets so far in a time slice by stepping.
-        let slices: Vec<_> = (0..8).map(|_| engine.advance(1 << 30).unwrap()).collect();
-        assert!(slices[7] > 10_000, "{slices:?}");
-        reference.step(slices.iter().sum::<u64>() % 3).unwrap();
-
-        engine.write(&glider).and(reference.write(&glider)).unwrap();
-        engine.step(61).and(reference.step(61)).unwrap();
-        assert_same(&mut *engine, &mut reference, "after resting");
-    }
-}
-
-#[test]
-fn a_kernel_whose_workgroup_is_not_one_subgroup_does_without_shuffles() {
-    let (gpu, world) = (testing::gpu(), testing::world("5000x70", "B3/S23"));
-    let too_wide = Shape { lanes: 2 * gpu.subgroup_size(), ..shape("d4-t1-r2-l8-shuffle") };
-    check_soup(&mut cramped(&gpu, world, too_wide), &mut Reference::new(world), 1, &[9]);
-}
-
-#[test]
-fn a_ship_at_the_speed_of_light_wakes_each_tile_in_time() {
-    // The last row of tiles is one cell tall, so the ship is through it within a pass.
-    let world = testing::world("40x257", "B2/S");
-    let mut ship = Cells::new(Rect::centred(4, 2), 1);
-    for (x, y) in [(-2, -1), (1, -1), (-1, 0), (0, 0)] {
-        ship.set(Point { x, y }, Cell::ALIVE);
-    }
-    for engine in [
-        &mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l8-halo")) as &mut dyn Engine,
-        &mut CpuEngine::shaped(world, 32, cpu::levels()[0]),
-    ] {
-        engine.write(&ship).unwrap();
-        engine.step(257 * 8 + 10).unwrap();
-        let moved = ship.rect().shifted(Point { x: 0, y: 10 });
-        assert_eq!(engine.read(moved).unwrap(), ship.clone().moved_to(moved.corner()));
-    }
 }
 
 #[test]
@@ -472,56 +322,5 @@ proptest! {
                 prop_assert!(engine.count_blocks(blocks).unwrap() == expected, "{blocks:?}");
             }
         }
-    }
-}
-
-proptest! {
-    #![proptest_config(cases(60))]
-
-    #[test]
-    fn slabs_match_the_reference_however_thin_and_uneven(
-        world in world(prop_oneof![mostly_conway(), any_rule()]),
-        slabs in prop_oneof![2..9u32, 2..140u32],
-        on_gpu in prop::bool::weighted(0.2),
-        seed: u64,
-        steps in steps(),
-    ) {
-        let backend = if on_gpu { Backend::default().on(&testing::gpu()) } else { Backend::default() };
-        let slabs = slabs.min(world.size.height()).min(if on_gpu { 4 } else { slabs });
-        let (mut engine, mut reference) = (backend.with_slabs(Some(slabs)).engine(world).unwrap(), Reference::new(world));
-        prop_assert_eq!(engine.slabs().len(), slabs as usize);
-        check_soup(&mut *engine, &mut reference, seed, &steps);
-        assert_same_turnover(&mut *engine, &mut reference);
-        let blocks = Blocks::over(world.size.rect(), 8);
-        prop_assert_eq!(engine.count_blocks(blocks).unwrap(), reference.count_blocks(blocks).unwrap());
-    }
-}
-
-#[test]
-fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
-    let (gpu, world) = (testing::gpu(), testing::world("333x301", "345/2/4"));
-    // Folded textures, and a second device, take the other ways of copying ghost rows.
-    type Make<'a> = &'a dyn Fn(usize, World, Part) -> crate::Result<Box<dyn SlabEngine>>;
-    let on_cpu: Make = &|_, world, part| Ok(Box::new(CpuEngine::slab(world, part)?));
-    let on_gpu: Make = &|_, world, part| {
-        let plan =
-            Plan { texture_side: 64, ..Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-halo")) };
-        Ok(Box::new(GpuEngine::slab(&gpu, world, plan, part)?))
-    };
-    for make in [on_cpu, on_gpu] {
-        let (mut slabs, mut reference) =
-            (Slabs::new(world, Share::WHOLE, [4, 2], make).unwrap(), Reference::new(world));
-        check_soup(&mut slabs, &mut reference, 1, &[5]);
-        let edit = pattern_cells("lwss", world, [100, 70]);
-        for is_abandoned in [true, false] {
-            slabs.act(Action::Exchange(4)).unwrap();
-            while !slabs.act(Action::WorkOnPass(4)).unwrap() {}
-            assert_same(&mut slabs, &mut reference, "before a commit");
-            if is_abandoned {
-                slabs.write(&edit).and(reference.write(&edit)).unwrap();
-            }
-        }
-        slabs.act(Action::CommitPass).and(reference.step(4)).unwrap();
-        assert_same(&mut slabs, &mut reference, "after a commit");
     }
 }
