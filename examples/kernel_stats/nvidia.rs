@@ -21,8 +21,9 @@ pub struct Statistics {
     pub integer: u32,
 }
 
-/// Logic and shifts, with the instructions that a compiler uses in their place.
-const LOGIC: [&str; 6] = ["LOP3", "SHF", "LEA", "PRMT", "IMAD.SHL", "IMAD.U32"];
+/// Logic and shifts, with the instructions that a compiler uses in their place. Each is a prefix,
+/// and the dot keeps out `SHFL`, a shuffle, which runs on other units.
+const LOGIC: [&str; 6] = ["LOP3", "SHF.", "LEA", "PRMT", "IMAD.SHL", "IMAD.U32"];
 const OTHER_INTEGER: [&str; 8] =
     ["IADD3", "VIADD", "ISETP", "SEL", "MOV", "VIMNMX", "PLOP3", "CS2R"];
 
