@@ -54,6 +54,6 @@ pub use simulation::{EngineKind, Setup, Simulation};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main;
-    pub use crate::engine::gpu::hardware_kernels;
+    pub use crate::engine::gpu::{HardwareKernel, hardware_kernels};
     pub use crate::simulation::round_trip;
 }

@@ -15,7 +15,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use teralife::internal::hardware_kernels;
+use teralife::internal::{HardwareKernel, hardware_kernels};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -50,10 +50,7 @@ fn run() -> Result<()> {
     println!("\n{:38}{:>10}{:>9}{:>14}", "AMD Navi 21", "registers", "spilled", "instructions");
     for kernel in hardware_kernels() {
         let whole = amd::statistics(&kernel.source())?;
-        let [deep, half] =
-            [1, 2].map(|part| amd::statistics(&kernel.main_loop(kernel.depth() / part)));
-        let added = f64::from(deep?.instructions - half?.instructions);
-        let each = added / (f64::from(kernel.depth() / 2) * kernel.words_a_turn());
+        let each = count_a_word(kernel, |wgsl| Ok(amd::statistics(wgsl)?.instructions))?;
         println!("{:38}{:10}{:9}{each:14.1}", kernel.name(), whole.registers, whole.spilled);
     }
 
@@ -63,10 +60,7 @@ fn run() -> Result<()> {
     );
     for kernel in hardware_kernels() {
         let whole = nvidia::statistics(&kernel.source())?;
-        let [deep, half] =
-            [1, 2].map(|part| nvidia::statistics(&kernel.main_loop(kernel.depth() / part)));
-        let added = f64::from(deep?.logic - half?.logic);
-        let each = added / (f64::from(kernel.depth() / 2) * kernel.words_a_turn());
+        let each = count_a_word(kernel, |wgsl| Ok(nvidia::statistics(wgsl)?.logic))?;
         // All that the integer units do in the loop, and then all the rows and lanes of halo too.
         let in_all = f64::from(whole.integer) / (f64::from(kernel.depth()) * kernel.words_a_turn());
         let bound =
@@ -80,6 +74,13 @@ fn run() -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// What doubling the depth from half adds to a count of the main loop, per word and generation.
+fn count_a_word(kernel: HardwareKernel, count: impl Fn(&str) -> Result<u32>) -> Result<f64> {
+    let half = kernel.depth() / 2;
+    let added = count(&kernel.main_loop(kernel.depth()))? - count(&kernel.main_loop(half))?;
+    Ok(f64::from(added) / (f64::from(half) * kernel.words_a_turn()))
 }
 
 fn parse(wgsl: &str) -> Result<(naga::Module, naga::valid::ModuleInfo)> {

@@ -96,9 +96,7 @@ impl Backend {
 
     /// The CPU of each machine that this has, with no more slabs than that needs.
     pub fn cpus(&self) -> Self {
-        let mut cpus = self.clone();
-        (cpus.gpus, cpus.slabs) = (Vec::new(), None);
-        cpus
+        Self { slabs: None, ..self.without_devices() }
     }
 
     pub fn ranks(&self) -> usize {

@@ -63,7 +63,7 @@ impl Cover {
 }
 
 /// The tables of a gate's three inputs.
-pub const INPUT_TABLES: [u8; 3] = [0xf0, 0xcc, 0xaa];
+const INPUT_TABLES: [u8; 3] = [0xf0, 0xcc, 0xaa];
 
 /// The table of the same gate, when its inputs are given in this order.
 pub const fn reordered(table: u8, [a, b, c]: [usize; 3]) -> u8 {

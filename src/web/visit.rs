@@ -85,9 +85,10 @@ impl Site {
             let done = self.on_threads(is_large, || job(&mut visit));
             // Once a save has failed, every change says so until one succeeds.
             let has_changed = is_new || board.changes != changes;
-            if has_changed && (board.is_unsaved || (saving == Saving::Now && !is_large)) {
+            let saves_now = saving == Saving::Now && !is_large;
+            if has_changed && (board.is_unsaved || saves_now) {
                 place.save().map_err(unsaved)?;
-            } else if saving == Saving::Now && !is_large {
+            } else if saves_now {
                 place.save().unwrap_or_else(super::warn);
             } else {
                 place.save_if_due();

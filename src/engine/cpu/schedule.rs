@@ -103,7 +103,10 @@ impl Schedule {
     pub fn work(&mut self, board: &Board, stepper: &Stepper, level: Level, length: u32) {
         let first = match self.progress.take() {
             Some(progress) if progress.length == length => progress.next_tile,
-            _ => self.begin(board, length),
+            _ => {
+                self.choose_bands(board, length);
+                0
+            }
         };
         let mut due = (first..).zip(&mut self.tiles[first..]).filter(|(_, tile)| tile.stepped != 0);
         let slice: Vec<_> =
@@ -120,8 +123,8 @@ impl Schedule {
         self.progress == Some(Progress { length, next_tile: self.tiles.len() })
     }
 
-    /// Chooses the bands that a pass steps, and gives the tile to start from.
-    fn begin(&mut self, board: &Board, length: u32) -> usize {
+    /// Chooses the bands that a pass steps.
+    fn choose_bands(&mut self, board: &Board, length: u32) {
         let wake = match self.skips {
             true => Wake::of(board.world.rule, self.period == Some(length)),
             false => Wake::Everywhere,
@@ -134,7 +137,6 @@ impl Schedule {
             .iter_mut()
             .zip(woken)
             .for_each(|(tile, bands)| (tile.stepped, tile.found) = (bands, Activity::default()));
-        0
     }
 
     /// Puts a finished pass's rows in place.
@@ -152,7 +154,9 @@ impl Schedule {
             tile.activity.changed =
                 reached.as_ref().map_or(found.changed, |bands| Marks::across(bands[index]));
             // Births and deaths are counted only where there are any.
-            tile.stepped &= if found.changed.anywhere == 0 { 0 } else { !0 };
+            if found.changed.anywhere == 0 {
+                tile.stepped = 0;
+            }
         }
         self.period = if keeps_period { self.period } else { Some(length) };
         self.last_length = length;

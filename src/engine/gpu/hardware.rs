@@ -8,6 +8,7 @@ use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
 use crate::rule::Rule;
 
+/// One candidate.
 #[derive(Clone, Copy, Debug)]
 pub struct HardwareKernel(Shape);
 
@@ -33,10 +34,12 @@ fn world(side: u32) -> World {
 }
 
 impl HardwareKernel {
+    /// Its shape, as `TERALIFE_KERNEL` spells it.
     pub fn name(self) -> String {
         self.0.to_string()
     }
 
+    /// Generations in a pass.
     pub fn depth(self) -> u32 {
         self.0.depth
     }
@@ -51,6 +54,7 @@ impl HardwareKernel {
         f64::from(4 * self.0.texels * self.0.rows_a_turn) * self.useful_lanes()
     }
 
+    /// The whole shader.
     pub fn source(self) -> String {
         self.0.source(world(16384), STEP).text().into()
     }

@@ -23,7 +23,7 @@ use crate::gpu::Gpu;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 use counting::Counter;
-pub use hardware::hardware_kernels;
+pub use hardware::{HardwareKernel, hardware_kernels};
 pub use plan::{Plan, TILE_ROW_UNIT, fits_a_texture, host_bytes_needed, texture_bytes};
 use sampling::Sampler;
 #[cfg(test)]

@@ -72,9 +72,8 @@ impl Shape {
         let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
         let heavier = for_registers.max(circuit.gates().div_ceil(32)) as u32;
         let depth = match self.depth / heavier {
-            depth if heavier == 1 || depth < 2 => depth.max(1),
-            depth @ 6.. => depth / 6 * 6,
-            depth => depth,
+            depth @ 6.. if heavier > 1 => depth / 6 * 6,
+            depth => depth.max(1),
         };
         let texels = if world.size.width().div_ceil(CELLS) < self.texels { 1 } else { self.texels };
         Self { depth, texels, ..self }
