@@ -13,6 +13,7 @@ mod long_runs;
 mod pictures;
 #[cfg(feature = "mpi")]
 mod ranks;
+mod released;
 mod run;
 mod saved;
 #[cfg(target_os = "linux")]
