@@ -2,9 +2,9 @@
 // blocks of cells are. The blocks are fixed to the world, so panning makes nothing shimmer.
 //
 // Places are in fixed point, with 16 binary places, as in `camera.rs`.
-// Rust supplies `struct View` and the flags, which say where a block's count comes from.
+// Rust supplies `struct ViewUniform` and the flags, which say where a block's count comes from.
 
-@group(0) @binding(2) var<uniform> view: View;
+@group(0) @binding(2) var<uniform> view: ViewUniform;
 // From `density.wgsl`: blocks of 16x16 cells, eight to an entry, and blocks of 128x32.
 @group(0) @binding(3) var<storage, read> fine: array<vec4u>;
 @group(0) @binding(4) var<storage, read> coarse: array<u32>;

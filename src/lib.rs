@@ -18,37 +18,29 @@
 //! Coordinates are Golly's: y runs down, and (0, 0) is in the middle of the grid.
 
 mod analysis;
-mod atomic;
 mod balls;
-mod bench;
-mod camera;
 mod cli;
 mod engine;
-mod error;
-mod experiment;
 mod gpu;
 mod grid;
-mod interrupt;
-mod memory;
-mod palette;
+mod lab;
 mod pattern;
-mod picture;
-mod render;
 mod rule;
+mod session;
 mod simulation;
 mod terminal;
-mod verify;
+mod util;
+mod view;
 mod web;
 mod window;
-mod words;
 
 #[cfg(test)]
 mod testing;
 
-pub use error::{Error, Result};
 pub use grid::{Cell, Digest, Edges, Fill, Size};
 pub use rule::Rule;
 pub use simulation::{EngineKind, Setup, Simulation};
+pub use util::error::{Error, Result};
 
 /// For the binary, the development tools and the fuzzers. No promise covers it.
 #[doc(hidden)]

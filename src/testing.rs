@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::engine::World;
+use crate::engine::WorldSpec;
 use crate::gpu::{self, Gpu};
 use crate::grid::{Edges, Fill, Soup};
 use crate::rule::Rule;
@@ -48,11 +48,11 @@ pub fn gl() -> MutexGuard<'static, Gpu> {
 }
 
 /// A torus.
-pub fn world(size: &str, rule: &str) -> World {
-    World { size: size.parse().unwrap(), edges: Edges::Torus, rule: rule.parse().unwrap() }
+pub fn world(size: &str, rule: &str) -> WorldSpec {
+    WorldSpec { size: size.parse().unwrap(), edges: Edges::Torus, rule: rule.parse().unwrap() }
 }
 
-pub fn soup(world: World, seed: u64) -> Soup {
+pub fn soup(world: WorldSpec, seed: u64) -> Soup {
     Soup::new(world.size, Fill::Density(0.4), seed).unwrap()
 }
 

@@ -9,13 +9,13 @@ use std::collections::{BTreeMap, HashMap};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::figure::Block;
-use super::{Figure, identify};
+use super::sparse_pattern::Block;
+use super::{SparsePattern, identify};
 use crate::Result;
-use crate::engine::{Engine, World};
-use crate::error::refuse;
+use crate::engine::{Engine, WorldSpec};
 use crate::grid::{Blocks, Edges, Point, Rect};
 use crate::rule::{Rule, compass};
+use crate::util::error::refuse;
 
 /// The generations for which cells are watched. The longer is also the longest period.
 const WATCH: i64 = 32;
@@ -23,7 +23,7 @@ const LONG_WATCH: i64 = 128;
 const FEW_CELLS: u64 = 500;
 /// The longest side of an object.
 const MAX_SIDE: i64 = 64;
-/// A tile with its margin is never too much for a [`Figure`].
+/// A tile with its margin is never too much for a [`SparsePattern`].
 const TILE: u32 = 800;
 
 /// Catagolue's apgcodes for the commonest objects of Conway's rule, and their names.
@@ -101,9 +101,9 @@ impl Census {
 
     /// Takes the census of a world that is at this generation.
     pub fn of(engine: &mut dyn Engine, generation: u64) -> Result<Self> {
-        let World { size, edges, rule } = engine.world();
+        let WorldSpec { size, edges, rule } = engine.world();
         Self::check(rule)?;
-        let (grid, blank) = (size.rect(), Figure::empty(rule, generation)?);
+        let (grid, blank) = (size.rect(), SparsePattern::empty(rule, generation)?);
         let walls = (edges == Edges::Dead).then_some(grid);
         let searched = if blank.is_full { Some(grid) } else { engine.tally()?.bounds };
         let mut counts = Counts::new();
@@ -114,7 +114,7 @@ impl Census {
             for tiles in tiles.chunks(2 * rayon::current_num_threads()) {
                 let read = |tile: &Rect| {
                     let around = tile.grown(WATCH + MAX_SIDE + 2);
-                    Figure::of_region(
+                    SparsePattern::of_region(
                         engine,
                         around.intersection(walls.unwrap_or(around)).unwrap_or(*tile),
                         generation,
@@ -124,7 +124,7 @@ impl Census {
                 let found = figures
                     .into_par_iter()
                     .zip(tiles)
-                    .map(|(figure, &tile)| count(figure, tile, walls));
+                    .map(|(sparse, &tile)| count(sparse, tile, walls));
                 for (apgcode, count) in found.collect::<Vec<_>>().into_iter().flatten() {
                     *counts.entry(apgcode).or_default() += count;
                 }
@@ -142,20 +142,20 @@ impl Census {
 
 /// Counts the objects whose first cell is in the tile. If a few cells are left over, they may be
 /// parts of a slow oscillator that have not yet met, so the tile is watched for longer.
-fn count(figure: Figure, tile: Rect, walls: Option<Rect>) -> Counts {
-    let brief = count_after(WATCH, &figure, tile, walls);
+fn count(sparse: SparsePattern, tile: Rect, walls: Option<Rect>) -> Counts {
+    let brief = count_after(WATCH, &sparse, tile, walls);
     if !(1..=FEW_CELLS).contains(&brief[&None]) {
         return brief;
     }
-    std::cmp::min_by_key(brief, count_after(LONG_WATCH, &figure, tile, walls), |counts| {
+    std::cmp::min_by_key(brief, count_after(LONG_WATCH, &sparse, tile, walls), |counts| {
         counts[&None]
     })
 }
 
-fn count_after(watch: i64, figure: &Figure, tile: Rect, walls: Option<Rect>) -> Counts {
+fn count_after(watch: i64, sparse: &SparsePattern, tile: Rect, walls: Option<Rect>) -> Counts {
     let (mut counts, mut known) = (Counts::new(), HashMap::new());
-    let mut other_cells = figure.points().filter(|&at| tile.contains(at)).count() as u64;
-    for object in separate(watch, figure.clone(), walls) {
+    let mut other_cells = sparse.points().filter(|&at| tile.contains(at)).count() as u64;
+    for object in separate(watch, sparse.clone(), walls) {
         let Some((apgcode, offsets)) =
             known.entry(object.fingerprint()).or_insert_with(|| trace_back(&object, watch))
         else {
@@ -165,7 +165,7 @@ fn count_after(watch: i64, figure: &Figure, tile: Rect, walls: Option<Rect>) -> 
         let cells =
             offsets.iter().map(|offset| Point { x: first.x + offset.x, y: first.y + offset.y });
         // One that was made during the watch was not there to be counted.
-        if cells.clone().all(|at| figure.contains(at)) {
+        if cells.clone().all(|at| sparse.contains(at)) {
             other_cells = other_cells
                 .saturating_sub(cells.clone().filter(|&at| tile.contains(at)).count() as u64);
             if cells.take(1).any(|at| tile.contains(at)) {
@@ -179,7 +179,7 @@ fn count_after(watch: i64, figure: &Figure, tile: Rect, walls: Option<Rect>) -> 
 
 /// If an object repeats, its apgcode, and where its cells were so many generations ago, counted
 /// from its first cell now.
-fn trace_back(object: &Figure, generations: i64) -> Option<(String, Vec<Point>)> {
+fn trace_back(object: &SparsePattern, generations: i64) -> Option<(String, Vec<Point>)> {
     object.bounds().filter(|bounds| bounds.width.max(bounds.height) <= MAX_SIDE)?;
     let (fate, first) = (identify(object, LONG_WATCH as u64), object.points().next()?);
     let cycle = fate.cycle().filter(|cycle| cycle.since == 0)?;
@@ -194,19 +194,19 @@ fn trace_back(object: &Figure, generations: i64) -> Option<(String, Vec<Point>)>
 }
 
 /// The objects of a figure, as they are when the watch ends.
-fn separate(watch: i64, mut figure: Figure, walls: Option<Rect>) -> Vec<Figure> {
-    let mut groups = Groups((0..figure.population()).collect());
+fn separate(watch: i64, mut sparse: SparsePattern, walls: Option<Rect>) -> Vec<SparsePattern> {
+    let mut groups = Groups((0..sparse.population()).collect());
     let mut labels = groups.0.clone();
     for _ in 0..watch {
         let mut next_labels = Vec::with_capacity(labels.len());
         let is_inside = |at: Point| walls.is_none_or(|walls| walls.contains(at));
-        let next = figure.next_seeing(|block, lives| {
+        let next = sparse.next_seeing(|block, lives| {
             if is_inside(block.at) && (lives || block.alive.count_ones() > 1) {
-                let label = groups.meet(&figure, block, &labels, lives);
+                let label = groups.meet(&sparse, block, &labels, lives);
                 next_labels.extend(lives.then_some(label));
             }
         });
-        figure = if walls.is_some() {
+        sparse = if walls.is_some() {
             next.with(next.points().filter(|&at| is_inside(at)))
         } else {
             next
@@ -214,10 +214,10 @@ fn separate(watch: i64, mut figure: Figure, walls: Option<Rect>) -> Vec<Figure> 
         labels = next_labels;
     }
     let mut objects = BTreeMap::<usize, Vec<Point>>::new();
-    for (at, label) in figure.points().zip(labels) {
+    for (at, label) in sparse.points().zip(labels) {
         objects.entry(groups.root(label)).or_default().push(at);
     }
-    objects.into_values().map(|points| figure.with(points)).collect()
+    objects.into_values().map(|points| sparse.with(points)).collect()
 }
 
 /// Sets of labels that can be joined: each label's parent.
@@ -233,7 +233,13 @@ impl Groups {
     }
 
     /// Joins the groups in a block if they act on one another there, and gives one of them.
-    fn meet(&mut self, figure: &Figure, block: &Block, labels: &[usize], lives: bool) -> usize {
+    fn meet(
+        &mut self,
+        sparse: &SparsePattern,
+        block: &Block,
+        labels: &[usize],
+        lives: bool,
+    ) -> usize {
         // Each cell's group, and its bit of the block.
         let (mut members, mut count) = ([(0, 0); 9], 0);
         for (row, &first) in block.firsts.iter().enumerate() {
@@ -251,7 +257,7 @@ impl Groups {
         if members.iter().any(|member| member.0 != first)
             && (lives
                 || block.alive & compass::CENTRE != 0
-                || members.iter().any(|member| figure.stands_out(alone(member.0))))
+                || members.iter().any(|member| sparse.stands_out(alone(member.0))))
         {
             members.iter().for_each(|member| self.0[member.0] = first);
         }
@@ -266,9 +272,9 @@ mod tests {
     use crate::pattern::{Pattern, Source};
     use crate::testing;
 
-    fn figure(apgcode: &str) -> Figure {
+    fn sparse(apgcode: &str) -> SparsePattern {
         let pattern = Pattern::open(Source::built_in(apgcode).unwrap()).unwrap();
-        Figure::of_pattern(&pattern, Rule::default(), Default::default()).unwrap()
+        SparsePattern::of_pattern(&pattern, Rule::default(), Default::default()).unwrap()
     }
 
     #[test]
@@ -276,7 +282,7 @@ mod tests {
         for (apgcode, name) in NAMES {
             let mut engine = CpuEngine::new(testing::world("900x100", "Life")).unwrap();
             let phases: Vec<_> =
-                identify(&figure(apgcode), 100).cycle().expect(name).phases().collect();
+                identify(&sparse(apgcode), 100).cycle().expect(name).phases().collect();
             for (phase, x) in phases.iter().cycle().zip([448, 348, 0, -100]) {
                 let cells = phase.cells(phase.bounds().unwrap());
                 engine.write_around(&cells.moved_to(Point { x, y: 48 })).unwrap();
@@ -297,19 +303,19 @@ mod tests {
         for (together, apgcode, count) in
             [("xs8_rr", "xs4_33", 2), ("xp2_s01110szw222", "xp2_7", 4)]
         {
-            let counts = super::count(figure(together), Rect::centred(99, 99), None);
+            let counts = super::count(sparse(together), Rect::centred(99, 99), None);
             assert_eq!(counts, Counts::from([(Some(apgcode.into()), count), (None, 0)]));
         }
     }
 
     #[test]
     fn a_slow_oscillator_is_one_object_in_every_phase_and_what_is_yet_to_form_is_none() {
-        let bees = identify(&figure("twin-bees-shuttle"), 100);
+        let bees = identify(&sparse("twin-bees-shuttle"), 100);
         for phase in bees.cycle().unwrap().phases() {
             let counts = count(phase, Rect::centred(999, 999), None);
             assert_eq!(counts, Counts::from([(bees.cycle().unwrap().apgcode(), 1), (None, 0)]));
         }
-        let pre_block = figure("xs3_31");
+        let pre_block = sparse("xs3_31");
         assert_eq!(count(pre_block, Rect::centred(9, 9), None), Counts::from([(None, 3)]));
     }
 }

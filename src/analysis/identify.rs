@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::{fmt, iter};
 
-use super::Figure;
+use super::SparsePattern;
 use crate::grid::Point;
 use crate::pattern::apgcode;
 
@@ -33,32 +33,32 @@ pub struct Cycle {
     pub period: u64,
     /// How far it moves in a period.
     pub travel: Point,
-    first: Figure,
+    first: SparsePattern,
 }
 
 /// Steps a figure until it repeats, for at most so many generations. One that keeps growing is
 /// given up sooner: when it has cost what a pattern of twice its first size, or 512 cells, would.
-pub fn identify(figure: &Figure, generations: u64) -> Fate {
+pub fn identify(sparse: &SparsePattern, generations: u64) -> Fate {
     let generations = generations.min(1 << 29);
-    let mut allowance = generations * (2 * figure.population() as u64).max(512);
-    let (mut figure, mut seen, mut generation) = (figure.clone(), HashMap::new(), 0);
+    let mut allowance = generations * (2 * sparse.population() as u64).max(512);
+    let (mut sparse, mut seen, mut generation) = (sparse.clone(), HashMap::new(), 0);
     loop {
-        if figure.population() == 0 {
+        if sparse.population() == 0 {
             return Fate::Dies { generation };
         }
-        if let Some(since) = seen.insert(figure.fingerprint(), generation) {
+        if let Some(since) = seen.insert(sparse.fingerprint(), generation) {
             // A fingerprint proves nothing, so the cells are compared over one more period.
             let (period, later) =
-                (generation - since, (since..generation).fold(figure.clone(), |f, _| f.next()));
-            if let Some(travel) = later.travel_from(&figure) {
-                return Fate::Repeats(Cycle { since, period, travel, first: figure });
+                (generation - since, (since..generation).fold(sparse.clone(), |f, _| f.next()));
+            if let Some(travel) = later.travel_from(&sparse) {
+                return Fate::Repeats(Cycle { since, period, travel, first: sparse });
             }
         }
-        match allowance.checked_sub(figure.population() as u64) {
+        match allowance.checked_sub(sparse.population() as u64) {
             Some(left) if generation < generations => allowance = left,
             _ => return Fate::Unknown { generations: generation },
         }
-        (figure, generation) = (figure.next(), generation + 1);
+        (sparse, generation) = (sparse.next(), generation + 1);
     }
 }
 
@@ -110,7 +110,7 @@ impl fmt::Display for Fate {
 
 impl Cycle {
     /// Each generation of one period.
-    pub fn phases(&self) -> impl Iterator<Item = Figure> {
+    pub fn phases(&self) -> impl Iterator<Item = SparsePattern> {
         iter::successors(Some(self.first.clone()), |phase| Some(phase.next()))
             .take(self.period as usize)
     }
@@ -144,7 +144,7 @@ impl Cycle {
         if !rule.is_plain() || bounds.width.max(bounds.height) > MAX_APGCODE_SIDE {
             return None;
         }
-        let turned = |phase: &Figure, way: u8| -> Vec<Point> {
+        let turned = |phase: &SparsePattern, way: u8| -> Vec<Point> {
             let turn = |Point { x, y }: Point| {
                 let (x, y) = if way & 4 == 0 { (x, y) } else { (y, x) };
                 Point { x: if way & 1 == 0 { x } else { -x }, y: if way & 2 == 0 { y } else { -y } }

@@ -1,9 +1,9 @@
 //! Questions about patterns as they would be on the open plane.
 
 mod census;
-mod figure;
 mod identify;
+mod sparse_pattern;
 
 pub use census::Census;
-pub use figure::Figure;
 pub use identify::{Cycle, Fate, GENERATIONS, identify};
+pub use sparse_pattern::SparsePattern;

@@ -4,20 +4,20 @@
 //! and two that choose each other bounce. No ball is in two collisions at once, so none can gain
 //! energy; a third that touches them has its turn in the next sub-step.
 
-mod gas;
 mod paint;
 mod placing;
 mod reference;
 mod settings;
+mod sim;
 mod verify;
 
 #[cfg(test)]
 mod tests;
 
-pub use gas::Gas;
-pub use paint::{Painter, Photographer, Tint};
+pub use paint::{BallRenderer, Photographer, Tint};
 pub use reference::Reference;
-pub use settings::{Collisions, Settings, Span};
+pub use settings::{BallSettings, Collisions, Span};
+pub use sim::BallSim;
 pub use verify::Check;
 
 use crate::grid::Size;
@@ -79,5 +79,5 @@ impl Physics {
 /// The source of every shader of this scene.
 #[cfg(test)]
 pub fn sources() -> [crate::gpu::shader::Source; 2] {
-    [gas::source(), paint::source(true)]
+    [sim::source(), paint::source(true)]
 }

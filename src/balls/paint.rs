@@ -2,13 +2,13 @@
 
 use wgpu::TextureFormat;
 
-use super::Gas;
-use super::gas::Packed;
-use crate::camera::Camera;
+use super::BallSim;
+use super::sim::Packed;
 use crate::gpu::shader::{Source, shared_struct};
 use crate::gpu::{self, texture_descriptor};
 use crate::grid::{Edges, Point, Rect};
-use crate::picture::Raster;
+use crate::view::camera::Camera;
+use crate::view::picture::Raster;
 use crate::{Error, Result};
 
 shared_struct! {
@@ -46,7 +46,7 @@ pub fn source(srgb_target: bool) -> Source {
         .code(include_str!("../../shaders/discs.wgsl"))
 }
 
-pub struct Painter {
+pub struct BallRenderer {
     pub tint: Tint,
     top_speed: f64,
     uniform: wgpu::Buffer,
@@ -54,9 +54,9 @@ pub struct Painter {
     passes: [(wgpu::RenderPipeline, wgpu::BindGroup); 2],
 }
 
-impl Painter {
-    pub fn new(gas: &Gas, format: TextureFormat, tint: Tint) -> Self {
-        let (gpu, uniform) = (&gas.gpu, gas.gpu.uniform(&Sight::default()));
+impl BallRenderer {
+    pub fn new(sim: &BallSim, format: TextureFormat, tint: Tint) -> Self {
+        let (gpu, uniform) = (&sim.gpu, sim.gpu.uniform(&Sight::default()));
         let module = gpu.module(&source(format.is_srgb()));
         let instances = wgpu::VertexBufferLayout {
             array_stride: size_of::<Packed>() as u64,
@@ -79,12 +79,12 @@ impl Painter {
                     (pipeline, bindings)
                 },
             );
-        Self { tint, top_speed: gas.top_speed(), uniform, passes }
+        Self { tint, top_speed: sim.top_speed(), uniform, passes }
     }
 
     /// Submits the drawing of what the camera sees, over the whole target.
-    pub fn draw(&self, gas: &Gas, camera: &Camera, target: &wgpu::TextureView) {
-        let (walls, middle) = (gas.physics.size.rect(), camera.cell_at(camera.middle()));
+    pub fn draw(&self, sim: &BallSim, camera: &Camera, target: &wgpu::TextureView) {
+        let (walls, middle) = (sim.physics.size.rect(), camera.cell_at(camera.middle()));
         let anchor = Point {
             x: middle.x.clamp(walls.left, walls.right()),
             y: middle.y.clamp(walls.top, walls.bottom()),
@@ -95,31 +95,31 @@ impl Painter {
         let sight = Sight {
             walls: [left, top, right, bottom],
             anchor: [anchor.x - walls.left, anchor.y - walls.top]
-                .map(|pixels| (pixels as f64 / gas.unit()) as u32),
+                .map(|pixels| (pixels as f64 / sim.unit()) as u32),
             anchor_pixel,
             viewport: [target.texture().width(), target.texture().height()].map(|side| side as f32),
-            unit: gas.unit() as f32,
+            unit: sim.unit() as f32,
             zoom: camera.pixels_a_cell() as f32,
             top_speed: if self.tint == Tint::Speed { self.top_speed as f32 } else { 0.0 },
             ..Sight::default()
         };
-        gas.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&sight));
+        sim.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&sight));
         // A software adapter holds all the triangles of a submission at once.
         const BATCH: u32 = 1 << 16;
-        let count = gas.count() as u32;
+        let count = sim.count() as u32;
         let batches = (0..count)
             .step_by(BATCH as usize)
             .map(|first| (&self.passes[1], 0..4, first..count.min(first + BATCH)));
         for ((pipeline, bindings), corners, instances) in
             [(&self.passes[0], 0..3, 0..1)].into_iter().chain(batches)
         {
-            gas.gpu.submit(|encoder| {
+            sim.gpu.submit(|encoder| {
                 let mut pass = gpu::draw_over(encoder, target);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, bindings, &[]);
                 pass.set_vertex_buffer(
                     0,
-                    gas.state().slice(u64::from(instances.start) * size_of::<Packed>() as u64..),
+                    sim.state().slice(u64::from(instances.start) * size_of::<Packed>() as u64..),
                 );
                 pass.draw(corners, 0..instances.len() as u32);
             });
@@ -130,7 +130,7 @@ impl Painter {
 /// Takes pictures with no window.
 pub struct Photographer {
     pub raster: Raster,
-    painter: Painter,
+    renderer: BallRenderer,
     camera: Camera,
     texture: wgpu::Texture,
 }
@@ -139,34 +139,34 @@ impl Photographer {
     const MAX_SIDE: u32 = 8192;
 
     /// Of a region, at so many pixels to one of the box's.
-    pub fn new(gas: &Gas, region: Rect, scale: f64, tint: Tint) -> Result<Self> {
+    pub fn new(sim: &BallSim, region: Rect, scale: f64, tint: Tint) -> Result<Self> {
         let size @ [width, height] =
             [region.width, region.height].map(|side| ((side as f64 * scale).round() as u32).max(1));
-        let limit = Self::MAX_SIDE.min(gas.gpu.limits.max_texture_dimension_2d);
+        let limit = Self::MAX_SIDE.min(sim.gpu.limits.max_texture_dimension_2d);
         if width.max(height) > limit {
             return Err(Error::Limit(format!(
                 "a picture of {width}x{height} pixels is past the limit of {limit} a side; use a smaller --scale or --region"
             )));
         }
         let (format, mut camera) =
-            (TextureFormat::Rgba8Unorm, Camera::new(gas.physics.size, Edges::Dead, size, 1.0));
+            (TextureFormat::Rgba8Unorm, Camera::new(sim.physics.size, Edges::Dead, size, 1.0));
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let texture = gas
+        let texture = sim
             .gpu
-            .allocate(|| gas.gpu.device.create_texture(&texture_descriptor(size, format, usage)))?;
+            .allocate(|| sim.gpu.device.create_texture(&texture_descriptor(size, format, usage)))?;
         Ok(Self {
             raster: Raster { size, table: None },
-            painter: Painter::new(gas, format, tint),
+            renderer: BallRenderer::new(sim, format, tint),
             camera,
             texture,
         })
     }
 
     /// Red, green and blue, in reading order.
-    pub fn pixels(&self, gas: &Gas) -> Result<Vec<u8>> {
-        self.painter.draw(gas, &self.camera, &self.texture.create_view(&Default::default()));
-        Ok(gas
+    pub fn pixels(&self, sim: &BallSim) -> Result<Vec<u8>> {
+        self.renderer.draw(sim, &self.camera, &self.texture.create_view(&Default::default()));
+        Ok(sim
             .gpu
             .read_pixels(&self.texture)?
             .into_iter()

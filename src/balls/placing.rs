@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use fastrand::Rng;
 
-use super::{Ball, Settings};
+use super::{Ball, BallSettings};
 use crate::{Error, Result};
 
 /// Discs that are dropped at random jam when they cover about this much of a plane.
@@ -14,7 +14,7 @@ const TRIES: u64 = 30;
 /// So few balls can be tried at random just to see whether they fit.
 const FEW: u64 = 10_000;
 
-impl Settings {
+impl BallSettings {
     /// The balls as they start, neighbours near one another in the list, which keeps them in the cache.
     pub fn place(&self) -> Result<Vec<Ball>> {
         self.check()?;

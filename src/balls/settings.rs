@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::refuse;
 use crate::grid::Size;
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// What two balls do when they meet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -63,7 +64,7 @@ impl FromStr for Span {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
+pub struct BallSettings {
     pub count: u64,
     pub size: Size,
     pub radius: Span,
@@ -72,7 +73,7 @@ pub struct Settings {
     pub seed: u64,
 }
 
-impl Default for Settings {
+impl Default for BallSettings {
     fn default() -> Self {
         Self {
             count: 10,
@@ -85,7 +86,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl BallSettings {
     pub const MAX_COUNT: u64 = 5_000_000;
     const MAX_SIDE: u32 = 1 << 20;
     const LEAST_RADIUS: f64 = 0.1;
@@ -102,7 +103,7 @@ impl Settings {
         } else if size.width().max(size.height()) > Self::MAX_SIDE {
             limit(format!(
                 "a {size} box is past the limit of {} pixels a side",
-                words::grouped(Self::MAX_SIDE.into())
+                format::grouped(Self::MAX_SIDE.into())
             ))
         } else if radius.least < Self::LEAST_RADIUS {
             limit(format!(

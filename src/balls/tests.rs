@@ -18,14 +18,14 @@ fn assert_becomes(
     collisions: u64,
 ) {
     let physics = Physics::new(Size::new(200, 200).unwrap(), mode, balls);
-    let (mut gas, mut reference) =
-        (Gas::of(&testing::gpu(), physics, balls).unwrap(), (balls.to_vec(), 0));
+    let (mut sim, mut reference) =
+        (BallSim::of(&testing::gpu(), physics, balls).unwrap(), (balls.to_vec(), 0));
     for _ in 0..steps {
-        gas.step().unwrap();
+        sim.step().unwrap();
         let (next, more) = Reference::step(physics, reference.0);
         reference = (next, reference.1 + more);
     }
-    for (found, count) in [(gas.balls().unwrap(), gas.collisions), reference] {
+    for (found, count) in [(sim.balls().unwrap(), sim.collisions), reference] {
         let is_close = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]) < 1e-3;
         let is_right = |(ball, &(at, velocity)): (&Ball, _)| {
             is_close(ball.position, at) && is_close(ball.velocity, velocity)
@@ -98,13 +98,13 @@ fn three_at_once() {
         ball([121.5, 100.0], [-1.0, 0.0], 10.0),
     ];
     let physics = Physics::new(Size::new(200, 200).unwrap(), Elastic, &balls);
-    let mut gas = Gas::of(&testing::gpu(), physics, &balls).unwrap();
+    let mut sim = BallSim::of(&testing::gpu(), physics, &balls).unwrap();
     for _ in 0..10 {
-        gas.step().unwrap();
-        assert_eq!(kinetic_energy(&gas.balls().unwrap()), kinetic_energy(&balls));
+        sim.step().unwrap();
+        assert_eq!(kinetic_energy(&sim.balls().unwrap()), kinetic_energy(&balls));
     }
-    let velocities: Vec<_> = gas.balls().unwrap().iter().map(|ball| ball.velocity).collect();
-    assert_eq!((velocities, gas.collisions), (vec![[-1.0, 0.0], [0.0, 0.0], [1.0, 0.0]], 3));
+    let velocities: Vec<_> = sim.balls().unwrap().iter().map(|ball| ball.velocity).collect();
+    assert_eq!((velocities, sim.collisions), (vec![[-1.0, 0.0], [0.0, 0.0], [1.0, 0.0]], 3));
 }
 
 #[test]
@@ -141,19 +141,19 @@ fn is_in_the_box(ball: &Ball, size: Size) -> bool {
 #[test]
 fn in_10_000_steps_energy_is_kept_and_no_ball_sticks_or_escapes() {
     for (collisions, count) in [(KeepSpeed, 60), (Elastic, 60)] {
-        let settings = Settings { count, collisions, seed: 1, ..Settings::default() };
-        let mut gas = Gas::new(&testing::gpu(), &settings).unwrap();
-        let energy = kinetic_energy(&gas.balls().unwrap());
+        let settings = BallSettings { count, collisions, seed: 1, ..BallSettings::default() };
+        let mut sim = BallSim::new(&testing::gpu(), &settings).unwrap();
+        let energy = kinetic_energy(&sim.balls().unwrap());
         for _ in 0..500 {
-            (0..20).for_each(|_| gas.step().unwrap());
-            let balls = gas.balls().unwrap();
+            (0..20).for_each(|_| sim.step().unwrap());
+            let balls = sim.balls().unwrap();
             assert!(
                 worst_overlap(&balls) < 0.5
                     && balls.iter().all(|ball| is_in_the_box(ball, settings.size))
             );
         }
-        assert!((kinetic_energy(&gas.balls().unwrap()) / energy - 1.0).abs() < 1e-4);
-        assert!(gas.collisions > 10_000);
+        assert!((kinetic_energy(&sim.balls().unwrap()) / energy - 1.0).abs() < 1e-4);
+        assert!(sim.collisions > 10_000);
     }
 }
 
@@ -161,24 +161,24 @@ fn in_10_000_steps_energy_is_kept_and_no_ball_sticks_or_escapes() {
 fn an_elastic_gas_of_equal_balls_relaxes_to_maxwell_and_boltzmann() {
     let (radius, speed, size) =
         ("4".parse().unwrap(), "1".parse().unwrap(), Size::new(900, 900).unwrap());
-    let mut gas = Gas::new(
+    let mut sim = BallSim::new(
         &testing::gpu(),
-        &Settings { count: 4000, size, radius, speed, collisions: Elastic, seed: 1 },
+        &BallSettings { count: 4000, size, radius, speed, collisions: Elastic, seed: 1 },
     )
     .unwrap();
     // Kolmogorov and Smirnov's distance from 1 - exp(-v²), which is the law in a plane where the
     // mean of v² is 1. By chance it passes 1.63 / √n one time in a hundred.
-    let distance = |gas: &Gas| {
-        let mut speeds: Vec<_> = gas.balls().unwrap().iter().map(Ball::speed).collect();
+    let distance = |sim: &BallSim| {
+        let mut speeds: Vec<_> = sim.balls().unwrap().iter().map(Ball::speed).collect();
         speeds.sort_by(f64::total_cmp);
         (0..)
             .zip(speeds)
             .map(|(rank, v)| (f64::from(rank) / 4000.0 - 1.0 + (-v * v).exp()).abs())
             .fold(0.0, f64::max)
     };
-    assert!(distance(&gas) > 0.5);
-    (0..200).for_each(|_| gas.step().unwrap());
-    assert!(distance(&gas) < 1.63 / 4000f64.sqrt(), "{}", distance(&gas));
+    assert!(distance(&sim) > 0.5);
+    (0..200).for_each(|_| sim.step().unwrap());
+    assert!(distance(&sim) < 1.63 / 4000f64.sqrt(), "{}", distance(&sim));
 }
 
 #[test]
@@ -190,16 +190,16 @@ fn as_many_balls_as_a_refusal_offers_are_placed_apart() {
         ("301", "7"),
         ("90x700", "0.5..40"),
     ] {
-        let settings = Settings {
+        let settings = BallSettings {
             count: 1 << 40,
             size: size.parse().unwrap(),
             radius: radius.parse().unwrap(),
-            ..Settings::default()
+            ..BallSettings::default()
         };
         let refusal = settings.place().unwrap_err().to_string();
         let room: u64 = refusal.split(' ').rev().nth(1).unwrap().parse().unwrap();
         for (seed, count) in (0..).zip([room, room.div_ceil(2), room * 2 / 3 + 1]) {
-            let balls = Settings { count, seed, ..settings }.place().unwrap();
+            let balls = BallSettings { count, seed, ..settings }.place().unwrap();
             assert_eq!((balls.len() as u64, worst_overlap(&balls)), (count, 0.0));
             assert!(balls.iter().all(|ball| is_in_the_box(ball, settings.size)), "{size} {count}");
         }
@@ -212,15 +212,19 @@ fn the_shader_matches_the_reference_in_a_crowd_on_vulkan_and_opengl() {
     for (gpu, collisions, count) in
         [(&testing::gpu(), KeepSpeed, 125), (&testing::gpu(), Elastic, 125), (&*gl, Elastic, 70)]
     {
-        let (mut gas, mut check) = (
-            Gas::new(gpu, &Settings { count, collisions, seed: 2, ..Settings::default() }).unwrap(),
+        let (mut sim, mut check) = (
+            BallSim::new(
+                gpu,
+                &BallSettings { count, collisions, seed: 2, ..BallSettings::default() },
+            )
+            .unwrap(),
             Check::default(),
         );
         for _ in 0..100 {
-            check.step(&mut gas).unwrap();
+            check.step(&mut sim).unwrap();
             assert_eq!(check.fault, None);
         }
-        assert!(gas.collisions > 100 && worst_overlap(&gas.balls().unwrap()) < 0.5);
+        assert!(sim.collisions > 100 && worst_overlap(&sim.balls().unwrap()) < 0.5);
     }
 }
 

@@ -5,8 +5,9 @@ use std::fmt;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::{Ball, Gas, Reference, highest_speed};
-use crate::{Result, words};
+use super::{Ball, BallSim, Reference, highest_speed};
+use crate::Result;
+use crate::util::format;
 
 /// The error that is allowed: in a velocity, as a share of the highest speed; in a position, as a
 /// share of the least radius, beside two units of rounding.
@@ -29,16 +30,16 @@ pub struct Check {
 
 impl Check {
     /// Takes one step, unless a difference is found on the way. Says how long the device took.
-    pub fn step(&mut self, gas: &mut Gas) -> Result<std::time::Duration> {
-        let (mut before, mut stepping) = (gas.balls()?, std::time::Duration::ZERO);
+    pub fn step(&mut self, sim: &mut BallSim) -> Result<std::time::Duration> {
+        let (mut before, mut stepping) = (sim.balls()?, std::time::Duration::ZERO);
         loop {
-            let (clock, step) = (std::time::Instant::now(), gas.steps + 1);
-            let is_done = gas.advance_by(1)?;
+            let (clock, step) = (std::time::Instant::now(), sim.steps + 1);
+            let is_done = sim.advance_by(1)?;
             stepping += clock.elapsed();
-            let after = gas.balls()?;
-            let reference = Reference { physics: gas.physics, balls: &before, span: gas.span() };
+            let after = sim.balls()?;
+            let reference = Reference { physics: sim.physics, balls: &before, span: sim.span() };
             self.fault = self
-                .compare(&reference, &after, gas.unit())
+                .compare(&reference, &after, sim.unit())
                 .map(|fault| format!("in step {step}, {fault}"));
             if is_done || self.fault.is_some() {
                 return Ok(stepping);
@@ -112,8 +113,8 @@ impl fmt::Display for Check {
         write!(
             f,
             "{} matched the all-pairs reference in each of {}, to {TOLERANCE} of the least radius and the highest speed",
-            words::counted(self.sampled as u64, "ball"),
-            words::counted(self.substeps, "sub-step")
+            format::counted(self.sampled as u64, "ball"),
+            format::counted(self.substeps, "sub-step")
         )
     }
 }

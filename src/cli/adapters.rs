@@ -6,9 +6,10 @@ use std::time::Instant;
 use clap::Args;
 
 use super::{Outcome, note, tell};
+use crate::Result;
 use crate::gpu::{self, Gpu};
-use crate::verify::adapter::Item;
-use crate::{Result, words};
+use crate::lab::verify::adapter::Item;
+use crate::util::format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,7 +70,7 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
             gpu = Gpu::open(adapter)?;
         }
     }
-    let checks = words::counted(items.len() as u64, "check");
+    let checks = format::counted(items.len() as u64, "check");
     if failures > 0 {
         tell(
             "error",

@@ -8,20 +8,22 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::json;
 
-use super::pictures::{FilmFlags, rectangle};
+use super::pictures::{AnimationFlags, rectangle};
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json, tell};
 use crate::balls::{
-    Ball, Check, Collisions, Gas, Photographer, Physics, Settings, Span, Tint, kinetic_energy,
+    Ball, BallSettings, BallSim, Check, Collisions, Photographer, Physics, Span, Tint,
+    kinetic_energy,
 };
-use crate::error::refuse;
 use crate::gpu::{self, Gpu};
 use crate::grid::{Rect, Size};
-use crate::interrupt::Interrupt;
-use crate::picture::{Film, Kind, Scale};
 use crate::simulation::fields::{duration, whole_number};
+use crate::util::error::refuse;
+use crate::util::interrupt::Interrupt;
+use crate::util::{atomic_file, format};
+use crate::view::picture::{Animation, Kind, Scale};
 use crate::window::{self, BallsRequest, Failure, Request, Subject};
-use crate::{Error, Result, atomic, words};
+use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,7 +88,7 @@ pub struct BallsFlags {
     #[arg(long, help_heading = "Pictures", value_name = "FILE.png")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    film: FilmFlags,
+    film: AnimationFlags,
     /// X,Y,WxH from the box's top-left corner [default: all of it]
     #[arg(long, help_heading = "Pictures", allow_hyphen_values = true, value_parser = rectangle)]
     region: Option<Rect>,
@@ -96,8 +98,8 @@ pub struct BallsFlags {
 }
 
 pub fn run(flags: BallsFlags) -> Result<Outcome> {
-    let usual = Settings::default();
-    let settings = Settings {
+    let usual = BallSettings::default();
+    let settings = BallSettings {
         count: flags.count.unwrap_or(usual.count),
         size: flags.size.unwrap_or(usual.size),
         radius: flags.radius.unwrap_or(usual.radius),
@@ -115,11 +117,11 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
             gpu::adapters(&gpu::instance(None)),
             flags.adapter.as_deref(),
         )?)?;
-        let gas = Gas::placed(&gpu, &settings, &balls)?;
+        let sim = BallSim::placed(&gpu, &settings, &balls)?;
         drop(balls);
-        let photographer = has_pictures.then(|| flags.photographer(&gas)).transpose()?;
+        let photographer = has_pictures.then(|| flags.photographer(&sim)).transpose()?;
         tell_seed();
-        return flags.run_headless(gas, settings.seed, photographer);
+        return flags.run_headless(sim, settings.seed, photographer);
     }
     let delay =
         flags.delay.map_or(BallsRequest::USUAL_DELAY, |delay| delay.as_secs_f64().min(86_400.0));
@@ -143,12 +145,12 @@ impl BallsFlags {
     /// Says whether there are any.
     fn check_pictures(&self) -> Result<bool> {
         check_apart([&self.output, &self.film.record])?;
-        self.film.record.as_deref().map(Film::check).transpose()?;
+        self.film.record.as_deref().map(Animation::check).transpose()?;
         match &self.output {
             Some(path) if Kind::of(path) != Some(Kind::Png) => {
                 refuse!("--output takes a .png; a GIF is made with --record")
             }
-            Some(path) => atomic::check(path).map(|()| true),
+            Some(path) => atomic_file::check(path).map(|()| true),
             None if self.film.record.is_none()
                 && (self.region.is_some() || self.scale.is_some()) =>
             {
@@ -158,15 +160,15 @@ impl BallsFlags {
         }
     }
 
-    fn photographer(&self, gas: &Gas) -> Result<Photographer> {
-        let whole = gas.physics.size.rect();
+    fn photographer(&self, sim: &BallSim) -> Result<Photographer> {
+        let whole = sim.physics.size.rect();
         let region = self.region.map_or(whole, |region| region.shifted(whole.corner()));
         if whole.intersection(region) != Some(region) {
-            refuse!("the region reaches outside the {} box", gas.physics.size);
+            refuse!("the region reaches outside the {} box", sim.physics.size);
         }
         let usual = (USUAL_SIDE / region.width.max(region.height) as f64).min(1.0);
         Photographer::new(
-            gas,
+            sim,
             region,
             self.scale.map_or(usual, |scale| f64::from(scale.pixels) / f64::from(scale.cells)),
             self.colour,
@@ -175,37 +177,37 @@ impl BallsFlags {
 
     fn run_headless(
         &self,
-        mut gas: Gas,
+        mut sim: BallSim,
         seed: u64,
         photographer: Option<Photographer>,
     ) -> Result<Outcome> {
-        let first_energy = kinetic_energy(&gas.balls()?);
+        let first_energy = kinetic_energy(&sim.balls()?);
         let mut check = self.verify.then(Check::default);
-        let stepping = self.step(&mut gas, check.as_mut(), photographer.as_ref())?;
+        let stepping = self.step(&mut sim, check.as_mut(), photographer.as_ref())?;
         let fault = check.as_ref().and_then(|check| check.fault.as_ref());
         if let Some(fault) = fault {
             tell("verification failed", fault);
         } else if let Some((path, photographer)) = self.output.as_ref().zip(photographer) {
-            let pixels = photographer.pixels(&gas)?;
-            atomic::replace(path, |out| {
+            let pixels = photographer.pixels(&sim)?;
+            atomic_file::replace(path, |out| {
                 photographer.raster.write_png(out, |out| Ok(out.write_all(&pixels)?))
             })?;
         }
 
-        let (balls, Physics { size, collisions: mode, .. }) = (gas.balls()?, gas.physics);
+        let (balls, Physics { size, collisions: mode, .. }) = (sim.balls()?, sim.physics);
         let drift = if first_energy > 0.0 {
             (kinetic_energy(&balls) / first_energy - 1.0).abs()
         } else {
             0.0
         };
-        let (count, seconds, digest) = (gas.count(), stepping.as_secs_f64(), digest(&balls));
+        let (count, seconds, digest) = (sim.count(), stepping.as_secs_f64(), digest(&balls));
         if self.json {
             check.iter().filter(|_| fault.is_none()).for_each(|check| tell("verified", check));
             // The keys are a promise.
             print_json(&json!({
                 "count": count, "width": size.width(), "height": size.height(), "mode": mode.name(), "seed": seed,
-                "steps": gas.steps, "collisions": gas.collisions, "energy_drift": drift, "digest": digest,
-                "adapter": gas.gpu.info.name, "seconds": seconds, "verified": self.verify.then_some(fault.is_none()),
+                "steps": sim.steps, "collisions": sim.collisions, "energy_drift": drift, "digest": digest,
+                "adapter": sim.gpu.info.name, "seconds": seconds, "verified": self.verify.then_some(fault.is_none()),
             }))?;
         } else if fault.is_none() {
             let mut out = io::stdout().lock();
@@ -213,17 +215,17 @@ impl BallsFlags {
             writeln!(
                 out,
                 "steps         {}\ncollisions    {}\nenergy drift  {drift:.1e}",
-                gas.steps, gas.collisions
+                sim.steps, sim.collisions
             )?;
             writeln!(
                 out,
                 "digest        {digest}\nadapter       {}",
-                gpu::describe(&gas.gpu.info)
+                gpu::describe(&sim.gpu.info)
             )?;
             writeln!(
                 out,
                 "speed         {} steps a second, for {seconds:.3} s",
-                words::scaled(gas.steps as f64 / seconds.max(1e-9))
+                format::scaled(sim.steps as f64 / seconds.max(1e-9))
             )?;
             check.iter().try_for_each(|check| writeln!(out, "verified      {check}"))?;
         }
@@ -233,7 +235,7 @@ impl BallsFlags {
     /// Steps, checks and films, and says how long the stepping alone took.
     fn step(
         &self,
-        gas: &mut Gas,
+        sim: &mut BallSim,
         mut check: Option<&mut Check>,
         photographer: Option<&Photographer>,
     ) -> Result<Duration> {
@@ -241,7 +243,7 @@ impl BallsFlags {
             (self.steps.unwrap_or(1000), self.film.step(), Duration::ZERO);
         let mut filming = match self.film.record.as_deref().zip(photographer) {
             Some((path, camera)) => Some((
-                Film::create(
+                Animation::create(
                     path,
                     camera.raster.clone(),
                     self.film.rate(),
@@ -255,30 +257,30 @@ impl BallsFlags {
         let progress = Progress::counting(steps, "steps");
         loop {
             if let Some((film, camera)) =
-                filming.as_mut().filter(|_| gas.steps.is_multiple_of(every))
+                filming.as_mut().filter(|_| sim.steps.is_multiple_of(every))
             {
-                film.add(&camera.pixels(gas)?)?;
+                film.add(&camera.pixels(sim)?)?;
             }
-            if gas.steps == steps
-                || interrupt.has_come()
+            if sim.steps == steps
+                || interrupt.is_requested()
                 || check.as_ref().is_some_and(|check| check.fault.is_some())
             {
                 break;
             }
             let clock = Instant::now();
             stepping += match &mut check {
-                Some(check) => check.step(gas)?,
-                None => gas.step().map(|()| clock.elapsed())?,
+                Some(check) => check.step(sim)?,
+                None => sim.step().map(|()| clock.elapsed())?,
             };
-            progress.show(gas.steps);
+            progress.show(sim.steps);
         }
         match filming {
-            Some((film, _)) if gas.steps == steps => film.finish()?,
+            Some((film, _)) if sim.steps == steps => film.finish()?,
             Some((film, _)) => film.finish_beside_earlier()?.into_iter().for_each(note),
             None => {}
         }
-        match interrupt.has_come() {
-            true => Err(Error::Interrupted(format!("stopped by a signal at step {}", gas.steps))),
+        match interrupt.is_requested() {
+            true => Err(Error::Interrupted(format!("stopped by a signal at step {}", sim.steps))),
             false => Ok(stepping),
         }
     }

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use super::flags::BenchFlags;
 use super::{Outcome, note, tell};
-use crate::bench::{BallsRow, Bench, Comparison, Row, cases, time_balls};
+use crate::lab::bench::{BallsRow, Bench, BenchRow, Comparison, cases, time_balls};
 use crate::simulation::{Backend, EngineKind};
-use crate::{Error, Result, words};
+use crate::util::format;
+use crate::{Error, Result};
 
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let shader = match Backend::open(EngineKind::Gpu, flags.adapter.as_slice(), 0) {
@@ -81,7 +82,7 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn columns(row: &Row) -> [String; 9] {
+fn columns(row: &BenchRow) -> [String; 9] {
     let ratio = match row.comparison {
         Some(Comparison::TimesQuicklife(times)) => format!("{times:.1}x QuickLife"),
         Some(Comparison::TimesFreshSoup(times)) => format!("{times:.1}x a fresh soup"),
@@ -92,7 +93,7 @@ fn columns(row: &Row) -> [String; 9] {
         Some(Comparison::ShareOfOneSlab(share)) => {
             format!("{:.0}% of one slab's rate, in 8", 100.0 * share)
         }
-        Some(Comparison::Bytes(bytes)) => format!("{} of cells", words::bytes(bytes)),
+        Some(Comparison::Bytes(bytes)) => format!("{} of cells", format::bytes(bytes)),
         None => String::new(),
     };
     let (seconds, rate) = (
@@ -100,7 +101,7 @@ fn columns(row: &Row) -> [String; 9] {
         if row.generations == 0 {
             String::new()
         } else {
-            words::scaled(row.cell_updates_per_second)
+            format::scaled(row.cell_updates_per_second)
         },
     );
     let (side, generations) = (
@@ -126,7 +127,7 @@ fn balls_columns(row: &BallsRow) -> [String; 9] {
         (_, Some(times)) => format!("{times:.1}x the time of a tenth as many"),
         _ => String::new(),
     };
-    let (count, seconds) = (words::grouped(row.count), format!("{:.4}", row.seconds_a_step));
+    let (count, seconds) = (format::grouped(row.count), format!("{:.4}", row.seconds_a_step));
     ["balls", "gas", &count, "", "1", row.engine, &seconds, "", &ratio].map(String::from)
 }
 

@@ -17,7 +17,7 @@ use crate::grid::{Edges, Fill, Size};
 use crate::rule::RuleText;
 use crate::simulation::fields::{age, density, whole_number};
 use crate::simulation::{EngineKind, Setup};
-use crate::words;
+use crate::util::format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,7 +103,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct BenchFlags {
     /// Run only these groups
-    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::bench::GROUPS)]
+    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
     pub only: Vec<String>,
     /// Leave out worlds that are larger than a square of this side
     #[arg(long, value_name = "SIDE", default_value_t = 65536)]
@@ -213,7 +213,7 @@ pub fn brief(error: &clap::Error) -> String {
     let text = error.render().to_string();
     let mut paragraphs = text
         .split("\n\n")
-        .map(|lines| words::inert(&lines.split_whitespace().collect::<Vec<_>>().join(" ")));
+        .map(|lines| format::printable(&lines.split_whitespace().collect::<Vec<_>>().join(" ")));
     let cause = paragraphs.next().unwrap_or_default();
     let tip = paragraphs.find(|paragraph| paragraph.starts_with("tip: a similar"));
     let remedy = tip.map(|tip| tip.split(" tip:").next().unwrap_or_default().to_owned());

@@ -40,10 +40,10 @@ pub struct IdentifyFlags {
 }
 
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
-    let figure = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
+    let sparse = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
-        .figure()?;
-    let fate = analysis::identify(&figure, flags.generations);
+        .sparse()?;
+    let fate = analysis::identify(&sparse, flags.generations);
     let cycle = fate.cycle();
     let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
     let (since, searched) = match fate {
@@ -62,8 +62,8 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
         ("apgcode", json!(apgcode)),
         ("stable_since", json!(since)),
         ("searched", json!(searched)),
-        ("population", json!(figure.population())),
-        ("rule", json!(figure.rule.to_string())),
+        ("population", json!(sparse.population())),
+        ("rule", json!(sparse.rule.to_string())),
     ];
     if flags.json {
         print_json(&serde_json::Map::from_iter(facts.map(|(key, value)| (key.into(), value))))?;

@@ -24,9 +24,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::error::refuse;
-use crate::simulation::{Kept, Session, Setup, Start};
-use crate::{Error, Result, words};
+use crate::session::{Autosave, Session};
+use crate::simulation::{Setup, Start};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 use flags::{Cli, Command};
 
 /// How a command ended, if not in an error.
@@ -39,8 +41,8 @@ enum Outcome {
 
 /// Runs the `teralife` command. Call it before any thread is started.
 pub fn main() -> ExitCode {
-    hush_wayland();
-    crate::gpu::hush_caught_panics();
+    silence_wayland();
+    crate::gpu::silence_caught_panics();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if !error.use_stderr() => error.exit(),
@@ -96,9 +98,9 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths.into_iter().flatten() {
-        let path = &crate::atomic::target(path);
+        let path = &crate::util::atomic_file::target(path);
         if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path))?) {
-            refuse!("{} is named twice; give each result a file of its own", words::path(path));
+            refuse!("{} is named twice; give each result a file of its own", format::path(path));
         }
     }
     Ok(())
@@ -117,8 +119,8 @@ fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
 /// Keeps the world that the window or the terminal has left, if there is one.
 fn keep(session: Option<Session>) -> Result<Outcome> {
     if let Some(mut session) = session {
-        match Kept::keep(&mut session) {
-            Ok(path) => note(format!("the world is kept in {}", words::path(&path))),
+        match Autosave::keep(&mut session) {
+            Ok(path) => note(format!("the world is kept in {}", format::path(&path))),
             Err(error) if session.has_unsaved_edits() => return Err(error),
             Err(error) => note(format!("the world was not kept: {error}")),
         }
@@ -128,7 +130,7 @@ fn keep(session: Option<Session>) -> Result<Outcome> {
 
 /// While adapters are sought, libwayland prints an error of its own if this is not set.
 #[allow(unsafe_code)]
-fn hush_wayland() {
+fn silence_wayland() {
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         // SAFETY: no other thread exists yet, so none can be reading the environment.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };

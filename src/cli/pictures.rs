@@ -7,23 +7,24 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::note;
-use crate::analysis::Figure;
-use crate::engine::World;
-use crate::error::refuse;
-use crate::experiment::{Recording, Runner};
+use crate::analysis::SparsePattern;
+use crate::engine::WorldSpec;
 use crate::grid::{Edges, Point, Rect, Size};
-use crate::palette::Palette;
-use crate::picture::{self, Film, Scale, Shot, Style};
+use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::Simulation;
 use crate::simulation::fields::from_one;
-use crate::{Error, Result, atomic, words};
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
+use crate::view::palette::Palette;
+use crate::view::picture::{self, Animation, Scale, Shot, Style};
+use crate::{Error, Result};
 
 /// The cells of background around a pattern.
 const MARGIN: i64 = 3;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Pictures")]
-pub struct FilmFlags {
+pub struct AnimationFlags {
     /// Film the run, as a .gif or an animated .png
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
@@ -35,7 +36,7 @@ pub struct FilmFlags {
     frame_rate: Option<f64>,
 }
 
-impl FilmFlags {
+impl AnimationFlags {
     pub fn step(&self) -> u64 {
         self.frame_step.unwrap_or(1)
     }
@@ -56,7 +57,7 @@ fn rate(text: &str) -> Result<f64> {
 #[command(next_help_heading = "Pictures")]
 pub struct PictureFlags {
     #[command(flatten)]
-    pub film: FilmFlags,
+    pub film: AnimationFlags,
     /// Film one period of the ship or oscillator that the run ends with, as a seamless loop
     #[arg(long, requires = "record", conflicts_with = "region")]
     pub follow: bool,
@@ -76,7 +77,7 @@ pub struct PictureFlags {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Region {
-    World,
+    WorldSpec,
     Pattern,
     Given(Rect),
 }
@@ -86,7 +87,7 @@ impl FromStr for Region {
 
     fn from_str(text: &str) -> Result<Self> {
         match text {
-            "world" => Ok(Self::World),
+            "world" => Ok(Self::WorldSpec),
             "pattern" => Ok(Self::Pattern),
             _ => rectangle(text)
                 .map(Self::Given)
@@ -145,7 +146,7 @@ impl PictureFlags {
     }
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
-    pub fn check(&self, World { size, edges, .. }: World) -> Result<()> {
+    pub fn check(&self, WorldSpec { size, edges, .. }: WorldSpec) -> Result<()> {
         if edges == Edges::Dead && self.rect(size, None).intersection(size.rect()).is_none() {
             refuse!(
                 "the region lies outside the {size} world, whose top-left cell is {}",
@@ -163,7 +164,7 @@ impl PictureFlags {
     /// Whether the film can be made while the run's end is still being sought.
     pub fn can_film_a_search(&self) -> bool {
         self.region != Some(Region::Pattern)
-            && !self.film.record.as_deref().is_some_and(atomic::is_stream)
+            && !self.film.record.as_deref().is_some_and(atomic_file::is_stream)
     }
 
     /// Begins the film of a new simulation. To frame a pattern, the run is first rehearsed.
@@ -192,7 +193,7 @@ impl PictureFlags {
         }
         let shot = Shot::frame(self.rect(simulation.size(), reach), self.style())?;
         // A search's cap may be far past its end, and is no reason to refuse the film.
-        let longest = first.saturating_add(step.saturating_mul(Film::MAX_FRAMES - 1));
+        let longest = first.saturating_add(step.saturating_mul(Animation::MAX_FRAMES - 1));
         let last = if is_a_search { last.min(longest) } else { last };
         let mut recording = Recording::new(path, shot, first..=last, step, self.film.rate())?;
         (recording.is_sequel, recording.warn) = (simulation.start().goal().is_some(), note);
@@ -202,10 +203,10 @@ impl PictureFlags {
     pub fn save_loop(&self, simulation: &mut Simulation) -> Result<()> {
         let Some(path) = self.film.record.as_deref().filter(|_| self.follow) else { return Ok(()) };
         let generation = simulation.generation();
-        let figure = Figure::of_world(simulation.engine(), generation)?;
+        let sparse = SparsePattern::of_world(simulation.engine(), generation)?;
         let frames =
-            picture::record_loop(&figure, path, self.style(), self.film.step(), self.film.rate())?;
-        note(format!("the loop has {}", words::counted(frames, "frame")));
+            picture::record_loop(&sparse, path, self.style(), self.film.step(), self.film.rate())?;
+        note(format!("the loop has {}", format::counted(frames, "frame")));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::grid::Size;
-use crate::words;
+use crate::util::format;
 
 /// It clears itself when dropped.
 pub struct Progress(ProgressBar);
@@ -13,7 +13,7 @@ pub struct Progress(ProgressBar);
 impl Progress {
     pub fn new(generations: u64, size: Size) -> Self {
         let rate = move |state: &ProgressState, out: &mut dyn Write| {
-            let _ = out.write_str(&words::scaled(state.per_sec() * size.area() as f64));
+            let _ = out.write_str(&format::scaled(state.per_sec() * size.area() as f64));
         };
         let style = ProgressStyle::with_template(
             "{wide_bar} {human_pos}/{human_len}, {rate} cells/s, {eta} left",

@@ -4,11 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Result;
 use crate::analysis::Census;
-use crate::experiment::{Runner, Settled};
+use crate::lab::experiment::{Runner, Settled};
+use crate::lab::verify::{Fault, Verdict};
 use crate::simulation::Simulation;
-use crate::verify::{Fault, Verdict};
-use crate::{Result, words};
+use crate::util::format;
 
 /// The objects that the report for people lists.
 const MOST_OBJECTS: usize = 30;
@@ -123,7 +124,7 @@ impl fmt::Display for Report {
             (slabs, ranks) => writeln!(f, "slabs       {slabs}, on {ranks} ranks")?,
         }
         if self.cell_updates_per_second > 0.0 {
-            let rate = words::scaled(self.cell_updates_per_second);
+            let rate = format::scaled(self.cell_updates_per_second);
             writeln!(f, "speed       {rate} cell updates a second, for {:.3} s", self.seconds)?;
         }
         if let Some(verification) = &self.verification {
@@ -150,9 +151,9 @@ fn list(census: &Census, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     writeln!(
         f,
         "census      {} of {}, and {} in none",
-        words::counted(all, "object"),
-        words::counted(census.objects.len() as u64, "kind"),
-        words::counted(census.other_cells, "cell")
+        format::counted(all, "object"),
+        format::counted(census.objects.len() as u64, "kind"),
+        format::counted(census.other_cells, "cell")
     )?;
     for object in census.objects.iter().take(MOST_OBJECTS) {
         let share = 100.0 * object.count as f64 / all as f64;

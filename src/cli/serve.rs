@@ -8,11 +8,12 @@ use clap::{Args, value_parser};
 
 use super::flags::WorldFlags;
 use super::{Outcome, introduction, note};
-use crate::error::refuse;
+use crate::Result;
 use crate::simulation::fields::whole_number;
 use crate::simulation::{Backend, EngineKind, Setup};
-use crate::web::{Limits, Server, Settings};
-use crate::{Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::web::{Limits, Server, ServerSettings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +75,7 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
     };
     // A small board is done on the CPU before a GPU could have been asked.
     let is_free = setup.engine == EngineKind::Auto && setup.adapters.is_empty();
-    let server = Server::open(Settings {
+    let server = Server::open(ServerSettings {
         address: (flags.host, flags.port).into(),
         hosts: flags.allow_host,
         folder: flags.boards,
@@ -85,7 +86,7 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
     writeln!(io::stdout(), "{}", server.url())?;
     note(format!(
         "open that address; boards are kept in {}; Ctrl+C stops",
-        words::path(server.folder())
+        format::path(server.folder())
     ));
     server.run().map(|()| Outcome::Done)
 }

@@ -11,13 +11,14 @@ use clap::Args;
 use super::flags::engine;
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json};
-use crate::error::refuse;
-use crate::experiment::{Chart, Stability, Summary, Sweep};
+use crate::Result;
 use crate::grid::{Edges, Size};
+use crate::lab::experiment::{Chart, Stability, Summary, Sweep};
 use crate::rule::Rule;
 use crate::simulation::fields::{age, density, from_one, whole_number};
 use crate::simulation::{EngineKind, Setup};
-use crate::{Result, atomic, words};
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -128,7 +129,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
             "a sweep's --output and --summary are files; --json puts the summary on standard output"
         );
     }
-    flags.summary.as_deref().map(atomic::check).transpose()?;
+    flags.summary.as_deref().map(atomic_file::check).transpose()?;
     flags.plot.as_deref().map(Chart::check).transpose()?;
 
     let (progress, clock) = (Progress::counting(sweep.check()? as u64, "runs"), Instant::now());
@@ -147,7 +148,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         write!(io::stdout(), "{summary}")?;
         note(format!(
             "{seconds:.1} s in all, at {} cell updates a second",
-            words::scaled(updates / seconds)
+            format::scaled(updates / seconds)
         ));
     }
     Ok(Outcome::Done)
@@ -162,7 +163,7 @@ fn list<T: ToString>(
     let (mut values, mut seen) = (Vec::new(), HashSet::new());
     for item in items {
         let more = expand(item.trim())
-            .or_else(|error| refuse!("{flag} {}: {error}", words::quoted(item)))?;
+            .or_else(|error| refuse!("{flag} {}: {error}", format::quoted(item)))?;
         values.extend(more.into_iter().filter(|value| seen.insert(value.to_string())));
     }
     Ok(values)

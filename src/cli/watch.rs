@@ -7,9 +7,10 @@ use std::time::Duration;
 use clap::{ArgGroup, Args};
 
 use super::note;
-use crate::experiment::{Chart, Checkpoint, Every, Stability, StatsPlan};
+use crate::Result;
+use crate::lab::experiment::{Chart, Checkpoint, Every, Stability, StatsPlan};
 use crate::simulation::fields::duration;
-use crate::{Result, atomic};
+use crate::util::atomic_file;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Experiments", group = ArgGroup::new("logging").multiple(true))]
@@ -46,7 +47,11 @@ impl WatchFlags {
     }
 
     pub fn stats_plan(&self, has_other_files: bool) -> Result<Option<StatsPlan>> {
-        self.stats.as_deref().filter(|_| !self.logs_to_stdout()).map(atomic::check).transpose()?;
+        self.stats
+            .as_deref()
+            .filter(|_| !self.logs_to_stdout())
+            .map(atomic_file::check)
+            .transpose()?;
         self.plot.as_deref().map(Chart::check).transpose()?;
         Ok((self.stats.is_some() || self.plot.is_some()).then(|| StatsPlan {
             csv: self.stats.clone(),

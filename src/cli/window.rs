@@ -5,15 +5,16 @@ use std::io::{self, IsTerminal};
 use super::flags::{Cli, WorldFlags};
 use super::run::RunFlags;
 use super::{Outcome, keep, note, run, term};
-use crate::error::refuse;
-use crate::simulation::{EngineKind, Kept, Setup};
+use crate::session::Autosave;
+use crate::simulation::{EngineKind, Setup};
+use crate::util::error::refuse;
 use crate::window::{self, Failure, Request, Subject};
 use crate::{Error, Result, terminal};
 
 pub fn open(cli: Cli) -> Result<Outcome> {
     let is_bare = cli.world == WorldFlags::default();
-    let kept = Kept::find().filter(|_| !cli.world.describes_a_world());
-    let kept = kept.and_then(|kept| kept.map_err(note).ok());
+    let autosave = Autosave::find().filter(|_| !cli.world.describes_a_world());
+    let autosave = autosave.and_then(|autosave| autosave.map_err(note).ok());
     let setup = Setup::from(cli.world);
     if setup.engine == EngineKind::Cpu {
         note("the window always uses the shader; --engine cpu is for `teralife run`");
@@ -25,7 +26,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     let introduction = super::introduction(&start, &setup);
     let on_open = Box::new(|| introduction.into_iter().for_each(note));
     let subject =
-        Subject::Life { start: start.into(), kept: kept.map(Box::new), slabs: setup.slabs };
+        Subject::Life { start: start.into(), autosave: autosave.map(Box::new), slabs: setup.slabs };
     match window::show(Request {
         subject,
         adapter: setup.adapters.first().cloned(),

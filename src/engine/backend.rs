@@ -7,11 +7,12 @@ use super::cpu::CpuEngine;
 use super::gpu::{GpuEngine, fits_a_texture, host_bytes_needed, texture_bytes, tuned_plan};
 use super::part::SlabEngine;
 use super::slabs::{Share, Slabs, most_ghost_rows};
-use super::{Engine, Part, World};
-use crate::error::refuse;
+use super::{Engine, Part, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::Size;
-use crate::{Error, Result, memory};
+use crate::util::error::refuse;
+use crate::util::memory;
+use crate::{Error, Result};
 
 const MAX_SLABS: u32 = 1024;
 /// The cpu engine steps a world of up to this many cells through a pass in about the time that a GPU
@@ -46,8 +47,8 @@ pub struct Backend {
 
 impl Backend {
     /// Naming adapters asks for the shader. With none named, processes that share a machine take
-    /// its GPUs in turn, by their `seat`.
-    pub fn open(kind: EngineKind, names: &[String], seat: usize) -> Result<Self> {
+    /// its GPUs in turn, by their `local_rank`.
+    pub fn open(kind: EngineKind, names: &[String], local_rank: usize) -> Result<Self> {
         if kind == EngineKind::Cpu {
             if !names.is_empty() {
                 refuse!("the cpu engine uses no adapter; leave out --adapter or --engine cpu");
@@ -60,7 +61,7 @@ impl Backend {
         if is_auto && !has_hardware {
             return Ok(Self::default());
         }
-        let gpus = gpu::choose_several(adapters, names, seat)?
+        let gpus = gpu::choose_several(adapters, names, local_rank)?
             .iter()
             .map(Gpu::open)
             .collect::<Result<_>>()?;
@@ -68,12 +69,12 @@ impl Backend {
     }
 
     /// Whether `auto` gives a world to the CPU even where there is a GPU.
-    pub fn is_small(world: World) -> bool {
+    pub fn is_small(world: WorldSpec) -> bool {
         world.size.area() <= SMALL
     }
 
     /// The same, or the CPU if the choice was left to `auto` and that is quicker for this world.
-    pub fn suited_to(mut self, world: World) -> Self {
+    pub fn suited_to(mut self, world: WorldSpec) -> Self {
         if self.is_auto && Self::is_small(world) {
             self.gpus.clear();
         }
@@ -107,7 +108,7 @@ impl Backend {
         1
     }
 
-    pub fn engine(&self, world: World) -> Result<Box<dyn Engine>> {
+    pub fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
         if let Some(slabs) = self.slabs.filter(|&slabs| slabs > world.size.height().min(MAX_SLABS))
         {
             refuse!(
@@ -128,8 +129,8 @@ impl Backend {
     }
 
     /// One process's share of a world.
-    pub(super) fn share(&self, world: World, share: Share) -> Result<Slabs> {
-        let own = World {
+    pub(super) fn share(&self, world: WorldSpec, share: Share) -> Result<Slabs> {
+        let own = WorldSpec {
             size: Size::new(world.size.width(), share.rows(world.size).height as u32)?,
             ..world
         };
@@ -140,7 +141,7 @@ impl Backend {
         })
     }
 
-    fn slab(&self, device: usize, world: World, part: Part) -> Result<Box<dyn SlabEngine>> {
+    fn slab(&self, device: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
         Ok(match self.gpus.get(device) {
             None => Box::new(CpuEngine::slab(world, part)?),
             Some(gpu) => Box::new(GpuEngine::slab(gpu, world, tuned_plan(gpu, world.size)?, part)?),
@@ -148,12 +149,15 @@ impl Backend {
     }
 
     /// The fewest slabs that give each device as many, and that each fit a texture.
-    fn slabs_for(&self, world: World, is_a_share: bool) -> Result<u32> {
-        let (World { size, rule, .. }, devices) = (world, self.gpus.len().max(1));
+    fn slabs_for(&self, world: WorldSpec, is_a_share: bool) -> Result<u32> {
+        let (WorldSpec { size, rule, .. }, devices) = (world, self.gpus.len().max(1));
         let fits = |size: Size, count: u32| {
             // A slab may have ghost rows on either side, on both or on none.
-            let ghosts =
-                if count > 1 || is_a_share { most_ghost_rows(World { size, ..world }) } else { 0 };
+            let ghosts = if count > 1 || is_a_share {
+                most_ghost_rows(WorldSpec { size, ..world })
+            } else {
+                0
+            };
             let own = [size.height().div_ceil(count), (size.height() / count).max(1)];
             let stored = own
                 .into_iter()
@@ -171,7 +175,7 @@ impl Backend {
     }
 
     /// The bytes that a world takes here, if it fits.
-    pub fn memory_needed(&self, world: World) -> Result<u64> {
+    pub fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
         let slabs = self.slabs.filter(|&slabs| slabs > 1).unwrap_or(0);
         let with_ghosts = |size: Size| {
             let ghosts = 2 * slabs.saturating_mul(most_ghost_rows(world)).min(size.height());

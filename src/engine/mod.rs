@@ -22,7 +22,7 @@ pub use part::Part;
 
 /// All that is fixed about a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct World {
+pub struct WorldSpec {
     pub size: Size,
     pub edges: Edges,
     pub rule: Rule,
@@ -30,10 +30,10 @@ pub struct World {
 
 /// A world's cells, somewhere. They are all dead at first.
 pub trait Engine: Send {
-    fn world(&self) -> World;
+    fn world(&self) -> WorldSpec;
 
     /// Replaces every cell by the soup's.
-    fn sow(&mut self, soup: &Soup) -> Result<()>;
+    fn fill_random(&mut self, soup: &Soup) -> Result<()>;
 
     /// The cells of a rectangle on the grid.
     fn read(&mut self, rect: Rect) -> Result<Cells>;
@@ -89,7 +89,7 @@ pub trait Engine: Send {
 
     /// The cells of any rectangle: past the grid they repeat on a torus, and are otherwise dead.
     fn read_around(&mut self, rect: Rect) -> Result<Cells> {
-        let World { size, edges, rule } = self.world();
+        let WorldSpec { size, edges, rule } = self.world();
         let mut cells = Cells::new(rect, rule.planes());
         for (piece, corner) in size.pieces(rect, edges) {
             cells.paste(&self.read(piece)?.moved_to(corner));
@@ -99,7 +99,7 @@ pub trait Engine: Send {
 
     /// Replaces the cells of any rectangle. What lies past dead edges is dropped.
     fn write_around(&mut self, cells: &Cells) -> Result<()> {
-        let World { size, edges, rule } = self.world();
+        let WorldSpec { size, edges, rule } = self.world();
         size.pieces(cells.rect(), edges).into_iter().try_for_each(|(piece, corner)| {
             let mut part = Cells::new(Rect::new(corner, piece.width, piece.height), rule.planes());
             part.paste(cells);

@@ -4,7 +4,7 @@ use std::mem;
 
 use rayon::prelude::*;
 
-use super::{Engine, World};
+use super::{Engine, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{self, CELLS};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Soup, Tally, Turnover};
@@ -68,7 +68,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn new(World { size, edges, rule }: World) -> Self {
+    pub fn new(WorldSpec { size, edges, rule }: WorldSpec) -> Self {
         Self {
             size,
             edges,
@@ -82,7 +82,7 @@ impl Reference {
     /// What some cells become, with nothing alive around them.
     pub fn future(cells: &Cells, rule: Rule, generations: u64) -> Result<Cells> {
         let size = Size::new(cells.rect().width as u32, cells.rect().height as u32)?;
-        let mut reference = Self::new(World { size, edges: Edges::Dead, rule });
+        let mut reference = Self::new(WorldSpec { size, edges: Edges::Dead, rule });
         reference.write(&cells.clone().moved_to(size.rect().corner()))?;
         reference.step(generations)?;
         Ok(reference.read(size.rect())?.moved_to(cells.rect().corner()))
@@ -141,11 +141,11 @@ impl Reference {
 }
 
 impl Engine for Reference {
-    fn world(&self) -> World {
-        World { size: self.size, edges: self.edges, rule: self.rule }
+    fn world(&self) -> WorldSpec {
+        WorldSpec { size: self.size, edges: self.edges, rule: self.rule }
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         for (row, values) in (0..).zip(self.values.chunks_mut(self.size.width() as usize)) {
             for (column, values) in (0..).zip(values.chunks_mut(CELLS as usize)) {
                 let cells = texel::to_plain(soup.texel(column, row));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Part, World};
+use super::{Part, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Cells, Rect};
@@ -16,7 +16,7 @@ pub struct Area {
 
 impl Area {
     /// The texels that hold a rectangle's cells.
-    pub fn around(world: World, rect: Rect) -> Self {
+    pub fn around(world: WorldSpec, rect: Rect) -> Self {
         let (columns, rows) = world.size.indices(rect);
         Self { columns: columns.start / CELLS..columns.end.div_ceil(CELLS), rows }
     }
@@ -27,11 +27,11 @@ impl Area {
     }
 
     /// The columns of its cells in this world.
-    pub fn cell_columns(&self, world: World) -> Range<u32> {
+    pub fn cell_columns(&self, world: WorldSpec) -> Range<u32> {
         self.columns.start * CELLS..(self.columns.end * CELLS).min(world.size.width())
     }
 
-    fn rect(&self, world: World) -> Rect {
+    fn rect(&self, world: WorldSpec) -> Rect {
         let columns = self.cell_columns(world);
         let corner = world.size.point(columns.start, self.rows.start);
         Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
@@ -58,7 +58,7 @@ fn stored(store: &impl Store, area: &Area) -> Area {
     area.moved_to(store.part().ghost_rows[0] + area.rows.start)
 }
 
-pub fn read(store: &mut impl Store, world: World, rect: Rect) -> Result<Cells> {
+pub fn read(store: &mut impl Store, world: WorldSpec, rect: Rect) -> Result<Cells> {
     let mut cells = Cells::new(rect, world.rule.planes());
     for band in rect.bands() {
         let area = Area::around(world, band);
@@ -72,7 +72,7 @@ pub fn read(store: &mut impl Store, world: World, rect: Rect) -> Result<Cells> {
     Ok(cells)
 }
 
-pub fn write(store: &mut impl Store, world: World, cells: &Cells) -> Result<()> {
+pub fn write(store: &mut impl Store, world: WorldSpec, cells: &Cells) -> Result<()> {
     for band in cells.rect().bands() {
         let area = Area::around(world, band);
         let widened;

@@ -2,8 +2,9 @@
 
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceFlags};
 
-use crate::error::refuse;
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// The remedy when there is no adapter.
 pub const INSTALL_A_DRIVER: &str = "install your GPU's driver, or Mesa's software one \
@@ -47,23 +48,23 @@ pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     match adapters.into_iter().find(is_named) {
         Some(adapter) => Ok(adapter),
         None => {
-            refuse!("no adapter matches {}; `teralife adapters` lists them", words::quoted(name))
+            refuse!("no adapter matches {}; `teralife adapters` lists them", format::quoted(name))
         }
     }
 }
 
 /// An adapter for each name, a different one where there is one; `all` is every GPU. With no
-/// names, it is the GPU whose turn this `seat` is.
+/// names, it is the GPU whose turn this `local_rank` is.
 pub fn choose_several(
     mut adapters: Vec<Adapter>,
     names: &[String],
-    seat: usize,
+    local_rank: usize,
 ) -> Result<Vec<Adapter>> {
     // A card is listed once for each backend, and software would only hold hardware back.
     let kind = |adapter: &Adapter| (adapter.get_info().backend, is_software(&adapter.get_info()));
     let best = kind(&choose(adapters.clone(), None)?);
     let all: Vec<_> = adapters.iter().filter(|adapter| kind(adapter) == best).cloned().collect();
-    let mut chosen = Vec::from_iter(names.is_empty().then(|| all[seat % all.len()].clone()));
+    let mut chosen = Vec::from_iter(names.is_empty().then(|| all[local_rank % all.len()].clone()));
     for name in names {
         if name.eq_ignore_ascii_case("all") {
             chosen.extend(all.iter().cloned());

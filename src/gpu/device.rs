@@ -276,7 +276,7 @@ impl Gpu {
 }
 
 /// Keeps the panics that [`Gpu::wait`] turns into errors from being printed.
-pub fn hush_caught_panics() {
+pub fn silence_caught_panics() {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if !info.payload_as_str().is_some_and(|text| text.starts_with("Error in Device::poll")) {

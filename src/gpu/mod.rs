@@ -9,6 +9,6 @@ pub use adapter::{
     INSTALL_A_DRIVER, adapters, choose, choose_several, describe, instance, is_software,
 };
 pub use device::{
-    GROUPS_ACROSS, Gpu, Kernel, dispatch_many, draw_over, hush_caught_panics, texture_descriptor,
+    GROUPS_ACROSS, Gpu, Kernel, dispatch_many, draw_over, silence_caught_panics, texture_descriptor,
 };
 pub use read_back::ReadBack;

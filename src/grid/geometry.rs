@@ -6,8 +6,9 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::error::refuse;
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// A world's width and height in cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,7 +112,7 @@ impl FromStr for Size {
         let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
         match (width.trim().parse(), height.trim().parse()) {
             (Ok(width), Ok(height)) => Self::checked(width, height),
-            _ => refuse!("{} is not a size; write 4096 or 300x200", words::quoted(text)),
+            _ => refuse!("{} is not a size; write 4096 or 300x200", format::quoted(text)),
         }
     }
 }
@@ -144,7 +145,7 @@ impl FromStr for Edges {
         match text.to_ascii_lowercase().as_str() {
             "torus" => Ok(Self::Torus),
             "dead" => Ok(Self::Dead),
-            _ => refuse!("edges are 'torus' or 'dead', not {}", words::quoted(text)),
+            _ => refuse!("edges are 'torus' or 'dead', not {}", format::quoted(text)),
         }
     }
 }

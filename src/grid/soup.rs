@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Size;
 use super::texel::{self, Texel, Texels, mix, place_hash};
 use crate::Result;
-use crate::error::refuse;
+use crate::util::error::refuse;
 
 /// How full a soup is.
 #[derive(Clone, Copy, Debug, PartialEq)]

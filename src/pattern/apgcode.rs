@@ -57,7 +57,7 @@ pub(super) fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas
             ),
         ));
     }
-    header.about.name.get_or_insert(code);
+    header.metadata.name.get_or_insert(code);
     text.skip_line()?;
     text.take_comments(header)
 }

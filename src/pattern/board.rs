@@ -221,7 +221,7 @@ pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas)
                         text.error_in(
                             &line,
                             field,
-                            format!("unexpected {}; {TABLE}", crate::words::quoted(field)),
+                            format!("unexpected {}; {TABLE}", crate::util::format::quoted(field)),
                         )
                     };
                     which |= u64::from(cell(field).ok_or_else(stray)?) << bit;

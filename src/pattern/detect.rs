@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::text::{Text, after, decode, first_line, is_indentation};
 use super::{Format, Header, Syntax, apgcode, board, plaintext, rle};
 use crate::Result;
-use crate::error::refuse;
+use crate::util::error::refuse;
 
 /// Reads up to where the pattern begins.
 pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
@@ -25,7 +25,7 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
     let view = text.view()?;
     let (syntax, before) = match find(view) {
         Some(found) => found,
-        None if is_blank(view) && header.about.is_empty() => refuse!("it is empty"),
+        None if is_blank(view) && header.metadata.is_empty() => refuse!("it is empty"),
         None if lines(view).all(|line| is_comment(&line)) => {
             refuse!("it has comments and no cells; it may be cut short")
         }
@@ -77,7 +77,7 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
             return Ok(());
         }
         is_in_a_banner = is_hashes(&line) && !closes_frame;
-        if is_hashes(&line) && frame.is_none() && header.about.is_empty() {
+        if is_hashes(&line) && frame.is_none() && header.metadata.is_empty() {
             frame = Some(line);
         }
         let line = text.next_line()?.unwrap_or_default();

@@ -3,17 +3,18 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{About, Format, gzip, life105, life106, macrocell, plaintext, rle};
-use crate::error::refuse;
+use super::{Format, Metadata, gzip, life105, life106, macrocell, plaintext, rle};
+use crate::Result;
 use crate::grid::{Cells, Rect};
 use crate::rule::{Rule, RuleText};
-use crate::{Result, atomic, words};
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
 
 /// A world as a file is to have it.
 pub struct Export<'a> {
     pub rule: RuleText,
     pub generation: u64,
-    pub about: &'a About,
+    pub metadata: &'a Metadata,
     /// The smallest rectangle around the cells.
     pub bounds: Option<Rect>,
     pub read: &'a mut dyn FnMut(Rect) -> Result<Cells>,
@@ -51,7 +52,10 @@ impl Export<'_> {
             ("the world's size and edges", !whole),
             ("the position", matches!(format, Plaintext | Apgcode)),
             ("the generation", self.generation > 0 && !whole),
-            ("names and comments", !self.about.is_empty() && matches!(format, Life106 | Apgcode)),
+            (
+                "names and comments",
+                !self.metadata.is_empty() && matches!(format, Life106 | Apgcode),
+            ),
         ];
         let lost: Vec<_> =
             lost.into_iter().filter_map(|(what, is_lost)| is_lost.then_some(what)).collect();
@@ -95,12 +99,12 @@ impl Output {
             Some(_) => refuse!(
                 "cannot tell a format from the name {}; \
                  end it in .tlife, .rle, .cells, .lif, .l106, .mc or .apg",
-                words::path(path)
+                format::path(path)
             ),
         };
         let output = Self { path: path.into(), format, gzipped };
         if !output.is_standard_output() {
-            atomic::check(path)?;
+            atomic_file::check(path)?;
         }
         Ok(output)
     }
@@ -123,7 +127,7 @@ impl Output {
         };
         match self.is_standard_output() {
             true => fill(&mut io::BufWriter::new(io::stdout().lock())),
-            false => atomic::replace(&self.path, fill),
+            false => atomic_file::replace(&self.path, fill),
         }
     }
 }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::{Error, Result, words};
+use crate::util::format;
+use crate::{Error, Result};
 
 pub const MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// Past a reader's allowance, the text may be this many times the packed bytes behind it.
@@ -29,7 +30,7 @@ impl Meter {
         Err(Error::Limit(format!(
             "it expands past the limit of {} and {MAX_RATIO} times its packed size; \
              if you trust it, unpack it with gunzip first",
-            words::bytes(allowance)
+            format::bytes(allowance)
         )))
     }
 }

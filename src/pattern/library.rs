@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::words;
+use crate::util::format;
 
 /// What a pattern is known to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,13 +78,13 @@ impl Entry {
 /// The pattern of this name, whatever its case and punctuation.
 pub fn find(name: &str) -> Option<&'static Entry> {
     let is_a_path = name.contains(std::path::is_separator) || name.contains('.');
-    ENTRIES.iter().find(|entry| !is_a_path && words::key(entry.name) == words::key(name))
+    ENTRIES.iter().find(|entry| !is_a_path && format::key(entry.name) == format::key(name))
 }
 
 /// The name that this one may be a slip for.
 pub fn nearest(name: &str) -> Option<&'static str> {
     let stem = name.split('.').next().unwrap_or(name);
-    words::nearest(stem, ENTRIES.iter().map(|entry| entry.name))
+    format::nearest(stem, ENTRIES.iter().map(|entry| entry.name))
 }
 
 const fn entry(name: &'static str, kind: Kind, about: &'static str, cells: &'static str) -> Entry {

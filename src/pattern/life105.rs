@@ -48,14 +48,14 @@ pub fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()>
     } else if let Some(rule) = rule_after_tag(line) {
         header.rule = text.rule(line, rule);
     } else if after(line_proper, "#Life").is_none() {
-        return text.take_comment(&mut header.about);
+        return text.take_comment(&mut header.metadata);
     }
     text.skip_line()
 }
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.05")?;
-    export.about.write(out, ["#D Name: ", "#D Author: ", "#D "])?;
+    export.metadata.write(out, ["#D Name: ", "#D Author: ", "#D "])?;
     match export.rule.rule.without_max_age() {
         rule if rule == Rule::default() => writeln!(out, "#N")?,
         rule => writeln!(out, "#R {rule}")?,

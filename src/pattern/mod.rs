@@ -1,7 +1,6 @@
 //! Pattern files, one module to a format. All of them stream: a file is read once to measure it and
 //! once more to place it, and is written a band of rows at a time.
 
-mod about;
 pub mod apgcode;
 mod board;
 mod detect;
@@ -11,6 +10,7 @@ pub mod library;
 mod life105;
 mod life106;
 mod macrocell;
+mod metadata;
 mod plaintext;
 mod rle;
 mod source;
@@ -23,8 +23,8 @@ mod tests;
 use crate::grid::{Point, Rect};
 use crate::rule::{Dialect, Grid, Rule, RuleText};
 use crate::{Error, Result};
-pub use about::About;
 pub use export::{Export, Output};
+pub use metadata::Metadata;
 pub use source::Source;
 use text::Text;
 
@@ -82,7 +82,7 @@ pub trait Canvas {
 /// All that a file says beside its cells.
 #[derive(Clone, Debug, Default)]
 struct Header {
-    about: About,
+    metadata: Metadata,
     rule: Option<RuleLine>,
     generation: u64,
     /// Where on the grid the file's (0, 0) lies, if it says.
@@ -148,8 +148,8 @@ impl Pattern {
                 }
                 _ => read(syntax, text, &mut header, &mut measure)?,
             }
-            if header.about.is_cut_short() {
-                let kept = crate::words::bytes(About::MAX_BYTES as u64);
+            if header.metadata.is_cut_short() {
+                let kept = crate::util::format::bytes(Metadata::MAX_BYTES as u64);
                 header.notes.push(format!("only the first {kept} of its comments are kept"));
             }
             Ok(header)
@@ -165,8 +165,8 @@ impl Pattern {
         })
     }
 
-    pub fn about(&self) -> &About {
-        &self.header.about
+    pub fn metadata(&self) -> &Metadata {
+        &self.header.metadata
     }
 
     /// What the reader had to assume or pass over.
@@ -240,7 +240,7 @@ impl Canvas for StateCheck {
     fn run(&mut self, _: Point, _: i64, state: u8) -> Result<()> {
         let (rule, highest) = (self.0, self.0.states() - 1);
         if u16::from(state) > highest {
-            crate::error::refuse!(
+            crate::util::error::refuse!(
                 "a cell is in state {state}, and {rule} has only states 0 to {highest}; \
                  give the pattern's own rule with --rule"
             );

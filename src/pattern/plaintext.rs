@@ -55,7 +55,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
             is_after_a_gap |= view[..blank].contains(&b'\n');
             text.skip(blank);
         } else if matches!(line[0], b'!' | b'#') {
-            text.take_comment(&mut header.about)?;
+            text.take_comment(&mut header.metadata)?;
         } else if has_letters
             && is_after_a_gap
             && line.trim_ascii_end().iter().all(|byte| b"* ".contains(byte))
@@ -115,10 +115,10 @@ pub fn trailing_prose(
 ) -> Result<()> {
     let cells = text.view()?.iter().take_while(|&&byte| is_cell(byte.into())).count();
     let fault = text.stray(cells, expected);
-    let (place, comments) = (text.place(0), header.about.comments.len());
+    let (place, comments) = (text.place(0), header.metadata.comments.len());
     text.take_comments(header)?;
-    if header.about.is_cut_short()
-        || header.about.comments[comments..].iter().any(|line| is_pattern(line))
+    if header.metadata.is_cut_short()
+        || header.metadata.comments[comments..].iter().any(|line| is_pattern(line))
     {
         return Err(fault);
     }
@@ -127,7 +127,7 @@ pub fn trailing_prose(
 }
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
-    export.about.write(out, ["!Name: ", "!Author: ", "! "])?;
+    export.metadata.write(out, ["!Name: ", "!Author: ", "! "])?;
     if export.bounds.is_none() {
         writeln!(out, ".")?;
     }

@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::text::Text;
 use super::{apgcode, gzip, library};
-use crate::error::refuse;
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// A pattern's bytes, and its name in messages.
 #[derive(Clone, Debug)]
@@ -39,7 +40,7 @@ impl Source {
                 .map_or("`teralife patterns` lists them".into(), |name| {
                     format!("did you mean {name}?")
                 });
-            refuse!("{} is no file and no built-in pattern; {remedy}", words::quoted(&text));
+            refuse!("{} is no file and no built-in pattern; {remedy}", format::quoted(&text));
         }
         Self::file(name)
     }
@@ -53,7 +54,7 @@ impl Source {
     }
 
     pub fn file(path: &Path) -> Result<Self> {
-        let label = words::path(path);
+        let label = format::path(path);
         let file = File::open(path).or_else(|error| refuse!("cannot read {label}: {error}"))?;
         match file.metadata()?.file_type() {
             kind if kind.is_file() => Ok(Self { label, bytes: Bytes::File(Arc::new(file.into())) }),

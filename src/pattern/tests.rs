@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::engine::World;
+use crate::engine::WorldSpec;
 use crate::grid::{Edges, Fill, Size, Tally};
 use crate::simulation::{EngineKind, Setup, Simulation, round_trip};
 use crate::testing;
@@ -318,12 +318,12 @@ fn names_authors_and_comments_survive_and_losses_are_told() {
         "#N Knäuel\n#O A. Nobody\n#C one\n#C   two\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!three";
     let mut first = on_cpu().pattern_text(text).build().unwrap();
     for name in ["a.rle", "a.cells", "a.lif", "a.mc.gz"] {
-        let about = through(&mut first, name, on_cpu()).0.start().about();
+        let metadata = through(&mut first, name, on_cpu()).0.start().metadata();
         assert_eq!(
-            (about.name.as_deref(), about.author.as_deref()),
+            (metadata.name.as_deref(), metadata.author.as_deref()),
             (Some("Knäuel"), Some("A. Nobody"))
         );
-        assert_eq!(about.comments, ["one", "  two", "three"]);
+        assert_eq!(metadata.comments, ["one", "  two", "three"]);
     }
     assert_eq!(through(&mut first, "a.rle", on_cpu()).1, None);
     assert!(through(&mut first, "a.cells", on_cpu()).1.unwrap().contains("the rule"));
@@ -364,7 +364,7 @@ proptest! {
         first.step(generations).unwrap();
         for name in ["a.rle", "a.mc", "a.RLE.gz"] {
             let (mut second, _) = through(&mut first, name, on_cpu());
-            prop_assert_eq!((second.world(), second.generation()), (World { size, edges, rule }, generations));
+            prop_assert_eq!((second.world(), second.generation()), (WorldSpec { size, edges, rule }, generations));
             prop_assert_eq!(second.digest().unwrap(), first.digest().unwrap(), "{}", name);
         }
         for name in ["a.lif", "a.l106"] {
@@ -421,7 +421,7 @@ fn apgcodes_are_those_of_catagolue() {
     ] {
         for source in [name, code] {
             let (read_back, _) = through(&mut built_in(source, 64), "a.apg", on_cpu());
-            assert_eq!(read_back.start().about().name.as_deref(), Some(code));
+            assert_eq!(read_back.start().metadata().name.as_deref(), Some(code));
         }
     }
     let gaps = [0, 2, 5, 9, 14, 60].map(|x| Point { x, y: 0 });

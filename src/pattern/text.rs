@@ -6,9 +6,10 @@ use std::fmt::Display;
 use std::io::Read;
 
 use super::gzip::Meter;
-use super::{About, Header, MAX_COORDINATE, RuleLine};
+use super::{Header, MAX_COORDINATE, Metadata, RuleLine};
 use crate::rule::RuleText;
-use crate::{Error, Result, words};
+use crate::util::format;
+use crate::{Error, Result};
 
 /// The bytes in view, if the text has so many. A longer comment is read as several.
 const VIEW: usize = 1 << 18;
@@ -109,7 +110,7 @@ impl<'a> Text<'a> {
             return Err(Error::Limit(format!(
                 "{}: {what} may have up to {}",
                 self.place(0),
-                words::bytes(VIEW as u64)
+                format::bytes(VIEW as u64)
             )));
         }
         Ok(decode(line).into())
@@ -123,15 +124,15 @@ impl<'a> Text<'a> {
     }
 
     /// Takes the rest of the line as a comment.
-    pub fn take_comment(&mut self, about: &mut About) -> Result<()> {
-        if about.is_cut_short() {
+    pub fn take_comment(&mut self, metadata: &mut Metadata) -> Result<()> {
+        if metadata.is_cut_short() {
             self.expect_lines();
         }
         loop {
             let view = self.view()?;
             let line = first_line(view);
-            if !about.is_cut_short() {
-                about.take(decode(line).trim_end());
+            if !metadata.is_cut_short() {
+                metadata.take(decode(line).trim_end());
             }
             let (length, goes_on) = (line.len(), line.len() == view.len() && !line.is_empty());
             self.taken += length;
@@ -143,8 +144,8 @@ impl<'a> Text<'a> {
 
     /// Takes all that is left as comments.
     pub fn take_comments(&mut self, header: &mut Header) -> Result<()> {
-        while !header.about.is_cut_short() && self.next_line()?.is_some() {
-            self.take_comment(&mut header.about)?;
+        while !header.metadata.is_cut_short() && self.next_line()?.is_some() {
+            self.take_comment(&mut header.metadata)?;
         }
         // Gzip's checksum is at the very end.
         while let length @ 1.. = self.view()?.len() {
@@ -177,7 +178,7 @@ impl<'a> Text<'a> {
     pub fn stray(&self, ahead: usize, expected: &str) -> Error {
         let rest = &self.buffer[self.taken + ahead..];
         let character: String = decode(first_line(rest)).chars().take(1).collect();
-        self.error(ahead, format!("unexpected {}; {expected}", words::quoted(&character)))
+        self.error(ahead, format!("unexpected {}; {expected}", format::quoted(&character)))
     }
 
     /// An error at `part`, which is a slice of the `line` that comes next.
@@ -192,7 +193,7 @@ impl<'a> Text<'a> {
             self.error_in(
                 line,
                 part,
-                format!("{} is not a whole number within ±2^60", words::quoted(part)),
+                format!("{} is not a whole number within ±2^60", format::quoted(part)),
             )
         })
     }
@@ -203,7 +204,7 @@ impl<'a> Text<'a> {
             self.error_in(
                 line,
                 part,
-                format!("{} is not a generation from 0 to 2^64 - 1", words::quoted(part)),
+                format!("{} is not a generation from 0 to 2^64 - 1", format::quoted(part)),
             )
         })
     }

@@ -8,16 +8,17 @@ use flate2::read::{DeflateDecoder, DeflateEncoder};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{About, Source};
-use crate::error::refuse;
+use super::{Metadata, Source};
 use crate::grid::{Cells, Edges, Point, Rect, Size};
 use crate::rule::Rule;
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 const MAGIC: [u8; 8] = *b"\x89TLIFE\r\n";
 const VERSION: u32 = 1;
 /// JSON may spell a byte of the comments with six.
-const MAX_LABEL_BYTES: usize = 8 * About::MAX_BYTES;
+const MAX_HEADER_BYTES: usize = 8 * Metadata::MAX_BYTES;
 /// A band of the world is cut into this many blocks, which are packed side by side.
 const BLOCKS_IN_A_BAND: i64 = 8;
 /// A block is deflated if its first so many bytes shrink by a quarter.
@@ -39,18 +40,18 @@ pub struct Goal {
 
 /// All that a file says beside its cells.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Label {
+pub struct TlifeHeader {
     pub size: Size,
     pub edges: Edges,
     pub rule: Rule,
     pub generation: u64,
     pub seed: Option<u64>,
     pub goal: Option<Goal>,
-    pub about: About,
+    pub metadata: Metadata,
 }
 
 #[derive(Serialize, Deserialize)]
-struct LabelJson {
+struct HeaderJson {
     width: u32,
     height: u32,
     edges: String,
@@ -65,10 +66,10 @@ struct LabelJson {
     comments: Vec<String>,
 }
 
-impl Label {
-    fn to_json(&self) -> LabelJson {
-        let About { name, author, comments, .. } = self.about.clone();
-        LabelJson {
+impl TlifeHeader {
+    fn to_json(&self) -> HeaderJson {
+        let Metadata { name, author, comments, .. } = self.metadata.clone();
+        HeaderJson {
             width: self.size.width(),
             height: self.size.height(),
             edges: self.edges.to_string(),
@@ -83,9 +84,10 @@ impl Label {
         }
     }
 
-    fn from_json(json: LabelJson) -> Result<Self> {
-        let mut about = About::default();
-        (about.name, about.author, about.comments) = (json.name, json.author, json.comments);
+    fn from_json(json: HeaderJson) -> Result<Self> {
+        let mut metadata = Metadata::default();
+        (metadata.name, metadata.author, metadata.comments) =
+            (json.name, json.author, json.comments);
         Ok(Self {
             size: Size::new(json.width, json.height)?,
             edges: json.edges.parse()?,
@@ -93,25 +95,25 @@ impl Label {
             generation: json.generation,
             seed: json.seed,
             goal: json.goal,
-            about,
+            metadata,
         })
     }
 
     /// Reads the start of a file alone.
     pub fn of(source: &Source) -> Result<Self> {
-        source.with_bytes(|bytes| Checked::new(bytes).label())
+        source.with_bytes(|bytes| Checked::new(bytes).header())
     }
 }
 
 /// Writes the cells within `bounds`. All others are dead.
 pub fn write(
-    label: &Label,
+    header: &TlifeHeader,
     bounds: Option<Rect>,
     read: &mut dyn FnMut(Rect) -> Result<Cells>,
     out: &mut dyn Write,
 ) -> Result<()> {
     let mut out = Checked::new(out);
-    let json = serde_json::to_vec(&label.to_json()).map_err(io::Error::from)?;
+    let json = serde_json::to_vec(&header.to_json()).map_err(io::Error::from)?;
     out.put(&[&MAGIC, &VERSION.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])?;
     for band in bounds.into_iter().flat_map(Rect::bands) {
         let cells = read(band)?;
@@ -120,7 +122,7 @@ pub fn write(
         let packed = blocks.par_iter().map(|block| pack(cells.bytes(block.top..block.bottom())));
         for (block, packed) in blocks.iter().zip(packed.collect::<io::Result<Vec<_>>>()?) {
             let Some(payload) = packed else { continue };
-            let (columns, rows) = label.size.indices(*block);
+            let (columns, rows) = header.size.indices(*block);
             let (width, height, length) = (columns.len(), rows.len(), payload.len());
             let head = [columns.start, rows.start, width as u32, height as u32, length as u32];
             out.put(&[bytemuck::bytes_of(&head), &payload])?;
@@ -148,7 +150,7 @@ fn pack(bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
 #[derive(Clone, Debug)]
 pub struct Saved {
     source: Source,
-    pub label: Label,
+    pub header: TlifeHeader,
     /// A rectangle around all its cells.
     pub bounds: Option<Rect>,
 }
@@ -165,25 +167,28 @@ impl Saved {
 
     pub fn open(source: Source) -> Result<Self> {
         let mut bounds = None;
-        let label = scan(&source, |_, rect, _| {
+        let header = scan(&source, |_, rect, _| {
             bounds = Some(rect.including(bounds));
             Ok(())
         })?;
-        Ok(Self { source, label, bounds })
+        Ok(Self { source, header, bounds })
     }
 
     /// Reads the file again, a block at a time.
     pub fn each_block(&self, mut each: impl FnMut(Cells) -> Result<()>) -> Result<()> {
-        scan(&self.source, |label, rect, payload| each(unpack(label.rule, rect, payload)?))
+        scan(&self.source, |header, rect, payload| each(unpack(header.rule, rect, payload)?))
             .map(drop)
     }
 }
 
-fn scan(source: &Source, mut each: impl FnMut(&Label, Rect, &[u8]) -> Result<()>) -> Result<Label> {
+fn scan(
+    source: &Source,
+    mut each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
+) -> Result<TlifeHeader> {
     source.with_bytes(|bytes| {
         let mut file = Checked::new(BufReader::new(bytes));
-        let label = file.label()?;
-        let mut free = label.size.rect();
+        let header = file.header()?;
+        let mut free = header.size.rect();
         loop {
             let [column, row, width, height, length] = file.numbers()?;
             let payload = file.bytes(length as usize)?;
@@ -191,15 +196,15 @@ fn scan(source: &Source, mut each: impl FnMut(&Label, Rect, &[u8]) -> Result<()>
             if height == 0 {
                 break;
             }
-            let rect = Rect::new(label.size.point(column, row), width.into(), height.into());
+            let rect = Rect::new(header.size.point(column, row), width.into(), height.into());
             if free.intersection(rect) != Some(rect) {
                 return Err(damaged("a block is out of place"));
             }
             free = Rect::spanning(free.left..free.right(), rect.bottom()..free.bottom());
-            each(&label, rect, &payload)?;
+            each(&header, rect, &payload)?;
         }
         match file.stream.read(&mut [0])? {
-            0 => Ok(label),
+            0 => Ok(header),
             _ => Err(damaged("it goes on past its end")),
         }
     })
@@ -297,7 +302,7 @@ impl<R: Read> Checked<R> {
         Ok(())
     }
 
-    fn label(&mut self) -> Result<Label> {
+    fn header(&mut self) -> Result<TlifeHeader> {
         if self.bytes(MAGIC.len())? != MAGIC {
             return Err(damaged("it was copied as text"));
         }
@@ -308,10 +313,12 @@ impl<R: Read> Checked<R> {
                  and this teralife reads up to version {VERSION}; use a newer teralife"
             );
         }
-        let json = self.bytes((length as usize).min(MAX_LABEL_BYTES))?;
+        let json = self.bytes((length as usize).min(MAX_HEADER_BYTES))?;
         self.check()?;
         let json = serde_json::from_slice(&json);
-        Label::from_json(json.map_err(|error| damaged(&words::inert(&error.to_string())))?)
+        TlifeHeader::from_json(
+            json.map_err(|error| damaged(&format::printable(&error.to_string())))?,
+        )
     }
 }
 
@@ -321,35 +328,43 @@ mod tests {
 
     use super::*;
     use crate::engine::reference::Reference;
-    use crate::engine::{Engine, World};
+    use crate::engine::{Engine, WorldSpec};
     use crate::grid::Cell;
     use crate::testing;
 
-    fn label(World { size, edges, rule }: World) -> Label {
-        let mut about = About::default();
-        about.name = Some("\"quoted\"\n".into());
-        Label { size, edges, rule, generation: u64::MAX, seed: Some(u64::MAX), goal: None, about }
+    fn header(WorldSpec { size, edges, rule }: WorldSpec) -> TlifeHeader {
+        let mut metadata = Metadata::default();
+        metadata.name = Some("\"quoted\"\n".into());
+        TlifeHeader {
+            size,
+            edges,
+            rule,
+            generation: u64::MAX,
+            seed: Some(u64::MAX),
+            goal: None,
+            metadata,
+        }
     }
 
-    fn file(world: World, cells: &Cells) -> Vec<u8> {
+    fn file(world: WorldSpec, cells: &Cells) -> Vec<u8> {
         let mut bytes = Vec::new();
-        write(&label(world), Some(cells.rect()), &mut |_| Ok(cells.clone()), &mut bytes).unwrap();
+        write(&header(world), Some(cells.rect()), &mut |_| Ok(cells.clone()), &mut bytes).unwrap();
         bytes
     }
 
-    fn load(bytes: &[u8]) -> Result<(Label, Cells)> {
+    fn load(bytes: &[u8]) -> Result<(TlifeHeader, Cells)> {
         let saved = Saved::open(Source::memory("the file", bytes))?;
-        let mut cells = Cells::new(saved.label.size.rect(), saved.label.rule.planes());
+        let mut cells = Cells::new(saved.header.size.rect(), saved.header.rule.planes());
         saved.each_block(|block| {
             cells.paste(&block);
             Ok(())
         })?;
-        Ok((saved.label, cells))
+        Ok((saved.header, cells))
     }
 
-    fn evolved(world: World, generations: u64) -> Cells {
+    fn evolved(world: WorldSpec, generations: u64) -> Cells {
         let mut engine = Reference::new(world);
-        engine.sow(&testing::soup(world, 1)).unwrap();
+        engine.fill_random(&testing::soup(world, 1)).unwrap();
         engine.step(generations).unwrap();
         engine.read(world.size.rect()).unwrap()
     }
@@ -359,9 +374,9 @@ mod tests {
 
         #[test]
         fn every_state_and_age_comes_back(rule in testing::any_rule(), width in 1..200u32, generations in 0..20u64) {
-            let world = World { size: Size::new(width, 31).unwrap(), edges: Edges::Dead, rule };
+            let world = WorldSpec { size: Size::new(width, 31).unwrap(), edges: Edges::Dead, rule };
             let cells = evolved(world, generations);
-            prop_assert_eq!(load(&file(world, &cells)).unwrap(), (label(world), cells));
+            prop_assert_eq!(load(&file(world, &cells)).unwrap(), (header(world), cells));
         }
     }
 
@@ -373,10 +388,10 @@ mod tests {
             run: Some("a run".into()),
             last_row: Some([7, 3]),
         });
-        let (label, mut bytes) =
-            (Label { goal, ..label(testing::world("8", "B3/S23")) }, Vec::new());
-        write(&label, None, &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes).unwrap();
-        assert_eq!(load(&bytes).unwrap().0, label);
+        let (header, mut bytes) =
+            (TlifeHeader { goal, ..header(testing::world("8", "B3/S23")) }, Vec::new());
+        write(&header, None, &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes).unwrap();
+        assert_eq!(load(&bytes).unwrap().0, header);
     }
 
     #[test]

@@ -3,11 +3,11 @@
 pub mod circuit;
 mod compile;
 pub mod cover;
+mod display;
 mod hensel;
 pub mod life;
 mod names;
 mod parse;
-mod spell;
 mod suffix;
 mod synthesis;
 mod table;
@@ -15,7 +15,7 @@ mod table;
 use std::num::NonZeroU8;
 
 use crate::Result;
-use crate::error::refuse;
+use crate::util::error::refuse;
 pub use compile::ByTotal;
 pub use names::NAMED;
 pub use parse::Dialect;

@@ -1,6 +1,6 @@
 //! Rules that people call by name.
 
-use crate::words::{self, key};
+use crate::util::format::{self, key};
 
 /// Names and spellings. A rule's other names follow its usual one.
 pub const NAMED: [(&str, &str); 27] = [
@@ -41,5 +41,5 @@ pub fn spelling(name: &str) -> Option<&'static str> {
 
 /// The known name that this one may be a slip for.
 pub fn nearest(name: &str) -> Option<&'static str> {
-    words::nearest(name, NAMED.iter().map(|&(known, _)| known))
+    format::nearest(name, NAMED.iter().map(|&(known, _)| known))
 }

@@ -7,8 +7,9 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::compass::CENTRE;
 use super::{Neighbourhood, Rule, Table, hensel, names};
-use crate::error::refuse;
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// The base64 of MAP rules: padding is optional, and the last character's spare bits are ignored.
 pub(super) const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -59,7 +60,7 @@ pub(super) fn parse(text: &str) -> Result<(Rule, Dialect)> {
     }
     match plain(text) {
         Ok(rule) => Ok((rule, Dialect::Plain)),
-        Err(reason) => refuse!("rule {}: {reason}", words::quoted(text)),
+        Err(reason) => refuse!("rule {}: {reason}", format::quoted(text)),
     }
 }
 
@@ -97,7 +98,7 @@ fn looks_like_a_name(text: &str) -> bool {
 fn dying_states(states: &str) -> Parsed<u8> {
     match states.parse::<u16>() {
         Ok(states @ 2..=256) => Ok((states - 2) as u8),
-        _ => Err(format!("the number of states is from 2 to 256, not {}", words::quoted(states))),
+        _ => Err(format!("the number of states is from 2 to 256, not {}", format::quoted(states))),
     }
 }
 
@@ -190,7 +191,7 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
     let mut rest = list;
     while let Some(digit) = rest.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| {
-            format!("{} stands where a count should", words::quoted(&digit.to_string()))
+            format!("{} stands where a count should", format::quoted(&digit.to_string()))
         })? as usize;
         if count > neighbourhood.size() {
             return Err(format!("a cell has {} neighbours, never {count}", neighbourhood.size()));
@@ -220,7 +221,7 @@ fn check_letters(letters: &str, count: usize, neighbourhood: Neighbourhood) -> P
     let Some(stray) = letters.chars().find(|&letter| !known.contains(letter)) else {
         return Ok(());
     };
-    let stray = words::quoted(&stray.to_string());
+    let stray = format::quoted(&stray.to_string());
     let known = if known.is_empty() { "no letters".into() } else { format!("the letters {known}") };
     Err(format!("{stray} cannot follow {count}, which takes {known}"))
 }

@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use super::Rule;
 use super::parse::{Dialect, parse};
-use crate::error::refuse;
 use crate::grid::{Edges, Size};
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// What a suffix such as `:T300,200` says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ impl Grid {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let suffix = words::quoted(&format!(":{text}"));
+        let suffix = format::quoted(&format!(":{text}"));
         let remedy = "use :Tw,h for a torus or :Pw,h for dead edges";
         let mut letters = text.chars();
         let unsupported = match letters.next().map(|kind| kind.to_ascii_uppercase()) {

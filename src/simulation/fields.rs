@@ -4,7 +4,7 @@ use std::num::NonZeroU8;
 use std::time::Duration;
 
 use crate::Result;
-use crate::error::refuse;
+use crate::util::error::refuse;
 
 /// Reads `1000000`, `1_000_000` or `1,000,000`.
 pub fn whole_number(text: &str) -> Result<u64> {

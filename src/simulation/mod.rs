@@ -1,34 +1,24 @@
 //! A world with its history and its engine: what every front end drives.
 
-mod clip;
 pub mod fields;
-mod kept;
-mod lesson;
-mod pace;
-mod painter;
+mod pattern_loader;
 mod save;
-mod session;
 mod setup;
-mod snapshot;
-mod start;
+pub mod snapshot;
+pub mod start;
 
 use std::io::Write;
 use std::path::Path;
 
 use crate::engine::gpu::GpuEngine;
 pub use crate::engine::{Backend, EngineKind};
-use crate::engine::{Engine, World};
-use crate::error::refuse;
+use crate::engine::{Engine, WorldSpec};
 use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
 use crate::pattern::Output;
 use crate::rule::Rule;
+use crate::util::error::refuse;
 use crate::{Error, Result};
-pub use clip::{Clip, Turn};
-pub use kept::{Kept, state_folder};
-pub use lesson::{Prospect, prospects};
-pub use pace::{Pace, Speedometer};
 pub use save::{Stored, round_trip};
-pub use session::Session;
 pub use setup::Setup;
 pub use snapshot::Mark;
 pub use start::Start;
@@ -38,7 +28,7 @@ pub struct Simulation {
     engine: Box<dyn Engine>,
     backend: Backend,
     start: Start,
-    generation: u64,
+    pub(crate) generation: u64,
 }
 
 impl Simulation {
@@ -48,7 +38,7 @@ impl Simulation {
         Ok(simulation)
     }
 
-    fn empty(start: Start, backend: Backend) -> Result<Self> {
+    pub(crate) fn empty(start: Start, backend: Backend) -> Result<Self> {
         let backend = backend.suited_to(start.world);
         Ok(Self {
             engine: backend.engine(start.world)?,
@@ -191,7 +181,7 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn world(&self) -> World {
+    pub(crate) fn world(&self) -> WorldSpec {
         self.start.world
     }
 

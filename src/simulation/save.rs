@@ -4,22 +4,22 @@ use std::io::Write;
 
 use super::{Setup, Start};
 use crate::Result;
-use crate::analysis::{self, Cycle, Figure};
+use crate::analysis::{self, Cycle, SparsePattern};
 use crate::engine::reference::Reference;
-use crate::engine::{Engine, World};
-use crate::error::refuse;
+use crate::engine::{Engine, WorldSpec};
 use crate::grid::{Cells, Rect, Size, Tally};
-use crate::pattern::tlife::{self, Goal, Label};
-use crate::pattern::{About, Export, Format, Output};
+use crate::pattern::tlife::{self, Goal, TlifeHeader};
+use crate::pattern::{Export, Format, Metadata, Output};
 use crate::rule::{Grid, Rule, RuleText};
+use crate::util::error::refuse;
 
 /// A world's literal cells, wherever they are kept.
 pub struct Stored<'a> {
-    pub world: World,
+    pub world: WorldSpec,
     pub generation: u64,
     pub seed: Option<u64>,
     pub goal: Option<Goal>,
-    pub about: &'a About,
+    pub metadata: &'a Metadata,
     pub bounds: Option<Rect>,
     pub read: &'a mut dyn FnMut(Rect) -> Result<Cells>,
 }
@@ -33,8 +33,9 @@ impl Stored<'_> {
         save: impl FnOnce(Stored) -> Result<T>,
     ) -> Result<T> {
         let (world, bounds) = (engine.world(), engine.tally()?.bounds);
-        let (seed, about, read) = (start.seed(), &start.about(), &mut |rect| engine.read(rect));
-        save(Stored { world, generation, seed, goal: None, about, bounds, read })
+        let (seed, metadata, read) =
+            (start.seed(), &start.metadata(), &mut |rect| engine.read(rect));
+        save(Stored { world, generation, seed, goal: None, metadata, bounds, read })
     }
 
     /// Returns a note on what the format does not hold, if anything.
@@ -47,16 +48,23 @@ impl Stored<'_> {
     /// The same into a stream, in a pattern's format or else as `.tlife`.
     pub fn write(self, format: Option<Format>, out: &mut dyn Write) -> Result<Option<String>> {
         let Some(format) = format else {
-            let Self { world: World { size, edges, rule }, generation, seed, goal, .. } = self;
-            let label =
-                Label { size, edges, rule, generation, seed, goal, about: self.about.clone() };
-            return tlife::write(&label, self.bounds, self.read, out).map(|()| None);
+            let Self { world: WorldSpec { size, edges, rule }, generation, seed, goal, .. } = self;
+            let header = TlifeHeader {
+                size,
+                edges,
+                rule,
+                generation,
+                seed,
+                goal,
+                metadata: self.metadata.clone(),
+            };
+            return tlife::write(&header, self.bounds, self.read, out).map(|()| None);
         };
         self.export(format, |export| export.write(format, out).map(|()| export.losses(format)))
     }
 
     fn export<T>(self, format: Format, write: impl FnOnce(&mut Export) -> Result<T>) -> Result<T> {
-        let Self { world, generation, about, mut bounds, read, .. } = self;
+        let Self { world, generation, metadata, mut bounds, read, .. } = self;
         // A format with no generation is read back at generation 0.
         let complemented =
             world.rule.is_stored_complemented(if format.holds_a_world() { generation } else { 0 });
@@ -81,7 +89,7 @@ impl Stored<'_> {
             grid: Some(Grid::new(world.size, world.edges)),
             ..RuleText::default()
         };
-        write(&mut Export { rule, generation, about, bounds, read: &mut read, apgcode })
+        write(&mut Export { rule, generation, metadata, bounds, read: &mut read, apgcode })
     }
 }
 
@@ -92,10 +100,10 @@ fn apgcode(
     mut read: impl FnMut(Rect) -> Result<Cells>,
 ) -> Result<String> {
     let Some(bounds) = bounds else { return Ok("xs0_0".into()) };
-    let mut figure = Figure::empty(rule, 0)?;
+    let mut sparse = SparsePattern::empty(rule, 0)?;
 
-    bounds.bands().try_for_each(|band| figure.add(&read(band)?))?;
-    let fate = analysis::identify(&figure, analysis::GENERATIONS);
+    bounds.bands().try_for_each(|band| sparse.add(&read(band)?))?;
+    let fate = analysis::identify(&sparse, analysis::GENERATIONS);
     let Some(code) = fate.cycle().filter(|cycle| cycle.since == 0).and_then(Cycle::apgcode) else {
         refuse!(
             "only a two-state still life, oscillator or spaceship, of a period up to {}, has an apgcode; save this as .rle",

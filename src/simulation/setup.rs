@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::start::{Content, Start};
 use super::{Backend, EngineKind, Simulation};
-use crate::analysis::Figure;
-use crate::engine::World;
-use crate::error::refuse;
+use crate::analysis::SparsePattern;
+use crate::engine::WorldSpec;
 use crate::grid::{Edges, Fill, Point, Rect, Size, Soup};
 use crate::pattern::tlife::Saved;
 use crate::pattern::{Pattern, Source, library};
 use crate::rule::{Dialect, Grid, Rule, RuleText};
+use crate::util::error::refuse;
 use crate::{Error, Result};
 
 /// A world's side when nothing says otherwise.
@@ -151,7 +151,7 @@ impl Setup {
     }
 
     /// The backend for one world. No GPU is opened for a world that would not use it.
-    pub(crate) fn backend_for(&self, world: World) -> Result<Backend> {
+    pub(crate) fn backend_for(&self, world: WorldSpec) -> Result<Backend> {
         if self.engine == EngineKind::Auto && self.adapters.is_empty() && Backend::is_small(world) {
             return Ok(Backend::default().with_slabs(self.slabs));
         }
@@ -159,8 +159,8 @@ impl Setup {
     }
 
     /// The backend of one of several processes on a machine.
-    pub(crate) fn backend_at(&self, seat: usize) -> Result<Backend> {
-        Ok(Backend::open(self.engine, &self.adapters, seat)?.with_slabs(self.slabs))
+    pub(crate) fn backend_at(&self, local_rank: usize) -> Result<Backend> {
+        Ok(Backend::open(self.engine, &self.adapters, local_rank)?.with_slabs(self.slabs))
     }
 
     /// Reads the pattern through, and settles every setting. Nothing large is allocated yet.
@@ -177,20 +177,20 @@ impl Setup {
     }
 
     /// The pattern on the open plane, with no grid made for it unless it is a saved world.
-    pub(crate) fn figure(&self) -> Result<Figure> {
+    pub(crate) fn sparse(&self) -> Result<SparsePattern> {
         let Some(origin) = &self.pattern else { refuse!("name a pattern") };
         let source = origin.source()?;
         if Saved::is_in(&source)? {
             let mut world =
                 Simulation::new(self.saved_start(Saved::open(source)?)?, Backend::default())?;
-            return Figure::of_world(&mut *world.engine, world.generation);
+            return SparsePattern::of_world(&mut *world.engine, world.generation);
         }
         let pattern = Pattern::open(source)?;
         let (rule, dialect) = self.settle_rule(&pattern)?;
         if dialect == Dialect::Plain {
             pattern.check_states(rule)?;
         }
-        Figure::of_pattern(&pattern, rule.with_max_age(self.max_age)?, dialect)
+        SparsePattern::of_pattern(&pattern, rule.with_max_age(self.max_age)?, dialect)
     }
 
     fn file_start(&self, source: Source) -> Result<Start> {
@@ -201,21 +201,22 @@ impl Setup {
     }
 
     fn saved_start(&self, saved: Saved) -> Result<Start> {
-        let (label, mut notes) = (&saved.label, Vec::new());
-        let rule = self.rule.map_or(label.rule, |text| text.rule);
-        let own_max_age = label.rule.max_age().filter(|_| rule.states() == 2);
+        let (header, mut notes) = (&saved.header, Vec::new());
+        let rule = self.rule.map_or(header.rule, |text| text.rule);
+        let own_max_age = header.rule.max_age().filter(|_| rule.states() == 2);
         let rule = rule.with_max_age(self.max_age.or(own_max_age))?;
         let counts_alike =
-            (rule.states(), rule.max_age()) == (label.rule.states(), label.rule.max_age());
-        if !counts_alike && label.rule.planes() > 1 {
+            (rule.states(), rule.max_age()) == (header.rule.states(), header.rule.max_age());
+        if !counts_alike && header.rule.planes() > 1 {
             notes.push("under this rule its ages and dying states are dropped".into());
         }
         let grid =
-            self.rule.and_then(|text| text.grid).or(Some(Grid::new(label.size, label.edges)));
+            self.rule.and_then(|text| text.grid).or(Some(Grid::new(header.size, header.edges)));
         let (size, edges) = self.settle_grid(grid, saved.bounds, true, &mut notes)?;
-        let (generation, planes) = (label.generation, if counts_alike { rule.planes() } else { 1 });
+        let (generation, planes) =
+            (header.generation, if counts_alike { rule.planes() } else { 1 });
         let content = Content::Saved { saved: saved.into(), planes };
-        Ok(Start { world: World { size, edges, rule }, generation, content, notes })
+        Ok(Start { world: WorldSpec { size, edges, rule }, generation, content, notes })
     }
 
     fn soup_start(&self) -> Result<Start> {
@@ -226,8 +227,11 @@ impl Setup {
         Soup::check(size, fill)?;
         // A seed of 32 bits is short to type, and exact in every program that reads JSON.
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        let world =
-            World { size, edges: self.settle_edges(grid), rule: rule.with_max_age(self.max_age)? };
+        let world = WorldSpec {
+            size,
+            edges: self.settle_edges(grid),
+            rule: rule.with_max_age(self.max_age)?,
+        };
         Ok(Start { world, generation: 0, content: Content::Soup { fill, seed }, notes })
     }
 
@@ -249,7 +253,7 @@ impl Setup {
         let place = bounds.map(|bounds| bounds.shifted(origin.unwrap_or_default()));
         let (size, edges) = self.settle_grid(grid, place, origin.is_some(), &mut notes)?;
         let offset = pattern.origin().unwrap_or_else(|| centring(pattern.frame(), bounds, size));
-        let world = World { size, edges, rule: rule.with_max_age(self.max_age)? };
+        let world = WorldSpec { size, edges, rule: rule.with_max_age(self.max_age)? };
         let generation = pattern.generation();
         Ok(Start {
             world,

@@ -3,7 +3,8 @@
 use super::Simulation;
 use crate::engine::Engine;
 use crate::grid::{Cells, Rect, Soup};
-use crate::{Error, Result, memory, words};
+use crate::util::{format, memory};
+use crate::{Error, Result};
 
 /// The bands of a world that have any cell in them.
 #[derive(Debug, Default)]
@@ -25,7 +26,7 @@ impl Snapshot {
         match Self::bytes_for(bounds, planes) {
             bytes if bytes > 1 << 22 && bytes > memory::available() => Err(Error::Limit(format!(
                 "a copy of the world needs {}, which is more memory than is free",
-                words::bytes(bytes)
+                format::bytes(bytes)
             ))),
             _ => Ok(()),
         }
@@ -110,7 +111,7 @@ impl Simulation {
     }
 
     pub(crate) fn return_to(&mut self, mark: &Mark) -> Result<()> {
-        self.engine.sow(&Soup::uniform(self.size(), false))?;
+        self.engine.fill_random(&Soup::uniform(self.size(), false))?;
         self.generation = mark.generation;
         mark.snapshot.bands.iter().try_for_each(|band| self.engine.write(band))
     }

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use super::painter::Painter;
+use super::pattern_loader::PatternLoader;
 use super::save::Stored;
 use super::snapshot::Snapshot;
 use crate::Result;
-use crate::engine::{Engine, World};
-use crate::error::refuse;
+use crate::engine::{Engine, WorldSpec};
 use crate::grid::{Cells, Fill, Point, Soup};
 use crate::pattern::tlife::{Goal, Saved};
-use crate::pattern::{About, Output, Pattern};
+use crate::pattern::{Metadata, Output, Pattern};
 use crate::rule::{Dialect, Rule};
+use crate::util::error::refuse;
 
 #[derive(Clone, Debug)]
 pub struct Start {
-    pub world: World,
+    pub world: WorldSpec,
     pub generation: u64,
     pub content: Content,
     /// What had to be assumed or passed over.
@@ -31,7 +31,7 @@ pub enum Content {
     /// Cells of an earlier world, of which so many `planes` count.
     Snapshot {
         snapshot: Arc<Snapshot>,
-        about: About,
+        metadata: Metadata,
         seed: Option<u64>,
         planes: usize,
     },
@@ -53,7 +53,7 @@ impl Start {
         match &self.content {
             Content::Soup { seed, .. } => Some(*seed),
             Content::Snapshot { seed, .. } => *seed,
-            Content::Saved { saved, .. } => saved.label.seed,
+            Content::Saved { saved, .. } => saved.header.seed,
             Content::Pattern { .. } => None,
         }
     }
@@ -61,7 +61,7 @@ impl Start {
     /// Only a checkpoint has one.
     pub fn goal(&self) -> Option<&Goal> {
         if let Content::Saved { saved, .. } = &self.content {
-            saved.label.goal.as_ref()
+            saved.header.goal.as_ref()
         } else {
             None
         }
@@ -77,28 +77,28 @@ impl Start {
 
     /// The same world, beginning from these cells at this generation.
     pub fn resumed(&self, generation: u64, snapshot: Arc<Snapshot>) -> Self {
-        let (about, seed, planes) = (self.about(), self.seed(), self.world.rule.planes());
-        let content = Content::Snapshot { snapshot, about, seed, planes };
+        let (metadata, seed, planes) = (self.metadata(), self.seed(), self.world.rule.planes());
+        let content = Content::Snapshot { snapshot, metadata, seed, planes };
         Self { world: self.world, generation, content, notes: Vec::new() }
     }
 
     /// What a saved file says of the world: the pattern's own words, or how to make the soup again.
-    pub fn about(&self) -> About {
+    pub fn metadata(&self) -> Metadata {
         let (fill, seed) = match &self.content {
-            Content::Pattern { pattern, .. } => return pattern.about().clone(),
-            Content::Snapshot { about, .. } => return about.clone(),
-            Content::Saved { saved, .. } => return saved.label.about.clone(),
+            Content::Pattern { pattern, .. } => return pattern.metadata().clone(),
+            Content::Snapshot { metadata, .. } => return metadata.clone(),
+            Content::Saved { saved, .. } => return saved.header.metadata.clone(),
             Content::Soup { fill: Fill::Density(density), seed } => {
                 (format!("--density {density}"), seed)
             }
             Content::Soup { fill: Fill::Cells(count), seed } => (format!("--cells {count}"), seed),
         };
-        let mut about = About::default();
-        about.comments.push(format!(
+        let mut metadata = Metadata::default();
+        metadata.comments.push(format!(
             "From the teralife soup --size {} {fill} --seed {seed}",
             self.world.size
         ));
-        about
+        metadata
     }
 
     /// A snapshot's live cells under another rule.
@@ -112,7 +112,7 @@ impl Start {
 
     /// Saves a snapshot. Returns a note on what the format does not hold, if anything.
     pub fn save(&self, output: &Output) -> Result<Option<String>> {
-        let Content::Snapshot { snapshot, about, seed, .. } = &self.content else {
+        let Content::Snapshot { snapshot, metadata, seed, .. } = &self.content else {
             refuse!("only a snapshot can be saved")
         };
         let read = &mut |rect| Ok(snapshot.read(rect, self.world.rule.planes()));
@@ -121,7 +121,7 @@ impl Start {
             generation: self.generation,
             seed: *seed,
             goal: None,
-            about,
+            metadata,
             bounds: snapshot.bounds,
             read,
         }
@@ -131,7 +131,7 @@ impl Start {
     /// Puts the first generation into an engine that has had other cells.
     pub fn reload(&self, engine: &mut dyn Engine) -> Result<()> {
         if !self.is_soup() {
-            engine.sow(&Soup::uniform(self.world.size, false))?;
+            engine.fill_random(&Soup::uniform(self.world.size, false))?;
         }
         self.load(engine)
     }
@@ -139,7 +139,9 @@ impl Start {
     /// Puts the first generation into an engine whose cells are all dead.
     pub fn load(&self, engine: &mut dyn Engine) -> Result<()> {
         match &self.content {
-            Content::Soup { fill, seed } => engine.sow(&Soup::new(self.world.size, *fill, *seed)?),
+            Content::Soup { fill, seed } => {
+                engine.fill_random(&Soup::new(self.world.size, *fill, *seed)?)
+            }
             Content::Snapshot { snapshot, planes, .. } => {
                 snapshot.bands().iter().try_for_each(|band| write_planes(engine, band, *planes))
             }
@@ -149,11 +151,11 @@ impl Start {
             Content::Pattern { pattern, offset, dialect } => {
                 let complemented = self.world.rule.is_stored_complemented(self.generation);
                 if complemented {
-                    engine.sow(&Soup::uniform(self.world.size, true))?;
+                    engine.fill_random(&Soup::uniform(self.world.size, true))?;
                 }
-                let mut painter = Painter::new(engine, *offset, *dialect, complemented);
-                pattern.paint(&mut painter)?;
-                painter.flush()
+                let mut loader = PatternLoader::new(engine, *offset, *dialect, complemented);
+                pattern.paint(&mut loader)?;
+                loader.flush()
             }
         }
     }
@@ -161,7 +163,7 @@ impl Start {
 
 /// Writes the first so many planes of some cells, which may be those of another rule.
 fn write_planes(engine: &mut dyn Engine, cells: &Cells, planes: usize) -> Result<()> {
-    let World { size, rule, .. } = engine.world();
+    let WorldSpec { size, rule, .. } = engine.world();
     let is_on_grid = size.rect().intersection(cells.rect()) == Some(cells.rect());
     if is_on_grid && [cells.planes(), rule.planes()] == [planes; 2] {
         return engine.write(cells);

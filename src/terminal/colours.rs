@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ratatui::style::{Color, Style};
 
-use crate::palette::{Colour, Palette, Shade, blend};
+use crate::view::palette::{Colour, Palette, Shade, blend};
 
 const PALETTE: Palette = Palette::DARK;
 

@@ -7,11 +7,13 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Paragraph, Wrap};
 
 use super::colours;
-use crate::engine::World;
-use crate::error::refuse;
+use crate::engine::WorldSpec;
 use crate::grid::{Fill, Soup};
-use crate::simulation::{Backend, Kept, Setup, fields};
-use crate::{Error, Result, words};
+use crate::session::Autosave;
+use crate::simulation::{Backend, Setup, fields};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// How a world sets off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,7 +24,7 @@ pub enum Mode {
     Freely,
 }
 
-pub enum Reply {
+pub enum MenuResult {
     Play(Box<Setup>, Mode),
     Cancel,
 }
@@ -98,8 +100,8 @@ struct Choice {
     mode: Mode,
 }
 
-pub struct Menu {
-    kept: Option<Kept>,
+pub struct SetupMenu {
+    autosave: Option<Autosave>,
     /// Each question so far, its answer, and the choice as it stood before.
     answered: Vec<(Question, String, Choice)>,
     choice: Choice,
@@ -108,13 +110,14 @@ pub struct Menu {
     fault: Option<String>,
 }
 
-impl Menu {
-    pub fn new(kept: Option<Result<Kept>>) -> Self {
-        let fault = kept.as_ref().and_then(|kept| kept.as_ref().err()).map(Error::to_string);
-        let kept = kept.and_then(Result::ok);
-        let question = if kept.is_some() { Question::Continue } else { Question::Size };
+impl SetupMenu {
+    pub fn new(autosave: Option<Result<Autosave>>) -> Self {
+        let fault =
+            autosave.as_ref().and_then(|autosave| autosave.as_ref().err()).map(Error::to_string);
+        let autosave = autosave.and_then(Result::ok);
+        let question = if autosave.is_some() { Question::Continue } else { Question::Size };
         Self {
-            kept,
+            autosave,
             answered: Vec::new(),
             choice: Choice::default(),
             question,
@@ -123,9 +126,9 @@ impl Menu {
         }
     }
 
-    pub fn hear(&mut self, event: &Event, backend: &Backend) -> Option<Reply> {
+    pub fn handle_event(&mut self, event: &Event, backend: &Backend) -> Option<MenuResult> {
         match event.as_key_event()?.code {
-            KeyCode::Esc => return Some(Reply::Cancel),
+            KeyCode::Esc => return Some(MenuResult::Cancel),
             KeyCode::Up => self.go_back(),
             KeyCode::Enter => return self.submit(backend),
             key => edit_line(&mut self.text, key),
@@ -146,7 +149,7 @@ impl Menu {
         }
     }
 
-    fn submit(&mut self, backend: &Backend) -> Option<Reply> {
+    fn submit(&mut self, backend: &Backend) -> Option<MenuResult> {
         let typed = std::mem::take(&mut self.text);
         let answer =
             Some(typed.trim()).filter(|text| !text.is_empty()).unwrap_or(self.question.text()[1]);
@@ -160,10 +163,10 @@ impl Menu {
                 ));
                 (self.question, self.fault) = (next.unwrap_or(self.question), None);
                 next.is_none()
-                    .then(|| Reply::Play(self.choice.setup.clone().into(), self.choice.mode))
+                    .then(|| MenuResult::Play(self.choice.setup.clone().into(), self.choice.mode))
             }
             Err(error) => {
-                self.fault = Some(format!("{} will not do: {error}.", words::quoted(answer)));
+                self.fault = Some(format!("{} will not do: {error}.", format::quoted(answer)));
                 None
             }
         }
@@ -178,16 +181,16 @@ impl Menu {
     ) -> Result<Option<Question>> {
         let given = Some(answer).filter(|&answer| answer != self.question.text()[1]);
         Ok(Some(match self.question {
-            Question::Continue => match &self.kept {
-                Some(kept) if is_yes(answer)? => {
-                    *setup = kept.setup();
+            Question::Continue => match &self.autosave {
+                Some(autosave) if is_yes(answer)? => {
+                    *setup = autosave.setup();
                     return Ok(None);
                 }
                 _ => Question::Size,
             },
             Question::Size => {
                 let size = answer.parse()?;
-                backend.memory_needed(World {
+                backend.memory_needed(WorldSpec {
                     size,
                     edges: Default::default(),
                     rule: Default::default(),
@@ -247,8 +250,8 @@ impl Menu {
 
     pub fn draw(&self, frame: &mut Frame) {
         let [asked, usual, help] = self.question.text();
-        let help = match &self.kept {
-            Some(kept) if self.question == Question::Continue => format!("It is {kept}."),
+        let help = match &self.autosave {
+            Some(autosave) if self.question == Question::Continue => format!("It is {autosave}."),
             _ => help.into(),
         };
         let title =
@@ -258,7 +261,7 @@ impl Menu {
         lines.extend(self.answered[self.answered.len().saturating_sub(room)..].iter().map(
             |(question, answer, _)| {
                 let asked = Span::styled(format!("{:26}", question.text()[0]), colours::faint());
-                Line::from(vec![asked, Span::raw(words::inert(answer))])
+                Line::from(vec![asked, Span::raw(format::printable(answer))])
             },
         ));
         let usual = if self.text.is_empty() { format!("[{usual}]") } else { String::new() };

@@ -1,24 +1,25 @@
 //! The terminal front end: the only module that knows ratatui.
 
-mod board;
 mod colours;
 mod menu;
 mod screen;
 mod view;
+mod world_screen;
 
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
-use crate::error::{catch_panic, refuse};
-use crate::interrupt::Interrupt;
-use crate::simulation::{Backend, Kept, Session, Simulation, Start};
+use crate::session::{Autosave, Session};
+use crate::simulation::{Backend, Simulation, Start};
+use crate::util::error::{catch_panic, refuse};
+use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
-use board::{Board, Leave};
 pub use menu::Mode;
-use menu::{Menu, Reply};
-use screen::Screen;
+use menu::{MenuResult, SetupMenu};
+use screen::Terminal;
+use world_screen::{Leave, WorldScreen};
 
 /// The shortest time between frames, and the longest between looks at the signals.
 const FRAME: Duration = Duration::from_millis(33);
@@ -33,9 +34,9 @@ pub fn is_available() -> bool {
 /// Plays until the user leaves, from the menu if no world is given. The session that was in play
 /// comes back however that ended, with the terminal restored.
 pub fn play(backend: Backend, first: Option<(Start, Mode)>) -> (Option<Session>, Result<()>) {
-    let mut app = App { backend, menu: None, board: None };
+    let mut app = App { backend, menu: None, world_screen: None };
     let ended = catch_panic(|| app.play(first));
-    let mut session = app.board.map(|board| board.session);
+    let mut session = app.world_screen.map(|world_screen| world_screen.session);
     // After a panic the engine may hold anything.
     let left = session
         .iter_mut()
@@ -47,8 +48,8 @@ pub fn play(backend: Backend, first: Option<(Start, Mode)>) -> (Option<Session>,
 struct App {
     backend: Backend,
     /// The menu covers the board while it is open.
-    menu: Option<Menu>,
-    board: Option<Board>,
+    menu: Option<SetupMenu>,
+    world_screen: Option<WorldScreen>,
 }
 
 impl App {
@@ -60,16 +61,16 @@ impl App {
         }
         match first {
             Some((start, mode)) => self.begin(start, mode)?,
-            None => self.menu = Some(Menu::new(Kept::find())),
+            None => self.menu = Some(SetupMenu::new(Autosave::find())),
         }
         let interrupt = Interrupt::catch_with_hang_up()?;
-        let mut screen = Screen::take()?;
+        let mut screen = Terminal::take()?;
         let (mut next_frame, mut is_stale) = (Instant::now(), true);
-        while !interrupt.has_come() {
+        while !interrupt.is_requested() {
             let mut wake = Instant::now() + POLL;
-            if let Some(board) = self.board.as_mut().filter(|_| self.menu.is_none()) {
-                is_stale |= board.work()?;
-                wake = board.session.next_due().map_or(wake, |due| due.min(wake));
+            if let Some(world_screen) = self.world_screen.as_mut().filter(|_| self.menu.is_none()) {
+                is_stale |= world_screen.work()?;
+                wake = world_screen.session.next_due().map_or(wake, |due| due.min(wake));
             }
             if is_stale && Instant::now() >= next_frame {
                 let start = Instant::now();
@@ -79,7 +80,7 @@ impl App {
             }
             for event in screen.events_until(if is_stale { wake.min(next_frame) } else { wake })? {
                 (next_frame, is_stale) = (next_frame.min(Instant::now() + FRAME), true);
-                if self.hear(&event) {
+                if self.handle_event(&event) {
                     return Ok(());
                 }
             }
@@ -89,25 +90,28 @@ impl App {
 
     fn begin(&mut self, start: Start, mode: Mode) -> Result<()> {
         let simulation = Simulation::new(start, self.backend.clone())?;
-        if let Some(old) = self.board.as_mut().filter(|old| old.session.has_unsaved_edits()) {
-            Kept::keep(&mut old.session)?;
+        if let Some(old) = self.world_screen.as_mut().filter(|old| old.session.has_unsaved_edits())
+        {
+            Autosave::keep(&mut old.session)?;
         }
-        (self.board, self.menu) = (Some(Board::new(simulation, mode)), None);
+        (self.world_screen, self.menu) = (Some(WorldScreen::new(simulation, mode)), None);
         Ok(())
     }
 
-    fn draw(&mut self, screen: &mut Screen) -> Result<()> {
-        screen.draw(|frame| match (&self.menu, &mut self.board) {
+    fn draw(&mut self, screen: &mut Terminal) -> Result<()> {
+        screen.draw(|frame| match (&self.menu, &mut self.world_screen) {
             (Some(menu), _) => {
                 menu.draw(frame);
                 Ok(())
             }
-            (None, board) => board.iter_mut().try_for_each(|board| board.draw(frame)),
+            (None, world_screen) => {
+                world_screen.iter_mut().try_for_each(|world_screen| world_screen.draw(frame))
+            }
         })
     }
 
     /// Acts on an event, and says whether it is time to go.
-    fn hear(&mut self, event: &Event) -> bool {
+    fn handle_event(&mut self, event: &Event) -> bool {
         if let Event::Key(key) = event {
             let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
             if key.kind == KeyEventKind::Release || is_control {
@@ -115,19 +119,22 @@ impl App {
             }
         }
         let Some(menu) = &mut self.menu else {
-            let leave = self.board.as_mut().and_then(|board| board.hear(event));
-            self.menu = (leave == Some(Leave::ForTheMenu)).then(|| Menu::new(None));
+            let leave = self
+                .world_screen
+                .as_mut()
+                .and_then(|world_screen| world_screen.handle_event(event));
+            self.menu = (leave == Some(Leave::ForTheMenu)).then(|| SetupMenu::new(None));
             return leave == Some(Leave::ForGood);
         };
-        match menu.hear(event, &self.backend) {
-            Some(Reply::Play(setup, mode)) => {
+        match menu.handle_event(event, &self.backend) {
+            Some(MenuResult::Play(setup, mode)) => {
                 let begun = setup.start().and_then(|start| self.begin(start, mode));
                 if let (Err(error), Some(menu)) = (begun, &mut self.menu) {
                     menu.ask_again(&error);
                 }
             }
-            Some(Reply::Cancel) if self.board.is_none() => return true,
-            Some(Reply::Cancel) => self.menu = None,
+            Some(MenuResult::Cancel) if self.world_screen.is_none() => return true,
+            Some(MenuResult::Cancel) => self.menu = None,
             None => {}
         }
         false

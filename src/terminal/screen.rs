@@ -11,13 +11,13 @@ use ratatui::{DefaultTerminal, Frame};
 use crate::Result;
 
 /// Restores the terminal when it is dropped, and before a panic's message.
-pub struct Screen {
+pub struct Terminal {
     /// `None` only while it is dropped.
     terminal: Option<DefaultTerminal>,
     events: Receiver<io::Result<Event>>,
 }
 
-impl Screen {
+impl Terminal {
     pub fn take() -> Result<Self> {
         let terminal = ratatui::try_init().inspect_err(|_| restore())?;
         let hook = panic::take_hook();
@@ -48,7 +48,7 @@ impl Screen {
     }
 }
 
-impl Drop for Screen {
+impl Drop for Terminal {
     fn drop(&mut self) {
         if let Some(mut terminal) = self.terminal.take()
             && terminal.show_cursor().is_err()

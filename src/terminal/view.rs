@@ -5,19 +5,19 @@ use ratatui::layout::{Position, Rect as Area};
 
 use super::colours;
 use crate::grid::{Blocks, Point, Rect, Size};
-use crate::palette::Shade;
+use crate::view::palette::Shade;
 
 /// A view of a world. Zoom 0 is letters, 1 half blocks, 2 braille, and each after that braille with
 /// twice as many cells along a dot.
 #[derive(Clone, Copy, Debug)]
-pub struct View {
+pub struct CharacterView {
     size: Size,
     area: Area,
     middle: Point,
     zoom: u32,
 }
 
-impl View {
+impl CharacterView {
     pub fn new(size: Size) -> Self {
         Self { size, area: Area::new(0, 0, 1, 1), middle: Point::default(), zoom: 0 }
     }
@@ -107,7 +107,7 @@ impl View {
         }
     }
 
-    /// Draws the shades of [`View::blocks`].
+    /// Draws the shades of [`CharacterView::blocks`].
     pub fn paint(&self, shades: &[Shade], buffer: &mut Buffer) {
         let ([across, down], stride) = (self.dots(), self.blocks().across);
         for at in self.area.intersection(buffer.area).positions() {
@@ -152,7 +152,7 @@ mod tests {
         for size in ["1", "80x22", "81x23", "65536", "1073741824x3"] {
             for (width, height) in [(80, 22), (3, 2), (0, 0)] {
                 let size: Size = size.parse().unwrap();
-                let mut view = View::new(size);
+                let mut view = CharacterView::new(size);
                 view.occupy(Area::new(0, 1, width, height));
                 view.fit(size.rect());
                 assert!(view.shows(size.rect()), "{size} in {width}x{height}");

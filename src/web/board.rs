@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::Result;
 use crate::engine::cpu::CpuEngine;
-use crate::picture::Ages;
 use crate::simulation::{Backend, Simulation, Start};
-use crate::{Result, atomic};
+use crate::util::atomic_file;
+use crate::view::picture::Ages;
 
 /// A changed board is saved after this long, or after twenty times as long as saving takes.
 const SAVE_GAP: Duration = Duration::from_secs(1);
@@ -22,8 +23,8 @@ pub struct Cost {
 
 impl Cost {
     pub fn of(start: &Start) -> Self {
-        let (size, rule, about) = (start.world.size, start.world.rule, start.about());
-        let lines = about.name.iter().chain(&about.author).chain(&about.comments);
+        let (size, rule, metadata) = (start.world.size, start.world.rule, start.metadata());
+        let lines = metadata.name.iter().chain(&metadata.author).chain(&metadata.comments);
         let text = 4096 + lines.map(|line| line.len() as u64 + 32).sum::<u64>();
         let plane = 8 * u64::from(size.width().div_ceil(64)) * u64::from(size.height());
         let ages = 5 * size.area().min(Ages::MOST_CELLS as u64);
@@ -107,7 +108,7 @@ impl Board {
         if self.save_at.is_some() {
             let start = Instant::now();
             (self.save_at, self.is_unsaved) = (Some(start + 10 * SAVE_GAP), true);
-            atomic::replace(path, |out| {
+            atomic_file::replace(path, |out| {
                 self.simulation.stored(|stored| stored.write(None, out)).map(drop)
             })?;
             (self.save_at, self.save_time, self.is_unsaved) = (None, start.elapsed(), false);

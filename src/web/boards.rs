@@ -8,12 +8,13 @@ use std::time::{Duration, SystemTime};
 
 use axum::http::StatusCode;
 
+use super::auth::Secret;
 use super::board::{Board, Cost};
-use super::gate::Secret;
+use super::board_store::BoardStore;
+use super::http_error::{HttpError, HttpResult};
 use super::limits::{Limits, past};
-use super::refusal::{Answer, Refusal};
-use super::shelf::Shelf;
-use crate::{Result, words};
+use crate::Result;
+use crate::util::format;
 
 /// On a full server, a visitor who has been away this long gives way to a newcomer.
 const LONG_GONE: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -38,44 +39,45 @@ impl Place {
 
 pub type SharedPlace = Arc<tokio::sync::Mutex<Place>>;
 
-struct Seat {
+struct VisitorSlot {
     place: SharedPlace,
     seen: SystemTime,
     has_returned: bool,
     cost: Cost,
 }
 
-type Seats = HashMap<Secret, Seat>;
+type VisitorSlots = HashMap<Secret, VisitorSlot>;
 
 pub struct Boards {
-    shelf: Shelf,
+    store: BoardStore,
     limits: Limits,
-    seats: Mutex<Seats>,
+    slots: Mutex<VisitorSlots>,
 }
 
 impl Boards {
-    pub fn new(shelf: Shelf, limits: Limits) -> Result<Self> {
-        let boards = Self { shelf, limits, seats: Mutex::default() };
-        for (visitor, has_returned, file) in boards.shelf.list()? {
+    pub fn new(store: BoardStore, limits: Limits) -> Result<Self> {
+        let boards = Self { store, limits, slots: Mutex::default() };
+        for (visitor, has_returned, file) in boards.store.list()? {
             let (seen, cost) = (file.modified()?, Cost { memory: 0, disk: file.len() });
-            boards
-                .seats()
-                .insert(visitor, Seat { seen, cost, ..boards.new_seat(visitor, has_returned) });
+            boards.slots().insert(
+                visitor,
+                VisitorSlot { seen, cost, ..boards.new_slot(visitor, has_returned) },
+            );
         }
         Ok(boards)
     }
 
     pub fn folder(&self) -> &Path {
-        &self.shelf.folder
+        &self.store.folder
     }
 
-    fn seats(&self) -> MutexGuard<'_, Seats> {
-        self.seats.lock().unwrap_or_else(PoisonError::into_inner)
+    fn slots(&self) -> MutexGuard<'_, VisitorSlots> {
+        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn new_seat(&self, visitor: Secret, has_returned: bool) -> Seat {
-        let place = Place { board: None, path: self.shelf.path(visitor, has_returned) };
-        Seat {
+    fn new_slot(&self, visitor: Secret, has_returned: bool) -> VisitorSlot {
+        let place = Place { board: None, path: self.store.path(visitor, has_returned) };
+        VisitorSlot {
             place: Arc::new(place.into()),
             seen: SystemTime::now(),
             has_returned,
@@ -84,63 +86,63 @@ impl Boards {
     }
 
     /// A visitor's place, and where their file belongs.
-    pub fn seat(&self, visitor: Secret) -> Answer<(SharedPlace, PathBuf)> {
-        let mut seats = self.seats();
-        while !seats.contains_key(&visitor) && seats.len() >= self.limits.visitors {
-            self.turn_one_out(&mut seats).ok_or_else(|| {
+    pub fn slot(&self, visitor: Secret) -> HttpResult<(SharedPlace, PathBuf)> {
+        let mut slots = self.slots();
+        while !slots.contains_key(&visitor) && slots.len() >= self.limits.visitors {
+            self.evict_one(&mut slots).ok_or_else(|| {
                 full("a new visitor", self.limits.visitors.to_string(), "visitors")
             })?;
         }
-        let seat = (seats.entry(visitor))
-            .and_modify(|seat| (seat.seen, seat.has_returned) = (SystemTime::now(), true))
-            .or_insert_with(|| self.new_seat(visitor, false));
-        Ok((seat.place.clone(), self.shelf.path(visitor, seat.has_returned)))
+        let slot = (slots.entry(visitor))
+            .and_modify(|slot| (slot.seen, slot.has_returned) = (SystemTime::now(), true))
+            .or_insert_with(|| self.new_slot(visitor, false));
+        Ok((slot.place.clone(), self.store.path(visitor, slot.has_returned)))
     }
 
     /// Forgets the longest absent of those who never came back, or else of those who are long gone.
-    fn turn_one_out(&self, seats: &mut Seats) -> Option<()> {
-        let may_go = |seat: &Seat| {
-            let is_long_gone = seat.seen.elapsed().is_ok_and(|absence| absence > LONG_GONE);
-            Arc::strong_count(&seat.place) == 1 && (!seat.has_returned || is_long_gone)
+    fn evict_one(&self, slots: &mut VisitorSlots) -> Option<()> {
+        let may_go = |slot: &VisitorSlot| {
+            let is_long_gone = slot.seen.elapsed().is_ok_and(|absence| absence > LONG_GONE);
+            Arc::strong_count(&slot.place) == 1 && (!slot.has_returned || is_long_gone)
         };
-        let candidates = seats.iter().filter(|(_, seat)| may_go(seat));
-        let visitor = *candidates.min_by_key(|(_, seat)| (seat.has_returned, seat.seen))?.0;
-        seats.remove(&visitor);
+        let candidates = slots.iter().filter(|(_, slot)| may_go(slot));
+        let visitor = *candidates.min_by_key(|(_, slot)| (slot.has_returned, slot.seen))?.0;
+        slots.remove(&visitor);
         for has_returned in [false, true] {
-            let _ = fs::remove_file(self.shelf.path(visitor, has_returned));
+            let _ = fs::remove_file(self.store.path(visitor, has_returned));
         }
         Some(())
     }
 
     /// Sets aside this much for a visitor. Idle boards leave the memory for the disk to make room.
-    pub fn reserve(&self, visitor: Secret, cost: Cost) -> Answer<()> {
+    pub fn reserve(&self, visitor: Secret, cost: Cost) -> HttpResult<()> {
         let Limits { memory, disk, .. } = self.limits;
         let no_memory =
-            || full("this board", format!("{} of memory", words::bytes(memory)), "memory");
-        let no_disk = || full("this board", format!("{} of disk", words::bytes(disk)), "disk");
+            || full("this board", format!("{} of memory", format::bytes(memory)), "memory");
+        let no_disk = || full("this board", format!("{} of disk", format::bytes(disk)), "disk");
         if cost.memory > memory || cost.disk > disk {
             return Err(if cost.memory > memory { no_memory() } else { no_disk() });
         }
         loop {
-            let mut seats = self.seats();
-            let others = || seats.iter().filter(|&(&other, _)| other != visitor);
-            if others().map(|(_, seat)| seat.cost.disk).sum::<u64>() > disk - cost.disk {
-                self.turn_one_out(&mut seats).ok_or_else(no_disk)?;
-            } else if others().map(|(_, seat)| seat.cost.memory).sum::<u64>() > memory - cost.memory
+            let mut slots = self.slots();
+            let others = || slots.iter().filter(|&(&other, _)| other != visitor);
+            if others().map(|(_, slot)| slot.cost.disk).sum::<u64>() > disk - cost.disk {
+                self.evict_one(&mut slots).ok_or_else(no_disk)?;
+            } else if others().map(|(_, slot)| slot.cost.memory).sum::<u64>() > memory - cost.memory
             {
                 let mut resident: Vec<_> =
-                    others().filter(|(_, seat)| seat.cost.memory > 0).collect();
-                resident.sort_by_key(|(_, seat)| seat.seen);
-                let idle = resident.iter().find_map(|&(&other, seat)| {
-                    Some((other, seat.place.clone().try_lock_owned().ok()?))
+                    others().filter(|(_, slot)| slot.cost.memory > 0).collect();
+                resident.sort_by_key(|(_, slot)| slot.seen);
+                let idle = resident.iter().find_map(|&(&other, slot)| {
+                    Some((other, slot.place.clone().try_lock_owned().ok()?))
                 });
                 let (other, mut place) = idle.ok_or_else(no_memory)?;
-                drop(seats);
+                drop(slots);
                 place.save()?;
                 place.board = None;
                 self.settle(other, &place);
             } else {
-                seats.entry(visitor).and_modify(|seat| seat.cost = cost);
+                slots.entry(visitor).and_modify(|slot| slot.cost = cost);
                 return Ok(());
             }
         }
@@ -151,19 +153,19 @@ impl Boards {
         let on_disk =
             || Cost { memory: 0, disk: fs::metadata(&place.path).map_or(0, |file| file.len()) };
         let cost = place.board.as_ref().map_or_else(on_disk, |board| board.cost);
-        self.seats().entry(visitor).and_modify(|seat| seat.cost = cost);
+        self.slots().entry(visitor).and_modify(|slot| slot.cost = cost);
     }
 
     fn residents(&self) -> Vec<Secret> {
-        self.seats()
+        self.slots()
             .iter()
-            .filter(|(_, seat)| seat.cost.memory > 0)
+            .filter(|(_, slot)| slot.cost.memory > 0)
             .map(|(&visitor, _)| visitor)
             .collect()
     }
 
     fn place(&self, visitor: Secret) -> Option<SharedPlace> {
-        self.seats().get(&visitor).map(|seat| seat.place.clone())
+        self.slots().get(&visitor).map(|slot| slot.place.clone())
     }
 
     /// A board that is in use is left to its own request.
@@ -180,6 +182,6 @@ impl Boards {
     }
 }
 
-fn full(what: &str, limit: String, flag: &str) -> Refusal {
-    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, past(what, limit, flag))
+fn full(what: &str, limit: String, flag: &str) -> HttpError {
+    HttpError::new(StatusCode::SERVICE_UNAVAILABLE, past(what, limit, flag))
 }

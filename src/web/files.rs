@@ -11,21 +11,24 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Redirect};
 
 use super::Site;
-use super::gate::Secret;
+use super::auth::Secret;
+use super::http_error::{HttpError, HttpResult};
 use super::limits::past;
-use super::link::Link;
-use super::refusal::{Answer, Refusal};
-use super::visit::{Saving, aside};
+use super::query::QueryParams;
+use super::visit::{Saving, blocking};
 
-use crate::palette::Palette;
 use crate::pattern::Format;
-use crate::picture::{Scale, Shot, Style};
-use crate::words;
+use crate::util::format;
+use crate::view::palette::Palette;
+use crate::view::picture::{Scale, Shot, Style};
 
 /// The longest side of the picture of a whole board.
 const PICTURE_SIDE: u32 = 1024;
 
-pub async fn rle(State(site): State<Arc<Site>>, Extension(visitor): Extension<Secret>) -> Answer {
+pub async fn rle(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Secret>,
+) -> HttpResult {
     download(
         site,
         visitor,
@@ -35,7 +38,10 @@ pub async fn rle(State(site): State<Arc<Site>>, Extension(visitor): Extension<Se
     .await
 }
 
-pub async fn tlife(State(site): State<Arc<Site>>, Extension(visitor): Extension<Secret>) -> Answer {
+pub async fn tlife(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Secret>,
+) -> HttpResult {
     download(site, visitor, None, ["application/octet-stream", "attachment; filename=board.tlife"])
         .await
 }
@@ -45,7 +51,7 @@ async fn download(
     visitor: Secret,
     format: Option<Format>,
     [kind, name]: [&'static str; 2],
-) -> Answer {
+) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, move |visit| {
         let mut bytes = Vec::new();
         visit.board.world().stored(|stored| {
@@ -58,7 +64,10 @@ async fn download(
     Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, name)], bytes.await?).into_response())
 }
 
-pub async fn png(State(site): State<Arc<Site>>, Extension(visitor): Extension<Secret>) -> Answer {
+pub async fn png(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Secret>,
+) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, |visit| {
         let (size, mut bytes) = (visit.board.world().size(), Vec::new());
         let side = size.width().max(size.height()).div_ceil(PICTURE_SIDE).next_power_of_two();
@@ -79,17 +88,17 @@ pub async fn upload(
     Extension(visitor): Extension<Secret>,
     Query(parameters): Query<Vec<(String, String)>>,
     body: Result<Bytes, BytesRejection>,
-) -> Answer {
+) -> HttpResult {
     let limits = site.limits;
     let body = body.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => Refusal::new(
+        StatusCode::PAYLOAD_TOO_LARGE => HttpError::new(
             rejection.status(),
-            past("the upload", words::bytes(limits.upload), "upload"),
+            past("the upload", format::bytes(limits.upload), "upload"),
         ),
-        status => Refusal::new(status, rejection.body_text()),
+        status => HttpError::new(status, rejection.body_text()),
     })?;
-    let link = Link::parse(&parameters, &limits)?;
-    let fresh = aside(move || Ok(link.with_pattern(&body).start(&limits)?)).await?;
+    let query = QueryParams::parse(&parameters, &limits)?;
+    let fresh = blocking(move || Ok(query.with_pattern(&body).start(&limits)?)).await?;
     site.visit(visitor, fresh, Saving::Now, |_| Ok(())).await?;
     Ok(Redirect::to("/?generation=0").into_response())
 }

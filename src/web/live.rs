@@ -12,20 +12,20 @@ use flate2::read::GzEncoder;
 use serde::Deserialize;
 
 use super::Site;
-use super::gate::Secret;
-use super::refusal::Answer;
+use super::auth::Secret;
+use super::http_error::HttpResult;
 use super::visit::{Saving, Visit};
 use crate::Result;
-use crate::error::refuse;
 use crate::grid::{Blocks, Cell, Point, Size};
-use crate::picture::Shading;
+use crate::util::error::refuse;
+use crate::view::picture::Shading;
 
 const MOST_PIXELS: usize = 1 << 22;
 /// Stepping stops short after this long, so that frames keep coming.
-const PATIENCE: Duration = Duration::from_millis(250);
+const TIMEOUT: Duration = Duration::from_millis(250);
 
 #[derive(Deserialize)]
-pub struct Wish {
+pub struct FrameRequest {
     /// The view: its first cell, the cells along a pixel, and its pixels across and down.
     x: i32,
     y: i32,
@@ -41,7 +41,7 @@ pub struct Wish {
     generations: u64,
 }
 
-impl Wish {
+impl FrameRequest {
     fn blocks(&self) -> Result<Blocks> {
         let corner = Point { x: self.x.into(), y: self.y.into() };
         let blocks =
@@ -58,14 +58,14 @@ impl Wish {
 pub async fn frame(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
-    Json(wish): Json<Wish>,
-) -> Answer {
-    let blocks = wish.blocks()?;
-    site.limits.check_generations(wish.generations)?;
-    let saving = if wish.toggles.is_empty() { Saving::Soon } else { Saving::Now };
+    Json(request): Json<FrameRequest>,
+) -> HttpResult {
+    let blocks = request.blocks()?;
+    site.limits.check_generations(request.generations)?;
+    let saving = if request.toggles.is_empty() { Saving::Soon } else { Saving::Now };
     let reply = site.visit(visitor, None, saving, move |visit| {
-        toggle(visit, &wish.toggles)?;
-        let pixels = step_and_look(visit, &wish, blocks)?;
+        toggle(visit, &request.toggles)?;
+        let pixels = step_and_look(visit, &request, blocks)?;
         let headers = [
             ("content-type", "application/octet-stream".to_owned()),
             ("content-encoding", "gzip".to_owned()),
@@ -87,11 +87,11 @@ fn toggle(visit: &mut Visit, cells: &[[i32; 2]]) -> Result<()> {
 }
 
 /// A shade for each pixel, gzipped.
-fn step_and_look(visit: &mut Visit, wish: &Wish, blocks: Blocks) -> Result<Vec<u8>> {
-    let (start, by_age) = (Instant::now(), wish.ages && blocks.side == 1);
-    let has_time = || start.elapsed() < PATIENCE;
+fn step_and_look(visit: &mut Visit, request: &FrameRequest, blocks: Blocks) -> Result<Vec<u8>> {
+    let (start, by_age) = (Instant::now(), request.ages && blocks.side == 1);
+    let has_time = || start.elapsed() < TIMEOUT;
     if by_age {
-        for done in 0..=wish.generations {
+        for done in 0..=request.generations {
             visit.step(done.min(1), has_time)?;
             let (life, ages) = visit.board.parts();
             let generation = life.generation();
@@ -101,7 +101,7 @@ fn step_and_look(visit: &mut Visit, wish: &Wish, blocks: Blocks) -> Result<Vec<u
             }
         }
     } else {
-        visit.step(wish.generations, has_time)?;
+        visit.step(request.generations, has_time)?;
     }
     let (life, ages) = visit.board.parts();
     let shades =

@@ -1,16 +1,16 @@
 //! The web front end: the only module that knows axum. `docs/web.md` gives its routes and limits.
 
+mod auth;
 mod board;
+mod board_store;
 mod boards;
 mod files;
-mod gate;
+mod http_error;
 mod limits;
-mod link;
 mod live;
 mod page;
-mod refusal;
+mod query;
 mod replies;
-mod shelf;
 mod visit;
 
 use std::net::{SocketAddr, TcpListener};
@@ -25,22 +25,22 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 
-use crate::error::refuse;
-use crate::interrupt::Interrupt;
 use crate::simulation::{Backend, Start};
+use crate::util::error::refuse;
+use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
+use auth::Auth;
+use board_store::BoardStore;
 use boards::Boards;
-use gate::Gate;
 pub use limits::Limits;
 use replies::Replies;
-use shelf::Shelf;
 
 /// How often the signals are looked at, and changed boards are looked for.
 const TICK: Duration = Duration::from_millis(100);
 /// How long replies that are under way get, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub struct Settings {
+pub struct ServerSettings {
     pub address: SocketAddr,
     /// Names by which the server may be reached, beside its addresses and `localhost`.
     pub hosts: Vec<String>,
@@ -55,7 +55,7 @@ pub struct Settings {
 
 /// What every request shares.
 struct Site {
-    gate: Gate,
+    auth: Auth,
     boards: Boards,
     replies: Replies,
     limits: Limits,
@@ -73,15 +73,15 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn open(settings: Settings) -> Result<Self> {
-        let Settings { address, hosts, folder, limits, backends, given } = settings;
+    pub fn open(settings: ServerSettings) -> Result<Self> {
+        let ServerSettings { address, hosts, folder, limits, backends, given } = settings;
         let listener = TcpListener::bind(address).or_else(|error| {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")
         })?;
         listener.set_nonblocking(true)?;
         let site = Site {
-            gate: Gate::new(listener.local_addr()?, hosts)?,
-            boards: Boards::new(Shelf::open(folder)?, limits)?,
+            auth: Auth::new(listener.local_addr()?, hosts)?,
+            boards: Boards::new(BoardStore::open(folder)?, limits)?,
             replies: Replies::new(limits.memory),
             interrupt: Interrupt::catch()?,
             heavy: rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?,
@@ -94,7 +94,7 @@ impl Server {
 
     /// The address to open, with the token if there is one.
     pub fn url(&self) -> String {
-        self.site.gate.url()
+        self.site.auth.url()
     }
 
     pub fn folder(&self) -> &std::path::Path {
@@ -113,7 +113,7 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), app).await
         });
-        while !site.interrupt.has_come() && !serving.is_finished() {
+        while !site.interrupt.is_requested() && !serving.is_finished() {
             thread::sleep(TICK);
             site.boards.save_those_due();
         }
@@ -146,7 +146,7 @@ fn routes(site: &Arc<Site>) -> Router {
             site.clone(),
             |State(site): State<Arc<Site>>, reply| async move { site.replies.send(reply) },
         ))
-        .layer(middleware::from_fn_with_state(site.clone(), gate::admit))
+        .layer(middleware::from_fn_with_state(site.clone(), auth::check_request))
         .with_state(site.clone())
 }
 

@@ -10,16 +10,17 @@ use axum::http::{HeaderMap, Method};
 use axum::response::{AppendHeaders, Html, IntoResponse};
 
 use super::Site;
-use super::gate::Secret;
-use super::link::Link;
-use super::refusal::{Answer, wants_text};
-use super::visit::{Saving, Visit, aside};
-use crate::error::refuse;
+use super::auth::Secret;
+use super::http_error::{HttpResult, wants_text};
+use super::query::QueryParams;
+use super::visit::{Saving, Visit, blocking};
+use crate::Result;
 use crate::grid::{Rect, Size};
-use crate::palette::Palette;
 use crate::pattern::library::{ENTRIES, Entry};
 use crate::rule::NAMED;
-use crate::{Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::view::palette::Palette;
 
 /// A board with a longer side than this is a picture in the page, not letters.
 const MOST_LETTERS: u32 = 256;
@@ -53,12 +54,12 @@ pub async fn show(
     Query(parameters): Query<Vec<(String, String)>>,
     method: Method,
     headers: HeaderMap,
-) -> Answer {
-    let (link, limits) = (Link::parse(&parameters, &site.limits)?, site.limits);
-    let (generations, auto, as_text) = (link.generations, link.auto, wants_text(&headers));
-    let fresh = match link.wants_given {
+) -> HttpResult {
+    let (query, limits) = (QueryParams::parse(&parameters, &site.limits)?, site.limits);
+    let (generations, auto, as_text) = (query.generations, query.auto, wants_text(&headers));
+    let fresh = match query.wants_given {
         true => Some(given(&site)?),
-        false => aside(move || Ok(link.start(&limits)?)).await?,
+        false => blocking(move || Ok(query.start(&limits)?)).await?,
     };
     // Asking for the headers alone changes nothing.
     let (fresh, steps) =
@@ -105,11 +106,12 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
         .then(|| letters_after(String::new(), visit))
         .transpose()?;
     let life = visit.board.world();
-    let (tally, about) = (life.engine().tally()?, life.start().about());
+    let (tally, metadata) = (life.engine().tally()?, life.start().metadata());
     let mut facts = vec![size.to_string(), life.rule().to_string(), life.edges().to_string()];
     facts.extend(life.rule().max_age().map(|age| format!("maximum age {age}")));
     facts.extend(life.seed().map(|seed| format!("seed {seed}")));
-    let comments = about.author.iter().chain(&about.comments).filter(|_| life.seed().is_none());
+    let comments =
+        metadata.author.iter().chain(&metadata.comments).filter(|_| life.seed().is_none());
     let corners = |rect: Rect| [rect.left, rect.top, rect.width, rect.height];
     let state = serde_json::json!({
         "grid": corners(size.rect()),
@@ -122,11 +124,11 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
         population: tally.population,
         size,
         facts,
-        name: about.name.as_deref().map(words::inert),
+        name: metadata.name.as_deref().map(format::printable),
         comments: comments
             .chain(life.notes())
             .take(MOST_COMMENTS)
-            .map(|line| words::inert(line))
+            .map(|line| format::printable(line))
             .collect(),
         letters,
         auto,

@@ -9,14 +9,14 @@ use axum::http::header::CONTENT_LENGTH;
 use axum::response::Response;
 use tokio::sync::{Semaphore, mpsc};
 
+use super::http_error::{HttpError, HttpResult};
 use super::limits::past;
-use super::refusal::{Answer, Refusal};
-use crate::words;
+use crate::util::format;
 
 /// A reply is sent in pieces of this size, and is counted in them. One piece is free.
 const PIECE: usize = 1 << 17;
 /// A reply is given up when its client has read nothing for this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Replies {
     limit: u64,
@@ -32,7 +32,7 @@ impl Replies {
 
     /// The same reply, if there is room to hold it until it is read. One that is larger than all the
     /// room is sent when it is the only one.
-    pub fn send(&self, reply: Response) -> Answer {
+    pub fn send(&self, reply: Response) -> HttpResult {
         let length = reply.body().size_hint().lower();
         if length <= PIECE as u64 {
             return Ok(reply);
@@ -41,10 +41,10 @@ impl Replies {
         let room = self.free.clone().try_acquire_many_owned(pieces).map_err(|_| {
             let why = past(
                 "holding this reply beside those still being read",
-                words::bytes(self.limit),
+                format::bytes(self.limit),
                 "memory",
             );
-            Refusal::new(
+            HttpError::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 format!("{why}. The board is as you asked, and /?generation=0 shows it"),
             )
@@ -53,7 +53,7 @@ impl Replies {
         tokio::spawn(async move {
             // A piece is a copy, so that a connection never holds the whole.
             for piece in to_bytes(body, usize::MAX).await.unwrap_or_default().chunks(PIECE) {
-                if sender.send_timeout(Bytes::copy_from_slice(piece), PATIENCE).await.is_err() {
+                if sender.send_timeout(Bytes::copy_from_slice(piece), TIMEOUT).await.is_err() {
                     break;
                 }
             }

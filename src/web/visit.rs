@@ -6,14 +6,15 @@ use std::sync::{Arc, Weak};
 use axum::http::StatusCode;
 
 use super::Site;
+use super::auth::Secret;
 use super::board::{Board, Cost};
 use super::boards::Place;
-use super::gate::Secret;
-use super::link::Link;
-use super::refusal::{Answer, Refusal};
+use super::http_error::{HttpError, HttpResult};
+use super::query::QueryParams;
 use crate::pattern::Source;
 use crate::simulation::{Setup, Start};
-use crate::{Error, Result, words};
+use crate::util::format;
+use crate::{Error, Result};
 
 /// When a change reaches the disk.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +41,7 @@ impl Visit<'_> {
         while let left @ 1.. = last - self.board.world().generation() {
             let done = self.board.change().advance(left)?;
             if self.waiting.strong_count() == 0
-                || self.site.interrupt.has_come()
+                || self.site.interrupt.is_requested()
                 || (done > 0 && !goes_on())
             {
                 break;
@@ -51,11 +52,11 @@ impl Visit<'_> {
 }
 
 /// Does something slow where it holds up no other request.
-pub async fn aside<T: Send + 'static>(
-    job: impl FnOnce() -> Answer<T> + Send + 'static,
-) -> Answer<T> {
+pub async fn blocking<T: Send + 'static>(
+    job: impl FnOnce() -> HttpResult<T> + Send + 'static,
+) -> HttpResult<T> {
     let done = tokio::task::spawn_blocking(job).await;
-    done.map_err(|_| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "the request failed"))?
+    done.map_err(|_| HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, "the request failed"))?
 }
 
 impl Site {
@@ -65,20 +66,20 @@ impl Site {
         visitor: Secret,
         fresh: Option<Start>,
         saving: Saving,
-        job: impl FnOnce(&mut Visit) -> Answer<T> + Send + 'static,
-    ) -> Answer<T> {
-        let (place, path) = self.boards.seat(visitor)?;
+        job: impl FnOnce(&mut Visit) -> HttpResult<T> + Send + 'static,
+    ) -> HttpResult<T> {
+        let (place, path) = self.boards.slot(visitor)?;
         let (mut place, client) = (place.lock_owned().await, Arc::new(()));
         let waiting = Arc::downgrade(&client);
-        aside(move || {
+        blocking(move || {
             if place.path != path
                 && (!place.path.exists() || fs::rename(&place.path, &path).is_ok())
             {
                 place.path = path;
             }
-            let furnished = self.furnish(visitor, &mut place, fresh);
+            let loaded = self.load_board(visitor, &mut place, fresh);
             self.boards.settle(visitor, &place);
-            let is_new = furnished?;
+            let is_new = loaded?;
             let board = place.board.as_mut().expect("the place was furnished");
             let (is_large, changes) = (board.is_large(), board.changes);
             let mut visit = Visit { site: &self, board, is_new, waiting };
@@ -103,7 +104,12 @@ impl Site {
     }
 
     /// Puts a board in the place if need be, and says whether it is a new one.
-    fn furnish(&self, visitor: Secret, place: &mut Place, fresh: Option<Start>) -> Answer<bool> {
+    fn load_board(
+        &self,
+        visitor: Secret,
+        place: &mut Place,
+        fresh: Option<Start>,
+    ) -> HttpResult<bool> {
         if fresh.is_none() && place.board.is_some() {
             return Ok(false);
         }
@@ -111,7 +117,7 @@ impl Site {
         let is_new = stored.is_none();
         let start = match fresh.or(stored).or_else(|| self.given.clone()) {
             Some(start) => start,
-            None => Link::random_start(&self.limits)?,
+            None => QueryParams::random_start(&self.limits)?,
         };
         // The old board stays until the new one is whole.
         let (new, old) =
@@ -127,9 +133,9 @@ impl Site {
     }
 }
 
-fn unsaved(error: Error) -> Refusal {
+fn unsaved(error: Error) -> HttpError {
     super::warn(error);
-    Refusal::new(
+    HttpError::new(
         StatusCode::INSUFFICIENT_STORAGE,
         "the board has changed, but the server could not save it; its disk may be full. \
          The board is in memory only, and /board.tlife downloads it",
@@ -148,7 +154,7 @@ fn stored(place: &Place) -> Result<Option<Start>> {
             fs::rename(&place.path, &aside)?;
             super::warn(format!(
                 "{why}\nit is now {}, and its visitor has a new board",
-                words::path(&aside)
+                format::path(&aside)
             ));
             Ok(None)
         }

@@ -2,11 +2,11 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use crate::render::Colouring;
-use crate::simulation::Turn;
+use crate::session::Turn;
+use crate::view::render::Colouring;
 
 /// The generations of one leap.
-pub const LEAP: u64 = 16;
+pub const MANY_STEPS: u64 = 16;
 
 /// What the left button does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Toggle {
     Graph,
     Minimap,
     Follow,
-    Lesson,
+    NeighbourCounts,
     Steady,
     Light,
     FullScreen,
@@ -35,7 +35,7 @@ pub enum Toggle {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Picture {
     Still,
-    Film,
+    Animation,
     /// One period of a ship or an oscillator.
     Loop,
 }
@@ -63,7 +63,7 @@ pub enum Action {
     Use(Tool),
     RunOrPause,
     Step,
-    Leap,
+    StepMany,
     StepBack,
     RunFor,
     Faster,
@@ -129,7 +129,7 @@ pub const MENUS: [Menu; 6] = [
         ],
         &[
             item(Action::Export(Picture::Still), "Export a picture…", &[(COMMAND, Key::E)]),
-            item(Action::Export(Picture::Film), "Export 200 generations…", &[]),
+            item(Action::Export(Picture::Animation), "Export 200 generations…", &[]),
             item(Action::Export(Picture::Loop), "Export one period as a loop…", &[]),
         ],
         &[item(Action::Balls, "Bouncing balls", &[(COMMAND, Key::B)])],
@@ -168,7 +168,7 @@ pub const MENUS: [Menu; 6] = [
         &[
             item(Action::RunOrPause, "Run or pause", &[(PLAIN, Key::Enter)]),
             item(Action::Step, "Step", &[(PLAIN, Key::Space)]),
-            item(Action::Leap, "Step 16", &[(PLAIN, Key::Tab)]),
+            item(Action::StepMany, "Step 16", &[(PLAIN, Key::Tab)]),
             item(Action::RunFor, "Run for…", &[(COMMAND, Key::G)]),
         ],
         &[
@@ -199,7 +199,7 @@ pub const MENUS: [Menu; 6] = [
         ],
         &[
             item(Action::Toggle(Toggle::Grid), "Grid lines", &[(PLAIN, Key::L)]),
-            item(Action::Toggle(Toggle::Lesson), "Neighbour counts", &[(PLAIN, Key::N)]),
+            item(Action::Toggle(Toggle::NeighbourCounts), "Neighbour counts", &[(PLAIN, Key::N)]),
             item(Action::Toggle(Toggle::Graph), "Population graph", &[(PLAIN, Key::G)]),
             item(Action::Toggle(Toggle::Minimap), "Minimap", &[]),
         ],
@@ -256,7 +256,10 @@ impl Action {
     /// Whether holding its key does it again and again.
     fn repeats(self) -> bool {
         use Action::*;
-        matches!(self, Undo | Redo | Step | Leap | StepBack | Faster | Slower | Zoom(_) | Nudge(_))
+        matches!(
+            self,
+            Undo | Redo | Step | StepMany | StepBack | Faster | Slower | Zoom(_) | Nudge(_)
+        )
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Gui {
 }
 
 /// One frame of the controls, ready to be drawn.
-pub struct Picture {
+pub struct GuiFrame {
     shapes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
     /// How soon egui wants another.
@@ -42,7 +42,7 @@ impl Gui {
     }
 
     /// Takes an event, and says whether it calls for a frame.
-    pub fn hear(&mut self, screen: &Screen, event: &WindowEvent) -> bool {
+    pub fn handle_event(&mut self, screen: &Screen, event: &WindowEvent) -> bool {
         self.state.on_window_event(&screen.window, event).repaint
     }
 
@@ -52,7 +52,7 @@ impl Gui {
         self.state.egui_input_mut().events.push(egui::Event::Paste(text));
     }
 
-    pub fn lay_out(&mut self, screen: &Screen, show: impl FnMut(&mut egui::Ui)) -> Picture {
+    pub fn lay_out(&mut self, screen: &Screen, show: impl FnMut(&mut egui::Ui)) -> GuiFrame {
         let input = self.state.take_egui_input(&screen.window);
         let mut output = self.context().run_ui(input, show);
         self.state.handle_platform_output(&screen.window, output.platform_output);
@@ -62,7 +62,7 @@ impl Gui {
             });
         }
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
-        Picture {
+        GuiFrame {
             shapes: self.context().tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
             next: output
@@ -73,24 +73,18 @@ impl Gui {
     }
 
     /// Draws the controls over what the target has.
-    pub fn draw(&mut self, gpu: &Gpu, picture: &Picture, target: &wgpu::TextureView) {
+    pub fn draw(&mut self, gpu: &Gpu, frame: &GuiFrame, target: &wgpu::TextureView) {
         let size_in_pixels = [target.texture().width(), target.texture().height()];
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels,
-            pixels_per_point: picture.pixels_per_point,
+            pixels_per_point: frame.pixels_per_point,
         };
         gpu.submit(|encoder| {
             // It returns commands only for paint callbacks, and there are none.
-            self.renderer.update_buffers(
-                &gpu.device,
-                &gpu.queue,
-                encoder,
-                &picture.shapes,
-                &screen,
-            );
+            self.renderer.update_buffers(&gpu.device, &gpu.queue, encoder, &frame.shapes, &screen);
             self.renderer.render(
                 &mut crate::gpu::draw_over(encoder, target).forget_lifetime(),
-                &picture.shapes,
+                &frame.shapes,
                 &screen,
             );
         });

@@ -2,10 +2,9 @@
 
 mod actions;
 mod balls;
-mod chore;
-mod desk;
 mod gui;
 mod life;
+mod life_ui;
 mod pane;
 mod scene;
 mod screen;
@@ -19,8 +18,9 @@ use std::panic;
 
 use winit::event_loop::EventLoop;
 
-use crate::error::catch_panic;
-use crate::simulation::{Kept, Session, Start};
+use crate::session::{Autosave, Session};
+use crate::simulation::Start;
+use crate::util::error::catch_panic;
 use crate::{Error, Result};
 pub use balls::BallsRequest;
 use shell::{SharedShell, Signalled};
@@ -41,7 +41,7 @@ pub enum Subject {
     Life {
         start: Box<Start>,
         /// A world to offer in its place.
-        kept: Option<Box<Kept>>,
+        autosave: Option<Box<Autosave>>,
         slabs: Option<u32>,
     },
     Balls(BallsRequest),
@@ -59,7 +59,7 @@ pub fn show(request: Request) -> std::result::Result<(), Failure> {
     let event_loop = event_loop().map_err(Failure::Unavailable)?;
     let mut shell = SharedShell::new(request, event_loop.create_proxy());
     #[cfg(target_os = "linux")]
-    x11::on_losing_the_server(shell.rescue());
+    x11::on_losing_the_server(shell.on_display_lost());
     let ended = catch_panic(|| {
         event_loop
             .run_app(&mut shell)

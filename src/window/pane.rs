@@ -3,8 +3,8 @@
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 
 use super::actions::Action;
-use crate::camera::Camera;
 use crate::grid::{Edges, Point, Rect, Size};
+use crate::view::camera::Camera;
 
 /// The magnification of one notch of the wheel, and the points of a touchpad's scroll that match it.
 const NOTCH: f64 = 1.189_207_115_002_721;
@@ -34,19 +34,19 @@ impl Pane {
         self.held.is_some()
     }
 
-    /// Pans or zooms as an event asks, and says whether it did ask. `is_bare` says where nothing
+    /// Pans or zooms as an event asks, and says whether it did ask. `is_uncovered` says where nothing
     /// covers the scene.
-    pub fn hear(
+    pub fn handle_event(
         &mut self,
         event: &Event,
-        is_bare: impl Fn(Pos2) -> bool,
+        is_uncovered: impl Fn(Pos2) -> bool,
         left_button_pans: bool,
     ) -> bool {
         let mut factor = None;
         match *event {
             Event::PointerMoved(at) => {
                 let pixel = self.pixel_at(at);
-                self.pointer = is_bare(at).then_some(pixel);
+                self.pointer = is_uncovered(at).then_some(pixel);
                 if let Some(last) = &mut self.held {
                     self.camera.pan([pixel[0] - last[0], pixel[1] - last[1]]);
                     *last = pixel;
@@ -55,7 +55,7 @@ impl Pane {
             Event::PointerButton { pos, button, pressed, .. } => {
                 let pans = button == PointerButton::Middle
                     || (button == PointerButton::Primary && left_button_pans);
-                self.held = (pressed && pans && is_bare(pos)).then(|| self.pixel_at(pos));
+                self.held = (pressed && pans && is_uncovered(pos)).then(|| self.pixel_at(pos));
             }
             Event::PointerGone => self.pointer = None,
             Event::MouseWheel { unit, delta, .. } => {
@@ -71,8 +71,13 @@ impl Pane {
     }
 
     /// Follows two fingers, and says whether there are any.
-    pub fn feel_pinch(&mut self, context: &egui::Context, is_bare: impl Fn(Pos2) -> bool) -> bool {
-        let Some(touch) = context.multi_touch().filter(|touch| is_bare(touch.center_pos)) else {
+    pub fn handle_pinch(
+        &mut self,
+        context: &egui::Context,
+        is_uncovered: impl Fn(Pos2) -> bool,
+    ) -> bool {
+        let Some(touch) = context.multi_touch().filter(|touch| is_uncovered(touch.center_pos))
+        else {
             return false;
         };
         let moved = touch.translation_delta * self.camera.scale_factor() as f32;

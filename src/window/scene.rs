@@ -4,21 +4,21 @@ use std::time::{Duration, Instant};
 
 use crate::Error;
 use crate::gpu::Gpu;
-use crate::simulation::Session;
+use crate::session::Session;
 
 /// How long a scene may hold back a frame, and how long frames for the user may hold back stepping.
-pub const PATIENCE: Duration = Duration::from_millis(150);
+pub const MAX_DELAY: Duration = Duration::from_millis(150);
 
 /// What only the window around a scene can do.
 #[derive(Default)]
-pub struct Wishes {
+pub struct WindowRequests {
     pub clipboard: bool,
     pub full_screen: Option<bool>,
     /// From Life to the balls, or back.
     pub other_scene: bool,
     pub quit: bool,
     /// To recover from this failure of the device.
-    pub rescue: Option<Error>,
+    pub device_failure: Option<Error>,
 }
 
 /// Where a scene has got to.
@@ -28,9 +28,9 @@ pub struct Status {
     pub revision: u64,
     pub is_running: bool,
     /// Whether it is on its way to what the user asked for, and not fit to be measured.
-    pub is_travelling: bool,
+    pub is_seeking: bool,
     /// Whether every frame needs a survey before it.
-    pub needs_surveys: bool,
+    pub needs_stats: bool,
     /// Whether something in the background may end at any time.
     pub is_waiting: bool,
     /// When there will next be work to do; `None` for not until input.
@@ -40,13 +40,13 @@ pub struct Status {
 pub trait Scene {
     fn status(&self) -> Status;
 
-    fn wishes(&mut self) -> &mut Wishes;
+    fn requests(&mut self) -> &mut WindowRequests;
 
     /// Does a short spell of work, and says whether there is more to do at once.
     fn work(&mut self) -> bool;
 
     /// Measures what the controls show. The device is idle.
-    fn survey(&mut self);
+    fn refresh_stats(&mut self);
 
     /// Lays out the controls for one frame, and acts on its input.
     fn show(&mut self, ui: &mut egui::Ui);

@@ -17,9 +17,10 @@ use super::scene::{Scene, Suspended};
 use super::screen::Screen;
 use super::viewer::Viewer;
 use super::{Failure, Request, Subject, balls, life};
-use crate::error::catch_panic;
-use crate::interrupt::Interrupt;
-use crate::simulation::{Backend, Session, Simulation};
+use crate::session::Session;
+use crate::simulation::{Backend, Simulation};
+use crate::util::error::catch_panic;
+use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
 
 /// A device that fails again sooner than this is given up.
@@ -64,7 +65,7 @@ impl SharedShell {
 
     /// A function that keeps the world without touching the display.
     #[cfg(target_os = "linux")]
-    pub fn rescue(&self) -> impl FnOnce() + use<> {
+    pub fn on_display_lost(&self) -> impl FnOnce() + use<> {
         use std::io::Write;
         let shell = Rc::downgrade(&self.0);
         move || {
@@ -82,7 +83,7 @@ impl SharedShell {
     pub fn finish(self, ended: Result<()>) -> std::result::Result<(), Failure> {
         let mut shell = self.0.borrow_mut();
         shell.failure = shell.failure.take().or(ended.err().map(Failure::Other));
-        shell.keep_the_world();
+        shell.autosave_world();
         shell.failure.take().map_or(Ok(()), Err)
     }
 }
@@ -118,12 +119,12 @@ impl Shell {
 
     fn scene(screen: &Screen, subject: Subject, running: bool) -> Result<Box<dyn Scene>> {
         Ok(match subject {
-            Subject::Life { start, kept, slabs } => {
+            Subject::Life { start, autosave, slabs } => {
                 let simulation =
                     Simulation::new(*start, Backend::default().on(&screen.gpu).with_slabs(slabs))?;
                 Box::new(life::Life::new(
                     Session::new(simulation, running),
-                    kept.map(|kept| *kept),
+                    autosave.map(|autosave| *autosave),
                     screen.format(),
                 ))
             }
@@ -136,7 +137,7 @@ impl Shell {
     fn watch_for_signals(&self) -> Result<()> {
         let (interrupt, proxy) = (Interrupt::catch_with_hang_up()?, self.proxy.clone());
         thread::spawn(move || {
-            while !interrupt.has_come() {
+            while !interrupt.is_requested() {
                 thread::sleep(SIGNAL_POLL);
             }
             proxy.send_event(Signalled).ok()
@@ -222,7 +223,7 @@ impl Shell {
         Ok(())
     }
 
-    fn keep_the_world(&mut self) {
+    fn autosave_world(&mut self) {
         if self.failure.is_some() {
             self.suspend();
         }
@@ -266,6 +267,6 @@ impl ApplicationHandler<Signalled> for SharedShell {
 
     /// When macOS ends the program, as at logging out, this is the last that runs.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.0.borrow_mut().keep_the_world();
+        self.0.borrow_mut().autosave_world();
     }
 }

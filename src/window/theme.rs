@@ -2,7 +2,7 @@
 
 use egui::{Color32, CornerRadius, Stroke, Ui, Visuals, vec2};
 
-use crate::palette::{Colour, Palette};
+use crate::view::palette::{Colour, Palette};
 
 pub fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)

@@ -7,16 +7,16 @@ use winit::event::WindowEvent;
 use winit::window::Fullscreen;
 
 use super::balls::Balls;
-use super::chore::Chore;
 use super::gui::Gui;
-use super::scene::{PATIENCE, Scene, Suspended};
+use super::scene::{MAX_DELAY, Scene, Suspended};
 use super::screen::Screen;
 use crate::Result;
-use crate::simulation::Session;
+use crate::session::Session;
+use crate::util::throttle::Throttle;
 
 /// The shortest time between frames, and between surveys.
 const FRAME: Duration = Duration::from_micros(16_667);
-const SURVEY: Duration = Duration::from_millis(100);
+const STATS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Viewer {
     scene: Box<dyn Scene>,
@@ -24,8 +24,8 @@ pub struct Viewer {
     waiting: Option<Box<dyn Scene>>,
     gui: Gui,
     screen: Screen,
-    frame: Chore,
-    survey: Chore,
+    frame: Throttle,
+    refresh_stats: Throttle,
     /// When egui, or a task in the background, wants another frame.
     next_frame: Option<Instant>,
     last_work: Instant,
@@ -39,8 +39,8 @@ impl Viewer {
             waiting,
             gui: Gui::new(&screen),
             screen,
-            frame: Chore::new(),
-            survey: Chore::new(),
+            frame: Throttle::new(),
+            refresh_stats: Throttle::new(),
             next_frame: None,
             last_work: Instant::now(),
             title: String::new(),
@@ -71,13 +71,13 @@ impl Viewer {
         if matches!(event, WindowEvent::CloseRequested) {
             self.scene.close(self.gui.context());
         }
-        if self.gui.hear(&self.screen, event) {
+        if self.gui.handle_event(&self.screen, event) {
             self.frame.want();
         }
     }
 
     pub fn is_finished(&mut self) -> bool {
-        self.scene.wishes().quit
+        self.scene.requests().quit
     }
 
     /// Does a short spell of what is due, and says when to come back; `None` for not until input.
@@ -88,13 +88,13 @@ impl Viewer {
         }
         // What the user has just asked to see comes before more stepping.
         let yields = self.frame.is_wanted()
-            && self.last_work.elapsed() < PATIENCE
-            && !self.scene.status().is_travelling;
+            && self.last_work.elapsed() < MAX_DELAY
+            && !self.scene.status().is_seeking;
         let behind = yields || self.step();
-        if let Err(failure) = self.do_chores(behind) {
-            self.scene.wishes().rescue = Some(failure);
+        if let Err(failure) = self.refresh(behind) {
+            self.scene.requests().device_failure = Some(failure);
         }
-        self.grant_wishes()?;
+        self.handle_requests()?;
 
         let status = self.scene.status();
         let next_step = status
@@ -104,7 +104,7 @@ impl Viewer {
             next_step,
             self.next_frame,
             self.frame.due(status.revision, behind),
-            self.survey.due(status.revision, behind),
+            self.refresh_stats.due(status.revision, behind),
         ];
         Ok(times.into_iter().flatten().min())
     }
@@ -122,21 +122,22 @@ impl Viewer {
 
     /// Surveys and draws, if they are due. With the device idle before and after, the clock sees
     /// each one's own cost.
-    fn do_chores(&mut self, behind: bool) -> Result<()> {
+    fn refresh(&mut self, behind: bool) -> Result<()> {
         let status = self.scene.status();
-        let is_due = |chore: &Chore| {
-            chore.due(status.revision, behind).is_some_and(|at| at <= Instant::now())
+        let is_due = |throttle: &Throttle| {
+            throttle.due(status.revision, behind).is_some_and(|at| at <= Instant::now())
         };
         let frame_is_due = is_due(&self.frame);
-        if (is_due(&self.survey) || (frame_is_due && status.needs_surveys)) && !status.is_travelling
+        if (is_due(&self.refresh_stats) || (frame_is_due && status.needs_stats))
+            && !status.is_seeking
         {
             self.screen.gpu.wait(None)?;
             let start = Instant::now();
-            self.scene.survey();
-            self.survey.done(
+            self.scene.refresh_stats();
+            self.refresh_stats.done(
                 status.revision,
                 start,
-                if status.is_running { SURVEY } else { Duration::ZERO },
+                if status.is_running { STATS_INTERVAL } else { Duration::ZERO },
                 40,
             );
             if !status.is_running {
@@ -159,7 +160,7 @@ impl Viewer {
         let status = self.scene.status();
         self.frame.done(status.revision, start, FRAME, 14);
         self.next_frame = Instant::now().checked_add(picture.next.min(if status.is_waiting {
-            SURVEY
+            STATS_INTERVAL
         } else {
             Duration::MAX
         }));
@@ -167,19 +168,19 @@ impl Viewer {
     }
 
     /// Brings the window into line with the scene.
-    fn grant_wishes(&mut self) -> Result<()> {
-        let (wishes, window) = (self.scene.wishes(), &self.screen.window);
-        if mem::take(&mut wishes.clipboard) {
+    fn handle_requests(&mut self) -> Result<()> {
+        let (requests, window) = (self.scene.requests(), &self.screen.window);
+        if mem::take(&mut requests.clipboard) {
             self.gui.paste();
         }
-        if let Some(full_screen) = wishes.full_screen.take() {
+        if let Some(full_screen) = requests.full_screen.take() {
             window.set_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));
         }
-        let (rescue, quits) = (wishes.rescue.take(), wishes.quit);
-        if mem::take(&mut wishes.other_scene) || (quits && self.waiting.is_some()) {
+        let (device_failure, quits) = (requests.device_failure.take(), requests.quit);
+        if mem::take(&mut requests.other_scene) || (quits && self.waiting.is_some()) {
             self.change_scene(quits)?;
         }
-        rescue.map_or(Ok(()), Err)?;
+        device_failure.map_or(Ok(()), Err)?;
         if let Some(title) = self.scene.title().filter(|title| *title != self.title) {
             self.screen.window.set_title(&title);
             self.title = title;
@@ -200,7 +201,7 @@ impl Viewer {
             self.scene.close(self.gui.context());
         }
         self.frame.want();
-        self.survey.want();
+        self.refresh_stats.want();
         Ok(())
     }
 }

@@ -8,12 +8,14 @@ use super::requeue::{self, Earlier};
 use crate::analysis::Census;
 use crate::cli::report::{Findings, Report};
 use crate::cli::{Outcome, check_apart, introduction, note, print_json, tell};
-use crate::error::refuse;
-use crate::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
+use crate::lab::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
+use crate::lab::verify;
 use crate::pattern::Output;
-use crate::picture::{Film, Kind};
 use crate::simulation::{Setup, Simulation, Start};
-use crate::{Error, Result, atomic, verify, words};
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
+use crate::view::picture::{Animation, Kind};
+use crate::{Error, Result};
 
 /// Where the last generation goes.
 enum Target {
@@ -43,9 +45,9 @@ impl Job {
         [&flags.output, &watch.checkpoint, &input]
             .into_iter()
             .try_for_each(|world| check_apart([world, &watch.stats, &watch.plot, film]))?;
-        film.as_deref().map(Film::check).transpose()?;
+        film.as_deref().map(Animation::check).transpose()?;
         let target = flags.output.as_deref().map(|path| match Kind::of(path) {
-            Some(Kind::Png) => atomic::check(path).map(|()| Target::Picture(path.into())),
+            Some(Kind::Png) => atomic_file::check(path).map(|()| Target::Picture(path.into())),
             Some(Kind::Gif) => refuse!("a GIF is made with --record, not --output"),
             None => Output::new(path).map(Target::Pattern),
         });
@@ -77,7 +79,7 @@ impl Job {
     }
 
     /// Checks the job against its world, and says how many generations it has.
-    pub fn suit(&mut self, start: &Start, setup: &Setup) -> Result<u64> {
+    pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<u64> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
         if !start.is_soup() && !start.is_saved() && setup.size.is_none() {
             pictures.prefer_the_pattern();
@@ -88,7 +90,7 @@ impl Job {
         {
             refuse!(
                 "a film cannot be continued, and {} would be lost; name another",
-                words::path(film)
+                format::path(film)
             );
         }
         if watch.census {
@@ -134,7 +136,8 @@ impl Job {
             Earlier::Input => Ok((simulation, notes)),
             Earlier::Other(why) => checkpoint.keep_earlier(why).map(|()| (simulation, notes)),
             Earlier::Attempt(start) => {
-                let (backend, path) = (simulation.backend().clone(), words::path(&checkpoint.path));
+                let (backend, path) =
+                    (simulation.backend().clone(), format::path(&checkpoint.path));
                 let note = format!(
                     "going on from generation {} of {path}, which this run left",
                     start.generation
@@ -218,7 +221,7 @@ impl Job {
     }
 
     /// Finishes the watchers' files, unless the cells cannot be trusted.
-    pub fn wind_up(
+    pub fn finish(
         &self,
         simulation: &mut Simulation,
         runner: &mut Runner,
@@ -237,7 +240,7 @@ impl Job {
                     .checkpoint
                     .as_deref()
                     .filter(|_| self.checkpoint.is_none())
-                    .map(words::path);
+                    .map(format::path);
                 let remedy = path.map(|path| match self.can_be_repeated {
                     true => format!("; the same command goes on from {path}"),
                     false => format!("; `teralife run {path} --checkpoint {path}` goes on, given any other files' flags again"),

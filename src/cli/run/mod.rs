@@ -7,10 +7,10 @@ mod requeue;
 use super::progress::Progress;
 use super::{Outcome, note};
 use crate::Result;
-use crate::engine::World;
-use crate::experiment::{Runner, Stability};
-use crate::interrupt::Interrupt;
+use crate::engine::WorldSpec;
+use crate::lab::experiment::{Runner, Stability};
 use crate::simulation::{Backend, EngineKind, Setup};
+use crate::util::interrupt::Interrupt;
 pub use flags::RunFlags;
 use job::Job;
 
@@ -38,7 +38,7 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
 #[cfg(feature = "mpi")]
 fn run_on_ranks(flags: RunFlags, setup: &Setup) -> Result<Outcome> {
     let led = crate::engine::cluster::run(
-        |seat| setup.backend_at(seat),
+        |local_rank| setup.backend_at(local_rank),
         |backend| run_on(flags, setup, |_| Ok(backend)),
     )?;
     Ok(led.unwrap_or(Outcome::Done))
@@ -46,17 +46,19 @@ fn run_on_ranks(flags: RunFlags, setup: &Setup) -> Result<Outcome> {
 
 #[cfg(not(feature = "mpi"))]
 fn run_on_ranks(_: RunFlags, _: &Setup) -> Result<Outcome> {
-    crate::error::refuse!("this teralife was built without MPI; build it with `--features mpi`")
+    crate::util::error::refuse!(
+        "this teralife was built without MPI; build it with `--features mpi`"
+    )
 }
 
 fn run_on(
     flags: RunFlags,
     setup: &Setup,
-    open: impl FnOnce(World) -> Result<Backend>,
+    open: impl FnOnce(WorldSpec) -> Result<Backend>,
 ) -> Result<Outcome> {
     let mut job = Job::new(flags, setup)?;
     let start = setup.start()?;
-    let generations = job.suit(&start, setup)?;
+    let generations = job.validate(&start, setup)?;
     let interrupt =
         if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
     let backend = open(start.world)?;
@@ -72,6 +74,6 @@ fn run_on(
     let mut runner = Runner { interrupt, progress: &show, ..Runner::default() };
     let stepped = job.step(&mut simulation, &mut runner, generations);
     progress.clear();
-    let findings = job.wind_up(&mut simulation, &mut runner, stepped)?;
+    let findings = job.finish(&mut simulation, &mut runner, stepped)?;
     job.deliver(&mut simulation, &runner, findings)
 }

@@ -2,8 +2,8 @@
 //! scheduler has put back in its queue is given the very same command.
 
 use crate::Result;
-use crate::engine::World;
-use crate::experiment::{Checkpoint, StatsPlan};
+use crate::engine::WorldSpec;
+use crate::lab::experiment::{Checkpoint, StatsPlan};
 use crate::simulation::{Setup, Simulation, Start};
 
 /// What the file is to this run.
@@ -38,18 +38,20 @@ impl Run<'_> {
         if input
             .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
         {
-            let World { size, edges, rule } = simulation.world();
-            let same_world = found
-                .filter(|(label, _)| (label.size, label.edges, label.rule) == (size, edges, rule));
+            let WorldSpec { size, edges, rule } = simulation.world();
+            let same_world = found.filter(|(header, _)| {
+                (header.size, header.edges, header.rule) == (size, edges, rule)
+            });
             return Ok((same_world.and_then(|(_, goal)| goal.run).unwrap_or(name), Earlier::Input));
         }
-        let Some((label, goal)) = found.filter(|(_, goal)| goal.run.as_ref() == Some(&name)) else {
+        let Some((header, goal)) = found.filter(|(_, goal)| goal.run.as_ref() == Some(&name))
+        else {
             return Ok((name, Earlier::Other("the checkpoint's file is not of this run")));
         };
-        let has_ended = label.generation == goal.generation;
+        let has_ended = header.generation == goal.generation;
         let lacks_rows =
             self.stats.is_some_and(|stats| !stats.file().is_some_and(|file| file.is_file()));
-        let earlier = if label.generation > self.last {
+        let earlier = if header.generation > self.last {
             Earlier::Other("the checkpoint is past this run's end")
         } else if self.verifies {
             Earlier::Other("--verify checks a run from its start")
@@ -73,7 +75,7 @@ impl Run<'_> {
     /// All that decides a run's cells and rows, but for its end. A soup with no `--seed` is known by
     /// its fill, since the same command gives other cells each time.
     fn name(&self, simulation: &mut Simulation) -> Result<String> {
-        let (World { size, edges, rule }, generation) =
+        let (WorldSpec { size, edges, rule }, generation) =
             (simulation.world(), simulation.generation());
         let cells = match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),

@@ -3,18 +3,18 @@
 //! Rank 0 runs the program as usual, on an engine that passes each call on as an order. Every
 //! rank, rank 0 too, carries orders out on its own share. Halos go straight from rank to rank.
 
-mod crew;
-mod wire;
+mod rank_worker;
+mod transport;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::slabs::{Leaps, most_ghost_rows};
-use super::{Backend, Engine, World};
+use super::slabs::{Schedule, most_ghost_rows};
+use super::{Backend, Engine, WorldSpec};
 use crate::Result;
-use crate::error::refuse;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
-use crew::{Crew, Order, Reply};
+use crate::util::error::refuse;
+use rank_worker::{RankWorker, Request, Response};
 
 /// Joins the job. Rank 0 calls `lead` with a backend of all the ranks; the others serve it, and
 /// give `None`. `open` makes a rank's own backend, given its number among those on its machine.
@@ -22,71 +22,86 @@ pub fn run<T>(
     open: impl FnOnce(usize) -> Result<Backend>,
     lead: impl FnOnce(Backend) -> Result<T>,
 ) -> Result<Option<T>> {
-    let job = wire::Job::join()?;
-    let backend = open(job.seat);
+    let job = transport::MpiJob::join()?;
+    let backend = open(job.local_rank);
     if job.share.rank > 0 {
-        return Crew::new(job.share, backend).serve().map(|()| None);
+        return RankWorker::new(job.share, backend).serve().map(|()| None);
     }
     let led = backend.and_then(|mut backend| {
-        let crew = Mutex::new(Crew::new(job.share, Ok(backend.clone())));
-        backend.cluster =
-            Some(Arc::new(Cluster { ranks: job.share.ranks, crew, worlds: AtomicU64::new(0) }));
+        let rank_worker = Mutex::new(RankWorker::new(job.share, Ok(backend.clone())));
+        backend.cluster = Some(Arc::new(Cluster {
+            ranks: job.share.ranks,
+            rank_worker,
+            worlds: AtomicU64::new(0),
+        }));
         lead(backend)
     });
-    (1..job.share.ranks).for_each(|rank| wire::send(rank, &(0, Order::End), &[]));
+    (1..job.share.ranks).for_each(|rank| transport::send(rank, &(0, Request::End), &[]));
     led.map(Some)
 }
 
 pub struct Cluster {
     pub ranks: usize,
     /// Whoever holds it may use MPI.
-    crew: Mutex<Crew>,
+    rank_worker: Mutex<RankWorker>,
     worlds: AtomicU64,
 }
 
 impl Cluster {
-    pub(super) fn engine(self: &Arc<Self>, world: World, on_cpu: bool) -> Result<Box<dyn Engine>> {
+    pub(super) fn engine(
+        self: &Arc<Self>,
+        world: WorldSpec,
+        on_cpu: bool,
+    ) -> Result<Box<dyn Engine>> {
         if self.ranks > world.size.height() as usize {
             refuse!("a {} world has too few rows for {} ranks", world.size, self.ranks);
         }
         let number = self.worlds.fetch_add(1, Ordering::Relaxed);
-        let mut engine =
-            Spread { cluster: self.clone(), number, world, leaps: None, slabs: Vec::new() };
-        let replies = engine.ask_all(Order::make(world, on_cpu))?;
-        let pass_length = replies.iter().map(|reply| reply.pass_length).fold(u32::MAX, u32::min);
-        engine.slabs = replies.into_iter().flat_map(|reply| reply.slabs).collect();
-        engine.leaps = Some(Leaps::new(world, &engine.slabs, most_ghost_rows(world), pass_length));
+        let mut engine = ClusterEngine {
+            cluster: self.clone(),
+            number,
+            world,
+            schedule: None,
+            slabs: Vec::new(),
+        };
+        let responses = engine.ask_all(Request::make(world, on_cpu))?;
+        let pass_length =
+            responses.iter().map(|response| response.pass_length).fold(u32::MAX, u32::min);
+        engine.slabs = responses.into_iter().flat_map(|response| response.slabs).collect();
+        engine.schedule =
+            Some(Schedule::new(world, &engine.slabs, most_ghost_rows(world), pass_length));
         Ok(Box::new(engine))
     }
 }
 
 /// A world on all the ranks.
-struct Spread {
+struct ClusterEngine {
     cluster: Arc<Cluster>,
     number: u64,
-    world: World,
+    world: WorldSpec,
     /// `None` until the ranks have made their shares.
-    leaps: Option<Leaps>,
+    schedule: Option<Schedule>,
     slabs: Vec<u32>,
 }
 
-impl Spread {
-    fn ask_all(&self, order: Order) -> Result<Vec<Reply>> {
-        self.ask((0..self.cluster.ranks).map(|rank| (rank, order.clone(), Vec::new())).collect())
+impl ClusterEngine {
+    fn ask_all(&self, request: Request) -> Result<Vec<Response>> {
+        self.ask((0..self.cluster.ranks).map(|rank| (rank, request.clone(), Vec::new())).collect())
     }
 
     /// Gives some ranks, in rising order, an order each and its bytes. They work side by side.
-    fn ask(&self, orders: Vec<(usize, Order, Vec<u8>)>) -> Result<Vec<Reply>> {
-        let mut crew = self.cluster.crew.lock().unwrap_or_else(PoisonError::into_inner);
-        for (rank, order, bytes) in orders.iter().filter(|(rank, ..)| *rank > 0) {
-            wire::send(*rank, &(self.number, order), bytes);
+    fn ask(&self, requests: Vec<(usize, Request, Vec<u8>)>) -> Result<Vec<Response>> {
+        let mut rank_worker =
+            self.cluster.rank_worker.lock().unwrap_or_else(PoisonError::into_inner);
+        for (rank, request, bytes) in requests.iter().filter(|(rank, ..)| *rank > 0) {
+            transport::send(*rank, &(self.number, request), bytes);
         }
-        let reply = |(rank, order, bytes): (usize, Order, Vec<u8>)| match rank {
-            0 => crew.obey(self.number, order, &bytes),
-            _ => Reply::receive(rank),
+        let response = |(rank, request, bytes): (usize, Request, Vec<u8>)| match rank {
+            0 => rank_worker.handle(self.number, request, &bytes),
+            _ => Response::receive(rank),
         };
         // Every reply is taken, even after a failure, or it would be mistaken for the next.
-        orders.into_iter().map(reply).collect::<Vec<_>>().into_iter().collect()
+        requests.into_iter().map(response).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// The ranks that have some of a rectangle, and their parts of it.
@@ -96,63 +111,68 @@ impl Spread {
     }
 }
 
-impl Drop for Spread {
+impl Drop for ClusterEngine {
     fn drop(&mut self) {
-        let _ = self.ask_all(Order::Forget);
+        let _ = self.ask_all(Request::Remove);
     }
 }
 
-impl Engine for Spread {
-    fn world(&self) -> World {
+impl Engine for ClusterEngine {
+    fn world(&self) -> WorldSpec {
         self.world
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
-        self.leaps.iter_mut().for_each(Leaps::reset);
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.schedule.iter_mut().for_each(Schedule::reset);
         let Soup { key, threshold, ref extras, inverted, .. } = *soup;
-        self.ask_all(Order::Sow { key, threshold, extras: extras.clone(), inverted }).map(drop)
+        self.ask_all(Request::FillRandom { key, threshold, extras: extras.clone(), inverted })
+            .map(drop)
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         let mut cells = Cells::new(rect, self.world.rule.planes());
         for band in rect.bands() {
-            let replies = self.ask(
+            let responses = self.ask(
                 self.holders(band)
-                    .map(|(rank, part)| (rank, Order::Read(part), Vec::new()))
+                    .map(|(rank, part)| (rank, Request::Read(part), Vec::new()))
                     .collect(),
             )?;
-            for ((_, part), reply) in self.holders(band).zip(replies) {
-                cells.bytes_mut(part.top..part.bottom()).copy_from_slice(&reply.bytes);
+            for ((_, part), response) in self.holders(band).zip(responses) {
+                cells.bytes_mut(part.top..part.bottom()).copy_from_slice(&response.bytes);
             }
         }
         Ok(cells)
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
-        self.leaps.iter_mut().for_each(Leaps::reset);
-        let order = |(rank, part): (usize, Rect)| {
-            (rank, Order::Write(part), cells.bytes(part.top..part.bottom()).to_vec())
+        self.schedule.iter_mut().for_each(Schedule::reset);
+        let request = |(rank, part): (usize, Rect)| {
+            (rank, Request::Write(part), cells.bytes(part.top..part.bottom()).to_vec())
         };
         cells
             .rect()
             .bands()
-            .try_for_each(|band| self.ask(self.holders(band).map(order).collect()).map(drop))
+            .try_for_each(|band| self.ask(self.holders(band).map(request).collect()).map(drop))
     }
 
     fn tally(&mut self) -> Result<Tally> {
         Ok(self
-            .ask_all(Order::Tally)?
+            .ask_all(Request::Tally)?
             .iter()
-            .map(|reply| reply.tally)
+            .map(|response| response.tally)
             .fold(Tally::default(), Tally::plus))
     }
 
     fn population(&mut self) -> Result<u64> {
-        Ok(self.ask_all(Order::Population)?.iter().map(|reply| reply.tally.population).sum())
+        Ok(self
+            .ask_all(Request::Population)?
+            .iter()
+            .map(|response| response.tally.population)
+            .sum())
     }
 
     fn turnover(&mut self) -> Result<Turnover> {
-        Ok(self.ask_all(Order::Turnover)?.iter().map(|reply| reply.turnover).sum())
+        Ok(self.ask_all(Request::Turnover)?.iter().map(|response| response.turnover).sum())
     }
 
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
@@ -166,8 +186,8 @@ impl Engine for Spread {
                 down: last - first + 1,
                 ..blocks
             };
-            let reply = self.ask(vec![(rank, Order::Count(own), Vec::new())])?.remove(0);
-            let more = reply.bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+            let response = self.ask(vec![(rank, Request::Count(own), Vec::new())])?.remove(0);
+            let more = response.bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
             counts[first as usize * blocks.across as usize..]
                 .iter_mut()
                 .zip(more)
@@ -177,17 +197,17 @@ impl Engine for Spread {
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
-        self.ask_all(Order::Prepare(generations)).map(drop)
+        self.ask_all(Request::Prepare(generations)).map(drop)
     }
 
     fn advance(&mut self, generations: u64) -> Result<u64> {
-        let (mut leaps, mut is_signalled) = (self.leaps.expect("the shares are made"), false);
-        let done = leaps.advance(generations, |action| {
-            let replies = self.ask_all(Order::Act(action))?;
-            is_signalled |= replies.iter().any(|reply| reply.is_signalled);
-            Ok(replies.iter().all(|reply| reply.is_done))
+        let (mut schedule, mut is_signalled) = (self.schedule.expect("the shares are made"), false);
+        let done = schedule.advance(generations, |action| {
+            let responses = self.ask_all(Request::Act(action))?;
+            is_signalled |= responses.iter().any(|response| response.is_signalled);
+            Ok(responses.iter().all(|response| response.is_done))
         })?;
-        self.leaps = Some(leaps);
+        self.schedule = Some(schedule);
         if is_signalled {
             // Rank 0 alone knows whether there is a checkpoint to save first.
             signal_hook::low_level::raise(signal_hook::consts::SIGTERM)?;
@@ -212,8 +232,10 @@ mod tests {
     #[test]
     fn a_panic_on_one_rank_ends_the_job() {
         if env::var_os("TERALIFE_TEST_RANK").is_some() {
-            let open = |seat| {
-                Ok(Some(Backend::default()).filter(|_| seat == 0).expect("a deliberate panic"))
+            let open = |local_rank| {
+                Ok(Some(Backend::default())
+                    .filter(|_| local_rank == 0)
+                    .expect("a deliberate panic"))
             };
             run(open, |backend| backend.engine(testing::world("64", "B3/S23")).map(drop)).unwrap();
             return;

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use super::board::Board;
 use super::tile::{GROUP, Row, STREAM};
+use super::tile_grid::TileGrid;
 use crate::engine::tiling::overlap;
 use crate::grid::Edges;
 
@@ -92,8 +92,8 @@ pub struct Activity {
 }
 
 /// For each tile, the bands that are within `reach` cells of a marked one. `reach` is at most 32.
-pub fn near(board: &Board, marks: impl Iterator<Item = Marks>, reach: u32) -> Vec<u64> {
-    let (tiling, size, edges) = (board.tiling, board.world.size, board.world.edges);
+pub fn near(grid: &TileGrid, marks: impl Iterator<Item = Marks>, reach: u32) -> Vec<u64> {
+    let (tiling, size, edges) = (grid.tiling, grid.world.size, grid.world.edges);
     let mut near = vec![0; tiling.count()];
     for (tile, marks) in marks.enumerate().filter(|(_, marks)| marks.anywhere != 0) {
         let (columns, rows) = tiling.extent(tile);

@@ -1,213 +1,115 @@
-//! One generation of a rule that only counts neighbours, with all its working in registers.
+//! Counts a board's cells where they lie. Ghost rows count for nothing.
 
-use fearless_simd::prelude::*;
+use std::array;
+use std::ops::Range;
 
-use super::tile::{Row, STREAM};
-use super::vector::{four_cells, has_ternary, load, store, sum, ternary, two_sums};
-use crate::rule::ByTotal;
-use crate::rule::life::{self, Sum, ThreeInputs};
+use super::activity::runs;
+use super::tile::{GROUP, Row, TILE_TEXELS, TILE_WIDTH, Tile};
+use super::tile_grid::TileGrid;
+use crate::engine::tiling::overlap;
+use crate::grid::texel::{self, CELLS};
+use crate::grid::{Blocks, Size, Tally, Turnover};
 
-/// Says whether a cell lives from the sums of three rows, its own among the first two.
-trait Counting {
-    fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s;
-}
-
-/// How the cells of a row lie in its words.
-pub trait Layout: Copy {
-    /// As [`four_cells`].
-    fn four_cells<S: Simd, const HALF: usize>(
-        self,
-        simd: S,
-        row: &Row,
-        word: usize,
-    ) -> [S::u64s; 4];
-}
-
-/// A tile's rows, in which a stream runs on from each word into the next.
-#[derive(Clone, Copy)]
-pub struct Wide;
-
-impl Layout for Wide {
-    #[inline(always)]
-    fn four_cells<S: Simd, const HALF: usize>(
-        self,
-        simd: S,
-        row: &Row,
-        word: usize,
-    ) -> [S::u64s; 4] {
-        four_cells::<S, HALF>(simd, row, word)
+impl TileGrid {
+    /// The own rows among some bands of a tile, each with the index of its first line.
+    fn rows_in(&self, tile: usize, bands: u64) -> impl Iterator<Item = (u32, usize)> {
+        let rows = self.tiling.extent(tile).1;
+        let own = move |run: Range<u32>| {
+            overlap(&(rows.start + run.start..rows.start + run.end), &self.own_rows)
+        };
+        runs(bands, rows.len())
+            .flat_map(own)
+            .map(move |y| (y, (y - rows.start) as usize * self.planes))
     }
-}
 
-pub enum Kernel {
-    Conway,
-    Other(Polynomial),
-}
-
-impl Kernel {
-    /// Steps the first `words` of each stream. `from` has one more row than `to` at each end.
+    /// The cells that are not dead, in some bands of a tile.
     #[inline(always)]
-    pub fn step<S: Simd>(
-        &self,
-        simd: S,
-        layout: impl Layout,
-        from: &[Row],
-        to: &mut [Row],
-        words: usize,
-    ) {
-        match self {
-            Self::Conway => step(simd, &Conway, layout, from, to, words),
-            Self::Other(rule) => step(simd, rule, layout, from, to, words),
-        }
-    }
-}
-
-#[inline(always)]
-fn step<S: Simd>(
-    simd: S,
-    rule: &impl Counting,
-    layout: impl Layout,
-    from: &[Row],
-    to: &mut [Row],
-    words: usize,
-) {
-    // A function of its own gets all the registers.
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            for word in (0..STREAM).step_by(S::u64s::LEN).filter(|&word| word < words) {
-                walk::<S, 0>(simd, rule, layout, from, to, word);
-                walk::<S, 1>(simd, rule, layout, from, to, word);
+    pub fn population(&self, tile: usize, bands: u64) -> u64 {
+        let mut population = 0;
+        for (_, line) in self.rows_in(tile, bands) {
+            let mut occupied = self.tiles[tile].get(line);
+            for plane in 1..self.planes {
+                let plane = self.tiles[tile].get(line + plane);
+                occupied = Row(array::from_fn(|word| occupied.0[word] | plane.0[word]));
             }
-        },
-    );
-}
-
-/// Walks down a vector of two streams, two rows at a time: as much as sixteen registers hold.
-#[inline(always)]
-fn walk<S: Simd, const HALF: usize>(
-    simd: S,
-    rule: &impl Counting,
-    layout: impl Layout,
-    from: &[Row],
-    to: &mut [Row],
-    word: usize,
-) {
-    let word = word.min(STREAM - S::u64s::LEN);
-    let at = [2 * HALF * STREAM + word, (2 * HALF + 1) * STREAM + word];
-    let mut above = two_sums(simd, layout.four_cells::<S, HALF>(simd, &from[0], word));
-    let mut upper = two_sums(simd, layout.four_cells::<S, HALF>(simd, &from[1], word));
-    let (pairs, odd) = to.as_chunks_mut::<2>();
-    for (to, from) in pairs.iter_mut().zip(from[1..].windows(3).step_by(2)) {
-        let lower = two_sums(simd, layout.four_cells::<S, HALF>(simd, &from[1], word));
-        let below = two_sums(simd, layout.four_cells::<S, HALF>(simd, &from[2], word));
-        for k in 0..2 {
-            let first =
-                rule.lives(simd, [upper[k], lower[k], above[k]], load(simd, &from[0], at[k]));
-            let second =
-                rule.lives(simd, [upper[k], lower[k], below[k]], load(simd, &from[1], at[k]));
-            store::<S>(&mut to[0], at[k], first);
-            store::<S>(&mut to[1], at[k], second);
+            population += occupied.0.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
         }
-        (above, upper) = (lower, below);
+        population
     }
-    if let ([to], [.., own, last]) = (odd, from) {
-        let lower = two_sums(simd, layout.four_cells::<S, HALF>(simd, last, word));
-        for k in 0..2 {
-            store::<S>(
-                to,
-                at[k],
-                rule.lives(simd, [upper[k], lower[k], above[k]], load(simd, own, at[k])),
-            );
+
+    /// How some bands of a tile differ from what they were.
+    #[inline(always)]
+    pub fn turnover(&self, tile: usize, bands: u64, before: &Tile) -> Turnover {
+        let mut turnover = Turnover::default();
+        for (_, line) in self.rows_in(tile, bands) {
+            let (before, now) = (before.get(line), self.tiles[tile].get(line));
+            let words =
+                before.0.iter().zip(&now.0).map(|(&before, &now)| Turnover::between(before, now));
+            turnover = [turnover, words.sum()].into_iter().sum();
         }
+        turnover
     }
-}
 
-/// Any Life-like rule, as a polynomial over GF(2) in the cell and the digits of its block's total.
-pub struct Polynomial {
-    /// The factor of each product of the higher digits: none, 2, 4, 2 and 4, and 8.
-    factors: [Factor; 5],
-}
-
-/// A function of the cell and the total's lowest digit.
-#[derive(Clone, Copy)]
-struct Factor {
-    /// A word of zeros or of ones.
-    constant: u64,
-    /// Bits for its other terms: the cell, the digit, and their product.
-    terms: u8,
-}
-
-impl Polynomial {
-    pub fn new(by_total: &ByTotal) -> Self {
-        // A coefficient is the parity of the table over all the rows that its variables cover.
-        let coefficient = |row: usize| {
-            let covered = (0..=row).filter(|other| other & !row == 0);
-            let parity =
-                covered.filter(|other| by_total[other % 2][other / 2] == Some(true)).count() % 2;
-            parity as u8
-        };
-        let factor = |high: usize| Factor {
-            constant: u64::MAX * u64::from(coefficient(4 * high)),
-            terms: (1..4).map(|low| coefficient(4 * high + low) << (low - 1)).sum(),
-        };
-        Self { factors: std::array::from_fn(factor) }
-    }
-}
-
-impl Factor {
+    /// The tally of the texels that begin in some bands of a tile, in an engine of this size.
     #[inline(always)]
-    fn among<S: Simd>(self, simd: S, all: &[S::u64s; 8]) -> S::u64s {
-        all[usize::from(self.terms & 7)] ^ S::u64s::splat(simd, self.constant)
-    }
-}
-
-impl Counting for Polynomial {
-    #[inline(always)]
-    fn lives<S: Simd>(&self, simd: S, [a, b, c]: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
-        let [ones, carry] = sum(simd, [a[0], b[0], c[0]]);
-        let [high, higher] = sum(simd, [a[1], b[1], c[1]]);
-        let (twos, fours, eights) = (carry ^ high, (carry & high) ^ higher, carry & high & higher);
-        // Working out every factor that there can be, and picking, takes fewer gates than masks do.
-        let none = S::u64s::splat(simd, 0);
-        let all = [
-            none,
-            alive,
-            ones,
-            alive ^ ones,
-            alive & ones,
-            alive & !ones,
-            !alive & ones,
-            alive | ones,
-        ];
-        let [by_one, by_two, by_four, by_six, by_eight] = self.factors;
-        let under_four = by_one.among(simd, &all) ^ (twos & by_two.among(simd, &all));
-        let from_four = by_four.among(simd, &all) ^ (twos & by_six.among(simd, &all));
-        under_four ^ (fours & from_four) ^ (eights & by_eight.among(simd, &all))
-    }
-}
-
-/// Conway's rule, in half of a polynomial's gates.
-struct Conway;
-
-impl Counting for Conway {
-    #[inline(always)]
-    fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
-        if has_ternary(simd) {
-            life::next_by_three_inputs(Gates(simd), sums, alive)
-        } else {
-            life::next(life::pair(sums[0], sums[1]), sums[2], alive)
+    pub fn tally(&self, tile: usize, bands: u64, size: Size) -> Tally {
+        let (mut tally, columns) = (Tally::default(), self.tiling.extent(tile).0);
+        let column = columns.start / CELLS;
+        let begins_in_a_texel = !columns.start.is_multiple_of(CELLS);
+        let east =
+            (columns.end < size.width() && !begins_in_a_texel).then(|| &self.tiles[tile + 1]);
+        let mut planes = vec![[[0; TILE_TEXELS]; 4]; self.planes];
+        for (y, first) in self.rows_in(tile, bands) {
+            for (line, texels) in (first..).zip(&mut planes) {
+                *texels = self.tiles[tile].get(line).to_texels(columns.start);
+                if begins_in_a_texel {
+                    texels.iter_mut().for_each(|words| words[0] = 0);
+                }
+                if let Some(east) = east {
+                    let (low, high) = (east.group(line, 1), east.group(line, 2));
+                    for (k, words) in texels.iter_mut().enumerate() {
+                        words[TILE_TEXELS - 1] |= u32::from_le_bytes([0, 0, low[k], high[k]]);
+                    }
+                }
+            }
+            let corner = size.point(column * CELLS, y - self.own_rows.start);
+            tally.count(corner, column, self.row_in_whole(y), &planes);
         }
+        tally
     }
-}
 
-/// Three-input gates on vectors.
-#[derive(Clone, Copy)]
-struct Gates<S>(S);
-
-impl<S: Simd> ThreeInputs<S::u64s> for Gates<S> {
+    /// Adds up the live cells of one row of aligned blocks, in an engine of this size.
     #[inline(always)]
-    fn gate<const TABLE: i32>(self, inputs: [S::u64s; 3]) -> S::u64s {
-        ternary::<S, TABLE>(self.0, inputs)
+    pub fn count_blocks(&self, size: Size, blocks: Blocks, row: u32, counts: &mut [u64]) {
+        let strip = blocks.block(0, row).including(Some(blocks.block(blocks.across - 1, row)));
+        let Some(on_grid) = strip.intersection(size.rect()) else { return };
+        let (columns, rows) = size.indices(on_grid);
+        let counts = &mut counts[blocks.place_of(on_grid.corner())[0] as usize..];
+        // All the groups of a tile's row are counted at once, a part of each at a time.
+        let part = blocks.side.min(GROUP);
+        let first_tile = columns.start / TILE_WIDTH * TILE_WIDTH;
+        for left in (first_tile..columns.end).step_by(TILE_WIDTH as usize) {
+            for offset in (0..GROUP).step_by(part as usize) {
+                let masks = texel::from_plain(((1 << part) - 1) << offset);
+                let mut sums = [0u32; 64];
+                for y in rows.clone() {
+                    let line = self.line(0, self.own_rows.start + y);
+                    let cells = line.tiles[(left / TILE_WIDTH) as usize].get(line.index);
+                    let mut in_row = [0u8; 64];
+                    for (stream, mask) in cells.streams().iter().zip(masks) {
+                        for (sum, byte) in in_row.iter_mut().zip(stream) {
+                            *sum += (byte & mask as u8).count_ones() as u8;
+                        }
+                    }
+                    sums.iter_mut().zip(in_row).for_each(|(sum, more)| *sum += u32::from(more));
+                }
+                for (x, &sum) in (left + offset..).step_by(GROUP as usize).zip(&sums[1..63]) {
+                    if columns.contains(&x) {
+                        counts[((x - columns.start) >> blocks.side.ilog2()) as usize] +=
+                            u64::from(sum);
+                    }
+                }
+            }
+        }
     }
 }

@@ -1,9 +1,7 @@
 //! The CPU engine: bit-packed tiles, stepped many generations at a time in the cache, on all cores.
 
 mod activity;
-mod board;
 mod counting;
-mod counts;
 mod jit;
 mod narrow;
 mod pass;
@@ -12,6 +10,8 @@ mod schedule;
 mod scratch;
 mod stepper;
 mod tile;
+mod tile_grid;
+mod totalistic;
 mod vector;
 
 use std::mem;
@@ -23,20 +23,21 @@ use rayon::prelude::*;
 use super::part::SlabEngine;
 use super::store::{self, Area, Store};
 use super::tiling::PASSES_AT_REST;
-use super::{Engine, Part, World};
+use super::{Engine, Part, WorldSpec};
+use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
-use crate::{Result, memory};
+use crate::util::memory;
 use activity::{MAX_TILE_ROWS, bands_of, runs};
-use board::Board;
-use counting::Kernel;
 use narrow::Narrow;
 use schedule::{PASS, Schedule, all_bands};
 use scratch::DEPTH;
 use stepper::{Stepper, kernel_for};
 pub use tile::TILE_WIDTH;
 use tile::Tile;
+use tile_grid::TileGrid;
+use totalistic::Kernel;
 pub use vector::levels;
 
 /// A world of up to this many cells is not worth sharing among threads.
@@ -44,8 +45,8 @@ const SMALL: u64 = 1 << 18;
 
 /// A world in the host's memory.
 pub struct CpuEngine {
-    world: World,
-    board: Board,
+    world: WorldSpec,
+    grid: TileGrid,
     schedule: Schedule,
     /// Until a cell may have changed.
     tally: Option<Tally>,
@@ -58,13 +59,13 @@ pub struct CpuEngine {
 
 impl CpuEngine {
     /// An engine on the best vector instructions that this processor has.
-    pub fn new(world: World) -> Result<Self> {
+    pub fn new(world: WorldSpec) -> Result<Self> {
         Self::slab(world, Part::all_of(world.size))
     }
 
-    pub fn slab(world: World, part: Part) -> Result<Self> {
+    pub fn slab(world: WorldSpec, part: Part) -> Result<Self> {
         let size = part.stored(world.size);
-        Self::check_fit(World { size, ..world }, |size| size)?;
+        Self::check_fit(WorldSpec { size, ..world }, |size| size)?;
         // Tall tiles waste least on their halos, but every core should have a few.
         let wanted = if size.area() <= SMALL { 1 } else { 2 * rayon::current_num_threads() as u32 };
         let tallest = MAX_TILE_ROWS / (world.rule.planes() as u32).div_ceil(2);
@@ -74,15 +75,15 @@ impl CpuEngine {
     }
 
     /// An engine with tiles of this many rows, up to 1024, on these instructions.
-    pub fn shaped(world: World, tile_rows: u32, level: Level) -> Self {
+    pub fn shaped(world: WorldSpec, tile_rows: u32, level: Level) -> Self {
         Self::build(world, Part::all_of(world.size), tile_rows, level)
     }
 
-    fn build(world: World, part: Part, tile_rows: u32, level: Level) -> Self {
-        let board = Board::new(world, part, tile_rows);
-        let narrow = Narrow::of(&board).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
-        let schedule = Schedule::new(&board);
-        Self { world, board, schedule, tally: None, stepper: OnceLock::new(), narrow, level }
+    fn build(world: WorldSpec, part: Part, tile_rows: u32, level: Level) -> Self {
+        let grid = TileGrid::new(world, part, tile_rows);
+        let narrow = Narrow::of(&grid).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
+        let schedule = Schedule::new(&grid);
+        Self { world, grid, schedule, tally: None, stepper: OnceLock::new(), narrow, level }
     }
 
     /// The instructions and threads that an engine gets here.
@@ -96,7 +97,7 @@ impl CpuEngine {
     }
 
     /// The bytes that a world needs, if they are to be had. `stored` adds any ghost rows to a size.
-    pub fn check_fit(world: World, stored: impl Fn(Size) -> Size) -> Result<u64> {
+    pub fn check_fit(world: WorldSpec, stored: impl Fn(Size) -> Size) -> Result<u64> {
         let needs = |size| Self::bytes_needed(stored(size), world.rule);
         // Asking the system takes longer than a small world's whole run.
         if needs(world.size) > 1 << 22 {
@@ -121,8 +122,8 @@ impl CpuEngine {
 
     fn step_narrow(&mut self, generations: u64) -> Option<u64> {
         let (narrow, kernel) = self.narrow.as_ref()?;
-        let (length, bands) = (generations.min(Narrow::SLICE), all_bands(&self.board, 0));
-        let (tile, state) = (&mut self.board.tiles[0], &mut self.schedule.tiles[0]);
+        let (length, bands) = (generations.min(Narrow::SLICE), all_bands(&self.grid, 0));
+        let (tile, state) = (&mut self.grid.tiles[0], &mut self.schedule.tiles[0]);
         dispatch!(self.level, simd => narrow.run(simd, kernel, length, tile, &mut state.spare));
         mem::swap(tile, &mut state.spare);
         state.stepped = bands;
@@ -133,18 +134,18 @@ impl CpuEngine {
 }
 
 impl Engine for CpuEngine {
-    fn world(&self) -> World {
+    fn world(&self) -> WorldSpec {
         self.world
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.tally = None;
-        let mut tiles = mem::take(&mut self.board.tiles);
+        let mut tiles = mem::take(&mut self.grid.tiles);
         tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
-            dispatch!(self.level, _ => self.board.sow(index, soup, tile));
+            dispatch!(self.level, _ => self.grid.fill_random(index, soup, tile));
         });
-        self.board.tiles = tiles;
-        self.schedule.mark_all(&self.board);
+        self.grid.tiles = tiles;
+        self.schedule.mark_all(&self.grid);
         Ok(())
     }
 
@@ -162,10 +163,10 @@ impl Engine for CpuEngine {
         };
         let of_tile = |tile| {
             // A tile's last texel may end in the next tile.
-            let bands = (bands(tile) | bands(tile + 1)) & all_bands(&self.board, tile);
-            dispatch!(self.level, _ => self.board.tally(tile, bands, self.world.size))
+            let bands = (bands(tile) | bands(tile + 1)) & all_bands(&self.grid, tile);
+            dispatch!(self.level, _ => self.grid.tally(tile, bands, self.world.size))
         };
-        let tiles = (0..self.board.tiles.len()).into_par_iter();
+        let tiles = (0..self.grid.tiles.len()).into_par_iter();
         self.tally = self.tally.or_else(|| tiles.map(of_tile).reduce_with(Tally::plus));
         Ok(self.tally.unwrap_or_default())
     }
@@ -173,12 +174,12 @@ impl Engine for CpuEngine {
     fn population(&mut self) -> Result<u64> {
         let tiles = Vec::from_iter(self.occupied_bands()).into_par_iter();
         Ok(tiles
-            .map(|(tile, bands)| dispatch!(self.level, _ => self.board.population(tile, bands)))
+            .map(|(tile, bands)| dispatch!(self.level, _ => self.grid.population(tile, bands)))
             .sum())
     }
 
     fn turnover(&mut self) -> Result<Turnover> {
-        let of_tile = |(index, tile): (usize, &schedule::TileState)| dispatch!(self.level, _ => self.board.turnover(index, tile.stepped, &tile.spare));
+        let of_tile = |(index, tile): (usize, &schedule::TileState)| dispatch!(self.level, _ => self.grid.turnover(index, tile.stepped, &tile.spare));
         Ok(self.schedule.tiles.par_iter().enumerate().map(of_tile).sum())
     }
 
@@ -191,7 +192,7 @@ impl Engine for CpuEngine {
         let rows = counts.par_chunks_mut(blocks.across as usize).enumerate();
         let at_a_time = if size.area() <= SMALL { usize::MAX } else { 1 };
         rows.with_min_len(at_a_time).for_each(|(row, counts)| {
-            dispatch!(self.level, _ => self.board.count_blocks(size, blocks, row as u32, counts))
+            dispatch!(self.level, _ => self.grid.count_blocks(size, blocks, row as u32, counts))
         });
         Ok(counts)
     }
@@ -199,7 +200,7 @@ impl Engine for CpuEngine {
     fn prepare(&mut self, generations: u64) -> Result<()> {
         if generations > 0 && self.narrow.is_none() {
             self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
-            let tiles = self.schedule.tiles.iter_mut().zip(&self.board.tiles);
+            let tiles = self.schedule.tiles.iter_mut().zip(&self.grid.tiles);
             let lacking =
                 tiles.filter(|(state, tile)| tile.is_allocated() && !state.spare.is_allocated());
             Vec::from_iter(lacking).into_par_iter().for_each(|(state, _)| state.spare.allocate());
@@ -233,24 +234,23 @@ impl Engine for CpuEngine {
 
 impl Store for CpuEngine {
     fn part(&self) -> Part {
-        self.board.part
+        self.grid.part
     }
 
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>> {
-        let mut texels = vec![[0; 4]; self.board.planes * area.rows.len() * area.columns.len()];
-        for tile in
-            self.board.tiles_under(area).filter(|&tile| self.board.tiles[tile].is_allocated())
+        let mut texels = vec![[0; 4]; self.grid.planes * area.rows.len() * area.columns.len()];
+        for tile in self.grid.tiles_under(area).filter(|&tile| self.grid.tiles[tile].is_allocated())
         {
-            dispatch!(self.level, _ => self.board.load(tile, area, &mut texels));
+            dispatch!(self.level, _ => self.grid.load(tile, area, &mut texels));
         }
         Ok(texels)
     }
 
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()> {
-        for tile in self.board.tiles_under(area) {
-            let (top, mut bands) = (self.board.tiling.extent(tile).1.start, 0);
+        for tile in self.grid.tiles_under(area) {
+            let (top, mut bands) = (self.grid.tiling.extent(tile).1.start, 0);
             let changed = |y| bands |= bands_of(y - top..y - top + 1);
-            dispatch!(self.level, _ => self.board.save(tile, area, texels, changed));
+            dispatch!(self.level, _ => self.grid.save(tile, area, texels, changed));
             if bands != 0 {
                 self.schedule.mark(tile, bands);
                 self.tally = None;
@@ -263,7 +263,7 @@ impl Store for CpuEngine {
 impl SlabEngine for CpuEngine {
     fn occupied(&mut self) -> Result<Vec<Area>> {
         let areas = self.occupied_bands().flat_map(|(tile, bands)| {
-            let (columns, rows) = self.board.tiling.extent(tile);
+            let (columns, rows) = self.grid.tiling.extent(tile);
             runs(bands, rows.len()).map(move |run| Area {
                 columns: columns.start / CELLS..columns.end.div_ceil(CELLS),
                 rows: rows.start + run.start..rows.start + run.end,
@@ -278,7 +278,7 @@ impl SlabEngine for CpuEngine {
 
     fn work_on_pass(&mut self, length: u32) -> Result<()> {
         let stepper = self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
-        self.schedule.work(&self.board, stepper, self.level, length);
+        self.schedule.work(&self.grid, stepper, self.level, length);
         Ok(())
     }
 
@@ -287,7 +287,7 @@ impl SlabEngine for CpuEngine {
     }
 
     fn commit_pass(&mut self) {
-        self.schedule.commit(&mut self.board);
+        self.schedule.commit(&mut self.grid);
         self.tally = None;
     }
 }

@@ -7,9 +7,9 @@ use std::mem;
 
 use fearless_simd::prelude::*;
 
-use super::board::Board;
-use super::counting::{Kernel, Layout};
 use super::tile::{Row, STREAM, Tile};
+use super::tile_grid::TileGrid;
+use super::totalistic::{Kernel, Layout};
 use super::vector::load;
 use crate::grid::Edges;
 
@@ -29,16 +29,16 @@ impl Narrow {
     pub const SLICE: u64 = 4096;
 
     /// `None` unless the board is narrow, and a cell is just alive or dead.
-    pub fn of(board: &Board) -> Option<Self> {
-        let (width, height) = (board.world.size.width(), board.world.size.height() as usize);
+    pub fn of(grid: &TileGrid) -> Option<Self> {
+        let (width, height) = (grid.world.size.width(), grid.world.size.height() as usize);
         let bands = STREAM.min(1 << height.trailing_zeros());
-        let is_narrow = board.tiles.len() == 1 && width <= 256 && width.is_multiple_of(4);
-        (is_narrow && board.world.rule.is_plain()).then(|| Self {
+        let is_narrow = grid.tiles.len() == 1 && width <= 256 && width.is_multiple_of(4);
+        (is_narrow && grid.world.rule.is_plain()).then(|| Self {
             bands,
             band_rows: height / bands,
             own: !0 >> (64 - width / 4),
             last: width / 4 - 1,
-            wraps: if board.world.edges == Edges::Torus { !0 } else { 0 },
+            wraps: if grid.world.edges == Edges::Torus { !0 } else { 0 },
         })
     }
 

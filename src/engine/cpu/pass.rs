@@ -11,16 +11,16 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::activity::{Activity, BAND, Columns, runs};
-use super::board::Board;
 use super::scratch::{self, BLOCK, SHEET};
 use super::stepper::Stepper;
 use super::tile::{GROUP, Row, TILE_WIDTH, Tile};
+use super::tile_grid::TileGrid;
 use crate::grid::Edges;
 
 /// What the passes over all tiles have in common.
 #[derive(Clone, Copy)]
 pub struct Passes<'a> {
-    pub board: &'a Board,
+    pub grid: &'a TileGrid,
     pub stepper: &'a Stepper,
     pub level: Level,
     pub length: u32,
@@ -32,12 +32,12 @@ impl Passes<'_> {
     pub fn step(self, tile: usize, bands: u64, next: &mut Tile) -> Activity {
         thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|all| {
-            let needed = scratch::plane(self.board.planes) + self.stepper.working_rows();
+            let needed = scratch::plane(self.grid.planes) + self.stepper.working_rows();
             all.resize(all.len().max(needed), Row::default());
             next.allocate();
             let mut found = Activity::default();
-            for rows in runs(bands, self.board.tiling.extent(tile).1.len()) {
-                let pass = Pass::new(self.board, tile, rows, self.length as usize);
+            for rows in runs(bands, self.grid.tiling.extent(tile).1.len()) {
+                let pass = Pass::new(self.grid, tile, rows, self.length as usize);
                 dispatch!(self.level, simd => pass.run(simd, self.stepper, all, next, &mut found));
             }
             found
@@ -47,7 +47,7 @@ impl Passes<'_> {
 
 /// The pass over one run of a tile's rows. Its rows are counted from the top of the halo.
 struct Pass<'a> {
-    board: &'a Board,
+    grid: &'a TileGrid,
     tile: usize,
     length: usize,
     columns: Range<u32>,
@@ -66,11 +66,11 @@ struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    fn new(board: &'a Board, tile: usize, own_rows: Range<u32>, length: usize) -> Self {
-        let (columns, tile_rows) = board.tiling.extent(tile);
+    fn new(grid: &'a TileGrid, tile: usize, own_rows: Range<u32>, length: usize) -> Self {
+        let (columns, tile_rows) = grid.tiling.extent(tile);
         let top = i64::from(tile_rows.start + own_rows.start) - length as i64;
-        let (rows, size) = (own_rows.len() + 2 * length, board.world.size);
-        let dead_edges = board.world.edges == Edges::Dead;
+        let (rows, size) = (own_rows.len() + 2 * length, grid.world.size);
+        let dead_edges = grid.world.edges == Edges::Dead;
         let on_grid = (-top).max(0) as usize..(i64::from(size.height()) - top) as usize;
         let near_an_edge = columns.start == 0 || columns.end + GROUP > size.width();
         let on_grid_cells =
@@ -79,8 +79,8 @@ impl<'a> Pass<'a> {
             living_rows: if dead_edges { on_grid } else { 0..rows },
             living_cells: (dead_edges && near_an_edge).then(|| Row::mask(on_grid_cells)),
             own_cells: Row::mask(GROUP..GROUP + columns.len() as u32),
-            block_rows: if board.planes == 1 { BLOCK } else { BLOCK / 2 },
-            board,
+            block_rows: if grid.planes == 1 { BLOCK } else { BLOCK / 2 },
+            grid,
             tile,
             length,
             columns,
@@ -99,7 +99,7 @@ impl<'a> Pass<'a> {
         next: &mut Tile,
         found: &mut Activity,
     ) {
-        let working = scratch::plane(self.board.planes);
+        let working = scratch::plane(self.grid.planes);
         let words = (self.columns.len() + 2 * GROUP as usize).div_ceil(4 * 64);
         let mut band = Default::default();
         for start in (0..self.rows).step_by(self.block_rows) {
@@ -137,9 +137,9 @@ impl<'a> Pass<'a> {
     /// below, which is fetched next, and the place in `next` of the row that comes out with it.
     #[inline(always)]
     fn prefetch(&self, row: usize, next: &Tile) {
-        let (y, planes) = (self.own_rows.start as usize + row, self.board.planes);
+        let (y, planes) = (self.own_rows.start as usize + row, self.grid.planes);
         for plane in 0..planes {
-            self.board.tiles[self.tile]
+            self.grid.tiles[self.tile]
                 .prefetch((y + self.block_rows).saturating_sub(self.length) * planes + plane);
             next.prefetch(y.saturating_sub(2 * self.length) * planes + plane);
         }
@@ -148,20 +148,20 @@ impl<'a> Pass<'a> {
     /// Copies a row and its halo into the scratch area.
     #[inline(always)]
     fn fetch(&self, row: usize, all: &mut [Row]) {
-        let y = (self.top + row as i64).rem_euclid(self.board.world.size.height().into()) as u32;
+        let y = (self.top + row as i64).rem_euclid(self.grid.world.size.height().into()) as u32;
         let width = self.columns.len() as u32;
-        for plane in 0..self.board.planes {
+        for plane in 0..self.grid.planes {
             let at = scratch::plane(plane) + row;
             if !self.living_rows.contains(&row) {
                 (all[at], all[at + SHEET]) = Default::default();
                 continue;
             }
-            let (copy, line) = (&mut all[at], self.board.line(plane, y));
+            let (copy, line) = (&mut all[at], self.grid.line(plane, y));
             *copy = line.tiles[(self.columns.start / TILE_WIDTH) as usize].get(line.index);
             let west = i64::from(self.columns.start) - i64::from(GROUP);
-            copy.set_group(0, self.board.group_from(line, west));
+            copy.set_group(0, self.grid.group_from(line, west));
             for group in width / GROUP + 1..=width.div_ceil(GROUP) + 1 {
-                copy.set_group(group, self.board.group_from(line, west + i64::from(group * GROUP)));
+                copy.set_group(group, self.grid.group_from(line, west + i64::from(group * GROUP)));
             }
         }
     }
@@ -178,12 +178,12 @@ impl<'a> Pass<'a> {
         found: &mut Activity,
     ) {
         let y = self.own_rows.start + (row - self.length) as u32;
-        for plane in 0..self.board.planes {
-            let line = y as usize * self.board.planes + plane;
+        for plane in 0..self.grid.planes {
+            let line = y as usize * self.grid.planes + plane;
             let mut done = all[scratch::plane(plane) + scratch::sheet(self.length) + row];
             done.keep(&self.own_cells);
             band[0].add_difference(&done, &Row::default());
-            band[1].add_difference(&done, &self.board.tiles[self.tile].get(line));
+            band[1].add_difference(&done, &self.grid.tiles[self.tile].get(line));
             next.set(line, &done);
         }
         if (y + 1).is_multiple_of(BAND) || y + 1 == self.own_rows.end {

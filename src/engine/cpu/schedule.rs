@@ -7,11 +7,11 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::activity::{Activity, Marks, bands_of, near, runs};
-use super::board::Board;
 use super::pass::Passes;
 use super::scratch::DEPTH;
 use super::stepper::Stepper;
 use super::tile::Tile;
+use super::tile_grid::TileGrid;
 use crate::engine::tiling::Wake;
 
 /// The generations in the usual pass: the most that are a multiple of 6.
@@ -32,7 +32,7 @@ pub struct TileState {
 
 /// A pass that is under way.
 #[derive(PartialEq)]
-struct Progress {
+struct PassProgress {
     length: u32,
     /// The tiles before this one are done.
     next_tile: usize,
@@ -46,18 +46,18 @@ pub struct Schedule {
     last_length: u32,
     /// Whether the last pass that looked for changes found one near every band.
     is_all_busy: bool,
-    progress: Option<Progress>,
+    progress: Option<PassProgress>,
 }
 
 impl Schedule {
-    pub fn new(board: &Board) -> Self {
+    pub fn new(grid: &TileGrid) -> Self {
         let state = |tile: &Tile| TileState {
             activity: Activity::default(),
             spare: tile.clone(),
             stepped: 0,
             found: Activity::default(),
         };
-        let tiles = board.tiles.iter().map(state).collect();
+        let tiles = grid.tiles.iter().map(state).collect();
         Self { tiles, skips: true, period: None, last_length: 0, is_all_busy: true, progress: None }
     }
 
@@ -70,8 +70,8 @@ impl Schedule {
     }
 
     /// Records that every cell was replaced.
-    pub fn mark_all(&mut self, board: &Board) {
-        (0..self.tiles.len()).for_each(|tile| self.mark(tile, all_bands(board, tile)));
+    pub fn mark_all(&mut self, grid: &TileGrid) {
+        (0..self.tiles.len()).for_each(|tile| self.mark(tile, all_bands(grid, tile)));
         self.is_all_busy = true;
     }
 
@@ -90,48 +90,48 @@ impl Schedule {
             && self.tiles.iter().all(|tile| tile.activity.changed.anywhere == 0)
     }
 
-    fn near(&self, board: &Board, wake: Wake, reach: u32) -> Vec<u64> {
+    fn near(&self, grid: &TileGrid, wake: Wake, reach: u32) -> Vec<u64> {
         let activities = self.tiles.iter().map(|tile| tile.activity);
         match wake {
-            Wake::NearChanges => near(board, activities.map(|tile| tile.changed), reach),
-            Wake::NearCells => near(board, activities.map(|tile| tile.occupied), reach),
-            Wake::Everywhere => (0..self.tiles.len()).map(|tile| all_bands(board, tile)).collect(),
+            Wake::NearChanges => near(grid, activities.map(|tile| tile.changed), reach),
+            Wake::NearCells => near(grid, activities.map(|tile| tile.occupied), reach),
+            Wake::Everywhere => (0..self.tiles.len()).map(|tile| all_bands(grid, tile)).collect(),
         }
     }
 
     /// Does a time slice of a pass.
-    pub fn work(&mut self, board: &Board, stepper: &Stepper, level: Level, length: u32) {
+    pub fn work(&mut self, grid: &TileGrid, stepper: &Stepper, level: Level, length: u32) {
         let first = match self.progress.take() {
             Some(progress) if progress.length == length => progress.next_tile,
             _ => {
-                self.choose_bands(board, length);
+                self.choose_bands(grid, length);
                 0
             }
         };
         let mut due = (first..).zip(&mut self.tiles[first..]).filter(|(_, tile)| tile.stepped != 0);
         let slice: Vec<_> =
             due.by_ref().take(TILES_A_THREAD * rayon::current_num_threads()).collect();
-        let next_tile = due.next().map_or(board.tiles.len(), |(index, _)| index);
-        let passes = Passes { board, stepper, level, length };
+        let next_tile = due.next().map_or(grid.tiles.len(), |(index, _)| index);
+        let passes = Passes { grid, stepper, level, length };
         slice.into_par_iter().with_max_len(1).for_each(|(index, tile)| {
             tile.found = passes.step(index, tile.stepped, &mut tile.spare);
         });
-        self.progress = Some(Progress { length, next_tile });
+        self.progress = Some(PassProgress { length, next_tile });
     }
 
     pub fn has_finished(&self, length: u32) -> bool {
-        self.progress == Some(Progress { length, next_tile: self.tiles.len() })
+        self.progress == Some(PassProgress { length, next_tile: self.tiles.len() })
     }
 
     /// Chooses the bands that a pass steps.
-    fn choose_bands(&mut self, board: &Board, length: u32) {
+    fn choose_bands(&mut self, grid: &TileGrid, length: u32) {
         let wake = match self.skips {
-            true => Wake::of(board.world.rule, self.period == Some(length)),
+            true => Wake::of(grid.world.rule, self.period == Some(length)),
             false => Wake::Everywhere,
         };
-        let woken = self.near(board, wake, length);
+        let woken = self.near(grid, wake, length);
         if wake == Wake::NearChanges {
-            self.is_all_busy = woken == self.near(board, Wake::Everywhere, length);
+            self.is_all_busy = woken == self.near(grid, Wake::Everywhere, length);
         }
         self.tiles
             .iter_mut()
@@ -140,14 +140,14 @@ impl Schedule {
     }
 
     /// Puts a finished pass's rows in place.
-    pub fn commit(&mut self, board: &mut Board) {
+    pub fn commit(&mut self, grid: &mut TileGrid) {
         let length = self.progress.take().expect("a pass has finished").length;
         // A short pass between long ones does not lose what is known of the long ones' period: what
         // repeated over it still does, unless a change could reach it meanwhile.
         let keeps_period = self.period.is_some_and(|period| period != length)
             && length < PASS
             && length != self.last_length;
-        let reached = keeps_period.then(|| self.near(board, Wake::NearChanges, length));
+        let reached = keeps_period.then(|| self.near(grid, Wake::NearChanges, length));
         for (index, tile) in self.tiles.iter_mut().enumerate() {
             let found = tile.found;
             tile.activity.occupied.replace(tile.stepped, found.occupied);
@@ -161,8 +161,8 @@ impl Schedule {
         self.period = if keeps_period { self.period } else { Some(length) };
         self.last_length = length;
 
-        let (tiling, planes) = (board.tiling, board.planes);
-        let pairs = board.tiles.iter_mut().zip(&mut self.tiles).enumerate();
+        let (tiling, planes) = (grid.tiling, grid.planes);
+        let pairs = grid.tiles.iter_mut().zip(&mut self.tiles).enumerate();
         let mut in_part = Vec::new();
         for (index, (tile, state)) in pairs {
             if state.stepped == 0 {
@@ -190,6 +190,6 @@ impl Schedule {
     }
 }
 
-pub fn all_bands(board: &Board, tile: usize) -> u64 {
-    bands_of(0..board.tiling.extent(tile).1.len() as u32)
+pub fn all_bands(grid: &TileGrid, tile: usize) -> u64 {
+    bands_of(0..grid.tiling.extent(tile).1.len() as u32)
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::counting::{Kernel, Polynomial, Wide};
 use super::jit::Compiled;
 use super::program::Program;
 use super::scratch;
 use super::tile::Row;
+use super::totalistic::{Kernel, Polynomial, Wide};
 use crate::rule::Rule;
 
 pub enum Stepper {

@@ -5,12 +5,12 @@ use wgpu::{Buffer, BufferUsages};
 use super::layout::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::World;
+use crate::engine::WorldSpec;
 use crate::gpu::Kernel;
 use crate::gpu::shader::Source;
 use crate::grid::Turnover;
 
-pub fn source(world: World) -> Source {
+pub fn source(world: WorldSpec) -> Source {
     preamble(world).code(include_str!("../../../shaders/count.wgsl"))
 }
 
@@ -50,7 +50,7 @@ impl Counter {
 
     fn count(&self, textures: &Textures, kernel: &Kernel) -> Result<[u64; 2]> {
         textures.gpu.submit(|encoder| encoder.clear_buffer(&self.counts, 0, None));
-        let tiles: Vec<[u32; 2]> = textures.survey(kernel, &self.counts)?;
+        let tiles: Vec<[u32; 2]> = textures.run_per_tile(kernel, &self.counts)?;
         Ok([0, 1].map(|which| tiles.iter().map(|tile| u64::from(tile[which])).sum()))
     }
 }

@@ -3,7 +3,7 @@
 
 use super::plan::Plan;
 use super::shape::{STEP, Shape};
-use crate::engine::{Part, World};
+use crate::engine::{Part, WorldSpec};
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
 use crate::rule::Rule;
@@ -25,8 +25,8 @@ pub fn hardware_kernels() -> impl Iterator<Item = HardwareKernel> {
     Shape::all(false).map(HardwareKernel)
 }
 
-fn world(side: u32) -> World {
-    World {
+fn world(side: u32) -> WorldSpec {
+    WorldSpec {
         size: Size::new(side, side).expect("a size"),
         edges: Edges::Torus,
         rule: Rule::default(),

@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
-use crate::atomic;
+use crate::util::atomic_file;
 
 /// A race's winner, and its cell updates a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +65,7 @@ impl Cache {
     pub fn save(&self) -> Option<()> {
         let path = Self::path()?;
         fs::create_dir_all(path.parent()?).ok()?;
-        atomic::replace(&path, |file| {
+        atomic_file::replace(&path, |file| {
             Ok(serde_json::to_writer_pretty(file, self).map_err(std::io::Error::from)?)
         })
         .ok()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::shape::Shape;
 use crate::engine::store::Area;
 use crate::engine::tiling::{Tiling, Wake};
-use crate::engine::{Part, World};
+use crate::engine::{Part, WorldSpec};
 use crate::gpu::GROUPS_ACROSS;
 use crate::gpu::shader::{Source, shared_struct};
 use crate::grid::texel::{CELLS, Texel};
@@ -19,7 +19,7 @@ pub mod wgsl {
     use super::shared_struct;
 
     shared_struct! {
-        pub struct World {
+        pub struct WorldSpec {
             pub width: u32,
             pub height: u32,
             /// Texels in a row.
@@ -64,7 +64,7 @@ pub mod wgsl {
 }
 
 /// The start of every shader that touches this world's cells.
-pub fn preamble(world: World) -> Source {
+pub fn preamble(world: WorldSpec) -> Source {
     let ragged = world.edges == Edges::Torus && !world.size.width().is_multiple_of(CELLS);
     Source::default()
         .number("PLANES", world.rule.planes() as u32)
@@ -73,12 +73,12 @@ pub fn preamble(world: World) -> Source {
         .number("LISTED", wgsl::LISTED)
         .number("TALLY_STALE", wgsl::TALLY_STALE)
         .number("DENSITY_STALE", wgsl::DENSITY_STALE)
-        .code(&wgsl::World::declaration())
+        .code(&wgsl::WorldSpec::declaration())
         .code(&wgsl::Tile::declaration())
         .code(include_str!("../../../shaders/world.wgsl"))
 }
 
-pub fn activity_source(world: World) -> Source {
+pub fn activity_source(world: WorldSpec) -> Source {
     preamble(world)
         .number("REACH", REACH)
         .number("NEAR_CHANGES", Wake::NearChanges as u32)
@@ -177,7 +177,7 @@ fn within_folds(range: Range<u32>, fold: u32) -> impl Iterator<Item = Range<u32>
 /// The whole arrangement of a world on a device.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    pub world: World,
+    pub world: WorldSpec,
     pub part: Part,
     pub shape: Shape,
     pub folding: Folding,
@@ -189,8 +189,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn uniform(&self) -> wgsl::World {
-        wgsl::World {
+    pub fn uniform(&self) -> wgsl::WorldSpec {
+        wgsl::WorldSpec {
             width: self.world.size.width(),
             height: self.world.size.height(),
             columns: self.folding.columns,

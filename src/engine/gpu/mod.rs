@@ -9,7 +9,7 @@ pub mod layout;
 mod plan;
 mod sampling;
 mod shape;
-mod sowing;
+mod soup;
 mod stepping;
 mod tallying;
 mod textures;
@@ -17,7 +17,7 @@ mod tuning;
 
 use super::part::SlabEngine;
 use super::store::{self, Area, Store};
-use super::{Engine, Part, World};
+use super::{Engine, Part, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::texel::Texel;
@@ -45,11 +45,11 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn planned(gpu: &Gpu, world: World, plan: Plan) -> Result<Self> {
+    pub fn planned(gpu: &Gpu, world: WorldSpec, plan: Plan) -> Result<Self> {
         Self::slab(gpu, world, plan, Part::all_of(world.size))
     }
 
-    pub fn slab(gpu: &Gpu, world: World, plan: Plan, part: Part) -> Result<Self> {
+    pub fn slab(gpu: &Gpu, world: WorldSpec, plan: Plan, part: Part) -> Result<Self> {
         let circuit = world.rule.circuit();
         let textures = Textures::new(gpu, plan.layout(world, part, &circuit))?;
         let (stepper, tallier) = (Stepper::new(&textures, plan, circuit), Tallier::new(&textures));
@@ -74,13 +74,13 @@ impl GpuEngine {
 }
 
 impl Engine for GpuEngine {
-    fn world(&self) -> World {
+    fn world(&self) -> WorldSpec {
         self.textures.layout.world
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.interrupt();
-        sowing::sow(&self.textures, soup, self.stepper.budget())
+        soup::fill_random(&self.textures, soup, self.stepper.budget())
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
@@ -187,10 +187,10 @@ impl SlabEngine for GpuEngine {
 
 /// The source of every shader that a world needs, but for the step kernel.
 #[cfg(test)]
-pub fn other_sources(world: World) -> [crate::gpu::shader::Source; 5] {
+pub fn other_sources(world: WorldSpec) -> [crate::gpu::shader::Source; 5] {
     [
         counting::source(world),
-        sowing::source(world),
+        soup::source(world),
         layout::activity_source(world),
         tallying::source(world),
         sampling::source(world),

@@ -7,7 +7,7 @@ use wgpu::{AdapterInfo, Backend, DeviceType};
 use super::layout::{Folding, Layout, REACH};
 use super::shape::{STEP, Shape};
 use crate::engine::tiling::Tiling;
-use crate::engine::{Part, World};
+use crate::engine::{Part, WorldSpec};
 use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::grid::texel::CELLS;
@@ -112,7 +112,7 @@ impl Plan {
     }
 
     /// The layout of a world that fits.
-    pub fn layout(&self, world: World, part: Part, circuit: &Circuit) -> Layout {
+    pub fn layout(&self, world: WorldSpec, part: Part, circuit: &Circuit) -> Layout {
         let shape = self.shape.suited_to(world, circuit, self.software);
         let tiling =
             Tiling::new(world.size, shape.tile_columns() * CELLS, self.strip_rows.max(REACH));

@@ -5,7 +5,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::layout::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::World;
+use crate::engine::WorldSpec;
 use crate::gpu::shader::{Source, shared_struct};
 use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::CELLS;
@@ -25,7 +25,7 @@ shared_struct! {
     }
 }
 
-pub fn source(world: World) -> Source {
+pub fn source(world: WorldSpec) -> Source {
     preamble(world).code(&Units::declaration()).code(include_str!("../../../shaders/blocks.wgsl"))
 }
 

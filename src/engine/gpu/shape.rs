@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::layout::preamble;
-use crate::engine::World;
-use crate::error::refuse;
+use crate::engine::WorldSpec;
 use crate::gpu::shader::Source;
 use crate::grid::Edges;
 use crate::grid::texel::CELLS;
 use crate::rule::circuit::{Circuit, Node, View};
-use crate::{Error, Result, words};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// The text of `step.wgsl`.
 pub const STEP: &str = include_str!("../../../shaders/step.wgsl");
@@ -68,7 +69,7 @@ impl Shape {
 
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
     /// code, and more planes more registers, which only hardware is short of.
-    pub fn suited_to(self, world: World, circuit: &Circuit, software: bool) -> Self {
+    pub fn suited_to(self, world: WorldSpec, circuit: &Circuit, software: bool) -> Self {
         let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
         let heavier = for_registers.max(circuit.gates().div_ceil(32)) as u32;
         let depth = match self.depth / heavier {
@@ -102,7 +103,7 @@ impl Shape {
     }
 
     /// The whole shader, given the text of `step.wgsl`.
-    pub fn source(self, world: World, step: &str) -> Source {
+    pub fn source(self, world: WorldSpec, step: &str) -> Source {
         let circuit =
             if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };
         let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };
@@ -185,7 +186,7 @@ impl FromStr for Shape {
             Some(shape) => Ok(shape),
             None => refuse!(
                 "{} is not a kernel shape such as {}; `teralife adapters --check` lists them",
-                words::quoted(text),
+                format::quoted(text),
                 Self::FOR_HARDWARE[0]
             ),
         }

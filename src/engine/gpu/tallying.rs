@@ -5,7 +5,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::layout::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::World;
+use crate::engine::WorldSpec;
 use crate::gpu::Kernel;
 use crate::gpu::shader::{Source, shared_struct};
 use crate::grid::{Rect, Size, Tally};
@@ -30,7 +30,7 @@ impl TileTally {
     }
 }
 
-pub fn source(world: World) -> Source {
+pub fn source(world: WorldSpec) -> Source {
     preamble(world)
         .code(&TileTally::declaration())
         .code(include_str!("../../../shaders/tally.wgsl"))
@@ -52,7 +52,7 @@ impl Tallier {
     }
 
     pub fn tally(&self, textures: &Textures) -> Result<Tally> {
-        let tiles: Vec<TileTally> = textures.survey(&self.kernel, &self.tallies)?;
+        let tiles: Vec<TileTally> = textures.run_per_tile(&self.kernel, &self.tallies)?;
         let size = textures.layout.world.size;
         Ok(tiles.into_iter().map(|tile| tile.widen(size)).fold(Tally::default(), Tally::plus))
     }

@@ -78,7 +78,11 @@ impl Textures {
     }
 
     /// Runs a kernel with a workgroup for each tile, and fetches the buffer that it fills.
-    pub fn survey<T: bytemuck::Pod>(&self, kernel: &Kernel, results: &Buffer) -> Result<Vec<T>> {
+    pub fn run_per_tile<T: bytemuck::Pod>(
+        &self,
+        kernel: &Kernel,
+        results: &Buffer,
+    ) -> Result<Vec<T>> {
         self.gpu.compute(|pass| {
             kernel.select(pass, self.current);
             dispatch_many(pass, self.layout.tiles());

@@ -10,11 +10,11 @@ use super::plan::fits_a_texture;
 use super::shape::{STEP, Shape};
 use super::{GpuEngine, Plan};
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{Engine, World};
-use crate::error::refuse;
+use crate::engine::{Engine, WorldSpec};
 use crate::gpu::{Gpu, describe, is_software};
 use crate::grid::{Cells, Edges, Fill, Size, Soup};
 use crate::rule::Rule;
+use crate::util::error::refuse;
 use crate::{Error, Result};
 
 /// The least time that is measured at once, so that a submission's overhead is lost in it.
@@ -137,8 +137,8 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn world(size: Size) -> World {
-        World { size, edges: Edges::Torus, rule: Rule::default() }
+    fn world(size: Size) -> WorldSpec {
+        WorldSpec { size, edges: Edges::Torus, rule: Rule::default() }
     }
 
     fn soup(size: Size) -> Result<Soup> {
@@ -153,7 +153,7 @@ impl<'a> Judge<'a> {
 
     fn future(engine: &mut dyn Engine) -> Result<Cells> {
         let size = engine.world().size;
-        engine.sow(&Self::soup(size)?)?;
+        engine.fill_random(&Self::soup(size)?)?;
         engine.step(CHECKED)?;
         engine.read(size.rect())
     }
@@ -183,7 +183,7 @@ impl<'a> Judge<'a> {
     fn rate(&self, mut engine: GpuEngine) -> Result<f64> {
         let mut generations = u64::from(engine.textures().layout.shape.depth);
         engine.stop_skipping();
-        engine.sow(&Self::soup(self.timed)?)?;
+        engine.fill_random(&Self::soup(self.timed)?)?;
         engine.prepare(generations)?;
         let (mut best, mut laps) = (0.0f64, 0);
         while laps < 3 {

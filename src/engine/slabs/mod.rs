@@ -2,7 +2,7 @@
 //! GPUs, or as one rank's share of it.
 
 mod ghosts;
-mod leaps;
+mod schedule;
 
 use std::thread;
 use std::time::Instant;
@@ -11,18 +11,18 @@ use rayon::prelude::*;
 
 use super::gpu::GpuEngine;
 use super::part::SlabEngine;
-use super::{Engine, Part, World};
+use super::{Engine, Part, WorldSpec};
 use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
-use leaps::TIME_SLICE;
-pub use leaps::{Action, Leaps};
+use schedule::TIME_SLICE;
+pub use schedule::{Schedule, SlabAction};
 
 /// Sends a message to each of some ranks, and gives the one that each sends here.
 pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
 
 /// The most ghost rows on each side of a slab: enough for the deepest pass, or fewer if rows are vast.
-pub fn most_ghost_rows(world: World) -> u32 {
+pub fn most_ghost_rows(world: WorldSpec) -> u32 {
     ((1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64)).clamp(1, 64) as u32
 }
 
@@ -74,20 +74,20 @@ impl Slab {
 
 /// As an [`Engine`], it has only its share's cells: all others read as dead.
 pub struct Slabs {
-    world: World,
+    world: WorldSpec,
     share: Share,
     slabs: Vec<Slab>,
     /// Unused in a rank's share, where rank 0 decides for all.
-    leaps: Leaps,
+    schedule: Schedule,
 }
 
 impl Slabs {
     /// So many slabs on so many devices. `make` is given the number of a device.
     pub fn new(
-        world: World,
+        world: WorldSpec,
         share: Share,
         [count, devices]: [usize; 2],
-        make: impl Fn(usize, World, Part) -> Result<Box<dyn SlabEngine>>,
+        make: impl Fn(usize, WorldSpec, Part) -> Result<Box<dyn SlabEngine>>,
     ) -> Result<Self> {
         let slab = |index| {
             let (rect, device) =
@@ -101,12 +101,12 @@ impl Slabs {
             );
             let part = Part { whole: world.size, first_row: rows.start, ghost_rows };
             let size = Size::new(world.size.width(), rect.height as u32)?;
-            Ok(Slab { rect, device, engine: make(device, World { size, ..world }, part)? })
+            Ok(Slab { rect, device, engine: make(device, WorldSpec { size, ..world }, part)? })
         };
         let slabs: Vec<_> = (0..count).map(slab).collect::<Result<_>>()?;
-        let leaps =
-            Leaps::new(world, &first_rows(&slabs), most_ghost_rows(world), pass_length(&slabs));
-        Ok(Self { world, share, slabs, leaps })
+        let schedule =
+            Schedule::new(world, &first_rows(&slabs), most_ghost_rows(world), pass_length(&slabs));
+        Ok(Self { world, share, slabs, schedule })
     }
 
     /// The longest pass that all its slabs can make.
@@ -116,14 +116,16 @@ impl Slabs {
     }
 
     /// Has every slab do something, and says whether all have finished it.
-    pub fn act(&mut self, action: Action) -> Result<bool> {
+    pub fn act(&mut self, action: SlabAction) -> Result<bool> {
         match action {
-            Action::Exchange(rows) => self.exchange(rows).map(|()| true),
-            Action::Leap(generations) => {
-                self.on_each_device(|slabs| leap(slabs, generations.into()))
+            SlabAction::Exchange(rows) => self.exchange(rows).map(|()| true),
+            SlabAction::Step(generations) => {
+                self.on_each_device(|slabs| step_slabs(slabs, generations.into()))
             }
-            Action::WorkOnPass(length) => self.on_each_device(|slabs| work_on_pass(slabs, length)),
-            Action::CommitPass => {
+            SlabAction::WorkOnPass(length) => {
+                self.on_each_device(|slabs| work_on_pass(slabs, length))
+            }
+            SlabAction::CommitPass => {
                 self.slabs.iter_mut().for_each(|slab| slab.engine.commit_pass());
                 Ok(true)
             }
@@ -164,7 +166,7 @@ fn pass_length(slabs: &[Slab]) -> u32 {
 }
 
 /// Steps the slabs of one device. A GPU is given them all before it is waited for.
-fn leap(slabs: &mut [Slab], generations: u64) -> Result<bool> {
+fn step_slabs(slabs: &mut [Slab], generations: u64) -> Result<bool> {
     for slab in &mut *slabs {
         let mut done = 0;
         while done < generations {
@@ -189,13 +191,13 @@ fn work_on_pass(slabs: &mut [Slab], length: u32) -> Result<bool> {
 }
 
 impl Engine for Slabs {
-    fn world(&self) -> World {
+    fn world(&self) -> WorldSpec {
         self.world
     }
 
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
-        self.leaps.reset();
-        self.each(|slab| slab.engine.sow(soup)).map(drop)
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.schedule.reset();
+        self.each(|slab| slab.engine.fill_random(soup)).map(drop)
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
@@ -207,7 +209,7 @@ impl Engine for Slabs {
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
-        self.leaps.reset();
+        self.schedule.reset();
         self.slabs.iter_mut().try_for_each(|slab| slab.write(cells))
     }
 
@@ -241,9 +243,9 @@ impl Engine for Slabs {
     }
 
     fn advance(&mut self, generations: u64) -> Result<u64> {
-        let mut leaps = self.leaps;
-        let done = leaps.advance(generations, |action| self.act(action))?;
-        self.leaps = leaps;
+        let mut schedule = self.schedule;
+        let done = schedule.advance(generations, |action| self.act(action))?;
+        self.schedule = schedule;
         Ok(done)
     }
 

@@ -9,13 +9,13 @@ use proptest::sample::select;
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
 use super::reference::Reference;
-use super::{Backend, Engine, World};
+use super::{Backend, Engine, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
+use crate::lab::verify::first_difference;
 use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::testing::{self, any_rule, cases, life_like_rule};
-use crate::verify::first_difference;
 
 #[track_caller]
 fn assert_same(engine: &mut dyn Engine, witness: &mut dyn Engine, when: &str) {
@@ -39,8 +39,8 @@ fn assert_same_turnover(engine: &mut dyn Engine, witness: &mut dyn Engine) {
 /// Sows one soup in both, and compares them after each of these numbers of generations.
 fn check_soup(engine: &mut dyn Engine, witness: &mut dyn Engine, seed: u64, steps: &[u64]) {
     let soup = testing::soup(engine.world(), seed);
-    engine.sow(&soup).unwrap();
-    witness.sow(&soup).unwrap();
+    engine.fill_random(&soup).unwrap();
+    witness.fill_random(&soup).unwrap();
     for &generations in steps {
         engine.step(generations).unwrap();
         witness.step(generations).unwrap();
@@ -49,7 +49,7 @@ fn check_soup(engine: &mut dyn Engine, witness: &mut dyn Engine, seed: u64, step
 }
 
 /// A plan that makes a small world meet every seam: folds, small tiles, and passes in chunks.
-fn cramped(gpu: &Gpu, world: World, shape: Shape) -> GpuEngine {
+fn cramped(gpu: &Gpu, world: WorldSpec, shape: Shape) -> GpuEngine {
     let texels =
         world.size.width().div_ceil(128) * world.size.height() * world.rule.planes() as u32;
     let plan = Plan {
@@ -62,7 +62,7 @@ fn cramped(gpu: &Gpu, world: World, shape: Shape) -> GpuEngine {
     GpuEngine::planned(gpu, world, plan).unwrap()
 }
 
-fn whole(world: World) -> GpuEngine {
+fn whole(world: WorldSpec) -> GpuEngine {
     let gpu = testing::gpu();
     GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d12-t1-r2-l8-halo")))
         .unwrap()
@@ -81,12 +81,9 @@ fn size() -> impl Strategy<Value = Size> {
         .prop_map(|(width, height)| Size::new(width, height).unwrap())
 }
 
-fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = World> {
-    (size(), select(vec![Edges::Torus, Edges::Dead]), rule).prop_map(|(size, edges, rule)| World {
-        size,
-        edges,
-        rule,
-    })
+fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = WorldSpec> {
+    (size(), select(vec![Edges::Torus, Edges::Dead]), rule)
+        .prop_map(|(size, edges, rule)| WorldSpec { size, edges, rule })
 }
 
 fn mostly_conway() -> impl Strategy<Value = Rule> {
@@ -136,11 +133,11 @@ proptest! {
     ) {
         let soup = testing::soup(world, seed);
         let mut reference = Reference::new(world);
-        reference.sow(&soup).unwrap();
+        reference.fill_random(&soup).unwrap();
         reference.step(steps.iter().sum()).unwrap();
         for level in cpu::levels() {
             let mut engine = CpuEngine::shaped(world, tile_rows, level);
-            engine.sow(&soup).unwrap();
+            engine.fill_random(&soup).unwrap();
             steps.iter().for_each(|&generations| engine.step(generations).unwrap());
             assert_same(&mut engine, &mut reference, &format!("on {level:?}"));
         }
@@ -158,7 +155,7 @@ proptest! {
         seed: u64,
         steps in steps(),
     ) {
-        let world = World { size: Size::new(4 * quarter, height).unwrap(), ..like };
+        let world = WorldSpec { size: Size::new(4 * quarter, height).unwrap(), ..like };
         for level in cpu::levels() {
             let (mut engine, mut reference) = (CpuEngine::shaped(world, 128, level), Reference::new(world));
             check_soup(&mut engine, &mut reference, seed, &steps);
@@ -186,7 +183,7 @@ proptest! {
     fn every_candidate_kernel_matches_the_reference(size in size(), seed: u64) {
         let gpu = testing::gpu();
         let edges = if seed % 3 == 0 { Edges::Dead } else { Edges::Torus };
-        let world = World { size, edges, rule: Rule::default() };
+        let world = WorldSpec { size, edges, rule: Rule::default() };
         for shape in every_candidate(&gpu) {
             let steps = [2 * u64::from(shape.depth)];
             check_soup(&mut cramped(&gpu, world, shape), &mut Reference::new(world), seed, &steps);
@@ -219,7 +216,7 @@ fn worlds_longer_than_a_texture_are_exact() {
         ("9x40009", Edges::Dead),
         ("2100003x2", Edges::Torus),
     ] {
-        let world = World { edges, ..testing::world(size, "B3/S23") };
+        let world = WorldSpec { edges, ..testing::world(size, "B3/S23") };
         check_soup(&mut whole(world), &mut Reference::new(world), 1, &[21]);
         check_soup(&mut CpuEngine::new(world).unwrap(), &mut Reference::new(world), 1, &[21]);
     }
@@ -231,21 +228,21 @@ fn an_exact_count_is_the_same_soup_on_every_engine() {
     for count in [0, 1, 123, 10_500, 20_999, 21_000] {
         let soup = Soup::new(world.size, Fill::Cells(count), count).unwrap();
         let mut reference = Reference::new(world);
-        reference.sow(&soup).unwrap();
+        reference.fill_random(&soup).unwrap();
         assert_eq!(reference.read(world.size.rect()).unwrap().alive().count() as u64, count);
         for engine in [
             &mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l8-halo")) as &mut dyn Engine,
             &mut CpuEngine::new(world).unwrap(),
         ] {
-            engine.sow(&soup).unwrap();
+            engine.fill_random(&soup).unwrap();
             assert_same(engine, &mut reference, "when sown");
         }
     }
 }
 
-fn pattern_cells(name: &str, world: World, [column, row]: [u32; 2]) -> Cells {
+fn pattern_cells(name: &str, world: WorldSpec, [column, row]: [u32; 2]) -> Cells {
     let size = Size::new(15, 15).unwrap();
-    let mut reference = Reference::new(World { size, ..world });
+    let mut reference = Reference::new(WorldSpec { size, ..world });
     Setup::new().pattern(name).size(size).start().unwrap().load(&mut reference).unwrap();
     let corner =
         world.size.point(column.min(world.size.width() - 15), row.min(world.size.height() - 15));
@@ -255,16 +252,16 @@ fn pattern_cells(name: &str, world: World, [column, row]: [u32; 2]) -> Cells {
 #[test]
 fn every_shader_validates_and_translates() {
     use naga::back::{hlsl, msl, spv};
-    let mut sources = vec![crate::bench::baseline_source()];
+    let mut sources = vec![crate::lab::bench::baseline_source()];
     sources.extend(crate::balls::sources());
     for world in [
         testing::world("1000", "B3/S23"),
-        World { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
+        WorldSpec { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
     ] {
         let shapes = Shape::all(true).chain(Shape::all(false));
         sources.extend(shapes.map(|shape| shape.source(world, super::gpu::STEP)));
         sources.extend(super::gpu::other_sources(world));
-        sources.extend(crate::render::sources(world));
+        sources.extend(crate::view::render::sources(world));
     }
     for source in sources {
         let text = source.text();
@@ -305,7 +302,7 @@ proptest! {
             Box::new(whole(world)),
         ];
         let (mut witness, grid) = (Reference::new(world), world.size.rect());
-        witness.sow(&testing::soup(world, 1)).unwrap();
+        witness.fill_random(&testing::soup(world, 1)).unwrap();
         witness.step(2).unwrap();
         let cells = witness.read(grid).unwrap();
         for engine in &mut engines {

@@ -59,7 +59,7 @@ proptest! {
         rule in select(vec!["B3/S23", "B3/S23", "B3/S23", "B0123478/S01234678", "B03/S23", "23/3/5"]),
         events in prop::collection::vec(event(), 8..14),
     ) {
-        let world = World { edges, ..testing::world(size, rule) };
+        let world = WorldSpec { edges, ..testing::world(size, rule) };
         let gpu = testing::gpu();
         live_through(vec![
             Box::new(cramped(&gpu, world, shape("d6-t1-r2-l4-halo"))),
@@ -73,10 +73,10 @@ proptest! {
 }
 
 /// A soup that has mostly settled, with some of it still busy.
-fn ash(world: World, seed: u64) -> Cells {
+fn ash(world: WorldSpec, seed: u64) -> Cells {
     let mut engine = CpuEngine::new(world).unwrap();
     engine.stop_skipping();
-    engine.sow(&testing::soup(world, seed)).unwrap();
+    engine.fill_random(&testing::soup(world, seed)).unwrap();
     engine.step(5000).unwrap();
     engine.read(world.size.rect()).unwrap()
 }
@@ -92,7 +92,7 @@ proptest! {
         seed: u64,
         rounds in prop::collection::vec((prop_oneof![1..70u64, 100..1500u64], prop::option::of([0..4000u32, 0..1100u32])), 8),
     ) {
-        let (gpu, world) = (testing::gpu(), World { edges, ..testing::world(size, "B3/S23") });
+        let (gpu, world) = (testing::gpu(), WorldSpec { edges, ..testing::world(size, "B3/S23") });
         let mut witness = CpuEngine::new(world).unwrap();
         witness.stop_skipping();
         let mut engines: [Box<dyn Engine>; 4] = [

@@ -3,7 +3,7 @@
 use super::*;
 use crate::engine::Part;
 use crate::engine::part::SlabEngine;
-use crate::engine::slabs::{Action, Share, Slabs};
+use crate::engine::slabs::{Share, SlabAction, Slabs};
 
 proptest! {
     #![proptest_config(cases(60))]
@@ -31,7 +31,7 @@ proptest! {
 fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
     let (gpu, world) = (testing::gpu(), testing::world("333x301", "345/2/4"));
     // Folded textures, and a second device, take the other ways of copying ghost rows.
-    type Make<'a> = &'a dyn Fn(usize, World, Part) -> crate::Result<Box<dyn SlabEngine>>;
+    type Make<'a> = &'a dyn Fn(usize, WorldSpec, Part) -> crate::Result<Box<dyn SlabEngine>>;
     let on_cpu: Make = &|_, world, part| Ok(Box::new(CpuEngine::slab(world, part)?));
     let on_gpu: Make = &|_, world, part| {
         let plan =
@@ -44,14 +44,14 @@ fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
         check_soup(&mut slabs, &mut reference, 1, &[5]);
         let edit = pattern_cells("lwss", world, [100, 70]);
         for is_abandoned in [true, false] {
-            slabs.act(Action::Exchange(4)).unwrap();
-            while !slabs.act(Action::WorkOnPass(4)).unwrap() {}
+            slabs.act(SlabAction::Exchange(4)).unwrap();
+            while !slabs.act(SlabAction::WorkOnPass(4)).unwrap() {}
             assert_same(&mut slabs, &mut reference, "before a commit");
             if is_abandoned {
                 slabs.write(&edit).and(reference.write(&edit)).unwrap();
             }
         }
-        slabs.act(Action::CommitPass).and(reference.step(4)).unwrap();
+        slabs.act(SlabAction::CommitPass).and(reference.step(4)).unwrap();
         assert_same(&mut slabs, &mut reference, "after a commit");
     }
 }

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use super::text::{Text, after, rule_after_tag};
 use super::{Canvas, Header, MAX_COORDINATE, Measure, life106, plaintext};
 use crate::grid::{Point, Rect};
-use crate::{Error, Result, words};
+use crate::util::format;
+use crate::{Error, Result};
 pub use write::write;
 
 /// A two-state file's leaves are 8x8.
@@ -137,7 +138,7 @@ impl Tree {
                     "{what} is from {} to {}, not {}",
                     range.start(),
                     range.end(),
-                    words::quoted(part)
+                    format::quoted(part)
                 )
             };
             str::parse(part)
@@ -270,7 +271,7 @@ fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
     } else if line.starts_with("#FRAME") {
         return Err(text.error(0, "timelines are not supported; save one frame from Golly"));
     } else {
-        return text.take_comment(&mut header.about);
+        return text.take_comment(&mut header.metadata);
     }
     text.skip_line()
 }

@@ -17,7 +17,7 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     if export.generation > 0 {
         writeln!(out, "#G {}", export.generation)?;
     }
-    export.about.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
+    export.metadata.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
     let Some(bounds) = export.bounds else { return Ok(()) };
 
     let root =

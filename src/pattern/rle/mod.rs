@@ -18,7 +18,7 @@ pub fn comment(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
     } else if let Some(rule) = rule_in(line) {
         header.rule = text.rule(line, rule);
     } else {
-        return text.take_comment(&mut header.about);
+        return text.take_comment(&mut header.metadata);
     }
     text.skip_line()
 }
@@ -96,9 +96,9 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
         size_line(text, &line, start, header)?;
     }
     body::read(text, header, canvas)?;
-    let comments = header.about.comments.len();
+    let comments = header.metadata.comments.len();
     text.take_comments(header)?;
-    if header.about.comments[comments..].iter().any(|line| size_line_start(line).is_some()) {
+    if header.metadata.comments[comments..].iter().any(|line| size_line_start(line).is_some()) {
         header.notes.push("another pattern follows the first one's '!', and was not read".into());
     }
     Ok(())

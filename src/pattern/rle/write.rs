@@ -21,7 +21,7 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
         write!(out, " Gen={}", export.generation)?;
     }
     writeln!(out)?;
-    export.about.write(out, ["#N ", "#O ", "#C "])?;
+    export.metadata.write(out, ["#N ", "#O ", "#C "])?;
     writeln!(out, "x = {width}, y = {height}, rule = {}", export.rule)?;
 
     let multi_state = export.rule.rule.states() > 2;

@@ -31,8 +31,8 @@ fn each_built_in_pattern_does_what_the_library_says() {
         let (name, mut life) = (entry.name, built_in(entry.name, 256));
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
-            let figure = analysis::Figure::of_world(life.engine(), 0).unwrap();
-            let cycle = analysis::identify(&figure, 100).cycle().cloned().expect(name);
+            let sparse = analysis::SparsePattern::of_world(life.engine(), 0).unwrap();
+            let cycle = analysis::identify(&sparse, 100).cycle().cloned().expect(name);
             let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];
             assert_eq!(cycle.since, 0, "{name}");
             (cycle.period, [x.max(y), x.min(y)])

@@ -5,24 +5,25 @@ mod speeds;
 
 use std::time::Instant;
 
-use super::actions::{Action, LEAP, Toggle};
+use super::actions::{Action, MANY_STEPS, Toggle};
 use super::pane::Pane;
-use super::scene::{Scene, Status, Suspended, Wishes};
+use super::scene::{Scene, Status, Suspended, WindowRequests};
 use super::theme;
-use crate::balls::{Ball, Gas, Painter, Settings, Tint};
-use crate::camera::Camera;
+use crate::balls::{Ball, BallRenderer, BallSettings, BallSim, Tint};
 use crate::gpu::Gpu;
 use crate::grid::Edges;
-use crate::palette::Palette;
-use crate::render::Colouring;
-use crate::simulation::Pace;
-use crate::{Error, Result, words};
-use panel::Form;
+use crate::session::Pace;
+use crate::util::format;
+use crate::view::camera::Camera;
+use crate::view::palette::Palette;
+use crate::view::render::Colouring;
+use crate::{Error, Result};
+use panel::SettingsForm;
 use speeds::Speeds;
 
 /// What the scene starts from.
 pub struct BallsRequest {
-    pub settings: Settings,
+    pub settings: BallSettings,
     /// As those settings place them.
     pub balls: Vec<Ball>,
     /// Seconds between steps.
@@ -43,9 +44,9 @@ impl BallsRequest {
 }
 
 pub struct Balls {
-    gas: Gas,
-    settings: Settings,
-    painter: Painter,
+    sim: BallSim,
+    settings: BallSettings,
+    renderer: BallRenderer,
     format: wgpu::TextureFormat,
     pace: Pace,
     /// The steps that are owed while it is paused.
@@ -56,10 +57,10 @@ pub struct Balls {
     fitted: Camera,
     speeds: Speeds,
     /// The panel's fields, while it is open.
-    form: Option<Form>,
+    form: Option<SettingsForm>,
     is_beside_life: bool,
     is_full_screen: bool,
-    wishes: Wishes,
+    requests: WindowRequests,
 }
 
 impl Balls {
@@ -70,14 +71,14 @@ impl Balls {
         running: bool,
     ) -> Result<Self> {
         let BallsRequest { settings, balls, delay, tint } = request;
-        let gas = Gas::placed(gpu, &settings, &balls)?;
+        let sim = BallSim::placed(gpu, &settings, &balls)?;
         let (mut pace, pane) =
             (Pace::new(running, Instant::now()), Pane::new(settings.size, Edges::Dead));
         pace.set_delay(delay);
         Ok(Self {
-            painter: Painter::new(&gas, format, tint),
+            renderer: BallRenderer::new(&sim, format, tint),
             speeds: Speeds::default(),
-            gas,
+            sim,
             settings,
             format,
             pace,
@@ -88,12 +89,12 @@ impl Balls {
             form: None,
             is_beside_life: false,
             is_full_screen: false,
-            wishes: Wishes::default(),
+            requests: WindowRequests::default(),
         })
     }
 
     pub fn beside_life(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        let settings = Settings::default();
+        let settings = BallSettings::default();
         let request = BallsRequest {
             settings,
             balls: settings.place()?,
@@ -104,9 +105,9 @@ impl Balls {
     }
 
     /// Begins again. If that fails, all is as it was.
-    fn restart(&mut self, gpu: &Gpu, settings: Settings) -> Result<()> {
-        self.gas = Gas::new(gpu, &settings)?;
-        self.painter = Painter::new(&self.gas, self.format, self.painter.tint);
+    fn restart(&mut self, gpu: &Gpu, settings: BallSettings) -> Result<()> {
+        self.sim = BallSim::new(gpu, &settings)?;
+        self.renderer = BallRenderer::new(&self.sim, self.format, self.renderer.tint);
         self.pane = Pane::new(settings.size, Edges::Dead);
         (self.settings, self.fitted, self.speeds, self.owed) =
             (settings, self.pane.camera, Speeds::default(), 0);
@@ -117,29 +118,30 @@ impl Balls {
     fn perform(&mut self, action: Action) {
         match action {
             Action::RunOrPause => self.pace.toggle(Instant::now()),
-            Action::Step | Action::Leap => {
+            Action::Step | Action::StepMany => {
                 if self.pace.is_running() {
                     self.pace.toggle(Instant::now());
                 }
-                self.owed += if action == Action::Leap { LEAP } else { 1 };
+                self.owed += if action == Action::StepMany { MANY_STEPS } else { 1 };
             }
             Action::Reset => {
-                self.wishes.rescue = self.restart(&self.gas.gpu.clone(), self.settings).err()
+                self.requests.device_failure =
+                    self.restart(&self.sim.gpu.clone(), self.settings).err()
             }
             Action::Faster => self.pace.faster(),
             Action::Slower => self.pace.slower(),
             Action::Fit => self.fitted = self.pane.camera,
-            Action::Colour(Colouring::State) => self.painter.tint = Tint::Red,
-            Action::Colour(_) => self.painter.tint = Tint::Speed,
+            Action::Colour(Colouring::State) => self.renderer.tint = Tint::Red,
+            Action::Colour(_) => self.renderer.tint = Tint::Speed,
             Action::Toggle(Toggle::Graph) | Action::New | Action::Keys => {
-                self.form = self.form.is_none().then(|| Form::of(&self.settings))
+                self.form = self.form.is_none().then(|| SettingsForm::of(&self.settings))
             }
             Action::Toggle(Toggle::FullScreen) => {
                 self.is_full_screen ^= true;
-                self.wishes.full_screen = Some(self.is_full_screen);
+                self.requests.full_screen = Some(self.is_full_screen);
             }
-            Action::Balls => self.wishes.other_scene = self.is_beside_life,
-            Action::Quit => self.wishes.quit = true,
+            Action::Balls => self.requests.other_scene = self.is_beside_life,
+            Action::Quit => self.requests.quit = true,
             other => self.pane.perform(other),
         }
     }
@@ -156,8 +158,8 @@ impl Scene for Balls {
         }
     }
 
-    fn wishes(&mut self) -> &mut Wishes {
-        &mut self.wishes
+    fn requests(&mut self) -> &mut WindowRequests {
+        &mut self.requests
     }
 
     fn work(&mut self) -> bool {
@@ -165,8 +167,8 @@ impl Scene for Balls {
         if due == 0 {
             return false;
         }
-        let done = self.gas.advance().unwrap_or_else(|failure| {
-            self.wishes.rescue = Some(failure);
+        let done = self.sim.advance().unwrap_or_else(|failure| {
+            self.requests.device_failure = Some(failure);
             false
         });
         self.pace.stepped(done.into());
@@ -174,31 +176,31 @@ impl Scene for Balls {
         due > done.into()
     }
 
-    fn survey(&mut self) {
+    fn refresh_stats(&mut self) {
         if self.form.is_some()
-            && let Err(failure) = self.speeds.record(&self.gas)
+            && let Err(failure) = self.speeds.record(&self.sim)
         {
-            self.wishes.rescue = Some(failure);
+            self.requests.device_failure = Some(failure);
         }
     }
 
     fn show(&mut self, ui: &mut egui::Ui) {
         theme::apply(ui, &Palette::LIGHT);
         let (context, area) = (ui.ctx().clone(), ui.max_rect());
-        let is_bare = |at| context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
+        let is_uncovered = |at| context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
         let is_typing = context.text_edit_focused();
         if !is_typing {
             context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
         for event in context.input(|input| input.events.clone()) {
-            self.pane.hear(&event, is_bare, true);
+            self.pane.handle_event(&event, is_uncovered, true);
             if let Some(action) =
                 Action::of_event(&event).filter(|&action| !is_typing || action == Action::Quit)
             {
                 self.perform(action);
             }
         }
-        self.pane.feel_pinch(&context, is_bare);
+        self.pane.handle_pinch(&context, is_uncovered);
         self.controls(&context, area);
 
         let is_fitted = self.pane.camera == self.fitted;
@@ -210,21 +212,21 @@ impl Scene for Balls {
     }
 
     fn draw(&mut self, target: &wgpu::TextureView) {
-        self.painter.draw(&self.gas, &self.pane.camera, target);
+        self.renderer.draw(&self.sim, &self.pane.camera, target);
     }
 
     fn title(&self) -> Option<String> {
         let (count, paused) = (
-            words::counted(self.settings.count, "ball"),
+            format::counted(self.settings.count, "ball"),
             if self.pace.is_running() { "" } else { " | paused" },
         );
         // A title that changed with every step would keep a window manager busy.
-        let step = if self.pace.is_running() { self.gas.steps / 10 * 10 } else { self.gas.steps };
+        let step = if self.pace.is_running() { self.sim.steps / 10 * 10 } else { self.sim.steps };
         Some(format!("teralife | {count} | step {step}{paused}"))
     }
 
     fn close(&mut self, _: &egui::Context) {
-        self.wishes.quit = true;
+        self.requests.quit = true;
     }
 
     fn suspend(self: Box<Self>) -> Box<dyn Suspended> {
@@ -233,7 +235,7 @@ impl Scene for Balls {
             settings,
             format,
             pace,
-            tint: self.painter.tint,
+            tint: self.renderer.tint,
             is_beside_life,
             is_full_screen,
         })
@@ -242,7 +244,7 @@ impl Scene for Balls {
 
 /// The balls were on the device alone, so they begin again.
 struct SuspendedBalls {
-    settings: Settings,
+    settings: BallSettings,
     format: wgpu::TextureFormat,
     pace: Pace,
     tint: Tint,

@@ -3,24 +3,25 @@
 use egui::{Area, Context, DragValue, Frame, Grid, Key, ScrollArea, TextEdit, Ui, vec2};
 
 use super::Balls;
-use crate::balls::{Collisions, Settings, Tint};
-use crate::error::refuse;
+use crate::Result;
+use crate::balls::{BallSettings, Collisions, Tint};
 use crate::simulation::fields::whole_number;
+use crate::util::error::refuse;
+use crate::util::format;
 use crate::window::actions::{Action, Toggle};
-use crate::{Result, words};
 
 const LABELS: [&str; 5] = ["Count", "Size", "Radius", "Speed", "Seed"];
 
 /// The settings as they are typed.
-pub struct Form {
+pub struct SettingsForm {
     fields: [String; 5],
     collisions: Collisions,
     error: Option<String>,
 }
 
-impl Form {
-    pub fn of(settings: &Settings) -> Self {
-        let Settings { count, size, radius, speed, seed, collisions } = *settings;
+impl SettingsForm {
+    pub fn of(settings: &BallSettings) -> Self {
+        let BallSettings { count, size, radius, speed, seed, collisions } = *settings;
         Self {
             fields: [
                 count.to_string(),
@@ -34,18 +35,18 @@ impl Form {
         }
     }
 
-    fn settings(&self) -> Result<Settings> {
+    fn settings(&self) -> Result<BallSettings> {
         fn named<T>(field: usize, parsed: Result<T>) -> Result<T> {
             parsed.or_else(|error| refuse!("{}: {error}", LABELS[field]))
         }
         let [count, size, radius, speed, seed] = self.fields.each_ref().map(|text| text.trim());
-        Ok(Settings {
+        Ok(BallSettings {
             count: named(0, whole_number(count))?,
             size: named(1, size.parse())?,
             radius: named(2, radius.parse())?,
             speed: named(3, speed.parse())?,
             seed: if seed.is_empty() {
-                Settings::default().seed
+                BallSettings::default().seed
             } else {
                 named(4, whole_number(seed))?
             },
@@ -123,7 +124,7 @@ impl Balls {
         let Some(mut form) = self.form.take() else { return };
         if form.show(ui) {
             let started =
-                form.settings().and_then(|settings| self.restart(&self.gas.gpu.clone(), settings));
+                form.settings().and_then(|settings| self.restart(&self.sim.gpu.clone(), settings));
             form.error = started.err().map(|error| error.to_string());
         }
         self.form = Some(form);
@@ -143,18 +144,18 @@ impl Balls {
             {
                 self.pace.set_delay(delay);
             }
-            let mut by_speed = self.painter.tint == Tint::Speed;
+            let mut by_speed = self.renderer.tint == Tint::Speed;
             ui.checkbox(&mut by_speed, "Colour by speed");
-            self.painter.tint = if by_speed { Tint::Speed } else { Tint::Red };
+            self.renderer.tint = if by_speed { Tint::Speed } else { Tint::Red };
         });
         if self.speeds.is_empty() {
-            self.wishes.rescue = self.speeds.record(&self.gas).err();
+            self.requests.device_failure = self.speeds.record(&self.sim).err();
         }
         self.speeds.show(ui);
         ui.weak(format!(
             "Step {}, {} collisions",
-            words::grouped(self.gas.steps),
-            words::grouped(self.gas.collisions)
+            format::grouped(self.sim.steps),
+            format::grouped(self.sim.collisions)
         ));
         ui.weak("Enter runs, Space steps, + and - set the pace, the wheel zooms and f fits.");
     }

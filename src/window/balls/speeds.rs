@@ -3,8 +3,8 @@
 use egui_plot::{AxisHints, Bar, BarChart, Line, Plot};
 
 use crate::Result;
-use crate::balls::{Ball, Collisions, Gas, kinetic_energy};
-use crate::palette::Palette;
+use crate::balls::{Ball, BallSim, Collisions, kinetic_energy};
+use crate::view::palette::Palette;
 use crate::window::theme::colour;
 
 const BINS: usize = 24;
@@ -26,9 +26,9 @@ impl Speeds {
         self.bin_width == 0.0
     }
 
-    pub fn record(&mut self, gas: &Gas) -> Result<()> {
-        let balls = gas.first_balls(SAMPLE)?;
-        self.bin_width = gas.top_speed().max(1e-6) / BINS as f64;
+    pub fn record(&mut self, sim: &BallSim) -> Result<()> {
+        let balls = sim.first_balls(SAMPLE)?;
+        self.bin_width = sim.top_speed().max(1e-6) / BINS as f64;
         let memory = (1.0 - balls.len() as f64 / 2000.0).clamp(0.0, MOST_MEMORY);
         self.counts = self.counts.map(|count| count * memory);
         for ball in &balls {
@@ -46,7 +46,7 @@ impl Speeds {
             };
             [speed, some.iter().map(density).sum::<f64>() / some.len() as f64]
         };
-        let is_thermal = gas.physics.collisions == Collisions::Elastic && warmth > 0.0;
+        let is_thermal = sim.physics.collisions == Collisions::Elastic && warmth > 0.0;
         self.law = (0..=BINS)
             .filter(|_| is_thermal)
             .map(|edge| law(edge as f64 * self.bin_width))

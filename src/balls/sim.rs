@@ -1,0 +1,254 @@
+//! The balls on the device: two buffers, stepped from one into the other by `balls.wgsl`.
+
+use wgpu::{Buffer, BufferUsages};
+
+use super::{Ball, BallSettings, Collisions, Physics, highest_speed};
+use crate::Result;
+use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many};
+
+shared_struct! {
+    pub struct Packed {
+        /// In units.
+        position: [u32; 2],
+        velocity: [f32; 2],
+        radius: f32,
+        padding: u32,
+    }
+}
+
+shared_struct! {
+    struct Tank {
+        /// In units, as is a cell's side.
+        size: [u32; 2],
+        cell_side: u32,
+        cells_across: u32,
+        count: u32,
+        is_elastic: u32,
+        /// In pixels: a power of two.
+        unit: f32,
+        reach: f32,
+        /// The length of a sub-step.
+        span: f32,
+        padding: u32,
+    }
+}
+
+/// A spell is at most so many sub-steps, and about so many moves of a ball.
+const SPELL: (u32, u32) = (64, 1 << 20);
+
+pub fn source() -> Source {
+    Source::default()
+        .number("GROUPS_ACROSS", GROUPS_ACROSS)
+        .code(&Packed::declaration())
+        .code(&Tank::declaration())
+        .code(include_str!("../../shaders/balls.wgsl"))
+}
+
+pub struct BallSim {
+    pub gpu: Gpu,
+    pub physics: Physics,
+    /// The whole steps so far, and the collisions between balls in them.
+    pub steps: u64,
+    pub collisions: u64,
+    tank: Tank,
+    uniform: Buffer,
+    states: [Buffer; 2],
+    current: usize,
+    heads: Buffer,
+    totals: Buffer,
+    kernels: [Kernel; 3],
+    fastest: f64,
+    first_fastest: f64,
+    /// What is left of the step that is under way.
+    substeps_left: u32,
+}
+
+impl BallSim {
+    pub fn new(gpu: &Gpu, settings: &BallSettings) -> Result<Self> {
+        Self::placed(gpu, settings, &settings.place()?)
+    }
+
+    /// Of the balls that these settings have placed.
+    pub fn placed(gpu: &Gpu, settings: &BallSettings, balls: &[Ball]) -> Result<Self> {
+        Self::of(gpu, Physics::new(settings.size, settings.collisions, balls), balls)
+    }
+
+    pub(super) fn of(gpu: &Gpu, physics: Physics, balls: &[Ball]) -> Result<Self> {
+        let (sides, count) = ([physics.size.width(), physics.size.height()], balls.len() as u64);
+        let units = (1 << 30) / sides[0].max(sides[1]).next_power_of_two();
+        // A cell is wide enough for any two that can meet, and there are about two for each ball.
+        let widest = balls.iter().map(|ball| 2.0 * ball.radius).fold(0.0, f64::max) + physics.reach;
+        let cell = widest.max((physics.size.area() as f64 / count as f64 / 2.0).sqrt());
+        let (size, cell_side) =
+            (sides.map(|side| side * units), (1.001 * cell * f64::from(units)) as u32 + 1);
+        let [cells_across, cells_down] = size.map(|side| side / cell_side + 3);
+        let tank = Tank {
+            size,
+            cell_side,
+            cells_across,
+            count: count as u32,
+            is_elastic: (physics.collisions == Collisions::Elastic).into(),
+            unit: (units as f32).recip(),
+            reach: physics.reach as f32,
+            ..Tank::default()
+        };
+        let words = |count: u64| gpu.storage::<u32>(count, BufferUsages::empty());
+        let (states, [heads, links, choices, totals]) = gpu.allocate(|| {
+            let states = [(); 2].map(|()| gpu.storage::<Packed>(count, BufferUsages::VERTEX));
+            (states, [u64::from(cells_across) * u64::from(cells_down), count, count, 2].map(words))
+        })?;
+        let pack = |ball: &Ball| Packed {
+            position: ball.position.map(|at| (at * f64::from(units)).round() as u32),
+            velocity: ball.velocity.map(|part| part as f32),
+            radius: ball.radius as f32,
+            padding: 0,
+        };
+        gpu.queue.write_buffer(
+            &states[0],
+            0,
+            bytemuck::cast_slice(&balls.iter().map(pack).collect::<Vec<_>>()),
+        );
+
+        let uniform = gpu.uniform(&tank);
+        let kernels = [
+            ("enlist", &[0, 1, 3, 4][..]),
+            ("choose", &[0, 1, 4, 5, 7]),
+            ("advance", &[0, 1, 2, 5, 6]),
+        ]
+        .map(|(name, used)| {
+            let mut kernel = gpu.kernel(&source(), name);
+            for from in 0..2 {
+                let all = [
+                    &uniform,
+                    &states[from],
+                    &states[1 - from],
+                    &heads,
+                    &links,
+                    &choices,
+                    &totals,
+                    &heads,
+                ];
+                kernel.bind(
+                    gpu,
+                    &used
+                        .iter()
+                        .map(|&number| (number, all[number as usize].as_entire_binding()))
+                        .collect::<Vec<_>>(),
+                );
+            }
+            kernel
+        });
+        // Drivers leave some compiling to the first dispatch, which no clock should see.
+        gpu.wait(Some(gpu.compute(|pass| {
+            for kernel in &kernels {
+                kernel.select(pass, 0);
+                pass.dispatch_workgroups(1, 1, 1);
+            }
+        })))?;
+        let fastest = highest_speed(balls);
+        Ok(Self {
+            gpu: gpu.clone(),
+            physics,
+            steps: 0,
+            collisions: 0,
+            tank,
+            uniform,
+            states,
+            current: 0,
+            heads,
+            totals,
+            kernels,
+            fastest,
+            first_fastest: fastest,
+            substeps_left: 0,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.tank.count as usize
+    }
+
+    /// A speed that few balls will pass, for the end of a scale.
+    pub fn top_speed(&self) -> f64 {
+        self.first_fastest * if self.physics.collisions == Collisions::Elastic { 1.6 } else { 1.05 }
+    }
+
+    /// The pixels in a unit of position.
+    pub(super) fn unit(&self) -> f64 {
+        self.tank.unit.into()
+    }
+
+    /// The length of the latest sub-step.
+    pub(super) fn span(&self) -> f64 {
+        self.tank.span.into()
+    }
+
+    /// A [`Packed`] for each ball.
+    pub(super) fn state(&self) -> &Buffer {
+        &self.states[self.current]
+    }
+
+    pub fn balls(&self) -> Result<Vec<Ball>> {
+        self.first_balls(self.count())
+    }
+
+    /// At most so many of the balls.
+    pub fn first_balls(&self, most: usize) -> Result<Vec<Ball>> {
+        let bytes = (most.min(self.count()) * size_of::<Packed>()) as u64;
+        let unpack = |ball: &Packed| Ball {
+            position: ball.position.map(|at| f64::from(at) * self.unit()),
+            velocity: ball.velocity.map(f64::from),
+            radius: ball.radius.into(),
+        };
+        self.gpu.read_back(
+            bytes,
+            |encoder, buffer| encoder.copy_buffer_to_buffer(self.state(), 0, buffer, 0, bytes),
+            |bytes| bytemuck::cast_slice(bytes).iter().map(unpack).collect(),
+        )
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        while !self.advance()? {}
+        Ok(())
+    }
+
+    /// Does a short spell of work, and says whether that ended a step.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.advance_by((SPELL.1 / self.tank.count).clamp(1, SPELL.0))
+    }
+
+    /// The same, of at most so many sub-steps.
+    pub(super) fn advance_by(&mut self, most: u32) -> Result<bool> {
+        let gpu = self.gpu.clone();
+        let begins = self.substeps_left == 0;
+        if begins {
+            self.substeps_left = self.physics.substeps(self.fastest);
+            let span = (self.substeps_left as f32).recip();
+            if std::mem::replace(&mut self.tank.span, span) != span {
+                gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&self.tank));
+            }
+        }
+        let record = |encoder: &mut wgpu::CommandEncoder, buffer: &Buffer| {
+            encoder.clear_buffer(&self.totals, 0, None);
+            for _ in 0..most.min(self.substeps_left) {
+                encoder.clear_buffer(&self.heads, 0, None);
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                for kernel in &self.kernels {
+                    kernel.select(&mut pass, self.current);
+                    dispatch_many(&mut pass, self.tank.count.div_ceil(64));
+                }
+                (self.current, self.substeps_left) = (1 - self.current, self.substeps_left - 1);
+            }
+            encoder.copy_buffer_to_buffer(&self.totals, 0, buffer, 0, None);
+        };
+        let [collisions, fastest] =
+            gpu.read_back(8, record, bytemuck::pod_read_unaligned::<[u32; 2]>)?;
+        self.collisions += u64::from(collisions);
+        // Over the whole step, so that it does not matter how that was cut into spells.
+        self.fastest =
+            f64::from(f32::from_bits(fastest)).max(if begins { 0.0 } else { self.fastest });
+        self.steps += u64::from(self.substeps_left == 0);
+        Ok(self.substeps_left == 0)
+    }
+}

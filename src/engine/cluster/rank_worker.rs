@@ -1,0 +1,186 @@
+//! What one rank does with rank 0's orders.
+
+use std::collections::HashMap;
+use std::num::NonZeroU8;
+
+use serde::{Deserialize, Serialize};
+
+use super::transport;
+use crate::engine::slabs::{Share, SlabAction, Slabs};
+use crate::engine::{Backend, Engine, WorldSpec};
+use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
+use crate::rule::Rule;
+use crate::util::interrupt::Interrupt;
+use crate::{Error, Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Request {
+    Make {
+        size: [u32; 2],
+        edges: String,
+        rule: String,
+        max_age: Option<NonZeroU8>,
+        on_cpu: bool,
+    },
+    FillRandom {
+        key: [u32; 2],
+        threshold: u32,
+        extras: Vec<[u32; 2]>,
+        inverted: bool,
+    },
+    Read(Rect),
+    /// Its bytes are the cells.
+    Write(Rect),
+    Tally,
+    Population,
+    Turnover,
+    Count(Blocks),
+    Prepare(u64),
+    Act(SlabAction),
+    Remove,
+    End,
+}
+
+impl Request {
+    pub fn make(WorldSpec { size, edges, rule }: WorldSpec, on_cpu: bool) -> Self {
+        Self::Make {
+            size: [size.width(), size.height()],
+            edges: edges.to_string(),
+            rule: rule.to_string(),
+            max_age: rule.max_age(),
+            on_cpu,
+        }
+    }
+}
+
+/// An order fills in the part that it asks for.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Response {
+    pub slabs: Vec<u32>,
+    pub pass_length: u32,
+    /// Whether an action is finished.
+    pub is_done: bool,
+    pub tally: Tally,
+    pub turnover: Turnover,
+    /// Whether the rank has been asked to stop.
+    pub is_signalled: bool,
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+}
+
+/// An error on its way to rank 0.
+#[derive(Clone, Serialize, Deserialize)]
+struct RankError {
+    is_the_users: bool,
+    text: String,
+}
+
+impl From<Error> for RankError {
+    fn from(error: Error) -> Self {
+        Self {
+            is_the_users: matches!(error, Error::Input(_) | Error::Limit(_)),
+            text: error.to_string(),
+        }
+    }
+}
+
+impl RankError {
+    fn into_error(self, prefix: &str) -> Error {
+        (if self.is_the_users { Error::Limit } else { Error::Device })(format!(
+            "{prefix}{}",
+            self.text
+        ))
+    }
+}
+
+impl Response {
+    pub fn receive(rank: usize) -> Result<Self> {
+        let (response, bytes) = transport::receive::<std::result::Result<Self, RankError>>(rank);
+        response
+            .map(|response| Self { bytes, ..response })
+            .map_err(|failure| failure.into_error(&format!("rank {rank}: ")))
+    }
+}
+
+pub struct RankWorker {
+    share: Share,
+    /// A failure to open it waits for the first order that needs it.
+    backend: std::result::Result<Backend, RankError>,
+    /// Its share of each world, by number: `--verify` has two.
+    worlds: HashMap<u64, Slabs>,
+}
+
+impl RankWorker {
+    pub fn new(share: Share, backend: Result<Backend>) -> Self {
+        Self { share, backend: backend.map_err(RankError::from), worlds: HashMap::new() }
+    }
+
+    /// Carries out orders until the last.
+    pub fn serve(mut self) -> Result<()> {
+        let interrupt = Interrupt::catch()?;
+        loop {
+            let ((number, request), bytes) = transport::receive(0);
+            if matches!(request, Request::End) {
+                return Ok(());
+            }
+            let mut response = self
+                .handle(number, request, &bytes)
+                .map(|response| Response { is_signalled: interrupt.is_requested(), ..response })
+                .map_err(RankError::from);
+            let bytes = response
+                .as_mut()
+                .map(|response| std::mem::take(&mut response.bytes))
+                .unwrap_or_default();
+            transport::send(0, &response, &bytes);
+        }
+    }
+
+    pub fn handle(&mut self, number: u64, request: Request, bytes: &[u8]) -> Result<Response> {
+        let mut response = Response::default();
+        if let Request::Make { size: [width, height], edges, rule, max_age, on_cpu } = request {
+            let world = WorldSpec {
+                size: Size::new(width, height)?,
+                edges: edges.parse()?,
+                rule: rule.parse::<Rule>()?.with_max_age(max_age)?,
+            };
+            let backend = self.backend.clone().map_err(|failure| failure.into_error(""))?;
+            let backend = if on_cpu && backend.gpu().is_some() { backend.cpus() } else { backend };
+            let share = backend.share(world, self.share)?;
+            (response.slabs, response.pass_length) = (share.slabs(), share.pass_length());
+            self.worlds.insert(number, share);
+            return Ok(response);
+        }
+        let Some(engine) = self.worlds.get_mut(&number) else { return Ok(response) };
+        match request {
+            Request::FillRandom { key, threshold, extras, inverted } => {
+                let mut soup = Soup::uniform(engine.world().size, inverted);
+                (soup.key, soup.threshold, soup.extras) = (key, threshold, extras);
+                engine.fill_random(&soup)?;
+            }
+            Request::Read(rect) => {
+                response.bytes = engine.read(rect)?.bytes(rect.top..rect.bottom()).to_vec()
+            }
+            Request::Write(rect) => {
+                let mut cells = Cells::new(rect, engine.world().rule.planes());
+                cells.bytes_mut(rect.top..rect.bottom()).copy_from_slice(bytes);
+                engine.write(&cells)?;
+            }
+            Request::Tally => response.tally = engine.tally()?,
+            Request::Population => response.tally.population = engine.population()?,
+            Request::Turnover => response.turnover = engine.turnover()?,
+            Request::Count(blocks) => {
+                response.bytes = bytemuck::cast_slice(&engine.count_blocks(blocks)?).to_vec()
+            }
+            Request::Prepare(generations) => engine.prepare(generations)?,
+            // Its neighbours may be waiting for its halo, so there is no quiet way out.
+            Request::Act(action) => {
+                response.is_done =
+                    engine.act(action).unwrap_or_else(|error| transport::abort(&error))
+            }
+            Request::Make { .. } | Request::Remove | Request::End => {
+                drop(self.worlds.remove(&number))
+            }
+        }
+        Ok(response)
+    }
+}

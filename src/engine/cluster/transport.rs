@@ -1,0 +1,105 @@
+//! All that teralife asks of MPI.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use mpi::Threading;
+use mpi::environment::Universe;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::engine::slabs::Share;
+use crate::grid::texel::Texel;
+use crate::{Error, Result};
+
+const REQUEST: mpi::Tag = 1;
+const HALO: mpi::Tag = 2;
+
+/// This process as a rank, until it is dropped.
+pub struct MpiJob {
+    _universe: Universe,
+    pub share: Share,
+    /// Its number among the ranks on its machine.
+    pub local_rank: usize,
+}
+
+impl MpiJob {
+    pub fn join() -> Result<Self> {
+        let joined = mpi::initialize_with_threading(Threading::Serialized)
+            .filter(|&(_, granted)| granted >= Threading::Serialized);
+        let (universe, _) = joined.ok_or_else(|| {
+            Error::Device("this MPI lacks MPI_THREAD_SERIALIZED; use another build of it".into())
+        })?;
+        let world = universe.world();
+        let share = Share { rank: world.rank() as usize, ranks: world.size() as usize, swap };
+        let local_rank = world.split_shared(world.rank()).rank() as usize;
+        Ok(Self { _universe: universe, share, local_rank })
+    }
+}
+
+/// Leaving MPI waits for the other ranks, which after a panic are waiting for this one.
+impl Drop for MpiJob {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            abort(&"it has panicked");
+        }
+    }
+}
+
+/// Sends a value, and some bytes with it.
+pub fn send(rank: usize, value: &impl Serialize, bytes: &[u8]) {
+    let (world, text) = (
+        SimpleCommunicator::world(),
+        serde_json::to_vec(value).unwrap_or_else(|error| abort(&error)),
+    );
+    for part in [&text[..], bytes] {
+        world.process_at_rank(rank as i32).send_with_tag(part, REQUEST);
+    }
+}
+
+pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
+    let world = SimpleCommunicator::world();
+    let [text, bytes] =
+        [(); 2].map(|()| world.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(REQUEST).0);
+    let value = serde_json::from_slice(&text);
+    (
+        value.unwrap_or_else(|error| {
+            abort(&format!("{error}; every rank must run the same teralife"))
+        }),
+        bytes,
+    )
+}
+
+fn swap(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>> {
+    let world = SimpleCommunicator::world();
+    mpi::request::scope(|scope| {
+        let sends: Vec<_> = (outgoing.iter())
+            .map(|(rank, texels)| {
+                world.process_at_rank(*rank as i32).immediate_send_with_tag(
+                    scope,
+                    texels.as_flattened(),
+                    HALO,
+                )
+            })
+            .collect();
+        // Two ranks on a torus send each other two messages. What one sends up, first, the other
+        // has from below, so they are received in the opposite order.
+        let receive = |(rank, _): &(usize, _)| {
+            let (words, _) = world.process_at_rank(*rank as i32).receive_vec_with_tag::<u32>(HALO);
+            words.as_chunks().0.to_vec()
+        };
+        let mut incoming: Vec<_> = outgoing.iter().rev().map(receive).collect();
+        sends.into_iter().for_each(|send| send.wait_without_status());
+        incoming.reverse();
+        incoming
+    })
+}
+
+/// Ends the whole job at once.
+pub fn abort(why: &dyn Display) -> ! {
+    let world = SimpleCommunicator::world();
+    let _ = writeln!(io::stderr(), "error: rank {}: {why}", world.rank());
+    world.abort(1)
+}

@@ -1,0 +1,144 @@
+//! Decides how far all the slabs of a world step at a time, and when they exchange rows.
+//!
+//! Each generation spoils one more of a slab's ghost rows, from the outside in. So with L right
+//! ghost rows it can step L generations alone. A *leap* is as many of those as fit a time slice, by
+//! the time that the last took. Where even one pass does not fit, the slabs work on it a time slice
+//! at a time, and commit it together.
+
+use std::time::{Duration, Instant};
+
+use crate::Result;
+use crate::engine::WorldSpec;
+use crate::engine::gpu::SHORT_PASSES;
+
+/// How long one call may take.
+pub const TIME_SLICE: Duration = Duration::from_millis(100);
+/// The cell updates a second that are assumed until a leap has been timed.
+const ASSUMED_RATE: f64 = 2e10;
+
+/// What every slab is told to do at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+pub enum SlabAction {
+    /// Make so many ghost rows right.
+    Exchange(u32),
+    /// Step so many generations.
+    Step(u32),
+    /// Do a time slice of a pass of this length.
+    WorkOnPass(u32),
+    CommitPass,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// The rows that an exchange makes right, and those that still are.
+    ghost_rows: u32,
+    right_rows: u32,
+    /// The longest pass that every slab can make.
+    pass_length: u32,
+    assumed_seconds: f64,
+    /// For a generation.
+    seconds: f64,
+    /// On the pass that is under way.
+    spent: Duration,
+}
+
+impl Schedule {
+    /// For slabs that begin at these rows, with at most so many ghost rows.
+    pub fn new(
+        world: WorldSpec,
+        first_rows: &[u32],
+        most_ghost_rows: u32,
+        pass_length: u32,
+    ) -> Self {
+        let ends = first_rows[1..].iter().copied().chain([world.size.height()]);
+        let thinnest = ends.zip(first_rows).map(|(end, start)| end - start).min();
+        let seconds = world.size.area() as f64 / ASSUMED_RATE;
+        Self {
+            ghost_rows: most_ghost_rows.min(thinnest.expect("there is a slab")),
+            right_rows: 0,
+            pass_length,
+            assumed_seconds: seconds,
+            seconds,
+            spent: Duration::ZERO,
+        }
+    }
+
+    /// The cells have been changed from outside, so the ghost rows and the time may both be wrong.
+    pub fn reset(&mut self) {
+        (self.right_rows, self.seconds, self.spent) = (0, self.assumed_seconds, Duration::ZERO);
+    }
+
+    /// As [`crate::engine::Engine::advance`]. `act` has every slab do something, and says whether
+    /// they have all finished it.
+    pub fn advance(
+        &mut self,
+        generations: u64,
+        mut act: impl FnMut(SlabAction) -> Result<bool>,
+    ) -> Result<u64> {
+        let most = generations.min(self.ghost_rows.into()) as u32;
+        let Some(pass) = [self.pass_length]
+            .into_iter()
+            .chain(SHORT_PASSES)
+            .find(|&pass| pass <= most.min(self.pass_length))
+        else {
+            return Ok(0);
+        };
+        let affordable = (TIME_SLICE.as_secs_f64() / self.seconds) as u32;
+        let fits_a_slice = pass <= affordable && self.spent.is_zero();
+        let length = match most.min(affordable) {
+            _ if !fits_a_slice => pass,
+            length if u64::from(length) == generations || pass < self.pass_length => length,
+            length => length / pass * pass,
+        };
+
+        let start = Instant::now();
+        if length > self.right_rows {
+            act(SlabAction::Exchange(self.ghost_rows))?;
+            self.right_rows = self.ghost_rows;
+        }
+        let is_done = match fits_a_slice {
+            true => act(SlabAction::Step(length))?,
+            false => act(SlabAction::WorkOnPass(length))? && act(SlabAction::CommitPass)?,
+        };
+        self.spent += start.elapsed().max(Duration::from_nanos(1));
+        if !is_done {
+            return Ok(0);
+        }
+        self.seconds = std::mem::take(&mut self.spent).as_secs_f64() / f64::from(length);
+        self.right_rows -= length;
+        Ok(length.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::SlabAction::*;
+    use super::*;
+    use crate::testing;
+
+    /// What one call does, if the slabs finish their pass or do not.
+    fn actions(
+        schedule: &mut Schedule,
+        generations: u64,
+        finishes: bool,
+    ) -> (Vec<SlabAction>, u64) {
+        let mut actions = Vec::new();
+        let done = schedule.advance(generations, |action| {
+            actions.push(action);
+            Ok(finishes)
+        });
+        (actions, done.unwrap())
+    }
+
+    #[test]
+    fn a_vast_world_is_stepped_a_part_of_a_pass_at_a_time_until_it_proves_quick() {
+        let mut schedule = Schedule::new(testing::world("200000", "B3/S23"), &[0, 100_000], 64, 12);
+        assert_eq!(actions(&mut schedule, 1000, false), (vec![Exchange(64), WorkOnPass(12)], 0));
+        assert_eq!(actions(&mut schedule, 1000, true), (vec![WorkOnPass(12), CommitPass], 12));
+        schedule.seconds = TIME_SLICE.as_secs_f64() / 40.0;
+        assert_eq!(actions(&mut schedule, 988, true), (vec![Step(36)], 36));
+        schedule.seconds = 1e-6;
+        assert_eq!(actions(&mut schedule, 952, true), (vec![Exchange(64), Step(60)], 60));
+    }
+}

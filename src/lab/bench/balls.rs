@@ -1,0 +1,78 @@
+//! Times the bouncing balls at one density: against the all-pairs reference, and as they multiply.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::balls::{BallSettings, BallSim, Check, Collisions, Reference};
+use crate::gpu::Gpu;
+use crate::grid::Size;
+
+/// The pixels of box for each ball, of which it covers about a fifth.
+const ROOM: f64 = 8000.0;
+const COUNTS: [u64; 3] = [10_000, 100_000, 1_000_000];
+
+/// The field names are a promise.
+#[derive(Serialize)]
+pub struct BallsRow {
+    pub count: u64,
+    pub engine: &'static str,
+    pub seconds_a_step: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times_reference: Option<f64>,
+    /// The time, over that of a tenth as many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times_a_tenth: Option<f64>,
+}
+
+/// Leaves out boxes of a longer side than twice `max_side`. `None` if a result is wrong.
+pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
+    let mut gases = Vec::new();
+    for (count, side) in COUNTS.map(|count| (count, (count as f64 * ROOM).sqrt() as u32)) {
+        if side / 2 <= max_side {
+            let settings = BallSettings {
+                count,
+                size: Size::new(side, side)?,
+                collisions: Collisions::Elastic,
+                seed: 1,
+                ..BallSettings::default()
+            };
+            let (mut sim, mut check) = (BallSim::new(gpu, &settings)?, Check::default());
+            check.step(&mut sim)?;
+            if check.fault.is_some() {
+                return Ok(None);
+            }
+            gases.push((sim, f64::MAX));
+        }
+    }
+    let mut reference = f64::MAX;
+    for _ in 0..3 {
+        for (sim, best) in &mut gases {
+            let (steps, clock) = (2 * COUNTS[2] / sim.count() as u64, Instant::now());
+            (0..steps.min(20)).try_for_each(|_| sim.step())?;
+            *best = best.min(clock.elapsed().as_secs_f64() / steps.min(20) as f64);
+        }
+        let Some((sim, _)) = gases.first() else { return Ok(Some(Vec::new())) };
+        let (balls, clock) = (sim.balls()?, Instant::now());
+        std::hint::black_box(Reference::step(sim.physics, balls));
+        reference = reference.min(clock.elapsed().as_secs_f64());
+    }
+    let row = |count, engine, seconds_a_step| BallsRow {
+        count,
+        engine,
+        seconds_a_step,
+        times_reference: None,
+        times_a_tenth: None,
+    };
+    let mut rows = vec![row(COUNTS[0], "reference", reference)];
+    for (index, &(_, time)) in gases.iter().enumerate() {
+        let before = index.checked_sub(1).map(|before| gases[before].1);
+        rows.push(BallsRow {
+            times_reference: before.is_none().then_some(reference / time),
+            times_a_tenth: before.map(|before| time / before),
+            ..row(COUNTS[index], "gpu", time)
+        });
+    }
+    Ok(Some(rows))
+}

@@ -1,0 +1,69 @@
+//! Runs `baseline.wgsl`, on a square whose side is a multiple of 64.
+
+use std::time::{Duration, Instant};
+
+use wgpu::util::DeviceExt;
+use wgpu::{BindingResource, TextureUsages};
+
+use crate::Result;
+use crate::engine::Engine;
+use crate::engine::reference::Reference;
+use crate::gpu::Gpu;
+use crate::gpu::shader::Source;
+use crate::grid::{Cell, Cells, Digest, Tally};
+use crate::simulation::Start;
+
+pub fn source() -> Source {
+    Source::default().code(include_str!("../../../shaders/baseline.wgsl"))
+}
+
+/// The time that these generations take, and the digest after them.
+pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Digest)> {
+    let world = start.world;
+    let (grid, side) = (world.size.rect(), world.size.width());
+    let mut reference = Reference::new(world);
+    start.load(&mut reference)?;
+    let cells = reference.read(grid)?;
+    let texels: Vec<u32> = grid.points().map(|at| cells.get(at).state().into()).collect();
+
+    let usage =
+        TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+    let descriptor = crate::gpu::texture_descriptor([side; 2], wgpu::TextureFormat::R32Uint, usage);
+    let views = [(); 2].map(|()| {
+        let texture = gpu.device.create_texture_with_data(
+            &gpu.queue,
+            &descriptor,
+            Default::default(),
+            bytemuck::cast_slice(&texels),
+        );
+        texture.create_view(&Default::default())
+    });
+    let mut kernel = gpu.kernel(&source(), "step");
+    for from in 0..2 {
+        kernel.bind(
+            gpu,
+            &[
+                (0, BindingResource::TextureView(&views[from])),
+                (1, BindingResource::TextureView(&views[1 - from])),
+            ],
+        );
+    }
+    let step = |generations: u64| {
+        gpu.wait(Some(gpu.compute(|pass| {
+            for generation in 0..generations {
+                kernel.select(pass, generation as usize % 2);
+                pass.dispatch_workgroups(side / 8, side / 8, 1);
+            }
+        })))
+    };
+    // This compiles the kernel, and leaves the first texture as it was.
+    step(1)?;
+    let clock = Instant::now();
+    step(generations)?;
+    let time = clock.elapsed();
+
+    let mut result = Cells::new(grid, 1);
+    let texels = gpu.read_pixels(views[generations as usize % 2].texture())?;
+    grid.points().zip(texels).for_each(|(at, texel)| result.set(at, Cell::from_state(texel[0])));
+    Ok((time, Tally::of(&result, world.size).digest(world.size)))
+}

@@ -1,0 +1,119 @@
+//! Saves a long run from time to time. A save replaces the last one only once it is whole.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::lock::Lock;
+use super::{LastRow, Stability, Watcher};
+use crate::pattern::tlife::{Goal, TlifeHeader};
+use crate::pattern::{Output, Source};
+use crate::simulation::{Simulation, Stored};
+use crate::util::atomic_file;
+use crate::util::error::refuse;
+use crate::{Error, Result};
+
+/// A run outlives this many failed saves in a row, less one: a disk may be full for a moment.
+const MAX_FAILURES: u32 = 3;
+
+pub struct Checkpoint {
+    pub path: PathBuf,
+    output: Output,
+    _lock: Option<Lock>,
+    every: Duration,
+    goal: Goal,
+    last_row: LastRow,
+    /// When the last attempt ended, and at which generation.
+    last: (Instant, u64),
+    failures: u32,
+    warn: fn(String),
+}
+
+impl Checkpoint {
+    /// Claims the file, which no other process may then use as its checkpoint.
+    pub fn new(path: &Path, every: Duration, warn: fn(String)) -> Result<Self> {
+        let output = Output::new(path)?;
+        if output.format.is_some() {
+            refuse!("only .tlife holds all of a world; end the checkpoint's name in that");
+        }
+        Ok(Self {
+            path: path.into(),
+            output,
+            _lock: (!atomic_file::is_stream(path))
+                .then(|| Lock::take(path, "checkpoint"))
+                .transpose()?,
+            every,
+            goal: Goal::default(),
+            last_row: LastRow::default(),
+            last: (Instant::now(), 0),
+            failures: 0,
+            warn,
+        })
+    }
+
+    /// What the file has from an earlier run, if it is a checkpoint.
+    pub fn earlier(&self) -> Option<(TlifeHeader, Goal)> {
+        let header =
+            TlifeHeader::of(&self.path.is_file().then(|| Source::file(&self.path))?.ok()?).ok()?;
+        header.goal.clone().map(|goal| (header, goal))
+    }
+
+    /// Moves any file that is there to another name, and says so.
+    pub fn keep_earlier(&self, why: &str) -> Result<()> {
+        if let Some(aside) = atomic_file::move_aside(&self.path)
+            .map_err(|error| Error::writing(&self.path, error))?
+        {
+            (self.warn)(format!("{why}; {}", atomic_file::kept_as(&self.path, &aside)));
+        }
+        Ok(())
+    }
+
+    /// For the run of this name, which ends at this generation, or sooner if something repeats.
+    pub fn towards(
+        self,
+        run: String,
+        generation: u64,
+        stability: Option<Stability>,
+        last_row: LastRow,
+    ) -> Self {
+        let goal = Goal {
+            generation,
+            until_stable: stability.map(Stability::name),
+            run: Some(run),
+            last_row: None,
+        };
+        Self { goal, last_row, ..self }
+    }
+
+    fn save(&self, simulation: &mut Simulation) -> Result<()> {
+        let goal = Some(Goal { last_row: self.last_row.get(), ..self.goal.clone() });
+        simulation.stored(|stored| Stored { goal, ..stored }.save(&self.output)).map(drop)
+    }
+}
+
+impl Watcher for Checkpoint {
+    fn is_due(&self, generation: u64) -> bool {
+        generation > self.last.1 && self.last.0.elapsed() >= self.every
+    }
+
+    fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
+        match self.save(simulation) {
+            Ok(()) => self.failures = 0,
+            Err(error) if self.failures + 1 >= MAX_FAILURES => return Err(error),
+            Err(error) => {
+                self.failures += 1;
+                (self.warn)(format!(
+                    "{error}; the last checkpoint is as it was, and the run goes on"
+                ));
+            }
+        }
+        self.last = (Instant::now(), simulation.generation());
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        if is_complete {
+            (self.goal.generation, self.goal.until_stable) = (simulation.generation(), None);
+        }
+        self.save(simulation)
+    }
+}

@@ -1,0 +1,44 @@
+//! Keeps two runs from writing one file.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
+use crate::{Error, Result};
+
+/// A locked file beside the one that is claimed, which may itself be replaced, or read by others.
+pub struct Lock {
+    _file: Handle,
+    path: PathBuf,
+}
+
+impl Lock {
+    /// Claims a path as this process's `what`.
+    pub fn take(claimed: &Path, what: &str) -> Result<Self> {
+        let path = atomic_file::target(claimed).with_added_extension("lock");
+        let attempt = || -> io::Result<_> {
+            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            let (is_free, file) = (atomic_file::try_lock(&file)?, Handle::from_file(file)?);
+            // Its last holder may have removed it in the meantime.
+            let is_current = Handle::from_path(&path).is_ok_and(|found| found == file);
+            Ok((is_free && is_current).then_some(file))
+        };
+        match attempt().map_err(|error| Error::writing(&path, error))? {
+            Some(file) => Ok(Self { _file: file, path }),
+            None => refuse!(
+                "another process has {} as its {what}; wait for it, or name another file",
+                format::path(claimed)
+            ),
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,24 @@
+//! Runs with something watching: statistics, checkpoints, recordings, the search for a period,
+//! and sweeps of many runs.
+
+mod checkpoint;
+mod lock;
+mod plot;
+mod recording;
+mod row_file;
+mod runner;
+mod settle;
+mod stats;
+mod stats_file;
+mod summary;
+mod sweep;
+mod sweep_csv;
+
+pub use checkpoint::Checkpoint;
+pub use plot::Chart;
+pub use recording::Recording;
+pub use runner::{Runner, Watcher};
+pub use settle::{Settled, Stability};
+pub use stats::{Every, LastRow, Stats, StatsPlan};
+pub use summary::Summary;
+pub use sweep::Sweep;

@@ -1,0 +1,70 @@
+//! Films a run.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::Watcher;
+use crate::Result;
+use crate::simulation::Simulation;
+use crate::view::picture::{Animation, Shot};
+
+pub struct Recording {
+    film: Animation,
+    shot: Shot,
+    step: u64,
+    /// The generation of the next frame.
+    next: u64,
+    first: u64,
+    /// Whether an earlier film may be the first part of this one.
+    pub is_sequel: bool,
+    /// Is told where an earlier film is kept.
+    pub warn: fn(String),
+}
+
+impl Recording {
+    /// A frame of the first generation, and of every `step`th after it. If the run
+    /// turns out to have ended sooner, the frames after that are taken back.
+    pub fn new(
+        path: &Path,
+        shot: Shot,
+        generations: RangeInclusive<u64>,
+        step: u64,
+        rate: f64,
+    ) -> Result<Self> {
+        let frames = ((generations.end() - generations.start()) / step).saturating_add(1);
+        Ok(Self {
+            film: Animation::create(path, shot.raster(), rate, frames)?,
+            first: *generations.start(),
+            is_sequel: false,
+            warn: drop,
+            shot,
+            step,
+            next: *generations.start(),
+        })
+    }
+}
+
+impl Watcher for Recording {
+    fn next_stop(&self, _: u64) -> u64 {
+        self.next
+    }
+
+    fn is_due(&self, generation: u64) -> bool {
+        generation == self.next
+    }
+
+    fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.next = self.next.saturating_add(self.step);
+        self.film.add(&self.shot.pixels(simulation.engine())?)
+    }
+
+    fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        if is_complete {
+            self.film.keep_frames((simulation.generation() - self.first) / self.step + 1)?;
+        }
+        if is_complete && !self.is_sequel {
+            return self.film.finish();
+        }
+        self.film.finish_beside_earlier().map(|note| note.into_iter().for_each(self.warn))
+    }
+}

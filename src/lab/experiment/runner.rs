@@ -1,0 +1,113 @@
+//! Steps a simulation, stops wherever a watcher must look, and times the stepping alone.
+
+use std::time::{Duration, Instant};
+
+use crate::simulation::Simulation;
+use crate::util::interrupt::Interrupt;
+use crate::{Error, Result};
+
+/// Something that looks at a run now and then.
+pub trait Watcher {
+    /// The next generation after this one that stepping must not pass.
+    fn next_stop(&self, _generation: u64) -> u64 {
+        u64::MAX
+    }
+
+    /// Whether it wants to see this generation, now.
+    fn is_due(&self, generation: u64) -> bool;
+
+    fn see(&mut self, simulation: &mut Simulation) -> Result<()>;
+
+    /// The run has ended here, or has been stopped.
+    fn finish(self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()>;
+}
+
+pub struct Runner<'a> {
+    pub watchers: Vec<Box<dyn Watcher>>,
+    pub interrupt: Interrupt,
+    /// Is told the generation after each spell.
+    pub progress: &'a dyn Fn(u64),
+    /// The generations stepped so far, and the time that they took.
+    pub stepped: u64,
+    pub stepping: Duration,
+}
+
+impl Default for Runner<'_> {
+    fn default() -> Self {
+        Self {
+            watchers: Vec::new(),
+            interrupt: Interrupt::default(),
+            progress: &|_| {},
+            stepped: 0,
+            stepping: Duration::ZERO,
+        }
+    }
+}
+
+impl Runner<'_> {
+    /// Steps exactly this many generations, unless a signal comes.
+    pub fn step(&mut self, simulation: &mut Simulation, generations: u64) -> Result<()> {
+        let last = simulation.generation_after(generations)?;
+        loop {
+            let first = simulation.generation();
+            for watcher in self.watchers.iter_mut().filter(|watcher| watcher.is_due(first)) {
+                watcher.see(simulation)?;
+            }
+            if first == last {
+                return Ok(());
+            }
+            if self.interrupt.is_requested() {
+                return Err(Error::Interrupted(format!(
+                    "stopped by a signal at generation {first}"
+                )));
+            }
+            let stop =
+                self.watchers.iter().map(|watcher| watcher.next_stop(first)).fold(last, u64::min);
+            simulation.engine().prepare(stop - first)?;
+            let clock = Instant::now();
+            self.run_towards(simulation, stop)?;
+            self.stepping += clock.elapsed();
+            self.stepped += simulation.generation() - first;
+        }
+    }
+
+    /// A time slice of stepping that no watcher sees. It may go past the last generation that can be
+    /// counted.
+    pub fn advance_unwatched(
+        &mut self,
+        simulation: &mut Simulation,
+        generations: u64,
+    ) -> Result<u64> {
+        simulation.engine().prepare(generations)?;
+        let clock = Instant::now();
+        let done = simulation.look_ahead(generations)?;
+        if done == generations {
+            simulation.engine().finish()?;
+        }
+        (self.stepping, self.stepped) = (self.stepping + clock.elapsed(), self.stepped + done);
+        (self.progress)(simulation.generation());
+        Ok(done)
+    }
+
+    fn run_towards(&self, simulation: &mut Simulation, stop: u64) -> Result<()> {
+        loop {
+            simulation.advance(stop - simulation.generation())?;
+            let now = simulation.generation();
+            (self.progress)(now);
+            if now == stop
+                || self.interrupt.is_requested()
+                || self.watchers.iter().any(|watcher| watcher.is_due(now))
+            {
+                return simulation.engine().finish();
+            }
+        }
+    }
+
+    /// Lets every watcher finish, even if one fails.
+    pub fn finish(&mut self, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        self.watchers
+            .drain(..)
+            .map(|watcher| watcher.finish(simulation, is_complete))
+            .fold(Ok(()), Result::and)
+    }
+}

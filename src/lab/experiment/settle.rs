@@ -1,0 +1,317 @@
+//! Finds when a world, or its population, begins to repeat.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::Runner;
+use crate::simulation::{Mark, Simulation};
+use crate::{Error, Result};
+
+/// The generations between fingerprints: enough that they cost little beside the stepping.
+const STRIDE: u64 = 60;
+/// Strides alone meet again only after a multiple of both the period and the stride. So a stride's
+/// worth of single generations are fingerprinted too, first here and then each time that the run is
+/// four times as long. Any period is then met within a stride.
+const FIRST_SINGLES: u64 = 64 * STRIDE;
+/// A population is periodic when it has repeated for so many generations, with up to this period.
+const WINDOW: u64 = 1000;
+const LONGEST_POPULATION_PERIOD: usize = 250;
+
+/// What has to repeat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Stability {
+    /// Every cell
+    World,
+    /// The number of cells, which gliders going round a torus do not change
+    Population,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settled {
+    pub period: u64,
+    /// The first generation that comes again a period later.
+    pub since: u64,
+}
+
+impl Stability {
+    /// The most generations to wait, unless another number is given.
+    pub const USUAL_CAP: u64 = 1_000_000;
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        clap::ValueEnum::from_str(name, false).ok()
+    }
+
+    /// Steps a new simulation until it has settled, or by `cap` generations. Watchers see each
+    /// generation once and in order, but may see some past the end. The last step is of one.
+    pub fn seek(
+        self,
+        simulation: &mut Simulation,
+        runner: &mut Runner,
+        cap: u64,
+    ) -> Result<Option<Settled>> {
+        let last = simulation.generation_after(cap)?;
+        runner.step(simulation, 0)?;
+        match self {
+            Self::World => Search::new(simulation, runner, cap).world(),
+            Self::Population => population(simulation, runner, last),
+        }
+    }
+}
+
+fn population(
+    simulation: &mut Simulation,
+    runner: &mut Runner,
+    last: u64,
+) -> Result<Option<Settled>> {
+    // The latest populations, newest first, and for how long each period has held.
+    let (mut recent, mut streaks) = (VecDeque::new(), [0; LONGEST_POPULATION_PERIOD]);
+    loop {
+        let (generation, population) = (simulation.generation(), simulation.population()?);
+        for (streak, &earlier) in streaks.iter_mut().zip(&recent) {
+            *streak = if earlier == population { *streak + 1 } else { 0 };
+        }
+        if let Some((period, _)) = (1..).zip(streaks).find(|&(_, streak)| streak >= WINDOW) {
+            return Ok(Some(Settled { period, since: generation - (WINDOW + period - 1) }));
+        }
+        if generation == last {
+            return Ok(None);
+        }
+        recent.truncate(LONGEST_POPULATION_PERIOD - 1);
+        recent.push_front(population);
+        runner.step(simulation, 1)?;
+    }
+}
+
+/// Times are generations from the search's start, so that it can look past the last that can be
+/// counted.
+struct Search<'a, 'b> {
+    simulation: &'a mut Simulation,
+    runner: &'a mut Runner<'b>,
+    first: u64,
+    cap: u64,
+    now: u64,
+    /// The latest time that the watchers have seen.
+    furthest: u64,
+    /// The time of each fingerprint.
+    seen: HashMap<u64, u64>,
+}
+
+/// A time, and the world then.
+type Moment = (u64, Mark);
+
+impl<'a, 'b> Search<'a, 'b> {
+    fn new(simulation: &'a mut Simulation, runner: &'a mut Runner<'b>, cap: u64) -> Self {
+        let first = simulation.generation();
+        Self { simulation, runner, first, cap, now: 0, furthest: 0, seen: HashMap::new() }
+    }
+
+    /// Leaves the world at its first repeat, or else at the cap.
+    fn world(&mut self) -> Result<Option<Settled>> {
+        let mut found = self.watch(self.cap, |now| if is_single(now) { 1 } else { STRIDE })?;
+        // A repeat by the cap may lie between strides. If so, one of the next generations matches one.
+        if found.is_none() {
+            let at_the_cap = self.mark()?;
+            let beyond = self
+                .go_to(self.cap.saturating_add(1))
+                .and_then(|()| self.watch(self.cap.saturating_add(STRIDE), |_| 1));
+            found = beyond
+                .as_ref()
+                .ok()
+                .and_then(|found| found.filter(|at| at.since + at.period <= self.cap));
+            if found.is_none() {
+                self.return_to(&at_the_cap)?;
+            }
+            beyond?;
+        }
+        Ok(found.map(|at| Settled { since: self.first + at.since, ..at }))
+    }
+
+    /// Takes a fingerprint now, and after each step up to time `last`.
+    fn watch(&mut self, last: u64, step: impl Fn(u64) -> u64) -> Result<Option<Settled>> {
+        loop {
+            let now = self.now;
+            if let Some(earlier) = self.seen.insert(self.simulation.fingerprint()?, now)
+                && let Some(settled) = self.confirm(earlier)?
+            {
+                return Ok(Some(settled));
+            }
+            if now == last {
+                return Ok(None);
+            }
+            self.go_to(now.saturating_add(step(now)).min(last))?;
+        }
+    }
+
+    /// Steps forwards. The watchers see only what is new to them, and within the cap.
+    fn go_to(&mut self, time: u64) -> Result<()> {
+        self.step_unwatched(time.min(self.furthest))?;
+        if self.now < time.min(self.cap) {
+            self.runner.step(self.simulation, time.min(self.cap) - self.now)?;
+            self.now = time.min(self.cap);
+            self.furthest = self.now;
+        }
+        self.step_unwatched(time)
+    }
+
+    fn step_unwatched(&mut self, time: u64) -> Result<()> {
+        while self.now < time {
+            if self.runner.interrupt.is_requested() {
+                return Err(Error::Interrupted(format!(
+                    "stopped by a signal at generation {}",
+                    self.first + self.furthest
+                )));
+            }
+            self.now += self.runner.advance_unwatched(self.simulation, time - self.now)?;
+        }
+        Ok(())
+    }
+
+    fn mark(&mut self) -> Result<Moment> {
+        Ok((self.now, self.simulation.mark()?))
+    }
+
+    fn return_to(&mut self, (time, mark): &Moment) -> Result<()> {
+        self.now = *time;
+        self.simulation.return_to(mark)
+    }
+
+    /// Goes to the first repeat, given an earlier time with this fingerprint. If they matched by
+    /// chance, or if a signal comes, the world is put back to where the watchers last saw it.
+    fn confirm(&mut self, earlier: u64) -> Result<Option<Settled>> {
+        let start = self.mark()?;
+        let settled = self.period_dividing(&start, start.0 - earlier).and_then(|period| {
+            let Some(period) = period else { return Ok(None) };
+            let since = self.first_to_recur(soonest_start(earlier, start.0), earlier, period)?;
+            Ok(Some(Settled { period, since }))
+        });
+        if !matches!(settled, Ok(Some(_))) {
+            self.return_to(&start)?;
+        }
+        settled
+    }
+
+    /// The least divisor of `gap` after which every cell is as it is now, at the `start`.
+    fn period_dividing(&mut self, start: &Moment, gap: u64) -> Result<Option<u64>> {
+        let small: Vec<_> =
+            (1..=gap.isqrt()).filter(|&period| gap.is_multiple_of(period)).collect();
+        for period in small.iter().copied().chain(small.iter().rev().map(|period| gap / period)) {
+            self.step_unwatched(start.0 + period)?;
+            if self.simulation.matches(&start.1)? {
+                return Ok(Some(period));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Bisects for the first time that comes again after the period, and goes to where it does. The
+    /// world is kept at `low` and a period later, so that the period is stepped only once.
+    fn first_to_recur(&mut self, mut low: u64, mut high: u64, period: u64) -> Result<u64> {
+        self.simulation.restart()?;
+        self.now = 0;
+        self.step_unwatched(low)?;
+        let mut early = self.mark()?;
+        self.step_unwatched(low + period - 1)?;
+        // It is one short of a period later, so that the search can end with a step of one.
+        let mut late = self.mark()?;
+        while low < high {
+            let middle = low.midpoint(high);
+            self.return_to(&early).and_then(|()| self.step_unwatched(middle))?;
+            let candidate = self.mark()?;
+            self.return_to(&late).and_then(|()| self.step_unwatched(middle + period))?;
+            if self.simulation.matches(&candidate.1)? {
+                high = middle;
+            } else {
+                (low, early) = (middle + 1, candidate);
+                late = self.mark()?;
+            }
+        }
+        self.return_to(&late).and_then(|()| self.step_unwatched(low + period)).map(|()| low)
+    }
+}
+
+/// The times at which runs of single generations begin.
+fn single_runs() -> impl Iterator<Item = u64> {
+    std::iter::successors(Some(FIRST_SINGLES), |start| start.checked_mul(4))
+}
+
+fn is_single(time: u64) -> bool {
+    single_runs().take_while(|&start| start <= time).any(|start| time - start < STRIDE)
+}
+
+/// The world had not begun to repeat before this time, given the first two fingerprints to match:
+/// otherwise an earlier two would have.
+fn soonest_start(earlier: u64, later: u64) -> u64 {
+    if earlier.is_multiple_of(STRIDE) && later.is_multiple_of(STRIDE) {
+        return earlier.saturating_sub(STRIDE);
+    }
+    single_runs()
+        .take_while(|&start| start <= earlier.saturating_sub(2 * STRIDE))
+        .last()
+        .unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::engine::Engine;
+    use crate::engine::reference::Reference;
+    use crate::simulation::{EngineKind, Setup};
+    use crate::{Size, testing};
+
+    #[test]
+    fn a_long_period_is_found_in_a_few_times_its_length() {
+        let mut life =
+            Setup::new().pattern("glider").size(Size::new(59, 61).unwrap()).build().unwrap();
+        let mut runner = Runner::default();
+        let found = Stability::World.seek(&mut life, &mut runner, 1_000_000).unwrap();
+        assert_eq!(found, Some(Settled { period: 4 * 59 * 61, since: 0 }));
+        assert!(runner.stepped < 5 * 4 * 59 * 61, "{}", runner.stepped);
+    }
+
+    #[test]
+    fn a_blinker_has_period_2_at_the_last_generations_that_can_be_counted() {
+        for left in [0, 1, 2, 3, 59, 61, 100] {
+            let first = u64::MAX - left;
+            let text = format!("#CXRLE Gen={first}\nx = 3, y = 1\n3o!");
+            let mut life =
+                Setup::new().pattern_text(text).size(Size::new(9, 9).unwrap()).build().unwrap();
+            let found = Stability::World.seek(&mut life, &mut Runner::default(), left).unwrap();
+            assert_eq!(found, (left >= 2).then_some(Settled { period: 2, since: first }));
+            assert_eq!(life.generation(), first + left.min(2));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(testing::cases(60))]
+
+        #[test]
+        fn the_first_repeat_is_that_of_a_list_of_every_generation(
+            (width, height) in (3..22u32, 3..22u32),
+            (rule, max_age) in prop::sample::select(vec![("B3/S23", 0), ("B3/S23", 9), ("/2/3", 0), ("B017/S1", 0)]),
+            seed: u64,
+            cap in prop_oneof![0..3000u64, 3800..9000u64],
+        ) {
+            let setup = Setup::new().size(Size::new(width, height).unwrap()).rule(rule.parse().unwrap());
+            let mut life = setup.max_age(max_age).seed(seed).engine(EngineKind::Cpu).build().unwrap();
+            let (mut reference, grid, mut seen) = (Reference::new(life.world()), life.size().rect(), HashMap::new());
+            life.start().load(&mut reference).unwrap();
+            let expected = (0..=cap).find_map(|now| {
+                let since = seen.insert(reference.read(grid).unwrap().bytes(grid.top..grid.bottom()).to_vec(), now);
+                reference.step(1).unwrap();
+                since.map(|since| Settled { period: now - since, since })
+            });
+
+            prop_assert_eq!(Stability::World.seek(&mut life, &mut Runner::default(), cap).unwrap(), expected);
+            prop_assert_eq!(life.generation(), expected.map_or(cap, |at| at.since + at.period));
+            for (cap, found) in expected.into_iter().flat_map(|at| [(at.since + at.period, Some(at)), (at.since + at.period - 1, None)]) {
+                life.restart().unwrap();
+                prop_assert_eq!((Stability::World.seek(&mut life, &mut Runner::default(), cap).unwrap(), life.generation()), (found, cap));
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The statistics on the disk: beginning them, going on from a checkpoint, and keeping an earlier
+//! file for as long as it is the better one.
+
+use std::fs;
+use std::io::{self, BufRead, BufReader, Seek};
+use std::path::{Path, PathBuf};
+
+use super::row_file::RowFile;
+use crate::Result;
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
+
+/// A row's generation and population.
+pub type Sample = [u64; 2];
+
+/// What a checkpoint knows of its run's statistics.
+#[derive(Clone, Copy, Debug)]
+pub struct Resumption {
+    /// The checkpoint's own.
+    pub present: Sample,
+    /// The last row that had been written, if any had.
+    pub last_row: Option<Sample>,
+    /// Whether the checkpoint would have recorded one. Those of the first release do not.
+    pub records_rows: bool,
+}
+
+pub struct StatsFile {
+    rows: RowFile,
+    path: PathBuf,
+    /// The earlier file, and the generation from which this one is as good. With none, it is as
+    /// good once its run is complete.
+    earlier: Option<(PathBuf, Option<u64>)>,
+}
+
+/// What a file has.
+#[derive(Default)]
+struct Scan {
+    has_header: bool,
+    /// The bytes up to the end of the last row that is wanted, and whether that has its line end.
+    kept: u64,
+    is_ended: bool,
+    /// The generation of the last row of all.
+    last: Option<u64>,
+}
+
+impl StatsFile {
+    /// A new file.
+    pub fn create(path: &Path, header: &str) -> io::Result<Self> {
+        let earlier = atomic_file::move_aside(path)?;
+        let mut rows = RowFile::open(path)?;
+        if let Some(earlier) = &earlier {
+            rows.file.set_permissions(fs::metadata(earlier)?.permissions())?;
+        }
+        rows.cut(0)?;
+        rows.append(header)?;
+        Ok(Self { rows, path: path.into(), earlier: earlier.map(|earlier| (earlier, None)) })
+    }
+
+    /// Goes on with the file of a checkpoint's run, and tells `keep` each row up to the checkpoint.
+    pub fn resume(
+        path: &Path,
+        header: &str,
+        from: Resumption,
+        mut keep: impl FnMut(Sample),
+    ) -> Result<Self> {
+        let mut file = Self { rows: RowFile::open(path)?, path: path.into(), earlier: None };
+        let [generation, _] = from.present;
+        let (mut latest, mut has_last_row) = (None, false);
+        let scan = file.scan(header, generation, |row| {
+            (latest, has_last_row) = (Some(row), has_last_row || Some(row) == from.last_row);
+            keep(row);
+        })?;
+        let name = format::path(path);
+        if !scan.has_header {
+            refuse!(
+                "{name} has other columns than this run's, and is left as it is; name another file"
+            );
+        }
+        let is_ours = match latest {
+            None if scan.last.is_none() => Some(true),
+            Some(row @ [last, _]) if last == generation => Some(row == from.present),
+            _ if from.records_rows => Some(has_last_row),
+            _ => None,
+        };
+        if is_ours == Some(false) {
+            refuse!(
+                "{name} is not of this run: its rows do not lead to the checkpoint at generation {generation}. It is left as it is; name another file"
+            );
+        }
+        // Later rows will be made again. A file that cannot be told to be this run's is kept for good.
+        let as_good_from = if is_ours.is_none() {
+            Some(u64::MAX)
+        } else {
+            scan.last.filter(|&last| last > generation)
+        };
+        if as_good_from.is_some() {
+            file.earlier = atomic_file::copy_aside(path)?.map(|earlier| (earlier, as_good_from));
+        }
+        file.cut(&scan)?;
+        Ok(file)
+    }
+
+    /// Reads the file, and tells `keep` each row up to this generation.
+    fn scan(
+        &mut self,
+        header: &str,
+        generation: u64,
+        mut keep: impl FnMut(Sample),
+    ) -> io::Result<Scan> {
+        self.rows.file.rewind()?;
+        let (mut reader, mut line, mut scan) =
+            (BufReader::new(&self.rows.file), Vec::new(), Scan::default());
+        let columns = header.split(',').count();
+        let mut is_wanted = true;
+        while reader.read_until(b'\n', &mut line)? > 0 {
+            let text = String::from_utf8_lossy(&line);
+            let fields: Vec<_> =
+                text.split(',').map(|field| field.trim().trim_matches(['"', '\u{feff}'])).collect();
+            if !scan.has_header {
+                if fields.join(",") != header {
+                    break;
+                }
+                scan.has_header = true;
+                self.rows.line_end = if text.ends_with("\r\n") { "\r\n" } else { "\n" };
+            } else if fields.len() == columns
+                && let [Ok(at), Ok(population)] = [0, 1].map(|field| fields[field].parse())
+            {
+                (scan.last, is_wanted) = (Some(at), is_wanted && at <= generation);
+                is_wanted.then(|| keep([at, population]));
+            } else {
+                is_wanted = false;
+            }
+            if is_wanted {
+                (scan.kept, scan.is_ended) = (scan.kept + line.len() as u64, line.ends_with(b"\n"));
+            }
+            line.clear();
+        }
+        Ok(scan)
+    }
+
+    fn cut(&mut self, scan: &Scan) -> io::Result<()> {
+        self.rows.cut(scan.kept)?;
+        if scan.is_ended { Ok(()) } else { self.rows.append("") }
+    }
+
+    /// Drops the rows after a generation, and gives the last that is left.
+    pub fn cut_after(&mut self, header: &str, generation: u64) -> io::Result<Option<Sample>> {
+        let mut last = None;
+        let scan = self.scan(header, generation, |row| last = Some(row))?;
+        self.cut(&scan).map(|()| last)
+    }
+
+    pub fn append(&mut self, generation: u64, row: &str) -> io::Result<()> {
+        self.rows.append(row)?;
+        let is_as_good =
+            |earlier: &mut (_, Option<u64>)| earlier.1.is_some_and(|from| generation >= from);
+        self.earlier.take_if(is_as_good).map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
+    }
+
+    /// The run has reached its end.
+    pub fn complete(&mut self) -> io::Result<()> {
+        self.earlier
+            .take_if(|(_, from)| from.is_none())
+            .map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
+    }
+
+    /// A note on the earlier file, if that is still kept.
+    pub fn note(&self) -> Option<String> {
+        self.earlier.as_ref().map(|(earlier, _)| atomic_file::kept_as(&self.path, earlier))
+    }
+}

@@ -1,0 +1,143 @@
+//! A sweep's means and standard errors over its seeds.
+
+use std::path::Path;
+use std::{fmt, io};
+
+use serde::Serialize;
+
+use super::Chart;
+use super::sweep_csv::SweepRow;
+use crate::Result;
+use crate::util::atomic_file;
+
+/// The runs that differ in their seeds alone. The field names are a promise.
+#[derive(Clone, Debug, Serialize)]
+pub struct Group {
+    width: u32,
+    height: u32,
+    rule: String,
+    density: f64,
+    runs: usize,
+    final_density_mean: Option<f64>,
+    final_density_stderr: Option<f64>,
+    /// The runs that settled, which alone count for the last two.
+    settled: usize,
+    stable_since_mean: Option<f64>,
+    stable_since_stderr: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Summary(Vec<Group>);
+
+/// The mean and its standard error, where there are values enough.
+fn estimate(values: &[f64]) -> (Option<f64>, Option<f64>) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    ((count > 0.0).then_some(mean), (count > 1.0).then(|| (squares / (count - 1.0) / count).sqrt()))
+}
+
+impl Summary {
+    /// The rows come in groups of so many seeds.
+    pub fn new(rows: &[SweepRow], seeds: usize) -> Self {
+        let group = |rows: &[SweepRow]| {
+            let densities: Vec<_> = rows.iter().map(|(_, results)| results.final_density).collect();
+            let times: Vec<_> =
+                rows.iter().filter_map(|(_, results)| Some(results.stable_since? as f64)).collect();
+            let (final_density_mean, final_density_stderr) = estimate(&densities);
+            let (stable_since_mean, stable_since_stderr) = estimate(&times);
+            let (settings, runs, settled) = (&rows[0].0, rows.len(), times.len());
+            Group {
+                width: settings.width,
+                height: settings.height,
+                rule: settings.rule.clone(),
+                density: settings.density,
+                runs,
+                final_density_mean,
+                final_density_stderr,
+                settled,
+                stable_since_mean,
+                stable_since_stderr,
+            }
+        };
+        Self(rows.chunks(seeds).map(group).collect())
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        atomic_file::replace(path, |out| {
+            let mut table = csv::Writer::from_writer(out);
+            self.0.iter().try_for_each(|group| table.serialize(group)).map_err(io::Error::from)?;
+            Ok(table.flush()?)
+        })
+    }
+
+    /// The final density against the first density, or against the size if only that varies.
+    pub fn chart(&self) -> Chart {
+        let first = &self.0[0];
+        let by_size = self.0.iter().all(|group| group.density == first.density)
+            && self.0.iter().any(|group| group.width != first.width);
+        let mut series: Vec<(String, Vec<[f64; 3]>)> = Vec::new();
+        for group in &self.0 {
+            let (x, name) = match by_size {
+                true => {
+                    (group.width.into(), format!("{} from density {}", group.rule, group.density))
+                }
+                false => {
+                    (group.density, format!("{} on {}x{}", group.rule, group.width, group.height))
+                }
+            };
+            let point = [
+                x,
+                group.final_density_mean.unwrap_or(0.0),
+                group.final_density_stderr.unwrap_or(0.0),
+            ];
+            match series.last_mut() {
+                Some((last, points)) if *last == name => points.push(point),
+                _ => series.push((name, vec![point])),
+            }
+        }
+        series.iter_mut().for_each(|(_, points)| points.sort_by(|a, b| a[0].total_cmp(&b[0])));
+        let subject = if let [(name, _)] = &series[..] { format!("{name}: m") } else { "M".into() };
+        Chart {
+            title: format!("{subject}ean and standard error of {} soups", first.runs),
+            axes: [if by_size { "width" } else { "first density" }, "final density"],
+            is_logarithmic: by_size,
+            series,
+        }
+    }
+}
+
+/// A table for people.
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = |mean: Option<f64>, error: Option<f64>, places: usize| match (mean, error) {
+            (Some(mean), Some(error)) => format!("{mean:.places$} ± {error:.places$}"),
+            _ => mean.map(|mean| format!("{mean:.places$}")).unwrap_or_default(),
+        };
+        let any_settled = self.0.iter().any(|group| group.settled > 0);
+        let rules = self.0.iter().map(|group| group.rule.len()).fold(4, usize::max);
+        let more = if any_settled { "        settled  stable since" } else { "" };
+        writeln!(
+            f,
+            "{:12} {:rules$} {:>8} {:>6}  final density{more}",
+            "size", "rule", "density", "runs"
+        )?;
+        self.0.iter().try_for_each(|group| {
+            let Group { rule, density, runs, settled, .. } = group;
+            let size = format!("{}x{}", group.width, group.height);
+            write!(
+                f,
+                "{size:12} {rule:rules$} {density:8} {runs:6}  {}",
+                shown(group.final_density_mean, group.final_density_stderr, 6)
+            )?;
+            if any_settled {
+                write!(
+                    f,
+                    " {settled:8}  {}",
+                    shown(group.stable_since_mean, group.stable_since_stderr, 0)
+                )?;
+            }
+            writeln!(f)
+        })
+    }
+}

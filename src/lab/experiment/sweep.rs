@@ -1,0 +1,187 @@
+//! Runs a soup for every combination of some settings.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use super::sweep_csv::{Results, SweepCsv, SweepRow, SweepSettings};
+use super::{Runner, Stability};
+use crate::grid::{Fill, Size};
+use crate::rule::Rule;
+use crate::simulation::{Backend, EngineKind, Setup, Simulation};
+use crate::util::interrupt::Interrupt;
+use crate::{Error, Result};
+
+/// Worlds of up to this many cells run one to a core.
+const SMALL: u64 = 1 << 22;
+const MAX_RUNS: u128 = 1_000_000;
+
+/// Every combination of some settings.
+pub struct Sweep {
+    /// What all the runs share.
+    pub common: Setup,
+    pub sizes: Vec<Size>,
+    pub rules: Vec<Rule>,
+    pub densities: Vec<f64>,
+    pub seeds: Vec<u64>,
+    pub generations: u64,
+    pub until_stable: Option<Stability>,
+}
+
+impl Sweep {
+    /// How many runs there are, if all of them can be made.
+    pub fn check(&self) -> Result<usize> {
+        let runs: u128 =
+            [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()]
+                .map(|count| count as u128)
+                .iter()
+                .product();
+        if runs > MAX_RUNS {
+            return Err(Error::Limit(format!(
+                "{runs} runs are past the limit of {MAX_RUNS} in one sweep"
+            )));
+        }
+        self.rules.iter().try_for_each(|rule| rule.with_max_age(self.common.max_age).map(drop))?;
+        Ok(runs as usize)
+    }
+
+    /// The seed varies fastest, and then the density.
+    fn run_number(&self, mut number: usize) -> (Setup, SweepSettings) {
+        let mut pick = |count: usize| {
+            let index = number % count;
+            number /= count;
+            index
+        };
+        let (seed, density) =
+            (self.seeds[pick(self.seeds.len())], self.densities[pick(self.densities.len())]);
+        let (size, rule) = (self.sizes[pick(self.sizes.len())], self.rules[pick(self.rules.len())]);
+        let settings = SweepSettings {
+            width: size.width(),
+            height: size.height(),
+            rule: rule.to_string(),
+            edges: self.common.edges.unwrap_or_default().to_string(),
+            max_age: self.common.max_age.map(u8::from),
+            density,
+            seed,
+            generations: self.generations,
+            until_stable: self.until_stable.map(Stability::name),
+        };
+        (
+            self.common.clone().size(size).rule(rule).fill(Fill::Density(density)).seed(seed),
+            settings,
+        )
+    }
+
+    /// Makes the runs that the file lacks, and gives every run's row in order, with the cell updates
+    /// that were made. `progress` is told how many runs are done.
+    pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<(Vec<SweepRow>, f64)> {
+        let runs = self.check()?;
+        let is_small = |size: Size| size.area() <= SMALL;
+        let wants_shader =
+            self.common.engine == EngineKind::Gpu || !self.common.adapters.is_empty();
+        let backend = match wants_shader || !self.sizes.iter().copied().all(is_small) {
+            true => self.common.backend()?,
+            false => Backend::default(),
+        };
+        for (&size, &rule) in
+            self.sizes.iter().flat_map(|size| self.rules.iter().map(move |rule| (size, rule)))
+        {
+            backend.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
+        }
+        let (mut file, mut done) = match path {
+            Some(path) => SweepCsv::open(path).map(|(file, done)| (Some(file), done))?,
+            None => (None, HashMap::new()),
+        };
+        let mut rows: Vec<_> =
+            (0..runs).map(|number| done.remove(&self.run_number(number).1.key())).collect();
+        let missing = (0..runs).filter(|&number| rows[number].is_none());
+        let (small, large): (Vec<_>, Vec<_>) = missing.partition(|&number| {
+            !wants_shader && self.run_number(number).0.size.is_some_and(is_small)
+        });
+        let (mut count, mut updates) = ((runs - small.len() - large.len()) as u64, 0.0);
+        progress(count);
+
+        let interrupt = Interrupt::catch()?;
+        for (numbers, backend, workers) in
+            [(small, Backend::default(), rayon::current_num_threads()), (large, backend, 1)]
+        {
+            self.share_out(&numbers, &backend, workers, &interrupt, |number, row, stepped| {
+                file.as_mut().map_or(Ok(()), |file| file.append(&row))?;
+                updates += f64::from(row.0.width) * f64::from(row.0.height) * stepped as f64;
+                (rows[number], count) = (Some(row), count + 1);
+                progress(count);
+                Ok(())
+            })
+            .map_err(|error| match error {
+                Error::Interrupted(_) if path.is_some() => Error::Interrupted(format!("stopped by a signal after {count} of {runs} runs; the same command goes on from there")),
+                other => other,
+            })?;
+        }
+        Ok((rows.into_iter().flatten().collect(), updates))
+    }
+
+    /// Makes these runs on so many threads, which share the cores.
+    fn share_out(
+        &self,
+        numbers: &[usize],
+        backend: &Backend,
+        workers: usize,
+        interrupt: &Interrupt,
+        mut take: impl FnMut(usize, SweepRow, u64) -> Result<()>,
+    ) -> Result<()> {
+        let (next, (sender, ended)) = (&AtomicUsize::new(0), mpsc::channel());
+        let cores = rayon::current_num_threads() / workers;
+        thread::scope(|scope| {
+            for sender in std::iter::repeat_n(sender, workers) {
+                let pool = rayon::ThreadPoolBuilder::new()
+                    .num_threads(cores)
+                    .build()
+                    .map_err(io::Error::other)?;
+                scope.spawn(move || {
+                    pool.install(|| {
+                        while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed))
+                            && sender.send((number, self.make(number, backend, interrupt))).is_ok()
+                            && !interrupt.is_requested()
+                        {}
+                    })
+                });
+            }
+            let mut left = numbers.len();
+            for (number, made) in ended {
+                made.and_then(|(row, stepped)| take(number, row, stepped))?;
+                left -= 1;
+            }
+            if left == 0 { Ok(()) } else { Err(Error::Interrupted("stopped by a signal".into())) }
+        })
+    }
+
+    /// One run's row, and the generations that were stepped for it.
+    fn make(
+        &self,
+        number: usize,
+        backend: &Backend,
+        interrupt: &Interrupt,
+    ) -> Result<(SweepRow, u64)> {
+        let (setup, settings) = self.run_number(number);
+        let mut life = Simulation::new(setup.start()?, backend.clone())?;
+        let mut runner = Runner { interrupt: interrupt.clone(), ..Runner::default() };
+        let settled = match self.until_stable {
+            Some(stability) => stability.seek(&mut life, &mut runner, self.generations)?,
+            None => runner.step(&mut life, self.generations).map(|()| None)?,
+        };
+        let (size, tally) = (life.size(), life.engine().tally()?);
+        let results = Results {
+            generation: life.generation(),
+            population: tally.population,
+            final_density: tally.population as f64 / size.area() as f64,
+            period: settled.map(|settled| settled.period),
+            stable_since: settled.map(|settled| settled.since),
+            digest: tally.digest(size).to_string(),
+            seconds: runner.stepping.as_secs_f64(),
+        };
+        Ok(((settings, results), runner.stepped))
+    }
+}

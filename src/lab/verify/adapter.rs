@@ -1,0 +1,215 @@
+//! Checks all that teralife can ask of an adapter against the CPU: every kernel, the drawing, and
+//! the balls.
+
+use rayon::prelude::*;
+
+use super::first_difference;
+use crate::balls::{self, BallSim, Collisions, Photographer, Tint};
+use crate::engine::cpu::CpuEngine;
+use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, step_source};
+use crate::engine::{Backend, Engine, WorldSpec};
+use crate::gpu::{Gpu, texture_descriptor};
+use crate::grid::{Blocks, Cells, Edges, Fill, Point, Rect, Size, Soup};
+use crate::rule::Rule;
+use crate::view::camera::Camera;
+use crate::view::palette::Palette;
+use crate::view::render::{Look, Renderer};
+use crate::{Error, Result};
+
+/// A rule of each family but Life's own, and its maximum age. The first is Life-like, with birth on
+/// zero, and the last but two is a MAP rule.
+const RULES: [(&str, u8); 7] = [
+    ("B036/S23", 0),
+    ("B3/S2-i34q", 0),
+    ("B2/S34H", 0),
+    ("B2/S013V", 0),
+    ("MAPbDpJlg", 0),
+    ("345/2/4", 0),
+    ("B3/S23", 3),
+];
+
+const VIEWPORT: [u32; 2] = [160, 120];
+
+/// One thing to check.
+#[derive(Clone, Copy, Debug)]
+pub enum Item {
+    Kernel(Shape),
+    Slabs,
+    Drawing,
+    Balls,
+}
+
+/// What was compared, or the first thing that was wrong.
+pub type Finding = Result<String>;
+
+impl Item {
+    pub fn all(gpu: &Gpu) -> Vec<Self> {
+        let kernels = candidates(gpu).into_iter().map(Self::Kernel);
+        kernels.chain([Self::Slabs, Self::Drawing, Self::Balls]).collect()
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Kernel(shape) => shape.to_string(),
+            Self::Slabs => "slabs".into(),
+            Self::Drawing => "the render pass".into(),
+            Self::Balls => "the balls".into(),
+        }
+    }
+
+    pub fn check(self, gpu: &Gpu) -> Finding {
+        match self {
+            Self::Kernel(shape) => check_kernel(gpu, shape),
+            Self::Slabs => check_slabs(gpu),
+            Self::Drawing => check_drawing(gpu),
+            Self::Balls => check_balls(gpu),
+        }
+    }
+}
+
+fn wrong<T>(what: String) -> Result<T> {
+    Err(Error::Device(what))
+}
+
+/// Conway's rule has both edges and both kinds of width. The other rules take them in turn.
+fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
+    let [even, ragged] = [384, 333].map(|more| 128 * shape.tile_columns() + more);
+    let grids = [(even, Edges::Torus), (ragged, Edges::Dead), (ragged, Edges::Torus)];
+    let mut rules = vec![Rule::default(); grids.len()];
+    for (rule, max_age) in RULES {
+        rules.push(rule.parse::<Rule>()?.with_max_age(max_age.try_into().ok())?);
+    }
+    let worlds: Vec<_> = rules.into_iter().zip(grids.into_iter().cycle()).collect();
+    // Drivers compile side by side, but OpenGL has one context.
+    let at_a_time = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
+    let step = step_source()?;
+    let kernels = worlds.par_iter().with_min_len(at_a_time).map(|&(rule, (width, edges))| {
+        let world = WorldSpec { size: Size::new(width, 301)?, edges, rule };
+        let plan = Plan { payback: 0, step: step.clone(), ..Plan::new(gpu, world.size, shape) };
+        let mut engine = GpuEngine::planned(gpu, world, plan)?;
+        let lengths: Vec<_> = engine.textures().layout.shape.lengths().collect();
+        // Three passes of a length come to one that skips what the others left unchanged.
+        compare_steps(&mut engine, lengths.iter().map(|&length| 3 * length))?;
+        Ok(lengths.len())
+    });
+    Ok(format!("{} kernels in {} worlds", kernels.sum::<Result<usize>>()?, worlds.len()))
+}
+
+fn check_slabs(gpu: &Gpu) -> Finding {
+    for edges in [Edges::Torus, Edges::Dead] {
+        let world = WorldSpec { size: Size::new(1000, 701)?, edges, rule: Rule::default() };
+        compare_steps(
+            &mut *Backend::default().on(gpu).with_slabs(Some(3)).engine(world)?,
+            [200, 1],
+        )?;
+    }
+    Ok("3 slabs, with both edges".into())
+}
+
+/// Steps a soup that has an empty part beside the CPU engine, and compares all that can be read.
+/// The last step is of one generation.
+fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) -> Result<()> {
+    let WorldSpec { size, edges, rule } = engine.world();
+    let mut checker = CpuEngine::new(engine.world())?;
+    let differs = |what: &str, generation| {
+        let aged = rule.max_age().map_or(String::new(), |age| format!(" and maximum age {age}"));
+        wrong(format!(
+            "{what} is wrong at generation {generation} of {size}, with {edges} edges, under {rule}{aged}"
+        ))
+    };
+    let empty =
+        Cells::new(Rect::centred((size.width() / 2).into(), size.height().into()), rule.planes());
+    for engine in [&mut *engine, &mut checker] {
+        engine.fill_random(&Soup::new(size, Fill::Density(0.4), 1)?)?;
+        engine.write(&empty)?;
+    }
+    let mut generation = 0;
+    for step in [0].into_iter().chain(steps).chain([1]) {
+        engine.step(step.into()).and(checker.step(step.into()))?;
+        generation += step;
+        if let Some(at) = first_difference(engine, &mut checker)? {
+            return differs(&format!("cell {at}"), generation);
+        }
+    }
+    let blocks = Blocks::over(size.rect(), 16);
+    let counts = [
+        ("the digest", engine.tally()? == checker.tally()?),
+        ("the population", engine.population()? == checker.population()?),
+        ("the count of births and deaths", engine.turnover()? == checker.turnover()?),
+        ("a block's count", engine.count_blocks(blocks)? == checker.count_blocks(blocks)?),
+    ];
+    counts.iter().find(|(_, agrees)| !agrees).map_or(Ok(()), |(what, _)| differs(what, generation))
+}
+
+/// Close up, every pixel must show its cell. From afar, those over a soup must be lit, and those
+/// over empty space dark.
+fn check_drawing(gpu: &Gpu) -> Finding {
+    let world =
+        WorldSpec { size: Size::new(32768, 1024)?, edges: Edges::Torus, rule: Rule::default() };
+    let mut engine =
+        GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, candidates(gpu)[0]))?;
+    let mut checker = CpuEngine::new(world)?;
+    let grid = world.size.rect();
+    for engine in [&mut engine as &mut dyn Engine, &mut checker] {
+        engine.fill_random(&Soup::new(world.size, Fill::Density(0.5), 1)?)?;
+        engine.write(&Cells::new(Rect { left: 0, width: grid.right(), ..grid }, 1))?;
+    }
+    let (cells, palette) = (checker.read(grid)?, Palette::DARK);
+    let (format, usage) = (
+        wgpu::TextureFormat::Rgba8Unorm,
+        wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+    );
+    let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
+    let mut renderer = Renderer::new(&[&engine], format);
+    let zooms = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
+    for pixels_a_cell in zooms {
+        let mut camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);
+        camera.zoom(pixels_a_cell / camera.pixels_a_cell(), camera.middle());
+        let look = Look { palette, grid: false, inverted: false };
+        renderer.draw(&[&engine], &camera, &look, &target.create_view(&Default::default()), [0, 0]);
+        for (index, [red, green, blue, _]) in (0..).zip(gpu.read_pixels(&target)?) {
+            let pixel = [index % VIEWPORT[0] as i32, index / VIEWPORT[0] as i32];
+            let at = camera.cell_at(pixel);
+            // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended.
+            let margin = (2.0 / pixels_a_cell) as i64;
+            let expected = match camera.level() {
+                _ if !grid.grown(-margin).contains(at) => continue,
+                0 => cells.get(at).is_alive(),
+                _ if at.x.abs() < margin => continue,
+                _ => at.x < 0,
+            };
+            if ([red, green, blue] != palette.dead) != expected {
+                return wrong(format!(
+                    "the pixel over cell {at} is wrong at {pixels_a_cell:.3} pixels a cell"
+                ));
+            }
+        }
+    }
+    Ok(format!("{} zooms", zooms.len()))
+}
+
+fn check_balls(gpu: &Gpu) -> Finding {
+    const STEPS: u32 = 10;
+    let size = Size::new(2000, 1500)?;
+    for collisions in [Collisions::default(), Collisions::Elastic] {
+        let settings =
+            balls::BallSettings { count: 400, size, collisions, seed: 1, ..Default::default() };
+        let (mut gas, mut check) = (BallSim::new(gpu, &settings)?, balls::Check::default());
+        for _ in 0..STEPS {
+            check.step(&mut gas)?;
+            check.fault.take().map_or(Ok(()), wrong)?;
+        }
+        let pixels = Photographer::new(&gas, size.rect(), 1.0, Tint::Speed)?.pixels(&gas)?;
+        let pixel =
+            |at: Point| &pixels[3 * (at.y * i64::from(size.width()) + at.x) as usize..][..3];
+        // No ball can cover a corner of the box.
+        let floor = pixel(Point { x: 3, y: 3 });
+        for ball in gas.balls()? {
+            let [x, y] = ball.position.map(|part| part as i64);
+            if pixel(Point { x, y }) == floor {
+                return wrong(format!("the ball at ({x}, {y}) is not drawn"));
+            }
+        }
+    }
+    Ok(format!("{STEPS} steps and a picture, with both kinds of collision"))
+}

@@ -1,0 +1,157 @@
+//! Traces a difference back to its first generation, and keeps the evidence.
+
+use std::fmt;
+use std::io;
+use std::path::PathBuf;
+
+use super::{Checker, STRIDE, first_difference};
+use crate::Result;
+use crate::engine::Engine;
+use crate::grid::{Cell, Cells, Point, Rect};
+use crate::pattern::Output;
+use crate::simulation::{Simulation, Start, Stored};
+use crate::util::format;
+
+/// A wrong cell.
+#[derive(Debug)]
+pub struct Fault {
+    generation: u64,
+    at: Point,
+    found: Cell,
+    expected: Cell,
+    checker: Checker,
+    /// The folder that has both states, or why there is none.
+    evidence: Result<PathBuf>,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { generation, at, checker, .. } = self;
+        let [found, expected] =
+            [self.found, self.expected].map(|cell| match (cell.state(), cell.age()) {
+                (0, _) => "dead".into(),
+                (1, 1) => "alive".into(),
+                (1, age) => format!("alive at age {age}"),
+                (state, _) => format!("in state {state}"),
+            });
+        writeln!(
+            f,
+            "at generation {generation}, cell {at} is {found}, and {checker} has it {expected}"
+        )?;
+        match &self.evidence {
+            Ok(folder) => write!(
+                f,
+                "the two states are found.rle and expected.rle in {}",
+                format::path(folder)
+            ),
+            Err(error) => write!(f, "the two states could not be saved: {error}"),
+        }
+    }
+}
+
+/// Given a difference now, and none at generation `last_good`, finds the earliest that can be had
+/// again. One that does not come again, as from failing hardware, is reported as it was seen.
+pub fn trace(
+    simulation: &mut Simulation,
+    checker: Checker,
+    mut other: Box<dyn Engine>,
+    at: Point,
+    last_good: u64,
+) -> Result<Fault> {
+    let (start, generation) = (simulation.start().clone(), simulation.generation());
+    let evidence = Evidence::new(&start, checker);
+    let seen = evidence.record(simulation.engine(), &mut *other, generation, at)?;
+    if generation == last_good {
+        return Ok(seen);
+    }
+
+    drop(other);
+    let mut other = checker.engine(simulation)?;
+    start.load(&mut *other)?;
+    other.step(last_good - start.generation)?;
+    let subject = simulation.engine();
+    let mut found = None;
+    for from in (last_good..generation).step_by(STRIDE as usize) {
+        let good = other.read(start.world.size.rect())?;
+        let stride = STRIDE.min(generation - from);
+        if replay(subject, &mut *other, &good, stride)?.is_some() {
+            // A fault may lie in one kernel alone, so each length is run as one step.
+            for length in 1..=stride {
+                if let Some(at) = replay(subject, &mut *other, &good, length)? {
+                    found = Some(evidence.record(subject, &mut *other, from + length, at)?);
+                    break;
+                }
+            }
+            break;
+        }
+    }
+    // The simulation is left at the generation that it says it is.
+    subject.step(found.as_ref().map_or(0, |fault| generation - fault.generation))?;
+    Ok(found.unwrap_or(seen))
+}
+
+/// Records a cell on which both engines agree with each other, and not with the reference.
+pub fn in_patch(
+    simulation: &mut Simulation,
+    mut other: Box<dyn Engine>,
+    at: Point,
+    expected: Cell,
+) -> Result<Fault> {
+    let mut correction = Cells::new(Rect::new(at, 1, 1), simulation.rule().planes());
+    correction.set(at, expected);
+    other.write(&correction)?;
+    let (start, generation) = (simulation.start().clone(), simulation.generation());
+    Evidence::new(&start, Checker::Reference).record(
+        simulation.engine(),
+        &mut *other,
+        generation,
+        at,
+    )
+}
+
+fn replay(
+    subject: &mut dyn Engine,
+    other: &mut dyn Engine,
+    good: &Cells,
+    generations: u64,
+) -> Result<Option<Point>> {
+    subject.write(good)?;
+    subject.step(generations)?;
+    other.write(good)?;
+    other.step(generations)?;
+    first_difference(subject, other)
+}
+
+/// Where the evidence of a fault is kept.
+struct Evidence<'a> {
+    start: &'a Start,
+    checker: Checker,
+    folder: io::Result<PathBuf>,
+}
+
+impl<'a> Evidence<'a> {
+    fn new(start: &'a Start, checker: Checker) -> Self {
+        let folder = tempfile::Builder::new().prefix("teralife-verify-").tempdir();
+        Self { start, checker, folder: folder.map(tempfile::TempDir::keep) }
+    }
+
+    fn record(
+        &self,
+        subject: &mut dyn Engine,
+        other: &mut dyn Engine,
+        generation: u64,
+        at: Point,
+    ) -> Result<Fault> {
+        let cell =
+            |engine: &mut dyn Engine| engine.read(Rect::new(at, 1, 1)).map(|cells| cells.get(at));
+        let save = |engine: &mut dyn Engine, name: &str| {
+            let folder = self.folder.as_ref().map_err(|error| io::Error::from(error.kind()))?;
+            let output = Output::new(&folder.join(name))?;
+            Stored::of(engine, self.start, generation, |stored| stored.save(&output))?;
+            Ok(folder.clone())
+        };
+        let evidence = save(subject, "found.rle").and(save(other, "expected.rle"));
+        let (found, expected) = (cell(subject)?, cell(other)?);
+        Ok(Fault { generation, at, found, expected, checker: self.checker, evidence })
+    }
+}

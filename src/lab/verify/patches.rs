@@ -1,0 +1,91 @@
+//! Checks a large world against the reference in small squares. A square's future for so many
+//! generations depends only on the cells within so many of it.
+
+use crate::Result;
+use crate::engine::cpu::TILE_WIDTH;
+use crate::engine::reference::Reference;
+use crate::engine::{Engine, WorldSpec};
+use crate::grid::{Cell, Cells, Edges, Point, Rect};
+
+const SIDE: i64 = 64;
+const RANDOM_PATCHES: usize = 6;
+
+/// What the reference makes of some squares of the `checker` after so many generations. They lie
+/// where either engine has a seam, and at random.
+pub fn predict(
+    subject: &dyn Engine,
+    checker: &mut dyn Engine,
+    generations: u64,
+    seed: u64,
+) -> Result<Vec<Cells>> {
+    let WorldSpec { size, edges, rule } = checker.world();
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
+    let mut centres = vec![
+        [0, 0],
+        [size.width(), size.height()],
+        [0, anywhere()[1]],
+        [anywhere()[0], 0],
+        [TILE_WIDTH, anywhere()[1]],
+    ];
+    centres.extend(
+        subject.on_gpu().first().into_iter().flat_map(|engine| engine.textures().layout.seams()),
+    );
+    let cuts = fastrand::Rng::with_seed(seed)
+        .choose_multiple(subject.slabs().into_iter().skip(1), RANDOM_PATCHES);
+    centres.extend(cuts.into_iter().map(|row| [anywhere()[0], row]));
+    centres.extend((0..RANDOM_PATCHES).map(|_| anywhere()));
+
+    let predict = |[column, row]: [u32; 2]| {
+        let centre = size.point(column.min(size.width()), row.min(size.height()));
+        let on_grid = |rect: Rect| {
+            if edges == Edges::Dead { rect.intersection(size.rect()).unwrap_or(rect) } else { rect }
+        };
+        let square = Rect::centred(SIDE, SIDE).shifted(centre);
+        let past = on_grid(square.grown(generations as i64));
+        Ok(Reference::future(&checker.read_around(past)?, rule, generations)?
+            .cropped(on_grid(square)))
+    };
+    centres.into_iter().map(predict).collect()
+}
+
+/// The first cell that is not as predicted, and what it should be.
+pub fn first_wrong(
+    predictions: &[Cells],
+    engine: &mut dyn Engine,
+) -> Result<Option<(Point, Cell)>> {
+    for predicted in predictions {
+        if let Some(at) = predicted.first_difference(&engine.read_around(predicted.rect())?) {
+            return Ok(Some((engine.world().size.wrap(at), predicted.get(at))));
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::cpu::CpuEngine;
+    use crate::testing;
+
+    #[test]
+    fn patches_pass_a_right_engine_and_catch_a_wrong_cell_on_the_seam() {
+        for (size, edges) in
+            [("300x200", Edges::Torus), ("300x200", Edges::Dead), ("9x500", Edges::Torus)]
+        {
+            let world = WorldSpec { edges, ..testing::world(size, "B3/S23") };
+            let mut engine = CpuEngine::new(world).unwrap();
+            engine.fill_random(&testing::soup(world, 1)).unwrap();
+            let predictions = predict(&Reference::new(world), &mut engine, 20, 1).unwrap();
+            engine.step(20).unwrap();
+            assert_eq!(first_wrong(&predictions, &mut engine).unwrap(), None);
+
+            let corner = world.size.point(0, 0);
+            let mut cell = engine.read(Rect::new(corner, 1, 1)).unwrap();
+            let right = cell.get(corner);
+            cell.complement();
+            engine.write(&cell).unwrap();
+            assert_eq!(first_wrong(&predictions, &mut engine).unwrap(), Some((corner, right)));
+        }
+    }
+}

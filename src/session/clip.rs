@@ -1,0 +1,115 @@
+//! A piece of a world, as the clipboard holds it.
+
+use crate::engine::Engine;
+use crate::grid::{Cell, Cells, Point, Rect};
+use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
+use crate::rule::{Dialect, Rule, RuleText};
+use crate::util::error::refuse;
+use crate::{Error, Result};
+
+/// A way to turn or mirror cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Clockwise,
+    Anticlockwise,
+    LeftRight,
+    UpDown,
+}
+
+/// Cells whose top-left corner is (0, 0), and the rule that they are meant for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    pub cells: Cells,
+    pub rule: Option<Rule>,
+}
+
+impl Clip {
+    /// The most cells that a clip's rectangle may have: 8192².
+    const MAX_AREA: i64 = 1 << 26;
+
+    /// Reads a pattern in any format, with any prose around it.
+    pub fn parse(text: &str) -> Result<Self> {
+        let pattern = Pattern::open(Source::memory("the clipboard", text.as_bytes()))?;
+        let (rule, dialect) = pattern.rule()?.unzip();
+        let (own_rule, dialect) = (rule.unwrap_or_default(), dialect.unwrap_or_default());
+        if dialect == Dialect::Plain {
+            pattern.check_states(own_rule)?;
+        }
+        let Some(bounds) = pattern.bounds(dialect) else {
+            refuse!("the clipboard's pattern has no cells")
+        };
+        Self::check(bounds)?;
+        let mut canvas = ClipCanvas { cells: Cells::new(bounds, own_rule.planes()), dialect };
+        pattern.paint(&mut canvas)?;
+        Ok(Self { cells: canvas.cells.moved_to(Point::default()), rule })
+    }
+
+    pub fn copy(engine: &mut dyn Engine, rect: Rect) -> Result<Self> {
+        Self::check(rect)?;
+        let rule = Some(engine.world().rule.without_max_age());
+        Ok(Self { cells: engine.read_around(rect)?.moved_to(Point::default()), rule })
+    }
+
+    fn check(rect: Rect) -> Result<()> {
+        if rect.width.saturating_mul(rect.height.max(64)) <= Self::MAX_AREA {
+            return Ok(());
+        }
+        Err(Error::Limit(format!(
+            "{}x{} cells are past the limit of 8192x8192 for copying, pasting and turning; use a file",
+            rect.width, rect.height
+        )))
+    }
+
+    /// The clip as RLE.
+    pub fn text(&self) -> Result<String> {
+        let mut text = Vec::new();
+        let mut read = |band| Ok(self.cells.cropped(band));
+        let rule = RuleText { rule: self.rule.unwrap_or_default(), ..RuleText::default() };
+        let (metadata, bounds) = (&Metadata::default(), Some(self.cells.rect()));
+        Export { rule, generation: 0, metadata, bounds, read: &mut read, apgcode: None }
+            .write(Format::Rle, &mut text)?;
+        // A clip has no position, which is all that the first line says.
+        Ok(String::from_utf8_lossy(&text).split_once('\n').unwrap_or_default().1.into())
+    }
+
+    pub fn turned(&self, turn: Turn) -> Self {
+        let Rect { width, height, .. } = self.cells.rect();
+        let is_quarter = matches!(turn, Turn::Clockwise | Turn::Anticlockwise);
+        let rect =
+            if is_quarter { Rect::new(Point::default(), height, width) } else { self.cells.rect() };
+        let mut cells = Cells::new(rect, self.cells.planes());
+        for (Point { x, y }, cell) in self.cells.occupied() {
+            let (x, y) = match turn {
+                Turn::Clockwise => (height - 1 - y, x),
+                Turn::Anticlockwise => (y, width - 1 - x),
+                Turn::LeftRight => (width - 1 - x, y),
+                Turn::UpDown => (x, height - 1 - y),
+            };
+            cells.set(Point { x, y }, cell);
+        }
+        Self { cells, rule: self.rule }
+    }
+
+    /// Its rectangle when its middle is at this cell.
+    pub fn rect_at(&self, middle: Point) -> Rect {
+        Rect::centred(self.cells.rect().width, self.cells.rect().height).shifted(middle)
+    }
+}
+
+struct ClipCanvas {
+    cells: Cells,
+    dialect: Dialect,
+}
+
+impl Canvas for ClipCanvas {
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
+        if let state @ 1.. = self.dialect.state(state) {
+            self.cells.set_many(at, which, Cell::from_state(state));
+        }
+        Ok(())
+    }
+
+    fn ignores(&self, state: u8) -> bool {
+        self.dialect.state(state) == 0
+    }
+}

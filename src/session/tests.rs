@@ -1,0 +1,222 @@
+//! Sessions with no window.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+use crate::grid::{Digest, Size};
+use crate::session::neighbour_counts;
+use crate::simulation::{Backend, EngineKind, Setup};
+use crate::testing;
+
+fn session(setup: Setup) -> Session {
+    Session::new(setup.engine(EngineKind::Cpu).build().unwrap(), false)
+}
+
+fn sized(width: u32, height: u32) -> Setup {
+    Setup::new().size(Size::new(width, height).unwrap())
+}
+
+/// The digest once all that was asked for is done.
+fn digest(session: &mut Session) -> Digest {
+    while session.work(u64::MAX).unwrap() {}
+    session.simulation.digest().unwrap()
+}
+
+fn alive(session: &mut Session) -> Vec<(i64, i64)> {
+    digest(session);
+    let grid = session.simulation.size().rect();
+    session.engine().read(grid).unwrap().alive().map(|at| (at.x, at.y)).collect()
+}
+
+#[derive(Clone, Debug)]
+enum Action {
+    Step(u64),
+    Stroke(Point, Point),
+    Fill(Rect, f64),
+    Turn(Rect, Turn),
+    Paste(Point),
+    Keyframe,
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    let point = || (-60..60i64, -40..40i64).prop_map(|(x, y)| Point { x, y });
+    let rect = move || {
+        (point(), 1..70i64, 1..50i64)
+            .prop_map(|(corner, width, height)| Rect::new(corner, width, height))
+    };
+    prop_oneof![
+        select(vec![1, 2, 7, 150]).prop_map(Action::Step),
+        (point(), point()).prop_map(|(from, to)| Action::Stroke(from, to)),
+        (rect(), select(vec![0.0, 0.5])).prop_map(|(rect, density)| Action::Fill(rect, density)),
+        (rect(), select(vec![Turn::Clockwise, Turn::LeftRight]))
+            .prop_map(|(rect, turn)| Action::Turn(rect, turn)),
+        point().prop_map(Action::Paste),
+        Just(Action::Keyframe),
+    ]
+}
+
+/// Does an action, and says whether there is now one more to undo.
+fn act(session: &mut Session, action: &Action) -> bool {
+    match *action {
+        Action::Step(generations) => session.step(generations),
+        Action::Stroke(from, to) => {
+            let cell = session.begin_stroke(from, None).unwrap();
+            session.continue_stroke(from, to, cell);
+        }
+        Action::Fill(rect, density) => {
+            session.select(Some(rect));
+            return session.fill(density, 1).is_ok();
+        }
+        Action::Turn(rect, turn) => {
+            session.select(Some(rect));
+            return session.turn(turn).is_ok();
+        }
+        Action::Paste(at) => return session.paste(&Clip::parse("b2o$2o$bo!").unwrap(), at).is_ok(),
+        Action::Keyframe => session.request_copy(),
+    }
+    !matches!(action, Action::Keyframe)
+}
+
+proptest! {
+    #![proptest_config(testing::cases(150))]
+
+    #[test]
+    fn any_edits_and_steps_can_be_undone_and_redone(
+        actions in prop::collection::vec(action(), 1..14),
+        edges in select(vec![Edges::Torus, Edges::Dead]),
+        rule in select(vec!["B3/S23", "345/2/4", "B03/S23"]),
+        budget in select(vec![0, 1500, 1 << 20]),
+    ) {
+        let mut session = session(sized(90, 61).edges(edges).rule(rule.parse().unwrap()).seed(1));
+        session.history.budget = budget;
+        let mut digests = vec![digest(&mut session)];
+        for action in &actions {
+            let is_undoable = act(&mut session, action);
+            digests.extend(Some(digest(&mut session)).filter(|_| is_undoable));
+            prop_assert!(session.history.bytes() <= budget);
+        }
+        for &expected in digests.iter().rev().skip(1) {
+            session.undo();
+            prop_assert_eq!(digest(&mut session), expected);
+        }
+        prop_assert!(!session.can_undo());
+        for &expected in &digests[1..] {
+            session.redo();
+            prop_assert_eq!(digest(&mut session), expected);
+        }
+    }
+
+    #[test]
+    fn commands_that_outrun_the_work_end_in_the_same_world(
+        script in prop::collection::vec((action(), 0..4usize, 0..4usize), 1..14),
+    ) {
+        let [mut patient, mut hasty] = [(); 2].map(|()| session(sized(90, 61).seed(1)));
+        for (action, undos, slices) in &script {
+            for session in [&mut patient, &mut hasty] {
+                act(session, action);
+                if matches!(action, Action::Step(_)) {
+                    digest(session);
+                }
+                (1..*undos).for_each(|_| session.undo());
+            }
+            digest(&mut patient);
+            (0..*slices).for_each(|_| hasty.work(u64::MAX).map(drop).unwrap());
+        }
+        prop_assert_eq!(digest(&mut hasty), digest(&mut patient));
+    }
+}
+
+#[test]
+fn the_timeline_scrubs_both_ways_through_edits() {
+    let mut session = session(sized(90, 61).seed(1));
+    let mut digests = Vec::new();
+    for generation in 0..300 {
+        if generation == 100 {
+            act(&mut session, &Action::Paste(Point::default()));
+        }
+        digests.push(digest(&mut session));
+        session.step(1);
+        digest(&mut session);
+    }
+    for generation in [299, 298, 99, 100, 250, 0, 101] {
+        session.rewind_to(generation);
+        assert_eq!(
+            (digest(&mut session), session.generation()),
+            (digests[generation as usize], generation)
+        );
+    }
+}
+
+#[test]
+fn a_stroke_that_goes_on_after_an_undo_leaves_nothing_to_redo() {
+    let mut session = session(sized(20, 20).pattern_text("."));
+    let [a, b] = [1, 5].map(|x| Point { x, y: 0 });
+    act(&mut session, &Action::Stroke(a, b));
+    session.undo();
+    session.continue_stroke(b, b, Cell::ALIVE);
+    assert!(!session.can_redo());
+    assert_eq!(alive(&mut session), [(5, 0)]);
+}
+
+#[test]
+fn a_selection_is_copied_turned_and_pasted_over_the_seam() {
+    let mut session = session(sized(10, 10).pattern("glider"));
+    session.select_all().unwrap();
+    assert_eq!(
+        session.copy().unwrap().text().unwrap(),
+        "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
+    );
+    session.turn(Turn::Clockwise).unwrap();
+    assert_eq!(alive(&mut session), [(-1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]);
+    session.fill(0.0, 0).unwrap();
+    let clip = Clip::parse("Try this:\n\nx = 3, y = 1, rule = HighLife\n3o!").unwrap();
+    assert_eq!(clip.rule, "B36/S23".parse().ok());
+    session.paste(&clip, Point { x: 4, y: 0 }).unwrap();
+    assert_eq!(alive(&mut session), [(-5, 0), (3, 0), (4, 0)]);
+    assert!(session.has_unsaved_edits());
+    assert!(session.paste(&Clip::parse("11o!").unwrap(), Point::default()).is_err());
+}
+
+#[test]
+fn a_copy_is_saved_as_it_was_while_the_world_goes_on() {
+    let mut session = session(sized(90, 61).seed(1).rule("B03/S23".parse().unwrap()));
+    session.step(3);
+    let saved = digest(&mut session);
+    session.request_copy();
+    session.step(50);
+    assert_ne!(digest(&mut session), saved);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.rle");
+    session.take_copy().unwrap().save(&crate::pattern::Output::new(&path).unwrap()).unwrap();
+    assert_eq!(
+        Setup::new().pattern(path).engine(EngineKind::Cpu).build().unwrap().digest().unwrap(),
+        saved
+    );
+}
+
+#[test]
+fn a_lost_device_keeps_the_work() {
+    let open = || Backend::open(EngineKind::Gpu, &[], 0).unwrap();
+    let start = sized(90, 61).seed(1).start().unwrap();
+    let mut session = Session::new(Simulation::new(start, open()).unwrap(), false);
+    for action in
+        [Action::Step(9), Action::Keyframe, Action::Paste(Point::default()), Action::Step(5)]
+    {
+        act(&mut session, &action);
+        digest(&mut session);
+    }
+    let before = digest(&mut session);
+    session.simulation.backend().gpu().unwrap().device.destroy();
+    assert!(matches!(session.refresh_stats(), Err(crate::Error::Device(_))));
+    session.rebuild(open()).unwrap();
+    assert_eq!((digest(&mut session), session.generation()), (before, 14));
+}
+
+#[test]
+fn a_blinker_s_prospects_are_those_of_the_rule() {
+    let mut session = session(sized(9, 9).pattern("blinker"));
+    let found = neighbour_counts(session.engine(), Rect::spanning(-1..1, -1..1)).unwrap();
+    let found: Vec<_> = found.iter().map(|p| (p.neighbours, p.alive, p.will_live)).collect();
+    assert_eq!(found, [(2, false, false), (3, false, true), (1, true, false), (2, true, true)]);
+}

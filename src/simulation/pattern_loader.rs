@@ -1,0 +1,118 @@
+//! Takes a file's cells in whatever order they come, and hands them to an engine in patches.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::Result;
+use crate::engine::Engine;
+use crate::grid::{Cell, Cells, Point, Rect, Size};
+use crate::pattern::Canvas;
+use crate::rule::Dialect;
+
+const PATCH_WIDTH: i64 = 2048;
+/// The bits that the waiting patches may take: 16 MiB.
+const ROOM: i64 = 1 << 27;
+
+pub struct PatternLoader<'a> {
+    engine: &'a mut dyn Engine,
+    size: Size,
+    planes: usize,
+    offset: Point,
+    dialect: Dialect,
+    /// Whether the world is full, and the file's live cells are holes in it.
+    complemented: bool,
+    /// Rows in a patch: few enough that a whole row of patches can wait at once.
+    patch_height: i64,
+    waiting: Vec<Cells>,
+    /// The waiting patches by their corners, and the one that was last painted on.
+    indices: HashMap<Point, usize>,
+    last: usize,
+    /// The corners of the patches that the engine has had.
+    written: HashSet<Point>,
+}
+
+impl<'a> PatternLoader<'a> {
+    pub fn new(
+        engine: &'a mut dyn Engine,
+        offset: Point,
+        dialect: Dialect,
+        complemented: bool,
+    ) -> Self {
+        let (size, planes) = (engine.world().size, engine.world().rule.planes());
+        let patch_height = (ROOM / 2 / planes as i64 / i64::from(size.width())).clamp(1, 128);
+        let (waiting, indices, written) = Default::default();
+        Self {
+            engine,
+            size,
+            planes,
+            offset,
+            dialect,
+            complemented,
+            patch_height,
+            waiting,
+            indices,
+            last: 0,
+            written,
+        }
+    }
+
+    /// Hands over every waiting patch.
+    pub fn flush(&mut self) -> Result<()> {
+        self.written.extend(self.indices.drain().map(|(corner, _)| corner));
+        self.waiting.drain(..).try_for_each(|patch| self.engine.write(&patch))
+    }
+
+    /// The patch that has this cell of the grid.
+    fn patch(&mut self, at: Point) -> Result<&mut Cells> {
+        if !self.waiting.get(self.last).is_some_and(|patch| patch.rect().contains(at)) {
+            let grid = self.size.rect();
+            let corner = Point {
+                x: at.x - (at.x - grid.left) % PATCH_WIDTH,
+                y: at.y - (at.y - grid.top) % self.patch_height,
+            };
+            self.last = match self.indices.get(&corner) {
+                Some(&index) => index,
+                None => self.begin_patch(corner)?,
+            };
+        }
+        Ok(&mut self.waiting[self.last])
+    }
+
+    fn begin_patch(&mut self, corner: Point) -> Result<usize> {
+        if (self.waiting.len() * self.planes) as i64 * PATCH_WIDTH * self.patch_height >= ROOM {
+            self.flush()?;
+        }
+        let rect = Rect::new(corner, PATCH_WIDTH, self.patch_height).intersection(self.size.rect());
+        let rect = rect.expect("the corner is on the grid");
+        let has_cells = self.complemented || self.written.contains(&corner);
+        self.waiting.push(if has_cells {
+            self.engine.read(rect)?
+        } else {
+            Cells::new(rect, self.planes)
+        });
+        self.indices.insert(corner, self.waiting.len() - 1);
+        Ok(self.waiting.len() - 1)
+    }
+}
+
+impl Canvas for PatternLoader<'_> {
+    fn put(&mut self, at: Point, mut which: u64, state: u8) -> Result<()> {
+        let state = self.dialect.state(state);
+        let cell = if self.complemented { Cell::DEAD } else { Cell::from_state(state) };
+        let mut at = Point { x: at.x + self.offset.x, y: at.y + self.offset.y };
+        // The cells may cross into the next patch, or over the seam.
+        while which != 0 && state != 0 {
+            if !self.size.rect().contains(at) {
+                at = self.size.wrap(at);
+            }
+            let patch = self.patch(at)?;
+            patch.set_many(at, which, cell);
+            let done = (patch.rect().right() - at.x).min(64);
+            (at.x, which) = (at.x + done, which.unbounded_shr(done as u32));
+        }
+        Ok(())
+    }
+
+    fn ignores(&self, state: u8) -> bool {
+        self.dialect.state(state) == 0
+    }
+}

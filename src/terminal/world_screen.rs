@@ -1,0 +1,308 @@
+//! The screen that shows a world, and its keys.
+
+use std::time::Instant;
+
+use ratatui::Frame;
+use ratatui::crossterm::event::{Event, KeyCode, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::{Constraint, Layout, Position, Rect as Area};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Clear, Padding, Paragraph};
+
+use super::colours;
+use super::menu::{Mode, edit_line};
+use super::view::CharacterView;
+use crate::Result;
+use crate::pattern::Output;
+use crate::session::{Session, Speedometer};
+use crate::simulation::{Simulation, fields};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::view::picture::{Ages, Shading};
+
+const KEYS: [(&str, &str); 14] = [
+    ("Enter", "run or pause"),
+    ("Space", "step"),
+    ("q", "quit"),
+    ("?", "all keys"),
+    ("arrows", "pan; or drag"),
+    ("[ ]", "zoom; or the wheel"),
+    ("+ -", "speed"),
+    ("f", "fit the pattern"),
+    ("g", "run a number of steps"),
+    ("Backspace", "step back"),
+    ("click", "toggle a cell; u undoes"),
+    ("a", "colour by age, or not"),
+    ("s", "save to a file"),
+    ("m", "the menu, for a new world"),
+];
+/// A counted run is sped up until it takes about this many seconds, or goes flat out.
+const COUNTED_SECONDS: u64 = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leave {
+    ForTheMenu,
+    ForGood,
+}
+
+/// What the last line is asking for.
+#[derive(Clone, Copy)]
+enum Prompt {
+    Steps,
+    Path,
+}
+
+pub struct WorldScreen {
+    pub session: Session,
+    view: CharacterView,
+    wants_fit: bool,
+    ages: Option<Ages>,
+    speedometer: Speedometer,
+    /// The generation at which a counted run ends.
+    last: Option<u64>,
+    /// Where the held button was last seen, and whether it has moved since it went down.
+    held: Option<(Position, bool)>,
+    prompt: Option<(Prompt, String)>,
+    /// A line that stays until the next key.
+    message: Option<Line<'static>>,
+    shows_keys: bool,
+}
+
+impl WorldScreen {
+    pub fn new(simulation: Simulation, mode: Mode) -> Self {
+        let metadata = simulation.start().metadata();
+        let comment = metadata.comments.first().filter(|_| !simulation.start().is_soup());
+        let said: Vec<_> = metadata
+            .name
+            .iter()
+            .chain(comment)
+            .chain(simulation.notes())
+            .map(|text| format::printable(text))
+            .collect();
+        let mut world_screen = Self {
+            view: CharacterView::new(simulation.size()),
+            session: Session::new(simulation, mode == Mode::Freely),
+            wants_fit: true,
+            ages: Some(Ages::default()),
+            speedometer: Speedometer::default(),
+            last: None,
+            held: None,
+            prompt: None,
+            message: (!said.is_empty()).then(|| Line::raw(format!(" {}", said.join(" · ")))),
+            shows_keys: false,
+        };
+        if let Mode::Steps(steps) = mode {
+            world_screen.run_for(steps);
+        }
+        world_screen
+    }
+
+    fn run_for(&mut self, steps: u64) {
+        self.session.pause();
+        self.session.pace.speed_up_to(steps / COUNTED_SECONDS);
+        self.session.run_or_pause();
+        self.last = Some(self.session.generation().saturating_add(steps));
+    }
+
+    /// Does a short spell of what is due, and says whether there is anything new to show.
+    pub fn work(&mut self) -> Result<bool> {
+        let before = (self.session.revision(), self.session.is_running());
+        let is_watched =
+            self.ages.is_some() && self.view.blocks().side == 1 && self.session.pace.is_slow();
+        let left =
+            self.last.map_or(u64::MAX, |last| last.saturating_sub(self.session.generation()));
+        self.session.work(if is_watched { left.min(1) } else { left })?;
+        if self.last.take_if(|last| self.session.generation() >= *last).is_some() {
+            self.session.pause();
+        }
+        if is_watched && self.session.revision() != before.0 {
+            self.record_ages()?;
+        }
+        Ok(before != (self.session.revision(), self.session.is_running()))
+    }
+
+    fn record_ages(&mut self) -> Result<()> {
+        let (generation, blocks) = (self.session.generation(), self.view.blocks());
+        match &mut self.ages {
+            Some(ages) if blocks.side == 1 && !self.session.is_seeking() => {
+                ages.record(self.session.engine(), generation, blocks.rect())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn handle_event(&mut self, event: &Event) -> Option<Leave> {
+        let heard = match event {
+            Event::Key(key) => self.press(key.code),
+            Event::Mouse(mouse) => self.point(mouse).map(|()| None),
+            _ => Ok(None),
+        };
+        heard.unwrap_or_else(|error| {
+            self.message = Some(Line::styled(format!(" {error}"), colours::warning()));
+            None
+        })
+    }
+
+    fn press(&mut self, key: KeyCode) -> Result<Option<Leave>> {
+        self.message = None;
+        if self.prompt.is_some() {
+            return self.answer(key).map(|()| None);
+        }
+        if std::mem::take(&mut self.shows_keys) && matches!(key, KeyCode::Esc | KeyCode::Char('?'))
+        {
+            return Ok(None);
+        }
+        let (session, view) = (&mut self.session, &mut self.view);
+        match key {
+            KeyCode::Char('q') => return Ok(Some(Leave::ForGood)),
+            KeyCode::Char('m') => return Ok(Some(Leave::ForTheMenu)),
+            KeyCode::Enter => session.run_or_pause(),
+            KeyCode::Esc => session.pause(),
+            KeyCode::Char(' ') => session.step(1),
+            KeyCode::Backspace => session.jump_to(session.generation().saturating_sub(1)),
+            KeyCode::Char('u') => session.undo(),
+            KeyCode::Char('+' | '=') => session.pace.faster(),
+            KeyCode::Char('-') => session.pace.slower(),
+            KeyCode::Left | KeyCode::Char('h') => view.pan([-8, 0]),
+            KeyCode::Right | KeyCode::Char('l') => view.pan([8, 0]),
+            KeyCode::Up | KeyCode::Char('k') => view.pan([0, -4]),
+            KeyCode::Down | KeyCode::Char('j') => view.pan([0, 4]),
+            KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
+            KeyCode::Char('f') => self.wants_fit = true,
+            KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
+            KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
+            KeyCode::Char('s') => self.prompt = Some((Prompt::Path, String::new())),
+            KeyCode::Char('?') => self.shows_keys = true,
+            _ => {}
+        }
+        if !self.session.pace.is_running() {
+            (self.last, self.speedometer) = Default::default();
+        }
+        Ok(None)
+    }
+
+    /// A bad answer leaves the prompt open.
+    fn answer(&mut self, key: KeyCode) -> Result<()> {
+        let Some((prompt, text)) = &mut self.prompt else { return Ok(()) };
+        match (key, *prompt, text.trim().to_owned()) {
+            (KeyCode::Esc, ..) => {}
+            (KeyCode::Enter, Prompt::Steps, text) => self.run_for(fields::whole_number(&text)?),
+            (KeyCode::Enter, Prompt::Path, path) => {
+                if path == "-" || std::path::Path::new(&path).exists() {
+                    refuse!("{} is taken; choose another name", format::quoted(&path));
+                }
+                let losses = self.session.save(&Output::new(path.as_ref())?)?;
+                self.session.mark_saved(self.session.changes());
+                let losses = losses.map(|losses| format!("; {losses}")).unwrap_or_default();
+                self.message =
+                    Some(Line::raw(format!(" Saved {}{losses}", format::printable(&path))));
+            }
+            _ => {
+                edit_line(text, key);
+                return Ok(());
+            }
+        }
+        self.prompt = None;
+        Ok(())
+    }
+
+    fn point(&mut self, mouse: &MouseEvent) -> Result<()> {
+        let at = Position::new(mouse.column, mouse.row);
+        match (mouse.kind, self.held) {
+            (MouseEventKind::ScrollUp, _) => self.view.zoom(true, Some(at)),
+            (MouseEventKind::ScrollDown, _) => self.view.zoom(false, Some(at)),
+            (MouseEventKind::Down(_), _) => self.held = Some((at, false)),
+            (MouseEventKind::Drag(_), Some((from, _))) => {
+                self.view.pan(
+                    [(from.x, at.x), (from.y, at.y)].map(|(a, b)| i64::from(a) - i64::from(b)),
+                );
+                self.held = Some((at, true));
+            }
+            (MouseEventKind::Up(MouseButton::Left), Some((_, false))) => {
+                let cell = self.view.cell_at(at);
+                if self.view.cells_a_character() != [1, 1] {
+                    refuse!("Zoom in with ] until cells are letters, and then click.");
+                }
+                if self.view.blocks().rect().contains(cell)
+                    && self.session.simulation().size().rect().contains(cell)
+                {
+                    self.session.begin_stroke(cell, None)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame) -> Result<()> {
+        let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
+        let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
+        self.view.occupy(middle);
+        if std::mem::take(&mut self.wants_fit) {
+            let bounds = self.session.engine().tally()?.bounds;
+            self.view.fit(bounds.unwrap_or(self.session.simulation().size().rect()));
+        }
+        self.record_ages()?;
+        let shading = Shading { ages: self.ages.as_ref(), wraps: false };
+        self.view
+            .paint(&shading.sample(self.session.engine(), self.view.blocks())?, frame.buffer_mut());
+        frame.render_widget(self.status()?.style(colours::bar()), top);
+        frame.render_widget(Paragraph::new(self.last_line()).style(colours::bar()), bottom);
+        if self.shows_keys {
+            show_keys(frame, middle);
+        }
+        Ok(())
+    }
+
+    fn status(&mut self) -> Result<Paragraph<'static>> {
+        let (population, simulation) =
+            (self.session.engine().population()?, self.session.simulation());
+        self.speedometer.record(Instant::now(), simulation.generation());
+        let pace = match self.speedometer.rate() {
+            _ if !self.session.is_running() => format!("paused ({})", self.session.pace),
+            Some(rate) if !self.session.pace.is_slow() => {
+                format!("{} gen/s", format::scaled(rate))
+            }
+            _ => self.session.pace.to_string(),
+        };
+        let seed = simulation.seed().map(|seed| format!("  seed {seed}")).unwrap_or_default();
+        let [across, down] = self.view.cells_a_character();
+        let scale = if down > 1 { format!("  {across}x{down} a character") } else { String::new() };
+        let (size, rule) = (simulation.size(), simulation.rule());
+        Ok(Paragraph::new(Line::from(vec![
+            Span::raw(format!(" generation {}", simulation.generation())),
+            Span::raw(format!("  population {population}  ")),
+            Span::styled(pace, colours::accent()),
+            Span::styled(format!("{scale}  {size}  {rule}{seed}"), colours::faint()),
+        ])))
+    }
+
+    fn last_line(&self) -> Line<'_> {
+        match (&self.message, &self.prompt) {
+            (Some(message), _) => message.clone(),
+            (None, Some((Prompt::Steps, text))) => Line::raw(format!(" How many steps? {text}▏")),
+            (None, Some((Prompt::Path, text))) => {
+                Line::raw(format!(" Save as (.tlife, .rle, …): {text}▏"))
+            }
+            (None, None) => Line::from_iter(KEYS[..6].iter().flat_map(|(key, does)| {
+                let brief = does.split(';').next().unwrap_or(does);
+                [
+                    Span::styled(format!(" {key} "), colours::accent()),
+                    Span::raw(format!("{brief} ")),
+                ]
+            })),
+        }
+    }
+}
+
+fn show_keys(frame: &mut Frame, area: Area) {
+    let line = |(key, does): (&str, &'static str)| {
+        Line::from(vec![Span::styled(format!("{key:11}"), colours::accent()), Span::raw(does)])
+    };
+    let area = area.centered(Constraint::Length(42), Constraint::Length(KEYS.len() as u16 + 2));
+    let border = Block::bordered().title(" Keys ").padding(Padding::horizontal(1));
+    frame.render_widget(Clear, area);
+    frame.render_widget(
+        Paragraph::new(KEYS.map(line).to_vec()).block(border).style(colours::bar()),
+        area,
+    );
+}

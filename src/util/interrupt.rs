@@ -1,0 +1,40 @@
+//! Turns the signals that would end the program into a request to stop.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::Result;
+
+/// Whether Ctrl+C, SIGTERM or a hang-up has come.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicUsize>);
+
+impl Interrupt {
+    /// From now on, these signals end nothing by themselves.
+    pub fn catch() -> Result<Self> {
+        let interrupt = Self::default();
+        interrupt.add(SIGINT)?;
+        interrupt.add(SIGTERM)?;
+        Ok(interrupt)
+    }
+
+    /// The same, and the closing of the terminal and Ctrl+\ too.
+    pub fn catch_with_hang_up() -> Result<Self> {
+        let interrupt = Self::catch()?;
+        #[cfg(unix)]
+        for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT] {
+            interrupt.add(signal)?;
+        }
+        Ok(interrupt)
+    }
+
+    fn add(&self, signal: i32) -> Result<()> {
+        Ok(signal_hook::flag::register_usize(signal, self.0.clone(), signal as usize).map(drop)?)
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed) != 0
+    }
+}

@@ -1,0 +1,6 @@
+//! From cells to pixels.
+
+pub mod camera;
+pub mod palette;
+pub mod picture;
+pub mod render;

@@ -1,0 +1,14 @@
+//! Views of a world in the host's memory, for any engine: what the terminal, the web page and
+//! picture files show.
+
+mod ages;
+mod file;
+mod period_loop;
+mod shades;
+mod shot;
+
+pub use ages::Ages;
+pub use file::{Animation, Kind, Raster, USUAL_RATE};
+pub use period_loop::record_loop;
+pub use shades::Shading;
+pub use shot::{Scale, Shot, Style};

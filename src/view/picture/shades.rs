@@ -1,0 +1,69 @@
+//! From an engine's cells to a shade for each pixel, in the colours that the window would use.
+
+use super::Ages;
+use crate::Result;
+use crate::engine::Engine;
+use crate::grid::{Blocks, Cell, Point};
+use crate::rule::Rule;
+use crate::view::palette::Shade;
+
+/// How cells become shades.
+#[derive(Clone, Copy, Default)]
+pub struct Shading<'a> {
+    pub ages: Option<&'a Ages>,
+    /// Whether single cells past the grid of a torus show its other side.
+    pub wraps: bool,
+}
+
+impl Shading<'_> {
+    /// A shade for each block, in reading order.
+    pub fn sample(self, engine: &mut dyn Engine, blocks: Blocks) -> Result<Vec<Shade>> {
+        if blocks.side == 1 { self.close_up(engine, blocks) } else { from_afar(engine, blocks) }
+    }
+
+    fn close_up(self, engine: &mut dyn Engine, blocks: Blocks) -> Result<Vec<Shade>> {
+        let (world, rect) = (engine.world(), blocks.rect());
+        let mut shades = vec![Shade::OUTSIDE; blocks.count()];
+        let index = |at: Point| ((at.y - rect.top) * rect.width + at.x - rect.left) as usize;
+        let shown = if self.wraps { Some(rect) } else { rect.intersection(world.size.rect()) };
+        let Some(shown) = shown else { return Ok(shades) };
+        for y in shown.top..shown.bottom() {
+            shades[index(Point { x: shown.left, y })..][..shown.width as usize].fill(Shade::DEAD);
+        }
+        for (at, cell) in engine.read_around(shown)?.occupied() {
+            shades[index(at)] = self.of_cell(world.rule, at, cell);
+        }
+        Ok(shades)
+    }
+
+    fn of_cell(self, rule: Rule, at: Point, cell: Cell) -> Shade {
+        let limit = f32::from(rule.counter_limit());
+        match self.ages {
+            _ if !cell.is_alive() => {
+                Shade::dying(f32::from(cell.state() - 2) / (limit - 1.0).max(1.0))
+            }
+            _ if rule.max_age().is_some() => {
+                Shade::aged(f32::from(cell.age() - 1) / limit.max(1.0))
+            }
+            // Most cells die young, so the scale is logarithmic.
+            Some(ages) => Shade::aged((ages.of(at) as f32).log(Ages::OLDEST as f32)),
+            None => Shade::ALIVE,
+        }
+    }
+}
+
+fn from_afar(engine: &mut dyn Engine, blocks: Blocks) -> Result<Vec<Shade>> {
+    const STEPS: u64 = 1024;
+    let by_share: Vec<_> =
+        (0..=STEPS).map(|step| Shade::dense(step as f32 / STEPS as f32)).collect();
+    let (grid, counts) = (engine.world().size.rect(), engine.count_blocks(blocks)?);
+    let mut shades = Vec::with_capacity(counts.len());
+    for (row, counts) in (0..).zip(counts.chunks(blocks.across as usize)) {
+        shades.extend((0..).zip(counts).map(|(column, &count)| {
+            blocks.block(column, row).intersection(grid).map_or(Shade::OUTSIDE, |block| {
+                by_share[(count * STEPS).div_ceil((block.width * block.height) as u64) as usize]
+            })
+        }));
+    }
+    Ok(shades)
+}

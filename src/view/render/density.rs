@@ -1,0 +1,47 @@
+//! The counts of live cells in blocks that distant views are drawn from. They take a sixteenth of a
+//! plane's memory, and only the tiles that have changed are counted again.
+
+use wgpu::{Buffer, BufferUsages};
+
+use crate::engine::WorldSpec;
+use crate::engine::gpu::layout::preamble;
+use crate::engine::gpu::{GpuEngine, TILE_ROW_UNIT, Textures};
+use crate::gpu::shader::Source;
+use crate::gpu::{Kernel, dispatch_many};
+use crate::grid::texel::{CELLS, Texel};
+
+pub fn source(world: WorldSpec) -> Source {
+    preamble(world).code(include_str!("../../../shaders/density.wgsl"))
+}
+
+pub struct Density {
+    pub fine: Buffer,
+    pub coarse: Buffer,
+    kernel: Kernel,
+    /// The engine's revision when the counts were last right.
+    revision: Option<u64>,
+}
+
+impl Density {
+    pub fn new(textures: &Textures) -> Self {
+        let (gpu, world) = (&textures.gpu, textures.layout.world);
+        let blocks = u64::from(
+            world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(TILE_ROW_UNIT),
+        );
+        let fine = gpu.storage::<Texel>(2 * blocks, BufferUsages::empty());
+        let coarse = gpu.storage::<u32>(blocks, BufferUsages::empty());
+        let kernel =
+            textures.reader(&source(world), "summarise", &[&textures.tiles, &fine, &coarse]);
+        Self { fine, coarse, kernel, revision: None }
+    }
+
+    pub fn refresh(&mut self, engine: &GpuEngine) {
+        if self.revision.replace(engine.revision()) != Some(engine.revision()) {
+            let textures = engine.textures();
+            textures.gpu.compute(|pass| {
+                self.kernel.select(pass, textures.current);
+                dispatch_many(pass, textures.layout.tiles());
+            });
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Draws one slab of a world from its texture.
+
+use std::collections::HashMap;
+
+use super::density::Density;
+use super::trails::{AGE_DIGITS, Trails};
+use super::view::ViewUniform;
+use super::{Colouring, Look};
+use crate::Result;
+use crate::engine::WorldSpec;
+use crate::engine::gpu::layout::preamble;
+use crate::engine::gpu::{GpuEngine, Textures};
+use crate::gpu::shader::Source;
+use crate::grid::Edges;
+use crate::view::camera::Camera;
+
+/// Where a pixel's colour comes from. Each has a pipeline of its own, since software adapters run
+/// both sides of every branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Detail {
+    CloseUp,
+    Cells,
+    Fine,
+    Coarse,
+}
+
+impl Detail {
+    fn of(camera: &Camera) -> Self {
+        match camera.level() {
+            0 => Self::CloseUp,
+            1..4 => Self::Cells,
+            4..7 => Self::Fine,
+            _ => Self::Coarse,
+        }
+    }
+
+    fn source(
+        self,
+        world: WorldSpec,
+        is_a_part: bool,
+        colouring: Colouring,
+        srgb_target: bool,
+    ) -> Source {
+        preamble(world)
+            .number("AGE_DIGITS", AGE_DIGITS)
+            .flag("BY_AGE", colouring == Colouring::Age)
+            .flag("BY_ACTIVITY", colouring == Colouring::Activity)
+            .flag("CLOSE_UP", self == Self::CloseUp)
+            .flag("FROM_CELLS", self == Self::Cells)
+            .flag("FROM_FINE", self == Self::Fine)
+            .flag("FROM_COARSE", self == Self::Coarse)
+            .flag("DEAD_EDGES", world.edges == Edges::Dead)
+            .flag("IS_A_PART", is_a_part)
+            .flag("BOUNDED", is_a_part || world.edges == Edges::Dead)
+            .drawing(srgb_target)
+            .code(&ViewUniform::declaration())
+            .code(include_str!("../../../shaders/view.wgsl"))
+    }
+}
+
+/// Draws one engine's rows into targets of one format.
+pub struct SlabRenderer {
+    format: wgpu::TextureFormat,
+    uniform: wgpu::Buffer,
+    density: Density,
+    trails: Option<Trails>,
+    /// The pipelines that have been needed so far, each with a bind group for either texture.
+    pipelines: HashMap<Detail, (wgpu::RenderPipeline, [wgpu::BindGroup; 2])>,
+}
+
+impl SlabRenderer {
+    pub fn new(engine: &GpuEngine, format: wgpu::TextureFormat) -> Self {
+        let textures = engine.textures();
+        let uniform = textures.gpu.uniform(&ViewUniform::default());
+        Self {
+            format,
+            uniform,
+            density: Density::new(textures),
+            trails: None,
+            pipelines: HashMap::new(),
+        }
+    }
+
+    pub fn colouring(&self) -> Colouring {
+        self.trails.as_ref().map_or(Colouring::State, |trails| trails.colouring)
+    }
+
+    pub fn set_colouring(&mut self, engine: &GpuEngine, colouring: Colouring) -> Result<()> {
+        self.trails = (colouring != Colouring::State)
+            .then(|| Trails::new(engine.textures(), colouring))
+            .transpose()?;
+        self.pipelines.clear();
+        Ok(())
+    }
+
+    pub fn record(&mut self, engine: &GpuEngine, generation: u64) {
+        self.trails.iter_mut().for_each(|trails| trails.record(engine, generation));
+    }
+
+    pub fn draw(
+        &mut self,
+        engine: &GpuEngine,
+        camera: &Camera,
+        look: &Look,
+        target: &wgpu::TextureView,
+        corner: [u32; 2],
+    ) {
+        // A window may have shrunk since its panes were laid out.
+        let room = [target.texture().width(), target.texture().height()];
+        let [width, height] =
+            [0, 1].map(|axis| camera.viewport()[axis].min(room[axis].saturating_sub(corner[axis])));
+        if width.min(height) == 0 {
+            return;
+        }
+        let (textures, detail) = (engine.textures(), Detail::of(camera));
+        if matches!(detail, Detail::Fine | Detail::Coarse) {
+            self.density.refresh(engine);
+        }
+        if !self.pipelines.contains_key(&detail) {
+            self.pipelines.insert(detail, self.pipeline(textures, detail));
+        }
+        let (pipeline, bindings) = &self.pipelines[&detail];
+        let view = ViewUniform::new(
+            WorldSpec { size: textures.layout.part.whole, ..textures.layout.world },
+            camera,
+            look,
+            corner,
+        );
+        textures.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&view));
+        textures.gpu.submit(|encoder| {
+            let mut pass = crate::gpu::draw_over(encoder, target);
+            pass.set_scissor_rect(corner[0], corner[1], width, height);
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &bindings[textures.current], &[]);
+            pass.draw(0..3, 0..1);
+        });
+    }
+
+    fn pipeline(
+        &self,
+        textures: &Textures,
+        detail: Detail,
+    ) -> (wgpu::RenderPipeline, [wgpu::BindGroup; 2]) {
+        let gpu = &textures.gpu;
+        let module = &gpu.module(&detail.source(
+            textures.layout.world,
+            textures.layout.part.whole != textures.layout.world.size,
+            self.colouring(),
+            self.format.is_srgb(),
+        ));
+        let pipeline = gpu.strip_pipeline(module, ["cover", "shade"], None, self.format.into());
+        let bindings = [0, 1].map(|which| {
+            let mut resources =
+                vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];
+            if matches!(detail, Detail::CloseUp | Detail::Cells)
+                || self.colouring() == Colouring::Age
+            {
+                resources.push(textures.binding(1, which));
+            }
+            resources.extend(
+                (detail == Detail::Fine).then(|| (3, self.density.fine.as_entire_binding())),
+            );
+            resources.extend(
+                (detail == Detail::Coarse).then(|| (4, self.density.coarse.as_entire_binding())),
+            );
+            resources
+                .extend(self.trails.iter().map(|trails| (5, trails.buffer.as_entire_binding())));
+            gpu.bind(&pipeline.get_bind_group_layout(0), &resources)
+        });
+        (pipeline, bindings)
+    }
+}
+
+/// The source of every shader that draws a world.
+#[cfg(test)]
+pub fn sources(world: WorldSpec) -> impl Iterator<Item = Source> {
+    let views = [Detail::CloseUp, Detail::Cells, Detail::Fine, Detail::Coarse];
+    views
+        .into_iter()
+        .map(move |detail| detail.source(world, false, Colouring::State, true))
+        .chain(
+            [Colouring::Age, Colouring::Activity]
+                .map(|colouring| Detail::Cells.source(world, true, colouring, false)),
+        )
+        .chain([super::density::source(world), super::trails::source(world)])
+}

@@ -1,0 +1,262 @@
+//! Rendered pixels, offscreen, against the cells that the camera says they show.
+
+use super::{Colouring, Look, Renderer};
+use crate::engine::gpu::{GpuEngine, Plan, Shape};
+use crate::engine::{Backend, Engine, WorldSpec};
+use crate::gpu::{Gpu, texture_descriptor};
+use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
+use crate::testing;
+use crate::view::camera::Camera;
+use crate::view::palette::{Colour, Palette};
+
+const VIEWPORT: [u32; 2] = [160, 120];
+const PALETTE: Palette = Palette::DARK;
+
+struct Fixture {
+    engine: Box<dyn Engine>,
+    renderer: Renderer,
+    camera: Camera,
+    look: Look,
+    target: wgpu::Texture,
+}
+
+impl Fixture {
+    fn new(gpu: &Gpu, world: WorldSpec, format: wgpu::TextureFormat) -> Self {
+        // A plan of its own keeps the tests from tuning, and so from the user's cache.
+        let plan = Plan::new(gpu, world.size, Shape::all(true).next().unwrap());
+        Self::around(gpu, Box::new(GpuEngine::planned(gpu, world, plan).unwrap()), format)
+    }
+
+    fn around(gpu: &Gpu, engine: Box<dyn Engine>, format: wgpu::TextureFormat) -> Self {
+        let world = engine.world();
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
+        let camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);
+        Self {
+            renderer: Renderer::new(&engine.on_gpu(), format),
+            engine,
+            camera,
+            look: Look { palette: PALETTE, grid: true, inverted: false },
+            target,
+        }
+    }
+
+    fn of(world: WorldSpec) -> Self {
+        Self::new(&testing::gpu(), world, wgpu::TextureFormat::Rgba8Unorm)
+    }
+
+    fn zoom_to(&mut self, pixels_a_cell: f64) {
+        self.camera.zoom(pixels_a_cell * self.camera.step() as f64 / 65536.0, self.camera.middle());
+    }
+
+    fn place(&mut self, cells: &[(i64, i64, Cell)]) {
+        for &(x, y, cell) in cells {
+            let mut one =
+                Cells::new(Rect::new(Point { x, y }, 1, 1), self.engine.world().rule.planes());
+            one.set(Point { x, y }, cell);
+            self.engine.write(&one).unwrap();
+        }
+    }
+
+    fn shoot(&mut self) -> Picture {
+        self.renderer.draw(
+            &self.engine.on_gpu(),
+            &self.camera,
+            &self.look,
+            &self.target.create_view(&Default::default()),
+            [0, 0],
+        );
+        Picture(self.engine.on_gpu()[0].textures().gpu.read_pixels(&self.target).unwrap())
+    }
+}
+
+struct Picture(Vec<[u8; 4]>);
+
+impl Picture {
+    fn at(&self, [x, y]: [i32; 2]) -> Colour {
+        let [red, green, blue, _] = self.0[(y * VIEWPORT[0] as i32 + x) as usize];
+        [red, green, blue]
+    }
+
+    /// From 0 for the dead colour to 1 for the live one.
+    fn brightness(&self, pixel: [i32; 2]) -> f64 {
+        (f64::from(self.at(pixel)[0]) - f64::from(PALETTE.dead[0]))
+            / f64::from(PALETTE.alive[0] - PALETTE.dead[0])
+    }
+}
+
+fn pixels() -> impl Iterator<Item = [i32; 2]> {
+    (0..VIEWPORT[1] as i32).flat_map(|y| (0..VIEWPORT[0] as i32).map(move |x| [x, y]))
+}
+
+fn assert_shows_its_cells(fixture: &mut Fixture) {
+    let picture = fixture.shoot();
+    let seen = [[0, 0], [159, 119]].map(|pixel| Rect::new(fixture.camera.cell_at(pixel), 1, 1));
+    let cells = fixture.engine.read_around(seen[0].including(Some(seen[1]))).unwrap();
+    assert!(cells.alive().count() > 100);
+    for pixel in pixels() {
+        let alive = cells.get(fixture.camera.cell_at(pixel)).is_alive();
+        assert_eq!(picture.brightness(pixel) > 0.4, alive, "at {pixel:?}");
+    }
+}
+
+#[test]
+fn each_pixel_shows_the_cell_that_the_camera_says_even_past_2_to_the_24() {
+    let gl = testing::gl();
+    for (gpu, size, edges) in [
+        (&testing::gpu(), "40000003x3", Edges::Dead),
+        (&testing::gpu(), "333x217", Edges::Torus),
+        (&*gl, "333x217", Edges::Dead),
+    ] {
+        let world = WorldSpec { edges, ..testing::world(size, "B3/S23") };
+        let mut fixture = Fixture::new(gpu, world, wgpu::TextureFormat::Rgba8Unorm);
+        fixture.engine.fill_random(&Soup::new(world.size, Fill::Density(0.9), 1).unwrap()).unwrap();
+        fixture.camera.fit(Rect::new(world.size.point(world.size.width() - 20, 1), 1, 1));
+        for pixels_a_cell in [1.0, 1.7, 2.0] {
+            fixture.zoom_to(pixels_a_cell);
+            assert_shows_its_cells(&mut fixture);
+        }
+    }
+}
+
+#[test]
+fn close_up_there_are_grid_lines_and_each_state_has_its_colour() {
+    for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
+        let mut fixture = Fixture::new(&testing::gpu(), testing::world("64", "345/2/5"), format);
+        fixture.place(&[1, 2, 4].map(|state| (i64::from(state) - 3, 0, Cell::from_state(state))));
+        fixture.zoom_to(20.0);
+        let picture = fixture.shoot();
+        let colours = [PALETTE.alive, PALETTE.dying[0], PALETTE.dead, PALETTE.dying[1]];
+        for (x, colour) in [50, 70, 90, 110].into_iter().zip(colours) {
+            assert!(
+                picture.at([x, 70]).into_iter().zip(colour).all(|(a, b)| a.abs_diff(b) <= 1),
+                "at {x}"
+            );
+        }
+        let on_lines = (0..160).filter(|&x| picture.at([x, 10]) != picture.at([10, 10])).count();
+        assert_eq!(on_lines, 160 / 20);
+    }
+}
+
+#[test]
+fn the_oldest_cells_have_the_oldest_colour() {
+    let mut world = testing::world("64", "B3/S23");
+    world.rule = world.rule.with_max_age(9.try_into().ok()).unwrap();
+    let mut fixture = Fixture::of(world);
+    fixture.place(&[(0, 0, Cell::from_age(9)), (1, 0, Cell::from_age(5))]);
+    fixture.zoom_to(20.0);
+    let picture = fixture.shoot();
+    assert_eq!([picture.at([110, 70]), picture.at([90, 70])], PALETTE.ageing);
+}
+
+const DISTANCES: [f64; 9] = [1.5, 2.7, 5.0, 11.0, 12.0, 25.0, 47.0, 90.0, 95.0];
+
+#[test]
+fn a_lone_glider_is_visible_from_any_distance_and_where_it_has_moved_to() {
+    let mut fixture = Fixture::of(testing::world("9000", "B3/S23"));
+    fixture.place(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x, y, Cell::ALIVE)));
+    for cells_a_pixel in DISTANCES {
+        fixture.engine.step(100).unwrap();
+        let glider = fixture.engine.tally().unwrap().bounds.unwrap();
+        fixture.camera.fit(glider);
+        fixture.zoom_to(1.0 / cells_a_pixel);
+        let picture = fixture.shoot();
+        let inside_seams = |&[x, y]: &[i32; 2]| x.abs_diff(80) < 40 && y.abs_diff(60) < 40;
+        let lit: Vec<_> = pixels()
+            .filter(inside_seams)
+            .filter(|&pixel| picture.brightness(pixel) > 0.15)
+            .collect();
+        assert!(!lit.is_empty(), "at {cells_a_pixel} cells a pixel");
+        assert!(lit.iter().all(|&[x, y]| x.abs_diff(80) <= 3 && y.abs_diff(60) <= 3), "{lit:?}");
+    }
+}
+
+#[test]
+fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
+    let world = testing::world("9001", "B3/S23");
+    let mut fixture = Fixture::of(world);
+    for density in [0.25, 1.0] {
+        fixture
+            .engine
+            .fill_random(&Soup::new(world.size, Fill::Density(density), 1).unwrap())
+            .unwrap();
+        for cells_a_pixel in DISTANCES.into_iter().skip(2) {
+            fixture.camera.fit(Rect::centred(1, 1));
+            fixture.zoom_to(1.0 / cells_a_pixel);
+            let before = fixture.shoot();
+            fixture.camera.pan([7, -3]);
+            let after = fixture.shoot();
+            let middle: Vec<_> =
+                pixels().filter(|&[x, y]| x.abs_diff(80) < 30 && y.abs_diff(60) < 30).collect();
+            assert!(middle.iter().all(|&[x, y]| before.at([x, y]) == after.at([x + 7, y - 3])));
+            let mean = middle.iter().map(|&pixel| before.brightness(pixel)).sum::<f64>()
+                / middle.len() as f64;
+            let expected = 0.3 + 0.7 * density.powf(0.7);
+            assert!((mean - expected).abs() < 0.02, "{mean} at {cells_a_pixel} cells a pixel");
+        }
+    }
+}
+
+#[test]
+fn ages_are_tracked_for_any_rule_while_they_are_shown() {
+    let mut fixture = Fixture::of(testing::world("64", "B3/S23"));
+    fixture.place(&[(-1, 0), (0, 0), (1, 0)].map(|(x, y)| (x, y, Cell::ALIVE)));
+    fixture.renderer.set_colouring(&fixture.engine.on_gpu(), Colouring::Age).unwrap();
+    for generation in 1..=200 {
+        fixture.engine.step(1).unwrap();
+        fixture.renderer.record(&fixture.engine.on_gpu(), generation);
+    }
+    fixture.zoom_to(20.0);
+    let picture = fixture.shoot();
+    assert_eq!([picture.at([70, 70]), picture.at([90, 70])], [PALETTE.alive, PALETTE.ageing[1]]);
+}
+
+#[test]
+fn by_activity_a_glider_stands_out_and_a_blinker_does_not() {
+    let mut fixture = Fixture::of(testing::world("9000", "B3/S23"));
+    let cells = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2), (2000, 0), (2001, 0), (2002, 0)];
+    fixture.place(&cells.map(|(x, y)| (x, y, Cell::ALIVE)));
+    fixture.renderer.set_colouring(&fixture.engine.on_gpu(), Colouring::Activity).unwrap();
+    for generation in 1..=5 {
+        fixture.engine.step(1).unwrap();
+        fixture.renderer.record(&fixture.engine.on_gpu(), generation);
+    }
+    let picture = fixture.shoot();
+    let hot: Vec<_> = pixels().filter(|&pixel| picture.at(pixel) == PALETTE.hot).collect();
+    assert!(
+        !hot.is_empty() && hot.iter().all(|&[x, y]| x.abs_diff(80) <= 1 && y.abs_diff(60) <= 1),
+        "{hot:?}"
+    );
+}
+
+#[test]
+fn inverted_a_full_world_looks_empty() {
+    let world = testing::world("500", "B0/S");
+    let mut fixture = Fixture::of(world);
+    fixture.engine.step(1).unwrap();
+    fixture.look.inverted = true;
+    for pixels_a_cell in [0.25, 2.0] {
+        fixture.zoom_to(pixels_a_cell);
+        assert_eq!(fixture.shoot().at([80, 60]), PALETTE.dead);
+    }
+}
+
+#[test]
+fn a_world_in_slabs_looks_the_same_close_up_and_as_full_from_afar() {
+    for edges in [Edges::Torus, Edges::Dead] {
+        let (gpu, world) =
+            (testing::gpu(), WorldSpec { edges, ..testing::world("2000x1003", "B3/S23") });
+        let [whole, cut] = [1, 4].map(|slabs| {
+            let engine = Backend::default().on(&gpu).with_slabs(Some(slabs)).engine(world).unwrap();
+            let mut fixture = Fixture::around(&gpu, engine, wgpu::TextureFormat::Rgba8Unorm);
+            fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
+            [0.06, 1.0, 12.0].map(|pixels_a_cell| {
+                fixture.zoom_to(pixels_a_cell);
+                fixture.shoot();
+                gpu.read_pixels(&fixture.target).unwrap()
+            })
+        });
+        assert!(whole[1..] == cut[1..]);
+        assert!(whole[0].iter().zip(&cut[0]).all(|(a, b)| a[1].abs_diff(b[1]) < 40));
+    }
+}

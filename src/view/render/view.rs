@@ -1,0 +1,93 @@
+//! What `view.wgsl` is told of the camera and the palette.
+
+use super::Look;
+use crate::engine::WorldSpec;
+use crate::gpu::shader::shared_struct;
+use crate::grid::Edges;
+use crate::view::camera::{Camera, PLACES};
+use crate::view::palette::{Colour, Palette};
+
+shared_struct! {
+    pub struct ViewUniform {
+        dead: [f32; 4],
+        alive: [f32; 4],
+        haze: [f32; 4],
+        hot: [f32; 4],
+        outside: [f32; 4],
+        lines: [f32; 4],
+        dying: [f32; 4],
+        nearly_dead: [f32; 4],
+        middle_aged: [f32; 4],
+        old: [f32; 4],
+        /// Left, top, right and bottom, in pixels, of one world's worth about the view's middle.
+        nearest_copy: [f32; 4],
+        /// The first pixel's cell, counted from the grid's corner. Negative numbers wrap.
+        origin: [u32; 2],
+        /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
+        fraction: [u32; 2],
+        /// The target's pixel at which the view begins.
+        corner: [u32; 2],
+        step: u32,
+        /// The base-2 logarithm of a block's side.
+        level: u32,
+        counter_limit: u32,
+        /// In pixels.
+        line_width: u32,
+        /// The opacity of the grid lines.
+        grid: f32,
+        /// The brightness of a block with a single cell in it.
+        faintest: f32,
+        /// 1 to show the dead as alive, and the living as dead.
+        inverted: u32,
+        whole_height: u32,
+        padding: [u32; 2],
+    }
+}
+
+impl ViewUniform {
+    pub fn new(world: WorldSpec, camera: &Camera, look: &Look, corner: [u32; 2]) -> Self {
+        let palette = look.palette;
+        let (grid, level, first) = (world.size.rect(), camera.level(), camera.at([0, 0]));
+        let cell = camera.cell_at([0, 0]);
+        let cell = if world.edges == Edges::Torus { world.size.wrap(cell) } else { cell };
+        let pixels_a_cell = camera.pixels_a_cell();
+        let copy_edge = |axis: usize, side: f64| {
+            let cells = [grid.width, grid.height][axis] as f64;
+            (f64::from(camera.middle()[axis]) + 0.5 + side * cells * pixels_a_cell / 2.0) as f32
+        };
+        let colour = |[red, green, blue]: Colour| {
+            [red, green, blue, 255].map(|part| f32::from(part) / 255.0)
+        };
+        Self {
+            dead: colour(palette.dead),
+            alive: colour(palette.alive),
+            haze: colour(palette.haze),
+            hot: colour(palette.hot),
+            outside: colour(palette.outside),
+            lines: colour(palette.lines),
+            dying: colour(palette.dying[0]),
+            nearly_dead: colour(palette.dying[1]),
+            middle_aged: colour(palette.ageing[0]),
+            old: colour(palette.ageing[1]),
+            nearest_copy: [
+                copy_edge(0, -1.0),
+                copy_edge(1, -1.0),
+                copy_edge(0, 1.0),
+                copy_edge(1, 1.0),
+            ],
+            origin: [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32],
+            fraction: first.map(|place| ((place & ((1 << PLACES) - 1)) >> level) as u32),
+            step: (camera.step() >> level) as u32,
+            level,
+            counter_limit: world.rule.counter_limit().into(),
+            line_width: camera.scale_factor().round().max(1.0) as u32,
+            grid: ((pixels_a_cell / camera.scale_factor() - 6.0) / 4.0).clamp(0.0, look.grid.into())
+                as f32,
+            faintest: Palette::FAINTEST,
+            inverted: look.inverted.into(),
+            whole_height: world.size.height(),
+            corner,
+            ..Self::default()
+        }
+    }
+}

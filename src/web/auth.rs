@@ -1,0 +1,210 @@
+//! Who may come in, and who they are.
+
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::{Query, Request, State};
+use axum::http::header::{self as name, HeaderValue};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use cookie::{Cookie, SameSite};
+
+use super::Site;
+use super::http_error::{HttpError, HttpResult, header};
+use crate::Result;
+use crate::util::format;
+
+const BOARD_COOKIE: &str = "teralife";
+const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; \
+    form-action 'self'; frame-ancestors 'none'";
+
+/// 128 random bits: a visitor's name, or the token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Secret(u128);
+
+impl Secret {
+    fn new() -> Result<Self> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
+        Ok(Self(u128::from_le_bytes(bytes)))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32).map(Self)
+    }
+
+    fn is(self, text: &str) -> bool {
+        constant_time_eq::constant_time_eq(self.to_string().as_bytes(), text.as_bytes())
+    }
+}
+
+impl fmt::Display for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+pub struct Auth {
+    address: SocketAddr,
+    /// There is one unless the address is loopback.
+    token: Option<Secret>,
+    hosts: Vec<String>,
+}
+
+impl Auth {
+    pub fn new(address: SocketAddr, mut hosts: Vec<String>) -> Result<Self> {
+        let token = (!address.ip().is_loopback()).then(Secret::new).transpose()?;
+        hosts.extend(token.and_then(|_| sysinfo::System::host_name().into_iter().next()));
+        hosts.push("localhost".into());
+        Ok(Self { address, token, hosts })
+    }
+
+    pub fn url(&self) -> String {
+        let token = self.token.map(|token| format!("?token={token}")).unwrap_or_default();
+        match self.address.ip().is_unspecified() {
+            true => format!("http://{}:{}/{token}", self.hosts[0], self.address.port()),
+            false => format!("http://{}/{token}", self.address),
+        }
+    }
+
+    /// Cookies are not told apart by port, and tokens must be.
+    fn token_cookie(&self) -> String {
+        format!("teralife-token-{}", self.address.port())
+    }
+
+    /// Refuses another site's name for this server, and another site's page as the asker.
+    fn check_site(&self, headers: &HeaderMap) -> HttpResult<()> {
+        let forbid = |why: String| Err(HttpError::new(StatusCode::FORBIDDEN, why));
+        let host = header(headers, name::HOST).unwrap_or("");
+        let is_ours = host.parse::<Authority>().is_ok_and(|authority| {
+            match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+                Ok(address) => address.is_loopback() || self.token.is_some(),
+                Err(_) => self.hosts.iter().any(|own| own.eq_ignore_ascii_case(authority.host())),
+            }
+        });
+        if !is_ours {
+            return forbid(format!(
+                "the Host {} is not this server's; its --allow-host adds a name",
+                format::quoted(host)
+            ));
+        }
+        let is_own_page = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, from)| from.eq_ignore_ascii_case(host))
+        };
+        if let Some(origin) = header(headers, name::ORIGIN).filter(|&origin| !is_own_page(origin)) {
+            return forbid(format!("the Origin {} is another site", format::quoted(origin)));
+        }
+        // A link may lead here, but no other page may load this one as a part of itself.
+        let is_foreign =
+            matches!(header(headers, "sec-fetch-site"), Some("cross-site" | "same-site"));
+        if is_foreign && header(headers, "sec-fetch-dest") != Some("document") {
+            return forbid("the request comes from another site's page".into());
+        }
+        Ok(())
+    }
+
+    fn check_token(&self, request: &Request) -> HttpResult<()> {
+        let Some(token) = self.token else { return Ok(()) };
+        let query =
+            Query::<Vec<(String, String)>>::try_from_uri(request.uri()).unwrap_or_default().0;
+        let in_link = query.into_iter().filter(|(key, _)| key == "token").map(|(_, value)| value);
+        let bearer = header(request.headers(), name::AUTHORIZATION)
+            .and_then(|value| value.strip_prefix("Bearer "));
+        let mut shown = in_link
+            .chain(bearer.map(String::from))
+            .chain(cookie(request.headers(), &self.token_cookie()));
+        match shown.any(|text| token.is(&text)) {
+            true => Ok(()),
+            false => Err(HttpError::new(
+                StatusCode::UNAUTHORIZED,
+                "this server needs its token; open the address that it printed",
+            )),
+        }
+    }
+}
+
+fn cookie(headers: &HeaderMap, wanted: &str) -> Option<String> {
+    let lines =
+        headers.get_all(name::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    cookies.find(|cookie| cookie.name() == wanted).map(|cookie| cookie.value().into())
+}
+
+/// Stands before every route. It hands the visitor's name to the route, and back in a cookie.
+pub async fn check_request(
+    State(site): State<Arc<Site>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let wants_a_page =
+        header(request.headers(), name::ACCEPT).is_some_and(|kinds| kinds.starts_with("text/html"));
+    let (mut reply, cookies) = match pass(&site.auth, request, next).await {
+        Ok(passed) => passed,
+        Err(error) => (error.into_response(), Vec::new()),
+    };
+    if wants_a_page {
+        reply = HttpError::as_page(reply);
+    }
+    for (key, value) in [
+        (name::CONTENT_SECURITY_POLICY, POLICY),
+        (name::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (name::REFERRER_POLICY, "same-origin"),
+        (name::CACHE_CONTROL, "no-store"),
+    ] {
+        reply.headers_mut().insert(key, HeaderValue::from_static(value));
+    }
+    for (key, secret) in cookies {
+        let cookie = Cookie::build((key, secret.to_string()))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax);
+        let cookie = cookie.max_age(cookie::time::Duration::days(365)).to_string();
+        reply.headers_mut().append(name::SET_COOKIE, cookie.parse().expect("a cookie is ASCII"));
+    }
+    reply
+}
+
+/// The route's reply, and the cookies to set.
+async fn pass(
+    auth: &Auth,
+    mut request: Request,
+    next: Next,
+) -> HttpResult<(Response, Vec<(String, Secret)>)> {
+    auth.check_site(request.headers())?;
+    auth.check_token(&request)?;
+    let known = cookie(request.headers(), BOARD_COOKIE).as_deref().and_then(Secret::parse);
+    let visitor = known.map_or_else(Secret::new, Ok)?;
+    let mut cookies = Vec::new();
+    if matches!(request.uri().path(), "/" | "/pattern") {
+        cookies.push((BOARD_COOKIE.into(), visitor));
+        cookies.extend(auth.token.map(|token| (auth.token_cookie(), token)));
+    }
+    request.extensions_mut().insert(visitor);
+    Ok((next.run(request).await, cookies))
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::body::Body;
+
+    use super::*;
+
+    #[test]
+    fn past_loopback_only_the_token_opens_the_gate() {
+        let auth = Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()]).unwrap();
+        let token = auth.url().strip_prefix("http://lab:80/?token=").unwrap().to_owned();
+        let opens = |query: &str, key: &str, value: &str| {
+            auth.check_token(&Request::get(query).header(key, value).body(Body::empty()).unwrap())
+                .is_ok()
+        };
+        assert!(opens(&format!("/?size=9&token={token}"), "accept", ""));
+        assert!(opens("/", "authorization", &format!("Bearer {token}")));
+        assert!(opens("/", "cookie", &format!("a=b; teralife-token-80={token}")));
+        assert!(!opens("/", "cookie", &format!("teralife={token}")));
+        assert!(!opens("/?token=", "authorization", "Bearer "));
+        assert!(!opens(&format!("/?token={}", &token[1..]), "accept", ""));
+    }
+}

@@ -1,0 +1,155 @@
+//! What the parameters of a link ask for.
+
+use super::limits::Limits;
+use crate::grid::{Fill, Size};
+use crate::pattern::{Source, library};
+use crate::simulation::{Setup, Start, fields};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
+
+/// A board's size when nothing says otherwise. Shared links depend on it.
+const USUAL_SIZE: &str = "64x40";
+const NAMES: [&str; 12] = [
+    "generation",
+    "auto",
+    "world",
+    "token",
+    "size",
+    "cells",
+    "density",
+    "seed",
+    "rule",
+    "edges",
+    "max_age",
+    "pattern",
+];
+
+#[derive(Default)]
+pub struct QueryParams {
+    pub generations: Option<u64>,
+    /// The seconds between reloads.
+    pub auto: Option<f64>,
+    /// Whether it asks for the world that the server was started with.
+    pub wants_given: bool,
+    setup: Setup,
+    /// The parameters that describe a new board.
+    settings: Vec<String>,
+}
+
+impl QueryParams {
+    /// A form's empty fields count for nothing, and so do other sites' additions to a link.
+    pub fn parse(parameters: &[(String, String)], limits: &Limits) -> Result<Self> {
+        let mut query = Self::default();
+        query.setup.usual_size = Some(USUAL_SIZE.parse::<Size>()?);
+        let given: Vec<_> =
+            parameters.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
+        for name in NAMES {
+            let mut values = given.iter().filter(|(key, _)| key == name).map(|(_, value)| value);
+            match (values.next(), values.next()) {
+                (Some(value), None) => {
+                    query.set(name, value, limits).map_err(|error| blame(name, error))?
+                }
+                (Some(_), Some(_)) => refuse!("{name}: it is given twice"),
+                _ => {}
+            }
+        }
+        for (key, _) in given.iter().filter(|(key, _)| !NAMES.contains(&key.as_str())) {
+            if let Some(name) = format::nearest(key, NAMES.into_iter()) {
+                refuse!("{} is no parameter; did you mean {name}?", format::quoted(key));
+            }
+        }
+        Ok(query)
+    }
+
+    fn set(&mut self, name: &str, text: &str, limits: &Limits) -> Result<()> {
+        let value = text.trim();
+        match name {
+            "generation" => {
+                self.generations = Some(limits.check_generations(fields::whole_number(value)?)?)
+            }
+            "auto" => match value.parse() {
+                Ok(seconds @ 0.0..=86_400.0) => self.auto = Some(seconds),
+                _ => refuse!("write the seconds between reloads, from 0 to 86400"),
+            },
+            "world" if value == "server" => self.wants_given = true,
+            "world" => refuse!("only 'server' is one"),
+            "token" => {}
+            _ => {
+                self.describe(name, text, limits)?;
+                self.settings.push(name.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&mut self, name: &str, text: &str, limits: &Limits) -> Result<()> {
+        let (setup, value) = (&mut self.setup, text.trim());
+        match name {
+            "size" => limits.check_size(*setup.size.insert(value.parse()?))?,
+            "cells" => setup.fill = Some(Fill::Cells(fields::whole_number(value)?)),
+            "density" if setup.fill.is_some() => refuse!("give it or cells, not both"),
+            "density" => setup.fill = Some(Fill::Density(fields::density(value)?)),
+            "seed" => setup.seed = Some(fields::whole_number(value)?),
+            "rule" => setup.rule = Some(value.parse()?),
+            "edges" => setup.edges = Some(value.parse()?),
+            "max_age" => setup.max_age = Some(fields::age(value)?),
+            _ => *setup = setup.clone().source(source(text)?),
+        }
+        Ok(())
+    }
+
+    /// The link with an uploaded pattern in it.
+    pub fn with_pattern(mut self, bytes: &[u8]) -> Self {
+        self.settings.push("pattern".into());
+        Self { setup: self.setup.pattern_text(bytes), ..self }
+    }
+
+    /// The new board that it describes, if it does.
+    pub fn start(&self, limits: &Limits) -> Result<Option<Start>> {
+        if self.settings.is_empty() {
+            return Ok(None);
+        }
+        let start = self
+            .setup
+            .start()
+            .and_then(|start| limits.check_size(start.world.size).map(|()| start));
+        // Each setting is sound alone, so the fault lies among them.
+        start.map(Some).map_err(|error| blame(&self.settings.join(", "), error))
+    }
+
+    /// The board of a first visit.
+    pub fn random_start(limits: &Limits) -> Result<Start> {
+        let usual = USUAL_SIZE.parse::<Size>()?;
+        let [width, height] = [usual.width(), usual.height()].map(|side| side.min(limits.side));
+        Setup::new().size(Size::new(width, height)?).start()
+    }
+}
+
+/// A built-in pattern, an apgcode or a pattern's text. It is never a file.
+fn source(text: &str) -> Result<Source> {
+    let word = text.trim();
+    let is_a_name =
+        !word.contains(['!', '$', '\n', '*']) && !word.chars().all(|c| matches!(c, 'O' | '.'));
+    match Source::built_in(word) {
+        Some(source) => Ok(source),
+        None if is_a_name => {
+            let guess = library::nearest(word).map(|name| format!("; did you mean {name}?"));
+            refuse!(
+                "{} is no built-in pattern, apgcode or RLE{}",
+                format::quoted(word),
+                guess.unwrap_or_default()
+            )
+        }
+        None => Ok(Source::memory("the pattern", text.as_bytes())),
+    }
+}
+
+fn blame(names: &str, error: Error) -> Error {
+    let why = error.to_string();
+    let flags = ["--size", "--density", "--cells", "--rule"];
+    Error::Input(format!(
+        "{names}: {}",
+        flags.iter().fold(why, |why, flag| why.replace(flag, &flag[2..]))
+    ))
+}

@@ -1,0 +1,94 @@
+//! What is drawn over the cells: the selection, a paste's preview, and the lesson.
+
+use egui::{Align2, FontId, Painter, Stroke, StrokeKind, Ui};
+
+use super::LifeUi;
+use crate::Result;
+use crate::grid::{Point, Rect};
+use crate::session::{Clip, NeighbourCount, neighbour_counts};
+use crate::window::actions::Toggle;
+use crate::window::theme::colour;
+
+/// The least points a cell at which neighbour counts can be read.
+const NEIGHBOUR_COUNT_ZOOM: f64 = 16.0;
+/// A clip with more cells than this is previewed by its first ones and its outline.
+const MOST_PREVIEWED: usize = 30_000;
+
+impl LifeUi {
+    pub(super) fn overlays(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
+        let painter = ui.painter_at(area);
+        if self.is_shown(Toggle::NeighbourCounts) && self.can_show_neighbour_counts() {
+            let seen = self.main.camera.seen();
+            neighbour_counts(self.session.engine(), seen)?
+                .into_iter()
+                .for_each(|count| self.draw_neighbour_count(&painter, count));
+        }
+        if let Some(selection) = self.session.selection() {
+            let (camera, middle) = (&self.main.camera, selection.middle());
+            let near = camera.nearest_copy(middle, camera.cell_at(camera.middle()));
+            self.outline(
+                &painter,
+                selection.shifted(Point { x: near.x - middle.x, y: near.y - middle.y }),
+            );
+        }
+        if let Some(clip) = &self.floating {
+            self.preview(&painter, clip);
+        }
+        Ok(())
+    }
+
+    pub(super) fn can_show_neighbour_counts(&self) -> bool {
+        self.main.camera.pixels_a_cell() >= NEIGHBOUR_COUNT_ZOOM * self.main.camera.scale_factor()
+    }
+
+    fn outline(&self, painter: &Painter, cells: Rect) {
+        let accent = colour(self.palette().accent);
+        painter.rect(
+            self.main.area_of(cells),
+            0.0,
+            accent.gamma_multiply(0.16),
+            Stroke::new(1.5, accent),
+            StrokeKind::Outside,
+        );
+    }
+
+    fn preview(&self, painter: &Painter, clip: &Clip) {
+        let camera = &self.main.camera;
+        let place = clip.rect_at(camera.cell_at(self.main.pointer.unwrap_or(camera.middle())));
+        self.outline(painter, place);
+        for (at, _) in clip.cells.occupied().take(MOST_PREVIEWED) {
+            let cell = Rect::new(at, 1, 1).shifted(place.corner());
+            painter.rect_filled(self.main.area_of(cell), 0.0, colour(self.palette().accent));
+        }
+    }
+
+    /// A ring marks a birth and a diamond a death, so that neither depends on colour.
+    fn draw_neighbour_count(&self, painter: &Painter, count: NeighbourCount) {
+        let (palette, area) = (self.palette(), self.main.area_of(Rect::new(count.at, 1, 1)));
+        let (side, looks_alive) = (area.width(), count.alive != self.look().inverted);
+        if count.will_live && !count.alive {
+            painter.circle_stroke(
+                area.center(),
+                0.38 * side,
+                Stroke::new(side / 12.0, colour(palette.accent)),
+            );
+        } else if count.alive && !count.will_live {
+            let fill = colour(palette.hot);
+            let corners =
+                [area.center_top(), area.right_center(), area.center_bottom(), area.left_center()];
+            painter.add(egui::Shape::convex_polygon(corners.into(), fill, Stroke::NONE));
+        }
+        let ink = match (looks_alive, count.will_live) {
+            (true, _) => colour(palette.dead),
+            (false, true) => colour(palette.alive),
+            (false, false) => colour(palette.lines).lerp_to_gamma(colour(palette.alive), 0.25),
+        };
+        painter.text(
+            area.center(),
+            Align2::CENTER_CENTER,
+            count.neighbours,
+            FontId::proportional((0.5 * side).round()),
+            ink,
+        );
+    }
+}

@@ -1,0 +1,169 @@
+//! The small panels that float over the world: the minimap, the graph, and a line of advice.
+
+use egui::{Align2, Area, Context, Frame, Label, RichText, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui_plot::{Line, Plot};
+
+use super::tasks::SnapshotTask;
+use super::{LifeUi, Message};
+use crate::util::format;
+use crate::window::actions::{Action, Toggle};
+use crate::window::theme::colour;
+
+const MARGIN: f32 = 12.0;
+const MINIMAP_SIDE: f32 = 150.0;
+
+/// Floats something at a side or corner of the world.
+fn panel(
+    context: &Context,
+    area: egui::Rect,
+    name: &str,
+    anchor: Align2,
+    contents: impl FnOnce(&mut Ui),
+) {
+    let place = anchor.pos_in_rect(&area.shrink(MARGIN));
+    Area::new(egui::Id::unique(name))
+        .pivot(anchor)
+        .fixed_pos(place)
+        .fade_in(false)
+        .show(context, contents);
+}
+
+impl LifeUi {
+    pub(super) fn panels(&mut self, context: &Context, area: egui::Rect) {
+        let (grid, seen) = (self.session.simulation().size().rect(), self.main.camera.seen());
+        let has_room = area.size().min_elem() > 2.0 * MINIMAP_SIDE;
+        self.minimap = None;
+        if self.is_shown(Toggle::Minimap)
+            && has_room
+            && (seen.width < grid.width || seen.height < grid.height)
+        {
+            panel(context, area, "minimap", Align2::RIGHT_BOTTOM, |ui| self.show_minimap(ui));
+        }
+        if self.is_shown(Toggle::Graph) {
+            panel(context, area, "graph", Align2::LEFT_BOTTOM, |ui| {
+                drop(Frame::popup(ui.style()).show(ui, |ui| self.graph(ui)))
+            });
+        }
+        let advice = self.advice();
+        if self.message.is_some() || self.autosave.is_some() || advice.is_some() {
+            panel(context, area, "advice", Align2::CENTER_TOP, |ui| {
+                ui.set_max_width((area.width() - 6.0 * MARGIN).clamp(50.0, 760.0));
+                Frame::popup(ui.style())
+                    .inner_margin(10)
+                    .show(ui, |ui| ui.horizontal(|ui| self.banner(ui, advice)));
+            });
+        }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        if self.floating.is_some() {
+            Some("Click to paste.  < and > rotate, x and y flip, and Esc cancels.")
+        } else if self.is_shown(Toggle::NeighbourCounts) && !self.can_show_neighbour_counts() {
+            Some("Zoom in to see the neighbour counts.")
+        } else if self.is_shown(Toggle::NeighbourCounts) {
+            Some(
+                "Numbers count live neighbours. A ring marks a birth to come, and a diamond a death.",
+            )
+        } else {
+            self.shows_welcome.then_some("Scroll to zoom, and drag to pan.  Enter runs and pauses.  Try the Patterns, or press ? for all keys.")
+        }
+    }
+
+    fn banner(&mut self, ui: &mut Ui, advice: Option<&str>) {
+        if let Some(Message { text, is_error }) = &self.message {
+            let ink =
+                if *is_error { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
+            ui.add(Label::new(RichText::new(text).color(ink)).wrap());
+            self.message.take_if(|_| ui.button("OK").clicked());
+            return;
+        }
+        if let Some(autosave) = self.autosave.as_ref().filter(|_| self.floating.is_none()) {
+            ui.add(Label::new(format!("Your last world is kept: {autosave}.")).wrap());
+            if ui.add(egui::Button::new("Continue it").selected(true)).clicked() {
+                self.perform(ui.ctx(), Action::Continue);
+            }
+            self.autosave.take_if(|_| ui.button("Keep this one").clicked());
+            return;
+        }
+        ui.add(Label::new(advice.unwrap_or_default()).wrap());
+        let own = self.session.simulation().rule().without_max_age();
+        if let Some(rule) =
+            self.floating.as_ref().and_then(|clip| clip.rule).filter(|&rule| rule != own)
+        {
+            let offer = egui::Button::new(format!(
+                "Switch to its rule, {}",
+                format::quoted(&rule.to_string())
+            ));
+            if ui
+                .add_enabled(!self.has_a_task(), offer)
+                .on_hover_text("The timeline starts again from here")
+                .clicked()
+            {
+                self.work_on_a_copy(SnapshotTask::ChangeRule(rule));
+            }
+        }
+    }
+
+    fn show_minimap(&mut self, ui: &mut Ui) {
+        let grid = self.session.simulation().size().rect();
+        let sides = vec2(grid.width as f32, grid.height as f32);
+        let (area, response) = ui.allocate_exact_size(
+            (sides * MINIMAP_SIDE / sides.max_elem()).max(vec2(16.0, 16.0)),
+            Sense::click_and_drag(),
+        );
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::Role::Button, true, "Map of the world")
+        });
+        let mut pane = Self::pane_for(&self.session);
+        pane.occupy(area, ui.ctx().pixels_per_point());
+        pane.camera.fill(grid);
+        if let Some(at) = response.interact_pointer_pos() {
+            self.shown.remove(&Toggle::Follow);
+            self.main.camera.centre_on(pane.camera.cell_at(pane.pixel_at(area.clamp(at))));
+            ui.ctx().request_repaint();
+        }
+        let (palette, seen) = (self.palette(), pane.area_of(self.main.camera.seen()));
+        let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
+        for (width, ink) in [(4.0, palette.dead), (1.5, palette.hot)] {
+            ui.painter_at(area).rect_stroke(
+                seen,
+                0.0,
+                Stroke::new(width, colour(ink)),
+                StrokeKind::Middle,
+            );
+        }
+        ui.painter().rect_stroke(
+            area,
+            0.0,
+            Stroke::new(1.5, colour(palette.lines)),
+            StrokeKind::Inside,
+        );
+        self.minimap = Some(pane);
+    }
+
+    fn graph(&self, ui: &mut Ui) {
+        ui.label("Population by generation");
+        let points: Vec<_> = self
+            .session
+            .population_history
+            .samples
+            .iter()
+            .map(|sample| sample.map(|part| part as f64))
+            .collect();
+        let plot =
+            Plot::new("population").width(330.0).height(140.0).include_y(0.0).show_grid(false);
+        let plot =
+            plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+        let label = |value: f64| {
+            if value.abs() < 1000.0 { format!("{value}") } else { format::scaled(value) }
+        };
+        plot.y_axis_formatter(|mark, _| label(mark.value)).y_axis_min_width(40.0).show(
+            ui,
+            |plot| {
+                plot.line(
+                    Line::new("population", points).color(colour(self.palette().accent)).width(1.5),
+                );
+            },
+        );
+    }
+}

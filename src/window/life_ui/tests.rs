@@ -1,0 +1,264 @@
+//! The controls, clicked and typed at with no window.
+
+use egui::accesskit::Role;
+use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, pos2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+
+use super::*;
+use crate::grid::{Point, Rect, Size};
+use crate::simulation::{EngineKind, Setup};
+use crate::window::actions::Picture;
+
+type App = Harness<'static, LifeUi>;
+
+fn app(pattern: &str) -> App {
+    let simulation = Setup::new()
+        .pattern_text(pattern)
+        .size(Size::new(200, 200).unwrap())
+        .engine(EngineKind::Cpu)
+        .build();
+    let life_ui = LifeUi::new(Session::new(simulation.unwrap(), false), None);
+    let mut app = Harness::builder()
+        .with_size([1280.0, 800.0])
+        .build_ui_state(|ui, life_ui: &mut LifeUi| life_ui.show(ui), life_ui);
+    settle(&mut app);
+    app
+}
+
+/// Does what the window would, until nothing is left to do.
+fn settle(app: &mut App) {
+    loop {
+        app.run_steps(3);
+        let session = &mut app.state_mut().session;
+        while session.work(u64::MAX).unwrap() {}
+        session.refresh_stats().unwrap();
+        if !app.state().has_a_task() {
+            return app.run_steps(3);
+        }
+    }
+}
+
+fn click(app: &mut App, label: &str) {
+    app.get_by_role_and_label(Role::Button, label).click();
+    settle(app);
+}
+
+fn choose(app: &mut App, menu: &str, item: &str) {
+    click(app, menu);
+    app.get_by_label_contains(item).click();
+    settle(app);
+}
+
+fn press(app: &mut App, modifiers: Modifiers, key: Key) {
+    app.key_press_modifiers(modifiers, key);
+    settle(app);
+}
+
+fn retype(app: &mut App, field: &str, text: &str) {
+    app.get_by_role_and_label(Role::TextInput, field).focus();
+    press(app, Modifiers::COMMAND, Key::A);
+    app.event(Event::Text(text.into()));
+    settle(app);
+}
+
+/// Drags between the middles of two cells.
+fn drag(app: &mut App, button: PointerButton, [from, to]: [(i64, i64); 2]) {
+    let [from, to] =
+        [from, to].map(|(x, y)| app.state().main.area_of(Rect::new(Point { x, y }, 1, 1)).center());
+    let button =
+        |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+    [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)]
+        .into_iter()
+        .for_each(|event| app.event(event));
+    settle(app);
+}
+
+#[track_caller]
+fn assert_shows(app: &App, text: &str) {
+    assert!(
+        app.query_all_by_label_contains(text).next().is_some(),
+        "no {text:?} in {:#?}",
+        app.root()
+    );
+}
+
+#[test]
+fn buttons_and_keys_step_rewind_and_reset() {
+    let mut app = app("b2o$2o$bo!");
+    click(&mut app, "Step");
+    press(&mut app, Modifiers::NONE, Key::Space);
+    assert_shows(&app, "Population 7");
+    press(&mut app, Modifiers::NONE, Key::Tab);
+    press(&mut app, Modifiers::NONE, Key::Backspace);
+    assert_shows(&app, "Generation 17");
+    choose(&mut app, "Control", "Run for");
+    click(&mut app, "Run them");
+    assert_shows(&app, "Generation 1,017");
+    press(&mut app, Modifiers::COMMAND, Key::R);
+    assert_shows(&app, "Population 5");
+}
+
+#[test]
+fn the_new_world_form_shows_faults_in_place_and_makes_the_world() {
+    let mut app = app("o!");
+    choose(&mut app, "File", "New world");
+    retype(&mut app, "Rule", "B9");
+    assert_shows(&app, "never 9");
+    assert!(app.get_by_label("Create").accesskit_node().is_disabled());
+    retype(&mut app, "Rule", "HighLife");
+    retype(&mut app, "Size", "100000000");
+    assert_shows(&app, "the largest square that fits");
+    retype(&mut app, "Size", "30x20");
+    assert_shows(&app, "It needs");
+    app.get_by_label("by number of cells").click();
+    settle(&mut app);
+    retype(&mut app, "Cells", "123");
+    click(&mut app, "Create");
+    assert_shows(&app, "Population 123");
+    assert_shows(&app, "30x20 torus  ·  B36/S23");
+}
+
+#[test]
+fn drawing_erasing_cutting_and_undoing() {
+    let mut app = app("2o$2o!");
+    drag(&mut app, PointerButton::Primary, [(-3, 2), (3, 2)]);
+    assert_shows(&app, "Population 4");
+    click(&mut app, "Fit");
+    click(&mut app, "Draw");
+    drag(&mut app, PointerButton::Primary, [(-3, 2), (3, 2)]);
+    assert_shows(&app, "Population 11");
+    assert_shows(&app, "Cell (3, 2)");
+    click(&mut app, "Erase");
+    drag(&mut app, PointerButton::Primary, [(2, 2), (4, 2)]);
+    drag(&mut app, PointerButton::Middle, [(-1, 2), (0, 2)]);
+    click(&mut app, "Select");
+    drag(&mut app, PointerButton::Primary, [(0, 0), (1, 2)]);
+    app.event(Event::Cut);
+    app.step();
+    let copied = OutputCommand::CopyText("x = 2, y = 3, rule = B3/S23\no2$2o!\n".into());
+    assert!(app.output().platform_output.commands.contains(&copied));
+    settle(&mut app);
+    assert_shows(&app, "Population 6");
+    for population in ["Population 9", "Population 11", "Population 4"] {
+        press(&mut app, Modifiers::COMMAND, Key::Z);
+        assert_shows(&app, population);
+    }
+}
+
+#[test]
+fn pasting_a_post_offers_its_rule_and_bad_text_changes_nothing() {
+    let mut app = app("2o$2o!");
+    app.event(Event::Paste("x = 1, y = 1\no?!".into()));
+    settle(&mut app);
+    assert_shows(&app, "the clipboard: line 2, column 2");
+    app.event(Event::Paste("Look:\nx = 3, y = 1, rule = B36/S23\n3o!".into()));
+    settle(&mut app);
+    click(&mut app, "Switch to its rule, 'B36/S23'");
+    press(&mut app, Modifiers::SHIFT, Key::Period);
+    drag(&mut app, PointerButton::Primary, [(4, 0), (4, 0)]);
+    assert_shows(&app, "B36/S23");
+    assert_eq!(
+        app.state().session.population_history.tally.bounds,
+        Some(Rect::spanning(-1..5, -1..2))
+    );
+}
+
+#[test]
+fn leaving_unsaved_edits_asks_first() {
+    let mut app = app("2o$2o!");
+    press(&mut app, Modifiers::COMMAND, Key::A);
+    press(&mut app, Modifiers::NONE, Key::Delete);
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    click(&mut app, "Cancel");
+    assert!(!app.state().requests.quit);
+
+    click(&mut app, "Patterns");
+    app.event(Event::Text("gosper gun".into()));
+    settle(&mut app);
+    assert!(app.query_by_label("glider").is_none());
+    click(&mut app, "gosper-gun");
+    click(&mut app, "Discard");
+    assert_shows(&app, "Population 36");
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert!(app.state().requests.quit);
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> std::result::Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
+    let mut app = app("2o$2o!");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (text, shown) in [
+        ("x = 1, y = 1\n?", ["line 2, column 1", "Population 4"]),
+        ("3o!", ["4096x4096", "Population 3"]),
+    ] {
+        std::fs::write(&file, text).unwrap();
+        app.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(file.path().into())));
+        settle(&mut app);
+        shown.into_iter().for_each(|text| assert_shows(&app, text));
+    }
+}
+
+#[test]
+fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
+    let mut app = app("bo$2bo$3o!");
+    let middle = |app: &App| app.state().main.camera.cell_at(app.state().main.camera.middle());
+    let map = app.get_by_label("Map of the world").rect();
+    app.drag_at(map.lerp_inside(egui::vec2(0.75, 0.25)));
+    app.drop_at(map.lerp_inside(egui::vec2(0.75, 0.25)));
+    settle(&mut app);
+    assert!(Rect::spanning(47..54, -53..-46).contains(middle(&app)), "{}", middle(&app));
+
+    press(&mut app, Modifiers::NONE, Key::T);
+    press(&mut app, Modifiers::NONE, Key::Tab);
+    assert_eq!(middle(&app), Point { x: 4, y: 4 });
+
+    app.hover_at(pos2(300.0, 300.0));
+    app.event(Event::Zoom(0.5));
+    settle(&mut app);
+    assert_eq!(app.state().main.camera.pixels_a_cell(), 32.0);
+}
+
+#[test]
+fn verify_and_the_list_of_keys_are_in_the_menus() {
+    let mut app = app("b2o$2o$bo!");
+    choose(&mut app, "Control", "Verify");
+    assert_shows(&app, "Verified 256 generations from 0");
+    press(&mut app, Modifiers::SHIFT, Key::Questionmark);
+    assert_shows(&app, "Flip left to right");
+}
+
+#[test]
+fn a_selection_is_identified_and_exported() {
+    let mut app = app("bo7b2o$2bo6b2o$3o!");
+    click(&mut app, "Select");
+    drag(&mut app, PointerButton::Primary, [(-6, -2), (-2, 2)]);
+    press(&mut app, Modifiers::NONE, Key::I);
+    assert_shows(&app, "It is a c/4 diagonal spaceship of period 4, the glider: xq4_153");
+
+    let folder = tempfile::tempdir().unwrap();
+    for (picture, frames) in
+        [(Picture::Still, None), (Picture::Loop, Some(4)), (Picture::Animation, Some(201))]
+    {
+        let path = folder.path().join("glider.png");
+        app.state_mut().use_path(tasks::FileAction::Export(picture), path.clone()).unwrap();
+        settle(&mut app);
+        let png = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap()))
+            .read_info()
+            .unwrap();
+        assert_eq!(png.info().animation_control.map(|control| control.num_frames), frames);
+    }
+}
