@@ -59,7 +59,7 @@ fn copies(row: u32) -> vec4u {
 }
 
 @compute @workgroup_size(64)
-fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn fill_random(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = soup.first_texel + group_number(group) * 64u + lane;
     let column = index % world.columns;
     let row = index / world.columns;

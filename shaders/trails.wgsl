@@ -5,7 +5,7 @@
 
 // Counts one more generation for each live cell, up to the most that AGE_DIGITS can hold.
 @compute @workgroup_size(64)
-fn grow_older(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn count_ages(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_number(group) * 64u + lane;
     if index >= world.columns * world.height {
         return;
@@ -26,7 +26,7 @@ fn grow_older(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 // Keeps a word for each block of 32x32 cells: a hash of them, and in its lowest four bits a heat
 // that is highest when the hash has just changed. A word of 0 has not been looked at yet.
 @compute @workgroup_size(64)
-fn feel_heat(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn track_activity(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_number(group) * 64u + lane;
     let column = index % world.columns;
     let top = index / world.columns * 32u;

@@ -176,7 +176,7 @@ fn density_colour(spot: Spot) -> vec3f {
 
 @fragment
 fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2u(position.xy) - view.corner;
+    let pixel = vec2u(position.xy);
     var spot = spot_at(pixel);
     let cell = spot.cell;
     let on_grid = all(cell < whole_size());

@@ -5,9 +5,9 @@
 // torus's width is no multiple of 128, its last texel goes on with copies of the row's first cells.
 // A slab stores ghost rows above and below its own. Only stepping has to do with those.
 //
-// Rust supplies `struct World`, `struct Tile` and the constants in capitals.
+// Rust supplies `struct WorldUniform`, `struct Tile` and the constants in capitals.
 
-@group(0) @binding(0) var<uniform> world: World;
+@group(0) @binding(0) var<uniform> world: WorldUniform;
 @group(0) @binding(1) var cells: texture_2d<u32>;
 
 const PHASES = vec4u(0u, 1u, 2u, 3u);

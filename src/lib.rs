@@ -17,35 +17,50 @@
 //!
 //! Coordinates are Golly's: y runs down, and (0, 0) is in the middle of the grid.
 
+// The front ends are the only users of much that lies below them.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "window", feature = "terminal", feature = "web")),
+    allow(dead_code, unused_imports)
+)]
+
 mod analysis;
+#[cfg(feature = "lab")]
 mod balls;
+#[cfg(feature = "cli")]
 mod cli;
 mod engine;
+mod fuzzing;
 mod gpu;
 mod grid;
+#[cfg(feature = "lab")]
 mod lab;
 mod pattern;
 mod rule;
 mod session;
 mod simulation;
+#[cfg(feature = "terminal")]
 mod terminal;
 mod util;
 mod view;
+#[cfg(feature = "web")]
 mod web;
+#[cfg(feature = "window")]
 mod window;
 
 #[cfg(test)]
 mod testing;
 
+pub use engine::EngineKind;
 pub use grid::{Cell, Digest, Edges, Fill, Size};
 pub use rule::Rule;
-pub use simulation::{EngineKind, Setup, Simulation};
+pub use simulation::{Setup, Simulation};
 pub use util::error::{Error, Result};
 
 /// For the binary, the development tools and the fuzzers. No promise covers it.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "cli")]
     pub use crate::cli::main;
     pub use crate::engine::gpu::{HardwareKernel, hardware_kernels};
-    pub use crate::simulation::round_trip;
+    pub use crate::fuzzing::round_trip;
 }

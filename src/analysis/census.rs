@@ -9,11 +9,12 @@ use std::collections::{BTreeMap, HashMap};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::sparse_pattern::Block;
+use super::names::name;
+use super::sparse_pattern::{Block, foreground};
 use super::{SparsePattern, identify};
 use crate::Result;
-use crate::engine::{Engine, WorldSpec};
-use crate::grid::{Blocks, Edges, Point, Rect};
+use crate::engine::{CellReader, WorldSpec};
+use crate::grid::{Blocks, Edges, Point, Rect, Region};
 use crate::rule::{Rule, compass};
 use crate::util::error::refuse;
 
@@ -25,50 +26,6 @@ const FEW_CELLS: u64 = 500;
 const MAX_SIDE: i64 = 64;
 /// A tile with its margin is never too much for a [`SparsePattern`].
 const TILE: u32 = 800;
-
-/// Catagolue's apgcodes for the commonest objects of Conway's rule, and their names.
-const NAMES: [(&str, &str); 33] = [
-    ("xs4_33", "block"),
-    ("xp2_7", "blinker"),
-    ("xs6_696", "beehive"),
-    ("xq4_153", "glider"),
-    ("xs7_2596", "loaf"),
-    ("xs5_253", "boat"),
-    ("xs6_356", "ship"),
-    ("xs4_252", "tub"),
-    ("xs8_6996", "pond"),
-    ("xs7_25ac", "long boat"),
-    ("xp2_7e", "toad"),
-    ("xs12_g8o653z11", "ship-tie"),
-    ("xp2_318c", "beacon"),
-    ("xs6_25a4", "barge"),
-    ("xs14_g88m952z121", "half-bakery"),
-    ("xs8_69ic", "mango"),
-    ("xs7_178c", "eater 1"),
-    ("xq4_6frc", "lightweight spaceship"),
-    ("xs8_25ak8", "long barge"),
-    ("xs6_39c", "aircraft carrier"),
-    ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),
-    ("xs14_69bqic", "paperclip"),
-    ("xq4_27dee6", "middleweight spaceship"),
-    ("xs8_35ac", "long ship"),
-    ("xs9_31ego", "integral sign"),
-    ("xs8_3pm", "shillelagh"),
-    ("xs10_g8o652z01", "boat-tie"),
-    ("xs6_bd", "snake"),
-    ("xs14_g88b96z123", "big S"),
-    ("xs16_g88m996z1221", "bi-pond"),
-    ("xq4_27deee6", "heavyweight spaceship"),
-    ("xp15_4r4z4r4", "pentadecathlon"),
-    ("xp2_2a54", "clock"),
-];
-
-pub(super) fn name(rule: Rule, apgcode: &str) -> Option<&'static str> {
-    NAMES
-        .iter()
-        .find(|&&(code, _)| code == apgcode && rule == Rule::default())
-        .map(|&(_, name)| name)
-}
 
 /// The JSON keys are a promise.
 #[derive(Debug, Serialize)]
@@ -94,40 +51,34 @@ impl Census {
     /// Refuses a rule whose objects have no apgcodes.
     pub fn check(rule: Rule) -> Result<()> {
         if !rule.is_plain() {
-            refuse!("a census needs a two-state rule with no maximum age; leave out --census");
+            refuse!(NoCensus => "a census needs a two-state rule with no maximum age");
         }
         Ok(())
     }
 
     /// Takes the census of a world that is at this generation.
-    pub fn of(engine: &mut dyn Engine, generation: u64) -> Result<Self> {
-        let WorldSpec { size, edges, rule } = engine.world();
+    pub fn of(cells: &mut dyn CellReader, generation: u64) -> Result<Self> {
+        let WorldSpec { size, edges, rule } = cells.world();
         Self::check(rule)?;
-        let (grid, blank) = (size.rect(), SparsePattern::empty(rule, generation)?);
-        let walls = (edges == Edges::Dead).then_some(grid);
-        let searched = if blank.is_full { Some(grid) } else { engine.tally()?.bounds };
+        let walls = match edges {
+            Edges::Torus => None,
+            Edges::Dead => Some(size.rect()),
+        };
         let mut counts = Counts::new();
-        for band in searched.into_iter().flat_map(|rect| rect.bands_of(TILE.into())) {
-            let blocks = Blocks::over(band, TILE);
-            let tiles: Vec<_> =
-                (0..blocks.across).filter_map(|x| blocks.block(x, 0).intersection(band)).collect();
-            for tiles in tiles.chunks(2 * rayon::current_num_threads()) {
-                let read = |tile: &Rect| {
-                    let around = tile.grown(WATCH + MAX_SIDE + 2);
-                    SparsePattern::of_region(
-                        engine,
-                        around.intersection(walls.unwrap_or(around)).unwrap_or(*tile),
-                        generation,
-                    )
-                };
-                let figures = tiles.iter().map(read).collect::<Result<Vec<_>>>()?;
-                let found = figures
-                    .into_par_iter()
-                    .zip(tiles)
-                    .map(|(sparse, &tile)| count(sparse, tile, walls));
-                for (apgcode, count) in found.collect::<Vec<_>>().into_iter().flatten() {
-                    *counts.entry(apgcode).or_default() += count;
-                }
+        let tiles = tiles_over(&foreground(cells, generation)?);
+        for tiles in tiles.chunks(2 * rayon::current_num_threads()) {
+            let read = |tile: &Rect| {
+                let around = tile.grown(WATCH + MAX_SIDE + 2);
+                let within = cells.world().topology().clip(around).unwrap_or(*tile);
+                SparsePattern::of_rect(cells, within, generation)
+            };
+            let patterns = tiles.iter().map(read).collect::<Result<Vec<_>>>()?;
+            let found = patterns
+                .into_par_iter()
+                .zip(tiles)
+                .map(|(sparse, &tile)| count(sparse, tile, walls));
+            for (apgcode, count) in found.collect::<Vec<_>>().into_iter().flatten() {
+                *counts.entry(apgcode).or_default() += count;
             }
         }
         let other_cells = counts.remove(&None).unwrap_or(0);
@@ -138,6 +89,16 @@ impl Census {
         objects.sort_by_key(|object| std::cmp::Reverse(object.count));
         Ok(Self { objects, other_cells })
     }
+}
+
+/// The tiles of a region's bounds that it reaches into.
+fn tiles_over(region: &Region) -> Vec<Rect> {
+    let bands = region.bounds().into_iter().flat_map(|bounds| bounds.bands_of(TILE.into()));
+    let tiles = bands.flat_map(|band| {
+        let blocks = Blocks::over(band, TILE);
+        (0..blocks.across).filter_map(move |x| blocks.block(x, 0).intersection(band))
+    });
+    tiles.filter(|&tile| region.intersects(tile)).collect()
 }
 
 /// Counts the objects whose first cell is in the tile. If a few cells are left over, they may be
@@ -268,6 +229,8 @@ impl Groups {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::names::NAMES;
+    use crate::engine::Engine;
     use crate::engine::cpu::CpuEngine;
     use crate::pattern::{Pattern, Source};
     use crate::testing;

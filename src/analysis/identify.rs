@@ -133,7 +133,7 @@ impl Cycle {
     /// Its apgcode, and its common name if it has one.
     pub fn names(&self) -> Option<(String, Option<&'static str>)> {
         let code = self.apgcode()?;
-        let name = super::census::name(self.first.rule, &code);
+        let name = super::names::name(self.first.rule, &code);
         Some((code, name))
     }
 

@@ -2,6 +2,7 @@
 
 mod census;
 mod identify;
+mod names;
 mod sparse_pattern;
 
 pub use census::Census;

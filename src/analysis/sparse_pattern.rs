@@ -3,13 +3,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::engine::Engine;
+use crate::engine::CellReader;
 use crate::engine::reference::{cell_of, is_alive, next_value, value_of};
-use crate::grid::{Cell, Cells, Point, Rect};
+use crate::grid::{Cell, Cells, Edges, Point, Rect, Region};
 use crate::pattern::{Canvas, Pattern};
 use crate::rule::{Dialect, Rule};
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// A cell's place as one number, which rises in reading order.
@@ -77,54 +78,64 @@ impl SparsePattern {
         Ok(canvas.sparse)
     }
 
-    /// A rectangle of a world that is at this generation.
-    pub fn of_region(engine: &mut dyn Engine, rect: Rect, generation: u64) -> Result<Self> {
-        let mut sparse = Self::empty(engine.world().rule, generation)?;
-        for band in rect.bands() {
-            let mut cells = engine.read_around(band)?;
-            if sparse.is_full {
-                cells.complement();
+    /// A rectangle of a world that is at this generation. It may reach across edges.
+    pub fn of_rect(cells: &mut dyn CellReader, rect: Rect, generation: u64) -> Result<Self> {
+        Self::of_region(cells, &rect.into(), generation)
+    }
+
+    fn of_region(cells: &mut dyn CellReader, region: &Region, generation: u64) -> Result<Self> {
+        let empty = Self::empty(cells.world().rule, generation)?;
+        let is_full = empty.is_full;
+        empty.with_cells(region.rects().map(|rect| {
+            let mut piece = cells.read_around(rect)?;
+            if is_full {
+                piece.complement();
             }
-            sparse.add(&cells)?;
-        }
-        Ok(sparse)
+            Ok(piece)
+        }))
     }
 
     /// All of a world. If it lies over a torus's seam, it is put together again.
-    pub fn of_world(engine: &mut dyn Engine, generation: u64) -> Result<Self> {
-        let (world, grid) = (engine.world(), engine.world().size.rect());
-        let is_full = world.rule.is_stored_complemented(generation);
-        let bounds = if is_full { Some(grid) } else { engine.tally()?.bounds };
-        let mut sparse =
-            Self::of_region(engine, bounds.unwrap_or(Rect::centred(1, 1)), generation)?;
-        if world.edges == crate::grid::Edges::Torus {
-            let left = past_widest_gap(sparse.points().map(|at| at.x), grid.width);
-            let top = past_widest_gap(sparse.points().map(|at| at.y), grid.height);
-            for (place, _) in &mut sparse.cells {
-                let Point { x, y } = point(*place);
-                *place += key(Point {
-                    x: grid.width * i64::from(x < left),
-                    y: grid.height * i64::from(y < top),
-                });
-            }
-            sparse.cells.sort_unstable();
-        }
-        Ok(sparse)
+    pub fn of_world(cells: &mut dyn CellReader, generation: u64) -> Result<Self> {
+        let (world, region) = (cells.world(), foreground(cells, generation)?);
+        let sparse = Self::of_region(cells, &region, generation)?;
+        Ok(match world.edges {
+            Edges::Torus => sparse.joined_across_seams(world.size.rect()),
+            Edges::Dead => sparse,
+        })
     }
 
-    /// Takes in cells that differ from the background, and lie below all that it has.
-    pub fn add(&mut self, cells: &Cells) -> Result<()> {
-        cells.occupied().try_for_each(|(at, cell)| self.push(at, cell))
+    fn joined_across_seams(mut self, grid: Rect) -> Self {
+        let left = past_widest_gap(self.points().map(|at| at.x), grid.width);
+        let top = past_widest_gap(self.points().map(|at| at.y), grid.height);
+        for (place, _) in &mut self.cells {
+            let Point { x, y } = point(*place);
+            *place += key(Point {
+                x: grid.width * i64::from(x < left),
+                y: grid.height * i64::from(y < top),
+            });
+        }
+        self.cells.sort_unstable();
+        self
+    }
+
+    /// Adds cells that differ from the background. The pieces do not overlap.
+    pub fn with_cells(mut self, pieces: impl Iterator<Item = Result<Cells>>) -> Result<Self> {
+        for piece in pieces {
+            piece?.occupied().try_for_each(|(at, cell)| self.push(at, cell))?;
+        }
+        self.cells.sort_unstable();
+        Ok(self)
     }
 
     fn push(&mut self, at: Point, cell: Cell) -> Result<()> {
         if self.cells.len() >= Self::MAX_CELLS || at.x.abs().max(at.y.abs()) > Self::MAX_COORDINATE
         {
             return Err(Error::Limit(format!(
-                "the pattern is past the limit of {} cells, within 2^29 of (0, 0), for identifying; \
-                 `teralife run --until-stable` takes larger ones",
+                "the pattern is past the limit of {} cells, within 2^29 of (0, 0), for identifying",
                 format::grouped(Self::MAX_CELLS as u64)
-            )));
+            ))
+            .with_remedy(Remedy::RunUntilStable));
         }
         self.cells.push((key(at), value_of(&self.rule, cell)));
         Ok(())
@@ -242,6 +253,16 @@ impl SparsePattern {
     }
 }
 
+/// A region that has every cell that differs from the background, at this generation.
+pub(super) fn foreground(cells: &mut dyn CellReader, generation: u64) -> Result<Region> {
+    let world = cells.world();
+    if world.rule.is_stored_complemented(generation) {
+        Ok(world.size.rect().into())
+    } else {
+        cells.occupied()
+    }
+}
+
 /// Of some coordinates on a ring, the one that follows the widest gap.
 fn past_widest_gap(coordinates: impl Iterator<Item = i64>, ring: i64) -> i64 {
     let mut sorted: Vec<_> = coordinates.collect();
@@ -272,8 +293,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::engine::WorldSpec;
     use crate::engine::reference::Reference;
+    use crate::engine::{Engine, WorldSpec};
     use crate::testing;
 
     proptest! {
@@ -290,11 +311,11 @@ mod tests {
                 cells.complement();
             }
             reference.write(&cells).unwrap();
-            let mut sparse = SparsePattern::of_region(&mut reference, grid, 0).unwrap();
+            let mut sparse = SparsePattern::of_rect(&mut reference, grid, 0).unwrap();
             for generation in 1..12 {
                 reference.step(1).unwrap();
                 sparse = sparse.next();
-                prop_assert_eq!(&sparse, &SparsePattern::of_region(&mut reference, grid, generation).unwrap());
+                prop_assert_eq!(&sparse, &SparsePattern::of_rect(&mut reference, grid, generation).unwrap());
             }
         }
     }

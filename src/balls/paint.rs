@@ -6,7 +6,9 @@ use super::BallSim;
 use super::sim::Packed;
 use crate::gpu::shader::{Source, shared_struct};
 use crate::gpu::{self, texture_descriptor};
+use crate::grid::Topology;
 use crate::grid::{Edges, Point, Rect};
+use crate::util::remedy::Remedy;
 use crate::view::camera::Camera;
 use crate::view::picture::Raster;
 use crate::{Error, Result};
@@ -30,7 +32,7 @@ shared_struct! {
 }
 
 /// What a ball's colour says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tint {
     /// Nothing
     #[default]
@@ -145,11 +147,14 @@ impl Photographer {
         let limit = Self::MAX_SIDE.min(sim.gpu.limits.max_texture_dimension_2d);
         if width.max(height) > limit {
             return Err(Error::Limit(format!(
-                "a picture of {width}x{height} pixels is past the limit of {limit} a side; use a smaller --scale or --region"
-            )));
+                "a picture of {width}x{height} pixels is past the limit of {limit} a side"
+            ))
+            .with_remedy(Remedy::SmallerPicture));
         }
-        let (format, mut camera) =
-            (TextureFormat::Rgba8Unorm, Camera::new(sim.physics.size, Edges::Dead, size, 1.0));
+        let (format, mut camera) = (
+            TextureFormat::Rgba8Unorm,
+            Camera::new(Topology { size: sim.physics.size, edges: Edges::Dead }, size, 1.0),
+        );
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let texture = sim

@@ -9,7 +9,7 @@ use crate::util::format;
 use crate::{Error, Result};
 
 /// What two balls do when they meet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Collisions {
     /// A ball is mirrored about the contact, and keeps its own speed
     #[default]

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::json;
 
+use super::flags::one_of;
 use super::pictures::{AnimationFlags, rectangle};
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json, tell};
@@ -22,8 +23,8 @@ use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::util::{atomic_file, format};
 use crate::view::picture::{Animation, Kind, Scale};
-use crate::window::{self, BallsRequest, Failure, Request, Subject};
 use crate::{Error, Result};
+use clap::builder::TypedValueParser;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,7 +55,7 @@ pub struct BallsFlags {
     #[arg(long, value_name = "RANGE", allow_hyphen_values = true)]
     speed: Option<Span>,
     /// What two balls do when they meet
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "keep-speed", value_parser = collisions())]
     collisions: Collisions,
     /// The same seed gives the same run on one adapter [default: random, and printed]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
@@ -63,7 +64,7 @@ pub struct BallsFlags {
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = duration)]
     delay: Option<Duration>,
     /// What a ball's colour says
-    #[arg(long, alias = "color", value_enum, default_value_t)]
+    #[arg(long, alias = "color", default_value = "red", value_parser = tint())]
     colour: Tint,
     /// Open the window paused
     #[arg(long)]
@@ -123,6 +124,19 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
         tell_seed();
         return flags.run_headless(sim, settings.seed, photographer);
     }
+    show(flags, settings, balls, Box::new(tell_seed))
+}
+
+#[cfg(feature = "window")]
+fn show(
+    flags: BallsFlags,
+    settings: BallSettings,
+    balls: Vec<Ball>,
+    on_open: Box<dyn FnOnce()>,
+) -> Result<Outcome> {
+    use crate::Error;
+    use crate::window::{self, BallsRequest, Failure, Request, Subject};
+
     let delay =
         flags.delay.map_or(BallsRequest::USUAL_DELAY, |delay| delay.as_secs_f64().min(86_400.0));
     let subject = Subject::Balls(BallsRequest { settings, balls, delay, tint: flags.colour });
@@ -130,8 +144,8 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
         subject,
         adapter: flags.adapter,
         paused: flags.paused,
-        on_open: Box::new(tell_seed),
-        keep: |_| Ok(()),
+        on_open,
+        autosave: |_| Ok(()),
     }) {
         Ok(()) => Ok(Outcome::Done),
         Err(Failure::Unavailable(why)) => {
@@ -139,6 +153,11 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
         }
         Err(Failure::Other(error)) => Err(error),
     }
+}
+
+#[cfg(not(feature = "window"))]
+fn show(_: BallsFlags, _: BallSettings, _: Vec<Ball>, _: Box<dyn FnOnce()>) -> Result<Outcome> {
+    Err(super::output::built_without("window"))
 }
 
 impl BallsFlags {
@@ -295,4 +314,19 @@ fn digest(balls: &[Ball]) -> String {
         .flatten()
         .for_each(|part| sum.write(&part.to_le_bytes()));
     format!("{:08x}", sum.finalize())
+}
+
+fn collisions() -> impl TypedValueParser<Value = Collisions> {
+    let helps = [
+        (Collisions::KeepSpeed, "A ball is mirrored about the contact, and keeps its own speed"),
+        (Collisions::Elastic, "Mass goes with area, and energy and momentum are kept"),
+    ];
+    one_of(helps.map(|(collisions, help)| (collisions, collisions.name(), Some(help))))
+}
+
+fn tint() -> impl TypedValueParser<Value = Tint> {
+    one_of([
+        (Tint::Red, "red", Some("Nothing")),
+        (Tint::Speed, "speed", Some("Its speed, from dark blue to yellow")),
+    ])
 }

@@ -2,23 +2,40 @@
 
 use std::io::{self, Write};
 
-use super::flags::BenchFlags;
 use super::{Outcome, note, tell};
+use crate::engine::{Backend, EngineChoice, EngineKind, SlabBackend};
 use crate::lab::bench::{BallsRow, Bench, BenchRow, Comparison, cases, time_balls};
-use crate::simulation::{Backend, EngineKind};
 use crate::util::format;
 use crate::{Error, Result};
 
+#[derive(clap::Args)]
+pub struct BenchFlags {
+    /// Run only these groups
+    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
+    pub only: Vec<String>,
+    /// Leave out worlds that are larger than a square of this side
+    #[arg(long, value_name = "SIDE", default_value_t = 65536)]
+    pub max_size: u32,
+    /// Part of a name from `teralife adapters`
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Write the results as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
-    let shader = match Backend::open(EngineKind::Gpu, flags.adapter.as_slice(), 0) {
-        Err(error @ Error::Device(_)) => {
+    let adapters = Vec::from_iter(flags.adapter.clone());
+    let shader = match (EngineChoice { kind: EngineKind::Gpu, adapters, slabs: None }).open_gpus(0)
+    {
+        Err(error) if error.is_device_failure() => {
             note(format!("timing the cpu engine alone: {error}"));
             None
         }
-        opened => Some(opened?),
+        opened => opened?,
     };
     let mut out = io::stdout();
-    let (cpu, gpu) = (Backend::default().describe(), shader.as_ref().map(Backend::describe));
+    let (cpu, gpu) = (SlabBackend::cpu().describe(), shader.as_ref().map(Backend::describe));
     if !flags.json {
         writeln!(out, "gpu: {}\ncpu: {cpu}\n", gpu.as_deref().unwrap_or("none"))?;
         writeln!(
@@ -36,8 +53,8 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let mut bench = Bench::new(shader);
     for case in cases(&flags.only, flags.max_size) {
         let results = match bench.run(&case) {
-            Err(Error::Limit(why)) => {
-                note(format!("left out: {why}"));
+            Err(why) if matches!(why.cause(), Error::Limit(_)) => {
+                note(format!("left out: {}", why.cause()));
                 continue;
             }
             results => results?,

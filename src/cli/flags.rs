@@ -1,120 +1,17 @@
-//! The flags, and their help.
+//! The flags and values that several commands share.
 
 use std::num::NonZeroU8;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::adapters::AdaptersFlags;
-use super::balls::BallsFlags;
-use super::identify::IdentifyFlags;
-use super::run::RunFlags;
-use super::serve::ServeFlags;
-use super::sweep::SweepFlags;
-use super::term::TermFlags;
+use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::{Edges, Fill, Size};
+use crate::lab::experiment::Stability;
 use crate::rule::RuleText;
+use crate::simulation::Setup;
 use crate::simulation::fields::{age, density, whole_number};
-use crate::simulation::{EngineKind, Setup};
-use crate::util::format;
-
-const EXAMPLES: &str = "\
-Examples:
-  teralife                          a random soup, in a window
-  teralife gosper-gun --size 200    a built-in pattern
-  teralife --size 65536             four billion cells
-  teralife --verify                 check the shader against the CPU
-
-In the window, the wheel zooms and dragging pans. Enter runs and pauses, Space
-steps, + and - set the speed, f fits the pattern, and ? lists every key.";
-
-const COMPLETIONS_EXAMPLES: &str = "\
-Examples:
-  source <(teralife completions bash)
-  teralife completions zsh > ~/.zfunc/_teralife
-  teralife completions fish > ~/.config/fish/completions/teralife.fish";
-
-/// Conway's Game of Life on the GPU. With no command, it opens a window.
-#[derive(Parser)]
-#[command(name = "teralife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    /// Open the window paused
-    #[arg(long, conflicts_with = "verify")]
-    pub paused: bool,
-    /// Open no window: step the shader beside the CPU, and compare them
-    #[arg(long)]
-    pub verify: bool,
-    /// With --verify: the generations to step [default: 256]
-    #[arg(long, value_name = "N", requires = "verify", allow_negative_numbers = true, value_parser = whole_number)]
-    generations: Option<u64>,
-    /// With --verify: write the result as JSON
-    #[arg(long, requires = "verify")]
-    json: bool,
-    #[command(flatten)]
-    pub world: WorldFlags,
-}
-
-impl Cli {
-    pub fn into_verification(self) -> RunFlags {
-        let generations = self.generations.or(Some(256));
-        RunFlags {
-            world: self.world,
-            generations,
-            verify: true,
-            json: self.json,
-            ..RunFlags::default()
-        }
-    }
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Step a world with no window, and report on it
-    Run(Box<RunFlags>),
-    /// Play in the terminal; with no world given, a menu asks for one
-    Term(Box<TermFlags>),
-    /// Serve a web page on which each visitor has a board
-    Serve(Box<ServeFlags>),
-    /// Say what a pattern is: its kind, period, speed and apgcode
-    Identify(Box<IdentifyFlags>),
-    /// Run many soups, and report means and standard errors
-    Sweep(Box<SweepFlags>),
-    /// Bounce balls in a box, from ten to millions
-    Balls(Box<BallsFlags>),
-    /// Time both engines, and Golly if it is installed
-    #[command(after_help = "Examples:\n  teralife bench\n  teralife bench --only headline --json")]
-    Bench(BenchFlags),
-    /// List the built-in patterns
-    #[command(after_help = "Examples:\n  teralife patterns\n  teralife patterns | grep spaceship")]
-    Patterns,
-    /// List the graphics adapters, the default first, or check one
-    Adapters(AdaptersFlags),
-    /// Write a script that completes commands and flags in a shell
-    #[command(after_help = COMPLETIONS_EXAMPLES)]
-    Completions {
-        /// The shell that is to read it
-        shell: clap_complete::Shell,
-    },
-}
-
-#[derive(Args)]
-pub struct BenchFlags {
-    /// Run only these groups
-    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
-    pub only: Vec<String>,
-    /// Leave out worlds that are larger than a square of this side
-    #[arg(long, value_name = "SIDE", default_value_t = 65536)]
-    pub max_size: u32,
-    /// Part of a name from `teralife adapters`
-    #[arg(long, value_name = "NAME")]
-    pub adapter: Option<String>,
-    /// Write the results as JSON
-    #[arg(long)]
-    pub json: bool,
-}
 
 #[derive(Args, Default, PartialEq)]
 pub struct WorldFlags {
@@ -188,9 +85,7 @@ impl From<WorldFlags> for Setup {
             max_age,
             fill,
             seed,
-            engine,
-            adapters: adapter,
-            slabs,
+            engine: EngineChoice { kind: engine, adapters: adapter, slabs },
             ..Self::default()
         };
         match pattern {
@@ -200,26 +95,31 @@ impl From<WorldFlags> for Setup {
     }
 }
 
-pub fn engine() -> impl TypedValueParser<Value = EngineKind> {
-    PossibleValuesParser::new(["auto", "gpu", "cpu"]).map(|name| match name.as_str() {
-        "gpu" => EngineKind::Gpu,
-        "cpu" => EngineKind::Cpu,
-        _ => EngineKind::Auto,
-    })
+/// Reads one of some values, each given with its name and its help.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    values: [(T, &'static str, Option<&'static str>); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.map(|(_, name, help)| PossibleValue::new(name).help(help)))
+        .map(move |given| {
+            values.iter().find(|&&(_, name, _)| name == given).expect("clap has checked it").0
+        })
 }
 
-/// clap's complaint as one line, and its tip or ours as another.
-pub fn brief(error: &clap::Error) -> String {
-    let text = error.render().to_string();
-    let mut paragraphs = text
-        .split("\n\n")
-        .map(|lines| format::printable(&lines.split_whitespace().collect::<Vec<_>>().join(" ")));
-    let cause = paragraphs.next().unwrap_or_default();
-    let tip = paragraphs.find(|paragraph| paragraph.starts_with("tip: a similar"));
-    let remedy = tip.map(|tip| tip.split(" tip:").next().unwrap_or_default().to_owned());
-    format!(
-        "{}\n{}",
-        cause.trim_start_matches("error: "),
-        remedy.as_deref().unwrap_or("see --help")
-    )
+pub fn engine() -> impl TypedValueParser<Value = EngineKind> {
+    one_of([
+        (EngineKind::Auto, "auto", None),
+        (EngineKind::Gpu, "gpu", None),
+        (EngineKind::Cpu, "cpu", None),
+    ])
+}
+
+pub fn stability() -> impl TypedValueParser<Value = Stability> {
+    let helps = [
+        (Stability::World, "Every cell"),
+        (
+            Stability::Population,
+            "The number of cells, which gliders going round a torus do not change",
+        ),
+    ];
+    one_of(helps.map(|(stability, help)| (stability, stability.name(), Some(help))))
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::CommandFactory;
 
 use super::Outcome;
-use super::flags::Cli;
+use super::commands::Cli;
 use crate::Result;
 use crate::pattern::library::ENTRIES;
 use crate::rule::Rule;

@@ -3,41 +3,33 @@
 mod adapters;
 mod balls;
 mod bench;
+mod commands;
 mod flags;
 mod identify;
 mod lists;
+mod output;
 mod pictures;
 mod progress;
+mod remedy;
 mod report;
 mod run;
+#[cfg(feature = "web")]
 mod serve;
 mod sweep;
+#[cfg(feature = "terminal")]
 mod term;
 mod watch;
+#[cfg(feature = "window")]
 mod window;
 
-use std::collections::HashSet;
-use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::session::{Autosave, Session};
-use crate::simulation::{Setup, Start};
-use crate::util::error::refuse;
-use crate::util::format;
 use crate::{Error, Result};
-use flags::{Cli, Command};
-
-/// How a command ended, if not in an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Done,
-    /// `--verify`, `bench` or `adapters --check` found a wrong cell.
-    Difference,
-}
+use commands::{Cli, Command};
+use output::{Outcome, check_apart, introduction, note, print_json, tell};
 
 /// Runs the `teralife` command. Call it before any thread is started.
 pub fn main() -> ExitCode {
@@ -46,7 +38,7 @@ pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if !error.use_stderr() => error.exit(),
-        Err(error) => return fail(Error::Input(flags::brief(&error))),
+        Err(error) => return fail(Error::Input(commands::brief(&error))),
     };
     match dispatch(cli) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
@@ -58,7 +50,9 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<Outcome> {
     match cli.command {
         Some(Command::Run(flags)) => run::run(*flags),
+        #[cfg(feature = "terminal")]
         Some(Command::Term(flags)) => term::run(*flags),
+        #[cfg(feature = "web")]
         Some(Command::Serve(flags)) => serve::run(*flags),
         Some(Command::Identify(flags)) => identify::run(*flags),
         Some(Command::Sweep(flags)) => sweep::run(*flags),
@@ -68,64 +62,21 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Some(Command::Adapters(flags)) => adapters::run(&flags),
         Some(Command::Completions { shell }) => lists::completions(shell),
         None if cli.verify => run::run(cli.into_verification()),
+        #[cfg(feature = "window")]
         None => window::open(cli),
+        #[cfg(not(feature = "window"))]
+        None => Err(output::built_without("window")),
     }
 }
 
 fn fail(error: Error) -> ExitCode {
+    let error = remedy::with_flags(error);
     if matches!(&error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe) {
         // The reader has all that it wants.
         return ExitCode::SUCCESS;
     }
     tell("error", &error);
-    ExitCode::from(if matches!(error, Error::Input(_) | Error::Limit(_)) { 2 } else { 1 })
-}
-
-/// Writes to standard error. If that is closed, there is nobody to tell.
-fn tell(label: &str, message: impl Display) {
-    let _ = writeln!(io::stderr(), "{label}: {message}");
-}
-
-fn note(message: impl Display) {
-    tell("note", message);
-}
-
-fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value).map_err(io::Error::from)?)?)
-}
-
-/// Refuses to write two things to one file.
-fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
-    let mut seen = HashSet::new();
-    for path in paths.into_iter().flatten() {
-        let path = &crate::util::atomic_file::target(path);
-        if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path))?) {
-            refuse!("{} is named twice; give each result a file of its own", format::path(path));
-        }
-    }
-    Ok(())
-}
-
-/// The notes with which a run begins. A random seed is among them, in case the run never ends.
-fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
-    let seed = match (start.seed(), setup.seed) {
-        _ if !start.is_soup() => setup.seed.map(|_| "--seed does nothing with a pattern".into()),
-        (Some(seed), None) => Some(format!("--seed {seed} makes this soup again")),
-        _ => None,
-    };
-    start.notes.iter().cloned().chain(seed).collect()
-}
-
-/// Keeps the world that the window or the terminal has left, if there is one.
-fn keep(session: Option<Session>) -> Result<Outcome> {
-    if let Some(mut session) = session {
-        match Autosave::keep(&mut session) {
-            Ok(path) => note(format!("the world is kept in {}", format::path(&path))),
-            Err(error) if session.has_unsaved_edits() => return Err(error),
-            Err(error) => note(format!("the world was not kept: {error}")),
-        }
-    }
-    Ok(Outcome::Done)
+    ExitCode::from(if error.is_refusal() { 2 } else { 1 })
 }
 
 /// While adapters are sought, libwayland prints an error of its own if this is not set.

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::note;
 use crate::analysis::SparsePattern;
 use crate::engine::WorldSpec;
-use crate::grid::{Edges, Point, Rect, Size};
+use crate::grid::{Point, Rect, Size};
 use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::Simulation;
 use crate::simulation::fields::from_one;
@@ -146,8 +146,9 @@ impl PictureFlags {
     }
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
-    pub fn check(&self, WorldSpec { size, edges, .. }: WorldSpec) -> Result<()> {
-        if edges == Edges::Dead && self.rect(size, None).intersection(size.rect()).is_none() {
+    pub fn check(&self, world: WorldSpec) -> Result<()> {
+        let size = world.size;
+        if world.topology().clip(self.rect(size, None)).is_none() {
             refuse!(
                 "the region lies outside the {size} world, whose top-left cell is {}",
                 size.rect().corner()
@@ -157,8 +158,8 @@ impl PictureFlags {
     }
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
-        let rect = self.rect(simulation.size(), simulation.engine().tally()?.bounds);
-        Shot::still(rect, self.style())?.save(simulation.engine(), path)
+        let rect = self.rect(simulation.size(), simulation.cells().tally()?.bounds);
+        Shot::still(rect, self.style())?.save(simulation.cells(), path)
     }
 
     /// Whether the film can be made while the run's end is still being sought.
@@ -183,7 +184,7 @@ impl PictureFlags {
             for generation in (first..=last).step_by(step as usize) {
                 runner.step(simulation, generation - simulation.generation())?;
                 reach = simulation
-                    .engine()
+                    .cells()
                     .tally()?
                     .bounds
                     .map(|bounds| bounds.including(reach))
@@ -203,7 +204,7 @@ impl PictureFlags {
     pub fn save_loop(&self, simulation: &mut Simulation) -> Result<()> {
         let Some(path) = self.film.record.as_deref().filter(|_| self.follow) else { return Ok(()) };
         let generation = simulation.generation();
-        let sparse = SparsePattern::of_world(simulation.engine(), generation)?;
+        let sparse = SparsePattern::of_world(simulation.cells(), generation)?;
         let frames =
             picture::record_loop(&sparse, path, self.style(), self.film.step(), self.film.rate())?;
         note(format!("the loop has {}", format::counted(frames, "frame")));

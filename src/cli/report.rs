@@ -71,7 +71,7 @@ pub struct Report {
 impl Report {
     pub fn new(simulation: &mut Simulation, runner: &Runner, findings: Findings) -> Result<Self> {
         let Findings { verdict, settled, census } = findings;
-        let (size, tally) = (simulation.size(), simulation.engine().tally()?);
+        let (size, tally) = (simulation.size(), simulation.cells().tally()?);
         let (updates, stepping) = (size.area() as f64 * runner.stepped as f64, runner.stepping);
         // A search that is resumed cannot look back past its checkpoint.
         let resumed_at = simulation.start().goal().map(|_| simulation.start().generation);
@@ -87,7 +87,7 @@ impl Report {
             digest: tally.digest(size).to_string(),
             engine: simulation.backend().name(),
             adapter: simulation.backend().gpu().map(|gpu| gpu.info.name.clone()),
-            slabs: simulation.engine().slabs().len(),
+            slabs: simulation.cells().slabs().len(),
             ranks: simulation.backend().ranks(),
             seconds: stepping.as_secs_f64(),
             cell_updates_per_second: updates / stepping.as_secs_f64().max(1e-9),

@@ -9,8 +9,8 @@ use clap::{Args, value_parser};
 use super::flags::WorldFlags;
 use super::{Outcome, introduction, note};
 use crate::Result;
+use crate::simulation::Setup;
 use crate::simulation::fields::whole_number;
-use crate::simulation::{Backend, EngineKind, Setup};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::web::{Limits, Server, ServerSettings};
@@ -62,8 +62,8 @@ pub struct ServeFlags {
 pub fn run(flags: ServeFlags) -> Result<Outcome> {
     let (is_given, setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
     let given = is_given.then(|| setup.start()).transpose()?;
-    let backend = setup.backend()?;
-    let needed = given.as_ref().map_or(Ok(0), |start| backend.memory_needed(start.world))?;
+    let selector = setup.selector().opened()?;
+    let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
     given.iter().flat_map(|start| introduction(start, &setup)).for_each(note);
     let limits = Limits {
         side: flags.max_size,
@@ -73,13 +73,11 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
         memory: flags.max_memory.unwrap_or((2 << 30) + 3 * needed),
         disk: flags.max_disk.unwrap_or((4 << 30) + 3 * needed),
     };
-    // A small board is done on the CPU before a GPU could have been asked.
-    let is_free = setup.engine == EngineKind::Auto && setup.adapters.is_empty();
     let server = Server::open(ServerSettings {
         address: (flags.host, flags.port).into(),
         hosts: flags.allow_host,
         folder: flags.boards,
-        backends: [if is_free { Backend::default() } else { backend.clone() }, backend],
+        selector,
         limits,
         given,
     })?;

@@ -8,15 +8,16 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::flags::engine;
+use super::flags::{engine, stability};
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json};
 use crate::Result;
+use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::{Edges, Size};
 use crate::lab::experiment::{Chart, Stability, Summary, Sweep};
 use crate::rule::Rule;
+use crate::simulation::Setup;
 use crate::simulation::fields::{age, density, from_one, whole_number};
-use crate::simulation::{EngineKind, Setup};
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 
@@ -77,7 +78,7 @@ pub struct SweepFlags {
     #[arg(long, value_name = "N", required_unless_present = "until_stable", allow_negative_numbers = true, value_parser = whole_number)]
     generations: Option<u64>,
     /// End each run when this repeats
-    #[arg(long, value_name = "WHAT", num_args = 0..=1, default_missing_value = "world")]
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, default_missing_value = "world", value_parser = stability())]
     until_stable: Option<Stability>,
     /// What lies past the last cell [default: torus]
     #[arg(long, value_name = "torus|dead")]
@@ -112,8 +113,11 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         common: Setup {
             edges: flags.edges,
             max_age: flags.max_age,
-            engine: flags.engine,
-            adapters: Vec::from_iter(flags.adapter),
+            engine: EngineChoice {
+                kind: flags.engine,
+                adapters: Vec::from_iter(flags.adapter),
+                slabs: None,
+            },
             ..Setup::new()
         },
         sizes: list("--size", &flags.size, sizes)?,

@@ -1,9 +1,11 @@
 //! `teralife term`.
 
+use std::io::{self, IsTerminal};
+
 use clap::Args;
 
 use super::flags::WorldFlags;
-use super::{Outcome, keep};
+use super::output::{Outcome, autosave};
 use crate::Result;
 use crate::simulation::Setup;
 use crate::simulation::fields::whole_number;
@@ -31,6 +33,11 @@ pub struct TermFlags {
     world: WorldFlags,
 }
 
+/// Whether there is a terminal to show a menu in, and a keyboard to answer it.
+pub fn is_available() -> bool {
+    terminal::is_available() && io::stdin().is_terminal()
+}
+
 pub fn run(flags: TermFlags) -> Result<Outcome> {
     let mode = match flags.generations {
         Some(generations) => Mode::Steps(generations),
@@ -39,7 +46,7 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
     };
     let (is_given, setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
-    let (session, ended) = terminal::play(setup.backend()?, first);
-    let kept = keep(session);
-    ended.and(kept)
+    let (session, ended) = terminal::play(setup.selector().opened()?, first);
+    let saved = autosave(session);
+    ended.and(saved)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
+use super::flags::stability;
 use super::note;
 use crate::Result;
 use crate::lab::experiment::{Chart, Checkpoint, Every, Stability, StatsPlan};
@@ -28,7 +29,7 @@ pub struct WatchFlags {
     #[arg(long, requires = "stats")]
     births_and_deaths: bool,
     /// Stop when the world repeats, or with =population when that does
-    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "world")]
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "world", value_parser = stability())]
     pub until_stable: Option<Stability>,
     /// Count the objects at the end
     #[arg(long, conflicts_with = "print")]

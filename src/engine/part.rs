@@ -1,10 +1,7 @@
-//! An engine as one slab of a world: where its rows lie, and what `slabs` needs it to do.
+//! An engine as one slab of a world: where its rows lie.
 
 use std::ops::Range;
 
-use super::Engine;
-use super::store::{Area, Store};
-use crate::Result;
 use crate::grid::Size;
 
 /// Where an engine's rows lie in the world that it is a slab of. Soups and digests depend on that.
@@ -32,28 +29,4 @@ impl Part {
     pub fn own_rows(self, own: Size) -> Range<u32> {
         self.ghost_rows[0]..self.ghost_rows[0] + own.height()
     }
-}
-
-/// An engine that can be stepped in time with others. Its areas are counted in stored rows.
-pub trait SlabEngine: Engine + Store {
-    /// Areas outside which every cell is dead.
-    fn occupied(&mut self) -> Result<Vec<Area>>;
-
-    /// Copies an area of another slab on the same device to the same columns here, from row `top` on.
-    fn copy_from(&mut self, source: &mut dyn SlabEngine, area: &Area, top: u32) -> Result<()> {
-        self.save(&area.moved_to(top), &source.load(area)?)
-    }
-
-    /// The generations in its usual pass.
-    fn pass_length(&self) -> u32;
-
-    /// Does a time slice of work on a pass of at most [`SlabEngine::pass_length`]. Reads see the
-    /// earlier generation until the pass is committed. A write, or a pass of another length,
-    /// abandons it.
-    fn work_on_pass(&mut self, length: u32) -> Result<()>;
-
-    fn has_finished_pass(&self, length: u32) -> bool;
-
-    /// Makes the result of a finished pass the present generation.
-    fn commit_pass(&mut self);
 }

@@ -1,10 +1,11 @@
 //! The reference stepper: a byte a cell, and no tricks. Everything else is checked against it.
 
 use std::mem;
+use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::{Engine, WorldSpec};
+use super::{CellReader, Engine, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{self, CELLS};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Soup, Tally, Turnover};
@@ -114,12 +115,16 @@ impl Reference {
     /// Row `y` as 1 for alive and 0 for not, with one more cell at each end.
     fn bordered_row(&self, y: i64) -> Vec<u8> {
         let (width, height) = (self.size.width() as usize, i64::from(self.size.height()));
-        let wraps = self.edges == Edges::Torus;
-        if !wraps && !(0..height).contains(&y) {
-            return vec![0; width + 2];
-        }
-        let row = &self.values[y.rem_euclid(height) as usize * width..][..width];
-        let (west, east) = if wraps { (row[width - 1], row[0]) } else { (0, 0) };
+        let y = match self.edges {
+            Edges::Torus => y.rem_euclid(height),
+            Edges::Dead if (0..height).contains(&y) => y,
+            Edges::Dead => return vec![0; width + 2],
+        };
+        let row = &self.values[y as usize * width..][..width];
+        let (west, east) = match self.edges {
+            Edges::Torus => (row[width - 1], row[0]),
+            Edges::Dead => (0, 0),
+        };
         let bordered = [&[west], row, &[east]].concat();
         bordered.into_iter().map(|value| u8::from(is_alive(&self.rule, value))).collect()
     }
@@ -140,9 +145,36 @@ impl Reference {
     }
 }
 
-impl Engine for Reference {
+impl CellReader for Reference {
     fn world(&self) -> WorldSpec {
         WorldSpec { size: self.size, edges: self.edges, rule: self.rule }
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Cells> {
+        let mut cells = Cells::new(rect, self.rule.planes());
+        let values = rect.points().map(|at| (at, self.values[self.index(at)]));
+        values
+            .filter(|&(_, value)| value != 0)
+            .for_each(|(at, value)| cells.set(at, cell_of(&self.rule, value)));
+        Ok(cells)
+    }
+
+    fn tally(&mut self) -> Result<Tally> {
+        let cells = self.read(self.size.rect())?;
+        Ok(Tally::of(&cells, self.size))
+    }
+
+    fn turnover(&mut self) -> Result<Turnover> {
+        let alive = |&value: &u8| u64::from(is_alive(&self.rule, value));
+        let pairs = self.previous.iter().zip(&self.values);
+        Ok(pairs.map(|(before, now)| Turnover::between(alive(before), alive(now))).sum())
+    }
+}
+
+impl Engine for Reference {
+    fn clear(&mut self) -> Result<()> {
+        self.values.fill(0);
+        Ok(())
     }
 
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
@@ -158,15 +190,6 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let mut cells = Cells::new(rect, self.rule.planes());
-        let values = rect.points().map(|at| (at, self.values[self.index(at)]));
-        values
-            .filter(|&(_, value)| value != 0)
-            .for_each(|(at, value)| cells.set(at, cell_of(&self.rule, value)));
-        Ok(cells)
-    }
-
     fn write(&mut self, cells: &Cells) -> Result<()> {
         cells.rect().points().for_each(|at| {
             let index = self.index(at);
@@ -175,22 +198,11 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn tally(&mut self) -> Result<Tally> {
-        let cells = self.read(self.size.rect())?;
-        Ok(Tally::of(&cells, self.size))
-    }
-
-    fn turnover(&mut self) -> Result<Turnover> {
-        let alive = |&value: &u8| u64::from(is_alive(&self.rule, value));
-        let pairs = self.previous.iter().zip(&self.values);
-        Ok(pairs.map(|(before, now)| Turnover::between(alive(before), alive(now))).sum())
-    }
-
     fn prepare(&mut self, _: u64) -> Result<()> {
         Ok(())
     }
 
-    fn advance(&mut self, generations: u64) -> Result<u64> {
+    fn advance(&mut self, generations: u64, _: Duration) -> Result<u64> {
         if generations > 0 {
             self.step_once();
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::tiling::overlap;
 use super::{Part, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
@@ -56,6 +57,17 @@ pub trait Store {
 /// Where an area of an engine's own rows is stored.
 fn stored(store: &impl Store, area: &Area) -> Area {
     area.moved_to(store.part().ghost_rows[0] + area.rows.start)
+}
+
+/// The cells of some stored areas that are in an engine's own rows.
+pub fn own_rects(areas: Vec<Area>, world: WorldSpec, part: Part) -> Vec<Rect> {
+    let own_rows = part.own_rows(world.size);
+    let rect = |area: Area| {
+        let rows = overlap(&area.rows, &own_rows);
+        let own = || Area { rows: rows.start - own_rows.start..rows.end - own_rows.start, ..area };
+        (!rows.is_empty()).then(|| own().rect(world))
+    };
+    areas.into_iter().filter_map(rect).collect()
 }
 
 pub fn read(store: &mut impl Store, world: WorldSpec, rect: Rect) -> Result<Cells> {

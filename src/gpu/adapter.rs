@@ -48,7 +48,7 @@ pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     match adapters.into_iter().find(is_named) {
         Some(adapter) => Ok(adapter),
         None => {
-            refuse!("no adapter matches {}; `teralife adapters` lists them", format::quoted(name))
+            refuse!(ListAdapters => "no adapter matches {}", format::quoted(name))
         }
     }
 }

@@ -9,6 +9,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
 use super::shader::Source;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// Workgroups in a row, where a dispatch has more than one dimension may hold.
@@ -45,7 +46,8 @@ impl Gpu {
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|error| {
-            Error::Device(format!("cannot open {}: {error}; try another --adapter", info.name))
+            Error::Device(format!("cannot open {}: {error}", info.name))
+                .with_remedy(Remedy::OtherAdapter)
         })?;
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
@@ -85,6 +87,10 @@ impl Gpu {
         *self.subgroup_size.get_or_init(|| if has_subgroups { probe().unwrap_or(0) } else { 0 })
     }
 
+    pub fn is_same_device(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.failure, &other.failure)
+    }
+
     /// Fails if anything on the device has.
     pub fn check(&self) -> Result<()> {
         match self.failure.get() {
@@ -101,19 +107,15 @@ impl Gpu {
         match (pollster::block_on(shortage.pop()), pollster::block_on(echoes.pop())) {
             (None, None) => self.check().map(|()| made),
             (None, Some(error)) => Err(self.failed(error)),
-            (Some(_), _) => Err(Error::Limit(format!(
-                "{} is out of memory; use a smaller size, or --engine cpu",
-                self.info.name
-            ))),
+            (Some(_), _) => Err(Error::Limit(format!("{} is out of memory", self.info.name))
+                .with_remedy(Remedy::SmallerWorldOrCpu)),
         }
     }
 
     pub(super) fn failed(&self, why: impl ToString) -> Error {
         let why = why.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        Error::Device(format!(
-            "{} failed: {why}\ntry another --adapter, or --engine cpu",
-            self.info.name
-        ))
+        Error::Device(format!("{} failed: {why}", self.info.name))
+            .with_remedy(Remedy::OtherAdapterOrCpu)
     }
 
     /// Waits for a submission, or for all of them.

@@ -30,7 +30,8 @@ impl Source {
     /// if FLAG {
     /// ```
     ///
-    /// Such a statement ends at the next closing brace with its indentation.
+    /// Such a statement ends at the next closing brace with its indentation. A line that is marked
+    /// for unrolling and has any other form is a panic.
     pub fn code(mut self, code: &str) -> Self {
         self.expand(&code.lines().map(str::trim_end).collect::<Vec<_>>());
         self
@@ -61,6 +62,7 @@ impl Source {
                 self.block("", sides.nth(usize::from(!flag)).unwrap_or_default());
                 &rest[body.len() + 1..]
             } else {
+                assert!(!is_marked(line), "cannot unroll this line of a shader: {line}");
                 self.text.extend([line, "\n"]);
                 rest
             };
@@ -80,17 +82,26 @@ impl Source {
     /// The variable and the range of a loop that is marked for unrolling.
     fn marked_loop<'a>(&self, line: &'a str) -> Option<(&'a str, std::ops::Range<u32>)> {
         let head = line.trim().strip_suffix("{ // unrolled")?.strip_prefix("for (var ")?;
-        let [variable, "=", start, _, "<", end, _] =
+        let [variable, "=", start, tested, "<", end, increment] =
             head.split_whitespace().collect::<Vec<_>>()[..]
         else {
             return None;
         };
+        if tested != variable || increment != format!("{variable}++)") {
+            return None;
+        }
         let value = |word: &str| {
             let word = word.trim_end_matches(';');
             self.numbers.get(word).copied().or_else(|| word.strip_suffix('u')?.parse().ok())
         };
         Some((variable, value(start)?..value(end)?))
     }
+}
+
+/// Whether a line of code ends in a comment that begins like the mark for unrolling.
+fn is_marked(line: &str) -> bool {
+    let (code, comment) = line.split_once("//").unwrap_or_default();
+    !code.trim().is_empty() && comment.trim_start().to_lowercase().starts_with("unroll")
 }
 
 /// A Rust type that WGSL has too.
@@ -138,6 +149,21 @@ mod tests {
         let unrolled =
             "const N = 3u;\n{const i = 1u;\n    f(i);\n}\n{const i = 2u;\n    f(i);\n}\ng();\n";
         assert_eq!(Source::default().number("N", 3).code(code).text(), unrolled);
+    }
+
+    #[test]
+    fn a_marked_loop_of_another_form_is_not_passed_over() {
+        for code in [
+            "for (var i = 0u; i <= N; i++) { // unrolled\n}",
+            "for (var i = 0u; i < N; i += 2u) { // unrolled\n}",
+            "for (var i = 0u; j < N; i++) { // unrolled\n}",
+            "for (var i = 0u; i < UNKNOWN; i++) { // unrolled\n}",
+            "for (var i = 0u; i < N; i++) { //unroll\n}",
+            "for (var i = 0u; i < N; i++) { // unrolled\n  }",
+        ] {
+            let expanded = std::panic::catch_unwind(|| Source::default().number("N", 3).code(code));
+            assert!(expanded.is_err(), "{code}");
+        }
     }
 
     #[test]

@@ -168,6 +168,12 @@ impl Cells {
         ((word(column >> 6) | word((column >> 6) + 1) << 64) >> (column & 63)) as u64
     }
 
+    /// Which of the 64 cells from `at` eastwards are not dead.
+    #[inline]
+    pub fn occupied_bits(&self, at: Point) -> u64 {
+        (0..self.planes).fold(0, |any, plane| any | self.bits(plane, at))
+    }
+
     /// A row of a plane as texels, from its first cell.
     pub fn texels(&self, plane: usize, y: i64) -> impl Iterator<Item = Texel> {
         let plain = |pair: &[u64]| {
@@ -269,6 +275,7 @@ impl Cells {
     }
 
     /// Every live cell, in reading order.
+    #[cfg(test)]
     pub fn alive(&self) -> impl Iterator<Item = Point> {
         let row = |y| {
             self.alive_in_row(y, self.rect.left..self.rect.right()).map(move |x| Point { x, y })
@@ -287,8 +294,7 @@ impl Cells {
     /// Every cell that is not dead, in reading order.
     pub fn occupied(&self) -> impl Iterator<Item = (Point, Cell)> {
         word_starts(self.rect, 1).flat_map(move |(_, start)| {
-            let word = (0..self.planes).fold(0, |any, plane| any | self.bits(plane, start));
-            ones(word)
+            ones(self.occupied_bits(start))
                 .map(move |bit| Point { x: start.x + bit, ..start })
                 .map(|at| (at, self.get(at)))
         })

@@ -1,4 +1,4 @@
-//! Sizes, edges, points and rectangles.
+//! Sizes, points and rectangles.
 //!
 //! Coordinates are Golly's: y runs down, and (0, 0) is in the middle of the grid.
 
@@ -73,22 +73,6 @@ impl Size {
         (column..column + rect.width as u32, row..row + rect.height as u32)
     }
 
-    /// The parts of the grid that any rectangle shows, each with where it is in that rectangle.
-    pub(crate) fn pieces(self, rect: Rect, edges: Edges) -> Vec<(Rect, Point)> {
-        let grid = self.rect();
-        if edges == Edges::Dead {
-            return Vec::from_iter(grid.intersection(rect).map(|piece| (piece, piece.corner())));
-        }
-        let wrapped = self.wrap(rect.corner());
-        let lefts = (grid.left + rect.left - wrapped.x..rect.right()).step_by(self.width as usize);
-        let tops = (grid.top + rect.top - wrapped.y..rect.bottom()).step_by(self.height as usize);
-        let copies = tops.flat_map(|top| lefts.clone().map(move |left| Rect { left, top, ..grid }));
-        let shown = copies.filter_map(|copy| copy.intersection(rect));
-        shown
-            .map(|at| (Rect::new(self.wrap(at.corner()), at.width, at.height), at.corner()))
-            .collect()
-    }
-
     /// Where a point lands when the grid is a torus.
     pub(crate) fn wrap(self, point: Point) -> Point {
         let grid = self.rect();
@@ -113,39 +97,6 @@ impl FromStr for Size {
         match (width.trim().parse(), height.trim().parse()) {
             (Ok(width), Ok(height)) => Self::checked(width, height),
             _ => refuse!("{} is not a size; write 4096 or 300x200", format::quoted(text)),
-        }
-    }
-}
-
-/// What lies past the last row and column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Edges {
-    /// The opposite side of the world.
-    #[default]
-    Torus,
-    /// Cells that are always dead.
-    Dead,
-}
-
-impl fmt::Display for Edges {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Torus => "torus",
-            Self::Dead => "dead",
-        })
-    }
-}
-
-/// Reads `torus` or `dead`.
-impl FromStr for Edges {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "torus" => Ok(Self::Torus),
-            "dead" => Ok(Self::Dead),
-            _ => refuse!("edges are 'torus' or 'dead', not {}", format::quoted(text)),
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::io::Write;
 
 use super::text::{Text, after, rule_after_tag};
-use super::{Canvas, Export, Header, life106, plaintext};
+use super::{Canvas, Export, Header, plaintext};
 use crate::Result;
+use crate::grid::Cells;
 use crate::grid::{Point, Rect};
 use crate::rule::Rule;
 
@@ -17,11 +18,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
     let mut at = Point::default();
     while let Some(line) = text.next_line()? {
         if let Some(place) = after(&line, "#P") {
-            at = if place.is_empty() {
-                Point::default()
-            } else {
-                life106::pair(text, &line, place)?
-            };
+            at = if place.is_empty() { Point::default() } else { pair(text, &line, place)? };
             text.skip_line()?;
         } else if line.starts_with(['#', '[']) {
             directive(text, &line, header)?;
@@ -53,6 +50,19 @@ pub fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()>
     text.skip_line()
 }
 
+/// Reads `x y` from `part`, a slice of the `line` that comes next.
+pub fn pair(text: &Text, line: &str, part: &str) -> Result<Point> {
+    let mut numbers = part.split([' ', '\t', ',']).filter(|number| !number.is_empty());
+    match [numbers.next(), numbers.next(), numbers.next()] {
+        [Some(x), Some(y), None] => {
+            Ok(Point { x: text.coordinate(line, x)?, y: text.coordinate(line, y)? })
+        }
+        [.., extra] => {
+            Err(text.error_in(line, extra.unwrap_or(part), "expected two numbers, x and y"))
+        }
+    }
+}
+
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.05")?;
     export.metadata.write(out, ["#D Name: ", "#D Author: ", "#D "])?;
@@ -60,19 +70,20 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
         rule if rule == Rule::default() => writeln!(out, "#N")?,
         rule => writeln!(out, "#R {rule}")?,
     }
-    export.each_band(|cells| {
-        let band = cells.rect();
-        for top in (band.top..band.bottom()).step_by(BLOCK as usize) {
-            for x in (band.left..band.right()).step_by(BLOCK as usize) {
-                let mut rows = (top..band.bottom().min(top + BLOCK))
-                    .filter(|&y| cells.bits(0, Point { x, y }) != 0);
-                let Some(first) = rows.next() else { continue };
-                writeln!(out, "#P {x} {first}")?;
-                let block =
-                    Rect::spanning(x..x + BLOCK, first..rows.next_back().unwrap_or(first) + 1);
-                plaintext::write_rows(cells, block, b'*', out)?;
-            }
+    export.each_band(|band| band.iter().try_for_each(|cells| write_blocks(cells, out)))
+}
+
+fn write_blocks(cells: &Cells, out: &mut dyn Write) -> Result<()> {
+    let rect = cells.rect();
+    for top in (rect.top..rect.bottom()).step_by(BLOCK as usize) {
+        for x in (rect.left..rect.right()).step_by(BLOCK as usize) {
+            let mut rows = (top..rect.bottom().min(top + BLOCK))
+                .filter(|&y| cells.bits(0, Point { x, y }) != 0);
+            let Some(first) = rows.next() else { continue };
+            writeln!(out, "#P {x} {first}")?;
+            let block = Rect::spanning(x..x + BLOCK, first..rows.next_back().unwrap_or(first) + 1);
+            plaintext::write_rows(std::slice::from_ref(cells), block, b'*', out)?;
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }

@@ -14,7 +14,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
         if line.starts_with(['#', '[']) {
             life105::directive(text, &line, header)?;
         } else if begins_with_a_number(&line) {
-            canvas.put(pair(text, &line, &line)?, 1, 1)?;
+            canvas.put(life105::pair(text, &line, &line)?, 1, 1)?;
             text.skip_line()?;
         } else {
             return plaintext::trailing_prose(
@@ -32,23 +32,15 @@ pub fn begins_with_a_number(line: &str) -> bool {
     line.strip_prefix(['-', '+']).unwrap_or(line).starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Reads `x y` from `part`, a slice of the `line` that comes next.
-pub fn pair(text: &Text, line: &str, part: &str) -> Result<Point> {
-    let mut numbers = part.split([' ', '\t', ',']).filter(|number| !number.is_empty());
-    match [numbers.next(), numbers.next(), numbers.next()] {
-        [Some(x), Some(y), None] => {
-            Ok(Point { x: text.coordinate(line, x)?, y: text.coordinate(line, y)? })
-        }
-        [.., extra] => {
-            Err(text.error_in(line, extra.unwrap_or(part), "expected two numbers, x and y"))
-        }
-    }
-}
-
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.06")?;
-    export.each_band(|cells| {
-        cells.alive().try_for_each(|Point { x, y }| writeln!(out, "{x} {y}"))?;
+    export.each_band(|band| {
+        for y in band[0].rect().top..band[0].rect().bottom() {
+            let alive = band
+                .iter()
+                .flat_map(|cells| cells.alive_in_row(y, cells.rect().left..cells.rect().right()));
+            alive.into_iter().try_for_each(|x| writeln!(out, "{x} {y}"))?;
+        }
         Ok(())
     })
 }

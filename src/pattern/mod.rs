@@ -3,15 +3,20 @@
 
 pub mod apgcode;
 mod board;
+mod canvas;
 mod detect;
 mod export;
+mod format;
 mod gzip;
+mod header;
 pub mod library;
 mod life105;
 mod life106;
 mod macrocell;
 mod metadata;
+mod output;
 mod plaintext;
+mod reader;
 mod rle;
 mod source;
 mod text;
@@ -20,252 +25,13 @@ pub mod tlife;
 #[cfg(test)]
 mod tests;
 
-use crate::grid::{Point, Rect};
-use crate::rule::{Dialect, Grid, Rule, RuleText};
-use crate::{Error, Result};
-pub use export::{Export, Output};
+pub use canvas::Canvas;
+use canvas::{MAX_COORDINATE, Measure};
+pub use export::Export;
+pub use format::Format;
+use format::Syntax;
+use header::{Header, RuleLine};
 pub use metadata::Metadata;
+pub use output::{FileFormat, Output};
+pub use reader::Pattern;
 pub use source::Source;
-use text::Text;
-
-/// The furthest from (0, 0) that a file may put a cell.
-const MAX_COORDINATE: i64 = 1 << 60;
-
-/// A way to write a pattern down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Rle,
-    Plaintext,
-    Life105,
-    Life106,
-    Macrocell,
-    Apgcode,
-}
-
-impl Format {
-    /// Whether it holds states, the grid and the generation.
-    pub fn holds_a_world(self) -> bool {
-        matches!(self, Self::Rle | Self::Macrocell)
-    }
-
-    fn holds_the_rule(self) -> bool {
-        self.holds_a_world() || self == Self::Life105
-    }
-}
-
-/// How a file is read: in a format, or as a board of a kind that is not written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Syntax {
-    Format(Format),
-    Printed,
-    Table,
-}
-
-/// Takes a file's cells, in any order. Dead ones are never mentioned.
-pub trait Canvas {
-    /// Each cell from `at` eastwards whose bit is set in `which` is in this state.
-    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()>;
-
-    /// `length` cells from `at` eastwards are in this state.
-    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        (0..if self.ignores(state) { 0 } else { length }).step_by(64).try_for_each(|done| {
-            self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
-        })
-    }
-
-    /// Whether a state is mere decoration, whose runs may be far longer than the canvas.
-    fn ignores(&self, _state: u8) -> bool {
-        false
-    }
-}
-
-/// All that a file says beside its cells.
-#[derive(Clone, Debug, Default)]
-struct Header {
-    metadata: Metadata,
-    rule: Option<RuleLine>,
-    generation: u64,
-    /// Where on the grid the file's (0, 0) lies, if it says.
-    origin: Option<Point>,
-    /// The width and height that it claims, dead margins included.
-    frame: [i64; 2],
-    notes: Vec<String>,
-}
-
-/// A rule as a file has it, and where.
-#[derive(Clone, Debug)]
-struct RuleLine {
-    text: String,
-    place: String,
-}
-
-/// How far a file's cells go.
-#[derive(Clone, Copy, Debug, Default)]
-struct Measure {
-    /// Around all cells, and around those in odd states.
-    bounds: [Option<Rect>; 2],
-    highest_state: u8,
-}
-
-impl Measure {
-    fn include(&mut self, rect: Rect, state: u8) {
-        for bounds in &mut self.bounds[..=usize::from(state % 2)] {
-            *bounds = Some(rect.including(*bounds));
-        }
-        self.highest_state = self.highest_state.max(state);
-    }
-}
-
-impl Canvas for Measure {
-    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
-        let (first, last) = (which.trailing_zeros(), which.ilog2());
-        self.run(Point { x: at.x + i64::from(first), ..at }, (last - first + 1).into(), state)
-    }
-
-    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        self.include(Rect::new(at, length, 1), state);
-        Ok(())
-    }
-}
-
-/// A file that has been read through and found sound.
-#[derive(Clone, Debug)]
-pub struct Pattern {
-    source: Source,
-    header: Header,
-    measure: Measure,
-}
-
-impl Pattern {
-    pub fn open(source: Source) -> Result<Self> {
-        let mut measure = Measure::default();
-        let header = source.scan(|text| {
-            let (syntax, mut header) = detect::start(text)?;
-            match syntax {
-                // A few lines can describe 2^60 cells, so the tree is measured as a tree.
-                Syntax::Format(Format::Macrocell) => {
-                    measure = macrocell::Tree::read(text, &mut header)?.measure()?
-                }
-                _ => read(syntax, text, &mut header, &mut measure)?,
-            }
-            if header.metadata.is_cut_short() {
-                let kept = crate::util::format::bytes(Metadata::MAX_BYTES as u64);
-                header.notes.push(format!("only the first {kept} of its comments are kept"));
-            }
-            Ok(header)
-        })?;
-        Ok(Self { source, header, measure })
-    }
-
-    /// Reads the cells again, in the file's own coordinates.
-    pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
-        self.source.scan(|text| {
-            let (syntax, mut header) = detect::start(text)?;
-            read(syntax, text, &mut header, canvas)
-        })
-    }
-
-    pub fn metadata(&self) -> &Metadata {
-        &self.header.metadata
-    }
-
-    /// What the reader had to assume or pass over.
-    pub fn notes(&self) -> &[String] {
-        &self.header.notes
-    }
-
-    pub fn generation(&self) -> u64 {
-        self.header.generation
-    }
-
-    /// Where on the grid the file's (0, 0) lies, if it says.
-    pub fn origin(&self) -> Option<Point> {
-        self.header.origin
-    }
-
-    /// The smallest rectangle around the cells, in the file's own coordinates.
-    pub fn bounds(&self, dialect: Dialect) -> Option<Rect> {
-        self.measure.bounds[usize::from(dialect == Dialect::Annotated)]
-    }
-
-    /// The rectangle from the file's (0, 0) that it claims, or that its cells need if that is more.
-    pub fn frame(&self) -> Rect {
-        let [width, height] = self.header.frame;
-        Rect::new(Point::default(), width.max(1), height.max(1)).including(self.measure.bounds[0])
-    }
-
-    /// The file's rule, if it has one.
-    pub fn rule(&self) -> Result<Option<(Rule, Dialect)>> {
-        let halves =
-            |line: &RuleLine| RuleText::halves(&line.text).0.map_err(|error| self.at(line, error));
-        self.header.rule.as_ref().map(halves).transpose()
-    }
-
-    /// The grid in the suffix of the file's rule, if it has one.
-    pub fn grid(&self) -> Result<Option<Grid>> {
-        let halves =
-            |line: &RuleLine| RuleText::halves(&line.text).1.map_err(|error| self.at(line, error));
-        self.header.rule.as_ref().map_or(Ok(None), halves)
-    }
-
-    fn at(&self, line: &RuleLine, error: Error) -> Error {
-        self.source.blame(Error::Input(format!("{}: {error}", line.place)))
-    }
-
-    /// Refuses the file, at the first such cell, if it has a state that the rule lacks.
-    pub fn check_states(&self, rule: Rule) -> Result<()> {
-        if u16::from(self.measure.highest_state) < rule.states() {
-            return Ok(());
-        }
-        self.source.scan(|text| {
-            let (syntax, mut header) = detect::start(text)?;
-            let mut check = StateCheck(rule);
-            match syntax {
-                Syntax::Format(Format::Macrocell) => {
-                    check.put(Point::default(), 1, self.measure.highest_state)
-                }
-                _ => read(syntax, text, &mut header, &mut check),
-            }
-        })
-    }
-}
-
-struct StateCheck(Rule);
-
-impl Canvas for StateCheck {
-    fn put(&mut self, at: Point, _: u64, state: u8) -> Result<()> {
-        self.run(at, 1, state)
-    }
-
-    fn run(&mut self, _: Point, _: i64, state: u8) -> Result<()> {
-        let (rule, highest) = (self.0, self.0.states() - 1);
-        if u16::from(state) > highest {
-            crate::util::error::refuse!(
-                "a cell is in state {state}, and {rule} has only states 0 to {highest}; \
-                 give the pattern's own rule with --rule"
-            );
-        }
-        Ok(())
-    }
-}
-
-fn read(
-    syntax: Syntax,
-    text: &mut Text,
-    header: &mut Header,
-    canvas: &mut dyn Canvas,
-) -> Result<()> {
-    let format = match syntax {
-        Syntax::Printed => return board::read_printed(text, header, canvas),
-        Syntax::Table => return board::read_table(text, header, canvas),
-        Syntax::Format(format) => format,
-    };
-    match format {
-        Format::Rle => rle::read(text, header, canvas),
-        Format::Plaintext => plaintext::read(text, header, canvas),
-        Format::Life105 => life105::read(text, header, canvas),
-        Format::Life106 => life106::read(text, header, canvas),
-        Format::Macrocell => macrocell::Tree::read(text, header)?.paint(canvas),
-        Format::Apgcode => apgcode::read(text, header, canvas),
-    }
-}

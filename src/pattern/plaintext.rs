@@ -128,18 +128,25 @@ pub fn trailing_prose(
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     export.metadata.write(out, ["!Name: ", "!Author: ", "! "])?;
-    if export.bounds.is_none() {
-        writeln!(out, ".")?;
-    }
-    export.each_band(|cells| write_rows(cells, cells.rect(), b'O', out))
+    let Some(bounds) = export.region.bounds() else { return Ok(writeln!(out, ".")?) };
+    let mut next_row = bounds.top;
+    export.each_band(|band| {
+        let rows = band[0].rect();
+        (next_row..rows.top).try_for_each(|_| writeln!(out, "."))?;
+        next_row = rows.bottom();
+        write_rows(band, Rect { left: bounds.left, width: bounds.width, ..rows }, b'O', out)
+    })
 }
 
-/// Writes the rows of a part of the cells, each up to its last live cell.
-pub fn write_rows(cells: &Cells, part: Rect, alive: u8, out: &mut dyn Write) -> Result<()> {
+/// Writes the rows of a part of a band, each up to its last live cell.
+pub fn write_rows(band: &[Cells], part: Rect, alive: u8, out: &mut dyn Write) -> Result<()> {
     let mut line = Vec::new();
     for y in part.top..part.bottom() {
         line.clear();
-        for x in cells.alive_in_row(y, part.left..part.right()) {
+        let own_part = |cells: &Cells| {
+            part.left.max(cells.rect().left)..part.right().min(cells.rect().right())
+        };
+        for x in band.iter().flat_map(|cells| cells.alive_in_row(y, own_part(cells))) {
             line.resize((x - part.left) as usize, b'.');
             line.push(alive);
         }

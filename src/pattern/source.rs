@@ -36,11 +36,11 @@ impl Source {
             return Ok(source);
         }
         if missing && !text.contains(std::path::is_separator) {
-            let remedy = library::nearest(&text)
-                .map_or("`teralife patterns` lists them".into(), |name| {
-                    format!("did you mean {name}?")
-                });
-            refuse!("{} is no file and no built-in pattern; {remedy}", format::quoted(&text));
+            let unknown = format!("{} is no file and no built-in pattern", format::quoted(&text));
+            match library::nearest(&text) {
+                Some(name) => refuse!("{unknown}; did you mean {name}?"),
+                None => refuse!(ListPatterns => "{unknown}"),
+            }
         }
         Self::file(name)
     }
@@ -105,8 +105,7 @@ impl Source {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let label = &self.label;
         match error {
-            Error::Input(cause) => Error::Input(format!("{label}: {cause}")),
-            Error::Limit(cause) => Error::Limit(format!("{label}: {cause}")),
+            _ if error.is_refusal() => error.map_text(|cause| format!("{label}: {cause}")),
             Error::Io { source, .. }
                 if matches!(source.kind(), InvalidData | InvalidInput | UnexpectedEof) =>
             {

@@ -8,10 +8,16 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
+use crate::engine::EngineKind;
 use crate::engine::WorldSpec;
+use crate::fuzzing::round_trip;
+use crate::grid::Point;
 use crate::grid::{Edges, Fill, Size, Tally};
-use crate::simulation::{EngineKind, Setup, Simulation, round_trip};
+use crate::rule::Rule;
+use crate::simulation::{Setup, Simulation};
 use crate::testing;
+use crate::view::picture::write_letters;
+use crate::{Error, Result};
 
 impl Canvas for Vec<(i64, i64, u8)> {
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
@@ -309,7 +315,7 @@ fn through(simulation: &mut Simulation, name: &str, setup: Setup) -> (Simulation
 
 fn live_cells(simulation: &mut Simulation) -> Vec<Point> {
     let grid = simulation.size().rect();
-    simulation.engine().read(grid).unwrap().alive().collect()
+    simulation.cells().read(grid).unwrap().alive().collect()
 }
 
 #[test]
@@ -318,7 +324,7 @@ fn names_authors_and_comments_survive_and_losses_are_told() {
         "#N Knäuel\n#O A. Nobody\n#C one\n#C   two\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!three";
     let mut first = on_cpu().pattern_text(text).build().unwrap();
     for name in ["a.rle", "a.cells", "a.lif", "a.mc.gz"] {
-        let metadata = through(&mut first, name, on_cpu()).0.start().metadata();
+        let metadata = through(&mut first, name, on_cpu()).0.start().metadata.clone();
         assert_eq!(
             (metadata.name.as_deref(), metadata.author.as_deref()),
             (Some("Knäuel"), Some("A. Nobody"))
@@ -389,7 +395,7 @@ proptest! {
         let setup = on_cpu().size(Size::new(width, height).unwrap());
         let count = count.min(u64::from(width * height));
         let (mut first, mut text) = (setup.clone().fill(Fill::Cells(count)).seed(seed).build().unwrap(), Vec::new());
-        first.print(&mut text).unwrap();
+        write_letters(first.cells(), &mut text).unwrap();
         prop_assert_eq!(live_cells(&mut setup.pattern_text(text).build().unwrap()), live_cells(&mut first));
     }
 }
@@ -399,7 +405,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_refused_as_bad_input_or_read_soundly(bytes in select(&GLIDERS[..]).prop_flat_map(mutated)) {
-        prop_assert!(matches!(round_trip(&bytes), Ok(()) | Err(Error::Input(_) | Error::Limit(_))));
+        prop_assert!(round_trip(&bytes).err().is_none_or(|error| error.is_refusal()));
     }
 }
 
@@ -421,7 +427,7 @@ fn apgcodes_are_those_of_catagolue() {
     ] {
         for source in [name, code] {
             let (read_back, _) = through(&mut built_in(source, 64), "a.apg", on_cpu());
-            assert_eq!(read_back.start().metadata().name.as_deref(), Some(code));
+            assert_eq!(read_back.start().metadata.clone().name.as_deref(), Some(code));
         }
     }
     let gaps = [0, 2, 5, 9, 14, 60].map(|x| Point { x, y: 0 });

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Metadata, Source};
-use crate::grid::{Cells, Edges, Point, Rect, Size};
+use crate::grid::{Cells, Edges, Point, Rect, Region, Size};
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::format;
@@ -105,17 +105,18 @@ impl TlifeHeader {
     }
 }
 
-/// Writes the cells within `bounds`. All others are dead.
+/// Writes the cells within a region. All others are dead.
 pub fn write(
     header: &TlifeHeader,
-    bounds: Option<Rect>,
+    region: &Region,
     read: &mut dyn FnMut(Rect) -> Result<Cells>,
     out: &mut dyn Write,
 ) -> Result<()> {
     let mut out = Checked::new(out);
     let json = serde_json::to_vec(&header.to_json()).map_err(io::Error::from)?;
     out.put(&[&MAGIC, &VERSION.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])?;
-    for band in bounds.into_iter().flat_map(Rect::bands) {
+    // No two blocks may share a row, so a band is written from its first cell to its last.
+    for band in region.bands().map(|band| band.bounds()) {
         let cells = read(band)?;
         let rows = (band.height / BLOCKS_IN_A_BAND).max((1 << 20) / band.width).max(1);
         let blocks: Vec<_> = band.bands_of(rows).collect();
@@ -328,7 +329,7 @@ mod tests {
 
     use super::*;
     use crate::engine::reference::Reference;
-    use crate::engine::{Engine, WorldSpec};
+    use crate::engine::{CellReader, Engine, WorldSpec};
     use crate::grid::Cell;
     use crate::testing;
 
@@ -348,7 +349,8 @@ mod tests {
 
     fn file(world: WorldSpec, cells: &Cells) -> Vec<u8> {
         let mut bytes = Vec::new();
-        write(&header(world), Some(cells.rect()), &mut |_| Ok(cells.clone()), &mut bytes).unwrap();
+        write(&header(world), &cells.rect().into(), &mut |_| Ok(cells.clone()), &mut bytes)
+            .unwrap();
         bytes
     }
 
@@ -390,7 +392,8 @@ mod tests {
         });
         let (header, mut bytes) =
             (TlifeHeader { goal, ..header(testing::world("8", "B3/S23")) }, Vec::new());
-        write(&header, None, &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes).unwrap();
+        write(&header, &Region::default(), &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes)
+            .unwrap();
         assert_eq!(load(&bytes).unwrap().0, header);
     }
 

@@ -79,7 +79,10 @@ impl fmt::Display for RuleText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.rule)?;
         let Some(Grid { edges, sides }) = self.grid else { return Ok(()) };
-        let kind = if edges == Edges::Torus { 'T' } else { 'P' };
+        let kind = match edges {
+            Edges::Torus => 'T',
+            Edges::Dead => 'P',
+        };
         write!(f, ":{kind}{},{}", sides[0].unwrap_or(0), sides[1].unwrap_or(0))
     }
 }

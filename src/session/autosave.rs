@@ -39,7 +39,7 @@ impl Autosave {
     }
 
     /// Keeps a session's world, and says where. The one before it is kept beside it.
-    pub fn keep(session: &mut Session) -> Result<PathBuf> {
+    pub fn save(session: &mut Session) -> Result<PathBuf> {
         let folder = state_folder()?;
         fs::create_dir_all(&folder).map_err(|error| {
             Error::from(error).while_doing(format!("making {}", format::path(&folder)))
@@ -51,7 +51,9 @@ impl Autosave {
         let output = Output::new(&last)?;
         match catch_panic(|| session.save(&output)) {
             // The history has all of the world, and needs no device.
-            Err(Error::Device(_)) => session.leave_device().and_then(|()| session.save(&output))?,
+            Err(error) if error.is_device_failure() => {
+                session.leave_device().and_then(|()| session.save(&output))?
+            }
             saved => saved?,
         };
         Ok(last)

@@ -1,7 +1,7 @@
 //! A piece of a world, as the clipboard holds it.
 
-use crate::engine::Engine;
-use crate::grid::{Cell, Cells, Point, Rect};
+use crate::engine::CellReader;
+use crate::grid::{Cell, Cells, Point, Rect, Topology};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
 use crate::rule::{Dialect, Rule, RuleText};
 use crate::util::error::refuse;
@@ -44,7 +44,7 @@ impl Clip {
         Ok(Self { cells: canvas.cells.moved_to(Point::default()), rule })
     }
 
-    pub fn copy(engine: &mut dyn Engine, rect: Rect) -> Result<Self> {
+    pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
         Self::check(rect)?;
         let rule = Some(engine.world().rule.without_max_age());
         Ok(Self { cells: engine.read_around(rect)?.moved_to(Point::default()), rule })
@@ -65,8 +65,8 @@ impl Clip {
         let mut text = Vec::new();
         let mut read = |band| Ok(self.cells.cropped(band));
         let rule = RuleText { rule: self.rule.unwrap_or_default(), ..RuleText::default() };
-        let (metadata, bounds) = (&Metadata::default(), Some(self.cells.rect()));
-        Export { rule, generation: 0, metadata, bounds, read: &mut read, apgcode: None }
+        let (metadata, region) = (&Metadata::default(), self.cells.rect().into());
+        Export { rule, generation: 0, metadata, region, read: &mut read, apgcode: None }
             .write(Format::Rle, &mut text)?;
         // A clip has no position, which is all that the first line says.
         Ok(String::from_utf8_lossy(&text).split_once('\n').unwrap_or_default().1.into())
@@ -93,6 +93,18 @@ impl Clip {
     /// Its rectangle when its middle is at this cell.
     pub fn rect_at(&self, middle: Point) -> Rect {
         Rect::centred(self.cells.rect().width, self.cells.rect().height).shifted(middle)
+    }
+
+    /// The same, if none of it would be lost there.
+    pub fn place(&self, topology: Topology, middle: Point) -> Result<Rect> {
+        let (rect, size) = (self.rect_at(middle), topology.size);
+        if rect.width > size.width().into() || rect.height > size.height().into() {
+            refuse!("the pattern is {}x{}, and this world is only {size}", rect.width, rect.height);
+        }
+        if !topology.covers(rect) {
+            refuse!("the pattern would reach past the edge of the world");
+        }
+        Ok(rect)
     }
 }
 

@@ -1,12 +1,12 @@
-//! The changes that a user can make to the cells. Each is small enough to be made between two
-//! frames, and gives the same result whenever it is made again.
+//! The changes that a user can make to the cells. Each is small enough for one time slice, and
+//! gives the same result whenever it is made again.
 
 use std::sync::Arc;
 
 use crate::Result;
-use crate::engine::Engine;
 use crate::grid::texel::CELLS;
 use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup};
+use crate::simulation::Simulation;
 
 #[derive(Clone, Debug)]
 pub enum Edit {
@@ -28,16 +28,16 @@ impl Edit {
         }
     }
 
-    pub fn apply(&self, engine: &mut dyn Engine) -> Result<()> {
-        let rule = engine.world().rule;
+    pub fn apply(&self, simulation: &mut Simulation) -> Result<()> {
+        let rule = simulation.rule();
         let cells = match *self {
             Self::Line { from, to, cell } => {
-                let mut cells = engine.read_around(self.rect())?;
+                let mut cells = simulation.cells().read_around(self.rect())?;
                 line(from, to).for_each(|at| cells.set(at, cell));
                 cells
             }
             Self::Paste(ref pasted) => {
-                let mut cells = engine.read_around(self.rect())?;
+                let mut cells = simulation.cells().read_around(self.rect())?;
                 let known =
                     pasted.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states());
                 known.for_each(|(at, cell)| cells.set(at, Cell::from_state(cell.state())));
@@ -61,7 +61,7 @@ impl Edit {
                 cells
             }
         };
-        engine.write_around(&cells)
+        simulation.write(&cells)
     }
 }
 

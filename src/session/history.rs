@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::edit::Edit;
+use crate::engine::Snapshot;
 use crate::grid::Cells;
-use crate::simulation::snapshot::Snapshot;
 
 /// A point in the history: a generation, and how many of the log's edits have been made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

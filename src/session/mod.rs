@@ -1,98 +1,135 @@
 //! A world that someone is playing with: running, editing, selecting, undoing and rewinding.
 //!
-//! A command only says where the world should be. [`Session::work`] gets it there in short spells,
-//! so a front end on the same thread never freezes, however large the world.
+//! A command only says where the world should be. [`Session::work`] gets it there, a time slice at a
+//! time. Compiling a kernel, counting the cells and reloading the start are not cut into slices.
 
 mod autosave;
 mod clip;
 mod edit;
+mod editing;
 mod history;
 mod neighbour_counts;
 mod pace;
 mod population_history;
-mod work;
+mod timeline;
 
 #[cfg(test)]
 mod tests;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::grid::{Cell, Edges, Point, Rect};
-use crate::simulation::Simulation;
+use crate::engine::{Backend, CellReader, TIME_SLICE};
+use crate::grid::{Cell, Point, Rect};
+use crate::pattern::Output;
+use crate::simulation::{SaveData, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::util::memory;
 pub use autosave::{Autosave, state_folder};
 pub use clip::{Clip, Turn};
-use edit::Edit;
-use history::{History, LogEntry, Moment};
+use history::Moment;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
-pub use pace::{Pace, Speedometer};
-use population_history::PopulationHistory;
-use work::Worker;
+pub use pace::{Pace, SPEEDS, Speedometer};
+pub use population_history::PopulationHistory;
+use timeline::Timeline;
+
+/// How long a command that reads cells waits for a rewind.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
+/// A paced run is sped up until it takes about this many seconds, or goes flat out.
+const PACED_RUN_SECONDS: u64 = 3;
 
 pub struct Session {
-    simulation: Simulation,
-    history: History,
-    worker: Worker,
+    timeline: Timeline,
     pub pace: Pace,
+    /// The generations of a counted run that is under way. It keeps to the pace if that is running,
+    /// and otherwise goes flat out.
+    counted_run: Option<RangeInclusive<u64>>,
     pub population_history: PopulationHistory,
     /// It may reach over a torus's seam.
     selection: Option<Rect>,
-    /// The first and last generation of a counted run that is under way.
-    run: Option<[u64; 2]>,
-    /// The edits so far, and how many of them the last saved file has.
-    changes: u64,
-    saved_changes: u64,
+    /// Where the pen is, and what it draws.
+    stroke: Option<(Point, Cell)>,
+    /// How many times edits have been made, undone or redone.
+    edit_count: u64,
+    /// What that count was for the last file that was saved; `None` if no count matches a file.
+    saved_edit_count: Option<u64>,
 }
 
+/// Making and looking.
 impl Session {
-    pub fn new(simulation: Simulation, running: bool) -> Self {
-        let budget = (memory::available() / 4).min(1 << 30);
-        let mut session = Self {
-            history: History::new(simulation.generation(), budget),
-            simulation,
-            worker: Worker::default(),
+    /// A paused session. Its keyframes may take a quarter of the free memory, up to 1 GiB.
+    pub fn new(simulation: Simulation) -> Self {
+        Self::with_budget(simulation, (memory::available() / 4).min(1 << 30))
+    }
+
+    /// The same, with so many bytes for keyframes.
+    pub fn with_budget(simulation: Simulation, budget: u64) -> Self {
+        Self {
+            timeline: Timeline::new(simulation, budget),
             pace: Pace::new(false, Instant::now()),
+            counted_run: None,
             population_history: PopulationHistory::default(),
             selection: None,
-            run: None,
-            changes: 0,
-            saved_changes: 0,
-        };
-        if running {
-            session.run_or_pause();
+            stroke: None,
+            edit_count: 0,
+            saved_edit_count: Some(0),
         }
-        session
     }
 
     pub fn simulation(&self) -> &Simulation {
-        &self.simulation
+        &self.timeline.simulation
     }
 
-    /// The engine, for looking.
-    pub fn engine(&mut self) -> &mut dyn crate::engine::Engine {
-        self.simulation.engine()
+    /// The cells as they are now. While it is seeking, they are not yet those that were asked for.
+    pub fn cells(&mut self) -> &mut dyn CellReader {
+        self.timeline.simulation.cells()
     }
 
     /// The generation that the world is at, or is on its way to.
     pub fn generation(&self) -> u64 {
-        self.present().generation
+        self.timeline.present().generation
     }
 
     /// The first generation and the latest that has been reached.
-    pub fn timeline(&self) -> std::ops::RangeInclusive<u64> {
-        self.simulation.start().generation..=self.history.furthest.max(self.generation())
+    pub fn generations(&self) -> RangeInclusive<u64> {
+        self.simulation().start().generation..=self.timeline.history.furthest.max(self.generation())
     }
 
+    /// Whether an edit or a rewind has yet to reach the cells.
+    pub fn is_seeking(&self) -> bool {
+        self.timeline.is_seeking()
+    }
+
+    /// Whether the cells are those of some generation, and not half restored.
+    pub fn is_whole(&self) -> bool {
+        self.timeline.is_whole()
+    }
+
+    /// Waits for the stepping that a GPU has been given.
+    pub fn wait_for_engine(&mut self) -> Result<()> {
+        self.timeline.simulation.finish()
+    }
+
+    /// Counts the cells, for the population's history.
+    pub fn refresh_stats(&mut self) -> Result<()> {
+        let tally = self.cells().tally()?;
+        self.population_history.record(self.timeline.simulation.generation(), tally);
+        Ok(())
+    }
+}
+
+/// Running.
+impl Session {
     pub fn is_running(&self) -> bool {
-        self.pace.is_running() || self.run.is_some()
+        self.pace.is_running() || self.counted_run.is_some()
     }
 
     /// How much of a counted run is done, from 0 to 1.
     pub fn progress(&self) -> Option<f32> {
-        self.run.map(|[first, last]| (self.generation() - first) as f32 / (last - first) as f32)
+        let (first, last) = self.counted_run.clone()?.into_inner();
+        Some((self.generation() - first) as f32 / (last - first) as f32)
     }
 
     pub fn run_or_pause(&mut self) {
@@ -105,216 +142,231 @@ impl Session {
 
     /// Stops any run, counted or not.
     pub fn pause(&mut self) {
-        self.run = None;
+        self.counted_run = None;
         if self.pace.is_running() {
             self.pace.toggle(Instant::now());
         }
     }
 
-    /// Steps so many generations, on top of any that are still owed, and pauses.
+    /// Steps so many generations flat out, on top of any such steps that are still owed, and pauses.
     pub fn step(&mut self, generations: u64) {
-        let [first, owed] = self.run.unwrap_or([self.generation(); 2]);
+        let owed = self.counted_run.take().filter(|_| !self.pace.is_running());
+        let (first, last) =
+            owed.map_or((self.generation(), self.generation()), RangeInclusive::into_inner);
         self.pause();
         self.begin_action();
-        self.run =
-            Some([first, owed.saturating_add(generations)]).filter(|[first, last]| first < last);
+        self.counted_run =
+            Some(first..=last.saturating_add(generations)).filter(|run| run.start() < run.end());
     }
 
-    /// Goes to any generation of the timeline, with the edits that were made by then.
+    /// Steps so many generations slowly enough to be watched, and pauses.
+    pub fn step_paced(&mut self, generations: u64) {
+        self.pause();
+        self.step(generations);
+        if self.counted_run.is_some() {
+            self.pace.speed_up_to(generations / PACED_RUN_SECONDS);
+            self.pace.toggle(Instant::now());
+        }
+    }
+
+    /// When there will next be work to do; `None` for not until a command.
+    pub fn next_due(&self) -> Option<Instant> {
+        let is_flat_out = self.counted_run.is_some() && !self.pace.is_running();
+        if is_flat_out || self.timeline.has_work() {
+            Some(Instant::now())
+        } else {
+            self.pace.next_due()
+        }
+    }
+
+    /// The generations to step now.
+    fn due(&mut self) -> u64 {
+        let paced = self.pace.due(Instant::now());
+        match self.counted_run.as_ref().map(|run| run.end() - self.generation()) {
+            Some(left) if self.pace.is_running() => left.min(paced),
+            left => left.unwrap_or(paced),
+        }
+    }
+
+    /// Compiles what the next time slice will need, for at most so many generations at once.
+    pub fn prepare(&mut self, most: u64) -> Result<()> {
+        let due = if self.timeline.has_work() { 0 } else { self.due() };
+        self.timeline.simulation.prepare(due.min(most))
+    }
+
+    /// Does a time slice of about `budget` at most, and says whether there is more to do at once.
+    pub fn work(&mut self, budget: Duration) -> Result<bool> {
+        self.work_up_to(u64::MAX, budget)
+    }
+
+    /// The same, but it steps one generation at a time, and shows each to `observe`, as ages need.
+    pub fn work_observed(
+        &mut self,
+        budget: Duration,
+        mut observe: impl FnMut(&mut dyn CellReader, u64) -> Result<()>,
+    ) -> Result<bool> {
+        let start = Instant::now();
+        loop {
+            let before = self.simulation().revision();
+            let has_more = self.work_up_to(1, budget)?;
+            if self.simulation().revision() != before && !self.is_seeking() {
+                let generation = self.generation();
+                observe(self.cells(), generation)?;
+            }
+            if !has_more || start.elapsed() >= budget {
+                return Ok(has_more);
+            }
+        }
+    }
+
+    fn work_up_to(&mut self, generations: u64, budget: Duration) -> Result<bool> {
+        if self.timeline.has_work() {
+            return self.timeline.work(budget).map(|()| true);
+        }
+        let due = self.due();
+        let done = if due > 0 { self.timeline.advance(due.min(generations), budget)? } else { 0 };
+        self.pace.stepped(done);
+        let last = self.counted_run.as_ref().map_or(u64::MAX, |run| *run.end());
+        if self.generation() == last {
+            self.pause();
+        }
+        Ok(done < due && self.is_running())
+    }
+
+    /// Works until the cells are those that were asked for, unless that is a long way off.
+    pub fn finish_seeking(&mut self) -> Result<()> {
+        let start = Instant::now();
+        while self.is_seeking() {
+            if start.elapsed() > LONGEST_WAIT {
+                refuse!("the world is still being rewound; try again in a moment");
+            }
+            self.timeline.work(TIME_SLICE)?;
+        }
+        Ok(())
+    }
+}
+
+/// Undoing and rewinding.
+impl Session {
+    /// Goes to any of [`Session::generations`], with the edits that were made by then.
     pub fn rewind_to(&mut self, generation: u64) {
         self.pause();
-        let timeline = self.timeline();
-        self.worker.target =
-            Some(self.history.end_of(generation.clamp(*timeline.start(), *timeline.end())));
+        let (first, last) = self.generations().into_inner();
+        self.timeline.seek(self.timeline.history.end_of(generation.clamp(first, last)));
     }
 
     /// As [`Session::rewind_to`], but as something that can be undone.
     pub fn jump_to(&mut self, generation: u64) {
-        self.remember();
+        self.push_undo();
         self.rewind_to(generation);
     }
 
+    pub fn step_back(&mut self) {
+        self.jump_to(self.generation().saturating_sub(1));
+    }
+
     pub fn can_undo(&self) -> bool {
-        self.history.undo.iter().any(|&moment| moment != self.present())
+        self.timeline.history.undo.iter().any(|&moment| moment != self.timeline.present())
     }
 
     pub fn can_redo(&self) -> bool {
-        !self.history.redo.is_empty()
+        !self.timeline.history.redo.is_empty()
     }
 
     /// Takes back the last edit, step, run or jump.
     pub fn undo(&mut self) {
         self.pause();
-        let present = self.present();
+        let (present, history) = (self.timeline.present(), &mut self.timeline.history);
         if let Some(moment) =
-            std::iter::from_fn(|| self.history.undo.pop()).find(|&moment| moment != present)
+            std::iter::from_fn(|| history.undo.pop()).find(|&moment| moment != present)
         {
-            self.history.redo.push(present);
+            history.redo.push(present);
             self.seek(moment);
         }
     }
 
     pub fn redo(&mut self) {
         self.pause();
-        if let Some(moment) = self.history.redo.pop() {
-            self.history.undo.push(self.present());
+        let (present, history) = (self.timeline.present(), &mut self.timeline.history);
+        if let Some(moment) = history.redo.pop() {
+            history.undo.push(present);
             self.seek(moment);
         }
     }
 
+    /// Frees the history and the source of the first cells. Nothing so far can then be undone.
+    pub fn forget_history(&mut self) -> Result<()> {
+        self.finish_seeking().map(|()| self.timeline.forget_history())
+    }
+
     fn seek(&mut self, moment: Moment) {
-        self.changes += u64::from(moment.edits != self.present().edits);
-        self.worker.target = Some(moment);
-    }
-
-    /// Whether there are edits that no file has.
-    pub fn has_unsaved_edits(&self) -> bool {
-        self.changes != self.saved_changes
-    }
-
-    /// A mark for [`Session::mark_saved`] of the edits so far.
-    pub fn changes(&self) -> u64 {
-        self.changes
-    }
-
-    pub fn mark_saved(&mut self, changes: u64) {
-        self.saved_changes = changes;
-    }
-
-    /// Begins a stroke of the pen, and says what it draws: its ink, or else the opposite of the cell
-    /// that is there.
-    pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<Cell> {
-        self.settle()?;
-        let is_empty = self.simulation.cell(at.x, at.y)? == Cell::DEAD;
-        let cell = ink.unwrap_or(if is_empty { Cell::ALIVE } else { Cell::DEAD });
-        self.begin_action();
-        self.continue_stroke(at, at, cell);
-        Ok(cell)
-    }
-
-    pub fn continue_stroke(&mut self, from: Point, to: Point, cell: Cell) {
-        // In short lengths, a long diagonal reads only the cells near it. No length is longer than
-        // the world, or its two ends could meet.
-        let size = self.simulation.size();
-        let length = size.width().min(size.height()).min(256) as usize;
-        for part in edit::line(from, to).collect::<Vec<_>>().chunks(length) {
-            self.push(Edit::Line { from: part[0], to: part[part.len() - 1], cell });
-        }
-    }
-
-    pub fn selection(&self) -> Option<Rect> {
-        self.selection
-    }
-
-    /// Selects as much of a rectangle as the world has.
-    pub fn select(&mut self, rect: Option<Rect>) {
-        let grid = self.simulation.size().rect();
-        self.selection = rect.and_then(|rect| match self.simulation.edges() {
-            Edges::Torus => Some(Rect::new(
-                rect.corner(),
-                rect.width.min(grid.width),
-                rect.height.min(grid.height),
-            )),
-            Edges::Dead => rect.intersection(grid),
-        });
-    }
-
-    /// Selects the pattern, or the whole world if it is empty.
-    pub fn select_all(&mut self) -> Result<()> {
-        self.settle()?;
-        self.selection = self.engine().tally()?.bounds.or(Some(self.simulation.size().rect()));
-        Ok(())
-    }
-
-    fn selected(&self) -> Result<Rect> {
-        let Some(rect) = self.selection else { refuse!("nothing is selected") };
-        Ok(rect)
-    }
-
-    pub fn copy(&mut self) -> Result<Clip> {
-        self.settle()?;
-        let rect = self.selected()?;
-        Clip::copy(self.engine(), rect)
-    }
-
-    /// Replaces the selection with a soup. A density of 0 clears it.
-    pub fn fill(&mut self, density: f64, seed: u64) -> Result<()> {
-        let rect = self.selected()?;
-        self.begin_action();
-        self.push_fill(rect, density, seed);
-        Ok(())
-    }
-
-    /// Lays a clip over the world, with its middle at this cell.
-    pub fn paste(&mut self, clip: &Clip, middle: Point) -> Result<()> {
-        let rect = self.place_for(clip, middle)?;
-        self.begin_action();
-        self.push(Edit::Paste(Arc::new(clip.cells.clone().moved_to(rect.corner()))));
-        Ok(())
-    }
-
-    /// Turns or mirrors the selection about its middle.
-    pub fn turn(&mut self, turn: Turn) -> Result<()> {
-        let (old, clip) = (self.selected()?, self.copy()?.turned(turn));
-        let new = self.place_for(&clip, old.middle())?;
-        self.begin_action();
-        self.push_fill(old, 0.0, 0);
-        self.push(Edit::Paste(Arc::new(clip.cells.moved_to(new.corner()))));
-        self.selection = Some(new);
-        Ok(())
-    }
-
-    /// Where a clip would lie, if none of it would be lost there.
-    fn place_for(&self, clip: &Clip, middle: Point) -> Result<Rect> {
-        let (rect, size) = (clip.rect_at(middle), self.simulation.size());
-        if rect.width > size.width().into() || rect.height > size.height().into() {
-            refuse!("the pattern is {}x{}, and this world is only {size}", rect.width, rect.height);
-        }
-        if self.simulation.edges() == Edges::Dead && size.rect().intersection(rect) != Some(rect) {
-            refuse!("the pattern would reach past the edge of the world");
-        }
-        Ok(rect)
-    }
-
-    fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
-        for (index, band) in (0..).zip(rect.bands()) {
-            self.push(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
-        }
-    }
-
-    fn push(&mut self, edit: Edit) {
-        let present = self.present();
-        self.cut(present);
-        self.history.log.push(LogEntry { generation: present.generation, edit, replaced: None });
-        self.seek(Moment { edits: present.edits + 1, ..present });
+        self.edit_count += u64::from(moment.edits != self.timeline.present().edits);
+        self.timeline.seek(moment);
     }
 
     /// Begins something that can be undone. Edits that lay ahead on the timeline are given up.
     fn begin_action(&mut self) {
-        if self.history.log.len() > self.present().edits {
-            self.cut(self.present());
+        if self.timeline.history.log.len() > self.timeline.present().edits {
+            self.timeline.cut();
         }
-        self.remember();
+        self.push_undo();
     }
 
-    fn remember(&mut self) {
-        self.history.redo.clear();
-        self.history.undo.push(self.present());
+    fn push_undo(&mut self) {
+        let (present, history) = (self.timeline.present(), &mut self.timeline.history);
+        history.redo.clear();
+        history.undo.push(present);
+    }
+}
+
+/// Saving and recovering.
+impl Session {
+    /// Whether there are edits that no file has.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.saved_edit_count != Some(self.edit_count)
     }
 
-    fn cut(&mut self, moment: Moment) {
-        self.worker.needs_restore |= !self.actual().leads_to(moment);
-        self.worker.forget_keyframe_after(moment);
-        self.history.cut(moment);
+    /// Names the edits so far, for [`Session::mark_saved`].
+    pub fn edit_count(&self) -> u64 {
+        self.edit_count
     }
 
-    /// The moment that the engine holds.
-    fn actual(&self) -> Moment {
-        Moment { generation: self.simulation.generation(), edits: self.worker.edits }
+    pub fn mark_saved(&mut self, edit_count: u64) {
+        self.saved_edit_count = Some(edit_count);
     }
 
-    /// The moment that the user has asked for.
-    fn present(&self) -> Moment {
-        self.worker.target.unwrap_or(self.actual())
+    /// For a world that began with another session's unsaved edits.
+    pub fn mark_unsaved(&mut self) {
+        self.saved_edit_count = None;
+    }
+
+    /// Saves the world as the user last asked for it, however long that takes to reach.
+    pub fn save(&mut self, output: &Output) -> Result<Option<String>> {
+        while self.is_seeking() {
+            self.timeline.work(TIME_SLICE)?;
+        }
+        self.timeline.simulation.save_to(output)
+    }
+
+    /// Lends the present world to a function that saves it.
+    pub fn with_save_data<T>(&mut self, save: impl FnOnce(SaveData) -> Result<T>) -> Result<T> {
+        self.finish_seeking()?;
+        self.timeline.simulation.with_save_data(save)
+    }
+
+    /// A copy of the present world, to save or to check while this one goes on.
+    pub fn copy_world(&mut self) -> Result<WorldCopy> {
+        self.finish_seeking()?;
+        WorldCopy::of(&mut self.timeline.simulation)
+    }
+
+    /// Drops an engine that cannot be trusted, and its device. The CPU then has the world.
+    pub fn leave_device(&mut self) -> Result<()> {
+        self.rebuild(self.simulation().backend().on_cpu())
+    }
+
+    /// Moves to a new engine, and heads for the same moment there.
+    pub fn rebuild(&mut self, backend: Arc<dyn Backend>) -> Result<()> {
+        self.timeline.rebuild(backend)
     }
 }

@@ -1,9 +1,9 @@
 //! Why each cell of a small region will do what it does next.
 
 use crate::Result;
-use crate::engine::Engine;
+use crate::engine::CellReader;
 use crate::engine::reference::Reference;
-use crate::grid::{Edges, Point, Rect};
+use crate::grid::{Point, Rect};
 
 /// One cell's prospects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub struct NeighbourCount {
 }
 
 /// The prospects of the cells that are alive, have a live neighbour, or will be born.
-pub fn neighbour_counts(engine: &mut dyn Engine, rect: Rect) -> Result<Vec<NeighbourCount>> {
+pub fn neighbour_counts(engine: &mut dyn CellReader, rect: Rect) -> Result<Vec<NeighbourCount>> {
     let world = engine.world();
     let now = engine.read_around(rect.grown(1))?;
     let next = Reference::future(&now, world.rule, 1)?;
@@ -28,7 +28,7 @@ pub fn neighbour_counts(engine: &mut dyn Engine, rect: Rect) -> Result<Vec<Neigh
             will_live: next.get(at).is_alive(),
         }
     };
-    let exists = |at: &Point| world.edges == Edges::Torus || world.size.rect().contains(*at);
+    let exists = |at: &Point| world.topology().cell_at(*at).is_some();
     Ok(rect
         .points()
         .filter(exists)

@@ -1,13 +1,11 @@
 //! How fast a watched world should go, and how fast it does.
 
 use std::collections::VecDeque;
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 /// Generations a second. One step past the last is flat out.
-const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
-const FIRST_RATE: f64 = 30.0;
+pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
 /// Flat out, this many generations are always owed: enough for the deepest kernel to pay.
 const FLAT_OUT_BATCH: u64 = 1 << 40;
 /// A world that cannot keep up is let off what is older than this.
@@ -26,7 +24,12 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(running: bool, now: Instant) -> Self {
-        Self { running, rate: Some(FIRST_RATE), earned: 0.0, last_look: now }
+        Self {
+            running,
+            rate: Some(SPEEDS[Self::FIRST_SETTING].into()),
+            earned: 0.0,
+            last_look: now,
+        }
     }
 
     pub fn is_running(&self) -> bool {
@@ -39,6 +42,14 @@ impl Pace {
 
     /// The speeds, slowest first, as numbers for a slider.
     pub const SETTINGS: RangeInclusive<usize> = 0..=SPEEDS.len();
+
+    /// 30 generations a second.
+    pub const FIRST_SETTING: usize = 5;
+
+    /// A setting in words.
+    pub fn describe(setting: usize) -> String {
+        SPEEDS.get(setting).map_or("flat out".into(), |speed| format!("{speed} gen/s"))
+    }
 
     pub fn setting(&self) -> usize {
         self.rate
@@ -98,16 +109,6 @@ impl Pace {
     pub fn next_due(&self) -> Option<Instant> {
         let wait = self.rate().map_or(0.0, |rate| (1.0 - self.earned).max(0.0) / rate);
         self.running.then(|| self.last_look + Duration::from_secs_f64(wait))
-    }
-}
-
-/// The speed that is set.
-impl fmt::Display for Pace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.rate() {
-            Some(rate) => write!(f, "{rate} gen/s"),
-            None => write!(f, "flat out"),
-        }
     }
 }
 

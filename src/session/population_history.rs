@@ -5,7 +5,7 @@ use crate::grid::Tally;
 const MOST_SAMPLES: usize = 2000;
 
 /// The latest tally, and the populations of earlier ones.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PopulationHistory {
     pub tally: Tally,
     /// Generation and population, in order.

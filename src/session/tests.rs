@@ -4,13 +4,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::grid::{Digest, Size};
+use crate::engine::EngineKind;
+use crate::engine::SlabBackend;
+use crate::grid::{Digest, Edges, Size};
 use crate::session::neighbour_counts;
-use crate::simulation::{Backend, EngineKind, Setup};
+use crate::simulation::Setup;
 use crate::testing;
 
 fn session(setup: Setup) -> Session {
-    Session::new(setup.engine(EngineKind::Cpu).build().unwrap(), false)
+    Session::new(setup.engine(EngineKind::Cpu).build().unwrap())
 }
 
 fn sized(width: u32, height: u32) -> Setup {
@@ -19,14 +21,14 @@ fn sized(width: u32, height: u32) -> Setup {
 
 /// The digest once all that was asked for is done.
 fn digest(session: &mut Session) -> Digest {
-    while session.work(u64::MAX).unwrap() {}
-    session.simulation.digest().unwrap()
+    while session.work(TIME_SLICE).unwrap() {}
+    session.timeline.simulation.digest().unwrap()
 }
 
 fn alive(session: &mut Session) -> Vec<(i64, i64)> {
     digest(session);
-    let grid = session.simulation.size().rect();
-    session.engine().read(grid).unwrap().alive().map(|at| (at.x, at.y)).collect()
+    let grid = session.simulation().size().rect();
+    session.cells().read(grid).unwrap().alive().map(|at| (at.x, at.y)).collect()
 }
 
 #[derive(Clone, Debug)]
@@ -61,8 +63,8 @@ fn act(session: &mut Session, action: &Action) -> bool {
     match *action {
         Action::Step(generations) => session.step(generations),
         Action::Stroke(from, to) => {
-            let cell = session.begin_stroke(from, None).unwrap();
-            session.continue_stroke(from, to, cell);
+            session.begin_stroke(from, None).unwrap();
+            session.continue_stroke(to);
         }
         Action::Fill(rect, density) => {
             session.select(Some(rect));
@@ -72,8 +74,8 @@ fn act(session: &mut Session, action: &Action) -> bool {
             session.select(Some(rect));
             return session.turn(turn).is_ok();
         }
-        Action::Paste(at) => return session.paste(&Clip::parse("b2o$2o$bo!").unwrap(), at).is_ok(),
-        Action::Keyframe => session.request_copy(),
+        Action::Paste(at) => return session.paste(Clip::parse("b2o$2o$bo!").unwrap(), at).is_ok(),
+        Action::Keyframe => session.timeline.make_keyframe_due(),
     }
     !matches!(action, Action::Keyframe)
 }
@@ -89,12 +91,12 @@ proptest! {
         budget in select(vec![0, 1500, 1 << 20]),
     ) {
         let mut session = session(sized(90, 61).edges(edges).rule(rule.parse().unwrap()).seed(1));
-        session.history.budget = budget;
+        session.timeline.history.budget = budget;
         let mut digests = vec![digest(&mut session)];
         for action in &actions {
             let is_undoable = act(&mut session, action);
             digests.extend(Some(digest(&mut session)).filter(|_| is_undoable));
-            prop_assert!(session.history.bytes() <= budget);
+            prop_assert!(session.timeline.history.bytes() <= budget);
         }
         for &expected in digests.iter().rev().skip(1) {
             session.undo();
@@ -121,7 +123,7 @@ proptest! {
                 (1..*undos).for_each(|_| session.undo());
             }
             digest(&mut patient);
-            (0..*slices).for_each(|_| hasty.work(u64::MAX).map(drop).unwrap());
+            (0..*slices).for_each(|_| hasty.work(TIME_SLICE).map(drop).unwrap());
         }
         prop_assert_eq!(digest(&mut hasty), digest(&mut patient));
     }
@@ -154,7 +156,7 @@ fn a_stroke_that_goes_on_after_an_undo_leaves_nothing_to_redo() {
     let [a, b] = [1, 5].map(|x| Point { x, y: 0 });
     act(&mut session, &Action::Stroke(a, b));
     session.undo();
-    session.continue_stroke(b, b, Cell::ALIVE);
+    session.continue_stroke(b);
     assert!(!session.can_redo());
     assert_eq!(alive(&mut session), [(5, 0)]);
 }
@@ -172,10 +174,10 @@ fn a_selection_is_copied_turned_and_pasted_over_the_seam() {
     session.fill(0.0, 0).unwrap();
     let clip = Clip::parse("Try this:\n\nx = 3, y = 1, rule = HighLife\n3o!").unwrap();
     assert_eq!(clip.rule, "B36/S23".parse().ok());
-    session.paste(&clip, Point { x: 4, y: 0 }).unwrap();
+    session.paste(clip, Point { x: 4, y: 0 }).unwrap();
     assert_eq!(alive(&mut session), [(-5, 0), (3, 0), (4, 0)]);
     assert!(session.has_unsaved_edits());
-    assert!(session.paste(&Clip::parse("11o!").unwrap(), Point::default()).is_err());
+    assert!(session.paste(Clip::parse("11o!").unwrap(), Point::default()).is_err());
 }
 
 #[test]
@@ -183,12 +185,12 @@ fn a_copy_is_saved_as_it_was_while_the_world_goes_on() {
     let mut session = session(sized(90, 61).seed(1).rule("B03/S23".parse().unwrap()));
     session.step(3);
     let saved = digest(&mut session);
-    session.request_copy();
+    let copy = session.copy_world().unwrap();
     session.step(50);
     assert_ne!(digest(&mut session), saved);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.rle");
-    session.take_copy().unwrap().save(&crate::pattern::Output::new(&path).unwrap()).unwrap();
+    copy.save(&crate::pattern::Output::new(&path).unwrap()).unwrap();
     assert_eq!(
         Setup::new().pattern(path).engine(EngineKind::Cpu).build().unwrap().digest().unwrap(),
         saved
@@ -197,9 +199,9 @@ fn a_copy_is_saved_as_it_was_while_the_world_goes_on() {
 
 #[test]
 fn a_lost_device_keeps_the_work() {
-    let open = || Backend::open(EngineKind::Gpu, &[], 0).unwrap();
+    let open = || Arc::new(SlabBackend::gpus(vec![testing::own_gpu()]));
     let start = sized(90, 61).seed(1).start().unwrap();
-    let mut session = Session::new(Simulation::new(start, open()).unwrap(), false);
+    let mut session = Session::new(Simulation::new(start, open()).unwrap());
     for action in
         [Action::Step(9), Action::Keyframe, Action::Paste(Point::default()), Action::Step(5)]
     {
@@ -207,8 +209,8 @@ fn a_lost_device_keeps_the_work() {
         digest(&mut session);
     }
     let before = digest(&mut session);
-    session.simulation.backend().gpu().unwrap().device.destroy();
-    assert!(matches!(session.refresh_stats(), Err(crate::Error::Device(_))));
+    session.simulation().backend().gpu().unwrap().device.destroy();
+    assert!(session.refresh_stats().unwrap_err().is_device_failure());
     session.rebuild(open()).unwrap();
     assert_eq!((digest(&mut session), session.generation()), (before, 14));
 }
@@ -216,7 +218,25 @@ fn a_lost_device_keeps_the_work() {
 #[test]
 fn a_blinker_s_prospects_are_those_of_the_rule() {
     let mut session = session(sized(9, 9).pattern("blinker"));
-    let found = neighbour_counts(session.engine(), Rect::spanning(-1..1, -1..1)).unwrap();
+    let found = neighbour_counts(session.cells(), Rect::spanning(-1..1, -1..1)).unwrap();
     let found: Vec<_> = found.iter().map(|p| (p.neighbours, p.alive, p.will_live)).collect();
     assert_eq!(found, [(2, false, false), (3, false, true), (1, true, false), (2, true, true)]);
+}
+
+#[test]
+fn an_observer_sees_every_generation_of_a_counted_run_at_either_pace() {
+    for step in [Session::step, Session::step_paced] {
+        let (mut session, mut seen) = (session(sized(20, 20).pattern("blinker")), Vec::new());
+        session.pace.set(*Pace::SETTINGS.end());
+        step(&mut session, 40);
+        while session.is_running() {
+            session
+                .work_observed(TIME_SLICE, |_, generation| {
+                    seen.push(generation);
+                    Ok(())
+                })
+                .unwrap();
+        }
+        assert_eq!((seen, session.generation()), (Vec::from_iter(1..=40), 40));
+    }
 }

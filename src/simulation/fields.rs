@@ -3,8 +3,40 @@
 use std::num::NonZeroU8;
 use std::time::Duration;
 
+use super::Setup;
 use crate::Result;
+use crate::grid::Fill;
 use crate::util::error::refuse;
+
+/// A setting of a new world that a form, a menu or a link has a field for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Size,
+    Density,
+    Cells,
+    Seed,
+    Rule,
+    Edges,
+    MaxAge,
+}
+
+impl Setup {
+    /// Reads a field's text into its setting. Blank text leaves the setting as it is.
+    pub(crate) fn set(&mut self, field: Field, text: &str) -> Result<()> {
+        let text = text.trim();
+        match field {
+            _ if text.is_empty() => {}
+            Field::Size => self.size = Some(text.parse()?),
+            Field::Density => self.fill = Some(Fill::Density(density(text)?)),
+            Field::Cells => self.fill = Some(Fill::Cells(whole_number(text)?)),
+            Field::Seed => self.seed = Some(whole_number(text)?),
+            Field::Rule => self.rule = Some(text.parse()?),
+            Field::Edges => self.edges = Some(text.parse()?),
+            Field::MaxAge => self.max_age = Some(age(text)?),
+        }
+        Ok(())
+    }
+}
 
 /// Reads `1000000`, `1_000_000` or `1,000,000`.
 pub fn whole_number(text: &str) -> Result<u64> {

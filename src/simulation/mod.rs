@@ -1,53 +1,51 @@
-//! A world with its history and its engine: what every front end drives.
+//! A world in an engine, with its generation. Every change to the cells goes through it.
 
+mod copy;
 pub mod fields;
 mod pattern_loader;
+mod resolve;
 mod save;
 mod setup;
-pub mod snapshot;
-pub mod start;
+mod start;
 
-use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
-use crate::engine::gpu::GpuEngine;
-pub use crate::engine::{Backend, EngineKind};
-use crate::engine::{Engine, WorldSpec};
+use crate::engine::{Backend, CellReader, Engine, EngineSelector, Snapshot, WorldSpec};
 use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
 use crate::pattern::Output;
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::{Error, Result};
-pub use save::{Stored, round_trip};
+pub use copy::WorldCopy;
+pub use save::SaveData;
 pub use setup::Setup;
-pub use snapshot::Mark;
-pub use start::Start;
+pub use start::{Content, Start};
+
+/// Names one state of one simulation's cells. No other state, of any simulation, has the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Revision {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 /// A world that can be stepped, read, changed and saved. [`Setup::build`] makes one.
 pub struct Simulation {
     engine: Box<dyn Engine>,
-    backend: Backend,
+    backend: Arc<dyn Backend>,
     start: Start,
-    pub(crate) generation: u64,
+    generation: u64,
+    revision: Revision,
 }
 
+/// The public API.
 impl Simulation {
-    pub(crate) fn new(start: Start, backend: Backend) -> Result<Self> {
-        let mut simulation = Self::empty(start, backend)?;
-        simulation.start.load(&mut *simulation.engine)?;
-        Ok(simulation)
-    }
-
-    pub(crate) fn empty(start: Start, backend: Backend) -> Result<Self> {
-        let backend = backend.suited_to(start.world);
-        Ok(Self {
-            engine: backend.engine(start.world)?,
-            backend,
-            generation: start.generation,
-            start,
-        })
-    }
-
     /// The grid's width and height.
     pub fn size(&self) -> Size {
         self.world().size
@@ -65,7 +63,7 @@ impl Simulation {
 
     /// The seed, if the world began as a soup.
     pub fn seed(&self) -> Option<u64> {
-        self.start.seed()
+        self.start.seed
     }
 
     /// The present generation.
@@ -81,18 +79,20 @@ impl Simulation {
     /// Steps this many generations.
     pub fn step(&mut self, generations: u64) -> Result<()> {
         self.generation_after(generations)?;
-        let first = self.generation;
-        self.engine.step_reporting(generations, &mut |done| self.generation = first + done)
+        let (first, mut done) = (self.generation, 0);
+        let stepped = self.change().step_reporting(generations, &mut |so_far| done = so_far);
+        self.generation = first + done;
+        stepped.map_err(Error::into_public)
     }
 
     /// The cells that are not dead. Dying ones count.
     pub fn population(&mut self) -> Result<u64> {
-        self.engine.population()
+        self.engine.population().map_err(Error::into_public)
     }
 
     /// A fingerprint of the size and the cells.
     pub fn digest(&mut self) -> Result<Digest> {
-        Ok(self.engine.tally()?.digest(self.size()))
+        Ok(self.engine.tally().map_err(Error::into_public)?.digest(self.size()))
     }
 
     /// One cell. A torus takes any coordinates, and past dead edges all cells are dead.
@@ -107,8 +107,10 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn cell(&mut self, x: i64, y: i64) -> Result<Cell> {
-        let Some(at) = self.on_grid(Point { x, y }) else { return Ok(Cell::DEAD) };
-        Ok(self.engine.read(Rect::new(at, 1, 1))?.get(at))
+        let Some(at) = self.world().topology().cell_at(Point { x, y }) else {
+            return Ok(Cell::DEAD);
+        };
+        Ok(self.engine.read(Rect::new(at, 1, 1)).map_err(Error::into_public)?.get(at))
     }
 
     /// How many of a cell's neighbours are alive, of the eight, six or four that the rule counts.
@@ -120,14 +122,15 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn neighbours(&mut self, x: i64, y: i64) -> Result<usize> {
-        let Some(at) = self.on_grid(Point { x, y }) else { return Ok(0) };
-        let cells = self.engine.read_around(Rect::new(at, 1, 1).grown(1))?;
+        let Some(at) = self.world().topology().cell_at(Point { x, y }) else { return Ok(0) };
+        let cells =
+            self.engine.read_around(Rect::new(at, 1, 1).grown(1)).map_err(Error::into_public)?;
         Ok(self.rule().neighbours(cells.block(at)))
     }
 
     /// Puts a cell in one of the rule's states. A live one has age 1.
     pub fn set_cell(&mut self, x: i64, y: i64, cell: Cell) -> Result<()> {
-        let Some(at) = self.on_grid(Point { x, y }) else {
+        let Some(at) = self.world().topology().cell_at(Point { x, y }) else {
             refuse!("({x}, {y}) is outside the {} world", self.size());
         };
         if u16::from(cell.state()) >= self.rule().states() {
@@ -135,50 +138,37 @@ impl Simulation {
         }
         let mut cells = Cells::new(Rect::new(at, 1, 1), self.rule().planes());
         cells.set(at, Cell::from_state(cell.state()));
-        self.engine.write(&cells)
+        self.write(&cells).map_err(Error::into_public)
     }
 
     /// Saves the world in the format that the file's name asks for, replacing the file atomically.
     /// Returns a note on what that format does not hold, if anything.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Option<String>> {
-        self.save_to(&Output::new(path.as_ref())?)
+        Output::new(path.as_ref())
+            .and_then(|output| self.save_to(&output))
+            .map_err(Error::into_public)
+    }
+}
+
+/// Making and reading.
+impl Simulation {
+    pub(crate) fn new(start: Start, backend: Arc<dyn Backend>) -> Result<Self> {
+        let mut simulation = Self::empty(start, backend)?;
+        simulation.start.load(&mut *simulation.engine)?;
+        Ok(simulation)
     }
 
-    pub(crate) fn save_to(&mut self, output: &Output) -> Result<Option<String>> {
-        self.stored(|stored| stored.save(output))
+    /// On the engine that a selector gives it, with a note if that is not the one to be expected.
+    pub(crate) fn selected(mut start: Start, selector: &EngineSelector) -> Result<Self> {
+        let backend = selector.select(start.world)?;
+        start.notes.extend(selector.note(start.world, &*backend));
+        Self::new(start, backend)
     }
 
-    pub(crate) fn stored<T>(&mut self, save: impl FnOnce(Stored) -> Result<T>) -> Result<T> {
-        Stored::of(&mut *self.engine, &self.start, self.generation, save)
-    }
-
-    /// Writes the board as lines of `O` for alive, and spaces.
-    pub(crate) fn print(&mut self, out: &mut impl Write) -> Result<()> {
-        let grid = self.size().rect();
-        for band in grid.bands() {
-            let cells = self.engine.read(band)?;
-            for y in band.top..band.bottom() {
-                let mut line = vec![b' '; grid.width as usize];
-                let alive = cells.alive_in_row(y, grid.left..grid.right());
-                alive.for_each(|x| line[(x - grid.left) as usize] = b'O');
-                line.push(b'\n');
-                out.write_all(&line)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Lets go of the file or the text that the world came from. It can then not be rewound.
-    pub(crate) fn forget_first_cells(&mut self) {
-        self.start = self.start.resumed(self.start.generation, Default::default());
-    }
-
-    /// The grid's own name for a cell, if it has that cell.
-    pub(crate) fn on_grid(&self, at: Point) -> Option<Point> {
-        match self.edges() {
-            Edges::Torus => Some(self.size().wrap(at)),
-            Edges::Dead => self.size().rect().contains(at).then_some(at),
-        }
+    /// With every cell dead, until it is restarted or restored.
+    pub(crate) fn empty(start: Start, backend: Arc<dyn Backend>) -> Result<Self> {
+        let engine = backend.engine(start.world)?;
+        Ok(Self { engine, backend, generation: start.generation, start, revision: Revision::new() })
     }
 
     pub(crate) fn world(&self) -> WorldSpec {
@@ -189,35 +179,99 @@ impl Simulation {
         &self.start
     }
 
-    pub(crate) fn backend(&self) -> &Backend {
+    pub(crate) fn backend(&self) -> &Arc<dyn Backend> {
         &self.backend
     }
 
-    /// The engine, for looking. Stepping it directly would leave the generation behind.
-    pub(crate) fn engine(&mut self) -> &mut dyn Engine {
+    pub(crate) fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    pub(crate) fn cells(&mut self) -> &mut dyn CellReader {
         &mut *self.engine
     }
 
-    pub(crate) fn on_gpu(&self) -> Vec<&GpuEngine> {
-        self.engine.on_gpu()
+    pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
+        self.engine.snapshot()
     }
 
-    /// A short spell of stepping, as [`Engine::advance`].
-    pub(crate) fn advance(&mut self, generations: u64) -> Result<u64> {
-        self.look_ahead(generations.min(u64::MAX - self.generation))
+    pub(crate) fn save_to(&mut self, output: &Output) -> Result<Option<String>> {
+        self.with_save_data(|data| data.save(output))
     }
 
-    /// The same, even past the last generation that can be counted. The count then stops there, and
-    /// is untrue until the world is put back to a mark.
-    pub(crate) fn look_ahead(&mut self, generations: u64) -> Result<u64> {
-        let done = self.engine.advance(generations)?;
-        self.generation = self.generation.saturating_add(done);
-        Ok(done)
+    pub(crate) fn with_save_data<T>(
+        &mut self,
+        save: impl FnOnce(SaveData) -> Result<T>,
+    ) -> Result<T> {
+        SaveData::of(&mut *self.engine, &self.start, self.generation, save)
     }
 
     /// The generation after so many more, if it can be counted.
     pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
         let limit = || Error::Limit(format!("the generation would pass the limit of {}", u64::MAX));
         self.generation.checked_add(generations).ok_or_else(limit)
+    }
+}
+
+/// Changing.
+impl Simulation {
+    /// The engine, to be changed.
+    fn change(&mut self) -> &mut dyn Engine {
+        self.revision = Revision::new();
+        &mut *self.engine
+    }
+
+    /// As [`Engine::write_around`].
+    pub(crate) fn write(&mut self, cells: &Cells) -> Result<()> {
+        self.change().write_around(cells)
+    }
+
+    /// Kills every cell, and calls that this generation.
+    pub(crate) fn clear(&mut self, generation: u64) -> Result<()> {
+        self.generation = generation;
+        self.change().clear()
+    }
+
+    /// Goes to a snapshot that was taken at this generation.
+    pub(crate) fn restore(&mut self, generation: u64, snapshot: &Snapshot) -> Result<()> {
+        self.generation = generation;
+        self.change().restore(snapshot)
+    }
+
+    /// Goes back to the first generation.
+    pub(crate) fn restart(&mut self) -> Result<()> {
+        (self.generation, self.revision) = (self.start.generation, Revision::new());
+        self.start.reload(&mut *self.engine)
+    }
+
+    /// Lets go of the file or the text that the world came from. It can then not be restarted.
+    pub(crate) fn forget_first_cells(&mut self) {
+        self.start.content = Content::Snapshot { snapshot: Arc::default(), planes: 1 };
+    }
+
+    /// As [`Engine::prepare`].
+    pub(crate) fn prepare(&mut self, generations: u64) -> Result<()> {
+        self.engine.prepare(generations)
+    }
+
+    /// As [`Engine::advance`]. It stops at the last generation that can be counted.
+    pub(crate) fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
+        self.look_ahead(generations.min(u64::MAX - self.generation), budget)
+    }
+
+    /// The same, even past that generation. The count then stops there, and is untrue until a
+    /// snapshot is restored.
+    pub(crate) fn look_ahead(&mut self, generations: u64, budget: Duration) -> Result<u64> {
+        let done = self.engine.advance(generations, budget)?;
+        if done > 0 {
+            (self.generation, self.revision) =
+                (self.generation.saturating_add(done), Revision::new());
+        }
+        Ok(done)
+    }
+
+    /// As [`Engine::finish`].
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.engine.finish()
     }
 }

@@ -2,40 +2,39 @@
 
 use std::io::Write;
 
-use super::{Setup, Start};
+use super::start::Start;
 use crate::Result;
 use crate::analysis::{self, Cycle, SparsePattern};
-use crate::engine::reference::Reference;
-use crate::engine::{Engine, WorldSpec};
-use crate::grid::{Cells, Rect, Size, Tally};
+use crate::engine::{CellReader, WorldSpec};
+use crate::grid::{Cells, Rect, Region, Tally};
 use crate::pattern::tlife::{self, Goal, TlifeHeader};
-use crate::pattern::{Export, Format, Metadata, Output};
+use crate::pattern::{Export, FileFormat, Format, Metadata, Output};
 use crate::rule::{Grid, Rule, RuleText};
 use crate::util::error::refuse;
 
 /// A world's literal cells, wherever they are kept.
-pub struct Stored<'a> {
+pub struct SaveData<'a> {
     pub world: WorldSpec,
     pub generation: u64,
     pub seed: Option<u64>,
     pub goal: Option<Goal>,
     pub metadata: &'a Metadata,
-    pub bounds: Option<Rect>,
+    /// As [`CellReader::occupied`].
+    pub region: Region,
     pub read: &'a mut dyn FnMut(Rect) -> Result<Cells>,
 }
 
-impl Stored<'_> {
+impl SaveData<'_> {
     /// Lets `save` have an engine's cells, as a later generation of this start.
     pub fn of<T>(
-        engine: &mut dyn Engine,
+        cells: &mut dyn CellReader,
         start: &Start,
         generation: u64,
-        save: impl FnOnce(Stored) -> Result<T>,
+        save: impl FnOnce(SaveData) -> Result<T>,
     ) -> Result<T> {
-        let (world, bounds) = (engine.world(), engine.tally()?.bounds);
-        let (seed, metadata, read) =
-            (start.seed(), &start.metadata(), &mut |rect| engine.read(rect));
-        save(Stored { world, generation, seed, goal: None, metadata, bounds, read })
+        let (world, region) = (cells.world(), cells.occupied()?);
+        let (seed, metadata, read) = (start.seed, &start.metadata, &mut |rect| cells.read(rect));
+        save(SaveData { world, generation, seed, goal: None, metadata, region, read })
     }
 
     /// Returns a note on what the format does not hold, if anything.
@@ -45,9 +44,9 @@ impl Stored<'_> {
         Ok(losses)
     }
 
-    /// The same into a stream, in a pattern's format or else as `.tlife`.
-    pub fn write(self, format: Option<Format>, out: &mut dyn Write) -> Result<Option<String>> {
-        let Some(format) = format else {
+    /// The same into a stream.
+    pub fn write(self, format: FileFormat, out: &mut dyn Write) -> Result<Option<String>> {
+        let FileFormat::Pattern(format) = format else {
             let Self { world: WorldSpec { size, edges, rule }, generation, seed, goal, .. } = self;
             let header = TlifeHeader {
                 size,
@@ -58,13 +57,13 @@ impl Stored<'_> {
                 goal,
                 metadata: self.metadata.clone(),
             };
-            return tlife::write(&header, self.bounds, self.read, out).map(|()| None);
+            return tlife::write(&header, &self.region, self.read, out).map(|()| None);
         };
         self.export(format, |export| export.write(format, out).map(|()| export.losses(format)))
     }
 
     fn export<T>(self, format: Format, write: impl FnOnce(&mut Export) -> Result<T>) -> Result<T> {
-        let Self { world, generation, metadata, mut bounds, read, .. } = self;
+        let Self { world, generation, metadata, mut region, read, .. } = self;
         // A format with no generation is read back at generation 0.
         let complemented =
             world.rule.is_stored_complemented(if format.holds_a_world() { generation } else { 0 });
@@ -79,30 +78,31 @@ impl Stored<'_> {
             let add = |tally: Tally, band| {
                 read(band).map(|cells| tally.plus(Tally::of(&cells, world.size)))
             };
-            bounds = world.size.rect().bands().try_fold(Tally::default(), add)?.bounds;
+            let tally = world.size.rect().bands().try_fold(Tally::default(), add)?;
+            region = tally.bounds.map(Region::from).unwrap_or_default();
         }
         let apgcode = (format == Format::Apgcode)
-            .then(|| apgcode(world.rule, bounds, &mut read))
+            .then(|| apgcode(world.rule, &region, &mut read))
             .transpose()?;
         let rule = RuleText {
             rule: world.rule,
             grid: Some(Grid::new(world.size, world.edges)),
             ..RuleText::default()
         };
-        write(&mut Export { rule, generation, metadata, bounds, read: &mut read, apgcode })
+        write(&mut Export { rule, generation, metadata, region, read: &mut read, apgcode })
     }
 }
 
 /// `read` gives the cells as a file of generation 0 has them.
 fn apgcode(
     rule: Rule,
-    bounds: Option<Rect>,
+    region: &Region,
     mut read: impl FnMut(Rect) -> Result<Cells>,
 ) -> Result<String> {
-    let Some(bounds) = bounds else { return Ok("xs0_0".into()) };
-    let mut sparse = SparsePattern::empty(rule, 0)?;
-
-    bounds.bands().try_for_each(|band| sparse.add(&read(band)?))?;
+    if region.bounds().is_none() {
+        return Ok("xs0_0".into());
+    }
+    let sparse = SparsePattern::empty(rule, 0)?.with_cells(region.rects().map(&mut read))?;
     let fate = analysis::identify(&sparse, analysis::GENERATIONS);
     let Some(code) = fate.cycle().filter(|cycle| cycle.since == 0).and_then(Cycle::apgcode) else {
         refuse!(
@@ -111,27 +111,4 @@ fn apgcode(
         )
     };
     Ok(code)
-}
-
-/// For fuzzing: opens any bytes as a pattern in a small world. If they are one, panics unless the
-/// world comes back the same through every format that can hold it.
-pub fn round_trip(bytes: &[u8]) -> Result<()> {
-    let load = |setup: Setup| {
-        let start = setup.start()?;
-        let mut engine = Reference::new(start.world);
-        start.load(&mut engine)?;
-        engine.tally().map(|tally| (start, engine, tally))
-    };
-    let (start, mut engine, tally) =
-        load(Setup::new().size(Size::new(90, 80)?).pattern_text(bytes))?;
-    let (world, generation) = (start.world, start.generation);
-    let holds_it = |format: &Option<Format>| format.is_none() || world.rule.max_age().is_none();
-    for format in [Some(Format::Rle), Some(Format::Macrocell), None].into_iter().filter(holds_it) {
-        let mut text = Vec::new();
-        Stored::of(&mut engine, &start, generation, |stored| stored.write(format, &mut text))?;
-        let (again, _, tally_again) =
-            load(Setup::new().pattern_text(text)).expect("our own file opens");
-        assert_eq!((again.world, again.generation, tally_again), (world, generation, tally));
-    }
-    Ok(())
 }

@@ -7,10 +7,10 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Paragraph, Wrap};
 
 use super::colours;
-use crate::engine::WorldSpec;
-use crate::grid::{Fill, Soup};
+use crate::engine::EngineSelector;
 use crate::session::Autosave;
-use crate::simulation::{Backend, Setup, fields};
+use crate::simulation::Setup;
+use crate::simulation::fields::{self, Field};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -126,11 +126,11 @@ impl SetupMenu {
         }
     }
 
-    pub fn handle_event(&mut self, event: &Event, backend: &Backend) -> Option<MenuResult> {
+    pub fn handle_event(&mut self, event: &Event, selector: &EngineSelector) -> Option<MenuResult> {
         match event.as_key_event()?.code {
             KeyCode::Esc => return Some(MenuResult::Cancel),
             KeyCode::Up => self.go_back(),
-            KeyCode::Enter => return self.submit(backend),
+            KeyCode::Enter => return self.submit(selector),
             key => edit_line(&mut self.text, key),
         }
         None
@@ -149,12 +149,12 @@ impl SetupMenu {
         }
     }
 
-    fn submit(&mut self, backend: &Backend) -> Option<MenuResult> {
+    fn submit(&mut self, selector: &EngineSelector) -> Option<MenuResult> {
         let typed = std::mem::take(&mut self.text);
         let answer =
             Some(typed.trim()).filter(|text| !text.is_empty()).unwrap_or(self.question.text()[1]);
         let mut choice = self.choice.clone();
-        match self.take(answer, &mut choice, backend) {
+        match self.take(answer, &mut choice, selector) {
             Ok(next) => {
                 self.answered.push((
                     self.question,
@@ -177,7 +177,7 @@ impl SetupMenu {
         &self,
         answer: &str,
         Choice { setup, mode }: &mut Choice,
-        backend: &Backend,
+        selector: &EngineSelector,
     ) -> Result<Option<Question>> {
         let given = Some(answer).filter(|&answer| answer != self.question.text()[1]);
         Ok(Some(match self.question {
@@ -189,23 +189,18 @@ impl SetupMenu {
                 _ => Question::Size,
             },
             Question::Size => {
-                let size = answer.parse()?;
-                backend.memory_needed(WorldSpec {
-                    size,
-                    edges: Default::default(),
-                    rule: Default::default(),
-                })?;
+                setup.set(Field::Size, answer)?;
+                selector.memory_needed(setup.start()?.world)?;
                 // A pattern is free to outgrow a size that nobody chose.
-                (setup.size, setup.usual_size) = (given.map(|_| size), Some(size));
+                (setup.size, setup.usual_size) = (given.and(setup.size), setup.size);
                 Question::Occupancy
             }
             Question::Occupancy => {
-                let fill = match answer.strip_suffix("cells") {
-                    Some(count) => Fill::Cells(fields::whole_number(count.trim())?),
-                    None => Fill::Density(fields::density(answer)?),
-                };
-                setup.usual_size.map_or(Ok(()), |size| Soup::check(size, fill))?;
-                setup.fill = Some(fill);
+                match answer.strip_suffix("cells").filter(|count| !count.is_empty()) {
+                    Some(count) => setup.set(Field::Cells, count)?,
+                    None => setup.set(Field::Density, answer)?,
+                }
+                setup.start()?;
                 Question::Mode
             }
             Question::Mode => match answer {
@@ -230,19 +225,19 @@ impl SetupMenu {
                 Question::Rule
             }
             Question::Rule => {
-                setup.rule = given.map(str::parse).transpose()?;
+                setup.set(Field::Rule, given.unwrap_or_default())?;
                 setup.start().map(|_| Question::Edges)?
             }
             Question::Edges => {
-                setup.edges = given.map(str::parse).transpose()?;
+                setup.set(Field::Edges, given.unwrap_or_default())?;
                 setup.start().map(|_| Question::MaxAge)?
             }
             Question::MaxAge => {
-                setup.max_age = given.map(fields::age).transpose()?;
+                setup.set(Field::MaxAge, given.unwrap_or_default())?;
                 setup.start().map(|_| Question::Seed)?
             }
             Question::Seed => {
-                setup.seed = given.map(fields::whole_number).transpose()?;
+                setup.set(Field::Seed, given.unwrap_or_default())?;
                 return Ok(None);
             }
         }))

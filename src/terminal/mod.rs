@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
+use crate::engine::EngineSelector;
 use crate::session::{Autosave, Session};
-use crate::simulation::{Backend, Simulation, Start};
+use crate::simulation::{Simulation, Start};
 use crate::util::error::{catch_panic, refuse};
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
@@ -33,20 +34,23 @@ pub fn is_available() -> bool {
 
 /// Plays until the user leaves, from the menu if no world is given. The session that was in play
 /// comes back however that ended, with the terminal restored.
-pub fn play(backend: Backend, first: Option<(Start, Mode)>) -> (Option<Session>, Result<()>) {
-    let mut app = App { backend, menu: None, world_screen: None };
+pub fn play(
+    selector: EngineSelector,
+    first: Option<(Start, Mode)>,
+) -> (Option<Session>, Result<()>) {
+    let mut app = App { selector, menu: None, world_screen: None };
     let ended = catch_panic(|| app.play(first));
     let mut session = app.world_screen.map(|world_screen| world_screen.session);
     // After a panic the engine may hold anything.
     let left = session
         .iter_mut()
-        .filter(|_| matches!(ended, Err(Error::Device(_))))
+        .filter(|_| ended.as_ref().is_err_and(Error::is_device_failure))
         .try_for_each(Session::leave_device);
     (session, ended.and(left))
 }
 
 struct App {
-    backend: Backend,
+    selector: EngineSelector,
     /// The menu covers the board while it is open.
     menu: Option<SetupMenu>,
     world_screen: Option<WorldScreen>,
@@ -69,7 +73,7 @@ impl App {
         while !interrupt.is_requested() {
             let mut wake = Instant::now() + POLL;
             if let Some(world_screen) = self.world_screen.as_mut().filter(|_| self.menu.is_none()) {
-                is_stale |= world_screen.work()?;
+                is_stale |= world_screen.work(FRAME)?;
                 wake = world_screen.session.next_due().map_or(wake, |due| due.min(wake));
             }
             if is_stale && Instant::now() >= next_frame {
@@ -89,10 +93,11 @@ impl App {
     }
 
     fn begin(&mut self, start: Start, mode: Mode) -> Result<()> {
-        let simulation = Simulation::new(start, self.backend.clone())?;
+        let backend = self.selector.select(start.world)?;
+        let simulation = Simulation::new(start, backend)?;
         if let Some(old) = self.world_screen.as_mut().filter(|old| old.session.has_unsaved_edits())
         {
-            Autosave::keep(&mut old.session)?;
+            Autosave::save(&mut old.session)?;
         }
         (self.world_screen, self.menu) = (Some(WorldScreen::new(simulation, mode)), None);
         Ok(())
@@ -126,7 +131,7 @@ impl App {
             self.menu = (leave == Some(Leave::ForTheMenu)).then(|| SetupMenu::new(None));
             return leave == Some(Leave::ForGood);
         };
-        match menu.handle_event(event, &self.backend) {
+        match menu.handle_event(event, &self.selector) {
             Some(MenuResult::Play(setup, mode)) => {
                 let begun = setup.start().and_then(|start| self.begin(start, mode));
                 if let (Err(error), Some(menu)) = (begun, &mut self.menu) {

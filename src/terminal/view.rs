@@ -4,26 +4,52 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect as Area};
 
 use super::colours;
-use crate::grid::{Blocks, Point, Rect, Size};
+use crate::grid::{Blocks, Edges, Point, Rect, Size, Topology};
+use crate::view::camera::Camera;
 use crate::view::palette::Shade;
 
 /// A view of a world. Zoom 0 is letters, 1 half blocks, 2 braille, and each after that braille with
 /// twice as many cells along a dot.
 #[derive(Clone, Copy, Debug)]
 pub struct CharacterView {
-    size: Size,
+    /// Its pixels are the dots of the characters.
+    camera: Camera,
     area: Area,
-    middle: Point,
     zoom: u32,
 }
 
 impl CharacterView {
     pub fn new(size: Size) -> Self {
-        Self { size, area: Area::new(0, 0, 1, 1), middle: Point::default(), zoom: 0 }
+        // Copies of a torus could not be told from the world itself, so none is shown.
+        let camera = Camera::new(Topology { size, edges: Edges::Dead }, [1, 1], 1.0);
+        let mut view = Self { camera, area: Area::new(0, 0, 1, 1), zoom: 0 };
+        view.centre_on(Point::default());
+        view
     }
 
     pub fn occupy(&mut self, area: Area) {
         self.area = Area { width: area.width.max(1), height: area.height.max(1), ..area };
+        self.centre_on(self.middle());
+    }
+
+    fn grid(&self) -> Rect {
+        self.camera.topology().size.rect()
+    }
+
+    fn middle(&self) -> Point {
+        self.camera.cell_at(self.camera.middle())
+    }
+
+    /// Sets the camera for the area and the zoom. The middle stays on the grid.
+    fn centre_on(&mut self, cell: Point) {
+        let ([across, down], grid) = (self.dots(), self.grid());
+        let on_grid = Point {
+            x: cell.x.clamp(grid.left, grid.right() - 1),
+            y: cell.y.clamp(grid.top, grid.bottom() - 1),
+        };
+        self.camera
+            .resize([across * u32::from(self.area.width), down * u32::from(self.area.height)], 1.0);
+        self.camera.show_blocks(on_grid, self.zoom.saturating_sub(2));
     }
 
     /// Dots across and down a character.
@@ -31,32 +57,14 @@ impl CharacterView {
         [[1, 1], [1, 2], [2, 4]][self.zoom.min(2) as usize]
     }
 
-    fn side(&self) -> u32 {
-        1 << self.zoom.saturating_sub(2)
-    }
-
     /// Cells across and down a character.
     pub fn cells_a_character(&self) -> [i64; 2] {
-        self.dots().map(|dots| i64::from(dots) * i64::from(self.side()))
+        self.dots().map(|dots| i64::from(dots) * i64::from(self.blocks().side))
     }
 
-    /// A block for each dot. They are fixed to the grid, so panning makes nothing shimmer.
+    /// A block for each dot.
     pub fn blocks(&self) -> Blocks {
-        let ([across, down], grid) = (self.dots(), self.size.rect());
-        let [width, height] = self.cells_a_character();
-        let start = |middle: i64, edge: i64, characters: u16, cells: i64| {
-            edge + (middle - edge - i64::from(characters) * cells / 2 + cells / 2).div_euclid(cells)
-                * cells
-        };
-        Blocks {
-            corner: Point {
-                x: start(self.middle.x, grid.left, self.area.width, width),
-                y: start(self.middle.y, grid.top, self.area.height, height),
-            },
-            side: self.side(),
-            across: across * u32::from(self.area.width),
-            down: down * u32::from(self.area.height),
-        }
+        self.camera.blocks()
     }
 
     fn shows(&self, rect: Rect) -> bool {
@@ -65,43 +73,44 @@ impl CharacterView {
 
     /// The closest view that has all of a rectangle.
     pub fn fit(&mut self, rect: Rect) {
-        (self.middle, self.zoom) = (rect.middle(), 0);
-        while !self.shows(rect) && self.side() < Size::MAX_SIDE {
-            self.zoom += 1;
+        for zoom in 0..=Size::MAX_SIDE.ilog2() + 2 {
+            self.zoom = zoom;
+            self.centre_on(rect.middle());
+            if self.shows(rect) {
+                break;
+            }
         }
     }
 
-    /// The first cell of a character.
+    /// A cell in the first dot of a character.
     pub fn cell_at(&self, at: Position) -> Point {
-        let (corner, [width, height]) = (self.blocks().corner, self.cells_a_character());
-        Point {
-            x: corner.x + (i64::from(at.x) - i64::from(self.area.x)) * width,
-            y: corner.y + (i64::from(at.y) - i64::from(self.area.y)) * height,
-        }
+        let characters = [(at.x, self.area.x), (at.y, self.area.y)]
+            .map(|(at, edge)| i32::from(at) - i32::from(edge));
+        self.camera.cell_at([0, 1].map(|axis| characters[axis] * self.dots()[axis] as i32))
     }
 
-    /// Moves the view by characters. Its middle stays on the grid.
+    /// Moves the view by characters.
     pub fn pan(&mut self, [right, down]: [i64; 2]) {
         let [width, height] = self.cells_a_character();
         self.shift(right * width, down * height);
     }
 
     fn shift(&mut self, right: i64, down: i64) {
-        let grid = self.size.rect();
-        self.middle.x = (self.middle.x + right).clamp(grid.left, grid.right() - 1);
-        self.middle.y = (self.middle.y + down).clamp(grid.top, grid.bottom() - 1);
+        let Point { x, y } = self.middle();
+        self.centre_on(Point { x: x + right, y: y + down });
     }
 
     /// One step in or out, about a character or else the middle. It stops once the world would fit.
     pub fn zoom(&mut self, closer: bool, about: Option<Position>) {
         let before = about.map(|at| self.cell_at(at));
         let mut whole = *self;
-        whole.fit(self.size.rect());
+        whole.fit(self.grid());
         self.zoom = if closer {
             self.zoom.saturating_sub(1)
         } else {
             (self.zoom + 1).min(whole.zoom.max(2))
         };
+        self.centre_on(self.middle());
         if let Some((before, after)) = before.zip(about.map(|at| self.cell_at(at))) {
             self.shift(before.x - after.x, before.y - after.y);
         }

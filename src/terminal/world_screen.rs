@@ -1,6 +1,6 @@
 //! The screen that shows a world, and its keys.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, KeyCode, MouseButton, MouseEvent, MouseEventKind};
@@ -13,7 +13,7 @@ use super::menu::{Mode, edit_line};
 use super::view::CharacterView;
 use crate::Result;
 use crate::pattern::Output;
-use crate::session::{Session, Speedometer};
+use crate::session::{Pace, Session, Speedometer};
 use crate::simulation::{Simulation, fields};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -35,8 +35,6 @@ const KEYS: [(&str, &str); 14] = [
     ("s", "save to a file"),
     ("m", "the menu, for a new world"),
 ];
-/// A counted run is sped up until it takes about this many seconds, or goes flat out.
-const COUNTED_SECONDS: u64 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Leave {
@@ -57,8 +55,6 @@ pub struct WorldScreen {
     wants_fit: bool,
     ages: Option<Ages>,
     speedometer: Speedometer,
-    /// The generation at which a counted run ends.
-    last: Option<u64>,
     /// Where the held button was last seen, and whether it has moved since it went down.
     held: Option<(Position, bool)>,
     prompt: Option<(Prompt, String)>,
@@ -69,7 +65,7 @@ pub struct WorldScreen {
 
 impl WorldScreen {
     pub fn new(simulation: Simulation, mode: Mode) -> Self {
-        let metadata = simulation.start().metadata();
+        let metadata = &simulation.start().metadata;
         let comment = metadata.comments.first().filter(|_| !simulation.start().is_soup());
         let said: Vec<_> = metadata
             .name
@@ -80,51 +76,43 @@ impl WorldScreen {
             .collect();
         let mut world_screen = Self {
             view: CharacterView::new(simulation.size()),
-            session: Session::new(simulation, mode == Mode::Freely),
+            session: Session::new(simulation),
             wants_fit: true,
             ages: Some(Ages::default()),
             speedometer: Speedometer::default(),
-            last: None,
             held: None,
             prompt: None,
             message: (!said.is_empty()).then(|| Line::raw(format!(" {}", said.join(" · ")))),
             shows_keys: false,
         };
-        if let Mode::Steps(steps) = mode {
-            world_screen.run_for(steps);
+        match mode {
+            Mode::StepByStep => {}
+            Mode::Steps(steps) => world_screen.session.step_paced(steps),
+            Mode::Freely => world_screen.session.run_or_pause(),
         }
         world_screen
     }
 
-    fn run_for(&mut self, steps: u64) {
-        self.session.pause();
-        self.session.pace.speed_up_to(steps / COUNTED_SECONDS);
-        self.session.run_or_pause();
-        self.last = Some(self.session.generation().saturating_add(steps));
-    }
-
-    /// Does a short spell of what is due, and says whether there is anything new to show.
-    pub fn work(&mut self) -> Result<bool> {
-        let before = (self.session.revision(), self.session.is_running());
-        let is_watched =
-            self.ages.is_some() && self.view.blocks().side == 1 && self.session.pace.is_slow();
-        let left =
-            self.last.map_or(u64::MAX, |last| last.saturating_sub(self.session.generation()));
-        self.session.work(if is_watched { left.min(1) } else { left })?;
-        if self.last.take_if(|last| self.session.generation() >= *last).is_some() {
-            self.session.pause();
-        }
-        if is_watched && self.session.revision() != before.0 {
-            self.record_ages()?;
-        }
-        Ok(before != (self.session.revision(), self.session.is_running()))
+    /// Does a time slice of what is due, and says whether there is anything new to show.
+    pub fn work(&mut self, budget: Duration) -> Result<bool> {
+        let status = |session: &Session| (session.simulation().revision(), session.is_running());
+        let (before, blocks) = (status(&self.session), self.view.blocks());
+        match &mut self.ages {
+            Some(ages) if blocks.side == 1 && self.session.pace.is_slow() => {
+                self.session.work_observed(budget, |cells, generation| {
+                    ages.record(cells, generation, blocks.rect())
+                })?
+            }
+            _ => self.session.work(budget)?,
+        };
+        Ok(before != status(&self.session))
     }
 
     fn record_ages(&mut self) -> Result<()> {
         let (generation, blocks) = (self.session.generation(), self.view.blocks());
         match &mut self.ages {
             Some(ages) if blocks.side == 1 && !self.session.is_seeking() => {
-                ages.record(self.session.engine(), generation, blocks.rect())
+                ages.record(self.session.cells(), generation, blocks.rect())
             }
             _ => Ok(()),
         }
@@ -158,7 +146,7 @@ impl WorldScreen {
             KeyCode::Enter => session.run_or_pause(),
             KeyCode::Esc => session.pause(),
             KeyCode::Char(' ') => session.step(1),
-            KeyCode::Backspace => session.jump_to(session.generation().saturating_sub(1)),
+            KeyCode::Backspace => session.step_back(),
             KeyCode::Char('u') => session.undo(),
             KeyCode::Char('+' | '=') => session.pace.faster(),
             KeyCode::Char('-') => session.pace.slower(),
@@ -175,7 +163,7 @@ impl WorldScreen {
             _ => {}
         }
         if !self.session.pace.is_running() {
-            (self.last, self.speedometer) = Default::default();
+            self.speedometer = Speedometer::default();
         }
         Ok(None)
     }
@@ -185,13 +173,15 @@ impl WorldScreen {
         let Some((prompt, text)) = &mut self.prompt else { return Ok(()) };
         match (key, *prompt, text.trim().to_owned()) {
             (KeyCode::Esc, ..) => {}
-            (KeyCode::Enter, Prompt::Steps, text) => self.run_for(fields::whole_number(&text)?),
+            (KeyCode::Enter, Prompt::Steps, text) => {
+                self.session.step_paced(fields::whole_number(&text)?)
+            }
             (KeyCode::Enter, Prompt::Path, path) => {
                 if path == "-" || std::path::Path::new(&path).exists() {
                     refuse!("{} is taken; choose another name", format::quoted(&path));
                 }
                 let losses = self.session.save(&Output::new(path.as_ref())?)?;
-                self.session.mark_saved(self.session.changes());
+                self.session.mark_saved(self.session.edit_count());
                 let losses = losses.map(|losses| format!("; {losses}")).unwrap_or_default();
                 self.message =
                     Some(Line::raw(format!(" Saved {}{losses}", format::printable(&path))));
@@ -225,7 +215,7 @@ impl WorldScreen {
                 if self.view.blocks().rect().contains(cell)
                     && self.session.simulation().size().rect().contains(cell)
                 {
-                    self.session.begin_stroke(cell, None)?;
+                    self.session.toggle_cell(cell)?;
                 }
             }
             _ => {}
@@ -238,13 +228,13 @@ impl WorldScreen {
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         self.view.occupy(middle);
         if std::mem::take(&mut self.wants_fit) {
-            let bounds = self.session.engine().tally()?.bounds;
+            let bounds = self.session.cells().tally()?.bounds;
             self.view.fit(bounds.unwrap_or(self.session.simulation().size().rect()));
         }
         self.record_ages()?;
         let shading = Shading { ages: self.ages.as_ref(), wraps: false };
         self.view
-            .paint(&shading.sample(self.session.engine(), self.view.blocks())?, frame.buffer_mut());
+            .paint(&shading.sample(self.session.cells(), self.view.blocks())?, frame.buffer_mut());
         frame.render_widget(self.status()?.style(colours::bar()), top);
         frame.render_widget(Paragraph::new(self.last_line()).style(colours::bar()), bottom);
         if self.shows_keys {
@@ -255,14 +245,15 @@ impl WorldScreen {
 
     fn status(&mut self) -> Result<Paragraph<'static>> {
         let (population, simulation) =
-            (self.session.engine().population()?, self.session.simulation());
+            (self.session.cells().population()?, self.session.simulation());
         self.speedometer.record(Instant::now(), simulation.generation());
+        let speed = Pace::describe(self.session.pace.setting());
         let pace = match self.speedometer.rate() {
-            _ if !self.session.is_running() => format!("paused ({})", self.session.pace),
+            _ if !self.session.is_running() => format!("paused ({speed})"),
             Some(rate) if !self.session.pace.is_slow() => {
                 format!("{} gen/s", format::scaled(rate))
             }
-            _ => self.session.pace.to_string(),
+            _ => speed,
         };
         let seed = simulation.seed().map(|seed| format!("  seed {seed}")).unwrap_or_default();
         let [across, down] = self.view.cells_a_character();

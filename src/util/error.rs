@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use super::remedy::Remedy;
+
 /// The result of anything in teralife that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -31,6 +33,10 @@ pub enum Error {
         /// What the system said.
         source: io::Error,
     },
+    /// An error whose remedy a front end has yet to word. No public function returns one.
+    #[doc(hidden)]
+    #[error("{0}; {1}")]
+    WithRemedy(Box<Error>, Remedy),
 }
 
 impl From<io::Error> for Error {
@@ -40,9 +46,54 @@ impl From<io::Error> for Error {
 }
 
 impl Error {
+    pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
+        Self::WithRemedy(self.into(), remedy)
+    }
+
+    /// The error without its remedy, to match on.
+    pub(crate) fn cause(&self) -> &Self {
+        if let Self::WithRemedy(cause, _) = self { cause } else { self }
+    }
+
+    /// Whether what was asked for is wrong or too large, as opposed to something having failed.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self.cause(), Self::Input(_) | Self::Limit(_))
+    }
+
+    pub(crate) fn is_device_failure(&self) -> bool {
+        matches!(self.cause(), Self::Device(_))
+    }
+
+    /// The cause, with any remedy added to its text in these words.
+    pub(crate) fn worded(self, words: impl FnOnce(Remedy) -> String) -> Self {
+        match self {
+            Self::WithRemedy(cause, remedy) => {
+                cause.map_text(|text| format!("{text}; {}", words(remedy)))
+            }
+            other => other,
+        }
+    }
+
+    /// The error as the public API returns it.
+    pub(crate) fn into_public(self) -> Self {
+        self.worded(|remedy| remedy.to_string())
+    }
+
+    /// The same kind of error and the same remedy, with another text. An I/O error stays as it is.
+    pub(crate) fn map_text(self, change: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::Input(text) => Self::Input(change(text)),
+            Self::Limit(text) => Self::Limit(change(text)),
+            Self::Device(text) => Self::Device(change(text)),
+            Self::Interrupted(text) => Self::Interrupted(change(text)),
+            Self::WithRemedy(cause, remedy) => cause.map_text(change).with_remedy(remedy),
+            Self::Io { .. } => self,
+        }
+    }
+
     /// Names the file that was being written, if this is an I/O error.
     pub(crate) fn writing(path: &Path, error: impl Into<Self>) -> Self {
-        error.into().while_doing(format!("writing {}", crate::util::format::path(path)))
+        error.into().while_doing(format!("writing {}", super::format::path(path)))
     }
 
     /// Says what was being attempted, if this is an I/O error.
@@ -61,8 +112,12 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// Returns an [`Error::Input`] with a formatted message.
+/// Returns an [`Error::Input`] with a formatted message, and any [`Remedy`] that comes before it.
 macro_rules! refuse {
+    ($remedy:ident => $($message:tt)*) => {
+        return Err($crate::Error::Input(format!($($message)*))
+            .with_remedy($crate::util::remedy::Remedy::$remedy))
+    };
     ($($message:tt)*) => {
         return Err($crate::Error::Input(format!($($message)*)))
     };

@@ -1,8 +1,10 @@
 //! Numbers and users' text, as messages show them.
 
+use unit_prefix::NumberPrefix;
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    thousands::Separable::separate_with_commas(&number)
 }
 
 /// `1 frame`, `2 frames`.
@@ -12,7 +14,10 @@ pub fn counted(number: u64, thing: &str) -> String {
 
 /// A number of bytes as `1.50 GiB`.
 pub fn bytes(count: u64) -> String {
-    indicatif::HumanBytes(count).to_string()
+    match NumberPrefix::binary(count as f64) {
+        NumberPrefix::Standalone(bytes) => format!("{bytes} B"),
+        NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
+    }
 }
 
 /// A rate to three figures with its SI prefix: `87.2 G`, `940`.

@@ -2,6 +2,7 @@
 
 use crate::grid::Size;
 use crate::util::format;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// Bytes that the program, the driver and the bands in transit need beside the world.
@@ -23,13 +24,10 @@ pub fn check(size: Size, needs: impl Fn(Size) -> u64, room: u64, place: &str) ->
     if needs(size) <= room {
         return Ok(());
     }
-    Err(Error::Limit(format!(
-        "a {size} world needs {} of {place}, and the limit is {}; \
-         the largest square that fits is --size {}",
-        format::bytes(needs(size)),
-        format::bytes(room),
-        largest_side(|size| needs(size) <= room),
-    )))
+    let [needed, limit] = [needs(size), room].map(format::bytes);
+    let side = largest_side(|size| needs(size) <= room);
+    Err(Error::Limit(format!("a {size} world needs {needed} of {place}, and the limit is {limit}"))
+        .with_remedy(Remedy::LargestSquare(side)))
 }
 
 /// The side of the largest square world that `fits`.
@@ -48,7 +46,7 @@ mod tests {
     fn a_refusal_names_the_largest_square() {
         let size = Size::new(2000, 1000).unwrap();
         let refusal = check(size, Size::area, 1_000_000, "memory").unwrap_err();
-        assert!(refusal.to_string().ends_with("--size 1000"), "{refusal}");
+        assert!(matches!(refusal, Error::WithRemedy(_, Remedy::LargestSquare(1000))), "{refusal}");
         assert!(check(size, Size::area, 2_000_000, "memory").is_ok());
     }
 }

@@ -5,4 +5,5 @@ pub mod error;
 pub mod format;
 pub mod interrupt;
 pub mod memory;
+pub mod remedy;
 pub mod throttle;

@@ -1,45 +1,36 @@
-//! Something that is done again when it is out of date, but not so often that stepping suffers.
+//! Spaces out a job that is done again and again, so that it takes only a share of the time.
 
 use std::time::{Duration, Instant};
 
-/// However dear a chore is, a window that shows nothing new for longer than this looks stuck.
+/// However slow the job is, a display that shows nothing new for longer than this looks stuck.
 const LONGEST_GAP: Duration = Duration::from_secs(3);
 
 pub struct Throttle {
-    /// The revision of the cells that it was last done for; `None` if it is wanted regardless.
-    revision: Option<u64>,
-    /// When it may next be done while stepping keeps up, and while stepping is behind.
-    earliest: [Instant; 2],
+    least_gap: Duration,
+    /// While other work is behind, the job gets one part in so many of the time.
+    share: u32,
+    last_start: Option<Instant>,
+    last_cost: Duration,
 }
 
 impl Throttle {
-    pub fn new() -> Self {
-        Self { revision: None, earliest: [Instant::now(); 2] }
+    pub fn new(least_gap: Duration, share: u32) -> Self {
+        Self { least_gap, share, last_start: None, last_cost: Duration::ZERO }
     }
 
-    /// Asks for it as soon as its least gap allows.
-    pub fn want(&mut self) {
-        self.revision = None;
+    /// Records that the job, which began at `start`, has just ended.
+    pub fn done(&mut self, start: Instant) {
+        (self.last_start, self.last_cost) = (Some(start), start.elapsed());
     }
 
-    pub fn is_wanted(&self) -> bool {
-        self.revision.is_none()
+    /// When it may next begin, if other work is behind or is not.
+    pub fn next(&self, is_behind: bool) -> Instant {
+        let fair_gap = if is_behind { self.last_cost * self.share } else { Duration::ZERO };
+        self.last_start
+            .map_or_else(Instant::now, |start| start + fair_gap.clamp(self.least_gap, LONGEST_GAP))
     }
 
-    /// Records one that began at `start`. When stepping is behind, it gets 1/`share` of the time.
-    pub fn done(&mut self, revision: u64, start: Instant, least_gap: Duration, share: u32) {
-        self.revision = Some(revision);
-        self.earliest =
-            [start + least_gap, start + (start.elapsed() * share).clamp(least_gap, LONGEST_GAP)];
-    }
-
-    /// The end of its least gap.
-    pub fn rested(&self) -> Instant {
-        self.earliest[0]
-    }
-
-    pub fn due(&self, revision: u64, behind: bool) -> Option<Instant> {
-        (self.revision != Some(revision))
-            .then_some(self.earliest[usize::from(behind && !self.is_wanted())])
+    pub fn is_due(&self, is_behind: bool) -> bool {
+        self.next(is_behind) <= Instant::now()
     }
 }

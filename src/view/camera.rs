@@ -1,7 +1,7 @@
 //! Which cell each pixel shows. All of it is in fixed point, which the shader repeats exactly, so
 //! the cell under the pointer is the one drawn there, at any coordinate.
 
-use crate::grid::{Edges, Point, Rect, Size};
+use crate::grid::{Blocks, Edges, Point, Rect, Topology};
 
 /// Binary places in a coordinate.
 pub const PLACES: u32 = 16;
@@ -12,8 +12,7 @@ const MOST_PIXELS: f64 = 64.0;
 /// A view of a world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    size: Size,
-    edges: Edges,
+    topology: Topology,
     /// Width and height in physical pixels.
     viewport: [u32; 2],
     scale_factor: f64,
@@ -24,11 +23,15 @@ pub struct Camera {
 
 impl Camera {
     /// A view of the whole world.
-    pub fn new(size: Size, edges: Edges, viewport: [u32; 2], scale_factor: f64) -> Self {
+    pub fn new(topology: Topology, viewport: [u32; 2], scale_factor: f64) -> Self {
         let viewport = viewport.map(|side| side.max(1));
-        let mut camera = Self { size, edges, viewport, scale_factor, corner: [0; 2], step: ONE };
-        camera.fit(size.rect());
+        let mut camera = Self { topology, viewport, scale_factor, corner: [0; 2], step: ONE };
+        camera.fit(topology.size.rect());
         camera
+    }
+
+    pub fn topology(&self) -> Topology {
+        self.topology
     }
 
     pub fn viewport(&self) -> [u32; 2] {
@@ -50,7 +53,7 @@ impl Camera {
     /// Shows all of a rectangle, with a margin.
     pub fn fit(&mut self, rect: Rect) {
         let middle = Self::middle_of(rect);
-        let margin = if rect == self.size.rect() { 1.03 } else { 1.5 };
+        let margin = if rect == self.topology.size.rect() { 1.03 } else { 1.5 };
         let step = self.step_to_show(rect) * margin;
         // A whole number of pixels makes every cell the same size.
         let pixels = (ONE as f64 / step).floor();
@@ -104,14 +107,42 @@ impl Camera {
             .map(|(at, axis)| (i128::from(at) * ONE - self.corner[axis]) as f64 / self.step as f64)
     }
 
-    /// Of a cell's copies on a torus, the nearest to another cell.
-    pub fn nearest_copy(&self, cell: Point, to: Point) -> Point {
-        let apart = self.size.wrap(Point { x: cell.x - to.x, y: cell.y - to.y });
-        if self.edges == Edges::Torus {
-            Point { x: to.x + apart.x, y: to.y + apart.y }
-        } else {
-            cell
-        }
+    /// Of a cell's copies across the world's edges, the one nearest the middle of the view.
+    pub fn nearest_copy(&self, cell: Point) -> Point {
+        let middle = self.cell_at(self.middle());
+        let apart = self.topology.displacement(middle, cell);
+        Point { x: middle.x + apart.x, y: middle.y + apart.y }
+    }
+
+    /// Where the top-left and bottom-right corners of another camera's view are in this one, in pixels.
+    pub fn corners_of(&self, other: &Self) -> [[f64; 2]; 2] {
+        let middle = other.cell_at(other.middle());
+        let copy = self.nearest_copy(middle);
+        let shift = [copy.x - middle.x, copy.y - middle.y].map(|cells| i128::from(cells) * ONE);
+        [[0, 0], other.viewport].map(|pixel| {
+            [0, 1].map(|axis| {
+                let place = other.corner[axis] + i128::from(pixel[axis]) * other.step + shift[axis];
+                (place - self.corner[axis]) as f64 / self.step as f64
+            })
+        })
+    }
+
+    /// Gives each pixel one block of side 2^`level`, with this cell's in the middle. The blocks are
+    /// fixed to the grid. The limits on zooming do not apply.
+    pub fn show_blocks(&mut self, cell: Point, level: u32) {
+        let grid = self.topology.size.rect();
+        self.step = ONE << level;
+        self.corner = [(cell.x, grid.left, 0), (cell.y, grid.top, 1)].map(|(at, edge, axis)| {
+            let first = ((at - edge) >> level) - i64::from(self.middle()[axis]);
+            i128::from(edge) * ONE + i128::from(first) * self.step
+        });
+    }
+
+    /// The block of each pixel, after [`Camera::show_blocks`].
+    pub fn blocks(&self) -> Blocks {
+        let ([x, y], [across, down]) =
+            (self.corner.map(|place| (place >> PLACES) as i64), self.viewport);
+        Blocks { corner: Point { x, y }, side: 1 << self.level(), across, down }
     }
 
     /// Moves the picture by whole pixels, which changes none of their colours.
@@ -157,7 +188,8 @@ impl Camera {
     fn aim(&mut self, place: [i128; 2], pixel: [i32; 2], step: f64) {
         let closest = ONE as f64 / (MOST_PIXELS * self.scale_factor);
         self.step =
-            step.min(1.5 * self.step_to_show(self.size.rect())).max(closest).round() as i128;
+            step.min(1.5 * self.step_to_show(self.topology.size.rect())).max(closest).round()
+                as i128;
         // Rounding down can reach the level below, whose multiples these are too.
         self.step &= -1 << self.level();
         self.corner =
@@ -167,14 +199,14 @@ impl Camera {
 
     /// A torus is scrolled round for ever. Another world is never pushed out of sight.
     fn keep_near_the_world(&mut self) {
-        let grid = self.size.rect();
+        let grid = self.topology.size.rect();
         let middle = self.at(self.middle());
         for (axis, (start, length)) in
             [(grid.left, grid.width), (grid.top, grid.height)].into_iter().enumerate()
         {
             let (start, length) = (i128::from(start) * ONE, i128::from(length) * ONE);
             let slack = i128::from(self.viewport[axis] / 2) * self.step;
-            let kept = match self.edges {
+            let kept = match self.topology.edges {
                 Edges::Torus => start + (middle[axis] - start).rem_euclid(length),
                 Edges::Dead => middle[axis].clamp(start - slack, start + length + slack),
             };
@@ -188,6 +220,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::grid::Size;
     use crate::testing;
 
     proptest! {
@@ -201,7 +234,7 @@ mod tests {
             factors in prop::collection::vec(0.3..9.0, 1..40),
         ) {
             let size = Size::new(side, side).unwrap();
-            let mut camera = Camera::new(size, Edges::Torus, [1280, 800], scale_factor);
+            let mut camera = Camera::new(Topology { size, edges: Edges::Torus }, [1280, 800], scale_factor);
             let cell = size.wrap(camera.cell_at(pixel));
             for factor in factors {
                 camera.zoom(factor, pixel);
@@ -213,7 +246,7 @@ mod tests {
     #[test]
     fn the_closest_view_is_64_pixels_a_cell_and_pans_over_the_seam() {
         let size = Size::new(1 << 30, 100).unwrap();
-        let mut camera = Camera::new(size, Edges::Torus, [640, 640], 1.0);
+        let mut camera = Camera::new(Topology { size, edges: Edges::Torus }, [640, 640], 1.0);
         let last = size.point((1 << 30) - 1, 50);
         camera.fit(Rect::new(last, 1, 1));
         assert_eq!(camera.cell_at([320, 320]), last);

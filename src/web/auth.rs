@@ -12,7 +12,6 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
 
-use super::Site;
 use super::http_error::{HttpError, HttpResult, header};
 use crate::Result;
 use crate::util::format;
@@ -135,13 +134,13 @@ fn cookie(headers: &HeaderMap, wanted: &str) -> Option<String> {
 
 /// Stands before every route. It hands the visitor's name to the route, and back in a cookie.
 pub async fn check_request(
-    State(site): State<Arc<Site>>,
+    State(auth): State<Arc<Auth>>,
     request: Request,
     next: Next,
 ) -> Response {
     let wants_a_page =
         header(request.headers(), name::ACCEPT).is_some_and(|kinds| kinds.starts_with("text/html"));
-    let (mut reply, cookies) = match pass(&site.auth, request, next).await {
+    let (mut reply, cookies) = match pass(&auth, request, next).await {
         Ok(passed) => passed,
         Err(error) => (error.into_response(), Vec::new()),
     };

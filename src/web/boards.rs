@@ -32,7 +32,7 @@ impl Place {
 
     pub fn save_if_due(&mut self) {
         if self.board.as_ref().is_some_and(Board::is_due) {
-            self.save().unwrap_or_else(super::warn);
+            self.save().unwrap_or_else(super::log::warn);
         }
     }
 }

@@ -10,14 +10,14 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Redirect};
 
-use super::Site;
 use super::auth::Secret;
 use super::http_error::{HttpError, HttpResult};
 use super::limits::past;
 use super::query::QueryParams;
+use super::site::Site;
 use super::visit::{Saving, blocking};
 
-use crate::pattern::Format;
+use crate::pattern::{FileFormat, Format};
 use crate::util::format;
 use crate::view::palette::Palette;
 use crate::view::picture::{Scale, Shot, Style};
@@ -32,7 +32,7 @@ pub async fn rle(
     download(
         site,
         visitor,
-        Some(Format::Rle),
+        FileFormat::Pattern(Format::Rle),
         ["text/plain; charset=utf-8", "attachment; filename=board.rle"],
     )
     .await
@@ -42,22 +42,27 @@ pub async fn tlife(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
 ) -> HttpResult {
-    download(site, visitor, None, ["application/octet-stream", "attachment; filename=board.tlife"])
-        .await
+    download(
+        site,
+        visitor,
+        FileFormat::Tlife,
+        ["application/octet-stream", "attachment; filename=board.tlife"],
+    )
+    .await
 }
 
 async fn download(
     site: Arc<Site>,
     visitor: Secret,
-    format: Option<Format>,
+    format: FileFormat,
     [kind, name]: [&'static str; 2],
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, move |visit| {
         let mut bytes = Vec::new();
-        visit.board.world().stored(|stored| {
-            let cells = stored.bounds.map_or(0, |bounds| bounds.width * bounds.height);
+        visit.board.with_save_data(|data| {
+            let cells = data.region.bounds().map_or(0, |bounds| bounds.width * bounds.height);
             visit.site.limits.check_reply(cells as u64)?;
-            stored.write(format, &mut bytes)
+            data.write(format, &mut bytes)
         })?;
         Ok(bytes)
     });
@@ -69,14 +74,14 @@ pub async fn png(
     Extension(visitor): Extension<Secret>,
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, |visit| {
-        let (size, mut bytes) = (visit.board.world().size(), Vec::new());
+        let (size, mut bytes) = (visit.board.simulation().size(), Vec::new());
         let side = size.width().max(size.height()).div_ceil(PICTURE_SIDE).next_power_of_two();
         let style = Style {
             scale: Some(Scale { pixels: 1, cells: side }),
             palette: Palette::DARK,
             grid: false,
         };
-        Shot::still(size.rect(), style)?.write_png(visit.board.world().engine(), &mut bytes)?;
+        Shot::still(size.rect(), style)?.write_png(visit.board.cells(), &mut bytes)?;
         Ok(bytes)
     });
     Ok(([(CONTENT_TYPE, "image/png")], bytes.await?).into_response())

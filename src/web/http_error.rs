@@ -33,11 +33,11 @@ impl HttpError {
 
 impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
-        if matches!(error, Error::Input(_) | Error::Limit(_)) {
+        if error.is_refusal() {
             return Self::new(StatusCode::BAD_REQUEST, error);
         }
         // The cause may name the server's own files.
-        super::warn(error);
+        super::log::warn(error);
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log says why")
     }
 }

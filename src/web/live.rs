@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::extract::State;
 use axum::response::IntoResponse;
@@ -11,14 +11,13 @@ use flate2::Compression;
 use flate2::read::GzEncoder;
 use serde::Deserialize;
 
-use super::Site;
 use super::auth::Secret;
 use super::http_error::HttpResult;
+use super::site::Site;
 use super::visit::{Saving, Visit};
 use crate::Result;
-use crate::grid::{Blocks, Cell, Point, Size};
+use crate::grid::{Blocks, Point, Size};
 use crate::util::error::refuse;
-use crate::view::picture::Shading;
 
 const MOST_PIXELS: usize = 1 << 22;
 /// Stepping stops short after this long, so that frames keep coming.
@@ -64,13 +63,14 @@ pub async fn frame(
     site.limits.check_generations(request.generations)?;
     let saving = if request.toggles.is_empty() { Saving::Soon } else { Saving::Now };
     let reply = site.visit(visitor, None, saving, move |visit| {
-        toggle(visit, &request.toggles)?;
+        let mut toggles = request.toggles.iter().map(|&[x, y]| Point { x: x.into(), y: y.into() });
+        visit.board.change(|session, _| toggles.try_for_each(|at| session.toggle_cell(at)))?;
         let pixels = step_and_look(visit, &request, blocks)?;
         let headers = [
             ("content-type", "application/octet-stream".to_owned()),
             ("content-encoding", "gzip".to_owned()),
-            ("teralife-size", visit.board.world().size().to_string()),
-            ("teralife-generation", visit.board.world().generation().to_string()),
+            ("teralife-size", visit.board.simulation().size().to_string()),
+            ("teralife-generation", visit.board.simulation().generation().to_string()),
             ("teralife-population", visit.board.population()?.to_string()),
         ];
         Ok((headers, pixels).into_response())
@@ -78,34 +78,11 @@ pub async fn frame(
     reply.await
 }
 
-fn toggle(visit: &mut Visit, cells: &[[i32; 2]]) -> Result<()> {
-    cells.iter().try_for_each(|cell| {
-        let ([x, y], life) = (cell.map(i64::from), visit.board.change());
-        let opposite = if life.cell(x, y)? == Cell::DEAD { Cell::ALIVE } else { Cell::DEAD };
-        life.set_cell(x, y, opposite)
-    })
-}
-
 /// A shade for each pixel, gzipped.
 fn step_and_look(visit: &mut Visit, request: &FrameRequest, blocks: Blocks) -> Result<Vec<u8>> {
-    let (start, by_age) = (Instant::now(), request.ages && blocks.side == 1);
-    let has_time = || start.elapsed() < TIMEOUT;
-    if by_age {
-        for done in 0..=request.generations {
-            visit.step(done.min(1), has_time)?;
-            let (life, ages) = visit.board.parts();
-            let generation = life.generation();
-            ages.record(life.engine(), generation, blocks.rect())?;
-            if done > 0 && !has_time() {
-                break;
-            }
-        }
-    } else {
-        visit.step(request.generations, has_time)?;
-    }
-    let (life, ages) = visit.board.parts();
-    let shades =
-        Shading { ages: by_age.then_some(ages), wraps: false }.sample(life.engine(), blocks)?;
+    let by_age = request.ages && blocks.side == 1;
+    visit.step(request.generations, Some(TIMEOUT), by_age.then(|| blocks.rect()))?;
+    let shades = visit.board.shades(blocks, by_age)?;
     let mut packed = Vec::new();
     GzEncoder::new(bytemuck::cast_slice::<_, u8>(&shades), Compression::fast())
         .read_to_end(&mut packed)?;

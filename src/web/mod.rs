@@ -8,9 +8,11 @@ mod files;
 mod http_error;
 mod limits;
 mod live;
+mod log;
 mod page;
 mod query;
 mod replies;
+mod site;
 mod visit;
 
 use std::net::{SocketAddr, TcpListener};
@@ -25,7 +27,8 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 
-use crate::simulation::{Backend, Start};
+use crate::engine::EngineSelector;
+use crate::simulation::Start;
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
@@ -34,6 +37,7 @@ use board_store::BoardStore;
 use boards::Boards;
 pub use limits::Limits;
 use replies::Replies;
+use site::Site;
 
 /// How often the signals are looked at, and changed boards are looked for.
 const TICK: Duration = Duration::from_millis(100);
@@ -47,23 +51,9 @@ pub struct ServerSettings {
     /// Where boards are kept, if not in the state folder.
     pub folder: Option<PathBuf>,
     pub limits: Limits,
-    /// What boards run on: small ones, and large ones.
-    pub backends: [Backend; 2],
+    pub selector: EngineSelector,
     /// Each visitor's first board, if that is not to be a random one.
     pub given: Option<Start>,
-}
-
-/// What every request shares.
-struct Site {
-    auth: Auth,
-    boards: Boards,
-    replies: Replies,
-    limits: Limits,
-    backends: [Backend; 2],
-    given: Option<Start>,
-    interrupt: Interrupt,
-    /// The threads of large boards, so that small ones never queue behind them.
-    heavy: rayon::ThreadPool,
 }
 
 /// A server that has its port and its folder.
@@ -74,19 +64,21 @@ pub struct Server {
 
 impl Server {
     pub fn open(settings: ServerSettings) -> Result<Self> {
-        let ServerSettings { address, hosts, folder, limits, backends, given } = settings;
+        let ServerSettings { address, hosts, folder, limits, mut selector, given } = settings;
+        // The CPU has stepped a small board before a GPU could have been asked to.
+        selector.small_area = board::Board::LARGE;
         let listener = TcpListener::bind(address).or_else(|error| {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")
         })?;
         listener.set_nonblocking(true)?;
         let site = Site {
-            auth: Auth::new(listener.local_addr()?, hosts)?,
+            auth: Auth::new(listener.local_addr()?, hosts)?.into(),
             boards: Boards::new(BoardStore::open(folder)?, limits)?,
             replies: Replies::new(limits.memory),
             interrupt: Interrupt::catch()?,
             heavy: rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?,
             limits,
-            backends,
+            selector,
             given,
         };
         Ok(Self { listener, site: site.into() })
@@ -146,12 +138,6 @@ fn routes(site: &Arc<Site>) -> Router {
             site.clone(),
             |State(site): State<Arc<Site>>, reply| async move { site.replies.send(reply) },
         ))
-        .layer(middleware::from_fn_with_state(site.clone(), auth::check_request))
+        .layer(middleware::from_fn_with_state(site.auth.clone(), auth::check_request))
         .with_state(site.clone())
-}
-
-/// Tells whoever runs the server of something that no visitor can mend.
-fn warn(message: impl std::fmt::Display) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "warning: {message}");
 }

@@ -9,21 +9,25 @@ use axum::http::header::{CONTENT_TYPE, REFRESH};
 use axum::http::{HeaderMap, Method};
 use axum::response::{AppendHeaders, Html, IntoResponse};
 
-use super::Site;
 use super::auth::Secret;
 use super::http_error::{HttpResult, wants_text};
 use super::query::QueryParams;
+use super::site::Site;
 use super::visit::{Saving, Visit, blocking};
 use crate::Result;
 use crate::grid::{Rect, Size};
 use crate::pattern::library::{ENTRIES, Entry};
 use crate::rule::NAMED;
+use crate::session::SPEEDS;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::palette::Palette;
+use crate::view::picture::write_letters;
 
 /// A board with a longer side than this is a picture in the page, not letters.
 const MOST_LETTERS: u32 = 256;
+/// Generations a second, until the visitor chooses.
+const FIRST_SPEED: u32 = 10;
 /// The comments that the page shows.
 const MOST_COMMENTS: usize = 20;
 
@@ -40,6 +44,8 @@ struct Page {
     /// Only `O`, spaces and line ends, so it needs no escaping.
     letters: Option<String>,
     auto: Option<f64>,
+    /// The speed slider's setting at first, and its highest.
+    speeds: [usize; 2],
     /// The size of the server's own world, if this board is another.
     given: Option<Size>,
     /// What the script starts from, as JSON.
@@ -66,9 +72,9 @@ pub async fn show(
         if method == Method::HEAD { (None, Some(0)) } else { (fresh, generations) };
     let body = site.visit(visitor, fresh, Saving::Now, move |visit| {
         if as_text {
-            limits.check_reply(visit.board.world().size().area())?;
+            limits.check_reply(visit.board.simulation().size().area())?;
         }
-        visit.step(steps.unwrap_or((!visit.is_new).into()), || true)?;
+        visit.step(steps.unwrap_or((!visit.is_new).into()), None, None)?;
         Ok(if as_text { text(visit)? } else { page(visit, auto)? })
     });
     let body = body.await?;
@@ -89,24 +95,25 @@ fn given(site: &Site) -> Result<crate::simulation::Start> {
 }
 
 fn letters_after(heading: String, visit: &mut Visit) -> Result<String> {
-    let (mut letters, size) = (heading.into_bytes(), visit.board.world().size());
+    let (mut letters, size) = (heading.into_bytes(), visit.board.simulation().size());
     letters.reserve_exact((size.area() + u64::from(size.height())) as usize);
-    visit.board.world().print(&mut letters)?;
+    write_letters(visit.board.cells(), &mut letters)?;
     Ok(String::from_utf8(letters).map_err(std::io::Error::other)?)
 }
 
 fn text(visit: &mut Visit) -> Result<String> {
-    let (generation, population) = (visit.board.world().generation(), visit.board.population()?);
+    let (generation, population) =
+        (visit.board.simulation().generation(), visit.board.population()?);
     letters_after(format!("generation {generation}, population {population}\n"), visit)
 }
 
 fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
-    let size = visit.board.world().size();
+    let size = visit.board.simulation().size();
     let letters = (size.width().max(size.height()) <= MOST_LETTERS)
         .then(|| letters_after(String::new(), visit))
         .transpose()?;
-    let life = visit.board.world();
-    let (tally, metadata) = (life.engine().tally()?, life.start().metadata());
+    let (tally, life) = (visit.board.cells().tally()?, visit.board.simulation());
+    let metadata = &life.start().metadata;
     let mut facts = vec![size.to_string(), life.rule().to_string(), life.edges().to_string()];
     facts.extend(life.rule().max_age().map(|age| format!("maximum age {age}")));
     facts.extend(life.seed().map(|seed| format!("seed {seed}")));
@@ -117,6 +124,7 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
         "grid": corners(size.rect()),
         "bounds": corners(tally.bounds.unwrap_or(size.rect())),
         "colours": Palette::DARK.table(),
+        "speeds": SPEEDS,
         "mostGenerations": visit.site.limits.generations,
     });
     let page = Page {
@@ -132,6 +140,7 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
             .collect(),
         letters,
         auto,
+        speeds: [SPEEDS.partition_point(|&speed| speed < FIRST_SPEED), SPEEDS.len()],
         given: visit
             .site
             .given

@@ -1,11 +1,13 @@
 //! What the parameters of a link ask for.
 
 use super::limits::Limits;
-use crate::grid::{Fill, Size};
+use crate::grid::Size;
 use crate::pattern::{Source, library};
-use crate::simulation::{Setup, Start, fields};
+use crate::simulation::fields::{self, Field};
+use crate::simulation::{Setup, Start};
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// A board's size when nothing says otherwise. Shared links depend on it.
@@ -84,19 +86,20 @@ impl QueryParams {
     }
 
     fn describe(&mut self, name: &str, text: &str, limits: &Limits) -> Result<()> {
-        let (setup, value) = (&mut self.setup, text.trim());
-        match name {
-            "size" => limits.check_size(*setup.size.insert(value.parse()?))?,
-            "cells" => setup.fill = Some(Fill::Cells(fields::whole_number(value)?)),
+        let setup = &mut self.setup;
+        let field = match name {
+            "size" => Field::Size,
+            "cells" => Field::Cells,
             "density" if setup.fill.is_some() => refuse!("give it or cells, not both"),
-            "density" => setup.fill = Some(Fill::Density(fields::density(value)?)),
-            "seed" => setup.seed = Some(fields::whole_number(value)?),
-            "rule" => setup.rule = Some(value.parse()?),
-            "edges" => setup.edges = Some(value.parse()?),
-            "max_age" => setup.max_age = Some(fields::age(value)?),
-            _ => *setup = setup.clone().source(source(text)?),
-        }
-        Ok(())
+            "density" => Field::Density,
+            "seed" => Field::Seed,
+            "rule" => Field::Rule,
+            "edges" => Field::Edges,
+            "max_age" => Field::MaxAge,
+            _ => return source(text).map(|source| *setup = setup.clone().source(source)),
+        };
+        setup.set(field, text)?;
+        setup.size.map_or(Ok(()), |size| limits.check_size(size))
     }
 
     /// The link with an uploaded pattern in it.
@@ -145,11 +148,12 @@ fn source(text: &str) -> Result<Source> {
     }
 }
 
+/// The error as the fault of these parameters, with its remedy in terms of parameters too.
 fn blame(names: &str, error: Error) -> Error {
-    let why = error.to_string();
-    let flags = ["--size", "--density", "--cells", "--rule"];
-    Error::Input(format!(
-        "{names}: {}",
-        flags.iter().fold(why, |why, flag| why.replace(flag, &flag[2..]))
-    ))
+    let why = error.worded(|remedy| match remedy {
+        Remedy::LargestSquare(side) => format!("the largest square that fits is size={side}"),
+        Remedy::PatternsOwnRule => "give the pattern's own rule with rule=".into(),
+        other => other.to_string(),
+    });
+    Error::Input(format!("{names}: {why}"))
 }

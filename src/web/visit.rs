@@ -2,16 +2,20 @@
 
 use std::fs;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 
-use super::Site;
 use super::auth::Secret;
 use super::board::{Board, Cost};
 use super::boards::Place;
 use super::http_error::{HttpError, HttpResult};
 use super::query::QueryParams;
+use super::site::Site;
+use crate::engine::TIME_SLICE;
+use crate::grid::Rect;
 use crate::pattern::Source;
+use crate::session::Session;
 use crate::simulation::{Setup, Start};
 use crate::util::format;
 use crate::{Error, Result};
@@ -35,19 +39,34 @@ pub struct Visit<'a> {
 }
 
 impl Visit<'_> {
-    /// Steps the board for as long as anyone is waiting for that, and `goes_on` says so.
-    pub fn step(&mut self, generations: u64, goes_on: impl Fn() -> bool) -> Result<()> {
-        let last = self.board.world().generation_after(generations)?;
-        while let left @ 1.. = last - self.board.world().generation() {
-            let done = self.board.change().advance(left)?;
-            if self.waiting.strong_count() == 0
-                || self.site.interrupt.is_requested()
-                || (done > 0 && !goes_on())
-            {
-                break;
+    /// Steps the board for as long as the client waits for that. Past any time limit, it stops as soon
+    /// as it has stepped at all. With `aged`, it follows the ages of the cells there.
+    pub fn step(
+        &mut self,
+        generations: u64,
+        limit: Option<Duration>,
+        aged: Option<Rect>,
+    ) -> Result<()> {
+        self.board.simulation().generation_after(generations)?;
+        let (start, first) = (Instant::now(), self.board.simulation().generation());
+        let is_wanted = |session: &Session| {
+            let is_late =
+                limit.is_some_and(|limit| start.elapsed() > limit) && session.generation() > first;
+            !is_late && self.waiting.strong_count() > 0 && !self.site.interrupt.is_requested()
+        };
+        self.board.change(|session, ages| {
+            aged.into_iter().try_for_each(|rect| ages.record(session.cells(), first, rect))?;
+            session.step(generations);
+            while session.is_running() && is_wanted(session) {
+                match aged {
+                    Some(rect) => session.work_observed(TIME_SLICE, |cells, generation| {
+                        ages.record(cells, generation, rect)
+                    })?,
+                    None => session.work(TIME_SLICE)?,
+                };
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
 
@@ -80,17 +99,17 @@ impl Site {
             let loaded = self.load_board(visitor, &mut place, fresh);
             self.boards.settle(visitor, &place);
             let is_new = loaded?;
-            let board = place.board.as_mut().expect("the place was furnished");
-            let (is_large, changes) = (board.is_large(), board.changes);
+            let board = place.board.as_mut().expect("a board was loaded");
+            let (is_large, revision) = (board.is_large(), board.simulation().revision());
             let mut visit = Visit { site: &self, board, is_new, waiting };
             let done = self.on_threads(is_large, || job(&mut visit));
             // Once a save has failed, every change says so until one succeeds.
-            let has_changed = is_new || board.changes != changes;
+            let has_changed = is_new || board.simulation().revision() != revision;
             let saves_now = saving == Saving::Now && !is_large;
             if has_changed && (board.is_unsaved || saves_now) {
                 place.save().map_err(unsaved)?;
             } else if saves_now {
-                place.save().unwrap_or_else(super::warn);
+                place.save().unwrap_or_else(super::log::warn);
             } else {
                 place.save_if_due();
             }
@@ -124,17 +143,17 @@ impl Site {
             (Cost::of(&start), place.board.as_ref().map_or(0, |board| board.cost.memory));
         self.boards.reserve(visitor, Cost { memory: new.memory + old, ..new })?;
         let is_large = start.world.size.area() > Board::LARGE;
-        let backend = self.backends[usize::from(is_large)].clone();
-        let board = place.board.insert(self.on_threads(is_large, || Board::new(start, backend))?);
+        let board =
+            place.board.insert(self.on_threads(is_large, || Board::new(start, &self.selector))?);
         if is_new {
-            board.change();
+            board.schedule_save();
         }
         Ok(is_new)
     }
 }
 
 fn unsaved(error: Error) -> HttpError {
-    super::warn(error);
+    super::log::warn(error);
     HttpError::new(
         StatusCode::INSUFFICIENT_STORAGE,
         "the board has changed, but the server could not save it; its disk may be full. \
@@ -149,10 +168,10 @@ fn stored(place: &Place) -> Result<Option<Start>> {
     }
     let source = Source::file(&place.path).map_err(|error| Error::Device(error.to_string()))?;
     match Setup::new().source(source).start() {
-        Err(Error::Input(why)) => {
+        Err(why) if matches!(why.cause(), Error::Input(_)) => {
             let aside = place.path.with_extension("unread");
             fs::rename(&place.path, &aside)?;
-            super::warn(format!(
+            super::log::warn(format!(
                 "{why}\nit is now {}, and its visitor has a new board",
                 format::path(&aside)
             ));

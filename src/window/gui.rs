@@ -72,8 +72,29 @@ impl Gui {
         }
     }
 
+    /// Makes these the textures `TextureId::User(0)`, `User(1)` and so on.
+    pub fn bind(&mut self, gpu: &Gpu, textures: &[&wgpu::TextureView]) {
+        let (device, filter) = (&gpu.device, wgpu::FilterMode::Nearest);
+        for (id, texture) in (0..).map(egui::TextureId::User).zip(textures) {
+            match self.renderer.texture(&id) {
+                Some(_) => {
+                    self.renderer.update_egui_texture_from_wgpu_texture(device, texture, filter, id)
+                }
+                // The renderer numbers them from 0 as they come.
+                None => {
+                    assert_eq!(self.renderer.register_native_texture(device, texture, filter), id)
+                }
+            }
+        }
+    }
+
     /// Draws the controls over what the target has.
-    pub fn draw(&mut self, gpu: &Gpu, frame: &GuiFrame, target: &wgpu::TextureView) {
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        frame: &GuiFrame,
+        target: &wgpu::TextureView,
+    ) -> wgpu::SubmissionIndex {
         let size_in_pixels = [target.texture().width(), target.texture().height()];
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels,
@@ -87,6 +108,6 @@ impl Gui {
                 &frame.shapes,
                 &screen,
             );
-        });
+        })
     }
 }

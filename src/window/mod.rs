@@ -6,11 +6,13 @@ mod gui;
 mod life;
 mod life_ui;
 mod pane;
+mod request;
 mod scene;
 mod screen;
 mod shell;
 mod theme;
 mod viewer;
+mod worker;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -18,41 +20,11 @@ use std::panic;
 
 use winit::event_loop::EventLoop;
 
-use crate::session::{Autosave, Session};
-use crate::simulation::Start;
 use crate::util::error::catch_panic;
 use crate::{Error, Result};
 pub use balls::BallsRequest;
-use shell::{SharedShell, Signalled};
-
-/// What the window is to show.
-pub struct Request {
-    pub subject: Subject,
-    pub adapter: Option<String>,
-    pub paused: bool,
-    /// Called once it is known that the window can open.
-    pub on_open: Box<dyn FnOnce()>,
-    /// Given a session that is worth keeping, however the window ends. On macOS the process may
-    /// end straight after.
-    pub keep: fn(Session) -> Result<()>,
-}
-
-pub enum Subject {
-    Life {
-        start: Box<Start>,
-        /// A world to offer in its place.
-        autosave: Option<Box<Autosave>>,
-        slabs: Option<u32>,
-    },
-    Balls(BallsRequest),
-}
-
-/// Why the window ended other than by being closed.
-pub enum Failure {
-    /// There is no display, or no adapter that can draw on it.
-    Unavailable(Error),
-    Other(Error),
-}
+pub use request::{Failure, Request, Subject};
+use shell::{SharedShell, UserEvent};
 
 /// Shows a world until the window is closed.
 pub fn show(request: Request) -> std::result::Result<(), Failure> {
@@ -68,7 +40,7 @@ pub fn show(request: Request) -> std::result::Result<(), Failure> {
     shell.finish(ended)
 }
 
-fn event_loop() -> Result<EventLoop<Signalled>> {
+fn event_loop() -> Result<EventLoop<UserEvent>> {
     // winit panics where a library that it loads is missing.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));

@@ -3,7 +3,7 @@
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 
 use super::actions::Action;
-use crate::grid::{Edges, Point, Rect, Size};
+use crate::grid::{Point, Rect, Topology};
 use crate::view::camera::Camera;
 
 /// The magnification of one notch of the wheel, and the points of a touchpad's scroll that match it.
@@ -14,16 +14,16 @@ const NOTCH_POINTS: f32 = 40.0;
 pub struct Pane {
     pub camera: Camera,
     /// Its top-left corner, in physical pixels.
-    pub corner: [u32; 2],
+    corner: [u32; 2],
     /// The pointer's pixel, if it is over the scene, and the one by which the scene is held.
     pub pointer: Option<[i32; 2]>,
     held: Option<[i32; 2]>,
 }
 
 impl Pane {
-    pub fn new(size: Size, edges: Edges) -> Self {
+    pub fn new(topology: Topology) -> Self {
         Self {
-            camera: Camera::new(size, edges, [1, 1], 1.0),
+            camera: Camera::new(topology, [1, 1], 1.0),
             corner: [0, 0],
             pointer: None,
             held: None,
@@ -102,11 +102,13 @@ impl Pane {
     }
 
     /// Takes this part of the window.
-    pub fn occupy(&mut self, area: egui::Rect, pixels_per_point: f32) {
+    pub fn occupy(&mut self, area: egui::Rect, context: &egui::Context) {
+        let (pixels_per_point, most) =
+            (context.pixels_per_point(), context.input(|input| input.max_texture_side) as u32);
         let pixels =
             |at: Pos2| [at.x, at.y].map(|part| (part * pixels_per_point).round().max(0.0) as u32);
         let (start, end) = (pixels(area.min), pixels(area.max));
-        let viewport = [0, 1].map(|axis| end[axis].saturating_sub(start[axis]).max(1));
+        let viewport = [0, 1].map(|axis| end[axis].saturating_sub(start[axis]).clamp(1, most));
         self.corner = start;
         if (viewport, f64::from(pixels_per_point))
             != (self.camera.viewport(), self.camera.scale_factor())
@@ -125,17 +127,23 @@ impl Pane {
 
     /// The part of the window that these cells cover.
     pub fn area_of(&self, cells: Rect) -> egui::Rect {
-        let point = |cell| {
-            let pixel = self.camera.pixel_of(cell);
-            let far = f64::from(1 << 16);
-            Pos2::from([0, 1].map(|axis| {
-                ((pixel[axis].clamp(-far, far) + f64::from(self.corner[axis]))
-                    / self.camera.scale_factor()) as f32
-            }))
-        };
-        egui::Rect::from_min_max(
-            point(cells.corner()),
-            point(Point { x: cells.right(), y: cells.bottom() }),
+        let far = f64::from(1 << 16);
+        let corners = [cells.corner(), Point { x: cells.right(), y: cells.bottom() }];
+        self.area_between(
+            corners.map(|cell| self.camera.pixel_of(cell).map(|at| at.clamp(-far, far))),
         )
+    }
+
+    /// The part of the window that an image from this camera covers, as the pane's own is now.
+    pub fn area_of_view(&self, camera: &Camera) -> egui::Rect {
+        self.area_between(self.camera.corners_of(camera))
+    }
+
+    fn area_between(&self, pixels: [[f64; 2]; 2]) -> egui::Rect {
+        let scale = self.camera.scale_factor();
+        let [min, max] = pixels.map(|pixel| {
+            [0, 1].map(|axis| ((pixel[axis] + f64::from(self.corner[axis])) / scale) as f32)
+        });
+        egui::Rect::from_min_max(min.into(), max.into())
     }
 }

@@ -1,13 +1,10 @@
 //! What the window needs of whatever it shows.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crate::Error;
 use crate::gpu::Gpu;
 use crate::session::Session;
-
-/// How long a scene may hold back a frame, and how long frames for the user may hold back stepping.
-pub const MAX_DELAY: Duration = Duration::from_millis(150);
+use crate::{Error, Result};
 
 /// What only the window around a scene can do.
 #[derive(Default)]
@@ -24,16 +21,13 @@ pub struct WindowRequests {
 /// Where a scene has got to.
 #[derive(Clone, Copy, Default)]
 pub struct Status {
-    /// A number that changes whenever the picture does.
-    pub revision: u64,
-    pub is_running: bool,
-    /// Whether it is on its way to what the user asked for, and not fit to be measured.
-    pub is_seeking: bool,
-    /// Whether every frame needs a survey before it.
-    pub needs_stats: bool,
-    /// Whether something in the background may end at any time.
+    /// Whether there is something new to show.
+    pub is_stale: bool,
+    /// Whether stepping wants all the time that it can get.
+    pub is_behind: bool,
+    /// Whether another thread is at work, so that it may become stale at any time.
     pub is_waiting: bool,
-    /// When there will next be work to do; `None` for not until input.
+    /// When [`Scene::work`] will next have something to do; `None` for not until input.
     pub next_due: Option<Instant>,
 }
 
@@ -42,17 +36,19 @@ pub trait Scene {
 
     fn requests(&mut self) -> &mut WindowRequests;
 
-    /// Does a short spell of work, and says whether there is more to do at once.
-    fn work(&mut self) -> bool;
+    /// Does a time slice of any work that it has on the window's own thread.
+    fn work(&mut self) {}
 
-    /// Measures what the controls show. The device is idle.
-    fn refresh_stats(&mut self);
-
-    /// Lays out the controls for one frame, and acts on its input.
+    /// Lays out one frame, and acts on its input.
     fn show(&mut self, ui: &mut egui::Ui);
 
-    /// Submits the drawing of what lies under the controls.
-    fn draw(&mut self, target: &wgpu::TextureView);
+    /// The textures that the frame has as `TextureId::User(0)`, `User(1)` and so on.
+    fn textures(&self) -> Vec<&wgpu::TextureView> {
+        Vec::new()
+    }
+
+    /// Submits the drawing of anything that lies under egui's shapes.
+    fn draw(&mut self, _target: &wgpu::TextureView) {}
 
     /// `None` to leave the window's as it is.
     fn title(&self) -> Option<String>;
@@ -60,12 +56,12 @@ pub trait Scene {
     /// The user wants to close the window.
     fn close(&mut self, context: &egui::Context);
 
-    /// Lets go of everything on the device, which is lost or not to be trusted.
+    /// Drops everything that is on the device, which is lost or not to be trusted.
     fn suspend(self: Box<Self>) -> Box<dyn Suspended>;
 
-    /// What is worth keeping when the window has closed.
-    fn into_session(self: Box<Self>) -> Option<Session> {
-        None
+    /// What is to be autosaved when the window has closed. It fails if the world never loaded.
+    fn into_session(self: Box<Self>) -> Result<Option<Session>> {
+        Ok(None)
     }
 }
 
@@ -78,7 +74,7 @@ pub trait Suspended {
     ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)>;
 
     /// As [`Scene::into_session`].
-    fn into_session(self: Box<Self>) -> Option<Session> {
-        None
+    fn into_session(self: Box<Self>) -> Result<Option<Session>> {
+        Ok(None)
     }
 }

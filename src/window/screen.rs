@@ -50,7 +50,7 @@ impl Screen {
                 .into_iter()
                 .find(|format| plain.contains(format))
                 .unwrap_or(defaults.format),
-            // Frames are paced by the viewer: waiting for the display would hold up the stepping.
+            // Frames are paced by the viewer: waiting for the display would hold up input.
             // Of the modes that do not wait, only Mailbox does not tear.
             present_mode: match present_modes.contains(&wgpu::PresentMode::Mailbox) {
                 true => wgpu::PresentMode::Mailbox,
@@ -90,9 +90,8 @@ impl Screen {
                 }
                 Err(_) if start.elapsed() < RESET => thread::sleep(RESET / 10),
                 Err(error) => {
-                    return Err(Error::Device(format!(
-                        "the graphics device was lost, and then: {error}"
-                    )));
+                    return Err(error
+                        .map_text(|why| format!("the graphics device was lost, and then: {why}")));
                 }
             }
         }
@@ -109,10 +108,10 @@ impl Screen {
     }
 
     /// Has `draw` fill the next frame, and shows it. Nothing is drawn while the window is hidden.
-    pub fn present(&mut self, draw: impl FnOnce(&wgpu::TextureView)) -> Result<()> {
+    pub fn present<T>(&mut self, draw: impl FnOnce(&wgpu::TextureView) -> T) -> Result<Option<T>> {
         let [width, height] = self.size();
         if width.min(height) == 0 || self.window.is_minimized() == Some(true) {
-            return Ok(());
+            return Ok(None);
         }
         let surface = match &mut self.surface {
             Some(surface) => surface,
@@ -127,9 +126,10 @@ impl Screen {
             self.gpu.configure(surface, &self.configuration);
             self.is_configured = true;
         }
+        let mut drawn = None;
         match surface.get_current_texture() {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
-                draw(&frame.texture.create_view(&Default::default()));
+                drawn = Some(draw(&frame.texture.create_view(&Default::default())));
                 self.window.pre_present_notify();
                 self.gpu.queue.present(frame);
             }
@@ -142,7 +142,7 @@ impl Screen {
                 self.window.request_redraw();
             }
         }
-        self.gpu.check()
+        self.gpu.check().map(|()| drawn)
     }
 }
 

@@ -13,12 +13,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
+use super::request::{Failure, Request, Subject};
 use super::scene::{Scene, Suspended};
 use super::screen::Screen;
 use super::viewer::Viewer;
-use super::{Failure, Request, Subject, balls, life};
+use super::{balls, life};
 use crate::session::Session;
-use crate::simulation::{Backend, Simulation};
 use crate::util::error::catch_panic;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
@@ -30,16 +30,21 @@ const SIGNAL_POLL: Duration = Duration::from_millis(250);
 /// The longest wait between two frames while the window is dragged.
 const DRAGGED_FRAME: Duration = Duration::from_millis(8);
 
-/// A signal has asked the program to end.
-pub struct Signalled;
+/// What other threads tell the event loop.
+pub enum UserEvent {
+    /// A signal has asked the program to end.
+    Signalled,
+    /// A scene may have become stale.
+    Wake,
+}
 
 /// The event loop's shell, which Xlib's last call can reach too.
 pub struct SharedShell(Rc<RefCell<Shell>>);
 
 struct Shell {
     request: Option<Request>,
-    keep: fn(Session) -> Result<()>,
-    proxy: EventLoopProxy<Signalled>,
+    autosave: fn(Session) -> Result<()>,
+    proxy: EventLoopProxy<UserEvent>,
     viewer: Option<Viewer>,
     /// The scenes, while they have no device.
     suspended: Vec<Box<dyn Suspended>>,
@@ -50,9 +55,9 @@ struct Shell {
 }
 
 impl SharedShell {
-    pub fn new(request: Request, proxy: EventLoopProxy<Signalled>) -> Self {
+    pub fn new(request: Request, proxy: EventLoopProxy<UserEvent>) -> Self {
         Self(Rc::new(RefCell::new(Shell {
-            keep: request.keep,
+            autosave: request.autosave,
             request: Some(request),
             proxy,
             viewer: None,
@@ -71,9 +76,9 @@ impl SharedShell {
         move || {
             let taken = shell.upgrade().and_then(|shell| {
                 let mut shell = shell.try_borrow_mut().ok()?;
-                Some((shell.viewer.take()?.abandon()?, shell.keep))
+                Some((shell.viewer.take()?.abandon().ok()??, shell.autosave))
             });
-            let failure = taken.and_then(|(session, keep)| keep(session).err());
+            let failure = taken.and_then(|(session, autosave)| autosave(session).err());
             let more = failure.map(|error| format!("; {error}")).unwrap_or_default();
             let _ = writeln!(std::io::stderr(), "error: the display went away{more}");
         }
@@ -107,25 +112,28 @@ impl Shell {
         })?;
         let screen = Screen::open(event_loop, Arc::new(window), request.adapter.as_deref())
             .map_err(|error| match error {
-                Error::Device(_) => Failure::Unavailable(error),
+                _ if error.is_device_failure() => Failure::Unavailable(error),
                 _ => Failure::Other(error),
             })?;
         (request.on_open)();
         let scene =
-            Self::scene(&screen, request.subject, !request.paused).map_err(Failure::Other)?;
+            self.scene(&screen, request.subject, !request.paused).map_err(Failure::Other)?;
         self.watch_for_signals().map_err(Failure::Other)?;
         Ok(Viewer::new(screen, scene, None))
     }
 
-    fn scene(screen: &Screen, subject: Subject, running: bool) -> Result<Box<dyn Scene>> {
+    fn scene(&self, screen: &Screen, subject: Subject, running: bool) -> Result<Box<dyn Scene>> {
         Ok(match subject {
-            Subject::Life { start, autosave, slabs } => {
-                let simulation =
-                    Simulation::new(*start, Backend::default().on(&screen.gpu).with_slabs(slabs))?;
+            Subject::Life { start, autosave, engine } => {
+                let proxy = self.proxy.clone();
+                let waker = Arc::new(move || drop(proxy.send_event(UserEvent::Wake)));
                 Box::new(life::Life::new(
-                    Session::new(simulation, running),
+                    *start,
+                    engine,
                     autosave.map(|autosave| *autosave),
-                    screen.format(),
+                    running,
+                    &screen.gpu,
+                    waker,
                 ))
             }
             Subject::Balls(request) => {
@@ -140,7 +148,7 @@ impl Shell {
             while !interrupt.is_requested() {
                 thread::sleep(SIGNAL_POLL);
             }
-            proxy.send_event(Signalled).ok()
+            proxy.send_event(UserEvent::Signalled).ok()
         });
         Ok(())
     }
@@ -227,16 +235,18 @@ impl Shell {
         if self.failure.is_some() {
             self.suspend();
         }
-        let session = self.viewer.take().and_then(Viewer::into_session);
-        let session =
-            session.or_else(|| self.suspended.drain(..).find_map(Suspended::into_session));
-        if let Some(Err(error)) = session.map(self.keep) {
-            self.failure = Some(Failure::Other(error));
+        let shown = self.viewer.take().map(Viewer::into_session);
+        for session in
+            shown.into_iter().chain(self.suspended.drain(..).map(Suspended::into_session))
+        {
+            if let Err(error) = session.and_then(|session| session.map_or(Ok(()), self.autosave)) {
+                self.failure = Some(Failure::Other(error));
+            }
         }
     }
 }
 
-impl ApplicationHandler<Signalled> for SharedShell {
+impl ApplicationHandler<UserEvent> for SharedShell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let mut shell = self.0.borrow_mut();
         match shell.request.take().map(|request| shell.open(event_loop, request)) {
@@ -249,8 +259,10 @@ impl ApplicationHandler<Signalled> for SharedShell {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: Signalled) {
-        event_loop.exit();
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: UserEvent) {
+        if matches!(event, UserEvent::Signalled) {
+            event_loop.exit();
+        }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

@@ -1,4 +1,4 @@
-//! Shares one thread and one device between stepping, drawing and answering the user.
+//! Shows one scene in the window, and decides when to draw it.
 
 use std::mem;
 use std::time::{Duration, Instant};
@@ -8,15 +8,19 @@ use winit::window::Fullscreen;
 
 use super::balls::Balls;
 use super::gui::Gui;
-use super::scene::{MAX_DELAY, Scene, Suspended};
+use super::scene::{Scene, Suspended};
 use super::screen::Screen;
-use crate::Result;
 use crate::session::Session;
 use crate::util::throttle::Throttle;
+use crate::{Result, gpu};
 
-/// The shortest time between frames, and between surveys.
+/// The shortest time between frames.
 const FRAME: Duration = Duration::from_micros(16_667);
-const STATS_INTERVAL: Duration = Duration::from_millis(100);
+/// A software adapter draws on the cores that do the stepping. While that is behind, frames that no
+/// input asks for get one part in so many of the time.
+const SOFTWARE_FRAME_SHARE: u32 = 6;
+/// How often a scene that waits for another thread is asked whether it is stale.
+const POLL: Duration = Duration::from_millis(50);
 
 pub struct Viewer {
     scene: Box<dyn Scene>,
@@ -24,41 +28,40 @@ pub struct Viewer {
     waiting: Option<Box<dyn Scene>>,
     gui: Gui,
     screen: Screen,
-    frame: Throttle,
-    refresh_stats: Throttle,
-    /// When egui, or a task in the background, wants another frame.
-    next_frame: Option<Instant>,
-    last_work: Instant,
+    throttle: Throttle,
+    /// When input or egui wants a frame.
+    wanted: Option<Instant>,
     title: String,
 }
 
 impl Viewer {
     pub fn new(screen: Screen, scene: Box<dyn Scene>, waiting: Option<Box<dyn Scene>>) -> Self {
+        let share = if gpu::is_software(&screen.gpu.info) { SOFTWARE_FRAME_SHARE } else { 1 };
         Self {
             scene,
             waiting,
             gui: Gui::new(&screen),
             screen,
-            frame: Throttle::new(),
-            refresh_stats: Throttle::new(),
-            next_frame: None,
-            last_work: Instant::now(),
+            throttle: Throttle::new(FRAME, share),
+            wanted: Some(Instant::now()),
             title: String::new(),
         }
     }
 
-    pub fn into_session(self) -> Option<Session> {
+    /// Hides the window, since the session may take a while to stop.
+    pub fn into_session(self) -> Result<Option<Session>> {
+        self.screen.window.set_visible(false);
         self.waiting.unwrap_or(self.scene).into_session()
     }
 
-    /// The same when the display is gone, so that the window can no longer be closed.
+    /// The same when the display is gone, so that the window can no longer be touched.
     #[cfg(target_os = "linux")]
-    pub fn abandon(self) -> Option<Session> {
+    pub fn abandon(self) -> Result<Option<Session>> {
         mem::forget((self.gui, self.screen));
         self.waiting.unwrap_or(self.scene).into_session()
     }
 
-    /// Lets go of everything on the device. The scene that is shown comes first.
+    /// Drops everything that is on the device. The scene that is shown comes first.
     pub fn suspend(self) -> (Screen, Vec<Box<dyn Suspended>>) {
         (self.screen, [self.scene].into_iter().chain(self.waiting).map(Scene::suspend).collect())
     }
@@ -72,7 +75,7 @@ impl Viewer {
             self.scene.close(self.gui.context());
         }
         if self.gui.handle_event(&self.screen, event) {
-            self.frame.want();
+            self.wanted = Some(Instant::now());
         }
     }
 
@@ -80,90 +83,47 @@ impl Viewer {
         self.scene.requests().quit
     }
 
-    /// Does a short spell of what is due, and says when to come back; `None` for not until input.
-    /// After a failure, it can go on only on a new device.
+    /// Does what is due, and says when to come back; `None` for not until an event. After a failure,
+    /// it can go on only on a new device.
     pub fn work(&mut self) -> Result<Option<Instant>> {
-        if self.next_frame.take_if(|&mut at| at <= Instant::now()).is_some() {
-            self.frame.want();
-        }
-        // What the user has just asked to see comes before more stepping.
-        let yields = self.frame.is_wanted()
-            && self.last_work.elapsed() < MAX_DELAY
-            && !self.scene.status().is_seeking;
-        let behind = yields || self.step();
-        if let Err(failure) = self.refresh(behind) {
+        self.scene.work();
+        if self.next_frame().is_some_and(|at| at <= Instant::now())
+            && let Err(failure) = self.draw()
+        {
             self.scene.requests().device_failure = Some(failure);
         }
         self.handle_requests()?;
-
         let status = self.scene.status();
-        let next_step = status
+        // Work that keeps up with its pace is done once a frame.
+        let next_work = status
             .next_due
-            .map(|at| if behind && !yields { at } else { at.max(self.frame.rested()) });
-        let times = [
-            next_step,
-            self.next_frame,
-            self.frame.due(status.revision, behind),
-            self.refresh_stats.due(status.revision, behind),
-        ];
-        Ok(times.into_iter().flatten().min())
+            .map(|at| if status.is_behind { at } else { at.max(self.throttle.next(false)) });
+        let next_poll = status.is_waiting.then(|| Instant::now() + POLL);
+        Ok([next_work, next_poll, self.next_frame()].into_iter().flatten().min())
     }
 
-    /// A spell of the scene's work. Says whether it has more.
-    fn step(&mut self) -> bool {
-        let was_running = self.scene.status().is_running;
-        let (behind, status) = (self.scene.work(), self.scene.status());
-        if was_running != status.is_running {
-            self.frame.want();
-        }
-        self.last_work = Instant::now();
-        behind && status.next_due.is_some()
-    }
-
-    /// Surveys and draws, if they are due. With the device idle before and after, the clock sees
-    /// each one's own cost.
-    fn refresh(&mut self, behind: bool) -> Result<()> {
+    fn next_frame(&self) -> Option<Instant> {
         let status = self.scene.status();
-        let is_due = |throttle: &Throttle| {
-            throttle.due(status.revision, behind).is_some_and(|at| at <= Instant::now())
-        };
-        let frame_is_due = is_due(&self.frame);
-        if (is_due(&self.refresh_stats) || (frame_is_due && status.needs_stats))
-            && !status.is_seeking
-        {
-            self.screen.gpu.wait(None)?;
-            let start = Instant::now();
-            self.scene.refresh_stats();
-            self.refresh_stats.done(
-                status.revision,
-                start,
-                if status.is_running { STATS_INTERVAL } else { Duration::ZERO },
-                40,
-            );
-            if !status.is_running {
-                self.frame.want();
-            }
-        }
-        if frame_is_due { self.draw() } else { Ok(()) }
+        let for_input = self.wanted.map(|at| at.max(self.throttle.next(false)));
+        for_input
+            .into_iter()
+            .chain(status.is_stale.then(|| self.throttle.next(status.is_behind)))
+            .min()
     }
 
     fn draw(&mut self) -> Result<()> {
-        let gpu = self.screen.gpu.clone();
-        gpu.wait(None)?;
-        let start = Instant::now();
-        let picture = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
-        self.screen.present(|target| {
+        let (gpu, start) = (self.screen.gpu.clone(), Instant::now());
+        let frame = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
+        self.gui.bind(&gpu, &self.scene.textures());
+        let drawn = self.screen.present(|target| {
             self.scene.draw(target);
-            self.gui.draw(&gpu, &picture, target);
+            self.gui.draw(&gpu, &frame, target)
         })?;
-        gpu.wait(None)?;
-        let status = self.scene.status();
-        self.frame.done(status.revision, start, FRAME, 14);
-        self.next_frame = Instant::now().checked_add(picture.next.min(if status.is_waiting {
-            STATS_INTERVAL
-        } else {
-            Duration::MAX
-        }));
+        if drawn.is_some() {
+            gpu.wait(drawn)?;
+        }
+        self.throttle.done(start);
+        self.wanted = Instant::now().checked_add(frame.next);
         Ok(())
     }
 
@@ -188,7 +148,7 @@ impl Viewer {
         Ok(())
     }
 
-    /// The way out is through Life, which may have edits to ask about.
+    /// Quitting goes through Life, which may have edits to ask about.
     fn change_scene(&mut self, quits: bool) -> Result<()> {
         match self.waiting.take() {
             Some(life) => self.scene = life,
@@ -200,8 +160,7 @@ impl Viewer {
         if quits {
             self.scene.close(self.gui.context());
         }
-        self.frame.want();
-        self.refresh_stats.want();
+        self.wanted = Some(Instant::now());
         Ok(())
     }
 }

@@ -90,7 +90,7 @@ fn the_menu_explains_bad_answers_and_runs_the_steps_asked_for() {
     );
     terminal.press("", "paused");
     terminal.press("Space", "generation 6  ");
-    terminal.press("q", "the world is kept");
+    terminal.press("q", "the world is autosaved");
     terminal.assert_restored();
 
     let terminal = terminal.open("term");

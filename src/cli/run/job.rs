@@ -14,7 +14,7 @@ use crate::pattern::Output;
 use crate::simulation::{Setup, Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
-use crate::view::picture::{Animation, Kind};
+use crate::view::picture::{Animation, Kind, write_letters};
 use crate::{Error, Result};
 
 /// Where the last generation goes.
@@ -143,7 +143,7 @@ impl Job {
                     start.generation
                 );
                 drop(simulation);
-                Ok((setup.build_on(*start, backend)?, vec![note]))
+                Ok((Simulation::new(*start, backend)?, vec![note]))
             }
         }
     }
@@ -163,8 +163,8 @@ impl Job {
         mut generations: u64,
     ) -> Result<Findings> {
         let (first, mut findings) = (simulation.generation(), Findings::default());
-        simulation.engine().prepare(generations)?;
-        simulation.engine().finish()?;
+        simulation.prepare(generations)?;
+        simulation.finish()?;
         let mut is_filmed = !self.films_the_run();
         if let Some(stability) = self.flags.watch.until_stable {
             let films = !is_filmed && self.flags.pictures.can_film_a_search();
@@ -272,7 +272,7 @@ impl Job {
         }
         let generation = simulation.generation();
         findings.census =
-            watch.census.then(|| Census::of(simulation.engine(), generation)).transpose()?;
+            watch.census.then(|| Census::of(simulation.cells(), generation)).transpose()?;
         if print || json || self.is_piped {
             findings.verdict.iter().for_each(|verdict| tell("verified", verdict));
         }
@@ -280,7 +280,7 @@ impl Job {
         if json {
             print_json(&Report::new(simulation, runner, findings)?)?;
         } else if print {
-            simulation.print(&mut out)?;
+            write_letters(simulation.cells(), &mut out)?;
         } else if !self.is_piped {
             write!(out, "{}", Report::new(simulation, runner, findings)?)?;
         }

@@ -7,9 +7,9 @@ mod requeue;
 use super::progress::Progress;
 use super::{Outcome, note};
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::{EngineKind, EngineSelector};
 use crate::lab::experiment::{Runner, Stability};
-use crate::simulation::{Backend, EngineKind, Setup};
+use crate::simulation::{Setup, Simulation};
 use crate::util::interrupt::Interrupt;
 pub use flags::RunFlags;
 use job::Job;
@@ -25,44 +25,31 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
     {
         (flags.watch.until_stable, setup.pattern) = (Some(stability), None);
     }
-    if flags.verify && setup.engine == EngineKind::Auto {
-        setup.engine = EngineKind::Gpu;
+    if flags.verify && setup.engine.kind == EngineKind::Auto {
+        setup.engine.kind = EngineKind::Gpu;
     }
-    if flags.mpi {
-        run_on_ranks(flags, &setup)
-    } else {
-        run_on(flags, &setup, |world| setup.backend_for(world))
-    }
+    if flags.mpi { run_on_ranks(flags, &setup) } else { run_on(flags, &setup, &setup.selector()) }
 }
 
 #[cfg(feature = "mpi")]
 fn run_on_ranks(flags: RunFlags, setup: &Setup) -> Result<Outcome> {
-    let led = crate::engine::cluster::run(
-        |local_rank| setup.backend_at(local_rank),
-        |backend| run_on(flags, setup, |_| Ok(backend)),
-    )?;
+    let led =
+        crate::engine::cluster::run(&setup.engine, |selector| run_on(flags, setup, &selector))?;
     Ok(led.unwrap_or(Outcome::Done))
 }
 
 #[cfg(not(feature = "mpi"))]
 fn run_on_ranks(_: RunFlags, _: &Setup) -> Result<Outcome> {
-    crate::util::error::refuse!(
-        "this teralife was built without MPI; build it with `--features mpi`"
-    )
+    Err(super::output::built_without("mpi"))
 }
 
-fn run_on(
-    flags: RunFlags,
-    setup: &Setup,
-    open: impl FnOnce(WorldSpec) -> Result<Backend>,
-) -> Result<Outcome> {
+fn run_on(flags: RunFlags, setup: &Setup, selector: &EngineSelector) -> Result<Outcome> {
     let mut job = Job::new(flags, setup)?;
     let start = setup.start()?;
     let generations = job.validate(&start, setup)?;
     let interrupt =
         if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
-    let backend = open(start.world)?;
-    let simulation = setup.build_on(start, backend)?;
+    let simulation = Simulation::selected(start, selector)?;
     let last = simulation.generation_after(generations)?;
     let (mut simulation, notes) = job.claim_checkpoint(simulation, setup, last)?;
     notes.into_iter().for_each(note);

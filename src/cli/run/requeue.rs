@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::engine::WorldSpec;
-use crate::lab::experiment::{Checkpoint, StatsPlan};
+use crate::lab::experiment::{Checkpoint, StatsPlan, fingerprint};
 use crate::simulation::{Setup, Simulation, Start};
 
 /// What the file is to this run.
@@ -79,7 +79,7 @@ impl Run<'_> {
             (simulation.world(), simulation.generation());
         let cells = match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
-            false => format!("cells {:016x}", simulation.fingerprint()?),
+            false => format!("cells {:016x}", fingerprint(simulation.cells())?),
         };
         let age = rule.max_age().map_or(String::new(), |age| format!(", maximum age {age}"));
         let rows = self.stats.map_or(String::new(), |stats| {

@@ -1,222 +1,77 @@
 //! A world that is shared among the ranks of an MPI job.
 //!
-//! Rank 0 runs the program as usual, on an engine that passes each call on as an order. Every
-//! rank, rank 0 too, carries orders out on its own share. Halos go straight from rank to rank.
+//! Rank 0 runs the program as usual, on an engine that passes each call on as a request. Every
+//! rank, rank 0 too, handles requests on its own share. Ghost rows go straight from rank to rank.
 
+mod engine;
 mod rank_worker;
 mod transport;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::slabs::{Schedule, most_ghost_rows};
-use super::{Backend, Engine, WorldSpec};
+use super::{Backend, Engine, EngineChoice, EngineSelector, SlabBackend, WorldSpec};
 use crate::Result;
-use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
-use crate::util::error::refuse;
-use rank_worker::{RankWorker, Request, Response};
+use crate::gpu::Gpu;
+use engine::Cluster;
+use rank_worker::{RankWorker, Request};
 
-/// Joins the job. Rank 0 calls `lead` with a backend of all the ranks; the others serve it, and
-/// give `None`. `open` makes a rank's own backend, given its number among those on its machine.
+/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks; the others
+/// serve it, and give `None`.
 pub fn run<T>(
-    open: impl FnOnce(usize) -> Result<Backend>,
-    lead: impl FnOnce(Backend) -> Result<T>,
+    choice: &EngineChoice,
+    lead: impl FnOnce(EngineSelector) -> Result<T>,
 ) -> Result<Option<T>> {
     let job = transport::MpiJob::join()?;
-    let backend = open(job.local_rank);
+    let cpu = SlabBackend::cpu().with_slabs(choice.slabs);
+    let own = choice.open_gpus(job.local_rank).map(|gpus| gpus.unwrap_or(cpu.clone()));
     if job.share.rank > 0 {
-        return RankWorker::new(job.share, backend).serve().map(|()| None);
+        return RankWorker::new(job.share, own).serve().map(|()| None);
     }
-    let led = backend.and_then(|mut backend| {
-        let rank_worker = Mutex::new(RankWorker::new(job.share, Ok(backend.clone())));
-        backend.cluster = Some(Arc::new(Cluster {
-            ranks: job.share.ranks,
-            rank_worker,
-            worlds: AtomicU64::new(0),
-        }));
-        lead(backend)
+    let led = own.and_then(|own| {
+        let cluster =
+            Arc::new(Cluster::new(job.share.ranks, RankWorker::new(job.share, Ok(own.clone()))));
+        let on_ranks = |local| Arc::new(ClusterBackend { cluster: cluster.clone(), local }) as _;
+        let gpu = own.gpu().is_some().then(|| on_ranks(own));
+        lead(EngineSelector::new(choice.clone()).among(gpu, on_ranks(cpu)))
     });
     (1..job.share.ranks).for_each(|rank| transport::send(rank, &(0, Request::End), &[]));
     led.map(Some)
 }
 
-pub struct Cluster {
-    pub ranks: usize,
-    /// Whoever holds it may use MPI.
-    rank_worker: Mutex<RankWorker>,
-    worlds: AtomicU64,
-}
-
-impl Cluster {
-    pub(super) fn engine(
-        self: &Arc<Self>,
-        world: WorldSpec,
-        on_cpu: bool,
-    ) -> Result<Box<dyn Engine>> {
-        if self.ranks > world.size.height() as usize {
-            refuse!("a {} world has too few rows for {} ranks", world.size, self.ranks);
-        }
-        let number = self.worlds.fetch_add(1, Ordering::Relaxed);
-        let mut engine = ClusterEngine {
-            cluster: self.clone(),
-            number,
-            world,
-            schedule: None,
-            slabs: Vec::new(),
-        };
-        let responses = engine.ask_all(Request::make(world, on_cpu))?;
-        let pass_length =
-            responses.iter().map(|response| response.pass_length).fold(u32::MAX, u32::min);
-        engine.slabs = responses.into_iter().flat_map(|response| response.slabs).collect();
-        engine.schedule =
-            Some(Schedule::new(world, &engine.slabs, most_ghost_rows(world), pass_length));
-        Ok(Box::new(engine))
-    }
-}
-
-/// A world on all the ranks.
-struct ClusterEngine {
+struct ClusterBackend {
     cluster: Arc<Cluster>,
-    number: u64,
-    world: WorldSpec,
-    /// `None` until the ranks have made their shares.
-    schedule: Option<Schedule>,
-    slabs: Vec<u32>,
+    /// Rank 0's own.
+    local: SlabBackend,
 }
 
-impl ClusterEngine {
-    fn ask_all(&self, request: Request) -> Result<Vec<Response>> {
-        self.ask((0..self.cluster.ranks).map(|rank| (rank, request.clone(), Vec::new())).collect())
+impl Backend for ClusterBackend {
+    fn name(&self) -> &'static str {
+        self.local.name()
     }
 
-    /// Gives some ranks, in rising order, an order each and its bytes. They work side by side.
-    fn ask(&self, requests: Vec<(usize, Request, Vec<u8>)>) -> Result<Vec<Response>> {
-        let mut rank_worker =
-            self.cluster.rank_worker.lock().unwrap_or_else(PoisonError::into_inner);
-        for (rank, request, bytes) in requests.iter().filter(|(rank, ..)| *rank > 0) {
-            transport::send(*rank, &(self.number, request), bytes);
-        }
-        let response = |(rank, request, bytes): (usize, Request, Vec<u8>)| match rank {
-            0 => rank_worker.handle(self.number, request, &bytes),
-            _ => Response::receive(rank),
-        };
-        // Every reply is taken, even after a failure, or it would be mistaken for the next.
-        requests.into_iter().map(response).collect::<Vec<_>>().into_iter().collect()
+    fn describe(&self) -> String {
+        self.local.describe()
     }
 
-    /// The ranks that have some of a rectangle, and their parts of it.
-    fn holders(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> + use<> {
-        let (grid, ranks) = (self.world.size.rect(), self.cluster.ranks);
-        (0..ranks).filter_map(move |rank| Some((rank, grid.part(rank, ranks).intersection(rect)?)))
-    }
-}
-
-impl Drop for ClusterEngine {
-    fn drop(&mut self) {
-        let _ = self.ask_all(Request::Remove);
-    }
-}
-
-impl Engine for ClusterEngine {
-    fn world(&self) -> WorldSpec {
-        self.world
+    /// It counts no bytes, since each rank checks its own room when it makes its share.
+    fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
+        self.local.check_slabs(world.size).map(|()| 0)
     }
 
-    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
-        self.schedule.iter_mut().for_each(Schedule::reset);
-        let Soup { key, threshold, ref extras, inverted, .. } = *soup;
-        self.ask_all(Request::FillRandom { key, threshold, extras: extras.clone(), inverted })
-            .map(drop)
+    fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
+        self.cluster.engine(world, self.gpu().is_none())
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let mut cells = Cells::new(rect, self.world.rule.planes());
-        for band in rect.bands() {
-            let responses = self.ask(
-                self.holders(band)
-                    .map(|(rank, part)| (rank, Request::Read(part), Vec::new()))
-                    .collect(),
-            )?;
-            for ((_, part), response) in self.holders(band).zip(responses) {
-                cells.bytes_mut(part.top..part.bottom()).copy_from_slice(&response.bytes);
-            }
-        }
-        Ok(cells)
+    fn on_cpu(&self) -> Arc<dyn Backend> {
+        Arc::new(Self { cluster: self.cluster.clone(), local: SlabBackend::cpu() })
     }
 
-    fn write(&mut self, cells: &Cells) -> Result<()> {
-        self.schedule.iter_mut().for_each(Schedule::reset);
-        let request = |(rank, part): (usize, Rect)| {
-            (rank, Request::Write(part), cells.bytes(part.top..part.bottom()).to_vec())
-        };
-        cells
-            .rect()
-            .bands()
-            .try_for_each(|band| self.ask(self.holders(band).map(request).collect()).map(drop))
+    fn gpu(&self) -> Option<&Gpu> {
+        self.local.gpu()
     }
 
-    fn tally(&mut self) -> Result<Tally> {
-        Ok(self
-            .ask_all(Request::Tally)?
-            .iter()
-            .map(|response| response.tally)
-            .fold(Tally::default(), Tally::plus))
-    }
-
-    fn population(&mut self) -> Result<u64> {
-        Ok(self
-            .ask_all(Request::Population)?
-            .iter()
-            .map(|response| response.tally.population)
-            .sum())
-    }
-
-    fn turnover(&mut self) -> Result<Turnover> {
-        Ok(self.ask_all(Request::Turnover)?.iter().map(|response| response.turnover).sum())
-    }
-
-    fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
-        let mut counts = vec![0; blocks.count()];
-        // Each rank counts only the rows of blocks that it has cells of.
-        for (rank, part) in self.holders(blocks.rect()) {
-            let [first, last] = [part.top, part.bottom() - 1]
-                .map(|y| blocks.place_of(crate::grid::Point { y, ..blocks.corner })[1]);
-            let own = Blocks {
-                corner: blocks.block(0, first).corner(),
-                down: last - first + 1,
-                ..blocks
-            };
-            let response = self.ask(vec![(rank, Request::Count(own), Vec::new())])?.remove(0);
-            let more = response.bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
-            counts[first as usize * blocks.across as usize..]
-                .iter_mut()
-                .zip(more)
-                .for_each(|(count, more)| *count += more);
-        }
-        Ok(counts)
-    }
-
-    fn prepare(&mut self, generations: u64) -> Result<()> {
-        self.ask_all(Request::Prepare(generations)).map(drop)
-    }
-
-    fn advance(&mut self, generations: u64) -> Result<u64> {
-        let (mut schedule, mut is_signalled) = (self.schedule.expect("the shares are made"), false);
-        let done = schedule.advance(generations, |action| {
-            let responses = self.ask_all(Request::Act(action))?;
-            is_signalled |= responses.iter().any(|response| response.is_signalled);
-            Ok(responses.iter().all(|response| response.is_done))
-        })?;
-        self.schedule = Some(schedule);
-        if is_signalled {
-            // Rank 0 alone knows whether there is a checkpoint to save first.
-            signal_hook::low_level::raise(signal_hook::consts::SIGTERM)?;
-        }
-        Ok(done)
-    }
-
-    fn slabs(&self) -> Vec<u32> {
-        self.slabs.clone()
+    fn ranks(&self) -> usize {
+        self.cluster.ranks
     }
 }
 
@@ -226,18 +81,15 @@ mod tests {
     use std::process::Command;
 
     use super::*;
-    use crate::testing;
 
     /// It runs itself under `mpirun`, with the variable set.
     #[test]
     fn a_panic_on_one_rank_ends_the_job() {
         if env::var_os("TERALIFE_TEST_RANK").is_some() {
-            let open = |local_rank| {
-                Ok(Some(Backend::default())
-                    .filter(|_| local_rank == 0)
-                    .expect("a deliberate panic"))
-            };
-            run(open, |backend| backend.engine(testing::world("64", "B3/S23")).map(drop)).unwrap();
+            let job = transport::MpiJob::join().unwrap();
+            assert_eq!(job.share.rank, 0, "a deliberate panic");
+            // Rank 0 waits for an answer that never comes.
+            transport::receive::<()>(1);
             return;
         }
         let ended = Command::new("mpirun")

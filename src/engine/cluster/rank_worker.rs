@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::transport;
 use crate::engine::slabs::{Share, SlabAction, Slabs};
-use crate::engine::{Backend, Engine, WorldSpec};
+use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
 use crate::util::interrupt::Interrupt;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,6 +29,8 @@ pub enum Request {
         extras: Vec<[u32; 2]>,
         inverted: bool,
     },
+    Clear,
+    Occupied,
     Read(Rect),
     /// Its bytes are the cells.
     Write(Rect),
@@ -62,6 +65,7 @@ pub struct Response {
     pub is_done: bool,
     pub tally: Tally,
     pub turnover: Turnover,
+    pub rects: Vec<Rect>,
     /// Whether the rank has been asked to stop.
     pub is_signalled: bool,
     #[serde(skip)]
@@ -71,25 +75,23 @@ pub struct Response {
 /// An error on its way to rank 0.
 #[derive(Clone, Serialize, Deserialize)]
 struct RankError {
-    is_the_users: bool,
-    text: String,
+    is_refusal: bool,
+    cause: String,
+    remedy: Option<Remedy>,
 }
 
 impl From<Error> for RankError {
     fn from(error: Error) -> Self {
-        Self {
-            is_the_users: matches!(error, Error::Input(_) | Error::Limit(_)),
-            text: error.to_string(),
-        }
+        let remedy = if let Error::WithRemedy(_, remedy) = error { Some(remedy) } else { None };
+        Self { is_refusal: error.is_refusal(), cause: error.cause().to_string(), remedy }
     }
 }
 
 impl RankError {
     fn into_error(self, prefix: &str) -> Error {
-        (if self.is_the_users { Error::Limit } else { Error::Device })(format!(
-            "{prefix}{}",
-            self.text
-        ))
+        let cause = format!("{prefix}{}", self.cause);
+        let error = if self.is_refusal { Error::Limit(cause) } else { Error::Device(cause) };
+        self.remedy.into_iter().fold(error, Error::with_remedy)
     }
 }
 
@@ -105,13 +107,13 @@ impl Response {
 pub struct RankWorker {
     share: Share,
     /// A failure to open it waits for the first order that needs it.
-    backend: std::result::Result<Backend, RankError>,
+    backend: std::result::Result<SlabBackend, RankError>,
     /// Its share of each world, by number: `--verify` has two.
     worlds: HashMap<u64, Slabs>,
 }
 
 impl RankWorker {
-    pub fn new(share: Share, backend: Result<Backend>) -> Self {
+    pub fn new(share: Share, backend: Result<SlabBackend>) -> Self {
         Self { share, backend: backend.map_err(RankError::from), worlds: HashMap::new() }
     }
 
@@ -144,7 +146,8 @@ impl RankWorker {
                 rule: rule.parse::<Rule>()?.with_max_age(max_age)?,
             };
             let backend = self.backend.clone().map_err(|failure| failure.into_error(""))?;
-            let backend = if on_cpu && backend.gpu().is_some() { backend.cpus() } else { backend };
+            let backend =
+                if on_cpu && backend.gpu().is_some() { SlabBackend::cpu() } else { backend };
             let share = backend.share(world, self.share)?;
             (response.slabs, response.pass_length) = (share.slabs(), share.pass_length());
             self.worlds.insert(number, share);
@@ -165,6 +168,8 @@ impl RankWorker {
                 cells.bytes_mut(rect.top..rect.bottom()).copy_from_slice(bytes);
                 engine.write(&cells)?;
             }
+            Request::Clear => engine.clear()?,
+            Request::Occupied => response.rects = engine.occupied_rects()?,
             Request::Tally => response.tally = engine.tally()?,
             Request::Population => response.tally.population = engine.population()?,
             Request::Turnover => response.turnover = engine.turnover()?,

@@ -89,12 +89,17 @@ impl TileGrid {
         let part = blocks.side.min(GROUP);
         let first_tile = columns.start / TILE_WIDTH * TILE_WIDTH;
         for left in (first_tile..columns.end).step_by(TILE_WIDTH as usize) {
-            for offset in (0..GROUP).step_by(part as usize) {
+            let line = |y| {
+                let line = self.line(0, self.own_rows.start + y);
+                (&line.tiles[(left / TILE_WIDTH) as usize], line.index)
+            };
+            let lines: Vec<_> =
+                rows.clone().map(line).filter(|(tile, _)| tile.is_allocated()).collect();
+            for offset in (0..GROUP).step_by(part as usize).filter(|_| !lines.is_empty()) {
                 let masks = texel::from_plain(((1 << part) - 1) << offset);
                 let mut sums = [0u32; 64];
-                for y in rows.clone() {
-                    let line = self.line(0, self.own_rows.start + y);
-                    let cells = line.tiles[(left / TILE_WIDTH) as usize].get(line.index);
+                for &(tile, index) in &lines {
+                    let cells = tile.get(index);
                     let mut in_row = [0u8; 64];
                     for (stream, mask) in cells.streams().iter().zip(masks) {
                         for (sum, byte) in in_row.iter_mut().zip(stream) {

@@ -2,6 +2,7 @@
 
 mod activity;
 mod counting;
+mod devices;
 mod jit;
 mod narrow;
 mod pass;
@@ -16,26 +17,28 @@ mod vector;
 
 use std::mem;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::part::SlabEngine;
+use super::reader::count_by_reading;
+use super::slab_engine::SlabEngine;
 use super::store::{self, Area, Store};
 use super::tiling::PASSES_AT_REST;
-use super::{Engine, Part, WorldSpec};
+use super::{CellReader, Engine, Part, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
 use crate::util::memory;
 use activity::{MAX_TILE_ROWS, bands_of, runs};
+pub use devices::Cpu;
 use narrow::Narrow;
 use schedule::{PASS, Schedule, all_bands};
 use scratch::DEPTH;
 use stepper::{Stepper, kernel_for};
-pub use tile::TILE_WIDTH;
-use tile::Tile;
+use tile::{TILE_WIDTH, Tile};
 use tile_grid::TileGrid;
 use totalistic::Kernel;
 pub use vector::levels;
@@ -82,7 +85,7 @@ impl CpuEngine {
     fn build(world: WorldSpec, part: Part, tile_rows: u32, level: Level) -> Self {
         let grid = TileGrid::new(world, part, tile_rows);
         let narrow = Narrow::of(&grid).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
-        let schedule = Schedule::new(&grid);
+        let schedule = Schedule::new(&grid, true);
         Self { world, grid, schedule, tally: None, stepper: OnceLock::new(), narrow, level }
     }
 
@@ -133,28 +136,13 @@ impl CpuEngine {
     }
 }
 
-impl Engine for CpuEngine {
+impl CellReader for CpuEngine {
     fn world(&self) -> WorldSpec {
         self.world
     }
 
-    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
-        self.tally = None;
-        let mut tiles = mem::take(&mut self.grid.tiles);
-        tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
-            dispatch!(self.level, _ => self.grid.fill_random(index, soup, tile));
-        });
-        self.grid.tiles = tiles;
-        self.schedule.mark_all(&self.grid);
-        Ok(())
-    }
-
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         store::read(self, self.world, rect)
-    }
-
-    fn write(&mut self, cells: &Cells) -> Result<()> {
-        store::write(self, self.world, cells)
     }
 
     fn tally(&mut self) -> Result<Tally> {
@@ -186,7 +174,7 @@ impl Engine for CpuEngine {
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
         let size = self.world.size;
         if !blocks.is_aligned(size) {
-            return super::count_by_reading(self, blocks);
+            return count_by_reading(self, blocks);
         }
         let mut counts = vec![0; blocks.count()];
         let rows = counts.par_chunks_mut(blocks.across as usize).enumerate();
@@ -195,6 +183,38 @@ impl Engine for CpuEngine {
             dispatch!(self.level, _ => self.grid.count_blocks(size, blocks, row as u32, counts))
         });
         Ok(counts)
+    }
+
+    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
+        Ok(store::own_rects(self.occupied_areas()?, self.world(), self.part()))
+    }
+
+    fn seams(&self) -> Vec<[u32; 2]> {
+        vec![[TILE_WIDTH, self.grid.tiling.height]]
+    }
+}
+
+impl Engine for CpuEngine {
+    fn clear(&mut self) -> Result<()> {
+        self.grid.tiles.iter_mut().for_each(Tile::release);
+        self.schedule = Schedule::new(&self.grid, self.schedule.skips);
+        self.tally = None;
+        Ok(())
+    }
+
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.tally = None;
+        let mut tiles = mem::take(&mut self.grid.tiles);
+        tiles.par_iter_mut().enumerate().for_each(|(index, tile)| {
+            dispatch!(self.level, _ => self.grid.fill_random(index, soup, tile));
+        });
+        self.grid.tiles = tiles;
+        self.schedule.mark_all(&self.grid);
+        Ok(())
+    }
+
+    fn write(&mut self, cells: &Cells) -> Result<()> {
+        store::write(self, self.world, cells)
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
@@ -208,7 +228,7 @@ impl Engine for CpuEngine {
         Ok(())
     }
 
-    fn advance(&mut self, generations: u64) -> Result<u64> {
+    fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
         if generations == 0 {
             return Ok(0);
         }
@@ -217,7 +237,7 @@ impl Engine for CpuEngine {
         }
         let length = self.schedule.length_for(generations);
         let is_at_rest = self.schedule.is_at_rest(length);
-        self.work_on_pass(length)?;
+        self.work_on_pass(length, budget)?;
         if !self.has_finished_pass(length) {
             return Ok(0);
         }
@@ -261,7 +281,7 @@ impl Store for CpuEngine {
 }
 
 impl SlabEngine for CpuEngine {
-    fn occupied(&mut self) -> Result<Vec<Area>> {
+    fn occupied_areas(&mut self) -> Result<Vec<Area>> {
         let areas = self.occupied_bands().flat_map(|(tile, bands)| {
             let (columns, rows) = self.grid.tiling.extent(tile);
             runs(bands, rows.len()).map(move |run| Area {
@@ -276,9 +296,9 @@ impl SlabEngine for CpuEngine {
         PASS
     }
 
-    fn work_on_pass(&mut self, length: u32) -> Result<()> {
+    fn work_on_pass(&mut self, length: u32, budget: Duration) -> Result<()> {
         let stepper = self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
-        self.schedule.work(&self.grid, stepper, self.level, length);
+        self.schedule.work(&self.grid, stepper, self.level, length, budget);
         Ok(())
     }
 

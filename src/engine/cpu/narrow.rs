@@ -38,7 +38,10 @@ impl Narrow {
             band_rows: height / bands,
             own: !0 >> (64 - width / 4),
             last: width / 4 - 1,
-            wraps: if grid.world.edges == Edges::Torus { !0 } else { 0 },
+            wraps: match grid.world.edges {
+                Edges::Torus => !0,
+                Edges::Dead => 0,
+            },
         })
     }
 

@@ -70,14 +70,17 @@ impl<'a> Pass<'a> {
         let (columns, tile_rows) = grid.tiling.extent(tile);
         let top = i64::from(tile_rows.start + own_rows.start) - length as i64;
         let (rows, size) = (own_rows.len() + 2 * length, grid.world.size);
-        let dead_edges = grid.world.edges == Edges::Dead;
         let on_grid = (-top).max(0) as usize..(i64::from(size.height()) - top) as usize;
         let near_an_edge = columns.start == 0 || columns.end + GROUP > size.width();
         let on_grid_cells =
             GROUP.saturating_sub(columns.start)..GROUP + size.width() - columns.start;
+        let (living_rows, living_cells) = match grid.world.edges {
+            Edges::Torus => (0..rows, None),
+            Edges::Dead => (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells))),
+        };
         Self {
-            living_rows: if dead_edges { on_grid } else { 0..rows },
-            living_cells: (dead_edges && near_an_edge).then(|| Row::mask(on_grid_cells)),
+            living_rows,
+            living_cells,
             own_cells: Row::mask(GROUP..GROUP + columns.len() as u32),
             block_rows: if grid.planes == 1 { BLOCK } else { BLOCK / 2 },
             grid,

@@ -2,6 +2,7 @@
 //! puts the results in place.
 
 use std::mem;
+use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -16,8 +17,6 @@ use crate::engine::tiling::Wake;
 
 /// The generations in the usual pass: the most that are a multiple of 6.
 pub const PASS: u32 = DEPTH / 6 * 6;
-/// The tiles that each thread steps in a time slice.
-const TILES_A_THREAD: usize = 256;
 
 /// What the schedule keeps for a tile.
 pub struct TileState {
@@ -26,16 +25,14 @@ pub struct TileState {
     pub spare: Tile,
     /// The bands that the latest pass steps.
     pub stepped: u64,
-    /// What that pass has found in them.
-    found: Activity,
+    /// What that pass has found in them; `None` until it has stepped them.
+    found: Option<Activity>,
 }
 
-/// A pass that is under way.
-#[derive(PartialEq)]
-struct PassProgress {
-    length: u32,
-    /// The tiles before this one are done.
-    next_tile: usize,
+impl TileState {
+    fn is_due(&self) -> bool {
+        self.stepped != 0 && self.found.is_none()
+    }
 }
 
 pub struct Schedule {
@@ -46,19 +43,20 @@ pub struct Schedule {
     last_length: u32,
     /// Whether the last pass that looked for changes found one near every band.
     is_all_busy: bool,
-    progress: Option<PassProgress>,
+    /// The length of the pass that is under way.
+    length: Option<u32>,
 }
 
 impl Schedule {
-    pub fn new(grid: &TileGrid) -> Self {
+    pub fn new(grid: &TileGrid, skips: bool) -> Self {
         let state = |tile: &Tile| TileState {
             activity: Activity::default(),
             spare: tile.clone(),
             stepped: 0,
-            found: Activity::default(),
+            found: None,
         };
         let tiles = grid.tiles.iter().map(state).collect();
-        Self { tiles, skips: true, period: None, last_length: 0, is_all_busy: true, progress: None }
+        Self { tiles, skips, period: None, last_length: 0, is_all_busy: true, length: None }
     }
 
     /// Records that some bands of a tile were changed from outside.
@@ -66,7 +64,7 @@ impl Schedule {
         let Activity { occupied, changed } = &mut self.tiles[tile].activity;
         occupied.add(Marks::across(bands));
         changed.add(Marks::across(bands));
-        self.progress = None;
+        self.length = None;
     }
 
     /// Records that every cell was replaced.
@@ -99,28 +97,31 @@ impl Schedule {
         }
     }
 
-    /// Does a time slice of a pass.
-    pub fn work(&mut self, grid: &TileGrid, stepper: &Stepper, level: Level, length: u32) {
-        let first = match self.progress.take() {
-            Some(progress) if progress.length == length => progress.next_tile,
-            _ => {
-                self.choose_bands(grid, length);
-                0
-            }
-        };
-        let mut due = (first..).zip(&mut self.tiles[first..]).filter(|(_, tile)| tile.stepped != 0);
-        let slice: Vec<_> =
-            due.by_ref().take(TILES_A_THREAD * rayon::current_num_threads()).collect();
-        let next_tile = due.next().map_or(grid.tiles.len(), |(index, _)| index);
+    /// Steps the tiles of a pass until the budget is spent, and at least one.
+    pub fn work(
+        &mut self,
+        grid: &TileGrid,
+        stepper: &Stepper,
+        level: Level,
+        length: u32,
+        budget: Duration,
+    ) {
+        let start = Instant::now();
+        if self.length.replace(length) != Some(length) {
+            self.choose_bands(grid, length);
+        }
+        let due: Vec<_> =
+            self.tiles.iter_mut().enumerate().filter(|(_, tile)| tile.is_due()).collect();
         let passes = Passes { grid, stepper, level, length };
-        slice.into_par_iter().with_max_len(1).for_each(|(index, tile)| {
-            tile.found = passes.step(index, tile.stepped, &mut tile.spare);
+        due.into_par_iter().enumerate().with_max_len(1).for_each(|(turn, (index, tile))| {
+            if turn == 0 || start.elapsed() < budget {
+                tile.found = Some(passes.step(index, tile.stepped, &mut tile.spare));
+            }
         });
-        self.progress = Some(PassProgress { length, next_tile });
     }
 
     pub fn has_finished(&self, length: u32) -> bool {
-        self.progress == Some(PassProgress { length, next_tile: self.tiles.len() })
+        self.length == Some(length) && !self.tiles.iter().any(TileState::is_due)
     }
 
     /// Chooses the bands that a pass steps.
@@ -136,12 +137,12 @@ impl Schedule {
         self.tiles
             .iter_mut()
             .zip(woken)
-            .for_each(|(tile, bands)| (tile.stepped, tile.found) = (bands, Activity::default()));
+            .for_each(|(tile, bands)| (tile.stepped, tile.found) = (bands, None));
     }
 
     /// Puts a finished pass's rows in place.
     pub fn commit(&mut self, grid: &mut TileGrid) {
-        let length = self.progress.take().expect("a pass has finished").length;
+        let length = self.length.take().expect("a pass has finished");
         // A short pass between long ones does not lose what is known of the long ones' period: what
         // repeated over it still does, unless a change could reach it meanwhile.
         let keeps_period = self.period.is_some_and(|period| period != length)
@@ -149,7 +150,7 @@ impl Schedule {
             && length != self.last_length;
         let reached = keeps_period.then(|| self.near(grid, Wake::NearChanges, length));
         for (index, tile) in self.tiles.iter_mut().enumerate() {
-            let found = tile.found;
+            let found = tile.found.unwrap_or_default();
             tile.activity.occupied.replace(tile.stepped, found.occupied);
             tile.activity.changed =
                 reached.as_ref().map_or(found.changed, |bands| Marks::across(bands[index]));

@@ -67,8 +67,10 @@ impl TileGrid {
             line.tiles[(x / TILE_WIDTH) as usize].group(line.index, x % TILE_WIDTH / GROUP + 1)
         };
         let on_grid = (0..width).contains(&x);
-        if self.world.edges == Edges::Dead {
-            return if on_grid { stored(x as u32) } else { [0; 4] };
+        match self.world.edges {
+            Edges::Dead if on_grid => return stored(x as u32),
+            Edges::Dead => return [0; 4],
+            Edges::Torus => {}
         }
         if on_grid && x + i64::from(GROUP) <= width {
             return stored(x as u32);

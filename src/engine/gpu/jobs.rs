@@ -2,8 +2,8 @@
 
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, ComputePass};
 
-use super::layout::activity_source;
 use super::plan::JOB_BYTES;
+use super::preamble::activity_source;
 use super::textures::Textures;
 use crate::engine::tiling::Wake;
 use crate::gpu::{Kernel, dispatch_many};

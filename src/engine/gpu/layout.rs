@@ -2,89 +2,13 @@
 
 use std::ops::Range;
 
+use super::preamble::wgsl;
 use super::shape::Shape;
 use crate::engine::store::Area;
-use crate::engine::tiling::{Tiling, Wake};
+use crate::engine::tiling::Tiling;
 use crate::engine::{Part, WorldSpec};
-use crate::gpu::GROUPS_ACROSS;
-use crate::gpu::shader::{Source, shared_struct};
+use crate::grid::Size;
 use crate::grid::texel::{CELLS, Texel};
-use crate::grid::{Edges, Size};
-
-/// The most generations for which a list of jobs holds: a texel's width, and the least tile's height.
-pub const REACH: u32 = CELLS;
-
-/// The structs of the shaders, under the names that they have there.
-pub mod wgsl {
-    use super::shared_struct;
-
-    shared_struct! {
-        pub struct WorldSpec {
-            pub width: u32,
-            pub height: u32,
-            /// Texels in a row.
-            pub columns: u32,
-            pub planes: u32,
-            /// The base-2 logarithms of the columns and the rows in a fold.
-            pub column_fold: u32,
-            pub row_fold: u32,
-            pub tile_columns: u32,
-            pub tile_rows: u32,
-            pub tiles_across: u32,
-            pub tiles_down: u32,
-            /// Tiles in one dispatch.
-            pub chunk_tiles: u32,
-            /// Where a slab begins in its world.
-            pub first_row: u32,
-            pub ghosts_above: u32,
-            /// Its own rows and its ghost rows.
-            pub stored_rows: u32,
-            /// About how many rows an invocation steps.
-            pub strip_rows: u32,
-        }
-    }
-
-    shared_struct! {
-        pub struct Tile {
-            /// Boxes, as `activity.wgsl` describes them.
-            pub changed: [u32; 4],
-            pub occupied: [u32; 4],
-            pub flags: u32,
-            pub padding: u32,
-            pub more_padding: [u32; 2],
-        }
-    }
-
-    /// The tile is being stepped.
-    pub const LISTED: u32 = 1;
-    /// The tile has changed since it was last tallied.
-    pub const TALLY_STALE: u32 = 2;
-    /// The tile has changed since it was last summed for drawing.
-    pub const DENSITY_STALE: u32 = 4;
-}
-
-/// The start of every shader that touches this world's cells.
-pub fn preamble(world: WorldSpec) -> Source {
-    let ragged = world.edges == Edges::Torus && !world.size.width().is_multiple_of(CELLS);
-    Source::default()
-        .number("PLANES", world.rule.planes() as u32)
-        .flag("RAGGED", ragged)
-        .number("GROUPS_ACROSS", GROUPS_ACROSS)
-        .number("LISTED", wgsl::LISTED)
-        .number("TALLY_STALE", wgsl::TALLY_STALE)
-        .number("DENSITY_STALE", wgsl::DENSITY_STALE)
-        .code(&wgsl::WorldSpec::declaration())
-        .code(&wgsl::Tile::declaration())
-        .code(include_str!("../../../shaders/world.wgsl"))
-}
-
-pub fn activity_source(world: WorldSpec) -> Source {
-    preamble(world)
-        .number("REACH", REACH)
-        .number("NEAR_CHANGES", Wake::NearChanges as u32)
-        .number("NEAR_CELLS", Wake::NearCells as u32)
-        .code(include_str!("../../../shaders/activity.wgsl"))
-}
 
 /// How a world is folded to fit a texture: too tall, and its bands lie side by side; too wide, and
 /// they lie one below another. `stored_place` in `world.wgsl` is the same mapping.
@@ -189,8 +113,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn uniform(&self) -> wgsl::WorldSpec {
-        wgsl::WorldSpec {
+    pub fn uniform(&self) -> wgsl::WorldUniform {
+        wgsl::WorldUniform {
             width: self.world.size.width(),
             height: self.world.size.height(),
             columns: self.folding.columns,

@@ -1,12 +1,14 @@
 //! The GPU engine: two textures of bit-packed cells, stepped from one into the other by a shader.
 
 mod counting;
+mod devices;
 mod hardware;
 mod jobs;
 mod kernel_cache;
 mod kernels;
-pub mod layout;
+mod layout;
 mod plan;
+pub mod preamble;
 mod sampling;
 mod shape;
 mod soup;
@@ -15,16 +17,21 @@ mod tallying;
 mod textures;
 mod tuning;
 
-use super::part::SlabEngine;
+use std::any::Any;
+use std::time::Duration;
+
+use super::reader::count_by_reading;
+use super::slab_engine::SlabEngine;
 use super::store::{self, Area, Store};
-use super::{Engine, Part, WorldSpec};
+use super::{CellReader, Engine, Part, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 use counting::Counter;
+pub use devices::Gpus;
 pub use hardware::{HardwareKernel, hardware_kernels};
-pub use plan::{Plan, TILE_ROW_UNIT, fits_a_texture, host_bytes_needed, texture_bytes};
+pub use plan::{Plan, TILE_ROW_UNIT, host_bytes_needed};
 use sampling::Sampler;
 #[cfg(test)]
 pub use shape::STEP;
@@ -32,7 +39,7 @@ pub use shape::{SHORT_PASSES, Shape};
 use stepping::Stepper;
 use tallying::Tallier;
 pub use textures::Textures;
-pub use tuning::{candidates, step_source, tuned_plan};
+pub use tuning::{candidates, step_source};
 
 /// A world on a graphics device.
 pub struct GpuEngine {
@@ -41,7 +48,6 @@ pub struct GpuEngine {
     tallier: Tallier,
     counter: Option<Counter>,
     sampler: Option<Sampler>,
-    revision: u64,
 }
 
 impl GpuEngine {
@@ -54,44 +60,35 @@ impl GpuEngine {
         let textures = Textures::new(gpu, plan.layout(world, part, &circuit))?;
         let (stepper, tallier) = (Stepper::new(&textures, plan, circuit), Tallier::new(&textures));
         gpu.check()?;
-        Ok(Self { textures, stepper, tallier, counter: None, sampler: None, revision: 0 })
+        Ok(Self { textures, stepper, tallier, counter: None, sampler: None })
     }
 
     pub fn textures(&self) -> &Textures {
         &self.textures
     }
 
-    /// A number that rises whenever the cells may have changed.
-    pub fn revision(&self) -> u64 {
-        self.revision
+    /// The GPU engines that a world is made of: itself, its slabs, or none.
+    pub fn all_in(cells: &dyn CellReader) -> Vec<&Self> {
+        match (cells as &dyn Any).downcast_ref() {
+            Some(engine) => vec![engine],
+            None => cells.parts().into_iter().flat_map(Self::all_in).collect(),
+        }
     }
 
     /// Ends any pass that is under way, before the cells are changed from outside.
     fn interrupt(&mut self) {
         self.stepper.interrupt(&self.textures);
-        self.revision += 1;
     }
 }
 
-impl Engine for GpuEngine {
+impl CellReader for GpuEngine {
     fn world(&self) -> WorldSpec {
         self.textures.layout.world
-    }
-
-    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
-        self.interrupt();
-        soup::fill_random(&self.textures, soup, self.stepper.budget())
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         let world = self.world();
         store::read(&mut self.textures, world, rect)
-    }
-
-    fn write(&mut self, cells: &Cells) -> Result<()> {
-        self.interrupt();
-        let world = self.world();
-        store::write(&mut self.textures, world, cells)
     }
 
     fn tally(&mut self) -> Result<Tally> {
@@ -108,7 +105,7 @@ impl Engine for GpuEngine {
 
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
         if !blocks.is_aligned(self.world().size) {
-            return super::count_by_reading(self, blocks);
+            return count_by_reading(self, blocks);
         }
         self.sampler.take_if(|sampler| !sampler.has_room_for(blocks.count()));
         let sampler =
@@ -116,14 +113,43 @@ impl Engine for GpuEngine {
         sampler.count(&self.textures, blocks)
     }
 
+    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
+        Ok(store::own_rects(self.occupied_areas()?, self.world(), self.part()))
+    }
+
+    fn seams(&self) -> Vec<[u32; 2]> {
+        self.textures.layout.seams().into()
+    }
+}
+
+impl Engine for GpuEngine {
+    /// A few small areas are overwritten, which keeps the rest of the world known to be empty.
+    fn clear(&mut self) -> Result<()> {
+        let (areas, world) = (self.occupied_areas()?, self.world());
+        let texels = |area: &Area| area.columns.len() * area.rows.len() * world.rule.planes();
+        if areas.len() > 64 || areas.iter().map(texels).sum::<usize>() > 1 << 20 {
+            return self.fill_random(&Soup::uniform(self.textures.layout.part.whole, false));
+        }
+        areas.iter().try_for_each(|area| self.save(area, &vec![[0; 4]; texels(area)]))
+    }
+
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.interrupt();
+        soup::fill_random(&self.textures, soup, self.stepper.budget())
+    }
+
+    fn write(&mut self, cells: &Cells) -> Result<()> {
+        self.interrupt();
+        let world = self.world();
+        store::write(&mut self.textures, world, cells)
+    }
+
     fn prepare(&mut self, generations: u64) -> Result<()> {
         self.stepper.prepare(&self.textures, generations)
     }
 
-    fn advance(&mut self, generations: u64) -> Result<u64> {
-        let done = self.stepper.advance(&mut self.textures, generations)?;
-        self.revision += u64::from(done > 0);
-        Ok(done)
+    fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
+        self.stepper.advance(&mut self.textures, generations, budget)
     }
 
     fn stop_skipping(&mut self) {
@@ -133,10 +159,6 @@ impl Engine for GpuEngine {
 
     fn finish(&mut self) -> Result<()> {
         self.textures.gpu.wait(None)
-    }
-
-    fn on_gpu(&self) -> Vec<&GpuEngine> {
-        vec![self]
     }
 }
 
@@ -156,14 +178,19 @@ impl Store for GpuEngine {
 }
 
 impl SlabEngine for GpuEngine {
-    fn occupied(&mut self) -> Result<Vec<Area>> {
+    fn occupied_areas(&mut self) -> Result<Vec<Area>> {
+        if !self.stepper.skips {
+            // The tiles' boxes are kept only for skipping.
+            let world = WorldSpec { size: self.part().stored(self.world().size), ..self.world() };
+            return Ok(vec![Area::around(world, world.size.rect())]);
+        }
         self.stepper.end_batch(&self.textures);
         self.textures.occupied()
     }
 
     fn copy_from(&mut self, source: &mut dyn SlabEngine, area: &Area, top: u32) -> Result<()> {
         self.interrupt();
-        self.textures.copy_from(&source.on_gpu()[0].textures, area, top);
+        self.textures.copy_from(&Self::all_in(source)[0].textures, area, top);
         Ok(())
     }
 
@@ -171,8 +198,8 @@ impl SlabEngine for GpuEngine {
         self.textures.layout.shape.depth
     }
 
-    fn work_on_pass(&mut self, length: u32) -> Result<()> {
-        self.stepper.work_on_pass(&self.textures, length)
+    fn work_on_pass(&mut self, length: u32, budget: Duration) -> Result<()> {
+        self.stepper.work_on_pass(&self.textures, length, budget)
     }
 
     fn has_finished_pass(&self, length: u32) -> bool {
@@ -181,7 +208,6 @@ impl SlabEngine for GpuEngine {
 
     fn commit_pass(&mut self) {
         self.stepper.commit_pass(&mut self.textures);
-        self.revision += 1;
     }
 }
 
@@ -191,7 +217,7 @@ pub fn other_sources(world: WorldSpec) -> [crate::gpu::shader::Source; 5] {
     [
         counting::source(world),
         soup::source(world),
-        layout::activity_source(world),
+        preamble::activity_source(world),
         tallying::source(world),
         sampling::source(world),
     ]

@@ -1,10 +1,12 @@
 //! Decides, before anything is allocated, whether a world fits a device and how it is cut up.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use wgpu::{AdapterInfo, Backend, DeviceType};
 
-use super::layout::{Folding, Layout, REACH};
+use super::layout::{Folding, Layout};
+use super::preamble::REACH;
 use super::shape::{STEP, Shape};
 use crate::engine::tiling::Tiling;
 use crate::engine::{Part, WorldSpec};
@@ -14,6 +16,8 @@ use crate::grid::texel::CELLS;
 use crate::rule::Rule;
 use crate::rule::circuit::Circuit;
 
+/// How long a submission of [`Plan::budget`] should take.
+pub const SUBMISSION_TIME: Duration = Duration::from_millis(30);
 /// Rows in a tile are a multiple of this, so that the blocks summed for drawing never straddle two.
 pub const TILE_ROW_UNIT: u32 = 32;
 /// The bytes of a job: a `Patch` in `world.wgsl`.

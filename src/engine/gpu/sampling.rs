@@ -2,7 +2,7 @@
 
 use wgpu::{Buffer, BufferUsages};
 
-use super::layout::preamble;
+use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;

@@ -4,10 +4,9 @@ use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::layout::preamble;
+use super::preamble::preamble;
 use crate::engine::WorldSpec;
 use crate::gpu::shader::Source;
-use crate::grid::Edges;
 use crate::grid::texel::CELLS;
 use crate::rule::circuit::{Circuit, Node, View};
 use crate::util::error::refuse;
@@ -117,7 +116,6 @@ impl Shape {
             .number("LANES", self.lanes)
             .number("LOOPS", 1 + u32::from(self.warm_up && self.depth >= self.rows_a_turn))
             .flag("SHUFFLE", self.shuffle)
-            .flag("DEAD_EDGES", world.edges == Edges::Dead)
             .flag("BY_SUMS", circuit.view == View::Sums)
             .flag("KEEPS_CHANGE", circuit.view == View::Sums && !self.ternary)
             .code(&rule_function(&circuit))
@@ -185,7 +183,7 @@ impl FromStr for Shape {
         match parse().filter(is_sound) {
             Some(shape) => Ok(shape),
             None => refuse!(
-                "{} is not a kernel shape such as {}; `teralife adapters --check` lists them",
+                ListKernels => "{} is not a kernel shape such as {}",
                 format::quoted(text),
                 Self::FOR_HARDWARE[0]
             ),

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages;
 
-use super::layout::preamble;
+use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;
@@ -41,7 +41,7 @@ pub fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> 
     let uniform = gpu.uniform(&batch);
     let extras = gpu.storage::<[u32; 2]>(batch.extras.into(), BufferUsages::empty());
     gpu.queue.write_buffer(&extras, 0, bytemuck::cast_slice(&soup.extras));
-    let mut kernel = gpu.kernel(&source(world), "sow");
+    let mut kernel = gpu.kernel(&source(world), "fill_random");
     kernel.bind(
         gpu,
         &[

@@ -5,13 +5,14 @@
 //! into *chunks* of the list, and may span many submissions.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use wgpu::ComputePass;
 
 use super::jobs::Jobs;
 use super::kernels;
-use super::layout::REACH;
-use super::plan::{Plan, tile_cost};
+use super::plan::{Plan, SUBMISSION_TIME, tile_cost};
+use super::preamble::REACH;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::tiling::{PASSES_AT_REST, Wake};
@@ -73,6 +74,12 @@ impl Stepper {
         self.plan.budget
     }
 
+    /// The cell updates for one submission that is to take no longer than this.
+    fn updates_in(&self, budget: Duration) -> u64 {
+        let share = budget.div_duration_f64(SUBMISSION_TIME).min(1.0);
+        ((self.plan.budget as f64 * share) as u64).max(1)
+    }
+
     /// Compiles the kernels that these generations need.
     pub fn prepare(&mut self, textures: &Textures, mut generations: u64) -> Result<()> {
         for length in textures.layout.shape.lengths() {
@@ -102,7 +109,12 @@ impl Stepper {
     }
 
     /// Makes one submission, unless the world is known to be at rest.
-    pub fn advance(&mut self, textures: &mut Textures, generations: u64) -> Result<u64> {
+    pub fn advance(
+        &mut self,
+        textures: &mut Textures,
+        generations: u64,
+        budget: Duration,
+    ) -> Result<u64> {
         if generations == 0 {
             return Ok(0);
         }
@@ -112,11 +124,11 @@ impl Stepper {
         {
             return Ok((generations / u64::from(period)).min(PASSES_AT_REST) * u64::from(period));
         }
-        let (mut done, mut spent) = (0, 0);
+        let (mut done, mut allowed) = (0, self.updates_in(budget));
         self.submit(&textures.gpu.clone(), |stepper, pass| {
-            while done < generations && spent < stepper.plan.budget {
+            while done < generations && allowed > 0 {
                 let length = stepper.length_for(generations - done);
-                stepper.step_chunks(pass, textures, length, &mut spent);
+                stepper.step_chunks(pass, textures, length, &mut allowed);
                 if stepper.has_finished_pass(textures, length) {
                     stepper.commit_pass(textures);
                     done += u64::from(length);
@@ -127,10 +139,16 @@ impl Stepper {
     }
 
     /// Makes one submission towards a pass.
-    pub fn work_on_pass(&mut self, textures: &Textures, length: u32) -> Result<()> {
+    pub fn work_on_pass(
+        &mut self,
+        textures: &Textures,
+        length: u32,
+        budget: Duration,
+    ) -> Result<()> {
         self.compile(textures, length)?;
+        let mut allowed = self.updates_in(budget);
         self.submit(&textures.gpu, |stepper, pass| {
-            stepper.step_chunks(pass, textures, length, &mut 0)
+            stepper.step_chunks(pass, textures, length, &mut allowed)
         })
     }
 
@@ -168,20 +186,20 @@ impl Stepper {
         Ok(())
     }
 
-    /// Dispatches the chunks of a pass until the budget is spent.
+    /// Dispatches the chunks of a pass until the cell updates that are `allowed` are used up.
     fn step_chunks(
         &mut self,
         pass: &mut ComputePass<'_>,
         textures: &Textures,
         length: u32,
-        spent: &mut u64,
+        allowed: &mut u64,
     ) {
         let layout = &textures.layout;
         let mut batch = match self.batch {
             Some(batch) if batch.length == length && batch.passes_left > 0 => batch,
             _ => self.begin_batch(pass, textures, length),
         };
-        while batch.chunks_done < layout.chunks() && *spent < self.plan.budget {
+        while batch.chunks_done < layout.chunks() && *allowed > 0 {
             self.kernels[&length].select(pass, 2 * batch.chunks_done as usize + textures.current);
             self.jobs.launch_chunk(pass, batch.chunks_done);
             // The host does not know how many jobs there are, so it allows for every tile.
@@ -189,7 +207,7 @@ impl Stepper {
                 (layout.tiles() - batch.chunks_done * layout.chunk_tiles).min(layout.chunk_tiles);
             let cost = u64::from(tiles)
                 * tile_cost(layout.world.size, layout.tiling, &self.circuit, length);
-            *spent += cost.max(self.plan.budget / MOST_DISPATCHES);
+            *allowed = allowed.saturating_sub(cost.max(self.plan.budget / MOST_DISPATCHES));
             batch.chunks_done += 1;
         }
         self.batch = Some(batch);

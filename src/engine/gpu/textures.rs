@@ -2,14 +2,14 @@
 
 use wgpu::{BindingResource, Buffer, BufferUsages, SubmissionIndex, TextureUsages};
 
-use super::layout::{Layout, Piece, activity_source, wgsl};
+use super::layout::{Layout, Piece};
+use super::preamble::{activity_source, is_ragged, wgsl};
 use crate::Result;
 use crate::engine::Part;
 use crate::engine::store::{Area, Store};
 use crate::engine::tiling::overlap;
 use crate::gpu::shader::Source;
 use crate::gpu::{Gpu, Kernel, dispatch_many, texture_descriptor};
-use crate::grid::Edges;
 use crate::grid::texel::{self, CELLS, Texel};
 
 /// Everything on the device that describes the cells.
@@ -145,7 +145,7 @@ impl Textures {
         let world = self.layout.world;
         let (last, own_cells) = (world.size.width() / CELLS, world.size.width() % CELLS);
         let at_the_seam = written.columns.contains(&0) || written.columns.contains(&last);
-        if world.edges != Edges::Torus || own_cells == 0 || !at_the_seam {
+        if !is_ragged(world) || !at_the_seam {
             return Ok(());
         }
         let column = |column| Area { columns: column..column + 1, rows: written.rows.clone() };

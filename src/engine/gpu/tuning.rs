@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use super::kernel_cache::{Cache, Winner};
-use super::plan::fits_a_texture;
+use super::plan::{SUBMISSION_TIME, fits_a_texture};
 use super::shape::{STEP, Shape};
 use super::{GpuEngine, Plan};
 use crate::engine::cpu::CpuEngine;
@@ -15,12 +15,11 @@ use crate::gpu::{Gpu, describe, is_software};
 use crate::grid::{Cells, Edges, Fill, Size, Soup};
 use crate::rule::Rule;
 use crate::util::error::refuse;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// The least time that is measured at once, so that a submission's overhead is lost in it.
 const LAP: Duration = Duration::from_millis(20);
-/// The seconds of work that a submission should hold.
-const SUBMISSION: f64 = 0.03;
 /// The generations for which a candidate is checked: a multiple of every depth.
 const CHECKED: u64 = 60;
 /// Worlds of fewer cells, the default one among them, start at once. They use an earlier race's
@@ -48,7 +47,7 @@ pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
     }
     let mut plan = Plan::new(gpu, size, shape);
     if let Some(rate) = rate.filter(|_| !plan.software) {
-        plan.budget = ((rate * SUBMISSION) as u64).clamp(1 << 28, 1 << 41);
+        plan.budget = ((rate * SUBMISSION_TIME.as_secs_f64()) as u64).clamp(1 << 28, 1 << 41);
     }
     Ok(Plan { step: step_source()?, ..plan })
 }
@@ -122,9 +121,10 @@ fn race(gpu: &Gpu, size: Size, plans: Vec<Plan>) -> Result<Winner> {
             rate: Some(*rate),
         }),
         None => Err(Error::Device(format!(
-            "the driver of {} refuses every kernel, or computes wrong cells with it; update it, or use --engine cpu",
+            "the driver of {} refuses every kernel, or computes wrong cells with it",
             gpu.info.name
-        ))),
+        ))
+        .with_remedy(Remedy::NewDriverOrCpu)),
     }
 }
 
@@ -220,6 +220,6 @@ mod tests {
         assert_eq!(Shape { height: None, ..winner.shape }, right.shape);
         assert!(winner.shape.height.is_some());
         let refusal = race(&gpu, size, vec![broken, wrong]).unwrap_err();
-        assert!(refusal.to_string().contains("--engine cpu"), "{refusal}");
+        assert!(refusal.to_string().contains("the cpu engine"), "{refusal}");
     }
 }

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::engine::store::Area;
 use crate::engine::tiling::overlap;
 use crate::grid::Edges;
+use crate::grid::merged;
 use crate::grid::texel::Texel;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,11 +60,7 @@ impl Slab {
 /// The parts of some rows that the occupied areas reach, apart and from the west.
 fn occupied_in(occupied: &[Area], rows: Range<u32>) -> Vec<Area> {
     let reaching = occupied.iter().filter(|area| !overlap(&area.rows, &rows).is_empty());
-    let mut runs: Vec<_> = reaching.map(|area| area.columns.clone()).collect();
-    runs.sort_by_key(|run| run.start);
-    runs.dedup_by(|next, run| {
-        (next.start <= run.end).then(|| run.end = run.end.max(next.end)).is_some()
-    });
+    let runs = merged(reaching.map(|area| area.columns.clone()));
     runs.into_iter().map(|columns| Area { columns, rows: rows.clone() }).collect()
 }
 
@@ -84,7 +81,7 @@ impl Slabs {
 
     /// Makes the nearest so many ghost rows of every slab right. Every rank must do so at once.
     pub(super) fn exchange(&mut self, rows: u32) -> Result<()> {
-        let occupied = self.each(|slab| slab.engine.occupied())?;
+        let occupied = self.each(|slab| slab.engine.occupied_areas())?;
         let mut messages = self.exchange_with_ranks(&occupied, rows)?;
         for (index, side) in
             (0..self.slabs.len()).flat_map(|index| [(index, Side::Above), (index, Side::Below)])
@@ -171,7 +168,10 @@ fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Ve
 
 /// The ghost rows above and below these rows of a world, given the most that there may be.
 pub fn rows_for(rows: Range<u32>, height: u32, edges: Edges, most: u32) -> [u32; 2] {
-    let wraps = edges == Edges::Torus && rows.len() < height as usize;
+    let wraps = match edges {
+        Edges::Torus => rows.len() < height as usize,
+        Edges::Dead => false,
+    };
     [rows.start > 0, rows.end < height]
         .map(|has_neighbour| if has_neighbour || wraps { most.min(rows.len() as u32) } else { 0 })
 }

@@ -1,21 +1,21 @@
 //! A world that is cut into bands of rows, each in an engine of its own: for its size, for several
 //! GPUs, or as one rank's share of it.
 
+mod backend;
 mod ghosts;
 mod schedule;
 
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::gpu::GpuEngine;
-use super::part::SlabEngine;
-use super::{Engine, Part, WorldSpec};
+use super::slab_engine::SlabEngine;
+use super::{CellReader, Engine, Part, TIME_SLICE, WorldSpec};
 use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
-use schedule::TIME_SLICE;
+pub use backend::SlabBackend;
 pub use schedule::{Schedule, SlabAction};
 
 /// Sends a message to each of some ranks, and gives the one that each sends here.
@@ -66,9 +66,18 @@ impl Slab {
         self.engine.write(&cells.cropped(own).moved_to(own.shifted(self.inward()).corner()))
     }
 
+    /// A rectangle of the engine's, in the world's coordinates.
+    fn outward(&self, rect: Rect) -> Rect {
+        rect.shifted(Point { x: 0, y: -self.inward().y })
+    }
+
     fn tally(&mut self) -> Result<Tally> {
-        let (tally, outward) = (self.engine.tally()?, Point { x: 0, y: -self.inward().y });
-        Ok(Tally { bounds: tally.bounds.map(|bounds| bounds.shifted(outward)), ..tally })
+        let tally = self.engine.tally()?;
+        Ok(Tally { bounds: tally.bounds.map(|bounds| self.outward(bounds)), ..tally })
+    }
+
+    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
+        Ok(self.engine.occupied_rects()?.into_iter().map(|rect| self.outward(rect)).collect())
     }
 }
 
@@ -122,8 +131,8 @@ impl Slabs {
             SlabAction::Step(generations) => {
                 self.on_each_device(|slabs| step_slabs(slabs, generations.into()))
             }
-            SlabAction::WorkOnPass(length) => {
-                self.on_each_device(|slabs| work_on_pass(slabs, length))
+            SlabAction::WorkOnPass(length, budget) => {
+                self.on_each_device(|slabs| work_on_pass(slabs, length, budget))
             }
             SlabAction::CommitPass => {
                 self.slabs.iter_mut().for_each(|slab| slab.engine.commit_pass());
@@ -170,34 +179,29 @@ fn step_slabs(slabs: &mut [Slab], generations: u64) -> Result<bool> {
     for slab in &mut *slabs {
         let mut done = 0;
         while done < generations {
-            done += slab.engine.advance(generations - done)?;
+            done += slab.engine.advance(generations - done, TIME_SLICE)?;
         }
     }
     slabs[0].engine.finish().map(|()| true)
 }
 
-/// Has the slabs of one device work on a pass for a time slice, and says whether they have done it.
-fn work_on_pass(slabs: &mut [Slab], length: u32) -> Result<bool> {
+/// Has the slabs of one device work on a pass for about `budget`, and says whether they have done it.
+fn work_on_pass(slabs: &mut [Slab], length: u32, budget: Duration) -> Result<bool> {
     let start = Instant::now();
     for slab in &mut *slabs {
         while !slab.engine.has_finished_pass(length) {
-            if start.elapsed() > TIME_SLICE {
+            slab.engine.work_on_pass(length, budget.saturating_sub(start.elapsed()))?;
+            if start.elapsed() > budget {
                 return Ok(false);
             }
-            slab.engine.work_on_pass(length)?;
         }
     }
     slabs[0].engine.finish().map(|()| true)
 }
 
-impl Engine for Slabs {
+impl CellReader for Slabs {
     fn world(&self) -> WorldSpec {
         self.world
-    }
-
-    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
-        self.schedule.reset();
-        self.each(|slab| slab.engine.fill_random(soup)).map(drop)
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
@@ -206,11 +210,6 @@ impl Engine for Slabs {
             slab.read(rect)?.inspect(|part| cells.paste(part));
         }
         Ok(cells)
-    }
-
-    fn write(&mut self, cells: &Cells) -> Result<()> {
-        self.schedule.reset();
-        self.slabs.iter_mut().try_for_each(|slab| slab.write(cells))
     }
 
     fn tally(&mut self) -> Result<Tally> {
@@ -237,23 +236,44 @@ impl Engine for Slabs {
         Ok(counts)
     }
 
+    fn slabs(&self) -> Vec<u32> {
+        first_rows(&self.slabs)
+    }
+
+    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
+        Ok(self.each(Slab::occupied_rects)?.concat())
+    }
+
+    fn parts(&self) -> Vec<&dyn CellReader> {
+        self.slabs.iter().map(|slab| &*slab.engine as _).collect()
+    }
+}
+
+impl Engine for Slabs {
+    fn clear(&mut self) -> Result<()> {
+        self.schedule.reset();
+        self.each(|slab| slab.engine.clear()).map(drop)
+    }
+
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.schedule.reset();
+        self.each(|slab| slab.engine.fill_random(soup)).map(drop)
+    }
+
+    fn write(&mut self, cells: &Cells) -> Result<()> {
+        self.schedule.reset();
+        self.slabs.iter_mut().try_for_each(|slab| slab.write(cells))
+    }
+
     /// One slab at a time, so that those on one device compile a kernel only once.
     fn prepare(&mut self, generations: u64) -> Result<()> {
         self.slabs.iter_mut().try_for_each(|slab| slab.engine.prepare(generations))
     }
 
-    fn advance(&mut self, generations: u64) -> Result<u64> {
+    fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
         let mut schedule = self.schedule;
-        let done = schedule.advance(generations, |action| self.act(action))?;
+        let done = schedule.advance(generations, budget, |action| self.act(action))?;
         self.schedule = schedule;
         Ok(done)
-    }
-
-    fn slabs(&self) -> Vec<u32> {
-        first_rows(&self.slabs)
-    }
-
-    fn on_gpu(&self) -> Vec<&GpuEngine> {
-        self.slabs.iter().flat_map(|slab| slab.engine.on_gpu()).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Decides how far all the slabs of a world step at a time, and when they exchange rows.
 //!
 //! Each generation spoils one more of a slab's ghost rows, from the outside in. So with L right
-//! ghost rows it can step L generations alone. A *leap* is as many of those as fit a time slice, by
+//! ghost rows it can step L generations alone. One step is as many of those as fit the time budget, by
 //! the time that the last took. Where even one pass does not fit, the slabs work on it a time slice
 //! at a time, and commit it together.
 
@@ -11,9 +11,7 @@ use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::SHORT_PASSES;
 
-/// How long one call may take.
-pub const TIME_SLICE: Duration = Duration::from_millis(100);
-/// The cell updates a second that are assumed until a leap has been timed.
+/// The cell updates a second that are assumed until a step has been timed.
 const ASSUMED_RATE: f64 = 2e10;
 
 /// What every slab is told to do at once.
@@ -24,8 +22,8 @@ pub enum SlabAction {
     Exchange(u32),
     /// Step so many generations.
     Step(u32),
-    /// Do a time slice of a pass of this length.
-    WorkOnPass(u32),
+    /// Work for about so long on a pass of this length.
+    WorkOnPass(u32, Duration),
     CommitPass,
 }
 
@@ -74,6 +72,7 @@ impl Schedule {
     pub fn advance(
         &mut self,
         generations: u64,
+        budget: Duration,
         mut act: impl FnMut(SlabAction) -> Result<bool>,
     ) -> Result<u64> {
         let most = generations.min(self.ghost_rows.into()) as u32;
@@ -84,7 +83,7 @@ impl Schedule {
         else {
             return Ok(0);
         };
-        let affordable = (TIME_SLICE.as_secs_f64() / self.seconds) as u32;
+        let affordable = (budget.as_secs_f64() / self.seconds) as u32;
         let fits_a_slice = pass <= affordable && self.spent.is_zero();
         let length = match most.min(affordable) {
             _ if !fits_a_slice => pass,
@@ -99,7 +98,7 @@ impl Schedule {
         }
         let is_done = match fits_a_slice {
             true => act(SlabAction::Step(length))?,
-            false => act(SlabAction::WorkOnPass(length))? && act(SlabAction::CommitPass)?,
+            false => act(SlabAction::WorkOnPass(length, budget))? && act(SlabAction::CommitPass)?,
         };
         self.spent += start.elapsed().max(Duration::from_nanos(1));
         if !is_done {
@@ -115,6 +114,7 @@ impl Schedule {
 mod tests {
     use super::SlabAction::*;
     use super::*;
+    use crate::engine::TIME_SLICE;
     use crate::testing;
 
     /// What one call does, if the slabs finish their pass or do not.
@@ -124,7 +124,7 @@ mod tests {
         finishes: bool,
     ) -> (Vec<SlabAction>, u64) {
         let mut actions = Vec::new();
-        let done = schedule.advance(generations, |action| {
+        let done = schedule.advance(generations, TIME_SLICE, |action| {
             actions.push(action);
             Ok(finishes)
         });
@@ -134,8 +134,14 @@ mod tests {
     #[test]
     fn a_vast_world_is_stepped_a_part_of_a_pass_at_a_time_until_it_proves_quick() {
         let mut schedule = Schedule::new(testing::world("200000", "B3/S23"), &[0, 100_000], 64, 12);
-        assert_eq!(actions(&mut schedule, 1000, false), (vec![Exchange(64), WorkOnPass(12)], 0));
-        assert_eq!(actions(&mut schedule, 1000, true), (vec![WorkOnPass(12), CommitPass], 12));
+        assert_eq!(
+            actions(&mut schedule, 1000, false),
+            (vec![Exchange(64), WorkOnPass(12, TIME_SLICE)], 0)
+        );
+        assert_eq!(
+            actions(&mut schedule, 1000, true),
+            (vec![WorkOnPass(12, TIME_SLICE), CommitPass], 12)
+        );
         schedule.seconds = TIME_SLICE.as_secs_f64() / 40.0;
         assert_eq!(actions(&mut schedule, 988, true), (vec![Step(36)], 36));
         schedule.seconds = 1e-6;

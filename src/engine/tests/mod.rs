@@ -9,7 +9,7 @@ use proptest::sample::select;
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
 use super::reference::Reference;
-use super::{Backend, Engine, WorldSpec};
+use super::{Backend, CellReader, Engine, SlabBackend, TIME_SLICE, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::lab::verify::first_difference;
@@ -18,33 +18,33 @@ use crate::simulation::Setup;
 use crate::testing::{self, any_rule, cases, life_like_rule};
 
 #[track_caller]
-fn assert_same(engine: &mut dyn Engine, witness: &mut dyn Engine, when: &str) {
+fn assert_same(engine: &mut dyn Engine, checker: &mut dyn Engine, when: &str) {
     let world = engine.world();
     assert_eq!(
-        first_difference(engine, witness).unwrap(),
+        first_difference(engine, checker).unwrap(),
         None,
         "first wrong cell {when}, in {world:?}"
     );
-    assert_eq!(engine.tally().unwrap(), witness.tally().unwrap(), "tally {when}, in {world:?}");
-    assert_eq!(engine.population().unwrap(), witness.population().unwrap(), "{when}, in {world:?}");
+    assert_eq!(engine.tally().unwrap(), checker.tally().unwrap(), "tally {when}, in {world:?}");
+    assert_eq!(engine.population().unwrap(), checker.population().unwrap(), "{when}, in {world:?}");
 }
 
 /// Steps both by one more generation, and compares its births and deaths.
 #[track_caller]
-fn assert_same_turnover(engine: &mut dyn Engine, witness: &mut dyn Engine) {
-    engine.step(1).and(witness.step(1)).unwrap();
-    assert_eq!(engine.turnover().unwrap(), witness.turnover().unwrap(), "{:?}", engine.world());
+fn assert_same_turnover(engine: &mut dyn Engine, checker: &mut dyn Engine) {
+    engine.step(1).and(checker.step(1)).unwrap();
+    assert_eq!(engine.turnover().unwrap(), checker.turnover().unwrap(), "{:?}", engine.world());
 }
 
-/// Sows one soup in both, and compares them after each of these numbers of generations.
-fn check_soup(engine: &mut dyn Engine, witness: &mut dyn Engine, seed: u64, steps: &[u64]) {
+/// Fills both with one soup, and compares them after each of these numbers of generations.
+fn check_soup(engine: &mut dyn Engine, checker: &mut dyn Engine, seed: u64, steps: &[u64]) {
     let soup = testing::soup(engine.world(), seed);
     engine.fill_random(&soup).unwrap();
-    witness.fill_random(&soup).unwrap();
+    checker.fill_random(&soup).unwrap();
     for &generations in steps {
         engine.step(generations).unwrap();
-        witness.step(generations).unwrap();
-        assert_same(engine, witness, &format!("after a step of {generations}"));
+        checker.step(generations).unwrap();
+        assert_same(engine, checker, &format!("after a step of {generations}"));
     }
 }
 
@@ -235,7 +235,7 @@ fn an_exact_count_is_the_same_soup_on_every_engine() {
             &mut CpuEngine::new(world).unwrap(),
         ] {
             engine.fill_random(&soup).unwrap();
-            assert_same(engine, &mut reference, "when sown");
+            assert_same(engine, &mut reference, "when filled");
         }
     }
 }
@@ -301,10 +301,10 @@ proptest! {
             Box::new(CpuEngine::new(world).unwrap()),
             Box::new(whole(world)),
         ];
-        let (mut witness, grid) = (Reference::new(world), world.size.rect());
-        witness.fill_random(&testing::soup(world, 1)).unwrap();
-        witness.step(2).unwrap();
-        let cells = witness.read(grid).unwrap();
+        let (mut checker, grid) = (Reference::new(world), world.size.rect());
+        checker.fill_random(&testing::soup(world, 1)).unwrap();
+        checker.step(2).unwrap();
+        let cells = checker.read(grid).unwrap();
         for engine in &mut engines {
             engine.write(&cells).unwrap();
             prop_assert_eq!(engine.population().unwrap(), cells.occupied().count() as u64);

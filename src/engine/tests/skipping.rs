@@ -1,15 +1,19 @@
 //! Skipping what is empty or settled changes no cell.
 
+use std::time::Duration;
+
 use super::*;
 
 /// Something that happens to a mostly quiet world.
 #[derive(Clone, Debug)]
 enum Event {
     Step(u64),
-    /// One time slice, which may stop in the middle of a pass.
+    /// The shortest time slice, which may stop in the middle of a pass.
     Slice(u64),
     /// A built-in pattern is put down near this corner of a tile, or of the world.
     Drop(&'static str, [u32; 2]),
+    /// A snapshot is taken, the engine steps on, and the snapshot is restored.
+    Rewind(u64),
 }
 
 fn event() -> impl Strategy<Value = Event> {
@@ -21,6 +25,7 @@ fn event() -> impl Strategy<Value = Event> {
     prop_oneof![
         3 => select(vec![1, 2, 3, 6, 30, 33, 64, 90, 132]).prop_map(Event::Step),
         1 => select(vec![1, 6]).prop_map(Event::Slice),
+        1 => select(vec![1, 30, 133]).prop_map(Event::Rewind),
         3 => (select(vec!["glider", "lwss", "block", "blinker", "pulsar", "pi-heptomino"]), place).prop_map(|(name, at)| Event::Drop(name, at)),
     ]
 }
@@ -34,7 +39,13 @@ fn live_through(engines: Vec<Box<dyn Engine>>, events: &[Event]) {
                 Event::Step(generations) => {
                     engine.step(generations).and(reference.step(generations))
                 }
-                Event::Slice(generations) => reference.step(engine.advance(generations).unwrap()),
+                Event::Slice(generations) => {
+                    reference.step(engine.advance(generations, Duration::ZERO).unwrap())
+                }
+                Event::Rewind(generations) => {
+                    let snapshot = engine.snapshot().unwrap();
+                    engine.step(generations).and(engine.restore(&snapshot))
+                }
                 Event::Drop(name, at) => {
                     let cells = pattern_cells(name, world, at);
                     engine.write(&cells).and(reference.write(&cells))
@@ -66,8 +77,8 @@ proptest! {
             Box::new(cramped(&gpu, world, shape("d6-t1-r2-l8-shuffle-h64"))),
             Box::new(CpuEngine::shaped(world, 32, cpu::levels()[0])),
             Box::new(CpuEngine::shaped(world, 200, cpu::levels()[0])),
-            Backend::default().with_slabs(Some(2)).engine(world).unwrap(),
-            Backend::default().on(&gpu).with_slabs(Some(2)).engine(world).unwrap(),
+            SlabBackend::cpu().with_slabs(Some(2)).engine(world).unwrap(),
+            SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(2)).engine(world).unwrap(),
         ], &events);
     }
 }
@@ -93,22 +104,22 @@ proptest! {
         rounds in prop::collection::vec((prop_oneof![1..70u64, 100..1500u64], prop::option::of([0..4000u32, 0..1100u32])), 8),
     ) {
         let (gpu, world) = (testing::gpu(), WorldSpec { edges, ..testing::world(size, "B3/S23") });
-        let mut witness = CpuEngine::new(world).unwrap();
-        witness.stop_skipping();
+        let mut checker = CpuEngine::new(world).unwrap();
+        checker.stop_skipping();
         let mut engines: [Box<dyn Engine>; 4] = [
             Box::new(CpuEngine::new(world).unwrap()),
             Box::new(whole(world)),
-            Backend::default().with_slabs(Some(3)).engine(world).unwrap(),
+            SlabBackend::cpu().with_slabs(Some(3)).engine(world).unwrap(),
             Box::new(GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-shuffle"))).unwrap()),
         ];
         let first = ash(world, seed);
         let edits = rounds.iter().map(|(_, at)| at.map(|at| pattern_cells("r-pentomino", world, at)));
         for (edit, &(generations, _)) in [Some(first)].into_iter().chain(edits).zip(&rounds) {
-            for engine in [&mut witness as &mut dyn Engine].into_iter().chain(engines.iter_mut().map(|engine| &mut **engine as _)) {
+            for engine in [&mut checker as &mut dyn Engine].into_iter().chain(engines.iter_mut().map(|engine| &mut **engine as _)) {
                 edit.iter().try_for_each(|cells| engine.write(cells)).unwrap();
                 engine.step(generations).unwrap();
             }
-            engines.iter_mut().for_each(|engine| assert_same(&mut **engine, &mut witness, "in ash"));
+            engines.iter_mut().for_each(|engine| assert_same(&mut **engine, &mut checker, "in ash"));
         }
     }
 }
@@ -124,7 +135,7 @@ fn a_world_of_pulsars_comes_to_rest_and_an_edit_wakes_it() {
             .map(|(name, at)| pattern_cells(name, world, at));
         engine.write(&pulsar).and(reference.write(&pulsar)).unwrap();
         // No engine gets so far in a time slice by stepping.
-        let slices: Vec<_> = (0..8).map(|_| engine.advance(1 << 30).unwrap()).collect();
+        let slices: Vec<_> = (0..8).map(|_| engine.advance(1 << 30, TIME_SLICE).unwrap()).collect();
         assert!(slices[7] > 10_000, "{slices:?}");
         reference.step(slices.iter().sum::<u64>() % 3).unwrap();
 
@@ -150,5 +161,33 @@ fn a_ship_at_the_speed_of_light_wakes_each_tile_in_time() {
         engine.step(257 * 8 + 10).unwrap();
         let moved = ship.rect().shifted(Point { x: 0, y: 10 });
         assert_eq!(engine.read(moved).unwrap(), ship.clone().moved_to(moved.corner()));
+    }
+}
+
+#[test]
+fn a_snapshot_of_far_apart_cells_has_only_what_is_near_them() {
+    let (world, gpu) = (testing::world("9000x2000", "B3/S23"), testing::gpu());
+    let mut checker = CpuEngine::new(world).unwrap();
+    checker.stop_skipping();
+    let gliders = [[0, 0], [4000, 990], [8985, 1985]].map(|at| pattern_cells("glider", world, at));
+    gliders.iter().try_for_each(|glider| checker.write(glider)).and(checker.step(50)).unwrap();
+    for backend in [SlabBackend::cpu(), SlabBackend::gpus(vec![gpu])] {
+        for slabs in [1, 2] {
+            let mut engine = backend.clone().with_slabs(Some(slabs)).engine(world).unwrap();
+            gliders
+                .iter()
+                .try_for_each(|glider| engine.write(glider))
+                .and(engine.step(50))
+                .unwrap();
+            let snapshot = engine.snapshot().unwrap();
+            assert!(snapshot.bytes() < world.size.area() / 8 / 8, "{}", snapshot.bytes());
+            assert!(snapshot.matches(&mut checker).unwrap());
+            engine.step(4).unwrap();
+            assert!(!snapshot.matches(&mut *engine).unwrap());
+            engine.clear().and(engine.step(1)).unwrap();
+            assert_eq!(engine.population().unwrap(), 0);
+            engine.restore(&snapshot).unwrap();
+            assert_same(&mut *engine, &mut checker, "when restored");
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! Cutting a world into slabs changes no cell.
 
+use std::time::Duration;
+
 use super::*;
 use crate::engine::Part;
-use crate::engine::part::SlabEngine;
+use crate::engine::slab_engine::SlabEngine;
 use crate::engine::slabs::{Share, SlabAction, Slabs};
 
 proptest! {
@@ -16,7 +18,7 @@ proptest! {
         seed: u64,
         steps in steps(),
     ) {
-        let backend = if on_gpu { Backend::default().on(&testing::gpu()) } else { Backend::default() };
+        let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
         let slabs = slabs.min(world.size.height()).min(if on_gpu { 4 } else { slabs });
         let (mut engine, mut reference) = (backend.with_slabs(Some(slabs)).engine(world).unwrap(), Reference::new(world));
         prop_assert_eq!(engine.slabs().len(), slabs as usize);
@@ -45,7 +47,7 @@ fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
         let edit = pattern_cells("lwss", world, [100, 70]);
         for is_abandoned in [true, false] {
             slabs.act(SlabAction::Exchange(4)).unwrap();
-            while !slabs.act(SlabAction::WorkOnPass(4)).unwrap() {}
+            while !slabs.act(SlabAction::WorkOnPass(4, Duration::ZERO)).unwrap() {}
             assert_same(&mut slabs, &mut reference, "before a commit");
             if is_abandoned {
                 slabs.write(&edit).and(reference.write(&edit)).unwrap();

@@ -6,7 +6,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, TextureUsages};
 
 use crate::Result;
-use crate::engine::Engine;
+use crate::engine::CellReader;
 use crate::engine::reference::Reference;
 use crate::gpu::Gpu;
 use crate::gpu::shader::Source;

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use crate::engine::EngineKind;
 use crate::grid::{Edges, Fill, Size};
-use crate::simulation::{EngineKind, Setup};
+use crate::simulation::Setup;
 use crate::{Error, Result};
 
 pub const SIDE: u32 = 4096;

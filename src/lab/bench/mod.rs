@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use crate::Result;
 use crate::engine::Engine;
 use crate::engine::cpu::{CpuEngine, levels};
+use crate::engine::{Backend, EngineKind, SlabBackend};
 use crate::grid::{Cells, Digest, Size};
-use crate::simulation::{Backend, EngineKind, Start};
+use crate::simulation::Start;
 pub use balls::{BallsRow, time_balls};
 use cases::{ASH_GENERATION, Case, Workload};
 pub use cases::{BenchRow, Comparison, GROUPS, cases};
@@ -30,7 +31,7 @@ const LEAD_IN: u64 = 240;
 const TURN: u64 = 120;
 
 pub struct Bench {
-    backends: Vec<Backend>,
+    backends: Vec<SlabBackend>,
     /// Each engine's rate on the first case of the rules group.
     life_rates: HashMap<&'static str, f64>,
 }
@@ -43,8 +44,8 @@ struct Trial<'a> {
 }
 
 impl Bench {
-    pub fn new(shader: Option<Backend>) -> Self {
-        let backends = shader.into_iter().chain([Backend::default()]).collect();
+    pub fn new(shader: Option<SlabBackend>) -> Self {
+        let backends = shader.into_iter().chain([SlabBackend::cpu()]).collect();
         Self { backends, life_rates: HashMap::new() }
     }
 
@@ -140,7 +141,7 @@ impl<'a> Trial<'a> {
         let make_ash = || {
             let mut soup = case.setup()?.engine(EngineKind::Cpu).build()?;
             soup.step(ASH_GENERATION - LEAD_IN)?;
-            soup.engine().read(case.size.rect())
+            soup.cells().read(case.size.rect())
         };
         let ash = (case.workload == Workload::Ash).then(make_ash).transpose()?;
         Ok(Self { case, start: case.setup()?.start()?, ash })
@@ -174,7 +175,7 @@ impl<'a> Trial<'a> {
 
     /// Steps the world in eight slabs and in one, or with skipping and without, by turns. `None` if
     /// the two come out differently.
-    fn side_by_side(&self, backend: &Backend) -> Result<Option<BenchRow>> {
+    fn side_by_side(&self, backend: &SlabBackend) -> Result<Option<BenchRow>> {
         let (world, is_cut) = (self.start.world, self.case.group == "slabs");
         let mut engines = [
             backend.clone().with_slabs(is_cut.then_some(8)).engine(world)?,

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use super::lock::Lock;
 use super::{LastRow, Stability, Watcher};
 use crate::pattern::tlife::{Goal, TlifeHeader};
-use crate::pattern::{Output, Source};
-use crate::simulation::{Simulation, Stored};
+use crate::pattern::{FileFormat, Output, Source};
+use crate::simulation::{SaveData, Simulation};
 use crate::util::atomic_file;
 use crate::util::error::refuse;
 use crate::{Error, Result};
@@ -32,7 +32,7 @@ impl Checkpoint {
     /// Claims the file, which no other process may then use as its checkpoint.
     pub fn new(path: &Path, every: Duration, warn: fn(String)) -> Result<Self> {
         let output = Output::new(path)?;
-        if output.format.is_some() {
+        if output.format != FileFormat::Tlife {
             refuse!("only .tlife holds all of a world; end the checkpoint's name in that");
         }
         Ok(Self {
@@ -77,7 +77,7 @@ impl Checkpoint {
     ) -> Self {
         let goal = Goal {
             generation,
-            until_stable: stability.map(Stability::name),
+            until_stable: stability.map(|stability| stability.name().into()),
             run: Some(run),
             last_row: None,
         };
@@ -86,7 +86,7 @@ impl Checkpoint {
 
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
         let goal = Some(Goal { last_row: self.last_row.get(), ..self.goal.clone() });
-        simulation.stored(|stored| Stored { goal, ..stored }.save(&self.output)).map(drop)
+        simulation.with_save_data(|data| SaveData { goal, ..data }.save(&self.output)).map(drop)
     }
 }
 

@@ -2,6 +2,7 @@
 //! and sweeps of many runs.
 
 mod checkpoint;
+mod fingerprint;
 mod lock;
 mod plot;
 mod recording;
@@ -15,6 +16,7 @@ mod sweep;
 mod sweep_csv;
 
 pub use checkpoint::Checkpoint;
+pub use fingerprint::fingerprint;
 pub use plot::Chart;
 pub use recording::Recording;
 pub use runner::{Runner, Watcher};

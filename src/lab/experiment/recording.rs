@@ -55,7 +55,7 @@ impl Watcher for Recording {
 
     fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.next = self.next.saturating_add(self.step);
-        self.film.add(&self.shot.pixels(simulation.engine())?)
+        self.film.add(&self.shot.pixels(simulation.cells())?)
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::engine::TIME_SLICE;
 use crate::simulation::Simulation;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
@@ -63,7 +64,7 @@ impl Runner<'_> {
             }
             let stop =
                 self.watchers.iter().map(|watcher| watcher.next_stop(first)).fold(last, u64::min);
-            simulation.engine().prepare(stop - first)?;
+            simulation.prepare(stop - first)?;
             let clock = Instant::now();
             self.run_towards(simulation, stop)?;
             self.stepping += clock.elapsed();
@@ -78,11 +79,11 @@ impl Runner<'_> {
         simulation: &mut Simulation,
         generations: u64,
     ) -> Result<u64> {
-        simulation.engine().prepare(generations)?;
+        simulation.prepare(generations)?;
         let clock = Instant::now();
-        let done = simulation.look_ahead(generations)?;
+        let done = simulation.look_ahead(generations, TIME_SLICE)?;
         if done == generations {
-            simulation.engine().finish()?;
+            simulation.finish()?;
         }
         (self.stepping, self.stepped) = (self.stepping + clock.elapsed(), self.stepped + done);
         (self.progress)(simulation.generation());
@@ -91,14 +92,14 @@ impl Runner<'_> {
 
     fn run_towards(&self, simulation: &mut Simulation, stop: u64) -> Result<()> {
         loop {
-            simulation.advance(stop - simulation.generation())?;
+            simulation.advance(stop - simulation.generation(), TIME_SLICE)?;
             let now = simulation.generation();
             (self.progress)(now);
             if now == stop
                 || self.interrupt.is_requested()
                 || self.watchers.iter().any(|watcher| watcher.is_due(now))
             {
-                return simulation.engine().finish();
+                return simulation.finish();
             }
         }
     }

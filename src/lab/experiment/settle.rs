@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::Runner;
-use crate::simulation::{Mark, Simulation};
+use super::{Runner, fingerprint};
+use crate::engine::Snapshot;
+use crate::simulation::Simulation;
 use crate::{Error, Result};
 
 /// The generations between fingerprints: enough that they cost little beside the stepping.
@@ -17,7 +18,7 @@ const WINDOW: u64 = 1000;
 const LONGEST_POPULATION_PERIOD: usize = 250;
 
 /// What has to repeat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stability {
     /// Every cell
     World,
@@ -36,12 +37,15 @@ impl Stability {
     /// The most generations to wait, unless another number is given.
     pub const USUAL_CAP: u64 = 1_000_000;
 
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::World => "world",
+            Self::Population => "population",
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        clap::ValueEnum::from_str(name, false).ok()
+        [Self::World, Self::Population].into_iter().find(|stability| stability.name() == name)
     }
 
     /// Steps a new simulation until it has settled, or by `cap` generations. Watchers see each
@@ -55,7 +59,7 @@ impl Stability {
         let last = simulation.generation_after(cap)?;
         runner.step(simulation, 0)?;
         match self {
-            Self::World => Search::new(simulation, runner, cap).world(),
+            Self::World => PeriodSearch::new(simulation, runner, cap).world(),
             Self::Population => population(simulation, runner, last),
         }
     }
@@ -87,7 +91,7 @@ fn population(
 
 /// Times are generations from the search's start, so that it can look past the last that can be
 /// counted.
-struct Search<'a, 'b> {
+struct PeriodSearch<'a, 'b> {
     simulation: &'a mut Simulation,
     runner: &'a mut Runner<'b>,
     first: u64,
@@ -99,10 +103,10 @@ struct Search<'a, 'b> {
     seen: HashMap<u64, u64>,
 }
 
-/// A time, and the world then.
-type Moment = (u64, Mark);
+/// A time, and the cells then.
+type Mark = (u64, Snapshot);
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a, 'b> PeriodSearch<'a, 'b> {
     fn new(simulation: &'a mut Simulation, runner: &'a mut Runner<'b>, cap: u64) -> Self {
         let first = simulation.generation();
         Self { simulation, runner, first, cap, now: 0, furthest: 0, seen: HashMap::new() }
@@ -133,7 +137,7 @@ impl<'a, 'b> Search<'a, 'b> {
     fn watch(&mut self, last: u64, step: impl Fn(u64) -> u64) -> Result<Option<Settled>> {
         loop {
             let now = self.now;
-            if let Some(earlier) = self.seen.insert(self.simulation.fingerprint()?, now)
+            if let Some(earlier) = self.seen.insert(fingerprint(self.simulation.cells())?, now)
                 && let Some(settled) = self.confirm(earlier)?
             {
                 return Ok(Some(settled));
@@ -169,13 +173,13 @@ impl<'a, 'b> Search<'a, 'b> {
         Ok(())
     }
 
-    fn mark(&mut self) -> Result<Moment> {
-        Ok((self.now, self.simulation.mark()?))
+    fn mark(&mut self) -> Result<Mark> {
+        Ok((self.now, self.simulation.snapshot()?))
     }
 
-    fn return_to(&mut self, (time, mark): &Moment) -> Result<()> {
+    fn return_to(&mut self, (time, snapshot): &Mark) -> Result<()> {
         self.now = *time;
-        self.simulation.return_to(mark)
+        self.simulation.restore(self.first.saturating_add(*time), snapshot)
     }
 
     /// Goes to the first repeat, given an earlier time with this fingerprint. If they matched by
@@ -194,12 +198,12 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     /// The least divisor of `gap` after which every cell is as it is now, at the `start`.
-    fn period_dividing(&mut self, start: &Moment, gap: u64) -> Result<Option<u64>> {
+    fn period_dividing(&mut self, start: &Mark, gap: u64) -> Result<Option<u64>> {
         let small: Vec<_> =
             (1..=gap.isqrt()).filter(|&period| gap.is_multiple_of(period)).collect();
         for period in small.iter().copied().chain(small.iter().rev().map(|period| gap / period)) {
             self.step_unwatched(start.0 + period)?;
-            if self.simulation.matches(&start.1)? {
+            if start.1.matches(self.simulation.cells())? {
                 return Ok(Some(period));
             }
         }
@@ -221,7 +225,7 @@ impl<'a, 'b> Search<'a, 'b> {
             self.return_to(&early).and_then(|()| self.step_unwatched(middle))?;
             let candidate = self.mark()?;
             self.return_to(&late).and_then(|()| self.step_unwatched(middle + period))?;
-            if self.simulation.matches(&candidate.1)? {
+            if candidate.1.matches(self.simulation.cells())? {
                 high = middle;
             } else {
                 (low, early) = (middle + 1, candidate);
@@ -258,9 +262,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::engine::Engine;
+    use crate::engine::EngineKind;
     use crate::engine::reference::Reference;
-    use crate::simulation::{EngineKind, Setup};
+    use crate::engine::{CellReader, Engine};
+    use crate::simulation::Setup;
     use crate::{Size, testing};
 
     #[test]

@@ -251,7 +251,7 @@ impl Watcher for Stats {
         let (generation, population) = (simulation.generation(), simulation.population()?);
         let turnover = match self.plan.turnover {
             true if generation > self.first => {
-                let turnover = simulation.engine().turnover()?;
+                let turnover = simulation.cells().turnover()?;
                 format!(",{},{}", turnover.births, turnover.deaths)
             }
             true => ",0,0".into(),

@@ -9,9 +9,10 @@ use std::thread;
 
 use super::sweep_csv::{Results, SweepCsv, SweepRow, SweepSettings};
 use super::{Runner, Stability};
+use crate::engine::{EngineKind, EngineSelector};
 use crate::grid::{Fill, Size};
 use crate::rule::Rule;
-use crate::simulation::{Backend, EngineKind, Setup, Simulation};
+use crate::simulation::{Setup, Simulation};
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
 
@@ -67,7 +68,7 @@ impl Sweep {
             density,
             seed,
             generations: self.generations,
-            until_stable: self.until_stable.map(Stability::name),
+            until_stable: self.until_stable.map(|stability| stability.name().into()),
         };
         (
             self.common.clone().size(size).rule(rule).fill(Fill::Density(density)).seed(seed),
@@ -79,17 +80,12 @@ impl Sweep {
     /// that were made. `progress` is told how many runs are done.
     pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<(Vec<SweepRow>, f64)> {
         let runs = self.check()?;
-        let is_small = |size: Size| size.area() <= SMALL;
-        let wants_shader =
-            self.common.engine == EngineKind::Gpu || !self.common.adapters.is_empty();
-        let backend = match wants_shader || !self.sizes.iter().copied().all(is_small) {
-            true => self.common.backend()?,
-            false => Backend::default(),
-        };
+        let mut selector = self.common.selector();
+        selector.small_area = SMALL;
         for (&size, &rule) in
             self.sizes.iter().flat_map(|size| self.rules.iter().map(move |rule| (size, rule)))
         {
-            backend.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
+            selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
         }
         let (mut file, mut done) = match path {
             Some(path) => SweepCsv::open(path).map(|(file, done)| (Some(file), done))?,
@@ -99,16 +95,17 @@ impl Sweep {
             (0..runs).map(|number| done.remove(&self.run_number(number).1.key())).collect();
         let missing = (0..runs).filter(|&number| rows[number].is_none());
         let (small, large): (Vec<_>, Vec<_>) = missing.partition(|&number| {
-            !wants_shader && self.run_number(number).0.size.is_some_and(is_small)
+            let is_small = self.run_number(number).0.size.is_some_and(|size| size.area() <= SMALL);
+            is_small
+                && self.common.engine.kind != EngineKind::Gpu
+                && self.common.engine.adapters.is_empty()
         });
         let (mut count, mut updates) = ((runs - small.len() - large.len()) as u64, 0.0);
         progress(count);
 
         let interrupt = Interrupt::catch()?;
-        for (numbers, backend, workers) in
-            [(small, Backend::default(), rayon::current_num_threads()), (large, backend, 1)]
-        {
-            self.share_out(&numbers, &backend, workers, &interrupt, |number, row, stepped| {
+        for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
+            self.share_out(&numbers, &selector, workers, &interrupt, |number, row, stepped| {
                 file.as_mut().map_or(Ok(()), |file| file.append(&row))?;
                 updates += f64::from(row.0.width) * f64::from(row.0.height) * stepped as f64;
                 (rows[number], count) = (Some(row), count + 1);
@@ -127,7 +124,7 @@ impl Sweep {
     fn share_out(
         &self,
         numbers: &[usize],
-        backend: &Backend,
+        selector: &EngineSelector,
         workers: usize,
         interrupt: &Interrupt,
         mut take: impl FnMut(usize, SweepRow, u64) -> Result<()>,
@@ -143,7 +140,7 @@ impl Sweep {
                 scope.spawn(move || {
                     pool.install(|| {
                         while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed))
-                            && sender.send((number, self.make(number, backend, interrupt))).is_ok()
+                            && sender.send((number, self.make(number, selector, interrupt))).is_ok()
                             && !interrupt.is_requested()
                         {}
                     })
@@ -162,17 +159,17 @@ impl Sweep {
     fn make(
         &self,
         number: usize,
-        backend: &Backend,
+        selector: &EngineSelector,
         interrupt: &Interrupt,
     ) -> Result<(SweepRow, u64)> {
         let (setup, settings) = self.run_number(number);
-        let mut life = Simulation::new(setup.start()?, backend.clone())?;
+        let mut life = Simulation::selected(setup.start()?, selector)?;
         let mut runner = Runner { interrupt: interrupt.clone(), ..Runner::default() };
         let settled = match self.until_stable {
             Some(stability) => stability.seek(&mut life, &mut runner, self.generations)?,
             None => runner.step(&mut life, self.generations).map(|()| None)?,
         };
-        let (size, tally) = (life.size(), life.engine().tally()?);
+        let (size, tally) = (life.size(), life.cells().tally()?);
         let results = Results {
             generation: life.generation(),
             population: tally.population,

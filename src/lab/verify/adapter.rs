@@ -7,13 +7,14 @@ use super::first_difference;
 use crate::balls::{self, BallSim, Collisions, Photographer, Tint};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, step_source};
-use crate::engine::{Backend, Engine, WorldSpec};
-use crate::gpu::{Gpu, texture_descriptor};
+use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
+use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::Rule;
+use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
-use crate::view::render::{Look, Renderer};
+use crate::view::render::{Image, Look, renderer_for};
 use crate::{Error, Result};
 
 /// A rule of each family but Life's own, and its maximum age. The first is Life-like, with birth on
@@ -99,7 +100,7 @@ fn check_slabs(gpu: &Gpu) -> Finding {
     for edges in [Edges::Torus, Edges::Dead] {
         let world = WorldSpec { size: Size::new(1000, 701)?, edges, rule: Rule::default() };
         compare_steps(
-            &mut *Backend::default().on(gpu).with_slabs(Some(3)).engine(world)?,
+            &mut *SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(3)).engine(world)?,
             [200, 1],
         )?;
     }
@@ -155,19 +156,17 @@ fn check_drawing(gpu: &Gpu) -> Finding {
         engine.write(&Cells::new(Rect { left: 0, width: grid.right(), ..grid }, 1))?;
     }
     let (cells, palette) = (checker.read(grid)?, Palette::DARK);
-    let (format, usage) = (
-        wgpu::TextureFormat::Rgba8Unorm,
-        wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-    );
-    let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
-    let mut renderer = Renderer::new(&[&engine], format);
+    let mut renderer = renderer_for(&engine, Some(gpu));
     let zooms = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
     for pixels_a_cell in zooms {
-        let mut camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);
+        let mut camera = Camera::new(world.topology(), VIEWPORT, 1.0);
         camera.zoom(pixels_a_cell / camera.pixels_a_cell(), camera.middle());
         let look = Look { palette, grid: false, inverted: false };
-        renderer.draw(&[&engine], &camera, &look, &target.create_view(&Default::default()), [0, 0]);
-        for (index, [red, green, blue, _]) in (0..).zip(gpu.read_pixels(&target)?) {
+        let Image::Texture(target) = renderer.draw(&mut engine, Revision::new(), &camera, &look)?
+        else {
+            unreachable!("the engine is on the screen's device")
+        };
+        for (index, [red, green, blue, _]) in (0..).zip(gpu.read_pixels(target.texture())?) {
             let pixel = [index % VIEWPORT[0] as i32, index / VIEWPORT[0] as i32];
             let at = camera.cell_at(pixel);
             // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended.

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use super::{Checker, STRIDE, first_difference};
 use crate::Result;
-use crate::engine::Engine;
+use crate::engine::{CellReader, Engine, Snapshot};
 use crate::grid::{Cell, Cells, Point, Rect};
 use crate::pattern::Output;
-use crate::simulation::{Simulation, Start, Stored};
+use crate::simulation::{SaveData, Simulation, Start};
 use crate::util::format;
 
 /// A wrong cell.
@@ -60,7 +60,7 @@ pub fn trace(
 ) -> Result<Fault> {
     let (start, generation) = (simulation.start().clone(), simulation.generation());
     let evidence = Evidence::new(&start, checker);
-    let seen = evidence.record(simulation.engine(), &mut *other, generation, at)?;
+    let seen = evidence.record(simulation.cells(), &mut *other, generation, at)?;
     if generation == last_good {
         return Ok(seen);
     }
@@ -69,24 +69,28 @@ pub fn trace(
     let mut other = checker.engine(simulation)?;
     start.load(&mut *other)?;
     other.step(last_good - start.generation)?;
-    let subject = simulation.engine();
     let mut found = None;
     for from in (last_good..generation).step_by(STRIDE as usize) {
-        let good = other.read(start.world.size.rect())?;
+        let good = other.snapshot()?;
         let stride = STRIDE.min(generation - from);
-        if replay(subject, &mut *other, &good, stride)?.is_some() {
+        if replay(simulation, &mut *other, from, &good, stride)?.is_some() {
             // A fault may lie in one kernel alone, so each length is run as one step.
             for length in 1..=stride {
-                if let Some(at) = replay(subject, &mut *other, &good, length)? {
-                    found = Some(evidence.record(subject, &mut *other, from + length, at)?);
+                if let Some(at) = replay(simulation, &mut *other, from, &good, length)? {
+                    found = Some(evidence.record(
+                        simulation.cells(),
+                        &mut *other,
+                        from + length,
+                        at,
+                    )?);
                     break;
                 }
             }
             break;
         }
     }
-    // The simulation is left at the generation that it says it is.
-    subject.step(found.as_ref().map_or(0, |fault| generation - fault.generation))?;
+    // The report is of the generation at which the difference was first seen.
+    simulation.step(generation - simulation.generation())?;
     Ok(found.unwrap_or(seen))
 }
 
@@ -102,24 +106,26 @@ pub fn in_patch(
     other.write(&correction)?;
     let (start, generation) = (simulation.start().clone(), simulation.generation());
     Evidence::new(&start, Checker::Reference).record(
-        simulation.engine(),
+        simulation.cells(),
         &mut *other,
         generation,
         at,
     )
 }
 
+/// Steps both from a snapshot of generation `from`, and gives their first difference.
 fn replay(
-    subject: &mut dyn Engine,
+    simulation: &mut Simulation,
     other: &mut dyn Engine,
-    good: &Cells,
+    from: u64,
+    good: &Snapshot,
     generations: u64,
 ) -> Result<Option<Point>> {
-    subject.write(good)?;
-    subject.step(generations)?;
-    other.write(good)?;
+    simulation.restore(from, good)?;
+    simulation.step(generations)?;
+    other.restore(good)?;
     other.step(generations)?;
-    first_difference(subject, other)
+    first_difference(simulation.cells(), other)
 }
 
 /// Where the evidence of a fault is kept.
@@ -137,17 +143,18 @@ impl<'a> Evidence<'a> {
 
     fn record(
         &self,
-        subject: &mut dyn Engine,
-        other: &mut dyn Engine,
+        subject: &mut dyn CellReader,
+        other: &mut dyn CellReader,
         generation: u64,
         at: Point,
     ) -> Result<Fault> {
-        let cell =
-            |engine: &mut dyn Engine| engine.read(Rect::new(at, 1, 1)).map(|cells| cells.get(at));
-        let save = |engine: &mut dyn Engine, name: &str| {
+        let cell = |engine: &mut dyn CellReader| {
+            engine.read(Rect::new(at, 1, 1)).map(|cells| cells.get(at))
+        };
+        let save = |engine: &mut dyn CellReader, name: &str| {
             let folder = self.folder.as_ref().map_err(|error| io::Error::from(error.kind()))?;
             let output = Output::new(&folder.join(name))?;
-            Stored::of(engine, self.start, generation, |stored| stored.save(&output))?;
+            SaveData::of(engine, self.start, generation, |data| data.save(&output))?;
             Ok(folder.clone())
         };
         let evidence = save(subject, "found.rle").and(save(other, "expected.rle"));

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::host_bytes_needed;
 use crate::engine::reference::Reference;
-use crate::engine::{Engine, WorldSpec};
+use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::Point;
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
@@ -35,7 +35,7 @@ impl Checker {
         let world = simulation.world();
         Ok(match self {
             Self::Reference => Box::new(Reference::new(world)),
-            Self::CpuEngine => simulation.backend().cpus().engine(world)?,
+            Self::CpuEngine => simulation.backend().on_cpu().engine(world)?,
         })
     }
 }
@@ -81,7 +81,7 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
     let checker = choose_checker(simulation, generations)?;
     let mut other = checker.engine(simulation)?;
     simulation.start().load(&mut *other)?;
-    simulation.engine().prepare(generations)?;
+    simulation.prepare(generations)?;
 
     let mut verdict = Verdict { checker, comparisons: 0, patches: 0, fault: None };
     let interval = (generations / 8).next_multiple_of(STRIDE).clamp(STRIDE, 16 * STRIDE);
@@ -93,7 +93,7 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
         other.step_reporting(span - tail, &mut |more| (runner.progress)(first + done + more))?;
         let patches = match checker {
             Checker::CpuEngine if tail > 0 => {
-                patches::predict(simulation.engine(), &mut *other, tail, done)?
+                patches::predict(simulation.cells(), &mut *other, tail, done)?
             }
             _ => Vec::new(),
         };
@@ -103,7 +103,7 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
 
         verdict.comparisons += 1;
         verdict.patches += patches.len() as u64;
-        if let Some(at) = first_difference(simulation.engine(), &mut *other)? {
+        if let Some(at) = first_difference(simulation.cells(), &mut *other)? {
             verdict.fault = Some(fault::trace(simulation, checker, other, at, first + done)?);
         } else if let Some((at, expected)) = patches::first_wrong(&patches, &mut *other)? {
             verdict.fault = Some(fault::in_patch(simulation, other, at, expected)?);
@@ -143,7 +143,10 @@ fn choose_checker(simulation: &Simulation, generations: u64) -> Result<Checker> 
 }
 
 /// The first cell in reading order on which two engines disagree.
-pub fn first_difference(one: &mut dyn Engine, other: &mut dyn Engine) -> Result<Option<Point>> {
+pub fn first_difference(
+    one: &mut dyn CellReader,
+    other: &mut dyn CellReader,
+) -> Result<Option<Point>> {
     for band in one.world().size.rect().bands() {
         let (ones, others) = rayon::join(|| one.read(band), || other.read(band));
         if let Some(at) = ones?.first_difference(&others?) {

@@ -2,10 +2,9 @@
 //! generations depends only on the cells within so many of it.
 
 use crate::Result;
-use crate::engine::cpu::TILE_WIDTH;
+use crate::engine::CellReader;
 use crate::engine::reference::Reference;
-use crate::engine::{Engine, WorldSpec};
-use crate::grid::{Cell, Cells, Edges, Point, Rect};
+use crate::grid::{Cell, Cells, Point, Rect};
 
 const SIDE: i64 = 64;
 const RANDOM_PATCHES: usize = 6;
@@ -13,24 +12,18 @@ const RANDOM_PATCHES: usize = 6;
 /// What the reference makes of some squares of the `checker` after so many generations. They lie
 /// where either engine has a seam, and at random.
 pub fn predict(
-    subject: &dyn Engine,
-    checker: &mut dyn Engine,
+    subject: &dyn CellReader,
+    checker: &mut dyn CellReader,
     generations: u64,
     seed: u64,
 ) -> Result<Vec<Cells>> {
-    let WorldSpec { size, edges, rule } = checker.world();
+    let world = checker.world();
+    let (size, rule) = (world.size, world.rule);
     let mut random = fastrand::Rng::with_seed(seed);
     let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
-    let mut centres = vec![
-        [0, 0],
-        [size.width(), size.height()],
-        [0, anywhere()[1]],
-        [anywhere()[0], 0],
-        [TILE_WIDTH, anywhere()[1]],
-    ];
-    centres.extend(
-        subject.on_gpu().first().into_iter().flat_map(|engine| engine.textures().layout.seams()),
-    );
+    let mut centres =
+        vec![[0, 0], [size.width(), size.height()], [0, anywhere()[1]], [anywhere()[0], 0]];
+    centres.extend([subject.seams(), checker.seams()].concat());
     let cuts = fastrand::Rng::with_seed(seed)
         .choose_multiple(subject.slabs().into_iter().skip(1), RANDOM_PATCHES);
     centres.extend(cuts.into_iter().map(|row| [anywhere()[0], row]));
@@ -38,9 +31,7 @@ pub fn predict(
 
     let predict = |[column, row]: [u32; 2]| {
         let centre = size.point(column.min(size.width()), row.min(size.height()));
-        let on_grid = |rect: Rect| {
-            if edges == Edges::Dead { rect.intersection(size.rect()).unwrap_or(rect) } else { rect }
-        };
+        let on_grid = |rect: Rect| world.topology().clip(rect).unwrap_or(rect);
         let square = Rect::centred(SIDE, SIDE).shifted(centre);
         let past = on_grid(square.grown(generations as i64));
         Ok(Reference::future(&checker.read_around(past)?, rule, generations)?
@@ -52,7 +43,7 @@ pub fn predict(
 /// The first cell that is not as predicted, and what it should be.
 pub fn first_wrong(
     predictions: &[Cells],
-    engine: &mut dyn Engine,
+    engine: &mut dyn CellReader,
 ) -> Result<Option<(Point, Cell)>> {
     for predicted in predictions {
         if let Some(at) = predicted.first_difference(&engine.read_around(predicted.rect())?) {
@@ -66,6 +57,8 @@ pub fn first_wrong(
 mod tests {
     use super::*;
     use crate::engine::cpu::CpuEngine;
+    use crate::engine::{Engine, WorldSpec};
+    use crate::grid::Edges;
     use crate::testing;
 
     #[test]

@@ -18,7 +18,7 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "#G {}", export.generation)?;
     }
     export.metadata.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
-    let Some(bounds) = export.bounds else { return Ok(()) };
+    let Some(bounds) = export.region.bounds() else { return Ok(()) };
 
     let root =
         |level: u8| square(level, Point { x: -(1 << (level - 1)), y: 1 - (1 << (level - 1)) });
@@ -44,7 +44,8 @@ struct Writer<'a, 'b> {
 impl Writer<'_, '_> {
     /// The number of the node at this corner, given its cells if they have been fetched.
     fn node(&mut self, level: u8, corner: Point, cells: Option<&Cells>) -> Result<u32> {
-        let area = cells.map_or(self.export.bounds, |cells| Some(cells.rect()));
+        let occupied = || self.export.region.clipped(square(level, corner)).bounds();
+        let area = cells.map_or_else(occupied, |cells| Some(cells.rect()));
         let Some(shared) = area.and_then(|area| area.intersection(square(level, corner))) else {
             return Ok(0);
         };

@@ -60,7 +60,9 @@ impl Stop {
     fn at(self, text: &Text) -> crate::Error {
         match self {
             Self::Fault(cause) => text.error(0, cause),
-            Self::Canvas(crate::Error::Input(cause)) => text.error(0, cause),
+            Self::Canvas(error) if matches!(error.cause(), crate::Error::Input(_)) => {
+                error.map_text(|cause| text.error(0, cause).to_string())
+            }
             Self::Canvas(other) => other,
             Self::End | Self::Comment | Self::Stray => text.stray(0, EXPECTED),
         }

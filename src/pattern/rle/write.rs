@@ -14,8 +14,9 @@ const LINE: u8 = 70;
 const PIECE_CELLS: i64 = 1 << 20;
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
-    let corner = export.bounds.map_or(Point::default(), |bounds| bounds.corner());
-    let (width, height) = export.bounds.map_or((0, 0), |bounds| (bounds.width, bounds.height));
+    let bounds = export.region.bounds();
+    let corner = bounds.map_or(Point::default(), |bounds| bounds.corner());
+    let (width, height) = bounds.map_or((0, 0), |bounds| (bounds.width, bounds.height));
     write!(out, "#CXRLE Pos={},{}", corner.x, corner.y)?;
     if export.generation > 0 {
         write!(out, " Gen={}", export.generation)?;
@@ -26,12 +27,15 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
 
     let multi_state = export.rule.rule.states() > 2;
     let (mut last, mut cursor_y) = (Lines::default(), corner.y);
-    export.each_band(|cells| {
+    export.each_band(|band| {
         // Each row that has cells, and the row ends before it.
-        let rows = (cells.rect().top..cells.rect().bottom()).filter(|&y| !cells.is_blank_row(y));
+        let has_cells = |&y: &i64| !band.iter().all(|cells| cells.is_blank_row(y));
+        let rows = (band[0].rect().top..band[0].rect().bottom()).filter(has_cells);
         let rows: Vec<_> = rows.map(|y| (y, y - mem::replace(&mut cursor_y, y))).collect();
         let pieces = rows.par_chunks((PIECE_CELLS / width).max(1) as usize);
-        for piece in pieces.map(|rows| encode(cells, rows, multi_state)).collect::<Vec<_>>() {
+        for piece in
+            pieces.map(|rows| encode(band, corner.x, rows, multi_state)).collect::<Vec<_>>()
+        {
             mem::replace(&mut last, piece).write(out)?;
         }
         Ok(())
@@ -40,25 +44,23 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     last.write(out)
 }
 
-fn encode(cells: &Cells, rows: &[(i64, i64)], multi_state: bool) -> Lines {
+/// Encodes rows that begin at column `left`.
+fn encode(band: &[Cells], left: i64, rows: &[(i64, i64)], multi_state: bool) -> Lines {
     let mut lines = Lines::default();
     for &(y, row_ends) in rows {
         if row_ends > 0 {
             lines.token(row_ends as u64, [0, b'$']);
         }
-        if multi_state {
-            runs::<true>(cells, y, &mut lines);
-        } else {
-            runs::<false>(cells, y, &mut lines);
-        }
+        let runs = if multi_state { runs::<true> } else { runs::<false> };
+        band.iter().fold(left, |start, cells| runs(cells, start, y, &mut lines));
     }
     lines
 }
 
-/// Writes each run in a row, but for a last one that is dead.
-fn runs<const MULTI_STATE: bool>(cells: &Cells, y: i64, lines: &mut Lines) {
-    let rect = cells.rect();
-    let (mut start, mut state) = (rect.left, 0);
+/// Writes each run in a row, but for a last one that is dead. It is given the column at which the
+/// first dead run starts, and gives that of the last.
+fn runs<const MULTI_STATE: bool>(cells: &Cells, mut start: i64, y: i64, lines: &mut Lines) -> i64 {
+    let (rect, mut state) = (cells.rect(), 0);
     for left in (rect.left..=rect.right()).step_by(64) {
         let (mut words, mut changes) = ([0; 9], 0);
         let planes = &mut words[..if MULTI_STATE { cells.planes() } else { 1 }];
@@ -82,6 +84,7 @@ fn runs<const MULTI_STATE: bool>(cells: &Cells, y: i64, lines: &mut Lines) {
             (start, changes) = (x, changes & (changes - 1));
         }
     }
+    start
 }
 
 /// A state's two letters. The first is 0 where there is only one.

@@ -31,7 +31,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
         let (name, mut life) = (entry.name, built_in(entry.name, 256));
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
-            let sparse = analysis::SparsePattern::of_world(life.engine(), 0).unwrap();
+            let sparse = analysis::SparsePattern::of_world(life.cells(), 0).unwrap();
             let cycle = analysis::identify(&sparse, 100).cycle().cloned().expect(name);
             let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];
             assert_eq!(cycle.since, 0, "{name}");
@@ -72,7 +72,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
             Kind::Methuselah { lifespan } => {
                 let mut life = built_in(name, 12_000);
                 life.step(lifespan - 1).unwrap();
-                let mut next = || (life.engine().tally().unwrap(), life.step(1).unwrap()).0;
+                let mut next = || (life.cells().tally().unwrap(), life.step(1).unwrap()).0;
                 let tallies: Vec<_> = (0..14).map(|_| next()).collect();
                 // Where gliders escape, only the population repeats.
                 let exactly = tallies[1] == tallies[3];

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::util::atomic_file::AtomicWriteFile;
 use crate::util::error::refuse;
+use crate::util::remedy::Remedy;
 use crate::util::{atomic_file, format};
 use crate::view::palette::Colour;
 use crate::{Error, Result};
@@ -108,10 +109,7 @@ impl Animation {
         let (kind, [width, height]) = (Self::check(path)?, raster.size);
         if width.max(height) > Self::MAX_SIDE || planned > Self::MAX_FRAMES {
             return Err(Error::Limit(format!(
-                "{planned} frames of {width}x{height} pixels are past the limit of 2^30 frames and {} pixels a side; \
-                 use a smaller --scale or --region, or a larger --frame-step",
-                Self::MAX_SIDE
-            )));
+                "{planned} frames of {width}x{height} pixels are past the limit of 2^30 frames and {} pixels a side", Self::MAX_SIDE)).with_remedy(Remedy::SmallerAnimation));
         }
 
         let begin = || -> io::Result<_> {

@@ -3,12 +3,14 @@
 
 mod ages;
 mod file;
+mod letters;
 mod period_loop;
 mod shades;
 mod shot;
 
 pub use ages::Ages;
 pub use file::{Animation, Kind, Raster, USUAL_RATE};
+pub use letters::write_letters;
 pub use period_loop::record_loop;
 pub use shades::Shading;
 pub use shot::{Scale, Shot, Style};

@@ -26,7 +26,7 @@ pub fn record_loop(
         refuse!("only a ship or an oscillator can be followed. {fate}")
     };
     if !cycle.period.is_multiple_of(frame_step) {
-        refuse!("--frame-step {frame_step} does not divide the period, which is {}", cycle.period);
+        refuse!(OtherFrameStep => "a frame step of {frame_step} does not divide the period, which is {}", cycle.period);
     }
     // How far the camera has gone by a generation, in so many parts to a cell.
     let gone = |generation: i64, parts: i64| {

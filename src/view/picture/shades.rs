@@ -2,7 +2,7 @@
 
 use super::Ages;
 use crate::Result;
-use crate::engine::Engine;
+use crate::engine::CellReader;
 use crate::grid::{Blocks, Cell, Point};
 use crate::rule::Rule;
 use crate::view::palette::Shade;
@@ -11,21 +11,25 @@ use crate::view::palette::Shade;
 #[derive(Clone, Copy, Default)]
 pub struct Shading<'a> {
     pub ages: Option<&'a Ages>,
-    /// Whether single cells past the grid of a torus show its other side.
+    /// Whether single cells past the grid show what lies across its edges.
     pub wraps: bool,
 }
 
 impl Shading<'_> {
     /// A shade for each block, in reading order.
-    pub fn sample(self, engine: &mut dyn Engine, blocks: Blocks) -> Result<Vec<Shade>> {
+    pub fn sample(self, engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
         if blocks.side == 1 { self.close_up(engine, blocks) } else { from_afar(engine, blocks) }
     }
 
-    fn close_up(self, engine: &mut dyn Engine, blocks: Blocks) -> Result<Vec<Shade>> {
+    fn close_up(self, engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
         let (world, rect) = (engine.world(), blocks.rect());
         let mut shades = vec![Shade::OUTSIDE; blocks.count()];
         let index = |at: Point| ((at.y - rect.top) * rect.width + at.x - rect.left) as usize;
-        let shown = if self.wraps { Some(rect) } else { rect.intersection(world.size.rect()) };
+        let shown = if self.wraps {
+            world.topology().clip(rect)
+        } else {
+            rect.intersection(world.size.rect())
+        };
         let Some(shown) = shown else { return Ok(shades) };
         for y in shown.top..shown.bottom() {
             shades[index(Point { x: shown.left, y })..][..shown.width as usize].fill(Shade::DEAD);
@@ -45,14 +49,13 @@ impl Shading<'_> {
             _ if rule.max_age().is_some() => {
                 Shade::aged(f32::from(cell.age() - 1) / limit.max(1.0))
             }
-            // Most cells die young, so the scale is logarithmic.
-            Some(ages) => Shade::aged((ages.of(at) as f32).log(Ages::OLDEST as f32)),
+            Some(ages) => Shade::aged(ages.of(at).map_or(0.0, Ages::share)),
             None => Shade::ALIVE,
         }
     }
 }
 
-fn from_afar(engine: &mut dyn Engine, blocks: Blocks) -> Result<Vec<Shade>> {
+fn from_afar(engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
     const STEPS: u64 = 1024;
     let by_share: Vec<_> =
         (0..=STEPS).map(|step| Shade::dense(step as f32 / STEPS as f32)).collect();

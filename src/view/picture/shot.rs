@@ -5,10 +5,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::{Raster, Shading};
-use crate::engine::Engine;
+use crate::engine::CellReader;
 use crate::grid::{Blocks, Rect};
 use crate::util::atomic_file;
 use crate::util::error::refuse;
+use crate::util::remedy::Remedy;
 use crate::view::palette::{Palette, Shade};
 use crate::{Error, Result};
 
@@ -96,9 +97,10 @@ impl Shot {
             .map(|cells| (cells as u64 * u64::from(scale.pixels)).div_ceil(scale.cells.into()));
         if width.max(height) > Self::MAX_SIDE {
             return Err(Error::Limit(format!(
-                "a picture of {width}x{height} pixels is past the limit of {} a side; use a smaller --scale or --region",
+                "a picture of {width}x{height} pixels is past the limit of {} a side",
                 Self::MAX_SIDE
-            )));
+            ))
+            .with_remedy(Remedy::SmallerPicture));
         }
         Ok(Self { rect, scale, style })
     }
@@ -110,11 +112,10 @@ impl Shot {
     }
 
     /// Writes the pixels, a band at a time.
-    pub fn paint(&self, engine: &mut dyn Engine, out: &mut dyn Write) -> Result<()> {
+    pub fn paint(&self, engine: &mut dyn CellReader, out: &mut dyn Write) -> Result<()> {
         let (all, zoom) = (Blocks::over(self.rect, self.scale.cells), self.scale.pixels as usize);
         let has_lines = self.style.grid && zoom >= 4;
-        let shading =
-            Shading { ages: None, wraps: engine.world().edges == crate::grid::Edges::Torus };
+        let shading = Shading { ages: None, wraps: true };
         let rows = i64::from((Self::BAND / all.across).max(1)) * i64::from(all.side);
         for band in self.rect.bands_of(rows) {
             let shades = shading.sample(engine, Blocks::over(band, all.side))?;
@@ -133,16 +134,16 @@ impl Shot {
         Ok(())
     }
 
-    pub fn pixels(&self, engine: &mut dyn Engine) -> Result<Vec<u8>> {
+    pub fn pixels(&self, engine: &mut dyn CellReader) -> Result<Vec<u8>> {
         let mut pixels = Vec::new();
         self.paint(engine, &mut pixels).map(|()| pixels)
     }
 
-    pub fn write_png(&self, engine: &mut dyn Engine, out: &mut dyn Write) -> Result<()> {
+    pub fn write_png(&self, engine: &mut dyn CellReader, out: &mut dyn Write) -> Result<()> {
         self.raster().write_png(out, |pixels| self.paint(engine, pixels))
     }
 
-    pub fn save(&self, engine: &mut dyn Engine, path: &Path) -> Result<()> {
+    pub fn save(&self, engine: &mut dyn CellReader, path: &Path) -> Result<()> {
         atomic_file::replace(path, |out| self.write_png(engine, out))
     }
 }

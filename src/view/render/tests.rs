@@ -1,10 +1,12 @@
 //! Rendered pixels, offscreen, against the cells that the camera says they show.
 
-use super::{Colouring, Look, Renderer};
+use super::{Colouring, Image, Look, Renderer, renderer_for};
+use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape};
-use crate::engine::{Backend, Engine, WorldSpec};
-use crate::gpu::{Gpu, texture_descriptor};
+use crate::engine::{Backend, Engine, SlabBackend, WorldSpec};
+use crate::gpu::Gpu;
 use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
+use crate::simulation::Revision;
 use crate::testing;
 use crate::view::camera::Camera;
 use crate::view::palette::{Colour, Palette};
@@ -14,35 +16,42 @@ const PALETTE: Palette = Palette::DARK;
 
 struct Fixture {
     engine: Box<dyn Engine>,
-    renderer: Renderer,
+    renderer: Box<dyn Renderer>,
     camera: Camera,
     look: Look,
-    target: wgpu::Texture,
 }
 
 impl Fixture {
-    fn new(gpu: &Gpu, world: WorldSpec, format: wgpu::TextureFormat) -> Self {
-        // A plan of its own keeps the tests from tuning, and so from the user's cache.
-        let plan = Plan::new(gpu, world.size, Shape::all(true).next().unwrap());
-        Self::around(gpu, Box::new(GpuEngine::planned(gpu, world, plan).unwrap()), format)
-    }
-
-    fn around(gpu: &Gpu, engine: Box<dyn Engine>, format: wgpu::TextureFormat) -> Self {
-        let world = engine.world();
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let target = gpu.device.create_texture(&texture_descriptor(VIEWPORT, format, usage));
-        let camera = Camera::new(world.size, world.edges, VIEWPORT, 1.0);
+    fn new(engine: Box<dyn Engine>) -> Self {
         Self {
-            renderer: Renderer::new(&engine.on_gpu(), format),
-            engine,
-            camera,
+            renderer: renderer_for(&*engine, None),
+            camera: Camera::new(engine.world().topology(), VIEWPORT, 1.0),
             look: Look { palette: PALETTE, grid: true, inverted: false },
-            target,
+            engine,
         }
     }
 
-    fn of(world: WorldSpec) -> Self {
-        Self::new(&testing::gpu(), world, wgpu::TextureFormat::Rgba8Unorm)
+    fn on_gpu(gpu: &Gpu, world: WorldSpec) -> Self {
+        // A plan of its own keeps the tests from tuning, and so from the user's cache.
+        let plan = Plan::new(gpu, world.size, Shape::all(true).next().unwrap());
+        Self::new(Box::new(GpuEngine::planned(gpu, world, plan).unwrap()))
+    }
+
+    /// A world for each renderer: the shader, and the sampled one.
+    fn both(world: WorldSpec) -> [Self; 2] {
+        [Self::on_gpu(&testing::gpu(), world), Self::new(Box::new(CpuEngine::new(world).unwrap()))]
+    }
+
+    fn set_colouring(&mut self, colouring: Colouring) {
+        self.renderer.set_colouring(&mut *self.engine, colouring).unwrap();
+    }
+
+    /// Steps from generation 0, and records each generation.
+    fn run(&mut self, generations: u64) {
+        for generation in 1..=generations {
+            self.engine.step(1).unwrap();
+            self.renderer.record(&mut *self.engine, generation).unwrap();
+        }
     }
 
     fn zoom_to(&mut self, pixels_a_cell: f64) {
@@ -58,15 +67,13 @@ impl Fixture {
         }
     }
 
+    fn draw(&mut self) -> Image {
+        self.renderer.draw(&mut *self.engine, Revision::new(), &self.camera, &self.look).unwrap()
+    }
+
     fn shoot(&mut self) -> Picture {
-        self.renderer.draw(
-            &self.engine.on_gpu(),
-            &self.camera,
-            &self.look,
-            &self.target.create_view(&Default::default()),
-            [0, 0],
-        );
-        Picture(self.engine.on_gpu()[0].textures().gpu.read_pixels(&self.target).unwrap())
+        let Image::Pixels(pixels) = self.draw() else { panic!("a texture, with no screen") };
+        Picture(pixels.into_iter().map(u32::to_ne_bytes).collect())
     }
 }
 
@@ -103,13 +110,11 @@ fn assert_shows_its_cells(fixture: &mut Fixture) {
 #[test]
 fn each_pixel_shows_the_cell_that_the_camera_says_even_past_2_to_the_24() {
     let gl = testing::gl();
-    for (gpu, size, edges) in [
-        (&testing::gpu(), "40000003x3", Edges::Dead),
-        (&testing::gpu(), "333x217", Edges::Torus),
-        (&*gl, "333x217", Edges::Dead),
-    ] {
-        let world = WorldSpec { edges, ..testing::world(size, "B3/S23") };
-        let mut fixture = Fixture::new(gpu, world, wgpu::TextureFormat::Rgba8Unorm);
+    let world = |size, edges| WorldSpec { edges, ..testing::world(size, "B3/S23") };
+    let worlds = [world("40000003x3", Edges::Dead), world("333x217", Edges::Torus)];
+    let on_gl = Fixture::on_gpu(&gl, world("333x217", Edges::Dead));
+    for mut fixture in worlds.into_iter().flat_map(Fixture::both).chain([on_gl]) {
+        let world = fixture.engine.world();
         fixture.engine.fill_random(&Soup::new(world.size, Fill::Density(0.9), 1).unwrap()).unwrap();
         fixture.camera.fit(Rect::new(world.size.point(world.size.width() - 20, 1), 1, 1));
         for pixels_a_cell in [1.0, 1.7, 2.0] {
@@ -121,8 +126,7 @@ fn each_pixel_shows_the_cell_that_the_camera_says_even_past_2_to_the_24() {
 
 #[test]
 fn close_up_there_are_grid_lines_and_each_state_has_its_colour() {
-    for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
-        let mut fixture = Fixture::new(&testing::gpu(), testing::world("64", "345/2/5"), format);
+    for mut fixture in Fixture::both(testing::world("64", "345/2/5")) {
         fixture.place(&[1, 2, 4].map(|state| (i64::from(state) - 3, 0, Cell::from_state(state))));
         fixture.zoom_to(20.0);
         let picture = fixture.shoot();
@@ -142,102 +146,108 @@ fn close_up_there_are_grid_lines_and_each_state_has_its_colour() {
 fn the_oldest_cells_have_the_oldest_colour() {
     let mut world = testing::world("64", "B3/S23");
     world.rule = world.rule.with_max_age(9.try_into().ok()).unwrap();
-    let mut fixture = Fixture::of(world);
-    fixture.place(&[(0, 0, Cell::from_age(9)), (1, 0, Cell::from_age(5))]);
-    fixture.zoom_to(20.0);
-    let picture = fixture.shoot();
-    assert_eq!([picture.at([110, 70]), picture.at([90, 70])], PALETTE.ageing);
+    for mut fixture in Fixture::both(world) {
+        fixture.place(&[(0, 0, Cell::from_age(9)), (1, 0, Cell::from_age(5))]);
+        fixture.zoom_to(20.0);
+        let picture = fixture.shoot();
+        assert_eq!([picture.at([110, 70]), picture.at([90, 70])], PALETTE.ageing);
+    }
 }
 
 const DISTANCES: [f64; 9] = [1.5, 2.7, 5.0, 11.0, 12.0, 25.0, 47.0, 90.0, 95.0];
 
 #[test]
 fn a_lone_glider_is_visible_from_any_distance_and_where_it_has_moved_to() {
-    let mut fixture = Fixture::of(testing::world("9000", "B3/S23"));
-    fixture.place(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x, y, Cell::ALIVE)));
-    for cells_a_pixel in DISTANCES {
-        fixture.engine.step(100).unwrap();
-        let glider = fixture.engine.tally().unwrap().bounds.unwrap();
-        fixture.camera.fit(glider);
-        fixture.zoom_to(1.0 / cells_a_pixel);
-        let picture = fixture.shoot();
-        let inside_seams = |&[x, y]: &[i32; 2]| x.abs_diff(80) < 40 && y.abs_diff(60) < 40;
-        let lit: Vec<_> = pixels()
-            .filter(inside_seams)
-            .filter(|&pixel| picture.brightness(pixel) > 0.15)
-            .collect();
-        assert!(!lit.is_empty(), "at {cells_a_pixel} cells a pixel");
-        assert!(lit.iter().all(|&[x, y]| x.abs_diff(80) <= 3 && y.abs_diff(60) <= 3), "{lit:?}");
+    for mut fixture in Fixture::both(testing::world("9000", "B3/S23")) {
+        fixture.place(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (x, y, Cell::ALIVE)));
+        for cells_a_pixel in DISTANCES {
+            fixture.engine.step(100).unwrap();
+            let glider = fixture.engine.tally().unwrap().bounds.unwrap();
+            fixture.camera.fit(glider);
+            fixture.zoom_to(1.0 / cells_a_pixel);
+            let picture = fixture.shoot();
+            let inside_seams = |&[x, y]: &[i32; 2]| x.abs_diff(80) < 40 && y.abs_diff(60) < 40;
+            let lit: Vec<_> = pixels()
+                .filter(inside_seams)
+                .filter(|&pixel| picture.brightness(pixel) > 0.15)
+                .collect();
+            assert!(!lit.is_empty(), "at {cells_a_pixel} cells a pixel");
+            assert!(
+                lit.iter().all(|&[x, y]| x.abs_diff(80) <= 3 && y.abs_diff(60) <= 3),
+                "{lit:?}"
+            );
+        }
     }
 }
 
 #[test]
 fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
     let world = testing::world("9001", "B3/S23");
-    let mut fixture = Fixture::of(world);
-    for density in [0.25, 1.0] {
-        fixture
-            .engine
-            .fill_random(&Soup::new(world.size, Fill::Density(density), 1).unwrap())
-            .unwrap();
-        for cells_a_pixel in DISTANCES.into_iter().skip(2) {
-            fixture.camera.fit(Rect::centred(1, 1));
-            fixture.zoom_to(1.0 / cells_a_pixel);
-            let before = fixture.shoot();
-            fixture.camera.pan([7, -3]);
-            let after = fixture.shoot();
-            let middle: Vec<_> =
-                pixels().filter(|&[x, y]| x.abs_diff(80) < 30 && y.abs_diff(60) < 30).collect();
-            assert!(middle.iter().all(|&[x, y]| before.at([x, y]) == after.at([x + 7, y - 3])));
-            let mean = middle.iter().map(|&pixel| before.brightness(pixel)).sum::<f64>()
-                / middle.len() as f64;
-            let expected = 0.3 + 0.7 * density.powf(0.7);
-            assert!((mean - expected).abs() < 0.02, "{mean} at {cells_a_pixel} cells a pixel");
+    for mut fixture in Fixture::both(world) {
+        for density in [0.25, 1.0] {
+            fixture
+                .engine
+                .fill_random(&Soup::new(world.size, Fill::Density(density), 1).unwrap())
+                .unwrap();
+            for cells_a_pixel in DISTANCES.into_iter().skip(2) {
+                fixture.camera.fit(Rect::centred(1, 1));
+                fixture.zoom_to(1.0 / cells_a_pixel);
+                let before = fixture.shoot();
+                fixture.camera.pan([7, -3]);
+                let after = fixture.shoot();
+                let middle: Vec<_> =
+                    pixels().filter(|&[x, y]| x.abs_diff(80) < 30 && y.abs_diff(60) < 30).collect();
+                assert!(middle.iter().all(|&[x, y]| before.at([x, y]) == after.at([x + 7, y - 3])));
+                let mean = middle.iter().map(|&pixel| before.brightness(pixel)).sum::<f64>()
+                    / middle.len() as f64;
+                let expected = 0.3 + 0.7 * density.powf(0.7);
+                assert!((mean - expected).abs() < 0.02, "{mean} at {cells_a_pixel} cells a pixel");
+            }
         }
     }
 }
 
 #[test]
 fn ages_are_tracked_for_any_rule_while_they_are_shown() {
-    let mut fixture = Fixture::of(testing::world("64", "B3/S23"));
-    fixture.place(&[(-1, 0), (0, 0), (1, 0)].map(|(x, y)| (x, y, Cell::ALIVE)));
-    fixture.renderer.set_colouring(&fixture.engine.on_gpu(), Colouring::Age).unwrap();
-    for generation in 1..=200 {
-        fixture.engine.step(1).unwrap();
-        fixture.renderer.record(&fixture.engine.on_gpu(), generation);
+    for mut fixture in Fixture::both(testing::world("64", "B3/S23")) {
+        fixture.place(&[(-1, 0), (0, 0), (1, 0)].map(|(x, y)| (x, y, Cell::ALIVE)));
+        fixture.set_colouring(Colouring::Age);
+        fixture.run(200);
+        fixture.zoom_to(20.0);
+        let picture = fixture.shoot();
+        assert_eq!(
+            [picture.at([70, 70]), picture.at([90, 70])],
+            [PALETTE.alive, PALETTE.ageing[1]]
+        );
     }
-    fixture.zoom_to(20.0);
-    let picture = fixture.shoot();
-    assert_eq!([picture.at([70, 70]), picture.at([90, 70])], [PALETTE.alive, PALETTE.ageing[1]]);
 }
 
 #[test]
 fn by_activity_a_glider_stands_out_and_a_blinker_does_not() {
-    let mut fixture = Fixture::of(testing::world("9000", "B3/S23"));
-    let cells = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2), (2000, 0), (2001, 0), (2002, 0)];
-    fixture.place(&cells.map(|(x, y)| (x, y, Cell::ALIVE)));
-    fixture.renderer.set_colouring(&fixture.engine.on_gpu(), Colouring::Activity).unwrap();
-    for generation in 1..=5 {
-        fixture.engine.step(1).unwrap();
-        fixture.renderer.record(&fixture.engine.on_gpu(), generation);
+    for mut fixture in Fixture::both(testing::world("9000", "B3/S23")) {
+        let cells = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2), (2000, 0), (2001, 0), (2002, 0)];
+        fixture.place(&cells.map(|(x, y)| (x, y, Cell::ALIVE)));
+        fixture.set_colouring(Colouring::Activity);
+        fixture.run(5);
+        let picture = fixture.shoot();
+        let hot: Vec<_> = pixels().filter(|&pixel| picture.at(pixel) == PALETTE.hot).collect();
+        assert!(
+            !hot.is_empty() && hot.iter().all(|&[x, y]| x.abs_diff(80) <= 1 && y.abs_diff(60) <= 1),
+            "{hot:?}"
+        );
     }
-    let picture = fixture.shoot();
-    let hot: Vec<_> = pixels().filter(|&pixel| picture.at(pixel) == PALETTE.hot).collect();
-    assert!(
-        !hot.is_empty() && hot.iter().all(|&[x, y]| x.abs_diff(80) <= 1 && y.abs_diff(60) <= 1),
-        "{hot:?}"
-    );
 }
 
 #[test]
 fn inverted_a_full_world_looks_empty() {
     let world = testing::world("500", "B0/S");
-    let mut fixture = Fixture::of(world);
-    fixture.engine.step(1).unwrap();
-    fixture.look.inverted = true;
-    for pixels_a_cell in [0.25, 2.0] {
-        fixture.zoom_to(pixels_a_cell);
-        assert_eq!(fixture.shoot().at([80, 60]), PALETTE.dead);
+    for mut fixture in Fixture::both(world) {
+        fixture.engine.step(1).unwrap();
+        fixture.look.inverted = true;
+        for pixels_a_cell in [0.25, 2.0] {
+            fixture.zoom_to(pixels_a_cell);
+            assert_eq!(fixture.shoot().at([80, 60]), PALETTE.dead);
+        }
     }
 }
 
@@ -247,16 +257,71 @@ fn a_world_in_slabs_looks_the_same_close_up_and_as_full_from_afar() {
         let (gpu, world) =
             (testing::gpu(), WorldSpec { edges, ..testing::world("2000x1003", "B3/S23") });
         let [whole, cut] = [1, 4].map(|slabs| {
-            let engine = Backend::default().on(&gpu).with_slabs(Some(slabs)).engine(world).unwrap();
-            let mut fixture = Fixture::around(&gpu, engine, wgpu::TextureFormat::Rgba8Unorm);
+            let engine =
+                SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(slabs)).engine(world).unwrap();
+            let mut fixture = Fixture::new(engine);
             fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
             [0.06, 1.0, 12.0].map(|pixels_a_cell| {
                 fixture.zoom_to(pixels_a_cell);
-                fixture.shoot();
-                gpu.read_pixels(&fixture.target).unwrap()
+                fixture.shoot().0
             })
         });
         assert!(whole[1..] == cut[1..]);
         assert!(whole[0].iter().zip(&cut[0]).all(|(a, b)| a[1].abs_diff(b[1]) < 40));
     }
+}
+
+#[test]
+fn the_two_renderers_draw_the_same_picture() {
+    for (size, edges, rule, colouring) in [
+        ("1001x703", Edges::Torus, "B3/S23", Colouring::State),
+        ("1001x703", Edges::Dead, "345/2/4", Colouring::State),
+        ("700x900", Edges::Torus, "B3/S23", Colouring::Age),
+        ("2100x300", Edges::Dead, "B3/S23", Colouring::Activity),
+    ] {
+        let world = WorldSpec { edges, ..testing::world(size, rule) };
+        let mut fixtures = Fixture::both(world);
+        for fixture in &mut fixtures {
+            fixture
+                .engine
+                .fill_random(&Soup::new(world.size, Fill::Density(0.08), 1).unwrap())
+                .unwrap();
+            fixture.set_colouring(colouring);
+            fixture.run(31);
+        }
+        for pixels_a_cell in [0.07, 0.12, 0.3, 0.6, 0.8, 1.0, 3.3, 8.0, 17.0] {
+            let [shader, sampled] = fixtures.each_mut().map(|fixture| {
+                fixture.zoom_to(pixels_a_cell);
+                fixture.camera.centre_on(world.size.point(2, 3));
+                fixture.shoot()
+            });
+            let differs = |&pixel: &[i32; 2]| {
+                shader.at(pixel).into_iter().zip(sampled.at(pixel)).any(|(a, b)| a.abs_diff(b) > 6)
+            };
+            let differing: Vec<_> = pixels().filter(differs).collect();
+            // The shader rounds a pixel's place, and repeats the cells at an edge for a mean age.
+            assert!(
+                differing.len() < 192,
+                "{size} by {colouring:?} at {pixels_a_cell}: {differing:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dropped() {
+    let (gpu, world) = (testing::gpu(), testing::world("64", "B3/S23"));
+    let mut fixture = Fixture::on_gpu(&gpu, world);
+    fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
+    let through_the_host = fixture.shoot();
+    fixture.renderer = renderer_for(&*fixture.engine, Some(&gpu));
+    let mut texture = || match fixture.draw() {
+        Image::Texture(view) => view,
+        Image::Pixels(_) => panic!("a copy through the host"),
+    };
+    let (first, second) = (texture(), texture());
+    assert!(first != second && gpu.read_pixels(first.texture()).unwrap() == through_the_host.0);
+    let dropped = second.texture().clone();
+    drop(second);
+    assert!(*texture().texture() == dropped);
 }

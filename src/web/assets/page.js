@@ -5,8 +5,6 @@ import { View } from "./view.js";
 
 /** @typedef {import("./view.js").Rect} Rect */
 
-/** Generations a second. */
-const SPEEDS = [1, 2, 5, 10, 30, 60, 300, 1000, 10000, Infinity];
 /** Flat out, a frame should take about this many milliseconds. */
 const FRAME = 80;
 
@@ -22,8 +20,10 @@ function element(id, kind) {
   return found;
 }
 
-/** @type {{grid: Rect, bounds: Rect, colours: number[][], mostGenerations: number}} */
+/** @type {{grid: Rect, bounds: Rect, colours: number[][], speeds: number[], mostGenerations: number}} */
 const board = JSON.parse(document.body.dataset.state ?? "");
+/** Generations a second. */
+const SPEEDS = [...board.speeds, Infinity];
 const [speed, ages, upload] = ["speed", "ages", "upload"].map((id) => element(id, HTMLInputElement));
 const [run, message] = [element("run", HTMLButtonElement), element("message", HTMLElement)];
 

@@ -1,9 +1,10 @@
 //! The bouncing balls as a scene.
 
+mod form;
 mod panel;
 mod speeds;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::actions::{Action, MANY_STEPS, Toggle};
 use super::pane::Pane;
@@ -11,14 +12,15 @@ use super::scene::{Scene, Status, Suspended, WindowRequests};
 use super::theme;
 use crate::balls::{Ball, BallRenderer, BallSettings, BallSim, Tint};
 use crate::gpu::Gpu;
-use crate::grid::Edges;
+use crate::grid::{Edges, Topology};
 use crate::session::Pace;
 use crate::util::format;
+use crate::util::throttle::Throttle;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 use crate::{Error, Result};
-use panel::SettingsForm;
+use form::SettingsForm;
 use speeds::Speeds;
 
 /// What the scene starts from.
@@ -49,13 +51,17 @@ pub struct Balls {
     renderer: BallRenderer,
     format: wgpu::TextureFormat,
     pace: Pace,
-    /// The steps that are owed while it is paused.
+    /// The steps that are still to be made while it is paused.
     owed: u64,
-    revision: u64,
+    /// Whether the balls have moved since the last frame, and since their speeds were recorded.
+    is_stale: bool,
+    speeds_are_stale: bool,
+    is_behind: bool,
     pane: Pane,
     /// The camera as the last fit left it. Until it is moved, it stays fitted.
     fitted: Camera,
     speeds: Speeds,
+    speeds_throttle: Throttle,
     /// The panel's fields, while it is open.
     form: Option<SettingsForm>,
     is_beside_life: bool,
@@ -72,18 +78,23 @@ impl Balls {
     ) -> Result<Self> {
         let BallsRequest { settings, balls, delay, tint } = request;
         let sim = BallSim::placed(gpu, &settings, &balls)?;
-        let (mut pace, pane) =
-            (Pace::new(running, Instant::now()), Pane::new(settings.size, Edges::Dead));
+        let (mut pace, pane) = (
+            Pace::new(running, Instant::now()),
+            Pane::new(Topology { size: settings.size, edges: Edges::Dead }),
+        );
         pace.set_delay(delay);
         Ok(Self {
             renderer: BallRenderer::new(&sim, format, tint),
             speeds: Speeds::default(),
+            speeds_throttle: Throttle::new(Duration::from_millis(100), 40),
             sim,
             settings,
             format,
             pace,
             owed: 0,
-            revision: 0,
+            is_stale: false,
+            speeds_are_stale: false,
+            is_behind: false,
             pane,
             fitted: pane.camera,
             form: None,
@@ -108,11 +119,24 @@ impl Balls {
     fn restart(&mut self, gpu: &Gpu, settings: BallSettings) -> Result<()> {
         self.sim = BallSim::new(gpu, &settings)?;
         self.renderer = BallRenderer::new(&self.sim, self.format, self.renderer.tint);
-        self.pane = Pane::new(settings.size, Edges::Dead);
+        self.pane = Pane::new(Topology { size: settings.size, edges: Edges::Dead });
         (self.settings, self.fitted, self.speeds, self.owed) =
             (settings, self.pane.camera, Speeds::default(), 0);
-        self.revision += 1;
         Ok(())
+    }
+
+    /// Keeps the plot up to date while the panel is open.
+    fn record_speeds(&mut self, context: &egui::Context) {
+        if self.form.is_none() || !(self.speeds_are_stale || self.speeds.is_empty()) {
+            return;
+        }
+        let (start, due) = (Instant::now(), self.speeds_throttle.next(self.is_behind));
+        if !self.speeds_throttle.is_due(self.is_behind) {
+            return context.request_repaint_after(due - start);
+        }
+        self.requests.device_failure = self.speeds.record(&self.sim).err();
+        self.speeds_are_stale = false;
+        self.speeds_throttle.done(start);
     }
 
     fn perform(&mut self, action: Action) {
@@ -150,38 +174,26 @@ impl Balls {
 impl Scene for Balls {
     fn status(&self) -> Status {
         let next_due = if self.owed > 0 { Some(Instant::now()) } else { self.pace.next_due() };
-        Status {
-            revision: self.revision,
-            is_running: self.pace.is_running(),
-            next_due,
-            ..Status::default()
-        }
+        Status { is_stale: self.is_stale, is_behind: self.is_behind, is_waiting: false, next_due }
     }
 
     fn requests(&mut self) -> &mut WindowRequests {
         &mut self.requests
     }
 
-    fn work(&mut self) -> bool {
+    fn work(&mut self) {
         let due = self.pace.due(Instant::now()).max(self.owed);
+        self.is_behind = due > 0;
         if due == 0 {
-            return false;
+            return;
         }
-        let done = self.sim.advance().unwrap_or_else(|failure| {
+        let done = u64::from(self.sim.advance().unwrap_or_else(|failure| {
             self.requests.device_failure = Some(failure);
             false
-        });
-        self.pace.stepped(done.into());
-        (self.owed, self.revision) = (self.owed.saturating_sub(done.into()), self.revision + 1);
-        due > done.into()
-    }
-
-    fn refresh_stats(&mut self) {
-        if self.form.is_some()
-            && let Err(failure) = self.speeds.record(&self.sim)
-        {
-            self.requests.device_failure = Some(failure);
-        }
+        }));
+        self.pace.stepped(done);
+        self.owed = self.owed.saturating_sub(done);
+        (self.is_stale, self.speeds_are_stale, self.is_behind) = (true, true, due > done);
     }
 
     fn show(&mut self, ui: &mut egui::Ui) {
@@ -201,10 +213,12 @@ impl Scene for Balls {
             }
         }
         self.pane.handle_pinch(&context, is_uncovered);
+        self.record_speeds(&context);
         self.controls(&context, area);
+        self.is_stale = false;
 
         let is_fitted = self.pane.camera == self.fitted;
-        self.pane.occupy(area, context.pixels_per_point());
+        self.pane.occupy(area, &context);
         if is_fitted {
             self.pane.camera.fill(self.settings.size.rect());
             self.fitted = self.pane.camera;

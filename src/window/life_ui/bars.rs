@@ -3,9 +3,13 @@
 use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, ProgressBar, RichText, Slider, Ui};
 
 use super::LifeUi;
+use super::tasks::TaskKind;
+use crate::engine::WorldSpec;
 use crate::session::Pace;
 use crate::util::format;
 use crate::window::actions::{Action, Item, MENUS, Tool};
+use crate::window::theme::colour;
+use crate::window::worker::{Command, Wait};
 
 fn bar_frame(ui: &Ui) -> Frame {
     Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(10, 6))
@@ -25,10 +29,11 @@ impl LifeUi {
                 ui.separator();
                 self.button(ui, Action::Fit, "Fit");
                 ui.separator();
-                let mut setting = self.session.pace.setting();
+                let mut setting = self.state().speed;
+                let text = format!("Speed: {}", Pace::describe(setting));
                 let slider = Slider::new(&mut setting, Pace::SETTINGS).show_value(false);
-                if ui.add(slider.text(format!("Speed: {}", self.session.pace))).changed() {
-                    self.session.pace.set(setting);
+                if ui.add(slider.text(text)).changed() {
+                    self.worker.send(Command::SetSpeed(setting));
                 }
             });
         });
@@ -78,66 +83,70 @@ impl LifeUi {
                 self.button(
                     ui,
                     Action::RunOrPause,
-                    if self.session.is_running() { "Pause" } else { "Run" },
+                    if self.state().is_running { "Pause" } else { "Run" },
                 );
                 for action in [Action::Step, Action::StepBack, Action::Reset] {
                     self.button(ui, action, action.item().label);
                 }
                 self.timeline(ui);
             });
-            ui.horizontal(|ui| self.status(ui));
+            ui.horizontal(|ui| self.status_line(ui));
         });
     }
 
     fn timeline(&mut self, ui: &mut Ui) {
-        if let Some(progress) = self.session.progress().filter(|&progress| progress > 0.0) {
+        if let Some(progress) = self.state().progress.filter(|&progress| progress > 0.0) {
             if ui.button("Cancel").clicked() {
-                self.session.pause();
+                self.worker.send(Command::Pause);
             }
             ui.add(ProgressBar::new(progress).show_percentage());
             return;
         }
-        let (timeline, mut generation) = (self.session.timeline(), self.session.generation());
+        let (timeline, mut generation) =
+            (self.state().generations.clone(), self.state().generation);
         ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(20.0);
         let has_a_past = timeline.start() < timeline.end();
         let range = *timeline.start()..=timeline.start().saturating_add(1).max(*timeline.end());
         let slider = Slider::new(&mut generation, range).show_value(false).smart_aim(false);
         let response = ui.add_enabled(has_a_past, slider).on_hover_text("Drag to rewind");
         if response.drag_started() {
-            self.session.jump_to(generation);
+            self.worker.send(Command::JumpTo(generation));
         } else if response.changed() {
-            self.session.rewind_to(generation);
+            self.worker.send(Command::RewindTo(generation));
         }
     }
 
-    fn status(&mut self, ui: &mut Ui) {
-        let simulation = self.session.simulation();
+    fn status_line(&self, ui: &mut Ui) {
+        let state = self.state();
         let figure = |ui: &mut Ui, name: &str, value: u64| {
             ui.label(format!("{name} {}", format::grouped(value)));
             ui.separator();
         };
-        figure(ui, "Generation", self.session.generation());
-        figure(ui, "Population", self.session.population_history.tally.population);
-        let catching_up = self.session.is_seeking().then_some("catching up…");
-        ui.label(self.tasks.doing().or(catching_up).map_or(self.rate(), String::from));
-        if let Some(at) =
-            self.main.pointer.and_then(|pixel| simulation.on_grid(self.main.camera.cell_at(pixel)))
+        figure(ui, "Generation", state.generation);
+        figure(ui, "Population", state.population_history.tally.population);
+        let wait =
+            self.wait.or(state.is_seeking.then_some(Wait::Rewinding).filter(|_| state.is_behind));
+        match self.tasks.kind().map(TaskKind::label).or(wait.map(Wait::label)) {
+            Some(label) => ui.colored_label(colour(self.palette().accent), label),
+            None => ui.label(self.rate()),
+        };
+        if let Some(at) = self
+            .main
+            .pointer
+            .and_then(|pixel| state.world.topology().cell_at(self.main.camera.cell_at(pixel)))
         {
             ui.separator();
             ui.label(format!("Cell {at}"));
         }
-        if let Some(selection) = self.session.selection() {
+        if let Some(selection) = state.selection {
             ui.separator();
             ui.label(format!("Selected {}x{}", selection.width, selection.height));
         }
-        let adapter = simulation.backend().gpu().map_or("CPU", |gpu| &gpu.info.name);
-        let seed = simulation.seed().map(|seed| format!("  ·  seed {seed}")).unwrap_or_default();
-        let world = format!(
-            "{} {}  ·  {}{seed}  ·  {adapter}",
-            simulation.size(),
-            simulation.edges(),
-            simulation.rule()
-        );
+        let WorldSpec { size, edges, rule } = state.world;
+        let mut facts = vec![format!("{size} {edges}"), rule.to_string()];
+        facts.extend(state.seed.map(|seed| format!("seed {seed}")));
+        facts.extend(Some(state.engine.clone()).filter(|engine| !engine.is_empty()));
+        let world = facts.join("  ·  ");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.add(Label::new(RichText::new(world).weak()).truncate())
         });

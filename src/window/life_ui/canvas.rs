@@ -1,40 +1,28 @@
-//! The pointer over the world: drawing, selecting and pasting.
+//! The world itself: its image, and drawing, selecting and pasting with the pointer.
 
-use egui::{CursorIcon, Event, PointerButton, Pos2, Ui};
+use egui::{Align2, CursorIcon, Event, FontId, PointerButton, Pos2, Ui};
 
-use super::LifeUi;
+use super::{Fit, Gesture, LifeUi};
 use crate::Result;
-use crate::grid::{Cell, Point, Rect};
+use crate::grid::{Cell, Rect};
 use crate::util::error::refuse;
-use crate::window::actions::Tool;
+use crate::window::actions::{Toggle, Tool};
+use crate::window::theme::colour;
+use crate::window::worker::{Command, View, Wait};
 
 /// The points a cell at which a large soup is first shown. From afar it would be mere noise.
 const FIRST_ZOOM: f64 = 3.0;
 
-/// Why the view is to be fitted.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fit {
-    First,
-    Asked,
-}
-
-/// What the left button is doing, beside panning.
-#[derive(Clone, Copy, Debug)]
-pub enum Gesture {
-    Stroke { last: Point, cell: Cell },
-    Select { anchor: Point, has_moved: bool },
-}
-
 impl LifeUi {
     /// Takes the pointer's events one by one, so that a quick stroke loses none of its turns.
-    pub(super) fn canvas(&mut self, ui: &mut Ui, area: egui::Rect) -> Result<()> {
+    pub(super) fn handle_pointer(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
         let before = self.main.camera;
-        self.main.occupy(area, ui.ctx().pixels_per_point());
+        self.main.occupy(area, ui.ctx());
         // A view that was fitted, and not moved since, stays fitted when its pane changes.
         if let Some((fitted, aim)) = self.fitted.filter(|&(fitted, _)| fitted == before) {
             self.fit = self.fit.or((fitted != self.main.camera).then_some(aim));
         }
-        self.aim()?;
+        self.fit_if_counted();
         let context = ui.ctx();
         let is_free = self.dialog.is_none() && !egui::Popup::is_any_open(context);
         let is_uncovered = |at: Pos2| {
@@ -70,32 +58,72 @@ impl LifeUi {
         Ok(())
     }
 
-    /// Fits or follows the pattern, where that is asked for.
-    fn aim(&mut self) -> Result<()> {
-        let grid = self.session.simulation().size().rect();
-        if let Some(fit) = self.fit.take_if(|_| !self.session.is_seeking()) {
-            self.session.refresh_stats()?;
-            let camera = &mut self.main.camera;
-            camera.fit(self.session.population_history.tally.bounds.unwrap_or(grid));
-            let close_up = FIRST_ZOOM * camera.scale_factor() / camera.pixels_a_cell();
-            if fit == Fit::First && self.session.simulation().seed().is_some() && close_up > 2.0 {
-                camera.zoom(close_up, camera.middle());
+    /// Has the worker find the pattern's bounds, so that the view can be fitted to them.
+    pub(super) fn request_fit(&mut self, fit: Fit) {
+        self.worker.send(Command::RefreshStats);
+        self.fit = Some(fit);
+    }
+
+    fn fit_if_counted(&mut self) {
+        let Some(fit) = self.fit.take_if(|_| self.worker.is_caught_up()) else { return };
+        let (state, camera) = (&self.worker.state, &mut self.main.camera);
+        camera.fit(state.population_history.tally.bounds.unwrap_or(state.world.size.rect()));
+        let close_up = FIRST_ZOOM * camera.scale_factor() / camera.pixels_a_cell();
+        if fit == Fit::First && state.seed.is_some() && close_up > 2.0 {
+            camera.zoom(close_up, camera.middle());
+        }
+        self.fitted = Some((*camera, fit));
+    }
+
+    /// Paints the newest image of the world, and what lies over it.
+    pub(super) fn show_world(&mut self, ui: &Ui, area: egui::Rect) {
+        // Until its first fit, a world has no camera worth drawing for.
+        if self.fit != Some(Fit::First) || self.images.main.is_some() {
+            self.take_frame(ui.ctx());
+        }
+        let (painter, palette) = (ui.painter_at(area), self.palette());
+        if self.images.main.as_ref().is_none_or(|image| image.camera != self.main.camera) {
+            painter.rect_filled(area, 0.0, colour(palette.dead));
+        }
+        match &self.images.main {
+            Some(image) => image.paint(&painter, &self.main),
+            None => {
+                let (text, font) =
+                    (self.wait.unwrap_or(Wait::Loading).label(), FontId::proportional(18.0));
+                painter.text(
+                    area.center(),
+                    Align2::CENTER_CENTER,
+                    text,
+                    font,
+                    ui.visuals().text_color(),
+                );
             }
-            self.fitted = Some((*camera, fit));
         }
-        // A pattern that lies over the seam has bounds as wide as the world, and no middle.
-        let has_a_middle = |bounds: &Rect| bounds.width < grid.width && bounds.height < grid.height;
-        if let Some(bounds) = self
-            .session
-            .population_history
-            .tally
-            .bounds
-            .filter(has_a_middle)
-            .filter(|_| self.is_following())
-        {
-            self.main.camera.centre_on(bounds.middle());
+        self.overlays(&painter);
+    }
+
+    fn take_frame(&mut self, context: &egui::Context) {
+        let view = View {
+            camera: self.main.camera,
+            minimap: self.minimap.map(|pane| pane.camera),
+            palette: self.palette(),
+            colouring: self.colouring,
+            grid: self.is_shown(Toggle::Grid),
+            steady: self.is_shown(Toggle::Steady),
+            follows: self.is_shown(Toggle::Follow),
+            neighbour_counts: self.is_shown(Toggle::NeighbourCounts)
+                && self.can_show_neighbour_counts(),
+        };
+        let Some(frame) = self.worker.frame(view) else { return };
+        if view.follows && frame.view.follows {
+            // The worker has centred the frame on the pattern. The pane's own zoom may be newer.
+            let drawn = frame.view.camera;
+            self.main.camera.centre_on(drawn.cell_at(drawn.middle()));
         }
-        Ok(())
+        if frame.minimap.is_some() && self.images.minimap.is_none() {
+            context.request_repaint();
+        }
+        self.images.update(context, frame);
     }
 
     fn press(&mut self, pixel: [i32; 2]) -> Result<()> {
@@ -104,7 +132,8 @@ impl LifeUi {
         self.gesture = match (&self.floating, self.tool) {
             (None, Tool::Pan) => None,
             (Some(clip), _) => {
-                self.session.paste(clip, at)?;
+                clip.place(self.state().world.topology(), at)?;
+                self.worker.send(Command::Paste(clip.clone(), at));
                 self.floating = None;
                 None
             }
@@ -115,12 +144,10 @@ impl LifeUi {
                 }
                 let (erasing, background) = (
                     tool == Tool::Erase,
-                    if self.look().inverted { Cell::ALIVE } else { Cell::DEAD },
+                    if self.images.inverted { Cell::ALIVE } else { Cell::DEAD },
                 );
-                Some(Gesture::Stroke {
-                    last: at,
-                    cell: self.session.begin_stroke(at, erasing.then_some(background))?,
-                })
+                self.worker.send(Command::BeginStroke(at, erasing.then_some(background)));
+                Some(Gesture::Stroke { last: at })
             }
         };
         Ok(())
@@ -130,16 +157,18 @@ impl LifeUi {
         let camera = &self.main.camera;
         let at = camera.cell_at(pixel);
         match &mut self.gesture {
-            Some(Gesture::Stroke { last, cell }) if *last != at => {
+            Some(Gesture::Stroke { last }) if *last != at => {
                 // Zooming out in the middle of a stroke could make it any length.
                 if camera.seen().grown(1000).contains(*last) && camera.pixels_a_cell() >= 1.0 {
-                    self.session.continue_stroke(*last, at, *cell);
+                    self.worker.send(Command::ContinueStroke(at));
+                    *last = at;
+                } else {
+                    self.gesture = None;
                 }
-                *last = at;
             }
             Some(Gesture::Select { anchor, has_moved }) if *has_moved || *anchor != at => {
                 *has_moved = true;
-                self.session.select(Some(Rect::between(*anchor, at)));
+                self.worker.send(Command::Select(Some(Rect::between(*anchor, at))));
             }
             _ => {}
         }
@@ -147,7 +176,7 @@ impl LifeUi {
 
     fn release(&mut self) {
         if let Some(Gesture::Select { has_moved: false, .. }) = self.gesture.take() {
-            self.session.select(None);
+            self.worker.send(Command::Select(None));
         }
     }
 }

@@ -1,58 +1,15 @@
 //! The dialogs. One is open at a time, and the world goes on behind it.
 
-use egui::{Context, Grid, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Context, Grid, Modal, RichText, ScrollArea, Ui};
 
+use super::LifeUi;
+use super::dialog::Dialog;
 use super::tasks::{FileAction, PendingClose};
-use super::{LifeUi, library, new_world};
+use super::widgets::{Answer, buttons, field};
 use crate::simulation::Setup;
+use crate::simulation::fields::whole_number;
 use crate::window::actions::MENUS;
-
-pub enum Dialog {
-    New(new_world::NewWorldForm),
-    Library(library::LibraryDialog),
-    RunFor(String),
-    Path { file_action: FileAction, text: String },
-    Unsaved(PendingClose),
-    Keys,
-}
-
-/// Which way a dialog was closed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Answer {
-    Yes,
-    No,
-    Cancel,
-}
-
-/// A dialog's last row. Enter is its first button.
-pub fn buttons(ui: &mut Ui, yes: &str, is_ready: bool, no: Option<&str>) -> Option<Answer> {
-    ui.add_space(6.0);
-    let row = ui.horizontal(|ui| {
-        let entered = is_ready && ui.input(|input| input.key_pressed(Key::Enter));
-        let yes = ui.add_enabled(is_ready, egui::Button::new(yes).selected(true)).clicked();
-        let no = no.is_some_and(|no| ui.button(no).clicked());
-        let answers = [
-            (ui.button("Cancel").clicked(), Answer::Cancel),
-            (no, Answer::No),
-            (yes || entered, Answer::Yes),
-        ];
-        answers.into_iter().find_map(|(given, answer)| given.then_some(answer))
-    });
-    row.inner
-}
-
-/// A dialog's only field, which has the keyboard.
-pub fn field(ui: &mut Ui, text: &mut String, hint: &str) {
-    let response = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(380.0));
-    focus_first(ui, &response);
-}
-
-/// Gives a field the keyboard if nothing has it.
-pub fn focus_first(ui: &Ui, field: &egui::Response) {
-    if ui.memory(|memory| memory.focused().is_none()) {
-        field.request_focus();
-    }
-}
+use crate::window::worker::Command;
 
 impl LifeUi {
     pub(super) fn dialogs(&mut self, context: &Context) {
@@ -70,7 +27,9 @@ impl LifeUi {
             (dialog, None, _) => return self.dialog = Some(dialog),
             (_, Some(Answer::Cancel), _) => self.tasks.after_saving = None,
             (_, _, Some(setup)) => self.leave(PendingClose::For(setup.into())),
-            (Dialog::RunFor(text), ..) => self.session.step(generations(&text).unwrap_or(0)),
+            (Dialog::RunFor(text), ..) => {
+                self.worker.send(Command::Step(whole_number(text.trim()).unwrap_or(0)))
+            }
             (Dialog::Path { file_action, text }, ..) => {
                 self.attempt(|life_ui| life_ui.use_path(file_action, text.trim().into()))
             }
@@ -92,7 +51,7 @@ impl LifeUi {
     ) -> Option<Answer> {
         match dialog {
             Dialog::New(form) => {
-                *setup = form.show(ui, self.session.simulation().backend());
+                *setup = form.show(ui, &self.host.selector);
                 buttons(ui, "Create", setup.is_some(), None)
             }
             Dialog::Library(library_dialog) => {
@@ -107,7 +66,7 @@ impl LifeUi {
             }
             Dialog::RunFor(text) => {
                 field(ui, text, "A number of generations");
-                buttons(ui, "Run them", generations(text).is_some(), None)
+                buttons(ui, "Run them", whole_number(text.trim()).is_ok(), None)
             }
             Dialog::Path { file_action, text } => {
                 field(ui, text, file_action.suggestion().1);
@@ -117,7 +76,7 @@ impl LifeUi {
             }
             Dialog::Unsaved(_) => {
                 ui.label("This world has edits that are in no file.");
-                buttons(ui, "Save…", !self.has_a_task(), Some("Discard"))
+                buttons(ui, "Save…", self.tasks.kind().is_none(), Some("Discard"))
             }
             Dialog::Keys => {
                 keys(ui);
@@ -125,25 +84,6 @@ impl LifeUi {
             }
         }
     }
-}
-
-impl Dialog {
-    fn title(&self) -> &'static str {
-        match self {
-            Self::New(_) => "New world",
-            Self::Library(_) => "Pattern library",
-            Self::RunFor(_) => "Run for how many generations?",
-            Self::Path { file_action: FileAction::Save, .. } => "Save as",
-            Self::Path { file_action: FileAction::Open, .. } => "Open a file",
-            Self::Path { .. } => "Export as",
-            Self::Unsaved(_) => "Save your edits?",
-            Self::Keys => "Mouse and keys",
-        }
-    }
-}
-
-fn generations(text: &str) -> Option<u64> {
-    text.trim().replace([',', '_'], "").parse().ok()
 }
 
 fn keys(ui: &mut Ui) {

@@ -1,8 +1,7 @@
-//! Pictures and films of the selection, or else of the view, in the colours on the screen.
+//! Pictures and animations of the selection, or else of the view, in the colours on the screen.
 
 use std::path::PathBuf;
 
-use super::LifeUi;
 use crate::Result;
 use crate::analysis::SparsePattern;
 use crate::grid::Rect;
@@ -10,10 +9,11 @@ use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
+use crate::view::camera::Camera;
 use crate::view::picture::{self, Animation, Kind, Scale, Shot, Style, USUAL_RATE};
-use crate::window::actions::{Picture, Toggle};
+use crate::window::actions::Picture;
 
-const FILMED_GENERATIONS: u64 = 200;
+const ANIMATED_GENERATIONS: u64 = 200;
 
 pub struct ExportJob {
     picture: Picture,
@@ -23,8 +23,15 @@ pub struct ExportJob {
     style: Style,
 }
 
-impl LifeUi {
-    pub(super) fn export_job(&self, picture: Picture, path: PathBuf) -> Result<ExportJob> {
+impl ExportJob {
+    /// Refuses a path that cannot take the picture. A picture of the view has the camera's scale.
+    pub fn new(
+        picture: Picture,
+        path: PathBuf,
+        selection: Option<Rect>,
+        camera: &Camera,
+        style: Style,
+    ) -> Result<Self> {
         match picture {
             Picture::Still if Kind::of(&path) != Some(Kind::Png) => {
                 refuse!("a picture's name ends in .png")
@@ -32,48 +39,51 @@ impl LifeUi {
             Picture::Still => atomic_file::check(&path)?,
             _ => Animation::check(&path).map(drop)?,
         }
-        let (selection, camera) = (self.session.selection(), self.main.camera);
-        let (seen, grid) = (camera.seen(), self.session.simulation().size().rect());
+        let (seen, grid) = (camera.seen(), camera.topology().size.rect());
         // A view that has the whole world in it also has dim copies, or nothing, around that.
         let view = if seen.width >= grid.width && seen.height >= grid.height { grid } else { seen };
         let scale = (selection.is_none() && picture != Picture::Loop)
             .then(|| Scale::near(camera.pixels_a_cell()));
-        let style = Style { scale, palette: self.palette(), grid: self.is_shown(Toggle::Grid) };
-        Ok(ExportJob { picture, path, selection, view, style })
+        Ok(Self { picture, path, selection, view, style: Style { scale, ..style } })
     }
-}
 
-/// The selection's cells, or all of them.
-pub fn sparse(simulation: &mut Simulation, selection: Option<Rect>) -> Result<SparsePattern> {
-    let generation = simulation.generation();
-    match selection {
-        Some(rect) => SparsePattern::of_region(simulation.engine(), rect, generation),
-        None => SparsePattern::of_world(simulation.engine(), generation),
-    }
-}
-
-impl ExportJob {
     /// Writes the file from a world of its own, and says so.
     pub fn run(self, simulation: &mut Simulation) -> Result<String> {
         let Self { picture, path, selection, view, style } = self;
         let rect = selection.unwrap_or(view);
         match picture {
-            Picture::Still => Shot::still(rect, style)?.save(simulation.engine(), &path)?,
-            Picture::Loop => {
-                picture::record_loop(&sparse(simulation, selection)?, &path, style, 1, USUAL_RATE)
-                    .map(drop)?
-            }
+            Picture::Still => Shot::still(rect, style)?.save(simulation.cells(), &path)?,
+            Picture::Loop => picture::record_loop(
+                &selected_pattern(simulation, selection)?,
+                &path,
+                style,
+                1,
+                USUAL_RATE,
+            )
+            .map(drop)?,
             Picture::Animation => {
                 let generations =
-                    simulation.generation()..=simulation.generation_after(FILMED_GENERATIONS)?;
+                    simulation.generation()..=simulation.generation_after(ANIMATED_GENERATIONS)?;
                 let recording =
                     Recording::new(&path, Shot::frame(rect, style)?, generations, 1, USUAL_RATE)?;
                 let mut runner =
                     Runner { watchers: vec![Box::new(recording)], ..Runner::default() };
-                runner.step(simulation, FILMED_GENERATIONS)?;
+                runner.step(simulation, ANIMATED_GENERATIONS)?;
                 runner.finish(simulation, true)?;
             }
         }
         Ok(format!("Saved {}", format::path(&path)))
+    }
+}
+
+/// The selection's cells, or all of them.
+pub fn selected_pattern(
+    simulation: &mut Simulation,
+    selection: Option<Rect>,
+) -> Result<SparsePattern> {
+    let generation = simulation.generation();
+    match selection {
+        Some(rect) => SparsePattern::of_rect(simulation.cells(), rect, generation),
+        None => SparsePattern::of_world(simulation.cells(), generation),
     }
 }

@@ -5,7 +5,7 @@ use egui::{
     TextureOptions, Ui, pos2, vec2,
 };
 
-use super::dialogs::field;
+use super::widgets::field;
 use crate::Result;
 use crate::pattern::library::{ENTRIES, Entry};
 use crate::session::Clip;

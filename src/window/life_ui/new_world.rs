@@ -2,12 +2,13 @@
 
 use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 
-use super::dialogs::focus_first;
+use super::widgets::{error_text, focus_first};
 use crate::Result;
-use crate::grid::{Edges, Fill, Size, Soup};
-use crate::rule::{NAMED, Rule};
-use crate::simulation::{Backend, Setup, Simulation};
-use crate::util::error::refuse;
+use crate::engine::{EngineSelector, WorldSpec};
+use crate::grid::{Edges, Fill, Soup};
+use crate::rule::{NAMED, RuleText};
+use crate::simulation::Setup;
+use crate::simulation::fields::Field;
 use crate::util::format;
 
 pub struct NewWorldForm {
@@ -22,69 +23,103 @@ pub struct NewWorldForm {
 }
 
 impl NewWorldForm {
-    pub fn like(simulation: &Simulation) -> Self {
+    pub fn like(WorldSpec { size, edges, rule }: WorldSpec) -> Self {
         Self {
-            size: simulation.size().to_string(),
+            size: size.to_string(),
             percent: 100.0 * Fill::DEFAULT_DENSITY,
             count: None,
             seed: String::new(),
-            rule: simulation.rule().to_string(),
-            edges: simulation.edges(),
-            max_age: simulation.rule().max_age().map(|age| age.to_string()).unwrap_or_default(),
+            rule: rule.to_string(),
+            edges,
+            max_age: rule.max_age().map(|age| age.to_string()).unwrap_or_default(),
         }
     }
 
     /// Shows the form, and gives the world that it describes if every field is sound.
-    pub fn show(&mut self, ui: &mut Ui, backend: &Backend) -> Option<Setup> {
+    pub fn show(&mut self, ui: &mut Ui, selector: &EngineSelector) -> Option<Setup> {
         ui.set_width(440.0);
-        let fields = Grid::new("new world").num_columns(2).spacing([16.0, 8.0]).show(ui, |ui| {
-            let size =
-                row(ui, "Size", &mut self.size, "4096, or 300x200", |_| {}, str::parse::<Size>);
-            let fill = self.fill(ui, size);
-            let seed = row(
-                ui,
-                "Seed",
-                &mut self.seed,
-                "random",
-                |_| {},
-                |text| number(text, "a seed is a whole number"),
-            );
-            let mut preset = None;
-            let rule = row(
-                ui,
-                "Rule",
-                &mut self.rule,
-                "B3/S23",
-                |ui| preset = presets(ui),
-                str::parse::<Rule>,
-            );
-            self.rule = preset.map_or(self.rule.clone(), String::from);
-            ui.label("Edges");
-            ui.horizontal(|ui| {
-                ui.radio_value(&mut self.edges, Edges::Torus, "wrap around");
-                ui.radio_value(&mut self.edges, Edges::Dead, "are dead");
-            });
-            ui.end_row();
-            let aged = |text: &str| {
-                rule.unwrap_or_default().with_max_age(number(text, "an age is from 1 to 255")?)
-            };
-            let aged = row(ui, "Maximum age", &mut self.max_age, "no limit", |_| {}, aged);
-            Some((size?, fill?, seed?, rule.and(aged)?))
+        let mut setup = Setup::new();
+        let grid = Grid::new("new world").num_columns(2).spacing([16.0, 8.0]);
+        let sound = grid.show(ui, |ui| {
+            [
+                row(
+                    ui,
+                    ["Size", "4096, or 300x200"],
+                    &mut self.size,
+                    |_| {},
+                    |text| setup.set(Field::Size, text),
+                ),
+                self.fill(ui, &mut setup),
+                row(
+                    ui,
+                    ["Seed", "random"],
+                    &mut self.seed,
+                    |_| {},
+                    |text| setup.set(Field::Seed, text),
+                ),
+                self.rule(ui, &mut setup),
+                self.edges_and_age(ui, &mut setup),
+            ]
         });
-        let (size, fill, seed, rule) = fields.inner?;
-        let memory =
-            backend.memory_needed(crate::engine::WorldSpec { size, edges: self.edges, rule });
-        match &memory {
-            Ok(bytes) => ui.label(
-                RichText::new(format!("It needs {} of memory.", format::bytes(*bytes))).weak(),
-            ),
-            Err(error) => fault(ui, error),
-        };
-        let setup = Setup::new().size(size).fill(fill).rule(rule).edges(self.edges);
-        memory.ok().map(|_| Setup { seed, ..setup })
+        if sound.inner.contains(&false) {
+            return None;
+        }
+        match setup.start().and_then(|start| selector.memory_needed(start.world)) {
+            Ok(bytes) => {
+                ui.label(
+                    RichText::new(format!("It needs {} of memory.", format::bytes(bytes))).weak(),
+                );
+                Some(setup)
+            }
+            Err(error) => {
+                fault(ui, error);
+                None
+            }
+        }
     }
 
-    fn fill(&mut self, ui: &mut Ui, size: Option<Size>) -> Option<Fill> {
+    /// When the rule is given a suffix such as `:T300,200`, the size and the edges change to those.
+    fn rule(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
+        let (before, mut preset) = (self.rule.clone(), None);
+        let is_sound = row(
+            ui,
+            ["Rule", "B3/S23"],
+            &mut self.rule,
+            |ui| preset = presets(ui),
+            |text| setup.set(Field::Rule, text),
+        );
+        if let Some(RuleText { grid: Some(grid), .. }) = setup.rule.filter(|_| self.rule != before)
+        {
+            self.edges = grid.edges;
+            if let Ok(start) = (Setup { rule: setup.rule, ..Setup::new() }).start() {
+                (self.size, setup.size) = (start.world.size.to_string(), Some(start.world.size));
+            }
+        }
+        self.rule = preset.map_or(self.rule.clone(), String::from);
+        is_sound
+    }
+
+    fn edges_and_age(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
+        ui.label("Edges");
+        ui.horizontal(|ui| {
+            ui.radio_value(&mut self.edges, Edges::Torus, "wrap around");
+            ui.radio_value(&mut self.edges, Edges::Dead, "are dead");
+        });
+        ui.end_row();
+        setup.edges = Some(self.edges);
+        row(
+            ui,
+            ["Maximum age", "no limit"],
+            &mut self.max_age,
+            |_| {},
+            |text| {
+                setup.set(Field::MaxAge, text)?;
+                setup.rule.unwrap_or_default().rule.with_max_age(setup.max_age).map(drop)
+            },
+        )
+    }
+
+    fn fill(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
         ui.label("Fill");
         ui.horizontal(|ui| {
             if ui.radio(self.count.is_none(), "by occupancy").clicked() {
@@ -100,31 +135,31 @@ impl NewWorldForm {
             ui.add(Slider::new(&mut self.percent, 0.0..=100.0).suffix("%").max_decimals(3))
                 .labelled_by(label.id);
             ui.end_row();
-            return Some(Fill::Density(self.percent / 100.0));
+            setup.fill = Some(Fill::Density(self.percent / 100.0));
+            return true;
         };
+        setup.fill = Some(Fill::Cells(0));
         row(
             ui,
-            "Cells",
+            ["Cells", "0"],
             count,
-            "0",
             |_| {},
             |text| {
-                let fill = Fill::Cells(number(text, "write a whole number")?.unwrap_or(0));
-                size.map_or(Ok(()), |size| Soup::check(size, fill)).map(|()| fill)
+                setup.set(Field::Cells, text)?;
+                setup.size.zip(setup.fill).map_or(Ok(()), |(size, fill)| Soup::check(size, fill))
             },
         )
     }
 }
 
-/// A labelled field with something beside it, and its value or, beneath it, its fault.
-fn row<T>(
+/// A labelled field with something beside it, and any fault beneath it. Says whether it is sound.
+fn row(
     ui: &mut Ui,
-    name: &str,
+    [name, hint]: [&str; 2],
     text: &mut String,
-    hint: &str,
     beside: impl FnOnce(&mut Ui),
-    parse: impl FnOnce(&str) -> Result<T>,
-) -> Option<T> {
+    read: impl FnOnce(&str) -> Result<()>,
+) -> bool {
     let label = ui.label(name);
     ui.horizontal(|ui| {
         let field = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(190.0));
@@ -132,25 +167,15 @@ fn row<T>(
         beside(ui);
     });
     ui.end_row();
-    let value = parse(text.trim());
-    if let Err(error) = &value {
-        ui.label("");
-        fault(ui, error);
-        ui.end_row();
-    }
-    value.ok()
+    let Err(error) = read(text) else { return true };
+    ui.label("");
+    fault(ui, error);
+    ui.end_row();
+    false
 }
 
-fn fault(ui: &mut Ui, error: &crate::Error) -> egui::Response {
-    ui.add(Label::new(RichText::new(error.to_string()).color(ui.visuals().error_fg_color)).wrap())
-}
-
-/// A number, or nothing for an empty field.
-fn number<T: std::str::FromStr>(text: &str, remedy: &str) -> Result<Option<T>> {
-    match text.replace(',', "").parse() {
-        Err(_) if !text.is_empty() => refuse!("{remedy}"),
-        parsed => Ok(parsed.ok()),
-    }
+fn fault(ui: &mut Ui, error: crate::Error) {
+    ui.add(Label::new(RichText::new(error_text(error)).color(ui.visuals().error_fg_color)).wrap());
 }
 
 fn presets(ui: &mut Ui) -> Option<&'static str> {

@@ -1,12 +1,10 @@
-//! What is drawn over the cells: the selection, a paste's preview, and the lesson.
+//! What is drawn over the cells: the selection, a paste's preview, and neighbour counts.
 
-use egui::{Align2, FontId, Painter, Stroke, StrokeKind, Ui};
+use egui::{Align2, FontId, Painter, Stroke, StrokeKind};
 
 use super::LifeUi;
-use crate::Result;
 use crate::grid::{Point, Rect};
-use crate::session::{Clip, NeighbourCount, neighbour_counts};
-use crate::window::actions::Toggle;
+use crate::session::{Clip, NeighbourCount};
 use crate::window::theme::colour;
 
 /// The least points a cell at which neighbour counts can be read.
@@ -15,26 +13,21 @@ const NEIGHBOUR_COUNT_ZOOM: f64 = 16.0;
 const MOST_PREVIEWED: usize = 30_000;
 
 impl LifeUi {
-    pub(super) fn overlays(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
-        let painter = ui.painter_at(area);
-        if self.is_shown(Toggle::NeighbourCounts) && self.can_show_neighbour_counts() {
-            let seen = self.main.camera.seen();
-            neighbour_counts(self.session.engine(), seen)?
-                .into_iter()
-                .for_each(|count| self.draw_neighbour_count(&painter, count));
+    pub(super) fn overlays(&self, painter: &Painter) {
+        for &count in &self.images.neighbour_counts {
+            self.draw_neighbour_count(painter, count);
         }
-        if let Some(selection) = self.session.selection() {
-            let (camera, middle) = (&self.main.camera, selection.middle());
-            let near = camera.nearest_copy(middle, camera.cell_at(camera.middle()));
+        if let Some(selection) = self.state().selection {
+            let middle = selection.middle();
+            let near = self.main.camera.nearest_copy(middle);
             self.outline(
-                &painter,
+                painter,
                 selection.shifted(Point { x: near.x - middle.x, y: near.y - middle.y }),
             );
         }
         if let Some(clip) = &self.floating {
-            self.preview(&painter, clip);
+            self.preview(painter, clip);
         }
-        Ok(())
     }
 
     pub(super) fn can_show_neighbour_counts(&self) -> bool {
@@ -65,7 +58,7 @@ impl LifeUi {
     /// A ring marks a birth and a diamond a death, so that neither depends on colour.
     fn draw_neighbour_count(&self, painter: &Painter, count: NeighbourCount) {
         let (palette, area) = (self.palette(), self.main.area_of(Rect::new(count.at, 1, 1)));
-        let (side, looks_alive) = (area.width(), count.alive != self.look().inverted);
+        let (side, looks_alive) = (area.width(), count.alive != self.images.inverted);
         if count.will_live && !count.alive {
             painter.circle_stroke(
                 area.center(),

@@ -7,6 +7,7 @@ use super::tasks::SnapshotTask;
 use super::{LifeUi, Message};
 use crate::util::format;
 use crate::window::actions::{Action, Toggle};
+use crate::window::pane::Pane;
 use crate::window::theme::colour;
 
 const MARGIN: f32 = 12.0;
@@ -30,11 +31,12 @@ fn panel(
 
 impl LifeUi {
     pub(super) fn panels(&mut self, context: &Context, area: egui::Rect) {
-        let (grid, seen) = (self.session.simulation().size().rect(), self.main.camera.seen());
+        let (grid, seen) = (self.state().world.size.rect(), self.main.camera.seen());
         let has_room = area.size().min_elem() > 2.0 * MINIMAP_SIDE;
         self.minimap = None;
         if self.is_shown(Toggle::Minimap)
             && has_room
+            && self.images.main.is_some()
             && (seen.width < grid.width || seen.height < grid.height)
         {
             panel(context, area, "minimap", Align2::RIGHT_BOTTOM, |ui| self.show_minimap(ui));
@@ -78,7 +80,7 @@ impl LifeUi {
             return;
         }
         if let Some(autosave) = self.autosave.as_ref().filter(|_| self.floating.is_none()) {
-            ui.add(Label::new(format!("Your last world is kept: {autosave}.")).wrap());
+            ui.add(Label::new(format!("Your last world was autosaved: {autosave}.")).wrap());
             if ui.add(egui::Button::new("Continue it").selected(true)).clicked() {
                 self.perform(ui.ctx(), Action::Continue);
             }
@@ -86,7 +88,7 @@ impl LifeUi {
             return;
         }
         ui.add(Label::new(advice.unwrap_or_default()).wrap());
-        let own = self.session.simulation().rule().without_max_age();
+        let own = self.state().world.rule.without_max_age();
         if let Some(rule) =
             self.floating.as_ref().and_then(|clip| clip.rule).filter(|&rule| rule != own)
         {
@@ -95,7 +97,7 @@ impl LifeUi {
                 format::quoted(&rule.to_string())
             ));
             if ui
-                .add_enabled(!self.has_a_task(), offer)
+                .add_enabled(self.tasks.kind().is_none(), offer)
                 .on_hover_text("The timeline starts again from here")
                 .clicked()
             {
@@ -105,7 +107,7 @@ impl LifeUi {
     }
 
     fn show_minimap(&mut self, ui: &mut Ui) {
-        let grid = self.session.simulation().size().rect();
+        let grid = self.state().world.size.rect();
         let sides = vec2(grid.width as f32, grid.height as f32);
         let (area, response) = ui.allocate_exact_size(
             (sides * MINIMAP_SIDE / sides.max_elem()).max(vec2(16.0, 16.0)),
@@ -114,14 +116,15 @@ impl LifeUi {
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::Role::Button, true, "Map of the world")
         });
-        let mut pane = Self::pane_for(&self.session);
-        pane.occupy(area, ui.ctx().pixels_per_point());
+        let mut pane = Pane::new(self.state().world.topology());
+        pane.occupy(area, ui.ctx());
         pane.camera.fill(grid);
         if let Some(at) = response.interact_pointer_pos() {
             self.shown.remove(&Toggle::Follow);
             self.main.camera.centre_on(pane.camera.cell_at(pane.pixel_at(area.clamp(at))));
             ui.ctx().request_repaint();
         }
+        self.images.minimap.iter().for_each(|image| image.paint(&ui.painter_at(area), &pane));
         let (palette, seen) = (self.palette(), pane.area_of(self.main.camera.seen()));
         let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
         for (width, ink) in [(4.0, palette.dead), (1.5, palette.hot)] {
@@ -144,7 +147,7 @@ impl LifeUi {
     fn graph(&self, ui: &mut Ui) {
         ui.label("Population by generation");
         let points: Vec<_> = self
-            .session
+            .state()
             .population_history
             .samples
             .iter()

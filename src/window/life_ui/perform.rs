@@ -1,17 +1,21 @@
 //! What each action does.
 
-use super::canvas::Fit;
-use super::dialogs::Dialog;
+use super::dialog::Dialog;
 use super::tasks::{FileAction, PendingClose, SnapshotTask};
-use super::{LifeUi, library, new_world};
+use super::{Fit, LifeUi, library, new_world};
 use crate::Result;
 use crate::grid::Fill;
-use crate::session::{Clip, Speedometer};
+use crate::session::{Clip, Pace};
 use crate::window::actions::{Action, MANY_STEPS, Toggle};
+use crate::window::worker::Command;
 
 impl LifeUi {
     pub fn perform(&mut self, context: &egui::Context, action: Action) {
-        if self.is_enabled(action) {
+        // A key may come before the worker has said what the last one did.
+        let may_be_possible = self.is_possible(action)
+            || !self.worker.is_caught_up()
+            || self.state().progress.is_some();
+        if may_be_possible && !self.is_blocked(action) {
             self.shows_welcome = false;
             self.attempt(|life_ui| life_ui.try_perform(context, action));
             context.request_repaint();
@@ -19,25 +23,28 @@ impl LifeUi {
     }
 
     pub(super) fn is_enabled(&self, action: Action) -> bool {
-        let has_selection = self.session.selection().is_some();
+        self.is_possible(action) && !self.is_blocked(action)
+    }
+
+    /// Whether the session has anything for an action to work on.
+    fn is_possible(&self, action: Action) -> bool {
+        let state = self.state();
         match action {
-            Action::Continue => self.autosave.is_some() && !self.has_a_task(),
-            Action::Undo => self.session.can_undo(),
-            Action::Redo => self.session.can_redo(),
-            Action::Cut | Action::Copy | Action::Clear | Action::Fill => has_selection,
-            Action::Turn(_) => has_selection || self.floating.is_some(),
-            Action::StepBack | Action::Reset => {
-                self.session.generation() > *self.session.timeline().start()
-            }
-            Action::New
-            | Action::Library
-            | Action::Open
-            | Action::Save
-            | Action::Export(_)
-            | Action::Identify
-            | Action::Verify => self.tasks.doing().is_none(),
+            Action::Continue => self.autosave.is_some(),
+            Action::Undo => state.can_undo,
+            Action::Redo => state.can_redo,
+            Action::Cut | Action::Copy | Action::Clear | Action::Fill => state.selection.is_some(),
+            Action::Turn(_) => state.selection.is_some() || self.floating.is_some(),
+            Action::StepBack | Action::Reset => state.generation > *state.generations.start(),
             _ => true,
         }
+    }
+
+    /// Whether an action would start a task while another is under way.
+    fn is_blocked(&self, action: Action) -> bool {
+        use Action::*;
+        matches!(action, Continue | New | Library | Open | Save | Export(_) | Identify | Verify)
+            && self.tasks.kind().is_some()
     }
 
     /// Whether an action stands for a choice, and if so whether that is the present one.
@@ -51,10 +58,11 @@ impl LifeUi {
     }
 
     fn try_perform(&mut self, context: &egui::Context, action: Action) -> Result<()> {
-        let session = &mut self.session;
+        let worker = &mut self.worker;
+        let speed = worker.state.speed;
         match action {
             Action::New => {
-                self.dialog = Some(Dialog::New(new_world::NewWorldForm::like(session.simulation())))
+                self.dialog = Some(Dialog::New(new_world::NewWorldForm::like(worker.state.world)))
             }
             Action::Library => {
                 self.dialog = Some(Dialog::Library(library::LibraryDialog::new(context)?))
@@ -67,51 +75,46 @@ impl LifeUi {
             Action::Open => self.ask_for_path(FileAction::Open),
             Action::Save => self.ask_for_path(FileAction::Save),
             Action::Export(picture) => self.ask_for_path(FileAction::Export(picture)),
-            Action::Identify => {
-                self.work_on_a_copy(SnapshotTask::Identify(self.session.selection()))
-            }
+            Action::Identify => self.work_on_a_copy(SnapshotTask::Identify(self.state().selection)),
+            Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
             Action::Quit => self.leave(PendingClose::Quit),
-            Action::Undo => session.undo(),
-            Action::Redo => session.redo(),
-            Action::Copy => context.copy_text(session.copy()?.text()?),
-            Action::Cut => {
-                context.copy_text(session.copy()?.text()?);
-                session.fill(0.0, 0)?;
-            }
+            Action::Undo => worker.send(Command::Undo),
+            Action::Redo => worker.send(Command::Redo),
+            Action::Copy => worker.send(Command::Copy),
+            Action::Cut => worker.send(Command::Cut),
             Action::Paste => self.requests.clipboard = true,
-            Action::Clear => session.fill(0.0, 0)?,
-            Action::Fill => session.fill(Fill::DEFAULT_DENSITY, fastrand::u64(..))?,
-            Action::SelectAll => session.select_all()?,
+            Action::Clear => worker.send(Command::Fill { density: 0.0, seed: 0 }),
+            Action::Fill => worker
+                .send(Command::Fill { density: Fill::DEFAULT_DENSITY, seed: fastrand::u64(..) }),
+            Action::SelectAll => worker.send(Command::SelectAll),
             Action::Deselect if self.floating.is_some() => self.floating = None,
-            Action::Deselect if session.progress().is_some() => session.pause(),
+            Action::Deselect if worker.state.progress.is_some() => worker.send(Command::Pause),
             Action::Deselect if self.message.is_some() => self.message = None,
-            Action::Deselect => session.select(None),
+            Action::Deselect => worker.send(Command::Select(None)),
             Action::Turn(turn) => match &mut self.floating {
                 Some(clip) => *clip = clip.turned(turn),
-                None => session.turn(turn)?,
+                None => worker.send(Command::Turn(turn)),
             },
             Action::Use(tool) => self.tool = tool,
-            Action::RunOrPause => session.run_or_pause(),
-            Action::Step => session.step(1),
-            Action::StepMany => session.step(MANY_STEPS),
-            Action::StepBack => session.jump_to(session.generation() - 1),
-            Action::Reset => session.jump_to(0),
+            Action::RunOrPause => worker.send(Command::RunOrPause),
+            Action::Step => worker.send(Command::Step(1)),
+            Action::StepMany => worker.send(Command::Step(MANY_STEPS)),
+            Action::StepBack => worker.send(Command::StepBack),
+            Action::Reset => worker.send(Command::JumpTo(0)),
             Action::RunFor => self.dialog = Some(Dialog::RunFor("1000".into())),
-            Action::Faster => session.pace.faster(),
-            Action::Slower => session.pace.slower(),
-            Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
-            Action::Fit => self.fit = Some(Fit::Asked),
+            Action::Faster => {
+                worker.send(Command::SetSpeed((speed + 1).min(*Pace::SETTINGS.end())))
+            }
+            Action::Slower => worker.send(Command::SetSpeed(speed.saturating_sub(1))),
+            Action::Fit => self.request_fit(Fit::Asked),
             Action::Middle | Action::Zoom(_) | Action::Nudge(_) => self.main.perform(action),
             Action::Balls => {
-                session.pause();
+                worker.send(Command::Pause);
                 self.requests.other_scene = true;
             }
             Action::Colour(colouring) => self.colouring = colouring,
             Action::Toggle(toggle) => self.toggle(toggle),
             Action::Keys => self.dialog = Some(Dialog::Keys),
-        }
-        if matches!(action, Action::RunOrPause | Action::Faster | Action::Slower | Action::Step) {
-            self.speedometer = Speedometer::default();
         }
         Ok(())
     }

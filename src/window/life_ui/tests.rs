@@ -1,24 +1,27 @@
 //! The controls, clicked and typed at with no window.
 
+use std::sync::{Arc, mpsc};
+
 use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::*;
+use crate::engine::EngineKind;
 use crate::grid::{Point, Rect, Size};
-use crate::simulation::{EngineKind, Setup};
+use crate::simulation::Setup;
 use crate::window::actions::Picture;
 
 type App = Harness<'static, LifeUi>;
 
 fn app(pattern: &str) -> App {
-    let simulation = Setup::new()
+    let setup = Setup::new()
         .pattern_text(pattern)
         .size(Size::new(200, 200).unwrap())
-        .engine(EngineKind::Cpu)
-        .build();
-    let life_ui = LifeUi::new(Session::new(simulation.unwrap(), false), None);
+        .engine(EngineKind::Cpu);
+    let host = Host { selector: setup.selector(), screen: None, waker: Arc::new(|| {}) };
+    let life_ui = LifeUi::new(setup.start().unwrap(), false, None, host);
     let mut app = Harness::builder()
         .with_size([1280.0, 800.0])
         .build_ui_state(|ui, life_ui: &mut LifeUi| life_ui.show(ui), life_ui);
@@ -26,16 +29,18 @@ fn app(pattern: &str) -> App {
     app
 }
 
-/// Does what the window would, until nothing is left to do.
+/// Shows frames until the worker and any task have nothing left to do.
 fn settle(app: &mut App) {
-    loop {
-        app.run_steps(3);
-        let session = &mut app.state_mut().session;
-        while session.work(u64::MAX).unwrap() {}
-        session.refresh_stats().unwrap();
-        if !app.state().has_a_task() {
-            return app.run_steps(3);
+    let is_busy = |app: &App| {
+        let status = app.state().status();
+        status.is_stale || status.is_waiting || app.state().state().is_running
+    };
+    app.run_steps(3);
+    while is_busy(app) {
+        while is_busy(app) {
+            app.step();
         }
+        app.run_steps(3);
     }
 }
 
@@ -74,8 +79,15 @@ fn drag(app: &mut App, button: PointerButton, [from, to]: [(i64, i64); 2]) {
     settle(app);
 }
 
+/// Some label is exactly this text.
 #[track_caller]
 fn assert_shows(app: &App, text: &str) {
+    assert!(app.query_all_by_label(text).next().is_some(), "no {text:?} in {:#?}", app.root());
+}
+
+/// Some label has this text in it.
+#[track_caller]
+fn assert_mentions(app: &App, text: &str) {
     assert!(
         app.query_all_by_label_contains(text).next().is_some(),
         "no {text:?} in {:#?}",
@@ -104,19 +116,19 @@ fn the_new_world_form_shows_faults_in_place_and_makes_the_world() {
     let mut app = app("o!");
     choose(&mut app, "File", "New world");
     retype(&mut app, "Rule", "B9");
-    assert_shows(&app, "never 9");
+    assert_mentions(&app, "never 9");
     assert!(app.get_by_label("Create").accesskit_node().is_disabled());
     retype(&mut app, "Rule", "HighLife");
     retype(&mut app, "Size", "100000000");
-    assert_shows(&app, "the largest square that fits");
+    assert_mentions(&app, "the largest square that fits");
     retype(&mut app, "Size", "30x20");
-    assert_shows(&app, "It needs");
+    assert_mentions(&app, "It needs");
     app.get_by_label("by number of cells").click();
     settle(&mut app);
     retype(&mut app, "Cells", "123");
     click(&mut app, "Create");
     assert_shows(&app, "Population 123");
-    assert_shows(&app, "30x20 torus  ·  B36/S23");
+    assert_mentions(&app, "30x20 torus  ·  B36/S23");
 }
 
 #[test]
@@ -135,9 +147,12 @@ fn drawing_erasing_cutting_and_undoing() {
     click(&mut app, "Select");
     drag(&mut app, PointerButton::Primary, [(0, 0), (1, 2)]);
     app.event(Event::Cut);
-    app.step();
     let copied = OutputCommand::CopyText("x = 2, y = 3, rule = B3/S23\no2$2o!\n".into());
-    assert!(app.output().platform_output.commands.contains(&copied));
+    let was_copied = (0..10_000).any(|_| {
+        app.step();
+        app.output().platform_output.commands.contains(&copied)
+    });
+    assert!(was_copied);
     settle(&mut app);
     assert_shows(&app, "Population 6");
     for population in ["Population 9", "Population 11", "Population 4"] {
@@ -151,15 +166,15 @@ fn pasting_a_post_offers_its_rule_and_bad_text_changes_nothing() {
     let mut app = app("2o$2o!");
     app.event(Event::Paste("x = 1, y = 1\no?!".into()));
     settle(&mut app);
-    assert_shows(&app, "the clipboard: line 2, column 2");
+    assert_mentions(&app, "the clipboard: line 2, column 2");
     app.event(Event::Paste("Look:\nx = 3, y = 1, rule = B36/S23\n3o!".into()));
     settle(&mut app);
     click(&mut app, "Switch to its rule, 'B36/S23'");
     press(&mut app, Modifiers::SHIFT, Key::Period);
     drag(&mut app, PointerButton::Primary, [(4, 0), (4, 0)]);
-    assert_shows(&app, "B36/S23");
+    assert_mentions(&app, "B36/S23");
     assert_eq!(
-        app.state().session.population_history.tally.bounds,
+        app.state().state().population_history.tally.bounds,
         Some(Rect::spanning(-1..5, -1..2))
     );
 }
@@ -201,14 +216,15 @@ impl egui::DroppedFile for Dropped {
 fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
     let mut app = app("2o$2o!");
     let file = tempfile::NamedTempFile::new().unwrap();
-    for (text, shown) in [
+    for (text, [part, population]) in [
         ("x = 1, y = 1\n?", ["line 2, column 1", "Population 4"]),
         ("3o!", ["4096x4096", "Population 3"]),
     ] {
         std::fs::write(&file, text).unwrap();
-        app.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(file.path().into())));
+        app.input_mut().dropped_files.push(Arc::new(Dropped(file.path().into())));
         settle(&mut app);
-        shown.into_iter().for_each(|text| assert_shows(&app, text));
+        assert_mentions(&app, part);
+        assert_shows(&app, population);
     }
 }
 
@@ -236,9 +252,9 @@ fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
 fn verify_and_the_list_of_keys_are_in_the_menus() {
     let mut app = app("b2o$2o$bo!");
     choose(&mut app, "Control", "Verify");
-    assert_shows(&app, "Verified 256 generations from 0");
+    assert_mentions(&app, "Verified 256 generations from 0");
     press(&mut app, Modifiers::SHIFT, Key::Questionmark);
-    assert_shows(&app, "Flip left to right");
+    assert_mentions(&app, "Flip left to right");
 }
 
 #[test]
@@ -247,7 +263,7 @@ fn a_selection_is_identified_and_exported() {
     click(&mut app, "Select");
     drag(&mut app, PointerButton::Primary, [(-6, -2), (-2, 2)]);
     press(&mut app, Modifiers::NONE, Key::I);
-    assert_shows(&app, "It is a c/4 diagonal spaceship of period 4, the glider: xq4_153");
+    assert_mentions(&app, "It is a c/4 diagonal spaceship of period 4, the glider: xq4_153");
 
     let folder = tempfile::tempdir().unwrap();
     for (picture, frames) in
@@ -261,4 +277,60 @@ fn a_selection_is_identified_and_exported() {
             .unwrap();
         assert_eq!(png.info().animation_control.map(|control| control.num_frames), frames);
     }
+}
+
+#[test]
+fn the_form_reads_numbers_and_a_rules_suffix_as_the_flags_do() {
+    let mut app = app("o!");
+    choose(&mut app, "File", "New world");
+    retype(&mut app, "Seed", "1,2");
+    assert_mentions(&app, "write a whole number");
+    retype(&mut app, "Seed", "1,200");
+    retype(&mut app, "Rule", "B36/S23:P30,20");
+    click(&mut app, "Create");
+    assert_shows(&app, "30x20 dead  ·  B36/S23  ·  seed 1200  ·  cpu engine");
+}
+
+#[test]
+fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
+    let mut app = app("o!");
+    let start =
+        Setup::new().pattern("r-pentomino").size(Size::new(200, 200).unwrap()).start().unwrap();
+    let (life_ui, (release, held)) = (app.state_mut(), mpsc::channel::<()>());
+    let (state, selector) = (SessionState::before_loading(&start), life_ui.host.selector.clone());
+    life_ui.worker = Worker::spawn(state, None, life_ui.host.waker.clone(), move || {
+        held.recv().unwrap_err();
+        new_session(start, &selector)
+    });
+    let before = life_ui.main.camera.pixels_a_cell();
+    for key in [Key::Space, Key::Space, Key::Plus, Key::OpenBracket] {
+        app.key_press(key);
+    }
+    while app.query_by_label("Loading the world…").is_none() {
+        app.step();
+    }
+    app.run_steps(3);
+    assert!(app.query_all_by_label("Speed: 60 gen/s").next().is_some());
+    assert_eq!(app.state().main.camera.pixels_a_cell(), before / 2.0);
+    assert_shows(&app, "Generation 0");
+
+    drop(release);
+    settle(&mut app);
+    assert_shows(&app, "Generation 2");
+    assert_shows(&app, "Population 7");
+}
+
+#[test]
+fn saving_on_the_way_out_writes_the_edits_and_then_quits() {
+    let (mut app, folder) = (app("2o$2o!"), tempfile::tempdir().unwrap());
+    click(&mut app, "Draw");
+    drag(&mut app, PointerButton::Primary, [(2, 2), (2, 2)]);
+    let path = folder.path().join("edited.rle");
+    app.state_mut().use_path(tasks::FileAction::Save, path.clone()).unwrap();
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert!(app.state().requests.quit);
+    assert_eq!(
+        Setup::new().pattern(path).engine(EngineKind::Cpu).build().unwrap().population().unwrap(),
+        5
+    );
 }

@@ -4,22 +4,23 @@
 use wgpu::{Buffer, BufferUsages};
 
 use crate::engine::WorldSpec;
-use crate::engine::gpu::layout::preamble;
-use crate::engine::gpu::{GpuEngine, TILE_ROW_UNIT, Textures};
+use crate::engine::gpu::preamble::preamble;
+use crate::engine::gpu::{TILE_ROW_UNIT, Textures};
 use crate::gpu::shader::Source;
 use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::{CELLS, Texel};
+use crate::simulation::Revision;
 
 pub fn source(world: WorldSpec) -> Source {
-    preamble(world).code(include_str!("../../../shaders/density.wgsl"))
+    preamble(world).code(include_str!("../../../../shaders/density.wgsl"))
 }
 
 pub struct Density {
     pub fine: Buffer,
     pub coarse: Buffer,
     kernel: Kernel,
-    /// The engine's revision when the counts were last right.
-    revision: Option<u64>,
+    /// The cells' revision when the counts were last right.
+    revision: Option<Revision>,
 }
 
 impl Density {
@@ -35,9 +36,8 @@ impl Density {
         Self { fine, coarse, kernel, revision: None }
     }
 
-    pub fn refresh(&mut self, engine: &GpuEngine) {
-        if self.revision.replace(engine.revision()) != Some(engine.revision()) {
-            let textures = engine.textures();
+    pub fn refresh(&mut self, textures: &Textures, revision: Revision) {
+        if self.revision.replace(revision) != Some(revision) {
             textures.gpu.compute(|pass| {
                 self.kernel.select(pass, textures.current);
                 dispatch_many(pass, textures.layout.tiles());

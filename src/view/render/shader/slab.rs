@@ -4,15 +4,19 @@ use std::collections::HashMap;
 
 use super::density::Density;
 use super::trails::{AGE_DIGITS, Trails};
-use super::view::ViewUniform;
-use super::{Colouring, Look};
+use super::uniform::ViewUniform;
 use crate::Result;
 use crate::engine::WorldSpec;
-use crate::engine::gpu::layout::preamble;
+use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::Source;
 use crate::grid::Edges;
+use crate::simulation::Revision;
 use crate::view::camera::Camera;
+use crate::view::render::{Colouring, Look};
+
+/// The format of the targets.
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// Where a pixel's colour comes from. Each has a pipeline of its own, since software adapters run
 /// both sides of every branch.
@@ -34,13 +38,7 @@ impl Detail {
         }
     }
 
-    fn source(
-        self,
-        world: WorldSpec,
-        is_a_part: bool,
-        colouring: Colouring,
-        srgb_target: bool,
-    ) -> Source {
+    fn source(self, world: WorldSpec, is_a_part: bool, colouring: Colouring) -> Source {
         preamble(world)
             .number("AGE_DIGITS", AGE_DIGITS)
             .flag("BY_AGE", colouring == Colouring::Age)
@@ -49,18 +47,22 @@ impl Detail {
             .flag("FROM_CELLS", self == Self::Cells)
             .flag("FROM_FINE", self == Self::Fine)
             .flag("FROM_COARSE", self == Self::Coarse)
-            .flag("DEAD_EDGES", world.edges == Edges::Dead)
             .flag("IS_A_PART", is_a_part)
-            .flag("BOUNDED", is_a_part || world.edges == Edges::Dead)
-            .drawing(srgb_target)
+            .flag(
+                "BOUNDED",
+                match world.edges {
+                    Edges::Torus => is_a_part,
+                    Edges::Dead => true,
+                },
+            )
+            .drawing(false)
             .code(&ViewUniform::declaration())
-            .code(include_str!("../../../shaders/view.wgsl"))
+            .code(include_str!("../../../../shaders/view.wgsl"))
     }
 }
 
-/// Draws one engine's rows into targets of one format.
+/// Draws one engine's rows.
 pub struct SlabRenderer {
-    format: wgpu::TextureFormat,
     uniform: wgpu::Buffer,
     density: Density,
     trails: Option<Trails>,
@@ -69,19 +71,13 @@ pub struct SlabRenderer {
 }
 
 impl SlabRenderer {
-    pub fn new(engine: &GpuEngine, format: wgpu::TextureFormat) -> Self {
+    pub fn new(engine: &GpuEngine) -> Self {
         let textures = engine.textures();
         let uniform = textures.gpu.uniform(&ViewUniform::default());
-        Self {
-            format,
-            uniform,
-            density: Density::new(textures),
-            trails: None,
-            pipelines: HashMap::new(),
-        }
+        Self { uniform, density: Density::new(textures), trails: None, pipelines: HashMap::new() }
     }
 
-    pub fn colouring(&self) -> Colouring {
+    fn colouring(&self) -> Colouring {
         self.trails.as_ref().map_or(Colouring::State, |trails| trails.colouring)
     }
 
@@ -100,21 +96,14 @@ impl SlabRenderer {
     pub fn draw(
         &mut self,
         engine: &GpuEngine,
+        revision: Revision,
         camera: &Camera,
         look: &Look,
         target: &wgpu::TextureView,
-        corner: [u32; 2],
     ) {
-        // A window may have shrunk since its panes were laid out.
-        let room = [target.texture().width(), target.texture().height()];
-        let [width, height] =
-            [0, 1].map(|axis| camera.viewport()[axis].min(room[axis].saturating_sub(corner[axis])));
-        if width.min(height) == 0 {
-            return;
-        }
         let (textures, detail) = (engine.textures(), Detail::of(camera));
         if matches!(detail, Detail::Fine | Detail::Coarse) {
-            self.density.refresh(engine);
+            self.density.refresh(textures, revision);
         }
         if !self.pipelines.contains_key(&detail) {
             self.pipelines.insert(detail, self.pipeline(textures, detail));
@@ -124,12 +113,10 @@ impl SlabRenderer {
             WorldSpec { size: textures.layout.part.whole, ..textures.layout.world },
             camera,
             look,
-            corner,
         );
         textures.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&view));
         textures.gpu.submit(|encoder| {
             let mut pass = crate::gpu::draw_over(encoder, target);
-            pass.set_scissor_rect(corner[0], corner[1], width, height);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &bindings[textures.current], &[]);
             pass.draw(0..3, 0..1);
@@ -146,9 +133,8 @@ impl SlabRenderer {
             textures.layout.world,
             textures.layout.part.whole != textures.layout.world.size,
             self.colouring(),
-            self.format.is_srgb(),
         ));
-        let pipeline = gpu.strip_pipeline(module, ["cover", "shade"], None, self.format.into());
+        let pipeline = gpu.strip_pipeline(module, ["cover", "shade"], None, FORMAT.into());
         let bindings = [0, 1].map(|which| {
             let mut resources =
                 vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];
@@ -177,10 +163,10 @@ pub fn sources(world: WorldSpec) -> impl Iterator<Item = Source> {
     let views = [Detail::CloseUp, Detail::Cells, Detail::Fine, Detail::Coarse];
     views
         .into_iter()
-        .map(move |detail| detail.source(world, false, Colouring::State, true))
+        .map(move |detail| detail.source(world, false, Colouring::State))
         .chain(
             [Colouring::Age, Colouring::Activity]
-                .map(|colouring| Detail::Cells.source(world, true, colouring, false)),
+                .map(|colouring| Detail::Cells.source(world, true, colouring)),
         )
         .chain([super::density::source(world), super::trails::source(world)])
 }

@@ -1,11 +1,10 @@
 //! What `view.wgsl` is told of the camera and the palette.
 
-use super::Look;
 use crate::engine::WorldSpec;
 use crate::gpu::shader::shared_struct;
-use crate::grid::Edges;
 use crate::view::camera::{Camera, PLACES};
 use crate::view::palette::{Colour, Palette};
+use crate::view::render::Look;
 
 shared_struct! {
     pub struct ViewUniform {
@@ -25,8 +24,6 @@ shared_struct! {
         origin: [u32; 2],
         /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
         fraction: [u32; 2],
-        /// The target's pixel at which the view begins.
-        corner: [u32; 2],
         step: u32,
         /// The base-2 logarithm of a block's side.
         level: u32,
@@ -40,16 +37,15 @@ shared_struct! {
         /// 1 to show the dead as alive, and the living as dead.
         inverted: u32,
         whole_height: u32,
-        padding: [u32; 2],
     }
 }
 
 impl ViewUniform {
-    pub fn new(world: WorldSpec, camera: &Camera, look: &Look, corner: [u32; 2]) -> Self {
+    pub fn new(world: WorldSpec, camera: &Camera, look: &Look) -> Self {
         let palette = look.palette;
         let (grid, level, first) = (world.size.rect(), camera.level(), camera.at([0, 0]));
         let cell = camera.cell_at([0, 0]);
-        let cell = if world.edges == Edges::Torus { world.size.wrap(cell) } else { cell };
+        let cell = world.topology().cell_at(cell).unwrap_or(cell);
         let pixels_a_cell = camera.pixels_a_cell();
         let copy_edge = |axis: usize, side: f64| {
             let cells = [grid.width, grid.height][axis] as f64;
@@ -81,13 +77,10 @@ impl ViewUniform {
             level,
             counter_limit: world.rule.counter_limit().into(),
             line_width: camera.scale_factor().round().max(1.0) as u32,
-            grid: ((pixels_a_cell / camera.scale_factor() - 6.0) / 4.0).clamp(0.0, look.grid.into())
-                as f32,
+            grid: look.grid_opacity(camera),
             faintest: Palette::FAINTEST,
             inverted: look.inverted.into(),
             whole_height: world.size.height(),
-            corner,
-            ..Self::default()
         }
     }
 }

@@ -1,0 +1,116 @@
+//! The commands, and the flags of `teralife` with none.
+
+use clap::{Parser, Subcommand};
+
+use super::adapters::AdaptersFlags;
+use super::balls::BallsFlags;
+use super::bench::BenchFlags;
+use super::flags::WorldFlags;
+use super::identify::IdentifyFlags;
+use super::run::RunFlags;
+#[cfg(feature = "web")]
+use super::serve::ServeFlags;
+use super::sweep::SweepFlags;
+#[cfg(feature = "terminal")]
+use super::term::TermFlags;
+use crate::simulation::fields::whole_number;
+use crate::util::format;
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife                          a random soup, in a window
+  teralife gosper-gun --size 200    a built-in pattern
+  teralife --size 65536             four billion cells
+  teralife --verify                 check the shader against the CPU
+
+In the window, the wheel zooms and dragging pans. Enter runs and pauses, Space
+steps, + and - set the speed, f fits the pattern, and ? lists every key.";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(teralife completions bash)
+  teralife completions zsh > ~/.zfunc/_teralife
+  teralife completions fish > ~/.config/fish/completions/teralife.fish";
+
+/// Conway's Game of Life on the GPU. With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "teralife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Open the window paused
+    #[arg(long, conflicts_with = "verify")]
+    pub paused: bool,
+    /// Open no window: step the shader beside the CPU, and compare them
+    #[arg(long)]
+    pub verify: bool,
+    /// With --verify: the generations to step [default: 256]
+    #[arg(long, value_name = "N", requires = "verify", allow_negative_numbers = true, value_parser = whole_number)]
+    generations: Option<u64>,
+    /// With --verify: write the result as JSON
+    #[arg(long, requires = "verify")]
+    json: bool,
+    #[command(flatten)]
+    pub world: WorldFlags,
+}
+
+impl Cli {
+    pub fn into_verification(self) -> RunFlags {
+        let generations = self.generations.or(Some(256));
+        RunFlags {
+            world: self.world,
+            generations,
+            verify: true,
+            json: self.json,
+            ..RunFlags::default()
+        }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Step a world with no window, and report on it
+    Run(Box<RunFlags>),
+    /// Play in the terminal; with no world given, a menu asks for one
+    #[cfg(feature = "terminal")]
+    Term(Box<TermFlags>),
+    /// Serve a web page on which each visitor has a board
+    #[cfg(feature = "web")]
+    Serve(Box<ServeFlags>),
+    /// Say what a pattern is: its kind, period, speed and apgcode
+    Identify(Box<IdentifyFlags>),
+    /// Run many soups, and report means and standard errors
+    Sweep(Box<SweepFlags>),
+    /// Bounce balls in a box, from ten to millions
+    Balls(Box<BallsFlags>),
+    /// Time both engines, and Golly if it is installed
+    #[command(after_help = "Examples:\n  teralife bench\n  teralife bench --only headline --json")]
+    Bench(BenchFlags),
+    /// List the built-in patterns
+    #[command(after_help = "Examples:\n  teralife patterns\n  teralife patterns | grep spaceship")]
+    Patterns,
+    /// List the graphics adapters, the default first, or check one
+    Adapters(AdaptersFlags),
+    /// Write a script that completes commands and flags in a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
+}
+
+/// clap's complaint as one line, and its tip or ours as another.
+pub fn brief(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let mut paragraphs = text
+        .split("\n\n")
+        .map(|lines| format::printable(&lines.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let cause = paragraphs.next().unwrap_or_default();
+    let tip = paragraphs.find(|paragraph| paragraph.starts_with("tip: a similar"));
+    let remedy = tip.map(|tip| tip.split(" tip:").next().unwrap_or_default().to_owned());
+    format!(
+        "{}\n{}",
+        cause.trim_start_matches("error: "),
+        remedy.as_deref().unwrap_or("see --help")
+    )
+}

@@ -1,0 +1,33 @@
+//! Remedies in terms of flags and commands.
+
+use crate::Error;
+use crate::util::remedy::Remedy;
+
+/// The error with its remedy, if it has one, worded for the command line.
+pub fn with_flags(error: Error) -> Error {
+    error.worded(|remedy| {
+        String::from(match remedy {
+            Remedy::LargestSquare(side) => {
+                return format!("the largest square that fits is --size {side}");
+            }
+            Remedy::LargerWorld => "use a larger --size",
+            Remedy::SmallerWorldOrCpu => "use a smaller --size, or --engine cpu",
+            Remedy::OtherAdapter => "try another --adapter",
+            Remedy::OtherAdapterOrCpu => "try another --adapter, or --engine cpu",
+            Remedy::NewDriverOrCpu => "update it, or use --engine cpu",
+            Remedy::NoAdapterOrNoCpu => "leave out --adapter or --engine cpu",
+            Remedy::ListAdapters => "`teralife adapters` lists them",
+            Remedy::ListKernels => "`teralife adapters --check` lists them",
+            Remedy::ListPatterns => "`teralife patterns` lists them",
+            Remedy::PatternsOwnRule => "give the pattern's own rule with --rule",
+            Remedy::NoFillOrNoPattern => "leave out --density and --cells, or the pattern",
+            Remedy::NoCensus => "leave out --census",
+            Remedy::RunUntilStable => "`teralife run --until-stable` takes larger ones",
+            Remedy::SmallerPicture => "use a smaller --scale or --region",
+            Remedy::SmallerAnimation => {
+                "use a smaller --scale or --region, or a larger --frame-step"
+            }
+            Remedy::OtherFrameStep => "choose a --frame-step that does",
+        })
+    })
+}

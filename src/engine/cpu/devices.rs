@@ -1,0 +1,27 @@
+//! The CPU as a place for slabs.
+
+use super::CpuEngine;
+use crate::Result;
+use crate::engine::slab_engine::{SlabDevices, SlabEngine};
+use crate::engine::{Part, WorldSpec};
+use crate::grid::Size;
+
+pub struct Cpu;
+
+impl SlabDevices for Cpu {
+    fn name(&self) -> &'static str {
+        "cpu"
+    }
+
+    fn describe(&self) -> String {
+        CpuEngine::describe()
+    }
+
+    fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
+        CpuEngine::check_fit(world, stored)
+    }
+
+    fn slab(&self, _: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+        Ok(Box::new(CpuEngine::slab(world, part)?))
+    }
+}

@@ -1,0 +1,49 @@
+//! One or more GPUs as a place for slabs.
+
+use super::GpuEngine;
+use super::plan::{fits_a_texture, host_bytes_needed, texture_bytes};
+use super::tuning::tuned_plan;
+use crate::Result;
+use crate::engine::slab_engine::{SlabDevices, SlabEngine};
+use crate::engine::{Part, WorldSpec};
+use crate::gpu::{self, Gpu};
+use crate::grid::Size;
+use crate::rule::Rule;
+use crate::util::memory;
+
+/// There is at least one.
+pub struct Gpus(pub Vec<Gpu>);
+
+impl SlabDevices for Gpus {
+    fn name(&self) -> &'static str {
+        "gpu"
+    }
+
+    fn describe(&self) -> String {
+        Vec::from_iter(self.0.iter().map(|gpu| gpu::describe(&gpu.info))).join("; ")
+    }
+
+    fn gpus(&self) -> &[Gpu] {
+        &self.0
+    }
+
+    fn fits_one_slab(&self, stored: Size, rule: Rule) -> bool {
+        self.0.iter().all(|gpu| fits_a_texture(gpu, stored, rule))
+    }
+
+    /// Only the host's memory is checked: wgpu cannot say how much a device has.
+    fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
+        let on_host = |size| {
+            let share =
+                |gpu| host_bytes_needed(gpu, stored(size), world.rule) / self.0.len() as u64;
+            self.0.iter().map(share).sum()
+        };
+        memory::check(world.size, on_host, memory::available(), "memory")?;
+        Ok(texture_bytes(&self.0[0], world.size, world.rule).saturating_mul(2))
+    }
+
+    fn slab(&self, device: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+        let gpu = &self.0[device];
+        Ok(Box::new(GpuEngine::slab(gpu, world, tuned_plan(gpu, world.size)?, part)?))
+    }
+}

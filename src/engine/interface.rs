@@ -1,0 +1,77 @@
+//! What every engine does.
+
+use std::time::Duration;
+
+use super::reader::CellReader;
+use super::snapshot::{Capture, Snapshot};
+use crate::Result;
+use crate::grid::{Cells, Rect, Soup};
+
+/// The budget for [`Engine::advance`] where only signals and progress bars wait for it to return.
+pub const TIME_SLICE: Duration = Duration::from_millis(100);
+
+/// Holds a world's cells, which are all dead at first, and steps them.
+pub trait Engine: CellReader {
+    /// Kills every cell.
+    fn clear(&mut self) -> Result<()>;
+
+    /// Replaces every cell by the soup's.
+    fn fill_random(&mut self, soup: &Soup) -> Result<()>;
+
+    /// Replaces the cells of a rectangle on the grid.
+    fn write(&mut self, cells: &Cells) -> Result<()>;
+
+    /// Replaces the cells of any rectangle, across edges too. Where there is no cell, none is written.
+    fn write_around(&mut self, cells: &Cells) -> Result<()> {
+        let world = self.world();
+        if world.size.rect().intersection(cells.rect()) == Some(cells.rect()) {
+            return self.write(cells);
+        }
+        world.topology().pieces(cells.rect()).into_iter().try_for_each(|(piece, corner)| {
+            let part = cells.cropped(Rect::new(corner, piece.width, piece.height));
+            self.write(&part.moved_to(piece.corner()))
+        })
+    }
+
+    /// A copy of the cells, if the memory has room for one.
+    fn snapshot(&mut self) -> Result<Snapshot> {
+        Capture::new(self)?.finish(self)
+    }
+
+    /// Replaces every cell by the snapshot's.
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.clear()?;
+        snapshot.pieces().iter().try_for_each(|piece| self.write(piece))
+    }
+
+    /// Compiles and allocates what this many generations will need, so that a clock can leave it out.
+    fn prepare(&mut self, generations: u64) -> Result<()>;
+
+    /// Works towards at most this many generations, for no longer than about `budget`, and says how
+    /// many it completed. On a vast world that may be none: the next call then goes on with the same
+    /// work, and reads see the earlier generation. So a caller interrupts stepping by not calling again.
+    fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64>;
+
+    /// Makes it step every cell from now on, so that a benchmark can time it without skipping.
+    fn stop_skipping(&mut self) {}
+
+    /// Waits until the work that was asked for is done.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Steps exactly this many generations, and waits for them.
+    fn step(&mut self, generations: u64) -> Result<()> {
+        self.step_reporting(generations, &mut |_| {})
+    }
+
+    /// The same, telling `progress` the generations done after each time slice.
+    fn step_reporting(&mut self, generations: u64, progress: &mut dyn FnMut(u64)) -> Result<()> {
+        let mut done = 0;
+        while done < generations {
+            done += self.advance(generations - done, TIME_SLICE)?;
+            progress(done);
+        }
+        self.finish()
+    }
+}

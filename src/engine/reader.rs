@@ -1,0 +1,80 @@
+//! The half of an engine that changes no cell.
+
+use std::any::Any;
+
+use super::WorldSpec;
+use crate::Result;
+use crate::grid::{Blocks, Cells, Rect, Region, Tally, Turnover};
+
+/// A world's cells, for reading. The methods take `&mut self` because engines cache their counts.
+pub trait CellReader: Any + Send {
+    fn world(&self) -> WorldSpec;
+
+    /// The cells of a rectangle on the grid.
+    fn read(&mut self, rect: Rect) -> Result<Cells>;
+
+    /// The cells of any rectangle, across edges too. Where there is no cell, they are dead.
+    fn read_around(&mut self, rect: Rect) -> Result<Cells> {
+        let world = self.world();
+        let mut cells = Cells::new(rect, world.rule.planes());
+        for (piece, corner) in world.topology().pieces(rect) {
+            cells.paste(&self.read(piece)?.moved_to(corner));
+        }
+        Ok(cells)
+    }
+
+    /// The population, the digest's sums and the bounds.
+    fn tally(&mut self) -> Result<Tally>;
+
+    /// The population alone, which may be quicker.
+    fn population(&mut self) -> Result<u64> {
+        Ok(self.tally()?.population)
+    }
+
+    /// The births and deaths of the last generation, straight after a step of one.
+    fn turnover(&mut self) -> Result<Turnover>;
+
+    /// Rectangles on the grid, outside which every cell is dead. They may overlap.
+    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
+        Ok(vec![self.world().size.rect()])
+    }
+
+    /// A region outside which every cell is dead. Its bounds are exactly those of the cells.
+    fn occupied(&mut self) -> Result<Region> {
+        let Some(bounds) = self.tally()?.bounds else { return Ok(Region::default()) };
+        Ok(Region::covering(self.occupied_rects()?, self.world().size.rect()).clipped(bounds))
+    }
+
+    /// Samples a view down to pixels: the live cells in each block. Only cells on the grid count.
+    fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
+        count_by_reading(self, blocks)
+    }
+
+    /// The first row of each of its slabs.
+    fn slabs(&self) -> Vec<u32> {
+        vec![0]
+    }
+
+    /// The engines in this process that it is made of, if it is made of others.
+    fn parts(&self) -> Vec<&dyn CellReader> {
+        Vec::new()
+    }
+
+    /// The columns and rows of some places where its tiles meet, at which a fault is likeliest.
+    fn seams(&self) -> Vec<[u32; 2]> {
+        self.parts().first().map_or(Vec::new(), |part| part.seams())
+    }
+}
+
+/// The way to count blocks that serves for any engine and any blocks.
+pub fn count_by_reading(
+    cells: &mut (impl CellReader + ?Sized),
+    blocks: Blocks,
+) -> Result<Vec<u64>> {
+    let mut counts = vec![0; blocks.count()];
+    let occupied = Region::covering(cells.occupied_rects()?, cells.world().size.rect());
+    for rect in occupied.clipped(blocks.rect()).rects() {
+        blocks.add(&cells.read(rect)?, &mut counts);
+    }
+    Ok(counts)
+}

@@ -1,0 +1,57 @@
+//! What `slabs` needs of the engines that it cuts a world into.
+
+use std::time::Duration;
+
+use super::store::{Area, Store};
+use super::{Engine, Part, WorldSpec};
+use crate::Result;
+use crate::gpu::Gpu;
+use crate::grid::Size;
+use crate::rule::Rule;
+
+/// An engine that can be stepped in time with others. Its areas are counted in stored rows.
+pub trait SlabEngine: Engine + Store {
+    /// Areas outside which every cell is dead.
+    fn occupied_areas(&mut self) -> Result<Vec<Area>>;
+
+    /// Copies an area of another slab on the same device to the same columns here, from row `top` on.
+    fn copy_from(&mut self, source: &mut dyn SlabEngine, area: &Area, top: u32) -> Result<()> {
+        self.save(&area.moved_to(top), &source.load(area)?)
+    }
+
+    /// The generations in its usual pass.
+    fn pass_length(&self) -> u32;
+
+    /// Works for about `budget` on a pass of at most [`SlabEngine::pass_length`]. Reads see the
+    /// earlier generation until the pass is committed. A write, or a pass of another length,
+    /// abandons it.
+    fn work_on_pass(&mut self, length: u32, budget: Duration) -> Result<()>;
+
+    fn has_finished_pass(&self, length: u32) -> bool;
+
+    /// Makes the result of a finished pass the present generation.
+    fn commit_pass(&mut self);
+}
+
+/// The hardware that slabs are made on.
+pub trait SlabDevices: Send + Sync {
+    /// As [`super::Backend::name`].
+    fn name(&self) -> &'static str;
+
+    fn describe(&self) -> String;
+
+    /// The devices, if they are GPUs. The CPU counts as one device.
+    fn gpus(&self) -> &[Gpu] {
+        &[]
+    }
+
+    /// Whether one slab may store so many cells.
+    fn fits_one_slab(&self, _stored: Size, _rule: Rule) -> bool {
+        true
+    }
+
+    /// The bytes that a world takes, if they are to be had. `stored` adds the ghost rows to a size.
+    fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64>;
+
+    fn slab(&self, device: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>>;
+}

@@ -1,0 +1,129 @@
+//! Decides how many slabs a world is cut into, and makes them.
+
+use std::sync::Arc;
+
+use super::{Share, Slabs, most_ghost_rows};
+use crate::engine::cpu::Cpu;
+use crate::engine::gpu::Gpus;
+use crate::engine::slab_engine::SlabDevices;
+use crate::engine::{Backend, Engine, Part, WorldSpec};
+use crate::gpu::Gpu;
+use crate::grid::Size;
+use crate::util::error::refuse;
+use crate::util::memory;
+use crate::util::remedy::Remedy;
+use crate::{Error, Result};
+
+const MAX_SLABS: u32 = 1024;
+
+/// The cpu or the gpu engine, in one slab or in as many as a world needs.
+#[derive(Clone)]
+pub struct SlabBackend {
+    devices: Arc<dyn SlabDevices>,
+    least_slabs: Option<u32>,
+}
+
+impl SlabBackend {
+    pub fn cpu() -> Self {
+        Self { devices: Arc::new(Cpu), least_slabs: None }
+    }
+
+    pub fn gpus(gpus: Vec<Gpu>) -> Self {
+        Self { devices: Arc::new(Gpus(gpus)), least_slabs: None }
+    }
+
+    pub fn with_slabs(self, least_slabs: Option<u32>) -> Self {
+        Self { least_slabs, ..self }
+    }
+
+    /// Refuses more slabs than a world has room for.
+    pub fn check_slabs(&self, size: Size) -> Result<()> {
+        let most = size.height().min(MAX_SLABS);
+        if let Some(slabs) = self.least_slabs.filter(|&slabs| slabs > most) {
+            refuse!("a {size} world can have at most {most} slabs, not {slabs}");
+        }
+        Ok(())
+    }
+
+    /// One process's share of a world.
+    pub fn share(&self, world: WorldSpec, share: Share) -> Result<Slabs> {
+        let size = Size::new(world.size.width(), share.rows(world.size).height as u32)?;
+        let own = WorldSpec { size, ..world };
+        self.check_memory(own)?;
+        let counts = [self.slabs_for(own, true)? as usize, self.device_count()];
+        Slabs::new(world, share, counts, |device, world, part| {
+            self.devices.slab(device, world, part)
+        })
+    }
+
+    fn device_count(&self) -> usize {
+        self.devices.gpus().len().max(1)
+    }
+
+    fn check_memory(&self, world: WorldSpec) -> Result<u64> {
+        let slabs = self.least_slabs.filter(|&slabs| slabs > 1).unwrap_or(0);
+        self.devices.memory_needed(world, &|size| {
+            let ghosts = 2 * slabs.saturating_mul(most_ghost_rows(world)).min(size.height());
+            Size::new(size.width(), size.height() + ghosts).unwrap_or(size)
+        })
+    }
+
+    /// The fewest slabs that give each device as many, and that each fit their device.
+    fn slabs_for(&self, world: WorldSpec, is_a_share: bool) -> Result<u32> {
+        let (WorldSpec { size, rule, .. }, devices) = (world, self.device_count());
+        let fits = |size: Size, count: u32| {
+            // A slab may have ghost rows on either side, on both or on none.
+            let ghosts = if count > 1 || is_a_share {
+                most_ghost_rows(WorldSpec { size, ..world })
+            } else {
+                0
+            };
+            let own = [size.height().div_ceil(count), (size.height() / count).max(1)];
+            let stored = own
+                .into_iter()
+                .flat_map(|rows| (0..3).map(move |sides| rows + sides * ghosts.min(rows)));
+            stored
+                .flat_map(|rows| Size::new(size.width(), rows))
+                .all(|slab| self.devices.fits_one_slab(slab, rule))
+        };
+        let least = self.least_slabs.unwrap_or(1).max(devices as u32);
+        let found = (least..=MAX_SLABS).step_by(devices).find(|&count| fits(size, count));
+        found.map(|count| count.min(size.height())).ok_or_else(|| {
+            let side = memory::largest_side(|size| fits(size, MAX_SLABS));
+            Error::Limit(format!("a {size} world needs more than {MAX_SLABS} slabs"))
+                .with_remedy(Remedy::LargestSquare(side))
+        })
+    }
+}
+
+impl Backend for SlabBackend {
+    fn name(&self) -> &'static str {
+        self.devices.name()
+    }
+
+    fn describe(&self) -> String {
+        self.devices.describe()
+    }
+
+    fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
+        self.check_slabs(world.size)?;
+        let bytes = self.check_memory(world)?;
+        self.slabs_for(world, false).map(|_| bytes)
+    }
+
+    fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
+        self.memory_needed(world)?;
+        match self.slabs_for(world, false)? {
+            1 => Ok(self.devices.slab(0, world, Part::all_of(world.size))?),
+            _ => Ok(Box::new(self.share(world, Share::WHOLE)?)),
+        }
+    }
+
+    fn on_cpu(&self) -> Arc<dyn Backend> {
+        Arc::new(Self::cpu())
+    }
+
+    fn gpu(&self) -> Option<&Gpu> {
+        self.devices.gpus().first()
+    }
+}

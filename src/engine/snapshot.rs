@@ -1,0 +1,92 @@
+//! A copy of a world's cells in the host's memory. It takes memory only where there are cells.
+
+use super::reader::CellReader;
+use crate::grid::{Cells, Rect, Region};
+use crate::util::{format, memory};
+use crate::{Error, Result};
+
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    /// As [`CellReader::occupied`].
+    pub region: Region,
+    /// The region's rectangles that have any cell in them, in its order.
+    pieces: Vec<Cells>,
+}
+
+impl Snapshot {
+    pub fn bytes(&self) -> u64 {
+        self.pieces.iter().map(|piece| bytes_for(piece.rect(), piece.planes())).sum()
+    }
+
+    pub fn pieces(&self) -> &[Cells] {
+        &self.pieces
+    }
+
+    pub fn read(&self, rect: Rect, planes: usize) -> Cells {
+        let first = self.pieces.partition_point(|piece| piece.rect().bottom() <= rect.top);
+        let end = self.pieces.partition_point(|piece| piece.rect().top < rect.bottom());
+        Cells::gathered(rect, planes, &self.pieces[first..end])
+    }
+
+    /// Whether a world has exactly these cells.
+    pub fn matches(&self, cells: &mut dyn CellReader) -> Result<bool> {
+        let (occupied, planes) = (cells.occupied()?, cells.world().rule.planes());
+        if occupied.bounds() != self.region.bounds() {
+            return Ok(false);
+        }
+        let either = occupied.rects().chain(self.region.rects());
+        for rect in Region::covering(either, cells.world().size.rect()).rects() {
+            if cells.read(rect)? != self.read(rect, planes) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn bytes_for(rect: Rect, planes: usize) -> u64 {
+    (rect.width as u64).div_ceil(64) * 8 * rect.height as u64 * planes as u64
+}
+
+/// A snapshot that is being taken, a rectangle at a time. No cell may change until it is finished.
+pub struct Capture {
+    snapshot: Snapshot,
+    /// The rectangles still to read.
+    unread: std::vec::IntoIter<Rect>,
+    /// The most memory that the snapshot can come to take.
+    pub most_bytes: u64,
+}
+
+impl Capture {
+    pub fn new(cells: &mut (impl CellReader + ?Sized)) -> Result<Self> {
+        let (region, planes) = (cells.occupied()?, cells.world().rule.planes());
+        let unread = Vec::from_iter(region.rects());
+        let most_bytes = unread.iter().map(|&rect| bytes_for(rect, planes)).sum();
+        Ok(Self {
+            snapshot: Snapshot { region, pieces: Vec::new() },
+            unread: unread.into_iter(),
+            most_bytes,
+        })
+    }
+
+    /// Reads one more rectangle, and says whether there was one.
+    pub fn read_next(&mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<bool> {
+        let Some(rect) = self.unread.next() else { return Ok(false) };
+        self.snapshot.pieces.extend(Some(cells.read(rect)?).filter(|piece| !piece.is_blank()));
+        Ok(true)
+    }
+
+    /// Reads all the rest. It refuses if the free memory might not hold that.
+    pub fn finish(mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<Snapshot> {
+        // Asking the system takes longer than copying a small world.
+        let is_large = self.unread.len() > 0 && self.most_bytes > 1 << 22;
+        if is_large && self.most_bytes > memory::available() {
+            let needed = format::bytes(self.most_bytes);
+            return Err(Error::Limit(format!(
+                "a copy of the world needs {needed}, which is more memory than is free"
+            )));
+        }
+        while self.read_next(cells)? {}
+        Ok(self.snapshot)
+    }
+}

@@ -1,0 +1,54 @@
+//! Where a reader puts a file's cells.
+
+use crate::Result;
+use crate::grid::{Point, Rect};
+
+/// The furthest from (0, 0) that a file may put a cell.
+pub const MAX_COORDINATE: i64 = 1 << 60;
+
+/// Takes a file's cells, in any order. Dead ones are never mentioned.
+pub trait Canvas {
+    /// Each cell from `at` eastwards whose bit is set in `which` is in this state.
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()>;
+
+    /// `length` cells from `at` eastwards are in this state.
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        (0..if self.ignores(state) { 0 } else { length }).step_by(64).try_for_each(|done| {
+            self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
+        })
+    }
+
+    /// Whether a state is mere decoration, whose runs may be far longer than the canvas.
+    fn ignores(&self, _state: u8) -> bool {
+        false
+    }
+}
+
+/// How far a file's cells go.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measure {
+    /// Around all cells, and around those in odd states.
+    pub bounds: [Option<Rect>; 2],
+    pub highest_state: u8,
+}
+
+impl Measure {
+    pub fn include(&mut self, rect: Rect, state: u8) {
+        for bounds in &mut self.bounds[..=usize::from(state % 2)] {
+            *bounds = Some(rect.including(*bounds));
+        }
+        self.highest_state = self.highest_state.max(state);
+    }
+}
+
+impl Canvas for Measure {
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
+        let (first, last) = (which.trailing_zeros(), which.ilog2());
+        self.run(Point { x: at.x + i64::from(first), ..at }, (last - first + 1).into(), state)
+    }
+
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        self.include(Rect::new(at, length, 1), state);
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! The formats of pattern files.
+
+/// A way to write a pattern down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rle,
+    Plaintext,
+    Life105,
+    Life106,
+    Macrocell,
+    Apgcode,
+}
+
+impl Format {
+    /// Whether it holds states, the grid and the generation.
+    pub fn holds_a_world(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell)
+    }
+
+    pub(super) fn holds_the_rule(self) -> bool {
+        self.holds_a_world() || self == Self::Life105
+    }
+}
+
+/// How a file is read: in a format, or as a board of a kind that is not written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Format(Format),
+    Printed,
+    Table,
+}

@@ -1,0 +1,24 @@
+//! What a reader finds in a file beside its cells.
+
+use super::Metadata;
+use crate::grid::Point;
+
+/// All that a file says beside its cells.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub metadata: Metadata,
+    pub rule: Option<RuleLine>,
+    pub generation: u64,
+    /// Where on the grid the file's (0, 0) lies, if it says.
+    pub origin: Option<Point>,
+    /// The width and height that it claims, dead margins included.
+    pub frame: [i64; 2],
+    pub notes: Vec<String>,
+}
+
+/// A rule as a file has it, and where.
+#[derive(Clone, Debug)]
+pub struct RuleLine {
+    pub text: String,
+    pub place: String,
+}

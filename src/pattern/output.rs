@@ -1,0 +1,94 @@
+//! Writes a world in the format that a file's name asks for.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Export, Format, gzip, life105, life106, macrocell, plaintext, rle};
+use crate::Result;
+use crate::util::error::refuse;
+use crate::util::{atomic_file, format};
+
+/// What a saved file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileFormat {
+    /// `.tlife`, which holds all of a world.
+    Tlife,
+    Pattern(Format),
+}
+
+impl Export<'_> {
+    pub fn write(&mut self, format: Format, out: &mut dyn Write) -> Result<()> {
+        match format {
+            Format::Rle => rle::write(self, out),
+            Format::Plaintext => plaintext::write(self, out),
+            Format::Life105 => life105::write(self, out),
+            Format::Life106 => life106::write(self, out),
+            Format::Macrocell => macrocell::write(self, out),
+            Format::Apgcode => {
+                Ok(writeln!(out, "{}", self.apgcode.as_deref().unwrap_or_default())?)
+            }
+        }
+    }
+}
+
+/// A place to save to, which was writable when it was named.
+#[derive(Clone, Debug)]
+pub struct Output {
+    path: PathBuf,
+    pub format: FileFormat,
+    gzipped: bool,
+}
+
+impl Output {
+    /// A file, or `-` for RLE on standard output.
+    pub fn new(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (name, gzipped) =
+            name.strip_suffix(".gz").map_or((&name[..], false), |name| (name, true));
+        let format = match name.rsplit_once('.') {
+            None | Some((_, "rle")) => FileFormat::Pattern(Format::Rle),
+            Some((_, "cells" | "txt")) => FileFormat::Pattern(Format::Plaintext),
+            Some((stem, "lif" | "life")) if stem.ends_with("106") => {
+                FileFormat::Pattern(Format::Life106)
+            }
+            Some((_, "lif" | "life" | "l105")) => FileFormat::Pattern(Format::Life105),
+            Some((_, "l106")) => FileFormat::Pattern(Format::Life106),
+            Some((_, "mc")) => FileFormat::Pattern(Format::Macrocell),
+            Some((_, "apg" | "apgcode")) => FileFormat::Pattern(Format::Apgcode),
+            Some((_, "tlife")) if gzipped => refuse!(".tlife is compressed already; leave out .gz"),
+            Some((_, "tlife")) => FileFormat::Tlife,
+            Some(_) => refuse!(
+                "cannot tell a format from the name {}; \
+                 end it in .tlife, .rle, .cells, .lif, .l106, .mc or .apg",
+                format::path(path)
+            ),
+        };
+        let output = Self { path: path.into(), format, gzipped };
+        if !output.is_standard_output() {
+            atomic_file::check(path)?;
+        }
+        Ok(output)
+    }
+
+    pub fn is_standard_output(&self) -> bool {
+        self.path.as_os_str() == "-"
+    }
+
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let fill = |out: &mut dyn Write| {
+            let mut packer;
+            let out = if self.gzipped {
+                packer = gzip::Packer::new(out);
+                &mut packer
+            } else {
+                out
+            };
+            write(out)?;
+            Ok(out.flush()?)
+        };
+        match self.is_standard_output() {
+            true => fill(&mut io::BufWriter::new(io::stdout().lock())),
+            false => atomic_file::replace(&self.path, fill),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A session's pen, selection and clipboard.
+
+use std::sync::Arc;
+
+use super::Session;
+use super::clip::{Clip, Turn};
+use super::edit::{self, Edit};
+use crate::Result;
+use crate::grid::{Cell, Point, Rect};
+use crate::util::error::refuse;
+
+impl Session {
+    /// Brings a dead cell to life, and kills any other.
+    pub fn toggle_cell(&mut self, at: Point) -> Result<()> {
+        let world = self.simulation().world();
+        let Some(at) = world.topology().cell_at(at) else {
+            refuse!("{at} is outside the {} world", world.size)
+        };
+        self.begin_stroke(at, None)
+    }
+
+    /// Puts the pen down. It draws with `ink`, or else with the opposite of the cell that is there.
+    pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
+        self.stroke = None;
+        self.finish_seeking()?;
+        let is_empty = self.cells().read_around(Rect::new(at, 1, 1))?.is_blank();
+        self.stroke = Some((at, ink.unwrap_or(if is_empty { Cell::ALIVE } else { Cell::DEAD })));
+        self.begin_action();
+        self.continue_stroke(at);
+        Ok(())
+    }
+
+    /// Draws a line from where the pen is.
+    pub fn continue_stroke(&mut self, to: Point) {
+        let Some((from, cell)) = self.stroke else { return };
+        self.stroke = Some((to, cell));
+        // In short lengths, a long diagonal reads only the cells near it. No length is longer than
+        // the world, or its two ends could meet.
+        let size = self.simulation().size();
+        let length = size.width().min(size.height()).min(256) as usize;
+        for part in edit::line(from, to).collect::<Vec<_>>().chunks(length) {
+            self.push(Edit::Line { from: part[0], to: part[part.len() - 1], cell });
+        }
+    }
+
+    pub fn selection(&self) -> Option<Rect> {
+        self.selection
+    }
+
+    /// Selects as much of a rectangle as the world has.
+    pub fn select(&mut self, rect: Option<Rect>) {
+        let topology = self.simulation().world().topology();
+        self.selection = rect.and_then(|rect| topology.clip_to_one_copy(rect));
+    }
+
+    /// Selects the pattern, or the whole world if it is empty.
+    pub fn select_all(&mut self) -> Result<()> {
+        self.finish_seeking()?;
+        self.selection = self.cells().tally()?.bounds.or(Some(self.simulation().size().rect()));
+        Ok(())
+    }
+
+    fn selected(&self) -> Result<Rect> {
+        let Some(rect) = self.selection else { refuse!("nothing is selected") };
+        Ok(rect)
+    }
+
+    pub fn copy(&mut self) -> Result<Clip> {
+        self.finish_seeking()?;
+        let rect = self.selected()?;
+        Clip::copy(self.cells(), rect)
+    }
+
+    /// Replaces the selection with a soup. A density of 0 clears it.
+    pub fn fill(&mut self, density: f64, seed: u64) -> Result<()> {
+        let rect = self.selected()?;
+        self.begin_action();
+        self.push_fill(rect, density, seed);
+        Ok(())
+    }
+
+    /// Lays a clip over the world, with its middle at this cell.
+    pub fn paste(&mut self, clip: Clip, middle: Point) -> Result<()> {
+        let rect = clip.place(self.simulation().world().topology(), middle)?;
+        self.begin_action();
+        self.push(Edit::Paste(Arc::new(clip.cells.moved_to(rect.corner()))));
+        Ok(())
+    }
+
+    /// Turns or mirrors the selection about its middle.
+    pub fn turn(&mut self, turn: Turn) -> Result<()> {
+        let (old, clip) = (self.selected()?, self.copy()?.turned(turn));
+        let new = clip.place(self.simulation().world().topology(), old.middle())?;
+        self.begin_action();
+        self.push_fill(old, 0.0, 0);
+        self.push(Edit::Paste(Arc::new(clip.cells.moved_to(new.corner()))));
+        self.selection = Some(new);
+        Ok(())
+    }
+
+    fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
+        for (index, band) in (0..).zip(rect.bands()) {
+            self.push(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
+        }
+    }
+
+    fn push(&mut self, edit: Edit) {
+        self.edit_count += 1;
+        self.timeline.push(edit);
+    }
+}

@@ -1,0 +1,138 @@
+//! What an engine has in view: its cells close up, and from afar how full its blocks are.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+
+use super::axis::{Axis, Line};
+use super::colours::{Colours, Rgba};
+use crate::Result;
+use crate::engine::CellReader;
+use crate::grid::{Blocks, Cell, Point, Rect, ones};
+use crate::view::palette::Palette;
+use crate::view::picture::Ages;
+
+pub enum Sample {
+    Cells(Table<Rgba>),
+    /// The live share of each.
+    Blocks(Table<f32>),
+}
+
+/// A value for each block of two axes, in reading order.
+pub struct Table<T> {
+    values: Vec<T>,
+    width: usize,
+}
+
+impl<T: Copy + Send> Table<T> {
+    #[inline]
+    pub fn at(&self, column: usize, row: usize) -> T {
+        self.values[row * self.width + column]
+    }
+
+    /// A table that is blank, until `fill` has had each rectangle of blocks in it, as columns, rows
+    /// and the table's rows for those.
+    fn new(
+        [across, down]: &[Axis; 2],
+        blank: T,
+        mut fill: impl FnMut(&Range<u32>, &Range<u32>, Vec<&mut [T]>) -> Result<()>,
+    ) -> Result<Self> {
+        let width = across.sample_length();
+        let (mut values, mut top) = (vec![blank; width * down.sample_length()], 0);
+        for rows in &down.blocks {
+            let mut left = 0;
+            for columns in &across.blocks {
+                let own = values.chunks_mut(width).skip(top).take(rows.len());
+                fill(columns, rows, own.map(|row| &mut row[left..][..columns.len()]).collect())?;
+                left += columns.len();
+            }
+            top += rows.len();
+        }
+        Ok(Self { values, width })
+    }
+}
+
+impl Sample {
+    pub fn cells(
+        world: &mut dyn CellReader,
+        axes: &[Axis; 2],
+        colours: &Colours,
+        ages: Option<&Ages>,
+    ) -> Result<Self> {
+        let [dead, alive] = [Cell::DEAD, Cell::ALIVE].map(|cell| colours.of_cell(cell, None));
+        let table = Table::new(axes, dead, |columns, rows, table| {
+            let corner = world.world().size.point(columns.start, rows.start);
+            let cells = world.read(Rect::new(corner, columns.len() as i64, rows.len() as i64))?;
+            let colour = |at| match ages {
+                None if cells.planes() == 1 => alive,
+                _ => colours
+                    .of_cell(cells.get(at), ages.map(|ages| ages.of(at).map_or(0.0, Ages::share))),
+            };
+            table.into_par_iter().enumerate().for_each(|(row, values)| {
+                for (x, values) in (corner.x..).step_by(64).zip(values.chunks_mut(64)) {
+                    let start = Point { x, y: corner.y + row as i64 };
+                    for bit in ones(cells.occupied_bits(start)) {
+                        values[bit as usize] = colour(Point { x: x + bit, ..start });
+                    }
+                }
+            });
+            Ok(())
+        });
+        table.map(Self::Cells)
+    }
+
+    /// Blocks of side 2^`level`. Those at the grid's far edges may be smaller.
+    pub fn blocks(
+        world: &mut dyn CellReader,
+        axes: &[Axis; 2],
+        level: u32,
+        inverted: bool,
+    ) -> Result<Self> {
+        let (size, side) = (world.world().size, 1u32 << level);
+        let table = Table::new(axes, 0.0, |columns, rows, table| {
+            let corner = size.point(columns.start << level, rows.start << level);
+            let blocks =
+                Blocks { corner, side, across: columns.len() as u32, down: rows.len() as u32 };
+            let counts = world.count_blocks(blocks)?;
+            let extent = |block: u32, length: u32| u64::from(side.min(length - (block << level)));
+            let table =
+                table.into_par_iter().zip(counts.par_chunks(columns.len())).zip(rows.clone());
+            table.for_each(|((shares, counts), row)| {
+                for ((share, &count), column) in shares.iter_mut().zip(counts).zip(columns.clone())
+                {
+                    let area = extent(column, size.width()) * extent(row, size.height());
+                    *share = (if inverted { area - count } else { count }) as f32 / area as f32;
+                }
+            });
+            Ok(())
+        });
+        table.map(Self::Blocks)
+    }
+}
+
+impl Table<f32> {
+    /// From 0 to 1, blended from the four nearest blocks. However few its cells, a block is never
+    /// darker than [`Palette::FAINTEST`].
+    #[inline]
+    pub fn brightness(&self, column: &Line, row: &Line) -> f32 {
+        const STEPS: usize = 4096;
+        static BY_SHARE: LazyLock<Vec<f32>> = LazyLock::new(|| {
+            let brightness = |step| (step as f32 / STEPS as f32).powf(0.7);
+            (0..=STEPS)
+                .map(|step| Palette::FAINTEST + (1.0 - Palette::FAINTEST) * brightness(step))
+                .collect()
+        });
+        let (mut share, mut presence) = (0.0, 0.0);
+        for (y, height) in [(row.block, 1.0 - row.overlap), (row.other_block, row.overlap)] {
+            for (x, width) in
+                [(column.block, 1.0 - column.overlap), (column.other_block, column.overlap)]
+            {
+                let own = self.at(x, y);
+                share += width * height * own;
+                presence += if own > 0.0 { width * height } else { 0.0 };
+            }
+        }
+        BY_SHARE[((share * STEPS as f32 + 0.5) as usize).min(STEPS)] * presence.sqrt().sqrt()
+    }
+}

@@ -1,0 +1,94 @@
+//! The renderer for cells that are on a GPU. A render pass reads the engine's own textures.
+
+mod density;
+mod slab;
+mod trails;
+mod uniform;
+
+use std::sync::Arc;
+
+use wgpu::{TextureUsages, TextureView};
+
+use super::{Colouring, Image, Look, Renderer};
+use crate::Result;
+use crate::engine::CellReader;
+use crate::engine::gpu::GpuEngine;
+use crate::gpu::{Gpu, texture_descriptor};
+use crate::simulation::Revision;
+use crate::view::camera::Camera;
+#[cfg(test)]
+pub use slab::sources;
+use slab::{FORMAT, SlabRenderer};
+
+/// Targets that are kept for use again: two each for the main view and the minimap.
+const MOST_TARGETS: usize = 4;
+
+pub struct ShaderRenderer {
+    gpu: Gpu,
+    /// Whether the screen has the same device. If not, images reach it through the host.
+    is_on_screen: bool,
+    slabs: Vec<SlabRenderer>,
+    targets: Vec<Arc<TextureView>>,
+}
+
+impl ShaderRenderer {
+    /// The slabs are all on one device.
+    pub fn new(slabs: &[&GpuEngine], screen: Option<&Gpu>) -> Self {
+        let gpu = slabs[0].textures().gpu.clone();
+        let is_on_screen = screen.is_some_and(|screen| screen.is_same_device(&gpu));
+        let slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect();
+        Self { gpu, is_on_screen, slabs, targets: Vec::new() }
+    }
+
+    /// A target of this size that no image refers to.
+    fn target(&mut self, size: [u32; 2]) -> Arc<TextureView> {
+        let is_free = |view: &&Arc<TextureView>| {
+            Arc::strong_count(view) == 1
+                && [view.texture().width(), view.texture().height()] == size
+        };
+        if let Some(free) = self.targets.iter().find(is_free) {
+            return free.clone();
+        }
+        let usage = TextureUsages::RENDER_ATTACHMENT
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::COPY_SRC;
+        let texture = self.gpu.device.create_texture(&texture_descriptor(size, FORMAT, usage));
+        self.targets.insert(0, texture.create_view(&Default::default()).into());
+        self.targets.truncate(MOST_TARGETS);
+        self.targets[0].clone()
+    }
+}
+
+impl Renderer for ShaderRenderer {
+    fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()> {
+        let mut set = |colouring: Colouring| {
+            let mut slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
+            slabs.try_for_each(|(own, slab)| own.set_colouring(slab, colouring))
+        };
+        set(colouring).or_else(|error| set(Colouring::State).and(Err(error)))
+    }
+
+    fn record(&mut self, cells: &mut dyn CellReader, generation: u64) -> Result<()> {
+        let slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
+        slabs.for_each(|(own, slab)| own.record(slab, generation));
+        Ok(())
+    }
+
+    fn draw(
+        &mut self,
+        cells: &mut dyn CellReader,
+        revision: Revision,
+        camera: &Camera,
+        look: &Look,
+    ) -> Result<Image> {
+        let target = self.target(camera.viewport());
+        for (own, slab) in self.slabs.iter_mut().zip(GpuEngine::all_in(cells)) {
+            own.draw(slab, revision, camera, look, &target);
+        }
+        if self.is_on_screen {
+            return self.gpu.wait(None).map(|()| Image::Texture(target));
+        }
+        let pixels = self.gpu.read_pixels(target.texture())?;
+        Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))
+    }
+}

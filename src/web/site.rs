@@ -1,0 +1,24 @@
+//! The server's state.
+
+use std::sync::Arc;
+
+use super::auth::Auth;
+use super::boards::Boards;
+use super::limits::Limits;
+use super::replies::Replies;
+use crate::engine::EngineSelector;
+use crate::simulation::Start;
+use crate::util::interrupt::Interrupt;
+
+/// What every request shares.
+pub struct Site {
+    pub auth: Arc<Auth>,
+    pub boards: Boards,
+    pub replies: Replies,
+    pub limits: Limits,
+    pub selector: EngineSelector,
+    pub given: Option<Start>,
+    pub interrupt: Interrupt,
+    /// The threads of large boards, so that small ones never queue behind them.
+    pub heavy: rayon::ThreadPool,
+}

@@ -1,0 +1,28 @@
+//! Which dialog is open, and what has been typed in it.
+
+use super::tasks::{FileAction, PendingClose};
+use super::{library, new_world};
+
+pub enum Dialog {
+    New(new_world::NewWorldForm),
+    Library(library::LibraryDialog),
+    RunFor(String),
+    Path { file_action: FileAction, text: String },
+    Unsaved(PendingClose),
+    Keys,
+}
+
+impl Dialog {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::New(_) => "New world",
+            Self::Library(_) => "Pattern library",
+            Self::RunFor(_) => "Run for how many generations?",
+            Self::Path { file_action: FileAction::Save, .. } => "Save as",
+            Self::Path { file_action: FileAction::Open, .. } => "Open a file",
+            Self::Path { .. } => "Export as",
+            Self::Unsaved(_) => "Save your edits?",
+            Self::Keys => "Mouse and keys",
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What the window is asked to show, and how that can fail.
+
+use super::balls::BallsRequest;
+use crate::engine::EngineChoice;
+use crate::session::{Autosave, Session};
+use crate::simulation::Start;
+use crate::{Error, Result};
+
+/// What the window is to show.
+pub struct Request {
+    pub subject: Subject,
+    pub adapter: Option<String>,
+    pub paused: bool,
+    /// Called once it is known that the window can open.
+    pub on_open: Box<dyn FnOnce()>,
+    /// Given the session that is to be autosaved, however the window ends. On macOS the process may
+    /// end straight after.
+    pub autosave: fn(Session) -> Result<()>,
+}
+
+pub enum Subject {
+    Life {
+        start: Box<Start>,
+        /// A world to offer in its place.
+        autosave: Option<Box<Autosave>>,
+        engine: EngineChoice,
+    },
+    Balls(BallsRequest),
+}
+
+/// Why the window ended other than by being closed.
+pub enum Failure {
+    /// There is no display, or no adapter that can draw on it.
+    Unavailable(Error),
+    Other(Error),
+}

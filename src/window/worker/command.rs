@@ -1,0 +1,88 @@
+//! What the window asks of the worker, and what it hears back.
+
+use crate::grid::{Cell, Point, Rect};
+use crate::session::{Clip, Session, Turn};
+use crate::simulation::WorldCopy;
+use crate::{Error, Result};
+
+/// Most are the [`Session`] method of the same name.
+#[derive(Clone, Debug)]
+pub enum Command {
+    RunOrPause,
+    Pause,
+    Step(u64),
+    StepBack,
+    JumpTo(u64),
+    RewindTo(u64),
+    /// One of [`crate::session::Pace::SETTINGS`].
+    SetSpeed(usize),
+    Undo,
+    Redo,
+    Select(Option<Rect>),
+    SelectAll,
+    /// Answered by [`Event::Clipboard`].
+    Copy,
+    Cut,
+    Fill {
+        density: f64,
+        seed: u64,
+    },
+    Paste(Clip, Point),
+    Turn(Turn),
+    BeginStroke(Point, Option<Cell>),
+    ContinueStroke(Point),
+    /// Answered by [`Event::WorldCopied`].
+    CopyWorld,
+    MarkSaved(u64),
+    RefreshStats,
+}
+
+pub enum Event {
+    /// A command or a time slice has failed, and the world is as it was.
+    Error(Error),
+    /// The engine cannot be trusted until it is rebuilt.
+    DeviceFailure(Error),
+    /// The first world could not be made. [`super::Worker::into_session`] says why.
+    LoadFailure,
+    ColouringRefused(Error),
+    Clipboard(String),
+    /// With the session's [`Session::edit_count`] at that time.
+    WorldCopied(Result<(Box<WorldCopy>, u64)>),
+}
+
+impl Command {
+    pub fn apply(self, session: &mut Session) -> Result<Option<Event>> {
+        match self {
+            Self::RunOrPause => session.run_or_pause(),
+            Self::Pause => session.pause(),
+            Self::Step(generations) => session.step(generations),
+            Self::StepBack => session.step_back(),
+            Self::JumpTo(generation) => session.jump_to(generation),
+            Self::RewindTo(generation) => session.rewind_to(generation),
+            Self::SetSpeed(setting) => session.pace.set(setting),
+            Self::Undo => session.undo(),
+            Self::Redo => session.redo(),
+            Self::Select(rect) => session.select(rect),
+            Self::SelectAll => session.select_all()?,
+            Self::Copy => return Ok(Some(Event::Clipboard(session.copy()?.text()?))),
+            Self::Cut => {
+                let copied = Self::Copy.apply(session)?;
+                return session.fill(0.0, 0).map(|()| copied);
+            }
+            Self::Fill { density, seed } => session.fill(density, seed)?,
+            Self::Paste(clip, middle) => session.paste(clip, middle)?,
+            Self::Turn(turn) => session.turn(turn)?,
+            Self::BeginStroke(at, ink) => session.begin_stroke(at, ink)?,
+            Self::ContinueStroke(to) => session.continue_stroke(to),
+            Self::CopyWorld => {
+                let copy = session.copy_world().map(|copy| (copy.into(), session.edit_count()));
+                return Ok(Some(Event::WorldCopied(copy)));
+            }
+            Self::MarkSaved(edit_count) => session.mark_saved(edit_count),
+            Self::RefreshStats => {
+                session.finish_seeking().and_then(|()| session.refresh_stats())?
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,120 @@
+//! What the controls show of a session.
+
+use std::ops::RangeInclusive;
+
+use super::command::Command;
+use crate::engine::WorldSpec;
+use crate::grid::Rect;
+use crate::session::{Pace, PopulationHistory, Session};
+use crate::simulation::Start;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SessionState {
+    pub world: WorldSpec,
+    pub seed: Option<u64>,
+    /// The adapter's name, or the engine's. It is empty until the world is loaded.
+    pub engine: String,
+    pub generation: u64,
+    pub generations: RangeInclusive<u64>,
+    pub population_history: PopulationHistory,
+    pub is_running: bool,
+    pub is_seeking: bool,
+    /// Whether stepping wants all the time that it can get.
+    pub is_behind: bool,
+    pub progress: Option<f32>,
+    /// One of [`Pace::SETTINGS`].
+    pub speed: usize,
+    /// Generations a second, as measured.
+    pub rate: Option<f64>,
+    pub selection: Option<Rect>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub has_unsaved_edits: bool,
+    /// As [`Session::edit_count`].
+    pub edit_count: u64,
+}
+
+impl SessionState {
+    /// Of a world that is not loaded yet.
+    pub fn before_loading(start: &Start) -> Self {
+        Self {
+            world: start.world,
+            seed: start.seed,
+            engine: String::new(),
+            generation: start.generation,
+            generations: start.generation..=start.generation,
+            population_history: PopulationHistory::default(),
+            is_running: false,
+            is_seeking: false,
+            is_behind: false,
+            progress: None,
+            speed: Pace::FIRST_SETTING,
+            rate: None,
+            selection: None,
+            can_undo: false,
+            can_redo: false,
+            has_unsaved_edits: false,
+            edit_count: 0,
+        }
+    }
+
+    pub fn of(session: &Session) -> Self {
+        let (simulation, backend) = (session.simulation(), session.simulation().backend());
+        Self {
+            engine: backend
+                .gpu()
+                .map_or(format!("{} engine", backend.name()), |gpu| gpu.info.name.clone()),
+            generation: session.generation(),
+            generations: session.generations(),
+            population_history: session.population_history.clone(),
+            is_running: session.is_running(),
+            is_seeking: session.is_seeking(),
+            progress: session.progress(),
+            speed: session.pace.setting(),
+            selection: session.selection(),
+            can_undo: session.can_undo(),
+            can_redo: session.can_redo(),
+            has_unsaved_edits: session.has_unsaved_edits(),
+            edit_count: session.edit_count(),
+            ..Self::before_loading(simulation.start())
+        }
+    }
+
+    /// Shows what a command is going to do, so that the controls answer at once while the worker is
+    /// busy. Anything that may edit counts as an unsaved edit.
+    pub fn predict(&mut self, command: &Command) {
+        match *command {
+            Command::RunOrPause => self.is_running ^= true,
+            Command::Pause => (self.is_running, self.progress) = (false, None),
+            Command::JumpTo(generation) | Command::RewindTo(generation) => {
+                self.generation =
+                    generation.clamp(*self.generations.start(), *self.generations.end());
+                self.is_running = false;
+            }
+            Command::SetSpeed(setting) => self.speed = setting,
+            Command::Select(rect) => {
+                self.selection = rect.and_then(|rect| self.world.topology().clip_to_one_copy(rect));
+            }
+            Command::Undo | Command::Redo if self.edit_count == 0 => {}
+            Command::Undo
+            | Command::Redo
+            | Command::Cut
+            | Command::Fill { .. }
+            | Command::Paste(..)
+            | Command::Turn(_)
+            | Command::BeginStroke(..)
+            | Command::ContinueStroke(_) => {
+                (self.has_unsaved_edits, self.edit_count) = (true, self.edit_count + 1)
+            }
+            Command::MarkSaved(edit_count) => {
+                self.has_unsaved_edits = edit_count != self.edit_count
+            }
+            Command::Step(_)
+            | Command::StepBack
+            | Command::SelectAll
+            | Command::Copy
+            | Command::CopyWorld
+            | Command::RefreshStats => {}
+        }
+    }
+}
