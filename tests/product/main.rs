@@ -1,5 +1,6 @@
 //! The real binary, used as people and scripts use it.
 
+mod architecture;
 mod bad_input;
 mod balls;
 #[cfg(target_os = "linux")]

@@ -57,3 +57,21 @@ fn a_cut_damaged_or_newer_file_is_refused_by_name() {
         assert!(refusal.contains("bad.tlife") && refusal.contains(cause), "{refusal}");
     }
 }
+
+#[test]
+fn cells_far_apart_are_saved_counted_and_found_stable_with_nothing_between_them() {
+    let folder = Folder::new();
+    // A block in each corner, and a blinker between the upper two.
+    let rows = "2o8996b2o$2o4497b3o4496b2o8997$2o8996b2o$2o8996b2o!";
+    folder.write("far.rle", format!("x = 9000, y = 9000, rule = B3/S23:P9000,9000\n{rows}"));
+    let report = folder.report("far.rle --until-stable --census --engine cpu");
+    assert_eq!([&report["period"], &report["stable_since"], &report["other_cells"]], [2, 0, 0]);
+    assert_eq!([0, 1].map(|kind| &report["census"][kind]["count"]), [4, 1]);
+    for name in ["a.rle", "a.mc", "a.tlife", "a.cells", "a.lif", "a.l106"] {
+        folder.report(&format!("far.rle --generations 0 --engine cpu --output {name}"));
+        let again =
+            folder.report(&format!("{name} --size 9000 --edges dead --generations 0 --engine cpu"));
+        assert_eq!(again["digest"], report["digest"], "{name}");
+    }
+    assert!(folder.read("a.rle").replace('\n', "").ends_with(rows));
+}

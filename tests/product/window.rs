@@ -119,10 +119,9 @@ impl Desktop {
 }
 
 #[test]
-fn keys_step_run_and_pause_on_vulkan_and_opengl() {
-    for adapter in ["vulkan", "opengl"] {
-        let desktop =
-            Desktop::open(&format!("r-pentomino --size 256 --paused --adapter {adapter}"));
+fn keys_step_run_and_pause_on_each_engine_and_adapter() {
+    for engine in ["--adapter vulkan", "--adapter opengl", "--engine cpu"] {
+        let desktop = Desktop::open(&format!("r-pentomino --size 256 --paused {engine}"));
         desktop.await_title("generation 0 | population 5 ");
         desktop.await_pixels("the pattern", |[_, _, width, height]| width == 191 && height == 191);
         desktop.xdotool("key space space");
@@ -228,7 +227,7 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
 }
 
 #[test]
-fn the_world_is_kept_on_leaving_and_offered_next_time() {
+fn the_world_is_autosaved_on_leaving_and_offered_next_time() {
     let mut desktop = Desktop::open("r-pentomino --size 50 --paused");
     desktop.await_title("generation 0 ");
     desktop.xdotool("key space space");
@@ -237,7 +236,7 @@ fn the_world_is_kept_on_leaving_and_offered_next_time() {
     assert!(desktop.teralife.0.wait().unwrap().success());
 
     let desktop = Desktop::open_in(desktop.folder, "--paused");
-    eventually("the kept world", || {
+    eventually("the autosave", || {
         desktop.xdotool("key c sleep 1");
         desktop
             .xdotool("getwindowname WINDOW")
@@ -248,9 +247,12 @@ fn the_world_is_kept_on_leaving_and_offered_next_time() {
 
 /// A block with one more cell drawn beside it, two generations on, where the device can be lost.
 fn edited_on_a_losing_device() -> Desktop {
-    let folder = Folder::new();
+    edited_in(Folder::new(), "--adapter vulkan")
+}
+
+fn edited_in(folder: Folder, engine: &str) -> Desktop {
     losing_loader(&folder);
-    let desktop = Desktop::open_in(folder, "block --size 64 --paused --adapter vulkan");
+    let desktop = Desktop::open_in(folder, &format!("block --size 64 --paused {engine}"));
     desktop.await_pixels("the block", |[_, _, width, _]| width == 127);
     desktop.xdotool("key space space");
     desktop.await_title("generation 2 ");
@@ -270,7 +272,7 @@ impl Desktop {
     }
 
     #[track_caller]
-    fn assert_kept(&mut self, status: i32) {
+    fn assert_autosaved(&mut self, status: i32) {
         assert_eq!(self.teralife.0.wait().unwrap().code(), Some(status));
         let kept = self.folder.report("state/teralife/last.tlife --generations 0");
         assert_eq!([&kept["generation"], &kept["population"]], [2, 5]);
@@ -278,30 +280,36 @@ impl Desktop {
 }
 
 #[test]
-fn the_window_recovers_from_a_lost_device_and_a_signal_keeps_its_world() {
-    let mut desktop = edited_on_a_losing_device();
-    desktop.lose_the_device();
-    desktop.xdotool("sleep 2 key space");
-    desktop.await_title("generation 3 | population 4 ");
-    desktop.xdotool("key ctrl+z");
-    desktop.await_title("generation 2 | population 5 ");
-    signal(desktop.teralife.0.id(), "TERM");
-    desktop.assert_kept(0);
+fn the_window_recovers_from_a_lost_device_and_a_signal_autosaves_its_world() {
+    // The engine has the window's own device, a second device, or none.
+    for (is_hardware, engine) in [(true, ""), (false, "--engine gpu"), (false, "")] {
+        let folder = Folder::new();
+        is_hardware.then(|| folder.write("hardware", ""));
+        let mut desktop = edited_in(folder, engine);
+        desktop.lose_the_device();
+        desktop.xdotool("sleep 2 key space");
+        desktop.await_title("generation 3 | population 4 ");
+        desktop.await_pixels("the block again", |[_, _, width, _]| width == 127);
+        desktop.xdotool("key ctrl+z");
+        desktop.await_title("generation 2 | population 5 ");
+        signal(desktop.teralife.0.id(), "TERM");
+        desktop.assert_autosaved(0);
+    }
 }
 
 #[test]
-fn the_world_is_kept_when_a_lost_device_cannot_be_opened_again() {
+fn the_world_is_autosaved_when_a_lost_device_cannot_be_opened_again() {
     let mut desktop = edited_on_a_losing_device();
     desktop.folder.write("refuse", "");
     desktop.lose_the_device();
-    desktop.assert_kept(1);
+    desktop.assert_autosaved(1);
 }
 
 #[test]
-fn the_world_is_kept_when_the_display_goes_away() {
+fn the_world_is_autosaved_when_the_display_goes_away() {
     let mut desktop = edited_on_a_losing_device();
     desktop.server.end_with("TERM");
-    desktop.assert_kept(1);
+    desktop.assert_autosaved(1);
 }
 
 #[test]
