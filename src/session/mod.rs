@@ -132,6 +132,11 @@ impl Session {
         Some((self.generation() - first) as f32 / (last - first) as f32)
     }
 
+    /// What is left of a counted run.
+    pub fn generations_owed(&self) -> u64 {
+        self.counted_run.as_ref().map_or(0, |run| run.end() - self.generation())
+    }
+
     pub fn run_or_pause(&mut self) {
         if self.is_running() {
             return self.pause();
@@ -182,9 +187,10 @@ impl Session {
     /// The generations to step now.
     fn due(&mut self) -> u64 {
         let paced = self.pace.due(Instant::now());
-        match self.counted_run.as_ref().map(|run| run.end() - self.generation()) {
-            Some(left) if self.pace.is_running() => left.min(paced),
-            left => left.unwrap_or(paced),
+        match self.counted_run {
+            Some(_) if self.pace.is_running() => self.generations_owed().min(paced),
+            Some(_) => self.generations_owed(),
+            None => paced,
         }
     }
 

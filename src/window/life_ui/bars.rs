@@ -118,12 +118,16 @@ impl LifeUi {
 
     fn status_line(&self, ui: &mut Ui) {
         let state = self.state();
-        let figure = |ui: &mut Ui, name: &str, value: u64| {
-            ui.label(format!("{name} {}", format::grouped(value)));
+        let number = |ui: &mut Ui, name: &str, value: Option<u64>| {
+            ui.label(format!("{name} {}", value.map_or("…".into(), format::grouped)));
             ui.separator();
         };
-        figure(ui, "Generation", state.generation);
-        figure(ui, "Population", state.population_history.tally.population);
+        number(ui, "Generation", Some(state.generation));
+        number(
+            ui,
+            "Population",
+            state.population_history.samples.last().map(|&[_, population]| population),
+        );
         let wait =
             self.wait.or(state.is_seeking.then_some(Wait::Rewinding).filter(|_| state.is_behind));
         match self.tasks.kind().map(TaskKind::label).or(wait.map(Wait::label)) {

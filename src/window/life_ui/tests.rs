@@ -303,7 +303,7 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
         new_session(start, &selector)
     });
     let before = life_ui.main.camera.pixels_a_cell();
-    for key in [Key::Space, Key::Space, Key::Plus, Key::OpenBracket] {
+    for key in [Key::Space, Key::Tab, Key::Space, Key::Backspace, Key::Plus, Key::OpenBracket] {
         app.key_press(key);
     }
     while app.query_by_label("Loading the world…").is_none() {
@@ -316,8 +316,7 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
 
     drop(release);
     settle(&mut app);
-    assert_shows(&app, "Generation 2");
-    assert_shows(&app, "Population 7");
+    assert_shows(&app, "Generation 17");
 }
 
 #[test]

@@ -20,6 +20,8 @@ use crate::view::render::Colouring;
 
 /// A time slice. On a GPU, the window's own frames queue behind two of them.
 const SLICE: Duration = Duration::from_millis(15);
+/// A counted run with no more than this left is finished before the next command.
+const FEW_STEPS: u64 = 64;
 /// A rewind that takes longer than this is shown as it goes.
 const LONG_SEEK: Duration = Duration::from_millis(150);
 /// A running world is counted at most so often, and gives counting a fortieth of the time.
@@ -134,6 +136,13 @@ impl WorkerThread {
 
     fn apply(&mut self, command: Command) -> Result<()> {
         self.commands_done += 1;
+        // A few steps that are owed come first, so that commands take effect in the order given.
+        if !matches!(command, Command::Step(_)) {
+            while (1..=FEW_STEPS).contains(&self.session.generations_owed())
+                && self.health == Health::Working
+                && self.attempt(Self::step)
+            {}
+        }
         if self.health == Health::Stalled {
             self.health = Health::Working;
         }
