@@ -1,8 +1,9 @@
 //! Counts the objects in a world by their apgcodes.
 //!
-//! An object is a set of cells that act on one another. The world is stepped a while on the plane,
-//! a tile at a time, and two cells are joined whenever they touch, make a birth together, or one
-//! prevents a birth of the other's. So a pulsar is one object, and two blocks side by side are two.
+//! An object is a set of cells that act on one another. The world is stepped for some generations
+//! on the plane, a tile at a time, and two cells are joined whenever they touch, make a birth
+//! together, or one prevents a birth of the other's. So a pulsar is one object, and two blocks side
+//! by side are two.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,16 +19,16 @@ use crate::grid::{Blocks, Edges, Point, Rect, Region};
 use crate::rule::{Rule, compass};
 use crate::util::error::refuse;
 
-/// The generations for which cells are watched. The longer is also the longest period.
-const WATCH: i64 = 32;
-const LONG_WATCH: i64 = 128;
+/// The generations that are stepped to separate objects. `LONG_RUN` is also the longest period.
+const SHORT_RUN: i64 = 32;
+const LONG_RUN: i64 = 128;
 const FEW_CELLS: u64 = 500;
 /// The longest side of an object.
 const MAX_SIDE: i64 = 64;
-/// A tile with its margin is never too much for a [`SparsePattern`].
+/// A tile with its margin never exceeds [`SparsePattern::MAX_CELLS`].
 const TILE: u32 = 800;
 
-/// The JSON keys are a promise.
+/// The counts of a world's objects. The JSON keys are a stable interface.
 #[derive(Debug, Serialize)]
 pub struct Census {
     /// The commonest first.
@@ -68,7 +69,7 @@ impl Census {
         let tiles = tiles_over(&foreground(cells, generation)?);
         for tiles in tiles.chunks(2 * rayon::current_num_threads()) {
             let read = |tile: &Rect| {
-                let around = tile.grown(WATCH + MAX_SIDE + 2);
+                let around = tile.grown(SHORT_RUN + MAX_SIDE + 2);
                 let within = cells.world().topology().clip(around).unwrap_or(*tile);
                 SparsePattern::of_rect(cells, within, generation)
             };
@@ -91,7 +92,7 @@ impl Census {
     }
 }
 
-/// The tiles of a region's bounds that it reaches into.
+/// The tiles of a region's bounds that intersect it.
 fn tiles_over(region: &Region) -> Vec<Rect> {
     let bands = region.bounds().into_iter().flat_map(|bounds| bounds.bands_of(TILE.into()));
     let tiles = bands.flat_map(|band| {
@@ -102,30 +103,34 @@ fn tiles_over(region: &Region) -> Vec<Rect> {
 }
 
 /// Counts the objects whose first cell is in the tile. If a few cells are left over, they may be
-/// parts of a slow oscillator that have not yet met, so the tile is watched for longer.
+/// parts of a slow oscillator that have not yet met, so the tile is stepped for longer.
 fn count(sparse: SparsePattern, tile: Rect, walls: Option<Rect>) -> Counts {
-    let brief = count_after(WATCH, &sparse, tile, walls);
+    let brief = count_after(SHORT_RUN, &sparse, tile, walls);
     if !(1..=FEW_CELLS).contains(&brief[&None]) {
         return brief;
     }
-    std::cmp::min_by_key(brief, count_after(LONG_WATCH, &sparse, tile, walls), |counts| {
-        counts[&None]
-    })
+    std::cmp::min_by_key(brief, count_after(LONG_RUN, &sparse, tile, walls), |counts| counts[&None])
 }
 
-fn count_after(watch: i64, sparse: &SparsePattern, tile: Rect, walls: Option<Rect>) -> Counts {
+fn count_after(
+    generations: i64,
+    sparse: &SparsePattern,
+    tile: Rect,
+    walls: Option<Rect>,
+) -> Counts {
     let (mut counts, mut known) = (Counts::new(), HashMap::new());
     let mut other_cells = sparse.points().filter(|&at| tile.contains(at)).count() as u64;
-    for object in separate(watch, sparse.clone(), walls) {
+    for object in separate(generations, sparse.clone(), walls) {
         let Some((apgcode, offsets)) =
-            known.entry(object.fingerprint()).or_insert_with(|| trace_back(&object, watch))
+            known.entry(object.fingerprint()).or_insert_with(|| trace_back(&object, generations))
         else {
             continue;
         };
         let first = object.points().next().unwrap_or_default();
         let cells =
             offsets.iter().map(|offset| Point { x: first.x + offset.x, y: first.y + offset.y });
-        // One that was made during the watch was not there to be counted.
+        // An object that formed during these steps is not in the original world, and is not
+        // counted.
         if cells.clone().all(|at| sparse.contains(at)) {
             other_cells = other_cells
                 .saturating_sub(cells.clone().filter(|&at| tile.contains(at)).count() as u64);
@@ -138,11 +143,11 @@ fn count_after(watch: i64, sparse: &SparsePattern, tile: Rect, walls: Option<Rec
     counts
 }
 
-/// If an object repeats, its apgcode, and where its cells were so many generations ago, counted
-/// from its first cell now.
+/// If an object repeats, its apgcode, and where its cells were `generations` ago, relative to its
+/// first cell now.
 fn trace_back(object: &SparsePattern, generations: i64) -> Option<(String, Vec<Point>)> {
     object.bounds().filter(|bounds| bounds.width.max(bounds.height) <= MAX_SIDE)?;
-    let (fate, first) = (identify(object, LONG_WATCH as u64), object.points().next()?);
+    let (fate, first) = (identify(object, LONG_RUN as u64), object.points().next()?);
     let cycle = fate.cycle().filter(|cycle| cycle.since == 0)?;
     let periods = (generations as u64).div_ceil(cycle.period) as i64;
     let later = (generations..periods * cycle.period as i64)
@@ -154,16 +159,20 @@ fn trace_back(object: &SparsePattern, generations: i64) -> Option<(String, Vec<P
     Some((cycle.apgcode()?, later.points().map(back).collect()))
 }
 
-/// The objects of a figure, as they are when the watch ends.
-fn separate(watch: i64, mut sparse: SparsePattern, walls: Option<Rect>) -> Vec<SparsePattern> {
+/// Splits a pattern into objects, as they are after `generations` steps.
+fn separate(
+    generations: i64,
+    mut sparse: SparsePattern,
+    walls: Option<Rect>,
+) -> Vec<SparsePattern> {
     let mut groups = Groups((0..sparse.population()).collect());
     let mut labels = groups.0.clone();
-    for _ in 0..watch {
+    for _ in 0..generations {
         let mut next_labels = Vec::with_capacity(labels.len());
         let is_inside = |at: Point| walls.is_none_or(|walls| walls.contains(at));
-        let next = sparse.next_seeing(|block, lives| {
+        let next = sparse.next_visiting(|block, lives| {
             if is_inside(block.at) && (lives || block.alive.count_ones() > 1) {
-                let label = groups.meet(&sparse, block, &labels, lives);
+                let label = groups.join_interacting(&sparse, block, &labels, lives);
                 next_labels.extend(lives.then_some(label));
             }
         });
@@ -181,7 +190,7 @@ fn separate(watch: i64, mut sparse: SparsePattern, walls: Option<Rect>) -> Vec<S
     objects.into_values().map(|points| sparse.with(points)).collect()
 }
 
-/// Sets of labels that can be joined: each label's parent.
+/// A union-find over labels: each label's parent.
 struct Groups(Vec<usize>);
 
 impl Groups {
@@ -193,8 +202,8 @@ impl Groups {
         label
     }
 
-    /// Joins the groups in a block if they act on one another there, and gives one of them.
-    fn meet(
+    /// Joins the groups in a block if they act on one another there, and returns one of them.
+    fn join_interacting(
         &mut self,
         sparse: &SparsePattern,
         block: &Block,
@@ -218,7 +227,7 @@ impl Groups {
         if members.iter().any(|member| member.0 != first)
             && (lives
                 || block.alive & compass::CENTRE != 0
-                || members.iter().any(|member| sparse.stands_out(alone(member.0))))
+                || members.iter().any(|member| sparse.differs_from_background(alone(member.0))))
         {
             members.iter().for_each(|member| self.0[member.0] = first);
         }

@@ -19,7 +19,7 @@ pub enum Fate {
         generation: u64,
     },
     Repeats(Cycle),
-    /// It did neither in so many generations.
+    /// It neither died nor repeated within `generations`.
     Unknown {
         generations: u64,
     },
@@ -36,26 +36,27 @@ pub struct Cycle {
     first: SparsePattern,
 }
 
-/// Steps a figure until it repeats, for at most so many generations. One that keeps growing is
-/// given up sooner: when it has cost what a pattern of twice its first size, or 512 cells, would.
+/// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a
+/// growing pattern: the budget is `generations` steps of twice the initial population, or of 512
+/// cells if that is more.
 pub fn identify(sparse: &SparsePattern, generations: u64) -> Fate {
     let generations = generations.min(1 << 29);
-    let mut allowance = generations * (2 * sparse.population() as u64).max(512);
+    let mut budget = generations * (2 * sparse.population() as u64).max(512);
     let (mut sparse, mut seen, mut generation) = (sparse.clone(), HashMap::new(), 0);
     loop {
         if sparse.population() == 0 {
             return Fate::Dies { generation };
         }
         if let Some(since) = seen.insert(sparse.fingerprint(), generation) {
-            // A fingerprint proves nothing, so the cells are compared over one more period.
+            // Fingerprints can collide, so the cells are compared over one more period.
             let (period, later) =
                 (generation - since, (since..generation).fold(sparse.clone(), |f, _| f.next()));
             if let Some(travel) = later.travel_from(&sparse) {
                 return Fate::Repeats(Cycle { since, period, travel, first: sparse });
             }
         }
-        match allowance.checked_sub(sparse.population() as u64) {
-            Some(left) if generation < generations => allowance = left,
+        match budget.checked_sub(sparse.population() as u64) {
+            Some(left) if generation < generations => budget = left,
             _ => return Fate::Unknown { generations: generation },
         }
         (sparse, generation) = (sparse.next(), generation + 1);
@@ -138,7 +139,7 @@ impl Cycle {
     }
 
     /// The canonical apgcode: the shortest over phases and orientations, then the first in order.
-    /// Under a rule that tells directions apart, the pattern is left as it lies.
+    /// Under an anisotropic rule, the pattern is not rotated or reflected.
     pub fn apgcode(&self) -> Option<String> {
         let (rule, bounds) = (self.first.rule, self.first.bounds()?);
         if !rule.is_plain() || bounds.width.max(bounds.height) > MAX_APGCODE_SIDE {

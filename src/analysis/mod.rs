@@ -1,4 +1,4 @@
-//! Questions about patterns as they would be on the open plane.
+//! Identifies and counts patterns as they would behave on an unbounded plane.
 
 mod census;
 mod identify;

@@ -1,5 +1,5 @@
-//! A pattern on the open plane, as a list of its cells. A step costs as much as it has cells,
-//! however far apart they fly.
+//! A pattern on the open plane, as a list of its cells. A step takes time in proportion to the
+//! number of cells, however far apart they are.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -13,7 +13,7 @@ use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// A cell's place as one number, which rises in reading order.
+/// A cell's position as one number, which increases in reading order.
 type Key = i64;
 const ROW: Key = 1 << 32;
 
@@ -26,17 +26,17 @@ fn point(key: Key) -> Point {
     Point { x, y: (key - x) / ROW }
 }
 
-/// A 3x3 block with something in it.
+/// A 3x3 block with at least one of the pattern's cells.
 pub(super) struct Block {
     pub at: Point,
     /// Its live cells, as an index into the rule's table.
     pub alive: usize,
-    /// For each of its rows, the number in the figure of the first live cell.
+    /// For each of its rows, the index in the pattern of the first live cell.
     pub firsts: [usize; 3],
     value: u8,
 }
 
-/// Three cells side by side, about a key, of which some are in the figure.
+/// Three cells side by side, centred on a key, of which some are in the pattern.
 #[derive(Clone, Copy)]
 struct Line {
     key: Key,
@@ -58,7 +58,7 @@ impl SparsePattern {
     pub const MAX_CELLS: usize = 1 << 20;
     const MAX_COORDINATE: i64 = 1 << 29;
 
-    /// A figure with no cells, on the background that a rule has at this generation.
+    /// A pattern with no cells, on the background that a rule has at this generation.
     pub fn empty(rule: Rule, generation: u64) -> Result<Self> {
         if rule.births_on_zero() && !rule.is_plain() {
             refuse!(
@@ -172,12 +172,12 @@ impl SparsePattern {
         cells
     }
 
-    /// Its cells, counted from the first.
+    /// Its cells, relative to the first.
     fn shape(&self) -> impl Iterator<Item = (Key, u8)> {
         self.cells.iter().map(|&(key, value)| (key - self.cells[0].0, value))
     }
 
-    /// A hash that is the same wherever it lies.
+    /// A hash that does not depend on its position.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.is_full.hash(&mut hasher);
@@ -186,7 +186,7 @@ impl SparsePattern {
         hasher.finish()
     }
 
-    /// What moves an earlier figure onto this one, if anything does.
+    /// The translation that maps an earlier pattern onto this one, if there is one.
     pub fn travel_from(&self, earlier: &Self) -> Option<Point> {
         let first = |sparse: &Self| sparse.cells.first().map_or(0, |&(key, _)| key);
         (self.is_full == earlier.is_full && self.shape().eq(earlier.shape()))
@@ -194,21 +194,22 @@ impl SparsePattern {
     }
 
     pub fn next(&self) -> Self {
-        self.next_seeing(|_, _| {})
+        self.next_visiting(|_, _| {})
     }
 
-    /// Whether the centre of a block will stand out from the next background.
-    pub(super) fn stands_out(&self, block: usize) -> bool {
+    /// Whether the centre of a block will differ from the next background.
+    pub(super) fn differs_from_background(&self, block: usize) -> bool {
         let background = if self.is_full { 511 } else { 0 };
         self.rule.lives(block ^ background) != self.rule.lives(background)
     }
 
-    /// The next generation. `see` gets each block, and whether its centre is in that.
-    pub(super) fn next_seeing(&self, mut see: impl FnMut(&Block, bool)) -> Self {
+    /// The next generation. `visit` gets each block, and whether its centre is in the result.
+    pub(super) fn next_visiting(&self, mut visit: impl FnMut(&Block, bool)) -> Self {
         let mut cells = Vec::with_capacity(self.cells.len());
         self.each_block(|block| {
-            let value = next_value(&self.rule, block.value, self.stands_out(block.alive));
-            see(&block, value != 0);
+            let value =
+                next_value(&self.rule, block.value, self.differs_from_background(block.alive));
+            visit(&block, value != 0);
             cells.extend((value != 0).then(|| (key(block.at), value)));
         });
         Self {
@@ -301,7 +302,7 @@ mod tests {
         #![proptest_config(testing::cases(100))]
 
         #[test]
-        fn a_figure_steps_as_the_reference_does(rule in testing::any_rule(), seed: u64) {
+        fn a_sparse_pattern_steps_as_the_reference_does(rule in testing::any_rule(), seed: u64) {
             prop_assume!(SparsePattern::empty(rule, 0).is_ok());
             let mut reference = Reference::new(WorldSpec { rule, ..testing::world("40", "Life") });
             let (grid, mut random) = (reference.world().size.rect(), fastrand::Rng::with_seed(seed));

@@ -10,9 +10,11 @@ use crate::{Error, Result};
 pub const INSTALL_A_DRIVER: &str = "install your GPU's driver, or Mesa's software one \
     (on Debian and Ubuntu: apt install mesa-vulkan-drivers)";
 
-/// An instance for the backends that `WGPU_BACKEND` allows. OpenGL needs a window's display now.
+/// An instance for the backends that `WGPU_BACKEND` allows. To draw in a window, OpenGL needs its
+/// display when the instance is created.
 pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> Instance {
-    // Our own shaders write the indirect launches, so wgpu need not spend a dispatch checking each.
+    // Our own shaders write the indirect dispatch arguments, so wgpu need not spend a dispatch
+    // validating them.
     let flags = InstanceFlags::empty();
     let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
     Instance::new(wgpu::InstanceDescriptor { flags, display, ..defaults }.with_env())
@@ -53,14 +55,14 @@ pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     }
 }
 
-/// An adapter for each name, a different one where there is one; `all` is every GPU. With no
-/// names, it is the GPU whose turn this `local_rank` is.
+/// An adapter for each name, a different one where there is one; `all` is every GPU. With no names,
+/// GPUs are assigned round-robin by `local_rank`.
 pub fn choose_several(
     mut adapters: Vec<Adapter>,
     names: &[String],
     local_rank: usize,
 ) -> Result<Vec<Adapter>> {
-    // A card is listed once for each backend, and software would only hold hardware back.
+    // A card is listed once for each backend, and a software adapter would slow the GPUs down.
     let kind = |adapter: &Adapter| (adapter.get_info().backend, is_software(&adapter.get_info()));
     let best = kind(&choose(adapters.clone(), None)?);
     let all: Vec<_> = adapters.iter().filter(|adapter| kind(adapter) == best).cloned().collect();
@@ -71,17 +73,18 @@ pub fn choose_several(
             continue;
         }
         let first = choose(adapters.clone(), Some(name))?;
-        let twins =
+        let is_identical =
             |adapter: &Adapter| describe(&adapter.get_info()) == describe(&first.get_info());
-        // It goes behind its twins, so that the same name next gives another of them.
-        let places: Vec<_> = (0..adapters.len()).filter(|&place| twins(&adapters[place])).collect();
+        // Move it behind identical adapters, so that repeating the name chooses the next one.
+        let places: Vec<_> =
+            (0..adapters.len()).filter(|&place| is_identical(&adapters[place])).collect();
         places.windows(2).for_each(|pair| adapters.swap(pair[0], pair[1]));
         chosen.push(first);
     }
     Ok(chosen)
 }
 
-/// Whether the adapter is a program on the CPU.
+/// Whether the adapter is a software renderer.
 pub fn is_software(info: &AdapterInfo) -> bool {
     info.device_type == DeviceType::Cpu
 }

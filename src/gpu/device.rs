@@ -1,4 +1,4 @@
-//! An open device, with short ways to do what teralife does on it.
+//! An open device, with helpers for buffers, pipelines and submissions.
 
 use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
@@ -12,11 +12,11 @@ use super::shader::Source;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// Workgroups in a row, where a dispatch has more than one dimension may hold.
+/// Workgroups along x, when a dispatch has too many for one dimension.
 pub const GROUPS_ACROSS: u32 = 1 << 15;
 
-/// The pipelines that are kept for use again.
-const MOST_PIPELINES: usize = 64;
+/// The capacity of the pipeline cache.
+const MAX_PIPELINES: usize = 64;
 
 /// By entry point and source.
 type Pipelines = HashMap<(String, String), wgpu::ComputePipeline>;
@@ -36,7 +36,8 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the adapter with all that it can do, not wgpu's cautious defaults.
+    /// Opens the adapter with its own limits, not wgpu's lower defaults, and with subgroups if it
+    /// has them.
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let (info, limits) = (adapter.get_info(), adapter.limits());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
@@ -91,7 +92,7 @@ impl Gpu {
         Arc::ptr_eq(&self.failure, &other.failure)
     }
 
-    /// Fails if anything on the device has.
+    /// Returns the device's first error, if there has been one.
     pub fn check(&self) -> Result<()> {
         match self.failure.get() {
             None => Ok(()),
@@ -99,12 +100,13 @@ impl Gpu {
         }
     }
 
-    /// Makes something large. If there is no room for it, the device carries on without it.
+    /// Runs `make`, which allocates. Running out of memory is an error that leaves the device
+    /// usable.
     pub fn allocate<T>(&self, make: impl FnOnce() -> T) -> Result<T> {
-        let echoes = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let shortage = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let out_of_memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let made = make();
-        match (pollster::block_on(shortage.pop()), pollster::block_on(echoes.pop())) {
+        match (pollster::block_on(out_of_memory.pop()), pollster::block_on(validation.pop())) {
             (None, None) => self.check().map(|()| made),
             (None, Some(error)) => Err(self.failed(error)),
             (Some(_), _) => Err(Error::Limit(format!("{} is out of memory", self.info.name))
@@ -140,7 +142,8 @@ impl Gpu {
         self.queue.submit([commands])
     }
 
-    /// Configures a surface. wgpu fails that if another thread submits meanwhile, so none may.
+    /// Configures a surface. That fails in wgpu if another thread submits meanwhile, so submissions
+    /// are blocked.
     pub fn configure(
         &self,
         surface: &wgpu::Surface<'_>,
@@ -190,7 +193,7 @@ impl Gpu {
     /// The compute pipeline of one entry point. The slabs of a world share theirs.
     pub fn kernel(&self, source: &Source, entry_point: &str) -> Kernel {
         let key = (entry_point.to_owned(), source.text().to_owned());
-        let found = self.known_pipelines().get(&key).cloned();
+        let found = self.pipeline_cache().get(&key).cloned();
         let pipeline = found.unwrap_or_else(|| {
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
@@ -200,8 +203,8 @@ impl Gpu {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            let mut known = self.known_pipelines();
-            if known.len() >= MOST_PIPELINES {
+            let mut known = self.pipeline_cache();
+            if known.len() >= MAX_PIPELINES {
                 known.clear();
             }
             known.insert(key, pipeline.clone());
@@ -210,7 +213,8 @@ impl Gpu {
         Kernel { pipeline, bindings: Vec::new() }
     }
 
-    /// The same, for a kernel that a driver may refuse. The device then carries on without it.
+    /// The same, for a kernel that a driver may refuse. That is an error that leaves the device
+    /// usable.
     pub fn try_kernel(&self, source: &Source, entry_point: &str) -> Result<Kernel> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes =
@@ -219,11 +223,11 @@ impl Gpu {
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         let Some(error) = errors.last() else { return Ok(kernel) };
-        self.known_pipelines().retain(|_, known| *known != kernel.pipeline);
+        self.pipeline_cache().retain(|_, known| *known != kernel.pipeline);
         Err(self.failed(error))
     }
 
-    fn known_pipelines(&self) -> MutexGuard<'_, Pipelines> {
+    fn pipeline_cache(&self) -> MutexGuard<'_, Pipelines> {
         self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -1,4 +1,4 @@
-//! The graphics device: finding one, building shaders for it, and getting answers and errors back.
+//! The graphics device: finding one, building shaders for it, and reading back results and errors.
 
 mod adapter;
 mod device;

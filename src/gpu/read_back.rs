@@ -16,7 +16,7 @@ pub struct ReadBack {
 }
 
 impl ReadBack {
-    /// Waits, and lets `read` look at the copy.
+    /// Waits for the copy, and calls `read` on it.
     pub fn finish<T>(self, gpu: &Gpu, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         gpu.wait(Some(self.submission))?;
         self.mapped
@@ -28,7 +28,7 @@ impl ReadBack {
 }
 
 impl Gpu {
-    /// Has `copy` fill a buffer of `size` bytes, waits, and lets `read` look at it.
+    /// Calls `copy` to fill a buffer of `size` bytes, waits, and calls `read` on it.
     pub fn read_back<T>(
         &self,
         size: u64,
@@ -38,7 +38,7 @@ impl Gpu {
         self.begin_read_back(size, copy).finish(self, read)
     }
 
-    /// The same, with the waiting left for later.
+    /// Submits the copy without waiting for it.
     pub fn begin_read_back(
         &self,
         size: u64,
@@ -51,7 +51,7 @@ impl Gpu {
         ReadBack { buffer, submission, mapped }
     }
 
-    /// All that a buffer holds, once the work before is done.
+    /// A buffer's contents, once all submitted work is done.
     pub fn read<T: Pod>(&self, from: &Buffer) -> Result<Vec<T>> {
         let copy = |encoder: &mut CommandEncoder, to: &Buffer| {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, None)

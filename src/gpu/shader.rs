@@ -1,8 +1,8 @@
-//! Puts a shader together from files in `shaders/` and from what Rust knows.
+//! Assembles a shader from files in `shaders/` and from constants and code that Rust supplies.
 
 use std::collections::HashMap;
 
-/// WGSL text in the making.
+/// A builder of WGSL source text.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     text: String,
@@ -23,7 +23,8 @@ impl Source {
         self.code(&format!("const {name} = {value};"))
     }
 
-    /// Appends WGSL, with two forms of statement worked out, which drivers do slowly or not at all:
+    /// Appends WGSL, and expands two forms of statement, which drivers optimise slowly or not at
+    /// all:
     ///
     /// ```text
     /// for (var i = 0u; i < NUMBER; i++) { // unrolled
@@ -31,7 +32,7 @@ impl Source {
     /// ```
     ///
     /// Such a statement ends at the next closing brace with its indentation. A line that is marked
-    /// for unrolling and has any other form is a panic.
+    /// for unrolling and has any other form causes a panic.
     pub fn code(mut self, code: &str) -> Self {
         self.expand(&code.lines().map(str::trim_end).collect::<Vec<_>>());
         self

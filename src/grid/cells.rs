@@ -75,7 +75,8 @@ impl Cells {
         Self { rect, planes, words: vec![0; words] }
     }
 
-    /// The cells whose [`Cells::bytes`] are what `fill` writes, if it succeeds and they are sound.
+    /// The cells whose [`Cells::bytes`] are what `fill` writes, if it succeeds and the padding bits
+    /// are zero.
     pub fn from_bytes(
         rect: Rect,
         planes: usize,
@@ -84,8 +85,8 @@ impl Cells {
         let (mut cells, stride) = (Self::new(rect, planes), Self::stride(rect));
         let padding = !cells.inside(rect.left + 64 * (stride as i64 - 1));
         let is_filled = fill(bytemuck::cast_slice_mut(&mut cells.words));
-        let is_sound = cells.words.chunks(stride).all(|row| row[stride - 1] & padding == 0);
-        (is_filled && is_sound).then_some(cells)
+        let is_valid = cells.words.chunks(stride).all(|row| row[stride - 1] & padding == 0);
+        (is_filled && is_valid).then_some(cells)
     }
 
     /// Some rows, each as its planes in turn, each of those as little-endian words.
@@ -140,7 +141,7 @@ impl Cells {
         )
     }
 
-    /// The live cells of the 3x3 block about a cell, as bits in reading order from the highest.
+    /// The live cells of the 3x3 block around a cell, as bits in reading order from the highest.
     pub fn block(&self, at: Point) -> usize {
         Rect::new(at, 1, 1)
             .grown(1)
@@ -223,7 +224,7 @@ impl Cells {
         before(self.rect.right()) & !before(self.rect.left)
     }
 
-    /// Takes over the cells of `other` where the two rectangles overlap.
+    /// Copies the cells of `other` where the two rectangles overlap.
     pub fn paste(&mut self, other: &Self) {
         self.paste_planes(other, self.planes);
     }
@@ -240,7 +241,7 @@ impl Cells {
         cells
     }
 
-    /// As [`Cells::paste`], in the first so many planes alone.
+    /// As [`Cells::paste`], for the first `planes` planes only.
     pub fn paste_planes(&mut self, other: &Self, planes: usize) {
         let Some(shared) = self.rect.intersection(other.rect) else { return };
         let form = |cells: &Self| (cells.rect.left, cells.rect.width, cells.planes);
@@ -253,7 +254,7 @@ impl Cells {
         }
     }
 
-    /// Swaps the living and the dead, and forgets all ages.
+    /// Swaps live and dead cells, and clears all counters.
     pub fn complement(&mut self) {
         for (plane, at) in word_starts(self.rect, self.planes) {
             let bits = if plane == 0 { !self.bits(0, at) } else { 0 };
@@ -300,7 +301,7 @@ impl Cells {
         })
     }
 
-    /// The columns of the live cells in a stretch of a row, from the left.
+    /// The columns of the live cells in part of a row, from the left.
     pub fn alive_in_row(&self, y: i64, columns: Range<i64>) -> impl Iterator<Item = i64> {
         columns.clone().step_by(64).flat_map(move |left| {
             let word =
@@ -310,13 +311,13 @@ impl Cells {
     }
 }
 
-/// The places of a word's ones, lowest first.
+/// The indices of a word's set bits, lowest first.
 pub fn ones(word: u64) -> impl Iterator<Item = i64> {
     let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros().into())
 }
 
-/// The plane and the leftmost cell of each 64-cell stretch of a rectangle, in reading order.
+/// The plane and the leftmost cell of each 64-cell word of a rectangle, in reading order.
 fn word_starts(rect: Rect, planes: usize) -> impl Iterator<Item = (usize, Point)> {
     (rect.top..rect.bottom()).flat_map(move |y| {
         (0..planes).flat_map(move |plane| {

@@ -101,7 +101,7 @@ impl FromStr for Size {
     }
 }
 
-/// A cell's place.
+/// A cell's coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Point {
@@ -130,7 +130,7 @@ impl Rect {
         Self { left: corner.x, top: corner.y, width, height }
     }
 
-    /// The rectangle about (0, 0), rounded as Golly rounds it.
+    /// The rectangle centred on (0, 0), rounded as Golly rounds it.
     pub fn centred(width: i64, height: i64) -> Self {
         Self { left: -(width / 2), top: -(height / 2), width, height }
     }
@@ -213,14 +213,14 @@ impl Rect {
         self.bands_of((BAND_CELLS / self.width.max(2048)).max(1))
     }
 
-    /// One of so many bands of rows, whose heights differ by one at most.
+    /// One of `count` bands of rows, whose heights differ by one at most.
     pub fn part(self, index: usize, count: usize) -> Self {
         let [top, bottom] =
             [index, index + 1].map(|index| self.top + self.height * index as i64 / count as i64);
         Self { top, height: bottom - top, ..self }
     }
 
-    /// The rectangle as bands of so many rows, top first. The last may have fewer.
+    /// The rectangle as bands of `rows` rows, top first. The last may have fewer.
     pub fn bands_of(self, rows: i64) -> impl Iterator<Item = Self> {
         (self.top..self.bottom()).step_by(rows as usize).map(move |top| Self {
             top,

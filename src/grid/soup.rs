@@ -1,5 +1,5 @@
 //! Random soups. A soup is a pure function of its seed and a texel's place, so any engine on any
-//! machine can make any part of it, in any order. `soup.wgsl` is this file's twin on the device.
+//! machine can make any part of it, in any order. `soup.wgsl` implements the same on the GPU.
 
 use std::array;
 use std::collections::BTreeSet;
@@ -31,11 +31,11 @@ impl Default for Fill {
     }
 }
 
-/// A recipe for every cell of a world.
+/// The parameters that determine every cell of a random world.
 #[derive(Clone, Debug)]
 pub struct Soup {
     size: Size,
-    /// The seed, stirred.
+    /// The hashed seed.
     pub key: [u32; 2],
     /// A cell is marked if its 32 random bits, as a number, are below this.
     pub threshold: u32,
@@ -136,22 +136,23 @@ impl Soup {
     }
 
     /// Compares each cell's random number with the threshold, 32 cells at once, a binary digit at a
-    /// time from the top. Each digit settles half of the cells, so few of the 32 are ever drawn.
+    /// time from the top. Each digit decides half of the remaining cells, so few of the 32 digits
+    /// are ever generated.
     #[inline(always)]
     fn marked<const N: usize>(&self, column: u32, row: u32) -> Texels<N> {
         let mut texels = [[0; N]; 4];
         for (k, marked) in (0..).zip(&mut texels) {
-            let (mut first, mut second, mut open) = ([0; N], [0; N], [!0u32; N]);
+            let (mut first, mut second, mut undecided) = ([0; N], [0; N], [!0u32; N]);
             for i in 0..N {
                 [first[i], second[i]] = place_hash(self.key, 4 * (column + i as u32) + k, row);
             }
             let (mut digits, mut offset) = (self.threshold, 0u32);
-            while digits != 0 && open.iter().fold(0, |any, word| any | word) != 0 {
+            while digits != 0 && undecided.iter().fold(0, |any, word| any | word) != 0 {
                 let digit = ((digits as i32) >> 31) as u32;
                 for i in 0..N {
                     let drawn = mix(mix(first[i].wrapping_add(offset)) ^ second[i]);
-                    marked[i] |= open[i] & digit & !drawn;
-                    open[i] &= !(drawn ^ digit);
+                    marked[i] |= undecided[i] & digit & !drawn;
+                    undecided[i] &= !(drawn ^ digit);
                 }
                 (digits, offset) = (digits << 1, offset.wrapping_add(STRIDE));
             }

@@ -1,5 +1,5 @@
-//! What one sweep over the cells finds: how many there are, where, and their digest.
-//! `tally.wgsl` is this file's twin on the device.
+//! The population, bounds and digest of some cells, found in one pass. `tally.wgsl` implements the
+//! same on the GPU.
 
 use std::fmt;
 
@@ -45,8 +45,8 @@ impl Tally {
         tally
     }
 
-    /// Counts in some texels, given all their planes. Their first cell is at `corner`, and they are
-    /// hashed as those from this column on, in this row of the whole world.
+    /// Adds some texels to the tally, given all their planes. Their first cell is at `corner`, and
+    /// they are hashed as those from this column on, in this row of the whole world.
     #[inline(always)]
     pub fn count<const N: usize>(
         &mut self,
@@ -112,7 +112,7 @@ impl Tally {
     }
 }
 
-/// The cells that came alive in one generation, and those that ceased to be.
+/// The cells that came alive in one generation, and those that died.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Turnover {
@@ -121,7 +121,7 @@ pub struct Turnover {
 }
 
 impl Turnover {
-    /// What happened to 64 cells.
+    /// The births and deaths among 64 cells.
     #[inline(always)]
     pub fn between(before: u64, now: u64) -> Self {
         Self {

@@ -1,8 +1,8 @@
-//! The texel: 128 cells of a row, dealt out to four 32-bit words like cards.
+//! The texel: 128 cells of a row, interleaved across four 32-bit words.
 //!
 //! Cell `x` is bit `x / 4` of word `x % 4`. A cell's east neighbour is therefore the same bit of
-//! the next word, and only one word in four needs a shift to meet it. Both engines keep their cells
-//! in this order, and soups and digests are defined on it.
+//! the next word, and only one word in four needs a shift to line up with it. Both engines keep
+//! their cells in this order, and soups and digests are defined on it.
 
 use std::array;
 
@@ -17,7 +17,7 @@ pub type Texels<const N: usize> = [[u32; N]; 4];
 pub const CELLS: u32 = 128;
 
 /// Exchanges of bits, each a mask and a distance, that take bit `4j + k` to bit `16k + j`.
-const DEAL: [(u64, u32); 4] = [
+const INTERLEAVE: [(u64, u32); 4] = [
     (0x0a0a_0a0a_0a0a_0a0a, 3),
     (0x00cc_00cc_00cc_00cc, 6),
     (0x0000_f0f0_0000_f0f0, 12),
@@ -29,11 +29,11 @@ fn exchange(word: u64, (mask, distance): (u64, u32)) -> u64 {
     word ^ differing ^ differing << distance
 }
 
-/// Deals out 128 cells in plain order, the leftmost in the lowest bit.
+/// Interleaves 128 cells given in plain order, the leftmost in the lowest bit.
 #[inline]
 pub fn from_plain(cells: u128) -> Texel {
     let [low, high] =
-        [cells as u64, (cells >> 64) as u64].map(|h| DEAL.into_iter().fold(h, exchange));
+        [cells as u64, (cells >> 64) as u64].map(|h| INTERLEAVE.into_iter().fold(h, exchange));
     array::from_fn(|k| u32::from((low >> (16 * k)) as u16) | ((high >> (16 * k)) as u32) << 16)
 }
 
@@ -41,8 +41,9 @@ pub fn from_plain(cells: u128) -> Texel {
 #[inline]
 pub fn to_plain(texel: Texel) -> u128 {
     let [low, high] = [0, 16].map(|half| {
-        let dealt = (0..4).fold(0, |all, k| all | u64::from((texel[k] >> half) as u16) << (16 * k));
-        DEAL.into_iter().rfold(dealt, exchange)
+        let interleaved =
+            (0..4).fold(0, |all, k| all | u64::from((texel[k] >> half) as u16) << (16 * k));
+        INTERLEAVE.into_iter().rfold(interleaved, exchange)
     });
     u128::from(low) | u128::from(high) << 64
 }
@@ -54,7 +55,8 @@ pub fn within(width: u32, column: u32) -> Texel {
     array::from_fn(|k| ((1u64 << ((cells + 3 - k as u32) / 4)) - 1) as u32)
 }
 
-/// A hash of one word: Chris Wellons's public-domain `lowbias32`. `world.wgsl` has its twin.
+/// A hash of one word: Chris Wellons's public-domain `lowbias32`. `world.wgsl` has the same
+/// function.
 #[inline(always)]
 pub fn mix(mut word: u32) -> u32 {
     word = (word ^ word >> 16).wrapping_mul(0x7feb_352d);

@@ -69,7 +69,7 @@ impl Topology {
         }
     }
 
-    /// The same, cut short so that it has no cell twice.
+    /// The same, cropped so that it has no cell twice.
     pub fn clip_to_one_copy(self, rect: Rect) -> Option<Rect> {
         let (rect, grid) = (self.clip(rect)?, self.size.rect());
         Some(Rect::new(rect.corner(), rect.width.min(grid.width), rect.height.min(grid.height)))
@@ -80,7 +80,7 @@ impl Topology {
         self.clip(rect) == Some(rect)
     }
 
-    /// The shortest way from one point to the cell that another stands for.
+    /// The shortest offset from one point to the cell that another stands for.
     pub fn displacement(self, from: Point, to: Point) -> Point {
         let direct = Point { x: to.x - from.x, y: to.y - from.y };
         match self.edges {

@@ -11,7 +11,7 @@ use crate::grid::Point;
 const STRIP: i64 = 5;
 
 /// Whether a word has the form `xs`, `xp` or `xq`, a number, `_` and something more.
-pub fn is_one(word: &str) -> bool {
+pub fn is_apgcode(word: &str) -> bool {
     let rest = ["xs", "xp", "xq"].into_iter().find_map(|kind| word.strip_prefix(kind));
     let parts = rest.and_then(|rest| rest.split_once('_'));
     parts.is_some_and(|(number, cells)| {
@@ -27,7 +27,7 @@ pub(super) fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas
         _ if c == '_' => {
             Err(text.error(at, "apgcodes with more than two states are not supported"))
         }
-        _ => Err(text.stray(at, "an apgcode has only digits and small letters")),
+        _ => Err(text.unexpected(at, "an apgcode has only digits and small letters")),
     });
     let (mut at, mut population) = (Point::default(), 0);
     while let Some(digit) = digits.next().transpose()? {
@@ -62,7 +62,7 @@ pub(super) fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas
     text.take_comments(header)
 }
 
-/// The part after the `_` for these cells, as they lie.
+/// The part after the `_` for these cells, in their given orientation.
 pub fn encode(cells: &[Point]) -> String {
     let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
     let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);

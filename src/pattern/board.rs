@@ -61,13 +61,13 @@ pub fn read_printed(text: &mut Text, header: &mut Header, canvas: &mut dyn Canva
     Ok(())
 }
 
-/// Whether a line is more likely a row with a slip in it than a word.
+/// Whether a line is more likely a row with a typo than a word.
 pub fn is_nearly_printed(line: &str) -> bool {
     let marks = line.chars().filter(|&c| c != ' ').count();
     is_printed_row(line) || 5 * line.matches('O').count() >= 3 * marks
 }
 
-/// Gives the row's width, and whether any cell of it is alive.
+/// Returns the row's width, and whether any cell of it is alive.
 fn read_printed_row(text: &mut Text, y: i64, canvas: &mut dyn Canvas) -> Result<(i64, bool)> {
     let (mut x, mut is_live) = (0, false);
     loop {
@@ -88,7 +88,7 @@ fn read_printed_row(text: &mut Text, y: i64, canvas: &mut dyn Canvas) -> Result<
         if ends {
             return text.skip_line().map(|()| (x, is_live));
         } else if count < 64 {
-            return Err(text.stray(0, PRINTED));
+            return Err(text.unexpected(0, PRINTED));
         }
     }
 }
@@ -157,7 +157,7 @@ pub fn is_table_row(line: &str) -> bool {
         && rows.iter().all(|row| !is_mixed(row) && row.iter().all(|field| cell(field).is_some()))
 }
 
-/// Whether a line is more likely a row with a slip or a heading's numbers in it than prose.
+/// Whether a line is more likely a row with a typo or a heading's numbers in it than prose.
 pub fn is_nearly_table_row(line: &str) -> bool {
     let fields = fields(line).concat();
     let usual = fields.iter().filter(|field| cell(field).is_some() || field.parse::<f64>().is_ok());
@@ -183,7 +183,7 @@ pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas)
     let (mut y, mut digits_across) = (0, None);
     while !text.view()?.is_empty() {
         let view = text.view()?;
-        // Tabs may be separators about empty fields, unless the cells have others between them.
+        // Tabs may be separators around empty fields, unless the cells have others between them.
         let indentation =
             view.iter().take_while(|&&byte| byte != b'\t' && is_indentation(byte)).count();
         text.skip(indentation);
@@ -204,7 +204,7 @@ pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas)
                 TABLE,
             );
         }
-        // Unless separators hold their places, digits that are left out cannot be told.
+        // Without separators, the position of a missing digit is unknown.
         let needs_every_cell = row.contains(['0', '1']) && !line.contains([',', ';', '\t']);
         for row in fields(row) {
             if is_mixed(&row) {
@@ -217,14 +217,14 @@ pub fn read_table(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas)
             for (x, fields) in (0..).step_by(64).zip(row.chunks(64)) {
                 let mut which = 0;
                 for (bit, field) in fields.iter().enumerate() {
-                    let stray = || {
+                    let unexpected = || {
                         text.error_in(
                             &line,
                             field,
                             format!("unexpected {}; {TABLE}", crate::util::format::quoted(field)),
                         )
                     };
-                    which |= u64::from(cell(field).ok_or_else(stray)?) << bit;
+                    which |= u64::from(cell(field).ok_or_else(unexpected)?) << bit;
                 }
                 if which != 0 {
                     canvas.put(Point { x, y }, which, 1)?;

@@ -6,7 +6,7 @@ use crate::grid::{Point, Rect};
 /// The furthest from (0, 0) that a file may put a cell.
 pub const MAX_COORDINATE: i64 = 1 << 60;
 
-/// Takes a file's cells, in any order. Dead ones are never mentioned.
+/// Receives a file's cells, in any order. Dead cells are left out.
 pub trait Canvas {
     /// Each cell from `at` eastwards whose bit is set in `which` is in this state.
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()>;
@@ -18,13 +18,14 @@ pub trait Canvas {
         })
     }
 
-    /// Whether a state is mere decoration, whose runs may be far longer than the canvas.
+    /// Whether a state is only a marking, and is skipped. Its runs may be far longer than the
+    /// canvas.
     fn ignores(&self, _state: u8) -> bool {
         false
     }
 }
 
-/// How far a file's cells go.
+/// The bounds and the highest state of a file's cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measure {
     /// Around all cells, and around those in odd states.

@@ -1,4 +1,4 @@
-//! Tells a file's format by its content, and finds the pattern among the prose of a post.
+//! Detects a file's format from its content, and finds the pattern among the prose of a post.
 
 use std::ops::Range;
 
@@ -55,12 +55,12 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
 
 const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell, apgcodes and boards of 0 and 1";
 
-/// Takes the comments at the start, of which there may be more than are in view. The first line
-/// that is not one keeps its leading spaces, which may be cells.
+/// Consumes the leading comments, which may be longer than the buffer. The first line that is not
+/// one keeps its leading spaces, which may be cells.
 fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
     // A line of `#` that opened a frame of comments, and so may close it.
     let mut frame = None;
-    // The lines of a banner are looked at together, at its first.
+    // The lines of a banner are checked together, at its first line.
     let mut is_in_a_banner = false;
     loop {
         let view = text.view()?;
@@ -117,7 +117,7 @@ fn begins_hashes(view: &[u8]) -> bool {
     lines(view).take(64).take_while(|line| is_hashes(line)).any(|line| line.contains('.'))
 }
 
-/// The format that a line announces.
+/// The format whose signature or size line this is.
 fn by_signature(line: &str) -> Option<Format> {
     let line = after(line, "[code]").unwrap_or(line);
     match after(line, "#Life").map(str::trim_start) {
@@ -128,13 +128,13 @@ fn by_signature(line: &str) -> Option<Format> {
     }
 }
 
-/// The syntax, and how many lines that are not blank come before the pattern. A signature counts
-/// for more than looks, since a word such as "boo!" is RLE too.
+/// The syntax, and how many lines that are not blank come before the pattern. A signature takes
+/// priority over guesses from the content, since a word such as "boo!" is valid RLE.
 fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     let lines: Vec<_> = lines(view).collect();
     let first =
         |test: &dyn Fn(&str) -> bool| lines.iter().position(|line| !is_comment(line) && test(line));
-    // A block takes in the lines above it that are nearly of its kind: they are damaged, not prose.
+    // A block includes the lines above it that are nearly RLE: they are damaged, not prose.
     let block = |found: usize| {
         found
             - lines[..found]
@@ -144,10 +144,10 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
                 .count()
     };
 
-    let signed =
+    let with_signature =
         lines.iter().enumerate().find_map(|(index, line)| Some((by_signature(line)?, index)));
     let rle = || first(&rle::is_body).map(|found| (Format::Rle, block(found)));
-    let code = || first(&apgcode::is_one).map(|found| (Format::Apgcode, found));
+    let code = || first(&apgcode::is_apgcode).map(|found| (Format::Apgcode, found));
     let damaged = || {
         first(&|line| rle::is_nearly_body(line) && line.contains(['$', '!']))
             .map(|found| (Format::Rle, found))
@@ -155,13 +155,13 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     let surely_rle = || first(&|line| rle::is_body(line) && line.contains('$')).and_then(|_| rle());
     let as_syntax = |(format, at)| (Syntax::Format(format), at);
     let rows = || {
-        // A line of `o` is RLE too, and then tells nothing.
+        // A line of `o` is both RLE and a row, so it is no evidence of RLE.
         let rle_at = first(&|line| rle::is_body(line) && !board::is_printed_row(line));
         find_rows(&lines, view).filter(|&(syntax, at)| {
             syntax == Syntax::Table || rle_at.is_none_or(|rle_at| block(rle_at) > at)
         })
     };
-    (signed.or_else(surely_rle).or_else(code).map(as_syntax))
+    (with_signature.or_else(surely_rle).or_else(code).map(as_syntax))
         .or_else(rows)
         .or_else(|| rle().or_else(damaged).map(as_syntax))
 }
@@ -185,14 +185,15 @@ fn find_rows(lines: &[String], view: &[u8]) -> Option<(Syntax, usize)> {
     }
     // Life 1.05 often comes without its first line.
     let first_block = lines.iter().position(|line| line.starts_with("#P"));
-    let find = |needs_life: bool| {
+    let find = |needs_live_cell: bool| {
         blocks.iter().find_map(|block| {
             let is_placed = first_block.filter(|&at| at < block.start);
             let is_fenced = lines[..block.start]
                 .last()
                 .is_some_and(|line| line.starts_with("```") || line.ends_with("[code]"));
             let is_in_prose = has_prose && is_placed.is_none() && !is_fenced;
-            let (syntax, skipped) = classify(&lines[block.clone()], view, is_in_prose, needs_life)?;
+            let (syntax, skipped) =
+                classify(&lines[block.clone()], view, is_in_prose, needs_live_cell)?;
             Some(match is_placed {
                 Some(at) if syntax == Syntax::Format(Format::Plaintext) => {
                     (Syntax::Format(Format::Life105), at)
@@ -204,13 +205,13 @@ fn find_rows(lines: &[String], view: &[u8]) -> Option<(Syntax, usize)> {
     find(true).or_else(|| find(false).filter(|_| !has_prose))
 }
 
-/// What a block of rows is written in, and how many of its first lines are a banner.
-/// Among prose, one row is more likely an ornament such as `***`, or a number.
+/// What a block of rows is written in, and how many of its first lines are a banner. Among prose,
+/// one row is more likely a divider such as `***`, or a number.
 fn classify(
     block: &[String],
     view: &[u8],
     has_prose: bool,
-    needs_life: bool,
+    needs_live_cell: bool,
 ) -> Option<(Syntax, usize)> {
     let has = |marks: &[char]| block.iter().any(|line| line.contains(marks));
     let may_be_underlined = has_prose && has(&['O']);
@@ -220,12 +221,12 @@ fn classify(
     let is_plain = |line: &&String| plaintext::is_row(line);
     let has_letters =
         rows.iter().any(|line| plaintext::is_live_row(line) || board::is_printed_row(line));
-    let is_ornament = has_prose
+    let is_divider = has_prose
         && !has(&['O', 'o'])
         && rows.iter().all(|line| *line == rows[0])
         && (rows.len() == 1 || !has(&['.']));
 
-    if has_letters && is_ornament {
+    if has_letters && is_divider {
         return None;
     }
     if has_letters
@@ -235,21 +236,22 @@ fn classify(
         return Some((Syntax::Printed, banner));
     }
     if rows.iter().any(|line| plaintext::is_live_row(line))
-        || (!needs_life && !rows.is_empty() && rows.iter().all(is_plain))
+        || (!needs_live_cell && !rows.is_empty() && rows.iter().all(is_plain))
     {
         return Some((Syntax::Format(Format::Plaintext), banner));
     }
-    let sound = Vec::from_iter(block.iter().filter(|line| board::is_table_row(line)));
-    let cells = Vec::from_iter(sound.iter().flat_map(|line| board::cells_in(line)));
-    let has_digits = sound.iter().any(|line| line.contains(['0', '1', 'T', 't', 'F', 'f']));
-    // Hashes or crosses with no dot among them are a banner, or kisses.
-    let is_told_apart = has_digits || cells.contains(&false);
-    let is_enough = !has_prose || sound.iter().map(|line| board::rows_in(line)).sum::<usize>() > 1;
-    (is_told_apart && is_enough && (cells.contains(&true) || !needs_life))
+    let valid_rows = Vec::from_iter(block.iter().filter(|line| board::is_table_row(line)));
+    let cells = Vec::from_iter(valid_rows.iter().flat_map(|line| board::cells_in(line)));
+    let has_digits = valid_rows.iter().any(|line| line.contains(['0', '1', 'T', 't', 'F', 'f']));
+    // Hashes or crosses with no dot among them are a banner, or a sign-off such as `xxx`.
+    let is_unambiguous = has_digits || cells.contains(&false);
+    let is_enough =
+        !has_prose || valid_rows.iter().map(|line| board::rows_in(line)).sum::<usize>() > 1;
+    (is_unambiguous && is_enough && (cells.contains(&true) || !needs_live_cell))
         .then_some((Syntax::Table, if has_digits { banner } else { 0 }))
 }
 
-/// Whether spaces place the cells of these rows, which have no dots.
+/// Whether these rows, which have no dots, use spaces for dead cells.
 fn has_leading_or_inner_spaces(rows: &[&String], view: &[u8]) -> bool {
     let margins = view.split(|&byte| byte == b'\n').filter_map(|line| {
         let margin = line.iter().position(|&byte| !is_indentation(byte))?;

@@ -1,11 +1,11 @@
-//! What the writers are given, and what each format loses of it.
+//! The input to the pattern writers, and what each format cannot store.
 
 use super::{Format, Metadata};
 use crate::Result;
 use crate::grid::{Cells, Rect, Region};
 use crate::rule::{Rule, RuleText};
 
-/// A world as a file is to have it.
+/// A world to be written to a file.
 pub struct Export<'a> {
     pub rule: RuleText,
     pub generation: u64,
@@ -13,7 +13,8 @@ pub struct Export<'a> {
     /// Every cell outside it is dead. The file's bounds are its bounds.
     pub region: Region,
     pub read: &'a mut dyn FnMut(Rect) -> Result<Cells>,
-    /// The pattern's apgcode, if that is what is written. Finding it takes an engine.
+    /// The pattern's apgcode, if that is what is written. The caller computes it, since that needs
+    /// an engine.
     pub apgcode: Option<String>,
 }
 

@@ -1,6 +1,6 @@
 //! The formats of pattern files.
 
-/// A way to write a pattern down.
+/// A pattern format that can be both read and written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Rle,
@@ -22,7 +22,7 @@ impl Format {
     }
 }
 
-/// How a file is read: in a format, or as a board of a kind that is not written.
+/// How a file is read: in a format, or as a board of a kind that teralife only reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Format(Format),

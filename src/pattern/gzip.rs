@@ -11,16 +11,16 @@ use crate::util::format;
 use crate::{Error, Result};
 
 pub const MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// Past a reader's allowance, the text may be this many times the packed bytes behind it.
+/// Past a reader's allowance, the text may be this many times the compressed bytes read so far.
 const MAX_RATIO: u64 = 100;
 
-/// Counts the packed bytes that a decoder has taken.
+/// Counts the compressed bytes that a decoder has read.
 #[derive(Clone, Default)]
-pub struct Meter(Rc<Cell<u64>>);
+pub struct ByteCounter(Rc<Cell<u64>>);
 
-impl Meter {
+impl ByteCounter {
     pub fn unpack<'a>(&self, packed: impl Read + 'a) -> impl Read + 'a {
-        flate2::read::MultiGzDecoder::new(Metered(packed, self.clone()))
+        flate2::read::MultiGzDecoder::new(CountingReader(packed, self.clone()))
     }
 
     pub fn check(&self, unpacked: u64, allowance: u64) -> Result<()> {
@@ -35,9 +35,9 @@ impl Meter {
     }
 }
 
-struct Metered<R>(R, Meter);
+struct CountingReader<R>(R, ByteCounter);
 
-impl<R: Read> Read for Metered<R> {
+impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         self.1.0.set(self.1.0.get() + count as u64);
@@ -45,16 +45,16 @@ impl<R: Read> Read for Metered<R> {
     }
 }
 
-/// Writes gzip that stays within the limit, so that what we save always opens again. It goes in
-/// members of a megabyte, and when it has shrunk too well, the next is stored as it is.
-pub struct Packer<'a> {
+/// Writes gzip that stays within the limit, so that what we save always opens again. It writes gzip
+/// members of a megabyte, and stores them uncompressed while the ratio is above half the limit.
+pub struct Encoder<'a> {
     out: &'a mut dyn Write,
     pending: Vec<u8>,
     unpacked: u64,
     packed: u64,
 }
 
-impl<'a> Packer<'a> {
+impl<'a> Encoder<'a> {
     const MEMBER: usize = 1 << 20;
 
     pub fn new(out: &'a mut dyn Write) -> Self {
@@ -62,7 +62,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-impl Write for Packer<'_> {
+impl Write for Encoder<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.pending.len() == Self::MEMBER {
             self.flush()?;
@@ -74,8 +74,10 @@ impl Write for Packer<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.unpacked += self.pending.len() as u64;
-        let too_well = self.unpacked > (4 * Self::MEMBER as u64).max(MAX_RATIO / 2 * self.packed);
-        let mut member = GzEncoder::new(Vec::new(), Compression::new(if too_well { 0 } else { 3 }));
+        let is_ratio_too_high =
+            self.unpacked > (4 * Self::MEMBER as u64).max(MAX_RATIO / 2 * self.packed);
+        let mut member =
+            GzEncoder::new(Vec::new(), Compression::new(if is_ratio_too_high { 0 } else { 3 }));
         member.write_all(&self.pending)?;
         self.pending.clear();
         let member = member.finish()?;

@@ -11,12 +11,12 @@ pub struct Header {
     pub generation: u64,
     /// Where on the grid the file's (0, 0) lies, if it says.
     pub origin: Option<Point>,
-    /// The width and height that it claims, dead margins included.
+    /// The width and height that it declares, dead margins included.
     pub frame: [i64; 2],
     pub notes: Vec<String>,
 }
 
-/// A rule as a file has it, and where.
+/// A rule's text in a file, and its line and column.
 #[derive(Clone, Debug)]
 pub struct RuleLine {
     pub text: String,

@@ -1,4 +1,4 @@
-//! The built-in patterns. Each one's claim is checked by a test.
+//! The built-in patterns. A test checks each one's [`Kind`].
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ pub enum Kind {
     Oscillator {
         period: u64,
     },
-    /// It moves so many cells along its faster and its slower axis in a period.
+    /// It moves `travel` cells along its faster and its slower axis in a period.
     Spaceship {
         period: u64,
         travel: [i64; 2],
@@ -81,7 +81,7 @@ pub fn find(name: &str) -> Option<&'static Entry> {
     ENTRIES.iter().find(|entry| !is_a_path && format::key(entry.name) == format::key(name))
 }
 
-/// The name that this one may be a slip for.
+/// The name that this one may be a typo of.
 pub fn nearest(name: &str) -> Option<&'static str> {
     let stem = name.split('.').next().unwrap_or(name);
     format::nearest(stem, ENTRIES.iter().map(|entry| entry.name))

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::util::format;
 
-/// What people wrote about a pattern.
+/// The descriptive text in a pattern file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata {
     pub name: Option<String>,
@@ -21,15 +21,15 @@ impl Metadata {
         self.name.is_none() && self.author.is_none() && self.comments.is_empty()
     }
 
-    /// Whether some comments were past the limit.
-    pub(super) fn is_cut_short(&self) -> bool {
+    /// Whether comments were dropped for exceeding [`Self::MAX_BYTES`].
+    pub(super) fn is_truncated(&self) -> bool {
         self.bytes > Self::MAX_BYTES
     }
 
     /// Takes a line of free text, or one that begins `#N` (name), `#O` (author), `#C`, `#D` or `!`.
     pub(super) fn take(&mut self, line: &str) {
         self.bytes += line.len() + 32;
-        if self.is_cut_short() {
+        if self.is_truncated() {
             return;
         }
         let (tag, text) = match line.split_at_checked(2) {

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 
-/// What a saved file is.
+/// The format of a saved file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileFormat {
     /// `.tlife`, which holds all of a world.
@@ -31,7 +31,7 @@ impl Export<'_> {
     }
 }
 
-/// A place to save to, which was writable when it was named.
+/// An output path, checked to be writable by [`Output::new`].
 #[derive(Clone, Debug)]
 pub struct Output {
     path: PathBuf,
@@ -76,10 +76,10 @@ impl Output {
 
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let fill = |out: &mut dyn Write| {
-            let mut packer;
+            let mut encoder;
             let out = if self.gzipped {
-                packer = gzip::Packer::new(out);
-                &mut packer
+                encoder = gzip::Encoder::new(out);
+                &mut encoder
             } else {
                 out
             };

@@ -29,7 +29,7 @@ fn is_row_of_letters(line: &str) -> bool {
     is_live_row(line) && line.contains(|c| c != '*')
 }
 
-/// Whether a line is more likely a row with a slip in it than a word.
+/// Whether a line is more likely a row with a typo than a word.
 pub fn is_nearly_row(line: &str) -> bool {
     // Some people write another mark for dead, or a remark after a row.
     let is_usual = |c: &char| {
@@ -60,7 +60,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
             && is_after_a_gap
             && line.trim_ascii_end().iter().all(|byte| b"* ".contains(byte))
         {
-            // Under a pattern of letters, this is an ornament.
+            // Below a pattern of letters, a line of `*` is a text divider, not cells.
             return trailing_prose(text, header, is_row_of_letters, EXPECTED);
         } else if line.iter().all(|&byte| is_cell(byte.into()))
             || is_nearly_row(decode(line).trim_end())
@@ -101,12 +101,12 @@ pub fn read_row(text: &mut Text, start: Point, canvas: &mut dyn Canvas) -> Resul
             text.skip_line()?;
             return Ok(at.x - start.x);
         } else if count < 64 {
-            return Err(text.stray(0, EXPECTED));
+            return Err(text.unexpected(0, EXPECTED));
         }
     }
 }
 
-/// Takes the rest as comments, unless more of the pattern follows: then this line is a fault.
+/// Takes the rest as comments, unless more of the pattern follows: then this line is an error.
 pub fn trailing_prose(
     text: &mut Text,
     header: &mut Header,
@@ -114,10 +114,10 @@ pub fn trailing_prose(
     expected: &str,
 ) -> Result<()> {
     let cells = text.view()?.iter().take_while(|&&byte| is_cell(byte.into())).count();
-    let fault = text.stray(cells, expected);
+    let fault = text.unexpected(cells, expected);
     let (place, comments) = (text.place(0), header.metadata.comments.len());
     text.take_comments(header)?;
-    if header.metadata.is_cut_short()
+    if header.metadata.is_truncated()
         || header.metadata.comments[comments..].iter().any(|line| is_pattern(line))
     {
         return Err(fault);

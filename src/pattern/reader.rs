@@ -10,7 +10,7 @@ use crate::rule::{Dialect, Grid, Rule, RuleText};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
-/// A file that has been read through and found sound.
+/// A file that has been read once and validated.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     source: Source,
@@ -24,13 +24,14 @@ impl Pattern {
         let header = source.scan(|text| {
             let (syntax, mut header) = detect::start(text)?;
             match syntax {
-                // A few lines can describe 2^60 cells, so the tree is measured as a tree.
+                // A few lines can describe 2^60 cells, so the tree is measured without expanding
+                // it.
                 Syntax::Format(Format::Macrocell) => {
                     measure = macrocell::Tree::read(text, &mut header)?.measure()?
                 }
                 _ => read(syntax, text, &mut header, &mut measure)?,
             }
-            if header.metadata.is_cut_short() {
+            if header.metadata.is_truncated() {
                 let kept = crate::util::format::bytes(Metadata::MAX_BYTES as u64);
                 header.notes.push(format!("only the first {kept} of its comments are kept"));
             }
@@ -51,7 +52,7 @@ impl Pattern {
         &self.header.metadata
     }
 
-    /// What the reader had to assume or pass over.
+    /// What the reader had to assume or skip.
     pub fn notes(&self) -> &[String] {
         &self.header.notes
     }
@@ -70,7 +71,8 @@ impl Pattern {
         self.measure.bounds[usize::from(dialect == Dialect::Annotated)]
     }
 
-    /// The rectangle from the file's (0, 0) that it claims, or that its cells need if that is more.
+    /// The rectangle from the file's (0, 0) that it declares, or that its cells need if that is
+    /// more.
     pub fn frame(&self) -> Rect {
         let [width, height] = self.header.frame;
         Rect::new(Point::default(), width.max(1), height.max(1)).including(self.measure.bounds[0])
@@ -91,7 +93,7 @@ impl Pattern {
     }
 
     fn at(&self, line: &RuleLine, error: Error) -> Error {
-        self.source.blame(Error::Input(format!("{}: {error}", line.place)))
+        self.source.add_context(Error::Input(format!("{}: {error}", line.place)))
     }
 
     /// Refuses the file, at the first such cell, if it has a state that the rule lacks.

@@ -49,8 +49,9 @@ impl Source {
     pub fn built_in(name: &str) -> Option<Self> {
         let entry =
             library::find(name).map(|entry| Self::memory(entry.name, entry.text().as_bytes()));
-        entry
-            .or_else(|| apgcode::is_one(name).then(|| Self::memory("the apgcode", name.as_bytes())))
+        entry.or_else(|| {
+            apgcode::is_apgcode(name).then(|| Self::memory("the apgcode", name.as_bytes()))
+        })
     }
 
     pub fn file(path: &Path) -> Result<Self> {
@@ -67,7 +68,7 @@ impl Source {
         Self { label: label.into(), bytes: Bytes::Memory(bytes.into()) }
     }
 
-    /// Keeps what a pipe gives in a temporary file.
+    /// Copies a pipe's contents to a temporary file.
     fn spooled(label: &str, pipe: impl Read) -> Result<Self> {
         let spool = || {
             let mut pipe = BufReader::new(pipe);
@@ -83,12 +84,12 @@ impl Source {
         })
     }
 
-    /// Has `read` go through the text from its start. Its errors come back with the source's name.
+    /// Calls `read` on the decoded text from its start, and adds the source's name to its errors.
     pub(super) fn scan<T>(&self, read: impl FnOnce(&mut Text) -> Result<T>) -> Result<T> {
         self.with_bytes(|bytes| read(&mut decode(bytes)?))
     }
 
-    /// The same, for the bytes as they are.
+    /// The same, for the raw bytes.
     pub(super) fn with_bytes<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
         let scan = || match &self.bytes {
             Bytes::Memory(bytes) => read(&mut &bytes[..]),
@@ -98,10 +99,10 @@ impl Source {
                 read(&mut *file)
             }
         };
-        scan().map_err(|error| self.blame(error))
+        scan().map_err(|error| self.add_context(error))
     }
 
-    pub(super) fn blame(&self, error: Error) -> Error {
+    pub(super) fn add_context(&self, error: Error) -> Error {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let label = &self.label;
         match error {
@@ -116,12 +117,12 @@ impl Source {
     }
 }
 
-/// Undoes gzip and UTF-16, whichever the first bytes show.
+/// Decodes gzip and UTF-16, each detected from the first bytes.
 fn decode<'a>(raw: impl Read + 'a) -> Result<Text<'a>> {
     let (mut start, mut reader) = peek(Box::new(raw))?;
-    let meter = start.starts_with(&gzip::MAGIC).then(gzip::Meter::default);
-    if let Some(meter) = &meter {
-        (start, reader) = peek(Box::new(meter.unpack(reader)))?;
+    let counter = start.starts_with(&gzip::MAGIC).then(gzip::ByteCounter::default);
+    if let Some(counter) = &counter {
+        (start, reader) = peek(Box::new(counter.unpack(reader)))?;
     }
     let wide = match start[..] {
         [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
@@ -138,10 +139,10 @@ fn decode<'a>(raw: impl Read + 'a) -> Result<Text<'a>> {
         reader =
             Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(wide).build(reader));
     }
-    Ok(Text::new(reader, meter))
+    Ok(Text::new(reader, counter))
 }
 
-/// A reader's first four bytes, and the reader as it was.
+/// A reader's first four bytes, and a reader that still starts with them.
 fn peek<'a>(mut reader: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
     reader.by_ref().take(4).read_to_end(&mut start)?;

@@ -138,14 +138,14 @@ fn boards_are_read_as_spreadsheets_numpy_and_classes_write_them() {
 }
 
 #[test]
-fn prose_is_no_pattern_whatever_its_ornaments() {
-    for ornament in
+fn prose_with_dividers_is_not_a_pattern() {
+    for divider in
         ["...", "***", "* * *", "xxx", "X", "1", "10", "#####", ". . .", "...\n...", "***\n***"]
     {
         let letter =
-            format!("Hello all,\nplease draw a ship.\n{ornament}\nThanks\n{ornament}\nAnn\n");
-        let refusal = open(letter).map(drop).expect_err(ornament).to_string();
-        assert!(refusal.contains("no pattern"), "{ornament}: {refusal}");
+            format!("Hello all,\nplease draw a ship.\n{divider}\nThanks\n{divider}\nAnn\n");
+        let refusal = open(letter).map(drop).expect_err(divider).to_string();
+        assert!(refusal.contains("no pattern"), "{divider}: {refusal}");
     }
 }
 
@@ -204,7 +204,7 @@ fn rle_headers_may_be_loose() {
 }
 
 #[test]
-fn a_long_file_is_read_in_stretches_as_it_would_be_in_turn() {
+fn a_long_file_reads_the_same_in_parallel_batches() {
     let rows = ["2.A70BpA2$\n", "o$"].repeat(9000).concat();
     let expected = (0..9000).flat_map(|pair| {
         let first =
@@ -296,9 +296,9 @@ fn decoration_of_any_extent_is_passed_over() {
 #[test]
 fn gzip_of_our_own_is_never_past_the_limit() {
     let mut file = Vec::new();
-    let mut packer = gzip::Packer::new(&mut file);
-    packer.write_all(&[&b"x = 1, y = 1\n"[..], &vec![b'b'; 40 << 20], b"o!"].concat()).unwrap();
-    packer.flush().unwrap();
+    let mut encoder = gzip::Encoder::new(&mut file);
+    encoder.write_all(&[&b"x = 1, y = 1\n"[..], &vec![b'b'; 40 << 20], b"o!"].concat()).unwrap();
+    encoder.flush().unwrap();
     assert_eq!(cells(file), [(40 << 20, 0, 1)]);
 }
 
@@ -307,7 +307,11 @@ fn on_cpu() -> Setup {
 }
 
 /// Saves a world under this name, and opens the file with these settings.
-fn through(simulation: &mut Simulation, name: &str, setup: Setup) -> (Simulation, Option<String>) {
+fn save_and_reopen(
+    simulation: &mut Simulation,
+    name: &str,
+    setup: Setup,
+) -> (Simulation, Option<String>) {
     let folder = tempfile::tempdir().unwrap();
     let note = simulation.save(folder.path().join(name)).unwrap();
     (setup.pattern(folder.path().join(name)).build().unwrap(), note)
@@ -324,16 +328,16 @@ fn names_authors_and_comments_survive_and_losses_are_told() {
         "#N Knäuel\n#O A. Nobody\n#C one\n#C   two\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!three";
     let mut first = on_cpu().pattern_text(text).build().unwrap();
     for name in ["a.rle", "a.cells", "a.lif", "a.mc.gz"] {
-        let metadata = through(&mut first, name, on_cpu()).0.start().metadata.clone();
+        let metadata = save_and_reopen(&mut first, name, on_cpu()).0.start().metadata.clone();
         assert_eq!(
             (metadata.name.as_deref(), metadata.author.as_deref()),
             (Some("Knäuel"), Some("A. Nobody"))
         );
         assert_eq!(metadata.comments, ["one", "  two", "three"]);
     }
-    assert_eq!(through(&mut first, "a.rle", on_cpu()).1, None);
-    assert!(through(&mut first, "a.cells", on_cpu()).1.unwrap().contains("the rule"));
-    assert!(through(&mut first, "a.l106", on_cpu()).1.unwrap().contains("comments"));
+    assert_eq!(save_and_reopen(&mut first, "a.rle", on_cpu()).1, None);
+    assert!(save_and_reopen(&mut first, "a.cells", on_cpu()).1.unwrap().contains("the rule"));
+    assert!(save_and_reopen(&mut first, "a.l106", on_cpu()).1.unwrap().contains("comments"));
 }
 
 fn mutated(text: &'static str) -> impl Strategy<Value = Vec<u8>> {
@@ -369,16 +373,16 @@ proptest! {
         let mut first = setup.clone().fill(Fill::Density(density)).seed(seed).build().unwrap();
         first.step(generations).unwrap();
         for name in ["a.rle", "a.mc", "a.RLE.gz"] {
-            let (mut second, _) = through(&mut first, name, on_cpu());
+            let (mut second, _) = save_and_reopen(&mut first, name, on_cpu());
             prop_assert_eq!((second.world(), second.generation()), (WorldSpec { size, edges, rule }, generations));
             prop_assert_eq!(second.digest().unwrap(), first.digest().unwrap(), "{}", name);
         }
         for name in ["a.lif", "a.l106"] {
-            prop_assert!(live_cells(&mut through(&mut first, name, setup.clone()).0) == live_cells(&mut first), "{}", name);
+            prop_assert!(live_cells(&mut save_and_reopen(&mut first, name, setup.clone()).0) == live_cells(&mut first), "{}", name);
         }
         if !rule.births_on_zero() {
             let shape = |cells: Vec<Point>| apgcode::encode(&cells);
-            prop_assert_eq!(shape(live_cells(&mut through(&mut first, "a.cells", setup).0)), shape(live_cells(&mut first)));
+            prop_assert_eq!(shape(live_cells(&mut save_and_reopen(&mut first, "a.cells", setup).0)), shape(live_cells(&mut first)));
         }
     }
 }
@@ -426,7 +430,7 @@ fn apgcodes_are_those_of_catagolue() {
         ("pulsar", "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"),
     ] {
         for source in [name, code] {
-            let (read_back, _) = through(&mut built_in(source, 64), "a.apg", on_cpu());
+            let (read_back, _) = save_and_reopen(&mut built_in(source, 64), "a.apg", on_cpu());
             assert_eq!(read_back.start().metadata.clone().name.as_deref(), Some(code));
         }
     }

@@ -1,17 +1,17 @@
-//! A window onto a file's text that knows its line and column. Every kind of line end arrives as
-//! `\n`, and the invisible characters that web pages leave in pasted text are gone.
+//! A buffered text reader that tracks its line and column. It converts every kind of line end to
+//! `\n`, and removes the invisible characters that web pages leave in pasted text.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Read;
 
-use super::gzip::Meter;
+use super::gzip::ByteCounter;
 use super::{Header, MAX_COORDINATE, Metadata, RuleLine};
 use crate::rule::RuleText;
 use crate::util::format;
 use crate::{Error, Result};
 
-/// The bytes in view, if the text has so many. A longer comment is read as several.
+/// The least lookahead in bytes, except near the end. A longer comment is read as several.
 const VIEW: usize = 1 << 18;
 /// The bytes that are read at a time.
 const REFILL: u64 = 1 << 20;
@@ -35,21 +35,30 @@ const REPLACEMENTS: [(&str, &str); 12] = [
 pub struct Text<'a> {
     reader: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
-    /// How much of the buffer has been taken.
-    taken: usize,
+    /// How much of the buffer has been consumed.
+    consumed: usize,
     ended: bool,
-    /// The lines before the buffer, and the characters of its first line that are.
-    passed: [u64; 2],
-    meter: Option<Meter>,
+    /// The line and column, from 0, at which the buffer starts.
+    start_position: [u64; 2],
+    counter: Option<ByteCounter>,
     unpacked: u64,
     /// The bytes that gzip may expand to, however small the file is.
     allowance: u64,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(reader: Box<dyn Read + 'a>, meter: Option<Meter>) -> Self {
-        let (buffer, passed, allowance) = (Vec::new(), [0; 2], 32 << 20);
-        Self { reader, buffer, taken: 0, ended: false, passed, meter, unpacked: 0, allowance }
+    pub fn new(reader: Box<dyn Read + 'a>, counter: Option<ByteCounter>) -> Self {
+        let (buffer, start_position, allowance) = (Vec::new(), [0; 2], 32 << 20);
+        Self {
+            reader,
+            buffer,
+            consumed: 0,
+            ended: false,
+            start_position,
+            counter,
+            unpacked: 0,
+            allowance,
+        }
     }
 
     /// Lowers gzip's allowance for text in which every short line costs time or memory.
@@ -57,53 +66,53 @@ impl<'a> Text<'a> {
         self.allowance = 8 << 20;
     }
 
-    /// What comes next; nothing at the end.
+    /// The buffered bytes that are not yet consumed; empty at the end of the text.
     #[inline]
     pub fn view(&mut self) -> Result<&[u8]> {
-        while !self.ended && self.buffer.len() - self.taken < VIEW {
+        while !self.ended && self.buffer.len() - self.consumed < VIEW {
             self.refill()?;
         }
-        Ok(&self.buffer[self.taken..])
+        Ok(&self.buffer[self.consumed..])
     }
 
     #[inline]
     pub fn skip(&mut self, bytes: usize) {
-        self.taken += bytes;
+        self.consumed += bytes;
     }
 
     fn refill(&mut self) -> Result<()> {
-        self.passed = self.position(0);
-        self.buffer.drain(..self.taken);
-        self.taken = 0;
+        self.start_position = self.position(0);
+        self.buffer.drain(..self.consumed);
+        self.consumed = 0;
         let start = self.buffer.len();
         self.ended = self.reader.by_ref().take(REFILL).read_to_end(&mut self.buffer)? == 0;
-        // Never stop within something that is to be replaced.
+        // Do not end the buffer in the middle of a sequence in `REPLACEMENTS`.
         for _ in 0..16 {
             if self.buffer.last().is_some_and(|&byte| byte == b'\r' || !byte.is_ascii()) {
                 self.reader.by_ref().take(1).read_to_end(&mut self.buffer)?;
             }
         }
         self.unpacked += (self.buffer.len() - start) as u64;
-        if let Some(meter) = &self.meter {
-            meter.check(self.unpacked, self.allowance)?;
+        if let Some(counter) = &self.counter {
+            counter.check(self.unpacked, self.allowance)?;
         }
-        tidy(&mut self.buffer, start);
+        normalise(&mut self.buffer, start);
         Ok(())
     }
 
-    /// Passes blank lines and indentation, and gives the rest of the line without taking it.
+    /// Skips blank lines and indentation, and returns the rest of the line without consuming it.
     pub fn next_line(&mut self) -> Result<Option<String>> {
         loop {
             let view = self.view()?;
             match view.iter().position(|&byte| byte != b'\n' && !is_indentation(byte)) {
                 _ if view.is_empty() => return Ok(None),
                 Some(0) => return Ok(Some(decode(first_line(view)).trim_end().to_owned())),
-                blank => self.taken += blank.unwrap_or(view.len()),
+                blank => self.consumed += blank.unwrap_or(view.len()),
             }
         }
     }
 
-    /// The rest of the line without taking it, if all of it is in view.
+    /// The rest of the line without consuming it. Fails if it has [`VIEW`] bytes or more.
     pub fn whole_line(&mut self, what: &str) -> Result<String> {
         let line = first_line(self.view()?);
         if line.len() >= VIEW {
@@ -116,35 +125,35 @@ impl<'a> Text<'a> {
         Ok(decode(line).into())
     }
 
-    /// Takes the rest of the line.
+    /// Consumes the rest of the line.
     pub fn skip_line(&mut self) -> Result<()> {
         let view = self.view()?;
-        self.taken += (first_line(view).len() + 1).min(view.len());
+        self.consumed += (first_line(view).len() + 1).min(view.len());
         Ok(())
     }
 
-    /// Takes the rest of the line as a comment.
+    /// Consumes the rest of the line as a comment.
     pub fn take_comment(&mut self, metadata: &mut Metadata) -> Result<()> {
-        if metadata.is_cut_short() {
+        if metadata.is_truncated() {
             self.expect_lines();
         }
         loop {
             let view = self.view()?;
             let line = first_line(view);
-            if !metadata.is_cut_short() {
+            if !metadata.is_truncated() {
                 metadata.take(decode(line).trim_end());
             }
-            let (length, goes_on) = (line.len(), line.len() == view.len() && !line.is_empty());
-            self.taken += length;
-            if !goes_on || self.view()?.is_empty() {
+            let (length, continues) = (line.len(), line.len() == view.len() && !line.is_empty());
+            self.consumed += length;
+            if !continues || self.view()?.is_empty() {
                 return self.skip_line();
             }
         }
     }
 
-    /// Takes all that is left as comments.
+    /// Consumes all that is left as comments.
     pub fn take_comments(&mut self, header: &mut Header) -> Result<()> {
-        while !header.metadata.is_cut_short() && self.next_line()?.is_some() {
+        while !header.metadata.is_truncated() && self.next_line()?.is_some() {
             self.take_comment(&mut header.metadata)?;
         }
         // Gzip's checksum is at the very end.
@@ -154,29 +163,32 @@ impl<'a> Text<'a> {
         Ok(())
     }
 
-    /// The lines, and the characters of the last, before the byte so far ahead.
+    /// The line and column, from 0, of the byte at offset `ahead`.
     fn position(&self, ahead: usize) -> [u64; 2] {
-        let before = &self.buffer[..(self.taken + ahead).min(self.buffer.len())];
+        let before = &self.buffer[..(self.consumed + ahead).min(self.buffer.len())];
         let lines = memchr::memchr_iter(b'\n', before).count() as u64;
         let last_line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
         let characters = last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
-        [self.passed[0] + lines, characters + if lines == 0 { self.passed[1] } else { 0 }]
+        [
+            self.start_position[0] + lines,
+            characters + if lines == 0 { self.start_position[1] } else { 0 },
+        ]
     }
 
-    /// The line and column of the byte so far ahead.
+    /// The line and column of the byte at offset `ahead`, for a message.
     pub fn place(&self, ahead: usize) -> String {
         let [lines, characters] = self.position(ahead);
         format!("line {}, column {}", lines + 1, characters + 1)
     }
 
-    /// An error at the byte so far ahead.
+    /// An error at offset `ahead`.
     pub fn error(&self, ahead: usize, cause: impl Display) -> Error {
         Error::Input(format!("{}: {cause}", self.place(ahead)))
     }
 
-    /// An error for the character so far ahead, which is not what was `expected`.
-    pub fn stray(&self, ahead: usize, expected: &str) -> Error {
-        let rest = &self.buffer[self.taken + ahead..];
+    /// An error for the character at offset `ahead`, which is not what was `expected`.
+    pub fn unexpected(&self, ahead: usize, expected: &str) -> Error {
+        let rest = &self.buffer[self.consumed + ahead..];
         let character: String = decode(first_line(rest)).chars().take(1).collect();
         self.error(ahead, format!("unexpected {}; {expected}", format::quoted(&character)))
     }
@@ -209,7 +221,7 @@ impl<'a> Text<'a> {
         })
     }
 
-    /// Notes a rule, which is a slice of the `line` that comes next.
+    /// Records the text and position of a rule, which is a slice of the `line` that comes next.
     pub fn rule(&self, line: &str, part: &str) -> Option<RuleLine> {
         let part = part.trim();
         (!part.is_empty())
@@ -251,21 +263,21 @@ pub fn first_line(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]
 }
 
-/// UTF-8 if it is that, and otherwise what Windows writes in the West.
+/// Decodes as UTF-8 if valid, and otherwise as Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes)
         .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
 }
 
 /// Makes the [`REPLACEMENTS`] from `start` on.
-fn tidy(buffer: &mut Vec<u8>, start: usize) {
+fn normalise(buffer: &mut Vec<u8>, start: usize) {
     let may_begin_one = |byte: u8| matches!(byte, b'\r' | 0x1a | 0xc2 | 0xe2 | 0xef);
     // Without an early exit, this is vectorised.
     if !buffer[start..].iter().fold(false, |found, &byte| found | may_begin_one(byte)) {
         return;
     }
-    let untidy = buffer.split_off(start);
-    let mut rest = &untidy[..];
+    let raw = buffer.split_off(start);
+    let mut rest = &raw[..];
     while let Some(at) = rest.iter().position(|&byte| may_begin_one(byte)) {
         let found = REPLACEMENTS.iter().find(|(from, _)| rest[at..].starts_with(from.as_bytes()));
         let (length, replacement) =

@@ -17,20 +17,20 @@ use crate::{Error, Result};
 
 const MAGIC: [u8; 8] = *b"\x89TLIFE\r\n";
 const VERSION: u32 = 1;
-/// JSON may spell a byte of the comments with six.
+/// JSON may escape one byte of the comments as six.
 const MAX_HEADER_BYTES: usize = 8 * Metadata::MAX_BYTES;
-/// A band of the world is cut into this many blocks, which are packed side by side.
+/// A band of the world is cut into this many blocks, which are compressed in parallel.
 const BLOCKS_IN_A_BAND: i64 = 8;
-/// A block is deflated if its first so many bytes shrink by a quarter.
+/// A block is deflated only if this many bytes at its start shrink by a quarter.
 const TRIAL_BYTES: usize = 1 << 14;
 
-/// Where the run that left a checkpoint is to end.
+/// When the run that wrote a checkpoint should end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     pub generation: u64,
-    /// What ends it sooner by repeating, as the flag spells that.
+    /// The value of `--until-stable`, which may end the run sooner.
     pub until_stable: Option<String>,
-    /// What the run began from and logs, so that the same command can know it.
+    /// Identifies the run by its start and what it logs, so that the same command can resume it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
     /// The generation and population of the last row in its file of statistics.
@@ -99,7 +99,7 @@ impl TlifeHeader {
         })
     }
 
-    /// Reads the start of a file alone.
+    /// Reads only the header.
     pub fn of(source: &Source) -> Result<Self> {
         source.with_bytes(|bytes| Checked::new(bytes).header())
     }
@@ -132,7 +132,8 @@ pub fn write(
     Ok(out.put(&[&[0; 20]])?)
 }
 
-/// A block's payload, which is shorter than its bytes just if it is deflated. A dead block has none.
+/// A block's payload, which is shorter than its bytes exactly when it is deflated. A dead block has
+/// none.
 fn pack(bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
     let deflated = |bytes: &[u8]| {
         let mut packed = Vec::new();
@@ -147,7 +148,7 @@ fn pack(bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(packed.unwrap_or_else(|| bytes.to_vec())))
 }
 
-/// A file that has been read through and found whole.
+/// A file that has been read once, and whose checksums are right.
 #[derive(Clone, Debug)]
 pub struct Saved {
     source: Source,
@@ -226,10 +227,11 @@ fn unpack(rule: Rule, rect: Rect, payload: &[u8]) -> Result<Cells> {
     Ok(cells)
 }
 
-/// Whether every counter is within its limit, and on the living for ages or else on the others.
+/// Whether every counter is within its limit, and is nonzero only on live cells under a maximum
+/// age, or only on other cells without one.
 fn has_only_states_of(cells: &Cells, rule: Rule) -> bool {
     let rect = cells.rect();
-    let is_sound = |at: Point| {
+    let is_valid = |at: Point| {
         let (mut counting, mut over, mut equal) = (0, 0, !0);
         for plane in (1..cells.planes()).rev() {
             let digit = cells.bits(plane, at);
@@ -244,14 +246,14 @@ fn has_only_states_of(cells: &Cells, rule: Rule) -> bool {
         over | (counting & !may_count) == 0
     };
     (rect.top..rect.bottom())
-        .all(|y| (rect.left..rect.right()).step_by(64).all(|x| is_sound(Point { x, y })))
+        .all(|y| (rect.left..rect.right()).step_by(64).all(|x| is_valid(Point { x, y })))
 }
 
 fn damaged(how: &str) -> Error {
     Error::Input(format!("the saved world is damaged: {how}; use another copy of it"))
 }
 
-/// A stream with a running checksum of all in it but the checksums.
+/// A stream with a running checksum of all its bytes except the checksums themselves.
 struct Checked<S> {
     stream: S,
     sum: crc32fast::Hasher,
@@ -279,7 +281,7 @@ impl<W: Write> Checked<W> {
 }
 
 impl<R: Read> Checked<R> {
-    /// Takes memory only for the bytes that are really there.
+    /// Reads `count` bytes. The buffer grows as they arrive, since `count` may be damaged.
     fn bytes(&mut self, count: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(count.min(1 << 23));
         if self.stream.by_ref().take(count as u64).read_to_end(&mut bytes)? < count {

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-/// Anything that logic can be done on: machine words, vectors, truth tables and wires.
+/// Any type with bitwise operators: machine words, vectors, truth tables and wires.
 pub trait Bits:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
@@ -17,7 +17,7 @@ impl<T> Bits for T where
 {
 }
 
-/// What a circuit is told of each line.
+/// The inputs that a circuit gets for each line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
     /// Its number of live cells, as a low and a high bit. The lines may run either way and come in
@@ -25,7 +25,7 @@ pub enum View {
     Sums,
     /// Its three cells. The lines are the rows from north to south, each from west to east.
     Cells,
-    /// Nothing but the table's verdict, whether the cell lives, as part 0 of line 0.
+    /// Only the result of the table lookup, whether the cell lives, as part 0 of line 0.
     Verdict,
 }
 
@@ -129,7 +129,7 @@ impl Wire<'_> {
         self.builder.0.borrow()[self.index]
     }
 
-    /// Adds a symmetric gate, or, if an operand is a constant, lets `fold` do without one.
+    /// Adds a symmetric gate, or, if an operand is a constant, simplifies it with `fold`.
     fn gate(
         self,
         other: Self,

@@ -1,4 +1,4 @@
-//! From a rule to its circuit: the inputs, the search for the table's logic, and the counter.
+//! Compiles a rule to a circuit: the inputs, the search for the table's logic, and the counter.
 
 use std::array;
 use std::cell::RefCell;
@@ -18,7 +18,7 @@ const ATTEMPTS: [u64; 2] = [4, 64];
 impl Rule {
     /// A small circuit for the rule. The same rule always gives the same circuit.
     pub(crate) fn circuit(&self) -> Circuit {
-        // One world often gets several engines: a witness, or a new one after a reset.
+        // One world often gets several engines: a checker, or a new one after a reset.
         thread_local!(static LAST: RefCell<Option<(Rule, Circuit)>> = const { RefCell::new(None) });
         let known = LAST.take().filter(|(rule, _)| rule == self);
         let circuit = known.map_or_else(|| self.compile(), |(_, circuit)| circuit);
@@ -26,18 +26,19 @@ impl Rule {
         circuit
     }
 
-    /// The circuit for a processor whose compiler fuses gates into ones of three inputs.
+    /// The circuit for a processor whose compiler fuses gates into three-input gates.
     pub(crate) fn three_input_circuit(&self) -> Circuit {
         if !self.has_conways_table() {
             return self.circuit();
         }
         let builder = Builder::default();
         let sums = sums(&builder).map(|sum| sum.map(|bit| bit.wire));
-        let lives = life::next_by_three_inputs(life::Spelt, sums, builder.wire(Node::Plane(0)));
+        let lives =
+            life::next_by_three_inputs(life::TwoInputGates, sums, builder.wire(Node::Plane(0)));
         builder.finish(View::Sums, &self.next_planes(&builder, lives))
     }
 
-    /// The rest of the circuit, for an engine that has its own way to look up the table.
+    /// The part of the circuit after the table lookup, for an engine that does the lookup itself.
     pub(crate) fn circuit_after_verdict(&self) -> Circuit {
         let builder = Builder::default();
         let lives = builder.wire(Node::Line { line: 0, part: 0 });
@@ -68,7 +69,8 @@ impl Rule {
             .unwrap_or(first)
     }
 
-    /// Whether a dead and a live cell lives at each total of its block, if nothing else matters.
+    /// Whether a dead and a live cell lives at each total of its block, or `None` if the rule
+    /// depends on more than the total.
     pub(crate) fn by_total(&self) -> Option<ByTotal> {
         let mut by_total = [[None; 10]; 2];
         let agrees = (0..Table::ROWS).all(|block| {
@@ -78,7 +80,8 @@ impl Rule {
         agrees.then_some(by_total)
     }
 
-    /// Searches from the nine cells. Attempts differ in which counts they are offered ready-made.
+    /// Searches from the nine cells. The seed chooses which neighbour counts are also given as
+    /// inputs.
     fn search_cells<'a>(&self, builder: &'a Builder, seed: u64) -> Wire<'a> {
         let cells = |mask: usize| -> Vec<_> {
             let cell =
@@ -92,16 +95,17 @@ impl Rule {
         if seed & 2 == 2 && self.neighbourhood == Neighbourhood::Moore {
             given.extend([sides, corners].concat());
         }
-        Search::new(given, seed).reach(Goal { on: self.table, off: !self.table }).wire
+        Search::new(given, seed).solve(Goal { on: self.table, off: !self.table }).wire
     }
 
-    /// Each plane's next value, given whether the table has the cell live.
+    /// Each plane's next value, given whether the table says that the cell lives.
     fn next_planes<'a>(&self, builder: &'a Builder, lives: Wire<'a>) -> Vec<Wire<'a>> {
         let alive = builder.wire(Node::Plane(0));
         let counter: Vec<_> =
             (1..self.planes()).map(|plane| builder.wire(Node::Plane(plane))).collect();
         let [never, always] = [false, true].map(|value| builder.wire(Node::Constant(value)));
-        // The counter never passes its limit, so it is there once it has all the limit's ones.
+        // The counter never exceeds its limit, so it equals the limit once all the limit's bits are
+        // set.
         let limit = self.counter_limit();
         let ones = (0..).zip(&counter).filter(|(digit, _)| limit >> digit & 1 == 1);
         let at_limit = ones.fold(always, |all, (_, &digit)| all & digit);
@@ -125,7 +129,8 @@ impl Rule {
     }
 }
 
-/// By the centre, then by the block's total. `None` is a pair that cannot occur.
+/// Whether a cell lives, indexed by the centre, then by the block's total. `None` is a pair that
+/// cannot occur.
 pub type ByTotal = [[Option<bool>; 10]; 2];
 
 fn conway(builder: &Builder) -> Wire<'_> {
@@ -145,7 +150,7 @@ fn from_sums<'a>(builder: &'a Builder, by_total: &ByTotal, seed: u64) -> Wire<'a
         let total = |row: usize| (0..3).map(|line| row >> (2 * line) & 3).sum::<usize>();
         Table::from_fn(|row| row < 128 && by_total[row >> 6][total(row)] == Some(live))
     };
-    Search::new(given, seed).reach(Goal { on: rows_that(true), off: rows_that(false) }).wire
+    Search::new(given, seed).solve(Goal { on: rows_that(true), off: rows_that(false) }).wire
 }
 
 fn sums(builder: &Builder) -> [[Signal<'_>; 2]; 3] {

@@ -40,7 +40,7 @@ impl Cover {
         Self { nodes: circuit.nodes.clone(), cuts }
     }
 
-    /// A node's table, and the nodes a, b and c that it reads, if so many. Its value is bit
+    /// A node's truth table, and the up to three nodes a, b and c that it reads. Its value is bit
     /// `4a + 2b + c` of the table.
     pub fn gate(&self, node: usize) -> (u8, Vec<usize>) {
         (self.table(node, &self.cuts[node]), self.cuts[node].clone())

@@ -8,7 +8,7 @@ use super::compass::CENTRE;
 use super::parse::BASE64;
 use super::{Neighbourhood, Rule, hensel};
 
-/// The canonical spelling. A maximum age is no part of it.
+/// The canonical spelling. A maximum age is not included.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let suffix = match self.neighbourhood {
@@ -26,7 +26,8 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
-    /// The counts, with their letters, at which a cell lives; `None` if they cannot say it.
+    /// The counts, with their letters, at which a cell lives; `None` if that notation cannot
+    /// express the rule.
     fn counts(&self, centre: usize) -> Option<String> {
         let mut by_count: [[Vec<usize>; 2]; 9] = Default::default();
         for block in self.neighbourhood.blocks().filter(|block| block & CENTRE == centre) {

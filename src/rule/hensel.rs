@@ -1,5 +1,5 @@
-//! Alan Hensel's letters for the ways that live neighbours can sit around a cell, where
-//! rotations and reflections count as the same.
+//! Alan Hensel's letters for the arrangements of live neighbours around a cell, where rotations and
+//! reflections count as the same.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use super::compass::*;
 use super::{Neighbourhood, Table};
 
 /// One example of each shape of up to four neighbours. Five, six and seven neighbours take the
-/// letter of the shape that their gaps make.
+/// letter of the shape that their dead neighbours make.
 #[rustfmt::skip]
 const SHAPES: [(char, usize); 31] = [
     ('c', NW), ('e', N),

@@ -16,7 +16,7 @@ pub fn sum<T: Bits>([a, b, c]: [T; 3]) -> Sum<T> {
     [a ^ b ^ c, (a & b) | ((a ^ b) & c)]
 }
 
-/// What two neighbouring lines give to the cells of both.
+/// Signals computed from two neighbouring lines, shared by the cells of both.
 #[derive(Clone, Copy)]
 pub struct Pair<T> {
     first_low: T,
@@ -55,8 +55,9 @@ pub trait ThreeInputs<T>: Copy {
     fn gate<const TABLE: i32>(self, inputs: [T; 3]) -> T;
 }
 
-/// Whether a cell in either of the first two lines lives. Its four gates on those lines alone serve
-/// two cells, so with the two of a sum it takes eight. It came out of the same kind of search.
+/// Whether a cell in either of the first two lines lives. The four gates that read only those lines
+/// are shared by two cells, so with a sum's two gates a cell takes eight. It was also found by
+/// simulated annealing.
 #[inline(always)]
 pub fn next_by_three_inputs<T: Bits>(gates: impl ThreeInputs<T>, sums: [Sum<T>; 3], alive: T) -> T {
     let [[low_1, high_1], [low_2, high_2], [low_3, high_3]] = sums;
@@ -71,13 +72,13 @@ pub fn next_by_three_inputs<T: Bits>(gates: impl ThreeInputs<T>, sums: [Sum<T>; 
     gates.gate::<0x18>([by_lows, by_highs, by_self])
 }
 
-/// The gates of [`next_by_three_inputs`], each in its fewest two-input ones. Of the many such
-/// spellings, these are ones that NVIDIA's compiler fuses again: others cost it up to half as many
-/// instructions more. `examples/kernel_stats` shows the count.
+/// The gates of [`next_by_three_inputs`], each in its fewest two-input ones. NVIDIA's compiler
+/// fuses these expressions back into three-input gates; equivalent ones take up to 50% more
+/// instructions. `examples/kernel_stats` shows the count.
 #[derive(Clone, Copy)]
-pub struct Spelt;
+pub struct TwoInputGates;
 
-impl<T: Bits> ThreeInputs<T> for Spelt {
+impl<T: Bits> ThreeInputs<T> for TwoInputGates {
     fn gate<const TABLE: i32>(self, [a, b, c]: [T; 3]) -> T {
         match TABLE {
             0x6a => (a & b) ^ c,
@@ -104,8 +105,8 @@ mod tests {
             let lives = neighbours == 3 || (alive && neighbours == 2);
             assert_eq!(next(pair(line(0), line(1)), line(2), alive), lives);
             assert_eq!(next(pair(line(1), line(2)), line(0), alive), lives);
-            assert_eq!(next_by_three_inputs(Spelt, [0, 1, 2].map(line), alive), lives);
-            assert_eq!(next_by_three_inputs(Spelt, [1, 2, 0].map(line), alive), lives);
+            assert_eq!(next_by_three_inputs(TwoInputGates, [0, 1, 2].map(line), alive), lives);
+            assert_eq!(next_by_three_inputs(TwoInputGates, [1, 2, 0].map(line), alive), lives);
         }
     }
 }

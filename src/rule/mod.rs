@@ -1,4 +1,4 @@
-//! Rules: their spellings, their truth tables, and the Boolean circuits that the engines run.
+//! Rules: their notations, their truth tables, and the Boolean circuits that the engines run.
 
 pub mod circuit;
 mod compile;
@@ -122,7 +122,7 @@ impl Rule {
         Self { max_age: None, ..self }
     }
 
-    /// Whether a pattern that is turned or mirrored behaves just as it did.
+    /// Whether a pattern that is rotated or reflected behaves the same.
     pub(crate) fn is_isotropic(&self) -> bool {
         (0..Table::ROWS).all(|block| {
             let mut turned = hensel::symmetries(block).map(|shape| shape | block & compass::CENTRE);
@@ -145,7 +145,7 @@ impl Rule {
         self.dying_states == 0 && self.max_age.is_none()
     }
 
-    /// Whether empty space comes alive.
+    /// Whether a dead cell with no live neighbours is born (B0).
     pub(crate) fn births_on_zero(&self) -> bool {
         self.lives(0)
     }

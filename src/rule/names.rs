@@ -39,7 +39,7 @@ pub fn spelling(name: &str) -> Option<&'static str> {
     NAMED.iter().find(|(known, _)| key(known) == name).map(|&(_, spelling)| spelling)
 }
 
-/// The known name that this one may be a slip for.
+/// The known name that this one may be a typo of.
 pub fn nearest(name: &str) -> Option<&'static str> {
     format::nearest(name, NAMED.iter().map(|&(known, _)| known))
 }

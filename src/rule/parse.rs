@@ -1,4 +1,4 @@
-//! From any of a rule's spellings to its table.
+//! Parses a rule in any supported notation.
 
 use std::str::FromStr;
 
@@ -26,7 +26,8 @@ pub enum Dialect {
     /// They are the rule's own.
     #[default]
     Plain,
-    /// As in LifeHistory and LifeSuper: odd states are alive, and the rest is decoration.
+    /// As in LifeHistory and LifeSuper: odd states are alive, and even states are markings on dead
+    /// cells.
     Annotated,
 }
 
@@ -37,7 +38,7 @@ impl Dialect {
     }
 }
 
-/// A reason why a text is no rule.
+/// A result whose error says why the text is not a valid rule.
 type Parsed<T> = std::result::Result<T, String>;
 
 impl FromStr for Rule {
@@ -165,7 +166,7 @@ fn split_parts(text: &str) -> Parsed<[Option<&str>; 3]> {
             Some(b's') => (0, &piece[1..]),
             Some(b'b') => (1, &piece[1..]),
             Some(b'c' | b'g') => (2, &piece[1..]),
-            // In `B3/23` the bare half is whichever is missing.
+            // In `B3/23` the half with no letter is whichever is missing.
             _ if labelled && position < 2 => (usize::from(text.contains('s')), piece),
             _ => (position, piece),
         };
@@ -218,12 +219,12 @@ fn check_letters(letters: &str, count: usize, neighbourhood: Neighbourhood) -> P
         return Err("isotropic letters are not supported with the suffixes H and V".into());
     }
     let known: String = hensel::letters(count).collect();
-    let Some(stray) = letters.chars().find(|&letter| !known.contains(letter)) else {
+    let Some(unexpected) = letters.chars().find(|&letter| !known.contains(letter)) else {
         return Ok(());
     };
-    let stray = format::quoted(&stray.to_string());
+    let unexpected = format::quoted(&unexpected.to_string());
     let known = if known.is_empty() { "no letters".into() } else { format!("the letters {known}") };
-    Err(format!("{stray} cannot follow {count}, which takes {known}"))
+    Err(format!("{unexpected} cannot follow {count}, which takes {known}"))
 }
 
 #[cfg(test)]

@@ -57,7 +57,8 @@ pub struct RuleText {
 }
 
 impl RuleText {
-    /// Reads the two halves apart, so that a flag can replace one that is not supported.
+    /// Parses the rule and the grid suffix separately, so that a flag can replace one that is not
+    /// supported.
     pub fn halves(text: &str) -> (Result<(Rule, Dialect)>, Result<Option<Grid>>) {
         let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
         let suffix = Some(suffix.trim()).filter(|suffix| !suffix.is_empty());

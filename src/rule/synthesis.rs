@@ -1,4 +1,4 @@
-//! Finds a small circuit for a truth table, by a greedy search with some noise in it.
+//! Finds a small circuit for a truth table, by a randomised greedy search.
 //!
 //! A wanted signal is first sought among those that exist, then one gate away, then two. Failing
 //! that, the rows are split by the signal that tells most about it, and each side is solved in
@@ -63,7 +63,7 @@ impl Goal {
         Self { on: self.off, off: self.on }
     }
 
-    /// The bits that it would take to write the goal's rows down: a guess at its difficulty.
+    /// The bits needed to encode the goal's rows: an estimate of its difficulty.
     fn entropy(self) -> f64 {
         let bits = |count: u32| f64::from(count) * f64::from(count.max(1)).log2();
         bits(self.rows().count()) - bits(self.on.count()) - bits(self.off.count())
@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
     }
 
     /// A signal that meets the goal.
-    pub fn reach(&mut self, goal: Goal) -> Signal<'a> {
+    pub fn solve(&mut self, goal: Goal) -> Signal<'a> {
         if let Some(signal) = self.existing(goal) {
             return signal;
         }
@@ -132,10 +132,10 @@ impl<'a> Search<'a> {
         Fingerprints { first: all.iter().copied().zip(0..all.len()).rev().collect(), all }
     }
 
-    fn xor(&self, goal: Goal, prints: &Fingerprints) -> Option<Signal<'a>> {
+    fn xor(&self, goal: Goal, fingerprints: &Fingerprints) -> Option<Signal<'a>> {
         let wanted = goal.on.fingerprint();
-        self.known.iter().zip(&prints.all).step_by(2).find_map(|(&a, print)| {
-            let b = self.known[*prints.first.get(&(print ^ wanted))?];
+        self.known.iter().zip(&fingerprints.all).step_by(2).find_map(|(&a, fingerprint)| {
+            let b = self.known[*fingerprints.first.get(&(fingerprint ^ wanted))?];
             goal.after(a.table ^ b.table).on.is_zero().then(|| a ^ b)
         })
     }
@@ -160,24 +160,25 @@ impl<'a> Search<'a> {
         let by = self.best_splitter(goal);
         let (inside, outside) = (goal.only_where(by.table), goal.only_where(!by.table));
         if outside.on.is_zero() {
-            return by & self.reach(inside);
+            return by & self.solve(inside);
         }
         if outside.off.is_zero() {
-            return !by | self.reach(inside);
+            return !by | self.solve(inside);
         }
-        let elsewhere = self.reach(outside);
+        let elsewhere = self.solve(outside);
         // Correcting the other side's signal takes two gates; starting afresh takes three.
         let correction = inside.after(elsewhere.table);
         let correction = if correction.entropy() <= inside.entropy() * (0.9 + self.random.f64()) {
-            self.reach(correction)
+            self.solve(correction)
         } else {
-            let afresh = self.reach(inside);
+            let afresh = self.solve(inside);
             self.remember(afresh ^ elsewhere)
         };
         elsewhere ^ self.remember(by & correction)
     }
 
-    /// The signal that leaves the easiest two halves, turned so that the easier is outside it.
+    /// The signal that leaves the easiest two halves, negated if needed so that it is false on the
+    /// easier half.
     fn best_splitter(&mut self, goal: Goal) -> Signal<'a> {
         let scored = self.known.iter().step_by(2).filter_map(|&by| {
             let halves = [by.table, !by.table].map(|side| goal.only_where(side));

@@ -29,7 +29,7 @@ impl Table {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// A short hash that is linear: that of `a ^ b` is that of `a` xor that of `b`.
+    /// A short hash that is linear: `hash(a ^ b) == hash(a) ^ hash(b)`.
     pub fn fingerprint(self) -> u64 {
         self.0.iter().fold(0, |hash: u64, word| {
             let hash = hash ^ hash << 13;

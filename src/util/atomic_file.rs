@@ -1,4 +1,4 @@
-//! Writes a file so that it is either whole or as it was.
+//! Writes a file atomically: it is either complete or unchanged.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufWriter, Write};
@@ -11,9 +11,10 @@ use crate::util::format;
 use crate::{Error, Result};
 
 /// The most symbolic links that are followed, as on Linux.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
-/// Refuses a path that [`replace`] could not write, so that no long run ends in that.
+/// Refuses a path that [`replace`] could not write, so that a long run does not fail only when it
+/// saves.
 pub fn check(path: &Path) -> Result<()> {
     let attempt = match fs::metadata(path) {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
@@ -30,8 +31,8 @@ pub fn check(path: &Path) -> Result<()> {
     })
 }
 
-/// Has `fill` write a new file, and only then puts it in the old one's place. A stream is written
-/// to directly.
+/// Calls `fill` to write a new file, then renames it over the old one. A stream is written to
+/// directly.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let filled = |file: &mut dyn Write| {
         let mut buffered = BufWriter::with_capacity(1 << 18, file);
@@ -58,7 +59,7 @@ pub fn open(path: &Path) -> io::Result<AtomicWriteFile> {
 /// A path, and each that its symbolic links lead to. The last need not exist.
 fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
     let next = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS)
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
 }
 
 /// Where a path's symbolic links end.
@@ -66,7 +67,7 @@ pub fn target(path: &Path) -> PathBuf {
     links(path).last().expect("there is the path itself")
 }
 
-/// The number of the open file that a path such as `/dev/stdout` or `/dev/fd/3` stands for.
+/// The file descriptor that a path such as `/dev/stdout` or `/dev/fd/3` stands for.
 fn descriptor(path: &Path) -> Option<u32> {
     let descriptors = fs::canonicalize("/dev/fd").ok()?;
     let link = links(path).find(|link| {
@@ -75,13 +76,13 @@ fn descriptor(path: &Path) -> Option<u32> {
     link.file_name()?.to_str()?.parse().ok()
 }
 
-/// Whether a path is a pipe, a device or a file that the shell has opened, and so is not ours to
-/// replace or to read back.
+/// Whether a path is a pipe, a device or a file that the shell has opened, and so must not be
+/// replaced or read back.
 pub fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file()) || descriptor(path).is_some()
 }
 
-/// Opens a stream so that what it has already stays.
+/// Opens a stream for appending.
 pub fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
     Ok(match descriptor(path) {
         Some(1) => Box::new(io::stdout()),
@@ -90,12 +91,12 @@ pub fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
     })
 }
 
-/// Moves a file that has anything in it to a free name beside it, such as `run.old.csv`.
+/// Renames a non-empty file to an unused name beside it, such as `run.old.csv`.
 pub fn move_aside(path: &Path) -> io::Result<Option<PathBuf>> {
     free_name(path).map(|aside| fs::rename(target(path), &aside).map(|()| aside)).transpose()
 }
 
-/// The same, leaving the file where it is too.
+/// The same, but copies the file.
 pub fn copy_aside(path: &Path) -> io::Result<Option<PathBuf>> {
     free_name(path).map(|aside| fs::copy(path, &aside).map(|_| aside)).transpose()
 }
@@ -121,7 +122,7 @@ pub fn kept_as(path: &Path, aside: &Path) -> String {
 }
 
 /// Locks a file against other processes, and says whether it could. Windows needs it to be open for
-/// reading or writing, not just appending. A file system that has no locks is used without.
+/// reading or writing, not just appending. On a file system without locks, it returns true.
 pub fn try_lock(file: &File) -> io::Result<bool> {
     /// What Linux gives on NFS with no lock daemon.
     const ENOLCK: i32 = 37;

@@ -1,4 +1,4 @@
-//! What can go wrong, in words meant for the user.
+//! The error type, whose messages are written for the user.
 
 use std::io;
 use std::path::Path;
@@ -30,10 +30,10 @@ pub enum Error {
     Io {
         /// What was being attempted.
         doing: String,
-        /// What the system said.
+        /// The underlying I/O error.
         source: io::Error,
     },
-    /// An error whose remedy a front end has yet to word. No public function returns one.
+    /// An error whose remedy a front end has yet to turn into text. No public function returns one.
     #[doc(hidden)]
     #[error("{0}; {1}")]
     WithRemedy(Box<Error>, Remedy),
@@ -64,7 +64,7 @@ impl Error {
         matches!(self.cause(), Self::Device(_))
     }
 
-    /// The cause, with any remedy added to its text in these words.
+    /// The cause, with any remedy formatted by `words` and appended to its text.
     pub(crate) fn worded(self, words: impl FnOnce(Remedy) -> String) -> Self {
         match self {
             Self::WithRemedy(cause, remedy) => {
@@ -105,7 +105,7 @@ impl Error {
     }
 }
 
-/// Does something, and turns a panic in it into an error, so that the user's world can be kept.
+/// Runs `work`, and turns a panic in it into an error, so that the user's world can be kept.
 pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(Error::Device("teralife has met a fault of its own, shown above".into()))

@@ -33,7 +33,7 @@ pub fn scaled(mut value: f64) -> String {
     format!("{value:.decimals$}{prefix}")
 }
 
-/// Text from a file or a flag, with nothing in it that a terminal would obey.
+/// Text from a file or a flag, with control characters and bidirectional overrides replaced.
 pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let harmless = |c: char| match c {
@@ -49,7 +49,7 @@ pub fn path(path: &std::path::Path) -> String {
     printable(&path.to_string_lossy())
 }
 
-/// Users' text in quotes, cut short if it would swamp a message.
+/// Users' text in quotes, truncated to 60 characters.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => format!("'{}…'", printable(&text[..end])),
@@ -62,10 +62,10 @@ pub fn key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The name that `typed` is most likely a slip for, if any is close.
+/// The name that `typed` is most likely a typo of, if any is close.
 pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = Some(key(typed)).filter(|typed| typed.len() < 100)?;
-    let likeness = |name: &str| {
+    let similarity = |name: &str| {
         let name = key(name);
         let is_part = typed.len() >= 4 && name.contains(&typed);
         let shares_start =
@@ -73,7 +73,8 @@ pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<
         let bonus = 0.5 * f64::from(is_part) + 0.35 * f64::from(shares_start);
         strsim::normalized_damerau_levenshtein(&typed, &name) + bonus
     };
-    let close = names.map(|name| (likeness(name), name)).filter(|(likeness, _)| *likeness >= 0.7);
+    let close =
+        names.map(|name| (similarity(name), name)).filter(|(similarity, _)| *similarity >= 0.7);
     close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
@@ -88,7 +89,7 @@ mod tests {
     }
 
     #[test]
-    fn escape_sequences_lose_their_power() {
+    fn control_characters_are_replaced() {
         assert_eq!(quoted("a\x1b[2Jb\n"), "'a\u{fffd}[2Jb\u{fffd}'");
     }
 }

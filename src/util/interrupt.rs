@@ -7,12 +7,12 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::Result;
 
-/// Whether Ctrl+C, SIGTERM or a hang-up has come.
+/// Whether Ctrl+C, SIGTERM or a hang-up has been received.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<AtomicUsize>);
 
 impl Interrupt {
-    /// From now on, these signals end nothing by themselves.
+    /// Catches SIGINT and SIGTERM, which from now on only set the flag.
     pub fn catch() -> Result<Self> {
         let interrupt = Self::default();
         interrupt.add(SIGINT)?;
@@ -20,7 +20,7 @@ impl Interrupt {
         Ok(interrupt)
     }
 
-    /// The same, and the closing of the terminal and Ctrl+\ too.
+    /// Also catches SIGHUP (the terminal closed) and SIGQUIT (Ctrl+\).
     pub fn catch_with_hang_up() -> Result<Self> {
         let interrupt = Self::catch()?;
         #[cfg(unix)]

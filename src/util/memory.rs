@@ -5,7 +5,7 @@ use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// Bytes that the program, the driver and the bands in transit need beside the world.
+/// Bytes that the program, the driver and the bands of rows being copied need beside the world.
 const RESERVE: u64 = 256 << 20;
 
 /// Bytes of the host's memory that a world may take now, within a container's limit too.

@@ -1,4 +1,4 @@
-//! What any program needs, with nothing of Life in it.
+//! General utilities: errors, files, formatting, signals, memory limits and throttling.
 
 pub mod atomic_file;
 pub mod error;

@@ -1,9 +1,10 @@
-//! What a user can do about an error. The core says which remedy applies, and a front end words it.
+//! What a user can do about an error. The core says which remedy applies, and a front end supplies
+//! the text.
 
 use std::fmt;
 
-/// Its `Display` names no flag, parameter or menu, so it serves wherever a front end has no words
-/// of its own.
+/// Its `Display` names no flag, parameter or menu, so it serves wherever a front end has no text of
+/// its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Remedy {
     /// The side of the largest square world that fits.

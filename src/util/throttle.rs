@@ -1,21 +1,21 @@
-//! Spaces out a job that is done again and again, so that it takes only a share of the time.
+//! Limits how often a repeated job runs, so that it takes only a share of the time.
 
 use std::time::{Duration, Instant};
 
 /// However slow the job is, a display that shows nothing new for longer than this looks stuck.
-const LONGEST_GAP: Duration = Duration::from_secs(3);
+const MAX_GAP: Duration = Duration::from_secs(3);
 
 pub struct Throttle {
-    least_gap: Duration,
-    /// While other work is behind, the job gets one part in so many of the time.
+    min_gap: Duration,
+    /// While other work is behind, the job gets `1 / share` of the time.
     share: u32,
     last_start: Option<Instant>,
     last_cost: Duration,
 }
 
 impl Throttle {
-    pub fn new(least_gap: Duration, share: u32) -> Self {
-        Self { least_gap, share, last_start: None, last_cost: Duration::ZERO }
+    pub fn new(min_gap: Duration, share: u32) -> Self {
+        Self { min_gap, share, last_start: None, last_cost: Duration::ZERO }
     }
 
     /// Records that the job, which began at `start`, has just ended.
@@ -23,11 +23,11 @@ impl Throttle {
         (self.last_start, self.last_cost) = (Some(start), start.elapsed());
     }
 
-    /// When it may next begin, if other work is behind or is not.
+    /// When it may next begin, given whether other work is behind.
     pub fn next(&self, is_behind: bool) -> Instant {
         let fair_gap = if is_behind { self.last_cost * self.share } else { Duration::ZERO };
         self.last_start
-            .map_or_else(Instant::now, |start| start + fair_gap.clamp(self.least_gap, LONGEST_GAP))
+            .map_or_else(Instant::now, |start| start + fair_gap.clamp(self.min_gap, MAX_GAP))
     }
 
     pub fn is_due(&self, is_behind: bool) -> bool {

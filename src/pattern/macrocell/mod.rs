@@ -190,7 +190,7 @@ impl Tree {
         })
     }
 
-    /// Only nodes above the two lowest levels of branches are remembered: they are few.
+    /// Only nodes above the two lowest levels of branches are cached, since there are few of them.
     fn extent(&self, number: u32, known: &mut HashMap<u32, Extent>) -> Extent {
         let mut extent = Extent::default();
         match self.get(number) {
@@ -223,7 +223,7 @@ impl Tree {
 
     /// Gives the canvas every cell. The tree must have passed [`Tree::measure`].
     pub fn paint(self, canvas: &mut dyn Canvas) -> Result<()> {
-        // Decoration may be far larger than the canvas, so nodes of nothing else become empty.
+        // Ignored states may extend far past the canvas, so nodes with only those become empty.
         let mut tree = Self::default();
         self.nodes.into_iter().for_each(|node| tree.push(node, |state| !canvas.ignores(state)));
         let (root, corner) = tree.root();
@@ -288,7 +288,7 @@ fn leaf(text: &Text, line: &str) -> Result<Node> {
                 rows[y] |= u8::from(byte == b'*') << x;
                 x += 1;
             }
-            _ => return Err(text.stray(at, "a leaf has only ., * and $")),
+            _ => return Err(text.unexpected(at, "a leaf has only ., * and $")),
         }
     }
     Ok(Node::Leaf(rows))

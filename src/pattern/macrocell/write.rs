@@ -1,4 +1,4 @@
-//! Writes a macrocell file. A node's line goes out when the node is first met.
+//! Writes a macrocell file. A node's line is written when the node is first seen.
 
 use std::collections::HashMap;
 use std::io::Write;

@@ -11,7 +11,7 @@ use crate::pattern::{Canvas, Header, MAX_COORDINATE};
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 
 /// About how many bytes one thread decodes at a time.
-const STRETCH: usize = 1 << 14;
+const BATCH_BYTES: usize = 1 << 14;
 
 /// Reads up to and including the `!`, or to the end.
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
@@ -51,20 +51,20 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
 enum Stop {
     End,
     Comment,
-    Stray,
-    Fault(&'static str),
+    Unexpected,
+    Invalid(&'static str),
     Canvas(crate::Error),
 }
 
 impl Stop {
     fn at(self, text: &Text) -> crate::Error {
         match self {
-            Self::Fault(cause) => text.error(0, cause),
+            Self::Invalid(cause) => text.error(0, cause),
             Self::Canvas(error) if matches!(error.cause(), crate::Error::Input(_)) => {
                 error.map_text(|cause| text.error(0, cause).to_string())
             }
             Self::Canvas(other) => other,
-            Self::End | Self::Comment | Self::Stray => text.stray(0, EXPECTED),
+            Self::End | Self::Comment | Self::Unexpected => text.unexpected(0, EXPECTED),
         }
     }
 }
@@ -83,14 +83,14 @@ struct Effect {
     /// All ones for a tag, and for a live one.
     is_tag: i8,
     is_alive: i8,
-    /// More than a word's cells, if the byte needs the general path.
-    detour: u8,
+    /// 64 if the byte needs the slow path, which fails the test that the cells fit in a word.
+    slow_path: u8,
     /// The state of a one-letter tag.
     state: u8,
 }
 
 static EFFECTS: [Effect; 256] = {
-    let none = Effect { scale: 0, digit: 0, is_tag: 0, is_alive: 0, detour: 0, state: 0 };
+    let none = Effect { scale: 0, digit: 0, is_tag: 0, is_alive: 0, slow_path: 0, state: 0 };
     let mut effects = [none; 256];
     let mut byte = 0;
     while byte < 256 {
@@ -98,9 +98,11 @@ static EFFECTS: [Effect; 256] = {
             digit @ b'0'..=b'9' => Effect { scale: 10, digit: digit - b'0', ..none },
             b'b' | b'.' => Effect { is_tag: -1, ..none },
             b'o' | b'A' => Effect { is_tag: -1, is_alive: -1, state: 1, ..none },
-            tag @ b'B'..=b'X' => Effect { is_tag: -1, detour: 64, state: tag - b'A' + 1, ..none },
+            tag @ b'B'..=b'X' => {
+                Effect { is_tag: -1, slow_path: 64, state: tag - b'A' + 1, ..none }
+            }
             b'\n' => Effect { scale: 1, ..none },
-            _ => Effect { detour: 64, ..none },
+            _ => Effect { slow_path: 64, ..none },
         };
         byte += 1;
     }
@@ -110,13 +112,14 @@ static EFFECTS: [Effect; 256] = {
 struct Decoder<'a> {
     canvas: &'a mut dyn Canvas,
     state: State,
-    /// Whether dying cells may be handed over late too. A fault in one then has no exact place.
+    /// Whether dying cells may be batched too. An error in one then has no exact position.
     may_batch: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct State {
-    /// Live cells from `at` eastwards that the canvas has not had yet, and how many cells that is.
+    /// Live cells from `at` eastwards that are not yet on the canvas: `word` has their bits, and
+    /// covers `used` cells.
     at: Point,
     word: u64,
     used: u64,
@@ -126,12 +129,12 @@ struct State {
 }
 
 impl Decoder<'_> {
-    /// As [`Decoder::feed`]. A row needs nothing from those before it but its number, so stretches of
-    /// rows are decoded side by side. One that is not plain sailing is left to be decoded in turn.
+    /// As [`Decoder::feed`]. A row depends on earlier rows only for its number, so batches of rows
+    /// are decoded in parallel. From the first batch that fails, decoding is sequential.
     fn feed_in_parallel(&mut self, bytes: &[u8]) -> (usize, Decoded) {
         let plain = &bytes[..memchr::memchr2(b'#', b'!', bytes).unwrap_or(bytes.len())];
         let mut cuts: Vec<usize> = Vec::new();
-        while let from = cuts.last().map_or(0, |cut| cut + STRETCH)
+        while let from = cuts.last().map_or(0, |cut| cut + BATCH_BYTES)
             && let Some(row_end) = plain.get(from..).and_then(|rest| memchr::memchr(b'$', rest))
         {
             cuts.push(from + row_end + 1);
@@ -144,14 +147,13 @@ impl Decoder<'_> {
             let mut recording = Recording::default();
             let mut decoder =
                 Decoder { canvas: &mut recording, state: State::default(), may_batch: true };
-            let (is_sound, rows) =
+            let (is_valid, rows) =
                 (decoder.feed(&bytes[cut[0]..cut[1]]).1.is_ok(), decoder.state.at.y);
-            is_sound.then_some((recording, rows))
+            is_valid.then_some((recording, rows))
         };
-        for (&cut, stretch) in cuts.iter().zip(cuts.par_windows(2).map(record).collect::<Vec<_>>())
-        {
+        for (&cut, batch) in cuts.iter().zip(cuts.par_windows(2).map(record).collect::<Vec<_>>()) {
             let top = self.state.at.y;
-            match stretch.filter(|(_, rows)| top + rows <= MAX_COORDINATE) {
+            match batch.filter(|(_, rows)| top + rows <= MAX_COORDINATE) {
                 Some((recording, rows)) if recording.play(top, self.canvas).is_ok() => {
                     self.state.at.y += rows
                 }
@@ -192,7 +194,7 @@ impl Decoder<'_> {
                         .is_none_or(|&byte| byte == b'\n')
                 };
                 let decoded = match byte {
-                    b'#' | b'>' if !starts_line() => Err(Stop::Stray),
+                    b'#' | b'>' if !starts_line() => Err(Stop::Unexpected),
                     _ => self.any_byte(byte),
                 };
                 if decoded.is_err() {
@@ -204,14 +206,14 @@ impl Decoder<'_> {
         (done, Ok(()))
     }
 
-    /// Takes bytes for as long as they are plain and their cells fit in the word.
+    /// The fast path: decodes two-state runs for as long as their cells fit in the word.
     fn short_runs(&mut self, bytes: &[u8]) -> usize {
         let (mut word, mut used, mut count) = (self.state.word, self.state.used, self.state.count);
         let (mut done, mut start) = (0, 1 << used);
         for &byte in bytes {
             let effect = EFFECTS[usize::from(byte)];
             let length = count.max(1) & effect.is_tag as u64;
-            if used + count + u64::from(effect.detour) >= 63 {
+            if used + count + u64::from(effect.slow_path) >= 63 {
                 break;
             }
             used += length;
@@ -232,7 +234,7 @@ impl Decoder<'_> {
         let (mut used, mut count, mut done) = (0, self.state.count, 0);
         for &byte in bytes {
             let effect = EFFECTS[usize::from(byte)];
-            if used + count + u64::from(effect.detour & !effect.is_tag as u8) >= 63 {
+            if used + count + u64::from(effect.slow_path & !effect.is_tag as u8) >= 63 {
                 break;
             }
             let length = count.max(1) & effect.is_tag as u64;
@@ -258,7 +260,9 @@ impl Decoder<'_> {
             (Some(prefix), b'A'..=b'X') => {
                 let state = 24 * u32::from(prefix - b'o') + u32::from(byte - b'A') + 1;
                 return self.run(
-                    state.try_into().map_err(|_| Stop::Fault("states end at yO, which is 255"))?,
+                    state
+                        .try_into()
+                        .map_err(|_| Stop::Invalid("states end at yO, which is 255"))?,
                 );
             }
             (Some(prefix), _) => self.lone_prefix(prefix)?,
@@ -284,7 +288,7 @@ impl Decoder<'_> {
             }
             b'!' => Err(Stop::End),
             b'#' => Err(Stop::Comment),
-            _ => Err(Stop::Stray),
+            _ => Err(Stop::Unexpected),
         }
     }
 
@@ -293,7 +297,7 @@ impl Decoder<'_> {
         if prefix >= b'x' {
             self.run(1)
         } else {
-            Err(Stop::Fault("a letter from A to X must follow p to w"))
+            Err(Stop::Invalid("a letter from A to X must follow p to w"))
         }
     }
 
@@ -326,7 +330,9 @@ impl Decoder<'_> {
             self.lone_prefix(prefix)?;
         }
         if self.state.count > 0 {
-            return Err(Stop::Fault("a count has nothing after it; the pattern may be cut short"));
+            return Err(Stop::Invalid(
+                "a count has nothing after it; the pattern may be cut short",
+            ));
         }
         self.flush()
     }
@@ -334,5 +340,5 @@ impl Decoder<'_> {
 
 fn within_limit(number: i64) -> std::result::Result<i64, Stop> {
     let fits = (0..=MAX_COORDINATE).contains(&number);
-    fits.then_some(number).ok_or(Stop::Fault("the count goes past the limit of 2^60 cells"))
+    fits.then_some(number).ok_or(Stop::Invalid("the count goes past the limit of 2^60 cells"))
 }

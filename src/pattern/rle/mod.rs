@@ -11,7 +11,7 @@ use crate::grid::Point;
 use crate::rule::RuleText;
 pub use write::write;
 
-/// Takes a line of comment, or one of those that only look like comments.
+/// Consumes a comment line, which may be a `#CXRLE` or rule directive.
 pub fn comment(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
     if let Some(fields) = after(line, "#CXRLE") {
         extended_fields(text, line, fields, header)?;
@@ -65,7 +65,8 @@ pub fn size_line_start(line: &str) -> Option<usize> {
     })
 }
 
-/// Whether a line is cells and nothing else, up to any `!`. Capitals alone may be a shout.
+/// Whether a line is cells and nothing else, up to any `!`. Capitals alone may be prose, and do not
+/// count.
 pub fn is_body(line: &str) -> bool {
     let cells = line.split('!').next().unwrap_or(line);
     let two_state = cells.chars().all(|c| matches!(c, 'b' | 'o' | '$' | '0'..='9' | ' '));
@@ -77,7 +78,7 @@ pub fn is_body(line: &str) -> bool {
         || (any_state && (cells.contains('$') || is_one_word))
 }
 
-/// Whether a line is mostly what RLE is made of.
+/// Whether a line consists mostly of RLE characters.
 pub fn is_nearly_body(line: &str) -> bool {
     let usual =
         line.chars().filter(|c| matches!(c, 'b' | 'o' | 'A' | '.' | '$' | '!' | '0'..='9')).count();

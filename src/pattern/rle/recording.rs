@@ -1,4 +1,4 @@
-//! Keeps what a decoder finds until it is known which rows it belongs to.
+//! Buffers a decoder's cells until their row offset is known.
 
 use crate::Result;
 use crate::grid::Point;

@@ -57,8 +57,8 @@ fn encode(band: &[Cells], left: i64, rows: &[(i64, i64)], multi_state: bool) -> 
     lines
 }
 
-/// Writes each run in a row, but for a last one that is dead. It is given the column at which the
-/// first dead run starts, and gives that of the last.
+/// Writes each run in a row, except a final dead run. Takes the column at which the first dead run
+/// starts, and returns that of the last.
 fn runs<const MULTI_STATE: bool>(cells: &Cells, mut start: i64, y: i64, lines: &mut Lines) -> i64 {
     let (rect, mut state) = (cells.rect(), 0);
     for left in (rect.left..=rect.right()).step_by(64) {
@@ -119,7 +119,7 @@ impl Lines {
             self.end_line();
         }
         let start = self.length;
-        // Written blind, then overwritten if it is not wanted: a soup's runs cannot be predicted.
+        // Always written, and overwritten if not needed: on a soup, a branch would be mispredicted.
         self.line[usize::from(start)] = b'0'.wrapping_add(count as u8);
         if count >= 10 {
             self.line[usize::from(start)..usize::from(start + digits)].iter_mut().rfold(
