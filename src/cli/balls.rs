@@ -89,7 +89,7 @@ pub struct BallsFlags {
     #[arg(long, help_heading = "Pictures", value_name = "FILE.png")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    film: AnimationFlags,
+    animation: AnimationFlags,
     /// X,Y,WxH from the box's top-left corner [default: all of it]
     #[arg(long, help_heading = "Pictures", allow_hyphen_values = true, value_parser = rectangle)]
     region: Option<Rect>,
@@ -161,21 +161,21 @@ fn show(_: BallsFlags, _: BallSettings, _: Vec<Ball>, _: Box<dyn FnOnce()>) -> R
 }
 
 impl BallsFlags {
-    /// Says whether there are any.
+    /// Validates the picture flags, and returns whether any picture is asked for.
     fn check_pictures(&self) -> Result<bool> {
-        check_apart([&self.output, &self.film.record])?;
-        self.film.record.as_deref().map(Animation::check).transpose()?;
+        check_apart([&self.output, &self.animation.record])?;
+        self.animation.record.as_deref().map(Animation::check).transpose()?;
         match &self.output {
             Some(path) if Kind::of(path) != Some(Kind::Png) => {
                 refuse!("--output takes a .png; a GIF is made with --record")
             }
             Some(path) => atomic_file::check(path).map(|()| true),
-            None if self.film.record.is_none()
+            None if self.animation.record.is_none()
                 && (self.region.is_some() || self.scale.is_some()) =>
             {
                 refuse!("--region and --scale are for --output and --record")
             }
-            None => Ok(self.film.record.is_some()),
+            None => Ok(self.animation.record.is_some()),
         }
     }
 
@@ -222,7 +222,7 @@ impl BallsFlags {
         let (count, seconds, digest) = (sim.count(), stepping.as_secs_f64(), digest(&balls));
         if self.json {
             check.iter().filter(|_| fault.is_none()).for_each(|check| tell("verified", check));
-            // The keys are a promise.
+            // The keys are a stable interface.
             print_json(&json!({
                 "count": count, "width": size.width(), "height": size.height(), "mode": mode.name(), "seed": seed,
                 "steps": sim.steps, "collisions": sim.collisions, "energy_drift": drift, "digest": digest,
@@ -251,7 +251,7 @@ impl BallsFlags {
         Ok(if fault.is_some() { Outcome::Difference } else { Outcome::Done })
     }
 
-    /// Steps, checks and films, and says how long the stepping alone took.
+    /// Steps, checks and records, and returns how long the stepping alone took.
     fn step(
         &self,
         sim: &mut BallSim,
@@ -259,26 +259,27 @@ impl BallsFlags {
         photographer: Option<&Photographer>,
     ) -> Result<Duration> {
         let (steps, every, mut stepping) =
-            (self.steps.unwrap_or(1000), self.film.step(), Duration::ZERO);
-        let mut filming = match self.film.record.as_deref().zip(photographer) {
+            (self.steps.unwrap_or(1000), self.animation.step(), Duration::ZERO);
+        let mut recording = match self.animation.record.as_deref().zip(photographer) {
             Some((path, camera)) => Some((
                 Animation::create(
                     path,
                     camera.raster.clone(),
-                    self.film.rate(),
+                    self.animation.rate(),
                     (steps / every).saturating_add(1),
                 )?,
                 camera,
             )),
             None => None,
         };
-        let interrupt = if filming.is_some() { Interrupt::catch()? } else { Interrupt::default() };
+        let interrupt =
+            if recording.is_some() { Interrupt::catch()? } else { Interrupt::default() };
         let progress = Progress::counting(steps, "steps");
         loop {
-            if let Some((film, camera)) =
-                filming.as_mut().filter(|_| sim.steps.is_multiple_of(every))
+            if let Some((animation, camera)) =
+                recording.as_mut().filter(|_| sim.steps.is_multiple_of(every))
             {
-                film.add(&camera.pixels(sim)?)?;
+                animation.add(&camera.pixels(sim)?)?;
             }
             if sim.steps == steps
                 || interrupt.is_requested()
@@ -293,9 +294,9 @@ impl BallsFlags {
             };
             progress.show(sim.steps);
         }
-        match filming {
-            Some((film, _)) if sim.steps == steps => film.finish()?,
-            Some((film, _)) => film.finish_beside_earlier()?.into_iter().for_each(note),
+        match recording {
+            Some((animation, _)) if sim.steps == steps => animation.finish()?,
+            Some((animation, _)) => animation.finish_beside_earlier()?.into_iter().for_each(note),
             None => {}
         }
         match interrupt.is_requested() {

@@ -99,7 +99,7 @@ pub enum Command {
     },
 }
 
-/// clap's complaint as one line, and its tip or ours as another.
+/// clap's error as one line, and its tip or ours as another.
 pub fn brief(error: &clap::Error) -> String {
     let text = error.render().to_string();
     let mut paragraphs = text

@@ -40,10 +40,10 @@ pub struct IdentifyFlags {
 }
 
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
-    let sparse = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
+    let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse()?;
-    let fate = analysis::identify(&sparse, flags.generations);
+    let fate = analysis::identify(&pattern, flags.generations);
     let cycle = fate.cycle();
     let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
     let (since, searched) = match fate {
@@ -51,7 +51,7 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
         Fate::Repeats(Cycle { since, .. }) => (Some(since), None),
         Fate::Unknown { generations } => (None, Some(generations)),
     };
-    // The keys are a promise.
+    // The keys are a stable interface.
     let facts = [
         ("kind", json!(fate.kind())),
         ("name", json!(name.flatten())),
@@ -62,8 +62,8 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
         ("apgcode", json!(apgcode)),
         ("stable_since", json!(since)),
         ("searched", json!(searched)),
-        ("population", json!(sparse.population())),
-        ("rule", json!(sparse.rule.to_string())),
+        ("population", json!(pattern.population())),
+        ("rule", json!(pattern.rule.to_string())),
     ];
     if flags.json {
         print_json(&serde_json::Map::from_iter(facts.map(|(key, value)| (key.into(), value))))?;

@@ -31,7 +31,7 @@ pub fn patterns() -> Result<Outcome> {
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Outcome> {
-    // The generator panics on a closed pipe, so it is given none.
+    // The generator panics on a closed pipe, so it writes to a buffer.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "teralife", &mut script);
     io::stdout().write_all(&script)?;

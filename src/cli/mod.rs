@@ -72,7 +72,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
 fn fail(error: Error) -> ExitCode {
     let error = remedy::with_flags(error);
     if matches!(&error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe) {
-        // The reader has all that it wants.
+        // The reader closed the pipe, as `head` does, which is not a failure.
         return ExitCode::SUCCESS;
     }
     tell("error", &error);

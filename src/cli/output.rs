@@ -19,7 +19,7 @@ pub enum Outcome {
     Difference,
 }
 
-/// Writes to standard error. If that is closed, there is nobody to tell.
+/// Writes to standard error. A failure to write is ignored.
 pub fn tell(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }
@@ -44,7 +44,8 @@ pub fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> 
     Ok(())
 }
 
-/// The notes with which a run begins. A random seed is among them, in case the run never ends.
+/// The notes with which a run begins. They include a random seed, so that it is known even if the
+/// run is killed.
 pub fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
     let seed = match (start.seed, setup.seed) {
         _ if !start.is_soup() => setup.seed.map(|_| "--seed does nothing with a pattern".into()),
@@ -54,7 +55,7 @@ pub fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
     start.notes.iter().cloned().chain(seed).collect()
 }
 
-/// Autosaves the world that the window or the terminal has left, if there is one.
+/// Autosaves the world when the window or the terminal closes, if there is one.
 pub fn autosave(session: Option<Session>) -> Result<Outcome> {
     if let Some(mut session) = session {
         match Autosave::save(&mut session) {
@@ -65,7 +66,7 @@ pub fn autosave(session: Option<Session>) -> Result<Outcome> {
     }
     Ok(Outcome::Done)
 }
-/// The refusal of something that needs a cargo feature.
+/// The error for something that needs a cargo feature that this build lacks.
 #[cfg(not(all(feature = "mpi", feature = "window")))]
 pub fn built_without(feature: &str) -> crate::Error {
     crate::Error::Input(format!(

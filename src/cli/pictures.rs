@@ -25,7 +25,7 @@ const MARGIN: i64 = 3;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Pictures")]
 pub struct AnimationFlags {
-    /// Film the run, as a .gif or an animated .png
+    /// Record the run, as a .gif or an animated .png
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// The steps from one frame to the next [default: 1]
@@ -57,14 +57,15 @@ fn rate(text: &str) -> Result<f64> {
 #[command(next_help_heading = "Pictures")]
 pub struct PictureFlags {
     #[command(flatten)]
-    pub film: AnimationFlags,
-    /// Film one period of the ship or oscillator that the run ends with, as a seamless loop
+    pub animation: AnimationFlags,
+    /// Record one period of the ship or oscillator that the run ends with, as a seamless loop
     #[arg(long, requires = "record", conflicts_with = "region")]
     pub follow: bool,
     /// world, pattern, or X,Y,WxH from the top-left cell [default: world; pattern if there is one and no --size]
     #[arg(long, allow_hyphen_values = true)]
     region: Option<Region>,
-    /// Pixels a cell, as 4, or as 1/16 from afar [default: to fit 2048 pixels, or 640 for a film]
+    /// Pixels a cell, as 4, or as 1/16 from afar [default: to fit 2048 pixels, or 640 for an
+    /// animation]
     #[arg(long)]
     scale: Option<Scale>,
     /// The window's colours [default: dark]
@@ -77,7 +78,7 @@ pub struct PictureFlags {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Region {
-    WorldSpec,
+    World,
     Pattern,
     Given(Rect),
 }
@@ -87,7 +88,7 @@ impl FromStr for Region {
 
     fn from_str(text: &str) -> Result<Self> {
         match text {
-            "world" => Ok(Self::WorldSpec),
+            "world" => Ok(Self::World),
             "pattern" => Ok(Self::Pattern),
             _ => rectangle(text)
                 .map(Self::Given)
@@ -120,7 +121,7 @@ fn palette() -> impl TypedValueParser<Value = Palette> {
 
 impl PictureFlags {
     /// Whether any flag says how a picture is to look.
-    pub fn has_a_look(&self) -> bool {
+    pub fn has_style_flags(&self) -> bool {
         self.region.is_some() || self.scale.is_some() || self.palette.is_some() || self.grid
     }
 
@@ -162,13 +163,14 @@ impl PictureFlags {
         Shot::still(rect, self.style())?.save(simulation.cells(), path)
     }
 
-    /// Whether the film can be made while the run's end is still being sought.
-    pub fn can_film_a_search(&self) -> bool {
+    /// Whether the animation can be recorded during `--until-stable`, before the end is known.
+    pub fn can_record_a_search(&self) -> bool {
         self.region != Some(Region::Pattern)
-            && !self.film.record.as_deref().is_some_and(atomic_file::is_stream)
+            && !self.animation.record.as_deref().is_some_and(atomic_file::is_stream)
     }
 
-    /// Begins the film of a new simulation. To frame a pattern, the run is first rehearsed.
+    /// Starts recording a new simulation. For the `pattern` region, it first steps the whole run
+    /// once to find the pattern's bounds.
     pub fn recording(
         &self,
         simulation: &mut Simulation,
@@ -176,37 +178,44 @@ impl PictureFlags {
         is_a_search: bool,
         runner: &mut Runner,
     ) -> Result<Option<Recording>> {
-        let Some(path) = self.film.record.as_deref().filter(|_| !self.follow) else {
+        let Some(path) = self.animation.record.as_deref().filter(|_| !self.follow) else {
             return Ok(None);
         };
-        let (first, step, mut reach) = (simulation.generation(), self.film.step(), None);
+        let (first, step, mut extent) = (simulation.generation(), self.animation.step(), None);
         if self.region == Some(Region::Pattern) {
             for generation in (first..=last).step_by(step as usize) {
                 runner.step(simulation, generation - simulation.generation())?;
-                reach = simulation
+                extent = simulation
                     .cells()
                     .tally()?
                     .bounds
-                    .map(|bounds| bounds.including(reach))
-                    .or(reach);
+                    .map(|bounds| bounds.including(extent))
+                    .or(extent);
             }
             simulation.restart()?;
         }
-        let shot = Shot::frame(self.rect(simulation.size(), reach), self.style())?;
-        // A search's cap may be far past its end, and is no reason to refuse the film.
+        let shot = Shot::frame(self.rect(simulation.size(), extent), self.style())?;
+        // A search's cap may be far past its end, and is no reason to refuse the animation.
         let longest = first.saturating_add(step.saturating_mul(Animation::MAX_FRAMES - 1));
         let last = if is_a_search { last.min(longest) } else { last };
-        let mut recording = Recording::new(path, shot, first..=last, step, self.film.rate())?;
-        (recording.is_sequel, recording.warn) = (simulation.start().goal().is_some(), note);
+        let mut recording = Recording::new(path, shot, first..=last, step, self.animation.rate())?;
+        (recording.is_resumed, recording.warn) = (simulation.start().goal().is_some(), note);
         Ok(Some(recording))
     }
 
     pub fn save_loop(&self, simulation: &mut Simulation) -> Result<()> {
-        let Some(path) = self.film.record.as_deref().filter(|_| self.follow) else { return Ok(()) };
+        let Some(path) = self.animation.record.as_deref().filter(|_| self.follow) else {
+            return Ok(());
+        };
         let generation = simulation.generation();
-        let sparse = SparsePattern::of_world(simulation.cells(), generation)?;
-        let frames =
-            picture::record_loop(&sparse, path, self.style(), self.film.step(), self.film.rate())?;
+        let pattern = SparsePattern::of_world(simulation.cells(), generation)?;
+        let frames = picture::record_loop(
+            &pattern,
+            path,
+            self.style(),
+            self.animation.step(),
+            self.animation.rate(),
+        )?;
         note(format!("the loop has {}", format::counted(frames, "frame")));
         Ok(())
     }

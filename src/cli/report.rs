@@ -1,4 +1,4 @@
-//! What `teralife run` says of a world, as JSON and for people.
+//! The report of `teralife run`, as JSON and as text.
 
 use std::fmt;
 
@@ -11,8 +11,8 @@ use crate::lab::verify::{Fault, Verdict};
 use crate::simulation::Simulation;
 use crate::util::format;
 
-/// The objects that the report for people lists.
-const MOST_OBJECTS: usize = 30;
+/// The most kinds of object that the text report lists.
+const MAX_OBJECTS: usize = 30;
 
 /// What a run was asked to find out.
 #[derive(Default)]
@@ -37,7 +37,7 @@ struct Stable {
     stable_since_is_a_bound: bool,
 }
 
-/// The JSON keys are a promise: add to them, and change none.
+/// The JSON keys are a stable interface: add to them, and change none.
 #[derive(Serialize)]
 pub struct Report {
     width: u32,
@@ -155,7 +155,7 @@ fn list(census: &Census, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         format::counted(census.objects.len() as u64, "kind"),
         format::counted(census.other_cells, "cell")
     )?;
-    for object in census.objects.iter().take(MOST_OBJECTS) {
+    for object in census.objects.iter().take(MAX_OBJECTS) {
         let share = 100.0 * object.count as f64 / all as f64;
         writeln!(
             f,
@@ -165,7 +165,7 @@ fn list(census: &Census, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             object.apgcode
         )?;
     }
-    if census.objects.len() > MOST_OBJECTS {
+    if census.objects.len() > MAX_OBJECTS {
         writeln!(f, "            and rarer ones, which --json lists")?;
     }
     Ok(())

@@ -30,7 +30,7 @@ A LIST has values and ranges, with commas between. A range is FIRST..LAST or
 FIRST..LAST:STEP, and includes both ends.";
 
 /// The most values in a range.
-const MOST_VALUES: u64 = 1_000_000;
+const MAX_VALUES: u64 = 1_000_000;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -180,14 +180,14 @@ fn range(text: &str, number: impl Fn(&str) -> Result<u64>, usual_step: u64) -> R
     match step.map_or(Ok(usual_step), number)? {
         0 => refuse!("a step must be more than 0"),
         _ if last < first => refuse!("a range goes from low to high"),
-        step if (last - first) / step >= MOST_VALUES => {
-            refuse!("a range is limited to {MOST_VALUES} values")
+        step if (last - first) / step >= MAX_VALUES => {
+            refuse!("a range is limited to {MAX_VALUES} values")
         }
         step => Ok((first..=last).step_by(step as usize).collect()),
     }
 }
 
-/// Counting in whole parts makes 0.1..0.3:0.1 end on the very number that 0.3 is.
+/// Counts in integers, so that 0.1..0.3:0.1 ends on exactly 0.3.
 fn densities(text: &str) -> Result<Vec<f64>> {
     const PARTS: f64 = 1e12;
     let parts = range(

@@ -59,7 +59,9 @@ impl WatchFlags {
             plot: self.plot.clone(),
             every: self.every.unwrap_or(Every::Multiple(NonZeroU64::MIN)),
             turnover: self.births_and_deaths,
-            outlives_reader: has_other_files || self.plot.is_some() || self.checkpoint.is_some(),
+            ignores_broken_pipe: has_other_files
+                || self.plot.is_some()
+                || self.checkpoint.is_some(),
             warn: note,
         }))
     }

@@ -1,4 +1,4 @@
-//! Runs with no user at the controls: experiments, verification and benchmarks.
+//! Non-interactive runs: experiments, verification and benchmarks.
 
 pub mod bench;
 pub mod experiment;

@@ -15,7 +15,7 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
 
-/// How a world sets off.
+/// How a world runs at first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
@@ -93,7 +93,7 @@ impl Question {
     }
 }
 
-/// What the answers so far come to.
+/// The settings from the answers so far.
 #[derive(Clone, Default)]
 struct Choice {
     setup: Setup,
@@ -107,12 +107,12 @@ pub struct SetupMenu {
     choice: Choice,
     question: Question,
     text: String,
-    fault: Option<String>,
+    error_message: Option<String>,
 }
 
 impl SetupMenu {
     pub fn new(autosave: Option<Result<Autosave>>) -> Self {
-        let fault =
+        let error_message =
             autosave.as_ref().and_then(|autosave| autosave.as_ref().err()).map(Error::to_string);
         let autosave = autosave.and_then(Result::ok);
         let question = if autosave.is_some() { Question::Continue } else { Question::Size };
@@ -122,7 +122,7 @@ impl SetupMenu {
             choice: Choice::default(),
             question,
             text: String::new(),
-            fault,
+            error_message,
         }
     }
 
@@ -136,15 +136,15 @@ impl SetupMenu {
         None
     }
 
-    /// Takes back the last answer, since the world could not be made.
+    /// Undoes the last answer, since the world could not be made.
     pub fn ask_again(&mut self, error: &Error) {
         self.go_back();
-        (self.text, self.fault) = (String::new(), Some(error.to_string()));
+        (self.text, self.error_message) = (String::new(), Some(error.to_string()));
     }
 
     fn go_back(&mut self) {
         if let Some((question, _, choice)) = self.answered.pop() {
-            (self.question, self.choice, self.text, self.fault) =
+            (self.question, self.choice, self.text, self.error_message) =
                 (question, choice, String::new(), None);
         }
     }
@@ -154,26 +154,27 @@ impl SetupMenu {
         let answer =
             Some(typed.trim()).filter(|text| !text.is_empty()).unwrap_or(self.question.text()[1]);
         let mut choice = self.choice.clone();
-        match self.take(answer, &mut choice, selector) {
+        match self.apply_answer(answer, &mut choice, selector) {
             Ok(next) => {
                 self.answered.push((
                     self.question,
                     answer.into(),
                     std::mem::replace(&mut self.choice, choice),
                 ));
-                (self.question, self.fault) = (next.unwrap_or(self.question), None);
+                (self.question, self.error_message) = (next.unwrap_or(self.question), None);
                 next.is_none()
                     .then(|| MenuResult::Play(self.choice.setup.clone().into(), self.choice.mode))
             }
             Err(error) => {
-                self.fault = Some(format!("{} will not do: {error}.", format::quoted(answer)));
+                self.error_message =
+                    Some(format!("{} will not do: {error}.", format::quoted(answer)));
                 None
             }
         }
     }
 
-    /// Works an answer into the choice, and gives the next question if there is one.
-    fn take(
+    /// Applies an answer to the choice, and returns the next question if there is one.
+    fn apply_answer(
         &self,
         answer: &str,
         Choice { setup, mode }: &mut Choice,
@@ -191,7 +192,7 @@ impl SetupMenu {
             Question::Size => {
                 setup.set(Field::Size, answer)?;
                 selector.memory_needed(setup.start()?.world)?;
-                // A pattern is free to outgrow a size that nobody chose.
+                // If the size is the default, a larger pattern may increase it.
                 (setup.size, setup.usual_size) = (given.and(setup.size), setup.size);
                 Question::Occupancy
             }
@@ -269,7 +270,11 @@ impl SetupMenu {
             Line::default(),
             Line::raw(help),
         ]);
-        lines.extend(self.fault.iter().map(|fault| Line::styled(fault, colours::warning())));
+        lines.extend(
+            self.error_message
+                .iter()
+                .map(|error_message| Line::styled(error_message, colours::warning())),
+        );
 
         frame.render_widget(Block::new().style(colours::page()), frame.area());
         let parts = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];

@@ -1,4 +1,4 @@
-//! The terminal front end: the only module that knows ratatui.
+//! The terminal front end: the only module that uses ratatui.
 
 mod colours;
 mod menu;
@@ -22,7 +22,7 @@ use menu::{MenuResult, SetupMenu};
 use screen::Terminal;
 use world_screen::{Leave, WorldScreen};
 
-/// The shortest time between frames, and the longest between looks at the signals.
+/// The shortest time between frames, and the longest between checks for signals.
 const FRAME: Duration = Duration::from_millis(33);
 const POLL: Duration = Duration::from_millis(100);
 
@@ -32,8 +32,8 @@ pub fn is_available() -> bool {
     io::stdout().is_terminal() && !is_dumb
 }
 
-/// Plays until the user leaves, from the menu if no world is given. The session that was in play
-/// comes back however that ended, with the terminal restored.
+/// Plays until the user leaves, from the menu if no world is given. The current session is returned
+/// even after an error, with the terminal restored.
 pub fn play(
     selector: EngineSelector,
     first: Option<(Start, Mode)>,
@@ -41,7 +41,7 @@ pub fn play(
     let mut app = App { selector, menu: None, world_screen: None };
     let ended = catch_panic(|| app.play(first));
     let mut session = app.world_screen.map(|world_screen| world_screen.session);
-    // After a panic the engine may hold anything.
+    // After a panic or a device failure, the engine's cells cannot be trusted.
     let left = session
         .iter_mut()
         .filter(|_| ended.as_ref().is_err_and(Error::is_device_failure))
@@ -79,7 +79,7 @@ impl App {
             if is_stale && Instant::now() >= next_frame {
                 let start = Instant::now();
                 self.draw(&mut screen)?;
-                // A dear frame leaves most of the time to stepping.
+                // After a slow frame, waits longer, so that most of the time goes to stepping.
                 (next_frame, is_stale) = (start + FRAME.max(4 * start.elapsed()), false);
             }
             for event in screen.events_until(if is_stale { wake.min(next_frame) } else { wake })? {
@@ -115,7 +115,7 @@ impl App {
         })
     }
 
-    /// Acts on an event, and says whether it is time to go.
+    /// Acts on an event, and returns whether to quit.
     fn handle_event(&mut self, event: &Event) -> bool {
         if let Event::Key(key) = event {
             let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
@@ -128,8 +128,8 @@ impl App {
                 .world_screen
                 .as_mut()
                 .and_then(|world_screen| world_screen.handle_event(event));
-            self.menu = (leave == Some(Leave::ForTheMenu)).then(|| SetupMenu::new(None));
-            return leave == Some(Leave::ForGood);
+            self.menu = (leave == Some(Leave::Menu)).then(|| SetupMenu::new(None));
+            return leave == Some(Leave::Quit);
         };
         match menu.handle_event(event, &self.selector) {
             Some(MenuResult::Play(setup, mode)) => {

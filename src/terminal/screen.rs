@@ -1,4 +1,4 @@
-//! Takes over the terminal, and gives it back as it was.
+//! Sets up the terminal for full-screen use, and restores it.
 
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
@@ -53,7 +53,8 @@ impl Drop for Terminal {
         if let Some(mut terminal) = self.terminal.take()
             && terminal.show_cursor().is_err()
         {
-            // Its own `drop` would try again, and panic in complaining to a terminal that has gone.
+            // Its own `drop` would try again, and panic when it prints the error to a closed
+            // terminal.
             std::mem::forget(terminal);
         }
         restore();

@@ -125,20 +125,24 @@ impl CharacterView {
             let dot = |index: u32| {
                 shades[((top + index / across) * stride + left + index % across) as usize]
             };
-            let (symbol, ink, paper) = character(&Vec::from_iter((0..across * down).map(dot)));
-            buffer[at].set_char(symbol).set_fg(colours::of(ink)).set_bg(colours::of(paper));
+            let (symbol, foreground, background) =
+                character(&Vec::from_iter((0..across * down).map(dot)));
+            buffer[at]
+                .set_char(symbol)
+                .set_fg(colours::of(foreground))
+                .set_bg(colours::of(background));
         }
     }
 }
 
-/// The character for some dots in reading order, with its ink and its paper.
+/// The character for some dots in reading order, with its foreground and background.
 fn character(dots: &[Shade]) -> (char, Shade, Shade) {
     let is_outside = dots.iter().all(|&dot| dot == Shade::OUTSIDE);
-    let paper = if is_outside { Shade::OUTSIDE } else { Shade::DEAD };
+    let background = if is_outside { Shade::OUTSIDE } else { Shade::DEAD };
     match *dots {
-        _ if !dots.iter().any(|dot| dot.has_cells()) => (' ', paper, paper),
-        [cell] => (if cell.is_dying() { '·' } else { 'O' }, cell, paper),
-        [upper, lower] if upper == lower => ('█', upper, paper),
+        _ if !dots.iter().any(|dot| dot.has_cells()) => (' ', background, background),
+        [cell] => (if cell.is_dying() { '·' } else { 'O' }, cell, background),
+        [upper, lower] if upper == lower => ('█', upper, background),
         [upper, lower] if upper.has_cells() => ('▀', upper, lower),
         [upper, lower] => ('▄', lower, upper),
         _ => {
@@ -147,7 +151,7 @@ fn character(dots: &[Shade]) -> (char, Shade, Shade) {
                 dots.iter().zip(BRAILLE).filter(|(dot, _)| dot.has_cells()).collect();
             lit.sort_by_key(|(dot, _)| dot.0);
             let code = 0x2800 + lit.iter().map(|(_, bit)| bit).sum::<u32>();
-            (char::from_u32(code).unwrap_or('?'), *lit[lit.len() / 2].0, paper)
+            (char::from_u32(code).unwrap_or('?'), *lit[lit.len() / 2].0, background)
         }
     }
 }

@@ -38,8 +38,8 @@ const KEYS: [(&str, &str); 14] = [
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Leave {
-    ForTheMenu,
-    ForGood,
+    Menu,
+    Quit,
 }
 
 /// What the last line is asking for.
@@ -67,7 +67,7 @@ impl WorldScreen {
     pub fn new(simulation: Simulation, mode: Mode) -> Self {
         let metadata = &simulation.start().metadata;
         let comment = metadata.comments.first().filter(|_| !simulation.start().is_soup());
-        let said: Vec<_> = metadata
+        let captions: Vec<_> = metadata
             .name
             .iter()
             .chain(comment)
@@ -82,7 +82,8 @@ impl WorldScreen {
             speedometer: Speedometer::default(),
             held: None,
             prompt: None,
-            message: (!said.is_empty()).then(|| Line::raw(format!(" {}", said.join(" · ")))),
+            message: (!captions.is_empty())
+                .then(|| Line::raw(format!(" {}", captions.join(" · ")))),
             shows_keys: false,
         };
         match mode {
@@ -119,18 +120,18 @@ impl WorldScreen {
     }
 
     pub fn handle_event(&mut self, event: &Event) -> Option<Leave> {
-        let heard = match event {
-            Event::Key(key) => self.press(key.code),
-            Event::Mouse(mouse) => self.point(mouse).map(|()| None),
+        let handled = match event {
+            Event::Key(key) => self.handle_key(key.code),
+            Event::Mouse(mouse) => self.handle_mouse(mouse).map(|()| None),
             _ => Ok(None),
         };
-        heard.unwrap_or_else(|error| {
+        handled.unwrap_or_else(|error| {
             self.message = Some(Line::styled(format!(" {error}"), colours::warning()));
             None
         })
     }
 
-    fn press(&mut self, key: KeyCode) -> Result<Option<Leave>> {
+    fn handle_key(&mut self, key: KeyCode) -> Result<Option<Leave>> {
         self.message = None;
         if self.prompt.is_some() {
             return self.answer(key).map(|()| None);
@@ -141,8 +142,8 @@ impl WorldScreen {
         }
         let (session, view) = (&mut self.session, &mut self.view);
         match key {
-            KeyCode::Char('q') => return Ok(Some(Leave::ForGood)),
-            KeyCode::Char('m') => return Ok(Some(Leave::ForTheMenu)),
+            KeyCode::Char('q') => return Ok(Some(Leave::Quit)),
+            KeyCode::Char('m') => return Ok(Some(Leave::Menu)),
             KeyCode::Enter => session.run_or_pause(),
             KeyCode::Esc => session.pause(),
             KeyCode::Char(' ') => session.step(1),
@@ -195,7 +196,7 @@ impl WorldScreen {
         Ok(())
     }
 
-    fn point(&mut self, mouse: &MouseEvent) -> Result<()> {
+    fn handle_mouse(&mut self, mouse: &MouseEvent) -> Result<()> {
         let at = Position::new(mouse.column, mouse.row);
         match (mouse.kind, self.held) {
             (MouseEventKind::ScrollUp, _) => self.view.zoom(true, Some(at)),

@@ -1,4 +1,4 @@
-//! Who may come in, and who they are.
+//! Access control, and the cookie that identifies a visitor.
 
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
@@ -20,7 +20,7 @@ const BOARD_COOKIE: &str = "teralife";
 const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; \
     form-action 'self'; frame-ancestors 'none'";
 
-/// 128 random bits: a visitor's name, or the token.
+/// 128 random bits: a visitor's ID, or the token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Secret(u128);
 
@@ -69,12 +69,12 @@ impl Auth {
         }
     }
 
-    /// Cookies are not told apart by port, and tokens must be.
+    /// The name includes the port, since browsers share cookies among a host's ports.
     fn token_cookie(&self) -> String {
         format!("teralife-token-{}", self.address.port())
     }
 
-    /// Refuses another site's name for this server, and another site's page as the asker.
+    /// Refuses an unknown `Host`, and requests from another site's page.
     fn check_site(&self, headers: &HeaderMap) -> HttpResult<()> {
         let forbid = |why: String| Err(HttpError::new(StatusCode::FORBIDDEN, why));
         let host = header(headers, name::HOST).unwrap_or("");
@@ -96,7 +96,7 @@ impl Auth {
         if let Some(origin) = header(headers, name::ORIGIN).filter(|&origin| !is_own_page(origin)) {
             return forbid(format!("the Origin {} is another site", format::quoted(origin)));
         }
-        // A link may lead here, but no other page may load this one as a part of itself.
+        // Another site may link to this one, but may not embed or fetch it.
         let is_foreign =
             matches!(header(headers, "sec-fetch-site"), Some("cross-site" | "same-site"));
         if is_foreign && header(headers, "sec-fetch-dest") != Some("document") {
@@ -109,10 +109,10 @@ impl Auth {
         let Some(token) = self.token else { return Ok(()) };
         let query =
             Query::<Vec<(String, String)>>::try_from_uri(request.uri()).unwrap_or_default().0;
-        let in_link = query.into_iter().filter(|(key, _)| key == "token").map(|(_, value)| value);
+        let in_query = query.into_iter().filter(|(key, _)| key == "token").map(|(_, value)| value);
         let bearer = header(request.headers(), name::AUTHORIZATION)
             .and_then(|value| value.strip_prefix("Bearer "));
-        let mut shown = in_link
+        let mut shown = in_query
             .chain(bearer.map(String::from))
             .chain(cookie(request.headers(), &self.token_cookie()));
         match shown.any(|text| token.is(&text)) {
@@ -132,7 +132,7 @@ fn cookie(headers: &HeaderMap, wanted: &str) -> Option<String> {
     cookies.find(|cookie| cookie.name() == wanted).map(|cookie| cookie.value().into())
 }
 
-/// Stands before every route. It hands the visitor's name to the route, and back in a cookie.
+/// Middleware for every route. It passes the visitor's ID to the route, and sets it as a cookie.
 pub async fn check_request(
     State(auth): State<Arc<Auth>>,
     request: Request,
@@ -140,7 +140,7 @@ pub async fn check_request(
 ) -> Response {
     let wants_a_page =
         header(request.headers(), name::ACCEPT).is_some_and(|kinds| kinds.starts_with("text/html"));
-    let (mut reply, cookies) = match pass(&auth, request, next).await {
+    let (mut reply, cookies) = match authorize_and_run(&auth, request, next).await {
         Ok(passed) => passed,
         Err(error) => (error.into_response(), Vec::new()),
     };
@@ -167,7 +167,7 @@ pub async fn check_request(
 }
 
 /// The route's reply, and the cookies to set.
-async fn pass(
+async fn authorize_and_run(
     auth: &Auth,
     mut request: Request,
     next: Next,
@@ -192,18 +192,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn past_loopback_only_the_token_opens_the_gate() {
+    fn a_non_loopback_server_needs_the_token() {
         let auth = Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()]).unwrap();
         let token = auth.url().strip_prefix("http://lab:80/?token=").unwrap().to_owned();
-        let opens = |query: &str, key: &str, value: &str| {
+        let accepts = |query: &str, key: &str, value: &str| {
             auth.check_token(&Request::get(query).header(key, value).body(Body::empty()).unwrap())
                 .is_ok()
         };
-        assert!(opens(&format!("/?size=9&token={token}"), "accept", ""));
-        assert!(opens("/", "authorization", &format!("Bearer {token}")));
-        assert!(opens("/", "cookie", &format!("a=b; teralife-token-80={token}")));
-        assert!(!opens("/", "cookie", &format!("teralife={token}")));
-        assert!(!opens("/?token=", "authorization", "Bearer "));
-        assert!(!opens(&format!("/?token={}", &token[1..]), "accept", ""));
+        assert!(accepts(&format!("/?size=9&token={token}"), "accept", ""));
+        assert!(accepts("/", "authorization", &format!("Bearer {token}")));
+        assert!(accepts("/", "cookie", &format!("a=b; teralife-token-80={token}")));
+        assert!(!accepts("/", "cookie", &format!("teralife={token}")));
+        assert!(!accepts("/?token=", "authorization", "Bearer "));
+        assert!(!accepts(&format!("/?token={}", &token[1..]), "accept", ""));
     }
 }

@@ -20,9 +20,9 @@ const SAVE_GAP: Duration = Duration::from_secs(1);
 const SAVE_RATE: f64 = 2e8;
 
 /// The most that the ages of one view can take.
-const MOST_AGE_BYTES: u64 = 16 << 20;
+const MAX_AGE_BYTES: u64 = 16 << 20;
 
-/// The bytes that a board may come to take.
+/// The most bytes that a board can use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
     pub memory: u64,
@@ -35,7 +35,7 @@ impl Cost {
         let lines = metadata.name.iter().chain(&metadata.author).chain(&metadata.comments);
         let text = 4096 + lines.map(|line| line.len() as u64 + 32).sum::<u64>();
         let plane = 8 * u64::from(size.width().div_ceil(64)) * u64::from(size.height());
-        let ages = Ages::bytes_for(size).min(MOST_AGE_BYTES);
+        let ages = Ages::bytes_for(size).min(MAX_AGE_BYTES);
         Self {
             memory: CpuEngine::bytes_needed(size, rule) + ages + text,
             disk: plane * rule.planes() as u64 + 6 * text,
@@ -56,7 +56,8 @@ pub struct Board {
 }
 
 impl Board {
-    /// A board of more cells than this is saved only now and then, and has the heavy threads.
+    /// A board of more cells than this is saved only now and then, and runs on the `Site::heavy`
+    /// thread pool.
     pub const LARGE: u64 = 1 << 24;
 
     pub fn new(start: Start, selector: &EngineSelector) -> Result<Self> {

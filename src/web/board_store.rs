@@ -16,7 +16,7 @@ pub struct BoardStore {
 }
 
 impl BoardStore {
-    /// The folder that is named, or else the first in the state folder that no server has.
+    /// The folder that is named, or else the first in the state folder that no server has locked.
     pub fn open(named: Option<PathBuf>) -> Result<Self> {
         if let Some(folder) = named {
             let Some(store) = Self::claim(&folder)? else {
@@ -39,11 +39,11 @@ impl BoardStore {
 
     fn claim(folder: &Path) -> Result<Option<Self>> {
         let claim = || {
-            let mut maker = DirBuilder::new();
+            let mut builder = DirBuilder::new();
             // A file's name is its visitor's cookie.
             #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut maker, 0o700);
-            maker.recursive(true).create(folder.join("new"))?;
+            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+            builder.recursive(true).create(folder.join("new"))?;
             let lock = File::options()
                 .write(true)
                 .create(true)
@@ -63,18 +63,18 @@ impl BoardStore {
         self.folder.join(if has_returned { "" } else { "new" }).join(format!("{visitor}.tlife"))
     }
 
-    /// Each board's visitor, whether they have come back, and its file's particulars.
-    /// What a killed server left half written is removed.
+    /// Each board's visitor, whether they have come back, and its file's metadata.
+    /// Temporary files left by a killed server are removed.
     pub fn list(&self) -> Result<Vec<(Secret, bool, Metadata)>> {
         let mut boards = Vec::new();
         for (part, has_returned) in [("new", false), ("", true)] {
             for entry in fs::read_dir(self.folder.join(part))? {
                 let entry = entry?;
                 let name = entry.file_name().to_string_lossy().into_owned();
-                let scrap = name.strip_prefix('.').and_then(|name| name.split_once(".tlife."));
+                let temporary = name.strip_prefix('.').and_then(|name| name.split_once(".tlife."));
                 if let Some(visitor) = name.strip_suffix(".tlife").and_then(Secret::parse) {
                     boards.push((visitor, has_returned, entry.metadata()?));
-                } else if scrap.is_some_and(|(stem, _)| Secret::parse(stem).is_some()) {
+                } else if temporary.is_some_and(|(stem, _)| Secret::parse(stem).is_some()) {
                     fs::remove_file(entry.path())?;
                 }
             }

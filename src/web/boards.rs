@@ -1,4 +1,4 @@
-//! Every visitor's seat, and the sharing of memory and disk among them.
+//! Every visitor's slot, and the sharing of memory and disk among them.
 
 use std::collections::HashMap;
 use std::fs;
@@ -16,16 +16,16 @@ use super::limits::{Limits, past};
 use crate::Result;
 use crate::util::format;
 
-/// On a full server, a visitor who has been away this long gives way to a newcomer.
-const LONG_GONE: Duration = Duration::from_secs(7 * 24 * 3600);
+/// On a full server, a visitor who has been away this long may be evicted.
+const EVICT_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// A board, if it is in memory, and its file. One request at a time has it.
-pub struct Place {
+/// A board, if it is in memory, and its file. One request at a time locks it.
+pub struct BoardEntry {
     pub board: Option<Board>,
     pub path: PathBuf,
 }
 
-impl Place {
+impl BoardEntry {
     pub fn save(&mut self) -> Result<()> {
         self.board.iter_mut().try_for_each(|board| board.save(&self.path))
     }
@@ -37,10 +37,10 @@ impl Place {
     }
 }
 
-pub type SharedPlace = Arc<tokio::sync::Mutex<Place>>;
+pub type SharedEntry = Arc<tokio::sync::Mutex<BoardEntry>>;
 
 struct VisitorSlot {
-    place: SharedPlace,
+    entry: SharedEntry,
     seen: SystemTime,
     has_returned: bool,
     cost: Cost,
@@ -76,17 +76,17 @@ impl Boards {
     }
 
     fn new_slot(&self, visitor: Secret, has_returned: bool) -> VisitorSlot {
-        let place = Place { board: None, path: self.store.path(visitor, has_returned) };
+        let entry = BoardEntry { board: None, path: self.store.path(visitor, has_returned) };
         VisitorSlot {
-            place: Arc::new(place.into()),
+            entry: Arc::new(entry.into()),
             seen: SystemTime::now(),
             has_returned,
             cost: Cost::default(),
         }
     }
 
-    /// A visitor's place, and where their file belongs.
-    pub fn slot(&self, visitor: Secret) -> HttpResult<(SharedPlace, PathBuf)> {
+    /// A visitor's entry, and the path that their file should have.
+    pub fn slot(&self, visitor: Secret) -> HttpResult<(SharedEntry, PathBuf)> {
         let mut slots = self.slots();
         while !slots.contains_key(&visitor) && slots.len() >= self.limits.visitors {
             self.evict_one(&mut slots).ok_or_else(|| {
@@ -96,16 +96,17 @@ impl Boards {
         let slot = (slots.entry(visitor))
             .and_modify(|slot| (slot.seen, slot.has_returned) = (SystemTime::now(), true))
             .or_insert_with(|| self.new_slot(visitor, false));
-        Ok((slot.place.clone(), self.store.path(visitor, slot.has_returned)))
+        Ok((slot.entry.clone(), self.store.path(visitor, slot.has_returned)))
     }
 
-    /// Forgets the longest absent of those who never came back, or else of those who are long gone.
+    /// Evicts the least recently seen visitor who never came back, or else who has been away for
+    /// longer than `EVICT_AFTER`.
     fn evict_one(&self, slots: &mut VisitorSlots) -> Option<()> {
-        let may_go = |slot: &VisitorSlot| {
-            let is_long_gone = slot.seen.elapsed().is_ok_and(|absence| absence > LONG_GONE);
-            Arc::strong_count(&slot.place) == 1 && (!slot.has_returned || is_long_gone)
+        let is_evictable = |slot: &VisitorSlot| {
+            let is_expired = slot.seen.elapsed().is_ok_and(|absence| absence > EVICT_AFTER);
+            Arc::strong_count(&slot.entry) == 1 && (!slot.has_returned || is_expired)
         };
-        let candidates = slots.iter().filter(|(_, slot)| may_go(slot));
+        let candidates = slots.iter().filter(|(_, slot)| is_evictable(slot));
         let visitor = *candidates.min_by_key(|(_, slot)| (slot.has_returned, slot.seen))?.0;
         slots.remove(&visitor);
         for has_returned in [false, true] {
@@ -114,7 +115,7 @@ impl Boards {
         Some(())
     }
 
-    /// Sets aside this much for a visitor. Idle boards leave the memory for the disk to make room.
+    /// Reserves memory and disk for a visitor. Idle boards are saved and unloaded to make room.
     pub fn reserve(&self, visitor: Secret, cost: Cost) -> HttpResult<()> {
         let Limits { memory, disk, .. } = self.limits;
         let no_memory =
@@ -134,13 +135,13 @@ impl Boards {
                     others().filter(|(_, slot)| slot.cost.memory > 0).collect();
                 resident.sort_by_key(|(_, slot)| slot.seen);
                 let idle = resident.iter().find_map(|&(&other, slot)| {
-                    Some((other, slot.place.clone().try_lock_owned().ok()?))
+                    Some((other, slot.entry.clone().try_lock_owned().ok()?))
                 });
-                let (other, mut place) = idle.ok_or_else(no_memory)?;
+                let (other, mut entry) = idle.ok_or_else(no_memory)?;
                 drop(slots);
-                place.save()?;
-                place.board = None;
-                self.settle(other, &place);
+                entry.save()?;
+                entry.board = None;
+                self.update_cost(other, &entry);
             } else {
                 slots.entry(visitor).and_modify(|slot| slot.cost = cost);
                 return Ok(());
@@ -148,11 +149,11 @@ impl Boards {
         }
     }
 
-    /// Keeps for a visitor only what their place takes.
-    pub fn settle(&self, visitor: Secret, place: &Place) {
+    /// Sets a visitor's reservation to what their board actually uses.
+    pub fn update_cost(&self, visitor: Secret, entry: &BoardEntry) {
         let on_disk =
-            || Cost { memory: 0, disk: fs::metadata(&place.path).map_or(0, |file| file.len()) };
-        let cost = place.board.as_ref().map_or_else(on_disk, |board| board.cost);
+            || Cost { memory: 0, disk: fs::metadata(&entry.path).map_or(0, |file| file.len()) };
+        let cost = entry.board.as_ref().map_or_else(on_disk, |board| board.cost);
         self.slots().entry(visitor).and_modify(|slot| slot.cost = cost);
     }
 
@@ -164,21 +165,21 @@ impl Boards {
             .collect()
     }
 
-    fn place(&self, visitor: Secret) -> Option<SharedPlace> {
-        self.slots().get(&visitor).map(|slot| slot.place.clone())
+    fn entry(&self, visitor: Secret) -> Option<SharedEntry> {
+        self.slots().get(&visitor).map(|slot| slot.entry.clone())
     }
 
-    /// A board that is in use is left to its own request.
+    /// Skips boards that are locked: the request that holds one saves it.
     pub fn save_those_due(&self) {
-        for place in self.residents().into_iter().filter_map(|visitor| self.place(visitor)) {
-            place.try_lock().iter_mut().for_each(|place| place.save_if_due());
+        for entry in self.residents().into_iter().filter_map(|visitor| self.entry(visitor)) {
+            entry.try_lock().iter_mut().for_each(|entry| entry.save_if_due());
         }
     }
 
-    /// Tries every board, whatever becomes of the others.
+    /// Tries every board, even if some fail.
     pub fn save_all(&self) -> Result<()> {
-        let places = self.residents().into_iter().filter_map(|visitor| self.place(visitor));
-        Vec::from_iter(places.map(|place| place.blocking_lock().save())).into_iter().collect()
+        let entries = self.residents().into_iter().filter_map(|visitor| self.entry(visitor));
+        Vec::from_iter(entries.map(|entry| entry.blocking_lock().save())).into_iter().collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! A request that is not met, as a reply.
+//! An error as an HTTP reply.
 
 use askama::Template;
 use axum::http::header::{ACCEPT, USER_AGENT};
@@ -21,7 +21,7 @@ impl HttpError {
         Self { status, why: why.to_string() }
     }
 
-    /// A refusal that its reply has as text, as a page. Any other reply stays as it is.
+    /// Turns a plain-text error reply into an HTML page. Any other reply is unchanged.
     pub fn as_page(reply: Response) -> Response {
         let page = reply.extensions().get::<Self>().and_then(|error| error.render().ok());
         match page {

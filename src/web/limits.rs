@@ -38,7 +38,7 @@ impl Limits {
         }
     }
 
-    /// A reply that has every cell is no larger than the largest board's.
+    /// Limits a reply that lists every cell to the area of the largest allowed board.
     pub fn check_reply(&self, cells: u64) -> Result<()> {
         let most = u64::from(self.side).pow(2);
         match cells <= most {
@@ -48,7 +48,7 @@ impl Limits {
     }
 }
 
-/// The refusal of something that `--max-FLAG` would allow.
+/// The error for something that `--max-FLAG` would allow.
 pub fn past(what: &str, limit: String, flag: &str) -> Error {
     Error::Limit(format!(
         "{what} is past this server's limit of {limit}; its --max-{flag} raises that"

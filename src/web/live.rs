@@ -19,7 +19,7 @@ use crate::Result;
 use crate::grid::{Blocks, Point, Size};
 use crate::util::error::refuse;
 
-const MOST_PIXELS: usize = 1 << 22;
+const MAX_PIXELS: usize = 1 << 22;
 /// Stepping stops short after this long, so that frames keep coming.
 const TIMEOUT: Duration = Duration::from_millis(250);
 
@@ -45,10 +45,9 @@ impl FrameRequest {
         let corner = Point { x: self.x.into(), y: self.y.into() };
         let blocks =
             Blocks { corner, side: self.side, across: self.across.into(), down: self.down.into() };
-        if !(1..=MOST_PIXELS).contains(&blocks.count())
-            || !(1..=Size::MAX_SIDE).contains(&self.side)
+        if !(1..=MAX_PIXELS).contains(&blocks.count()) || !(1..=Size::MAX_SIDE).contains(&self.side)
         {
-            refuse!("a view has from 1 to {MOST_PIXELS} pixels, each of 1 to 2^30 cells a side");
+            refuse!("a view has from 1 to {MAX_PIXELS} pixels, each of 1 to 2^30 cells a side");
         }
         Ok(blocks)
     }
@@ -65,7 +64,7 @@ pub async fn frame(
     let reply = site.visit(visitor, None, saving, move |visit| {
         let mut toggles = request.toggles.iter().map(|&[x, y]| Point { x: x.into(), y: y.into() });
         visit.board.change(|session, _| toggles.try_for_each(|at| session.toggle_cell(at)))?;
-        let pixels = step_and_look(visit, &request, blocks)?;
+        let pixels = step_and_render(visit, &request, blocks)?;
         let headers = [
             ("content-type", "application/octet-stream".to_owned()),
             ("content-encoding", "gzip".to_owned()),
@@ -79,7 +78,7 @@ pub async fn frame(
 }
 
 /// A shade for each pixel, gzipped.
-fn step_and_look(visit: &mut Visit, request: &FrameRequest, blocks: Blocks) -> Result<Vec<u8>> {
+fn step_and_render(visit: &mut Visit, request: &FrameRequest, blocks: Blocks) -> Result<Vec<u8>> {
     let by_age = request.ages && blocks.side == 1;
     visit.step(request.generations, Some(TIMEOUT), by_age.then(|| blocks.rect()))?;
     let shades = visit.board.shades(blocks, by_age)?;

@@ -1,4 +1,4 @@
-//! The web front end: the only module that knows axum. `docs/web.md` gives its routes and limits.
+//! The web front end: the only module that uses axum. `docs/web.md` gives its routes and limits.
 
 mod auth;
 mod board;
@@ -39,7 +39,7 @@ pub use limits::Limits;
 use replies::Replies;
 use site::Site;
 
-/// How often the signals are looked at, and changed boards are looked for.
+/// How often the server checks for signals and for boards to save.
 const TICK: Duration = Duration::from_millis(100);
 /// How long replies that are under way get, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
@@ -56,7 +56,7 @@ pub struct ServerSettings {
     pub given: Option<Start>,
 }
 
-/// A server that has its port and its folder.
+/// A server that has bound its port and locked its folder.
 pub struct Server {
     listener: TcpListener,
     site: Arc<Site>,
@@ -65,7 +65,7 @@ pub struct Server {
 impl Server {
     pub fn open(settings: ServerSettings) -> Result<Self> {
         let ServerSettings { address, hosts, folder, limits, mut selector, given } = settings;
-        // The CPU has stepped a small board before a GPU could have been asked to.
+        // The CPU steps a small board in less time than a GPU submission takes.
         selector.small_area = board::Board::LARGE;
         let listener = TcpListener::bind(address).or_else(|error| {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")

@@ -25,11 +25,11 @@ use crate::view::palette::Palette;
 use crate::view::picture::write_letters;
 
 /// A board with a longer side than this is a picture in the page, not letters.
-const MOST_LETTERS: u32 = 256;
+const MAX_TEXT_SIDE: u32 = 256;
 /// Generations a second, until the visitor chooses.
 const FIRST_SPEED: u32 = 10;
-/// The comments that the page shows.
-const MOST_COMMENTS: usize = 20;
+/// The most comments that the page shows.
+const MAX_COMMENTS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -46,7 +46,7 @@ struct Page {
     auto: Option<f64>,
     /// The speed slider's setting at first, and its highest.
     speeds: [usize; 2],
-    /// The size of the server's own world, if this board is another.
+    /// The size of the server's own world, if this board differs from it.
     given: Option<Size>,
     /// What the script starts from, as JSON.
     state: String,
@@ -67,7 +67,7 @@ pub async fn show(
         true => Some(given(&site)?),
         false => blocking(move || Ok(query.start(&limits)?)).await?,
     };
-    // Asking for the headers alone changes nothing.
+    // A HEAD request does not change the board.
     let (fresh, steps) =
         if method == Method::HEAD { (None, Some(0)) } else { (fresh, generations) };
     let body = site.visit(visitor, fresh, Saving::Now, move |visit| {
@@ -78,7 +78,8 @@ pub async fn show(
         Ok(if as_text { text(visit)? } else { page(visit, auto)? })
     });
     let body = body.await?;
-    // The next load leaves out the settings, so that it advances this board and makes no other.
+    // The next load leaves out the settings, so that it advances this board instead of making a new
+    // one.
     let more = generations.filter(|&count| count > 0).map(|count| format!("&generation={count}"));
     let refresh = AppendHeaders(auto.map(|seconds| {
         (REFRESH, format!("{seconds}; url=/?auto={seconds}{}", more.unwrap_or_default()))
@@ -109,7 +110,7 @@ fn text(visit: &mut Visit) -> Result<String> {
 
 fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
     let size = visit.board.simulation().size();
-    let letters = (size.width().max(size.height()) <= MOST_LETTERS)
+    let letters = (size.width().max(size.height()) <= MAX_TEXT_SIDE)
         .then(|| letters_after(String::new(), visit))
         .transpose()?;
     let (tally, life) = (visit.board.cells().tally()?, visit.board.simulation());
@@ -135,7 +136,7 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
         name: metadata.name.as_deref().map(format::printable),
         comments: comments
             .chain(life.notes())
-            .take(MOST_COMMENTS)
+            .take(MAX_COMMENTS)
             .map(|line| format::printable(line))
             .collect(),
         letters,

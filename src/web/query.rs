@@ -1,4 +1,4 @@
-//! What the parameters of a link ask for.
+//! Parses a request's query parameters.
 
 use super::limits::Limits;
 use crate::grid::Size;
@@ -40,7 +40,8 @@ pub struct QueryParams {
 }
 
 impl QueryParams {
-    /// A form's empty fields count for nothing, and so do other sites' additions to a link.
+    /// Ignores empty form fields, and unknown parameters such as other sites add to links, unless
+    /// one looks like a misspelling.
     pub fn parse(parameters: &[(String, String)], limits: &Limits) -> Result<Self> {
         let mut query = Self::default();
         query.setup.usual_size = Some(USUAL_SIZE.parse::<Size>()?);
@@ -50,7 +51,7 @@ impl QueryParams {
             let mut values = given.iter().filter(|(key, _)| key == name).map(|(_, value)| value);
             match (values.next(), values.next()) {
                 (Some(value), None) => {
-                    query.set(name, value, limits).map_err(|error| blame(name, error))?
+                    query.set(name, value, limits).map_err(|error| parameter_error(name, error))?
                 }
                 (Some(_), Some(_)) => refuse!("{name}: it is given twice"),
                 _ => {}
@@ -102,7 +103,7 @@ impl QueryParams {
         setup.size.map_or(Ok(()), |size| limits.check_size(size))
     }
 
-    /// The link with an uploaded pattern in it.
+    /// Adds an uploaded pattern to the parameters.
     pub fn with_pattern(mut self, bytes: &[u8]) -> Self {
         self.settings.push("pattern".into());
         Self { setup: self.setup.pattern_text(bytes), ..self }
@@ -117,8 +118,8 @@ impl QueryParams {
             .setup
             .start()
             .and_then(|start| limits.check_size(start.world.size).map(|()| start));
-        // Each setting is sound alone, so the fault lies among them.
-        start.map(Some).map_err(|error| blame(&self.settings.join(", "), error))
+        // Each setting is valid alone, so the error names them all.
+        start.map(Some).map_err(|error| parameter_error(&self.settings.join(", "), error))
     }
 
     /// The board of a first visit.
@@ -148,8 +149,8 @@ fn source(text: &str) -> Result<Source> {
     }
 }
 
-/// The error as the fault of these parameters, with its remedy in terms of parameters too.
-fn blame(names: &str, error: Error) -> Error {
+/// Prefixes the error with these parameters' names, and words its remedy in terms of parameters.
+fn parameter_error(names: &str, error: Error) -> Error {
     let why = error.worded(|remedy| match remedy {
         Remedy::LargestSquare(side) => format!("the largest square that fits is size={side}"),
         Remedy::PatternsOwnRule => "give the pattern's own rule with rule=".into(),

@@ -13,7 +13,8 @@ use super::http_error::{HttpError, HttpResult};
 use super::limits::past;
 use crate::util::format;
 
-/// A reply is sent in pieces of this size, and is counted in them. One piece is free.
+/// A reply is sent in pieces of this size, and is counted in them. A reply of one piece is not
+/// counted.
 const PIECE: usize = 1 << 17;
 /// A reply is given up when its client has read nothing for this long.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -51,7 +52,7 @@ impl Replies {
         })?;
         let ((mut head, body), (sender, mut receiver)) = (reply.into_parts(), mpsc::channel(1));
         tokio::spawn(async move {
-            // A piece is a copy, so that a connection never holds the whole.
+            // A piece is a copy, so that a connection never keeps the whole reply in memory.
             for piece in to_bytes(body, usize::MAX).await.unwrap_or_default().chunks(PIECE) {
                 if sender.send_timeout(Bytes::copy_from_slice(piece), TIMEOUT).await.is_err() {
                     break;

@@ -1,4 +1,4 @@
-//! One request's turn at its visitor's board, on a thread of its own.
+//! Runs a request on its visitor's board, with the board locked, on a blocking thread.
 
 use std::fs;
 use std::sync::{Arc, Weak};
@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 
 use super::auth::Secret;
 use super::board::{Board, Cost};
-use super::boards::Place;
+use super::boards::BoardEntry;
 use super::http_error::{HttpError, HttpResult};
 use super::query::QueryParams;
 use super::site::Site;
@@ -34,13 +34,14 @@ pub struct Visit<'a> {
     pub board: &'a mut Board,
     /// Whether the board was made for this request.
     pub is_new: bool,
-    /// It dies when the client goes away.
+    /// Its strong count falls to 0 when the client disconnects.
     waiting: Weak<()>,
 }
 
 impl Visit<'_> {
-    /// Steps the board for as long as the client waits for that. Past any time limit, it stops as soon
-    /// as it has stepped at all. With `aged`, it follows the ages of the cells there.
+    /// Steps the board, and stops early if the client disconnects. After `limit`, it stops once at
+    /// least one generation is done. With `aged`, it records the ages of the cells in that
+    /// rectangle.
     pub fn step(
         &mut self,
         generations: u64,
@@ -70,7 +71,7 @@ impl Visit<'_> {
     }
 }
 
-/// Does something slow where it holds up no other request.
+/// Runs a slow job on a blocking thread, so that it delays no other request.
 pub async fn blocking<T: Send + 'static>(
     job: impl FnOnce() -> HttpResult<T> + Send + 'static,
 ) -> HttpResult<T> {
@@ -87,31 +88,32 @@ impl Site {
         saving: Saving,
         job: impl FnOnce(&mut Visit) -> HttpResult<T> + Send + 'static,
     ) -> HttpResult<T> {
-        let (place, path) = self.boards.slot(visitor)?;
-        let (mut place, client) = (place.lock_owned().await, Arc::new(()));
+        let (entry, path) = self.boards.slot(visitor)?;
+        let (mut entry, client) = (entry.lock_owned().await, Arc::new(()));
         let waiting = Arc::downgrade(&client);
         blocking(move || {
-            if place.path != path
-                && (!place.path.exists() || fs::rename(&place.path, &path).is_ok())
+            if entry.path != path
+                && (!entry.path.exists() || fs::rename(&entry.path, &path).is_ok())
             {
-                place.path = path;
+                entry.path = path;
             }
-            let loaded = self.load_board(visitor, &mut place, fresh);
-            self.boards.settle(visitor, &place);
+            let loaded = self.load_board(visitor, &mut entry, fresh);
+            self.boards.update_cost(visitor, &entry);
             let is_new = loaded?;
-            let board = place.board.as_mut().expect("a board was loaded");
+            let board = entry.board.as_mut().expect("a board was loaded");
             let (is_large, revision) = (board.is_large(), board.simulation().revision());
             let mut visit = Visit { site: &self, board, is_new, waiting };
             let done = self.on_threads(is_large, || job(&mut visit));
-            // Once a save has failed, every change says so until one succeeds.
+            // Once a save has failed, every change tries to save at once and reports a failure,
+            // until a save succeeds.
             let has_changed = is_new || board.simulation().revision() != revision;
             let saves_now = saving == Saving::Now && !is_large;
             if has_changed && (board.is_unsaved || saves_now) {
-                place.save().map_err(unsaved)?;
+                entry.save().map_err(unsaved)?;
             } else if saves_now {
-                place.save().unwrap_or_else(super::log::warn);
+                entry.save().unwrap_or_else(super::log::warn);
             } else {
-                place.save_if_due();
+                entry.save_if_due();
             }
             done
         })
@@ -122,29 +124,29 @@ impl Site {
         if is_large { self.heavy.install(job) } else { job() }
     }
 
-    /// Puts a board in the place if need be, and says whether it is a new one.
+    /// Loads or creates the entry's board if needed, and returns whether it is new.
     fn load_board(
         &self,
         visitor: Secret,
-        place: &mut Place,
+        entry: &mut BoardEntry,
         fresh: Option<Start>,
     ) -> HttpResult<bool> {
-        if fresh.is_none() && place.board.is_some() {
+        if fresh.is_none() && entry.board.is_some() {
             return Ok(false);
         }
-        let stored = if fresh.is_none() { stored(place)? } else { None };
+        let stored = if fresh.is_none() { stored(entry)? } else { None };
         let is_new = stored.is_none();
         let start = match fresh.or(stored).or_else(|| self.given.clone()) {
             Some(start) => start,
             None => QueryParams::random_start(&self.limits)?,
         };
-        // The old board stays until the new one is whole.
+        // The old board stays in memory until the new one is built.
         let (new, old) =
-            (Cost::of(&start), place.board.as_ref().map_or(0, |board| board.cost.memory));
+            (Cost::of(&start), entry.board.as_ref().map_or(0, |board| board.cost.memory));
         self.boards.reserve(visitor, Cost { memory: new.memory + old, ..new })?;
         let is_large = start.world.size.area() > Board::LARGE;
         let board =
-            place.board.insert(self.on_threads(is_large, || Board::new(start, &self.selector))?);
+            entry.board.insert(self.on_threads(is_large, || Board::new(start, &self.selector))?);
         if is_new {
             board.schedule_save();
         }
@@ -161,16 +163,16 @@ fn unsaved(error: Error) -> HttpError {
     )
 }
 
-/// The board in a place's file. One that is damaged is set aside, and never overwritten.
-fn stored(place: &Place) -> Result<Option<Start>> {
-    if !place.path.exists() {
+/// The board in an entry's file. A damaged file is renamed, and never overwritten.
+fn stored(entry: &BoardEntry) -> Result<Option<Start>> {
+    if !entry.path.exists() {
         return Ok(None);
     }
-    let source = Source::file(&place.path).map_err(|error| Error::Device(error.to_string()))?;
+    let source = Source::file(&entry.path).map_err(|error| Error::Device(error.to_string()))?;
     match Setup::new().source(source).start() {
         Err(why) if matches!(why.cause(), Error::Input(_)) => {
-            let aside = place.path.with_extension("unread");
-            fs::rename(&place.path, &aside)?;
+            let aside = entry.path.with_extension("unread");
+            fs::rename(&entry.path, &aside)?;
             super::log::warn(format!(
                 "{why}\nit is now {}, and its visitor has a new board",
                 format::path(&aside)

@@ -31,7 +31,7 @@ pub struct Job {
     checkpoint: Option<Checkpoint>,
     /// The run's name in its checkpoints.
     name: String,
-    /// Whether the same command would go on to the same end.
+    /// Whether running the same command again would resume this run.
     can_be_repeated: bool,
     /// Whether standard output is taken by a file.
     is_piped: bool,
@@ -39,21 +39,21 @@ pub struct Job {
 
 impl Job {
     pub fn new(flags: RunFlags, setup: &Setup) -> Result<Self> {
-        let (watch, film) = (&flags.watch, &flags.pictures.film.record);
-        // A result may replace the pattern that it came from, and nothing else may.
+        let (watch, animation) = (&flags.watch, &flags.pictures.animation.record);
+        // Only `--output` and `--checkpoint` may overwrite the input pattern.
         let input = setup.pattern_name().filter(|path| path.is_file()).map(PathBuf::from);
         [&flags.output, &watch.checkpoint, &input]
             .into_iter()
-            .try_for_each(|world| check_apart([world, &watch.stats, &watch.plot, film]))?;
-        film.as_deref().map(Animation::check).transpose()?;
+            .try_for_each(|world| check_apart([world, &watch.stats, &watch.plot, animation]))?;
+        animation.as_deref().map(Animation::check).transpose()?;
         let target = flags.output.as_deref().map(|path| match Kind::of(path) {
             Some(Kind::Png) => atomic_file::check(path).map(|()| Target::Picture(path.into())),
             Some(Kind::Gif) => refuse!("a GIF is made with --record, not --output"),
             None => Output::new(path).map(Target::Pattern),
         });
         let target = target.transpose()?;
-        if flags.pictures.has_a_look()
-            && film.is_none()
+        if flags.pictures.has_style_flags()
+            && animation.is_none()
             && !matches!(target, Some(Target::Picture(_)))
         {
             refuse!(
@@ -68,7 +68,7 @@ impl Job {
             );
         }
         Ok(Self {
-            stats: watch.stats_plan(target.is_some() || film.is_some())?,
+            stats: watch.stats_plan(target.is_some() || animation.is_some())?,
             target,
             name: String::new(),
             can_be_repeated: false,
@@ -78,19 +78,22 @@ impl Job {
         })
     }
 
-    /// Checks the job against its world, and says how many generations it has.
+    /// Checks the job against its world, and returns the number of generations to step.
     pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<u64> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
         if !start.is_soup() && !start.is_saved() && setup.size.is_none() {
             pictures.prefer_the_pattern();
         }
         pictures.check(start.world)?;
-        if let Some(film) =
-            pictures.film.record.as_deref().filter(|film| start.goal().is_some() && film.is_file())
+        if let Some(animation) = pictures
+            .animation
+            .record
+            .as_deref()
+            .filter(|animation| start.goal().is_some() && animation.is_file())
         {
             refuse!(
-                "a film cannot be continued, and {} would be lost; name another",
-                format::path(film)
+                "an animation cannot be continued, and {} would be lost; name another",
+                format::path(animation)
             );
         }
         if watch.census {
@@ -111,8 +114,8 @@ impl Job {
         )
     }
 
-    /// Goes on from the checkpoint if an earlier attempt at this run has left it, and otherwise keeps
-    /// what is there. Gives the world to step, and the notes with which the run begins.
+    /// Resumes from the checkpoint if an earlier attempt at this run left it, and otherwise renames
+    /// any file that is there. Returns the world to step, and the notes with which the run begins.
     pub fn claim_checkpoint(
         &mut self,
         mut simulation: Simulation,
@@ -121,7 +124,7 @@ impl Job {
     ) -> Result<(Simulation, Vec<String>)> {
         let notes = introduction(simulation.start(), setup);
         let Some(checkpoint) = &self.checkpoint else { return Ok((simulation, notes)) };
-        let needs_stepping = self.flags.watch.until_stable.is_some() || self.films_the_run();
+        let needs_stepping = self.flags.watch.until_stable.is_some() || self.records_the_run();
         let run = requeue::Run {
             setup,
             stats: self.stats.as_ref(),
@@ -148,12 +151,12 @@ impl Job {
         }
     }
 
-    fn films_the_run(&self) -> bool {
-        self.flags.pictures.film.record.is_some() && !self.flags.pictures.follow
+    fn records_the_run(&self) -> bool {
+        self.flags.pictures.animation.record.is_some() && !self.flags.pictures.follow
     }
 
     pub fn has_files_to_finish(&self) -> bool {
-        self.stats.is_some() || self.checkpoint.is_some() || self.films_the_run()
+        self.stats.is_some() || self.checkpoint.is_some() || self.records_the_run()
     }
 
     pub fn step(
@@ -165,15 +168,15 @@ impl Job {
         let (first, mut findings) = (simulation.generation(), Findings::default());
         simulation.prepare(generations)?;
         simulation.finish()?;
-        let mut is_filmed = !self.films_the_run();
+        let mut is_recorded = !self.records_the_run();
         if let Some(stability) = self.flags.watch.until_stable {
-            let films = !is_filmed && self.flags.pictures.can_film_a_search();
-            let stats = self.stats.take_if(|plan| plan.can_be_cut());
-            self.watch(simulation, runner, first + generations, Some(stability), films, stats)?;
+            let records = !is_recorded && self.flags.pictures.can_record_a_search();
+            let stats = self.stats.take_if(|plan| plan.can_be_truncated());
+            self.watch(simulation, runner, first + generations, Some(stability), records, stats)?;
             findings.settled = Some(stability.seek(simulation, runner, generations)?);
-            // Whatever needs to know the end beforehand gets another run.
-            is_filmed |= films;
-            if self.stats.is_none() && is_filmed && !self.flags.verify {
+            // Outputs that need the last generation in advance are made by a second run.
+            is_recorded |= records;
+            if self.stats.is_none() && is_recorded && !self.flags.verify {
                 return Ok(findings);
             }
             runner.finish(simulation, true)?;
@@ -181,7 +184,7 @@ impl Job {
             simulation.restart()?;
         }
         let stats = self.stats.take();
-        self.watch(simulation, runner, first + generations, None, !is_filmed, stats)?;
+        self.watch(simulation, runner, first + generations, None, !is_recorded, stats)?;
         match self.flags.verify {
             true => findings.verdict = Some(verify::run(simulation, generations, runner)?),
             false => runner.step(simulation, generations)?,
@@ -196,10 +199,10 @@ impl Job {
         runner: &mut Runner,
         last: u64,
         stability: Option<Stability>,
-        films: bool,
+        records: bool,
         stats: Option<StatsPlan>,
     ) -> Result<()> {
-        if films {
+        if records {
             let recording =
                 self.flags.pictures.recording(simulation, last, stability.is_some(), runner)?;
             runner.watchers.extend(recording.map(|recording| Box::new(recording) as _));
@@ -263,7 +266,7 @@ impl Job {
             json.then(|| print_json(&Report::new(simulation, runner, findings)?)).transpose()?;
             return Ok(Outcome::Difference);
         }
-        // The result may go to a pipe, whose reader can end the program by leaving.
+        // The loop is saved first, since a broken pipe on the result ends the program.
         pictures.save_loop(simulation)?;
         match &self.target {
             Some(Target::Pattern(output)) => simulation.save_to(output)?.into_iter().for_each(note),

@@ -1,33 +1,33 @@
-//! Decides what to do with a file that is already at a run's checkpoint path. A job that a
-//! scheduler has put back in its queue is given the very same command.
+//! Decides what to do with a file that is already at a run's checkpoint path. A scheduler restarts
+//! a requeued job with the same command.
 
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::lab::experiment::{Checkpoint, StatsPlan, fingerprint};
 use crate::simulation::{Setup, Simulation, Start};
 
-/// What the file is to this run.
+/// How the existing file relates to this run.
 pub enum Earlier {
-    /// The world that it was told to start from.
+    /// The run's input pattern.
     Input,
-    /// A checkpoint of the same run, to go on from.
+    /// A checkpoint of the same run, to resume from.
     Attempt(Box<Start>),
-    /// Anything else, and why the run does not go on from it.
+    /// Anything else, and why the run does not resume from it.
     Other(&'static str),
 }
 
-/// What a run is asked for, as far as that bears on going on from a checkpoint.
+/// The settings that decide whether a run can resume from a checkpoint.
 pub struct Run<'a> {
     pub setup: &'a Setup,
     pub stats: Option<&'a StatsPlan>,
     pub last: u64,
     pub verifies: bool,
-    /// Whether it has a result that a world at the run's end would not give: a period, or a film.
+    /// Whether it has a result that the final world alone cannot give: a period, or an animation.
     pub needs_stepping: bool,
 }
 
 impl Run<'_> {
-    /// The name for a new simulation's checkpoints, and what the file that is there now is.
+    /// The name for a new simulation's checkpoints, and how the existing file relates to it.
     pub fn examine(
         &self,
         checkpoint: &Checkpoint,
@@ -72,8 +72,9 @@ impl Run<'_> {
         simulation.start().is_soup() && self.setup.seed.is_none()
     }
 
-    /// All that decides a run's cells and rows, but for its end. A soup with no `--seed` is known by
-    /// its fill, since the same command gives other cells each time.
+    /// Identifies a run by all that decides its cells and rows, except its last generation. A soup
+    /// with no `--seed` is identified by its fill, since the same command gives other cells each
+    /// time.
     fn name(&self, simulation: &mut Simulation) -> Result<String> {
         let (WorldSpec { size, edges, rule }, generation) =
             (simulation.world(), simulation.generation());

@@ -1,4 +1,4 @@
-//! Times the bouncing balls at one density: against the all-pairs reference, and as they multiply.
+//! Times the bouncing balls at one density: against the all-pairs reference, and at growing counts.
 
 use std::time::Instant;
 
@@ -9,11 +9,11 @@ use crate::balls::{BallSettings, BallSim, Check, Collisions, Reference};
 use crate::gpu::Gpu;
 use crate::grid::Size;
 
-/// The pixels of box for each ball, of which it covers about a fifth.
-const ROOM: f64 = 8000.0;
+/// The box's area for each ball, in pixels. A ball covers about a fifth of it.
+const AREA_PER_BALL: f64 = 8000.0;
 const COUNTS: [u64; 3] = [10_000, 100_000, 1_000_000];
 
-/// The field names are a promise.
+/// The field names are a stable interface.
 #[derive(Serialize)]
 pub struct BallsRow {
     pub count: u64,
@@ -21,15 +21,15 @@ pub struct BallsRow {
     pub seconds_a_step: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub times_reference: Option<f64>,
-    /// The time, over that of a tenth as many.
+    /// The time divided by the time for a tenth as many balls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub times_a_tenth: Option<f64>,
 }
 
 /// Leaves out boxes of a longer side than twice `max_side`. `None` if a result is wrong.
 pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
-    let mut gases = Vec::new();
-    for (count, side) in COUNTS.map(|count| (count, (count as f64 * ROOM).sqrt() as u32)) {
+    let mut sims = Vec::new();
+    for (count, side) in COUNTS.map(|count| (count, (count as f64 * AREA_PER_BALL).sqrt() as u32)) {
         if side / 2 <= max_side {
             let settings = BallSettings {
                 count,
@@ -43,17 +43,17 @@ pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
             if check.fault.is_some() {
                 return Ok(None);
             }
-            gases.push((sim, f64::MAX));
+            sims.push((sim, f64::MAX));
         }
     }
     let mut reference = f64::MAX;
     for _ in 0..3 {
-        for (sim, best) in &mut gases {
+        for (sim, best) in &mut sims {
             let (steps, clock) = (2 * COUNTS[2] / sim.count() as u64, Instant::now());
             (0..steps.min(20)).try_for_each(|_| sim.step())?;
             *best = best.min(clock.elapsed().as_secs_f64() / steps.min(20) as f64);
         }
-        let Some((sim, _)) = gases.first() else { return Ok(Some(Vec::new())) };
+        let Some((sim, _)) = sims.first() else { return Ok(Some(Vec::new())) };
         let (balls, clock) = (sim.balls()?, Instant::now());
         std::hint::black_box(Reference::step(sim.physics, balls));
         reference = reference.min(clock.elapsed().as_secs_f64());
@@ -66,8 +66,8 @@ pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
         times_a_tenth: None,
     };
     let mut rows = vec![row(COUNTS[0], "reference", reference)];
-    for (index, &(_, time)) in gases.iter().enumerate() {
-        let before = index.checked_sub(1).map(|before| gases[before].1);
+    for (index, &(_, time)) in sims.iter().enumerate() {
+        let before = index.checked_sub(1).map(|before| sims[before].1);
         rows.push(BallsRow {
             times_reference: before.is_none().then_some(reference / time),
             times_a_tenth: before.map(|before| time / before),

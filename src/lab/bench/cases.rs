@@ -82,7 +82,7 @@ impl Case {
         })
     }
 
-    /// The soup's first generations.
+    /// The same case, timed on a new soup's first generations.
     pub fn fresh(&self) -> Self {
         Self { workload: Workload::Soup, generations: 1024, ..self.clone() }
     }
@@ -124,14 +124,14 @@ impl fmt::Display for Case {
     }
 }
 
-/// One engine's time for one case. The field names are a promise.
+/// One engine's time for one case. The field names are a stable interface.
 #[derive(Clone, Debug, Serialize)]
 pub struct BenchRow {
     pub group: &'static str,
     pub world: &'static str,
     pub rule: String,
     pub side: u32,
-    /// Where the world is no square, and `side` is its width.
+    /// Set only if the world is not square. `side` is then its width.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height: Option<u32>,
     pub generations: u64,
@@ -143,7 +143,7 @@ pub struct BenchRow {
     pub comparison: Option<Comparison>,
 }
 
-/// The figure that a group is about. In JSON it is one more key of the row.
+/// The ratio or size that a group measures. In JSON it is one more key of the row.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Comparison {

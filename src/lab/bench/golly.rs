@@ -1,4 +1,5 @@
-//! Golly's QuickLife at its best: a 4096² soup at 50% on the open plane, less the time to load it.
+//! Times Golly's QuickLife on its best case: a 4096² soup at 50% on the open plane, less the time
+//! to load it.
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -26,14 +27,14 @@ impl QuickLife {
         if Command::new("bgolly").output().is_err() {
             return Ok(None);
         }
-        let peer =
+        let quicklife =
             Self { folder: tempfile::tempdir()?, best: [Duration::MAX; 2], population: None };
         let setup = Setup::new().size(Size::new(SIDE, SIDE)?).fill(Fill::Density(0.5)).seed(1);
-        setup.engine(EngineKind::Cpu).build()?.save(peer.soup())?;
+        setup.engine(EngineKind::Cpu).build()?.save(quicklife.soup())?;
         // Without its grid suffix, the file is on the open plane.
-        let bounded = std::fs::read_to_string(peer.soup())?;
-        std::fs::write(peer.soup(), bounded.replacen(&format!(":T{SIDE},{SIDE}"), "", 1))?;
-        Ok(Some(peer))
+        let bounded = std::fs::read_to_string(quicklife.soup())?;
+        std::fs::write(quicklife.soup(), bounded.replacen(&format!(":T{SIDE},{SIDE}"), "", 1))?;
+        Ok(Some(quicklife))
     }
 
     fn soup(&self) -> std::path::PathBuf {
@@ -57,7 +58,8 @@ impl QuickLife {
         Ok(())
     }
 
-    /// The time that its stepping took, if its population is ours on a plane too large to matter.
+    /// The time that its stepping took, if its population matches ours on a grid whose edges are
+    /// never reached.
     pub fn checked_time(&self) -> Result<Option<Duration>> {
         let population =
             self.population.ok_or_else(|| Error::Device("bgolly gave no population".into()))?;

@@ -22,11 +22,11 @@ use golly::QuickLife;
 #[cfg(test)]
 pub use baseline::source as baseline_source;
 
-/// A case is run again, up to three times, until it has had this long on an engine.
-const ENOUGH: Duration = Duration::from_secs(1);
-/// Ash is put into an engine this many generations before it is timed, so that the engine knows of
-/// it what one that had stepped it from the start would.
-const LEAD_IN: u64 = 240;
+/// A case is run up to three times on an engine, until it has taken this long in total.
+const MIN_TIME: Duration = Duration::from_secs(1);
+/// Ash is put into an engine this many generations before it is timed, so that the engine has found
+/// which areas it can skip.
+const WARM_UP: u64 = 240;
 /// Two engines that step side by side take turns of this many generations, which are whole passes.
 const TURN: u64 = 120;
 
@@ -37,7 +37,7 @@ pub struct Bench {
 }
 
 /// A case with its first cells.
-struct Trial<'a> {
+struct PreparedCase<'a> {
     case: &'a Case,
     start: Start,
     ash: Option<Cells>,
@@ -51,19 +51,19 @@ impl Bench {
 
     /// Times a case on every engine. `None` if any result is wrong.
     pub fn run(&mut self, case: &Case) -> Result<Option<Vec<BenchRow>>> {
-        let trial = Trial::new(case)?;
+        let prepared = PreparedCase::new(case)?;
         if matches!(case.group, "slabs" | "skipping") {
-            return self.backends.iter().map(|backend| trial.side_by_side(backend)).collect();
+            return self.backends.iter().map(|backend| prepared.side_by_side(backend)).collect();
         }
         let mut quicklife = if case.group == "headline" { QuickLife::find()? } else { None };
-        let mut rows = self.take_turns(&trial, quicklife.as_mut())?;
+        let mut rows = self.time_interleaved(&prepared, quicklife.as_mut())?;
         if let Some(gpu) = self.backends[0].gpu().filter(|_| case.group == "baseline") {
-            let (time, digest) = baseline::run(gpu, &trial.start, case.generations)?;
+            let (time, digest) = baseline::run(gpu, &prepared.start, case.generations)?;
             rows.push(case.row("baseline", time, Some(digest)));
         }
         let expected = match &rows[..] {
             [_, second, ..] => second.digest.clone(),
-            _ => Some(trial.second_opinion()?.to_string()),
+            _ => Some(prepared.cross_check_digest()?.to_string()),
         };
         if rows.iter().any(|row| row.digest != expected) {
             return Ok(None);
@@ -71,24 +71,24 @@ impl Bench {
 
         if let Some(quicklife) = quicklife {
             let Some(time) = quicklife.checked_time()? else { return Ok(None) };
-            let mut peers_case = case.clone();
-            (peers_case.size, peers_case.generations) =
+            let mut quicklife_case = case.clone();
+            (quicklife_case.size, quicklife_case.generations) =
                 (Size::new(golly::SIDE, golly::SIDE)?, golly::GENERATIONS);
             for row in &mut rows {
                 row.comparison = Some(Comparison::TimesQuicklife(
-                    row.cell_updates_per_second / peers_case.rate(time),
+                    row.cell_updates_per_second / quicklife_case.rate(time),
                 ));
             }
-            rows.push(peers_case.row("QuickLife", time, None));
+            rows.push(quicklife_case.row("QuickLife", time, None));
         }
-        self.compare(&trial, &mut rows)?;
+        self.compare(&prepared, &mut rows)?;
         Ok(Some(rows))
     }
 
-    /// Gives each engine's row the figure that its group is about.
-    fn compare(&mut self, trial: &Trial<'_>, rows: &mut [BenchRow]) -> Result<()> {
-        let fresh = match trial.case.group {
-            "ash" => self.take_turns(&Trial::new(&trial.case.fresh())?, None)?,
+    /// Gives each engine's row its group's comparison.
+    fn compare(&mut self, prepared: &PreparedCase<'_>, rows: &mut [BenchRow]) -> Result<()> {
+        let fresh = match prepared.case.group {
+            "ash" => self.time_interleaved(&PreparedCase::new(&prepared.case.fresh())?, None)?,
             _ => Vec::new(),
         };
         for (index, (row, backend)) in rows.iter_mut().zip(&self.backends).enumerate() {
@@ -100,7 +100,7 @@ impl Bench {
                 "rules" => Some(Comparison::ShareOfLife(
                     rate / *self.life_rates.entry(row.engine).or_insert(rate),
                 )),
-                "thin" => Some(Comparison::Bytes(backend.memory_needed(trial.start.world)?)),
+                "thin" => Some(Comparison::Bytes(backend.memory_needed(prepared.start.world)?)),
                 _ => row.comparison,
             };
         }
@@ -108,57 +108,58 @@ impl Bench {
     }
 
     /// Each engine's best time. Taking turns shares any noise from other programs fairly.
-    fn take_turns(
+    fn time_interleaved(
         &self,
-        trial: &Trial<'_>,
-        mut peer: Option<&mut QuickLife>,
+        prepared: &PreparedCase<'_>,
+        mut quicklife: Option<&mut QuickLife>,
     ) -> Result<Vec<BenchRow>> {
-        let mut laps = vec![Vec::new(); self.backends.len()];
-        let engines = self.backends.iter().map(|backend| backend.engine(trial.start.world));
+        let mut timings = vec![Vec::new(); self.backends.len()];
+        let engines = self.backends.iter().map(|backend| backend.engine(prepared.start.world));
         let mut engines = engines.collect::<Result<Vec<_>>>()?;
-        // A lone pattern needs an engine that is still empty, and sowing one whose memory is new.
+        // A lone pattern needs an engine that is still empty, and timing a fill needs untouched
+        // memory.
         let is_once =
-            matches!(trial.case.workload, Workload::Lone(_)) || trial.case.generations == 0;
+            matches!(prepared.case.workload, Workload::Lone(_)) || prepared.case.generations == 0;
         for _ in 0..if is_once { 1 } else { 3 } {
-            for (engine, laps) in engines.iter_mut().zip(&mut laps) {
-                let spent: Duration = laps.iter().map(|(time, _)| time).sum();
-                if peer.is_some() || spent < ENOUGH {
-                    laps.push(trial.lap(&mut **engine)?);
+            for (engine, timings) in engines.iter_mut().zip(&mut timings) {
+                let spent: Duration = timings.iter().map(|(time, _)| time).sum();
+                if quicklife.is_some() || spent < MIN_TIME {
+                    timings.push(prepared.time_once(&mut **engine)?);
                 }
             }
-            peer.iter_mut().try_for_each(|peer| peer.run())?;
+            quicklife.iter_mut().try_for_each(|quicklife| quicklife.run())?;
         }
-        let best = self.backends.iter().zip(laps).filter_map(|(backend, laps)| {
-            let (time, digest) = laps.into_iter().min_by_key(|&(time, _)| time)?;
-            Some(trial.case.row(backend.name(), time, Some(digest)))
+        let best = self.backends.iter().zip(timings).filter_map(|(backend, timings)| {
+            let (time, digest) = timings.into_iter().min_by_key(|&(time, _)| time)?;
+            Some(prepared.case.row(backend.name(), time, Some(digest)))
         });
         Ok(best.collect())
     }
 }
 
-impl<'a> Trial<'a> {
+impl<'a> PreparedCase<'a> {
     fn new(case: &'a Case) -> Result<Self> {
         let make_ash = || {
             let mut soup = case.setup()?.engine(EngineKind::Cpu).build()?;
-            soup.step(ASH_GENERATION - LEAD_IN)?;
+            soup.step(ASH_GENERATION - WARM_UP)?;
             soup.cells().read(case.size.rect())
         };
         let ash = (case.workload == Workload::Ash).then(make_ash).transpose()?;
         Ok(Self { case, start: case.setup()?.start()?, ash })
     }
 
-    /// Brings an engine to where the clock starts.
+    /// Does the untimed setup of an engine.
     fn load(&self, engine: &mut dyn Engine) -> Result<()> {
         match &self.ash {
             Some(ash) => engine.write(ash)?,
             None => self.start.load(engine)?,
         }
         engine.prepare(self.case.generations)?;
-        engine.step(if self.ash.is_some() { LEAD_IN } else { 0 })
+        engine.step(if self.ash.is_some() { WARM_UP } else { 0 })
     }
 
-    /// Runs the case once. With no generations to step, it is the sowing and the tally that are timed.
-    fn lap(&self, engine: &mut dyn Engine) -> Result<(Duration, Digest)> {
+    /// Runs the case once. With no generations to step, the fill and the tally are timed.
+    fn time_once(&self, engine: &mut dyn Engine) -> Result<(Duration, Digest)> {
         let whole_clock = Instant::now();
         self.load(engine)?;
         let clock = Instant::now();
@@ -168,9 +169,9 @@ impl<'a> Trial<'a> {
     }
 
     /// With no adapter, the CPU engine is checked against itself on other instructions and tiles.
-    fn second_opinion(&self) -> Result<Digest> {
+    fn cross_check_digest(&self) -> Result<Digest> {
         let level = levels().get(1).copied().unwrap_or(levels()[0]);
-        Ok(self.lap(&mut CpuEngine::shaped(self.start.world, 333, level))?.1)
+        Ok(self.time_once(&mut CpuEngine::shaped(self.start.world, 333, level))?.1)
     }
 
     /// Steps the world in eight slabs and in one, or with skipping and without, by turns. `None` if

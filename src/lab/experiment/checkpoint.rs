@@ -1,4 +1,4 @@
-//! Saves a long run from time to time. A save replaces the last one only once it is whole.
+//! Saves a long run from time to time. A save replaces the last one atomically.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,7 +12,8 @@ use crate::util::atomic_file;
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
-/// A run outlives this many failed saves in a row, less one: a disk may be full for a moment.
+/// This many failed saves in a row end the run. Fewer do not, since a disk may be full only
+/// briefly.
 const MAX_FAILURES: u32 = 3;
 
 pub struct Checkpoint {
@@ -29,7 +30,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Claims the file, which no other process may then use as its checkpoint.
+    /// Locks the file, which no other process may then use as its checkpoint.
     pub fn new(path: &Path, every: Duration, warn: fn(String)) -> Result<Self> {
         let output = Output::new(path)?;
         if output.format != FileFormat::Tlife {
@@ -50,14 +51,14 @@ impl Checkpoint {
         })
     }
 
-    /// What the file has from an earlier run, if it is a checkpoint.
+    /// The header and goal of the existing file, if it is a checkpoint.
     pub fn earlier(&self) -> Option<(TlifeHeader, Goal)> {
         let header =
             TlifeHeader::of(&self.path.is_file().then(|| Source::file(&self.path))?.ok()?).ok()?;
         header.goal.clone().map(|goal| (header, goal))
     }
 
-    /// Moves any file that is there to another name, and says so.
+    /// Renames any existing file, with a warning.
     pub fn keep_earlier(&self, why: &str) -> Result<()> {
         if let Some(aside) = atomic_file::move_aside(&self.path)
             .map_err(|error| Error::writing(&self.path, error))?
@@ -67,7 +68,8 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// For the run of this name, which ends at this generation, or sooner if something repeats.
+    /// Sets the run's name and its goal: it ends at this generation, or sooner if something
+    /// repeats.
     pub fn towards(
         self,
         run: String,

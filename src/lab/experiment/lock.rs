@@ -10,14 +10,15 @@ use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 
-/// A locked file beside the one that is claimed, which may itself be replaced, or read by others.
+/// A lock on `NAME.lock`. The file itself is not locked, since it may be replaced, or read by
+/// others.
 pub struct Lock {
     _file: Handle,
     path: PathBuf,
 }
 
 impl Lock {
-    /// Claims a path as this process's `what`.
+    /// Locks a path. `what` names the file's purpose in the error message.
     pub fn take(claimed: &Path, what: &str) -> Result<Self> {
         let path = atomic_file::target(claimed).with_added_extension("lock");
         let attempt = || -> io::Result<_> {

@@ -1,4 +1,4 @@
-//! Runs with something watching: statistics, checkpoints, recordings, the search for a period,
+//! Experiments on a run: statistics, checkpoints, recordings, the search for a period,
 //! and sweeps of many runs.
 
 mod checkpoint;

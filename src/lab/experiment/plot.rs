@@ -21,19 +21,19 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(86, 180, 233),
 ];
 /// A series of up to this many points shows each as a dot.
-const MOST_DOTS: usize = 100;
+const MAX_DOTS: usize = 100;
 
 pub struct Chart {
     pub title: String,
     pub axes: [&'static str; 2],
-    /// Whether x is. Points at 0 are then left out.
+    /// Whether the x axis is logarithmic. Points at 0 are then left out.
     pub is_logarithmic: bool,
     /// Each has a name, and points of x, y and the error in y.
     pub series: Vec<(String, Vec<[f64; 3]>)>,
 }
 
 impl Chart {
-    /// Refuses a path that cannot take a chart.
+    /// Checks that the path ends in `.svg` and can be written.
     pub fn check(path: &Path) -> Result<()> {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
             refuse!("a plot's name ends in .svg, and {} does not", format::path(path));
@@ -98,11 +98,8 @@ impl Chart {
                 points.iter().map(|&[x, y, _]| (x, y)),
                 colour.filled().stroke_width(2),
             );
-            let drawn = chart.draw_series(line.point_size(if points.len() <= MOST_DOTS {
-                2
-            } else {
-                0
-            }))?;
+            let drawn =
+                chart.draw_series(line.point_size(if points.len() <= MAX_DOTS { 2 } else { 0 }))?;
             drawn.label(name).legend(move |(x, y)| {
                 PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2))
             });

@@ -1,4 +1,4 @@
-//! Films a run.
+//! Records a run as an animation.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -9,21 +9,21 @@ use crate::simulation::Simulation;
 use crate::view::picture::{Animation, Shot};
 
 pub struct Recording {
-    film: Animation,
+    animation: Animation,
     shot: Shot,
     step: u64,
     /// The generation of the next frame.
     next: u64,
     first: u64,
-    /// Whether an earlier film may be the first part of this one.
-    pub is_sequel: bool,
-    /// Is told where an earlier film is kept.
+    /// Whether the run was resumed, so that an existing file may hold its first part.
+    pub is_resumed: bool,
+    /// Called with a note on where an existing file was moved.
     pub warn: fn(String),
 }
 
 impl Recording {
     /// A frame of the first generation, and of every `step`th after it. If the run
-    /// turns out to have ended sooner, the frames after that are taken back.
+    /// turns out to have ended sooner, the frames after that are removed.
     pub fn new(
         path: &Path,
         shot: Shot,
@@ -33,9 +33,9 @@ impl Recording {
     ) -> Result<Self> {
         let frames = ((generations.end() - generations.start()) / step).saturating_add(1);
         Ok(Self {
-            film: Animation::create(path, shot.raster(), rate, frames)?,
+            animation: Animation::create(path, shot.raster(), rate, frames)?,
             first: *generations.start(),
-            is_sequel: false,
+            is_resumed: false,
             warn: drop,
             shot,
             step,
@@ -55,16 +55,16 @@ impl Watcher for Recording {
 
     fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.next = self.next.saturating_add(self.step);
-        self.film.add(&self.shot.pixels(simulation.cells())?)
+        self.animation.add(&self.shot.pixels(simulation.cells())?)
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
         if is_complete {
-            self.film.keep_frames((simulation.generation() - self.first) / self.step + 1)?;
+            self.animation.keep_frames((simulation.generation() - self.first) / self.step + 1)?;
         }
-        if is_complete && !self.is_sequel {
-            return self.film.finish();
+        if is_complete && !self.is_resumed {
+            return self.animation.finish();
         }
-        self.film.finish_beside_earlier().map(|note| note.into_iter().for_each(self.warn))
+        self.animation.finish_beside_earlier().map(|note| note.into_iter().for_each(self.warn))
     }
 }

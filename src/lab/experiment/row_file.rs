@@ -1,4 +1,4 @@
-//! A CSV file that grows a row at a time, and never ends in a part of one.
+//! A CSV file that grows a row at a time, and never ends in a partial row.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -20,7 +20,7 @@ impl RowFile {
         Ok(Self { file, length: 0, line_end: "\n" })
     }
 
-    /// Keeps the first so many bytes, and goes on from there.
+    /// Truncates the file to `length` bytes. Rows are then added from there.
     pub fn cut(&mut self, length: u64) -> io::Result<()> {
         self.file.set_len(length)?;
         self.length = self.file.seek(SeekFrom::Start(length))?;

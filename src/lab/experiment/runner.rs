@@ -1,4 +1,4 @@
-//! Steps a simulation, stops wherever a watcher must look, and times the stepping alone.
+//! Steps a simulation, stops at each generation that a watcher needs, and times the stepping alone.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +7,7 @@ use crate::simulation::Simulation;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
 
-/// Something that looks at a run now and then.
+/// An observer that is called at some generations of a run.
 pub trait Watcher {
     /// The next generation after this one that stepping must not pass.
     fn next_stop(&self, _generation: u64) -> u64 {
@@ -19,14 +19,14 @@ pub trait Watcher {
 
     fn see(&mut self, simulation: &mut Simulation) -> Result<()>;
 
-    /// The run has ended here, or has been stopped.
+    /// Called when the run has completed or been interrupted.
     fn finish(self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()>;
 }
 
 pub struct Runner<'a> {
     pub watchers: Vec<Box<dyn Watcher>>,
     pub interrupt: Interrupt,
-    /// Is told the generation after each spell.
+    /// Called with the generation after each time slice.
     pub progress: &'a dyn Fn(u64),
     /// The generations stepped so far, and the time that they took.
     pub stepped: u64,
@@ -72,8 +72,7 @@ impl Runner<'_> {
         }
     }
 
-    /// A time slice of stepping that no watcher sees. It may go past the last generation that can be
-    /// counted.
+    /// A time slice of stepping that no watcher sees. It may go past generation `u64::MAX`.
     pub fn advance_unwatched(
         &mut self,
         simulation: &mut Simulation,

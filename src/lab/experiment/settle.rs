@@ -9,11 +9,12 @@ use crate::{Error, Result};
 
 /// The generations between fingerprints: enough that they cost little beside the stepping.
 const STRIDE: u64 = 60;
-/// Strides alone meet again only after a multiple of both the period and the stride. So a stride's
-/// worth of single generations are fingerprinted too, first here and then each time that the run is
-/// four times as long. Any period is then met within a stride.
+/// Fingerprints taken every stride match only after a common multiple of the period and the stride.
+/// So `STRIDE` consecutive generations are fingerprinted too, first at this time and then at each
+/// fourfold of it. Any period is then found within one more stride.
 const FIRST_SINGLES: u64 = 64 * STRIDE;
-/// A population is periodic when it has repeated for so many generations, with up to this period.
+/// A population is periodic when it has repeated for `WINDOW` generations, with a period of up to
+/// `LONGEST_POPULATION_PERIOD`.
 const WINDOW: u64 = 1000;
 const LONGEST_POPULATION_PERIOD: usize = 250;
 
@@ -49,7 +50,8 @@ impl Stability {
     }
 
     /// Steps a new simulation until it has settled, or by `cap` generations. Watchers see each
-    /// generation once and in order, but may see some past the end. The last step is of one.
+    /// generation once and in order, but may see some past the end. The last step is a single
+    /// generation.
     pub fn seek(
         self,
         simulation: &mut Simulation,
@@ -89,8 +91,7 @@ fn population(
     }
 }
 
-/// Times are generations from the search's start, so that it can look past the last that can be
-/// counted.
+/// Times are generations from the search's start, so that it can step past generation `u64::MAX`.
 struct PeriodSearch<'a, 'b> {
     simulation: &'a mut Simulation,
     runner: &'a mut Runner<'b>,
@@ -104,7 +105,7 @@ struct PeriodSearch<'a, 'b> {
 }
 
 /// A time, and the cells then.
-type Mark = (u64, Snapshot);
+type TimedSnapshot = (u64, Snapshot);
 
 impl<'a, 'b> PeriodSearch<'a, 'b> {
     fn new(simulation: &'a mut Simulation, runner: &'a mut Runner<'b>, cap: u64) -> Self {
@@ -115,7 +116,8 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
     /// Leaves the world at its first repeat, or else at the cap.
     fn world(&mut self) -> Result<Option<Settled>> {
         let mut found = self.watch(self.cap, |now| if is_single(now) { 1 } else { STRIDE })?;
-        // A repeat by the cap may lie between strides. If so, one of the next generations matches one.
+        // A repeat by the cap may lie between strides. If so, one of the next `STRIDE` generations
+        // matches a stored fingerprint.
         if found.is_none() {
             let at_the_cap = self.mark()?;
             let beyond = self
@@ -149,7 +151,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
         }
     }
 
-    /// Steps forwards. The watchers see only what is new to them, and within the cap.
+    /// Steps forwards. The watchers see only generations that they have not seen, up to the cap.
     fn go_to(&mut self, time: u64) -> Result<()> {
         self.step_unwatched(time.min(self.furthest))?;
         if self.now < time.min(self.cap) {
@@ -173,11 +175,11 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
         Ok(())
     }
 
-    fn mark(&mut self) -> Result<Mark> {
+    fn mark(&mut self) -> Result<TimedSnapshot> {
         Ok((self.now, self.simulation.snapshot()?))
     }
 
-    fn return_to(&mut self, (time, snapshot): &Mark) -> Result<()> {
+    fn return_to(&mut self, (time, snapshot): &TimedSnapshot) -> Result<()> {
         self.now = *time;
         self.simulation.restore(self.first.saturating_add(*time), snapshot)
     }
@@ -198,7 +200,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
     }
 
     /// The least divisor of `gap` after which every cell is as it is now, at the `start`.
-    fn period_dividing(&mut self, start: &Mark, gap: u64) -> Result<Option<u64>> {
+    fn period_dividing(&mut self, start: &TimedSnapshot, gap: u64) -> Result<Option<u64>> {
         let small: Vec<_> =
             (1..=gap.isqrt()).filter(|&period| gap.is_multiple_of(period)).collect();
         for period in small.iter().copied().chain(small.iter().rev().map(|period| gap / period)) {
@@ -210,15 +212,15 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
         Ok(None)
     }
 
-    /// Bisects for the first time that comes again after the period, and goes to where it does. The
-    /// world is kept at `low` and a period later, so that the period is stepped only once.
+    /// Bisects for the first time whose cells recur a period later, and steps to that recurrence.
+    /// The world is kept at `low` and a period later, so that the period is stepped only once.
     fn first_to_recur(&mut self, mut low: u64, mut high: u64, period: u64) -> Result<u64> {
         self.simulation.restart()?;
         self.now = 0;
         self.step_unwatched(low)?;
         let mut early = self.mark()?;
         self.step_unwatched(low + period - 1)?;
-        // It is one short of a period later, so that the search can end with a step of one.
+        // One generation short of a period later, so that the search can end with a single step.
         let mut late = self.mark()?;
         while low < high {
             let middle = low.midpoint(high);
@@ -245,8 +247,8 @@ fn is_single(time: u64) -> bool {
     single_runs().take_while(|&start| start <= time).any(|start| time - start < STRIDE)
 }
 
-/// The world had not begun to repeat before this time, given the first two fingerprints to match:
-/// otherwise an earlier two would have.
+/// A lower bound on when the cycle began, given the first two fingerprints to match. Had it begun
+/// sooner, an earlier pair would have matched.
 fn soonest_start(earlier: u64, later: u64) -> u64 {
     if earlier.is_multiple_of(STRIDE) && later.is_multiple_of(STRIDE) {
         return earlier.saturating_sub(STRIDE);

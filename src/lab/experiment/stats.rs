@@ -16,13 +16,13 @@ use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 
 /// The most points in a plot. Past that, every other one is dropped.
-const MOST_POINTS: usize = 4096;
+const MAX_POINTS: usize = 4096;
 
 /// Which generations get a row, beside the first and the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Every {
     Multiple(NonZeroU64),
-    /// Ten to each power of ten.
+    /// Ten rows for each power of ten.
     Log,
 }
 
@@ -60,8 +60,8 @@ pub struct StatsPlan {
     pub plot: Option<PathBuf>,
     pub every: Every,
     pub turnover: bool,
-    /// Whether the run has anything else to write, and so goes on when a pipe's reader has left.
-    pub outlives_reader: bool,
+    /// Whether the run has other outputs, and so continues after a broken pipe.
+    pub ignores_broken_pipe: bool,
     pub warn: fn(String),
 }
 
@@ -71,8 +71,8 @@ impl StatsPlan {
         self.csv.as_deref().filter(|path| path.as_os_str() != "-" && !atomic_file::is_stream(path))
     }
 
-    /// Whether rows that were logged can be taken back.
-    pub fn can_be_cut(&self) -> bool {
+    /// Whether rows that were logged can be removed again.
+    pub fn can_be_truncated(&self) -> bool {
         self.csv.is_none() || self.file().is_some()
     }
 
@@ -84,10 +84,10 @@ impl StatsPlan {
     }
 }
 
-/// The latest row, which a checkpoint records so that it can know its own file again.
+/// The latest row, which a checkpoint records to recognise its run's file on resuming.
 pub type LastRow = Rc<Cell<Option<Sample>>>;
 
-/// A row goes out at once, so that no checkpoint is ahead of the file.
+/// Rows are written unbuffered, so that no checkpoint is ahead of the file.
 enum Destination {
     File(StatsFile),
     Stream(Box<dyn Write>),
@@ -98,8 +98,8 @@ pub struct Stats {
     plan: StatsPlan,
     out: Destination,
     _lock: Option<Lock>,
-    /// Whether the run had generations before those that are known here.
-    is_sequel: bool,
+    /// Whether the run was resumed without its earlier rows, so that the plot is incomplete.
+    is_resumed: bool,
     last_row: LastRow,
     area: f64,
 
@@ -115,7 +115,7 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// Begins the file. If the run goes on from a checkpoint, the rows up to that are kept.
+    /// Opens the output. If the run resumes from a checkpoint, the rows up to it are kept.
     pub fn new(
         plan: StatsPlan,
         simulation: &mut Simulation,
@@ -125,7 +125,7 @@ impl Stats {
         let first = simulation.generation();
         let mut stats = Self {
             _lock: plan.file().map(|path| Lock::take(path, "statistics")).transpose()?,
-            is_sequel: false,
+            is_resumed: false,
             plan,
             out: Destination::Nowhere,
             last_row,
@@ -145,7 +145,7 @@ impl Stats {
             records_rows: goal.run.is_some(),
         });
         stats.out = stats.open(resumption).map_err(|error| stats.failed(error))?;
-        stats.is_sequel = resumption.is_some() && stats.logged.is_none();
+        stats.is_resumed = resumption.is_some() && stats.logged.is_none();
         if let Some((path, logged)) = stats.plan.file().zip(stats.logged)
             && stats.plan.every.after(logged) < first
         {
@@ -186,7 +186,7 @@ impl Stats {
         };
         match written {
             Err(error)
-                if error.kind() == io::ErrorKind::BrokenPipe && self.plan.outlives_reader =>
+                if error.kind() == io::ErrorKind::BrokenPipe && self.plan.ignores_broken_pipe =>
             {
                 self.out = Destination::Nowhere;
                 Ok(())
@@ -199,7 +199,7 @@ impl Stats {
         if self.rows.is_multiple_of(self.stride) {
             self.points.push(row);
         }
-        if self.points.len() > MOST_POINTS {
+        if self.points.len() > MAX_POINTS {
             (self.points, self.stride) =
                 (self.points.iter().copied().step_by(2).collect(), 2 * self.stride);
         }
@@ -274,7 +274,7 @@ impl Watcher for Stats {
             }
         }
         let Some(path) = &self.plan.plot else { return Ok(()) };
-        if (!is_complete || self.is_sequel)
+        if (!is_complete || self.is_resumed)
             && let Some(aside) = atomic_file::move_aside(path)?
         {
             (self.plan.warn)(atomic_file::kept_as(path, &aside));

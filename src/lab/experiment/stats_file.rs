@@ -1,5 +1,5 @@
-//! The statistics on the disk: beginning them, going on from a checkpoint, and keeping an earlier
-//! file for as long as it is the better one.
+//! The statistics file: creating it, resuming it from a checkpoint, and keeping a backup of an
+//! earlier file until the new one supersedes it.
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, Seek};
@@ -16,7 +16,7 @@ pub type Sample = [u64; 2];
 /// What a checkpoint knows of its run's statistics.
 #[derive(Clone, Copy, Debug)]
 pub struct Resumption {
-    /// The checkpoint's own.
+    /// The checkpoint's generation and population.
     pub present: Sample,
     /// The last row that had been written, if any had.
     pub last_row: Option<Sample>,
@@ -27,12 +27,12 @@ pub struct Resumption {
 pub struct StatsFile {
     rows: RowFile,
     path: PathBuf,
-    /// The earlier file, and the generation from which this one is as good. With none, it is as
-    /// good once its run is complete.
+    /// The earlier file's backup, and the generation at which it is deleted. With `None`, it is
+    /// deleted when the run completes.
     earlier: Option<(PathBuf, Option<u64>)>,
 }
 
-/// What a file has.
+/// The result of reading a file.
 #[derive(Default)]
 struct Scan {
     has_header: bool,
@@ -56,7 +56,7 @@ impl StatsFile {
         Ok(Self { rows, path: path.into(), earlier: earlier.map(|earlier| (earlier, None)) })
     }
 
-    /// Goes on with the file of a checkpoint's run, and tells `keep` each row up to the checkpoint.
+    /// Reopens the file of a checkpoint's run, and calls `keep` with each row up to the checkpoint.
     pub fn resume(
         path: &Path,
         header: &str,
@@ -87,20 +87,21 @@ impl StatsFile {
                 "{name} is not of this run: its rows do not lead to the checkpoint at generation {generation}. It is left as it is; name another file"
             );
         }
-        // Later rows will be made again. A file that cannot be told to be this run's is kept for good.
-        let as_good_from = if is_ours.is_none() {
+        // Later rows will be written again. If the file may be another run's, its backup is never
+        // deleted.
+        let superseded_at = if is_ours.is_none() {
             Some(u64::MAX)
         } else {
             scan.last.filter(|&last| last > generation)
         };
-        if as_good_from.is_some() {
-            file.earlier = atomic_file::copy_aside(path)?.map(|earlier| (earlier, as_good_from));
+        if superseded_at.is_some() {
+            file.earlier = atomic_file::copy_aside(path)?.map(|earlier| (earlier, superseded_at));
         }
         file.cut(&scan)?;
         Ok(file)
     }
 
-    /// Reads the file, and tells `keep` each row up to this generation.
+    /// Reads the file, and calls `keep` with each row up to this generation.
     fn scan(
         &mut self,
         header: &str,
@@ -152,12 +153,12 @@ impl StatsFile {
 
     pub fn append(&mut self, generation: u64, row: &str) -> io::Result<()> {
         self.rows.append(row)?;
-        let is_as_good =
+        let is_superseded =
             |earlier: &mut (_, Option<u64>)| earlier.1.is_some_and(|from| generation >= from);
-        self.earlier.take_if(is_as_good).map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
+        self.earlier.take_if(is_superseded).map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
     }
 
-    /// The run has reached its end.
+    /// Deletes the backup that was waiting for the run to complete.
     pub fn complete(&mut self) -> io::Result<()> {
         self.earlier
             .take_if(|(_, from)| from.is_none())

@@ -10,7 +10,7 @@ use super::sweep_csv::SweepRow;
 use crate::Result;
 use crate::util::atomic_file;
 
-/// The runs that differ in their seeds alone. The field names are a promise.
+/// The runs that differ in their seeds alone. The field names are a stable interface.
 #[derive(Clone, Debug, Serialize)]
 pub struct Group {
     width: u32,
@@ -20,7 +20,7 @@ pub struct Group {
     runs: usize,
     final_density_mean: Option<f64>,
     final_density_stderr: Option<f64>,
-    /// The runs that settled, which alone count for the last two.
+    /// The number of runs that settled. The next two fields cover only those.
     settled: usize,
     stable_since_mean: Option<f64>,
     stable_since_stderr: Option<f64>,
@@ -29,8 +29,8 @@ pub struct Group {
 #[derive(Serialize)]
 pub struct Summary(Vec<Group>);
 
-/// The mean and its standard error, where there are values enough.
-fn estimate(values: &[f64]) -> (Option<f64>, Option<f64>) {
+/// The mean and its standard error, if there are enough values.
+fn mean_and_stderr(values: &[f64]) -> (Option<f64>, Option<f64>) {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
@@ -38,14 +38,14 @@ fn estimate(values: &[f64]) -> (Option<f64>, Option<f64>) {
 }
 
 impl Summary {
-    /// The rows come in groups of so many seeds.
+    /// Each `seeds` consecutive rows form a group.
     pub fn new(rows: &[SweepRow], seeds: usize) -> Self {
         let group = |rows: &[SweepRow]| {
             let densities: Vec<_> = rows.iter().map(|(_, results)| results.final_density).collect();
             let times: Vec<_> =
                 rows.iter().filter_map(|(_, results)| Some(results.stable_since? as f64)).collect();
-            let (final_density_mean, final_density_stderr) = estimate(&densities);
-            let (stable_since_mean, stable_since_stderr) = estimate(&times);
+            let (final_density_mean, final_density_stderr) = mean_and_stderr(&densities);
+            let (stable_since_mean, stable_since_stderr) = mean_and_stderr(&times);
             let (settings, runs, settled) = (&rows[0].0, rows.len(), times.len());
             Group {
                 width: settings.width,
@@ -107,7 +107,7 @@ impl Summary {
     }
 }
 
-/// A table for people.
+/// A human-readable table.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |mean: Option<f64>, error: Option<f64>, places: usize| match (mean, error) {

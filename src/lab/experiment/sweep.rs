@@ -33,7 +33,7 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// How many runs there are, if all of them can be made.
+    /// Validates the sweep, and returns the number of runs.
     pub fn check(&self) -> Result<usize> {
         let runs: u128 =
             [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()]
@@ -50,7 +50,7 @@ impl Sweep {
     }
 
     /// The seed varies fastest, and then the density.
-    fn run_number(&self, mut number: usize) -> (Setup, SweepSettings) {
+    fn run_at(&self, mut number: usize) -> (Setup, SweepSettings) {
         let mut pick = |count: usize| {
             let index = number % count;
             number /= count;
@@ -76,8 +76,8 @@ impl Sweep {
         )
     }
 
-    /// Makes the runs that the file lacks, and gives every run's row in order, with the cell updates
-    /// that were made. `progress` is told how many runs are done.
+    /// Does the runs that are missing from the file. Returns every run's row in order, and the
+    /// number of cell updates done. `progress` is told how many runs are done.
     pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<(Vec<SweepRow>, f64)> {
         let runs = self.check()?;
         let mut selector = self.common.selector();
@@ -92,10 +92,10 @@ impl Sweep {
             None => (None, HashMap::new()),
         };
         let mut rows: Vec<_> =
-            (0..runs).map(|number| done.remove(&self.run_number(number).1.key())).collect();
+            (0..runs).map(|number| done.remove(&self.run_at(number).1.key())).collect();
         let missing = (0..runs).filter(|&number| rows[number].is_none());
         let (small, large): (Vec<_>, Vec<_>) = missing.partition(|&number| {
-            let is_small = self.run_number(number).0.size.is_some_and(|size| size.area() <= SMALL);
+            let is_small = self.run_at(number).0.size.is_some_and(|size| size.area() <= SMALL);
             is_small
                 && self.common.engine.kind != EngineKind::Gpu
                 && self.common.engine.adapters.is_empty()
@@ -105,7 +105,7 @@ impl Sweep {
 
         let interrupt = Interrupt::catch()?;
         for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
-            self.share_out(&numbers, &selector, workers, &interrupt, |number, row, stepped| {
+            self.run_parallel(&numbers, &selector, workers, &interrupt, |number, row, stepped| {
                 file.as_mut().map_or(Ok(()), |file| file.append(&row))?;
                 updates += f64::from(row.0.width) * f64::from(row.0.height) * stepped as f64;
                 (rows[number], count) = (Some(row), count + 1);
@@ -120,8 +120,8 @@ impl Sweep {
         Ok((rows.into_iter().flatten().collect(), updates))
     }
 
-    /// Makes these runs on so many threads, which share the cores.
-    fn share_out(
+    /// Does these runs on `workers` threads, which share the cores.
+    fn run_parallel(
         &self,
         numbers: &[usize],
         selector: &EngineSelector,
@@ -140,7 +140,9 @@ impl Sweep {
                 scope.spawn(move || {
                     pool.install(|| {
                         while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed))
-                            && sender.send((number, self.make(number, selector, interrupt))).is_ok()
+                            && sender
+                                .send((number, self.run_one(number, selector, interrupt)))
+                                .is_ok()
                             && !interrupt.is_requested()
                         {}
                     })
@@ -156,13 +158,13 @@ impl Sweep {
     }
 
     /// One run's row, and the generations that were stepped for it.
-    fn make(
+    fn run_one(
         &self,
         number: usize,
         selector: &EngineSelector,
         interrupt: &Interrupt,
     ) -> Result<(SweepRow, u64)> {
-        let (setup, settings) = self.run_number(number);
+        let (setup, settings) = self.run_at(number);
         let mut life = Simulation::selected(setup.start()?, selector)?;
         let mut runner = Runner { interrupt: interrupt.clone(), ..Runner::default() };
         let settled = match self.until_stable {

@@ -1,4 +1,4 @@
-//! A sweep's CSV file: a row for each run as it ends, and so the record of what is done.
+//! A sweep's CSV file: a row is added as each run ends, so it also records which runs are done.
 
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -11,11 +11,11 @@ use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 
-/// The columns are a promise: add to them at the end, and change none.
+/// The columns are a stable interface: add to them at the end, and change none.
 const HEADER: &str = "width,height,rule,edges,max_age,density,seed,generations,until_stable,\
     generation,population,final_density,period,stable_since,digest,seconds";
 
-/// All that a run depends on, as the first columns have it.
+/// A run's inputs, which are the first columns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SweepSettings {
     pub width: u32,
@@ -48,14 +48,14 @@ impl SweepSettings {
     }
 }
 
-/// A sweep's file, held against any other sweep.
+/// A sweep's file, locked against other sweeps.
 pub struct SweepCsv {
     rows: RowFile,
     path: PathBuf,
 }
 
 impl SweepCsv {
-    /// Opens or begins the file, and gives the rows that it has. Half a last row is dropped.
+    /// Opens or creates the file, and returns its rows. An incomplete last row is dropped.
     pub fn open(path: &Path) -> Result<(Self, HashMap<String, SweepRow>)> {
         atomic_file::check(path)?;
         let (name, mut text) = (format::path(path), Vec::new());

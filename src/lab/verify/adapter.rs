@@ -1,4 +1,4 @@
-//! Checks all that teralife can ask of an adapter against the CPU: every kernel, the drawing, and
+//! Checks an adapter against the CPU: every kernel, the drawing, and
 //! the balls.
 
 use rayon::prelude::*;
@@ -72,7 +72,8 @@ fn wrong<T>(what: String) -> Result<T> {
     Err(Error::Device(what))
 }
 
-/// Conway's rule has both edges and both kinds of width. The other rules take them in turn.
+/// Conway's rule runs on three grids, which cover both kinds of edge and of width. Each other rule
+/// runs on one of them.
 fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
     let [even, ragged] = [384, 333].map(|more| 128 * shape.tile_columns() + more);
     let grids = [(even, Edges::Torus), (ragged, Edges::Dead), (ragged, Edges::Torus)];
@@ -81,7 +82,7 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
         rules.push(rule.parse::<Rule>()?.with_max_age(max_age.try_into().ok())?);
     }
     let worlds: Vec<_> = rules.into_iter().zip(grids.into_iter().cycle()).collect();
-    // Drivers compile side by side, but OpenGL has one context.
+    // Drivers compile in parallel, but OpenGL has one context.
     let at_a_time = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
     let step = step_source()?;
     let kernels = worlds.par_iter().with_min_len(at_a_time).map(|&(rule, (width, edges))| {
@@ -89,7 +90,7 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
         let plan = Plan { payback: 0, step: step.clone(), ..Plan::new(gpu, world.size, shape) };
         let mut engine = GpuEngine::planned(gpu, world, plan)?;
         let lengths: Vec<_> = engine.textures().layout.shape.lengths().collect();
-        // Three passes of a length come to one that skips what the others left unchanged.
+        // Three passes of each length, so that the last skips what the first two left unchanged.
         compare_steps(&mut engine, lengths.iter().map(|&length| 3 * length))?;
         Ok(lengths.len())
     });
@@ -107,8 +108,8 @@ fn check_slabs(gpu: &Gpu) -> Finding {
     Ok("3 slabs, with both edges".into())
 }
 
-/// Steps a soup that has an empty part beside the CPU engine, and compares all that can be read.
-/// The last step is of one generation.
+/// Steps a partly empty soup on this engine and on the CPU engine, and compares all that can be
+/// read. The last step is of one generation.
 fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) -> Result<()> {
     let WorldSpec { size, edges, rule } = engine.world();
     let mut checker = CpuEngine::new(engine.world())?;
@@ -193,17 +194,17 @@ fn check_balls(gpu: &Gpu) -> Finding {
     for collisions in [Collisions::default(), Collisions::Elastic] {
         let settings =
             balls::BallSettings { count: 400, size, collisions, seed: 1, ..Default::default() };
-        let (mut gas, mut check) = (BallSim::new(gpu, &settings)?, balls::Check::default());
+        let (mut sim, mut check) = (BallSim::new(gpu, &settings)?, balls::Check::default());
         for _ in 0..STEPS {
-            check.step(&mut gas)?;
+            check.step(&mut sim)?;
             check.fault.take().map_or(Ok(()), wrong)?;
         }
-        let pixels = Photographer::new(&gas, size.rect(), 1.0, Tint::Speed)?.pixels(&gas)?;
+        let pixels = Photographer::new(&sim, size.rect(), 1.0, Tint::Speed)?.pixels(&sim)?;
         let pixel =
             |at: Point| &pixels[3 * (at.y * i64::from(size.width()) + at.x) as usize..][..3];
         // No ball can cover a corner of the box.
         let floor = pixel(Point { x: 3, y: 3 });
-        for ball in gas.balls()? {
+        for ball in sim.balls()? {
             let [x, y] = ball.position.map(|part| part as i64);
             if pixel(Point { x, y }) == floor {
                 return wrong(format!("the ball at ({x}, {y}) is not drawn"));

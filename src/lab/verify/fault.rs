@@ -1,4 +1,4 @@
-//! Traces a difference back to its first generation, and keeps the evidence.
+//! Traces a difference back to its first generation, and saves both states.
 
 use std::fmt;
 use std::io;
@@ -49,8 +49,8 @@ impl fmt::Display for Fault {
     }
 }
 
-/// Given a difference now, and none at generation `last_good`, finds the earliest that can be had
-/// again. One that does not come again, as from failing hardware, is reported as it was seen.
+/// Given a difference now, and none at generation `last_good`, finds the earliest that can be
+/// reproduced. One that cannot, as from failing hardware, is reported as it was seen.
 pub fn trace(
     simulation: &mut Simulation,
     checker: Checker,
@@ -128,7 +128,7 @@ fn replay(
     first_difference(simulation.cells(), other)
 }
 
-/// Where the evidence of a fault is kept.
+/// Saves the found and expected states of a fault in a temporary folder.
 struct Evidence<'a> {
     start: &'a Start,
     checker: Checker,

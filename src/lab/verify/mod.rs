@@ -1,4 +1,4 @@
-//! Steps a world beside a witness on the CPU, and compares them.
+//! Steps a world and a checker on the CPU, and compares them.
 
 pub mod adapter;
 mod fault;
@@ -17,9 +17,9 @@ use crate::simulation::Simulation;
 use crate::util::{format, memory};
 pub use fault::Fault;
 
-/// The most cell updates for which the reference is the shader's witness: a few seconds' worth.
+/// The most cell updates for which the reference is the shader's checker: a few seconds' worth.
 const REFERENCE_UPDATES: u64 = 1 << 30;
-/// Comparisons are a multiple of this apart, so that the passes between are those of any run.
+/// Comparisons are a multiple of this apart, so that the same kernels run as without `--verify`.
 const STRIDE: u64 = 60;
 
 /// What the world was compared with.
@@ -122,7 +122,7 @@ fn choose_checker(simulation: &Simulation, generations: u64) -> Result<Checker> 
     let gpu = simulation.backend().gpu();
     let checker = if is_long && gpu.is_some() { Checker::CpuEngine } else { Checker::Reference };
     if checker == Checker::CpuEngine && simulation.backend().ranks() > 1 {
-        // It is shared out as the world is, and each rank checks its own room.
+        // The checker is split among the ranks like the world, and each rank checks its own memory.
         return Ok(checker);
     }
     let own = |size| {

@@ -1,5 +1,5 @@
-//! Checks a large world against the reference in small squares. A square's future for so many
-//! generations depends only on the cells within so many of it.
+//! Checks a large world against the reference in small squares. A square's state after N
+//! generations depends only on the cells within N of it.
 
 use crate::Result;
 use crate::engine::CellReader;
@@ -9,7 +9,7 @@ use crate::grid::{Cell, Cells, Point, Rect};
 const SIDE: i64 = 64;
 const RANDOM_PATCHES: usize = 6;
 
-/// What the reference makes of some squares of the `checker` after so many generations. They lie
+/// Some squares of the `checker`, stepped by `generations` with the reference. They lie
 /// where either engine has a seam, and at random.
 pub fn predict(
     subject: &dyn CellReader,

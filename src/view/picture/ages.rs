@@ -4,7 +4,7 @@ use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::{Point, Rect, Size};
 
-/// A world of up to this many cells is watched whole, so that panning loses no ages.
+/// A world of up to this many cells is tracked whole, so that panning loses no ages.
 const WHOLE: u64 = 1 << 18;
 /// Binary digits in an age.
 const DIGITS: usize = 7;
@@ -46,7 +46,7 @@ impl Ages {
         u64::from(size.width().div_ceil(64)) * u64::from(size.height()) * size_of::<Word>() as u64
     }
 
-    /// Takes in this generation of the cells in and around a view.
+    /// Records this generation of the cells in and around a view.
     pub fn record(
         &mut self,
         cells: &mut dyn CellReader,
@@ -76,7 +76,8 @@ impl Ages {
         Ok(())
     }
 
-    /// The age of a cell, from 1 to [`Ages::OLDEST`], if it is watched and was alive when last seen.
+    /// The age of a cell, from 1 to [`Ages::OLDEST`], if it is tracked and was alive when last
+    /// seen.
     pub fn of(&self, at: Point) -> Option<u32> {
         let (rect, _) = self.seen.filter(|(rect, _)| rect.contains(at))?;
         let [x, y] = [at.x - rect.left, at.y - rect.top].map(|index| index as usize);

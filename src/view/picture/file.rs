@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// Frames a second, unless another rate is asked for.
 pub const USUAL_RATE: f64 = 20.0;
 
-/// What a file's name asks for.
+/// The format that a file's extension selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Png,
@@ -74,7 +74,7 @@ enum Encoder {
     Png(png::Writer<Box<dyn Write>>),
 }
 
-/// An animation that loops for ever. It takes its path only when it is finished.
+/// An animation that loops for ever. It is written to a temporary file, and renamed when finished.
 pub struct Animation {
     encoder: Encoder,
     /// `None` for a pipe or a device.
@@ -94,7 +94,7 @@ impl Animation {
     pub const MAX_SIDE: u32 = 8192;
     pub const MAX_FRAMES: u64 = 1 << 30;
 
-    /// Refuses a path that cannot take an animation.
+    /// Checks that the path has an animation's extension and can be written.
     pub fn check(path: &Path) -> Result<Kind> {
         let Some(kind) = Kind::of(path) else {
             refuse!(
@@ -173,7 +173,7 @@ impl Animation {
         Ok(())
     }
 
-    /// Takes back all but the first so many frames, of which there is at least one. None may follow.
+    /// Truncates to the first `frames` frames, at least one. No frame may be added afterwards.
     pub fn keep_frames(&mut self, frames: u64) -> Result<()> {
         let end = self.ends.get(frames as usize - 1);
         if let Some((&end, file)) = end.zip(self.file.as_mut()) {
@@ -183,13 +183,13 @@ impl Animation {
         Ok(())
     }
 
-    /// Ends the film, and puts it in its place.
+    /// Ends the animation, and moves it to its path.
     pub fn finish(self) -> Result<()> {
         self.end(false).map(drop)
     }
 
-    /// Ends a film that is not all that was asked for. An earlier file is kept beside it, and the
-    /// note says so. With no frame, it leaves no file.
+    /// Ends a partial animation. An existing file is renamed, and the returned note says so. With
+    /// no frame, it leaves no file.
     pub fn finish_beside_earlier(self) -> Result<Option<String>> {
         if self.frames == 0 { Ok(None) } else { self.end(true) }
     }

@@ -1,4 +1,4 @@
-//! One period of a ship or an oscillator, filmed from a camera that moves with it.
+//! One period of a ship or an oscillator, recorded from a camera that moves with it.
 
 use std::path::Path;
 
@@ -15,27 +15,27 @@ const MARGIN: i64 = 3;
 
 /// Records a loop whose last frame leads into its first, and says how many frames it has.
 pub fn record_loop(
-    sparse: &SparsePattern,
+    pattern: &SparsePattern,
     path: &Path,
     style: Style,
     frame_step: u64,
     rate: f64,
 ) -> Result<u64> {
-    let fate = analysis::identify(sparse, analysis::GENERATIONS);
+    let fate = analysis::identify(pattern, analysis::GENERATIONS);
     let Some(cycle) = fate.cycle() else {
         refuse!("only a ship or an oscillator can be followed. {fate}")
     };
     if !cycle.period.is_multiple_of(frame_step) {
         refuse!(OtherFrameStep => "a frame step of {frame_step} does not divide the period, which is {}", cycle.period);
     }
-    // How far the camera has gone by a generation, in so many parts to a cell.
-    let gone = |generation: i64, parts: i64| {
+    // The camera's offset at a generation, in units of 1/`parts` of a cell.
+    let offset = |generation: i64, parts: i64| {
         let [x, y] = [cycle.travel.x, cycle.travel.y]
             .map(|cells| (cells * parts * generation).div_euclid(cycle.period as i64));
         Point { x, y }
     };
     let hull = (0..).zip(cycle.phases()).fold(None, |hull, (generation, phase)| {
-        let Point { x, y } = gone(generation, 1);
+        let Point { x, y } = offset(generation, 1);
         phase.bounds().map(|bounds| bounds.shifted(Point { x: -x, y: -y }).including(hull))
     });
     let view = hull.unwrap_or(Rect::centred(1, 1)).grown(MARGIN);
@@ -43,23 +43,27 @@ pub fn record_loop(
     let (raster, zoom, frames) =
         (shot.raster(), i64::from(shot.scale.pixels), cycle.period / frame_step);
 
-    // Each frame is cut from a picture that is one cell larger, so that the camera glides.
-    let stage = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
-    let wider = Shot::frame(stage.rect(), Style { scale: Some(shot.scale), ..style })?;
+    // Each frame is cut from a picture that is one cell larger, so that the camera can move by
+    // fractions of a cell.
+    let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
+    let wider = Shot::frame(canvas.rect(), Style { scale: Some(shot.scale), ..style })?;
     let mut engine =
-        CpuEngine::new(WorldSpec { size: stage, edges: Edges::Dead, rule: sparse.rule })?;
+        CpuEngine::new(WorldSpec { size: canvas, edges: Edges::Dead, rule: pattern.rule })?;
     let ([width, height], pitch) =
         (raster.size.map(|side| side as usize), wider.raster().size[0] as usize);
-    let mut film = Animation::create(path, raster, rate, frames)?;
+    let mut animation = Animation::create(path, raster, rate, frames)?;
     for (generation, phase) in (0..).zip(cycle.phases()).step_by(frame_step as usize) {
-        let seen =
-            Rect::new(view.shifted(gone(generation, 1)).corner(), view.width + 1, view.height + 1);
-        engine.write(&phase.cells(seen).moved_to(stage.rect().corner()))?;
-        let Point { x, y } = gone(generation, zoom);
+        let seen = Rect::new(
+            view.shifted(offset(generation, 1)).corner(),
+            view.width + 1,
+            view.height + 1,
+        );
+        engine.write(&phase.cells(seen).moved_to(canvas.rect().corner()))?;
+        let Point { x, y } = offset(generation, zoom);
         let [left, top] = [x, y].map(|pixels| pixels.rem_euclid(zoom) as usize);
         let pixels = wider.pixels(&mut engine)?;
         let rows = pixels.chunks(pitch).skip(top).take(height);
-        film.add(&rows.flat_map(|row| &row[left..][..width]).copied().collect::<Vec<_>>())?;
+        animation.add(&rows.flat_map(|row| &row[left..][..width]).copied().collect::<Vec<_>>())?;
     }
-    film.finish().map(|()| frames)
+    animation.finish().map(|()| frames)
 }

@@ -13,7 +13,7 @@ use crate::util::remedy::Remedy;
 use crate::view::palette::{Palette, Shade};
 use crate::{Error, Result};
 
-/// So many pixels to so many cells. One of the two is 1.
+/// A ratio of pixels to cells. One of the two is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
     pub pixels: u32,
@@ -23,7 +23,7 @@ pub struct Scale {
 impl Scale {
     const MAX_PIXELS: u32 = 256;
 
-    /// The largest scale, up to 16 pixels a cell, at which a rectangle is no longer than this.
+    /// The largest scale, up to 16 pixels a cell, at which a rectangle is at most `pixels` long.
     fn to_fit(rect: Rect, pixels: u32) -> Self {
         let side = rect.width.max(rect.height) as u32;
         Self {
@@ -32,7 +32,7 @@ impl Scale {
         }
     }
 
-    /// The scale that is nearest to so many pixels a cell.
+    /// The scale that is nearest to `pixels` pixels a cell.
     pub fn near(pixels: f64) -> Self {
         Self {
             pixels: (pixels.round() as u32).clamp(1, Self::MAX_PIXELS),

@@ -1,5 +1,5 @@
-// Brings the page to life. One request is in flight at a time, and each asks for the view as it is
-// then, so a slow link or a vast board gives fewer frames and never a backlog.
+// The page's controls and frame requests. One request is in flight at a time, and each asks for the view as it is
+// then, so a slow connection or a large board gives fewer frames and never a backlog.
 
 import { View } from "./view.js";
 
@@ -27,20 +27,20 @@ const SPEEDS = [...board.speeds, Infinity];
 const [speed, ages, upload] = ["speed", "ages", "upload"].map((id) => element(id, HTMLInputElement));
 const [run, message] = [element("run", HTMLButtonElement), element("message", HTMLElement)];
 
-let [running, stale, asking] = [false, false, false];
-/** Generations that are owed, when they were last reckoned, and how many make a frame flat out. */
-let [owed, reckoned, stride] = [0, 0, 1];
+let [running, stale, fetching] = [false, false, false];
+/** Generations that are due, when that was last computed, and the generations a frame when flat out. */
+let [owed, updatedAt, stride] = [0, 0, 1];
 /** @type {[number, number][]} */
 const toggles = [];
 
 /** @param {string} text */
-function tell(text) {
+function showMessage(text) {
   [message.textContent, message.hidden] = [text, !text];
 }
 
 /** @param {unknown} error */
-function complain(error) {
-  tell(error instanceof TypeError ? "The server does not answer." : String(/** @type {Error} */ (error).message));
+function showError(error) {
+  showMessage(error instanceof TypeError ? "The server does not answer." : String(/** @type {Error} */ (error).message));
 }
 
 /**
@@ -57,9 +57,9 @@ async function ask(address, request) {
 /** @returns {number} The generations to step now. */
 function due() {
   const [now, rate] = [performance.now(), SPEEDS[Number(speed.value)]];
-  if (running) owed = rate === Infinity ? stride : Math.min(owed + (rate * (now - reckoned)) / 1000, 1 + rate / 4);
+  if (running) owed = rate === Infinity ? stride : Math.min(owed + (rate * (now - updatedAt)) / 1000, 1 + rate / 4);
   const generations = Math.min(Math.floor(owed), board.mostGenerations);
-  [owed, reckoned] = [owed - generations, now];
+  [owed, updatedAt] = [owed - generations, now];
   return generations;
 }
 
@@ -73,7 +73,7 @@ async function fetchFrame(generations) {
   if (size !== board.grid.slice(2).join("x")) location.assign("/?generation=0");
   view.show(blocks, new Uint8Array(await reply.arrayBuffer()));
   element("status", HTMLElement).textContent = `generation ${generation}, population ${population}`;
-  // Fewer than 32 generations at a time would waste most of a vast board's speed.
+  // Fewer than 32 generations at a time would waste most of a large board's speed.
   const took = performance.now() - start;
   stride = Math.min(Math.max(took < FRAME ? 2 * stride : stride / 2, 32), board.mostGenerations);
 }
@@ -81,8 +81,8 @@ async function fetchFrame(generations) {
 /** Fetches frames for as long as there is anything new to show. */
 async function refresh() {
   stale = true;
-  if (asking) return;
-  asking = true;
+  if (fetching) return;
+  fetching = true;
   try {
     while (stale || running || owed >= 1 || toggles.length > 0) {
       await new Promise(requestAnimationFrame);
@@ -93,9 +93,9 @@ async function refresh() {
     }
   } catch (error) {
     [running, owed, run.textContent] = [false, 0, "Run"];
-    complain(error);
+    showError(error);
   }
-  asking = false;
+  fetching = false;
 }
 
 /**
@@ -103,9 +103,9 @@ async function refresh() {
  * @param {number} steps
  */
 function setGoing(runs, steps) {
-  [running, owed, reckoned] = [runs, (running ? 0 : owed) + steps, performance.now()];
+  [running, owed, updatedAt] = [runs, (running ? 0 : owed) + steps, performance.now()];
   run.textContent = runs ? "Pause" : "Run";
-  tell("");
+  showMessage("");
   void refresh();
 }
 
@@ -115,13 +115,13 @@ async function open(pattern) {
     await ask("/pattern", { method: "POST", body: pattern, redirect: "manual" });
     location.assign("/?generation=0");
   } catch (error) {
-    complain(error);
+    showError(error);
   }
 }
 
 /** @param {[number, number]} cell */
 function toggle(cell) {
-  tell(view.scale < 3 ? "Zoom in until single cells show, and then click." : "");
+  showMessage(view.scale < 3 ? "Zoom in until single cells show, and then click." : "");
   if (view.scale >= 3) toggles.push(cell);
   void refresh();
 }
@@ -149,12 +149,12 @@ element("paste", HTMLFormElement).addEventListener("submit", (event) => {
   event.preventDefault();
   void open(String(new FormData(element("paste", HTMLFormElement)).get("pattern")));
 });
-// A bad value is explained here, where it can be mended, and not on a page of its own.
+// A bad value is explained here, beside the form, and not on an error page.
 element("new", HTMLFormElement).addEventListener("submit", (event) => {
   event.preventDefault();
   const fields = [...new FormData(element("new", HTMLFormElement))].filter(([, value]) => value !== "");
-  const link = new URLSearchParams(fields.map(([key, value]) => [key, String(value)]));
-  ask(`/?${link}`, {}).then(() => location.assign("/?generation=0"), complain);
+  const query = new URLSearchParams(fields.map(([key, value]) => [key, String(value)]));
+  ask(`/?${query}`, {}).then(() => location.assign("/?generation=0"), showError);
 });
 document.addEventListener("paste", (event) => {
   const text = event.clipboardData?.getData("text");

@@ -1,5 +1,5 @@
-// The canvas: where it looks, how fingers and the mouse move that, and the drawing of a frame.
-// The last frame is moved and scaled at once, so the view answers before the server does.
+// The canvas: its position and zoom, touch and mouse input, and drawing a frame.
+// The last frame is moved and scaled at once, so the view responds before the server does.
 
 /** @typedef {[left: number, top: number, width: number, height: number]} Rect */
 /** @typedef {{x: number, y: number, side: number, across: number, down: number}} Blocks */
@@ -107,15 +107,15 @@ export class View {
     const { canvas, grid } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
-    const pen = canvas.getContext("2d");
-    if (!pen) return;
+    const context = canvas.getContext("2d");
+    if (!context) return;
     const [scale, [left, top]] = [this.scale * devicePixelRatio, this.#at(0, 0)];
     /** @type {(rect: Rect) => Rect} */
     const place = ([x, y, across, down]) => [(x - left) * scale, (y - top) * scale, across * scale, down * scale];
     /** @type {(shade: number, rect: Rect) => void} */
     const fill = (shade, rect) => {
-      pen.fillStyle = `rgb(${this.colours[shade].join(" ")})`;
-      pen.fillRect(...rect);
+      context.fillStyle = `rgb(${this.colours[shade].join(" ")})`;
+      context.fillRect(...rect);
     };
     const board = place(grid);
     fill(OUTSIDE, [0, 0, width, height]);
@@ -124,8 +124,8 @@ export class View {
     if (!this.#frame) return;
     const { x, y, side, across, down } = this.#frame.blocks;
     const shown = place([x, y, across * side, down * side]);
-    pen.imageSmoothingEnabled = side * scale < 3;
-    pen.drawImage(this.#frame.image, ...shown);
+    context.imageSmoothingEnabled = side * scale < 3;
+    context.drawImage(this.#frame.image, ...shown);
     if (this.scale >= LINES_FROM && side === 1) {
       for (let line = 1; line < across; line++) fill(LINE, [Math.round(shown[0] + line * scale), shown[1], 1, shown[3]]);
       for (let line = 1; line < down; line++) fill(LINE, [shown[0], Math.round(shown[1] + line * scale), shown[2], 1]);
@@ -141,12 +141,12 @@ export class View {
   }
 
   /**
-   * Magnifies, and brings what was under one point to another.
+   * Zooms by `factor`, and moves what was under `from` to `to`.
    * @param {number} factor
    * @param {[number, number]} from
    * @param {[number, number]} to
    */
-  #carry(factor, from, to) {
+  #zoomAndPan(factor, from, to) {
     const held = this.#at(...from);
     this.scale = Math.min(Math.max(this.scale * factor, this.#scaleFor(this.grid) / 2), CLOSEST);
     const now = this.#at(...to);
@@ -159,7 +159,7 @@ export class View {
     event.preventDefault();
     // A touchpad's pinch comes as a fine wheel with Ctrl.
     const notches = event.deltaY / (event.deltaMode ? 3 : event.ctrlKey ? 30 : 100);
-    this.#carry(2 ** (-notches / 3), [event.offsetX, event.offsetY], [event.offsetX, event.offsetY]);
+    this.#zoomAndPan(2 ** (-notches / 3), [event.offsetX, event.offsetY], [event.offsetX, event.offsetY]);
   }
 
   /** @param {PointerEvent} event */
@@ -174,7 +174,7 @@ export class View {
    * The middle of the first and last pointer, and how far apart they are.
    * @returns {[[number, number], number]}
    */
-  #grip() {
+  #pinch() {
     const points = [...this.#pointers.values()];
     const [[x1, y1], [x2, y2]] = [points[0], points[points.length - 1]];
     return [[(x1 + x2) / 2, (y1 + y2) / 2], Math.hypot(x2 - x1, y2 - y1) || 1];
@@ -183,11 +183,11 @@ export class View {
   /** @param {PointerEvent} event */
   #drag(event) {
     if (!this.#pointers.has(event.pointerId)) return;
-    const [from, before] = this.#grip();
+    const [from, before] = this.#pinch();
     this.#pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-    const [to, after] = this.#grip();
+    const [to, after] = this.#pinch();
     this.#travel += Math.hypot(to[0] - from[0], to[1] - from[1]);
-    this.#carry(after / before, from, to);
+    this.#zoomAndPan(after / before, from, to);
   }
 
   /** @param {PointerEvent} event */
