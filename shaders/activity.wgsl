@@ -6,28 +6,29 @@
 // equal. Outside its `occupied`, both are empty.
 
 @group(0) @binding(2) var previous_cells: texture_2d<u32>;
-// What is to be stepped: a part of a tile each.
+// The jobs: each is the part of one tile that must be stepped.
 @group(0) @binding(3) var<storage, read_write> jobs: array<Patch>;
 @group(0) @binding(4) var<storage, read_write> tiles: array<Tile>;
 // Which cells need stepping: NEAR_CHANGES, NEAR_CELLS, or else all.
 @group(0) @binding(5) var<uniform> wake: u32;
 // Three words each: the number of jobs, the workgroups of `watch`, and those of each chunk of jobs.
-// In a chunk's, the second word is its jobs, and the first the workgroups that each may need.
+// For a chunk, the first word is the most workgroups that a job needs, and the second its job
+// count.
 @group(0) @binding(6) var<storage, read_write> launches: array<atomic<u32>>;
-// Two such buffers take turns, and a plan clears the next one's.
+// Two launch buffers alternate. `plan` clears the one that the next batch will use.
 @group(0) @binding(7) var<storage, read_write> next_launches: array<u32>;
 @group(0) @binding(8) var<storage, read> job_count: u32;
 @group(0) @binding(9) var<uniform> edited: vec4u;
 
-// A batch has at most REACH generations. A ragged row's last texel is only partly its own, so
-// across the seam a change gets one texel further.
+// A batch has at most REACH generations. A ragged row's last texel is only partly inside the world,
+// so across the seam a change can reach one texel further.
 const MARGIN = vec2u(1u + u32(RAGGED), REACH);
 
 fn box_of(start: vec2u, end: vec2u) -> vec4u {
     return select(vec4u(), vec4u(~start, end), all(start < end));
 }
 
-// What a tile stores: the first and last of a slab have its ghost rows too.
+// The box of a tile's stored rows. A slab's top and bottom tiles include its ghost rows.
 fn stored_box(tile: u32) -> vec4u {
     let own = patch_of(tile);
     let end = own.corner + own.size;
@@ -41,8 +42,8 @@ fn tile_of(job: Patch) -> u32 {
     return row / world.tile_rows * world.tiles_across + job.corner.x / world.tile_columns;
 }
 
-// The tile before this one along an axis, two before, and likewise after. The second on a side
-// counts only where the first is the last of the axis, which may be thin.
+// This tile and its neighbours along an axis: one and two before, then one and two after. The
+// second on a side counts only where the first is the last of the axis, which may be thin.
 fn near(tile: u32, count: u32) -> array<u32, 5> {
     let before = (tile + count - 1u) % count;
     let after = (tile + 1u) % count;
@@ -98,7 +99,7 @@ fn plan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
 }
 
-// The job's `changed` and its `occupied`, so far.
+// The job's `changed` and `occupied` boxes, as accumulated so far.
 var<workgroup> found: array<array<atomic<u32>, 4>, 2>;
 
 fn found_box(which: u32) -> vec4u {
@@ -116,7 +117,7 @@ fn add_to_found(which: u32, block: vec4u) {
 }
 
 // Compares a job's two textures in blocks of one texel by 32 rows, from its top and bottom inwards.
-// A block between known changes tells nothing new, so little of a busy job is read.
+// Blocks inside the `changed` box found so far are skipped, so little of a busy job is read.
 @compute @workgroup_size(64)
 fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let is_listed = group_number(group) < job_count;

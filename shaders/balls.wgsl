@@ -1,18 +1,18 @@
-// One sub-step of the bouncing balls: `enlist`, `choose`, then `advance`. `balls/reference.rs` says
-// the same in plain terms.
+// One sub-step of the bouncing balls: `enlist`, `choose`, then `advance`. `balls/reference.rs` is
+// the same algorithm on the CPU.
 //
-// A position is in fixed point, so it is as exact in the far corner of a vast box as in the near one.
+// A position is in fixed point, so its precision is the same everywhere in a large box.
 // Rust supplies `struct Tank` and `struct Packed`.
 
 @group(0) @binding(0) var<uniform> tank: Tank;
 @group(0) @binding(1) var<storage, read> balls: array<Packed>;
 @group(0) @binding(2) var<storage, read_write> next_balls: array<Packed>;
-// A uniform grid with an empty border. Each cell has a list of its balls, whose numbers are kept
-// plus one, so that 0 ends it.
+// A uniform grid with an empty border. Each cell has a linked list of its balls. An entry is a
+// ball's index plus one, and 0 ends the list.
 @group(0) @binding(3) var<storage, read_write> heads: array<atomic<u32>>;
 @group(0) @binding(4) var<storage, read_write> links: array<u32>;
 @group(0) @binding(5) var<storage, read_write> choices: array<u32>;
-// The collisions of late, and the bits of the highest speed.
+// The collisions since the host last cleared this buffer, and the bits of the highest speed.
 @group(0) @binding(6) var<storage, read_write> totals: array<atomic<u32>, 2>;
 // The same buffer as `heads`, once it is complete.
 @group(0) @binding(7) var<storage, read> firsts: array<u32>;
@@ -34,7 +34,8 @@ fn between(start: vec2u, end: vec2u) -> vec2f {
     return vec2f(bitcast<vec2i>(end - start)) * tank.unit;
 }
 
-// When two balls that are closing touch. It comes out the very same from either one's side.
+// The time at which two approaching balls touch, or NEVER. Swapping `a` and `b` gives the same
+// bits.
 fn meeting(a: Packed, b: Packed) -> f32 {
     let apart = between(a.position, b.position);
     let drift = b.velocity - a.velocity;
@@ -55,7 +56,7 @@ fn bounce(a: Packed, b: Packed, time: f32) -> vec2f {
     return a.velocity + 2.0 * push / dot(normal, normal) * normal;
 }
 
-// Moves a ball by so many pixels, and mirrors it in any wall that it passes.
+// Moves a ball by `path` pixels, and mirrors it in any wall that it passes.
 fn moved(ball: Packed, path: vec2f, velocity: vec2f) -> Packed {
     let low = between(ball.position, vec2u()) + ball.radius;
     let high = between(ball.position, tank.size) - ball.radius;
@@ -74,7 +75,7 @@ fn enlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     }
 }
 
-// A list's order is left to chance, and the choice does not depend on it.
+// The order of a cell's list is nondeterministic, but the choice does not depend on it.
 @compute @workgroup_size(64)
 fn choose(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let own = ball_number(group, lane);

@@ -1,4 +1,4 @@
-// Counts each tile's cells, or its births and deaths, in a fraction of a tally's time.
+// Counts each tile's cells, or its births and deaths, much faster than `tally.wgsl`.
 
 @group(0) @binding(2) var previous_cells: texture_2d<u32>;
 @group(0) @binding(3) var<storage, read> tiles: array<Tile>;

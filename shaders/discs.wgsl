@@ -47,7 +47,7 @@ fn shade_disc(disc: Disc) -> @location(0) vec4f {
     let drawn = max(disc.radius, 0.5);
     let depth = drawn - length(disc.offset);
     let opacity = saturate(depth + 0.5) * disc.radius / drawn;
-    // The outline thins away on small balls, which would otherwise be all outline.
+    // The outline is thinner on small balls, which would otherwise be all outline.
     let outline = clamp((disc.radius - 2.0) / 6.0, 0.0, max(1.5, disc.radius / 16.0));
     let ink = saturate(outline - depth + 0.5) * min(outline, 1.0);
     return for_target(disc.colour * (1.0 - ink), opacity);

@@ -1,4 +1,4 @@
-// Fills rows with a random soup: the very cells that `grid::Soup` makes, and by the same method.
+// Fills rows with a random soup: the same cells that `grid::Soup` makes, and by the same method.
 
 @group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var<uniform> soup: SoupBatch;

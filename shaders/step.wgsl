@@ -27,14 +27,14 @@ alias Bits = array<u32, WORDS>;
 alias Row = array<Bits, PLANES>;
 alias Planes = array<u32, PLANES>;
 
-// What the rule is told of a line of three cells: the cells, or the two bits of their sum.
+// The rule's input for a line of three cells: the cells, or the two bits of their sum.
 alias Line = array<u32, 3>;
 
 // The invocations that hold the cells to the west and the east.
 var<private> west_lane: u32;
 var<private> east_lane: u32;
 
-// Each cell's neighbours in its row. Within a texel they are the next words, as they are.
+// Each cell's neighbours in its row. Within a texel they are the adjacent words, with no shift.
 struct Beside {
     west: Bits,
     east: Bits,
@@ -59,7 +59,7 @@ fn beside(bits: Bits) -> Beside {
     return found;
 }
 
-// A stage's memory of two rows.
+// The two rows that a stage keeps.
 struct Stage {
     centre: Row,
     // The live cells of the row above. With KEEPS_CHANGE, where they differ from the centre's.
@@ -76,7 +76,7 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
         var high: Bits;
         for (var w = 0u; w < WORDS; w++) { // unrolled
             if KEEPS_CHANGE {
-                // Three gates of two inputs, beside the one for the next change.
+                // Three two-input gates, plus one that is shared with the next row's `above`.
                 low[w] = above[w] ^ below[0][w];
                 high[w] = centre[0][w] ^ (above[w] & (centre[0][w] ^ below[0][w]));
             } else {
@@ -155,7 +155,7 @@ fn strip_of(job: Patch, part: u32, lane: u32) -> Strip {
     let skipped = min((part * bands + band) * strip.band_rows, job.size.y);
     strip.top = job.corner.y + skipped;
     strip.written_rows = select(0u, min(strip.band_rows, job.size.y - skipped), band < bands && !strip.is_halo);
-    // The last strip of a row overlaps its neighbour, if the texels do not come out even.
+    // The last strip of a row overlaps its neighbour, if the width is not a multiple of TEXELS.
     let last = select(world.columns - TEXELS, world.columns, SHUFFLE);
     strip.column = min(job.corner.x + position * TEXELS, last);
     let start = select(strip.column, job.corner.x, SHUFFLE) * 128u;
@@ -184,8 +184,8 @@ fn stored_texel(column: u32, row: u32, plane: u32) -> vec4u {
     return textureLoad(cells, stored_place(column, row, plane), 0);
 }
 
-// A texel of the cells from x onwards, of which at least the first 64 are right. Unless the world is
-// RAGGED, x is `offset` cells into a texel.
+// A texel of the cells from x onwards, of which at least the first 64 are valid. Unless the world
+// is RAGGED, x is `offset` cells into a texel.
 fn cells_from(x: u32, offset: u32, row: u32, plane: u32) -> vec4u {
     let skipped = vec4u(select(offset, x & 127u, RAGGED) >> 2u);
     var found = stored_texel(x >> 7u, row, plane) >> skipped;
@@ -236,7 +236,7 @@ fn deliver(strip: Strip, y: u32, row: Row) {
     }
 }
 
-// Kills whatever part of row y lies outside the world.
+// Clears the cells of row y that lie outside the world.
 fn fenced(row: Row, inside: Bits, y: u32) -> Row {
     let on_grid = select(0u, ~0u, y < world.stored_rows);
     var kept: Row;
@@ -264,7 +264,8 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
     }
 
     var stages: array<Stage, DEPTH>;
-    // The rows read so far, and the next as the torus wraps it. The first is DEPTH above the strip.
+    // The number of rows read so far, and the next row, wrapped around the torus. The first is
+    // DEPTH above the strip.
     var fed = 0u;
     var wrapped = (strip.top + world.stored_rows - DEPTH % world.stored_rows) % world.stored_rows;
     for (var loop_number = 0u; loop_number < LOOPS; loop_number++) { // unrolled
@@ -291,7 +292,7 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
                 if DEAD_EDGES {
                     row = fenced(row, strip.inside, y - DEPTH);
                 }
-                // Rows come out DEPTH behind, and the first to be right is the strip's top one.
+                // Output lags input by DEPTH rows. The first valid output is the strip's top row.
                 if !warming_up && fed - 2u * DEPTH < strip.written_rows {
                     deliver(strip, y - DEPTH, row);
                 }

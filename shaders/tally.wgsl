@@ -4,7 +4,7 @@
 @group(0) @binding(3) var<storage, read_write> tallies: array<TileTally>;
 
 var<workgroup> sums: array<atomic<u32>, 3>;
-// The greatest ~x, ~y, x and y of any cell. Complemented, the least are the greatest too.
+// The greatest ~x, ~y, x and y of any cell. Minima are complemented, so that `max` finds all four.
 var<workgroup> extremes: array<atomic<u32>, 4>;
 
 fn greatest(four: vec4u) -> u32 {

@@ -6,7 +6,7 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
     return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// An sRGB colour, as the target wants it.
+// An sRGB colour, converted to linear if the target's format is sRGB.
 fn for_target(srgb: vec3f, opacity: f32) -> vec4f {
     var colour = srgb;
     if SRGB_TARGET {

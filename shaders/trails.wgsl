@@ -1,5 +1,4 @@
-// What is remembered of earlier generations for drawing alone: each cell's age, or where there
-// has been change.
+// History that is kept only for drawing: each cell's age, or where there has been change.
 
 @group(0) @binding(2) var<storage, read_write> trails: array<vec4u>;
 
@@ -24,7 +23,8 @@ fn count_ages(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 }
 
 // Keeps a word for each block of 32x32 cells: a hash of them, and in its lowest four bits a heat
-// that is highest when the hash has just changed. A word of 0 has not been looked at yet.
+// that is highest when the hash has just changed. A word of 0 means that the block has not been
+// hashed yet.
 @compute @workgroup_size(64)
 fn track_activity(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_number(group) * 64u + lane;

@@ -1,7 +1,7 @@
 // Draws the world. Close up, a pixel shows its cell. From afar, it shows how full the four nearest
 // blocks of cells are. The blocks are fixed to the world, so panning makes nothing shimmer.
 //
-// Places are in fixed point, with 16 binary places, as in `camera.rs`.
+// Positions are in fixed point, with 16 fractional bits, as in `camera.rs`.
 // Rust supplies `struct ViewUniform` and the flags, which say where a block's count comes from.
 
 @group(0) @binding(2) var<uniform> view: ViewUniform;
@@ -59,7 +59,8 @@ fn tracked_age(cell: vec2u) -> f32 {
     return 2.0 * log2(f32(max(age, 1u))) / log2(f32((1u << AGE_DIGITS) - 1u));
 }
 
-// The mean age of the live cells among a few about this one, from 0 to 2; negative if none lives.
+// The mean age of the live cells in the 3x3 block around this one, from 0 to 2; negative if none
+// lives.
 fn age_nearby(cell: vec2u) -> f32 {
     var sums = vec2f();
     for (var i = 0u; i < 9u; i++) { // unrolled
@@ -69,7 +70,7 @@ fn age_nearby(cell: vec2u) -> f32 {
     return select(-1.0, sums.x / max(sums.y, 1.0), sums.y > 0.0);
 }
 
-// From 0 to 1: how lately anything changed in the blocks of 32x32 that a pixel covers.
+// From 0 to 1: how recently anything changed in the blocks of 32x32 that a pixel covers.
 fn heat_at(cell: vec2u) -> f32 {
     let reach = max((1u << view.level) >> 1u, 1u) - 1u;
     let first = (max(cell, vec2u(reach)) - reach) / 32u;
@@ -110,7 +111,7 @@ fn with_grid(colour: vec3f, spot: Spot) -> vec3f {
     return select(colour, mix(colour, line, view.grid), any(on_line));
 }
 
-// The live share of one block of side 2^level.
+// The live fraction of one block of side 2^level.
 fn share(block: vec2u) -> f32 {
     let side = 1u << view.level;
     let start = block * side;
@@ -195,7 +196,8 @@ fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
         colour = density_colour(spot);
     }
     if BY_ACTIVITY {
-        // What has settled recedes. From afar the hot blocks are solid, so that a single one shows.
+        // Settled areas are dimmed. Zoomed out, active blocks are a solid colour, so that a single
+        // one shows.
         let glow = select(1.0, 0.25, view.level == 0u);
         let lit = select(mix(colour, view.hot.rgb, glow), view.hot.rgb, distance(colour, view.alive.rgb) < 0.1);
         colour = mix(mix(view.dead.rgb, colour, 0.4), lit, heat_at(spot.cell));

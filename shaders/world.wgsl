@@ -1,9 +1,9 @@
-// How a world lies in a texture. Every shader that touches cells begins with this file.
+// The layout of a world in a texture. Every shader that touches cells begins with this file.
 //
 // A texel holds 128 cells of one row: cell x is bit x / 4 of word x % 4. A row takes
 // `world.columns` texels, and the planes of a multi-state rule lie one below the other. Where a
-// torus's width is no multiple of 128, its last texel goes on with copies of the row's first cells.
-// A slab stores ghost rows above and below its own. Only stepping has to do with those.
+// torus's width is no multiple of 128, its last texel is padded with copies of the row's first
+// cells. A slab stores ghost rows above and below its own. Only stepping uses those.
 //
 // Rust supplies `struct WorldUniform`, `struct Tile` and the constants in capitals.
 
@@ -69,7 +69,7 @@ fn tile_count() -> u32 {
     return world.tiles_across * world.tiles_down;
 }
 
-// A tile's flags once a summary of it is up to date. A listed tile is still changing.
+// A tile's flags with `stale` cleared. A listed tile is still being stepped, so it keeps the flag.
 fn refreshed(flags: u32, stale: u32) -> u32 {
     return select(flags & ~stale, flags, (flags & LISTED) != 0u);
 }

@@ -1,8 +1,8 @@
 //! The second scene: balls that bounce in a box. Lengths are in pixels, and time is in steps.
 //!
-//! A step is cut into sub-steps. In each, every ball chooses the ball that it would meet first,
-//! and two that choose each other bounce. No ball is in two collisions at once, so none can gain
-//! energy; a third that touches them has its turn in the next sub-step.
+//! A step is cut into sub-steps. In each, every ball chooses the ball that it would meet first, and
+//! two that choose each other bounce. No ball is in two collisions at once, so none can gain
+//! energy; a third that touches them collides in the next sub-step.
 
 mod paint;
 mod placing;
@@ -35,7 +35,7 @@ impl Ball {
         self.velocity[0].hypot(self.velocity[1])
     }
 
-    /// Mass goes with area.
+    /// Mass is proportional to area.
     pub fn mass(&self) -> f64 {
         self.radius * self.radius
     }
@@ -49,7 +49,7 @@ pub fn kinetic_energy(balls: &[Ball]) -> f64 {
     balls.iter().map(|ball| ball.mass() * ball.speed().powi(2) / 2.0).sum()
 }
 
-/// All that is fixed about a box of balls.
+/// The fixed parameters of a simulation of balls.
 #[derive(Clone, Copy, Debug)]
 pub struct Physics {
     pub size: Size,
@@ -65,12 +65,13 @@ impl Physics {
         let reach = balls.iter().map(|ball| ball.radius).fold(f64::MAX, f64::min);
         let cover =
             std::f64::consts::PI * balls.iter().map(Ball::mass).sum::<f64>() / size.area() as f64;
-        // In a crowd, the stride shrinks with the gaps, so that a ball seldom meets two at once.
+        // At high density, the stride shrinks with the gaps, so that a ball seldom meets two at
+        // once.
         let gap = (0.85 / cover).sqrt() - 1.0;
         Self { size, collisions, reach, stride: reach * (gap / 2.0).clamp(0.02, 0.25) }
     }
 
-    /// The sub-steps in a step that begins with this as the highest speed.
+    /// The number of sub-steps in a step, given the highest speed at its start.
     pub fn substeps(&self, fastest: f64) -> u32 {
         ((fastest / self.stride).ceil() as u32).max(1)
     }

@@ -31,7 +31,7 @@ shared_struct! {
     }
 }
 
-/// What a ball's colour says.
+/// What a ball's colour shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tint {
     /// Nothing
@@ -129,7 +129,7 @@ impl BallRenderer {
     }
 }
 
-/// Takes pictures with no window.
+/// Renders the balls off screen.
 pub struct Photographer {
     pub raster: Raster,
     renderer: BallRenderer,
@@ -140,7 +140,7 @@ pub struct Photographer {
 impl Photographer {
     const MAX_SIDE: u32 = 8192;
 
-    /// Of a region, at so many pixels to one of the box's.
+    /// Renders `region`, at `scale` picture pixels for each pixel of the box.
     pub fn new(sim: &BallSim, region: Rect, scale: f64, tint: Tint) -> Result<Self> {
         let size @ [width, height] =
             [region.width, region.height].map(|side| ((side as f64 * scale).round() as u32).max(1));

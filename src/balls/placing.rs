@@ -1,4 +1,5 @@
-//! Puts the balls in the box, with none on another: at random, or in rows if they are a crowd.
+//! Puts the balls in the box, with no overlaps: at random, or in rows if they are too dense for
+//! that.
 
 use std::f64::consts::{PI, TAU};
 
@@ -8,23 +9,23 @@ use super::{Ball, BallSettings};
 use crate::{Error, Result};
 
 /// Discs that are dropped at random jam when they cover about this much of a plane.
-const JAMMED: f64 = 0.55;
+const JAMMING_DENSITY: f64 = 0.55;
 /// The tries for each ball, on average, before rows are used instead.
 const TRIES: u64 = 30;
-/// So few balls can be tried at random just to see whether they fit.
-const FEW: u64 = 10_000;
+/// Up to this many balls, random placement is tried even if they do not fit in rows.
+const SMALL_COUNT: u64 = 10_000;
 
 impl BallSettings {
-    /// The balls as they start, neighbours near one another in the list, which keeps them in the cache.
+    /// The initial balls, sorted by position so that neighbours are close in memory.
     pub fn place(&self) -> Result<Vec<Ball>> {
         self.check()?;
         let mut random = Rng::with_seed(self.seed);
         let rows = (self.count <= Self::MAX_COUNT).then(|| self.rows(self.count)).flatten();
         let cover = PI * self.radius.at(0.5).powi(2) * self.count as f64 / self.size.area() as f64;
-        let tries_chance = cover < JAMMED && (rows.is_some() || self.count <= FEW);
-        let mut balls = match tries_chance.then(|| self.scatter(&mut random)).flatten() {
+        let tries_random = cover < JAMMING_DENSITY && (rows.is_some() || self.count <= SMALL_COUNT);
+        let mut balls = match tries_random.then(|| self.scatter(&mut random)).flatten() {
             Some(balls) => balls,
-            None => self.line_up(rows.ok_or_else(|| self.too_many())?, &mut random),
+            None => self.place_in_rows(rows.ok_or_else(|| self.too_many())?, &mut random),
         };
         let band = |ball: &Ball| (ball.position[1] / (4.0 * self.radius.most)) as u32;
         balls.sort_by(|a, b| band(a).cmp(&band(b)).then(a.position[0].total_cmp(&b.position[0])));
@@ -46,8 +47,8 @@ impl BallSettings {
         })
     }
 
-    /// Each ball has a radius from a part of the range of its own, the largest first. So whether
-    /// they fit does not depend on the seed.
+    /// Each ball's radius is drawn from its own slice of the range, the largest first. So whether
+    /// the balls fit does not depend on the seed.
     fn ball(&self, number: u64, random: &mut Rng) -> Ball {
         let radius = self.radius.at(1.0 - (number as f64 + random.f64()) / self.count as f64);
         let (speed, (sine, cosine)) = (self.speed.at(random.f64()), (TAU * random.f64()).sin_cos());
@@ -60,7 +61,7 @@ impl BallSettings {
             .max((self.size.area() as f64 / self.count as f64).sqrt());
         // The last ball in each cell of a grid with a border, and for each ball the one before it.
         let [across, down] = sides.map(|side| (side / cell) as usize + 3);
-        let (mut lasts, mut befores) = (vec![u32::MAX; across * down], Vec::<u32>::new());
+        let (mut heads, mut links) = (vec![u32::MAX; across * down], Vec::<u32>::new());
         let (mut balls, mut tries) =
             (Vec::<Ball>::with_capacity(self.count as usize), TRIES * (self.count + 1000));
         for number in 0..self.count {
@@ -71,16 +72,16 @@ impl BallSettings {
                     sides.map(|side| ball.radius + random.f64() * (side - 2.0 * ball.radius));
                 let corner = (ball.position[1] / cell) as usize * across
                     + (ball.position[0] / cell) as usize;
-                let near = (0..9).map(|index| lasts[corner + index / 3 * across + index % 3]);
+                let near = (0..9).map(|index| heads[corner + index / 3 * across + index % 3]);
                 let known = |number: u32| (number != u32::MAX).then_some(number as usize);
                 let mut others = near.flat_map(|last| {
-                    std::iter::successors(known(last), |&other| known(befores[other]))
+                    std::iter::successors(known(last), |&other| known(links[other]))
                 });
                 if others.all(|other| self.are_apart(&ball, &balls[other])) {
                     break corner + across + 1;
                 }
             };
-            befores.push(std::mem::replace(&mut lasts[home], number as u32));
+            links.push(std::mem::replace(&mut heads[home], number as u32));
             balls.push(ball);
         }
         Some(balls)
@@ -96,7 +97,7 @@ impl BallSettings {
         x * x + y * y > (a.radius + b.radius + self.clearance()).powi(2)
     }
 
-    /// For so many balls, each row's height and the places in it, if they fit.
+    /// Each row's height and capacity, or `None` if `count` balls do not fit.
     fn rows(&self, count: u64) -> Option<Vec<(f64, u64)>> {
         let (mut rows, mut placed) = (Vec::new(), 0);
         let [width, mut room] =
@@ -112,7 +113,7 @@ impl BallSettings {
     }
 
     /// The room that is left over is shared among the rows, and among the places in each.
-    fn line_up(&self, rows: Vec<(f64, u64)>, random: &mut Rng) -> Vec<Ball> {
+    fn place_in_rows(&self, rows: Vec<(f64, u64)>, random: &mut Rng) -> Vec<Ball> {
         let mut numbers = 0..self.count;
         let mut members: Vec<_> = rows
             .into_iter()

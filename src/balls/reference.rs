@@ -16,7 +16,7 @@ fn plus(a: Vector, factor: f64, b: Vector) -> Vector {
     [a[0] + factor * b[0], a[1] + factor * b[1]]
 }
 
-/// One sub-step from some balls.
+/// One sub-step, starting from `balls`.
 pub struct Reference<'a> {
     pub physics: Physics,
     pub balls: &'a [Ball],
@@ -25,7 +25,7 @@ pub struct Reference<'a> {
 }
 
 impl Reference<'_> {
-    /// Some balls after a whole step, and their collisions in it.
+    /// The balls after a whole step, and the number of collisions in it.
     pub fn step(physics: Physics, mut balls: Vec<Ball>) -> (Vec<Ball>, u64) {
         let (substeps, mut bounces) = (physics.substeps(highest_speed(&balls)), 0);
         for _ in 0..substeps {
@@ -51,45 +51,47 @@ impl Reference<'_> {
             None => (0.0, ball.velocity),
         };
         let position = plus(plus(ball.position, time, ball.velocity), self.span - time, velocity);
-        (self.off_the_walls(Ball { position, velocity, ..ball }), mutual.is_some())
+        (self.reflect_off_walls(Ball { position, velocity, ..ball }), mutual.is_some())
     }
 
-    /// The ball that this one meets first, and when. Of two at once, it is the lower number.
+    /// The ball that this one meets first, and when. A tie goes to the lower index.
     fn choice(&self, number: usize) -> Option<(usize, f64)> {
-        let meetings = self
-            .balls
-            .iter()
-            .enumerate()
-            .filter_map(|(other, b)| Some((other, self.meeting(&self.balls[number], b)?)));
-        meetings.min_by(|a, b| a.1.total_cmp(&b.1))
+        let collisions =
+            self.balls.iter().enumerate().filter_map(|(other, b)| {
+                Some((other, self.collision_time(&self.balls[number], b)?))
+            });
+        collisions.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// When two balls that are closing touch. For two that overlap, that is in the past.
-    fn meeting(&self, a: &Ball, b: &Ball) -> Option<f64> {
+    /// The time at which two approaching balls touch. It is negative if they overlap.
+    fn collision_time(&self, a: &Ball, b: &Ball) -> Option<f64> {
         let (apart, touching) = (plus(b.position, -1.0, a.position), a.radius + b.radius);
         if dot(apart, apart) > (touching + self.physics.reach).powi(2) {
             return None;
         }
-        let drift = plus(b.velocity, -1.0, a.velocity);
-        let (closing, excess) = (-dot(apart, drift), dot(apart, apart) - touching * touching);
-        let discriminant = closing * closing - dot(drift, drift) * excess;
+        let relative_velocity = plus(b.velocity, -1.0, a.velocity);
+        let (closing, excess) =
+            (-dot(apart, relative_velocity), dot(apart, apart) - touching * touching);
+        let discriminant = closing * closing - dot(relative_velocity, relative_velocity) * excess;
         let time = excess / (closing + discriminant.sqrt());
         (closing > 0.0 && discriminant >= 0.0 && time <= self.span).then_some(time)
     }
 
     /// A ball's velocity after it meets another at this time.
     fn bounce(&self, a: &Ball, b: &Ball, time: f64) -> Vector {
-        let drift = plus(b.velocity, -1.0, a.velocity);
-        let normal = plus(plus(b.position, -1.0, a.position), time, drift);
+        let relative_velocity = plus(b.velocity, -1.0, a.velocity);
+        let normal = plus(plus(b.position, -1.0, a.position), time, relative_velocity);
         let push = match self.physics.collisions {
-            Collisions::Elastic => b.mass() / (a.mass() + b.mass()) * dot(drift, normal),
-            // A ball that is struck from behind is already on its way.
+            Collisions::Elastic => {
+                b.mass() / (a.mass() + b.mass()) * dot(relative_velocity, normal)
+            }
+            // A ball that is already moving away from the contact keeps its velocity.
             Collisions::KeepSpeed => -dot(a.velocity, normal).max(0.0),
         };
         plus(a.velocity, 2.0 * push / dot(normal, normal), normal)
     }
 
-    fn off_the_walls(&self, mut ball: Ball) -> Ball {
+    fn reflect_off_walls(&self, mut ball: Ball) -> Ball {
         for (axis, side) in
             [self.physics.size.width(), self.physics.size.height()].into_iter().enumerate()
         {

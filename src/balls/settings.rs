@@ -1,4 +1,4 @@
-//! What a box of balls is made from.
+//! The settings of a simulation of balls.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,7 +14,7 @@ pub enum Collisions {
     /// A ball is mirrored about the contact, and keeps its own speed
     #[default]
     KeepSpeed,
-    /// Mass goes with area, and energy and momentum are kept
+    /// Mass is proportional to area, and energy and momentum are conserved
     Elastic,
 }
 
@@ -24,7 +24,7 @@ impl Collisions {
     }
 }
 
-/// The numbers from one to another.
+/// A closed range of numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
     pub least: f64,
@@ -32,7 +32,7 @@ pub struct Span {
 }
 
 impl Span {
-    /// The number at this share of the way.
+    /// Interpolates linearly: 0 gives `least`, and 1 gives `most`.
     pub fn at(self, share: f64) -> f64 {
         self.least + share * (self.most - self.least)
     }
@@ -90,10 +90,10 @@ impl BallSettings {
     pub const MAX_COUNT: u64 = 5_000_000;
     const MAX_SIDE: u32 = 1 << 20;
     const LEAST_RADIUS: f64 = 0.1;
-    /// The greatest radius, and the greatest speed, in least radii.
+    /// The greatest radius, and the greatest speed, as multiples of the least radius.
     const MAX_RATIO: f64 = 1000.0;
 
-    /// Refuses all that is wrong with them but the number of balls that fit.
+    /// Validates the settings, except for whether the balls all fit.
     pub(super) fn check(&self) -> Result<()> {
         let Self { count, size, radius, speed, .. } = *self;
         let limit = |what: String| Err(Error::Limit(what));

@@ -9,7 +9,7 @@ use crate::gpu::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many};
 
 shared_struct! {
     pub struct Packed {
-        /// In units.
+        /// In fixed-point units of `Tank::unit` pixels.
         position: [u32; 2],
         velocity: [f32; 2],
         radius: f32,
@@ -19,13 +19,13 @@ shared_struct! {
 
 shared_struct! {
     struct Tank {
-        /// In units, as is a cell's side.
+        /// In fixed-point units, as is `cell_side`.
         size: [u32; 2],
         cell_side: u32,
         cells_across: u32,
         count: u32,
         is_elastic: u32,
-        /// In pixels: a power of two.
+        /// The pixels in a fixed-point unit: a power of two.
         unit: f32,
         reach: f32,
         /// The length of a sub-step.
@@ -34,8 +34,10 @@ shared_struct! {
     }
 }
 
-/// A spell is at most so many sub-steps, and about so many moves of a ball.
-const SPELL: (u32, u32) = (64, 1 << 20);
+/// The most sub-steps in a time slice.
+const SLICE_SUBSTEPS: u32 = 64;
+/// About how many ball updates a time slice does.
+const SLICE_UPDATES: u32 = 1 << 20;
 
 pub fn source() -> Source {
     Source::default()
@@ -59,8 +61,8 @@ pub struct BallSim {
     totals: Buffer,
     kernels: [Kernel; 3],
     fastest: f64,
-    first_fastest: f64,
-    /// What is left of the step that is under way.
+    initial_fastest: f64,
+    /// The sub-steps that remain in the current step.
     substeps_left: u32,
 }
 
@@ -69,7 +71,7 @@ impl BallSim {
         Self::placed(gpu, settings, &settings.place()?)
     }
 
-    /// Of the balls that these settings have placed.
+    /// Starts from balls that [`BallSettings::place`] has already made.
     pub fn placed(gpu: &Gpu, settings: &BallSettings, balls: &[Ball]) -> Result<Self> {
         Self::of(gpu, Physics::new(settings.size, settings.collisions, balls), balls)
     }
@@ -139,7 +141,7 @@ impl BallSim {
             }
             kernel
         });
-        // Drivers leave some compiling to the first dispatch, which no clock should see.
+        // Drivers finish compiling at the first dispatch. Do that now, so that it is not timed.
         gpu.wait(Some(gpu.compute(|pass| {
             for kernel in &kernels {
                 kernel.select(pass, 0);
@@ -160,7 +162,7 @@ impl BallSim {
             totals,
             kernels,
             fastest,
-            first_fastest: fastest,
+            initial_fastest: fastest,
             substeps_left: 0,
         })
     }
@@ -169,9 +171,10 @@ impl BallSim {
         self.tank.count as usize
     }
 
-    /// A speed that few balls will pass, for the end of a scale.
+    /// A speed that few balls will exceed, for the top of the colour scale.
     pub fn top_speed(&self) -> f64 {
-        self.first_fastest * if self.physics.collisions == Collisions::Elastic { 1.6 } else { 1.05 }
+        self.initial_fastest
+            * if self.physics.collisions == Collisions::Elastic { 1.6 } else { 1.05 }
     }
 
     /// The pixels in a unit of position.
@@ -193,7 +196,7 @@ impl BallSim {
         self.first_balls(self.count())
     }
 
-    /// At most so many of the balls.
+    /// Reads the first `most` balls, or all if there are fewer.
     pub fn first_balls(&self, most: usize) -> Result<Vec<Ball>> {
         let bytes = (most.min(self.count()) * size_of::<Packed>()) as u64;
         let unpack = |ball: &Packed| Ball {
@@ -213,12 +216,12 @@ impl BallSim {
         Ok(())
     }
 
-    /// Does a short spell of work, and says whether that ended a step.
+    /// Runs one time slice, and returns whether it completed a step.
     pub fn advance(&mut self) -> Result<bool> {
-        self.advance_by((SPELL.1 / self.tank.count).clamp(1, SPELL.0))
+        self.advance_by((SLICE_UPDATES / self.tank.count).clamp(1, SLICE_SUBSTEPS))
     }
 
-    /// The same, of at most so many sub-steps.
+    /// As [`Self::advance`], for at most `most` sub-steps.
     pub(super) fn advance_by(&mut self, most: u32) -> Result<bool> {
         let gpu = self.gpu.clone();
         let begins = self.substeps_left == 0;
@@ -245,7 +248,7 @@ impl BallSim {
         let [collisions, fastest] =
             gpu.read_back(8, record, bytemuck::pod_read_unaligned::<[u32; 2]>)?;
         self.collisions += u64::from(collisions);
-        // Over the whole step, so that it does not matter how that was cut into spells.
+        // The maximum over the whole step, so that the result does not depend on the time slices.
         self.fastest =
             f64::from(f32::from_bits(fastest)).max(if begins { 0.0 } else { self.fastest });
         self.steps += u64::from(self.substeps_left == 0);

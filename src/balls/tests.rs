@@ -1,4 +1,4 @@
-//! Collisions against values worked out on paper, and gases against what physics says of them.
+//! Collisions against analytic values, and whole simulations against the laws of physics.
 
 use super::Collisions::{Elastic, KeepSpeed};
 use super::*;
@@ -57,7 +57,8 @@ fn head_on() {
 
 #[test]
 fn glancing() {
-    // They touch after 1.5 steps, along (4, 3), of which the first ball's 2.5 has 2.
+    // They touch after 1.5 steps, along (4, 3). The first ball's speed of 2.5 has a component of 2
+    // along that.
     let balls = [ball([46.25, 100.0], [2.5, 0.0], 10.0), ball([66.0, 112.0], [0.0, 0.0], 10.0)];
     assert_becomes(
         KeepSpeed,
@@ -90,8 +91,8 @@ fn into_a_corner() {
 
 #[test]
 fn three_at_once() {
-    // Both outer balls reach the middle one after 1.5 steps. It takes the first one's velocity,
-    // trades that for the third's, and that for rest.
+    // Both outer balls reach the middle one after 1.5 steps. It swaps velocities with the first,
+    // the third and the first again, and ends at rest.
     let balls = [
         ball([78.5, 100.0], [1.0, 0.0], 10.0),
         ball([100.0, 100.0], [0.0, 0.0], 10.0),
@@ -120,7 +121,7 @@ fn a_fast_ball_does_not_pass_through_another() {
     );
 }
 
-/// The deepest that any ball is in another, as a share of the smaller radius.
+/// The largest overlap of two balls, as a fraction of the smaller radius.
 fn worst_overlap(balls: &[Ball]) -> f64 {
     let pairs =
         balls.iter().enumerate().flat_map(|(index, a)| balls[..index].iter().map(move |b| (a, b)));
@@ -158,7 +159,7 @@ fn in_10_000_steps_energy_is_kept_and_no_ball_sticks_or_escapes() {
 }
 
 #[test]
-fn an_elastic_gas_of_equal_balls_relaxes_to_maxwell_and_boltzmann() {
+fn equal_elastic_balls_relax_to_the_maxwell_boltzmann_distribution() {
     let (radius, speed, size) =
         ("4".parse().unwrap(), "1".parse().unwrap(), Size::new(900, 900).unwrap());
     let mut sim = BallSim::new(
@@ -166,8 +167,8 @@ fn an_elastic_gas_of_equal_balls_relaxes_to_maxwell_and_boltzmann() {
         &BallSettings { count: 4000, size, radius, speed, collisions: Elastic, seed: 1 },
     )
     .unwrap();
-    // Kolmogorov and Smirnov's distance from 1 - exp(-v²), which is the law in a plane where the
-    // mean of v² is 1. By chance it passes 1.63 / √n one time in a hundred.
+    // The Kolmogorov-Smirnov distance from 1 - exp(-v²), the distribution of speeds in a plane
+    // where the mean of v² is 1. By chance it exceeds 1.63 / √n one time in a hundred.
     let distance = |sim: &BallSim| {
         let mut speeds: Vec<_> = sim.balls().unwrap().iter().map(Ball::speed).collect();
         speeds.sort_by(f64::total_cmp);

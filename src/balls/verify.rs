@@ -9,27 +9,27 @@ use super::{Ball, BallSim, Reference, highest_speed};
 use crate::Result;
 use crate::util::format;
 
-/// The error that is allowed: in a velocity, as a share of the highest speed; in a position, as a
-/// share of the least radius, beside two units of rounding.
+/// The error that is allowed: in a velocity, as a fraction of the highest speed; in a position, as
+/// a fraction of the least radius, plus two units of rounding.
 const TOLERANCE: f64 = 1e-3;
 /// The most pairs that are tried for one sub-step. Past that, a random sample of balls is checked.
 const MOST_PAIRS: usize = 1 << 28;
-/// Whether two balls meet, and which meet first, can hang on a rounding error. A ball passes if it
-/// is right for a state that is out by up to this share, in one of so many tries.
-const NUDGE: f64 = 1e-5;
+/// Whether two balls meet, and which meet first, can depend on a rounding error. A ball passes if
+/// it matches the reference for one of `TRIES` states that are perturbed by up to this fraction.
+const PERTURBATION: f64 = 1e-5;
 const TRIES: u64 = 300;
 
-/// How a verification has gone so far.
+/// The progress and result of a verification.
 #[derive(Debug, Default)]
 pub struct Check {
     substeps: u64,
-    /// The balls compared in each.
+    /// The number of balls compared in each sub-step.
     sampled: usize,
     pub fault: Option<String>,
 }
 
 impl Check {
-    /// Takes one step, unless a difference is found on the way. Says how long the device took.
+    /// Takes one step, unless a difference is found on the way. Returns how long the device took.
     pub fn step(&mut self, sim: &mut BallSim) -> Result<std::time::Duration> {
         let (mut before, mut stepping) = (sim.balls()?, std::time::Duration::ZERO);
         loop {
@@ -48,7 +48,7 @@ impl Check {
         }
     }
 
-    /// What is wrong with the first wrong ball.
+    /// Describes the first ball that differs from the reference, if any.
     pub(super) fn compare(
         &mut self,
         reference: &Reference,
@@ -69,7 +69,7 @@ impl Check {
         };
         let is_wrong = |&number: &usize| {
             !agree(&reference.next(number).0, &found[number])
-                && !nudged(reference, number).any(|ball| agree(&ball, &found[number]))
+                && !perturbed(reference, number).any(|ball| agree(&ball, &found[number]))
         };
         let number = numbers.into_par_iter().find_first(is_wrong)?;
         let [found, expected] = [found[number], reference.next(number).0].map(
@@ -81,8 +81,8 @@ impl Check {
     }
 }
 
-/// What becomes of a ball when it and those about it are each nudged a very little.
-fn nudged(reference: &Reference, number: usize) -> impl Iterator<Item = Ball> {
+/// The reference's results for a ball when it and its neighbours are slightly perturbed.
+fn perturbed(reference: &Reference, number: usize) -> impl Iterator<Item = Ball> {
     let own = reference.balls[number];
     let range = 6.0 * reference.balls.iter().map(|ball| ball.radius).fold(0.0, f64::max);
     let is_near = move |ball: &&Ball| {
@@ -91,15 +91,16 @@ fn nudged(reference: &Reference, number: usize) -> impl Iterator<Item = Ball> {
     let place = reference.balls[..number].iter().filter(is_near).count();
     let near: Vec<Ball> = reference.balls.iter().filter(is_near).copied().collect();
     (0..TRIES).map(move |attempt| {
-        let (mut random, most) = (Rng::with_seed(attempt), NUDGE / 10f64.powi(attempt as i32 % 3));
-        let mut nudge = |vector: [f64; 2], scale: f64| {
+        let (mut random, most) =
+            (Rng::with_seed(attempt), PERTURBATION / 10f64.powi(attempt as i32 % 3));
+        let mut perturb = |vector: [f64; 2], scale: f64| {
             vector.map(|part| part + most * scale * (2.0 * random.f64() - 1.0))
         };
         let balls: Vec<_> = near
             .iter()
             .map(|ball| Ball {
-                position: nudge(ball.position, ball.radius),
-                velocity: nudge(ball.velocity, ball.speed()),
+                position: perturb(ball.position, ball.radius),
+                velocity: perturb(ball.velocity, ball.speed()),
                 ..*ball
             })
             .collect();

@@ -1,4 +1,4 @@
-//! A kind of engine on some hardware, before there is a world.
+//! A factory for one kind of engine on some hardware.
 
 use std::sync::Arc;
 
@@ -19,13 +19,13 @@ pub trait Backend: Send + Sync {
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>>;
 
-    /// The cpu engine on the same machines, to check this one or to stand in for it.
+    /// The cpu engine on the same machines, to check this one or to replace it.
     fn on_cpu(&self) -> Arc<dyn Backend>;
 
     /// The first graphics device that it uses.
     fn gpu(&self) -> Option<&Gpu>;
 
-    /// The processes that share a world.
+    /// The number of processes that share a world.
     fn ranks(&self) -> usize {
         1
     }

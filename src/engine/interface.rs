@@ -1,4 +1,4 @@
-//! What every engine does.
+//! The interface of every engine.
 
 use std::time::Duration;
 
@@ -44,12 +44,13 @@ pub trait Engine: CellReader {
         snapshot.pieces().iter().try_for_each(|piece| self.write(piece))
     }
 
-    /// Compiles and allocates what this many generations will need, so that a clock can leave it out.
+    /// Compiles and allocates what this many generations will need, so that timings can exclude it.
     fn prepare(&mut self, generations: u64) -> Result<()>;
 
-    /// Works towards at most this many generations, for no longer than about `budget`, and says how
-    /// many it completed. On a vast world that may be none: the next call then goes on with the same
-    /// work, and reads see the earlier generation. So a caller interrupts stepping by not calling again.
+    /// Works towards at most this many generations, for no longer than about `budget`, and returns
+    /// how many it completed. On a very large world that may be none: the next call then goes on
+    /// with the same work, and reads see the earlier generation. So a caller interrupts stepping by
+    /// not calling again.
     fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64>;
 
     /// Makes it step every cell from now on, so that a benchmark can time it without skipping.
@@ -65,7 +66,7 @@ pub trait Engine: CellReader {
         self.step_reporting(generations, &mut |_| {})
     }
 
-    /// The same, telling `progress` the generations done after each time slice.
+    /// As [`Engine::step`], calling `progress` with the generations done after each time slice.
     fn step_reporting(&mut self, generations: u64, progress: &mut dyn FnMut(u64)) -> Result<()> {
         let mut done = 0;
         while done < generations {

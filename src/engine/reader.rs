@@ -1,4 +1,4 @@
-//! The half of an engine that changes no cell.
+//! The read-only part of an engine's interface.
 
 use std::any::Any;
 
@@ -66,7 +66,7 @@ pub trait CellReader: Any + Send {
     }
 }
 
-/// The way to count blocks that serves for any engine and any blocks.
+/// Counts blocks by reading their cells. It works for any engine and any blocks.
 pub fn count_by_reading(
     cells: &mut (impl CellReader + ?Sized),
     blocks: Blocks,

@@ -1,4 +1,5 @@
-//! The reference stepper: a byte a cell, and no tricks. Everything else is checked against it.
+//! The reference stepper: a byte a cell, and no optimizations. Everything else is checked against
+//! it.
 
 use std::mem;
 use std::time::Duration;
@@ -11,7 +12,7 @@ use crate::grid::texel::{self, CELLS};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::{Rule, compass};
 
-/// Conway's rule in his own terms. It does not even trust the rule parser.
+/// Conway's rule, written out so that it does not depend on the rule parser.
 mod conway {
     fn is_isolated(neighbours: u32) -> bool {
         neighbours < 2
@@ -56,7 +57,7 @@ pub fn next_value(rule: &Rule, value: u8, lives: bool) -> u8 {
     }
 }
 
-/// A world that is stepped by the book.
+/// A world that is stepped one cell at a time, straight from the rule's definition.
 #[derive(Clone, Debug)]
 pub struct Reference {
     size: Size,

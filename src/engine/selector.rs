@@ -7,8 +7,8 @@ use crate::Result;
 use crate::gpu::{self, Gpu};
 use crate::util::error::refuse;
 
-/// The cpu engine steps a world of up to this many cells through a pass in about the time that a GPU
-/// is reported to take over starting one: some microseconds.
+/// The cpu engine steps a world of up to this many cells through a pass in about the time that a
+/// GPU is reported to take to launch one: some microseconds.
 const SMALL: u64 = 1 << 18;
 
 /// Which engine steps a world.
@@ -28,7 +28,7 @@ pub enum EngineKind {
 #[derive(Clone, Debug, Default)]
 pub struct EngineChoice {
     pub kind: EngineKind,
-    /// Parts of adapters' names. Naming any asks for the shader.
+    /// Parts of adapters' names. Naming any selects the gpu engine.
     pub adapters: Vec<String>,
     /// The least number of slabs.
     pub slabs: Option<u32>,
@@ -40,8 +40,8 @@ impl EngineChoice {
         self.kind == EngineKind::Auto && self.adapters.is_empty()
     }
 
-    /// The shader on the GPUs that this allows, if there are any. With no adapter named, processes
-    /// that share a machine take its GPUs in turn, by their `local_rank`.
+    /// The gpu engine's backend on the GPUs that this allows, if there are any. With no adapter
+    /// named, processes that share a machine take its GPUs in turn, by their `local_rank`.
     pub fn open_gpus(&self, local_rank: usize) -> Result<Option<SlabBackend>> {
         match self.kind {
             EngineKind::Cpu if self.adapters.is_empty() => return Ok(None),

@@ -9,7 +9,7 @@ use crate::gpu::Gpu;
 use crate::grid::Size;
 use crate::rule::Rule;
 
-/// An engine that can be stepped in time with others. Its areas are counted in stored rows.
+/// An engine that can be stepped in lockstep with others. Its areas are counted in stored rows.
 pub trait SlabEngine: Engine + Store {
     /// Areas outside which every cell is dead.
     fn occupied_areas(&mut self) -> Result<Vec<Area>>;
@@ -45,12 +45,13 @@ pub trait SlabDevices: Send + Sync {
         &[]
     }
 
-    /// Whether one slab may store so many cells.
+    /// Whether one slab can store this size.
     fn fits_one_slab(&self, _stored: Size, _rule: Rule) -> bool {
         true
     }
 
-    /// The bytes that a world takes, if they are to be had. `stored` adds the ghost rows to a size.
+    /// The bytes that a world takes, or an error if they are not available. `stored` adds the ghost
+    /// rows to a size.
     fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64>;
 
     fn slab(&self, device: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>>;

@@ -69,7 +69,7 @@ impl Capture {
         })
     }
 
-    /// Reads one more rectangle, and says whether there was one.
+    /// Reads one more rectangle, and returns whether there was one.
     pub fn read_next(&mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<bool> {
         let Some(rect) = self.unread.next() else { return Ok(false) };
         self.snapshot.pieces.extend(Some(cells.read(rect)?).filter(|piece| !piece.is_blank()));
@@ -78,7 +78,7 @@ impl Capture {
 
     /// Reads all the rest. It refuses if the free memory might not hold that.
     pub fn finish(mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<Snapshot> {
-        // Asking the system takes longer than copying a small world.
+        // Querying the free memory takes longer than copying a small world.
         let is_large = self.unread.len() > 0 && self.most_bytes > 1 << 22;
         if is_large && self.most_bytes > memory::available() {
             let needed = format::bytes(self.most_bytes);

@@ -1,9 +1,9 @@
-//! What an engine is made for.
+//! The size, edges and rule of a world.
 
 use crate::grid::{Edges, Size, Topology};
 use crate::rule::Rule;
 
-/// All that is fixed about a world.
+/// The fixed parameters of a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WorldSpec {
     pub size: Size,

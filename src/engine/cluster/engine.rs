@@ -14,7 +14,7 @@ use crate::util::error::refuse;
 
 pub struct Cluster {
     pub ranks: usize,
-    /// Whoever holds it may use MPI.
+    /// Rank 0's worker. This lock also serializes MPI calls.
     rank_worker: Mutex<RankWorker>,
     worlds: AtomicU64,
 }
@@ -61,7 +61,8 @@ impl ClusterEngine {
         self.ask((0..self.cluster.ranks).map(|rank| (rank, request.clone(), Vec::new())).collect())
     }
 
-    /// Gives some ranks, in rising order, an order each and its bytes. They work side by side.
+    /// Sends each listed rank a request and its bytes, and collects the responses. The ranks must
+    /// be in ascending order, and work in parallel.
     fn ask(&self, requests: Vec<(usize, Request, Vec<u8>)>) -> Result<Vec<Response>> {
         let mut rank_worker =
             self.cluster.rank_worker.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,12 +73,13 @@ impl ClusterEngine {
             0 => rank_worker.handle(self.number, request, &bytes),
             _ => Response::receive(rank),
         };
-        // Every reply is taken, even after a failure, or it would be mistaken for the next.
+        // Receive every response, even after a failure, or it would be read as the response to the
+        // next request.
         requests.into_iter().map(response).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// The ranks that have some of a rectangle, and their parts of it.
-    fn holders(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> + use<> {
+    fn ranks_holding(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> + use<> {
         let (grid, ranks) = (self.world.size.rect(), self.cluster.ranks);
         (0..ranks).filter_map(move |rank| Some((rank, grid.part(rank, ranks).intersection(rect)?)))
     }
@@ -98,11 +100,11 @@ impl CellReader for ClusterEngine {
         let mut cells = Cells::new(rect, self.world.rule.planes());
         for band in rect.bands() {
             let responses = self.ask(
-                self.holders(band)
+                self.ranks_holding(band)
                     .map(|(rank, part)| (rank, Request::Read(part), Vec::new()))
                     .collect(),
             )?;
-            for ((_, part), response) in self.holders(band).zip(responses) {
+            for ((_, part), response) in self.ranks_holding(band).zip(responses) {
                 cells.bytes_mut(part.top..part.bottom()).copy_from_slice(&response.bytes);
             }
         }
@@ -132,7 +134,7 @@ impl CellReader for ClusterEngine {
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
         let mut counts = vec![0; blocks.count()];
         // Each rank counts only the rows of blocks that it has cells of.
-        for (rank, part) in self.holders(blocks.rect()) {
+        for (rank, part) in self.ranks_holding(blocks.rect()) {
             let [first, last] = [part.top, part.bottom() - 1]
                 .map(|y| blocks.place_of(crate::grid::Point { y, ..blocks.corner })[1]);
             let own = Blocks {
@@ -181,10 +183,9 @@ impl Engine for ClusterEngine {
         let request = |(rank, part): (usize, Rect)| {
             (rank, Request::Write(part), cells.bytes(part.top..part.bottom()).to_vec())
         };
-        cells
-            .rect()
-            .bands()
-            .try_for_each(|band| self.ask(self.holders(band).map(request).collect()).map(drop))
+        cells.rect().bands().try_for_each(|band| {
+            self.ask(self.ranks_holding(band).map(request).collect()).map(drop)
+        })
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
@@ -200,7 +201,8 @@ impl Engine for ClusterEngine {
         })?;
         self.schedule = Some(schedule);
         if is_signalled {
-            // Rank 0 alone knows whether there is a checkpoint to save first.
+            // Forward the signal to rank 0, which alone knows whether there is a checkpoint to save
+            // first.
             signal_hook::low_level::raise(signal_hook::consts::SIGTERM)?;
         }
         Ok(done)

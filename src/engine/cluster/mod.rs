@@ -15,8 +15,8 @@ use crate::gpu::Gpu;
 use engine::Cluster;
 use rank_worker::{RankWorker, Request};
 
-/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks; the others
-/// serve it, and give `None`.
+/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks; the
+/// others handle its requests, and return `None`.
 pub fn run<T>(
     choice: &EngineChoice,
     lead: impl FnOnce(EngineSelector) -> Result<T>,
@@ -40,7 +40,7 @@ pub fn run<T>(
 
 struct ClusterBackend {
     cluster: Arc<Cluster>,
-    /// Rank 0's own.
+    /// Rank 0's own backend.
     local: SlabBackend,
 }
 
@@ -53,7 +53,7 @@ impl Backend for ClusterBackend {
         self.local.describe()
     }
 
-    /// It counts no bytes, since each rank checks its own room when it makes its share.
+    /// Returns 0 bytes, since each rank checks its own memory when it makes its share.
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
         self.local.check_slabs(world.size).map(|()| 0)
     }
@@ -82,7 +82,7 @@ mod tests {
 
     use super::*;
 
-    /// It runs itself under `mpirun`, with the variable set.
+    /// It runs itself under `mpirun`, with `TERALIFE_TEST_RANK` set.
     #[test]
     fn a_panic_on_one_rank_ends_the_job() {
         if env::var_os("TERALIFE_TEST_RANK").is_some() {

@@ -1,4 +1,4 @@
-//! What one rank does with rank 0's orders.
+//! Handles rank 0's requests on one rank.
 
 use std::collections::HashMap;
 use std::num::NonZeroU8;
@@ -32,7 +32,7 @@ pub enum Request {
     Clear,
     Occupied,
     Read(Rect),
-    /// Its bytes are the cells.
+    /// The cells are in the bytes that are sent with the request.
     Write(Rect),
     Tally,
     Population,
@@ -56,7 +56,7 @@ impl Request {
     }
 }
 
-/// An order fills in the part that it asks for.
+/// Only the fields that the request asks for are set.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Response {
     pub slabs: Vec<u32>,
@@ -72,7 +72,7 @@ pub struct Response {
     pub bytes: Vec<u8>,
 }
 
-/// An error on its way to rank 0.
+/// An error in a form that can be sent to rank 0.
 #[derive(Clone, Serialize, Deserialize)]
 struct RankError {
     is_refusal: bool,
@@ -106,7 +106,7 @@ impl Response {
 
 pub struct RankWorker {
     share: Share,
-    /// A failure to open it waits for the first order that needs it.
+    /// An error from opening it is reported by the first request that needs it.
     backend: std::result::Result<SlabBackend, RankError>,
     /// Its share of each world, by number: `--verify` has two.
     worlds: HashMap<u64, Slabs>,
@@ -117,7 +117,7 @@ impl RankWorker {
         Self { share, backend: backend.map_err(RankError::from), worlds: HashMap::new() }
     }
 
-    /// Carries out orders until the last.
+    /// Handles requests until [`Request::End`].
     pub fn serve(mut self) -> Result<()> {
         let interrupt = Interrupt::catch()?;
         loop {
@@ -177,7 +177,8 @@ impl RankWorker {
                 response.bytes = bytemuck::cast_slice(&engine.count_blocks(blocks)?).to_vec()
             }
             Request::Prepare(generations) => engine.prepare(generations)?,
-            // Its neighbours may be waiting for its halo, so there is no quiet way out.
+            // Its neighbours may be waiting for its halo and would deadlock, so an error aborts the
+            // job.
             Request::Act(action) => {
                 response.is_done =
                     engine.act(action).unwrap_or_else(|error| transport::abort(&error))

@@ -1,4 +1,4 @@
-//! All that teralife asks of MPI.
+//! All of teralife's MPI calls.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const REQUEST: mpi::Tag = 1;
 const HALO: mpi::Tag = 2;
 
-/// This process as a rank, until it is dropped.
+/// This process's membership of the MPI job. Dropping it finalizes MPI.
 pub struct MpiJob {
     _universe: Universe,
     pub share: Share,
@@ -39,7 +39,8 @@ impl MpiJob {
     }
 }
 
-/// Leaving MPI waits for the other ranks, which after a panic are waiting for this one.
+/// Aborts the job on a panic. Finalizing MPI would deadlock: it waits for the other ranks, which
+/// are waiting for this one.
 impl Drop for MpiJob {
     fn drop(&mut self) {
         if std::thread::panicking() {
@@ -84,8 +85,8 @@ fn swap(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>> {
                 )
             })
             .collect();
-        // Two ranks on a torus send each other two messages. What one sends up, first, the other
-        // has from below, so they are received in the opposite order.
+        // Two ranks on a torus send each other two messages. The first is sent upwards and arrives
+        // from below, so they are received in the opposite order.
         let receive = |(rank, _): &(usize, _)| {
             let (words, _) = world.process_at_rank(*rank as i32).receive_vec_with_tag::<u32>(HALO);
             words.as_chunks().0.to_vec()

@@ -1,6 +1,6 @@
 //! Where the CPU engine's cells are, where they change, and so which rows a pass must step.
 //!
-//! A tile is watched in *bands* of 16 rows, and a set of its bands is the bits of a word.
+//! A tile is tracked in *bands* of 16 rows. A set of its bands is a 64-bit mask.
 
 use std::ops::Range;
 
@@ -38,7 +38,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// These bands, from side to side.
+    /// Marks these bands across the tile's whole width.
     pub fn across(bands: u64) -> Self {
         Self { anywhere: bands, sides: [bands; 2] }
     }
@@ -82,7 +82,7 @@ impl Columns {
     }
 }
 
-/// What is known of a tile.
+/// Which bands of a tile are occupied, and which have changed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Activity {
     /// The cells that may be other than dead.

@@ -1,4 +1,4 @@
-//! Counts a board's cells where they lie. Ghost rows count for nothing.
+//! Counts a tile grid's cells in place. Ghost rows are not counted.
 
 use std::array;
 use std::ops::Range;
@@ -37,7 +37,7 @@ impl TileGrid {
         population
     }
 
-    /// How some bands of a tile differ from what they were.
+    /// The births and deaths in some bands of a tile since `before`.
     #[inline(always)]
     pub fn turnover(&self, tile: usize, bands: u64, before: &Tile) -> Turnover {
         let mut turnover = Turnover::default();

@@ -1,4 +1,4 @@
-//! The CPU as a place for slabs.
+//! Makes slabs on the CPU.
 
 use super::CpuEngine;
 use crate::Result;

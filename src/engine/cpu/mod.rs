@@ -51,11 +51,11 @@ pub struct CpuEngine {
     world: WorldSpec,
     grid: TileGrid,
     schedule: Schedule,
-    /// Until a cell may have changed.
+    /// Cached until a cell may have changed.
     tally: Option<Tally>,
     /// Made when it is first needed: many worlds are only loaded and saved.
     stepper: OnceLock<Stepper>,
-    /// Where the world is narrow, and the rule allows it.
+    /// Set if the world is narrow, and the rule allows it.
     narrow: Option<(Narrow, Kernel)>,
     level: Level,
 }
@@ -99,10 +99,11 @@ impl CpuEngine {
         )
     }
 
-    /// The bytes that a world needs, if they are to be had. `stored` adds any ghost rows to a size.
+    /// The bytes that a world needs, or an error if they are not available. `stored` adds any ghost
+    /// rows to a size.
     pub fn check_fit(world: WorldSpec, stored: impl Fn(Size) -> Size) -> Result<u64> {
         let needs = |size| Self::bytes_needed(stored(size), world.rule);
-        // Asking the system takes longer than a small world's whole run.
+        // Querying the free memory takes longer than a small world's whole run.
         if needs(world.size) > 1 << 22 {
             memory::check(world.size, needs, memory::available(), "memory")?;
         }

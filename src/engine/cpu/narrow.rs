@@ -17,7 +17,7 @@ use crate::grid::Edges;
 pub struct Narrow {
     bands: usize,
     band_rows: usize,
-    /// The bits of a word that hold cells, and the place of the last.
+    /// The bits of a word that hold cells, and the index of the last such bit.
     own: u64,
     last: u32,
     /// All ones on a torus, and otherwise zero.
@@ -28,7 +28,7 @@ impl Narrow {
     /// The most generations in one time slice.
     pub const SLICE: u64 = 4096;
 
-    /// `None` unless the board is narrow, and a cell is just alive or dead.
+    /// `None` unless the tile grid is narrow, and a cell is just alive or dead.
     pub fn of(grid: &TileGrid) -> Option<Self> {
         let (width, height) = (grid.world.size.width(), grid.world.size.height() as usize);
         let bands = STREAM.min(1 << height.trailing_zeros());
@@ -45,7 +45,7 @@ impl Narrow {
         })
     }
 
-    /// Writes the world's one tile, as it will be in so many generations, to `next`.
+    /// Writes the world's one tile, as it will be after `generations`, to `next`.
     #[inline(always)]
     pub fn run<S: Simd>(
         self,
@@ -99,7 +99,7 @@ impl Narrow {
     }
 }
 
-/// The bits past the last cell hold rubbish, which is never let in.
+/// The bits past the last cell hold garbage, which never reaches a real cell.
 impl Layout for Narrow {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(

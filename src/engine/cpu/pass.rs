@@ -27,8 +27,8 @@ pub struct Passes<'a> {
 }
 
 impl Passes<'_> {
-    /// Writes some bands of a tile to `next` as they will be after the pass, and says where those
-    /// bands then have cells, and where they have changed.
+    /// Writes some bands of a tile to `next` as they will be after the pass, and returns where
+    /// those bands then have cells, and where they have changed.
     pub fn step(self, tile: usize, bands: u64, next: &mut Tile) -> Activity {
         thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|all| {
@@ -131,13 +131,13 @@ impl<'a> Pass<'a> {
                 }
             }
             for row in block(self.length) {
-                self.deliver(row, all, next, &mut band, found);
+                self.write_row(row, all, next, &mut band, found);
             }
         }
     }
 
-    /// Asks for the memory that goes with a row of the block that is being stepped: the row a block
-    /// below, which is fetched next, and the place in `next` of the row that comes out with it.
+    /// Prefetches, for a row of the block that is being stepped, the row a block below, which is
+    /// fetched next, and the line of `next` that this row's output is written to.
     #[inline(always)]
     fn prefetch(&self, row: usize, next: &Tile) {
         let (y, planes) = (self.own_rows.start as usize + row, self.grid.planes);
@@ -172,7 +172,7 @@ impl<'a> Pass<'a> {
     /// Copies a finished row out without its halo. `band` gathers the columns that are occupied and
     /// those that changed, and is recorded in `found` at the end of each band.
     #[inline(always)]
-    fn deliver(
+    fn write_row(
         &self,
         row: usize,
         all: &[Row],

@@ -20,7 +20,7 @@ const SLICE: usize = 8;
 /// Rows of the scratch area for the west neighbours, and as many for the east ones.
 const LINES: usize = BLOCK + 2;
 
-/// Where a signal is kept: so many rows on from the start of an area.
+/// Where a signal is kept: an offset in rows from the start of an area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Place {
     area: Area,
@@ -32,7 +32,8 @@ enum Area {
     /// The planes of this generation, from the row above.
     From,
     To,
-    /// Each row's west and east neighbours, from the row above; or the verdict on each row.
+    /// Each row's west and east neighbours, from the row above; or the kernel's result for each
+    /// row.
     Lines,
     Temporary,
 }
@@ -63,13 +64,13 @@ impl Program {
         Self { view: circuit.view, gates, temporaries }
     }
 
-    /// The rows that it needs for its working.
+    /// The scratch rows that it needs for neighbours and temporaries.
     pub fn working_rows(&self) -> usize {
         2 * LINES + self.temporaries * SLICE
     }
 
     /// Steps `rows` from the planes at `from` into those at `to`, using the rows from `working` on.
-    /// A verdict must be there already.
+    /// If the circuit takes a kernel's result as input, that must already be at `working`.
     #[inline(always)]
     pub fn step<S: Simd>(
         &self,

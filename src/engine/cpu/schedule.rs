@@ -21,7 +21,7 @@ pub const PASS: u32 = DEPTH / 6 * 6;
 /// What the schedule keeps for a tile.
 pub struct TileState {
     pub activity: Activity,
-    /// Room for its next state. After a pass, the bands that were stepped hold their last.
+    /// The buffer for its next state. After a pass, the stepped bands hold their previous state.
     pub spare: Tile,
     /// The bands that the latest pass steps.
     pub stepped: u64,
@@ -38,7 +38,7 @@ impl TileState {
 pub struct Schedule {
     pub tiles: Vec<TileState>,
     pub skips: bool,
-    /// The generations over which [`Activity::changed`] tells of changes.
+    /// The generations over which [`Activity::changed`] records changes.
     period: Option<u32>,
     last_length: u32,
     /// Whether the last pass that looked for changes found one near every band.
@@ -73,8 +73,8 @@ impl Schedule {
         self.is_all_busy = true;
     }
 
-    /// The length of the next pass towards so many generations. While there is nothing to skip, the
-    /// deepest pass is used where it saves one.
+    /// The length of the next pass towards `generations`. While there is nothing to skip, the
+    /// deepest pass is used if that saves a pass.
     pub fn length_for(&self, generations: u64) -> u32 {
         let saves_a_pass = generations.div_ceil(DEPTH.into()) < generations.div_ceil(PASS.into());
         let longest = if self.is_all_busy && saves_a_pass { DEPTH } else { PASS };
@@ -143,8 +143,8 @@ impl Schedule {
     /// Puts a finished pass's rows in place.
     pub fn commit(&mut self, grid: &mut TileGrid) {
         let length = self.length.take().expect("a pass has finished");
-        // A short pass between long ones does not lose what is known of the long ones' period: what
-        // repeated over it still does, unless a change could reach it meanwhile.
+        // A short pass between long ones keeps the long ones' period: cells that repeated with that
+        // period still do, unless a change could reach them during the short pass.
         let keeps_period = self.period.is_some_and(|period| period != length)
             && length < PASS
             && length != self.last_length;
@@ -173,7 +173,7 @@ impl Schedule {
                 }
                 continue;
             }
-            // Whichever are fewer change places: the bands that were stepped, or the others.
+            // Swap whichever bands are fewer: those that were stepped, or the others.
             let height = tiling.extent(index).1.len();
             let (mut moved, others) = (state.stepped, bands_of(0..height as u32) & !state.stepped);
             tile.allocate();

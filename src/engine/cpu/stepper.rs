@@ -92,7 +92,7 @@ mod tests {
     use super::super::levels;
     use super::*;
 
-    /// The engine's tests would pass on the interpreter alone.
+    /// The engine's other tests would not notice a fallback to the interpreter.
     #[test]
     fn rules_are_compiled_wherever_there_is_avx2() {
         for level in levels() {

@@ -20,7 +20,7 @@ pub const GROUP: u32 = 32;
 pub const TILE_WIDTH: u32 = 62 * GROUP;
 /// Words in a stream.
 pub const STREAM: usize = 8;
-/// The texels that a tile's row has a share in. Tiles meet in the middle of every other texel.
+/// The texels that a tile's row overlaps. Tiles meet in the middle of every other texel.
 pub const TILE_TEXELS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -88,7 +88,7 @@ impl Row {
 
 /// A tile's *lines*: each plane of its first row, then each of its second, and so on.
 ///
-/// An empty tile may hold nothing, and reads as dead. A narrow one uses only the first words of
+/// An empty tile may be unallocated, and reads as dead. A narrow one uses only the first words of
 /// each stream, so several of its lines lie side by side in one [`Row`].
 #[derive(Clone)]
 pub struct Tile {
@@ -182,8 +182,8 @@ impl Tile {
         }
     }
 
-    /// Exchanges some lines with its twin's. They begin at a multiple of 8, and end at one or with
-    /// the tile.
+    /// Exchanges some lines with another tile of the same shape. They begin at a multiple of 8, and
+    /// end at one or with the tile.
     pub fn swap_lines(&mut self, other: &mut Self, lines: Range<usize>) {
         let rows = self.locate(lines.start).0..(lines.end * self.words).div_ceil(STREAM);
         self.rows[rows.clone()].swap_with_slice(&mut other.rows[rows]);

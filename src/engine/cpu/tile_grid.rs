@@ -1,4 +1,4 @@
-//! The CPU engine's cells, as tiles, and the ways in and out of them.
+//! The CPU engine's cells, as tiles, and the functions that read and write them.
 
 use std::ops::Range;
 
@@ -130,7 +130,8 @@ impl TileGrid {
         }
     }
 
-    /// Sets a tile's cells from an area's texels, and tells `changed` each row that this changes.
+    /// Sets a tile's cells from an area's texels, and calls `changed` with each row that this
+    /// changes.
     #[inline(always)]
     pub fn save(
         &mut self,

@@ -1,4 +1,4 @@
-//! One generation of a rule that only counts neighbours, with all its working in registers.
+//! One generation of a rule that only counts neighbours, with all its temporaries in registers.
 
 use fearless_simd::prelude::*;
 
@@ -71,7 +71,7 @@ fn step<S: Simd>(
     to: &mut [Row],
     words: usize,
 ) {
-    // A function of its own gets all the registers.
+    // `vectorize` makes this a separate function, so that it can use all the registers.
     simd.vectorize(
         #[inline(always)]
         || {
@@ -168,7 +168,7 @@ impl Counting for Polynomial {
         let [ones, carry] = sum(simd, [a[0], b[0], c[0]]);
         let [high, higher] = sum(simd, [a[1], b[1], c[1]]);
         let (twos, fours, eights) = (carry ^ high, (carry & high) ^ higher, carry & high & higher);
-        // Working out every factor that there can be, and picking, takes fewer gates than masks do.
+        // Computing every possible factor and selecting by index takes fewer gates than masks do.
         let none = S::u64s::splat(simd, 0);
         let all = [
             none,

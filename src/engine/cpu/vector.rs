@@ -58,7 +58,7 @@ pub fn store<S: Simd>(row: &mut Row, word: usize, vector: S::u64s) {
 
 /// Four neighbouring cells, a vector of each: those of streams `2 * HALF` and `2 * HALF + 1` from
 /// this word on, between the cells to their west and east. What is shifted in at a stream's end is
-/// rubbish, as all is that lies past the halo.
+/// garbage, like everything past the halo.
 #[inline(always)]
 pub fn four_cells<S: Simd, const HALF: usize>(simd: S, row: &Row, word: usize) -> [S::u64s; 4] {
     let own = load(simd, row, 2 * HALF * STREAM + word);
@@ -73,7 +73,7 @@ pub fn four_cells<S: Simd, const HALF: usize>(simd: S, row: &Row, word: usize) -
     }
 }
 
-/// The sums of the lines about the middle two of four cells.
+/// The sums of the lines centred on the middle two of four cells.
 #[inline(always)]
 pub fn two_sums<S: Simd>(simd: S, [west, a, b, east]: [S::u64s; 4]) -> [Sum<S::u64s>; 2] {
     [sum(simd, [a, b, west]), sum(simd, [a, b, east])]

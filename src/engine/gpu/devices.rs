@@ -1,4 +1,4 @@
-//! One or more GPUs as a place for slabs.
+//! Makes slabs on one or more GPUs.
 
 use super::GpuEngine;
 use super::plan::{fits_a_texture, host_bytes_needed, texture_bytes};

@@ -12,7 +12,7 @@ use crate::rule::Rule;
 #[derive(Clone, Copy, Debug)]
 pub struct HardwareKernel(Shape);
 
-/// What a pass over every cell takes.
+/// The cost of a pass over every cell.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Effort {
     pub workgroups: u64,
@@ -44,12 +44,13 @@ impl HardwareKernel {
         self.0.depth
     }
 
-    /// The share of a full workgroup's lanes that are not halo.
+    /// The fraction of a full workgroup's lanes that are not halo.
     pub fn useful_lanes(self) -> f64 {
         f64::from(self.0.tile_columns()) / f64::from(self.0.lanes * self.0.texels)
     }
 
-    /// The useful words that an invocation steps, for each generation, in a turn of its loop.
+    /// The useful words that an invocation steps, for each generation, in one iteration of its
+    /// loop.
     pub fn words_a_turn(self) -> f64 {
         f64::from(4 * self.0.texels * self.0.rows_a_turn) * self.useful_lanes()
     }
@@ -64,8 +65,8 @@ impl HardwareKernel {
         Self(Shape { depth, warm_up: false, ..self.0 }).source()
     }
 
-    /// For a square world on a discrete GPU before any tuning, by the arithmetic of `strip_of` in
-    /// `step.wgsl`.
+    /// The cost for a square world on a discrete GPU before any tuning, by the arithmetic of
+    /// `strip_of` in `step.wgsl`.
     pub fn effort(self, side: u32) -> Effort {
         let (world, Shape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. }) =
             (world(side), self.0);

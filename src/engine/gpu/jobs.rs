@@ -11,7 +11,7 @@ use crate::gpu::{Kernel, dispatch_many};
 /// The three counts of workgroups that an indirect dispatch reads.
 type Launch = [u32; 3];
 
-/// The places in a buffer of launches, as `activity.wgsl` has them. The number of jobs is first.
+/// Indices into a launch buffer, as in `activity.wgsl`. The number of jobs is first.
 const WATCH: u32 = 1;
 const FIRST_CHUNK: u32 = 2;
 
@@ -19,7 +19,7 @@ pub struct Jobs {
     planner: Kernel,
     watcher: Kernel,
     list: Buffer,
-    /// They take turns, since a plan can clear only the one that is not in use.
+    /// They alternate, since a plan can clear only the one that is not in use.
     launches: [Buffer; 2],
     /// Which of them the latest plan filled.
     turn: usize,

@@ -1,4 +1,4 @@
-//! The winners of earlier races. A cache that cannot be read or written only costs another race.
+//! Caches the results of tuning on disk. If the cache cannot be read or written, tuning runs again.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::shape::Shape;
 use crate::util::atomic_file;
 
-/// A race's winner, and its cell updates a second.
+/// The shape that tuning chose, and its cell updates a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Winner {
+pub struct TunedShape {
     pub shape: Shape,
     pub rate: Option<f64>,
 }
@@ -50,16 +50,16 @@ impl Cache {
         stored.unwrap_or(Self { version: Self::VERSION, ..Self::default() })
     }
 
-    pub fn get(&self, key: &str) -> Option<Winner> {
-        Some(Winner {
+    pub fn get(&self, key: &str) -> Option<TunedShape> {
+        Some(TunedShape {
             shape: self.shapes.get(key)?.parse().ok()?,
             rate: self.rates.get(key).copied(),
         })
     }
 
-    pub fn insert(&mut self, key: String, winner: Winner) {
-        self.rates.extend(winner.rate.map(|rate| (key.clone(), rate)));
-        self.shapes.insert(key, winner.shape.to_string());
+    pub fn insert(&mut self, key: String, tuned: TunedShape) {
+        self.rates.extend(tuned.rate.map(|rate| (key.clone(), rate)));
+        self.shapes.insert(key, tuned.shape.to_string());
     }
 
     pub fn save(&self) -> Option<()> {
@@ -81,14 +81,14 @@ mod tests {
         let stored = include_str!("../../../tests/fixtures/kernels-v1.json");
         let mut cache = Cache::parse(stored);
         let old_key = cache.shapes.keys().next().unwrap().clone();
-        let new = Winner {
+        let new = TunedShape {
             shape: "d12-t1-r2-l32-shuffle-ternary-warmup-h128".parse().unwrap(),
             rate: Some(3e13),
         };
         cache.insert("new".into(), new);
 
         let cache = Cache::parse(&serde_json::to_string(&cache).unwrap());
-        let Winner { shape, rate } = cache.get(&old_key).unwrap();
+        let TunedShape { shape, rate } = cache.get(&old_key).unwrap();
         assert_eq!((shape.depth, shape.texels, shape.rows_a_turn, shape.lanes), (16, 2, 1, 8));
         assert_eq!((shape.shuffle, rate, cache.get("new")), (false, None, Some(new)));
         assert!(Cache::parse(&stored[..stored.len() / 2]).shapes.is_empty());

@@ -12,8 +12,8 @@ use crate::{Error, Result};
 /// The kernel for passes of this length, from the text of `step.wgsl`. For chunk `c` and from
 /// texture `t`, its set of resources is number `2c + t`.
 ///
-/// A driver may give each kernel a subgroup size of its own. Where that is too small for this
-/// one's shuffles, the kernel does without them.
+/// A driver may give each kernel a subgroup size of its own. Where that is too small for this one's
+/// shuffles, the kernel is compiled without them.
 pub fn compile(textures: &Textures, jobs: &Jobs, step: &str, length: u32) -> Result<Kernel> {
     let shape = Shape { depth: length, ..textures.layout.shape };
     for shape in [shape].into_iter().chain(shape.without_shuffles()) {
@@ -46,8 +46,8 @@ fn try_shape(textures: &Textures, jobs: &Jobs, step: &str, shape: Shape) -> Resu
             kernel.bind(gpu, &resources);
         }
     }
-    // Drivers leave some compiling to a kernel's first dispatch, as wgpu does the clearing of
-    // textures, so the empty job is run with or without shuffles.
+    // The empty job is run even without shuffles, as a warm-up: at a kernel's first dispatch,
+    // drivers finish compiling it and wgpu clears the textures.
     gpu.compute(|pass| {
         jobs.warm_up(pass);
         kernel.select(pass, 2 * layout.chunks() as usize);

@@ -1,4 +1,4 @@
-//! Where a world's texels lie in a texture, and what every shader is told about that.
+//! Where a world's texels lie in a texture, and the uniform that describes this to the shaders.
 
 use std::ops::Range;
 
@@ -10,8 +10,8 @@ use crate::engine::{Part, WorldSpec};
 use crate::grid::Size;
 use crate::grid::texel::{CELLS, Texel};
 
-/// How a world is folded to fit a texture: too tall, and its bands lie side by side; too wide, and
-/// they lie one below another. `stored_place` in `world.wgsl` is the same mapping.
+/// How a world is folded to fit a texture: if it is too tall, its bands lie side by side; if too
+/// wide, one below another. `stored_place` in `world.wgsl` is the same mapping.
 #[derive(Clone, Copy, Debug)]
 pub struct Folding {
     columns: u32,
@@ -155,7 +155,7 @@ impl Layout {
         Area { columns: 0..self.folding.columns, rows: 0..self.folding.height }
     }
 
-    /// The workgroups that share a job of so many rows, if each takes so many bands.
+    /// The workgroups that share a job of `rows` rows, if each takes `bands` bands.
     pub fn groups_for(&self, rows: u32, bands: u32) -> u32 {
         ((rows + bands * self.strip_rows / 2) / (bands * self.strip_rows)).max(1)
     }

@@ -23,9 +23,9 @@ pub const TILE_ROW_UNIT: u32 = 32;
 /// The bytes of a job: a `Patch` in `world.wgsl`.
 pub const JOB_BYTES: u32 = 16;
 
-/// What is assumed of a kind of adapter, until a race has measured it.
+/// What is assumed of a kind of adapter, until tuning has measured it.
 #[derive(Clone, Copy, Debug)]
-struct Kind {
+struct AdapterProfile {
     /// Invocations that keep it full.
     invocations: u64,
     /// Workgroups that give each of its processors one.
@@ -34,7 +34,7 @@ struct Kind {
     budget: u64,
 }
 
-impl Kind {
+impl AdapterProfile {
     const DISCRETE: Self = Self { invocations: 1 << 16, workgroups: 256, budget: 1 << 36 };
     const INTEGRATED: Self = Self { invocations: 1 << 13, workgroups: 32, budget: 1 << 33 };
 
@@ -54,15 +54,15 @@ impl Kind {
     }
 
     /// The rows in a strip. It steps rows of halo beside its own, so the taller the better, as long
-    /// as there are strips enough.
+    /// as there are enough strips to fill the device.
     fn strip_rows(self, size: Size, shape: Shape) -> u32 {
         let strips =
             u64::from(size.width().div_ceil(CELLS * shape.texels)) * u64::from(size.height());
         let halo = if shape.warm_up { shape.depth } else { 2 * shape.depth };
-        let thrifty = u64::from(8 * halo).next_power_of_two();
-        let spread = strips / (self.workgroups * u64::from(shape.lanes));
-        let rows = (strips / self.invocations).max(thrifty.min(spread));
-        1 << rows.clamp(halo.max(4).into(), (4 * thrifty).clamp(256, 2048)).ilog2()
+        let efficient_rows = u64::from(8 * halo).next_power_of_two();
+        let parallel_rows = strips / (self.workgroups * u64::from(shape.lanes));
+        let rows = (strips / self.invocations).max(efficient_rows.min(parallel_rows));
+        1 << rows.clamp(halo.max(4).into(), (4 * efficient_rows).clamp(256, 2048)).ilog2()
     }
 }
 
@@ -79,8 +79,7 @@ pub struct Plan {
     pub chunk_unit: u32,
     /// The most cell updates of Conway's rule in one submission.
     pub budget: u64,
-    /// The cell updates, for each generation of its depth, that a kernel must be wanted for to be
-    /// worth compiling.
+    /// A kernel is compiled only for a run of at least this many cell updates times its depth.
     pub payback: u64,
     /// The text of the step shader.
     pub step: Cow<'static, str>,
@@ -88,16 +87,22 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(gpu: &Gpu, size: Size, shape: Shape) -> Self {
-        Self::for_kind(Kind::of(&gpu.info), is_software(&gpu.info), &gpu.limits, size, shape)
+        Self::for_profile(
+            AdapterProfile::of(&gpu.info),
+            is_software(&gpu.info),
+            &gpu.limits,
+            size,
+            shape,
+        )
     }
 
     /// The plan on a discrete GPU with wgpu's default limits.
     pub(super) fn for_a_discrete_gpu(size: Size, shape: Shape) -> Self {
-        Self::for_kind(Kind::DISCRETE, false, &wgpu::Limits::default(), size, shape)
+        Self::for_profile(AdapterProfile::DISCRETE, false, &wgpu::Limits::default(), size, shape)
     }
 
-    fn for_kind(
-        kind: Kind,
+    fn for_profile(
+        profile: AdapterProfile,
         software: bool,
         limits: &wgpu::Limits,
         size: Size,
@@ -106,10 +111,10 @@ impl Plan {
         Self {
             shape,
             software,
-            strip_rows: shape.height.unwrap_or_else(|| kind.strip_rows(size, shape)),
+            strip_rows: shape.height.unwrap_or_else(|| profile.strip_rows(size, shape)),
             texture_side: limits.max_texture_dimension_2d,
             chunk_unit: limits.min_storage_buffer_offset_alignment.div_ceil(JOB_BYTES),
-            budget: kind.budget,
+            budget: profile.budget,
             payback: if software { 1 << 28 } else { 0 },
             step: STEP.into(),
         }
@@ -158,8 +163,8 @@ pub fn texture_bytes(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
 }
 
 /// wgpu has no limit for a texture's bytes. Its limit for a buffer is the driver's largest
-/// allocation, except where it is 2 GiB less a byte: that is wgpu's own caution about buffers, on
-/// DX12, OpenGL and Mesa. Vulkan promises images of 2 GiB.
+/// allocation, except where it is 2 GiB less a byte: that is wgpu's own cap on buffers, on DX12,
+/// OpenGL and Mesa. Vulkan promises images of 2 GiB.
 fn largest_texture(limits: &wgpu::Limits) -> u64 {
     let side = u64::from(limits.max_texture_dimension_2d);
     let allocation = limits.max_buffer_size + u64::from(limits.max_buffer_size == i32::MAX as u64);

@@ -7,7 +7,8 @@ use crate::gpu::shader::{Source, shared_struct};
 use crate::grid::Edges;
 use crate::grid::texel::CELLS;
 
-/// The most generations for which a list of jobs holds: a texel's width, and the least tile's height.
+/// The most generations for which a list of jobs stays valid: a texel's width, and the least tile's
+/// height.
 pub const REACH: u32 = CELLS;
 
 /// The structs of the shaders, under the names that they have there.

@@ -49,7 +49,7 @@ impl Sampler {
         self.counts.size() >= 4 * blocks as u64
     }
 
-    /// The blocks are aligned.
+    /// The blocks must be aligned.
     pub fn count(&self, textures: &Textures, blocks: Blocks) -> Result<Vec<u64>> {
         let (gpu, grid) = (&textures.gpu, textures.layout.world.size.rect());
         let Some(on_grid) = blocks.rect().intersection(grid) else {

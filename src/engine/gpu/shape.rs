@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// The text of `step.wgsl`.
 pub const STEP: &str = include_str!("../../../shaders/step.wgsl");
 
-/// The lengths of the passes that finish a run, where its generations do not come out even.
+/// The lengths of the passes that finish a run, if its generations are not a multiple of the depth.
 pub const SHORT_PASSES: [u32; 3] = [12, 4, 1];
 
 /// How the step kernel divides its work. No shape changes the result.
@@ -26,7 +26,7 @@ pub struct Shape {
     pub depth: u32,
     /// Texels across an invocation's strip.
     pub texels: u32,
-    /// Rows in one turn of the loop. More cost fewer register moves, and more code.
+    /// Rows in one iteration of the loop. More rows mean fewer register moves, but more code.
     pub rows_a_turn: u32,
     /// Invocations in a workgroup.
     pub lanes: u32,
@@ -37,7 +37,7 @@ pub struct Shape {
     /// Whether a strip's first rows have a loop of their own, which skips the stages that have no
     /// valid input yet. A software adapter gains nothing, since it runs both sides of a branch.
     pub warm_up: bool,
-    /// The usual rows in a strip: a power of two. With none, that goes by the world's size.
+    /// The usual rows in a strip: a power of two. If `None`, it depends on the world's size.
     pub height: Option<u32>,
 }
 
@@ -175,12 +175,12 @@ impl FromStr for Shape {
                 height: number('h', 4..=4096).filter(|rows| rows.is_power_of_two()),
             })
         };
-        let is_sound = |shape: &Self| {
+        let is_valid = |shape: &Self| {
             shape.to_string() == text
                 && shape.depth <= shape.halo()
                 && (shape.texels == 1 || !shape.shuffle)
         };
-        match parse().filter(is_sound) {
+        match parse().filter(is_valid) {
             Some(shape) => Ok(shape),
             None => refuse!(
                 ListKernels => "{} is not a kernel shape such as {}",

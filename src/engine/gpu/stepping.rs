@@ -1,8 +1,8 @@
 //! Turns "step N generations" into short submissions.
 //!
 //! Work comes in *batches*: the device lists the jobs, steps them in passes of one length for as
-//! long as the list is sure to hold, then looks at how they changed. A pass over a vast world is cut
-//! into *chunks* of the list, and may span many submissions.
+//! long as the list is sure to be valid, then records how they changed. A pass over a very large
+//! world is cut into *chunks* of the list, and may span many submissions.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -19,7 +19,7 @@ use crate::engine::tiling::{PASSES_AT_REST, Wake};
 use crate::gpu::{Gpu, Kernel, ReadBack};
 use crate::rule::circuit::Circuit;
 
-/// Dispatches in one submission, however little each does.
+/// The most dispatches in one submission, however small they are.
 const MOST_DISPATCHES: u64 = 256;
 /// Kernels up to this depth compile quickly on any adapter.
 const CHEAP_LENGTH: u32 = 4;
@@ -48,10 +48,10 @@ pub struct Stepper {
     kernels: HashMap<u32, Kernel>,
     jobs: Jobs,
     batch: Option<Batch>,
-    /// The length of the pass that the tiles' changes tell of.
+    /// The length of the pass that the tiles' `changed` boxes describe.
     last_length: Option<u32>,
     /// A length of pass that is known to change nothing.
-    rests_over: Option<u32>,
+    rest_period: Option<u32>,
     in_flight: Option<InFlight>,
 }
 
@@ -65,7 +65,7 @@ impl Stepper {
             jobs: Jobs::new(textures),
             batch: None,
             last_length: None,
-            rests_over: None,
+            rest_period: None,
             in_flight: None,
         }
     }
@@ -84,8 +84,11 @@ impl Stepper {
     pub fn prepare(&mut self, textures: &Textures, mut generations: u64) -> Result<()> {
         for length in textures.layout.shape.lengths() {
             let updates = generations.saturating_mul(textures.layout.part.whole.area());
-            let pays = length <= CHEAP_LENGTH || updates >= self.plan.payback * u64::from(length);
-            if generations >= length.into() && (pays || self.kernels.contains_key(&length)) {
+            let is_worth_compiling =
+                length <= CHEAP_LENGTH || updates >= self.plan.payback * u64::from(length);
+            if generations >= length.into()
+                && (is_worth_compiling || self.kernels.contains_key(&length))
+            {
                 self.compile(textures, length)?;
                 generations %= u64::from(length);
             }
@@ -101,7 +104,7 @@ impl Stepper {
         Ok(())
     }
 
-    /// The longest pass that has a kernel, of at most so many generations.
+    /// The longest pass that has a kernel, of at most `generations`.
     fn length_for(&self, generations: u64) -> u32 {
         let fitting =
             self.kernels.keys().copied().filter(|&length| u64::from(length) <= generations);
@@ -120,7 +123,7 @@ impl Stepper {
         }
         self.prepare(textures, generations)?;
         if let Some(period) =
-            self.rests_over.filter(|&period| period == self.length_for(generations))
+            self.rest_period.filter(|&period| period == self.length_for(generations))
         {
             return Ok((generations / u64::from(period)).min(PASSES_AT_REST) * u64::from(period));
         }
@@ -167,7 +170,7 @@ impl Stepper {
     }
 
     /// Submits what `record` dispatches, and waits for the submission before: the device never
-    /// idles, and never has more than two to get through.
+    /// idles, and never has more than two queued.
     fn submit(
         &mut self,
         gpu: &Gpu,
@@ -181,7 +184,7 @@ impl Stepper {
             self.batch.filter(|batch| batch.wake == Wake::NearChanges).map(|batch| batch.length);
         if let Some(previous) = self.in_flight.replace(InFlight { job_count, period }) {
             let is_empty = previous.job_count.finish(gpu, |bytes| bytes == [0; 4])?;
-            self.rests_over = previous.period.filter(|_| is_empty && previous.period == period);
+            self.rest_period = previous.period.filter(|_| is_empty && previous.period == period);
         }
         Ok(())
     }
@@ -232,13 +235,14 @@ impl Stepper {
         Batch { length, wake, passes_left, chunks_done: 0 }
     }
 
-    /// Ends the batch, if there is one. A pass that is not committed is given up.
+    /// Ends the batch, if there is one. A pass that is not committed is abandoned.
     fn watch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
         let Some(batch) = self.batch.take() else { return };
         if self.skips {
             self.jobs.watch(pass, textures);
         }
-        // After a part of a pass the other texture is a mixture, which tells nothing of changes.
+        // After a part of a pass the other texture mixes two generations, so the recorded changes
+        // are not valid.
         self.last_length = (batch.chunks_done == 0).then_some(batch.length);
     }
 
@@ -252,7 +256,7 @@ impl Stepper {
     /// Ends the batch before the cells are changed from outside.
     pub fn interrupt(&mut self, textures: &Textures) {
         self.end_batch(textures);
-        self.rests_over = None;
+        self.rest_period = None;
         self.in_flight.iter_mut().for_each(|submission| submission.period = None);
     }
 }

@@ -21,7 +21,7 @@ pub struct Textures {
     /// A [`wgsl::Tile`] for each tile.
     pub tiles: Buffer,
     uniform: Buffer,
-    /// The kernel that records an edit, and the box that it is told of.
+    /// The kernel that records an edit, and the uniform for the edited box.
     marker: (Kernel, Buffer),
     views: [wgpu::TextureView; 2],
 }
@@ -169,7 +169,8 @@ impl Textures {
                 extent(piece.extent),
             );
         }
-        // Waiting frees the staging memory, so that a long load never holds a second world.
+        // Waiting frees the staging memory, so that a long load never holds a second copy of the
+        // world.
         self.gpu.wait(Some(self.mark_changed(area)))
     }
 

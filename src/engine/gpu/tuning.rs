@@ -1,11 +1,11 @@
-//! Chooses the step kernel's shape for an adapter and a class of size, by a short race that is run
-//! once and remembered.
+//! Chooses the step kernel's shape for an adapter and a class of size, by a short benchmark whose
+//! result is cached.
 
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use super::kernel_cache::{Cache, Winner};
+use super::kernel_cache::{Cache, TunedShape};
 use super::plan::{SUBMISSION_TIME, fits_a_texture};
 use super::shape::{STEP, Shape};
 use super::{GpuEngine, Plan};
@@ -18,15 +18,15 @@ use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// The least time that is measured at once, so that a submission's overhead is lost in it.
-const LAP: Duration = Duration::from_millis(20);
+/// The least time that is measured at once, so that a submission's overhead is negligible.
+const MIN_SAMPLE_TIME: Duration = Duration::from_millis(20);
 /// The generations for which a candidate is checked: a multiple of every depth.
 const CHECKED: u64 = 60;
-/// Worlds of fewer cells, the default one among them, start at once. They use an earlier race's
-/// winner if their class has one.
-const RACED: u64 = 1 << 25;
-/// The shapes that are tried with taller and with shorter strips too.
-const FINALISTS: usize = 2;
+/// Worlds of fewer cells, the default one among them, start without tuning. They use the cached
+/// result for their class, if there is one.
+const MIN_TUNED_AREA: u64 = 1 << 25;
+/// The number of fastest shapes that are tried with taller and with shorter strips too.
+const SHORTLIST_LEN: usize = 2;
 
 /// The shapes that this adapter can run. Shuffles that leave most of a subgroup idle are left out.
 pub fn candidates(gpu: &Gpu) -> Vec<Shape> {
@@ -38,9 +38,9 @@ pub fn candidates(gpu: &Gpu) -> Vec<Shape> {
 
 /// The plan for ordinary runs. `TERALIFE_KERNEL` can fix the shape.
 pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
-    let Winner { shape, rate } = match env::var("TERALIFE_KERNEL") {
-        Ok(shape) => Winner { shape: shape.parse()?, rate: None },
-        Err(_) => winner_for(gpu, size)?,
+    let TunedShape { shape, rate } = match env::var("TERALIFE_KERNEL") {
+        Ok(shape) => TunedShape { shape: shape.parse()?, rate: None },
+        Err(_) => tuned_shape_for(gpu, size)?,
     };
     if shape.shuffle && shape.lanes > gpu.subgroup_size() {
         refuse!("the kernel {shape} needs subgroups of {}, which this adapter lacks", shape.lanes);
@@ -60,23 +60,23 @@ pub fn step_source() -> Result<Cow<'static, str>> {
         .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))
 }
 
-/// The side of the square that stands for a world in a race: the largest power of two that has no
+/// The side of the square that stands for a world in tuning: the largest power of two that has no
 /// more cells. Small worlds have no class.
 fn class_of(gpu: &Gpu, size: Size) -> Option<u32> {
     let [least, most] = if is_software(&gpu.info) { [8192, 8192] } else { [4096, 65536] };
     Some(most.min(1 << (size.area().ilog2() / 2))).filter(|&side| side >= least)
 }
 
-fn winner_for(gpu: &Gpu, size: Size) -> Result<Winner> {
+fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
     let candidates = candidates(gpu);
-    let untuned = Winner { shape: candidates[0], rate: None };
+    let untuned = TunedShape { shape: candidates[0], rate: None };
     let Some(side) = class_of(gpu, size) else {
         // In software, loads and stores cost so much that the deepest kernel always wins.
         let is_deep_enough = is_software(&gpu.info) && size.area() >= 1 << 24;
         let deepest = candidates.iter().rev().copied().max_by_key(|shape| shape.depth);
         return Ok(deepest
             .filter(|_| is_deep_enough)
-            .map_or(untuned, |shape| Winner { shape, rate: None }));
+            .map_or(untuned, |shape| TunedShape { shape, rate: None }));
     };
     let (info, release) = (&gpu.info, env!("CARGO_PKG_VERSION"));
     let key = format!(
@@ -86,37 +86,37 @@ fn winner_for(gpu: &Gpu, size: Size) -> Result<Winner> {
         info.driver_info
     );
     let is_candidate =
-        |winner: &Winner| candidates.contains(&Shape { height: None, ..winner.shape });
-    if let Some(winner) = Cache::load().get(&key).filter(is_candidate) {
-        return Ok(winner);
+        |tuned: &TunedShape| candidates.contains(&Shape { height: None, ..tuned.shape });
+    if let Some(tuned) = Cache::load().get(&key).filter(is_candidate) {
+        return Ok(tuned);
     }
     let square = Size::new(side, side)?;
-    if size.area() < RACED || !fits_a_texture(gpu, square, Rule::default()) {
+    if size.area() < MIN_TUNED_AREA || !fits_a_texture(gpu, square, Rule::default()) {
         return Ok(untuned);
     }
     let plans = candidates.iter().map(|&shape| Plan::new(gpu, square, shape));
-    match race(gpu, square, plans.collect()) {
-        // The world itself may yet fit, or else be refused in its own words.
+    match tune(gpu, square, plans.collect()) {
+        // The square did not fit. The real world may, or else it gets its own error later.
         Err(Error::Limit(_)) => Ok(untuned),
-        raced => raced.inspect(|&winner| {
+        result => result.inspect(|&tuned| {
             let mut cache = Cache::load();
-            cache.insert(key, winner);
+            cache.insert(key, tuned);
             cache.save();
         }),
     }
 }
 
 /// The fastest plan that compiles and gets the cells right, at its best height of strip.
-fn race(gpu: &Gpu, size: Size, plans: Vec<Plan>) -> Result<Winner> {
-    let judge = Judge::new(gpu, size)?;
-    let mut ranking = judge.rank(plans)?;
-    ranking.truncate(FINALISTS);
+fn tune(gpu: &Gpu, size: Size, plans: Vec<Plan>) -> Result<TunedShape> {
+    let tuner = Tuner::new(gpu, size)?;
+    let mut ranking = tuner.rank(plans)?;
+    ranking.truncate(SHORTLIST_LEN);
     let heights = ranking.into_iter().flat_map(|(plan, _)| {
         [plan.strip_rows, plan.strip_rows / 2, plan.strip_rows * 2]
             .map(|rows| Plan { strip_rows: rows.clamp(4, 4096), ..plan.clone() })
     });
-    match judge.rank(heights.collect())?.first() {
-        Some((plan, rate)) => Ok(Winner {
+    match tuner.rank(heights.collect())?.first() {
+        Some((plan, rate)) => Ok(TunedShape {
             shape: Shape { height: Some(plan.strip_rows), ..plan.shape },
             rate: Some(*rate),
         }),
@@ -129,14 +129,14 @@ fn race(gpu: &Gpu, size: Size, plans: Vec<Plan>) -> Result<Winner> {
 }
 
 /// Checks and times plans, one engine at a time.
-struct Judge<'a> {
+struct Tuner<'a> {
     gpu: &'a Gpu,
     timed: Size,
-    /// A smaller soup's future, by the CPU engine.
+    /// A smaller soup after `CHECKED` generations on the CPU engine.
     expected: Cells,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Tuner<'a> {
     fn world(size: Size) -> WorldSpec {
         WorldSpec { size, edges: Edges::Torus, rule: Rule::default() }
     }
@@ -147,11 +147,11 @@ impl<'a> Judge<'a> {
 
     /// The checked world has whole tiles and a narrow one for every shape.
     fn new(gpu: &'a Gpu, timed: Size) -> Result<Self> {
-        let mut witness = CpuEngine::new(Self::world(Size::new(131 * 128, 300)?))?;
-        Ok(Self { gpu, timed, expected: Self::future(&mut witness)? })
+        let mut checker = CpuEngine::new(Self::world(Size::new(131 * 128, 300)?))?;
+        Ok(Self { gpu, timed, expected: Self::step_soup(&mut checker)? })
     }
 
-    fn future(engine: &mut dyn Engine) -> Result<Cells> {
+    fn step_soup(engine: &mut dyn Engine) -> Result<Cells> {
         let size = engine.world().size;
         engine.fill_random(&Self::soup(size)?)?;
         engine.step(CHECKED)?;
@@ -167,8 +167,8 @@ impl<'a> Judge<'a> {
             };
             let rect = self.expected.rect();
             let found =
-                Self::future(&mut engine(Size::new(rect.width as u32, rect.height as u32)?)?);
-            // A kernel that the driver refuses is dropped, but a failed device ends the race.
+                Self::step_soup(&mut engine(Size::new(rect.width as u32, rect.height as u32)?)?);
+            // A kernel that fails to compile is dropped, but a failed device ends tuning.
             self.gpu.check()?;
             if found.is_ok_and(|cells| cells == self.expected) {
                 let rate = self.rate(engine(self.timed)?)?;
@@ -179,19 +179,19 @@ impl<'a> Judge<'a> {
         Ok(ranking)
     }
 
-    /// The best of three laps. No cell is skipped, so the soup's age does not matter.
+    /// The best of three timings. No cell is skipped, so the soup's age does not matter.
     fn rate(&self, mut engine: GpuEngine) -> Result<f64> {
         let mut generations = u64::from(engine.textures().layout.shape.depth);
         engine.stop_skipping();
         engine.fill_random(&Self::soup(self.timed)?)?;
         engine.prepare(generations)?;
-        let (mut best, mut laps) = (0.0f64, 0);
-        while laps < 3 {
+        let (mut best, mut samples) = (0.0f64, 0);
+        while samples < 3 {
             let start = Instant::now();
             engine.step(generations)?;
             let time = start.elapsed();
             best = best.max(self.timed.area() as f64 * generations as f64 / time.as_secs_f64());
-            if time < LAP { generations *= 2 } else { laps += 1 }
+            if time < MIN_SAMPLE_TIME { generations *= 2 } else { samples += 1 }
         }
         Ok(best)
     }
@@ -203,8 +203,8 @@ mod tests {
     use crate::testing;
 
     #[test]
-    fn a_race_goes_on_without_kernels_that_fail_to_compile_or_are_wrong() {
-        // Its own device, since the others' tests must not see its errors.
+    fn tuning_skips_kernels_that_fail_to_compile_or_are_wrong() {
+        // Its own device, since other tests must not see its errors.
         let gpu = testing::own_gpu();
         let size = Size::new(512, 512).unwrap();
         let plan = |shape: &str, step: String| Plan {
@@ -216,10 +216,10 @@ mod tests {
         let wrong = plan("d4-t2-r2-l8-halo", STEP.replace("< strip.written_rows", "< 1u"));
         let right = plan("d1-t1-r1-l8-halo", STEP.into());
 
-        let winner = race(&gpu, size, vec![broken.clone(), wrong.clone(), right.clone()]).unwrap();
-        assert_eq!(Shape { height: None, ..winner.shape }, right.shape);
-        assert!(winner.shape.height.is_some());
-        let refusal = race(&gpu, size, vec![broken, wrong]).unwrap_err();
+        let tuned = tune(&gpu, size, vec![broken.clone(), wrong.clone(), right.clone()]).unwrap();
+        assert_eq!(Shape { height: None, ..tuned.shape }, right.shape);
+        assert!(tuned.shape.height.is_some());
+        let refusal = tune(&gpu, size, vec![broken, wrong]).unwrap_err();
         assert!(refusal.to_string().contains("the cpu engine"), "{refusal}");
     }
 }

@@ -68,7 +68,7 @@ impl SlabBackend {
         })
     }
 
-    /// The fewest slabs that give each device as many, and that each fit their device.
+    /// The fewest slabs such that all devices have the same number, and each slab fits its device.
     fn slabs_for(&self, world: WorldSpec, is_a_share: bool) -> Result<u32> {
         let (WorldSpec { size, rule, .. }, devices) = (world, self.device_count());
         let fits = |size: Size, count: u32| {

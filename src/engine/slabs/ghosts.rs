@@ -28,7 +28,7 @@ enum Neighbour {
 }
 
 impl Slab {
-    /// So many of its own rows on one side, as it stores them.
+    /// The outermost `rows` of its own rows on one side, as stored rows.
     fn edge_rows(&self, side: Side, rows: u32) -> Range<u32> {
         let own = self.engine.part().own_rows(self.engine.world().size);
         if side == Side::Above { own.start..own.start + rows } else { own.end - rows..own.end }
@@ -57,7 +57,7 @@ impl Slab {
     }
 }
 
-/// The parts of some rows that the occupied areas reach, apart and from the west.
+/// The parts of some rows that the occupied areas reach, disjoint and sorted from west to east.
 fn occupied_in(occupied: &[Area], rows: Range<u32>) -> Vec<Area> {
     let reaching = occupied.iter().filter(|area| !overlap(&area.rows, &rows).is_empty());
     let runs = merged(reaching.map(|area| area.columns.clone()));
@@ -79,7 +79,7 @@ impl Slabs {
         })
     }
 
-    /// Makes the nearest so many ghost rows of every slab right. Every rank must do so at once.
+    /// Updates the nearest `rows` ghost rows of every slab. All ranks must call this together.
     pub(super) fn exchange(&mut self, rows: u32) -> Result<()> {
         let occupied = self.each(|slab| slab.engine.occupied_areas())?;
         let mut messages = self.exchange_with_ranks(&occupied, rows)?;
@@ -118,7 +118,7 @@ impl Slabs {
         Ok(())
     }
 
-    /// Sends this share's first and last rows, and gives the messages from above and from below.
+    /// Sends this share's first and last rows, and returns the messages from above and from below.
     fn exchange_with_ranks(
         &mut self,
         occupied: &[Vec<Area>],
@@ -153,7 +153,7 @@ fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
     Ok(message)
 }
 
-/// Saves a message's areas in these rows, and gives their columns.
+/// Saves a message's areas in these rows, and returns their columns.
 fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Vec<Range<u32>>> {
     let (mut saved, planes) = (Vec::new(), slab.engine.world().rule.planes());
     while let [[start, end, ..], rest @ ..] = message {

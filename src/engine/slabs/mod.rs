@@ -18,10 +18,11 @@ use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
 pub use backend::SlabBackend;
 pub use schedule::{Schedule, SlabAction};
 
-/// Sends a message to each of some ranks, and gives the one that each sends here.
+/// Sends a message to each of some ranks, and returns the one that each sends here.
 pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
 
-/// The most ghost rows on each side of a slab: enough for the deepest pass, or fewer if rows are vast.
+/// The most ghost rows on each side of a slab: enough for the deepest pass, or fewer if rows are
+/// very long.
 pub fn most_ghost_rows(world: WorldSpec) -> u32 {
     ((1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64)).clamp(1, 64) as u32
 }
@@ -91,7 +92,7 @@ pub struct Slabs {
 }
 
 impl Slabs {
-    /// So many slabs on so many devices. `make` is given the number of a device.
+    /// Makes `count` slabs on `devices` devices. `make` is given the number of a device.
     pub fn new(
         world: WorldSpec,
         share: Share,
@@ -124,7 +125,7 @@ impl Slabs {
         pass_length(&self.slabs)
     }
 
-    /// Has every slab do something, and says whether all have finished it.
+    /// Runs an action on every slab, and returns whether all have finished it.
     pub fn act(&mut self, action: SlabAction) -> Result<bool> {
         match action {
             SlabAction::Exchange(rows) => self.exchange(rows).map(|()| true),
@@ -141,7 +142,7 @@ impl Slabs {
         }
     }
 
-    /// Gives each device's slabs to a thread, and says whether all of those have finished.
+    /// Gives each device's slabs to a thread, and returns whether all of those have finished.
     fn on_each_device(
         &mut self,
         work: impl Fn(&mut [Slab]) -> Result<bool> + Sync,
@@ -157,7 +158,7 @@ impl Slabs {
         })
     }
 
-    /// Asks every slab, side by side.
+    /// Calls `ask` on every slab, in parallel.
     fn each<T: Send>(
         &mut self,
         ask: impl Fn(&mut Slab) -> Result<T> + Send + Sync,
@@ -174,7 +175,7 @@ fn pass_length(slabs: &[Slab]) -> u32 {
     slabs.iter().map(|slab| slab.engine.pass_length()).min().expect("there is a slab")
 }
 
-/// Steps the slabs of one device. A GPU is given them all before it is waited for.
+/// Steps the slabs of one device. On a GPU, all are submitted before the one wait.
 fn step_slabs(slabs: &mut [Slab], generations: u64) -> Result<bool> {
     for slab in &mut *slabs {
         let mut done = 0;
@@ -185,7 +186,8 @@ fn step_slabs(slabs: &mut [Slab], generations: u64) -> Result<bool> {
     slabs[0].engine.finish().map(|()| true)
 }
 
-/// Has the slabs of one device work on a pass for about `budget`, and says whether they have done it.
+/// Has the slabs of one device work on a pass for about `budget`, and returns whether it is
+/// finished.
 fn work_on_pass(slabs: &mut [Slab], length: u32, budget: Duration) -> Result<bool> {
     let start = Instant::now();
     for slab in &mut *slabs {

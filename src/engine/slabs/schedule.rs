@@ -1,9 +1,9 @@
 //! Decides how far all the slabs of a world step at a time, and when they exchange rows.
 //!
-//! Each generation spoils one more of a slab's ghost rows, from the outside in. So with L right
-//! ghost rows it can step L generations alone. One step is as many of those as fit the time budget, by
-//! the time that the last took. Where even one pass does not fit, the slabs work on it a time slice
-//! at a time, and commit it together.
+//! Each generation invalidates one more of a slab's ghost rows, from the outside in. So with L
+//! valid ghost rows it can step L generations alone. One step is as many of those as fit the time
+//! budget, judged by the time that the last step took. Where even one pass does not fit, the slabs
+//! work on it a time slice at a time, and commit it together.
 
 use std::time::{Duration, Instant};
 
@@ -18,31 +18,31 @@ const ASSUMED_RATE: f64 = 2e10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum SlabAction {
-    /// Make so many ghost rows right.
+    /// Update this many ghost rows.
     Exchange(u32),
-    /// Step so many generations.
+    /// Step this many generations.
     Step(u32),
-    /// Work for about so long on a pass of this length.
+    /// Work for about this long on a pass of this length.
     WorkOnPass(u32, Duration),
     CommitPass,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
-    /// The rows that an exchange makes right, and those that still are.
+    /// The ghost rows that an exchange updates, and those that are still valid.
     ghost_rows: u32,
-    right_rows: u32,
+    valid_rows: u32,
     /// The longest pass that every slab can make.
     pass_length: u32,
     assumed_seconds: f64,
-    /// For a generation.
+    /// The estimated time of one generation.
     seconds: f64,
-    /// On the pass that is under way.
+    /// The time spent so far on the current pass.
     spent: Duration,
 }
 
 impl Schedule {
-    /// For slabs that begin at these rows, with at most so many ghost rows.
+    /// For slabs that begin at these rows, with at most `most_ghost_rows` ghost rows.
     pub fn new(
         world: WorldSpec,
         first_rows: &[u32],
@@ -54,7 +54,7 @@ impl Schedule {
         let seconds = world.size.area() as f64 / ASSUMED_RATE;
         Self {
             ghost_rows: most_ghost_rows.min(thinnest.expect("there is a slab")),
-            right_rows: 0,
+            valid_rows: 0,
             pass_length,
             assumed_seconds: seconds,
             seconds,
@@ -64,11 +64,11 @@ impl Schedule {
 
     /// The cells have been changed from outside, so the ghost rows and the time may both be wrong.
     pub fn reset(&mut self) {
-        (self.right_rows, self.seconds, self.spent) = (0, self.assumed_seconds, Duration::ZERO);
+        (self.valid_rows, self.seconds, self.spent) = (0, self.assumed_seconds, Duration::ZERO);
     }
 
-    /// As [`crate::engine::Engine::advance`]. `act` has every slab do something, and says whether
-    /// they have all finished it.
+    /// As [`crate::engine::Engine::advance`]. `act` runs an action on every slab, and returns
+    /// whether they have all finished it.
     pub fn advance(
         &mut self,
         generations: u64,
@@ -92,9 +92,9 @@ impl Schedule {
         };
 
         let start = Instant::now();
-        if length > self.right_rows {
+        if length > self.valid_rows {
             act(SlabAction::Exchange(self.ghost_rows))?;
-            self.right_rows = self.ghost_rows;
+            self.valid_rows = self.ghost_rows;
         }
         let is_done = match fits_a_slice {
             true => act(SlabAction::Step(length))?,
@@ -105,7 +105,7 @@ impl Schedule {
             return Ok(0);
         }
         self.seconds = std::mem::take(&mut self.spent).as_secs_f64() / f64::from(length);
-        self.right_rows -= length;
+        self.valid_rows -= length;
         Ok(length.into())
     }
 }
@@ -117,7 +117,7 @@ mod tests {
     use crate::engine::TIME_SLICE;
     use crate::testing;
 
-    /// What one call does, if the slabs finish their pass or do not.
+    /// The actions and result of one `advance`, given whether the slabs finish their pass.
     fn actions(
         schedule: &mut Schedule,
         generations: u64,

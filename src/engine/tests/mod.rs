@@ -48,8 +48,9 @@ fn check_soup(engine: &mut dyn Engine, checker: &mut dyn Engine, seed: u64, step
     }
 }
 
-/// A plan that makes a small world meet every seam: folds, small tiles, and passes in chunks.
-fn cramped(gpu: &Gpu, world: WorldSpec, shape: Shape) -> GpuEngine {
+/// An engine with limits so small that even a small world has every kind of seam: folds, small
+/// tiles, and passes in chunks.
+fn with_small_limits(gpu: &Gpu, world: WorldSpec, shape: Shape) -> GpuEngine {
     let texels =
         world.size.width().div_ceil(128) * world.size.height() * world.rule.planes() as u32;
     let plan = Plan {
@@ -72,7 +73,7 @@ fn shape(text: &str) -> Shape {
     text.parse().unwrap()
 }
 
-/// Sizes about the borders of words, texels and tiles, and smaller than a halo.
+/// Sizes near the boundaries of words, texels and tiles, and smaller than a halo.
 fn size() -> impl Strategy<Value = Size> {
     let near = select(vec![32u32, 128, 256, 896, 1024, 1984, 2048])
         .prop_flat_map(|border| border - 17..border + 18);
@@ -99,13 +100,13 @@ proptest! {
 
     #[test]
     fn the_shader_matches_the_reference_on_vulkan(world in world(mostly_conway()), seed: u64, steps in steps(), kernel in select(vec!["d4-t1-r2-l8-halo", "d4-t2-r1-l8-halo-warmup-h8", "d4-t1-r2-l8-shuffle", "d6-t1-r2-l8-shuffle-ternary-warmup-h16"])) {
-        let mut engine = cramped(&testing::gpu(), world, shape(kernel));
+        let mut engine = with_small_limits(&testing::gpu(), world, shape(kernel));
         check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
     }
 
     #[test]
     fn the_shader_runs_every_family_of_rule(world in world(any_rule()), seed: u64, steps in steps(), kernel in select(vec!["d4-t1-r1-l8-halo", "d4-t1-r1-l8-shuffle"])) {
-        let mut engine = cramped(&testing::gpu(), world, shape(kernel));
+        let mut engine = with_small_limits(&testing::gpu(), world, shape(kernel));
         check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
     }
 }
@@ -116,7 +117,7 @@ proptest! {
     #[test]
     fn the_shader_matches_the_reference_on_opengl(world in world(prop_oneof![3 => mostly_conway(), 1 => any_rule()]), seed: u64, steps in steps()) {
         let gl = testing::gl();
-        let mut engine = cramped(&gl, world, shape("d4-t1-r2-l8-halo"));
+        let mut engine = with_small_limits(&gl, world, shape("d4-t1-r2-l8-halo"));
         check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
     }
 }
@@ -186,7 +187,7 @@ proptest! {
         let world = WorldSpec { size, edges, rule: Rule::default() };
         for shape in every_candidate(&gpu) {
             let steps = [2 * u64::from(shape.depth)];
-            check_soup(&mut cramped(&gpu, world, shape), &mut Reference::new(world), seed, &steps);
+            check_soup(&mut with_small_limits(&gpu, world, shape), &mut Reference::new(world), seed, &steps);
         }
     }
 }
@@ -196,7 +197,7 @@ fn the_deepest_kernel_has_halo_enough_at_any_seam() {
     let gpu = testing::gpu();
     for size in ["1x70", "63x3", "65x64", "129x70", "191x9", "897x130", "1023x70"] {
         let world = testing::world(size, "B3/S23");
-        let mut engine = cramped(&gpu, world, shape("d64-t1-r2-l8-shuffle"));
+        let mut engine = with_small_limits(&gpu, world, shape("d64-t1-r2-l8-shuffle"));
         check_soup(&mut engine, &mut Reference::new(world), 1, &[64]);
     }
 }
@@ -205,7 +206,7 @@ fn the_deepest_kernel_has_halo_enough_at_any_seam() {
 fn a_kernel_whose_workgroup_is_not_one_subgroup_does_without_shuffles() {
     let (gpu, world) = (testing::gpu(), testing::world("5000x70", "B3/S23"));
     let too_wide = Shape { lanes: 2 * gpu.subgroup_size(), ..shape("d4-t1-r2-l8-shuffle") };
-    check_soup(&mut cramped(&gpu, world, too_wide), &mut Reference::new(world), 1, &[9]);
+    check_soup(&mut with_small_limits(&gpu, world, too_wide), &mut Reference::new(world), 1, &[9]);
 }
 
 #[test]
@@ -231,7 +232,8 @@ fn an_exact_count_is_the_same_soup_on_every_engine() {
         reference.fill_random(&soup).unwrap();
         assert_eq!(reference.read(world.size.rect()).unwrap().alive().count() as u64, count);
         for engine in [
-            &mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l8-halo")) as &mut dyn Engine,
+            &mut with_small_limits(&testing::gpu(), world, shape("d4-t1-r2-l8-halo"))
+                as &mut dyn Engine,
             &mut CpuEngine::new(world).unwrap(),
         ] {
             engine.fill_random(&soup).unwrap();

@@ -30,7 +30,7 @@ fn event() -> impl Strategy<Value = Event> {
     ]
 }
 
-fn live_through(engines: Vec<Box<dyn Engine>>, events: &[Event]) {
+fn check_events(engines: Vec<Box<dyn Engine>>, events: &[Event]) {
     for mut engine in engines {
         let (world, engine) = (engine.world(), &mut *engine);
         let mut reference = Reference::new(world);
@@ -72,9 +72,9 @@ proptest! {
     ) {
         let world = WorldSpec { edges, ..testing::world(size, rule) };
         let gpu = testing::gpu();
-        live_through(vec![
-            Box::new(cramped(&gpu, world, shape("d6-t1-r2-l4-halo"))),
-            Box::new(cramped(&gpu, world, shape("d6-t1-r2-l8-shuffle-h64"))),
+        check_events(vec![
+            Box::new(with_small_limits(&gpu, world, shape("d6-t1-r2-l4-halo"))),
+            Box::new(with_small_limits(&gpu, world, shape("d6-t1-r2-l8-shuffle-h64"))),
             Box::new(CpuEngine::shaped(world, 32, cpu::levels()[0])),
             Box::new(CpuEngine::shaped(world, 200, cpu::levels()[0])),
             SlabBackend::cpu().with_slabs(Some(2)).engine(world).unwrap(),
@@ -95,7 +95,8 @@ fn ash(world: WorldSpec, seed: u64) -> Cells {
 proptest! {
     #![proptest_config(cases(6))]
 
-    /// The witness is the CPU engine with no skipping, which other tests hold to the reference.
+    /// The checker is the CPU engine with no skipping, which other tests compare with the
+    /// reference.
     #[test]
     fn ash_is_exact_through_edits_and_odd_steps(
         size in select(vec!["4096x700", "4003x517", "2000x1100"]),
@@ -134,7 +135,7 @@ fn a_world_of_pulsars_comes_to_rest_and_an_edit_wakes_it() {
         let [pulsar, glider] = [("pulsar", [1977, 120]), ("glider", [100, 100])]
             .map(|(name, at)| pattern_cells(name, world, at));
         engine.write(&pulsar).and(reference.write(&pulsar)).unwrap();
-        // No engine gets so far in a time slice by stepping.
+        // Only an engine that knows the world is at rest can advance this far in one time slice.
         let slices: Vec<_> = (0..8).map(|_| engine.advance(1 << 30, TIME_SLICE).unwrap()).collect();
         assert!(slices[7] > 10_000, "{slices:?}");
         reference.step(slices.iter().sum::<u64>() % 3).unwrap();
@@ -154,7 +155,8 @@ fn a_ship_at_the_speed_of_light_wakes_each_tile_in_time() {
         ship.set(Point { x, y }, Cell::ALIVE);
     }
     for engine in [
-        &mut cramped(&testing::gpu(), world, shape("d4-t1-r2-l8-halo")) as &mut dyn Engine,
+        &mut with_small_limits(&testing::gpu(), world, shape("d4-t1-r2-l8-halo"))
+            as &mut dyn Engine,
         &mut CpuEngine::shaped(world, 32, cpu::levels()[0]),
     ] {
         engine.write(&ship).unwrap();

@@ -11,13 +11,13 @@ use crate::rule::cover::Cover;
 /// The index of the step that makes a value.
 pub type Value = usize;
 
-/// Places are in bytes from a function's first row.
+/// Addresses are byte offsets from a function's first row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
-    /// A vector of this generation.
+    /// Loads a vector of this generation.
     Load(i32),
     Compute(Op, Vec<Value>),
-    /// A vector of the next.
+    /// Stores a vector of the next generation.
     Store(i32, Value),
 }
 
@@ -31,7 +31,8 @@ impl Step {
     }
 }
 
-/// A value, or its negation. Two-input gates put off negating, and mostly do without it.
+/// A value, or its negation. Two-input gates defer negation, which then mostly needs no
+/// instruction.
 #[derive(Clone, Copy)]
 struct Signal {
     value: Value,
@@ -63,7 +64,7 @@ struct Cell {
 pub struct Graph<'a> {
     pub steps: Vec<Step>,
     circuit: &'a Circuit,
-    /// Where any gate of three inputs is one instruction.
+    /// Only with AVX-512, where any gate of three inputs is one instruction.
     cover: Option<Cover>,
     known_steps: HashMap<Step, Value>,
     known_nodes: HashMap<(usize, Cell), Signal>,
@@ -194,7 +195,7 @@ impl<'a> Graph<'a> {
         self.compute(Op::Equal, &[any, any])
     }
 
-    /// A signal's value with no negation left over.
+    /// A signal's value, with any deferred negation applied.
     fn plain(&mut self, signal: Signal) -> Value {
         if !signal.negated {
             return signal.value;
@@ -204,7 +205,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// Where a vector is, if it begins so many words on.
+/// The byte offset of a vector, moved by `words` words.
 fn place(plane: usize, Cell { row, stream }: Cell, words: i32) -> i32 {
     (scratch::plane(plane) as i32 + row) * size_of::<Row>() as i32
         + (stream * STREAM as i32 + words) * size_of::<u64>() as i32

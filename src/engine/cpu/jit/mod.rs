@@ -1,4 +1,4 @@
-//! Compiles a rule to x86-64 machine code, so that every rule keeps its working in registers.
+//! Compiles a rule to x86-64 machine code, so that every rule keeps its temporaries in registers.
 //!
 //! `graph` unrolls the rule's circuit over a few rows, `registers` gives each value a register, and
 //! `x86` encodes the instructions. The code is one straight line, with no branch and no stack.
@@ -19,7 +19,8 @@ use crate::rule::circuit::Circuit;
 use graph::Graph;
 use x86::Isa;
 
-/// The gates for which a function's code stays in the processor's cache of decoded instructions.
+/// The most gates for which a function's code fits in the processor's cache of decoded
+/// instructions.
 const MOST_GATES: usize = 2048;
 /// More rows in a function share more of their sums.
 const MOST_ROWS: usize = 16;
@@ -36,7 +37,7 @@ pub struct Compiled {
 struct Function {
     code: Mmap,
     rows: usize,
-    /// The rows in which it keeps values that find no register.
+    /// The scratch rows that it needs for spilled values.
     working_rows: usize,
 }
 
@@ -85,7 +86,8 @@ impl Compiled {
         assert!(working + function.working_rows <= all.len());
         let all = all.as_mut_ptr();
         for row in rows.clone().step_by(function.rows) {
-            // The last call does some rows again, if they do not come out even.
+            // The last call repeats some rows, if their number is not a multiple of
+            // `function.rows`.
             let row = row.min(rows.end - function.rows);
             for word in (0..words).step_by(self.isa.vector_bytes() / size_of::<u64>()) {
                 // SAFETY: `Isa::of` has found the instructions on this processor. The code touches

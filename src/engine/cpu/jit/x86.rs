@@ -64,23 +64,23 @@ pub enum Base {
 #[derive(Clone, Copy, Debug)]
 pub enum Operand {
     Register(Register),
-    /// So many bytes on from an argument.
+    /// A byte offset from an argument.
     Memory(Base, i32),
 }
 
 /// Calls an [`Assembler`]'s code.
 ///
-/// # Safety
-/// The code is executable, this processor has its instructions, and all that it loads and stores
-/// about these addresses is the caller's.
+/// # Safety The code is executable, this processor has its instructions, and the caller owns all
+/// the memory that it loads and stores relative to these addresses.
 #[allow(unsafe_code)]
 pub unsafe fn call(code: *const u8, from: *mut u64, to: *mut u64, working: *mut u64) {
-    // Under this convention no vector register need be kept, and Rust has it on Windows too.
+    // Under this convention no vector register is callee-saved, and Rust supports it on Windows
+    // too.
     #[cfg(target_arch = "x86_64")]
     type Function = unsafe extern "sysv64" fn(*mut u64, *mut u64, *mut u64);
     #[cfg(not(target_arch = "x86_64"))]
     type Function = unsafe extern "C" fn(*mut u64, *mut u64, *mut u64);
-    // SAFETY: the code is a function of this type, and the caller answers for the rest.
+    // SAFETY: the code is a function of this type, and the caller guarantees the rest.
     unsafe { std::mem::transmute::<*const u8, Function>(code)(from, to, working) }
 }
 
@@ -117,7 +117,8 @@ impl Assembler {
         );
     }
 
-    /// An operation, given its last input and the one before, if any. A shift's is a register.
+    /// An operation, given its last input and the one before, if any. A shift's input must be a
+    /// register.
     pub fn compute(&mut self, op: Op, result: Register, before: Option<Register>, last: Operand) {
         let (map, byte, immediate) = match op {
             Op::And => (1, 0xdb, None),
@@ -130,7 +131,7 @@ impl Assembler {
             Op::FunnelRight => (3, 0x73, Some(1)),
             Op::Ternary(table) => (3, 0x25, Some(table)),
         };
-        // A shift has its direction where others have their result.
+        // A shift encodes its direction in `reg`, where other operations have their result.
         let (reg, vvvv) = match op {
             Op::ShiftLeft(_) => (6, result),
             Op::ShiftRight(_) => (2, result),
