@@ -14,7 +14,7 @@ mod verify;
 #[cfg(test)]
 mod tests;
 
-pub use paint::{BallRenderer, Photographer, Tint};
+pub use paint::{BallPictures, BallRenderer, Tint};
 pub use reference::Reference;
 pub use settings::{BallSettings, Collisions, Span};
 pub use sim::BallSim;
@@ -79,6 +79,6 @@ impl Physics {
 
 /// The source of every shader of this scene.
 #[cfg(test)]
-pub fn sources() -> [crate::gpu::shader::Source; 2] {
+pub fn sources() -> [crate::gpu::shader::ShaderSource; 2] {
     [sim::source(), paint::source(true)]
 }

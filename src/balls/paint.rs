@@ -4,7 +4,7 @@ use wgpu::TextureFormat;
 
 use super::BallSim;
 use super::sim::Packed;
-use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::gpu::{self, texture_descriptor};
 use crate::grid::Topology;
 use crate::grid::{Edges, Point, Rect};
@@ -41,8 +41,8 @@ pub enum Tint {
     Speed,
 }
 
-pub fn source(srgb_target: bool) -> Source {
-    Source::default()
+pub fn source(srgb_target: bool) -> ShaderSource {
+    ShaderSource::default()
         .drawing(srgb_target)
         .code(&Sight::declaration())
         .code(include_str!("../../shaders/discs.wgsl"))
@@ -130,14 +130,14 @@ impl BallRenderer {
 }
 
 /// Renders the balls off screen.
-pub struct Photographer {
+pub struct BallPictures {
     pub raster: Raster,
     renderer: BallRenderer,
     camera: Camera,
     texture: wgpu::Texture,
 }
 
-impl Photographer {
+impl BallPictures {
     const MAX_SIDE: u32 = 8192;
 
     /// Renders `region`, at `scale` picture pixels for each pixel of the box.

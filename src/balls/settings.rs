@@ -89,7 +89,7 @@ impl Default for BallSettings {
 impl BallSettings {
     pub const MAX_COUNT: u64 = 5_000_000;
     const MAX_SIDE: u32 = 1 << 20;
-    const LEAST_RADIUS: f64 = 0.1;
+    const MIN_RADIUS: f64 = 0.1;
     /// The greatest radius, and the greatest speed, as multiples of the least radius.
     const MAX_RATIO: f64 = 1000.0;
 
@@ -105,11 +105,11 @@ impl BallSettings {
                 "a {size} box is past the limit of {} pixels a side",
                 format::grouped(Self::MAX_SIDE.into())
             ))
-        } else if radius.least < Self::LEAST_RADIUS {
+        } else if radius.least < Self::MIN_RADIUS {
             limit(format!(
                 "a radius of {} is below the limit of {}",
                 radius.least,
-                Self::LEAST_RADIUS
+                Self::MIN_RADIUS
             ))
         } else if 2.0 * radius.most > side.into() {
             refuse!(

@@ -4,7 +4,7 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::{Ball, BallSettings, Collisions, Physics, highest_speed};
 use crate::Result;
-use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::gpu::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many};
 
 shared_struct! {
@@ -39,8 +39,8 @@ const SLICE_SUBSTEPS: u32 = 64;
 /// About how many ball updates a time slice does.
 const SLICE_UPDATES: u32 = 1 << 20;
 
-pub fn source() -> Source {
-    Source::default()
+pub fn source() -> ShaderSource {
+    ShaderSource::default()
         .number("GROUPS_ACROSS", GROUPS_ACROSS)
         .code(&Packed::declaration())
         .code(&Tank::declaration())

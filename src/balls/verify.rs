@@ -13,7 +13,7 @@ use crate::util::format;
 /// a fraction of the least radius, plus two units of rounding.
 const TOLERANCE: f64 = 1e-3;
 /// The most pairs that are tried for one sub-step. Past that, a random sample of balls is checked.
-const MOST_PAIRS: usize = 1 << 28;
+const MAX_PAIRS: usize = 1 << 28;
 /// Whether two balls meet, and which meet first, can depend on a rounding error. A ball passes if
 /// it matches the reference for one of `TRIES` states that are perturbed by up to this fraction.
 const PERTURBATION: f64 = 1e-5;
@@ -56,7 +56,7 @@ impl Check {
         unit: f64,
     ) -> Option<String> {
         let count = found.len();
-        (self.substeps, self.sampled) = (self.substeps + 1, count.min(MOST_PAIRS / count));
+        (self.substeps, self.sampled) = (self.substeps + 1, count.min(MAX_PAIRS / count));
         let mut numbers = Rng::with_seed(self.substeps).choose_multiple(0..count, self.sampled);
         numbers.sort_unstable();
         let fastest = highest_speed(reference.balls);

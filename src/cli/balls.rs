@@ -13,7 +13,7 @@ use super::pictures::{AnimationFlags, rectangle};
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json, tell};
 use crate::balls::{
-    Ball, BallSettings, BallSim, Check, Collisions, Photographer, Physics, Span, Tint,
+    Ball, BallPictures, BallSettings, BallSim, Check, Collisions, Physics, Span, Tint,
     kinetic_energy,
 };
 use crate::gpu::{self, Gpu};
@@ -37,7 +37,7 @@ Examples:
 In the window, Enter runs and pauses, Space steps, the wheel zooms, dragging pans, and g opens the settings.";
 
 /// The longest side of a picture, unless a scale is given.
-const USUAL_SIDE: f64 = 1600.0;
+const DEFAULT_SIDE: f64 = 1600.0;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -120,9 +120,9 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
         )?)?;
         let sim = BallSim::placed(&gpu, &settings, &balls)?;
         drop(balls);
-        let photographer = has_pictures.then(|| flags.photographer(&sim)).transpose()?;
+        let pictures = has_pictures.then(|| flags.pictures(&sim)).transpose()?;
         tell_seed();
-        return flags.run_headless(sim, settings.seed, photographer);
+        return flags.run_headless(sim, settings.seed, pictures);
     }
     show(flags, settings, balls, Box::new(tell_seed))
 }
@@ -138,7 +138,7 @@ fn show(
     use crate::window::{self, BallsRequest, Failure, Request, Subject};
 
     let delay =
-        flags.delay.map_or(BallsRequest::USUAL_DELAY, |delay| delay.as_secs_f64().min(86_400.0));
+        flags.delay.map_or(BallsRequest::DEFAULT_DELAY, |delay| delay.as_secs_f64().min(86_400.0));
     let subject = Subject::Balls(BallsRequest { settings, balls, delay, tint: flags.colour });
     match window::show(Request {
         subject,
@@ -179,14 +179,14 @@ impl BallsFlags {
         }
     }
 
-    fn photographer(&self, sim: &BallSim) -> Result<Photographer> {
+    fn pictures(&self, sim: &BallSim) -> Result<BallPictures> {
         let whole = sim.physics.size.rect();
         let region = self.region.map_or(whole, |region| region.shifted(whole.corner()));
         if whole.intersection(region) != Some(region) {
             refuse!("the region reaches outside the {} box", sim.physics.size);
         }
-        let usual = (USUAL_SIDE / region.width.max(region.height) as f64).min(1.0);
-        Photographer::new(
+        let usual = (DEFAULT_SIDE / region.width.max(region.height) as f64).min(1.0);
+        BallPictures::new(
             sim,
             region,
             self.scale.map_or(usual, |scale| f64::from(scale.pixels) / f64::from(scale.cells)),
@@ -198,18 +198,18 @@ impl BallsFlags {
         &self,
         mut sim: BallSim,
         seed: u64,
-        photographer: Option<Photographer>,
+        pictures: Option<BallPictures>,
     ) -> Result<Outcome> {
         let first_energy = kinetic_energy(&sim.balls()?);
         let mut check = self.verify.then(Check::default);
-        let stepping = self.step(&mut sim, check.as_mut(), photographer.as_ref())?;
+        let stepping = self.step(&mut sim, check.as_mut(), pictures.as_ref())?;
         let fault = check.as_ref().and_then(|check| check.fault.as_ref());
         if let Some(fault) = fault {
             tell("verification failed", fault);
-        } else if let Some((path, photographer)) = self.output.as_ref().zip(photographer) {
-            let pixels = photographer.pixels(&sim)?;
+        } else if let Some((path, pictures)) = self.output.as_ref().zip(pictures) {
+            let pixels = pictures.pixels(&sim)?;
             atomic_file::replace(path, |out| {
-                photographer.raster.write_png(out, |out| Ok(out.write_all(&pixels)?))
+                pictures.raster.write_png(out, |out| Ok(out.write_all(&pixels)?))
             })?;
         }
 
@@ -256,11 +256,11 @@ impl BallsFlags {
         &self,
         sim: &mut BallSim,
         mut check: Option<&mut Check>,
-        photographer: Option<&Photographer>,
+        pictures: Option<&BallPictures>,
     ) -> Result<Duration> {
         let (steps, every, mut stepping) =
             (self.steps.unwrap_or(1000), self.animation.step(), Duration::ZERO);
-        let mut recording = match self.animation.record.as_deref().zip(photographer) {
+        let mut recording = match self.animation.record.as_deref().zip(pictures) {
             Some((path, camera)) => Some((
                 Animation::create(
                     path,

@@ -42,7 +42,7 @@ pub struct IdentifyFlags {
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
-        .sparse()?;
+        .sparse_pattern()?;
     let fate = analysis::identify(&pattern, flags.generations);
     let cycle = fate.cycle();
     let (apgcode, name) = cycle.and_then(Cycle::names).unzip();

@@ -24,7 +24,7 @@ pub fn patterns() -> Result<Outcome> {
             "{:19}{:25}{}{rule}{discoverer}",
             entry.name,
             entry.kind.to_string(),
-            entry.about
+            entry.description
         )?;
     }
     Ok(Outcome::Done)

@@ -76,7 +76,7 @@ fn fail(error: Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     tell("error", &error);
-    ExitCode::from(if error.is_refusal() { 2 } else { 1 })
+    ExitCode::from(if error.is_user_error() { 2 } else { 1 })
 }
 
 /// While adapters are sought, libwayland prints an error of its own if this is not set.

@@ -42,7 +42,7 @@ impl AnimationFlags {
     }
 
     pub fn rate(&self) -> f64 {
-        self.frame_rate.unwrap_or(picture::USUAL_RATE)
+        self.frame_rate.unwrap_or(picture::DEFAULT_RATE)
     }
 }
 

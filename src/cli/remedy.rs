@@ -5,7 +5,7 @@ use crate::util::remedy::Remedy;
 
 /// The error with its remedy, if it has one, worded for the command line.
 pub fn with_flags(error: Error) -> Error {
-    error.worded(|remedy| {
+    error.with_remedy_text(|remedy| {
         String::from(match remedy {
             Remedy::LargestSquare(side) => {
                 return format!("the largest square that fits is --size {side}");

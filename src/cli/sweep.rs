@@ -124,7 +124,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         rules: flags.rule.into_iter().filter(|&rule| seen.insert(rule)).collect(),
         densities: list("--density", &flags.density, densities)?,
         seeds: list("--seed", &seeds, |text| range(text, whole_number, 1))?,
-        generations: flags.generations.unwrap_or(Stability::USUAL_CAP),
+        generations: flags.generations.unwrap_or(Stability::DEFAULT_CAP),
         until_stable: flags.until_stable,
     };
     check_apart([&flags.output, &flags.summary, &flags.plot])?;

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
-use super::shader::Source;
+use super::shader::ShaderSource;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
@@ -75,7 +75,7 @@ impl Gpu {
     pub fn subgroup_size(&self) -> u32 {
         let probe = || {
             let size = self.storage::<u32>(1, BufferUsages::empty());
-            let source = Source::default().code(include_str!("../../shaders/subgroup.wgsl"));
+            let source = ShaderSource::default().code(include_str!("../../shaders/subgroup.wgsl"));
             let mut kernel = self.try_kernel(&source, "probe")?;
             kernel.bind(self, &[(0, size.as_entire_binding())]);
             self.compute(|pass| {
@@ -183,7 +183,7 @@ impl Gpu {
     }
 
     /// Compiles a shader.
-    pub fn module(&self, source: &Source) -> wgpu::ShaderModule {
+    pub fn module(&self, source: &ShaderSource) -> wgpu::ShaderModule {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(source.text().into()),
@@ -191,7 +191,7 @@ impl Gpu {
     }
 
     /// The compute pipeline of one entry point. The slabs of a world share theirs.
-    pub fn kernel(&self, source: &Source, entry_point: &str) -> Kernel {
+    pub fn kernel(&self, source: &ShaderSource, entry_point: &str) -> Kernel {
         let key = (entry_point.to_owned(), source.text().to_owned());
         let found = self.pipeline_cache().get(&key).cloned();
         let pipeline = found.unwrap_or_else(|| {
@@ -215,7 +215,7 @@ impl Gpu {
 
     /// The same, for a kernel that a driver may refuse. That is an error that leaves the device
     /// usable.
-    pub fn try_kernel(&self, source: &Source, entry_point: &str) -> Result<Kernel> {
+    pub fn try_kernel(&self, source: &ShaderSource, entry_point: &str) -> Result<Kernel> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes =
             [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 /// A builder of WGSL source text.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct ShaderSource {
     text: String,
     numbers: HashMap<&'static str, u32>,
     flags: HashMap<&'static str, bool>,
 }
 
-impl Source {
+impl ShaderSource {
     /// Declares a `u32` constant.
     pub fn number(mut self, name: &'static str, value: u32) -> Self {
         self.numbers.insert(name, value);
@@ -149,7 +149,7 @@ mod tests {
         let code = "for (var i = 1u; i < N; i++) { // unrolled\n    f(i);\n}\ng();";
         let unrolled =
             "const N = 3u;\n{const i = 1u;\n    f(i);\n}\n{const i = 2u;\n    f(i);\n}\ng();\n";
-        assert_eq!(Source::default().number("N", 3).code(code).text(), unrolled);
+        assert_eq!(ShaderSource::default().number("N", 3).code(code).text(), unrolled);
     }
 
     #[test]
@@ -162,7 +162,8 @@ mod tests {
             "for (var i = 0u; i < N; i++) { //unroll\n}",
             "for (var i = 0u; i < N; i++) { // unrolled\n  }",
         ] {
-            let expanded = std::panic::catch_unwind(|| Source::default().number("N", 3).code(code));
+            let expanded =
+                std::panic::catch_unwind(|| ShaderSource::default().number("N", 3).code(code));
             assert!(expanded.is_err(), "{code}");
         }
     }
@@ -170,7 +171,7 @@ mod tests {
     #[test]
     fn only_the_chosen_side_of_a_flag_is_kept() {
         let code = "if F {\n    yes();\n} else {\n    no();\n}";
-        let kept = |flag| Source::default().flag("F", flag).code(code).text().to_owned();
+        let kept = |flag| ShaderSource::default().flag("F", flag).code(code).text().to_owned();
         assert_eq!(kept(true), "const F = true;\n{\n    yes();\n}\n");
         assert_eq!(kept(false), "const F = false;\n{\n    no();\n}\n");
     }

@@ -1,6 +1,7 @@
 //! The world as a grid: its size and edges, its cells, random soups, and what can be counted.
 
 mod blocks;
+pub mod capacity;
 mod cells;
 mod geometry;
 mod region;

@@ -54,16 +54,16 @@ pub struct Entry {
     pub rule: &'static str,
     /// Who found it and when, where that is known.
     pub discoverer: Option<&'static str>,
-    pub about: &'static str,
+    pub description: &'static str,
     cells: &'static str,
 }
 
 impl Entry {
     /// The pattern as an RLE file.
     pub fn text(&self) -> String {
-        let Self { name, rule, about, cells, .. } = self;
+        let Self { name, rule, description, cells, .. } = self;
         let author = self.discoverer.map(|who| format!("#O {who}\n")).unwrap_or_default();
-        format!("#N {name}\n{author}#C {about}\nx = 0, y = 0, rule = {rule}\n{cells}!\n")
+        format!("#N {name}\n{author}#C {description}\nx = 0, y = 0, rule = {rule}\n{cells}!\n")
     }
 
     const fn by(self, discoverer: &'static str) -> Self {
@@ -87,8 +87,13 @@ pub fn nearest(name: &str) -> Option<&'static str> {
     format::nearest(stem, ENTRIES.iter().map(|entry| entry.name))
 }
 
-const fn entry(name: &'static str, kind: Kind, about: &'static str, cells: &'static str) -> Entry {
-    Entry { name, kind, rule: "B3/S23", discoverer: None, about, cells }
+const fn entry(
+    name: &'static str,
+    kind: Kind,
+    description: &'static str,
+    cells: &'static str,
+) -> Entry {
+    Entry { name, kind, rule: "B3/S23", discoverer: None, description, cells }
 }
 
 const fn oscillator(period: u64) -> Kind {

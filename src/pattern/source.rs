@@ -106,7 +106,7 @@ impl Source {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let label = &self.label;
         match error {
-            _ if error.is_refusal() => error.map_text(|cause| format!("{label}: {cause}")),
+            _ if error.is_user_error() => error.map_text(|cause| format!("{label}: {cause}")),
             Error::Io { source, .. }
                 if matches!(source.kind(), InvalidData | InvalidInput | UnexpectedEof) =>
             {

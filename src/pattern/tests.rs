@@ -409,7 +409,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_refused_as_bad_input_or_read_soundly(bytes in select(&GLIDERS[..]).prop_flat_map(mutated)) {
-        prop_assert!(round_trip(&bytes).err().is_none_or(|error| error.is_refusal()));
+        prop_assert!(round_trip(&bytes).err().is_none_or(|error| error.is_user_error()));
     }
 }
 

@@ -26,7 +26,7 @@ const TRIAL_BYTES: usize = 1 << 14;
 
 /// When the run that wrote a checkpoint should end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Goal {
+pub struct RunTarget {
     pub generation: u64,
     /// The value of `--until-stable`, which may end the run sooner.
     pub until_stable: Option<String>,
@@ -46,7 +46,7 @@ pub struct TlifeHeader {
     pub rule: Rule,
     pub generation: u64,
     pub seed: Option<u64>,
-    pub goal: Option<Goal>,
+    pub goal: Option<RunTarget>,
     pub metadata: Metadata,
 }
 
@@ -60,7 +60,7 @@ struct HeaderJson {
     generation: u64,
     seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    goal: Option<Goal>,
+    goal: Option<RunTarget>,
     name: Option<String>,
     author: Option<String>,
     comments: Vec<String>,
@@ -150,14 +150,14 @@ fn pack(bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
 
 /// A file that has been read once, and whose checksums are right.
 #[derive(Clone, Debug)]
-pub struct Saved {
+pub struct TlifeFile {
     source: Source,
     pub header: TlifeHeader,
     /// A rectangle around all its cells.
     pub bounds: Option<Rect>,
 }
 
-impl Saved {
+impl TlifeFile {
     /// Whether the bytes begin as a `.tlife` file does, however few they are.
     pub fn is_in(source: &Source) -> Result<bool> {
         source.with_bytes(|bytes| {
@@ -357,7 +357,7 @@ mod tests {
     }
 
     fn load(bytes: &[u8]) -> Result<(TlifeHeader, Cells)> {
-        let saved = Saved::open(Source::memory("the file", bytes))?;
+        let saved = TlifeFile::open(Source::memory("the file", bytes))?;
         let mut cells = Cells::new(saved.header.size.rect(), saved.header.rule.planes());
         saved.each_block(|block| {
             cells.paste(&block);
@@ -386,7 +386,7 @@ mod tests {
 
     #[test]
     fn a_checkpoints_goal_comes_back() {
-        let goal = Some(Goal {
+        let goal = Some(RunTarget {
             generation: u64::MAX,
             until_stable: Some("world".into()),
             run: Some("a run".into()),

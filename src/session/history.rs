@@ -34,7 +34,7 @@ pub struct Keyframe {
     pub snapshot: Arc<Snapshot>,
 }
 
-const MOST_KEYFRAMES: usize = 200;
+const MAX_KEYFRAMES: usize = 200;
 
 pub struct History {
     pub log: Vec<LogEntry>,
@@ -86,7 +86,7 @@ impl History {
         self.keyframes.retain(|other| other.moment != now);
         self.keyframes
             .insert(self.keyframes.partition_point(|other| other.moment.leads_to(now)), keyframe);
-        while self.bytes() > self.budget || self.keyframes.len() > MOST_KEYFRAMES {
+        while self.bytes() > self.budget || self.keyframes.len() > MAX_KEYFRAMES {
             let generation = |index: usize| self.keyframes[index].moment.generation as f64;
             let worth = |&index: &usize| {
                 let gap = generation(index) - index.checked_sub(1).map_or(f64::MIN, generation);

@@ -9,7 +9,7 @@ pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10
 /// Flat out, this many generations are always owed: enough for the deepest kernel to pay.
 const FLAT_OUT_BATCH: u64 = 1 << 40;
 /// A world that cannot keep up is let off what is older than this.
-const MOST_LAG: f64 = 0.25;
+const MAX_LAG: f64 = 0.25;
 
 /// Says how many generations are due.
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ impl Pace {
             None => FLAT_OUT_BATCH,
             Some(rate) => {
                 self.earned =
-                    (self.earned + rate * elapsed.as_secs_f64()).min(1.0 + rate * MOST_LAG);
+                    (self.earned + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
                 self.earned as u64
             }
         }

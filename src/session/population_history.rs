@@ -2,7 +2,7 @@
 
 use crate::grid::Tally;
 
-const MOST_SAMPLES: usize = 2000;
+const MAX_SAMPLES: usize = 2000;
 
 /// The latest tally, and the populations of earlier ones.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +16,7 @@ impl PopulationHistory {
     /// Records a tally in place of any from this generation on.
     pub fn record(&mut self, generation: u64, tally: Tally) {
         self.samples.truncate(self.samples.partition_point(|&[earlier, _]| earlier < generation));
-        if self.samples.len() == MOST_SAMPLES {
+        if self.samples.len() == MAX_SAMPLES {
             self.samples = self.samples.iter().copied().step_by(2).collect();
         }
         self.samples.push([generation, tally.population]);

@@ -8,7 +8,7 @@ use super::start::{Content, Start};
 use crate::analysis::SparsePattern;
 use crate::engine::{SlabBackend, WorldSpec};
 use crate::grid::{Edges, Fill, Point, Rect, Size, Soup};
-use crate::pattern::tlife::Saved;
+use crate::pattern::tlife::TlifeFile;
 use crate::pattern::{Metadata, Pattern, Source};
 use crate::rule::{Dialect, Grid, Rule, RuleText};
 use crate::util::error::refuse;
@@ -32,12 +32,12 @@ impl Setup {
     }
 
     /// The pattern on the open plane, with no grid made for it unless it is a saved world.
-    pub(crate) fn sparse(&self) -> Result<SparsePattern> {
+    pub(crate) fn sparse_pattern(&self) -> Result<SparsePattern> {
         let Some(origin) = &self.pattern else { refuse!("name a pattern") };
         let source = origin.source()?;
-        if Saved::is_in(&source)? {
+        if TlifeFile::is_in(&source)? {
             let mut world = Simulation::new(
-                self.saved_start(Saved::open(source)?)?,
+                self.saved_start(TlifeFile::open(source)?)?,
                 Arc::new(SlabBackend::cpu()),
             )?;
             let generation = world.generation();
@@ -52,13 +52,13 @@ impl Setup {
     }
 
     fn file_start(&self, source: Source) -> Result<Start> {
-        match Saved::is_in(&source)? {
-            true => self.saved_start(Saved::open(source)?),
+        match TlifeFile::is_in(&source)? {
+            true => self.saved_start(TlifeFile::open(source)?),
             false => self.pattern_start(Pattern::open(source)?),
         }
     }
 
-    fn saved_start(&self, saved: Saved) -> Result<Start> {
+    fn saved_start(&self, saved: TlifeFile) -> Result<Start> {
         let (header, mut notes) = (&saved.header, Vec::new());
         let rule = self.rule.map_or(header.rule, |text| text.rule);
         let own_max_age = header.rule.max_age().filter(|_| rule.states() == 2);
@@ -188,7 +188,7 @@ impl Setup {
         }
         let given = grid.map_or([None; 2], |grid| grid.sides);
         let usual = self
-            .usual_size
+            .default_size
             .map_or([DEFAULT_SIDE; 2], |size| [size.width(), size.height()].map(u64::from));
         let [width, height] =
             [0, 1].map(|side| given[side].unwrap_or(usual[side].max(2 * needed[side])));

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::analysis::{self, Cycle, SparsePattern};
 use crate::engine::{CellReader, WorldSpec};
 use crate::grid::{Cells, Rect, Region, Tally};
-use crate::pattern::tlife::{self, Goal, TlifeHeader};
+use crate::pattern::tlife::{self, RunTarget, TlifeHeader};
 use crate::pattern::{Export, FileFormat, Format, Metadata, Output};
 use crate::rule::{Grid, Rule, RuleText};
 use crate::util::error::refuse;
@@ -17,7 +17,7 @@ pub struct SaveData<'a> {
     pub world: WorldSpec,
     pub generation: u64,
     pub seed: Option<u64>,
-    pub goal: Option<Goal>,
+    pub goal: Option<RunTarget>,
     pub metadata: &'a Metadata,
     /// As [`CellReader::occupied`].
     pub region: Region,

@@ -24,7 +24,7 @@ pub struct Setup {
     pub(crate) seed: Option<u64>,
     pub(crate) engine: EngineChoice,
     /// Stands in for the default size.
-    pub(crate) usual_size: Option<Size>,
+    pub(crate) default_size: Option<Size>,
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use super::pattern_loader::PatternLoader;
 use crate::Result;
 use crate::engine::{Engine, Snapshot, WorldSpec};
 use crate::grid::{Cells, Fill, Point, Soup};
-use crate::pattern::tlife::{Goal, Saved};
+use crate::pattern::tlife::{RunTarget, TlifeFile};
 use crate::pattern::{Metadata, Pattern};
 use crate::rule::Dialect;
 
@@ -36,7 +36,7 @@ pub enum Content {
     },
     /// A `.tlife` file, of which so many `planes` count.
     Saved {
-        saved: Arc<Saved>,
+        saved: Arc<TlifeFile>,
         planes: usize,
     },
     /// `offset` is where the file's (0, 0) lies on the grid.
@@ -49,7 +49,7 @@ pub enum Content {
 
 impl Start {
     /// Only a checkpoint has one.
-    pub fn goal(&self) -> Option<&Goal> {
+    pub fn goal(&self) -> Option<&RunTarget> {
         if let Content::Saved { saved, .. } = &self.content {
             saved.header.goal.as_ref()
         } else {

@@ -193,7 +193,7 @@ impl SetupMenu {
                 setup.set(Field::Size, answer)?;
                 selector.memory_needed(setup.start()?.world)?;
                 // If the size is the default, a larger pattern may increase it.
-                (setup.size, setup.usual_size) = (given.and(setup.size), setup.size);
+                (setup.size, setup.default_size) = (given.and(setup.size), setup.size);
                 Question::Occupancy
             }
             Question::Occupancy => {

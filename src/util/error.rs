@@ -56,7 +56,7 @@ impl Error {
     }
 
     /// Whether what was asked for is wrong or too large, as opposed to something having failed.
-    pub(crate) fn is_refusal(&self) -> bool {
+    pub(crate) fn is_user_error(&self) -> bool {
         matches!(self.cause(), Self::Input(_) | Self::Limit(_))
     }
 
@@ -65,7 +65,7 @@ impl Error {
     }
 
     /// The cause, with any remedy formatted by `words` and appended to its text.
-    pub(crate) fn worded(self, words: impl FnOnce(Remedy) -> String) -> Self {
+    pub(crate) fn with_remedy_text(self, words: impl FnOnce(Remedy) -> String) -> Self {
         match self {
             Self::WithRemedy(cause, remedy) => {
                 cause.map_text(|text| format!("{text}; {}", words(remedy)))
@@ -76,7 +76,7 @@ impl Error {
 
     /// The error as the public API returns it.
     pub(crate) fn into_public(self) -> Self {
-        self.worded(|remedy| remedy.to_string())
+        self.with_remedy_text(|remedy| remedy.to_string())
     }
 
     /// The same kind of error and the same remedy, with another text. An I/O error stays as it is.

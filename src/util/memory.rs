@@ -1,9 +1,4 @@
-//! Refuses a world that cannot fit, before anything is allocated for it.
-
-use crate::grid::Size;
-use crate::util::format;
-use crate::util::remedy::Remedy;
-use crate::{Error, Result};
+//! The memory that is free.
 
 /// Bytes that the program, the driver and the bands of rows being copied need beside the world.
 const RESERVE: u64 = 256 << 20;
@@ -17,36 +12,4 @@ pub fn available() -> u64 {
         .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     let free = system.available_memory().min(in_container);
     free - RESERVE.min(free / 2)
-}
-
-/// Checks that a world fits in `room` bytes of `place`, given the bytes that each size `needs`.
-pub fn check(size: Size, needs: impl Fn(Size) -> u64, room: u64, place: &str) -> Result<()> {
-    if needs(size) <= room {
-        return Ok(());
-    }
-    let [needed, limit] = [needs(size), room].map(format::bytes);
-    let side = largest_side(|size| needs(size) <= room);
-    Err(Error::Limit(format!("a {size} world needs {needed} of {place}, and the limit is {limit}"))
-        .with_remedy(Remedy::LargestSquare(side)))
-}
-
-/// The side of the largest square world that `fits`.
-pub fn largest_side(fits: impl Fn(Size) -> bool) -> u32 {
-    (0..=Size::MAX_SIDE.ilog2()).rev().fold(0, |side, bit| {
-        let larger = side | 1 << bit;
-        if Size::new(larger, larger).is_ok_and(&fits) { larger } else { side }
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_refusal_names_the_largest_square() {
-        let size = Size::new(2000, 1000).unwrap();
-        let refusal = check(size, Size::area, 1_000_000, "memory").unwrap_err();
-        assert!(matches!(refusal, Error::WithRemedy(_, Remedy::LargestSquare(1000))), "{refusal}");
-        assert!(check(size, Size::area, 2_000_000, "memory").is_ok());
-    }
 }

@@ -7,7 +7,7 @@ use crate::grid::{Blocks, Edges, Point, Rect, Topology};
 pub const PLACES: u32 = 16;
 const ONE: i128 = 1 << PLACES;
 /// The closest view, in logical pixels a cell.
-const MOST_PIXELS: f64 = 64.0;
+const MAX_PIXELS: f64 = 64.0;
 
 /// A view of a world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -186,7 +186,7 @@ impl Camera {
 
     /// Puts a place under a pixel, at the nearest allowed zoom.
     fn aim(&mut self, place: [i128; 2], pixel: [i32; 2], step: f64) {
-        let closest = ONE as f64 / (MOST_PIXELS * self.scale_factor);
+        let closest = ONE as f64 / (MAX_PIXELS * self.scale_factor);
         self.step =
             step.min(1.5 * self.step_to_show(self.topology.size.rect())).max(closest).round()
                 as i128;

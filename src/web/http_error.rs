@@ -33,7 +33,7 @@ impl HttpError {
 
 impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
-        if error.is_refusal() {
+        if error.is_user_error() {
             return Self::new(StatusCode::BAD_REQUEST, error);
         }
         // The cause may name the server's own files.

@@ -11,7 +11,7 @@ use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// A board's size when nothing says otherwise. Shared links depend on it.
-const USUAL_SIZE: &str = "64x40";
+const DEFAULT_SIZE: &str = "64x40";
 const NAMES: [&str; 12] = [
     "generation",
     "auto",
@@ -44,7 +44,7 @@ impl QueryParams {
     /// one looks like a misspelling.
     pub fn parse(parameters: &[(String, String)], limits: &Limits) -> Result<Self> {
         let mut query = Self::default();
-        query.setup.usual_size = Some(USUAL_SIZE.parse::<Size>()?);
+        query.setup.default_size = Some(DEFAULT_SIZE.parse::<Size>()?);
         let given: Vec<_> =
             parameters.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
         for name in NAMES {
@@ -124,7 +124,7 @@ impl QueryParams {
 
     /// The board of a first visit.
     pub fn random_start(limits: &Limits) -> Result<Start> {
-        let usual = USUAL_SIZE.parse::<Size>()?;
+        let usual = DEFAULT_SIZE.parse::<Size>()?;
         let [width, height] = [usual.width(), usual.height()].map(|side| side.min(limits.side));
         Setup::new().size(Size::new(width, height)?).start()
     }
@@ -151,7 +151,7 @@ fn source(text: &str) -> Result<Source> {
 
 /// Prefixes the error with these parameters' names, and words its remedy in terms of parameters.
 fn parameter_error(names: &str, error: Error) -> Error {
-    let why = error.worded(|remedy| match remedy {
+    let why = error.with_remedy_text(|remedy| match remedy {
         Remedy::LargestSquare(side) => format!("the largest square that fits is size={side}"),
         Remedy::PatternsOwnRule => "give the pattern's own rule with rule=".into(),
         other => other.to_string(),

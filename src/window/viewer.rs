@@ -113,7 +113,12 @@ impl Viewer {
 
     fn draw(&mut self) -> Result<()> {
         let (gpu, start) = (self.screen.gpu.clone(), Instant::now());
-        let frame = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
+        let mut frame = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
+        // egui measures a new menu in one frame and shows it in the next. Laying out takes far less
+        // time than drawing, so only the second is drawn.
+        if frame.next.is_zero() {
+            frame = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
+        }
         self.gui.bind(&gpu, &self.scene.textures());
         let drawn = self.screen.present(|target| {
             self.scene.draw(target);

@@ -175,7 +175,7 @@ fn earlier_files_outlive_a_full_disk_a_kill_and_a_signal() {
     let folder = Folder::new();
     let files = "--stats s.csv --record f.gif --scale 1/8";
     folder.report(&format!("--size 64 --seed 5 --generations 9 {files}"));
-    let (film, rows) = (bytes(&folder, "f.gif"), folder.read("s.csv"));
+    let (animation, rows) = (bytes(&folder, "f.gif"), folder.read("s.csv"));
     let endless = format!("{ENDLESS} --generations 999999999");
 
     // A limit on the size of files fails a write part of the way, as a full disk does.
@@ -188,9 +188,9 @@ fn earlier_files_outlive_a_full_disk_a_kill_and_a_signal() {
     assert!(folder.read("s.csv").ends_with('\n'));
 
     start(&folder, &format!("{endless} --stats k.csv --record f.gif"), "k.csv", 9).end_with("KILL");
-    assert!(bytes(&folder, "f.gif") == film);
+    assert!(bytes(&folder, "f.gif") == animation);
     start(&folder, &format!("{endless} --stats t.csv --record f.gif"), "t.csv", 9).end_with("TERM");
-    assert!(bytes(&folder, "f.old.gif") == film && bytes(&folder, "f.gif") != film);
+    assert!(bytes(&folder, "f.old.gif") == animation && bytes(&folder, "f.gif") != animation);
 
     // A run that ends replaces its files, as it was told to.
     folder.report(&format!("--size 64 --seed 6 --generations 9 {files}"));

@@ -44,12 +44,12 @@ fn stills_and_films_show_the_very_cells_with_no_adapter() {
     let (folder, world) = (Folder::new(), "run --size 37x21 --seed 3");
     let printed = [0, 4, 8]
         .map(|n| folder.run(&format!("{world} --generations {n} --print --engine cpu")).out);
-    for film in ["f.gif", "f.png"] {
+    for animation in ["f.gif", "f.png"] {
         let arguments = format!(
-            "{world} --generations 8 --scale 3 --output p.png --record {film} --frame-step 4"
+            "{world} --generations 8 --scale 3 --output p.png --record {animation} --frame-step 4"
         );
         Ended::of(without_adapters(&mut folder.command(&arguments))).expect(0);
-        let (width, frames) = frames(&folder, film);
+        let (width, frames) = frames(&folder, animation);
         assert_eq!(frames.iter().map(|frame| board(width, frame, 3)).collect::<Vec<_>>(), printed);
     }
     let (width, still) = frames(&folder, "p.png");
@@ -85,15 +85,15 @@ fn a_followed_ship_stays_in_place_even_from_over_the_seam() {
 #[test]
 fn a_film_that_is_interrupted_is_whole() {
     let folder = Folder::new();
-    for film in ["f.gif", "f.png"] {
+    for animation in ["f.gif", "f.png"] {
         let mut command = folder.command(&format!(
-            "run --size 200 --generations 99999999 --record {film} --stats {film}.csv"
+            "run --size 200 --generations 99999999 --record {animation} --stats {animation}.csv"
         ));
         let mut run = Running::start(command.stderr(Stdio::null()));
         eventually("frames", || {
-            folder.path(&format!("{film}.csv")).metadata().ok().filter(|file| file.len() > 500)
+            folder.path(&format!("{animation}.csv")).metadata().ok().filter(|file| file.len() > 500)
         });
         assert_eq!(run.end_with("INT"), Some(1));
-        assert!(frames(&folder, film).1.len() > 1);
+        assert!(frames(&folder, animation).1.len() > 1);
     }
 }

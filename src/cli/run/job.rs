@@ -107,7 +107,7 @@ impl Job {
             }
         }
         let usual =
-            watch.until_stable.map(|_| Stability::USUAL_CAP).or(pictures.follow.then_some(0));
+            watch.until_stable.map(|_| Stability::DEFAULT_CAP).or(pictures.follow.then_some(0));
         generations.or(usual).map_or_else(
             || refuse!("say how far to run, with --generations N or --until-stable\nsee --help"),
             Ok,

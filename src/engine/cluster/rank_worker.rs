@@ -75,7 +75,7 @@ pub struct Response {
 /// An error in a form that can be sent to rank 0.
 #[derive(Clone, Serialize, Deserialize)]
 struct RankError {
-    is_refusal: bool,
+    is_user_error: bool,
     cause: String,
     remedy: Option<Remedy>,
 }
@@ -83,14 +83,14 @@ struct RankError {
 impl From<Error> for RankError {
     fn from(error: Error) -> Self {
         let remedy = if let Error::WithRemedy(_, remedy) = error { Some(remedy) } else { None };
-        Self { is_refusal: error.is_refusal(), cause: error.cause().to_string(), remedy }
+        Self { is_user_error: error.is_user_error(), cause: error.cause().to_string(), remedy }
     }
 }
 
 impl RankError {
     fn into_error(self, prefix: &str) -> Error {
         let cause = format!("{prefix}{}", self.cause);
-        let error = if self.is_refusal { Error::Limit(cause) } else { Error::Device(cause) };
+        let error = if self.is_user_error { Error::Limit(cause) } else { Error::Device(cause) };
         self.remedy.into_iter().fold(error, Error::with_remedy)
     }
 }

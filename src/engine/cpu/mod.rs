@@ -28,6 +28,7 @@ use super::store::{self, Area, Store};
 use super::tiling::PASSES_AT_REST;
 use super::{CellReader, Engine, Part, WorldSpec};
 use crate::Result;
+use crate::grid::capacity;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
@@ -105,7 +106,7 @@ impl CpuEngine {
         let needs = |size| Self::bytes_needed(stored(size), world.rule);
         // Querying the free memory takes longer than a small world's whole run.
         if needs(world.size) > 1 << 22 {
-            memory::check(world.size, needs, memory::available(), "memory")?;
+            capacity::check(world.size, needs, memory::available(), "memory")?;
         }
         Ok(needs(world.size))
     }

@@ -7,10 +7,10 @@ use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::gpu::Kernel;
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::grid::Turnover;
 
-pub fn source(world: WorldSpec) -> Source {
+pub fn source(world: WorldSpec) -> ShaderSource {
     preamble(world).code(include_str!("../../../shaders/count.wgsl"))
 }
 

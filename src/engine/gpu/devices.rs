@@ -8,6 +8,7 @@ use crate::engine::slab_engine::{SlabDevices, SlabEngine};
 use crate::engine::{Part, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::Size;
+use crate::grid::capacity;
 use crate::rule::Rule;
 use crate::util::memory;
 
@@ -38,7 +39,7 @@ impl SlabDevices for Gpus {
                 |gpu| host_bytes_needed(gpu, stored(size), world.rule) / self.0.len() as u64;
             self.0.iter().map(share).sum()
         };
-        memory::check(world.size, on_host, memory::available(), "memory")?;
+        capacity::check(world.size, on_host, memory::available(), "memory")?;
         Ok(texture_bytes(&self.0[0], world.size, world.rule).saturating_mul(2))
     }
 

@@ -213,7 +213,7 @@ impl SlabEngine for GpuEngine {
 
 /// The source of every shader that a world needs, but for the step kernel.
 #[cfg(test)]
-pub fn other_sources(world: WorldSpec) -> [crate::gpu::shader::Source; 5] {
+pub fn other_sources(world: WorldSpec) -> [crate::gpu::shader::ShaderSource; 5] {
     [
         counting::source(world),
         soup::source(world),

@@ -3,7 +3,7 @@
 use crate::engine::WorldSpec;
 use crate::engine::tiling::Wake;
 use crate::gpu::GROUPS_ACROSS;
-use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::grid::Edges;
 use crate::grid::texel::CELLS;
 
@@ -61,12 +61,12 @@ pub mod wgsl {
 }
 
 /// The start of every shader that touches this world's cells.
-pub fn preamble(world: WorldSpec) -> Source {
+pub fn preamble(world: WorldSpec) -> ShaderSource {
     let dead_edges = match world.edges {
         Edges::Torus => false,
         Edges::Dead => true,
     };
-    Source::default()
+    ShaderSource::default()
         .number("PLANES", world.rule.planes() as u32)
         .flag("DEAD_EDGES", dead_edges)
         .flag("RAGGED", is_ragged(world))
@@ -79,7 +79,7 @@ pub fn preamble(world: WorldSpec) -> Source {
         .code(include_str!("../../../shaders/world.wgsl"))
 }
 
-pub fn activity_source(world: WorldSpec) -> Source {
+pub fn activity_source(world: WorldSpec) -> ShaderSource {
     preamble(world)
         .number("REACH", REACH)
         .number("NEAR_CHANGES", Wake::NearChanges as u32)

@@ -6,7 +6,7 @@ use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;
-use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::CELLS;
 use crate::grid::{Blocks, Point};
@@ -25,7 +25,7 @@ shared_struct! {
     }
 }
 
-pub fn source(world: WorldSpec) -> Source {
+pub fn source(world: WorldSpec) -> ShaderSource {
     preamble(world).code(&Units::declaration()).code(include_str!("../../../shaders/blocks.wgsl"))
 }
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::preamble::preamble;
 use crate::engine::WorldSpec;
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::grid::texel::CELLS;
 use crate::rule::circuit::{Circuit, Node, View};
 use crate::util::error::refuse;
@@ -102,7 +102,7 @@ impl Shape {
     }
 
     /// The whole shader, given the text of `step.wgsl`.
-    pub fn source(self, world: WorldSpec, step: &str) -> Source {
+    pub fn source(self, world: WorldSpec, step: &str) -> ShaderSource {
         let circuit =
             if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };
         let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };

@@ -20,7 +20,7 @@ use crate::gpu::{Gpu, Kernel, ReadBack};
 use crate::rule::circuit::Circuit;
 
 /// The most dispatches in one submission, however small they are.
-const MOST_DISPATCHES: u64 = 256;
+const MAX_DISPATCHES: u64 = 256;
 /// Kernels up to this depth compile quickly on any adapter.
 const CHEAP_LENGTH: u32 = 4;
 
@@ -210,7 +210,7 @@ impl Stepper {
                 (layout.tiles() - batch.chunks_done * layout.chunk_tiles).min(layout.chunk_tiles);
             let cost = u64::from(tiles)
                 * tile_cost(layout.world.size, layout.tiling, &self.circuit, length);
-            *allowed = allowed.saturating_sub(cost.max(self.plan.budget / MOST_DISPATCHES));
+            *allowed = allowed.saturating_sub(cost.max(self.plan.budget / MAX_DISPATCHES));
             batch.chunks_done += 1;
         }
         self.batch = Some(batch);

@@ -7,7 +7,7 @@ use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::gpu::Kernel;
-use crate::gpu::shader::{Source, shared_struct};
+use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::grid::{Rect, Size, Tally};
 
 shared_struct! {
@@ -30,7 +30,7 @@ impl TileTally {
     }
 }
 
-pub fn source(world: WorldSpec) -> Source {
+pub fn source(world: WorldSpec) -> ShaderSource {
     preamble(world)
         .code(&TileTally::declaration())
         .code(include_str!("../../../shaders/tally.wgsl"))

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::engine::Part;
 use crate::engine::store::{Area, Store};
 use crate::engine::tiling::overlap;
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::gpu::{Gpu, Kernel, dispatch_many, texture_descriptor};
 use crate::grid::texel::{self, CELLS, Texel};
 
@@ -67,7 +67,7 @@ impl Textures {
 
     /// A kernel that reads the cells and has these buffers from binding 2 on. Its set of resources
     /// for the present generation is number [`Textures::current`].
-    pub fn reader(&self, source: &Source, entry_point: &str, buffers: &[&Buffer]) -> Kernel {
+    pub fn reader(&self, source: &ShaderSource, entry_point: &str, buffers: &[&Buffer]) -> Kernel {
         let mut kernel = self.gpu.kernel(source, entry_point);
         for which in 0..2 {
             let mut resources = vec![self.world_binding(), self.binding(1, which)];

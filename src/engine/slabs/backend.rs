@@ -9,8 +9,8 @@ use crate::engine::slab_engine::SlabDevices;
 use crate::engine::{Backend, Engine, Part, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::Size;
+use crate::grid::capacity;
 use crate::util::error::refuse;
-use crate::util::memory;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
@@ -89,7 +89,7 @@ impl SlabBackend {
         let least = self.least_slabs.unwrap_or(1).max(devices as u32);
         let found = (least..=MAX_SLABS).step_by(devices).find(|&count| fits(size, count));
         found.map(|count| count.min(size.height())).ok_or_else(|| {
-            let side = memory::largest_side(|size| fits(size, MAX_SLABS));
+            let side = capacity::largest_side(|size| fits(size, MAX_SLABS));
             Error::Limit(format!("a {size} world needs more than {MAX_SLABS} slabs"))
                 .with_remedy(Remedy::LargestSquare(side))
         })

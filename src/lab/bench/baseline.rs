@@ -9,12 +9,12 @@ use crate::Result;
 use crate::engine::CellReader;
 use crate::engine::reference::Reference;
 use crate::gpu::Gpu;
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::grid::{Cell, Cells, Digest, Tally};
 use crate::simulation::Start;
 
-pub fn source() -> Source {
-    Source::default().code(include_str!("../../../shaders/baseline.wgsl"))
+pub fn source() -> ShaderSource {
+    ShaderSource::default().code(include_str!("../../../shaders/baseline.wgsl"))
 }
 
 /// The time that these generations take, and the digest after them.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::lock::Lock;
 use super::{LastRow, Stability, Watcher};
-use crate::pattern::tlife::{Goal, TlifeHeader};
+use crate::pattern::tlife::{RunTarget, TlifeHeader};
 use crate::pattern::{FileFormat, Output, Source};
 use crate::simulation::{SaveData, Simulation};
 use crate::util::atomic_file;
@@ -21,7 +21,7 @@ pub struct Checkpoint {
     output: Output,
     _lock: Option<Lock>,
     every: Duration,
-    goal: Goal,
+    goal: RunTarget,
     last_row: LastRow,
     /// When the last attempt ended, and at which generation.
     last: (Instant, u64),
@@ -43,7 +43,7 @@ impl Checkpoint {
                 .then(|| Lock::take(path, "checkpoint"))
                 .transpose()?,
             every,
-            goal: Goal::default(),
+            goal: RunTarget::default(),
             last_row: LastRow::default(),
             last: (Instant::now(), 0),
             failures: 0,
@@ -52,7 +52,7 @@ impl Checkpoint {
     }
 
     /// The header and goal of the existing file, if it is a checkpoint.
-    pub fn earlier(&self) -> Option<(TlifeHeader, Goal)> {
+    pub fn earlier(&self) -> Option<(TlifeHeader, RunTarget)> {
         let header =
             TlifeHeader::of(&self.path.is_file().then(|| Source::file(&self.path))?.ok()?).ok()?;
         header.goal.clone().map(|goal| (header, goal))
@@ -77,7 +77,7 @@ impl Checkpoint {
         stability: Option<Stability>,
         last_row: LastRow,
     ) -> Self {
-        let goal = Goal {
+        let goal = RunTarget {
             generation,
             until_stable: stability.map(|stability| stability.name().into()),
             run: Some(run),
@@ -87,7 +87,7 @@ impl Checkpoint {
     }
 
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
-        let goal = Some(Goal { last_row: self.last_row.get(), ..self.goal.clone() });
+        let goal = Some(RunTarget { last_row: self.last_row.get(), ..self.goal.clone() });
         simulation.with_save_data(|data| SaveData { goal, ..data }.save(&self.output)).map(drop)
     }
 }
@@ -97,7 +97,7 @@ impl Watcher for Checkpoint {
         generation > self.last.1 && self.last.0.elapsed() >= self.every
     }
 
-    fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         match self.save(simulation) {
             Ok(()) => self.failures = 0,
             Err(error) if self.failures + 1 >= MAX_FAILURES => return Err(error),

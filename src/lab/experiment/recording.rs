@@ -53,7 +53,7 @@ impl Watcher for Recording {
         generation == self.next
     }
 
-    fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.next = self.next.saturating_add(self.step);
         self.animation.add(&self.shot.pixels(simulation.cells())?)
     }

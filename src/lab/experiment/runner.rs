@@ -17,7 +17,7 @@ pub trait Watcher {
     /// Whether it wants to see this generation, now.
     fn is_due(&self, generation: u64) -> bool;
 
-    fn see(&mut self, simulation: &mut Simulation) -> Result<()>;
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<()>;
 
     /// Called when the run has completed or been interrupted.
     fn finish(self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()>;
@@ -52,7 +52,7 @@ impl Runner<'_> {
         loop {
             let first = simulation.generation();
             for watcher in self.watchers.iter_mut().filter(|watcher| watcher.is_due(first)) {
-                watcher.see(simulation)?;
+                watcher.observe(simulation)?;
             }
             if first == last {
                 return Ok(());

@@ -36,7 +36,7 @@ pub struct Settled {
 
 impl Stability {
     /// The most generations to wait, unless another number is given.
-    pub const USUAL_CAP: u64 = 1_000_000;
+    pub const DEFAULT_CAP: u64 = 1_000_000;
 
     pub fn name(self) -> &'static str {
         match self {

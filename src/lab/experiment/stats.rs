@@ -225,7 +225,11 @@ impl Stats {
         }
         // A resumed run that has not stepped does not know its generation's births and deaths.
         let is_as_resumed = generation == self.first && self.logged.is_some();
-        if is_as_resumed || self.logged == Some(generation) { Ok(()) } else { self.see(simulation) }
+        if is_as_resumed || self.logged == Some(generation) {
+            Ok(())
+        } else {
+            self.observe(simulation)
+        }
     }
 
     fn failed(&self, error: impl Into<Error>) -> Error {
@@ -247,7 +251,7 @@ impl Watcher for Stats {
         generation == self.next && self.logged != Some(generation)
     }
 
-    fn see(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         let (generation, population) = (simulation.generation(), simulation.population()?);
         let turnover = match self.plan.turnover {
             true if generation > self.first => {

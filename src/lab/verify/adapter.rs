@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use super::first_difference;
-use crate::balls::{self, BallSim, Collisions, Photographer, Tint};
+use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, step_source};
 use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
@@ -199,7 +199,7 @@ fn check_balls(gpu: &Gpu) -> Finding {
             check.step(&mut sim)?;
             check.fault.take().map_or(Ok(()), wrong)?;
         }
-        let pixels = Photographer::new(&sim, size.rect(), 1.0, Tint::Speed)?.pixels(&sim)?;
+        let pixels = BallPictures::new(&sim, size.rect(), 1.0, Tint::Speed)?.pixels(&sim)?;
         let pixel =
             |at: Point| &pixels[3 * (at.y * i64::from(size.width()) + at.x) as usize..][..3];
         // No ball can cover a corner of the box.

@@ -12,6 +12,7 @@ use crate::engine::gpu::host_bytes_needed;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::Point;
+use crate::grid::capacity;
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
 use crate::util::{format, memory};
@@ -133,7 +134,7 @@ fn choose_checker(simulation: &Simulation, generations: u64) -> Result<Checker> 
         Checker::CpuEngine => own(size) + CpuEngine::bytes_needed(size, rule),
     };
     // Half of the world's own memory is taken already, and the other half is yet to be touched.
-    memory::check(
+    capacity::check(
         size,
         both,
         memory::available().saturating_add(own(size) / 2),

@@ -12,7 +12,7 @@ use crate::view::palette::Colour;
 use crate::{Error, Result};
 
 /// Frames a second, unless another rate is asked for.
-pub const USUAL_RATE: f64 = 20.0;
+pub const DEFAULT_RATE: f64 = 20.0;
 
 /// The format that a file's extension selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ mod shades;
 mod shot;
 
 pub use ages::Ages;
-pub use file::{Animation, Kind, Raster, USUAL_RATE};
+pub use file::{Animation, DEFAULT_RATE, Kind, Raster};
 pub use letters::write_letters;
 pub use period_loop::record_loop;
 pub use shades::Shading;

@@ -34,7 +34,7 @@ pub struct BallsRequest {
 }
 
 impl BallsRequest {
-    pub const USUAL_DELAY: f64 = 0.01;
+    pub const DEFAULT_DELAY: f64 = 0.01;
 
     /// The box's own size, if that is a sensible one for a window.
     pub(super) fn window_size(&self) -> [u32; 2] {
@@ -109,7 +109,7 @@ impl Balls {
         let request = BallsRequest {
             settings,
             balls: settings.place()?,
-            delay: BallsRequest::USUAL_DELAY,
+            delay: BallsRequest::DEFAULT_DELAY,
             tint: Tint::Red,
         };
         Ok(Self { is_beside_life: true, ..Self::new(gpu, format, request, true)? })

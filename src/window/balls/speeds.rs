@@ -10,7 +10,7 @@ use crate::window::theme::colour;
 const BINS: usize = 24;
 /// The balls that are looked at. With fewer, earlier surveys count too, and fade.
 const SAMPLE: usize = 20_000;
-const MOST_MEMORY: f64 = 0.97;
+const MAX_MEMORY: f64 = 0.97;
 
 #[derive(Default)]
 pub struct Speeds {
@@ -29,7 +29,7 @@ impl Speeds {
     pub fn record(&mut self, sim: &BallSim) -> Result<()> {
         let balls = sim.first_balls(SAMPLE)?;
         self.bin_width = sim.top_speed().max(1e-6) / BINS as f64;
-        let memory = (1.0 - balls.len() as f64 / 2000.0).clamp(0.0, MOST_MEMORY);
+        let memory = (1.0 - balls.len() as f64 / 2000.0).clamp(0.0, MAX_MEMORY);
         self.counts = self.counts.map(|count| count * memory);
         for ball in &balls {
             self.counts

@@ -10,7 +10,7 @@ use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::view::camera::Camera;
-use crate::view::picture::{self, Animation, Kind, Scale, Shot, Style, USUAL_RATE};
+use crate::view::picture::{self, Animation, DEFAULT_RATE, Kind, Scale, Shot, Style};
 use crate::window::actions::Picture;
 
 const ANIMATED_GENERATIONS: u64 = 200;
@@ -58,14 +58,14 @@ impl ExportJob {
                 &path,
                 style,
                 1,
-                USUAL_RATE,
+                DEFAULT_RATE,
             )
             .map(drop)?,
             Picture::Animation => {
                 let generations =
                     simulation.generation()..=simulation.generation_after(ANIMATED_GENERATIONS)?;
                 let recording =
-                    Recording::new(&path, Shot::frame(rect, style)?, generations, 1, USUAL_RATE)?;
+                    Recording::new(&path, Shot::frame(rect, style)?, generations, 1, DEFAULT_RATE)?;
                 let mut runner =
                     Runner { watchers: vec![Box::new(recording)], ..Runner::default() };
                 runner.step(simulation, ANIMATED_GENERATIONS)?;

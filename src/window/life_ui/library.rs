@@ -50,7 +50,7 @@ impl LibraryDialog {
                 "{} {} {} {}",
                 entry.name,
                 entry.kind,
-                entry.about,
+                entry.description,
                 entry.discoverer.unwrap_or("")
             );
             search.split_whitespace().all(|word| words.to_lowercase().contains(word))
@@ -124,5 +124,5 @@ fn card(ui: &mut Ui, entry: &Entry, thumbnail: &TextureHandle, palette: &Palette
     caption(32.0, entry.name.into(), 13.5, visuals.text_color());
     caption(14.0, entry.kind.to_string(), 11.0, visuals.weak_text_color());
     let discoverer = entry.discoverer.map(|who| format!("\n{who}")).unwrap_or_default();
-    response.on_hover_text(format!("{}{discoverer}", entry.about)).clicked()
+    response.on_hover_text(format!("{}{discoverer}", entry.description)).clicked()
 }

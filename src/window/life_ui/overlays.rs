@@ -10,7 +10,7 @@ use crate::window::theme::colour;
 /// The least points a cell at which neighbour counts can be read.
 const NEIGHBOUR_COUNT_ZOOM: f64 = 16.0;
 /// A clip with more cells than this is previewed by its first ones and its outline.
-const MOST_PREVIEWED: usize = 30_000;
+const MAX_PREVIEWED: usize = 30_000;
 
 impl LifeUi {
     pub(super) fn overlays(&self, painter: &Painter) {
@@ -49,7 +49,7 @@ impl LifeUi {
         let camera = &self.main.camera;
         let place = clip.rect_at(camera.cell_at(self.main.pointer.unwrap_or(camera.middle())));
         self.outline(painter, place);
-        for (at, _) in clip.cells.occupied().take(MOST_PREVIEWED) {
+        for (at, _) in clip.cells.occupied().take(MAX_PREVIEWED) {
             let cell = Rect::new(at, 1, 1).shifted(place.corner());
             painter.rect_filled(self.main.area_of(cell), 0.0, colour(self.palette().accent));
         }

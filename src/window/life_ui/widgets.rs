@@ -55,5 +55,5 @@ pub fn error_text(error: Error) -> String {
         }
         other => other.to_string(),
     };
-    error.worded(words).to_string()
+    error.with_remedy_text(words).to_string()
 }

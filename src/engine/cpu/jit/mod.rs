@@ -21,9 +21,9 @@ use x86::Isa;
 
 /// The most gates for which a function's code fits in the processor's cache of decoded
 /// instructions.
-const MOST_GATES: usize = 2048;
+const MAX_GATES: usize = 2048;
 /// More rows in a function share more of their sums.
-const MOST_ROWS: usize = 16;
+const MAX_ROWS: usize = 16;
 
 /// A rule's code.
 pub struct Compiled {
@@ -56,7 +56,7 @@ impl Compiled {
     pub fn new(rule: Rule, level: Level) -> Option<Self> {
         let isa = Isa::of(level)?;
         let circuit = rule.circuit();
-        let rows = 1 << (MOST_GATES / (4 * circuit.gates().max(1))).clamp(2, MOST_ROWS).ilog2();
+        let rows = 1 << (MAX_GATES / (4 * circuit.gates().max(1))).clamp(2, MAX_ROWS).ilog2();
         let counts = [rows].into_iter().chain([4, 1].into_iter().filter(|&fewer| fewer < rows));
         let functions =
             counts.map(|rows| Function::new(&circuit, isa, rows)).collect::<Option<_>>()?;

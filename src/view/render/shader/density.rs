@@ -6,12 +6,12 @@ use wgpu::{Buffer, BufferUsages};
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{TILE_ROW_UNIT, Textures};
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::{CELLS, Texel};
 use crate::simulation::Revision;
 
-pub fn source(world: WorldSpec) -> Source {
+pub fn source(world: WorldSpec) -> ShaderSource {
     preamble(world).code(include_str!("../../../../shaders/density.wgsl"))
 }
 

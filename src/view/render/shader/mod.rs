@@ -21,7 +21,7 @@ pub use slab::sources;
 use slab::{FORMAT, SlabRenderer};
 
 /// Targets that are kept for use again: two each for the main view and the minimap.
-const MOST_TARGETS: usize = 4;
+const MAX_TARGETS: usize = 4;
 
 pub struct ShaderRenderer {
     gpu: Gpu,
@@ -54,7 +54,7 @@ impl ShaderRenderer {
             | TextureUsages::COPY_SRC;
         let texture = self.gpu.device.create_texture(&texture_descriptor(size, FORMAT, usage));
         self.targets.insert(0, texture.create_view(&Default::default()).into());
-        self.targets.truncate(MOST_TARGETS);
+        self.targets.truncate(MAX_TARGETS);
         self.targets[0].clone()
     }
 }

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::grid::Edges;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
@@ -38,7 +38,7 @@ impl Detail {
         }
     }
 
-    fn source(self, world: WorldSpec, is_a_part: bool, colouring: Colouring) -> Source {
+    fn source(self, world: WorldSpec, is_a_part: bool, colouring: Colouring) -> ShaderSource {
         preamble(world)
             .number("AGE_DIGITS", AGE_DIGITS)
             .flag("BY_AGE", colouring == Colouring::Age)
@@ -159,7 +159,7 @@ impl SlabRenderer {
 
 /// The source of every shader that draws a world.
 #[cfg(test)]
-pub fn sources(world: WorldSpec) -> impl Iterator<Item = Source> {
+pub fn sources(world: WorldSpec) -> impl Iterator<Item = ShaderSource> {
     let views = [Detail::CloseUp, Detail::Cells, Detail::Fine, Detail::Coarse];
     views
         .into_iter()

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
-use crate::gpu::shader::Source;
+use crate::gpu::shader::ShaderSource;
 use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::{CELLS, Texel};
 use crate::view::render::renderer::{Colouring, Update};
@@ -14,7 +14,7 @@ use crate::view::render::renderer::{Colouring, Update};
 /// Ages are counted up to 2^this - 1.
 pub const AGE_DIGITS: u32 = 7;
 
-pub fn source(world: WorldSpec) -> Source {
+pub fn source(world: WorldSpec) -> ShaderSource {
     preamble(world)
         .number("AGE_DIGITS", AGE_DIGITS)
         .code(include_str!("../../../../shaders/trails.wgsl"))
