@@ -18,7 +18,7 @@ pub fn round_trip(bytes: &[u8]) -> Result<()> {
     };
     let (start, mut engine, tally) =
         load(Setup::new().size(Size::new(90, 80)?).pattern_text(bytes))?;
-    let (world, generation) = (start.world, start.generation);
+    let (world, generation) = (start.world, &start.generation);
     let holds_it =
         |format: &FileFormat| *format == FileFormat::Tlife || world.rule.max_age().is_none();
     let formats = [Format::Rle, Format::Macrocell].map(FileFormat::Pattern);
@@ -27,7 +27,7 @@ pub fn round_trip(bytes: &[u8]) -> Result<()> {
         SaveData::of(&mut engine, &start, generation, |data| data.write(format, &mut text))?;
         let (again, _, tally_again) =
             load(Setup::new().pattern_text(text)).expect("our own file opens");
-        assert_eq!((again.world, again.generation, tally_again), (world, generation, tally));
+        assert_eq!((again.world, &again.generation, tally_again), (world, generation, tally));
     }
     Ok(())
 }

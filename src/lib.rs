@@ -54,6 +54,7 @@ pub use engine::EngineKind;
 pub use grid::{Cell, Digest, Edges, Fill, Size};
 pub use rule::Rule;
 pub use simulation::{Setup, Simulation};
+pub use util::count::Count;
 pub use util::error::{Error, Result};
 
 /// For the binary, the development tools and the fuzzers. No promise covers it.

@@ -1,9 +1,7 @@
 //! Counts the objects in a world by their apgcodes.
 //!
-//! An object is a set of cells that act on one another. The world is stepped for some generations
-//! on the plane, a tile at a time, and two cells are joined whenever they touch, make a birth
-//! together, or one prevents a birth of the other's. So a pulsar is one object, and two blocks side
-//! by side are two.
+//! The world is taken a tile at a time. Each tile is separated into objects, which are then
+//! identified one by one.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,13 +9,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::names::name;
-use super::sparse_pattern::{Block, foreground};
+use super::separate::separate;
+use super::sparse_pattern::foreground;
 use super::{SparsePattern, identify};
-use crate::Result;
 use crate::engine::{CellReader, WorldSpec};
-use crate::grid::{Blocks, Edges, Point, Rect, Region};
-use crate::rule::{Rule, compass};
+use crate::grid::{BigPoint, Blocks, Edges, Point, Rect, Region};
+use crate::rule::Rule;
 use crate::util::error::refuse;
+use crate::{Count, Result};
 
 /// The generations that are stepped to separate objects. `LONG_RUN` is also the longest period.
 const SHORT_RUN: i64 = 32;
@@ -27,19 +26,21 @@ const FEW_CELLS: u64 = 500;
 const MAX_SIDE: i64 = 64;
 /// A tile with its margin never exceeds [`SparsePattern::MAX_CELLS`].
 const TILE: u32 = 800;
+/// On the plane, the tiles are the squares of this level that have cells.
+const PLANE_TILE_LEVEL: u32 = 9;
 
 /// The counts of a world's objects. The JSON keys are a stable interface.
 #[derive(Debug, Serialize)]
 pub struct Census {
     /// The commonest first.
     #[serde(rename = "census")]
-    pub objects: Vec<Count>,
+    pub objects: Vec<ObjectCount>,
     /// The cells that are in no still life, oscillator or spaceship.
     pub other_cells: u64,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Count {
+pub struct ObjectCount {
     pub apgcode: String,
     pub name: Option<&'static str>,
     pub count: u64,
@@ -58,18 +59,36 @@ impl Census {
     }
 
     /// Takes the census of a world that is at this generation.
-    pub fn of(cells: &mut dyn CellReader, generation: u64) -> Result<Self> {
+    pub fn of(cells: &mut dyn CellReader, generation: &Count) -> Result<Self> {
         let WorldSpec { size, edges, rule } = cells.world();
         Self::check(rule)?;
         let walls = match edges {
-            Edges::Torus => None,
+            Edges::Torus | Edges::None => None,
             Edges::Dead => Some(size.rect()),
         };
         let mut counts = Counts::new();
-        let tiles = tiles_over(&foreground(cells, generation)?);
+        // Each tile, and the point that its coordinates are counted from.
+        let tiles: Vec<(Rect, BigPoint)> = match cells.plane() {
+            Some(tree) => {
+                let tile =
+                    Rect::new(Point::default(), 1 << PLANE_TILE_LEVEL, 1 << PLANE_TILE_LEVEL);
+                tree.occupied_squares(PLANE_TILE_LEVEL)?
+                    .into_iter()
+                    .map(|corner| (tile, corner))
+                    .collect()
+            }
+            None => tiles_over(&foreground(cells, generation)?)
+                .into_iter()
+                .map(|tile| (tile, BigPoint::ORIGIN))
+                .collect(),
+        };
         for tiles in tiles.chunks(2 * rayon::current_num_threads()) {
-            let read = |tile: &Rect| {
+            let read = |(tile, origin): &(Rect, BigPoint)| {
                 let around = tile.grown(SHORT_RUN + MAX_SIDE + 2);
+                if let Some(tree) = cells.plane() {
+                    return SparsePattern::empty(rule, generation)?
+                        .with_cells([Ok(tree.read(origin, around))].into_iter());
+                }
                 let within = cells.world().topology().clip(around).unwrap_or(*tile);
                 SparsePattern::of_rect(cells, within, generation)
             };
@@ -77,14 +96,14 @@ impl Census {
             let found = patterns
                 .into_par_iter()
                 .zip(tiles)
-                .map(|(sparse, &tile)| count(sparse, tile, walls));
+                .map(|(sparse, &(tile, _))| count(sparse, tile, walls));
             for (apgcode, count) in found.collect::<Vec<_>>().into_iter().flatten() {
                 *counts.entry(apgcode).or_default() += count;
             }
         }
         let other_cells = counts.remove(&None).unwrap_or(0);
         let named = counts.into_iter().filter_map(|(apgcode, count)| {
-            apgcode.map(|apgcode| Count { name: name(rule, &apgcode), apgcode, count })
+            apgcode.map(|apgcode| ObjectCount { name: name(rule, &apgcode), apgcode, count })
         });
         let mut objects: Vec<_> = named.collect();
         objects.sort_by_key(|object| std::cmp::Reverse(object.count));
@@ -150,89 +169,12 @@ fn trace_back(object: &SparsePattern, generations: i64) -> Option<(String, Vec<P
     let (fate, first) = (identify(object, LONG_RUN as u64), object.points().next()?);
     let cycle = fate.cycle().filter(|cycle| cycle.since == 0)?;
     let periods = (generations as u64).div_ceil(cycle.period) as i64;
-    let later = (generations..periods * cycle.period as i64)
-        .fold(object.clone(), |object, _| object.next());
+    let later = object.after((periods * cycle.period as i64 - generations) as u64);
     let back = |at: Point| Point {
         x: at.x - periods * cycle.travel.x - first.x,
         y: at.y - periods * cycle.travel.y - first.y,
     };
     Some((cycle.apgcode()?, later.points().map(back).collect()))
-}
-
-/// Splits a pattern into objects, as they are after `generations` steps.
-fn separate(
-    generations: i64,
-    mut sparse: SparsePattern,
-    walls: Option<Rect>,
-) -> Vec<SparsePattern> {
-    let mut groups = Groups((0..sparse.population()).collect());
-    let mut labels = groups.0.clone();
-    for _ in 0..generations {
-        let mut next_labels = Vec::with_capacity(labels.len());
-        let is_inside = |at: Point| walls.is_none_or(|walls| walls.contains(at));
-        let next = sparse.next_visiting(|block, lives| {
-            if is_inside(block.at) && (lives || block.alive.count_ones() > 1) {
-                let label = groups.join_interacting(&sparse, block, &labels, lives);
-                next_labels.extend(lives.then_some(label));
-            }
-        });
-        sparse = if walls.is_some() {
-            next.with(next.points().filter(|&at| is_inside(at)))
-        } else {
-            next
-        };
-        labels = next_labels;
-    }
-    let mut objects = BTreeMap::<usize, Vec<Point>>::new();
-    for (at, label) in sparse.points().zip(labels) {
-        objects.entry(groups.root(label)).or_default().push(at);
-    }
-    objects.into_values().map(|points| sparse.with(points)).collect()
-}
-
-/// A union-find over labels: each label's parent.
-struct Groups(Vec<usize>);
-
-impl Groups {
-    fn root(&mut self, mut label: usize) -> usize {
-        while self.0[label] != label {
-            self.0[label] = self.0[self.0[label]];
-            label = self.0[label];
-        }
-        label
-    }
-
-    /// Joins the groups in a block if they act on one another there, and returns one of them.
-    fn join_interacting(
-        &mut self,
-        sparse: &SparsePattern,
-        block: &Block,
-        labels: &[usize],
-        lives: bool,
-    ) -> usize {
-        // Each cell's group, and its bit of the block.
-        let (mut members, mut count) = ([(0, 0); 9], 0);
-        for (row, &first) in block.firsts.iter().enumerate() {
-            let bits = (0..3)
-                .map(|column| compass::NW >> (3 * row + column))
-                .filter(|bit| block.alive & bit != 0);
-            for (&label, bit) in labels[first.min(labels.len())..].iter().zip(bits) {
-                members[count] = (self.root(label), bit);
-                count += 1;
-            }
-        }
-        let (members, first) = (&members[..count], members[0].0);
-        let alone =
-            |group| members.iter().filter(|member| member.0 == group).map(|member| member.1).sum();
-        if members.iter().any(|member| member.0 != first)
-            && (lives
-                || block.alive & compass::CENTRE != 0
-                || members.iter().any(|member| sparse.differs_from_background(alone(member.0))))
-        {
-            members.iter().for_each(|member| self.0[member.0] = first);
-        }
-        first
-    }
 }
 
 #[cfg(test)]
@@ -241,12 +183,11 @@ mod tests {
     use crate::analysis::names::NAMES;
     use crate::engine::Engine;
     use crate::engine::cpu::CpuEngine;
-    use crate::pattern::{Pattern, Source};
+    use crate::simulation::Setup;
     use crate::testing;
 
     fn sparse(apgcode: &str) -> SparsePattern {
-        let pattern = Pattern::open(Source::built_in(apgcode).unwrap()).unwrap();
-        SparsePattern::of_pattern(&pattern, Rule::default(), Default::default()).unwrap()
+        Setup::new().pattern(apgcode).sparse_pattern().unwrap()
     }
 
     #[test]
@@ -259,7 +200,7 @@ mod tests {
                 let cells = phase.cells(phase.bounds().unwrap());
                 engine.write_around(&cells.moved_to(Point { x, y: 48 })).unwrap();
             }
-            let census = Census::of(&mut engine, 0).unwrap();
+            let census = Census::of(&mut engine, &Count::ZERO).unwrap();
             let found: Vec<_> = census
                 .objects
                 .iter()

@@ -1,7 +1,7 @@
 //! Finds whether a pattern repeats, how, and under what apgcode.
 
 use std::collections::HashMap;
-use std::{fmt, iter};
+use std::fmt;
 
 use super::SparsePattern;
 use crate::grid::Point;
@@ -42,25 +42,24 @@ pub struct Cycle {
 pub fn identify(sparse: &SparsePattern, generations: u64) -> Fate {
     let generations = generations.min(1 << 29);
     let mut budget = generations * (2 * sparse.population() as u64).max(512);
-    let (mut sparse, mut seen, mut generation) = (sparse.clone(), HashMap::new(), 0);
-    loop {
+    let mut seen = HashMap::new();
+    for (generation, sparse) in (0..=generations).zip(sparse.generations()) {
         if sparse.population() == 0 {
             return Fate::Dies { generation };
         }
         if let Some(since) = seen.insert(sparse.fingerprint(), generation) {
             // Fingerprints can collide, so the cells are compared over one more period.
-            let (period, later) =
-                (generation - since, (since..generation).fold(sparse.clone(), |f, _| f.next()));
+            let (period, later) = (generation - since, sparse.after(generation - since));
             if let Some(travel) = later.travel_from(&sparse) {
                 return Fate::Repeats(Cycle { since, period, travel, first: sparse });
             }
         }
         match budget.checked_sub(sparse.population() as u64) {
-            Some(left) if generation < generations => budget = left,
-            _ => return Fate::Unknown { generations: generation },
+            Some(left) => budget = left,
+            None => return Fate::Unknown { generations: generation },
         }
-        (sparse, generation) = (sparse.next(), generation + 1);
     }
+    Fate::Unknown { generations }
 }
 
 impl Fate {
@@ -112,8 +111,7 @@ impl fmt::Display for Fate {
 impl Cycle {
     /// Each generation of one period.
     pub fn phases(&self) -> impl Iterator<Item = SparsePattern> {
-        iter::successors(Some(self.first.clone()), |phase| Some(phase.next()))
-            .take(self.period as usize)
+        self.first.generations().take(self.period as usize)
     }
 
     /// A ship's speed as people write it: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.

@@ -3,6 +3,7 @@
 mod census;
 mod identify;
 mod names;
+mod separate;
 mod sparse_pattern;
 
 pub use census::Census;

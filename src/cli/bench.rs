@@ -1,16 +1,19 @@
 //! `teralife bench`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::{Outcome, note, tell};
 use crate::engine::{Backend, EngineChoice, EngineKind, SlabBackend};
-use crate::lab::bench::{BallsRow, Bench, BenchRow, Comparison, cases, time_balls};
+use crate::lab::bench::{
+    BallsRow, Bench, BenchRow, Comparison, PlaneBench, PlaneRow, cases, mean_ratio, time_balls,
+};
 use crate::util::format;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct BenchFlags {
-    /// Run only these groups
+    /// Run only these groups [default: all but hashlife, which takes minutes]
     #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
     pub only: Vec<String>,
     /// Leave out worlds that are larger than a square of this side
@@ -19,14 +22,32 @@ pub struct BenchFlags {
     /// Part of a name from `teralife adapters`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    /// Golly's Patterns folder, for the groups plane and hashlife [default: where its package puts it]
+    #[arg(long, value_name = "FOLDER")]
+    pub patterns: Option<PathBuf>,
     /// Write the results as JSON
     #[arg(long)]
     pub json: bool,
 }
 
+const PLANE_GROUPS: [&str; 2] = ["plane", "hashlife"];
+
+/// The JSON keys are a stable interface.
+#[derive(serde::Serialize)]
+struct Report {
+    adapter: Option<String>,
+    balls: Vec<BallsRow>,
+    cpu: String,
+    plane: Vec<PlaneRow>,
+    results: Vec<BenchRow>,
+    version: &'static str,
+}
+
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
+    let Some(plane) = time_the_plane(flags)? else { return Ok(Outcome::Difference) };
     let adapters = Vec::from_iter(flags.adapter.clone());
-    let shader = match (EngineChoice { kind: EngineKind::Gpu, adapters, slabs: None }).open_gpus(0)
+    let shader = match (EngineChoice { kind: EngineKind::Gpu, adapters, ..EngineChoice::default() })
+        .open_gpus(0)
     {
         Err(error) if error.is_device_failure() => {
             note(format!("timing the cpu engine alone: {error}"));
@@ -36,7 +57,9 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     };
     let mut out = io::stdout();
     let (cpu, gpu) = (SlabBackend::cpu().describe(), shader.as_ref().map(Backend::describe));
-    if !flags.json {
+    let has_grids =
+        flags.only.is_empty() || flags.only.iter().any(|group| !PLANE_GROUPS.contains(&&group[..]));
+    if !flags.json && has_grids {
         writeln!(out, "gpu: {}\ncpu: {cpu}\n", gpu.as_deref().unwrap_or("none"))?;
         writeln!(
             out,
@@ -83,12 +106,15 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
         return Ok(Outcome::Difference);
     };
     if flags.json {
-        let version = env!("CARGO_PKG_VERSION");
-        writeln!(
-            out,
-            "{:#}",
-            serde_json::json!({ "version": version, "adapter": gpu, "cpu": cpu, "results": rows, "balls": balls })
-        )?;
+        let report = Report {
+            adapter: gpu,
+            balls,
+            cpu,
+            plane,
+            results: rows,
+            version: env!("CARGO_PKG_VERSION"),
+        };
+        writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(io::Error::from)?)?;
     } else {
         balls.iter().try_for_each(|row| writeln!(out, "{}", line(balls_columns(row))))?;
         writeln!(
@@ -97,6 +123,71 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
         )?;
     }
     Ok(Outcome::Done)
+}
+
+/// `None` if a result is wrong.
+fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
+    let is_default = flags.only.is_empty() && flags.max_size >= 1024;
+    let is_wanted = |group: &&str| {
+        flags.only.iter().any(|only| only == group) || (is_default && *group == "plane")
+    };
+    let mut all = Vec::new();
+    let mut out: Box<dyn Write> =
+        if flags.json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
+    for group in PLANE_GROUPS.into_iter().filter(is_wanted) {
+        let (bench, mut rows) = (PlaneBench::new(flags.patterns.clone())?, Vec::new());
+        if !bench.has_patterns() {
+            note(
+                "Golly's patterns were not found, and are left out; --patterns names their folder",
+            );
+        }
+        writeln!(
+            out,
+            "{:32}{:>6}  {:10}{:>8}{:>12}  ratio",
+            "pattern on the plane", "gens", "program", "seconds", "memory"
+        )?;
+        for case in bench.cases(group)? {
+            let Some(results) = bench.run(&case)? else {
+                tell(
+                    "error",
+                    format!(
+                        "the programs disagree on the population of {}, so no time is given",
+                        case.name
+                    ),
+                );
+                return Ok(None);
+            };
+            for (index, row) in results.iter().enumerate() {
+                let ratio = if index == 0 {
+                    String::new()
+                } else {
+                    format!("  {:.1}x as long", row.times_teralife)
+                };
+                let (generations, memory) = (
+                    format!("2^{}", row.generations.0.0.bits() - 1),
+                    format::bytes(row.peak_bytes),
+                );
+                writeln!(
+                    out,
+                    "{:32}{generations:>6}  {:10}{:8.3}{memory:>12}{ratio}",
+                    row.pattern, row.program, row.seconds
+                )?;
+            }
+            rows.extend(results);
+        }
+        for (program, ratio) in ["HashLife", "lifelib"]
+            .into_iter()
+            .filter_map(|program| Some((program, mean_ratio(&rows, program)?)))
+        {
+            writeln!(
+                out,
+                "{program} takes {ratio:.1}x as long on Golly's patterns, by the geometric mean"
+            )?;
+        }
+        writeln!(out)?;
+        all.extend(rows);
+    }
+    Ok(Some(all))
 }
 
 fn columns(row: &BenchRow) -> [String; 9] {

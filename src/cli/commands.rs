@@ -13,13 +13,13 @@ use super::serve::ServeFlags;
 use super::sweep::SweepFlags;
 #[cfg(feature = "terminal")]
 use super::term::TermFlags;
-use crate::simulation::fields::whole_number;
+use crate::Count;
 use crate::util::format;
 
 const EXAMPLES: &str = "\
 Examples:
   teralife                          a random soup, in a window
-  teralife gosper-gun --size 200    a built-in pattern
+  teralife gosper-gun               a built-in pattern, on the unbounded plane
   teralife --size 65536             four billion cells
   teralife --verify                 check the shader against the CPU
 
@@ -45,8 +45,8 @@ pub struct Cli {
     #[arg(long)]
     pub verify: bool,
     /// With --verify: the generations to step [default: 256]
-    #[arg(long, value_name = "N", requires = "verify", allow_negative_numbers = true, value_parser = whole_number)]
-    generations: Option<u64>,
+    #[arg(long, value_name = "N", requires = "verify", allow_negative_numbers = true)]
+    generations: Option<Count>,
     /// With --verify: write the result as JSON
     #[arg(long, requires = "verify")]
     json: bool,
@@ -56,7 +56,7 @@ pub struct Cli {
 
 impl Cli {
     pub fn into_verification(self) -> RunFlags {
-        let generations = self.generations.or(Some(256));
+        let generations = self.generations.or(Some(256.into()));
         RunFlags {
             world: self.world,
             generations,
@@ -83,7 +83,7 @@ pub enum Command {
     Sweep(Box<SweepFlags>),
     /// Bounce balls in a box, from ten to millions
     Balls(Box<BallsFlags>),
-    /// Time both engines, and Golly if it is installed
+    /// Time the engines, and Golly if it is installed
     #[command(after_help = "Examples:\n  teralife bench\n  teralife bench --only headline --json")]
     Bench(BenchFlags),
     /// List the built-in patterns

@@ -11,13 +11,13 @@ use crate::grid::{Edges, Fill, Size};
 use crate::lab::experiment::Stability;
 use crate::rule::RuleText;
 use crate::simulation::Setup;
-use crate::simulation::fields::{age, density, whole_number};
+use crate::simulation::fields::{age, bytes, density, whole_number};
 
 #[derive(Args, Default, PartialEq)]
 pub struct WorldFlags {
     /// A file, - for standard input, a built-in pattern or an apgcode [default: a random soup]
     pattern: Option<PathBuf>,
-    /// Width and height, as 4096 or 300x200 [default: the file's, or 4096]
+    /// Width and height, as 4096 or 300x200; on the plane, a soup's [default: the file's, or 4096]
     #[arg(long, help_heading = "World", allow_negative_numbers = true)]
     size: Option<Size>,
     /// Each cell's chance to start alive, as 0.3 or 30% [default: 0.3]
@@ -32,13 +32,13 @@ pub struct WorldFlags {
     /// Such as B36/S23, 345/2/4, B2-a/S12 or Seeds [default: the file's, or B3/S23]
     #[arg(long, help_heading = "World")]
     rule: Option<RuleText>,
-    /// What lies past the last cell [default: the file's, or torus]
-    #[arg(long, help_heading = "World", value_name = "torus|dead")]
+    /// What lies past the last cell; none is the unbounded plane [default: the file's, or torus; none for a pattern in the window or the terminal]
+    #[arg(long, help_heading = "World", value_name = "torus|dead|none")]
     edges: Option<Edges>,
     /// A cell lives at most N generations, from 1 to 255
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = age)]
     max_age: Option<NonZeroU8>,
-    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too
+    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too. On the plane, auto moves between sparse and hashlife
     #[arg(long, help_heading = "World", default_value = "auto", value_parser = engine())]
     engine: EngineKind,
     /// Part of a name from `teralife adapters`; several, or all, share the world
@@ -47,6 +47,9 @@ pub struct WorldFlags {
     /// Cut the world into N bands of rows [default: as few as fit]
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..))]
     slabs: Option<u32>,
+    /// On the plane, the memory that the engine keeps to, as 2GiB [default: half of what is free]
+    #[arg(long, help_heading = "World", value_name = "BYTES", value_parser = bytes)]
+    memory: Option<u64>,
 }
 
 impl WorldFlags {
@@ -57,6 +60,7 @@ impl WorldFlags {
                 engine: self.engine,
                 adapter: self.adapter.clone(),
                 slabs: self.slabs,
+                memory: self.memory,
                 ..Self::default()
             }
     }
@@ -76,6 +80,7 @@ impl From<WorldFlags> for Setup {
             engine,
             adapter,
             slabs,
+            memory,
         } = flags;
         let fill = density.map(Fill::Density).or(cells.map(Fill::Cells));
         let setup = Self {
@@ -85,7 +90,7 @@ impl From<WorldFlags> for Setup {
             max_age,
             fill,
             seed,
-            engine: EngineChoice { kind: engine, adapters: adapter, slabs },
+            engine: EngineChoice { kind: engine, adapters: adapter, slabs, memory },
             ..Self::default()
         };
         match pattern {
@@ -105,7 +110,17 @@ pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
         })
 }
 
-pub fn engine() -> impl TypedValueParser<Value = EngineKind> {
+fn engine() -> impl TypedValueParser<Value = EngineKind> {
+    one_of([
+        (EngineKind::Auto, "auto", None),
+        (EngineKind::Gpu, "gpu", None),
+        (EngineKind::Cpu, "cpu", None),
+        (EngineKind::Sparse, "sparse", None),
+        (EngineKind::Hashlife, "hashlife", None),
+    ])
+}
+
+pub fn grid_engine() -> impl TypedValueParser<Value = EngineKind> {
     one_of([
         (EngineKind::Auto, "auto", None),
         (EngineKind::Gpu, "gpu", None),
@@ -118,7 +133,7 @@ pub fn stability() -> impl TypedValueParser<Value = Stability> {
         (Stability::World, "Every cell"),
         (
             Stability::Population,
-            "The number of cells, which gliders going round a torus do not change",
+            "The number of cells, which gliders that escape, or go round a torus, do not change",
         ),
     ];
     one_of(helps.map(|(stability, help)| (stability, stability.name(), Some(help))))

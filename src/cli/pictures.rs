@@ -9,15 +9,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::note;
 use crate::analysis::SparsePattern;
 use crate::engine::WorldSpec;
-use crate::grid::{Point, Rect, Size};
+use crate::grid::{BigRect, Point, Rect, Size};
 use crate::lab::experiment::{Recording, Runner};
-use crate::simulation::Simulation;
-use crate::simulation::fields::from_one;
+use crate::simulation::fields::count_from_one;
+use crate::simulation::{Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::view::palette::Palette;
 use crate::view::picture::{self, Animation, Scale, Shot, Style};
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// The cells of background around a pattern.
 const MARGIN: i64 = 3;
@@ -29,16 +29,20 @@ pub struct AnimationFlags {
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// The steps from one frame to the next [default: 1]
-    #[arg(long, value_name = "N", requires = "record", value_parser = from_one)]
-    frame_step: Option<u64>,
+    #[arg(long, value_name = "N", requires = "record", value_parser = count_from_one)]
+    frame_step: Option<Count>,
     /// Frames a second, from 0.1 to 50 [default: 20]
     #[arg(long, alias = "fps", value_name = "RATE", requires = "record", value_parser = rate)]
     frame_rate: Option<f64>,
 }
 
 impl AnimationFlags {
+    fn exact_step(&self) -> Count {
+        self.frame_step.clone().unwrap_or(1.into())
+    }
+
     pub fn step(&self) -> u64 {
-        self.frame_step.unwrap_or(1)
+        self.exact_step().saturating_u64()
     }
 
     pub fn rate(&self) -> f64 {
@@ -61,7 +65,7 @@ pub struct PictureFlags {
     /// Record one period of the ship or oscillator that the run ends with, as a seamless loop
     #[arg(long, requires = "record", conflicts_with = "region")]
     pub follow: bool,
-    /// world, pattern, or X,Y,WxH from the top-left cell [default: world; pattern if there is one and no --size]
+    /// world, pattern, or X,Y,WxH from the top-left cell [default: world; pattern on the plane, or if there is one and no --size]
     #[arg(long, allow_hyphen_values = true)]
     region: Option<Region>,
     /// Pixels a cell, as 4, or as 1/16 from afar [default: to fit 2048 pixels, or 640 for an
@@ -125,8 +129,9 @@ impl PictureFlags {
         self.region.is_some() || self.scale.is_some() || self.palette.is_some() || self.grid
     }
 
-    /// Frames the pattern, if no region is given.
-    pub fn prefer_the_pattern(&mut self) {
+    /// Frames the pattern, if no region is given. The plane has no other whole.
+    pub fn prefer_the_pattern(&mut self, world: WorldSpec) {
+        self.region.take_if(|region| *region == Region::World && world.is_plane());
         self.region.get_or_insert(Region::Pattern);
     }
 
@@ -134,33 +139,44 @@ impl PictureFlags {
         Style { scale: self.scale, palette: self.palette.unwrap_or(Palette::DARK), grid: self.grid }
     }
 
-    fn rect(&self, size: Size, pattern: Option<Rect>) -> Rect {
-        match self.region {
-            Some(Region::Given(rect)) => rect,
-            Some(Region::Pattern) => pattern
-                .unwrap_or(Rect::centred(1, 1))
-                .grown(MARGIN)
-                .intersection(size.rect())
-                .unwrap_or(size.rect()),
-            _ => size.rect(),
+    /// A given region is in the pattern's own coordinates, which a default grid may have moved.
+    fn rect(&self, start: &Start, pattern: Option<BigRect>) -> BigRect {
+        let (grid, pattern) =
+            (start.world.size.rect(), pattern.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN));
+        match (self.region, &start.default_grid) {
+            (Some(Region::Given(rect)), Some(default)) => {
+                BigRect::from(rect).counted_from(&default.origin).unwrap_or(rect).into()
+            }
+            (Some(Region::Given(rect)), None) => rect.into(),
+            _ if start.world.is_plane() => pattern,
+            (Some(Region::Pattern), _) => {
+                pattern.near().and_then(|rect| rect.intersection(grid)).unwrap_or(grid).into()
+            }
+            _ => grid.into(),
         }
     }
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
-    pub fn check(&self, world: WorldSpec) -> Result<()> {
-        let size = world.size;
-        if world.topology().clip(self.rect(size, None)).is_none() {
+    pub fn check(&self, start: &Start) -> Result<()> {
+        let (world, size, rect) =
+            (start.world.topology(), start.world.size, self.rect(start, None));
+        if rect.near().and_then(|rect| world.clip(rect)).is_none() {
             refuse!(
                 "the region lies outside the {size} world, whose top-left cell is {}",
                 size.rect().corner()
             );
         }
-        Shot::still(self.rect(size, None), self.style()).map(drop)
+        Shot::still(world, rect, self.style()).map(drop)
     }
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
-        let rect = self.rect(simulation.size(), simulation.cells().tally()?.bounds);
-        Shot::still(rect, self.style())?.save(simulation.cells(), path)
+        let bounds = simulation.cells().bounds()?;
+        Shot::still(
+            simulation.world().topology(),
+            self.rect(simulation.start(), bounds),
+            self.style(),
+        )?
+        .save(simulation.cells(), path)
     }
 
     /// Whether the animation can be recorded during `--until-stable`, before the end is known.
@@ -174,31 +190,39 @@ impl PictureFlags {
     pub fn recording(
         &self,
         simulation: &mut Simulation,
-        last: u64,
+        last: &Count,
         is_a_search: bool,
         runner: &mut Runner,
     ) -> Result<Option<Recording>> {
         let Some(path) = self.animation.record.as_deref().filter(|_| !self.follow) else {
             return Ok(None);
         };
-        let (first, step, mut extent) = (simulation.generation(), self.animation.step(), None);
-        if self.region == Some(Region::Pattern) {
-            for generation in (first..=last).step_by(step as usize) {
-                runner.step(simulation, generation - simulation.generation())?;
+        let (first, step, mut extent) =
+            (simulation.exact_generation().clone(), self.animation.exact_step(), None);
+        // A search's cap may be far past its end, and is no reason to refuse the animation.
+        let longest = &first + &Count(&step.0 * (Animation::MAX_FRAMES - 1));
+        if self.region == Some(Region::Pattern) && *last <= longest {
+            loop {
                 extent = simulation
                     .cells()
-                    .tally()?
-                    .bounds
-                    .map(|bounds| bounds.including(extent))
+                    .bounds()?
+                    .map(|bounds| bounds.including(extent.clone()))
                     .or(extent);
+                if simulation.exact_generation() + &step > *last {
+                    break;
+                }
+                runner.step(simulation, step.clone())?;
             }
             simulation.restart()?;
         }
-        let shot = Shot::frame(self.rect(simulation.size(), extent), self.style())?;
-        // A search's cap may be far past its end, and is no reason to refuse the animation.
-        let longest = first.saturating_add(step.saturating_mul(Animation::MAX_FRAMES - 1));
-        let last = if is_a_search { last.min(longest) } else { last };
-        let mut recording = Recording::new(path, shot, first..=last, step, self.animation.rate())?;
+        let shot = Shot::frame(
+            simulation.world().topology(),
+            self.rect(simulation.start(), extent),
+            self.style(),
+        )?;
+        let last = if is_a_search { last.min(&longest) } else { last };
+        let mut recording =
+            Recording::new(path, shot, first..=last.clone(), step, self.animation.rate())?;
         (recording.is_resumed, recording.warn) = (simulation.start().goal().is_some(), note);
         Ok(Some(recording))
     }
@@ -207,8 +231,8 @@ impl PictureFlags {
         let Some(path) = self.animation.record.as_deref().filter(|_| self.follow) else {
             return Ok(());
         };
-        let generation = simulation.generation();
-        let pattern = SparsePattern::of_world(simulation.cells(), generation)?;
+        let generation = simulation.exact_generation().clone();
+        let pattern = SparsePattern::of_world(simulation.cells(), &generation)?;
         let frames = picture::record_loop(
             &pattern,
             path,

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
+use crate::Count;
+use crate::engine::WorldSpec;
 use crate::grid::Size;
 use crate::util::format;
 
@@ -11,7 +13,19 @@ use crate::util::format;
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new(generations: u64, size: Size) -> Self {
+    pub fn new(generations: &Count, WorldSpec { size, .. }: WorldSpec) -> Self {
+        if size == Size::PLANE {
+            // Hashlife speeds up as it goes, so no time is foretold.
+            let style =
+                ProgressStyle::with_template("{spinner} {msg}/{prefix} generations, {elapsed}")
+                    .expect("the template is sound");
+            return Self(
+                ProgressBar::no_length()
+                    .with_style(style)
+                    .with_prefix(generations.brief())
+                    .with_finish(ProgressFinish::AndClear),
+            );
+        }
         let rate = move |state: &ProgressState, out: &mut dyn Write| {
             let _ = out.write_str(&format::scaled(state.per_sec() * size.area() as f64));
         };
@@ -19,7 +33,11 @@ impl Progress {
             "{wide_bar} {human_pos}/{human_len}, {rate} cells/s, {eta} left",
         );
         let style = style.expect("the template is sound").with_key("rate", rate);
-        Self(ProgressBar::new(generations).with_style(style).with_finish(ProgressFinish::AndClear))
+        Self(
+            ProgressBar::new(generations.saturating_u64())
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 
     pub fn counting(count: u64, things: &str) -> Self {
@@ -37,7 +55,11 @@ impl Progress {
         self.0.finish_and_clear();
     }
 
-    pub fn show(&self, done: u64) {
-        self.0.set_position(done);
+    pub fn show(&self, done: impl Into<Count>) {
+        let done = done.into();
+        if self.0.length().is_none() && !self.0.is_hidden() {
+            self.0.set_message(done.brief());
+        }
+        self.0.set_position(done.saturating_u64());
     }
 }

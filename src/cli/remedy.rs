@@ -28,6 +28,11 @@ pub fn with_flags(error: Error) -> Error {
                 "use a smaller --scale or --region, or a larger --frame-step"
             }
             Remedy::OtherFrameStep => "choose a --frame-step that does",
+            Remedy::Macrocell => "--output FILE.mc saves it as a tree",
+            Remedy::Hashlife => "use --engine hashlife, or a larger --memory",
+            Remedy::Plane => "use --edges none",
+            Remedy::EngineForGrids => "leave out --engine, or use --edges none",
+            Remedy::EngineForThePlane => "leave those flags out, or use --edges torus",
         })
     })
 }

@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::analysis::Census;
+use crate::grid::{BigRect, Size};
 use crate::lab::experiment::{Runner, Settled};
 use crate::lab::verify::{Fault, Verdict};
 use crate::simulation::Simulation;
+use crate::util::count::JsonCount;
 use crate::util::format;
 
 /// The most kinds of object that the text report lists.
@@ -32,7 +34,7 @@ impl Findings {
 #[derive(Serialize)]
 struct Stable {
     period: Option<u64>,
-    stable_since: Option<u64>,
+    stable_since: Option<JsonCount>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     stable_since_is_a_bound: bool,
 }
@@ -40,22 +42,25 @@ struct Stable {
 /// The JSON keys are a stable interface: add to them, and change none.
 #[derive(Serialize)]
 pub struct Report {
-    width: u32,
-    height: u32,
+    width: Option<u32>,
+    height: Option<u32>,
     rule: String,
     edges: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_age: Option<u8>,
     seed: Option<u64>,
-    generation: u64,
-    population: u64,
+    generation: JsonCount,
+    population: JsonCount,
+    bounds: Option<BigRect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reached_edge: Option<bool>,
     digest: String,
     engine: &'static str,
     adapter: Option<String>,
     slabs: usize,
     ranks: usize,
     seconds: f64,
-    cell_updates_per_second: f64,
+    cell_updates_per_second: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<bool>,
     #[serde(flatten)]
@@ -71,35 +76,49 @@ pub struct Report {
 impl Report {
     pub fn new(simulation: &mut Simulation, runner: &Runner, findings: Findings) -> Result<Self> {
         let Findings { verdict, settled, census } = findings;
-        let (size, tally) = (simulation.size(), simulation.cells().tally()?);
-        let (updates, stepping) = (size.area() as f64 * runner.stepped as f64, runner.stepping);
+        let size = Some(simulation.size()).filter(|_| !simulation.world().is_plane());
+        let (population, bounds, digest) = match size {
+            Some(size) => {
+                let tally = simulation.cells().tally()?;
+                (tally.population.into(), tally.bounds.map(BigRect::from), tally.digest(size))
+            }
+            None => {
+                (simulation.exact_population()?, simulation.cells().bounds()?, simulation.digest()?)
+            }
+        };
+        let (default_grid, stepping) = (simulation.default_grid()?, runner.stepping);
+        let origin = default_grid.as_ref().map(|grid| grid.origin.clone()).unwrap_or_default();
+        let updates = size.map(|size| size.area() as f64 * runner.stepped as f64);
         // A search that is resumed cannot look back past its checkpoint.
-        let resumed_at = simulation.start().goal().map(|_| simulation.start().generation);
+        let is_resumed = simulation.start().goal().is_some();
         Ok(Self {
-            width: size.width(),
-            height: size.height(),
+            width: size.map(Size::width),
+            height: size.map(Size::height),
             rule: simulation.rule().to_string(),
             edges: simulation.edges().to_string(),
             max_age: simulation.rule().max_age().map(u8::from),
             seed: simulation.seed(),
-            generation: simulation.generation(),
-            population: tally.population,
-            digest: tally.digest(size).to_string(),
+            generation: JsonCount(simulation.exact_generation().clone()),
+            population: JsonCount(population),
+            bounds: bounds.map(|bounds| bounds.shifted(&origin)),
+            reached_edge: default_grid.map(|grid| grid.reached_edge),
+            digest: digest.to_string(),
             engine: simulation.backend().name(),
             adapter: simulation.backend().gpu().map(|gpu| gpu.info.name.clone()),
             slabs: simulation.cells().slabs().len(),
             ranks: simulation.backend().ranks(),
             seconds: stepping.as_secs_f64(),
-            cell_updates_per_second: updates / stepping.as_secs_f64().max(1e-9),
+            cell_updates_per_second: updates
+                .map(|updates| updates / stepping.as_secs_f64().max(1e-9)),
             stable: settled.map(|found| Stable {
                 period: found.map(|at| at.period),
-                stable_since: found.map(|at| at.since),
-                stable_since_is_a_bound: found.is_some_and(|at| Some(at.since) == resumed_at),
+                stable_since: found.map(|at| JsonCount(&simulation.start().generation + at.since)),
+                stable_since_is_a_bound: found.is_some_and(|at| at.since == 0 && is_resumed),
             }),
             census,
             verified: verdict.as_ref().map(|verdict| verdict.fault.is_none()),
             hardware: simulation.backend().describe(),
-            verification: verdict.as_ref().map(Verdict::to_string),
+            verification: verdict.map(|verdict| verdict.compared),
         })
     }
 }
@@ -109,13 +128,17 @@ impl fmt::Display for Report {
         let edges = if self.edges == "dead" { "dead edges" } else { &self.edges };
         let max_age = self.max_age.map(|age| format!(", maximum age {age}")).unwrap_or_default();
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        writeln!(
-            f,
-            "world       {}x{}, {edges}, {}{max_age}{seed}",
-            self.width, self.height, self.rule
-        )?;
-        writeln!(f, "generation  {}", self.generation)?;
-        writeln!(f, "population  {}", self.population)?;
+        let world =
+            self.width.zip(self.height).map_or("the unbounded plane".into(), |(width, height)| {
+                format!("{width}x{height}, {edges}")
+            });
+        writeln!(f, "world       {world}, {}{max_age}{seed}", self.rule)?;
+        writeln!(f, "generation  {}", self.generation.0)?;
+        writeln!(f, "population  {}", self.population.0)?;
+        if let Some(bounds) = self.bounds.as_ref().filter(|_| self.width.is_none()) {
+            let [width, height] = bounds.sides();
+            writeln!(f, "bounds      {width}x{height}, from {}", bounds.corner)?;
+        }
         writeln!(f, "digest      {}", self.digest)?;
         writeln!(f, "engine      {} ({})", self.engine, self.hardware)?;
         match (self.slabs, self.ranks) {
@@ -123,22 +146,33 @@ impl fmt::Display for Report {
             (slabs, 1) => writeln!(f, "slabs       {slabs}")?,
             (slabs, ranks) => writeln!(f, "slabs       {slabs}, on {ranks} ranks")?,
         }
-        if self.cell_updates_per_second > 0.0 {
-            let rate = format::scaled(self.cell_updates_per_second);
-            writeln!(f, "speed       {rate} cell updates a second, for {:.3} s", self.seconds)?;
+        match self.cell_updates_per_second {
+            Some(rate) if rate > 0.0 => writeln!(
+                f,
+                "speed       {} cell updates a second, for {:.3} s",
+                format::scaled(rate),
+                self.seconds
+            )?,
+            None if self.seconds > 0.0 => writeln!(f, "time        {:.3} s", self.seconds)?,
+            _ => {}
         }
         if let Some(verification) = &self.verification {
             writeln!(f, "verified    {verification}")?;
         }
-        match self.stable {
+        match &self.stable {
             Some(Stable {
                 period: Some(period),
-                stable_since: Some(since),
+                stable_since: Some(JsonCount(since)),
                 stable_since_is_a_bound,
             }) => {
-                let bound = if stable_since_is_a_bound { " or before that checkpoint" } else { "" };
+                let bound =
+                    if *stable_since_is_a_bound { " or before that checkpoint" } else { "" };
                 writeln!(f, "stable      since generation {since}{bound}, with period {period}")?
             }
+            Some(_) if self.width.is_none() => writeln!(
+                f,
+                "stable      not yet; a larger --generations waits longer, and --until-stable=population ignores ships that escape"
+            )?,
             Some(_) => writeln!(f, "stable      not yet; a larger --generations waits longer")?,
             None => {}
         }

@@ -10,7 +10,7 @@ use super::flags::WorldFlags;
 use super::{Outcome, introduction, note};
 use crate::Result;
 use crate::simulation::Setup;
-use crate::simulation::fields::whole_number;
+use crate::simulation::fields::{bytes, whole_number};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::web::{Limits, Server, ServerSettings};
@@ -62,6 +62,7 @@ pub struct ServeFlags {
 pub fn run(flags: ServeFlags) -> Result<Outcome> {
     let (is_given, setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
     let given = is_given.then(|| setup.start()).transpose()?;
+    given.iter().try_for_each(|start| Limits::check_bounded(start.world.size))?;
     let selector = setup.selector().opened()?;
     let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
     given.iter().flat_map(|start| introduction(start, &setup)).for_each(note);
@@ -92,19 +93,4 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
 fn address(text: &str) -> Result<IpAddr> {
     let text = if text == "localhost" { "127.0.0.1" } else { text };
     text.parse().or_else(|_| refuse!("write an IP address, such as 0.0.0.0 for all"))
-}
-
-/// Reads `4096`, `16MiB`, `500MB` or `1.5G`.
-fn bytes(text: &str) -> Result<u64> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.to_lowercase();
-    let scale = |(power, prefix): (i32, &str)| match unit.strip_prefix(prefix)? {
-        "b" => Some(1000f64.powi(power)),
-        "" | "ib" => Some(1024f64.powi(power)),
-        _ => None,
-    };
-    match (number.trim().parse::<f64>(), (0..).zip(["", "k", "m", "g", "t"]).find_map(scale)) {
-        (Ok(number @ 0.0..), Some(scale)) => Ok((number * scale) as u64),
-        _ => refuse!("write a number of bytes, such as 16MiB or 2GB"),
-    }
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::flags::{engine, stability};
+use super::flags::{grid_engine, stability};
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json};
 use crate::Result;
@@ -87,7 +87,7 @@ pub struct SweepFlags {
     #[arg(long, value_name = "N", value_parser = age)]
     max_age: Option<NonZeroU8>,
     /// auto runs worlds of up to 2048x2048 one to a core
-    #[arg(long, default_value = "auto", value_parser = engine())]
+    #[arg(long, default_value = "auto", value_parser = grid_engine())]
     engine: EngineKind,
     /// Part of a name from `teralife adapters`
     #[arg(long, value_name = "NAME")]
@@ -116,7 +116,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
             engine: EngineChoice {
                 kind: flags.engine,
                 adapters: Vec::from_iter(flags.adapter),
-                slabs: None,
+                ..EngineChoice::default()
             },
             ..Setup::new()
         },

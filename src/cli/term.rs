@@ -6,10 +6,9 @@ use clap::Args;
 
 use super::flags::WorldFlags;
 use super::output::{Outcome, autosave};
-use crate::Result;
 use crate::simulation::Setup;
-use crate::simulation::fields::whole_number;
 use crate::terminal::{self, Mode};
+use crate::{Count, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,8 +26,8 @@ pub struct TermFlags {
     #[arg(long)]
     paused: bool,
     /// Run this many generations, and then pause
-    #[arg(long, value_name = "N", conflicts_with = "paused", allow_negative_numbers = true, value_parser = whole_number)]
-    generations: Option<u64>,
+    #[arg(long, value_name = "N", conflicts_with = "paused", allow_negative_numbers = true)]
+    generations: Option<Count>,
     #[command(flatten)]
     world: WorldFlags,
 }
@@ -44,7 +43,8 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
         None if flags.paused => Mode::StepByStep,
         None => Mode::Freely,
     };
-    let (is_given, setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
+    let (is_given, setup) =
+        (flags.world.describes_a_world(), Setup::from(flags.world).preferring_the_plane());
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
     let (session, ended) = terminal::play(setup.selector().opened()?, first);
     let saved = autosave(session);

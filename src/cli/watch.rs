@@ -1,6 +1,5 @@
 //! The flags for what is measured and kept during a run.
 
-use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,7 +18,7 @@ pub struct WatchFlags {
     /// Log generation, population and density; - for standard output
     #[arg(long, value_name = "FILE.csv", group = "logging")]
     pub stats: Option<PathBuf>,
-    /// Plot the density
+    /// Plot the density, or on the plane the population
     #[arg(long, value_name = "FILE.svg", group = "logging")]
     pub plot: Option<PathBuf>,
     /// The generations between rows, or log for ten rows to each power of ten [default: 1]
@@ -57,7 +56,7 @@ impl WatchFlags {
         Ok((self.stats.is_some() || self.plot.is_some()).then(|| StatsPlan {
             csv: self.stats.clone(),
             plot: self.plot.clone(),
-            every: self.every.unwrap_or(Every::Multiple(NonZeroU64::MIN)),
+            every: self.every.clone().unwrap_or(Every::Multiple(1.into())),
             turnover: self.births_and_deaths,
             ignores_broken_pipe: has_other_files
                 || self.plot.is_some()

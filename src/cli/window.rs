@@ -16,7 +16,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     let is_bare = cli.world == WorldFlags::default();
     let last_world = Autosave::find().filter(|_| !cli.world.describes_a_world());
     let last_world = last_world.and_then(|found| found.map_err(note).ok());
-    let setup = Setup::from(cli.world);
+    let setup = Setup::from(cli.world).preferring_the_plane();
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {
         refuse!("a window is drawn by one adapter; several are for `teralife run`");
     }
@@ -43,7 +43,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
         Err(Failure::Unavailable(why)) if is_bare => {
             note(with_flags(why));
             note("here instead is `teralife run --generations 1000`, which needs no window");
-            run::run(RunFlags { generations: Some(1000), ..RunFlags::default() })
+            run::run(RunFlags { generations: Some(1000.into()), ..RunFlags::default() })
         }
         Err(Failure::Unavailable(why)) => Err(Error::Device(format!(
             "{}\n`teralife term`, `serve` and `run` need no window",

@@ -4,14 +4,23 @@ use std::time::Duration;
 
 use super::reader::CellReader;
 use super::snapshot::{Capture, Snapshot};
-use crate::Result;
+use crate::grid::quadtree::Quadtree;
 use crate::grid::{Cells, Rect, Soup};
+use crate::{Count, Result};
 
 /// The budget for [`Engine::advance`] where only signals and progress bars wait for it to return.
 pub const TIME_SLICE: Duration = Duration::from_millis(100);
 
 /// Holds a world's cells, which are all dead at first, and steps them.
 pub trait Engine: CellReader {
+    /// Says which generation the cells are of. On the plane, that decides the background.
+    fn set_generation(&mut self, _generation: &Count) {}
+
+    /// As [`CellReader::plane`], to be changed.
+    fn plane_mut(&mut self) -> Option<&mut Quadtree> {
+        None
+    }
+
     /// Kills every cell.
     fn clear(&mut self) -> Result<()>;
 
@@ -41,6 +50,9 @@ pub trait Engine: CellReader {
     /// Replaces every cell by the snapshot's.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.clear()?;
+        if let Some((tree, saved)) = self.plane_mut().zip(snapshot.tree.as_ref()) {
+            tree.copy_from(saved, saved.store.planes());
+        }
         snapshot.pieces().iter().try_for_each(|piece| self.write(piece))
     }
 
@@ -52,6 +64,11 @@ pub trait Engine: CellReader {
     /// with the same work, and reads see the earlier generation. So a caller interrupts stepping by
     /// not calling again.
     fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64>;
+
+    /// The same, for any number of generations.
+    fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+        self.advance(generations.saturating_u64(), budget).map(Count::from)
+    }
 
     /// Makes it step every cell from now on, so that a benchmark can time it without skipping.
     fn stop_skipping(&mut self) {}

@@ -7,6 +7,7 @@ pub mod cpu;
 pub mod gpu;
 mod interface;
 mod part;
+pub mod plane;
 mod reader;
 pub mod reference;
 mod selector;

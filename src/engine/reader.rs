@@ -3,12 +3,19 @@
 use std::any::Any;
 
 use super::WorldSpec;
-use crate::Result;
-use crate::grid::{Blocks, Cells, Rect, Region, Tally, Turnover};
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{BigRect, Blocks, Cells, Digest, Rect, Region, Tally, Turnover};
+use crate::{Count, Result};
 
 /// A world's cells, for reading. The methods take `&mut self` because engines cache their counts.
 pub trait CellReader: Any + Send {
     fn world(&self) -> WorldSpec;
+
+    /// All the cells, if the world is the plane. The methods that take or give 64-bit coordinates
+    /// reach only its middle.
+    fn plane(&mut self) -> Option<&Quadtree> {
+        None
+    }
 
     /// The cells of a rectangle on the grid.
     fn read(&mut self, rect: Rect) -> Result<Cells>;
@@ -29,6 +36,39 @@ pub trait CellReader: Any + Send {
     /// The population alone, which may be quicker.
     fn population(&mut self) -> Result<u64> {
         Ok(self.tally()?.population)
+    }
+
+    /// The population, however large.
+    fn exact_population(&mut self) -> Result<Count> {
+        match self.plane() {
+            Some(tree) => Ok(tree.population()),
+            None => self.population().map(Count::from),
+        }
+    }
+
+    /// The smallest rectangle around the cells that are not dead.
+    fn bounds(&mut self) -> Result<Option<BigRect>> {
+        match self.plane() {
+            Some(tree) => Ok(tree.bounds()),
+            None => Ok(self.tally()?.bounds.map(BigRect::from)),
+        }
+    }
+
+    /// Both of those. A grid is counted only once.
+    fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
+        match self.plane() {
+            Some(tree) => Ok((tree.population(), tree.bounds())),
+            None => {
+                self.tally().map(|tally| (tally.population.into(), tally.bounds.map(BigRect::from)))
+            }
+        }
+    }
+
+    fn digest(&mut self) -> Result<Digest> {
+        match self.plane() {
+            Some(tree) => Ok(tree.digest()),
+            None => Ok(self.tally()?.digest(self.world().size)),
+        }
     }
 
     /// The births and deaths of the last generation, straight after a step of one.

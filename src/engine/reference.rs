@@ -118,13 +118,13 @@ impl Reference {
         let (width, height) = (self.size.width() as usize, i64::from(self.size.height()));
         let y = match self.edges {
             Edges::Torus => y.rem_euclid(height),
-            Edges::Dead if (0..height).contains(&y) => y,
-            Edges::Dead => return vec![0; width + 2],
+            Edges::Dead | Edges::None if (0..height).contains(&y) => y,
+            Edges::Dead | Edges::None => return vec![0; width + 2],
         };
         let row = &self.values[y as usize * width..][..width];
         let (west, east) = match self.edges {
             Edges::Torus => (row[width - 1], row[0]),
-            Edges::Dead => (0, 0),
+            Edges::Dead | Edges::None => (0, 0),
         };
         let bordered = [&[west], row, &[east]].concat();
         bordered.into_iter().map(|value| u8::from(is_alive(&self.rule, value))).collect()

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::plane::{Method, PlaneBackend};
 use super::{Backend, SlabBackend, WorldSpec};
 use crate::Result;
 use crate::gpu::{self, Gpu};
@@ -15,13 +16,29 @@ const SMALL: u64 = 1 << 18;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds.
+    /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds. On
+    /// the plane, whichever of its two engines is faster from moment to moment.
     #[default]
     Auto,
     /// The shader, on a software adapter if need be.
     Gpu,
     /// The CPU's vector units, on every core.
     Cpu,
+    /// For the plane: tiles that come and go. It is the faster on chaos.
+    Sparse,
+    /// For the plane: Gosper's algorithm. It is the faster wherever a pattern repeats itself.
+    Hashlife,
+}
+
+impl EngineKind {
+    /// The plane's engine that it names, if any.
+    pub(crate) fn method(self) -> Option<Method> {
+        match self {
+            Self::Auto | Self::Gpu | Self::Cpu => None,
+            Self::Sparse => Some(Method::Sparse),
+            Self::Hashlife => Some(Method::Hashlife),
+        }
+    }
 }
 
 /// What the user has asked for.
@@ -32,12 +49,19 @@ pub struct EngineChoice {
     pub adapters: Vec<String>,
     /// The least number of slabs.
     pub slabs: Option<u32>,
+    /// The bytes that an engine on the plane may take.
+    pub memory: Option<u64>,
 }
 
 impl EngineChoice {
-    /// Whether either engine will do.
+    /// Whether either of the engines for grids will do.
     pub fn is_auto(&self) -> bool {
-        self.kind == EngineKind::Auto && self.adapters.is_empty()
+        !matches!(self.kind, EngineKind::Gpu | EngineKind::Cpu) && self.adapters.is_empty()
+    }
+
+    /// Whether it asks for anything that only a grid can have.
+    pub fn needs_a_grid(&self) -> bool {
+        !self.is_auto() || self.slabs.is_some()
     }
 
     /// The gpu engine's backend on the GPUs that this allows, if there are any. With no adapter
@@ -46,7 +70,7 @@ impl EngineChoice {
         match self.kind {
             EngineKind::Cpu if self.adapters.is_empty() => return Ok(None),
             EngineKind::Cpu => refuse!(NoAdapterOrNoCpu => "the cpu engine uses no adapter"),
-            EngineKind::Auto | EngineKind::Gpu => {}
+            EngineKind::Auto | EngineKind::Gpu | EngineKind::Sparse | EngineKind::Hashlife => {}
         }
         let adapters = gpu::adapters(&gpu::instance(None));
         if self.is_auto() && adapters.iter().all(|adapter| gpu::is_software(&adapter.get_info())) {
@@ -109,6 +133,10 @@ impl EngineSelector {
 
     /// The backends that may have a world, the fastest first.
     fn candidates(&self, world: WorldSpec) -> Result<Vec<Arc<dyn Backend>>> {
+        if world.is_plane() {
+            let EngineChoice { kind, memory, .. } = self.choice;
+            return Ok(vec![Arc::new(PlaneBackend { method: kind.method(), memory })]);
+        }
         let gpu = if self.is_small(world) { None } else { self.gpu()? };
         let cpu = (self.choice.is_auto() || gpu.is_none()).then(|| self.cpu.clone());
         Ok(gpu.into_iter().chain(cpu).collect())
@@ -136,8 +164,11 @@ impl EngineSelector {
         let has_a_gpu = self.gpu.get().is_some_and(Option::is_some);
         let why =
             if has_a_gpu { "the GPU cannot hold this world" } else { "no hardware GPU was found" };
-        (self.choice.is_auto() && !self.is_small(world) && backend.gpu().is_none())
-            .then(|| format!("{why}, so the cpu engine is used"))
+        (self.choice.is_auto()
+            && !world.is_plane()
+            && !self.is_small(world)
+            && backend.gpu().is_none())
+        .then(|| format!("{why}, so the cpu engine is used"))
     }
 }
 

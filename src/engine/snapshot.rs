@@ -1,6 +1,7 @@
 //! A copy of a world's cells in the host's memory. It takes memory only where there are cells.
 
 use super::reader::CellReader;
+use crate::grid::quadtree::Quadtree;
 use crate::grid::{Cells, Rect, Region};
 use crate::util::{format, memory};
 use crate::{Error, Result};
@@ -11,11 +12,14 @@ pub struct Snapshot {
     pub region: Region,
     /// The region's rectangles that have any cell in them, in its order.
     pieces: Vec<Cells>,
+    /// The plane has this in place of pieces.
+    pub tree: Option<Quadtree>,
 }
 
 impl Snapshot {
     pub fn bytes(&self) -> u64 {
-        self.pieces.iter().map(|piece| bytes_for(piece.rect(), piece.planes())).sum()
+        let pieces = self.pieces.iter().map(|piece| bytes_for(piece.rect(), piece.planes()));
+        pieces.chain(self.tree.iter().map(|tree| tree.store.bytes())).sum()
     }
 
     pub fn pieces(&self) -> &[Cells] {
@@ -30,6 +34,9 @@ impl Snapshot {
 
     /// Whether a world has exactly these cells.
     pub fn matches(&self, cells: &mut dyn CellReader) -> Result<bool> {
+        if let Some((own, other)) = self.tree.as_ref().zip(cells.plane()) {
+            return Ok(own.difference(other).is_none());
+        }
         let (occupied, planes) = (cells.occupied()?, cells.world().rule.planes());
         if occupied.bounds() != self.region.bounds() {
             return Ok(false);
@@ -59,11 +66,12 @@ pub struct Capture {
 
 impl Capture {
     pub fn new(cells: &mut (impl CellReader + ?Sized)) -> Result<Self> {
-        let (region, planes) = (cells.occupied()?, cells.world().rule.planes());
+        let (tree, planes) = (cells.plane().cloned(), cells.world().rule.planes());
+        let region = if tree.is_some() { Region::default() } else { cells.occupied()? };
         let unread = Vec::from_iter(region.rects());
         let most_bytes = unread.iter().map(|&rect| bytes_for(rect, planes)).sum();
         Ok(Self {
-            snapshot: Snapshot { region, pieces: Vec::new() },
+            snapshot: Snapshot { region, pieces: Vec::new(), tree },
             unread: unread.into_iter(),
             most_bytes,
         })

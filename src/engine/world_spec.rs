@@ -1,5 +1,6 @@
 //! The size, edges and rule of a world.
 
+use crate::Count;
 use crate::grid::{Edges, Size, Topology};
 use crate::rule::Rule;
 
@@ -12,6 +13,25 @@ pub struct WorldSpec {
 }
 
 impl WorldSpec {
+    pub fn plane(rule: Rule) -> Self {
+        let Topology { size, edges } = Topology::PLANE; Self { size, edges, rule }
+    }
+
+    pub fn is_plane(self) -> bool {
+        self.topology().is_plane()
+    }
+
+    /// Whether its engine's dead cells are the pattern at this generation, on a background that is
+    /// alive. The plane's engines never store that background.
+    pub fn is_inverted(self, generation: &Count) -> bool {
+        !self.is_plane() && self.rule.is_stored_complemented(generation.wrapping_u64())
+    }
+
+    /// The last generation that it can reach.
+    pub fn last_generation(self) -> Count {
+        if self.is_plane() { Count::power_of_two(Count::MAX_EXPONENT) } else { u64::MAX.into() }
+    }
+
     pub fn topology(self) -> Topology {
         Topology { size: self.size, edges: self.edges }
     }

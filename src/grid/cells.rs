@@ -54,7 +54,7 @@ impl Cell {
         ((self.0 >> 1) as u8).saturating_add(1)
     }
 
-    fn in_plane(self, plane: usize) -> bool {
+    pub(crate) fn in_plane(self, plane: usize) -> bool {
         self.0 >> plane & 1 == 1
     }
 }

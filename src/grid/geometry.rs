@@ -10,6 +10,9 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
 
+/// The furthest from (0, 0) that a cell can be named in 64 bits, to be drawn or read on its own.
+pub const MAX_COORDINATE: i64 = 1 << 60;
+
 /// A world's width and height in cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Size {
@@ -20,6 +23,9 @@ pub struct Size {
 impl Size {
     /// The longest side that a world may have.
     pub const MAX_SIDE: u32 = 1 << 30;
+
+    /// What the unbounded plane has in place of a size. Its sides are `u32::MAX`.
+    pub const PLANE: Self = Self { width: u32::MAX, height: u32::MAX };
 
     /// A size whose sides are each from 1 to [`Size::MAX_SIDE`].
     pub fn new(width: u32, height: u32) -> Result<Self> {
@@ -54,8 +60,11 @@ impl Size {
         u64::from(self.width) * u64::from(self.height)
     }
 
-    /// The whole grid.
+    /// The whole grid, or the part of the plane within [`MAX_COORDINATE`].
     pub(crate) fn rect(self) -> Rect {
+        if self == Self::PLANE {
+            return Rect::centred(2 * MAX_COORDINATE, 2 * MAX_COORDINATE);
+        }
         Rect::centred(self.width.into(), self.height.into())
     }
 
@@ -84,7 +93,10 @@ impl Size {
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
+        match *self {
+            Self::PLANE => f.write_str("unbounded"),
+            Self { width, height } => write!(f, "{width}x{height}"),
+        }
     }
 }
 

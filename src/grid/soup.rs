@@ -68,6 +68,10 @@ impl Soup {
         Ok(soup)
     }
 
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
     /// Refuses a fill that no world of this size can have.
     pub fn check(size: Size, fill: Fill) -> Result<()> {
         match fill {

@@ -11,6 +11,16 @@ use super::{Cells, Point, Rect, Size};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest([u32; 2]);
 
+impl Digest {
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self([(bits >> 32) as u32, bits as u32])
+    }
+
+    pub(crate) fn halves(self) -> [u32; 2] {
+        self.0
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:08x}{:08x}", self.0[0], self.0[1])

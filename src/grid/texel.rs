@@ -29,11 +29,21 @@ fn exchange(word: u64, (mask, distance): (u64, u32)) -> u64 {
     word ^ differing ^ differing << distance
 }
 
+/// Takes bit `4j + k` to bit `16k + j`.
+#[inline(always)]
+pub fn interleave(cells: u64) -> u64 {
+    INTERLEAVE.into_iter().fold(cells, exchange)
+}
+
+#[inline(always)]
+pub fn deinterleave(word: u64) -> u64 {
+    INTERLEAVE.into_iter().rfold(word, exchange)
+}
+
 /// Interleaves 128 cells given in plain order, the leftmost in the lowest bit.
 #[inline]
 pub fn from_plain(cells: u128) -> Texel {
-    let [low, high] =
-        [cells as u64, (cells >> 64) as u64].map(|h| INTERLEAVE.into_iter().fold(h, exchange));
+    let [low, high] = [cells as u64, (cells >> 64) as u64].map(interleave);
     array::from_fn(|k| u32::from((low >> (16 * k)) as u16) | ((high >> (16 * k)) as u32) << 16)
 }
 
@@ -43,7 +53,7 @@ pub fn to_plain(texel: Texel) -> u128 {
     let [low, high] = [0, 16].map(|half| {
         let interleaved =
             (0..4).fold(0, |all, k| all | u64::from((texel[k] >> half) as u16) << (16 * k));
-        INTERLEAVE.into_iter().rfold(interleaved, exchange)
+        deinterleave(interleaved)
     });
     u128::from(low) | u128::from(high) << 64
 }

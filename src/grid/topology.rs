@@ -20,6 +20,8 @@ pub enum Edges {
     Torus,
     /// Cells that are always dead.
     Dead,
+    /// There is no last row or column: the world is the unbounded plane.
+    None,
 }
 
 impl fmt::Display for Edges {
@@ -27,11 +29,12 @@ impl fmt::Display for Edges {
         f.write_str(match self {
             Self::Torus => "torus",
             Self::Dead => "dead",
+            Self::None => "none",
         })
     }
 }
 
-/// Reads `torus` or `dead`.
+/// Reads `torus`, `dead` or `none`.
 impl FromStr for Edges {
     type Err = Error;
 
@@ -39,25 +42,51 @@ impl FromStr for Edges {
         match text.to_ascii_lowercase().as_str() {
             "torus" => Ok(Self::Torus),
             "dead" => Ok(Self::Dead),
-            _ => refuse!("edges are 'torus' or 'dead', not {}", format::quoted(text)),
+            "none" => Ok(Self::None),
+            _ => refuse!("edges are 'torus', 'dead' or 'none', not {}", format::quoted(text)),
         }
     }
 }
 
-/// A bounded grid with its edges.
+/// A bounded grid with its edges, or the plane, whose size is [`Size::PLANE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
     pub size: Size,
     pub edges: Edges,
 }
 
+/// `300x200 torus`, or `plane`.
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_plane() {
+            f.write_str("plane")
+        } else {
+            write!(f, "{} {}", self.size, self.edges)
+        }
+    }
+}
+
 impl Topology {
+    pub const PLANE: Self = Self { size: Size::PLANE, edges: Edges::None };
+
+    pub fn is_plane(self) -> bool {
+        match self.edges {
+            Edges::Torus | Edges::Dead => false,
+            Edges::None => true,
+        }
+    }
+
+    /// What a view shows when there is no pattern to fit.
+    pub fn default_view(self) -> Rect {
+        if self.is_plane() { Rect::centred(64, 64) } else { self.size.rect() }
+    }
+
     /// The cell of the grid that a point stands for, which may lie across an edge. `None` where
     /// there is no cell.
     pub fn cell_at(self, point: Point) -> Option<Point> {
         match self.edges {
             Edges::Torus => Some(self.size.wrap(point)),
-            Edges::Dead => self.size.rect().contains(point).then_some(point),
+            Edges::Dead | Edges::None => self.size.rect().contains(point).then_some(point),
         }
     }
 
@@ -65,7 +94,7 @@ impl Topology {
     pub fn clip(self, rect: Rect) -> Option<Rect> {
         match self.edges {
             Edges::Torus => Some(rect),
-            Edges::Dead => self.size.rect().intersection(rect),
+            Edges::Dead | Edges::None => self.size.rect().intersection(rect),
         }
     }
 
@@ -85,13 +114,16 @@ impl Topology {
         let direct = Point { x: to.x - from.x, y: to.y - from.y };
         match self.edges {
             Edges::Torus => self.size.wrap(direct),
-            Edges::Dead => direct,
+            Edges::Dead | Edges::None => direct,
         }
     }
 
     /// The parts of the grid that a rectangle shows, each with its corner in that rectangle.
     pub fn pieces(self, rect: Rect) -> Vec<(Rect, Point)> {
         let Some(rect) = self.clip(rect) else { return Vec::new() };
+        if self.is_plane() {
+            return vec![(rect, rect.corner())];
+        }
         let (grid, first) = (self.size.rect(), self.size.wrap(rect.corner()));
         let lefts = (grid.left + rect.left - first.x..rect.right()).step_by(grid.width as usize);
         let tops = (grid.top + rect.top - first.y..rect.bottom()).step_by(grid.height as usize);

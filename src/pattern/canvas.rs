@@ -3,9 +3,6 @@
 use crate::Result;
 use crate::grid::{Point, Rect};
 
-/// The furthest from (0, 0) that a file may put a cell.
-pub const MAX_COORDINATE: i64 = 1 << 60;
-
 /// Receives a file's cells, in any order. Dead cells are left out.
 pub trait Canvas {
     /// Each cell from `at` eastwards whose bit is set in `which` is in this state.
@@ -13,9 +10,16 @@ pub trait Canvas {
 
     /// `length` cells from `at` eastwards are in this state.
     fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        (0..if self.ignores(state) { 0 } else { length }).step_by(64).try_for_each(|done| {
+        let length = if self.ignores(state) { 0 } else { length };
+        self.expect_run(length)?;
+        (0..length).step_by(64).try_for_each(|done| {
             self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
         })
+    }
+
+    /// Refuses at once a run that is too long to hold.
+    fn expect_run(&mut self, _length: i64) -> Result<()> {
+        Ok(())
     }
 
     /// Whether a state is only a marking, and is skipped. Its runs may be far longer than the
@@ -31,6 +35,8 @@ pub struct Measure {
     /// Around all cells, and around those in odd states.
     pub bounds: [Option<Rect>; 2],
     pub highest_state: u8,
+    /// Whether there are cells that 64-bit coordinates do not reach. There are then no bounds.
+    pub is_far: bool,
 }
 
 impl Measure {

@@ -1,17 +1,26 @@
 //! The input to the pattern writers, and what each format cannot store.
 
 use super::{Format, Metadata};
-use crate::Result;
-use crate::grid::{Cells, Rect, Region};
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{BigPoint, Cells, Rect, Region};
 use crate::rule::{Rule, RuleText};
+use crate::util::remedy::Remedy;
+use crate::{Count, Error, Result};
+
+/// Plaintext spells out dead cells, so a few gliders that are far apart could fill any disk.
+const MAX_PLAINTEXT_AREA: f64 = (1u64 << 36) as f64;
 
 /// A world to be written to a file.
 pub struct Export<'a> {
     pub rule: RuleText,
-    pub generation: u64,
+    pub generation: Count,
     pub metadata: &'a Metadata,
     /// Every cell outside it is dead. The file's bounds are its bounds.
     pub region: Region,
+    /// Where the region's (0, 0) lies. It is (0, 0) unless the cells are past 2^60 from there.
+    pub origin: BigPoint,
+    /// A macrocell file of the plane is written from this, and the region is then empty.
+    pub tree: Option<&'a Quadtree>,
     pub read: &'a mut dyn FnMut(Rect) -> Result<Cells>,
     /// The pattern's apgcode, if that is what is written. The caller computes it, since that needs
     /// an engine.
@@ -19,6 +28,22 @@ pub struct Export<'a> {
 }
 
 impl Export<'_> {
+    /// Refuses cells that a format cannot hold in a file of any use.
+    pub(super) fn check(&self, format: Format) -> Result<()> {
+        let area =
+            self.region.bounds().map_or(0.0, |bounds| bounds.width as f64 * bounds.height as f64);
+        let cause = match format {
+            Format::Life105 | Format::Life106 if self.origin != BigPoint::ORIGIN => {
+                "Life 1.05 and 1.06 reach only 2^60 cells from the centre"
+            }
+            Format::Plaintext if self.rule.grid.is_none() && area > MAX_PLAINTEXT_AREA => {
+                "the pattern's bounds are past the limit of 2^36 cells for plaintext"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Limit(cause.into()).with_remedy(Remedy::Macrocell))
+    }
+
     /// Reads the region from the top down, and gives `each` the pieces that share some rows.
     pub(super) fn each_band(&mut self, mut each: impl FnMut(&[Cells]) -> Result<()>) -> Result<()> {
         self.region.bands().try_for_each(|band| {
@@ -35,9 +60,9 @@ impl Export<'_> {
             ("the maximum age and the cells' ages", rule.max_age().is_some()),
             ("dying states", rule.states() > 2 && !whole),
             ("the rule", rule.without_max_age() != Rule::default() && !format.holds_the_rule()),
-            ("the world's size and edges", !whole),
+            ("the world's size and edges", !whole && self.rule.grid.is_some()),
             ("the position", matches!(format, Plaintext | Apgcode)),
-            ("the generation", self.generation > 0 && !whole),
+            ("the generation", !self.generation.is_zero() && !whole),
             (
                 "names and comments",
                 !self.metadata.is_empty() && matches!(format, Life106 | Apgcode),

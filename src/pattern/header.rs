@@ -1,16 +1,17 @@
 //! What a reader finds in a file beside its cells.
 
 use super::Metadata;
-use crate::grid::Point;
+use crate::Count;
+use crate::grid::BigPoint;
 
 /// All that a file says beside its cells.
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub metadata: Metadata,
     pub rule: Option<RuleLine>,
-    pub generation: u64,
+    pub generation: Count,
     /// Where on the grid the file's (0, 0) lies, if it says.
-    pub origin: Option<Point>,
+    pub origin: Option<BigPoint>,
     /// The width and height that it declares, dead margins included.
     pub frame: [i64; 2],
     pub notes: Vec<String>,

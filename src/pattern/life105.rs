@@ -13,7 +13,7 @@ use crate::rule::Rule;
 const BLOCK: i64 = 64;
 
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    header.origin = Some(Point::default());
+    header.origin = Some(Default::default());
     text.expect_lines();
     let mut at = Point::default();
     while let Some(line) = text.next_line()? {

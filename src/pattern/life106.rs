@@ -5,10 +5,9 @@ use std::io::Write;
 use super::text::Text;
 use super::{Canvas, Export, Header, life105, plaintext};
 use crate::Result;
-use crate::grid::Point;
 
 pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    header.origin = Some(Point::default());
+    header.origin = Some(Default::default());
     text.expect_lines();
     while let Some(line) = text.next_line()? {
         if line.starts_with(['#', '[']) {

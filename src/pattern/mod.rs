@@ -21,12 +21,13 @@ mod rle;
 mod source;
 mod text;
 pub mod tlife;
+mod tree_canvas;
 
 #[cfg(test)]
 mod tests;
 
 pub use canvas::Canvas;
-use canvas::{MAX_COORDINATE, Measure};
+use canvas::Measure;
 pub use export::Export;
 pub use format::Format;
 use format::Syntax;

@@ -18,6 +18,7 @@ pub enum FileFormat {
 
 impl Export<'_> {
     pub fn write(&mut self, format: Format, out: &mut dyn Write) -> Result<()> {
+        self.check(format)?;
         match format {
             Format::Rle => rle::write(self, out),
             Format::Plaintext => plaintext::write(self, out),

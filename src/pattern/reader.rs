@@ -1,14 +1,17 @@
 //! Reads a pattern in whichever format it has: once to measure it, and again to place it.
 
 use super::text::Text;
+use super::tree_canvas::TreeCanvas;
 use super::{
     Canvas, Format, Header, Measure, Metadata, RuleLine, Source, Syntax, apgcode, board, detect,
     life105, life106, macrocell, plaintext, rle,
 };
-use crate::grid::{Point, Rect};
+use crate::grid::quadtree::{LeafCanvas, Quadtree};
+use crate::grid::{BigPoint, Point, Rect};
 use crate::rule::{Dialect, Grid, Rule, RuleText};
 use crate::util::error::refuse;
-use crate::{Error, Result};
+use crate::util::remedy::Remedy;
+use crate::{Count, Error, Result};
 
 /// A file that has been read once and validated.
 #[derive(Clone, Debug)]
@@ -24,10 +27,9 @@ impl Pattern {
         let header = source.scan(|text| {
             let (syntax, mut header) = detect::start(text)?;
             match syntax {
-                // A few lines can describe 2^60 cells, so the tree is measured without expanding
-                // it.
+                // A few lines can describe any number of cells, so the tree is not expanded.
                 Syntax::Format(Format::Macrocell) => {
-                    measure = macrocell::Tree::read(text, &mut header)?.measure()?
+                    measure = macrocell::Tree::read(text, &mut header)?.measure()
                 }
                 _ => read(syntax, text, &mut header, &mut measure)?,
             }
@@ -42,10 +44,34 @@ impl Pattern {
 
     /// Reads the cells again, in the file's own coordinates.
     pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
+        self.check_near()?;
         self.source.scan(|text| {
             let (syntax, mut header) = detect::start(text)?;
             read(syntax, text, &mut header, canvas)
         })
+    }
+
+    /// Reads the cells again, onto the plane. `origin` is where the file's (0, 0) lies, which a
+    /// macrocell file says itself.
+    pub fn tree(&self, planes: usize, dialect: Dialect, origin: &BigPoint) -> Result<Quadtree> {
+        self.source.scan(|text| {
+            let (syntax, mut header) = detect::start(text)?;
+            if syntax == Syntax::Format(Format::Macrocell) {
+                return Ok(macrocell::Tree::read(text, &mut header)?
+                    .quadtree(planes, |state| dialect.state(state)));
+            }
+            let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin), dialect);
+            read(syntax, text, &mut header, &mut canvas).map(|()| canvas.leaves.into_tree())
+        })
+    }
+
+    /// Refuses cells that only [`Pattern::tree`] can give.
+    pub fn check_near(&self) -> Result<()> {
+        if self.measure.is_far {
+            let cause = Error::Limit("its cells lie past the limit of 2^60 from the centre".into());
+            return Err(self.source.add_context(cause).with_remedy(Remedy::Plane));
+        }
+        Ok(())
     }
 
     pub fn metadata(&self) -> &Metadata {
@@ -57,13 +83,13 @@ impl Pattern {
         &self.header.notes
     }
 
-    pub fn generation(&self) -> u64 {
-        self.header.generation
+    pub fn generation(&self) -> &Count {
+        &self.header.generation
     }
 
     /// Where on the grid the file's (0, 0) lies, if it says.
-    pub fn origin(&self) -> Option<Point> {
-        self.header.origin
+    pub fn origin(&self) -> Option<&BigPoint> {
+        self.header.origin.as_ref()
     }
 
     /// The smallest rectangle around the cells, in the file's own coordinates.

@@ -198,7 +198,7 @@ fn rle_headers_may_be_loose() {
     let pattern = open("#CXRLE Pos=-4,7 Gen=5000000000\n#r 23/36\no!").unwrap();
     assert_eq!(
         (pattern.origin(), pattern.generation()),
-        (Some(Point { x: -4, y: 7 }), 5_000_000_000)
+        (Some(&Point { x: -4, y: 7 }.into()), &5_000_000_000.into())
     );
     assert_eq!(pattern.rule().unwrap().unwrap().0.to_string(), "B36/S23");
 }

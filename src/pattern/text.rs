@@ -5,8 +5,13 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Read;
 
+use num_bigint::BigInt;
+
 use super::gzip::ByteCounter;
-use super::{Header, MAX_COORDINATE, Metadata, RuleLine};
+use super::{Header, Metadata, RuleLine};
+use crate::Count;
+use crate::grid::MAX_COORDINATE;
+use crate::grid::quadtree::MAX_LEVEL;
 use crate::rule::RuleText;
 use crate::util::format;
 use crate::{Error, Result};
@@ -210,13 +215,33 @@ impl<'a> Text<'a> {
         })
     }
 
+    /// The same, for a coordinate of any size.
+    pub fn big_coordinate(&self, line: &str, part: &str) -> Result<BigInt> {
+        let within = |value: &BigInt| value.bits() < u64::from(MAX_LEVEL) - 2;
+        part.trim().parse().ok().filter(within).ok_or_else(|| {
+            self.error_in(
+                line,
+                part,
+                format!(
+                    "{} is not a whole number within ±2^{}",
+                    format::quoted(part),
+                    Count::MAX_EXPONENT
+                ),
+            )
+        })
+    }
+
     /// Reads a generation, which is a slice of the `line` that comes next.
-    pub fn generation(&self, line: &str, part: &str) -> Result<u64> {
+    pub fn generation(&self, line: &str, part: &str) -> Result<Count> {
         part.trim().replace(',', "").parse().map_err(|_| {
             self.error_in(
                 line,
                 part,
-                format!("{} is not a generation from 0 to 2^64 - 1", format::quoted(part)),
+                format!(
+                    "{} is not a generation from 0 to 2^{}",
+                    format::quoted(part),
+                    Count::MAX_EXPONENT
+                ),
             )
         })
     }

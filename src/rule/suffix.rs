@@ -83,6 +83,7 @@ impl fmt::Display for RuleText {
         let kind = match edges {
             Edges::Torus => 'T',
             Edges::Dead => 'P',
+            Edges::None => return Ok(()),
         };
         write!(f, ":{kind}{},{}", sides[0].unwrap_or(0), sides[1].unwrap_or(0))
     }

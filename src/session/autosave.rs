@@ -70,6 +70,6 @@ impl fmt::Display for Autosave {
         if let Some(name) = &metadata.name {
             write!(f, "{}, ", format::quoted(name))?;
         }
-        write!(f, "{size}, at generation {}", format::grouped(*generation))
+        write!(f, "{size}, at generation {}", generation.brief())
     }
 }

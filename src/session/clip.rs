@@ -35,6 +35,7 @@ impl Clip {
         if dialect == Dialect::Plain {
             pattern.check_states(own_rule)?;
         }
+        pattern.check_near()?;
         let Some(bounds) = pattern.bounds(dialect) else {
             refuse!("the clipboard's pattern has no cells")
         };
@@ -66,8 +67,18 @@ impl Clip {
         let mut read = |band| Ok(self.cells.cropped(band));
         let rule = RuleText { rule: self.rule.unwrap_or_default(), ..RuleText::default() };
         let (metadata, region) = (&Metadata::default(), self.cells.rect().into());
-        Export { rule, generation: 0, metadata, region, read: &mut read, apgcode: None }
-            .write(Format::Rle, &mut text)?;
+        let (generation, origin) = Default::default();
+        Export {
+            rule,
+            generation,
+            metadata,
+            region,
+            origin,
+            tree: None,
+            read: &mut read,
+            apgcode: None,
+        }
+        .write(Format::Rle, &mut text)?;
         // A clip has no position, which is all that the first line says.
         Ok(String::from_utf8_lossy(&text).split_once('\n').unwrap_or_default().1.into())
     }

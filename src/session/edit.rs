@@ -16,6 +16,8 @@ pub enum Edit {
     Paste(Arc<Cells>),
     /// Replaces a band with a soup, which may be an empty one.
     Fill { band: Rect, density: f64, seed: u64 },
+    /// Kills the cells of a rectangle of the plane, of any size.
+    Erase(Rect),
 }
 
 impl Edit {
@@ -24,13 +26,17 @@ impl Edit {
         match self {
             Self::Line { from, to, .. } => Rect::between(*from, *to),
             Self::Paste(cells) => cells.rect(),
-            Self::Fill { band, .. } => *band,
+            Self::Fill { band: rect, .. } | Self::Erase(rect) => *rect,
         }
     }
 
     pub fn apply(&self, simulation: &mut Simulation) -> Result<()> {
         let rule = simulation.rule();
         let cells = match *self {
+            Self::Erase(rect) => {
+                simulation.erase(rect);
+                return Ok(());
+            }
             Self::Line { from, to, cell } => {
                 let mut cells = simulation.cells().read_around(self.rect())?;
                 line(from, to).for_each(|at| cells.set(at, cell));

@@ -5,9 +5,15 @@ use std::sync::Arc;
 use super::Session;
 use super::clip::{Clip, Turn};
 use super::edit::{self, Edit};
-use crate::Result;
-use crate::grid::{Cell, Point, Rect};
+use crate::grid::{Cell, Point, Rect, Size};
 use crate::util::error::refuse;
+use crate::{Error, Result};
+
+const MAX_FILL_SIDE: i64 = 1 << 15;
+
+fn too_far() -> Error {
+    Error::Limit("cells can be edited within 2^60 of the centre".into())
+}
 
 impl Session {
     /// Brings a dead cell to life, and kills any other.
@@ -22,6 +28,9 @@ impl Session {
     /// Puts the pen down. It draws with `ink`, or else with the opposite of the cell that is there.
     pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
         self.stroke = None;
+        if self.simulation().world().is_plane() && !Size::PLANE.rect().contains(at) {
+            return Err(too_far());
+        }
         self.finish_seeking()?;
         let is_empty = self.cells().read_around(Rect::new(at, 1, 1))?.is_blank();
         self.stroke = Some((at, ink.unwrap_or(if is_empty { Cell::ALIVE } else { Cell::DEAD })));
@@ -56,7 +65,9 @@ impl Session {
     /// Selects the pattern, or the whole world if it is empty.
     pub fn select_all(&mut self) -> Result<()> {
         self.finish_seeking()?;
-        self.selection = self.cells().tally()?.bounds.or(Some(self.simulation().size().rect()));
+        let bounds = self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far));
+        self.selection =
+            bounds.transpose()?.or(Some(self.simulation().world().topology().default_view()));
         Ok(())
     }
 
@@ -74,6 +85,15 @@ impl Session {
     /// Replaces the selection with a soup. A density of 0 clears it.
     pub fn fill(&mut self, density: f64, seed: u64) -> Result<()> {
         let rect = self.selected()?;
+        if density > 0.0
+            && self.simulation().world().is_plane()
+            && rect.width.max(rect.height) > MAX_FILL_SIDE
+        {
+            return Err(Error::Limit(format!(
+                "{}x{} cells are past the limit of {MAX_FILL_SIDE} a side for a random fill on the plane",
+                rect.width, rect.height
+            )));
+        }
         self.begin_action();
         self.push_fill(rect, density, seed);
         Ok(())
@@ -99,6 +119,9 @@ impl Session {
     }
 
     fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
+        if density == 0.0 && self.simulation().world().is_plane() {
+            return self.push(Edit::Erase(rect));
+        }
         for (index, band) in (0..).zip(rect.bands()) {
             self.push(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
         }

@@ -4,25 +4,26 @@
 use std::sync::Arc;
 
 use super::edit::Edit;
+use crate::Count;
 use crate::engine::Snapshot;
 use crate::grid::Cells;
 
 /// A point in the history: a generation, and how many of the log's edits have been made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Moment {
-    pub generation: u64,
+    pub generation: Count,
     pub edits: usize,
 }
 
 impl Moment {
     /// Whether the other can be reached from this one by going forwards.
-    pub fn leads_to(self, other: Self) -> bool {
+    pub fn leads_to(&self, other: &Self) -> bool {
         self.generation <= other.generation && self.edits <= other.edits
     }
 }
 
 pub struct LogEntry {
-    pub generation: u64,
+    pub generation: Count,
     pub edit: Edit,
     /// The cells that a small edit replaced, so that undoing it needs no replay.
     pub replaced: Option<Cells>,
@@ -43,54 +44,54 @@ pub struct History {
     /// The bytes that keyframes may take.
     pub budget: u64,
     /// The latest generation that has been reached.
-    pub furthest: u64,
+    pub furthest: Count,
     pub undo: Vec<Moment>,
     pub redo: Vec<Moment>,
 }
 
 impl History {
-    pub fn new(generation: u64, budget: u64) -> Self {
+    pub fn new(generation: Count, budget: u64) -> Self {
         let (log, keyframes, undo, redo) = Default::default();
         Self { log, keyframes, budget, furthest: generation, undo, redo }
     }
 
     /// The last moment of a generation.
-    pub fn end_of(&self, generation: u64) -> Moment {
+    pub fn end_of(&self, generation: Count) -> Moment {
         Moment {
-            generation,
             edits: self.log.partition_point(|entry| entry.generation <= generation),
+            generation,
         }
     }
 
     /// The latest keyframe from which this moment can be reached.
-    pub fn keyframe_for(&self, moment: Moment) -> Option<&Keyframe> {
+    pub fn keyframe_for(&self, moment: &Moment) -> Option<&Keyframe> {
         self.keyframes.iter().rfind(|keyframe| keyframe.moment.leads_to(moment))
     }
 
     /// Forgets all that came after a moment.
-    pub fn cut(&mut self, moment: Moment) {
+    pub fn cut(&mut self, moment: &Moment) {
         self.log.truncate(moment.edits);
         self.keyframes.retain(|keyframe| keyframe.moment.leads_to(moment));
         self.undo.retain(|earlier| earlier.leads_to(moment));
         self.redo.clear();
-        self.furthest = moment.generation;
+        self.furthest = moment.generation.clone();
     }
 
     /// Keeps a keyframe, and thins the others to fit the budget: the further from it, the sparser.
     /// The earliest goes last, since it stands in for a file that may have changed.
     pub fn keep(&mut self, keyframe: Keyframe) {
-        let now = keyframe.moment;
+        let now = keyframe.moment.clone();
         if keyframe.snapshot.bytes() > self.budget {
             return;
         }
         self.keyframes.retain(|other| other.moment != now);
         self.keyframes
-            .insert(self.keyframes.partition_point(|other| other.moment.leads_to(now)), keyframe);
+            .insert(self.keyframes.partition_point(|other| other.moment.leads_to(&now)), keyframe);
         while self.bytes() > self.budget || self.keyframes.len() > MAX_KEYFRAMES {
-            let generation = |index: usize| self.keyframes[index].moment.generation as f64;
+            let generation = |index: usize| self.keyframes[index].moment.generation.to_f64();
             let worth = |&index: &usize| {
                 let gap = generation(index) - index.checked_sub(1).map_or(f64::MIN, generation);
-                gap / ((generation(index) - now.generation as f64).abs() + 1.0)
+                gap / ((generation(index) - now.generation.to_f64()).abs() + 1.0)
             };
             let others =
                 (0..self.keyframes.len()).filter(|&index| self.keyframes[index].moment != now);

@@ -20,13 +20,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::Result;
 use crate::engine::{Backend, CellReader, TIME_SLICE};
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Output;
 use crate::simulation::{SaveData, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::util::memory;
+use crate::{Count, Result};
 pub use autosave::{Autosave, state_folder};
 pub use clip::{Clip, Turn};
 use history::Moment;
@@ -39,13 +39,15 @@ use timeline::Timeline;
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// A paced run is sped up until it takes about this many seconds, or goes flat out.
 const PACED_RUN_SECONDS: u64 = 3;
+/// On the plane, an observer is not shown every generation of a step that is longer than this.
+const LONGEST_OBSERVED: u64 = 1 << 11;
 
 pub struct Session {
     timeline: Timeline,
     pub pace: Pace,
     /// The generations of a counted run that is under way. It keeps to the pace if that is running,
     /// and otherwise goes flat out.
-    counted_run: Option<RangeInclusive<u64>>,
+    counted_run: Option<RangeInclusive<Count>>,
     pub population_history: PopulationHistory,
     /// It may reach over a torus's seam.
     selection: Option<Rect>,
@@ -66,9 +68,13 @@ impl Session {
 
     /// The same, with so many bytes for keyframes.
     pub fn with_budget(simulation: Simulation, budget: u64) -> Self {
+        let mut pace = Pace::new(false, Instant::now());
+        if simulation.world().is_plane() {
+            pace.use_steps();
+        }
         Self {
             timeline: Timeline::new(simulation, budget),
-            pace: Pace::new(false, Instant::now()),
+            pace,
             counted_run: None,
             population_history: PopulationHistory::default(),
             selection: None,
@@ -88,13 +94,14 @@ impl Session {
     }
 
     /// The generation that the world is at, or is on its way to.
-    pub fn generation(&self) -> u64 {
+    pub fn generation(&self) -> Count {
         self.timeline.present().generation
     }
 
     /// The first generation and the latest that has been reached.
-    pub fn generations(&self) -> RangeInclusive<u64> {
-        self.simulation().start().generation..=self.timeline.history.furthest.max(self.generation())
+    pub fn generations(&self) -> RangeInclusive<Count> {
+        self.simulation().start().generation.clone()
+            ..=self.timeline.history.furthest.clone().max(self.generation())
     }
 
     /// Whether an edit or a rewind has yet to reach the cells.
@@ -114,8 +121,9 @@ impl Session {
 
     /// Counts the cells, for the population's history.
     pub fn refresh_stats(&mut self) -> Result<()> {
-        let tally = self.cells().tally()?;
-        self.population_history.record(self.timeline.simulation.generation(), tally);
+        let (population, bounds) = self.cells().population_and_bounds()?;
+        let generation = self.simulation().exact_generation().clone();
+        self.population_history.record(generation, population, bounds);
         Ok(())
     }
 }
@@ -129,12 +137,12 @@ impl Session {
     /// How much of a counted run is done, from 0 to 1.
     pub fn progress(&self) -> Option<f32> {
         let (first, last) = self.counted_run.clone()?.into_inner();
-        Some((self.generation() - first) as f32 / (last - first) as f32)
+        Some((&self.generation() - &first).share_of(&(&last - &first)) as f32)
     }
 
     /// What is left of a counted run.
-    pub fn generations_owed(&self) -> u64 {
-        self.counted_run.as_ref().map_or(0, |run| run.end() - self.generation())
+    pub fn generations_owed(&self) -> Count {
+        self.counted_run.as_ref().map_or(Count::ZERO, |run| run.end() - &self.generation())
     }
 
     pub fn run_or_pause(&mut self) {
@@ -154,23 +162,26 @@ impl Session {
     }
 
     /// Steps so many generations flat out, on top of any such steps that are still owed, and pauses.
-    pub fn step(&mut self, generations: u64) {
+    pub fn step(&mut self, generations: impl Into<Count>) {
         let owed = self.counted_run.take().filter(|_| !self.pace.is_running());
         let (first, last) =
             owed.map_or((self.generation(), self.generation()), RangeInclusive::into_inner);
         self.pause();
         self.begin_action();
-        self.counted_run =
-            Some(first..=last.saturating_add(generations)).filter(|run| run.start() < run.end());
+        let last = (&last + &generations.into()).min(self.simulation().world().last_generation());
+        self.counted_run = Some(first..=last).filter(|run| run.start() < run.end());
     }
 
     /// Steps so many generations slowly enough to be watched, and pauses.
-    pub fn step_paced(&mut self, generations: u64) {
+    pub fn step_paced(&mut self, generations: Count) {
+        let rate = generations.saturating_u64() / PACED_RUN_SECONDS;
         self.pause();
         self.step(generations);
         if self.counted_run.is_some() {
-            self.pace.speed_up_to(generations / PACED_RUN_SECONDS);
-            self.pace.toggle(Instant::now());
+            self.pace.speed_up_to(rate);
+            if self.pace.rate().is_some() {
+                self.pace.toggle(Instant::now());
+            }
         }
     }
 
@@ -185,8 +196,8 @@ impl Session {
     }
 
     /// The generations to step now.
-    fn due(&mut self) -> u64 {
-        let paced = self.pace.due(Instant::now());
+    fn due(&mut self) -> Count {
+        let paced = self.pace.due(Instant::now(), &self.generation());
         match self.counted_run {
             Some(_) if self.pace.is_running() => self.generations_owed().min(paced),
             Some(_) => self.generations_owed(),
@@ -196,28 +207,31 @@ impl Session {
 
     /// Compiles what the next time slice will need, for at most so many generations at once.
     pub fn prepare(&mut self, most: u64) -> Result<()> {
-        let due = if self.timeline.has_work() { 0 } else { self.due() };
-        self.timeline.simulation.prepare(due.min(most))
+        let due = if self.timeline.has_work() { Count::ZERO } else { self.due() };
+        self.timeline.simulation.prepare(due.saturating_u64().min(most))
     }
 
     /// Does a time slice of about `budget` at most, and says whether there is more to do at once.
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
-        self.work_up_to(u64::MAX, budget)
+        self.work_up_to(None, budget)
     }
 
     /// The same, but it steps one generation at a time, and shows each to `observe`, as ages need.
     pub fn work_observed(
         &mut self,
         budget: Duration,
-        mut observe: impl FnMut(&mut dyn CellReader, u64) -> Result<()>,
+        mut observe: impl FnMut(&mut dyn CellReader, &Count) -> Result<()>,
     ) -> Result<bool> {
+        if self.simulation().world().is_plane() && self.due().saturating_u64() > LONGEST_OBSERVED {
+            return self.work(budget);
+        }
         let start = Instant::now();
         loop {
             let before = self.simulation().revision();
-            let has_more = self.work_up_to(1, budget)?;
+            let has_more = self.work_up_to(Some(&1.into()), budget)?;
             if self.simulation().revision() != before && !self.is_seeking() {
                 let generation = self.generation();
-                observe(self.cells(), generation)?;
+                observe(self.cells(), &generation)?;
             }
             if !has_more || start.elapsed() >= budget {
                 return Ok(has_more);
@@ -225,14 +239,19 @@ impl Session {
         }
     }
 
-    fn work_up_to(&mut self, generations: u64, budget: Duration) -> Result<bool> {
+    fn work_up_to(&mut self, most: Option<&Count>, budget: Duration) -> Result<bool> {
         if self.timeline.has_work() {
             return self.timeline.work(budget).map(|()| true);
         }
         let due = self.due();
-        let done = if due > 0 { self.timeline.advance(due.min(generations), budget)? } else { 0 };
-        self.pace.stepped(done);
-        let last = self.counted_run.as_ref().map_or(u64::MAX, |run| *run.end());
+        let wanted = most.map_or(&due, |most| most.min(&due));
+        let done =
+            if due.is_zero() { Count::ZERO } else { self.timeline.advance(wanted, budget)? };
+        self.pace.stepped(&done);
+        let last = self
+            .counted_run
+            .as_ref()
+            .map_or_else(|| self.simulation().world().last_generation(), |run| run.end().clone());
         if self.generation() == last {
             self.pause();
         }
@@ -255,24 +274,24 @@ impl Session {
 /// Undoing and rewinding.
 impl Session {
     /// Goes to any of [`Session::generations`], with the edits that were made by then.
-    pub fn rewind_to(&mut self, generation: u64) {
+    pub fn rewind_to(&mut self, generation: Count) {
         self.pause();
         let (first, last) = self.generations().into_inner();
         self.timeline.seek(self.timeline.history.end_of(generation.clamp(first, last)));
     }
 
     /// As [`Session::rewind_to`], but as something that can be undone.
-    pub fn jump_to(&mut self, generation: u64) {
+    pub fn jump_to(&mut self, generation: Count) {
         self.push_undo();
         self.rewind_to(generation);
     }
 
     pub fn step_back(&mut self) {
-        self.jump_to(self.generation().saturating_sub(1));
+        self.jump_to(self.generation().saturating_sub(&1.into()));
     }
 
     pub fn can_undo(&self) -> bool {
-        self.timeline.history.undo.iter().any(|&moment| moment != self.timeline.present())
+        self.timeline.history.undo.iter().any(|moment| *moment != self.timeline.present())
     }
 
     pub fn can_redo(&self) -> bool {
@@ -284,7 +303,7 @@ impl Session {
         self.pause();
         let (present, history) = (self.timeline.present(), &mut self.timeline.history);
         if let Some(moment) =
-            std::iter::from_fn(|| history.undo.pop()).find(|&moment| moment != present)
+            std::iter::from_fn(|| history.undo.pop()).find(|moment| *moment != present)
         {
             history.redo.push(present);
             self.seek(moment);

@@ -1,9 +1,10 @@
 //! Why each cell of a small region will do what it does next.
 
-use crate::Result;
 use crate::engine::CellReader;
+use crate::engine::plane::Background;
 use crate::engine::reference::Reference;
 use crate::grid::{Point, Rect};
+use crate::{Count, Result};
 
 /// One cell's prospects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +16,14 @@ pub struct NeighbourCount {
 }
 
 /// The prospects of the cells that are alive, have a live neighbour, or will be born.
-pub fn neighbour_counts(engine: &mut dyn CellReader, rect: Rect) -> Result<Vec<NeighbourCount>> {
+pub fn neighbour_counts(
+    engine: &mut dyn CellReader,
+    generation: &Count,
+    rect: Rect,
+) -> Result<Vec<NeighbourCount>> {
     let world = engine.world();
-    let now = engine.read_around(rect.grown(1))?;
+    let mut now = engine.read_around(rect.grown(1))?;
+    Background::stored_in(world, generation).exchange(world.rule, &mut now);
     let next = Reference::future(&now, world.rule, 1)?;
     let count = |at: Point| {
         let neighbours = world.rule.neighbours(now.block(at));

@@ -1,5 +1,7 @@
 //! How fast a watched world should go, and how fast it does.
 
+use crate::Count;
+
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
@@ -8,6 +10,12 @@ use std::time::{Duration, Instant};
 pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
 /// Flat out, this many generations are always owed: enough for the deepest kernel to pay.
 const FLAT_OUT_BATCH: u64 = 1 << 40;
+/// On the plane, hashlife's speed has no bound. So the speeds from flat out on are steps, one for
+/// each frame, of 2 to these powers. One setting past the last, the steps grow.
+const EXPONENTS: [u32; 13] = [10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 48, 64, 128];
+const FRAME: Duration = Duration::from_micros(16_667);
+/// A growing step is the generation over 2 to this power, rounded down to a power of two.
+const GROWTH: u64 = 4;
 /// A world that cannot keep up is let off what is older than this.
 const MAX_LAG: f64 = 0.25;
 
@@ -20,6 +28,29 @@ pub struct Pace {
     /// Generations that are owed.
     earned: f64,
     last_look: Instant,
+    /// Only on the plane.
+    steps: Option<Steps>,
+}
+
+/// The speeds from flat out on.
+#[derive(Clone, Debug)]
+struct Steps {
+    /// An index into [`EXPONENTS`].
+    setting: usize,
+    /// What is left of the present step, and when the next may begin.
+    owed: Count,
+    next: Instant,
+}
+
+impl Steps {
+    fn due(&mut self, now: Instant, generation: &Count) -> Count {
+        if self.owed.is_zero() && now >= self.next {
+            let growing = generation.0.bits().saturating_sub(GROWTH + 1) as u32;
+            let exponent = EXPONENTS.get(self.setting).copied().unwrap_or(growing);
+            (self.owed, self.next) = (Count::power_of_two(exponent), now + FRAME);
+        }
+        self.owed.clone()
+    }
 }
 
 impl Pace {
@@ -29,7 +60,13 @@ impl Pace {
             rate: Some(SPEEDS[Self::FIRST_SETTING].into()),
             earned: 0.0,
             last_look: now,
+            steps: None,
         }
+    }
+
+    /// Gives it the plane's speeds.
+    pub fn use_steps(&mut self) {
+        self.steps = Some(Steps { setting: 0, owed: Count::ZERO, next: self.last_look });
     }
 
     pub fn is_running(&self) -> bool {
@@ -37,27 +74,45 @@ impl Pace {
     }
 
     pub fn toggle(&mut self, now: Instant) {
-        *self = Self { rate: self.rate, ..Self::new(!self.running, now) };
+        (self.running, self.last_look) = (!self.running, now);
+        self.forget_owed();
     }
 
     /// The speeds, slowest first, as numbers for a slider.
-    pub const SETTINGS: RangeInclusive<usize> = 0..=SPEEDS.len();
+    pub fn settings(is_plane: bool) -> RangeInclusive<usize> {
+        0..=SPEEDS.len() + if is_plane { EXPONENTS.len() } else { 0 }
+    }
 
     /// 30 generations a second.
     pub const FIRST_SETTING: usize = 5;
 
     /// A setting in words.
     pub fn describe(setting: usize) -> String {
-        SPEEDS.get(setting).map_or("flat out".into(), |speed| format!("{speed} gen/s"))
+        match setting.checked_sub(SPEEDS.len()) {
+            None => format!("{} gen/s", SPEEDS[setting]),
+            Some(0) => "flat out".into(),
+            Some(index) => EXPONENTS
+                .get(index)
+                .map_or("growing steps".into(), |exponent| format!("steps of 2^{exponent}")),
+        }
     }
 
     pub fn setting(&self) -> usize {
-        self.rate
-            .map_or(SPEEDS.len(), |rate| SPEEDS.partition_point(|&speed| f64::from(speed) < rate))
+        let unpaced = SPEEDS.len() + self.steps.as_ref().map_or(0, |steps| steps.setting);
+        self.rate.map_or(unpaced, |rate| SPEEDS.partition_point(|&speed| f64::from(speed) < rate))
     }
 
     pub fn set(&mut self, setting: usize) {
-        (self.rate, self.earned) = (SPEEDS.get(setting).map(|&rate| rate.into()), 0.0);
+        self.rate = SPEEDS.get(setting).map(|&rate| rate.into());
+        if let Some(steps) = &mut self.steps {
+            steps.setting = setting.saturating_sub(SPEEDS.len()).min(EXPONENTS.len());
+        }
+        self.forget_owed();
+    }
+
+    fn forget_owed(&mut self) {
+        self.earned = 0.0;
+        self.steps.iter_mut().for_each(|steps| steps.owed = Count::ZERO);
     }
 
     /// One every so many seconds; 0 is flat out.
@@ -87,39 +142,46 @@ impl Pace {
         self.rate
     }
 
-    /// The generations to step now.
-    pub fn due(&mut self, now: Instant) -> u64 {
+    /// The generations to step now, from this one.
+    pub fn due(&mut self, now: Instant, generation: &Count) -> Count {
         let elapsed = now.duration_since(std::mem::replace(&mut self.last_look, now));
         match self.rate() {
-            _ if !self.running => 0,
-            None => FLAT_OUT_BATCH,
+            _ if !self.running => Count::ZERO,
+            None => self
+                .steps
+                .as_mut()
+                .map_or(FLAT_OUT_BATCH.into(), |steps| steps.due(now, generation)),
             Some(rate) => {
                 self.earned =
                     (self.earned + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
-                self.earned as u64
+                (self.earned as u64).into()
             }
         }
     }
 
-    pub fn stepped(&mut self, generations: u64) {
-        self.earned = (self.earned - generations as f64).max(0.0);
+    pub fn stepped(&mut self, generations: &Count) {
+        self.earned = (self.earned - generations.to_f64()).max(0.0);
+        self.steps.iter_mut().for_each(|steps| steps.owed = steps.owed.saturating_sub(generations));
     }
 
     /// When the next generation is due; `None` for never.
     pub fn next_due(&self) -> Option<Instant> {
         let wait = self.rate().map_or(0.0, |rate| (1.0 - self.earned).max(0.0) / rate);
-        self.running.then(|| self.last_look + Duration::from_secs_f64(wait))
+        self.running.then(|| match &self.steps {
+            Some(steps) if self.rate.is_none() && steps.owed.is_zero() => steps.next,
+            _ => self.last_look + Duration::from_secs_f64(wait),
+        })
     }
 }
 
 /// Measures generations a second over the last few seconds.
 #[derive(Clone, Debug, Default)]
-pub struct Speedometer(VecDeque<(Instant, u64)>);
+pub struct Speedometer(VecDeque<(Instant, Count)>);
 
 impl Speedometer {
     const SPAN: Duration = Duration::from_secs(2);
 
-    pub fn record(&mut self, now: Instant, generation: u64) {
+    pub fn record(&mut self, now: Instant, generation: Count) {
         self.0.push_back((now, generation));
         while self.0.len() > 2 && now - self.0[1].0 > Self::SPAN {
             self.0.pop_front();
@@ -127,8 +189,8 @@ impl Speedometer {
     }
 
     pub fn rate(&self) -> Option<f64> {
-        let (&(start, first), &(end, last)) = self.0.front().zip(self.0.back())?;
-        (end > start).then(|| last.saturating_sub(first) as f64 / (end - start).as_secs_f64())
+        let ((start, first), (end, last)) = self.0.front().zip(self.0.back())?;
+        (end > start).then(|| last.saturating_sub(first).to_f64() / (*end - *start).as_secs_f64())
     }
 }
 
@@ -142,10 +204,29 @@ mod tests {
         let mut pace = Pace::new(true, start);
         let mut total = 0;
         for tick in 1..=101 {
-            let due = pace.due(start + Duration::from_millis(10 * tick));
-            pace.stepped(due);
-            total += due;
+            let due = pace.due(start + Duration::from_millis(10 * tick), &Count::ZERO);
+            pace.stepped(&due);
+            total += due.saturating_u64();
         }
         assert_eq!(total, 30);
+    }
+
+    #[test]
+    fn on_the_plane_each_frame_takes_one_step_and_the_last_speed_grows() {
+        let after = |setting, frames: u32| {
+            let (start, mut generation) = (Instant::now(), Count::ZERO);
+            let mut pace = Pace::new(true, start);
+            pace.use_steps();
+            pace.set(setting);
+            for half in 0..2 * frames {
+                let due = pace.due(start + FRAME * (half / 2), &generation);
+                pace.stepped(&due);
+                generation += &due;
+            }
+            (Pace::describe(pace.setting()), generation)
+        };
+        assert_eq!(after(SPEEDS.len() + 11, 4), ("steps of 2^64".into(), Count::power_of_two(66)));
+        // 32 steps of one generation, and then 16 for each doubling.
+        assert_eq!(after(99, 32 + 16 * 95), ("growing steps".into(), Count::power_of_two(100)));
     }
 }

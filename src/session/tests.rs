@@ -12,7 +12,7 @@ use crate::simulation::Setup;
 use crate::testing;
 
 fn session(setup: Setup) -> Session {
-    Session::new(setup.engine(EngineKind::Cpu).build().unwrap())
+    Session::new(setup.build().unwrap())
 }
 
 fn sized(width: u32, height: u32) -> Setup {
@@ -86,7 +86,7 @@ proptest! {
     #[test]
     fn any_edits_and_steps_can_be_undone_and_redone(
         actions in prop::collection::vec(action(), 1..14),
-        edges in select(vec![Edges::Torus, Edges::Dead]),
+        edges in select(vec![Edges::Torus, Edges::Dead, Edges::None]),
         rule in select(vec!["B3/S23", "345/2/4", "B03/S23"]),
         budget in select(vec![0, 1500, 1 << 20]),
     ) {
@@ -142,10 +142,10 @@ fn the_timeline_scrubs_both_ways_through_edits() {
         digest(&mut session);
     }
     for generation in [299, 298, 99, 100, 250, 0, 101] {
-        session.rewind_to(generation);
+        session.rewind_to(generation.into());
         assert_eq!(
             (digest(&mut session), session.generation()),
-            (digests[generation as usize], generation)
+            (digests[generation as usize], generation.into())
         );
     }
 }
@@ -212,31 +212,32 @@ fn a_lost_device_keeps_the_work() {
     session.simulation().backend().gpu().unwrap().device.destroy();
     assert!(session.refresh_stats().unwrap_err().is_device_failure());
     session.rebuild(open()).unwrap();
-    assert_eq!((digest(&mut session), session.generation()), (before, 14));
+    assert_eq!((digest(&mut session), session.generation()), (before, 14.into()));
 }
 
 #[test]
 fn a_blinker_s_prospects_are_those_of_the_rule() {
     let mut session = session(sized(9, 9).pattern("blinker"));
-    let found = neighbour_counts(session.cells(), Rect::spanning(-1..1, -1..1)).unwrap();
+    let found =
+        neighbour_counts(session.cells(), &Count::ZERO, Rect::spanning(-1..1, -1..1)).unwrap();
     let found: Vec<_> = found.iter().map(|p| (p.neighbours, p.alive, p.will_live)).collect();
     assert_eq!(found, [(2, false, false), (3, false, true), (1, true, false), (2, true, true)]);
 }
 
 #[test]
 fn an_observer_sees_every_generation_of_a_counted_run_at_either_pace() {
-    for step in [Session::step, Session::step_paced] {
+    for step in [Session::step as fn(&mut Session, Count), Session::step_paced] {
         let (mut session, mut seen) = (session(sized(20, 20).pattern("blinker")), Vec::new());
-        session.pace.set(*Pace::SETTINGS.end());
-        step(&mut session, 40);
+        session.pace.set(SPEEDS.len() - 1);
+        step(&mut session, 40.into());
         while session.is_running() {
             session
                 .work_observed(TIME_SLICE, |_, generation| {
-                    seen.push(generation);
+                    seen.push(generation.saturating_u64());
                     Ok(())
                 })
                 .unwrap();
         }
-        assert_eq!((seen, session.generation()), (Vec::from_iter(1..=40), 40));
+        assert_eq!((seen, session.generation()), (Vec::from_iter(1..=40), 40.into()));
     }
 }

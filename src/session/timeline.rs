@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::edit::Edit;
 use super::history::{History, Keyframe, LogEntry, Moment};
-use crate::Result;
 use crate::engine::{Backend, Capture};
 use crate::grid::Cells;
 use crate::simulation::{Content, Simulation};
+use crate::{Count, Result};
 
 /// Stepping gets this many times as long as keyframes do, and at least so long between two.
 const KEYFRAME_SHARE: u32 = 25;
@@ -52,7 +52,7 @@ impl Timeline {
     /// Keyframes may take `budget` bytes.
     pub fn new(simulation: Simulation, budget: u64) -> Self {
         Self {
-            history: History::new(simulation.generation(), budget),
+            history: History::new(simulation.exact_generation().clone(), budget),
             simulation,
             state: State::Ready,
             edits: 0,
@@ -65,12 +65,12 @@ impl Timeline {
 
     /// The moment that the simulation is at.
     fn actual(&self) -> Moment {
-        Moment { generation: self.simulation.generation(), edits: self.edits }
+        Moment { generation: self.simulation.exact_generation().clone(), edits: self.edits }
     }
 
     /// The moment that the simulation is at, or is on its way to.
     pub fn present(&self) -> Moment {
-        self.target.unwrap_or(self.actual())
+        self.target.clone().unwrap_or_else(|| self.actual())
     }
 
     pub fn is_seeking(&self) -> bool {
@@ -88,24 +88,24 @@ impl Timeline {
 
     /// Forgets all that came after the present moment.
     pub fn cut(&mut self) {
-        if !self.actual().leads_to(self.present()) {
+        if !self.actual().leads_to(&self.present()) {
             self.state = State::Invalid;
         }
-        self.history.cut(self.present());
+        self.history.cut(&self.present());
     }
 
     /// Logs an edit at the present moment, in place of all that came after it.
     pub fn push(&mut self, edit: Edit) {
         let Moment { generation, edits } = self.present();
         self.cut();
-        self.history.log.push(LogEntry { generation, edit, replaced: None });
+        self.history.log.push(LogEntry { generation: generation.clone(), edit, replaced: None });
         self.seek(Moment { generation, edits: edits + 1 });
     }
 
     /// Forgets every other moment. It must not be seeking, and cannot seek back afterwards.
     pub fn forget_history(&mut self) {
         self.simulation.forget_first_cells();
-        (self.history, self.edits) = (History::new(self.simulation.generation(), 0), 0);
+        (self.history, self.edits) = (History::new(self.actual().generation, 0), 0);
     }
 
     /// Moves to a new engine, and heads for the present moment there.
@@ -135,7 +135,7 @@ impl Timeline {
                 self.capture_piece(capture)?
             }
             // The user is waiting for an edit or a rewind, so any capture is given up.
-            (State::Ready | State::Capturing(_), Some(target)) => self.approach(target, budget)?,
+            (State::Ready | State::Capturing(_), Some(target)) => self.approach(&target, budget)?,
         };
         if self.is_whole() && self.actual() == self.present() {
             self.target = None;
@@ -144,21 +144,23 @@ impl Timeline {
     }
 
     /// As [`Simulation::advance`], when there is no other work.
-    pub fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
+    pub fn advance(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let start = Instant::now();
         let done = self.simulation.advance(generations, budget)?;
         self.stepping += start.elapsed();
-        if done > 0 {
+        if !done.is_zero() {
             self.stepped = self.stepping;
-            self.history.furthest = self.history.furthest.max(self.simulation.generation());
+            self.history.furthest =
+                self.simulation.exact_generation().max(&self.history.furthest).clone();
         }
         Ok(done)
     }
 
-    fn approach(&mut self, target: Moment, budget: Duration) -> Result<State> {
+    fn approach(&mut self, target: &Moment, budget: Duration) -> Result<State> {
         let actual = self.actual();
-        let skipped =
-            |keyframe: &Keyframe| keyframe.moment.generation.saturating_sub(actual.generation);
+        let skipped = |keyframe: &Keyframe| {
+            keyframe.moment.generation.saturating_sub(&actual.generation).saturating_u64()
+        };
         let has_shortcut = self.history.keyframe_for(target).map_or(0, skipped) > LAST_KEYFRAME_GAP;
         if let Some(replaced) = self.replaced_by_last_edit(target) {
             self.simulation.write(&replaced)?;
@@ -172,7 +174,7 @@ impl Timeline {
     }
 
     /// What undoes the last edit in place, if the target is earlier in the same generation.
-    fn replaced_by_last_edit(&self, target: Moment) -> Option<Cells> {
+    fn replaced_by_last_edit(&self, target: &Moment) -> Option<Cells> {
         let actual = self.actual();
         let applies = actual.generation == target.generation && actual.edits > target.edits;
         applies.then(|| self.history.log[actual.edits - 1].replaced.clone())?
@@ -180,12 +182,16 @@ impl Timeline {
 
     /// Goes back to the last keyframe before the target, or else to the start.
     fn begin_restore(&mut self) -> Result<State> {
-        let Some(keyframe) = self.history.keyframe_for(self.present()).cloned() else {
+        let Some(keyframe) = self.history.keyframe_for(&self.present()).cloned() else {
             self.edits = 0;
             return self.simulation.restart().map(|()| State::Ready);
         };
         self.edits = keyframe.moment.edits;
-        self.simulation.clear(keyframe.moment.generation)?;
+        let generation = keyframe.moment.generation.clone();
+        if keyframe.snapshot.tree.is_some() {
+            return self.simulation.restore(generation, &keyframe.snapshot).map(|()| State::Ready);
+        }
+        self.simulation.clear(generation)?;
         Ok(State::Restoring(keyframe, 0))
     }
 
@@ -196,23 +202,24 @@ impl Timeline {
     }
 
     /// Makes the next edit of the log, or steps towards that or the target.
-    fn replay(&mut self, target: Moment, budget: Duration) -> Result<State> {
+    fn replay(&mut self, target: &Moment, budget: Duration) -> Result<State> {
         let actual = self.actual();
         let next = self.history.log[..target.edits].get_mut(actual.edits);
-        let stop = next.as_ref().map_or(target.generation, |entry| entry.generation);
+        let stop = next.as_ref().map_or(&target.generation, |entry| &entry.generation).clone();
         if let Some(entry) = next.filter(|entry| entry.generation == actual.generation) {
             let rect = entry.edit.rect();
-            if rect.width * rect.height <= SMALL_EDIT {
+            if rect.width.saturating_mul(rect.height) <= SMALL_EDIT {
                 entry.replaced = Some(self.simulation.cells().read_around(rect)?);
             }
             entry.edit.apply(&mut self.simulation)?;
             self.edits += 1;
             return Ok(State::Ready);
         }
-        let keyframe_at = Some(target.generation.saturating_sub(LAST_KEYFRAME_GAP))
-            .filter(|&at| at > actual.generation);
-        self.advance(keyframe_at.map_or(stop, |at| at.min(stop)) - actual.generation, budget)?;
-        if keyframe_at == Some(self.simulation.generation()) {
+        let keyframe_at = Some(target.generation.saturating_sub(&LAST_KEYFRAME_GAP.into()))
+            .filter(|at| *at > actual.generation);
+        let stop = keyframe_at.as_ref().map_or(&stop, |at| at.min(&stop));
+        self.advance(&(stop - &actual.generation), budget)?;
+        if keyframe_at.as_ref() == Some(self.simulation.exact_generation()) {
             self.begin_capture()
         } else {
             Ok(State::Ready)

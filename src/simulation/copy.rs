@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use super::Simulation;
-use super::save::SaveData;
+use super::save::{SaveData, SavedCells};
 use super::start::{Content, Start};
-use crate::Result;
 use crate::engine::{Snapshot, WorldSpec};
+use crate::grid::DefaultGrid;
 use crate::pattern::{Metadata, Output};
 use crate::rule::Rule;
+use crate::{Count, Result};
 
 pub struct WorldCopy {
     world: WorldSpec,
-    generation: u64,
+    generation: Count,
+    default_grid: Option<DefaultGrid>,
     seed: Option<u64>,
     metadata: Metadata,
     snapshot: Snapshot,
@@ -22,7 +24,8 @@ impl WorldCopy {
     pub fn of(simulation: &mut Simulation) -> Result<Self> {
         Ok(Self {
             world: simulation.world(),
-            generation: simulation.generation(),
+            generation: simulation.exact_generation().clone(),
+            default_grid: simulation.default_grid()?,
             seed: simulation.seed(),
             metadata: simulation.start().metadata.clone(),
             snapshot: simulation.snapshot()?,
@@ -31,10 +34,14 @@ impl WorldCopy {
 
     /// Returns a note on what the format does not hold, if anything.
     pub fn save(&self, output: &Output) -> Result<Option<String>> {
-        let &Self { world, generation, seed, ref metadata, ref snapshot } = self;
+        let &Self { world, seed, ref metadata, ref snapshot, .. } = self;
+        let (generation, default_grid) = (self.generation.clone(), self.default_grid.clone());
         let read = &mut |rect| Ok(snapshot.read(rect, world.rule.planes()));
-        let region = snapshot.region.clone();
-        SaveData { world, generation, seed, goal: None, metadata, region, read }.save(output)
+        let cells = match &snapshot.tree {
+            Some(tree) => SavedCells::Plane(tree),
+            None => SavedCells::Grid { region: snapshot.region.clone(), read },
+        };
+        SaveData { world, generation, seed, goal: None, default_grid, metadata, cells }.save(output)
     }
 
     /// A world that begins as this copy.
@@ -50,11 +57,12 @@ impl WorldCopy {
     }
 
     fn start_with(self, rule: Rule, planes: usize) -> Start {
-        let Self { world, generation, seed, metadata, snapshot } = self;
+        let Self { world, generation, default_grid, seed, metadata, snapshot } = self;
         let content = Content::Snapshot { snapshot: Arc::new(snapshot), planes };
         Start {
             world: WorldSpec { rule, ..world },
             generation,
+            default_grid,
             seed,
             metadata,
             content,

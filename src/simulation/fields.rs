@@ -4,9 +4,9 @@ use std::num::NonZeroU8;
 use std::time::Duration;
 
 use super::Setup;
-use crate::Result;
 use crate::grid::Fill;
 use crate::util::error::refuse;
+use crate::{Count, Result};
 
 /// A setting of a new world that a form, a menu or a link has a field for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,13 +38,19 @@ impl Setup {
     }
 }
 
-/// Reads `1000000`, `1_000_000` or `1,000,000`.
+/// Reads a number as a [`Count`] is read, within 64 bits.
 pub fn whole_number(text: &str) -> Result<u64> {
-    let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
-    match text.replace(['_', ','], "").parse() {
-        Ok(number) if is_grouped => Ok(number),
-        _ => refuse!("write a whole number from 0 to 2^64 - 1"),
-    }
+    let number = text.parse().ok().as_ref().and_then(Count::to_u64);
+    number.map_or_else(|| refuse!("write a whole number from 0 to 2^64 - 1"), Ok)
+}
+
+/// Reads `4096`, `16MiB`, `500MB` or `1.5G`, which is 1.5 GiB.
+pub fn bytes(text: &str) -> Result<u64> {
+    let config = parse_size::Config::new();
+    let config = if text.ends_with(['b', 'B']) { config } else { config.with_binary() };
+    config
+        .parse_size(text.trim())
+        .or_else(|_| refuse!("write a number of bytes, such as 16MiB or 2GB"))
 }
 
 pub fn age(text: &str) -> Result<NonZeroU8> {
@@ -75,5 +81,13 @@ pub fn from_one(text: &str) -> Result<u64> {
     whole_number(text)
         .ok()
         .filter(|&number| number > 0)
+        .map_or_else(|| refuse!("write a whole number from 1 up"), Ok)
+}
+
+/// The same, of any size.
+pub fn count_from_one(text: &str) -> Result<Count> {
+    text.parse()
+        .ok()
+        .filter(|count: &Count| !count.is_zero())
         .map_or_else(|| refuse!("write a whole number from 1 up"), Ok)
 }

@@ -1,6 +1,7 @@
 //! A world in an engine, with its generation. Every change to the cells goes through it.
 
 mod copy;
+mod edge_watch;
 pub mod fields;
 mod pattern_loader;
 mod resolve;
@@ -13,13 +14,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use crate::engine::{Backend, CellReader, Engine, EngineSelector, Snapshot, WorldSpec};
-use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
+use crate::engine::{Backend, CellReader, Engine, EngineSelector, Snapshot, TIME_SLICE, WorldSpec};
+use crate::grid::{BigPoint, Cell, Cells, DefaultGrid, Digest, Edges, Point, Rect, Size};
 use crate::pattern::Output;
 use crate::rule::Rule;
 use crate::util::error::refuse;
-use crate::{Error, Result};
+use crate::util::remedy::Remedy;
+use crate::{Count, Error, Result};
 pub use copy::WorldCopy;
+use edge_watch::EdgeWatch;
 pub use save::SaveData;
 pub use setup::Setup;
 pub use start::{Content, Start};
@@ -40,13 +43,15 @@ pub struct Simulation {
     engine: Box<dyn Engine>,
     backend: Arc<dyn Backend>,
     start: Start,
-    generation: u64,
+    generation: Count,
     revision: Revision,
+    /// Only on a default grid.
+    edge_watch: Option<EdgeWatch>,
 }
 
 /// The public API.
 impl Simulation {
-    /// The grid's width and height.
+    /// The grid's width and height, or [`Size::PLANE`].
     pub fn size(&self) -> Size {
         self.world().size
     }
@@ -66,9 +71,14 @@ impl Simulation {
         self.start.seed
     }
 
-    /// The present generation.
+    /// The present generation, or `u64::MAX` if the plane has gone past that.
     pub fn generation(&self) -> u64 {
-        self.generation
+        self.generation.saturating_u64()
+    }
+
+    /// The present generation, however large.
+    pub fn exact_generation(&self) -> &Count {
+        &self.generation
     }
 
     /// What had to be assumed or passed over in making the world, in words for the user.
@@ -78,21 +88,43 @@ impl Simulation {
 
     /// Steps this many generations.
     pub fn step(&mut self, generations: u64) -> Result<()> {
-        self.generation_after(generations)?;
-        let (first, mut done) = (self.generation, 0);
-        let stepped = self.change().step_reporting(generations, &mut |so_far| done = so_far);
-        self.generation = first + done;
-        stepped.map_err(Error::into_public)
+        self.step_by(&generations.into())
     }
 
-    /// The cells that are not dead. Dying ones count.
+    /// Steps any number of generations. A grid goes up to generation 2^64 - 1, and the plane to 2^10000.
+    ///
+    /// ```
+    /// # use teralife::{Edges, Setup};
+    /// let mut life = Setup::new().pattern("gosper-gun").edges(Edges::None).build()?;
+    /// life.step_by(&"3e30".parse()?)?;
+    /// assert_eq!(life.exact_population()?.to_string(), "500000000000000000000000000036");
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn step_by(&mut self, generations: &Count) -> Result<()> {
+        let mut step = || {
+            let last = self.generation_after(generations)?;
+            while self.generation < last {
+                self.look_ahead(&(&last - &self.generation), TIME_SLICE)?;
+            }
+            self.finish()
+        };
+        step().map_err(Error::into_public)
+    }
+
+    /// The population, however large.
+    pub fn exact_population(&mut self) -> Result<Count> {
+        self.engine.exact_population().map_err(Error::into_public)
+    }
+
+    /// The cells that are not dead. Dying ones count. On the plane, under birth on zero, it is the
+    /// cells that differ from the background, and a population past 64 bits is an error.
     pub fn population(&mut self) -> Result<u64> {
         self.engine.population().map_err(Error::into_public)
     }
 
-    /// A fingerprint of the size and the cells.
+    /// A fingerprint of the size and the cells, or on the plane of the cells and their places.
     pub fn digest(&mut self) -> Result<Digest> {
-        Ok(self.engine.tally().map_err(Error::into_public)?.digest(self.size()))
+        self.engine.digest().map_err(Error::into_public)
     }
 
     /// One cell. A torus takes any coordinates, and past dead edges all cells are dead.
@@ -107,10 +139,7 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn cell(&mut self, x: i64, y: i64) -> Result<Cell> {
-        let Some(at) = self.world().topology().cell_at(Point { x, y }) else {
-            return Ok(Cell::DEAD);
-        };
-        Ok(self.engine.read(Rect::new(at, 1, 1)).map_err(Error::into_public)?.get(at))
+        Ok(self.around(x, y, 0).map_err(Error::into_public)?.get(Point::default()))
     }
 
     /// How many of a cell's neighbours are alive, of the eight, six or four that the rule counts.
@@ -122,23 +151,26 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn neighbours(&mut self, x: i64, y: i64) -> Result<usize> {
-        let Some(at) = self.world().topology().cell_at(Point { x, y }) else { return Ok(0) };
-        let cells =
-            self.engine.read_around(Rect::new(at, 1, 1).grown(1)).map_err(Error::into_public)?;
-        Ok(self.rule().neighbours(cells.block(at)))
+        let cells = self.around(x, y, 1).map_err(Error::into_public)?;
+        Ok(self.rule().neighbours(cells.block(Point::default())))
     }
 
     /// Puts a cell in one of the rule's states. A live one has age 1.
     pub fn set_cell(&mut self, x: i64, y: i64, cell: Cell) -> Result<()> {
-        let Some(at) = self.world().topology().cell_at(Point { x, y }) else {
+        let at = if self.world().is_plane() { Some(Point { x, y }) } else { self.on_grid(x, y) };
+        let Some(at) = at else {
             refuse!("({x}, {y}) is outside the {} world", self.size());
         };
         if u16::from(cell.state()) >= self.rule().states() {
             refuse!("{} has no state {}", self.rule(), cell.state());
         }
-        let mut cells = Cells::new(Rect::new(at, 1, 1), self.rule().planes());
-        cells.set(at, Cell::from_state(cell.state()));
-        self.write(&cells).map_err(Error::into_public)
+        let mut cells = Cells::new(Rect::centred(1, 1), self.rule().planes());
+        cells.set(Point::default(), Cell::from_state(cell.state()));
+        if let Some(tree) = self.change().plane_mut() {
+            tree.write(&at.into(), &cells);
+            return Ok(());
+        }
+        self.write(&cells.moved_to(at)).map_err(Error::into_public)
     }
 
     /// Saves the world in the format that the file's name asks for, replacing the file atomically.
@@ -167,8 +199,10 @@ impl Simulation {
 
     /// With every cell dead, until it is restarted or restored.
     pub(crate) fn empty(start: Start, backend: Arc<dyn Backend>) -> Result<Self> {
-        let engine = backend.engine(start.world)?;
-        Ok(Self { engine, backend, generation: start.generation, start, revision: Revision::new() })
+        let (mut engine, generation) = (backend.engine(start.world)?, start.generation.clone());
+        engine.set_generation(&generation);
+        let edge_watch = start.default_grid.clone().map(EdgeWatch::new);
+        Ok(Self { engine, backend, generation, start, revision: Revision::new(), edge_watch })
     }
 
     pub(crate) fn world(&self) -> WorldSpec {
@@ -191,6 +225,32 @@ impl Simulation {
         &mut *self.engine
     }
 
+    /// The cell of the grid that some of the pattern's own coordinates stand for.
+    fn on_grid(&self, x: i64, y: i64) -> Option<Point> {
+        let Some(grid) = &self.start.default_grid else {
+            return self.world().topology().cell_at(Point { x, y });
+        };
+        let at = BigPoint::from(Point { x, y }).minus(&grid.origin);
+        let at = BigPoint { x: at.x % self.size().width(), y: at.y % self.size().height() };
+        self.world().topology().cell_at(at.near()?)
+    }
+
+    /// The cells within a margin of one, which is moved to (0, 0). All are dead if there is none.
+    fn around(&mut self, x: i64, y: i64, margin: i64) -> Result<Cells> {
+        let rect = Rect::centred(1, 1).grown(margin);
+        if let Some(tree) = self.engine.plane() {
+            return Ok(tree.read(&Point { x, y }.into(), rect));
+        }
+        let Some(at) = self.on_grid(x, y) else { return Ok(Cells::new(rect, 1)) };
+        Ok(self.engine.read_around(rect.shifted(at))?.moved_to(rect.corner()))
+    }
+
+    /// The grid as of now, if it is a default one.
+    pub(crate) fn default_grid(&mut self) -> Result<Option<DefaultGrid>> {
+        let Some(watch) = &mut self.edge_watch else { return Ok(None) };
+        Ok(Some(watch.look(&mut *self.engine, &self.generation)?.0.clone()))
+    }
+
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
         self.engine.snapshot()
     }
@@ -203,13 +263,22 @@ impl Simulation {
         &mut self,
         save: impl FnOnce(SaveData) -> Result<T>,
     ) -> Result<T> {
-        SaveData::of(&mut *self.engine, &self.start, self.generation, save)
+        let default_grid = self.default_grid()?;
+        SaveData::of(&mut *self.engine, &self.start, &self.generation, |data| {
+            save(SaveData { default_grid, ..data })
+        })
     }
 
-    /// The generation after so many more, if it can be counted.
-    pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
-        let limit = || Error::Limit(format!("the generation would pass the limit of {}", u64::MAX));
-        self.generation.checked_add(generations).ok_or_else(limit)
+    /// The generation after so many more, if the world can reach it.
+    pub(crate) fn generation_after(&self, generations: &Count) -> Result<Count> {
+        let (later, last) = (&self.generation + generations, self.world().last_generation());
+        let past =
+            |limit: String| Error::Limit(format!("the generation would pass the limit of {limit}"));
+        match self.world().is_plane() {
+            _ if later <= last => Ok(later),
+            true => Err(past(format!("2^{}", Count::MAX_EXPONENT))),
+            false => Err(past(format!("{last} on a grid")).with_remedy(Remedy::Plane)),
+        }
     }
 }
 
@@ -218,6 +287,7 @@ impl Simulation {
     /// The engine, to be changed.
     fn change(&mut self) -> &mut dyn Engine {
         self.revision = Revision::new();
+        self.edge_watch.iter_mut().for_each(EdgeWatch::cells_replaced);
         &mut *self.engine
     }
 
@@ -226,21 +296,33 @@ impl Simulation {
         self.change().write_around(cells)
     }
 
-    /// Kills every cell, and calls that this generation.
-    pub(crate) fn clear(&mut self, generation: u64) -> Result<()> {
+    /// Kills the cells of a rectangle of the plane, in a time that does not depend on its area.
+    pub(crate) fn erase(&mut self, rect: Rect) {
+        self.change().plane_mut().into_iter().for_each(|tree| tree.erase(rect));
+    }
+
+    fn set_generation(&mut self, generation: Count) {
+        self.engine.set_generation(&generation);
         self.generation = generation;
+    }
+
+    /// Kills every cell, and calls that this generation.
+    pub(crate) fn clear(&mut self, generation: Count) -> Result<()> {
+        self.set_generation(generation);
         self.change().clear()
     }
 
     /// Goes to a snapshot that was taken at this generation.
-    pub(crate) fn restore(&mut self, generation: u64, snapshot: &Snapshot) -> Result<()> {
-        self.generation = generation;
+    pub(crate) fn restore(&mut self, generation: Count, snapshot: &Snapshot) -> Result<()> {
+        self.set_generation(generation);
         self.change().restore(snapshot)
     }
 
     /// Goes back to the first generation.
     pub(crate) fn restart(&mut self) -> Result<()> {
-        (self.generation, self.revision) = (self.start.generation, Revision::new());
+        self.set_generation(self.start.generation.clone());
+        (self.revision, self.edge_watch) =
+            (Revision::new(), self.start.default_grid.clone().map(EdgeWatch::new));
         self.start.reload(&mut *self.engine)
     }
 
@@ -254,18 +336,26 @@ impl Simulation {
         self.engine.prepare(generations)
     }
 
-    /// As [`Engine::advance`]. It stops at the last generation that can be counted.
-    pub(crate) fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
-        self.look_ahead(generations.min(u64::MAX - self.generation), budget)
+    /// As [`Engine::advance_by`]. It stops at the last generation that the world can reach.
+    pub(crate) fn advance(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+        let left = self.world().last_generation().saturating_sub(&self.generation);
+        self.look_ahead(generations.min(&left), budget)
     }
 
-    /// The same, even past that generation. The count then stops there, and is untrue until a
-    /// snapshot is restored.
-    pub(crate) fn look_ahead(&mut self, generations: u64, budget: Duration) -> Result<u64> {
-        let done = self.engine.advance(generations, budget)?;
-        if done > 0 {
-            (self.generation, self.revision) =
-                (self.generation.saturating_add(done), Revision::new());
+    /// The same, even past that generation. A snapshot must then be restored.
+    pub(crate) fn look_ahead(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+        let done = match &mut self.edge_watch {
+            None => self.engine.advance_by(generations, budget)?,
+            Some(watch) => {
+                let (_, most) = watch.look(&mut *self.engine, &self.generation)?;
+                let done = self.engine.advance(generations.saturating_u64().min(most), budget)?;
+                watch.stepped(done);
+                done.into()
+            }
+        };
+        if !done.is_zero() {
+            self.generation += &done;
+            self.revision = Revision::new();
         }
         Ok(done)
     }

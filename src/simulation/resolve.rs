@@ -1,54 +1,98 @@
 //! Weighs a setup's settings against its pattern's file and the defaults.
 
-use std::sync::Arc;
-
 use super::Simulation;
 use super::setup::Setup;
 use super::start::{Content, Start};
 use crate::analysis::SparsePattern;
-use crate::engine::{SlabBackend, WorldSpec};
-use crate::grid::{Edges, Fill, Point, Rect, Size, Soup};
+use crate::engine::{EngineSelector, WorldSpec};
+use crate::grid::{BigPoint, BigRect, DefaultGrid, Edges, Fill, Point, Rect, Size, Soup, capacity};
 use crate::pattern::tlife::TlifeFile;
 use crate::pattern::{Metadata, Pattern, Source};
 use crate::rule::{Dialect, Grid, Rule, RuleText};
 use crate::util::error::refuse;
-use crate::{Error, Result};
+use crate::util::memory;
+use crate::util::remedy::Remedy;
+use crate::{Count, Error, Result};
 
 /// A world's side when nothing says otherwise.
 const DEFAULT_SIDE: u64 = 4096;
+/// A soup on the plane takes this many times the memory of its cells: as a tree, and as tiles.
+const PLANE_COPIES: u64 = 4;
 
 impl Setup {
     /// Reads the pattern through, and settles every setting. Nothing large is allocated yet.
     pub(crate) fn start(&self) -> Result<Start> {
-        match &self.pattern {
-            None => self.soup_start(),
+        let start = match &self.pattern {
+            None => self.soup_start()?,
             Some(_) if self.fill.is_some() => {
-                refuse!(
-                    NoFillOrNoPattern => "a density and a number of cells are for soups"
-                )
+                refuse!(NoFillOrNoPattern => "a density and a number of cells are for soups")
             }
-            Some(origin) => self.file_start(origin.source()?),
+            Some(origin) => self.file_start(origin.source()?)?,
+        };
+        match (start.world.is_plane(), self.engine.kind.method()) {
+            (true, _) if self.engine.needs_a_grid() => {
+                refuse!(EngineForThePlane => "the gpu and cpu engines, adapters and slabs are for bounded grids")
+            }
+            (false, Some(method)) => {
+                refuse!(EngineForGrids => "the {} engine is for the plane, and this world is a {} grid", method.name(), start.world.size)
+            }
+            _ if start.generation > start.world.last_generation() => Err(Error::Limit(format!(
+                "the pattern's generation is past the limit of {} on a grid",
+                u64::MAX
+            ))
+            .with_remedy(Remedy::Plane)),
+            _ => Ok(start),
         }
     }
 
-    /// The pattern on the open plane, with no grid made for it unless it is a saved world.
+    /// The same, but a pattern gets the plane if no engine can hold its default grid.
+    pub(crate) fn start_on(&self, selector: &EngineSelector) -> Result<Start> {
+        let Some(origin) = &self.pattern else { return self.start() };
+        let setup = self.clone().source(origin.source()?);
+        let on_a_grid = setup.start().and_then(|start| match start.default_grid {
+            Some(_) if !start.is_saved() => selector.memory_needed(start.world).map(|_| start),
+            _ => Ok(start),
+        });
+        match on_a_grid {
+            Err(error) if matches!(error.cause(), Error::Limit(_)) => {
+                let on_the_plane = setup.preferring_the_plane().start().ok();
+                let Some(mut start) = on_the_plane.filter(|start| start.world.is_plane()) else {
+                    return Err(error);
+                };
+                start.notes.push(
+                    "no torus here can hold the pattern, so it is on the unbounded plane".into(),
+                );
+                Ok(start)
+            }
+            other => other,
+        }
+    }
+
+    /// The pattern's cells as a list, with no grid made for it unless it is a saved world.
     pub(crate) fn sparse_pattern(&self) -> Result<SparsePattern> {
         let Some(origin) = &self.pattern else { refuse!("name a pattern") };
         let source = origin.source()?;
-        if TlifeFile::is_in(&source)? {
-            let mut world = Simulation::new(
-                self.saved_start(TlifeFile::open(source)?)?,
-                Arc::new(SlabBackend::cpu()),
-            )?;
-            let generation = world.generation();
-            return SparsePattern::of_world(world.cells(), generation);
+        let edges = (!TlifeFile::is_in(&source)?).then_some(Edges::None);
+        let start = Self { edges, ..self.clone() }.file_start(source)?;
+        let generation = start.generation.clone();
+        let mut world =
+            Simulation::selected(start, &self.clone().engine(crate::EngineKind::Cpu).selector())?;
+        SparsePattern::of_world(world.cells(), &generation)
+    }
+
+    /// Whether the world is the plane, given any grid that its file or its rule asks for.
+    fn wants_plane(&self, grid: Option<Grid>) -> bool {
+        let (is_soup, has_a_plane_engine) =
+            (self.pattern.is_none(), self.engine.kind.method().is_some());
+        match self.edges.or(grid.map(|grid| grid.edges)) {
+            Some(Edges::None) => is_soup || self.size.is_none() || self.edges.is_some(),
+            Some(Edges::Torus | Edges::Dead) => false,
+            None if is_soup => has_a_plane_engine,
+            None => {
+                self.size.is_none()
+                    && (has_a_plane_engine || (self.prefers_plane && !self.engine.needs_a_grid()))
+            }
         }
-        let pattern = Pattern::open(source)?;
-        let (rule, dialect) = self.resolve_rule(&pattern)?;
-        if dialect == Dialect::Plain {
-            pattern.check_states(rule)?;
-        }
-        SparsePattern::of_pattern(&pattern, rule.with_max_age(self.max_age)?, dialect)
     }
 
     fn file_start(&self, source: Source) -> Result<Start> {
@@ -68,21 +112,39 @@ impl Setup {
         if !counts_alike && header.rule.planes() > 1 {
             notes.push("under this rule its ages and dying states are dropped".into());
         }
-        let grid =
-            self.rule.and_then(|text| text.grid).or(Some(Grid::new(header.size, header.edges)));
-        let (size, edges) = self.resolve_grid(grid, saved.bounds, true, &mut notes)?;
+        let own_grid = Grid::new(header.size, header.edges);
+        let grid = self.rule.and_then(|text| text.grid).unwrap_or(own_grid);
+        let (size, edges) = match &saved.tree {
+            _ if self.wants_plane(Some(grid)) => (Size::PLANE, Edges::None),
+            None => self.resolve_grid(Some(grid), saved.bounds, true, &mut notes)?,
+            Some(tree) => {
+                let bounds =
+                    tree.bounds().map(|bounds| bounds.near().ok_or_else(too_far)).transpose()?;
+                self.resolve_grid(
+                    Some(grid).filter(|&grid| grid != own_grid),
+                    bounds,
+                    true,
+                    &mut notes,
+                )?
+            }
+        };
+        let world = WorldSpec { size, edges, rule };
+        if world.is_plane() != saved.tree.is_some()
+            && (rule.births_on_zero() || header.rule.births_on_zero())
+        {
+            refuse!(
+                "under birth on zero, a saved world cannot move between a grid and the plane; save it as .rle first"
+            );
+        }
+        let default_grid = header
+            .default_grid
+            .clone()
+            .filter(|_| self.size.is_none() && self.edges.is_none() && grid == own_grid);
         let (generation, planes) =
-            (header.generation, if counts_alike { rule.planes() } else { 1 });
+            (header.generation.clone(), if counts_alike { rule.planes() } else { 1 });
         let (seed, metadata) = (header.seed, header.metadata.clone());
         let content = Content::Saved { saved: saved.into(), planes };
-        Ok(Start {
-            world: WorldSpec { size, edges, rule },
-            generation,
-            seed,
-            metadata,
-            content,
-            notes,
-        })
+        Ok(Start { world, generation, default_grid, seed, metadata, content, notes })
     }
 
     fn soup_start(&self) -> Result<Start> {
@@ -93,13 +155,31 @@ impl Setup {
         Soup::check(size, fill)?;
         // A seed of 32 bits is short to type, and exact in every program that reads JSON.
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        let world = WorldSpec {
-            size,
-            edges: self.resolve_edges(grid),
-            rule: rule.with_max_age(self.max_age)?,
+        let rule = rule.with_max_age(self.max_age)?;
+        let world = if self.wants_plane(grid) {
+            WorldSpec::plane(rule)
+        } else {
+            WorldSpec { size, edges: self.resolve_edges(grid), rule }
         };
-        let (metadata, content) = (soup_metadata(size, fill, seed), Content::Soup { fill, seed });
-        Ok(Start { world, generation: 0, seed: Some(seed), metadata, content, notes })
+        if world.is_plane() {
+            capacity::check(
+                size,
+                |size| PLANE_COPIES * rule.planes() as u64 * size.area() / 8,
+                memory::available(),
+                "memory",
+            )?;
+        }
+        let (metadata, content) =
+            (soup_metadata(size, fill, seed), Content::Soup { size, fill, seed });
+        Ok(Start {
+            world,
+            generation: Count::ZERO,
+            default_grid: None,
+            seed: Some(seed),
+            metadata,
+            content,
+            notes,
+        })
     }
 
     fn pattern_start(&self, pattern: Pattern) -> Result<Start> {
@@ -112,24 +192,43 @@ impl Setup {
             }
         }
         let grid = match self.rule.and_then(|text| text.grid) {
-            None if self.size.is_some() && self.edges.is_some() => None,
+            None if self.edges.is_some() && (self.size.is_some() || self.wants_plane(None)) => None,
             None => pattern.grid()?,
             given => given,
         };
-        let (bounds, origin) = (pattern.bounds(dialect), pattern.origin());
-        let place = bounds.map(|bounds| bounds.shifted(origin.unwrap_or_default()));
-        let (size, edges) = self.resolve_grid(grid, place, origin.is_some(), &mut notes)?;
-        let offset = pattern.origin().unwrap_or_else(|| centring(pattern.frame(), bounds, size));
-        let world = WorldSpec { size, edges, rule: rule.with_max_age(self.max_age)? };
-        let generation = pattern.generation();
-        Ok(Start {
-            world,
-            generation,
-            seed: None,
-            metadata: pattern.metadata().clone(),
-            content: Content::Pattern { pattern: pattern.into(), offset, dialect },
-            notes,
-        })
+        let (rule, bounds) = (rule.with_max_age(self.max_age)?, pattern.bounds(dialect));
+        let centred = |size| BigPoint::from(centring(pattern.frame(), bounds, size));
+        let (world, offset, default_grid) = if self.wants_plane(grid) {
+            notes.extend(
+                self.size.map(|_| "the plane has no size, so the one given is ignored".into()),
+            );
+            (
+                WorldSpec::plane(rule),
+                pattern.origin().cloned().unwrap_or_else(|| centred(Size::PLANE)),
+                None,
+            )
+        } else if grid.is_none() && self.size.is_none() && self.edges.is_none() {
+            pattern.check_near()?;
+            let (size, edges) = self.resolve_grid(None, bounds, false, &mut notes)?;
+            let own = pattern.origin().cloned().unwrap_or_else(|| centred(size));
+            let offset = clear_of_the_seam(&own, bounds, size);
+            let default_grid = DefaultGrid { origin: own.minus(&offset), reached_edge: false };
+            (WorldSpec { size, edges, rule }, offset, Some(default_grid))
+        } else {
+            pattern.check_near()?;
+            let origin =
+                pattern.origin().map(|origin| origin.near().ok_or_else(too_far)).transpose()?;
+            let place = bounds.map(|bounds| bounds.shifted(origin.unwrap_or_default()));
+            let (size, edges) = self.resolve_grid(grid, place, origin.is_some(), &mut notes)?;
+            (
+                WorldSpec { size, edges, rule },
+                origin.map_or_else(|| centred(size), BigPoint::from),
+                None,
+            )
+        };
+        let (generation, metadata) = (pattern.generation().clone(), pattern.metadata().clone());
+        let content = Content::Pattern { pattern: pattern.into(), offset, dialect };
+        Ok(Start { world, generation, default_grid, seed: None, metadata, content, notes })
     }
 
     /// A setting replaces the file's rule, even one that is not supported, but not its dialect.
@@ -153,8 +252,8 @@ impl Setup {
     ) -> Result<(Size, Edges)> {
         let (edges, own_place) = (self.resolve_edges(grid), bounds.filter(|_| is_placed));
         let needed = match (edges, own_place) {
-            (Edges::Dead, Some(place)) => place.centred_hull(),
-            (Edges::Dead, None) | (Edges::Torus, _) => {
+            (Edges::Dead | Edges::None, Some(place)) => place.centred_hull(),
+            (Edges::Dead | Edges::None, None) | (Edges::Torus, _) => {
                 bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64])
             }
         };
@@ -205,10 +304,27 @@ impl Setup {
     }
 }
 
+fn too_far() -> Error {
+    Error::Limit("the pattern lies past the limit of 2^60 from the centre of a grid".into())
+        .with_remedy(Remedy::Plane)
+}
+
+/// A pattern's own offset, if that leaves at least half the room to the seam that it can have, and
+/// otherwise the one that centres it.
+fn clear_of_the_seam(own: &BigPoint, bounds: Option<Rect>, size: Size) -> BigPoint {
+    let (Some(bounds), grid) = (bounds, size.rect()) else { return BigPoint::ORIGIN };
+    let allowed =
+        Rect::centred(grid.width.midpoint(bounds.width), grid.height.midpoint(bounds.height));
+    match BigRect::from(allowed).contains(&BigRect::from(bounds).shifted(own)) {
+        true => own.clone(),
+        false => centring(bounds, None, size).into(),
+    }
+}
+
 /// What moves a pattern to the middle. Its frame is centred, as Golly does it, unless the frame is
 /// too large for the grid: a header may be wrong.
 fn centring(frame: Rect, bounds: Option<Rect>, size: Size) -> Point {
-    let fits = frame.width <= size.width().into() && frame.height <= size.height().into();
+    let fits = frame.width <= size.rect().width && frame.height <= size.rect().height;
     let rect = bounds.filter(|_| !fits).unwrap_or(frame);
     let centred = Rect::centred(rect.width, rect.height);
     Point { x: centred.left - rect.left, y: centred.top - rect.top }

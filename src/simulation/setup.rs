@@ -25,6 +25,8 @@ pub struct Setup {
     pub(crate) engine: EngineChoice,
     /// Stands in for the default size.
     pub(crate) default_size: Option<Size>,
+    /// Whether a pattern with no grid of its own gets the plane, in place of a default grid.
+    pub(crate) prefers_plane: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,12 +73,13 @@ impl Setup {
         self.pattern_text(library::find(name).map(library::Entry::text).unwrap_or_default())
     }
 
-    /// The grid's size. For a pattern, the default grows to twice its extent.
+    /// The grid's size. For a pattern, the default grows to twice its extent. On the plane, it is
+    /// the size of a soup's patch.
     pub fn size(self, size: Size) -> Self {
         Self { size: Some(size), ..self }
     }
 
-    /// What lies past the grid.
+    /// What lies past the grid. [`Edges::None`] asks for the unbounded plane.
     pub fn edges(self, edges: Edges) -> Self {
         Self { edges: Some(edges), ..self }
     }
@@ -122,9 +125,22 @@ impl Setup {
         self
     }
 
-    /// Makes the world.
+    /// The bytes that an engine on the plane may take. The default is half of what is free.
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.engine.memory = Some(bytes);
+        self
+    }
+
+    /// For a front end in which a pattern opens on the plane.
+    pub(crate) fn preferring_the_plane(self) -> Self {
+        Self { prefers_plane: true, ..self }
+    }
+
+    /// Makes the world. A pattern that no default grid can hold gets the plane, with a note.
     pub fn build(&self) -> Result<Simulation> {
-        let built = self.start().and_then(|start| Simulation::selected(start, &self.selector()));
+        let selector = self.selector();
+        let built =
+            self.start_on(&selector).and_then(|start| Simulation::selected(start, &selector));
         built.map_err(Error::into_public)
     }
 

@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use super::pattern_loader::PatternLoader;
-use crate::Result;
 use crate::engine::{Engine, Snapshot, WorldSpec};
-use crate::grid::{Cells, Fill, Point, Soup};
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{BigPoint, Cells, DefaultGrid, Fill, Size, Soup};
 use crate::pattern::tlife::{RunTarget, TlifeFile};
 use crate::pattern::{Metadata, Pattern};
 use crate::rule::Dialect;
+use crate::{Count, Result};
 
 #[derive(Clone, Debug)]
 pub struct Start {
     pub world: WorldSpec,
-    pub generation: u64,
+    pub generation: Count,
+    pub default_grid: Option<DefaultGrid>,
     /// The seed of the soup that the world first was.
     pub seed: Option<u64>,
     /// What a saved file is to say of the world.
@@ -25,26 +27,14 @@ pub struct Start {
 
 #[derive(Clone, Debug)]
 pub enum Content {
-    Soup {
-        fill: Fill,
-        seed: u64,
-    },
+    /// On the plane, a patch of this size.
+    Soup { size: Size, fill: Fill, seed: u64 },
     /// Cells of an earlier world, of which so many `planes` count.
-    Snapshot {
-        snapshot: Arc<Snapshot>,
-        planes: usize,
-    },
+    Snapshot { snapshot: Arc<Snapshot>, planes: usize },
     /// A `.tlife` file, of which so many `planes` count.
-    Saved {
-        saved: Arc<TlifeFile>,
-        planes: usize,
-    },
+    Saved { saved: Arc<TlifeFile>, planes: usize },
     /// `offset` is where the file's (0, 0) lies on the grid.
-    Pattern {
-        pattern: Arc<Pattern>,
-        offset: Point,
-        dialect: Dialect,
-    },
+    Pattern { pattern: Arc<Pattern>, offset: BigPoint, dialect: Dialect },
 }
 
 impl Start {
@@ -75,22 +65,29 @@ impl Start {
 
     /// Puts the first generation into an engine whose cells are all dead.
     pub fn load(&self, engine: &mut dyn Engine) -> Result<()> {
+        engine.set_generation(&self.generation);
         match &self.content {
-            Content::Soup { fill, seed } => {
-                engine.fill_random(&Soup::new(self.world.size, *fill, *seed)?)
+            Content::Soup { size, fill, seed } => {
+                engine.fill_random(&Soup::new(*size, *fill, *seed)?)
             }
             Content::Snapshot { snapshot, planes, .. } => {
+                snapshot.tree.iter().try_for_each(|tree| write_tree(engine, tree, *planes))?;
                 snapshot.pieces().iter().try_for_each(|piece| write_planes(engine, piece, *planes))
             }
-            Content::Saved { saved, planes } => {
-                saved.each_block(|block| write_planes(engine, &block, *planes))
-            }
+            Content::Saved { saved, planes } => match &saved.tree {
+                Some(tree) => write_tree(engine, tree, *planes),
+                None => saved.each_block(|block| write_planes(engine, &block, *planes)),
+            },
             Content::Pattern { pattern, offset, dialect } => {
-                let complemented = self.world.rule.is_stored_complemented(self.generation);
+                let planes = self.world.rule.planes();
+                let Some(offset) = offset.near().filter(|_| !self.world.is_plane()) else {
+                    return write_tree(engine, &pattern.tree(planes, *dialect, offset)?, planes);
+                };
+                let complemented = self.world.is_inverted(&self.generation);
                 if complemented {
                     engine.fill_random(&Soup::uniform(self.world.size, true))?;
                 }
-                let mut loader = PatternLoader::new(engine, *offset, *dialect, complemented);
+                let mut loader = PatternLoader::new(engine, offset, *dialect, complemented);
                 pattern.paint(&mut loader)?;
                 loader.flush()
             }
@@ -107,4 +104,14 @@ fn write_planes(engine: &mut dyn Engine, cells: &Cells, planes: usize) -> Result
     let mut kept = Cells::new(cells.rect(), rule.planes());
     kept.paste_planes(cells, planes);
     engine.write_around(&kept)
+}
+
+/// Writes the first so many planes of a tree's cells.
+fn write_tree(engine: &mut dyn Engine, tree: &Quadtree, planes: usize) -> Result<()> {
+    if let Some(own) = engine.plane_mut() {
+        own.copy_from(tree, planes);
+        return Ok(());
+    }
+    let (region, origin) = tree.region()?;
+    region.rects().try_for_each(|rect| write_planes(engine, &tree.read(&origin, rect), planes))
 }

@@ -10,17 +10,17 @@ use super::colours;
 use crate::engine::EngineSelector;
 use crate::session::Autosave;
 use crate::simulation::Setup;
-use crate::simulation::fields::{self, Field};
+use crate::simulation::fields::Field;
 use crate::util::error::refuse;
 use crate::util::format;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// How a world runs at first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
     StepByStep,
-    Steps(u64),
+    Steps(Count),
     Freely,
 }
 
@@ -82,7 +82,11 @@ impl Question {
                 "usual",
                 "Such as B36/S23 or Seeds. The usual one is the pattern's, or Conway's.",
             ],
-            Self::Edges => ["Edges", "torus", "torus wraps around, and dead does not."],
+            Self::Edges => [
+                "Edges",
+                "usual",
+                "torus, dead, or none for the unbounded plane. Usually a pattern has none, and a soup a torus.",
+            ],
             Self::MaxAge => [
                 "Maximum age",
                 "none",
@@ -162,8 +166,9 @@ impl SetupMenu {
                     std::mem::replace(&mut self.choice, choice),
                 ));
                 (self.question, self.error_message) = (next.unwrap_or(self.question), None);
-                next.is_none()
-                    .then(|| MenuResult::Play(self.choice.setup.clone().into(), self.choice.mode))
+                next.is_none().then(|| {
+                    MenuResult::Play(self.choice.setup.clone().into(), self.choice.mode.clone())
+                })
             }
             Err(error) => {
                 self.error_message =
@@ -213,14 +218,15 @@ impl SetupMenu {
                 _ => refuse!("answer 1, 2 or 3"),
             },
             Question::Steps => {
-                *mode = Mode::Steps(fields::whole_number(answer)?);
+                *mode = Mode::Steps(answer.parse()?);
                 Question::More
             }
             Question::More => return Ok(is_yes(answer)?.then_some(Question::Pattern)),
             Question::Pattern if answer == "-" => refuse!("standard input is the keyboard here"),
             Question::Pattern => {
                 if let Some(name) = given {
-                    *setup = Setup { fill: None, ..setup.clone() }.pattern(name);
+                    *setup =
+                        Setup { fill: None, ..setup.clone() }.pattern(name).preferring_the_plane();
                     setup.start()?;
                 }
                 Question::Rule

@@ -1,16 +1,19 @@
 //! Which cells each character shows, and as what.
 
+use num_bigint::BigInt;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect as Area};
 
 use super::colours;
-use crate::grid::{Blocks, Edges, Point, Rect, Size, Topology};
+use crate::Count;
+use crate::grid::quadtree::MAX_LEVEL;
+use crate::grid::{BigPoint, BigRect, Edges, Size, Topology};
 use crate::view::camera::Camera;
 use crate::view::palette::Shade;
 
 /// A view of a world. Zoom 0 is letters, 1 half blocks, 2 braille, and each after that braille with
 /// twice as many cells along a dot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct CharacterView {
     /// Its pixels are the dots of the characters.
     camera: Camera,
@@ -21,9 +24,10 @@ pub struct CharacterView {
 impl CharacterView {
     pub fn new(size: Size) -> Self {
         // Copies of a torus could not be told from the world itself, so none is shown.
-        let camera = Camera::new(Topology { size, edges: Edges::Dead }, [1, 1], 1.0);
+        let edges = if size == Size::PLANE { Edges::None } else { Edges::Dead };
+        let camera = Camera::new(Topology { size, edges }, [1, 1], 1.0);
         let mut view = Self { camera, area: Area::new(0, 0, 1, 1), zoom: 0 };
-        view.centre_on(Point::default());
+        view.centre_on(BigPoint::ORIGIN);
         view
     }
 
@@ -32,24 +36,28 @@ impl CharacterView {
         self.centre_on(self.middle());
     }
 
-    fn grid(&self) -> Rect {
-        self.camera.topology().size.rect()
+    fn grid(&self) -> Option<BigRect> {
+        let topology = self.camera.topology();
+        (!topology.is_plane()).then(|| topology.size.rect().into())
     }
 
-    fn middle(&self) -> Point {
-        self.camera.cell_at(self.camera.middle())
+    fn middle(&self) -> BigPoint {
+        self.camera.exact_cell_at(self.camera.middle())
     }
 
     /// Sets the camera for the area and the zoom. The middle stays on the grid.
-    fn centre_on(&mut self, cell: Point) {
-        let ([across, down], grid) = (self.dots(), self.grid());
-        let on_grid = Point {
-            x: cell.x.clamp(grid.left, grid.right() - 1),
-            y: cell.y.clamp(grid.top, grid.bottom() - 1),
+    fn centre_on(&mut self, cell: BigPoint) {
+        let [across, down] = self.dots();
+        let on_grid = match self.grid() {
+            Some(BigRect { corner, end }) => BigPoint {
+                x: cell.x.clamp(corner.x, end.x - 1),
+                y: cell.y.clamp(corner.y, end.y - 1),
+            },
+            None => cell,
         };
         self.camera
             .resize([across * u32::from(self.area.width), down * u32::from(self.area.height)], 1.0);
-        self.camera.show_blocks(on_grid, self.zoom.saturating_sub(2));
+        self.camera.show_blocks(&on_grid, self.zoom.saturating_sub(2));
     }
 
     /// Dots across and down a character.
@@ -58,22 +66,27 @@ impl CharacterView {
     }
 
     /// Cells across and down a character.
-    pub fn cells_a_character(&self) -> [i64; 2] {
-        self.dots().map(|dots| i64::from(dots) * i64::from(self.blocks().side))
+    pub fn cells_a_character(&self) -> [Count; 2] {
+        self.dots().map(|dots| Count::power_of_two(dots.ilog2() + self.camera.level()))
     }
 
-    /// A block for each dot.
-    pub fn blocks(&self) -> Blocks {
-        self.camera.blocks()
+    /// Each of its pixels is a dot, and a block of cells.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
     }
 
-    fn shows(&self, rect: Rect) -> bool {
-        self.blocks().rect().intersection(rect) == Some(rect)
+    fn shows(&self, rect: &BigRect) -> bool {
+        match self.grid() {
+            Some(_) => BigRect::from(self.camera.blocks().rect()).contains(rect),
+            None => self.camera.squares().rect().contains(rect),
+        }
     }
 
     /// The closest view that has all of a rectangle.
-    pub fn fit(&mut self, rect: Rect) {
-        for zoom in 0..=Size::MAX_SIDE.ilog2() + 2 {
+    pub fn fit(&mut self, rect: &BigRect) {
+        let longest = rect.longer_side().bits() as u32;
+        let furthest = self.grid().map_or(MAX_LEVEL, |_| Size::MAX_SIDE.ilog2() + 2);
+        for zoom in longest.saturating_sub(20)..=furthest {
             self.zoom = zoom;
             self.centre_on(rect.middle());
             if self.shows(rect) {
@@ -83,42 +96,39 @@ impl CharacterView {
     }
 
     /// A cell in the first dot of a character.
-    pub fn cell_at(&self, at: Position) -> Point {
+    pub fn cell_at(&self, at: Position) -> BigPoint {
         let characters = [(at.x, self.area.x), (at.y, self.area.y)]
             .map(|(at, edge)| i32::from(at) - i32::from(edge));
-        self.camera.cell_at([0, 1].map(|axis| characters[axis] * self.dots()[axis] as i32))
+        self.camera.exact_cell_at([0, 1].map(|axis| characters[axis] * self.dots()[axis] as i32))
     }
 
     /// Moves the view by characters.
-    pub fn pan(&mut self, [right, down]: [i64; 2]) {
-        let [width, height] = self.cells_a_character();
-        self.shift(right * width, down * height);
+    pub fn pan(&mut self, characters: [i64; 2]) {
+        let cells = [0, 1].map(|axis| {
+            BigInt::from(characters[axis] * i64::from(self.dots()[axis])) << self.camera.level()
+        });
+        self.centre_on(self.middle().plus(cells));
     }
 
-    fn shift(&mut self, right: i64, down: i64) {
-        let Point { x, y } = self.middle();
-        self.centre_on(Point { x: x + right, y: y + down });
-    }
-
-    /// One step in or out, about a character or else the middle. It stops once the world would fit.
+    /// One step in or out, about a character or else the middle. It stops once a grid would fit.
     pub fn zoom(&mut self, closer: bool, about: Option<Position>) {
         let before = about.map(|at| self.cell_at(at));
-        let mut whole = *self;
-        whole.fit(self.grid());
-        self.zoom = if closer {
-            self.zoom.saturating_sub(1)
-        } else {
-            (self.zoom + 1).min(whole.zoom.max(2))
-        };
+        let furthest = self.grid().map_or(MAX_LEVEL, |grid| {
+            let mut whole = self.clone();
+            whole.fit(&grid);
+            whole.zoom.max(2)
+        });
+        self.zoom =
+            if closer { self.zoom.saturating_sub(1) } else { (self.zoom + 1).min(furthest) };
         self.centre_on(self.middle());
         if let Some((before, after)) = before.zip(about.map(|at| self.cell_at(at))) {
-            self.shift(before.x - after.x, before.y - after.y);
+            self.centre_on(self.middle().plus(before.minus(after)));
         }
     }
 
-    /// Draws the shades of [`CharacterView::blocks`].
+    /// Draws the shades of [`CharacterView::camera`].
     pub fn paint(&self, shades: &[Shade], buffer: &mut Buffer) {
-        let ([across, down], stride) = (self.dots(), self.blocks().across);
+        let ([across, down], stride) = (self.dots(), self.camera.viewport()[0]);
         for at in self.area.intersection(buffer.area).positions() {
             let (left, top) =
                 (u32::from(at.x - self.area.x) * across, u32::from(at.y - self.area.y) * down);
@@ -167,8 +177,8 @@ mod tests {
                 let size: Size = size.parse().unwrap();
                 let mut view = CharacterView::new(size);
                 view.occupy(Area::new(0, 1, width, height));
-                view.fit(size.rect());
-                assert!(view.shows(size.rect()), "{size} in {width}x{height}");
+                view.fit(&size.rect().into());
+                assert!(view.shows(&size.rect().into()), "{size} in {width}x{height}");
                 assert_eq!(view.zoom == 0, size.width() <= width.max(1).into());
             }
         }

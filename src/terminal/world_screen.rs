@@ -13,8 +13,8 @@ use super::menu::{Mode, edit_line};
 use super::view::CharacterView;
 use crate::Result;
 use crate::pattern::Output;
-use crate::session::{Pace, Session, Speedometer};
-use crate::simulation::{Simulation, fields};
+use crate::session::{Pace, SPEEDS, Session, Speedometer};
+use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
@@ -97,11 +97,11 @@ impl WorldScreen {
     /// Does a time slice of what is due, and says whether there is anything new to show.
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
         let status = |session: &Session| (session.simulation().revision(), session.is_running());
-        let (before, blocks) = (status(&self.session), self.view.blocks());
+        let (before, camera) = (status(&self.session), self.view.camera());
         match &mut self.ages {
-            Some(ages) if blocks.side == 1 && self.session.pace.is_slow() => {
+            Some(ages) if camera.level() == 0 && self.session.pace.is_slow() => {
                 self.session.work_observed(budget, |cells, generation| {
-                    ages.record(cells, generation, blocks.rect())
+                    ages.record(cells, generation, camera.seen())
                 })?
             }
             _ => self.session.work(budget)?,
@@ -110,10 +110,10 @@ impl WorldScreen {
     }
 
     fn record_ages(&mut self) -> Result<()> {
-        let (generation, blocks) = (self.session.generation(), self.view.blocks());
+        let (generation, camera) = (self.session.generation(), self.view.camera());
         match &mut self.ages {
-            Some(ages) if blocks.side == 1 && !self.session.is_seeking() => {
-                ages.record(self.session.cells(), generation, blocks.rect())
+            Some(ages) if camera.level() == 0 && !self.session.is_seeking() => {
+                ages.record(self.session.cells(), &generation, camera.seen())
             }
             _ => Ok(()),
         }
@@ -174,9 +174,7 @@ impl WorldScreen {
         let Some((prompt, text)) = &mut self.prompt else { return Ok(()) };
         match (key, *prompt, text.trim().to_owned()) {
             (KeyCode::Esc, ..) => {}
-            (KeyCode::Enter, Prompt::Steps, text) => {
-                self.session.step_paced(fields::whole_number(&text)?)
-            }
+            (KeyCode::Enter, Prompt::Steps, text) => self.session.step_paced(text.parse()?),
             (KeyCode::Enter, Prompt::Path, path) => {
                 if path == "-" || std::path::Path::new(&path).exists() {
                     refuse!("{} is taken; choose another name", format::quoted(&path));
@@ -209,12 +207,16 @@ impl WorldScreen {
                 self.held = Some((at, true));
             }
             (MouseEventKind::Up(MouseButton::Left), Some((_, false))) => {
-                let cell = self.view.cell_at(at);
                 if self.view.cells_a_character() != [1, 1] {
                     refuse!("Zoom in with ] until cells are letters, and then click.");
                 }
-                if self.view.blocks().rect().contains(cell)
-                    && self.session.simulation().size().rect().contains(cell)
+                let (grid, seen) =
+                    (self.session.simulation().size().rect(), self.view.camera().seen());
+                if let Some(cell) = self
+                    .view
+                    .cell_at(at)
+                    .near()
+                    .filter(|&cell| seen.contains(cell) && grid.contains(cell))
                 {
                     self.session.toggle_cell(cell)?;
                 }
@@ -229,13 +231,17 @@ impl WorldScreen {
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         self.view.occupy(middle);
         if std::mem::take(&mut self.wants_fit) {
-            let bounds = self.session.cells().tally()?.bounds;
-            self.view.fit(bounds.unwrap_or(self.session.simulation().size().rect()));
+            let bounds = self.session.cells().bounds()?;
+            self.view.fit(&bounds.unwrap_or(self.view.camera().topology().default_view().into()));
         }
         self.record_ages()?;
         let shading = Shading { ages: self.ages.as_ref(), wraps: false };
-        self.view
-            .paint(&shading.sample(self.session.cells(), self.view.blocks())?, frame.buffer_mut());
+        let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
+        let shades = match self.session.cells().plane() {
+            Some(tree) => shading.sample_plane(tree, rule, &camera.squares()),
+            None => shading.sample(self.session.cells(), camera.blocks())?,
+        };
+        self.view.paint(&shades, frame.buffer_mut());
         frame.render_widget(self.status()?.style(colours::bar()), top);
         frame.render_widget(Paragraph::new(self.last_line()).style(colours::bar()), bottom);
         if self.shows_keys {
@@ -246,11 +252,14 @@ impl WorldScreen {
 
     fn status(&mut self) -> Result<Paragraph<'static>> {
         let (population, simulation) =
-            (self.session.cells().population()?, self.session.simulation());
-        self.speedometer.record(Instant::now(), simulation.generation());
+            (self.session.cells().exact_population()?, self.session.simulation());
+        self.speedometer.record(Instant::now(), simulation.exact_generation().clone());
         let speed = Pace::describe(self.session.pace.setting());
         let pace = match self.speedometer.rate() {
             _ if !self.session.is_running() => format!("paused ({speed})"),
+            Some(rate) if self.session.pace.setting() > SPEEDS.len() => {
+                format!("{} gen/s ({speed})", format::scaled(rate))
+            }
             Some(rate) if !self.session.pace.is_slow() => {
                 format!("{} gen/s", format::scaled(rate))
             }
@@ -258,11 +267,15 @@ impl WorldScreen {
         };
         let seed = simulation.seed().map(|seed| format!("  seed {seed}")).unwrap_or_default();
         let [across, down] = self.view.cells_a_character();
-        let scale = if down > 1 { format!("  {across}x{down} a character") } else { String::new() };
+        let scale = if down.saturating_u64() > 1 {
+            format!("  {}x{} a character", across.short(), down.short())
+        } else {
+            String::new()
+        };
         let (size, rule) = (simulation.size(), simulation.rule());
         Ok(Paragraph::new(Line::from(vec![
-            Span::raw(format!(" generation {}", simulation.generation())),
-            Span::raw(format!("  population {population}  ")),
+            Span::raw(format!(" generation {}", simulation.exact_generation().short())),
+            Span::raw(format!("  population {}  ", population.short())),
             Span::styled(pace, colours::accent()),
             Span::styled(format!("{scale}  {size}  {rule}{seed}"), colours::faint()),
         ])))

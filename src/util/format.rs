@@ -22,6 +22,9 @@ pub fn bytes(count: u64) -> String {
 
 /// A rate to three figures with its SI prefix: `87.2 G`, `940`.
 pub fn scaled(mut value: f64) -> String {
+    if value >= 1e21 {
+        return format!("{value:.2e}");
+    }
     let mut prefixes = [" k", " M", " G", " T", " P", " E"].into_iter();
     let mut prefix = "";
     while value >= 999.5

@@ -1,9 +1,11 @@
-//! General utilities: errors, files, formatting, signals, memory limits and throttling.
+//! General utilities: errors, large counts, files, formatting, signals, memory limits and throttling.
 
 pub mod atomic_file;
+pub mod count;
 pub mod error;
 pub mod format;
 pub mod interrupt;
 pub mod memory;
+pub mod prefetch;
 pub mod remedy;
 pub mod throttle;

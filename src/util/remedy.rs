@@ -25,6 +25,11 @@ pub enum Remedy {
     SmallerPicture,
     SmallerAnimation,
     OtherFrameStep,
+    Macrocell,
+    Hashlife,
+    Plane,
+    EngineForGrids,
+    EngineForThePlane,
 }
 
 impl fmt::Display for Remedy {
@@ -49,6 +54,11 @@ impl fmt::Display for Remedy {
             Self::SmallerPicture => "use a smaller scale or region",
             Self::SmallerAnimation => "use a smaller scale or region, or fewer frames",
             Self::OtherFrameStep => "choose one that does",
+            Self::Macrocell => "a .mc or .tlife file holds it as a tree",
+            Self::Hashlife => "use the hashlife engine",
+            Self::Plane => "the unbounded plane has no such limit",
+            Self::EngineForGrids => "choose another engine, or no edges",
+            Self::EngineForThePlane => "choose another engine, or a size and edges",
         })
     }
 }

@@ -1,35 +1,33 @@
 //! Which cell each pixel shows. All of it is in fixed point, which the shader repeats exactly, so
 //! the cell under the pointer is the one drawn there, at any coordinate.
 
-use crate::grid::{Blocks, Edges, Point, Rect, Topology};
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, Signed, ToPrimitive};
+
+use crate::grid::quadtree::{MAX_LEVEL, Squares, TREE_ORIGIN};
+use crate::grid::{BigPoint, BigRect, Blocks, Edges, MAX_COORDINATE, Point, Rect, Topology};
 
 /// Binary places in a coordinate.
 pub const PLACES: u32 = 16;
-const ONE: i128 = 1 << PLACES;
+const ONE: i64 = 1 << PLACES;
 /// The closest view, in logical pixels a cell.
 const MAX_PIXELS: f64 = 64.0;
 
 /// A view of a world.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
     topology: Topology,
     /// Width and height in physical pixels.
     viewport: [u32; 2],
     scale_factor: f64,
-    /// The top-left corner of the view, and the width of a pixel, in fixed-point cells.
-    corner: [i128; 2],
-    step: i128,
+    /// The top-left corner of the view, and the width of a pixel, in fixed-point cells. The width
+    /// is a multiple of 2^[`Camera::level`].
+    corner: BigPoint,
+    step: BigInt,
 }
 
+/// Looking.
 impl Camera {
-    /// A view of the whole world.
-    pub fn new(topology: Topology, viewport: [u32; 2], scale_factor: f64) -> Self {
-        let viewport = viewport.map(|side| side.max(1));
-        let mut camera = Self { topology, viewport, scale_factor, corner: [0; 2], step: ONE };
-        camera.fit(topology.size.rect());
-        camera
-    }
-
     pub fn topology(&self) -> Topology {
         self.topology
     }
@@ -42,69 +40,73 @@ impl Camera {
         self.scale_factor
     }
 
-    /// Changes the viewport, keeping what is in its middle there.
-    pub fn resize(&mut self, viewport: [u32; 2], scale_factor: f64) {
-        let middle = self.at(self.middle());
-        let step = self.step as f64 * self.scale_factor / scale_factor;
-        (self.viewport, self.scale_factor) = (viewport.map(|side| side.max(1)), scale_factor);
-        self.aim(middle, self.middle(), step);
-    }
-
-    /// Shows all of a rectangle, with a margin.
-    pub fn fit(&mut self, rect: Rect) {
-        let middle = Self::middle_of(rect);
-        let margin = if rect == self.topology.size.rect() { 1.03 } else { 1.5 };
-        let step = self.step_to_show(rect) * margin;
-        // A whole number of pixels makes every cell the same size.
-        let pixels = (ONE as f64 / step).floor();
-        self.aim(middle, self.middle(), if pixels >= 3.0 { ONE as f64 / pixels } else { step });
-    }
-
-    /// Shows all of a rectangle, with no margin.
-    pub fn fill(&mut self, rect: Rect) {
-        self.aim(Self::middle_of(rect), self.middle(), self.step_to_show(rect));
-        // The middle of an even viewport lies between two pixels.
-        for axis in (0..2).filter(|&axis| self.viewport[axis].is_multiple_of(2)) {
-            self.corner[axis] += self.step / 2;
-        }
-    }
-
-    fn middle_of(rect: Rect) -> [i128; 2] {
-        [2 * rect.left + rect.width, 2 * rect.top + rect.height]
-            .map(|twice| i128::from(twice) * ONE / 2)
-    }
-
-    /// Magnifies by `factor`, keeping what this pixel shows in place.
-    pub fn zoom(&mut self, factor: f64, pixel: [i32; 2]) {
-        if factor.is_finite() && factor > 0.0 {
-            self.aim(self.at(pixel), pixel, self.step as f64 / factor);
-        }
-    }
-
-    /// Puts a cell in the middle of the view, to the nearest whole pixel.
-    pub fn centre_on(&mut self, cell: Point) {
-        let middle = self.at(self.middle());
-        for (axis, coordinate) in [cell.x, cell.y].into_iter().enumerate() {
-            self.corner[axis] +=
-                (i128::from(coordinate) * ONE + ONE / 2 - middle[axis]) / self.step * self.step;
-        }
-        self.keep_near_the_world();
+    pub fn middle(&self) -> [i32; 2] {
+        self.viewport.map(|side| side as i32 / 2)
     }
 
     pub fn pixels_a_cell(&self) -> f64 {
-        ONE as f64 / self.step as f64
+        ratio(&ONE.into(), &self.step)
+    }
+
+    pub fn is_closer_than(&self, other: &Self) -> bool {
+        self.step < other.step
+    }
+
+    /// The base-2 logarithm of the side of the blocks of cells that are nearest a pixel in size.
+    pub fn level(&self) -> u32 {
+        ((&self.step * &self.step).bits() as u32 / 2).saturating_sub(PLACES)
+    }
+
+    /// The width of a pixel, in fixed-point blocks.
+    pub fn step_in_blocks(&self) -> i64 {
+        saturated(&(&self.step >> self.level()))
+    }
+
+    /// The place under a pixel's centre, in fixed-point cells.
+    fn at(&self, pixel: [i32; 2]) -> BigPoint {
+        self.corner.plus(self.offset_of(pixel))
+    }
+
+    fn offset_of(&self, pixel: [i32; 2]) -> [BigInt; 2] {
+        pixel.map(|at| at * &self.step + &self.step / 2)
+    }
+
+    /// How far the first pixel's centre is past a cell's corner, in fixed-point cells over 2^`level`.
+    pub fn start_from(&self, cell: &BigPoint, level: u32) -> [i64; 2] {
+        let apart = self.at([0, 0]).minus(cell.map(|at| at << PLACES));
+        apart.axes().map(|apart| saturated(&(apart >> level)))
+    }
+
+    /// The cell that a pixel shows. It may lie off the grid.
+    pub fn exact_cell_at(&self, pixel: [i32; 2]) -> BigPoint {
+        self.at(pixel).map(|place| place >> PLACES)
+    }
+
+    /// The same, but a cell that is far past [`MAX_COORDINATE`] is given as one that is less far.
+    pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
+        let [x, y] = self.exact_cell_at(pixel).axes().map(saturated);
+        Point { x, y }
     }
 
     /// The cells in view.
+    pub fn exactly_seen(&self) -> BigRect {
+        let last = self.exact_cell_at(self.viewport.map(|side| side as i32 - 1));
+        BigRect { corner: self.exact_cell_at([0, 0]), end: last.map(|at| at + 1) }
+    }
+
+    /// The same, from [`Camera::cell_at`].
     pub fn seen(&self) -> Rect {
         let last = self.cell_at(self.viewport.map(|side| side as i32 - 1));
         Rect::between(self.cell_at([0, 0]), last)
     }
 
     /// Where a cell's top-left corner is, in pixels.
-    pub fn pixel_of(&self, cell: Point) -> [f64; 2] {
-        [(cell.x, 0), (cell.y, 1)]
-            .map(|(at, axis)| (i128::from(at) * ONE - self.corner[axis]) as f64 / self.step as f64)
+    pub fn pixel_of(&self, cell: impl Into<BigPoint>) -> [f64; 2] {
+        self.pixel_of_place(&cell.into().map(|at| at << PLACES))
+    }
+
+    fn pixel_of_place(&self, place: &BigPoint) -> [f64; 2] {
+        place.minus(&self.corner).axes().map(|apart| ratio(apart, &self.step))
     }
 
     /// Of a cell's copies across the world's edges, the one nearest the middle of the view.
@@ -117,102 +119,159 @@ impl Camera {
     /// Where the top-left and bottom-right corners of another camera's view are in this one, in pixels.
     pub fn corners_of(&self, other: &Self) -> [[f64; 2]; 2] {
         let middle = other.cell_at(other.middle());
-        let copy = self.nearest_copy(middle);
-        let shift = [copy.x - middle.x, copy.y - middle.y].map(|cells| i128::from(cells) * ONE);
+        let shift =
+            BigPoint::from(self.nearest_copy(middle)).minus(middle).map(|cells| cells << PLACES);
         [[0, 0], other.viewport].map(|pixel| {
-            [0, 1].map(|axis| {
-                let place = other.corner[axis] + i128::from(pixel[axis]) * other.step + shift[axis];
-                (place - self.corner[axis]) as f64 / self.step as f64
-            })
+            self.pixel_of_place(&other.corner.plus(&shift).plus(pixel.map(|at| at * &other.step)))
         })
     }
 
-    /// Gives each pixel one block of side 2^`level`, with this cell's in the middle. The blocks are
-    /// fixed to the grid. The limits on zooming do not apply.
-    pub fn show_blocks(&mut self, cell: Point, level: u32) {
-        let grid = self.topology.size.rect();
-        self.step = ONE << level;
-        self.corner = [(cell.x, grid.left, 0), (cell.y, grid.top, 1)].map(|(at, edge, axis)| {
-            let first = ((at - edge) >> level) - i64::from(self.middle()[axis]);
-            i128::from(edge) * ONE + i128::from(first) * self.step
-        });
-    }
-
-    /// The block of each pixel, after [`Camera::show_blocks`].
+    /// The block of each pixel on a grid, after [`Camera::show_blocks`].
     pub fn blocks(&self) -> Blocks {
         let ([x, y], [across, down]) =
-            (self.corner.map(|place| (place >> PLACES) as i64), self.viewport);
+            (self.corner.axes().map(|place| saturated(&(place >> PLACES))), self.viewport);
         Blocks { corner: Point { x, y }, side: 1 << self.level(), across, down }
     }
 
-    /// Moves the picture by whole pixels, which changes none of their colours.
-    pub fn pan(&mut self, [dx, dy]: [i32; 2]) {
-        self.corner = [
-            self.corner[0] - i128::from(dx) * self.step,
-            self.corner[1] - i128::from(dy) * self.step,
-        ];
+    /// The same on the plane.
+    pub fn squares(&self) -> Squares {
+        Squares::from_cell(&self.exact_cell_at([0, 0]), self.level(), self.viewport)
+    }
+}
+
+/// Moving.
+impl Camera {
+    /// A view of the whole world, or of the plane's middle.
+    pub fn new(topology: Topology, viewport: [u32; 2], scale_factor: f64) -> Self {
+        let viewport = viewport.map(|side| side.max(1));
+        let mut camera =
+            Self { topology, viewport, scale_factor, corner: BigPoint::ORIGIN, step: ONE.into() };
+        camera.fit(topology.default_view());
+        camera
+    }
+
+    /// Changes the viewport, keeping what is in its middle there.
+    pub fn resize(&mut self, viewport: [u32; 2], scale_factor: f64) {
+        let middle = self.at(self.middle());
+        let step = scaled(&self.step, self.scale_factor / scale_factor);
+        (self.viewport, self.scale_factor) = (viewport.map(|side| side.max(1)), scale_factor);
+        self.aim(middle, self.middle(), step);
+    }
+
+    /// Shows all of a rectangle, with a margin.
+    pub fn fit(&mut self, rect: impl Into<BigRect>) {
+        let rect = rect.into();
+        let margin = if rect == self.topology.size.rect().into() { 1.03 } else { 1.5 };
+        let step = scaled(&self.step_to_show(&rect), margin);
+        // A whole number of pixels makes every cell the same size.
+        let pixels = ratio(&ONE.into(), &step).floor();
+        let step = if pixels >= 3.0 { scaled(&ONE.into(), pixels.recip()) } else { step };
+        self.aim(middle_of(&rect), self.middle(), step);
+    }
+
+    /// Shows all of a rectangle, with no margin.
+    pub fn fill(&mut self, rect: impl Into<BigRect>) {
+        let rect = rect.into();
+        self.aim(middle_of(&rect), self.middle(), self.step_to_show(&rect));
+        // The middle of an even viewport lies between two pixels.
+        self.corner = self.corner.plus(self.viewport.map(|side| (1 - side % 2) * &self.step / 2));
+    }
+
+    /// Zooms out, if need be, until the view is a little larger than a rectangle.
+    pub fn make_room_for(&mut self, rect: &BigRect) {
+        if self.step < scaled(&self.step_to_show(rect), 1.1) {
+            self.aim(self.at(self.middle()), self.middle(), scaled(&self.step_to_show(rect), 1.15));
+        }
+    }
+
+    /// Magnifies by `factor`, keeping what this pixel shows in place.
+    pub fn zoom(&mut self, factor: f64, pixel: [i32; 2]) {
+        if factor.is_finite() && factor > 0.0 {
+            self.aim(self.at(pixel), pixel, scaled(&self.step, factor.recip()));
+        }
+    }
+
+    /// Puts a cell in the middle of the view, to the nearest whole pixel.
+    pub fn centre_on(&mut self, cell: impl Into<BigPoint>) {
+        let apart = cell.into().map(|at| at * ONE + ONE / 2).minus(self.at(self.middle()));
+        self.corner = self.corner.plus(apart.map(|apart| apart / &self.step * &self.step));
         self.keep_near_the_world();
     }
 
-    /// The cell that a pixel shows. It may lie off the grid.
-    pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
-        let [x, y] = self.at(pixel).map(|place| (place >> PLACES) as i64);
-        Point { x, y }
+    /// Gives each pixel one block of side 2^`level`, with this cell's in the middle. The blocks are
+    /// fixed to the grid, or to the plane's tree. The limits on zooming do not apply.
+    pub fn show_blocks(&mut self, cell: &BigPoint, level: u32) {
+        let origin =
+            if self.topology.is_plane() { TREE_ORIGIN } else { self.topology.size.rect().corner() };
+        let first = cell.minus(origin).map(|at| at >> level).minus(self.middle().map(BigInt::from));
+        self.step = BigInt::from(ONE) << level;
+        self.corner = first.map(|at| at << level).plus(origin).map(|at| at << PLACES);
     }
 
-    pub fn middle(&self) -> [i32; 2] {
-        self.viewport.map(|side| side as i32 / 2)
+    /// Moves the picture by whole pixels, which changes none of their colours.
+    pub fn pan(&mut self, pixels: [i32; 2]) {
+        self.corner = self.corner.minus(pixels.map(|by| by * &self.step));
+        self.keep_near_the_world();
     }
 
-    /// The place under a pixel's centre, in fixed-point cells.
-    pub fn at(&self, pixel: [i32; 2]) -> [i128; 2] {
-        [0, 1].map(|axis| self.corner[axis] + i128::from(pixel[axis]) * self.step + self.step / 2)
-    }
-
-    /// The width of a pixel, in fixed-point cells. It is a multiple of 2^[`Camera::level`].
-    pub fn step(&self) -> i128 {
-        self.step
-    }
-
-    /// The base-2 logarithm of the side of the blocks of cells that are nearest a pixel in size.
-    pub fn level(&self) -> u32 {
-        (self.step as f64 / ONE as f64).log2().round().max(0.0) as u32
-    }
-
-    fn step_to_show(&self, rect: Rect) -> f64 {
-        let cells_a_pixel = |cells: i64, axis: usize| cells as f64 / f64::from(self.viewport[axis]);
-        cells_a_pixel(rect.width, 0).max(cells_a_pixel(rect.height, 1)) * ONE as f64
+    fn step_to_show(&self, rect: &BigRect) -> BigInt {
+        let [width, height] = rect.sides();
+        (width * ONE / self.viewport[0]).max(height * ONE / self.viewport[1])
     }
 
     /// Puts a place under a pixel, at the nearest allowed zoom.
-    fn aim(&mut self, place: [i128; 2], pixel: [i32; 2], step: f64) {
-        let closest = ONE as f64 / (MAX_PIXELS * self.scale_factor);
-        self.step =
-            step.min(1.5 * self.step_to_show(self.topology.size.rect())).max(closest).round()
-                as i128;
+    fn aim(&mut self, place: BigPoint, pixel: [i32; 2], step: BigInt) {
+        let closest = scaled(&ONE.into(), (MAX_PIXELS * self.scale_factor).recip());
+        let furthest = match self.topology.is_plane() {
+            true => BigInt::from(ONE) << MAX_LEVEL,
+            false => scaled(&self.step_to_show(&self.topology.size.rect().into()), 1.5),
+        };
+        self.step = step.min(furthest).max(closest);
         // Rounding down can reach the level below, whose multiples these are too.
-        self.step &= -1 << self.level();
-        self.corner =
-            [0, 1].map(|axis| place[axis] - i128::from(pixel[axis]) * self.step - self.step / 2);
+        self.step = &self.step >> self.level() << self.level();
+        self.corner = place.minus(self.offset_of(pixel));
         self.keep_near_the_world();
     }
 
-    /// A torus is scrolled round for ever. Another world is never pushed out of sight.
+    /// A torus is scrolled round for ever. Another grid is never pushed out of sight.
     fn keep_near_the_world(&mut self) {
-        let grid = self.topology.size.rect();
-        let middle = self.at(self.middle());
-        for (axis, (start, length)) in
-            [(grid.left, grid.width), (grid.top, grid.height)].into_iter().enumerate()
-        {
-            let (start, length) = (i128::from(start) * ONE, i128::from(length) * ONE);
-            let slack = i128::from(self.viewport[axis] / 2) * self.step;
+        let (grid, middle) = (self.topology.size.rect(), self.at(self.middle()));
+        self.corner = self.corner.plus([0, 1].map(|axis| {
+            let [start, length] = [[grid.left, grid.width], [grid.top, grid.height]][axis]
+                .map(|cells| BigInt::from(cells) * ONE);
+            let (middle, slack) =
+                (middle.axes()[axis] - start, self.viewport[axis] / 2 * &self.step);
             let kept = match self.topology.edges {
-                Edges::Torus => start + (middle[axis] - start).rem_euclid(length),
-                Edges::Dead => middle[axis].clamp(start - slack, start + length + slack),
+                Edges::Torus => (&middle % &length + &length) % &length,
+                Edges::Dead => middle.clone().clamp(-&slack, length + slack),
+                Edges::None => middle.clone(),
             };
-            self.corner[axis] += kept - middle[axis];
-        }
+            kept - middle
+        }));
     }
+}
+
+fn middle_of(rect: &BigRect) -> BigPoint {
+    rect.corner.plus(&rect.end).map(|twice| twice * (ONE / 2))
+}
+
+fn saturated(number: &BigInt) -> i64 {
+    let most = 2 * MAX_COORDINATE;
+    number.to_i64().unwrap_or(if number.is_negative() { -most } else { most }).clamp(-most, most)
+}
+
+/// A number times a factor, rounded.
+fn scaled(number: &BigInt, factor: f64) -> BigInt {
+    let factor = BigInt::from_f64(factor * 2f64.powi(64)).unwrap_or_default();
+    (number * factor + (1u64 << 63)) >> 64
+}
+
+/// The quotient of two numbers, either of which may be past the range of an `f64`.
+fn ratio(number: &BigInt, divisor: &BigInt) -> f64 {
+    let shift = divisor.bits().saturating_sub(900);
+    let [number, divisor] =
+        [number, divisor].map(|part| (part >> shift).to_f64().unwrap_or(f64::NAN));
+    number / divisor
 }
 
 #[cfg(test)]
@@ -241,6 +300,17 @@ mod tests {
                 prop_assert_eq!(size.wrap(camera.cell_at(pixel)), cell);
             }
         }
+    }
+
+    #[test]
+    fn on_the_plane_zooming_out_by_2_to_the_2000_and_back_finds_the_same_cell() {
+        let mut camera = Camera::new(Topology::PLANE, [1280, 800], 1.0);
+        camera.centre_on([BigInt::from(3).pow(500), BigInt::from(-7)]);
+        let cell = camera.exact_cell_at([100, 700]);
+        (0..2000).for_each(|_| camera.zoom(0.5, [100, 700]));
+        assert_eq!(camera.level(), 1997);
+        (0..2000).for_each(|_| camera.zoom(2.0, [100, 700]));
+        assert_eq!((camera.exact_cell_at([100, 700]), camera.level()), (cell, 0));
     }
 
     #[test]

@@ -59,11 +59,12 @@ async fn download(
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, move |visit| {
         let mut bytes = Vec::new();
-        visit.board.with_save_data(|data| {
-            let cells = data.region.bounds().map_or(0, |bounds| bounds.width * bounds.height);
-            visit.site.limits.check_reply(cells as u64)?;
-            data.write(format, &mut bytes)
-        })?;
+        let bounds = visit.board.cells().tally()?.bounds;
+        visit
+            .site
+            .limits
+            .check_reply(bounds.map_or(0, |bounds| bounds.width * bounds.height) as u64)?;
+        visit.board.with_save_data(|data| data.write(format, &mut bytes))?;
         Ok(bytes)
     });
     Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, name)], bytes.await?).into_response())
@@ -81,7 +82,8 @@ pub async fn png(
             palette: Palette::DARK,
             grid: false,
         };
-        Shot::still(size.rect(), style)?.write_png(visit.board.cells(), &mut bytes)?;
+        Shot::still(visit.board.simulation().world().topology(), size.rect(), style)?
+            .write_png(visit.board.cells(), &mut bytes)?;
         Ok(bytes)
     });
     Ok(([(CONTENT_TYPE, "image/png")], bytes.await?).into_response())

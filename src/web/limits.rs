@@ -1,6 +1,7 @@
 //! How much the visitors may ask for.
 
 use crate::grid::Size;
+use crate::util::error::refuse;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +19,15 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn check_bounded(size: Size) -> Result<()> {
+        if size == Size::PLANE {
+            refuse!("the page's boards are bounded: their edges are torus or dead");
+        }
+        Ok(())
+    }
+
     pub fn check_size(&self, size: Size) -> Result<()> {
+        Self::check_bounded(size)?;
         match size.width().max(size.height()) <= self.side {
             true => Ok(()),
             false => {

@@ -48,15 +48,15 @@ impl Visit<'_> {
         limit: Option<Duration>,
         aged: Option<Rect>,
     ) -> Result<()> {
-        self.board.simulation().generation_after(generations)?;
-        let (start, first) = (Instant::now(), self.board.simulation().generation());
+        self.board.simulation().generation_after(&generations.into())?;
+        let (start, first) = (Instant::now(), self.board.simulation().exact_generation().clone());
         let is_wanted = |session: &Session| {
             let is_late =
                 limit.is_some_and(|limit| start.elapsed() > limit) && session.generation() > first;
             !is_late && self.waiting.strong_count() > 0 && !self.site.interrupt.is_requested()
         };
         self.board.change(|session, ages| {
-            aged.into_iter().try_for_each(|rect| ages.record(session.cells(), first, rect))?;
+            aged.into_iter().try_for_each(|rect| ages.record(session.cells(), &first, rect))?;
             session.step(generations);
             while session.is_running() && is_wanted(session) {
                 match aged {

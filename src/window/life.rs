@@ -18,10 +18,11 @@ pub struct Life {
 /// The engines for a window that is drawn by `screen`.
 fn selector_for(choice: &EngineChoice, screen: &Gpu) -> EngineSelector {
     let with =
-        |kind, adapters| EngineSelector::new(EngineChoice { kind, adapters, slabs: choice.slabs });
+        |kind, adapters| EngineSelector::new(EngineChoice { kind, adapters, ..choice.clone() });
     match (choice.kind, gpu::is_software(&screen.info)) {
         // An adapter's name then says only what draws the window.
         (EngineKind::Cpu, _) => with(EngineKind::Cpu, Vec::new()),
+        (EngineKind::Sparse | EngineKind::Hashlife, true) => EngineSelector::new(choice.clone()),
         (_, true) if choice.is_auto() => with(EngineKind::Cpu, Vec::new()),
         // A software adapter compiles a kernel in its queue, which would hold up the window's frames
         // for seconds. So the engine opens a second device on it.

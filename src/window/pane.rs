@@ -3,14 +3,14 @@
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 
 use super::actions::Action;
-use crate::grid::{Point, Rect, Topology};
+use crate::grid::{BigRect, Point, Topology};
 use crate::view::camera::Camera;
 
 /// The magnification of one notch of the wheel, and the points of a touchpad's scroll that match it.
 const NOTCH: f64 = 1.189_207_115_002_721;
 const NOTCH_POINTS: f32 = 40.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Pane {
     pub camera: Camera,
     /// Its top-left corner, in physical pixels.
@@ -126,11 +126,10 @@ impl Pane {
     }
 
     /// The part of the window that these cells cover.
-    pub fn area_of(&self, cells: Rect) -> egui::Rect {
-        let far = f64::from(1 << 16);
-        let corners = [cells.corner(), Point { x: cells.right(), y: cells.bottom() }];
+    pub fn area_of(&self, cells: impl Into<BigRect>) -> egui::Rect {
+        let (far, BigRect { corner, end }) = (f64::from(1 << 16), cells.into());
         self.area_between(
-            corners.map(|cell| self.camera.pixel_of(cell).map(|at| at.clamp(-far, far))),
+            [corner, end].map(|cell| self.camera.pixel_of(cell).map(|at| at.clamp(-far, far))),
         )
     }
 

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::Count;
 use crate::cli::flags::WorldFlags;
 use crate::cli::pictures::PictureFlags;
 use crate::cli::watch::WatchFlags;
-use crate::simulation::fields::whole_number;
 
 const EXAMPLES: &str = "\
 Examples:
-  teralife run acorn --generations 5206 --census
+  teralife run acorn --edges none --generations 5206 --census
+  teralife run gosper-gun --edges none --generations 2^70
   teralife run --size 16384 --density 50% --seed 1 --generations 1024 --json
   teralife run in.mc --generations 0 --output out.rle
   teralife run --generations 100000 --stats decay.csv --every log --plot decay.svg
@@ -23,10 +24,10 @@ Examples:
 #[derive(Args, Default)]
 #[command(after_help = EXAMPLES)]
 pub struct RunFlags {
-    /// The generations to step, on from the pattern's own [default: the rest of a checkpoint's run, or at most 1000000 with --until-stable]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
-    pub generations: Option<u64>,
-    /// Step beside the CPU and compare; exit with 3 on a difference
+    /// The generations to step, on from the pattern's own, as 1000, 2^70 or 3e30 [default: the rest of a checkpoint's run, or at most 1000000 with --until-stable]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub generations: Option<Count>,
+    /// Step beside other engines and compare; exit with 3 on a difference
     #[arg(long)]
     pub verify: bool,
     /// Save the result: .tlife, .png, or .rle, .cells, .lif, .l106, .mc or .apg, also with .gz; - for standard output

@@ -11,11 +11,12 @@ use crate::cli::{Outcome, check_apart, introduction, note, print_json, tell};
 use crate::lab::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
 use crate::lab::verify;
 use crate::pattern::Output;
+use crate::pattern::tlife::RunTarget;
 use crate::simulation::{Setup, Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::view::picture::{Animation, Kind, write_letters};
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// Where the last generation goes.
 enum Target {
@@ -79,12 +80,13 @@ impl Job {
     }
 
     /// Checks the job against its world, and returns the number of generations to step.
-    pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<u64> {
+    pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<Count> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
-        if !start.is_soup() && !start.is_saved() && setup.size.is_none() {
-            pictures.prefer_the_pattern();
+        if start.world.is_plane() || (!start.is_soup() && !start.is_saved() && setup.size.is_none())
+        {
+            pictures.prefer_the_pattern(start.world);
         }
-        pictures.check(start.world)?;
+        pictures.check(start)?;
         if let Some(animation) = pictures
             .animation
             .record
@@ -103,12 +105,12 @@ impl Job {
             let own = goal.until_stable.as_deref().and_then(Stability::named);
             if own.is_some() || watch.until_stable.is_none() {
                 watch.until_stable = watch.until_stable.or(own);
-                return Ok(goal.generation.saturating_sub(start.generation));
+                return Ok(goal.generation.0.saturating_sub(&start.generation));
             }
         }
         let usual =
             watch.until_stable.map(|_| Stability::DEFAULT_CAP).or(pictures.follow.then_some(0));
-        generations.or(usual).map_or_else(
+        generations.clone().or(usual.map(Count::from)).map_or_else(
             || refuse!("say how far to run, with --generations N or --until-stable\nsee --help"),
             Ok,
         )
@@ -120,7 +122,7 @@ impl Job {
         &mut self,
         mut simulation: Simulation,
         setup: &Setup,
-        last: u64,
+        last: &Count,
     ) -> Result<(Simulation, Vec<String>)> {
         let notes = introduction(simulation.start(), setup);
         let Some(checkpoint) = &self.checkpoint else { return Ok((simulation, notes)) };
@@ -163,30 +165,31 @@ impl Job {
         &mut self,
         simulation: &mut Simulation,
         runner: &mut Runner,
-        mut generations: u64,
+        mut generations: Count,
     ) -> Result<Findings> {
-        let (first, mut findings) = (simulation.generation(), Findings::default());
-        simulation.prepare(generations)?;
+        let (first, mut findings) = (simulation.exact_generation().clone(), Findings::default());
+        simulation.prepare(generations.saturating_u64())?;
         simulation.finish()?;
         let mut is_recorded = !self.records_the_run();
         if let Some(stability) = self.flags.watch.until_stable {
             let records = !is_recorded && self.flags.pictures.can_record_a_search();
             let stats = self.stats.take_if(|plan| plan.can_be_truncated());
-            self.watch(simulation, runner, first + generations, Some(stability), records, stats)?;
-            findings.settled = Some(stability.seek(simulation, runner, generations)?);
+            self.watch(simulation, runner, &first + &generations, Some(stability), records, stats)?;
+            findings.settled =
+                Some(stability.seek(simulation, runner, generations.saturating_u64())?);
             // Outputs that need the last generation in advance are made by a second run.
             is_recorded |= records;
             if self.stats.is_none() && is_recorded && !self.flags.verify {
                 return Ok(findings);
             }
             runner.finish(simulation, true)?;
-            generations = simulation.generation() - first;
+            generations = simulation.exact_generation() - &first;
             simulation.restart()?;
         }
         let stats = self.stats.take();
-        self.watch(simulation, runner, first + generations, None, !is_recorded, stats)?;
+        self.watch(simulation, runner, &first + &generations, None, !is_recorded, stats)?;
         match self.flags.verify {
-            true => findings.verdict = Some(verify::run(simulation, generations, runner)?),
+            true => findings.verdict = Some(verify::run(simulation, &generations, runner)?),
             false => runner.step(simulation, generations)?,
         }
         Ok(findings)
@@ -197,20 +200,24 @@ impl Job {
         &mut self,
         simulation: &mut Simulation,
         runner: &mut Runner,
-        last: u64,
+        last: Count,
         stability: Option<Stability>,
         records: bool,
         stats: Option<StatsPlan>,
     ) -> Result<()> {
         if records {
             let recording =
-                self.flags.pictures.recording(simulation, last, stability.is_some(), runner)?;
+                self.flags.pictures.recording(simulation, &last, stability.is_some(), runner)?;
             runner.watchers.extend(recording.map(|recording| Box::new(recording) as _));
         }
-        let last_row =
-            LastRow::new(simulation.start().goal().and_then(|goal| goal.last_row).into());
+        let last_row = LastRow::new(simulation.start().goal().and_then(RunTarget::last_row).into());
         if let Some(plan) = stats {
-            runner.watchers.push(Box::new(Stats::new(plan, simulation, last, last_row.clone())?));
+            runner.watchers.push(Box::new(Stats::new(
+                plan,
+                simulation,
+                last.clone(),
+                last_row.clone(),
+            )?));
         }
         if let Some(checkpoint) = self.checkpoint.take() {
             runner.watchers.push(Box::new(checkpoint.towards(
@@ -266,6 +273,12 @@ impl Job {
             json.then(|| print_json(&Report::new(simulation, runner, findings)?)).transpose()?;
             return Ok(Outcome::Difference);
         }
+        if simulation.default_grid()?.is_some_and(|grid| grid.reached_edge) {
+            note(format!(
+                "the pattern reached the edge of the default {} torus; --edges none runs it on the unbounded plane",
+                simulation.size()
+            ));
+        }
         // The loop is saved first, since a broken pipe on the result ends the program.
         pictures.save_loop(simulation)?;
         match &self.target {
@@ -273,11 +286,11 @@ impl Job {
             Some(Target::Picture(path)) => pictures.save_still(simulation, path)?,
             None => {}
         }
-        let generation = simulation.generation();
+        let generation = simulation.exact_generation().clone();
         findings.census =
-            watch.census.then(|| Census::of(simulation.cells(), generation)).transpose()?;
+            watch.census.then(|| Census::of(simulation.cells(), &generation)).transpose()?;
         if print || json || self.is_piped {
-            findings.verdict.iter().for_each(|verdict| tell("verified", verdict));
+            findings.verdict.iter().for_each(|verdict| tell("verified", &verdict.compared));
         }
         let mut out = BufWriter::new(io::stdout().lock());
         if json {

@@ -6,11 +6,12 @@ mod requeue;
 
 use super::progress::Progress;
 use super::{Outcome, note};
-use crate::Result;
-use crate::engine::{EngineKind, EngineSelector};
+use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::lab::experiment::{Runner, Stability};
 use crate::simulation::{Setup, Simulation};
+use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
+use crate::{Count, Result};
 pub use flags::RunFlags;
 use job::Job;
 
@@ -25,39 +26,47 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
     {
         (flags.watch.until_stable, setup.pattern) = (Some(stability), None);
     }
-    if flags.verify && setup.engine.kind == EngineKind::Auto {
-        setup.engine.kind = EngineKind::Gpu;
+    // On a grid, it is the shader that is to be verified.
+    let mut choice = setup.engine.clone();
+    if flags.verify && choice.kind == EngineKind::Auto {
+        choice.kind = EngineKind::Gpu;
     }
-    if flags.mpi { run_on_ranks(flags, &setup) } else { run_on(flags, &setup, &setup.selector()) }
+    if flags.mpi {
+        run_on_ranks(flags, &setup, &choice)
+    } else {
+        run_on(flags, &setup, &EngineSelector::new(choice))
+    }
 }
 
 #[cfg(feature = "mpi")]
-fn run_on_ranks(flags: RunFlags, setup: &Setup) -> Result<Outcome> {
-    let led =
-        crate::engine::cluster::run(&setup.engine, |selector| run_on(flags, setup, &selector))?;
+fn run_on_ranks(flags: RunFlags, setup: &Setup, choice: &EngineChoice) -> Result<Outcome> {
+    let led = crate::engine::cluster::run(choice, |selector| run_on(flags, setup, &selector))?;
     Ok(led.unwrap_or(Outcome::Done))
 }
 
 #[cfg(not(feature = "mpi"))]
-fn run_on_ranks(_: RunFlags, _: &Setup) -> Result<Outcome> {
+fn run_on_ranks(_: RunFlags, _: &Setup, _: &EngineChoice) -> Result<Outcome> {
     Err(super::output::built_without("mpi"))
 }
 
 fn run_on(flags: RunFlags, setup: &Setup, selector: &EngineSelector) -> Result<Outcome> {
-    let mut job = Job::new(flags, setup)?;
-    let start = setup.start()?;
+    let (is_on_ranks, mut job) = (flags.mpi, Job::new(flags, setup)?);
+    let start = if is_on_ranks { setup.start()? } else { setup.start_on(selector)? };
+    if is_on_ranks && start.world.is_plane() {
+        refuse!("--mpi is for bounded grids; the plane runs on one machine's cores");
+    }
     let generations = job.validate(&start, setup)?;
     let interrupt =
         if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
     let simulation = Simulation::selected(start, selector)?;
-    let last = simulation.generation_after(generations)?;
-    let (mut simulation, notes) = job.claim_checkpoint(simulation, setup, last)?;
+    let last = simulation.generation_after(&generations)?;
+    let (mut simulation, notes) = job.claim_checkpoint(simulation, setup, &last)?;
     notes.into_iter().for_each(note);
 
-    let generations = last - simulation.generation();
-    let (first, progress) =
-        (simulation.generation(), Progress::new(generations, simulation.size()));
-    let show = |generation: u64| progress.show(generation - first);
+    let first = simulation.exact_generation().clone();
+    let generations = &last - &first;
+    let progress = Progress::new(&generations, simulation.world());
+    let show = |generation: &Count| progress.show(generation - &first);
     let mut runner = Runner { interrupt, progress: &show, ..Runner::default() };
     let stepped = job.step(&mut simulation, &mut runner, generations);
     progress.clear();

@@ -1,10 +1,10 @@
 //! Decides what to do with a file that is already at a run's checkpoint path. A scheduler restarts
 //! a requeued job with the same command.
 
-use crate::Result;
 use crate::engine::WorldSpec;
 use crate::lab::experiment::{Checkpoint, StatsPlan, fingerprint};
 use crate::simulation::{Setup, Simulation, Start};
+use crate::{Count, Result};
 
 /// How the existing file relates to this run.
 pub enum Earlier {
@@ -20,7 +20,7 @@ pub enum Earlier {
 pub struct Run<'a> {
     pub setup: &'a Setup,
     pub stats: Option<&'a StatsPlan>,
-    pub last: u64,
+    pub last: &'a Count,
     pub verifies: bool,
     /// Whether it has a result that the final world alone cannot give: a period, or an animation.
     pub needs_stepping: bool,
@@ -48,10 +48,10 @@ impl Run<'_> {
         else {
             return Ok((name, Earlier::Other("the checkpoint's file is not of this run")));
         };
-        let has_ended = header.generation == goal.generation;
+        let has_ended = header.generation == goal.generation.0;
         let lacks_rows =
             self.stats.is_some_and(|stats| !stats.file().is_some_and(|file| file.is_file()));
-        let earlier = if header.generation > self.last {
+        let earlier = if header.generation > *self.last {
             Earlier::Other("the checkpoint is past this run's end")
         } else if self.verifies {
             Earlier::Other("--verify checks a run from its start")
@@ -77,7 +77,7 @@ impl Run<'_> {
     /// time.
     fn name(&self, simulation: &mut Simulation) -> Result<String> {
         let (WorldSpec { size, edges, rule }, generation) =
-            (simulation.world(), simulation.generation());
+            (simulation.world(), simulation.exact_generation().clone());
         let cells = match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
             false => format!("cells {:016x}", fingerprint(simulation.cells())?),

@@ -130,7 +130,7 @@ fn grown(
         Edges::Torus => {
             [margin.saturating_sub(range.start), (range.end + margin).saturating_sub(length)]
         }
-        Edges::Dead => [0, 0],
+        Edges::Dead | Edges::None => [0, 0],
     };
     let on_grid = range.start.saturating_sub(margin)..(range.end + margin).min(length);
     [on_grid, length.saturating_sub(before)..length, 0..after.min(length)]

@@ -40,7 +40,7 @@ impl Narrow {
             last: width / 4 - 1,
             wraps: match grid.world.edges {
                 Edges::Torus => !0,
-                Edges::Dead => 0,
+                Edges::Dead | Edges::None => 0,
             },
         })
     }

@@ -76,7 +76,7 @@ impl<'a> Pass<'a> {
             GROUP.saturating_sub(columns.start)..GROUP + size.width() - columns.start;
         let (living_rows, living_cells) = match grid.world.edges {
             Edges::Torus => (0..rows, None),
-            Edges::Dead => (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells))),
+            Edges::Dead | Edges::None => (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells))),
         };
         Self {
             living_rows,

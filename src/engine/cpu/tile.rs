@@ -10,6 +10,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::grid::texel::{CELLS, Texels};
+use crate::util::prefetch::prefetch;
 
 const _: () =
     assert!(cfg!(target_endian = "little"), "groups are the bytes of little-endian words");
@@ -190,18 +191,6 @@ impl Tile {
         if self.words == STREAM {
             self.sides[lines.clone()].swap_with_slice(&mut other.sides[lines]);
         }
-    }
-}
-
-#[inline(always)]
-#[allow(unsafe_code, unused_variables)]
-fn prefetch(bytes: &[u8; 64]) {
-    // SAFETY: every x86-64 processor has the instruction, and it changes nothing but the cache.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(
-            bytes.as_ptr().cast(),
-        );
     }
 }
 

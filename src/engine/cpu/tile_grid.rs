@@ -68,8 +68,8 @@ impl TileGrid {
         };
         let on_grid = (0..width).contains(&x);
         match self.world.edges {
-            Edges::Dead if on_grid => return stored(x as u32),
-            Edges::Dead => return [0; 4],
+            Edges::Dead | Edges::None if on_grid => return stored(x as u32),
+            Edges::Dead | Edges::None => return [0; 4],
             Edges::Torus => {}
         }
         if on_grid && x + i64::from(GROUP) <= width {

@@ -8,7 +8,7 @@ use crate::rule::ByTotal;
 use crate::rule::life::{self, Sum, ThreeInputs};
 
 /// Says whether a cell lives from the sums of three rows, its own among the first two.
-trait Counting {
+pub trait Counting {
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s;
 }
 
@@ -188,7 +188,7 @@ impl Counting for Polynomial {
 }
 
 /// Conway's rule, in half of a polynomial's gates.
-struct Conway;
+pub struct Conway;
 
 impl Counting for Conway {
     #[inline(always)]

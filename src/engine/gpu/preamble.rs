@@ -64,7 +64,7 @@ pub mod wgsl {
 pub fn preamble(world: WorldSpec) -> ShaderSource {
     let dead_edges = match world.edges {
         Edges::Torus => false,
-        Edges::Dead => true,
+        Edges::Dead | Edges::None => true,
     };
     ShaderSource::default()
         .number("PLANES", world.rule.planes() as u32)
@@ -91,6 +91,6 @@ pub fn activity_source(world: WorldSpec) -> ShaderSource {
 pub fn is_ragged(world: WorldSpec) -> bool {
     match world.edges {
         Edges::Torus => !world.size.width().is_multiple_of(CELLS),
-        Edges::Dead => false,
+        Edges::Dead | Edges::None => false,
     }
 }

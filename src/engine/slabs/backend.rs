@@ -106,6 +106,9 @@ impl Backend for SlabBackend {
     }
 
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
+        if world.is_plane() {
+            refuse!("the {} engine steps only bounded grids", self.name());
+        }
         self.check_slabs(world.size)?;
         let bytes = self.check_memory(world)?;
         self.slabs_for(world, false).map(|_| bytes)

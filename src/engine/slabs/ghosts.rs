@@ -170,7 +170,7 @@ fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Ve
 pub fn rows_for(rows: Range<u32>, height: u32, edges: Edges, most: u32) -> [u32; 2] {
     let wraps = match edges {
         Edges::Torus => rows.len() < height as usize,
-        Edges::Dead => false,
+        Edges::Dead | Edges::None => false,
     };
     [rows.start > 0, rows.end < height]
         .map(|has_neighbour| if has_neighbour || wraps { most.min(rows.len() as u32) } else { 0 })

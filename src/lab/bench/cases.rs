@@ -9,9 +9,9 @@ use crate::Result;
 use crate::grid::{Digest, Fill, Size};
 use crate::simulation::Setup;
 
-pub const GROUPS: [&str; 11] = [
+pub const GROUPS: [&str; 13] = [
     "headline", "sizes", "ash", "skipping", "lone", "rules", "sowing", "baseline", "slabs", "thin",
-    "balls",
+    "balls", "plane", "hashlife",
 ];
 
 /// Ash is a soup at this generation.

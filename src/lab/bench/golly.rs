@@ -30,10 +30,7 @@ impl QuickLife {
         let quicklife =
             Self { folder: tempfile::tempdir()?, best: [Duration::MAX; 2], population: None };
         let setup = Setup::new().size(Size::new(SIDE, SIDE)?).fill(Fill::Density(0.5)).seed(1);
-        setup.engine(EngineKind::Cpu).build()?.save(quicklife.soup())?;
-        // Without its grid suffix, the file is on the open plane.
-        let bounded = std::fs::read_to_string(quicklife.soup())?;
-        std::fs::write(quicklife.soup(), bounded.replacen(&format!(":T{SIDE},{SIDE}"), "", 1))?;
+        setup.edges(Edges::None).build()?.save(quicklife.soup())?;
         Ok(Some(quicklife))
     }
 

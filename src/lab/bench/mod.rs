@@ -4,6 +4,7 @@ mod balls;
 mod baseline;
 mod cases;
 mod golly;
+mod plane;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -18,6 +19,7 @@ pub use balls::{BallsRow, time_balls};
 use cases::{ASH_GENERATION, Case, Workload};
 pub use cases::{BenchRow, Comparison, GROUPS, cases};
 use golly::QuickLife;
+pub use plane::{PlaneBench, PlaneRow, mean_ratio};
 
 #[cfg(test)]
 pub use baseline::source as baseline_source;

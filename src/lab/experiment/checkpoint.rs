@@ -9,8 +9,9 @@ use crate::pattern::tlife::{RunTarget, TlifeHeader};
 use crate::pattern::{FileFormat, Output, Source};
 use crate::simulation::{SaveData, Simulation};
 use crate::util::atomic_file;
+use crate::util::count::JsonCount;
 use crate::util::error::refuse;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// This many failed saves in a row end the run. Fewer do not, since a disk may be full only
 /// briefly.
@@ -24,7 +25,7 @@ pub struct Checkpoint {
     goal: RunTarget,
     last_row: LastRow,
     /// When the last attempt ended, and at which generation.
-    last: (Instant, u64),
+    last: (Instant, Count),
     failures: u32,
     warn: fn(String),
 }
@@ -45,7 +46,7 @@ impl Checkpoint {
             every,
             goal: RunTarget::default(),
             last_row: LastRow::default(),
-            last: (Instant::now(), 0),
+            last: (Instant::now(), Count::ZERO),
             failures: 0,
             warn,
         })
@@ -73,12 +74,12 @@ impl Checkpoint {
     pub fn towards(
         self,
         run: String,
-        generation: u64,
+        generation: Count,
         stability: Option<Stability>,
         last_row: LastRow,
     ) -> Self {
         let goal = RunTarget {
-            generation,
+            generation: JsonCount(generation),
             until_stable: stability.map(|stability| stability.name().into()),
             run: Some(run),
             last_row: None,
@@ -87,14 +88,15 @@ impl Checkpoint {
     }
 
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
-        let goal = Some(RunTarget { last_row: self.last_row.get(), ..self.goal.clone() });
+        let last_row = self.last_row.borrow().clone().map(|row| row.map(JsonCount));
+        let goal = Some(RunTarget { last_row, ..self.goal.clone() });
         simulation.with_save_data(|data| SaveData { goal, ..data }.save(&self.output)).map(drop)
     }
 }
 
 impl Watcher for Checkpoint {
-    fn is_due(&self, generation: u64) -> bool {
-        generation > self.last.1 && self.last.0.elapsed() >= self.every
+    fn is_due(&self, generation: &Count) -> bool {
+        *generation > self.last.1 && self.last.0.elapsed() >= self.every
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -108,13 +110,14 @@ impl Watcher for Checkpoint {
                 ));
             }
         }
-        self.last = (Instant::now(), simulation.generation());
+        self.last = (Instant::now(), simulation.exact_generation().clone());
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
         if is_complete {
-            (self.goal.generation, self.goal.until_stable) = (simulation.generation(), None);
+            (self.goal.generation, self.goal.until_stable) =
+                (JsonCount(simulation.exact_generation().clone()), None);
         }
         self.save(simulation)
     }

@@ -6,6 +6,9 @@ use crate::grid::texel::place_hash;
 use crate::grid::{Cells, Point, Rect};
 
 pub fn fingerprint(cells: &mut dyn CellReader) -> Result<u64> {
+    if let Some(tree) = cells.plane() {
+        return Ok(tree.fingerprint());
+    }
     let (world, [high, mut low]) = (cells.world(), cells.tally()?.hashes);
     if world.rule.max_age().is_some() {
         for rect in cells.occupied()?.rects() {

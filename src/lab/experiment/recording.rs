@@ -4,17 +4,17 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Watcher;
-use crate::Result;
 use crate::simulation::Simulation;
 use crate::view::picture::{Animation, Shot};
+use crate::{Count, Result};
 
 pub struct Recording {
     animation: Animation,
     shot: Shot,
-    step: u64,
+    step: Count,
     /// The generation of the next frame.
-    next: u64,
-    first: u64,
+    next: Count,
+    first: Count,
     /// Whether the run was resumed, so that an existing file may hold its first part.
     pub is_resumed: bool,
     /// Called with a note on where an existing file was moved.
@@ -27,40 +27,48 @@ impl Recording {
     pub fn new(
         path: &Path,
         shot: Shot,
-        generations: RangeInclusive<u64>,
-        step: u64,
+        generations: RangeInclusive<Count>,
+        step: Count,
         rate: f64,
     ) -> Result<Self> {
-        let frames = ((generations.end() - generations.start()) / step).saturating_add(1);
+        let (first, last) = generations.into_inner();
+        let frames = frames_in(&(&last - &first), &step);
         Ok(Self {
             animation: Animation::create(path, shot.raster(), rate, frames)?,
-            first: *generations.start(),
+            first: first.clone(),
             is_resumed: false,
             warn: drop,
             shot,
             step,
-            next: *generations.start(),
+            next: first,
         })
     }
 }
 
+fn frames_in(generations: &Count, step: &Count) -> u64 {
+    Count(&generations.0 / &step.0 + 1u8).saturating_u64()
+}
+
 impl Watcher for Recording {
-    fn next_stop(&self, _: u64) -> u64 {
-        self.next
+    fn next_stop(&self, _: &Count) -> Option<Count> {
+        Some(self.next.clone())
     }
 
-    fn is_due(&self, generation: u64) -> bool {
-        generation == self.next
+    fn is_due(&self, generation: &Count) -> bool {
+        *generation == self.next
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.next = self.next.saturating_add(self.step);
+        self.next += &self.step;
         self.animation.add(&self.shot.pixels(simulation.cells())?)
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
         if is_complete {
-            self.animation.keep_frames((simulation.generation() - self.first) / self.step + 1)?;
+            self.animation.keep_frames(frames_in(
+                &(simulation.exact_generation() - &self.first),
+                &self.step,
+            ))?;
         }
         if is_complete && !self.is_resumed {
             return self.animation.finish();

@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 use crate::engine::TIME_SLICE;
 use crate::simulation::Simulation;
 use crate::util::interrupt::Interrupt;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// An observer that is called at some generations of a run.
 pub trait Watcher {
     /// The next generation after this one that stepping must not pass.
-    fn next_stop(&self, _generation: u64) -> u64 {
-        u64::MAX
+    fn next_stop(&self, _generation: &Count) -> Option<Count> {
+        None
     }
 
     /// Whether it wants to see this generation, now.
-    fn is_due(&self, generation: u64) -> bool;
+    fn is_due(&self, generation: &Count) -> bool;
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()>;
 
@@ -27,8 +27,8 @@ pub struct Runner<'a> {
     pub watchers: Vec<Box<dyn Watcher>>,
     pub interrupt: Interrupt,
     /// Called with the generation after each time slice.
-    pub progress: &'a dyn Fn(u64),
-    /// The generations stepped so far, and the time that they took.
+    pub progress: &'a dyn Fn(&Count),
+    /// The generations stepped so far, up to `u64::MAX`, and the time that they took.
     pub stepped: u64,
     pub stepping: Duration,
 }
@@ -47,11 +47,15 @@ impl Default for Runner<'_> {
 
 impl Runner<'_> {
     /// Steps exactly this many generations, unless a signal comes.
-    pub fn step(&mut self, simulation: &mut Simulation, generations: u64) -> Result<()> {
-        let last = simulation.generation_after(generations)?;
+    pub fn step(
+        &mut self,
+        simulation: &mut Simulation,
+        generations: impl Into<Count>,
+    ) -> Result<()> {
+        let last = simulation.generation_after(&generations.into())?;
         loop {
-            let first = simulation.generation();
-            for watcher in self.watchers.iter_mut().filter(|watcher| watcher.is_due(first)) {
+            let first = simulation.exact_generation().clone();
+            for watcher in self.watchers.iter_mut().filter(|watcher| watcher.is_due(&first)) {
                 watcher.observe(simulation)?;
             }
             if first == last {
@@ -62,13 +66,18 @@ impl Runner<'_> {
                     "stopped by a signal at generation {first}"
                 )));
             }
-            let stop =
-                self.watchers.iter().map(|watcher| watcher.next_stop(first)).fold(last, u64::min);
-            simulation.prepare(stop - first)?;
+            let stop = self
+                .watchers
+                .iter()
+                .filter_map(|watcher| watcher.next_stop(&first))
+                .fold(last.clone(), Count::min);
+            simulation.prepare((&stop - &first).saturating_u64())?;
             let clock = Instant::now();
-            self.run_towards(simulation, stop)?;
+            self.run_towards(simulation, &stop)?;
             self.stepping += clock.elapsed();
-            self.stepped += simulation.generation() - first;
+            self.stepped = self
+                .stepped
+                .saturating_add((simulation.exact_generation() - &first).saturating_u64());
         }
     }
 
@@ -80,19 +89,20 @@ impl Runner<'_> {
     ) -> Result<u64> {
         simulation.prepare(generations)?;
         let clock = Instant::now();
-        let done = simulation.look_ahead(generations, TIME_SLICE)?;
+        let done = simulation.look_ahead(&generations.into(), TIME_SLICE)?.saturating_u64();
         if done == generations {
             simulation.finish()?;
         }
-        (self.stepping, self.stepped) = (self.stepping + clock.elapsed(), self.stepped + done);
-        (self.progress)(simulation.generation());
+        (self.stepping, self.stepped) =
+            (self.stepping + clock.elapsed(), self.stepped.saturating_add(done));
+        (self.progress)(simulation.exact_generation());
         Ok(done)
     }
 
-    fn run_towards(&self, simulation: &mut Simulation, stop: u64) -> Result<()> {
+    fn run_towards(&self, simulation: &mut Simulation, stop: &Count) -> Result<()> {
         loop {
-            simulation.advance(stop - simulation.generation(), TIME_SLICE)?;
-            let now = simulation.generation();
+            simulation.advance(&(stop - simulation.exact_generation()), TIME_SLICE)?;
+            let now = simulation.exact_generation();
             (self.progress)(now);
             if now == stop
                 || self.interrupt.is_requested()

@@ -4,8 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use super::{Runner, fingerprint};
 use crate::engine::Snapshot;
+use crate::engine::plane::Background;
 use crate::simulation::Simulation;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// The generations between fingerprints: enough that they cost little beside the stepping.
 const STRIDE: u64 = 60;
@@ -30,7 +31,7 @@ pub enum Stability {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settled {
     pub period: u64,
-    /// The first generation that comes again a period later.
+    /// The generations from the search's start to the first that comes again a period later.
     pub since: u64,
 }
 
@@ -58,11 +59,11 @@ impl Stability {
         runner: &mut Runner,
         cap: u64,
     ) -> Result<Option<Settled>> {
-        let last = simulation.generation_after(cap)?;
+        simulation.generation_after(&cap.into())?;
         runner.step(simulation, 0)?;
         match self {
             Self::World => PeriodSearch::new(simulation, runner, cap).world(),
-            Self::Population => population(simulation, runner, last),
+            Self::Population => population(simulation, runner, cap),
         }
     }
 }
@@ -70,32 +71,31 @@ impl Stability {
 fn population(
     simulation: &mut Simulation,
     runner: &mut Runner,
-    last: u64,
+    cap: u64,
 ) -> Result<Option<Settled>> {
     // The latest populations, newest first, and for how long each period has held.
     let (mut recent, mut streaks) = (VecDeque::new(), [0; LONGEST_POPULATION_PERIOD]);
-    loop {
-        let (generation, population) = (simulation.generation(), simulation.population()?);
-        for (streak, &earlier) in streaks.iter_mut().zip(&recent) {
-            *streak = if earlier == population { *streak + 1 } else { 0 };
+    for time in 0..=cap {
+        runner.step(simulation, time.min(1))?;
+        let population = simulation.cells().exact_population()?;
+        for (streak, earlier) in streaks.iter_mut().zip(&recent) {
+            *streak = if *earlier == population { *streak + 1 } else { 0 };
         }
         if let Some((period, _)) = (1..).zip(streaks).find(|&(_, streak)| streak >= WINDOW) {
-            return Ok(Some(Settled { period, since: generation - (WINDOW + period - 1) }));
+            return Ok(Some(Settled { period, since: time - (WINDOW + period - 1) }));
         }
-        if generation == last {
-            return Ok(None);
-        }
+
         recent.truncate(LONGEST_POPULATION_PERIOD - 1);
         recent.push_front(population);
-        runner.step(simulation, 1)?;
     }
+    Ok(None)
 }
 
 /// Times are generations from the search's start, so that it can step past generation `u64::MAX`.
 struct PeriodSearch<'a, 'b> {
     simulation: &'a mut Simulation,
     runner: &'a mut Runner<'b>,
-    first: u64,
+    first: Count,
     cap: u64,
     now: u64,
     /// The latest time that the watchers have seen.
@@ -109,7 +109,7 @@ type TimedSnapshot = (u64, Snapshot);
 
 impl<'a, 'b> PeriodSearch<'a, 'b> {
     fn new(simulation: &'a mut Simulation, runner: &'a mut Runner<'b>, cap: u64) -> Self {
-        let first = simulation.generation();
+        let first = simulation.exact_generation().clone();
         Self { simulation, runner, first, cap, now: 0, furthest: 0, seen: HashMap::new() }
     }
 
@@ -132,14 +132,16 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
             }
             beyond?;
         }
-        Ok(found.map(|at| Settled { since: self.first + at.since, ..at }))
+        Ok(found)
     }
 
     /// Takes a fingerprint now, and after each step up to time `last`.
     fn watch(&mut self, last: u64, step: impl Fn(u64) -> u64) -> Result<Option<Settled>> {
         loop {
             let now = self.now;
-            if let Some(earlier) = self.seen.insert(fingerprint(self.simulation.cells())?, now)
+            let print =
+                fingerprint(self.simulation.cells())? ^ u64::from(self.background_at(now).0);
+            if let Some(earlier) = self.seen.insert(print, now)
                 && let Some(settled) = self.confirm(earlier)?
             {
                 return Ok(Some(settled));
@@ -167,7 +169,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
             if self.runner.interrupt.is_requested() {
                 return Err(Error::Interrupted(format!(
                     "stopped by a signal at generation {}",
-                    self.first + self.furthest
+                    &self.first + self.furthest
                 )));
             }
             self.now += self.runner.advance_unwatched(self.simulation, time - self.now)?;
@@ -181,7 +183,17 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
 
     fn return_to(&mut self, (time, snapshot): &TimedSnapshot) -> Result<()> {
         self.now = *time;
-        self.simulation.restore(self.first.saturating_add(*time), snapshot)
+        self.simulation.restore(&self.first + *time, snapshot)
+    }
+
+    fn background_at(&self, time: u64) -> Background {
+        Background::stored_in(self.simulation.world(), &(&self.first + time))
+    }
+
+    /// Whether the world is now as it was at an earlier time.
+    fn repeats(&mut self, (time, snapshot): &TimedSnapshot) -> Result<bool> {
+        Ok(self.background_at(*time) == self.background_at(self.now)
+            && snapshot.matches(self.simulation.cells())?)
     }
 
     /// Goes to the first repeat, given an earlier time with this fingerprint. If they matched by
@@ -205,7 +217,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
             (1..=gap.isqrt()).filter(|&period| gap.is_multiple_of(period)).collect();
         for period in small.iter().copied().chain(small.iter().rev().map(|period| gap / period)) {
             self.step_unwatched(start.0 + period)?;
-            if start.1.matches(self.simulation.cells())? {
+            if self.repeats(start)? {
                 return Ok(Some(period));
             }
         }
@@ -227,7 +239,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
             self.return_to(&early).and_then(|()| self.step_unwatched(middle))?;
             let candidate = self.mark()?;
             self.return_to(&late).and_then(|()| self.step_unwatched(middle + period))?;
-            if candidate.1.matches(self.simulation.cells())? {
+            if self.repeats(&candidate)? {
                 high = middle;
             } else {
                 (low, early) = (middle + 1, candidate);
@@ -288,7 +300,7 @@ mod tests {
             let mut life =
                 Setup::new().pattern_text(text).size(Size::new(9, 9).unwrap()).build().unwrap();
             let found = Stability::World.seek(&mut life, &mut Runner::default(), left).unwrap();
-            assert_eq!(found, (left >= 2).then_some(Settled { period: 2, since: first }));
+            assert_eq!(found, (left >= 2).then_some(Settled { period: 2, since: 0 }));
             assert_eq!(life.generation(), first + left.min(2));
         }
     }

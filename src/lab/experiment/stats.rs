@@ -1,41 +1,51 @@
 //! Logs a run's population as CSV, and plots its density.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::io::{self, Write};
-use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::str::FromStr;
 
+use num_bigint::BigUint;
+
 use super::lock::Lock;
 use super::stats_file::{Resumption, Sample, StatsFile};
 use super::{Chart, Watcher};
-use crate::simulation::{Simulation, fields};
+use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// The most points in a plot. Past that, every other one is dropped.
 const MAX_POINTS: usize = 4096;
 
 /// Which generations get a row, beside the first and the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Every {
-    Multiple(NonZeroU64),
+    /// Of a number from 1 up.
+    Multiple(Count),
     /// Ten rows for each power of ten.
     Log,
 }
 
 impl Every {
-    fn after(self, generation: u64) -> u64 {
+    fn after(&self, generation: &Count) -> Count {
         match self {
-            Self::Multiple(step) => {
-                (generation / step).saturating_add(1).saturating_mul(step.get())
-            }
+            Self::Multiple(step) => Count((&generation.0 / &step.0 + 1u8) * &step.0),
             Self::Log => {
-                let mut rows =
-                    (0..200).map(|tenth| 10f64.powf(f64::from(tenth) / 10.0).round() as u64);
-                rows.find(|&row| row > generation).unwrap_or(u64::MAX)
+                // Past 1e19, the rows of the decade before that are repeated with more zeros.
+                let row = |tenth: u32| {
+                    let zeros = (tenth / 10).saturating_sub(18);
+                    Count(
+                        Count::rounded(10f64.powf(f64::from(tenth - 10 * zeros) / 10.0)).0
+                            * BigUint::from(10u8).pow(zeros),
+                    )
+                };
+                let decade = generation.to_string().len() as u32 - 1;
+                (10 * decade..)
+                    .map(row)
+                    .find(|row| row > generation)
+                    .expect("the rows grow for ever")
             }
         }
     }
@@ -45,7 +55,7 @@ impl FromStr for Every {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match fields::whole_number(text).ok().and_then(NonZeroU64::new) {
+        match text.parse().ok().filter(|step: &Count| !step.is_zero()) {
             Some(step) => Ok(Self::Multiple(step)),
             None if text.eq_ignore_ascii_case("log") => Ok(Self::Log),
             None => refuse!("write a number of generations from 1 up, or log"),
@@ -85,7 +95,7 @@ impl StatsPlan {
 }
 
 /// The latest row, which a checkpoint records to recognise its run's file on resuming.
-pub type LastRow = Rc<Cell<Option<Sample>>>;
+pub type LastRow = Rc<RefCell<Option<Sample>>>;
 
 /// Rows are written unbuffered, so that no checkpoint is ahead of the file.
 enum Destination {
@@ -101,13 +111,14 @@ pub struct Stats {
     /// Whether the run was resumed without its earlier rows, so that the plot is incomplete.
     is_resumed: bool,
     last_row: LastRow,
-    area: f64,
+    /// The plane has none, and so no density.
+    area: Option<f64>,
 
     /// The generations of the next row, of the run's start and end, and of the latest row.
-    next: u64,
-    first: u64,
-    last: u64,
-    logged: Option<u64>,
+    next: Count,
+    first: Count,
+    last: Count,
+    logged: Option<Count>,
     /// Every `stride`th of the `rows` so far.
     points: Vec<Sample>,
     stride: u64,
@@ -119,34 +130,34 @@ impl Stats {
     pub fn new(
         plan: StatsPlan,
         simulation: &mut Simulation,
-        last: u64,
+        last: Count,
         last_row: LastRow,
     ) -> Result<Self> {
-        let first = simulation.generation();
+        let first = simulation.exact_generation().clone();
         let mut stats = Self {
             _lock: plan.file().map(|path| Lock::take(path, "statistics")).transpose()?,
             is_resumed: false,
             plan,
             out: Destination::Nowhere,
             last_row,
-            area: simulation.size().area() as f64,
-            next: first,
-            first,
+            area: (!simulation.world().is_plane()).then(|| simulation.size().area() as f64),
+            next: first.clone(),
+            first: first.clone(),
             last,
             logged: None,
             points: Vec::new(),
             stride: 1,
             rows: 0,
         };
-        let present = [first, simulation.population()?];
+        let present = [first.clone(), simulation.cells().exact_population()?];
         let resumption = (simulation.start().goal()).map(|goal| Resumption {
             present,
-            last_row: goal.last_row,
+            last_row: goal.last_row(),
             records_rows: goal.run.is_some(),
         });
-        stats.out = stats.open(resumption).map_err(|error| stats.failed(error))?;
+        stats.out = stats.open(resumption.as_ref()).map_err(|error| stats.failed(error))?;
         stats.is_resumed = resumption.is_some() && stats.logged.is_none();
-        if let Some((path, logged)) = stats.plan.file().zip(stats.logged)
+        if let Some((path, logged)) = stats.plan.file().zip(stats.logged.as_ref())
             && stats.plan.every.after(logged) < first
         {
             let name = format::path(path);
@@ -155,14 +166,14 @@ impl Stats {
             ));
         }
         if stats.logged.is_some() {
-            stats.next = stats.plan.every.after(first).min(last).max(first.saturating_add(1));
+            stats.next = stats.plan.every.after(&first).min(stats.last.clone()).max(&first + 1);
         } else if matches!(stats.out, Destination::Stream(_)) {
-            stats.write(first, &stats.plan.header())?;
+            stats.write(&first, &stats.plan.header())?;
         }
         Ok(stats)
     }
 
-    fn open(&mut self, resumption: Option<Resumption>) -> Result<Destination> {
+    fn open(&mut self, resumption: Option<&Resumption>) -> Result<Destination> {
         let (plan, header) = (self.plan.clone(), self.plan.header());
         let has_rows = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);
         Ok(match (plan.file(), plan.csv.as_deref(), resumption) {
@@ -178,7 +189,7 @@ impl Stats {
         })
     }
 
-    fn write(&mut self, generation: u64, row: &str) -> Result<()> {
+    fn write(&mut self, generation: &Count, row: &str) -> Result<()> {
         let written = match &mut self.out {
             Destination::File(file) => file.append(generation, row),
             Destination::Stream(stream) => stream.write_all(format!("{row}\n").as_bytes()),
@@ -197,35 +208,35 @@ impl Stats {
 
     fn remember(&mut self, row: Sample) {
         if self.rows.is_multiple_of(self.stride) {
-            self.points.push(row);
+            self.points.push(row.clone());
         }
         if self.points.len() > MAX_POINTS {
             (self.points, self.stride) =
-                (self.points.iter().copied().step_by(2).collect(), 2 * self.stride);
+                (self.points.iter().cloned().step_by(2).collect(), 2 * self.stride);
         }
-        (self.rows, self.logged) = (self.rows + 1, Some(row[0]));
+        (self.rows, self.logged) = (self.rows + 1, Some(row[0].clone()));
         if self.plan.file().is_some() {
-            self.last_row.set(Some(row));
+            self.last_row.replace(Some(row));
         }
     }
 
     /// Makes this generation's row the last. A search for a repeat steps past its run's end.
     fn end_here(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let generation = simulation.generation();
-        if self.logged > Some(generation) {
-            self.points.retain(|&[at, _]| at <= generation);
-            self.logged = self.points.last().map(|&[at, _]| at);
+        let generation = simulation.exact_generation();
+        if self.logged.as_ref() > Some(generation) {
+            self.points.retain(|[at, _]| at <= generation);
+            self.logged = self.points.last().map(|[at, _]| at.clone());
             if let Destination::File(file) = &mut self.out {
                 let last_row = file
                     .cut_after(&self.plan.header(), generation)
                     .map_err(|error| self.failed(error))?;
-                self.last_row.set(last_row);
+                self.last_row.replace(last_row.clone());
                 self.logged = last_row.map(|[at, _]| at);
             }
         }
         // A resumed run that has not stepped does not know its generation's births and deaths.
-        let is_as_resumed = generation == self.first && self.logged.is_some();
-        if is_as_resumed || self.logged == Some(generation) {
+        let is_as_resumed = *generation == self.first && self.logged.is_some();
+        if is_as_resumed || self.logged.as_ref() == Some(generation) {
             Ok(())
         } else {
             self.observe(simulation)
@@ -239,20 +250,21 @@ impl Stats {
 
 impl Watcher for Stats {
     /// Births and deaths can be counted only after a step of one.
-    fn next_stop(&self, generation: u64) -> u64 {
+    fn next_stop(&self, generation: &Count) -> Option<Count> {
         match self.out {
-            Destination::Nowhere if self.plan.plot.is_none() => u64::MAX,
-            _ if self.plan.turnover && generation + 1 < self.next => self.next - 1,
-            _ => self.next,
+            Destination::Nowhere if self.plan.plot.is_none() => None,
+            _ if self.plan.turnover && generation + 1 < self.next => Some(&self.next - &1.into()),
+            _ => Some(self.next.clone()),
         }
     }
 
-    fn is_due(&self, generation: u64) -> bool {
-        generation == self.next && self.logged != Some(generation)
+    fn is_due(&self, generation: &Count) -> bool {
+        *generation == self.next && self.logged.as_ref() != Some(generation)
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (generation, population) = (simulation.generation(), simulation.population()?);
+        let (generation, population) =
+            (simulation.exact_generation().clone(), simulation.cells().exact_population()?);
         let turnover = match self.plan.turnover {
             true if generation > self.first => {
                 let turnover = simulation.cells().turnover()?;
@@ -261,12 +273,11 @@ impl Watcher for Stats {
             true => ",0,0".into(),
             false => String::new(),
         };
-        self.write(
-            generation,
-            &format!("{generation},{population},{}{turnover}", population as f64 / self.area),
-        )?;
+        let density =
+            self.area.map_or(String::new(), |area| (population.to_f64() / area).to_string());
+        self.write(&generation, &format!("{generation},{population},{density}{turnover}"))?;
+        self.next = self.plan.every.after(&generation).min(self.last.clone());
         self.remember([generation, population]);
-        self.next = self.plan.every.after(generation).min(self.last);
         Ok(())
     }
 
@@ -284,12 +295,16 @@ impl Watcher for Stats {
             (self.plan.warn)(atomic_file::kept_as(path, &aside));
         }
         let seed = simulation.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        let point = |&[generation, population]: &Sample| {
-            [generation as f64, population as f64 / self.area, 0.0]
+        let point = |[generation, population]: &Sample| {
+            [generation.to_f64(), population.to_f64() / self.area.unwrap_or(1.0), 0.0]
+        };
+        let (world, measure) = match self.area {
+            Some(_) => (simulation.size().to_string(), "density"),
+            None => ("the plane".into(), "population"),
         };
         let chart = Chart {
-            title: format!("{} on {}{seed}", simulation.rule(), simulation.size()),
-            axes: ["generation", "density"],
+            title: format!("{} on {world}{seed}", simulation.rule()),
+            axes: ["generation", measure],
             is_logarithmic: self.plan.every == Every::Log,
             series: vec![(String::new(), self.points.iter().map(point).collect())],
         };

@@ -6,15 +6,15 @@ use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use super::row_file::RowFile;
-use crate::Result;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
+use crate::{Count, Result};
 
 /// A row's generation and population.
-pub type Sample = [u64; 2];
+pub type Sample = [Count; 2];
 
 /// What a checkpoint knows of its run's statistics.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Resumption {
     /// The checkpoint's generation and population.
     pub present: Sample,
@@ -27,9 +27,16 @@ pub struct Resumption {
 pub struct StatsFile {
     rows: RowFile,
     path: PathBuf,
-    /// The earlier file's backup, and the generation at which it is deleted. With `None`, it is
-    /// deleted when the run completes.
-    earlier: Option<(PathBuf, Option<u64>)>,
+    /// The earlier file's backup.
+    earlier: Option<(PathBuf, Superseded)>,
+}
+
+/// When a backup is deleted.
+#[derive(PartialEq, Eq)]
+enum Superseded {
+    OnCompletion,
+    AtGeneration(Count),
+    Never,
 }
 
 /// The result of reading a file.
@@ -40,7 +47,7 @@ struct Scan {
     kept: u64,
     is_ended: bool,
     /// The generation of the last row of all.
-    last: Option<u64>,
+    last: Option<Count>,
 }
 
 impl StatsFile {
@@ -53,21 +60,26 @@ impl StatsFile {
         }
         rows.cut(0)?;
         rows.append(header)?;
-        Ok(Self { rows, path: path.into(), earlier: earlier.map(|earlier| (earlier, None)) })
+        Ok(Self {
+            rows,
+            path: path.into(),
+            earlier: earlier.map(|earlier| (earlier, Superseded::OnCompletion)),
+        })
     }
 
     /// Reopens the file of a checkpoint's run, and calls `keep` with each row up to the checkpoint.
     pub fn resume(
         path: &Path,
         header: &str,
-        from: Resumption,
+        from: &Resumption,
         mut keep: impl FnMut(Sample),
     ) -> Result<Self> {
         let mut file = Self { rows: RowFile::open(path)?, path: path.into(), earlier: None };
-        let [generation, _] = from.present;
+        let [generation, _] = &from.present;
         let (mut latest, mut has_last_row) = (None, false);
         let scan = file.scan(header, generation, |row| {
-            (latest, has_last_row) = (Some(row), has_last_row || Some(row) == from.last_row);
+            (latest, has_last_row) =
+                (Some(row.clone()), has_last_row || Some(&row) == from.last_row.as_ref());
             keep(row);
         })?;
         let name = format::path(path);
@@ -78,7 +90,7 @@ impl StatsFile {
         }
         let is_ours = match latest {
             None if scan.last.is_none() => Some(true),
-            Some(row @ [last, _]) if last == generation => Some(row == from.present),
+            Some(row) if row[0] == *generation => Some(row == from.present),
             _ if from.records_rows => Some(has_last_row),
             _ => None,
         };
@@ -89,13 +101,13 @@ impl StatsFile {
         }
         // Later rows will be written again. If the file may be another run's, its backup is never
         // deleted.
-        let superseded_at = if is_ours.is_none() {
-            Some(u64::MAX)
+        let superseded = if is_ours.is_none() {
+            Some(Superseded::Never)
         } else {
-            scan.last.filter(|&last| last > generation)
+            scan.last.clone().filter(|last| last > generation).map(Superseded::AtGeneration)
         };
-        if superseded_at.is_some() {
-            file.earlier = atomic_file::copy_aside(path)?.map(|earlier| (earlier, superseded_at));
+        if let Some(superseded) = superseded {
+            file.earlier = atomic_file::copy_aside(path)?.map(|earlier| (earlier, superseded));
         }
         file.cut(&scan)?;
         Ok(file)
@@ -105,7 +117,7 @@ impl StatsFile {
     fn scan(
         &mut self,
         header: &str,
-        generation: u64,
+        generation: &Count,
         mut keep: impl FnMut(Sample),
     ) -> io::Result<Scan> {
         self.rows.file.rewind()?;
@@ -124,9 +136,10 @@ impl StatsFile {
                 scan.has_header = true;
                 self.rows.line_end = if text.ends_with("\r\n") { "\r\n" } else { "\n" };
             } else if fields.len() == columns
-                && let [Ok(at), Ok(population)] = [0, 1].map(|field| fields[field].parse())
+                && let [Ok(at), Ok(population)] =
+                    [0, 1].map(|field| fields[field].parse().map(Count))
             {
-                (scan.last, is_wanted) = (Some(at), is_wanted && at <= generation);
+                (scan.last, is_wanted) = (Some(at.clone()), is_wanted && at <= *generation);
                 is_wanted.then(|| keep([at, population]));
             } else {
                 is_wanted = false;
@@ -145,23 +158,22 @@ impl StatsFile {
     }
 
     /// Drops the rows after a generation, and gives the last that is left.
-    pub fn cut_after(&mut self, header: &str, generation: u64) -> io::Result<Option<Sample>> {
+    pub fn cut_after(&mut self, header: &str, generation: &Count) -> io::Result<Option<Sample>> {
         let mut last = None;
         let scan = self.scan(header, generation, |row| last = Some(row))?;
         self.cut(&scan).map(|()| last)
     }
 
-    pub fn append(&mut self, generation: u64, row: &str) -> io::Result<()> {
+    pub fn append(&mut self, generation: &Count, row: &str) -> io::Result<()> {
         self.rows.append(row)?;
-        let is_superseded =
-            |earlier: &mut (_, Option<u64>)| earlier.1.is_some_and(|from| generation >= from);
+        let is_superseded = |(_, when): &mut (_, Superseded)| matches!(when, Superseded::AtGeneration(from) if generation >= from);
         self.earlier.take_if(is_superseded).map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
     }
 
     /// Deletes the backup that was waiting for the run to complete.
     pub fn complete(&mut self) -> io::Result<()> {
         self.earlier
-            .take_if(|(_, from)| from.is_none())
+            .take_if(|(_, when)| *when == Superseded::OnCompletion)
             .map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
     }
 

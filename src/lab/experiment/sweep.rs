@@ -10,9 +10,10 @@ use std::thread;
 use super::sweep_csv::{Results, SweepCsv, SweepRow, SweepSettings};
 use super::{Runner, Stability};
 use crate::engine::{EngineKind, EngineSelector};
-use crate::grid::{Fill, Size};
+use crate::grid::{Edges, Fill, Size};
 use crate::rule::Rule;
 use crate::simulation::{Setup, Simulation};
+use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
 
@@ -35,6 +36,11 @@ pub struct Sweep {
 impl Sweep {
     /// Validates the sweep, and returns the number of runs.
     pub fn check(&self) -> Result<usize> {
+        if self.common.edges == Some(Edges::None) {
+            refuse!(
+                "a sweep compares densities, so its worlds are bounded: their edges are torus or dead"
+            );
+        }
         let runs: u128 =
             [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()]
                 .map(|count| count as u128)

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::first_difference;
+use super::grid::first_difference;
 use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, step_source};

@@ -2,19 +2,20 @@
 
 mod write;
 
-use std::collections::HashMap;
+use std::convert::Infallible;
 
 use super::text::{Text, after, rule_after_tag};
-use super::{Canvas, Header, MAX_COORDINATE, Measure, life106, plaintext};
-use crate::grid::{Point, Rect};
+use super::{Canvas, Header, Measure, life106, plaintext};
+use crate::Result;
+use crate::grid::quadtree::{
+    self, Id, LeafCanvas, LeafPlane, MAX_LEVEL, Quadtree, Root, with_stack,
+};
+use crate::grid::{BigPoint, Cell, Point};
 use crate::util::format;
-use crate::{Error, Result};
 pub use write::write;
 
 /// A two-state file's leaves are 8x8.
-const LEAF_LEVEL: u8 = 3;
-/// The highest level whose coordinates an `i128` holds.
-const MAX_LEVEL: u8 = 120;
+const LEAF_LEVEL: u32 = 3;
 
 #[derive(Clone, Copy)]
 enum Node {
@@ -23,48 +24,16 @@ enum Node {
     /// A level-1 node's four cells.
     States([u8; 4]),
     /// Numbers of earlier nodes: north-west, north-east, south-west, south-east. 0 is empty.
-    Quarters { level: u8, quarters: [u32; 4] },
+    Quarters { level: u32, quarters: [u32; 4] },
 }
 
 impl Node {
-    fn level(self) -> u8 {
+    fn level(self) -> u32 {
         match self {
             Self::Leaf(_) => LEAF_LEVEL,
             Self::States(_) => 1,
             Self::Quarters { level, .. } => level,
         }
-    }
-}
-
-/// Left, top, right and bottom. A tree may be far larger than any grid.
-type Sides = [i128; 4];
-
-/// A [`Measure`] of one node, from its top-left corner.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    sides: [Option<Sides>; 2],
-    highest_state: u8,
-}
-
-impl Extent {
-    fn cells(sides: Sides, state: u8) -> Self {
-        Self { sides: [Some(sides), (state % 2 == 1).then_some(sides)], highest_state: state }
-    }
-
-    fn include(&mut self, other: Self, [x, y]: [i128; 2]) {
-        for (own, [left, top, right, bottom]) in
-            self.sides.iter_mut().zip(other.sides).filter_map(|(a, b)| Some((a, b?)))
-        {
-            let moved = [left + x, top + y, right + x, bottom + y];
-            let old = own.unwrap_or(moved);
-            *own = Some([
-                old[0].min(moved[0]),
-                old[1].min(moved[1]),
-                old[2].max(moved[2]),
-                old[3].max(moved[3]),
-            ]);
-        }
-        self.highest_state = self.highest_state.max(other.highest_state);
     }
 }
 
@@ -78,7 +47,7 @@ pub struct Tree {
 
 impl Tree {
     pub fn read(text: &mut Text, header: &mut Header) -> Result<Self> {
-        header.origin = Some(Point::default());
+        header.origin = Some(BigPoint::ORIGIN);
         text.expect_lines();
         text.next_line()?;
         text.skip_line()?;
@@ -146,7 +115,7 @@ impl Tree {
                 .filter(|number| range.contains(number))
                 .ok_or_else(|| fault(part, cause()))
         };
-        let level = number(level, 1..=MAX_LEVEL.into(), "within the limit, a level")? as u8;
+        let level = number(level, 1..=MAX_LEVEL, "within the limit, a level")?;
         let mut quarters = [0; 4];
         for (quarter, part) in quarters.iter_mut().zip([nw, ne, sw, se]) {
             *quarter = match level {
@@ -164,97 +133,128 @@ impl Tree {
         })
     }
 
-    /// The root's number and top-left corner. Its south-east quarter starts at (0, 1).
-    fn root(&self) -> (u32, [i128; 2]) {
-        let half = 1 << self.nodes.last().map_or(0, |root| root.level() - 1);
-        (self.nodes.len() as u32, [-half, 1 - half])
+    fn root_level(&self) -> u32 {
+        self.nodes.last().map_or(1, |root| root.level())
     }
 
-    pub fn measure(&self) -> Result<Measure> {
-        let (root, corner) = self.root();
-        let mut whole = Extent::default();
-        whole.include(self.extent(root, &mut HashMap::new()), corner);
-        if whole.sides[0]
-            .is_some_and(|sides| sides.iter().any(|side| side.abs() > MAX_COORDINATE.into()))
-        {
-            return Err(Error::Limit(
-                "its cells lie past the limit of 2^60 from the centre".into(),
-            ));
+    pub fn measure(&self) -> Measure {
+        let mut highest: Vec<u8> = vec![0];
+        for node in &self.nodes {
+            highest.push(match *node {
+                Node::Leaf(rows) => u8::from(rows != [0; 8]),
+                Node::States(states) => states.into_iter().fold(0, u8::max),
+                Node::Quarters { quarters, .. } => quarters
+                    .into_iter()
+                    .fold(0, |state, number| state.max(highest[number as usize])),
+            });
         }
-        let rect = |sides: Sides| {
-            Rect::spanning(sides[0] as i64..sides[2] as i64, sides[1] as i64..sides[3] as i64)
+        let highest_state = highest[self.nodes.len()];
+        let all = self.quadtree(1, |state| state.min(1)).bounds();
+        let odd = if highest_state > 1 {
+            self.quadtree(1, |state| state % 2).bounds()
+        } else {
+            all.clone()
         };
-        Ok(Measure {
-            bounds: whole.sides.map(|sides| sides.map(rect)),
-            highest_state: whole.highest_state,
-        })
-    }
-
-    /// Only nodes above the two lowest levels of branches are cached, since there are few of them.
-    fn extent(&self, number: u32, known: &mut HashMap<u32, Extent>) -> Extent {
-        let mut extent = Extent::default();
-        match self.get(number) {
-            None => {}
-            Some(Node::Leaf(rows)) => {
-                for (y, row) in (0..).zip(rows).filter(|&(_, row)| row != 0) {
-                    let sides = [row.trailing_zeros().into(), 0, (row.ilog2() + 1).into(), 1];
-                    extent.include(Extent::cells(sides, 1), [0, y]);
-                }
-            }
-            Some(Node::States(states)) => {
-                for (state, at) in
-                    states.into_iter().zip(corners(1)).filter(|&(state, _)| state > 0)
-                {
-                    extent.include(Extent::cells([0, 0, 1, 1], state), at);
-                }
-            }
-            Some(Node::Quarters { .. }) if known.contains_key(&number) => extent = known[&number],
-            Some(Node::Quarters { level, quarters }) => {
-                for (quarter, at) in quarters.into_iter().zip(corners(level)) {
-                    extent.include(self.extent(quarter, known), at);
-                }
-                if level > LEAF_LEVEL + 1 {
-                    known.insert(number, extent);
-                }
-            }
+        let is_far = all.as_ref().is_some_and(|all| all.near().is_none());
+        Measure {
+            bounds: [all, odd].map(|bounds| bounds?.near().filter(|_| !is_far)),
+            highest_state,
+            is_far,
         }
-        extent
     }
 
-    /// Gives the canvas every cell. The tree must have passed [`Tree::measure`].
+    /// The same tree for the plane, with each state changed into one that fits so many planes.
+    pub fn quadtree(&self, planes: usize, state_of: impl Fn(u8) -> u8) -> Quadtree {
+        let (level, root) = (self.root_level(), self.nodes.len() as u32);
+        if level <= quadtree::LEAF_LEVEL {
+            let mut canvas = LeafCanvas::new(planes, &BigPoint::ORIGIN);
+            let mut put =
+                |at, which, state| canvas.set_many(at, which, Cell::from_state(state_of(state)));
+            self.each_cell(root, root_corner(level), &mut put);
+            return canvas.into_tree();
+        }
+        let (mut tree, mut ids) = (Quadtree::new(planes), vec![Id::EMPTY]);
+        let mut leaf = vec![LeafPlane::default(); planes];
+        for (number, node) in (1..).zip(&self.nodes) {
+            ids.push(match *node {
+                Node::Quarters { level: quadtree::LEAF_LEVEL, .. } => {
+                    leaf.fill(LeafPlane::default());
+                    self.each_cell(number, Point::default(), &mut |at, which, state| {
+                        let cell = Cell::from_state(state_of(state));
+                        for (_, plane) in
+                            leaf.iter_mut().enumerate().filter(|&(plane, _)| cell.in_plane(plane))
+                        {
+                            plane[at.y as usize / 2] |= which << (at.x + at.y % 2 * 32);
+                        }
+                    });
+                    tree.store.add_leaf(&leaf)
+                }
+                Node::Quarters { quarters, .. } => {
+                    tree.store.add_branch(quarters.map(|number| ids[number as usize]))
+                }
+                Node::Leaf(_) | Node::States(_) => Id::EMPTY,
+            });
+        }
+        tree.set_root(Root { node: ids[root as usize], level });
+        tree
+    }
+
+    /// Gives the canvas every cell. They must all be within 2^60 of the centre.
     pub fn paint(self, canvas: &mut dyn Canvas) -> Result<()> {
         // Ignored states may extend far past the canvas, so nodes with only those become empty.
         let mut tree = Self::default();
         self.nodes.into_iter().for_each(|node| tree.push(node, |state| !canvas.ignores(state)));
-        let (root, corner) = tree.root();
-        tree.paint_node(root, corner, canvas)
+        let root = tree.nodes.len() as u32;
+        tree.try_each_cell(root, root_corner(tree.root_level()), &mut |at, which, state| {
+            canvas.put(at, which, state)
+        })
     }
 
-    fn paint_node(&self, number: u32, [x, y]: [i128; 2], canvas: &mut dyn Canvas) -> Result<()> {
-        let mut put = |[dx, dy]: [i128; 2], which: u8, state: u8| match which.min(state) {
-            0 => Ok(()),
-            _ => canvas.put(Point { x: (x + dx) as i64, y: (y + dy) as i64 }, which.into(), state),
-        };
+    fn each_cell(&self, number: u32, corner: Point, put: &mut impl FnMut(Point, u64, u8)) {
+        let Ok(()) = self.try_each_cell::<Infallible>(number, corner, &mut |at, which, state| {
+            put(at, which, state);
+            Ok(())
+        });
+    }
+
+    /// Calls `put` as [`Canvas::put`] is called. Coordinates wrap at 64 bits, which leaves those of
+    /// cells near the centre right, however large the root is.
+    fn try_each_cell<E>(
+        &self,
+        number: u32,
+        corner: Point,
+        put: &mut impl FnMut(Point, u64, u8) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let at =
+            |[x, y]: [i64; 2]| Point { x: corner.x.wrapping_add(x), y: corner.y.wrapping_add(y) };
         match self.get(number) {
             None => Ok(()),
-            Some(Node::Leaf(rows)) => {
-                (0..).zip(rows).try_for_each(|(dy, row)| put([0, dy], row, 1))
-            }
+            Some(Node::Leaf(rows)) => (0..)
+                .zip(rows)
+                .filter(|&(_, row)| row != 0)
+                .try_for_each(|(y, row)| put(at([0, y]), row.into(), 1)),
             Some(Node::States(states)) => {
-                corners(1).into_iter().zip(states).try_for_each(|(at, state)| put(at, 1, state))
+                let mut cells = corners(1).into_iter().zip(states).filter(|&(_, state)| state != 0);
+                cells.try_for_each(|(place, state)| put(at(place), 1, state))
             }
             Some(Node::Quarters { level, quarters }) => (corners(level).into_iter().zip(quarters))
-                .try_for_each(|([dx, dy], quarter)| {
-                    self.paint_node(quarter, [x + dx, y + dy], canvas)
+                .try_for_each(|(place, quarter)| {
+                    with_stack(level, || self.try_each_cell(quarter, at(place), put))
                 }),
         }
     }
 }
 
-/// Where a node's quarters begin.
-fn corners(level: u8) -> [[i128; 2]; 4] {
-    let half = 1 << (level - 1);
+/// Where a node's quarters begin, modulo 2^64.
+fn corners(level: u32) -> [[i64; 2]; 4] {
+    let half = 1i64.unbounded_shl(level - 1);
     [[0, 0], [half, 0], [0, half], [half, half]]
+}
+
+/// The root's top-left corner, modulo 2^64. Its south-east quarter starts at (0, 1).
+fn root_corner(level: u32) -> Point {
+    let [x, y] = corners(level)[3].map(i64::wrapping_neg);
+    Point { x, y: y.wrapping_add(1) }
 }
 
 fn is_node(line: &str) -> bool {

@@ -1,88 +1,69 @@
 //! Writes a macrocell file. A node's line is written when the node is first seen.
 
-use std::collections::HashMap;
-use std::io::Write;
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
 
 use super::{LEAF_LEVEL, corners};
 use crate::Result;
-use crate::grid::{Cells, Point, Rect};
+use crate::grid::quadtree::{self, Folded, LeafPlane, Quadtree};
+use crate::grid::{Cell, Point};
 use crate::pattern::Export;
-
-/// Cells are fetched for a node of this level at a time.
-const FETCH_LEVEL: u8 = 11;
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "[M2] (teralife {})", env!("CARGO_PKG_VERSION"))?;
     writeln!(out, "#R {}", export.rule)?;
-    if export.generation > 0 {
+    if !export.generation.is_zero() {
         writeln!(out, "#G {}", export.generation)?;
     }
     export.metadata.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
-    let Some(bounds) = export.region.bounds() else { return Ok(()) };
 
-    let root =
-        |level: u8| square(level, Point { x: -(1 << (level - 1)), y: 1 - (1 << (level - 1)) });
-    let level = (LEAF_LEVEL + 1..).find(|&level| root(level).intersection(bounds) == Some(bounds));
-    let level = level.expect("some square holds the grid");
+    let mut from_region = Quadtree::new(export.rule.rule.planes());
+    for rect in export.region.rects() {
+        from_region.write(&export.origin, &(export.read)(rect)?);
+    }
     let multi_state = export.rule.rule.states() > 2;
-    let mut writer = Writer { export, out, multi_state, numbers: HashMap::new() };
-    writer.node(level, root(level).corner(), None).map(drop)
+    let mut writer = Writer { out, multi_state, numbers: FxHashMap::default(), outcome: Ok(()) };
+    export.tree.unwrap_or(&from_region).fold(0, |node| match node {
+        Folded::Leaf(planes) => writer.part(planes, quadtree::LEAF_LEVEL, Point::default()),
+        Folded::Branch(level, quarters) => writer.branch(level, quarters),
+    });
+    Ok(writer.outcome?)
 }
 
-fn square(level: u8, corner: Point) -> Rect {
-    Rect::new(corner, 1 << level, 1 << level)
-}
-
-struct Writer<'a, 'b> {
-    export: &'a mut Export<'b>,
+struct Writer<'a> {
     out: &'a mut dyn Write,
     multi_state: bool,
     /// The number of each node so far, by its level and its quarters or cells.
-    numbers: HashMap<(u8, [u32; 4]), u32>,
+    numbers: FxHashMap<(u32, [u32; 4]), u32>,
+    /// Nothing more is written after an error.
+    outcome: io::Result<()>,
 }
 
-impl Writer<'_, '_> {
-    /// The number of the node at this corner, given its cells if they have been fetched.
-    fn node(&mut self, level: u8, corner: Point, cells: Option<&Cells>) -> Result<u32> {
-        let occupied = || self.export.region.clipped(square(level, corner)).bounds();
-        let area = cells.map_or_else(occupied, |cells| Some(cells.rect()));
-        let Some(shared) = area.and_then(|area| area.intersection(square(level, corner))) else {
-            return Ok(0);
-        };
-        let quarters = corners(level)
-            .map(|[dx, dy]| Point { x: corner.x + dx as i64, y: corner.y + dy as i64 });
-        let mut numbers = [0; 4];
-        match cells {
-            None if level <= FETCH_LEVEL => {
-                let cells = (self.export.read)(shared)?;
-                return if cells.is_blank() {
-                    Ok(0)
-                } else {
-                    self.node(level, corner, Some(&cells))
-                };
-            }
-            Some(cells) if level == LEAF_LEVEL && !self.multi_state => {
-                return self.leaf(corner, shared, cells);
-            }
-            Some(cells) if level == 1 => {
-                numbers = quarters
-                    .map(|at| if shared.contains(at) { cells.get(at).state().into() } else { 0 });
-            }
-            _ => {
-                for (number, corner) in numbers.iter_mut().zip(quarters) {
-                    *number = self.node(level - 1, corner, cells)?;
-                }
-            }
+impl Writer<'_> {
+    /// The number of a square within one of the quadtree's leaves.
+    fn part(&mut self, planes: &[LeafPlane], level: u32, corner: Point) -> u32 {
+        let bits = |plane: &LeafPlane, Point { x, y }| plane[y as usize / 2] >> (x + y % 2 * 32);
+        if level == 0 {
+            return Cell::in_words(planes.iter().map(|plane| bits(plane, corner)), 0)
+                .state()
+                .into();
         }
-        let [nw, ne, sw, se] = numbers;
-        self.number(level, numbers, || format!("{level} {nw} {ne} {sw} {se}"))
+        if level == LEAF_LEVEL && !self.multi_state {
+            return self.leaf(std::array::from_fn(|y| {
+                bits(&planes[0], Point { y: corner.y + y as i64, ..corner }) as u8
+            }));
+        }
+        let quarters = corners(level)
+            .map(|[x, y]| self.part(planes, level - 1, Point { x: corner.x + x, y: corner.y + y }));
+        self.branch(level, quarters)
     }
 
-    fn leaf(&mut self, corner: Point, shared: Rect, cells: &Cells) -> Result<u32> {
-        let mut rows = [0u8; 8];
-        for y in shared.top..shared.bottom() {
-            rows[(y - corner.y) as usize] = cells.bits(0, Point { y, ..corner }) as u8;
-        }
+    fn branch(&mut self, level: u32, quarters @ [nw, ne, sw, se]: [u32; 4]) -> u32 {
+        self.number(level, quarters, || format!("{level} {nw} {ne} {sw} {se}"))
+    }
+
+    fn leaf(&mut self, rows: [u8; 8]) -> u32 {
         let [upper, lower] = bytemuck::cast(rows);
         self.number(LEAF_LEVEL, [upper, lower, 0, 0], || {
             let used = &rows[..rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1)];
@@ -94,20 +75,15 @@ impl Writer<'_, '_> {
         })
     }
 
-    fn number(
-        &mut self,
-        level: u8,
-        content: [u32; 4],
-        line: impl FnOnce() -> String,
-    ) -> Result<u32> {
+    fn number(&mut self, level: u32, content: [u32; 4], line: impl FnOnce() -> String) -> u32 {
         if content == [0; 4] {
-            return Ok(0);
+            return 0;
         }
         let next = self.numbers.len() as u32 + 1;
         let number = *self.numbers.entry((level, content)).or_insert(next);
-        if number == next {
-            writeln!(self.out, "{}", line())?;
+        if number == next && self.outcome.is_ok() {
+            self.outcome = writeln!(self.out, "{}", line());
         }
-        Ok(number)
+        number
     }
 }

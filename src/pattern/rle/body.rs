@@ -4,9 +4,10 @@ use rayon::prelude::*;
 
 use super::recording::Recording;
 use crate::Result;
+use crate::grid::MAX_COORDINATE;
 use crate::grid::Point;
 use crate::pattern::text::{Text, is_indentation};
-use crate::pattern::{Canvas, Header, MAX_COORDINATE};
+use crate::pattern::{Canvas, Header};
 
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 

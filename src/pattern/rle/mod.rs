@@ -7,7 +7,6 @@ mod write;
 use super::text::{Text, after, rule_after_tag};
 use super::{Canvas, Header};
 use crate::Result;
-use crate::grid::Point;
 use crate::rule::RuleText;
 pub use write::write;
 
@@ -43,7 +42,7 @@ fn extended_fields(text: &Text, line: &str, fields: &str, header: &mut Header) -
     };
     if let Some(position) = value("pos") {
         let (x, y) = position.split_once(',').unwrap_or((position, &position[position.len()..]));
-        header.origin = Some(Point { x: text.coordinate(line, x)?, y: text.coordinate(line, y)? });
+        header.origin = Some([text.big_coordinate(line, x)?, text.big_coordinate(line, y)?].into());
     }
     if let Some(generation) = value("gen") {
         header.generation = text.generation(line, generation)?;

@@ -17,8 +17,9 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     let bounds = export.region.bounds();
     let corner = bounds.map_or(Point::default(), |bounds| bounds.corner());
     let (width, height) = bounds.map_or((0, 0), |bounds| (bounds.width, bounds.height));
-    write!(out, "#CXRLE Pos={},{}", corner.x, corner.y)?;
-    if export.generation > 0 {
+    let position = export.origin.plus(corner);
+    write!(out, "#CXRLE Pos={},{}", position.x, position.y)?;
+    if !export.generation.is_zero() {
         write!(out, " Gen={}", export.generation)?;
     }
     writeln!(out)?;

@@ -31,7 +31,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
         let (name, mut life) = (entry.name, built_in(entry.name, 256));
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
-            let sparse = analysis::SparsePattern::of_world(life.cells(), 0).unwrap();
+            let sparse = analysis::SparsePattern::of_world(life.cells(), &0.into()).unwrap();
             let cycle = analysis::identify(&sparse, 100).cycle().cloned().expect(name);
             let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];
             assert_eq!(cycle.since, 0, "{name}");

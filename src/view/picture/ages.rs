@@ -1,8 +1,8 @@
 //! How long the cells in view have lived, under a rule that does not itself count that.
 
-use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::{Point, Rect, Size};
+use crate::{Count, Result};
 
 /// A world of up to this many cells is tracked whole, so that panning loses no ages.
 const WHOLE: u64 = 1 << 18;
@@ -50,10 +50,10 @@ impl Ages {
     pub fn record(
         &mut self,
         cells: &mut dyn CellReader,
-        generation: u64,
+        generation: &Count,
         view: Rect,
     ) -> Result<()> {
-        let size = cells.world().size;
+        let (size, generation) = (cells.world().size, generation.wrapping_u64());
         let view =
             if size.area() <= WHOLE { Some(size.rect()) } else { view.intersection(size.rect()) };
         let Some(view) = view else { return Ok(()) };
@@ -109,7 +109,7 @@ mod tests {
         let mut life = Setup::new().built_in("blinker").engine(EngineKind::Cpu).build().unwrap();
         let mut ages = Ages::default();
         for generation in 0..=10 {
-            ages.record(life.cells(), generation, Rect::centred(9, 9)).unwrap();
+            ages.record(life.cells(), &generation.into(), Rect::centred(9, 9)).unwrap();
             life.step(1).unwrap();
         }
         assert_eq!([-1, 0, 1].map(|x| ages.of(Point { x, y: 0 })), [1, 11, 1].map(Some));

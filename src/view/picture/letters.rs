@@ -2,21 +2,44 @@
 
 use std::io::Write;
 
-use crate::Result;
 use crate::engine::CellReader;
+use crate::grid::{Cells, Point, Rect};
+use crate::util::remedy::Remedy;
+use crate::{Error, Result};
 
-/// Writes the whole grid as lines of `O` for alive, and spaces.
+/// The longest side of a pattern on the plane that is written.
+const MAX_SIDE: i64 = 1 << 16;
+
+/// Writes the whole grid, or the pattern's bounds on the plane, as lines of `O` for alive, and spaces.
 pub fn write_letters(world: &mut dyn CellReader, out: &mut impl Write) -> Result<()> {
-    let grid = world.world().size.rect();
-    for band in grid.bands() {
-        let cells = world.read(band)?;
-        for y in band.top..band.bottom() {
-            let mut line = vec![b' '; grid.width as usize];
-            let alive = cells.alive_in_row(y, grid.left..grid.right());
-            alive.for_each(|x| line[(x - grid.left) as usize] = b'O');
-            line.push(b'\n');
-            out.write_all(&line)?;
-        }
+    let Some(tree) = world.plane() else {
+        return world
+            .world()
+            .size
+            .rect()
+            .bands()
+            .try_for_each(|band| write_band(&world.read(band)?, out));
+    };
+    let Some(bounds) = tree.bounds() else { return Ok(()) };
+    let [Ok(width @ ..=MAX_SIDE), Ok(height @ ..=MAX_SIDE)] = bounds.sides().map(i64::try_from)
+    else {
+        let cause =
+            format!("the pattern is past the limit of {MAX_SIDE} cells a side for a printed board");
+        return Err(Error::Limit(cause).with_remedy(Remedy::Macrocell));
+    };
+    Rect::new(Point::default(), width, height)
+        .bands()
+        .try_for_each(|band| write_band(&tree.read(&bounds.corner, band), out))
+}
+
+fn write_band(cells: &Cells, out: &mut impl Write) -> Result<()> {
+    let band = cells.rect();
+    for y in band.top..band.bottom() {
+        let mut line = vec![b' '; band.width as usize];
+        let alive = cells.alive_in_row(y, band.left..band.right());
+        alive.for_each(|x| line[(x - band.left) as usize] = b'O');
+        line.push(b'\n');
+        out.write_all(&line)?;
     }
     Ok(())
 }

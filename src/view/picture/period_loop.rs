@@ -39,16 +39,17 @@ pub fn record_loop(
         phase.bounds().map(|bounds| bounds.shifted(Point { x: -x, y: -y }).including(hull))
     });
     let view = hull.unwrap_or(Rect::centred(1, 1)).grown(MARGIN);
-    let shot = Shot::frame(view, style)?;
+    let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
+    let world = WorldSpec { size: canvas, edges: Edges::Dead, rule: pattern.rule };
+    let shot = Shot::frame(world.topology(), view, style)?;
     let (raster, zoom, frames) =
         (shot.raster(), i64::from(shot.scale.pixels), cycle.period / frame_step);
 
     // Each frame is cut from a picture that is one cell larger, so that the camera can move by
     // fractions of a cell.
-    let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
-    let wider = Shot::frame(canvas.rect(), Style { scale: Some(shot.scale), ..style })?;
-    let mut engine =
-        CpuEngine::new(WorldSpec { size: canvas, edges: Edges::Dead, rule: pattern.rule })?;
+    let wider =
+        Shot::frame(world.topology(), canvas.rect(), Style { scale: Some(shot.scale), ..style })?;
+    let mut engine = CpuEngine::new(world)?;
     let ([width, height], pitch) =
         (raster.size.map(|side| side as usize), wider.raster().size[0] as usize);
     let mut animation = Animation::create(path, raster, rate, frames)?;

@@ -3,6 +3,7 @@
 use super::Ages;
 use crate::Result;
 use crate::engine::CellReader;
+use crate::grid::quadtree::{Quadtree, Squares};
 use crate::grid::{Blocks, Cell, Point};
 use crate::rule::Rule;
 use crate::view::palette::Shade;
@@ -19,6 +20,21 @@ impl Shading<'_> {
     /// A shade for each block, in reading order.
     pub fn sample(self, engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
         if blocks.side == 1 { self.close_up(engine, blocks) } else { from_afar(engine, blocks) }
+    }
+
+    /// The same, for squares of the plane.
+    pub fn sample_plane(self, tree: &Quadtree, rule: Rule, squares: &Squares) -> Vec<Shade> {
+        if squares.level > 0 {
+            return tree.densities(squares).into_iter().map(Shade::dense).collect();
+        }
+        let (cells, is_near) = tree.read_squares(squares);
+        let (shading, rect) = (Self { ages: self.ages.filter(|_| is_near), ..self }, cells.rect());
+        let mut shades = vec![Shade::DEAD; squares.count()];
+        for (at, cell) in cells.occupied() {
+            shades[((at.y - rect.top) * rect.width + at.x - rect.left) as usize] =
+                shading.of_cell(rule, at, cell);
+        }
+        shades
     }
 
     fn close_up(self, engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {

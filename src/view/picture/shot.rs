@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use super::{Raster, Shading};
 use crate::engine::CellReader;
-use crate::grid::{Blocks, Rect};
+use crate::grid::quadtree::Squares;
+use crate::grid::{BigRect, Blocks, Rect, Topology};
 use crate::util::atomic_file;
 use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
@@ -23,13 +24,13 @@ pub struct Scale {
 impl Scale {
     const MAX_PIXELS: u32 = 256;
 
-    /// The largest scale, up to 16 pixels a cell, at which a rectangle is at most `pixels` long.
-    fn to_fit(rect: Rect, pixels: u32) -> Self {
-        let side = rect.width.max(rect.height) as u32;
-        Self {
-            pixels: (pixels / side).clamp(1, 16),
-            cells: side.div_ceil(pixels).next_power_of_two(),
-        }
+    /// The largest scale, up to 16 pixels a cell, at which a rectangle is at most `pixels` long, and
+    /// the base-2 logarithm of its cells a pixel.
+    fn to_fit(rect: &BigRect, pixels: u32) -> (Self, u32) {
+        let side = rect.longer_side();
+        let level = ((&side - 1u8) / pixels).bits() as u32;
+        let pixels = u32::try_from(side).map_or(1, |side| (pixels / side).clamp(1, 16));
+        (Self { pixels, cells: 1 << level.min(31) }, level)
     }
 
     /// The scale that is nearest to `pixels` pixels a cell.
@@ -70,11 +71,18 @@ pub struct Style {
 }
 
 /// What a picture shows, and how.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Shot {
-    rect: Rect,
+    region: Region,
     pub scale: Scale,
     style: Style,
+}
+
+#[derive(Clone, Debug)]
+enum Region {
+    Grid(Rect),
+    /// Their side may be past what a [`Scale`] can say.
+    Plane(Squares),
 }
 
 impl Shot {
@@ -82,19 +90,32 @@ impl Shot {
     /// The pixels that are held at once.
     const BAND: u32 = 1 << 22;
 
-    pub fn still(rect: Rect, style: Style) -> Result<Self> {
-        Self::new(rect, style, 2048)
+    pub fn still(world: Topology, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
+        Self::new(world, &rect.into(), style, 2048)
     }
 
     /// Frames are smaller than stills, unless a scale is given.
-    pub fn frame(rect: Rect, style: Style) -> Result<Self> {
-        Self::new(rect, style, 640)
+    pub fn frame(world: Topology, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
+        Self::new(world, &rect.into(), style, 640)
     }
 
-    fn new(rect: Rect, style: Style, usual_side: u32) -> Result<Self> {
-        let scale = style.scale.unwrap_or_else(|| Scale::to_fit(rect, usual_side));
-        let [width, height] = [rect.width, rect.height]
-            .map(|cells| (cells as u64 * u64::from(scale.pixels)).div_ceil(scale.cells.into()));
+    fn new(world: Topology, rect: &BigRect, style: Style, usual_side: u32) -> Result<Self> {
+        let (fitting_scale, fitting_level) = Scale::to_fit(rect, usual_side);
+        let scale = style.scale.unwrap_or(fitting_scale);
+        let region = match rect.near().filter(|_| !world.is_plane()) {
+            Some(rect) => Region::Grid(rect),
+            None if !scale.cells.is_power_of_two() => refuse!(
+                "on the plane, a pixel is a power of two cells across, such as 1/{}",
+                scale.cells.next_power_of_two()
+            ),
+            None => Region::Plane(Squares::over(
+                rect,
+                style.scale.map_or(fitting_level, |scale| scale.cells.ilog2()),
+            )),
+        };
+        let shot = Self { region, scale, style };
+        let [width, height] =
+            shot.blocks().map(|blocks| u64::from(blocks) * u64::from(scale.pixels));
         if width.max(height) > Self::MAX_SIDE {
             return Err(Error::Limit(format!(
                 "a picture of {width}x{height} pixels is past the limit of {} a side",
@@ -102,24 +123,49 @@ impl Shot {
             ))
             .with_remedy(Remedy::SmallerPicture));
         }
-        Ok(Self { rect, scale, style })
+        Ok(shot)
+    }
+
+    /// The blocks of cells across and down.
+    fn blocks(&self) -> [u32; 2] {
+        match &self.region {
+            Region::Grid(rect) => {
+                let blocks = Blocks::over(*rect, self.scale.cells);
+                [blocks.across, blocks.down]
+            }
+            Region::Plane(squares) => [squares.across, squares.down],
+        }
     }
 
     pub fn raster(&self) -> Raster {
-        let blocks = Blocks::over(self.rect, self.scale.cells);
-        let size = [blocks.across, blocks.down].map(|blocks| blocks * self.scale.pixels);
+        let size = self.blocks().map(|blocks| blocks * self.scale.pixels);
         Raster { size, table: Some(self.style.palette.table()) }
+    }
+
+    /// The shades of so many rows of blocks, from row `top` on.
+    fn sample(&self, engine: &mut dyn CellReader, top: u32, rows: u32) -> Result<Vec<Shade>> {
+        let (shading, rule) = (Shading { ages: None, wraps: true }, engine.world().rule);
+        match &self.region {
+            Region::Plane(squares) => {
+                let tree = engine.plane().expect("the shot is of this world");
+                Ok(shading.sample_plane(tree, rule, &squares.rows(top, rows)))
+            }
+            Region::Grid(rect) => {
+                let [top, height] =
+                    [top, rows].map(|blocks| i64::from(blocks) * i64::from(self.scale.cells));
+                let band =
+                    Rect { top: rect.top + top, height: height.min(rect.height - top), ..*rect };
+                shading.sample(engine, Blocks::over(band, self.scale.cells))
+            }
+        }
     }
 
     /// Writes the pixels, a band at a time.
     pub fn paint(&self, engine: &mut dyn CellReader, out: &mut dyn Write) -> Result<()> {
-        let (all, zoom) = (Blocks::over(self.rect, self.scale.cells), self.scale.pixels as usize);
-        let has_lines = self.style.grid && zoom >= 4;
-        let shading = Shading { ages: None, wraps: true };
-        let rows = i64::from((Self::BAND / all.across).max(1)) * i64::from(all.side);
-        for band in self.rect.bands_of(rows) {
-            let shades = shading.sample(engine, Blocks::over(band, all.side))?;
-            for shades in shades.chunks(all.across as usize) {
+        let ([across, down], zoom) = (self.blocks(), self.scale.pixels as usize);
+        let (has_lines, rows) = (self.style.grid && zoom >= 4, (Self::BAND / across).max(1));
+        for top in (0..down).step_by(rows as usize) {
+            for shades in self.sample(engine, top, rows.min(down - top))?.chunks(across as usize) {
                 let mut row = vec![Shade::LINE; zoom * shades.len()];
                 if has_lines {
                     out.write_all(bytemuck::cast_slice(&row))?;

@@ -7,7 +7,7 @@ use crate::grid::Size;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// How a world is to look.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,8 +58,9 @@ impl Colouring {
 
     /// Ages start again unless this is the very next generation. Activity is compared only over even
     /// gaps, so that blinkers count as settled.
-    pub(super) fn update(self, last: Option<u64>, generation: u64) -> Update {
-        match (self, last.and_then(|last| generation.checked_sub(last))) {
+    pub(super) fn update(self, last: Option<&Count>, generation: &Count) -> Update {
+        let gap = last.filter(|&last| last <= generation).map(|last| generation - last);
+        match (self, gap.map(|gap| gap.to_u64().unwrap_or(2 + gap.wrapping_u64() % 2))) {
             (Self::State, _) | (_, Some(0)) => Update::Skip,
             (Self::Age, Some(1)) => Update::Continue,
             (Self::Age, _) | (Self::Activity, None) => Update::Restart,
@@ -83,7 +84,13 @@ pub trait Renderer {
     fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()>;
 
     /// Shows the colouring a generation. Ages need every one, and activity those that are drawn.
-    fn record(&mut self, cells: &mut dyn CellReader, generation: u64) -> Result<()>;
+    /// On the plane, both are kept only for what the camera sees.
+    fn record(
+        &mut self,
+        cells: &mut dyn CellReader,
+        generation: &Count,
+        camera: &Camera,
+    ) -> Result<()>;
 
     /// Draws what the camera sees, and waits until that is done.
     fn draw(

@@ -50,12 +50,12 @@ impl Fixture {
     fn run(&mut self, generations: u64) {
         for generation in 1..=generations {
             self.engine.step(1).unwrap();
-            self.renderer.record(&mut *self.engine, generation).unwrap();
+            self.renderer.record(&mut *self.engine, &generation.into(), &self.camera).unwrap();
         }
     }
 
     fn zoom_to(&mut self, pixels_a_cell: f64) {
-        self.camera.zoom(pixels_a_cell * self.camera.step() as f64 / 65536.0, self.camera.middle());
+        self.camera.zoom(pixels_a_cell / self.camera.pixels_a_cell(), self.camera.middle());
     }
 
     fn place(&mut self, cells: &[(i64, i64, Cell)]) {

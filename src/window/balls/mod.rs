@@ -95,8 +95,9 @@ impl Balls {
             is_stale: false,
             speeds_are_stale: false,
             is_behind: false,
+            fitted: pane.camera.clone(),
             pane,
-            fitted: pane.camera,
+
             form: None,
             is_beside_life: false,
             is_full_screen: false,
@@ -121,7 +122,7 @@ impl Balls {
         self.renderer = BallRenderer::new(&self.sim, self.format, self.renderer.tint);
         self.pane = Pane::new(Topology { size: settings.size, edges: Edges::Dead });
         (self.settings, self.fitted, self.speeds, self.owed) =
-            (settings, self.pane.camera, Speeds::default(), 0);
+            (settings, self.pane.camera.clone(), Speeds::default(), 0);
         Ok(())
     }
 
@@ -154,7 +155,7 @@ impl Balls {
             }
             Action::Faster => self.pace.faster(),
             Action::Slower => self.pace.slower(),
-            Action::Fit => self.fitted = self.pane.camera,
+            Action::Fit => self.fitted = self.pane.camera.clone(),
             Action::Colour(Colouring::State) => self.renderer.tint = Tint::Red,
             Action::Colour(_) => self.renderer.tint = Tint::Speed,
             Action::Toggle(Toggle::Graph) | Action::New | Action::Keys => {
@@ -182,7 +183,8 @@ impl Scene for Balls {
     }
 
     fn work(&mut self) {
-        let due = self.pace.due(Instant::now()).max(self.owed);
+        let due =
+            self.pace.due(Instant::now(), &self.sim.steps.into()).saturating_u64().max(self.owed);
         self.is_behind = due > 0;
         if due == 0 {
             return;
@@ -191,7 +193,7 @@ impl Scene for Balls {
             self.requests.device_failure = Some(failure);
             false
         }));
-        self.pace.stepped(done);
+        self.pace.stepped(&done.into());
         self.owed = self.owed.saturating_sub(done);
         (self.is_stale, self.speeds_are_stale, self.is_behind) = (true, true, due > done);
     }
@@ -221,7 +223,7 @@ impl Scene for Balls {
         self.pane.occupy(area, &context);
         if is_fitted {
             self.pane.camera.fill(self.settings.size.rect());
-            self.fitted = self.pane.camera;
+            self.fitted = self.pane.camera.clone();
         }
     }
 

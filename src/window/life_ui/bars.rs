@@ -4,9 +4,8 @@ use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, ProgressBar, Rich
 
 use super::LifeUi;
 use super::tasks::TaskKind;
-use crate::engine::WorldSpec;
+use crate::Count;
 use crate::session::Pace;
-use crate::util::format;
 use crate::window::actions::{Action, Item, MENUS, Tool};
 use crate::window::theme::colour;
 use crate::window::worker::{Command, Wait};
@@ -31,7 +30,9 @@ impl LifeUi {
                 ui.separator();
                 let mut setting = self.state().speed;
                 let text = format!("Speed: {}", Pace::describe(setting));
-                let slider = Slider::new(&mut setting, Pace::SETTINGS).show_value(false);
+                let slider =
+                    Slider::new(&mut setting, Pace::settings(self.state().world.is_plane()))
+                        .show_value(false);
                 if ui.add(slider.text(text)).changed() {
                     self.worker.send(Command::SetSpeed(setting));
                 }
@@ -102,13 +103,18 @@ impl LifeUi {
             ui.add(ProgressBar::new(progress).show_percentage());
             return;
         }
-        let (timeline, mut generation) =
-            (self.state().generations.clone(), self.state().generation);
+        let (first, last) = self.state().generations.clone().into_inner();
+        // The slider counts in `f64`, so each of its positions may stand for 2^`shift` generations.
+        let shift = (&last - &first).0.bits().saturating_sub(40);
+        let position_of = |generation: &Count| {
+            Count(generation.saturating_sub(&first).0 >> shift).saturating_u64()
+        };
+        let (mut position, end) = (position_of(&self.state().generation), position_of(&last));
         ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(20.0);
-        let has_a_past = timeline.start() < timeline.end();
-        let range = *timeline.start()..=timeline.start().saturating_add(1).max(*timeline.end());
-        let slider = Slider::new(&mut generation, range).show_value(false).smart_aim(false);
-        let response = ui.add_enabled(has_a_past, slider).on_hover_text("Drag to rewind");
+        let slider = Slider::new(&mut position, 0..=end.max(1)).show_value(false).smart_aim(false);
+        let response = ui.add_enabled(end > 0, slider).on_hover_text("Drag to rewind");
+        let generation =
+            if position == end { last } else { &first + &Count(Count::from(position).0 << shift) };
         if response.drag_started() {
             self.worker.send(Command::JumpTo(generation));
         } else if response.changed() {
@@ -118,15 +124,18 @@ impl LifeUi {
 
     fn status_line(&self, ui: &mut Ui) {
         let state = self.state();
-        let number = |ui: &mut Ui, name: &str, value: Option<u64>| {
-            ui.label(format!("{name} {}", value.map_or("…".into(), format::grouped)));
+        let number = |ui: &mut Ui, name: &str, value: Option<&Count>| {
+            let label = ui.label(format!("{name} {}", value.map_or("…".into(), Count::brief)));
+            if let Some(long) = value.filter(|value| value.to_u64().is_none()) {
+                label.on_hover_text(long.to_string());
+            }
             ui.separator();
         };
-        number(ui, "Generation", Some(state.generation));
+        number(ui, "Generation", Some(&state.generation));
         number(
             ui,
             "Population",
-            state.population_history.samples.last().map(|&[_, population]| population),
+            state.population_history.latest.as_ref().map(|[_, population]| population),
         );
         let wait =
             self.wait.or(state.is_seeking.then_some(Wait::Rewinding).filter(|_| state.is_behind));
@@ -146,8 +155,7 @@ impl LifeUi {
             ui.separator();
             ui.label(format!("Selected {}x{}", selection.width, selection.height));
         }
-        let WorldSpec { size, edges, rule } = state.world;
-        let mut facts = vec![format!("{size} {edges}"), rule.to_string()];
+        let mut facts = vec![state.world.topology().to_string(), state.world.rule.to_string()];
         facts.extend(state.seed.map(|seed| format!("seed {seed}")));
         facts.extend(Some(state.engine.clone()).filter(|engine| !engine.is_empty()));
         let world = facts.join("  ·  ");

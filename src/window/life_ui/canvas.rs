@@ -16,11 +16,11 @@ const FIRST_ZOOM: f64 = 3.0;
 impl LifeUi {
     /// Takes the pointer's events one by one, so that a quick stroke loses none of its turns.
     pub(super) fn handle_pointer(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
-        let before = self.main.camera;
+        let before = self.main.camera.clone();
         self.main.occupy(area, ui.ctx());
         // A view that was fitted, and not moved since, stays fitted when its pane changes.
-        if let Some((fitted, aim)) = self.fitted.filter(|&(fitted, _)| fitted == before) {
-            self.fit = self.fit.or((fitted != self.main.camera).then_some(aim));
+        if let Some((fitted, aim)) = self.fitted.as_ref().filter(|(fitted, _)| *fitted == before) {
+            self.fit = self.fit.or((*fitted != self.main.camera).then_some(*aim));
         }
         self.fit_if_counted();
         let context = ui.ctx();
@@ -67,12 +67,18 @@ impl LifeUi {
     fn fit_if_counted(&mut self) {
         let Some(fit) = self.fit.take_if(|_| self.worker.is_caught_up()) else { return };
         let (state, camera) = (&self.worker.state, &mut self.main.camera);
-        camera.fit(state.population_history.tally.bounds.unwrap_or(state.world.size.rect()));
+        camera.fit(
+            state
+                .population_history
+                .bounds
+                .clone()
+                .unwrap_or(camera.topology().default_view().into()),
+        );
         let close_up = FIRST_ZOOM * camera.scale_factor() / camera.pixels_a_cell();
         if fit == Fit::First && state.seed.is_some() && close_up > 2.0 {
             camera.zoom(close_up, camera.middle());
         }
-        self.fitted = Some((*camera, fit));
+        self.fitted = Some((camera.clone(), fit));
     }
 
     /// Paints the newest image of the world, and what lies over it.
@@ -102,10 +108,30 @@ impl LifeUi {
         self.overlays(&painter);
     }
 
+    /// Following a pattern on the plane zooms out as it grows. Zooming in past that stops following.
+    fn make_room_for_the_pattern(&mut self) {
+        let (state, before) = (&self.worker.state, self.main.camera.clone());
+        let Some(bounds) =
+            state.population_history.bounds.as_ref().filter(|_| state.world.is_plane())
+        else {
+            return;
+        };
+        self.main.camera.make_room_for(bounds);
+        let has_zoomed_in =
+            self.images.main.as_ref().is_some_and(|image| before.is_closer_than(&image.camera));
+        if has_zoomed_in && before != self.main.camera {
+            self.main.camera = before;
+            self.shown.remove(&Toggle::Follow);
+        }
+    }
+
     fn take_frame(&mut self, context: &egui::Context) {
+        if self.is_shown(Toggle::Follow) {
+            self.make_room_for_the_pattern();
+        }
         let view = View {
-            camera: self.main.camera,
-            minimap: self.minimap.map(|pane| pane.camera),
+            camera: self.main.camera.clone(),
+            minimap: self.minimap.as_ref().map(|pane| pane.camera.clone()),
             palette: self.palette(),
             colouring: self.colouring,
             grid: self.is_shown(Toggle::Grid),
@@ -114,11 +140,11 @@ impl LifeUi {
             neighbour_counts: self.is_shown(Toggle::NeighbourCounts)
                 && self.can_show_neighbour_counts(),
         };
-        let Some(frame) = self.worker.frame(view) else { return };
+        let Some(frame) = self.worker.frame(&view) else { return };
         if view.follows && frame.view.follows {
             // The worker has centred the frame on the pattern. The pane's own zoom may be newer.
-            let drawn = frame.view.camera;
-            self.main.camera.centre_on(drawn.cell_at(drawn.middle()));
+            let drawn = &frame.view.camera;
+            self.main.camera.centre_on(drawn.exact_cell_at(drawn.middle()));
         }
         if frame.minimap.is_some() && self.images.minimap.is_none() {
             context.request_repaint();

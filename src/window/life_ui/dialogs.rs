@@ -6,8 +6,8 @@ use super::LifeUi;
 use super::dialog::Dialog;
 use super::tasks::{FileAction, PendingClose};
 use super::widgets::{Answer, buttons, field};
+use crate::Count;
 use crate::simulation::Setup;
-use crate::simulation::fields::whole_number;
 use crate::window::actions::MENUS;
 use crate::window::worker::Command;
 
@@ -28,7 +28,7 @@ impl LifeUi {
             (_, Some(Answer::Cancel), _) => self.tasks.after_saving = None,
             (_, _, Some(setup)) => self.leave(PendingClose::For(setup.into())),
             (Dialog::RunFor(text), ..) => {
-                self.worker.send(Command::Step(whole_number(text.trim()).unwrap_or(0)))
+                self.worker.send(Command::Step(text.trim().parse().unwrap_or_default()))
             }
             (Dialog::Path { file_action, text }, ..) => {
                 self.attempt(|life_ui| life_ui.use_path(file_action, text.trim().into()))
@@ -65,8 +65,8 @@ impl LifeUi {
                 }
             }
             Dialog::RunFor(text) => {
-                field(ui, text, "A number of generations");
-                buttons(ui, "Run them", whole_number(text.trim()).is_ok(), None)
+                field(ui, text, "A number of generations, such as 1000 or 2^70");
+                buttons(ui, "Run them", text.trim().parse::<Count>().is_ok(), None)
             }
             Dialog::Path { file_action, text } => {
                 field(ui, text, file_action.suggestion().1);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::analysis::SparsePattern;
-use crate::grid::Rect;
+use crate::grid::{BigRect, Rect};
 use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
@@ -19,7 +19,7 @@ pub struct ExportJob {
     picture: Picture,
     path: PathBuf,
     selection: Option<Rect>,
-    view: Rect,
+    view: BigRect,
     style: Style,
 }
 
@@ -41,8 +41,15 @@ impl ExportJob {
         }
         let (seen, grid) = (camera.seen(), camera.topology().size.rect());
         // A view that has the whole world in it also has dim copies, or nothing, around that.
-        let view = if seen.width >= grid.width && seen.height >= grid.height { grid } else { seen };
-        let scale = (selection.is_none() && picture != Picture::Loop)
+        let is_plane = camera.topology().is_plane();
+        let view = if !is_plane && seen.width >= grid.width && seen.height >= grid.height {
+            grid.into()
+        } else {
+            camera.exactly_seen()
+        };
+        // From afar, the plane has only the scales that are powers of two, and the picture picks one.
+        let has_a_scale = !is_plane || camera.pixels_a_cell() >= 1.0;
+        let scale = (selection.is_none() && picture != Picture::Loop && has_a_scale)
             .then(|| Scale::near(camera.pixels_a_cell()));
         Ok(Self { picture, path, selection, view, style: Style { scale, ..style } })
     }
@@ -50,9 +57,9 @@ impl ExportJob {
     /// Writes the file from a world of its own, and says so.
     pub fn run(self, simulation: &mut Simulation) -> Result<String> {
         let Self { picture, path, selection, view, style } = self;
-        let rect = selection.unwrap_or(view);
+        let (world, rect) = (simulation.world().topology(), selection.map_or(view, BigRect::from));
         match picture {
-            Picture::Still => Shot::still(rect, style)?.save(simulation.cells(), &path)?,
+            Picture::Still => Shot::still(world, rect, style)?.save(simulation.cells(), &path)?,
             Picture::Loop => picture::record_loop(
                 &selected_pattern(simulation, selection)?,
                 &path,
@@ -62,10 +69,15 @@ impl ExportJob {
             )
             .map(drop)?,
             Picture::Animation => {
-                let generations =
-                    simulation.generation()..=simulation.generation_after(ANIMATED_GENERATIONS)?;
-                let recording =
-                    Recording::new(&path, Shot::frame(rect, style)?, generations, 1, DEFAULT_RATE)?;
+                let generations = simulation.exact_generation().clone()
+                    ..=simulation.generation_after(&ANIMATED_GENERATIONS.into())?;
+                let recording = Recording::new(
+                    &path,
+                    Shot::frame(world, rect, style)?,
+                    generations,
+                    1.into(),
+                    DEFAULT_RATE,
+                )?;
                 let mut runner =
                     Runner { watchers: vec![Box::new(recording)], ..Runner::default() };
                 runner.step(simulation, ANIMATED_GENERATIONS)?;
@@ -81,7 +93,7 @@ pub fn selected_pattern(
     simulation: &mut Simulation,
     selection: Option<Rect>,
 ) -> Result<SparsePattern> {
-    let generation = simulation.generation();
+    let generation = &simulation.exact_generation().clone();
     match selection {
         Some(rect) => SparsePattern::of_rect(simulation.cells(), rect, generation),
         None => SparsePattern::of_world(simulation.cells(), generation),

@@ -82,7 +82,9 @@ impl LifeUi {
         match close {
             PendingClose::Quit => self.requests.quit = true,
             PendingClose::For(setup) => self.tasks.spawn(TaskKind::Loading, move || {
-                Ok(TaskResult::Loaded(new_session(setup.start()?, &selector)?.into()))
+                Ok(TaskResult::Loaded(
+                    new_session(setup.preferring_the_plane().start()?, &selector)?.into(),
+                ))
             }),
         }
     }
@@ -172,10 +174,10 @@ fn run(
 }
 
 fn verify_from(simulation: &mut Simulation) -> Result<String> {
-    let first = simulation.generation();
-    let verdict = verify::run(simulation, VERIFIED_GENERATIONS, &mut Runner::default())?;
+    let first = simulation.exact_generation().short();
+    let verdict = verify::run(simulation, &VERIFIED_GENERATIONS.into(), &mut Runner::default())?;
     if let Some(fault) = verdict.fault {
         refuse!("Verification failed: {fault}");
     }
-    Ok(format!("Verified {VERIFIED_GENERATIONS} generations from {first}: {verdict}."))
+    Ok(format!("Verified {VERIFIED_GENERATIONS} generations from {first}: {}.", verdict.compared))
 }

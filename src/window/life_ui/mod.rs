@@ -30,7 +30,7 @@ use super::worker::{Command, Event, SessionState, Wait, Waker, Worker};
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::Gpu;
 use crate::grid::Point;
-use crate::session::{Autosave, Clip, Pace, Session};
+use crate::session::{Autosave, Clip, Pace, SPEEDS, Session};
 use crate::simulation::{Simulation, Start};
 use crate::util::format;
 use crate::view::camera::Camera;
@@ -135,14 +135,14 @@ impl LifeUi {
         life_ui
     }
 
-    /// Shows another world, at the same speed.
+    /// Shows another world, at the same speed, or flat out if that is less.
     fn replace(&mut self, session: Session, keeps_view: bool) {
         let (state, speed) = (SessionState::of(&session), self.state().speed);
         (self.gesture, self.message, self.autosave) = (None, None, None);
         self.tell_notes(session.simulation().notes());
         self.worker =
             Worker::spawn(state, self.host.screen.clone(), self.host.waker.clone(), || Ok(session));
-        self.worker.send(Command::SetSpeed(speed));
+        self.worker.send(Command::SetSpeed(speed.min(SPEEDS.len())));
         if !keeps_view {
             (self.main, self.floating) = (Pane::new(self.state().world.topology()), None);
             self.images = Images::default();
@@ -193,12 +193,18 @@ impl LifeUi {
 
     pub fn title(&self) -> Option<String> {
         let state = self.state();
-        let &[generation, population] = state.population_history.samples.last()?;
+        let [generation, population] = state.population_history.latest.as_ref()?;
         let (population, rate, speed) =
-            (format::grouped(population), self.rate(), Pace::describe(state.speed));
+            (population.brief(), self.rate(), Pace::describe(state.speed));
         // A paused world's title waits for its count, so that it is never of another generation.
-        (state.is_running || (self.worker.is_caught_up() && generation == state.generation))
-            .then(|| format!("teralife | generation {generation} | population {population} | {rate} (speed: {speed})"))
+        (state.is_running || (self.worker.is_caught_up() && *generation == state.generation)).then(
+            || {
+                format!(
+                    "teralife | generation {} | population {population} | {rate} (speed: {speed})",
+                    generation.short()
+                )
+            },
+        )
     }
 
     /// Lays out one frame, and acts on its input.
@@ -291,6 +297,9 @@ impl LifeUi {
         match self.state().rate {
             _ if !self.state().is_running => "paused".into(),
             None => "running".into(),
+            Some(rate) if self.state().world.is_plane() => {
+                format!("{} gen/s", format::scaled(rate))
+            }
             Some(rate) => {
                 let updates = rate * self.state().world.size.area() as f64;
                 format!(

@@ -5,7 +5,7 @@ use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 use super::widgets::{error_text, focus_first};
 use crate::Result;
 use crate::engine::{EngineSelector, WorldSpec};
-use crate::grid::{Edges, Fill, Soup};
+use crate::grid::{Edges, Fill, Size, Soup};
 use crate::rule::{NAMED, RuleText};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
@@ -25,7 +25,7 @@ pub struct NewWorldForm {
 impl NewWorldForm {
     pub fn like(WorldSpec { size, edges, rule }: WorldSpec) -> Self {
         Self {
-            size: size.to_string(),
+            size: if size == Size::PLANE { "256".into() } else { size.to_string() },
             percent: 100.0 * Fill::DEFAULT_DENSITY,
             count: None,
             seed: String::new(),
@@ -65,6 +65,12 @@ impl NewWorldForm {
             return None;
         }
         match setup.start().and_then(|start| selector.memory_needed(start.world)) {
+            Ok(_) if setup.edges == Some(Edges::None) => {
+                ui.label(
+                    RichText::new("The size is that of the soup, on the unbounded plane.").weak(),
+                );
+                Some(setup)
+            }
             Ok(bytes) => {
                 ui.label(
                     RichText::new(format!("It needs {} of memory.", format::bytes(bytes))).weak(),
@@ -91,7 +97,9 @@ impl NewWorldForm {
         if let Some(RuleText { grid: Some(grid), .. }) = setup.rule.filter(|_| self.rule != before)
         {
             self.edges = grid.edges;
-            if let Ok(start) = (Setup { rule: setup.rule, ..Setup::new() }).start() {
+            if let Ok(start) = (Setup { rule: setup.rule, ..Setup::new() }).start()
+                && !start.world.is_plane()
+            {
                 (self.size, setup.size) = (start.world.size.to_string(), Some(start.world.size));
             }
         }
@@ -104,6 +112,7 @@ impl NewWorldForm {
         ui.horizontal(|ui| {
             ui.radio_value(&mut self.edges, Edges::Torus, "wrap around");
             ui.radio_value(&mut self.edges, Edges::Dead, "are dead");
+            ui.radio_value(&mut self.edges, Edges::None, "none: the plane");
         });
         ui.end_row();
         setup.edges = Some(self.edges);

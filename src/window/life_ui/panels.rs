@@ -5,6 +5,8 @@ use egui_plot::{Line, Plot};
 
 use super::tasks::SnapshotTask;
 use super::{LifeUi, Message};
+use crate::grid::BigRect;
+use crate::grid::quadtree::Squares;
 use crate::util::format;
 use crate::window::actions::{Action, Toggle};
 use crate::window::pane::Pane;
@@ -31,15 +33,16 @@ fn panel(
 
 impl LifeUi {
     pub(super) fn panels(&mut self, context: &Context, area: egui::Rect) {
-        let (grid, seen) = (self.state().world.size.rect(), self.main.camera.seen());
         let has_room = area.size().min_elem() > 2.0 * MINIMAP_SIDE;
         self.minimap = None;
         if self.is_shown(Toggle::Minimap)
             && has_room
             && self.images.main.is_some()
-            && (seen.width < grid.width || seen.height < grid.height)
+            && let Some(mapped) = self.mapped_cells()
         {
-            panel(context, area, "minimap", Align2::RIGHT_BOTTOM, |ui| self.show_minimap(ui));
+            panel(context, area, "minimap", Align2::RIGHT_BOTTOM, |ui| {
+                self.show_minimap(ui, mapped)
+            });
         }
         if self.is_shown(Toggle::Graph) {
             panel(context, area, "graph", Align2::LEFT_BOTTOM, |ui| {
@@ -106,9 +109,26 @@ impl LifeUi {
         }
     }
 
-    fn show_minimap(&mut self, ui: &mut Ui) {
-        let grid = self.state().world.size.rect();
-        let sides = vec2(grid.width as f32, grid.height as f32);
+    /// The cells that the minimap is to show, unless the view has them all.
+    fn mapped_cells(&self) -> Option<BigRect> {
+        let (state, camera) = (self.state(), &self.main.camera);
+        if !state.world.is_plane() {
+            let (grid, seen) = (state.world.size.rect(), camera.seen());
+            return (seen.width < grid.width || seen.height < grid.height).then(|| grid.into());
+        }
+        let bounds = state
+            .population_history
+            .bounds
+            .as_ref()
+            .filter(|bounds| !camera.exactly_seen().contains(bounds))?;
+        // In coarse squares, it does not change with every generation.
+        let level = (bounds.longer_side().bits() as u32).saturating_sub(4);
+        Some(Squares::over(bounds, level).grown().rect())
+    }
+
+    fn show_minimap(&mut self, ui: &mut Ui, cells: BigRect) {
+        let size = self.state().world.size;
+        let sides = vec2(size.width() as f32, size.height() as f32);
         let (area, response) = ui.allocate_exact_size(
             (sides * MINIMAP_SIDE / sides.max_elem()).max(vec2(16.0, 16.0)),
             Sense::click_and_drag(),
@@ -118,14 +138,14 @@ impl LifeUi {
         });
         let mut pane = Pane::new(self.state().world.topology());
         pane.occupy(area, ui.ctx());
-        pane.camera.fill(grid);
+        pane.camera.fill(cells);
         if let Some(at) = response.interact_pointer_pos() {
             self.shown.remove(&Toggle::Follow);
-            self.main.camera.centre_on(pane.camera.cell_at(pane.pixel_at(area.clamp(at))));
+            self.main.camera.centre_on(pane.camera.exact_cell_at(pane.pixel_at(area.clamp(at))));
             ui.ctx().request_repaint();
         }
         self.images.minimap.iter().for_each(|image| image.paint(&ui.painter_at(area), &pane));
-        let (palette, seen) = (self.palette(), pane.area_of(self.main.camera.seen()));
+        let (palette, seen) = (self.palette(), pane.area_of(self.main.camera.exactly_seen()));
         let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
         for (width, ink) in [(4.0, palette.dead), (1.5, palette.hot)] {
             ui.painter_at(area).rect_stroke(
@@ -146,13 +166,7 @@ impl LifeUi {
 
     fn graph(&self, ui: &mut Ui) {
         ui.label("Population by generation");
-        let points: Vec<_> = self
-            .state()
-            .population_history
-            .samples
-            .iter()
-            .map(|sample| sample.map(|part| part as f64))
-            .collect();
+        let points = self.state().population_history.samples.clone();
         let plot =
             Plot::new("population").width(330.0).height(140.0).include_y(0.0).show_grid(false);
         let plot =

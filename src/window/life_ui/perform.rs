@@ -97,14 +97,14 @@ impl LifeUi {
             },
             Action::Use(tool) => self.tool = tool,
             Action::RunOrPause => worker.send(Command::RunOrPause),
-            Action::Step => worker.send(Command::Step(1)),
-            Action::StepMany => worker.send(Command::Step(MANY_STEPS)),
+            Action::Step => worker.send(Command::Step(1.into())),
+            Action::StepMany => worker.send(Command::Step(MANY_STEPS.into())),
             Action::StepBack => worker.send(Command::StepBack),
-            Action::Reset => worker.send(Command::JumpTo(0)),
+            Action::Reset => worker.send(Command::JumpTo(0.into())),
             Action::RunFor => self.dialog = Some(Dialog::RunFor("1000".into())),
-            Action::Faster => {
-                worker.send(Command::SetSpeed((speed + 1).min(*Pace::SETTINGS.end())))
-            }
+            Action::Faster => worker.send(Command::SetSpeed(
+                (speed + 1).min(*Pace::settings(worker.state.world.is_plane()).end()),
+            )),
             Action::Slower => worker.send(Command::SetSpeed(speed.saturating_sub(1))),
             Action::Fit => self.request_fit(Fit::Asked),
             Action::Middle | Action::Zoom(_) | Action::Nudge(_) => self.main.perform(action),

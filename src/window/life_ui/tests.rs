@@ -174,7 +174,7 @@ fn pasting_a_post_offers_its_rule_and_bad_text_changes_nothing() {
     drag(&mut app, PointerButton::Primary, [(4, 0), (4, 0)]);
     assert_mentions(&app, "B36/S23");
     assert_eq!(
-        app.state().state().population_history.tally.bounds,
+        app.state().state().population_history.bounds.as_ref().and_then(|bounds| bounds.near()),
         Some(Rect::spanning(-1..5, -1..2))
     );
 }

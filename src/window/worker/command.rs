@@ -3,18 +3,18 @@
 use crate::grid::{Cell, Point, Rect};
 use crate::session::{Clip, Session, Turn};
 use crate::simulation::WorldCopy;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// Most are the [`Session`] method of the same name.
 #[derive(Clone, Debug)]
 pub enum Command {
     RunOrPause,
     Pause,
-    Step(u64),
+    Step(Count),
     StepBack,
-    JumpTo(u64),
-    RewindTo(u64),
-    /// One of [`crate::session::Pace::SETTINGS`].
+    JumpTo(Count),
+    RewindTo(Count),
+    /// One of [`crate::session::Pace::settings`].
     SetSpeed(usize),
     Undo,
     Redo,

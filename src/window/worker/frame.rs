@@ -2,21 +2,22 @@
 
 use std::time::Instant;
 
-use crate::Result;
+use crate::engine::CellReader;
 use crate::gpu::Gpu;
-use crate::grid::Rect;
+use crate::grid::BigRect;
 use crate::session::{NeighbourCount, Session, neighbour_counts};
 use crate::simulation::Revision;
 use crate::util::throttle::Throttle;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
 use crate::view::render::{Colouring, Image, Look, Renderer, renderer_for};
+use crate::{Count, Result};
 
 /// Flat out, frames get a fourteenth of the time, and the minimap's a fortieth.
 const FRAME_SHARE: u32 = 14;
 const MINIMAP_SHARE: u32 = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub camera: Camera,
     pub minimap: Option<Camera>,
@@ -32,10 +33,15 @@ pub struct View {
 
 impl View {
     /// The view of a pattern that has these bounds.
-    pub fn of_pattern(mut self, bounds: Option<Rect>) -> Self {
+    pub fn of_pattern(mut self, bounds: Option<&BigRect>) -> Self {
         // A pattern that lies over the seam has bounds as wide as the world, and no middle.
-        let grid = self.camera.topology().size.rect();
-        let has_a_middle = |bounds: &Rect| bounds.width < grid.width && bounds.height < grid.height;
+        let (world, grid) = (self.camera.topology(), self.camera.topology().size.rect());
+        let has_a_middle = |bounds: &&BigRect| {
+            world.is_plane()
+                || bounds
+                    .near()
+                    .is_some_and(|bounds| bounds.width < grid.width && bounds.height < grid.height)
+        };
         if let Some(bounds) = bounds.filter(has_a_middle).filter(|_| self.follows) {
             self.camera.centre_on(bounds.middle());
         }
@@ -77,34 +83,42 @@ impl FrameMaker {
         }
     }
 
-    pub fn has_drawn(&self, view: View) -> bool {
-        self.drawn.is_some_and(|(_, drawn)| drawn == view)
+    pub fn has_drawn(&self, view: &View) -> bool {
+        self.drawn.as_ref().is_some_and(|(_, drawn)| drawn == view)
+    }
+
+    /// Shows the colouring a generation that is not drawn.
+    pub fn record(&mut self, cells: &mut dyn CellReader, generation: &Count) -> Result<()> {
+        self.drawn
+            .iter()
+            .try_for_each(|(_, view)| self.renderer.record(cells, generation, &view.camera))
     }
 
     /// Whether the last frame, and when nothing is moving the last minimap too, is of these cells.
     pub fn is_current(&self, session: &Session) -> bool {
         let revision = session.simulation().revision();
-        let minimap_is_old = self.minimap_drawn.is_some_and(|(drawn, _)| drawn != revision);
-        self.drawn.is_some_and(|(drawn, _)| drawn == revision)
+        let minimap_is_old =
+            self.minimap_drawn.as_ref().is_some_and(|(drawn, _)| *drawn != revision);
+        self.drawn.as_ref().is_some_and(|(drawn, _)| *drawn == revision)
             && (session.is_running() || !minimap_is_old)
     }
 
     pub fn draw(&mut self, session: &mut Session, view: View) -> Result<Frame> {
         let (start, simulation) = (Instant::now(), session.simulation());
-        let (revision, generation) = (simulation.revision(), simulation.generation());
-        let inverted = view.steady && simulation.rule().is_stored_complemented(generation);
+        let (revision, generation) = (simulation.revision(), simulation.exact_generation().clone());
+        let inverted = view.steady && simulation.world().is_inverted(&generation);
         let look = Look { palette: view.palette, grid: view.grid, inverted };
         if !session.is_seeking() {
-            self.renderer.record(session.cells(), generation)?;
+            self.renderer.record(session.cells(), &generation, &view.camera)?;
         }
         let image = self.renderer.draw(session.cells(), revision, &view.camera, &look)?;
         let neighbour_counts = match view.neighbour_counts {
-            true => neighbour_counts(session.cells(), view.camera.seen())?,
+            true => neighbour_counts(session.cells(), &generation, view.camera.seen())?,
             false => Vec::new(),
         };
-        self.drawn = Some((revision, view));
+        self.drawn = Some((revision, view.clone()));
         self.throttle.done(start);
-        let minimap = self.draw_minimap(session, view, Look { grid: false, ..look })?;
+        let minimap = self.draw_minimap(session, &view, Look { grid: false, ..look })?;
         Ok(Frame { view, image, minimap, inverted, neighbour_counts })
     }
 
@@ -112,19 +126,20 @@ impl FrameMaker {
     fn draw_minimap(
         &mut self,
         session: &mut Session,
-        view: View,
+        view: &View,
         look: Look,
     ) -> Result<Option<(Camera, Image)>> {
-        let Some(camera) = view.minimap else {
+        let Some(camera) = view.minimap.clone() else {
             self.minimap_drawn = None;
             return Ok(None);
         };
         let (start, revision) = (Instant::now(), session.simulation().revision());
-        let wanted = (camera, look, view.colouring);
+        let wanted = (camera.clone(), look, view.colouring);
         let may_wait = session.is_running() && !self.minimap_throttle.is_due(true);
         if self
             .minimap_drawn
-            .is_some_and(|(last, drawn)| drawn == wanted && (last == revision || may_wait))
+            .as_ref()
+            .is_some_and(|(last, drawn)| *drawn == wanted && (*last == revision || may_wait))
         {
             return Ok(None);
         }

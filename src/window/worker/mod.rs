@@ -111,19 +111,19 @@ impl Worker {
 
     /// Asks for frames of this view, and takes the newest frame if there is one. It may be of an
     /// earlier view.
-    pub fn frame(&mut self, view: View) -> Option<Frame> {
-        if self.view.replace(view) != Some(view) {
-            self.post(Message::View(view.into()));
+    pub fn frame(&mut self, view: &View) -> Option<Frame> {
+        if self.view.replace(view.clone()).as_ref() != Some(view) {
+            self.post(Message::View(view.clone().into()));
             let is_held_up =
                 self.mailbox.lock().wait.is_some_and(|(_, start)| start.elapsed() > FRAME_WAIT);
             if !is_held_up && !view.follows {
                 self.mailbox.wait_for(FRAME_WAIT, |inbox| {
-                    inbox.frame.as_ref().is_some_and(|frame| frame.view == view)
+                    inbox.frame.as_ref().is_some_and(|frame| frame.view == *view)
                 });
             }
         }
         let frame = self.mailbox.lock().frame.take();
-        frame.inspect(|_| self.post(Message::View(view.into())))
+        frame.inspect(|_| self.post(Message::View(view.clone().into())))
     }
 
     /// Has the worker drop everything that is on a device, and waits until it has.

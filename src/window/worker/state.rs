@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::command::Command;
+use crate::Count;
 use crate::engine::WorldSpec;
 use crate::grid::Rect;
 use crate::session::{Pace, PopulationHistory, Session};
@@ -14,15 +15,15 @@ pub struct SessionState {
     pub seed: Option<u64>,
     /// The adapter's name, or the engine's. It is empty until the world is loaded.
     pub engine: String,
-    pub generation: u64,
-    pub generations: RangeInclusive<u64>,
+    pub generation: Count,
+    pub generations: RangeInclusive<Count>,
     pub population_history: PopulationHistory,
     pub is_running: bool,
     pub is_seeking: bool,
     /// Whether stepping wants all the time that it can get.
     pub is_behind: bool,
     pub progress: Option<f32>,
-    /// One of [`Pace::SETTINGS`].
+    /// One of [`Pace::settings`].
     pub speed: usize,
     /// Generations a second, as measured.
     pub rate: Option<f64>,
@@ -41,8 +42,8 @@ impl SessionState {
             world: start.world,
             seed: start.seed,
             engine: String::new(),
-            generation: start.generation,
-            generations: start.generation..=start.generation,
+            generation: start.generation.clone(),
+            generations: start.generation.clone()..=start.generation.clone(),
             population_history: PopulationHistory::default(),
             is_running: false,
             is_seeking: false,
@@ -86,9 +87,9 @@ impl SessionState {
         match *command {
             Command::RunOrPause => self.is_running ^= true,
             Command::Pause => (self.is_running, self.progress) = (false, None),
-            Command::JumpTo(generation) | Command::RewindTo(generation) => {
+            Command::JumpTo(ref generation) | Command::RewindTo(ref generation) => {
                 self.generation =
-                    generation.clamp(*self.generations.start(), *self.generations.end());
+                    generation.clamp(self.generations.start(), self.generations.end()).clone();
                 self.is_running = false;
             }
             Command::SetSpeed(setting) => self.speed = setting,

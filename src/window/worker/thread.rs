@@ -138,7 +138,7 @@ impl WorkerThread {
         self.commands_done += 1;
         // A few steps that are owed come first, so that commands take effect in the order given.
         if !matches!(command, Command::Step(_)) {
-            while (1..=FEW_STEPS).contains(&self.session.generations_owed())
+            while (1..=FEW_STEPS).contains(&self.session.generations_owed().saturating_u64())
                 && self.health == Health::Working
                 && self.attempt(Self::step)
             {}
@@ -186,13 +186,15 @@ impl WorkerThread {
 
     /// The view as it is to be drawn now.
     fn wanted_view(&self) -> Option<View> {
-        self.view.map(|view| view.of_pattern(self.session.population_history.tally.bounds))
+        self.view
+            .clone()
+            .map(|view| view.of_pattern(self.session.population_history.bounds.as_ref()))
     }
 
     /// Whether the user has asked to see something that has not been drawn.
     fn has_new_view(&self) -> bool {
         self.wanted_view()
-            .is_some_and(|view| !self.frames.as_ref().is_some_and(|frames| frames.has_drawn(view)))
+            .is_some_and(|view| !self.frames.as_ref().is_some_and(|frames| frames.has_drawn(&view)))
     }
 
     /// When there is next anything to do; `None` for not until a message.
@@ -244,7 +246,7 @@ impl WorkerThread {
         if is_due(self.next_step()) && (self.session.is_seeking() || !self.has_new_view()) {
             self.step()?;
         }
-        let follows = self.view.is_some_and(|view| view.follows);
+        let follows = self.view.as_ref().is_some_and(|view| view.follows);
         let (draws, counts) = (is_due(self.next_frame()), is_due(self.next_count()));
         if draws && follows && self.next_count().is_some() {
             self.count()?;
@@ -276,9 +278,8 @@ impl WorkerThread {
             session.prepare(if by_age.is_some() { 1 } else { u64::MAX })?;
             self.mailbox.begin(Some(Wait::Stepping));
             self.is_behind = match by_age {
-                Some(frames) => session.work_observed(SLICE, |cells, generation| {
-                    frames.renderer.record(cells, generation)
-                })?,
+                Some(frames) => session
+                    .work_observed(SLICE, |cells, generation| frames.record(cells, generation))?,
                 None => session.work(SLICE)?,
             };
         }

@@ -1,35 +1,73 @@
 //! Where a world has changed lately, in blocks of 32x32 cells, as `trails.wgsl` keeps it on a GPU.
+//! On the plane it covers only the view, and from afar its blocks are those of the view.
 
 use crate::Result;
 use crate::engine::CellReader;
+use crate::grid::quadtree::{LEAF_LEVEL, Squares};
 use crate::grid::texel::mix;
-use crate::grid::{Point, Region, Size};
+use crate::grid::{Point, Region};
 
 const SIDE: u32 = 32;
 /// The heat of a block that has just changed. It loses a quarter each time that it has not.
 const HOTTEST: u8 = 15;
 
 pub struct Activity {
-    size: Size,
+    /// The blocks across and down, and on the plane which they are.
+    blocks: [u32; 2],
+    squares: Option<Squares>,
     /// For each block, in reading order.
     hashes: Vec<u32>,
     heats: Vec<u8>,
 }
 
 impl Activity {
-    /// The activity of a world now, given any earlier record of it.
-    pub fn after(earlier: Option<Self>, cells: &mut dyn CellReader) -> Result<Self> {
-        let (size, hashes) = (cells.world().size, hashes(cells)?);
+    /// The activity of a world now, given any earlier record of it and the plane's squares in view.
+    pub fn after(
+        earlier: Option<Self>,
+        cells: &mut dyn CellReader,
+        view: &Squares,
+    ) -> Result<Self> {
+        let size = cells.world().size;
+        let (blocks, squares, hashes) = match cells.plane() {
+            Some(tree) => {
+                let squares = Squares::over(&view.rect(), view.level.max(LEAF_LEVEL));
+                ([squares.across, squares.down], Some(squares.clone()), tree.identities(&squares))
+            }
+            None => (
+                [size.width(), size.height()].map(|side| side.div_ceil(SIDE)),
+                None,
+                hashes(cells)?,
+            ),
+        };
         let heat = |((now, before), heat): ((&u32, u32), u8)| {
             if *now == before { heat * 3 / 4 } else { HOTTEST }
         };
-        let heats = match earlier {
+        let heats = match earlier.filter(|earlier| earlier.squares == squares) {
             Some(earlier) => {
                 hashes.iter().zip(earlier.hashes).zip(earlier.heats).map(heat).collect()
             }
             None => vec![0; hashes.len()],
         };
-        Ok(Self { size, hashes, heats })
+        Ok(Self { blocks, squares, hashes, heats })
+    }
+
+    /// Whether it is of the plane's squares in a view, and if so how many of those lie between its
+    /// corner and the view's.
+    pub fn offset_of(&self, view: &Squares) -> Option<[u32; 2]> {
+        let own = self
+            .squares
+            .as_ref()
+            .filter(|own| **own == Squares::over(&view.rect(), view.level.max(LEAF_LEVEL)))?;
+        let apart =
+            view.rect().corner.minus(own.rect().corner).map(|at| at >> view.level).near()?;
+        Some([apart.x as u32, apart.y as u32])
+    }
+
+    /// As [`Activity::heat`], for a square of the plane that is counted from its corner.
+    #[inline]
+    pub fn heat_of_square(&self, square: [u32; 2], level: u32) -> f32 {
+        let [x, y] = square.map(|at| (at >> LEAF_LEVEL.saturating_sub(level)) as usize);
+        f32::from(self.heats[y * self.blocks[0] as usize + x]) / f32::from(HOTTEST)
     }
 
     /// From 0 to 1: the greatest heat under a pixel that is 2^`level` cells wide, about this column
@@ -39,11 +77,11 @@ impl Activity {
         let reach = ((1 << level) / 2u32).saturating_sub(1);
         let blocks = |cell: u32, length: u32| {
             (cell.saturating_sub(reach) / SIDE) as usize
-                ..=((cell + reach).min(length - 1) / SIDE) as usize
+                ..=((cell + reach) / SIDE).min(length - 1) as usize
         };
-        let across = self.size.width().div_ceil(SIDE) as usize;
-        let rows = blocks(y, self.size.height()).map(|row| &self.heats[row * across..]);
-        let hottest = rows.flat_map(|row| &row[blocks(x, self.size.width())]).max();
+        let across = self.blocks[0] as usize;
+        let rows = blocks(y, self.blocks[1]).map(|row| &self.heats[row * across..]);
+        let hottest = rows.flat_map(|row| &row[blocks(x, self.blocks[0])]).max();
         f32::from(hottest.copied().unwrap_or(0)) / f32::from(HOTTEST)
     }
 }

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use num_traits::ToPrimitive;
+
+use crate::grid::quadtree::Squares;
 use crate::grid::{Edges, Topology, merged};
 use crate::view::camera::{Camera, PLACES};
 
-/// A column or a row of pixels. Cells are counted from the grid's corner.
+/// A column or a row of pixels. Cells are counted from the grid's corner. On the plane, `cell` is
+/// the block's place in the sample.
 pub struct Line {
     pub is_on_grid: bool,
     pub cell: u32,
@@ -33,8 +37,13 @@ impl Axis {
     pub fn new(camera: &Camera, axis: usize) -> Self {
         let (level, size) = (camera.level(), camera.topology().size);
         let count = [size.width(), size.height()][axis].div_ceil(1 << level) as usize;
+        let (start, step) = (
+            camera.start_from(&size.rect().corner().into(), 0)[axis],
+            camera.step_in_blocks() << level,
+        );
         let mut lines = Vec::from_iter(
-            (0..camera.viewport()[axis] as i32).map(|pixel| line(camera, axis, pixel)),
+            (0..camera.viewport()[axis] as i32)
+                .map(|pixel| line(camera, axis, level, [start, step], pixel)),
         );
         // Pixels may pass over a block. Each range takes in the next, so that the ranges stay few.
         let shown = lines.iter().flat_map(|line| [line.block, line.other_block]);
@@ -49,50 +58,96 @@ impl Axis {
         Self { lines, blocks }
     }
 
+    /// The same on the plane, for a sample of [`squares_in_view`].
+    pub fn on_the_plane(camera: &Camera, axis: usize, squares: &Squares) -> Self {
+        let (corner, step) = (squares.rect().corner, camera.step_in_blocks());
+        let start = camera.start_from(&corner, squares.level)[axis];
+        let first_cell = (corner.axes()[axis] % 10u8).to_i64().unwrap_or(0);
+        let line = |pixel: u32| {
+            let place = start + i64::from(pixel) * step;
+            let (block, fraction) = ((place >> PLACES) as usize, place & FRACTION);
+            let across = in_units(fraction);
+            Line {
+                is_on_grid: true,
+                cell: block as u32,
+                block,
+                other_block: if across < 0.5 { block - 1 } else { block + 1 },
+                overlap: overlap(across, in_units(step)),
+                grid_line: grid_line(camera, first_cell + block as i64, fraction, step),
+                is_on_seam: false,
+                is_in_a_copy: false,
+            }
+        };
+        let blocks = 0..[squares.across, squares.down][axis];
+        Self { lines: (0..camera.viewport()[axis]).map(line).collect(), blocks: vec![blocks] }
+    }
+
     /// The blocks along this axis of a sample.
     pub fn sample_length(&self) -> usize {
         self.blocks.iter().map(Range::len).sum()
     }
 }
 
-/// A line whose blocks are still counted from the grid's corner.
-fn line(camera: &Camera, axis: usize, pixel: i32) -> Line {
+const FRACTION: i64 = (1 << PLACES) - 1;
+
+fn in_units(fixed_point: i64) -> f32 {
+    fixed_point as f32 / (1 << PLACES) as f32
+}
+
+/// The plane's blocks that are in view, and those next to them.
+pub fn squares_in_view(camera: &Camera) -> Squares {
+    Squares::over(&camera.exactly_seen(), camera.level()).grown()
+}
+
+/// As [`Line::overlap`], for a pixel of this width whose centre is so far across its block.
+fn overlap(across: f32, width: f32) -> f32 {
+    let width = width.min(1.0);
+    ((across - 0.5).abs() + 0.5 * width - 0.5).max(0.0) / width
+}
+
+/// As [`Line::grid_line`], for a pixel that is `fraction` past the start of a cell, and `step` wide.
+fn grid_line(camera: &Camera, cell: i64, fraction: i64, step: i64) -> f32 {
+    let is_on_a_line = fraction < step * camera.scale_factor().round().max(1.0) as i64;
+    match (is_on_a_line, cell % 10) {
+        (false, _) => 0.0,
+        (true, 0) => 0.6,
+        (true, _) => 0.3,
+    }
+}
+
+/// A line whose blocks are still counted from the grid's corner. So is `start`, the first pixel's
+/// place. It and `step` are in fixed-point cells.
+fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel: i32) -> Line {
     let Topology { size, edges } = camera.topology();
-    let (grid, side) = (size.rect(), 1i64 << camera.level());
+    let (grid, side) = (size.rect(), 1i64 << level);
     let (edge, length) = [(grid.left, grid.width), (grid.top, grid.height)][axis];
     let onto = |index: i64, count: i64| match edges {
         Edges::Torus => index.rem_euclid(count),
-        Edges::Dead => index.clamp(0, count - 1),
+        Edges::Dead | Edges::None => index.clamp(0, count - 1),
     };
-    let place_of = |pixel| camera.at([pixel; 2])[axis];
-    let cell_of = |pixel| (place_of(pixel) >> PLACES) as i64 - edge;
-    let (cell, fraction) = (onto(cell_of(pixel), length), place_of(pixel) & ((1 << PLACES) - 1));
+    let place_of = |pixel: i32| start + i64::from(pixel) * step;
+    let cell_of = |pixel| place_of(pixel) >> PLACES;
+    let (cell, fraction) = (onto(cell_of(pixel), length), place_of(pixel) & FRACTION);
 
-    let in_cells = |fixed_point: i128| fixed_point as f32 / (1 << PLACES) as f32;
-    let across = ((cell % side) as f32 + in_cells(fraction)) / side as f32;
-    let width = (in_cells(camera.step()) / side as f32).min(1.0);
+    let across = ((cell % side) as f32 + in_units(fraction)) / side as f32;
+
     let other_block =
         onto(cell / side + if across < 0.5 { -1 } else { 1 }, (length + side - 1) / side);
 
-    let is_on_a_line = fraction < camera.step() * camera.scale_factor().round().max(1.0) as i128;
-    let from_middle = f64::from((pixel - camera.middle()[axis]).abs()) / camera.pixels_a_cell();
+    let from_middle = f64::from((pixel - camera.middle()[axis]).abs()) * f64::from(in_units(step));
     let (is_on_grid, is_on_seam, is_in_a_copy) = match edges {
         Edges::Torus => {
             (true, onto(cell_of(pixel + 1), length) < cell, 2.0 * from_middle > length as f64)
         }
-        Edges::Dead => (cell == cell_of(pixel), false, false),
+        Edges::Dead | Edges::None => (cell == cell_of(pixel), false, false),
     };
     Line {
         is_on_grid,
         cell: cell as u32,
         block: (cell / side) as usize,
         other_block: other_block as usize,
-        overlap: ((across - 0.5).abs() + 0.5 * width - 0.5).max(0.0) / width,
-        grid_line: match (is_on_a_line, (cell + edge) % 10) {
-            (false, _) => 0.0,
-            (true, 0) => 0.6,
-            (true, _) => 0.3,
-        },
+        overlap: overlap(across, in_units(step) / side as f32),
+        grid_line: grid_line(camera, cell + edge, fraction, step),
         is_on_seam,
         is_in_a_copy,
     }

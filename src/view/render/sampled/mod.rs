@@ -10,14 +10,14 @@ use rayon::prelude::*;
 
 use super::renderer::Update;
 use super::{Colouring, Image, Look, Renderer};
-use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::{Point, Rect};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
+use crate::{Count, Result};
 use activity::Activity;
-use axis::{Axis, Line};
+use axis::{Axis, Line, squares_in_view};
 use colours::{Colours, Rgba};
 use sample::Sample;
 
@@ -25,7 +25,7 @@ use sample::Sample;
 pub struct SampledRenderer {
     colouring: Colouring,
     /// The generation that was last recorded.
-    generation: Option<u64>,
+    generation: Option<Count>,
     ages: Option<Ages>,
     activity: Option<Activity>,
 }
@@ -33,23 +33,36 @@ pub struct SampledRenderer {
 impl Renderer for SampledRenderer {
     fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()> {
         *self = Self::default();
-        colouring.check(cells.world().size).map(|()| self.colouring = colouring)
+        if !cells.world().is_plane() {
+            colouring.check(cells.world().size)?;
+        }
+        self.colouring = colouring;
+        Ok(())
     }
 
-    fn record(&mut self, cells: &mut dyn CellReader, generation: u64) -> Result<()> {
-        let update = self.colouring.update(self.generation, generation);
+    fn record(
+        &mut self,
+        cells: &mut dyn CellReader,
+        generation: &Count,
+        camera: &Camera,
+    ) -> Result<()> {
+        let update = self.colouring.update(self.generation.as_ref(), generation);
         match (update, self.colouring) {
             (Update::Skip, _) => return Ok(()),
             (_, Colouring::Age) => {
-                let grid = cells.world().size.rect();
-                self.ages.get_or_insert_default().record(cells, generation, grid)?;
+                let world = cells.world();
+                let view = if world.is_plane() { camera.seen() } else { world.size.rect() };
+                match world.is_plane() && camera.level() > 0 {
+                    true => self.ages = None,
+                    false => self.ages.get_or_insert_default().record(cells, generation, view)?,
+                }
             }
             _ => {
                 let earlier = self.activity.take().filter(|_| update == Update::Continue);
-                self.activity = Some(Activity::after(earlier, cells)?);
+                self.activity = Some(Activity::after(earlier, cells, &squares_in_view(camera))?);
             }
         }
-        self.generation = Some(generation);
+        self.generation = Some(generation.clone());
         Ok(())
     }
 
@@ -60,17 +73,28 @@ impl Renderer for SampledRenderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<Image> {
-        let (axes, colours) =
-            ([0, 1].map(|axis| Axis::new(camera, axis)), Colours::new(look, cells.world().rule));
-        let sample = match camera.level() {
-            0 => Sample::cells(cells, &axes, &colours, self.ages.as_ref())?,
-            level => Sample::blocks(cells, &axes, level, look.inverted)?,
+        let (world, squares) = (cells.world(), squares_in_view(camera));
+        let (colours, ages) = (Colours::new(look, world.rule), self.ages.as_ref());
+        let axes = [0, 1].map(|axis| match world.is_plane() {
+            true => Axis::on_the_plane(camera, axis, &squares),
+            false => Axis::new(camera, axis),
+        });
+        let sample = match (cells.plane(), camera.level()) {
+            (Some(tree), _) => Sample::of_plane(tree, &squares, &colours, ages),
+            (None, 0) => Sample::cells(cells, &axes, &colours, ages)?,
+            (None, level) => Sample::blocks(cells, &axes, level, look.inverted)?,
         };
+        let activity_offset =
+            self.activity.as_ref().and_then(|activity| activity.offset_of(&squares));
         let shading = Shading {
             sample: &sample,
             colours: &colours,
-            ages: self.ages.as_ref(),
-            activity: self.activity.as_ref(),
+            ages: ages.filter(|_| !world.is_plane()),
+            activity: self
+                .activity
+                .as_ref()
+                .filter(|_| !world.is_plane() || activity_offset.is_some()),
+            activity_offset,
             grid: cells.world().size.rect(),
             level: camera.level(),
             grid_opacity: look.grid_opacity(camera),
@@ -93,6 +117,8 @@ struct Shading<'a> {
     colours: &'a Colours,
     ages: Option<&'a Ages>,
     activity: Option<&'a Activity>,
+    /// On the plane, as [`Activity::offset_of`].
+    activity_offset: Option<[u32; 2]>,
     grid: Rect,
     level: u32,
     grid_opacity: f32,
@@ -112,11 +138,13 @@ impl Shading<'_> {
             Sample::Blocks(shares) => self.by_density(shares.brightness(column, row), column, row),
         };
         if let Some(activity) = self.activity {
-            colour = colours.by_activity(
-                colour,
-                activity.heat([column.cell, row.cell], self.level),
-                self.level,
-            );
+            let heat = match self.activity_offset {
+                Some([x, y]) => {
+                    activity.heat_of_square([column.cell + x, row.cell + y], self.level)
+                }
+                None => activity.heat([column.cell, row.cell], self.level),
+            };
+            colour = colours.by_activity(colour, heat, self.level);
         }
         if column.is_on_seam || row.is_on_seam {
             colour = colour.mix(colours.lines, 0.6);

@@ -9,7 +9,8 @@ use super::axis::{Axis, Line};
 use super::colours::{Colours, Rgba};
 use crate::Result;
 use crate::engine::CellReader;
-use crate::grid::{Blocks, Cell, Point, Rect, ones};
+use crate::grid::quadtree::{Quadtree, Squares};
+use crate::grid::{Blocks, Cell, Cells, Point, Rect, ones};
 use crate::view::palette::Palette;
 use crate::view::picture::Ages;
 
@@ -60,26 +61,39 @@ impl Sample {
         colours: &Colours,
         ages: Option<&Ages>,
     ) -> Result<Self> {
-        let [dead, alive] = [Cell::DEAD, Cell::ALIVE].map(|cell| colours.of_cell(cell, None));
-        let table = Table::new(axes, dead, |columns, rows, table| {
+        let table = Table::new(axes, colours.of_cell(Cell::DEAD, None), |columns, rows, table| {
             let corner = world.world().size.point(columns.start, rows.start);
             let cells = world.read(Rect::new(corner, columns.len() as i64, rows.len() as i64))?;
-            let colour = |at| match ages {
-                None if cells.planes() == 1 => alive,
-                _ => colours
-                    .of_cell(cells.get(at), ages.map(|ages| ages.of(at).map_or(0.0, Ages::share))),
-            };
-            table.into_par_iter().enumerate().for_each(|(row, values)| {
-                for (x, values) in (corner.x..).step_by(64).zip(values.chunks_mut(64)) {
-                    let start = Point { x, y: corner.y + row as i64 };
-                    for bit in ones(cells.occupied_bits(start)) {
-                        values[bit as usize] = colour(Point { x: x + bit, ..start });
-                    }
-                }
-            });
+            colour_cells(&cells, colours, ages, table);
             Ok(())
         });
         table.map(Self::Cells)
+    }
+
+    /// The cells or the blocks of some squares of the plane.
+    pub fn of_plane(
+        tree: &Quadtree,
+        squares: &Squares,
+        colours: &Colours,
+        ages: Option<&Ages>,
+    ) -> Self {
+        /// The rows that one thread samples at a time.
+        const BAND: u32 = 128;
+        let width = squares.across as usize;
+        if squares.level > 0 {
+            let mut values = vec![0.0; squares.count()];
+            values.par_chunks_mut(BAND as usize * width).enumerate().for_each(|(band, shares)| {
+                tree.add_densities(
+                    &squares.rows(band as u32 * BAND, (shares.len() / width) as u32),
+                    shares,
+                );
+            });
+            return Self::Blocks(Table { values, width });
+        }
+        let (cells, is_near) = tree.read_squares(squares);
+        let mut values = vec![colours.of_cell(Cell::DEAD, None); squares.count()];
+        colour_cells(&cells, colours, ages.filter(|_| is_near), values.chunks_mut(width).collect());
+        Self::Cells(Table { values, width })
     }
 
     /// Blocks of side 2^`level`. Those at the grid's far edges may be smaller.
@@ -109,6 +123,23 @@ impl Sample {
         });
         table.map(Self::Blocks)
     }
+}
+
+/// Colours the cells that are not dead, in a table that has a row for each of theirs.
+fn colour_cells(cells: &Cells, colours: &Colours, ages: Option<&Ages>, table: Vec<&mut [Rgba]>) {
+    let (corner, alive) = (cells.rect().corner(), colours.of_cell(Cell::ALIVE, None));
+    let colour = |at| match ages {
+        None if cells.planes() == 1 => alive,
+        _ => colours.of_cell(cells.get(at), ages.map(|ages| ages.of(at).map_or(0.0, Ages::share))),
+    };
+    table.into_par_iter().enumerate().for_each(|(row, values)| {
+        for (x, values) in (corner.x..).step_by(64).zip(values.chunks_mut(64)) {
+            let start = Point { x, y: corner.y + row as i64 };
+            for bit in ones(cells.occupied_bits(start)) {
+                values[bit as usize] = colour(Point { x: x + bit, ..start });
+            }
+        }
+    });
 }
 
 impl Table<f32> {

@@ -10,12 +10,12 @@ use std::sync::Arc;
 use wgpu::{TextureUsages, TextureView};
 
 use super::{Colouring, Image, Look, Renderer};
-use crate::Result;
 use crate::engine::CellReader;
 use crate::engine::gpu::GpuEngine;
 use crate::gpu::{Gpu, texture_descriptor};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
+use crate::{Count, Result};
 #[cfg(test)]
 pub use slab::sources;
 use slab::{FORMAT, SlabRenderer};
@@ -68,7 +68,7 @@ impl Renderer for ShaderRenderer {
         set(colouring).or_else(|error| set(Colouring::State).and(Err(error)))
     }
 
-    fn record(&mut self, cells: &mut dyn CellReader, generation: u64) -> Result<()> {
+    fn record(&mut self, cells: &mut dyn CellReader, generation: &Count, _: &Camera) -> Result<()> {
         let slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
         slabs.for_each(|(own, slab)| own.record(slab, generation));
         Ok(())

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::density::Density;
 use super::trails::{AGE_DIGITS, Trails};
 use super::uniform::ViewUniform;
+use crate::Count;
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
@@ -52,7 +53,7 @@ impl Detail {
                 "BOUNDED",
                 match world.edges {
                     Edges::Torus => is_a_part,
-                    Edges::Dead => true,
+                    Edges::Dead | Edges::None => true,
                 },
             )
             .drawing(false)
@@ -89,7 +90,7 @@ impl SlabRenderer {
         Ok(())
     }
 
-    pub fn record(&mut self, engine: &GpuEngine, generation: u64) {
+    pub fn record(&mut self, engine: &GpuEngine, generation: &Count) {
         self.trails.iter_mut().for_each(|trails| trails.record(engine, generation));
     }
 

@@ -2,6 +2,7 @@
 
 use wgpu::{Buffer, BufferUsages};
 
+use crate::Count;
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
@@ -26,7 +27,7 @@ pub struct Trails {
     kernel: Kernel,
     invocations: u32,
     /// The generation that was last recorded.
-    generation: Option<u64>,
+    generation: Option<Count>,
 }
 
 impl Trails {
@@ -46,12 +47,12 @@ impl Trails {
     }
 
     /// As [`crate::view::render::Renderer::record`].
-    pub fn record(&mut self, engine: &GpuEngine, generation: u64) {
-        let update = self.colouring.update(self.generation, generation);
+    pub fn record(&mut self, engine: &GpuEngine, generation: &Count) {
+        let update = self.colouring.update(self.generation.as_ref(), generation);
         if update == Update::Skip {
             return;
         }
-        self.generation = Some(generation);
+        self.generation = Some(generation.clone());
         let textures = engine.textures();
         textures.gpu.submit(|encoder| {
             if update == Update::Restart {

@@ -2,7 +2,7 @@
 
 use crate::engine::WorldSpec;
 use crate::gpu::shader::shared_struct;
-use crate::view::camera::{Camera, PLACES};
+use crate::view::camera::Camera;
 use crate::view::palette::{Colour, Palette};
 use crate::view::render::Look;
 
@@ -43,8 +43,8 @@ shared_struct! {
 impl ViewUniform {
     pub fn new(world: WorldSpec, camera: &Camera, look: &Look) -> Self {
         let palette = look.palette;
-        let (grid, level, first) = (world.size.rect(), camera.level(), camera.at([0, 0]));
-        let cell = camera.cell_at([0, 0]);
+        let (grid, level, cell) = (world.size.rect(), camera.level(), camera.cell_at([0, 0]));
+        let fraction = camera.start_from(&cell.into(), level).map(|part| part as u32);
         let cell = world.topology().cell_at(cell).unwrap_or(cell);
         let pixels_a_cell = camera.pixels_a_cell();
         let copy_edge = |axis: usize, side: f64| {
@@ -72,8 +72,8 @@ impl ViewUniform {
                 copy_edge(1, 1.0),
             ],
             origin: [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32],
-            fraction: first.map(|place| ((place & ((1 << PLACES) - 1)) >> level) as u32),
-            step: (camera.step() >> level) as u32,
+            fraction,
+            step: camera.step_in_blocks() as u32,
             level,
             counter_limit: world.rule.counter_limit().into(),
             line_width: camera.scale_factor().round().max(1.0) as u32,

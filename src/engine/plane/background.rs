@@ -1,0 +1,111 @@
+//! What fills the plane far from the pattern. It is dead, except under birth on zero.
+//!
+//! The plane stores the cells that differ from the background, as Golly does: a cell that is like
+//! the background is stored as dead, and a dead one as the background. Every other is as it is.
+
+use crate::Count;
+use crate::engine::WorldSpec;
+use crate::engine::reference::{cell_of, is_alive, next_value};
+use crate::grid::{Cell, Cells, Point};
+use crate::rule::Rule;
+
+/// The state of every background cell, as the reference stepper numbers it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Background(pub u8);
+
+impl Background {
+    pub fn at(rule: Rule, generation: &Count) -> Self {
+        Self(rule.is_stored_complemented(0).into()).after(rule, generation)
+    }
+
+    /// What an engine's dead cells stand for. On a grid, that is dead cells.
+    pub fn stored_in(world: WorldSpec, generation: &Count) -> Self {
+        if world.is_plane() { Self::at(world.rule, generation) } else { Self::default() }
+    }
+
+    fn next(self, rule: Rule) -> Self {
+        let block = if is_alive(&rule, self.0) { 511 } else { 0 };
+        Self(next_value(&rule, self.0, rule.lives(block)))
+    }
+
+    pub fn after(self, rule: Rule, generations: &Count) -> Self {
+        let mut sequence = vec![self];
+        loop {
+            let next = sequence[sequence.len() - 1].next(rule);
+            let Some(start) = sequence.iter().position(|&earlier| earlier == next) else {
+                sequence.push(next);
+                continue;
+            };
+            let (lead, cycle) = sequence.split_at(start);
+            return lead.get(generations.saturating_u64() as usize).copied().unwrap_or_else(|| {
+                cycle[Count((&generations.0 - start) % cycle.len()).saturating_u64() as usize]
+            });
+        }
+    }
+
+    pub fn cell(self, rule: Rule) -> Cell {
+        cell_of(&rule, self.0)
+    }
+
+    /// Turns stored cells into literal ones, or literal ones into stored ones.
+    pub fn exchange(self, rule: Rule, cells: &mut Cells) {
+        let (rect, cell, mut words) = (cells.rect(), self.cell(rule), Vec::new());
+        if cell == Cell::DEAD {
+            return;
+        }
+        for y in rect.top..rect.bottom() {
+            for at in (rect.left..rect.right()).step_by(64).map(|x| Point { x, y }) {
+                words.clear();
+                words.extend((0..cells.planes()).map(|plane| [cells.bits(plane, at)]));
+                exchange_words(cell, &mut words);
+                words
+                    .iter()
+                    .enumerate()
+                    .for_each(|(plane, &[word])| cells.blend(plane, at, !0, word));
+            }
+        }
+    }
+}
+
+/// Exchanges dead cells with those like `cell`, in some words of each plane.
+#[inline(always)]
+pub fn exchange_words<const N: usize>(cell: Cell, planes: &mut [[u64; N]]) {
+    if cell == Cell::DEAD {
+        return;
+    }
+    let bits = |plane: usize| if cell.in_plane(plane) { !0 } else { 0 };
+    let (mut alike, mut dead) = ([!0u64; N], [!0u64; N]);
+    for (plane, words) in planes.iter().enumerate() {
+        for index in 0..N {
+            alike[index] &= !(words[index] ^ bits(plane));
+            dead[index] &= !words[index];
+        }
+    }
+    for (plane, words) in planes.iter_mut().enumerate() {
+        (0..N).for_each(|index| words[index] ^= (alike[index] | dead[index]) & bits(plane));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_two_state_background_is_full_when_gollys_files_are_complemented() {
+        for rule in
+            ["B3/S23", "B017/S1", "B0123478/S34678"].map(|rule| rule.parse::<Rule>().unwrap())
+        {
+            for generation in (0..4).chain([u64::MAX]) {
+                let is_full = Background::at(rule, &generation.into()).cell(rule).is_alive();
+                assert_eq!(is_full, rule.is_stored_complemented(generation));
+            }
+        }
+    }
+
+    #[test]
+    fn under_generations_it_goes_through_every_state() {
+        let rule = "/0/5".parse().unwrap();
+        // 2^70 leaves 4 when divided by 5.
+        assert_eq!(Background::at(rule, &Count::power_of_two(70)).cell(rule).state(), 4);
+    }
+}

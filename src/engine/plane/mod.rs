@@ -1,0 +1,22 @@
+//! The engines of the unbounded plane.
+//!
+//! The cells are always read from a quadtree. `hashlife` steps that tree itself. `sparse` takes its
+//! leaves out as tiles, and puts back those that have changed. `auto` times both by turns.
+
+mod backend;
+mod background;
+mod chooser;
+mod engine;
+mod evolve;
+mod hashlife;
+mod leaf_stepper;
+mod sparse;
+
+#[cfg(test)]
+mod tests;
+
+pub use backend::PlaneBackend;
+pub use background::Background;
+pub use chooser::Method;
+pub use leaf_stepper::LeafStepper;
+pub use sparse::Sparse;

@@ -1,0 +1,151 @@
+//! The plane's engines against the reference.
+
+use std::time::Duration;
+
+use proptest::prelude::*;
+
+use super::engine::PlaneEngine;
+use super::{Background, LeafStepper, Method};
+use crate::engine::cpu::levels;
+use crate::engine::reference::Reference;
+use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::grid::{BigPoint, Cell, Cells, Point, Rect};
+use crate::rule::Rule;
+use crate::{Count, testing};
+
+const METHODS: [Option<Method>; 3] = [Some(Method::Sparse), Some(Method::Hashlife), None];
+
+fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
+    let (mut cells, mut random) = (Cells::new(rect, rule.planes()), fastrand::Rng::with_seed(seed));
+    rect.points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));
+    cells
+}
+
+fn engine_with(cells: &Cells, rule: Rule, method: Option<Method>, budget: u64) -> PlaneEngine {
+    let mut engine = PlaneEngine::new(WorldSpec::plane(rule), method, budget);
+    engine.hashlife.time_alone = Duration::ZERO;
+    engine.write(cells).unwrap();
+    engine
+}
+
+/// The stored cells that a patch becomes, by the reference, and none of them at its edge.
+fn future(cells: &Cells, rule: Rule, first: u64, generations: u64) -> Cells {
+    let reach = generations as i64 + 1;
+    let mut literal = cells.cropped(cells.rect().grown(2 * reach));
+    Background::at(rule, &first.into()).exchange(rule, &mut literal);
+    let mut later =
+        Reference::future(&literal, rule, generations).unwrap().cropped(cells.rect().grown(reach));
+    Background::at(rule, &(first + generations).into()).exchange(rule, &mut later);
+    later
+}
+
+fn assert_has_only(engine: &mut PlaneEngine, cells: &Cells) {
+    assert_eq!(engine.read(cells.rect()).unwrap().first_difference(cells), None);
+    assert_eq!(engine.population().unwrap(), cells.occupied().count() as u64);
+}
+
+proptest! {
+    #![proptest_config(testing::cases(60))]
+
+    #[test]
+    fn every_rule_steps_as_the_reference_does_on_every_instruction_set(
+        rule in testing::any_rule(),
+        (x, y) in (-70..40i64, -70..40i64),
+        first in 0..300u64,
+        steps in prop::collection::vec(1..40u64, 1..4),
+        seed: u64,
+    ) {
+        let cells = soup(rule, Rect::new(Point { x, y }, 37, 21), seed);
+        let expected = future(&cells, rule, first, steps.iter().sum());
+        for (method, level) in METHODS.into_iter().flat_map(|method| levels().into_iter().map(move |level| (method, level))) {
+            let mut engine = engine_with(&cells, rule, method, 1 << 30);
+            engine.stepper = Some(LeafStepper::on(rule, level));
+            engine.set_generation(&first.into());
+            steps.iter().for_each(|&generations| engine.step(generations).unwrap());
+            assert_has_only(&mut engine, &expected);
+        }
+    }
+
+    #[test]
+    fn births_and_deaths_are_the_references(rule in testing::any_rule(), seed: u64) {
+        let cells = soup(rule, Rect::centred(40, 40), seed);
+        let (before, now) = (future(&cells, rule, 0, 5), future(&cells, rule, 0, 6));
+        let before = before.cropped(now.rect());
+        let count = |from: &Cells, to: &Cells| to.alive().filter(|&at| !from.get(at).is_alive()).count() as u64;
+        for method in METHODS {
+            let mut engine = engine_with(&cells, rule, method, 1 << 30);
+            engine.step(5).and_then(|()| engine.step(1)).unwrap();
+            let turnover = engine.turnover().unwrap();
+            prop_assert_eq!((turnover.births, turnover.deaths), (count(&before, &now), count(&now, &before)));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::cases(12))]
+
+    #[test]
+    fn collections_interruptions_and_edits_at_random_moments_change_no_cell(
+        rule in prop::sample::select(vec!["B3/S23", "B36/S23", "345/2/4", "B017/S1", "B2-a/S12", "1/03/3"]),
+        seed: u64,
+    ) {
+        let (rule, mut random) = (rule.parse().unwrap(), fastrand::Rng::with_seed(seed));
+        let (cells, edit) = (soup(rule, Rect::centred(150, 150), seed), soup(rule, Rect::centred(9, 70), !seed));
+        let mut expected = future(&cells, rule, 0, 100);
+        expected.paste(&edit);
+        let expected = future(&expected, rule, 100, 90);
+        for (method, budget) in [(Some(Method::Hashlife), 0), (None, 150_000), (Some(Method::Sparse), 900_000)] {
+            let mut engine = engine_with(&cells, rule, method, budget);
+            for (mut left, edit) in [(100, Some(&edit)), (90, None)] {
+                while left > 0 {
+                    let wanted = if random.u8(..8) == 0 { random.u64(1..=left) } else { left };
+                    left -= engine.advance(wanted, Duration::from_micros(random.u64(..200))).unwrap();
+                    random.bool().then(|| engine.population().unwrap());
+                }
+                edit.into_iter().for_each(|edit| engine.write(edit).unwrap());
+            }
+            assert_has_only(&mut engine, &expected);
+        }
+    }
+}
+
+fn glider() -> Cells {
+    let mut cells = Cells::new(Rect::spanning(0..3, 0..3), 1);
+    [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]
+        .into_iter()
+        .for_each(|(x, y)| cells.set(Point { x, y }, Cell::ALIVE));
+    cells
+}
+
+#[test]
+fn a_glider_goes_a_quarter_of_2_to_the_1000_cells() {
+    let mut engine = engine_with(&glider(), Rule::default(), None, 1 << 20);
+    let mut left = Count::power_of_two(1000);
+    while !left.is_zero() {
+        left = &left - &engine.advance_by(&left, Duration::from_millis(10)).unwrap();
+    }
+    let distance = num_bigint::BigInt::from(1) << 998u32;
+    let there = BigPoint { x: distance.clone(), y: distance };
+    let tree = engine.plane().unwrap();
+    assert_eq!((tree.read(&there, glider().rect()), tree.population()), (glider(), 5.into()));
+}
+
+#[test]
+fn the_store_keeps_to_its_budget_and_the_cells_are_the_same() {
+    let cells = soup(Rule::default(), Rect::centred(256, 256), 1);
+    let [ample, small, sparse] =
+        [(Method::Hashlife, 1 << 30), (Method::Hashlife, 1 << 20), (Method::Sparse, 1 << 20)].map(
+            |(method, budget)| {
+                let mut engine = engine_with(&cells, Rule::default(), Some(method), budget);
+                for _ in 0..64 {
+                    engine.step(64).and_then(|()| engine.population()).unwrap();
+                }
+                engine.plane().map(|tree| (tree.store.bytes(), tree.digest())).unwrap()
+            },
+        );
+    assert!(
+        ample.0 > 4 << 20 && small.0 < 5 << 18 && sparse.0 < 5 << 18,
+        "{ample:?} {small:?} {sparse:?}"
+    );
+    assert_eq!([small.1, sparse.1], [ample.1; 2]);
+}

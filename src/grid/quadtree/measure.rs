@@ -1,0 +1,188 @@
+//! A tree's population, bounds and digest. Each takes time by the distinct nodes, not by the cells.
+
+use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
+
+use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Store};
+use super::tree::{Folded, Quadtree, Root, TREE_ORIGIN, with_stack};
+use crate::grid::{BigPoint, BigRect, Digest, Turnover};
+use crate::util::count::Count;
+use crate::{Error, Result};
+
+impl Store {
+    /// Which of a leaf's cells are not dead.
+    pub(super) fn occupied_bits(&self, leaf: Id) -> LeafPlane {
+        (1..self.planes()).fold(self.leaf_plane(leaf, 0), |any, plane| {
+            let own = self.leaf_plane(leaf, plane);
+            std::array::from_fn(|word| any[word] | own[word])
+        })
+    }
+
+    /// A node's population, or `u32::MAX` if it is that or more.
+    pub(super) fn small_population(&self, node: Id, level: u32) -> u32 {
+        if node.is_empty() {
+            return 0;
+        }
+        if level == LEAF_LEVEL {
+            return self.occupied_bits(node).iter().map(|word| word.count_ones()).sum();
+        }
+        if self.stored_population(node) == 0 {
+            let parts = || self.quarters(node).map(|node| self.small_population(node, level - 1));
+            let sum = with_stack(level, parts).into_iter().fold(0, u32::saturating_add);
+            self.store_population(node, sum);
+        }
+        self.stored_population(node)
+    }
+
+    fn population(&self, node: Id, level: u32, known: &mut FxHashMap<Id, Count>) -> Count {
+        match (self.small_population(node, level), known.get(&node)) {
+            (small, _) if small < u32::MAX => u64::from(small).into(),
+            (_, Some(known)) => known.clone(),
+            (_, None) => {
+                let part = |node| self.population(node, level - 1, known);
+                let parts = with_stack(level, || self.quarters(node).map(part));
+                let sum = parts.iter().fold(Count::ZERO, |sum, part| &sum + part);
+                known.insert(node, sum.clone());
+                sum
+            }
+        }
+    }
+
+    /// The share of a node's cells that are not dead. It is 0 only for an empty one.
+    pub(super) fn density(&self, node: Id, level: u32, known: &mut FxHashMap<Id, f32>) -> f32 {
+        let share = match (self.small_population(node, level), known.get(&node)) {
+            (0, _) => return 0.0,
+            (small, _) if small < u32::MAX => small as f32 * 0.25f32.powi(level as i32),
+            (_, Some(&known)) => known,
+            (_, None) => {
+                let part = |node| self.density(node, level - 1, known);
+                let share = with_stack(level, || self.quarters(node).map(part)).iter().sum::<f32>();
+                known.insert(node, share / 4.0);
+                share / 4.0
+            }
+        };
+        // Far above the subnormal numbers, which are slow and may be rounded to 0.
+        share.max(1e-20)
+    }
+
+    /// The births and deaths between two nodes of one level, unless either is past 64 bits.
+    fn turnover(
+        &self,
+        nodes @ [before, now]: [Id; 2],
+        level: u32,
+        known: &mut FxHashMap<[Id; 2], Turnover>,
+    ) -> Option<Turnover> {
+        if before == now || known.contains_key(&nodes) {
+            return Some(known.get(&nodes).copied().unwrap_or_default());
+        }
+        if level == LEAF_LEVEL {
+            let words = self.leaf_plane(before, 0).into_iter().zip(self.leaf_plane(now, 0));
+            return Some(words.map(|(before, now)| Turnover::between(before, now)).sum());
+        }
+        let mut sum = Turnover::default();
+        for pair in self.quarters(before).into_iter().zip(self.quarters(now)) {
+            let part = with_stack(level, || self.turnover(pair.into(), level - 1, known))?;
+            sum.births = sum.births.checked_add(part.births)?;
+            sum.deaths = sum.deaths.checked_add(part.deaths)?;
+        }
+        known.insert(nodes, sum);
+        Some(sum)
+    }
+}
+
+impl Quadtree {
+    /// The cells that are not dead.
+    pub fn population(&self) -> Count {
+        self.store.population(self.root().node, self.root().level, &mut FxHashMap::default())
+    }
+
+    /// The smallest rectangle around the cells.
+    pub fn bounds(&self) -> Option<BigRect> {
+        if self.is_empty() {
+            return None;
+        }
+        let half = BigInt::from(1) << (self.root().level - 1);
+        let corner = BigPoint::from([0, 1].map(|axis| self.margin(axis, 0) - &half));
+        let end = BigPoint::from([0, 1].map(|axis| &half - self.margin(axis, 1)));
+        Some(BigRect { corner, end }.shifted(&TREE_ORIGIN.into()))
+    }
+
+    /// The dead columns (axis 0) or rows at the start (side 0) or the end of the root.
+    fn margin(&self, axis: usize, side: usize) -> BigInt {
+        let (mut outermost, mut margin) = (vec![self.root().node], BigInt::ZERO);
+        for level in (LEAF_LEVEL..self.root().level).rev() {
+            let halves = |side: usize| -> Vec<Id> {
+                let quarters =
+                    outermost.iter().flat_map(|&node| (0..).zip(self.store.quarters(node)));
+                let own = quarters.filter(|&(at, node)| at >> axis & 1 == side && !node.is_empty());
+                own.map(|(_, node): (usize, Id)| node).collect()
+            };
+            let outer = halves(side);
+            margin.set_bit(level.into(), outer.is_empty());
+            outermost = if outer.is_empty() { halves(1 - side) } else { outer };
+            outermost.sort_unstable();
+            outermost.dedup();
+        }
+        let mut lines = 0u32;
+        for leaf in outermost {
+            let rows: [u32; LEAF_SIDE] = bytemuck::cast(self.store.occupied_bits(leaf));
+            for (y, row) in rows.into_iter().enumerate() {
+                lines |= [row, u32::from(row != 0) << y][axis];
+            }
+        }
+        margin + [lines.trailing_zeros(), lines.leading_zeros()][side]
+    }
+
+    /// A hash of the cells' states and places.
+    pub fn digest(&self) -> Digest {
+        Digest::from_bits(self.hash(false))
+    }
+
+    /// A hash that also covers the cells' ages.
+    pub fn fingerprint(&self) -> u64 {
+        self.hash(true)
+    }
+
+    /// Each node's hash is made of its parts' that are not dead, each with its place in the node.
+    fn hash(&self, has_ages: bool) -> u64 {
+        let add = |hash: u64, (place, part): (u64, u64)| match part {
+            0 => hash,
+            _ => mix(mix(hash ^ place).wrapping_add(part)),
+        };
+        self.fold(0, |node| match node {
+            Folded::Leaf(planes) => {
+                let words = planes.as_flattened().iter().enumerate().map(|(index, &word)| {
+                    let is_counter = index >= planes[0].len();
+                    let aged = if is_counter && !has_ages {
+                        planes[0][index % planes[0].len()]
+                    } else {
+                        0
+                    };
+                    word & !aged
+                });
+                (1..).zip(words).fold(LEAF_LEVEL.into(), add)
+            }
+            Folded::Branch(level, quarters) => (1..).zip(quarters).fold(mix(level.into()), add),
+        })
+    }
+
+    /// The births and deaths since an earlier root of the same store.
+    pub fn turnover_since(&mut self, mut before: Root) -> Result<Turnover> {
+        let mut now = self.root();
+        while before.level != now.level {
+            let lower = if before.level < now.level { &mut before } else { &mut now };
+            *lower = self.store.expanded(*lower);
+        }
+        let turnover =
+            self.store.turnover([before.node, now.node], now.level, &mut Default::default());
+        turnover.ok_or_else(|| Error::Limit("births and deaths are counted up to 2^64 - 1".into()))
+    }
+}
+
+/// The finaliser of Steele, Lea and Flood's SplitMix64.
+fn mix(mut word: u64) -> u64 {
+    word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}

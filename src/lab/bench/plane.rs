@@ -1,0 +1,247 @@
+//! Times the plane beside Golly and lifelib, on patterns that come with Golly.
+//!
+//! Each program is a process of its own, which loads a file, steps it and counts it. So the times
+//! are what a user waits for, and each has its own peak of memory.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use wait4::Wait4;
+
+use crate::util::count::JsonCount;
+use crate::util::format;
+use crate::{Count, Error, Result};
+
+/// The group `plane`: files in Golly's `Patterns` folder, and the base-2 logarithms of their generations.
+const FIVE: [(&str, u32); 5] = [
+    ("Life/Methuselahs/lidka-predecessor.rle", 30),
+    ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 24),
+    ("HashLife/metapixel-galaxy.mc.gz", 20),
+    ("HashLife/linear-propagator-p237228340.mc.gz", 22),
+    ("HashLife/gotts-dots.mc", 36),
+];
+/// The group `hashlife`: the rest of Golly's `HashLife` folder, but for its one-dimensional rule.
+/// Each goes to the first power of two that takes Golly a second, or to 2^200.
+const OTHERS: [(&str, u32); 1] = [("broken-lines.mc", 20)];
+const SOUP: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
+const SOUP_EXPONENT: u32 = 15;
+/// Where Golly's packages put its patterns.
+const FOLDERS: [&str; 2] = ["/usr/share/golly/Patterns", "/usr/local/share/golly/Patterns"];
+/// A program is run up to three times on a case, until it has taken so many seconds.
+const MIN_SECONDS: f64 = 3.0;
+/// It prints the seconds from opening the file, which leave out Python's start and lifelib's compiling.
+const LIFELIB: &str = "\
+import sys, time, lifelib
+tree = lifelib.load_rules('b3s23').lifetree(memory=4000, n_layers=1)
+start = time.perf_counter()
+population = tree.load(sys.argv[1])[int(sys.argv[2])].population
+print(time.perf_counter() - start, population)";
+
+pub struct PlaneCase {
+    group: &'static str,
+    pub name: String,
+    path: PathBuf,
+    generations: Count,
+    /// The better of Golly's two for it.
+    algorithm: &'static str,
+}
+
+/// One program's result for one case. The field names are a stable interface.
+#[derive(Clone, Serialize)]
+pub struct PlaneRow {
+    pub group: &'static str,
+    pub pattern: String,
+    pub generations: JsonCount,
+    pub program: &'static str,
+    pub seconds: f64,
+    pub peak_bytes: u64,
+    pub population: JsonCount,
+    /// Its time over teralife's.
+    pub times_teralife: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Program {
+    Teralife,
+    Golly,
+    Lifelib,
+}
+
+pub struct PlaneBench {
+    /// Teralife comes first.
+    programs: Vec<Program>,
+    patterns: Option<PathBuf>,
+    folder: tempfile::TempDir,
+}
+
+impl PlaneBench {
+    /// It must run while this process is small: a child's peak of memory includes its parent's.
+    pub fn new(patterns: Option<PathBuf>) -> Result<Self> {
+        let has_golly = Command::new("bgolly").output().is_ok();
+        let has_lifelib = output_of(Command::new("python3").args(["-c", "import lifelib"])).is_ok();
+        let programs = [
+            (Program::Teralife, true),
+            (Program::Golly, has_golly),
+            (Program::Lifelib, has_lifelib),
+        ];
+        Ok(Self {
+            programs: programs
+                .into_iter()
+                .filter_map(|(program, is_there)| is_there.then_some(program))
+                .collect(),
+            patterns: patterns
+                .or_else(|| FOLDERS.map(PathBuf::from).into_iter().find(|folder| folder.is_dir())),
+            folder: tempfile::tempdir()?,
+        })
+    }
+
+    pub fn has_patterns(&self) -> bool {
+        self.patterns.is_some()
+    }
+
+    /// The cases of the group `plane` or `hashlife`.
+    pub fn cases(&self, group: &'static str) -> Result<Vec<PlaneCase>> {
+        let (subfolder, files) =
+            if group == "plane" { ("", &FIVE[..]) } else { ("HashLife", &OTHERS[..]) };
+        let case = |path: PathBuf, exponent, algorithm| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = name.split('.').next().unwrap_or_default().into();
+            PlaneCase { group, name, path, generations: Count::power_of_two(exponent), algorithm }
+        };
+        let mut cases = Vec::new();
+        for folder in self.patterns.iter().map(|folder| folder.join(subfolder)) {
+            cases.extend(
+                files.iter().map(|&(file, exponent)| case(folder.join(file), exponent, "HashLife")),
+            );
+        }
+        if group == "plane" {
+            let soup = self.folder.path().join("soup.rle");
+            output_of(teralife(&Count::ZERO)?.args(SOUP).arg("--output").arg(&soup))?;
+            cases.push(case(soup, SOUP_EXPONENT, "QuickLife"));
+        }
+        Ok(cases)
+    }
+
+    /// Each program's best time, taking turns. `None` if their populations differ.
+    pub fn run(&self, case: &PlaneCase) -> Result<Option<Vec<PlaneRow>>> {
+        let mut runs: Vec<Vec<PlaneRow>> = vec![Vec::new(); self.programs.len()];
+        for _ in 0..3 {
+            for (&program, runs) in self.programs.iter().zip(&mut runs) {
+                if runs.iter().map(|run| run.seconds).sum::<f64>() < MIN_SECONDS {
+                    runs.push(self.run_once(program, case)?);
+                }
+            }
+        }
+        let best = |runs: &Vec<PlaneRow>| {
+            runs.iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).cloned()
+        };
+        let rows = Vec::from_iter(runs.iter().filter_map(best));
+        let agree = runs.iter().flatten().all(|run| run.population == rows[0].population);
+        let compared = |row: &PlaneRow| PlaneRow {
+            times_teralife: row.seconds / rows[0].seconds,
+            ..row.clone()
+        };
+        Ok(agree.then(|| rows.iter().map(compared).collect()))
+    }
+
+    fn run_once(&self, program: Program, case: &PlaneCase) -> Result<PlaneRow> {
+        #[derive(Deserialize)]
+        struct Report {
+            population: JsonCount,
+        }
+
+        let generations = case.generations.to_string();
+        let (name, (text, mut seconds, peak_bytes)) = match program {
+            Program::Teralife => {
+                ("teralife", output_of(teralife(&case.generations)?.arg(&case.path))?)
+            }
+            Program::Golly => {
+                let flags =
+                    ["-a", case.algorithm, "-M", "4000", "-m", &generations, "-i", &generations];
+                (case.algorithm, output_of(Command::new("bgolly").args(flags).arg(&case.path))?)
+            }
+            Program::Lifelib => {
+                let path = self.unpacked(&case.path)?;
+                (
+                    "lifelib",
+                    output_of(
+                        Command::new("python3").args(["-c", LIFELIB]).arg(path).arg(generations),
+                    )?,
+                )
+            }
+        };
+        let mut words = text.split_whitespace().rev();
+        let population = match program {
+            Program::Teralife => {
+                serde_json::from_str(&text).ok().map(|report: Report| report.population)
+            }
+            Program::Golly | Program::Lifelib => {
+                words.next().and_then(|word| word.parse().ok()).map(JsonCount)
+            }
+        };
+        if program == Program::Lifelib {
+            seconds = words.next().and_then(|word| word.parse().ok()).unwrap_or(seconds);
+        }
+        Ok(PlaneRow {
+            group: case.group,
+            pattern: case.name.clone(),
+            generations: JsonCount(case.generations.clone()),
+            program: name,
+            seconds,
+            peak_bytes,
+            population: population.ok_or_else(|| {
+                Error::Device(format!("{name} gave no population for {}", case.name))
+            })?,
+            times_teralife: 1.0,
+        })
+    }
+
+    /// A copy without gzip, which lifelib does not read.
+    fn unpacked(&self, path: &Path) -> Result<PathBuf> {
+        let Some(name) =
+            path.file_stem().filter(|_| path.extension().is_some_and(|end| end == "gz"))
+        else {
+            return Ok(path.into());
+        };
+        let copy = self.folder.path().join(name);
+        io::copy(
+            &mut flate2::read::GzDecoder::new(std::fs::File::open(path)?),
+            &mut std::fs::File::create(&copy)?,
+        )?;
+        Ok(copy)
+    }
+}
+
+fn teralife(generations: &Count) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["run", "--edges", "none", "--json", "--generations", &generations.to_string()]);
+    Ok(command)
+}
+
+/// What a command prints, the seconds that it takes, and its peak of memory in bytes.
+fn output_of(command: &mut Command) -> Result<(String, f64, u64)> {
+    let (start, mut text) = (Instant::now(), String::new());
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    child.stdout.take().map(|mut out| out.read_to_string(&mut text)).transpose()?;
+    let used = child.wait4()?;
+    if !used.status.success() {
+        return Err(Error::Device(format!(
+            "{} failed: {}",
+            format::printable(&format!("{command:?}")),
+            used.status
+        )));
+    }
+    Ok((text, start.elapsed().as_secs_f64(), used.rusage.maxrss))
+}
+
+/// The geometric mean of a program's times over teralife's, on the cases that suit HashLife.
+pub fn mean_ratio(rows: &[PlaneRow], program: &str) -> Option<f64> {
+    let own = rows.iter().filter(|row| row.program == program && row.pattern != "soup");
+    let logarithms = Vec::from_iter(own.map(|row| row.times_teralife.ln()));
+    (!logarithms.is_empty())
+        .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+}

@@ -1,0 +1,138 @@
+//! `.tlife`, the format that holds all of a world. `docs/formats.md` gives its layout.
+
+mod checked;
+mod header;
+mod states;
+mod tree;
+
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, BufReader, Read, Write};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Source;
+use crate::Result;
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{Cells, Point, Rect, Region};
+use crate::rule::Rule;
+use checked::{Checked, damaged, pack, unpack};
+use header::MAGIC;
+pub use header::{RunTarget, TlifeHeader};
+use states::check_states;
+
+/// A band of the world is cut into this many blocks, which are compressed in parallel.
+const BLOCKS_IN_A_BAND: i64 = 8;
+
+/// Writes the cells of the plane.
+pub fn write_tree(header: &TlifeHeader, cells: &Quadtree, out: &mut dyn Write) -> Result<()> {
+    let mut out = Checked::new(out);
+    Ok(header.write(&mut out).and_then(|()| tree::write(cells, &mut out))?)
+}
+
+/// Writes the cells within a region of a grid. All others are dead.
+pub fn write(
+    header: &TlifeHeader,
+    region: &Region,
+    read: &mut dyn FnMut(Rect) -> Result<Cells>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let mut out = Checked::new(out);
+    header.write(&mut out)?;
+    // No two blocks may share a row, so a band is written from its first cell to its last.
+    for band in region.bands().map(|band| band.bounds()) {
+        let cells = read(band)?;
+        let rows = (band.height / BLOCKS_IN_A_BAND).max((1 << 20) / band.width).max(1);
+        let blocks: Vec<_> = band.bands_of(rows).collect();
+        let packed = blocks.par_iter().map(|block| pack(cells.bytes(block.top..block.bottom())));
+        for (block, packed) in blocks.iter().zip(packed.collect::<io::Result<Vec<_>>>()?) {
+            let Some(payload) = packed else { continue };
+            let (columns, rows) = header.size.indices(*block);
+            let (width, height, length) = (columns.len(), rows.len(), payload.len());
+            let head = [columns.start, rows.start, width as u32, height as u32, length as u32];
+            out.put(&[bytemuck::bytes_of(&head), &payload])?;
+        }
+    }
+    Ok(out.put(&[&[0; 20]])?)
+}
+
+/// A file that has been read once, and whose checksums are right.
+#[derive(Clone, Debug)]
+pub struct TlifeFile {
+    source: Source,
+    pub header: TlifeHeader,
+    /// A rectangle around all its blocks.
+    pub bounds: Option<Rect>,
+    /// The plane has this in place of blocks.
+    pub tree: Option<Arc<Quadtree>>,
+}
+
+impl TlifeFile {
+    /// Whether the bytes begin as a `.tlife` file does, however few they are.
+    pub fn is_in(source: &Source) -> Result<bool> {
+        source.with_bytes(|bytes| {
+            let mut start = Vec::new();
+            bytes.take(6).read_to_end(&mut start)?;
+            Ok(!start.is_empty() && MAGIC.starts_with(&start))
+        })
+    }
+
+    pub fn open(source: Source) -> Result<Self> {
+        let mut bounds = None;
+        let (header, tree) = scan(&source, |_, rect, _| {
+            bounds = Some(rect.including(bounds));
+            Ok(())
+        })?;
+        Ok(Self { source, header, bounds, tree: tree.map(Arc::new) })
+    }
+
+    /// Reads the file again, a block at a time.
+    pub fn each_block(&self, mut each: impl FnMut(Cells) -> Result<()>) -> Result<()> {
+        scan(&self.source, |header, rect, payload| each(cells_of(header.rule, rect, payload)?))
+            .map(drop)
+    }
+}
+
+fn scan(
+    source: &Source,
+    mut each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
+) -> Result<(TlifeHeader, Option<Quadtree>)> {
+    source.with_bytes(|bytes| {
+        let mut file = Checked::new(BufReader::new(bytes));
+        let header = TlifeHeader::read(&mut file)?;
+        let tree =
+            header.topology().is_plane().then(|| tree::read(&mut file, header.rule)).transpose()?;
+        let mut free = header.size.rect();
+        while tree.is_none() {
+            let [column, row, width, height, length] = file.numbers()?;
+            let payload = file.bytes(length as usize)?;
+            file.check()?;
+            if height == 0 {
+                break;
+            }
+            let rect = Rect::new(header.size.point(column, row), width.into(), height.into());
+            if free.intersection(rect) != Some(rect) {
+                return Err(damaged("a block is out of place"));
+            }
+            free = Rect::spanning(free.left..free.right(), rect.bottom()..free.bottom());
+            each(&header, rect, &payload)?;
+        }
+        match file.stream.read(&mut [0])? {
+            0 => Ok((header, tree)),
+            _ => Err(damaged("it goes on past its end")),
+        }
+    })
+}
+
+fn cells_of(rule: Rule, rect: Rect, payload: &[u8]) -> Result<Cells> {
+    let cells = Cells::from_bytes(rect, rule.planes(), |bytes| unpack(payload, bytes));
+    let cells = cells.ok_or_else(|| damaged("a block does not hold its cells"))?;
+    for y in (rect.top..rect.bottom()).filter(|_| rule.planes() > 1) {
+        for x in (rect.left..rect.right()).step_by(64) {
+            check_states(rule, |plane| cells.bits(plane, Point { x, y }))?;
+        }
+    }
+    Ok(cells)
+}

@@ -1,0 +1,94 @@
+//! The plane's cells in a `.tlife` file: each distinct node once, after its quarters.
+
+use std::io::{self, Read, Write};
+
+use super::checked::{Checked, damaged, pack, unpack};
+use super::states::check_states;
+use crate::Result;
+use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafPlane, MAX_LEVEL, Quadtree, Root};
+use crate::rule::Rule;
+
+/// A block is ended once it has this many words, so none has twice as many.
+const BLOCK_WORDS: usize = 1 << 18;
+
+pub fn write(tree: &Quadtree, out: &mut Checked<impl Write>) -> io::Result<()> {
+    let (mut words, mut count, mut outcome) = (Vec::<u32>::new(), 0, Ok(()));
+    tree.fold(0, |node| {
+        match node {
+            Folded::Leaf(planes) => {
+                words.extend([LEAF_LEVEL].iter().chain(bytemuck::cast_slice(planes)))
+            }
+            Folded::Branch(level, quarters) => words.extend([level].into_iter().chain(quarters)),
+        }
+        if words.len() >= BLOCK_WORDS {
+            let block = std::mem::take(&mut words);
+            outcome =
+                std::mem::replace(&mut outcome, Ok(())).and_then(|()| write_block(&block, out));
+        }
+        count += 1;
+        count
+    });
+    outcome?;
+    if !words.is_empty() {
+        write_block(&words, out)?;
+    }
+    write_block(&[], out)
+}
+
+fn write_block(words: &[u32], out: &mut Checked<impl Write>) -> io::Result<()> {
+    let payload = pack(bytemuck::cast_slice(words))?.unwrap_or_default();
+    out.put(&[bytemuck::bytes_of(&[words.len() as u32, payload.len() as u32]), &payload])
+}
+
+pub fn read(file: &mut Checked<impl Read>, rule: Rule) -> Result<Quadtree> {
+    let (mut tree, mut nodes) = (Quadtree::new(rule.planes()), vec![Root::EMPTY]);
+    loop {
+        let [count, length] = file.numbers()?;
+        let payload = file.bytes(length as usize)?;
+        file.check()?;
+        if count == 0 {
+            break;
+        }
+        let mut words = vec![0u32; (count as usize).min(2 * BLOCK_WORDS)];
+        if words.len() < count as usize || !unpack(&payload, bytemuck::cast_slice_mut(&mut words)) {
+            return Err(damaged("a block does not hold its nodes"));
+        }
+        let mut rest = &words[..];
+        while let Some(&level) = rest.split_off_first() {
+            let node = match level {
+                LEAF_LEVEL => read_leaf(&mut rest, &mut tree, rule)?,
+                _ => read_branch(&mut rest, &mut tree, level, &nodes)?,
+            };
+            nodes.push(Root { node, level });
+        }
+    }
+    match nodes[nodes.len() - 1] {
+        root if root.level > LEAF_LEVEL => tree.set_root(root),
+        _ => return Err(damaged("its last node is no root")),
+    }
+    Ok(tree)
+}
+
+fn take<'a>(words: &mut &'a [u32], count: usize) -> Result<&'a [u32]> {
+    words.split_off(..count).ok_or_else(|| damaged("a node is cut short"))
+}
+
+fn read_leaf(words: &mut &[u32], tree: &mut Quadtree, rule: Rule) -> Result<Id> {
+    let mut planes = vec![LeafPlane::default(); rule.planes()];
+    let own: &mut [u32] = bytemuck::cast_slice_mut(&mut planes);
+    own.copy_from_slice(take(words, own.len())?);
+    (0..planes[0].len()).try_for_each(|word| check_states(rule, |plane| planes[plane][word]))?;
+    Ok(tree.store.add_leaf(&planes))
+}
+
+fn read_branch(words: &mut &[u32], tree: &mut Quadtree, level: u32, nodes: &[Root]) -> Result<Id> {
+    let mut quarters = [Id::EMPTY; 4];
+    let is_in_range = (LEAF_LEVEL..=MAX_LEVEL).contains(&level);
+    for (quarter, &number) in quarters.iter_mut().zip(take(words, 4)?) {
+        *quarter = match nodes.get(number as usize) {
+            Some(part) if is_in_range && (number == 0 || part.level + 1 == level) => part.node,
+            _ => return Err(damaged("a node is out of place")),
+        };
+    }
+    Ok(tree.store.add_branch(quarters))
+}
