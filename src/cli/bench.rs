@@ -115,7 +115,7 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
             version: env!("CARGO_PKG_VERSION"),
         };
         writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(io::Error::from)?)?;
-    } else {
+    } else if has_grids {
         balls.iter().try_for_each(|row| writeln!(out, "{}", line(balls_columns(row))))?;
         writeln!(
             out,

@@ -14,7 +14,8 @@ pub struct WorldSpec {
 
 impl WorldSpec {
     pub fn plane(rule: Rule) -> Self {
-        let Topology { size, edges } = Topology::PLANE; Self { size, edges, rule }
+        let Topology { size, edges } = Topology::PLANE;
+        Self { size, edges, rule }
     }
 
     pub fn is_plane(self) -> bool {

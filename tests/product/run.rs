@@ -46,7 +46,7 @@ fn the_report_has_the_promised_keys() {
     let expected = json!({
         "width": 37, "height": 11, "rule": "B36/S23", "edges": "dead", "seed": 5, "generation": 0,
         "population": 123, "digest": null, "engine": "gpu", "adapter": null, "seconds": null,
-        "cell_updates_per_second": 0.0, "slabs": 1, "ranks": 1,
+        "cell_updates_per_second": 0.0, "slabs": 1, "ranks": 1, "bounds": [-18, -5, 37, 11],
     });
     assert_eq!(report, expected);
 }

@@ -17,6 +17,9 @@ use crate::{Count, Error, Result};
 
 /// While sparse is stepping, the tree is collected once it has replaced this much, or half the store.
 const GARBAGE_BYTES: u64 = 32 << 20;
+/// From this many generations on, stepping moves to a thread of the pool. From any other thread,
+/// each pass would have to wake the pool and then sleep.
+const LONG_RUN: u64 = 256;
 
 pub struct PlaneEngine {
     world: WorldSpec,
@@ -112,6 +115,17 @@ impl PlaneEngine {
             self.hashlife.start_again();
         }
         Ok(())
+    }
+
+    fn advance_until(&mut self, generations: &Count, deadline: Instant) -> Result<Count> {
+        let mut left = generations.clone();
+        while !left.is_zero() {
+            left = &left - &self.advance_once(&left, deadline)?;
+            if Instant::now() > deadline {
+                break;
+            }
+        }
+        Ok(generations - &left)
     }
 
     /// Works on one step of either engine, and returns the generations that it completed.
@@ -249,13 +263,10 @@ impl Engine for PlaneEngine {
     }
 
     fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
-        let (deadline, mut left) = (Instant::now() + budget, generations.clone());
-        while !left.is_zero() {
-            left = &left - &self.advance_once(&left, deadline)?;
-            if Instant::now() > deadline {
-                break;
-            }
+        let deadline = Instant::now() + budget;
+        match generations.saturating_u64() >= LONG_RUN {
+            true => rayon::scope(|_| self.advance_until(generations, deadline)),
+            false => self.advance_until(generations, deadline),
         }
-        Ok(generations - &left)
     }
 }

@@ -169,13 +169,10 @@ impl<'a> Evolver<'a> {
     }
 
     #[inline(always)]
-    fn step_branches(
-        &mut self,
-        quarters @ [nw, ne, sw, se]: [Id; 4],
-        step: Step,
-    ) -> Result<Id, Stopped> {
+    fn step_branches(&mut self, [nw, ne, sw, se]: [Id; 4], step: Step) -> Result<Id, Stopped> {
         let store = self.shared.store;
-        let [a, b, c, d] = quarters.map(|quarter| store.quarters(quarter));
+        let [a, b, c, d] =
+            [store.quarters(nw), store.quarters(ne), store.quarters(sw), store.quarters(se)];
         let [north, west, middle, east, south] = store.intern_branches(
             [
                 [a[1], b[0], a[3], b[2]],

@@ -17,7 +17,7 @@ use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree};
 use crate::grid::{BigPoint, Cell, Point, ones};
 
 /// Tiles that one thread steps at a time, and the fewest that are worth sharing among threads.
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 const WORTH_SHARING: usize = 4 * BATCH;
 /// Tiles that each thread steps between two looks at the clock.
 const SLICE: usize = 4096;

@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Instant;
 
 use super::table::{Cursor, Table, hash};
-use crate::util::prefetch::prefetch;
 
 pub const LEAF_LEVEL: u32 = 5;
 pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
@@ -83,7 +82,7 @@ const STEP_RECORD: Id = Id(u32::MAX);
 
 #[inline(always)]
 fn key_of([nw, ne, sw, se]: [Id; 4]) -> [u64; 2] {
-    [[nw, ne], [sw, se]].map(|[west, east]| u64::from(west.0) | u64::from(east.0) << 32)
+    [u64::from(nw.0) | u64::from(ne.0) << 32, u64::from(sw.0) | u64::from(se.0) << 32]
 }
 
 /// Reading.
@@ -111,24 +110,13 @@ impl Store {
     pub fn quarters(&self, branch: Id) -> [Id; 4] {
         let record = self.branches.record(branch.0);
         let [north, south] = [record[0].load(Relaxed), record[1].load(Relaxed)];
-        [north, north >> 32, south, south >> 32].map(|half| Id(half as u32))
+        [Id(north as u32), Id((north >> 32) as u32), Id(south as u32), Id((south >> 32) as u32)]
     }
 
     #[inline(always)]
     pub fn leaf_plane(&self, leaf: Id, plane: usize) -> LeafPlane {
         let words = &self.leaves.record(leaf.number())[plane * LEAF_SIDE / 2..][..LEAF_SIDE / 2];
         std::array::from_fn(|index| words[index].load(Relaxed))
-    }
-
-    /// Starts to fetch a node.
-    #[inline(always)]
-    pub fn prefetch(&self, node: Id) {
-        if node.is_leaf() {
-            let words = self.leaves.record(node.number());
-            [0, 8].into_iter().for_each(|word| prefetch(&words[word]));
-        } else {
-            prefetch(&self.branches.record(node.0)[2]);
-        }
     }
 
     #[inline(always)]
@@ -221,6 +209,7 @@ impl Store {
                 self.branches.prefetch(*own);
             }
         }
+
         for index in 0..N {
             let key = key_of(all_quarters[index]);
             if key != [0, 0] {

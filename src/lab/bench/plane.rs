@@ -24,8 +24,31 @@ const FIVE: [(&str, u32); 5] = [
     ("HashLife/gotts-dots.mc", 36),
 ];
 /// The group `hashlife`: the rest of Golly's `HashLife` folder, but for its one-dimensional rule.
-/// Each goes to the first power of two that takes Golly a second, or to 2^200.
-const OTHERS: [(&str, u32); 1] = [("broken-lines.mc", 20)];
+/// Each goes to where Golly takes a second or two.
+const OTHERS: [(&str, u32); 22] = [
+    ("broken-lines.mc", 20),
+    ("catacryst.mc", 25),
+    ("demonoid-c512-hashlife-friendly.mc.gz", 17),
+    ("hashlife-oddity1.mc", 13),
+    ("hashlife-oddity2.mc", 13),
+    ("hexadecimal.mc.gz", 14),
+    ("jagged.mc", 21),
+    ("jagged2.mc", 18),
+    ("loafer-gun-p8388608-linear.mc.gz", 18),
+    ("logarithmic-width.mc", 25),
+    ("metacatacryst.mc", 27),
+    ("metapixel-p216-gun.mc.gz", 16),
+    ("metapixel-parity64.mc.gz", 19),
+    ("mosquito5.mc", 14),
+    ("nick-gotts-1.mc", 18),
+    ("nick-gotts-2.mc", 22),
+    ("puzzle.mc", 13),
+    ("ruler.mc", 37),
+    ("totalperiodic.mc", 20),
+    ("triple-Snark-wick-extruder.rle.gz", 12),
+    ("unlimited-novelty.mc", 15),
+    ("wedge-grow.mc", 26),
+];
 const SOUP: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
 const SOUP_EXPONENT: u32 = 15;
 /// Where Golly's packages put its patterns.

@@ -218,7 +218,7 @@ fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for (text, [part, population]) in [
         ("x = 1, y = 1\n?", ["line 2, column 1", "Population 4"]),
-        ("3o!", ["4096x4096", "Population 3"]),
+        ("3o!", ["plane", "Population 3"]),
     ] {
         std::fs::write(&file, text).unwrap();
         app.input_mut().dropped_files.push(Arc::new(Dropped(file.path().into())));
