@@ -52,7 +52,17 @@ pub fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
         (Some(seed), None) => Some(format!("--seed {seed} makes this soup again")),
         _ => None,
     };
-    start.notes.iter().cloned().chain(seed).collect()
+    let memory = match setup.engine.memory {
+        Some(_) if !start.world.is_plane() => {
+            Some("--memory is for the plane, and does nothing on a grid".into())
+        }
+        Some(few @ ..1_000_000) => Some(format!(
+            "--memory is only {}; a unit may follow it, as in 2GiB",
+            format::bytes(few)
+        )),
+        _ => None,
+    };
+    start.notes.iter().cloned().chain(seed).chain(memory).collect()
 }
 
 /// Autosaves the world when the window or the terminal closes, if there is one.

@@ -24,10 +24,9 @@ pub fn with_flags(error: Error) -> Error {
             Remedy::NoCensus => "leave out --census",
             Remedy::RunUntilStable => "`teralife run --until-stable` takes larger ones",
             Remedy::SmallerPicture => "use a smaller --scale or --region",
-            Remedy::SmallerAnimation => {
-                "use a smaller --scale or --region, or a larger --frame-step"
-            }
+            Remedy::FewerFrames => "use a larger --frame-step",
             Remedy::OtherFrameStep => "choose a --frame-step that does",
+            Remedy::FewerRows => "use --every log, or a larger --every",
             Remedy::Macrocell => "--output FILE.mc saves it as a tree",
             Remedy::Hashlife => "use --engine hashlife, or a larger --memory",
             Remedy::Plane => "use --edges none",

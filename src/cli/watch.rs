@@ -33,7 +33,7 @@ pub struct WatchFlags {
     /// Count the objects at the end
     #[arg(long, conflicts_with = "print")]
     pub census: bool,
-    /// Save the run from time to time, and on Ctrl+C or SIGTERM; `teralife run FILE.tlife` goes on
+    /// Save the run from time to time, and on Ctrl+C or SIGTERM; the same command goes on from there
     #[arg(long, value_name = "FILE.tlife")]
     pub checkpoint: Option<PathBuf>,
     /// The time between checkpoints, as 60s, 0.5s or 2h [default: 60s]

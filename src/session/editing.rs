@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 const MAX_FILL_SIDE: i64 = 1 << 15;
 
-fn too_far() -> Error {
+pub fn too_far_to_edit() -> Error {
     Error::Limit("cells can be edited within 2^60 of the centre".into())
 }
 
@@ -29,7 +29,7 @@ impl Session {
     pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
         self.stroke = None;
         if self.simulation().world().is_plane() && !Size::PLANE.rect().contains(at) {
-            return Err(too_far());
+            return Err(too_far_to_edit());
         }
         self.finish_seeking()?;
         let is_empty = self.cells().read_around(Rect::new(at, 1, 1))?.is_blank();
@@ -65,7 +65,7 @@ impl Session {
     /// Selects the pattern, or the whole world if it is empty.
     pub fn select_all(&mut self) -> Result<()> {
         self.finish_seeking()?;
-        let bounds = self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far));
+        let bounds = self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far_to_edit));
         self.selection =
             bounds.transpose()?.or(Some(self.simulation().world().topology().default_view()));
         Ok(())

@@ -29,6 +29,7 @@ use crate::util::memory;
 use crate::{Count, Result};
 pub use autosave::{Autosave, state_folder};
 pub use clip::{Clip, Turn};
+pub use editing::too_far_to_edit;
 use history::Moment;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
 pub use pace::{Pace, SPEEDS, Speedometer};

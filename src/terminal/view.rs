@@ -95,6 +95,14 @@ impl CharacterView {
         }
     }
 
+    /// Centres a rectangle, and zooms out if the view cannot have all of it.
+    pub fn follow(&mut self, rect: &BigRect) {
+        self.centre_on(rect.middle());
+        if !self.shows(rect) {
+            self.fit(rect);
+        }
+    }
+
     /// A cell in the first dot of a character.
     pub fn cell_at(&self, at: Position) -> BigPoint {
         let characters = [(at.x, self.area.x), (at.y, self.area.y)]

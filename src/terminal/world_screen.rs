@@ -13,13 +13,13 @@ use super::menu::{Mode, edit_line};
 use super::view::CharacterView;
 use crate::Result;
 use crate::pattern::Output;
-use crate::session::{Pace, SPEEDS, Session, Speedometer};
+use crate::session::{Pace, SPEEDS, Session, Speedometer, too_far_to_edit};
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 15] = [
     ("Enter", "run or pause"),
     ("Space", "step"),
     ("q", "quit"),
@@ -28,6 +28,7 @@ const KEYS: [(&str, &str); 14] = [
     ("[ ]", "zoom; or the wheel"),
     ("+ -", "speed"),
     ("f", "fit the pattern"),
+    ("t", "follow the pattern, or not"),
     ("g", "run a number of steps"),
     ("Backspace", "step back"),
     ("click", "toggle a cell; u undoes"),
@@ -53,6 +54,7 @@ pub struct WorldScreen {
     pub session: Session,
     view: CharacterView,
     wants_fit: bool,
+    follows: bool,
     ages: Option<Ages>,
     speedometer: Speedometer,
     /// Where the held button was last seen, and whether it has moved since it went down.
@@ -78,6 +80,7 @@ impl WorldScreen {
             view: CharacterView::new(simulation.size()),
             session: Session::new(simulation),
             wants_fit: true,
+            follows: false,
             ages: Some(Ages::default()),
             speedometer: Speedometer::default(),
             held: None,
@@ -157,6 +160,7 @@ impl WorldScreen {
             KeyCode::Down | KeyCode::Char('j') => view.pan([0, 4]),
             KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
             KeyCode::Char('f') => self.wants_fit = true,
+            KeyCode::Char('t') => self.follows ^= true,
             KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
             KeyCode::Char('s') => self.prompt = Some((Prompt::Path, String::new())),
@@ -212,12 +216,8 @@ impl WorldScreen {
                 }
                 let (grid, seen) =
                     (self.session.simulation().size().rect(), self.view.camera().seen());
-                if let Some(cell) = self
-                    .view
-                    .cell_at(at)
-                    .near()
-                    .filter(|&cell| seen.contains(cell) && grid.contains(cell))
-                {
+                let cell = self.view.cell_at(at).near().ok_or_else(too_far_to_edit)?;
+                if seen.contains(cell) && grid.contains(cell) {
                     self.session.toggle_cell(cell)?;
                 }
             }
@@ -230,9 +230,17 @@ impl WorldScreen {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         self.view.occupy(middle);
-        if std::mem::take(&mut self.wants_fit) {
-            let bounds = self.session.cells().bounds()?;
-            self.view.fit(&bounds.unwrap_or(self.view.camera().topology().default_view().into()));
+        if self.wants_fit || self.follows {
+            let bounds = self
+                .session
+                .cells()
+                .bounds()?
+                .unwrap_or(self.view.camera().topology().default_view().into());
+            if std::mem::take(&mut self.wants_fit) {
+                self.view.fit(&bounds)
+            } else {
+                self.view.follow(&bounds)
+            }
         }
         self.record_ages()?;
         let shading = Shading { ages: self.ages.as_ref(), wraps: false };
@@ -267,10 +275,10 @@ impl WorldScreen {
         };
         let seed = simulation.seed().map(|seed| format!("  seed {seed}")).unwrap_or_default();
         let [across, down] = self.view.cells_a_character();
-        let scale = if down.saturating_u64() > 1 {
-            format!("  {}x{} a character", across.short(), down.short())
-        } else {
-            String::new()
+        let scale = match down.saturating_u64() {
+            1 => String::new(),
+            ..1_000_000 => format!("  {across}x{down} a character"),
+            _ => format!("  1:2^{}", self.view.camera().level()),
         };
         let (size, rule) = (simulation.size(), simulation.rule());
         Ok(Paragraph::new(Line::from(vec![

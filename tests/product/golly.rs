@@ -19,7 +19,17 @@ fn shape(rle: &str) -> String {
 }
 
 fn check(folder: &Folder, rule: &str, size: &str, seed: u64) {
-    let generations = 20 + seed % 2;
+    check_on(&ENGINES, folder, rule, size, seed, 20 + seed % 2);
+}
+
+fn check_on(
+    engines: &[&str],
+    folder: &Folder,
+    rule: &str,
+    size: &str,
+    seed: u64,
+    generations: u64,
+) {
     let world = format!("--size {size} --seed {seed} --rule {rule}");
     let is_generations =
         folder.report(&format!("{world} --generations 2 --output start.rle"))["rule"]
@@ -35,7 +45,7 @@ fn check(folder: &Folder, rule: &str, size: &str, seed: u64) {
         "start.rle",
         "golly.rle",
     );
-    for engine in ENGINES {
+    for engine in engines {
         folder.report(&format!(
             "{world} --generations {generations} --engine {engine} --output ours.rle"
         ));
@@ -90,7 +100,41 @@ fn random_rules_of_every_family_agree_with_golly() {
             format!("{}/{}/{states}", lettered(), lettered()),
         ] {
             check(&folder, &rule, "47x38", seed);
+            // With no memory to spare, hashlife collects all the time.
+            let engines = ["sparse", "hashlife", "hashlife --memory 1"];
+            check_on(&engines, &folder, &format!("{rule} --edges none"), "47x38", seed, 90 + seed);
         }
+    }
+}
+
+#[test]
+fn macrocells_of_the_plane_go_both_ways_past_64_bits() {
+    let folder = Folder::new();
+    let ours = |from: &str| folder.report(&format!("{from} --edges none"))["digest"].take();
+    for (start, algorithm) in
+        [("gosper-gun", "HashLife"), ("--size 40 --seed 2 --rule 12/34/3", "Generations")]
+    {
+        let generations = 2u128.pow(70).to_string();
+        ours(&format!("{start} --generations 0 --output start.mc"));
+        let flags = [
+            "-q",
+            "-q",
+            "-a",
+            algorithm,
+            "-m",
+            &generations,
+            "-i",
+            &generations,
+            "-o",
+            "golly.mc",
+            "start.mc",
+        ];
+        Ended::of(folder.program("bgolly").args(flags)).expect(0);
+        assert_eq!(
+            ours("golly.mc --generations 0"),
+            ours("start.mc --generations 2^70"),
+            "{start}"
+        );
     }
 }
 

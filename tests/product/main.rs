@@ -12,6 +12,7 @@ mod golly;
 #[cfg(target_os = "linux")]
 mod long_runs;
 mod pictures;
+mod plane;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod released;

@@ -148,3 +148,12 @@ fn every_way_out_restores_the_terminal_and_keeps_the_world() {
 fn with_no_terminal_it_says_so() {
     assert!(Folder::new().run("term").expect(2).err.contains("needs a terminal"));
 }
+
+#[test]
+fn a_pattern_opens_on_the_plane_and_goes_past_64_bits() {
+    let terminal = Terminal::new().open("term gosper-gun --paused");
+    terminal.press("", "unbounded");
+    terminal.press("g 3 e 3 0 Enter", "generation 3.000e30  population 5.000e29");
+    assert!(terminal.press("t", "1:2^9").contains(|dot| ('⠁'..='⣿').contains(&dot)));
+    terminal.press("u", "generation 0  population 36");
+}

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::flags::RunFlags;
 use super::requeue::{self, Earlier};
@@ -17,6 +18,9 @@ use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::view::picture::{Animation, Kind, write_letters};
 use crate::{Count, Error, Result};
+
+/// A run that has taken this long keeps its world even if its result is past a limit.
+const WORTH_KEEPING: Duration = Duration::from_secs(2);
 
 /// Where the last generation goes.
 enum Target {
@@ -124,8 +128,18 @@ impl Job {
         setup: &Setup,
         last: &Count,
     ) -> Result<(Simulation, Vec<String>)> {
-        let notes = introduction(simulation.start(), setup);
-        let Some(checkpoint) = &self.checkpoint else { return Ok((simulation, notes)) };
+        let mut notes = introduction(simulation.start(), setup);
+        let Some(checkpoint) = &self.checkpoint else {
+            if self.flags.generations.is_none()
+                && simulation.start().goal().is_some_and(|_| simulation.exact_generation() < last)
+            {
+                notes.push(
+                    "the rest of this run saves no checkpoint unless --checkpoint is given again"
+                        .into(),
+                );
+            }
+            return Ok((simulation, notes));
+        };
         let needs_stepping = self.flags.watch.until_stable.is_some() || self.records_the_run();
         let run = requeue::Run {
             setup,
@@ -168,6 +182,9 @@ impl Job {
         mut generations: Count,
     ) -> Result<Findings> {
         let (first, mut findings) = (simulation.exact_generation().clone(), Findings::default());
+        self.stats
+            .iter()
+            .try_for_each(|plan| plan.check(simulation.world(), &first, &generations))?;
         simulation.prepare(generations.saturating_u64())?;
         simulation.finish()?;
         let mut is_recorded = !self.records_the_run();
@@ -267,7 +284,7 @@ impl Job {
         runner: &Runner,
         mut findings: Findings,
     ) -> Result<Outcome> {
-        let RunFlags { print, json, ref watch, ref pictures, .. } = self.flags;
+        let RunFlags { print, json, .. } = self.flags;
         if let Some(fault) = findings.fault() {
             tell("verification failed", fault);
             json.then(|| print_json(&Report::new(simulation, runner, findings)?)).transpose()?;
@@ -279,16 +296,10 @@ impl Job {
                 simulation.size()
             ));
         }
-        // The loop is saved first, since a broken pipe on the result ends the program.
-        pictures.save_loop(simulation)?;
-        match &self.target {
-            Some(Target::Pattern(output)) => simulation.save_to(output)?.into_iter().for_each(note),
-            Some(Target::Picture(path)) => pictures.save_still(simulation, path)?,
-            None => {}
-        }
-        let generation = simulation.exact_generation().clone();
-        findings.census =
-            watch.census.then(|| Census::of(simulation.cells(), &generation)).transpose()?;
+        findings.census = self.save_results(simulation).map_err(|error| match error.cause() {
+            Error::Limit(_) if runner.stepping > WORTH_KEEPING => keep_the_world(simulation, error),
+            _ => error,
+        })?;
         if print || json || self.is_piped {
             findings.verdict.iter().for_each(|verdict| tell("verified", &verdict.compared));
         }
@@ -303,4 +314,35 @@ impl Job {
         out.flush()?;
         Ok(Outcome::Done)
     }
+
+    /// Writes the files of the last generation, and takes any census.
+    fn save_results(&self, simulation: &mut Simulation) -> Result<Option<Census>> {
+        let RunFlags { watch, pictures, .. } = &self.flags;
+        // The loop is saved first, since a broken pipe on the result ends the program.
+        pictures.save_loop(simulation)?;
+        match &self.target {
+            Some(Target::Pattern(output)) => simulation.save_to(output)?.into_iter().for_each(note),
+            Some(Target::Picture(path)) => pictures.save_still(simulation, path)?,
+            None => {}
+        }
+        let generation = simulation.exact_generation().clone();
+        watch.census.then(|| Census::of(simulation.cells(), &generation)).transpose()
+    }
+}
+
+/// Saves a world whose result was refused in a new file, so that its run need not be repeated.
+fn keep_the_world(simulation: &mut Simulation, refusal: Error) -> Error {
+    let mut keep = || -> Result<PathBuf> {
+        let file = tempfile::Builder::new()
+            .prefix("teralife-")
+            .suffix(".tlife")
+            .tempfile()?
+            .into_temp_path();
+        simulation.save_to(&Output::new(&file)?)?;
+        Ok(file.keep().map_err(io::Error::from)?)
+    };
+    keep()
+        .into_iter()
+        .for_each(|path| note(format!("the world is kept in {}", format::path(&path))));
+    refusal
 }

@@ -175,7 +175,11 @@ impl Quadtree {
         }
         let turnover =
             self.store.turnover([before.node, now.node], now.level, &mut Default::default());
-        turnover.ok_or_else(|| Error::Limit("births and deaths are counted up to 2^64 - 1".into()))
+        turnover.ok_or_else(|| {
+            Error::Limit(
+                "this generation has more births or deaths than the limit of 2^64 - 1".into(),
+            )
+        })
     }
 }
 

@@ -79,7 +79,7 @@ impl Chart {
             .y_label_area_size(74);
         let mut chart = builder.build_cartesian_2d(xs, self.heights())?;
         let label = |value: &f64| match format!("{value:.3e}").parse::<f64>().unwrap_or(*value) {
-            rounded if rounded >= 1e10 => format!("{rounded:e}"),
+            rounded if rounded >= 1e7 => format!("{rounded:e}"),
             rounded if rounded >= 1000.0 => format::grouped(value.round() as u64),
             rounded => rounded.to_string(),
         };

@@ -11,8 +11,10 @@ use num_bigint::BigUint;
 use super::lock::Lock;
 use super::stats_file::{Resumption, Sample, StatsFile};
 use super::{Chart, Watcher};
+use crate::engine::WorldSpec;
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
+use crate::util::remedy::Remedy;
 use crate::util::{atomic_file, format};
 use crate::{Count, Error, Result};
 
@@ -84,6 +86,20 @@ impl StatsPlan {
     /// Whether rows that were logged can be removed again.
     pub fn can_be_truncated(&self) -> bool {
         self.csv.is_none() || self.file().is_some()
+    }
+
+    /// Refuses a run on the plane whose rows could never all be written, or be plotted.
+    pub fn check(&self, world: WorldSpec, first: &Count, generations: &Count) -> Result<()> {
+        match &self.every {
+            Every::Multiple(step) if world.is_plane() && (&generations.0 / &step.0).bits() > 40 => {
+                Err(Error::Limit("the statistics would be past the limit of 2^40 rows".into())
+                    .with_remedy(Remedy::FewerRows))
+            }
+            _ if self.plot.is_some() && (first + generations).0.bits() > 480 => {
+                Err(Error::Limit("a plot is limited to generations below 2^480".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn header(&self) -> String {
@@ -295,17 +311,26 @@ impl Watcher for Stats {
             (self.plan.warn)(atomic_file::kept_as(path, &aside));
         }
         let seed = simulation.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        let is_logarithmic = self.plan.every == Every::Log;
         let point = |[generation, population]: &Sample| {
-            [generation.to_f64(), population.to_f64() / self.area.unwrap_or(1.0), 0.0]
+            let height = match self.area {
+                Some(area) => population.to_f64() / area,
+                None if is_logarithmic => population.to_f64().max(1.0).log10(),
+                None => population.to_f64(),
+            };
+            [generation.to_f64(), height, 0.0]
         };
         let (world, measure) = match self.area {
             Some(_) => (simulation.size().to_string(), "density"),
-            None => ("the plane".into(), "population"),
+            None => (
+                "the plane".into(),
+                if is_logarithmic { "log10 of the population" } else { "population" },
+            ),
         };
         let chart = Chart {
             title: format!("{} on {world}{seed}", simulation.rule()),
             axes: ["generation", measure],
-            is_logarithmic: self.plan.every == Every::Log,
+            is_logarithmic,
             series: vec![(String::new(), self.points.iter().map(point).collect())],
         };
         chart.save(path)

@@ -107,9 +107,18 @@ impl Animation {
 
     pub fn create(path: &Path, raster: Raster, rate: f64, planned: u64) -> Result<Self> {
         let (kind, [width, height]) = (Self::check(path)?, raster.size);
-        if width.max(height) > Self::MAX_SIDE || planned > Self::MAX_FRAMES {
+        if planned > Self::MAX_FRAMES {
+            return Err(Error::Limit(
+                "the animation would be past the limit of 2^30 frames".into(),
+            )
+            .with_remedy(Remedy::FewerFrames));
+        }
+        if width.max(height) > Self::MAX_SIDE {
             return Err(Error::Limit(format!(
-                "{planned} frames of {width}x{height} pixels are past the limit of 2^30 frames and {} pixels a side", Self::MAX_SIDE)).with_remedy(Remedy::SmallerAnimation));
+                "frames of {width}x{height} pixels are past the limit of {} a side",
+                Self::MAX_SIDE
+            ))
+            .with_remedy(Remedy::SmallerPicture));
         }
 
         let begin = || -> io::Result<_> {

@@ -3,8 +3,10 @@
 use super::{Colouring, Image, Look, Renderer, renderer_for};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape};
+use crate::engine::plane::PlaneBackend;
 use crate::engine::{Backend, Engine, SlabBackend, WorldSpec};
 use crate::gpu::Gpu;
+use crate::grid::BigPoint;
 use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
 use crate::simulation::Revision;
 use crate::testing;
@@ -324,4 +326,38 @@ fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dro
     let dropped = second.texture().clone();
     drop(second);
     assert!(*texture().texture() == dropped);
+}
+
+#[test]
+fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distance() {
+    let world = WorldSpec::plane(Default::default());
+    let mut fixture = Fixture::new(PlaneBackend::default().engine(world).unwrap());
+    fixture
+        .engine
+        .fill_random(&Soup::new("300".parse().unwrap(), Fill::Density(0.5), 1).unwrap())
+        .unwrap();
+    for pixels_a_cell in [1.0, 1.7, 2.0] {
+        fixture.zoom_to(pixels_a_cell);
+        assert_shows_its_cells(&mut fixture);
+    }
+
+    let far = BigPoint::from([3, -5].map(|base| num_bigint::BigInt::from(base).pow(99)));
+    let mut cell = Cells::new(Rect::centred(1, 1), 1);
+    cell.set(Point::default(), Cell::ALIVE);
+    fixture.engine.clear().unwrap();
+    fixture.engine.plane_mut().unwrap().write(&far, &cell);
+    fixture.camera.centre_on(&far);
+    for _ in 0..150 {
+        let (picture, place) = (fixture.shoot(), fixture.camera.pixel_of(&far));
+        let lit = Vec::from_iter(pixels().filter(|&pixel| picture.brightness(pixel) > 0.05));
+        let is_near = |pixel: &[i32; 2]| {
+            (0..2).all(|axis| (f64::from(pixel[axis]) - place[axis]).abs() < 3.0)
+        };
+        assert!(
+            !lit.is_empty() && lit.iter().all(is_near),
+            "{lit:?} at level {}",
+            fixture.camera.level()
+        );
+        fixture.camera.zoom(0.3, fixture.camera.middle());
+    }
 }

@@ -28,7 +28,7 @@ impl LifeUi {
             (_, Some(Answer::Cancel), _) => self.tasks.after_saving = None,
             (_, _, Some(setup)) => self.leave(PendingClose::For(setup.into())),
             (Dialog::RunFor(text), ..) => {
-                self.worker.send(Command::Step(text.trim().parse().unwrap_or_default()))
+                self.worker.send(Command::Step(generations_in(&text).unwrap_or_default()))
             }
             (Dialog::Path { file_action, text }, ..) => {
                 self.attempt(|life_ui| life_ui.use_path(file_action, text.trim().into()))
@@ -65,8 +65,8 @@ impl LifeUi {
                 }
             }
             Dialog::RunFor(text) => {
-                field(ui, text, "A number of generations, such as 1000 or 2^70");
-                buttons(ui, "Run them", text.trim().parse::<Count>().is_ok(), None)
+                field(ui, text, "1000, or another number such as 2^70");
+                buttons(ui, "Run them", generations_in(text).is_some(), None)
             }
             Dialog::Path { file_action, text } => {
                 field(ui, text, file_action.suggestion().1);
@@ -84,6 +84,10 @@ impl LifeUi {
             }
         }
     }
+}
+
+fn generations_in(text: &str) -> Option<Count> {
+    if text.trim().is_empty() { Some(1000.into()) } else { text.trim().parse().ok() }
 }
 
 fn keys(ui: &mut Ui) {

@@ -116,11 +116,9 @@ impl LifeUi {
             let (grid, seen) = (state.world.size.rect(), camera.seen());
             return (seen.width < grid.width || seen.height < grid.height).then(|| grid.into());
         }
-        let bounds = state
-            .population_history
-            .bounds
-            .as_ref()
-            .filter(|bounds| !camera.exactly_seen().contains(bounds))?;
+        let bounds = state.population_history.bounds.as_ref().filter(|bounds| {
+            !self.is_shown(Toggle::Follow) && !camera.exactly_seen().contains(bounds)
+        })?;
         // In coarse squares, it does not change with every generation.
         let level = (bounds.longer_side().bits() as u32).saturating_sub(4);
         Some(Squares::over(bounds, level).grown().rect())
@@ -171,16 +169,18 @@ impl LifeUi {
             Plot::new("population").width(330.0).height(140.0).include_y(0.0).show_grid(false);
         let plot =
             plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
-        let label = |value: f64| {
-            if value.abs() < 1000.0 { format!("{value}") } else { format::scaled(value) }
+        let label = |value: f64| match value.abs() {
+            ..1e3 => format!("{value}"),
+            ..1e12 => format::scaled(value),
+            _ => format!("{value:.1e}"),
         };
-        plot.y_axis_formatter(|mark, _| label(mark.value)).y_axis_min_width(40.0).show(
-            ui,
-            |plot| {
+        plot.x_axis_formatter(|mark, _| label(mark.value))
+            .y_axis_formatter(|mark, _| label(mark.value))
+            .y_axis_min_width(40.0)
+            .show(ui, |plot| {
                 plot.line(
                     Line::new("population", points).color(colour(self.palette().accent)).width(1.5),
                 );
-            },
-        );
+            });
     }
 }

@@ -101,7 +101,7 @@ impl LifeUi {
             Action::StepMany => worker.send(Command::Step(MANY_STEPS.into())),
             Action::StepBack => worker.send(Command::StepBack),
             Action::Reset => worker.send(Command::JumpTo(0.into())),
-            Action::RunFor => self.dialog = Some(Dialog::RunFor("1000".into())),
+            Action::RunFor => self.dialog = Some(Dialog::RunFor(String::new())),
             Action::Faster => worker.send(Command::SetSpeed(
                 (speed + 1).min(*Pace::settings(worker.state.world.is_plane()).end()),
             )),

@@ -16,10 +16,15 @@ use crate::window::actions::Picture;
 type App = Harness<'static, LifeUi>;
 
 fn app(pattern: &str) -> App {
-    let setup = Setup::new()
-        .pattern_text(pattern)
-        .size(Size::new(200, 200).unwrap())
-        .engine(EngineKind::Cpu);
+    app_of(
+        Setup::new()
+            .pattern_text(pattern)
+            .size(Size::new(200, 200).unwrap())
+            .engine(EngineKind::Cpu),
+    )
+}
+
+fn app_of(setup: Setup) -> App {
     let host = Host { selector: setup.selector(), screen: None, waker: Arc::new(|| {}) };
     let life_ui = LifeUi::new(setup.start().unwrap(), false, None, host);
     let mut app = Harness::builder()
@@ -246,6 +251,35 @@ fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
     app.event(Event::Zoom(0.5));
     settle(&mut app);
     assert_eq!(app.state().main.camera.pixels_a_cell(), 32.0);
+}
+
+#[test]
+fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation() {
+    let mut app = app_of(Setup::new().pattern("gosper-gun").preferring_the_plane());
+    let first_view = app.state().main.camera.clone();
+    press(&mut app, Modifiers::NONE, Key::T);
+    app.state_mut().worker.send(Command::Step("3e30".parse().unwrap()));
+    settle(&mut app);
+    assert_shows(&app, "Generation 3.000e30");
+    let bounds = app.state().state().population_history.bounds.clone().unwrap();
+    assert!(app.state().main.camera.exactly_seen().contains(&bounds));
+
+    let population = |app: &App| {
+        app.state().state().population_history.latest.clone().unwrap()[1].wrapping_u64()
+    };
+    let before = population(&app);
+    app.state_mut().main.camera = first_view;
+    settle(&mut app);
+    assert!(!app.state().is_shown(Toggle::Follow));
+    click(&mut app, "Draw");
+    drag(&mut app, PointerButton::Primary, [(-9, -8), (-7, -8)]);
+    press(&mut app, Modifiers::NONE, Key::Space);
+    press(&mut app, Modifiers::NONE, Key::Backspace);
+    assert_eq!(population(&app), before + 3);
+    (0..3).for_each(|_| press(&mut app, Modifiers::COMMAND, Key::Z));
+    assert_eq!(population(&app), before);
+    press(&mut app, Modifiers::COMMAND, Key::Z);
+    assert_shows(&app, "Population 36");
 }
 
 #[test]

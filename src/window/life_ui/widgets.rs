@@ -50,9 +50,7 @@ pub fn error_text(error: Error) -> String {
             "use a smaller size, or start teralife with --engine cpu".into()
         }
         Remedy::RunUntilStable => "select a smaller part of it".into(),
-        Remedy::SmallerPicture | Remedy::SmallerAnimation => {
-            "zoom out, or select a smaller part".into()
-        }
+        Remedy::SmallerPicture => "zoom out, or select a smaller part".into(),
         other => other.to_string(),
     };
     error.with_remedy_text(words).to_string()

@@ -1,0 +1,181 @@
+//! The unbounded plane, from the command line.
+
+use crate::support::Folder;
+
+const ENGINES: [&str; 3] = ["auto", "sparse", "hashlife"];
+
+/// The JSON report as text, since its numbers may be past what a `Value` holds.
+fn on_the_plane(folder: &Folder, arguments: &str) -> String {
+    folder.run(&format!("run --edges none --json {arguments}")).expect(0).out
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part} in {text}");
+}
+
+/// The populations are LifeWiki's.
+#[test]
+fn methuselahs_end_as_published_with_one_digest_on_every_engine() {
+    let folder = Folder::new();
+    for (pattern, generations, population) in [("acorn", 5206, 633), ("r-pentomino", 1103, 116)] {
+        let reports = ENGINES.map(|engine| {
+            folder.report(&format!(
+                "{pattern} --edges none --generations {generations} --engine {engine} --verify"
+            ))
+        });
+        for report in &reports {
+            assert_eq!(
+                (&report["population"], &report["digest"]),
+                (&population.into(), &reports[0]["digest"])
+            );
+            assert!(
+                report["width"].is_null()
+                    && report["edges"] == "none"
+                    && report["verified"] == true
+            );
+        }
+    }
+}
+
+/// The gun has 36 cells, and adds a glider of 5 every 30 generations.
+#[test]
+fn counts_past_64_bits_are_exact_in_reports_statistics_and_files() {
+    let folder = Folder::new();
+    let population = format!("5{}36", "0".repeat(27));
+    let report = on_the_plane(
+        &folder,
+        "gosper-gun --generations 3e30 --stats gun.csv --every 15e29 --output gun.mc",
+    );
+    assert_has(&report, &format!(r#""generation":3{},"population":{population},"#, "0".repeat(30)));
+    assert_eq!(
+        folder.read("gun.csv").lines().last(),
+        Some(&*format!("3{},{population},", "0".repeat(30)))
+    );
+    let world = |report: &str| report.split("engine").next().map(String::from);
+    on_the_plane(&folder, "gun.mc --generations 0 --output gun.tlife");
+    assert_eq!(world(&on_the_plane(&folder, "gun.tlife --generations 0")), world(&report));
+
+    for flags in ["--output gun.rle", "--output gun.cells", "--print", "--census"] {
+        assert_has(
+            &folder.run(&format!("run gun.tlife --generations 0 {flags}")).expect(2).err,
+            ".mc",
+        );
+    }
+    assert!(!folder.path("gun.rle").exists());
+}
+
+#[test]
+fn version_2_of_tlife_opens_whole() {
+    let folder = Folder::new();
+    folder.write("v2.tlife", include_bytes!("../fixtures/plane-v2.tlife"));
+    let opened = folder.run("run v2.tlife --generations 4 --json").expect(0).out;
+    let (generation, place) = ((1u128 << 70) + 4, 1u128 << 68);
+    assert_has(
+        &opened,
+        &format!(
+            r#""max_age":9,"seed":null,"generation":{generation},"population":5,"bounds":[{place},{place},3,3]"#
+        ),
+    );
+}
+
+#[test]
+fn a_soup_is_the_patch_that_it_is_on_a_torus() {
+    let folder = Folder::new();
+    let printed = |edges| {
+        folder
+            .run(&format!("run --size 131x70 --seed 3 --generations 0 --print --edges {edges}"))
+            .expect(0)
+            .out
+    };
+    assert_eq!(printed("none"), printed("torus"));
+}
+
+#[test]
+fn a_default_torus_says_when_the_pattern_reaches_its_edge() {
+    let folder = Folder::new();
+    for (generations, has_reached) in [(8000, false), (8400, true), (16384, true)] {
+        let ended = folder
+            .run(&format!("run glider --generations {generations} --json --output a.rle"))
+            .expect(0);
+        assert_eq!(ended.json()["reached_edge"], has_reached);
+        assert_eq!(
+            [ended.err.contains("--edges none"), folder.read("a.rle").contains(":T4096,4096")],
+            [has_reached; 2]
+        );
+    }
+    assert!(folder.report("glider --size 9 --generations 99").get("reached_edge").is_none());
+
+    folder.write("off.rle", "#CXRLE Pos=2046,-70000\nx = 3, y = 1\n3o!");
+    let report = folder.report("off.rle --generations 100");
+    assert_eq!(
+        (&report["bounds"], &report["reached_edge"]),
+        (&serde_json::json!([2046, -70000, 3, 1]), &false.into())
+    );
+
+    folder.write("vast.l106", "#Life 1.06\n0 0\n900000000 900000000\n");
+    let ended = folder.run("run vast.l106 --generations 0 --json").expect(0);
+    assert!(ended.json()["edges"] == "none" && ended.err.contains("plane"), "{ended:?}");
+}
+
+#[test]
+fn experiments_and_pictures_work_on_the_plane() {
+    let folder = Folder::new();
+    let report = |arguments: &str| folder.report(&format!("{arguments} --edges none"));
+    let settled = report("r-pentomino --until-stable=population --census");
+    assert_eq!(settled["stable_since"], 1103);
+    let count_of = |name: &str| {
+        settled["census"].as_array().unwrap().iter().find(|object| object["name"] == name).unwrap()
+            ["count"]
+            .clone()
+    };
+    assert_eq!([count_of("glider"), count_of("block")], [6, 8]);
+    assert_eq!(report("pulsar --until-stable")["period"], 3);
+    assert!(report("glider --until-stable --generations 20000")["period"].is_null());
+
+    report(
+        "gosper-gun --generations 2^80 --output a.png --record a.gif --frame-step 2^78 --plot a.svg --every log",
+    );
+    let picture =
+        png::Decoder::new(std::io::Cursor::new(std::fs::read(folder.path("a.png")).unwrap()))
+            .read_info()
+            .unwrap();
+    assert!((1024..=2049).contains(&picture.info().width));
+    assert_has(&folder.read("a.svg"), "population");
+}
+
+#[test]
+fn a_checkpoint_on_the_plane_goes_on_to_the_same_world() {
+    let folder = Folder::new();
+    let run = |flags: &str| {
+        folder.run(&format!("run --size 99 --seed 1 --edges none --json {flags}")).expect(0)
+    };
+    let keeping = "--checkpoint a.tlife --stats a.csv --every 2^69";
+    run(&format!("{keeping} --generations 2^70"));
+    let resumed = run(&format!("{keeping} --generations 2^71"));
+    assert_has(&resumed.err, "going on from generation 1180591620717411303424");
+    assert_eq!(resumed.json()["digest"], run("--generations 2^71").json()["digest"]);
+    assert_eq!(folder.read("a.csv").lines().count(), 6);
+}
+
+#[test]
+fn what_does_not_suit_the_world_is_refused_with_a_remedy() {
+    let folder = Folder::new();
+    for (flags, cause) in [
+        ("run glider --edges none --engine gpu --generations 1", "bounded"),
+        ("run glider --size 9 --engine hashlife --generations 1", "--edges none"),
+        ("run glider --size 9 --generations 2^70", "--edges none"),
+        ("run glider --edges none --generations 2^10001", "2^10000"),
+        ("run glider --edges none --generations 1 --memory lots", "2GB"),
+        (
+            "run --size 2000 --edges none --engine sparse --memory 100KiB --generations 99",
+            "hashlife",
+        ),
+        ("run glider --edges none --generations 2^70 --stats -", "--every log"),
+        ("run glider --edges none --generations 2^70 --record a.gif", "--frame-step"),
+        ("sweep --edges none --generations 1", "bounded"),
+        ("serve --edges none", "bounded"),
+    ] {
+        assert_has(&folder.run(flags).expect(2).err, cause);
+    }
+}
