@@ -26,7 +26,7 @@ enum State {
     /// Those of [`Timeline::actual`].
     Ready,
     /// The same, and a keyframe of them is being taken.
-    Capturing(Capture),
+    Capturing(Box<Capture>),
     /// The first so many pieces of a keyframe.
     Restoring(Keyframe, usize),
     /// No moment of the history.
@@ -249,13 +249,13 @@ impl Timeline {
         (self.stepping, self.stepped) = (Duration::ZERO, Duration::ZERO);
         self.capturing = Some(start.elapsed());
         Ok(if capture.most_bytes <= self.history.budget {
-            State::Capturing(capture)
+            State::Capturing(capture.into())
         } else {
             State::Ready
         })
     }
 
-    fn capture_piece(&mut self, mut capture: Capture) -> Result<State> {
+    fn capture_piece(&mut self, mut capture: Box<Capture>) -> Result<State> {
         let start = Instant::now();
         if capture.read_next(self.simulation.cells())? {
             *self.capturing.get_or_insert_default() += start.elapsed();

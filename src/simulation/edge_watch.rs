@@ -7,11 +7,11 @@ use std::collections::HashSet;
 
 use crate::engine::CellReader;
 use crate::engine::plane::Background;
-use crate::grid::{Cell, DefaultGrid, Tally};
+use crate::grid::{Cell, DefaultGrid, Rect, Tally};
 use crate::{Count, Result};
 
-/// Looks are a multiple of this apart where they can be, so that the engines run whole passes.
-const PASSES: u64 = 480;
+/// Looks are a multiple of one of these apart where they can be, so that the engines run whole passes.
+const PASSES: [u64; 2] = [60, 6];
 /// On a large grid, a pattern that is within `CLOSE` cells of the edge at so many looks counts as
 /// having reached it. Following it further would take longer than stepping it.
 const CLOSE: u64 = 32;
@@ -25,12 +25,14 @@ pub struct EdgeWatch {
     /// The generations that can be stepped before the next look.
     safe_for: u64,
     close_looks: u32,
+    /// The bounds at the last look, and the hashes at those looks at which they had not changed.
+    bounds: Option<Rect>,
     seen: HashSet<[u32; 2]>,
 }
 
 impl EdgeWatch {
     pub fn new(grid: DefaultGrid) -> Self {
-        Self { grid, safe_for: 0, close_looks: 0, seen: HashSet::new() }
+        Self { grid, safe_for: 0, close_looks: 0, bounds: None, seen: HashSet::new() }
     }
 
     /// Must be called when the cells change in any way but by stepping.
@@ -56,8 +58,8 @@ impl EdgeWatch {
     }
 
     fn measure(&mut self, cells: &mut dyn CellReader, generation: &Count) -> Result<u64> {
-        let (size, tally) = (cells.world().size, foreground_tally(cells, generation)?);
-        let Some(bounds) = tally.bounds else { return Ok(u64::MAX) };
+        let size = cells.world().size;
+        let Some(bounds) = foreground_bounds(cells, generation)? else { return Ok(u64::MAX) };
         let grid = size.rect();
         let gaps = [
             bounds.left - grid.left,
@@ -72,26 +74,30 @@ impl EdgeWatch {
         }
         // A tally leaves out ages and the background, so it shows a repeat only without them.
         let rule = cells.world().rule;
-        let repeats =
-            !self.seen.insert(tally.hashes) && rule.max_age().is_none() && !rule.births_on_zero();
+        let repeats = self.bounds.replace(bounds) == Some(bounds)
+            && rule.max_age().is_none()
+            && !rule.births_on_zero()
+            && !self.seen.insert(cells.tally()?.hashes);
         Ok(match margin {
             _ if repeats => u64::MAX,
             _ if self.close_looks > MAX_CLOSE_LOOKS => 0,
-            PASSES.. => margin - margin % PASSES,
-            _ => margin,
+            _ => PASSES
+                .into_iter()
+                .find(|&pass| pass <= margin)
+                .map_or(margin, |pass| margin - margin % pass),
         })
     }
 }
 
-/// The tally of the cells that differ from the background.
-fn foreground_tally(cells: &mut dyn CellReader, generation: &Count) -> Result<Tally> {
+/// The bounds of the cells that differ from the background.
+fn foreground_bounds(cells: &mut dyn CellReader, generation: &Count) -> Result<Option<Rect>> {
     let (world, background) = (cells.world(), Background::at(cells.world().rule, generation));
     if background.cell(world.rule) == Cell::DEAD {
-        return cells.tally();
+        return Ok(cells.bounds()?.and_then(|bounds| bounds.near()));
     }
-    world.size.rect().bands().try_fold(Tally::default(), |tally, band| {
+    world.size.rect().bands().try_fold(None, |all, band| {
         let mut band = cells.read(band)?;
         background.exchange(world.rule, &mut band);
-        Ok(tally.plus(Tally::of(&band, world.size)))
+        Ok(Tally::of(&band, world.size).bounds.map(|bounds| bounds.including(all)).or(all))
     })
 }

@@ -4,11 +4,11 @@ use std::array;
 use std::ops::Range;
 
 use super::activity::runs;
-use super::tile::{GROUP, Row, TILE_TEXELS, TILE_WIDTH, Tile};
+use super::tile::{GROUP, Row, STREAM, TILE_TEXELS, TILE_WIDTH, Tile};
 use super::tile_grid::TileGrid;
 use crate::engine::tiling::overlap;
 use crate::grid::texel::{self, CELLS};
-use crate::grid::{Blocks, Size, Tally, Turnover};
+use crate::grid::{Blocks, Rect, Size, Tally, Turnover};
 
 impl TileGrid {
     /// The own rows among some bands of a tile, each with the index of its first line.
@@ -35,6 +35,31 @@ impl TileGrid {
             population += occupied.0.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
         }
         population
+    }
+
+    /// The bounds of the cells in some bands of a tile, in an engine of this size.
+    #[inline(always)]
+    pub fn bounds(&self, tile: usize, bands: u64, size: Size) -> Option<Rect> {
+        let (mut union, mut rows) = (Row::default(), None);
+        for (y, first) in self.rows_in(tile, bands) {
+            for line in first..first + self.planes {
+                let own = self.tiles[tile].get(line);
+                union = Row(array::from_fn(|word| union.0[word] | own.0[word]));
+                if own.0.iter().fold(0, |any, word| any | word) != 0 {
+                    rows = Some([rows.map_or(y, |[top, _]: [u32; 2]| top), y]);
+                }
+            }
+        }
+        let words = (0..).zip(union.0).filter(|&(_, word)| word != 0);
+        let columns = words.flat_map(|(index, word): (u32, u64)| {
+            [word.trailing_zeros(), word.ilog2()]
+                .map(|bit| 4 * (index % STREAM as u32 * 64 + bit) + index / STREAM as u32)
+        });
+        let at = |x: u32, y: u32| {
+            size.point(self.tiling.extent(tile).0.start + x - GROUP, y - self.own_rows.start)
+        };
+        let [top, bottom] = rows?;
+        Some(Rect::between(at(columns.clone().min()?, top), at(columns.max()?, bottom)))
     }
 
     /// The births and deaths in some bands of a tile since `before`.

@@ -31,7 +31,7 @@ use super::{CellReader, Engine, Part, WorldSpec};
 use crate::Result;
 use crate::grid::capacity;
 use crate::grid::texel::{CELLS, Texel};
-use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
+use crate::grid::{BigRect, Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
 use crate::util::memory;
 use activity::{MAX_TILE_ROWS, bands_of, runs};
@@ -168,6 +168,15 @@ impl CellReader for CpuEngine {
         Ok(tiles
             .map(|(tile, bands)| dispatch!(self.level, _ => self.grid.population(tile, bands)))
             .sum())
+    }
+
+    fn bounds(&mut self) -> Result<Option<BigRect>> {
+        let of_tile = |(tile, bands)| dispatch!(self.level, _ => self.grid.bounds(tile, bands, self.world.size));
+        Ok(self
+            .occupied_bands()
+            .filter_map(of_tile)
+            .reduce(|a, b| a.including(Some(b)))
+            .map(BigRect::from))
     }
 
     fn turnover(&mut self) -> Result<Turnover> {

@@ -26,6 +26,7 @@ fn assert_same(engine: &mut dyn Engine, checker: &mut dyn Engine, when: &str) {
         "first wrong cell {when}, in {world:?}"
     );
     assert_eq!(engine.tally().unwrap(), checker.tally().unwrap(), "tally {when}, in {world:?}");
+    assert_eq!(engine.bounds().unwrap(), checker.bounds().unwrap(), "bounds {when}, in {world:?}");
     assert_eq!(engine.population().unwrap(), checker.population().unwrap(), "{when}, in {world:?}");
 }
 

@@ -115,7 +115,7 @@ impl Quadtree {
                     .zip(corner)
                     .all(|(at, start)| (start..start + side).contains(&at.into()))
             };
-            let (own, _) = partition(&mut leaves, is_within);
+            let [own, _] = partition(&mut leaves, is_within);
             tree.with_leaves(placed.node, corner, side, own)
         });
     }
@@ -134,9 +134,9 @@ impl Quadtree {
             _ => {}
         }
         let (half, mut quarters) = (side / 2, self.store.quarters(node));
-        let (north, south) = partition(leaves, |at| i128::from(at.y) < y + half);
+        let [north, south] = partition(leaves, |at| i128::from(at.y) < y + half);
         for ((pair, row), y) in quarters.chunks_mut(2).zip([north, south]).zip([y, y + half]) {
-            let (west, east) = partition(row, |at| i128::from(at.x) < x + half);
+            let [west, east] = partition(row, |at| i128::from(at.x) < x + half);
             pair[0] = self.with_leaves(pair[0], [x, y], half, west);
             pair[1] = self.with_leaves(pair[1], [x + half, y], half, east);
         }
@@ -231,10 +231,7 @@ impl Quadtree {
 }
 
 /// Reorders some leaves, and splits them into those whose places pass a test and the rest.
-fn partition(
-    leaves: &mut [(Point, Id)],
-    test: impl Fn(Point) -> bool,
-) -> (&mut [(Point, Id)], &mut [(Point, Id)]) {
+fn partition(leaves: &mut [(Point, Id)], test: impl Fn(Point) -> bool) -> [&mut [(Point, Id)]; 2] {
     let mut passed = 0;
     for index in 0..leaves.len() {
         if test(leaves[index].0) {
@@ -242,7 +239,7 @@ fn partition(
             passed += 1;
         }
     }
-    leaves.split_at_mut(passed)
+    leaves.split_at_mut(passed).into()
 }
 
 /// Gathers cells that come in any order, and then makes a tree of them.

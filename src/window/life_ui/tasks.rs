@@ -100,7 +100,7 @@ pub enum TaskResult {
 }
 
 enum Task {
-    WaitingForCopy(SnapshotTask),
+    WaitingForCopy(Box<SnapshotTask>),
     Running(TaskKind, JoinHandle<Result<TaskResult>>),
 }
 
@@ -120,13 +120,13 @@ impl Tasks {
     }
 
     pub fn wait_for_copy(&mut self, task: SnapshotTask) {
-        self.current = Some(Task::WaitingForCopy(task));
+        self.current = Some(Task::WaitingForCopy(task.into()));
     }
 
     /// The task that was waiting for a copy.
     pub fn take_waiting(&mut self) -> Option<SnapshotTask> {
         match self.current.take_if(|task| matches!(task, Task::WaitingForCopy(_)))? {
-            Task::WaitingForCopy(task) => Some(task),
+            Task::WaitingForCopy(task) => Some(*task),
             Task::Running(..) => None,
         }
     }
