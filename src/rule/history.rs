@@ -1,0 +1,181 @@
+//! History and Super rules: a two-state rule whose cells carry markings. Odd states are alive.
+
+use std::collections::HashMap;
+
+use super::decision_tree::DecisionTree;
+use super::extension::{Definition, Extension, StateRule};
+use super::file::Legend;
+use super::{Dialect, Neighbourhood, Rule, compass};
+use crate::{Error, Result};
+
+/// The state that kills the live cells beside it.
+const BOUNDARY: u8 = 6;
+
+/// The name and colour of each state of a Super rule. A History rule has the first seven.
+const STATES: [(&str, u32); 26] = [
+    ("dead", 0),
+    ("alive", 0x4ade80),
+    ("was alive", 0x1e3a8a),
+    ("marked, alive", 0xf1f5f9),
+    ("marked, dead", 0xdc2626),
+    ("start, alive", 0xfacc15),
+    ("boundary", 0x6b7280),
+    ("second mark, alive", 0xf0abfc),
+    ("second mark, dead", 0x86198f),
+    ("first trail, alive", 0x67e8f9),
+    ("first trail, dead", 0x155e75),
+    ("second trail, alive", 0xfdba74),
+    ("second trail, dead", 0x7c2d12),
+    ("no trail 1", 0xbef264),
+    ("label, gone next", 0x57534e),
+    ("no trail 2", 0xfda4af),
+    ("label, fades when touched", 0xa16207),
+    ("no trail 3", 0x93c5fd),
+    ("cycling label 1", 0x0f766e),
+    ("no trail 4", 0xc4b5fd),
+    ("cycling label 2", 0x4338ca),
+    ("no trail 5", 0x5eead4),
+    ("cycling label 3", 0xbe185d),
+    ("no trail 6", 0xfef08a),
+    ("label, cycles when touched", 0x4d7c0f),
+    ("no trail 7", 0xfb7185),
+];
+
+impl Rule {
+    /// The rule with all the states that the dialect's files have. A rule with births on zero
+    /// neighbours has no such form, and stays as it is.
+    pub(crate) fn with_all_states(self, dialect: Dialect) -> Result<Self> {
+        let (suffix, states, definition) = match dialect {
+            _ if self.births_on_zero() || !self.is_plain() => return Ok(self),
+            Dialect::Plain => return Ok(self),
+            Dialect::History => ("History", 7, Definition::History(self)),
+            Dialect::Super => ("Super", 26, Definition::Super(self)),
+        };
+        let base = if self == Self::default() { "Life".into() } else { self.to_string() };
+        let name = format!("{base}{suffix}");
+        Self::extended(name.clone(), || {
+            let colour = |&(_, rgb): &(_, u32)| [16, 8, 0].map(|shift| (rgb >> shift) as u8);
+            let legend = Legend {
+                colours: STATES[1..states].iter().map(colour).collect(),
+                background: None,
+                names: STATES[..states].iter().map(|&(name, _)| name.into()).collect(),
+            };
+            let rule = StateRule::new(name, None, definition, &self.marked_tree(dialect, states), legend);
+            rule.map(Extension::States).map_err(Error::Input)
+        })
+    }
+
+    fn marked_tree(&self, dialect: Dialect, states: usize) -> DecisionTree {
+        let inputs: &[usize] = match self.neighbourhood {
+            Neighbourhood::Moore => &[4, 0, 1, 2, 3, 5, 6, 7, 8],
+            Neighbourhood::Hexagonal => &[4, 0, 1, 3, 5, 7, 8],
+            Neighbourhood::VonNeumann => &[4, 1, 3, 5, 7],
+        };
+        let equivalents: Vec<_> = (1..=inputs.len()).map(|n| self.equivalent_blocks(&inputs[..n])).collect();
+        let read = |mut seen: Seen, level: usize, state: u8| {
+            let bit = usize::from(state % 2) * (compass::NW >> inputs[level]);
+            seen.block = equivalents[level][seen.block | bit];
+            match level {
+                0 => seen.centre = state,
+                _ => seen.add_neighbour(state, dialect),
+            }
+            seen
+        };
+        DecisionTree::of_summaries(states, inputs, read, |seen| match dialect {
+            Dialect::Super => seen.next_super(self.lives(seen.block)),
+            _ => seen.next_history(self.lives(seen.block)),
+        })
+    }
+
+    /// For each block, the first that has the same verdicts whatever the unread cells are.
+    fn equivalent_blocks(&self, read: &[usize]) -> Vec<usize> {
+        let mask: usize = read.iter().map(|at| compass::NW >> at).sum();
+        let mut first = HashMap::new();
+        let equivalent = |block: usize| {
+            let unread = (0..512).filter(|rest| rest & mask == 0);
+            let verdicts: Vec<bool> = unread.map(|rest| self.lives(block & mask | rest)).collect();
+            *first.entry(verdicts).or_insert(block & mask)
+        };
+        (0..512).map(equivalent).collect()
+    }
+}
+
+/// As much of the cells read so far as can affect the centre's next state.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Seen {
+    centre: u8,
+    /// The live cells, as a row of the base rule's table.
+    block: usize,
+    is_beside_boundary: bool,
+    /// Whether a neighbour sets off the label at the centre.
+    is_triggered: bool,
+    /// A bit for each live neighbour's state. Sets that give birth alike are made equal.
+    parents: u32,
+}
+
+impl Seen {
+    /// The live states that leave no trail.
+    const NO_TRAIL: u32 = 0x02aa_a000;
+
+    fn add_neighbour(&mut self, state: u8, dialect: Dialect) {
+        self.is_beside_boundary |= state == BOUNDARY;
+        let is_alive = state % 2 == 1;
+        self.is_triggered |= match self.centre {
+            16 => is_alive || state == 14,
+            18 => state == 22,
+            20 => state == 18,
+            22 => state == 20,
+            24 => is_alive || state == 14 || state == 18,
+            _ => false,
+        };
+        if dialect == Dialect::Super && is_alive && self.centre.is_multiple_of(2) {
+            let parents = self.parents | 1 << state;
+            self.parents = match parents.count_ones() {
+                _ if Self::offspring(parents) == 1 && parents != 1 << 3 => 1 << 1,
+                3.. => 1 << 13 | 1 << 15,
+                _ => parents,
+            };
+        }
+    }
+
+    /// The state that is born to live neighbours of these states.
+    fn offspring(parents: u32) -> u8 {
+        let highest = parents.checked_ilog2().unwrap_or(0) as u8;
+        match (highest, parents & !(1 << highest)) {
+            (9.., 0) | (13.., 0b1000) | (9 | 11, 0b1000_0000) => highest,
+            (7.., _) if parents & !(Self::NO_TRAIL | 1 << 7) == 0 => 13,
+            _ => 1,
+        }
+    }
+
+    fn next_history(self, lives: bool) -> u8 {
+        let survives = lives && !self.is_beside_boundary;
+        match self.centre {
+            1 if !survives => 2,
+            3 | 5 if !survives => 4,
+            0 | 2 if lives => 1,
+            4 if lives => 3,
+            state => state,
+        }
+    }
+
+    fn next_super(self, lives: bool) -> u8 {
+        let survives = lives && !self.is_beside_boundary;
+        match self.centre {
+            7 | 8 | 13.. if self.is_beside_boundary => 0,
+            BOUNDARY => BOUNDARY,
+            state if state % 2 == 1 && survives => state,
+            5 => 4,
+            state @ (1 | 3 | 7 | 9 | 11) => state + 1,
+            state if state % 2 == 1 => 0,
+            state @ (4 | 8) if lives => state - 1,
+            _ if lives => Self::offspring(self.parents),
+            14 => 0,
+            16 if self.is_triggered => 14,
+            18 if self.is_triggered => 22,
+            20 | 24 if self.is_triggered => 18,
+            22 if self.is_triggered => 20,
+            state => state,
+        }
+    }
+}
