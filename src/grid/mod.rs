@@ -21,4 +21,4 @@ pub use geometry::{MAX_COORDINATE, Point, Rect, Size};
 pub use region::{Region, merged};
 pub use soup::{Fill, Soup};
 pub use tally::{Digest, Tally, Turnover};
-pub use topology::{Edges, Topology};
+pub use topology::{Axis, Edges, Topology, Twist};

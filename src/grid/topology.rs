@@ -1,7 +1,7 @@
 //! The shape of a world: its grid, and what lies across the grid's edges.
 //!
-//! Every test of [`Edges`] in the crate is an exhaustive `match`, so that the compiler lists the
-//! places that a new kind of edge concerns.
+//! A torus is read and shown as copies of its grid without end. A grid with twisted edges is read
+//! and shown once, like one with dead edges; only its neighbours reach across.
 
 use std::fmt;
 use std::str::FromStr;
@@ -22,19 +22,61 @@ pub enum Edges {
     Dead,
     /// There is no last row or column: the world is the unbounded plane.
     None,
+/// A torus with one pair of sides shifted along each other, as a suffix such as `:T30+7,20` asks.
+ShiftedTorus,
+/// A Klein bottle: opposite sides are joined, one pair of them reversed.
+Klein,
+/// Opposite sides are joined, both pairs reversed.
+CrossSurface,
+/// The top side is joined to the left, and the bottom to the right. The grid is square.
+Sphere,
+}
+
+impl Edges {
+/// Whether the sides are joined in any other way than on a plain torus.
+pub(crate) fn is_twisted(self) -> bool {
+match self {
+Self::Torus | Self::Dead | Self::None => false,
+Self::ShiftedTorus | Self::Klein | Self::CrossSurface | Self::Sphere => true,
+}
+}
+
+/// Whether the world repeats without end, as copies of the grid side by side.
+pub(crate) fn repeats(self) -> bool {
+self == Self::Torus
+}
+}
+
+/// One of a grid's two directions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Axis {
+/// Along the top and bottom sides.
+Width,
+#[default]
+Height,
+}
+
+/// Which sides of a shifted torus or a Klein bottle are the special pair, and their shift.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Twist {
+pub along: Axis,
+pub shift: i64,
 }
 
 impl fmt::Display for Edges {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Torus => "torus",
+            Self::Torus | Self::ShiftedTorus => "torus",
+Self::Klein => "klein",
+Self::CrossSurface => "cross-surface",
+Self::Sphere => "sphere",
             Self::Dead => "dead",
             Self::None => "none",
         })
     }
 }
 
-/// Reads `torus`, `dead` or `none`.
+/// Reads `torus`, `dead`, `none`, `klein`, `cross-surface` or `sphere`.
 impl FromStr for Edges {
     type Err = Error;
 
@@ -43,7 +85,10 @@ impl FromStr for Edges {
             "torus" => Ok(Self::Torus),
             "dead" => Ok(Self::Dead),
             "none" => Ok(Self::None),
-            _ => refuse!("edges are 'torus', 'dead' or 'none', not {}", format::quoted(text)),
+"klein" => Ok(Self::Klein),
+"cross-surface" => Ok(Self::CrossSurface),
+"sphere" => Ok(Self::Sphere),
+            _ => refuse!("edges are 'torus', 'dead', 'none', 'klein', 'cross-surface' or 'sphere', not {}", format::quoted(text)),
         }
     }
 }
@@ -53,6 +98,7 @@ impl FromStr for Edges {
 pub struct Topology {
     pub size: Size,
     pub edges: Edges,
+pub twist: Twist,
 }
 
 /// `300x200 torus`, or `plane`.
@@ -67,13 +113,14 @@ impl fmt::Display for Topology {
 }
 
 impl Topology {
-    pub const PLANE: Self = Self { size: Size::PLANE, edges: Edges::None };
+    pub const PLANE: Self = Self::new(Size::PLANE, Edges::None);
+
+pub const fn new(size: Size, edges: Edges) -> Self {
+Self { size, edges, twist: Twist { along: Axis::Height, shift: 0 } }
+}
 
     pub fn is_plane(self) -> bool {
-        match self.edges {
-            Edges::Torus | Edges::Dead => false,
-            Edges::None => true,
-        }
+        self.edges == Edges::None
     }
 
     /// What a view shows when there is no pattern to fit.
@@ -84,18 +131,42 @@ impl Topology {
     /// The cell of the grid that a point stands for, which may lie across an edge. `None` where
     /// there is no cell.
     pub fn cell_at(self, point: Point) -> Option<Point> {
-        match self.edges {
-            Edges::Torus => Some(self.size.wrap(point)),
-            Edges::Dead | Edges::None => self.size.rect().contains(point).then_some(point),
-        }
-    }
+        if self.edges.repeats() { Some(self.size.wrap(point)) } else { self.size.rect().contains(point).then_some(point) }
+}
+
+/// The cell that is seen at a point by the cells beside it. Unlike [`Topology::cell_at`], this
+/// looks across twisted edges, though only one step.
+pub fn seen_at(self, point: Point) -> Option<Point> {
+let grid = self.size.rect();
+if !self.edges.is_twisted() || grid.contains(point) || !grid.grown(1).contains(point) {
+return self.cell_at(point);
+}
+let sides = [grid.width, grid.height];
+let mut at = [point.x - grid.left, point.y - grid.top];
+// For each axis: -1 before the grid, 1 after it, and otherwise 0.
+let past = [0, 1].map(|axis| at[axis].div_euclid(sides[axis]));
+let along = usize::from(self.twist.along == Axis::Height);
+let shift = self.twist.shift.rem_euclid(sides[along]);
+let clamped = [0, 1].map(|axis| at[axis].clamp(0, sides[axis] - 1));
+match self.edges {
+Edges::CrossSurface | Edges::Sphere if !past.contains(&0) => at = clamped,
+Edges::Sphere => at = [clamped[1], clamped[0]],
+Edges::CrossSurface => {
+let reversed = usize::from(past[0] != 0);
+at[reversed] = -1 - at[reversed];
+}
+Edges::Klein if past[1 - along] != 0 => {
+at[along] = -1 - at[along] - i64::from(shift != 0 && sides[along] % 2 == 0);
+}
+Edges::ShiftedTorus => at[along] += shift * past[1 - along],
+_ => {}
+}
+Some(self.size.wrap(Point { x: grid.left + at[0], y: grid.top + at[1] }))
+}
 
     /// The part of a rectangle in which there are cells.
     pub fn clip(self, rect: Rect) -> Option<Rect> {
-        match self.edges {
-            Edges::Torus => Some(rect),
-            Edges::Dead | Edges::None => self.size.rect().intersection(rect),
-        }
+        if self.edges.repeats() { Some(rect) } else { self.size.rect().intersection(rect) }
     }
 
     /// The same, cropped so that it has no cell twice.
@@ -112,10 +183,7 @@ impl Topology {
     /// The shortest offset from one point to the cell that another stands for.
     pub fn displacement(self, from: Point, to: Point) -> Point {
         let direct = Point { x: to.x - from.x, y: to.y - from.y };
-        match self.edges {
-            Edges::Torus => self.size.wrap(direct),
-            Edges::Dead | Edges::None => direct,
-        }
+        if self.edges.repeats() { self.size.wrap(direct) } else { direct }
     }
 
     /// The parts of the grid that a rectangle shows, each with its corner in that rectangle.

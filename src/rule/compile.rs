@@ -51,12 +51,17 @@ impl Rule {
 
     fn compile(&self) -> Circuit {
         let by_total = self.by_total();
-        let attempt = |seed| {
+        let conditions = self.state_rule().and_then(|rule| rule.conditions.as_ref());
+let attempt = |seed| {
+if let Some(conditions) = conditions { return conditions.circuit(self.neighbourhood, seed); }
             let builder = Builder::default();
             let (view, lives) = match &by_total {
                 Some(_) if self.has_conways_table() => (View::Sums, conway(&builder)),
                 Some(by_total) => (View::Sums, from_sums(&builder, by_total, seed)),
-                None => (View::Cells, self.search_cells(&builder, seed)),
+                None => {
+let goal = Goal { on: self.table, off: !self.table };
+(View::Cells, from_cells(&builder, goal, self.neighbourhood, seed))
+}
             };
             builder.finish(view, &self.next_planes(&builder, lives))
         };
@@ -71,32 +76,11 @@ impl Rule {
 
     /// Whether a dead and a live cell lives at each total of its block, or `None` if the rule
     /// depends on more than the total.
-    pub(crate) fn by_total(&self) -> Option<ByTotal> {
-        let mut by_total = [[None; 10]; 2];
-        let agrees = (0..Table::ROWS).all(|block| {
-            let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
-            *slot.get_or_insert(self.lives(block)) == self.lives(block)
-        });
-        agrees.then_some(by_total)
-    }
+pub(crate) fn by_total(&self) -> Option<ByTotal> {
+by_total(self.table).filter(|_| self.has_block_table())
+}
 
-    /// Searches from the nine cells. The seed chooses which neighbour counts are also given as
-    /// inputs.
-    fn search_cells<'a>(&self, builder: &'a Builder, seed: u64) -> Wire<'a> {
-        let cells = |mask: usize| -> Vec<_> {
-            let cell =
-                |at: usize| input(builder, Node::Line { line: at / 3, part: at % 3 }, NW >> at);
-            (0..9).filter(|at| mask & NW >> at != 0).map(cell).collect()
-        };
-        let [sides, corners] = [N | W | E | S, NW | NE | SW | SE].map(|mask| count(cells(mask)));
-        let all = count(cells(self.neighbourhood.mask()));
-        let mut given = [vec![zero(builder)], cells(!0)].concat();
-        given.extend(if seed & 1 == 1 { all } else { Vec::new() });
-        if seed & 2 == 2 && self.neighbourhood == Neighbourhood::Moore {
-            given.extend([sides, corners].concat());
-        }
-        Search::new(given, seed).solve(Goal { on: self.table, off: !self.table }).wire
-    }
+
 
     /// Each plane's next value, given whether the table says that the cell lives.
     fn next_planes<'a>(&self, builder: &'a Builder, lives: Wire<'a>) -> Vec<Wire<'a>> {
@@ -133,13 +117,39 @@ impl Rule {
 /// cannot occur.
 pub type ByTotal = [[Option<bool>; 10]; 2];
 
+/// The table by the centre and the total, unless it depends on more.
+pub(super) fn by_total(table: Table) -> Option<ByTotal> {
+let mut by_total = [[None; 10]; 2];
+let agrees = (0..Table::ROWS).all(|block| {
+let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
+*slot.get_or_insert(table.get(block)) == table.get(block)
+});
+agrees.then_some(by_total)
+}
+
+/// Searches from the nine cells. The seed chooses which neighbour counts are also given as inputs.
+pub(super) fn from_cells(builder: &Builder, goal: Goal, neighbourhood: Neighbourhood, seed: u64) -> Wire<'_> {
+let cells = |mask: usize| -> Vec<_> {
+let cell = |at: usize| input(builder, Node::Line { line: at / 3, part: at % 3 }, NW >> at);
+(0..9).filter(|at| mask & NW >> at != 0).map(cell).collect()
+};
+let [sides, corners] = [N | W | E | S, NW | NE | SW | SE].map(|mask| count(cells(mask)));
+let all = count(cells(neighbourhood.mask()));
+let mut given = [vec![zero(builder)], cells(!0)].concat();
+given.extend(if seed & 1 == 1 { all } else { Vec::new() });
+if seed & 2 == 2 && neighbourhood == Neighbourhood::Moore {
+given.extend([sides, corners].concat());
+}
+Search::new(given, seed).solve(goal).wire
+}
+
 fn conway(builder: &Builder) -> Wire<'_> {
     let [first, second, third] = sums(builder).map(|sum| sum.map(|bit| bit.wire));
     life::next(life::pair(first, second), third, builder.wire(Node::Plane(0)))
 }
 
 /// Searches from the lines' sums. A row of the table holds the three sums, then the centre.
-fn from_sums<'a>(builder: &'a Builder, by_total: &ByTotal, seed: u64) -> Wire<'a> {
+pub(super) fn from_sums<'a>(builder: &'a Builder, by_total: &ByTotal, seed: u64) -> Wire<'a> {
     let sums = sums(builder);
     let [[ones, twos], [more_twos, fours]] = [0, 1].map(|bit| life::sum(sums.map(|sum| sum[bit])));
     let carry = twos & more_twos;

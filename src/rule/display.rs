@@ -6,12 +6,17 @@ use base64::Engine;
 
 use super::compass::CENTRE;
 use super::parse::BASE64;
-use super::{Neighbourhood, Rule, hensel};
+use super::{Neighbourhood, Notation, Rule};
 
 /// The canonical spelling. A maximum age is not included.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let suffix = match self.neighbourhood {
+        match (self.extension, self.notation) {
+(Some(extension), _) => return write!(f, "{extension:?}"),
+(_, Some(Notation::Wolfram(number))) => return write!(f, "W{number}"),
+_ => {}
+}
+let suffix = match self.neighbourhood {
             Neighbourhood::Moore => "",
             Neighbourhood::Hexagonal => "H",
             Neighbourhood::VonNeumann => "V",
@@ -42,10 +47,11 @@ impl Rule {
         }
         let [with, without] = [living, dying].map(|blocks| -> String {
             let present =
-                |&letter: &char| blocks.iter().any(|&b| hensel::letter(b) == Some(letter));
-            hensel::letters(count).filter(present).collect()
+                |&letter: &char| blocks.iter().any(|&b| self.neighbourhood.letter(b) == Some(letter));
+            self.neighbourhood.letters(count).chars().filter(present).collect()
         });
-        if self.neighbourhood != Neighbourhood::Moore || with.chars().any(|c| without.contains(c)) {
+        let has_letters = self.neighbourhood == Neighbourhood::Moore || self.notation == Some(Notation::HexagonalLetters);
+if !has_letters || with.chars().any(|c| without.contains(c)) {
             None
         } else if with.len() <= without.len() + 1 {
             Some(format!("{count}{with}"))

@@ -9,6 +9,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use super::state_circuit::Conditions;
 use super::decision_tree::DecisionTree;
 use super::file::{Legend, RuleTree, TransitionTable};
 use super::lookup::{self, Lookup};
@@ -33,8 +34,8 @@ pub struct StateRule {
     pub definition: Definition,
     pub lookup: Lookup,
     pub legend: Legend,
-    /// Whether a neighbour matters only by being in state 1 or not.
-    pub(super) sees_only_live_neighbours: bool,
+    /// What its circuit is made from, if it is small enough to have one.
+pub(super) conditions: Option<Conditions>,
 }
 
 /// A rule of many states as it was given.
@@ -55,8 +56,8 @@ impl StateRule {
         legend: Legend,
     ) -> Parsed<Self> {
         let lookup = Lookup::new(tree)?;
-        let sees_only_live_neighbours = lookup::sees_only_live_neighbours(tree);
-        Ok(Self { name, text, definition, lookup, legend, sees_only_live_neighbours })
+        let conditions = lookup::sees_only_live_neighbours(tree).then(|| Conditions::of(&lookup)).flatten();
+        Ok(Self { name, text, definition, lookup, legend, conditions })
     }
 }
 

@@ -37,7 +37,7 @@ pub fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The letter of a block's neighbours. None and all eight have no letter.
-pub fn letter(block: usize) -> Option<char> {
+fn letter(block: usize) -> Option<char> {
     static LETTERS: LazyLock<[Option<char>; Table::ROWS]> = LazyLock::new(|| {
         let mut letters = [None; Table::ROWS];
         for (letter, example) in SHAPES {
@@ -54,9 +54,44 @@ pub fn letter(block: usize) -> Option<char> {
 }
 
 /// The letters that may follow a count of neighbours, in alphabetical order.
-pub fn letters(count: usize) -> impl Iterator<Item = char> {
+fn letters(count: usize) -> impl Iterator<Item = char> {
     let fits = move |shape: usize| shape.count_ones() as usize == count.min(8 - count);
     SHAPES.into_iter().filter(move |&(_, shape)| fits(shape)).map(|(letter, _)| letter)
+}
+
+
+/// The letter of a block's six neighbours. Only two, three and four have letters: ortho, meta and
+/// para, as on a benzene ring.
+fn hexagonal_letter(block: usize) -> Option<char> {
+    let live = [N, E, SE, S, W, NW].map(|neighbour| block & neighbour != 0);
+    let count = live.iter().filter(|&&live| live).count();
+    let fewer = live.map(|live| live != (count == 4));
+    let pairs = |apart: usize| (0..6).filter(|&at| fewer[at] && fewer[(at + apart) % 6]).count();
+    match (count, pairs(1), pairs(2)) {
+        (2 | 4, 1, _) | (3, 2, _) => Some('o'),
+        (2 | 4, _, 1) | (3, 1, _) => Some('m'),
+        (2..=4, ..) => Some('p'),
+        _ => None,
+    }
+}
+
+impl Neighbourhood {
+    pub(super) fn letter(self, block: usize) -> Option<char> {
+        match self {
+            Self::Moore => letter(block),
+            Self::Hexagonal => hexagonal_letter(block),
+            Self::VonNeumann => None,
+        }
+    }
+
+    /// The letters that may follow a count of neighbours, in the order that they are written.
+    pub(super) fn letters(self, count: usize) -> String {
+        match (self, count) {
+            (Self::Moore, _) => letters(count).collect(),
+            (Self::Hexagonal, 2..=4) => "omp".into(),
+            _ => String::new(),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -3,11 +3,19 @@
 pub mod circuit;
 mod compile;
 pub mod cover;
+mod decision_tree;
 mod display;
+mod extension;
+pub mod file;
+mod given;
 mod hensel;
+mod history;
 pub mod life;
+pub mod lookup;
 mod names;
 mod parse;
+mod range;
+mod state_circuit;
 mod suffix;
 mod synthesis;
 mod table;
@@ -17,8 +25,14 @@ use std::num::NonZeroU8;
 use crate::Result;
 use crate::util::error::refuse;
 pub use compile::ByTotal;
-pub use names::NAMED;
+pub use extension::{Definition, StateRule};
+use extension::{Extension, Kept};
+pub use file::{Legend, RuleFinder};
+pub use given::GivenRule;
+pub use lookup::Lookup;
+pub use names::{BUILT_IN, NAMED};
 pub use parse::Dialect;
+pub use range::{RangeRule, RangeSum, Term};
 pub use suffix::{Grid, RuleText};
 use table::Table;
 
@@ -68,6 +82,24 @@ impl Neighbourhood {
     }
 }
 
+/// A notation that is written only for a rule that was given in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Notation {
+    Wolfram(u8),
+    HexagonalLetters,
+}
+
+/// How the engines step a rule.
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    /// With [`Rule::circuit`], on whole words of each plane.
+    Circuit,
+    /// A cell at a time.
+    Lookup(&'static Lookup),
+    /// With running sums, and then [`Rule::circuit_after_verdict`].
+    Range(&'static RangeRule),
+}
+
 /// How each generation follows from the last. Parse one from any spelling that Golly knows:
 ///
 /// ```
@@ -81,9 +113,13 @@ pub struct Rule {
     /// For each 3x3 block of live cells, whether its centre is born or survives.
     table: Table,
     neighbourhood: Neighbourhood,
-    /// How many generations a cell spends dying before it is dead.
+    /// The states past the first two. Unless a table says otherwise, a cell that fails to survive
+/// goes through them in turn.
     dying_states: u8,
     max_age: Option<NonZeroU8>,
+notation: Option<Notation>,
+/// What takes the place of `table`, in a rule that it cannot express.
+extension: Option<Kept>,
 }
 
 /// Conway's rule, B3/S23.
@@ -94,12 +130,16 @@ impl Default for Rule {
             2 => block & compass::CENTRE != 0,
             count => count == 3,
         });
-        Self { table, neighbourhood, dying_states: 0, max_age: None }
+        Self::of_table(table, neighbourhood, 0)
     }
 }
 
 impl Rule {
-    /// The number of states that a cell can be in: 2, or up to 256 under a Generations rule.
+    fn of_table(table: Table, neighbourhood: Neighbourhood, dying_states: u8) -> Self {
+Self { table, neighbourhood, dying_states, max_age: None, notation: None, extension: None }
+}
+
+/// The number of states that a cell can be in, from 2 to 256.
     pub fn states(&self) -> u16 {
         u16::from(self.dying_states) + 2
     }
@@ -115,16 +155,64 @@ impl Rule {
             let states = self.states();
             refuse!("a maximum age needs a two-state rule, and {self} has {states} states");
         }
-        Ok(Self { max_age, ..self })
+        if max_age.is_some() && self.state_rule().is_some() {
+refuse!("a maximum age cannot be added to the rule table {self}");
+}
+Ok(Self { max_age, ..self })
     }
 
     pub(crate) fn without_max_age(self) -> Self {
         Self { max_age: None, ..self }
     }
 
-    /// Whether a pattern that is rotated or reflected behaves the same.
+    pub(crate) fn range_rule(&self) -> Option<&'static RangeRule> {
+match self.extension?.0 { Extension::Range(rule) => Some(rule), Extension::States(_) => None }
+}
+
+/// The table, the tree, or the History or Super rule that this is.
+pub(crate) fn state_rule(&self) -> Option<&'static StateRule> {
+match self.extension?.0 { Extension::States(rule) => Some(rule), Extension::Range(_) => None }
+}
+
+/// The text of its `.rule` file, which is saved with a world.
+pub(crate) fn file_text(&self) -> Option<&'static str> {
+self.state_rule()?.text.as_deref()
+}
+
+/// The colours and names of its states, if it has its own.
+pub(crate) fn legend(&self) -> Option<&'static Legend> {
+self.state_rule().map(|rule| &rule.legend)
+}
+
+pub(crate) fn method(&self) -> Method {
+match self.extension.map(|kept| kept.0) {
+Some(Extension::Range(rule)) => Method::Range(rule),
+Some(Extension::States(rule)) if rule.conditions.is_none() => Method::Lookup(&rule.lookup),
+_ => Method::Circuit,
+}
+}
+
+/// Whether [`Rule::lives`] describes the rule.
+pub(crate) fn has_block_table(&self) -> bool {
+self.extension.is_none()
+}
+
+/// How many cells away a cell has an effect in one generation.
+pub(crate) fn range(&self) -> u32 {
+self.range_rule().map_or(1, RangeRule::range)
+}
+
+/// Whether its grid is one of hexagons, sheared to fit the squares.
+pub(crate) fn is_hexagonal(&self) -> bool {
+self.neighbourhood == Neighbourhood::Hexagonal
+}
+
+/// Whether a pattern that is rotated or reflected is known to behave the same.
     pub(crate) fn is_isotropic(&self) -> bool {
-        (0..Table::ROWS).all(|block| {
+        if !self.has_block_table() {
+return self.range_rule().is_some_and(RangeRule::is_isotropic);
+}
+(0..Table::ROWS).all(|block| {
             let mut turned = hensel::symmetries(block).map(|shape| shape | block & compass::CENTRE);
             turned.all(|turned| self.lives(turned) == self.lives(block))
         })
@@ -140,14 +228,18 @@ impl Rule {
         self.neighbourhood.count(block)
     }
 
-    /// Whether a cell is just alive or dead, with no dying states and no maximum age.
+    /// Whether a cell is just alive or dead, and follows from its 3x3 block by [`Rule::lives`].
     pub(crate) fn is_plain(&self) -> bool {
-        self.dying_states == 0 && self.max_age.is_none()
+        self.dying_states == 0 && self.max_age.is_none() && self.has_block_table()
     }
 
-    /// Whether a dead cell with no live neighbours is born (B0).
+    /// Whether empty space changes (B0).
     pub(crate) fn births_on_zero(&self) -> bool {
-        self.lives(0)
+        match self.extension.map(|kept| kept.0) {
+Some(Extension::Range(rule)) => rule.births_on_zero(),
+Some(Extension::States(rule)) => rule.lookup.next(|_| 0) != 0,
+None => self.lives(0),
+}
     }
 
     /// The highest value that a cell's counter reaches.
@@ -164,6 +256,6 @@ impl Rule {
     /// how Golly keeps the background of a birth-on-zero rule empty.
     pub(crate) fn is_stored_complemented(&self, generation: u64) -> bool {
         let full_space_stays = self.lives(Table::ROWS - 1);
-        self.births_on_zero() && self.states() == 2 && (full_space_stays || generation % 2 == 1)
+        self.lives(0) && self.states() == 2 && (full_space_stays || generation % 2 == 1)
     }
 }

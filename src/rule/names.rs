@@ -3,7 +3,7 @@
 use crate::util::format::{self, key};
 
 /// Names and spellings. A rule's other names follow its usual one.
-pub const NAMED: [(&str, &str); 27] = [
+pub const NAMED: [(&str, &str); 43] = [
     ("Life", "B3/S23"),
     ("Conway", "B3/S23"),
     ("Conway's Life", "B3/S23"),
@@ -29,8 +29,32 @@ pub const NAMED: [(&str, &str); 27] = [
     ("Serviettes", "B234/S"),
     ("Just Friends", "B2-a/S12"),
     ("tlife", "B3/S2-i34q"),
-    ("Brian's Brain", "/2/3"),
+    ("DotLife", "B3/S023"),
+("EightLife", "B3/S238"),
+("Flock", "B3/S12"),
+("Grounded Life", "B35/S23"),
+("HoneyLife", "B38/S238"),
+("LowDeath", "B368/S238"),
+("LowLife", "B3/S13"),
+("Vote", "B5678/S45678"),
+("LeapLife", "B2n3/S23-q"),
+("Salad", "B2i34c/S2-i3"),
+("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"),
+("Brian's Brain", "/2/3"),
+("Fireworks", "2/13/21"),
+("Frogs", "12/34/3"),
     ("Star Wars", "345/2/4"),
+("Bosco's Rule", "R5,C2,M1,S34..58,B34..45,NM"),
+("Bosco", "R5,C2,M1,S34..58,B34..45,NM"),
+("Waffle", "R7,C2,M1,S100..200,B75..170,NM"),
+];
+
+/// The rule files that the program carries, and their names.
+pub const BUILT_IN: [(&str, &str); 4] = [
+("WireWorld", include_str!("../../rules/WireWorld.rule")),
+("LangtonsAnt", include_str!("../../rules/LangtonsAnt.rule")),
+("Cyclic", include_str!("../../rules/Cyclic.rule")),
+("Sandpile", include_str!("../../rules/Sandpile.rule")),
 ];
 
 /// The spelling of the rule of this name.
@@ -41,5 +65,5 @@ pub fn spelling(name: &str) -> Option<&'static str> {
 
 /// The known name that this one may be a typo of.
 pub fn nearest(name: &str) -> Option<&'static str> {
-    format::nearest(name, NAMED.iter().map(|&(known, _)| known))
+    format::nearest(name, NAMED.iter().chain(&BUILT_IN).map(|&(known, _)| known))
 }

@@ -6,8 +6,9 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::compass::CENTRE;
-use super::{Neighbourhood, Rule, Table, hensel, names};
-use crate::util::error::refuse;
+use super::extension::Extension;
+use super::range::is_range_rule;
+use super::{Neighbourhood, Notation, RangeRule, Rule, RuleFinder, Table, names};
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -26,74 +27,73 @@ pub enum Dialect {
     /// They are the rule's own.
     #[default]
     Plain,
-    /// As in LifeHistory and LifeSuper: odd states are alive, and even states are markings on dead
-    /// cells.
-    Annotated,
+    /// As in LifeHistory: odd states are alive, and even states are markings on dead cells.
+History,
+/// The same with more markings, as in LifeSuper.
+Super,
 }
 
 impl Dialect {
     /// The rule's state for a file's.
     pub fn state(self, state: u8) -> u8 {
-        if self == Self::Annotated { state % 2 } else { state }
+        if self == Self::Plain { state } else { state % 2 }
     }
 }
 
 /// A result whose error says why the text is not a valid rule.
-type Parsed<T> = std::result::Result<T, String>;
+pub(super) type Parsed<T> = std::result::Result<T, String>;
 
+/// Reads a spelling or a name. A rule table is looked for in the folders that `TERALIFE_RULES`
+/// lists, and in Golly's.
 impl FromStr for Rule {
-    type Err = Error;
+type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self> {
-        parse(text).map(|(rule, _)| rule)
-    }
+fn from_str(text: &str) -> Result<Self> {
+RuleFinder::with_folders(&[]).rule(text).map(|(rule, _)| rule)
+}
 }
 
-/// Reads a rule that has no grid suffix.
-pub(super) fn parse(text: &str) -> Result<(Rule, Dialect)> {
-    let text = text.trim();
-    let annotated = ["history", "super"].into_iter().find_map(|ending| {
-        let (base, rest) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
-        plain(base).ok().filter(|rule| rest.eq_ignore_ascii_case(ending) && rule.states() == 2)
-    });
-    if let Some(rule) = annotated {
-        return Ok((rule, Dialect::Annotated));
-    }
-    match plain(text) {
-        Ok(rule) => Ok((rule, Dialect::Plain)),
-        Err(reason) => refuse!("rule {}: {reason}", format::quoted(text)),
-    }
+/// Reads a rule that is spelled out, perhaps with the ending History or Super. Of the names, it
+/// knows only Life, and any before such an ending.
+pub(super) fn spelled(text: &str) -> Parsed<(Rule, Dialect)> {
+let endings = [("history", Dialect::History), ("super", Dialect::Super)];
+let marked = endings.into_iter().find_map(|(ending, dialect)| {
+let (base, rest) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+let base = rest.eq_ignore_ascii_case(ending).then(|| names::spelling(base).unwrap_or(base))?;
+Some((plain(base).ok().filter(|rule| rule.states() == 2)?, dialect))
+});
+marked.map_or_else(|| Ok((plain(text)?, Dialect::Plain)), Ok)
 }
 
 fn plain(text: &str) -> Parsed<Rule> {
-    if let Some(spelling) = names::spelling(text) {
-        return by_counts(spelling);
-    }
-    if let Some((prefix, map)) = text.split_at_checked(3)
-        && prefix.eq_ignore_ascii_case("MAP")
-    {
-        return by_map(map);
-    }
-    if is_larger_than_life(text) {
-        return Err("Larger than Life rules are not supported".into());
-    }
-    by_counts(text).map_err(|reason| match names::nearest(text) {
-        Some(name) => format!("no rule has this name; did you mean {name}?"),
-        None if looks_like_a_name(text) => "no built-in rule has this name, and rule tables are \
-             not supported; spell a rule out, as in B3/S23"
-            .into(),
-        None => reason,
-    })
+if text.eq_ignore_ascii_case("Life") {
+return Ok(Rule::default());
+}
+if let Some((prefix, map)) = text.split_at_checked(3) && prefix.eq_ignore_ascii_case("MAP") {
+return by_map(map);
+}
+if let Some(number) = text.strip_prefix(['W', 'w']).and_then(|number| number.parse().ok()) {
+return wolfram(number);
+}
+if is_range_rule(text) {
+let rule = RangeRule::parse(text)?;
+return Rule::extended(rule.to_string(), || Ok(Extension::Range(rule))).map_err(|error| error.to_string());
+}
+by_counts(text)
 }
 
-/// `R5,C0,M1,S34..58,B34..45,NM`, or Kellie Evans's `5,34,45,34,58`.
-fn is_larger_than_life(text: &str) -> bool {
-    let range = text.strip_prefix(['R', 'r']).unwrap_or(text);
-    range.split_once(',').is_some_and(|(range, _)| range.parse::<u32>().is_ok())
+/// Whether a text that is no rule's spelling was meant as a name.
+pub(super) fn looks_like_a_name(text: &str) -> bool {
+let is_map = text.starts_with("MAP");
+!is_map && !text.contains('/') && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
 }
 
-fn looks_like_a_name(text: &str) -> bool {
-    !text.contains('/') && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
+/// One of Wolfram's elementary rules. Each generation of its row is born below the last.
+fn wolfram(number: u64) -> Parsed<Rule> {
+let even = u8::try_from(number).ok().filter(|number| number % 2 == 0);
+let number = even.ok_or("a Wolfram rule has an even number from 0 to 254; an odd one would fill all empty space")?;
+let table = Table::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
+Ok(Rule { notation: Some(Notation::Wolfram(number)), ..Rule::of_table(table, Neighbourhood::Moore, 0) })
 }
 
 fn dying_states(states: &str) -> Parsed<u8> {
@@ -124,7 +124,7 @@ fn by_map(text: &str) -> Parsed<Rule> {
         let bit = blocks.partition_point(|&b| b < block & (neighbourhood.mask() | CENTRE));
         bytes[bit / 8] >> (7 - bit % 8) & 1 == 1
     });
-    Ok(Rule { table, neighbourhood, dying_states: dying_states(states)?, max_age: None })
+    Ok(Rule::of_table(table, neighbourhood, dying_states(states)?))
 }
 
 /// The parts of a rule that is spelled by neighbour counts, in the order that bare digits take.
@@ -139,7 +139,9 @@ fn by_counts(text: &str) -> Parsed<Rule> {
     let alive = Table::from_fn(|block| block & CENTRE != 0);
     let table = alive & survival | !alive & birth;
     let dying_states = dying_states(states.unwrap_or("2"))?;
-    Ok(Rule { table, neighbourhood, dying_states, max_age: None })
+    let rule = Rule::of_table(table, neighbourhood, dying_states);
+let needs_letters = rule.is_hexagonal() && rule.to_string().starts_with("MAP");
+Ok(Rule { notation: needs_letters.then_some(Notation::HexagonalLetters), ..rule })
 }
 
 fn take_neighbourhood(text: &mut String) -> Neighbourhood {
@@ -204,7 +206,7 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
             None => (&rest[1..end], end == 1),
         };
         check_letters(letters, count, neighbourhood)?;
-        let listed = |block| hensel::letter(block).is_some_and(|letter| letters.contains(letter));
+        let listed = |block| neighbourhood.letter(block).is_some_and(|letter| letters.contains(letter));
         allowed = allowed
             | Table::from_fn(|block| {
                 neighbourhood.count(block) == count && listed(block) != excluded
@@ -215,10 +217,10 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
 }
 
 fn check_letters(letters: &str, count: usize, neighbourhood: Neighbourhood) -> Parsed<()> {
-    if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
-        return Err("isotropic letters are not supported with the suffixes H and V".into());
+    if !letters.is_empty() && neighbourhood == Neighbourhood::VonNeumann {
+        return Err("isotropic letters are not supported with the suffix V".into());
     }
-    let known: String = hensel::letters(count).collect();
+    let known = neighbourhood.letters(count);
     let Some(unexpected) = letters.chars().find(|&letter| !known.contains(letter)) else {
         return Ok(());
     };

@@ -6,7 +6,6 @@ mod transitions;
 mod tree;
 
 pub use finder::RuleFinder;
-pub(super) use finder::built_in;
 pub use legend::Legend;
 pub use transitions::{Field, Symmetry, Transition, TransitionTable};
 pub use tree::RuleTree;

@@ -1,0 +1,47 @@
+//! A rule as a user types it. A name can be resolved only once the pattern and the folders are known.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::{Dialect, Grid, RuleFinder, RuleText, parse, suffix};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GivenRule {
+    Known(RuleText),
+    Named(String, Option<Grid>),
+    /// The path of a `.rule` file.
+    File(PathBuf, Option<Grid>),
+}
+
+impl GivenRule {
+    pub fn resolve(&self, finder: &RuleFinder) -> Result<RuleText> {
+        let ((rule, dialect), grid) = match self {
+            Self::Known(known) => return Ok(*known),
+            Self::Named(name, grid) => (finder.rule(name)?, *grid),
+            Self::File(path, grid) => ((finder.rule_in_file(path)?, Dialect::Plain), *grid),
+        };
+        Ok(RuleText { rule, dialect, grid })
+    }
+
+    pub fn grid(&self) -> Option<Grid> {
+        match self {
+            Self::Known(RuleText { grid, .. }) | Self::Named(_, grid) | Self::File(_, grid) => *grid,
+        }
+    }
+}
+
+impl FromStr for GivenRule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if let Some((stem, rest)) = text.rsplit_once(".rule") && (rest.is_empty() || rest.starts_with(':')) {
+            return Ok(Self::File(format!("{stem}.rule").into(), suffix::split(rest).1?));
+        }
+        let (name, grid) = suffix::split(text);
+        if parse::spelled(name).is_err() && !name.contains(['/', ',']) && name.starts_with(char::is_alphabetic) {
+            return Ok(Self::Named(name.into(), grid?));
+        }
+        text.parse().map(Self::Known)
+    }
+}
