@@ -49,7 +49,7 @@ pub fn gl() -> MutexGuard<'static, Gpu> {
 
 /// A torus.
 pub fn world(size: &str, rule: &str) -> WorldSpec {
-    WorldSpec { size: size.parse().unwrap(), edges: Edges::Torus, rule: rule.parse().unwrap() }
+    WorldSpec::new(size.parse().unwrap(), Edges::Torus, rule.parse().unwrap())
 }
 
 pub fn soup(world: WorldSpec, seed: u64) -> Soup {

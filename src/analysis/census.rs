@@ -60,7 +60,7 @@ impl Census {
 
     /// Takes the census of a world that is at this generation.
     pub fn of(cells: &mut dyn CellReader, generation: &Count) -> Result<Self> {
-        let WorldSpec { size, edges, rule } = cells.world();
+        let WorldSpec { size, edges, rule, .. } = cells.world();
         Self::check(rule)?;
         let walls = match edges {
             Edges::Torus | Edges::None => None,

@@ -153,7 +153,7 @@ impl BallPictures {
         }
         let (format, mut camera) = (
             TextureFormat::Rgba8Unorm,
-            Camera::new(Topology { size: sim.physics.size, edges: Edges::Dead }, size, 1.0),
+            Camera::new(Topology::new(sim.physics.size, Edges::Dead), size, 1.0),
         );
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;

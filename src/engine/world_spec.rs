@@ -1,7 +1,7 @@
 //! The size, edges and rule of a world.
 
 use crate::Count;
-use crate::grid::{Edges, Size, Topology};
+use crate::grid::{Edges, Size, Topology, Twist};
 use crate::rule::Rule;
 
 /// The fixed parameters of a world.
@@ -9,14 +9,20 @@ use crate::rule::Rule;
 pub struct WorldSpec {
     pub size: Size,
     pub edges: Edges,
-    pub rule: Rule,
+    pub twist: Twist,
+ pub rule: Rule,
 }
 
 impl WorldSpec {
-    pub fn plane(rule: Rule) -> Self {
-        let Topology { size, edges } = Topology::PLANE;
-        Self { size, edges, rule }
-    }
+pub fn new(size: Size, edges: Edges, rule: Rule) -> Self {
+Self::on(Topology::new(size, edges), rule)
+}
+
+pub fn on(Topology { size, edges, twist }: Topology, rule: Rule) -> Self {
+Self { size, edges, twist, rule }
+}
+
+pub fn plane(rule: Rule) -> Self { Self::on(Topology::PLANE, rule) }
 
     pub fn is_plane(self) -> bool {
         self.topology().is_plane()
@@ -34,6 +40,6 @@ impl WorldSpec {
     }
 
     pub fn topology(self) -> Topology {
-        Topology { size: self.size, edges: self.edges }
+        Topology { size: self.size, edges: self.edges, twist: self.twist }
     }
 }

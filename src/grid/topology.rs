@@ -213,9 +213,9 @@ mod tests {
     fn a_rectangle_over_the_corner_has_four_pieces_on_a_torus_and_one_within_dead_edges() {
         let (size, rect) = (Size::new(10, 6).unwrap(), Rect::spanning(3..8, 2..4));
         let own = (Rect::spanning(3..5, 2..3), Point { x: 3, y: 2 });
-        assert_eq!(Topology { size, edges: Edges::Dead }.pieces(rect), [own]);
+        assert_eq!(Topology::new(size, Edges::Dead).pieces(rect), [own]);
         assert_eq!(
-            Topology { size, edges: Edges::Torus }.pieces(rect),
+            Topology::new(size, Edges::Torus).pieces(rect),
             [
                 own,
                 (Rect::spanning(-5..-2, 2..3), Point { x: 5, y: 2 }),

@@ -1,8 +1,9 @@
 //! Boards as people and programs type them, a line for each row: `--print`'s, in which a space is a
 //! dead cell, and tables from a spreadsheet, NumPy or a class exercise. They are read, not written.
 
-use super::text::{Text, decode, first_line, is_indentation};
+use super::text::{Text, first_line, is_indentation};
 use super::{Canvas, Header, plaintext};
+use crate::util::text::decode;
 use crate::Result;
 use crate::grid::Point;
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::text::{Text, after, decode, first_line, is_indentation};
+use super::text::{Text, after, first_line, is_indentation};
 use super::{Format, Header, Syntax, apgcode, board, plaintext, rle};
+use crate::util::text::decode;
 use crate::Result;
 use crate::util::error::refuse;
 

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use super::text::{Text, decode, first_line, is_indentation};
+use super::text::{Text, first_line, is_indentation};
 use super::{Canvas, Export, Header};
+use crate::util::text::decode;
 use crate::Result;
 use crate::grid::{Cells, Point, Rect};
 

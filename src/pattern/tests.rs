@@ -374,7 +374,7 @@ proptest! {
         first.step(generations).unwrap();
         for name in ["a.rle", "a.mc", "a.RLE.gz"] {
             let (mut second, _) = save_and_reopen(&mut first, name, on_cpu());
-            prop_assert_eq!((second.world(), second.generation()), (WorldSpec { size, edges, rule }, generations));
+            prop_assert_eq!((second.world(), second.generation()), (WorldSpec::new(size, edges, rule), generations));
             prop_assert_eq!(second.digest().unwrap(), first.digest().unwrap(), "{}", name);
         }
         for name in ["a.lif", "a.l106"] {

@@ -9,6 +9,7 @@ use num_bigint::BigInt;
 
 use super::gzip::ByteCounter;
 use super::{Header, Metadata, RuleLine};
+use crate::util::text::decode;
 use crate::Count;
 use crate::grid::MAX_COORDINATE;
 use crate::grid::quadtree::MAX_LEVEL;
@@ -288,11 +289,7 @@ pub fn first_line(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]
 }
 
-/// Decodes as UTF-8 if valid, and otherwise as Windows-1252.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes)
-        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
-}
+
 
 /// Makes the [`REPLACEMENTS`] from `start` on.
 fn normalise(buffer: &mut Vec<u8>, start: usize) {

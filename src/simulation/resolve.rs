@@ -128,7 +128,7 @@ impl Setup {
                 )?
             }
         };
-        let world = WorldSpec { size, edges, rule };
+        let world = WorldSpec::new(size, edges, rule);
         if world.is_plane() != saved.tree.is_some()
             && (rule.births_on_zero() || header.rule.births_on_zero())
         {
@@ -159,7 +159,7 @@ impl Setup {
         let world = if self.wants_plane(grid) {
             WorldSpec::plane(rule)
         } else {
-            WorldSpec { size, edges: self.resolve_edges(grid), rule }
+            WorldSpec::new(size, self.resolve_edges(grid), rule)
         };
         if world.is_plane() {
             capacity::check(
@@ -213,7 +213,7 @@ impl Setup {
             let own = pattern.origin().cloned().unwrap_or_else(|| centred(size));
             let offset = clear_of_the_seam(&own, bounds, size);
             let default_grid = DefaultGrid { origin: own.minus(&offset), reached_edge: false };
-            (WorldSpec { size, edges, rule }, offset, Some(default_grid))
+            (WorldSpec::new(size, edges, rule), offset, Some(default_grid))
         } else {
             pattern.check_near()?;
             let origin =
@@ -221,7 +221,7 @@ impl Setup {
             let place = bounds.map(|bounds| bounds.shifted(origin.unwrap_or_default()));
             let (size, edges) = self.resolve_grid(grid, place, origin.is_some(), &mut notes)?;
             (
-                WorldSpec { size, edges, rule },
+                WorldSpec::new(size, edges, rule),
                 origin.map_or_else(|| centred(size), BigPoint::from),
                 None,
             )

@@ -25,7 +25,7 @@ impl CharacterView {
     pub fn new(size: Size) -> Self {
         // Copies of a torus could not be told from the world itself, so none is shown.
         let edges = if size == Size::PLANE { Edges::None } else { Edges::Dead };
-        let camera = Camera::new(Topology { size, edges }, [1, 1], 1.0);
+        let camera = Camera::new(Topology::new(size, edges), [1, 1], 1.0);
         let mut view = Self { camera, area: Area::new(0, 0, 1, 1), zoom: 0 };
         view.centre_on(BigPoint::ORIGIN);
         view

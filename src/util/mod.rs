@@ -8,4 +8,5 @@ pub mod interrupt;
 pub mod memory;
 pub mod prefetch;
 pub mod remedy;
+pub mod text;
 pub mod throttle;

@@ -293,7 +293,7 @@ mod tests {
             factors in prop::collection::vec(0.3..9.0, 1..40),
         ) {
             let size = Size::new(side, side).unwrap();
-            let mut camera = Camera::new(Topology { size, edges: Edges::Torus }, [1280, 800], scale_factor);
+            let mut camera = Camera::new(Topology::new(size, Edges::Torus), [1280, 800], scale_factor);
             let cell = size.wrap(camera.cell_at(pixel));
             for factor in factors {
                 camera.zoom(factor, pixel);
@@ -316,7 +316,7 @@ mod tests {
     #[test]
     fn the_closest_view_is_64_pixels_a_cell_and_pans_over_the_seam() {
         let size = Size::new(1 << 30, 100).unwrap();
-        let mut camera = Camera::new(Topology { size, edges: Edges::Torus }, [640, 640], 1.0);
+        let mut camera = Camera::new(Topology::new(size, Edges::Torus), [640, 640], 1.0);
         let last = size.point((1 << 30) - 1, 50);
         camera.fit(Rect::new(last, 1, 1));
         assert_eq!(camera.cell_at([320, 320]), last);

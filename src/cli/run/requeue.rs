@@ -38,7 +38,7 @@ impl Run<'_> {
         if input
             .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
         {
-            let WorldSpec { size, edges, rule } = simulation.world();
+            let WorldSpec { size, edges, rule, .. } = simulation.world();
             let same_world = found.filter(|(header, _)| {
                 (header.size, header.edges, header.rule) == (size, edges, rule)
             });

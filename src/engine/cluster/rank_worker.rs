@@ -45,7 +45,7 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn make(WorldSpec { size, edges, rule }: WorldSpec, on_cpu: bool) -> Self {
+    pub fn make(WorldSpec::new(size, edges, rule): WorldSpec, on_cpu: bool) -> Self {
         Self::Make {
             size: [size.width(), size.height()],
             edges: edges.to_string(),

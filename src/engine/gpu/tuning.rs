@@ -138,7 +138,7 @@ struct Tuner<'a> {
 
 impl<'a> Tuner<'a> {
     fn world(size: Size) -> WorldSpec {
-        WorldSpec { size, edges: Edges::Torus, rule: Rule::default() }
+        WorldSpec::new(size, Edges::Torus, Rule::default())
     }
 
     fn soup(size: Size) -> Result<Soup> {

@@ -85,7 +85,7 @@ fn size() -> impl Strategy<Value = Size> {
 
 fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = WorldSpec> {
     (size(), select(vec![Edges::Torus, Edges::Dead]), rule)
-        .prop_map(|(size, edges, rule)| WorldSpec { size, edges, rule })
+        .prop_map(|(size, edges, rule)| WorldSpec::new(size, edges, rule))
 }
 
 fn mostly_conway() -> impl Strategy<Value = Rule> {
@@ -185,7 +185,7 @@ proptest! {
     fn every_candidate_kernel_matches_the_reference(size in size(), seed: u64) {
         let gpu = testing::gpu();
         let edges = if seed % 3 == 0 { Edges::Dead } else { Edges::Torus };
-        let world = WorldSpec { size, edges, rule: Rule::default() };
+        let world = WorldSpec::new(size, edges, Rule::default());
         for shape in every_candidate(&gpu) {
             let steps = [2 * u64::from(shape.depth)];
             check_soup(&mut with_small_limits(&gpu, world, shape), &mut Reference::new(world), seed, &steps);

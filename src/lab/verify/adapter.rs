@@ -86,7 +86,7 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
     let at_a_time = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
     let step = step_source()?;
     let kernels = worlds.par_iter().with_min_len(at_a_time).map(|&(rule, (width, edges))| {
-        let world = WorldSpec { size: Size::new(width, 301)?, edges, rule };
+        let world = WorldSpec::new(Size::new(width, 301)?, edges, rule);
         let plan = Plan { payback: 0, step: step.clone(), ..Plan::new(gpu, world.size, shape) };
         let mut engine = GpuEngine::planned(gpu, world, plan)?;
         let lengths: Vec<_> = engine.textures().layout.shape.lengths().collect();
@@ -99,7 +99,7 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
 
 fn check_slabs(gpu: &Gpu) -> Finding {
     for edges in [Edges::Torus, Edges::Dead] {
-        let world = WorldSpec { size: Size::new(1000, 701)?, edges, rule: Rule::default() };
+        let world = WorldSpec::new(Size::new(1000, 701)?, edges, Rule::default());
         compare_steps(
             &mut *SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(3)).engine(world)?,
             [200, 1],
@@ -111,7 +111,7 @@ fn check_slabs(gpu: &Gpu) -> Finding {
 /// Steps a partly empty soup on this engine and on the CPU engine, and compares all that can be
 /// read. The last step is of one generation.
 fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) -> Result<()> {
-    let WorldSpec { size, edges, rule } = engine.world();
+    let WorldSpec { size, edges, rule, .. } = engine.world();
     let mut checker = CpuEngine::new(engine.world())?;
     let differs = |what: &str, generation| {
         let aged = rule.max_age().map_or(String::new(), |age| format!(" and maximum age {age}"));
@@ -147,7 +147,7 @@ fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) 
 /// over empty space dark.
 fn check_drawing(gpu: &Gpu) -> Finding {
     let world =
-        WorldSpec { size: Size::new(32768, 1024)?, edges: Edges::Torus, rule: Rule::default() };
+        WorldSpec::new(Size::new(32768, 1024)?, Edges::Torus, Rule::default());
     let mut engine =
         GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, candidates(gpu)[0]))?;
     let mut checker = CpuEngine::new(world)?;

@@ -80,7 +80,7 @@ struct DefaultGridJson {
 
 impl TlifeHeader {
     pub fn topology(&self) -> Topology {
-        Topology { size: self.size, edges: self.edges }
+        Topology::new(self.size, self.edges)
     }
 
     fn to_json(&self) -> HeaderJson {

@@ -11,7 +11,7 @@ use crate::testing;
 use crate::util::count::JsonCount;
 use crate::{Count, Error};
 
-fn header(WorldSpec { size, edges, rule }: WorldSpec) -> TlifeHeader {
+fn header(WorldSpec::new(size, edges, rule): WorldSpec) -> TlifeHeader {
     let mut metadata = Metadata::default();
     metadata.name = Some("\"quoted\"\n".into());
     TlifeHeader {
@@ -54,7 +54,7 @@ proptest! {
 
     #[test]
     fn every_state_and_age_comes_back(rule in testing::any_rule(), width in 1..200u32, generations in 0..20u64) {
-        let world = WorldSpec { size: Size::new(width, 31).unwrap(), edges: Edges::Dead, rule };
+        let world = WorldSpec::new(Size::new(width, 31).unwrap(), Edges::Dead, rule);
         let cells = evolved(world, generations);
         prop_assert_eq!(load(&file(world, &cells)).unwrap(), (header(world), cells));
     }

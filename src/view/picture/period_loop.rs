@@ -40,7 +40,7 @@ pub fn record_loop(
     });
     let view = hull.unwrap_or(Rect::centred(1, 1)).grown(MARGIN);
     let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
-    let world = WorldSpec { size: canvas, edges: Edges::Dead, rule: pattern.rule };
+    let world = WorldSpec::new(canvas, Edges::Dead, pattern.rule);
     let shot = Shot::frame(world.topology(), view, style)?;
     let (raster, zoom, frames) =
         (shot.raster(), i64::from(shot.scale.pixels), cycle.period / frame_step);

@@ -80,7 +80,7 @@ impl Balls {
         let sim = BallSim::placed(gpu, &settings, &balls)?;
         let (mut pace, pane) = (
             Pace::new(running, Instant::now()),
-            Pane::new(Topology { size: settings.size, edges: Edges::Dead }),
+            Pane::new(Topology::new(settings.size, Edges::Dead)),
         );
         pace.set_delay(delay);
         Ok(Self {
@@ -120,7 +120,7 @@ impl Balls {
     fn restart(&mut self, gpu: &Gpu, settings: BallSettings) -> Result<()> {
         self.sim = BallSim::new(gpu, &settings)?;
         self.renderer = BallRenderer::new(&self.sim, self.format, self.renderer.tint);
-        self.pane = Pane::new(Topology { size: settings.size, edges: Edges::Dead });
+        self.pane = Pane::new(Topology::new(settings.size, Edges::Dead));
         (self.settings, self.fitted, self.speeds, self.owed) =
             (settings, self.pane.camera.clone(), Speeds::default(), 0);
         Ok(())

@@ -23,7 +23,7 @@ pub struct NewWorldForm {
 }
 
 impl NewWorldForm {
-    pub fn like(WorldSpec { size, edges, rule }: WorldSpec) -> Self {
+    pub fn like(WorldSpec::new(size, edges, rule): WorldSpec) -> Self {
         Self {
             size: if size == Size::PLANE { "256".into() } else { size.to_string() },
             percent: 100.0 * Fill::DEFAULT_DENSITY,
