@@ -14,6 +14,7 @@ mod selector;
 mod slab_engine;
 mod slabs;
 mod snapshot;
+mod ring;
 mod store;
 mod tiling;
 mod world_spec;

@@ -2,14 +2,15 @@
 //!
 //! A pass steps some fixed number of generations. If the last pass left a cell and all near it as
 //! they were, another of the same length will leave the cell so again. That goes on holding until a
-//! change has had time to reach it, at a cell a generation. A length that is a multiple of 6 thus
+//! change has had time to reach it, at the rule's range a generation. A length that is a multiple of 6 thus
 //! skips empty space, still lifes, blinkers and pulsars. A pass of another length can be sure only
 //! of empty space.
 
 use std::ops::Range;
 
+use super::WorldSpec;
 use crate::grid::Size;
-use crate::rule::Rule;
+
 
 /// The most passes that one call counts for a world in which nothing changes. With no limit, a
 /// world that is run flat out would soon pass the last generation that can be counted.
@@ -26,13 +27,12 @@ pub enum Wake {
 }
 
 impl Wake {
-    pub fn of(rule: Rule, knows_changes: bool) -> Self {
-        match (knows_changes, rule.births_on_zero()) {
-            (true, _) => Self::NearChanges,
-            (false, false) => Self::NearCells,
-            (false, true) => Self::Everywhere,
-        }
-    }
+pub fn of(world: WorldSpec, knows_changes: bool) -> Self {
+match (knows_changes, world.rule.births_on_zero()) {
+// Across a twisted edge, a cell's neighbours are not near it.
+_ if world.edges.is_twisted() => Self::Everywhere,
+(true, _) => Self::NearChanges, (false, false) => Self::NearCells, (false, true) => Self::Everywhere, }
+}
 }
 
 /// Tiles in reading order. Those of the last column and row may be smaller than the rest.

@@ -91,16 +91,17 @@ pub struct Activity {
     pub changed: Marks,
 }
 
-/// For each tile, the bands that are within `reach` cells of a marked one. `reach` is at most 32.
+/// For each tile, the bands that are within `reach` cells of a marked one.
 pub fn near(grid: &TileGrid, marks: impl Iterator<Item = Marks>, reach: u32) -> Vec<u64> {
     let (tiling, size, edges) = (grid.tiling, grid.world.size, grid.world.edges);
     let mut near = vec![0; tiling.count()];
     for (tile, marks) in marks.enumerate().filter(|(_, marks)| marks.anywhere != 0) {
         let (columns, rows) = tiling.extent(tile);
-        let spread = [
+        let sides = if reach <= GROUP { marks.sides } else { [marks.anywhere; 2] };
+let spread = [
             (marks.anywhere, columns.clone(), 0),
-            (marks.sides[0], columns.start..columns.start + 1, reach),
-            (marks.sides[1], columns.end - 1..columns.end, reach),
+            (sides[0], columns.start..columns.start + 1, reach),
+            (sides[1], columns.end - 1..columns.end, reach),
         ];
         for (bands, columns, sideways) in spread {
             for run in runs(bands, rows.len()) {
@@ -126,13 +127,9 @@ fn grown(
     length: u32,
     edges: Edges,
 ) -> impl Iterator<Item = Range<u32>> {
-    let [before, after] = match edges {
-        Edges::Torus => {
-            [margin.saturating_sub(range.start), (range.end + margin).saturating_sub(length)]
-        }
-        Edges::Dead | Edges::None => [0, 0],
-    };
-    let on_grid = range.start.saturating_sub(margin)..(range.end + margin).min(length);
+    let past = [margin.saturating_sub(range.start), (range.end + margin).saturating_sub(length)];
+let [before, after] = if edges.repeats() { past } else { [0, 0] };
+let on_grid = range.start.saturating_sub(margin)..(range.end + margin).min(length);
     [on_grid, length.saturating_sub(before)..length, 0..after.min(length)]
         .into_iter()
         .filter(|piece| !piece.is_empty())

@@ -4,10 +4,12 @@ mod activity;
 mod counting;
 mod devices;
 mod jit;
+mod lookup;
 mod narrow;
 mod pass;
 mod patch;
 mod program;
+mod range;
 mod schedule;
 mod scratch;
 mod stepper;
@@ -24,6 +26,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::reader::count_by_reading;
+use super::ring::Ring;
 use super::slab_engine::SlabEngine;
 use super::store::{self, Area, Store};
 use super::tiling::PASSES_AT_REST;
@@ -38,7 +41,7 @@ use activity::{MAX_TILE_ROWS, bands_of, runs};
 pub use devices::Cpu;
 use narrow::Narrow;
 pub use patch::{PATCH_DEPTH, PatchPlane, PatchStepper};
-use schedule::{PASS, Schedule, all_bands};
+use schedule::{Schedule, all_bands};
 use scratch::DEPTH;
 use stepper::{Stepper, kernel_for};
 use tile::{TILE_WIDTH, Tile};
@@ -60,6 +63,8 @@ pub struct CpuEngine {
     stepper: OnceLock<Stepper>,
     /// Set if the world is narrow, and the rule allows it.
     narrow: Option<(Narrow, Kernel)>,
+/// For a whole world with twisted edges, the cells that its ring shows.
+ring_sources: Vec<[u32; 2]>,
     level: Level,
 }
 
@@ -89,7 +94,9 @@ impl CpuEngine {
         let grid = TileGrid::new(world, part, tile_rows);
         let narrow = Narrow::of(&grid).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
         let schedule = Schedule::new(&grid, true);
-        Self { world, grid, schedule, tally: None, stepper: OnceLock::new(), narrow, level }
+        let fills_ring = world.edges.is_twisted() && part.whole == world.size;
+let ring_sources = if fills_ring { Ring::sources(world.topology()) } else { Vec::new() };
+Self { world, grid, schedule, ring_sources, tally: None, stepper: OnceLock::new(), narrow, level }
     }
 
     /// The instructions and threads that an engine gets here.
@@ -305,13 +312,17 @@ impl SlabEngine for CpuEngine {
         Ok(areas.collect())
     }
 
-    fn pass_length(&self) -> u32 {
-        PASS
-    }
+    fn set_ring(&mut self, ring: &Ring) { self.grid.ring = Some(ring.clone()); }
+
+fn pass_length(&self) -> u32 { self.schedule.usual_length }
 
     fn work_on_pass(&mut self, length: u32, budget: Duration) -> Result<()> {
         let stepper = self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
-        self.schedule.work(&self.grid, stepper, self.level, length, budget);
+        if !self.ring_sources.is_empty() {
+let cells = self.ring_sources.iter().map(|&at| self.grid.cell(at)).collect();
+self.grid.ring = Some(Ring::new(self.world.size, cells));
+}
+self.schedule.work(&self.grid, stepper, self.level, length, budget);
         Ok(())
     }
 

@@ -33,15 +33,12 @@ impl Narrow {
         let (width, height) = (grid.world.size.width(), grid.world.size.height() as usize);
         let bands = STREAM.min(1 << height.trailing_zeros());
         let is_narrow = grid.tiles.len() == 1 && width <= 256 && width.is_multiple_of(4);
-        (is_narrow && grid.world.rule.is_plain()).then(|| Self {
+        (is_narrow && grid.world.rule.is_plain() && !grid.world.edges.is_twisted()).then(|| Self {
             bands,
             band_rows: height / bands,
             own: !0 >> (64 - width / 4),
             last: width / 4 - 1,
-            wraps: match grid.world.edges {
-                Edges::Torus => !0,
-                Edges::Dead | Edges::None => 0,
-            },
+            wraps: if grid.world.edges.repeats() { !0 } else { 0 },
         })
     }
 

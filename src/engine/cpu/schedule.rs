@@ -13,10 +13,11 @@ use super::scratch::DEPTH;
 use super::stepper::Stepper;
 use super::tile::Tile;
 use super::tile_grid::TileGrid;
+use crate::rule::Method;
 use crate::engine::tiling::Wake;
 
 /// The generations in the usual pass: the most that are a multiple of 6.
-pub const PASS: u32 = DEPTH / 6 * 6;
+const PASS: u32 = DEPTH / 6 * 6;
 
 /// What the schedule keeps for a tile.
 pub struct TileState {
@@ -35,8 +36,9 @@ impl TileState {
     }
 }
 
-pub struct Schedule {
-    pub tiles: Vec<TileState>,
+pub struct Schedule { pub tiles: Vec<TileState>,
+/// The generations in the usual pass.
+pub usual_length: u32,
     pub skips: bool,
     /// The generations over which [`Activity::changed`] records changes.
     period: Option<u32>,
@@ -56,7 +58,14 @@ impl Schedule {
             found: None,
         };
         let tiles = grid.tiles.iter().map(state).collect();
-        Self { tiles, skips, period: None, last_length: 0, is_all_busy: true, length: None }
+        let usual_length = match grid.world.rule.method() {
+_ if grid.world.edges.is_twisted() => 1,
+Method::Range(_) => 1,
+// Lookups take far longer than copying, so a deep halo would be wasted.
+Method::Lookup(_) => 6,
+Method::Circuit => PASS,
+};
+Self { tiles, usual_length, skips, period: None, last_length: 0, is_all_busy: true, length: None }
     }
 
     /// Records that some bands of a tile were changed from outside.
@@ -77,7 +86,8 @@ impl Schedule {
     /// deepest pass is used if that saves a pass.
     pub fn length_for(&self, generations: u64) -> u32 {
         let saves_a_pass = generations.div_ceil(DEPTH.into()) < generations.div_ceil(PASS.into());
-        let longest = if self.is_all_busy && saves_a_pass { DEPTH } else { PASS };
+        let is_deep = self.usual_length == PASS && self.is_all_busy && saves_a_pass;
+let longest = if is_deep { DEPTH } else { self.usual_length };
         generations.min(longest.into()) as u32
     }
 
@@ -88,7 +98,8 @@ impl Schedule {
             && self.tiles.iter().all(|tile| tile.activity.changed.anywhere == 0)
     }
 
-    fn near(&self, grid: &TileGrid, wake: Wake, reach: u32) -> Vec<u64> {
+    fn near(&self, grid: &TileGrid, wake: Wake, length: u32) -> Vec<u64> {
+let reach = length * grid.world.rule.range();
         let activities = self.tiles.iter().map(|tile| tile.activity);
         match wake {
             Wake::NearChanges => near(grid, activities.map(|tile| tile.changed), reach),
@@ -127,7 +138,7 @@ impl Schedule {
     /// Chooses the bands that a pass steps.
     fn choose_bands(&mut self, grid: &TileGrid, length: u32) {
         let wake = match self.skips {
-            true => Wake::of(grid.world.rule, self.period == Some(length)),
+            true => Wake::of(grid.world, self.period == Some(length)),
             false => Wake::Everywhere,
         };
         let woken = self.near(grid, wake, length);
@@ -146,7 +157,7 @@ impl Schedule {
         // A short pass between long ones keeps the long ones' period: cells that repeated with that
         // period still do, unless a change could reach them during the short pass.
         let keeps_period = self.period.is_some_and(|period| period != length)
-            && length < PASS
+            && length < self.usual_length
             && length != self.last_length;
         let reached = keeps_period.then(|| self.near(grid, Wake::NearChanges, length));
         for (index, tile) in self.tiles.iter_mut().enumerate() {

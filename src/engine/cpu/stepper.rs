@@ -7,10 +7,11 @@ use fearless_simd::prelude::*;
 
 use super::jit::Compiled;
 use super::program::Program;
-use super::scratch;
+use super::range::RangeSums;
+use super::{lookup, scratch};
 use super::tile::Row;
 use super::totalistic::{Kernel, Polynomial, Wide};
-use crate::rule::Rule;
+use crate::rule::{Lookup, Method, Rule};
 
 pub enum Stepper {
     /// A two-state rule that only counts neighbours.
@@ -20,6 +21,10 @@ pub enum Stepper {
     /// Any rule, as a program. If the rule only counts neighbours, a kernel says which cells live,
     /// and the program does the counter.
     Interpreted(Option<Kernel>, Program),
+/// A rule of many states, a cell at a time.
+Lookup(&'static Lookup),
+/// A range rule. Before each step, the sums put in the working rows which cells live.
+Range(RangeSums, Program),
 }
 
 /// The kernel for a rule's table, if it only counts neighbours.
@@ -32,7 +37,12 @@ pub fn kernel_for(rule: Rule) -> Option<Kernel> {
 
 impl Stepper {
     pub fn new(rule: Rule, level: Level) -> Self {
-        if rule != Rule::default()
+        match rule.method() {
+Method::Lookup(lookup) => return Self::Lookup(lookup),
+Method::Range(range) => return Self::Range(RangeSums::new(range.sum()), Program::new(&rule.circuit_after_verdict())),
+Method::Circuit => {}
+}
+if rule != Rule::default()
             && let Some(compiled) = Compiled::new(rule, level)
         {
             return Self::Compiled(compiled);
@@ -47,7 +57,8 @@ impl Stepper {
     /// The scratch rows that it needs after the planes.
     pub fn working_rows(&self) -> usize {
         match self {
-            Self::Kernel(_) => 0,
+            Self::Kernel(_) | Self::Lookup(_) => 0,
+Self::Range(sums, program) => program.working_rows() + sums.working_rows(),
             Self::Compiled(compiled) => compiled.working_rows(),
             Self::Interpreted(_, program) => program.working_rows(),
         }
@@ -69,8 +80,11 @@ impl Stepper {
         let (kernel, first) = match self {
             Self::Kernel(kernel) => (Some(kernel), to + rows.start),
             Self::Interpreted(kernel, _) => (kernel.as_ref(), working),
-            Self::Compiled(compiled) => {
-                return compiled.step(all, [from, to, working], rows, words);
+            Self::Range(..) => (None, working),
+Self::Lookup(lookup) => {
+return simd.vectorize(#[inline(always)] || lookup::step(lookup, all, [from, to], rows, words));
+}
+Self::Compiled(compiled) => { return compiled.step(all, [from, to, working], rows, words);
             }
         };
         if let Some(kernel) = kernel {
@@ -78,7 +92,7 @@ impl Stepper {
             let [from, to] = all.get_disjoint_mut(sheets).expect("the sheets are apart");
             kernel.step(simd, Wide, from, to, words);
         }
-        if let Self::Interpreted(_, program) = self {
+        if let Self::Interpreted(_, program) | Self::Range(_, program) = self {
             simd.vectorize(
                 #[inline(always)]
                 || program.step(simd, all, [from, to, working], rows),

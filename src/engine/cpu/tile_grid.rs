@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::tile::{GROUP, Row, TILE_TEXELS, TILE_WIDTH, Tile};
+use crate::engine::ring::Ring;
 use crate::engine::store::Area;
 use crate::engine::tiling::{Tiling, overlap};
 use crate::engine::{Part, WorldSpec};
 use crate::grid::texel::{self, CELLS, Texel};
-use crate::grid::{Edges, Soup};
+use crate::grid::Soup;
 
 /// Every stored row. In a slab, the ghost rows are among them.
 pub struct TileGrid {
@@ -18,6 +19,8 @@ pub struct TileGrid {
     pub tiling: Tiling,
     pub tiles: Vec<Tile>,
     pub planes: usize,
+/// What lies across twisted edges in this generation.
+pub ring: Option<Ring>,
 }
 
 /// Where one plane of a row is.
@@ -41,7 +44,7 @@ impl TileGrid {
             part,
             own_rows: part.own_rows(own.size),
             tiling,
-            tiles: (0..tiling.count()).map(tile).collect(),
+            tiles: (0..tiling.count()).map(tile).collect(), ring: None,
             planes,
         }
     }
@@ -67,12 +70,8 @@ impl TileGrid {
             line.tiles[(x / TILE_WIDTH) as usize].group(line.index, x % TILE_WIDTH / GROUP + 1)
         };
         let on_grid = (0..width).contains(&x);
-        match self.world.edges {
-            Edges::Dead | Edges::None if on_grid => return stored(x as u32),
-            Edges::Dead | Edges::None => return [0; 4],
-            Edges::Torus => {}
-        }
-        if on_grid && x + i64::from(GROUP) <= width {
+        if !self.world.edges.repeats() { return if on_grid { stored(x as u32) } else { [0; 4] }; }
+if on_grid && x + i64::from(GROUP) <= width {
             return stored(x as u32);
         }
         if width % i64::from(GROUP) == 0 {
@@ -90,7 +89,16 @@ impl TileGrid {
         texel::from_plain((cells as u32).into()).map(|word| word as u8)
     }
 
-    /// The tiles that have some of an area.
+    /// A stored cell's bits, with plane 0 lowest.
+pub fn cell(&self, [x, y]: [u32; 2]) -> u32 {
+    let bit = |plane| {
+        let group = self.group_from(self.line(plane, y), (x - x % GROUP).into());
+        u32::from(group[x as usize % 4] >> (x % GROUP / 4) & 1) << plane
+    };
+    (0..self.planes).map(bit).sum()
+}
+
+/// The tiles that have some of an area.
     pub fn tiles_under(&self, area: &Area) -> impl Iterator<Item = usize> + use<> {
         self.tiling.covering(area.cell_columns(self.world), area.rows.clone())
     }
