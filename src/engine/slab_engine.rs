@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::ring::Ring;
 use super::store::{Area, Store};
 use super::{Engine, Part, WorldSpec};
 use crate::Result;
@@ -19,7 +20,10 @@ pub trait SlabEngine: Engine + Store {
         self.save(&area.moved_to(top), &source.load(area)?)
     }
 
-    /// The generations in its usual pass.
+    /// Sets what lies across the twisted edges of the whole world, for the next generation.
+fn set_ring(&mut self, ring: &Ring);
+
+/// The generations in its usual pass.
     fn pass_length(&self) -> u32;
 
     /// Works for about `budget` on a pass of at most [`SlabEngine::pass_length`]. Reads see the

@@ -37,8 +37,7 @@ impl SlabBackend {
     }
 
     /// Refuses more slabs than a world has room for.
-    pub fn check_slabs(&self, size: Size) -> Result<()> {
-        let most = size.height().min(MAX_SLABS);
+    pub fn check_slabs(&self, world: WorldSpec) -> Result<()> { let (size, most) = (world.size, most_slabs(world).min(MAX_SLABS));
         if let Some(slabs) = self.least_slabs.filter(|&slabs| slabs > most) {
             refuse!("a {size} world can have at most {most} slabs, not {slabs}");
         }
@@ -49,6 +48,12 @@ impl SlabBackend {
     pub fn share(&self, world: WorldSpec, share: Share) -> Result<Slabs> {
         let size = Size::new(world.size.width(), share.rows(world.size).height as u32)?;
         let own = WorldSpec { size, ..world };
+if share.ranks > 1 && world.edges.is_twisted() {
+refuse!("a world with twisted edges cannot be shared among ranks");
+}
+if size.height() < world.rule.range() {
+refuse!("each rank needs at least {} rows, the rule's range", world.rule.range());
+}
         self.check_memory(own)?;
         let counts = [self.slabs_for(own, true)? as usize, self.device_count()];
         Slabs::new(world, share, counts, |device, world, part| {
@@ -88,13 +93,16 @@ impl SlabBackend {
         };
         let least = self.least_slabs.unwrap_or(1).max(devices as u32);
         let found = (least..=MAX_SLABS).step_by(devices).find(|&count| fits(size, count));
-        found.map(|count| count.min(size.height())).ok_or_else(|| {
+        found.map(|count| count.min(most_slabs(world))).ok_or_else(|| {
             let side = capacity::largest_side(|size| fits(size, MAX_SLABS));
             Error::Limit(format!("a {size} world needs more than {MAX_SLABS} slabs"))
                 .with_remedy(Remedy::LargestSquare(side))
         })
     }
 }
+
+/// A slab has at least the rows that its neighbours need of it for one generation.
+fn most_slabs(world: WorldSpec) -> u32 { (world.size.height() / world.rule.range()).max(1) }
 
 impl Backend for SlabBackend {
     fn name(&self) -> &'static str {
@@ -109,7 +117,7 @@ impl Backend for SlabBackend {
         if world.is_plane() {
             refuse!("the {} engine steps only bounded grids", self.name());
         }
-        self.check_slabs(world.size)?;
+        self.check_slabs(world)?;
         let bytes = self.check_memory(world)?;
         self.slabs_for(world, false).map(|_| bytes)
     }

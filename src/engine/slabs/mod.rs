@@ -22,9 +22,12 @@ pub use schedule::{Schedule, SlabAction};
 pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
 
 /// The most ghost rows on each side of a slab: enough for the deepest pass, or fewer if rows are
-/// very long.
+/// very long, and always enough for one generation.
 pub fn most_ghost_rows(world: WorldSpec) -> u32 {
-    ((1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64)).clamp(1, 64) as u32
+    // Twisted edges need an exchange after every generation.
+let deepest = if world.edges.is_twisted() { 1 } else { 64 };
+let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64);
+(affordable.min(deepest) as u32).max(world.rule.range())
 }
 
 /// One process's place among those that hold a world.

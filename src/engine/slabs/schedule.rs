@@ -1,7 +1,7 @@
 //! Decides how far all the slabs of a world step at a time, and when they exchange rows.
 //!
-//! Each generation invalidates one more of a slab's ghost rows, from the outside in. So with L
-//! valid ghost rows it can step L generations alone. One step is as many of those as fit the time
+//! Each generation invalidates as many of a slab's ghost rows as the rule's range, from the outside
+//! in. One step is as many generations as the valid rows allow and as fit the time
 //! budget, judged by the time that the last step took. Where even one pass does not fit, the slabs
 //! work on it a time slice at a time, and commit it together.
 
@@ -32,6 +32,7 @@ pub struct Schedule {
     /// The ghost rows that an exchange updates, and those that are still valid.
     ghost_rows: u32,
     valid_rows: u32,
+range: u32,
     /// The longest pass that every slab can make.
     pass_length: u32,
     assumed_seconds: f64,
@@ -54,7 +55,7 @@ impl Schedule {
         let seconds = world.size.area() as f64 / ASSUMED_RATE;
         Self {
             ghost_rows: most_ghost_rows.min(thinnest.expect("there is a slab")),
-            valid_rows: 0,
+            valid_rows: 0, range: world.rule.range(),
             pass_length,
             assumed_seconds: seconds,
             seconds,
@@ -75,7 +76,7 @@ impl Schedule {
         budget: Duration,
         mut act: impl FnMut(SlabAction) -> Result<bool>,
     ) -> Result<u64> {
-        let most = generations.min(self.ghost_rows.into()) as u32;
+        let most = generations.min((self.ghost_rows / self.range).into()) as u32;
         let Some(pass) = [self.pass_length]
             .into_iter()
             .chain(SHORT_PASSES)
@@ -92,7 +93,7 @@ impl Schedule {
         };
 
         let start = Instant::now();
-        if length > self.valid_rows {
+        if length * self.range > self.valid_rows {
             act(SlabAction::Exchange(self.ghost_rows))?;
             self.valid_rows = self.ghost_rows;
         }
@@ -105,7 +106,7 @@ impl Schedule {
             return Ok(0);
         }
         self.seconds = std::mem::take(&mut self.spent).as_secs_f64() / f64::from(length);
-        self.valid_rows -= length;
+        self.valid_rows -= length * self.range;
         Ok(length.into())
     }
 }
