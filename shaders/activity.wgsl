@@ -20,7 +20,7 @@
 @group(0) @binding(8) var<storage, read> job_count: u32;
 @group(0) @binding(9) var<uniform> edited: vec4u;
 
-// A batch has at most REACH generations. A ragged row's last texel is only partly inside the world,
+// In a batch a change travels at most REACH cells. A ragged row's last texel is only partly inside the world,
 // so across the seam a change can reach one texel further.
 const MARGIN = vec2u(1u + u32(RAGGED), REACH);
 

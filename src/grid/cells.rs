@@ -54,7 +54,10 @@ impl Cell {
         ((self.0 >> 1) as u8).saturating_add(1)
     }
 
-    pub(crate) fn in_plane(self, plane: usize) -> bool {
+    /// Its bit in each plane, with plane 0 lowest.
+pub(crate) fn bits(self) -> u16 { self.0 }
+
+pub(crate) fn in_plane(self, plane: usize) -> bool {
         self.0 >> plane & 1 == 1
     }
 }

@@ -55,7 +55,7 @@ impl Backend for ClusterBackend {
 
     /// Returns 0 bytes, since each rank checks its own memory when it makes its share.
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
-        self.local.check_slabs(world.size).map(|()| 0)
+        self.local.check_slabs(world).map(|()| 0)
     }
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {

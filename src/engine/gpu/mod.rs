@@ -2,6 +2,7 @@
 
 mod counting;
 mod devices;
+mod generation;
 mod hardware;
 mod jobs;
 mod kernel_cache;
@@ -21,6 +22,7 @@ use std::any::Any;
 use std::time::Duration;
 
 use super::reader::count_by_reading;
+use super::ring::Ring;
 use super::slab_engine::SlabEngine;
 use super::store::{self, Area, Store};
 use super::{CellReader, Engine, Part, WorldSpec};
@@ -56,9 +58,9 @@ impl GpuEngine {
     }
 
     pub fn slab(gpu: &Gpu, world: WorldSpec, plan: Plan, part: Part) -> Result<Self> {
-        let circuit = world.rule.circuit();
-        let textures = Textures::new(gpu, plan.layout(world, part, &circuit))?;
-        let (stepper, tallier) = (Stepper::new(&textures, plan, circuit), Tallier::new(&textures));
+        let gates = generation::gates(world.rule);
+        let textures = Textures::new(gpu, plan.layout(world, part, gates))?;
+        let (stepper, tallier) = (Stepper::new(&textures, plan, gates), Tallier::new(&textures));
         gpu.check()?;
         Ok(Self { textures, stepper, tallier, counter: None, sampler: None })
     }
@@ -194,7 +196,9 @@ impl SlabEngine for GpuEngine {
         Ok(())
     }
 
-    fn pass_length(&self) -> u32 {
+    fn set_ring(&mut self, ring: &Ring) { self.stepper.tables.set_ring(&self.textures.gpu, ring); }
+
+fn pass_length(&self) -> u32 {
         self.textures.layout.shape.depth
     }
 

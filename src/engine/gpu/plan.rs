@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use wgpu::{AdapterInfo, Backend, DeviceType};
 
+use super::generation;
 use super::layout::{Folding, Layout};
 use super::preamble::REACH;
 use super::shape::{STEP, Shape};
@@ -14,7 +15,7 @@ use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::grid::texel::CELLS;
 use crate::rule::Rule;
-use crate::rule::circuit::Circuit;
+
 
 /// How long a submission of [`Plan::budget`] should take.
 pub const SUBMISSION_TIME: Duration = Duration::from_millis(30);
@@ -120,18 +121,19 @@ impl Plan {
         }
     }
 
-    /// The layout of a world that fits.
-    pub fn layout(&self, world: WorldSpec, part: Part, circuit: &Circuit) -> Layout {
-        let shape = self.shape.suited_to(world, circuit, self.software);
+    /// The layout of a world that fits, whose rule takes as long as this many gates.
+    pub fn layout(&self, world: WorldSpec, part: Part, gates: usize) -> Layout {
+let strip_rows = match generation::is_needed(world) { true => generation::strip_rows(world.rule, self.strip_rows), false => self.strip_rows };
+        let shape = self.shape.suited_to(world, gates, self.software);
         let tiling =
-            Tiling::new(world.size, shape.tile_columns() * CELLS, self.strip_rows.max(REACH));
-        let chunk_tiles = self.budget / tile_cost(world.size, tiling, circuit, shape.depth);
+            Tiling::new(world.size, shape.tile_columns() * CELLS, strip_rows.max(REACH));
+        let chunk_tiles = self.budget / tile_cost(world, tiling, gates, shape.depth);
         Layout {
             world,
             part,
             shape,
             tiling,
-            strip_rows: self.strip_rows,
+            strip_rows,
             folding: Folding::new(part.stored(world.size), world.rule.planes(), self.texture_side)
                 .expect("it fits"),
             chunk_tiles: chunk_tiles.clamp(self.chunk_unit.into(), 1 << 15) as u32
@@ -142,9 +144,9 @@ impl Plan {
 }
 
 /// What a pass over one tile takes out of a submission's budget. Short passes are bound by memory.
-pub fn tile_cost(size: Size, tiling: Tiling, circuit: &Circuit, length: u32) -> u64 {
-    let weight = circuit.gates().div_ceil(24).max(circuit.outputs.len()) as u64;
-    let rows = tiling.height.min(size.height() + 2 * length);
+pub fn tile_cost(world: WorldSpec, tiling: Tiling, gates: usize, length: u32) -> u64 {
+    let weight = gates.div_ceil(24).max(world.rule.planes()) as u64;
+    let rows = tiling.height.min(world.size.height() + 2 * length);
     u64::from(tiling.width) * u64::from(rows) * u64::from(length.max(6)) * weight
 }
 

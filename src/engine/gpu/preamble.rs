@@ -4,10 +4,10 @@ use crate::engine::WorldSpec;
 use crate::engine::tiling::Wake;
 use crate::gpu::GROUPS_ACROSS;
 use crate::gpu::shader::{ShaderSource, shared_struct};
-use crate::grid::Edges;
+
 use crate::grid::texel::CELLS;
 
-/// The most generations for which a list of jobs stays valid: a texel's width, and the least tile's
+/// How many cells a change may travel while a list of jobs stays valid: a texel's width, and the least tile's
 /// height.
 pub const REACH: u32 = CELLS;
 
@@ -62,13 +62,9 @@ pub mod wgsl {
 
 /// The start of every shader that touches this world's cells.
 pub fn preamble(world: WorldSpec) -> ShaderSource {
-    let dead_edges = match world.edges {
-        Edges::Torus => false,
-        Edges::Dead | Edges::None => true,
-    };
     ShaderSource::default()
         .number("PLANES", world.rule.planes() as u32)
-        .flag("DEAD_EDGES", dead_edges)
+        .flag("DEAD_EDGES", !world.edges.repeats())
         .flag("RAGGED", is_ragged(world))
         .number("GROUPS_ACROSS", GROUPS_ACROSS)
         .number("LISTED", wgsl::LISTED)
@@ -88,9 +84,4 @@ pub fn activity_source(world: WorldSpec) -> ShaderSource {
 }
 
 /// Whether the last texel of each row is filled up with copies of the row's first cells.
-pub fn is_ragged(world: WorldSpec) -> bool {
-    match world.edges {
-        Edges::Torus => !world.size.width().is_multiple_of(CELLS),
-        Edges::Dead | Edges::None => false,
-    }
-}
+pub fn is_ragged(world: WorldSpec) -> bool { world.edges.repeats() && !world.size.width().is_multiple_of(CELLS) }

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use super::generation;
 use super::preamble::preamble;
 use crate::engine::WorldSpec;
 use crate::gpu::shader::ShaderSource;
@@ -68,9 +69,10 @@ impl Shape {
 
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
     /// code, and more planes more registers, which only hardware is short of.
-    pub fn suited_to(self, world: WorldSpec, circuit: &Circuit, software: bool) -> Self {
+    pub fn suited_to(self, world: WorldSpec, gates: usize, software: bool) -> Self {
+if generation::is_needed(world) { return Self { depth: 1, texels: 1, shuffle: false, ..self }; }
         let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
-        let heavier = for_registers.max(circuit.gates().div_ceil(32)) as u32;
+        let heavier = for_registers.max(gates.div_ceil(32)) as u32;
         let depth = match self.depth / heavier {
             depth @ 6.. if heavier > 1 => depth / 6 * 6,
             depth => depth.max(1),
@@ -103,6 +105,7 @@ impl Shape {
 
     /// The whole shader, given the text of `step.wgsl`.
     pub fn source(self, world: WorldSpec, step: &str) -> ShaderSource {
+if generation::is_needed(world) { return generation::source(world, self.lanes); }
         let circuit =
             if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };
         let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };
@@ -123,7 +126,7 @@ impl Shape {
     }
 }
 
-fn rule_function(circuit: &Circuit) -> String {
+pub(super) fn rule_function(circuit: &Circuit) -> String {
     let mut text = String::from("fn rule(lines: array<Line, 3>, planes: Planes) -> Planes {\n");
     for (index, node) in circuit.nodes.iter().enumerate() {
         let value = match node {

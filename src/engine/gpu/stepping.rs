@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use wgpu::ComputePass;
 
+use super::generation::Tables;
 use super::jobs::Jobs;
 use super::kernels;
 use super::plan::{Plan, SUBMISSION_TIME, tile_cost};
@@ -17,7 +18,7 @@ use super::textures::Textures;
 use crate::Result;
 use crate::engine::tiling::{PASSES_AT_REST, Wake};
 use crate::gpu::{Gpu, Kernel, ReadBack};
-use crate::rule::circuit::Circuit;
+
 
 /// The most dispatches in one submission, however small they are.
 const MAX_DISPATCHES: u64 = 256;
@@ -42,9 +43,8 @@ struct InFlight {
 
 pub struct Stepper {
     pub skips: bool,
-    plan: Plan,
-    circuit: Circuit,
-    /// The step kernels that have been needed so far, by their passes' length.
+    pub tables: Tables, plan: Plan, gates: usize,
+/// The step kernels that have been needed so far, by their passes' length.
     kernels: HashMap<u32, Kernel>,
     jobs: Jobs,
     batch: Option<Batch>,
@@ -56,12 +56,10 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    pub fn new(textures: &Textures, plan: Plan, circuit: Circuit) -> Self {
+    pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Self {
         Self {
             skips: true,
-            plan,
-            circuit,
-            kernels: HashMap::new(),
+            tables: Tables::new(&textures.gpu, &textures.layout), plan, gates, kernels: HashMap::new(),
             jobs: Jobs::new(textures),
             batch: None,
             last_length: None,
@@ -99,7 +97,7 @@ impl Stepper {
     fn compile(&mut self, textures: &Textures, length: u32) -> Result<()> {
         if !self.kernels.contains_key(&length) {
             self.kernels
-                .insert(length, kernels::compile(textures, &self.jobs, &self.plan.step, length)?);
+                .insert(length, kernels::compile(textures, &self.jobs, &self.tables, &self.plan.step, length)?);
         }
         Ok(())
     }
@@ -209,7 +207,7 @@ impl Stepper {
             let tiles =
                 (layout.tiles() - batch.chunks_done * layout.chunk_tiles).min(layout.chunk_tiles);
             let cost = u64::from(tiles)
-                * tile_cost(layout.world.size, layout.tiling, &self.circuit, length);
+                * tile_cost(layout.world, layout.tiling, self.gates, length);
             *allowed = allowed.saturating_sub(cost.max(self.plan.budget / MAX_DISPATCHES));
             batch.chunks_done += 1;
         }
@@ -224,14 +222,14 @@ impl Stepper {
     ) -> Batch {
         self.watch(pass, textures);
         let knows_changes = self.last_length == Some(length);
-        let wake = if self.skips {
-            Wake::of(textures.layout.world.rule, knows_changes)
-        } else {
+        let world = textures.layout.world;
+let reach = length * world.rule.range();
+let wake = if self.skips && reach <= REACH { Wake::of(world, knows_changes) } else {
             Wake::Everywhere
         };
         self.jobs.plan(pass, textures, wake);
         // After a change of length, one pass is enough to learn what can be skipped.
-        let passes_left = if knows_changes || !self.skips { REACH / length } else { 1 };
+        let passes_left = if knows_changes || !self.skips { (REACH / reach).max(1) } else { 1 };
         Batch { length, wake, passes_left, chunks_done: 0 }
     }
 

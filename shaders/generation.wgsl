@@ -1,0 +1,47 @@
+// What the kernels that step one generation a pass have in common. Rows are stored rows.
+//
+// Rust supplies `rule`, if the kernel has a circuit.
+
+@group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
+@group(0) @binding(3) var<storage, read> jobs: array<Patch>;
+
+alias Planes = array<u32, PLANES>;
+alias Line = array<u32, 3>;
+// A texel of each plane.
+alias Texels = array<vec4u, PLANES>;
+
+// The texels that an invocation steps: `rows` of them, one below another.
+struct Strip {
+    column: u32,
+    top: u32,
+    rows: u32,
+}
+
+// A job is cut into bands of rows, and a workgroup takes as many bands as it has invocations for.
+fn strip_of(group: vec3u, lane: u32) -> Strip {
+    let job = jobs[group.y];
+    let across = max(job.size.x, 1u);
+    let bands = LANES / across;
+    let parts = max((job.size.y + world.strip_rows / 2u) / world.strip_rows, 1u);
+    let all_bands = (parts + bands - 1u) / bands * bands;
+    let band_rows = (job.size.y + all_bands - 1u) / all_bands;
+    let skipped = min((group.x * bands + lane / across) * band_rows, job.size.y);
+    let rows = select(0u, min(band_rows, job.size.y - skipped), lane / across < bands);
+    return Strip(job.corner.x + lane % across, job.corner.y + skipped, rows);
+}
+
+fn stored_texel(column: u32, row: u32, plane: u32) -> vec4u {
+    return textureLoad(cells, stored_place(column, row, plane), 0);
+}
+
+// The place on an axis of a position that is at most the axis's length before it.
+fn wrapped(position: i32, length: u32) -> u32 {
+    return (u32(position) + length) % length;
+}
+
+fn deliver(column: u32, row: u32, texels: Texels) {
+    let inside = select(vec4u(~0u), within(column), DEAD_EDGES);
+    for (var p = 0u; p < PLANES; p++) { // unrolled
+        textureStore(next_cells, stored_place(column, row, p), texels[p] & inside);
+    }
+}
