@@ -8,6 +8,7 @@ mod lookup;
 mod narrow;
 mod pass;
 mod patch;
+mod patch_lookup;
 mod program;
 mod range;
 mod schedule;

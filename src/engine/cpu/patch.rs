@@ -7,19 +7,19 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::scratch;
+use super::{patch_lookup, scratch};
 use super::stepper::{Stepper, kernel_for};
 use super::tile::Row;
 use super::totalistic::{Conway, Counting, Kernel};
 use super::vector::sum;
 use crate::grid::texel;
-use crate::rule::Rule;
+use crate::rule::{Lookup, Rule};
 use crate::rule::life::Sum;
 
-const SIDE: usize = 64;
+pub const SIDE: usize = 64;
 /// The most generations in one call, and the cells around the middle.
 pub const PATCH_DEPTH: u32 = 16;
-const MIDDLE: Range<usize> = PATCH_DEPTH as usize..SIDE - PATCH_DEPTH as usize;
+pub const MIDDLE: Range<usize> = PATCH_DEPTH as usize..SIDE - PATCH_DEPTH as usize;
 
 /// One plane of a patch: a word for each row, with the leftmost cell in its lowest bit.
 pub type PatchPlane = [u64; SIDE];
@@ -33,13 +33,18 @@ enum Method {
     /// A two-state rule that only counts neighbours, and under which empty space stays empty.
     Counting(Kernel),
     Banded(Stepper),
+Lookup(&'static Lookup),
 }
 
 impl PatchStepper {
     pub fn new(rule: Rule, level: Level) -> Self {
         let method = match kernel_for(rule).filter(|_| rule.is_plain() && !rule.births_on_zero()) {
             Some(kernel) => Method::Counting(kernel),
-            None => Method::Banded(Stepper::new(rule, level)),
+            None => match Stepper::new(rule, level) {
+Stepper::Lookup(lookup) => Method::Lookup(lookup),
+Stepper::Range(..) => unreachable!("a range rule is not stepped in patches"),
+stepper => Method::Banded(stepper),
+},
         };
         Self { level, method }
     }
@@ -50,6 +55,7 @@ impl PatchStepper {
             Method::Counting(Kernel::Conway) => step_counting(simd, &Conway, &mut planes[0], generations),
             Method::Counting(Kernel::Other(rule)) => step_counting(simd, rule, &mut planes[0], generations),
             Method::Banded(stepper) => step_banded(simd, stepper, planes, generations),
+            Method::Lookup(lookup) => patch_lookup::step(lookup, planes, generations),
         });
     }
 }

@@ -1,6 +1,6 @@
 //! Makes slabs on one or more GPUs.
 
-use super::GpuEngine;
+use super::{GpuEngine, generation};
 use super::plan::{fits_a_texture, host_bytes_needed, texture_bytes};
 use super::tuning::tuned_plan;
 use crate::Result;
@@ -34,7 +34,8 @@ impl SlabDevices for Gpus {
 
     /// Only the host's memory is checked: wgpu cannot say how much a device has.
     fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
-        let on_host = |size| {
+        generation::check(world.rule)?;
+let on_host = |size| {
             let share =
                 |gpu| host_bytes_needed(gpu, stored(size), world.rule) / self.0.len() as u64;
             self.0.iter().map(share).sum()

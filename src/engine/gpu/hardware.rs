@@ -73,7 +73,7 @@ impl HardwareKernel {
         let layout = Plan::for_a_discrete_gpu(world.size, self.0).layout(
             world,
             Part::all_of(world.size),
-            &world.rule.circuit(),
+            world.rule.circuit().gates(),
         );
         let mut effort = Effort::default();
         for (columns, rows) in (0..layout.tiling.count()).map(|tile| layout.tiling.extent(tile)) {

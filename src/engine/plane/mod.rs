@@ -6,6 +6,7 @@
 mod backend;
 mod background;
 mod chooser;
+mod enclosure;
 mod engine;
 mod evolve;
 mod hashlife;

@@ -10,7 +10,7 @@ use crate::util::format::{self, grouped};
 const MAX_RANGE: i64 = 500;
 
 /// The most [terms](super::Term) in a rule's sum, and the most spans in its lists. Each costs time
-/// at every cell, and a shader's loop may not run for long.
+/// at every cell.
 const MAX_TERMS: usize = 1 << 15;
 
 /// Whether the text starts as `R5,C0,M1,S34..58,B34..45,NM` or `5,34,45,34,58` does.
