@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::text::{Text, after, first_line, is_indentation};
-use super::{Format, Header, Syntax, apgcode, board, plaintext, rle};
+use super::{Format, Header, Syntax, apgcode, board, mcell, plaintext, rle};
 use crate::util::text::decode;
 use crate::Result;
 use crate::util::error::refuse;
@@ -22,7 +22,14 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
         text.skip(heading);
         return Ok((Syntax::Printed, header));
     }
-    take_first_comments(text, &mut header)?;
+    if view.trim_ascii_start().starts_with(mcell::SIGNATURE.as_bytes()) {
+return Ok((Syntax::MCell, header));
+}
+take_first_comments(text, &mut header)?;
+if text.view()?.trim_ascii_start().starts_with(b"@RULE") {
+take_rule(text, &mut header)?;
+take_first_comments(text, &mut header)?;
+}
     let view = text.view()?;
     let (syntax, before) = match find(view) {
         Some(found) => found,
@@ -31,9 +38,7 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
             refuse!("it has comments and no cells; it may be cut short")
         }
         None if view.contains(&0) => refuse!("it is not text, and so not a pattern"),
-        None if view.trim_ascii_start().starts_with(b"@RULE") => {
-            refuse!("it is a rule table, which is not supported")
-        }
+        
         None => {
             return Err(text.next_line().map_or_else(|error| error, |_| text.error(0, NO_PATTERN)));
         }
@@ -54,7 +59,7 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
     Ok((syntax, header))
 }
 
-const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell, apgcodes and boards of 0 and 1";
+const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell, MCell, PNG, zip archives, apgcodes and boards of 0 and 1";
 
 /// Consumes the leading comments, which may be longer than the buffer. The first line that is not
 /// one keeps its leading spaces, which may be cells.
@@ -84,6 +89,21 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
         let line = text.next_line()?.unwrap_or_default();
         rle::comment(text, &line, header)?;
     }
+}
+
+/// Consumes a rule's text that comes before an RLE pattern.
+fn take_rule(text: &mut Text, header: &mut Header) -> Result<()> {
+loop {
+    let view = text.view()?;
+    if view.is_empty() {
+        refuse!("it is a rule and not a pattern; give it as the rule");
+    }
+    let line = decode(first_line(view));
+    if line.starts_with("#CXRLE") || by_signature(line.trim()).is_some() {
+        return Ok(());
+    }
+    text.take_rule_line(header, 0)?;
+}
 }
 
 fn is_blank(view: &[u8]) -> bool {

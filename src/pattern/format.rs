@@ -22,10 +22,9 @@ impl Format {
     }
 }
 
-/// How a file is read: in a format, or as a board of a kind that teralife only reads.
+/// How a file is read: in a format, or in a way that teralife only reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Format(Format),
-    Printed,
-    Table,
+    Printed, Table, MCell,
 }

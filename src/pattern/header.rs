@@ -9,7 +9,8 @@ use crate::grid::BigPoint;
 pub struct Header {
     pub metadata: Metadata,
     pub rule: Option<RuleLine>,
-    pub generation: Count,
+    pub embedded_rule: Option<EmbeddedRule>,
+pub generation: Count,
     /// Where on the grid the file's (0, 0) lies, if it says.
     pub origin: Option<BigPoint>,
     /// The width and height that it declares, dead margins included.
@@ -23,3 +24,7 @@ pub struct RuleLine {
     pub text: String,
     pub place: String,
 }
+
+/// The text of a `.rule` file within a pattern's.
+#[derive(Clone, Debug)]
+pub struct EmbeddedRule { pub text: String, pub first_line: usize, }

@@ -2,6 +2,7 @@
 //! once more to place it, and is written a band of rows at a time.
 
 pub mod apgcode;
+mod archive;
 mod board;
 mod canvas;
 mod detect;
@@ -13,8 +14,10 @@ pub mod library;
 mod life105;
 mod life106;
 mod macrocell;
+mod mcell;
 mod metadata;
 mod output;
+mod picture;
 mod plaintext;
 mod reader;
 mod rle;
@@ -31,7 +34,7 @@ use canvas::Measure;
 pub use export::Export;
 pub use format::Format;
 use format::Syntax;
-use header::{Header, RuleLine};
+use header::{EmbeddedRule, Header, RuleLine};
 pub use metadata::Metadata;
 pub use output::{FileFormat, Output};
 pub use reader::Pattern;

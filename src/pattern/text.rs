@@ -8,12 +8,13 @@ use std::io::Read;
 use num_bigint::BigInt;
 
 use super::gzip::ByteCounter;
-use super::{Header, Metadata, RuleLine};
+use super::{EmbeddedRule, Header, Metadata, RuleLine};
 use crate::util::text::decode;
 use crate::Count;
 use crate::grid::MAX_COORDINATE;
 use crate::grid::quadtree::MAX_LEVEL;
-use crate::rule::RuleText;
+use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
+use crate::rule::{RuleFinder, RuleText};
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -157,11 +158,26 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Consumes all that is left as comments.
+    /// Consumes the rest of the line as one of an embedded rule's, without its first `skipped` bytes.
+pub fn take_rule_line(&mut self, header: &mut Header, skipped: usize) -> Result<()> {
+let line = self.whole_line("a line of a rule")?;
+let rule = header.embedded_rule.get_or_insert_with(|| EmbeddedRule { text: String::new(), first_line: self.position(0)[0] as usize + 1 });
+rule.text.extend([line.get(skipped..).unwrap_or(""), "\n"]);
+if rule.text.len() > MAX_RULE_BYTES {
+return Err(Error::Limit(format!("its rule is longer than the limit of {}", format::bytes(MAX_RULE_BYTES as u64))));
+}
+self.skip_line()
+}
+
+/// Consumes all that is left as comments, and from any `@RULE` on as a rule.
     pub fn take_comments(&mut self, header: &mut Header) -> Result<()> {
-        while !header.metadata.is_truncated() && self.next_line()?.is_some() {
-            self.take_comment(&mut header.metadata)?;
-        }
+        while !header.metadata.is_truncated() && let Some(line) = self.next_line()? {
+if line.starts_with("@RULE") {
+    while !self.view()?.is_empty() { self.take_rule_line(header, 0)?; }
+} else {
+    self.take_comment(&mut header.metadata)?;
+}
+}
         // Gzip's checksum is at the very end.
         while let length @ 1.. = self.view()?.len() {
             self.skip(length);
@@ -269,7 +285,7 @@ pub fn is_indentation(byte: u8) -> bool {
 pub fn rule_after_tag(line: &str) -> Option<&str> {
     let rest = after(line, "#r")?;
     let labelled = after(rest, "ule").map(|rule| rule.trim_start_matches([' ', '\t', '=', ':']));
-    let is_known = |text: &&str| RuleText::halves(text.trim()).0.is_ok();
+    let is_known = |text: &&str| is_known_rule(text);
     let is_one_name = !rest.contains(' ')
         && rest.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
         && rest.contains(|c: char| !c.is_ascii_uppercase());
@@ -277,6 +293,9 @@ pub fn rule_after_tag(line: &str) -> Option<&str> {
         .filter(is_known)
         .or((rest.starts_with([' ', '\t']) || is_one_name || is_known(&rest)).then_some(rest))
 }
+
+/// Whether this is a rule that needs no file.
+pub fn is_known_rule(text: &str) -> bool { RuleText::rule_in(text, &RuleFinder::default()).is_ok() }
 
 /// What follows `prefix`, whatever its case.
 pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {

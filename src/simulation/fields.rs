@@ -17,8 +17,7 @@ pub enum Field {
     Seed,
     Rule,
     Edges,
-    MaxAge,
-}
+    MaxAge, AllStates, }
 
 impl Setup {
     /// Reads a field's text into its setting. Blank text leaves the setting as it is.
@@ -32,7 +31,8 @@ impl Setup {
             Field::Seed => self.seed = Some(whole_number(text)?),
             Field::Rule => self.rule = Some(text.parse()?),
             Field::Edges => self.edges = Some(text.parse()?),
-            Field::MaxAge => self.max_age = Some(age(text)?),
+            Field::AllStates => self.all_states = yes_or_no(text)?,
+Field::MaxAge => self.max_age = Some(age(text)?),
         }
         Ok(())
     }
@@ -51,6 +51,10 @@ pub fn bytes(text: &str) -> Result<u64> {
     config
         .parse_size(text.trim())
         .or_else(|_| refuse!("write a number of bytes, such as 16MiB or 2GB"))
+}
+
+fn yes_or_no(text: &str) -> Result<bool> {
+match text { "1" | "true" | "on" => Ok(true), "0" | "false" | "off" => Ok(false), _ => refuse!("write 1 or 0") }
 }
 
 pub fn age(text: &str) -> Result<NonZeroU8> {

@@ -5,10 +5,10 @@ use super::setup::Setup;
 use super::start::{Content, Start};
 use crate::analysis::SparsePattern;
 use crate::engine::{EngineSelector, WorldSpec};
-use crate::grid::{BigPoint, BigRect, DefaultGrid, Edges, Fill, Point, Rect, Size, Soup, capacity};
+use crate::grid::{BigPoint, BigRect, DefaultGrid, Edges, Fill, Point, Rect, Size, Soup, Topology, capacity};
 use crate::pattern::tlife::TlifeFile;
 use crate::pattern::{Metadata, Pattern, Source};
-use crate::rule::{Dialect, Grid, Rule, RuleText};
+use crate::rule::{Dialect, Grid, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
 use crate::util::memory;
 use crate::util::remedy::Remedy;
@@ -29,7 +29,8 @@ impl Setup {
             }
             Some(origin) => self.file_start(origin.source()?)?,
         };
-        match (start.world.is_plane(), self.engine.kind.method()) {
+        start.world.check()?;
+match (start.world.is_plane(), self.engine.kind.method()) {
             (true, _) if self.engine.needs_a_grid() => {
                 refuse!(EngineForThePlane => "the gpu and cpu engines, adapters and slabs are for bounded grids")
             }
@@ -86,7 +87,7 @@ impl Setup {
             (self.pattern.is_none(), self.engine.kind.method().is_some());
         match self.edges.or(grid.map(|grid| grid.edges)) {
             Some(Edges::None) => is_soup || self.size.is_none() || self.edges.is_some(),
-            Some(Edges::Torus | Edges::Dead) => false,
+            Some(_) => false,
             None if is_soup => has_a_plane_engine,
             None => {
                 self.size.is_none()
@@ -95,16 +96,33 @@ impl Setup {
         }
     }
 
-    fn file_start(&self, source: Source) -> Result<Start> {
+    fn given_rule(&self, finder: &RuleFinder) -> Result<Option<RuleText>> {
+self.rule.as_ref().map(|given| given.resolve(finder)).transpose()
+}
+
+fn given_grid(&self) -> Option<Grid> { self.rule.as_ref()?.grid() }
+
+/// The rule that is stepped, for one in this dialect.
+fn stepped_rule(&self, rule: Rule, dialect: Dialect) -> Result<Rule> {
+if self.all_states && self.max_age.is_none() { rule.with_all_states(dialect) } else { Ok(rule) }
+}
+
+fn file_start(&self, source: Source) -> Result<Start> {
         match TlifeFile::is_in(&source)? {
             true => self.saved_start(TlifeFile::open(source)?),
-            false => self.pattern_start(Pattern::open(source)?),
+            false => {
+// A rule that is only in the pattern's own places is of no use to a picture.
+let given = self.given_rule(&self.finder()).ok().flatten();
+self.pattern_start(Pattern::open(source, given.and_then(|given| given.rule.legend()))?)
+}
         }
     }
 
     fn saved_start(&self, saved: TlifeFile) -> Result<Start> {
         let (header, mut notes) = (&saved.header, Vec::new());
-        let rule = self.rule.map_or(header.rule, |text| text.rule);
+        let own_text = header.rule.file_text().into_iter();
+let finder = own_text.fold(self.finder(), |finder, text| finder.with_text(text.into(), "the saved world".into(), 1));
+let rule = self.given_rule(&finder)?.map_or(Ok(header.rule), |given| self.stepped_rule(given.rule, given.dialect))?;
         let own_max_age = header.rule.max_age().filter(|_| rule.states() == 2);
         let rule = rule.with_max_age(self.max_age.or(own_max_age))?;
         let counts_alike =
@@ -112,23 +130,22 @@ impl Setup {
         if !counts_alike && header.rule.planes() > 1 {
             notes.push("under this rule its ages and dying states are dropped".into());
         }
-        let own_grid = Grid::new(header.size, header.edges);
-        let grid = self.rule.and_then(|text| text.grid).unwrap_or(own_grid);
-        let (size, edges) = match &saved.tree {
-            _ if self.wants_plane(Some(grid)) => (Size::PLANE, Edges::None),
-            None => self.resolve_grid(Some(grid), saved.bounds, true, &mut notes)?,
+        let own_grid = Grid::of(header.topology());
+        let grid = self.given_grid().unwrap_or(own_grid);
+        let topology = match &saved.tree {
+            _ if self.wants_plane(Some(grid)) => Topology::PLANE,
+            None => self.resolve_grid(rule, Some(grid), saved.bounds, true, &mut notes)?,
             Some(tree) => {
                 let bounds =
                     tree.bounds().map(|bounds| bounds.near().ok_or_else(too_far)).transpose()?;
-                self.resolve_grid(
-                    Some(grid).filter(|&grid| grid != own_grid),
+                self.resolve_grid(rule, Some(grid).filter(|&grid| grid != own_grid),
                     bounds,
                     true,
                     &mut notes,
                 )?
             }
         };
-        let world = WorldSpec::new(size, edges, rule);
+        let world = WorldSpec::on(topology, rule);
         if world.is_plane() != saved.tree.is_some()
             && (rule.births_on_zero() || header.rule.births_on_zero())
         {
@@ -148,9 +165,11 @@ impl Setup {
     }
 
     fn soup_start(&self) -> Result<Start> {
-        let RuleText { rule, grid, .. } = self.rule.unwrap_or_default();
+        let RuleText { rule, dialect, grid } = self.given_rule(&self.finder())?.unwrap_or_default();
+let rule = self.stepped_rule(rule, dialect)?;
         let mut notes = Vec::new();
-        let size = self.resolve_size(grid, [0; 2], &mut notes)?;
+        let topology = self.resolve_grid(rule, grid, None, false, &mut notes)?;
+let size = topology.size;
         let fill = self.fill.unwrap_or_default();
         Soup::check(size, fill)?;
         // A seed of 32 bits is short to type, and exact in every program that reads JSON.
@@ -159,7 +178,7 @@ impl Setup {
         let world = if self.wants_plane(grid) {
             WorldSpec::plane(rule)
         } else {
-            WorldSpec::new(size, self.resolve_edges(grid), rule)
+            WorldSpec::on(topology, rule)
         };
         if world.is_plane() {
             capacity::check(
@@ -182,16 +201,15 @@ impl Setup {
         })
     }
 
-    fn pattern_start(&self, pattern: Pattern) -> Result<Start> {
+    fn pattern_start(&self, mut pattern: Pattern) -> Result<Start> {
         let mut notes = pattern.notes().to_vec();
         let (rule, dialect) = self.resolve_rule(&pattern)?;
         match dialect {
-            Dialect::Plain => pattern.check_states(rule)?,
-            Dialect::Annotated => {
-                notes.push(format!("running it as {rule}, with its odd states alive"))
+            Dialect::Plain => pattern.fit_states(rule)?,
+            Dialect::History | Dialect::Super => { notes.push(format!("running it as {rule}, with its odd states alive"))
             }
         }
-        let grid = match self.rule.and_then(|text| text.grid) {
+        let grid = match self.given_grid() {
             None if self.edges.is_some() && (self.size.is_some() || self.wants_plane(None)) => None,
             None => pattern.grid()?,
             given => given,
@@ -209,20 +227,19 @@ impl Setup {
             )
         } else if grid.is_none() && self.size.is_none() && self.edges.is_none() {
             pattern.check_near()?;
-            let (size, edges) = self.resolve_grid(None, bounds, false, &mut notes)?;
+            let topology @ Topology { size, .. } = self.resolve_grid(rule, None, bounds, false, &mut notes)?;
             let own = pattern.origin().cloned().unwrap_or_else(|| centred(size));
             let offset = clear_of_the_seam(&own, bounds, size);
             let default_grid = DefaultGrid { origin: own.minus(&offset), reached_edge: false };
-            (WorldSpec::new(size, edges, rule), offset, Some(default_grid))
+            (WorldSpec::on(topology, rule), offset, Some(default_grid))
         } else {
             pattern.check_near()?;
             let origin =
                 pattern.origin().map(|origin| origin.near().ok_or_else(too_far)).transpose()?;
             let place = bounds.map(|bounds| bounds.shifted(origin.unwrap_or_default()));
-            let (size, edges) = self.resolve_grid(grid, place, origin.is_some(), &mut notes)?;
+            let topology = self.resolve_grid(rule, grid, place, origin.is_some(), &mut notes)?;
             (
-                WorldSpec::new(size, edges, rule),
-                origin.map_or_else(|| centred(size), BigPoint::from),
+                WorldSpec::on(topology, rule), origin.map_or_else(|| centred(topology.size), BigPoint::from),
                 None,
             )
         };
@@ -232,32 +249,35 @@ impl Setup {
     }
 
     /// A setting replaces the file's rule, even one that is not supported, but not its dialect.
-    fn resolve_rule(&self, pattern: &Pattern) -> Result<(Rule, Dialect)> {
-        match (self.rule, pattern.rule()) {
-            (None, own) => Ok(own?.unwrap_or_default()),
-            (Some(given), Ok(Some((_, Dialect::Annotated)))) => {
-                Ok((given.rule, Dialect::Annotated))
-            }
-            (Some(given), _) => Ok((given.rule, given.dialect)),
-        }
-    }
+fn resolve_rule(&self, pattern: &Pattern) -> Result<(Rule, Dialect)> {
+let finder = pattern.finder(self.finder());
+let (rule, dialect) = match (self.given_rule(&finder)?, pattern.rule(&finder)) {
+(None, own) => own?.unwrap_or_default(),
+(Some(given), Ok(Some((_, own)))) if own != Dialect::Plain && given.rule.state_rule().is_none() => (given.rule, own),
+(Some(given), _) => (given.rule, given.dialect),
+};
+let stepped = self.stepped_rule(rule, dialect)?;
+Ok((stepped, if stepped == rule { dialect } else { Dialect::Plain }))
+}
 
     /// A grid that has room for cells with these bounds, which may be their own place on it.
-    fn resolve_grid(
-        &self,
-        grid: Option<Grid>,
+    fn resolve_grid(&self, rule: Rule, grid: Option<Grid>,
         bounds: Option<Rect>,
         is_placed: bool,
         notes: &mut Vec<String>,
-    ) -> Result<(Size, Edges)> {
-        let (edges, own_place) = (self.resolve_edges(grid), bounds.filter(|_| is_placed));
-        let needed = match (edges, own_place) {
-            (Edges::Dead | Edges::None, Some(place)) => place.centred_hull(),
-            (Edges::Dead | Edges::None, None) | (Edges::Torus, _) => {
-                bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64])
-            }
-        };
-        let size = self.resolve_size(grid, needed, notes)?;
+    ) -> Result<Topology> {
+let edges = self.edges.or(grid.map(|grid| grid.edges)).unwrap_or_default();
+let twist = grid.filter(|grid| grid.edges == edges).map(|grid| grid.twist).unwrap_or_default();
+let own_place = bounds.filter(|_| is_placed);
+        let needed = match own_place.filter(|_| !edges.repeats()) {
+Some(place) => place.centred_hull(),
+None => bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64]),
+};
+let needed = if edges == Edges::Sphere { [needed[0].max(needed[1]); 2] } else { needed };
+// Golly raises a range rule's short or unbounded side to twice the range.
+let raised = |side: Option<u64>| Some(side.unwrap_or(0).max(2 * u64::from(rule.range())));
+let grid = grid.map(|grid| if rule.range_rule().is_some() { Grid { sides: grid.sides.map(raised), ..grid } } else { grid });
+let size = self.resolve_size(grid, needed, notes)?;
         let [width, height] = needed;
         if width > size.width().into() || height > size.height().into() {
             refuse!(
@@ -269,12 +289,10 @@ impl Setup {
                 "the pattern's own position is off the grid, so it wraps around the torus".into(),
             );
         }
-        Ok((size, edges))
+        Ok(Topology { size, edges, twist })
     }
 
-    fn resolve_edges(&self, grid: Option<Grid>) -> Edges {
-        self.edges.or(grid.map(|grid| grid.edges)).unwrap_or_default()
-    }
+
 
     fn resolve_size(
         &self,

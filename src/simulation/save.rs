@@ -67,9 +67,9 @@ impl SaveData<'_> {
     pub fn write(self, format: FileFormat, out: &mut dyn Write) -> Result<Option<String>> {
         let Self { world, generation, seed, goal, default_grid, metadata, cells } = self;
         let FileFormat::Pattern(format) = format else {
-            let (WorldSpec { size, edges, rule }, metadata) = (world, metadata.clone());
+            let (WorldSpec { size, edges, twist, rule }, metadata) = (world, metadata.clone());
             let header =
-                TlifeHeader { size, edges, rule, generation, seed, goal, default_grid, metadata };
+                TlifeHeader { size, edges, twist, rule, generation, seed, goal, default_grid, metadata };
             let written = match cells {
                 SavedCells::Grid { region, read } => tlife::write(&header, &region, read, out),
                 SavedCells::Plane(tree) => tlife::write_tree(&header, tree, out),
@@ -79,7 +79,7 @@ impl SaveData<'_> {
         // A pattern that has not met the edge of a default grid is as it would be on the plane.
         let untouched = default_grid.filter(|grid| !grid.reached_edge);
         let grid =
-            (!world.is_plane() && untouched.is_none()).then(|| Grid::new(world.size, world.edges));
+            (!world.is_plane() && untouched.is_none()).then(|| Grid::of(world.topology()));
         let rule = RuleText { rule: world.rule, grid, ..RuleText::default() };
         // A format with no generation is read back at generation 0.
         let read_at = if format.holds_a_world() { generation.clone() } else { Count::ZERO };

@@ -7,7 +7,7 @@ use super::Simulation;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Size};
 use crate::pattern::{Source, library};
-use crate::rule::{Rule, RuleText};
+use crate::rule::{GivenRule, Rule, RuleFinder, RuleText};
 use crate::{Error, Result};
 
 /// The settings of a new world. A setting beats what a pattern's file says, and that beats the
@@ -18,7 +18,11 @@ pub struct Setup {
     pub(crate) pattern: Option<Origin>,
     pub(crate) size: Option<Size>,
     pub(crate) edges: Option<Edges>,
-    pub(crate) rule: Option<RuleText>,
+    pub(crate) rule: Option<GivenRule>,
+pub(crate) rule_folders: Vec<PathBuf>,
+/// Whether a rule must come from the program or the pattern's own text, as a visitor's must.
+pub(crate) reads_no_rule_files: bool,
+pub(crate) all_states: bool,
     pub(crate) max_age: Option<NonZeroU8>,
     pub(crate) fill: Option<Fill>,
     pub(crate) seed: Option<u64>,
@@ -87,10 +91,17 @@ impl Setup {
     /// The rule.
     pub fn rule(self, rule: Rule) -> Self {
         let max_age = self.max_age.or(rule.max_age());
-        Self { rule: Some(RuleText { rule, ..RuleText::default() }), max_age, ..self }
+        Self { rule: Some(GivenRule::Known(RuleText { rule, ..RuleText::default() })), max_age, ..self }
     }
 
-    /// The most generations that a cell may live, under a two-state rule; 0 for no limit.
+    /// Adds a folder in which a pattern's `.rule` file is looked for.
+pub fn rule_folder(mut self, folder: impl Into<PathBuf>) -> Self { self.rule_folders.push(folder.into()); self }
+
+/// Whether a History or Super rule keeps all its states. By default its odd states are read as
+/// alive, and the others as dead.
+pub fn all_states(self, all_states: bool) -> Self { Self { all_states, ..self } }
+
+/// The most generations that a cell may live, under a two-state rule; 0 for no limit.
     pub fn max_age(self, generations: u8) -> Self {
         Self { max_age: NonZeroU8::new(generations), ..self }
     }
@@ -144,7 +155,12 @@ impl Setup {
         built.map_err(Error::into_public)
     }
 
-    pub(crate) fn selector(&self) -> EngineSelector {
+    /// Where rules are looked for, apart from a pattern's own places.
+pub(crate) fn finder(&self) -> RuleFinder {
+if self.reads_no_rule_files { RuleFinder::default() } else { RuleFinder::with_folders(&self.rule_folders) }
+}
+
+pub(crate) fn selector(&self) -> EngineSelector {
         EngineSelector::new(self.engine.clone())
     }
 }

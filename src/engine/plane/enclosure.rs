@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::quadtree::{Quadtree, Root};
-use crate::grid::{BigPoint, BigRect, Edges, Point, Rect, Size};
+use crate::grid::{BigPoint, BigRect, Edges, Rect, Size};
 use crate::rule::Rule;
 use crate::{Error, Result};
 
@@ -26,16 +26,17 @@ pub struct Enclosure {
 impl Enclosure {
     /// Around a tree's cells, which have these bounds.
     pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect) -> Result<Self> {
-        let own = bounds.shifted(&-&bounds.corner()).near().filter(|own| own.width.max(own.height) <= MAX_SIDE);
+        let origin = bounds.middle();
+let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <= MAX_SIDE);
         let own = own.ok_or_else(|| {
             Error::Limit(format!("under a range rule, a pattern on the plane can be at most {MAX_SIDE} cells across"))
         })?;
         let side = |side: i64| (side + 2 * (side / 8 + 64 + 8 * i64::from(rule.range()))) as u32;
         let size = Size::new(side(own.width), side(own.height))?;
-        let origin = &bounds.corner() + &BigPoint::from(Point { x: own.width / 2, y: own.height / 2 });
+        
         let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
         let (region, region_origin) = tree.region()?;
-        let offset = &region_origin - &origin;
+        let offset = region_origin.minus(&origin);
         let rects = region.rects().filter_map(|rect| BigRect::from(rect).shifted(&offset).near());
         for band in rects.filter_map(|rect| rect.intersection(size.rect())).flat_map(Rect::bands) {
             engine.write(&tree.read(&origin, band))?;

@@ -117,7 +117,8 @@ impl Backend for SlabBackend {
         if world.is_plane() {
             refuse!("the {} engine steps only bounded grids", self.name());
         }
-        self.check_slabs(world)?;
+        world.check()?;
+self.check_slabs(world)?;
         let bytes = self.check_memory(world)?;
         self.slabs_for(world, false).map(|_| bytes)
     }

@@ -4,10 +4,10 @@ mod body;
 mod recording;
 mod write;
 
-use super::text::{Text, after, rule_after_tag};
+use super::text::{Text, after, is_known_rule, rule_after_tag};
 use super::{Canvas, Header};
 use crate::Result;
-use crate::rule::RuleText;
+
 pub use write::write;
 
 /// Consumes a comment line, which may be a `#CXRLE` or rule directive.
@@ -27,7 +27,7 @@ fn rule_in(line: &str) -> Option<&str> {
     rule_after_tag(line).filter(|rule| {
         line.starts_with("#r")
             || (rule.contains(|c: char| c == '/' || c.is_alphabetic())
-                && RuleText::halves(rule.trim()).0.is_ok())
+                && is_known_rule(rule))
     })
 }
 

@@ -6,19 +6,20 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Serialize};
 
 use super::checked::{Checked, damaged};
-use crate::grid::{BigPoint, DefaultGrid, Edges, Size, Topology};
+use crate::grid::{BigPoint, DefaultGrid, Edges, Size, Topology, Twist};
 use crate::pattern::{Metadata, Source};
-use crate::rule::Rule;
+use crate::rule::{Grid, Rule, RuleFinder, RuleText};
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Count, Result};
 
 pub const MAGIC: [u8; 8] = *b"\x89TLIFE\r\n";
-/// A grid is written in version 1, which every release reads, and the plane in this one.
+/// The plane, twisted edges, range rules and rules of many states are written in this version. Any
+/// other world is written in version 1, which every release reads.
 const VERSION: u32 = 2;
-/// JSON may escape one byte of the comments as six.
-const MAX_HEADER_BYTES: usize = 8 * Metadata::MAX_BYTES;
+/// JSON may escape one byte of the comments as six, and of a rule's text likewise.
+const MAX_HEADER_BYTES: usize = 8 * (Metadata::MAX_BYTES + crate::rule::file::MAX_BYTES);
 
 /// When the run that wrote a checkpoint should end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ impl RunTarget {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TlifeHeader {
     pub size: Size,
-    pub edges: Edges,
+    pub edges: Edges, pub twist: Twist,
     pub rule: Rule,
     pub generation: Count,
     pub seed: Option<u64>,
@@ -58,7 +59,11 @@ struct HeaderJson {
     width: Option<u32>,
     height: Option<u32>,
     edges: String,
-    rule: String,
+    /// Twisted edges in full, as a suffix such as `:K20*,17`.
+#[serde(skip_serializing_if = "Option::is_none")] grid: Option<String>,
+rule: String,
+/// The rule's `.rule` file.
+#[serde(skip_serializing_if = "Option::is_none")] rule_text: Option<String>,
     max_age: Option<NonZeroU8>,
     generation: JsonCount,
     seed: Option<u64>,
@@ -80,7 +85,7 @@ struct DefaultGridJson {
 
 impl TlifeHeader {
     pub fn topology(&self) -> Topology {
-        Topology::new(self.size, self.edges)
+        Topology { size: self.size, edges: self.edges, twist: self.twist }
     }
 
     fn to_json(&self) -> HeaderJson {
@@ -94,7 +99,7 @@ impl TlifeHeader {
                 reached_edge: grid.reached_edge,
             }),
             edges: self.edges.to_string(),
-            rule: self.rule.to_string(),
+            grid: self.edges.is_twisted().then(|| format!(":{}", Grid::of(self.topology()))), rule: self.rule.to_string(), rule_text: self.rule.file_text().map(String::from),
             max_age: self.rule.max_age(),
             generation: JsonCount(self.generation.clone()),
             seed: self.seed,
@@ -109,10 +114,12 @@ impl TlifeHeader {
         let mut metadata = Metadata::default();
         (metadata.name, metadata.author, metadata.comments) =
             (json.name, json.author, json.comments);
-        let edges = json.edges.parse()?;
+        let (edges, twist) = match RuleText::grid_in(&json.grid.unwrap_or_default())? { Some(grid) => (grid.edges, grid.twist), None => (json.edges.parse()?, Twist::default()) };
+let finder = json.rule_text.into_iter().fold(RuleFinder::default(), |finder, text| finder.with_text(text.into(), "its rule".into(), 1));
+let (rule, dialect) = finder.rule(&json.rule)?;
         let size = match (edges, json.width.zip(json.height)) {
             (Edges::None, None) => Size::PLANE,
-            (Edges::Torus | Edges::Dead, Some((width, height))) => Size::new(width, height)?,
+            (_, Some((width, height))) if edges != Edges::None => Size::new(width, height)?,
             _ => return Err(damaged("its size does not suit its edges")),
         };
         let default_grid =
@@ -122,11 +129,9 @@ impl TlifeHeader {
                     reached_edge,
                 })
             });
-        Ok(Self {
-            size,
-            edges,
+        Ok(Self { size, edges, twist,
             default_grid,
-            rule: json.rule.parse::<Rule>()?.with_max_age(json.max_age)?,
+            rule: rule.with_all_states(dialect)?.with_max_age(json.max_age)?,
             generation: json.generation.0,
             seed: json.seed,
             goal: json.goal,
@@ -140,11 +145,9 @@ impl TlifeHeader {
     }
 
     pub(super) fn write(&self, out: &mut Checked<impl Write>) -> io::Result<()> {
-        let (version, json) = (
-            if self.topology().is_plane() { VERSION } else { 1 },
-            serde_json::to_vec(&self.to_json())?,
-        );
-        out.put(&[&MAGIC, &version.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])
+        let fits_version_1 = matches!(self.edges, Edges::Torus | Edges::Dead) && self.rule.has_block_table();
+let (version, json) = (if fits_version_1 { 1 } else { VERSION }, serde_json::to_vec(&self.to_json())?);
+out.put(&[&MAGIC, &version.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])
     }
 
     pub(super) fn read(file: &mut Checked<impl Read>) -> Result<Self> {

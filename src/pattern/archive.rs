@@ -1,0 +1,104 @@
+//! Finds the patterns and rules in a zip archive. No member is written under its own name.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+
+use zip::ZipArchive;
+
+use super::gzip;
+use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
+use crate::util::error::refuse;
+use crate::util::{format, text};
+use crate::{Error, Result};
+
+/// How an archive with members begins, and an empty one.
+pub const MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
+/// A pattern may unpack to this many bytes, or to [`MAX_RATIO`] times its packed size.
+const ALLOWANCE: u64 = 32 << 20;
+const MAX_RATIO: u64 = 100;
+/// The extensions of patterns. The later lists count only in an archive with none of the earlier.
+const EXTENSIONS: [&[&str]; 3] = [&["rle", "mc", "mcl", "lif", "life", "l", "cells"], &["png"], &["txt", "csv"]];
+
+pub struct Archive<R>(ZipArchive<R>);
+
+/// A member's name and its text.
+pub type RuleMember = (String, String);
+
+impl<R: Read + Seek> Archive<R> {
+    pub fn new(bytes: R) -> Result<Self> {
+        ZipArchive::new(bytes).map(Self).map_err(damaged)
+    }
+
+    /// The members with one of these extensions, in order, without the hidden ones that macOS adds.
+    fn members(&self, extensions: &[&str]) -> Vec<String> {
+        let is_wanted = |name: &&str| {
+            let lower = name.to_ascii_lowercase();
+            let extension = lower.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension);
+            extensions.contains(&extension) && !name.split('/').any(|part| part == "__MACOSX" || part.starts_with("._"))
+        };
+        let mut names = Vec::from_iter(self.0.file_names().filter(is_wanted).map(String::from));
+        names.sort();
+        names
+    }
+
+    pub fn patterns(&self) -> Vec<String> {
+        EXTENSIONS.iter().map(|list| self.members(list)).find(|names| !names.is_empty()).unwrap_or_default()
+    }
+
+    /// The member that is meant: the one pattern there is, or the one with this name or ending.
+    pub fn choose(&self, wanted: Option<&str>, label: &str) -> Result<String> {
+        let patterns = self.patterns();
+        let is_meant = |name: &&String| wanted.is_none_or(|wanted| name.ends_with(&format!("/{wanted}")));
+        let listed = || {
+            let first = patterns.iter().take(40).map(|name| format!("\n  {label}/{}", format::printable(name)));
+            first.chain((patterns.len() > 40).then(|| "\n  ...".into())).collect::<String>()
+        };
+        match (wanted, &Vec::from_iter(patterns.iter().filter(is_meant))[..]) {
+            (Some(name), _) if self.0.index_for_name(name).is_some() => Ok(name.into()),
+            (_, &[name]) => Ok(name.clone()),
+            _ if patterns.is_empty() && self.members(&["lua", "py", "pl"]).is_empty() => refuse!("the archive has no pattern"),
+            _ if patterns.is_empty() => refuse!("the archive has a script and no pattern, and scripts are never run"),
+            (Some(name), _) => refuse!("the archive has no one pattern called {}; it has{}", format::quoted(name), listed()),
+            (None, _) => refuse!("the archive has {} patterns; name one of them:{}", patterns.len(), listed()),
+        }
+    }
+
+    /// A member, in a temporary file that has no name.
+    pub fn unpack(&mut self, name: &str) -> Result<File> {
+        let mut member = self.0.by_name(name).map_err(damaged)?;
+        let mut start = Vec::new();
+        member.by_ref().take(2).read_to_end(&mut start).map_err(damaged)?;
+        // Gzip data hardly shrinks, and will expand again.
+        let most = match start.starts_with(&gzip::MAGIC) {
+            true => member.compressed_size().saturating_mul(4) + 4096,
+            false => member.compressed_size().saturating_mul(MAX_RATIO).max(ALLOWANCE),
+        };
+        let (size, mut file) = (member.size(), tempfile::tempfile()?);
+        if size > most {
+            let (name, size, most) = (format::quoted(name), format::bytes(size), format::bytes(most));
+            return Err(Error::Limit(format!("{name} unpacks to {size}, and the limit for its packed size is {most}; unpack it yourself")));
+        }
+        // The checksum is tested by reading past the end.
+        if io::copy(&mut start.chain(member).take(size.min(ALLOWANCE.max(most)) + 1), &mut file).map_err(damaged)? != size {
+            return Err(damaged("a member has the wrong size"));
+        }
+        Ok(file)
+    }
+
+    pub fn rules(&mut self) -> Result<Vec<RuleMember>> {
+        let (mut rules, mut room) = (Vec::new(), MAX_RULE_BYTES as u64);
+        for name in self.members(&["rule"]) {
+            let mut bytes = Vec::new();
+            self.0.by_name(&name).map_err(damaged)?.take(room + 1).read_to_end(&mut bytes).map_err(damaged)?;
+            room = room.checked_sub(bytes.len() as u64).ok_or_else(|| {
+                Error::Limit(format!("its rule files unpack to more than the limit of {}", format::bytes(MAX_RULE_BYTES as u64)))
+            })?;
+            rules.push((name, text::decode(&bytes).into()));
+        }
+        Ok(rules)
+    }
+}
+
+fn damaged(cause: impl ToString) -> Error {
+    Error::Input(format!("the zip archive cannot be read ({})", format::printable(&cause.to_string())))
+}
