@@ -53,7 +53,7 @@ impl Census {
     /// Refuses a rule whose objects have no apgcodes.
     pub fn check(rule: Rule) -> Result<()> {
         if !rule.is_plain() {
-            refuse!(NoCensus => "a census needs a two-state rule with no maximum age");
+            refuse!(NoCensus => "a census needs a two-state rule of the nearest neighbours, with no maximum age");
         }
         Ok(())
     }
@@ -62,10 +62,7 @@ impl Census {
     pub fn of(cells: &mut dyn CellReader, generation: &Count) -> Result<Self> {
         let WorldSpec { size, edges, rule, .. } = cells.world();
         Self::check(rule)?;
-        let walls = match edges {
-            Edges::Torus | Edges::None => None,
-            Edges::Dead => Some(size.rect()),
-        };
+        let walls = (edges != Edges::Torus && edges != Edges::None).then(|| size.rect());
         let mut counts = Counts::new();
         // Each tile, and the point that its coordinates are counted from.
         let tiles: Vec<(Rect, BigPoint)> = match cells.plane() {

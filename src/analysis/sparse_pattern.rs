@@ -6,7 +6,7 @@ use crate::engine::CellReader;
 use crate::engine::plane::{Background, LeafStepper, Sparse};
 use crate::engine::reference::{cell_of, value_of};
 use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN};
-use crate::grid::{Cell, Cells, Edges, Point, Rect, Region};
+use crate::grid::{Cell, Cells, Point, Rect, Region};
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::format;
@@ -41,6 +41,9 @@ impl SparsePattern {
 
     /// A pattern with no cells, on the background that a rule has at this generation.
     pub fn empty(rule: Rule, generation: &Count) -> Result<Self> {
+        if rule.range_rule().is_some() {
+            refuse!("a pattern cannot be identified under a range rule such as {rule}");
+        }
         if rule.births_on_zero() && !rule.is_plain() {
             refuse!(
                 "under birth on zero with ages or dying states, no pattern stands alone on the plane"
@@ -78,9 +81,10 @@ impl SparsePattern {
         }
         let region = foreground(cells, generation)?;
         let sparse = Self::of_region(cells, &region, generation)?;
-        Ok(match world.edges {
-            Edges::Torus => sparse.joined_across_seams(world.size.rect()),
-            Edges::Dead | Edges::None => sparse,
+        Ok(if world.edges.repeats() {
+            sparse.joined_across_seams(world.size.rect())
+        } else {
+            sparse
         })
     }
 

@@ -1,7 +1,7 @@
 //! The flags and values that several commands share.
 
 use std::num::NonZeroU8;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -9,9 +9,10 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::{Edges, Fill, Size};
 use crate::lab::experiment::Stability;
-use crate::rule::RuleText;
+use crate::rule::{GivenRule, RuleFinder};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, bytes, density, whole_number};
+use crate::util::error::refuse;
 
 #[derive(Args, Default, PartialEq)]
 pub struct WorldFlags {
@@ -29,10 +30,15 @@ pub struct WorldFlags {
     /// The same seed gives the same soup everywhere [default: random, and printed]
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
     seed: Option<u64>,
-    /// Such as B36/S23, 345/2/4, B2-a/S12 or Seeds [default: the file's, or B3/S23]
+    /// Such as B36/S23, 345/2/4, B2-a/S12, Seeds, WireWorld, R5,C0,M1,S34..58,B34..45,NM or a .rule file [default: the file's, or B3/S23]
     #[arg(long, help_heading = "World")]
-    rule: Option<RuleText>,
-    /// What lies past the last cell; none is the unbounded plane [default: the file's, or torus; none for a pattern in the window or the terminal]
+    rule: Option<GivenRule>,
+    #[command(flatten)]
+    rule_folders: RuleFolders,
+    /// Keep every state of a History or Super rule [default: odd states are alive; all in the window or the terminal]
+    #[arg(long, help_heading = "World")]
+    all_states: bool,
+    /// What lies past the last cell; none is the unbounded plane. Also klein, cross-surface or sphere [default: the file's, or torus; none for a pattern in the window or the terminal]
     #[arg(long, help_heading = "World", value_name = "torus|dead|none")]
     edges: Option<Edges>,
     /// A cell lives at most N generations, from 1 to 255
@@ -52,6 +58,26 @@ pub struct WorldFlags {
     memory: Option<u64>,
 }
 
+#[derive(Args, Clone, Default, PartialEq)]
+pub struct RuleFolders {
+    /// A folder of .rule files, looked in before those of TERALIFE_RULES and Golly's
+    #[arg(long, help_heading = "World", value_name = "FOLDER", value_parser = folder)]
+    rules: Vec<PathBuf>,
+}
+
+impl RuleFolders {
+    pub fn give(self) {
+        RuleFinder::give_folders(self.rules);
+    }
+}
+
+fn folder(text: &str) -> crate::Result<PathBuf> {
+    if !Path::new(text).is_dir() {
+        refuse!("it is not a folder; to choose a rule, use --rule");
+    }
+    Ok(text.into())
+}
+
 impl WorldFlags {
     /// Whether any flag says what the world is, and not only what it runs on.
     pub fn describes_a_world(&self) -> bool {
@@ -61,6 +87,7 @@ impl WorldFlags {
                 adapter: self.adapter.clone(),
                 slabs: self.slabs,
                 memory: self.memory,
+                rule_folders: self.rule_folders.clone(),
                 ..Self::default()
             }
     }
@@ -75,6 +102,8 @@ impl From<WorldFlags> for Setup {
             cells,
             seed,
             rule,
+            rule_folders,
+            all_states,
             edges,
             max_age,
             engine,
@@ -82,11 +111,13 @@ impl From<WorldFlags> for Setup {
             slabs,
             memory,
         } = flags;
+        rule_folders.give();
         let fill = density.map(Fill::Density).or(cells.map(Fill::Cells));
         let setup = Self {
             size,
             edges,
             rule,
+            all_states,
             max_age,
             fill,
             seed,

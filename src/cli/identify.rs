@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{Outcome, print_json};
 use crate::Result;
 use crate::analysis::{self, Cycle, Fate};
-use crate::rule::RuleText;
+use crate::rule::GivenRule;
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, whole_number};
 
@@ -27,7 +27,9 @@ pub struct IdentifyFlags {
     pattern: PathBuf,
     /// Such as B36/S23 [default: the file's, or B3/S23]
     #[arg(long)]
-    rule: Option<RuleText>,
+    rule: Option<GivenRule>,
+    #[command(flatten)]
+    rule_folders: super::flags::RuleFolders,
     /// A cell lives at most N generations, from 1 to 255
     #[arg(long, value_name = "N", value_parser = age)]
     max_age: Option<NonZeroU8>,
@@ -40,6 +42,7 @@ pub struct IdentifyFlags {
 }
 
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
+    flags.rule_folders.give();
     let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;

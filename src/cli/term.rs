@@ -44,7 +44,7 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
         None => Mode::Freely,
     };
     let (is_given, setup) =
-        (flags.world.describes_a_world(), Setup::from(flags.world).preferring_the_plane());
+        (flags.world.describes_a_world(), Setup::from(flags.world).interactive());
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
     let (session, ended) = terminal::play(setup.selector().opened()?, first);
     let saved = autosave(session);

@@ -16,7 +16,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     let is_bare = cli.world == WorldFlags::default();
     let last_world = Autosave::find().filter(|_| !cli.world.describes_a_world());
     let last_world = last_world.and_then(|found| found.map_err(note).ok());
-    let setup = Setup::from(cli.world).preferring_the_plane();
+    let setup = Setup::from(cli.world).interactive();
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {
         refuse!("a window is drawn by one adapter; several are for `teralife run`");
     }

@@ -30,6 +30,18 @@ pub trait CellReader: Any + Send {
         Ok(cells)
     }
 
+    /// The same, with the cells that are seen one step across twisted edges.
+    fn read_with_ring(&mut self, rect: Rect) -> Result<Cells> {
+        let (mut cells, topology) = (self.read_around(rect)?, self.world().topology());
+        if topology.edges.is_twisted() {
+            let outside = rect.points().filter(|&at| topology.cell_at(at).is_none());
+            for (at, seen) in outside.filter_map(|at| Some((at, topology.seen_at(at)?))) {
+                cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
+            }
+        }
+        Ok(cells)
+    }
+
     /// The population, the digest's sums and the bounds.
     fn tally(&mut self) -> Result<Tally>;
 

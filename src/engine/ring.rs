@@ -23,7 +23,10 @@ impl Ring {
         let grid = topology.size.rect();
         let row = |y| (grid.left - 1..=grid.right()).map(move |x| Point { x, y });
         let column = |x| (grid.top..grid.bottom()).map(move |y| Point { x, y });
-        let ring = row(grid.top - 1).chain(row(grid.bottom())).chain(column(grid.left - 1)).chain(column(grid.right()));
+        let ring = row(grid.top - 1)
+            .chain(row(grid.bottom()))
+            .chain(column(grid.left - 1))
+            .chain(column(grid.right()));
         let seen = ring.filter_map(|at| topology.seen_at(at));
         seen.map(|at| [(at.x - grid.left) as u32, (at.y - grid.top) as u32]).collect()
     }

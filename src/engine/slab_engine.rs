@@ -21,9 +21,9 @@ pub trait SlabEngine: Engine + Store {
     }
 
     /// Sets what lies across the twisted edges of the whole world, for the next generation.
-fn set_ring(&mut self, ring: &Ring);
+    fn set_ring(&mut self, ring: &Ring);
 
-/// The generations in its usual pass.
+    /// The generations in its usual pass.
     fn pass_length(&self) -> u32;
 
     /// Works for about `budget` on a pass of at most [`SlabEngine::pass_length`]. Reads see the

@@ -11,7 +11,6 @@ use std::ops::Range;
 use super::WorldSpec;
 use crate::grid::Size;
 
-
 /// The most passes that one call counts for a world in which nothing changes. With no limit, a
 /// world that is run flat out would soon pass the last generation that can be counted.
 pub const PASSES_AT_REST: u64 = 1024;
@@ -27,12 +26,15 @@ pub enum Wake {
 }
 
 impl Wake {
-pub fn of(world: WorldSpec, knows_changes: bool) -> Self {
-match (knows_changes, world.rule.births_on_zero()) {
-// Across a twisted edge, a cell's neighbours are not near it.
-_ if world.edges.is_twisted() => Self::Everywhere,
-(true, _) => Self::NearChanges, (false, false) => Self::NearCells, (false, true) => Self::Everywhere, }
-}
+    pub fn of(world: WorldSpec, knows_changes: bool) -> Self {
+        match (knows_changes, world.rule.births_on_zero()) {
+            // Across a twisted edge, a cell's neighbours are not near it.
+            _ if world.edges.is_twisted() => Self::Everywhere,
+            (true, _) => Self::NearChanges,
+            (false, false) => Self::NearCells,
+            (false, true) => Self::Everywhere,
+        }
+    }
 }
 
 /// Tiles in reading order. Those of the last column and row may be smaller than the rest.

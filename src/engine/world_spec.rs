@@ -1,9 +1,9 @@
 //! The size, edges and rule of a world.
 
-use crate::util::error::refuse;
-use crate::{Count, Result};
 use crate::grid::{Edges, Size, Topology, Twist};
 use crate::rule::Rule;
+use crate::util::error::refuse;
+use crate::{Count, Result};
 
 /// The fixed parameters of a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,34 +11,42 @@ pub struct WorldSpec {
     pub size: Size,
     pub edges: Edges,
     pub twist: Twist,
- pub rule: Rule,
+    pub rule: Rule,
 }
 
 impl WorldSpec {
-pub fn new(size: Size, edges: Edges, rule: Rule) -> Self {
-Self::on(Topology::new(size, edges), rule)
-}
+    pub fn new(size: Size, edges: Edges, rule: Rule) -> Self {
+        Self::on(Topology::new(size, edges), rule)
+    }
 
-pub fn on(Topology { size, edges, twist }: Topology, rule: Rule) -> Self {
-Self { size, edges, twist, rule }
-}
+    pub fn on(Topology { size, edges, twist }: Topology, rule: Rule) -> Self {
+        Self { size, edges, twist, rule }
+    }
 
-pub fn plane(rule: Rule) -> Self { Self::on(Topology::PLANE, rule) }
+    pub fn plane(rule: Rule) -> Self {
+        Self::on(Topology::PLANE, rule)
+    }
 
     /// Refuses a grid that the rule cannot have, or that its edges cannot.
-pub fn check(self) -> Result<()> {
-let (size, rule) = (self.size, self.rule);
-if self.edges == Edges::Sphere && size.width() != size.height() { refuse!("a sphere is square, and {size} is not"); }
-if rule.range_rule().is_some() && self.edges.is_twisted() {
-refuse!("a range rule such as {rule} needs a plain torus, dead edges or the plane");
-}
-if rule.range_rule().is_some() && size.width().min(size.height()) < 2 * rule.range() {
-refuse!("under a rule of range {}, each side needs at least {} cells, and the world is {size}", rule.range(), 2 * rule.range());
-}
-Ok(())
-}
+    pub fn check(self) -> Result<()> {
+        let (size, rule) = (self.size, self.rule);
+        if self.edges == Edges::Sphere && size.width() != size.height() {
+            refuse!("a sphere is square, and {size} is not");
+        }
+        if rule.range_rule().is_some() && self.edges.is_twisted() {
+            refuse!("a range rule such as {rule} needs a plain torus, dead edges or the plane");
+        }
+        if rule.range_rule().is_some() && size.width().min(size.height()) < 2 * rule.range() {
+            refuse!(
+                "under a rule of range {}, each side needs at least {} cells, and the world is {size}",
+                rule.range(),
+                2 * rule.range()
+            );
+        }
+        Ok(())
+    }
 
-pub fn is_plane(self) -> bool {
+    pub fn is_plane(self) -> bool {
         self.topology().is_plane()
     }
 

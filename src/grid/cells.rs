@@ -55,9 +55,11 @@ impl Cell {
     }
 
     /// Its bit in each plane, with plane 0 lowest.
-pub(crate) fn bits(self) -> u16 { self.0 }
+    pub(crate) fn bits(self) -> u16 {
+        self.0
+    }
 
-pub(crate) fn in_plane(self, plane: usize) -> bool {
+    pub(crate) fn in_plane(self, plane: usize) -> bool {
         self.0 >> plane & 1 == 1
     }
 }

@@ -17,7 +17,8 @@ pub const MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 const ALLOWANCE: u64 = 32 << 20;
 const MAX_RATIO: u64 = 100;
 /// The extensions of patterns. The later lists count only in an archive with none of the earlier.
-const EXTENSIONS: [&[&str]; 3] = [&["rle", "mc", "mcl", "lif", "life", "l", "cells"], &["png"], &["txt", "csv"]];
+const EXTENSIONS: [&[&str]; 3] =
+    [&["rle", "mc", "mcl", "lif", "life", "l", "cells"], &["png"], &["txt", "csv"]];
 
 pub struct Archive<R>(ZipArchive<R>);
 
@@ -31,35 +32,60 @@ impl<R: Read + Seek> Archive<R> {
 
     /// The members with one of these extensions, in order, without the hidden ones that macOS adds.
     fn members(&self, extensions: &[&str]) -> Vec<String> {
-        let is_wanted = |name: &&str| {
+        let is_wanted = |name: &String| {
             let lower = name.to_ascii_lowercase();
-            let extension = lower.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension);
-            extensions.contains(&extension) && !name.split('/').any(|part| part == "__MACOSX" || part.starts_with("._"))
+            let extension = lower
+                .trim_end_matches(".gz")
+                .rsplit_once('.')
+                .map_or("", |(_, extension)| extension);
+            extensions.contains(&extension)
+                && !name.split('/').any(|part| part == "__MACOSX" || part.starts_with("._"))
         };
-        let mut names = Vec::from_iter(self.0.file_names().filter(is_wanted).map(String::from));
+        let mut names =
+            Vec::from_iter(self.0.file_names().flatten().map(String::from).filter(is_wanted));
         names.sort();
         names
     }
 
     pub fn patterns(&self) -> Vec<String> {
-        EXTENSIONS.iter().map(|list| self.members(list)).find(|names| !names.is_empty()).unwrap_or_default()
+        EXTENSIONS
+            .iter()
+            .map(|list| self.members(list))
+            .find(|names| !names.is_empty())
+            .unwrap_or_default()
     }
 
     /// The member that is meant: the one pattern there is, or the one with this name or ending.
     pub fn choose(&self, wanted: Option<&str>, label: &str) -> Result<String> {
         let patterns = self.patterns();
-        let is_meant = |name: &&String| wanted.is_none_or(|wanted| name.ends_with(&format!("/{wanted}")));
+        let is_meant =
+            |name: &&String| wanted.is_none_or(|wanted| name.ends_with(&format!("/{wanted}")));
         let listed = || {
-            let first = patterns.iter().take(40).map(|name| format!("\n  {label}/{}", format::printable(name)));
+            let first = patterns
+                .iter()
+                .take(40)
+                .map(|name| format!("\n  {label}/{}", format::printable(name)));
             first.chain((patterns.len() > 40).then(|| "\n  ...".into())).collect::<String>()
         };
         match (wanted, &Vec::from_iter(patterns.iter().filter(is_meant))[..]) {
             (Some(name), _) if self.0.index_for_name(name).is_some() => Ok(name.into()),
             (_, &[name]) => Ok(name.clone()),
-            _ if patterns.is_empty() && self.members(&["lua", "py", "pl"]).is_empty() => refuse!("the archive has no pattern"),
-            _ if patterns.is_empty() => refuse!("the archive has a script and no pattern, and scripts are never run"),
-            (Some(name), _) => refuse!("the archive has no one pattern called {}; it has{}", format::quoted(name), listed()),
-            (None, _) => refuse!("the archive has {} patterns; name one of them:{}", patterns.len(), listed()),
+            _ if patterns.is_empty() && self.members(&["lua", "py", "pl"]).is_empty() => {
+                refuse!("the archive has no pattern")
+            }
+            _ if patterns.is_empty() => {
+                refuse!("the archive has a script and no pattern, and scripts are never run")
+            }
+            (Some(name), _) => refuse!(
+                "the archive has no one pattern called {}; it has{}",
+                format::quoted(name),
+                listed()
+            ),
+            (None, _) => refuse!(
+                "the archive has {} patterns; name one of them:{}",
+                patterns.len(),
+                listed()
+            ),
         }
     }
 
@@ -75,11 +101,17 @@ impl<R: Read + Seek> Archive<R> {
         };
         let (size, mut file) = (member.size(), tempfile::tempfile()?);
         if size > most {
-            let (name, size, most) = (format::quoted(name), format::bytes(size), format::bytes(most));
-            return Err(Error::Limit(format!("{name} unpacks to {size}, and the limit for its packed size is {most}; unpack it yourself")));
+            let (name, size, most) =
+                (format::quoted(name), format::bytes(size), format::bytes(most));
+            return Err(Error::Limit(format!(
+                "{name} unpacks to {size}, and the limit for its packed size is {most}; unpack it yourself"
+            )));
         }
         // The checksum is tested by reading past the end.
-        if io::copy(&mut start.chain(member).take(size.min(ALLOWANCE.max(most)) + 1), &mut file).map_err(damaged)? != size {
+        if io::copy(&mut start.chain(member).take(size.min(ALLOWANCE.max(most)) + 1), &mut file)
+            .map_err(damaged)?
+            != size
+        {
             return Err(damaged("a member has the wrong size"));
         }
         Ok(file)
@@ -89,9 +121,17 @@ impl<R: Read + Seek> Archive<R> {
         let (mut rules, mut room) = (Vec::new(), MAX_RULE_BYTES as u64);
         for name in self.members(&["rule"]) {
             let mut bytes = Vec::new();
-            self.0.by_name(&name).map_err(damaged)?.take(room + 1).read_to_end(&mut bytes).map_err(damaged)?;
+            self.0
+                .by_name(&name)
+                .map_err(damaged)?
+                .take(room + 1)
+                .read_to_end(&mut bytes)
+                .map_err(damaged)?;
             room = room.checked_sub(bytes.len() as u64).ok_or_else(|| {
-                Error::Limit(format!("its rule files unpack to more than the limit of {}", format::bytes(MAX_RULE_BYTES as u64)))
+                Error::Limit(format!(
+                    "its rule files unpack to more than the limit of {}",
+                    format::bytes(MAX_RULE_BYTES as u64)
+                ))
             })?;
             rules.push((name, text::decode(&bytes).into()));
         }
@@ -100,5 +140,8 @@ impl<R: Read + Seek> Archive<R> {
 }
 
 fn damaged(cause: impl ToString) -> Error {
-    Error::Input(format!("the zip archive cannot be read ({})", format::printable(&cause.to_string())))
+    Error::Input(format!(
+        "the zip archive cannot be read ({})",
+        format::printable(&cause.to_string())
+    ))
 }

@@ -3,9 +3,9 @@
 
 use super::text::{Text, first_line, is_indentation};
 use super::{Canvas, Header, plaintext};
-use crate::util::text::decode;
 use crate::Result;
 use crate::grid::Point;
+use crate::util::text::decode;
 
 const PRINTED: &str = "a row has only spaces for dead and O for alive";
 const TABLE: &str = "a board has only 0 or . for dead and 1, # or X for alive, with no headings";

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::text::{Text, after, first_line, is_indentation};
 use super::{Format, Header, Syntax, apgcode, board, mcell, plaintext, rle};
-use crate::util::text::decode;
 use crate::Result;
 use crate::util::error::refuse;
+use crate::util::text::decode;
 
 /// Reads up to where the pattern begins.
 pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
@@ -23,13 +23,13 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
         return Ok((Syntax::Printed, header));
     }
     if view.trim_ascii_start().starts_with(mcell::SIGNATURE.as_bytes()) {
-return Ok((Syntax::MCell, header));
-}
-take_first_comments(text, &mut header)?;
-if text.view()?.trim_ascii_start().starts_with(b"@RULE") {
-take_rule(text, &mut header)?;
-take_first_comments(text, &mut header)?;
-}
+        return Ok((Syntax::MCell, header));
+    }
+    take_first_comments(text, &mut header)?;
+    if text.view()?.trim_ascii_start().starts_with(b"@RULE") {
+        take_rule(text, &mut header)?;
+        take_first_comments(text, &mut header)?;
+    }
     let view = text.view()?;
     let (syntax, before) = match find(view) {
         Some(found) => found,
@@ -38,7 +38,7 @@ take_first_comments(text, &mut header)?;
             refuse!("it has comments and no cells; it may be cut short")
         }
         None if view.contains(&0) => refuse!("it is not text, and so not a pattern"),
-        
+
         None => {
             return Err(text.next_line().map_or_else(|error| error, |_| text.error(0, NO_PATTERN)));
         }
@@ -93,17 +93,17 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
 
 /// Consumes a rule's text that comes before an RLE pattern.
 fn take_rule(text: &mut Text, header: &mut Header) -> Result<()> {
-loop {
-    let view = text.view()?;
-    if view.is_empty() {
-        refuse!("it is a rule and not a pattern; give it as the rule");
+    loop {
+        let view = text.view()?;
+        if view.is_empty() {
+            refuse!("it is a rule and not a pattern; give it as the rule");
+        }
+        let line = decode(first_line(view));
+        if line.starts_with("#CXRLE") || by_signature(line.trim()).is_some() {
+            return Ok(());
+        }
+        text.take_rule_line(header, 0)?;
     }
-    let line = decode(first_line(view));
-    if line.starts_with("#CXRLE") || by_signature(line.trim()).is_some() {
-        return Ok(());
-    }
-    text.take_rule_line(header, 0)?;
-}
 }
 
 fn is_blank(view: &[u8]) -> bool {

@@ -28,11 +28,11 @@ pub struct Export<'a> {
 }
 
 impl Export<'_> {
-/// Writes the rule's `.rule` file, if it has one, with this before each line.
-pub(super) fn write_rule_text(&self, out: &mut dyn std::io::Write, prefix: &str) -> Result<()> {
-let mut lines = self.rule.rule.file_text().unwrap_or("").lines();
-Ok(lines.try_for_each(|line| writeln!(out, "{prefix}{line}"))?)
-}
+    /// Writes the rule's `.rule` file, if it has one, with this before each line.
+    pub(super) fn write_rule_text(&self, out: &mut dyn std::io::Write, prefix: &str) -> Result<()> {
+        let mut lines = self.rule.rule.file_text().unwrap_or("").lines();
+        Ok(lines.try_for_each(|line| writeln!(out, "{prefix}{line}"))?)
+    }
 
     /// Refuses cells that a format cannot hold in a file of any use.
     pub(super) fn check(&self, format: Format) -> Result<()> {

@@ -26,5 +26,7 @@ impl Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Format(Format),
-    Printed, Table, MCell,
+    Printed,
+    Table,
+    MCell,
 }

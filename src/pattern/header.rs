@@ -10,7 +10,7 @@ pub struct Header {
     pub metadata: Metadata,
     pub rule: Option<RuleLine>,
     pub embedded_rule: Option<EmbeddedRule>,
-pub generation: Count,
+    pub generation: Count,
     /// Where on the grid the file's (0, 0) lies, if it says.
     pub origin: Option<BigPoint>,
     /// The width and height that it declares, dead margins included.
@@ -27,4 +27,7 @@ pub struct RuleLine {
 
 /// The text of a `.rule` file within a pattern's.
 #[derive(Clone, Debug)]
-pub struct EmbeddedRule { pub text: String, pub first_line: usize, }
+pub struct EmbeddedRule {
+    pub text: String,
+    pub first_line: usize,
+}

@@ -8,7 +8,12 @@ use crate::grid::{MAX_COORDINATE, Point, Size};
 pub const SIGNATURE: &str = "#MCell";
 
 /// A state past `highest_state` is read as 1.
-pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas, highest_state: u8) -> Result<()> {
+pub fn read(
+    text: &mut Text,
+    header: &mut Header,
+    canvas: &mut dyn Canvas,
+    highest_state: u8,
+) -> Result<()> {
     let mut cells = CellLines { highest_state, ..CellLines::default() };
     let (mut board, mut wraps) = (None, false);
     text.expect_lines();
@@ -16,8 +21,17 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas, highe
         let (tag, value) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
         match tag {
             "#L" => cells.read(text, &line, canvas)?,
-            "#GOLLY" | "#RULE" => header.rule = header.rule.take().or_else(|| text.rule(&line, value)),
-            "#BOARD" => board = Some(value.trim().parse::<Size>().map_err(|error| text.error_in(&line, value, error))?),
+            "#GOLLY" | "#RULE" => {
+                header.rule = header.rule.take().or_else(|| text.rule(&line, value))
+            }
+            "#BOARD" => {
+                board = Some(
+                    value
+                        .trim()
+                        .parse::<Size>()
+                        .map_err(|error| text.error_in(&line, value, error))?,
+                )
+            }
             "#WRAP" => wraps = value.trim() == "1",
             _ if after(&line, "#D").is_some() || tag == "#N" => {
                 text.take_comment(&mut header.metadata)?;
@@ -28,9 +42,12 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas, highe
         text.skip_line()?;
     }
     if let Some(board) = board {
-        let rule = header.rule.get_or_insert_with(|| RuleLine { text: "B3/S23".into(), place: text.place(0) });
+        let rule = header
+            .rule
+            .get_or_insert_with(|| RuleLine { text: "B3/S23".into(), place: text.place(0) });
         if !rule.text.contains(':') {
-            rule.text += &format!(":{}{},{}", if wraps { 'T' } else { 'P' }, board.width(), board.height());
+            rule.text +=
+                &format!(":{}{},{}", if wraps { 'T' } else { 'P' }, board.width(), board.height());
         }
         let grid = board.rect();
         header.origin = cells.measure.bounds[0].map(|bounds| {
@@ -59,7 +76,13 @@ impl CellLines {
             let length = self.count.max(1);
             match byte {
                 b' ' | b'\t' | b'!' => {}
-                b'0'..=b'9' => self.count = self.count.saturating_mul(10).saturating_add((byte - b'0').into()).min(MAX_COORDINATE),
+                b'0'..=b'9' => {
+                    self.count = self
+                        .count
+                        .saturating_mul(10)
+                        .saturating_add((byte - b'0').into())
+                        .min(MAX_COORDINATE)
+                }
                 b'a'..=b'j' => self.base = 24 * u16::from(byte - b'a' + 1),
                 b'$' => (self.at, self.count) = (Point { x: 0, y: self.at.y + length }, 0),
                 b'.' => (self.at.x, self.count) = (self.at.x + length, 0),
@@ -70,7 +93,12 @@ impl CellLines {
                     canvas.run(self.at, length, state)?;
                     (self.at.x, self.count, self.base) = (self.at.x + length, 0, 0);
                 }
-                _ => return Err(text.unexpected(offset, "MCell's cells are '.', A to X after any of a to j, '$' and counts")),
+                _ => {
+                    return Err(text.unexpected(
+                        offset,
+                        "MCell's cells are '.', A to X after any of a to j, '$' and counts",
+                    ));
+                }
             }
             if self.at.x.max(self.at.y) >= MAX_COORDINATE {
                 return Err(text.error(offset, "the cells go past the limit of 2^60"));

@@ -26,14 +26,26 @@ pub struct Picture {
 impl Picture {
     /// A pixel in one of the legend's colours is in that state. Any other is alive if it is at least
     /// half as far from the background as the farthest colour is.
-    pub fn read(bytes: impl BufRead + Seek, legend: Option<&Legend>, max_pixels: u64) -> Result<Self> {
-        let damaged = |error: png::DecodingError| Error::Input(format!("the PNG cannot be read ({})", format::printable(&error.to_string())));
+    pub fn read(
+        bytes: impl BufRead + Seek,
+        legend: Option<&Legend>,
+        max_pixels: u64,
+    ) -> Result<Self> {
+        let damaged = |error: png::DecodingError| {
+            Error::Input(format!(
+                "the PNG cannot be read ({})",
+                format::printable(&error.to_string())
+            ))
+        };
         let mut decoder = png::Decoder::new(bytes);
         decoder.set_transformations(png::Transformations::normalize_to_color8());
         decoder.set_ignore_text_chunk(true);
         let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
         if u64::from(width) * u64::from(height) > max_pixels {
-            return Err(Error::Limit(format!("the picture is {width}x{height}, and the limit is {} pixels", format::grouped(max_pixels))));
+            return Err(Error::Limit(format!(
+                "the picture is {width}x{height}, and the limit is {} pixels",
+                format::grouped(max_pixels)
+            )));
         }
         let mut reader = decoder.read_info().map_err(damaged)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
@@ -44,13 +56,21 @@ impl Picture {
         let distance = |colour: Colour| match (colour, background) {
             (None, _) => 0,
             (Some(_), None) => 1,
-            (Some(colour), Some(background)) => (0..3).map(|at| u32::from(colour[at].abs_diff(background[at]))).sum(),
+            (Some(colour), Some(background)) => {
+                (0..3).map(|at| u32::from(colour[at].abs_diff(background[at]))).sum()
+            }
         };
         let farthest = pixels.clone().map(distance).fold(1, u32::max);
-        let known = legend.into_iter().flat_map(|legend| legend.colours.iter().zip(1..=u8::MAX).rev());
-        let known: BTreeMap<Colour, u8> = known.map(|(&colour, state)| (Some(colour), state)).collect();
-        let state = |colour| known.get(&colour).copied().unwrap_or_else(|| (2 * distance(colour) >= farthest).into());
-        let dead = background.map_or("transparent pixels".into(), |[red, green, blue]| format!("colours near #{red:02x}{green:02x}{blue:02x}"));
+        let known =
+            legend.into_iter().flat_map(|legend| legend.colours.iter().zip(1..=u8::MAX).rev());
+        let known: BTreeMap<Colour, u8> =
+            known.map(|(&colour, state)| (Some(colour), state)).collect();
+        let state = |colour| {
+            known.get(&colour).copied().unwrap_or_else(|| (2 * distance(colour) >= farthest).into())
+        };
+        let dead = background.map_or("transparent pixels".into(), |[red, green, blue]| {
+            format!("colours near #{red:02x}{green:02x}{blue:02x}")
+        });
         Ok(Self {
             sides: [width.into(), height.into()],
             states: pixels.map(state).collect(),
@@ -74,8 +94,8 @@ impl Picture {
 
 fn colour(samples: &[u8]) -> Colour {
     match *samples {
-        [grey] | [grey, 128..] => Some([grey; 3]),
-        [red, green, blue] | [red, green, blue, 128..] => Some([red, green, blue]),
+        [grey] | [grey, 128..=255] => Some([grey; 3]),
+        [red, green, blue] | [red, green, blue, 128..=255] => Some([red, green, blue]),
         _ => None,
     }
 }
@@ -83,10 +103,15 @@ fn colour(samples: &[u8]) -> Colour {
 /// The colour of three quarters of the border. If there is none, it is transparency or else the
 /// lightest colour.
 fn background(pixels: impl Iterator<Item = Colour> + Clone, width: usize, height: usize) -> Colour {
-    let is_on_border = |at: usize| [0, width - 1].contains(&(at % width)) || [0, height - 1].contains(&(at / width));
-    let mut border = Vec::from_iter(pixels.clone().enumerate().filter(|&(at, _)| is_on_border(at)).map(|(_, colour)| colour));
+    let is_on_border = |at: usize| {
+        [0, width - 1].contains(&(at % width)) || [0, height - 1].contains(&(at / width))
+    };
+    let mut border = Vec::from_iter(
+        pixels.clone().enumerate().filter(|&(at, _)| is_on_border(at)).map(|(_, colour)| colour),
+    );
     border.sort_unstable();
-    let lightness = |colour: &Colour| colour.map_or(u32::MAX, |rgb| rgb.map(u32::from).iter().sum());
+    let lightness =
+        |colour: &Colour| colour.map_or(u32::MAX, |rgb| rgb.map(u32::from).iter().sum());
     let usual = border.chunk_by(PartialEq::eq).find(|equal| 4 * equal.len() >= 3 * border.len());
     usual.map(|equal| equal[0]).or_else(|| pixels.max_by_key(lightness)).flatten()
 }

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use super::text::{Text, first_line, is_indentation};
 use super::{Canvas, Export, Header};
-use crate::util::text::decode;
 use crate::Result;
 use crate::grid::{Cells, Point, Rect};
+use crate::util::text::decode;
 
 const EXPECTED: &str = "a row has only . for dead and O or * for alive";
 

@@ -26,26 +26,38 @@ pub struct Pattern {
     source: Source,
     header: Header,
     measure: Measure,
-/// The cells, if the file is a picture.
-picture: Option<Arc<Picture>>,
-/// `None` for a picture.
-syntax: Option<Syntax>,
-/// In an MCell file, a state past this one is read as 1.
-highest_mcell_state: u8,
+    /// The cells, if the file is a picture.
+    picture: Option<Arc<Picture>>,
+    /// `None` for a picture.
+    syntax: Option<Syntax>,
+    /// In an MCell file, a state past this one is read as 1.
+    highest_mcell_state: u8,
 }
 
 impl Pattern {
     /// A picture's colours are the states of `legend`, if there is one.
-pub fn open(source: Source, legend: Option<&Legend>) -> Result<Self> {
-let max_pixels = MAX_PIXELS[usize::from(source.is_in_memory())];
-let source = source.unpacked()?;
-let (mut measure, highest_mcell_state) = (Measure::default(), u8::MAX);
-if source.starts_with(picture::MAGIC)? {
-    let picture = source.with_bytes(|bytes| Picture::read(BufReader::new(bytes), legend, max_pixels))?;
-    picture.paint(&mut measure)?;
-    let header = Header { frame: picture.sides, notes: vec![picture.note.clone()], ..Header::default() };
-    return Ok(Self { source, header, measure, picture: Some(picture.into()), syntax: None, highest_mcell_state });
-}
+    pub fn open(source: Source, legend: Option<&Legend>) -> Result<Self> {
+        let max_pixels = MAX_PIXELS[usize::from(source.is_in_memory())];
+        let source = source.unpacked()?;
+        let (mut measure, highest_mcell_state) = (Measure::default(), u8::MAX);
+        if source.starts_with(picture::MAGIC)? {
+            let picture = source
+                .with_bytes(|bytes| Picture::read(BufReader::new(bytes), legend, max_pixels))?;
+            picture.paint(&mut measure)?;
+            let header = Header {
+                frame: picture.sides,
+                notes: vec![picture.note.clone()],
+                ..Header::default()
+            };
+            return Ok(Self {
+                source,
+                header,
+                measure,
+                picture: Some(picture.into()),
+                syntax: None,
+                highest_mcell_state,
+            });
+        }
         let (syntax, header) = source.scan(|text| {
             let (syntax, mut header) = detect::start(text)?;
             match syntax {
@@ -53,35 +65,50 @@ if source.starts_with(picture::MAGIC)? {
                 Syntax::Format(Format::Macrocell) => {
                     measure = macrocell::Tree::read(text, &mut header)?.measure()
                 }
-                _ => read(syntax, text, &mut header, &mut measure, highest_mcell_state)?, }
+                _ => read(syntax, text, &mut header, &mut measure, highest_mcell_state)?,
+            }
 
             if header.metadata.is_truncated() {
                 let kept = crate::util::format::bytes(Metadata::MAX_BYTES as u64);
                 header.notes.push(format!("only the first {kept} of its comments are kept"));
             }
-            Ok((syntax, header)) })?;
-        Ok(Self { source, header, measure, picture: None, syntax: Some(syntax), highest_mcell_state })
+            Ok((syntax, header))
+        })?;
+        Ok(Self {
+            source,
+            header,
+            measure,
+            picture: None,
+            syntax: Some(syntax),
+            highest_mcell_state,
+        })
     }
 
     /// Reads the cells again, in the file's own coordinates.
-pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
-self.check_near()?;
-if let Some(picture) = &self.picture { return picture.paint(canvas); }
-self.source.scan(|text| { let (syntax, mut header) = detect::start(text)?; read(syntax, text, &mut header, canvas, self.highest_mcell_state) })
-}
+    pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
+        self.check_near()?;
+        if let Some(picture) = &self.picture {
+            return picture.paint(canvas);
+        }
+        self.source.scan(|text| {
+            let (syntax, mut header) = detect::start(text)?;
+            read(syntax, text, &mut header, canvas, self.highest_mcell_state)
+        })
+    }
 
     /// Reads the cells again, onto the plane. `origin` is where the file's (0, 0) lies, which a
     /// macrocell file says itself.
-pub fn tree(&self, planes: usize, dialect: Dialect, origin: &BigPoint) -> Result<Quadtree> {
-if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
-return self.source.scan(|text| {
-    let mut header = detect::start(text)?.1;
-    Ok(macrocell::Tree::read(text, &mut header)?.quadtree(planes, |state| dialect.state(state)))
-});
-}
-let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin), dialect);
-self.paint(&mut canvas).map(|()| canvas.leaves.into_tree())
-}
+    pub fn tree(&self, planes: usize, dialect: Dialect, origin: &BigPoint) -> Result<Quadtree> {
+        if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
+            return self.source.scan(|text| {
+                let mut header = detect::start(text)?.1;
+                Ok(macrocell::Tree::read(text, &mut header)?
+                    .quadtree(planes, |state| dialect.state(state)))
+            });
+        }
+        let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin), dialect);
+        self.paint(&mut canvas).map(|()| canvas.leaves.into_tree())
+    }
 
     /// Refuses cells that only [`Pattern::tree`] can give.
     pub fn check_near(&self) -> Result<()> {
@@ -122,35 +149,43 @@ self.paint(&mut canvas).map(|()| canvas.leaves.into_tree())
         Rect::new(Point::default(), width.max(1), height.max(1)).including(self.measure.bounds[0])
     }
 
-/// Adds the places in which this file's rule may be to a finder's.
-pub fn finder(&self, finder: RuleFinder) -> RuleFinder { self.source.finder(finder, self.header.embedded_rule.as_ref()) }
+    /// Adds the places in which this file's rule may be to a finder's.
+    pub fn finder(&self, finder: RuleFinder) -> RuleFinder {
+        self.source.finder(finder, self.header.embedded_rule.as_ref())
+    }
 
-/// The file's rule, if it has one.
-pub fn rule(&self, finder: &RuleFinder) -> Result<Option<(Rule, Dialect)>> {
-let find = |line: &RuleLine| RuleText::rule_in(&line.text, finder).map_err(|error| self.at(line, error));
-self.header.rule.as_ref().map(find).transpose()
-}
+    /// The file's rule, if it has one.
+    pub fn rule(&self, finder: &RuleFinder) -> Result<Option<(Rule, Dialect)>> {
+        let find = |line: &RuleLine| {
+            RuleText::rule_in(&line.text, finder).map_err(|error| self.at(line, error))
+        };
+        self.header.rule.as_ref().map(find).transpose()
+    }
 
     /// The grid in the suffix of the file's rule, if it has one.
-pub fn grid(&self) -> Result<Option<Grid>> {
-self.header.rule.as_ref().map_or(Ok(None), |line| RuleText::grid_in(&line.text).map_err(|error| self.at(line, error)))
-}
+    pub fn grid(&self) -> Result<Option<Grid>> {
+        self.header.rule.as_ref().map_or(Ok(None), |line| {
+            RuleText::grid_in(&line.text).map_err(|error| self.at(line, error))
+        })
+    }
 
     fn at(&self, line: &RuleLine, error: Error) -> Error {
         self.source.add_context(Error::Input(format!("{}: {error}", line.place)))
     }
 
-/// Refuses the file, at the first such cell, if it has a state that the rule lacks. In an MCell
-/// file such a cell becomes state 1.
-pub fn fit_states(&mut self, rule: Rule) -> Result<()> {
-self.highest_mcell_state = (rule.states() - 1) as u8;
-if u16::from(self.measure.highest_state) < rule.states() { return Ok(()); }
-if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
-let checked = StateCheck(rule).put(Point::default(), 1, self.measure.highest_state);
-return checked.map_err(|error| self.source.add_context(error));
-}
-self.paint(&mut StateCheck(rule))
-}
+    /// Refuses the file, at the first such cell, if it has a state that the rule lacks. In an MCell
+    /// file such a cell becomes state 1.
+    pub fn fit_states(&mut self, rule: Rule) -> Result<()> {
+        self.highest_mcell_state = (rule.states() - 1) as u8;
+        if u16::from(self.measure.highest_state) < rule.states() {
+            return Ok(());
+        }
+        if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
+            let checked = StateCheck(rule).put(Point::default(), 1, self.measure.highest_state);
+            return checked.map_err(|error| self.source.add_context(error));
+        }
+        self.paint(&mut StateCheck(rule))
+    }
 }
 
 struct StateCheck(Rule);
@@ -172,11 +207,15 @@ impl Canvas for StateCheck {
 fn read(
     syntax: Syntax,
     text: &mut Text,
-    header: &mut Header, canvas: &mut dyn Canvas, highest_mcell_state: u8) -> Result<()> { let format = match syntax {
+    header: &mut Header,
+    canvas: &mut dyn Canvas,
+    highest_mcell_state: u8,
+) -> Result<()> {
+    let format = match syntax {
         Syntax::Printed => return board::read_printed(text, header, canvas),
         Syntax::Table => return board::read_table(text, header, canvas),
         Syntax::MCell => return mcell::read(text, header, canvas, highest_mcell_state),
-Syntax::Format(format) => format,
+        Syntax::Format(format) => format,
     };
     match format {
         Format::Rle => rle::read(text, header, canvas),

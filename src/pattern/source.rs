@@ -15,13 +15,15 @@ use crate::{Error, Result};
 
 /// A pattern's bytes, and its name in messages.
 #[derive(Clone, Debug)]
-pub struct Source { label: String, bytes: Bytes,
-/// The file, beside which its rule may be.
-path: Option<PathBuf>,
-/// If it is an archive, the member that was asked for.
-member: Option<String>,
-/// The rules in the archive that it came from.
-rules: Arc<[RuleMember]>,
+pub struct Source {
+    label: String,
+    bytes: Bytes,
+    /// The file, beside which its rule may be.
+    path: Option<PathBuf>,
+    /// If it is an archive, the member that was asked for.
+    member: Option<String>,
+    /// The rules in the archive that it came from.
+    rules: Arc<[RuleMember]>,
 }
 
 /// Bytes that can be read in any order.
@@ -36,8 +38,9 @@ enum Bytes {
 }
 
 impl Source {
-fn new(label: &str, bytes: Bytes) -> Self { Self { label: label.into(), bytes, path: None, member: None, rules: Arc::default() } }
-
+    fn new(label: &str, bytes: Bytes) -> Self {
+        Self { label: label.into(), bytes, path: None, member: None, rules: Arc::default() }
+    }
 
     /// What PATTERN means on the command line: a file, `-`, a built-in pattern or an apgcode.
     pub fn named(name: &Path) -> Result<Self> {
@@ -69,15 +72,21 @@ fn new(label: &str, bytes: Bytes) -> Self { Self { label: label.into(), bytes, p
     }
 
     /// A file, or a member of an archive, which is named as if the archive were a folder.
-pub fn file(path: &Path) -> Result<Self> {
-if let Some(archive) = path.ancestors().skip(1).find(|folder| folder.is_file()) && let source = Self::file(archive)? && source.is_archive()? {
-let parts = path.iter().skip(archive.iter().count()).map(|part| part.to_string_lossy());
-return Ok(Self { member: Some(Vec::from_iter(parts).join("/")), ..source });
-}
+    pub fn file(path: &Path) -> Result<Self> {
+        if let Some(archive) = path.ancestors().skip(1).find(|folder| folder.is_file())
+            && let source = Self::file(archive)?
+            && source.is_archive()?
+        {
+            let parts = path.iter().skip(archive.iter().count()).map(|part| part.to_string_lossy());
+            return Ok(Self { member: Some(Vec::from_iter(parts).join("/")), ..source });
+        }
         let label = format::path(path);
         let file = File::open(path).or_else(|error| refuse!("cannot read {label}: {error}"))?;
         match file.metadata()?.file_type() {
-            kind if kind.is_file() => Ok(Self { path: Some(path.into()), ..Self::new(&label, Bytes::File(Arc::new(file.into()))) }),
+            kind if kind.is_file() => Ok(Self {
+                path: Some(path.into()),
+                ..Self::new(&label, Bytes::File(Arc::new(file.into())))
+            }),
             kind if kind.is_dir() => refuse!("{label} is a folder; give a pattern file"),
             _ => Self::spooled(&label, file),
         }
@@ -104,53 +113,69 @@ return Ok(Self { member: Some(Vec::from_iter(parts).join("/")), ..source });
     }
 
     pub(super) fn starts_with(&self, magic: &[u8]) -> Result<bool> {
-let mut start = Vec::new();
-self.with_bytes(|bytes| Ok(bytes.take(magic.len() as u64).read_to_end(&mut start)?))?;
-Ok(start == magic)
-}
+        let mut start = Vec::new();
+        self.with_bytes(|bytes| Ok(bytes.take(magic.len() as u64).read_to_end(&mut start)?))?;
+        Ok(start == magic)
+    }
 
-fn is_archive(&self) -> Result<bool> {
-archive::MAGICS.iter().try_fold(false, |found, magic| Ok(found || self.starts_with(magic)?))
-}
+    fn is_archive(&self) -> Result<bool> {
+        archive::MAGICS.iter().try_fold(false, |found, magic| Ok(found || self.starts_with(magic)?))
+    }
 
-/// Whether it was given as bytes, as a visitor's pattern is, and not as a file.
-pub(super) fn is_in_memory(&self) -> bool { self.path.is_none() && matches!(self.bytes, Bytes::Memory(_)) }
+    /// Whether it was given as bytes, as a visitor's pattern is, and not as a file.
+    pub(super) fn is_in_memory(&self) -> bool {
+        self.path.is_none() && matches!(self.bytes, Bytes::Memory(_))
+    }
 
-/// The patterns that the user must choose among, if it is an archive of several.
-pub fn choices(&self) -> Result<Vec<String>> {
-if self.member.is_some() || !self.is_archive()? { return Ok(Vec::new()); }
-let patterns = self.with_bytes(|bytes| Ok(Archive::new(bytes)?.patterns()))?;
-Ok(if patterns.len() > 1 { patterns } else { Vec::new() })
-}
+    /// The patterns that the user must choose among, if it is an archive of several.
+    pub fn choices(&self) -> Result<Vec<String>> {
+        if self.member.is_some() || !self.is_archive()? {
+            return Ok(Vec::new());
+        }
+        let patterns = self.with_bytes(|bytes| Ok(Archive::new(bytes)?.patterns()))?;
+        Ok(if patterns.len() > 1 { patterns } else { Vec::new() })
+    }
 
-/// Its pattern, if it is an archive, and otherwise itself.
-pub(super) fn unpacked(self) -> Result<Self> {
-if !self.is_archive()? { return Ok(self); }
-self.with_bytes(|bytes| {
-    let mut archive = Archive::new(bytes)?;
-    let name = archive.choose(self.member.as_deref(), &self.label)?;
-    let in_archive = |name: &str| format!("{}/{}", self.label, format::printable(name));
-    let rules = archive.rules()?.into_iter().map(|(name, text)| (in_archive(&name), text)).collect();
-    let bytes = Bytes::File(Arc::new(archive.unpack(&name)?.into()));
-    Ok(Self { path: self.path.clone(), rules, ..Self::new(&in_archive(&name), bytes) })
-})
-}
+    /// Its pattern, if it is an archive, and otherwise itself.
+    pub(super) fn unpacked(self) -> Result<Self> {
+        if !self.is_archive()? {
+            return Ok(self);
+        }
+        self.with_bytes(|bytes| {
+            let mut archive = Archive::new(bytes)?;
+            let name = archive.choose(self.member.as_deref(), &self.label)?;
+            let in_archive = |name: &str| format!("{}/{}", self.label, format::printable(name));
+            let rules = archive
+                .rules()?
+                .into_iter()
+                .map(|(name, text)| (in_archive(&name), text))
+                .collect();
+            let bytes = Bytes::File(Arc::new(archive.unpack(&name)?.into()));
+            Ok(Self { path: self.path.clone(), rules, ..Self::new(&in_archive(&name), bytes) })
+        })
+    }
 
-/// Adds its own places to a finder's: its folder, its archive, and any rule in its text.
-pub(super) fn finder(&self, finder: RuleFinder, embedded: Option<&EmbeddedRule>) -> RuleFinder {
-let finder = self.path.iter().fold(finder, |finder, path| finder.beside(path));
-let in_archive = self.rules.iter().map(|(label, text)| (text, label, 1));
-let texts = in_archive.chain(embedded.map(|rule| (&rule.text, &self.label, rule.first_line)));
-texts.fold(finder, |finder, (text, label, line)| finder.with_text(text.as_str().into(), label.clone(), line))
-}
+    /// Adds its own places to a finder's: its folder, its archive, and any rule in its text.
+    pub(super) fn finder(&self, finder: RuleFinder, embedded: Option<&EmbeddedRule>) -> RuleFinder {
+        let finder = self.path.iter().fold(finder, |finder, path| finder.beside(path));
+        let in_archive = self.rules.iter().map(|(label, text)| (text, label, 1));
+        let texts =
+            in_archive.chain(embedded.map(|rule| (&rule.text, &self.label, rule.first_line)));
+        texts.fold(finder, |finder, (text, label, line)| {
+            finder.with_text(text.as_str().into(), label.clone(), line)
+        })
+    }
 
-/// Calls `read` on the decoded text from its start, and adds the source's name to its errors.
+    /// Calls `read` on the decoded text from its start, and adds the source's name to its errors.
     pub(super) fn scan<T>(&self, read: impl FnOnce(&mut Text) -> Result<T>) -> Result<T> {
         self.with_bytes(|bytes| read(&mut decode(bytes)?))
     }
 
     /// The same, for the raw bytes.
-    pub(super) fn with_bytes<T>(&self, read: impl FnOnce(&mut dyn Seekable) -> Result<T>) -> Result<T> {
+    pub(super) fn with_bytes<T>(
+        &self,
+        read: impl FnOnce(&mut dyn Seekable) -> Result<T>,
+    ) -> Result<T> {
         let scan = || match &self.bytes {
             Bytes::Memory(bytes) => read(&mut io::Cursor::new(&bytes[..])),
             Bytes::File(file) => {

@@ -1,7 +1,6 @@
 //! A buffered text reader that tracks its line and column. It converts every kind of line end to
 //! `\n`, and removes the invisible characters that web pages leave in pasted text.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Read;
 
@@ -9,13 +8,13 @@ use num_bigint::BigInt;
 
 use super::gzip::ByteCounter;
 use super::{EmbeddedRule, Header, Metadata, RuleLine};
-use crate::util::text::decode;
 use crate::Count;
 use crate::grid::MAX_COORDINATE;
 use crate::grid::quadtree::MAX_LEVEL;
 use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
 use crate::rule::{RuleFinder, RuleText};
 use crate::util::format;
+use crate::util::text::decode;
 use crate::{Error, Result};
 
 /// The least lookahead in bytes, except near the end. A longer comment is read as several.
@@ -159,25 +158,35 @@ impl<'a> Text<'a> {
     }
 
     /// Consumes the rest of the line as one of an embedded rule's, without its first `skipped` bytes.
-pub fn take_rule_line(&mut self, header: &mut Header, skipped: usize) -> Result<()> {
-let line = self.whole_line("a line of a rule")?;
-let rule = header.embedded_rule.get_or_insert_with(|| EmbeddedRule { text: String::new(), first_line: self.position(0)[0] as usize + 1 });
-rule.text.extend([line.get(skipped..).unwrap_or(""), "\n"]);
-if rule.text.len() > MAX_RULE_BYTES {
-return Err(Error::Limit(format!("its rule is longer than the limit of {}", format::bytes(MAX_RULE_BYTES as u64))));
-}
-self.skip_line()
-}
+    pub fn take_rule_line(&mut self, header: &mut Header, skipped: usize) -> Result<()> {
+        let line = self.whole_line("a line of a rule")?;
+        let rule = header.embedded_rule.get_or_insert_with(|| EmbeddedRule {
+            text: String::new(),
+            first_line: self.position(0)[0] as usize + 1,
+        });
+        rule.text.extend([line.get(skipped..).unwrap_or(""), "\n"]);
+        if rule.text.len() > MAX_RULE_BYTES {
+            return Err(Error::Limit(format!(
+                "its rule is longer than the limit of {}",
+                format::bytes(MAX_RULE_BYTES as u64)
+            )));
+        }
+        self.skip_line()
+    }
 
-/// Consumes all that is left as comments, and from any `@RULE` on as a rule.
+    /// Consumes all that is left as comments, and from any `@RULE` on as a rule.
     pub fn take_comments(&mut self, header: &mut Header) -> Result<()> {
-        while !header.metadata.is_truncated() && let Some(line) = self.next_line()? {
-if line.starts_with("@RULE") {
-    while !self.view()?.is_empty() { self.take_rule_line(header, 0)?; }
-} else {
-    self.take_comment(&mut header.metadata)?;
-}
-}
+        while !header.metadata.is_truncated()
+            && let Some(line) = self.next_line()?
+        {
+            if line.starts_with("@RULE") {
+                while !self.view()?.is_empty() {
+                    self.take_rule_line(header, 0)?;
+                }
+            } else {
+                self.take_comment(&mut header.metadata)?;
+            }
+        }
         // Gzip's checksum is at the very end.
         while let length @ 1.. = self.view()?.len() {
             self.skip(length);
@@ -295,7 +304,9 @@ pub fn rule_after_tag(line: &str) -> Option<&str> {
 }
 
 /// Whether this is a rule that needs no file.
-pub fn is_known_rule(text: &str) -> bool { RuleText::rule_in(text, &RuleFinder::default()).is_ok() }
+pub fn is_known_rule(text: &str) -> bool {
+    RuleText::rule_in(text, &RuleFinder::default()).is_ok()
+}
 
 /// What follows `prefix`, whatever its case.
 pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
@@ -307,8 +318,6 @@ pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
 pub fn first_line(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]
 }
-
-
 
 /// Makes the [`REPLACEMENTS`] from `start` on.
 fn normalise(buffer: &mut Vec<u8>, start: usize) {

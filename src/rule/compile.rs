@@ -52,16 +52,18 @@ impl Rule {
     fn compile(&self) -> Circuit {
         let by_total = self.by_total();
         let conditions = self.state_rule().and_then(|rule| rule.conditions.as_ref());
-let attempt = |seed| {
-if let Some(conditions) = conditions { return conditions.circuit(self.neighbourhood, seed); }
+        let attempt = |seed| {
+            if let Some(conditions) = conditions {
+                return conditions.circuit(self.neighbourhood, seed);
+            }
             let builder = Builder::default();
             let (view, lives) = match &by_total {
                 Some(_) if self.has_conways_table() => (View::Sums, conway(&builder)),
                 Some(by_total) => (View::Sums, from_sums(&builder, by_total, seed)),
                 None => {
-let goal = Goal { on: self.table, off: !self.table };
-(View::Cells, from_cells(&builder, goal, self.neighbourhood, seed))
-}
+                    let goal = Goal { on: self.table, off: !self.table };
+                    (View::Cells, from_cells(&builder, goal, self.neighbourhood, seed))
+                }
             };
             builder.finish(view, &self.next_planes(&builder, lives))
         };
@@ -76,11 +78,9 @@ let goal = Goal { on: self.table, off: !self.table };
 
     /// Whether a dead and a live cell lives at each total of its block, or `None` if the rule
     /// depends on more than the total.
-pub(crate) fn by_total(&self) -> Option<ByTotal> {
-by_total(self.table).filter(|_| self.has_block_table())
-}
-
-
+    pub(crate) fn by_total(&self) -> Option<ByTotal> {
+        by_total(self.table).filter(|_| self.has_block_table())
+    }
 
     /// Each plane's next value, given whether the table says that the cell lives.
     fn next_planes<'a>(&self, builder: &'a Builder, lives: Wire<'a>) -> Vec<Wire<'a>> {
@@ -119,28 +119,33 @@ pub type ByTotal = [[Option<bool>; 10]; 2];
 
 /// The table by the centre and the total, unless it depends on more.
 pub(super) fn by_total(table: Table) -> Option<ByTotal> {
-let mut by_total = [[None; 10]; 2];
-let agrees = (0..Table::ROWS).all(|block| {
-let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
-*slot.get_or_insert(table.get(block)) == table.get(block)
-});
-agrees.then_some(by_total)
+    let mut by_total = [[None; 10]; 2];
+    let agrees = (0..Table::ROWS).all(|block| {
+        let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
+        *slot.get_or_insert(table.get(block)) == table.get(block)
+    });
+    agrees.then_some(by_total)
 }
 
 /// Searches from the nine cells. The seed chooses which neighbour counts are also given as inputs.
-pub(super) fn from_cells(builder: &Builder, goal: Goal, neighbourhood: Neighbourhood, seed: u64) -> Wire<'_> {
-let cells = |mask: usize| -> Vec<_> {
-let cell = |at: usize| input(builder, Node::Line { line: at / 3, part: at % 3 }, NW >> at);
-(0..9).filter(|at| mask & NW >> at != 0).map(cell).collect()
-};
-let [sides, corners] = [N | W | E | S, NW | NE | SW | SE].map(|mask| count(cells(mask)));
-let all = count(cells(neighbourhood.mask()));
-let mut given = [vec![zero(builder)], cells(!0)].concat();
-given.extend(if seed & 1 == 1 { all } else { Vec::new() });
-if seed & 2 == 2 && neighbourhood == Neighbourhood::Moore {
-given.extend([sides, corners].concat());
-}
-Search::new(given, seed).solve(goal).wire
+pub(super) fn from_cells(
+    builder: &Builder,
+    goal: Goal,
+    neighbourhood: Neighbourhood,
+    seed: u64,
+) -> Wire<'_> {
+    let cells = |mask: usize| -> Vec<_> {
+        let cell = |at: usize| input(builder, Node::Line { line: at / 3, part: at % 3 }, NW >> at);
+        (0..9).filter(|at| mask & NW >> at != 0).map(cell).collect()
+    };
+    let [sides, corners] = [N | W | E | S, NW | NE | SW | SE].map(|mask| count(cells(mask)));
+    let all = count(cells(neighbourhood.mask()));
+    let mut given = [vec![zero(builder)], cells(!0)].concat();
+    given.extend(if seed & 1 == 1 { all } else { Vec::new() });
+    if seed & 2 == 2 && neighbourhood == Neighbourhood::Moore {
+        given.extend([sides, corners].concat());
+    }
+    Search::new(given, seed).solve(goal).wire
 }
 
 fn conway(builder: &Builder) -> Wire<'_> {

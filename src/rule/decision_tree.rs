@@ -89,7 +89,8 @@ impl DecisionTree {
         let mut tree = Self::new(given.states, given.inputs);
         let mut nodes: Vec<NodeId> = Vec::new();
         for (&level, entries) in given.levels.iter().zip(given.entries.chunks(given.states)) {
-            let child = |&entry: &u32| if level == 1 { leaf(entry as u8) } else { nodes[entry as usize] };
+            let child =
+                |&entry: &u32| if level == 1 { leaf(entry as u8) } else { nodes[entry as usize] };
             tree.root = tree.branch_of(entries.iter().map(child));
             nodes.push(tree.root);
         }
@@ -108,12 +109,15 @@ impl DecisionTree {
         let mut levels = vec![vec![S::default()]];
         for level in 0..inputs.len() {
             let all = levels[level].iter().flat_map(|&summary| next(summary, level));
-            let distinct: rustc_hash::FxHashSet<S> = all.map(|(s, level, state)| read(s, level, state)).collect();
+            let distinct: rustc_hash::FxHashSet<S> =
+                all.map(|(s, level, state)| read(s, level, state)).collect();
             levels.push(distinct.into_iter().collect());
         }
         let mut tree = Self::new(states, inputs);
-        let mut below: FxHashMap<S, NodeId> =
-            levels[inputs.len()].iter().map(|&summary| (summary, leaf(new_state(summary)))).collect();
+        let mut below: FxHashMap<S, NodeId> = levels[inputs.len()]
+            .iter()
+            .map(|&summary| (summary, leaf(new_state(summary))))
+            .collect();
         for level in (0..inputs.len()).rev() {
             let child = |(summary, level, state)| below[&read(summary, level, state)];
             below = (levels[level].iter())
@@ -128,15 +132,18 @@ impl DecisionTree {
         let mut tree = Self::new(table.states, table.inputs);
         let too_large = |line| Fault {
             line,
-            reason: "the table expands past the limit of a million nodes and a second's work".into(),
+            reason: "the table expands past the limit of a million nodes and a second's work"
+                .into(),
         };
         let mut pending = Vec::new();
         for transition in &table.transitions {
-            tree.add_transition(table, transition, &mut pending).map_err(|_| too_large(transition.line))?;
+            tree.add_transition(table, transition, &mut pending)
+                .map_err(|_| too_large(transition.line))?;
         }
         let unchanged: Vec<NodeId> = (0..table.states)
             .map(|state| {
-                let any = |below, _| tree.branch(&[Run { last: (table.states - 1) as u8, child: below }]);
+                let any =
+                    |below, _| tree.branch(&[Run { last: (table.states - 1) as u8, child: below }]);
                 table.inputs[1..].iter().fold(leaf(state as u8), any)
             })
             .collect();
@@ -157,7 +164,8 @@ impl DecisionTree {
         transition: &Transition,
         pending: &mut Vec<(usize, NodeId)>,
     ) -> Result<(), TooLarge> {
-        let sets: Vec<&[u8]> = transition.bound.iter().map(|&set| &table.sets[set as usize][..]).collect();
+        let sets: Vec<&[u8]> =
+            transition.bound.iter().map(|&set| &table.sets[set as usize][..]).collect();
         let assignments: u64 = sets.iter().map(|set| set.len() as u64).product();
         if assignments > MAX_WORK as u64 {
             return Err(TooLarge);
@@ -172,7 +180,8 @@ impl DecisionTree {
                 Field::OneOf(set) => &table.sets[set as usize][..],
                 Field::Bound(variable) => &table.sets[values[usize::from(variable)] as usize][..],
             };
-            let inputs: Vec<Vec<Run>> = transition.inputs.iter().map(|&f| self.members(set_of(f))).collect();
+            let inputs: Vec<Vec<Run>> =
+                transition.inputs.iter().map(|&f| self.members(set_of(f))).collect();
             let output = leaf(set_of(transition.output)[0]);
             let neighbours = self.in_every_order(&inputs[1..], transition.symmetry, output)?;
             let mut new = (1, self.require(&inputs[0], neighbours)?);
@@ -194,7 +203,8 @@ impl DecisionTree {
 
     /// The branch that leads to `child` for the members of a set.
     fn require(&mut self, members: &[Run], child: NodeId) -> Result<NodeId, TooLarge> {
-        let runs: Vec<Run> = members.iter().map(|&run| Run { child: run.child * child, ..run }).collect();
+        let runs: Vec<Run> =
+            members.iter().map(|&run| Run { child: run.child * child, ..run }).collect();
         self.limited_branch(&runs)
     }
 
@@ -206,7 +216,12 @@ impl DecisionTree {
         output: NodeId,
     ) -> Result<NodeId, TooLarge> {
         let Symmetry::Turns { turns, mirrored } = symmetry else {
-            return self.permuted(neighbours, (1 << neighbours.len()) - 1, output, &mut [None; 256]);
+            return self.permuted(
+                neighbours,
+                (1 << neighbours.len()) - 1,
+                output,
+                &mut [None; 256],
+            );
         };
         let count = neighbours.len();
         let mut any = UNMATCHED;
@@ -278,7 +293,8 @@ impl DecisionTree {
     }
 
     fn is_complete(&self, node: NodeId) -> bool {
-        node.checked_sub(FIRST_BRANCH).map_or(node != UNMATCHED, |index| self.is_complete[index as usize])
+        node.checked_sub(FIRST_BRANCH)
+            .map_or(node != UNMATCHED, |index| self.is_complete[index as usize])
     }
 
     fn limited_branch(&mut self, runs: &[Run]) -> Result<NodeId, TooLarge> {

@@ -12,11 +12,11 @@ use super::{Neighbourhood, Notation, Rule};
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.extension, self.notation) {
-(Some(extension), _) => return write!(f, "{extension:?}"),
-(_, Some(Notation::Wolfram(number))) => return write!(f, "W{number}"),
-_ => {}
-}
-let suffix = match self.neighbourhood {
+            (Some(extension), _) => return write!(f, "{extension:?}"),
+            (_, Some(Notation::Wolfram(number))) => return write!(f, "W{number}"),
+            _ => {}
+        }
+        let suffix = match self.neighbourhood {
             Neighbourhood::Moore => "",
             Neighbourhood::Hexagonal => "H",
             Neighbourhood::VonNeumann => "V",
@@ -46,12 +46,14 @@ impl Rule {
             return Some(if living.is_empty() { String::new() } else { count.to_string() });
         }
         let [with, without] = [living, dying].map(|blocks| -> String {
-            let present =
-                |&letter: &char| blocks.iter().any(|&b| self.neighbourhood.letter(b) == Some(letter));
+            let present = |&letter: &char| {
+                blocks.iter().any(|&b| self.neighbourhood.letter(b) == Some(letter))
+            };
             self.neighbourhood.letters(count).chars().filter(present).collect()
         });
-        let has_letters = self.neighbourhood == Neighbourhood::Moore || self.notation == Some(Notation::HexagonalLetters);
-if !has_letters || with.chars().any(|c| without.contains(c)) {
+        let has_letters = self.neighbourhood == Neighbourhood::Moore
+            || self.notation == Some(Notation::HexagonalLetters);
+        if !has_letters || with.chars().any(|c| without.contains(c)) {
             None
         } else if with.len() <= without.len() + 1 {
             Some(format!("{count}{with}"))

@@ -9,11 +9,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::state_circuit::Conditions;
 use super::decision_tree::DecisionTree;
 use super::file::{Legend, RuleTree, TransitionTable};
 use super::lookup::{self, Lookup};
 use super::parse::Parsed;
+use super::state_circuit::Conditions;
 use super::{Neighbourhood, RangeRule, Rule, Table};
 use crate::Result;
 
@@ -35,7 +35,7 @@ pub struct StateRule {
     pub lookup: Lookup,
     pub legend: Legend,
     /// What its circuit is made from, if it is small enough to have one.
-pub(super) conditions: Option<Conditions>,
+    pub(super) conditions: Option<Conditions>,
 }
 
 /// A rule of many states as it was given.
@@ -56,7 +56,8 @@ impl StateRule {
         legend: Legend,
     ) -> Parsed<Self> {
         let lookup = Lookup::new(tree)?;
-        let conditions = lookup::sees_only_live_neighbours(tree).then(|| Conditions::of(&lookup)).flatten();
+        let conditions =
+            lookup::sees_only_live_neighbours(tree).then(|| Conditions::of(&lookup)).flatten();
         Ok(Self { name, text, definition, lookup, legend, conditions })
     }
 }
@@ -105,7 +106,8 @@ impl Rule {
             Extension::Range(rule) => (rule.states(), rule.is_hexagonal()),
             Extension::States(rule) => (rule.lookup.states as u16, rule.definition.is_hexagonal()),
         };
-        let neighbourhood = if is_hexagonal { Neighbourhood::Hexagonal } else { Neighbourhood::Moore };
+        let neighbourhood =
+            if is_hexagonal { Neighbourhood::Hexagonal } else { Neighbourhood::Moore };
         let plain = Self::of_table(Table::default(), neighbourhood, (states - 2) as u8);
         Ok(Self { extension: Some(kept), ..plain })
     }

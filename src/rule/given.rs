@@ -26,7 +26,9 @@ impl GivenRule {
 
     pub fn grid(&self) -> Option<Grid> {
         match self {
-            Self::Known(RuleText { grid, .. }) | Self::Named(_, grid) | Self::File(_, grid) => *grid,
+            Self::Known(RuleText { grid, .. }) | Self::Named(_, grid) | Self::File(_, grid) => {
+                *grid
+            }
         }
     }
 }
@@ -35,11 +37,16 @@ impl FromStr for GivenRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if let Some((stem, rest)) = text.rsplit_once(".rule") && (rest.is_empty() || rest.starts_with(':')) {
+        if let Some((stem, rest)) = text.rsplit_once(".rule")
+            && (rest.is_empty() || rest.starts_with(':'))
+        {
             return Ok(Self::File(format!("{stem}.rule").into(), suffix::split(rest).1?));
         }
         let (name, grid) = suffix::split(text);
-        if parse::spelled(name).is_err() && !name.contains(['/', ',']) && name.starts_with(char::is_alphabetic) {
+        if parse::spelled(name).is_err()
+            && !name.contains(['/', ','])
+            && name.starts_with(char::is_alphabetic)
+        {
             return Ok(Self::Named(name.into(), grid?));
         }
         text.parse().map(Self::Known)

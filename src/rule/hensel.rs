@@ -59,7 +59,6 @@ fn letters(count: usize) -> impl Iterator<Item = char> {
     SHAPES.into_iter().filter(move |&(_, shape)| fits(shape)).map(|(letter, _)| letter)
 }
 
-
 /// The letter of a block's six neighbours. Only two, three and four have letters: ortho, meta and
 /// para, as on a benzene ring.
 fn hexagonal_letter(block: usize) -> Option<char> {

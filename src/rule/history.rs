@@ -60,7 +60,8 @@ impl Rule {
                 background: None,
                 names: STATES[..states].iter().map(|&(name, _)| name.into()).collect(),
             };
-            let rule = StateRule::new(name, None, definition, &self.marked_tree(dialect, states), legend);
+            let rule =
+                StateRule::new(name, None, definition, &self.marked_tree(dialect, states), legend);
             rule.map(Extension::States).map_err(Error::Input)
         })
     }
@@ -71,7 +72,8 @@ impl Rule {
             Neighbourhood::Hexagonal => &[4, 0, 1, 3, 5, 7, 8],
             Neighbourhood::VonNeumann => &[4, 1, 3, 5, 7],
         };
-        let equivalents: Vec<_> = (1..=inputs.len()).map(|n| self.equivalent_blocks(&inputs[..n])).collect();
+        let equivalents: Vec<_> =
+            (1..=inputs.len()).map(|n| self.equivalent_blocks(&inputs[..n])).collect();
         let read = |mut seen: Seen, level: usize, state: u8| {
             let bit = usize::from(state % 2) * (compass::NW >> inputs[level]);
             seen.block = equivalents[level][seen.block | bit];

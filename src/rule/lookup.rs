@@ -41,7 +41,8 @@ impl Lookup {
         let mut stages = Vec::new();
         let (mut first, mut total) = (0, 0);
         while first < tree.inputs.len() {
-            let fitting = (2..=tree.inputs.len() - first).take_while(|&n| size(first, n) <= STAGE_ENTRIES);
+            let fitting =
+                (2..=tree.inputs.len() - first).take_while(|&n| size(first, n) <= STAGE_ENTRIES);
             let cells = fitting.last().unwrap_or(1);
             stages.push((first, cells, total));
             total += size(first, cells);
@@ -59,11 +60,16 @@ impl Lookup {
                     let starts = (start as u32..).step_by(tree.states.pow(cells as u32));
                     levels[next].iter().copied().zip(starts).collect()
                 }
-                None => levels[first + cells].iter().map(|&leaf| (leaf, DecisionTree::state(leaf).into())).collect(),
+                None => levels[first + cells]
+                    .iter()
+                    .map(|&leaf| (leaf, DecisionTree::state(leaf).into()))
+                    .collect(),
             };
             for &node in &levels[first] {
-                let children = |node| (0..tree.states).map(move |state| tree.child(node, state as u8));
-                let reached = (0..cells).fold(vec![node], |nodes, _| nodes.into_iter().flat_map(children).collect());
+                let children =
+                    |node| (0..tree.states).map(move |state| tree.child(node, state as u8));
+                let reached = (0..cells)
+                    .fold(vec![node], |nodes, _| nodes.into_iter().flat_map(children).collect());
                 entries.extend(reached.iter().map(|node| targets[node]));
             }
         }
@@ -77,7 +83,8 @@ impl Lookup {
     pub fn next(&self, state_at: impl Fn(usize) -> u8) -> u8 {
         let mask = self.entries.len() - 1;
         let entry = self.stages.iter().fold(0, |entry, cells| {
-            let digits = cells.iter().fold(0, |sum, &at| sum * self.states + u32::from(state_at(at)));
+            let digits =
+                cells.iter().fold(0, |sum, &at| sum * self.states + u32::from(state_at(at)));
             self.entries[(entry + digits) as usize & mask]
         });
         entry as u8

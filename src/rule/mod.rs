@@ -23,6 +23,7 @@ mod table;
 use std::num::NonZeroU8;
 
 use crate::Result;
+use crate::grid::{Cell, Cells, Point};
 use crate::util::error::refuse;
 pub use compile::ByTotal;
 pub use extension::{Definition, StateRule};
@@ -114,12 +115,12 @@ pub struct Rule {
     table: Table,
     neighbourhood: Neighbourhood,
     /// The states past the first two. Unless a table says otherwise, a cell that fails to survive
-/// goes through them in turn.
+    /// goes through them in turn.
     dying_states: u8,
     max_age: Option<NonZeroU8>,
-notation: Option<Notation>,
-/// What takes the place of `table`, in a rule that it cannot express.
-extension: Option<Kept>,
+    notation: Option<Notation>,
+    /// What takes the place of `table`, in a rule that it cannot express.
+    extension: Option<Kept>,
 }
 
 /// Conway's rule, B3/S23.
@@ -136,10 +137,10 @@ impl Default for Rule {
 
 impl Rule {
     fn of_table(table: Table, neighbourhood: Neighbourhood, dying_states: u8) -> Self {
-Self { table, neighbourhood, dying_states, max_age: None, notation: None, extension: None }
-}
+        Self { table, neighbourhood, dying_states, max_age: None, notation: None, extension: None }
+    }
 
-/// The number of states that a cell can be in, from 2 to 256.
+    /// The number of states that a cell can be in, from 2 to 256.
     pub fn states(&self) -> u16 {
         u16::from(self.dying_states) + 2
     }
@@ -156,9 +157,9 @@ Self { table, neighbourhood, dying_states, max_age: None, notation: None, extens
             refuse!("a maximum age needs a two-state rule, and {self} has {states} states");
         }
         if max_age.is_some() && self.state_rule().is_some() {
-refuse!("a maximum age cannot be added to the rule table {self}");
-}
-Ok(Self { max_age, ..self })
+            refuse!("a maximum age cannot be added to the rule table {self}");
+        }
+        Ok(Self { max_age, ..self })
     }
 
     pub(crate) fn without_max_age(self) -> Self {
@@ -166,53 +167,61 @@ Ok(Self { max_age, ..self })
     }
 
     pub(crate) fn range_rule(&self) -> Option<&'static RangeRule> {
-match self.extension?.0 { Extension::Range(rule) => Some(rule), Extension::States(_) => None }
-}
+        match self.extension?.0 {
+            Extension::Range(rule) => Some(rule),
+            Extension::States(_) => None,
+        }
+    }
 
-/// The table, the tree, or the History or Super rule that this is.
-pub(crate) fn state_rule(&self) -> Option<&'static StateRule> {
-match self.extension?.0 { Extension::States(rule) => Some(rule), Extension::Range(_) => None }
-}
+    /// The table, the tree, or the History or Super rule that this is.
+    pub(crate) fn state_rule(&self) -> Option<&'static StateRule> {
+        match self.extension?.0 {
+            Extension::States(rule) => Some(rule),
+            Extension::Range(_) => None,
+        }
+    }
 
-/// The text of its `.rule` file, which is saved with a world.
-pub(crate) fn file_text(&self) -> Option<&'static str> {
-self.state_rule()?.text.as_deref()
-}
+    /// The text of its `.rule` file, which is saved with a world.
+    pub(crate) fn file_text(&self) -> Option<&'static str> {
+        self.state_rule()?.text.as_deref()
+    }
 
-/// The colours and names of its states, if it has its own.
-pub(crate) fn legend(&self) -> Option<&'static Legend> {
-self.state_rule().map(|rule| &rule.legend)
-}
+    /// The colours and names of its states, if it has its own.
+    pub(crate) fn legend(&self) -> Option<&'static Legend> {
+        self.state_rule().map(|rule| &rule.legend)
+    }
 
-pub(crate) fn method(&self) -> Method {
-match self.extension.map(|kept| kept.0) {
-Some(Extension::Range(rule)) => Method::Range(rule),
-Some(Extension::States(rule)) if rule.conditions.is_none() => Method::Lookup(&rule.lookup),
-_ => Method::Circuit,
-}
-}
+    pub(crate) fn method(&self) -> Method {
+        match self.extension.map(|kept| kept.0) {
+            Some(Extension::Range(rule)) => Method::Range(rule),
+            Some(Extension::States(rule)) if rule.conditions.is_none() => {
+                Method::Lookup(&rule.lookup)
+            }
+            _ => Method::Circuit,
+        }
+    }
 
-/// Whether [`Rule::lives`] describes the rule.
-pub(crate) fn has_block_table(&self) -> bool {
-self.extension.is_none()
-}
+    /// Whether [`Rule::lives`] describes the rule.
+    pub(crate) fn has_block_table(&self) -> bool {
+        self.extension.is_none()
+    }
 
-/// How many cells away a cell has an effect in one generation.
-pub(crate) fn range(&self) -> u32 {
-self.range_rule().map_or(1, RangeRule::range)
-}
+    /// How many cells away a cell has an effect in one generation.
+    pub(crate) fn range(&self) -> u32 {
+        self.range_rule().map_or(1, RangeRule::range)
+    }
 
-/// Whether its grid is one of hexagons, sheared to fit the squares.
-pub(crate) fn is_hexagonal(&self) -> bool {
-self.neighbourhood == Neighbourhood::Hexagonal
-}
+    /// Whether its grid is one of hexagons, sheared to fit the squares.
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        self.neighbourhood == Neighbourhood::Hexagonal
+    }
 
-/// Whether a pattern that is rotated or reflected is known to behave the same.
+    /// Whether a pattern that is rotated or reflected is known to behave the same.
     pub(crate) fn is_isotropic(&self) -> bool {
         if !self.has_block_table() {
-return self.range_rule().is_some_and(RangeRule::is_isotropic);
-}
-(0..Table::ROWS).all(|block| {
+            return self.range_rule().is_some_and(RangeRule::is_isotropic);
+        }
+        (0..Table::ROWS).all(|block| {
             let mut turned = hensel::symmetries(block).map(|shape| shape | block & compass::CENTRE);
             turned.all(|turned| self.lives(turned) == self.lives(block))
         })
@@ -228,6 +237,40 @@ return self.range_rule().is_some_and(RangeRule::is_isotropic);
         self.neighbourhood.count(block)
     }
 
+    /// How many neighbours of a cell are in state 1, among cells that reach as far as the range. In a
+    /// History or Super rule, every odd state counts.
+    pub(crate) fn live_neighbours(&self, cells: &Cells, at: Point) -> usize {
+        let range = self.range() as i32;
+        let offsets = (-range..=range).flat_map(|y| (-range..=range).map(move |x| (x, y)));
+        let index = |x: i32, y: i32| (3 * y + x + 4) as usize;
+        let is_neighbour = |&(x, y): &(i32, i32)| match (
+            self.range_rule(),
+            self.state_rule().map(|rule| &rule.definition),
+        ) {
+            _ if (x, y) == (0, 0) => false,
+            (Some(rule), _) => rule.weight(x, y) != 0,
+            (_, Some(Definition::Table(table))) => table.inputs.contains(&index(x, y)),
+            (_, Some(Definition::Tree(tree))) => tree.inputs.contains(&index(x, y)),
+            (_, Some(Definition::History(base) | Definition::Super(base))) => {
+                base.neighbours(compass::NW >> index(x, y)) == 1
+            }
+            (None, None) => self.neighbours(compass::NW >> index(x, y)) == 1,
+        };
+        let neighbours = offsets
+            .filter(is_neighbour)
+            .map(|(x, y)| cells.get(Point { x: at.x + i64::from(x), y: at.y + i64::from(y) }));
+        neighbours.filter(|&cell| self.counts_as_alive(cell)).count()
+    }
+
+    pub(crate) fn counts_as_alive(&self, cell: Cell) -> bool {
+        if self.has_markings() { cell.state() % 2 == 1 } else { cell.is_alive() }
+    }
+
+    /// Whether it is a History or Super rule with all its states.
+    pub(crate) fn has_markings(&self) -> bool {
+        self.state_rule().is_some_and(|rule| rule.text.is_none())
+    }
+
     /// Whether a cell is just alive or dead, and follows from its 3x3 block by [`Rule::lives`].
     pub(crate) fn is_plain(&self) -> bool {
         self.dying_states == 0 && self.max_age.is_none() && self.has_block_table()
@@ -236,10 +279,15 @@ return self.range_rule().is_some_and(RangeRule::is_isotropic);
     /// Whether empty space changes (B0).
     pub(crate) fn births_on_zero(&self) -> bool {
         match self.extension.map(|kept| kept.0) {
-Some(Extension::Range(rule)) => rule.births_on_zero(),
-Some(Extension::States(rule)) => rule.lookup.next(|_| 0) != 0,
-None => self.lives(0),
-}
+            Some(Extension::Range(rule)) => rule.births_on_zero(),
+            Some(Extension::States(rule)) => rule.lookup.next(|_| 0) != 0,
+            None => self.lives(0),
+        }
+    }
+
+    /// Whether the plane can keep track of what becomes of empty space.
+    pub(crate) fn can_be_on_the_plane(&self) -> bool {
+        self.has_block_table() || !self.births_on_zero()
     }
 
     /// The highest value that a cell's counter reaches.

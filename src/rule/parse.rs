@@ -28,9 +28,9 @@ pub enum Dialect {
     #[default]
     Plain,
     /// As in LifeHistory: odd states are alive, and even states are markings on dead cells.
-History,
-/// The same with more markings, as in LifeSuper.
-Super,
+    History,
+    /// The same with more markings, as in LifeSuper.
+    Super,
 }
 
 impl Dialect {
@@ -46,54 +46,65 @@ pub(super) type Parsed<T> = std::result::Result<T, String>;
 /// Reads a spelling or a name. A rule table is looked for in the folders that `TERALIFE_RULES`
 /// lists, and in Golly's.
 impl FromStr for Rule {
-type Err = Error;
+    type Err = Error;
 
-fn from_str(text: &str) -> Result<Self> {
-RuleFinder::with_folders(&[]).rule(text).map(|(rule, _)| rule)
-}
+    fn from_str(text: &str) -> Result<Self> {
+        RuleFinder::usual().rule(text).map(|(rule, _)| rule)
+    }
 }
 
 /// Reads a rule that is spelled out, perhaps with the ending History or Super. Of the names, it
 /// knows only Life, and any before such an ending.
 pub(super) fn spelled(text: &str) -> Parsed<(Rule, Dialect)> {
-let endings = [("history", Dialect::History), ("super", Dialect::Super)];
-let marked = endings.into_iter().find_map(|(ending, dialect)| {
-let (base, rest) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
-let base = rest.eq_ignore_ascii_case(ending).then(|| names::spelling(base).unwrap_or(base))?;
-Some((plain(base).ok().filter(|rule| rule.states() == 2)?, dialect))
-});
-marked.map_or_else(|| Ok((plain(text)?, Dialect::Plain)), Ok)
+    let endings = [("history", Dialect::History), ("super", Dialect::Super)];
+    let marked = endings.into_iter().find_map(|(ending, dialect)| {
+        let (base, rest) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+        let base =
+            rest.eq_ignore_ascii_case(ending).then(|| names::spelling(base).unwrap_or(base))?;
+        Some((plain(base).ok().filter(|rule| rule.states() == 2)?, dialect))
+    });
+    marked.map_or_else(|| Ok((plain(text)?, Dialect::Plain)), Ok)
 }
 
 fn plain(text: &str) -> Parsed<Rule> {
-if text.eq_ignore_ascii_case("Life") {
-return Ok(Rule::default());
-}
-if let Some((prefix, map)) = text.split_at_checked(3) && prefix.eq_ignore_ascii_case("MAP") {
-return by_map(map);
-}
-if let Some(number) = text.strip_prefix(['W', 'w']).and_then(|number| number.parse().ok()) {
-return wolfram(number);
-}
-if is_range_rule(text) {
-let rule = RangeRule::parse(text)?;
-return Rule::extended(rule.to_string(), || Ok(Extension::Range(rule))).map_err(|error| error.to_string());
-}
-by_counts(text)
+    if text.eq_ignore_ascii_case("Life") {
+        return Ok(Rule::default());
+    }
+    if let Some((prefix, map)) = text.split_at_checked(3)
+        && prefix.eq_ignore_ascii_case("MAP")
+    {
+        return by_map(map);
+    }
+    if let Some(number) = text.strip_prefix(['W', 'w']).and_then(|number| number.parse().ok()) {
+        return wolfram(number);
+    }
+    if is_range_rule(text) {
+        let rule = RangeRule::parse(text)?;
+        return Rule::extended(rule.to_string(), || Ok(Extension::Range(rule)))
+            .map_err(|error| error.to_string());
+    }
+    by_counts(text)
 }
 
 /// Whether a text that is no rule's spelling was meant as a name.
 pub(super) fn looks_like_a_name(text: &str) -> bool {
-let is_map = text.starts_with("MAP");
-!is_map && !text.contains('/') && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
+    let is_map = text.starts_with("MAP");
+    !is_map
+        && !text.contains('/')
+        && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
 }
 
 /// One of Wolfram's elementary rules. Each generation of its row is born below the last.
 fn wolfram(number: u64) -> Parsed<Rule> {
-let even = u8::try_from(number).ok().filter(|number| number % 2 == 0);
-let number = even.ok_or("a Wolfram rule has an even number from 0 to 254; an odd one would fill all empty space")?;
-let table = Table::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
-Ok(Rule { notation: Some(Notation::Wolfram(number)), ..Rule::of_table(table, Neighbourhood::Moore, 0) })
+    let even = u8::try_from(number).ok().filter(|number| number % 2 == 0);
+    let number = even.ok_or(
+        "a Wolfram rule has an even number from 0 to 254; an odd one would fill all empty space",
+    )?;
+    let table = Table::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
+    Ok(Rule {
+        notation: Some(Notation::Wolfram(number)),
+        ..Rule::of_table(table, Neighbourhood::Moore, 0)
+    })
 }
 
 fn dying_states(states: &str) -> Parsed<u8> {
@@ -140,8 +151,8 @@ fn by_counts(text: &str) -> Parsed<Rule> {
     let table = alive & survival | !alive & birth;
     let dying_states = dying_states(states.unwrap_or("2"))?;
     let rule = Rule::of_table(table, neighbourhood, dying_states);
-let needs_letters = rule.is_hexagonal() && rule.to_string().starts_with("MAP");
-Ok(Rule { notation: needs_letters.then_some(Notation::HexagonalLetters), ..rule })
+    let needs_letters = rule.is_hexagonal() && rule.to_string().starts_with("MAP");
+    Ok(Rule { notation: needs_letters.then_some(Notation::HexagonalLetters), ..rule })
 }
 
 fn take_neighbourhood(text: &mut String) -> Neighbourhood {
@@ -206,7 +217,8 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
             None => (&rest[1..end], end == 1),
         };
         check_letters(letters, count, neighbourhood)?;
-        let listed = |block| neighbourhood.letter(block).is_some_and(|letter| letters.contains(letter));
+        let listed =
+            |block| neighbourhood.letter(block).is_some_and(|letter| letters.contains(letter));
         allowed = allowed
             | Table::from_fn(|block| {
                 neighbourhood.count(block) == count && listed(block) != excluded

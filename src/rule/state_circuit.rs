@@ -26,12 +26,14 @@ pub(super) struct Conditions {
 impl Conditions {
     /// `None` if the rule is past the limits.
     pub fn of(lookup: &Lookup) -> Option<Self> {
-        let last = Cell::from_state((lookup.states <= MAX_STATES).then_some(lookup.states - 1)? as u8);
+        let last =
+            Cell::from_state((lookup.states <= MAX_STATES).then_some(lookup.states - 1)? as u8);
         let planes = (0..8).rfind(|&plane| last.in_plane(plane))? + 1;
         let mut tables = Vec::new();
         let mut bit = |plane: usize, centre: u8| {
             let next = |block: usize| {
-                let state_at = |at| if at == lookup::CENTRE { centre } else { (block & NW >> at != 0).into() };
+                let state_at =
+                    |at| if at == lookup::CENTRE { centre } else { (block & NW >> at != 0).into() };
                 Cell::from_state(lookup.next(state_at)).in_plane(plane)
             };
             let table = Table::from_fn(|block| next(block) != next(0));
@@ -40,19 +42,23 @@ impl Conditions {
             }
             (next(0), tables.iter().position(|&known| known == table))
         };
-        let bits = (0..planes).map(|plane| (0..lookup.states).map(|centre| bit(plane, centre as u8)).collect()).collect();
+        let bits = (0..planes)
+            .map(|plane| (0..lookup.states).map(|centre| bit(plane, centre as u8)).collect())
+            .collect();
         (tables.len() <= MAX_CONDITIONS).then_some(Self { tables, bits })
     }
 
     /// One attempt at a small circuit.
     pub fn circuit(&self, neighbourhood: Neighbourhood, seed: u64) -> Circuit {
         let builder = Builder::default();
-        let by_totals: Option<Vec<ByTotal>> = self.tables.iter().map(|&table| compile::by_total(table)).collect();
+        let by_totals: Option<Vec<ByTotal>> =
+            self.tables.iter().map(|&table| compile::by_total(table)).collect();
         let condition = |index: usize| match &by_totals {
             Some(by_totals) => {
                 let mut by_total = by_totals[index];
                 // Most conditions matter only to a live centre, or only to the others.
-                for alive in [false, true].into_iter().filter(|&alive| !self.concerns(index, alive)) {
+                for alive in [false, true].into_iter().filter(|&alive| !self.concerns(index, alive))
+                {
                     by_total[usize::from(alive)] = [None; 10];
                 }
                 compile::from_sums(&builder, &by_total, seed)
@@ -67,7 +73,8 @@ impl Conditions {
         let constant = |value| builder.wire(Node::Constant(value));
         let plane = |bits: &Vec<(bool, Option<usize>)>| {
             (0..).zip(bits).fold(constant(false), |any, (state, &(at_rest, condition))| {
-                let bit = constant(at_rest) ^ condition.map_or(constant(false), |at| conditions[at]);
+                let bit =
+                    constant(at_rest) ^ condition.map_or(constant(false), |at| conditions[at]);
                 any | self.is_in_state(&builder, state) & bit
             })
         };

@@ -3,7 +3,7 @@
 use crate::engine::CellReader;
 use crate::grid::{Cell, Cells, Point, Rect, Topology};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
-use crate::rule::{Dialect, Rule, RuleText};
+use crate::rule::{Dialect, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -27,13 +27,20 @@ impl Clip {
     /// The most cells that a clip's rectangle may have: 8192².
     const MAX_AREA: i64 = 1 << 26;
 
-    /// Reads a pattern in any format, with any prose around it.
-    pub fn parse(text: &str) -> Result<Self> {
-        let pattern = Pattern::open(Source::memory("the clipboard", text.as_bytes()))?;
-        let (rule, dialect) = pattern.rule()?.unzip();
-        let (own_rule, dialect) = (rule.unwrap_or_default(), dialect.unwrap_or_default());
+    /// Reads a pattern in any format, with any prose around it, to be pasted under `host`.
+    pub fn parse(text: &str, host: Rule) -> Result<Self> {
+        let mut pattern = Pattern::open(Source::memory("the clipboard", text.as_bytes()), None)?;
+        let (rule, dialect) =
+            match pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))? {
+                Some((rule, dialect)) if host.has_markings() && !rule.births_on_zero() => {
+                    (Some(rule.with_all_states(dialect)?), Dialect::Plain)
+                }
+                Some((rule, dialect)) => (Some(rule), dialect),
+                None => (None, Dialect::Plain),
+            };
+        let own_rule = rule.unwrap_or(host.without_max_age());
         if dialect == Dialect::Plain {
-            pattern.check_states(own_rule)?;
+            pattern.fit_states(own_rule)?;
         }
         pattern.check_near()?;
         let Some(bounds) = pattern.bounds(dialect) else {

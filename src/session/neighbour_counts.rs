@@ -6,6 +6,9 @@ use crate::engine::reference::Reference;
 use crate::grid::{Point, Rect};
 use crate::{Count, Result};
 
+/// Under a rule of a longer range, counting would take too long for every frame.
+const MAX_RANGE: u32 = 10;
+
 /// One cell's prospects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NeighbourCount {
@@ -22,16 +25,19 @@ pub fn neighbour_counts(
     rect: Rect,
 ) -> Result<Vec<NeighbourCount>> {
     let world = engine.world();
-    let mut now = engine.read_around(rect.grown(1))?;
+    if world.rule.range() > MAX_RANGE {
+        return Ok(Vec::new());
+    }
+    let mut now = engine.read_with_ring(rect.grown(world.rule.range().into()))?;
     Background::stored_in(world, generation).exchange(world.rule, &mut now);
     let next = Reference::future(&now, world.rule, 1)?;
     let count = |at: Point| {
-        let neighbours = world.rule.neighbours(now.block(at));
+        let neighbours = world.rule.live_neighbours(&now, at);
         NeighbourCount {
             at,
             neighbours,
-            alive: now.get(at).is_alive(),
-            will_live: next.get(at).is_alive(),
+            alive: world.rule.counts_as_alive(now.get(at)),
+            will_live: world.rule.counts_as_alive(next.get(at)),
         }
     };
     let exists = |at: &Point| world.topology().cell_at(*at).is_some();

@@ -1,6 +1,6 @@
 //! Finds out whether a pattern comes to the edge of its default grid.
 //!
-//! Nothing moves faster than a cell a generation, so a pattern that is n cells from the edge needs
+//! Nothing moves further in a generation than the rule's range, so a pattern that is n ranges from the edge needs
 //! no further look for n generations.
 
 use std::collections::HashSet;
@@ -59,6 +59,9 @@ impl EdgeWatch {
 
     fn measure(&mut self, cells: &mut dyn CellReader, generation: &Count) -> Result<u64> {
         let size = cells.world().size;
+        if !cells.world().rule.can_be_on_the_plane() {
+            return Ok(0);
+        }
         let Some(bounds) = foreground_bounds(cells, generation)? else { return Ok(u64::MAX) };
         let grid = size.rect();
         let gaps = [
@@ -67,7 +70,8 @@ impl EdgeWatch {
             grid.right() - bounds.right(),
             grid.bottom() - bounds.bottom(),
         ];
-        let margin = gaps.into_iter().fold(i64::MAX, i64::min) as u64;
+        let margin = gaps.into_iter().fold(i64::MAX, i64::min) as u64
+            / u64::from(cells.world().rule.range());
         self.close_looks += u32::from(margin < CLOSE && size.area() > LARGE_AREA);
         if self.seen.len() == MAX_SEEN {
             self.seen.clear();

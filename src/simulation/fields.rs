@@ -17,7 +17,9 @@ pub enum Field {
     Seed,
     Rule,
     Edges,
-    MaxAge, AllStates, }
+    MaxAge,
+    AllStates,
+}
 
 impl Setup {
     /// Reads a field's text into its setting. Blank text leaves the setting as it is.
@@ -32,7 +34,7 @@ impl Setup {
             Field::Rule => self.rule = Some(text.parse()?),
             Field::Edges => self.edges = Some(text.parse()?),
             Field::AllStates => self.all_states = yes_or_no(text)?,
-Field::MaxAge => self.max_age = Some(age(text)?),
+            Field::MaxAge => self.max_age = Some(age(text)?),
         }
         Ok(())
     }
@@ -54,7 +56,11 @@ pub fn bytes(text: &str) -> Result<u64> {
 }
 
 fn yes_or_no(text: &str) -> Result<bool> {
-match text { "1" | "true" | "on" => Ok(true), "0" | "false" | "off" => Ok(false), _ => refuse!("write 1 or 0") }
+    match text {
+        "1" | "true" | "on" => Ok(true),
+        "0" | "false" | "off" => Ok(false),
+        _ => refuse!("write 1 or 0"),
+    }
 }
 
 pub fn age(text: &str) -> Result<NonZeroU8> {

@@ -142,7 +142,7 @@ impl Simulation {
         Ok(self.around(x, y, 0).map_err(Error::into_public)?.get(Point::default()))
     }
 
-    /// How many of a cell's neighbours are alive, of the eight, six or four that the rule counts.
+    /// How many of a cell's neighbours are alive, of those that the rule counts.
     ///
     /// ```
     /// # use teralife::{EngineKind, Setup};
@@ -151,8 +151,8 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn neighbours(&mut self, x: i64, y: i64) -> Result<usize> {
-        let cells = self.around(x, y, 1).map_err(Error::into_public)?;
-        Ok(self.rule().neighbours(cells.block(Point::default())))
+        let cells = self.around(x, y, self.rule().range().into()).map_err(Error::into_public)?;
+        Ok(self.rule().live_neighbours(&cells, Point::default()))
     }
 
     /// Puts a cell in one of the rule's states. A live one has age 1.
@@ -242,7 +242,7 @@ impl Simulation {
             return Ok(tree.read(&Point { x, y }.into(), rect));
         }
         let Some(at) = self.on_grid(x, y) else { return Ok(Cells::new(rect, 1)) };
-        Ok(self.engine.read_around(rect.shifted(at))?.moved_to(rect.corner()))
+        Ok(self.engine.read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
     }
 
     /// The grid as of now, if it is a default one.

@@ -5,7 +5,9 @@ use super::setup::Setup;
 use super::start::{Content, Start};
 use crate::analysis::SparsePattern;
 use crate::engine::{EngineSelector, WorldSpec};
-use crate::grid::{BigPoint, BigRect, DefaultGrid, Edges, Fill, Point, Rect, Size, Soup, Topology, capacity};
+use crate::grid::{
+    BigPoint, BigRect, DefaultGrid, Edges, Fill, Point, Rect, Size, Soup, Topology, capacity,
+};
 use crate::pattern::tlife::TlifeFile;
 use crate::pattern::{Metadata, Pattern, Source};
 use crate::rule::{Dialect, Grid, Rule, RuleFinder, RuleText};
@@ -30,7 +32,7 @@ impl Setup {
             Some(origin) => self.file_start(origin.source()?)?,
         };
         start.world.check()?;
-match (start.world.is_plane(), self.engine.kind.method()) {
+        match (start.world.is_plane(), self.engine.kind.method()) {
             (true, _) if self.engine.needs_a_grid() => {
                 refuse!(EngineForThePlane => "the gpu and cpu engines, adapters and slabs are for bounded grids")
             }
@@ -56,7 +58,7 @@ match (start.world.is_plane(), self.engine.kind.method()) {
         });
         match on_a_grid {
             Err(error) if matches!(error.cause(), Error::Limit(_)) => {
-                let on_the_plane = setup.preferring_the_plane().start().ok();
+                let on_the_plane = Self { prefers_plane: true, ..setup }.start().ok();
                 let Some(mut start) = on_the_plane.filter(|start| start.world.is_plane()) else {
                     return Err(error);
                 };
@@ -97,32 +99,42 @@ match (start.world.is_plane(), self.engine.kind.method()) {
     }
 
     fn given_rule(&self, finder: &RuleFinder) -> Result<Option<RuleText>> {
-self.rule.as_ref().map(|given| given.resolve(finder)).transpose()
-}
+        self.rule.as_ref().map(|given| given.resolve(finder)).transpose()
+    }
 
-fn given_grid(&self) -> Option<Grid> { self.rule.as_ref()?.grid() }
+    fn given_grid(&self) -> Option<Grid> {
+        self.rule.as_ref()?.grid()
+    }
 
-/// The rule that is stepped, for one in this dialect.
-fn stepped_rule(&self, rule: Rule, dialect: Dialect) -> Result<Rule> {
-if self.all_states && self.max_age.is_none() { rule.with_all_states(dialect) } else { Ok(rule) }
-}
+    /// The rule that is stepped, for one in this dialect.
+    fn stepped_rule(&self, rule: Rule, dialect: Dialect) -> Result<Rule> {
+        if self.all_states && self.max_age.is_none() {
+            rule.with_all_states(dialect)
+        } else {
+            Ok(rule)
+        }
+    }
 
-fn file_start(&self, source: Source) -> Result<Start> {
+    fn file_start(&self, source: Source) -> Result<Start> {
         match TlifeFile::is_in(&source)? {
             true => self.saved_start(TlifeFile::open(source)?),
             false => {
-// A rule that is only in the pattern's own places is of no use to a picture.
-let given = self.given_rule(&self.finder()).ok().flatten();
-self.pattern_start(Pattern::open(source, given.and_then(|given| given.rule.legend()))?)
-}
+                // A rule that is only in the pattern's own places is of no use to a picture.
+                let given = self.given_rule(&self.finder()).ok().flatten();
+                self.pattern_start(Pattern::open(
+                    source,
+                    given.and_then(|given| given.rule.legend()),
+                )?)
+            }
         }
     }
 
     fn saved_start(&self, saved: TlifeFile) -> Result<Start> {
         let (header, mut notes) = (&saved.header, Vec::new());
-        let own_text = header.rule.file_text().into_iter();
-let finder = own_text.fold(self.finder(), |finder, text| finder.with_text(text.into(), "the saved world".into(), 1));
-let rule = self.given_rule(&finder)?.map_or(Ok(header.rule), |given| self.stepped_rule(given.rule, given.dialect))?;
+        let finder = self.finder().knowing(header.rule);
+        let rule = self
+            .given_rule(&finder)?
+            .map_or(Ok(header.rule), |given| self.stepped_rule(given.rule, given.dialect))?;
         let own_max_age = header.rule.max_age().filter(|_| rule.states() == 2);
         let rule = rule.with_max_age(self.max_age.or(own_max_age))?;
         let counts_alike =
@@ -138,7 +150,9 @@ let rule = self.given_rule(&finder)?.map_or(Ok(header.rule), |given| self.steppe
             Some(tree) => {
                 let bounds =
                     tree.bounds().map(|bounds| bounds.near().ok_or_else(too_far)).transpose()?;
-                self.resolve_grid(rule, Some(grid).filter(|&grid| grid != own_grid),
+                self.resolve_grid(
+                    rule,
+                    Some(grid).filter(|&grid| grid != own_grid),
                     bounds,
                     true,
                     &mut notes,
@@ -166,10 +180,10 @@ let rule = self.given_rule(&finder)?.map_or(Ok(header.rule), |given| self.steppe
 
     fn soup_start(&self) -> Result<Start> {
         let RuleText { rule, dialect, grid } = self.given_rule(&self.finder())?.unwrap_or_default();
-let rule = self.stepped_rule(rule, dialect)?;
+        let rule = self.stepped_rule(rule, dialect)?;
         let mut notes = Vec::new();
         let topology = self.resolve_grid(rule, grid, None, false, &mut notes)?;
-let size = topology.size;
+        let size = topology.size;
         let fill = self.fill.unwrap_or_default();
         Soup::check(size, fill)?;
         // A seed of 32 bits is short to type, and exact in every program that reads JSON.
@@ -204,9 +218,13 @@ let size = topology.size;
     fn pattern_start(&self, mut pattern: Pattern) -> Result<Start> {
         let mut notes = pattern.notes().to_vec();
         let (rule, dialect) = self.resolve_rule(&pattern)?;
+        if self.prefers_plane && !rule.can_be_on_the_plane() {
+            return Self { prefers_plane: false, ..self.clone() }.pattern_start(pattern);
+        }
         match dialect {
             Dialect::Plain => pattern.fit_states(rule)?,
-            Dialect::History | Dialect::Super => { notes.push(format!("running it as {rule}, with its odd states alive"))
+            Dialect::History | Dialect::Super => {
+                notes.push(format!("running it as {rule}, with its odd states alive"))
             }
         }
         let grid = match self.given_grid() {
@@ -227,7 +245,8 @@ let size = topology.size;
             )
         } else if grid.is_none() && self.size.is_none() && self.edges.is_none() {
             pattern.check_near()?;
-            let topology @ Topology { size, .. } = self.resolve_grid(rule, None, bounds, false, &mut notes)?;
+            let topology @ Topology { size, .. } =
+                self.resolve_grid(rule, None, bounds, false, &mut notes)?;
             let own = pattern.origin().cloned().unwrap_or_else(|| centred(size));
             let offset = clear_of_the_seam(&own, bounds, size);
             let default_grid = DefaultGrid { origin: own.minus(&offset), reached_edge: false };
@@ -239,7 +258,8 @@ let size = topology.size;
             let place = bounds.map(|bounds| bounds.shifted(origin.unwrap_or_default()));
             let topology = self.resolve_grid(rule, grid, place, origin.is_some(), &mut notes)?;
             (
-                WorldSpec::on(topology, rule), origin.map_or_else(|| centred(topology.size), BigPoint::from),
+                WorldSpec::on(topology, rule),
+                origin.map_or_else(|| centred(topology.size), BigPoint::from),
                 None,
             )
         };
@@ -249,35 +269,49 @@ let size = topology.size;
     }
 
     /// A setting replaces the file's rule, even one that is not supported, but not its dialect.
-fn resolve_rule(&self, pattern: &Pattern) -> Result<(Rule, Dialect)> {
-let finder = pattern.finder(self.finder());
-let (rule, dialect) = match (self.given_rule(&finder)?, pattern.rule(&finder)) {
-(None, own) => own?.unwrap_or_default(),
-(Some(given), Ok(Some((_, own)))) if own != Dialect::Plain && given.rule.state_rule().is_none() => (given.rule, own),
-(Some(given), _) => (given.rule, given.dialect),
-};
-let stepped = self.stepped_rule(rule, dialect)?;
-Ok((stepped, if stepped == rule { dialect } else { Dialect::Plain }))
-}
+    fn resolve_rule(&self, pattern: &Pattern) -> Result<(Rule, Dialect)> {
+        let finder = pattern.finder(self.finder());
+        let (rule, dialect) = match (self.given_rule(&finder)?, pattern.rule(&finder)) {
+            (None, own) => own?.unwrap_or_default(),
+            (Some(given), Ok(Some((_, own))))
+                if own != Dialect::Plain && given.rule.state_rule().is_none() =>
+            {
+                (given.rule, own)
+            }
+            (Some(given), _) => (given.rule, given.dialect),
+        };
+        let stepped = self.stepped_rule(rule, dialect)?;
+        Ok((stepped, if stepped == rule { dialect } else { Dialect::Plain }))
+    }
 
     /// A grid that has room for cells with these bounds, which may be their own place on it.
-    fn resolve_grid(&self, rule: Rule, grid: Option<Grid>,
+    fn resolve_grid(
+        &self,
+        rule: Rule,
+        grid: Option<Grid>,
         bounds: Option<Rect>,
         is_placed: bool,
         notes: &mut Vec<String>,
     ) -> Result<Topology> {
-let edges = self.edges.or(grid.map(|grid| grid.edges)).unwrap_or_default();
-let twist = grid.filter(|grid| grid.edges == edges).map(|grid| grid.twist).unwrap_or_default();
-let own_place = bounds.filter(|_| is_placed);
+        let edges = self.edges.or(grid.map(|grid| grid.edges)).unwrap_or_default();
+        let twist =
+            grid.filter(|grid| grid.edges == edges).map(|grid| grid.twist).unwrap_or_default();
+        let own_place = bounds.filter(|_| is_placed);
         let needed = match own_place.filter(|_| !edges.repeats()) {
-Some(place) => place.centred_hull(),
-None => bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64]),
-};
-let needed = if edges == Edges::Sphere { [needed[0].max(needed[1]); 2] } else { needed };
-// Golly raises a range rule's short or unbounded side to twice the range.
-let raised = |side: Option<u64>| Some(side.unwrap_or(0).max(2 * u64::from(rule.range())));
-let grid = grid.map(|grid| if rule.range_rule().is_some() { Grid { sides: grid.sides.map(raised), ..grid } } else { grid });
-let size = self.resolve_size(grid, needed, notes)?;
+            Some(place) => place.centred_hull(),
+            None => bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64]),
+        };
+        let needed = if edges == Edges::Sphere { [needed[0].max(needed[1]); 2] } else { needed };
+        // Golly raises a range rule's short or unbounded side to twice the range.
+        let raised = |side: Option<u64>| Some(side.unwrap_or(0).max(2 * u64::from(rule.range())));
+        let grid = grid.map(|grid| {
+            if rule.range_rule().is_some() {
+                Grid { sides: grid.sides.map(raised), ..grid }
+            } else {
+                grid
+            }
+        });
+        let size = self.resolve_size(grid, needed, notes)?;
         let [width, height] = needed;
         if width > size.width().into() || height > size.height().into() {
             refuse!(
@@ -291,8 +325,6 @@ let size = self.resolve_size(grid, needed, notes)?;
         }
         Ok(Topology { size, edges, twist })
     }
-
-
 
     fn resolve_size(
         &self,

@@ -68,8 +68,17 @@ impl SaveData<'_> {
         let Self { world, generation, seed, goal, default_grid, metadata, cells } = self;
         let FileFormat::Pattern(format) = format else {
             let (WorldSpec { size, edges, twist, rule }, metadata) = (world, metadata.clone());
-            let header =
-                TlifeHeader { size, edges, twist, rule, generation, seed, goal, default_grid, metadata };
+            let header = TlifeHeader {
+                size,
+                edges,
+                twist,
+                rule,
+                generation,
+                seed,
+                goal,
+                default_grid,
+                metadata,
+            };
             let written = match cells {
                 SavedCells::Grid { region, read } => tlife::write(&header, &region, read, out),
                 SavedCells::Plane(tree) => tlife::write_tree(&header, tree, out),
@@ -78,8 +87,7 @@ impl SaveData<'_> {
         };
         // A pattern that has not met the edge of a default grid is as it would be on the plane.
         let untouched = default_grid.filter(|grid| !grid.reached_edge);
-        let grid =
-            (!world.is_plane() && untouched.is_none()).then(|| Grid::of(world.topology()));
+        let grid = (!world.is_plane() && untouched.is_none()).then(|| Grid::of(world.topology()));
         let rule = RuleText { rule: world.rule, grid, ..RuleText::default() };
         // A format with no generation is read back at generation 0.
         let read_at = if format.holds_a_world() { generation.clone() } else { Count::ZERO };

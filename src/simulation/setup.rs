@@ -19,10 +19,10 @@ pub struct Setup {
     pub(crate) size: Option<Size>,
     pub(crate) edges: Option<Edges>,
     pub(crate) rule: Option<GivenRule>,
-pub(crate) rule_folders: Vec<PathBuf>,
-/// Whether a rule must come from the program or the pattern's own text, as a visitor's must.
-pub(crate) reads_no_rule_files: bool,
-pub(crate) all_states: bool,
+
+    /// Whether a rule must come from the program or the pattern's own text, as a visitor's must.
+    pub(crate) reads_no_rule_files: bool,
+    pub(crate) all_states: bool,
     pub(crate) max_age: Option<NonZeroU8>,
     pub(crate) fill: Option<Fill>,
     pub(crate) seed: Option<u64>,
@@ -91,17 +91,20 @@ impl Setup {
     /// The rule.
     pub fn rule(self, rule: Rule) -> Self {
         let max_age = self.max_age.or(rule.max_age());
-        Self { rule: Some(GivenRule::Known(RuleText { rule, ..RuleText::default() })), max_age, ..self }
+        Self {
+            rule: Some(GivenRule::Known(RuleText { rule, ..RuleText::default() })),
+            max_age,
+            ..self
+        }
     }
 
-    /// Adds a folder in which a pattern's `.rule` file is looked for.
-pub fn rule_folder(mut self, folder: impl Into<PathBuf>) -> Self { self.rule_folders.push(folder.into()); self }
+    /// Whether a History or Super rule keeps all its states. By default its odd states are read as
+    /// alive, and the others as dead.
+    pub fn all_states(self, all_states: bool) -> Self {
+        Self { all_states, ..self }
+    }
 
-/// Whether a History or Super rule keeps all its states. By default its odd states are read as
-/// alive, and the others as dead.
-pub fn all_states(self, all_states: bool) -> Self { Self { all_states, ..self } }
-
-/// The most generations that a cell may live, under a two-state rule; 0 for no limit.
+    /// The most generations that a cell may live, under a two-state rule; 0 for no limit.
     pub fn max_age(self, generations: u8) -> Self {
         Self { max_age: NonZeroU8::new(generations), ..self }
     }
@@ -142,9 +145,9 @@ pub fn all_states(self, all_states: bool) -> Self { Self { all_states, ..self } 
         self
     }
 
-    /// For a front end in which a pattern opens on the plane.
-    pub(crate) fn preferring_the_plane(self) -> Self {
-        Self { prefers_plane: true, ..self }
+    /// For the window and the terminal, in which a pattern opens on the plane with all its states.
+    pub(crate) fn interactive(self) -> Self {
+        Self { prefers_plane: true, all_states: true, ..self }
     }
 
     /// Makes the world. A pattern that no default grid can hold gets the plane, with a note.
@@ -156,11 +159,18 @@ pub fn all_states(self, all_states: bool) -> Self { Self { all_states, ..self } 
     }
 
     /// Where rules are looked for, apart from a pattern's own places.
-pub(crate) fn finder(&self) -> RuleFinder {
-if self.reads_no_rule_files { RuleFinder::default() } else { RuleFinder::with_folders(&self.rule_folders) }
-}
+    pub(crate) fn finder(&self) -> RuleFinder {
+        if self.reads_no_rule_files { RuleFinder::default() } else { RuleFinder::usual() }
+    }
 
-pub(crate) fn selector(&self) -> EngineSelector {
+    /// Finds the rule that was given now, so that a form can show a fault beside its field.
+    pub(crate) fn settle_rule(&mut self, finder: &RuleFinder) -> Result<Rule> {
+        let known = self.rule.as_ref().map(|given| given.resolve(finder)).transpose()?;
+        self.rule = known.map(GivenRule::Known);
+        Ok(known.unwrap_or_default().rule)
+    }
+
+    pub(crate) fn selector(&self) -> EngineSelector {
         EngineSelector::new(self.engine.clone())
     }
 }

@@ -69,8 +69,9 @@ impl Start {
         match &self.content {
             Content::Soup { size, fill, seed } => {
                 engine.fill_random(&Soup::new(*size, *fill, *seed)?)?;
-let has_own_states = self.world.rule.file_text().is_some() && self.world.rule.states() > 2;
-if has_own_states { scatter_states(engine, *size, *seed) } else { Ok(()) }
+                let has_own_states =
+                    self.world.rule.file_text().is_some() && self.world.rule.states() > 2;
+                if has_own_states { scatter_states(engine, *size, *seed) } else { Ok(()) }
             }
             Content::Snapshot { snapshot, planes, .. } => {
                 snapshot.tree.iter().try_for_each(|tree| write_tree(engine, tree, *planes))?;
@@ -99,21 +100,22 @@ if has_own_states { scatter_states(engine, *size, *seed) } else { Ok(()) }
 
 /// Gives each live cell of a soup any state but 0, all equally likely.
 fn scatter_states(engine: &mut dyn Engine, size: Size, seed: u64) -> Result<()> {
-let choices = u64::from(engine.world().rule.states() - 1);
-for band in size.rect().bands() {
-    let mut cells = engine.read(band)?;
-    for y in band.top..band.bottom() {
-        for left in (band.left..band.right()).step_by(64) {
-            for x in ones(cells.bits(0, Point { x: left, y })).map(|bit| left + bit) {
-                let place = (y as u64) << 32 | u64::from(x as u32);
-                let state = 1 + texel::mix64(texel::mix64(seed) ^ place) % choices;
-                cells.set(Point { x, y }, Cell::from_state(state as u8));
+    let choices = u32::from(engine.world().rule.states() - 1);
+    for band in size.rect().bands() {
+        let mut cells = engine.read(band)?;
+        for y in band.top..band.bottom() {
+            for left in (band.left..band.right()).step_by(64) {
+                for x in ones(cells.bits(0, Point { x: left, y })).map(|bit| left + bit) {
+                    let words = [seed as u32, (seed >> 32) as u32, y as u32, x as u32];
+                    let state = 1 + words.into_iter().fold(1, |hash, word| texel::mix(hash ^ word))
+                        % choices;
+                    cells.set(Point { x, y }, Cell::from_state(state as u8));
+                }
             }
         }
+        engine.write(&cells)?;
     }
-    engine.write(&cells)?;
-}
-Ok(())
+    Ok(())
 }
 
 /// Writes the first so many planes of some cells, which may be those of another rule.

@@ -167,7 +167,10 @@ impl SetupMenu {
                 ));
                 (self.question, self.error_message) = (next.unwrap_or(self.question), None);
                 next.is_none().then(|| {
-                    MenuResult::Play(self.choice.setup.clone().into(), self.choice.mode.clone())
+                    MenuResult::Play(
+                        self.choice.setup.clone().all_states(true).into(),
+                        self.choice.mode.clone(),
+                    )
                 })
             }
             Err(error) => {
@@ -225,8 +228,7 @@ impl SetupMenu {
             Question::Pattern if answer == "-" => refuse!("standard input is the keyboard here"),
             Question::Pattern => {
                 if let Some(name) = given {
-                    *setup =
-                        Setup { fill: None, ..setup.clone() }.pattern(name).preferring_the_plane();
+                    *setup = Setup { fill: None, ..setup.clone() }.pattern(name).interactive();
                     setup.start()?;
                 }
                 Question::Rule

@@ -243,8 +243,8 @@ impl Camera {
                 (middle.axes()[axis] - start, self.viewport[axis] / 2 * &self.step);
             let kept = match self.topology.edges {
                 Edges::Torus => (&middle % &length + &length) % &length,
-                Edges::Dead => middle.clone().clamp(-&slack, length + slack),
                 Edges::None => middle.clone(),
+                _ => middle.clone().clamp(-&slack, length + slack),
             };
             kept - middle
         }));

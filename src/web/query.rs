@@ -3,6 +3,7 @@
 use super::limits::Limits;
 use crate::grid::Size;
 use crate::pattern::{Source, library};
+use crate::rule::RuleFinder;
 use crate::simulation::fields::{self, Field};
 use crate::simulation::{Setup, Start};
 use crate::util::error::refuse;
@@ -12,7 +13,7 @@ use crate::{Error, Result};
 
 /// A board's size when nothing says otherwise. Shared links depend on it.
 const DEFAULT_SIZE: &str = "64x40";
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 13] = [
     "generation",
     "auto",
     "world",
@@ -24,6 +25,7 @@ const NAMES: [&str; 12] = [
     "rule",
     "edges",
     "max_age",
+    "all_states",
     "pattern",
 ];
 
@@ -45,6 +47,7 @@ impl QueryParams {
     pub fn parse(parameters: &[(String, String)], limits: &Limits) -> Result<Self> {
         let mut query = Self::default();
         query.setup.default_size = Some(DEFAULT_SIZE.parse::<Size>()?);
+        query.setup.reads_no_rule_files = true;
         let given: Vec<_> =
             parameters.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
         for name in NAMES {
@@ -97,6 +100,7 @@ impl QueryParams {
             "rule" => Field::Rule,
             "edges" => Field::Edges,
             "max_age" => Field::MaxAge,
+            "all_states" => Field::AllStates,
             _ => return source(text).map(|source| *setup = setup.clone().source(source)),
         };
         setup.set(field, text)?;
@@ -113,6 +117,9 @@ impl QueryParams {
     pub fn start(&self, limits: &Limits) -> Result<Option<Start>> {
         if self.settings.is_empty() {
             return Ok(None);
+        }
+        if self.settings.iter().any(|name| name == "rule" || name == "pattern") {
+            RuleFinder::check_visitors_share()?;
         }
         let start = self
             .setup

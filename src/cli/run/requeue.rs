@@ -3,6 +3,7 @@
 
 use crate::engine::WorldSpec;
 use crate::lab::experiment::{Checkpoint, StatsPlan, fingerprint};
+use crate::rule::Grid;
 use crate::simulation::{Setup, Simulation, Start};
 use crate::{Count, Result};
 
@@ -38,10 +39,9 @@ impl Run<'_> {
         if input
             .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
         {
-            let WorldSpec { size, edges, rule, .. } = simulation.world();
-            let same_world = found.filter(|(header, _)| {
-                (header.size, header.edges, header.rule) == (size, edges, rule)
-            });
+            let world = simulation.world();
+            let same_world =
+                found.filter(|(header, _)| WorldSpec::on(header.topology(), header.rule) == world);
             return Ok((same_world.and_then(|(_, goal)| goal.run).unwrap_or(name), Earlier::Input));
         }
         let Some((header, goal)) = found.filter(|(_, goal)| goal.run.as_ref() == Some(&name))
@@ -76,7 +76,7 @@ impl Run<'_> {
     /// with no `--seed` is identified by its fill, since the same command gives other cells each
     /// time.
     fn name(&self, simulation: &mut Simulation) -> Result<String> {
-        let (WorldSpec { size, edges, rule }, generation) =
+        let (world @ WorldSpec { size, edges, rule, .. }, generation) =
             (simulation.world(), simulation.exact_generation().clone());
         let cells = match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
@@ -86,6 +86,13 @@ impl Run<'_> {
         let rows = self.stats.map_or(String::new(), |stats| {
             format!(", rows {:?}, turnover {}", stats.every, stats.turnover)
         });
-        Ok(format!("{size} {edges}, {rule}{age}, from {cells} at generation {generation}{rows}"))
+        let twist = if edges.is_twisted() {
+            format!(" {}", Grid::of(world.topology()))
+        } else {
+            String::new()
+        };
+        Ok(format!(
+            "{size} {edges}{twist}, {rule}{age}, from {cells} at generation {generation}{rows}"
+        ))
     }
 }

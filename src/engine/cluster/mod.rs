@@ -55,6 +55,10 @@ impl Backend for ClusterBackend {
 
     /// Returns 0 bytes, since each rank checks its own memory when it makes its share.
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
+        world.check()?;
+        if world.edges.is_twisted() {
+            refuse!("a world with twisted edges cannot be shared among ranks");
+        }
         self.local.check_slabs(world).map(|()| 0)
     }
 

@@ -9,7 +9,7 @@ use super::transport;
 use crate::engine::slabs::{Share, SlabAction, Slabs};
 use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
-use crate::rule::Rule;
+use crate::rule::RuleFinder;
 use crate::util::interrupt::Interrupt;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
@@ -20,6 +20,7 @@ pub enum Request {
         size: [u32; 2],
         edges: String,
         rule: String,
+        rule_text: Option<String>,
         max_age: Option<NonZeroU8>,
         on_cpu: bool,
     },
@@ -45,11 +46,12 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn make(WorldSpec::new(size, edges, rule): WorldSpec, on_cpu: bool) -> Self {
+    pub fn make(WorldSpec { size, edges, rule, .. }: WorldSpec, on_cpu: bool) -> Self {
         Self::Make {
             size: [size.width(), size.height()],
             edges: edges.to_string(),
             rule: rule.to_string(),
+            rule_text: rule.file_text().map(String::from),
             max_age: rule.max_age(),
             on_cpu,
         }
@@ -139,12 +141,11 @@ impl RankWorker {
 
     pub fn handle(&mut self, number: u64, request: Request, bytes: &[u8]) -> Result<Response> {
         let mut response = Response::default();
-        if let Request::Make { size: [width, height], edges, rule, max_age, on_cpu } = request {
-            let world = WorldSpec {
-                size: Size::new(width, height)?,
-                edges: edges.parse()?,
-                rule: rule.parse::<Rule>()?.with_max_age(max_age)?,
-            };
+        if let Request::Make { size: [width, height], edges, rule, rule_text, max_age, on_cpu } =
+            request
+        {
+            let rule = RuleFinder::stored(&rule, rule_text)?.with_max_age(max_age)?;
+            let world = WorldSpec::new(Size::new(width, height)?, edges.parse()?, rule);
             let backend = self.backend.clone().map_err(|failure| failure.into_error(""))?;
             let backend =
                 if on_cpu && backend.gpu().is_some() { SlabBackend::cpu() } else { backend };

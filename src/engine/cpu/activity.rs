@@ -98,7 +98,7 @@ pub fn near(grid: &TileGrid, marks: impl Iterator<Item = Marks>, reach: u32) -> 
     for (tile, marks) in marks.enumerate().filter(|(_, marks)| marks.anywhere != 0) {
         let (columns, rows) = tiling.extent(tile);
         let sides = if reach <= GROUP { marks.sides } else { [marks.anywhere; 2] };
-let spread = [
+        let spread = [
             (marks.anywhere, columns.clone(), 0),
             (sides[0], columns.start..columns.start + 1, reach),
             (sides[1], columns.end - 1..columns.end, reach),
@@ -128,8 +128,8 @@ fn grown(
     edges: Edges,
 ) -> impl Iterator<Item = Range<u32>> {
     let past = [margin.saturating_sub(range.start), (range.end + margin).saturating_sub(length)];
-let [before, after] = if edges.repeats() { past } else { [0, 0] };
-let on_grid = range.start.saturating_sub(margin)..(range.end + margin).min(length);
+    let [before, after] = if edges.repeats() { past } else { [0, 0] };
+    let on_grid = range.start.saturating_sub(margin)..(range.end + margin).min(length);
     [on_grid, length.saturating_sub(before)..length, 0..after.min(length)]
         .into_iter()
         .filter(|piece| !piece.is_empty())

@@ -25,7 +25,13 @@ pub fn state(alive: u8, counter: u8) -> u8 {
 
 /// Steps the first `words` of each stream of `rows`, from the planes at `from` into those at `to`.
 #[inline(always)]
-pub fn step(lookup: &Lookup, all: &mut [Row], [from, to]: [usize; 2], rows: Range<usize>, words: usize) {
+pub fn step(
+    lookup: &Lookup,
+    all: &mut [Row],
+    [from, to]: [usize; 2],
+    rows: Range<usize>,
+    words: usize,
+) {
     let (groups, mask) = (8 * words, lookup.entries.len() - 1);
     let planes = 1 + (u32::BITS - (lookup.states - 2).leading_zeros()) as usize;
     let mut lines: [States; 3] = [[0; _]; 3];
@@ -81,12 +87,14 @@ fn spread(rows: &[Row], planes: usize, groups: usize, states: &mut States) {
 fn pack(states: &States, planes: usize, groups: usize, rows: &mut [Row]) {
     for plane in 0..planes {
         // State 1 is plane 0. The other planes are the bits of the state less one.
-        let (mask, wanted) = if plane == 0 { (!0, 0) } else { (1 << (plane - 1), 1 << (plane - 1)) };
+        let (mask, wanted) =
+            if plane == 0 { (!0, 0) } else { (1 << (plane - 1), 1 << (plane - 1)) };
         for (stream, bytes) in rows[scratch::plane(plane)].streams_mut().iter_mut().enumerate() {
             let mut packed = [0u8; GROUPS];
             for phase in (stream..PHASES).step_by(4).rev() {
                 for (byte, &state) in packed.iter_mut().zip(&states[phase * groups..][..GROUPS]) {
-                    *byte = 2 * *byte + u8::from((state != 0) & (state.wrapping_sub(1) & mask == wanted));
+                    *byte = 2 * *byte
+                        + u8::from((state != 0) & (state.wrapping_sub(1) & mask == wanted));
                 }
             }
             *bytes = packed;

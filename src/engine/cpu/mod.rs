@@ -64,8 +64,8 @@ pub struct CpuEngine {
     stepper: OnceLock<Stepper>,
     /// Set if the world is narrow, and the rule allows it.
     narrow: Option<(Narrow, Kernel)>,
-/// For a whole world with twisted edges, the cells that its ring shows.
-ring_sources: Vec<[u32; 2]>,
+    /// For a whole world with twisted edges, the cells that its ring shows.
+    ring_sources: Vec<[u32; 2]>,
     level: Level,
 }
 
@@ -96,8 +96,17 @@ impl CpuEngine {
         let narrow = Narrow::of(&grid).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
         let schedule = Schedule::new(&grid, true);
         let fills_ring = world.edges.is_twisted() && part.whole == world.size;
-let ring_sources = if fills_ring { Ring::sources(world.topology()) } else { Vec::new() };
-Self { world, grid, schedule, ring_sources, tally: None, stepper: OnceLock::new(), narrow, level }
+        let ring_sources = if fills_ring { Ring::sources(world.topology()) } else { Vec::new() };
+        Self {
+            world,
+            grid,
+            schedule,
+            ring_sources,
+            tally: None,
+            stepper: OnceLock::new(),
+            narrow,
+            level,
+        }
     }
 
     /// The instructions and threads that an engine gets here.
@@ -313,17 +322,21 @@ impl SlabEngine for CpuEngine {
         Ok(areas.collect())
     }
 
-    fn set_ring(&mut self, ring: &Ring) { self.grid.ring = Some(ring.clone()); }
+    fn set_ring(&mut self, ring: &Ring) {
+        self.grid.ring = Some(ring.clone());
+    }
 
-fn pass_length(&self) -> u32 { self.schedule.usual_length }
+    fn pass_length(&self) -> u32 {
+        self.schedule.usual_length
+    }
 
     fn work_on_pass(&mut self, length: u32, budget: Duration) -> Result<()> {
         let stepper = self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
         if !self.ring_sources.is_empty() {
-let cells = self.ring_sources.iter().map(|&at| self.grid.cell(at)).collect();
-self.grid.ring = Some(Ring::new(self.world.size, cells));
-}
-self.schedule.work(&self.grid, stepper, self.level, length, budget);
+            let cells = self.ring_sources.iter().map(|&at| self.grid.cell(at)).collect();
+            self.grid.ring = Some(Ring::new(self.world.size, cells));
+        }
+        self.schedule.work(&self.grid, stepper, self.level, length, budget);
         Ok(())
     }
 

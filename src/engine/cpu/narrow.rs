@@ -11,7 +11,6 @@ use super::tile::{Row, STREAM, Tile};
 use super::tile_grid::TileGrid;
 use super::totalistic::{Kernel, Layout};
 use super::vector::load;
-use crate::grid::Edges;
 
 #[derive(Clone, Copy)]
 pub struct Narrow {

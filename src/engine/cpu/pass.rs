@@ -86,10 +86,10 @@ impl<'a> Pass<'a> {
         let on_grid_cells =
             GROUP.saturating_sub(columns.start)..GROUP + size.width() - columns.start;
         let (living_rows, living_cells) = match grid.world.edges.repeats() {
-true => (0..rows, None),
-false => (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells))),
-};
-Self {
+            true => (0..rows, None),
+            false => (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells))),
+        };
+        Self {
             living_rows,
             living_cells,
             own_cells: Row::mask(GROUP..GROUP + columns.len() as u32),
@@ -124,7 +124,10 @@ Self {
             };
             for row in block(0) {
                 self.fetch(row, all);
-if let Some(ring) = &self.grid.ring { self.fetch_ring(ring, row, all); } }
+                if let Some(ring) = &self.grid.ring {
+                    self.fetch_ring(ring, row, all);
+                }
+            }
             for generation in 1..=self.length {
                 self.prefetch(start + generation - 1, next);
                 let rows = block(generation);
@@ -136,11 +139,12 @@ if let Some(ring) = &self.grid.ring { self.fetch_ring(ring, row, all); } }
                 stepper.step(simd, all, working, generation, rows.clone(), words);
                 if let Some(living) = &self.living_cells {
                     // Only a lookup sees its neighbours' other planes.
-let planes = if matches!(stepper, Stepper::Lookup(_)) { self.grid.planes } else { 1 };
-for plane in 0..planes {
-let sheet = &mut all[scratch::plane(plane) + scratch::sheet(generation)..];
-sheet[rows.clone()].iter_mut().for_each(|row| row.keep(living));
-}
+                    let planes =
+                        if matches!(stepper, Stepper::Lookup(_)) { self.grid.planes } else { 1 };
+                    for plane in 0..planes {
+                        let sheet = &mut all[scratch::plane(plane) + scratch::sheet(generation)..];
+                        sheet[rows.clone()].iter_mut().for_each(|row| row.keep(living));
+                    }
                 }
             }
             for row in block(self.length) {
@@ -150,68 +154,79 @@ sheet[rows.clone()].iter_mut().for_each(|row| row.keep(living));
     }
 
     /// The pass of a range rule, which is one generation long.
-#[inline(always)]
-fn run_range<S: Simd, T: Total>(&self, simd: S, stepper: &Stepper, sums: &RangeSums, all: &mut [Row], next: &mut Tile, found: &mut Activity) {
-let (working, range) = (scratch::plane(self.grid.planes), sums.range() as i64);
-let (all, kept) = all.split_at_mut(working + stepper.working_rows() - sums.working_rows());
-let groups = self.columns.len().div_ceil(GROUP as usize);
-let mut table = Table::<T>::new(sums, groups, self.grid.planes, kept);
-let mut band = Default::default();
-for row in 1 - 2 * range..=self.own_rows.len() as i64 {
-    self.fetch_wide(self.top + row + range, sums, &mut table);
-    table.add_row();
-    if let Ok(row @ 1..) = usize::try_from(row) {
-        self.fetch(row, all);
-        all[working] = table.verdict(&all[row]);
-        stepper.step(simd, all, working, 1, row..row + 1, STREAM);
-        self.write_row(row, all, next, &mut band, found);
+    #[inline(always)]
+    fn run_range<S: Simd, T: Total>(
+        &self,
+        simd: S,
+        stepper: &Stepper,
+        sums: &RangeSums,
+        all: &mut [Row],
+        next: &mut Tile,
+        found: &mut Activity,
+    ) {
+        let (working, range) = (scratch::plane(self.grid.planes), sums.range() as i64);
+        let (all, kept) = all.split_at_mut(working + stepper.working_rows() - sums.working_rows());
+        let groups = self.columns.len().div_ceil(GROUP as usize);
+        let mut table = Table::<T>::new(sums, groups, self.grid.planes, kept);
+        let mut band = Default::default();
+        for row in 1 - 2 * range..=self.own_rows.len() as i64 {
+            self.fetch_wide(self.top + row + range, sums, &mut table);
+            table.add_row();
+            if let Ok(row @ 1..) = usize::try_from(row) {
+                self.fetch(row, all);
+                all[working] = table.verdict(&all[row]);
+                stepper.step(simd, all, working, 1, row..row + 1, STREAM);
+                self.write_row(row, all, next, &mut band, found);
+            }
+        }
     }
-}
-}
 
-/// Copies a row of the world, with the halo that a range rule needs, into a table's input.
-#[inline(always)]
-fn fetch_wide<T: Total>(&self, y: i64, sums: &RangeSums, table: &mut Table<'_, T>) {
-let height = i64::from(self.grid.world.size.height());
-let (halo, width) = (sums.halo, self.columns.len());
-let whole = width / GROUP as usize;
-for plane in 0..sums.planes_read(self.grid.planes) {
-    if !self.grid.world.edges.repeats() && !(0..height).contains(&y) {
-        (0..4).for_each(|stream| table.input(plane, stream).fill(0));
-        continue;
+    /// Copies a row of the world, with the halo that a range rule needs, into a table's input.
+    #[inline(always)]
+    fn fetch_wide<T: Total>(&self, y: i64, sums: &RangeSums, table: &mut Table<'_, T>) {
+        let height = i64::from(self.grid.world.size.height());
+        let (halo, width) = (sums.halo, self.columns.len());
+        let whole = width / GROUP as usize;
+        for plane in 0..sums.planes_read(self.grid.planes) {
+            if !self.grid.world.edges.repeats() && !(0..height).contains(&y) {
+                (0..4).for_each(|stream| table.input(plane, stream).fill(0));
+                continue;
+            }
+            let line = self.grid.line(plane, y.rem_euclid(height) as u32);
+            let own = line.tiles[(self.columns.start / TILE_WIDTH) as usize].get(line.index);
+            for (stream, bytes) in own.streams().iter().enumerate() {
+                table.input(plane, stream)[halo..][..whole].copy_from_slice(&bytes[1..=whole]);
+            }
+            for group in (0..halo).chain(halo + whole..2 * halo + width.div_ceil(GROUP as usize)) {
+                let x =
+                    i64::from(self.columns.start) + (group as i64 - halo as i64) * i64::from(GROUP);
+                let bytes = self.grid.group_from(line, x);
+                (0..4).for_each(|stream| table.input(plane, stream)[group] = bytes[stream]);
+            }
+        }
     }
-    let line = self.grid.line(plane, y.rem_euclid(height) as u32);
-    let own = line.tiles[(self.columns.start / TILE_WIDTH) as usize].get(line.index);
-    for (stream, bytes) in own.streams().iter().enumerate() {
-        table.input(plane, stream)[halo..][..whole].copy_from_slice(&bytes[1..=whole]);
-    }
-    for group in (0..halo).chain(halo + whole..2 * halo + width.div_ceil(GROUP as usize)) {
-        let x = i64::from(self.columns.start) + (group as i64 - halo as i64) * i64::from(GROUP);
-        let bytes = self.grid.group_from(line, x);
-        (0..4).for_each(|stream| table.input(plane, stream)[group] = bytes[stream]);
-    }
-}
-}
 
-/// Adds the cells across twisted edges to a row that has been fetched.
-fn fetch_ring(&self, ring: &Ring, row: usize, all: &mut [Row]) {
-let y = self.top + row as i64 + i64::from(self.grid.part.first_row) - i64::from(self.grid.own_rows.start);
-let mut add = |from_west: usize, cell: u32| {
-    for plane in 0..self.grid.planes {
-        all[scratch::plane(plane) + row].add(GROUP as usize - 1 + from_west, cell >> plane & 1);
+    /// Adds the cells across twisted edges to a row that has been fetched.
+    fn fetch_ring(&self, ring: &Ring, row: usize, all: &mut [Row]) {
+        let y = self.top + row as i64 + i64::from(self.grid.part.first_row)
+            - i64::from(self.grid.own_rows.start);
+        let mut add = |from_west: usize, cell: u32| {
+            for plane in 0..self.grid.planes {
+                all[scratch::plane(plane) + row]
+                    .add(GROUP as usize - 1 + from_west, cell >> plane & 1);
+            }
+        };
+        let (left, width) = (self.columns.start as usize, self.columns.len());
+        if let Some(cells) = ring.row(y) {
+            cells[left..][..width + 2].iter().enumerate().for_each(|(x, &cell)| add(x, cell));
+        } else if (0..self.grid.part.whole.height().into()).contains(&y) {
+            let [west, east] = ring.beside(y);
+            add(0, if left == 0 { west } else { 0 });
+            add(width + 1, if self.columns.end == self.grid.world.size.width() { east } else { 0 });
+        }
     }
-};
-let (left, width) = (self.columns.start as usize, self.columns.len());
-if let Some(cells) = ring.row(y) {
-    cells[left..][..width + 2].iter().enumerate().for_each(|(x, &cell)| add(x, cell));
-} else if (0..self.grid.part.whole.height().into()).contains(&y) {
-    let [west, east] = ring.beside(y);
-    add(0, if left == 0 { west } else { 0 });
-    add(width + 1, if self.columns.end == self.grid.world.size.width() { east } else { 0 });
-}
-}
 
-/// Prefetches, for a row of the block that is being stepped, the row a block below, which is
+    /// Prefetches, for a row of the block that is being stepped, the row a block below, which is
     /// fetched next, and the line of `next` that this row's output is written to.
     #[inline(always)]
     fn prefetch(&self, row: usize, next: &Tile) {

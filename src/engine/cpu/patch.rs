@@ -7,14 +7,14 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::{patch_lookup, scratch};
 use super::stepper::{Stepper, kernel_for};
 use super::tile::Row;
 use super::totalistic::{Conway, Counting, Kernel};
 use super::vector::sum;
+use super::{patch_lookup, scratch};
 use crate::grid::texel;
-use crate::rule::{Lookup, Rule};
 use crate::rule::life::Sum;
+use crate::rule::{Lookup, Rule};
 
 pub const SIDE: usize = 64;
 /// The most generations in one call, and the cells around the middle.
@@ -33,7 +33,7 @@ enum Method {
     /// A two-state rule that only counts neighbours, and under which empty space stays empty.
     Counting(Kernel),
     Banded(Stepper),
-Lookup(&'static Lookup),
+    Lookup(&'static Lookup),
 }
 
 impl PatchStepper {
@@ -41,10 +41,10 @@ impl PatchStepper {
         let method = match kernel_for(rule).filter(|_| rule.is_plain() && !rule.births_on_zero()) {
             Some(kernel) => Method::Counting(kernel),
             None => match Stepper::new(rule, level) {
-Stepper::Lookup(lookup) => Method::Lookup(lookup),
-Stepper::Range(..) => unreachable!("a range rule is not stepped in patches"),
-stepper => Method::Banded(stepper),
-},
+                Stepper::Lookup(lookup) => Method::Lookup(lookup),
+                Stepper::Range(..) => unreachable!("a range rule is not stepped in patches"),
+                stepper => Method::Banded(stepper),
+            },
         };
         Self { level, method }
     }

@@ -28,7 +28,8 @@ pub fn step(lookup: &Lookup, planes: &mut [PatchPlane], generations: usize) {
                 let corner = (y - 1) * SIDE + x as usize - 1;
                 let state_at = |at: usize| states[(corner + OFFSETS[at]) % states.len()];
                 let next = lookup.next(state_at);
-                changes[count % changes.len()] = ((corner + SIDE + 1) as u32) << 8 | u32::from(next);
+                changes[count % changes.len()] =
+                    ((corner + SIDE + 1) as u32) << 8 | u32::from(next);
                 count += usize::from(next != state_at(4));
                 changed[y] |= u64::from(next != state_at(4)) << x;
             }
@@ -52,7 +53,8 @@ pub fn step(lookup: &Lookup, planes: &mut [PatchPlane], generations: usize) {
 }
 
 /// Where each cell of a 3x3 block is, from its corner.
-const OFFSETS: [usize; 9] = [0, 1, 2, SIDE, SIDE + 1, SIDE + 2, 2 * SIDE, 2 * SIDE + 1, 2 * SIDE + 2];
+const OFFSETS: [usize; 9] =
+    [0, 1, 2, SIDE, SIDE + 1, SIDE + 2, 2 * SIDE, 2 * SIDE + 1, 2 * SIDE + 2];
 
 /// Turns a row of every plane into a byte a cell.
 #[inline(always)]

@@ -18,7 +18,9 @@ use crate::rule::RangeSum;
 const LANES: usize = 16;
 
 /// A number that is wide enough for a rule's totals.
-pub trait Total: Pod + Ord + Add<Output = Self> + AddAssign + Sub<Output = Self> + Mul<Output = Self> {
+pub trait Total:
+    Pod + Ord + Add<Output = Self> + AddAssign + Sub<Output = Self> + Mul<Output = Self>
+{
     fn wrapped(value: i64) -> Self;
 }
 
@@ -120,7 +122,10 @@ impl<'a, T: Total> Table<'a, T> {
         let mut carry = T::zeroed();
         for first in (0..stride).step_by(LANES) {
             let streams = |plane: usize| -> [[u8; LANES]; 4] {
-                array::from_fn(#[inline(always)] |stream| *lanes(&self.input, (4 * plane + stream) * stride + first))
+                array::from_fn(
+                    #[inline(always)]
+                    |stream| *lanes(&self.input, (4 * plane + stream) * stride + first),
+                )
             };
             let mut within = [[T::zeroed(); LANES]; PHASES];
             match &self.sums.sum.values {
@@ -183,7 +188,8 @@ impl<'a, T: Total> Table<'a, T> {
         self.totals.fill(T::zeroed());
         for term in &self.sums.sum.corners {
             let x = (self.sums.halo * PHASES).wrapping_add_signed(term.x as isize);
-            let row = &self.rows[self.start((self.sums.sum.range as i32 - term.y) as usize) + x / PHASES..];
+            let row = &self.rows
+                [self.start((self.sums.sum.range as i32 - term.y) as usize) + x / PHASES..];
             // The last phases are moved into the first ones of the next group.
             let (early, late) = self.totals.split_at_mut((PHASES - x % PHASES) * self.stride);
             let factor = T::wrapped(term.factor.into());
@@ -215,7 +221,11 @@ fn count_within_groups<T: Total>(mut streams: [[u8; LANES]; 4], within: &mut [[T
 }
 
 /// The same where each state has a value.
-fn sum_within_groups<T: Total>(planes: &[[[u8; LANES]; 4]], values: &[i32], within: &mut [[T; LANES]; PHASES]) {
+fn sum_within_groups<T: Total>(
+    planes: &[[[u8; LANES]; 4]],
+    values: &[i32],
+    within: &mut [[T; LANES]; PHASES],
+) {
     for lane in 0..LANES {
         let mut sum = 0;
         for (phase, within) in within.iter_mut().enumerate() {

@@ -13,8 +13,8 @@ use super::scratch::DEPTH;
 use super::stepper::Stepper;
 use super::tile::Tile;
 use super::tile_grid::TileGrid;
-use crate::rule::Method;
 use crate::engine::tiling::Wake;
+use crate::rule::Method;
 
 /// The generations in the usual pass: the most that are a multiple of 6.
 const PASS: u32 = DEPTH / 6 * 6;
@@ -36,9 +36,10 @@ impl TileState {
     }
 }
 
-pub struct Schedule { pub tiles: Vec<TileState>,
-/// The generations in the usual pass.
-pub usual_length: u32,
+pub struct Schedule {
+    pub tiles: Vec<TileState>,
+    /// The generations in the usual pass.
+    pub usual_length: u32,
     pub skips: bool,
     /// The generations over which [`Activity::changed`] records changes.
     period: Option<u32>,
@@ -59,13 +60,21 @@ impl Schedule {
         };
         let tiles = grid.tiles.iter().map(state).collect();
         let usual_length = match grid.world.rule.method() {
-_ if grid.world.edges.is_twisted() => 1,
-Method::Range(_) => 1,
-// Lookups take far longer than copying, so a deep halo would be wasted.
-Method::Lookup(_) => 6,
-Method::Circuit => PASS,
-};
-Self { tiles, usual_length, skips, period: None, last_length: 0, is_all_busy: true, length: None }
+            _ if grid.world.edges.is_twisted() => 1,
+            Method::Range(_) => 1,
+            // Lookups take far longer than copying, so a deep halo would be wasted.
+            Method::Lookup(_) => 6,
+            Method::Circuit => PASS,
+        };
+        Self {
+            tiles,
+            usual_length,
+            skips,
+            period: None,
+            last_length: 0,
+            is_all_busy: true,
+            length: None,
+        }
     }
 
     /// Records that some bands of a tile were changed from outside.
@@ -87,7 +96,7 @@ Self { tiles, usual_length, skips, period: None, last_length: 0, is_all_busy: tr
     pub fn length_for(&self, generations: u64) -> u32 {
         let saves_a_pass = generations.div_ceil(DEPTH.into()) < generations.div_ceil(PASS.into());
         let is_deep = self.usual_length == PASS && self.is_all_busy && saves_a_pass;
-let longest = if is_deep { DEPTH } else { self.usual_length };
+        let longest = if is_deep { DEPTH } else { self.usual_length };
         generations.min(longest.into()) as u32
     }
 
@@ -99,7 +108,7 @@ let longest = if is_deep { DEPTH } else { self.usual_length };
     }
 
     fn near(&self, grid: &TileGrid, wake: Wake, length: u32) -> Vec<u64> {
-let reach = length * grid.world.rule.range();
+        let reach = length * grid.world.rule.range();
         let activities = self.tiles.iter().map(|tile| tile.activity);
         match wake {
             Wake::NearChanges => near(grid, activities.map(|tile| tile.changed), reach),

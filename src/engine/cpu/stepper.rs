@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 use super::jit::Compiled;
 use super::program::Program;
 use super::range::RangeSums;
-use super::{lookup, scratch};
 use super::tile::Row;
 use super::totalistic::{Kernel, Polynomial, Wide};
+use super::{lookup, scratch};
 use crate::rule::{Lookup, Method, Rule};
 
 pub enum Stepper {
@@ -21,10 +21,10 @@ pub enum Stepper {
     /// Any rule, as a program. If the rule only counts neighbours, a kernel says which cells live,
     /// and the program does the counter.
     Interpreted(Option<Kernel>, Program),
-/// A rule of many states, a cell at a time.
-Lookup(&'static Lookup),
-/// A range rule. Before each step, the sums put in the working rows which cells live.
-Range(RangeSums, Program),
+    /// A rule of many states, a cell at a time.
+    Lookup(&'static Lookup),
+    /// A range rule. Before each step, the sums put in the working rows which cells live.
+    Range(RangeSums, Program),
 }
 
 /// The kernel for a rule's table, if it only counts neighbours.
@@ -38,11 +38,16 @@ pub fn kernel_for(rule: Rule) -> Option<Kernel> {
 impl Stepper {
     pub fn new(rule: Rule, level: Level) -> Self {
         match rule.method() {
-Method::Lookup(lookup) => return Self::Lookup(lookup),
-Method::Range(range) => return Self::Range(RangeSums::new(range.sum()), Program::new(&rule.circuit_after_verdict())),
-Method::Circuit => {}
-}
-if rule != Rule::default()
+            Method::Lookup(lookup) => return Self::Lookup(lookup),
+            Method::Range(range) => {
+                return Self::Range(
+                    RangeSums::new(range.sum()),
+                    Program::new(&rule.circuit_after_verdict()),
+                );
+            }
+            Method::Circuit => {}
+        }
+        if rule != Rule::default()
             && let Some(compiled) = Compiled::new(rule, level)
         {
             return Self::Compiled(compiled);
@@ -58,7 +63,7 @@ if rule != Rule::default()
     pub fn working_rows(&self) -> usize {
         match self {
             Self::Kernel(_) | Self::Lookup(_) => 0,
-Self::Range(sums, program) => program.working_rows() + sums.working_rows(),
+            Self::Range(sums, program) => program.working_rows() + sums.working_rows(),
             Self::Compiled(compiled) => compiled.working_rows(),
             Self::Interpreted(_, program) => program.working_rows(),
         }
@@ -81,10 +86,14 @@ Self::Range(sums, program) => program.working_rows() + sums.working_rows(),
             Self::Kernel(kernel) => (Some(kernel), to + rows.start),
             Self::Interpreted(kernel, _) => (kernel.as_ref(), working),
             Self::Range(..) => (None, working),
-Self::Lookup(lookup) => {
-return simd.vectorize(#[inline(always)] || lookup::step(lookup, all, [from, to], rows, words));
-}
-Self::Compiled(compiled) => { return compiled.step(all, [from, to, working], rows, words);
+            Self::Lookup(lookup) => {
+                return simd.vectorize(
+                    #[inline(always)]
+                    || lookup::step(lookup, all, [from, to], rows, words),
+                );
+            }
+            Self::Compiled(compiled) => {
+                return compiled.step(all, [from, to, working], rows, words);
             }
         };
         if let Some(kernel) = kernel {

@@ -50,7 +50,7 @@ impl Row {
     }
 
     #[inline(always)]
-pub fn streams_mut(&mut self) -> &mut [[u8; 64]; 4] {
+    pub fn streams_mut(&mut self) -> &mut [[u8; 64]; 4] {
         bytemuck::cast_mut(self)
     }
 
@@ -66,11 +66,11 @@ pub fn streams_mut(&mut self) -> &mut [[u8; 64]; 4] {
     }
 
     /// Adds a bit to a cell, counted from the start of the halo.
-pub fn add(&mut self, cell: usize, bit: u32) {
-    self.0[cell % 4 * STREAM + cell / 256] |= u64::from(bit) << (cell / 4 % 64);
-}
+    pub fn add(&mut self, cell: usize, bit: u32) {
+        self.0[cell % 4 * STREAM + cell / 256] |= u64::from(bit) << (cell / 4 % 64);
+    }
 
-/// The row of a tile that begins at cell `left`, as the texels from the one that has that cell.
+    /// The row of a tile that begins at cell `left`, as the texels from the one that has that cell.
     /// What lies in other tiles is dead.
     #[inline(always)]
     pub fn to_texels(self, left: u32) -> Texels<TILE_TEXELS> {

@@ -7,8 +7,8 @@ use crate::engine::ring::Ring;
 use crate::engine::store::Area;
 use crate::engine::tiling::{Tiling, overlap};
 use crate::engine::{Part, WorldSpec};
-use crate::grid::texel::{self, CELLS, Texel};
 use crate::grid::Soup;
+use crate::grid::texel::{self, CELLS, Texel};
 
 /// Every stored row. In a slab, the ghost rows are among them.
 pub struct TileGrid {
@@ -19,8 +19,8 @@ pub struct TileGrid {
     pub tiling: Tiling,
     pub tiles: Vec<Tile>,
     pub planes: usize,
-/// What lies across twisted edges in this generation.
-pub ring: Option<Ring>,
+    /// What lies across twisted edges in this generation.
+    pub ring: Option<Ring>,
 }
 
 /// Where one plane of a row is.
@@ -44,7 +44,8 @@ impl TileGrid {
             part,
             own_rows: part.own_rows(own.size),
             tiling,
-            tiles: (0..tiling.count()).map(tile).collect(), ring: None,
+            tiles: (0..tiling.count()).map(tile).collect(),
+            ring: None,
             planes,
         }
     }
@@ -70,8 +71,10 @@ impl TileGrid {
             line.tiles[(x / TILE_WIDTH) as usize].group(line.index, x % TILE_WIDTH / GROUP + 1)
         };
         let on_grid = (0..width).contains(&x);
-        if !self.world.edges.repeats() { return if on_grid { stored(x as u32) } else { [0; 4] }; }
-if on_grid && x + i64::from(GROUP) <= width {
+        if !self.world.edges.repeats() {
+            return if on_grid { stored(x as u32) } else { [0; 4] };
+        }
+        if on_grid && x + i64::from(GROUP) <= width {
             return stored(x as u32);
         }
         if width % i64::from(GROUP) == 0 {
@@ -90,15 +93,15 @@ if on_grid && x + i64::from(GROUP) <= width {
     }
 
     /// A stored cell's bits, with plane 0 lowest.
-pub fn cell(&self, [x, y]: [u32; 2]) -> u32 {
-    let bit = |plane| {
-        let group = self.group_from(self.line(plane, y), (x - x % GROUP).into());
-        u32::from(group[x as usize % 4] >> (x % GROUP / 4) & 1) << plane
-    };
-    (0..self.planes).map(bit).sum()
-}
+    pub fn cell(&self, [x, y]: [u32; 2]) -> u32 {
+        let bit = |plane| {
+            let group = self.group_from(self.line(plane, y), (x - x % GROUP).into());
+            u32::from(group[x as usize % 4] >> (x % GROUP / 4) & 1) << plane
+        };
+        (0..self.planes).map(bit).sum()
+    }
 
-/// The tiles that have some of an area.
+    /// The tiles that have some of an area.
     pub fn tiles_under(&self, area: &Area) -> impl Iterator<Item = usize> + use<> {
         self.tiling.covering(area.cell_columns(self.world), area.rows.clone())
     }

@@ -7,6 +7,7 @@ use wgpu::{BindingResource, Buffer, BufferUsages};
 use super::layout::Layout;
 use super::preamble::preamble;
 use super::shape::rule_function;
+use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::ring::Ring;
 use crate::gpu::Gpu;
@@ -15,7 +16,6 @@ use crate::grid::texel::CELLS;
 use crate::rule::circuit::View;
 use crate::rule::{Lookup, Method, RangeRule, Rule, Term};
 use crate::util::error::refuse;
-use crate::Result;
 
 /// Marks a cell of a slab's ring, which holds bits and not a place.
 const NO_ROW: u32 = u32::MAX;
@@ -57,13 +57,17 @@ pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
 /// Refuses a rule that would keep one invocation busy for too long.
 pub fn check(rule: Rule) -> Result<()> {
     if rule.range_rule().is_some_and(|rule| RangePlan::new(rule).first_row_turns() > MAX_TURNS) {
-        refuse!("the neighbourhood of this rule has too many separate pieces for the gpu engine; the cpu engine steps it");
+        refuse!(
+            "the neighbourhood of this rule has too many separate pieces for the gpu engine; the cpu engine steps it"
+        );
     }
     Ok(())
 }
 
 pub fn source(world: WorldSpec, lanes: u32) -> ShaderSource {
-    let common = preamble(world).number("LANES", lanes).code(include_str!("../../../shaders/generation.wgsl"));
+    let common = preamble(world)
+        .number("LANES", lanes)
+        .code(include_str!("../../../shaders/generation.wgsl"));
     let (circuit, lookup) = match world.rule.method() {
         Method::Range(rule) => {
             return RangePlan::new(rule)
@@ -87,10 +91,13 @@ pub fn source(world: WorldSpec, lanes: u32) -> ShaderSource {
 }
 
 fn lookup_function(lookup: Option<&Lookup>) -> String {
-    let mut text = String::from("fn look_up(around: array<u32, 9>) -> u32 {\n    var entry = 0u;\n");
+    let mut text =
+        String::from("fn look_up(around: array<u32, 9>) -> u32 {\n    var entry = 0u;\n");
     for Lookup { states, stages, .. } in lookup.into_iter() {
         for cells in stages {
-            let digits = cells.iter().fold("0u".into(), |sum: String, at| format!("({sum} * {states}u + around[{at}])"));
+            let digits = cells
+                .iter()
+                .fold("0u".into(), |sum: String, at| format!("({sum} * {states}u + around[{at}])"));
             let _ = writeln!(text, "    entry = entries[entry + {digits}];");
         }
     }
@@ -113,13 +120,21 @@ impl RangePlan {
         let values = sum.values.as_deref().unwrap_or(&[0, 1]);
         let for_each_state = |terms: &[Term]| {
             let counted = (0..).zip(values).filter(|&(_, &value)| value != 0);
-            counted.flat_map(|(state, value)| terms.iter().map(move |term| [term.x, term.y, term.factor * value, state])).collect()
+            counted
+                .flat_map(|(state, value)| {
+                    terms.iter().map(move |term| [term.x, term.y, term.factor * value, state])
+                })
+                .collect()
         };
         let [least, most] = sum.totals;
-        let bounds = [(&sum.birth, !0), (&sum.survival, 0)].into_iter().flat_map(|(spans, mask)| {
-            let ends = spans.iter().flat_map(|&[low, high]| [low, high + 1]).filter(move |&end| end <= most);
-            ends.map(move |end| [(end - least) as i32, mask, 0, 0])
-        });
+        let bounds =
+            [(&sum.birth, !0), (&sum.survival, 0)].into_iter().flat_map(|(spans, mask)| {
+                let ends = spans
+                    .iter()
+                    .flat_map(|&[low, high]| [low, high + 1])
+                    .filter(move |&end| end <= most);
+                ends.map(move |end| [(end - least) as i32, mask, 0, 0])
+            });
         Self {
             range: sum.range,
             has_values: sum.values.is_some(),
@@ -147,7 +162,8 @@ impl RangePlan {
         let bits_of = |number: i64| number.max(1).ilog2() + 1;
         let bits = bits_of(self.totals[1] - self.totals[0]);
         // The positive factors add up to as much as the negative ones.
-        let most = |terms: &[[i32; 4]]| terms.iter().map(|term| i64::from(term[2].max(0))).sum::<i64>();
+        let most =
+            |terms: &[[i32; 4]]| terms.iter().map(|term| i64::from(term[2].max(0))).sum::<i64>();
         let term_bits = 1 + bits_of(most(&self.across).max(most(&self.corners)));
         let (across, corners) = (self.across.len() as u32, self.corners.len() as u32);
         source
@@ -182,10 +198,15 @@ impl Tables {
             Method::Range(rule) => {
                 let RangePlan { across, corners, bounds, .. } = RangePlan::new(rule);
                 // A binding cannot be empty.
-                Some(filled(bytemuck::cast_slice(&[across, corners, bounds, vec![[0; 4]]].concat())))
+                Some(filled(bytemuck::cast_slice(
+                    &[across, corners, bounds, vec![[0; 4]]].concat(),
+                )))
             }
         };
-        let ring = whole.edges.is_twisted().then(|| filled(Ring::sources(whole.topology()).as_flattened()));
+        let ring = whole
+            .edges
+            .is_twisted()
+            .then(|| filled(Ring::sources(whole.topology()).as_flattened()));
         Self { entries, ring }
     }
 
@@ -196,6 +217,8 @@ impl Tables {
 
     pub fn set_ring(&self, gpu: &Gpu, ring: &Ring) {
         let cells = Vec::from_iter(ring.cells.iter().map(|&bits| [bits, NO_ROW]));
-        self.ring.iter().for_each(|buffer| gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&cells)));
+        self.ring
+            .iter()
+            .for_each(|buffer| gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&cells)));
     }
 }

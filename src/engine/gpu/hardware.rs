@@ -26,11 +26,7 @@ pub fn hardware_kernels() -> impl Iterator<Item = HardwareKernel> {
 }
 
 fn world(side: u32) -> WorldSpec {
-    WorldSpec {
-        size: Size::new(side, side).expect("a size"),
-        edges: Edges::Torus,
-        rule: Rule::default(),
-    }
+    WorldSpec::new(Size::new(side, side).expect("a size"), Edges::Torus, Rule::default())
 }
 
 impl HardwareKernel {

@@ -15,7 +15,13 @@ use crate::{Error, Result};
 ///
 /// A driver may give each kernel a subgroup size of its own. Where that is too small for this one's
 /// shuffles, the kernel is compiled without them.
-pub fn compile(textures: &Textures, jobs: &Jobs, tables: &Tables, step: &str, length: u32) -> Result<Kernel> {
+pub fn compile(
+    textures: &Textures,
+    jobs: &Jobs,
+    tables: &Tables,
+    step: &str,
+    length: u32,
+) -> Result<Kernel> {
     let shape = Shape { depth: length, ..textures.layout.shape };
     for shape in [shape].into_iter().chain(shape.without_shuffles()) {
         if let Some(kernel) = try_shape(textures, jobs, tables, step, shape)? {
@@ -29,7 +35,13 @@ pub fn compile(textures: &Textures, jobs: &Jobs, tables: &Tables, step: &str, le
 }
 
 /// `None` if its workgroup is not one subgroup.
-fn try_shape(textures: &Textures, jobs: &Jobs, tables: &Tables, step: &str, shape: Shape) -> Result<Option<Kernel>> {
+fn try_shape(
+    textures: &Textures,
+    jobs: &Jobs,
+    tables: &Tables,
+    step: &str,
+    shape: Shape,
+) -> Result<Option<Kernel>> {
     let (gpu, layout) = (&textures.gpu, &textures.layout);
     let mut kernel = gpu.try_kernel(&shape.source(layout.world, step), "step")?;
     let can_shuffle = gpu.storage::<u32>(1, BufferUsages::empty());
@@ -45,7 +57,7 @@ fn try_shape(textures: &Textures, jobs: &Jobs, tables: &Tables, step: &str, shap
             ];
             resources.extend(shape.shuffle.then(|| (4, can_shuffle.as_entire_binding())));
             resources.extend(tables.bindings());
-kernel.bind(gpu, &resources);
+            kernel.bind(gpu, &resources);
         }
     }
     // The empty job is run even without shuffles, as a warm-up: at a kernel's first dispatch,

@@ -196,9 +196,11 @@ impl SlabEngine for GpuEngine {
         Ok(())
     }
 
-    fn set_ring(&mut self, ring: &Ring) { self.stepper.tables.set_ring(&self.textures.gpu, ring); }
+    fn set_ring(&mut self, ring: &Ring) {
+        self.stepper.tables.set_ring(&self.textures.gpu, ring);
+    }
 
-fn pass_length(&self) -> u32 {
+    fn pass_length(&self) -> u32 {
         self.textures.layout.shape.depth
     }
 

@@ -16,7 +16,6 @@ use crate::grid::Size;
 use crate::grid::texel::CELLS;
 use crate::rule::Rule;
 
-
 /// How long a submission of [`Plan::budget`] should take.
 pub const SUBMISSION_TIME: Duration = Duration::from_millis(30);
 /// Rows in a tile are a multiple of this, so that the blocks summed for drawing never straddle two.
@@ -123,10 +122,12 @@ impl Plan {
 
     /// The layout of a world that fits, whose rule takes as long as this many gates.
     pub fn layout(&self, world: WorldSpec, part: Part, gates: usize) -> Layout {
-let strip_rows = match generation::is_needed(world) { true => generation::strip_rows(world.rule, self.strip_rows), false => self.strip_rows };
+        let strip_rows = match generation::is_needed(world) {
+            true => generation::strip_rows(world.rule, self.strip_rows),
+            false => self.strip_rows,
+        };
         let shape = self.shape.suited_to(world, gates, self.software);
-        let tiling =
-            Tiling::new(world.size, shape.tile_columns() * CELLS, strip_rows.max(REACH));
+        let tiling = Tiling::new(world.size, shape.tile_columns() * CELLS, strip_rows.max(REACH));
         let chunk_tiles = self.budget / tile_cost(world, tiling, gates, shape.depth);
         Layout {
             world,

@@ -84,4 +84,6 @@ pub fn activity_source(world: WorldSpec) -> ShaderSource {
 }
 
 /// Whether the last texel of each row is filled up with copies of the row's first cells.
-pub fn is_ragged(world: WorldSpec) -> bool { world.edges.repeats() && !world.size.width().is_multiple_of(CELLS) }
+pub fn is_ragged(world: WorldSpec) -> bool {
+    world.edges.repeats() && !world.size.width().is_multiple_of(CELLS)
+}

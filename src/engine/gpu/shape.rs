@@ -70,7 +70,9 @@ impl Shape {
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
     /// code, and more planes more registers, which only hardware is short of.
     pub fn suited_to(self, world: WorldSpec, gates: usize, software: bool) -> Self {
-if generation::is_needed(world) { return Self { depth: 1, texels: 1, shuffle: false, ..self }; }
+        if generation::is_needed(world) {
+            return Self { depth: 1, texels: 1, shuffle: false, ..self };
+        }
         let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
         let heavier = for_registers.max(gates.div_ceil(32)) as u32;
         let depth = match self.depth / heavier {
@@ -105,7 +107,9 @@ if generation::is_needed(world) { return Self { depth: 1, texels: 1, shuffle: fa
 
     /// The whole shader, given the text of `step.wgsl`.
     pub fn source(self, world: WorldSpec, step: &str) -> ShaderSource {
-if generation::is_needed(world) { return generation::source(world, self.lanes); }
+        if generation::is_needed(world) {
+            return generation::source(world, self.lanes);
+        }
         let circuit =
             if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };
         let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };

@@ -19,7 +19,6 @@ use crate::Result;
 use crate::engine::tiling::{PASSES_AT_REST, Wake};
 use crate::gpu::{Gpu, Kernel, ReadBack};
 
-
 /// The most dispatches in one submission, however small they are.
 const MAX_DISPATCHES: u64 = 256;
 /// Kernels up to this depth compile quickly on any adapter.
@@ -43,8 +42,10 @@ struct InFlight {
 
 pub struct Stepper {
     pub skips: bool,
-    pub tables: Tables, plan: Plan, gates: usize,
-/// The step kernels that have been needed so far, by their passes' length.
+    pub tables: Tables,
+    plan: Plan,
+    gates: usize,
+    /// The step kernels that have been needed so far, by their passes' length.
     kernels: HashMap<u32, Kernel>,
     jobs: Jobs,
     batch: Option<Batch>,
@@ -59,7 +60,10 @@ impl Stepper {
     pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Self {
         Self {
             skips: true,
-            tables: Tables::new(&textures.gpu, &textures.layout), plan, gates, kernels: HashMap::new(),
+            tables: Tables::new(&textures.gpu, &textures.layout),
+            plan,
+            gates,
+            kernels: HashMap::new(),
             jobs: Jobs::new(textures),
             batch: None,
             last_length: None,
@@ -96,8 +100,10 @@ impl Stepper {
 
     fn compile(&mut self, textures: &Textures, length: u32) -> Result<()> {
         if !self.kernels.contains_key(&length) {
-            self.kernels
-                .insert(length, kernels::compile(textures, &self.jobs, &self.tables, &self.plan.step, length)?);
+            self.kernels.insert(
+                length,
+                kernels::compile(textures, &self.jobs, &self.tables, &self.plan.step, length)?,
+            );
         }
         Ok(())
     }
@@ -206,8 +212,8 @@ impl Stepper {
             // The host does not know how many jobs there are, so it allows for every tile.
             let tiles =
                 (layout.tiles() - batch.chunks_done * layout.chunk_tiles).min(layout.chunk_tiles);
-            let cost = u64::from(tiles)
-                * tile_cost(layout.world, layout.tiling, self.gates, length);
+            let cost =
+                u64::from(tiles) * tile_cost(layout.world, layout.tiling, self.gates, length);
             *allowed = allowed.saturating_sub(cost.max(self.plan.budget / MAX_DISPATCHES));
             batch.chunks_done += 1;
         }
@@ -223,8 +229,10 @@ impl Stepper {
         self.watch(pass, textures);
         let knows_changes = self.last_length == Some(length);
         let world = textures.layout.world;
-let reach = length * world.rule.range();
-let wake = if self.skips && reach <= REACH { Wake::of(world, knows_changes) } else {
+        let reach = length * world.rule.range();
+        let wake = if self.skips && reach <= REACH {
+            Wake::of(world, knows_changes)
+        } else {
             Wake::Everywhere
         };
         self.jobs.plan(pass, textures, wake);

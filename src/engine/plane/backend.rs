@@ -31,18 +31,18 @@ impl Backend for PlaneBackend {
 
     /// An engine begins with next to nothing, and grows with its pattern.
     fn memory_needed(&self, WorldSpec { rule, .. }: WorldSpec) -> Result<u64> {
-if !rule.has_block_table() && rule.births_on_zero() {
-refuse!("{rule} changes empty space, so it needs a bounded grid");
-}
-if rule.range_rule().is_some() && self.method == Some(Method::Hashlife) {
-refuse!("hashlife cannot step a range rule such as {rule}; the sparse engine can");
-}
+        if !rule.can_be_on_the_plane() {
+            refuse!("{rule} changes empty space, so it needs a bounded grid");
+        }
+        if rule.range_rule().is_some() && self.method == Some(Method::Hashlife) {
+            refuse!("hashlife cannot step a range rule such as {rule}; the sparse engine can");
+        }
         Ok(0)
     }
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
         self.memory_needed(world)?;
-let budget = self.memory.unwrap_or_else(|| memory::available() / 2);
+        let budget = self.memory.unwrap_or_else(|| memory::available() / 2);
         Ok(Box::new(PlaneEngine::new(world, self.method, budget)))
     }
 

@@ -25,8 +25,10 @@ impl Background {
 
     fn next(self, rule: Rule) -> Self {
         // Other rules are on the plane only if they leave empty space as it is.
-if !rule.has_block_table() { return self; }
-let block = if is_alive(&rule, self.0) { 511 } else { 0 };
+        if !rule.has_block_table() {
+            return self;
+        }
+        let block = if is_alive(&rule, self.0) { 511 } else { 0 };
         Self(next_value(&rule, self.0, rule.lives(block)))
     }
 

@@ -27,13 +27,15 @@ impl Enclosure {
     /// Around a tree's cells, which have these bounds.
     pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect) -> Result<Self> {
         let origin = bounds.middle();
-let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <= MAX_SIDE);
+        let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <= MAX_SIDE);
         let own = own.ok_or_else(|| {
-            Error::Limit(format!("under a range rule, a pattern on the plane can be at most {MAX_SIDE} cells across"))
+            Error::Limit(format!(
+                "under a range rule, a pattern on the plane can be at most {MAX_SIDE} cells across"
+            ))
         })?;
         let side = |side: i64| (side + 2 * (side / 8 + 64 + 8 * i64::from(rule.range()))) as u32;
         let size = Size::new(side(own.width), side(own.height))?;
-        
+
         let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
         let (region, region_origin) = tree.region()?;
         let offset = region_origin.minus(&origin);
@@ -48,10 +50,18 @@ let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <=
     pub fn has_room(&mut self) -> Result<bool> {
         if self.safe_generations == 0 {
             let WorldSpec { size, rule, .. } = self.engine.world();
-            let Some(cells) = self.engine.bounds()?.and_then(|bounds| bounds.near()) else { return Ok(false) };
+            let Some(cells) = self.engine.bounds()?.and_then(|bounds| bounds.near()) else {
+                return Ok(false);
+            };
             let grid = size.rect();
-            let gaps = [cells.left - grid.left, cells.top - grid.top, grid.right() - cells.right(), grid.bottom() - cells.bottom()];
-            self.safe_generations = gaps.into_iter().fold(i64::MAX, i64::min) as u64 / u64::from(rule.range());
+            let gaps = [
+                cells.left - grid.left,
+                cells.top - grid.top,
+                grid.right() - cells.right(),
+                grid.bottom() - cells.bottom(),
+            ];
+            self.safe_generations =
+                gaps.into_iter().fold(i64::MAX, i64::min) as u64 / u64::from(rule.range());
         }
         Ok(self.safe_generations > 0)
     }

@@ -36,8 +36,8 @@ pub struct PlaneEngine {
     pub(super) hashlife: Hashlife,
     /// While there is one, the tree lacks its latest changes.
     sparse: Option<Sparse>,
-/// What steps a range rule, in place of both.
-enclosure: Option<Enclosure>,
+    /// What steps a range rule, in place of both.
+    enclosure: Option<Enclosure>,
     /// About the memory of the nodes that sparse has replaced since the last collection.
     garbage_bytes: u64,
 }
@@ -54,7 +54,8 @@ impl PlaneEngine {
             method,
             chooser: Chooser::new(),
             hashlife: Hashlife::new(budget),
-            sparse: None, enclosure: None,
+            sparse: None,
+            enclosure: None,
             garbage_bytes: 0,
         }
     }
@@ -69,13 +70,14 @@ impl PlaneEngine {
             self.garbage_bytes +=
                 (sparse.dirty_count() * Sparse::tile_bytes(self.world.rule.planes())) as u64;
             self.hashlife.abandon_collection();
-            sparse.flush(&mut self.tree); }
-if let Some(enclosure) = self.enclosure.as_mut().filter(|enclosure| enclosure.is_dirty) {
-let before = self.tree.store.bytes();
-self.hashlife.abandon_collection();
-enclosure.flush(&mut self.tree).expect("reading a cpu engine does not fail");
-self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
-}
+            sparse.flush(&mut self.tree);
+        }
+        if let Some(enclosure) = self.enclosure.as_mut().filter(|enclosure| enclosure.is_dirty) {
+            let before = self.tree.store.bytes();
+            self.hashlife.abandon_collection();
+            enclosure.flush(&mut self.tree).expect("reading a cpu engine does not fail");
+            self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
+        }
         &mut self.tree
     }
 
@@ -83,7 +85,7 @@ self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
     fn tree_mut(&mut self) -> &mut Quadtree {
         self.tree();
         (self.sparse, self.enclosure, self.previous) = (None, None, None);
-self.chooser = Chooser::new();
+        self.chooser = Chooser::new();
         self.hashlife.abandon_collection();
         self.hashlife.start_again();
         &mut self.tree
@@ -141,11 +143,13 @@ self.chooser = Chooser::new();
     fn advance_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
         let (start, patches) = (Instant::now(), self.hashlife.patches);
         let is_range_rule = self.world.rule.range_rule().is_some();
-if !is_range_rule { self.choose()?; }
+        if !is_range_rule {
+            self.choose()?;
+        }
         let before = (*most == 1).then(|| self.tree().root());
         let done = match self.sparse.is_some() {
             _ if is_range_rule => self.advance_enclosure(most, deadline)?,
-true => self.advance_sparse(most, deadline)?,
+            true => self.advance_sparse(most, deadline)?,
             false => {
                 let stepper = self.stepper();
                 self.previous = None;
@@ -162,31 +166,40 @@ true => self.advance_sparse(most, deadline)?,
         Ok(done)
     }
 
-fn advance_sparse(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
-if self.sparse.as_ref().is_some_and(Sparse::has_stale_tiles) { self.tree(); }
-if !self.collect_garbage(deadline)? { return Ok(Count::ZERO); }
-let sparse = self.sparse.as_mut().expect("sparse has been chosen");
-Ok(sparse.advance(most, self.background, Some(deadline)))
-}
+    fn advance_sparse(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
+        if self.sparse.as_ref().is_some_and(Sparse::has_stale_tiles) {
+            self.tree();
+        }
+        if !self.collect_garbage(deadline)? {
+            return Ok(Count::ZERO);
+        }
+        let sparse = self.sparse.as_mut().expect("sparse has been chosen");
+        Ok(sparse.advance(most, self.background, Some(deadline)))
+    }
 
-fn advance_enclosure(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
-if !self.enclosure.as_mut().map_or(Ok(false), Enclosure::has_room)? {
-    let Some(bounds) = self.tree().bounds() else { return Ok(most.clone()) };
-    self.enclosure = Some(Enclosure::new(self.world.rule, &self.tree, &bounds)?);
-}
-if !self.collect_garbage(deadline)? { return Ok(Count::ZERO); }
-let enclosure = self.enclosure.as_mut().expect("there is an enclosure");
-let budget = deadline.saturating_duration_since(Instant::now());
-Ok(enclosure.advance(most.saturating_u64(), budget)?.into())
-}
+    fn advance_enclosure(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
+        if !self.enclosure.as_mut().map_or(Ok(false), Enclosure::has_room)? {
+            let Some(bounds) = self.tree().bounds() else { return Ok(most.clone()) };
+            self.enclosure = Some(Enclosure::new(self.world.rule, &self.tree, &bounds)?);
+        }
+        if !self.collect_garbage(deadline)? {
+            return Ok(Count::ZERO);
+        }
+        let enclosure = self.enclosure.as_mut().expect("there is an enclosure");
+        let budget = deadline.saturating_duration_since(Instant::now());
+        Ok(enclosure.advance(most.saturating_u64(), budget)?.into())
+    }
 
-/// Collects the nodes that have been replaced, if there are many. Returns whether that is done.
-fn collect_garbage(&mut self, deadline: Instant) -> Result<bool> {
-self.previous = None;
-let room = GARBAGE_BYTES.min(self.hashlife.budget / 4).max(self.tree.store.bytes() / 2);
-if self.garbage_bytes > room { self.hashlife.begin_collection(&self.tree); self.garbage_bytes = 0; }
-self.hashlife.tidy(&mut self.tree, deadline)
-}
+    /// Collects the nodes that have been replaced, if there are many. Returns whether that is done.
+    fn collect_garbage(&mut self, deadline: Instant) -> Result<bool> {
+        self.previous = None;
+        let room = GARBAGE_BYTES.min(self.hashlife.budget / 4).max(self.tree.store.bytes() / 2);
+        if self.garbage_bytes > room {
+            self.hashlife.begin_collection(&self.tree);
+            self.garbage_bytes = 0;
+        }
+        self.hashlife.tidy(&mut self.tree, deadline)
+    }
 }
 
 impl CellReader for PlaneEngine {
@@ -245,7 +258,8 @@ impl Engine for PlaneEngine {
     }
 
     fn clear(&mut self) -> Result<()> {
-        (self.sparse, self.enclosure) = (None, None); self.tree_mut().set_root(Root::EMPTY);
+        (self.sparse, self.enclosure) = (None, None);
+        self.tree_mut().set_root(Root::EMPTY);
         Ok(())
     }
 
@@ -271,7 +285,9 @@ impl Engine for PlaneEngine {
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
-        if generations > 0 && self.world.rule.range_rule().is_none() { self.stepper(); }
+        if generations > 0 && self.world.rule.range_rule().is_none() {
+            self.stepper();
+        }
         Ok(())
     }
 

@@ -70,24 +70,21 @@ pub fn next_value(rule: &Rule, value: u8, lives: bool) -> u8 {
 #[derive(Clone, Debug)]
 pub struct Reference {
     world: WorldSpec,
-is_conway: bool,
-/// What a rule of many states has made of the blocks that were met so far.
-known_blocks: FxHashMap<Block, u8>,
+    is_conway: bool,
+    /// What a rule of many states has made of the blocks that were met so far.
+    known_blocks: FxHashMap<Block, u8>,
     /// In reading order, each cell's [`value_of`].
     values: Vec<u8>,
     previous: Vec<u8>,
 }
 
 impl Reference {
-pub fn new(world: WorldSpec) -> Self {
-Self { world, is_conway: world.rule == Rule::default(), known_blocks: FxHashMap::default(), values: vec![0; world.size.area() as usize], previous: Vec::new() }
-}: WorldSpec) -> Self {
+    pub fn new(world: WorldSpec) -> Self {
         Self {
-            size,
-            edges,
-            rule,
-            is_conway: rule == Rule::default(),
-            values: vec![0; size.area() as usize],
+            world,
+            is_conway: world.rule == Rule::default(),
+            known_blocks: FxHashMap::default(),
+            values: vec![0; world.size.area() as usize],
             previous: Vec::new(),
         }
     }
@@ -107,69 +104,77 @@ Self { world, is_conway: world.rule == Rule::default(), known_blocks: FxHashMap:
     }
 
     fn step_once(&mut self) {
-let (width, rule) = (self.world.size.width() as usize, self.world.rule);
-let mut next = mem::take(&mut self.previous);
-next.clone_from(&self.values);
-if let Some(rule) = rule.state_rule() {
-    self.step_states(&rule.definition, &mut next);
-} else if let Some(rule) = rule.range_rule() {
-    self.step_range(rule, &mut next);
-} else {
-    let rows = next.par_chunks_mut(width).with_min_len(20_000 / width + 1);
-    rows.enumerate().for_each(|(y, row)| self.step_row(y as i64, row));
-}
-self.previous = mem::replace(&mut self.values, next);
-}
-
-fn step_row(&self, y: i64, row: &mut [u8]) {
-let rule = &self.world.rule;
-let [north, level, south] = [y - 1, y, y + 1].map(|y| {
-    Vec::from_iter(self.bordered_row(y, 1).into_iter().map(|value| u8::from(is_alive(rule, value))))
-});
-for (x, value) in row.iter_mut().enumerate() {
-let three = |row: &[u8]| usize::from(4 * row[x] + 2 * row[x + 1] + row[x + 2]);
-let block = 64 * three(&north) + 8 * three(&level) + three(&south);
-*value = next_value(rule, *value, self.lives(block));
-}
-}
-
-fn step_states(&mut self, definition: &Definition, next: &mut [u8]) {
-for (y, row) in (0..).zip(next.chunks_mut(self.world.size.width() as usize)) {
-    if self.known_blocks.len() > MAX_KNOWN_BLOCKS {
-        self.known_blocks.clear();
+        let (width, rule) = (self.world.size.width() as usize, self.world.rule);
+        let mut next = mem::take(&mut self.previous);
+        next.clone_from(&self.values);
+        if let Some(rule) = rule.state_rule() {
+            self.step_states(&rule.definition, &mut next);
+        } else if let Some(rule) = rule.range_rule() {
+            self.step_range(rule, &mut next);
+        } else {
+            let rows = next.par_chunks_mut(width).with_min_len(20_000 / width + 1);
+            rows.enumerate().for_each(|(y, row)| self.step_row(y as i64, row));
+        }
+        self.previous = mem::replace(&mut self.values, next);
     }
-    let rows = [y - 1, y, y + 1].map(|y| self.bordered_row(y, 1));
-    for (x, state) in row.iter_mut().enumerate() {
-        let block = std::array::from_fn(|at| rows[at / 3][x + at % 3]);
-        *state = *self.known_blocks.entry(block).or_insert_with(|| states::next(definition, block));
+
+    fn step_row(&self, y: i64, row: &mut [u8]) {
+        let rule = &self.world.rule;
+        let [north, level, south] = [y - 1, y, y + 1].map(|y| {
+            Vec::from_iter(
+                self.bordered_row(y, 1).into_iter().map(|value| u8::from(is_alive(rule, value))),
+            )
+        });
+        for (x, value) in row.iter_mut().enumerate() {
+            let three = |row: &[u8]| usize::from(4 * row[x] + 2 * row[x + 1] + row[x + 2]);
+            let block = 64 * three(&north) + 8 * three(&level) + three(&south);
+            *value = next_value(rule, *value, self.lives(block));
+        }
     }
-}
-}
 
-fn step_range(&self, rule: &RangeRule, next: &mut [u8]) {
-let (reach, size) = (i64::from(rule.range()), self.world.size);
-let rows = (-reach..i64::from(size.height()) + reach).map(|y| self.bordered_row(y, reach));
-let counter = range::Counter::new(rule, rows);
-next.par_chunks_mut(size.width() as usize).enumerate().for_each(|(y, row)| {
-    for (state, count) in row.iter_mut().zip(counter.counts_of_row(y)) {
-        let lives = if *state == 0 { rule.is_born(count) } else { rule.survives(count) };
-        *state = next_value(&self.world.rule, *state, lives);
+    fn step_states(&mut self, definition: &Definition, next: &mut [u8]) {
+        for (y, row) in (0..).zip(next.chunks_mut(self.world.size.width() as usize)) {
+            if self.known_blocks.len() > MAX_KNOWN_BLOCKS {
+                self.known_blocks.clear();
+            }
+            let rows = [y - 1, y, y + 1].map(|y| self.bordered_row(y, 1));
+            for (x, state) in row.iter_mut().enumerate() {
+                let block = std::array::from_fn(|at| rows[at / 3][x + at % 3]);
+                *state = *self
+                    .known_blocks
+                    .entry(block)
+                    .or_insert_with(|| states::next(definition, block));
+            }
+        }
     }
-});
-}
 
-/// The values of row `y`, which may be off the grid, with `border` more cells at each end.
-fn bordered_row(&self, y: i64, border: i64) -> Vec<u8> {
-let [width, height] = [self.world.size.width(), self.world.size.height()].map(i64::from);
-let seen = |x| edges::cell_seen(&self.world, x, y).map_or(0, |(x, y)| self.values[(y * width + x) as usize]);
-if !(0..height).contains(&y) {
-    return (-border..width + border).map(seen).collect();
-}
-let own = self.values[(y * width) as usize..][..width as usize].iter().copied();
-(-border..0).map(seen).chain(own).chain((width..width + border).map(seen)).collect()
-}
+    fn step_range(&self, rule: &RangeRule, next: &mut [u8]) {
+        let (reach, size) = (i64::from(rule.range()), self.world.size);
+        let rows = (-reach..i64::from(size.height()) + reach).map(|y| self.bordered_row(y, reach));
+        let counter = range::Counter::new(rule, rows);
+        next.par_chunks_mut(size.width() as usize).enumerate().for_each(|(y, row)| {
+            for (state, count) in row.iter_mut().zip(counter.counts_of_row(y)) {
+                let lives = if *state == 0 { rule.is_born(count) } else { rule.survives(count) };
+                *state = next_value(&self.world.rule, *state, lives);
+            }
+        });
+    }
 
-/// Whether the neighbours let the centre of this 3x3 block be born or survive.
+    /// The values of row `y`, which may be off the grid, with `border` more cells at each end.
+    fn bordered_row(&self, y: i64, border: i64) -> Vec<u8> {
+        let [width, height] = [self.world.size.width(), self.world.size.height()].map(i64::from);
+        let seen = |x| {
+            edges::cell_seen(&self.world, x, y)
+                .map_or(0, |(x, y)| self.values[(y * width + x) as usize])
+        };
+        if !(0..height).contains(&y) {
+            return (-border..width + border).map(seen).collect();
+        }
+        let own = self.values[(y * width) as usize..][..width as usize].iter().copied();
+        (-border..0).map(seen).chain(own).chain((width..width + border).map(seen)).collect()
+    }
+
+    /// Whether the neighbours let the centre of this 3x3 block be born or survive.
     fn lives(&self, block: usize) -> bool {
         if !self.is_conway {
             return self.world.rule.lives(block);
@@ -186,7 +191,9 @@ let own = self.values[(y * width) as usize..][..width as usize].iter().copied();
 }
 
 impl CellReader for Reference {
-fn world(&self) -> WorldSpec { self.world }
+    fn world(&self) -> WorldSpec {
+        self.world
+    }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         let mut cells = Cells::new(rect, self.world.rule.planes());

@@ -10,7 +10,8 @@ pub fn next(definition: &Definition, block: Block) -> u8 {
     match definition {
         Definition::Table(table) => {
             let cells = Vec::from_iter(table.inputs.iter().map(|&at| block[at]));
-            let mut outputs = table.transitions.iter().filter_map(|line| output(table, line, &cells));
+            let mut outputs =
+                table.transitions.iter().filter_map(|line| output(table, line, &cells));
             outputs.next().unwrap_or(block[4])
         }
         Definition::Tree(tree) => descend(tree, block),
@@ -20,7 +21,9 @@ pub fn next(definition: &Definition, block: Block) -> u8 {
 }
 
 fn descend(tree: &RuleTree, block: Block) -> u8 {
-    let child = |node: usize, &at: &usize| tree.entries[node * tree.states + usize::from(block[at])] as usize;
+    let child = |node: usize, &at: &usize| {
+        tree.entries[node * tree.states + usize::from(block[at])] as usize
+    };
     tree.inputs.iter().fold(tree.levels.len() - 1, child) as u8
 }
 
@@ -45,7 +48,8 @@ fn output(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Opt
             Field::Bound(variable) => std::slice::from_ref(&values[usize::from(variable)]),
         };
         let wanted = Vec::from_iter(transition.inputs.iter().map(allowed));
-        let matches = wanted[0].contains(&cells[0]) && neighbours_match(transition.symmetry, &wanted[1..], &cells[1..]);
+        let matches = wanted[0].contains(&cells[0])
+            && neighbours_match(transition.symmetry, &wanted[1..], &cells[1..]);
         matches.then(|| allowed(&transition.output)[0])
     })
 }
@@ -68,7 +72,9 @@ fn neighbours_match(symmetry: Symmetry, wanted: &[&[u8]], neighbours: &[u8]) -> 
 /// By Hall's theorem, each field can have a neighbour of its own if every group of fields accepts at
 /// least as many neighbours as it has fields.
 fn match_in_any_order(wanted: &[&[u8]], neighbours: &[u8]) -> bool {
-    let accepted = |states: &&[u8]| neighbours.iter().fold(0u32, |bits, state| 2 * bits + u32::from(states.contains(state)));
+    let accepted = |states: &&[u8]| {
+        neighbours.iter().fold(0u32, |bits, state| 2 * bits + u32::from(states.contains(state)))
+    };
     let accepted = Vec::from_iter(wanted.iter().map(accepted));
     (1..1u32 << wanted.len()).all(|group| {
         let members = (0..wanted.len()).filter(|field| group >> field & 1 == 1);
@@ -107,7 +113,8 @@ impl Marked {
     }
 
     fn next_in_super(&self) -> u8 {
-        let mut alive = Vec::from_iter(self.neighbours.iter().copied().filter(|state| state % 2 == 1));
+        let mut alive =
+            Vec::from_iter(self.neighbours.iter().copied().filter(|state| state % 2 == 1));
         alive.sort_unstable();
         alive.dedup();
         let is_dying = self.state % 2 == 1 && (!self.lives || self.is_beside(6));
@@ -119,7 +126,7 @@ impl Marked {
             state if state == 6 || state % 2 == 1 => state,
             4 | 8 if self.lives => self.state - 1,
             _ if self.lives => match alive[..] {
-                [state @ 9..] | [3, state @ 13..] | [7, state @ (9 | 11)] => state,
+                [state @ 9..=25] | [3, state @ 13..=25] | [7, state @ (9 | 11)] => state,
                 [_, ..] if alive.iter().all(|&state| state == 7 || state >= 13) => 13,
                 _ => 1,
             },

@@ -37,7 +37,8 @@ impl SlabBackend {
     }
 
     /// Refuses more slabs than a world has room for.
-    pub fn check_slabs(&self, world: WorldSpec) -> Result<()> { let (size, most) = (world.size, most_slabs(world).min(MAX_SLABS));
+    pub fn check_slabs(&self, world: WorldSpec) -> Result<()> {
+        let (size, most) = (world.size, most_slabs(world).min(MAX_SLABS));
         if let Some(slabs) = self.least_slabs.filter(|&slabs| slabs > most) {
             refuse!("a {size} world can have at most {most} slabs, not {slabs}");
         }
@@ -48,12 +49,10 @@ impl SlabBackend {
     pub fn share(&self, world: WorldSpec, share: Share) -> Result<Slabs> {
         let size = Size::new(world.size.width(), share.rows(world.size).height as u32)?;
         let own = WorldSpec { size, ..world };
-if share.ranks > 1 && world.edges.is_twisted() {
-refuse!("a world with twisted edges cannot be shared among ranks");
-}
-if size.height() < world.rule.range() {
-refuse!("each rank needs at least {} rows, the rule's range", world.rule.range());
-}
+
+        if size.height() < world.rule.range() {
+            refuse!("each rank needs at least {} rows, the rule's range", world.rule.range());
+        }
         self.check_memory(own)?;
         let counts = [self.slabs_for(own, true)? as usize, self.device_count()];
         Slabs::new(world, share, counts, |device, world, part| {
@@ -102,7 +101,9 @@ refuse!("each rank needs at least {} rows, the rule's range", world.rule.range()
 }
 
 /// A slab has at least the rows that its neighbours need of it for one generation.
-fn most_slabs(world: WorldSpec) -> u32 { (world.size.height() / world.rule.range()).max(1) }
+fn most_slabs(world: WorldSpec) -> u32 {
+    (world.size.height() / world.rule.range()).max(1)
+}
 
 impl Backend for SlabBackend {
     fn name(&self) -> &'static str {
@@ -118,7 +119,7 @@ impl Backend for SlabBackend {
             refuse!("the {} engine steps only bounded grids", self.name());
         }
         world.check()?;
-self.check_slabs(world)?;
+        self.check_slabs(world)?;
         let bytes = self.check_memory(world)?;
         self.slabs_for(world, false).map(|_| bytes)
     }

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::{Slab, Slabs};
 use crate::Result;
-use crate::engine::store::Area;
-use crate::engine::tiling::overlap;
 use crate::engine::CellReader;
 use crate::engine::ring::Ring;
-use crate::grid::{Edges, Point, Rect, merged};
+use crate::engine::store::Area;
+use crate::engine::tiling::overlap;
 use crate::grid::texel::Texel;
+use crate::grid::{Edges, Point, Rect, merged};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Side {
@@ -82,8 +82,10 @@ impl Slabs {
 
     /// Updates the nearest `rows` ghost rows of every slab. All ranks must call this together.
     pub(super) fn exchange(&mut self, rows: u32) -> Result<()> {
-        if self.world.edges.is_twisted() { self.fill_ring()?; }
-let occupied = self.each(|slab| slab.engine.occupied_areas())?;
+        if self.world.edges.is_twisted() {
+            self.fill_ring()?;
+        }
+        let occupied = self.each(|slab| slab.engine.occupied_areas())?;
         let mut messages = self.exchange_with_ranks(&occupied, rows)?;
         for (index, side) in
             (0..self.slabs.len()).flat_map(|index| [(index, Side::Above), (index, Side::Below)])
@@ -121,21 +123,25 @@ let occupied = self.each(|slab| slab.engine.occupied_areas())?;
     }
 
     /// Gives every slab the cells that lie across twisted edges.
-fn fill_ring(&mut self) -> Result<()> {
-let grid = self.world.size.rect();
-let rows = [grid.top, grid.bottom() - 1].map(|top| Rect { top, height: 1, ..grid });
-let columns = [grid.left, grid.right() - 1].map(|left| Rect { left, width: 1, ..grid });
-let sides = rows.into_iter().chain(columns).map(|side| self.read(side)).collect::<Result<Vec<_>>>()?;
-let shown = Ring::sources(self.world.topology()).into_iter().filter_map(|[x, y]| {
-    let at = Point { x: grid.left + i64::from(x), y: grid.top + i64::from(y) };
-    Some(u32::from(sides.iter().find(|side| side.rect().contains(at))?.get(at).bits()))
-});
-let ring = Ring::new(self.world.size, shown.collect());
-self.slabs.iter_mut().for_each(|slab| slab.engine.set_ring(&ring));
-Ok(())
-}
+    fn fill_ring(&mut self) -> Result<()> {
+        let grid = self.world.size.rect();
+        let rows = [grid.top, grid.bottom() - 1].map(|top| Rect { top, height: 1, ..grid });
+        let columns = [grid.left, grid.right() - 1].map(|left| Rect { left, width: 1, ..grid });
+        let sides = rows
+            .into_iter()
+            .chain(columns)
+            .map(|side| self.read(side))
+            .collect::<Result<Vec<_>>>()?;
+        let shown = Ring::sources(self.world.topology()).into_iter().filter_map(|[x, y]| {
+            let at = Point { x: grid.left + i64::from(x), y: grid.top + i64::from(y) };
+            Some(u32::from(sides.iter().find(|side| side.rect().contains(at))?.get(at).bits()))
+        });
+        let ring = Ring::new(self.world.size, shown.collect());
+        self.slabs.iter_mut().for_each(|slab| slab.engine.set_ring(&ring));
+        Ok(())
+    }
 
-/// Sends this share's first and last rows, and returns the messages from above and from below.
+    /// Sends this share's first and last rows, and returns the messages from above and from below.
     fn exchange_with_ranks(
         &mut self,
         occupied: &[Vec<Area>],
@@ -186,6 +192,6 @@ fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Ve
 /// The ghost rows above and below these rows of a world, given the most that there may be.
 pub fn rows_for(rows: Range<u32>, height: u32, edges: Edges, most: u32) -> [u32; 2] {
     let wraps = edges.repeats() && rows.len() < height as usize;
-[rows.start > 0, rows.end < height]
+    [rows.start > 0, rows.end < height]
         .map(|has_neighbour| if has_neighbour || wraps { most.min(rows.len() as u32) } else { 0 })
 }

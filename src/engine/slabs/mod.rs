@@ -25,9 +25,9 @@ pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
 /// very long, and always enough for one generation.
 pub fn most_ghost_rows(world: WorldSpec) -> u32 {
     // Twisted edges need an exchange after every generation.
-let deepest = if world.edges.is_twisted() { 1 } else { 64 };
-let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64);
-(affordable.min(deepest) as u32).max(world.rule.range())
+    let deepest = if world.edges.is_twisted() { 1 } else { 64 };
+    let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64);
+    (affordable.min(deepest) as u32).max(world.rule.range())
 }
 
 /// One process's place among those that hold a world.

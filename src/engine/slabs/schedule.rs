@@ -32,7 +32,7 @@ pub struct Schedule {
     /// The ghost rows that an exchange updates, and those that are still valid.
     ghost_rows: u32,
     valid_rows: u32,
-range: u32,
+    range: u32,
     /// The longest pass that every slab can make.
     pass_length: u32,
     assumed_seconds: f64,
@@ -55,7 +55,8 @@ impl Schedule {
         let seconds = world.size.area() as f64 / ASSUMED_RATE;
         Self {
             ghost_rows: most_ghost_rows.min(thinnest.expect("there is a slab")),
-            valid_rows: 0, range: world.rule.range(),
+            valid_rows: 0,
+            range: world.rule.range(),
             pass_length,
             assumed_seconds: seconds,
             seconds,

@@ -146,8 +146,7 @@ fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) 
 /// Close up, every pixel must show its cell. From afar, those over a soup must be lit, and those
 /// over empty space dark.
 fn check_drawing(gpu: &Gpu) -> Finding {
-    let world =
-        WorldSpec::new(Size::new(32768, 1024)?, Edges::Torus, Rule::default());
+    let world = WorldSpec::new(Size::new(32768, 1024)?, Edges::Torus, Rule::default());
     let mut engine =
         GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, candidates(gpu)[0]))?;
     let mut checker = CpuEngine::new(world)?;

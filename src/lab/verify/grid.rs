@@ -55,7 +55,7 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
     loop {
         runner.step(simulation, span)?;
 
-        let tail = span.min(STRIDE);
+        let tail = span.min(patches::depth(simulation.world(), STRIDE));
         other.step_reporting(span - tail, &mut |more| {
             (runner.progress)(&(first + done + more).into())
         })?;

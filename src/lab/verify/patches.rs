@@ -1,13 +1,18 @@
 //! Checks a large world against the reference in small squares. A square's state after N
-//! generations depends only on the cells within N of it.
+//! generations depends only on the cells within N times the rule's range of it.
 
 use crate::Result;
-use crate::engine::CellReader;
 use crate::engine::reference::Reference;
+use crate::engine::{CellReader, WorldSpec};
 use crate::grid::{Cell, Cells, Point, Rect};
 
 const SIDE: i64 = 64;
 const RANDOM_PATCHES: usize = 6;
+
+/// The most generations, of the `usual` number, for which a square can be predicted in good time.
+pub fn depth(world: WorldSpec, usual: u64) -> u64 {
+    if world.edges.is_twisted() { 1 } else { usual.div_ceil(world.rule.range().into()) }
+}
 
 /// Some squares of the `checker`, stepped by `generations` with the reference. They lie
 /// where either engine has a seam, and at random.
@@ -33,8 +38,9 @@ pub fn predict(
         let centre = size.point(column.min(size.width()), row.min(size.height()));
         let on_grid = |rect: Rect| world.topology().clip(rect).unwrap_or(rect);
         let square = Rect::centred(SIDE, SIDE).shifted(centre);
-        let past = on_grid(square.grown(generations as i64));
-        Ok(Reference::future(&checker.read_around(past)?, rule, generations)?
+        let past = square.grown(generations as i64 * i64::from(rule.range()));
+        let past = if world.edges.is_twisted() { past } else { on_grid(past) };
+        Ok(Reference::future(&checker.read_with_ring(past)?, rule, generations)?
             .cropped(on_grid(square)))
     };
     centres.into_iter().map(predict).collect()

@@ -40,10 +40,14 @@ type Prediction = (BigPoint, Cells);
 
 pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Result<Verdict> {
     let (start, first) = (simulation.start().clone(), simulation.exact_generation().clone());
-    let mut checkers =
-        vec![Checker::new(simulation, Method::Hashlife, "a separate hashlife engine")?];
-    if simulation.backend().name() != Method::Sparse.name() {
-        checkers.insert(0, Checker::new(simulation, Method::Sparse, "the sparse engine")?);
+    let mut checkers = Vec::new();
+    if simulation.rule().range_rule().is_some() {
+        checkers.push(Checker::new(simulation, Method::Sparse, "a separate sparse engine")?);
+    } else {
+        if simulation.backend().name() != Method::Sparse.name() {
+            checkers.push(Checker::new(simulation, Method::Sparse, "the sparse engine")?);
+        }
+        checkers.push(Checker::new(simulation, Method::Hashlife, "a separate hashlife engine")?);
     }
     let (mut random, mut patches, mut fault) = (fastrand::Rng::with_seed(1), 0, None);
     let stride = (last - &first).0.bits().div_ceil(COMPARISONS).max(1) as usize;
@@ -55,7 +59,7 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
 
     for stop in stops {
         let span = &stop - simulation.exact_generation();
-        let tail = span.saturating_u64().min(TAIL);
+        let tail = span.saturating_u64().min(super::patches::depth(simulation.world(), TAIL));
         runner.step(simulation, &span - &tail.into())?;
         let predictions = predict(simulation, tail, &mut random)?;
         runner.step(simulation, tail)?;
@@ -149,7 +153,8 @@ fn predict(
     };
     let square = Rect::spanning(-16..48, -16..48);
     let predict = |place: BigPoint| {
-        let mut past = tree.read(&place, square.grown(generations as i64));
+        let mut past =
+            tree.read(&place, square.grown(generations as i64 * i64::from(rule.range())));
         Background::at(rule, &now).exchange(rule, &mut past);
         let mut future = Reference::future(&past, rule, generations)?.cropped(square);
         Background::at(rule, &(&now + generations)).exchange(rule, &mut future);

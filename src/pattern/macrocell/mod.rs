@@ -268,9 +268,11 @@ fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
         after(line, "#G").filter(|rest| rest.starts_with(|c: char| c == ' ' || c.is_ascii_digit()))
     {
         header.generation = text.generation(line, generation)?;
-    } else if line.starts_with("#T @RULE") || (header.embedded_rule.is_some() && line.starts_with("#T")) {
-return text.take_rule_line(header, "#T ".len());
-} else if line.starts_with("#FRAME") {
+    } else if line.starts_with("#T @RULE")
+        || (header.embedded_rule.is_some() && line.starts_with("#T"))
+    {
+        return text.take_rule_line(header, "#T ".len());
+    } else if line.starts_with("#FRAME") {
         return Err(text.error(0, "timelines are not supported; save one frame from Golly"));
     } else {
         return text.take_comment(&mut header.metadata);

@@ -17,7 +17,7 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "#G {}", export.generation)?;
     }
     export.metadata.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
-export.write_rule_text(out, "#T ")?;
+    export.write_rule_text(out, "#T ")?;
 
     let mut from_region = Quadtree::new(export.rule.rule.planes());
     for rect in export.region.rects() {

@@ -26,8 +26,7 @@ pub fn comment(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
 fn rule_in(line: &str) -> Option<&str> {
     rule_after_tag(line).filter(|rule| {
         line.starts_with("#r")
-            || (rule.contains(|c: char| c == '/' || c.is_alphabetic())
-                && is_known_rule(rule))
+            || (rule.contains(|c: char| c == '/' || c.is_alphabetic()) && is_known_rule(rule))
     })
 }
 

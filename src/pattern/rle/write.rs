@@ -43,7 +43,8 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     })?;
     last.token(1, [0, b'!']);
     last.write(out)?;
-export.write_rule_text(out, "") }
+    export.write_rule_text(out, "")
+}
 
 /// Encodes rows that begin at column `left`.
 fn encode(band: &[Cells], left: i64, rows: &[(i64, i64)], multi_state: bool) -> Lines {

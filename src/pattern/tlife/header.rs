@@ -45,7 +45,8 @@ impl RunTarget {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TlifeHeader {
     pub size: Size,
-    pub edges: Edges, pub twist: Twist,
+    pub edges: Edges,
+    pub twist: Twist,
     pub rule: Rule,
     pub generation: Count,
     pub seed: Option<u64>,
@@ -60,10 +61,12 @@ struct HeaderJson {
     height: Option<u32>,
     edges: String,
     /// Twisted edges in full, as a suffix such as `:K20*,17`.
-#[serde(skip_serializing_if = "Option::is_none")] grid: Option<String>,
-rule: String,
-/// The rule's `.rule` file.
-#[serde(skip_serializing_if = "Option::is_none")] rule_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<String>,
+    rule: String,
+    /// The rule's `.rule` file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_text: Option<String>,
     max_age: Option<NonZeroU8>,
     generation: JsonCount,
     seed: Option<u64>,
@@ -99,7 +102,9 @@ impl TlifeHeader {
                 reached_edge: grid.reached_edge,
             }),
             edges: self.edges.to_string(),
-            grid: self.edges.is_twisted().then(|| format!(":{}", Grid::of(self.topology()))), rule: self.rule.to_string(), rule_text: self.rule.file_text().map(String::from),
+            grid: self.edges.is_twisted().then(|| format!(":{}", Grid::of(self.topology()))),
+            rule: self.rule.to_string(),
+            rule_text: self.rule.file_text().map(String::from),
             max_age: self.rule.max_age(),
             generation: JsonCount(self.generation.clone()),
             seed: self.seed,
@@ -114,9 +119,10 @@ impl TlifeHeader {
         let mut metadata = Metadata::default();
         (metadata.name, metadata.author, metadata.comments) =
             (json.name, json.author, json.comments);
-        let (edges, twist) = match RuleText::grid_in(&json.grid.unwrap_or_default())? { Some(grid) => (grid.edges, grid.twist), None => (json.edges.parse()?, Twist::default()) };
-let finder = json.rule_text.into_iter().fold(RuleFinder::default(), |finder, text| finder.with_text(text.into(), "its rule".into(), 1));
-let (rule, dialect) = finder.rule(&json.rule)?;
+        let (edges, twist) = match RuleText::grid_in(&json.grid.unwrap_or_default())? {
+            Some(grid) => (grid.edges, grid.twist),
+            None => (json.edges.parse()?, Twist::default()),
+        };
         let size = match (edges, json.width.zip(json.height)) {
             (Edges::None, None) => Size::PLANE,
             (_, Some((width, height))) if edges != Edges::None => Size::new(width, height)?,
@@ -129,9 +135,12 @@ let (rule, dialect) = finder.rule(&json.rule)?;
                     reached_edge,
                 })
             });
-        Ok(Self { size, edges, twist,
+        Ok(Self {
+            size,
+            edges,
+            twist,
             default_grid,
-            rule: rule.with_all_states(dialect)?.with_max_age(json.max_age)?,
+            rule: RuleFinder::stored(&json.rule, json.rule_text)?.with_max_age(json.max_age)?,
             generation: json.generation.0,
             seed: json.seed,
             goal: json.goal,
@@ -145,9 +154,11 @@ let (rule, dialect) = finder.rule(&json.rule)?;
     }
 
     pub(super) fn write(&self, out: &mut Checked<impl Write>) -> io::Result<()> {
-        let fits_version_1 = matches!(self.edges, Edges::Torus | Edges::Dead) && self.rule.has_block_table();
-let (version, json) = (if fits_version_1 { 1 } else { VERSION }, serde_json::to_vec(&self.to_json())?);
-out.put(&[&MAGIC, &version.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])
+        let fits_version_1 =
+            matches!(self.edges, Edges::Torus | Edges::Dead) && self.rule.has_block_table();
+        let (version, json) =
+            (if fits_version_1 { 1 } else { VERSION }, serde_json::to_vec(&self.to_json())?);
+        out.put(&[&MAGIC, &version.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])
     }
 
     pub(super) fn read(file: &mut Checked<impl Read>) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! Turns a rule's spelling or name into the rule, and looks for its `.rule` file if it needs one.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{env, fs};
 
 use super::{MAX_BYTES, RuleFile};
@@ -15,10 +15,17 @@ const VON_NEUMANN: [&str; 3] = ["JvN29", "Nobili32", "Hutton32"];
 /// The memory that the rules of a server's visitors may take, all together.
 const VISITORS_BYTES: usize = 256 << 20;
 
+/// The folders of `--rules`.
+static GIVEN_FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
 #[derive(Clone, Debug)]
 enum Place {
     /// Any number of rules. `source` names the file, in which the text starts at `first_line`.
-    Text { text: Arc<str>, source: String, first_line: usize },
+    Text {
+        text: Arc<str>,
+        source: String,
+        first_line: usize,
+    },
     Folder(PathBuf),
 }
 
@@ -33,12 +40,24 @@ pub struct RuleFinder {
 }
 
 impl RuleFinder {
-    /// Looks in these folders, in those of `TERALIFE_RULES`, and in Golly's.
-    pub fn with_folders(folders: &[PathBuf]) -> Self {
+    /// Gives the folders that every finder of this process looks in before those of `TERALIFE_RULES`.
+    pub fn give_folders(folders: Vec<PathBuf>) {
+        GIVEN_FOLDERS.get_or_init(|| folders);
+    }
+
+    /// Looks in the folders that were given, in those of `TERALIFE_RULES`, and in Golly's.
+    pub fn usual() -> Self {
         let listed = env::var_os("TERALIFE_RULES").unwrap_or_default();
         let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
         Self {
-            own: folders.iter().cloned().chain(listed).map(Place::Folder).collect(),
+            own: GIVEN_FOLDERS
+                .get()
+                .into_iter()
+                .flatten()
+                .cloned()
+                .chain(listed)
+                .map(Place::Folder)
+                .collect(),
             golly: golly_folders().into_iter().map(Place::Folder).collect(),
             reads_files: true,
         }
@@ -62,6 +81,22 @@ impl RuleFinder {
         self
     }
 
+    /// Looks first in this rule's own text, if it has one.
+    pub fn knowing(self, rule: Rule) -> Self {
+        rule.file_text()
+            .into_iter()
+            .fold(self, |finder, text| finder.with_text(text.into(), rule.to_string(), 1))
+    }
+
+    /// The rule that was stored as its spelling or name, and [`Rule::file_text`]. It reads no file.
+    pub fn stored(name: &str, text: Option<String>) -> Result<Rule> {
+        let finder = text.into_iter().fold(Self::default(), |finder, text| {
+            finder.with_text(text.into(), "its rule".into(), 1)
+        });
+        let (rule, dialect) = finder.rule(name)?;
+        rule.with_all_states(dialect)
+    }
+
     /// The rule with this spelling or name, which has no grid suffix.
     pub fn rule(&self, text: &str) -> Result<(Rule, Dialect)> {
         let text = text.trim();
@@ -70,7 +105,11 @@ impl RuleFinder {
             Err(fault) => fault,
         };
         let built_in = BUILT_IN.iter().filter(|(name, _)| name.eq_ignore_ascii_case(text));
-        let built_in = built_in.map(|&(name, text)| Place::Text { text: text.into(), source: name.into(), first_line: 1 });
+        let built_in = built_in.map(|&(name, text)| Place::Text {
+            text: text.into(),
+            source: name.into(),
+            first_line: 1,
+        });
         let alias = names::spelling(text);
         let later = built_in.chain(self.golly.iter().cloned()).filter(|_| alias.is_none());
         let places: Vec<Place> = self.own.iter().cloned().chain(later).collect();
@@ -104,7 +143,9 @@ impl RuleFinder {
     pub fn check_visitors_share() -> Result<()> {
         if Rule::bytes_kept() > VISITORS_BYTES {
             let limit = format::bytes(VISITORS_BYTES as u64);
-            return Err(Error::Limit(format!("the rules given to this server have reached its limit of {limit}; restart it")));
+            return Err(Error::Limit(format!(
+                "the rules given to this server have reached its limit of {limit}; restart it"
+            )));
         }
         Ok(())
     }
@@ -117,17 +158,28 @@ impl RuleFinder {
             Place::Folder(folder) => format::path(folder),
         });
         let mut places: Vec<String> = Vec::new();
-        described.for_each(|place| if !places.contains(&place) { places.push(place) });
+        described.for_each(|place| {
+            if !places.contains(&place) {
+                places.push(place)
+            }
+        });
         let looked = if self.reads_files {
-            format!("{file} is not in {}; put it beside the pattern, or give its folder with --rules", places.join(", "))
+            format!(
+                "{file} is not in {}; put it beside the pattern, or give its folder with --rules",
+                places.join(", ")
+            )
         } else {
             format!("add the text of {file} after the pattern's")
         };
         match names::nearest(name) {
             _ if VON_NEUMANN.iter().any(|known| known.eq_ignore_ascii_case(name)) => {
-                format!("Golly has this von Neumann rule in its code, and teralife needs a table for it: {looked}")
+                format!(
+                    "Golly has this von Neumann rule in its code, and teralife needs a table for it: {looked}"
+                )
             }
-            Some(known) => format!("no rule has this name; did you mean {known}? If it is a rule table, {looked}"),
+            Some(known) => format!(
+                "no rule has this name; did you mean {known}? If it is a rule table, {looked}"
+            ),
             None => format!("no built-in rule has this name; {looked}"),
         }
     }
@@ -165,10 +217,17 @@ struct Candidate {
 
 fn texts_for(name: &str, places: &[Place]) -> Result<Vec<Candidate>> {
     let candidate = |place: &Place| match place.clone() {
-        Place::Text { text, source, first_line } => Ok(Some(Candidate { text, source, first_line, is_named: false })),
+        Place::Text { text, source, first_line } => {
+            Ok(Some(Candidate { text, source, first_line, is_named: false }))
+        }
         Place::Folder(folder) => {
             let path = folder.join(file_name(name));
-            Ok(read(&path)?.map(|text| Candidate { text, source: format::path(&path), first_line: 1, is_named: true }))
+            Ok(read(&path)?.map(|text| Candidate {
+                text,
+                source: format::path(&path),
+                first_line: 1,
+                is_named: true,
+            }))
         }
     };
     places.iter().map(candidate).filter_map(Result::transpose).collect()
@@ -177,7 +236,9 @@ fn texts_for(name: &str, places: &[Place]) -> Result<Vec<Candidate>> {
 fn files_named<'a>(name: &str, texts: &'a [Candidate]) -> Vec<RuleFile<'a>> {
     let in_text = |text: &'a Candidate| {
         let mut files = RuleFile::split(&text.text, &text.source, text.first_line).into_iter();
-        files.find(|file| text.is_named || file.name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+        files.find(|file| {
+            text.is_named || file.name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        })
     };
     texts.iter().filter_map(in_text).collect()
 }
@@ -189,7 +250,9 @@ fn file_name(name: &str) -> String {
 
 /// The text of a file, or `None` if there is no such file.
 fn read(path: &Path) -> Result<Option<Arc<str>>> {
-    let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(None) };
+    let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
+        return Ok(None);
+    };
     let shown = format::path(path);
     if metadata.len() > MAX_BYTES as u64 {
         let limit = format::bytes(MAX_BYTES as u64);
@@ -203,13 +266,21 @@ fn read(path: &Path) -> Result<Option<Arc<str>>> {
 
 /// Where Golly keeps a user's rules on this system, and where it is usually installed.
 fn golly_folders() -> Vec<PathBuf> {
-    let under = |variable: &str, path: &str| env::var_os(variable).map(|root| Path::new(&root).join(path));
+    let under =
+        |variable: &str, path: &str| env::var_os(variable).map(|root| Path::new(&root).join(path));
     let folders = if cfg!(windows) {
         vec![under("APPDATA", r"Golly\Rules"), under("ProgramFiles", r"Golly\Rules")]
     } else if cfg!(target_os = "macos") {
-        vec![under("HOME", "Library/Application Support/Golly/Rules"), Some("/Applications/Golly/Rules".into())]
+        vec![
+            under("HOME", "Library/Application Support/Golly/Rules"),
+            Some("/Applications/Golly/Rules".into()),
+        ]
     } else {
-        vec![under("HOME", ".golly/Rules"), Some("/usr/local/share/golly/Rules".into()), Some("/usr/share/golly/Rules".into())]
+        vec![
+            under("HOME", ".golly/Rules"),
+            Some("/usr/local/share/golly/Rules".into()),
+            Some("/usr/share/golly/Rules".into()),
+        ]
     };
     folders.into_iter().flatten().collect()
 }

@@ -39,7 +39,8 @@ impl Legend {
         }
         for (_, line) in names.into_iter().flat_map(Section::lines) {
             if let Some((state, name)) = line.split_once(char::is_whitespace)
-                && let Some(slot) = state.parse().ok().and_then(|at: usize| legend.names.get_mut(at))
+                && let Some(slot) =
+                    state.parse().ok().and_then(|at: usize| legend.names.get_mut(at))
             {
                 *slot = name.trim().chars().filter(|c| !c.is_control()).take(NAME_LENGTH).collect();
             }

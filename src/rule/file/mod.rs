@@ -61,7 +61,9 @@ impl<'a> RuleFile<'a> {
         let mut offset = 0;
         for (number, line) in (first_line..).zip(text.split_inclusive('\n')) {
             let heading = line.trim_start();
-            starts.extend(heading.starts_with('@').then(|| (offset + line.len() - heading.len(), number)));
+            starts.extend(
+                heading.starts_with('@').then(|| (offset + line.len() - heading.len(), number)),
+            );
             offset += line.len();
         }
         let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([text.len()]);
@@ -147,5 +149,7 @@ impl<'a> RuleFile<'a> {
 /// Reads a count of states, as both a table and a tree give it.
 fn parse_states(text: &str) -> super::parse::Parsed<usize> {
     let states = text.parse().ok().filter(|states| (2..=256).contains(states));
-    states.ok_or_else(|| format!("the number of states is from 2 to 256, not {}", format::quoted(text)))
+    states.ok_or_else(|| {
+        format!("the number of states is from 2 to 256, not {}", format::quoted(text))
+    })
 }

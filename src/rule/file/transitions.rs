@@ -142,7 +142,8 @@ impl<'a> Parser<'a> {
                 table.sets = (0..table.states).map(|state| vec![state as u8]).collect();
             }
             "neighborhood" => {
-                let known = NEIGHBOURHOODS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(value));
+                let known =
+                    NEIGHBOURHOODS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(value));
                 let names = NEIGHBOURHOODS.map(|(name, ..)| name).join(", ");
                 let shown = format::quoted(value);
                 (_, table.inputs, self.allowed) =
@@ -157,7 +158,9 @@ impl<'a> Parser<'a> {
     fn parse_symmetry(&self, value: &str) -> Parsed<Symmetry> {
         let turns = |turns, mirrored| Ok(Symmetry::Turns { turns, mirrored });
         match value.to_ascii_lowercase().as_str() {
-            _ if self.allowed.is_empty() => Err("neighborhood: must come before symmetries:".into()),
+            _ if self.allowed.is_empty() => {
+                Err("neighborhood: must come before symmetries:".into())
+            }
             "none" => turns(1, false),
             "permute" => Ok(Symmetry::Permute),
             name if !self.allowed.contains(&name) => Err(format!(
@@ -206,7 +209,9 @@ impl<'a> Parser<'a> {
         let output = field(last)?;
         if matches!(output, Field::OneOf(set) if self.table.sets[set as usize].len() > 1) {
             let name = format::quoted(last);
-            return Err(format!("the new state is the variable {name}, which is not among the inputs"));
+            return Err(format!(
+                "the new state is the variable {name}, which is not among the inputs"
+            ));
         }
         let bound = names.iter().map(|name| self.variables[name]).collect();
         self.table.transitions.push(Transition { line, symmetry, inputs, output, bound });
@@ -218,7 +223,9 @@ impl<'a> Parser<'a> {
         match (self.variables.get(word), word.parse::<u32>()) {
             (Some(&set), _) => Ok(set),
             (_, Ok(state)) if (state as usize) < self.table.states => Ok(state),
-            (_, Ok(state)) => Err(format!("the highest state is {}, not {state}", self.table.states - 1)),
+            (_, Ok(state)) => {
+                Err(format!("the highest state is {}, not {state}", self.table.states - 1))
+            }
             _ => Err(format!("{} is neither a state nor a variable", format::quoted(word))),
         }
     }

@@ -52,7 +52,8 @@ impl RuleTree {
             ("num_neighbors", "8") => self.inputs = &[0, 2, 6, 8, 1, 3, 5, 7, 4],
             ("num_neighbors", _) => return Err(format!("num_neighbors is 4 or 8, not {shown}")),
             ("num_nodes", _) => {
-                *nodes = Some(value.parse().map_err(|_| format!("{shown} is not a number of nodes"))?);
+                *nodes =
+                    Some(value.parse().map_err(|_| format!("{shown} is not a number of nodes"))?);
             }
             _ => return Err(format!("{} is not a header of a tree", format::quoted(key))),
         }
@@ -63,7 +64,9 @@ impl RuleTree {
         if self.states == 0 || self.inputs.is_empty() {
             return Err("num_states= and num_neighbors= must come before the nodes".into());
         }
-        let number = |word: &str| word.parse().map_err(|_| format!("{} is not a number", format::quoted(word)));
+        let number = |word: &str| {
+            word.parse().map_err(|_| format!("{} is not a number", format::quoted(word)))
+        };
         let numbers: Vec<u32> = text.split_whitespace().map(number).collect::<Parsed<_>>()?;
         let (level, entries) = (numbers[0] as usize, &numbers[1..]);
         if !(1..=self.inputs.len()).contains(&level) {

@@ -108,7 +108,8 @@ impl fmt::Display for RangeRule {
         let lists = format!("S{},B{}", list(&self.survival), list(&self.birth));
         match self.notation {
             Notation::LargerThanLife { counts_centre } => {
-                let (states, centre) = (if *states == 2 { 0 } else { *states }, u8::from(counts_centre));
+                let (states, centre) =
+                    (if *states == 2 { 0 } else { *states }, u8::from(counts_centre));
                 write!(f, "R{range},C{states},M{centre},{lists},N{shape}")
             }
             Notation::Hrot if *shape == Shape::MOORE => write!(f, "R{range},C{states},{lists}"),

@@ -64,7 +64,9 @@ fn labelled(text: &str) -> Parsed<RangeRule> {
         Some(_) if survival.len() != 1 || birth.len() != 1 => {
             return Err("with M, S and B take one span each, as in S34..58".into());
         }
-        Some(centre) => Notation::LargerThanLife { counts_centre: bounded(centre, "M", 0..=1)? == 1 },
+        Some(centre) => {
+            Notation::LargerThanLife { counts_centre: bounded(centre, "M", 0..=1)? == 1 }
+        }
         None => Notation::Hrot,
     };
     let shape = Shape::parse(shape, range, states)?;

@@ -34,7 +34,8 @@ impl Shape {
             return Err("the triangular neighbourhood (L) is not supported".into());
         }
         let cells = (2 * range as usize + 1).pow(2);
-        let listed = |weights, multipliers| Self::Listed { text: spelled(text), weights, multipliers };
+        let listed =
+            |weights, multipliers| Self::Listed { text: spelled(text), weights, multipliers };
         let body = text.strip_suffix('H').unwrap_or(text);
         if let Some(mask) = body.strip_prefix('@') {
             return Ok(listed(mask_weights(&hex_digits(mask)?, cells)?, Vec::new()));

@@ -36,7 +36,8 @@ pub struct RangeSum {
 impl RangeRule {
     pub fn sum(&self) -> RangeSum {
         let base = self.value(0);
-        let values: Vec<i32> = (0..self.states).map(|state| self.value(state as u8) - base).collect();
+        let values: Vec<i32> =
+            (0..self.states).map(|state| self.value(state as u8) - base).collect();
         let [least, most] = [values.iter().min(), values.iter().max()].map(|v| *v.unwrap_or(&0));
         let totals = self.offsets().fold([0, 0], |[low, high], (x, y)| {
             let ends = [least, most].map(|value| i64::from(value * self.shape_weight(x, y)));

@@ -82,9 +82,7 @@ impl LifeUi {
         match close {
             PendingClose::Quit => self.requests.quit = true,
             PendingClose::For(setup) => self.tasks.spawn(TaskKind::Loading, move || {
-                Ok(TaskResult::Loaded(
-                    new_session(setup.preferring_the_plane().start()?, &selector)?.into(),
-                ))
+                Ok(TaskResult::Loaded(new_session(setup.interactive().start()?, &selector)?.into()))
             }),
         }
     }

@@ -23,7 +23,7 @@ pub struct LibraryDialog {
 impl LibraryDialog {
     pub fn new(context: &Context) -> Result<Self> {
         let thumbnail = |entry: &Entry| {
-            let cells = Clip::parse(&entry.text())?.cells;
+            let cells = Clip::parse(&entry.text(), Default::default())?.cells;
             let shade = |at| {
                 [Color32::TRANSPARENT, Color32::WHITE, Color32::from_white_alpha(90)]
                     [usize::from(cells.get(at).state().min(2))]

@@ -5,8 +5,8 @@ use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 use super::widgets::{error_text, focus_first};
 use crate::Result;
 use crate::engine::{EngineSelector, WorldSpec};
-use crate::grid::{Edges, Fill, Size, Soup};
-use crate::rule::{NAMED, RuleText};
+use crate::grid::{Edges, Fill, Size, Soup, Topology};
+use crate::rule::{self, BUILT_IN, GivenRule, NAMED, Rule, RuleFinder, RuleText};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
 use crate::util::format;
@@ -18,18 +18,22 @@ pub struct NewWorldForm {
     count: Option<String>,
     seed: String,
     rule: String,
+    /// The rule of the world that is open, whose file may be nowhere else.
+    known_rule: Rule,
     edges: Edges,
     max_age: String,
 }
 
 impl NewWorldForm {
-    pub fn like(WorldSpec::new(size, edges, rule): WorldSpec) -> Self {
+    pub fn like(WorldSpec { size, edges, twist, rule }: WorldSpec) -> Self {
+        let grid = edges.is_twisted().then(|| rule::Grid::of(Topology { size, edges, twist }));
         Self {
             size: if size == Size::PLANE { "256".into() } else { size.to_string() },
             percent: 100.0 * Fill::DEFAULT_DENSITY,
             count: None,
             seed: String::new(),
-            rule: rule.to_string(),
+            rule: RuleText { rule, grid, ..RuleText::default() }.to_string(),
+            known_rule: rule,
             edges,
             max_age: rule.max_age().map(|age| age.to_string()).unwrap_or_default(),
         }
@@ -38,7 +42,7 @@ impl NewWorldForm {
     /// Shows the form, and gives the world that it describes if every field is sound.
     pub fn show(&mut self, ui: &mut Ui, selector: &EngineSelector) -> Option<Setup> {
         ui.set_width(440.0);
-        let mut setup = Setup::new();
+        let mut setup = Setup::new().all_states(true);
         let grid = Grid::new("new world").num_columns(2).spacing([16.0, 8.0]);
         let sound = grid.show(ui, |ui| {
             [
@@ -92,12 +96,16 @@ impl NewWorldForm {
             ["Rule", "B3/S23"],
             &mut self.rule,
             |ui| preset = presets(ui),
-            |text| setup.set(Field::Rule, text),
+            |text| {
+                setup.set(Field::Rule, text)?;
+                setup.settle_rule(&RuleFinder::usual().knowing(self.known_rule)).map(drop)
+            },
         );
-        if let Some(RuleText { grid: Some(grid), .. }) = setup.rule.filter(|_| self.rule != before)
+        if let Some(grid) =
+            setup.rule.as_ref().and_then(GivenRule::grid).filter(|_| self.rule != before)
         {
             self.edges = grid.edges;
-            if let Ok(start) = (Setup { rule: setup.rule, ..Setup::new() }).start()
+            if let Ok(start) = (Setup { rule: setup.rule.clone(), ..Setup::new() }).start()
                 && !start.world.is_plane()
             {
                 (self.size, setup.size) = (start.world.size.to_string(), Some(start.world.size));
@@ -113,6 +121,18 @@ impl NewWorldForm {
             ui.radio_value(&mut self.edges, Edges::Torus, "wrap around");
             ui.radio_value(&mut self.edges, Edges::Dead, "are dead");
             ui.radio_value(&mut self.edges, Edges::None, "none: the plane");
+            let twisted = ComboBox::from_id_salt("twisted")
+                .width(0.0)
+                .selected_text(if self.edges.is_twisted() { "twisted" } else { "more" });
+            twisted.show_ui(ui, |ui| {
+                for (edges, name) in [
+                    (Edges::Klein, "Klein bottle"),
+                    (Edges::CrossSurface, "cross-surface"),
+                    (Edges::Sphere, "sphere"),
+                ] {
+                    ui.selectable_value(&mut self.edges, edges, name);
+                }
+            });
         });
         ui.end_row();
         setup.edges = Some(self.edges);
@@ -123,7 +143,11 @@ impl NewWorldForm {
             |_| {},
             |text| {
                 setup.set(Field::MaxAge, text)?;
-                setup.rule.unwrap_or_default().rule.with_max_age(setup.max_age).map(drop)
+                setup
+                    .settle_rule(&RuleFinder::default())
+                    .unwrap_or_default()
+                    .with_max_age(setup.max_age)
+                    .map(drop)
             },
         )
     }
@@ -190,6 +214,7 @@ fn fault(ui: &mut Ui, error: crate::Error) {
 fn presets(ui: &mut Ui) -> Option<&'static str> {
     let mut rules = NAMED.to_vec();
     rules.dedup_by_key(|&mut (_, spelling)| spelling);
+    rules.extend(BUILT_IN.iter().map(|&(name, _)| (name, name)));
     let list = ComboBox::from_id_salt("presets").selected_text("Presets").show_ui(ui, |ui| {
         rules.into_iter().filter(|(name, _)| ui.selectable_label(false, *name).clicked()).last()
     });

@@ -129,7 +129,8 @@ impl LifeUi {
     }
 
     pub(super) fn begin_paste(&mut self, text: &str) -> Result<()> {
-        (self.floating, self.message, self.shows_welcome) = (Some(Clip::parse(text)?), None, false);
+        let clip = Clip::parse(text, self.state().world.rule)?;
+        (self.floating, self.message, self.shows_welcome) = (Some(clip), None, false);
         Ok(())
     }
 }

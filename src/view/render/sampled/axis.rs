@@ -118,12 +118,12 @@ fn grid_line(camera: &Camera, cell: i64, fraction: i64, step: i64) -> f32 {
 /// A line whose blocks are still counted from the grid's corner. So is `start`, the first pixel's
 /// place. It and `step` are in fixed-point cells.
 fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel: i32) -> Line {
-    let Topology { size, edges } = camera.topology();
+    let Topology { size, edges, .. } = camera.topology();
     let (grid, side) = (size.rect(), 1i64 << level);
     let (edge, length) = [(grid.left, grid.width), (grid.top, grid.height)][axis];
     let onto = |index: i64, count: i64| match edges {
         Edges::Torus => index.rem_euclid(count),
-        Edges::Dead | Edges::None => index.clamp(0, count - 1),
+        _ => index.clamp(0, count - 1),
     };
     let place_of = |pixel: i32| start + i64::from(pixel) * step;
     let cell_of = |pixel| place_of(pixel) >> PLACES;
@@ -139,7 +139,7 @@ fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel
         Edges::Torus => {
             (true, onto(cell_of(pixel + 1), length) < cell, 2.0 * from_middle > length as f64)
         }
-        Edges::Dead | Edges::None => (cell == cell_of(pixel), false, false),
+        _ => (cell == cell_of(pixel), false, false),
     };
     Line {
         is_on_grid,

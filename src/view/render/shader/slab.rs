@@ -11,7 +11,7 @@ use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::ShaderSource;
-use crate::grid::Edges;
+
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::render::{Colouring, Look};
@@ -49,13 +49,7 @@ impl Detail {
             .flag("FROM_FINE", self == Self::Fine)
             .flag("FROM_COARSE", self == Self::Coarse)
             .flag("IS_A_PART", is_a_part)
-            .flag(
-                "BOUNDED",
-                match world.edges {
-                    Edges::Torus => is_a_part,
-                    Edges::Dead | Edges::None => true,
-                },
-            )
+            .flag("BOUNDED", is_a_part || !world.edges.repeats())
             .drawing(false)
             .code(&ViewUniform::declaration())
             .code(include_str!("../../../../shaders/view.wgsl"))
