@@ -1,4 +1,4 @@
-// Counts the live cells in the blocks of a view. An invocation takes one unit: a square that is a
+// Counts the occupied cells in the blocks of a view. An invocation takes one unit: a square that is a
 // whole block, or a part of a larger one as wide as a texel.
 //
 // Rust supplies `struct Units`.
@@ -21,7 +21,7 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     var sums = vec4u();
     let bottom = min(corner.y + units.side, world.height);
     for (var row = u32(max(bitcast<i32>(corner.y), 0)); row < bottom; row++) {
-        sums += countOneBits(texel(column, row, 0u) & wanted);
+        sums += countOneBits(occupied(column, row) & wanted);
     }
     let block = unit / units.in_a_block;
     atomicAdd(&counts[block.y * units.blocks_across + block.x], total(sums));

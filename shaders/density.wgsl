@@ -1,4 +1,4 @@
-// Counts the live cells of changed tiles in blocks, so that a distant view need not read them all.
+// Counts the occupied cells of changed tiles in blocks, so that a distant view need not read them all.
 // `view.wgsl` has the two sizes of block.
 
 @group(0) @binding(2) var<storage, read_write> tiles: array<Tile>;
@@ -15,7 +15,7 @@ fn count_fine(column: u32, top: u32) -> vec4u {
     for (var half = 0u; half < 2u; half++) { // unrolled
         for (var r = 0u; r < 8u; r++) { // unrolled
             let row = top + 8u * half + r;
-            var bits = select(vec4u(), texel(column, min(row, world.height - 1u), 0u) & inside, row < world.height);
+            var bits = select(vec4u(), occupied(column, min(row, world.height - 1u)) & inside, row < world.height);
             bits -= (bits >> vec4u(1u)) & vec4u(0x55555555u);
             bits = (bits & vec4u(0x33333333u)) + ((bits >> vec4u(2u)) & vec4u(0x33333333u));
             even += total(bits & vec4u(0x0f0f0f0fu));

@@ -90,6 +90,12 @@ fn cell_colour(cell: vec2u) -> vec3f {
     for (var plane = 1u; plane < PLANES; plane++) { // unrolled
         counter |= bit_of(cell, texel(column, cell.y, plane)) << (plane - 1u);
     }
+    if OWN_COLOURS {
+        let is_alive = bit_of(cell, texel(column, cell.y, 0u)) == 1u;
+        if counter > 0u || (is_alive && !BY_AGE) {
+            return unpack4x8unorm(view.states[counter >> 7u][(counter >> 2u) & 31u][counter & 3u]).rgb;
+        }
+    }
     let limit = max(f32(view.counter_limit), 1.0);
     if bit_of(cell, texel(column, cell.y, 0u)) != view.inverted {
         var age = 2.0 * f32(counter) / limit;
@@ -111,7 +117,7 @@ fn with_grid(colour: vec3f, spot: Spot) -> vec3f {
     return select(colour, mix(colour, line, view.grid), any(on_line));
 }
 
-// The live fraction of one block of side 2^level.
+// The occupied fraction of one block of side 2^level.
 fn share(block: vec2u) -> f32 {
     let side = 1u << view.level;
     let start = block * side;
@@ -122,7 +128,7 @@ fn share(block: vec2u) -> f32 {
         let wanted = first_cells(end.x - 128u * column) & ~first_cells(start.x - 128u * column);
         // A block has at most two bits of each word, so one word can hold them all.
         for (var row = start.y; row < end.y; row++) {
-            let bits = (texel(column, row, 0u) & wanted) >> vec4u((start.x & 127u) >> 2u);
+            let bits = (occupied(column, row) & wanted) >> vec4u((start.x & 127u) >> 2u);
             sum += countOneBits(total(bits << (2u * PHASES)));
         }
     }

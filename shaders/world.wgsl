@@ -32,6 +32,15 @@ fn texel(column: u32, row: u32, plane: u32) -> vec4u {
     return textureLoad(cells, place(column, row, plane), 0);
 }
 
+// The cells of a texel that are in any state but dead.
+fn occupied(column: u32, row: u32) -> vec4u {
+    var found = vec4u();
+    for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+        found |= texel(column, row, plane);
+    }
+    return found;
+}
+
 // A texel whose first `count` cells are set, for a count up to 128.
 fn first_cells(count: u32) -> vec4u {
     let bits = (count + 3u - PHASES) >> vec4u(2u);

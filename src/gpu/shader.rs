@@ -116,6 +116,7 @@ macro_rules! shared_types {
     };
 }
 shared_types!(u32 => "u32", f32 => "f32", [u32; 2] => "vec2u", [u32; 4] => "vec4u", [f32; 2] => "vec2f", [f32; 4] => "vec4f");
+shared_types!([[[u32; 4]; 32]; 2] => "array<array<vec4u, 32>, 2>");
 
 /// Declares a struct once for Rust and WGSL. Its `declaration()` is the WGSL text.
 /// Put vectors first, widest first, so that both languages lay it out alike.

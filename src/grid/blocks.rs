@@ -51,7 +51,7 @@ impl Blocks {
             && from_the_left % i64::from(self.side) == 0
     }
 
-    /// Adds live cells, which lie within the blocks, to each block's count.
+    /// Adds the cells that are not dead, which lie within the blocks, to each block's count.
     pub fn add(self, cells: &Cells, counts: &mut [u64]) {
         let rect = cells.rect();
         for y in (rect.top..rect.bottom()).filter(|&y| !cells.is_blank_row(y)) {
@@ -60,7 +60,7 @@ impl Blocks {
             for column in first..self.across {
                 let block = self.block(column, row);
                 let word =
-                    |x| cells.bits(0, Point { x, y }) & !0 >> (64 - (block.right() - x).min(64));
+                    |x| cells.occupied_bits(Point { x, y }) & !0 >> (64 - (block.right() - x).min(64));
                 let starts = (block.left..block.right().min(rect.right())).step_by(64);
                 counts[column as usize] +=
                     starts.map(|x| u64::from(word(x).count_ones())).sum::<u64>();

@@ -146,13 +146,7 @@ impl Cells {
         )
     }
 
-    /// The live cells of the 3x3 block around a cell, as bits in reading order from the highest.
-    pub fn block(&self, at: Point) -> usize {
-        Rect::new(at, 1, 1)
-            .grown(1)
-            .points()
-            .fold(0, |block, at| block << 1 | usize::from(self.get(at).is_alive()))
-    }
+
 
     pub fn set(&mut self, at: Point, cell: Cell) {
         self.set_many(at, 1, cell);

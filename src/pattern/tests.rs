@@ -29,7 +29,7 @@ impl Canvas for Vec<(i64, i64, u8)> {
 }
 
 fn open(bytes: impl AsRef<[u8]>) -> Result<Pattern> {
-    Pattern::open(Source::memory("test", bytes.as_ref()))
+    Pattern::open(Source::memory("test", bytes.as_ref()), None)
 }
 
 /// Each cell's x, y and state, in reading order.
@@ -152,7 +152,7 @@ fn prose_with_dividers_is_not_a_pattern() {
 #[test]
 fn a_rule_needs_no_space_after_its_tag() {
     let rule =
-        |text: &str| open(text).unwrap().rule().map(|rule| rule.map(|(rule, _)| rule.to_string()));
+        |text: &str| open(text).unwrap().rule(&Default::default()).map(|rule| rule.map(|(rule, _)| rule.to_string()));
     for text in [
         "#rB36/S23\n3o!",
         "#r23/36\n3o!",
@@ -167,7 +167,7 @@ fn a_rule_needs_no_space_after_its_tag() {
     for text in ["#revised\n3o!", "#ran for a week\n3o!", "#R -3 12\n3o!", "#R 3 2\n3o!"] {
         assert_eq!(rule(text).unwrap(), None, "{text}");
     }
-    assert!(rule("#rWireWorld\n3o!").is_err());
+    assert!(rule("#rNoSuchTable\n3o!").is_err());
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn rle_headers_may_be_loose() {
         (pattern.origin(), pattern.generation()),
         (Some(&Point { x: -4, y: 7 }.into()), &5_000_000_000.into())
     );
-    assert_eq!(pattern.rule().unwrap().unwrap().0.to_string(), "B36/S23");
+    assert_eq!(pattern.rule(&Default::default()).unwrap().unwrap().0.to_string(), "B36/S23");
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn a_long_file_reads_the_same_in_parallel_batches() {
     let expected = (0..9000).flat_map(|y| (0..).zip(&row).map(move |(x, &state)| (x, y, state)));
     assert!(mixed.into_iter().eq(expected.filter(|cell| cell.2 > 0)));
     let late = format!("x = 0, y = 0\n{0}B{0}", "o$\n".repeat(50_000));
-    let refusal = open(late).unwrap().check_states(Rule::default()).unwrap_err();
+    let refusal = open(late).unwrap().fit_states(Rule::default()).unwrap_err();
     assert!(refusal.to_string().contains("line 50002, column 1"), "{refusal}");
 }
 
@@ -254,14 +254,14 @@ fn a_fault_is_named_with_its_line_and_column() {
         ("xs4_3", "has 2 cells, not 4"),
         ("xq4_15!", "line 1, column 7"),
         ("Dear diary", "no pattern was found"),
-        ("@RULE WireWorld", "rule table"),
+        ("@RULE WireWorld", "a rule and not a pattern"),
         ("", "empty"),
         ("#N Glider\n#C It was here", "no cells"),
     ] {
         let found = open(text).map(drop).expect_err(message).to_string();
         assert!(found.contains(message), "{found}");
     }
-    let refusal = open("o$oC!").unwrap().check_states(Rule::default()).unwrap_err().to_string();
+    let refusal = open("o$oC!").unwrap().fit_states(Rule::default()).unwrap_err().to_string();
     assert!(refusal.contains("line 1, column 4: a cell is in state 3"), "{refusal}");
 }
 

@@ -46,6 +46,7 @@ const LONGEST_OBSERVED: u64 = 1 << 11;
 pub struct Session {
     timeline: Timeline,
     pub pace: Pace,
+    pen: u8,
     /// The generations of a counted run that is under way. It keeps to the pace if that is running,
     /// and otherwise goes flat out.
     counted_run: Option<RangeInclusive<Count>>,
@@ -79,7 +80,7 @@ impl Session {
             counted_run: None,
             population_history: PopulationHistory::default(),
             selection: None,
-            stroke: None,
+            stroke: None, pen: 1,
             edit_count: 0,
             saved_edit_count: Some(0),
         }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use ratatui::style::{Color, Style};
 
-use crate::view::palette::{Colour, Palette, Shade, blend};
+use crate::rule::Rule;
+use crate::view::palette::{Colour, Palette, blend};
 
 const PALETTE: Palette = Palette::DARK;
 
@@ -28,14 +29,11 @@ fn colour(wanted: Colour) -> Color {
     Color::Indexed((16..=255).min_by_key(distance).unwrap_or(16))
 }
 
-pub fn of(shade: Shade) -> Color {
-    static TABLE: LazyLock<Vec<Color>> =
-        LazyLock::new(|| PALETTE.table().into_iter().map(colour).collect());
-    TABLE[usize::from(shade.0)]
-}
+/// The colour of each shade under a rule.
+pub fn table(rule: Rule) -> Vec<Color> { PALETTE.for_rule(rule).table().into_iter().map(colour).collect() }
 
 pub fn page() -> Style {
-    Style::new().fg(of(Shade::ALIVE)).bg(of(Shade::DEAD))
+    Style::new().fg(colour(PALETTE.alive)).bg(colour(PALETTE.dead))
 }
 
 pub fn bar() -> Style {

@@ -5,6 +5,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect as Area};
 
 use super::colours;
+use crate::rule::Rule;
 use crate::Count;
 use crate::grid::quadtree::MAX_LEVEL;
 use crate::grid::{BigPoint, BigRect, Edges, Size, Topology};
@@ -135,7 +136,8 @@ impl CharacterView {
     }
 
     /// Draws the shades of [`CharacterView::camera`].
-    pub fn paint(&self, shades: &[Shade], buffer: &mut Buffer) {
+    pub fn paint(&self, shades: &[Shade], rule: Rule, buffer: &mut Buffer) {
+let colours = colours::table(rule);
         let ([across, down], stride) = (self.dots(), self.camera.viewport()[0]);
         for at in self.area.intersection(buffer.area).positions() {
             let (left, top) =
@@ -146,9 +148,9 @@ impl CharacterView {
             let (symbol, foreground, background) =
                 character(&Vec::from_iter((0..across * down).map(dot)));
             buffer[at]
-                .set_char(symbol)
-                .set_fg(colours::of(foreground))
-                .set_bg(colours::of(background));
+                .set_char(if symbol == '·' && rule.legend().is_some() { 'O' } else { symbol })
+                .set_fg(colours[usize::from(foreground.0)])
+                .set_bg(colours[usize::from(background.0)]);
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
 
-const KEYS: [(&str, &str); 15] = [
+const KEYS: [(&str, &str); 16] = [
     ("Enter", "run or pause"),
     ("Space", "step"),
     ("q", "quit"),
@@ -32,7 +32,8 @@ const KEYS: [(&str, &str); 15] = [
     ("g", "run a number of steps"),
     ("Backspace", "step back"),
     ("click", "toggle a cell; u undoes"),
-    ("a", "colour by age, or not"),
+    ("< >", "the state to draw"),
+("a", "colour by age, or not"),
     ("s", "save to a file"),
     ("m", "the menu, for a new world"),
 ];
@@ -159,7 +160,14 @@ impl WorldScreen {
             KeyCode::Up | KeyCode::Char('k') => view.pan([0, -4]),
             KeyCode::Down | KeyCode::Char('j') => view.pan([0, 4]),
             KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
-            KeyCode::Char('f') => self.wants_fit = true,
+            KeyCode::Char(key @ ('<' | ',' | '>' | '.')) => {
+let rule = session.simulation().rule();
+let (count, is_back) = (rule.states() - 1, matches!(key, '<' | ','));
+let pen = ((u16::from(session.pen()) + if is_back { 2 * count - 2 } else { 0 }) % count + 1) as u8;
+session.set_pen(pen)?;
+self.message = Some(Line::raw(format!(" A click draws state {}", rule.state_label(pen))));
+}
+KeyCode::Char('f') => self.wants_fit = true,
             KeyCode::Char('t') => self.follows ^= true,
             KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
@@ -249,7 +257,7 @@ impl WorldScreen {
             Some(tree) => shading.sample_plane(tree, rule, &camera.squares()),
             None => shading.sample(self.session.cells(), camera.blocks())?,
         };
-        self.view.paint(&shades, frame.buffer_mut());
+        self.view.paint(&shades, rule, frame.buffer_mut());
         frame.render_widget(self.status()?.style(colours::bar()), top);
         frame.render_widget(Paragraph::new(self.last_line()).style(colours::bar()), bottom);
         if self.shows_keys {

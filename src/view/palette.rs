@@ -1,5 +1,7 @@
 //! The colours that a world is drawn in.
 
+use crate::rule::{Legend, Rule};
+
 /// Red, green and blue, in sRGB.
 pub type Colour = [u8; 3];
 
@@ -18,6 +20,7 @@ impl Shade {
     const DENSITIES: u8 = Self::RAMP;
     const AGES: u8 = 2 * Self::RAMP;
     const DYING: u8 = 3 * Self::RAMP;
+const STATES: usize = 256 - Self::AGES as usize;
 
     fn along(ramp: u8, share: f32) -> Self {
         Self(ramp + (share.clamp(0.0, 1.0) * f32::from(Self::RAMP - 1)).round() as u8)
@@ -38,7 +41,13 @@ impl Shade {
         Self::along(Self::DYING, share)
     }
 
-    pub fn has_cells(self) -> bool {
+    /// A state from 1 up, under a rule that has colours of its own for this many. They take the place
+/// of the ramps of ages and dying states. Past 192, some share a shade.
+pub fn of_state(state: u8, colours: usize) -> Self {
+Self(Self::AGES + (usize::from(state - 1) * colours.min(Self::STATES) / colours) as u8)
+}
+
+pub fn has_cells(self) -> bool {
         self.0 >= Self::DENSITIES
     }
 
@@ -46,6 +55,8 @@ impl Shade {
         self.0 >= Self::DYING
     }
 }
+
+fn distance(first: Colour, second: Colour) -> u32 { (0..3).map(|part| u32::from(first[part].abs_diff(second[part]))).sum() }
 
 /// The colour at this share of the way through some others.
 pub fn blend(stops: &[Colour], share: f32) -> Colour {
@@ -76,13 +87,33 @@ pub struct Palette {
     pub hot: Colour,
     /// The selection, the controls' accent, and a cell that is about to be born.
     pub accent: Colour,
+/// The colours of the rule's states, if it has its own.
+legend: Option<&'static Legend>,
 }
 
 impl Palette {
     /// The brightness of a block with a single cell in it.
     pub const FAINTEST: f32 = 0.3;
 
-    /// The colour of each [`Shade`].
+    /// With the rule's own colours, if it has any. Its own background decides between dark and light.
+pub fn for_rule(self, rule: Rule) -> Self {
+let legend = rule.legend();
+match legend.and_then(|legend| legend.background) {
+Some(dead) if distance(dead, Self::LIGHT.dead) < distance(dead, Self::DARK.dead) => Self { dead, legend, ..Self::LIGHT },
+Some(dead) => Self { dead, legend, ..Self::DARK },
+None => Self { legend, ..self },
+}
+}
+
+/// The rule's own colour for each state from 1 up. One that our background would hide is moved
+/// away from it.
+pub fn state_colours(&self) -> Vec<Colour> {
+let Some(legend) = self.legend else { return Vec::new() };
+let is_hidden = |colour| legend.background.is_none() && distance(colour, self.dead) < 60;
+legend.colours.iter().map(|&colour| if is_hidden(colour) { blend(&[colour, self.alive], 0.25) } else { colour }).collect()
+}
+
+/// The colour of each [`Shade`].
     pub fn table(&self) -> Vec<Colour> {
         let mut table = vec![self.dead, self.outside, blend(&[self.dead, self.lines], 0.3)];
         table.resize(Shade::DENSITIES.into(), self.dead);
@@ -96,8 +127,12 @@ impl Palette {
                 (0..Shade::RAMP).map(|step| blend(stops, first + (1.0 - first) * share(step))),
             );
         }
-        table
-    }
+        let colours = self.state_colours();
+table.resize(table.len().max(usize::from(Shade::AGES) + colours.len().min(Shade::STATES)), self.dead);
+for (&colour, state) in colours.iter().zip(1..=u8::MAX).rev() {
+table[usize::from(Shade::of_state(state, colours.len()).0)] = colour;
+}
+table }
 
     pub const DARK: Self = Self {
         dead: [0x10, 0x14, 0x1c],
@@ -108,7 +143,7 @@ impl Palette {
         dying: [[0x4f, 0xa3, 0xf0], [0x23, 0x2f, 0x6b]],
         ageing: [[0xf2, 0xb1, 0x34], [0xb8, 0x3f, 0x2c]],
         hot: [0xff, 0x8c, 0x1a],
-        accent: [0x56, 0xb4, 0xe9],
+        accent: [0x56, 0xb4, 0xe9], legend: None,
     };
 
     pub const LIGHT: Self = Self {
@@ -120,6 +155,6 @@ impl Palette {
         dying: [[0x2a, 0x7a, 0xc9], [0xc3, 0xda, 0xf2]],
         ageing: [[0xb5, 0x4a, 0x12], [0xee, 0xb9, 0x45]],
         hot: [0xd5, 0x5e, 0x00],
-        accent: [0x00, 0x72, 0xb2],
+        accent: [0x00, 0x72, 0xb2], legend: None,
     };
 }

@@ -124,8 +124,9 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
     let state = serde_json::json!({
         "grid": corners(size.rect()),
         "bounds": corners(tally.bounds.unwrap_or(size.rect())),
-        "colours": Palette::DARK.table(),
-        "speeds": SPEEDS,
+        "colours": Palette::DARK.for_rule(life.rule()).table(),
+        "states": Vec::from_iter((1..life.rule().states()).map(|state| life.rule().state_label(state as u8))),
+"speeds": SPEEDS,
         "mostGenerations": visit.site.limits.generations,
     });
     let page = Page {

@@ -11,13 +11,10 @@ use crate::testing;
 use crate::util::count::JsonCount;
 use crate::{Count, Error};
 
-fn header(WorldSpec::new(size, edges, rule): WorldSpec) -> TlifeHeader {
+fn header(WorldSpec { size, edges, twist, rule }: WorldSpec) -> TlifeHeader {
     let mut metadata = Metadata::default();
     metadata.name = Some("\"quoted\"\n".into());
-    TlifeHeader {
-        size,
-        edges,
-        rule,
+    TlifeHeader { size, edges, twist, rule,
         generation: u64::MAX.into(),
         default_grid: None,
         seed: Some(u64::MAX),

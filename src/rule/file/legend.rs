@@ -6,7 +6,7 @@ use super::Section;
 const NAME_LENGTH: usize = 60;
 
 /// How a rule's states are shown.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Legend {
     /// Red, green and blue for each state from 1 up.
     pub colours: Vec<[u8; 3]>,
@@ -23,7 +23,12 @@ impl Legend {
         Self { colours, background: None, names: vec![String::new(); states] }
     }
 
-    /// Lines that make no sense are skipped, as are states that the rule lacks.
+    /// A state's number, and its name if it has one.
+pub fn label(&self, state: u8) -> String {
+match self.names.get(usize::from(state)).filter(|name| !name.is_empty()) { Some(name) => format!("{state}: {}", crate::util::format::printable(name)), None => state.to_string() }
+}
+
+/// Lines that make no sense are skipped, as are states that the rule lacks.
     pub(super) fn parse(states: usize, colours: Option<Section>, names: Option<Section>) -> Self {
         let mut legend = Self::plain(states);
         for (_, line) in colours.into_iter().flat_map(Section::lines) {

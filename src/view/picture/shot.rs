@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::{Raster, Shading};
+use crate::rule::Rule;
 use crate::engine::CellReader;
 use crate::grid::quadtree::Squares;
 use crate::grid::{BigRect, Blocks, Rect, Topology};
@@ -137,9 +138,9 @@ impl Shot {
         }
     }
 
-    pub fn raster(&self) -> Raster {
+    pub fn raster(&self, rule: Rule) -> Raster {
         let size = self.blocks().map(|blocks| blocks * self.scale.pixels);
-        Raster { size, table: Some(self.style.palette.table()) }
+        Raster { size, table: Some(self.style.palette.for_rule(rule).table()) }
     }
 
     /// The shades of so many rows of blocks, from row `top` on.
@@ -186,7 +187,7 @@ impl Shot {
     }
 
     pub fn write_png(&self, engine: &mut dyn CellReader, out: &mut dyn Write) -> Result<()> {
-        self.raster().write_png(out, |pixels| self.paint(engine, pixels))
+        self.raster(engine.world().rule).write_png(out, |pixels| self.paint(engine, pixels))
     }
 
     pub fn save(&self, engine: &mut dyn CellReader, path: &Path) -> Result<()> {

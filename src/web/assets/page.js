@@ -20,7 +20,7 @@ function element(id, kind) {
   return found;
 }
 
-/** @type {{grid: Rect, bounds: Rect, colours: number[][], speeds: number[], mostGenerations: number}} */
+/** @type {{grid: Rect, bounds: Rect, colours: number[][], states: string[], speeds: number[], mostGenerations: number}} */
 const board = JSON.parse(document.body.dataset.state ?? "");
 /** Generations a second. */
 const SPEEDS = [...board.speeds, Infinity];
@@ -32,6 +32,9 @@ let [running, stale, fetching] = [false, false, false];
 let [owed, updatedAt, stride] = [0, 0, 1];
 /** @type {[number, number][]} */
 const toggles = [];
+const pen = element("pen", HTMLSelectElement);
+pen.append(...board.states.map((label, index) => new Option(label, String(index + 1))));
+element("pen-choice", HTMLElement).hidden = board.states.length < 2;
 
 /** @param {string} text */
 function showMessage(text) {
@@ -66,7 +69,7 @@ function due() {
 /** @param {number} generations */
 async function fetchFrame(generations) {
   const [blocks, start] = [view.blocks(), performance.now()];
-  const body = JSON.stringify({ ...blocks, generations, ages: ages.checked, toggles: toggles.splice(0, 100) });
+  const body = JSON.stringify({ ...blocks, generations, ages: ages.checked, state: Number(pen.value), toggles: toggles.splice(0, 100) });
   const reply = await ask("/live", { method: "POST", headers: { "content-type": "application/json" }, body });
   const [size, generation, population] = ["size", "generation", "population"].map((key) => reply.headers.get(`teralife-${key}`));
   // Another tab has made a new board.

@@ -18,6 +18,7 @@ impl LifeUi {
     pub(super) fn handle_pointer(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
         let before = self.main.camera.clone();
         self.main.occupy(area, ui.ctx());
+self.main.is_hexagonal = self.state().world.rule.is_hexagonal();
         // A view that was fitted, and not moved since, stays fitted when its pane changes.
         if let Some((fitted, aim)) = self.fitted.as_ref().filter(|(fitted, _)| *fitted == before) {
             self.fit = self.fit.or((*fitted != self.main.camera).then_some(*aim));
@@ -87,12 +88,16 @@ impl LifeUi {
         if self.fit != Some(Fit::First) || self.images.main.is_some() {
             self.take_frame(ui.ctx());
         }
-        let (painter, palette) = (ui.painter_at(area), self.palette());
+        let (painter, palette) = (ui.painter_at(area), self.palette().for_rule(self.state().world.rule));
         if self.images.main.as_ref().is_none_or(|image| image.camera != self.main.camera) {
             painter.rect_filled(area, 0.0, colour(palette.dead));
         }
         match &self.images.main {
-            Some(image) => image.paint(&painter, &self.main),
+            Some(image) if self.main.shows_hexagons() && image.camera.pixels_a_cell() == 1.0 => {
+let lines = self.is_shown(Toggle::Grid).then(|| colour(palette.dead).lerp_to_gamma(colour(palette.lines), 0.45));
+image.paint_hexagons(&painter, &self.main, lines);
+}
+Some(image) => image.paint(&painter, &self.main),
             None => {
                 let (text, font) =
                     (self.wait.unwrap_or(Wait::Loading).label(), FontId::proportional(18.0));
@@ -130,8 +135,7 @@ impl LifeUi {
             self.make_room_for_the_pattern();
         }
         let view = View {
-            camera: self.main.camera.clone(),
-            minimap: self.minimap.as_ref().map(|pane| pane.camera.clone()),
+            camera: self.main.camera_to_draw(), minimap: self.minimap.as_ref().map(|pane| pane.camera.clone()),
             palette: self.palette(),
             colouring: self.colouring,
             grid: self.is_shown(Toggle::Grid),
@@ -153,7 +157,7 @@ impl LifeUi {
     }
 
     fn press(&mut self, pixel: [i32; 2]) -> Result<()> {
-        let at = self.main.camera.cell_at(pixel);
+        let at = self.main.cell_at(pixel);
         self.shows_welcome = false;
         self.gesture = match (&self.floating, self.tool) {
             (None, Tool::Pan) => None,
@@ -172,7 +176,7 @@ impl LifeUi {
                     tool == Tool::Erase,
                     if self.images.inverted { Cell::ALIVE } else { Cell::DEAD },
                 );
-                self.worker.send(Command::BeginStroke(at, erasing.then_some(background)));
+                self.worker.send(Command::BeginStroke(at, erasing.then_some(background), self.pen()));
                 Some(Gesture::Stroke { last: at })
             }
         };
@@ -181,7 +185,7 @@ impl LifeUi {
 
     fn drag(&mut self, pixel: [i32; 2]) {
         let camera = &self.main.camera;
-        let at = camera.cell_at(pixel);
+        let at = self.main.cell_at(pixel);
         match &mut self.gesture {
             Some(Gesture::Stroke { last }) if *last != at => {
                 // Zooming out in the middle of a stroke could make it any length.

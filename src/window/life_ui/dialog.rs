@@ -1,5 +1,7 @@
 //! Which dialog is open, and what has been typed in it.
 
+use std::path::PathBuf;
+
 use super::tasks::{FileAction, PendingClose};
 use super::{library, new_world};
 
@@ -10,6 +12,8 @@ pub enum Dialog {
     Path { file_action: FileAction, text: String },
     Unsaved(PendingClose),
     Keys,
+/// An archive, and the patterns in it.
+Members(PathBuf, Vec<String>),
 }
 
 impl Dialog {
@@ -22,7 +26,8 @@ impl Dialog {
             Self::Path { file_action: FileAction::Open, .. } => "Open a file",
             Self::Path { .. } => "Export as",
             Self::Unsaved(_) => "Save your edits?",
-            Self::Keys => "Mouse and keys",
+            Self::Members(..) => "Which pattern?",
+Self::Keys => "Mouse and keys",
         }
     }
 }

@@ -11,6 +11,7 @@ mod library;
 mod new_world;
 mod overlays;
 mod panels;
+mod pen;
 mod perform;
 mod tasks;
 mod widgets;
@@ -88,6 +89,8 @@ pub struct LifeUi {
     fitted: Option<(Camera, Fit)>,
 
     tool: Tool,
+/// The state that is drawn, if the rule has it.
+pen: u8,
     gesture: Option<Gesture>,
     /// What is about to be pasted.
     floating: Option<Clip>,
@@ -118,7 +121,7 @@ impl LifeUi {
             shown: [Toggle::Grid, Toggle::Minimap, Toggle::Steady].into(),
             fit: None,
             fitted: None,
-            tool: Tool::default(),
+            tool: Tool::default(), pen: 1,
             gesture: None,
             floating: None,
             shows_welcome: true,

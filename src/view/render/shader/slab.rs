@@ -48,7 +48,7 @@ impl Detail {
             .flag("FROM_CELLS", self == Self::Cells)
             .flag("FROM_FINE", self == Self::Fine)
             .flag("FROM_COARSE", self == Self::Coarse)
-            .flag("IS_A_PART", is_a_part)
+            .flag("IS_A_PART", is_a_part).flag("OWN_COLOURS", world.rule.legend().is_some())
             .flag("BOUNDED", is_a_part || !world.edges.repeats())
             .drawing(false)
             .code(&ViewUniform::declaration())
