@@ -10,7 +10,7 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::engine::WorldSpec;
 use crate::gpu::{self, Gpu};
 use crate::grid::{Edges, Fill, Soup};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleFinder};
 
 /// So many cases from a fixed seed. `PROPTEST_RNG_SEED` gives another.
 pub fn cases(cases: u32) -> Config {
@@ -112,4 +112,97 @@ pub fn any_rule() -> impl Strategy<Value = Rule> {
         3 => any_spelled_rule(),
         1 => aged.prop_map(|(rule, age)| rule.parse::<Rule>().unwrap().with_max_age(age.try_into().ok()).unwrap()),
     ]
+}
+
+/// The text of a random rule table called `Random`, which leaves empty space as it is.
+pub fn random_table(seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (neighbourhood, inputs, symmetries) = [
+        ("vonNeumann", 5, "none permute rotate4 rotate4reflect reflect_horizontal"),
+        (
+            "Moore",
+            9,
+            "none permute rotate4 rotate4reflect reflect_horizontal rotate8 rotate8reflect",
+        ),
+        ("hexagonal", 7, "none permute rotate2 rotate3 rotate6 rotate6reflect"),
+        ("oneDimensional", 3, "none permute reflect"),
+    ][random.usize(..4)];
+    let symmetry = random.choice(Vec::from_iter(symmetries.split(' '))).unwrap();
+    let states =
+        if inputs < 7 { [2, 3, 4, 9, 40, 256][random.usize(..6)] } else { random.usize(2..6) };
+    // A table that sees only which neighbours are in state 1 is compiled to a circuit.
+    let sees_only_live = random.u8(..4) == 0;
+    let mut text = format!(
+        "@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n"
+    );
+    let list = |states: &[usize]| Vec::from_iter(states.iter().map(usize::to_string)).join(",");
+    let (all, mut some) = (Vec::from_iter(0..states), Vec::from_iter(0..states.min(6)));
+    for input in 0..inputs {
+        let not_live = [&all[..1], &all[2..]].concat();
+        text += &format!(
+            "var any{input}={{{}}}\nvar other{input}={{{}}}\n",
+            list(&all),
+            list(&not_live)
+        );
+    }
+    for name in ["p", "q"] {
+        random.shuffle(&mut some);
+        text += &format!("var {name}={{{}}}\n", list(&some[..2.max(some.len() - 1)]));
+    }
+    text += &format!("{}0\n", "0,".repeat(inputs));
+    for _ in 0..random.usize(3..12) {
+        let mut field = |input: usize| match random.usize(..if inputs > 5 { 14 } else { 8 }) {
+            0 if input > 0 => "1".into(),
+            1 => format!("other{input}"),
+            2 if input == 0 || !sees_only_live => random.usize(..states.min(4)).to_string(),
+            choice @ (3 | 4) if !sees_only_live => ["p", "q"][choice - 3].into(),
+            _ => format!("any{input}"),
+        };
+        let fields = Vec::from_iter((0..inputs).map(&mut field));
+        let copied = fields
+            .iter()
+            .find(|field| ["p", "q"].contains(&field.as_str()))
+            .filter(|_| random.bool());
+        text += &format!(
+            "{},{}\n",
+            fields.join(","),
+            copied.cloned().unwrap_or(random.usize(..states).to_string())
+        );
+    }
+    text
+}
+
+pub fn table_rule(seed: u64) -> Rule {
+    RuleFinder::stored("Random", Some(random_table(seed))).unwrap()
+}
+
+/// A range rule that keeps a soup about half alive. `letters` are the neighbourhoods to choose from.
+pub fn random_range_rule(seed: u64, letters: &str, most_range: u32) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (range, states) = (
+        random.u32(1..=most_range).min(random.u32(1..=2 * most_range)),
+        [0, 0, 3, 7][random.usize(..4)],
+    );
+    let (letter, centre) =
+        (random.choice(Vec::from_iter(letters.chars())).unwrap(), random.u8(..2));
+    let mut digits = |count: u32| String::from_iter((0..count).map(|_| random.digit(16)));
+    let (range, shape) = match letter {
+        '@' => (range.min(4), format!("@{}", digits(range.min(4) * (range.min(4) + 1)))),
+        'W' => (2, format!("W{}", digits(25))),
+        'V' => (1, format!("W{},0{}", digits(9), digits(states.max(2) - 1))),
+        'G' => (range.min(12), "G".into()),
+        letter => (range, letter.to_string()),
+    };
+    let spelled = |[s, t, b, c]: [i64; 4]| {
+        format!("R{range},C{states},M{centre},S{s}..{t},B{b}..{c},N{shape}")
+    };
+    let Ok(plain) = spelled([1; 4]).parse::<Rule>() else {
+        return random_range_rule(seed ^ random.u64(..), letters, most_range);
+    };
+    let reach = -(range as i32)..=range as i32;
+    let weights = reach
+        .clone()
+        .flat_map(|y| reach.clone().map(move |x| plain.range_rule().unwrap().weight(x, y)));
+    let most = i64::from(weights.filter(|&weight| weight > 0).sum::<i32>());
+    spelled([25, 41, 12, 40].map(|percent| (most * percent / 100).max(1)))
 }

@@ -221,8 +221,14 @@ impl PictureFlags {
             self.style(),
         )?;
         let last = if is_a_search { last.min(&longest) } else { last };
-        let mut recording =
-            Recording::new(path, shot, first..=last.clone(), step, self.animation.rate())?;
+        let mut recording = Recording::new(
+            path,
+            shot,
+            simulation.rule(),
+            first..=last.clone(),
+            step,
+            self.animation.rate(),
+        )?;
         (recording.is_resumed, recording.warn) = (simulation.start().goal().is_some(), note);
         Ok(Some(recording))
     }

@@ -59,8 +59,9 @@ impl Blocks {
             let counts = &mut counts[row as usize * self.across as usize..];
             for column in first..self.across {
                 let block = self.block(column, row);
-                let word =
-                    |x| cells.occupied_bits(Point { x, y }) & !0 >> (64 - (block.right() - x).min(64));
+                let word = |x| {
+                    cells.occupied_bits(Point { x, y }) & !0 >> (64 - (block.right() - x).min(64))
+                };
                 let starts = (block.left..block.right().min(rect.right())).step_by(64);
                 counts[column as usize] +=
                     starts.map(|x| u64::from(word(x).count_ones())).sum::<u64>();

@@ -146,8 +146,6 @@ impl Cells {
         )
     }
 
-
-
     pub fn set(&mut self, at: Point, cell: Cell) {
         self.set_many(at, 1, cell);
     }

@@ -151,8 +151,12 @@ fn prose_with_dividers_is_not_a_pattern() {
 
 #[test]
 fn a_rule_needs_no_space_after_its_tag() {
-    let rule =
-        |text: &str| open(text).unwrap().rule(&Default::default()).map(|rule| rule.map(|(rule, _)| rule.to_string()));
+    let rule = |text: &str| {
+        open(text)
+            .unwrap()
+            .rule(&Default::default())
+            .map(|rule| rule.map(|(rule, _)| rule.to_string()))
+    };
     for text in [
         "#rB36/S23\n3o!",
         "#r23/36\n3o!",

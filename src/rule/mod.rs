@@ -192,9 +192,11 @@ impl Rule {
     }
 
     /// A state's number, and its name if it has one.
-pub(crate) fn state_label(&self, state: u8) -> String { self.legend().map_or(state.to_string(), |legend| legend.label(state)) }
+    pub(crate) fn state_label(&self, state: u8) -> String {
+        self.legend().map_or(state.to_string(), |legend| legend.label(state))
+    }
 
-pub(crate) fn method(&self) -> Method {
+    pub(crate) fn method(&self) -> Method {
         match self.extension.map(|kept| kept.0) {
             Some(Extension::Range(rule)) => Method::Range(rule),
             Some(Extension::States(rule)) if rule.conditions.is_none() => {

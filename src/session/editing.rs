@@ -17,16 +17,20 @@ pub fn too_far_to_edit() -> Error {
 
 impl Session {
     /// The state that the pen draws.
-pub fn pen(&self) -> u8 { self.pen }
+    pub fn pen(&self) -> u8 {
+        self.pen
+    }
 
-pub fn set_pen(&mut self, state: u8) -> Result<()> {
-let rule = self.simulation().rule();
-if !(1..rule.states()).contains(&state.into()) { refuse!("under {rule}, the state to draw is from 1 to {}", rule.states() - 1); }
-self.pen = state;
-Ok(())
-}
+    pub fn set_pen(&mut self, state: u8) -> Result<()> {
+        let rule = self.simulation().rule();
+        if !(1..rule.states()).contains(&state.into()) {
+            refuse!("under {rule}, the state to draw is from 1 to {}", rule.states() - 1);
+        }
+        self.pen = state;
+        Ok(())
+    }
 
-/// Draws or erases one cell, as [`Session::begin_stroke`] does.
+    /// Draws or erases one cell, as [`Session::begin_stroke`] does.
     pub fn toggle_cell(&mut self, at: Point) -> Result<()> {
         let world = self.simulation().world();
         let Some(at) = world.topology().cell_at(at) else {
@@ -36,7 +40,7 @@ Ok(())
     }
 
     /// Puts the pen down. It draws with `ink`, or else with its own state, or erases if the cell
-/// there has that already. A pen of live cells also erases dying ones.
+    /// there has that already. A pen of live cells also erases dying ones.
     pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
         self.stroke = None;
         if self.simulation().world().is_plane() && !Size::PLANE.rect().contains(at) {
@@ -44,8 +48,10 @@ Ok(())
         }
         self.finish_seeking()?;
         let state = self.cells().read_around(Rect::new(at, 1, 1))?.get(at).state();
-let erases = state == self.pen || (self.pen == 1 && state > 1 && self.simulation().rule().legend().is_none());
-        self.stroke = Some((at, ink.unwrap_or(Cell::from_state(if erases { 0 } else { self.pen }))));
+        let erases = state == self.pen
+            || (self.pen == 1 && state > 1 && self.simulation().rule().legend().is_none());
+        self.stroke =
+            Some((at, ink.unwrap_or(Cell::from_state(if erases { 0 } else { self.pen }))));
         self.begin_action();
         self.continue_stroke(at);
         Ok(())

@@ -80,7 +80,8 @@ impl Session {
             counted_run: None,
             population_history: PopulationHistory::default(),
             selection: None,
-            stroke: None, pen: 1,
+            stroke: None,
+            pen: 1,
             edit_count: 0,
             saved_edit_count: Some(0),
         }

@@ -74,7 +74,11 @@ fn act(session: &mut Session, action: &Action) -> bool {
             session.select(Some(rect));
             return session.turn(turn).is_ok();
         }
-        Action::Paste(at) => return session.paste(Clip::parse("b2o$2o$bo!", Default::default()).unwrap(), at).is_ok(),
+        Action::Paste(at) => {
+            return session
+                .paste(Clip::parse("b2o$2o$bo!", Default::default()).unwrap(), at)
+                .is_ok();
+        }
         Action::Keyframe => session.timeline.make_keyframe_due(),
     }
     !matches!(action, Action::Keyframe)
@@ -172,12 +176,15 @@ fn a_selection_is_copied_turned_and_pasted_over_the_seam() {
     session.turn(Turn::Clockwise).unwrap();
     assert_eq!(alive(&mut session), [(-1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]);
     session.fill(0.0, 0).unwrap();
-    let clip = Clip::parse("Try this:\n\nx = 3, y = 1, rule = HighLife\n3o!", Default::default()).unwrap();
+    let clip =
+        Clip::parse("Try this:\n\nx = 3, y = 1, rule = HighLife\n3o!", Default::default()).unwrap();
     assert_eq!(clip.rule, "B36/S23".parse().ok());
     session.paste(clip, Point { x: 4, y: 0 }).unwrap();
     assert_eq!(alive(&mut session), [(-5, 0), (3, 0), (4, 0)]);
     assert!(session.has_unsaved_edits());
-    assert!(session.paste(Clip::parse("11o!", Default::default()).unwrap(), Point::default()).is_err());
+    assert!(
+        session.paste(Clip::parse("11o!", Default::default()).unwrap(), Point::default()).is_err()
+    );
 }
 
 #[test]

@@ -30,7 +30,9 @@ fn colour(wanted: Colour) -> Color {
 }
 
 /// The colour of each shade under a rule.
-pub fn table(rule: Rule) -> Vec<Color> { PALETTE.for_rule(rule).table().into_iter().map(colour).collect() }
+pub fn table(rule: Rule) -> Vec<Color> {
+    PALETTE.for_rule(rule).table().into_iter().map(colour).collect()
+}
 
 pub fn page() -> Style {
     Style::new().fg(colour(PALETTE.alive)).bg(colour(PALETTE.dead))

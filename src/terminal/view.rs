@@ -5,10 +5,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect as Area};
 
 use super::colours;
-use crate::rule::Rule;
 use crate::Count;
 use crate::grid::quadtree::MAX_LEVEL;
 use crate::grid::{BigPoint, BigRect, Edges, Size, Topology};
+use crate::rule::Rule;
 use crate::view::camera::Camera;
 use crate::view::palette::Shade;
 
@@ -137,7 +137,7 @@ impl CharacterView {
 
     /// Draws the shades of [`CharacterView::camera`].
     pub fn paint(&self, shades: &[Shade], rule: Rule, buffer: &mut Buffer) {
-let colours = colours::table(rule);
+        let colours = colours::table(rule);
         let ([across, down], stride) = (self.dots(), self.camera.viewport()[0]);
         for at in self.area.intersection(buffer.area).positions() {
             let (left, top) =

@@ -33,7 +33,7 @@ const KEYS: [(&str, &str); 16] = [
     ("Backspace", "step back"),
     ("click", "toggle a cell; u undoes"),
     ("< >", "the state to draw"),
-("a", "colour by age, or not"),
+    ("a", "colour by age, or not"),
     ("s", "save to a file"),
     ("m", "the menu, for a new world"),
 ];
@@ -161,13 +161,16 @@ impl WorldScreen {
             KeyCode::Down | KeyCode::Char('j') => view.pan([0, 4]),
             KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
             KeyCode::Char(key @ ('<' | ',' | '>' | '.')) => {
-let rule = session.simulation().rule();
-let (count, is_back) = (rule.states() - 1, matches!(key, '<' | ','));
-let pen = ((u16::from(session.pen()) + if is_back { 2 * count - 2 } else { 0 }) % count + 1) as u8;
-session.set_pen(pen)?;
-self.message = Some(Line::raw(format!(" A click draws state {}", rule.state_label(pen))));
-}
-KeyCode::Char('f') => self.wants_fit = true,
+                let rule = session.simulation().rule();
+                let (count, is_back) = (rule.states() - 1, matches!(key, '<' | ','));
+                let pen = ((u16::from(session.pen()) + if is_back { 2 * count - 2 } else { 0 })
+                    % count
+                    + 1) as u8;
+                session.set_pen(pen)?;
+                self.message =
+                    Some(Line::raw(format!(" A click draws state {}", rule.state_label(pen))));
+            }
+            KeyCode::Char('f') => self.wants_fit = true,
             KeyCode::Char('t') => self.follows ^= true,
             KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),

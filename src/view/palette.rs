@@ -20,7 +20,7 @@ impl Shade {
     const DENSITIES: u8 = Self::RAMP;
     const AGES: u8 = 2 * Self::RAMP;
     const DYING: u8 = 3 * Self::RAMP;
-const STATES: usize = 256 - Self::AGES as usize;
+    const STATES: usize = 256 - Self::AGES as usize;
 
     fn along(ramp: u8, share: f32) -> Self {
         Self(ramp + (share.clamp(0.0, 1.0) * f32::from(Self::RAMP - 1)).round() as u8)
@@ -42,12 +42,12 @@ const STATES: usize = 256 - Self::AGES as usize;
     }
 
     /// A state from 1 up, under a rule that has colours of its own for this many. They take the place
-/// of the ramps of ages and dying states. Past 192, some share a shade.
-pub fn of_state(state: u8, colours: usize) -> Self {
-Self(Self::AGES + (usize::from(state - 1) * colours.min(Self::STATES) / colours) as u8)
-}
+    /// of the ramps of ages and dying states. Past 192, some share a shade.
+    pub fn of_state(state: u8, colours: usize) -> Self {
+        Self(Self::AGES + (usize::from(state - 1) * colours.min(Self::STATES) / colours) as u8)
+    }
 
-pub fn has_cells(self) -> bool {
+    pub fn has_cells(self) -> bool {
         self.0 >= Self::DENSITIES
     }
 
@@ -56,7 +56,9 @@ pub fn has_cells(self) -> bool {
     }
 }
 
-fn distance(first: Colour, second: Colour) -> u32 { (0..3).map(|part| u32::from(first[part].abs_diff(second[part]))).sum() }
+fn distance(first: Colour, second: Colour) -> u32 {
+    (0..3).map(|part| u32::from(first[part].abs_diff(second[part]))).sum()
+}
 
 /// The colour at this share of the way through some others.
 pub fn blend(stops: &[Colour], share: f32) -> Colour {
@@ -87,8 +89,8 @@ pub struct Palette {
     pub hot: Colour,
     /// The selection, the controls' accent, and a cell that is about to be born.
     pub accent: Colour,
-/// The colours of the rule's states, if it has its own.
-legend: Option<&'static Legend>,
+    /// The colours of the rule's states, if it has its own.
+    legend: Option<&'static Legend>,
 }
 
 impl Palette {
@@ -96,24 +98,34 @@ impl Palette {
     pub const FAINTEST: f32 = 0.3;
 
     /// With the rule's own colours, if it has any. Its own background decides between dark and light.
-pub fn for_rule(self, rule: Rule) -> Self {
-let legend = rule.legend();
-match legend.and_then(|legend| legend.background) {
-Some(dead) if distance(dead, Self::LIGHT.dead) < distance(dead, Self::DARK.dead) => Self { dead, legend, ..Self::LIGHT },
-Some(dead) => Self { dead, legend, ..Self::DARK },
-None => Self { legend, ..self },
-}
-}
+    pub fn for_rule(self, rule: Rule) -> Self {
+        let legend = rule.legend();
+        match legend.and_then(|legend| legend.background) {
+            Some(dead) if distance(dead, Self::LIGHT.dead) < distance(dead, Self::DARK.dead) => {
+                Self { dead, legend, ..Self::LIGHT }
+            }
+            Some(dead) => Self { dead, legend, ..Self::DARK },
+            None => Self { legend, ..self },
+        }
+    }
 
-/// The rule's own colour for each state from 1 up. One that our background would hide is moved
-/// away from it.
-pub fn state_colours(&self) -> Vec<Colour> {
-let Some(legend) = self.legend else { return Vec::new() };
-let is_hidden = |colour| legend.background.is_none() && distance(colour, self.dead) < 60;
-legend.colours.iter().map(|&colour| if is_hidden(colour) { blend(&[colour, self.alive], 0.25) } else { colour }).collect()
-}
+    /// The rule's own colour for each state from 1 up. One that our background would hide is moved
+    /// away from it.
+    pub fn state_colours(&self) -> Vec<Colour> {
+        let Some(legend) = self.legend else { return Vec::new() };
+        let is_hidden = |colour| legend.background.is_none() && distance(colour, self.dead) < 60;
+        legend
+            .colours
+            .iter()
+            .map(
+                |&colour| {
+                    if is_hidden(colour) { blend(&[colour, self.alive], 0.25) } else { colour }
+                },
+            )
+            .collect()
+    }
 
-/// The colour of each [`Shade`].
+    /// The colour of each [`Shade`].
     pub fn table(&self) -> Vec<Colour> {
         let mut table = vec![self.dead, self.outside, blend(&[self.dead, self.lines], 0.3)];
         table.resize(Shade::DENSITIES.into(), self.dead);
@@ -128,11 +140,15 @@ legend.colours.iter().map(|&colour| if is_hidden(colour) { blend(&[colour, self.
             );
         }
         let colours = self.state_colours();
-table.resize(table.len().max(usize::from(Shade::AGES) + colours.len().min(Shade::STATES)), self.dead);
-for (&colour, state) in colours.iter().zip(1..=u8::MAX).rev() {
-table[usize::from(Shade::of_state(state, colours.len()).0)] = colour;
-}
-table }
+        table.resize(
+            table.len().max(usize::from(Shade::AGES) + colours.len().min(Shade::STATES)),
+            self.dead,
+        );
+        for (&colour, state) in colours.iter().zip(1..=u8::MAX).rev() {
+            table[usize::from(Shade::of_state(state, colours.len()).0)] = colour;
+        }
+        table
+    }
 
     pub const DARK: Self = Self {
         dead: [0x10, 0x14, 0x1c],
@@ -143,7 +159,8 @@ table }
         dying: [[0x4f, 0xa3, 0xf0], [0x23, 0x2f, 0x6b]],
         ageing: [[0xf2, 0xb1, 0x34], [0xb8, 0x3f, 0x2c]],
         hot: [0xff, 0x8c, 0x1a],
-        accent: [0x56, 0xb4, 0xe9], legend: None,
+        accent: [0x56, 0xb4, 0xe9],
+        legend: None,
     };
 
     pub const LIGHT: Self = Self {
@@ -155,6 +172,7 @@ table }
         dying: [[0x2a, 0x7a, 0xc9], [0xc3, 0xda, 0xf2]],
         ageing: [[0xb5, 0x4a, 0x12], [0xee, 0xb9, 0x45]],
         hot: [0xd5, 0x5e, 0x00],
-        accent: [0x00, 0x72, 0xb2], legend: None,
+        accent: [0x00, 0x72, 0xb2],
+        legend: None,
     };
 }

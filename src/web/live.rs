@@ -36,8 +36,8 @@ pub struct FrameRequest {
     /// Cells to toggle, and then generations to step.
     #[serde(default)]
     toggles: Vec<[i32; 2]>,
-/// The state that they draw, if it is not 1.
-state: Option<u8>,
+    /// The state that they draw, if it is not 1.
+    state: Option<u8>,
     #[serde(default)]
     generations: u64,
 }
@@ -65,7 +65,10 @@ pub async fn frame(
     let saving = if request.toggles.is_empty() { Saving::Soon } else { Saving::Now };
     let reply = site.visit(visitor, None, saving, move |visit| {
         let mut toggles = request.toggles.iter().map(|&[x, y]| Point { x: x.into(), y: y.into() });
-        visit.board.change(|session, _| { session.set_pen(request.state.unwrap_or(1))?; toggles.try_for_each(|at| session.toggle_cell(at)) })?;
+        visit.board.change(|session, _| {
+            session.set_pen(request.state.unwrap_or(1))?;
+            toggles.try_for_each(|at| session.toggle_cell(at))
+        })?;
         let pixels = step_and_render(visit, &request, blocks)?;
         let headers = [
             ("content-type", "application/octet-stream".to_owned()),

@@ -126,7 +126,7 @@ fn page(visit: &mut Visit, auto: Option<f64>) -> Result<String> {
         "bounds": corners(tally.bounds.unwrap_or(size.rect())),
         "colours": Palette::DARK.for_rule(life.rule()).table(),
         "states": Vec::from_iter((1..life.rule().states()).map(|state| life.rule().state_label(state as u8))),
-"speeds": SPEEDS,
+    "speeds": SPEEDS,
         "mostGenerations": visit.site.limits.generations,
     });
     let page = Page {

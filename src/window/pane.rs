@@ -24,7 +24,7 @@ pub struct Pane {
     /// The pointer's pixel, if it is over the scene, and the one by which the scene is held.
     pub pointer: Option<[i32; 2]>,
     held: Option<[i32; 2]>,
-pub is_hexagonal: bool,
+    pub is_hexagonal: bool,
 }
 
 impl Pane {
@@ -33,7 +33,8 @@ impl Pane {
             camera: Camera::new(topology, [1, 1], 1.0),
             corner: [0, 0],
             pointer: None,
-            held: None, is_hexagonal: false,
+            held: None,
+            is_hexagonal: false,
         }
     }
 
@@ -126,7 +127,7 @@ impl Pane {
 
     /// The pane's pixel under a point of the window.
     pub fn pixel_at(&self, position: Pos2) -> [i32; 2] {
-let position = position + (position - self.slanted(position));
+        let position = position + (position - self.slanted(position));
         // A point is a pixel divided by the scale factor, and may have been rounded just below it.
         let pixel =
             |part: f32| (f64::from(part) * self.camera.scale_factor() + 0.01).floor() as i32;
@@ -134,47 +135,60 @@ let position = position + (position - self.slanted(position));
     }
 
     pub fn shows_hexagons(&self) -> bool {
-self.is_hexagonal && self.camera.pixels_a_cell() >= HEXAGON_ZOOM * self.camera.scale_factor()
-}
+        self.is_hexagonal
+            && self.camera.pixels_a_cell() >= HEXAGON_ZOOM * self.camera.scale_factor()
+    }
 
-/// Where a point of the window is after any slant.
-pub fn slanted(&self, at: Pos2) -> Pos2 {
-if !self.shows_hexagons() { return at; }
-let middle = (f64::from(self.corner[1]) + f64::from(self.camera.middle()[1])) / self.camera.scale_factor();
-Pos2::new(at.x - (at.y - middle as f32) / 2.0, at.y)
-}
+    /// Where a point of the window is after any slant.
+    pub fn slanted(&self, at: Pos2) -> Pos2 {
+        if !self.shows_hexagons() {
+            return at;
+        }
+        let middle = (f64::from(self.corner[1]) + f64::from(self.camera.middle()[1]))
+            / self.camera.scale_factor();
+        Pos2::new(at.x - (at.y - middle as f32) / 2.0, at.y)
+    }
 
-/// The camera for the world's image. For hexagons, it has a pixel for each cell that may be in view.
-pub fn camera_to_draw(&self) -> Camera {
-let mut camera = self.camera.clone();
-if self.shows_hexagons() {
-    let [across, down] = camera.viewport().map(|side| (f64::from(side) / camera.pixels_a_cell()) as u32);
-    let middle = camera.exact_cell_at(camera.middle());
-    camera.resize([across + down / 2 + 8, down + 6], camera.scale_factor());
-    camera.show_blocks(&middle, 0);
-}
-camera
-}
+    /// The camera for the world's image. For hexagons, it has a pixel for each cell that may be in view.
+    pub fn camera_to_draw(&self) -> Camera {
+        let mut camera = self.camera.clone();
+        if self.shows_hexagons() {
+            let [across, down] =
+                camera.viewport().map(|side| (f64::from(side) / camera.pixels_a_cell()) as u32);
+            let middle = camera.exact_cell_at(camera.middle());
+            camera.resize([across + down / 2 + 8, down + 6], camera.scale_factor());
+            camera.show_blocks(&middle, 0);
+        }
+        camera
+    }
 
-/// The square or the hexagon that a pixel is in.
-pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
-let square = self.camera.cell_at(pixel);
-if !self.shows_hexagons() { return square; }
-let distance = |cell: &Point| {
-    let corner = self.camera.pixel_of(*cell);
-    let [x, y] = [0, 1].map(|axis| f64::from(pixel[axis]) + 0.5 - corner[axis] - self.camera.pixels_a_cell() / 2.0);
-    x * x - x * y + y * y
-};
-Rect::new(square, 1, 1).grown(1).points().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(square)
-}
+    /// The square or the hexagon that a pixel is in.
+    pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
+        let square = self.camera.cell_at(pixel);
+        if !self.shows_hexagons() {
+            return square;
+        }
+        let distance = |cell: &Point| {
+            let corner = self.camera.pixel_of(*cell);
+            let [x, y] = [0, 1].map(|axis| {
+                f64::from(pixel[axis]) + 0.5 - corner[axis] - self.camera.pixels_a_cell() / 2.0
+            });
+            x * x - x * y + y * y
+        };
+        Rect::new(square, 1, 1)
+            .grown(1)
+            .points()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .unwrap_or(square)
+    }
 
-/// The square of the window about a cell's centre.
-pub fn area_of_cell(&self, cell: Point) -> egui::Rect {
-let area = self.area_of(Rect::new(cell, 1, 1));
-area.translate(self.slanted(area.center()) - area.center())
-}
+    /// The square of the window about a cell's centre.
+    pub fn area_of_cell(&self, cell: Point) -> egui::Rect {
+        let area = self.area_of(Rect::new(cell, 1, 1));
+        area.translate(self.slanted(area.center()) - area.center())
+    }
 
-/// The part of the window that these cells cover, before any slant.
+    /// The part of the window that these cells cover, before any slant.
     pub fn area_of(&self, cells: impl Into<BigRect>) -> egui::Rect {
         let (far, BigRect { corner, end }) = (f64::from(1 << 16), cells.into());
         self.area_between(

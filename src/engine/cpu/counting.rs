@@ -125,8 +125,14 @@ impl TileGrid {
                 let mut sums = [0u32; 64];
                 for &(tile, index) in &lines {
                     let mut cells = tile.get(index);
-for plane in 1..self.planes { cells.0.iter_mut().zip(tile.get(index + plane).0).for_each(|(word, more)| *word |= more); }
-let mut in_row = [0u8; 64];
+                    for plane in 1..self.planes {
+                        cells
+                            .0
+                            .iter_mut()
+                            .zip(tile.get(index + plane).0)
+                            .for_each(|(word, more)| *word |= more);
+                    }
+                    let mut in_row = [0u8; 64];
                     for (stream, mask) in cells.streams().iter().zip(masks) {
                         for (sum, byte) in in_row.iter_mut().zip(stream) {
                             *sum += (byte & mask as u8).count_ones() as u8;

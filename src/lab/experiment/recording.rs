@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Watcher;
+use crate::rule::Rule;
 use crate::simulation::Simulation;
 use crate::view::picture::{Animation, Shot};
 use crate::{Count, Result};
@@ -27,6 +28,7 @@ impl Recording {
     pub fn new(
         path: &Path,
         shot: Shot,
+        rule: Rule,
         generations: RangeInclusive<Count>,
         step: Count,
         rate: f64,
@@ -34,7 +36,7 @@ impl Recording {
         let (first, last) = generations.into_inner();
         let frames = frames_in(&(&last - &first), &step);
         Ok(Self {
-            animation: Animation::create(path, shot.raster(), rate, frames)?,
+            animation: Animation::create(path, shot.raster(rule), rate, frames)?,
             first: first.clone(),
             is_resumed: false,
             warn: drop,

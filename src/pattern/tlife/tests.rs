@@ -14,7 +14,11 @@ use crate::{Count, Error};
 fn header(WorldSpec { size, edges, twist, rule }: WorldSpec) -> TlifeHeader {
     let mut metadata = Metadata::default();
     metadata.name = Some("\"quoted\"\n".into());
-    TlifeHeader { size, edges, twist, rule,
+    TlifeHeader {
+        size,
+        edges,
+        twist,
+        rule,
         generation: u64::MAX.into(),
         default_grid: None,
         seed: Some(u64::MAX),

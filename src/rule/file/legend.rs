@@ -24,11 +24,14 @@ impl Legend {
     }
 
     /// A state's number, and its name if it has one.
-pub fn label(&self, state: u8) -> String {
-match self.names.get(usize::from(state)).filter(|name| !name.is_empty()) { Some(name) => format!("{state}: {}", crate::util::format::printable(name)), None => state.to_string() }
-}
+    pub fn label(&self, state: u8) -> String {
+        match self.names.get(usize::from(state)).filter(|name| !name.is_empty()) {
+            Some(name) => format!("{state}: {}", crate::util::format::printable(name)),
+            None => state.to_string(),
+        }
+    }
 
-/// Lines that make no sense are skipped, as are states that the rule lacks.
+    /// Lines that make no sense are skipped, as are states that the rule lacks.
     pub(super) fn parse(states: usize, colours: Option<Section>, names: Option<Section>) -> Self {
         let mut legend = Self::plain(states);
         for (_, line) in colours.into_iter().flat_map(Section::lines) {

@@ -57,8 +57,10 @@ impl Shading<'_> {
     }
 
     fn of_cell(self, rule: Rule, at: Point, cell: Cell) -> Shade {
-        if let Some(legend) = rule.legend() { return Shade::of_state(cell.state(), legend.colours.len()); }
-let limit = f32::from(rule.counter_limit());
+        if let Some(legend) = rule.legend() {
+            return Shade::of_state(cell.state(), legend.colours.len());
+        }
+        let limit = f32::from(rule.counter_limit());
         match self.ages {
             _ if !cell.is_alive() => {
                 Shade::dying(f32::from(cell.state() - 2) / (limit - 1.0).max(1.0))

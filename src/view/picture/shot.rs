@@ -5,10 +5,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::{Raster, Shading};
-use crate::rule::Rule;
 use crate::engine::CellReader;
 use crate::grid::quadtree::Squares;
 use crate::grid::{BigRect, Blocks, Rect, Topology};
+use crate::rule::Rule;
 use crate::util::atomic_file;
 use crate::util::error::refuse;
 use crate::util::remedy::Remedy;

@@ -23,8 +23,9 @@ impl LifeUi {
                 self.button(ui, Action::Library, "Patterns");
                 ui.separator();
                 for tool in [Tool::Pan, Tool::Draw, Tool::Erase, Tool::Select].map(Action::Use) {
-                    self.button(ui, tool, tool.item().label); }
-self.pen_choice(ui);
+                    self.button(ui, tool, tool.item().label);
+                }
+                self.pen_choice(ui);
                 ui.separator();
                 self.button(ui, Action::Fit, "Fit");
                 ui.separator();

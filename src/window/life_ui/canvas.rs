@@ -18,7 +18,7 @@ impl LifeUi {
     pub(super) fn handle_pointer(&mut self, ui: &Ui, area: egui::Rect) -> Result<()> {
         let before = self.main.camera.clone();
         self.main.occupy(area, ui.ctx());
-self.main.is_hexagonal = self.state().world.rule.is_hexagonal();
+        self.main.is_hexagonal = self.state().world.rule.is_hexagonal();
         // A view that was fitted, and not moved since, stays fitted when its pane changes.
         if let Some((fitted, aim)) = self.fitted.as_ref().filter(|(fitted, _)| *fitted == before) {
             self.fit = self.fit.or((*fitted != self.main.camera).then_some(*aim));
@@ -88,16 +88,19 @@ self.main.is_hexagonal = self.state().world.rule.is_hexagonal();
         if self.fit != Some(Fit::First) || self.images.main.is_some() {
             self.take_frame(ui.ctx());
         }
-        let (painter, palette) = (ui.painter_at(area), self.palette().for_rule(self.state().world.rule));
+        let (painter, palette) =
+            (ui.painter_at(area), self.palette().for_rule(self.state().world.rule));
         if self.images.main.as_ref().is_none_or(|image| image.camera != self.main.camera) {
             painter.rect_filled(area, 0.0, colour(palette.dead));
         }
         match &self.images.main {
             Some(image) if self.main.shows_hexagons() && image.camera.pixels_a_cell() == 1.0 => {
-let lines = self.is_shown(Toggle::Grid).then(|| colour(palette.dead).lerp_to_gamma(colour(palette.lines), 0.45));
-image.paint_hexagons(&painter, &self.main, lines);
-}
-Some(image) => image.paint(&painter, &self.main),
+                let lines = self
+                    .is_shown(Toggle::Grid)
+                    .then(|| colour(palette.dead).lerp_to_gamma(colour(palette.lines), 0.45));
+                image.paint_hexagons(&painter, &self.main, lines);
+            }
+            Some(image) => image.paint(&painter, &self.main),
             None => {
                 let (text, font) =
                     (self.wait.unwrap_or(Wait::Loading).label(), FontId::proportional(18.0));
@@ -135,7 +138,8 @@ Some(image) => image.paint(&painter, &self.main),
             self.make_room_for_the_pattern();
         }
         let view = View {
-            camera: self.main.camera_to_draw(), minimap: self.minimap.as_ref().map(|pane| pane.camera.clone()),
+            camera: self.main.camera_to_draw(),
+            minimap: self.minimap.as_ref().map(|pane| pane.camera.clone()),
             palette: self.palette(),
             colouring: self.colouring,
             grid: self.is_shown(Toggle::Grid),
@@ -176,7 +180,11 @@ Some(image) => image.paint(&painter, &self.main),
                     tool == Tool::Erase,
                     if self.images.inverted { Cell::ALIVE } else { Cell::DEAD },
                 );
-                self.worker.send(Command::BeginStroke(at, erasing.then_some(background), self.pen()));
+                self.worker.send(Command::BeginStroke(
+                    at,
+                    erasing.then_some(background),
+                    self.pen(),
+                ));
                 Some(Gesture::Stroke { last: at })
             }
         };

@@ -9,11 +9,14 @@ pub enum Dialog {
     New(new_world::NewWorldForm),
     Library(library::LibraryDialog),
     RunFor(String),
-    Path { file_action: FileAction, text: String },
+    Path {
+        file_action: FileAction,
+        text: String,
+    },
     Unsaved(PendingClose),
     Keys,
-/// An archive, and the patterns in it.
-Members(PathBuf, Vec<String>),
+    /// An archive, and the patterns in it.
+    Members(PathBuf, Vec<String>),
 }
 
 impl Dialog {
@@ -27,7 +30,7 @@ impl Dialog {
             Self::Path { .. } => "Export as",
             Self::Unsaved(_) => "Save your edits?",
             Self::Members(..) => "Which pattern?",
-Self::Keys => "Mouse and keys",
+            Self::Keys => "Mouse and keys",
         }
     }
 }

@@ -65,14 +65,24 @@ impl LifeUi {
                 }
             }
             Dialog::Members(archive, names) => {
-egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-for name in names {
-if ui.selectable_label(false, crate::util::format::printable(name)).clicked() { *setup = Some(Setup::new().pattern(archive.join(name))); }
-}
-});
-if setup.is_some() { Some(Answer::Yes) } else { ui.button("Cancel").clicked().then_some(Answer::Cancel) }
-}
-Dialog::RunFor(text) => { field(ui, text, "1000, or another number such as 2^70");
+                egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                    for name in names {
+                        if ui
+                            .selectable_label(false, crate::util::format::printable(name))
+                            .clicked()
+                        {
+                            *setup = Some(Setup::new().pattern(archive.join(name)));
+                        }
+                    }
+                });
+                if setup.is_some() {
+                    Some(Answer::Yes)
+                } else {
+                    ui.button("Cancel").clicked().then_some(Answer::Cancel)
+                }
+            }
+            Dialog::RunFor(text) => {
+                field(ui, text, "1000, or another number such as 2^70");
                 buttons(ui, "Run them", generations_in(text).is_some(), None)
             }
             Dialog::Path { file_action, text } => {

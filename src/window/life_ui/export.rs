@@ -74,6 +74,7 @@ impl ExportJob {
                 let recording = Recording::new(
                     &path,
                     Shot::frame(world, rect, style)?,
+                    simulation.rule(),
                     generations,
                     1.into(),
                     DEFAULT_RATE,

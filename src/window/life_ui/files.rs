@@ -8,11 +8,11 @@ use super::dialog::Dialog;
 use super::export::{self, ExportJob};
 use super::tasks::{FileAction, PendingClose, SnapshotTask, TaskKind, TaskResult};
 use super::{LifeUi, new_session};
-use crate::pattern::Source;
 use crate::engine::EngineSelector;
 use crate::lab::experiment::Runner;
 use crate::lab::verify;
 use crate::pattern::Output;
+use crate::pattern::Source;
 use crate::simulation::{Setup, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -90,11 +90,15 @@ impl LifeUi {
 
     pub(super) fn open(&mut self, path: PathBuf) {
         // Any fault in the file is reported when it is loaded.
-let choices = path.is_file().then(|| Source::file(&path)?.choices()).and_then(Result::ok).unwrap_or_default();
-match choices.is_empty() {
-true => self.leave(PendingClose::For(Setup::new().pattern(path).into())),
-false => self.dialog = Some(Dialog::Members(path, choices)),
-}
+        let choices = path
+            .is_file()
+            .then(|| Source::file(&path)?.choices())
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        match choices.is_empty() {
+            true => self.leave(PendingClose::For(Setup::new().pattern(path).into())),
+            false => self.dialog = Some(Dialog::Members(path, choices)),
+        }
     }
 
     /// Asks with the system's dialog, or with our own where there is none.

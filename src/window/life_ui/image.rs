@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use egui::epaint::Vertex;
-use egui::{Color32, ColorImage, Context, Mesh, Painter, TextureHandle, TextureId, TextureOptions, Vec2, pos2};
+use egui::{
+    Color32, ColorImage, Context, Mesh, Painter, TextureHandle, TextureId, TextureOptions, Vec2,
+    pos2,
+};
 
 use crate::session::NeighbourCount;
 use crate::view::camera::Camera;
@@ -84,33 +87,44 @@ impl WorldImage {
     }
 
     /// Paints it where its cells are in the pane. If the pane's camera has moved, so does the image.
-pub fn paint(&self, painter: &Painter, pane: &Pane) {
-let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-painter.image(self.texture_id(), pane.area_of_view(&self.camera), whole, Color32::WHITE);
-}
-
-/// Paints each of its pixels, which is one cell, as a hexagon. `lines` shows between them.
-pub fn paint_hexagons(&self, painter: &Painter, pane: &Pane, lines: Option<Color32>) {
-const CORNERS: [[f32; 2]; 6] = [[0.0, -4.0], [3.0, -2.0], [3.0, 2.0], [0.0, 4.0], [-3.0, 2.0], [-3.0, -2.0]];
-let (area, [across, down]) = (pane.area_of_view(&self.camera), self.camera.viewport());
-let side = area.height() / down as f32;
-let sixth = (side - if lines.is_some() { 1.0 } else { 0.0 }) / 6.0;
-if let Some(lines) = lines { painter.rect_filled(painter.clip_rect(), 0.0, lines); }
-let (mut mesh, visible) = (Mesh::with_texture(self.texture_id()), painter.clip_rect().expand(side));
-for (x, y) in (0..down).flat_map(|y| (0..across).map(move |x| (x, y))) {
-    let uv = pos2((x as f32 + 0.5) / across as f32, (y as f32 + 0.5) / down as f32);
-    let centre = pane.slanted(area.lerp_inside(uv.to_vec2()));
-    if visible.contains(centre) {
-        let first = mesh.vertices.len() as u32;
-        let vertex = |corner| Vertex { pos: centre + sixth * Vec2::from(corner), uv, color: Color32::WHITE };
-        mesh.vertices.extend(CORNERS.map(vertex));
-        (1..5).for_each(|next| mesh.add_triangle(first, first + next, first + next + 1));
+    pub fn paint(&self, painter: &Painter, pane: &Pane) {
+        let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        painter.image(self.texture_id(), pane.area_of_view(&self.camera), whole, Color32::WHITE);
     }
-}
-painter.add(mesh);
-}
 
-fn texture_id(&self) -> TextureId {
-match &self.texture { Texture::Uploaded(handle) => handle.id(), Texture::Native(number, _) => TextureId::User(*number), }
-}
+    /// Paints each of its pixels, which is one cell, as a hexagon. `lines` shows between them.
+    pub fn paint_hexagons(&self, painter: &Painter, pane: &Pane, lines: Option<Color32>) {
+        const CORNERS: [[f32; 2]; 6] =
+            [[0.0, -4.0], [3.0, -2.0], [3.0, 2.0], [0.0, 4.0], [-3.0, 2.0], [-3.0, -2.0]];
+        let (area, [across, down]) = (pane.area_of_view(&self.camera), self.camera.viewport());
+        let side = area.height() / down as f32;
+        let sixth = (side - if lines.is_some() { 1.0 } else { 0.0 }) / 6.0;
+        if let Some(lines) = lines {
+            painter.rect_filled(painter.clip_rect(), 0.0, lines);
+        }
+        let (mut mesh, visible) =
+            (Mesh::with_texture(self.texture_id()), painter.clip_rect().expand(side));
+        for (x, y) in (0..down).flat_map(|y| (0..across).map(move |x| (x, y))) {
+            let uv = pos2((x as f32 + 0.5) / across as f32, (y as f32 + 0.5) / down as f32);
+            let centre = pane.slanted(area.lerp_inside(uv.to_vec2()));
+            if visible.contains(centre) {
+                let first = mesh.vertices.len() as u32;
+                let vertex = |corner| Vertex {
+                    pos: centre + sixth * Vec2::from(corner),
+                    uv,
+                    color: Color32::WHITE,
+                };
+                mesh.vertices.extend(CORNERS.map(vertex));
+                (1..5).for_each(|next| mesh.add_triangle(first, first + next, first + next + 1));
+            }
+        }
+        painter.add(mesh);
+    }
+
+    fn texture_id(&self) -> TextureId {
+        match &self.texture {
+            Texture::Uploaded(handle) => handle.id(),
+            Texture::Native(number, _) => TextureId::User(*number),
+        }
+    }
 }

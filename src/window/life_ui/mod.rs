@@ -89,8 +89,8 @@ pub struct LifeUi {
     fitted: Option<(Camera, Fit)>,
 
     tool: Tool,
-/// The state that is drawn, if the rule has it.
-pen: u8,
+    /// The state that is drawn, if the rule has it.
+    pen: u8,
     gesture: Option<Gesture>,
     /// What is about to be pasted.
     floating: Option<Clip>,
@@ -121,7 +121,8 @@ impl LifeUi {
             shown: [Toggle::Grid, Toggle::Minimap, Toggle::Steady].into(),
             fit: None,
             fitted: None,
-            tool: Tool::default(), pen: 1,
+            tool: Tool::default(),
+            pen: 1,
             gesture: None,
             floating: None,
             shows_welcome: true,

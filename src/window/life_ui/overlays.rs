@@ -37,21 +37,37 @@ impl LifeUi {
     fn outline(&self, painter: &Painter, cells: Rect) {
         let accent = colour(self.palette().accent);
         let area = self.main.area_of(cells);
-if self.main.shows_hexagons() {
-let corners = [area.left_top(), area.right_top(), area.right_bottom(), area.left_bottom()];
-let corners = corners.map(|corner| self.main.slanted(corner));
-painter.add(egui::Shape::convex_polygon(corners.into(), accent.gamma_multiply(0.16), Stroke::new(1.5, accent)));
-} else {
-painter.rect(area, 0.0, accent.gamma_multiply(0.16), Stroke::new(1.5, accent), StrokeKind::Outside);
-}
-}
+        if self.main.shows_hexagons() {
+            let corners =
+                [area.left_top(), area.right_top(), area.right_bottom(), area.left_bottom()];
+            let corners = corners.map(|corner| self.main.slanted(corner));
+            painter.add(egui::Shape::convex_polygon(
+                corners.into(),
+                accent.gamma_multiply(0.16),
+                Stroke::new(1.5, accent),
+            ));
+        } else {
+            painter.rect(
+                area,
+                0.0,
+                accent.gamma_multiply(0.16),
+                Stroke::new(1.5, accent),
+                StrokeKind::Outside,
+            );
+        }
+    }
 
-fn preview(&self, painter: &Painter, clip: &Clip) {
-        let place = clip.rect_at(self.main.cell_at(self.main.pointer.unwrap_or(self.main.camera.middle())));
+    fn preview(&self, painter: &Painter, clip: &Clip) {
+        let place =
+            clip.rect_at(self.main.cell_at(self.main.pointer.unwrap_or(self.main.camera.middle())));
         self.outline(painter, place);
         for (at, _) in clip.cells.occupied().take(MAX_PREVIEWED) {
             let cell = Rect::new(at, 1, 1).shifted(place.corner());
-            painter.rect_filled(self.main.area_of_cell(cell.corner()), 0.0, colour(self.palette().accent));
+            painter.rect_filled(
+                self.main.area_of_cell(cell.corner()),
+                0.0,
+                colour(self.palette().accent),
+            );
         }
     }
 

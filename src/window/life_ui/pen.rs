@@ -21,7 +21,9 @@ impl LifeUi {
         let colours = self.palette().for_rule(rule).state_colours();
         let colour_of = |state: u8| colours.get(usize::from(state - 1)).copied();
         swatch(ui, colour_of(pen));
-        let list = ComboBox::from_id_salt("pen").height(400.0).selected_text(format!("State {}", rule.state_label(pen)));
+        let list = ComboBox::from_id_salt("pen")
+            .height(400.0)
+            .selected_text(format!("State {}", rule.state_label(pen)));
         list.show_ui(ui, |ui| {
             for state in 1..=(rule.states() - 1) as u8 {
                 ui.horizontal(|ui| {

@@ -30,7 +30,7 @@ pub enum Command {
     Paste(Clip, Point),
     Turn(Turn),
     /// With the ink, or else the pen's state.
-BeginStroke(Point, Option<Cell>, u8),
+    BeginStroke(Point, Option<Cell>, u8),
     ContinueStroke(Point),
     /// Answered by [`Event::WorldCopied`].
     CopyWorld,
@@ -73,7 +73,10 @@ impl Command {
             Self::Fill { density, seed } => session.fill(density, seed)?,
             Self::Paste(clip, middle) => session.paste(clip, middle)?,
             Self::Turn(turn) => session.turn(turn)?,
-            Self::BeginStroke(at, ink, pen) => { session.set_pen(pen)?; session.begin_stroke(at, ink)? }
+            Self::BeginStroke(at, ink, pen) => {
+                session.set_pen(pen)?;
+                session.begin_stroke(at, ink)?
+            }
             Self::ContinueStroke(to) => session.continue_stroke(to),
             Self::CopyWorld => {
                 let copy = session.copy_world().map(|copy| (copy.into(), session.edit_count()));

@@ -42,8 +42,8 @@ pub struct Colours {
     densities: Vec<Rgba>,
     ages: Vec<Rgba>,
     dying: Vec<Rgba>,
-/// The rule's own colour for each state from 1 up.
-states: Vec<Rgba>,
+    /// The rule's own colour for each state from 1 up.
+    states: Vec<Rgba>,
     inverted: bool,
     counter_limit: f32,
 }
@@ -56,7 +56,7 @@ fn along(ramp: &[Rgba], share: f32) -> Rgba {
 impl Colours {
     pub fn new(&Look { palette, inverted, .. }: &Look, rule: Rule) -> Self {
         let palette = palette.for_rule(rule);
-let ramp = |stops: &[Colour]| {
+        let ramp = |stops: &[Colour]| {
             (0..=STEPS).map(|step| blend(stops, step as f32 / STEPS as f32).into()).collect()
         };
         Self {
@@ -67,7 +67,8 @@ let ramp = |stops: &[Colour]| {
             hot: palette.hot.into(),
             densities: ramp(&[palette.dead, palette.haze, palette.alive]),
             ages: ramp(&[palette.alive, palette.ageing[0], palette.ageing[1]]),
-            dying: ramp(&palette.dying), states: palette.state_colours().into_iter().map(Rgba::from).collect(),
+            dying: ramp(&palette.dying),
+            states: palette.state_colours().into_iter().map(Rgba::from).collect(),
             inverted,
             counter_limit: f32::from(rule.counter_limit()).max(1.0),
         }
@@ -77,8 +78,10 @@ let ramp = |stops: &[Colour]| {
     #[inline]
     pub fn of_cell(&self, cell: Cell, age: Option<f32>) -> Rgba {
         let own = cell.state().checked_sub(1).and_then(|index| self.states.get(usize::from(index)));
-if let Some(&own) = own.filter(|_| age.is_none() || !cell.is_alive()) { return own; }
-let counter = f32::from(cell.age().max(cell.state()).saturating_sub(1));
+        if let Some(&own) = own.filter(|_| age.is_none() || !cell.is_alive()) {
+            return own;
+        }
+        let counter = f32::from(cell.age().max(cell.state()).saturating_sub(1));
         if cell.is_alive() != self.inverted {
             self.by_age(age.unwrap_or(counter / self.counter_limit))
         } else if counter > 0.0 {

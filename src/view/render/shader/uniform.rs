@@ -45,8 +45,10 @@ shared_struct! {
 impl ViewUniform {
     pub fn new(world: WorldSpec, camera: &Camera, look: &Look) -> Self {
         let palette = look.palette.for_rule(world.rule);
-let mut states = [0u32; 256];
-for (packed, [red, green, blue]) in states.iter_mut().zip(palette.state_colours()) { *packed = u32::from_le_bytes([red, green, blue, 255]); }
+        let mut states = [0u32; 256];
+        for (packed, [red, green, blue]) in states.iter_mut().zip(palette.state_colours()) {
+            *packed = u32::from_le_bytes([red, green, blue, 255]);
+        }
         let (grid, level, cell) = (world.size.rect(), camera.level(), camera.cell_at([0, 0]));
         let fraction = camera.start_from(&cell.into(), level).map(|part| part as u32);
         let cell = world.topology().cell_at(cell).unwrap_or(cell);
@@ -68,7 +70,8 @@ for (packed, [red, green, blue]) in states.iter_mut().zip(palette.state_colours(
             dying: colour(palette.dying[0]),
             nearly_dead: colour(palette.dying[1]),
             middle_aged: colour(palette.ageing[0]),
-            old: colour(palette.ageing[1]), states: bytemuck::cast(states),
+            old: colour(palette.ageing[1]),
+            states: bytemuck::cast(states),
             nearest_copy: [
                 copy_edge(0, -1.0),
                 copy_edge(1, -1.0),

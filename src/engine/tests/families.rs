@@ -1,0 +1,152 @@
+//! Tables, History and Super rules, range rules and twisted edges on every engine, against the reference.
+
+use super::*;
+use crate::engine::plane::{Method, PlaneBackend};
+use crate::grid::{Axis, Twist};
+use crate::rule::RuleFinder;
+
+fn many_state_rule() -> impl Strategy<Value = Rule> {
+    let named = [
+        "WireWorld",
+        "LangtonsAnt",
+        "Cyclic",
+        "Sandpile",
+        "LifeHistory",
+        "B36/S23Super",
+        "B2/S34HHistory",
+        "B13/S012VSuper",
+    ];
+    prop_oneof![
+        2 => any::<u64>().prop_map(testing::table_rule),
+        1 => select(named.to_vec()).prop_map(|name| RuleFinder::stored(name, None).unwrap()),
+    ]
+}
+
+fn range_rule(most_range: u32) -> impl Strategy<Value = Rule> {
+    any::<u64>().prop_map(move |seed| {
+        testing::random_range_rule(seed, "MMMNC2BD+X*#HA3G@WV", most_range).parse().unwrap()
+    })
+}
+
+fn twisted_world() -> impl Strategy<Value = WorldSpec> {
+    let edges = select(vec![Edges::ShiftedTorus, Edges::Klein, Edges::CrossSurface, Edges::Sphere]);
+    let twist = (select(vec![Axis::Width, Axis::Height]), -9..9i64);
+    (size(), edges, twist, prop_oneof![mostly_conway(), any_rule(), many_state_rule()]).prop_map(
+        |(size, edges, (along, shift), rule)| {
+            let size = if edges == Edges::Sphere {
+                Size::new(size.height(), size.height()).unwrap()
+            } else {
+                size
+            };
+            WorldSpec { size, edges, twist: Twist { along, shift }, rule }
+        },
+    )
+}
+
+fn any_world() -> impl Strategy<Value = WorldSpec> {
+    let ranged = world(range_rule(40)).prop_map(|world| {
+        let [width, height] =
+            [world.size.width(), world.size.height()].map(|side| side.max(2 * world.rule.range()));
+        WorldSpec { size: Size::new(width, height).unwrap(), ..world }
+    });
+    prop_oneof![world(many_state_rule()), ranged, twisted_world()]
+}
+
+/// Cells in any of the rule's states, most of them in its first few.
+fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
+    let (mut cells, mut random) = (Cells::new(rect, rule.planes()), fastrand::Rng::with_seed(seed));
+    for at in rect.points() {
+        let most =
+            [0, 0, 0, 1, 1, 1, 3, 3, 255, 255][random.usize(..10)].min(rule.states() - 1) as u8;
+        cells.set(at, Cell::from_state(random.u8(most.min(1)..=most)));
+    }
+    cells
+}
+
+/// Fills the whole grid, or for an odd seed only a corner, so that parts can be skipped.
+fn check(engine: &mut dyn Engine, seed: u64, steps: &[u64]) {
+    let world = engine.world();
+    let (grid, mut reference) = (world.size.rect(), Reference::new(world));
+    let filled = if seed % 2 == 1 {
+        Rect::new(grid.corner(), grid.width.min(90), grid.height.min(40))
+    } else {
+        grid
+    };
+    let cells = scattered(filled, world.rule, seed);
+    engine.write(&cells).and(reference.write(&cells)).unwrap();
+    for &generations in steps {
+        engine.step(generations).and(reference.step(generations)).unwrap();
+        assert_same(engine, &mut reference, &format!("after a step of {generations}"));
+    }
+    let blocks = Blocks::over(grid, 8);
+    assert_eq!(
+        engine.count_blocks(blocks).unwrap(),
+        reference.count_blocks(blocks).unwrap(),
+        "{world:?}"
+    );
+}
+
+fn few_steps() -> impl Strategy<Value = Vec<u64>> {
+    prop::collection::vec(prop_oneof![1..3u64, 1..15u64], 1..3)
+}
+
+proptest! {
+    #![proptest_config(cases(120))]
+
+    #[test]
+    fn the_cpu_engine_matches(world in any_world(), tile_rows in 32..100u32, level in select(Vec::from_iter(cpu::levels())), seed: u64, steps in few_steps()) {
+        check(&mut CpuEngine::shaped(world, tile_rows, level), seed, &steps);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(45))]
+
+    #[test]
+    fn the_shader_matches_on_vulkan(world in any_world(), seed: u64, steps in few_steps()) {
+        check(&mut with_small_limits(&testing::gpu(), world, shape("d4-t1-r1-l8-halo")), seed, &steps);
+    }
+
+    #[test]
+    fn slabs_match(world in any_world(), slabs in 2..5u32, on_gpu in prop::bool::weighted(0.25), seed: u64, steps in few_steps()) {
+        let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
+        let slabs = slabs.min(world.size.height() / world.rule.range());
+        check(&mut *backend.with_slabs(Some(slabs)).engine(world).unwrap(), seed, &steps);
+    }
+
+    #[test]
+    fn the_plane_matches(rule in prop_oneof![many_state_rule(), range_rule(6)], hashes: bool, seed: u64, generations in 1..50u64) {
+        prop_assume!(rule.can_be_on_the_plane());
+        let method = if hashes && rule.range_rule().is_none() { Method::Hashlife } else { Method::Sparse };
+        let mut engine = PlaneBackend { method: Some(method), memory: None }.engine(WorldSpec::plane(rule)).unwrap();
+        let (soup, reach) = (Rect::spanning(-30..21, -9..40), generations as i64 * i64::from(rule.range()));
+        engine.write(&scattered(soup, rule, seed)).unwrap();
+        let expected = Reference::future(&engine.read(soup.grown(reach)).unwrap(), rule, generations).unwrap();
+        engine.step(generations).unwrap();
+        prop_assert_eq!(engine.read(expected.rect()).unwrap().first_difference(&expected), None);
+        prop_assert_eq!(engine.population().unwrap(), expected.occupied().count() as u64);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(9))]
+
+    #[test]
+    fn the_shader_matches_on_opengl(world in any_world(), seed: u64, steps in few_steps()) {
+        let gl = testing::gl();
+        check(&mut with_small_limits(&gl, world, shape("d4-t1-r1-l8-halo")), seed, &steps);
+    }
+}
+
+/// Past a range of 128 the shader steps every tile, and past 127 the cpu engine's totals are 32 bits.
+#[test]
+fn the_longest_ranges_match() {
+    for (size, edges, rule) in [
+        ("1100x1000", Edges::Torus, "R500,C0,M1,S1..445000,B1..444000,NM"),
+        ("2100x300", Edges::Dead, "R140,C3,M0,S9000..27000,B20..26000,NC"),
+    ] {
+        let world = WorldSpec { edges, ..testing::world(size, rule) };
+        check(&mut CpuEngine::new(world).unwrap(), 1, &[2]);
+        check(&mut whole(world), 1, &[2]);
+    }
+}
