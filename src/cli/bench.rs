@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct BenchFlags {
-    /// Run only these groups [default: all but hashlife, which takes minutes]
+    /// Run only these groups [default: all but hashlife and loops, which take minutes]
     #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
     pub only: Vec<String>,
     /// Leave out worlds that are larger than a square of this side
@@ -22,7 +22,7 @@ pub struct BenchFlags {
     /// Part of a name from `teralife adapters`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-    /// Golly's Patterns folder, for the groups plane and hashlife [default: where its package puts it]
+    /// Golly's Patterns folder, for the groups plane, hashlife and loops [default: where its package puts it]
     #[arg(long, value_name = "FOLDER")]
     pub patterns: Option<PathBuf>,
     /// Write the results as JSON
@@ -30,7 +30,7 @@ pub struct BenchFlags {
     pub json: bool,
 }
 
-const PLANE_GROUPS: [&str; 2] = ["plane", "hashlife"];
+const PLANE_GROUPS: [&str; 3] = ["plane", "hashlife", "loops"];
 
 /// The JSON keys are a stable interface.
 #[derive(serde::Serialize)]
@@ -175,7 +175,7 @@ fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
             }
             rows.extend(results);
         }
-        for (program, ratio) in ["HashLife", "lifelib"]
+        for (program, ratio) in ["HashLife", "RuleLoader", "lifelib"]
             .into_iter()
             .filter_map(|program| Some((program, mean_ratio(&rows, program)?)))
         {
@@ -193,6 +193,7 @@ fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
 fn columns(row: &BenchRow) -> [String; 9] {
     let ratio = match row.comparison {
         Some(Comparison::TimesQuicklife(times)) => format!("{times:.1}x QuickLife"),
+        Some(Comparison::TimesBgolly(times)) => format!("{times:.1}x bgolly"),
         Some(Comparison::TimesFreshSoup(times)) => format!("{times:.1}x a fresh soup"),
         Some(Comparison::ShareOfLife(share)) => format!("{:.0}% of Life", 100.0 * share),
         Some(Comparison::ShareOfNoSkipping(share)) => {
@@ -219,7 +220,7 @@ fn columns(row: &BenchRow) -> [String; 9] {
     [
         row.group.into(),
         row.world.into(),
-        row.rule.clone(),
+        row.rule.split(',').next().unwrap_or_default().into(),
         side,
         generations,
         row.engine.into(),

@@ -9,11 +9,13 @@ use crate::Result;
 use crate::grid::{Digest, Fill, Size};
 use crate::simulation::Setup;
 
-pub const GROUPS: [&str; 13] = [
-    "headline", "sizes", "ash", "skipping", "lone", "rules", "sowing", "baseline", "slabs", "thin",
-    "balls", "plane", "hashlife",
+pub const GROUPS: [&str; 16] = [
+    "headline", "sizes", "ash", "skipping", "lone", "rules", "ranges", "tables", "sowing",
+    "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops",
 ];
 
+/// Bosco's rule at ten times the range, with its counts in proportion.
+const BOSCO_AT_50: &str = "R50,C0,M1,S2866..4890,B2866..3794,NM";
 /// Ash is a soup at this generation.
 pub const ASH_GENERATION: u64 = 30_000;
 
@@ -32,6 +34,7 @@ pub struct Case {
     pub workload: Workload,
     rule: &'static str,
     max_age: u8,
+    density: f64,
     pub size: Size,
     pub generations: u64,
 }
@@ -46,6 +49,7 @@ pub fn cases(groups: &[String], max_side: u32) -> Vec<Case> {
         workload,
         rule: "B3/S23",
         max_age: 0,
+        density: 0.5,
         size: size(side, side),
         generations,
     };
@@ -59,6 +63,10 @@ pub fn cases(groups: &[String], max_side: u32) -> Vec<Case> {
     cases.extend(["B3/S23", "B36/S23", "B1358/S02467", "/2/3", "B3/S2-i34q"].map(by_rule));
     cases.extend([
         Case { max_age: 10, ..by_rule("B3/S23") },
+        Case { rule: "Bosco", density: 0.35, ..case("ranges", Soup, 2048, 100) },
+        Case { rule: BOSCO_AT_50, density: 0.35, ..case("ranges", Soup, 2048, 100) },
+        Case { rule: "WireWorld", density: 0.75, ..case("tables", Soup, 1024, 60) },
+        Case { rule: "Cyclic", density: 0.875, ..case("tables", Soup, 1024, 60) },
         case("sowing", Soup, 65536, 0),
         case("baseline", Soup, 1024, 32),
         case("slabs", Soup, 65536, 360),
@@ -78,7 +86,7 @@ impl Case {
         let setup = Setup::new().size(self.size).rule(self.rule.parse()?).max_age(self.max_age);
         Ok(match self.workload {
             Workload::Lone(name) => setup.pattern(name),
-            Workload::Soup | Workload::Ash => setup.fill(Fill::Density(0.5)).seed(1),
+            Workload::Soup | Workload::Ash => setup.fill(Fill::Density(self.density)).seed(1),
         })
     }
 
@@ -148,6 +156,7 @@ pub struct BenchRow {
 #[serde(rename_all = "snake_case")]
 pub enum Comparison {
     TimesQuicklife(f64),
+    TimesBgolly(f64),
     TimesFreshSoup(f64),
     ShareOfLife(f64),
     ShareOfNoSkipping(f64),

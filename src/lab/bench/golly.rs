@@ -1,50 +1,79 @@
-//! Times Golly's QuickLife on its best case: a 4096² soup at 50% on the open plane, less the time
-//! to load it.
+//! Times bgolly on a soup, less the time to load it.
 
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::cases::{Case, Comparison};
 use crate::engine::EngineKind;
-use crate::grid::{Edges, Fill, Size};
+use crate::grid::{Edges, Size};
 use crate::simulation::Setup;
 use crate::{Error, Result};
 
-pub const SIDE: u32 = 4096;
-pub const GENERATIONS: u64 = 1024;
-
-pub struct QuickLife {
+pub struct Golly {
+    /// What it steps.
+    pub case: Case,
+    pub name: &'static str,
+    algorithm: &'static str,
+    pub comparison: fn(f64) -> Comparison,
+    /// The same soup, as we step it for a check.
+    ours: Setup,
     folder: TempDir,
     /// The best times so far to load, and to load and step.
     best: [Duration; 2],
     population: Option<u64>,
 }
 
-impl QuickLife {
-    /// `None` if bgolly is not installed.
-    pub fn find() -> Result<Option<Self>> {
+impl Golly {
+    /// The peer of a case, if its group has one and bgolly is installed. It steps the same world, except
+    /// in the headline. There QuickLife gets its best case: a 4096² soup on the plane.
+    pub fn for_case(case: &Case) -> Result<Option<Self>> {
+        let (name, algorithm, comparison): (_, _, fn(f64) -> Comparison) = match case.group {
+            "headline" => ("QuickLife", "QuickLife", Comparison::TimesQuicklife),
+            "ranges" => ("bgolly", "Larger than Life", Comparison::TimesBgolly),
+            "tables" => ("bgolly", "RuleLoader", Comparison::TimesBgolly),
+            _ => return Ok(None),
+        };
         if Command::new("bgolly").output().is_err() {
             return Ok(None);
         }
-        let quicklife =
-            Self { folder: tempfile::tempdir()?, best: [Duration::MAX; 2], population: None };
-        let setup = Setup::new().size(Size::new(SIDE, SIDE)?).fill(Fill::Density(0.5)).seed(1);
-        setup.edges(Edges::None).build()?.save(quicklife.soup())?;
-        Ok(Some(quicklife))
-    }
-
-    fn soup(&self) -> std::path::PathBuf {
-        self.folder.path().join("soup.rle")
+        let (mut case, folder) = (case.clone(), tempfile::tempdir()?);
+        let mut ours = Setup::new().pattern(soup_in(&folder)).engine(EngineKind::Cpu);
+        let mut soup = case.setup()?.engine(EngineKind::Cpu);
+        if case.group == "headline" {
+            case.size = Size::new(4096, 4096)?;
+            soup = case.setup()?.edges(Edges::None);
+            // These edges are never reached.
+            let side = case.size.width() + 2 * case.generations as u32;
+            ours = ours.size(Size::new(side, side)?).edges(Edges::Dead);
+        }
+        let mut soup = soup.build()?;
+        soup.save(soup_in(&folder))?;
+        if let Some(text) = soup.rule().file_text() {
+            fs::write(folder.path().join(format!("{}.rule", soup.rule())), text)?;
+        }
+        Ok(Some(Self {
+            case,
+            name,
+            algorithm,
+            comparison,
+            ours,
+            folder,
+            best: [Duration::MAX; 2],
+            population: None,
+        }))
     }
 
     pub fn run(&mut self) -> Result<()> {
-        for (index, generations) in [0, GENERATIONS].into_iter().enumerate() {
-            let (start, step) = (Instant::now(), GENERATIONS.to_string());
-            let mut command = Command::new("bgolly");
-            let output = command
-                .args(["-a", "QuickLife", "-i", &step, "-m", &generations.to_string()])
-                .arg(self.soup())
+        for (index, generations) in [0, self.case.generations].into_iter().enumerate() {
+            let (start, step) = (Instant::now(), self.case.generations.to_string());
+            let output = Command::new("bgolly")
+                .args(["-a", self.algorithm, "-i", &step, "-m", &generations.to_string(), "-s"])
+                .arg(self.folder.path().join(""))
+                .arg(soup_in(&self.folder))
                 .output()?;
             self.best[index] = self.best[index].min(start.elapsed());
             let text = String::from_utf8_lossy(&output.stdout);
@@ -55,16 +84,16 @@ impl QuickLife {
         Ok(())
     }
 
-    /// The time that its stepping took, if its population matches ours on a grid whose edges are
-    /// never reached.
+    /// The time that its stepping took, if its population matches ours.
     pub fn checked_time(&self) -> Result<Option<Duration>> {
         let population =
             self.population.ok_or_else(|| Error::Device("bgolly gave no population".into()))?;
-        let side = SIDE + 2 * GENERATIONS as u32;
-        let setup =
-            Setup::new().pattern(self.soup()).size(Size::new(side, side)?).edges(Edges::Dead);
-        let mut ours = setup.engine(EngineKind::Cpu).build()?;
-        ours.step(GENERATIONS)?;
+        let mut ours = self.ours.build()?;
+        ours.step(self.case.generations)?;
         Ok((ours.population()? == population).then(|| self.best[1].saturating_sub(self.best[0])))
     }
+}
+
+fn soup_in(folder: &TempDir) -> PathBuf {
+    folder.path().join("soup.rle")
 }

@@ -13,12 +13,12 @@ use crate::Result;
 use crate::engine::Engine;
 use crate::engine::cpu::{CpuEngine, levels};
 use crate::engine::{Backend, EngineKind, SlabBackend};
-use crate::grid::{Cells, Digest, Size};
+use crate::grid::{Cells, Digest};
 use crate::simulation::Start;
 pub use balls::{BallsRow, time_balls};
 use cases::{ASH_GENERATION, Case, Workload};
 pub use cases::{BenchRow, Comparison, GROUPS, cases};
-use golly::QuickLife;
+use golly::Golly;
 pub use plane::{PlaneBench, PlaneRow, mean_ratio};
 
 #[cfg(test)]
@@ -57,8 +57,8 @@ impl Bench {
         if matches!(case.group, "slabs" | "skipping") {
             return self.backends.iter().map(|backend| prepared.side_by_side(backend)).collect();
         }
-        let mut quicklife = if case.group == "headline" { QuickLife::find()? } else { None };
-        let mut rows = self.time_interleaved(&prepared, quicklife.as_mut())?;
+        let mut golly = Golly::for_case(case)?;
+        let mut rows = self.time_interleaved(&prepared, golly.as_mut())?;
         if let Some(gpu) = self.backends[0].gpu().filter(|_| case.group == "baseline") {
             let (time, digest) = baseline::run(gpu, &prepared.start, case.generations)?;
             rows.push(case.row("baseline", time, Some(digest)));
@@ -71,17 +71,13 @@ impl Bench {
             return Ok(None);
         }
 
-        if let Some(quicklife) = quicklife {
-            let Some(time) = quicklife.checked_time()? else { return Ok(None) };
-            let mut quicklife_case = case.clone();
-            (quicklife_case.size, quicklife_case.generations) =
-                (Size::new(golly::SIDE, golly::SIDE)?, golly::GENERATIONS);
+        if let Some(golly) = golly {
+            let Some(time) = golly.checked_time()? else { return Ok(None) };
             for row in &mut rows {
-                row.comparison = Some(Comparison::TimesQuicklife(
-                    row.cell_updates_per_second / quicklife_case.rate(time),
-                ));
+                row.comparison =
+                    Some((golly.comparison)(row.cell_updates_per_second / golly.case.rate(time)));
             }
-            rows.push(quicklife_case.row("QuickLife", time, None));
+            rows.push(golly.case.row(golly.name, time, None));
         }
         self.compare(&prepared, &mut rows)?;
         Ok(Some(rows))
@@ -113,7 +109,7 @@ impl Bench {
     fn time_interleaved(
         &self,
         prepared: &PreparedCase<'_>,
-        mut quicklife: Option<&mut QuickLife>,
+        mut golly: Option<&mut Golly>,
     ) -> Result<Vec<BenchRow>> {
         let mut timings = vec![Vec::new(); self.backends.len()];
         let engines = self.backends.iter().map(|backend| backend.engine(prepared.start.world));
@@ -125,11 +121,11 @@ impl Bench {
         for _ in 0..if is_once { 1 } else { 3 } {
             for (engine, timings) in engines.iter_mut().zip(&mut timings) {
                 let spent: Duration = timings.iter().map(|(time, _)| time).sum();
-                if quicklife.is_some() || spent < MIN_TIME {
+                if golly.is_some() || spent < MIN_TIME {
                     timings.push(prepared.time_once(&mut **engine)?);
                 }
             }
-            quicklife.iter_mut().try_for_each(|quicklife| quicklife.run())?;
+            golly.iter_mut().try_for_each(|golly| golly.run())?;
         }
         let best = self.backends.iter().zip(timings).filter_map(|(backend, timings)| {
             let (time, digest) = timings.into_iter().min_by_key(|&(time, _)| time)?;

@@ -49,6 +49,17 @@ const OTHERS: [(&str, u32); 22] = [
     ("unlimited-novelty.mc", 15),
     ("wedge-grow.mc", 26),
 ];
+/// Golly's self-replicating loops and its WireWorld computers.
+const LOOPS: [(&str, u32); 8] = [
+    ("Loops/Langtons-Loops.rle", 16),
+    ("Loops/Byl-Loop.rle", 16),
+    ("Loops/SDSR-Loop.rle", 15),
+    ("Loops/Evoloop.rle", 14),
+    ("Loops/Perrier-Loop.rle", 16),
+    ("Loops/Tempesti-Loop.rle", 16),
+    ("WireWorld/primes.mc", 22),
+    ("WireWorld/unary-multiplier.mcl", 20),
+];
 const SOUP: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
 const SOUP_EXPONENT: u32 = 15;
 /// Where Golly's packages put its patterns.
@@ -125,10 +136,13 @@ impl PlaneBench {
         self.patterns.is_some()
     }
 
-    /// The cases of the group `plane` or `hashlife`.
+    /// The cases of the group `plane`, `hashlife` or `loops`.
     pub fn cases(&self, group: &'static str) -> Result<Vec<PlaneCase>> {
-        let (subfolder, files) =
-            if group == "plane" { ("", &FIVE[..]) } else { ("HashLife", &OTHERS[..]) };
+        let (subfolder, files, algorithm) = match group {
+            "plane" => ("", &FIVE[..], "HashLife"),
+            "loops" => ("", &LOOPS[..], "RuleLoader"),
+            _ => ("HashLife", &OTHERS[..], "HashLife"),
+        };
         let case = |path: PathBuf, exponent, algorithm| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let name = name.split('.').next().unwrap_or_default().into();
@@ -137,7 +151,7 @@ impl PlaneBench {
         let mut cases = Vec::new();
         for folder in self.patterns.iter().map(|folder| folder.join(subfolder)) {
             cases.extend(
-                files.iter().map(|&(file, exponent)| case(folder.join(file), exponent, "HashLife")),
+                files.iter().map(|&(file, exponent)| case(folder.join(file), exponent, algorithm)),
             );
         }
         if group == "plane" {
@@ -153,7 +167,8 @@ impl PlaneBench {
         let mut runs: Vec<Vec<PlaneRow>> = vec![Vec::new(); self.programs.len()];
         for _ in 0..3 {
             for (&program, runs) in self.programs.iter().zip(&mut runs) {
-                if runs.iter().map(|run| run.seconds).sum::<f64>() < MIN_SECONDS {
+                let takes_part = program != Program::Lifelib || case.algorithm != "RuleLoader";
+                if takes_part && runs.iter().map(|run| run.seconds).sum::<f64>() < MIN_SECONDS {
                     runs.push(self.run_once(program, case)?);
                 }
             }
@@ -184,7 +199,11 @@ impl PlaneBench {
             Program::Golly => {
                 let flags =
                     ["-a", case.algorithm, "-M", "4000", "-m", &generations, "-i", &generations];
-                (case.algorithm, output_of(Command::new("bgolly").args(flags).arg(&case.path))?)
+                let mut command = Command::new("bgolly");
+                for patterns in &self.patterns {
+                    command.arg("-s").arg(patterns.with_file_name("Rules").join(""));
+                }
+                (case.algorithm, output_of(command.args(flags).arg(&case.path))?)
             }
             Program::Lifelib => {
                 let path = self.unpacked(&case.path)?;
