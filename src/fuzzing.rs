@@ -11,7 +11,7 @@ use crate::simulation::{SaveData, Setup};
 /// world comes back the same through every format that can hold it.
 pub fn round_trip(bytes: &[u8]) -> Result<()> {
     let load = |setup: Setup| {
-        let start = setup.start()?;
+        let start = Setup { reads_no_rule_files: true, all_states: true, ..setup }.start()?;
         let mut engine = Reference::new(start.world);
         start.load(&mut engine)?;
         engine.tally().map(|tally| (start, engine, tally))

@@ -27,7 +27,9 @@ pub enum Kind {
     Methuselah {
         lifespan: u64,
     },
-    /// It makes two copies of itself in a period.
+    /// After a time it builds a trail that repeats with this period.
+Highway { period: u64 },
+/// It makes two copies of itself in a period.
     Replicator {
         period: u64,
     },
@@ -42,7 +44,8 @@ impl fmt::Display for Kind {
             Self::Gun { period } => write!(f, "gun, period {period}"),
             Self::Puffer { period } => write!(f, "puffer, period {period}"),
             Self::Methuselah { lifespan } => write!(f, "methuselah, lasts {lifespan}"),
-            Self::Replicator { period } => write!(f, "replicator, period {period}"),
+            Self::Highway { period } => write!(f, "highway, period {period}"),
+Self::Replicator { period } => write!(f, "replicator, period {period}"),
         }
     }
 }
@@ -188,4 +191,10 @@ pub const ENTRIES: &[Entry] = &[
         .under("B2/S"),
     entry("brain-ship", ship(1, [1, 0]), "The commonest ship in Brian's Brain, pushed on by its dying tail.", "BA$BA")
         .under("/2/3"),
+    entry("wireworld-clock", oscillator(6), "An electron goes round a loop, and sends one down the wire each time.",
+        ".AC$B2.3CBA4CBA2C$.2C").under("WireWorld"),
+    entry("langtons-ant", Kind::Highway { period: 104 }, "Wanders for about 10,000 steps, and then leaves in a straight line.", "B")
+        .by("Christopher Langton, 1986").under("LangtonsAnt"),
+    entry("sandpile", lasts(1), "A heap of sand, seven grains deep, that slides into a pattern.",
+        "16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G").under("Sandpile"),
 ];

@@ -22,7 +22,7 @@ fn bad_input_exits_2_with_its_cause_in_a_line_or_two() {
         ("--rule B9", "never 9"),
         ("--rule /2/3 --max-age 5", "two-state"),
         ("--max-age 256", "1 to 255"),
-        ("--edges klein", "'torus', 'dead' or 'none'"),
+        ("--edges donut", "'torus', 'dead', 'none'"),
         ("--adapter nonesuch", "teralife adapters"),
         ("--sise 9", "--size"),
         ("stray.rle", "stray.rle: line 2, column 2"),

@@ -16,6 +16,7 @@ mod plane;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod released;
+mod rules;
 mod run;
 mod saved;
 #[cfg(target_os = "linux")]

@@ -89,7 +89,7 @@ fn a_flag_beats_the_file_and_the_file_beats_the_default() {
     let folder = Folder::new();
     folder.write("a.rle", "#CXRLE Gen=7\nx = 3, y = 1, rule = B36/S23:P30,20\n3o!");
     folder.write("wide.rle", "3000o!");
-    folder.write("klein.rle", "x = 1, y = 1, rule = WireWorld:K9,9*\no!");
+    folder.write("klein.rle", "x = 1, y = 1, rule = NoSuchRule:Q9,9\no!");
     for (arguments, expected) in [
         ("a.rle", json!([30, 20, "B36/S23", "dead", 8])),
         ("a.rle --size 9 --edges torus", json!([9, 9, "B36/S23", "torus", 8])),

@@ -79,17 +79,17 @@ fn the_menu_explains_bad_answers_and_runs_the_steps_asked_for() {
     terminal.press("12 Enter 7 Enter", "'7' will not do: a density is from 0 to 1");
     terminal.press("40% Enter 4 Enter", "answer 1, 2 or 3");
     terminal.press("2 Enter 5 Enter y Enter nonesuch Enter", "no built-in pattern");
-    let screen = terminal.press("Enter Enter dead Enter Enter 9 Enter", "generation 5  ");
+    terminal.press("Enter Enter dead Enter Enter 9 Enter", "generation 5  ");
     let printed = terminal
         .0
         .run("run --size 12 --density 40% --edges dead --seed 9 --generations 5 --print")
         .out;
-    assert_eq!(
-        cells(&Vec::from_iter(screen.lines())[1..23]),
-        cells(&Vec::from_iter(printed.lines()))
-    );
-    terminal.press("", "paused");
-    terminal.press("Space", "generation 6  ");
+    // The status line may be seen before the rows below it are drawn.
+eventually("the printed cells", || {
+let screen = terminal.press("", "paused");
+(cells(&Vec::from_iter(screen.lines())[1..23]) == cells(&Vec::from_iter(printed.lines()))).then_some(())
+});
+terminal.press("Space", "generation 6  ");
     terminal.press("q", "the world is autosaved");
     terminal.assert_restored();
 

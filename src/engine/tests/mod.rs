@@ -1,5 +1,6 @@
 //! Both engines against the reference, cell for cell.
 
+mod bgolly;
 mod families;
 mod skipping;
 mod slabs;

@@ -200,7 +200,7 @@ impl PlaneBench {
                 let flags =
                     ["-a", case.algorithm, "-M", "4000", "-m", &generations, "-i", &generations];
                 let mut command = Command::new("bgolly");
-                for patterns in &self.patterns {
+                if let Some(patterns) = &self.patterns {
                     command.arg("-s").arg(patterns.with_file_name("Rules").join(""));
                 }
                 (case.algorithm, output_of(command.args(flags).arg(&case.path))?)

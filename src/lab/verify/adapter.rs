@@ -10,7 +10,7 @@ use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, step_source};
 use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cells, Edges, Fill, Point, Rect, Size, Soup};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleFinder};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
@@ -35,8 +35,7 @@ const VIEWPORT: [u32; 2] = [160, 120];
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
     Kernel(Shape),
-    Slabs,
-    Drawing,
+    Families, Slabs, Drawing,
     Balls,
 }
 
@@ -46,13 +45,14 @@ pub type Finding = Result<String>;
 impl Item {
     pub fn all(gpu: &Gpu) -> Vec<Self> {
         let kernels = candidates(gpu).into_iter().map(Self::Kernel);
-        kernels.chain([Self::Slabs, Self::Drawing, Self::Balls]).collect()
+        kernels.chain([Self::Families, Self::Slabs, Self::Drawing, Self::Balls]).collect()
     }
 
     pub fn name(self) -> String {
         match self {
             Self::Kernel(shape) => shape.to_string(),
-            Self::Slabs => "slabs".into(),
+            Self::Families => "tables and ranges".into(),
+Self::Slabs => "slabs".into(),
             Self::Drawing => "the render pass".into(),
             Self::Balls => "the balls".into(),
         }
@@ -61,7 +61,8 @@ impl Item {
     pub fn check(self, gpu: &Gpu) -> Finding {
         match self {
             Self::Kernel(shape) => check_kernel(gpu, shape),
-            Self::Slabs => check_slabs(gpu),
+            Self::Families => check_families(gpu),
+Self::Slabs => check_slabs(gpu),
             Self::Drawing => check_drawing(gpu),
             Self::Balls => check_balls(gpu),
         }
@@ -95,6 +96,18 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
         Ok(lengths.len())
     });
     Ok(format!("{} kernels in {} worlds", kernels.sum::<Result<usize>>()?, worlds.len()))
+}
+
+/// The kernels that step one generation a pass.
+fn check_families(gpu: &Gpu) -> Finding {
+let worlds = [
+("LifeHistory", Edges::Torus), ("LifeSuper", Edges::Sphere), ("Life", Edges::Klein), ("Bosco", Edges::Torus), ("R9,C4,M1,S60..110,B80..105,NC", Edges::Dead),
+];
+for (rule, edges) in worlds {
+let world = WorldSpec::new(Size::new(333, 333)?, edges, RuleFinder::stored(rule, None)?);
+compare_steps(&mut *SlabBackend::gpus(vec![gpu.clone()]).engine(world)?, [12, 1])?;
+}
+Ok(format!("{} worlds, two with twisted edges", worlds.len()))
 }
 
 fn check_slabs(gpu: &Gpu) -> Finding {
