@@ -1,5 +1,6 @@
 //! The report of `teralife run`, as JSON and as text.
 
+use crate::rule::Grid;
 use std::fmt;
 
 use serde::Serialize;
@@ -46,6 +47,9 @@ pub struct Report {
     height: Option<u32>,
     rule: String,
     edges: String,
+    /// Twisted edges in full, as a rule's suffix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_age: Option<u8>,
     seed: Option<u64>,
@@ -96,6 +100,10 @@ impl Report {
             height: size.map(Size::height),
             rule: simulation.rule().to_string(),
             edges: simulation.edges().to_string(),
+            grid: simulation
+                .edges()
+                .is_twisted()
+                .then(|| format!(":{}", Grid::of(simulation.world().topology()))),
             max_age: simulation.rule().max_age().map(u8::from),
             seed: simulation.seed(),
             generation: JsonCount(simulation.exact_generation().clone()),
@@ -126,13 +134,14 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let edges = if self.edges == "dead" { "dead edges" } else { &self.edges };
+        let grid = self.grid.as_deref().unwrap_or("");
         let max_age = self.max_age.map(|age| format!(", maximum age {age}")).unwrap_or_default();
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
         let world =
             self.width.zip(self.height).map_or("the unbounded plane".into(), |(width, height)| {
                 format!("{width}x{height}, {edges}")
             });
-        writeln!(f, "world       {world}, {}{max_age}{seed}", self.rule)?;
+        writeln!(f, "world       {world}, {}{grid}{max_age}{seed}", self.rule)?;
         writeln!(f, "generation  {}", self.generation.0)?;
         writeln!(f, "population  {}", self.population.0)?;
         if let Some(bounds) = self.bounds.as_ref().filter(|_| self.width.is_none()) {

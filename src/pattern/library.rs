@@ -28,8 +28,10 @@ pub enum Kind {
         lifespan: u64,
     },
     /// After a time it builds a trail that repeats with this period.
-Highway { period: u64 },
-/// It makes two copies of itself in a period.
+    Highway {
+        period: u64,
+    },
+    /// It makes two copies of itself in a period.
     Replicator {
         period: u64,
     },
@@ -45,7 +47,7 @@ impl fmt::Display for Kind {
             Self::Puffer { period } => write!(f, "puffer, period {period}"),
             Self::Methuselah { lifespan } => write!(f, "methuselah, lasts {lifespan}"),
             Self::Highway { period } => write!(f, "highway, period {period}"),
-Self::Replicator { period } => write!(f, "replicator, period {period}"),
+            Self::Replicator { period } => write!(f, "replicator, period {period}"),
         }
     }
 }

@@ -48,6 +48,24 @@ pub enum Definition {
 }
 
 impl StateRule {
+    /// For a table that is too large for a decision tree.
+    pub(super) fn of_rows(
+        name: String,
+        text: String,
+        table: TransitionTable,
+        legend: Legend,
+    ) -> Option<Self> {
+        let lookup = Lookup::of_rows(&table)?;
+        Some(Self {
+            name,
+            text: Some(text),
+            definition: Definition::Table(table),
+            lookup,
+            legend,
+            conditions: None,
+        })
+    }
+
     pub(super) fn new(
         name: String,
         text: Option<String>,

@@ -18,17 +18,24 @@ const MAX_ENTRIES: usize = 1 << 24;
 /// The index of the centre in the 3x3 block.
 pub const CENTRE: usize = 4;
 
-/// A rule's new state for every neighbourhood.
-///
-/// Each stage takes its cells' states as the digits of a number in base `states`, the first highest,
-/// adds the previous stage's entry, and reads the entry there. The last stage's is the new state.
+/// A rule's new state for every neighbourhood. Cells are indices into the 3x3 block in reading order.
 #[derive(Debug)]
 pub struct Lookup {
     pub states: u32,
-    /// The cells that each stage reads, as indices into the 3x3 block in reading order.
-    pub stages: Vec<&'static [usize]>,
-    /// Their number is a power of two, so that a mask can keep an index in bounds.
+    pub form: Form,
     pub entries: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    /// The cells that each stage reads. A stage takes their states as the digits of a number in base
+    /// `states`, the first highest, adds the previous stage's entry, and reads the entry there. The last
+    /// stage's is the new state. The number of entries is a power of two, so that a mask can keep an
+    /// index in bounds.
+    Stages(Vec<&'static [usize]>),
+    /// For each input and state, the entries are so many words with a bit for each row that accepts it.
+    /// Then they are each row's new state. The first input is the centre.
+    Rows { inputs: &'static [usize], words: usize },
 }
 
 impl Lookup {
@@ -75,14 +82,20 @@ impl Lookup {
         }
         entries.resize(total.next_power_of_two(), 0);
         let stages = stages.iter().map(|&(first, cells, _)| &tree.inputs[first..first + cells]);
-        Ok(Self { states: tree.states as u32, stages: stages.collect(), entries })
+        Ok(Self { states: tree.states as u32, form: Form::Stages(stages.collect()), entries })
     }
 
     /// The centre's new state, given the state of each cell of the block.
     #[inline(always)]
     pub fn next(&self, state_at: impl Fn(usize) -> u8) -> u8 {
+        let stages = match self.form {
+            Form::Stages(ref stages) => stages,
+            Form::Rows { inputs, words } => {
+                return self.search(inputs, words, std::array::from_fn(state_at));
+            }
+        };
         let mask = self.entries.len() - 1;
-        let entry = self.stages.iter().fold(0, |entry, cells| {
+        let entry = stages.iter().fold(0, |entry, cells| {
             let digits =
                 cells.iter().fold(0, |sum, &at| sum * self.states + u32::from(state_at(at)));
             self.entries[(entry + digits) as usize & mask]

@@ -15,6 +15,7 @@ pub mod lookup;
 mod names;
 mod parse;
 mod range;
+mod row_search;
 mod state_circuit;
 mod suffix;
 mod synthesis;

@@ -48,15 +48,32 @@ fn a_rule_is_found_in_each_place_and_a_missing_one_says_where_it_was_sought() {
     let folder = Folder::new();
     folder.write("p.rle", PATTERN);
     let refusal = folder.run("run p.rle").expect(2).err;
-    assert!(refusal.contains("Drift.rule") && refusal.contains("/usr/share/golly/Rules"), "{refusal}");
+    assert!(
+        refusal.contains("Drift.rule") && refusal.contains("/usr/share/golly/Rules"),
+        "{refusal}"
+    );
 
     std::fs::create_dir(folder.path("mine")).unwrap();
     folder.write("mine/Drift.rule", DRIFT);
     folder.write("mine/p.rle", PATTERN);
     folder.write("after.rle", format!("{PATTERN}\n{DRIFT}"));
     folder.write("before.rle", format!("{DRIFT}\n{PATTERN}").replace('\n', "\r\n"));
-    folder.write("p.zip", archive(&[("a/p.rle", PATTERN.as_bytes()), ("Drift.rule", DRIFT.as_bytes()), ("__MACOSX/._p.rle", b"\0")]));
-    for arguments in ["p.rle --rules mine", "p.rle --rule mine/Drift.rule", "mine/p.rle", "after.rle", "before.rle", "p.zip"] {
+    folder.write(
+        "p.zip",
+        archive(&[
+            ("a/p.rle", PATTERN.as_bytes()),
+            ("Drift.rule", DRIFT.as_bytes()),
+            ("__MACOSX/._p.rle", b"\0"),
+        ]),
+    );
+    for arguments in [
+        "p.rle --rules mine",
+        "p.rle --rule mine/Drift.rule",
+        "mine/p.rle",
+        "after.rle",
+        "before.rle",
+        "p.zip",
+    ] {
         assert_drifts(&folder, arguments);
     }
     Ended::of(folder.command("run p.rle").env("TERALIFE_RULES", "mine")).expect(0);
@@ -69,20 +86,32 @@ fn a_rule_is_found_in_each_place_and_a_missing_one_says_where_it_was_sought() {
 fn a_saved_world_carries_its_rule_and_its_grid() {
     let folder = Folder::new();
     folder.write("Drift.rule", DRIFT);
-    let rules = ["Drift:K30*+1,20", "Drift:T30+7,20", "LifeHistory:S20 --all-states", "B36/S23Super:C30,20 --all-states", "Bosco:P40,30"];
+    let rules = [
+        "Drift:K30*+1,20",
+        "Drift:T30+7,20",
+        "LifeHistory:S20 --all-states",
+        "B36/S23Super:C30,20 --all-states",
+        "Bosco:P40,30",
+    ];
     let digest = |arguments: &str| folder.report(arguments)["digest"].clone();
     let expected = rules.map(|rule| digest(&format!("--rule {rule} --seed 1 --generations 30")));
     let extensions = ["tlife", "rle", "mc"];
     for (index, rule) in rules.iter().enumerate() {
         for extension in extensions {
-            folder.report(&format!("--rule {rule} --seed 1 --generations 10 --output {index}.{extension}"));
+            folder.report(&format!(
+                "--rule {rule} --seed 1 --generations 10 --output {index}.{extension}"
+            ));
         }
     }
     // The world's own rule comes before another of the same name.
     folder.write("Drift.rule", DRIFT.replace("a,b,c,b", "a,b,c,c"));
     for (index, expected) in expected.iter().enumerate() {
         for extension in extensions {
-            assert_eq!(&digest(&format!("{index}.{extension} --all-states --generations 20")), expected, "{index}.{extension}");
+            assert_eq!(
+                &digest(&format!("{index}.{extension} --all-states --generations 20")),
+                expected,
+                "{index}.{extension}"
+            );
         }
     }
 }
@@ -103,18 +132,34 @@ fn history_states_are_kept_only_when_asked_for() {
     for engine in ENGINES {
         let run = format!("h.rle --generations 1 --engine {engine}");
         assert!(ending(&folder, &run).contains("B3/S23\no$o$o!"));
-        assert!(ending(&folder, &format!("{run} --all-states")).contains("LifeHistory\n.A$BCB$.A!"));
+        assert!(
+            ending(&folder, &format!("{run} --all-states")).contains("LifeHistory\n.A$BCB$.A!")
+        );
     }
 }
 
 #[test]
 fn an_archive_of_several_patterns_asks_for_one() {
     let folder = Folder::new();
-    folder.write("two.zip", archive(&[("a.rle", b"3o!"), ("more/b.rle", b"5o!"), ("../out.rle", b"o!"), ("run.py", b"")]));
+    folder.write(
+        "two.zip",
+        archive(&[
+            ("a.rle", b"3o!"),
+            ("more/b.rle", b"5o!"),
+            ("../out.rle", b"o!"),
+            ("run.py", b""),
+        ]),
+    );
     let refusal = folder.run("run two.zip").expect(2).err;
-    assert!(refusal.contains("two.zip/a.rle") && refusal.contains("two.zip/more/b.rle"), "{refusal}");
+    assert!(
+        refusal.contains("two.zip/a.rle") && refusal.contains("two.zip/more/b.rle"),
+        "{refusal}"
+    );
     for (name, population) in [("a.rle", 3), ("more/b.rle", 5), ("b.rle", 5)] {
-        assert_eq!(folder.report(&format!("two.zip/{name} --generations 0"))["population"], population);
+        assert_eq!(
+            folder.report(&format!("two.zip/{name} --generations 0"))["population"],
+            population
+        );
     }
     folder.write("script.zip", archive(&[("make.lua", b"os.exit()")]));
     assert!(folder.run("run script.zip").expect(2).err.contains("scripts are never run"));
@@ -142,7 +187,11 @@ fn a_picture_comes_back_as_its_cells() {
     let folder = Folder::new();
     folder.write("Drift.rule", DRIFT);
     folder.write("p.rle", PATTERN);
-    for (source, flags, cells) in [("glider", "", "bo$2bo$3o!"), ("glider --palette light", "", "bo$2bo$3o!"), ("p.rle", "--rule Drift", "A.B!")] {
+    for (source, flags, cells) in [
+        ("glider", "", "bo$2bo$3o!"),
+        ("glider --palette light", "", "bo$2bo$3o!"),
+        ("p.rle", "--rule Drift", "A.B!"),
+    ] {
         folder.report(&format!("{source} --size 12 --generations 0 --scale 1 --output p.png"));
         let end = ending(&folder, &format!("p.png {flags} --generations 0"));
         assert!(end.contains(cells), "{source}: {end}");
@@ -154,7 +203,10 @@ fn mcell_gives_its_board_and_a_state_that_the_rule_lacks_is_one() {
     let folder = Folder::new();
     folder.write("p.mcl", "#MCell 4.20\r\n#GAME Generations\r\n#RULE /2/3\r\n#BOARD 10x8\r\n#WRAP 1\r\n#D Words\r\n#L 2.AB2\r\n#L $2.aCA\r\n");
     let end = ending(&folder, "p.mcl --generations 0");
-    assert!(end.contains("Pos=-1,-1") && end.contains("#C Words") && end.contains(":T10,8\nAB2$2A!"), "{end}");
+    assert!(
+        end.contains("Pos=-1,-1") && end.contains("#C Words") && end.contains(":T10,8\nAB2$2A!"),
+        "{end}"
+    );
 }
 
 #[test]

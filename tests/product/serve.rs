@@ -94,8 +94,11 @@ fn a_bad_value_is_named_and_changes_nothing() {
     folder.write("secret.rle", "3o!");
     let server = Server::start(&folder, "--max-upload 100");
     let board = server.get("ann", "?pattern=glider&size=8");
-    folder.write("Secret.rule", "@RULE Secret\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n");
-let outside = format!("pattern={}", folder.path("secret.rle").display());
+    folder.write(
+        "Secret.rule",
+        "@RULE Secret\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n",
+    );
+    let outside = format!("pattern={}", folder.path("secret.rle").display());
     for bad in [
         "size=0",
         "size=4097",
@@ -107,9 +110,9 @@ let outside = format!("pattern={}", folder.path("secret.rle").display());
         "rule=B9",
         "rule=Life:T9999",
         "edges=donut",
-"rule=Secret",
-"rule=Secret.rule",
-"rule=Evoloop",
+        "rule=Secret",
+        "rule=Secret.rule",
+        "rule=Evoloop",
         "max_age=0",
         "generation=x",
         "generation=100001",

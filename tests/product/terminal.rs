@@ -85,11 +85,12 @@ fn the_menu_explains_bad_answers_and_runs_the_steps_asked_for() {
         .run("run --size 12 --density 40% --edges dead --seed 9 --generations 5 --print")
         .out;
     // The status line may be seen before the rows below it are drawn.
-eventually("the printed cells", || {
-let screen = terminal.press("", "paused");
-(cells(&Vec::from_iter(screen.lines())[1..23]) == cells(&Vec::from_iter(printed.lines()))).then_some(())
-});
-terminal.press("Space", "generation 6  ");
+    eventually("the printed cells", || {
+        let screen = terminal.press("", "paused");
+        (cells(&Vec::from_iter(screen.lines())[1..23]) == cells(&Vec::from_iter(printed.lines())))
+            .then_some(())
+    });
+    terminal.press("Space", "generation 6  ");
     terminal.press("q", "the world is autosaved");
     terminal.assert_restored();
 

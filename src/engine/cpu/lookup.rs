@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::scratch;
 use super::tile::{GROUP, Row};
-use crate::rule::Lookup;
+use crate::rule::lookup::{Form, Lookup};
 
 pub const PHASES: usize = GROUP as usize;
 /// The groups in a row.
@@ -43,12 +43,19 @@ pub fn step(
         if row <= rows.start {
             continue;
         }
+        let states_at = |at: usize| &lines[(row - 2 + at / 3) % 3][at % 3 * groups..];
+        let Form::Stages(stages) = &lookup.form else {
+            for (cell, state) in next[..PHASES * groups].iter_mut().enumerate() {
+                *state = lookup.next(|at| states_at(at)[cell]);
+            }
+            pack(&next, planes, groups, &mut all[to + row - 1..]);
+            continue;
+        };
         entries.fill(0);
-        for cells in &lookup.stages {
+        for cells in stages {
             let mut factor = 1;
             for &at in cells.iter().rev() {
-                let states = &lines[(row - 2 + at / 3) % 3][at % 3 * groups..];
-                for (entry, &state) in entries.iter_mut().zip(states) {
+                for (entry, &state) in entries.iter_mut().zip(states_at(at)) {
                     *entry += factor * u32::from(state);
                 }
                 factor *= lookup.states;

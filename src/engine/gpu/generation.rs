@@ -1,7 +1,5 @@
 //! The kernels that step one generation a pass: for lookups, for range rules, and for twisted edges.
 
-use std::fmt::Write;
-
 use wgpu::{BindingResource, Buffer, BufferUsages};
 
 use super::layout::Layout;
@@ -14,6 +12,7 @@ use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
 use crate::grid::texel::CELLS;
 use crate::rule::circuit::View;
+use crate::rule::lookup::Form;
 use crate::rule::{Lookup, Method, RangeRule, Rule, Term};
 use crate::util::error::refuse;
 
@@ -32,7 +31,8 @@ pub fn is_needed(world: WorldSpec) -> bool {
 pub fn gates(rule: Rule) -> usize {
     match rule.method() {
         Method::Circuit => rule.circuit().gates(),
-        Method::Lookup(lookup) => 300 * (1 + lookup.stages.len()),
+        Method::Lookup(Lookup { form: Form::Stages(stages), .. }) => 300 * (1 + stages.len()),
+        Method::Lookup(Lookup { form: Form::Rows { words, .. }, .. }) => 1000 * words,
         Method::Range(rule) => {
             let plan = RangePlan::new(rule);
             100 + 10 * (plan.later_row_turns() + plan.first_row_turns() / 32)
@@ -43,6 +43,7 @@ pub fn gates(rule: Rule) -> usize {
 /// The rows in a strip, given those that would suit a circuit.
 pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
     match rule.method() {
+        Method::Lookup(Lookup { form: Form::Rows { .. }, .. }) => 1,
         Method::Circuit | Method::Lookup(_) => usual.min(16),
         Method::Range(rule) => {
             let plan = RangePlan::new(rule);
@@ -91,17 +92,25 @@ pub fn source(world: WorldSpec, lanes: u32) -> ShaderSource {
 }
 
 fn lookup_function(lookup: Option<&Lookup>) -> String {
-    let mut text =
-        String::from("fn look_up(around: array<u32, 9>) -> u32 {\n    var entry = 0u;\n");
-    for Lookup { states, stages, .. } in lookup.into_iter() {
-        for cells in stages {
-            let digits = cells
-                .iter()
-                .fold("0u".into(), |sum: String, at| format!("({sum} * {states}u + around[{at}])"));
-            let _ = writeln!(text, "    entry = entries[entry + {digits}];");
-        }
-    }
-    text + "    return entry;\n}"
+    let body = lookup.map_or(String::new(), |Lookup { states, form, .. }| match form {
+Form::Stages(stages) => String::from_iter(stages.iter().map(|cells| {
+    let digits = cells.iter().fold("0u".into(), |sum: String, at| format!("({sum} * {states}u + around[{at}])"));
+    format!("entry = entries[entry + {digits}];\n")
+})),
+Form::Rows { inputs, words } => {
+    let bits = |(input, at)| format!("entries[({input}u * {states}u + around[{at}]) * {words}u + word]");
+    let rows = Vec::from_iter(inputs.iter().enumerate().map(bits)).join(" & ");
+    let outputs = inputs.len() * *states as usize * words;
+    format!(
+        "entry = around[4];
+                for (var word = 0u; word < {words}u; word++) {{
+                    let rows = {rows};
+                    if rows != 0u {{ return entries[{outputs}u + 32u * word + firstTrailingBit(rows)]; }}
+                }}\n"
+    )
+}
+});
+    format!("fn look_up(around: array<u32, 9>) -> u32 {{\nvar entry = 0u;\n{body}return entry;\n}}")
 }
 
 /// The `entries` of `range.wgsl`, and its constants.

@@ -21,7 +21,9 @@ fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
     let path = |name: &str| folder.path().join(name);
     fs::write(path("Random.rule"), table).unwrap();
     let mut setup = Setup::new().seed(seed).fill(Fill::Density(0.35)).engine(EngineKind::Cpu);
-    setup.set(Field::Rule, &rule.replace("Random", &path("Random.rule").to_string_lossy())).unwrap();
+    setup
+        .set(Field::Rule, &rule.replace("Random", &path("Random.rule").to_string_lossy()))
+        .unwrap();
     let mut ours = setup.build().unwrap();
     ours.save(path("start.rle")).unwrap();
     let flags = ["-q", "-q", "-s", "./", "-a", algorithm, "-m", "6", "-o", "end.rle", "start.rle"];
@@ -37,14 +39,16 @@ fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
 
 #[test]
 fn random_tables_agree() {
-    let is_alive = |&seed: &u64| check("Random:T41,30", &testing::random_table(seed), "RuleLoader", seed);
+    let is_alive =
+        |&seed: &u64| check("Random:T41,30", &testing::random_table(seed), "RuleLoader", seed);
     assert!((0..60).filter(is_alive).count() > 40);
 }
 
 #[test]
 fn random_range_rules_agree() {
     let is_alive = |&seed: &u64| {
-        let (rule, edges) = (testing::random_range_rule(seed, "MNC", 20), ["T", "P"][seed as usize % 2]);
+        let (rule, edges) =
+            (testing::random_range_rule(seed, "MNC", 20), ["T", "P"][seed as usize % 2]);
         check(&format!("{rule}:{edges}150,61"), "", "Larger than Life", seed)
     };
     assert!((0..60).filter(is_alive).count() > 20);
@@ -52,8 +56,15 @@ fn random_range_rules_agree() {
 
 #[test]
 fn twisted_grids_agree() {
-    for grid in ["T20+3,17", "T20,17-5", "K20*,17", "K20,17*", "K20*+1,17", "K21,18*+1", "C20,17", "S20"] {
+    for grid in
+        ["T20+3,17", "T20,17-5", "K20*,17", "K20,17*", "K20*+1,17", "K21,18*+1", "C20,17", "S20"]
+    {
         assert!(check(&format!("B3/S2-i34q:{grid}"), "", "QuickLife", 1));
-        assert!(check(&format!("Random:{grid}"), &crate::rule::BUILT_IN[0].1.replace("WireWorld", "Random"), "RuleLoader", 2));
+        assert!(check(
+            &format!("Random:{grid}"),
+            &crate::rule::BUILT_IN[0].1.replace("WireWorld", "Random"),
+            "RuleLoader",
+            2
+        ));
     }
 }

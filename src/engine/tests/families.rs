@@ -150,3 +150,21 @@ fn the_longest_ranges_match() {
         check(&mut whole(world), 1, &[2]);
     }
 }
+
+/// Each line pairs two cells that are far apart in the order of a decision tree.
+#[test]
+fn a_table_that_is_searched_matches() {
+    let all = Vec::from_iter((0..200).map(|state| state.to_string())).join(",");
+    let mut text =
+        String::from("@RULE Wide\n@TABLE\nn_states:200\nneighborhood:Moore\nsymmetries:none\n");
+    text.extend("abcdefgh".chars().map(|name| format!("var {name}={{{all}}}\n")));
+    text += "a,b,c,d,e,b,f,g,h,b\na,b,c,d,e,f,c,g,h,c\na,b,c,d,e,f,g,d,h,d\na,b,c,d,e,f,g,h,e,e\n";
+    let rule = RuleFinder::stored("Wide", Some(text)).unwrap();
+    assert!(matches!(
+        rule.state_rule().unwrap().lookup.form,
+        crate::rule::lookup::Form::Rows { .. }
+    ));
+    let world = WorldSpec { rule, ..testing::world("150x20", "Life") };
+    check(&mut CpuEngine::new(world).unwrap(), 2, &[3]);
+    check(&mut whole(world), 2, &[3]);
+}

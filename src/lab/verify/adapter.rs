@@ -35,7 +35,9 @@ const VIEWPORT: [u32; 2] = [160, 120];
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
     Kernel(Shape),
-    Families, Slabs, Drawing,
+    Families,
+    Slabs,
+    Drawing,
     Balls,
 }
 
@@ -52,7 +54,7 @@ impl Item {
         match self {
             Self::Kernel(shape) => shape.to_string(),
             Self::Families => "tables and ranges".into(),
-Self::Slabs => "slabs".into(),
+            Self::Slabs => "slabs".into(),
             Self::Drawing => "the render pass".into(),
             Self::Balls => "the balls".into(),
         }
@@ -62,7 +64,7 @@ Self::Slabs => "slabs".into(),
         match self {
             Self::Kernel(shape) => check_kernel(gpu, shape),
             Self::Families => check_families(gpu),
-Self::Slabs => check_slabs(gpu),
+            Self::Slabs => check_slabs(gpu),
             Self::Drawing => check_drawing(gpu),
             Self::Balls => check_balls(gpu),
         }
@@ -100,14 +102,18 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
 
 /// The kernels that step one generation a pass.
 fn check_families(gpu: &Gpu) -> Finding {
-let worlds = [
-("LifeHistory", Edges::Torus), ("LifeSuper", Edges::Sphere), ("Life", Edges::Klein), ("Bosco", Edges::Torus), ("R9,C4,M1,S60..110,B80..105,NC", Edges::Dead),
-];
-for (rule, edges) in worlds {
-let world = WorldSpec::new(Size::new(333, 333)?, edges, RuleFinder::stored(rule, None)?);
-compare_steps(&mut *SlabBackend::gpus(vec![gpu.clone()]).engine(world)?, [12, 1])?;
-}
-Ok(format!("{} worlds, two with twisted edges", worlds.len()))
+    let worlds = [
+        ("LifeHistory", Edges::Torus),
+        ("LifeSuper", Edges::Sphere),
+        ("Life", Edges::Klein),
+        ("Bosco", Edges::Torus),
+        ("R9,C4,M1,S60..110,B80..105,NC", Edges::Dead),
+    ];
+    for (rule, edges) in worlds {
+        let world = WorldSpec::new(Size::new(333, 333)?, edges, RuleFinder::stored(rule, None)?);
+        compare_steps(&mut *SlabBackend::gpus(vec![gpu.clone()]).engine(world)?, [12, 1])?;
+    }
+    Ok(format!("{} worlds, two with twisted edges", worlds.len()))
 }
 
 fn check_slabs(gpu: &Gpu) -> Finding {

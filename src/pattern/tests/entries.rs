@@ -66,14 +66,14 @@ fn each_built_in_pattern_does_what_the_library_says() {
                 assert!(life.population().unwrap() > 2 * population, "{name} leaves a trail");
             }
             Kind::Highway { period } => {
-// The ant's highway gains 12 cells, and moves 2 each way.
-life.step(11_000).unwrap();
-let mut next = || (life.cells().tally().unwrap(), life.step(period).unwrap()).0;
-let [before, after] = [next(), next()];
-assert_eq!(after.population, before.population + 12);
-assert_eq!(after.bounds.unwrap().width, before.bounds.unwrap().width + 2);
-}
-Kind::Replicator { period } => {
+                // The ant's highway gains 12 cells, and moves 2 each way.
+                life.step(11_000).unwrap();
+                let mut next = || (life.cells().tally().unwrap(), life.step(period).unwrap()).0;
+                let [before, after] = [next(), next()];
+                assert_eq!(after.population, before.population + 12);
+                assert_eq!(after.bounds.unwrap().width, before.bounds.unwrap().width + 2);
+            }
+            Kind::Replicator { period } => {
                 assert_eq!(period_of_return(&mut life, &[Point { x: 2, y: 2 }]), Some(period));
                 assert_eq!(life.population().unwrap(), 2 * population);
             }

@@ -13,6 +13,7 @@ pub use tree::RuleTree;
 use super::Rule;
 use super::decision_tree::DecisionTree;
 use super::extension::{Definition, Extension, StateRule};
+use super::row_search::MAX_ROWS;
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -133,16 +134,25 @@ impl<'a> RuleFile<'a> {
             let reason = "it has neither a @TABLE nor a @TREE".into();
             return Err(Fault { line: self.sections[0].line, reason });
         };
-        let (tree, definition) = if section.is("@TABLE") {
-            let table = TransitionTable::parse(section)?;
-            (DecisionTree::of_table(&table)?, Definition::Table(table))
-        } else {
-            let tree = RuleTree::parse(section)?;
-            (DecisionTree::of_tree(&tree), Definition::Tree(tree))
+        let legend =
+            |states| Legend::parse(states, self.section("@COLORS"), self.section("@NAMES"));
+        let of_tree = |tree: DecisionTree, definition| {
+            StateRule::new(name.into(), Some(text.clone()), definition, &tree, legend(tree.states))
+                .map_err(|reason| Fault { line: section.line, reason })
         };
-        let legend = Legend::parse(tree.states, self.section("@COLORS"), self.section("@NAMES"));
-        StateRule::new(name.into(), Some(text), definition, &tree, legend)
-            .map_err(|reason| Fault { line: section.line, reason })
+        if !section.is("@TABLE") {
+            let tree = RuleTree::parse(section)?;
+            return of_tree(DecisionTree::of_tree(&tree), Definition::Tree(tree));
+        }
+        let table = TransitionTable::parse(section)?;
+        let compiled = DecisionTree::of_table(&table)
+            .and_then(|tree| of_tree(tree, Definition::Table(table.clone())));
+        compiled.or_else(|Fault { line, reason }| {
+            let legend = legend(table.states);
+            let reason = format!("{reason}, and has too many rows to search: over {MAX_ROWS}");
+            StateRule::of_rows(name.into(), text.clone(), table, legend)
+                .ok_or(Fault { line, reason })
+        })
     }
 }
 
