@@ -34,9 +34,10 @@ fn stored_texel(column: u32, row: u32, plane: u32) -> vec4u {
     return textureLoad(cells, stored_place(column, row, plane), 0);
 }
 
-// The place on an axis of a position that is at most the axis's length before it.
+// The place on an axis of a position that is at most the axis's length before it or after it.
 fn wrapped(position: i32, length: u32) -> u32 {
-    return (u32(position) + length) % length;
+    let ahead = u32(position) + length;
+    return min(ahead, min(ahead - length, ahead - 2u * length));
 }
 
 fn deliver(column: u32, row: u32, texels: Texels) {

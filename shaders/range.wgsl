@@ -1,14 +1,14 @@
 // Steps one generation of a range rule. It follows generation.wgsl.
 //
 // An invocation walks down a strip, and keeps the totals of a texel's 128 cells as bit planes. A
-// total is a few terms of the running sums along rows, as `rule::RangeSum` describes. The strip's first
-// row adds up all of them, and each later row adds only the change from the row above. From one cell to
+// total is a few terms of the running sums along rows, as `rule::RangeSum` describes. The row above a
+// strip adds up all of them, and each row then adds only the change from the row above. From one cell to
 // the next, a running sum grows by one cell. So the terms' cells are added up, and then summed along
 // the texel. Totals are kept less the least that they can be, and wrap around at BITS bits.
 
-// The terms of a strip's first row, up to ACROSS_END, and of its later rows, up to CORNERS_END. Each is
-// an offset, a factor and the state that it counts. Then, up to BOUNDS_END, the totals at which birth
-// or survival begins or ends, each with a mask that is all ones for birth.
+// The operations for the row above a strip, up to ACROSS_END, and for each of its rows, up to
+// CORNERS_END. Then, up to BOUNDS_END, the totals at which birth or survival begins or ends, each with a
+// mask that is all ones for birth. Where those for a row are few, Rust repeats them as the constant `FEW`.
 @group(0) @binding(5) var<storage, read> entries: array<vec4i>;
 
 // A number for each cell of a texel, from its lowest bit.
@@ -94,67 +94,100 @@ fn in_state(column: u32, row: u32, state: u32) -> vec4u {
     return found;
 }
 
-// The same for the 128 cells from any position.
-fn cells_from(x: i32, y: i32, state: u32) -> vec4u {
+// The same for 128 cells from any row, and from any multiple of 128 cells along it.
+fn cells_from(column: i32, y: i32, state: u32) -> vec4u {
     let row = wrapped(y, world.stored_rows);
-    var first: vec4u;
-    var second: vec4u;
-    var offset = u32(x) & 127u;
+    let last = world.columns - 1u;
     if DEAD_EDGES {
-        let columns = vec2u(vec2i(0, 1) + (x >> 7u));
-        let last = world.columns - 1u;
-        first = select(vec4u(), in_state(min(columns.x, last), row, state), columns.x <= last && i32(row) == y);
-        second = select(vec4u(), in_state(min(columns.y, last), row, state), columns.y <= last && i32(row) == y);
-    } else {
-        let left = wrapped(x, world.width);
-        let is_last = (left >> 7u) + 1u == world.columns;
-        first = in_state(left >> 7u, row, state);
-        second = in_state(select((left >> 7u) + 1u, 0u, is_last), row, state);
-        offset = left & 127u;
-        if RAGGED {
-            if is_last {
-                second = joined(second, in_state(min(1u, world.columns - 1u), row, state), 128u * world.columns % world.width);
-            }
-        }
+        return select(vec4u(), in_state(min(u32(column), last), row, state), u32(column) <= last && i32(row) == y);
     }
-    return joined(first, second, offset);
+    if !RAGGED {
+        return in_state(wrapped(column, world.columns), row, state);
+    }
+    let left = (u32(128 * column) + (640u / world.width + 1u) * world.width) % world.width;
+    var second = in_state(select((left >> 7u) + 1u, 0u, left >> 7u == last), row, state);
+    if left >> 7u == last {
+        second = joined(second, in_state(min(1u, last), row, state), 128u * world.columns % world.width);
+    }
+    return joined(in_state(left >> 7u, row, state), second, left & 127u);
 }
 
-// The sum of some terms at each cell of a texel.
-fn sum_of(first_term: u32, end: u32, left: i32, y: i32) -> Numbers {
-    var changes: Numbers;
-    var start = 0u;
-    for (var index = first_term; index < end; index++) {
-        let term = entries[index];
-        // A row's factors add up to 0, so its running sums may begin at the range's west side.
-        for (var x = -i32(RANGE); x < term.x; x += 128) {
-            let counted = cells_from(left + x, y + term.y, u32(term.w)) & first_cells(u32(min(term.x - x, 128)));
-            start += u32(term.z) * total(countOneBits(counted));
-        }
-        var own = cells_from(left + term.x, y + term.y, u32(term.w));
-        own.x &= select(~0u, ~1u, term.x < -i32(RANGE));
-        changes = add(changes, numbers_in(own, u32(term.z)));
+// A sum of terms that is being made, and the last two texels that were read for it.
+struct Sum {
+    changes: Numbers,
+    start: u32,
+    first: vec4u,
+    second: vec4u,
+}
+
+// An operation reads the next texel of a row, or adds a term that lies within the last two. A read is
+// the texel's offset, its state, and the factors of all the terms that lie past the texel before it. A term
+// is its offset in cells, 0, the state 0, and its factor.
+fn after(operation: vec4i, before: Sum, column: u32, y: i32) -> Sum {
+    var sum = before;
+    var counted = sum.second;
+    if operation.z != 0 {
+        sum.first = sum.second;
+        sum.second = cells_from(i32(column) + operation.x, y + operation.y, u32(operation.z));
+    } else {
+        counted = sum.first & first_cells(u32(operation.x));
+        sum.changes = add(sum.changes, numbers_in(joined(sum.first, sum.second, u32(operation.x)), u32(operation.w)));
     }
-    return running_sums(changes, start);
+    sum.start += u32(operation.w) * total(countOneBits(counted));
+    return sum;
+}
+
+// The sum of some entries' terms at each cell of a texel.
+fn sum_of(first: u32, end: u32, column: u32, y: i32) -> Numbers {
+    var sum: Sum;
+    for (var index = first; index < end; index++) {
+        sum = after(entries[index], sum, column, y);
+    }
+    return running_sums(sum.changes, sum.start);
+}
+
+// What a texel's totals have more than those above them.
+fn change_at(column: u32, y: i32) -> Numbers {
+    if FEW_OPERATIONS == 0u {
+        return sum_of(ACROSS_END, CORNERS_END, column, y);
+    }
+    var sum: Sum;
+    for (var index = 0u; index < FEW_OPERATIONS; index++) { // unrolled
+        sum = after(FEW[index], sum, column, y);
+    }
+    return running_sums(sum.changes, sum.start);
+}
+
+// The cells that a bound changes the fate of.
+fn past(bound: vec4i, totals: Numbers, alive: vec4u) -> vec4u {
+    return at_least(totals, u32(bound.x)) & (alive ^ vec4u(bitcast<u32>(bound.y)));
+}
+
+fn verdict(totals: Numbers, alive: vec4u) -> vec4u {
+    var lives = vec4u();
+    if FEW_OPERATIONS == 0u {
+        for (var index = CORNERS_END; index < BOUNDS_END; index++) {
+            lives ^= past(entries[index], totals, alive);
+        }
+    }
+    for (var index = 0u; index < FEW_BOUNDS; index++) { // unrolled
+        lives ^= past(FEW[FEW_OPERATIONS + index], totals, alive);
+    }
+    return lives;
 }
 
 @compute @workgroup_size(LANES)
 fn step(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let strip = strip_of(group, lane);
-    var totals = numbers_in(vec4u(~0u), NO_NEIGHBOURS);
-    for (var turn = 0u; turn < strip.rows; turn++) {
-        let y = strip.top + turn;
-        let terms = select(vec2u(ACROSS_END, CORNERS_END), vec2u(0u, ACROSS_END), turn == 0u);
-        totals = add(totals, sum_of(terms.x, terms.y, i32(128u * strip.column), i32(y)));
+    let above = sum_of(0u, select(0u, ACROSS_END, strip.rows > 0u), strip.column, i32(strip.top) - 1);
+    var totals = add(above, numbers_in(vec4u(~0u), NO_NEIGHBOURS));
+    for (var y = strip.top; y < strip.top + strip.rows; y++) {
+        totals = add(totals, change_at(strip.column, i32(y)));
         var now: Texels;
         for (var p = 0u; p < PLANES; p++) { // unrolled
             now[p] = stored_texel(strip.column, y, p);
         }
-        var lives = vec4u();
-        for (var index = CORNERS_END; index < BOUNDS_END; index++) {
-            let bound = vec4u(entries[index]);
-            lives ^= at_least(totals, bound.x) & (now[0] ^ vec4u(bound.y));
-        }
+        let lives = verdict(totals, now[0]);
         var next: Texels;
         for (var k = 0u; k < 4u; k++) { // unrolled
             var planes: Planes;

@@ -197,6 +197,6 @@ pub const ENTRIES: &[Entry] = &[
         ".AC$B2.3CBA4CBA2C$.2C").under("WireWorld"),
     entry("langtons-ant", Kind::Highway { period: 104 }, "Wanders for about 10,000 steps, and then leaves in a straight line.", "B")
         .by("Christopher Langton, 1986").under("LangtonsAnt"),
-    entry("sandpile", lasts(1), "A heap of sand, seven grains deep, that slides into a pattern.",
+    entry("sandpile", lasts(238), "A heap of sand, seven grains deep, that slides into a pattern.",
         "16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G").under("Sandpile"),
 ];

@@ -43,10 +43,7 @@ impl FromStr for GivenRule {
             return Ok(Self::File(format!("{stem}.rule").into(), suffix::split(rest).1?));
         }
         let (name, grid) = suffix::split(text);
-        if parse::spelled(name).is_err()
-            && !name.contains(['/', ','])
-            && name.starts_with(char::is_alphabetic)
-        {
+        if parse::spelled(name).is_err() && !name.contains(',') && parse::looks_like_a_name(name) {
             return Ok(Self::Named(name.into(), grid?));
         }
         text.parse().map(Self::Known)

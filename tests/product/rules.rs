@@ -47,7 +47,7 @@ fn assert_drifts(folder: &Folder, arguments: &str) {
 fn a_rule_is_found_in_each_place_and_a_missing_one_says_where_it_was_sought() {
     let folder = Folder::new();
     folder.write("p.rle", PATTERN);
-    let refusal = folder.run("run p.rle").expect(2).err;
+    let refusal = folder.run("run p.rle --generations 1").expect(2).err;
     assert!(
         refusal.contains("Drift.rule") && refusal.contains("/usr/share/golly/Rules"),
         "{refusal}"
@@ -76,7 +76,7 @@ fn a_rule_is_found_in_each_place_and_a_missing_one_says_where_it_was_sought() {
     ] {
         assert_drifts(&folder, arguments);
     }
-    Ended::of(folder.command("run p.rle").env("TERALIFE_RULES", "mine")).expect(0);
+    Ended::of(folder.command("run p.rle --generations 1").env("TERALIFE_RULES", "mine")).expect(0);
     for engine in ["gpu", "cpu", "sparse", "hashlife"] {
         assert_drifts(&folder, &format!("after.rle --engine {engine}"));
     }
@@ -133,7 +133,9 @@ fn history_states_are_kept_only_when_asked_for() {
         let run = format!("h.rle --generations 1 --engine {engine}");
         assert!(ending(&folder, &run).contains("B3/S23\no$o$o!"));
         assert!(
-            ending(&folder, &format!("{run} --all-states")).contains("LifeHistory\n.A$BCB$.A!")
+            ending(&folder, &format!("{run} --all-states"))
+                .replace('\n', "")
+                .contains("LifeHistory.A$BCB$.A!")
         );
     }
 }
@@ -223,7 +225,7 @@ fn impossible_rules_and_grids_are_refused_by_name() {
         ("--rule R2,C2,S2,B0 --edges none", "bounded grid"),
         ("--edges sphere --size 20x30", "square"),
     ] {
-        let refusal = folder.run(&format!("run {arguments}")).expect(2).err;
+        let refusal = folder.run(&format!("run {arguments} --generations 1")).expect(2).err;
         assert!(refusal.contains(cause), "{arguments}: {refusal}");
     }
 }

@@ -4,6 +4,7 @@
 //! then the second of every group, and so on. Spreading then takes only shifts of whole vectors, and a
 //! cell's neighbours along the row are one phase before it and one after.
 
+use std::array;
 use std::ops::Range;
 
 use super::scratch;
@@ -32,39 +33,87 @@ pub fn step(
     rows: Range<usize>,
     words: usize,
 ) {
-    let (groups, mask) = (8 * words, lookup.entries.len() - 1);
+    let groups = 8 * words;
     let planes = 1 + (u32::BITS - (lookup.states - 2).leading_zeros()) as usize;
     let mut lines: [States; 3] = [[0; _]; 3];
-    let mut entries = [0u32; PHASES * GROUPS];
-    let entries = &mut entries[..PHASES * groups];
     let mut next: States = [0; _];
+    let starts: [u16; PHASES * GROUPS / PIECE] = array::from_fn(|piece| (piece * PIECE) as u16);
+    let mut indices = Indices::<{ PHASES * GROUPS / PIECE }>::new();
     for row in rows.start - 1..=rows.end {
         spread(&all[from + row..], planes, groups, &mut lines[row % 3]);
         if row <= rows.start {
             continue;
         }
-        let states_at = |at: usize| &lines[(row - 2 + at / 3) % 3][at % 3 * groups..];
-        let Form::Stages(stages) = &lookup.form else {
-            for (cell, state) in next[..PHASES * groups].iter_mut().enumerate() {
-                *state = lookup.next(|at| states_at(at)[cell]);
-            }
-            pack(&next, planes, groups, &mut all[to + row - 1..]);
-            continue;
-        };
-        entries.fill(0);
-        for cells in stages {
-            let mut factor = 1;
-            for &at in cells.iter().rev() {
-                for (entry, &state) in entries.iter_mut().zip(states_at(at)) {
-                    *entry += factor * u32::from(state);
-                }
-                factor *= lookup.states;
-            }
-            let table = &lookup.entries[..=mask];
-            entries.iter_mut().for_each(|entry| *entry = table[*entry as usize & mask]);
-        }
-        next.iter_mut().zip(&*entries).for_each(|(state, &entry)| *state = entry as u8);
+        let block = array::from_fn(|at| &lines[(row - 2 + at / 3) % 3][at % 3 * groups..]);
+        let pieces = &mut next.as_chunks_mut().0[..PHASES * groups / PIECE];
+        indices.next_states(lookup, &block, &starts[..pieces.len()], pieces);
         pack(&next, planes, groups, &mut all[to + row - 1..]);
+    }
+}
+
+/// The cells side by side that are looked up together.
+pub const PIECE: usize = 16;
+
+/// Room for the indices of up to so many pieces.
+pub struct Indices<const PIECES: usize> {
+    digits: [[u16; PIECE]; PIECES],
+    entries: [[u32; PIECE]; PIECES],
+}
+
+impl<const PIECES: usize> Indices<PIECES> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { digits: [[0; _]; _], entries: [[0; _]; _] }
+    }
+
+    /// Finds the new states of some pieces. Each cell of a piece's 3x3 blocks is at its start in one of `block`.
+    #[inline(always)]
+    pub fn next_states(
+        &mut self,
+        lookup: &Lookup,
+        block: &[&[u8]; 9],
+        starts: &[u16],
+        next: &mut [[u8; PIECE]],
+    ) {
+        let Form::Stages(stages) = &lookup.form else {
+            for (&start, states) in starts.iter().zip(next) {
+                *states =
+                    array::from_fn(|cell| lookup.next(|at| block[at][usize::from(start) + cell]));
+            }
+            return;
+        };
+        let (digits, entries) =
+            (&mut self.digits[..starts.len()], self.entries[..starts.len()].as_flattened_mut());
+        let mask = lookup.entries.len() - 1;
+        let table = &lookup.entries[..=mask];
+        for (stage, cells) in stages.iter().enumerate() {
+            for (place, &at) in cells.iter().enumerate() {
+                // A stage has at most 2^16 entries for each one that leads to it.
+                let (row, base) = (block[at], if place == 0 { 0 } else { lookup.states as u16 });
+                for (digits, &start) in digits.iter_mut().zip(starts) {
+                    let states: [u8; PIECE] =
+                        *row[start.into()..].first_chunk().expect("the row has them");
+                    *digits = array::from_fn(
+                        #[inline(always)]
+                        |cell| digits[cell].wrapping_mul(base).wrapping_add(states[cell].into()),
+                    );
+                }
+            }
+            let digits = digits.as_flattened();
+            if stages.len() == 1 {
+                for (state, &digits) in next.as_flattened_mut().iter_mut().zip(digits) {
+                    *state = table[usize::from(digits) & mask] as u8;
+                }
+                return;
+            }
+            let earlier = if stage == 0 { 0 } else { !0 };
+            for (entry, &digits) in entries.iter_mut().zip(digits) {
+                *entry = table[(*entry & earlier).wrapping_add(digits.into()) as usize & mask];
+            }
+        }
+        for (state, &entry) in next.as_flattened_mut().iter_mut().zip(&*entries) {
+            *state = entry as u8;
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The CPU engine: bit-packed tiles, stepped many generations at a time in the cache, on all cores.
 
 mod activity;
+mod block_cache;
 mod counting;
 mod devices;
 mod jit;

@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 
 use super::scratch::{self, BLOCK};
 use super::tile::{Row, STREAM};
-use super::vector::{four_cells, load, store, ternary};
+use super::vector::{four_cells, load, store, ternary, ternary_sum};
 use crate::rule::circuit::{Circuit, Node, View};
 use crate::rule::cover::{Cover, reordered};
 
@@ -32,7 +32,7 @@ enum Area {
     /// The planes of this generation, from the row above.
     From,
     To,
-    /// Each row's west and east neighbours, from the row above; or the kernel's result for each
+    /// Each row's [`line_parts`], from the row above; or the kernel's result for each
     /// row.
     Lines,
     Temporary,
@@ -79,14 +79,14 @@ impl Program {
         [from, to, working]: [usize; 3],
         rows: Range<usize>,
     ) {
-        if self.view == View::Cells {
+        if self.view != View::Verdict {
             let (planes, lines) = all.split_at_mut(working);
             let (wests, easts) = lines.split_at_mut(LINES);
             for (row, sides) in planes[from + rows.start - 1..=from + rows.end]
                 .iter()
                 .zip(wests.iter_mut().zip(easts))
             {
-                (*sides.0, *sides.1) = neighbours(simd, row);
+                (*sides.0, *sides.1) = line_parts(simd, self.view, row);
             }
         }
         for row in rows.clone().step_by(SLICE) {
@@ -102,20 +102,25 @@ impl Program {
     }
 }
 
-/// Each cell's west neighbour, and its east one.
+/// Each cell's west neighbour and its east one, or else the low and the high bit of the sum of all three.
 #[inline(always)]
-fn neighbours<S: Simd>(simd: S, row: &Row) -> (Row, Row) {
-    let (mut wests, mut easts) = (Row::default(), Row::default());
+fn line_parts<S: Simd>(simd: S, view: View, row: &Row) -> (Row, Row) {
+    let (mut firsts, mut seconds) = (Row::default(), Row::default());
     for word in (0..STREAM).step_by(S::u64s::LEN) {
         let [west, first, second, _] = four_cells::<S, 0>(simd, row, word);
         let [_, third, fourth, east] = four_cells::<S, 1>(simd, row, word);
         let cells = [west, first, second, third, fourth, east];
         for stream in 0..4 {
-            store::<S>(&mut wests, stream * STREAM + word, cells[stream]);
-            store::<S>(&mut easts, stream * STREAM + word, cells[stream + 2]);
+            let three = [cells[stream], cells[stream + 1], cells[stream + 2]];
+            let parts = match view {
+                View::Sums => ternary_sum(simd, three),
+                _ => [three[0], three[2]],
+            };
+            store::<S>(&mut firsts, stream * STREAM + word, parts[0]);
+            store::<S>(&mut seconds, stream * STREAM + word, parts[1]);
         }
     }
-    (wests, easts)
+    (firsts, seconds)
 }
 
 #[inline(always)]

@@ -4,6 +4,9 @@
 //! the phase order of `lookup`, so a running sum along a row takes one vector addition for each phase.
 //! Sums may wrap around, since only their differences are used.
 
+// The loops over lanes are plain indexed ones, which the compiler inlines and vectorises.
+#![allow(clippy::needless_range_loop)]
+
 use std::array;
 use std::num::Wrapping;
 use std::ops::{Add, AddAssign, Mul, Sub};
@@ -15,7 +18,7 @@ use super::tile::{GROUP, Row, TILE_WIDTH};
 use crate::rule::RangeSum;
 
 /// The groups that are worked on together.
-const LANES: usize = 16;
+const LANES: usize = 32;
 
 /// A number that is wide enough for a rule's totals.
 pub trait Total:
@@ -85,6 +88,7 @@ pub struct Table<'a, T> {
     /// The kept rows, and then room for a term to read past them.
     rows: &'a mut [T],
     totals: &'a mut [T],
+
     /// The rows that have been added.
     added: usize,
     /// The next row to add: each stream of each plane, as `stride` groups from the start of the halo.
@@ -96,9 +100,10 @@ impl<'a, T: Total> Table<'a, T> {
     pub fn new(sums: &'a RangeSums, groups: usize, planes: usize, working: &'a mut [Row]) -> Self {
         let stride = sums.stride(groups);
         let (totals, rows) = bytemuck::cast_slice_mut(working).split_at_mut(PHASES * stride);
+        totals.fill(T::zeroed());
         rows[..PHASES * stride].fill(T::zeroed());
         let input = vec![0; sums.planes_read(planes) * 4 * stride];
-        Self { sums, stride, rows, totals, added: 0, input, verdicts: vec![0; PHASES * stride] }
+        Self { sums, stride, rows, totals, added: 0, input, verdicts: vec![0; 4 * stride] }
     }
 
     /// One stream of one plane of the row that is added next.
@@ -127,23 +132,28 @@ impl<'a, T: Total> Table<'a, T> {
                     |stream| *lanes(&self.input, (4 * plane + stream) * stride + first),
                 )
             };
-            let mut within = [[T::zeroed(); LANES]; PHASES];
-            match &self.sums.sum.values {
-                None => count_within_groups(streams(0), &mut within),
-                Some(values) => {
-                    let planes = Vec::from_iter((0..self.input.len() / (4 * stride)).map(streams));
-                    sum_within_groups(&planes, values, &mut within);
+            let Some(values) = &self.sums.sum.values else {
+                let mut streams = streams(0);
+                let mut sums = sums_before(&mut carry, count_groups(&streams));
+                for phase in 0..PHASES {
+                    let (at, bytes) = (phase * stride + first, &mut streams[phase % 4]);
+                    let (above, mut found) = (lanes(above, at), sums);
+                    for lane in 0..LANES {
+                        sums[lane] += T::wrapped((bytes[lane] & 1).into());
+                        bytes[lane] >>= 1;
+                        found[lane] = sums[lane] + above[lane];
+                    }
+                    row[at..][..LANES].copy_from_slice(&found);
                 }
-            }
-            let mut before = [T::zeroed(); LANES];
-            for (before, total) in before.iter_mut().zip(within[PHASES - 1]) {
-                (*before, carry) = (carry, carry + total);
-            }
+                continue;
+            };
+            let planes = Vec::from_iter((0..self.input.len() / (4 * stride)).map(streams));
+            let within = sum_within_groups::<T>(&planes, values);
+            let before = sums_before(&mut carry, within[PHASES - 1]);
             for (phase, within) in within.iter().enumerate() {
-                let (at, mut sums) = (phase * stride + first, before);
-                let above = lanes(above, at);
-                (0..LANES).for_each(|lane| sums[lane] += within[lane] + above[lane]);
-                row[at..][..LANES].copy_from_slice(&sums);
+                for (lane, at) in (phase * stride + first..).take(LANES).enumerate() {
+                    row[at] = before[lane] + within[lane] + above[at];
+                }
             }
         }
     }
@@ -152,30 +162,24 @@ impl<'a, T: Total> Table<'a, T> {
     #[inline(always)]
     pub fn verdict(&mut self, alive: &Row) -> Row {
         self.sum_corners();
+        // Each four phases are one bit of the four streams. Births are in the low byte, and survivals in the high one.
         self.verdicts.fill(0);
-        for (spans, bit) in [(&self.sums.sum.birth, 1), (&self.sums.sum.survival, 1 << 8)] {
+        for (spans, lowest_bit) in [(&self.sums.sum.birth, 1), (&self.sums.sum.survival, 1 << 8)] {
             for &[low, high] in spans {
                 let (low, extent) = (T::wrapped(low), T::wrapped(high - low));
-                for (verdict, &total) in self.verdicts.iter_mut().zip(&*self.totals) {
-                    *verdict |= if total - low <= extent { bit } else { 0 };
+                for (bit, totals) in self.totals.chunks_exact(4 * self.stride).enumerate() {
+                    for (verdict, &total) in self.verdicts.iter_mut().zip(totals) {
+                        *verdict |= if total - low <= extent { lowest_bit << bit } else { 0 };
+                    }
                 }
-            }
-        }
-        // A row's own groups begin at 1.
-        let mut both = [[0u16; 1 + 64]; 4];
-        for first in (0..self.stride.min(64)).step_by(LANES) {
-            for (stream, both) in both.iter_mut().enumerate() {
-                let mut packed = [0; LANES];
-                for bit in 0..8 {
-                    let verdicts = lanes(&self.verdicts, (4 * bit + stream) * self.stride + first);
-                    (0..LANES).for_each(|lane| packed[lane] |= verdicts[lane] << bit);
-                }
-                both[1 + first..][..LANES].copy_from_slice(&packed);
             }
         }
         let mut lives = *alive;
-        for (bytes, both) in lives.streams_mut().iter_mut().zip(&both) {
-            for (byte, &both) in bytes.iter_mut().zip(both) {
+        for (bytes, verdicts) in
+            lives.streams_mut().iter_mut().zip(self.verdicts.chunks_exact(self.stride))
+        {
+            // A row's own groups begin at 1.
+            for (byte, &both) in bytes[1..].iter_mut().zip(verdicts) {
                 *byte = !*byte & both as u8 | *byte & (both >> 8) as u8;
             }
         }
@@ -185,19 +189,51 @@ impl<'a, T: Total> Table<'a, T> {
     /// Finds the totals, from the first group that is stepped.
     #[inline(always)]
     fn sum_corners(&mut self) {
-        self.totals.fill(T::zeroed());
-        for term in &self.sums.sum.corners {
-            let x = (self.sums.halo * PHASES).wrapping_add_signed(term.x as isize);
-            let row = &self.rows
-                [self.start((self.sums.sum.range as i32 - term.y) as usize) + x / PHASES..];
-            // The last phases are moved into the first ones of the next group.
-            let (early, late) = self.totals.split_at_mut((PHASES - x % PHASES) * self.stride);
-            let factor = T::wrapped(term.factor.into());
-            for (totals, sums) in [(early, &row[x % PHASES * self.stride..]), (late, &row[1..])] {
-                totals.iter_mut().zip(sums).for_each(|(total, &sum)| *total += factor * sum);
+        for (turn, terms) in self.sums.sum.corners.chunks(4).enumerate() {
+            // Each term's factor, where its row begins, and its cell in that.
+            let terms: [_; 4] = array::from_fn(|index| {
+                let (term, factor) =
+                    terms.get(index).map_or((&terms[0], 0), |term| (term, term.factor));
+                let start = self.start((self.sums.sum.range as i32 - term.y) as usize);
+                (
+                    T::wrapped(factor.into()),
+                    start,
+                    (self.sums.halo * PHASES).wrapping_add_signed(term.x as isize),
+                )
+            });
+            // A term's last phases are the first ones of the next group.
+            let mut phase = 0;
+            while phase < PHASES {
+                let phases = terms.iter().fold(PHASES - phase, |least, term| {
+                    least.min(PHASES - (term.2 + phase) % PHASES)
+                });
+                let totals = &mut self.totals[phase * self.stride..][..phases * self.stride];
+                let [a, b, c, d] = terms.map(|(factor, start, cell)| {
+                    let cell = cell + phase;
+                    (
+                        factor,
+                        &self.rows[start + cell % PHASES * self.stride + cell / PHASES..]
+                            [..totals.len()],
+                    )
+                });
+                for at in 0..totals.len() {
+                    let earlier = if turn == 0 { T::zeroed() } else { totals[at] };
+                    totals[at] =
+                        earlier + a.0 * a.1[at] + b.0 * b.1[at] + c.0 * c.1[at] + d.0 * d.1[at];
+                }
+                phase += phases;
             }
         }
     }
+}
+
+/// For each group, the sum of all before it in its row. `carry` is that of the groups so far.
+#[inline(always)]
+fn sums_before<T: Total>(carry: &mut T, mut groups: [T; LANES]) -> [T; LANES] {
+    for group in &mut groups {
+        (*group, *carry) = (*carry, *carry + *group);
+    }
+    groups
 }
 
 #[inline(always)]
@@ -205,27 +241,26 @@ fn lanes<T>(all: &[T], first: usize) -> &[T; LANES] {
     all[first..].first_chunk().expect("the stride is a multiple of the lanes")
 }
 
-/// The live cells of each group up to each phase.
+/// The live cells of each group.
 #[inline(always)]
-fn count_within_groups<T: Total>(mut streams: [[u8; LANES]; 4], within: &mut [[T; LANES]; PHASES]) {
-    let mut counts = [0u8; LANES];
-    for phases in within.chunks_exact_mut(4) {
-        for (within, bytes) in phases.iter_mut().zip(&mut streams) {
-            for lane in 0..LANES {
-                counts[lane] += bytes[lane] & 1;
-                bytes[lane] >>= 1;
-                within[lane] = T::wrapped(counts[lane].into());
-            }
-        }
+fn count_groups<T: Total>(streams: &[[u8; LANES]; 4]) -> [T; LANES] {
+    let mut counts = [T::zeroed(); LANES];
+    for lane in 0..LANES {
+        let count = streams[0][lane].count_ones()
+            + streams[1][lane].count_ones()
+            + streams[2][lane].count_ones()
+            + streams[3][lane].count_ones();
+        counts[lane] = T::wrapped(count.into());
     }
+    counts
 }
 
-/// The same where each state has a value.
+/// The sum of each group's values up to each phase, where each state has a value.
 fn sum_within_groups<T: Total>(
     planes: &[[[u8; LANES]; 4]],
     values: &[i32],
-    within: &mut [[T; LANES]; PHASES],
-) {
+) -> [[T; LANES]; PHASES] {
+    let mut within = [[T::zeroed(); LANES]; PHASES];
     for lane in 0..LANES {
         let mut sum = 0;
         for (phase, within) in within.iter_mut().enumerate() {
@@ -235,4 +270,5 @@ fn sum_within_groups<T: Total>(
             within[lane] = T::wrapped(sum);
         }
     }
+    within
 }

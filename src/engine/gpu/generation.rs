@@ -4,16 +4,17 @@ use wgpu::{BindingResource, Buffer, BufferUsages};
 
 use super::layout::Layout;
 use super::preamble::preamble;
-use super::shape::rule_function;
+use super::range_plan::RangePlan;
+use super::rule_function::rule_function;
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::ring::Ring;
 use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
-use crate::grid::texel::CELLS;
+
 use crate::rule::circuit::View;
 use crate::rule::lookup::Form;
-use crate::rule::{Lookup, Method, RangeRule, Rule, Term};
+use crate::rule::{Lookup, Method, Rule};
 use crate::util::error::refuse;
 
 /// Marks a cell of a slab's ring, which holds bits and not a place.
@@ -34,8 +35,8 @@ pub fn gates(rule: Rule) -> usize {
         Method::Lookup(Lookup { form: Form::Stages(stages), .. }) => 300 * (1 + stages.len()),
         Method::Lookup(Lookup { form: Form::Rows { words, .. }, .. }) => 1000 * words,
         Method::Range(rule) => {
-            let plan = RangePlan::new(rule);
-            100 + 10 * (plan.later_row_turns() + plan.first_row_turns() / 32)
+            let [first, later] = RangePlan::new(rule).turns();
+            100 + 10 * (later + first / 32)
         }
     }
 }
@@ -46,18 +47,20 @@ pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
         Method::Lookup(Lookup { form: Form::Rows { .. }, .. }) => 1,
         Method::Circuit | Method::Lookup(_) => usual.min(16),
         Method::Range(rule) => {
-            let plan = RangePlan::new(rule);
-            let [first, later] = [plan.first_row_turns(), plan.later_row_turns()];
+            let [first, later] = RangePlan::new(rule).turns();
             // A strip may be half as tall again.
-            let most = 2 * (1 + MAX_TURNS.saturating_sub(first) / later) / 3;
-            1 << (usual as usize).max(first / later).min(most).max(1).ilog2()
+            let most = 2 * (MAX_TURNS.saturating_sub(first) / later) / 3;
+            1 << (usual as usize).max(8 * first / later).min(most).max(1).ilog2()
         }
     }
 }
 
 /// Refuses a rule that would keep one invocation busy for too long.
 pub fn check(rule: Rule) -> Result<()> {
-    if rule.range_rule().is_some_and(|rule| RangePlan::new(rule).first_row_turns() > MAX_TURNS) {
+    if rule
+        .range_rule()
+        .is_some_and(|rule| RangePlan::new(rule).turns().iter().sum::<usize>() > MAX_TURNS)
+    {
         refuse!(
             "the neighbourhood of this rule has too many separate pieces for the gpu engine; the cpu engine steps it"
         );
@@ -92,99 +95,35 @@ pub fn source(world: WorldSpec, lanes: u32) -> ShaderSource {
 }
 
 fn lookup_function(lookup: Option<&Lookup>) -> String {
-    let body = lookup.map_or(String::new(), |Lookup { states, form, .. }| match form {
-Form::Stages(stages) => String::from_iter(stages.iter().map(|cells| {
-    let digits = cells.iter().fold("0u".into(), |sum: String, at| format!("({sum} * {states}u + around[{at}])"));
-    format!("entry = entries[entry + {digits}];\n")
-})),
-Form::Rows { inputs, words } => {
-    let bits = |(input, at)| format!("entries[({input}u * {states}u + around[{at}]) * {words}u + word]");
-    let rows = Vec::from_iter(inputs.iter().enumerate().map(bits)).join(" & ");
-    let outputs = inputs.len() * *states as usize * words;
-    format!(
-        "entry = around[4];
-                for (var word = 0u; word < {words}u; word++) {{
-                    let rows = {rows};
-                    if rows != 0u {{ return entries[{outputs}u + 32u * word + firstTrailingBit(rows)]; }}
-                }}\n"
-    )
-}
-});
+    let body = match lookup {
+        None => String::new(),
+        Some(Lookup { states, form: Form::Stages(stages), .. }) => {
+            stages.iter().map(|cells| stage(*states, cells)).collect()
+        }
+        Some(Lookup { states, form: Form::Rows { inputs, words }, .. }) => {
+            row_search(*states, inputs, *words)
+        }
+    };
     format!("fn look_up(around: array<u32, 9>) -> u32 {{\nvar entry = 0u;\n{body}return entry;\n}}")
 }
 
-/// The `entries` of `range.wgsl`, and its constants.
-struct RangePlan {
-    range: u32,
-    has_values: bool,
-    totals: [i64; 2],
-    across: Vec<[i32; 4]>,
-    corners: Vec<[i32; 4]>,
-    bounds: Vec<[i32; 4]>,
+fn stage(states: u32, cells: &[usize]) -> String {
+    let digit = |sum: String, at| format!("({sum} * {states}u + around[{at}])");
+    format!("entry = entries[entry + {}];\n", cells.iter().fold("0u".into(), digit))
 }
 
-impl RangePlan {
-    fn new(rule: &RangeRule) -> Self {
-        let sum = rule.sum();
-        let values = sum.values.as_deref().unwrap_or(&[0, 1]);
-        let for_each_state = |terms: &[Term]| {
-            let counted = (0..).zip(values).filter(|&(_, &value)| value != 0);
-            counted
-                .flat_map(|(state, value)| {
-                    terms.iter().map(move |term| [term.x, term.y, term.factor * value, state])
-                })
-                .collect()
-        };
-        let [least, most] = sum.totals;
-        let bounds =
-            [(&sum.birth, !0), (&sum.survival, 0)].into_iter().flat_map(|(spans, mask)| {
-                let ends = spans
-                    .iter()
-                    .flat_map(|&[low, high]| [low, high + 1])
-                    .filter(move |&end| end <= most);
-                ends.map(move |end| [(end - least) as i32, mask, 0, 0])
-            });
-        Self {
-            range: sum.range,
-            has_values: sum.values.is_some(),
-            totals: sum.totals,
-            across: for_each_state(&sum.across),
-            corners: for_each_state(&sum.corners),
-            bounds: bounds.collect(),
-        }
-    }
-
-    fn turns(&self, terms: &[[i32; 4]]) -> usize {
-        let texels = |x: i32| self.range.saturating_add_signed(x).div_ceil(CELLS) as usize;
-        terms.iter().map(|term| 2 + texels(term[0])).sum::<usize>() + self.bounds.len() + 3
-    }
-
-    fn first_row_turns(&self) -> usize {
-        self.turns(&self.across)
-    }
-
-    fn later_row_turns(&self) -> usize {
-        self.turns(&self.corners)
-    }
-
-    fn declare(&self, source: ShaderSource) -> ShaderSource {
-        let bits_of = |number: i64| number.max(1).ilog2() + 1;
-        let bits = bits_of(self.totals[1] - self.totals[0]);
-        // The positive factors add up to as much as the negative ones.
-        let most =
-            |terms: &[[i32; 4]]| terms.iter().map(|term| i64::from(term[2].max(0))).sum::<i64>();
-        let term_bits = 1 + bits_of(most(&self.across).max(most(&self.corners)));
-        let (across, corners) = (self.across.len() as u32, self.corners.len() as u32);
-        source
-            .number("RANGE", self.range)
-            .number("BITS", bits)
-            .number("TERM_BITS", term_bits.min(bits))
-            .number("NO_NEIGHBOURS", -self.totals[0] as u32)
-            .number("ACROSS_END", across)
-            .number("CORNERS_END", across + corners)
-            .number("BOUNDS_END", across + corners + self.bounds.len() as u32)
-            .flag("HAS_VALUES", self.has_values)
-    }
+fn row_search(states: u32, inputs: &[usize], words: usize) -> String {
+    let bits =
+        |(input, at)| format!("entries[({input}u * {states}u + around[{at}]) * {words}u + word]");
+    let rows = Vec::from_iter(inputs.iter().enumerate().map(bits)).join(" & ");
+    let outputs = inputs.len() * states as usize * words;
+    format!(
+        "entry = around[4];
+        for (var word = 0u; word < {words}u; word++) {{
+            let rows = {rows};
+            if rows != 0u {{ return entries[{outputs}u + 32u * word + firstTrailingBit(rows)]; }}
+        }}\n"
+    )
 }
 
 /// What a world's kernel reads besides its cells and jobs.
@@ -205,11 +144,7 @@ impl Tables {
             Method::Circuit => None,
             Method::Lookup(lookup) => Some(filled(&lookup.entries)),
             Method::Range(rule) => {
-                let RangePlan { across, corners, bounds, .. } = RangePlan::new(rule);
-                // A binding cannot be empty.
-                Some(filled(bytemuck::cast_slice(
-                    &[across, corners, bounds, vec![[0; 4]]].concat(),
-                )))
+                Some(filled(bytemuck::cast_slice(&RangePlan::new(rule).entries())))
             }
         };
         let ring = whole

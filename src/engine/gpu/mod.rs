@@ -10,6 +10,8 @@ mod kernels;
 mod layout;
 mod plan;
 pub mod preamble;
+mod range_plan;
+mod rule_function;
 mod sampling;
 mod shape;
 mod soup;

@@ -1,15 +1,16 @@
 //! The step kernel's few parameters, and its source for a given world.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::generation;
 use super::preamble::preamble;
+use super::rule_function::rule_function;
 use crate::engine::WorldSpec;
 use crate::gpu::shader::ShaderSource;
 use crate::grid::texel::CELLS;
-use crate::rule::circuit::{Circuit, Node, View};
+use crate::rule::circuit::View;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -128,24 +129,6 @@ impl Shape {
             .code(&rule_function(&circuit))
             .code(&step.replace("@builtin(LANE_BUILTIN)", &format!("@builtin({lane})")))
     }
-}
-
-pub(super) fn rule_function(circuit: &Circuit) -> String {
-    let mut text = String::from("fn rule(lines: array<Line, 3>, planes: Planes) -> Planes {\n");
-    for (index, node) in circuit.nodes.iter().enumerate() {
-        let value = match node {
-            Node::Constant(value) => format!("{}u", u32::MAX * u32::from(*value)),
-            Node::Plane(plane) => format!("planes[{plane}]"),
-            Node::Line { line, part } => format!("lines[{line}][{part}]"),
-            Node::Not(a) => format!("~n{a}"),
-            Node::And(a, b) => format!("n{a} & n{b}"),
-            Node::Or(a, b) => format!("n{a} | n{b}"),
-            Node::Xor(a, b) => format!("n{a} ^ n{b}"),
-        };
-        let _ = writeln!(text, "    let n{index} = {value};");
-    }
-    let outputs: Vec<_> = circuit.outputs.iter().map(|node| format!("n{node}")).collect();
-    format!("{text}    return Planes({});\n}}", outputs.join(", "))
 }
 
 impl fmt::Display for Shape {

@@ -317,7 +317,7 @@ proptest! {
                 let corner = Point { x: (1 - before) * i64::from(side), y: above };
                 let blocks = Blocks::over(grid.shifted(corner), side);
                 let mut expected = vec![0; blocks.count()];
-                for at in cells.alive().filter(|&at| blocks.rect().contains(at)) {
+                for (at, _) in cells.occupied().filter(|&(at, _)| blocks.rect().contains(at)) {
                     let [column, row] = blocks.place_of(at);
                     expected[(row * blocks.across + column) as usize] += 1;
                 }

@@ -14,8 +14,8 @@ pub const GROUPS: [&str; 16] = [
     "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops",
 ];
 
-/// Bosco's rule at ten times the range, with its counts in proportion.
-const BOSCO_AT_50: &str = "R50,C0,M1,S2866..4890,B2866..3794,NM";
+/// A rule of ten times Bosco's range, under which a soup keeps changing everywhere.
+const RANGE_50: &str = "R50,C0,M1,S2866..5100,B2866..5100,NM";
 /// Ash is a soup at this generation.
 pub const ASH_GENERATION: u64 = 30_000;
 
@@ -64,9 +64,9 @@ pub fn cases(groups: &[String], max_side: u32) -> Vec<Case> {
     cases.extend([
         Case { max_age: 10, ..by_rule("B3/S23") },
         Case { rule: "Bosco", density: 0.35, ..case("ranges", Soup, 2048, 100) },
-        Case { rule: BOSCO_AT_50, density: 0.35, ..case("ranges", Soup, 2048, 100) },
-        Case { rule: "WireWorld", density: 0.75, ..case("tables", Soup, 1024, 60) },
-        Case { rule: "Cyclic", density: 0.875, ..case("tables", Soup, 1024, 60) },
+        Case { rule: RANGE_50, ..case("ranges", Soup, 2048, 100) },
+        Case { rule: "WireWorld", density: 0.75, ..case("tables", Soup, 512, 30) },
+        Case { rule: "Cyclic", density: 0.875, ..case("tables", Soup, 512, 30) },
         case("sowing", Soup, 65536, 0),
         case("baseline", Soup, 1024, 32),
         case("slabs", Soup, 65536, 360),

@@ -34,7 +34,7 @@ enum Place {
 pub struct RuleFinder {
     /// The user's places, which come before the names that the program knows.
     own: Vec<Place>,
-    /// Golly's folders, which come after those names.
+    /// The current folder and Golly's, which come after those names.
     golly: Vec<Place>,
     reads_files: bool,
 }
@@ -45,7 +45,7 @@ impl RuleFinder {
         GIVEN_FOLDERS.get_or_init(|| folders);
     }
 
-    /// Looks in the folders that were given, in those of `TERALIFE_RULES`, and in Golly's.
+    /// Looks in the folders that were given, in those of `TERALIFE_RULES`, in the current one and in Golly's.
     pub fn usual() -> Self {
         let listed = env::var_os("TERALIFE_RULES").unwrap_or_default();
         let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
@@ -58,7 +58,11 @@ impl RuleFinder {
                 .chain(listed)
                 .map(Place::Folder)
                 .collect(),
-            golly: golly_folders().into_iter().map(Place::Folder).collect(),
+            golly: env::current_dir()
+                .into_iter()
+                .chain(golly_folders())
+                .map(Place::Folder)
+                .collect(),
             reads_files: true,
         }
     }
