@@ -7,10 +7,6 @@
 const IVORY = vec3f(1.0, 1.0, 0.941);
 const OUTSIDE = vec3f(0.84, 0.83, 0.78);
 const RED = vec3f(1.0, 0.0, 0.0);
-// From slow to fast. They differ in lightness as well as hue.
-const SLOW = vec3f(0.13, 0.2, 0.55);
-const MIDDLING = vec3f(0.8, 0.25, 0.45);
-const FAST = vec3f(1.0, 0.75, 0.1);
 
 struct Disc {
     @builtin(position) position: vec4f,
@@ -36,7 +32,7 @@ fn place_disc(
     let centre = sight.anchor_pixel + vec2f(bitcast<vec2i>(position - sight.anchor)) * sight.unit * sight.zoom;
     let offset = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * (max(radius * sight.zoom, 0.5) + 0.5);
     let pace = 2.0 * min(length(velocity) / max(sight.top_speed, 1e-20), 1.0);
-    let by_speed = mix(mix(SLOW, MIDDLING, min(pace, 1.0)), FAST, max(pace - 1.0, 0.0));
+    let by_speed = mix(mix(sight.slow, sight.middling, min(pace, 1.0)), sight.fast, max(pace - 1.0, 0.0)).rgb;
     let place = ((centre + offset) / sight.viewport * 2.0 - 1.0) * vec2f(1.0, -1.0);
     return Disc(vec4f(place, 0.0, 1.0), offset, radius * sight.zoom, select(RED, by_speed, sight.top_speed > 0.0));
 }

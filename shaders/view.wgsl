@@ -9,8 +9,8 @@
 @group(0) @binding(3) var<storage, read> fine: array<vec4u>;
 @group(0) @binding(4) var<storage, read> coarse: array<u32>;
 
-// From `trails.wgsl`: the cells' ages, or each block's heat.
-@group(0) @binding(5) var<storage, read> trails: array<vec4u>;
+// From `heat.wgsl`: each block's heat.
+@group(0) @binding(5) var<storage, read> heats: array<vec4u>;
 
 const ONE = 65536u;
 
@@ -50,26 +50,6 @@ fn age_colour(age: f32) -> vec3f {
     return mix(mix(view.alive, view.middle_aged, min(age, 1.0)), view.old, max(age - 1.0, 0.0)).rgb;
 }
 
-// Most cells die young, so the scale is logarithmic.
-fn tracked_age(cell: vec2u) -> f32 {
-    var age = 0u;
-    for (var digit = 0u; digit < AGE_DIGITS; digit++) { // unrolled
-        age |= bit_of(cell, trails[(cell.y * world.columns + (cell.x >> 7u)) * AGE_DIGITS + digit]) << digit;
-    }
-    return 2.0 * log2(f32(max(age, 1u))) / log2(f32((1u << AGE_DIGITS) - 1u));
-}
-
-// The mean age of the live cells in the 3x3 block around this one, from 0 to 2; negative if none
-// lives.
-fn age_nearby(cell: vec2u) -> f32 {
-    var sums = vec2f();
-    for (var i = 0u; i < 9u; i++) { // unrolled
-        let near = min(max(cell + vec2u(i % 3u, i / 3u), vec2u(1u)) - 1u, slab_size() - 1u);
-        sums += f32(bit_of(near, texel(near.x >> 7u, near.y, 0u))) * vec2f(tracked_age(near), 1.0);
-    }
-    return select(-1.0, sums.x / max(sums.y, 1.0), sums.y > 0.0);
-}
-
 // From 0 to 1: how recently anything changed in the blocks of 32x32 that a pixel covers.
 fn heat_at(cell: vec2u) -> f32 {
     let reach = max((1u << view.level) >> 1u, 1u) - 1u;
@@ -78,7 +58,7 @@ fn heat_at(cell: vec2u) -> f32 {
     var heat = 0u;
     for (var y = first.y; y <= last.y; y++) {
         for (var x = first.x; x <= last.x; x++) {
-            heat = max(heat, total(select(vec4u(), trails[y * world.columns + x / 4u], PHASES == vec4u(x % 4u))) & 15u);
+            heat = max(heat, total(select(vec4u(), heats[y * world.columns + x / 4u], PHASES == vec4u(x % 4u))) & 15u);
         }
     }
     return f32(heat) / 15.0;
@@ -92,17 +72,13 @@ fn cell_colour(cell: vec2u) -> vec3f {
     }
     if OWN_COLOURS {
         let is_alive = bit_of(cell, texel(column, cell.y, 0u)) == 1u;
-        if counter > 0u || (is_alive && !BY_AGE) {
+        if counter > 0u || is_alive {
             return unpack4x8unorm(view.states[counter >> 7u][(counter >> 2u) & 31u][counter & 3u]).rgb;
         }
     }
     let limit = max(f32(view.counter_limit), 1.0);
     if bit_of(cell, texel(column, cell.y, 0u)) != view.inverted {
-        var age = 2.0 * f32(counter) / limit;
-        if BY_AGE {
-            age = tracked_age(cell);
-        }
-        return age_colour(age);
+        return age_colour(2.0 * f32(counter) / limit);
     }
     let faded = (f32(counter) - 1.0) / max(limit - 1.0, 1.0);
     return select(view.dead, mix(view.dying, view.nearly_dead, faded), counter > 0u).rgb;
@@ -169,16 +145,18 @@ fn density_colour(spot: Spot) -> vec3f {
         * vec4f(1.0 - overlap.yy, overlap.yy);
     let fullness = vec4f(share(own), share(vec2u(other.x, own.y)), share(vec2u(own.x, other.y)), share(other));
 
-    // However few its cells, a block is never darker than `faintest`: a lone glider stays in sight.
-    let presence = sqrt(sqrt(dot(weights, vec4f(fullness > vec4f()))));
-    let brightness = mix(pow(dot(weights, fullness), 0.7), 1.0, view.faintest) * presence;
-    let tone = 2.0 * select(0.0, brightness, presence > 0.0);
-    var colour = mix(mix(view.dead, view.haze, min(tone, 1.0)), view.alive, max(tone - 1.0, 0.0)).rgb;
-    if BY_AGE {
-        let age = age_nearby(spot.cell);
-        colour = select(mix(view.dead.rgb, colour, 0.5), mix(view.dead.rgb, age_colour(age), min(tone, 1.0)), age >= 0.0);
-    }
-    return colour;
+    // This is `view::density`.
+    let occupied_blocks = vec4f(fullness > vec4f());
+    let fullest = max(max(fullness.x, fullness.y), max(fullness.z, fullness.w));
+    let least = view.least_tones[max(total(vec4u(occupied_blocks)), 1u) - 1u] * saturate(1.0 - fullest / 0.1);
+    let mean = dot(weights, fullness);
+    let presence = sqrt(sqrt(dot(weights, occupied_blocks)));
+    let tone = select(0.0, max(pow(mean, 0.6), least * presence), mean > 0.0);
+    let place = select(4.0 + log2(max(tone, 0.125)), 8.0 * tone, tone < 0.125);
+    let along = saturate(vec4f(place) - vec4f(0.0, 1.0, 2.0, 3.0));
+    let sparse = mix(mix(view.dead, view.sparse, along.x), view.active_region, along.y);
+    let on_ramp = mix(mix(sparse, view.dense, along.z), view.alive, along.w);
+    return mix(mix(view.dead, view.alive, tone), on_ramp, view.hue_strength).rgb;
 }
 
 @fragment
@@ -211,11 +189,11 @@ fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
     if DEAD_EDGES {
         colour = select(view.outside.rgb, colour, on_grid);
     } else {
-        // A torus repeats. Its seam is marked, and all but the copy nearest the middle is dimmed.
+        // A torus repeats. Its seam is marked, and the copies beyond that are dimmed.
         let on_seam = any(spot_at(pixel + 1u).cell < cell);
         colour = select(colour, mix(colour, view.lines.rgb, 0.6), on_seam);
-        let is_copy = any(vec2f(pixel) + 0.5 < view.nearest_copy.xy) || any(vec2f(pixel) + 0.5 > view.nearest_copy.zw);
-        colour = select(colour, mix(colour, view.outside.rgb, 0.75), is_copy);
+        let is_copy = any(vec2f(pixel) + 0.5 < view.grid_pixels.xy) || any(vec2f(pixel) + 0.5 > view.grid_pixels.zw);
+        colour = select(colour, mix(colour, view.outside.rgb, view.copy_dimming), is_copy);
     }
     return for_target(colour, 1.0);
 }

@@ -10,6 +10,7 @@ use crate::grid::Topology;
 use crate::grid::{Edges, Point, Rect};
 use crate::util::remedy::Remedy;
 use crate::view::camera::Camera;
+use crate::view::palette::{self, Colour};
 use crate::view::picture::Raster;
 use crate::{Error, Result};
 
@@ -17,6 +18,10 @@ shared_struct! {
     struct Sight {
         /// The box's left, top, right and bottom, in the target's pixels.
         walls: [f32; 4],
+/// [`Tint::SPEED_RAMP`].
+slow: [f32; 4],
+middling: [f32; 4],
+fast: [f32; 4],
         /// A position near the middle of the view, and its pixel. Balls are placed from there, so
         /// that they are exact at any zoom.
         anchor: [u32; 2],
@@ -41,6 +46,11 @@ pub enum Tint {
     Speed,
 }
 
+impl Tint {
+    /// From slow to fast. They differ in lightness as well as hue.
+    pub const SPEED_RAMP: [Colour; 3] = [[33, 51, 140], [204, 64, 115], [255, 191, 26]];
+}
+
 pub fn source(srgb_target: bool) -> ShaderSource {
     ShaderSource::default()
         .drawing(srgb_target)
@@ -50,7 +60,8 @@ pub fn source(srgb_target: bool) -> ShaderSource {
 
 pub struct BallRenderer {
     pub tint: Tint,
-    top_speed: f64,
+    /// The speed of the last colour.
+    pub top_speed: f64,
     uniform: wgpu::Buffer,
     /// For the box, and for the balls.
     passes: [(wgpu::RenderPipeline, wgpu::BindGroup); 2],
@@ -94,7 +105,11 @@ impl BallRenderer {
         let [[left, top], [right, bottom], anchor_pixel] =
             [walls.corner(), Point { x: walls.right(), y: walls.bottom() }, anchor]
                 .map(|at| camera.pixel_of(at).map(|part| part as f32));
+        let [slow, middling, fast] = Tint::SPEED_RAMP.map(palette::in_units);
         let sight = Sight {
+            slow,
+            middling,
+            fast,
             walls: [left, top, right, bottom],
             anchor: [anchor.x - walls.left, anchor.y - walls.top]
                 .map(|pixels| (pixels as f64 / sim.unit()) as u32),

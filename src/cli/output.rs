@@ -65,17 +65,18 @@ pub fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
     start.notes.iter().cloned().chain(seed).chain(memory).collect()
 }
 
-/// Autosaves the world when the window or the terminal closes, if there is one.
-pub fn autosave(session: Option<Session>) -> Result<Outcome> {
-    if let Some(mut session) = session {
-        match Autosave::save(&mut session) {
+/// Autosaves the worlds when the window or the terminal closes, if there are any.
+pub fn autosave(mut sessions: Vec<Session>) -> Result<Outcome> {
+    if !sessions.is_empty() {
+        match Autosave::save(&mut sessions) {
             Ok(path) => note(format!("the world is autosaved in {}", format::path(&path))),
-            Err(error) if session.has_unsaved_edits() => return Err(error),
+            Err(error) if sessions.iter().any(Session::has_unsaved_edits) => return Err(error),
             Err(error) => note(format!("the world was not autosaved: {error}")),
         }
     }
     Ok(Outcome::Done)
 }
+
 /// The error for something that needs a cargo feature that this build lacks.
 #[cfg(not(all(feature = "mpi", feature = "window")))]
 pub fn built_without(feature: &str) -> crate::Error {

@@ -65,7 +65,7 @@ pub struct PictureFlags {
     /// Record one period of the ship or oscillator that the run ends with, as a seamless loop
     #[arg(long, requires = "record", conflicts_with = "region")]
     pub follow: bool,
-    /// world, pattern, or X,Y,WxH from the top-left cell [default: world; pattern on the plane, or if there is one and no --size]
+    /// world, pattern, core (the pattern without ships that have left it), or X,Y,WxH from the top-left cell [default: world; core on the plane, or for a pattern with no --size]
     #[arg(long, allow_hyphen_values = true)]
     region: Option<Region>,
     /// Pixels a cell, as 4, or as 1/16 from afar [default: to fit 2048 pixels, or 640 for an
@@ -84,6 +84,8 @@ pub struct PictureFlags {
 enum Region {
     World,
     Pattern,
+    /// The pattern without any small, far parts of it. An animation has all of the pattern.
+    Core,
     Given(Rect),
 }
 
@@ -94,9 +96,10 @@ impl FromStr for Region {
         match text {
             "world" => Ok(Self::World),
             "pattern" => Ok(Self::Pattern),
+            "core" => Ok(Self::Core),
             _ => rectangle(text)
                 .map(Self::Given)
-                .or_else(|error| refuse!("{error}, or world, or pattern")),
+                .or_else(|error| refuse!("{error}, or world, pattern or core")),
         }
     }
 }
@@ -119,8 +122,8 @@ pub fn rectangle(text: &str) -> Result<Rect> {
 }
 
 fn palette() -> impl TypedValueParser<Value = Palette> {
-    PossibleValuesParser::new(["dark", "light"])
-        .map(|name| if name == "light" { Palette::LIGHT } else { Palette::DARK })
+    PossibleValuesParser::new(Palette::NAMED.map(|(name, _)| name))
+        .map(|name| Palette::named(&name).unwrap_or(Palette::DARK))
 }
 
 impl PictureFlags {
@@ -131,8 +134,15 @@ impl PictureFlags {
 
     /// Frames the pattern, if no region is given. The plane has no other whole.
     pub fn prefer_the_pattern(&mut self, world: WorldSpec) {
-        self.region.take_if(|region| *region == Region::World && world.is_plane());
-        self.region.get_or_insert(Region::Pattern);
+        self.region = match self.region {
+            None => Some(Region::Core),
+            Some(Region::World) if world.is_plane() => Some(Region::Pattern),
+            given => given,
+        };
+    }
+
+    fn frames_the_pattern(&self) -> bool {
+        matches!(self.region, Some(Region::Pattern | Region::Core))
     }
 
     fn style(&self) -> Style {
@@ -149,7 +159,7 @@ impl PictureFlags {
             }
             (Some(Region::Given(rect)), None) => rect.into(),
             _ if start.world.is_plane() => pattern,
-            (Some(Region::Pattern), _) => {
+            _ if self.frames_the_pattern() => {
                 pattern.near().and_then(|rect| rect.intersection(grid)).unwrap_or(grid).into()
             }
             _ => grid.into(),
@@ -170,7 +180,15 @@ impl PictureFlags {
     }
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
-        let bounds = simulation.cells().bounds()?;
+        let mut bounds = simulation.cells().bounds()?;
+        if self.region == Some(Region::Core)
+            && let Some(core) = picture::core_of(simulation.cells())?
+        {
+            note(
+                "the picture leaves out a few cells that are far from the rest; --region pattern shows them all",
+            );
+            bounds = Some(core);
+        }
         Shot::still(
             simulation.world().topology(),
             self.rect(simulation.start(), bounds),
@@ -181,7 +199,7 @@ impl PictureFlags {
 
     /// Whether the animation can be recorded during `--until-stable`, before the end is known.
     pub fn can_record_a_search(&self) -> bool {
-        self.region != Some(Region::Pattern)
+        !self.frames_the_pattern()
             && !self.animation.record.as_deref().is_some_and(atomic_file::is_stream)
     }
 
@@ -201,7 +219,7 @@ impl PictureFlags {
             (simulation.exact_generation().clone(), self.animation.exact_step(), None);
         // A search's cap may be far past its end, and is no reason to refuse the animation.
         let longest = &first + &Count(&step.0 * (Animation::MAX_FRAMES - 1));
-        if self.region == Some(Region::Pattern) && *last <= longest {
+        if self.frames_the_pattern() && *last <= longest {
             loop {
                 extent = simulation
                     .cells()

@@ -47,6 +47,6 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
         (flags.world.describes_a_world(), Setup::from(flags.world).interactive());
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
     let (session, ended) = terminal::play(setup.selector().opened()?, first);
-    let saved = autosave(session);
+    let saved = autosave(session.into_iter().collect());
     ended.and(saved)
 }

@@ -9,12 +9,13 @@ use super::{Outcome, note, run};
 use crate::session::Autosave;
 use crate::simulation::Setup;
 use crate::util::error::refuse;
-use crate::window::{self, Failure, Request, Subject};
+use crate::window::{self, Failure, FirstWorld, Request, Subject};
 use crate::{Error, Result};
 
 pub fn open(cli: Cli) -> Result<Outcome> {
     let is_bare = cli.world == WorldFlags::default();
-    let last_world = Autosave::find().filter(|_| !cli.world.describes_a_world());
+    let is_default = !cli.world.describes_a_world();
+    let last_world = Autosave::find().filter(|_| is_default);
     let last_world = last_world.and_then(|found| found.map_err(note).ok());
     let setup = Setup::from(cli.world).interactive();
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {
@@ -23,17 +24,15 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     let start = setup.start()?;
     let introduction = super::introduction(&start, &setup);
     let on_open = Box::new(|| introduction.into_iter().for_each(note));
-    let subject = Subject::Life {
-        start: start.into(),
-        autosave: last_world.map(Box::new),
-        engine: setup.engine.clone(),
-    };
+    let file = setup.pattern_name().filter(|name| name.is_file()).map(Into::into);
+    let first = FirstWorld { start, file, is_default, autosave: last_world };
+    let subject = Subject::Life(first.into(), setup.engine.clone());
     match window::show(Request {
         subject,
         adapter: setup.engine.adapters.first().cloned(),
         paused: cli.paused,
         on_open,
-        autosave: |session| autosave(Some(session)).map(drop),
+        autosave: |sessions| autosave(sessions).map(drop),
     }) {
         Ok(()) => Ok(Outcome::Done),
         #[cfg(feature = "terminal")]

@@ -100,6 +100,11 @@ impl EngineSelector {
         Self { choice, gpu: Arc::default(), cpu, small_area: SMALL }
     }
 
+    /// One that opens no device.
+    pub fn cpu() -> Self {
+        Self::new(EngineChoice { kind: EngineKind::Cpu, ..EngineChoice::default() })
+    }
+
     /// The same choice among backends that are open already.
     pub fn among(self, gpu: Option<Arc<dyn Backend>>, cpu: Arc<dyn Backend>) -> Self {
         Self { gpu: Arc::new(gpu.into()), cpu, ..self }

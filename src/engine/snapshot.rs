@@ -1,8 +1,10 @@
 //! A copy of a world's cells in the host's memory. It takes memory only where there are cells.
 
+use std::mem;
+
 use super::reader::CellReader;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{Cells, Rect, Region};
+use crate::grid::{BigRect, Cells, Rect, Region};
 use crate::util::{format, memory};
 use crate::{Error, Result};
 
@@ -30,6 +32,27 @@ impl Snapshot {
         let first = self.pieces.partition_point(|piece| piece.rect().bottom() <= rect.top);
         let end = self.pieces.partition_point(|piece| piece.rect().top < rect.bottom());
         Cells::gathered(rect, planes, &self.pieces[first..end])
+    }
+
+    /// Kills the cells outside a rectangle, and says whether there were any.
+    pub fn crop(&mut self, rect: Rect) -> Result<bool> {
+        let bounds =
+            self.tree.as_ref().map_or(self.region.bounds().map(BigRect::from), Quadtree::bounds);
+        let Some(bounds) = bounds.filter(|bounds| !BigRect::from(rect).contains(bounds)) else {
+            return Ok(false);
+        };
+        let Some(bounds) = bounds.near() else {
+            return Err(Error::Limit(
+                "the pattern lies past the limit of 2^60 from the centre of a grid".into(),
+            ));
+        };
+        if let Some(tree) = &mut self.tree {
+            bounds.without(rect).for_each(|outside| tree.erase(outside));
+        }
+        let kept = |piece: &Cells| Some(piece.cropped(piece.rect().intersection(rect)?));
+        self.pieces = self.pieces.iter().filter_map(kept).collect();
+        self.region = mem::take(&mut self.region).clipped(rect);
+        Ok(true)
     }
 
     /// Whether a world has exactly these cells.

@@ -122,6 +122,22 @@ impl Cells {
         Self { rect: Rect::new(corner, self.rect.width, self.rect.height), ..self }
     }
 
+    pub fn moved_by(self, offset: Point) -> Self {
+        Self { rect: self.rect.shifted(offset), ..self }
+    }
+
+    /// The smallest rectangle around the cells that are not dead.
+    pub fn bounds(&self) -> Option<Rect> {
+        word_starts(self.rect, 1).fold(None, |bounds, (_, at)| match self.occupied_bits(at) {
+            0 => bounds,
+            bits => {
+                let columns = at.x + i64::from(bits.trailing_zeros())
+                    ..at.x + 64 - i64::from(bits.leading_zeros());
+                Some(Rect::spanning(columns, at.y..at.y + 1).including(bounds))
+            }
+        })
+    }
+
     fn row_range(&self, plane: usize, y: i64) -> Range<usize> {
         let stride = Self::stride(self.rect);
         let start = ((y - self.rect.top) as usize * self.planes + plane) * stride;

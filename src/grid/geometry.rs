@@ -201,6 +201,18 @@ impl Rect {
         )
     }
 
+    /// Up to four rectangles that have its cells outside another.
+    pub fn without(self, hole: Self) -> impl Iterator<Item = Self> {
+        let Rect { left, top, .. } = self;
+        let parts = [
+            Self::spanning(left..self.right(), top..hole.top),
+            Self::spanning(left..hole.left, hole.top..hole.bottom()),
+            Self::spanning(hole.right()..self.right(), hole.top..hole.bottom()),
+            Self::spanning(left..self.right(), hole.bottom()..self.bottom()),
+        ];
+        parts.into_iter().filter_map(move |part| part.intersection(self))
+    }
+
     pub fn shifted(self, by: Point) -> Self {
         Self { left: self.left + by.x, top: self.top + by.y, ..self }
     }

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
+use super::library;
 use crate::util::format;
 
 /// The descriptive text in a pattern file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Metadata {
     pub name: Option<String>,
     pub author: Option<String>,
@@ -13,9 +14,45 @@ pub struct Metadata {
     bytes: usize,
 }
 
+impl PartialEq for Metadata {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.author, &self.comments) == (&other.name, &other.author, &other.comments)
+    }
+}
+
 impl Metadata {
     /// The most text that is kept, counting 32 bytes more for each line.
     pub const MAX_BYTES: usize = 4 << 20;
+
+    /// From the fields of a form. A blank field is left out.
+    pub fn from_fields(name: &str, author: &str, comments: &str) -> Self {
+        let [name, author] =
+            [name, author].map(|text| Some(text.trim().to_owned()).filter(|text| !text.is_empty()));
+        Self {
+            name,
+            author,
+            comments: comments.trim_end().lines().map(String::from).collect(),
+            bytes: 0,
+        }
+    }
+
+    /// Whether it is exactly what a built-in pattern says of itself.
+    pub fn is_of_a_built_in_pattern(&self) -> bool {
+        let entry = self.name.as_deref().and_then(library::find);
+        entry.is_some_and(|entry| {
+            self.author.as_deref() == entry.discoverer && self.comments == [entry.description]
+        })
+    }
+
+    /// For a new pattern that was built from this one. The name and the author move to a comment.
+    pub fn derived(&self) -> Self {
+        let name = self.name.as_deref().unwrap_or("a pattern");
+        let author =
+            self.author.as_ref().map(|author| format!(", by {author}")).unwrap_or_default();
+        let comments =
+            [format!("Built from {name}{author}")].into_iter().chain(self.comments.iter().cloned());
+        Self { comments: comments.collect(), ..Self::default() }
+    }
 
     pub fn is_empty(&self) -> bool {
         self.name.is_none() && self.author.is_none() && self.comments.is_empty()

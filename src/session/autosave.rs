@@ -1,6 +1,6 @@
 //! The world that the window or the terminal last left, in the platform's state folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use etcetera::BaseStrategy;
@@ -21,47 +21,71 @@ pub fn state_folder() -> Result<PathBuf> {
     Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("teralife"))
 }
 
-/// A world that can be continued.
+/// A world that can be continued, and those of the window's other tabs.
 pub struct Autosave {
-    path: PathBuf,
+    paths: Vec<PathBuf>,
     header: TlifeHeader,
 }
 
-impl Autosave {
-    const LAST: &str = "last.tlife";
-    const PREVIOUS: &str = "previous.tlife";
+/// `last.tlife`, `last-2.tlife` and so on.
+fn numbered<'a>(folder: &'a Path, stem: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+    (1..u32::MAX).map(move |number| match number {
+        1 => folder.join(format!("{stem}.tlife")),
+        _ => folder.join(format!("{stem}-{number}.tlife")),
+    })
+}
 
+fn existing(folder: &Path, stem: &str) -> Vec<PathBuf> {
+    numbered(folder, stem).take_while(|path| path.exists()).collect()
+}
+
+impl Autosave {
     /// The kept world if there is one, or why it cannot be read.
     pub fn find() -> Option<Result<Self>> {
-        let path = state_folder().ok()?.join(Self::LAST);
-        let header = path.exists().then(|| TlifeHeader::of(&Source::file(&path)?))?;
-        Some(header.map(|header| Self { path, header }))
+        let paths = existing(&state_folder().ok()?, "last");
+        let header = Source::file(paths.first()?).and_then(|source| TlifeHeader::of(&source));
+        Some(header.map(|header| Self { paths, header }))
     }
 
-    /// Keeps a session's world, and says where. The one before it is kept beside it.
-    pub fn save(session: &mut Session) -> Result<PathBuf> {
+    /// Keeps some sessions' worlds, and says where the first is. Those of the time before are kept beside them.
+    pub fn save(sessions: &mut [Session]) -> Result<PathBuf> {
         let folder = state_folder()?;
         fs::create_dir_all(&folder).map_err(|error| {
             Error::from(error).while_doing(format!("making {}", format::path(&folder)))
         })?;
-        let [last, previous] = [Self::LAST, Self::PREVIOUS].map(|name| folder.join(name));
-        // The spare is a courtesy, which a file system without links does without.
-        let _ = fs::remove_file(&previous);
-        let _ = fs::hard_link(&last, previous);
-        let output = Output::new(&last)?;
-        match catch_panic(|| session.save(&output)) {
-            // The history has all of the world, and needs no device.
-            Err(error) if error.is_device_failure() => {
-                session.leave_device().and_then(|()| session.save(&output))?
-            }
-            saved => saved?,
-        };
-        Ok(last)
+        // A file system without links has no spares.
+        let earlier = existing(&folder, "last");
+        existing(&folder, "previous").iter().for_each(|path| drop(fs::remove_file(path)));
+        earlier
+            .iter()
+            .zip(numbered(&folder, "previous"))
+            .for_each(|(last, previous)| drop(fs::hard_link(last, previous)));
+        // One failure does not stop the others from being saved.
+        let paths = Vec::from_iter(numbered(&folder, "last").take(sessions.len()));
+        let saved = Vec::from_iter(
+            sessions.iter_mut().zip(&paths).map(|(session, path)| save_one(session, path)),
+        );
+        saved.into_iter().collect::<Result<()>>()?;
+        earlier.iter().skip(sessions.len()).try_for_each(fs::remove_file)?;
+        Ok(paths[0].clone())
     }
 
-    pub fn setup(&self) -> Setup {
-        Setup::new().pattern(&self.path)
+    /// The world that was shown comes first.
+    pub fn setups(&self) -> impl Iterator<Item = Setup> {
+        self.paths.iter().map(|path| Setup::new().pattern(path))
     }
+}
+
+fn save_one(session: &mut Session, path: &Path) -> Result<()> {
+    let output = Output::new(path)?;
+    match catch_panic(|| session.save(&output)) {
+        // The history has all of the world, and needs no device.
+        Err(error) if error.is_device_failure() => {
+            session.leave_device().and_then(|()| session.save(&output))
+        }
+        saved => saved,
+    }
+    .map(drop)
 }
 
 impl fmt::Display for Autosave {
@@ -70,6 +94,10 @@ impl fmt::Display for Autosave {
         if let Some(name) = &metadata.name {
             write!(f, "{}, ", format::quoted(name))?;
         }
-        write!(f, "{size}, at generation {}", generation.brief())
+        write!(f, "{size}, at generation {}", generation.brief())?;
+        match self.paths.len() as u64 - 1 {
+            0 => Ok(()),
+            others => write!(f, ", and {}", format::counted(others, "other tab")),
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! A piece of a world, as the clipboard holds it.
 
-use crate::engine::CellReader;
-use crate::grid::{Cell, Cells, Point, Rect, Topology};
+use std::sync::Arc;
+
+use crate::engine::cpu::CpuEngine;
+use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Topology};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
 use crate::rule::{Dialect, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
@@ -19,7 +22,7 @@ pub enum Turn {
 /// Cells whose top-left corner is (0, 0), and the rule that they are meant for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
-    pub cells: Cells,
+    pub cells: Arc<Cells>,
     pub rule: Option<Rule>,
 }
 
@@ -27,9 +30,18 @@ impl Clip {
     /// The most cells that a clip's rectangle may have: 8192².
     const MAX_AREA: i64 = 1 << 26;
 
+    pub fn new(cells: Cells, rule: Option<Rule>) -> Self {
+        Self { cells: cells.moved_to(Point::default()).into(), rule }
+    }
+
     /// Reads a pattern in any format, with any prose around it, to be pasted under `host`.
     pub fn parse(text: &str, host: Rule) -> Result<Self> {
-        let mut pattern = Pattern::open(Source::memory("the clipboard", text.as_bytes()), None)?;
+        Self::read(Source::memory("the clipboard", text.as_bytes()), host)
+    }
+
+    /// The same from any source.
+    pub fn read(source: Source, host: Rule) -> Result<Self> {
+        let mut pattern = Pattern::open(source, host.legend())?;
         let (rule, dialect) =
             match pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))? {
                 Some((rule, dialect)) if host.has_markings() && !rule.births_on_zero() => {
@@ -43,27 +55,25 @@ impl Clip {
             pattern.fit_states(own_rule)?;
         }
         pattern.check_near()?;
-        let Some(bounds) = pattern.bounds(dialect) else {
-            refuse!("the clipboard's pattern has no cells")
-        };
+        let Some(bounds) = pattern.bounds(dialect) else { refuse!("the pattern has no cells") };
         Self::check(bounds)?;
         let mut canvas = ClipCanvas { cells: Cells::new(bounds, own_rule.planes()), dialect };
         pattern.paint(&mut canvas)?;
-        Ok(Self { cells: canvas.cells.moved_to(Point::default()), rule })
+        Ok(Self::new(canvas.cells, rule))
     }
 
     pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
         Self::check(rect)?;
         let rule = Some(engine.world().rule.without_max_age());
-        Ok(Self { cells: engine.read_around(rect)?.moved_to(Point::default()), rule })
+        Ok(Self::new(engine.read_around(rect)?, rule))
     }
 
-    fn check(rect: Rect) -> Result<()> {
+    pub(super) fn check(rect: Rect) -> Result<()> {
         if rect.width.saturating_mul(rect.height.max(64)) <= Self::MAX_AREA {
             return Ok(());
         }
         Err(Error::Limit(format!(
-            "{}x{} cells are past the limit of 8192x8192 for copying, pasting and turning; use a file",
+            "{}x{} cells are past the limit of 8192x8192 for copying, pasting and moving; use a file",
             rect.width, rect.height
         )))
     }
@@ -105,7 +115,41 @@ impl Clip {
             };
             cells.set(Point { x, y }, cell);
         }
-        Self { cells, rule: self.rule }
+        Self::new(cells, self.rule)
+    }
+
+    /// Refuses a rule under which no part of a world can be stepped on its own.
+    pub(super) fn check_rule(rule: Rule) -> Result<()> {
+        if rule.births_on_zero() {
+            refuse!("empty space changes under {rule}, so only the whole world can be stepped");
+        }
+        Ok(())
+    }
+
+    /// Its cells after one generation in empty space, in a rectangle that is wider by the rule's range.
+    pub(super) fn next_cells(&self, rule: Rule) -> Result<Cells> {
+        Self::check_rule(rule)?;
+        let (rule, rect) = (rule.without_max_age(), self.cells.rect().grown(rule.range().into()));
+        let size = Size::checked(rect.width as u64, rect.height as u64)?;
+        let (mut engine, mut cells) = (
+            CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?,
+            Cells::new(rect, rule.planes()),
+        );
+        let known =
+            self.cells.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states());
+        known.for_each(|(at, cell)| cells.set(at, Cell::from_state(cell.state())));
+        engine.write(&cells.moved_to(size.rect().corner()))?;
+        engine.step(1)?;
+        Ok(engine.read(size.rect())?.moved_to(rect.corner()))
+    }
+
+    /// Its next generation, without any empty border.
+    pub fn stepped(&self, rule: Rule) -> Result<Self> {
+        let next = self.next_cells(rule)?;
+        let Some(bounds) = next.bounds() else {
+            refuse!("the pattern dies out in the next generation")
+        };
+        Ok(Self::new(next.cropped(bounds), self.rule))
     }
 
     /// Its rectangle when its middle is at this cell.
@@ -113,16 +157,16 @@ impl Clip {
         Rect::centred(self.cells.rect().width, self.cells.rect().height).shifted(middle)
     }
 
-    /// The same, if none of it would be lost there.
-    pub fn place(&self, topology: Topology, middle: Point) -> Result<Rect> {
-        let (rect, size) = (self.rect_at(middle), topology.size);
+    /// Refuses a place at which some of a clip would be lost.
+    pub fn check_place(topology: Topology, rect: Rect) -> Result<()> {
+        let size = topology.size;
         if rect.width > size.width().into() || rect.height > size.height().into() {
             refuse!("the pattern is {}x{}, and this world is only {size}", rect.width, rect.height);
         }
         if !topology.covers(rect) {
             refuse!("the pattern would reach past the edge of the world");
         }
-        Ok(rect)
+        Ok(())
     }
 }
 

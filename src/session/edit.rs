@@ -3,17 +3,36 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Result;
 use crate::grid::texel::CELLS;
 use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup};
 use crate::simulation::Simulation;
 
+/// What pasted cells do to those under them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PasteMode {
+    /// Dead ones leave the world as it is.
+    #[default]
+    Or,
+    /// Dead ones are pasted too.
+    Copy,
+    /// Where both have the same state, the cell dies.
+    Xor,
+}
+
 #[derive(Clone, Debug)]
 pub enum Edit {
     /// Sets the cells on the line between two.
     Line { from: Point, to: Point, cell: Cell },
-    /// Lays cells over the world. Their dead ones leave it as it is.
-    Paste(Arc<Cells>),
+    /// Lays cells over the world, with their corner at this point.
+    Paste(Arc<Cells>, Point, PasteMode),
+    /// Puts back cells that were read from the world, with their ages.
+    Restore(Cells),
+    /// Steps the cells outside a rectangle as if it were empty. The generation stays the same.
+    StepOutside(Rect),
     /// Replaces a band with a soup, which may be an empty one.
     Fill { band: Rect, density: f64, seed: u64 },
     /// Kills the cells of a rectangle of the plane, of any size.
@@ -25,7 +44,11 @@ impl Edit {
     pub fn rect(&self) -> Rect {
         match self {
             Self::Line { from, to, .. } => Rect::between(*from, *to),
-            Self::Paste(cells) => cells.rect(),
+            Self::Paste(cells, corner, _) => {
+                Rect::new(*corner, cells.rect().width, cells.rect().height)
+            }
+            Self::Restore(cells) => cells.rect(),
+            Self::StepOutside(_) => Size::PLANE.rect(),
             Self::Fill { band: rect, .. } | Self::Erase(rect) => *rect,
         }
     }
@@ -42,11 +65,27 @@ impl Edit {
                 line(from, to).for_each(|at| cells.set(at, cell));
                 cells
             }
-            Self::Paste(ref pasted) => {
-                let mut cells = simulation.cells().read_around(self.rect())?;
-                let known =
-                    pasted.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states());
-                known.for_each(|(at, cell)| cells.set(at, Cell::from_state(cell.state())));
+            Self::Paste(ref pasted, corner, mode) => {
+                let mut cells = match mode {
+                    PasteMode::Copy => Cells::new(self.rect(), rule.planes()),
+                    _ => simulation.cells().read_around(self.rect())?,
+                };
+                for (at, cell) in
+                    pasted.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states())
+                {
+                    let at = Point { x: corner.x + at.x, y: corner.y + at.y };
+                    let cancels = mode == PasteMode::Xor && cells.get(at).state() == cell.state();
+                    cells.set(at, Cell::from_state(if cancels { 0 } else { cell.state() }));
+                }
+                cells
+            }
+            Self::Restore(ref cells) => return simulation.write(cells),
+            Self::StepOutside(rect) => {
+                let inside = simulation.cells().read_around(rect)?;
+                simulation.write(&Cells::new(rect, rule.planes()))?;
+                simulation.step_in_place()?;
+                let mut cells = simulation.cells().read_around(rect)?;
+                inside.occupied().for_each(|(at, cell)| cells.set(at, cell));
                 cells
             }
             Self::Fill { band, density, seed } => {

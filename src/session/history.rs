@@ -29,6 +29,20 @@ pub struct LogEntry {
     pub replaced: Option<Cells>,
 }
 
+/// What a history has after some moment.
+pub struct Future {
+    pub from: Moment,
+    entries: Vec<LogEntry>,
+    furthest: Count,
+}
+
+impl Future {
+    /// One in which nothing has happened.
+    pub fn empty(from: Moment) -> Self {
+        Self { furthest: from.generation.clone(), entries: Vec::new(), from }
+    }
+}
+
 #[derive(Clone)]
 pub struct Keyframe {
     pub moment: Moment,
@@ -45,14 +59,11 @@ pub struct History {
     pub budget: u64,
     /// The latest generation that has been reached.
     pub furthest: Count,
-    pub undo: Vec<Moment>,
-    pub redo: Vec<Moment>,
 }
 
 impl History {
     pub fn new(generation: Count, budget: u64) -> Self {
-        let (log, keyframes, undo, redo) = Default::default();
-        Self { log, keyframes, budget, furthest: generation, undo, redo }
+        Self { log: Vec::new(), keyframes: Vec::new(), budget, furthest: generation }
     }
 
     /// The last moment of a generation.
@@ -68,13 +79,11 @@ impl History {
         self.keyframes.iter().rfind(|keyframe| keyframe.moment.leads_to(moment))
     }
 
-    /// Forgets all that came after a moment.
-    pub fn cut(&mut self, moment: &Moment) {
-        self.log.truncate(moment.edits);
-        self.keyframes.retain(|keyframe| keyframe.moment.leads_to(moment));
-        self.undo.retain(|earlier| earlier.leads_to(moment));
-        self.redo.clear();
-        self.furthest = moment.generation.clone();
+    /// Replaces all that came after a future's moment, and returns what it has replaced.
+    pub fn exchange(&mut self, Future { from, entries, furthest }: Future) -> Future {
+        self.keyframes.retain(|keyframe| keyframe.moment.leads_to(&from));
+        let entries = self.log.splice(from.edits.., entries).collect();
+        Future { from, entries, furthest: std::mem::replace(&mut self.furthest, furthest) }
     }
 
     /// Keeps a keyframe, and thins the others to fit the budget: the further from it, the sparser.

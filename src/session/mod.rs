@@ -11,7 +11,9 @@ mod history;
 mod neighbour_counts;
 mod pace;
 mod population_history;
+mod selection;
 mod timeline;
+mod undo;
 
 #[cfg(test)]
 mod tests;
@@ -20,21 +22,24 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::engine::{Backend, CellReader, TIME_SLICE};
+use crate::engine::{Backend, CellReader, EngineSelector, TIME_SLICE};
 use crate::grid::{Cell, Point, Rect};
-use crate::pattern::Output;
+use crate::pattern::{Metadata, Output};
 use crate::simulation::{SaveData, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::util::memory;
 use crate::{Count, Result};
 pub use autosave::{Autosave, state_folder};
 pub use clip::{Clip, Turn};
+pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;
-use history::Moment;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
 pub use pace::{Pace, SPEEDS, Speedometer};
 pub use population_history::PopulationHistory;
+use population_history::Sampler;
+use selection::Lifted;
 use timeline::Timeline;
+use undo::UndoStep;
 
 /// How long a command that reads cells waits for a rewind.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
@@ -45,20 +50,29 @@ const LONGEST_OBSERVED: u64 = 1 << 11;
 
 pub struct Session {
     timeline: Timeline,
+    undo: Vec<UndoStep>,
+    redo: Vec<UndoStep>,
+    /// Gives the world an engine when its rule or its grid changes.
+    pub selector: EngineSelector,
+    /// The same as the simulation's, but cheap to copy and to compare.
+    metadata: Arc<Metadata>,
     pub pace: Pace,
     pen: u8,
     /// The generations of a counted run that is under way. It keeps to the pace if that is running,
     /// and otherwise goes flat out.
     counted_run: Option<RangeInclusive<Count>>,
     pub population_history: PopulationHistory,
+    /// Only if the population is sampled during runs.
+    sampler: Option<Sampler>,
     /// It may reach over a torus's seam.
     selection: Option<Rect>,
+    lifted: Option<Lifted>,
     /// Where the pen is, and what it draws.
     stroke: Option<(Point, Cell)>,
     /// How many times edits have been made, undone or redone.
     edit_count: u64,
-    /// What that count was for the last file that was saved; `None` if no count matches a file.
-    saved_edit_count: Option<u64>,
+    /// What that count was for the last file that was saved.
+    saved_edit_count: u64,
 }
 
 /// Making and looking.
@@ -71,10 +85,14 @@ impl Session {
     /// The same, with so many bytes for keyframes.
     pub fn with_budget(simulation: Simulation, budget: u64) -> Self {
         let mut pace = Pace::new(false, Instant::now());
-        if simulation.world().is_plane() {
-            pace.use_steps();
-        }
+        pace.use_steps(simulation.world().is_plane());
         Self {
+            metadata: simulation.start().metadata.clone().into(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            selector: EngineSelector::cpu(),
+            sampler: None,
+            lifted: None,
             timeline: Timeline::new(simulation, budget),
             pace,
             counted_run: None,
@@ -83,12 +101,35 @@ impl Session {
             stroke: None,
             pen: 1,
             edit_count: 0,
-            saved_edit_count: Some(0),
+            saved_edit_count: 0,
         }
     }
 
     pub fn simulation(&self) -> &Simulation {
         &self.timeline.simulation
+    }
+
+    pub fn metadata(&self) -> &Arc<Metadata> {
+        &self.metadata
+    }
+
+    /// Changes the name, the author and the comments.
+    pub fn set_metadata(&mut self, metadata: Arc<Metadata>) {
+        if metadata != self.metadata {
+            self.begin_action(None);
+            self.edit_count += 1;
+            self.use_metadata(metadata);
+        }
+    }
+
+    fn use_metadata(&mut self, metadata: Arc<Metadata>) {
+        self.timeline.simulation.set_metadata(Metadata::clone(&metadata));
+        self.metadata = metadata;
+    }
+
+    /// Makes runs stop often enough for a graph of the population, where that costs little.
+    pub fn sample_population(&mut self) {
+        self.sampler = Some(Sampler::default());
     }
 
     /// The cells as they are now. While it is seeking, they are not yet those that were asked for.
@@ -152,8 +193,13 @@ impl Session {
         if self.is_running() {
             return self.pause();
         }
-        self.begin_action();
+        self.begin_run();
         self.pace.toggle(Instant::now());
+    }
+
+    fn begin_run(&mut self) {
+        self.begin_action(None);
+        self.sampler.iter_mut().for_each(|sampler| *sampler = Sampler::default());
     }
 
     /// Stops any run, counted or not.
@@ -170,7 +216,7 @@ impl Session {
         let (first, last) =
             owed.map_or((self.generation(), self.generation()), RangeInclusive::into_inner);
         self.pause();
-        self.begin_action();
+        self.begin_run();
         let last = (&last + &generations.into()).min(self.simulation().world().last_generation());
         self.counted_run = Some(first..=last).filter(|run| run.start() < run.end());
     }
@@ -248,8 +294,7 @@ impl Session {
         }
         let due = self.due();
         let wanted = most.map_or(&due, |most| most.min(&due));
-        let done =
-            if due.is_zero() { Count::ZERO } else { self.timeline.advance(wanted, budget)? };
+        let done = if due.is_zero() { Count::ZERO } else { self.step_and_sample(wanted, budget)? };
         self.pace.stepped(&done);
         let last = self
             .counted_run
@@ -258,7 +303,30 @@ impl Session {
         if self.generation() == last {
             self.pause();
         }
-        Ok(done < due && self.is_running())
+        Ok(self.is_seeking() || (done < due && self.is_running()))
+    }
+
+    fn step_and_sample(&mut self, wanted: &Count, budget: Duration) -> Result<Count> {
+        let (start, age) = (Instant::now(), &self.generation() - self.generations().start());
+        let length =
+            self.counted_run.as_ref().map_or(wanted.clone(), |run| run.end() - run.start());
+        let length = if self.simulation().world().is_plane() { length } else { Count::ZERO };
+        let to_sample = self
+            .sampler
+            .as_ref()
+            .and_then(|sampler| sampler.next_sample(&age, &length))
+            .filter(|left| left <= wanted);
+        let done = self.timeline.step(to_sample.as_ref().unwrap_or(wanted), budget)?;
+        // An edit that was ahead on the timeline is about to be made again.
+        self.edit_count += u64::from(self.is_seeking());
+        if to_sample.as_ref() == Some(&done) {
+            let population = self.cells().exact_population()?;
+            self.population_history.sample(&self.generation(), &population);
+        }
+        self.sampler
+            .iter_mut()
+            .for_each(|sampler| sampler.spent(start.elapsed(), to_sample.is_some()));
+        Ok(done)
     }
 
     /// Works until the cells are those that were asked for, unless that is a long way off.
@@ -274,84 +342,11 @@ impl Session {
     }
 }
 
-/// Undoing and rewinding.
-impl Session {
-    /// Goes to any of [`Session::generations`], with the edits that were made by then.
-    pub fn rewind_to(&mut self, generation: Count) {
-        self.pause();
-        let (first, last) = self.generations().into_inner();
-        self.timeline.seek(self.timeline.history.end_of(generation.clamp(first, last)));
-    }
-
-    /// As [`Session::rewind_to`], but as something that can be undone.
-    pub fn jump_to(&mut self, generation: Count) {
-        self.push_undo();
-        self.rewind_to(generation);
-    }
-
-    pub fn step_back(&mut self) {
-        self.jump_to(self.generation().saturating_sub(&1.into()));
-    }
-
-    pub fn can_undo(&self) -> bool {
-        self.timeline.history.undo.iter().any(|moment| *moment != self.timeline.present())
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.timeline.history.redo.is_empty()
-    }
-
-    /// Takes back the last edit, step, run or jump.
-    pub fn undo(&mut self) {
-        self.pause();
-        let (present, history) = (self.timeline.present(), &mut self.timeline.history);
-        if let Some(moment) =
-            std::iter::from_fn(|| history.undo.pop()).find(|moment| *moment != present)
-        {
-            history.redo.push(present);
-            self.seek(moment);
-        }
-    }
-
-    pub fn redo(&mut self) {
-        self.pause();
-        let (present, history) = (self.timeline.present(), &mut self.timeline.history);
-        if let Some(moment) = history.redo.pop() {
-            history.undo.push(present);
-            self.seek(moment);
-        }
-    }
-
-    /// Frees the history and the source of the first cells. Nothing so far can then be undone.
-    pub fn forget_history(&mut self) -> Result<()> {
-        self.finish_seeking().map(|()| self.timeline.forget_history())
-    }
-
-    fn seek(&mut self, moment: Moment) {
-        self.edit_count += u64::from(moment.edits != self.timeline.present().edits);
-        self.timeline.seek(moment);
-    }
-
-    /// Begins something that can be undone. Edits that lay ahead on the timeline are given up.
-    fn begin_action(&mut self) {
-        if self.timeline.history.log.len() > self.timeline.present().edits {
-            self.timeline.cut();
-        }
-        self.push_undo();
-    }
-
-    fn push_undo(&mut self) {
-        let (present, history) = (self.timeline.present(), &mut self.timeline.history);
-        history.redo.clear();
-        history.undo.push(present);
-    }
-}
-
 /// Saving and recovering.
 impl Session {
     /// Whether there are edits that no file has.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.saved_edit_count != Some(self.edit_count)
+        self.saved_edit_count != self.edit_count
     }
 
     /// Names the edits so far, for [`Session::mark_saved`].
@@ -360,12 +355,7 @@ impl Session {
     }
 
     pub fn mark_saved(&mut self, edit_count: u64) {
-        self.saved_edit_count = Some(edit_count);
-    }
-
-    /// For a world that began with another session's unsaved edits.
-    pub fn mark_unsaved(&mut self) {
-        self.saved_edit_count = None;
+        self.saved_edit_count = edit_count;
     }
 
     /// Saves the world as the user last asked for it, however long that takes to reach.
@@ -390,6 +380,7 @@ impl Session {
 
     /// Drops an engine that cannot be trusted, and its device. The CPU then has the world.
     pub fn leave_device(&mut self) -> Result<()> {
+        self.selector = EngineSelector::cpu();
         self.rebuild(self.simulation().backend().on_cpu())
     }
 

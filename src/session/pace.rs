@@ -64,9 +64,10 @@ impl Pace {
         }
     }
 
-    /// Gives it the plane's speeds.
-    pub fn use_steps(&mut self) {
-        self.steps = Some(Steps { setting: 0, owed: Count::ZERO, next: self.last_look });
+    /// Gives it the plane's speeds, or takes them away.
+    pub fn use_steps(&mut self, is_plane: bool) {
+        self.steps =
+            is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_look });
     }
 
     pub fn is_running(&self) -> bool {
@@ -85,6 +86,12 @@ impl Pace {
 
     /// 30 generations a second.
     pub const FIRST_SETTING: usize = 5;
+
+    /// The generations of each step, for a setting that is past flat out and does not grow.
+    pub fn step_of(setting: usize) -> Option<Count> {
+        let index = setting.checked_sub(SPEEDS.len()).filter(|&index| index > 0)?;
+        EXPONENTS.get(index).map(|&exponent| Count::power_of_two(exponent))
+    }
 
     /// A setting in words.
     pub fn describe(setting: usize) -> String {
@@ -216,7 +223,7 @@ mod tests {
         let after = |setting, frames: u32| {
             let (start, mut generation) = (Instant::now(), Count::ZERO);
             let mut pace = Pace::new(true, start);
-            pace.use_steps();
+            pace.use_steps(true);
             pace.set(setting);
             for half in 0..2 * frames {
                 let due = pace.due(start + FRAME * (half / 2), &generation);

@@ -5,7 +5,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::engine::EngineKind;
-use crate::engine::SlabBackend;
+use crate::engine::{SlabBackend, WorldSpec};
 use crate::grid::{Digest, Edges, Size};
 use crate::session::neighbour_counts;
 use crate::simulation::Setup;
@@ -13,6 +13,10 @@ use crate::testing;
 
 fn session(setup: Setup) -> Session {
     Session::new(setup.build().unwrap())
+}
+
+fn clip(text: &str) -> Clip {
+    Clip::parse(text, Default::default()).unwrap()
 }
 
 fn sized(width: u32, height: u32) -> Setup {
@@ -27,7 +31,7 @@ fn digest(session: &mut Session) -> Digest {
 
 fn alive(session: &mut Session) -> Vec<(i64, i64)> {
     digest(session);
-    let grid = session.simulation().size().rect();
+    let grid = session.simulation().world().topology().default_view();
     session.cells().read(grid).unwrap().alive().map(|at| (at.x, at.y)).collect()
 }
 
@@ -38,6 +42,13 @@ enum Action {
     Fill(Rect, f64),
     Turn(Rect, Turn),
     Paste(Point),
+    Move(Rect, Point),
+    StepInside(Rect),
+    StepOutside(Rect),
+    ClearOutside(Rect),
+    Back(u64),
+    Reset,
+    Change(&'static str, Edges),
     Keyframe,
 }
 
@@ -54,6 +65,14 @@ fn action() -> impl Strategy<Value = Action> {
         (rect(), select(vec![Turn::Clockwise, Turn::LeftRight]))
             .prop_map(|(rect, turn)| Action::Turn(rect, turn)),
         point().prop_map(Action::Paste),
+        (rect(), point()).prop_map(|(rect, to)| Action::Move(rect, to)),
+        rect().prop_map(Action::StepInside),
+        rect().prop_map(Action::StepOutside),
+        rect().prop_map(Action::ClearOutside),
+        select(vec![1, 5, 100]).prop_map(Action::Back),
+        Just(Action::Reset),
+        (select(vec!["B36/S23", "/2/3"]), select(vec![Edges::Torus, Edges::None]))
+            .prop_map(|(rule, edges)| Action::Change(rule, edges)),
         Just(Action::Keyframe),
     ]
 }
@@ -75,9 +94,35 @@ fn act(session: &mut Session, action: &Action) -> bool {
             return session.turn(turn).is_ok();
         }
         Action::Paste(at) => {
-            return session
-                .paste(Clip::parse("b2o$2o$bo!", Default::default()).unwrap(), at)
-                .is_ok();
+            return session.paste(clip("b2o$2o$bo!"), at, PasteMode::Or).is_ok();
+        }
+        Action::Move(rect, _)
+        | Action::StepInside(rect)
+        | Action::StepOutside(rect)
+        | Action::ClearOutside(rect) => {
+            session.select(Some(rect));
+            let steps = session.undo.len();
+            let _ = match *action {
+                Action::Move(_, to) => session.move_selection(to),
+                Action::StepInside(_) => session.step_inside(),
+                Action::StepOutside(_) => session.step_outside(),
+                _ => session.clear_outside(),
+            };
+            return session.undo.len() > steps;
+        }
+        Action::Back(_) | Action::Reset
+            if session.generation() == *session.generations().start() =>
+        {
+            return false;
+        }
+        Action::Back(generations) => {
+            session.jump_to(session.generation().saturating_sub(&generations.into()))
+        }
+        Action::Reset => session.reset(),
+        Action::Change(rule, edges) => {
+            let size = if edges == Edges::None { Size::PLANE } else { Size::new(70, 80).unwrap() };
+            let world = WorldSpec::new(size, edges, rule.parse().unwrap());
+            return world != session.simulation().world() && session.change_world(world).is_ok();
         }
         Action::Keyframe => session.timeline.make_keyframe_due(),
     }
@@ -103,12 +148,12 @@ proptest! {
             prop_assert!(session.timeline.history.bytes() <= budget);
         }
         for &expected in digests.iter().rev().skip(1) {
-            session.undo();
-            prop_assert_eq!(digest(&mut session), expected);
+            session.undo().unwrap();
+prop_assert_eq!(digest(&mut session), expected);
         }
         prop_assert!(!session.can_undo());
         for &expected in &digests[1..] {
-            session.redo();
+            session.redo().unwrap();
             prop_assert_eq!(digest(&mut session), expected);
         }
     }
@@ -124,7 +169,7 @@ proptest! {
                 if matches!(action, Action::Step(_)) {
                     digest(session);
                 }
-                (1..*undos).for_each(|_| session.undo());
+                (1..*undos).for_each(|_| session.undo().unwrap());
             }
             digest(&mut patient);
             (0..*slices).for_each(|_| hasty.work(TIME_SLICE).map(drop).unwrap());
@@ -155,14 +200,108 @@ fn the_timeline_scrubs_both_ways_through_edits() {
 }
 
 #[test]
-fn a_stroke_that_goes_on_after_an_undo_leaves_nothing_to_redo() {
+fn an_undo_ends_a_stroke() {
     let mut session = session(sized(20, 20).pattern_text("."));
     let [a, b] = [1, 5].map(|x| Point { x, y: 0 });
     act(&mut session, &Action::Stroke(a, b));
-    session.undo();
+    session.undo().unwrap();
     session.continue_stroke(b);
-    assert!(!session.can_redo());
-    assert_eq!(alive(&mut session), [(5, 0)]);
+    assert!(session.can_redo() && alive(&mut session).is_empty());
+}
+
+fn with_cells(cells: &[(i64, i64)]) -> Session {
+    let mut session = session(Setup::new().pattern_text(".").edges(Edges::None));
+    cells.iter().for_each(|&(x, y)| session.toggle_cell(Point { x, y }).unwrap());
+    session
+}
+
+#[test]
+fn stepping_makes_a_later_edit_again_and_a_reset_or_another_edit_gives_it_up_until_undone() {
+    let mut session = with_cells(&[]);
+    let mut population_after = |act: &dyn Fn(&mut Session)| {
+        act(&mut session);
+        alive(&mut session).len()
+    };
+    let paste = |text| {
+        move |session: &mut Session| {
+            session.paste(clip(text), Point::default(), PasteMode::Or).unwrap()
+        }
+    };
+    population_after(&|session| session.step(5));
+    assert_eq!(population_after(&paste("2o$obo$2bo$2b2o!")), 7);
+    assert_eq!(population_after(&Session::step_back), 0);
+    assert_eq!(population_after(&|session| session.step(3)), 7);
+    population_after(&Session::reset);
+    assert_eq!(population_after(&|session| session.step(9)), 0);
+    population_after(&|session| session.undo().unwrap());
+    assert_eq!(population_after(&|session| session.undo().unwrap()), 7);
+    population_after(&|session| session.jump_to(2.into()));
+    population_after(&paste("2o$2o!"));
+    assert_eq!(population_after(&|session| session.go_to(9.into())), 4);
+    assert_eq!(population_after(&|session| (0..3).for_each(|_| session.undo().unwrap())), 7);
+}
+
+#[test]
+fn a_selection_passes_over_other_cells_and_its_moves_are_undone_as_one() {
+    let mut session = with_cells(&[(0, 0), (3, 0)]);
+    let first = Rect::spanning(0..2, 0..1);
+    session.select(Some(first));
+    (1..=6).for_each(|x| session.move_selection(Point { x, y: 0 }).unwrap());
+    session.turn(Turn::Clockwise).unwrap();
+    assert_eq!(alive(&mut session), [(7, -1), (3, 0)]);
+    session.undo().unwrap();
+    assert_eq!(session.selection(), Some(Rect::spanning(6..8, 0..1)));
+    session.undo().unwrap();
+    assert_eq!((alive(&mut session), session.selection()), (vec![(0, 0), (3, 0)], Some(first)));
+}
+
+#[test]
+fn the_inside_and_the_outside_of_a_selection_are_stepped_and_cleared_apart() {
+    let mut session = with_cells(&[(-1, 0), (0, 0), (1, 0), (9, 0), (10, 0), (11, 0)]);
+    session.select(Some(Rect::spanning(-5..5, -5..5)));
+    session.shrink_selection().unwrap();
+    assert_eq!(session.selection(), Some(Rect::centred(3, 1)));
+    session.step_inside().unwrap();
+    assert_eq!(alive(&mut session), [(0, -1), (0, 0), (9, 0), (10, 0), (11, 0), (0, 1)]);
+    session.step_outside().unwrap();
+    assert_eq!(alive(&mut session), [(0, -1), (10, -1), (0, 0), (10, 0), (0, 1), (10, 1)]);
+    session.clear_outside().unwrap();
+    assert_eq!(
+        (alive(&mut session), session.generation()),
+        (vec![(0, -1), (0, 0), (0, 1)], 0.into())
+    );
+}
+
+#[test]
+fn each_way_to_paste_treats_the_cells_beneath_differently() {
+    for (mode, expected) in
+        [(PasteMode::Or, &[-1, 0, 1][..]), (PasteMode::Copy, &[-1, 1]), (PasteMode::Xor, &[0, 1])]
+    {
+        let mut session = with_cells(&[(-1, 0), (0, 0)]);
+        session.paste(clip("obo!"), Point::default(), mode).unwrap();
+        assert_eq!(Vec::from_iter(alive(&mut session).iter().map(|at| at.0)), expected, "{mode:?}");
+    }
+}
+
+#[test]
+fn a_smaller_grid_cuts_cells_off_and_undo_brings_them_back() {
+    let mut session = with_cells(&[(0, 0), (20, 0)]);
+    let notes = session.change_world(testing::world("8", "B36/S23")).unwrap();
+    assert!(notes[0].contains("cut off") && alive(&mut session) == [(0, 0)]);
+    session.undo().unwrap();
+    assert_eq!(
+        (alive(&mut session), session.simulation().world()),
+        (vec![(0, 0), (20, 0)], WorldSpec::plane(Default::default()))
+    );
+}
+
+#[test]
+fn an_edited_built_in_pattern_no_longer_credits_its_discoverer() {
+    let mut session = session(sized(20, 20).pattern("glider"));
+    session.toggle_cell(Point { x: 5, y: 5 }).unwrap();
+    assert!(session.simulation().start().metadata.is_empty());
+    session.undo().unwrap();
+    assert!(session.simulation().start().metadata.author.as_ref().unwrap().contains("Guy"));
 }
 
 #[test]
@@ -176,15 +315,12 @@ fn a_selection_is_copied_turned_and_pasted_over_the_seam() {
     session.turn(Turn::Clockwise).unwrap();
     assert_eq!(alive(&mut session), [(-1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]);
     session.fill(0.0, 0).unwrap();
-    let clip =
-        Clip::parse("Try this:\n\nx = 3, y = 1, rule = HighLife\n3o!", Default::default()).unwrap();
-    assert_eq!(clip.rule, "B36/S23".parse().ok());
-    session.paste(clip, Point { x: 4, y: 0 }).unwrap();
+    let post = clip("Try this:\n\nx = 3, y = 1, rule = HighLife\n3o!");
+    assert_eq!(post.rule, "B36/S23".parse().ok());
+    session.paste(post, Point { x: 4, y: 0 }, PasteMode::Or).unwrap();
     assert_eq!(alive(&mut session), [(-5, 0), (3, 0), (4, 0)]);
     assert!(session.has_unsaved_edits());
-    assert!(
-        session.paste(Clip::parse("11o!", Default::default()).unwrap(), Point::default()).is_err()
-    );
+    assert!(session.paste(clip("11o!"), Point::default(), PasteMode::Or).is_err());
 }
 
 #[test]

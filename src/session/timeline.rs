@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::edit::Edit;
-use super::history::{History, Keyframe, LogEntry, Moment};
+use super::history::{Future, History, Keyframe, LogEntry, Moment};
 use crate::engine::{Backend, Capture};
 use crate::grid::Cells;
-use crate::simulation::{Content, Simulation};
+use crate::simulation::{Content, Simulation, Start};
 use crate::{Count, Result};
 
 /// Stepping gets this many times as long as keyframes do, and at least so long between two.
@@ -27,10 +27,19 @@ enum State {
     Ready,
     /// The same, and a keyframe of them is being taken.
     Capturing(Box<Capture>),
+    /// Those of [`Timeline::actual`], once these cells have been written, from the last to the first.
+    Reverting(Vec<Cells>),
     /// The first so many pieces of a keyframe.
     Restoring(Keyframe, usize),
     /// No moment of the history.
     Invalid,
+}
+
+/// A timeline that has no engine.
+pub struct StoredTimeline {
+    pub start: Start,
+    history: History,
+    present: Moment,
 }
 
 pub struct Timeline {
@@ -39,7 +48,7 @@ pub struct Timeline {
     state: State,
     /// How many edits of the log the simulation has had.
     edits: usize,
-    /// The moment to go to. There is one whenever the state is `Restoring` or `Invalid`.
+    /// The moment to go to. There is one whenever the cells are not whole.
     target: Option<Moment>,
     /// The time spent on the last keyframe; `None` before the first.
     capturing: Option<Duration>,
@@ -82,24 +91,67 @@ impl Timeline {
         matches!(self.state, State::Ready | State::Capturing(_))
     }
 
-    pub fn seek(&mut self, moment: Moment) {
-        self.target = Some(moment);
+    /// Heads for a generation, with all the edits that were made by its end.
+    pub fn seek(&mut self, generation: Count) {
+        self.target = Some(self.history.end_of(generation));
     }
 
-    /// Forgets all that came after the present moment.
-    pub fn cut(&mut self) {
-        if !self.actual().leads_to(&self.present()) {
-            self.state = State::Invalid;
+    pub fn has_later_edits(&self) -> bool {
+        self.history.log.len() > self.present().edits
+    }
+
+    /// Takes away all that came after the present moment.
+    pub fn cut(&mut self) -> Future {
+        self.exchange(Future::empty(self.present()))
+    }
+
+    /// As [`History::exchange`]. It heads for the end of the generation at which the future begins.
+    pub fn exchange(&mut self, future: Future) -> Future {
+        let (actual, from) = (self.actual(), future.from.clone());
+        if !actual.leads_to(&from) {
+            let undone = self
+                .history
+                .log
+                .get(from.edits..actual.edits)
+                .filter(|_| self.is_whole() && actual.generation == from.generation);
+            let replaced = undone
+                .and_then(|entries| entries.iter().map(|entry| entry.replaced.clone()).collect());
+            self.state = replaced.map_or(State::Invalid, |cells: Vec<_>| State::Reverting(cells));
+            self.edits = from.edits.min(self.edits);
         }
-        self.history.cut(&self.present());
+        let replaced = self.history.exchange(future);
+        self.seek(from.generation);
+        replaced
     }
 
-    /// Logs an edit at the present moment, in place of all that came after it.
+    /// Logs an edit at the present moment, which no other edit comes after.
     pub fn push(&mut self, edit: Edit) {
-        let Moment { generation, edits } = self.present();
-        self.cut();
+        let generation = self.cut().from.generation;
         self.history.log.push(LogEntry { generation: generation.clone(), edit, replaced: None });
-        self.seek(Moment { generation, edits: edits + 1 });
+        self.seek(generation);
+    }
+
+    /// Gives up its engine.
+    pub fn into_stored(self) -> StoredTimeline {
+        StoredTimeline {
+            present: self.present(),
+            start: self.simulation.start().clone(),
+            history: self.history,
+        }
+    }
+
+    /// Heads for a stored timeline's present, in an empty simulation of its start.
+    pub fn from_stored(
+        StoredTimeline { history, present, .. }: StoredTimeline,
+        simulation: Simulation,
+    ) -> Self {
+        Self {
+            history,
+            state: State::Invalid,
+            target: Some(present),
+            capturing: Some(Duration::ZERO),
+            ..Self::new(simulation, 0)
+        }
     }
 
     /// Forgets every other moment. It must not be seeking, and cannot seek back afterwards.
@@ -128,6 +180,7 @@ impl Timeline {
         let target = self.target.replace(present);
         self.state = match (mem::replace(&mut self.state, State::Invalid), target) {
             (State::Restoring(keyframe, done), _) => self.restore_piece(keyframe, done)?,
+            (State::Reverting(replaced), _) => self.revert(replaced)?,
             (State::Invalid, _) => self.begin_restore()?,
             (State::Ready, None) => self.begin_capture()?,
             (State::Capturing(capture), None) => self.capture_piece(capture)?,
@@ -143,8 +196,22 @@ impl Timeline {
         Ok(())
     }
 
-    /// As [`Simulation::advance`], when there is no other work.
-    pub fn advance(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+    /// As [`Simulation::advance`], when there is no other work. It stops at the next edit in the log,
+    /// which is then sought.
+    pub fn step(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+        let next_edit = self.history.log.get(self.edits);
+        let to_next_edit =
+            next_edit.map(|entry| &entry.generation - self.simulation.exact_generation());
+        let done = self.advance(
+            to_next_edit.as_ref().map_or(generations, |left| left.min(generations)),
+            budget,
+        )?;
+        self.target =
+            Some(self.history.end_of(self.actual().generation)).filter(|end| *end != self.actual());
+        Ok(done)
+    }
+
+    fn advance(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let start = Instant::now();
         let done = self.simulation.advance(generations, budget)?;
         self.stepping += start.elapsed();
@@ -162,22 +229,16 @@ impl Timeline {
             keyframe.moment.generation.saturating_sub(&actual.generation).saturating_u64()
         };
         let has_shortcut = self.history.keyframe_for(target).map_or(0, skipped) > LAST_KEYFRAME_GAP;
-        if let Some(replaced) = self.replaced_by_last_edit(target) {
-            self.simulation.write(&replaced)?;
-            self.edits -= 1;
-            Ok(State::Ready)
-        } else if has_shortcut || !actual.leads_to(target) {
+        if has_shortcut || !actual.leads_to(target) {
             self.begin_restore()
         } else {
             self.replay(target, budget)
         }
     }
 
-    /// What undoes the last edit in place, if the target is earlier in the same generation.
-    fn replaced_by_last_edit(&self, target: &Moment) -> Option<Cells> {
-        let actual = self.actual();
-        let applies = actual.generation == target.generation && actual.edits > target.edits;
-        applies.then(|| self.history.log[actual.edits - 1].replaced.clone())?
+    fn revert(&mut self, mut replaced: Vec<Cells>) -> Result<State> {
+        let Some(last) = replaced.pop() else { return Ok(State::Ready) };
+        self.simulation.write(&last).map(|()| State::Reverting(replaced))
     }
 
     /// Goes back to the last keyframe before the target, or else to the start.

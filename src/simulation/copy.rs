@@ -8,7 +8,7 @@ use super::start::{Content, Start};
 use crate::engine::{Snapshot, WorldSpec};
 use crate::grid::DefaultGrid;
 use crate::pattern::{Metadata, Output};
-use crate::rule::Rule;
+use crate::util::error::refuse;
 use crate::{Count, Result};
 
 pub struct WorldCopy {
@@ -46,27 +46,31 @@ impl WorldCopy {
 
     /// A world that begins as this copy.
     pub fn into_start(self) -> Start {
-        let (rule, planes) = (self.world.rule, self.world.rule.planes());
-        self.start_with(rule, planes)
+        let (world, planes) = (self.world, self.world.rule.planes());
+        self.start_with(world, planes, Vec::new())
     }
 
-    /// A world that begins as its live cells, under another rule. Any maximum age stays if it can.
-    pub fn into_start_under(self, rule: Rule) -> Start {
-        let rule = rule.with_max_age(self.world.rule.max_age()).unwrap_or(rule);
-        self.start_with(rule, 1)
-    }
-
-    fn start_with(self, rule: Rule, planes: usize) -> Start {
-        let Self { world, generation, default_grid, seed, metadata, snapshot } = self;
-        let content = Content::Snapshot { snapshot: Arc::new(snapshot), planes };
-        Start {
-            world: WorldSpec { rule, ..world },
-            generation,
-            default_grid,
-            seed,
-            metadata,
-            content,
-            notes: Vec::new(),
+    /// A world with another rule or grid that begins as this copy, with notes on what it leaves out.
+    pub fn into_start_in(mut self, world: WorldSpec) -> Result<Start> {
+        world.check()?;
+        let (old, new, mut notes) = (self.world.rule, world.rule, Vec::new());
+        if world.is_plane() != self.world.is_plane() && old.births_on_zero() {
+            refuse!("under birth on zero, a world cannot move between a grid and the plane");
         }
+        let keeps_planes = old.max_age() == new.max_age() && old.states() <= new.states();
+        if !keeps_planes && old.states() > 2 {
+            notes.push("Only the cells in state 1 are kept. Undo brings back the others.".into());
+        }
+        if !world.is_plane() && self.snapshot.crop(world.size.rect())? {
+            notes.push("The cells outside the new grid are cut off. Undo brings them back.".into());
+        }
+        self.default_grid.take_if(|_| world.topology() != self.world.topology());
+        Ok(self.start_with(world, if keeps_planes { old.planes() } else { 1 }, notes))
+    }
+
+    fn start_with(self, world: WorldSpec, planes: usize, notes: Vec<String>) -> Start {
+        let Self { generation, default_grid, seed, metadata, snapshot, .. } = self;
+        let content = Content::Snapshot { snapshot: Arc::new(snapshot), planes };
+        Start { world, generation, default_grid, seed, metadata, content, notes }
     }
 }

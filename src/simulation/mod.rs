@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use crate::engine::{Backend, CellReader, Engine, EngineSelector, Snapshot, TIME_SLICE, WorldSpec};
 use crate::grid::{BigPoint, Cell, Cells, DefaultGrid, Digest, Edges, Point, Rect, Size};
-use crate::pattern::Output;
+use crate::pattern::{Metadata, Output};
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
@@ -299,6 +299,18 @@ impl Simulation {
     /// Kills the cells of a rectangle of the plane, in a time that does not depend on its area.
     pub(crate) fn erase(&mut self, rect: Rect) {
         self.change().plane_mut().into_iter().for_each(|tree| tree.erase(rect));
+    }
+
+    /// Steps the cells once, and does not count that as a generation.
+    pub(crate) fn step_in_place(&mut self) -> Result<()> {
+        let generation = self.generation.clone();
+        while self.look_ahead(&1.into(), TIME_SLICE)?.is_zero() {}
+        self.set_generation(generation);
+        Ok(())
+    }
+
+    pub(crate) fn set_metadata(&mut self, metadata: Metadata) {
+        self.start.metadata = metadata;
     }
 
     fn set_generation(&mut self, generation: Count) {

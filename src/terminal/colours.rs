@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 use ratatui::style::{Color, Style};
 
 use crate::rule::Rule;
-use crate::view::palette::{Colour, Palette, blend};
+use crate::view::palette::{Colour, Palette, Shade, blend};
 
 const PALETTE: Palette = Palette::DARK;
+
+const FAINT: Colour = [0x82, 0xa9, 0xbd];
 
 static IS_TRUE_COLOUR: LazyLock<bool> = LazyLock::new(|| {
     std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit")
@@ -31,7 +33,12 @@ fn colour(wanted: Colour) -> Color {
 
 /// The colour of each shade under a rule.
 pub fn table(rule: Rule) -> Vec<Color> {
-    PALETTE.for_rule(rule).table().into_iter().map(colour).collect()
+    let palette = PALETTE.for_rule(rule);
+    // A braille dot covers little of its place, so a sparse block needs a brighter colour than a pixel does.
+    let shown = |(index, own)| {
+        if Shade(index).is_a_block() { blend(&[own, palette.alive], 0.35) } else { own }
+    };
+    (0..=u8::MAX).zip(palette.table()).map(shown).map(colour).collect()
 }
 
 pub fn page() -> Style {
@@ -43,7 +50,7 @@ pub fn bar() -> Style {
 }
 
 pub fn faint() -> Style {
-    Style::new().fg(colour(PALETTE.haze))
+    Style::new().fg(colour(FAINT))
 }
 
 pub fn accent() -> Style {

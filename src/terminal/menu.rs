@@ -57,7 +57,7 @@ impl Question {
             Self::Occupancy => [
                 "Initial occupancy rate",
                 "30%",
-                "Each cell's chance to start alive, as 0.3 or 30%. Or a count: 50 cells.",
+                "Each cell's chance to start alive, as 30, 30% or 0.3. Or a count: 50 cells.",
             ],
             Self::Mode => [
                 "How shall it run?",
@@ -157,6 +157,11 @@ impl SetupMenu {
         let typed = std::mem::take(&mut self.text);
         let answer =
             Some(typed.trim()).filter(|text| !text.is_empty()).unwrap_or(self.question.text()[1]);
+        // Beside the usual answer of 30%, a bare 30 is a percentage too.
+        let is_percent = self.question == Question::Occupancy
+            && answer.parse().is_ok_and(|number: f64| number >= 1.0)
+            && answer != "1.0";
+        let answer = &*if is_percent { format!("{answer}%") } else { answer.into() };
         let mut choice = self.choice.clone();
         match self.apply_answer(answer, &mut choice, selector) {
             Ok(next) => {
@@ -192,7 +197,7 @@ impl SetupMenu {
         Ok(Some(match self.question {
             Question::Continue => match &self.autosave {
                 Some(autosave) if is_yes(answer)? => {
-                    *setup = autosave.setup();
+                    *setup = autosave.setups().next().unwrap_or_default();
                     return Ok(None);
                 }
                 _ => Question::Size,

@@ -97,7 +97,7 @@ impl App {
         let simulation = Simulation::new(start, backend)?;
         if let Some(old) = self.world_screen.as_mut().filter(|old| old.session.has_unsaved_edits())
         {
-            Autosave::save(&mut old.session)?;
+            Autosave::save(std::slice::from_mut(&mut old.session))?;
         }
         (self.world_screen, self.menu) = (Some(WorldScreen::new(simulation, mode)), None);
         Ok(())

@@ -152,6 +152,26 @@ impl CharacterView {
                 .set_fg(colours[usize::from(foreground.0)])
                 .set_bg(colours[usize::from(background.0)]);
         }
+        self.paint_border(buffer);
+    }
+
+    /// Draws a line around a grid, wherever the view has room for it.
+    fn paint_border(&self, buffer: &mut Buffer) {
+        let Some(grid) = self.grid() else { return };
+        let [start, end] = [grid.corner, grid.end].map(|cell| self.camera.pixel_of(cell));
+        let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+            let dots = f64::from(self.dots()[axis]);
+            [(start[axis] / dots).floor() as i64 - 1, (end[axis] / dots).ceil() as i64]
+        });
+        for at in self.area.intersection(buffer.area).positions() {
+            let [x, y] = [at.x - self.area.x, at.y - self.area.y].map(i64::from);
+            let place = |at, first, last| usize::from(at > first) + usize::from(at == last);
+            let line = [['┌', '─', '┐'], ['│', ' ', '│'], ['└', '─', '┘']][place(y, top, bottom)]
+                [place(x, left, right)];
+            if line != ' ' && (left..=right).contains(&x) && (top..=bottom).contains(&y) {
+                buffer[at].set_char(line).set_style(colours::faint());
+            }
+        }
     }
 }
 

@@ -152,7 +152,7 @@ impl WorldScreen {
             KeyCode::Esc => session.pause(),
             KeyCode::Char(' ') => session.step(1),
             KeyCode::Backspace => session.step_back(),
-            KeyCode::Char('u') => session.undo(),
+            KeyCode::Char('u') => session.undo()?,
             KeyCode::Char('+' | '=') => session.pace.faster(),
             KeyCode::Char('-') => session.pace.slower(),
             KeyCode::Left | KeyCode::Char('h') => view.pan([-8, 0]),

@@ -158,6 +158,12 @@ impl Camera {
         self.aim(middle, self.middle(), step);
     }
 
+    /// The same view of another world, as nearly as that allows.
+    pub fn move_to(&mut self, topology: Topology) {
+        self.topology = topology;
+        self.aim(self.at(self.middle()), self.middle(), self.step.clone());
+    }
+
     /// Shows all of a rectangle, with a margin.
     pub fn fit(&mut self, rect: impl Into<BigRect>) {
         let rect = rect.into();

@@ -1,6 +1,7 @@
 //! From cells to pixels.
 
 pub mod camera;
+pub mod density;
 pub mod palette;
 pub mod picture;
 pub mod render;

@@ -1,11 +1,12 @@
 //! Everything that a menu or a key can do, in one table.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
+use serde::{Deserialize, Serialize};
 
 use crate::session::Turn;
 use crate::view::render::Colouring;
 
-/// The generations of one leap.
+/// The generations of a long step, until another number is chosen.
 pub const MANY_STEPS: u64 = 16;
 
 /// What the left button does.
@@ -14,20 +15,24 @@ pub enum Tool {
     #[default]
     Pan,
     Draw,
+    Line,
+    Rectangle,
     Erase,
     Select,
 }
 
 /// Something that is shown or not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Toggle {
     Grid,
     Graph,
+    LogGenerations,
+    LogPopulation,
     Minimap,
     Follow,
     NeighbourCounts,
     Steady,
-    Light,
     FullScreen,
 }
 
@@ -47,6 +52,11 @@ pub enum Action {
     Open,
     Library,
     Save,
+    SaveAs,
+    Info,
+    CloseTab,
+    /// So many tabs to the right.
+    NextTab(isize),
     Export(Picture),
     Balls,
     Quit,
@@ -55,17 +65,25 @@ pub enum Action {
     Cut,
     Copy,
     Paste,
+    NextPasteMode,
+    ChangeWorld,
     Clear,
+    ClearOutside,
     Fill,
     SelectAll,
+    Shrink,
+    StepInside,
+    StepOutside,
     Deselect,
     Turn(Turn),
     Use(Tool),
     RunOrPause,
     Step,
     StepMany,
+    SetStep,
     StepBack,
     RunFor,
+    GoTo,
     Faster,
     Slower,
     Reset,
@@ -76,6 +94,8 @@ pub enum Action {
     Zoom(f64),
     Nudge([i32; 2]),
     Colour(Colouring),
+    Theme(&'static str),
+    NextTheme,
     Toggle(Toggle),
     Keys,
 }
@@ -110,6 +130,7 @@ pub struct Menu(pub &'static str, pub &'static [&'static [Item]]);
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
+const CTRL: Modifiers = Modifiers::CTRL;
 const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 
 const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, Key)]) -> Item {
@@ -118,14 +139,18 @@ const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, K
 
 /// Keys are Golly's, wherever it has one.
 #[rustfmt::skip]
-pub const MENUS: [Menu; 6] = [
+pub const MENUS: [Menu; 8] = [
     Menu("File", &[
         &[
             item(Action::New, "New world…", &[(COMMAND, Key::N)]),
             item(Action::Continue, "Continue the last world", &[(PLAIN, Key::C)]),
-            item(Action::Library, "Pattern library…", &[(COMMAND, Key::P)]),
+            item(Action::Library, "Patterns and recent files…", &[(COMMAND, Key::P)]),
             item(Action::Open, "Open…", &[(COMMAND, Key::O)]),
-            item(Action::Save, "Save as…", &[(COMMAND, Key::S)]),
+        ],
+        &[
+            item(Action::Save, "Save", &[(COMMAND, Key::S)]),
+            item(Action::SaveAs, "Save as…", &[(COMMAND_SHIFT, Key::S)]),
+            item(Action::Info, "Name, author and comments…", &[(COMMAND, Key::I)]),
         ],
         &[
             item(Action::Export(Picture::Still), "Export a picture…", &[(COMMAND, Key::E)]),
@@ -133,7 +158,10 @@ pub const MENUS: [Menu; 6] = [
             item(Action::Export(Picture::Loop), "Export one period as a loop…", &[]),
         ],
         &[item(Action::Balls, "Bouncing balls", &[(COMMAND, Key::B)])],
-        &[item(Action::Quit, "Quit", &[(COMMAND, Key::Q)])],
+        &[
+            item(Action::CloseTab, "Close the tab", &[(COMMAND, Key::W)]),
+            item(Action::Quit, "Quit", &[(COMMAND, Key::Q)]),
+        ],
     ]),
     Menu("Edit", &[
         &[
@@ -144,12 +172,27 @@ pub const MENUS: [Menu; 6] = [
             item(Action::Cut, "Cut", &[(COMMAND, Key::X)]),
             item(Action::Copy, "Copy", &[(COMMAND, Key::C)]),
             item(Action::Paste, "Paste", &[(COMMAND, Key::V)]),
-            item(Action::Clear, "Clear", &[(PLAIN, Key::Delete)]),
-            item(Action::Fill, "Random fill", &[(COMMAND, Key::Num5)]),
         ],
+        &[item(Action::ChangeWorld, "Rule, size and edges…", &[(PLAIN, Key::R)])],
+        &[
+            item(Action::Use(Tool::Pan), "Pan", &[(PLAIN, Key::F5)]),
+            item(Action::Use(Tool::Draw), "Draw", &[(PLAIN, Key::F2)]),
+            item(Action::Use(Tool::Line), "Line", &[(SHIFT, Key::L)]),
+            item(Action::Use(Tool::Rectangle), "Box", &[(SHIFT, Key::B)]),
+            item(Action::Use(Tool::Erase), "Erase", &[(PLAIN, Key::E)]),
+            item(Action::Use(Tool::Select), "Select", &[(PLAIN, Key::F4)]),
+        ],
+    ]),
+    Menu("Selection", &[
         &[
             item(Action::SelectAll, "Select all", &[(COMMAND, Key::A)]),
+            item(Action::Shrink, "Shrink to fit", &[(PLAIN, Key::S)]),
             item(Action::Deselect, "Deselect or cancel", &[(PLAIN, Key::Escape), (COMMAND, Key::K)]),
+        ],
+        &[
+            item(Action::Clear, "Clear", &[(PLAIN, Key::Delete)]),
+            item(Action::ClearOutside, "Clear outside", &[(SHIFT, Key::Delete)]),
+            item(Action::Fill, "Random fill", &[(COMMAND, Key::Num5)]),
         ],
         &[
             item(Action::Turn(Turn::Clockwise), "Rotate right", &[(SHIFT, Key::Period)]),
@@ -158,18 +201,19 @@ pub const MENUS: [Menu; 6] = [
             item(Action::Turn(Turn::UpDown), "Flip top to bottom", &[(PLAIN, Key::Y)]),
         ],
         &[
-            item(Action::Use(Tool::Pan), "Pan", &[(PLAIN, Key::F5)]),
-            item(Action::Use(Tool::Draw), "Draw", &[(PLAIN, Key::F2)]),
-            item(Action::Use(Tool::Erase), "Erase", &[(PLAIN, Key::E)]),
-            item(Action::Use(Tool::Select), "Select", &[(PLAIN, Key::F4)]),
+            item(Action::StepInside, "Step only the inside", &[(CTRL, Key::Space), (PLAIN, Key::A)]),
+            item(Action::StepOutside, "Step only the outside", &[(SHIFT, Key::Space)]),
         ],
+        &[item(Action::Identify, "Identify", &[(PLAIN, Key::I)])],
     ]),
     Menu("Control", &[
         &[
             item(Action::RunOrPause, "Run or pause", &[(PLAIN, Key::Enter)]),
             item(Action::Step, "Step", &[(PLAIN, Key::Space)]),
-            item(Action::StepMany, "Step 16", &[(PLAIN, Key::Tab)]),
+            item(Action::StepMany, "Long step", &[(PLAIN, Key::Tab)]),
+            item(Action::SetStep, "Set the long step…", &[(SHIFT, Key::T)]),
             item(Action::RunFor, "Run for…", &[(COMMAND, Key::G)]),
+            item(Action::GoTo, "Go to a generation or a cell…", &[(COMMAND, Key::J)]),
         ],
         &[
             item(Action::StepBack, "Back", &[(PLAIN, Key::Backspace)]),
@@ -179,10 +223,7 @@ pub const MENUS: [Menu; 6] = [
             item(Action::Faster, "Faster", &[(PLAIN, Key::Plus), (PLAIN, Key::Equals)]),
             item(Action::Slower, "Slower", &[(PLAIN, Key::Minus)]),
         ],
-        &[
-            item(Action::Identify, "Identify the selection", &[(PLAIN, Key::I)]),
-            item(Action::Verify, "Verify against the CPU", &[]),
-        ],
+        &[item(Action::Verify, "Verify against the CPU", &[])],
     ]),
     Menu("View", &[
         &[
@@ -193,28 +234,39 @@ pub const MENUS: [Menu; 6] = [
             item(Action::Toggle(Toggle::Follow), "Follow the pattern", &[(PLAIN, Key::T)]),
         ],
         &[
-            item(Action::Colour(Colouring::State), "Colour by state", &[(PLAIN, Key::Num1)]),
-            item(Action::Colour(Colouring::Age), "Colour by age", &[(PLAIN, Key::Num2)]),
-            item(Action::Colour(Colouring::Activity), "Colour by activity", &[(PLAIN, Key::Num3)]),
-        ],
-        &[
             item(Action::Toggle(Toggle::Grid), "Grid lines", &[(PLAIN, Key::L)]),
             item(Action::Toggle(Toggle::NeighbourCounts), "Neighbour counts", &[(PLAIN, Key::N)]),
             item(Action::Toggle(Toggle::Graph), "Population graph", &[(PLAIN, Key::G)]),
             item(Action::Toggle(Toggle::Minimap), "Minimap", &[]),
         ],
+        &[item(Action::Toggle(Toggle::FullScreen), "Full screen", &[(PLAIN, Key::F11)])],
+    ]),
+    Menu("Colours", &[
         &[
-            item(Action::Toggle(Toggle::Steady), "Steady background", &[]),
-            item(Action::Toggle(Toggle::Light), "Light palette", &[(PLAIN, Key::B)]),
-            item(Action::Toggle(Toggle::FullScreen), "Full screen", &[(PLAIN, Key::F11)]),
+            item(Action::Colour(Colouring::State), "Colour by state", &[(PLAIN, Key::Num1)]),
+            item(Action::Colour(Colouring::Age), "Colour by age", &[(PLAIN, Key::Num2)]),
+            item(Action::Colour(Colouring::Activity), "Colour by activity", &[(PLAIN, Key::Num3)]),
+            item(Action::Colour(Colouring::Trails), "Fading trails", &[(PLAIN, Key::Num4)]),
         ],
+        &[
+            item(Action::Theme("dark"), "Dark", &[]),
+            item(Action::Theme("light"), "Light", &[]),
+            item(Action::Theme("ember"), "Ember", &[]),
+            item(Action::Theme("ocean"), "Ocean", &[]),
+            item(Action::Theme("phosphor"), "Phosphor", &[]),
+            item(Action::NextTheme, "Next theme", &[(PLAIN, Key::B)]),
+        ],
+        &[item(Action::Toggle(Toggle::Steady), "Steady background", &[])],
     ]),
     Menu("Help", &[&[item(Action::Keys, "Keys", &[(PLAIN, Key::Questionmark), (PLAIN, Key::F1)])]]),
     Menu("", &[&[
-        item(Action::Nudge([-1, 0]), "Pan left", &[(PLAIN, Key::ArrowLeft)]),
-        item(Action::Nudge([1, 0]), "Pan right", &[(PLAIN, Key::ArrowRight)]),
-        item(Action::Nudge([0, -1]), "Pan up", &[(PLAIN, Key::ArrowUp)]),
-        item(Action::Nudge([0, 1]), "Pan down", &[(PLAIN, Key::ArrowDown)]),
+        item(Action::Nudge([-1, 0]), "Nudge or pan left", &[(PLAIN, Key::ArrowLeft)]),
+        item(Action::Nudge([1, 0]), "Nudge or pan right", &[(PLAIN, Key::ArrowRight)]),
+        item(Action::Nudge([0, -1]), "Nudge or pan up", &[(PLAIN, Key::ArrowUp)]),
+        item(Action::Nudge([0, 1]), "Nudge or pan down", &[(PLAIN, Key::ArrowDown)]),
+        item(Action::NextPasteMode, "Paste by or, copy or xor", &[(SHIFT, Key::M)]),
+        item(Action::NextTab(1), "Next tab", &[(CTRL, Key::Tab), (CTRL, Key::PageDown)]),
+        item(Action::NextTab(-1), "Previous tab", &[(CTRL.plus(SHIFT), Key::Tab), (CTRL, Key::PageUp)]),
     ]]),
 ];
 
@@ -224,7 +276,7 @@ impl Menu {
     }
 }
 
-fn items() -> impl Iterator<Item = &'static Item> {
+pub fn items() -> impl Iterator<Item = &'static Item> {
     MENUS.iter().flat_map(Menu::items)
 }
 
@@ -258,7 +310,16 @@ impl Action {
         use Action::*;
         matches!(
             self,
-            Undo | Redo | Step | StepMany | StepBack | Faster | Slower | Zoom(_) | Nudge(_)
+            Undo | Redo
+                | Step
+                | StepInside
+                | StepOutside
+                | StepMany
+                | StepBack
+                | Faster
+                | Slower
+                | Zoom(_)
+                | Nudge(_)
         )
     }
 }

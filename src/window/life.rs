@@ -2,12 +2,13 @@
 
 use super::actions::Action;
 use super::life_ui::{Host, LifeUi};
+use super::preferences::PreferenceFile;
+use super::request::FirstWorld;
 use super::scene::{Scene, Status, Suspended, WindowRequests};
 use super::worker::Waker;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
-use crate::session::{Autosave, Session};
-use crate::simulation::Start;
+use crate::session::{Session, state_folder};
 use crate::{Error, Result};
 
 pub struct Life {
@@ -38,16 +39,20 @@ fn selector_for(choice: &EngineChoice, screen: &Gpu) -> EngineSelector {
 
 impl Life {
     pub fn new(
-        start: Start,
+        first: FirstWorld,
         choice: EngineChoice,
-        autosave: Option<Autosave>,
         running: bool,
         screen: &Gpu,
         waker: Waker,
     ) -> Self {
-        let host =
-            Host { selector: selector_for(&choice, screen), screen: Some(screen.clone()), waker };
-        Self { ui: LifeUi::new(start, running, autosave, host), choice }
+        let preferences = PreferenceFile::open(state_folder().ok());
+        let host = Host {
+            selector: selector_for(&choice, screen),
+            screen: Some(screen.clone()),
+            waker,
+            preferences,
+        };
+        Self { ui: LifeUi::new(first, running, host), choice }
     }
 }
 
@@ -81,8 +86,8 @@ impl Scene for Life {
         self
     }
 
-    fn into_session(self: Box<Self>) -> Result<Option<Session>> {
-        self.ui.into_session()
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+        self.ui.into_sessions()
     }
 }
 
@@ -95,7 +100,7 @@ impl Suspended for Life {
         Ok(self)
     }
 
-    fn into_session(self: Box<Self>) -> Result<Option<Session>> {
-        self.ui.into_session()
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+        self.ui.into_sessions()
     }
 }

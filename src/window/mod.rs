@@ -3,9 +3,11 @@
 mod actions;
 mod balls;
 mod gui;
+mod legend;
 mod life;
 mod life_ui;
 mod pane;
+mod preferences;
 mod request;
 mod scene;
 mod screen;
@@ -23,7 +25,7 @@ use winit::event_loop::EventLoop;
 use crate::util::error::catch_panic;
 use crate::{Error, Result};
 pub use balls::BallsRequest;
-pub use request::{Failure, Request, Subject};
+pub use request::{Failure, FirstWorld, Request, Subject};
 use shell::{SharedShell, UserEvent};
 
 /// Shows a world until the window is closed.

@@ -1,5 +1,7 @@
 //! What the window is asked to show, and how that can fail.
 
+use std::path::PathBuf;
+
 use super::balls::BallsRequest;
 use crate::engine::EngineChoice;
 use crate::session::{Autosave, Session};
@@ -13,19 +15,24 @@ pub struct Request {
     pub paused: bool,
     /// Called once it is known that the window can open.
     pub on_open: Box<dyn FnOnce()>,
-    /// Given the session that is to be autosaved, however the window ends. On macOS the process may
+    /// Given the sessions that are to be autosaved, however the window ends. On macOS the process may
     /// end straight after.
-    pub autosave: fn(Session) -> Result<()>,
+    pub autosave: fn(Vec<Session>) -> Result<()>,
 }
 
 pub enum Subject {
-    Life {
-        start: Box<Start>,
-        /// A world to offer in its place.
-        autosave: Option<Box<Autosave>>,
-        engine: EngineChoice,
-    },
+    Life(Box<FirstWorld>, EngineChoice),
     Balls(BallsRequest),
+}
+
+pub struct FirstWorld {
+    pub start: Start,
+    /// The file that it is from.
+    pub file: Option<PathBuf>,
+    /// Whether it is the soup that is shown when no world is asked for.
+    pub is_default: bool,
+    /// A world to offer in its place.
+    pub autosave: Option<Autosave>,
 }
 
 /// Why the window ended other than by being closed.

@@ -60,8 +60,8 @@ pub trait Scene {
     fn suspend(self: Box<Self>) -> Box<dyn Suspended>;
 
     /// What is to be autosaved when the window has closed. It fails if the world never loaded.
-    fn into_session(self: Box<Self>) -> Result<Option<Session>> {
-        Ok(None)
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+        Ok(Vec::new())
     }
 }
 
@@ -73,8 +73,8 @@ pub trait Suspended {
         gpu: &Gpu,
     ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)>;
 
-    /// As [`Scene::into_session`].
-    fn into_session(self: Box<Self>) -> Result<Option<Session>> {
-        Ok(None)
+    /// As [`Scene::into_sessions`].
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+        Ok(Vec::new())
     }
 }

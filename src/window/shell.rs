@@ -43,7 +43,7 @@ pub struct SharedShell(Rc<RefCell<Shell>>);
 
 struct Shell {
     request: Option<Request>,
-    autosave: fn(Session) -> Result<()>,
+    autosave: fn(Vec<Session>) -> Result<()>,
     proxy: EventLoopProxy<UserEvent>,
     viewer: Option<Viewer>,
     /// The scenes, while they have no device.
@@ -76,9 +76,9 @@ impl SharedShell {
         move || {
             let taken = shell.upgrade().and_then(|shell| {
                 let mut shell = shell.try_borrow_mut().ok()?;
-                Some((shell.viewer.take()?.abandon().ok()??, shell.autosave))
+                Some((shell.viewer.take()?.abandon().ok()?, shell.autosave))
             });
-            let failure = taken.and_then(|(session, autosave)| autosave(session).err());
+            let failure = taken.and_then(|(sessions, autosave)| autosave(sessions).err());
             let more = failure.map(|error| format!("; {error}")).unwrap_or_default();
             let _ = writeln!(std::io::stderr(), "error: the display went away{more}");
         }
@@ -100,7 +100,7 @@ impl Shell {
         request: Request,
     ) -> std::result::Result<Viewer, Failure> {
         let [width, height] = match &request.subject {
-            Subject::Life { .. } => [1280, 800],
+            Subject::Life(..) => [1280, 800],
             Subject::Balls(balls) => balls.window_size(),
         };
         let attributes = Window::default_attributes()
@@ -124,17 +124,10 @@ impl Shell {
 
     fn scene(&self, screen: &Screen, subject: Subject, running: bool) -> Result<Box<dyn Scene>> {
         Ok(match subject {
-            Subject::Life { start, autosave, engine } => {
+            Subject::Life(first, engine) => {
                 let proxy = self.proxy.clone();
                 let waker = Arc::new(move || drop(proxy.send_event(UserEvent::Wake)));
-                Box::new(life::Life::new(
-                    *start,
-                    engine,
-                    autosave.map(|autosave| *autosave),
-                    running,
-                    &screen.gpu,
-                    waker,
-                ))
+                Box::new(life::Life::new(*first, engine, running, &screen.gpu, waker))
             }
             Subject::Balls(request) => {
                 Box::new(balls::Balls::new(&screen.gpu, screen.format(), request, running)?)
@@ -235,11 +228,11 @@ impl Shell {
         if self.failure.is_some() {
             self.suspend();
         }
-        let shown = self.viewer.take().map(Viewer::into_session);
-        for session in
-            shown.into_iter().chain(self.suspended.drain(..).map(Suspended::into_session))
+        let shown = self.viewer.take().map(Viewer::into_sessions);
+        for sessions in
+            shown.into_iter().chain(self.suspended.drain(..).map(Suspended::into_sessions))
         {
-            if let Err(error) = session.and_then(|session| session.map_or(Ok(()), self.autosave)) {
+            if let Err(error) = sessions.and_then(self.autosave) {
                 self.failure = Some(Failure::Other(error));
             }
         }

@@ -11,7 +11,7 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
 pub fn apply(ui: &mut Ui, palette: &Palette) {
     let tone = |share: f32| colour(palette.dead).lerp_to_gamma(colour(palette.lines), share);
     let text = colour(palette.alive).lerp_to_gamma(colour(palette.dead), 0.14);
-    let mut visuals = if *palette == Palette::LIGHT { Visuals::light() } else { Visuals::dark() };
+    let mut visuals = if palette.is_light() { Visuals::light() } else { Visuals::dark() };
     (visuals.panel_fill, visuals.window_fill) = (tone(0.16), tone(0.16));
     visuals.extreme_bg_color = colour(palette.dead);
     visuals.window_stroke = Stroke::new(1.0, tone(0.55));

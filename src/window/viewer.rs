@@ -49,16 +49,16 @@ impl Viewer {
     }
 
     /// Hides the window, since the session may take a while to stop.
-    pub fn into_session(self) -> Result<Option<Session>> {
+    pub fn into_sessions(self) -> Result<Vec<Session>> {
         self.screen.window.set_visible(false);
-        self.waiting.unwrap_or(self.scene).into_session()
+        self.waiting.unwrap_or(self.scene).into_sessions()
     }
 
     /// The same when the display is gone, so that the window can no longer be touched.
     #[cfg(target_os = "linux")]
-    pub fn abandon(self) -> Result<Option<Session>> {
+    pub fn abandon(self) -> Result<Vec<Session>> {
         mem::forget((self.gui, self.screen));
-        self.waiting.unwrap_or(self.scene).into_session()
+        self.waiting.unwrap_or(self.scene).into_sessions()
     }
 
     /// Drops everything that is on the device. The scene that is shown comes first.

@@ -186,14 +186,11 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
             sleep(Duration::from_millis(1500));
         }
     };
-    // Tab goes from the size past the two ways to fill, to the occupancy's slider and its number.
-    slowly(&["key ctrl+n", "key ctrl+a type 40"]);
-    slowly(&["key Tab"; 4]);
-    slowly(&["key ctrl+a type 0", "key Return"]);
+    slowly(&["key ctrl+n type Life:T40", "mousemove EMPTY click 1", "key Return"]);
     desktop.await_title("generation 0 | population 0 ");
 
-    // The 40 cells are 17 pixels each.
-    slowly(&["key F2", "mousemove 410 200 mousedown 1 mousemove 444 200 mouseup 1"]);
+    // The 40 cells are 16 pixels each.
+    slowly(&["key F2", "mousemove 410 200 mousedown 1 mousemove 442 200 mouseup 1"]);
     desktop.await_title("population 3 ");
 
     desktop.folder.write("post.txt", "Try this one:\n\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
@@ -316,10 +313,10 @@ fn the_world_is_autosaved_when_the_display_goes_away() {
 fn the_balls_have_a_window_of_their_own_with_lifes_keys() {
     let mut desktop = Desktop::open("balls --paused");
     desktop.await_title("10 balls | step 0 | paused");
-    assert!(desktop.xdotool("getwindowgeometry WINDOW").contains("800x400"));
+    assert!(desktop.xdotool("getwindowgeometry WINDOW").contains("800x436"));
     desktop.xdotool("key space space");
     desktop.await_title("step 2 | paused");
-    for command in ["key g", "mousemove 180 50 click 1", "key ctrl+a type 25"] {
+    for command in ["key g", "mousemove 700 18 click 1", "key ctrl+a type 25"] {
         desktop.xdotool(command);
         sleep(Duration::from_secs(1));
     }

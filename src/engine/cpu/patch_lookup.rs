@@ -13,7 +13,6 @@ use crate::rule::Lookup;
 const PIECES: usize = SIDE * SIDE / PIECE;
 
 /// A patch's states in reading order, from [`FIRST`] on.
-
 #[repr(align(64))]
 struct States([u8; (SIDE + 2) * SIDE]);
 

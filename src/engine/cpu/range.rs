@@ -18,7 +18,7 @@ use super::tile::{GROUP, Row, TILE_WIDTH};
 use crate::rule::RangeSum;
 
 /// The groups that are worked on together.
-const LANES: usize = 32;
+const LANES: usize = 16;
 
 /// A number that is wide enough for a rule's totals.
 pub trait Total:

@@ -11,6 +11,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
+use crate::rule::RuleFinder;
 use crate::util::count::JsonCount;
 use crate::util::format;
 use crate::{Count, Error, Result};
@@ -52,18 +53,16 @@ const OTHERS: [(&str, u32); 22] = [
 /// Golly's self-replicating loops and its WireWorld computers.
 const LOOPS: [(&str, u32); 8] = [
     ("Loops/Langtons-Loops.rle", 16),
-    ("Loops/Byl-Loop.rle", 16),
-    ("Loops/SDSR-Loop.rle", 15),
-    ("Loops/Evoloop.rle", 14),
-    ("Loops/Perrier-Loop.rle", 16),
-    ("Loops/Tempesti-Loop.rle", 16),
-    ("WireWorld/primes.mc", 22),
-    ("WireWorld/unary-multiplier.mcl", 20),
+    ("Loops/Byl-Loop.rle", 18),
+    ("Loops/SDSR-Loop.rle", 12),
+    ("Loops/Evoloop.rle", 13),
+    ("Loops/Perrier-Loop.rle", 20),
+    ("Loops/Tempesti-Loop.rle", 13),
+    ("WireWorld/primes.mc", 19),
+    ("WireWorld/NylesHeise.mcl", 12),
 ];
 const SOUP: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
 const SOUP_EXPONENT: u32 = 15;
-/// Where Golly's packages put its patterns.
-const FOLDERS: [&str; 2] = ["/usr/share/golly/Patterns", "/usr/local/share/golly/Patterns"];
 /// A program is run up to three times on a case, until it has taken so many seconds.
 const MIN_SECONDS: f64 = 3.0;
 /// It prints the seconds from opening the file, which leave out Python's start and lifelib's compiling.
@@ -126,8 +125,7 @@ impl PlaneBench {
                 .into_iter()
                 .filter_map(|(program, is_there)| is_there.then_some(program))
                 .collect(),
-            patterns: patterns
-                .or_else(|| FOLDERS.map(PathBuf::from).into_iter().find(|folder| folder.is_dir())),
+            patterns: patterns.or_else(RuleFinder::golly_patterns),
             folder: tempfile::tempdir()?,
         })
     }

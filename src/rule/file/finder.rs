@@ -67,6 +67,15 @@ impl RuleFinder {
         }
     }
 
+    /// The folder of the patterns that come with Golly, if it is installed.
+    pub fn golly_patterns() -> Option<PathBuf> {
+        golly_folders()
+            .iter()
+            .rev()
+            .map(|rules| rules.with_file_name("Patterns"))
+            .find(|folder| folder.is_dir())
+    }
+
     /// Looks first in the folder of this pattern file. If that is among Golly's patterns, it also
     /// looks in the `Rules` folder that came with them.
     pub fn beside(mut self, pattern: &Path) -> Self {

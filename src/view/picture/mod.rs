@@ -2,6 +2,7 @@
 //! picture files show.
 
 mod ages;
+mod core;
 mod file;
 mod letters;
 mod period_loop;
@@ -9,6 +10,7 @@ mod shades;
 mod shot;
 
 pub use ages::Ages;
+pub use core::core_of;
 pub use file::{Animation, DEFAULT_RATE, Kind, Raster};
 pub use letters::write_letters;
 pub use period_loop::record_loop;

@@ -6,6 +6,7 @@ use crate::engine::CellReader;
 use crate::grid::quadtree::{Quadtree, Squares};
 use crate::grid::{Blocks, Cell, Point};
 use crate::rule::Rule;
+use crate::view::density;
 use crate::view::palette::Shade;
 
 /// How cells become shades.
@@ -25,7 +26,7 @@ impl Shading<'_> {
     /// The same, for squares of the plane.
     pub fn sample_plane(self, tree: &Quadtree, rule: Rule, squares: &Squares) -> Vec<Shade> {
         if squares.level > 0 {
-            return tree.densities(squares).into_iter().map(Shade::dense).collect();
+            return by_density(&tree.densities(squares), squares.across as usize);
         }
         let (cells, is_near) = tree.read_squares(squares);
         let (shading, rect) = (Self { ages: self.ages.filter(|_| is_near), ..self }, cells.rect());
@@ -75,17 +76,30 @@ impl Shading<'_> {
 }
 
 fn from_afar(engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
-    const STEPS: u64 = 1024;
-    let by_share: Vec<_> =
-        (0..=STEPS).map(|step| Shade::dense(step as f32 / STEPS as f32)).collect();
     let (grid, counts) = (engine.world().size.rect(), engine.count_blocks(blocks)?);
-    let mut shades = Vec::with_capacity(counts.len());
+    let mut shares = Vec::with_capacity(counts.len());
     for (row, counts) in (0..).zip(counts.chunks(blocks.across as usize)) {
-        shades.extend((0..).zip(counts).map(|(column, &count)| {
-            blocks.block(column, row).intersection(grid).map_or(Shade::OUTSIDE, |block| {
-                by_share[(count * STEPS).div_ceil((block.width * block.height) as u64) as usize]
-            })
+        shares.extend((0..).zip(counts).map(|(column, &count)| {
+            let block = blocks.block(column, row).intersection(grid);
+            block.map_or(OUTSIDE, |block| count as f32 / (block.width * block.height) as f32)
         }));
     }
-    Ok(shades)
+    Ok(by_density(&shares, blocks.across as usize))
+}
+
+/// Stands for the share of a block that is off the grid.
+const OUTSIDE: f32 = -1.0;
+
+/// The shades of some blocks, given the share of each that is occupied, in rows of `across`.
+fn by_density(shares: &[f32], across: usize) -> Vec<Shade> {
+    let shade = |(index, &share): (usize, &f32)| match share {
+        OUTSIDE => Shade::OUTSIDE,
+        0.0 => Shade::DEAD,
+        _ => {
+            let near = [0, 1, across, across + 1]
+                .map(|apart| *shares.get(index + apart).unwrap_or(&share));
+            Shade::dense(density::tone(share).max(density::least_tone(near)))
+        }
+    };
+    shares.iter().enumerate().map(shade).collect()
 }

@@ -100,6 +100,11 @@ impl Shot {
         Self::new(world, &rect.into(), style, 640)
     }
 
+    /// At most `side` pixels long, give or take one.
+    pub fn thumbnail(world: Topology, rect: &BigRect, palette: Palette, side: u32) -> Result<Self> {
+        Self::new(world, rect, Style { scale: None, palette, grid: false }, side)
+    }
+
     fn new(world: Topology, rect: &BigRect, style: Style, usual_side: u32) -> Result<Self> {
         let (fitting_scale, fitting_level) = Scale::to_fit(rect, usual_side);
         let scale = style.scale.unwrap_or(fitting_scale);

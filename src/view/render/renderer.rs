@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::engine::CellReader;
-use crate::grid::Size;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
-use crate::{Count, Error, Result};
+use crate::view::picture::Ages;
+use crate::{Count, Result};
 
 /// How a world is to look.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,13 +29,16 @@ impl Look {
     }
 }
 
-/// What a live cell's colour says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// What a cell's colour says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Colouring {
     #[default]
     State,
     Age,
     Activity,
+    /// Dead cells fade.
+    Trails,
 }
 
 /// What a new generation does to a renderer's record of ages or of activity.
@@ -45,15 +50,16 @@ pub(super) enum Update {
 }
 
 impl Colouring {
-    /// Refuses a world whose ages would take too much memory.
-    pub(super) fn check(self, size: Size) -> Result<()> {
-        let cells = u64::from(size.width().next_multiple_of(128)) * u64::from(size.height());
-        if self == Self::Age && cells > 1 << 26 {
-            return Err(Error::Limit(
-                "colour by age is limited to worlds of 8192x8192 cells".into(),
-            ));
-        }
-        Ok(())
+    pub fn needs_ages(self) -> bool {
+        matches!(self, Self::Age | Self::Trails)
+    }
+
+    /// Whether it needs ages, and this view has few enough cells for them to be kept: 8192².
+    pub fn tracks_ages_in(self, camera: &Camera) -> bool {
+        let seen =
+            camera.exactly_seen().near().and_then(|seen| camera.topology().clip_to_one_copy(seen));
+        self.needs_ages()
+            && seen.is_some_and(|seen| seen.width.saturating_mul(seen.height) <= 1 << 26)
     }
 
     /// Ages start again unless this is the very next generation. Activity is compared only over even
@@ -62,12 +68,20 @@ impl Colouring {
         let gap = last.filter(|&last| last <= generation).map(|last| generation - last);
         match (self, gap.map(|gap| gap.to_u64().unwrap_or(2 + gap.wrapping_u64() % 2))) {
             (Self::State, _) | (_, Some(0)) => Update::Skip,
-            (Self::Age, Some(1)) => Update::Continue,
-            (Self::Age, _) | (Self::Activity, None) => Update::Restart,
+            (Self::Age | Self::Trails, Some(1)) => Update::Continue,
+            (Self::Age | Self::Trails, _) | (Self::Activity, None) => Update::Restart,
             (Self::Activity, Some(gap)) if gap % 2 == 1 => Update::Skip,
             (Self::Activity, Some(_)) => Update::Continue,
         }
     }
+}
+
+/// How far the copies of a torus are dimmed. They are not, unless the view is longer than the world.
+pub(super) fn copy_dimming(camera: &Camera) -> f32 {
+    let (seen, grid) = (camera.seen(), camera.topology().size.rect());
+    let lengths =
+        (seen.width as f32 / grid.width as f32).max(seen.height as f32 / grid.height as f32);
+    0.75 * (5.0 * (lengths - 1.0)).clamp(0.0, 1.0)
 }
 
 /// The pixels of a camera's viewport, in sRGB.
@@ -83,8 +97,11 @@ pub trait Renderer {
     /// If that fails, cells are coloured by their state.
     fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()>;
 
+    /// The ages that it has recorded, if it keeps any.
+    fn ages(&self) -> Option<&Ages>;
+
     /// Shows the colouring a generation. Ages need every one, and activity those that are drawn.
-    /// On the plane, both are kept only for what the camera sees.
+    /// Ages are kept only for what the camera sees, and on the plane so is activity.
     fn record(
         &mut self,
         cells: &mut dyn CellReader,

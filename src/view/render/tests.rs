@@ -89,8 +89,10 @@ impl Picture {
 
     /// From 0 for the dead colour to 1 for the live one.
     fn brightness(&self, pixel: [i32; 2]) -> f64 {
-        (f64::from(self.at(pixel)[0]) - f64::from(PALETTE.dead[0]))
-            / f64::from(PALETTE.alive[0] - PALETTE.dead[0])
+        let luma = |[red, green, blue]: Colour| {
+            0.3 * f64::from(red) + 0.6 * f64::from(green) + 0.1 * f64::from(blue)
+        };
+        (luma(self.at(pixel)) - luma(PALETTE.dead)) / (luma(PALETTE.alive) - luma(PALETTE.dead))
     }
 }
 
@@ -186,7 +188,7 @@ fn a_lone_glider_is_visible_from_any_distance_and_where_it_has_moved_to() {
 fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
     let world = testing::world("9001", "B3/S23");
     for mut fixture in Fixture::both(world) {
-        for density in [0.25, 1.0] {
+        for density in [0.11, 1.0] {
             fixture
                 .engine
                 .fill_random(&Soup::new(world.size, Fill::Density(density), 1).unwrap())
@@ -202,25 +204,56 @@ fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
                 assert!(middle.iter().all(|&[x, y]| before.at([x, y]) == after.at([x + 7, y - 3])));
                 let mean = middle.iter().map(|&pixel| before.brightness(pixel)).sum::<f64>()
                     / middle.len() as f64;
-                let expected = 0.3 + 0.7 * density.powf(0.7);
-                assert!((mean - expected).abs() < 0.02, "{mean} at {cells_a_pixel} cells a pixel");
+                let expected = density.powf(0.6);
+                assert!((mean - expected).abs() < 0.05, "{mean} at {cells_a_pixel} cells a pixel");
             }
         }
     }
 }
 
 #[test]
-fn ages_are_tracked_for_any_rule_while_they_are_shown() {
-    for mut fixture in Fixture::both(testing::world("64", "B3/S23")) {
+fn ages_are_tracked_in_a_world_of_any_size_while_they_are_shown() {
+    for mut fixture in Fixture::both(testing::world("20000", "B3/S23")) {
         fixture.place(&[(-1, 0), (0, 0), (1, 0)].map(|(x, y)| (x, y, Cell::ALIVE)));
         fixture.set_colouring(Colouring::Age);
-        fixture.run(200);
         fixture.zoom_to(20.0);
+        fixture.run(200);
         let picture = fixture.shoot();
         assert_eq!(
             [picture.at([70, 70]), picture.at([90, 70])],
             [PALETTE.alive, PALETTE.ageing[1]]
         );
+    }
+}
+
+#[test]
+fn a_cell_that_has_died_leaves_a_trail_that_fades() {
+    for mut fixture in Fixture::both(testing::world("64", "B3/S23")) {
+        fixture.place(&[(-1, 0), (0, 0), (1, 0), (3, 2)].map(|(x, y)| (x, y, Cell::ALIVE)));
+        fixture.set_colouring(Colouring::Trails);
+        fixture.zoom_to(20.0);
+        fixture.renderer.record(&mut *fixture.engine, &0.into(), &fixture.camera).unwrap();
+        fixture.run(17);
+        let picture = fixture.shoot();
+        assert_eq!(
+            [[90, 70], [70, 70], [150, 110], [10, 10]].map(|pixel| picture.at(pixel)),
+            [PALETTE.alive, PALETTE.trail[0], PALETTE.trail[1], PALETTE.dead]
+        );
+    }
+}
+
+#[test]
+fn a_torus_is_dimmed_from_its_seam_on_wherever_the_view_is() {
+    let world = testing::world("50", "B3/S23");
+    for mut fixture in Fixture::both(world) {
+        fixture.engine.fill_random(&Soup::uniform(world.size, true)).unwrap();
+        fixture.zoom_to(2.0);
+        fixture.camera.pan([30, 0]);
+        let picture = fixture.shoot();
+        for pixel in (0..160).map(|x| [x, 60]) {
+            let is_on_the_grid = world.size.rect().contains(fixture.camera.cell_at(pixel));
+            assert_eq!(picture.brightness(pixel) > 0.4, is_on_the_grid, "at {pixel:?}");
+        }
     }
 }
 
@@ -278,7 +311,7 @@ fn the_two_renderers_draw_the_same_picture() {
     for (size, edges, rule, colouring) in [
         ("1001x703", Edges::Torus, "B3/S23", Colouring::State),
         ("1001x703", Edges::Dead, "345/2/4", Colouring::State),
-        ("700x900", Edges::Torus, "B3/S23", Colouring::Age),
+        ("700x900", Edges::Torus, "Cyclic", Colouring::State),
         ("2100x300", Edges::Dead, "B3/S23", Colouring::Activity),
     ] {
         let world = WorldSpec { edges, ..testing::world(size, rule) };
@@ -301,7 +334,7 @@ fn the_two_renderers_draw_the_same_picture() {
                 shader.at(pixel).into_iter().zip(sampled.at(pixel)).any(|(a, b)| a.abs_diff(b) > 6)
             };
             let differing: Vec<_> = pixels().filter(differs).collect();
-            // The shader rounds a pixel's place, and repeats the cells at an edge for a mean age.
+            // The shader rounds a pixel's place.
             assert!(
                 differing.len() < 192,
                 "{size} by {colouring:?} at {pixels_a_cell}: {differing:?}"

@@ -23,6 +23,8 @@ use crate::{Error, Result};
 use form::SettingsForm;
 use speeds::Speeds;
 
+const BAR_HEIGHT: u32 = 36;
+
 /// What the scene starts from.
 pub struct BallsRequest {
     pub settings: BallSettings,
@@ -36,12 +38,13 @@ pub struct BallsRequest {
 impl BallsRequest {
     pub const DEFAULT_DELAY: f64 = 0.01;
 
-    /// The box's own size, if that is a sensible one for a window.
+    /// The box's own size and the bar's, if that is a sensible one for a window.
     pub(super) fn window_size(&self) -> [u32; 2] {
         let [width, height] =
             [self.settings.size.width(), self.settings.size.height()].map(f64::from);
         let scale = (1280.0 / width).min(800.0 / height).min(1.0);
-        [width, height].map(|side| ((side * scale) as u32).max(400))
+        let [width, height] = [width, height].map(|side| ((side * scale) as u32).max(400));
+        [width, height + BAR_HEIGHT]
     }
 }
 
@@ -200,9 +203,14 @@ impl Scene for Balls {
 
     fn show(&mut self, ui: &mut egui::Ui) {
         theme::apply(ui, &Palette::LIGHT);
-        let (context, area) = (ui.ctx().clone(), ui.max_rect());
-        let is_uncovered = |at| context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
+        let context = ui.ctx().clone();
         let is_typing = context.text_edit_focused();
+        self.record_speeds(&context);
+        self.controls(ui);
+        let area = ui.available_rect_before_wrap();
+        let is_uncovered = |at| {
+            area.contains(at) && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
+        };
         if !is_typing {
             context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
@@ -212,11 +220,10 @@ impl Scene for Balls {
                 Action::of_event(&event).filter(|&action| !is_typing || action == Action::Quit)
             {
                 self.perform(action);
+                context.request_repaint();
             }
         }
         self.pane.handle_pinch(&context, is_uncovered);
-        self.record_speeds(&context);
-        self.controls(&context, area);
         self.is_stale = false;
 
         let is_fitted = self.pane.camera == self.fitted;

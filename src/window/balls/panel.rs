@@ -1,48 +1,55 @@
-//! The small panel over the balls: the settings, the pace, and the plot of speeds.
+//! The bar below the balls, and the panel beside them: the settings, the pace, and the plot of speeds.
 
-use egui::{Area, Context, DragValue, Frame, ScrollArea, Ui, vec2};
+use egui::{DragValue, Panel, ScrollArea, Ui, vec2};
 
-use super::Balls;
+use super::{BAR_HEIGHT, Balls};
 use crate::balls::Tint;
 use crate::util::format;
 use crate::window::actions::{Action, Toggle};
+use crate::window::legend::colour_scale;
 
 impl Balls {
-    pub(super) fn controls(&mut self, context: &Context, area: egui::Rect) {
-        Area::new(egui::Id::unique("balls"))
-            .fixed_pos(area.min + vec2(6.0, 6.0))
-            .fade_in(false)
-            .show(context, |ui| {
+    /// They leave the window's top-left corner to the box, which is drawn from there.
+    pub(super) fn controls(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
+        Panel::bottom("bar")
+            .exact_size(BAR_HEIGHT as f32)
+            .show(ui, |ui| ui.horizontal_centered(|ui| self.bar(ui)));
+        if self.form.is_some() {
+            Panel::right("settings").exact_size(252.0).resizable(false).show(ui, |ui| {
+                ui.add_space(6.0);
                 ui.spacing_mut().button_padding = vec2(7.0, 1.0);
-                ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
-                ui.horizontal(|ui| self.buttons(ui));
-                if self.form.is_some() {
-                    Frame::popup(ui.style()).show(ui, |ui| {
-                        ui.set_width(236.0);
-                        let height = (area.height() - 56.0).max(40.0);
-                        ScrollArea::vertical()
-                            .max_height(height)
-                            .min_scrolled_height(height)
-                            .show(ui, |ui| self.panel(ui));
-                    });
-                }
+                ScrollArea::vertical().show(ui, |ui| self.panel(ui))
             });
+        }
     }
 
-    fn buttons(&mut self, ui: &mut Ui) {
-        let (is_open, run) =
-            (self.form.is_some(), if self.pace.is_running() { "Pause" } else { "Run" });
-        for (action, label, is_shown) in [
-            (Action::Toggle(Toggle::Graph), "Settings", true),
-            (Action::RunOrPause, run, is_open || !self.pace.is_running()),
-            (Action::Step, "Step", is_open || !self.pace.is_running()),
-            (Action::Balls, "Back to Life", self.is_beside_life),
-        ] {
-            let button = egui::Button::new(label).selected(is_open && label == "Settings");
-            if is_shown && ui.add(button).on_hover_text(action.item().shortcut(ui.ctx())).clicked()
-            {
+    fn bar(&mut self, ui: &mut Ui) {
+        for (action, label) in [
+            (Action::RunOrPause, if self.pace.is_running() { "Pause" } else { "Run" }),
+            (Action::Step, "Step"),
+            (Action::Toggle(Toggle::Graph), "Settings"),
+        ]
+        .into_iter()
+        .chain(self.is_beside_life.then_some((Action::Balls, "Back to Life")))
+        {
+            let button = egui::Button::new(label)
+                .selected(self.form.is_some() && label == "Settings")
+                .min_size(vec2(56.0, 0.0));
+            if ui.add(button).on_hover_text(action.item().shortcut(ui.ctx())).clicked() {
                 self.perform(action);
             }
+        }
+        ui.separator();
+        let mut by_speed = self.renderer.tint == Tint::Speed;
+        ui.checkbox(&mut by_speed, "Colour by speed");
+        self.renderer.tint = if by_speed { Tint::Speed } else { Tint::Red };
+        if by_speed {
+            colour_scale(
+                ui,
+                ["0", &format!("{} pixels a step", format::scaled(self.renderer.top_speed))],
+                &Tint::SPEED_RAMP,
+            );
         }
     }
 
@@ -70,9 +77,6 @@ impl Balls {
             {
                 self.pace.set_delay(delay);
             }
-            let mut by_speed = self.renderer.tint == Tint::Speed;
-            ui.checkbox(&mut by_speed, "Colour by speed");
-            self.renderer.tint = if by_speed { Tint::Speed } else { Tint::Red };
         });
         self.speeds.show(ui);
         ui.weak(format!(

@@ -1,16 +1,20 @@
 //! The menus and buttons above the world, and the timeline and status line below it.
 
-use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, ProgressBar, RichText, Slider, Ui};
+use egui::{
+    Align, Button, Frame, Label, Layout, Margin, Panel, ProgressBar, RichText, ScrollArea, Sense,
+    Slider, Ui,
+};
 
 use super::LifeUi;
 use super::tasks::TaskKind;
 use crate::Count;
 use crate::session::Pace;
+use crate::view::camera::Camera;
 use crate::window::actions::{Action, Item, MENUS, Tool};
 use crate::window::theme::colour;
 use crate::window::worker::{Command, Wait};
 
-fn bar_frame(ui: &Ui) -> Frame {
+pub fn bar_frame(ui: &Ui) -> Frame {
     Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(10, 6))
 }
 
@@ -18,11 +22,15 @@ impl LifeUi {
     pub(super) fn top_bar(&mut self, ui: &mut Ui) {
         Panel::top("top").frame(bar_frame(ui)).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
+                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 8.0);
                 self.menus(ui);
                 ui.separator();
                 self.button(ui, Action::Library, "Patterns");
                 ui.separator();
-                for tool in [Tool::Pan, Tool::Draw, Tool::Erase, Tool::Select].map(Action::Use) {
+                for tool in
+                    [Tool::Pan, Tool::Draw, Tool::Line, Tool::Rectangle, Tool::Erase, Tool::Select]
+                        .map(Action::Use)
+                {
                     self.button(ui, tool, tool.item().label);
                 }
                 self.pen_choice(ui);
@@ -35,7 +43,7 @@ impl LifeUi {
                     Slider::new(&mut setting, Pace::settings(self.state().world.is_plane()))
                         .show_value(false);
                 if ui.add(slider.text(text)).changed() {
-                    self.worker.send(Command::SetSpeed(setting));
+                    self.tab.worker.send(Command::SetSpeed(setting));
                 }
             });
         });
@@ -48,12 +56,18 @@ impl LifeUi {
                 ui.set_min_width(230.0);
                 ui.spacing_mut().item_spacing.y = 3.0;
                 ui.spacing_mut().button_padding = egui::vec2(8.0, 2.0);
-                for (index, group) in menu.1.iter().enumerate() {
-                    if index > 0 {
-                        ui.separator();
-                    }
-                    group.iter().for_each(|item| self.menu_item(ui, item));
-                }
+                let height = ui.ctx().content_rect().height() - 70.0;
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(
+                    ui,
+                    |ui| {
+                        for (index, group) in menu.1.iter().enumerate() {
+                            if index > 0 {
+                                ui.separator();
+                            }
+                            group.iter().for_each(|item| self.menu_item(ui, item));
+                        }
+                    },
+                );
             });
         }
     }
@@ -87,7 +101,9 @@ impl LifeUi {
                     Action::RunOrPause,
                     if self.state().is_running { "Pause" } else { "Run" },
                 );
-                for action in [Action::Step, Action::StepBack, Action::Reset] {
+                self.button(ui, Action::Step, "Step");
+                self.button(ui, Action::StepMany, &format!("Step {}", self.long_step().brief()));
+                for action in [Action::StepBack, Action::Reset] {
                     self.button(ui, action, action.item().label);
                 }
                 self.timeline(ui);
@@ -99,7 +115,7 @@ impl LifeUi {
     fn timeline(&mut self, ui: &mut Ui) {
         if let Some(progress) = self.state().progress.filter(|&progress| progress > 0.0) {
             if ui.button("Cancel").clicked() {
-                self.worker.send(Command::Pause);
+                self.tab.worker.send(Command::Pause);
             }
             ui.add(ProgressBar::new(progress).show_percentage());
             return;
@@ -117,13 +133,13 @@ impl LifeUi {
         let generation =
             if position == end { last } else { &first + &Count(Count::from(position).0 << shift) };
         if response.drag_started() {
-            self.worker.send(Command::JumpTo(generation));
+            self.tab.worker.send(Command::JumpTo(generation));
         } else if response.changed() {
-            self.worker.send(Command::RewindTo(generation));
+            self.tab.worker.send(Command::RewindTo(generation));
         }
     }
 
-    fn status_line(&self, ui: &mut Ui) {
+    fn status_line(&mut self, ui: &mut Ui) {
         let state = self.state();
         let number = |ui: &mut Ui, name: &str, value: Option<&Count>| {
             let label = ui.label(format!("{name} {}", value.map_or("…".into(), Count::brief)));
@@ -144,10 +160,13 @@ impl LifeUi {
             Some(label) => ui.colored_label(colour(self.palette().accent), label),
             None => ui.label(self.rate()),
         };
+        ui.separator();
+        ui.label(scale(&self.tab.main.camera));
         if let Some(at) = self
+            .tab
             .main
             .pointer
-            .and_then(|pixel| state.world.topology().cell_at(self.main.camera.cell_at(pixel)))
+            .and_then(|pixel| state.world.topology().cell_at(self.tab.main.cell_at(pixel)))
         {
             ui.separator();
             ui.label(format!("Cell {at}"));
@@ -160,8 +179,26 @@ impl LifeUi {
         facts.extend(state.seed.map(|seed| format!("seed {seed}")));
         facts.extend(Some(state.engine.clone()).filter(|engine| !engine.is_empty()));
         let world = facts.join("  ·  ");
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.add(Label::new(RichText::new(world).weak()).truncate())
-        });
+        let label = Label::new(RichText::new(world).weak()).truncate().sense(Sense::click());
+        let response =
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(label)).inner;
+        if response
+            .on_hover_cursor(egui::CursorIcon::PointingHand)
+            .on_hover_text("Change the rule, size or edges")
+            .clicked()
+        {
+            self.perform(ui.ctx(), Action::ChangeWorld);
+        }
+    }
+}
+
+/// Cells to pixels, as Golly gives it.
+fn scale(camera: &Camera) -> String {
+    let rounded =
+        |ratio: f64| if ratio < 10.0 { (10.0 * ratio).round() / 10.0 } else { ratio.round() };
+    match camera.pixels_a_cell() {
+        pixels @ 1.0.. => format!("Scale 1:{}", rounded(pixels)),
+        pixels @ 1e-5.. => format!("Scale {}:1", rounded(pixels.recip())),
+        _ => format!("Scale 2^{}:1", camera.level()),
     }
 }

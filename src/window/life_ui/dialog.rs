@@ -2,17 +2,26 @@
 
 use std::path::PathBuf;
 
+use super::browser::Browser;
 use super::tasks::{FileAction, PendingClose};
-use super::{library, new_world};
+use super::world_form::WorldForm;
+
+/// A dialog that has one field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    RunFor,
+    GoTo,
+    Step,
+    Path(FileAction),
+}
 
 pub enum Dialog {
-    New(new_world::NewWorldForm),
-    Library(library::LibraryDialog),
-    RunFor(String),
-    Path {
-        file_action: FileAction,
-        text: String,
-    },
+    World(Box<WorldForm>),
+    Browser(Box<Browser>),
+    Question(Question, String),
+    /// The name, the author and the comments.
+    Info([String; 3]),
+    Replace(FileAction, PathBuf),
     Unsaved(PendingClose),
     Keys,
     /// An archive, and the patterns in it.
@@ -22,12 +31,17 @@ pub enum Dialog {
 impl Dialog {
     pub fn title(&self) -> &'static str {
         match self {
-            Self::New(_) => "New world",
-            Self::Library(_) => "Pattern library",
-            Self::RunFor(_) => "Run for how many generations?",
-            Self::Path { file_action: FileAction::Save, .. } => "Save as",
-            Self::Path { file_action: FileAction::Open, .. } => "Open a file",
-            Self::Path { .. } => "Export as",
+            Self::World(form) if form.is_for_a_new_world() => "New world",
+            Self::World(_) => "Rule, size and edges",
+            Self::Browser(_) => "Patterns and files",
+            Self::Question(Question::RunFor, _) => "Run for how many generations?",
+            Self::Question(Question::GoTo, _) => "Go to a generation or a cell",
+            Self::Question(Question::Step, _) => "How many generations does Tab step?",
+            Self::Question(Question::Path(FileAction::Save), _) => "Save as",
+            Self::Question(Question::Path(FileAction::Open), _) => "Open a file",
+            Self::Question(Question::Path(_), _) => "Export as",
+            Self::Info(_) => "About this pattern",
+            Self::Replace(..) => "Replace the file?",
             Self::Unsaved(_) => "Save your edits?",
             Self::Members(..) => "Which pattern?",
             Self::Keys => "Mouse and keys",

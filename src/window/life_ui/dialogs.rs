@@ -1,137 +1,291 @@
 //! The dialogs. One is open at a time, and the world goes on behind it.
 
-use egui::{Context, Grid, Modal, RichText, ScrollArea, Ui};
+use std::path::PathBuf;
+
+use egui::{Context, Grid, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use super::LifeUi;
-use super::dialog::Dialog;
-use super::tasks::{FileAction, PendingClose};
-use super::widgets::{Answer, buttons, field};
-use crate::Count;
+use super::dialog::{Dialog, Question};
+
+use super::tab::Origin;
+use super::tasks::FileAction;
+use super::thumbnails::PatternName;
+use super::widgets::{Answer, buttons, buttons_to_click, field, focus_first};
+use crate::grid::BigPoint;
+use crate::pattern::Metadata;
+use crate::session::Clip;
 use crate::simulation::Setup;
-use crate::window::actions::MENUS;
+use crate::util::count::JsonCount;
+use crate::util::format;
+use crate::window::actions::{self, Toggle, Tool};
 use crate::window::worker::Command;
+use crate::{Count, Result};
+
+/// A question's answer, once it has been read.
+enum Reply {
+    RunFor(Count),
+    Generation(Count),
+    Cell(BigPoint),
+    Step(Count),
+    Path(FileAction, PathBuf),
+}
+
+impl Question {
+    /// A hint for the field, and the button's label.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::RunFor => ("1000, or another number such as 2^70", "Run them"),
+            Self::GoTo => ("A generation such as 5206, or a cell such as 40, -12", "Go"),
+            Self::Step => ("16, or another number such as 30 or 2^20", "OK"),
+            Self::Path(file_action) => (file_action.hint(), "OK"),
+        }
+    }
+
+    fn read(self, text: &str) -> Option<Reply> {
+        let text = text.trim();
+        let count_or = |usual: u64| {
+            if text.is_empty() { Some(usual.into()) } else { text.parse::<Count>().ok() }
+        };
+        match self {
+            Self::RunFor => count_or(1000).map(Reply::RunFor),
+            Self::Step => {
+                count_or(actions::MANY_STEPS).filter(|step| !step.is_zero()).map(Reply::Step)
+            }
+            // `10,200` could be either, and is a cell. `1,000,000` is a generation.
+            Self::GoTo => {
+                cell_in(text).map(Reply::Cell).or_else(|| text.parse().ok().map(Reply::Generation))
+            }
+            Self::Path(_) if text.is_empty() => None,
+            Self::Path(file_action) => {
+                let in_home = text
+                    .strip_prefix("~/")
+                    .zip(std::env::home_dir())
+                    .map(|(rest, home)| home.join(rest));
+                Some(Reply::Path(file_action, in_home.unwrap_or(text.into())))
+            }
+        }
+    }
+}
+
+/// Reads `40, -12`, `40 -12` or `(40, -12)`, but not `5,000`.
+fn cell_in(text: &str) -> Option<BigPoint> {
+    let [x, y] =
+        Vec::from_iter(text.split([',', ' ', '(', ')']).filter(|part| !part.is_empty()))[..]
+    else {
+        return None;
+    };
+    let is_grouped = y.len() == 3 && y.starts_with('0');
+    let [x, y] = [x, y].map(|part| part.parse().ok().filter(|_| !is_grouped && part.len() < 3000));
+    Some(BigPoint { x: x?, y: y? })
+}
 
 impl LifeUi {
     pub(super) fn dialogs(&mut self, context: &Context) {
         let Some(mut dialog) = self.dialog.take() else { return };
-        let (title, mut setup) = (dialog.title(), None);
+        let title = dialog.title();
         let modal = Modal::new(egui::Id::unique(title))
-            .frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
+            .frame(egui::Frame::popup(&context.global_style()).inner_margin(16));
         let response = modal.show(context, |ui| {
             ui.heading(title);
             ui.add_space(4.0);
-            self.dialog_body(ui, &mut dialog, &mut setup)
+            self.dialog_body(ui, &mut dialog)
         });
-        let answer = response.inner.or(response.should_close().then_some(Answer::Cancel));
-        match (dialog, answer, setup) {
-            (dialog, None, _) => return self.dialog = Some(dialog),
-            (_, Some(Answer::Cancel), _) => self.tasks.after_saving = None,
-            (_, _, Some(setup)) => self.leave(PendingClose::For(setup.into())),
-            (Dialog::RunFor(text), ..) => {
-                self.worker.send(Command::Step(generations_in(&text).unwrap_or_default()))
-            }
-            (Dialog::Path { file_action, text }, ..) => {
-                self.attempt(|life_ui| life_ui.use_path(file_action, text.trim().into()))
-            }
-            (Dialog::Unsaved(close), Some(Answer::No), _) => self.leave_now(close),
-            (Dialog::Unsaved(close), ..) => {
-                self.tasks.after_saving = Some(close);
-                self.ask_for_path(FileAction::Save);
-            }
-            _ => {}
+        match response.inner.or(response.should_close().then_some(Answer::Cancel)) {
+            None => return self.dialog = Some(dialog),
+            Some(answer) => self.attempt(|life_ui| life_ui.use_answer(dialog, answer)),
         }
         context.request_repaint();
     }
 
-    fn dialog_body(
-        &self,
-        ui: &mut Ui,
-        dialog: &mut Dialog,
-        setup: &mut Option<Setup>,
-    ) -> Option<Answer> {
+    fn dialog_body(&self, ui: &mut Ui, dialog: &mut Dialog) -> Option<Answer> {
+        let close = |ui: &mut Ui, label| ui.button(label).clicked().then_some(Answer::Cancel);
         match dialog {
-            Dialog::New(form) => {
-                *setup = form.show(ui, &self.host.selector);
-                buttons(ui, "Create", setup.is_some(), None)
+            Dialog::World(form) => {
+                let height = (ui.ctx().content_rect().height() - 140.0).max(60.0);
+                ScrollArea::vertical()
+                    .max_height(height)
+                    .min_scrolled_height(height)
+                    .show(ui, |ui| form.show(ui, &self.host.selector));
+                buttons(
+                    ui,
+                    if form.is_for_a_new_world() { "Create" } else { "Change" },
+                    form.chosen.is_some(),
+                    None,
+                )
             }
-            Dialog::Library(library_dialog) => {
-                *setup = library_dialog
-                    .show(ui, &self.palette())
-                    .map(|name| Setup::new().built_in(name));
-                if setup.is_some() {
-                    Some(Answer::Yes)
-                } else {
-                    ui.button("Close").clicked().then_some(Answer::Cancel)
-                }
-            }
+            Dialog::Browser(browser) => browser.show(ui),
             Dialog::Members(archive, names) => {
-                egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-                    for name in names {
-                        if ui
-                            .selectable_label(false, crate::util::format::printable(name))
-                            .clicked()
-                        {
-                            *setup = Some(Setup::new().pattern(archive.join(name)));
-                        }
-                    }
+                let list = ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                    names
+                        .iter()
+                        .filter(|name| {
+                            ui.selectable_label(false, format::printable(name)).clicked()
+                        })
+                        .last()
                 });
-                if setup.is_some() {
-                    Some(Answer::Yes)
-                } else {
-                    ui.button("Cancel").clicked().then_some(Answer::Cancel)
-                }
+                list.inner
+                    .map(|name| archive.push(name))
+                    .map(|()| Answer::Yes)
+                    .or(close(ui, "Cancel"))
             }
-            Dialog::RunFor(text) => {
-                field(ui, text, "1000, or another number such as 2^70");
-                buttons(ui, "Run them", generations_in(text).is_some(), None)
+            Dialog::Question(question, text) => {
+                let (hint, yes) = question.words();
+                field(ui, text, hint);
+                let reply = question.read(text);
+                let yes = match reply {
+                    Some(Reply::Cell(_)) => "Go to the cell",
+                    Some(Reply::Generation(_)) => "Go to the generation",
+                    _ => yes,
+                };
+                buttons(ui, yes, reply.is_some(), None)
             }
-            Dialog::Path { file_action, text } => {
-                field(ui, text, file_action.suggestion().1);
-                let replaces =
-                    *file_action != FileAction::Open && std::path::Path::new(text.trim()).is_file();
-                buttons(ui, if replaces { "Replace" } else { "OK" }, !text.trim().is_empty(), None)
+            Dialog::Info(fields) => {
+                self.tab.file().into_iter().for_each(|path| drop(ui.weak(format::path(path))));
+                info_fields(ui, fields);
+                buttons_to_click(ui, "OK", true, None)
+            }
+            Dialog::Replace(_, path) => {
+                ui.label(format!("{} exists already.", format::path(path)));
+                buttons_to_click(ui, "Replace", true, Some("Choose another name"))
             }
             Dialog::Unsaved(_) => {
-                ui.label("This world has edits that are in no file.");
-                buttons(ui, "Save…", self.tasks.kind().is_none(), Some("Discard"))
+                ui.label(format!(
+                    "{} has work that is in no file.",
+                    self.tab.name().trim_end_matches('*')
+                ));
+                buttons(
+                    ui,
+                    if self.tab.file().is_some() { "Save" } else { "Save…" },
+                    self.tasks.kind().is_none(),
+                    Some("Discard"),
+                )
             }
             Dialog::Keys => {
                 keys(ui);
-                ui.button("Close").clicked().then_some(Answer::Cancel)
+                close(ui, "Close")
             }
         }
     }
+
+    fn use_answer(&mut self, dialog: Dialog, answer: Answer) -> Result<()> {
+        match (dialog, answer) {
+            (_, Answer::Cancel) | (Dialog::Keys, _) => self.cancel_leaving(),
+            (Dialog::World(form), _) => match (form.is_for_a_new_world(), form.chosen) {
+                (true, Some((setup, _))) => {
+                    self.tool = if setup.fill.is_none() { Tool::Draw } else { self.tool };
+                    self.load(vec![setup], Origin::Other)
+                }
+                (false, Some((_, world))) => self.tab.worker.send(Command::ChangeWorld(world)),
+                (_, None) => {}
+            },
+            (Dialog::Browser(browser), _) => match browser.chosen {
+                Some(name) if browser.stamps => {
+                    self.float(Clip::read(name.source()?, self.state().world.rule)?)
+                }
+                Some(PatternName::File(path)) => self.open(path),
+                Some(PatternName::BuiltIn(name)) => {
+                    self.load(vec![Setup::new().built_in(name)], Origin::Other)
+                }
+                None => {}
+            },
+            (Dialog::Members(member, _), _) => self.open(member),
+            (Dialog::Question(question, text), _) => {
+                question.read(&text).into_iter().try_for_each(|reply| self.use_reply(reply))?
+            }
+            (Dialog::Info([name, author, comments]), _) => {
+                let metadata = Metadata::from_fields(&name, &author, &comments);
+                if metadata != *self.state().metadata {
+                    self.tab.worker.send(Command::SetMetadata(metadata.into()));
+                }
+                self.tab.has_own_credits = true;
+            }
+            (Dialog::Replace(file_action, path), Answer::Yes) => {
+                self.use_path(file_action, path)?
+            }
+            (Dialog::Replace(file_action, path), _) => {
+                self.dialog = Some(Dialog::Question(
+                    Question::Path(file_action),
+                    path.to_string_lossy().into(),
+                ))
+            }
+            (Dialog::Unsaved(close), Answer::Yes) => {
+                self.tasks.after_saving = Some(close);
+                self.save()?
+            }
+            (Dialog::Unsaved(close), _) => {
+                self.tab.may_discard = true;
+                self.leave(close)
+            }
+        }
+        Ok(())
+    }
+
+    fn use_reply(&mut self, reply: Reply) -> Result<()> {
+        match reply {
+            Reply::RunFor(generations) => self.tab.worker.send(Command::Step(generations)),
+            Reply::Generation(generation) => self.tab.worker.send(Command::GoTo(generation)),
+            Reply::Step(step) => self.preferences.step = JsonCount(step),
+            Reply::Cell(cell) => {
+                self.preferences.shown.remove(&Toggle::Follow);
+                self.tab.main.camera.centre_on(cell);
+            }
+            Reply::Path(file_action, path)
+                if file_action != FileAction::Open
+                    && path.is_file()
+                    && self.tab.file() != Some(&path) =>
+            {
+                self.dialog = Some(Dialog::Replace(file_action, path))
+            }
+            Reply::Path(file_action, path) => self.use_path(file_action, path)?,
+        }
+        Ok(())
+    }
 }
 
-fn generations_in(text: &str) -> Option<Count> {
-    if text.trim().is_empty() { Some(1000.into()) } else { text.trim().parse().ok() }
+/// The room for a dialog's main part.
+fn room(ui: &Ui) -> egui::Vec2 {
+    (ui.ctx().content_rect().size() - egui::vec2(70.0, 190.0)).max(egui::Vec2::splat(100.0))
+}
+
+fn info_fields(ui: &mut Ui, [name, author, comments]: &mut [String; 3]) {
+    let room = (room(ui) - egui::vec2(0.0, 50.0)).min(egui::vec2(620.0, 360.0));
+    Grid::new("info").show(ui, |ui| {
+        for (label, text) in [("Name", name), ("Author", author)] {
+            let label = ui.label(label);
+            let field = ui.add(TextEdit::singleline(text).desired_width(room.x - 70.0));
+            focus_first(ui, &field.labelled_by(label.id));
+            ui.end_row();
+        }
+    });
+    ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+        ui.add(
+            TextEdit::multiline(comments)
+                .hint_text("Comments")
+                .font(egui::TextStyle::Monospace)
+                .desired_width(room.x)
+                .desired_rows(8),
+        );
+    });
 }
 
 fn keys(ui: &mut Ui) {
-    let room =
-        (ui.ctx().content_rect().size() - egui::vec2(80.0, 190.0)).max(egui::Vec2::splat(100.0));
-    ui.set_width(room.x.min(740.0));
-    ui.label("The wheel and a pinch zoom. The left button uses the chosen tool, and the middle one always pans.");
-    ui.add_space(4.0);
-    ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(
-        ui,
-        |ui| {
-            ui.horizontal_top(|ui| {
-                for column in [[0, 2, 4].as_slice(), &[1], &[3, 5]] {
-                    Grid::new(column).spacing([14.0, 4.0]).show(ui, |ui| {
-                        for item in column
-                            .iter()
-                            .flat_map(|&menu| MENUS[menu].items())
-                            .filter(|item| !item.keys.is_empty())
-                        {
-                            ui.label(RichText::new(item.shortcut(ui.ctx())).monospace().strong());
-                            ui.label(item.label.trim_end_matches('…'));
-                            ui.end_row();
-                        }
-                    });
-                    ui.add_space(20.0);
-                }
-            });
-        },
-    );
+    const COLUMN: f32 = 280.0;
+    let room = room(ui);
+    let columns = ((room.x / COLUMN) as usize).clamp(1, 3);
+    ui.set_width(columns as f32 * COLUMN);
+    ui.label("The wheel zooms. The left button uses the chosen tool, and the middle one pans. Drag a selection to move it. Shift and a click pastes again.");
+    let items = Vec::from_iter(actions::items().filter(|item| !item.keys.is_empty()));
+    ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+        ui.columns(columns, |uis| {
+            for (ui, items) in uis.iter_mut().zip(items.chunks(items.len().div_ceil(columns))) {
+                Grid::new(items[0].label).spacing([10.0, 4.0]).show(ui, |ui| {
+                    for item in items {
+                        ui.label(RichText::new(item.shortcut(ui.ctx())).strong());
+                        ui.label(item.label.trim_end_matches('…'));
+                        ui.end_row();
+                    }
+                });
+            }
+        });
+    });
 }

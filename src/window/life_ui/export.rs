@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::analysis::SparsePattern;
-use crate::grid::{BigRect, Rect};
+use crate::grid::{BigRect, Rect, Topology};
 use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::view::camera::Camera;
-use crate::view::picture::{self, Animation, DEFAULT_RATE, Kind, Scale, Shot, Style};
+use crate::view::picture::{self, Ages, Animation, DEFAULT_RATE, Kind, Raster, Scale, Shot, Style};
+use crate::view::render::{Colouring, Look, Renderer, SampledRenderer};
 use crate::window::actions::Picture;
 
 const ANIMATED_GENERATIONS: u64 = 200;
@@ -21,6 +22,9 @@ pub struct ExportJob {
     selection: Option<Rect>,
     view: BigRect,
     style: Style,
+    camera: Camera,
+    look: Look,
+    colouring: Colouring,
 }
 
 impl ExportJob {
@@ -29,8 +33,9 @@ impl ExportJob {
         picture: Picture,
         path: PathBuf,
         selection: Option<Rect>,
-        camera: &Camera,
-        style: Style,
+        camera: Camera,
+        look: Look,
+        colouring: Colouring,
     ) -> Result<Self> {
         match picture {
             Picture::Still if Kind::of(&path) != Some(Kind::Png) => {
@@ -51,12 +56,60 @@ impl ExportJob {
         let has_a_scale = !is_plane || camera.pixels_a_cell() >= 1.0;
         let scale = (selection.is_none() && picture != Picture::Loop && has_a_scale)
             .then(|| Scale::near(camera.pixels_a_cell()));
-        Ok(Self { picture, path, selection, view, style: Style { scale, ..style } })
+        let style = Style { scale, palette: look.palette, grid: look.grid };
+        Ok(Self { picture, path, selection, view, style, camera, look, colouring })
     }
 
     /// Writes the file from a world of its own, and says so.
-    pub fn run(self, simulation: &mut Simulation) -> Result<String> {
-        let Self { picture, path, selection, view, style } = self;
+    pub fn run(self, simulation: &mut Simulation, ages: Option<Ages>) -> Result<String> {
+        let saved = format!("Saved {}", format::path(&self.path));
+        match self.colouring == Colouring::State || self.picture == Picture::Loop {
+            true => self.by_state(simulation)?,
+            false => self.by_renderer(simulation, ages)?,
+        }
+        Ok(saved)
+    }
+
+    /// Draws as the window does, going on from its ages.
+    fn by_renderer(self, simulation: &mut Simulation, ages: Option<Ages>) -> Result<()> {
+        let is_still = self.picture == Picture::Still;
+        let camera = self.selection.map_or(self.camera.clone(), |rect| {
+            camera_for(self.camera.topology(), rect, if is_still { 2048.0 } else { 640.0 })
+        });
+        let (mut renderer, mut generation) =
+            (SampledRenderer::new(self.colouring, ages), simulation.exact_generation().clone());
+        if self.colouring == Colouring::Activity {
+            // The first frame is compared with the generation two after it.
+            simulation.step(2)?;
+            renderer.record(simulation.cells(), &generation, &camera)?;
+            simulation.restart()?;
+            generation = &generation + 2;
+        }
+        let mut frame = |simulation: &mut Simulation, steps: u64| {
+            simulation.step(steps)?;
+            generation = &generation + steps;
+            renderer.record(simulation.cells(), &generation, &camera)?;
+            let pixels = renderer.pixels(simulation.cells(), &camera, &self.look)?;
+            Result::Ok(Vec::from_iter(
+                pixels.into_iter().flat_map(|pixel| pixel.to_ne_bytes().into_iter().take(3)),
+            ))
+        };
+        let (raster, first) =
+            (Raster { size: camera.viewport(), table: None }, frame(simulation, 0)?);
+        if is_still {
+            return atomic_file::replace(&self.path, |out| {
+                raster.write_png(out, |pixels| Ok(pixels.write_all(&first)?))
+            });
+        }
+        let mut animation =
+            Animation::create(&self.path, raster, DEFAULT_RATE, ANIMATED_GENERATIONS + 1)?;
+        animation.add(&first)?;
+        (0..ANIMATED_GENERATIONS).try_for_each(|_| animation.add(&frame(simulation, 1)?))?;
+        animation.finish()
+    }
+
+    fn by_state(self, simulation: &mut Simulation) -> Result<()> {
+        let Self { picture, path, selection, view, style, .. } = self;
         let (world, rect) = (simulation.world().topology(), selection.map_or(view, BigRect::from));
         match picture {
             Picture::Still => Shot::still(world, rect, style)?.save(simulation.cells(), &path)?,
@@ -85,8 +138,21 @@ impl ExportJob {
                 runner.finish(simulation, true)?;
             }
         }
-        Ok(format!("Saved {}", format::path(&path)))
+        Ok(())
     }
+}
+
+/// A view of a rectangle that is at most `side` pixels long, with up to 16 whole pixels a cell.
+fn camera_for(topology: Topology, rect: Rect, side: f64) -> Camera {
+    let fitting = side / rect.width.max(rect.height) as f64;
+    let pixels = if fitting < 1.0 { fitting } else { fitting.floor().min(16.0) };
+    let mut camera = Camera::new(
+        topology,
+        [rect.width, rect.height].map(|cells| (cells as f64 * pixels).round() as u32),
+        1.0,
+    );
+    camera.fill(rect);
+    camera
 }
 
 /// The selection's cells, or all of them.

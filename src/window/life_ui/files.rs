@@ -1,60 +1,70 @@
-//! Opening, saving and leaving worlds, and the other jobs that work on a copy of one.
+//! Opening and saving worlds, and the other jobs that work on a copy of one.
 
 use std::path::PathBuf;
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
-use super::dialog::Dialog;
+use super::dialog::{Dialog, Question};
 use super::export::{self, ExportJob};
-use super::tasks::{FileAction, PendingClose, SnapshotTask, TaskKind, TaskResult};
+use super::tab::Origin;
+use super::tasks::{FileAction, SnapshotTask, TaskKind, TaskResult};
 use super::{LifeUi, new_session};
 use crate::engine::EngineSelector;
 use crate::lab::experiment::Runner;
 use crate::lab::verify;
-use crate::pattern::Output;
-use crate::pattern::Source;
+use crate::pattern::{Output, Source};
 use crate::simulation::{Setup, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::util::format;
-use crate::view::picture::Style;
+use crate::view::render::Look;
 use crate::window::actions::Toggle;
-use crate::window::worker::Command;
+use crate::window::worker::{Command, Copied};
 use crate::{Result, analysis};
 
 const VERIFIED_GENERATIONS: u64 = 256;
+
 /// A system's file dialog that closes sooner than this never opened.
 const NO_DIALOG: Duration = Duration::from_millis(600);
+
+const CREDIT_NOTE: &str = "Its name and author are now in a comment, as what it was built from. The File menu changes them.";
 
 impl LifeUi {
     /// Acts on the result of a task that has finished.
     pub(super) fn collect_task(&mut self) -> Result<()> {
         let Some(result) = self.tasks.take_finished() else { return Ok(()) };
-        result
-            .and_then(|result| self.use_result(result))
-            .inspect_err(|_| self.tasks.after_saving = None)
+        result.and_then(|result| self.use_result(result)).inspect_err(|_| self.cancel_leaving())
     }
 
     fn use_result(&mut self, result: TaskResult) -> Result<()> {
+        if matches!(result, TaskResult::Chosen(..) | TaskResult::Cancelled) {
+            self.keyboard.queue.clear();
+        }
         match result {
             TaskResult::Chosen(file_action, path) => self.use_path(file_action, path)?,
-            TaskResult::Cancelled => self.tasks.after_saving = None,
+            TaskResult::Cancelled => self.cancel_leaving(),
             TaskResult::NoDialog(file_action) => {
-                self.dialog = Some(Dialog::Path { file_action, text: String::new() })
+                self.dialog = Some(Dialog::Question(Question::Path(file_action), String::new()))
             }
-            TaskResult::Loaded(session) => self.replace(*session, false),
-            TaskResult::RuleChanged(mut session) => {
-                if self.state().has_unsaved_edits {
-                    session.mark_unsaved();
-                }
-                self.replace(*session, true);
+            TaskResult::Loaded(sessions, origin) => {
+                sessions
+                    .into_iter()
+                    .rev()
+                    .for_each(|session| self.add_tab(session, origin.clone()));
+                self.remember_file();
             }
-            TaskResult::Saved { message, edit_count } => {
-                self.worker.send(Command::MarkSaved(edit_count));
+            TaskResult::Saved { path, message, edit_count } => {
+                self.tab.worker.send(Command::MarkSaved(edit_count));
+                self.tab.origin = Origin::File(path);
+                self.remember_file();
                 self.tell(message);
             }
             TaskResult::Message(message) => self.tell(message),
         }
         Ok(())
+    }
+
+    fn remember_file(&mut self) {
+        self.tab.file().into_iter().for_each(|path| self.preferences.add_recent_file(path));
     }
 
     /// Does what was waiting for a save.
@@ -65,27 +75,18 @@ impl LifeUi {
         }
     }
 
-    /// Leaves the world, asking first if that would lose edits.
-    pub(super) fn leave(&mut self, close: PendingClose) {
-        match (&close, self.tasks.kind()) {
-            (PendingClose::Quit, Some(TaskKind::Saving)) => self.tasks.after_saving = Some(close),
-            (PendingClose::For(_), Some(_)) => {
-                self.tell("Another job is under way; try again when it is done.")
-            }
-            _ if self.state().has_unsaved_edits => self.dialog = Some(Dialog::Unsaved(close)),
-            _ => self.leave_now(close),
+    /// Makes worlds in the background, and gives each a tab. The first is shown.
+    pub(super) fn load(&mut self, setups: Vec<Setup>, origin: Origin) {
+        if self.tasks.kind().is_some() {
+            return self.tell("Another job is under way; try again when it is done.");
         }
-    }
-
-    /// A new world is made beside the old one, which stays if anything goes wrong.
-    pub(super) fn leave_now(&mut self, close: PendingClose) {
         let selector = self.host.selector.clone();
-        match close {
-            PendingClose::Quit => self.requests.quit = true,
-            PendingClose::For(setup) => self.tasks.spawn(TaskKind::Loading, move || {
-                Ok(TaskResult::Loaded(new_session(setup.interactive().start()?, &selector)?.into()))
-            }),
-        }
+        self.tasks.spawn(TaskKind::Loading, move || {
+            let sessions = setups
+                .into_iter()
+                .map(|setup| new_session(setup.interactive().start()?, &selector));
+            Ok(TaskResult::Loaded(sessions.collect::<Result<_>>()?, origin))
+        });
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
@@ -95,18 +96,42 @@ impl LifeUi {
             .then(|| Source::file(&path)?.choices())
             .and_then(Result::ok)
             .unwrap_or_default();
+        let origin = if path.ancestors().any(|path| path.is_file()) {
+            Origin::File(path.clone())
+        } else {
+            Origin::Other
+        };
         match choices.is_empty() {
-            true => self.leave(PendingClose::For(Setup::new().pattern(path).into())),
+            true => self.load(vec![Setup::new().pattern(path)], origin),
             false => self.dialog = Some(Dialog::Members(path, choices)),
         }
     }
 
+    /// Saves to the world's own file, or asks for another if that cannot be written.
+    pub(super) fn save(&mut self) -> Result<()> {
+        match self.tab.file().filter(|path| Output::new(path).is_ok()) {
+            Some(path) => self.use_path(FileAction::Save, path.clone())?,
+            None => self.ask_for_path(FileAction::Save),
+        }
+        Ok(())
+    }
+
     /// Asks with the system's dialog, or with our own where there is none.
     pub(super) fn ask_for_path(&mut self, file_action: FileAction) {
-        let dialog = rfd::AsyncFileDialog::new();
+        let (file, mut dialog) = (self.tab.file(), rfd::AsyncFileDialog::new());
+        if let Some(folder) = self.preferences.recent_files.first().and_then(|file| file.parent()) {
+            dialog = dialog.set_directory(folder);
+        }
+        let stem = file
+            .and_then(|path| path.file_stem())
+            .map_or("world".into(), |stem| stem.to_string_lossy());
         let answer: Pin<Box<dyn Future<Output = _> + Send>> = match file_action {
             FileAction::Open => Box::pin(dialog.pick_file()),
-            _ => Box::pin(dialog.set_file_name(file_action.suggestion().0).save_file()),
+            _ => Box::pin(
+                dialog
+                    .set_file_name(format!("{stem}.{}", file_action.usual_extension()))
+                    .save_file(),
+            ),
         };
         self.tasks.spawn(TaskKind::ChoosingFile, move || {
             let start = Instant::now();
@@ -124,60 +149,77 @@ impl LifeUi {
                 self.open(path);
                 return Ok(());
             }
-            FileAction::Save => Output::new(&path)
-                .map(|output| SnapshotTask::Save { output, name: format::path(&path) }),
+            FileAction::Save => Output::new(&path).map(|output| SnapshotTask::Save {
+                output,
+                note: self.credit_source(&path),
+                path,
+            }),
             FileAction::Export(picture) => {
-                let style = Style {
-                    scale: None,
+                let look = Look {
                     palette: self.palette(),
                     grid: self.is_shown(Toggle::Grid),
+                    inverted: self.tab.images.inverted,
                 };
-                ExportJob::new(picture, path, self.state().selection, &self.main.camera, style)
-                    .map(SnapshotTask::Export)
+                let (selection, camera) = (self.state().selection, self.tab.main.camera.clone());
+                ExportJob::new(picture, path, selection, camera, look, self.preferences.colouring)
+                    .map(|job| SnapshotTask::Export(job.into()))
             }
         };
-        task.map(|task| self.work_on_a_copy(task)).inspect_err(|_| self.tasks.after_saving = None)
+        task.map(|task| self.work_on_a_copy(task)).inspect_err(|_| self.cancel_leaving())
+    }
+
+    /// Someone's pattern that is edited, and saved as another file, no longer has them as its author.
+    fn credit_source(&mut self, path: &PathBuf) -> Option<&'static str> {
+        let (state, is_another_file) =
+            (self.state(), self.tab.file().is_some_and(|own| own != path));
+        let is_derived = is_another_file
+            && state.has_unsaved_edits
+            && state.metadata.author.is_some()
+            && !self.tab.has_own_credits;
+        let derived = is_derived.then(|| state.metadata.derived())?;
+        self.tab.worker.send(Command::SetMetadata(derived.into()));
+        Some(CREDIT_NOTE)
     }
 
     pub(super) fn work_on_a_copy(&mut self, task: SnapshotTask) {
-        if matches!(task, SnapshotTask::ChangeRule(_)) {
-            self.worker.send(Command::Pause);
-        }
-        self.worker.send(Command::CopyWorld);
+        self.tab.worker.send(Command::CopyWorld);
         self.tasks.wait_for_copy(task);
     }
 
-    pub(super) fn use_copy(&mut self, copy: Result<(Box<WorldCopy>, u64)>) -> Result<()> {
+    pub(super) fn use_copy(&mut self, copy: Result<Box<Copied>>) -> Result<()> {
         let Some(task) = self.tasks.take_waiting() else { return Ok(()) };
-        let (copy, edit_count) = copy.inspect_err(|_| self.tasks.after_saving = None)?;
-        let selector = self.host.selector.clone();
-        self.tasks.spawn(task.kind(), move || run(task, *copy, edit_count, &selector));
+        let (copy, selector) =
+            (copy.inspect_err(|_| self.cancel_leaving())?, self.host.selector.clone());
+        self.tasks.spawn(task.kind(), move || run(task, *copy, &selector));
         Ok(())
     }
 }
 
 fn run(
     task: SnapshotTask,
-    copy: WorldCopy,
-    edit_count: u64,
+    Copied { world, edit_count, ages }: Copied,
     selector: &EngineSelector,
 ) -> Result<TaskResult> {
-    let simulation = |copy: WorldCopy| Simulation::selected(copy.into_start(), selector);
+    let simulation = |world: WorldCopy| Simulation::selected(world.into_start(), selector);
     Ok(match task {
-        SnapshotTask::ChangeRule(rule) => {
-            TaskResult::RuleChanged(new_session(copy.into_start_under(rule), selector)?.into())
+        SnapshotTask::Save { output, path, note } => {
+            let lines = [
+                Some(format!("Saved {}", format::path(&path))),
+                world.save(&output)?,
+                note.map(String::from),
+            ];
+            TaskResult::Saved {
+                path,
+                message: Vec::from_iter(lines.into_iter().flatten()).join("\n"),
+                edit_count,
+            }
         }
-        SnapshotTask::Save { output, name } => {
-            let losses =
-                copy.save(&output)?.map(|losses| format!("\n{losses}")).unwrap_or_default();
-            TaskResult::Saved { message: format!("Saved {name}{losses}"), edit_count }
-        }
-        SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(copy)?)?),
+        SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(world)?, ages)?),
         SnapshotTask::Identify(selection) => {
-            let pattern = export::selected_pattern(&mut simulation(copy)?, selection)?;
+            let pattern = export::selected_pattern(&mut simulation(world)?, selection)?;
             TaskResult::Message(analysis::identify(&pattern, analysis::GENERATIONS).to_string())
         }
-        SnapshotTask::Verify => TaskResult::Message(verify_from(&mut simulation(copy)?)?),
+        SnapshotTask::Verify => TaskResult::Message(verify_from(&mut simulation(world)?)?),
     })
 }
 

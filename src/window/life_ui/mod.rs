@@ -1,45 +1,55 @@
-//! The controls around a world. This is plain egui: it runs the same in a window and in a test.
+//! The controls around the open worlds. This is plain egui: it runs the same in a window and in a test.
 
+mod banner;
 mod bars;
+mod browser;
 mod canvas;
 mod dialog;
 mod dialogs;
 mod export;
 mod files;
+mod floating;
+mod graph;
 mod image;
-mod library;
-mod new_world;
+mod keyboard;
+mod minimap;
 mod overlays;
-mod panels;
 mod pen;
 mod perform;
+mod pointer;
+mod tab;
+mod tabs;
 mod tasks;
+mod thumbnails;
 mod widgets;
+mod world_form;
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
-
 use egui::Ui;
 
-use super::actions::{Action, Toggle, Tool};
+use super::actions::{Toggle, Tool};
 use super::pane::Pane;
+use super::preferences::{PreferenceFile, Preferences};
+use super::request::FirstWorld;
 use super::scene::{Status, WindowRequests};
 use super::theme;
 use super::worker::{Command, Event, SessionState, Wait, Waker, Worker};
-use crate::engine::{EngineChoice, EngineKind, EngineSelector};
+use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
-use crate::grid::Point;
-use crate::session::{Autosave, Clip, Pace, SPEEDS, Session};
+use crate::session::{Autosave, Pace, Session};
 use crate::simulation::{Simulation, Start};
 use crate::util::format;
-use crate::view::camera::Camera;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 use crate::{Error, Result};
 use dialog::Dialog;
+use floating::Floating;
 use image::Images;
+use keyboard::Keyboard;
+use pointer::Gesture;
+use tab::{Origin, Tab};
 use tasks::Tasks;
 
 /// What the controls need from the window around them.
@@ -49,6 +59,7 @@ pub struct Host {
     /// The device that shows the images.
     pub screen: Option<Gpu>,
     pub waker: Waker,
+    pub preferences: PreferenceFile,
 }
 
 /// A line for the user, which stays until it is dismissed or replaced.
@@ -57,44 +68,23 @@ struct Message {
     is_error: bool,
 }
 
-/// Why the view is to be fitted.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fit {
-    First,
-    Asked,
-}
-
-/// What the left button is doing, other than panning.
-#[derive(Clone, Copy, Debug)]
-enum Gesture {
-    Stroke { last: Point },
-    Select { anchor: Point, has_moved: bool },
-}
-
 pub struct LifeUi {
     host: Host,
-    worker: Worker,
+    /// The tab that is shown, the rest in their order, and how many of those come before it.
+    tab: Tab,
+    other_tabs: Vec<Tab>,
+    position: usize,
     /// What the last frame said that the worker was held up by.
     wait: Option<Wait>,
     pub requests: WindowRequests,
-
-    main: Pane,
+    preferences: Preferences,
     minimap: Option<Pane>,
-    images: Images,
-    colouring: Colouring,
-    shown: HashSet<Toggle>,
-    /// Why the view is to fit the pattern, once the worker has found its bounds.
-    fit: Option<Fit>,
-    /// The camera as the last fit left it.
-    fitted: Option<(Camera, Fit)>,
-
     tool: Tool,
     /// The state that is drawn, if the rule has it.
     pen: u8,
     gesture: Option<Gesture>,
-    /// What is about to be pasted.
-    floating: Option<Clip>,
-
+    floating: Option<Floating>,
+    keyboard: Keyboard,
     shows_welcome: bool,
     /// The last visit's world, while it is on offer.
     autosave: Option<Autosave>,
@@ -105,94 +95,103 @@ pub struct LifeUi {
 
 impl LifeUi {
     /// The world is loaded in the background.
-    pub fn new(start: Start, running: bool, autosave: Option<Autosave>, host: Host) -> Self {
+    pub fn new(
+        FirstWorld { start, file, is_default, autosave }: FirstWorld,
+        running: bool,
+        host: Host,
+    ) -> Self {
         let (state, notes, selector) =
             (SessionState::before_loading(&start), start.notes.clone(), host.selector.clone());
-        let load = move || new_session(start, &selector);
+        let worker = Worker::spawn(state, host.screen.clone(), host.waker.clone(), move || {
+            new_session(start, &selector)
+        });
+        let mut preferences = host.preferences.saved.clone();
+        file.iter().for_each(|file| preferences.add_recent_file(file));
         let mut life_ui = Self {
-            main: Pane::new(state.world.topology()),
-            worker: Worker::spawn(state, host.screen.clone(), host.waker.clone(), load),
+            tab: Tab::new(
+                worker,
+                file.map_or(if is_default { Origin::Default } else { Origin::Other }, Origin::File),
+            ),
+            other_tabs: Vec::new(),
+            position: 0,
             host,
             wait: None,
             requests: WindowRequests::default(),
+            preferences,
             minimap: None,
-            images: Images::default(),
-            colouring: Colouring::default(),
-            shown: [Toggle::Grid, Toggle::Minimap, Toggle::Steady].into(),
-            fit: None,
-            fitted: None,
             tool: Tool::default(),
             pen: 1,
             gesture: None,
             floating: None,
+            keyboard: Keyboard::default(),
             shows_welcome: true,
             autosave,
             dialog: None,
             message: None,
             tasks: Tasks::default(),
         };
-        life_ui.request_fit(Fit::First);
         life_ui.tell_notes(&notes);
         if running {
-            life_ui.worker.send(Command::RunOrPause);
+            life_ui.tab.worker.send(Command::RunOrPause);
         }
         life_ui
     }
 
-    /// Shows another world, at the same speed, or flat out if that is less.
-    fn replace(&mut self, session: Session, keeps_view: bool) {
-        let (state, speed) = (SessionState::of(&session), self.state().speed);
-        (self.gesture, self.message, self.autosave) = (None, None, None);
-        self.tell_notes(session.simulation().notes());
-        self.worker =
-            Worker::spawn(state, self.host.screen.clone(), self.host.waker.clone(), || Ok(session));
-        self.worker.send(Command::SetSpeed(speed.min(SPEEDS.len())));
-        if !keeps_view {
-            (self.main, self.floating) = (Pane::new(self.state().world.topology()), None);
-            self.images = Images::default();
-            self.request_fit(Fit::First);
+    /// The sessions to autosave: the one that is shown, and any other that is in no file. A soup that was
+    /// never edited does not displace the world on offer.
+    pub fn into_sessions(self) -> Result<Vec<Session>> {
+        let others = self.other_tabs.into_iter().filter(Tab::is_only_copy);
+        let mut sessions = Vec::from_iter(others.filter_map(|tab| tab.worker.into_session().ok()));
+        match self.tab.worker.into_session() {
+            Ok(shown) if self.autosave.is_none() || shown.edit_count() > 0 => {
+                sessions.insert(0, shown)
+            }
+            Err(error) if sessions.is_empty() => return Err(error),
+            _ => {}
         }
-    }
-
-    /// The session to autosave. A soup that was never edited does not displace the world on offer.
-    pub fn into_session(self) -> Result<Option<Session>> {
-        let session = self.worker.into_session()?;
-        Ok(Some(session).filter(|session| self.autosave.is_none() || session.edit_count() > 0))
+        Ok(sessions)
     }
 
     /// Drops everything that is on a device, or that belongs to the egui context.
     pub fn release_device(&mut self) {
-        let on_cpu = EngineChoice { kind: EngineKind::Cpu, ..EngineChoice::default() };
-        (self.host.selector, self.host.screen) = (EngineSelector::new(on_cpu), None);
-        self.images = Images::default();
-        self.dialog.take_if(|dialog| matches!(dialog, Dialog::Library(_)));
+        (self.host.selector, self.host.screen) = (EngineSelector::cpu(), None);
+        self.dialog.take_if(|dialog| matches!(dialog, Dialog::Browser(_)));
         self.tasks.abandon_loading();
-        self.worker.release_device();
+        for tab in self.all_tabs() {
+            tab.images = Images::default();
+            tab.worker.release_device();
+        }
     }
 
     pub fn resume(&mut self, selector: EngineSelector, screen: &Gpu) {
-        self.worker.resume(selector.clone(), screen.clone());
+        self.all_tabs().for_each(|tab| tab.worker.resume(selector.clone(), screen.clone()));
         (self.host.selector, self.host.screen) = (selector, Some(screen.clone()));
         self.tell("The graphics device was lost, or teralife met a fault. The world has been recovered, with all edits.");
     }
 
     fn state(&self) -> &SessionState {
-        &self.worker.state
+        &self.tab.worker.state
     }
 
     pub fn status(&self) -> Status {
+        let thumbnails = if let Some(Dialog::Browser(browser)) = &self.dialog {
+            Some(&browser.thumbnails)
+        } else {
+            None
+        };
         Status {
-            is_stale: self.worker.has_news()
+            is_stale: thumbnails.is_some_and(|thumbnails| thumbnails.has_news())
+                || self.tab.worker.has_news()
                 || self.tasks.is_finished()
-                || self.worker.long_wait() != self.wait,
-            is_behind: self.state().is_behind && self.worker.is_caught_up(),
-            is_waiting: self.worker.is_busy() || self.tasks.kind().is_some(),
+                || self.tab.worker.long_wait() != self.wait,
+            is_behind: self.state().is_behind && self.tab.worker.is_caught_up(),
+            is_waiting: self.tab.worker.is_busy() || self.tasks.kind().is_some(),
             next_due: None,
         }
     }
 
     pub fn textures(&self) -> Vec<&wgpu::TextureView> {
-        self.images.native_textures()
+        self.tab.images.native_textures()
     }
 
     pub fn title(&self) -> Option<String> {
@@ -201,10 +200,11 @@ impl LifeUi {
         let (population, rate, speed) =
             (population.brief(), self.rate(), Pace::describe(state.speed));
         // A paused world's title waits for its count, so that it is never of another generation.
-        (state.is_running || (self.worker.is_caught_up() && *generation == state.generation)).then(
+        (state.is_running || (self.tab.worker.is_caught_up() && *generation == state.generation)).then(
             || {
                 format!(
-                    "teralife | generation {} | population {population} | {rate} (speed: {speed})",
+                    "{} - teralife | generation {} | population {population} | {rate} (speed: {speed})",
+self.tab.name(),
                     generation.short()
                 )
             },
@@ -214,18 +214,27 @@ impl LifeUi {
     /// Lays out one frame, and acts on its input.
     pub fn show(&mut self, ui: &mut Ui) {
         theme::apply(ui, &self.palette());
-        self.wait = self.worker.long_wait();
-        self.worker.poll().into_iter().for_each(|event| self.handle_event(ui.ctx(), event));
+        self.wait = self.tab.worker.long_wait();
+        self.tab.worker.poll().into_iter().for_each(|event| self.handle_event(ui.ctx(), event));
         self.attempt(Self::collect_task);
         self.close_after_saving();
+        if let Some(file) = ui.input(|input| input.raw.dropped_files.first().cloned()) {
+            self.open(file.path().into());
+        }
         self.read_keys(ui.ctx());
         self.top_bar(ui);
+        self.tab_bar(ui);
         self.bottom_bar(ui);
+        self.graph_panel(ui);
         let area = ui.available_rect_before_wrap();
+        self.place_view(ui.ctx(), area);
         self.attempt(|life_ui| life_ui.handle_pointer(ui, area));
-        self.panels(ui.ctx(), area);
+        self.minimap_panel(ui.ctx(), area);
+        self.banner_panel(ui.ctx(), area);
+        self.legend_panel(ui.ctx(), area);
         self.show_world(ui, area);
         self.dialogs(ui.ctx());
+        self.host.preferences.save(self.preferences.clone());
     }
 
     fn handle_event(&mut self, context: &egui::Context, event: Event) {
@@ -234,38 +243,12 @@ impl LifeUi {
             Event::DeviceFailure(error) => self.requests.device_failure = Some(error),
             Event::LoadFailure => self.requests.quit = true,
             Event::ColouringRefused(error) => {
-                self.colouring = Colouring::State;
+                self.preferences.colouring = Colouring::State;
                 self.tell_error(error);
             }
+            Event::Notes(notes) => self.tell_notes(&notes),
             Event::Clipboard(text) => context.copy_text(text),
             Event::WorldCopied(copy) => self.attempt(|life_ui| life_ui.use_copy(copy)),
-        }
-    }
-
-    fn read_keys(&mut self, context: &egui::Context) {
-        let (events, dropped) =
-            context.input(|input| (input.events.clone(), input.raw.dropped_files.clone()));
-        if let Some(file) = dropped.first() {
-            self.open(file.path().into());
-        }
-        if self.dialog.is_some() || egui::Popup::is_any_open(context) {
-            return;
-        }
-        // Tab and the arrows belong to the world here, not to the buttons.
-        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-        for event in events {
-            let action = match event {
-                egui::Event::Cut => Some(Action::Cut),
-                egui::Event::Copy => Some(Action::Copy),
-                egui::Event::Paste(text) => {
-                    self.attempt(|life_ui| life_ui.begin_paste(&text));
-                    None
-                }
-                other => Action::of_event(&other),
-            };
-            if let Some(action) = action {
-                self.perform(context, action);
-            }
         }
     }
 
@@ -289,11 +272,11 @@ impl LifeUi {
     }
 
     fn is_shown(&self, toggle: Toggle) -> bool {
-        self.shown.contains(&toggle)
+        self.preferences.shown.contains(&toggle)
     }
 
     fn palette(&self) -> Palette {
-        if self.is_shown(Toggle::Light) { Palette::LIGHT } else { Palette::DARK }
+        Palette::named(&self.preferences.theme).unwrap_or(Palette::DARK)
     }
 
     /// The measured speed, in words.
@@ -318,5 +301,8 @@ impl LifeUi {
 
 fn new_session(start: Start, selector: &EngineSelector) -> Result<Session> {
     let backend = selector.select(start.world)?;
-    Simulation::new(start, backend).map(Session::new)
+    let mut session = Session::new(Simulation::new(start, backend)?);
+    session.selector = selector.clone();
+    session.sample_population();
+    Ok(session)
 }

@@ -1,10 +1,11 @@
-//! What is drawn over the cells: the selection, a paste's preview, and neighbour counts.
+//! What is drawn over the cells: the selection, the preview of a paste or a shape, and neighbour counts.
 
 use egui::{Align2, FontId, Painter, Stroke, StrokeKind};
 
 use super::LifeUi;
+use super::pointer::Gesture;
 use crate::grid::{Point, Rect};
-use crate::session::{Clip, NeighbourCount};
+use crate::session::{Clip, NeighbourCount, line};
 use crate::window::theme::colour;
 
 /// The least points a cell at which neighbour counts can be read.
@@ -14,33 +15,36 @@ const MAX_PREVIEWED: usize = 30_000;
 
 impl LifeUi {
     pub(super) fn overlays(&self, painter: &Painter) {
-        for &count in &self.images.neighbour_counts {
+        for &count in &self.tab.images.neighbour_counts {
             self.draw_neighbour_count(painter, count);
         }
-        if let Some(selection) = self.state().selection {
-            let middle = selection.middle();
-            let near = self.main.camera.nearest_copy(middle);
-            self.outline(
-                painter,
-                selection.shifted(Point { x: near.x - middle.x, y: near.y - middle.y }),
-            );
+        match self.gesture {
+            Some(Gesture::Move { place, .. }) => self.outline(painter, place),
+            _ => self
+                .shown_selection()
+                .into_iter()
+                .for_each(|selection| self.outline(painter, selection)),
         }
-        if let Some(clip) = &self.floating {
-            self.preview(painter, clip);
+        for ends in self.gesture.map(Gesture::path).unwrap_or_default().windows(2) {
+            line(ends[0], ends[1]).for_each(|at| self.preview_cell(painter, at));
+        }
+        if let Some(floating) = &self.floating {
+            self.preview(painter, &floating.clip);
         }
     }
 
     pub(super) fn can_show_neighbour_counts(&self) -> bool {
-        self.main.camera.pixels_a_cell() >= NEIGHBOUR_COUNT_ZOOM * self.main.camera.scale_factor()
+        self.tab.main.camera.pixels_a_cell()
+            >= NEIGHBOUR_COUNT_ZOOM * self.tab.main.camera.scale_factor()
     }
 
     fn outline(&self, painter: &Painter, cells: Rect) {
         let accent = colour(self.palette().accent);
-        let area = self.main.area_of(cells);
-        if self.main.shows_hexagons() {
+        let area = self.tab.main.area_of(cells);
+        if self.tab.main.shows_hexagons() {
             let corners =
                 [area.left_top(), area.right_top(), area.right_bottom(), area.left_bottom()];
-            let corners = corners.map(|corner| self.main.slanted(corner));
+            let corners = corners.map(|corner| self.tab.main.slanted(corner));
             painter.add(egui::Shape::convex_polygon(
                 corners.into(),
                 accent.gamma_multiply(0.16),
@@ -58,23 +62,23 @@ impl LifeUi {
     }
 
     fn preview(&self, painter: &Painter, clip: &Clip) {
-        let place =
-            clip.rect_at(self.main.cell_at(self.main.pointer.unwrap_or(self.main.camera.middle())));
+        let place = clip.rect_at(
+            self.tab.main.cell_at(self.tab.main.pointer.unwrap_or(self.tab.main.camera.middle())),
+        );
         self.outline(painter, place);
         for (at, _) in clip.cells.occupied().take(MAX_PREVIEWED) {
-            let cell = Rect::new(at, 1, 1).shifted(place.corner());
-            painter.rect_filled(
-                self.main.area_of_cell(cell.corner()),
-                0.0,
-                colour(self.palette().accent),
-            );
+            self.preview_cell(painter, Point { x: place.left + at.x, y: place.top + at.y });
         }
+    }
+
+    fn preview_cell(&self, painter: &Painter, at: Point) {
+        painter.rect_filled(self.tab.main.area_of_cell(at), 0.0, colour(self.palette().accent));
     }
 
     /// A ring marks a birth and a diamond a death, so that neither depends on colour.
     fn draw_neighbour_count(&self, painter: &Painter, count: NeighbourCount) {
-        let (palette, area) = (self.palette(), self.main.area_of_cell(count.at));
-        let (side, looks_alive) = (area.width(), count.alive != self.images.inverted);
+        let (palette, area) = (self.palette(), self.tab.main.area_of_cell(count.at));
+        let (side, looks_alive) = (area.width(), count.alive != self.tab.images.inverted);
         if count.will_live && !count.alive {
             painter.circle_stroke(
                 area.center(),

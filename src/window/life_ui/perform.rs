@@ -1,19 +1,25 @@
 //! What each action does.
 
-use super::dialog::Dialog;
+use super::LifeUi;
+use super::browser::Browser;
+use super::dialog::{Dialog, Question};
+use super::floating::Floating;
+use super::tab::{Fit, Origin};
 use super::tasks::{FileAction, PendingClose, SnapshotTask};
-use super::{Fit, LifeUi, library, new_world};
-use crate::Result;
-use crate::grid::Fill;
-use crate::session::{Clip, Pace};
-use crate::window::actions::{Action, MANY_STEPS, Toggle};
+use super::thumbnails::Thumbnails;
+use super::world_form::WorldForm;
+use crate::grid::{Fill, Point};
+use crate::session::{Clip, Pace, PasteMode};
+use crate::view::palette::Palette;
+use crate::window::actions::{Action, Toggle};
 use crate::window::worker::Command;
+use crate::{Count, Result};
 
 impl LifeUi {
     pub fn perform(&mut self, context: &egui::Context, action: Action) {
         // A key may come before the worker has said what the last one did.
         let may_be_possible = self.is_possible(action)
-            || !self.worker.is_caught_up()
+            || !self.tab.worker.is_caught_up()
             || self.state().progress.is_some();
         if may_be_possible && !self.is_blocked(action) {
             self.shows_welcome = false;
@@ -33,47 +39,79 @@ impl LifeUi {
             Action::Continue => self.autosave.is_some(),
             Action::Undo => state.can_undo,
             Action::Redo => state.can_redo,
-            Action::Cut | Action::Copy | Action::Clear | Action::Fill => state.selection.is_some(),
+            Action::Cut
+            | Action::Copy
+            | Action::Clear
+            | Action::ClearOutside
+            | Action::Fill
+            | Action::Shrink
+            | Action::StepInside
+            | Action::StepOutside => state.selection.is_some(),
+            Action::StepBack if self.floating.is_some() => true,
             Action::Turn(_) => state.selection.is_some() || self.floating.is_some(),
             Action::StepBack | Action::Reset => state.generation > *state.generations.start(),
             _ => true,
         }
     }
 
-    /// Whether an action would start a task while another is under way.
+    /// Whether an action would start a task, or leave the tab, while a task is under way, or needs another tab.
     fn is_blocked(&self, action: Action) -> bool {
         use Action::*;
-        matches!(action, Continue | New | Library | Open | Save | Export(_) | Identify | Verify)
-            && self.tasks.kind().is_some()
+        match action {
+            CloseTab | NextTab(_) if self.other_tabs.is_empty() => true,
+            Continue | New | Library | Open | Save | SaveAs | Export(_) | Identify | Verify
+            | CloseTab | NextTab(_) => self.tasks.kind().is_some(),
+            _ => false,
+        }
     }
 
     /// Whether an action stands for a choice, and if so whether that is the present one.
     pub(super) fn is_chosen(&self, action: Action) -> Option<bool> {
         match action {
             Action::Use(tool) => Some(self.tool == tool),
-            Action::Colour(colouring) => Some(self.colouring == colouring),
+            Action::Colour(colouring) => Some(self.preferences.colouring == colouring),
             Action::Toggle(toggle) => Some(self.is_shown(toggle)),
+            Action::Theme(name) => Some(self.preferences.theme == name),
             _ => None,
         }
     }
 
     fn try_perform(&mut self, context: &egui::Context, action: Action) -> Result<()> {
-        let worker = &mut self.worker;
+        let (long_step, worker) = (self.long_step(), &mut self.tab.worker);
         let speed = worker.state.speed;
         match action {
             Action::New => {
-                self.dialog = Some(Dialog::New(new_world::NewWorldForm::like(worker.state.world)))
+                self.dialog =
+                    Some(Dialog::World(WorldForm::for_a_new_world(worker.state.world).into()))
             }
             Action::Library => {
-                self.dialog = Some(Dialog::Library(library::LibraryDialog::new(context)?))
+                // In a soup that nobody has edited, a pattern would be lost at once.
+                let stamps = worker.state.seed.is_none() || worker.state.edit_count > 0;
+                let thumbnails =
+                    Thumbnails::new(context.clone(), self.palette(), self.host.waker.clone());
+                self.dialog = Some(Dialog::Browser(
+                    Browser::new(thumbnails, self.preferences.recent_files.clone(), stamps).into(),
+                ));
             }
             Action::Continue => {
                 if let Some(autosave) = &self.autosave {
-                    self.leave(PendingClose::For(autosave.setup().into()));
+                    self.load(autosave.setups().collect(), Origin::Autosave);
                 }
             }
             Action::Open => self.ask_for_path(FileAction::Open),
-            Action::Save => self.ask_for_path(FileAction::Save),
+            Action::Save => self.save()?,
+            Action::SaveAs => self.ask_for_path(FileAction::Save),
+            Action::Info => {
+                let metadata = &worker.state.metadata;
+                let [name, author] =
+                    [&metadata.name, &metadata.author].map(|text| text.clone().unwrap_or_default());
+                self.dialog = Some(Dialog::Info([name, author, metadata.comments.join("\n")]));
+            }
+            Action::CloseTab => self.leave(PendingClose::Tab),
+            Action::NextTab(by) => self.show_tab(
+                (self.position as isize + by).rem_euclid(self.other_tabs.len() as isize + 1)
+                    as usize,
+            ),
             Action::Export(picture) => self.ask_for_path(FileAction::Export(picture)),
             Action::Identify => self.work_on_a_copy(SnapshotTask::Identify(self.state().selection)),
             Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
@@ -83,54 +121,113 @@ impl LifeUi {
             Action::Copy => worker.send(Command::Copy),
             Action::Cut => worker.send(Command::Cut),
             Action::Paste => self.requests.clipboard = true,
+            Action::NextPasteMode => {
+                self.preferences.paste_mode = match self.preferences.paste_mode {
+                    PasteMode::Or => PasteMode::Copy,
+                    PasteMode::Copy => PasteMode::Xor,
+                    PasteMode::Xor => PasteMode::Or,
+                }
+            }
+            Action::ChangeWorld => {
+                let bounds = worker
+                    .state
+                    .population_history
+                    .bounds
+                    .as_ref()
+                    .and_then(|bounds| bounds.near());
+                self.dialog =
+                    Some(Dialog::World(WorldForm::for_changing(worker.state.world, bounds).into()));
+            }
+            Action::Shrink => worker.send(Command::ShrinkSelection),
+            Action::ClearOutside => worker.send(Command::ClearOutside),
+            Action::StepInside => worker.send(Command::StepInside),
+            Action::StepOutside => worker.send(Command::StepOutside),
             Action::Clear => worker.send(Command::Fill { density: 0.0, seed: 0 }),
             Action::Fill => worker
                 .send(Command::Fill { density: Fill::DEFAULT_DENSITY, seed: fastrand::u64(..) }),
             Action::SelectAll => worker.send(Command::SelectAll),
+            Action::Deselect if self.gesture.is_some() => self.gesture = None,
             Action::Deselect if self.floating.is_some() => self.floating = None,
             Action::Deselect if worker.state.progress.is_some() => worker.send(Command::Pause),
             Action::Deselect if self.message.is_some() => self.message = None,
             Action::Deselect => worker.send(Command::Select(None)),
             Action::Turn(turn) => match &mut self.floating {
-                Some(clip) => *clip = clip.turned(turn),
+                Some(floating) => floating.turn(turn),
                 None => worker.send(Command::Turn(turn)),
             },
             Action::Use(tool) => self.tool = tool,
             Action::RunOrPause => worker.send(Command::RunOrPause),
-            Action::Step => worker.send(Command::Step(1.into())),
-            Action::StepMany => worker.send(Command::Step(MANY_STEPS.into())),
-            Action::StepBack => worker.send(Command::StepBack),
-            Action::Reset => worker.send(Command::JumpTo(0.into())),
-            Action::RunFor => self.dialog = Some(Dialog::RunFor(String::new())),
+            Action::Step => match &mut self.floating {
+                Some(floating) => floating.step(worker.state.world.rule)?,
+                None => worker.send(Command::Step(1.into())),
+            },
+            Action::StepMany => worker.send(Command::Step(long_step)),
+            Action::StepBack => match &mut self.floating {
+                Some(floating) => floating.step_back(),
+                None => worker.send(Command::StepBack),
+            },
+            Action::Reset => worker.send(Command::Reset),
+            Action::RunFor => self.ask(Question::RunFor),
+            Action::GoTo => self.ask(Question::GoTo),
+            Action::SetStep => self.ask(Question::Step),
             Action::Faster => worker.send(Command::SetSpeed(
                 (speed + 1).min(*Pace::settings(worker.state.world.is_plane()).end()),
             )),
             Action::Slower => worker.send(Command::SetSpeed(speed.saturating_sub(1))),
-            Action::Fit => self.request_fit(Fit::Asked),
-            Action::Middle | Action::Zoom(_) | Action::Nudge(_) => self.main.perform(action),
+            Action::Fit => self.tab.request_fit(Fit::Asked),
+            Action::Nudge([x, y])
+                if let Some(selection) =
+                    worker.state.selection.filter(|_| self.floating.is_none()) =>
+            {
+                worker.send(Command::MoveSelection(
+                    selection.shifted(Point { x: x.into(), y: y.into() }).corner(),
+                ))
+            }
+            Action::Middle | Action::Zoom(_) | Action::Nudge(_) => self.tab.main.perform(action),
             Action::Balls => {
                 worker.send(Command::Pause);
                 self.requests.other_scene = true;
             }
-            Action::Colour(colouring) => self.colouring = colouring,
+            Action::Colour(colouring) => self.preferences.colouring = colouring,
+            Action::Theme(name) => self.preferences.theme = name.into(),
+            Action::NextTheme => {
+                let mut later = Palette::NAMED
+                    .iter()
+                    .skip_while(|(name, _)| *name != self.preferences.theme)
+                    .skip(1);
+                self.preferences.theme = later.next().unwrap_or(&Palette::NAMED[0]).0.into();
+            }
             Action::Toggle(toggle) => self.toggle(toggle),
             Action::Keys => self.dialog = Some(Dialog::Keys),
         }
         Ok(())
     }
 
-    fn toggle(&mut self, toggle: Toggle) {
-        if !self.shown.remove(&toggle) {
-            self.shown.insert(toggle);
+    /// The generations that Tab steps: those of the speed, if that is a step, or else the user's number.
+    pub(super) fn long_step(&self) -> Count {
+        Pace::step_of(self.state().speed).unwrap_or(self.preferences.step.0.clone())
+    }
+
+    fn ask(&mut self, question: Question) {
+        self.dialog = Some(Dialog::Question(question, String::new()));
+    }
+
+    pub(super) fn toggle(&mut self, toggle: Toggle) {
+        if !self.preferences.shown.remove(&toggle) {
+            self.preferences.shown.insert(toggle);
         }
         if toggle == Toggle::FullScreen {
             self.requests.full_screen = Some(self.is_shown(toggle));
         }
     }
 
-    pub(super) fn begin_paste(&mut self, text: &str) -> Result<()> {
-        let clip = Clip::parse(text, self.state().world.rule)?;
-        (self.floating, self.message, self.shows_welcome) = (Some(clip), None, false);
-        Ok(())
+    pub(super) fn paste_text(&mut self, text: &str) -> Result<()> {
+        Clip::parse(text, self.state().world.rule).map(|clip| self.float(clip))
+    }
+
+    /// Puts a clip under the pointer.
+    pub(super) fn float(&mut self, clip: Clip) {
+        (self.floating, self.message, self.shows_welcome) =
+            (Some(Floating::new(clip)), None, false);
     }
 }

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use super::export::ExportJob;
+use super::tab::Origin;
 use crate::grid::Rect;
 use crate::pattern::Output;
-use crate::rule::Rule;
+
 use crate::session::Session;
-use crate::simulation::Setup;
+
 use crate::window::actions::Picture;
 use crate::{Error, Result};
 
-/// What is to take the place of the present world.
+/// What is to be closed.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PendingClose {
     Quit,
-    For(Box<Setup>),
+    Tab,
 }
 
 /// What a path is wanted for.
@@ -28,13 +30,21 @@ pub enum FileAction {
 }
 
 impl FileAction {
-    /// A name for the file, and a hint of what names will do.
-    pub fn suggestion(self) -> (&'static str, &'static str) {
+    /// Which names will do.
+    pub fn hint(self) -> &'static str {
         match self {
-            Self::Open => ("", "The file's path"),
-            Self::Save => ("world.rle", "A path that ends in .tlife, .rle, .mc, .cells or .lif"),
-            Self::Export(Picture::Still) => ("world.png", "A path that ends in .png"),
-            Self::Export(_) => ("world.gif", "A path that ends in .gif or .png"),
+            Self::Open => "The file's path",
+            Self::Save => "A path that ends in .tlife, .rle, .mc, .cells or .lif",
+            Self::Export(Picture::Still) => "A path that ends in .png",
+            Self::Export(_) => "A path that ends in .gif or .png",
+        }
+    }
+
+    pub fn usual_extension(self) -> &'static str {
+        match self {
+            Self::Open | Self::Save => "rle",
+            Self::Export(Picture::Still) => "png",
+            Self::Export(_) => "gif",
         }
     }
 }
@@ -43,13 +53,13 @@ impl FileAction {
 pub enum SnapshotTask {
     Save {
         output: Output,
-        name: String,
+        path: PathBuf,
+        note: Option<&'static str>,
     },
-    Export(ExportJob),
+    Export(Box<ExportJob>),
     /// Of the selection, or of the whole world.
     Identify(Option<Rect>),
     Verify,
-    ChangeRule(Rule),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,7 +89,6 @@ impl SnapshotTask {
             Self::Save { .. } | Self::Export(_) => TaskKind::Saving,
             Self::Identify(_) => TaskKind::Identifying,
             Self::Verify => TaskKind::Verifying,
-            Self::ChangeRule(_) => TaskKind::Loading,
         }
     }
 }
@@ -89,10 +98,9 @@ pub enum TaskResult {
     Cancelled,
     /// The system has no file dialog.
     NoDialog(FileAction),
-    Loaded(Box<Session>),
-    /// The same cells under another rule.
-    RuleChanged(Box<Session>),
+    Loaded(Vec<Session>, Origin),
     Saved {
+        path: PathBuf,
         message: String,
         edit_count: u64,
     },

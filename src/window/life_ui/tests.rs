@@ -9,7 +9,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::*;
 use crate::engine::EngineKind;
-use crate::grid::{Point, Rect, Size};
+use crate::grid::{Edges, Point, Rect, Size};
 use crate::simulation::Setup;
 use crate::window::actions::Picture;
 
@@ -25,8 +25,17 @@ fn app(pattern: &str) -> App {
 }
 
 fn app_of(setup: Setup) -> App {
-    let host = Host { selector: setup.selector(), screen: None, waker: Arc::new(|| {}) };
-    let life_ui = LifeUi::new(setup.start().unwrap(), false, None, host);
+    let host = Host {
+        selector: setup.selector(),
+        screen: None,
+        waker: Arc::new(|| {}),
+        preferences: PreferenceFile::default(),
+    };
+    let life_ui = LifeUi::new(
+        FirstWorld { start: setup.start().unwrap(), file: None, is_default: false, autosave: None },
+        false,
+        host,
+    );
     let mut app = Harness::builder()
         .with_size([1280.0, 800.0])
         .build_ui_state(|ui, life_ui: &mut LifeUi| life_ui.show(ui), life_ui);
@@ -38,7 +47,10 @@ fn app_of(setup: Setup) -> App {
 fn settle(app: &mut App) {
     let is_busy = |app: &App| {
         let status = app.state().status();
-        status.is_stale || status.is_waiting || app.state().state().is_running
+        status.is_stale
+            || status.is_waiting
+            || !app.state().keyboard.queue.is_empty()
+            || app.state().state().is_running
     };
     app.run_steps(3);
     while is_busy(app) {
@@ -74,8 +86,8 @@ fn retype(app: &mut App, field: &str, text: &str) {
 
 /// Drags between the middles of two cells.
 fn drag(app: &mut App, button: PointerButton, [from, to]: [(i64, i64); 2]) {
-    let [from, to] =
-        [from, to].map(|(x, y)| app.state().main.area_of(Rect::new(Point { x, y }, 1, 1)).center());
+    let [from, to] = [from, to]
+        .map(|(x, y)| app.state().tab.main.area_of(Rect::new(Point { x, y }, 1, 1)).center());
     let button =
         |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
     [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)]
@@ -130,7 +142,7 @@ fn the_new_world_form_shows_faults_in_place_and_makes_the_world() {
     assert_mentions(&app, "It needs");
     app.get_by_label("by number of cells").click();
     settle(&mut app);
-    retype(&mut app, "Cells", "123");
+    retype(&mut app, "Number", "123");
     click(&mut app, "Create");
     assert_shows(&app, "Population 123");
     assert_mentions(&app, "30x20 torus  ·  B36/S23");
@@ -185,23 +197,160 @@ fn pasting_a_post_offers_its_rule_and_bad_text_changes_nothing() {
 }
 
 #[test]
-fn leaving_unsaved_edits_asks_first() {
+fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
     let mut app = app("2o$2o!");
     press(&mut app, Modifiers::COMMAND, Key::A);
     press(&mut app, Modifiers::NONE, Key::Delete);
-    press(&mut app, Modifiers::COMMAND, Key::Q);
-    click(&mut app, "Cancel");
-    assert!(!app.state().requests.quit);
-
     click(&mut app, "Patterns");
     app.event(Event::Text("gosper gun".into()));
+    app.get_by_label("Open in a tab").click();
     settle(&mut app);
     assert!(app.query_by_label("glider").is_none());
     click(&mut app, "gosper-gun");
+    assert_shows(&app, "Population 36");
+    assert!(app.state().title().unwrap().starts_with("gosper-gun - teralife"));
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert_shows(&app, "Untitled has work that is in no file.");
+    click(&mut app, "Cancel");
+    assert_shows(&app, "Untitled*");
+    press(&mut app, Modifiers::COMMAND, Key::W);
     click(&mut app, "Discard");
     assert_shows(&app, "Population 36");
+    assert!(!app.state().requests.quit);
     press(&mut app, Modifiers::COMMAND, Key::Q);
     assert!(app.state().requests.quit);
+}
+
+/// Types keys that all arrive in one frame. `^` is Ctrl with the next letter, and a line ends with Enter.
+fn type_at_once(app: &mut App, keys: &str) {
+    let key = |key, modifiers| Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    };
+    let mut letters = keys.chars();
+    while let Some(letter) = letters.next() {
+        let (own, modifiers) = match letter {
+            '^' => (Key::from_name(&letters.next().unwrap().to_string()), Modifiers::COMMAND),
+            '\n' => (Some(Key::Enter), Modifiers::NONE),
+            _ => (Key::from_name(&letter.to_string()), Modifiers::NONE),
+        };
+        let events = own.into_iter().flat_map(|own| {
+            [
+                key(own, modifiers),
+                Event::Key {
+                    key: own,
+                    physical_key: None,
+                    pressed: false,
+                    repeat: false,
+                    modifiers,
+                },
+            ]
+        });
+        let mut events = Vec::from_iter(events);
+        if !"^\n".contains(letter) {
+            events.insert(events.len().min(1), Event::Text(letter.into()));
+        }
+        app.input_mut().events.extend(events);
+    }
+    settle(app);
+}
+
+#[test]
+fn keys_that_come_at_once_each_reach_the_dialog_or_the_world_that_they_were_typed_for() {
+    let mut app = app_of(Setup::new().pattern("acorn").interactive());
+    type_at_once(&mut app, "^g5206\n^j40, -12\n");
+    assert_shows(&app, "Population 633");
+    let (camera, samples) =
+        (&app.state().tab.main.camera, &app.state().state().population_history.samples);
+    assert!(Rect::spanning(39..42, -13..-10).contains(camera.cell_at(camera.middle())));
+    assert!(samples.len() > 100 && app.state().preferences == Preferences::default());
+    type_at_once(&mut app, "^j1,000\n");
+    assert_shows(&app, "Generation 1,000");
+}
+
+#[test]
+fn the_status_line_changes_the_rule_and_the_edges_and_that_is_undone() {
+    let mut app = app("2o$2o!");
+    app.get_by_label_contains("200x200 torus").click();
+    settle(&mut app);
+    app.get_by_label("none: the plane").click();
+    retype(&mut app, "Rule", "Seeds");
+    click(&mut app, "Change");
+    press(&mut app, Modifiers::NONE, Key::Space);
+    assert_mentions(&app, "plane  ·  B2/S");
+    assert_shows(&app, "Population 8");
+    type_at_once(&mut app, "^z^z");
+    assert_mentions(&app, "200x200 torus  ·  B3/S23");
+    assert_shows(&app, "Population 4");
+    assert_eq!(app.state().tab.images.main.as_ref().unwrap().camera.topology().edges, Edges::Torus);
+}
+
+fn bounds(app: &App) -> Option<Rect> {
+    app.state().state().population_history.bounds.as_ref()?.near()
+}
+
+#[test]
+fn a_stamp_is_stepped_and_placed_and_a_selection_is_dragged_and_nudged() {
+    let mut app = app_of(Setup::new().pattern_text(".").interactive());
+    type_at_once(&mut app, "^pblinker\n ");
+    drag(&mut app, PointerButton::Primary, [(4, 0), (4, 0)]);
+    assert_eq!(bounds(&app), Some(Rect::spanning(4..5, -1..2)));
+    click(&mut app, "Select");
+    drag(&mut app, PointerButton::Primary, [(2, -3), (6, 3)]);
+    drag(&mut app, PointerButton::Primary, [(3, 0), (-7, 2)]);
+    press(&mut app, Modifiers::NONE, Key::ArrowUp);
+    assert_eq!(bounds(&app), Some(Rect::spanning(-6..-5, 0..3)));
+    click(&mut app, "Box");
+    drag(&mut app, PointerButton::Primary, [(0, 0), (4, 3)]);
+    click(&mut app, "Line");
+    drag(&mut app, PointerButton::Primary, [(0, 6), (5, 11)]);
+    assert_shows(&app, "Population 23");
+}
+
+#[test]
+fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
+    let (mut app, folder) = (app("o!"), tempfile::tempdir().unwrap());
+    let [theirs, mine] = ["theirs.rle", "mine.rle"].map(|name| folder.path().join(name));
+    let read = |path| std::fs::read_to_string(path).unwrap();
+    std::fs::write(&theirs, "#N Pair\n#O Someone\n2o!").and(std::fs::write(&mine, "kept")).unwrap();
+    app.state_mut().open(theirs.clone());
+    settle(&mut app);
+    type_at_once(&mut app, "^ax");
+    assert!(app.state().title().unwrap().starts_with("theirs.rle* - "));
+    type_at_once(&mut app, "^s");
+    assert!(
+        read(&theirs).contains("#O Someone\n")
+            && app.state().title().unwrap().starts_with("theirs.rle - ")
+    );
+    type_at_once(&mut app, "x");
+    app.state_mut().dialog = Some(Dialog::Question(
+        dialog::Question::Path(tasks::FileAction::Save),
+        mine.display().to_string(),
+    ));
+    type_at_once(&mut app, "\n\n");
+    assert_eq!(read(&mine), "kept");
+    click(&mut app, "Replace");
+    assert!(
+        read(&mine).contains("#C Built from Pair, by Someone\n") && !read(&mine).contains("#O")
+    );
+    assert_eq!(app.state().preferences.recent_files, [mine, theirs]);
+}
+
+#[test]
+fn a_picture_has_the_colouring_that_is_on_the_screen() {
+    let (mut app, folder) = (app("2o$2o!"), tempfile::tempdir().unwrap());
+    type_at_once(&mut app, "2");
+    type_at_once(&mut app, "^g200\n^a");
+    let path = folder.path().join("old.png");
+    app.state_mut().use_path(tasks::FileAction::Export(Picture::Still), path.clone()).unwrap();
+    settle(&mut app);
+    let mut png =
+        png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    let row = (0..8).map(|_| png.next_row().unwrap().unwrap().data().to_vec()).last().unwrap();
+    assert_eq!(row[24..27], Palette::DARK.ageing[1]);
 }
 
 #[derive(Debug)]
@@ -236,7 +385,8 @@ fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
 #[test]
 fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
     let mut app = app("bo$2bo$3o!");
-    let middle = |app: &App| app.state().main.camera.cell_at(app.state().main.camera.middle());
+    let middle =
+        |app: &App| app.state().tab.main.camera.cell_at(app.state().tab.main.camera.middle());
     let map = app.get_by_label("Map of the world").rect();
     app.drag_at(map.lerp_inside(egui::vec2(0.75, 0.25)));
     app.drop_at(map.lerp_inside(egui::vec2(0.75, 0.25)));
@@ -250,25 +400,25 @@ fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
     app.hover_at(pos2(300.0, 300.0));
     app.event(Event::Zoom(0.5));
     settle(&mut app);
-    assert_eq!(app.state().main.camera.pixels_a_cell(), 32.0);
+    assert_eq!(app.state().tab.main.camera.pixels_a_cell(), 32.0);
 }
 
 #[test]
 fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation() {
     let mut app = app_of(Setup::new().pattern("gosper-gun").interactive());
-    let first_view = app.state().main.camera.clone();
+    let first_view = app.state().tab.main.camera.clone();
     press(&mut app, Modifiers::NONE, Key::T);
-    app.state_mut().worker.send(Command::Step("3e30".parse().unwrap()));
+    app.state_mut().tab.worker.send(Command::Step("3e30".parse().unwrap()));
     settle(&mut app);
     assert_shows(&app, "Generation 3.000e30");
     let bounds = app.state().state().population_history.bounds.clone().unwrap();
-    assert!(app.state().main.camera.exactly_seen().contains(&bounds));
+    assert!(app.state().tab.main.camera.exactly_seen().contains(&bounds));
 
     let population = |app: &App| {
         app.state().state().population_history.latest.clone().unwrap()[1].wrapping_u64()
     };
     let before = population(&app);
-    app.state_mut().main.camera = first_view;
+    app.state_mut().tab.main.camera = first_view;
     settle(&mut app);
     assert!(!app.state().is_shown(Toggle::Follow));
     click(&mut app, "Draw");
@@ -332,11 +482,11 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
         Setup::new().pattern("r-pentomino").size(Size::new(200, 200).unwrap()).start().unwrap();
     let (life_ui, (release, held)) = (app.state_mut(), mpsc::channel::<()>());
     let (state, selector) = (SessionState::before_loading(&start), life_ui.host.selector.clone());
-    life_ui.worker = Worker::spawn(state, None, life_ui.host.waker.clone(), move || {
+    life_ui.tab.worker = Worker::spawn(state, None, life_ui.host.waker.clone(), move || {
         held.recv().unwrap_err();
         new_session(start, &selector)
     });
-    let before = life_ui.main.camera.pixels_a_cell();
+    let before = life_ui.tab.main.camera.pixels_a_cell();
     for key in [Key::Space, Key::Tab, Key::Space, Key::Backspace, Key::Plus, Key::OpenBracket] {
         app.key_press(key);
     }
@@ -345,7 +495,7 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
     }
     app.run_steps(3);
     assert!(app.query_all_by_label("Speed: 60 gen/s").next().is_some());
-    assert_eq!(app.state().main.camera.pixels_a_cell(), before / 2.0);
+    assert_eq!(app.state().tab.main.camera.pixels_a_cell(), before / 2.0);
     assert_shows(&app, "Generation 0");
 
     drop(release);

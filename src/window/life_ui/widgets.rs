@@ -1,6 +1,7 @@
-//! The parts that dialogs share.
+//! The parts that dialogs and panels share.
 
-use egui::{Key, TextEdit, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Align2, Area, Context, Frame, Key, Rect, TextEdit, Ui};
 
 use crate::Error;
 use crate::util::remedy::Remedy;
@@ -15,16 +16,23 @@ pub enum Answer {
 
 /// A dialog's last row. Enter is its first button.
 pub fn buttons(ui: &mut Ui, yes: &str, is_ready: bool, no: Option<&str>) -> Option<Answer> {
+    let is_entered = is_ready && ui.input(|input| input.key_pressed(Key::Enter));
+    buttons_to_click(ui, yes, is_ready, no).or(is_entered.then_some(Answer::Yes))
+}
+
+/// The same, where Enter must not answer.
+pub fn buttons_to_click(
+    ui: &mut Ui,
+    yes: &str,
+    is_ready: bool,
+    no: Option<&str>,
+) -> Option<Answer> {
     ui.add_space(6.0);
     let row = ui.horizontal(|ui| {
-        let entered = is_ready && ui.input(|input| input.key_pressed(Key::Enter));
         let yes = ui.add_enabled(is_ready, egui::Button::new(yes).selected(true)).clicked();
         let no = no.is_some_and(|no| ui.button(no).clicked());
-        let answers = [
-            (ui.button("Cancel").clicked(), Answer::Cancel),
-            (no, Answer::No),
-            (yes || entered, Answer::Yes),
-        ];
+        let answers =
+            [(ui.button("Cancel").clicked(), Answer::Cancel), (no, Answer::No), (yes, Answer::Yes)];
         answers.into_iter().find_map(|(given, answer)| given.then_some(answer))
     });
     row.inner
@@ -40,6 +48,12 @@ pub fn field(ui: &mut Ui, text: &mut String, hint: &str) {
 pub fn focus_first(ui: &Ui, field: &egui::Response) {
     if ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
+        // What is typed then replaces the text that it has.
+        let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+        state
+            .cursor
+            .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(usize::MAX))));
+        state.store(ui.ctx(), field.id);
     }
 }
 
@@ -54,4 +68,27 @@ pub fn error_text(error: Error) -> String {
         other => other.to_string(),
     };
     error.with_remedy_text(words).to_string()
+}
+
+/// The gap between the edge of the view and what floats over it.
+pub const MARGIN: f32 = 12.0;
+
+/// Floats a row of widgets at a side or a corner of the view.
+pub fn panel(
+    context: &Context,
+    area: Rect,
+    name: &str,
+    anchor: Align2,
+    contents: impl FnOnce(&mut Ui),
+) {
+    let place = anchor.pos_in_rect(&area.shrink(MARGIN));
+    Area::new(egui::Id::unique(name)).pivot(anchor).fixed_pos(place).fade_in(false).show(
+        context,
+        |ui| {
+            ui.set_max_width((area.width() - 4.0 * MARGIN).clamp(50.0, 860.0));
+            Frame::popup(ui.style())
+                .inner_margin(egui::Margin::symmetric(10, 6))
+                .show(ui, |ui| ui.horizontal_wrapped(contents));
+        },
+    );
 }

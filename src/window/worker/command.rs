@@ -1,8 +1,13 @@
 //! What the window asks of the worker, and what it hears back.
 
+use std::sync::Arc;
+
+use crate::engine::WorldSpec;
 use crate::grid::{Cell, Point, Rect};
-use crate::session::{Clip, Session, Turn};
+use crate::pattern::Metadata;
+use crate::session::{Clip, PasteMode, Session, Turn};
 use crate::simulation::WorldCopy;
+use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 
 /// Most are the [`Session`] method of the same name.
@@ -14,12 +19,22 @@ pub enum Command {
     StepBack,
     JumpTo(Count),
     RewindTo(Count),
+    GoTo(Count),
+    Reset,
+    /// Answered by [`Event::Notes`].
+    ChangeWorld(WorldSpec),
+    SetMetadata(Arc<Metadata>),
     /// One of [`crate::session::Pace::settings`].
     SetSpeed(usize),
     Undo,
     Redo,
     Select(Option<Rect>),
     SelectAll,
+    ShrinkSelection,
+    MoveSelection(Point),
+    StepInside,
+    StepOutside,
+    ClearOutside,
     /// Answered by [`Event::Clipboard`].
     Copy,
     Cut,
@@ -27,7 +42,7 @@ pub enum Command {
         density: f64,
         seed: u64,
     },
-    Paste(Clip, Point),
+    Paste(Clip, Point, PasteMode),
     Turn(Turn),
     /// With the ink, or else the pen's state.
     BeginStroke(Point, Option<Cell>, u8),
@@ -47,12 +62,20 @@ pub enum Event {
     LoadFailure,
     ColouringRefused(Error),
     Clipboard(String),
-    /// With the session's [`Session::edit_count`] at that time.
-    WorldCopied(Result<(Box<WorldCopy>, u64)>),
+    Notes(Vec<String>),
+    WorldCopied(Result<Box<Copied>>),
+}
+
+pub struct Copied {
+    pub world: WorldCopy,
+    /// As [`Session::edit_count`].
+    pub edit_count: u64,
+    /// Those that the view is coloured by.
+    pub ages: Option<Ages>,
 }
 
 impl Command {
-    pub fn apply(self, session: &mut Session) -> Result<Option<Event>> {
+    pub fn apply(self, session: &mut Session, ages: Option<&Ages>) -> Result<Option<Event>> {
         match self {
             Self::RunOrPause => session.run_or_pause(),
             Self::Pause => session.pause(),
@@ -61,17 +84,28 @@ impl Command {
             Self::JumpTo(generation) => session.jump_to(generation),
             Self::RewindTo(generation) => session.rewind_to(generation),
             Self::SetSpeed(setting) => session.pace.set(setting),
-            Self::Undo => session.undo(),
-            Self::Redo => session.redo(),
+            Self::GoTo(generation) => session.go_to(generation),
+            Self::Reset => session.reset(),
+            Self::ChangeWorld(world) => {
+                return Ok(Some(Event::Notes(session.change_world(world)?)));
+            }
+            Self::SetMetadata(metadata) => session.set_metadata(metadata),
+            Self::Undo => session.undo()?,
+            Self::Redo => session.redo()?,
+            Self::ShrinkSelection => session.shrink_selection()?,
+            Self::MoveSelection(corner) => session.move_selection(corner)?,
+            Self::StepInside => session.step_inside()?,
+            Self::StepOutside => session.step_outside()?,
+            Self::ClearOutside => session.clear_outside()?,
             Self::Select(rect) => session.select(rect),
             Self::SelectAll => session.select_all()?,
             Self::Copy => return Ok(Some(Event::Clipboard(session.copy()?.text()?))),
             Self::Cut => {
-                let copied = Self::Copy.apply(session)?;
+                let copied = Self::Copy.apply(session, None)?;
                 return session.fill(0.0, 0).map(|()| copied);
             }
             Self::Fill { density, seed } => session.fill(density, seed)?,
-            Self::Paste(clip, middle) => session.paste(clip, middle)?,
+            Self::Paste(clip, middle, mode) => session.paste(clip, middle, mode)?,
             Self::Turn(turn) => session.turn(turn)?,
             Self::BeginStroke(at, ink, pen) => {
                 session.set_pen(pen)?;
@@ -79,7 +113,9 @@ impl Command {
             }
             Self::ContinueStroke(to) => session.continue_stroke(to),
             Self::CopyWorld => {
-                let copy = session.copy_world().map(|copy| (copy.into(), session.edit_count()));
+                let copy = session.copy_world().map(|world| {
+                    Copied { world, edit_count: session.edit_count(), ages: ages.cloned() }.into()
+                });
                 return Ok(Some(Event::WorldCopied(copy)));
             }
             Self::MarkSaved(edit_count) => session.mark_saved(edit_count),

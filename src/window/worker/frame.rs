@@ -87,6 +87,11 @@ impl FrameMaker {
         self.drawn.as_ref().is_some_and(|(_, drawn)| drawn == view)
     }
 
+    /// Whether the last view's colouring has to be shown each generation.
+    pub fn needs_every_generation(&self) -> bool {
+        self.drawn.as_ref().is_some_and(|(_, view)| view.colouring.tracks_ages_in(&view.camera))
+    }
+
     /// Shows the colouring a generation that is not drawn.
     pub fn record(&mut self, cells: &mut dyn CellReader, generation: &Count) -> Result<()> {
         self.drawn

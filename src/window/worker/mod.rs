@@ -21,7 +21,7 @@ use crate::gpu::Gpu;
 use crate::session::Session;
 use crate::util::error::catch_panic;
 use crate::{Error, Result};
-pub use command::{Command, Event};
+pub use command::{Command, Copied, Event};
 pub use frame::{Frame, View};
 use mailbox::{Mailbox, Message};
 pub use mailbox::{Wait, Waker};

@@ -1,11 +1,13 @@
 //! What the controls show of a session.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::command::Command;
 use crate::Count;
 use crate::engine::WorldSpec;
 use crate::grid::Rect;
+use crate::pattern::Metadata;
 use crate::session::{Pace, PopulationHistory, Session};
 use crate::simulation::Start;
 
@@ -13,6 +15,7 @@ use crate::simulation::Start;
 pub struct SessionState {
     pub world: WorldSpec,
     pub seed: Option<u64>,
+    pub metadata: Arc<Metadata>,
     /// The adapter's name, or the engine's. It is empty until the world is loaded.
     pub engine: String,
     pub generation: Count,
@@ -38,7 +41,12 @@ pub struct SessionState {
 impl SessionState {
     /// Of a world that is not loaded yet.
     pub fn before_loading(start: &Start) -> Self {
+        Self::at_start(start, start.metadata.clone().into())
+    }
+
+    fn at_start(start: &Start, metadata: Arc<Metadata>) -> Self {
         Self {
+            metadata,
             world: start.world,
             seed: start.seed,
             engine: String::new(),
@@ -77,13 +85,16 @@ impl SessionState {
             can_redo: session.can_redo(),
             has_unsaved_edits: session.has_unsaved_edits(),
             edit_count: session.edit_count(),
-            ..Self::before_loading(simulation.start())
+            ..Self::at_start(simulation.start(), session.metadata().clone())
         }
     }
 
     /// Shows what a command is going to do, so that the controls answer at once while the worker is
     /// busy. Anything that may edit counts as an unsaved edit.
     pub fn predict(&mut self, command: &Command) {
+        if let Command::MoveSelection(corner) = *command {
+            self.selection = self.selection.map(|old| Rect::new(corner, old.width, old.height));
+        }
         match *command {
             Command::RunOrPause => self.is_running ^= true,
             Command::Pause => (self.is_running, self.progress) = (false, None),
@@ -99,6 +110,12 @@ impl SessionState {
             Command::Undo | Command::Redo if self.edit_count == 0 => {}
             Command::Undo
             | Command::Redo
+            | Command::ChangeWorld(_)
+            | Command::SetMetadata(_)
+            | Command::MoveSelection(_)
+            | Command::StepInside
+            | Command::StepOutside
+            | Command::ClearOutside
             | Command::Cut
             | Command::Fill { .. }
             | Command::Paste(..)
@@ -112,6 +129,9 @@ impl SessionState {
             }
             Command::Step(_)
             | Command::StepBack
+            | Command::GoTo(_)
+            | Command::Reset
+            | Command::ShrinkSelection
             | Command::SelectAll
             | Command::Copy
             | Command::CopyWorld

@@ -16,7 +16,6 @@ use crate::session::{Session, Speedometer};
 use crate::simulation::Revision;
 use crate::util::error::catch_panic;
 use crate::util::throttle::Throttle;
-use crate::view::render::Colouring;
 
 /// A time slice. On a GPU, the window's own frames queue behind two of them.
 const SLICE: Duration = Duration::from_millis(15);
@@ -151,12 +150,19 @@ impl WorkerThread {
         }
         let counts = matches!(command, Command::RefreshStats);
         self.mailbox.begin(Some(match command {
-            Command::CopyWorld => Wait::Copying,
+            Command::CopyWorld | Command::ChangeWorld(_) => Wait::Copying,
             _ if self.session.is_seeking() => Wait::Rewinding,
             Command::RefreshStats | Command::SelectAll => Wait::Counting,
             _ => Wait::Editing,
         }));
-        if let Some(event) = command.apply(&mut self.session)? {
+        let (world, ages) = (
+            self.session.simulation().world(),
+            self.frames.as_ref().and_then(|frames| frames.renderer.ages()),
+        );
+        let event = command.apply(&mut self.session, ages)?;
+        // Another world has another engine.
+        self.frames.take_if(|_| world != self.session.simulation().world());
+        if let Some(event) = event {
             self.mailbox.post(|inbox| inbox.events.push(event));
         }
         self.counted = counts.then(|| self.revision()).or(self.counted);
@@ -166,6 +172,7 @@ impl WorkerThread {
     fn release_device(&mut self) -> Result<()> {
         let is_broken = mem::replace(&mut self.health, Health::Suspended) == Health::Broken;
         (self.frames, self.screen, self.mailbox.lock().frame) = (None, None, None);
+        self.session.selector = EngineSelector::cpu();
         if is_broken || self.session.simulation().backend().gpu().is_some() {
             self.session.leave_device()?;
         }
@@ -176,7 +183,8 @@ impl WorkerThread {
     fn resume(&mut self, selector: EngineSelector, screen: Gpu) -> Result<()> {
         (self.health, self.screen) = (Health::Working, Some(screen));
         self.mailbox.begin(Some(Wait::Loading));
-        let backend = selector.select(self.session.simulation().world())?;
+        self.session.selector = selector;
+        let backend = self.session.selector.select(self.session.simulation().world())?;
         if backend.gpu().is_some() { self.session.rebuild(backend) } else { Ok(()) }
     }
 
@@ -184,10 +192,11 @@ impl WorkerThread {
         self.session.simulation().revision()
     }
 
-    /// The view as it is to be drawn now.
+    /// The view as it is to be drawn now, unless it is of a grid that the world no longer has.
     fn wanted_view(&self) -> Option<View> {
         self.view
             .clone()
+            .filter(|view| view.camera.topology() == self.session.simulation().world().topology())
             .map(|view| view.of_pattern(self.session.population_history.bounds.as_ref()))
     }
 
@@ -223,6 +232,7 @@ impl WorkerThread {
         if self.has_new_view() {
             return Some(Instant::now());
         }
+        self.wanted_view()?;
         // The window sends its view again when it takes a frame.
         let frames = self.frames.as_ref().filter(|_| self.mailbox.lock().frame.is_none())?;
         (!frames.is_current(&self.session)).then(|| frames.throttle.next(self.is_behind))
@@ -265,7 +275,7 @@ impl WorkerThread {
 
     fn step(&mut self) -> Result<()> {
         let (session, start) = (&mut self.session, Instant::now());
-        let by_age = self.frames.as_mut().filter(|frames| frames.colouring == Colouring::Age);
+        let by_age = self.frames.as_mut().filter(|frames| frames.needs_every_generation());
         if session.is_seeking() {
             self.seeking_since.get_or_insert(start);
             self.mailbox.begin(Some(Wait::Rewinding));

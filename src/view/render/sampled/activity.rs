@@ -1,4 +1,4 @@
-//! Where a world has changed lately, in blocks of 32x32 cells, as `trails.wgsl` keeps it on a GPU.
+//! Where a world has changed lately, in blocks of 32x32 cells, as `heat.wgsl` keeps it on a GPU.
 //! On the plane it covers only the view, and from afar its blocks are those of the view.
 
 use crate::Result;

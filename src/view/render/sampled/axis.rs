@@ -22,7 +22,7 @@ pub struct Line {
     pub grid_line: f32,
     /// Whether it is the last before a torus begins again.
     pub is_on_seam: bool,
-    /// Whether it is in a copy of a torus other than the one about the middle of the view.
+    /// Whether it is in a copy of a torus, past the grid itself.
     pub is_in_a_copy: bool,
 }
 
@@ -134,11 +134,8 @@ fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel
     let other_block =
         onto(cell / side + if across < 0.5 { -1 } else { 1 }, (length + side - 1) / side);
 
-    let from_middle = f64::from((pixel - camera.middle()[axis]).abs()) * f64::from(in_units(step));
     let (is_on_grid, is_on_seam, is_in_a_copy) = match edges {
-        Edges::Torus => {
-            (true, onto(cell_of(pixel + 1), length) < cell, 2.0 * from_middle > length as f64)
-        }
+        Edges::Torus => (true, onto(cell_of(pixel + 1), length) < cell, cell != cell_of(pixel)),
         _ => (cell == cell_of(pixel), false, false),
     };
     Line {

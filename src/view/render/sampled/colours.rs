@@ -2,6 +2,8 @@
 
 use crate::grid::Cell;
 use crate::rule::Rule;
+use crate::view::camera::Camera;
+use crate::view::density;
 use crate::view::palette::{Colour, blend};
 use crate::view::render::Look;
 
@@ -37,10 +39,11 @@ pub struct Colours {
     pub dead: Rgba,
     pub outside: Rgba,
     pub lines: Rgba,
-    alive: Rgba,
+    pub alive: Rgba,
     hot: Rgba,
     densities: Vec<Rgba>,
     ages: Vec<Rgba>,
+    trails: Vec<Rgba>,
     dying: Vec<Rgba>,
     /// The rule's own colour for each state from 1 up.
     states: Vec<Rgba>,
@@ -54,19 +57,24 @@ fn along(ramp: &[Rgba], share: f32) -> Rgba {
 }
 
 impl Colours {
-    pub fn new(&Look { palette, inverted, .. }: &Look, rule: Rule) -> Self {
+    pub fn new(&Look { palette, inverted, .. }: &Look, rule: Rule, camera: &Camera) -> Self {
         let palette = palette.for_rule(rule);
-        let ramp = |stops: &[Colour]| {
-            (0..=STEPS).map(|step| blend(stops, step as f32 / STEPS as f32).into()).collect()
-        };
+        let shares = (0..=STEPS).map(|step| step as f32 / STEPS as f32);
+        let ramp =
+            |stops: &[Colour]| shares.clone().map(|share| blend(stops, share).into()).collect();
+        let hue_strength = density::hue_strength(camera.pixels_a_cell());
         Self {
             dead: palette.dead.into(),
             outside: palette.outside.into(),
             lines: palette.lines.into(),
             alive: palette.alive.into(),
             hot: palette.hot.into(),
-            densities: ramp(&[palette.dead, palette.haze, palette.alive]),
-            ages: ramp(&[palette.alive, palette.ageing[0], palette.ageing[1]]),
+            densities: shares
+                .clone()
+                .map(|tone| palette.by_density(tone, hue_strength).into())
+                .collect(),
+            ages: ramp(&palette.age_ramp()),
+            trails: ramp(&palette.trail_ramp()),
             dying: ramp(&palette.dying),
             states: palette.state_colours().into_iter().map(Rgba::from).collect(),
             inverted,
@@ -97,8 +105,14 @@ impl Colours {
     }
 
     #[inline]
-    pub fn by_density(&self, brightness: f32) -> Rgba {
-        along(&self.densities, brightness)
+    pub fn by_density(&self, tone: f32) -> Rgba {
+        along(&self.densities, tone)
+    }
+
+    /// A trail whose strength is from 1 down to 0.
+    #[inline]
+    pub fn by_trail(&self, strength: f32) -> Rgba {
+        along(&self.trails, 1.0 - strength)
     }
 
     /// What has settled is dimmed. From afar the hot blocks are solid, so that a single one shows.

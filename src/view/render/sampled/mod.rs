@@ -8,7 +8,7 @@ mod sample;
 
 use rayon::prelude::*;
 
-use super::renderer::Update;
+use super::renderer::{Update, copy_dimming};
 use super::{Colouring, Image, Look, Renderer};
 use crate::engine::CellReader;
 use crate::grid::{Point, Rect};
@@ -19,9 +19,8 @@ use crate::{Count, Result};
 use activity::Activity;
 use axis::{Axis, Line, squares_in_view};
 use colours::{Colours, Rgba};
-use sample::Sample;
+use sample::{Past, Sample};
 
-#[derive(Default)]
 pub struct SampledRenderer {
     colouring: Colouring,
     /// The generation that was last recorded.
@@ -31,13 +30,13 @@ pub struct SampledRenderer {
 }
 
 impl Renderer for SampledRenderer {
-    fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()> {
-        *self = Self::default();
-        if !cells.world().is_plane() {
-            colouring.check(cells.world().size)?;
-        }
-        self.colouring = colouring;
+    fn set_colouring(&mut self, _: &mut dyn CellReader, colouring: Colouring) -> Result<()> {
+        *self = Self::new(colouring, self.ages.take().filter(|_| colouring.needs_ages()));
         Ok(())
+    }
+
+    fn ages(&self) -> Option<&Ages> {
+        self.ages.as_ref()
     }
 
     fn record(
@@ -46,18 +45,13 @@ impl Renderer for SampledRenderer {
         generation: &Count,
         camera: &Camera,
     ) -> Result<()> {
-        let update = self.colouring.update(self.generation.as_ref(), generation);
-        match (update, self.colouring) {
-            (Update::Skip, _) => return Ok(()),
-            (_, Colouring::Age) => {
-                let world = cells.world();
-                let view = if world.is_plane() { camera.seen() } else { world.size.rect() };
-                match world.is_plane() && camera.level() > 0 {
-                    true => self.ages = None,
-                    false => self.ages.get_or_insert_default().record(cells, generation, view)?,
-                }
+        match self.colouring.update(self.generation.as_ref(), generation) {
+            _ if self.colouring.tracks_ages_in(camera) => {
+                self.ages.get_or_insert_default().record(cells, generation, camera.seen())?
             }
-            _ => {
+            _ if self.colouring.needs_ages() => self.ages = None,
+            Update::Skip => return Ok(()),
+            update => {
                 let earlier = self.activity.take().filter(|_| update == Update::Continue);
                 self.activity = Some(Activity::after(earlier, cells, &squares_in_view(camera))?);
             }
@@ -73,15 +67,37 @@ impl Renderer for SampledRenderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<Image> {
+        self.pixels(cells, camera, look).map(Image::Pixels)
+    }
+}
+
+impl SampledRenderer {
+    /// It may go on from another renderer's ages.
+    pub fn new(colouring: Colouring, ages: Option<Ages>) -> Self {
+        Self { colouring, generation: None, ages, activity: None }
+    }
+
+    /// As in [`Image::Pixels`].
+    pub fn pixels(
+        &self,
+        cells: &mut dyn CellReader,
+        camera: &Camera,
+        look: &Look,
+    ) -> Result<Vec<u32>> {
         let (world, squares) = (cells.world(), squares_in_view(camera));
-        let (colours, ages) = (Colours::new(look, world.rule), self.ages.as_ref());
+        let colours = Colours::new(look, world.rule, camera);
+        let past = match (&self.ages, self.colouring) {
+            (Some(ages), Colouring::Age) => Past::Ages(ages),
+            (Some(ages), Colouring::Trails) => Past::Trails(ages),
+            _ => Past::Unknown,
+        };
         let axes = [0, 1].map(|axis| match world.is_plane() {
             true => Axis::on_the_plane(camera, axis, &squares),
             false => Axis::new(camera, axis),
         });
         let sample = match (cells.plane(), camera.level()) {
-            (Some(tree), _) => Sample::of_plane(tree, &squares, &colours, ages),
-            (None, 0) => Sample::cells(cells, &axes, &colours, ages)?,
+            (Some(tree), _) => Sample::of_plane(tree, &squares, &colours, past),
+            (None, 0) => Sample::cells(cells, &axes, &colours, past)?,
             (None, level) => Sample::blocks(cells, &axes, level, look.inverted)?,
         };
         let activity_offset =
@@ -89,13 +105,15 @@ impl Renderer for SampledRenderer {
         let shading = Shading {
             sample: &sample,
             colours: &colours,
-            ages: ages.filter(|_| !world.is_plane()),
+            past,
             activity: self
                 .activity
                 .as_ref()
                 .filter(|_| !world.is_plane() || activity_offset.is_some()),
             activity_offset,
-            grid: cells.world().size.rect(),
+            plane_corner: squares.rect().corner.near().filter(|_| world.is_plane()),
+            grid: world.size.rect(),
+            copy_dimming: copy_dimming(camera),
             level: camera.level(),
             grid_opacity: look.grid_opacity(camera),
         };
@@ -107,7 +125,7 @@ impl Renderer for SampledRenderer {
                 .zip(columns)
                 .for_each(|(pixel, column)| *pixel = shading.pixel(column, row).0);
         });
-        Ok(Image::Pixels(pixels))
+        Ok(pixels)
     }
 }
 
@@ -115,11 +133,14 @@ impl Renderer for SampledRenderer {
 struct Shading<'a> {
     sample: &'a Sample,
     colours: &'a Colours,
-    ages: Option<&'a Ages>,
+    past: Past<'a>,
     activity: Option<&'a Activity>,
     /// On the plane, as [`Activity::offset_of`].
     activity_offset: Option<[u32; 2]>,
+    /// On the plane, the corner of the sample.
+    plane_corner: Option<Point>,
     grid: Rect,
+    copy_dimming: f32,
     level: u32,
     grid_opacity: f32,
 }
@@ -135,7 +156,7 @@ impl Shading<'_> {
             Sample::Cells(cells) => {
                 self.with_grid_line(cells.at(column.block, row.block), column, row)
             }
-            Sample::Blocks(shares) => self.by_density(shares.brightness(column, row), column, row),
+            Sample::Blocks(shares) => self.by_density(shares.tone(column, row), column, row),
         };
         if let Some(activity) = self.activity {
             let heat = match self.activity_offset {
@@ -150,7 +171,7 @@ impl Shading<'_> {
             colour = colour.mix(colours.lines, 0.6);
         }
         if column.is_in_a_copy || row.is_in_a_copy {
-            colour = colour.mix(colours.outside, 0.75);
+            colour = colour.mix(colours.outside, self.copy_dimming);
         }
         colour
     }
@@ -165,19 +186,29 @@ impl Shading<'_> {
     }
 
     #[inline]
-    fn by_density(&self, brightness: f32, column: &Line, row: &Line) -> Rgba {
-        let (colours, colour) = (self.colours, self.colours.by_density(brightness));
-        let Some(ages) = self.ages.filter(|_| brightness > 0.0) else { return colour };
-        let at = Point {
-            x: self.grid.left + i64::from(column.cell),
-            y: self.grid.top + i64::from(row.cell),
+    fn by_density(&self, tone: f32, column: &Line, row: &Line) -> Rgba {
+        let (colours, level) = (self.colours, self.level);
+        let corner = || {
+            let [x, y] = [column.cell, row.cell].map(i64::from);
+            match self.plane_corner {
+                Some(first) => Point { x: first.x + (x << level), y: first.y + (y << level) },
+                None => Point {
+                    x: self.grid.left + (x >> level << level),
+                    y: self.grid.top + (y >> level << level),
+                },
+            }
         };
-        let nearby = Rect::new(at, 1, 1).grown(1).points().filter_map(|at| ages.of(at));
-        match nearby.fold((0.0, 0u8), |(sum, count), age| (sum + Ages::share(age), count + 1)) {
-            (_, 0) => colours.dead.mix(colour, 0.5),
-            (sum, count) => colours
-                .dead
-                .mix(colours.by_age(sum / f32::from(count)), (2.0 * brightness).min(1.0)),
+        match self.past {
+            Past::Ages(ages) if tone > 0.0 => match ages.mean(corner(), 1 << level) {
+                Some(age) => {
+                    colours.dead.mix(colours.by_age(Ages::share(age)), (1.5 * tone).min(1.0))
+                }
+                None => colours.dead.mix(colours.alive, 0.5 * tone),
+            },
+            Past::Trails(ages) => {
+                colours.by_trail(ages.trail(corner(), 1 << level).sqrt()).mix(colours.alive, tone)
+            }
+            _ => colours.by_density(tone),
         }
     }
 }

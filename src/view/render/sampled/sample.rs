@@ -11,7 +11,7 @@ use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::quadtree::{Quadtree, Squares};
 use crate::grid::{Blocks, Cell, Cells, Point, Rect, ones};
-use crate::view::palette::Palette;
+use crate::view::density;
 use crate::view::picture::Ages;
 
 pub enum Sample {
@@ -59,24 +59,19 @@ impl Sample {
         world: &mut dyn CellReader,
         axes: &[Axis; 2],
         colours: &Colours,
-        ages: Option<&Ages>,
+        past: Past,
     ) -> Result<Self> {
         let table = Table::new(axes, colours.of_cell(Cell::DEAD, None), |columns, rows, table| {
             let corner = world.world().size.point(columns.start, rows.start);
             let cells = world.read(Rect::new(corner, columns.len() as i64, rows.len() as i64))?;
-            colour_cells(&cells, colours, ages, table);
+            colour_cells(&cells, colours, past, table);
             Ok(())
         });
         table.map(Self::Cells)
     }
 
     /// The cells or the blocks of some squares of the plane.
-    pub fn of_plane(
-        tree: &Quadtree,
-        squares: &Squares,
-        colours: &Colours,
-        ages: Option<&Ages>,
-    ) -> Self {
+    pub fn of_plane(tree: &Quadtree, squares: &Squares, colours: &Colours, past: Past) -> Self {
         /// The rows that one thread samples at a time.
         const BAND: u32 = 128;
         let width = squares.across as usize;
@@ -92,7 +87,12 @@ impl Sample {
         }
         let (cells, is_near) = tree.read_squares(squares);
         let mut values = vec![colours.of_cell(Cell::DEAD, None); squares.count()];
-        colour_cells(&cells, colours, ages.filter(|_| is_near), values.chunks_mut(width).collect());
+        colour_cells(
+            &cells,
+            colours,
+            if is_near { past } else { Past::Unknown },
+            values.chunks_mut(width).collect(),
+        );
         Self::Cells(Table { values, width })
     }
 
@@ -125,16 +125,35 @@ impl Sample {
     }
 }
 
-/// Colours the cells that are not dead, in a table that has a row for each of theirs.
-fn colour_cells(cells: &Cells, colours: &Colours, ages: Option<&Ages>, table: Vec<&mut [Rgba]>) {
+/// What is known of the cells' past, and which of it is shown.
+#[derive(Clone, Copy)]
+pub enum Past<'a> {
+    Unknown,
+    Ages(&'a Ages),
+    Trails(&'a Ages),
+}
+
+/// Colours the cells that are not dead, and any trails, in a table that has a row for each of theirs.
+fn colour_cells(cells: &Cells, colours: &Colours, past: Past, table: Vec<&mut [Rgba]>) {
     let (corner, alive) = (cells.rect().corner(), colours.of_cell(Cell::ALIVE, None));
-    let colour = |at| match ages {
-        None if cells.planes() == 1 => alive,
-        _ => colours.of_cell(cells.get(at), ages.map(|ages| ages.of(at).map_or(0.0, Ages::share))),
+    let colour = |at| match past {
+        Past::Ages(ages) => {
+            colours.of_cell(cells.get(at), Some(ages.of(at).map_or(0.0, Ages::share)))
+        }
+        _ if cells.planes() == 1 => alive,
+        _ => colours.of_cell(cells.get(at), None),
     };
     table.into_par_iter().enumerate().for_each(|(row, values)| {
         for (x, values) in (corner.x..).step_by(64).zip(values.chunks_mut(64)) {
             let start = Point { x, y: corner.y + row as i64 };
+            if let Past::Trails(ages) = past {
+                for (x, value) in (x..).zip(values.iter_mut()) {
+                    match ages.trail(Point { x, ..start }, 1) {
+                        0.0 => {}
+                        strength => *value = colours.by_trail(strength),
+                    }
+                }
+            }
             for bit in ones(cells.occupied_bits(start)) {
                 values[bit as usize] = colour(Point { x: x + bit, ..start });
             }
@@ -143,27 +162,32 @@ fn colour_cells(cells: &Cells, colours: &Colours, ages: Option<&Ages>, table: Ve
 }
 
 impl Table<f32> {
-    /// From 0 to 1, blended from the four nearest blocks. However few its cells, a block is never
-    /// darker than [`Palette::FAINTEST`].
+    /// A pixel's [`density::tone`], blended from the four nearest blocks.
     #[inline]
-    pub fn brightness(&self, column: &Line, row: &Line) -> f32 {
+    pub fn tone(&self, column: &Line, row: &Line) -> f32 {
         const STEPS: usize = 4096;
         static BY_SHARE: LazyLock<Vec<f32>> = LazyLock::new(|| {
-            let brightness = |step| (step as f32 / STEPS as f32).powf(0.7);
-            (0..=STEPS)
-                .map(|step| Palette::FAINTEST + (1.0 - Palette::FAINTEST) * brightness(step))
-                .collect()
+            (0..=STEPS).map(|step| density::tone(step as f32 / STEPS as f32)).collect()
         });
-        let (mut share, mut presence) = (0.0, 0.0);
-        for (y, height) in [(row.block, 1.0 - row.overlap), (row.other_block, row.overlap)] {
-            for (x, width) in
-                [(column.block, 1.0 - column.overlap), (column.other_block, column.overlap)]
-            {
-                let own = self.at(x, y);
-                share += width * height * own;
-                presence += if own > 0.0 { width * height } else { 0.0 };
-            }
+        let ([left, right], [upper, lower]) =
+            ([column.block, column.other_block], [row.block, row.other_block]);
+        let shares = [
+            self.at(left, upper),
+            self.at(right, upper),
+            self.at(left, lower),
+            self.at(right, lower),
+        ];
+        if shares == [0.0; 4] {
+            return 0.0;
         }
-        BY_SHARE[((share * STEPS as f32 + 0.5) as usize).min(STEPS)] * presence.sqrt().sqrt()
+        let (x, y) = (column.overlap, row.overlap);
+        let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
+        let (mut mean, mut presence) = (0.0, 0.0);
+        for (share, weight) in shares.into_iter().zip(weights) {
+            mean += weight * share;
+            presence += if share > 0.0 { weight } else { 0.0 };
+        }
+        BY_SHARE[((mean * STEPS as f32 + 0.5) as usize).min(STEPS)]
+            .max(density::least_tone(shares) * presence.sqrt().sqrt())
     }
 }

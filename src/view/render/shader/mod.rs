@@ -1,20 +1,22 @@
 //! The renderer for cells that are on a GPU. A render pass reads the engine's own textures.
 
+mod activity;
 mod density;
 mod slab;
-mod trails;
+
 mod uniform;
 
 use std::sync::Arc;
 
 use wgpu::{TextureUsages, TextureView};
 
-use super::{Colouring, Image, Look, Renderer};
+use super::{Colouring, Image, Look, Renderer, SampledRenderer};
 use crate::engine::CellReader;
 use crate::engine::gpu::GpuEngine;
 use crate::gpu::{Gpu, texture_descriptor};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
+use crate::view::picture::Ages;
 use crate::{Count, Result};
 #[cfg(test)]
 pub use slab::sources;
@@ -29,6 +31,8 @@ pub struct ShaderRenderer {
     is_on_screen: bool,
     slabs: Vec<SlabRenderer>,
     targets: Vec<Arc<TextureView>>,
+    /// Draws in its place while ages are needed. They are kept on the host, for the cells in view.
+    by_age: Option<SampledRenderer>,
 }
 
 impl ShaderRenderer {
@@ -37,7 +41,7 @@ impl ShaderRenderer {
         let gpu = slabs[0].textures().gpu.clone();
         let is_on_screen = screen.is_some_and(|screen| screen.is_same_device(&gpu));
         let slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect();
-        Self { gpu, is_on_screen, slabs, targets: Vec::new() }
+        Self { gpu, is_on_screen, slabs, targets: Vec::new(), by_age: None }
     }
 
     /// A target of this size that no image refers to.
@@ -61,14 +65,28 @@ impl ShaderRenderer {
 
 impl Renderer for ShaderRenderer {
     fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()> {
-        let mut set = |colouring: Colouring| {
+        self.by_age =
+            colouring.needs_ages().then(|| SampledRenderer::new(colouring, self.ages().cloned()));
+        let mut set = |by_activity| {
             let mut slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
-            slabs.try_for_each(|(own, slab)| own.set_colouring(slab, colouring))
+            slabs.try_for_each(|(own, slab)| own.show_activity(slab, by_activity))
         };
-        set(colouring).or_else(|error| set(Colouring::State).and(Err(error)))
+        set(colouring == Colouring::Activity).or_else(|error| set(false).and(Err(error)))
     }
 
-    fn record(&mut self, cells: &mut dyn CellReader, generation: &Count, _: &Camera) -> Result<()> {
+    fn ages(&self) -> Option<&Ages> {
+        self.by_age.as_ref()?.ages()
+    }
+
+    fn record(
+        &mut self,
+        cells: &mut dyn CellReader,
+        generation: &Count,
+        camera: &Camera,
+    ) -> Result<()> {
+        if let Some(by_age) = &mut self.by_age {
+            return by_age.record(cells, generation, camera);
+        }
         let slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
         slabs.for_each(|(own, slab)| own.record(slab, generation));
         Ok(())
@@ -81,6 +99,9 @@ impl Renderer for ShaderRenderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<Image> {
+        if let Some(by_age) = self.by_age.as_mut().filter(|by_age| by_age.ages().is_some()) {
+            return by_age.draw(cells, revision, camera, look);
+        }
         let target = self.target(camera.viewport());
         for (own, slab) in self.slabs.iter_mut().zip(GpuEngine::all_in(cells)) {
             own.draw(slab, revision, camera, look, &target);

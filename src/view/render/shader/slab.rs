@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::activity::Activity;
 use super::density::Density;
-use super::trails::{AGE_DIGITS, Trails};
 use super::uniform::ViewUniform;
 use crate::Count;
 use crate::Result;
@@ -14,7 +14,7 @@ use crate::gpu::shader::ShaderSource;
 
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
-use crate::view::render::{Colouring, Look};
+use crate::view::render::Look;
 
 /// The format of the targets.
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -39,11 +39,9 @@ impl Detail {
         }
     }
 
-    fn source(self, world: WorldSpec, is_a_part: bool, colouring: Colouring) -> ShaderSource {
+    fn source(self, world: WorldSpec, is_a_part: bool, by_activity: bool) -> ShaderSource {
         preamble(world)
-            .number("AGE_DIGITS", AGE_DIGITS)
-            .flag("BY_AGE", colouring == Colouring::Age)
-            .flag("BY_ACTIVITY", colouring == Colouring::Activity)
+            .flag("BY_ACTIVITY", by_activity)
             .flag("CLOSE_UP", self == Self::CloseUp)
             .flag("FROM_CELLS", self == Self::Cells)
             .flag("FROM_FINE", self == Self::Fine)
@@ -61,7 +59,7 @@ impl Detail {
 pub struct SlabRenderer {
     uniform: wgpu::Buffer,
     density: Density,
-    trails: Option<Trails>,
+    activity: Option<Activity>,
     /// The pipelines that have been needed so far, each with a bind group for either texture.
     pipelines: HashMap<Detail, (wgpu::RenderPipeline, [wgpu::BindGroup; 2])>,
 }
@@ -70,23 +68,19 @@ impl SlabRenderer {
     pub fn new(engine: &GpuEngine) -> Self {
         let textures = engine.textures();
         let uniform = textures.gpu.uniform(&ViewUniform::default());
-        Self { uniform, density: Density::new(textures), trails: None, pipelines: HashMap::new() }
+        Self { uniform, density: Density::new(textures), activity: None, pipelines: HashMap::new() }
     }
 
-    fn colouring(&self) -> Colouring {
-        self.trails.as_ref().map_or(Colouring::State, |trails| trails.colouring)
-    }
-
-    pub fn set_colouring(&mut self, engine: &GpuEngine, colouring: Colouring) -> Result<()> {
-        self.trails = (colouring != Colouring::State)
-            .then(|| Trails::new(engine.textures(), colouring))
-            .transpose()?;
-        self.pipelines.clear();
+    pub fn show_activity(&mut self, engine: &GpuEngine, is_shown: bool) -> Result<()> {
+        if is_shown != self.activity.is_some() {
+            self.activity = is_shown.then(|| Activity::new(engine.textures())).transpose()?;
+            self.pipelines.clear();
+        }
         Ok(())
     }
 
     pub fn record(&mut self, engine: &GpuEngine, generation: &Count) {
-        self.trails.iter_mut().for_each(|trails| trails.record(engine, generation));
+        self.activity.iter_mut().for_each(|activity| activity.record(engine, generation));
     }
 
     pub fn draw(
@@ -128,15 +122,13 @@ impl SlabRenderer {
         let module = &gpu.module(&detail.source(
             textures.layout.world,
             textures.layout.part.whole != textures.layout.world.size,
-            self.colouring(),
+            self.activity.is_some(),
         ));
         let pipeline = gpu.strip_pipeline(module, ["cover", "shade"], None, FORMAT.into());
         let bindings = [0, 1].map(|which| {
             let mut resources =
                 vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];
-            if matches!(detail, Detail::CloseUp | Detail::Cells)
-                || self.colouring() == Colouring::Age
-            {
+            if matches!(detail, Detail::CloseUp | Detail::Cells) {
                 resources.push(textures.binding(1, which));
             }
             resources.extend(
@@ -145,8 +137,9 @@ impl SlabRenderer {
             resources.extend(
                 (detail == Detail::Coarse).then(|| (4, self.density.coarse.as_entire_binding())),
             );
-            resources
-                .extend(self.trails.iter().map(|trails| (5, trails.buffer.as_entire_binding())));
+            resources.extend(
+                self.activity.iter().map(|activity| (5, activity.buffer.as_entire_binding())),
+            );
             gpu.bind(&pipeline.get_bind_group_layout(0), &resources)
         });
         (pipeline, bindings)
@@ -159,10 +152,7 @@ pub fn sources(world: WorldSpec) -> impl Iterator<Item = ShaderSource> {
     let views = [Detail::CloseUp, Detail::Cells, Detail::Fine, Detail::Coarse];
     views
         .into_iter()
-        .map(move |detail| detail.source(world, false, Colouring::State))
-        .chain(
-            [Colouring::Age, Colouring::Activity]
-                .map(|colouring| Detail::Cells.source(world, true, colouring)),
-        )
-        .chain([super::density::source(world), super::trails::source(world)])
+        .map(move |detail| detail.source(world, false, false))
+        .chain([Detail::Cells.source(world, true, true)])
+        .chain([super::density::source(world), super::activity::source(world)])
 }

@@ -2,15 +2,22 @@
 
 use crate::engine::WorldSpec;
 use crate::gpu::shader::shared_struct;
+use crate::grid::Point;
 use crate::view::camera::Camera;
-use crate::view::palette::{Colour, Palette};
+use crate::view::density;
+use crate::view::palette::in_units;
 use crate::view::render::Look;
+use crate::view::render::renderer::copy_dimming;
 
 shared_struct! {
     pub struct ViewUniform {
         dead: [f32; 4],
         alive: [f32; 4],
-        haze: [f32; 4],
+        /// The inner stops of the ramp of densities.
+sparse: [f32; 4],
+active_region: [f32; 4],
+dense: [f32; 4],
+least_tones: [f32; 4],
         hot: [f32; 4],
         outside: [f32; 4],
         lines: [f32; 4],
@@ -20,8 +27,8 @@ shared_struct! {
         old: [f32; 4],
         /// The rule's own colour for each state from 1 up, as bytes.
         states: [[[u32; 4]; 32]; 2],
-        /// Left, top, right and bottom, in pixels, of one world's worth about the view's middle.
-        nearest_copy: [f32; 4],
+        /// The grid's left, top, right and bottom, in pixels.
+grid_pixels: [f32; 4],
         /// The first pixel's cell, counted from the grid's corner. Negative numbers wrap.
         origin: [u32; 2],
         /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
@@ -34,11 +41,13 @@ shared_struct! {
         line_width: u32,
         /// The opacity of the grid lines.
         grid: f32,
-        /// The brightness of a block with a single cell in it.
-        faintest: f32,
+        hue_strength: f32,
+copy_dimming: f32,
+padding: u32,
         /// 1 to show the dead as alive, and the living as dead.
         inverted: u32,
         whole_height: u32,
+more_padding: [u32; 2],
     }
 }
 
@@ -52,32 +61,25 @@ impl ViewUniform {
         let (grid, level, cell) = (world.size.rect(), camera.level(), camera.cell_at([0, 0]));
         let fraction = camera.start_from(&cell.into(), level).map(|part| part as u32);
         let cell = world.topology().cell_at(cell).unwrap_or(cell);
-        let pixels_a_cell = camera.pixels_a_cell();
-        let copy_edge = |axis: usize, side: f64| {
-            let cells = [grid.width, grid.height][axis] as f64;
-            (f64::from(camera.middle()[axis]) + 0.5 + side * cells * pixels_a_cell / 2.0) as f32
-        };
-        let colour = |[red, green, blue]: Colour| {
-            [red, green, blue, 255].map(|part| f32::from(part) / 255.0)
-        };
+        let [[left, top], [right, bottom]] =
+            [grid.corner(), Point { x: grid.right(), y: grid.bottom() }]
+                .map(|at| camera.pixel_of(at));
         Self {
-            dead: colour(palette.dead),
-            alive: colour(palette.alive),
-            haze: colour(palette.haze),
-            hot: colour(palette.hot),
-            outside: colour(palette.outside),
-            lines: colour(palette.lines),
-            dying: colour(palette.dying[0]),
-            nearly_dead: colour(palette.dying[1]),
-            middle_aged: colour(palette.ageing[0]),
-            old: colour(palette.ageing[1]),
+            dead: in_units(palette.dead),
+            alive: in_units(palette.alive),
+            sparse: in_units(palette.densities[0]),
+            active_region: in_units(palette.densities[1]),
+            dense: in_units(palette.densities[2]),
+            least_tones: density::LEAST_TONES,
+            hot: in_units(palette.hot),
+            outside: in_units(palette.outside),
+            lines: in_units(palette.lines),
+            dying: in_units(palette.dying[0]),
+            nearly_dead: in_units(palette.dying[1]),
+            middle_aged: in_units(palette.ageing[0]),
+            old: in_units(palette.ageing[1]),
             states: bytemuck::cast(states),
-            nearest_copy: [
-                copy_edge(0, -1.0),
-                copy_edge(1, -1.0),
-                copy_edge(0, 1.0),
-                copy_edge(1, 1.0),
-            ],
+            grid_pixels: [left, top, right, bottom].map(|pixel| pixel as f32),
             origin: [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32],
             fraction,
             step: camera.step_in_blocks() as u32,
@@ -85,9 +87,11 @@ impl ViewUniform {
             counter_limit: world.rule.counter_limit().into(),
             line_width: camera.scale_factor().round().max(1.0) as u32,
             grid: look.grid_opacity(camera),
-            faintest: Palette::FAINTEST,
+            hue_strength: density::hue_strength(camera.pixels_a_cell()),
+            copy_dimming: copy_dimming(camera),
             inverted: look.inverted.into(),
             whole_height: world.size.height(),
+            ..Self::default()
         }
     }
 }

@@ -1,21 +1,32 @@
-//! The form for a new world. Each fault is shown beside its field.
+//! The form for a new world, or for another rule or grid for the present one. Each fault is shown beside its field.
 
 use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 
 use super::widgets::{error_text, focus_first};
 use crate::Result;
 use crate::engine::{EngineSelector, WorldSpec};
-use crate::grid::{Edges, Fill, Size, Soup, Topology};
+use crate::grid::{Edges, Fill, Rect, Size, Soup, Topology};
 use crate::rule::{self, BUILT_IN, GivenRule, NAMED, Rule, RuleFinder, RuleText};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
 use crate::util::format;
 
-pub struct NewWorldForm {
+/// What a new world begins with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contents {
+    Empty,
+    Occupancy,
+    Count,
+}
+
+pub struct WorldForm {
+    /// The world that it describes, if every field is sound.
+    pub chosen: Option<(Setup, WorldSpec)>,
+    /// `None` for the present world's cells.
+    contents: Option<Contents>,
     size: String,
     percent: f64,
-    /// The number of cells, where that is given in place of the occupancy.
-    count: Option<String>,
+    count: String,
     seed: String,
     rule: String,
     /// The rule of the world that is open, whose file may be nowhere else.
@@ -24,13 +35,29 @@ pub struct NewWorldForm {
     max_age: String,
 }
 
-impl NewWorldForm {
-    pub fn like(WorldSpec { size, edges, twist, rule }: WorldSpec) -> Self {
+impl WorldForm {
+    pub fn for_a_new_world(like: WorldSpec) -> Self {
+        Self { contents: Some(Contents::Occupancy), ..Self::for_changing(like, None) }
+    }
+
+    /// For a world on the plane, it suggests a grid that has room for cells with these bounds.
+    pub fn for_changing(
+        WorldSpec { size, edges, twist, rule }: WorldSpec,
+        bounds: Option<Rect>,
+    ) -> Self {
+        let side = bounds
+            .into_iter()
+            .flat_map(Rect::centred_hull)
+            .fold(128, u64::max)
+            .next_power_of_two()
+            .saturating_mul(2);
         let grid = edges.is_twisted().then(|| rule::Grid::of(Topology { size, edges, twist }));
         Self {
-            size: if size == Size::PLANE { "256".into() } else { size.to_string() },
+            chosen: None,
+            contents: None,
+            size: if size == Size::PLANE { side.min(65536).to_string() } else { size.to_string() },
             percent: 100.0 * Fill::DEFAULT_DENSITY,
-            count: None,
+            count: "1000".into(),
             seed: String::new(),
             rule: RuleText { rule, grid, ..RuleText::default() }.to_string(),
             known_rule: rule,
@@ -39,53 +66,50 @@ impl NewWorldForm {
         }
     }
 
-    /// Shows the form, and gives the world that it describes if every field is sound.
-    pub fn show(&mut self, ui: &mut Ui, selector: &EngineSelector) -> Option<Setup> {
-        ui.set_width(440.0);
+    pub fn is_for_a_new_world(&self) -> bool {
+        self.contents.is_some()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, selector: &EngineSelector) {
+        ui.set_width(460.0);
         let mut setup = Setup::new().all_states(true);
-        let grid = Grid::new("new world").num_columns(2).spacing([16.0, 8.0]);
-        let sound = grid.show(ui, |ui| {
-            [
-                row(
-                    ui,
-                    ["Size", "4096, or 300x200"],
-                    &mut self.size,
-                    |_| {},
-                    |text| setup.set(Field::Size, text),
-                ),
-                self.fill(ui, &mut setup),
-                row(
-                    ui,
-                    ["Seed", "random"],
-                    &mut self.seed,
-                    |_| {},
-                    |text| setup.set(Field::Seed, text),
-                ),
-                self.rule(ui, &mut setup),
-                self.edges_and_age(ui, &mut setup),
-            ]
+        let grid = Grid::new("world").num_columns(2).spacing([16.0, 8.0]);
+        let is_sound = grid.show(ui, |ui| {
+            self.rule(ui, &mut setup)
+                & self.size(ui, &mut setup)
+                & self.edges_and_age(ui, &mut setup)
+                & self.fill(ui, &mut setup)
         });
-        if sound.inner.contains(&false) {
-            return None;
+        let is_a_soup = setup.fill.is_some();
+        if !is_a_soup {
+            setup.size.take_if(|_| self.edges == Edges::None);
+            setup = setup.pattern_text(".");
         }
-        match setup.start().and_then(|start| selector.memory_needed(start.world)) {
-            Ok(_) if setup.edges == Some(Edges::None) => {
-                ui.label(
-                    RichText::new("The size is that of the soup, on the unbounded plane.").weak(),
-                );
-                Some(setup)
-            }
-            Ok(bytes) => {
-                ui.label(
-                    RichText::new(format!("It needs {} of memory.", format::bytes(bytes))).weak(),
-                );
-                Some(setup)
-            }
-            Err(error) => {
-                fault(ui, error);
-                None
-            }
-        }
+        let checked = || {
+            setup.start().and_then(|start| Ok((start.world, selector.memory_needed(start.world)?)))
+        };
+        self.chosen = is_sound
+            .inner
+            .then(checked)
+            .and_then(|checked| checked.map_err(|error| fault(ui, error)).ok())
+            .map(|(world, bytes)| {
+                ui.weak(match (world.is_plane(), is_a_soup) {
+                    (true, true) => "The size is that of the soup, on the unbounded plane.".into(),
+                    (true, false) => "The plane has no size.".into(),
+                    (false, _) => format!("It needs {} of memory.", format::bytes(bytes)),
+                });
+                (setup, world)
+            });
+    }
+
+    fn size(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
+        row(
+            ui,
+            ["Size", "4096, or 300x200"],
+            &mut self.size,
+            |_| {},
+            |text| setup.set(Field::Size, text),
+        )
     }
 
     /// When the rule is given a suffix such as `:T300,200`, the size and the edges change to those.
@@ -108,7 +132,7 @@ impl NewWorldForm {
             if let Ok(start) = (Setup { rule: setup.rule.clone(), ..Setup::new() }).start()
                 && !start.world.is_plane()
             {
-                (self.size, setup.size) = (start.world.size.to_string(), Some(start.world.size));
+                self.size = start.world.size.to_string();
             }
         }
         self.rule = preset.map_or(self.rule.clone(), String::from);
@@ -153,35 +177,47 @@ impl NewWorldForm {
     }
 
     fn fill(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
-        ui.label("Fill");
+        let Some(contents) = &mut self.contents else { return true };
+        ui.label("Cells");
         ui.horizontal(|ui| {
-            if ui.radio(self.count.is_none(), "by occupancy").clicked() {
-                self.count = None;
-            }
-            if ui.radio(self.count.is_some(), "by number of cells").clicked() {
-                self.count.get_or_insert("1000".into());
-            }
+            ui.radio_value(contents, Contents::Empty, "Empty");
+            ui.radio_value(contents, Contents::Occupancy, "by occupancy");
+            ui.radio_value(contents, Contents::Count, "by number of cells");
         });
         ui.end_row();
-        let Some(count) = &mut self.count else {
-            let label = ui.label("Occupancy");
-            ui.add(Slider::new(&mut self.percent, 0.0..=100.0).suffix("%").max_decimals(3))
-                .labelled_by(label.id);
-            ui.end_row();
-            setup.fill = Some(Fill::Density(self.percent / 100.0));
-            return true;
+        let is_sound = match contents {
+            Contents::Empty => return true,
+            Contents::Occupancy => {
+                let label = ui.label("Occupancy");
+                ui.add(Slider::new(&mut self.percent, 0.0..=100.0).suffix("%").max_decimals(3))
+                    .labelled_by(label.id);
+                ui.end_row();
+                setup.fill = Some(Fill::Density(self.percent / 100.0));
+                true
+            }
+            Contents::Count => row(
+                ui,
+                ["Number", "0"],
+                &mut self.count,
+                |_| {},
+                |text| {
+                    setup.fill = Some(Fill::Cells(0));
+                    setup.set(Field::Cells, text)?;
+                    setup
+                        .size
+                        .zip(setup.fill)
+                        .map_or(Ok(()), |(size, fill)| Soup::check(size, fill))
+                },
+            ),
         };
-        setup.fill = Some(Fill::Cells(0));
-        row(
-            ui,
-            ["Cells", "0"],
-            count,
-            |_| {},
-            |text| {
-                setup.set(Field::Cells, text)?;
-                setup.size.zip(setup.fill).map_or(Ok(()), |(size, fill)| Soup::check(size, fill))
-            },
-        )
+        is_sound
+            & row(
+                ui,
+                ["Seed", "random"],
+                &mut self.seed,
+                |_| {},
+                |text| setup.set(Field::Seed, text),
+            )
     }
 }
 

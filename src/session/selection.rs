@@ -1,0 +1,188 @@
+//! The selection, and what can be done to the cells inside it and outside it.
+
+use super::Session;
+use super::clip::{Clip, Turn};
+use super::edit::{Edit, PasteMode};
+use super::editing::too_far_to_edit;
+use super::history::Moment;
+use crate::grid::{Cells, Point, Rect};
+use crate::util::error::refuse;
+use crate::{Error, Result};
+
+const MAX_FILL_SIDE: i64 = 1 << 15;
+
+/// A selection's own cells and those that it covers, after it was moved, turned or stepped. If that is
+/// done again at once, the covered cells stay where they are.
+pub(super) struct Lifted {
+    clip: Clip,
+    covered: Cells,
+    moment: Moment,
+    was_moved: bool,
+}
+
+impl Session {
+    pub fn selection(&self) -> Option<Rect> {
+        self.selection
+    }
+
+    /// Selects as much of a rectangle as the world has.
+    pub fn select(&mut self, rect: Option<Rect>) {
+        let topology = self.simulation().world().topology();
+        (self.selection, self.lifted) =
+            (rect.and_then(|rect| topology.clip_to_one_copy(rect)), None);
+    }
+
+    /// Selects the pattern, or the whole world if it is empty.
+    pub fn select_all(&mut self) -> Result<()> {
+        let bounds = self.near_bounds()?;
+        self.select(bounds.or(Some(self.simulation().world().topology().default_view())));
+        Ok(())
+    }
+
+    fn near_bounds(&mut self) -> Result<Option<Rect>> {
+        self.finish_seeking()?;
+        self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far_to_edit)).transpose()
+    }
+
+    /// Shrinks the selection to the cells in it.
+    pub fn shrink_selection(&mut self) -> Result<()> {
+        self.finish_seeking()?;
+        let (rect, occupied, mut bounds) = (self.selected()?, self.cells().occupied_rects()?, None);
+        for (piece, corner) in self.simulation().world().topology().pieces(rect) {
+            let offset = Point { x: corner.x - piece.left, y: corner.y - piece.top };
+            for band in
+                occupied.iter().filter_map(|own| own.intersection(piece)).flat_map(Rect::bands)
+            {
+                let found = self.cells().read(band)?.bounds();
+                bounds = found.map(|found| found.shifted(offset).including(bounds)).or(bounds);
+            }
+        }
+        if bounds.is_none() {
+            refuse!("the selection has no cells");
+        }
+        self.select(bounds);
+        Ok(())
+    }
+
+    fn selected(&self) -> Result<Rect> {
+        let Some(rect) = self.selection else { refuse!("nothing is selected") };
+        Ok(rect)
+    }
+
+    pub fn copy(&mut self) -> Result<Clip> {
+        self.finish_seeking()?;
+        let rect = self.selected()?;
+        Clip::copy(self.cells(), rect)
+    }
+
+    /// Replaces the selection with a soup. A density of 0 clears it.
+    pub fn fill(&mut self, density: f64, seed: u64) -> Result<()> {
+        let rect = self.selected()?;
+        if density > 0.0
+            && self.simulation().world().is_plane()
+            && rect.width.max(rect.height) > MAX_FILL_SIDE
+        {
+            return Err(Error::Limit(format!(
+                "{}x{} cells are past the limit of {MAX_FILL_SIDE} a side for a random fill on the plane",
+                rect.width, rect.height
+            )));
+        }
+        self.begin_edit();
+        self.push_fill(rect, density, seed);
+        Ok(())
+    }
+
+    pub fn clear_outside(&mut self) -> Result<()> {
+        let (kept, world) = (self.selected()?, self.simulation().world());
+        let Some(bounds) = self.near_bounds()? else { return Ok(()) };
+        // A selection may lie over a torus's seam.
+        let Rect { width, height, .. } = world.size.rect();
+        let all =
+            if world.edges.repeats() { Rect::new(kept.corner(), width, height) } else { bounds };
+        self.begin_edit();
+        all.without(kept).for_each(|rect| self.push_fill(rect, 0.0, 0));
+        Ok(())
+    }
+
+    /// Moves the selection and its cells. Moves that follow each other are undone as one.
+    pub fn move_selection(&mut self, corner: Point) -> Result<()> {
+        self.transform(true, |clip, _| Ok((clip, corner)))
+    }
+
+    /// Turns or mirrors the selection about its middle.
+    pub fn turn(&mut self, turn: Turn) -> Result<()> {
+        self.transform(false, |clip, old| {
+            let turned = clip.turned(turn);
+            let corner = turned.rect_at(old.middle()).corner();
+            Ok((turned, corner))
+        })
+    }
+
+    /// Steps the selection's cells once, as if there were no others. It grows to hold them.
+    pub fn step_inside(&mut self) -> Result<()> {
+        let world = self.simulation().world();
+        self.transform(false, |clip, old| {
+            let next = clip.next_cells(world.rule)?.moved_by(old.corner());
+            let rect =
+                world.topology().clip_to_one_copy(old.including(next.bounds())).unwrap_or(old);
+            Ok((Clip::new(next.cropped(rect), clip.rule), rect.corner()))
+        })
+    }
+
+    /// Steps the other cells once, as if the selection were empty.
+    pub fn step_outside(&mut self) -> Result<()> {
+        let rect = self.selected()?;
+        Clip::check(rect)?;
+        Clip::check_rule(self.simulation().rule())?;
+        self.pause();
+        self.begin_edit();
+        self.push(Edit::StepOutside(rect));
+        Ok(())
+    }
+
+    /// Replaces the selection by what `change` makes of its cells and its place, which is other cells
+    /// and their corner.
+    fn transform(
+        &mut self,
+        is_a_move: bool,
+        change: impl FnOnce(Clip, Rect) -> Result<(Clip, Point)>,
+    ) -> Result<()> {
+        self.pause();
+        let (old, present) = (self.selected()?, self.timeline.present());
+        self.lifted.take_if(|lifted| lifted.moment != present);
+        let clip = match &self.lifted {
+            Some(lifted) => lifted.clip.clone(),
+            None => self.copy()?,
+        };
+        let (clip, corner) = change(clip, old)?;
+        let new = clip.cells.rect().shifted(corner);
+        Clip::check_place(self.simulation().world().topology(), new)?;
+        let lifted = self.lifted.take();
+        if !(is_a_move && lifted.as_ref().is_some_and(|lifted| lifted.was_moved)) {
+            self.begin_edit();
+        }
+        match lifted {
+            Some(lifted) => self.push(Edit::Restore(lifted.covered)),
+            None => self.push_fill(old, 0.0, 0),
+        }
+        let covered = self.finish_seeking().and_then(|()| self.cells().read_around(new));
+        self.push(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
+        self.selection = Some(new);
+        self.lifted = Some(Lifted {
+            clip,
+            covered: covered?,
+            moment: self.timeline.present(),
+            was_moved: is_a_move,
+        });
+        Ok(())
+    }
+
+    fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
+        if density == 0.0 && self.simulation().world().is_plane() {
+            return self.push(Edit::Erase(rect));
+        }
+        for (index, band) in (0..).zip(rect.bands()) {
+            self.push(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Undoing, redoing and rewinding.
+//!
+//! An undo step holds what an action replaced. Applying it gives the step that redoes the action.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::Session;
+use super::history::Future;
+use super::timeline::{StoredTimeline, Timeline};
+use crate::engine::WorldSpec;
+use crate::grid::Rect;
+use crate::pattern::Metadata;
+use crate::simulation::Simulation;
+use crate::{Count, Result};
+
+pub(super) struct UndoStep {
+    generation: Count,
+    selection: Option<Rect>,
+    metadata: Arc<Metadata>,
+    replaced: Option<Replaced>,
+}
+
+/// What an action took away from the timeline.
+pub(super) enum Replaced {
+    /// For an edit: the later edits, if there were any.
+    Future(Future),
+    /// For a change of rule or grid.
+    Timeline(Box<StoredTimeline>),
+}
+
+impl Session {
+    /// Goes to any of [`Session::generations`], with the edits that were made by then.
+    pub fn rewind_to(&mut self, generation: Count) {
+        self.pause();
+        let (first, last) = self.generations().into_inner();
+        self.timeline.seek(generation.clamp(first, last));
+        self.stroke = None;
+    }
+
+    /// As [`Session::rewind_to`], but as something that can be undone.
+    pub fn jump_to(&mut self, generation: Count) {
+        self.begin_action(None);
+        self.rewind_to(generation);
+    }
+
+    /// Jumps to a generation that has been reached, or steps on to a later one.
+    pub fn go_to(&mut self, generation: Count) {
+        self.pause();
+        match generation <= *self.generations().end() {
+            true => self.jump_to(generation),
+            false => self.step(&generation - &self.generation()),
+        }
+    }
+
+    pub fn step_back(&mut self) {
+        self.jump_to(self.generation().saturating_sub(&1.into()));
+    }
+
+    /// Goes to the first generation, and takes the later edits off the timeline.
+    pub fn reset(&mut self) {
+        let step = self.step_to_here(None);
+        self.rewind_to(Count::ZERO);
+        let later = self.timeline.has_later_edits().then(|| self.timeline.cut());
+        self.push_undo(UndoStep { replaced: later.map(Replaced::Future), ..step });
+    }
+
+    /// Gives the present cells another rule or grid, on a timeline that starts here. Returns notes on
+    /// any cells that are not kept.
+    pub fn change_world(&mut self, world: WorldSpec) -> Result<Vec<String>> {
+        if world == self.simulation().world() {
+            return Ok(Vec::new());
+        }
+        let (backend, start) =
+            (self.selector.select(world)?, self.copy_world()?.into_start_in(world)?);
+        let timeline =
+            Timeline::new(Simulation::new(start, backend)?, self.timeline.history.budget);
+        let step = self.step_to_here(None);
+        let replaced = Some(self.replace_timeline(timeline));
+        self.push_undo(UndoStep { replaced, ..step });
+        self.select(self.selection);
+        Ok(self.simulation().notes().to_vec())
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.undo.iter().any(|step| self.has_effect(step))
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// Takes back the last edit, step, run, jump or change of world.
+    pub fn undo(&mut self) -> Result<()> {
+        self.pause();
+        let Some(last) = self.undo.iter().rposition(|step| self.has_effect(step)) else {
+            return Ok(());
+        };
+        self.undo.truncate(last + 1);
+        let simulation = self.simulation_for(&self.undo[last])?;
+        let step = self.undo.remove(last);
+        let opposite = self.apply(step, simulation);
+        self.redo.push(opposite);
+        Ok(())
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        self.pause();
+        let Some(last) = self.redo.len().checked_sub(1) else { return Ok(()) };
+        let simulation = self.simulation_for(&self.redo[last])?;
+        let step = self.redo.remove(last);
+        let opposite = self.apply(step, simulation);
+        self.undo.push(opposite);
+        Ok(())
+    }
+
+    /// Frees the history and the source of the first cells. Nothing so far can then be undone.
+    pub fn forget_history(&mut self) -> Result<()> {
+        self.finish_seeking()?;
+        self.timeline.forget_history();
+        (self.undo, self.redo) = Default::default();
+        Ok(())
+    }
+
+    /// Begins something that can be undone.
+    pub(super) fn begin_action(&mut self, replaced: Option<Replaced>) {
+        self.push_undo(self.step_to_here(replaced));
+    }
+
+    /// Begins an edit, which takes the place of any later ones. An edited built-in pattern loses its
+    /// name and its discoverer's.
+    pub(super) fn begin_edit(&mut self) {
+        let later = self.timeline.cut();
+        self.begin_action(Some(Replaced::Future(later)));
+        if self.metadata.is_of_a_built_in_pattern() {
+            self.use_metadata(Metadata::default().into());
+        }
+    }
+
+    fn push_undo(&mut self, step: UndoStep) {
+        self.lifted = None;
+        self.redo.clear();
+        self.undo.push(step);
+    }
+
+    fn step_to_here(&self, replaced: Option<Replaced>) -> UndoStep {
+        UndoStep {
+            generation: self.generation(),
+            selection: self.selection,
+            metadata: self.metadata.clone(),
+            replaced,
+        }
+    }
+
+    fn has_effect(&self, step: &UndoStep) -> bool {
+        step.replaced.is_some()
+            || step.generation != self.generation()
+            || step.metadata != self.metadata
+    }
+
+    /// The empty simulation that a step's own timeline needs. It is made first, since that can fail.
+    fn simulation_for(&self, step: &UndoStep) -> Result<Option<Simulation>> {
+        let Some(Replaced::Timeline(stored)) = &step.replaced else { return Ok(None) };
+        Simulation::empty(stored.start.clone(), self.selector.select(stored.start.world)?).map(Some)
+    }
+
+    fn apply(&mut self, step: UndoStep, simulation: Option<Simulation>) -> UndoStep {
+        let mut opposite = self.step_to_here(None);
+        if step.replaced.is_some() || step.metadata != self.metadata {
+            self.edit_count += 1;
+            self.selection = step.selection;
+        }
+        opposite.replaced = step.replaced.map(|replaced| match replaced {
+            Replaced::Future(future) => Replaced::Future(self.timeline.exchange(future)),
+            Replaced::Timeline(stored) => self.replace_timeline(Timeline::from_stored(
+                *stored,
+                simulation.expect("it was made for this step"),
+            )),
+        });
+        self.timeline.seek(step.generation);
+        self.use_metadata(step.metadata);
+        (self.stroke, self.lifted) = (None, None);
+        opposite
+    }
+
+    fn replace_timeline(&mut self, timeline: Timeline) -> Replaced {
+        self.pace.use_steps(timeline.simulation.world().is_plane());
+        (self.stroke, self.edit_count) = (None, self.edit_count + 1);
+        self.counted_run = None;
+        Replaced::Timeline(mem::replace(&mut self.timeline, timeline).into_stored().into())
+    }
+}

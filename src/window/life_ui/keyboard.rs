@@ -1,0 +1,77 @@
+//! Gives each key to the world or to a dialog, in the order in which they were typed.
+//!
+//! A dialog's field has the keyboard only from its third frame, and several keys may come in one
+//! frame. So keys wait in a queue until whatever they are meant for is ready.
+
+use std::collections::VecDeque;
+
+use egui::{Context, Event, Key};
+
+use super::LifeUi;
+use super::dialog::Dialog;
+use super::tasks::TaskKind;
+use crate::window::actions::Action;
+
+const FRAMES_TO_FOCUS: u32 = 2;
+
+#[derive(Default)]
+pub struct Keyboard {
+    pub queue: VecDeque<Event>,
+    /// The title of the open dialog, and the frames for which it has been shown.
+    dialog: (Option<&'static str>, u32),
+}
+
+fn is_typed(event: &Event) -> bool {
+    matches!(event, Event::Key { .. } | Event::Text(_) | Event::Cut | Event::Copy | Event::Paste(_))
+}
+
+fn may_close_a_dialog(event: &Event) -> bool {
+    matches!(event, Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. })
+}
+
+impl LifeUi {
+    pub(super) fn read_keys(&mut self, context: &Context) {
+        let (Keyboard { queue, dialog }, title) =
+            (&mut self.keyboard, self.dialog.as_ref().map(Dialog::title));
+        context
+            .input_mut(|input| queue.extend(input.events.extract_if(.., |event| is_typed(event))));
+        *dialog = (title, if dialog.0 == title { dialog.1.saturating_add(1) } else { 0 });
+        if title.is_none() && !egui::Popup::is_any_open(context) {
+            self.keys_to_the_world(context);
+        } else if title.is_none() || dialog.1 >= FRAMES_TO_FOCUS {
+            let end =
+                queue.iter().position(may_close_a_dialog).map_or(queue.len(), |last| last + 1);
+            context.input_mut(|input| input.events.extend(queue.drain(..end)));
+        }
+        if !self.keyboard.queue.is_empty() && !self.is_choosing_a_file() {
+            context.request_repaint();
+        }
+    }
+
+    fn is_choosing_a_file(&self) -> bool {
+        self.tasks.kind() == Some(TaskKind::ChoosingFile)
+    }
+
+    fn keys_to_the_world(&mut self, context: &Context) {
+        // Tab and the arrows belong to the world here, not to the buttons.
+        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        while self.dialog.is_none()
+            && !self.is_choosing_a_file()
+            && let Some(event) = self.keyboard.queue.pop_front()
+        {
+            // A letter comes as a key and then as text, which a dialog that it opens must not get.
+            if matches!(event, Event::Key { pressed: true, modifiers, .. } if !modifiers.command && !modifiers.ctrl)
+            {
+                self.keyboard.queue.pop_front_if(|next| matches!(next, Event::Text(_)));
+            }
+            match event {
+                Event::Cut => self.perform(context, Action::Cut),
+                Event::Copy => self.perform(context, Action::Copy),
+                Event::Paste(text) => self.attempt(|life_ui| life_ui.paste_text(&text)),
+                event => Action::of_event(&event)
+                    .into_iter()
+                    .for_each(|action| self.perform(context, action)),
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Opening, showing and closing tabs. Only the world that is shown runs.
+
+use std::mem;
+
+use egui::{Button, Panel, Ui};
+
+use super::LifeUi;
+use super::bars::bar_frame;
+use super::dialog::Dialog;
+use super::tab::{Origin, Tab};
+use super::tasks::{PendingClose, TaskKind};
+use crate::session::{SPEEDS, Session};
+use crate::window::actions::Action;
+use crate::window::worker::{Command, SessionState, Worker};
+
+impl LifeUi {
+    pub(super) fn all_tabs(&mut self) -> impl Iterator<Item = &mut Tab> {
+        let (before, after) = self.other_tabs.split_at_mut(self.position);
+        before.iter_mut().chain([&mut self.tab]).chain(after)
+    }
+
+    /// Shows a world in a new tab, at the same speed, or flat out if that is less. It takes the place
+    /// of the default soup, unless that was edited.
+    pub(super) fn add_tab(&mut self, session: Session, origin: Origin) {
+        let (state, notes) = (SessionState::of(&session), session.simulation().notes().to_vec());
+        let mut worker =
+            Worker::spawn(state, self.host.screen.clone(), self.host.waker.clone(), || Ok(session));
+        worker.send(Command::SetSpeed(self.state().speed.min(SPEEDS.len())));
+        let replaces = self.tab.origin == Origin::Default && self.state().edit_count == 0;
+        self.other_tabs.push(Tab::new(worker, origin));
+        let position = self.position;
+        self.show_tab(self.other_tabs.len());
+        if replaces {
+            self.other_tabs.remove(position);
+            self.position -= 1;
+        }
+        self.autosave = None;
+        self.tell_notes(&notes);
+    }
+
+    /// Shows the tab at this place among all of them.
+    pub(super) fn show_tab(&mut self, position: usize) {
+        if position != self.position {
+            self.tab.worker.send(Command::Pause);
+            let shown = self.other_tabs.remove(position - usize::from(position > self.position));
+            self.other_tabs.insert(
+                self.position - usize::from(position < self.position),
+                mem::replace(&mut self.tab, shown),
+            );
+            (self.position, self.gesture, self.message) = (position, None, None);
+        }
+    }
+
+    /// Closes the tab or the window, asking first about each world that would lose work.
+    pub(super) fn leave(&mut self, close: PendingClose) {
+        if self.tasks.kind() == Some(TaskKind::Saving) {
+            return self.tasks.after_saving = Some(close);
+        }
+        // On quitting, a world that was continued is autosaved again.
+        let needs_asking = |tab: &Tab| {
+            !tab.may_discard
+                && if close == PendingClose::Quit {
+                    tab.worker.state.has_unsaved_edits
+                } else {
+                    tab.is_only_copy()
+                }
+        };
+        let first_unsaved = self.all_tabs().position(|tab| needs_asking(tab));
+        if let Some(position) =
+            first_unsaved.filter(|_| close == PendingClose::Quit && !needs_asking(&self.tab))
+        {
+            self.show_tab(position);
+        }
+        match close {
+            _ if needs_asking(&self.tab) => self.dialog = Some(Dialog::Unsaved(close)),
+            PendingClose::Tab if !self.other_tabs.is_empty() => {
+                self.position = self.position.min(self.other_tabs.len() - 1);
+                (self.tab, self.gesture, self.message) =
+                    (self.other_tabs.remove(self.position), None, None);
+            }
+            _ => self.requests.quit = true,
+        }
+    }
+
+    pub(super) fn cancel_leaving(&mut self) {
+        self.tasks.after_saving = None;
+        self.all_tabs().for_each(|tab| tab.may_discard = false);
+    }
+
+    pub(super) fn tab_bar(&mut self, ui: &mut Ui) {
+        if self.other_tabs.is_empty() {
+            return;
+        }
+        let names = Vec::from_iter(self.all_tabs().map(|tab| tab.name()));
+        Panel::top("tabs").frame(bar_frame(ui).inner_margin(egui::Margin::symmetric(10, 3))).show(
+            ui,
+            |ui| {
+                ui.spacing_mut().button_padding = egui::vec2(8.0, 2.0);
+                ui.add_enabled_ui(self.is_enabled(Action::CloseTab), |ui| {
+                    ui.horizontal_wrapped(|ui| {
+                        let shown = self.position;
+                        for (position, name) in names.into_iter().enumerate() {
+                            if ui.add(Button::selectable(position == shown, name)).clicked() {
+                                self.show_tab(position);
+                            }
+                            if position == shown
+                                && ui
+                                    .add(Button::selectable(false, "×"))
+                                    .on_hover_text("Close the tab")
+                                    .clicked()
+                            {
+                                return self.leave(PendingClose::Tab);
+                            }
+                        }
+                    })
+                });
+            },
+        );
+    }
+}
