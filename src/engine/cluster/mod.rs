@@ -12,6 +12,7 @@ use std::sync::Arc;
 use super::{Backend, Engine, EngineChoice, EngineSelector, SlabBackend, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
+use crate::util::error::refuse;
 use engine::Cluster;
 use rank_worker::{RankWorker, Request};
 
