@@ -148,10 +148,10 @@ fn density_colour(spot: Spot) -> vec3f {
     // This is `view::density`.
     let occupied_blocks = vec4f(fullness > vec4f());
     let fullest = max(max(fullness.x, fullness.y), max(fullness.z, fullness.w));
-    let least = view.least_tones[max(total(vec4u(occupied_blocks)), 1u) - 1u] * saturate(1.0 - fullest / 0.1);
+    let least = view.least_tones[max(total(vec4u(occupied_blocks)), 1u) - 1u] * saturate(1.0 - fullest / view.ample_share);
     let mean = dot(weights, fullness);
     let presence = sqrt(sqrt(dot(weights, occupied_blocks)));
-    let tone = select(0.0, max(pow(mean, 0.6), least * presence), mean > 0.0);
+    let tone = select(0.0, max(pow(mean, view.tone_exponent), least * presence), mean > 0.0);
     let place = select(4.0 + log2(max(tone, 0.125)), 8.0 * tone, tone < 0.125);
     let along = saturate(vec4f(place) - vec4f(0.0, 1.0, 2.0, 3.0));
     let sparse = mix(mix(view.dead, view.sparse, along.x), view.active_region, along.y);

@@ -9,10 +9,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use super::Parsed;
 use super::decision_tree::DecisionTree;
 use super::file::{Legend, RuleTree, TransitionTable};
 use super::lookup::{self, Lookup};
-use super::parse::Parsed;
 use super::state_circuit::Conditions;
 use super::{Neighbourhood, RangeRule, Rule, Table};
 use crate::Result;

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Parsed;
 use super::decision_tree::{DecisionTree, NodeId};
-use super::parse::Parsed;
 use crate::util::format::grouped;
 
 /// A stage reads another cell only while it has no more entries than this.

@@ -38,6 +38,9 @@ pub use range::{RangeRule, RangeSum, Term};
 pub use suffix::{Grid, RuleText};
 use table::Table;
 
+/// A result whose error says why the text is not a valid rule.
+type Parsed<T> = std::result::Result<T, String>;
+
 /// The cells of a 3x3 block as bits of an index into a rule's table, in the order of MAP rules.
 pub mod compass {
     pub const NW: usize = 256;

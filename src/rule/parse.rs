@@ -1,5 +1,6 @@
 //! Parses a rule in any supported notation.
 
+use super::Parsed;
 use std::str::FromStr;
 
 use base64::Engine;
@@ -39,9 +40,6 @@ impl Dialect {
         if self == Self::Plain { state } else { state % 2 }
     }
 }
-
-/// A result whose error says why the text is not a valid rule.
-pub(super) type Parsed<T> = std::result::Result<T, String>;
 
 /// Reads a spelling or a name. A rule table is looked for in the folders that `TERALIFE_RULES`
 /// lists, and in Golly's.
@@ -290,7 +288,7 @@ mod tests {
             ("1/2/3/4", "three parts"),
             ("B2a/S2m34H", "'a' cannot follow 2"),
             ("MAPabc", "86, 22 or 6"),
-            ("Evoloop", "Evoloop.rule"),
+            ("Nonesuch", "Nonesuch.rule"),
             ("R2,C2,S2,B3,NL", "triangular"),
             ("HighLif", "did you mean HighLife"),
             ("23", "write B before"),

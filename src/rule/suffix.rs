@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::parse::{Dialect, Parsed};
+use super::Parsed;
+use super::parse::Dialect;
 use super::{Rule, RuleFinder};
 use crate::grid::{Axis, Edges, Topology, Twist};
 use crate::util::format;

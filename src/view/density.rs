@@ -4,14 +4,14 @@
 //! that a region looks about as bright from afar as it does close up.
 
 /// The eye takes bright dots on a dark ground for more than their share of it.
-const EXPONENT: f32 = 0.6;
+pub const EXPONENT: f32 = 0.6;
 
 /// The least tone of a block, by how many of the four about a pixel have cells. A lone glider thus
 /// stays in sight, and evenly spread ash gets no help.
-pub const LEAST_TONES: [f32; 4] = [0.5, 0.3, 0.1, 0.08];
+pub const LEAST_TONES: [f32; 4] = [0.75, 0.45, 0.12, 0.08];
 
 /// Blocks that are this full are bright enough by themselves.
-const AMPLE: f32 = 0.1;
+pub const AMPLE: f32 = 0.16;
 
 pub fn tone(share: f32) -> f32 {
     share.powf(EXPONENT)

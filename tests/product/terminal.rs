@@ -76,8 +76,8 @@ fn the_menu_explains_bad_answers_and_runs_the_steps_asked_for() {
     let terminal = Terminal::new().open("");
     terminal.press("", "Size N");
     terminal.press("ten Enter", "'ten' is not a size");
-    terminal.press("12 Enter 7 Enter", "'7' will not do: a density is from 0 to 1");
-    terminal.press("40% Enter 4 Enter", "answer 1, 2 or 3");
+    terminal.press("12 Enter 170 Enter", "'170%' will not do: a density is from 0 to 1");
+    terminal.press("40 Enter 4 Enter", "answer 1, 2 or 3");
     terminal.press("2 Enter 5 Enter y Enter nonesuch Enter", "no built-in pattern");
     terminal.press("Enter Enter dead Enter Enter 9 Enter", "generation 5  ");
     let printed = terminal
@@ -86,7 +86,9 @@ fn the_menu_explains_bad_answers_and_runs_the_steps_asked_for() {
         .out;
     // The status line may be seen before the rows below it are drawn.
     eventually("the printed cells", || {
-        let screen = terminal.press("", "paused");
+        let screen = terminal
+            .press("", &format!("┌{}┐", "─".repeat(12)))
+            .replace(['┌', '─', '┐', '│', '└', '┘'], " ");
         (cells(&Vec::from_iter(screen.lines())[1..23]) == cells(&Vec::from_iter(printed.lines())))
             .then_some(())
     });

@@ -186,11 +186,11 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
             sleep(Duration::from_millis(1500));
         }
     };
-    slowly(&["key ctrl+n type Life:T40", "mousemove EMPTY click 1", "key Return"]);
+    slowly(&["key ctrl+n type Life:T40", "mousemove 535 417 click 1", "key Return"]);
     desktop.await_title("generation 0 | population 0 ");
 
-    // The 40 cells are 16 pixels each.
-    slowly(&["key F2", "mousemove 410 200 mousedown 1 mousemove 442 200 mouseup 1"]);
+    // The 40 cells are about 17 pixels each.
+    slowly(&["key F2", "mousemove 410 200 mousedown 1 mousemove 443 200 mouseup 1"]);
     desktop.await_title("population 3 ");
 
     desktop.folder.write("post.txt", "Try this one:\n\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");

@@ -157,7 +157,7 @@ impl<'a> RuleFile<'a> {
 }
 
 /// Reads a count of states, as both a table and a tree give it.
-fn parse_states(text: &str) -> super::parse::Parsed<usize> {
+fn parse_states(text: &str) -> super::Parsed<usize> {
     let states = text.parse().ok().filter(|states| (2..=256).contains(states));
     states.ok_or_else(|| {
         format!("the number of states is from 2 to 256, not {}", format::quoted(text))

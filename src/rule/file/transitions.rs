@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Fault, Section, parse_states};
-use crate::rule::parse::Parsed;
+use crate::rule::Parsed;
 use crate::util::format::{self, grouped};
 
 /// The most transitions and variables in a table, together.

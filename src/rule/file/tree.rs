@@ -1,7 +1,7 @@
 //! Parses a `@TREE` section.
 
 use super::{Fault, Section, parse_states};
-use crate::rule::parse::Parsed;
+use crate::rule::Parsed;
 use crate::util::format;
 
 /// A rule as a tree. From the root, each cell that it reads chooses a node one level lower.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Counts, Notation, RangeRule, Shape};
-use crate::rule::parse::Parsed;
+use crate::rule::Parsed;
 use crate::util::format::{self, grouped};
 
 /// The largest range, as in Golly.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::rule::parse::Parsed;
+use crate::rule::Parsed;
 use crate::util::format;
 
 /// The letters that name a neighbourhood by themselves.

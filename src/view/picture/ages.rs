@@ -102,9 +102,12 @@ impl Ages {
             earlier.topology == topology
                 && matches!(generation.checked_sub(earlier.generation), Some(0 | 1))
         });
-        let rect = earlier.map(|earlier| earlier.rect).filter(|rect| covers(topology, *rect, view));
-        let tracked =
-            Tracked { topology, rect: rect.unwrap_or_else(|| around(topology, view)), generation };
+        // After zooming in, most of the earlier rectangle would be tracked for nothing.
+        let (enough, area) = (around(topology, view), |rect: Rect| rect.width * rect.height);
+        let rect = earlier
+            .map(|earlier| earlier.rect)
+            .filter(|&rect| covers(topology, rect, view) && area(rect) <= 4 * area(enough));
+        let tracked = Tracked { topology, rect: rect.unwrap_or(enough), generation };
         if rect.is_none() {
             self.words = self.words_for(tracked, earlier);
         }

@@ -94,6 +94,7 @@ impl LifeUi {
             .allow_scroll(false)
             .allow_boxed_zoom(false)
             .allow_axis_zoom_drag(false)
+            .include_x(x.place(self.state().generations.start().to_f64() + 10.0))
             .include_y(0.0)
             .set_margin_fraction(egui::vec2(0.03, 0.08))
             .grid_color(colour(palette.lines).gamma_multiply(0.5))

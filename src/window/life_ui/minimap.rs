@@ -73,7 +73,7 @@ impl LifeUi {
         self.tab.images.minimap.iter().for_each(|image| image.paint(&painter, pane));
         let (palette, seen) = (self.palette(), pane.area_of(self.tab.main.camera.exactly_seen()));
         let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
-        for (width, ink) in [(4.0, palette.dead), (1.5, palette.hot)] {
+        for (width, ink) in [(4.0, palette.dead), (1.5, palette.alive)] {
             painter.rect_stroke(seen, 0.0, Stroke::new(width, colour(ink)), StrokeKind::Middle);
         }
         painter.rect_stroke(area, 0.0, Stroke::new(1.5, colour(palette.lines)), StrokeKind::Inside);

@@ -43,11 +43,12 @@ grid_pixels: [f32; 4],
         grid: f32,
         hue_strength: f32,
 copy_dimming: f32,
-padding: u32,
-        /// 1 to show the dead as alive, and the living as dead.
+tone_exponent: f32,
+/// 1 to show the dead as alive, and the living as dead.
         inverted: u32,
         whole_height: u32,
-more_padding: [u32; 2],
+ample_share: f32,
+padding: u32,
     }
 }
 
@@ -89,9 +90,11 @@ impl ViewUniform {
             grid: look.grid_opacity(camera),
             hue_strength: density::hue_strength(camera.pixels_a_cell()),
             copy_dimming: copy_dimming(camera),
+            tone_exponent: density::EXPONENT,
+            ample_share: density::AMPLE,
             inverted: look.inverted.into(),
             whole_height: world.size.height(),
-            ..Self::default()
+            padding: 0,
         }
     }
 }
