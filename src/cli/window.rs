@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub fn open(cli: Cli) -> Result<Outcome> {
     let is_bare = cli.world == WorldFlags::default();
     let is_default = !cli.world.describes_a_world();
-    let last_world = Autosave::find().filter(|_| is_default);
+    let last_world = Autosave::find().filter(|found| is_default || found.is_ok());
     let last_world = last_world.and_then(|found| found.map_err(note).ok());
     let setup = Setup::from(cli.world).interactive();
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {

@@ -31,7 +31,7 @@ pub struct FirstWorld {
     pub file: Option<PathBuf>,
     /// Whether it is the soup that is shown when no world is asked for.
     pub is_default: bool,
-    /// A world to offer in its place.
+    /// The world that can be continued. It is offered in place of the default one.
     pub autosave: Option<Autosave>,
 }
 

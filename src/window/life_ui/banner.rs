@@ -12,11 +12,12 @@ use crate::window::worker::Command;
 
 impl LifeUi {
     pub(super) fn banner_panel(&mut self, context: &Context, area: egui::Rect) {
-        let advice = self.advice();
+        let (advice, edit_count) = (self.advice(), self.state().edit_count);
+        self.message.take_if(|message| message.edit_count.is_some_and(|own| own != edit_count));
         if self.dialog.is_none()
             && (self.message.is_some()
                 || self.floating.is_some()
-                || self.autosave.is_some()
+                || self.offers_autosave
                 || advice.is_some())
         {
             panel(context, area, "banner", Align2::CENTER_TOP, |ui| self.banner(ui, advice));
@@ -32,19 +33,19 @@ impl LifeUi {
     }
 
     fn banner(&mut self, ui: &mut Ui, advice: Option<&str>) {
-        if let Some(Message { text, is_error }) = &self.message {
+        if let Some(Message { text, is_error, .. }) = &self.message {
             let ink =
                 if *is_error { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
             ui.label(RichText::new(text).color(ink));
             self.message.take_if(|_| ui.button("OK").clicked());
         } else if self.floating.is_some() {
             self.paste_banner(ui);
-        } else if let Some(autosave) = &self.autosave {
+        } else if let Some(autosave) = self.autosave.as_ref().filter(|_| self.offers_autosave) {
             ui.label(format!("Your last world was autosaved: {autosave}."));
             if ui.add(Button::new("Continue it").selected(true)).clicked() {
                 self.perform(ui.ctx(), Action::Continue);
             }
-            self.autosave.take_if(|_| ui.button("Keep this one").clicked());
+            self.offers_autosave &= !ui.button("Keep this one").clicked();
         } else {
             ui.label(advice.unwrap_or_default());
         }

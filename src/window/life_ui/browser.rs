@@ -60,8 +60,8 @@ impl Card {
 
 pub struct Browser {
     pub thumbnails: Thumbnails,
-    /// Whether the chosen pattern goes under the pointer, and not into a tab of its own.
-    pub stamps: bool,
+    /// For a file and for a built-in pattern: whether it goes under the pointer, and not into a tab of its own.
+    stamps: [bool; 2],
     pub chosen: Option<PatternName>,
     search: String,
     place: Place,
@@ -77,7 +77,7 @@ impl Browser {
         let (search, cards, listed, chosen) = Default::default();
         Self {
             thumbnails,
-            stamps,
+            stamps: [false, stamps],
             chosen,
             search,
             place: Place::BuiltIn,
@@ -86,6 +86,10 @@ impl Browser {
             cards,
             listed,
         }
+    }
+
+    pub fn stamps(&self) -> bool {
+        self.stamps[usize::from(self.place == Place::BuiltIn)]
     }
 
     /// Enter chooses the first card that matches the search.
@@ -142,8 +146,9 @@ impl Browser {
             None => {}
         }
         let last_row = ui.horizontal(|ui| {
-            ui.radio_value(&mut self.stamps, true, "Stamp into this world");
-            ui.radio_value(&mut self.stamps, false, "Open in a tab");
+            let stamps = &mut self.stamps[usize::from(self.place == Place::BuiltIn)];
+            ui.radio_value(stamps, true, "Stamp into this world");
+            ui.radio_value(stamps, false, "Open in a tab");
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 ui.button("Close").clicked()
             })

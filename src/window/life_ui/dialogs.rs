@@ -8,7 +8,7 @@ use super::LifeUi;
 use super::dialog::{Dialog, Question};
 
 use super::tab::Origin;
-use super::tasks::FileAction;
+use super::tasks::{FileAction, PendingClose};
 use super::thumbnails::PatternName;
 use super::widgets::{Answer, buttons, buttons_to_click, field, focus_first};
 use crate::grid::BigPoint;
@@ -90,7 +90,9 @@ impl LifeUi {
             ui.add_space(4.0);
             self.dialog_body(ui, &mut dialog)
         });
-        match response.inner.or(response.should_close().then_some(Answer::Cancel)) {
+        // A stray click must not discard typed comments.
+        let is_stray = matches!(dialog, Dialog::Info(_)) && response.backdrop_response.clicked();
+        match response.inner.or((response.should_close() && !is_stray).then_some(Answer::Cancel)) {
             None => return self.dialog = Some(dialog),
             Some(answer) => self.attempt(|life_ui| life_ui.use_answer(dialog, answer)),
         }
@@ -141,23 +143,31 @@ impl LifeUi {
             }
             Dialog::Info(fields) => {
                 self.tab.file().into_iter().for_each(|path| drop(ui.weak(format::path(path))));
-                info_fields(ui, fields);
-                buttons_to_click(ui, "OK", true, None)
+                let last_row = if info_fields(ui, fields) { buttons_to_click } else { buttons };
+                last_row(ui, "OK", true, None)
             }
             Dialog::Replace(_, path) => {
-                ui.label(format!("{} exists already.", format::path(path)));
+                let is_open = self.other_tabs.iter().any(|tab| tab.has_file(path));
+                ui.label(format!(
+                    "{} {}.",
+                    format::path(path),
+                    if is_open { "is open in another tab" } else { "exists already" }
+                ));
                 buttons_to_click(ui, "Replace", true, Some("Choose another name"))
             }
-            Dialog::Unsaved(_) => {
+            Dialog::Unsaved(close) => {
                 ui.label(format!(
                     "{} has work that is in no file.",
                     self.tab.name().trim_end_matches('*')
                 ));
+                if *close == PendingClose::Quit {
+                    ui.weak("It is autosaved either way, and can be continued on the next visit.");
+                }
                 buttons(
                     ui,
                     if self.tab.file().is_some() { "Save" } else { "Save…" },
                     self.tasks.kind().is_none(),
-                    Some("Discard"),
+                    Some("Don't save"),
                 )
             }
             Dialog::Keys => {
@@ -178,8 +188,8 @@ impl LifeUi {
                 (false, Some((_, world))) => self.tab.worker.send(Command::ChangeWorld(world)),
                 (_, None) => {}
             },
-            (Dialog::Browser(browser), _) => match browser.chosen {
-                Some(name) if browser.stamps => {
+            (Dialog::Browser(browser), _) => match browser.chosen.clone() {
+                Some(name) if browser.stamps() => {
                     self.float(Clip::read(name.source()?, self.state().world.rule)?)
                 }
                 Some(PatternName::File(path)) => self.open(path),
@@ -232,7 +242,7 @@ impl LifeUi {
             Reply::Path(file_action, path)
                 if file_action != FileAction::Open
                     && path.is_file()
-                    && self.tab.file() != Some(&path) =>
+                    && !self.tab.has_file(&path) =>
             {
                 self.dialog = Some(Dialog::Replace(file_action, path))
             }
@@ -247,25 +257,32 @@ fn room(ui: &Ui) -> egui::Vec2 {
     (ui.ctx().content_rect().size() - egui::vec2(70.0, 190.0)).max(egui::Vec2::splat(100.0))
 }
 
-fn info_fields(ui: &mut Ui, [name, author, comments]: &mut [String; 3]) {
+/// Says whether the comments have the keyboard.
+fn info_fields(ui: &mut Ui, [name, author, comments]: &mut [String; 3]) -> bool {
     let room = (room(ui) - egui::vec2(0.0, 50.0)).min(egui::vec2(620.0, 360.0));
-    Grid::new("info").show(ui, |ui| {
+    ui.set_width(room.x);
+    Grid::new("info").num_columns(2).show(ui, |ui| {
         for (label, text) in [("Name", name), ("Author", author)] {
             let label = ui.label(label);
-            let field = ui.add(TextEdit::singleline(text).desired_width(room.x - 70.0));
+            let field = ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY));
             focus_first(ui, &field.labelled_by(label.id));
             ui.end_row();
         }
     });
-    ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
-        ui.add(
-            TextEdit::multiline(comments)
-                .hint_text("Comments")
-                .font(egui::TextStyle::Monospace)
-                .desired_width(room.x)
-                .desired_rows(8),
-        );
-    });
+    ScrollArea::vertical()
+        .max_height(room.y)
+        .min_scrolled_height(room.y)
+        .show(ui, |ui| {
+            ui.add(
+                TextEdit::multiline(comments)
+                    .hint_text("Comments")
+                    .font(egui::TextStyle::Monospace)
+                    .desired_width(room.x)
+                    .desired_rows(8),
+            )
+            .has_focus()
+        })
+        .inner
 }
 
 fn keys(ui: &mut Ui) {

@@ -1,6 +1,6 @@
 //! Opening and saving worlds, and the other jobs that work on a copy of one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use super::dialog::{Dialog, Question};
 use super::export::{self, ExportJob};
 use super::tab::Origin;
 use super::tasks::{FileAction, SnapshotTask, TaskKind, TaskResult};
-use super::{LifeUi, new_session};
+use super::{LifeUi, Message, new_session};
 use crate::engine::EngineSelector;
 use crate::lab::experiment::Runner;
 use crate::lab::verify;
@@ -43,7 +43,13 @@ impl LifeUi {
             TaskResult::Chosen(file_action, path) => self.use_path(file_action, path)?,
             TaskResult::Cancelled => self.cancel_leaving(),
             TaskResult::NoDialog(file_action) => {
-                self.dialog = Some(Dialog::Question(Question::Path(file_action), String::new()))
+                let own = self
+                    .tab
+                    .file()
+                    .filter(|_| file_action == FileAction::Save)
+                    .map(|path| path.to_string_lossy().into());
+                self.dialog =
+                    Some(Dialog::Question(Question::Path(file_action), own.unwrap_or_default()))
             }
             TaskResult::Loaded(sessions, origin) => {
                 sessions
@@ -54,9 +60,16 @@ impl LifeUi {
             }
             TaskResult::Saved { path, message, edit_count } => {
                 self.tab.worker.send(Command::MarkSaved(edit_count));
+                for tab in self.other_tabs.iter_mut().filter(|tab| tab.has_file(&path)) {
+                    (tab.earlier_name, tab.origin) = (
+                        Some(format!("earlier {}", tab.name().trim_end_matches('*'))),
+                        Origin::ReplacedFile,
+                    );
+                }
                 self.tab.origin = Origin::File(path);
                 self.remember_file();
-                self.tell(message);
+                self.message =
+                    Some(Message { text: message, is_error: false, edit_count: Some(edit_count) });
             }
             TaskResult::Message(message) => self.tell(message),
         }
@@ -169,9 +182,9 @@ impl LifeUi {
     }
 
     /// Someone's pattern that is edited, and saved as another file, no longer has them as its author.
-    fn credit_source(&mut self, path: &PathBuf) -> Option<&'static str> {
+    fn credit_source(&mut self, path: &Path) -> Option<&'static str> {
         let (state, is_another_file) =
-            (self.state(), self.tab.file().is_some_and(|own| own != path));
+            (self.state(), self.tab.file().is_some() && !self.tab.has_file(path));
         let is_derived = is_another_file
             && state.has_unsaved_edits
             && state.metadata.author.is_some()

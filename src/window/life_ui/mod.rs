@@ -66,6 +66,8 @@ pub struct Host {
 struct Message {
     text: String,
     is_error: bool,
+    /// If it holds only until the next edit, the count of those so far.
+    edit_count: Option<u64>,
 }
 
 pub struct LifeUi {
@@ -86,8 +88,9 @@ pub struct LifeUi {
     floating: Option<Floating>,
     keyboard: Keyboard,
     shows_welcome: bool,
-    /// The last visit's world, while it is on offer.
+    /// The last visit's world, until it is continued, and whether the banner offers it.
     autosave: Option<Autosave>,
+    offers_autosave: bool,
     dialog: Option<Dialog>,
     message: Option<Message>,
     tasks: Tasks,
@@ -125,6 +128,7 @@ impl LifeUi {
             floating: None,
             keyboard: Keyboard::default(),
             shows_welcome: true,
+            offers_autosave: is_default && autosave.is_some(),
             autosave,
             dialog: None,
             message: None,
@@ -143,7 +147,7 @@ impl LifeUi {
         let others = self.other_tabs.into_iter().filter(Tab::is_only_copy);
         let mut sessions = Vec::from_iter(others.filter_map(|tab| tab.worker.into_session().ok()));
         match self.tab.worker.into_session() {
-            Ok(shown) if self.autosave.is_none() || shown.edit_count() > 0 => {
+            Ok(shown) if !self.offers_autosave || shown.edit_count() > 0 => {
                 sessions.insert(0, shown)
             }
             Err(error) if sessions.is_empty() => return Err(error),
@@ -258,11 +262,12 @@ self.tab.name(),
     }
 
     fn tell_error(&mut self, error: Error) {
-        self.message = Some(Message { text: widgets::error_text(error), is_error: true });
+        self.message =
+            Some(Message { text: widgets::error_text(error), is_error: true, edit_count: None });
     }
 
     fn tell(&mut self, text: impl Into<String>) {
-        self.message = Some(Message { text: text.into(), is_error: false });
+        self.message = Some(Message { text: text.into(), is_error: false, edit_count: None });
     }
 
     fn tell_notes(&mut self, notes: &[String]) {

@@ -78,6 +78,11 @@ impl LifeUi {
         if self.tab.main.handle_pinch(context, is_uncovered) {
             self.gesture = None;
         }
+        // A dialog may have opened or closed under a pointer that has not moved.
+        self.tab.main.pointer = context
+            .pointer_hover_pos()
+            .filter(|&at| is_uncovered(at))
+            .map(|at| self.tab.main.pixel_at(at));
         if let Some(pixel) = self.tab.main.pointer {
             context.set_cursor_icon(match (self.tool, self.gesture) {
                 _ if self.tab.main.is_held() => CursorIcon::Grabbing,

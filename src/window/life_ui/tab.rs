@@ -1,6 +1,6 @@
 //! One open world, and how it is seen.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::image::Images;
 use crate::util::format;
@@ -26,12 +26,16 @@ pub enum Origin {
     Autosave,
     /// It was opened from this file, or last saved to it.
     File(PathBuf),
+    /// Another tab has been saved over its file.
+    ReplacedFile,
     Other,
 }
 
 pub struct Tab {
     pub worker: Worker,
     pub origin: Origin,
+    /// What it is called while it has neither a file nor a name of its own.
+    pub earlier_name: Option<String>,
     pub main: Pane,
     pub images: Images,
     /// Why the view is to fit the pattern, once the worker has found its bounds.
@@ -48,6 +52,7 @@ impl Tab {
     pub fn new(worker: Worker, origin: Origin) -> Self {
         let mut tab = Self {
             main: Pane::new(worker.state.world.topology()),
+            earlier_name: worker.state.metadata.name.clone(),
             worker,
             origin,
             images: Images::default(),
@@ -72,16 +77,25 @@ impl Tab {
 
     /// Whether it has work that would be lost with it.
     pub fn is_only_copy(&self) -> bool {
-        self.worker.state.has_unsaved_edits || self.origin == Origin::Autosave
+        self.worker.state.has_unsaved_edits
+            || matches!(self.origin, Origin::Autosave | Origin::ReplacedFile)
     }
 
-    /// With a star if it has unsaved edits.
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.file().is_some_and(|own| same_file::is_same_file(own, path).unwrap_or(false))
+    }
+
+    /// With a star if it has work that is in no file.
     pub fn name(&self) -> String {
         let state = &self.worker.state;
         let file = self.file().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
         let unnamed = if state.seed.is_some() { "Soup" } else { "Untitled" };
-        let name = file.as_deref().or(state.metadata.name.as_deref()).unwrap_or(unnamed);
+        let name = file
+            .as_deref()
+            .or(state.metadata.name.as_deref())
+            .or(self.earlier_name.as_deref())
+            .unwrap_or(unnamed);
         format::printable(&name.chars().take(MAX_NAME).collect::<String>())
-            + if state.has_unsaved_edits { "*" } else { "" }
+            + if self.is_only_copy() { "*" } else { "" }
     }
 }

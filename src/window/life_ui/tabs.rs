@@ -34,7 +34,8 @@ impl LifeUi {
             self.other_tabs.remove(position);
             self.position -= 1;
         }
-        self.autosave = None;
+        self.autosave.take_if(|_| self.tab.origin == Origin::Autosave);
+        self.offers_autosave = false;
         self.tell_notes(&notes);
     }
 
@@ -59,7 +60,7 @@ impl LifeUi {
         // On quitting, a world that was continued is autosaved again.
         let needs_asking = |tab: &Tab| {
             !tab.may_discard
-                && if close == PendingClose::Quit {
+                && if close == PendingClose::Quit && tab.origin == Origin::Autosave {
                     tab.worker.state.has_unsaved_edits
                 } else {
                     tab.is_only_copy()

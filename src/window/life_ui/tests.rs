@@ -214,7 +214,7 @@ fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
     click(&mut app, "Cancel");
     assert_shows(&app, "Untitled*");
     press(&mut app, Modifiers::COMMAND, Key::W);
-    click(&mut app, "Discard");
+    click(&mut app, "Don't save");
     assert_shows(&app, "Population 36");
     assert!(!app.state().requests.quit);
     press(&mut app, Modifiers::COMMAND, Key::Q);
@@ -314,7 +314,7 @@ fn a_stamp_is_stepped_and_placed_and_a_selection_is_dragged_and_nudged() {
 fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
     let (mut app, folder) = (app("o!"), tempfile::tempdir().unwrap());
     let [theirs, mine] = ["theirs.rle", "mine.rle"].map(|name| folder.path().join(name));
-    let read = |path| std::fs::read_to_string(path).unwrap();
+    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap();
     std::fs::write(&theirs, "#N Pair\n#O Someone\n2o!").and(std::fs::write(&mine, "kept")).unwrap();
     app.state_mut().open(theirs.clone());
     settle(&mut app);
@@ -336,7 +336,15 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
     assert!(
         read(&mine).contains("#C Built from Pair, by Someone\n") && !read(&mine).contains("#O")
     );
-    assert_eq!(app.state().preferences.recent_files, [mine, theirs]);
+    assert_eq!(app.state().preferences.recent_files, [mine.clone(), theirs.clone()]);
+
+    app.state_mut().open(theirs);
+    settle(&mut app);
+    type_at_once(&mut app, "^iMine\n");
+    app.state_mut().use_path(tasks::FileAction::Save, mine.clone()).unwrap();
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert!(read(&mine).contains("#N Mine\n"));
+    assert_shows(&app, "earlier mine.rle has work that is in no file.");
 }
 
 #[test]

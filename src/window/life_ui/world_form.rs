@@ -82,7 +82,6 @@ impl WorldForm {
         });
         let is_a_soup = setup.fill.is_some();
         if !is_a_soup {
-            setup.size.take_if(|_| self.edges == Edges::None);
             setup = setup.pattern_text(".");
         }
         let checked = || {
@@ -95,7 +94,7 @@ impl WorldForm {
             .map(|(world, bytes)| {
                 ui.weak(match (world.is_plane(), is_a_soup) {
                     (true, true) => "The size is that of the soup, on the unbounded plane.".into(),
-                    (true, false) => "The plane has no size.".into(),
+                    (true, false) => "The plane takes memory only where it has cells.".into(),
                     (false, _) => format!("It needs {} of memory.", format::bytes(bytes)),
                 });
                 (setup, world)
@@ -103,6 +102,9 @@ impl WorldForm {
     }
 
     fn size(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
+        if self.edges == Edges::None && matches!(self.contents, None | Some(Contents::Empty)) {
+            return true;
+        }
         row(
             ui,
             ["Size", "4096, or 300x200"],
