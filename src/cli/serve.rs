@@ -15,6 +15,9 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::web::{Limits, Server, ServerSettings};
 
+/// What the engine of a board on the plane may take, unless `--memory` says.
+const PLANE_MEMORY: u64 = 16 << 20;
+
 const EXAMPLES: &str = "\
 Examples:
   teralife serve                      each visitor gets a small random board
@@ -60,9 +63,10 @@ pub struct ServeFlags {
 }
 
 pub fn run(flags: ServeFlags) -> Result<Outcome> {
-    let (is_given, setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
+    let (is_given, mut setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
     let given = is_given.then(|| setup.start()).transpose()?;
-    given.iter().try_for_each(|start| Limits::check_bounded(start.world.size))?;
+    let usual = flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / 8));
+    let plane_memory = *setup.engine.memory.get_or_insert(usual);
     let selector = setup.selector().opened()?;
     let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
     given.iter().flat_map(|start| introduction(start, &setup)).for_each(note);
@@ -73,6 +77,7 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
         visitors: flags.max_visitors,
         memory: flags.max_memory.unwrap_or((2 << 30) + 3 * needed),
         disk: flags.max_disk.unwrap_or((4 << 30) + 3 * needed),
+        plane_memory,
     };
     let server = Server::open(ServerSettings {
         address: (flags.host, flags.port).into(),

@@ -20,7 +20,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn bytes(&self) -> u64 {
-        let pieces = self.pieces.iter().map(|piece| bytes_for(piece.rect(), piece.planes()));
+        let pieces = self.pieces.iter().map(|piece| Cells::bytes_for(piece.rect(), piece.planes()));
         pieces.chain(self.tree.iter().map(|tree| tree.store.bytes())).sum()
     }
 
@@ -74,10 +74,6 @@ impl Snapshot {
     }
 }
 
-fn bytes_for(rect: Rect, planes: usize) -> u64 {
-    (rect.width as u64).div_ceil(64) * 8 * rect.height as u64 * planes as u64
-}
-
 /// A snapshot that is being taken, a rectangle at a time. No cell may change until it is finished.
 pub struct Capture {
     snapshot: Snapshot,
@@ -92,7 +88,7 @@ impl Capture {
         let (tree, planes) = (cells.plane().cloned(), cells.world().rule.planes());
         let region = if tree.is_some() { Region::default() } else { cells.occupied()? };
         let unread = Vec::from_iter(region.rects());
-        let most_bytes = unread.iter().map(|&rect| bytes_for(rect, planes)).sum();
+        let most_bytes = unread.iter().map(|&rect| Cells::bytes_for(rect, planes)).sum();
         Ok(Self {
             snapshot: Snapshot { region, pieces: Vec::new(), tree },
             unread: unread.into_iter(),

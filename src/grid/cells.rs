@@ -109,6 +109,11 @@ impl Cells {
         (rect.width as usize).div_ceil(64)
     }
 
+    /// The memory that the cells of a rectangle take.
+    pub fn bytes_for(rect: Rect, planes: usize) -> u64 {
+        Self::stride(rect) as u64 * 8 * rect.height as u64 * planes as u64
+    }
+
     pub fn rect(&self) -> Rect {
         self.rect
     }

@@ -76,13 +76,13 @@ impl fmt::Display for Edges {
     }
 }
 
-/// Reads `torus`, `dead`, `none`, `klein`, `cross-surface` or `sphere`.
+/// Reads `torus` (or `cyclic` or `wrap`), `dead`, `none`, `klein`, `cross-surface` or `sphere`.
 impl FromStr for Edges {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         match text.to_ascii_lowercase().as_str() {
-            "torus" => Ok(Self::Torus),
+            "torus" | "cyclic" | "wrap" => Ok(Self::Torus),
             "dead" => Ok(Self::Dead),
             "none" => Ok(Self::None),
             "klein" => Ok(Self::Klein),

@@ -15,7 +15,19 @@ pub struct Header {
     pub origin: Option<BigPoint>,
     /// The width and height that it declares, dead margins included.
     pub frame: [i64; 2],
+    pub ending: Ending,
     pub notes: Vec<String>,
+}
+
+/// Whether a file seems to be all there. Only RLE has a mark at its end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Whole,
+    /// It lacks its `!`.
+    Unmarked,
+    /// It also lacks some of the rows that it declares.
+    CutShort,
 }
 
 /// A rule's text in a file, and its line and column.

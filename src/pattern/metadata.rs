@@ -54,6 +54,12 @@ impl Metadata {
         Self { comments: comments.collect(), ..Self::default() }
     }
 
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        let lines = self.name.iter().chain(&self.author).chain(&self.comments);
+        lines.map(|line| line.len() as u64 + 32).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.name.is_none() && self.author.is_none() && self.comments.is_empty()
     }

@@ -34,6 +34,7 @@ use canvas::Measure;
 pub use export::Export;
 pub use format::Format;
 use format::Syntax;
+pub use header::Ending;
 use header::{EmbeddedRule, Header, RuleLine};
 pub use metadata::Metadata;
 pub use output::{FileFormat, Output};

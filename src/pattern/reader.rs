@@ -3,6 +3,7 @@
 use std::io::BufReader;
 use std::sync::Arc;
 
+use super::Ending;
 use super::picture::{self, Picture};
 use super::text::Text;
 use super::tree_canvas::TreeCanvas;
@@ -124,6 +125,10 @@ impl Pattern {
     }
 
     /// What the reader had to assume or skip.
+    pub fn ending(&self) -> Ending {
+        self.header.ending
+    }
+
     pub fn notes(&self) -> &[String] {
         &self.header.notes
     }

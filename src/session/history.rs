@@ -41,6 +41,17 @@ impl Future {
     pub fn empty(from: Moment) -> Self {
         Self { furthest: from.generation.clone(), entries: Vec::new(), from }
     }
+
+    pub fn bytes(&self) -> u64 {
+        log_bytes(&self.entries)
+    }
+}
+
+/// Pasted cells are left out, since the clipboard shares them.
+fn log_bytes(entries: &[LogEntry]) -> u64 {
+    let replaced = entries.iter().filter_map(|entry| entry.replaced.as_ref());
+    size_of_val(entries) as u64
+        + replaced.map(|cells| Cells::bytes_for(cells.rect(), cells.planes())).sum::<u64>()
 }
 
 #[derive(Clone)]
@@ -96,7 +107,7 @@ impl History {
         self.keyframes.retain(|other| other.moment != now);
         self.keyframes
             .insert(self.keyframes.partition_point(|other| other.moment.leads_to(&now)), keyframe);
-        while self.bytes() > self.budget || self.keyframes.len() > MAX_KEYFRAMES {
+        while self.keyframe_bytes() > self.budget || self.keyframes.len() > MAX_KEYFRAMES {
             let generation = |index: usize| self.keyframes[index].moment.generation.to_f64();
             let worth = |&index: &usize| {
                 let gap = generation(index) - index.checked_sub(1).map_or(f64::MIN, generation);
@@ -110,6 +121,10 @@ impl History {
     }
 
     pub fn bytes(&self) -> u64 {
+        self.keyframe_bytes() + log_bytes(&self.log)
+    }
+
+    pub fn keyframe_bytes(&self) -> u64 {
         self.keyframes.iter().map(|keyframe| keyframe.snapshot.bytes()).sum()
     }
 }

@@ -73,6 +73,7 @@ pub struct Session {
     edit_count: u64,
     /// What that count was for the last file that was saved.
     saved_edit_count: u64,
+    replacement_count: u64,
 }
 
 /// Making and looking.
@@ -102,6 +103,7 @@ impl Session {
             pen: 1,
             edit_count: 0,
             saved_edit_count: 0,
+            replacement_count: 0,
         }
     }
 
@@ -212,11 +214,16 @@ impl Session {
 
     /// Steps so many generations flat out, on top of any such steps that are still owed, and pauses.
     pub fn step(&mut self, generations: impl Into<Count>) {
+        self.begin_run();
+        self.continue_run(generations);
+    }
+
+    /// The same, but undoing takes these steps back together with the last action.
+    pub fn continue_run(&mut self, generations: impl Into<Count>) {
         let owed = self.counted_run.take().filter(|_| !self.pace.is_running());
         let (first, last) =
             owed.map_or((self.generation(), self.generation()), RangeInclusive::into_inner);
         self.pause();
-        self.begin_run();
         let last = (&last + &generations.into()).min(self.simulation().world().last_generation());
         self.counted_run = Some(first..=last).filter(|run| run.start() < run.end());
     }
@@ -340,6 +347,14 @@ impl Session {
         }
         Ok(())
     }
+
+    /// The same, however long it takes.
+    pub fn seek_to_the_end(&mut self) -> Result<()> {
+        while self.is_seeking() {
+            self.timeline.work(TIME_SLICE)?;
+        }
+        Ok(())
+    }
 }
 
 /// Saving and recovering.
@@ -360,9 +375,7 @@ impl Session {
 
     /// Saves the world as the user last asked for it, however long that takes to reach.
     pub fn save(&mut self, output: &Output) -> Result<Option<String>> {
-        while self.is_seeking() {
-            self.timeline.work(TIME_SLICE)?;
-        }
+        self.seek_to_the_end()?;
         self.timeline.simulation.save_to(output)
     }
 

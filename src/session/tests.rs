@@ -145,7 +145,7 @@ proptest! {
         for action in &actions {
             let is_undoable = act(&mut session, action);
             digests.extend(Some(digest(&mut session)).filter(|_| is_undoable));
-            prop_assert!(session.timeline.history.bytes() <= budget);
+            prop_assert!(session.timeline.history.keyframe_bytes() <= budget);
         }
         for &expected in digests.iter().rev().skip(1) {
             session.undo().unwrap();

@@ -42,6 +42,12 @@ pub struct StoredTimeline {
     present: Moment,
 }
 
+impl StoredTimeline {
+    pub fn bytes(&self) -> u64 {
+        self.start.bytes() + self.history.bytes()
+    }
+}
+
 pub struct Timeline {
     pub simulation: Simulation,
     pub history: History,
@@ -157,7 +163,13 @@ impl Timeline {
     /// Forgets every other moment. It must not be seeking, and cannot seek back afterwards.
     pub fn forget_history(&mut self) {
         self.simulation.forget_first_cells();
-        (self.history, self.edits) = (History::new(self.actual().generation, 0), 0);
+        self.history = History::new(self.actual().generation, self.history.budget);
+        (self.state, self.edits) = (State::Ready, 0);
+    }
+
+    /// About the memory of its start and its history.
+    pub fn bytes(&self) -> u64 {
+        self.simulation.start().bytes() + self.history.bytes()
     }
 
     /// Moves to a new engine, and heads for the present moment there.

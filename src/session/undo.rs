@@ -5,9 +5,9 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::Session;
 use super::history::Future;
 use super::timeline::{StoredTimeline, Timeline};
+use super::{PopulationHistory, Session};
 use crate::engine::WorldSpec;
 use crate::grid::Rect;
 use crate::pattern::Metadata;
@@ -25,8 +25,21 @@ pub(super) struct UndoStep {
 pub(super) enum Replaced {
     /// For an edit: the later edits, if there were any.
     Future(Future),
-    /// For a change of rule or grid.
-    Timeline(Box<StoredTimeline>),
+    /// For a change of rule or grid, or another world.
+    Timeline(Box<StoredTimeline>, PopulationHistory),
+}
+
+impl UndoStep {
+    fn bytes(&self) -> u64 {
+        size_of::<Self>() as u64
+            + match &self.replaced {
+                None => 0,
+                Some(Replaced::Future(future)) => future.bytes(),
+                Some(Replaced::Timeline(stored, populations)) => {
+                    stored.bytes() + size_of_val(&populations.samples[..]) as u64
+                }
+            }
+    }
 }
 
 impl Session {
@@ -73,13 +86,29 @@ impl Session {
         }
         let (backend, start) =
             (self.selector.select(world)?, self.copy_world()?.into_start_in(world)?);
-        let timeline =
-            Timeline::new(Simulation::new(start, backend)?, self.timeline.history.budget);
-        let step = self.step_to_here(None);
-        let replaced = Some(self.replace_timeline(timeline));
-        self.push_undo(UndoStep { replaced, ..step });
+        self.begin_timeline(Simulation::new(start, backend)?, self.population_history.clone());
         self.select(self.selection);
         Ok(self.simulation().notes().to_vec())
+    }
+
+    /// Puts another world in place of this one, as something that can be undone.
+    pub fn replace(&mut self, simulation: Simulation) {
+        let metadata = simulation.start().metadata.clone();
+        self.pause();
+        self.begin_timeline(simulation, PopulationHistory::default());
+        (self.metadata, self.selection, self.pen) = (metadata.into(), None, 1);
+    }
+
+    fn begin_timeline(&mut self, simulation: Simulation, populations: PopulationHistory) {
+        let timeline = Timeline::new(simulation, self.timeline.history.budget);
+        let step = self.step_to_here(None);
+        let replaced = Some(self.replace_timeline(timeline, populations));
+        self.push_undo(UndoStep { replaced, ..step });
+    }
+
+    /// How many times the world, its rule or its grid has been replaced, by undoing too.
+    pub fn replacement_count(&self) -> u64 {
+        self.replacement_count
     }
 
     pub fn can_undo(&self) -> bool {
@@ -122,6 +151,28 @@ impl Session {
         Ok(())
     }
 
+    /// About the memory of all that is kept for undoing and rewinding.
+    pub fn history_bytes(&self) -> u64 {
+        self.undo.iter().chain(&self.redo).map(UndoStep::bytes).sum::<u64>() + self.timeline.bytes()
+    }
+
+    /// Forgets the oldest actions until the history takes at most so many bytes. If that is not
+    /// enough, the present becomes the first moment.
+    pub fn trim_history(&mut self, most_bytes: u64) -> Result<()> {
+        let mut excess = self.history_bytes().saturating_sub(most_bytes);
+        let forgotten = self.undo.iter().take_while(|step| {
+            let is_over = excess > 0;
+            excess = excess.saturating_sub(step.bytes());
+            is_over
+        });
+        self.undo.drain(..forgotten.count());
+        if excess > 0 {
+            self.forget_history()?;
+            self.timeline.simulation.start_from_here()?;
+        }
+        Ok(())
+    }
+
     /// Begins something that can be undone.
     pub(super) fn begin_action(&mut self, replaced: Option<Replaced>) {
         self.push_undo(self.step_to_here(replaced));
@@ -160,7 +211,7 @@ impl Session {
 
     /// The empty simulation that a step's own timeline needs. It is made first, since that can fail.
     fn simulation_for(&self, step: &UndoStep) -> Result<Option<Simulation>> {
-        let Some(Replaced::Timeline(stored)) = &step.replaced else { return Ok(None) };
+        let Some(Replaced::Timeline(stored, _)) = &step.replaced else { return Ok(None) };
         Simulation::empty(stored.start.clone(), self.selector.select(stored.start.world)?).map(Some)
     }
 
@@ -172,10 +223,10 @@ impl Session {
         }
         opposite.replaced = step.replaced.map(|replaced| match replaced {
             Replaced::Future(future) => Replaced::Future(self.timeline.exchange(future)),
-            Replaced::Timeline(stored) => self.replace_timeline(Timeline::from_stored(
-                *stored,
-                simulation.expect("it was made for this step"),
-            )),
+            Replaced::Timeline(stored, populations) => {
+                let simulation = simulation.expect("it was made for this step");
+                self.replace_timeline(Timeline::from_stored(*stored, simulation), populations)
+            }
         });
         self.timeline.seek(step.generation);
         self.use_metadata(step.metadata);
@@ -183,10 +234,13 @@ impl Session {
         opposite
     }
 
-    fn replace_timeline(&mut self, timeline: Timeline) -> Replaced {
+    fn replace_timeline(&mut self, timeline: Timeline, populations: PopulationHistory) -> Replaced {
         self.pace.use_steps(timeline.simulation.world().is_plane());
         (self.stroke, self.edit_count) = (None, self.edit_count + 1);
-        self.counted_run = None;
-        Replaced::Timeline(mem::replace(&mut self.timeline, timeline).into_stored().into())
+        (self.counted_run, self.replacement_count) = (None, self.replacement_count + 1);
+        Replaced::Timeline(
+            mem::replace(&mut self.timeline, timeline).into_stored().into(),
+            mem::replace(&mut self.population_history, populations),
+        )
     }
 }

@@ -42,8 +42,8 @@ impl Setup {
 
 /// Reads a number as a [`Count`] is read, within 64 bits.
 pub fn whole_number(text: &str) -> Result<u64> {
-    let number = text.parse().ok().as_ref().and_then(Count::to_u64);
-    number.map_or_else(|| refuse!("write a whole number from 0 to 2^64 - 1"), Ok)
+    let Ok(number) = text.parse::<Count>() else { refuse!("write a whole number, such as 42") };
+    number.to_u64().map_or_else(|| refuse!("that is too large; write at most 19 digits"), Ok)
 }
 
 /// Reads `4096`, `16MiB`, `500MB` or `1.5G`, which is 1.5 GiB.

@@ -340,7 +340,14 @@ impl Simulation {
 
     /// Lets go of the file or the text that the world came from. It can then not be restarted.
     pub(crate) fn forget_first_cells(&mut self) {
-        self.start.content = Content::Snapshot { snapshot: Arc::default(), planes: 1 };
+        self.start.content = Content::empty();
+    }
+
+    /// Lets go of them too, and keeps a copy of the present generation to restart from.
+    pub(crate) fn start_from_here(&mut self) -> Result<()> {
+        let start = WorldCopy::of(self)?.into_start();
+        self.start = Start { notes: std::mem::take(&mut self.start.notes), ..start };
+        Ok(())
     }
 
     /// As [`Engine::prepare`].

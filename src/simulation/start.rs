@@ -37,6 +37,12 @@ pub enum Content {
     Pattern { pattern: Arc<Pattern>, offset: BigPoint, dialect: Dialect },
 }
 
+impl Content {
+    pub fn empty() -> Self {
+        Self::Snapshot { snapshot: Arc::default(), planes: 1 }
+    }
+}
+
 impl Start {
     /// Only a checkpoint has one.
     pub fn goal(&self) -> Option<&RunTarget> {
@@ -45,6 +51,21 @@ impl Start {
         } else {
             None
         }
+    }
+
+    /// An empty world at generation 0.
+    pub fn empty(world: WorldSpec) -> Self {
+        let (generation, default_grid, seed, metadata, notes) = Default::default();
+        Self { world, generation, default_grid, seed, metadata, content: Content::empty(), notes }
+    }
+
+    /// About the memory of its text and of any snapshot.
+    pub fn bytes(&self) -> u64 {
+        let cells = match &self.content {
+            Content::Snapshot { snapshot, .. } => snapshot.bytes(),
+            _ => 0,
+        };
+        self.metadata.bytes() + cells
     }
 
     pub fn is_saved(&self) -> bool {

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use axum::extract::{Query, Request, State};
 use axum::http::header::{self as name, HeaderValue};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
 
-use super::http_error::{HttpError, HttpResult, header};
+use super::http_error::{HttpError, HttpResult, Wording, header};
 use crate::Result;
 use crate::util::format;
 
@@ -66,6 +66,21 @@ impl Auth {
         match self.address.ip().is_unspecified() {
             true => format!("http://{}:{}/{token}", self.hosts[0], self.address.port()),
             false => format!("http://{}/{token}", self.address),
+        }
+    }
+
+    /// The address at which other people open a page with this query, for a visitor who sees the
+    /// server at `origin`, and whether it works from other machines.
+    pub fn link(&self, origin: &str, query: &str) -> (String, bool) {
+        let host = origin.parse::<Uri>().ok().and_then(|uri| uri.host().map(String::from));
+        let is_local = host.is_none_or(|host| {
+            let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+            address.map_or(host == "localhost", |address| address.is_loopback())
+        });
+        match self.token {
+            Some(_) if is_local => (format!("{}&{query}", self.url()), true),
+            Some(token) => (format!("{origin}/?token={token}&{query}"), true),
+            None => (format!("{origin}/?{query}"), !is_local),
         }
     }
 
@@ -138,22 +153,19 @@ pub async fn check_request(
     request: Request,
     next: Next,
 ) -> Response {
-    let wants_a_page =
-        header(request.headers(), name::ACCEPT).is_some_and(|kinds| kinds.starts_with("text/html"));
-    let (mut reply, cookies) = match authorize_and_run(&auth, request, next).await {
+    let wording = Wording::wanted_by(request.headers());
+    let (reply, cookies) = match authorize_and_run(&auth, request, next).await {
         Ok(passed) => passed,
         Err(error) => (error.into_response(), Vec::new()),
     };
-    if wants_a_page {
-        reply = HttpError::as_page(reply);
-    }
+    let mut reply = wording.apply_to(reply);
     for (key, value) in [
         (name::CONTENT_SECURITY_POLICY, POLICY),
         (name::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (name::REFERRER_POLICY, "same-origin"),
         (name::CACHE_CONTROL, "no-store"),
     ] {
-        reply.headers_mut().insert(key, HeaderValue::from_static(value));
+        reply.headers_mut().entry(key).or_insert(HeaderValue::from_static(value));
     }
     for (key, secret) in cookies {
         let cookie = Cookie::build((key, secret.to_string()))
@@ -177,7 +189,7 @@ async fn authorize_and_run(
     let known = cookie(request.headers(), BOARD_COOKIE).as_deref().and_then(Secret::parse);
     let visitor = known.map_or_else(Secret::new, Ok)?;
     let mut cookies = Vec::new();
-    if matches!(request.uri().path(), "/" | "/pattern") {
+    if matches!(request.uri().path(), "/" | "/pattern" | "/new") {
         cookies.push((BOARD_COOKIE.into(), visitor));
         cookies.extend(auth.token.map(|token| (auth.token_cookie(), token)));
     }
@@ -205,5 +217,16 @@ mod tests {
         assert!(!accepts("/", "cookie", &format!("teralife={token}")));
         assert!(!accepts("/?token=", "authorization", "Bearer "));
         assert!(!accepts(&format!("/?token={}", &token[1..]), "accept", ""));
+    }
+
+    #[test]
+    fn a_link_has_the_token_and_an_address_that_others_can_reach() {
+        let auth = Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()]).unwrap();
+        let query = format!("/?token={}&shared=1", auth.token.unwrap());
+        let link = |auth: &Auth, origin| auth.link(origin, "shared=1");
+        assert_eq!(link(&auth, "http://10.0.0.5"), (format!("http://10.0.0.5{query}"), true));
+        assert_eq!(link(&auth, "http://[::1]"), (format!("http://lab:80{query}"), true));
+        let local = Auth::new("127.0.0.1:80".parse().unwrap(), Vec::new()).unwrap();
+        assert_eq!(link(&local, "http://localhost"), ("http://localhost/?shared=1".into(), false));
     }
 }

@@ -1,18 +1,20 @@
-//! One visitor's board, and when it is saved.
+//! One visitor's board, its history, and when it is saved.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::Result;
+use serde::Serialize;
+
+use super::limits::Limits;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{CellReader, EngineSelector};
-use crate::grid::Blocks;
+use crate::engine::{CellReader, EngineSelector, WorldSpec};
+use crate::grid::{BigRect, Cells, Rect};
 use crate::pattern::FileFormat;
 use crate::session::Session;
 use crate::simulation::{Revision, SaveData, Simulation, Start};
 use crate::util::atomic_file;
-use crate::view::palette::Shade;
-use crate::view::picture::{Ages, Shading};
+use crate::view::picture::Ages;
+use crate::{Count, Result};
 
 /// A changed board is saved after this long, or after twenty times as long as saving takes.
 const SAVE_GAP: Duration = Duration::from_secs(1);
@@ -22,6 +24,9 @@ const SAVE_RATE: f64 = 2e8;
 /// The most that the ages of one view can take.
 const MAX_AGE_BYTES: u64 = 16 << 20;
 
+/// A history's memory is reserved in units of this many bytes.
+const HISTORY_UNIT: u64 = 64 << 10;
+
 /// The most bytes that a board can use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
@@ -30,24 +35,49 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn of(start: &Start) -> Self {
-        let (size, rule, metadata) = (start.world.size, start.world.rule, &start.metadata);
-        let lines = metadata.name.iter().chain(&metadata.author).chain(&metadata.comments);
-        let text = 4096 + lines.map(|line| line.len() as u64 + 32).sum::<u64>();
-        let plane = 8 * u64::from(size.width().div_ceil(64)) * u64::from(size.height());
-        let ages = Ages::bytes_for(size).min(MAX_AGE_BYTES);
-        Self {
-            memory: CpuEngine::bytes_needed(size, rule) + ages + text,
-            disk: plane * rule.planes() as u64 + 6 * text,
-        }
+    /// Apart from its history.
+    pub fn of(start: &Start, limits: &Limits) -> Self {
+        let (WorldSpec { size, rule, .. }, text) = (start.world, 4096 + start.metadata.bytes());
+        let (memory, disk) = match start.world.is_plane() {
+            true => (Board::most_tree_bytes(limits), limits.plane_memory),
+            false => (
+                CpuEngine::bytes_needed(size, rule) + Ages::bytes_for(size).min(MAX_AGE_BYTES),
+                Cells::bytes_for(size.rect(), rule.planes()),
+            ),
+        };
+        Self { memory: memory + text, disk: disk + 6 * text }
     }
+}
+
+/// Lets a page tell whether what it shows is up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Version {
+    /// Another board gets another number, so that commands for this one never reach it.
+    pub board: u32,
+    changes: u32,
+}
+
+impl Version {
+    pub fn new() -> Self {
+        Self { board: fastrand::u32(..), changes: 0 }
+    }
+}
+
+/// The ages of some of a board's cells.
+#[derive(Default)]
+pub struct KnownAges {
+    pub ages: Ages,
+    /// The cells for which they are right.
+    pub of: Option<(Revision, Rect)>,
 }
 
 pub struct Board {
     session: Session,
-    pub cost: Cost,
-    ages: Ages,
-    population: Option<(Revision, u64)>,
+    limits: Limits,
+    pub version: Version,
+    pub ages: KnownAges,
+    /// The cells that the session's latest count is of.
+    counted: Option<Revision>,
     /// When it is to be saved, if it has changed.
     save_at: Option<Instant>,
     save_time: Duration,
@@ -56,28 +86,77 @@ pub struct Board {
 }
 
 impl Board {
-    /// A board of more cells than this is saved only now and then, and runs on the `Site::heavy`
+    /// A grid of more cells than this is saved only now and then, and runs on the `Site::heavy`
     /// thread pool.
     pub const LARGE: u64 = 1 << 24;
 
-    pub fn new(start: Start, selector: &EngineSelector) -> Result<Self> {
-        let (cost, backend) = (Cost::of(&start), selector.select(start.world)?);
-        let mut session = Session::with_budget(Simulation::new(start, backend)?, 0);
-        session.forget_history()?;
-        let save_time = Duration::from_secs_f64(cost.disk as f64 / SAVE_RATE);
+    pub fn is_large(world: WorldSpec) -> bool {
+        !world.is_plane() && world.size.area() > Self::LARGE
+    }
+
+    /// Whether a world is small enough for undo and step back.
+    pub fn keeps_history(world: WorldSpec, limits: &Limits) -> bool {
+        let copy = || Cells::bytes_for(world.size.rect(), world.rule.planes());
+        world.is_plane() || (!Self::is_large(world) && copy() <= limits.history() / 4)
+    }
+
+    /// An engine on the plane passes its budget when it must, so it is stopped at twice that.
+    pub fn most_tree_bytes(limits: &Limits) -> u64 {
+        2 * limits.plane_memory
+    }
+
+    pub fn new(start: Start, selector: &EngineSelector, limits: Limits) -> Result<Self> {
+        let save_time = match Self::is_large(start.world) {
+            true => Duration::from_secs_f64(Cost::of(&start, &limits).disk as f64 / SAVE_RATE),
+            false => Duration::ZERO,
+        };
+        let keeps_history = Self::keeps_history(start.world, &limits);
+        let keyframes = if keeps_history { limits.history() / 4 } else { 0 };
+        let mut session = Session::with_budget(load(start, selector, &limits)?, keyframes);
+        session.selector = selector.clone();
+        session.sample_population();
+        if !keeps_history {
+            session.forget_history()?;
+        }
         Ok(Self {
             session,
-            cost,
-            ages: Ages::default(),
-            population: None,
+            limits,
+            version: Version::new(),
+            ages: KnownAges::default(),
+            counted: None,
             save_at: None,
             save_time,
             is_unsaved: false,
         })
     }
 
-    pub fn is_large(&self) -> bool {
-        self.simulation().size().area() > Self::LARGE
+    /// Puts another world in its place, which undo takes back if both keep a history.
+    pub fn replace(&mut self, start: Start) -> Result<()> {
+        let (selector, limits) = (self.session.selector.clone(), self.limits);
+        if self.has_history() && Self::keeps_history(start.world, &limits) {
+            let simulation = load(start, &selector, &limits)?;
+            return self.change(|session, _| {
+                session.replace(simulation);
+                Ok(())
+            });
+        }
+        *self = Self { is_unsaved: self.is_unsaved, ..Self::new(start, &selector, limits)? };
+        self.schedule_save();
+        Ok(())
+    }
+
+    pub fn has_history(&self) -> bool {
+        Self::keeps_history(self.simulation().world(), &self.limits)
+    }
+
+    pub fn cost(&self) -> Cost {
+        let cost = Cost::of(self.simulation().start(), &self.limits);
+        let history = self.session.history_bytes().next_multiple_of(HISTORY_UNIT);
+        Cost { memory: cost.memory + history, ..cost }
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
     }
 
     pub fn simulation(&self) -> &Simulation {
@@ -88,33 +167,69 @@ impl Board {
         self.session.cells()
     }
 
-    /// Has `act` change the board, which is then paused, and due to be saved. The server keeps no
-    /// history, since its limits do not count that memory.
-    pub fn change(
+    pub fn cells_and_ages(&mut self) -> (&mut dyn CellReader, &Ages) {
+        (self.session.cells(), &self.ages.ages)
+    }
+
+    /// Has `act` change the board, which is then paused, and due to be saved.
+    pub fn change<T>(
         &mut self,
-        act: impl FnOnce(&mut Session, &mut Ages) -> Result<()>,
-    ) -> Result<()> {
-        let before = self.simulation().revision();
-        let acted = act(&mut self.session, &mut self.ages);
+        act: impl FnOnce(&mut Session, &mut Ages) -> Result<T>,
+    ) -> Result<T> {
+        let state = |session: &Session| (session.generation(), session.edit_count());
+        let (before, replacements) = (state(&self.session), self.session.replacement_count());
+        let acted = act(&mut self.session, &mut self.ages.ages);
         self.session.pause();
-        let finished = self.session.forget_history();
-        if self.simulation().revision() != before {
+        let finished = self.session.seek_to_the_end();
+        if self.session.replacement_count() != replacements {
+            (self.version, self.ages) = (Version::new(), KnownAges::default());
+        }
+        if state(&self.session) != before {
+            self.version.changes = self.version.changes.wrapping_add(1);
             self.schedule_save();
         }
-        acted.and(finished)
+        finished.and_then(|()| self.trim_history(self.limits.history())).and(acted)
     }
 
-    pub fn population(&mut self) -> Result<u64> {
-        let revision = self.simulation().revision();
-        let known = self.population.filter(|&(counted, _)| counted == revision);
-        let population = known.map_or_else(|| self.cells().population(), |(_, count)| Ok(count))?;
-        Ok(self.population.insert((revision, population)).1)
+    /// Has `look` rewind the board and bring it back to the present, which is no change.
+    pub fn look_back(
+        &mut self,
+        look: impl FnOnce(&mut Session, &mut Ages) -> Result<()>,
+    ) -> Result<()> {
+        let (present, populations) =
+            (self.session.generation(), self.session.population_history.clone());
+        let looked = look(&mut self.session, &mut self.ages.ages);
+        self.session.population_history = populations;
+        if looked.is_err() && self.has_history() {
+            self.session.rewind_to(present);
+        }
+        looked.and(self.session.seek_to_the_end())
     }
 
-    /// A shade for each block, with live cells coloured by their ages or not.
-    pub fn shades(&mut self, blocks: Blocks, by_age: bool) -> Result<Vec<Shade>> {
-        Shading { ages: by_age.then_some(&self.ages), wraps: false }
-            .sample(self.session.cells(), blocks)
+    pub fn trim_history(&mut self, most_bytes: u64) -> Result<()> {
+        match self.has_history() {
+            true => self.session.trim_history(most_bytes),
+            false => self.session.forget_history(),
+        }
+    }
+
+    pub fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
+        let revision = Some(self.simulation().revision());
+        if self.counted != revision {
+            self.session.refresh_stats()?;
+            self.counted = revision;
+        }
+        let history = &self.session.population_history;
+        let [_, population] = history.latest.clone().unwrap_or_default();
+        Ok((population, history.bounds.clone()))
+    }
+
+    /// The grid, or on the plane the pattern's bounds.
+    pub fn extent(&mut self) -> Result<BigRect> {
+        if !self.simulation().world().is_plane() {
+            return Ok(self.simulation().size().rect().into());
+        }
+        Ok(self.population_and_bounds()?.1.unwrap_or(Rect::centred(1, 1).into()))
     }
 
     pub fn with_save_data<T>(&mut self, save: impl FnOnce(SaveData) -> Result<T>) -> Result<T> {
@@ -141,4 +256,14 @@ impl Board {
         }
         Ok(())
     }
+}
+
+/// A history keeps a copy of the first cells, so that the file or the text they came from is let go.
+fn load(start: Start, selector: &EngineSelector, limits: &Limits) -> Result<Simulation> {
+    let (world, is_soup) = (start.world, start.is_soup());
+    let mut simulation = Simulation::new(start, selector.select(world)?)?;
+    if !is_soup && Board::keeps_history(world, limits) {
+        simulation.start_from_here()?;
+    }
+    Ok(simulation)
 }

@@ -9,20 +9,22 @@ use std::time::{Duration, SystemTime};
 use axum::http::StatusCode;
 
 use super::auth::Secret;
-use super::board::{Board, Cost};
+use super::board::{Board, Cost, Version};
 use super::board_store::BoardStore;
 use super::http_error::{HttpError, HttpResult};
-use super::limits::{Limits, past};
+use super::limits::Limits;
 use crate::Result;
 use crate::util::format;
 
 /// On a full server, a visitor who has been away this long may be evicted.
-const EVICT_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
+pub const EVICT_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// A board, if it is in memory, and its file. One request at a time locks it.
 pub struct BoardEntry {
     pub board: Option<Board>,
     pub path: PathBuf,
+    /// The board's, kept for while it is only on the disk.
+    pub version: Version,
 }
 
 impl BoardEntry {
@@ -76,7 +78,8 @@ impl Boards {
     }
 
     fn new_slot(&self, visitor: Secret, has_returned: bool) -> VisitorSlot {
-        let entry = BoardEntry { board: None, path: self.store.path(visitor, has_returned) };
+        let path = self.store.path(visitor, has_returned);
+        let entry = BoardEntry { board: None, path, version: Version::new() };
         VisitorSlot {
             entry: Arc::new(entry.into()),
             seen: SystemTime::now(),
@@ -153,7 +156,7 @@ impl Boards {
     pub fn update_cost(&self, visitor: Secret, entry: &BoardEntry) {
         let on_disk =
             || Cost { memory: 0, disk: fs::metadata(&entry.path).map_or(0, |file| file.len()) };
-        let cost = entry.board.as_ref().map_or_else(on_disk, |board| board.cost);
+        let cost = entry.board.as_ref().map_or_else(on_disk, Board::cost);
         self.slots().entry(visitor).and_modify(|slot| slot.cost = cost);
     }
 
@@ -165,7 +168,7 @@ impl Boards {
             .collect()
     }
 
-    fn entry(&self, visitor: Secret) -> Option<SharedEntry> {
+    pub fn entry(&self, visitor: Secret) -> Option<SharedEntry> {
         self.slots().get(&visitor).map(|slot| slot.entry.clone())
     }
 
@@ -183,6 +186,6 @@ impl Boards {
     }
 }
 
-fn full(what: &str, limit: String, flag: &str) -> HttpError {
-    HttpError::new(StatusCode::SERVICE_UNAVAILABLE, past(what, limit, flag))
+fn full(what: &str, limit: String, flag: &'static str) -> HttpError {
+    HttpError::past(StatusCode::SERVICE_UNAVAILABLE, what, limit, flag)
 }

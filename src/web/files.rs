@@ -1,29 +1,26 @@
-//! Downloads and uploads.
+//! Downloads, and the library's pictures.
 
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::body::Bytes;
-use axum::extract::rejection::BytesRejection;
-use axum::extract::{Query, State};
+use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::{IntoResponse, Redirect};
+use axum::http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
 
 use super::auth::Secret;
 use super::http_error::{HttpError, HttpResult};
-use super::limits::past;
-use super::query::QueryParams;
 use super::site::Site;
-use super::visit::{Saving, blocking};
-
-use crate::pattern::{FileFormat, Format};
-use crate::util::format;
+use super::visit::{Saving, Visit, blocking};
+use crate::engine::EngineSelector;
+use crate::grid::BigRect;
+use crate::pattern::{FileFormat, Format, library};
+use crate::simulation::{Setup, Simulation};
 use crate::view::palette::Palette;
-use crate::view::picture::{Scale, Shot, Style};
+use crate::view::picture::{Shot, Style};
 
-/// The longest side of the picture of a whole board.
-const PICTURE_SIDE: u32 = 1024;
+/// The longest side of a thumbnail, in pixels.
+const THUMBNAIL_SIDE: u32 = 144;
 
 pub async fn rle(
     State(site): State<Arc<Site>>,
@@ -57,17 +54,30 @@ async fn download(
     format: FileFormat,
     [kind, name]: [&'static str; 2],
 ) -> HttpResult {
-    let bytes = site.visit(visitor, None, Saving::Soon, move |visit| {
-        let mut bytes = Vec::new();
-        let bounds = visit.board.cells().tally()?.bounds;
-        visit
-            .site
-            .limits
-            .check_reply(bounds.map_or(0, |bounds| bounds.width * bounds.height) as u64)?;
-        visit.board.with_save_data(|data| data.write(format, &mut bytes))?;
-        Ok(bytes)
-    });
+    let bytes = site.visit(visitor, None, Saving::Soon, move |visit| visit.file(format));
     Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, name)], bytes.await?).into_response())
+}
+
+impl Visit<'_> {
+    /// The board as a file, if that is within the limit on replies.
+    pub fn file(&mut self, format: FileFormat) -> HttpResult<Vec<u8>> {
+        let is_plane = self.board.simulation().world().is_plane();
+        let (population, bounds) = self.board.population_and_bounds()?;
+        self.site.limits.check_reply(match format {
+            // A tree is no larger than the board's memory, however many cells it has.
+            FileFormat::Tlife if is_plane => 0,
+            _ if is_plane => population.saturating_u64(),
+            _ => bounds.as_ref().map_or(0, area_of),
+        })?;
+        let mut bytes = Vec::new();
+        self.board.with_save_data(|data| data.write(format, &mut bytes))?;
+        Ok(bytes)
+    }
+}
+
+pub fn area_of(rect: &BigRect) -> u64 {
+    let [width, height] = rect.sides();
+    (width * height).try_into().unwrap_or(u64::MAX)
 }
 
 pub async fn png(
@@ -75,37 +85,28 @@ pub async fn png(
     Extension(visitor): Extension<Secret>,
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, |visit| {
-        let (size, mut bytes) = (visit.board.simulation().size(), Vec::new());
-        let side = size.width().max(size.height()).div_ceil(PICTURE_SIDE).next_power_of_two();
-        let style = Style {
-            scale: Some(Scale { pixels: 1, cells: side }),
-            palette: Palette::DARK,
-            grid: false,
-        };
-        Shot::still(visit.board.simulation().world().topology(), size.rect(), style)?
+        let (topology, mut bytes) = (visit.board.simulation().world().topology(), Vec::new());
+        let style = Style { scale: None, palette: Palette::DARK, grid: true };
+        let margin = if topology.is_plane() { 2 } else { 0 };
+        Shot::still(topology, visit.board.extent()?.grown(margin), style)?
             .write_png(visit.board.cells(), &mut bytes)?;
         Ok(bytes)
     });
     Ok(([(CONTENT_TYPE, "image/png")], bytes.await?).into_response())
 }
 
-/// The body is a pattern in any format. The parameters are those of a new board.
-pub async fn upload(
-    State(site): State<Arc<Site>>,
-    Extension(visitor): Extension<Secret>,
-    Query(parameters): Query<Vec<(String, String)>>,
-    body: Result<Bytes, BytesRejection>,
-) -> HttpResult {
-    let limits = site.limits;
-    let body = body.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => HttpError::new(
-            rejection.status(),
-            past("the upload", format::bytes(limits.upload), "upload"),
-        ),
-        status => HttpError::new(status, rejection.body_text()),
-    })?;
-    let query = QueryParams::parse(&parameters, &limits)?;
-    let fresh = blocking(move || Ok(query.with_pattern(&body).start(&limits)?)).await?;
-    site.visit(visitor, fresh, Saving::Now, |_| Ok(())).await?;
-    Ok(Redirect::to("/?generation=0").into_response())
+/// A picture of a built-in pattern.
+pub async fn thumbnail(Path(name): Path<String>) -> HttpResult {
+    let entry = library::find(&name)
+        .ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "there is no such pattern"))?;
+    let bytes = blocking(move || {
+        let start = Setup::new().built_in(entry.name).interactive().start()?;
+        let (mut life, mut bytes) =
+            (Simulation::selected(start, &EngineSelector::cpu())?, Vec::new());
+        Shot::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?
+            .write_png(life.cells(), &mut bytes)?;
+        Ok(bytes)
+    });
+    Ok(([(CONTENT_TYPE, "image/png"), (CACHE_CONTROL, "max-age=86400")], bytes.await?)
+        .into_response())
 }

@@ -1,8 +1,10 @@
 //! How much the visitors may ask for.
 
+use axum::http::StatusCode;
+
+use super::http_error::{HttpError, HttpResult};
 use crate::grid::Size;
-use crate::util::error::refuse;
-use crate::{Error, Result};
+use crate::util::format;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -16,50 +18,42 @@ pub struct Limits {
     /// Bytes for all boards together. Replies that are under way may take as much memory again.
     pub memory: u64,
     pub disk: u64,
+    /// Bytes for the engine of one board on the plane.
+    pub plane_memory: u64,
 }
 
 impl Limits {
-    pub fn check_bounded(size: Size) -> Result<()> {
-        if size == Size::PLANE {
-            refuse!("the page's boards are bounded: their edges are torus or dead");
-        }
-        Ok(())
+    /// Bytes for one board's undo and step back.
+    pub fn history(&self) -> u64 {
+        (self.memory / 8).min(32 << 20)
     }
 
-    pub fn check_size(&self, size: Size) -> Result<()> {
-        Self::check_bounded(size)?;
-        match size.width().max(size.height()) <= self.side {
-            true => Ok(()),
-            false => {
-                Err(past(&format!("a {size} board"), format!("{} cells a side", self.side), "size"))
-            }
-        }
+    pub fn check_size(&self, size: Size) -> HttpResult<()> {
+        self.check_side(size.width().max(size.height()).into(), &format!("a {size} board"))
     }
 
-    pub fn check_generations(&self, generations: u64) -> Result<u64> {
-        match generations <= self.generations {
-            true => Ok(generations),
-            false => Err(past(
-                &generations.to_string(),
-                format!("{} a request", self.generations),
-                "generations",
-            )),
-        }
+    pub fn check_side(&self, side: u64, what: &str) -> HttpResult<()> {
+        check(side <= self.side.into(), what, format!("{} cells a side", self.side), "size")
+    }
+
+    pub fn check_generations(&self, generations: u64) -> HttpResult<u64> {
+        let (what, most) = (format::grouped(generations), format::grouped(self.generations));
+        check(generations <= self.generations, &what, format!("{most} at a time"), "generations")?;
+        Ok(generations)
     }
 
     /// Limits a reply that lists every cell to the area of the largest allowed board.
-    pub fn check_reply(&self, cells: u64) -> Result<()> {
+    pub fn check_reply(&self, cells: u64) -> HttpResult<()> {
         let most = u64::from(self.side).pow(2);
-        match cells <= most {
-            true => Ok(()),
-            false => Err(past(&format!("a reply of {cells} cells"), most.to_string(), "size")),
-        }
+        let what = format!("a reply of {} cells", format::grouped(cells));
+        check(cells <= most, &what, format::grouped(most), "size")
     }
 }
 
-/// The error for something that `--max-FLAG` would allow.
-pub fn past(what: &str, limit: String, flag: &str) -> Error {
-    Error::Limit(format!(
-        "{what} is past this server's limit of {limit}; its --max-{flag} raises that"
-    ))
+fn check(is_within: bool, what: &str, limit: String, flag: &'static str) -> HttpResult<()> {
+    if is_within {
+        Ok(())
+    } else {
+        Err(HttpError::past(StatusCode::BAD_REQUEST, what, limit, flag))
+    }
 }

@@ -1,94 +1,125 @@
 //! `POST /live`: the script asks for one frame at a time, so a slow client gets fewer of them.
 
-use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
-use flate2::Compression;
-use flate2::read::GzEncoder;
 use serde::Deserialize;
 
 use super::auth::Secret;
+use super::board::{Board, Version};
+use super::frame::{self, FrameOptions};
 use super::http_error::HttpResult;
 use super::site::Site;
-use super::visit::{Saving, Visit};
+use super::stepping::Run;
+use super::visit::Saving;
 use crate::Result;
-use crate::grid::{Blocks, Point, Size};
+use crate::grid::{Point, Rect};
+use crate::session::Session;
+use crate::simulation::Start;
 use crate::util::error::refuse;
 
-const MAX_PIXELS: usize = 1 << 22;
 /// Stepping stops short after this long, so that frames keep coming.
 const TIMEOUT: Duration = Duration::from_millis(250);
+/// The most cells that one stroke passes over.
+const MAX_STROKE: i64 = 1 << 16;
 
 #[derive(Deserialize)]
 pub struct FrameRequest {
-    /// The view: its first cell, the cells along a pixel, and its pixels across and down.
-    x: i32,
-    y: i32,
-    side: u32,
-    across: u16,
-    down: u16,
-    #[serde(default)]
-    ages: bool,
-    /// Cells to toggle, and then generations to step.
-    #[serde(default)]
-    toggles: Vec<[i32; 2]>,
-    /// The state that they draw, if it is not 1.
-    state: Option<u8>,
+    /// The board that the page shows. Any other is left as it is, and described in the reply.
+    board: Option<u32>,
+    /// What to do, and then the generations to step.
+    command: Option<Command>,
     #[serde(default)]
     generations: u64,
+    /// Whether they belong to a run that is under way.
+    #[serde(default)]
+    continues: bool,
+    #[serde(flatten)]
+    options: FrameOptions,
 }
 
-impl FrameRequest {
-    fn blocks(&self) -> Result<Blocks> {
-        let corner = Point { x: self.x.into(), y: self.y.into() };
-        let blocks =
-            Blocks { corner, side: self.side, across: self.across.into(), down: self.down.into() };
-        if !(1..=MAX_PIXELS).contains(&blocks.count()) || !(1..=Size::MAX_SIDE).contains(&self.side)
-        {
-            refuse!("a view has from 1 to {MAX_PIXELS} pixels, each of 1 to 2^30 cells a side");
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Command {
+    /// Draws through these cells, or erases if the first has that state already.
+    Stroke {
+        cells: Vec<[i64; 2]>,
+        state: u8,
+    },
+    StepBack,
+    Undo,
+    Redo,
+    Clear,
+}
+
+impl Command {
+    fn apply(&self, board: &mut Board) -> Result<()> {
+        let has_history = board.has_history();
+        match self {
+            Self::Stroke { cells, state } => {
+                board.change(|session, _| draw(session, cells, *state))
+            }
+            Self::Clear => board.replace(Start::empty(board.simulation().world())),
+            _ if !has_history => refuse!("this board is too large for undo and step back"),
+            Self::StepBack => board.change(|session, _| {
+                session.step_back();
+                Ok(())
+            }),
+            Self::Undo => board.change(|session, _| session.undo()),
+            Self::Redo => board.change(|session, _| session.redo()),
         }
-        Ok(blocks)
     }
 }
 
-pub async fn frame(
+fn draw(session: &mut Session, cells: &[[i64; 2]], state: u8) -> Result<()> {
+    let (points, size) =
+        (Vec::from_iter(cells.iter().map(|&[x, y]| Point { x, y })), session.simulation().size());
+    if !points.iter().all(|&at| size.rect().contains(at)) {
+        refuse!("that is outside the part of the board that can be drawn on");
+    }
+    let lines = points.windows(2).map(|ends| Rect::between(ends[0], ends[1]));
+    if lines.map(|line| line.width.max(line.height)).sum::<i64>() > MAX_STROKE {
+        refuse!("that line is too long; draw it in parts");
+    }
+    let Some((&first, rest)) = points.split_first() else { return Ok(()) };
+    session.set_pen(state)?;
+    session.begin_stroke(first, None)?;
+    rest.iter().for_each(|&to| session.continue_stroke(to));
+    Ok(())
+}
+
+pub async fn update(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
     Json(request): Json<FrameRequest>,
 ) -> HttpResult {
-    let blocks = request.blocks()?;
-    site.limits.check_generations(request.generations)?;
-    let saving = if request.toggles.is_empty() { Saving::Soon } else { Saving::Now };
-    let reply = site.visit(visitor, None, saving, move |visit| {
-        let mut toggles = request.toggles.iter().map(|&[x, y]| Point { x: x.into(), y: y.into() });
-        visit.board.change(|session, _| {
-            session.set_pen(request.state.unwrap_or(1))?;
-            toggles.try_for_each(|at| session.toggle_cell(at))
-        })?;
-        let pixels = step_and_render(visit, &request, blocks)?;
-        let headers = [
-            ("content-type", "application/octet-stream".to_owned()),
-            ("content-encoding", "gzip".to_owned()),
-            ("teralife-size", visit.board.simulation().size().to_string()),
-            ("teralife-generation", visit.board.simulation().generation().to_string()),
-            ("teralife-population", visit.board.population()?.to_string()),
-        ];
-        Ok((headers, pixels).into_response())
+    let FrameRequest { board, command, generations, continues, options } = request;
+    options.check()?;
+    site.limits.check_generations(generations)?;
+    let saving = if command.is_some() { Saving::Now } else { Saving::Soon };
+    let body = site.visit(visitor, None, saving, move |visit| {
+        let shown = board.unwrap_or(visit.board.version.board);
+        if let Some(command) = command.filter(|_| visit.board.version.board == shown) {
+            command.apply(visit.board)?;
+        }
+        if visit.board.version.board != shown {
+            return Ok(frame::of_another_board(visit)?);
+        }
+        visit.step(Run { generations, continues, time: Some(TIMEOUT), aged: options.aged() })?;
+        Ok(frame::of(visit.board, &options)?)
     });
-    reply.await
+    let headers = [("content-type", "application/octet-stream"), ("content-encoding", "gzip")];
+    Ok((headers, body.await?).into_response())
 }
 
-/// A shade for each pixel, gzipped.
-fn step_and_render(visit: &mut Visit, request: &FrameRequest, blocks: Blocks) -> Result<Vec<u8>> {
-    let by_age = request.ages && blocks.side == 1;
-    visit.step(request.generations, Some(TIMEOUT), by_age.then(|| blocks.rect()))?;
-    let shades = visit.board.shades(blocks, by_age)?;
-    let mut packed = Vec::new();
-    GzEncoder::new(bytemuck::cast_slice::<_, u8>(&shades), Compression::fast())
-        .read_to_end(&mut packed)?;
-    Ok(packed)
+/// `GET /version`: lets an idle page notice another tab's changes, without loading the board.
+pub async fn version(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Secret>,
+) -> Json<Option<Version>> {
+    let Some(entry) = site.boards.entry(visitor) else { return Json(None) };
+    Json(Some(entry.lock().await.version))
 }

@@ -4,15 +4,20 @@ mod auth;
 mod board;
 mod board_store;
 mod boards;
+mod description;
 mod files;
+mod frame;
 mod http_error;
 mod limits;
 mod live;
 mod log;
+mod new_board;
 mod page;
 mod query;
 mod replies;
+mod shares;
 mod site;
+mod stepping;
 mod visit;
 
 use std::net::{SocketAddr, TcpListener};
@@ -37,6 +42,7 @@ use board_store::BoardStore;
 use boards::Boards;
 pub use limits::Limits;
 use replies::Replies;
+use shares::Shares;
 use site::Site;
 
 /// How often the server checks for signals and for boards to save.
@@ -71,9 +77,11 @@ impl Server {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")
         })?;
         listener.set_nonblocking(true)?;
+        let store = BoardStore::open(folder)?;
         let site = Site {
             auth: Auth::new(listener.local_addr()?, hosts)?.into(),
-            boards: Boards::new(BoardStore::open(folder)?, limits)?,
+            shares: Shares::open(store.folder.join("shared"), limits)?,
+            boards: Boards::new(store, limits)?,
             replies: Replies::new(limits.memory),
             interrupt: Interrupt::catch()?,
             heavy: rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?,
@@ -123,16 +131,26 @@ fn routes(site: &Arc<Site>) -> Router {
     };
     let upload_limit =
         DefaultBodyLimit::max(usize::try_from(site.limits.upload).unwrap_or(usize::MAX));
+    let script = |text| asset("text/javascript; charset=utf-8", text);
     Router::new()
         .route("/", get(page::show))
         .route("/board.rle", get(files::rle))
         .route("/board.tlife", get(files::tlife))
         .route("/board.png", get(files::png))
-        .route("/pattern", post(files::upload).layer(upload_limit))
-        .route("/live", post(live::frame).layer(DefaultBodyLimit::max(4096)))
+        .route("/thumbnails/{name}", get(files::thumbnail))
+        .route("/pattern", post(new_board::upload).layer(upload_limit))
+        .route("/new", post(new_board::submit).layer(upload_limit))
+        .route("/share", post(shares::share))
+        .route("/live", post(live::update).layer(DefaultBodyLimit::max(1 << 17)))
+        .route("/version", get(live::version))
         .route("/page.css", asset("text/css; charset=utf-8", include_str!("assets/page.css")))
-        .route("/page.js", asset("text/javascript; charset=utf-8", include_str!("assets/page.js")))
-        .route("/view.js", asset("text/javascript; charset=utf-8", include_str!("assets/view.js")))
+        .route("/dom.js", script(include_str!("assets/dom.js")))
+        .route("/forms.js", script(include_str!("assets/forms.js")))
+        .route("/graph.js", script(include_str!("assets/graph.js")))
+        .route("/page.js", script(include_str!("assets/page.js")))
+        .route("/pointers.js", script(include_str!("assets/pointers.js")))
+        .route("/server.js", script(include_str!("assets/server.js")))
+        .route("/view.js", script(include_str!("assets/view.js")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
         .layer(middleware::map_response_with_state(
             site.clone(),

@@ -1,132 +1,190 @@
 //! Parses a request's query parameters.
 
+use std::sync::Arc;
+
+use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
+use crate::Result;
 use crate::grid::Size;
-use crate::pattern::{Source, library};
+use crate::pattern::{Ending, Source, library};
 use crate::rule::RuleFinder;
 use crate::simulation::fields::{self, Field};
-use crate::simulation::{Setup, Start};
+use crate::simulation::{Content, Setup, Start};
 use crate::util::error::refuse;
 use crate::util::format;
-use crate::util::remedy::Remedy;
-use crate::{Error, Result};
 
 /// A board's size when nothing says otherwise. Shared links depend on it.
 const DEFAULT_SIZE: &str = "64x40";
-const NAMES: [&str; 13] = [
-    "generation",
-    "auto",
-    "world",
-    "token",
-    "size",
-    "cells",
-    "density",
-    "seed",
-    "rule",
-    "edges",
-    "max_age",
-    "all_states",
-    "pattern",
+const OPTIONS: [&str; 6] = ["generation", "auto", "world", "shared", "token", "start_with"];
+/// The parameters that describe a new board, in the order in which they are blamed for a conflict.
+const SETTINGS: [(&str, Option<Field>); 9] = [
+    ("max_age", Some(Field::MaxAge)),
+    ("all_states", Some(Field::AllStates)),
+    ("seed", Some(Field::Seed)),
+    ("cells", Some(Field::Cells)),
+    ("density", Some(Field::Density)),
+    ("size", Some(Field::Size)),
+    ("edges", Some(Field::Edges)),
+    ("rule", Some(Field::Rule)),
+    ("pattern", None),
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct QueryParams {
     pub generations: Option<u64>,
     /// The seconds between reloads.
     pub auto: Option<f64>,
     /// Whether it asks for the world that the server was started with.
     pub wants_given: bool,
-    setup: Setup,
-    /// The parameters that describe a new board.
-    settings: Vec<String>,
+    /// The name of a board that someone has shared.
+    pub shared: Option<String>,
+    /// Which button of the page's form was pressed, if it comes from there.
+    start_with: Option<StartWith>,
+    settings: Vec<(&'static str, Setting)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum StartWith {
+    Soup,
+    Pattern,
+}
+
+#[derive(Clone)]
+enum Setting {
+    Text(Field, String),
+    /// `edges=auto`: the plane for a pattern with no size, and otherwise a torus.
+    UsualEdges,
+    Pattern(Arc<Source>),
 }
 
 impl QueryParams {
     /// Ignores empty form fields, and unknown parameters such as other sites add to links, unless
     /// one looks like a misspelling.
-    pub fn parse(parameters: &[(String, String)], limits: &Limits) -> Result<Self> {
+    pub fn parse(parameters: &[(String, String)], limits: &Limits) -> HttpResult<Self> {
         let mut query = Self::default();
-        query.setup.default_size = Some(DEFAULT_SIZE.parse::<Size>()?);
-        query.setup.reads_no_rule_files = true;
-        let given: Vec<_> =
-            parameters.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
-        for name in NAMES {
+        let given = Vec::from_iter(parameters.iter().filter(|(_, value)| !value.trim().is_empty()));
+        let names = || OPTIONS.into_iter().chain(SETTINGS.map(|(name, _)| name));
+        for name in names() {
             let mut values = given.iter().filter(|(key, _)| key == name).map(|(_, value)| value);
-            match (values.next(), values.next()) {
-                (Some(value), None) => {
-                    query.set(name, value, limits).map_err(|error| parameter_error(name, error))?
-                }
-                (Some(_), Some(_)) => refuse!("{name}: it is given twice"),
-                _ => {}
-            }
+            let read = match (values.next(), values.next()) {
+                (Some(value), None) => query.set(name, value, limits),
+                (Some(_), Some(_)) => Err(HttpError::bad_request("it is given twice")),
+                _ => Ok(()),
+            };
+            read.map_err(|error| error.in_field(name))?;
         }
-        for (key, _) in given.iter().filter(|(key, _)| !NAMES.contains(&key.as_str())) {
-            if let Some(name) = format::nearest(key, NAMES.into_iter()) {
-                refuse!("{} is no parameter; did you mean {name}?", format::quoted(key));
+        for (key, _) in given.iter().filter(|(key, _)| names().all(|name| name != key)) {
+            // `share` is a common tag in links.
+            if let Some(name) = format::nearest(key, names().filter(|&name| name != "shared")) {
+                let why = format!("{} is no parameter; did you mean {name}?", format::quoted(key));
+                return Err(HttpError::bad_request(why));
             }
         }
         Ok(query)
     }
 
-    fn set(&mut self, name: &str, text: &str, limits: &Limits) -> Result<()> {
-        let value = text.trim();
-        match name {
-            "generation" => {
+    fn set(&mut self, name: &'static str, text: &str, limits: &Limits) -> HttpResult<()> {
+        let refusal = |why| Err(HttpError::bad_request(why));
+        match (name, text.trim()) {
+            ("generation", value) => {
                 self.generations = Some(limits.check_generations(fields::whole_number(value)?)?)
             }
-            "auto" => match value.parse() {
+            ("auto", value) => match value.parse() {
                 Ok(seconds @ 0.0..=86_400.0) => self.auto = Some(seconds),
-                _ => refuse!("write the seconds between reloads, from 0 to 86400"),
+                _ => return refusal("write the seconds between reloads, from 0 to 86400"),
             },
-            "world" if value == "server" => self.wants_given = true,
-            "world" => refuse!("only 'server' is one"),
-            "token" => {}
+            ("world", "server") => self.wants_given = true,
+            ("world", _) => return refusal("only 'server' is one"),
+            ("shared", value) => self.shared = Some(value.into()),
+            ("token", _) => {}
+            ("start_with", "soup") => self.start_with = Some(StartWith::Soup),
+            ("start_with", "pattern") => self.start_with = Some(StartWith::Pattern),
+            ("start_with", _) => return refusal("write 'soup' or 'pattern'"),
+            ("pattern", _) if self.start_with == Some(StartWith::Soup) => {}
+            ("seed" | "cells" | "density", _) if self.start_with == Some(StartWith::Pattern) => {}
+            ("density", _) if self.has("cells") => {
+                return refusal("give a density or a number of cells, not both");
+            }
+            ("edges", "auto") => self.settings.push((name, Setting::UsualEdges)),
+            ("pattern", _) => self.add_pattern(source(text)?),
             _ => {
-                self.describe(name, text, limits)?;
-                self.settings.push(name.into());
+                let field = SETTINGS.iter().find_map(|&(own, field)| field.filter(|_| own == name));
+                let (field, mut alone) = (field.expect("every name is known"), Setup::new());
+                alone.set(field, text)?;
+                alone.size.map_or(Ok(()), |size| limits.check_size(size))?;
+                self.settings.push((name, Setting::Text(field, text.into())));
             }
         }
         Ok(())
     }
 
-    fn describe(&mut self, name: &str, text: &str, limits: &Limits) -> Result<()> {
-        let setup = &mut self.setup;
-        let field = match name {
-            "size" => Field::Size,
-            "cells" => Field::Cells,
-            "density" if setup.fill.is_some() => refuse!("give it or cells, not both"),
-            "density" => Field::Density,
-            "seed" => Field::Seed,
-            "rule" => Field::Rule,
-            "edges" => Field::Edges,
-            "max_age" => Field::MaxAge,
-            "all_states" => Field::AllStates,
-            _ => return source(text).map(|source| *setup = setup.clone().source(source)),
-        };
-        setup.set(field, text)?;
-        setup.size.map_or(Ok(()), |size| limits.check_size(size))
+    fn has(&self, name: &str) -> bool {
+        self.settings.iter().any(|&(own, _)| own == name)
+    }
+
+    fn add_pattern(&mut self, source: Source) {
+        self.settings.retain(|&(name, _)| name != "pattern");
+        self.settings.push(("pattern", Setting::Pattern(source.into())));
     }
 
     /// Adds an uploaded pattern to the parameters.
-    pub fn with_pattern(mut self, bytes: &[u8]) -> Self {
-        self.settings.push("pattern".into());
-        Self { setup: self.setup.pattern_text(bytes), ..self }
+    pub fn with_upload(mut self, bytes: &[u8]) -> Self {
+        self.add_pattern(Source::memory("the pattern", bytes));
+        self
+    }
+
+    /// Adds the text of the page's pattern field, which may be too long for an address.
+    pub fn with_text(mut self, text: &str, limits: &Limits) -> HttpResult<Self> {
+        if !text.trim().is_empty() {
+            self.set("pattern", text, limits).map_err(|error| error.in_field("pattern"))?;
+        }
+        Ok(self)
     }
 
     /// The new board that it describes, if it does.
-    pub fn start(&self, limits: &Limits) -> Result<Option<Start>> {
-        if self.settings.is_empty() {
+    pub fn start(&self, limits: &Limits) -> HttpResult<Option<Start>> {
+        if self.start_with == Some(StartWith::Pattern) && !self.has("pattern") {
+            return Err(HttpError::bad_request("type or paste a pattern first").in_field("pattern"));
+        }
+        if self.settings.is_empty() && self.start_with.is_none() {
             return Ok(None);
         }
-        if self.settings.iter().any(|name| name == "rule" || name == "pattern") {
+        if self.has("rule") || self.has("pattern") {
             RuleFinder::check_visitors_share()?;
         }
-        let start = self
-            .setup
-            .start()
-            .and_then(|start| limits.check_size(start.world.size).map(|()| start));
-        // Each setting is valid alone, so the error names them all.
-        start.map(Some).map_err(|error| parameter_error(&self.settings.join(", "), error))
+        let mut start =
+            self.start_without("", limits).map_err(|error| self.blame(error, limits))?;
+        if self.start_with.is_some() {
+            check_is_whole(&mut start)
+                .map_err(|error| HttpError::from(error).in_field("pattern"))?;
+        }
+        Ok(Some(start))
+    }
+
+    fn start_without(&self, left_out: &str, limits: &Limits) -> HttpResult<Start> {
+        let mut setup = Setup::new();
+        (setup.default_size, setup.reads_no_rule_files) = (Some(DEFAULT_SIZE.parse()?), true);
+        for (_, setting) in self.settings.iter().filter(|&&(name, _)| name != left_out) {
+            match setting {
+                Setting::Text(field, text) => setup.set(*field, text)?,
+                Setting::UsualEdges => setup.prefers_plane = true,
+                Setting::Pattern(source) => setup = setup.source(Source::clone(source)),
+            }
+        }
+        let start = setup.start()?;
+        check_extent(&start, limits)?;
+        Ok(start)
+    }
+
+    /// Puts an error in the field of the first setting without which there would be none, or else
+    /// in the last.
+    fn blame(&self, error: HttpError, limits: &Limits) -> HttpError {
+        let mut names = self.settings.iter().map(|&(name, _)| name);
+        let last = names.next_back();
+        match names.find(|name| self.start_without(name, limits).is_ok()).or(last) {
+            Some(name) => error.in_field(name),
+            None => error,
+        }
     }
 
     /// The board of a first visit.
@@ -135,6 +193,41 @@ impl QueryParams {
         let [width, height] = [usual.width(), usual.height()].map(|side| side.min(limits.side));
         Setup::new().size(Size::new(width, height)?).start()
     }
+}
+
+/// On the plane, it is the first cells that keep to the limit on a board's side.
+fn check_extent(start: &Start, limits: &Limits) -> HttpResult<()> {
+    let side = match &start.content {
+        _ if !start.world.is_plane() => return limits.check_size(start.world.size),
+        Content::Soup { size, .. } => return limits.check_size(*size),
+        Content::Pattern { pattern, dialect, .. } => {
+            pattern.check_near()?;
+            pattern.bounds(*dialect).map_or(0, |bounds| bounds.width.max(bounds.height) as u64)
+        }
+        Content::Saved { saved, .. } => {
+            let bounds = saved.tree.as_ref().and_then(|tree| tree.bounds());
+            let side = bounds.map(|bounds| bounds.longer_side().try_into().unwrap_or(u64::MAX));
+            side.unwrap_or(saved.header.size.width().max(saved.header.size.height()).into())
+        }
+        Content::Snapshot { .. } => 0,
+    };
+    limits.check_side(side, &format!("a pattern {} cells across", format::grouped(side)))
+}
+
+/// Refuses text that was more likely pasted by mistake than meant to replace a board.
+fn check_is_whole(start: &mut Start) -> Result<()> {
+    let Content::Pattern { pattern, dialect, .. } = &start.content else { return Ok(()) };
+    match pattern.ending() {
+        Ending::CutShort => refuse!(
+            "the pattern is cut short: it lacks its last rows and its closing '!'; copy it again"
+        ),
+        _ if pattern.bounds(*dialect).is_none() => refuse!("no pattern with live cells was found"),
+        Ending::Unmarked => {
+            start.notes.push("the pattern has no closing '!', so it may be cut short".into())
+        }
+        Ending::Whole => {}
+    }
+    Ok(())
 }
 
 /// A built-in pattern, an apgcode or a pattern's text. It is never a file.
@@ -152,16 +245,16 @@ fn source(text: &str) -> Result<Source> {
                 guess.unwrap_or_default()
             )
         }
+        None if word.starts_with('#') && !word.contains('\n') => {
+            Ok(Source::memory("the pattern", with_line_breaks(word).as_bytes()))
+        }
         None => Ok(Source::memory("the pattern", text.as_bytes())),
     }
 }
 
-/// Prefixes the error with these parameters' names, and words its remedy in terms of parameters.
-fn parameter_error(names: &str, error: Error) -> Error {
-    let why = error.with_remedy_text(|remedy| match remedy {
-        Remedy::LargestSquare(side) => format!("the largest square that fits is size={side}"),
-        Remedy::PatternsOwnRule => "give the pattern's own rule with rule=".into(),
-        other => other.to_string(),
-    });
-    Error::Input(format!("{names}: {why}"))
+/// Restores the lines of an RLE's comments, which are lost when it is pasted into an address bar.
+fn with_line_breaks(rle: &str) -> String {
+    let size_line = rle.rfind("x = ").or_else(|| rle.rfind("x="));
+    let (comments, rest) = rle.split_at(size_line.or_else(|| rle.rfind(' ')).unwrap_or(0));
+    format!("{}\n{rest}", comments.replace(" #", "\n#"))
 }

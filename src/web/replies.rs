@@ -10,7 +10,6 @@ use axum::response::Response;
 use tokio::sync::{Semaphore, mpsc};
 
 use super::http_error::{HttpError, HttpResult};
-use super::limits::past;
 use crate::util::format;
 
 /// A reply is sent in pieces of this size, and is counted in them. A reply of one piece is not
@@ -40,15 +39,11 @@ impl Replies {
         }
         let pieces = length.div_ceil(PIECE as u64).min(self.pieces.into()) as u32;
         let room = self.free.clone().try_acquire_many_owned(pieces).map_err(|_| {
-            let why = past(
-                "holding this reply beside those still being read",
-                format::bytes(self.limit),
-                "memory",
-            );
-            HttpError::new(
-                StatusCode::SERVICE_UNAVAILABLE,
-                format!("{why}. The board is as you asked, and /?generation=0 shows it"),
-            )
+            let (what, limit) =
+                ("holding this reply beside those still being read", format::bytes(self.limit));
+            let mut error = HttpError::past(StatusCode::SERVICE_UNAVAILABLE, what, limit, "memory");
+            error.why += " (the board is as you asked, and /?generation=0 shows it)";
+            error
         })?;
         let ((mut head, body), (sender, mut receiver)) = (reply.into_parts(), mpsc::channel(1));
         tokio::spawn(async move {

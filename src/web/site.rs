@@ -6,6 +6,7 @@ use super::auth::Auth;
 use super::boards::Boards;
 use super::limits::Limits;
 use super::replies::Replies;
+use super::shares::Shares;
 use crate::engine::EngineSelector;
 use crate::simulation::Start;
 use crate::util::interrupt::Interrupt;
@@ -14,6 +15,7 @@ use crate::util::interrupt::Interrupt;
 pub struct Site {
     pub auth: Arc<Auth>,
     pub boards: Boards,
+    pub shares: Shares,
     pub replies: Replies,
     pub limits: Limits,
     pub selector: EngineSelector,

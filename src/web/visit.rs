@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 
@@ -12,10 +11,7 @@ use super::boards::BoardEntry;
 use super::http_error::{HttpError, HttpResult};
 use super::query::QueryParams;
 use super::site::Site;
-use crate::engine::TIME_SLICE;
-use crate::grid::Rect;
 use crate::pattern::Source;
-use crate::session::Session;
 use crate::simulation::{Setup, Start};
 use crate::util::format;
 use crate::{Error, Result};
@@ -35,40 +31,7 @@ pub struct Visit<'a> {
     /// Whether the board was made for this request.
     pub is_new: bool,
     /// Its strong count falls to 0 when the client disconnects.
-    waiting: Weak<()>,
-}
-
-impl Visit<'_> {
-    /// Steps the board, and stops early if the client disconnects. After `limit`, it stops once at
-    /// least one generation is done. With `aged`, it records the ages of the cells in that
-    /// rectangle.
-    pub fn step(
-        &mut self,
-        generations: u64,
-        limit: Option<Duration>,
-        aged: Option<Rect>,
-    ) -> Result<()> {
-        self.board.simulation().generation_after(&generations.into())?;
-        let (start, first) = (Instant::now(), self.board.simulation().exact_generation().clone());
-        let is_wanted = |session: &Session| {
-            let is_late =
-                limit.is_some_and(|limit| start.elapsed() > limit) && session.generation() > first;
-            !is_late && self.waiting.strong_count() > 0 && !self.site.interrupt.is_requested()
-        };
-        self.board.change(|session, ages| {
-            aged.into_iter().try_for_each(|rect| ages.record(session.cells(), &first, rect))?;
-            session.step(generations);
-            while session.is_running() && is_wanted(session) {
-                match aged {
-                    Some(rect) => session.work_observed(TIME_SLICE, |cells, generation| {
-                        ages.record(cells, generation, rect)
-                    })?,
-                    None => session.work(TIME_SLICE)?,
-                };
-            }
-            Ok(())
-        })
-    }
+    pub waiting: Weak<()>,
 }
 
 /// Runs a slow job on a blocking thread, so that it delays no other request.
@@ -97,18 +60,26 @@ impl Site {
             {
                 entry.path = path;
             }
+            let version = entry.version;
             let loaded = self.load_board(visitor, &mut entry, fresh);
             self.boards.update_cost(visitor, &entry);
             let is_new = loaded?;
             let board = entry.board.as_mut().expect("a board was loaded");
-            let (is_large, revision) = (board.is_large(), board.simulation().revision());
+            let (is_large, reserved) = (Board::is_large(board.simulation().world()), board.cost());
             let mut visit = Visit { site: &self, board, is_new, waiting };
             let done = self.on_threads(is_large, || job(&mut visit));
+            let cost = board.cost();
+            if cost.memory > reserved.memory && self.boards.reserve(visitor, cost).is_err() {
+                board.trim_history(0)?;
+            }
+            let is_unsaved = board.is_unsaved;
+            entry.version = board.version;
+            self.boards.update_cost(visitor, &entry);
             // Once a save has failed, every change tries to save at once and reports a failure,
             // until a save succeeds.
-            let has_changed = is_new || board.simulation().revision() != revision;
+            let has_changed = entry.version != version;
             let saves_now = saving == Saving::Now && !is_large;
-            if has_changed && (board.is_unsaved || saves_now) {
+            if has_changed && (is_unsaved || saves_now) {
                 entry.save().map_err(unsaved)?;
             } else if saves_now {
                 entry.save().unwrap_or_else(super::log::warn);
@@ -131,26 +102,43 @@ impl Site {
         entry: &mut BoardEntry,
         fresh: Option<Start>,
     ) -> HttpResult<bool> {
-        if fresh.is_none() && entry.board.is_some() {
-            return Ok(false);
+        if entry.board.is_none() {
+            match self.reopen(visitor, entry, fresh.is_some()) {
+                // Only undo needs the old board.
+                Err(_) if fresh.is_some() => {}
+                reopened => reopened?,
+            }
         }
-        let stored = if fresh.is_none() { stored(entry)? } else { None };
-        let is_new = stored.is_none();
-        let start = match fresh.or(stored).or_else(|| self.given.clone()) {
+        let start = match fresh {
             Some(start) => start,
-            None => QueryParams::random_start(&self.limits)?,
+            None if entry.board.is_some() => return Ok(false),
+            None => {
+                self.given.clone().map_or_else(|| QueryParams::random_start(&self.limits), Ok)?
+            }
         };
         // The old board stays in memory until the new one is built.
-        let (new, old) =
-            (Cost::of(&start), entry.board.as_ref().map_or(0, |board| board.cost.memory));
+        let new = Cost::of(&start, &self.limits);
+        let old = entry.board.as_ref().map_or(0, |board| board.cost().memory);
         self.boards.reserve(visitor, Cost { memory: new.memory + old, ..new })?;
-        let is_large = start.world.size.area() > Board::LARGE;
-        let board =
-            entry.board.insert(self.on_threads(is_large, || Board::new(start, &self.selector))?);
-        if is_new {
-            board.schedule_save();
-        }
-        Ok(is_new)
+        self.on_threads(Board::is_large(start.world), || match &mut entry.board {
+            Some(board) => board.replace(start),
+            None => Board::new(start, &self.selector, self.limits)
+                .map(|board| entry.board.insert(board).schedule_save()),
+        })?;
+        Ok(true)
+    }
+
+    /// Brings any board that is on the disk into memory. One that is only wanted for undoing its
+    /// replacement is left there if it is too large for that.
+    fn reopen(&self, visitor: Secret, entry: &mut BoardEntry, is_for_undo: bool) -> HttpResult<()> {
+        let is_wanted =
+            |start: &Start| !is_for_undo || Board::keeps_history(start.world, &self.limits);
+        let Some(start) = stored(entry)?.filter(is_wanted) else { return Ok(()) };
+        self.boards.reserve(visitor, Cost::of(&start, &self.limits))?;
+        let is_large = Board::is_large(start.world);
+        let board = self.on_threads(is_large, || Board::new(start, &self.selector, self.limits))?;
+        entry.board.insert(board).version = entry.version;
+        Ok(())
     }
 }
 

@@ -11,6 +11,8 @@ mod experiments;
 mod golly;
 #[cfg(target_os = "linux")]
 mod long_runs;
+#[cfg(target_os = "linux")]
+mod page;
 mod pictures;
 mod plane;
 #[cfg(feature = "mpi")]

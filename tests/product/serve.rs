@@ -37,7 +37,7 @@ impl<'a> Server<'a> {
     }
 
     #[track_caller]
-    fn get(&self, visitor: &str, link: &str) -> String {
+    pub fn get(&self, visitor: &str, link: &str) -> String {
         let (status, body) = self.curl(visitor, link, &[]);
         assert_eq!(status, 200, "{link}: {body}");
         body
@@ -144,6 +144,53 @@ fn a_bad_value_is_named_and_changes_nothing() {
 }
 
 #[test]
+fn a_conflict_names_one_setting_and_says_no_word_twice() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "");
+    for (link, start) in [
+        ("?seed=1&size=8&cells=65&rule=Life", "cells: "),
+        ("?pattern=gosper-gun&size=8&edges=dead", "size: "),
+        ("?pattern=o?o!&size=8&edges=torus", "the pattern: line 1"),
+        ("?seed=x", "seed: write a whole number, such as"),
+    ] {
+        let (_, why) = server.curl("ann", link, &[]);
+        assert!(why.starts_with(start), "{link}: {why}");
+    }
+}
+
+#[test]
+fn links_take_the_usual_words_for_a_torus_and_an_rle_on_one_line() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "");
+    let board = server.get("ann", "?pattern=glider&size=8&generation=30");
+    let rle = "%23N+Glider+%23C+It+has+x+=+3.+x+=+3,+y+=+3,+rule+=+B3/S23+bo$2bo$3o!";
+    for more in
+        ["edges=cyclic&pattern=glider", "edges=Wrap&pattern=glider", &format!("pattern={rle}")]
+    {
+        assert_eq!(server.get("ann", &format!("?{more}&size=8&generation=30")), board, "{more}");
+    }
+}
+
+#[test]
+fn a_board_on_the_plane_grows_within_its_memory_and_outlasts_a_restart_as_a_share_does() {
+    let folder = Folder::new();
+    let mut server = Server::start(&folder, "--max-memory 16MiB");
+    // The gun has 36 cells, and adds a glider of 5 every 30 generations.
+    let gun = server.get("ann", "?pattern=gosper-gun&edges=auto&generation=600");
+    assert!(gun.starts_with("generation 600, population 136\n"), "{gun}");
+    let (_, page) = server.curl("ann", "share", &["-d", ""]);
+    let link = &page[page.find("?shared=").unwrap()..][..20];
+    let (status, why) = server.curl("bob", "?size=64&rule=B2/S&edges=none&generation=100000", &[]);
+    assert!(status == 400 && why.contains("stays at generation"), "{why}");
+    assert_eq!(server.curl("bob", "?shared=../lock", &[]).0, 404);
+    assert_eq!(server.process.end_with("TERM"), Some(0));
+
+    let server = Server::start(&folder, "");
+    assert_eq!(server.get("ann", "?generation=0"), gun);
+    assert_eq!(server.get("cat", link), gun);
+}
+
+#[test]
 fn a_full_server_keeps_those_who_came_back() {
     let folder = Folder::new();
     // There is memory for two boards of 512², so the third goes to the disk and back.
@@ -209,7 +256,8 @@ fn a_world_from_the_command_line_is_sent_a_view_at_a_time_and_saved_in_time() {
     assert!(server.curl("ann", "", &[]).1.contains("--max-size"));
     let view =
         r#"{"x": -8192, "y": -8192, "side": 4096, "across": 4, "down": 5, "generations": 1}"#;
-    let (_, shades) = server.curl("ann", "live", &["--compressed", "--json", view]);
+    let (_, frame) = server.curl("ann", "live", &["--compressed", "--json", view]);
+    let (_, shades) = frame.split_once('\n').unwrap();
     let expected = "\0\0\0\0\0##\0\0##\0\0\0\0\0\x01\x01\x01\x01";
     assert_eq!(shades.replace(|shade| shade >= ' ', "#"), expected);
     assert_eq!(server.process.end_with("INT"), Some(0));

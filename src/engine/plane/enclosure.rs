@@ -8,6 +8,7 @@ use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::quadtree::{Quadtree, Root};
 use crate::grid::{BigPoint, BigRect, Edges, Rect, Size};
 use crate::rule::Rule;
+use crate::util::format;
 use crate::{Error, Result};
 
 /// The longest side of a pattern.
@@ -24,8 +25,8 @@ pub struct Enclosure {
 }
 
 impl Enclosure {
-    /// Around a tree's cells, which have these bounds.
-    pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect) -> Result<Self> {
+    /// Around a tree's cells, which have these bounds, and within a budget of bytes.
+    pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect, budget: u64) -> Result<Self> {
         let origin = bounds.middle();
         let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <= MAX_SIDE);
         let own = own.ok_or_else(|| {
@@ -35,7 +36,12 @@ impl Enclosure {
         })?;
         let side = |side: i64| (side + 2 * (side / 8 + 64 + 8 * i64::from(rule.range()))) as u32;
         let size = Size::new(side(own.width), side(own.height))?;
-
+        if CpuEngine::bytes_needed(size, rule) > budget {
+            return Err(Error::Limit(format!(
+                "the pattern has outgrown its {} of memory",
+                format::bytes(budget)
+            )));
+        }
         let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
         let (region, region_origin) = tree.region()?;
         let offset = region_origin.minus(&origin);

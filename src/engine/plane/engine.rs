@@ -180,7 +180,8 @@ impl PlaneEngine {
     fn advance_enclosure(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
         if !self.enclosure.as_mut().map_or(Ok(false), Enclosure::has_room)? {
             let Some(bounds) = self.tree().bounds() else { return Ok(most.clone()) };
-            self.enclosure = Some(Enclosure::new(self.world.rule, &self.tree, &bounds)?);
+            self.enclosure =
+                Some(Enclosure::new(self.world.rule, &self.tree, &bounds, self.hashlife.budget)?);
         }
         if !self.collect_garbage(deadline)? {
             return Ok(Count::ZERO);

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::grid::MAX_COORDINATE;
 use crate::grid::Point;
 use crate::pattern::text::{Text, is_indentation};
-use crate::pattern::{Canvas, Header};
+use crate::pattern::{Canvas, Ending, Header};
 
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 
@@ -23,6 +23,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
             decoder.finish().map_err(|fault| fault.at(text))?;
             let (at, claimed) = (decoder.state.at, header.frame[1]);
             let rows = at.y + i64::from(at.x > 0);
+            header.ending = if rows < claimed { Ending::CutShort } else { Ending::Unmarked };
             if rows < claimed {
                 header.notes.push(format!(
                     "it has no closing '!', and only {rows} of the {claimed} rows in its header; it may be cut short"

@@ -100,9 +100,15 @@ impl Shot {
         Self::new(world, &rect.into(), style, 640)
     }
 
-    /// At most `side` pixels long, give or take one.
-    pub fn thumbnail(world: Topology, rect: &BigRect, palette: Palette, side: u32) -> Result<Self> {
-        Self::new(world, rect, Style { scale: None, palette, grid: false }, side)
+    /// Of all a world's cells, and at most `side` pixels long, give or take one.
+    pub fn thumbnail(cells: &mut dyn CellReader, palette: Palette, side: u32) -> Result<Self> {
+        let bounds = cells.bounds()?.unwrap_or(Rect::centred(1, 1).into());
+        Self::new(
+            cells.world().topology(),
+            &bounds,
+            Style { scale: None, palette, grid: false },
+            side,
+        )
     }
 
     fn new(world: Topology, rect: &BigRect, style: Style, usual_side: u32) -> Result<Self> {

@@ -1,178 +1,221 @@
 // The page's controls and frame requests. One request is in flight at a time, and each asks for the view as it is
 // then, so a slow connection or a large board gives fewer frames and never a backlog.
 
-import { View } from "./view.js";
+import { byId, element, isFor, showMessage, withText } from "./dom.js";
+import { connectForms, connectSharing } from "./forms.js";
+import { drawGraph } from "./graph.js";
+import { Pointers } from "./pointers.js";
+import { ask, askForFrame, textOf } from "./server.js";
+import { ALIVE, COUNTS_FROM, View } from "./view.js";
 
-/** @typedef {import("./view.js").Rect} Rect */
+/** @import {Board, Command, Frame} from "./server.js" */
 
-/** Flat out, a frame should take about this many milliseconds. */
-const FRAME = 80;
+/** In milliseconds: about how long a frame should take flat out, and how often an idle page looks for changes. */
+const [FRAME, POLL] = [80, 1500];
 
-/**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} kind
- * @returns {T}
- */
-function element(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
-  return found;
-}
-
-/** @type {{grid: Rect, bounds: Rect, colours: number[][], states: string[], speeds: number[], mostGenerations: number}} */
-const board = JSON.parse(document.body.dataset.state ?? "");
+/** @type {{board: Board, auto: {seconds: number, generations: number | null} | null, speeds: number[], mostGenerations: number}} */
+const given = JSON.parse(document.body.dataset.state ?? "");
 /** Generations a second. */
-const SPEEDS = [...board.speeds, Infinity];
-const [speed, ages, upload] = ["speed", "ages", "upload"].map((id) => element(id, HTMLInputElement));
-const [run, message] = [element("run", HTMLButtonElement), element("message", HTMLElement)];
+const SPEEDS = [...given.speeds, Infinity];
+const [speed, ages, counts, graphs, draw] = ["speed", "ages", "counts", "graphs", "draw"].map((id) => element(id, HTMLInputElement));
+const [pen, graph] = [element("pen", HTMLSelectElement), element("graph", HTMLCanvasElement)];
 
-let [running, stale, fetching] = [false, false, false];
+/** The pace that the link asked for, until the slider is moved. */
+let auto = given.auto;
+let [running, continues, stale] = [auto !== null, false, false];
 /** Generations that are due, when that was last computed, and the generations a frame when flat out. */
-let [owed, updatedAt, stride] = [0, 0, 1];
-/** @type {[number, number][]} */
-const toggles = [];
-const pen = element("pen", HTMLSelectElement);
-pen.append(...board.states.map((label, index) => new Option(label, String(index + 1))));
-element("pen-choice", HTMLElement).hidden = board.states.length < 2;
+let [owed, updatedAt, stride] = [0, performance.now(), 1];
+/** Commands and single steps that have yet to be sent. @type {(Command | "step")[]} */
+let queue = [];
+/** @type {Frame | undefined} */
+let latest;
+/** The loop of `fetchFrames`, while there is one. @type {Promise<void> | undefined} */
+let fetching;
 
-/** @param {string} text */
-function showMessage(text) {
-  [message.textContent, message.hidden] = [text, !text];
-}
-
-/** @param {unknown} error */
-function showError(error) {
-  showMessage(error instanceof TypeError ? "The server does not answer." : String(/** @type {Error} */ (error).message));
-}
-
-/**
- * @param {string} address
- * @param {RequestInit} request
- * @returns {Promise<Response>}
- */
-async function ask(address, request) {
-  const reply = await fetch(address, request);
-  if (reply.status >= 400) throw new Error(await reply.text());
-  return reply;
-}
-
-/** @returns {number} The generations to step now. */
+/** @returns {number} The generations of a run to step now. */
 function due() {
-  const [now, rate] = [performance.now(), SPEEDS[Number(speed.value)]];
-  if (running) owed = rate === Infinity ? stride : Math.min(owed + (rate * (now - updatedAt)) / 1000, 1 + rate / 4);
-  const generations = Math.min(Math.floor(owed), board.mostGenerations);
+  if (!running) return 0;
+  const [now, batch] = [performance.now(), auto?.generations ?? 1];
+  const rate = auto ? batch / Math.max(auto.seconds, 0.1) : SPEEDS[Number(speed.value)];
+  owed = rate === Infinity ? stride : Math.min(owed + (rate * (now - updatedAt)) / 1000, batch + rate / 4);
+  const generations = Math.min(batch * Math.floor(owed / batch), given.mostGenerations);
   [owed, updatedAt] = [owed - generations, now];
   return generations;
 }
 
-/** @param {number} generations */
-async function fetchFrame(generations) {
+/**
+ * @param {Command | "step" | undefined} next
+ * @param {number} generations
+ */
+async function fetchFrame(next, generations) {
   const [blocks, start] = [view.blocks(), performance.now()];
-  const body = JSON.stringify({ ...blocks, generations, ages: ages.checked, state: Number(pen.value), toggles: toggles.splice(0, 100) });
-  const reply = await ask("/live", { method: "POST", headers: { "content-type": "application/json" }, body });
-  const [size, generation, population] = ["size", "generation", "population"].map((key) => reply.headers.get(`teralife-${key}`));
-  // Another tab has made a new board.
-  if (size !== board.grid.slice(2).join("x")) location.assign("/?generation=0");
-  view.show(blocks, new Uint8Array(await reply.arrayBuffer()));
-  element("status", HTMLElement).textContent = `generation ${generation}, population ${population}`;
+  const action = next === "step" ? { generations: 1 } : { command: next, generations, continues };
+  // Undo takes back a run as a whole, but a command in the middle of one by itself.
+  continues = next === undefined && (continues || generations > 0);
+  const wanted = { ages: ages.checked, counts: counts.checked && view.scale >= COUNTS_FROM, graph: graphs.checked };
+  const reply = await askForFrame({ board: view.board.id, ...blocks, ...wanted, ...action });
+  if ("board" in reply) return showBoard(reply.board, next === "clear");
+  if (typeof next === "object") view.pending.delete(next.stroke.cells);
+  view.show((latest = reply), blocks);
+  byId("status").textContent = `generation ${reply.generation}, population ${reply.population}`;
+  for (const [id, can] of Object.entries({ undo: reply.canUndo, redo: reply.canRedo, back: reply.canStepBack })) {
+    element(id, HTMLButtonElement).disabled = !can;
+  }
+  drawGraph(graph, reply.graph);
   // Fewer than 32 generations at a time would waste most of a large board's speed.
-  const took = performance.now() - start;
-  stride = Math.min(Math.max(took < FRAME ? 2 * stride : stride / 2, 32), board.mostGenerations);
+  if (generations > 0) stride = Math.min(Math.max(performance.now() - start < FRAME ? 2 * stride : stride / 2, 32), given.mostGenerations);
 }
 
 /** Fetches frames for as long as there is anything new to show. */
-async function refresh() {
-  stale = true;
-  if (fetching) return;
-  fetching = true;
+async function fetchFrames() {
   try {
-    while (stale || running || owed >= 1 || toggles.length > 0) {
+    while (stale || running || queue.length > 0) {
       await new Promise(requestAnimationFrame);
-      const generations = due();
-      if (!stale && generations === 0 && toggles.length === 0) continue;
+      const next = queue.shift();
+      const generations = next ? 0 : due();
+      if (!stale && generations === 0 && !next) continue;
       stale = false;
-      await fetchFrame(generations);
+      await fetchFrame(next, generations);
     }
   } catch (error) {
-    [running, owed, run.textContent] = [false, 0, "Run"];
-    showError(error);
+    stop();
+    view.draw();
+    if (byId("silence").hidden) showMessage(/** @type {Error} */ (error).message);
   }
-  fetching = false;
+  fetching = undefined;
+}
+
+function refresh() {
+  stale = true;
+  showControls();
+  return (fetching ??= fetchFrames());
+}
+
+/** Pauses, and drops whatever has not been sent. */
+function stop() {
+  [running, queue] = [false, []];
+  view.pending.clear();
+  showControls();
+}
+
+/** @param {boolean} runs */
+function setRunning(runs) {
+  [running, continues, owed, updatedAt] = [runs, false, 0, performance.now()];
+  showMessage("");
+  return refresh();
+}
+
+/** @param {Command | "step"} command */
+function send(command) {
+  queue.push(command);
+  showMessage("");
+  void (typeof command === "object" ? refresh() : setRunning(false));
 }
 
 /**
- * @param {boolean} runs
- * @param {number} steps
+ * Takes up a board that is new to the page. Nothing that was meant for the last one reaches it.
+ * @param {Board} board
+ * @param {boolean} keepsPlace
  */
-function setGoing(runs, steps) {
-  [running, owed, updatedAt] = [runs, (running ? 0 : owed) + steps, performance.now()];
-  run.textContent = runs ? "Pause" : "Run";
-  showMessage("");
-  void refresh();
-}
-
-/** @param {BodyInit} pattern */
-async function open(pattern) {
-  try {
-    await ask("/pattern", { method: "POST", body: pattern, redirect: "manual" });
-    location.assign("/?generation=0");
-  } catch (error) {
-    showError(error);
+function showBoard(board, keepsPlace) {
+  if (board !== given.board) {
+    const history = queue.filter((command) => command === "undo" || command === "redo");
+    stop();
+    queue = history;
   }
+  pointers.cancelStroke();
+  view.open(board, keepsPlace);
+  byId("facts").textContent = board.facts;
+  byId("notes").replaceChildren(...board.notes.map((note) => withText("p", note, "note")));
+  byId("about").replaceChildren(...(board.name ? [withText("h2", board.name)] : []), ...board.comments.map((line) => withText("p", line)));
+  byId("download-note").textContent = board.downloadNote;
+  [byId("given").textContent, byId("offer").hidden] = [board.given, !board.given];
+  pen.replaceChildren(...board.states.map((label, index) => new Option(label, String(index + 1))));
+  pen.hidden = board.states.length < 2;
+  ages.disabled = !board.ages || board.ages.isFixed;
+  byId("age-labels").replaceChildren(...(board.ages?.labels ?? []).map((label) => withText("span", label)));
+  byId("age-ramp").style.background = `linear-gradient(90deg, ${[0, 16, 31].map((step) => view.colour(ALIVE + step)).join()})`;
 }
 
-/** @param {[number, number]} cell */
-function toggle(cell) {
-  showMessage(view.scale < 3 ? "Zoom in until single cells show, and then click." : "");
-  if (view.scale >= 3) toggles.push(cell);
-  void refresh();
+function showControls() {
+  const [rate, legend] = [SPEEDS[Number(speed.value)], view.board.ages];
+  byId("run").textContent = running ? "Pause" : "Run";
+  byId("pace").textContent = auto ? `every ${auto.seconds} s` : rate === Infinity ? "flat out" : `${rate} gen/s`;
+  const [hasCells, hasCounts] = [view.blocks().side === 1, view.scale >= COUNTS_FROM];
+  const isTooFar = counts.checked && !hasCounts ? "neighbour counts" : ages.checked && legend && !hasCells ? "ages" : "";
+  byId("age-legend").hidden = !(legend && (ages.checked || legend.isFixed) && hasCells);
+  byId("count-legend").hidden = !(counts.checked && hasCounts);
+  Object.assign(byId("zoom-hint"), { textContent: `Zoom in to see ${isTooFar}`, hidden: !isTooFar });
+  graph.hidden = !graphs.checked;
+  view.canvas.classList.toggle("moves", !draw.checked);
 }
 
-function showPace() {
-  const rate = SPEEDS[Number(speed.value)];
-  element("pace", HTMLElement).textContent = rate === Infinity ? "flat out" : `${rate} gen/s`;
+/** Notices another tab's changes, and a server that has gone or come back. */
+async function poll() {
+  if (!fetching && !document.hidden) {
+    const version = await ask("/version").then(textOf, () => undefined);
+    const { board, changes } = JSON.parse(version ?? "null") ?? {};
+    if (version && (board !== latest?.version.board || changes !== latest?.version.changes)) await refresh();
+  }
+  setTimeout(poll, POLL);
 }
-
-/** @type {(event: Event, controls: string) => boolean} */
-const isFor = (event, controls) => event.target instanceof Element && event.target.matches(controls);
 
 document.body.classList.add("scripted");
-const view = new View(element("canvas", HTMLCanvasElement), board.grid, board.colours, { moved: refresh, clicked: toggle });
-view.fit(board.bounds);
-showPace();
+// A reload, and coming back to the page, then show the board as it is.
+history.replaceState(null, "", "/?generation=0");
+for (const input of [speed, ages, counts, graphs]) {
+  const [key, kept] = [input === speed ? "value" : "checked", sessionStorage.getItem(input.id)];
+  if (kept) Reflect.set(input, key, JSON.parse(kept));
+  input.addEventListener("input", () => {
+    sessionStorage.setItem(input.id, JSON.stringify(Reflect.get(input, key)));
+    if (input === speed) auto = null;
+    if (input === counts && counts.checked && view.scale < COUNTS_FROM) view.zoomAndPan((1.5 * COUNTS_FROM) / view.scale);
+    void refresh();
+  });
+}
+graph.hidden = !graphs.checked;
 
-run.addEventListener("click", () => setGoing(!running, 0));
-element("step", HTMLElement).addEventListener("click", () => setGoing(false, 1));
-element("fit", HTMLElement).addEventListener("click", () => view.fit(board.grid));
-speed.addEventListener("input", showPace);
-ages.addEventListener("change", refresh);
-upload.addEventListener("change", () => upload.files?.[0] && open(upload.files[0]));
-element("paste", HTMLFormElement).addEventListener("submit", (event) => {
-  event.preventDefault();
-  void open(String(new FormData(element("paste", HTMLFormElement)).get("pattern")));
+const view = new View(element("canvas", HTMLCanvasElement), given.board, refresh);
+const pointers = new Pointers(view, () => draw.checked, (cells) => {
+  if (cells.length === 0) showMessage("Zoom in until single cells show, and then draw.");
+  else send({ stroke: { cells, state: Number(pen.value) } });
 });
-// A bad value is explained here, beside the form, and not on an error page.
-element("new", HTMLFormElement).addEventListener("submit", (event) => {
-  event.preventDefault();
-  const fields = [...new FormData(element("new", HTMLFormElement))].filter(([, value]) => value !== "");
-  const query = new URLSearchParams(fields.map(([key, value]) => [key, String(value)]));
-  ask(`/?${query}`, {}).then(() => location.assign("/?generation=0"), showError);
-});
-document.addEventListener("paste", (event) => {
-  const text = event.clipboardData?.getData("text");
-  if (text && !isFor(event, "input:not([type]), textarea")) void open(text);
-});
-document.addEventListener("dragover", (event) => event.preventDefault());
-document.addEventListener("drop", (event) => {
-  event.preventDefault();
-  if (event.dataTransfer?.files[0]) void open(event.dataTransfer.files[0]);
+showBoard(given.board, false);
+connectForms(() => void setRunning(false));
+connectSharing(() => setRunning(false));
+setTimeout(poll, POLL);
+
+/** @type {Record<string, () => unknown>} */
+const actions = {
+  run: () => setRunning(!running),
+  step: () => send("step"),
+  back: () => send("step_back"),
+  undo: () => send("undo"),
+  redo: () => send("redo"),
+  clear: () => (view.board.hasHistory || confirm("This board is too large for undo. Clear it?")) && send("clear"),
+  fit: () => view.fit(view.board.grid ?? latest?.bounds ?? null),
+  "zoom-in": () => view.zoomAndPan(1.5),
+  "zoom-out": () => view.zoomAndPan(1 / 1.5),
+  draw: showControls,
+  move: showControls,
+  notes: () => byId("notes").replaceChildren(),
+  message: () => showMessage(""),
+};
+for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
+// A control that was clicked gives the keys back to the board. One that was reached with Tab keeps them.
+document.addEventListener("pointerup", (event) => {
+  if (event.target instanceof Element && event.target.closest("footer, main") && !isFor(event, "select, option")) {
+    setTimeout(() => document.activeElement instanceof HTMLElement && document.activeElement.blur());
+  }
 });
 document.addEventListener("keydown", (event) => {
-  const button = { Enter: "run", " ": "step", f: "fit" }[event.key];
-  if (!button || event.ctrlKey || event.metaKey || isFor(event, "input, textarea, select, button, a")) return;
+  /** @type {Record<string, string>} */
+  const keys = event.ctrlKey || event.metaKey
+    ? { z: event.shiftKey ? "redo" : "undo", y: "redo" }
+    : { enter: "run", " ": "step", backspace: "back", f: "fit", "+": "zoom-in", "=": "zoom-in", "-": "zoom-out" };
+  const action = keys[event.key.toLowerCase()];
+  const isTaken = isFor(event, "input:not([type]), textarea, select, dialog *") || (/^(Enter| )$/.test(event.key) && isFor(event, "input, button, a"));
+  if (!action || isTaken) return;
   event.preventDefault();
-  element(button, HTMLElement).click();
+  byId(action).click();
 });
-// A reload is then a plain load, which advances this board and does not make it again.
-history.replaceState(null, "", "/");

@@ -1,45 +1,51 @@
-// The canvas: its position and zoom, touch and mouse input, and drawing a frame.
+// The canvas: its position and zoom, and drawing a frame.
 // The last frame is moved and scaled at once, so the view responds before the server does.
 
-/** @typedef {[left: number, top: number, width: number, height: number]} Rect */
-/** @typedef {{x: number, y: number, side: number, across: number, down: number}} Blocks */
+import { contextOf, themeColour } from "./dom.js";
 
-/** The closest view, the closest that a fit goes, and where grid lines begin, in CSS pixels a cell. */
-const [CLOSEST, CLOSEST_FIT, LINES_FROM] = [64, 28, 7];
-/** The shades of a dead cell, of what is past the edge, and of a grid line. */
-const [DEAD, OUTSIDE, LINE] = [0, 1, 2];
-/** A pointer that moves less than this many pixels has clicked. */
-const SLOP = 5;
+/** @import {Blocks, Board, Frame, Point, Rect} from "./server.js" */
+
+/** In CSS pixels a cell: the closest view, the closest that a fit goes, the furthest on the plane, and what a finger can hit. */
+const [CLOSEST, CLOSEST_FIT, FURTHEST, FINGER] = [64, 28, 2 ** -28, 12];
+/** Where grid lines, drawing and neighbour counts begin, in the same unit. */
+export const [LINES_FROM, DRAWING_FROM, COUNTS_FROM] = [4, 3, 14];
+/** The shades of a dead cell, of what is past the edge, of a grid line, and of a newborn cell. */
+export const [DEAD, OUTSIDE, LINE, ALIVE] = [0, 1, 2, 64];
 
 export class View {
   /** The cell in the middle, and CSS pixels a cell. */
   x = 0;
   y = 0;
   scale = 1;
-  /** @type {{blocks: Blocks, image: HTMLCanvasElement} | undefined} */
-  #frame;
-  /** @type {Map<number, [number, number]>} */
-  #pointers = new Map();
-  #travel = 0;
+  /** Strokes that the server has yet to show. */
+  pending = /** @type {Set<Point[]>} */ (new Set());
+  /** @type {{frame: Frame, blocks: Blocks} | undefined} */
+  #shown;
+  #image = document.createElement("canvas");
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {Rect} grid
-   * @param {number[][]} colours
-   * @param {{moved: () => void, clicked: (cell: [number, number]) => void}} listener
+   * @param {Board} board
+   * @param {() => void} onMove
    */
-  constructor(canvas, grid, colours, listener) {
+  constructor(canvas, board, onMove) {
     this.canvas = canvas;
-    this.grid = grid;
-    this.colours = colours;
-    this.listener = listener;
-    this.pixels = new Uint32Array(Uint8Array.from(colours.flatMap((colour) => [...colour, 255])).buffer);
-    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    canvas.addEventListener("pointerdown", (event) => this.#press(event));
-    canvas.addEventListener("pointermove", (event) => this.#drag(event));
-    canvas.addEventListener("pointerup", (event) => this.#release(event));
-    canvas.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
+    this.board = board;
+    this.onMove = onMove;
     new ResizeObserver(() => this.#moved()).observe(canvas);
+  }
+
+  /**
+   * Shows another board: all of it, or its pattern where that would be too small to see.
+   * @param {Board} board
+   */
+  open(board, keepsPlace = false) {
+    [this.board, this.#shown] = [board, undefined];
+    if (keepsPlace) return this.#moved();
+    const { grid, bounds } = board;
+    const isPhone = matchMedia("(max-width: 46rem)").matches;
+    if (!grid || this.#scaleFor(grid) < LINES_FROM) this.fit(bounds ?? grid);
+    else this.fit(grid, isPhone ? FINGER : 0);
   }
 
   /** @param {Rect} rect */
@@ -47,154 +53,145 @@ export class View {
     return 0.94 * Math.min(this.canvas.clientWidth / width, this.canvas.clientHeight / height);
   }
 
-  /**
-   * Shows the whole grid, or a rectangle of it where that would be too small to see.
-   * @param {Rect} wanted
-   */
-  fit(wanted) {
-    const rect = this.#scaleFor(this.grid) >= 4 ? this.grid : wanted;
-    const scale = Math.min(this.#scaleFor(rect), CLOSEST_FIT);
+  /** @param {Rect | null} wanted */
+  fit(wanted, leastScale = 0) {
+    const rect = wanted ?? [-8, -8, 16, 16];
+    const scale = Math.min(Math.max(this.#scaleFor(rect) * (this.board.grid ? 1 : 0.85), leastScale), CLOSEST_FIT);
     [this.x, this.y] = [rect[0] + rect[2] / 2, rect[1] + rect[3] / 2];
-    this.scale = scale >= 3 ? Math.floor(scale) : scale;
+    this.scale = scale >= 3 ? Math.floor(scale) : Math.max(scale, FURTHEST);
     this.#moved();
   }
 
   /**
    * The place, in cells, under a point of the canvas.
-   * @param {number} x
-   * @param {number} y
-   * @returns {[number, number]}
+   * @param {Point} point
+   * @returns {Point}
    */
-  #at(x, y) {
+  at([x, y]) {
     const { clientWidth, clientHeight } = this.canvas;
     return [this.x + (x - clientWidth / 2) / this.scale, this.y + (y - clientHeight / 2) / this.scale];
   }
 
   /**
-   * The part of the grid that is in view, in blocks of more than a pixel.
+   * Zooms by `factor`, and moves what was under `from` to `to`.
+   * @param {number} factor
+   * @param {Point} from
+   * @param {Point} to
+   */
+  zoomAndPan(factor, from = [this.canvas.clientWidth / 2, this.canvas.clientHeight / 2], to = from) {
+    const [held, { grid }] = [this.at(from), this.board];
+    this.scale = Math.min(Math.max(this.scale * factor, grid ? Math.min(this.#scaleFor(grid) / 2, FINGER) : FURTHEST), CLOSEST);
+    const now = this.at(to);
+    [this.x, this.y] = [this.x + held[0] - now[0], this.y + held[1] - now[1]];
+    this.#moved();
+  }
+
+  #moved() {
+    const [left, top, width, height] = this.board.grid ?? [-(2 ** 50), -(2 ** 50), 2 ** 51, 2 ** 51];
+    this.x = Math.min(Math.max(this.x, left), left + width);
+    this.y = Math.min(Math.max(this.y, top), top + height);
+    this.draw();
+    this.onMove();
+  }
+
+  /**
+   * The part of the board that is in view, in blocks of more than a pixel.
    * @returns {Blocks}
    */
   blocks() {
-    const { clientWidth, clientHeight } = this.canvas;
+    const [{ clientWidth, clientHeight }, { grid }] = [this.canvas, this.board];
     const pixels = Math.max(1.2, Math.sqrt((clientWidth * clientHeight) / 1e6));
-    const side = 2 ** Math.max(0, Math.ceil(Math.log2(pixels / this.scale)));
-    const [first, last] = [this.#at(0, 0), this.#at(clientWidth, clientHeight)];
+    const side = 2 ** Math.min(Math.max(0, Math.ceil(Math.log2(pixels / this.scale))), 30);
+    const [first, last] = [this.at([0, 0]), this.at([clientWidth, clientHeight])];
     const [[x, across], [y, down]] = [0, 1].map((axis) => {
-      const [edge, length] = [this.grid[axis], this.grid[axis + 2]];
-      const start = Math.floor(Math.max(first[axis] - edge, 0) / side);
-      const end = Math.ceil(Math.min(last[axis] - edge, length) / side);
-      return [edge + start * side, Math.max(end - start, 1)];
+      const edge = grid?.[axis] ?? 0;
+      const [from, to] = grid ? [Math.max(first[axis] - edge, 0), Math.min(last[axis] - edge, grid[axis + 2])] : [first[axis], last[axis] + side];
+      const start = Math.floor(from / side);
+      return [edge + start * side, Math.max(Math.ceil(to / side) - start, 1)];
     });
     return { x, y, side, across, down };
   }
 
   /**
+   * @param {Frame} frame
    * @param {Blocks} blocks
-   * @param {Uint8Array} shades
    */
-  show(blocks, shades) {
-    const image = this.#frame?.image ?? document.createElement("canvas");
+  show(frame, blocks) {
+    const colours = new Uint32Array(Uint8Array.from(this.board.colours.flatMap((colour) => [...colour, 255])).buffer);
     const data = new ImageData(blocks.across, blocks.down);
     const pixels = new Uint32Array(data.data.buffer);
-    for (let index = 0; index < pixels.length; index++) pixels[index] = this.pixels[shades[index]];
-    [image.width, image.height] = [blocks.across, blocks.down];
-    image.getContext("2d")?.putImageData(data, 0, 0);
-    this.#frame = { blocks, image };
-    this.#draw();
+    for (let index = 0; index < pixels.length; index++) pixels[index] = colours[frame.shades[index]];
+    [this.#image.width, this.#image.height] = [blocks.across, blocks.down];
+    this.#image.getContext("2d")?.putImageData(data, 0, 0);
+    this.#shown = { frame, blocks };
+    this.draw();
   }
 
-  #draw() {
-    const { canvas, grid } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
-    const context = canvas.getContext("2d");
-    if (!context) return;
-    const [scale, [left, top]] = [this.scale * devicePixelRatio, this.#at(0, 0)];
-    /** @type {(rect: Rect) => Rect} */
-    const place = ([x, y, across, down]) => [(x - left) * scale, (y - top) * scale, across * scale, down * scale];
+  /** @param {number} shade */
+  colour(shade) {
+    return `rgb(${this.board.colours[shade].join(" ")})`;
+  }
+
+  /**
+   * Where some cells are on the canvas.
+   * @param {Rect} rect
+   * @returns {Rect}
+   */
+  #place([x, y, across, down]) {
+    const [scale, [left, top]] = [this.scale, this.at([0, 0])];
+    return [(x - left) * scale, (y - top) * scale, across * scale, down * scale];
+  }
+
+  draw() {
+    const [context, { grid }, hair] = [contextOf(this.canvas), this.board, 1 / Math.min(devicePixelRatio, 2)];
     /** @type {(shade: number, rect: Rect) => void} */
     const fill = (shade, rect) => {
-      context.fillStyle = `rgb(${this.colours[shade].join(" ")})`;
+      context.fillStyle = this.colour(shade);
       context.fillRect(...rect);
     };
-    const board = place(grid);
-    fill(OUTSIDE, [0, 0, width, height]);
-    fill(LINE, [board[0] - 1, board[1] - 1, board[2] + 2, board[3] + 2]);
-    fill(DEAD, board);
-    if (!this.#frame) return;
-    const { x, y, side, across, down } = this.#frame.blocks;
-    const shown = place([x, y, across * side, down * side]);
-    context.imageSmoothingEnabled = side * scale < 3;
-    context.drawImage(this.#frame.image, ...shown);
-    if (this.scale >= LINES_FROM && side === 1) {
-      for (let line = 1; line < across; line++) fill(LINE, [Math.round(shown[0] + line * scale), shown[1], 1, shown[3]]);
-      for (let line = 1; line < down; line++) fill(LINE, [shown[0], Math.round(shown[1] + line * scale), shown[2], 1]);
+    fill(grid ? OUTSIDE : DEAD, [0, 0, this.canvas.clientWidth, this.canvas.clientHeight]);
+    if (grid) {
+      const board = this.#place(grid);
+      fill(LINE, [board[0] - 1, board[1] - 1, board[2] + 2, board[3] + 2]);
+      fill(DEAD, board);
     }
-  }
-
-  #moved() {
-    const [left, top, width, height] = this.grid;
-    this.x = Math.min(Math.max(this.x, left), left + width);
-    this.y = Math.min(Math.max(this.y, top), top + height);
-    this.#draw();
-    this.listener.moved();
-  }
-
-  /**
-   * Zooms by `factor`, and moves what was under `from` to `to`.
-   * @param {number} factor
-   * @param {[number, number]} from
-   * @param {[number, number]} to
-   */
-  #zoomAndPan(factor, from, to) {
-    const held = this.#at(...from);
-    this.scale = Math.min(Math.max(this.scale * factor, this.#scaleFor(this.grid) / 2), CLOSEST);
-    const now = this.#at(...to);
-    [this.x, this.y] = [this.x + held[0] - now[0], this.y + held[1] - now[1]];
-    this.#moved();
-  }
-
-  /** @param {WheelEvent} event */
-  #wheel(event) {
-    event.preventDefault();
-    // A touchpad's pinch comes as a fine wheel with Ctrl.
-    const notches = event.deltaY / (event.deltaMode ? 3 : event.ctrlKey ? 30 : 100);
-    this.#zoomAndPan(2 ** (-notches / 3), [event.offsetX, event.offsetY], [event.offsetX, event.offsetY]);
-  }
-
-  /** @param {PointerEvent} event */
-  #press(event) {
-    if (event.button > 1) return;
-    this.canvas.setPointerCapture(event.pointerId);
-    this.#travel = this.#pointers.size > 0 || event.button > 0 ? Infinity : 0;
-    this.#pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
+    if (!this.#shown) return;
+    const { frame, blocks } = this.#shown;
+    const [left, top, width, height] = this.#place(frame.place);
+    context.imageSmoothingEnabled = blocks.side * this.scale * devicePixelRatio < 3;
+    context.drawImage(this.#image, left, top, width, height);
+    for (const cells of this.pending) {
+      const [x, y] = [cells[0][0] - blocks.x, cells[0][1] - blocks.y];
+      const shade = frame.shades[y * blocks.across + x] >= ALIVE && this.board.states.length === 1 ? DEAD : ALIVE;
+      for (const cell of cells) fill(shade, this.#place([...cell, 1, 1]));
+    }
+    if (this.scale >= LINES_FROM && blocks.side === 1) {
+      /** @param {number} at */
+      const onAPixel = (at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
+      for (let line = 1; line < blocks.across; line++) fill(LINE, [onAPixel(left + line * this.scale), top, hair, height]);
+      for (let line = 1; line < blocks.down; line++) fill(LINE, [left, onAPixel(top + line * this.scale), width, hair]);
+    }
+    if (this.scale >= COUNTS_FROM) this.#drawCounts(context, frame.counts);
   }
 
   /**
-   * The middle of the first and last pointer, and how far apart they are.
-   * @returns {[[number, number], number]}
+   * A birth has a disc and a death a diamond, so that colour is not the only difference.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Frame["counts"]} counts
    */
-  #pinch() {
-    const points = [...this.#pointers.values()];
-    const [[x1, y1], [x2, y2]] = [points[0], points[points.length - 1]];
-    return [[(x1 + x2) / 2, (y1 + y2) / 2], Math.hypot(x2 - x1, y2 - y1) || 1];
-  }
-
-  /** @param {PointerEvent} event */
-  #drag(event) {
-    if (!this.#pointers.has(event.pointerId)) return;
-    const [from, before] = this.#pinch();
-    this.#pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-    const [to, after] = this.#pinch();
-    this.#travel += Math.hypot(to[0] - from[0], to[1] - from[1]);
-    this.#zoomAndPan(after / before, from, to);
-  }
-
-  /** @param {PointerEvent} event */
-  #release(event) {
-    if (!this.#pointers.delete(event.pointerId) || this.#travel >= SLOP) return;
-    const [x, y] = this.#at(event.offsetX, event.offsetY).map(Math.floor);
-    const [left, top, width, height] = this.grid;
-    if (x >= left && x < left + width && y >= top && y < top + height) this.listener.clicked([x, y]);
+  #drawCounts(context, counts) {
+    const [birth, death, faint] = ["accent", "hot", "faint"].map(themeColour);
+    const radius = 0.42 * this.scale;
+    Object.assign(context, { font: `600 ${0.5 * this.scale}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+    for (const [column, row, neighbours, isAlive, willLive] of counts) {
+      const [x, y] = this.#place([column + 0.5, row + 0.5, 0, 0]);
+      context.beginPath();
+      if (willLive && !isAlive) context.arc(x, y, radius, 0, 2 * Math.PI);
+      if (isAlive && !willLive) for (const [across, down] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) context.lineTo(x + 1.1 * radius * across, y + 1.1 * radius * down);
+      context.fillStyle = isAlive ? death : birth;
+      context.fill();
+      context.fillStyle = isAlive || willLive ? this.colour(DEAD) : faint;
+      context.fillText(String(neighbours), x, y + 0.03 * this.scale);
+    }
   }
 }

@@ -9,7 +9,6 @@ use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 
 use crate::Result;
 use crate::engine::EngineSelector;
-use crate::grid::Rect;
 use crate::pattern::Source;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::{catch_panic, refuse};
@@ -114,8 +113,7 @@ fn make(context: &Context, name: &PatternName, palette: Palette) -> Result<Thumb
     )
     .join("\n");
     let mut simulation = Simulation::selected(start, &EngineSelector::cpu())?;
-    let bounds = simulation.cells().bounds()?.unwrap_or(Rect::centred(1, 1).into());
-    let shot = Shot::thumbnail(world.topology(), &bounds, palette, SIDE)?;
+    let shot = Shot::thumbnail(simulation.cells(), palette, SIDE)?;
     let (raster, shades) = (shot.raster(world.rule), shot.pixels(simulation.cells())?);
     let table = raster.table.unwrap_or_default();
     let image = ColorImage::new(

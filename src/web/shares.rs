@@ -1,0 +1,154 @@
+//! Boards that visitors have shared: `.tlife` files that never change, each named by its hash.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::State;
+use axum::http::header::{HOST, ORIGIN};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{Html, IntoResponse};
+use qrcode::QrCode;
+use qrcode::render::svg;
+use sha2::{Digest, Sha256};
+
+use super::auth::Secret;
+use super::boards::EVICT_AFTER;
+use super::http_error::{HttpError, HttpResult, header};
+use super::limits::Limits;
+use super::site::Site;
+use super::visit::{Saving, blocking};
+use crate::pattern::{FileFormat, Source};
+use crate::simulation::{Setup, Start};
+use crate::util::{atomic_file, format};
+use crate::{Error, Result};
+
+/// A name is this many bytes of the file's SHA-256, in hexadecimal.
+const NAME_BYTES: usize = 6;
+/// A file takes at least this much of the disk.
+const LEAST_BYTES: u64 = 4096;
+
+pub struct Shares {
+    folder: PathBuf,
+    /// They may take a quarter as much of the disk as the boards.
+    limit: u64,
+    /// What they take. It is locked while one is added.
+    used: Mutex<u64>,
+}
+
+impl Shares {
+    pub fn open(folder: PathBuf, limits: Limits) -> Result<Self> {
+        fs::create_dir_all(&folder)?;
+        let mut shares = Self { folder, limit: limits.disk / 4, used: Mutex::default() };
+        shares.used = shares.list()?.iter().map(|(_, bytes, _)| bytes).sum::<u64>().into();
+        Ok(shares)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.tlife"))
+    }
+
+    /// When each was last used, its bytes and its path, the least recently used first.
+    fn list(&self) -> Result<Vec<(SystemTime, u64, PathBuf)>> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            let file = path.metadata()?;
+            files.push((file.modified()?, file.len().max(LEAST_BYTES), path));
+        }
+        files.sort();
+        Ok(files)
+    }
+
+    /// Keeps a board's file, and returns its name. Those that nobody has opened for a long time
+    /// make room for it.
+    fn add(&self, bytes: &[u8]) -> HttpResult<String> {
+        let name = String::from_iter(
+            Sha256::digest(bytes)[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")),
+        );
+        let (path, needed) = (self.path(&name), (bytes.len() as u64).max(LEAST_BYTES));
+        let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.mark_used(&name).is_ok() {
+            return Ok(name);
+        }
+        if *used + needed > self.limit && needed <= self.limit {
+            for (time, bytes, path) in self.list()? {
+                if *used + needed > self.limit && time.elapsed().is_ok_and(|age| age > EVICT_AFTER)
+                {
+                    fs::remove_file(path).map_err(Error::from)?;
+                    *used = used.saturating_sub(bytes);
+                }
+            }
+        }
+        if *used + needed > self.limit {
+            let limit = format!("{} for shared boards", format::bytes(self.limit));
+            return Err(HttpError::past(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "this board",
+                limit,
+                "disk",
+            ));
+        }
+        atomic_file::replace(&path, |out| Ok(out.write_all(bytes)?))?;
+        *used += needed;
+        Ok(name)
+    }
+
+    fn mark_used(&self, name: &str) -> std::io::Result<()> {
+        File::options().write(true).open(self.path(name))?.set_modified(SystemTime::now())
+    }
+
+    /// The board that a link names.
+    pub fn start(&self, name: &str) -> HttpResult<Start> {
+        let is_a_name =
+            name.len() == 2 * NAME_BYTES && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if !is_a_name || self.mark_used(name).is_err() {
+            let why = "this server has no such shared board; check that the link is whole";
+            return Err(HttpError::new(StatusCode::NOT_FOUND, why));
+        }
+        let start =
+            Source::file(&self.path(name)).and_then(|source| Setup::new().source(source).start());
+        // A damaged file is the server's fault, and its path is not for visitors.
+        Ok(start.map_err(|error| Error::Device(error.to_string()))?)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "share.html")]
+struct SharePage {
+    link: String,
+    /// Whether the link works from other machines.
+    is_reachable: bool,
+    /// An `<svg>` element.
+    code: String,
+    generation: String,
+}
+
+/// `POST /share`: a page with a link to the board as it is now.
+pub async fn share(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Secret>,
+    headers: HeaderMap,
+) -> HttpResult {
+    let copied = site.clone().visit(visitor, None, Saving::Soon, |visit| {
+        let generation = visit.board.session().generation().to_string();
+        Ok((visit.file(FileFormat::Tlife)?, generation))
+    });
+    let (bytes, generation) = copied.await?;
+    let origin = header(&headers, ORIGIN).map_or_else(
+        || format!("http://{}", header(&headers, HOST).unwrap_or_default()),
+        String::from,
+    );
+    blocking(move || {
+        let name = site.shares.add(&bytes)?;
+        let (link, is_reachable) = site.auth.link(&origin, &format!("shared={name}"));
+        let code =
+            QrCode::new(&link).map_err(HttpError::bad_request)?.render::<svg::Color>().build();
+        let code = code[code.find("<svg").unwrap_or(0)..].into();
+        Ok(Html(SharePage { link, is_reachable, code, generation }.to_string()).into_response())
+    })
+    .await
+}
