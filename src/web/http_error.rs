@@ -45,8 +45,7 @@ impl HttpError {
 
     /// The cause, after its field's name unless it begins with that.
     fn sentence(&self) -> String {
-        let begins_with =
-            |field: &&str| self.why.split([' ', ':']).take(2).any(|word| word == *field);
+        let begins_with = |field: &&str| self.why.trim_start_matches("the ").starts_with(field);
         match self.field.filter(|field| !begins_with(field)) {
             Some(field) => format!("{field}: {}", self.why),
             None => self.why.clone(),

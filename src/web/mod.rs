@@ -15,6 +15,7 @@ mod new_board;
 mod page;
 mod query;
 mod replies;
+mod share_page;
 mod shares;
 mod site;
 mod stepping;
@@ -140,7 +141,7 @@ fn routes(site: &Arc<Site>) -> Router {
         .route("/thumbnails/{name}", get(files::thumbnail))
         .route("/pattern", post(new_board::upload).layer(upload_limit))
         .route("/new", post(new_board::submit).layer(upload_limit))
-        .route("/share", post(shares::share))
+        .route("/share", post(share_page::share))
         .route("/live", post(live::update).layer(DefaultBodyLimit::max(1 << 17)))
         .route("/version", get(live::version))
         .route("/page.css", asset("text/css; charset=utf-8", include_str!("assets/page.css")))

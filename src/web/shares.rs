@@ -2,26 +2,16 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use askama::Template;
-use axum::Extension;
-use axum::extract::State;
-use axum::http::header::{HOST, ORIGIN};
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::{Html, IntoResponse};
-use qrcode::QrCode;
-use qrcode::render::svg;
+use axum::http::StatusCode;
 use sha2::{Digest, Sha256};
 
-use super::auth::Secret;
 use super::boards::EVICT_AFTER;
-use super::http_error::{HttpError, HttpResult, header};
+use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
-use super::site::Site;
-use super::visit::{Saving, blocking};
-use crate::pattern::{FileFormat, Source};
+use crate::pattern::Source;
 use crate::simulation::{Setup, Start};
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
@@ -65,7 +55,7 @@ impl Shares {
 
     /// Keeps a board's file, and returns its name. Those that nobody has opened for a long time
     /// make room for it.
-    fn add(&self, bytes: &[u8]) -> HttpResult<String> {
+    pub fn add(&self, bytes: &[u8]) -> HttpResult<String> {
         let name = String::from_iter(
             Sha256::digest(bytes)[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")),
         );
@@ -114,41 +104,4 @@ impl Shares {
         // A damaged file is the server's fault, and its path is not for visitors.
         Ok(start.map_err(|error| Error::Device(error.to_string()))?)
     }
-}
-
-#[derive(Template)]
-#[template(path = "share.html")]
-struct SharePage {
-    link: String,
-    /// Whether the link works from other machines.
-    is_reachable: bool,
-    /// An `<svg>` element.
-    code: String,
-    generation: String,
-}
-
-/// `POST /share`: a page with a link to the board as it is now.
-pub async fn share(
-    State(site): State<Arc<Site>>,
-    Extension(visitor): Extension<Secret>,
-    headers: HeaderMap,
-) -> HttpResult {
-    let copied = site.clone().visit(visitor, None, Saving::Soon, |visit| {
-        let generation = visit.board.session().generation().to_string();
-        Ok((visit.file(FileFormat::Tlife)?, generation))
-    });
-    let (bytes, generation) = copied.await?;
-    let origin = header(&headers, ORIGIN).map_or_else(
-        || format!("http://{}", header(&headers, HOST).unwrap_or_default()),
-        String::from,
-    );
-    blocking(move || {
-        let name = site.shares.add(&bytes)?;
-        let (link, is_reachable) = site.auth.link(&origin, &format!("shared={name}"));
-        let code =
-            QrCode::new(&link).map_err(HttpError::bad_request)?.render::<svg::Color>().build();
-        let code = code[code.find("<svg").unwrap_or(0)..].into();
-        Ok(Html(SharePage { link, is_reachable, code, generation }.to_string()).into_response())
-    })
-    .await
 }

@@ -32,7 +32,7 @@ fn the_page_works_with_no_script() {
 
     browser.type_in("[name=rule]", "B9");
     browser.click("#new button");
-    browser.await_text("[role=alert]", "rule: ");
+    browser.await_text("[role=alert]", "'B9'");
 
     browser.go(&format!("{}?pattern=glider&auto=1", server.url));
     browser.await_text("#status", "generation 2, population 5");
