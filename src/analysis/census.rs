@@ -1,36 +1,35 @@
-//! Counts the objects in a world by their apgcodes.
-//!
-//! The world is taken a tile at a time. Each tile is separated into objects, which are then
-//! identified one by one.
+//! Counts the objects in a world by their apgcodes, a tile at a time.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::fmt;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::names::name;
-use super::separate::separate;
+use super::SparsePattern;
+use super::object::Object;
 use super::sparse_pattern::foreground;
-use super::{SparsePattern, identify};
+use super::splitter::{Effort, Splitter};
 use crate::engine::{CellReader, WorldSpec};
 use crate::grid::{BigPoint, Blocks, Edges, Point, Rect, Region};
 use crate::rule::Rule;
 use crate::util::error::refuse;
+use crate::util::format;
 use crate::{Count, Result};
 
-/// The generations that are stepped to separate objects. `LONG_RUN` is also the longest period.
-const SHORT_RUN: i64 = 32;
-const LONG_RUN: i64 = 128;
-const FEW_CELLS: u64 = 500;
-/// The longest side of an object.
-const MAX_SIDE: i64 = 64;
-/// A tile with its margin never exceeds [`SparsePattern::MAX_CELLS`].
-const TILE: u32 = 800;
-/// On the plane, the tiles are the squares of this level that have cells.
-const PLANE_TILE_LEVEL: u32 = 9;
+/// With its margin, a tile never exceeds [`SparsePattern::MAX_CELLS`]. The margin is wider than an object.
+const TILE_LEVEL: u32 = 9;
+const TILE: u32 = 1 << TILE_LEVEL;
+const MARGIN: i64 = 256;
+/// A piece that is this near the margin's end may have been cut.
+const CUT: i64 = 16;
+/// If no more pieces than this are left over, they are tried harder.
+const FEW_PIECES: usize = 24;
+/// The most kinds that the text lists.
+const MAX_LISTED: usize = 30;
 
 /// The counts of a world's objects. The JSON keys are a stable interface.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Census {
     /// The commonest first.
     #[serde(rename = "census")]
@@ -39,37 +38,79 @@ pub struct Census {
     pub other_cells: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ObjectCount {
     pub apgcode: String,
     pub name: Option<&'static str>,
     pub count: u64,
+    /// The middles of the first few.
+    #[serde(skip)]
+    pub places: Vec<BigPoint>,
 }
 
-/// Objects by their apgcodes, and the other cells under `None`.
-type Counts = BTreeMap<Option<String>, u64>;
+/// Objects by their apgcodes.
+#[derive(Default)]
+pub(super) struct Counts(BTreeMap<String, ObjectCount>);
+
+impl Counts {
+    pub fn add(&mut self, object: &Object, place: Option<BigPoint>) {
+        let (apgcode, name) = (object.shape.apgcode.clone(), object.shape.name);
+        self.merge(ObjectCount { apgcode, name, count: 1, places: Vec::from_iter(place) });
+    }
+
+    fn merge(&mut self, more: ObjectCount) {
+        match self.0.get_mut(&more.apgcode) {
+            Some(own) => {
+                own.count += more.count;
+                own.places.extend(more.places);
+            }
+            None => _ = self.0.insert(more.apgcode.clone(), more),
+        }
+    }
+
+    /// What it has beyond another's objects, if it has all of those.
+    pub fn without(mut self, other: &Self) -> Option<Self> {
+        for (apgcode, fewer) in &other.0 {
+            let own = self.0.get_mut(apgcode)?;
+            own.count = own.count.checked_sub(fewer.count)?;
+        }
+        self.0.retain(|_, object| object.count > 0);
+        Some(self)
+    }
+
+    pub fn total(&self) -> u64 {
+        self.0.values().map(|object| object.count).sum()
+    }
+
+    /// The commonest first.
+    pub fn into_list(self) -> Vec<ObjectCount> {
+        let mut objects = Vec::from_iter(self.0.into_values());
+        objects.sort_by_key(|object| std::cmp::Reverse(object.count));
+        objects
+    }
+}
 
 impl Census {
-    /// Refuses a rule whose objects have no apgcodes.
+    /// The rules whose objects have apgcodes.
+    pub const RULES: &str = "a rule of the nearest neighbours with no maximum age, that is two-state, or Generations with no birth on zero";
+
     pub fn check(rule: Rule) -> Result<()> {
-        if !rule.is_plain() {
-            refuse!(NoCensus => "a census needs a two-state rule of the nearest neighbours, with no maximum age");
+        if !rule.has_apgcodes() {
+            refuse!(NoCensus => "a census needs {}", Self::RULES);
         }
         Ok(())
     }
 
-    /// Takes the census of a world that is at this generation.
-    pub fn of(cells: &mut dyn CellReader, generation: &Count) -> Result<Self> {
+    /// Takes the census of a world that is at this generation, with so many places of each kind.
+    pub fn of(cells: &mut dyn CellReader, generation: &Count, places: usize) -> Result<Self> {
         let WorldSpec { size, edges, rule, .. } = cells.world();
         Self::check(rule)?;
         let walls = (edges != Edges::Torus && edges != Edges::None).then(|| size.rect());
-        let mut counts = Counts::new();
         // Each tile, and the point that its coordinates are counted from.
         let tiles: Vec<(Rect, BigPoint)> = match cells.plane() {
             Some(tree) => {
-                let tile =
-                    Rect::new(Point::default(), 1 << PLANE_TILE_LEVEL, 1 << PLANE_TILE_LEVEL);
-                tree.occupied_squares(PLANE_TILE_LEVEL)?
+                let tile = Rect::new(Point::default(), TILE.into(), TILE.into());
+                tree.occupied_squares(TILE_LEVEL)?
                     .into_iter()
                     .map(|corner| (tile, corner))
                     .collect()
@@ -79,9 +120,13 @@ impl Census {
                 .map(|tile| (tile, BigPoint::ORIGIN))
                 .collect(),
         };
-        for tiles in tiles.chunks(2 * rayon::current_num_threads()) {
+        let mut splitters = Vec::from_iter(
+            tiles.iter().take(rayon::current_num_threads()).map(|_| Splitter::new(rule)),
+        );
+        let mut parts = Self::default();
+        for tiles in tiles.chunks(splitters.len().max(1)) {
             let read = |(tile, origin): &(Rect, BigPoint)| {
-                let around = tile.grown(SHORT_RUN + MAX_SIDE + 2);
+                let around = tile.grown(MARGIN);
                 if let Some(tree) = cells.plane() {
                     return SparsePattern::empty(rule, generation)?
                         .with_cells([Ok(tree.read(origin, around))].into_iter());
@@ -90,21 +135,71 @@ impl Census {
                 SparsePattern::of_rect(cells, within, generation)
             };
             let patterns = tiles.iter().map(read).collect::<Result<Vec<_>>>()?;
-            let found = patterns
-                .into_par_iter()
-                .zip(tiles)
-                .map(|(sparse, &(tile, _))| count(sparse, tile, walls));
-            for (apgcode, count) in found.collect::<Vec<_>>().into_iter().flatten() {
-                *counts.entry(apgcode).or_default() += count;
+            let found = (patterns, tiles, &mut splitters).into_par_iter().map(
+                |(pattern, (tile, origin), splitter)| {
+                    Self::of_tile(splitter, &pattern, *tile, origin, walls)
+                },
+            );
+            parts = Self::sum([parts].into_iter().chain(found.collect::<Vec<_>>()));
+            parts.objects.iter_mut().for_each(|object| object.places.truncate(places));
+        }
+        Ok(parts)
+    }
+
+    /// Counts the objects whose first cell is in the tile.
+    fn of_tile(
+        splitter: &mut Splitter,
+        pattern: &SparsePattern,
+        tile: Rect,
+        origin: &BigPoint,
+        walls: Option<Rect>,
+    ) -> Self {
+        let whole = Some(tile.grown(MARGIN - CUT));
+        let mut split =
+            splitter.split(pattern, Effort { distances: &[4, 8], whole, ..Effort::of(0) });
+        if (1..=FEW_PIECES).contains(&split.others.len()) {
+            split = splitter.split(pattern, Effort { whole, ..Effort::of(Effort::MOST_PASSES) });
+        }
+        let in_tile = |at: &Point| tile.contains(*at);
+        let (mut counts, mut other_cells) =
+            (Counts::default(), pattern.points().filter(in_tile).count() as u64);
+        for object in split.objects {
+            let hull = object.hull();
+            // A wall changes an oscillator that reaches past it.
+            if walls.is_none_or(|walls| {
+                object.cycle().moves() || walls.intersection(hull) == Some(hull)
+            }) {
+                other_cells -= object.points().filter(in_tile).count() as u64;
+                if in_tile(&object.at) {
+                    counts.add(&object, Some(origin.plus(hull.middle())));
+                }
             }
         }
-        let other_cells = counts.remove(&None).unwrap_or(0);
-        let named = counts.into_iter().filter_map(|(apgcode, count)| {
-            apgcode.map(|apgcode| ObjectCount { name: name(rule, &apgcode), apgcode, count })
-        });
-        let mut objects: Vec<_> = named.collect();
-        objects.sort_by_key(|object| std::cmp::Reverse(object.count));
-        Ok(Self { objects, other_cells })
+        Self { objects: counts.into_list(), other_cells }
+    }
+
+    fn total(&self) -> u64 {
+        self.objects.iter().map(|object| object.count).sum()
+    }
+
+    /// Such as `25 objects of 8 kinds, and 0 cells in none`.
+    pub fn summary(&self) -> String {
+        let counts = [
+            (self.total(), "object"),
+            (self.objects.len() as u64, "kind"),
+            (self.other_cells, "cell"),
+        ];
+        let [objects, kinds, cells] = counts.map(|(count, thing)| format::counted(count, thing));
+        format!("{objects} of {kinds}, and {cells} in none")
+    }
+
+    pub fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
+        let (mut counts, mut other_cells) = (Counts::default(), 0);
+        for part in parts {
+            part.objects.into_iter().for_each(|object| counts.merge(object));
+            other_cells += part.other_cells;
+        }
+        Self { objects: counts.into_list(), other_cells }
     }
 }
 
@@ -118,114 +213,24 @@ fn tiles_over(region: &Region) -> Vec<Rect> {
     tiles.filter(|&tile| region.intersects(tile)).collect()
 }
 
-/// Counts the objects whose first cell is in the tile. If a few cells are left over, they may be
-/// parts of a slow oscillator that have not yet met, so the tile is stepped for longer.
-fn count(sparse: SparsePattern, tile: Rect, walls: Option<Rect>) -> Counts {
-    let brief = count_after(SHORT_RUN, &sparse, tile, walls);
-    if !(1..=FEW_CELLS).contains(&brief[&None]) {
-        return brief;
-    }
-    std::cmp::min_by_key(brief, count_after(LONG_RUN, &sparse, tile, walls), |counts| counts[&None])
-}
-
-fn count_after(
-    generations: i64,
-    sparse: &SparsePattern,
-    tile: Rect,
-    walls: Option<Rect>,
-) -> Counts {
-    let (mut counts, mut known) = (Counts::new(), HashMap::new());
-    let mut other_cells = sparse.points().filter(|&at| tile.contains(at)).count() as u64;
-    for object in separate(generations, sparse.clone(), walls) {
-        let Some((apgcode, offsets)) =
-            known.entry(object.fingerprint()).or_insert_with(|| trace_back(&object, generations))
-        else {
-            continue;
-        };
-        let first = object.points().next().unwrap_or_default();
-        let cells =
-            offsets.iter().map(|offset| Point { x: first.x + offset.x, y: first.y + offset.y });
-        // An object that formed during these steps is not in the original world, and is not
-        // counted.
-        if cells.clone().all(|at| sparse.contains(at)) {
-            other_cells = other_cells
-                .saturating_sub(cells.clone().filter(|&at| tile.contains(at)).count() as u64);
-            if cells.take(1).any(|at| tile.contains(at)) {
-                *counts.entry(Some(apgcode.clone())).or_default() += 1;
-            }
+/// A line of totals, and one for each of the commonest kinds.
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let all = self.total();
+        writeln!(f, "census      {}", self.summary())?;
+        for object in self.objects.iter().take(MAX_LISTED) {
+            let share = 100.0 * object.count as f64 / all as f64;
+            writeln!(
+                f,
+                "{:10}  {share:5.2}%  {:23}{}",
+                object.count,
+                object.name.unwrap_or(""),
+                object.apgcode
+            )?;
         }
-    }
-    counts.insert(None, other_cells);
-    counts
-}
-
-/// If an object repeats, its apgcode, and where its cells were `generations` ago, relative to its
-/// first cell now.
-fn trace_back(object: &SparsePattern, generations: i64) -> Option<(String, Vec<Point>)> {
-    object.bounds().filter(|bounds| bounds.width.max(bounds.height) <= MAX_SIDE)?;
-    let (fate, first) = (identify(object, LONG_RUN as u64), object.points().next()?);
-    let cycle = fate.cycle().filter(|cycle| cycle.since == 0)?;
-    let periods = (generations as u64).div_ceil(cycle.period) as i64;
-    let later = object.after((periods * cycle.period as i64 - generations) as u64);
-    let back = |at: Point| Point {
-        x: at.x - periods * cycle.travel.x - first.x,
-        y: at.y - periods * cycle.travel.y - first.y,
-    };
-    Some((cycle.apgcode()?, later.points().map(back).collect()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::analysis::names::NAMES;
-    use crate::engine::Engine;
-    use crate::engine::cpu::CpuEngine;
-    use crate::simulation::Setup;
-    use crate::testing;
-
-    fn sparse(apgcode: &str) -> SparsePattern {
-        Setup::new().pattern(apgcode).sparse_pattern().unwrap()
-    }
-
-    #[test]
-    fn every_named_object_is_counted_once_in_each_phase_and_over_every_seam() {
-        for (apgcode, name) in NAMES {
-            let mut engine = CpuEngine::new(testing::world("900x100", "Life")).unwrap();
-            let phases: Vec<_> =
-                identify(&sparse(apgcode), 100).cycle().expect(name).phases().collect();
-            for (phase, x) in phases.iter().cycle().zip([448, 348, 0, -100]) {
-                let cells = phase.cells(phase.bounds().unwrap());
-                engine.write_around(&cells.moved_to(Point { x, y: 48 })).unwrap();
-            }
-            let census = Census::of(&mut engine, &Count::ZERO).unwrap();
-            let found: Vec<_> = census
-                .objects
-                .iter()
-                .map(|object| (&*object.apgcode, object.name, object.count))
-                .collect();
-            assert_eq!((found, census.other_cells), (vec![(apgcode, Some(name), 4)], 0));
+        if self.objects.len() > MAX_LISTED {
+            writeln!(f, "            and rarer ones, which the JSON lists")?;
         }
-    }
-
-    #[test]
-    fn objects_that_lie_close_but_leave_each_other_alone_are_apart() {
-        // A bi-block, and a traffic light.
-        for (together, apgcode, count) in
-            [("xs8_rr", "xs4_33", 2), ("xp2_s01110szw222", "xp2_7", 4)]
-        {
-            let counts = super::count(sparse(together), Rect::centred(99, 99), None);
-            assert_eq!(counts, Counts::from([(Some(apgcode.into()), count), (None, 0)]));
-        }
-    }
-
-    #[test]
-    fn a_slow_oscillator_is_one_object_in_every_phase_and_what_is_yet_to_form_is_none() {
-        let bees = identify(&sparse("twin-bees-shuttle"), 100);
-        for phase in bees.cycle().unwrap().phases() {
-            let counts = count(phase, Rect::centred(999, 999), None);
-            assert_eq!(counts, Counts::from([(bees.cycle().unwrap().apgcode(), 1), (None, 0)]));
-        }
-        let pre_block = sparse("xs3_31");
-        assert_eq!(count(pre_block, Rect::centred(9, 9), None), Counts::from([(None, 3)]));
+        Ok(())
     }
 }

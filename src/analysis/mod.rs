@@ -1,11 +1,27 @@
 //! Identifies and counts patterns as they would behave on an unbounded plane.
 
+mod blocks;
 mod census;
+mod cycle;
+mod disjoint_sets;
+mod fate;
+mod follower;
 mod identify;
 mod names;
+mod object;
 mod separate;
 mod sparse_pattern;
+mod splitter;
+mod statistics;
 
-pub use census::Census;
-pub use identify::{Cycle, Fate, GENERATIONS, identify};
+#[cfg(test)]
+mod tests;
+
+pub use census::{Census, ObjectCount};
+pub use cycle::{Cycle, Frames};
+pub use fate::{Fate, FateKind};
+pub use follower::{Budget, End, Follower};
+pub use identify::{GENERATIONS, Identity, identify};
+pub use names::name;
 pub use sparse_pattern::SparsePattern;
+pub use statistics::Statistics;

@@ -1,145 +1,56 @@
-//! Splits a two-state pattern into the sets of cells that act on one another.
+//! Splits a pattern that repeats into the sets of cells that act on one another.
 //!
-//! The pattern is stepped for some generations, and two cells are joined whenever they touch, make a
-//! birth together, or one prevents a birth of the other's. So a pulsar is one object, and two blocks
-//! side by side are two.
+//! It is stepped for a period, and two cells are joined whenever they touch, make a birth together,
+//! or one prevents a birth of the other's. So a pulsar is one object, and two blocks side by side are
+//! two.
 
-use std::collections::BTreeMap;
-
-use super::sparse_pattern::{Key, ROW, SparsePattern, key, point};
-use crate::grid::{Point, Rect};
+use super::blocks::{Block, each_block};
+use super::disjoint_sets::DisjointSets;
+use super::{Cycle, SparsePattern};
 use crate::rule::compass;
 
-/// A 3x3 block with at least one of the pattern's cells.
-struct Block {
-    at: Point,
-    /// Those cells, as an index into the rule's table.
-    alive: usize,
-    /// For each of its rows, the index in the pattern of the first of them.
-    firsts: [usize; 3],
+/// The objects in a cycle's first phase.
+pub fn separate(cycle: &Cycle) -> Vec<SparsePattern> {
+    let first = cycle.first();
+    let mut sets = DisjointSets::new(first.population());
+    // Whether a birth is prevented depends on the sets so far, so a join calls for another period.
+    while join_for_a_period(cycle, &mut sets) {}
+    sets.sets(first.entries()).into_iter().map(|cells| first.with(cells)).collect()
 }
 
-/// Three cells side by side, centred on a key, of which some are in the pattern.
-#[derive(Clone, Copy)]
-struct Line {
-    key: Key,
-    alive: u8,
-    first: u32,
-}
-
-/// The objects as they are after `generations` steps. No cell is born outside any walls.
-pub fn separate(
-    generations: i64,
-    mut sparse: SparsePattern,
-    walls: Option<Rect>,
-) -> Vec<SparsePattern> {
-    let mut groups = Groups((0..sparse.population()).collect());
-    let mut labels = groups.0.clone();
-    for _ in 0..generations {
-        let (mut points, mut next_labels) = (Vec::new(), Vec::with_capacity(labels.len()));
-        each_block(&sparse, |block| {
-            let lives = differs_from_background(&sparse, block.alive);
-            if walls.is_none_or(|walls| walls.contains(block.at))
-                && (lives || block.alive.count_ones() > 1)
+/// Says whether it has joined any sets.
+fn join_for_a_period(cycle: &Cycle, sets: &mut DisjointSets) -> bool {
+    let (mut phase, mut has_joined) = (cycle.first().clone(), false);
+    // For each cell of the phase, a cell of the first phase that is in its set.
+    let mut labels = Vec::from_iter(0..phase.population());
+    for next in cycle.first().generations().skip(1).take(cycle.period as usize) {
+        let (mut next_points, mut next_labels) = (next.points().peekable(), Vec::new());
+        each_block(&phase, |block| {
+            let lives = next_points.next_if_eq(&block.at).is_some();
+            let members = members(&block, &labels, sets);
+            let alone =
+                |set| members.iter().filter(|member| member.0 == set).map(|member| member.1).sum();
+            if lives
+                || block.occupied & compass::CENTRE != 0
+                || members.iter().any(|member| phase.differs_from_background_after(alone(member.0)))
             {
-                let label = groups.join_interacting(&sparse, &block, &labels, lives);
-                next_labels.extend(lives.then_some(label));
-                points.extend(lives.then_some(block.at));
+                members.iter().for_each(|member| has_joined |= sets.join(members[0].0, member.0));
             }
+            next_labels.extend(lives.then(|| members[0].0));
         });
-        sparse.is_full = sparse.rule.lives(background(&sparse));
-        (sparse, labels) = (sparse.with(points), next_labels);
+        drop(next_points);
+        (phase, labels) = (next, next_labels);
     }
-    let mut objects = BTreeMap::<usize, Vec<Point>>::new();
-    for (at, label) in sparse.points().zip(labels) {
-        objects.entry(groups.root(label)).or_default().push(at);
-    }
-    objects.into_values().map(|points| sparse.with(points)).collect()
+    labels.into_iter().enumerate().for_each(|(cell, label)| has_joined |= sets.join(cell, label));
+    has_joined
 }
 
-/// The block of the background.
-fn background(sparse: &SparsePattern) -> usize {
-    if sparse.is_full { 511 } else { 0 }
-}
-
-/// Whether the centre of a block will differ from the next background.
-fn differs_from_background(sparse: &SparsePattern, block: usize) -> bool {
-    sparse.rule.lives(block ^ background(sparse)) != sparse.rule.lives(background(sparse))
-}
-
-/// Merges the lines with themselves, a row up and a row down, into blocks in reading order.
-fn each_block(sparse: &SparsePattern, mut visit: impl FnMut(Block)) {
-    let mut lines = lines(sparse);
-    lines.push(Line { key: Key::MAX - ROW, alive: 0, first: 0 });
-    let mut cursors = [0; 3];
-    while cursors[0] + 1 < lines.len() {
-        let centres = [0, 1, 2].map(|row| lines[cursors[row]].key + (1 - row as i64) * ROW);
-        let centre = centres[0].min(centres[1]).min(centres[2]);
-        let mut block = Block { at: point(centre), alive: 0, firsts: [0; 3] };
-        for row in 0..3 {
-            let (line, is_here) = (lines[cursors[row]], centres[row] == centre);
-            block.alive |= usize::from(line.alive * u8::from(is_here)) << (6 - 3 * row);
-            block.firsts[row] = line.first as usize;
-            cursors[row] += usize::from(is_here);
-        }
-        visit(block);
-    }
-}
-
-fn lines(sparse: &SparsePattern) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::with_capacity(3 * sparse.population() + 1);
-    for (first, key) in (0..).zip(sparse.points().map(key)) {
-        let fresh = lines.last().map_or(key - 1, |last| (last.key + 1).max(key - 1));
-        lines.extend((fresh..=key + 1).map(|key| Line { key, alive: 0, first }));
-        let end = lines.len();
-        for (place, line) in lines[end - 3..].iter_mut().enumerate() {
-            line.alive |= 1 << place;
-        }
-    }
-    lines
-}
-
-/// A union-find over labels: each label's parent.
-struct Groups(Vec<usize>);
-
-impl Groups {
-    fn root(&mut self, mut label: usize) -> usize {
-        while self.0[label] != label {
-            self.0[label] = self.0[self.0[label]];
-            label = self.0[label];
-        }
-        label
-    }
-
-    /// Joins the groups in a block if they act on one another there, and returns one of them.
-    fn join_interacting(
-        &mut self,
-        sparse: &SparsePattern,
-        block: &Block,
-        labels: &[usize],
-        lives: bool,
-    ) -> usize {
-        // Each cell's group, and its bit of the block.
-        let (mut members, mut count) = ([(0, 0); 9], 0);
-        for (row, &first) in block.firsts.iter().enumerate() {
-            let bits = (0..3)
-                .map(|column| compass::NW >> (3 * row + column))
-                .filter(|bit| block.alive & bit != 0);
-            for (&label, bit) in labels[first.min(labels.len())..].iter().zip(bits) {
-                members[count] = (self.root(label), bit);
-                count += 1;
-            }
-        }
-        let (members, first) = (&members[..count], members[0].0);
-        let alone =
-            |group| members.iter().filter(|member| member.0 == group).map(|member| member.1).sum();
-        if members.iter().any(|member| member.0 != first)
-            && (lives
-                || block.alive & compass::CENTRE != 0
-                || members.iter().any(|member| differs_from_background(sparse, alone(member.0))))
-        {
-            members.iter().for_each(|member| self.0[member.0] = first);
-        }
-        first
-    }
+/// The set and the bit of each cell that has a say in what becomes of a block's centre.
+fn members(block: &Block, labels: &[usize], sets: &mut DisjointSets) -> Vec<(usize, usize)> {
+    let rows = block.firsts.iter().enumerate().flat_map(|(row, &first)| {
+        let bits = (0..3).map(move |column| compass::NW >> (3 * row + column));
+        labels[first..].iter().zip(bits.filter(|bit| block.occupied & bit != 0))
+    });
+    let counted = rows.filter(|(_, bit)| bit & (block.alive | compass::CENTRE) != 0);
+    counted.map(|(&label, bit)| (sets.root(label), bit)).collect()
 }

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::engine::CellReader;
-use crate::engine::plane::{Background, LeafStepper, Sparse};
+use crate::engine::plane::{Background, LeafStepper, SmallPlane, Sparse};
 use crate::engine::reference::{cell_of, value_of};
 use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN};
 use crate::grid::{Cell, Cells, Point, Rect, Region};
@@ -16,6 +16,8 @@ use crate::{Count, Error, Result};
 /// A cell's position as one number, which increases in reading order.
 pub(super) type Key = i64;
 pub(super) const ROW: Key = 1 << 32;
+/// A cell's position, and its state or its age.
+pub(super) type Entry = (Key, u8);
 
 pub(super) fn key(at: Point) -> Key {
     at.y * ROW + at.x
@@ -32,7 +34,7 @@ pub struct SparsePattern {
     pub rule: Rule,
     /// Whether the background is alive, as it can be under birth on zero.
     pub is_full: bool,
-    cells: Vec<(Key, u8)>,
+    cells: Vec<Entry>,
 }
 
 impl SparsePattern {
@@ -145,9 +147,58 @@ impl SparsePattern {
         Ok(())
     }
 
-    /// The same rule and background, with these live cells, which are in reading order.
-    pub(super) fn with(&self, points: impl IntoIterator<Item = Point>) -> Self {
-        Self { cells: points.into_iter().map(|at| (key(at), 1)).collect(), ..*self }
+    /// The same rule and background, with these cells, which are in reading order.
+    pub(super) fn with(&self, cells: Vec<Entry>) -> Self {
+        Self { cells, ..*self }
+    }
+
+    /// The same with live cells.
+    pub fn with_live(&self, points: Vec<Point>) -> Self {
+        self.with(points.into_iter().map(|at| (key(at), 1)).collect())
+    }
+
+    /// The same with a plane's cells.
+    pub(super) fn with_cells_of(&self, plane: &SmallPlane) -> Self {
+        let mut cells = Vec::with_capacity(plane.population() as usize);
+        plane.for_each_cell(|at, cell| cells.push((key(at), cell.state())));
+        cells.sort_unstable_by_key(|&(key, _)| key);
+        self.with(cells)
+    }
+
+    /// Its rule must have apgcodes.
+    pub(super) fn load_into(&self, plane: &mut SmallPlane) {
+        plane.load(self.is_full, self.states().map(|(at, state)| (at, Cell::from_state(state))));
+    }
+
+    pub(super) fn shifted(mut self, by: Point) -> Self {
+        self.cells.iter_mut().for_each(|(place, _)| *place += key(by));
+        self
+    }
+
+    /// As [`Point::turned`].
+    pub(super) fn turned(&self, way: u8) -> Self {
+        let mut cells =
+            Vec::from_iter(self.states().map(|(at, state)| (key(at.turned(way)), state)));
+        cells.sort_unstable();
+        self.with(cells)
+    }
+
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.cells
+    }
+
+    pub(super) fn states(&self) -> impl Iterator<Item = (Point, u8)> {
+        self.cells.iter().map(|&(key, value)| (point(key), value))
+    }
+
+    /// The 3x3 block of the background.
+    pub(super) fn background(&self) -> usize {
+        if self.is_full { 511 } else { 0 }
+    }
+
+    /// Whether the centre of a block of its cells will differ from the next background.
+    pub(super) fn differs_from_background_after(&self, block: usize) -> bool {
+        self.rule.lives(block ^ self.background()) != self.rule.lives(self.background())
     }
 
     pub fn population(&self) -> usize {
@@ -157,10 +208,6 @@ impl SparsePattern {
     /// Its cells' places, in reading order.
     pub fn points(&self) -> impl Iterator<Item = Point> {
         self.cells.iter().map(|&(key, _)| point(key))
-    }
-
-    pub fn contains(&self, at: Point) -> bool {
-        self.cells.binary_search_by_key(&key(at), |&(key, _)| key).is_ok()
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -177,7 +224,7 @@ impl SparsePattern {
     }
 
     /// Its cells, relative to the first.
-    fn shape(&self) -> impl Iterator<Item = (Key, u8)> {
+    fn shape(&self) -> impl Iterator<Item = Entry> {
         self.cells.iter().map(|&(key, value)| (key - self.cells[0].0, value))
     }
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::{Outcome, note, tell};
 use crate::engine::{Backend, EngineChoice, EngineKind, SlabBackend};
 use crate::lab::bench::{
-    BallsRow, Bench, BenchRow, Comparison, PlaneBench, PlaneRow, cases, mean_ratio, time_balls,
+    BallsRow, Bench, BenchRow, Comparison, PlaneBench, PlaneRow, SoupsRow, cases, mean_ratio,
+    time_balls, time_soups,
 };
 use crate::util::format;
 use crate::{Error, Result};
@@ -40,11 +41,13 @@ struct Report {
     cpu: String,
     plane: Vec<PlaneRow>,
     results: Vec<BenchRow>,
+    search: Option<SoupsRow>,
     version: &'static str,
 }
 
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let Some(plane) = time_the_plane(flags)? else { return Ok(Outcome::Difference) };
+    let search = time_the_search(flags)?;
     let adapters = Vec::from_iter(flags.adapter.clone());
     let shader = match (EngineChoice { kind: EngineKind::Gpu, adapters, ..EngineChoice::default() })
         .open_gpus(0)
@@ -57,8 +60,8 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     };
     let mut out = io::stdout();
     let (cpu, gpu) = (SlabBackend::cpu().describe(), shader.as_ref().map(Backend::describe));
-    let has_grids =
-        flags.only.is_empty() || flags.only.iter().any(|group| !PLANE_GROUPS.contains(&&group[..]));
+    let has_grids = flags.only.is_empty()
+        || flags.only.iter().any(|group| group != "search" && !PLANE_GROUPS.contains(&&group[..]));
     if !flags.json && has_grids {
         writeln!(out, "gpu: {}\ncpu: {cpu}\n", gpu.as_deref().unwrap_or("none"))?;
         writeln!(
@@ -112,6 +115,7 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
             cpu,
             plane,
             results: rows,
+            search,
             version: env!("CARGO_PKG_VERSION"),
         };
         writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(io::Error::from)?)?;
@@ -123,6 +127,22 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
         )?;
     }
     Ok(Outcome::Done)
+}
+
+fn time_the_search(flags: &BenchFlags) -> Result<Option<SoupsRow>> {
+    let is_wanted = flags.only.is_empty() || flags.only.iter().any(|group| group == "search");
+    let row = is_wanted.then(|| time_soups(flags.max_size)).transpose()?;
+    if let Some(row) = row.as_ref().filter(|_| !flags.json) {
+        writeln!(
+            io::stdout(),
+            "search: {} Life soups a second on one core, with {:.2} objects each\nA soup takes as long as {:.1} million updates by the cpu engine, at {} a second on one core.\n",
+            format::grouped(row.soups_per_second as u64),
+            row.objects_a_soup,
+            row.cell_updates_a_soup / 1e6,
+            format::scaled(row.cell_updates_per_second)
+        )?;
+    }
+    Ok(row)
 }
 
 /// `None` if a result is wrong.

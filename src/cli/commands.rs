@@ -8,6 +8,7 @@ use super::bench::BenchFlags;
 use super::flags::WorldFlags;
 use super::identify::IdentifyFlags;
 use super::run::RunFlags;
+use super::search::SearchFlags;
 #[cfg(feature = "web")]
 use super::serve::ServeFlags;
 use super::sweep::SweepFlags;
@@ -77,8 +78,10 @@ pub enum Command {
     /// Serve a web page on which each visitor has a board
     #[cfg(feature = "web")]
     Serve(Box<ServeFlags>),
-    /// Say what a pattern is: its kind, period, speed and apgcode
+    /// Say what a pattern is, and what it becomes
     Identify(Box<IdentifyFlags>),
+    /// Find what lives in a rule: run small soups to their end, and count what they leave
+    Search(Box<SearchFlags>),
     /// Run many soups, and report means and standard errors
     Sweep(Box<SweepFlags>),
     /// Bounce balls in a box, from ten to millions

@@ -16,7 +16,7 @@ use crate::util::error::refuse;
 
 #[derive(Args, Default, PartialEq)]
 pub struct WorldFlags {
-    /// A file, - for standard input, a built-in pattern or an apgcode [default: a random soup]
+    /// A file, - for standard input, a built-in pattern, an apgcode or soup:SYMMETRY:ID [default: a random soup]
     pattern: Option<PathBuf>,
     /// Width and height, as 4096 or 300x200; on the plane, a soup's [default: the file's, or 4096]
     #[arg(long, help_heading = "World", allow_negative_numbers = true)]

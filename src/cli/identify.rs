@@ -5,25 +5,28 @@ use std::num::NonZeroU8;
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::Serialize;
 use serde_json::json;
 
 use super::{Outcome, print_json};
 use crate::Result;
-use crate::analysis::{self, Cycle, Fate};
+use crate::analysis::{self, Cycle, Fate, FateKind, Identity, Statistics};
 use crate::rule::GivenRule;
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, whole_number};
+use crate::util::format;
 
 const EXAMPLES: &str = "\
 Examples:
   teralife identify glider
+  teralife identify gosper-gun
   teralife identify found.rle --json
   echo '3o$o$bo!' | teralife identify -";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct IdentifyFlags {
-    /// A file, - for standard input, a built-in pattern or an apgcode
+    /// A file, - for standard input, a built-in pattern, an apgcode or soup:SYMMETRY:ID
     pattern: PathBuf,
     /// Such as B36/S23 [default: the file's, or B3/S23]
     #[arg(long)]
@@ -33,7 +36,7 @@ pub struct IdentifyFlags {
     /// A cell lives at most N generations, from 1 to 255
     #[arg(long, value_name = "N", value_parser = age)]
     max_age: Option<NonZeroU8>,
-    /// The most generations to wait for a repeat
+    /// The most generations to wait for a repeat; its fate is followed for at least 131072
     #[arg(long, value_name = "N", default_value_t = analysis::GENERATIONS, allow_negative_numbers = true, value_parser = whole_number)]
     generations: u64,
     /// Write the result as one JSON object
@@ -41,51 +44,158 @@ pub struct IdentifyFlags {
     json: bool,
 }
 
+/// The JSON keys are a stable interface.
+#[derive(Serialize)]
+struct Report {
+    kind: &'static str,
+    name: Option<&'static str>,
+    period: Option<u64>,
+    dx: i64,
+    dy: i64,
+    speed: Option<String>,
+    apgcode: Option<String>,
+    stable_since: Option<u64>,
+    searched: Option<u64>,
+    population: usize,
+    rule: String,
+    #[serde(flatten)]
+    statistics: Statistics,
+    #[serde(flatten)]
+    fate: Fate,
+}
+
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     flags.rule_folders.give();
     let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;
-    let fate = analysis::identify(&pattern, flags.generations);
-    let cycle = fate.cycle();
+    let identity = analysis::identify(&pattern, flags.generations);
+    let cycle = identity.cycle();
     let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
-    let (since, searched) = match fate {
-        Fate::Dies { generation } => (Some(generation), None),
-        Fate::Repeats(Cycle { since, .. }) => (Some(since), None),
-        Fate::Unknown { generations } => (None, Some(generations)),
+    let report = Report {
+        kind: identity.kind(),
+        name: name.flatten(),
+        period: cycle.map(|cycle| cycle.period),
+        dx: cycle.map_or(0, |cycle| cycle.travel.x),
+        dy: cycle.map_or(0, |cycle| cycle.travel.y),
+        speed: cycle.and_then(Cycle::speed),
+        apgcode,
+        stable_since: identity.since(),
+        searched: if let Identity::Unknown { generations } = identity {
+            Some(generations)
+        } else {
+            None
+        },
+        population: pattern.population(),
+        rule: pattern.rule.to_string(),
+        statistics: cycle.map(Statistics::of).unwrap_or_default(),
+        fate: Fate::of(&pattern, &identity, flags.generations),
     };
-    // The keys are a stable interface.
-    let facts = [
-        ("kind", json!(fate.kind())),
-        ("name", json!(name.flatten())),
-        ("period", json!(cycle.map(|cycle| cycle.period))),
-        ("dx", json!(cycle.map_or(0, |cycle| cycle.travel.x))),
-        ("dy", json!(cycle.map_or(0, |cycle| cycle.travel.y))),
-        ("speed", json!(cycle.and_then(Cycle::speed))),
-        ("apgcode", json!(apgcode)),
-        ("stable_since", json!(since)),
-        ("searched", json!(searched)),
-        ("population", json!(pattern.population())),
-        ("rule", json!(pattern.rule.to_string())),
-    ];
     if flags.json {
-        print_json(&serde_json::Map::from_iter(facts.map(|(key, value)| (key.into(), value))))?;
+        print_json(&report)?;
         return Ok(Outcome::Done);
     }
-    let (mut out, moves) = (io::stdout().lock(), cycle.and_then(Cycle::speed).is_some());
-    for (key, value) in facts {
-        let text = match (key, value.as_str()) {
-            _ if value.is_null() => continue,
-            ("dx" | "dy", _) if !moves => continue,
-            ("stable_since", _) if since == Some(0) => continue,
-            ("kind", Some("none")) => "none found".into(),
-            ("searched", _) if searched < Some(flags.generations) => {
-                format!("{value} generations, while it grew; a larger --generations allows it more")
-            }
-            ("searched", _) => format!("{value} generations; --generations searches further"),
-            (_, text) => text.map_or(value.to_string(), String::from),
-        };
-        writeln!(out, "{:14}{text}", key.replace('_', " "))?;
+    let lines = report
+        .identity_lines(flags.generations)
+        .into_iter()
+        .chain(report.statistics_lines())
+        .chain(report.fate_lines());
+    for (label, text) in lines.filter_map(|(label, text)| Some((label, text?))) {
+        writeln!(io::stdout(), "{label:14}{text}")?;
     }
     Ok(Outcome::Done)
+}
+
+/// A label, and its text if it has any.
+type Line = (&'static str, Option<String>);
+
+fn line(label: &'static str, value: Option<impl ToString>) -> Line {
+    (label, value.map(|value| value.to_string()))
+}
+
+impl Report {
+    fn identity_lines(&self, generations: u64) -> Vec<Line> {
+        let (moves, has_a_fate) = (self.speed.is_some(), self.fate.kind != FateKind::Unknown);
+        let searched =
+            self.searched.filter(|_| !has_a_fate).map(|searched| match searched < generations {
+                true => format!(
+                    "{searched} generations, while it grew; a larger --generations allows it more"
+                ),
+                false => format!("{searched} generations; --generations searches further"),
+            });
+        let kind = if self.searched.is_none() {
+            Some(self.kind)
+        } else {
+            (!has_a_fate).then_some("none found")
+        };
+        vec![
+            line("kind", kind),
+            line("name", self.name),
+            line("period", self.period),
+            line("dx", moves.then_some(self.dx)),
+            line("dy", moves.then_some(self.dy)),
+            line("speed", self.speed.as_ref()),
+            line("apgcode", self.apgcode.as_ref()),
+            line("stable since", self.stable_since.filter(|&since| since > 0)),
+            line("searched", searched),
+            line("population", Some(self.population)),
+            line("rule", Some(&self.rule)),
+        ]
+    }
+
+    fn statistics_lines(&self) -> Vec<Line> {
+        let (all, changes) = (&self.statistics, self.period > Some(1) || self.speed.is_some());
+        let span = |least: &Option<String>, most: &Option<String>| {
+            Some(format!("{} to {}", least.as_ref()?, most.as_ref()?))
+        };
+        let share =
+            |value: Option<f64>| value.filter(|_| changes).map(|value| format!("{value:.2}"));
+        vec![
+            line(
+                "bounding box",
+                all.bounding_box.map(|[width, height]| format!("{width}x{height}")),
+            ),
+            line(
+                "populations",
+                all.population_range
+                    .filter(|[least, most]| least < most)
+                    .map(|[least, most]| format!("{least} to {most}")),
+            ),
+            line("heat", share(all.heat)),
+            line("volatility", share(all.volatility)),
+            line("mod", all.modulus.filter(|_| changes)),
+            line("works in", span(&all.min_rule, &all.max_rule)),
+            line("with letters", span(&all.min_isotropic_rule, &all.max_isotropic_rule)),
+        ]
+    }
+
+    /// Of a pattern that repeats as a whole, only its parts, if it has several.
+    fn fate_lines(&self) -> Vec<Line> {
+        let fate = &self.fate;
+        let products = fate.products().map(|(verb, list)| line(verb, Some(list)));
+        if self.searched.is_none() {
+            let parts: u64 = fate.emits.iter().chain(&fate.leaves).map(|object| object.count).sum();
+            return fate
+                .products()
+                .filter(|_| parts > 1)
+                .map(|(_, list)| line("made of", Some(list)))
+                .collect();
+        }
+        let kind = json!(fate.kind).as_str().map(|kind| format!("{kind} ({})", fate.certainty()));
+        let lines = [
+            line("fate", kind),
+            line("fate period", fate.period),
+            line("fate speed", fate.speed.as_ref()),
+            line(
+                "lifespan",
+                fate.lifespan.zip(fate.final_population).map(|(lifespan, cells)| {
+                    format!(
+                        "{lifespan} generations, ending with {}",
+                        format::counted(cells, "cell")
+                    )
+                }),
+            ),
+        ];
+        lines.into_iter().chain(products).collect()
+    }
 }

@@ -13,6 +13,7 @@ mod progress;
 mod remedy;
 mod report;
 mod run;
+mod search;
 #[cfg(feature = "web")]
 mod serve;
 mod sweep;
@@ -55,6 +56,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         #[cfg(feature = "web")]
         Some(Command::Serve(flags)) => serve::run(*flags),
         Some(Command::Identify(flags)) => identify::run(*flags),
+        Some(Command::Search(flags)) => search::run(*flags),
         Some(Command::Sweep(flags)) => sweep::run(*flags),
         Some(Command::Balls(flags)) => balls::run(*flags),
         Some(Command::Bench(flags)) => bench::run(&flags),

@@ -51,6 +51,17 @@ impl Progress {
         )
     }
 
+    /// So many were done before it began, and do not count towards its rate.
+    pub fn resume_at(&self, done: u64) {
+        self.0.set_position(done);
+        self.0.reset_eta();
+    }
+
+    /// Hides it while something else is written.
+    pub fn suspend(&self, write: impl FnOnce()) {
+        self.0.suspend(write);
+    }
+
     pub fn clear(&self) {
         self.0.finish_and_clear();
     }

@@ -14,9 +14,6 @@ use crate::simulation::Simulation;
 use crate::util::count::JsonCount;
 use crate::util::format;
 
-/// The most kinds of object that the text report lists.
-const MAX_OBJECTS: usize = 30;
-
 /// What a run was asked to find out.
 #[derive(Default)]
 pub struct Findings {
@@ -185,31 +182,6 @@ impl fmt::Display for Report {
             Some(_) => writeln!(f, "stable      not yet; a larger --generations waits longer")?,
             None => {}
         }
-        self.census.as_ref().map_or(Ok(()), |census| list(census, f))
+        self.census.as_ref().map_or(Ok(()), |census| census.fmt(f))
     }
-}
-
-fn list(census: &Census, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let all: u64 = census.objects.iter().map(|object| object.count).sum();
-    writeln!(
-        f,
-        "census      {} of {}, and {} in none",
-        format::counted(all, "object"),
-        format::counted(census.objects.len() as u64, "kind"),
-        format::counted(census.other_cells, "cell")
-    )?;
-    for object in census.objects.iter().take(MAX_OBJECTS) {
-        let share = 100.0 * object.count as f64 / all as f64;
-        writeln!(
-            f,
-            "{:10}  {share:5.2}%  {:23}{}",
-            object.count,
-            object.name.unwrap_or(""),
-            object.apgcode
-        )?;
-    }
-    if census.objects.len() > MAX_OBJECTS {
-        writeln!(f, "            and rarer ones, which --json lists")?;
-    }
-    Ok(())
 }

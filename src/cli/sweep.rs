@@ -7,14 +7,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
+use serde_json::{Value, json};
 
 use super::flags::{grid_engine, stability};
 use super::progress::Progress;
 use super::{Outcome, check_apart, note, print_json};
 use crate::Result;
+use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::{Edges, Size};
-use crate::lab::experiment::{Chart, Stability, Summary, Sweep};
+use crate::lab::experiment::{Chart, Stability, Summary, Sweep, SweepResults};
 use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, density, from_one, whole_number};
@@ -101,6 +103,9 @@ pub struct SweepFlags {
     /// The final density, with error bars
     #[arg(long, help_heading = "Results", value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Count the objects that the runs end with, for each row of the summary
+    #[arg(long, help_heading = "Results")]
+    census: bool,
     /// Write the summary as one JSON object
     #[arg(long, help_heading = "Results")]
     json: bool,
@@ -126,6 +131,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         seeds: list("--seed", &seeds, |text| range(text, whole_number, 1))?,
         generations: flags.generations.unwrap_or(Stability::DEFAULT_CAP),
         until_stable: flags.until_stable,
+        census: flags.census,
     };
     check_apart([&flags.output, &flags.summary, &flags.plot])?;
     if [&flags.output, &flags.summary].into_iter().flatten().any(|path| path.as_os_str() == "-") {
@@ -137,7 +143,8 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     flags.plot.as_deref().map(Chart::check).transpose()?;
 
     let (progress, clock) = (Progress::counting(sweep.check()? as u64, "runs"), Instant::now());
-    let (rows, updates) = sweep.run(flags.output.as_deref(), |done| progress.show(done))?;
+    let SweepResults { rows, censuses, updates } =
+        sweep.run(flags.output.as_deref(), |done| progress.show(done))?;
     let (seconds, summary) =
         (clock.elapsed().as_secs_f64(), Summary::new(&rows, sweep.seeds.len()));
     progress.clear();
@@ -145,11 +152,23 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     flags.plot.map(|path| summary.chart().save(&path)).transpose()?;
     if flags.json {
         let rate = updates / seconds;
-        print_json(
-            &serde_json::json!({ "runs": rows.len(), "seconds": seconds, "cell_updates_per_second": rate, "summary": summary }),
-        )?;
+        let mut report = json!({ "runs": rows.len(), "seconds": seconds, "cell_updates_per_second": rate, "summary": summary });
+        let add = |to: &mut Value, census: &Census| {
+            (to["census"], to["other_cells"]) = (json!(census.objects), json!(census.other_cells));
+        };
+        censuses
+            .iter()
+            .enumerate()
+            .for_each(|(row, census)| add(&mut report["summary"][row], census));
+        if flags.census {
+            add(&mut report, &Census::sum(censuses));
+        }
+        print_json(&report)?;
     } else {
         write!(io::stdout(), "{summary}")?;
+        for (label, census) in summary.labels().zip(censuses) {
+            write!(io::stdout(), "\n{label}\n{census}")?;
+        }
         note(format!(
             "{seconds:.1} s in all, at {} cell updates a second",
             format::scaled(updates / seconds)

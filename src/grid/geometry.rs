@@ -121,6 +121,22 @@ pub struct Point {
     pub y: i64,
 }
 
+impl Point {
+    /// Its image under one of the eight rotations and reflections about (0, 0). Way 0 leaves it as it is.
+    pub(crate) fn turned(self, way: u8) -> Self {
+        let Self { x, y } = if way & 4 == 0 { self } else { Self { x: self.y, y: self.x } };
+        Self { x: if way & 1 == 0 { x } else { -x }, y: if way & 2 == 0 { y } else { -y } }
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y }
+    }
+
+    pub(crate) fn negated(self) -> Self {
+        Self { x: -self.x, y: -self.y }
+    }
+}
+
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({}, {})", self.x, self.y)

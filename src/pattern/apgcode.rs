@@ -6,6 +6,9 @@ use super::text::Text;
 use super::{Canvas, Header};
 use crate::Result;
 use crate::grid::Point;
+use crate::rule::Rule;
+use crate::util::error::refuse;
+use crate::util::format;
 
 /// Rows in a strip: a column of it is one base-32 digit.
 const STRIP: i64 = 5;
@@ -19,53 +22,116 @@ pub fn is_apgcode(word: &str) -> bool {
     })
 }
 
-pub(super) fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let code = text.next_line()?.unwrap_or_default();
+/// The period that a code states.
+pub fn period(code: &str) -> u64 {
+    let number =
+        code.strip_prefix("xp").or(code.strip_prefix("xq")).and_then(|rest| rest.split_once('_'));
+    number.and_then(|(number, _)| number.parse().ok()).unwrap_or(1)
+}
+
+/// A cell's bit in each layer of a code. The first layer has the live cells and the second the dying
+/// ones; the rest count how many dying states are still to come.
+fn layers_of(state: u8, states: u16) -> u16 {
+    if state < 2 { state.into() } else { 4 * (states - u16::from(state)) - 2 }
+}
+
+/// The byte at which a code is wrong, and why, unless it is just no digit.
+type Fault = (usize, Option<String>);
+
+/// A code's cells and their states. A code of several layers needs the
+/// number of its rule's states.
+fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, Fault> {
     let start = code.find('_').map_or(0, |at| at + 1);
-    let mut digits = code.char_indices().skip(start).map(|(at, c)| match c.to_digit(36) {
-        Some(digit) if !c.is_ascii_uppercase() => Ok(i64::from(digit)),
-        _ if c == '_' => {
-            Err(text.error(at, "apgcodes with more than two states are not supported"))
+    let (mut characters, mut cells) = (code.char_indices().skip(start), BTreeMap::<_, u16>::new());
+    let digit_of = |(at, c): (usize, char)| {
+        c.to_digit(36).filter(|_| !c.is_ascii_uppercase()).map(i64::from).ok_or((at, None))
+    };
+    let (mut at, mut layer) = (Point::default(), 1u16);
+    while let Some(character) = characters.next() {
+        if character.1 == '_' {
+            if states == 2 {
+                let why =
+                    "an apgcode with more than two states needs its Generations rule to be given";
+                return Err((character.0, Some(why.into())));
+            }
+            (at, layer) = (Point::default(), layer.saturating_mul(2));
+            continue;
         }
-        _ => Err(text.unexpected(at, "an apgcode has only digits and small letters")),
-    });
-    let (mut at, mut population) = (Point::default(), 0);
-    while let Some(digit) = digits.next().transpose()? {
-        match digit {
-            0..32 => {
+        match digit_of(character)? {
+            digit @ 0..32 => {
                 for row in (0..STRIP).filter(|row| digit >> row & 1 == 1) {
-                    canvas.put(Point { y: at.y + row, ..at }, 1, 1)?;
-                    population += 1;
+                    *cells.entry((at.y + row, at.x)).or_default() |= layer;
                 }
                 at.x += 1;
             }
-            32 | 33 => at.x += digit - 30,
+            digit @ (32 | 33) => at.x += digit - 30,
             34 => {
-                at.x += 4 + digits
+                let next = characters
                     .next()
-                    .ok_or_else(|| text.error(code.len(), "a digit or letter must follow y"))??
+                    .ok_or((code.len(), Some("a digit or letter must follow y".into())));
+                at.x += 4 + digit_of(next?)?
             }
             _ => at = Point { x: 0, y: at.y + STRIP },
         }
     }
-    if code.starts_with("xs") && code[2..start - 1].parse() != Ok(population) {
-        return Err(text.error(
-            2,
-            format!(
-                "the code has {population} cells, not {}; it may be cut short",
-                &code[2..start - 1]
-            ),
-        ));
+    if code.starts_with("xs") && code[2..start - 1].parse() != Ok(cells.len()) {
+        let why = format!(
+            "the code has {} cells, not {}; it may be cut short",
+            cells.len(),
+            &code[2..start - 1]
+        );
+        return Err((2, Some(why)));
     }
+    let cell = |((y, x), layers)| {
+        let state = (1..=(states - 1) as u8).find(|&state| layers_of(state, states) == layers);
+        let why = || format!("the code has a cell that no rule of {states} states has");
+        Ok((Point { x, y }, state.ok_or_else(|| (start, Some(why())))?))
+    };
+    cells.into_iter().map(cell).collect()
+}
+
+const DIGITS: &str = "an apgcode has only digits and small letters";
+
+pub(super) fn read(
+    text: &mut Text,
+    header: &mut Header,
+    canvas: &mut dyn Canvas,
+    states: u16,
+) -> Result<()> {
+    let code = text.next_line()?.unwrap_or_default();
+    let cells = decode(&code, states).map_err(|(at, why)| match why {
+        Some(why) => text.error(at, why),
+        None => text.unexpected(at, DIGITS),
+    })?;
+    cells.into_iter().try_for_each(|(at, state)| canvas.put(at, 1, state))?;
     header.metadata.name.get_or_insert(code);
     text.skip_line()?;
     text.take_comments(header)
 }
 
-/// The part after the `_` for these cells, in their given orientation.
-pub fn encode(cells: &[Point]) -> String {
-    let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
-    let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
+/// A code's cells and their states, in reading order.
+pub fn cells(code: &str, rule: Rule) -> Result<Vec<(Point, u8)>> {
+    if !is_apgcode(code) {
+        refuse!("{} is no apgcode", format::quoted(code));
+    }
+    decode(code, rule.states()).or_else(|(_, why)| {
+        refuse!("{}: {}", format::quoted(code), why.as_deref().unwrap_or(DIGITS))
+    })
+}
+
+/// The part after the first `_` for these cells, in their given orientation.
+pub fn encode(cells: &[(Point, u8)], states: u16) -> String {
+    let left = cells.iter().map(|(at, _)| at.x).min().unwrap_or(0);
+    let top = cells.iter().map(|(at, _)| at.y).min().unwrap_or(0);
+    let highest = cells.iter().map(|&(_, state)| layers_of(state, states)).max().unwrap_or(1);
+    let layers = (0..=highest.ilog2()).map(|layer| {
+        let own = cells.iter().filter(|&&(_, state)| layers_of(state, states) >> layer & 1 == 1);
+        encode_layer(own.map(|&(at, _)| at), left, top)
+    });
+    Vec::from_iter(layers).join("_")
+}
+
+fn encode_layer(cells: impl Iterator<Item = Point>, left: i64, top: i64) -> String {
     let mut columns = BTreeMap::<(i64, i64), u32>::new();
     for cell in cells {
         *columns.entry(((cell.y - top) / STRIP, cell.x - left)).or_default() |=

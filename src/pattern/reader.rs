@@ -13,7 +13,7 @@ use super::{
 };
 use crate::grid::quadtree::{LeafCanvas, Quadtree};
 use crate::grid::{BigPoint, Point, Rect};
-use crate::rule::{Dialect, Grid, Legend, Rule, RuleFinder, RuleText};
+use crate::rule::{Dialect, Grid, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
@@ -31,16 +31,26 @@ pub struct Pattern {
     picture: Option<Arc<Picture>>,
     /// `None` for a picture.
     syntax: Option<Syntax>,
+    states: States,
+}
+
+/// What some formats need to know of the rule.
+#[derive(Clone, Copy, Debug)]
+struct States {
     /// In an MCell file, a state past this one is read as 1.
-    highest_mcell_state: u8,
+    highest_mcell: u8,
+    /// The states that an apgcode's layers are counted from.
+    apgcode: u16,
 }
 
 impl Pattern {
-    /// A picture's colours are the states of `legend`, if there is one.
-    pub fn open(source: Source, legend: Option<&Legend>) -> Result<Self> {
+    /// A picture's colours and an apgcode's layers are the states of `rule`, if one is given.
+    pub fn open(source: Source, rule: Option<Rule>) -> Result<Self> {
         let max_pixels = MAX_PIXELS[usize::from(source.is_in_memory())];
         let source = source.unpacked()?;
-        let (mut measure, highest_mcell_state) = (Measure::default(), u8::MAX);
+        let (mut measure, legend) = (Measure::default(), rule.and_then(|rule| rule.legend()));
+        let apgcode = rule.filter(Rule::has_block_table).map_or(2, |rule| rule.states());
+        let states = States { highest_mcell: u8::MAX, apgcode };
         if source.starts_with(picture::MAGIC)? {
             let picture = source
                 .with_bytes(|bytes| Picture::read(BufReader::new(bytes), legend, max_pixels))?;
@@ -56,7 +66,7 @@ impl Pattern {
                 measure,
                 picture: Some(picture.into()),
                 syntax: None,
-                highest_mcell_state,
+                states,
             });
         }
         let (syntax, header) = source.scan(|text| {
@@ -66,7 +76,7 @@ impl Pattern {
                 Syntax::Format(Format::Macrocell) => {
                     measure = macrocell::Tree::read(text, &mut header)?.measure()
                 }
-                _ => read(syntax, text, &mut header, &mut measure, highest_mcell_state)?,
+                _ => read(syntax, text, &mut header, &mut measure, states)?,
             }
 
             if header.metadata.is_truncated() {
@@ -75,14 +85,7 @@ impl Pattern {
             }
             Ok((syntax, header))
         })?;
-        Ok(Self {
-            source,
-            header,
-            measure,
-            picture: None,
-            syntax: Some(syntax),
-            highest_mcell_state,
-        })
+        Ok(Self { source, header, measure, picture: None, syntax: Some(syntax), states })
     }
 
     /// Reads the cells again, in the file's own coordinates.
@@ -93,7 +96,7 @@ impl Pattern {
         }
         self.source.scan(|text| {
             let (syntax, mut header) = detect::start(text)?;
-            read(syntax, text, &mut header, canvas, self.highest_mcell_state)
+            read(syntax, text, &mut header, canvas, self.states)
         })
     }
 
@@ -181,7 +184,7 @@ impl Pattern {
     /// Refuses the file, at the first such cell, if it has a state that the rule lacks. In an MCell
     /// file such a cell becomes state 1.
     pub fn fit_states(&mut self, rule: Rule) -> Result<()> {
-        self.highest_mcell_state = (rule.states() - 1) as u8;
+        self.states.highest_mcell = (rule.states() - 1) as u8;
         if u16::from(self.measure.highest_state) < rule.states() {
             return Ok(());
         }
@@ -214,12 +217,12 @@ fn read(
     text: &mut Text,
     header: &mut Header,
     canvas: &mut dyn Canvas,
-    highest_mcell_state: u8,
+    states: States,
 ) -> Result<()> {
     let format = match syntax {
         Syntax::Printed => return board::read_printed(text, header, canvas),
         Syntax::Table => return board::read_table(text, header, canvas),
-        Syntax::MCell => return mcell::read(text, header, canvas, highest_mcell_state),
+        Syntax::MCell => return mcell::read(text, header, canvas, states.highest_mcell),
         Syntax::Format(format) => format,
     };
     match format {
@@ -228,6 +231,6 @@ fn read(
         Format::Life105 => life105::read(text, header, canvas),
         Format::Life106 => life106::read(text, header, canvas),
         Format::Macrocell => macrocell::Tree::read(text, header)?.paint(canvas),
-        Format::Apgcode => apgcode::read(text, header, canvas),
+        Format::Apgcode => apgcode::read(text, header, canvas, states.apgcode),
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::archive::{self, Archive, RuleMember};
 use super::text::Text;
-use super::{EmbeddedRule, apgcode, gzip, library};
+use super::{EmbeddedRule, apgcode, gzip, library, soup};
 use crate::rule::RuleFinder;
 use crate::util::error::refuse;
 use crate::util::format;
@@ -42,7 +42,7 @@ impl Source {
         Self { label: label.into(), bytes, path: None, member: None, rules: Arc::default() }
     }
 
-    /// What PATTERN means on the command line: a file, `-`, a built-in pattern or an apgcode.
+    /// What PATTERN means on the command line: a file, `-`, a built-in pattern, an apgcode or a soup.
     pub fn named(name: &Path) -> Result<Self> {
         let text = name.to_string_lossy();
         if text == "-" {
@@ -50,7 +50,7 @@ impl Source {
         }
         let missing = name.symlink_metadata().is_err();
         if let Some(source) = Self::built_in(&text).filter(|_| missing || name.is_dir()) {
-            return Ok(source);
+            return source;
         }
         if missing && !text.contains(std::path::is_separator) {
             let unknown = format!("{} is no file and no built-in pattern", format::quoted(&text));
@@ -62,13 +62,14 @@ impl Source {
         Self::file(name)
     }
 
-    /// A built-in pattern or an apgcode.
-    pub fn built_in(name: &str) -> Option<Self> {
-        let entry =
-            library::find(name).map(|entry| Self::memory(entry.name, entry.text().as_bytes()));
-        entry.or_else(|| {
-            apgcode::is_apgcode(name).then(|| Self::memory("the apgcode", name.as_bytes()))
-        })
+    /// A built-in pattern, an apgcode or a soup. `None` if the name is none of those.
+    pub fn built_in(name: &str) -> Option<Result<Self>> {
+        let of = |label, text: &str| Self::memory(label, text.as_bytes());
+        match library::find(name) {
+            Some(entry) => Some(Ok(of(entry.name, &entry.text()))),
+            None if apgcode::is_apgcode(name) => Some(Ok(of("the apgcode", name))),
+            None => Some(soup::text(name)?.map(|text| of("the soup", &text))),
+        }
     }
 
     /// A file, or a member of an archive, which is named as if the archive were a folder.

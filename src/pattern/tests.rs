@@ -385,7 +385,7 @@ proptest! {
             prop_assert!(live_cells(&mut save_and_reopen(&mut first, name, setup.clone()).0) == live_cells(&mut first), "{}", name);
         }
         if !rule.births_on_zero() {
-            let shape = |cells: Vec<Point>| apgcode::encode(&cells);
+            let shape = |cells: Vec<Point>| live_apgcode(&cells);
             prop_assert_eq!(shape(live_cells(&mut save_and_reopen(&mut first, "a.cells", setup).0)), shape(live_cells(&mut first)));
         }
     }
@@ -439,6 +439,10 @@ fn apgcodes_are_those_of_catagolue() {
         }
     }
     let gaps = [0, 2, 5, 9, 14, 60].map(|x| Point { x, y: 0 });
-    assert_eq!(apgcode::encode(&gaps), "101w1x1y01yzy21");
+    assert_eq!(live_apgcode(&gaps), "101w1x1y01yzy21");
     assert_eq!(cells("xs6_101w1x1y01yzy21"), gaps.map(|at| (at.x, 0, 1)));
+}
+
+fn live_apgcode(cells: &[Point]) -> String {
+    apgcode::encode(&Vec::from_iter(cells.iter().map(|&at| (at, 1))), 2)
 }

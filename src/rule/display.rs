@@ -51,9 +51,7 @@ impl Rule {
             };
             self.neighbourhood.letters(count).chars().filter(present).collect()
         });
-        let has_letters = self.neighbourhood == Neighbourhood::Moore
-            || self.notation == Some(Notation::HexagonalLetters);
-        if !has_letters || with.chars().any(|c| without.contains(c)) {
+        if !self.has_letters() || with.chars().any(|c| without.contains(c)) {
             None
         } else if with.len() <= without.len() + 1 {
             Some(format!("{count}{with}"))

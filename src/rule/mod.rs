@@ -6,6 +6,7 @@ pub mod cover;
 mod decision_tree;
 mod display;
 mod extension;
+mod family;
 pub mod file;
 mod given;
 mod hensel;
@@ -29,6 +30,7 @@ use crate::util::error::refuse;
 pub use compile::ByTotal;
 pub use extension::{Definition, StateRule};
 use extension::{Extension, Kept};
+pub use family::Family;
 pub use file::{Legend, RuleFinder};
 pub use given::GivenRule;
 pub use lookup::Lookup;
@@ -283,6 +285,12 @@ impl Rule {
     /// Whether a cell is just alive or dead, and follows from its 3x3 block by [`Rule::lives`].
     pub(crate) fn is_plain(&self) -> bool {
         self.dying_states == 0 && self.max_age.is_none() && self.has_block_table()
+    }
+
+    /// Whether its objects have apgcodes, and so can be counted.
+    pub(crate) fn has_apgcodes(&self) -> bool {
+        self.is_plain()
+            || (self.has_block_table() && self.max_age.is_none() && !self.births_on_zero())
     }
 
     /// Whether empty space changes (B0).

@@ -41,7 +41,7 @@ impl Clip {
 
     /// The same from any source.
     pub fn read(source: Source, host: Rule) -> Result<Self> {
-        let mut pattern = Pattern::open(source, host.legend())?;
+        let mut pattern = Pattern::open(source, Some(host))?;
         let (rule, dialect) =
             match pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))? {
                 Some((rule, dialect)) if host.has_markings() && !rule.births_on_zero() => {

@@ -121,10 +121,7 @@ impl Setup {
             false => {
                 // A rule that is only in the pattern's own places is of no use to a picture.
                 let given = self.given_rule(&self.finder()).ok().flatten();
-                self.pattern_start(Pattern::open(
-                    source,
-                    given.and_then(|given| given.rule.legend()),
-                )?)
+                self.pattern_start(Pattern::open(source, given.map(|given| given.rule))?)
             }
         }
     }

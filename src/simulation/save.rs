@@ -160,10 +160,12 @@ fn apgcode(
     }
     let sparse =
         SparsePattern::empty(rule, &Count::ZERO)?.with_cells(region.rects().map(&mut read))?;
-    let fate = analysis::identify(&sparse, analysis::GENERATIONS);
-    let Some(code) = fate.cycle().filter(|cycle| cycle.since == 0).and_then(Cycle::apgcode) else {
+    let identity = analysis::identify(&sparse, analysis::GENERATIONS);
+    let Some(code) =
+        identity.cycle().filter(|_| identity.since() == Some(0)).and_then(Cycle::apgcode)
+    else {
         refuse!(
-            "only a two-state still life, oscillator or spaceship, of a period up to {}, has an apgcode; save this as .rle",
+            "only a still life, oscillator or spaceship of a two-state or Generations rule, of a period up to {}, has an apgcode; save this as .rle",
             analysis::GENERATIONS
         )
     };

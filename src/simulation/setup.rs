@@ -54,7 +54,7 @@ impl Setup {
         Self::default()
     }
 
-    /// Starts from a file, a built-in pattern, an apgcode or `-` (standard input), not a soup.
+    /// Starts from a file, a built-in pattern, an apgcode, `soup:SYMMETRY:ID` or `-` (standard input).
     pub fn pattern(self, name: impl Into<PathBuf>) -> Self {
         Self { pattern: Some(Origin::Name(name.into())), ..self }
     }

@@ -230,13 +230,13 @@ fn check_is_whole(start: &mut Start) -> Result<()> {
     Ok(())
 }
 
-/// A built-in pattern, an apgcode or a pattern's text. It is never a file.
+/// A built-in pattern, an apgcode, a soup or a pattern's text. It is never a file.
 fn source(text: &str) -> Result<Source> {
     let word = text.trim();
     let is_a_name =
         !word.contains(['!', '$', '\n', '*']) && !word.chars().all(|c| matches!(c, 'O' | '.'));
     match Source::built_in(word) {
-        Some(source) => Ok(source),
+        Some(source) => source,
         None if is_a_name => {
             let guess = library::nearest(word).map(|name| format!("; did you mean {name}?"));
             refuse!(

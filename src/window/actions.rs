@@ -89,6 +89,9 @@ pub enum Action {
     Reset,
     Verify,
     Identify,
+    Census,
+    Search,
+    RuleWall,
     Fit,
     Middle,
     Zoom(f64),
@@ -139,7 +142,7 @@ const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, K
 
 /// Keys are Golly's, wherever it has one.
 #[rustfmt::skip]
-pub const MENUS: [Menu; 8] = [
+pub const MENUS: [Menu; 9] = [
     Menu("File", &[
         &[
             item(Action::New, "New world…", &[(COMMAND, Key::N)]),
@@ -225,6 +228,11 @@ pub const MENUS: [Menu; 8] = [
         ],
         &[item(Action::Verify, "Verify against the CPU", &[])],
     ]),
+    Menu("Discover", &[&[
+        item(Action::Census, "Census of this world", &[(SHIFT, Key::C)]),
+        item(Action::Search, "Search this rule's soups", &[(SHIFT, Key::S)]),
+        item(Action::RuleWall, "Wall of rules…", &[(PLAIN, Key::W)]),
+    ]]),
     Menu("View", &[
         &[
             item(Action::Fit, "Fit the pattern", &[(PLAIN, Key::F)]),

@@ -326,7 +326,7 @@ impl Job {
             None => {}
         }
         let generation = simulation.exact_generation().clone();
-        watch.census.then(|| Census::of(simulation.cells(), &generation)).transpose()
+        watch.census.then(|| Census::of(simulation.cells(), &generation, 0)).transpose()
     }
 }
 

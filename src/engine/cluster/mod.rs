@@ -5,6 +5,7 @@
 
 mod engine;
 mod rank_worker;
+mod tasks;
 mod transport;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::gpu::Gpu;
 use crate::util::error::refuse;
 use engine::Cluster;
 use rank_worker::{RankWorker, Request};
+pub use tasks::share_tasks;
 
 /// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks; the
 /// others handle its requests, and return `None`.

@@ -25,11 +25,11 @@ pub const MIDDLE: Range<usize> = PATCH_DEPTH as usize..SIDE - PATCH_DEPTH as usi
 pub type PatchPlane = [u64; SIDE];
 
 pub struct PatchStepper {
-    level: Level,
-    method: Method,
+    pub(super) level: Level,
+    pub(super) method: Method,
 }
 
-enum Method {
+pub(super) enum Method {
     /// A two-state rule that only counts neighbours, and under which empty space stays empty.
     Counting(Kernel),
     Banded(Stepper),
@@ -54,7 +54,7 @@ impl PatchStepper {
         dispatch!(self.level, simd => match &self.method {
             Method::Counting(Kernel::Conway) => step_counting(simd, &Conway, &mut planes[0], generations),
             Method::Counting(Kernel::Other(rule)) => step_counting(simd, rule, &mut planes[0], generations),
-            Method::Banded(stepper) => step_banded(simd, stepper, planes, generations),
+            Method::Banded(stepper) => step_banded(simd, stepper, planes, generations, MIDDLE),
             Method::Lookup(lookup) => patch_lookup::step(lookup, planes, generations),
         });
     }
@@ -93,6 +93,23 @@ fn step_rows<S: Simd>(simd: S, rule: &impl Counting, rows: &mut [u64], generatio
     for (index, vector) in words.chunks_exact_mut(lanes).enumerate() {
         S::u64s::from_fn(simd, |lane| rows[lane * run + index]).store_slice(vector);
     }
+    step_interleaved(simd, rule, words, generations);
+    for (index, vector) in words.chunks_exact(lanes).enumerate() {
+        for (lane, &word) in vector.iter().enumerate() {
+            rows[lane * run + index] = word;
+        }
+    }
+}
+
+/// The same for rows that are already in the order of the lanes.
+#[inline(always)]
+pub(super) fn step_interleaved<S: Simd>(
+    simd: S,
+    rule: &impl Counting,
+    words: &mut [u64],
+    generations: usize,
+) {
+    let lanes = S::u64s::LEN;
     for _ in 0..generations {
         let (mut own, last) = (
             S::u64s::from_slice(simd, &words[..lanes]),
@@ -114,11 +131,6 @@ fn step_rows<S: Simd>(simd: S, rule: &impl Counting, rows: &mut [u64], generatio
             (above, upper, own, rest) = (lower, below, third, after);
         }
     }
-    for (index, vector) in words.chunks_exact(lanes).enumerate() {
-        for (lane, &word) in vector.iter().enumerate() {
-            rows[lane * run + index] = word;
-        }
-    }
 }
 
 /// Each cell's sum with its two neighbours in the row.
@@ -138,7 +150,13 @@ fn streams(row: &mut Row) -> &mut [[u16; 2 * BANDS]; 4] {
 }
 
 #[inline(always)]
-fn step_banded<S: Simd>(simd: S, stepper: &Stepper, planes: &mut [PatchPlane], generations: usize) {
+pub(super) fn step_banded<S: Simd>(
+    simd: S,
+    stepper: &Stepper,
+    planes: &mut [PatchPlane],
+    generations: usize,
+    wanted_rows: Range<usize>,
+) {
     thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
     let (mut all, working) = (SCRATCH.take(), scratch::plane(planes.len()));
     all.resize(all.len().max(working + stepper.working_rows()), Row::default());
@@ -166,7 +184,7 @@ fn step_banded<S: Simd>(simd: S, stepper: &Stepper, planes: &mut [PatchPlane], g
         stepper.step(simd, &mut all, working, generation, 1..BAND + 1, BANDS / 4);
     }
     for (plane, rows) in planes.iter_mut().enumerate() {
-        for y in MIDDLE {
+        for y in wanted_rows.clone() {
             let row = streams(
                 &mut all[scratch::plane(plane) + scratch::sheet(generations) + 1 + y % BAND],
             );

@@ -48,6 +48,10 @@ impl LeafStepper {
         Self { rule, patches: Arc::new(PatchStepper::new(rule, level)) }
     }
 
+    pub fn patches(&self) -> &PatchStepper {
+        &self.patches
+    }
+
     /// Steps a patch of stored cells, and gives its middle.
     #[inline(always)]
     pub fn step(&self, pass: Pass, patch: &mut [PatchPlane], middle: &mut [LeafPlane]) {

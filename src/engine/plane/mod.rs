@@ -11,6 +11,7 @@ mod engine;
 mod evolve;
 mod hashlife;
 mod leaf_stepper;
+mod small;
 mod sparse;
 
 #[cfg(test)]
@@ -20,4 +21,5 @@ pub use backend::PlaneBackend;
 pub use background::Background;
 pub use chooser::Method;
 pub use leaf_stepper::LeafStepper;
+pub use small::SmallPlane;
 pub use sparse::Sparse;

@@ -5,6 +5,7 @@ mod baseline;
 mod cases;
 mod golly;
 mod plane;
+mod soups;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -20,6 +21,7 @@ use cases::{ASH_GENERATION, Case, Workload};
 pub use cases::{BenchRow, Comparison, GROUPS, cases};
 use golly::Golly;
 pub use plane::{PlaneBench, PlaneRow, mean_ratio};
+pub use soups::{SoupsRow, time_soups};
 
 #[cfg(test)]
 pub use baseline::source as baseline_source;

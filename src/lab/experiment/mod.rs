@@ -17,10 +17,11 @@ mod sweep_csv;
 
 pub use checkpoint::Checkpoint;
 pub use fingerprint::fingerprint;
+pub use lock::Lock;
 pub use plot::Chart;
 pub use recording::Recording;
 pub use runner::{Runner, Watcher};
 pub use settle::{Settled, Stability};
 pub use stats::{Every, LastRow, Stats, StatsPlan};
 pub use summary::Summary;
-pub use sweep::Sweep;
+pub use sweep::{Sweep, SweepResults};

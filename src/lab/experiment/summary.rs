@@ -63,6 +63,13 @@ impl Summary {
         Self(rows.chunks(seeds).map(group).collect())
     }
 
+    /// What sets each group apart.
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|Group { width, height, rule, density, .. }| {
+            format!("{rule} on {width}x{height} from density {density}")
+        })
+    }
+
     pub fn save(&self, path: &Path) -> Result<()> {
         atomic_file::replace(path, |out| {
             let mut table = csv::Writer::from_writer(out);

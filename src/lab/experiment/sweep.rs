@@ -9,6 +9,7 @@ use std::thread;
 
 use super::sweep_csv::{Results, SweepCsv, SweepRow, SweepSettings};
 use super::{Runner, Stability};
+use crate::analysis::Census;
 use crate::engine::{EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Size};
 use crate::rule::Rule;
@@ -31,6 +32,23 @@ pub struct Sweep {
     pub seeds: Vec<u64>,
     pub generations: u64,
     pub until_stable: Option<Stability>,
+    /// Whether each run ends with a census.
+    pub census: bool,
+}
+
+pub struct SweepResults {
+    /// Every run's, in order.
+    pub rows: Vec<SweepRow>,
+    /// If they were asked for, the sum over the seeds for each combination of the other settings.
+    pub censuses: Vec<Census>,
+    /// The cell updates that were done.
+    pub updates: f64,
+}
+
+struct FinishedRun {
+    row: SweepRow,
+    census: Option<Census>,
+    stepped: u64,
 }
 
 impl Sweep {
@@ -51,7 +69,10 @@ impl Sweep {
                 "{runs} runs are past the limit of {MAX_RUNS} in one sweep"
             )));
         }
-        self.rules.iter().try_for_each(|rule| rule.with_max_age(self.common.max_age).map(drop))?;
+        for rule in &self.rules {
+            let rule = rule.with_max_age(self.common.max_age)?;
+            self.census.then(|| Census::check(rule)).transpose()?;
+        }
         Ok(runs as usize)
     }
 
@@ -82,9 +103,9 @@ impl Sweep {
         )
     }
 
-    /// Does the runs that are missing from the file. Returns every run's row in order, and the
-    /// number of cell updates done. `progress` is told how many runs are done.
-    pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<(Vec<SweepRow>, f64)> {
+    /// Does the runs that are missing from the file; or all, for a census, which is not in the file.
+    /// `progress` is told how many runs are done.
+    pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<SweepResults> {
         let runs = self.check()?;
         let mut selector = self.common.selector();
         selector.small_area = SMALL;
@@ -99,7 +120,9 @@ impl Sweep {
         };
         let mut rows: Vec<_> =
             (0..runs).map(|number| done.remove(&self.run_at(number).1.key())).collect();
-        let missing = (0..runs).filter(|&number| rows[number].is_none());
+        let missing = (0..runs).filter(|&number| rows[number].is_none() || self.census);
+        let mut censuses =
+            vec![Census::default(); if self.census { runs / self.seeds.len() } else { 0 }];
         let (small, large): (Vec<_>, Vec<_>) = missing.partition(|&number| {
             let is_small = self.run_at(number).0.size.is_some_and(|size| size.area() <= SMALL);
             is_small
@@ -111,19 +134,23 @@ impl Sweep {
 
         let interrupt = Interrupt::catch()?;
         for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
-            self.run_parallel(&numbers, &selector, workers, &interrupt, |number, row, stepped| {
-                file.as_mut().map_or(Ok(()), |file| file.append(&row))?;
+            self.run_parallel(&numbers, &selector, workers, &interrupt, |number, FinishedRun { row, census, stepped }| {
+                file.as_mut().filter(|_| rows[number].is_none()).map_or(Ok(()), |file| file.append(&row))?;
+                if let Some(census) = census {
+                    let sum = &mut censuses[number / self.seeds.len()];
+                    *sum = Census::sum([std::mem::take(sum), census]);
+                }
                 updates += f64::from(row.0.width) * f64::from(row.0.height) * stepped as f64;
                 (rows[number], count) = (Some(row), count + 1);
                 progress(count);
                 Ok(())
             })
             .map_err(|error| match error {
-                Error::Interrupted(_) if path.is_some() => Error::Interrupted(format!("stopped by a signal after {count} of {runs} runs; the same command goes on from there")),
+                Error::Interrupted(_) if path.is_some() && !self.census => Error::Interrupted(format!("stopped by a signal after {count} of {runs} runs; the same command goes on from there")),
                 other => other,
             })?;
         }
-        Ok((rows.into_iter().flatten().collect(), updates))
+        Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates })
     }
 
     /// Does these runs on `workers` threads, which share the cores.
@@ -133,7 +160,7 @@ impl Sweep {
         selector: &EngineSelector,
         workers: usize,
         interrupt: &Interrupt,
-        mut take: impl FnMut(usize, SweepRow, u64) -> Result<()>,
+        mut take: impl FnMut(usize, FinishedRun) -> Result<()>,
     ) -> Result<()> {
         let (next, (sender, ended)) = (&AtomicUsize::new(0), mpsc::channel());
         let cores = rayon::current_num_threads() / workers;
@@ -156,20 +183,19 @@ impl Sweep {
             }
             let mut left = numbers.len();
             for (number, made) in ended {
-                made.and_then(|(row, stepped)| take(number, row, stepped))?;
+                made.and_then(|run| take(number, run))?;
                 left -= 1;
             }
             if left == 0 { Ok(()) } else { Err(Error::Interrupted("stopped by a signal".into())) }
         })
     }
 
-    /// One run's row, and the generations that were stepped for it.
     fn run_one(
         &self,
         number: usize,
         selector: &EngineSelector,
         interrupt: &Interrupt,
-    ) -> Result<(SweepRow, u64)> {
+    ) -> Result<FinishedRun> {
         let (setup, settings) = self.run_at(number);
         let mut life = Simulation::selected(setup.start()?, selector)?;
         let mut runner = Runner { interrupt: interrupt.clone(), ..Runner::default() };
@@ -187,6 +213,10 @@ impl Sweep {
             digest: tally.digest(size).to_string(),
             seconds: runner.stepping.as_secs_f64(),
         };
-        Ok(((settings, results), runner.stepped))
+        let census = self
+            .census
+            .then(|| Census::of(life.cells(), &results.generation.into(), 0))
+            .transpose()?;
+        Ok(FinishedRun { row: (settings, results), census, stepped: runner.stepped })
     }
 }

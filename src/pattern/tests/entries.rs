@@ -21,7 +21,7 @@ fn front(life: &mut Simulation) -> String {
     let mut cells = live_cells(life);
     let tip = cells.iter().map(|at| at.x).max_by_key(|x| x.abs()).unwrap();
     cells.retain(|at| (at.x - tip).abs() < 14);
-    apgcode::encode(&cells)
+    live_apgcode(&cells)
 }
 
 #[test]
@@ -32,9 +32,10 @@ fn each_built_in_pattern_does_what_the_library_says() {
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
             let sparse = analysis::SparsePattern::of_world(life.cells(), &0.into()).unwrap();
-            let cycle = analysis::identify(&sparse, 100).cycle().cloned().expect(name);
+            let identity = analysis::identify(&sparse, 100);
+            let cycle = identity.cycle().expect(name);
             let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];
-            assert_eq!(cycle.since, 0, "{name}");
+            assert_eq!(identity.since(), Some(0), "{name}");
             (cycle.period, [x.max(y), x.min(y)])
         };
         match entry.kind {

@@ -21,24 +21,14 @@ pub fn record_loop(
     frame_step: u64,
     rate: f64,
 ) -> Result<u64> {
-    let fate = analysis::identify(pattern, analysis::GENERATIONS);
-    let Some(cycle) = fate.cycle() else {
-        refuse!("only a ship or an oscillator can be followed. {fate}")
+    let identity = analysis::identify(pattern, analysis::GENERATIONS);
+    let Some(cycle) = identity.cycle() else {
+        refuse!("only a ship or an oscillator can be followed. {identity}")
     };
     if !cycle.period.is_multiple_of(frame_step) {
         refuse!(OtherFrameStep => "a frame step of {frame_step} does not divide the period, which is {}", cycle.period);
     }
-    // The camera's offset at a generation, in units of 1/`parts` of a cell.
-    let offset = |generation: i64, parts: i64| {
-        let [x, y] = [cycle.travel.x, cycle.travel.y]
-            .map(|cells| (cells * parts * generation).div_euclid(cycle.period as i64));
-        Point { x, y }
-    };
-    let hull = (0..).zip(cycle.phases()).fold(None, |hull, (generation, phase)| {
-        let Point { x, y } = offset(generation, 1);
-        phase.bounds().map(|bounds| bounds.shifted(Point { x: -x, y: -y }).including(hull))
-    });
-    let view = hull.unwrap_or(Rect::centred(1, 1)).grown(MARGIN);
+    let view = cycle.hull().grown(MARGIN);
     let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
     let world = WorldSpec::new(canvas, Edges::Dead, pattern.rule);
     let shot = Shot::frame(world.topology(), view, style)?;
@@ -55,12 +45,12 @@ pub fn record_loop(
     let mut animation = Animation::create(path, raster, rate, frames)?;
     for (generation, phase) in (0..).zip(cycle.phases()).step_by(frame_step as usize) {
         let seen = Rect::new(
-            view.shifted(offset(generation, 1)).corner(),
+            view.shifted(cycle.offset(generation, 1)).corner(),
             view.width + 1,
             view.height + 1,
         );
         engine.write(&phase.cells(seen).moved_to(canvas.rect().corner()))?;
-        let Point { x, y } = offset(generation, zoom);
+        let Point { x, y } = cycle.offset(generation, zoom);
         let [left, top] = [x, y].map(|pixels| pixels.rem_euclid(zoom) as usize);
         let pixels = wider.pixels(&mut engine)?;
         let rows = pixels.chunks(pitch).skip(top).take(height);

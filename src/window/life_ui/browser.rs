@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use egui::{Color32, Key, Label, RichText, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::thumbnails::{PatternName, Thumbnails};
-use super::widgets::{Answer, field};
+use super::widgets::{Answer, card_frame, card_text, field};
 use crate::pattern::library::ENTRIES;
 use crate::rule::RuleFinder;
 use crate::util::format;
@@ -258,9 +258,8 @@ fn folder_cards(top: &Path, is_deep: bool) -> Vec<Card> {
 fn show_card(ui: &mut Ui, card: &Card, thumbnails: &mut Thumbnails) -> bool {
     let (area, response) = ui.allocate_exact_size(CARD, Sense::click());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &card.title));
+    card_frame(ui, &response);
     let (painter, visuals) = (ui.painter(), ui.visuals());
-    let outline = if response.hovered() { visuals.selection.stroke } else { egui::Stroke::NONE };
-    painter.rect(area, 6.0, visuals.extreme_bg_color, outline, egui::StrokeKind::Inside);
     let middle = area.center_top() + vec2(0.0, 46.0);
     let thumbnail = match &card.target {
         Target::Pattern(name) => thumbnails.get(name),
@@ -287,19 +286,7 @@ fn show_card(ui: &mut Ui, card: &Card, thumbnails: &mut Thumbnails) -> bool {
         );
     }
     let caption = card.caption.as_ref().or(thumbnail.map(|thumbnail| &thumbnail.rule));
-    for (rise, text, size, ink) in [
-        (32.0, Some(&card.title), 13.5, visuals.text_color()),
-        (14.0, caption, 11.0, visuals.weak_text_color()),
-    ] {
-        let mut job = egui::text::LayoutJob::simple_singleline(
-            text.cloned().unwrap_or_default(),
-            egui::FontId::proportional(size),
-            ink,
-        );
-        job.wrap = egui::text::TextWrapping::truncate_at_width(CARD.x - 10.0);
-        let galley = painter.layout_job(job);
-        painter.galley(area.center_bottom() - vec2(0.0, rise) - galley.size() / 2.0, galley, ink);
-    }
+    card_text(ui, area, [&card.title, caption.map_or("", String::as_str)]);
     let description =
         thumbnail.map(|thumbnail| &thumbnail.description).filter(|text| !text.is_empty());
     response.on_hover_text(description.unwrap_or(&card.title)).clicked()

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::browser::Browser;
+use super::rule_wall::RuleWall;
 use super::tasks::{FileAction, PendingClose};
 use super::world_form::WorldForm;
 
@@ -18,6 +19,7 @@ pub enum Question {
 pub enum Dialog {
     World(Box<WorldForm>),
     Browser(Box<Browser>),
+    Wall(Box<RuleWall>),
     Question(Question, String),
     /// The name, the author and the comments.
     Info([String; 3]),
@@ -34,6 +36,7 @@ impl Dialog {
             Self::World(form) if form.is_for_a_new_world() => "New world",
             Self::World(_) => "Rule, size and edges",
             Self::Browser(_) => "Patterns and files",
+            Self::Wall(_) => "Click a soup to take its rule",
             Self::Question(Question::RunFor, _) => "Run for how many generations?",
             Self::Question(Question::GoTo, _) => "Go to a generation or a cell",
             Self::Question(Question::Step, _) => "How many generations does Tab step?",

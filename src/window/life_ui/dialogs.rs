@@ -11,6 +11,7 @@ use super::tab::Origin;
 use super::tasks::{FileAction, PendingClose};
 use super::thumbnails::PatternName;
 use super::widgets::{Answer, buttons, buttons_to_click, field, focus_first};
+use crate::engine::WorldSpec;
 use crate::grid::BigPoint;
 use crate::pattern::Metadata;
 use crate::session::Clip;
@@ -116,6 +117,7 @@ impl LifeUi {
                 )
             }
             Dialog::Browser(browser) => browser.show(ui),
+            Dialog::Wall(wall) => wall.show(ui),
             Dialog::Members(archive, names) => {
                 let list = ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
                     names
@@ -198,6 +200,12 @@ impl LifeUi {
                 }
                 None => {}
             },
+            (Dialog::Wall(wall), _) => {
+                let world = wall.chosen.map(|rule| WorldSpec { rule, ..self.state().world });
+                world
+                    .into_iter()
+                    .for_each(|world| self.tab.worker.send(Command::ChangeWorld(world)));
+            }
             (Dialog::Members(member, _), _) => self.open(member),
             (Dialog::Question(question, text), _) => {
                 question.read(&text).into_iter().try_for_each(|reply| self.use_reply(reply))?

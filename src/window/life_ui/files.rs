@@ -6,9 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::dialog::{Dialog, Question};
 use super::export::{self, ExportJob};
+use super::gallery::{self, Gallery};
 use super::tab::Origin;
 use super::tasks::{FileAction, SnapshotTask, TaskKind, TaskResult};
 use super::{LifeUi, Message, new_session};
+use crate::Result;
+use crate::analysis::{self, Census, Fate, Identity};
 use crate::engine::EngineSelector;
 use crate::lab::experiment::Runner;
 use crate::lab::verify;
@@ -19,7 +22,6 @@ use crate::util::format;
 use crate::view::render::Look;
 use crate::window::actions::Toggle;
 use crate::window::worker::{Command, Copied};
-use crate::{Result, analysis};
 
 const VERIFIED_GENERATIONS: u64 = 256;
 
@@ -71,6 +73,7 @@ impl LifeUi {
                 self.message =
                     Some(Message { text: message, is_error: false, edit_count: Some(edit_count) });
             }
+            TaskResult::Counted(gallery) => self.gallery = Some(*gallery),
             TaskResult::Message(message) => self.tell(message),
         }
         Ok(())
@@ -230,7 +233,16 @@ fn run(
         SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(world)?, ages)?),
         SnapshotTask::Identify(selection) => {
             let pattern = export::selected_pattern(&mut simulation(world)?, selection)?;
-            TaskResult::Message(analysis::identify(&pattern, analysis::GENERATIONS).to_string())
+            TaskResult::Message(match analysis::identify(&pattern, analysis::GENERATIONS) {
+                unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0).to_string(),
+                identity => identity.to_string(),
+            })
+        }
+        SnapshotTask::Census => {
+            let mut simulation = simulation(world)?;
+            let (rule, generation) = (simulation.rule(), simulation.exact_generation().clone());
+            let census = Census::of(simulation.cells(), &generation, gallery::MAX_PLACES)?;
+            TaskResult::Counted(Gallery::of_census(census, rule, &generation).into())
         }
         SnapshotTask::Verify => TaskResult::Message(verify_from(&mut simulation(world)?)?),
     })

@@ -9,14 +9,19 @@ mod dialogs;
 mod export;
 mod files;
 mod floating;
+mod gallery;
+mod gallery_panel;
 mod graph;
 mod image;
 mod keyboard;
+mod live_soups;
 mod minimap;
+mod object_card;
 mod overlays;
 mod pen;
 mod perform;
 mod pointer;
+mod rule_wall;
 mod tab;
 mod tabs;
 mod tasks;
@@ -46,6 +51,7 @@ use crate::view::render::Colouring;
 use crate::{Error, Result};
 use dialog::Dialog;
 use floating::Floating;
+use gallery::Gallery;
 use image::Images;
 use keyboard::Keyboard;
 use pointer::Gesture;
@@ -86,6 +92,7 @@ pub struct LifeUi {
     pen: u8,
     gesture: Option<Gesture>,
     floating: Option<Floating>,
+    gallery: Option<Gallery>,
     keyboard: Keyboard,
     shows_welcome: bool,
     /// The last visit's world, until it is continued, and whether the banner offers it.
@@ -126,6 +133,7 @@ impl LifeUi {
             pen: 1,
             gesture: None,
             floating: None,
+            gallery: None,
             keyboard: Keyboard::default(),
             shows_welcome: true,
             offers_autosave: is_default && autosave.is_some(),
@@ -159,7 +167,11 @@ impl LifeUi {
     /// Drops everything that is on a device, or that belongs to the egui context.
     pub fn release_device(&mut self) {
         (self.host.selector, self.host.screen) = (EngineSelector::cpu(), None);
-        self.dialog.take_if(|dialog| matches!(dialog, Dialog::Browser(_)));
+        let has_textures =
+            |dialog: &mut Dialog| matches!(dialog, Dialog::Browser(_) | Dialog::Wall(_));
+        if let Some(Dialog::Wall(wall)) = self.dialog.take_if(has_textures) {
+            wall.soups.stop();
+        }
         self.tasks.abandon_loading();
         for tab in self.all_tabs() {
             tab.images = Images::default();
@@ -229,6 +241,7 @@ self.tab.name(),
         self.top_bar(ui);
         self.tab_bar(ui);
         self.bottom_bar(ui);
+        self.gallery_panel(ui);
         self.graph_panel(ui);
         let area = ui.available_rect_before_wrap();
         self.place_view(ui.ctx(), area);

@@ -4,16 +4,19 @@ use super::LifeUi;
 use super::browser::Browser;
 use super::dialog::{Dialog, Question};
 use super::floating::Floating;
+use super::rule_wall::RuleWall;
 use super::tab::{Fit, Origin};
 use super::tasks::{FileAction, PendingClose, SnapshotTask};
 use super::thumbnails::Thumbnails;
 use super::world_form::WorldForm;
 use crate::grid::{Fill, Point};
+use crate::lab::search::RuleChoice;
+use crate::pattern::Symmetry;
 use crate::session::{Clip, Pace, PasteMode};
 use crate::view::palette::Palette;
 use crate::window::actions::{Action, Toggle};
 use crate::window::worker::Command;
-use crate::{Count, Result};
+use crate::{Count, Result, analysis};
 
 impl LifeUi {
     pub fn perform(&mut self, context: &egui::Context, action: Action) {
@@ -59,8 +62,8 @@ impl LifeUi {
         use Action::*;
         match action {
             CloseTab | NextTab(_) if self.other_tabs.is_empty() => true,
-            Continue | New | Library | Open | Save | SaveAs | Export(_) | Identify | Verify
-            | CloseTab | NextTab(_) => self.tasks.kind().is_some(),
+            Continue | New | Library | Open | Save | SaveAs | Export(_) | Identify | Census
+            | Verify | CloseTab | NextTab(_) => self.tasks.kind().is_some(),
             _ => false,
         }
     }
@@ -114,6 +117,19 @@ impl LifeUi {
             ),
             Action::Export(picture) => self.ask_for_path(FileAction::Export(picture)),
             Action::Identify => self.work_on_a_copy(SnapshotTask::Identify(self.state().selection)),
+            Action::Census => {
+                analysis::Census::check(worker.state.world.rule)?;
+                worker.send(Command::Pause);
+                self.work_on_a_copy(SnapshotTask::Census);
+            }
+            Action::Search => self.start_search(self.state().world.rule, Symmetry::default())?,
+            Action::RuleWall => {
+                worker.send(Command::Pause);
+                let (rule, selector) = (self.state().world.rule, self.host.selector.clone());
+                self.dialog = Some(Dialog::Wall(
+                    RuleWall::new(rule, RuleChoice::Nearby, selector, self.palette()).into(),
+                ));
+            }
             Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
             Action::Quit => self.leave(PendingClose::Quit),
             Action::Undo => worker.send(Command::Undo),

@@ -49,6 +49,8 @@ impl LifeUi {
                 mem::replace(&mut self.tab, shown),
             );
             (self.position, self.gesture, self.message) = (position, None, None);
+            // A census is of the world that was shown.
+            self.gallery.take_if(|gallery| gallery.search.is_none());
         }
     }
 

@@ -1,10 +1,11 @@
 //! The one job at a time that runs in the background: loading, saving, exporting, identifying,
-//! verifying, or a file dialog.
+//! counting, verifying, or a file dialog.
 
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use super::export::ExportJob;
+use super::gallery::Gallery;
 use super::tab::Origin;
 use crate::grid::Rect;
 use crate::pattern::Output;
@@ -59,6 +60,7 @@ pub enum SnapshotTask {
     Export(Box<ExportJob>),
     /// Of the selection, or of the whole world.
     Identify(Option<Rect>),
+    Census,
     Verify,
 }
 
@@ -68,6 +70,7 @@ pub enum TaskKind {
     Loading,
     Saving,
     Identifying,
+    Counting,
     Verifying,
 }
 
@@ -78,6 +81,7 @@ impl TaskKind {
             Self::Loading => "Loading…",
             Self::Saving => "Saving…",
             Self::Identifying => "Identifying…",
+            Self::Counting => "Counting objects…",
             Self::Verifying => "Verifying…",
         }
     }
@@ -88,6 +92,7 @@ impl SnapshotTask {
         match self {
             Self::Save { .. } | Self::Export(_) => TaskKind::Saving,
             Self::Identify(_) => TaskKind::Identifying,
+            Self::Census => TaskKind::Counting,
             Self::Verify => TaskKind::Verifying,
         }
     }
@@ -104,6 +109,7 @@ pub enum TaskResult {
         message: String,
         edit_count: u64,
     },
+    Counted(Box<Gallery>),
     Message(String),
 }
 

@@ -33,7 +33,7 @@ pub enum PatternName {
 impl PatternName {
     pub fn source(&self) -> Result<Source> {
         match self {
-            Self::BuiltIn(name) => Ok(Source::built_in(name).expect("the name is an entry's")),
+            Self::BuiltIn(name) => Source::built_in(name).expect("the name is an entry's"),
             Self::File(path) => Source::file(path),
         }
     }

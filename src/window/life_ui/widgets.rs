@@ -1,6 +1,6 @@
 //! The parts that dialogs and panels share.
 
-use egui::text::{CCursor, CCursorRange};
+use egui::text::{CCursor, CCursorRange, LayoutJob, TextWrapping};
 use egui::{Align2, Area, Context, Frame, Key, Rect, TextEdit, Ui};
 
 use crate::Error;
@@ -91,4 +91,30 @@ pub fn panel(
                 .show(ui, |ui| ui.horizontal_wrapped(contents));
         },
     );
+}
+
+/// The background of a card that can be clicked.
+pub fn card_frame(ui: &Ui, card: &egui::Response) {
+    let visuals = ui.visuals();
+    let outline = if card.hovered() { visuals.selection.stroke } else { egui::Stroke::NONE };
+    ui.painter().rect(card.rect, 6.0, visuals.extreme_bg_color, outline, egui::StrokeKind::Inside);
+}
+
+/// A title and a caption at the foot of a card.
+pub fn card_text(ui: &Ui, card: Rect, [title, caption]: [&str; 2]) {
+    let (painter, visuals) = (ui.painter(), ui.visuals());
+    for (rise, text, size, ink) in [
+        (32.0, title, 13.5, visuals.text_color()),
+        (14.0, caption, 11.0, visuals.weak_text_color()),
+    ] {
+        let mut job =
+            LayoutJob::simple_singleline(text.into(), egui::FontId::proportional(size), ink);
+        job.wrap = TextWrapping::truncate_at_width(card.width() - 10.0);
+        let galley = painter.layout_job(job);
+        painter.galley(
+            card.center_bottom() - egui::vec2(0.0, rise) - galley.size() / 2.0,
+            galley,
+            ink,
+        );
+    }
 }

@@ -1,0 +1,59 @@
+//! A union-find over the numbers from 0.
+
+/// Each number's parent, which is never greater than it.
+#[derive(Default)]
+pub struct DisjointSets(Vec<usize>);
+
+impl DisjointSets {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    /// The least number in a set.
+    pub fn root(&mut self, mut number: usize) -> usize {
+        while self.0[number] != number {
+            self.0[number] = self.0[self.0[number]];
+            number = self.0[number];
+        }
+        number
+    }
+
+    /// Says whether they were apart.
+    pub fn join(&mut self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b);
+        a != b
+    }
+
+    /// Puts the items of each set together, in their order. Returns them, and where each set ends.
+    pub fn sort<T: Copy>(mut self, items: &[T]) -> (Vec<T>, Vec<usize>) {
+        let mut ends = Vec::with_capacity(items.len() / 4);
+        for number in 0..items.len() {
+            // An earlier number's parent has been replaced by its set's index.
+            self.0[number] = match self.0[number] {
+                parent if parent < number => self.0[parent],
+                _ => {
+                    ends.push(0);
+                    ends.len() - 1
+                }
+            };
+            ends[self.0[number]] += 1;
+        }
+        let mut start = 0;
+        ends.iter_mut().for_each(|end| (*end, start) = (start, start + *end));
+        let mut sorted = items.to_vec();
+        for (&item, &set) in items.iter().zip(&self.0) {
+            sorted[ends[set]] = item;
+            ends[set] += 1;
+        }
+        (sorted, ends)
+    }
+
+    /// The items of each set.
+    pub fn sets<T: Copy>(self, items: &[T]) -> Vec<Vec<T>> {
+        let ((sorted, ends), mut start) = (self.sort(items), 0);
+        ends.into_iter()
+            .map(|end| sorted[std::mem::replace(&mut start, end)..end].to_vec())
+            .collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! What a pattern becomes: objects that leave each other alone, a gun, a puffer, or something that grows.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::census::Counts;
+use super::cycle::speed;
+use super::object::Object;
+use super::splitter::{Effort, Split, Splitter};
+use super::{Budget, End, Follower, Identity, ObjectCount, SparsePattern};
+use crate::grid::Point;
+use crate::util::format;
+
+/// A pattern is followed for at least this many generations, if it stays small.
+const GENERATIONS: u64 = 1 << 17;
+/// The most kinds of object in a sentence.
+const MAX_LISTED: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FateKind {
+    Settles,
+    Gun,
+    Puffer,
+    Grows,
+    #[default]
+    Unknown,
+}
+
+/// The JSON keys are a stable interface.
+#[derive(Debug, Default, Serialize)]
+pub struct Fate {
+    #[serde(rename = "fate")]
+    pub kind: FateKind,
+    #[serde(rename = "fate_period")]
+    pub period: Option<u64>,
+    /// A puffer's.
+    #[serde(rename = "fate_speed")]
+    pub speed: Option<String>,
+    pub lifespan: Option<u64>,
+    pub final_population: Option<u64>,
+    /// Ships, and objects that stay: in all if it settles, and otherwise in each period.
+    pub emits: Vec<ObjectCount>,
+    pub leaves: Vec<ObjectCount>,
+    /// Whether it holds for ever, and was not only seen to hold so far.
+    pub proved: bool,
+    /// If it is not proved, the generations that were stepped.
+    pub observed: Option<u64>,
+}
+
+impl Fate {
+    /// The pattern is followed for longer if `generations` is more than the usual number.
+    pub fn of(pattern: &SparsePattern, identity: &Identity, generations: u64) -> Self {
+        let has_objects = pattern.rule.has_apgcodes();
+        match identity {
+            &Identity::Dies { generation } => Self::settled(generation, 0, &[]),
+            Identity::Repeats { since, cycle } => {
+                let effort = Effort::of(cycle.period);
+                let split =
+                    has_objects.then(|| Splitter::new(pattern.rule).split(cycle.first(), effort));
+                let whole = split.filter(|split| split.others.is_empty());
+                let objects = whole.map(|split| split.objects).unwrap_or_default();
+                let population = cycle.first().population() as u64;
+                Self { period: Some(cycle.period), ..Self::settled(*since, population, &objects) }
+            }
+            &Identity::Unknown { generations } if !has_objects => {
+                Self { observed: Some(generations), ..Self::default() }
+            }
+            Identity::Unknown { .. } => {
+                Self::followed(pattern, generations.clamp(GENERATIONS, 1 << 28))
+            }
+        }
+    }
+
+    fn settled(lifespan: u64, population: u64, objects: &[Object]) -> Self {
+        let lcm = |a: u64, b: u64| {
+            a.saturating_mul((1..b).find(|times| (a % b * times).is_multiple_of(b)).unwrap_or(b))
+        };
+        let [leaves, emits] = count(objects).map(|counts| counts.into_list());
+        Self {
+            kind: FateKind::Settles,
+            period: objects.iter().map(|object| object.cycle().period).reduce(lcm),
+            lifespan: Some(lifespan),
+            final_population: Some(population),
+            emits,
+            leaves,
+            proved: true,
+            ..Self::default()
+        }
+    }
+
+    fn followed(pattern: &SparsePattern, generations: u64) -> Self {
+        let population = (2 * pattern.population() as u64).max(1 << 19);
+        let mut follower = Follower::new(pattern.rule);
+        let end =
+            follower.follow(pattern, Budget { generations, population, work: 64 * generations });
+        let of_kind = |kind| Self { kind, ..Self::default() };
+        let unproved = match end {
+            End::Settles(objects) => {
+                let (lifespan, population) = follower.lifespan(pattern, &objects);
+                return Self::settled(lifespan, population, &objects);
+            }
+            End::GrowsLinearly { period } => Self::gun_or_puffer(&mut follower, pattern, period)
+                .unwrap_or(of_kind(FateKind::Grows)),
+            End::Unsettled if !follower.was_growing() => of_kind(FateKind::Unknown),
+            End::Unsettled | End::Explodes => of_kind(FateKind::Grows),
+        };
+        Self { observed: Some(follower.generation()), ..unproved }
+    }
+
+    /// Finds the shortest divisor of `longest` after which the cells that are in no object have their
+    /// shape again, and the objects have gained their share.
+    fn gun_or_puffer(
+        follower: &mut Follower,
+        pattern: &SparsePattern,
+        longest: u64,
+    ) -> Option<Self> {
+        let active = |split: &Split| {
+            let mut cells =
+                Vec::from_iter(split.others.iter().flat_map(SparsePattern::entries).copied());
+            cells.sort_unstable();
+            split.others.first().map(|other| other.with(cells))
+        };
+        let (start, first) = (0..8)
+            .map(|start| (start, follower.split_after(pattern, start)))
+            .find(|(_, split)| !split.others.is_empty())?;
+        let (first_active, before) = (active(&first)?, count(&first.objects));
+        let gains = |later: &Split| {
+            let [leaves, emits] = count(&later.objects);
+            Some([leaves.without(&before[0])?, emits.without(&before[1])?])
+        };
+        let total = |gains: &[Counts; 2]| gains.iter().map(Counts::total).sum::<u64>();
+        let in_all = total(&gains(&follower.split_after(pattern, start + longest))?);
+        (1..=longest).filter(|period| in_all > 0 && longest.is_multiple_of(*period)).find_map(
+            |period| {
+                let later = follower.split_after(pattern, start + period);
+                let travel = active(&later)?.travel_from(&first_active)?;
+                let gains =
+                    gains(&later).filter(|gains| total(gains) * (longest / period) == in_all)?;
+                let [leaves, emits] = gains.map(Counts::into_list);
+                let kind =
+                    if travel == Point::default() { FateKind::Gun } else { FateKind::Puffer };
+                Some(Self {
+                    kind,
+                    period: Some(period),
+                    speed: speed(travel, period),
+                    emits,
+                    leaves,
+                    ..Self::default()
+                })
+            },
+        )
+    }
+}
+
+/// Counts the objects that stay, and the ships.
+fn count(objects: &[Object]) -> [Counts; 2] {
+    let mut counts = <[Counts; 2]>::default();
+    objects.iter().for_each(|object| counts[usize::from(object.cycle().moves())].add(object, None));
+    counts
+}
+
+/// Such as `8 × block, 4 × beehive`.
+fn list(objects: &[ObjectCount]) -> String {
+    let listed = objects
+        .iter()
+        .take(MAX_LISTED)
+        .map(|object| format!("{} × {}", object.count, object.name.unwrap_or(&object.apgcode)));
+    let rest = objects.len().checked_sub(MAX_LISTED).filter(|&rest| rest > 0);
+    let rest = rest.map(|rest| format!("and {}", format::counted(rest as u64, "other kind")));
+    Vec::from_iter(listed.chain(rest)).join(", ")
+}
+
+impl Fate {
+    /// What it emits and what it leaves, each as a list for people.
+    pub fn products(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let each = if self.kind == FateKind::Settles { "" } else { " in each period" };
+        let products = [("emits", &self.emits), ("leaves", &self.leaves)].into_iter();
+        products
+            .filter(|(_, objects)| !objects.is_empty())
+            .map(move |(verb, objects)| (verb, list(objects) + each))
+    }
+
+    /// Whether it is proved, in words.
+    pub fn certainty(&self) -> String {
+        match self.observed {
+            None => "proved".into(),
+            Some(generations) => {
+                format!("observed for {}, not proved", format::counted(generations, "generation"))
+            }
+        }
+    }
+}
+
+/// A few sentences.
+impl fmt::Display for Fate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [period, lifespan, population] =
+            [self.period, self.lifespan, self.final_population].map(Option::unwrap_or_default);
+        match self.kind {
+            FateKind::Settles => write!(
+                f,
+                "It settles at generation {lifespan}, with {}",
+                format::counted(population, "cell")
+            )?,
+            FateKind::Gun => write!(f, "It becomes a gun of period {period}")?,
+            FateKind::Puffer => write!(
+                f,
+                "It becomes a {} puffer of period {period}",
+                self.speed.as_deref().unwrap_or_default()
+            )?,
+            FateKind::Grows => write!(f, "It keeps growing")?,
+            FateKind::Unknown => write!(f, "It does not settle")?,
+        }
+        write!(f, " ({}).", self.certainty())?;
+        self.products().try_for_each(|(verb, list)| write!(f, " It {verb} {list}."))
+    }
+}

@@ -1,0 +1,98 @@
+//! An object at a place, and whether two objects can ever meet.
+
+use std::sync::Arc;
+
+use super::{Cycle, SparsePattern};
+use crate::grid::{Point, Rect};
+
+/// Cells that are further apart than this share no neighbour.
+pub const REACH: i64 = 2;
+
+/// One phase and orientation of an object, whose first cell is at (0, 0).
+pub struct Shape {
+    pub cycle: Cycle,
+    pub apgcode: String,
+    pub name: Option<&'static str>,
+    /// While it moves at a steady speed with the object, this has all its cells.
+    hull: Rect,
+}
+
+impl Shape {
+    pub fn new(cycle: Cycle) -> Option<Self> {
+        let ((apgcode, name), mut hull) = (cycle.names()?, cycle.hull());
+        // The offsets of a ship's phases are rounded down.
+        if cycle.moves() {
+            hull = hull.including(Some(hull.shifted(Point { x: -1, y: -1 })));
+        }
+        Some(Self { cycle, apgcode, name, hull })
+    }
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub shape: Arc<Shape>,
+    /// Its first cell.
+    pub at: Point,
+}
+
+impl Object {
+    pub fn cycle(&self) -> &Cycle {
+        &self.shape.cycle
+    }
+
+    pub fn hull(&self) -> Rect {
+        self.shape.hull.shifted(self.at)
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = Point> {
+        self.cycle().first().points().map(|point| point.plus(self.at))
+    }
+
+    /// Its cells so many generations ago, if nothing had disturbed it.
+    pub fn earlier(&self, generations: u64) -> SparsePattern {
+        let Cycle { period, travel, .. } = *self.cycle();
+        let periods = generations.div_ceil(period);
+        let back = Point { x: travel.x * periods as i64, y: travel.y * periods as i64 };
+        self.cycle()
+            .first()
+            .after(periods * period - generations)
+            .shifted(self.at.plus(back.negated()))
+    }
+
+    /// How far another moves away from it in both their periods multiplied.
+    fn drift_of(&self, other: &Self) -> [i64; 2] {
+        let (own, other) = (self.cycle(), other.cycle());
+        [(own.travel.x, other.travel.x), (own.travel.y, other.travel.y)]
+            .map(|(a, b)| b * own.period as i64 - a * other.period as i64)
+    }
+
+    pub fn keeps_pace_with(&self, other: &Self) -> bool {
+        self.drift_of(other) == [0, 0]
+    }
+
+    /// Whether their hulls are within reach of each other, now or at any later time.
+    pub fn may_meet(&self, other: &Self) -> bool {
+        let (a, b) = (self.hull().grown(REACH - 1), other.hull());
+        let spans =
+            [[a.left - b.right(), a.right() - b.left], [a.top - b.bottom(), a.bottom() - b.top]];
+        let (mut from, mut to) = (0.0, f64::INFINITY);
+        for (span, drift) in spans.into_iter().zip(self.drift_of(other)) {
+            if drift == 0 && !(span[0]..=span[1]).contains(&0) {
+                return false;
+            }
+            if drift != 0 {
+                let [start, end] = span.map(|cells| cells as f64 / drift as f64);
+                (from, to) = (start.min(end).max(from), start.max(end).min(to));
+            }
+        }
+        from <= to
+    }
+}
+
+/// Whether no ship will ever come near an object of another velocity.
+pub fn ships_escape(objects: &[Object]) -> bool {
+    let mut ships = objects.iter().filter(|object| object.cycle().moves());
+    ships.all(|ship| {
+        objects.iter().all(|other| ship.keeps_pace_with(other) || !ship.may_meet(other))
+    })
+}

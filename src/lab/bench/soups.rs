@@ -1,0 +1,68 @@
+//! Times the soup search on one core, beside the cpu engine on one core.
+
+use std::io;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::engine::EngineKind;
+use crate::grid::{Fill, Size};
+use crate::lab::search::{Findings, Search, Searcher};
+use crate::pattern::Symmetry;
+use crate::rule::Rule;
+use crate::simulation::Setup;
+
+/// The two take so many turns. In each, the search runs `SOUPS`, and the engine steps a fresh soup.
+const TURNS: u64 = 5;
+const SOUPS: u64 = 20_000;
+const SIDE: u32 = 8192;
+const GENERATIONS: u64 = 256;
+
+/// The field names are a stable interface.
+#[derive(Serialize)]
+pub struct SoupsRow {
+    pub soups: u64,
+    pub seconds: f64,
+    pub soups_per_second: f64,
+    pub objects_a_soup: f64,
+    /// The cpu engine's best rate on a fresh soup, and its updates in the time of one of the search's.
+    pub cell_updates_per_second: f64,
+    pub cell_updates_a_soup: f64,
+}
+
+/// The search starts with nothing remembered, and all its time counts.
+pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
+    let (side, soups) = (SIDE.min(max_side), if max_side < SIDE { 1000 } else { TURNS * SOUPS });
+    let search = Search::new(Rule::default(), Symmetry::default(), Some("k_bench".into()))?;
+    let (mut searcher, mut findings) = (Searcher::new(search, 1), Findings::default());
+    let one_core =
+        rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(io::Error::other)?;
+    let setup = Setup::new()
+        .size(Size::new(side, side)?)
+        .fill(Fill::Density(0.5))
+        .seed(1)
+        .engine(EngineKind::Cpu);
+    let (mut seconds, mut rate) = (0.0, 0.0f64);
+    for end in (1..=TURNS).map(|turn| soups * turn / TURNS) {
+        let clock = Instant::now();
+        while findings.soups < end {
+            findings.add(&searcher.run(&findings.next_batch(end), || false));
+        }
+        seconds += clock.elapsed().as_secs_f64();
+        let stepping = one_core.install(|| {
+            let (mut soup, clock) = (setup.build()?, Instant::now());
+            soup.step(GENERATIONS).map(|_| clock.elapsed())
+        })?;
+        rate = rate.max(f64::from(side).powi(2) * GENERATIONS as f64 / stepping.as_secs_f64());
+    }
+    let objects: u64 = findings.objects.values().map(|sightings| sightings.count).sum();
+    Ok(SoupsRow {
+        soups,
+        seconds,
+        soups_per_second: soups as f64 / seconds,
+        objects_a_soup: objects as f64 / soups as f64,
+        cell_updates_per_second: rate,
+        cell_updates_a_soup: rate * seconds / soups as f64,
+    })
+}

@@ -1,0 +1,121 @@
+//! Runs a search's soups on some threads.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
+use super::findings::{Batch, Findings, LongLived, Sightings};
+use crate::analysis::{Budget, Census, End, Follower, SparsePattern};
+use crate::pattern::Symmetry;
+use crate::rule::Rule;
+use crate::util::error::refuse;
+use crate::{Count, Result};
+
+/// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
+const BUDGET: Budget = Budget { generations: 1 << 17, population: 1 << 14, work: 1 << 21 };
+
+/// Which soups are run, and under what rule.
+#[derive(Clone)]
+pub struct Search {
+    pub symmetry: Symmetry,
+    /// A soup's id is this, and then its number.
+    pub root: String,
+    empty: SparsePattern,
+}
+
+impl Search {
+    /// With no root, it has a random one.
+    pub fn new(rule: Rule, symmetry: Symmetry, root: Option<String>) -> Result<Self> {
+        if Census::check(rule).is_err() {
+            refuse!("a search needs {}, which {rule} is not", Census::RULES);
+        }
+        let random = || {
+            "k_".chars().chain(std::iter::repeat_with(fastrand::alphanumeric).take(12)).collect()
+        };
+        Ok(Self {
+            symmetry,
+            root: root.unwrap_or_else(random),
+            empty: SparsePattern::empty(rule, &Count::ZERO)?,
+        })
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.empty.rule
+    }
+
+    /// The PATTERN that opens a soup.
+    pub fn pattern_name(&self, soup: u64) -> String {
+        self.symmetry.pattern_name(&self.id(soup))
+    }
+
+    fn id(&self, soup: u64) -> String {
+        format!("{}{soup}", self.root)
+    }
+
+    pub(super) fn soup(&self, soup: u64) -> SparsePattern {
+        self.empty.with_live(self.symmetry.soup(&self.id(soup)))
+    }
+}
+
+/// It remembers the objects that it has met, and so gets faster as it goes.
+pub struct Searcher {
+    pub search: Search,
+    /// One for each thread.
+    followers: Vec<Follower>,
+}
+
+impl Searcher {
+    pub fn new(search: Search, threads: usize) -> Self {
+        Self { followers: (0..threads).map(|_| Follower::new(search.rule())).collect(), search }
+    }
+
+    /// Runs a batch from its first soup on, until it is done or told to stop.
+    pub fn run(&mut self, batch: &Batch, stops: impl Fn() -> bool + Sync) -> Findings {
+        let (search, next) = (&self.search, AtomicU64::new(batch.soups.start));
+        let work = |follower: &mut Follower| {
+            let mut findings = Findings::default();
+            while !stops()
+                && let soup = next.fetch_add(1, Ordering::Relaxed)
+                && batch.soups.contains(&soup)
+            {
+                let least_lifespan = batch.least_lifespan.max(findings.least_lifespan());
+                run_soup(follower, &search.soup(soup), soup, least_lifespan, &mut findings);
+            }
+            findings
+        };
+        thread::scope(|scope| {
+            let threads = Vec::from_iter(
+                self.followers.iter_mut().map(|follower| scope.spawn(|| work(follower))),
+            );
+            let mut all = Findings::default();
+            for thread in threads {
+                all.add(&thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            all
+        })
+    }
+}
+
+fn run_soup(
+    follower: &mut Follower,
+    cells: &SparsePattern,
+    soup: u64,
+    least_lifespan: u64,
+    findings: &mut Findings,
+) {
+    let mut one = Findings { soups: 1, ..Findings::default() };
+    match follower.follow(cells, BUDGET) {
+        End::Settles(objects) => {
+            objects
+                .iter()
+                .for_each(|object| findings.add_object(&object.shape.apgcode, 1, &[soup]));
+            if follower.generation() >= least_lifespan {
+                let (lifespan, final_population) = follower.lifespan(cells, &objects);
+                one.longest.push(LongLived { soup, lifespan, final_population });
+            }
+        }
+        End::GrowsLinearly { .. } => one.growing = Sightings::of(soup),
+        End::Explodes => one.exploded = Sightings::of(soup),
+        End::Unsettled => one.unsettled = Sightings::of(soup),
+    }
+    findings.add(&one);
+}

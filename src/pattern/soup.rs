@@ -1,0 +1,189 @@
+//! Catagolue's soups: 256 cells from the SHA-256 of an id, and their images under a symmetry.
+
+use std::fmt;
+use std::str::FromStr;
+
+use sha2::{Digest, Sha256};
+
+use crate::grid::{Point, Rect};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
+
+/// Where a symmetry takes the cell (x, y).
+type Map = fn(i64, i64) -> (i64, i64);
+
+/// Which of the 256 cells are used.
+#[derive(Clone, Copy, Debug)]
+enum Part {
+    /// All of them, in rows of this length.
+    Rows(i64),
+    /// Those with x >= y.
+    Triangle,
+    /// Those, and the images of those with x <= y.
+    TwoTriangles(Map),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symmetry {
+    name: &'static str,
+    part: Part,
+    /// They generate its group.
+    maps: &'static [Map],
+}
+
+const fn symmetry(name: &'static str, part: Part, maps: &'static [Map]) -> Symmetry {
+    Symmetry { name, part, maps }
+}
+
+const SQUARE: Part = Part::Rows(16);
+const TRANSPOSE: Map = |x, y| (y, x);
+const TURN_ON_A_CELL: Map = |x, y| (y, -x);
+const TURN_ON_A_CORNER: Map = |x, y| (y, -x - 1);
+
+#[rustfmt::skip]
+const SYMMETRIES: [Symmetry; 20] = [
+    symmetry("C1", SQUARE, &[]),
+    symmetry("C2_1", SQUARE, &[|x, y| (-x, -y)]),
+    symmetry("C2_2", SQUARE, &[|x, y| (-x, -y - 1)]),
+    symmetry("C2_4", SQUARE, &[|x, y| (-x - 1, -y - 1)]),
+    symmetry("C4_1", SQUARE, &[TURN_ON_A_CELL]),
+    symmetry("C4_4", SQUARE, &[TURN_ON_A_CORNER]),
+    symmetry("D2_+1", SQUARE, &[|x, y| (x, -y)]),
+    symmetry("D2_+2", SQUARE, &[|x, y| (x, -y - 1)]),
+    symmetry("D2_x", Part::Triangle, &[TRANSPOSE]),
+    symmetry("D4_+1", SQUARE, &[|x, y| (x, -y), |x, y| (-x, y)]),
+    symmetry("D4_+2", SQUARE, &[|x, y| (x, -y), |x, y| (-x - 1, y)]),
+    symmetry("D4_+4", SQUARE, &[|x, y| (x, -y - 1), |x, y| (-x - 1, y)]),
+    symmetry("D4_x1", Part::TwoTriangles(TURN_ON_A_CELL), &[TRANSPOSE, |x, y| (-y, -x)]),
+    symmetry("D4_x4", Part::TwoTriangles(TURN_ON_A_CORNER), &[TRANSPOSE, |x, y| (-y - 1, -x - 1)]),
+    symmetry("D8_1", Part::Triangle, &[TRANSPOSE, TURN_ON_A_CELL]),
+    symmetry("D8_4", Part::Triangle, &[TRANSPOSE, TURN_ON_A_CORNER]),
+    symmetry("8x32", Part::Rows(32), &[]),
+    symmetry("4x64", Part::Rows(64), &[]),
+    symmetry("2x128", Part::Rows(128), &[]),
+    symmetry("1x256", Part::Rows(256), &[]),
+];
+
+impl Symmetry {
+    pub const ALL: [Self; 20] = SYMMETRIES;
+
+    pub fn names() -> String {
+        SYMMETRIES.map(|symmetry| symmetry.name).join(", ")
+    }
+
+    /// The live cells of the soup with this id, in reading order.
+    pub fn soup(self, id: &str) -> Vec<Point> {
+        let (hash, mut cells) = (Sha256::digest(id), Vec::with_capacity(256));
+        let width = if let Part::Rows(width) = self.part { width } else { 16 };
+        for (index, bytes) in (0..).zip(hash.as_chunks().0) {
+            for bit in crate::grid::ones(u64::from_be_bytes(*bytes).reverse_bits()) {
+                let place = 64 * index + bit;
+                cells.push((place & (width - 1), place >> width.ilog2()));
+            }
+        }
+        let lower = cells.iter().filter(|(x, y)| x <= y);
+        let turned: Vec<_> = match self.part {
+            Part::TwoTriangles(turn) => lower.map(|&(x, y)| turn(x, y)).collect(),
+            _ => Vec::new(),
+        };
+        cells.retain(|(x, y)| x >= y || matches!(self.part, Part::Rows(_)));
+        cells.extend(turned);
+        // No map has an order past 4.
+        for map in self.maps.iter().flat_map(|map| [map; 3]) {
+            cells.extend(Vec::from_iter(cells.iter().map(|&(x, y)| map(x, y))));
+            cells.sort_unstable_by_key(|&(x, y)| (y, x));
+            cells.dedup();
+        }
+        cells.into_iter().map(|(x, y)| Point { x, y }).collect()
+    }
+
+    /// The PATTERN that opens a soup.
+    pub fn pattern_name(self, id: &str) -> String {
+        format!("soup:{self}:{id}")
+    }
+}
+
+impl PartialEq for Symmetry {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Default for Symmetry {
+    fn default() -> Self {
+        SYMMETRIES[0]
+    }
+}
+
+impl fmt::Display for Symmetry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl FromStr for Symmetry {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match SYMMETRIES.into_iter().find(|symmetry| symmetry.name.eq_ignore_ascii_case(text)) {
+            Some(symmetry) => Ok(symmetry),
+            None => refuse!("{} is no symmetry; they are {}", format::quoted(text), Self::names()),
+        }
+    }
+}
+
+/// The soup that `soup:SYMMETRY:ID` names, as plaintext. `None` for any other kind of name.
+pub(super) fn text(name: &str) -> Option<Result<String>> {
+    let parts = name.strip_prefix("soup:")?.split_once(':').filter(|(_, id)| !id.is_empty());
+    let text = || {
+        let Some((symmetry, id)) = parts else {
+            refuse!("a soup is named by its symmetry and its id, such as soup:C1:k_abc123")
+        };
+        let cells = symmetry.parse::<Symmetry>()?.soup(id);
+        let bounds = cells
+            .iter()
+            .fold(Rect::centred(1, 1), |bounds, &at| Rect::new(at, 1, 1).including(Some(bounds)));
+        let mut text = format!("!Name: {}\n", format::printable(name));
+        for at in bounds.points() {
+            text.push(if cells.contains(&at) { 'O' } else { '.' });
+            text.extend((at.x + 1 == bounds.right()).then_some('\n'));
+        }
+        Ok(text)
+    };
+    Some(text())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The SHA-256 of "abc" begins with ba 78 16 bf, and ends with 15 ad (FIPS 180-2).
+    #[test]
+    fn a_soup_is_the_bits_of_its_ids_hash() {
+        let rows =
+            |name| Vec::from_iter(text(name).unwrap().unwrap().lines().skip(1).map(String::from));
+        let square = rows("soup:C1:abc");
+        assert_eq!(
+            [&square[0], &square[1], &square[15]],
+            ["O.OOO.O..OOOO...", "...O.OO.O.OOOOOO", "...O.O.OO.O.OO.O"]
+        );
+        assert_eq!(rows("soup:8x32:abc")[0], square[..2].concat());
+    }
+
+    #[test]
+    fn each_soup_has_its_symmetry_and_no_more() {
+        for symmetry in SYMMETRIES {
+            let cells = symmetry.soup("k_test1");
+            let shape = |way| {
+                let turned = Vec::from_iter(cells.iter().map(|at| (at.turned(way), 1)));
+                crate::pattern::apgcode::encode(&turned, 2)
+            };
+            let order = match symmetry.name.split_at(1) {
+                ("C" | "D", rest) => rest[..1].parse().unwrap(),
+                _ => 1,
+            };
+            assert_eq!((0..8).filter(|&way| shape(way) == shape(0)).count(), order, "{symmetry}");
+        }
+    }
+}

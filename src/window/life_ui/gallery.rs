@@ -1,0 +1,115 @@
+//! What the gallery holds: the objects of a world's census, or those that a search has found.
+
+use std::collections::HashMap;
+
+use super::object_card::ObjectPicture;
+use crate::Count;
+use crate::analysis::{self, Census, Cycle};
+use crate::grid::BigPoint;
+use crate::lab::search::BackgroundSearch;
+use crate::rule::Rule;
+use crate::util::format;
+
+/// The most places of one kind that a census keeps.
+pub const MAX_PLACES: usize = 1000;
+/// What the gallery can be narrowed to, and how the apgcodes of each begin.
+pub const FILTERS: [(&str, &str); 4] =
+    [("All", "x"), ("Ships", "xq"), ("Oscillators", "xp"), ("Still", "xs")];
+
+pub struct Kind {
+    pub apgcode: String,
+    pub name: Option<&'static str>,
+    pub count: u64,
+    pub whereabouts: Whereabouts,
+}
+
+pub enum Whereabouts {
+    /// Their middles, and how many clicks have gone to one.
+    Places(Vec<BigPoint>, usize),
+    /// The name of the first soup that left one.
+    Soup(String),
+}
+
+pub struct Gallery {
+    pub rule: Rule,
+    pub search: Option<BackgroundSearch>,
+    pub summary: String,
+    pub kinds: Vec<Kind>,
+    /// One of [`FILTERS`].
+    pub prefix: &'static str,
+    /// Whether a click stamps the object.
+    pub stamps: bool,
+    /// The soups that `kinds` are from.
+    listed_soups: u64,
+    pictures: HashMap<String, Option<ObjectPicture>>,
+}
+
+impl Gallery {
+    fn new(rule: Rule) -> Self {
+        Self {
+            rule,
+            search: None,
+            summary: String::new(),
+            kinds: Vec::new(),
+            prefix: FILTERS[0].1,
+            stamps: false,
+            listed_soups: 0,
+            pictures: HashMap::new(),
+        }
+    }
+
+    pub fn of_census(census: Census, rule: Rule, generation: &Count) -> Self {
+        let summary = format!("Generation {} has {}.", generation.short(), census.summary());
+        let kinds = census.objects.into_iter().map(|object| Kind {
+            apgcode: object.apgcode,
+            name: object.name,
+            count: object.count,
+            whereabouts: Whereabouts::Places(object.places, 0),
+        });
+        Self { summary, kinds: kinds.collect(), ..Self::new(rule) }
+    }
+
+    pub fn of_search(search: BackgroundSearch) -> Self {
+        let rule = search.search.rule();
+        Self { search: Some(search), ..Self::new(rule) }
+    }
+
+    /// Takes in what the search has found. The kinds change only if `may_reorder`.
+    pub fn update(&mut self, may_reorder: bool) {
+        let Some(background) = &self.search else { return };
+        let findings = background.findings();
+        let [soups, kinds] = [(findings.soups, "soup"), (findings.objects.len() as u64, "kind")]
+            .map(|(count, thing)| format::counted(count, thing));
+        self.summary = match findings.set_aside() {
+            _ if findings.is_explosive() => {
+                format!("The rule is explosive: {} of {soups} never settled.", findings.set_aside())
+            }
+            0 => format!("{soups} left {kinds} of object."),
+            count => format!("{soups} left {kinds}; {} never settled.", format::grouped(count)),
+        };
+        if may_reorder
+            && std::mem::replace(&mut self.listed_soups, findings.soups) != findings.soups
+        {
+            let kinds = findings.objects.iter().map(|(apgcode, sightings)| Kind {
+                apgcode: apgcode.clone(),
+                name: analysis::name(self.rule, apgcode),
+                count: sightings.count,
+                whereabouts: Whereabouts::Soup(background.search.pattern_name(sightings.soups[0])),
+            });
+            self.kinds = kinds.collect();
+            let place = |kind: &Kind| {
+                FILTERS.iter().rposition(|(_, prefix)| kind.apgcode.starts_with(prefix))
+            };
+            self.kinds.sort_by_key(|kind| (place(kind), kind.count));
+        }
+    }
+
+    /// One of its kinds, with its picture.
+    pub fn kind(&mut self, index: usize) -> Option<(&mut Kind, &ObjectPicture)> {
+        let kind = &mut self.kinds[index];
+        let picture = self.pictures.entry(kind.apgcode.clone()).or_insert_with_key(|apgcode| {
+            Cycle::of_apgcode(self.rule, apgcode).ok().map(ObjectPicture::new)
+        });
+        Some((kind, picture.as_ref()?))
+    }
+}

@@ -1,0 +1,152 @@
+//! Small worlds under different rules, which are chosen on one thread and stepped on another.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use egui::{Color32, ColorImage};
+
+use crate::Result;
+use crate::engine::EngineSelector;
+use crate::grid::Size;
+use crate::lab::search::{RuleSampler, Survey};
+use crate::rule::Rule;
+use crate::simulation::{Setup, Simulation};
+use crate::util::error::catch_panic;
+use crate::view::palette::Palette;
+use crate::view::picture::{Scale, Shot, Style};
+use crate::window::theme::colour;
+
+pub const COUNT: usize = 15;
+/// Each world is a torus of this side, with a soup in its middle.
+const SIDE: u32 = 96;
+const SYMMETRIES: [&str; 4] = ["C2_4", "C4_4", "D4_+4", "C4_1"];
+pub const FRAME: Duration = Duration::from_millis(40);
+/// A world gets a new soup when its population has been the same as 12 generations before for so
+/// many generations, or when it is so old.
+const STILL_GENERATIONS: usize = 48;
+const LONGEST_LIFE: u64 = 900;
+/// The share of its brightness that a trail loses in a generation.
+const FADING: f32 = 0.12;
+
+/// Each world's survey and picture.
+pub type Pictures = Vec<(Survey, ColorImage)>;
+
+/// Its threads end soon after it is dropped.
+pub struct LiveSoups {
+    frames: Receiver<Result<Pictures>>,
+    threads: [JoinHandle<()>; 2],
+}
+
+struct LiveSoup {
+    survey: Survey,
+    simulation: Simulation,
+    /// The latest first.
+    populations: VecDeque<u64>,
+    /// For each cell, from 1 when it has just died to 0.
+    trails: Vec<f32>,
+}
+
+impl LiveSoups {
+    pub fn start(mut sampler: RuleSampler, selector: EngineSelector, palette: Palette) -> Self {
+        let ((soup_sender, soups), (frame_sender, frames)) =
+            (mpsc::sync_channel(0), mpsc::sync_channel(1));
+        let own = selector.clone();
+        let choosing = thread::spawn(move || {
+            let mut next = || catch_panic(|| LiveSoup::new(sampler.next_survey(), &own));
+            let _ = (0..COUNT).try_for_each(|_| soup_sender.send(next()).ok());
+        });
+        let stepping = thread::spawn(move || {
+            if let Err(error) = catch_panic(|| step_all(&soups, &frame_sender, &selector, palette))
+            {
+                let _ = frame_sender.send(Err(error));
+            }
+        });
+        Self { frames, threads: [choosing, stepping] }
+    }
+
+    /// The next generation, if it is ready. The worlds wait until it is taken.
+    pub fn take_frame(&self) -> Option<Result<Pictures>> {
+        self.frames.try_recv().ok()
+    }
+
+    /// Waits until its worlds are off their device.
+    pub fn stop(self) {
+        drop(self.frames);
+        self.threads.into_iter().for_each(|thread| _ = thread.join());
+    }
+}
+
+fn step_all(
+    new: &Receiver<Result<LiveSoup>>,
+    frames: &SyncSender<Result<Pictures>>,
+    selector: &EngineSelector,
+    palette: Palette,
+) -> Result<()> {
+    let mut soups = Vec::new();
+    loop {
+        let start = Instant::now();
+        soups.extend(new.try_recv().ok().transpose()?);
+        let pictures = soups
+            .iter_mut()
+            .map(|soup: &mut LiveSoup| Ok((soup.survey.clone(), soup.step(selector, palette)?)));
+        if frames.send(Ok(pictures.collect::<Result<_>>()?)).is_err() {
+            return Ok(());
+        }
+        thread::sleep(FRAME.saturating_sub(start.elapsed()));
+    }
+}
+
+fn new_world(rule: Rule, selector: &EngineSelector) -> Result<Simulation> {
+    let name = format!(
+        "soup:{}:wall{}",
+        SYMMETRIES[fastrand::usize(..SYMMETRIES.len())],
+        fastrand::u32(..)
+    );
+    let start = Setup::new().pattern(name).rule(rule).size(Size::new(SIDE, SIDE)?).start()?;
+    Simulation::selected(start, selector)
+}
+
+impl LiveSoup {
+    fn new(survey: Survey, selector: &EngineSelector) -> Result<Self> {
+        let mut simulation = new_world(survey.rule, selector)?;
+        // This compiles the rule's kernel, so that the other worlds do not wait for it.
+        simulation.step(1)?;
+        Ok(Self {
+            survey,
+            simulation,
+            populations: VecDeque::new(),
+            trails: vec![0.0; (SIDE * SIDE) as usize],
+        })
+    }
+
+    fn step(&mut self, selector: &EngineSelector, palette: Palette) -> Result<ColorImage> {
+        let repeats = self
+            .populations
+            .iter()
+            .zip(self.populations.iter().skip(12))
+            .take_while(|(a, b)| a == b);
+        if repeats.count() >= STILL_GENERATIONS || self.simulation.generation() > LONGEST_LIFE {
+            (self.simulation, self.populations) =
+                (new_world(self.survey.rule, selector)?, VecDeque::new());
+        }
+        self.simulation.step(1)?;
+        let world = self.simulation.cells().world();
+        let style = Style { scale: Some(Scale::near(1.0)), palette, grid: false };
+        let shot = Shot::frame(world.topology(), world.size.rect(), style)?;
+        let (shades, table) = (
+            shot.pixels(self.simulation.cells())?,
+            shot.raster(world.rule).table.unwrap_or_default(),
+        );
+        self.populations.push_front(shades.iter().filter(|&&shade| shade != 0).count() as u64);
+        let pixels = shades.iter().zip(&mut self.trails).map(|(&shade, trail)| -> Color32 {
+            *trail = if shade == 0 { *trail * (1.0 - FADING) } else { 1.0 };
+            match shade {
+                0 => colour(palette.dead).lerp_to_gamma(colour(palette.trail[0]), 0.8 * *trail),
+                _ => colour(table[usize::from(shade)]),
+            }
+        });
+        Ok(ColorImage::new([SIDE as usize; 2], pixels.collect()))
+    }
+}
