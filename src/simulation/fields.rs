@@ -74,6 +74,9 @@ pub fn density(text: &str) -> Result<f64> {
         text.strip_suffix('%').map_or(text.into(), |percent| format!("{}e-2", percent.trim()));
     match number.parse() {
         Ok(density @ 0.0..=1.0) => Ok(density),
+        Ok(percent @ ..=100.0) if percent > 1.0 && !text.ends_with('%') => {
+            refuse!("a density is from 0 to 1, or from 0% to 100%; did you mean {percent}%?")
+        }
         _ => refuse!("a density is from 0 to 1, or from 0% to 100%"),
     }
 }

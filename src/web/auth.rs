@@ -140,7 +140,7 @@ impl Auth {
     }
 }
 
-fn cookie(headers: &HeaderMap, wanted: &str) -> Option<String> {
+pub fn cookie(headers: &HeaderMap, wanted: &str) -> Option<String> {
     let lines =
         headers.get_all(name::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
     let mut cookies = lines.flat_map(Cookie::split_parse).flatten();

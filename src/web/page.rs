@@ -10,7 +10,7 @@ use axum::http::{HeaderMap, Method};
 use axum::response::{AppendHeaders, Html, IntoResponse};
 use num_traits::ToPrimitive;
 
-use super::auth::Secret;
+use super::auth::{Secret, cookie};
 use super::description::Description;
 use super::files::area_of;
 use super::http_error::{HttpError, HttpResult, Wording, wants_text};
@@ -27,6 +27,11 @@ use crate::{Count, Result};
 
 /// A board with a longer side than this is a picture in the page, not letters.
 const MAX_TEXT_SIDE: u32 = 256;
+/// The page's script sets this cookie. A load that asks for no generations then does not advance.
+const SCRIPT_COOKIE: &str = "teralife-script";
+/// The patterns that are seen without scrolling.
+const FIRST_PATTERNS: [&str; 8] =
+    ["glider", "gosper-gun", "pulsar", "lwss", "r-pentomino", "acorn", "blinker", "block"];
 /// Generations a second, until the visitor chooses.
 const FIRST_SPEED: u32 = 10;
 
@@ -43,7 +48,7 @@ struct Page {
     speeds: [usize; 2],
     /// What the script starts from, as JSON.
     state: String,
-    patterns: &'static [Entry],
+    patterns: Vec<&'static Entry>,
     rules: &'static [(&'static str, &'static str)],
 }
 
@@ -74,6 +79,7 @@ pub async fn show(
     let auto = query
         .auto
         .map(|seconds| Auto { seconds, generations: generations.filter(|&count| count > 0) });
+    let advances = as_text || cookie(&headers, SCRIPT_COOKIE).is_none();
     let own_site = site.clone();
     let fresh = blocking(move || fresh_start(&own_site, &query)).await?;
     // A HEAD request does not change the board.
@@ -85,8 +91,10 @@ pub async fn show(
             false => Ok(()),
         };
         check(visit)?;
-        visit
-            .step(Run { generations: steps.unwrap_or((!visit.is_new).into()), ..Run::default() })?;
+        visit.step(Run {
+            generations: steps.unwrap_or((advances && !visit.is_new).into()),
+            ..Run::default()
+        })?;
         // On the plane, the pattern may have grown.
         check(visit)?;
         Ok(if as_text { text(visit)? } else { page(visit, auto)? })
@@ -139,6 +147,10 @@ fn page(visit: &mut Visit, auto: Option<Auto>) -> Result<String> {
         "speeds": SPEEDS,
         "mostGenerations": visit.site.limits.generations,
     });
+    let mut patterns = Vec::from_iter(ENTRIES);
+    patterns.sort_by_key(|entry| {
+        FIRST_PATTERNS.iter().position(|&name| name == entry.name).unwrap_or(usize::MAX)
+    });
     let page = Page {
         generation: visit.board.session().generation(),
         population: visit.board.population_and_bounds()?.0,
@@ -147,7 +159,7 @@ fn page(visit: &mut Visit, auto: Option<Auto>) -> Result<String> {
         auto,
         speeds: [SPEEDS.partition_point(|&speed| speed < FIRST_SPEED), SPEEDS.len()],
         state: state.to_string(),
-        patterns: ENTRIES,
+        patterns,
         rules: &NAMED,
     };
     Ok(page.render().map_err(std::io::Error::other)?)

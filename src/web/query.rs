@@ -223,7 +223,7 @@ fn check_is_whole(start: &mut Start) -> Result<()> {
         ),
         _ if pattern.bounds(*dialect).is_none() => refuse!("no pattern with live cells was found"),
         Ending::Unmarked => {
-            start.notes.push("the pattern has no closing '!', so it may be cut short".into())
+            start.notes.push("the pattern has no closing '!', so it may be cut short; Undo brings back the last board".into())
         }
         Ending::Whole => {}
     }

@@ -182,7 +182,7 @@ impl RuleFinder {
                 places.join(", ")
             )
         } else {
-            format!("add the text of {file} after the pattern's")
+            format!("if it is a rule table, put the text of {file} after the pattern")
         };
         match names::nearest(name) {
             _ if VON_NEUMANN.iter().any(|known| known.eq_ignore_ascii_case(name)) => {

@@ -21,6 +21,9 @@ export const byId = (id) => element(id, HTMLElement);
  */
 export const withText = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
 
+/** @param {string} text It gets a capital, unless it begins with a quotation. */
+export const asSentence = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+
 /** @type {(event: Event, selector: string) => boolean} */
 export const isFor = (event, selector) => event.target instanceof Element && event.target.matches(selector);
 
@@ -29,7 +32,7 @@ export const isFor = (event, selector) => event.target instanceof Element && eve
  * @param {string} text
  */
 export function showMessage(text) {
-  Object.assign(byId("message"), { textContent: text, hidden: !text });
+  Object.assign(byId("message"), { textContent: asSentence(text), hidden: !text });
 }
 
 /**

@@ -1,6 +1,6 @@
 // The ways to a new board (the form, the library, a paste and a drop), and sharing the present one.
 
-import { byId, element, isFor, showMessage, withText } from "./dom.js";
+import { asSentence, byId, element, isFor, showMessage, withText } from "./dom.js";
 import { Refusal, ask, textOf } from "./server.js";
 
 const form = element("new", HTMLFormElement);
@@ -24,7 +24,7 @@ function showOverBoard(error) {
  */
 function showInForm(error, control) {
   const field = error instanceof Refusal && error.field ? form.querySelector(`[name=${error.field}]`) : null;
-  const message = withText("p", /** @type {Error} */ (error).message, "error");
+  const message = withText("p", asSentence(/** @type {Error} */ (error).message), "error");
   message.role = "alert";
   field?.setAttribute("aria-invalid", "true");
   ((field ?? control).closest("label") ?? field ?? control).after(message);
@@ -67,6 +67,13 @@ export function connectForms(onNewBoard) {
     const button = /** @type {HTMLButtonElement} */ (event.submitter);
     const text = button.value === "pattern" ? String(new FormData(form).get("pattern")) : "";
     void create(settingsFor(button.value), text, (error) => showInForm(error, button));
+  });
+  // Enter in a setting that both buttons use opens the pattern, if one was typed.
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && isFor(event, "#new > label > input") && String(new FormData(form).get("pattern")).trim()) {
+      event.preventDefault();
+      byId("paste").querySelector("button")?.click();
+    }
   });
   const upload = element("upload", HTMLInputElement);
   upload.addEventListener("change", () => {

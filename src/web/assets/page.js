@@ -1,7 +1,7 @@
 // The page's controls and frame requests. One request is in flight at a time, and each asks for the view as it is
 // then, so a slow connection or a large board gives fewer frames and never a backlog.
 
-import { byId, element, isFor, showMessage, withText } from "./dom.js";
+import { asSentence, byId, element, isFor, showMessage, withText } from "./dom.js";
 import { connectForms, connectSharing } from "./forms.js";
 import { drawGraph } from "./graph.js";
 import { Pointers } from "./pointers.js";
@@ -62,6 +62,7 @@ async function fetchFrame(next, generations) {
     element(id, HTMLButtonElement).disabled = !can;
   }
   drawGraph(graph, reply.graph);
+  showControls();
   // Fewer than 32 generations at a time would waste most of a large board's speed.
   if (generations > 0) stride = Math.min(Math.max(performance.now() - start < FRAME ? 2 * stride : stride / 2, 32), given.mostGenerations);
 }
@@ -126,13 +127,14 @@ function showBoard(board, keepsPlace) {
   pointers.cancelStroke();
   view.open(board, keepsPlace);
   byId("facts").textContent = board.facts;
-  byId("notes").replaceChildren(...board.notes.map((note) => withText("p", note, "note")));
+  byId("notes").replaceChildren(...board.notes.map((note) => withText("p", asSentence(note), "note")));
   byId("about").replaceChildren(...(board.name ? [withText("h2", board.name)] : []), ...board.comments.map((line) => withText("p", line)));
   byId("download-note").textContent = board.downloadNote;
   [byId("given").textContent, byId("offer").hidden] = [board.given, !board.given];
   pen.replaceChildren(...board.states.map((label, index) => new Option(label, String(index + 1))));
   pen.hidden = board.states.length < 2;
   ages.disabled = !board.ages || board.ages.isFixed;
+  ages.labels?.[0].setAttribute("title", !board.ages ? "This rule's cells have no ages" : board.ages.isFixed ? "Always on under a maximum age" : "");
   byId("age-labels").replaceChildren(...(board.ages?.labels ?? []).map((label) => withText("span", label)));
   byId("age-ramp").style.background = `linear-gradient(90deg, ${[0, 16, 31].map((step) => view.colour(ALIVE + step)).join()})`;
 }
@@ -145,7 +147,8 @@ function showControls() {
   const isTooFar = counts.checked && !hasCounts ? "neighbour counts" : ages.checked && legend && !hasCells ? "ages" : "";
   byId("age-legend").hidden = !(legend && (ages.checked || legend.isFixed) && hasCells);
   byId("count-legend").hidden = !(counts.checked && hasCounts);
-  Object.assign(byId("zoom-hint"), { textContent: `Zoom in to see ${isTooFar}`, hidden: !isTooFar });
+  const hint = latest?.bounds && !view.shows(latest.bounds) ? "The cells are out of view: press Fit" : isTooFar && `Zoom in to see ${isTooFar}`;
+  Object.assign(byId("zoom-hint"), { textContent: hint, hidden: !hint });
   graph.hidden = !graphs.checked;
   view.canvas.classList.toggle("moves", !draw.checked);
 }
@@ -161,7 +164,8 @@ async function poll() {
 }
 
 document.body.classList.add("scripted");
-// A reload, and coming back to the page, then show the board as it is.
+// A reload, coming back to the page and opening its address again then show the board as it is.
+document.cookie = `teralife-script=1; max-age=${365 * 86400}; samesite=lax`;
 history.replaceState(null, "", "/?generation=0");
 for (const input of [speed, ages, counts, graphs]) {
   const [key, kept] = [input === speed ? "value" : "checked", sessionStorage.getItem(input.id)];

@@ -62,6 +62,12 @@ export class View {
     this.#moved();
   }
 
+  /** @param {Rect} rect Whether any of it is in view. */
+  shows([x, y, width, height]) {
+    const [[left, top], [right, bottom]] = [this.at([0, 0]), this.at([this.canvas.clientWidth, this.canvas.clientHeight])];
+    return x < right && left < x + width && y < bottom && top < y + height;
+  }
+
   /**
    * The place, in cells, under a point of the canvas.
    * @param {Point} point
