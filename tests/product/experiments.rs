@@ -153,7 +153,7 @@ fn bad_experiments_are_refused_before_any_file_is_touched() {
         ("run --size 8 --stats mine.csv", "--generations"),
         ("run --generations 1 --stats mine.csv --every 0", "from 1 up"),
         ("run --generations 1 --stats mine.csv --plot p.png", ".svg"),
-        ("run --generations 1 --stats mine.csv --census --rule /2/3", "two-state"),
+        ("run --generations 1 --stats mine.csv --census --rule WireWorld", "two-state"),
         ("run --generations 1 --stats mine.csv --record r.gif --scale 9", "past the limit"),
         ("run --generations 1 --record r.png --output r.png", "named twice"),
         ("run mine.csv --generations 1 --stats mine.csv", "named twice"),

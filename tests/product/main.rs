@@ -7,6 +7,7 @@ mod balls;
 mod browser;
 #[cfg(target_os = "linux")]
 mod checkpoints;
+mod discovery;
 mod experiments;
 mod golly;
 #[cfg(target_os = "linux")]

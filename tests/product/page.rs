@@ -163,6 +163,8 @@ fn no_reload_or_paste_wipes_a_drawing_and_undo_brings_back_a_replaced_board() {
     browser.go(&format!("{}icon.svg", server.url));
     browser.send("/back", json!({}));
     drawn();
+    browser.go(&server.url);
+    drawn();
 
     for (text, why) in [
         ("Dear class,\n...\nSee you on Monday.", "pattern"),

@@ -1,13 +1,16 @@
 //! Steps a tile of 48x48 cells by 8 generations, as a patch whose rim comes from the eight tiles
 //! around it.
 //!
-//! A tile is stored as that patch, with an empty rim. Under a rule that only counts neighbours, its
-//! rows stay in the order in which the vector lanes take them.
+//! A tile is stored as that patch, with an empty rim. Its rows stay in the order in which the vector
+//! lanes take them.
+
+use std::ops::Range;
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::patch::{Method, PatchPlane, PatchStepper, SIDE, step_banded, step_interleaved};
+use super::stepper::Stepper;
 use super::totalistic::{Conway, Counting, Kernel};
 
 /// The generations of a step, and the cells of the rim.
@@ -31,35 +34,33 @@ pub struct TileChange {
 impl TileChange {
     /// The reach of changes in these columns of the top rows, of any row, and of the bottom rows.
     #[inline(always)]
-    pub fn reach_of(columns: [u64; 3]) -> u32 {
+    pub fn reach_of([top, any, bottom]: [u64; 3]) -> u32 {
         let (west, east) = ((1 << (2 * TILE_DEPTH)) - 1, !0 << TILE_SIDE);
-        let [top, any, bottom] = columns.map(|columns| {
+        let sides = |columns: u64| {
             u32::from(columns & west != 0)
                 | u32::from(columns != 0) << 1
                 | u32::from(columns & east != 0) << 2
-        });
-        top | any << 3 | bottom << 6
+        };
+        sides(top) | sides(any) << 3 | sides(bottom) << 6
     }
 }
 
-/// The word that holds a row of a patch, when so many lanes each take an equal run of rows.
+/// The word that holds a row of a patch. Each lane takes an equal run of rows.
 #[inline(always)]
-fn word_of(row: usize, lanes: usize) -> usize {
-    row % (SIDE / lanes) * lanes + row / (SIDE / lanes)
+fn word_of<S: Simd>(_: S, row: usize) -> usize {
+    let run = SIDE / S::u64s::LEN;
+    row % run * S::u64s::LEN + row / run
 }
 
 impl PatchStepper {
     /// The word of a [`TilePlane`] that holds each of the tile's rows.
     pub fn tile_rows(&self) -> [usize; TILE_SIDE] {
-        let lanes = match self.method {
-            Method::Counting(_) => dispatch!(self.level, simd => lanes(simd)),
-            _ => 1,
-        };
-        std::array::from_fn(|y| word_of(TILE_DEPTH + y, lanes))
+        dispatch!(self.level, simd => std::array::from_fn(|y| word_of(simd, TILE_DEPTH + y)))
     }
 
-    /// Steps the middle one of nine tiles into `next`. `around` has the place of each one's first
-    /// plane in `tiles`. If `is_full`, the tiles hold the complement of the live cells.
+    /// Steps the middle one of nine tiles into `next`. `around` has each one's number in `tiles`. If
+    /// `is_full`, the tiles hold the complement of the live cells.
+    #[inline]
     pub fn step_tile(
         &self,
         tiles: &[TilePlane],
@@ -67,26 +68,19 @@ impl PatchStepper {
         is_full: bool,
         next: &mut [TilePlane],
     ) -> TileChange {
-        dispatch!(self.level, simd => match &self.method {
-            Method::Counting(Kernel::Conway) => step_counting(simd, &Conway, tiles, around, next),
-            Method::Counting(Kernel::Other(rule)) => step_counting(simd, rule, tiles, around, next),
+        match &self.method {
+            Method::Counting(Kernel::Conway) => {
+                dispatch!(self.level, simd => step_counting(simd, &Conway, tiles, around, next))
+            }
+            Method::Counting(Kernel::Other(rule)) => {
+                dispatch!(self.level, simd => step_counting(simd, rule, tiles, around, next))
+            }
             Method::Banded(stepper) => {
-                let patch: &mut [PatchPlane] = bytemuck::cast_slice_mut(next);
-                let background = if is_full { !0 } else { 0 };
-                for (plane, words) in patch.iter_mut().enumerate() {
-                    *words = join(&tiles[plane..], around, 1).map(|word| word ^ background);
-                }
-                step_banded(simd, stepper, patch, TILE_DEPTH, TILE_DEPTH..SIDE - TILE_DEPTH);
-                patch.as_flattened_mut().iter_mut().for_each(|word| *word ^= background);
-                trim(patch, &tiles[around[4] as usize..], 1)
+                dispatch!(self.level, simd => step_any(simd, stepper, tiles, around, is_full, next))
             }
             Method::Lookup(_) => unreachable!("a rule table is not stepped in small tiles"),
-        })
+        }
     }
-}
-
-fn lanes<S: Simd>(_: S) -> usize {
-    S::u64s::LEN
 }
 
 #[inline(always)]
@@ -97,61 +91,106 @@ fn step_counting<S: Simd>(
     around: &[u32; 9],
     next: &mut [TilePlane],
 ) -> TileChange {
-    let mut patch = [join(tiles, around, S::u64s::LEN)];
-    step_interleaved(simd, rule, &mut patch[0], TILE_DEPTH);
-    let change = trim(&mut patch, &tiles[around[4] as usize..], S::u64s::LEN);
-    next[0].0 = patch[0];
-    change
+    let mut patch = join(simd, |side| &tiles[around[side] as usize]);
+    step_interleaved(simd, rule, &mut patch.0, TILE_DEPTH);
+    next[0] = patch;
+    trim(simd, &mut next[..1], &tiles[around[4] as usize..][..1])
 }
 
-/// The middle tile with its rim.
 #[inline(always)]
-fn join(tiles: &[TilePlane], around: &[u32; 9], lanes: usize) -> PatchPlane {
-    let planes = around.map(|place| &tiles[place as usize].0);
-    let across = |west: usize, word: usize| {
-        planes[west][word] >> TILE_SIDE
-            | planes[west + 1][word]
-            | planes[west + 2][word] << TILE_SIDE
-    };
-    let mut patch = [0; SIDE];
-    for (word, cells) in patch.iter_mut().enumerate() {
-        *cells = across(3, word);
+fn step_any<S: Simd>(
+    simd: S,
+    stepper: &Stepper,
+    tiles: &[TilePlane],
+    around: &[u32; 9],
+    is_full: bool,
+    next: &mut [TilePlane],
+) -> TileChange {
+    let (planes, background) = (next.len(), if is_full { !0 } else { 0 });
+    for (plane, rows) in next.iter_mut().enumerate() {
+        let patch = join(simd, |side| &tiles[around[side] as usize * planes + plane]);
+        (0..SIDE).for_each(|row| rows.0[row] = patch.0[word_of(simd, row)] ^ background);
     }
-    for row in 0..TILE_DEPTH {
-        patch[word_of(row, lanes)] = across(0, word_of(row + TILE_SIDE, lanes));
-        patch[word_of(SIDE - TILE_DEPTH + row, lanes)] =
-            across(6, word_of(TILE_DEPTH + row, lanes));
+    step_banded(
+        simd,
+        stepper,
+        bytemuck::cast_slice_mut(next),
+        TILE_DEPTH,
+        TILE_DEPTH..SIDE - TILE_DEPTH,
+    );
+    for patch in next.iter_mut() {
+        let rows = patch.0;
+        (0..SIDE).for_each(|row| patch.0[word_of(simd, row)] = rows[row] ^ background);
+    }
+    trim(simd, next, &tiles[around[4] as usize * planes..][..planes])
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, plane: &TilePlane, vector: usize) -> S::u64s {
+    S::u64s::from_slice(simd, &plane.0[vector * S::u64s::LEN..][..S::u64s::LEN])
+}
+
+#[inline(always)]
+fn store<S: Simd>(plane: &mut TilePlane, vector: usize, words: S::u64s) {
+    words.store_slice(&mut plane.0[vector * S::u64s::LEN..][..S::u64s::LEN]);
+}
+
+/// A vector of a patch that has this word in some rows, and 0 in the rest.
+#[inline(always)]
+fn in_rows<S: Simd>(simd: S, vector: usize, rows: Range<usize>, word: u64) -> S::u64s {
+    let has = |lane: usize| rows.contains(&(lane * (SIDE / S::u64s::LEN) + vector));
+    S::u64s::from_fn(simd, |lane| if has(lane) { !0 } else { 0 }) & S::u64s::splat(simd, word)
+}
+
+/// The middle one of nine tiles, with its rim.
+#[inline(always)]
+fn join<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TilePlane) -> TilePlane {
+    let [north, own, south] =
+        [[tile(0), tile(1), tile(2)], [tile(3), tile(4), tile(5)], [tile(6), tile(7), tile(8)]];
+    let across = |[west, middle, east]: [&TilePlane; 3], row: usize| {
+        let word = word_of(simd, row);
+        west.0[word] >> TILE_SIDE | middle.0[word] | east.0[word] << TILE_SIDE
+    };
+    let (mut patch, run) = (TilePlane([0; SIDE]), SIDE / S::u64s::LEN);
+    for vector in 0..run {
+        let side = TILE_SIDE as u32;
+        let mut words = load(simd, own[0], vector) >> side
+            | load(simd, own[1], vector)
+            | load(simd, own[2], vector) << side;
+        if vector < TILE_DEPTH {
+            words |= in_rows(simd, vector, 0..TILE_DEPTH, across(north, TILE_SIDE + vector));
+        }
+        if let Some(row) = (vector + TILE_DEPTH).checked_sub(run) {
+            words |=
+                in_rows(simd, vector, SIDE - TILE_DEPTH..SIDE, across(south, TILE_DEPTH + row));
+        }
+        store::<S>(&mut patch, vector, words);
     }
     patch
 }
 
 /// Empties the rim of a stepped patch, and compares it with the tile as it was.
 #[inline(always)]
-fn trim(patch: &mut [PatchPlane], before: &[TilePlane], lanes: usize) -> TileChange {
-    let rows_from = |first: usize, count: usize| {
-        let mut mask = [0; SIDE];
-        (first..first + count).for_each(|row| mask[word_of(row, lanes)] = COLUMNS);
-        mask
-    };
-    let masks = [
-        rows_from(TILE_DEPTH, TILE_DEPTH),
-        rows_from(TILE_DEPTH, TILE_SIDE),
-        rows_from(TILE_SIDE, TILE_DEPTH),
-    ];
-    let (mut occupied, mut changed) = ([0; SIDE], [0; SIDE]);
-    for (words, before) in patch.iter_mut().zip(before) {
-        for word in 0..SIDE {
-            words[word] &= masks[1][word];
-            occupied[word] |= words[word];
-            changed[word] |= words[word] ^ before.0[word];
+fn trim<S: Simd>(simd: S, patch: &mut [TilePlane], before: &[TilePlane]) -> TileChange {
+    let none = S::u64s::splat(simd, 0);
+    let (mut top, mut any, mut bottom, mut population) = (none, none, none, none);
+    for vector in 0..SIDE / S::u64s::LEN {
+        let (mut occupied, mut changed) = (none, none);
+        for (plane, before) in patch.iter_mut().zip(before) {
+            let words = load(simd, plane, vector)
+                & in_rows(simd, vector, TILE_DEPTH..SIDE - TILE_DEPTH, COLUMNS);
+            store::<S>(plane, vector, words);
+            occupied |= words;
+            changed |= words ^ load(simd, before, vector);
         }
+        top |= changed & in_rows(simd, vector, 0..2 * TILE_DEPTH, !0);
+        any |= changed;
+        bottom |= changed & in_rows(simd, vector, TILE_SIDE..SIDE, !0);
+        population += occupied.count_ones();
     }
-    let (mut columns, mut population) = ([0; 3], 0);
-    for word in 0..SIDE {
-        population += u64::from(occupied[word].count_ones());
-        for (columns, mask) in columns.iter_mut().zip(&masks) {
-            *columns |= changed[word] & mask[word];
-        }
+    let of_all_lanes = |words: S::u64s| words.as_slice().iter().fold(0, |any, word| any | word);
+    TileChange {
+        reach: TileChange::reach_of([of_all_lanes(top), of_all_lanes(any), of_all_lanes(bottom)]),
+        population: population.reduce_sum() as u32,
     }
-    TileChange { reach: TileChange::reach_of(columns), population: population as u32 }
 }

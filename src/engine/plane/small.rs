@@ -143,10 +143,10 @@ impl SmallPlane {
         self.work += self.active.len() as u64;
         for (tile, next) in self.active.drain(..).zip(self.next_cells.chunks_exact_mut(planes)) {
             self.tiles[tile as usize].is_active = false;
-            let around = self.tiles[tile as usize].around.map(|tile| tile * planes as u32);
+            let around = &self.tiles[tile as usize].around;
             changes.push((
                 tile,
-                self.stepper.patches().step_tile(&self.cells, &around, self.is_full, next),
+                self.stepper.patches().step_tile(&self.cells, around, self.is_full, next),
             ));
         }
         for (index, (tile, change)) in changes.drain(..).enumerate() {
