@@ -25,6 +25,11 @@ impl DisjointSets {
         a != b
     }
 
+    /// Whether all the numbers are in one set.
+    pub fn is_one(&self) -> bool {
+        self.0.iter().enumerate().skip(1).all(|(number, &parent)| parent < number)
+    }
+
     /// Puts the items of each set together, in their order. Returns them, and where each set ends.
     pub fn sort<T: Copy>(mut self, items: &[T]) -> (Vec<T>, Vec<usize>) {
         let mut ends = Vec::with_capacity(items.len() / 4);

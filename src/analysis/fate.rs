@@ -6,14 +6,17 @@ use serde::Serialize;
 
 use super::census::Counts;
 use super::cycle::speed;
-use super::object::Object;
+use super::object::{Object, ships_escape};
 use super::splitter::{Effort, Split, Splitter};
 use super::{Budget, End, Follower, Identity, ObjectCount, SparsePattern};
+use crate::engine::plane::SmallPlane;
 use crate::grid::Point;
 use crate::util::format;
 
 /// A pattern is followed for at least this many generations, if it stays small.
 const GENERATIONS: u64 = 1 << 17;
+/// Objects this near the cells that are active may be parts of a gun or a puffer.
+const NEAR: i64 = 100;
 /// The most kinds of object in a sentence.
 const MAX_LISTED: usize = 8;
 
@@ -101,7 +104,9 @@ impl Fate {
                 let (lifespan, population) = follower.lifespan(pattern, &objects);
                 return Self::settled(lifespan, population, &objects);
             }
-            End::GrowsLinearly { period } => Self::gun_or_puffer(&mut follower, pattern, period)
+            // After a period of its population, it may be mirrored or turned by a quarter.
+            End::GrowsLinearly { period } => (0..SmallPlane::PASS)
+                .find_map(|start| Self::gun_or_puffer(&mut follower, pattern, start, 4 * period))
                 .unwrap_or(of_kind(FateKind::Grows)),
             End::Unsettled if !follower.was_growing() => of_kind(FateKind::Unknown),
             End::Unsettled | End::Explodes => of_kind(FateKind::Grows),
@@ -110,10 +115,11 @@ impl Fate {
     }
 
     /// Finds the shortest divisor of `longest` after which the cells that are in no object have their
-    /// shape again, and the objects have gained their share.
+    /// shape again, and the objects have gained their share. It looks from `start` generations on.
     fn gun_or_puffer(
         follower: &mut Follower,
         pattern: &SparsePattern,
+        start: u64,
         longest: u64,
     ) -> Option<Self> {
         let active = |split: &Split| {
@@ -122,10 +128,15 @@ impl Fate {
             cells.sort_unstable();
             split.others.first().map(|other| other.with(cells))
         };
-        let (start, first) = (0..8)
-            .map(|start| (start, follower.split_after(pattern, start)))
-            .find(|(_, split)| !split.others.is_empty())?;
+        let first = follower.split_after(pattern, start);
         let (first_active, before) = (active(&first)?, count(&first.objects));
+        // A ship that is going to hit something far away may yet change everything.
+        let near = first_active.bounds()?.grown(NEAR);
+        let far =
+            first.objects.into_iter().filter(|object| near.intersection(object.hull()).is_none());
+        if !ships_escape(&Vec::from_iter(far)) {
+            return None;
+        }
         let gains = |later: &Split| {
             let [leaves, emits] = count(&later.objects);
             Some([leaves.without(&before[0])?, emits.without(&before[1])?])

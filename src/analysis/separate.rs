@@ -14,7 +14,7 @@ pub fn separate(cycle: &Cycle) -> Vec<SparsePattern> {
     let first = cycle.first();
     let mut sets = DisjointSets::new(first.population());
     // Whether a birth is prevented depends on the sets so far, so a join calls for another period.
-    while join_for_a_period(cycle, &mut sets) {}
+    while join_for_a_period(cycle, &mut sets) && !sets.is_one() {}
     sets.sets(first.entries()).into_iter().map(|cells| first.with(cells)).collect()
 }
 
@@ -27,7 +27,11 @@ fn join_for_a_period(cycle: &Cycle, sets: &mut DisjointSets) -> bool {
         let (mut next_points, mut next_labels) = (next.points().peekable(), Vec::new());
         each_block(&phase, |block| {
             let lives = next_points.next_if_eq(&block.at).is_some();
-            let members = members(&block, &labels, sets);
+            if !lives && block.occupied.is_power_of_two() {
+                return;
+            }
+            let (members, count) = members(&block, &labels, sets);
+            let members = &members[..count];
             let alone =
                 |set| members.iter().filter(|member| member.0 == set).map(|member| member.1).sum();
             if lives
@@ -45,12 +49,21 @@ fn join_for_a_period(cycle: &Cycle, sets: &mut DisjointSets) -> bool {
     has_joined
 }
 
-/// The set and the bit of each cell that has a say in what becomes of a block's centre.
-fn members(block: &Block, labels: &[usize], sets: &mut DisjointSets) -> Vec<(usize, usize)> {
-    let rows = block.firsts.iter().enumerate().flat_map(|(row, &first)| {
-        let bits = (0..3).map(move |column| compass::NW >> (3 * row + column));
-        labels[first..].iter().zip(bits.filter(|bit| block.occupied & bit != 0))
-    });
-    let counted = rows.filter(|(_, bit)| bit & (block.alive | compass::CENTRE) != 0);
-    counted.map(|(&label, bit)| (sets.root(label), bit)).collect()
+/// The set and the bit of each cell that has a say in what becomes of a block's centre, and their number.
+fn members(
+    block: &Block,
+    labels: &[usize],
+    sets: &mut DisjointSets,
+) -> ([(usize, usize); 9], usize) {
+    let (mut members, mut count) = ([(0, 0); 9], 0);
+    for (row, &first) in block.firsts.iter().enumerate() {
+        let bits = (0..3).map(|column| compass::NW >> (3 * row + column));
+        for (&label, bit) in
+            labels[first..].iter().zip(bits.filter(|bit| block.occupied & bit != 0))
+        {
+            members[count] = (sets.root(label), bit);
+            count += usize::from(bit & (block.alive | compass::CENTRE) != 0);
+        }
+    }
+    (members, count)
 }

@@ -73,6 +73,29 @@ proptest! {
     }
 }
 
+/// Gliders are taken out of the tiles, and put back when they come near ash or one another.
+#[test]
+fn a_small_plane_steps_lone_ships_as_the_sparse_engine_does() {
+    let (mut random, glider) = (fastrand::Rng::with_seed(1), sparse("glider"));
+    let mut plane = SmallPlane::new(LeafStepper::new(glider.rule));
+    for _ in 0..30 {
+        let places = Rect::centred(6, 6)
+            .points()
+            .map(|at| Point { x: 50 * at.x + random.i64(0..40), y: 50 * at.y + random.i64(0..40) });
+        let gliders = (0..).zip(places).map(|(way, at)| glider.turned(way * 3 % 7).shifted(at));
+        let mut cells = Vec::from_iter(gliders.flat_map(|glider| glider.entries().to_vec()));
+        cells.sort_unstable();
+        let start = glider.with(cells);
+        start.load_into(&mut plane);
+        (0..150).for_each(|_| plane.pass());
+        let expected = start.after(150 * SmallPlane::PASS);
+        assert_eq!(
+            (plane.population() as usize, start.with_cells_of(&plane)),
+            (expected.population(), expected)
+        );
+    }
+}
+
 /// The sparse engine steps each soup far past its end, where it must be its objects and nothing else.
 #[test]
 fn a_soup_that_is_said_to_have_settled_stays_just_its_objects() {

@@ -6,6 +6,10 @@ use std::process::Command;
 use crate::support::{Ended, Folder, Running, TERALIFE, eventually, signal};
 
 fn mpirun(folder: &Folder, ranks: u32, arguments: &str) -> Command {
+    command_on_ranks(folder, ranks, "run", arguments)
+}
+
+fn command_on_ranks(folder: &Folder, ranks: u32, name: &str, arguments: &str) -> Command {
     let mut command = folder.program("mpirun");
     command.args([
         "--allow-run-as-root",
@@ -23,7 +27,7 @@ fn mpirun(folder: &Folder, ranks: u32, arguments: &str) -> Command {
         "-n",
         &ranks.to_string(),
         TERALIFE,
-        "run",
+        name,
         "--mpi",
     ]);
     command.args(arguments.split_whitespace());
@@ -110,6 +114,18 @@ fn a_rank_that_dies_ends_the_job_and_its_checkpoint_goes_on_with_other_ranks() {
         assert_eq!(
             resumed["digest"],
             folder.report(&format!("{world} --generations {}", resumed["generation"]))["digest"]
+        );
+    }
+}
+
+#[test]
+fn a_search_finds_the_same_on_any_number_of_ranks() {
+    let (folder, flags) = (Folder::new(), "--soups 1001 --seed a --json");
+    let alone = folder.run(&format!("search {flags}")).expect(0).json();
+    for ranks in [1, 3] {
+        assert_eq!(
+            Ended::of(&mut command_on_ranks(&folder, ranks, "search", flags)).expect(0).json(),
+            alone
         );
     }
 }

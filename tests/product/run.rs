@@ -220,6 +220,7 @@ fn every_command_has_examples_in_its_help_and_is_completed() {
         "term",
         "serve",
         "identify",
+        "search",
         "sweep",
         "balls",
         "bench",

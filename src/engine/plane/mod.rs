@@ -11,6 +11,7 @@ mod engine;
 mod evolve;
 mod hashlife;
 mod leaf_stepper;
+mod lone_ship;
 mod small;
 mod sparse;
 

@@ -1,5 +1,7 @@
 //! The controls, clicked and typed at with no window.
 
+mod discovery;
+
 use std::sync::{Arc, mpsc};
 
 use egui::accesskit::Role;
