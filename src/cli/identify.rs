@@ -72,7 +72,7 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     let identity = analysis::identify(&pattern, flags.generations);
     let cycle = identity.cycle();
     let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
-    let report = Report {
+    let mut report = Report {
         kind: identity.kind(),
         name: name.flatten(),
         period: cycle.map(|cycle| cycle.period),
@@ -92,6 +92,8 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
         fate: Fate::of(&pattern, &identity, flags.generations),
     };
     if flags.json {
+        // The key is `null` under dying states. Their codes are in `emits` and `leaves`.
+        report.apgcode.take_if(|_| !pattern.rule.is_plain());
         print_json(&report)?;
         return Ok(Outcome::Done);
     }

@@ -181,6 +181,8 @@ mod tests {
             };
             let order = match symmetry.name.split_at(1) {
                 ("C" | "D", rest) => rest[..1].parse().unwrap(),
+                // One row is its own mirror image.
+                ("1", _) => 2,
                 _ => 1,
             };
             assert_eq!((0..8).filter(|&way| shape(way) == shape(0)).count(), order, "{symmetry}");

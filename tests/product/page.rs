@@ -83,7 +83,7 @@ fn the_live_canvas_zooms_pans_draws_runs_uploads_and_downloads() {
 
     browser.type_in("textarea", "o?o!");
     browser.click("#paste button");
-    browser.await_text("textarea + .error", "line 1");
+    browser.await_text("textarea + .error", "Line 1");
     browser.clear("textarea");
     browser.type_in("textarea", "Try this:\nx = 3, y = 3\nbo$2bo$3o!");
     browser.click("#paste button");

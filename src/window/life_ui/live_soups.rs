@@ -20,9 +20,11 @@ use crate::window::theme::colour;
 
 pub const COUNT: usize = 15;
 /// Each world is a torus of this side, with a soup in its middle.
-const SIDE: u32 = 96;
+pub const SIDE: u32 = 80;
 const SYMMETRIES: [&str; 4] = ["C2_4", "C4_4", "D4_+4", "C4_1"];
 pub const FRAME: Duration = Duration::from_millis(40);
+/// On a screen that shows fewer frames, a frame has up to so many generations.
+const MOST_GENERATIONS: f32 = 4.0;
 /// A world gets a new soup when its population has been the same as 12 generations before for so
 /// many generations, or when it is so old.
 const STILL_GENERATIONS: usize = 48;
@@ -46,6 +48,7 @@ struct LiveSoup {
     populations: VecDeque<u64>,
     /// For each cell, from 1 when it has just died to 0.
     trails: Vec<f32>,
+    picture: ColorImage,
 }
 
 impl LiveSoups {
@@ -84,16 +87,18 @@ fn step_all(
     selector: &EngineSelector,
     palette: Palette,
 ) -> Result<()> {
-    let mut soups = Vec::new();
+    let (mut soups, mut generations) = (Vec::<LiveSoup>::new(), 1);
     loop {
         let start = Instant::now();
         soups.extend(new.try_recv().ok().transpose()?);
-        let pictures = soups
-            .iter_mut()
-            .map(|soup: &mut LiveSoup| Ok((soup.survey.clone(), soup.step(selector, palette)?)));
-        if frames.send(Ok(pictures.collect::<Result<_>>()?)).is_err() {
+        for soup in &mut soups {
+            (0..generations).try_for_each(|_| soup.step(selector, palette))?;
+        }
+        let pictures = soups.iter().map(|soup| (soup.survey.clone(), soup.picture.clone()));
+        if frames.send(Ok(pictures.collect())).is_err() {
             return Ok(());
         }
+        generations = start.elapsed().div_duration_f32(FRAME).clamp(1.0, MOST_GENERATIONS) as u32;
         thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
 }
@@ -118,10 +123,11 @@ impl LiveSoup {
             simulation,
             populations: VecDeque::new(),
             trails: vec![0.0; (SIDE * SIDE) as usize],
+            picture: ColorImage::default(),
         })
     }
 
-    fn step(&mut self, selector: &EngineSelector, palette: Palette) -> Result<ColorImage> {
+    fn step(&mut self, selector: &EngineSelector, palette: Palette) -> Result<()> {
         let repeats = self
             .populations
             .iter()
@@ -147,6 +153,7 @@ impl LiveSoup {
                 _ => colour(table[usize::from(shade)]),
             }
         });
-        Ok(ColorImage::new([SIDE as usize; 2], pixels.collect()))
+        self.picture = ColorImage::new([SIDE as usize; 2], pixels.collect());
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, Layout, Sense, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
-use super::live_soups::{COUNT, FRAME, LiveSoups};
+use super::live_soups::{COUNT, FRAME, LiveSoups, SIDE};
 use super::widgets::{Answer, card_frame, card_text, error_text};
 use crate::engine::EngineSelector;
 use crate::lab::search::{RuleChoice, RuleSampler, Survey};
@@ -76,7 +76,10 @@ impl RuleWall {
         let room = (ui.ctx().content_rect().size() - vec2(60.0, 140.0))
             / vec2(COLUMNS as f32, rows as f32)
             - gap;
-        let side = room.x.min(room.y - CAPTION).clamp(48.0, 300.0).floor();
+        let fitting = room.x.min(room.y - CAPTION).clamp(48.0, 400.0) - 2.0 * BORDER;
+        // Where there is room, a cell is a whole number of pixels.
+        let unit = SIDE as f32 / ui.pixels_per_point();
+        let side = if fitting < 2.0 * unit { fitting } else { fitting - fitting % unit } + 2.0 * BORDER;
         ui.set_width(COLUMNS as f32 * (side + gap.x) - gap.x);
         let mut explored = None;
         for row in 0..rows {
