@@ -138,7 +138,10 @@ fn a_find_of_a_generations_rule_opens_by_its_apgcode() {
         report["census"].as_array().unwrap().iter().find(|find| find["speed"].is_string()).unwrap();
     let code = ship["apgcode"].as_str().unwrap();
     let found = folder.run(&format!("identify {code} --rule 345/2/4 --json")).expect(0).json();
-    assert_eq!([&found["emits"][0]["apgcode"], &found["speed"]], [&ship["apgcode"], &ship["speed"]]);
+    assert_eq!(
+        [&found["emits"][0]["apgcode"], &found["speed"]],
+        [&ship["apgcode"], &ship["speed"]]
+    );
     assert!(folder.run(&format!("identify {code}")).expect(2).err.contains("Generations rule"));
 }
 

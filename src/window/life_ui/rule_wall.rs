@@ -79,7 +79,8 @@ impl RuleWall {
         let fitting = room.x.min(room.y - CAPTION).clamp(48.0, 400.0) - 2.0 * BORDER;
         // Where there is room, a cell is a whole number of pixels.
         let unit = SIDE as f32 / ui.pixels_per_point();
-        let side = if fitting < 2.0 * unit { fitting } else { fitting - fitting % unit } + 2.0 * BORDER;
+        let side =
+            if fitting < 2.0 * unit { fitting } else { fitting - fitting % unit } + 2.0 * BORDER;
         ui.set_width(COLUMNS as f32 * (side + gap.x) - gap.x);
         let mut explored = None;
         for row in 0..rows {
