@@ -26,6 +26,8 @@
 mod analysis;
 #[cfg(feature = "lab")]
 mod balls;
+#[cfg(feature = "bindings")]
+mod bindings;
 #[cfg(feature = "cli")]
 mod cli;
 mod engine;
@@ -50,6 +52,7 @@ mod window;
 #[cfg(test)]
 mod testing;
 
+pub use analysis::{Census, Fate, FateKind, Identification, ObjectCount, Statistics};
 pub use engine::EngineKind;
 pub use grid::{Cell, Digest, Edges, Fill, Size};
 pub use rule::Rule;
@@ -57,9 +60,13 @@ pub use simulation::{Setup, Simulation};
 pub use util::count::Count;
 pub use util::error::{Error, Result};
 
-/// For the binary, the development tools and the fuzzers. No promise covers it.
+/// For the binary, the Python package, the development tools and the fuzzers. No promise covers it.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "bindings")]
+    pub mod bindings {
+        pub use crate::bindings::*;
+    }
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
     pub use crate::engine::gpu::{HardwareKernel, hardware_kernels};

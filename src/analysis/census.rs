@@ -28,8 +28,9 @@ const FEW_PIECES: usize = 24;
 /// The most kinds that the text lists.
 const MAX_LISTED: usize = 30;
 
-/// The counts of a world's objects. The JSON keys are a stable interface.
+/// The counts of a world's objects. It serialises with the keys of `teralife run --census --json`.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Census {
     /// The commonest first.
     #[serde(rename = "census")]
@@ -38,14 +39,19 @@ pub struct Census {
     pub other_cells: u64,
 }
 
+/// One kind of object, in any phase and orientation.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct ObjectCount {
+    /// Its canonical code, which [`Setup::pattern`](crate::Setup::pattern) opens.
     pub apgcode: String,
+    /// The name of a common object of Conway's rule.
     pub name: Option<&'static str>,
+    /// How many there are.
     pub count: u64,
     /// The middles of the first few.
     #[serde(skip)]
-    pub places: Vec<BigPoint>,
+    pub(crate) places: Vec<BigPoint>,
 }
 
 /// Objects by their apgcodes.
@@ -92,9 +98,9 @@ impl Counts {
 
 impl Census {
     /// The rules whose objects have apgcodes.
-    pub const RULES: &str = "a rule of the nearest neighbours with no maximum age, that is two-state, or Generations with no birth on zero";
+    pub(crate) const RULES: &str = "a rule of the nearest neighbours with no maximum age, that is two-state, or Generations with no birth on zero";
 
-    pub fn check(rule: Rule) -> Result<()> {
+    pub(crate) fn check(rule: Rule) -> Result<()> {
         if !rule.has_apgcodes() {
             refuse!(NoCensus => "a census needs {}", Self::RULES);
         }
@@ -102,7 +108,11 @@ impl Census {
     }
 
     /// Takes the census of a world that is at this generation, with so many places of each kind.
-    pub fn of(cells: &mut dyn CellReader, generation: &Count, places: usize) -> Result<Self> {
+    pub(crate) fn of(
+        cells: &mut dyn CellReader,
+        generation: &Count,
+        places: usize,
+    ) -> Result<Self> {
         let WorldSpec { size, edges, rule, .. } = cells.world();
         Self::check(rule)?;
         let walls = (edges != Edges::Torus && edges != Edges::None).then(|| size.rect());
@@ -183,7 +193,7 @@ impl Census {
     }
 
     /// Such as `25 objects of 8 kinds, and 0 cells in none`.
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let counts = [
             (self.total(), "object"),
             (self.objects.len() as u64, "kind"),
@@ -193,7 +203,7 @@ impl Census {
         format!("{objects} of {kinds}, and {cells} in none")
     }
 
-    pub fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
         let (mut counts, mut other_cells) = (Counts::default(), 0);
         for part in parts {
             part.objects.into_iter().for_each(|object| counts.merge(object));

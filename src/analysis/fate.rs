@@ -20,31 +20,44 @@ const NEAR: i64 = 100;
 /// The most kinds of object in a sentence.
 const MAX_LISTED: usize = 8;
 
+/// The ways in which a pattern can go on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum FateKind {
+    /// It dies, repeats, or becomes objects that never meet.
     Settles,
+    /// It repeats in place, and emits ships.
     Gun,
+    /// It repeats while it moves, and leaves objects or emits ships.
     Puffer,
+    /// It grows in some other way.
     Grows,
+    /// None of those was found.
     #[default]
     Unknown,
 }
 
-/// The JSON keys are a stable interface.
-#[derive(Debug, Default, Serialize)]
+/// What a pattern becomes.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Fate {
+    /// Which way it goes on.
     #[serde(rename = "fate")]
     pub kind: FateKind,
+    /// The period of the gun or the puffer, or the least common one of the objects.
     #[serde(rename = "fate_period")]
     pub period: Option<u64>,
-    /// A puffer's.
+    /// A puffer's speed.
     #[serde(rename = "fate_speed")]
     pub speed: Option<String>,
+    /// The first generation that has just the objects that it settles into.
     pub lifespan: Option<u64>,
+    /// The population then.
     pub final_population: Option<u64>,
-    /// Ships, and objects that stay: in all if it settles, and otherwise in each period.
+    /// The ships: in all if it settles, and otherwise in each period.
     pub emits: Vec<ObjectCount>,
+    /// The same for the objects that stay.
     pub leaves: Vec<ObjectCount>,
     /// Whether it holds for ever, and was not only seen to hold so far.
     pub proved: bool,
@@ -54,7 +67,7 @@ pub struct Fate {
 
 impl Fate {
     /// The pattern is followed for longer if `generations` is more than the usual number.
-    pub fn of(pattern: &SparsePattern, identity: &Identity, generations: u64) -> Self {
+    pub(crate) fn of(pattern: &SparsePattern, identity: &Identity, generations: u64) -> Self {
         let has_objects = pattern.rule.has_apgcodes();
         match identity {
             &Identity::Dies { generation } => Self::settled(generation, 0, &[]),
@@ -185,7 +198,7 @@ fn list(objects: &[ObjectCount]) -> String {
 
 impl Fate {
     /// What it emits and what it leaves, each as a list for people.
-    pub fn products(&self) -> impl Iterator<Item = (&'static str, String)> {
+    pub(crate) fn products(&self) -> impl Iterator<Item = (&'static str, String)> {
         let each = if self.kind == FateKind::Settles { "" } else { " in each period" };
         let products = [("emits", &self.emits), ("leaves", &self.leaves)].into_iter();
         products
@@ -194,7 +207,7 @@ impl Fate {
     }
 
     /// Whether it is proved, in words.
-    pub fn certainty(&self) -> String {
+    pub(crate) fn certainty(&self) -> String {
         match self.observed {
             None => "proved".into(),
             Some(generations) => {

@@ -10,12 +10,14 @@ use super::sparse_pattern::Key;
 use super::{Cycle, SparsePattern};
 use crate::rule::{Family, compass};
 
-/// The JSON keys are a stable interface. All are `None` for a pattern that does not repeat.
-#[derive(Debug, Default, Serialize)]
+/// The figures of an oscillator or a spaceship. All are `None` for a pattern that does not repeat.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Statistics {
     /// The width and height around all phases; of a ship, the greatest of any phase.
     pub bounding_box: Option<[i64; 2]>,
-    pub population_range: Option<[usize; 2]>,
+    /// The least and the greatest population.
+    pub population_range: Option<[u64; 2]>,
     /// The mean number of cells that change in a generation.
     pub heat: Option<f64>,
     /// The share of its cells that ever change.
@@ -23,16 +25,18 @@ pub struct Statistics {
     /// The generations until it has its shape again in any orientation.
     #[serde(rename = "mod")]
     pub modulus: Option<u64>,
-    /// The least and greatest rules in which it works, in the notation that its own rule needs.
+    /// The least rule in which it works, in the notation that its own rule needs.
     pub min_rule: Option<String>,
+    /// The greatest.
     pub max_rule: Option<String>,
-    /// The same with Hensel's letters, if its own rule needs none.
+    /// The least with Hensel's letters, if its own rule needs none.
     pub min_isotropic_rule: Option<String>,
+    /// The greatest of those.
     pub max_isotropic_rule: Option<String>,
 }
 
 impl Statistics {
-    pub fn of(cycle: &Cycle) -> Self {
+    pub(crate) fn of(cycle: &Cycle) -> Self {
         let (first, rule) = (cycle.first(), cycle.first().rule);
         let (mut sides, mut populations, mut modulus) = ([0, 0], [usize::MAX, 0], cycle.period);
         let (mut changes, mut rotor, mut blocks) = (0, FxHashSet::default(), [false; 512]);
@@ -74,7 +78,7 @@ impl Statistics {
         );
         Self {
             bounding_box: Some(if cycle.moves() { sides } else { [hull.width, hull.height] }),
-            population_range: Some(populations),
+            population_range: Some(populations.map(|count| count as u64)),
             heat: background_stays.then(|| changes as f64 / cycle.period as f64),
             volatility: background_stays.then(|| match cycle.moves() {
                 true => 1.0,

@@ -5,12 +5,11 @@ use std::num::NonZeroU8;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
 use serde_json::json;
 
 use super::{Outcome, print_json};
 use crate::Result;
-use crate::analysis::{self, Cycle, Fate, FateKind, Identity, Statistics};
+use crate::analysis::{self, FateKind, Identification};
 use crate::rule::GivenRule;
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, whole_number};
@@ -44,53 +43,12 @@ pub struct IdentifyFlags {
     json: bool,
 }
 
-/// The JSON keys are a stable interface.
-#[derive(Serialize)]
-struct Report {
-    kind: &'static str,
-    name: Option<&'static str>,
-    period: Option<u64>,
-    dx: i64,
-    dy: i64,
-    speed: Option<String>,
-    apgcode: Option<String>,
-    stable_since: Option<u64>,
-    searched: Option<u64>,
-    population: usize,
-    rule: String,
-    #[serde(flatten)]
-    statistics: Statistics,
-    #[serde(flatten)]
-    fate: Fate,
-}
-
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     flags.rule_folders.give();
     let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;
-    let identity = analysis::identify(&pattern, flags.generations);
-    let cycle = identity.cycle();
-    let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
-    let mut report = Report {
-        kind: identity.kind(),
-        name: name.flatten(),
-        period: cycle.map(|cycle| cycle.period),
-        dx: cycle.map_or(0, |cycle| cycle.travel.x),
-        dy: cycle.map_or(0, |cycle| cycle.travel.y),
-        speed: cycle.and_then(Cycle::speed),
-        apgcode,
-        stable_since: identity.since(),
-        searched: if let Identity::Unknown { generations } = identity {
-            Some(generations)
-        } else {
-            None
-        },
-        population: pattern.population(),
-        rule: pattern.rule.to_string(),
-        statistics: cycle.map(Statistics::of).unwrap_or_default(),
-        fate: Fate::of(&pattern, &identity, flags.generations),
-    };
+    let mut report = Identification::of(&pattern, flags.generations);
     if flags.json {
         // The key is `null` under dying states. Their codes are in `emits` and `leaves`.
         report.apgcode.take_if(|_| !pattern.rule.is_plain());
@@ -115,7 +73,7 @@ fn line(label: &'static str, value: Option<impl ToString>) -> Line {
     (label, value.map(|value| value.to_string()))
 }
 
-impl Report {
+impl Identification {
     fn identity_lines(&self, generations: u64) -> Vec<Line> {
         let (moves, has_a_fate) = (self.speed.is_some(), self.fate.kind != FateKind::Unknown);
         let searched =

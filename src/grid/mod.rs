@@ -9,6 +9,7 @@ mod geometry;
 pub mod quadtree;
 mod region;
 mod soup;
+mod states;
 mod tally;
 pub mod texel;
 mod topology;

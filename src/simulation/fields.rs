@@ -21,6 +21,24 @@ pub enum Field {
     AllStates,
 }
 
+#[cfg(feature = "bindings")]
+impl Field {
+    /// The field with a flag's name, in which `_` stands for `-`.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "size" => Self::Size,
+            "density" => Self::Density,
+            "cells" => Self::Cells,
+            "seed" => Self::Seed,
+            "rule" => Self::Rule,
+            "edges" => Self::Edges,
+            "max_age" => Self::MaxAge,
+            "all_states" => Self::AllStates,
+            _ => return None,
+        })
+    }
+}
+
 impl Setup {
     /// Reads a field's text into its setting. Blank text leaves the setting as it is.
     pub(crate) fn set(&mut self, field: Field, text: &str) -> Result<()> {

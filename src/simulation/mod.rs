@@ -4,16 +4,19 @@ mod copy;
 mod edge_watch;
 pub mod fields;
 mod pattern_loader;
+mod regions;
 mod resolve;
 mod save;
 mod setup;
 mod start;
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use crate::analysis::{Census, Identification, SparsePattern};
 use crate::engine::{Backend, CellReader, Engine, EngineSelector, Snapshot, TIME_SLICE, WorldSpec};
 use crate::grid::{BigPoint, Cell, Cells, DefaultGrid, Digest, Edges, Point, Rect, Size};
 use crate::pattern::{Metadata, Output};
@@ -101,10 +104,35 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn step_by(&mut self, generations: &Count) -> Result<()> {
+        self.step_with(generations, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, with a call after each time slice of about a tenth of a second. The callback can
+    /// look at the world, and can stop it at the generation that it has reached.
+    ///
+    /// ```
+    /// # use std::ops::ControlFlow;
+    /// # use teralife::{EngineKind, Setup, Size};
+    /// let mut life = Setup::new().size(Size::new(256, 256)?).engine(EngineKind::Cpu).build()?;
+    /// life.step_with(&u64::MAX.into(), |life| match life.generation() < 100 {
+    ///     true => ControlFlow::Continue(()),
+    ///     false => ControlFlow::Break(()),
+    /// })?;
+    /// assert!(life.generation() >= 100);
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn step_with(
+        &mut self,
+        generations: &Count,
+        mut callback: impl FnMut(&mut Self) -> ControlFlow<()>,
+    ) -> Result<()> {
         let mut step = || {
             let last = self.generation_after(generations)?;
             while self.generation < last {
                 self.look_ahead(&(&last - &self.generation), TIME_SLICE)?;
+                if callback(self).is_break() {
+                    break;
+                }
             }
             self.finish()
         };
@@ -171,6 +199,38 @@ impl Simulation {
             return Ok(());
         }
         self.write(&cells.moved_to(at)).map_err(Error::into_public)
+    }
+
+    /// What the cells are and become on the unbounded plane, whatever the world's edges. It waits
+    /// so many generations for the whole to repeat; the command waits 2048.
+    ///
+    /// ```
+    /// # use teralife::{Edges, FateKind, Setup};
+    /// let found = Setup::new().pattern("gosper-gun").edges(Edges::None).build()?.identify(100)?;
+    /// assert_eq!((found.fate.kind, found.fate.period), (FateKind::Gun, Some(30)));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn identify(&mut self, generations: u64) -> Result<Identification> {
+        let pattern = SparsePattern::of_world(&mut *self.engine, &self.generation)
+            .map_err(Error::into_public)?;
+        Ok(Identification::of(&pattern, generations))
+    }
+
+    /// Counts the still lifes, oscillators and spaceships, under a two-state or Generations rule.
+    ///
+    /// ```
+    /// # use teralife::{Edges, Setup};
+    /// let mut life = Setup::new().pattern("r-pentomino").edges(Edges::None).build()?;
+    /// life.step(1103)?;
+    /// let commonest = &life.census()?.objects[0];
+    /// assert_eq!((commonest.name, commonest.count), (Some("block"), 8));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn census(&mut self) -> Result<Census> {
+        Census::of(&mut *self.engine, &self.generation, 0).map_err(|error| match error {
+            Error::WithRemedy(cause, Remedy::NoCensus) => *cause,
+            other => other.into_public(),
+        })
     }
 
     /// Saves the world in the format that the file's name asks for, replacing the file atomically.

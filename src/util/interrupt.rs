@@ -34,6 +34,11 @@ impl Interrupt {
         Ok(signal_hook::flag::register_usize(signal, self.0.clone(), signal as usize).map(drop)?)
     }
 
+    #[cfg(feature = "bindings")]
+    pub fn request(&self) {
+        self.0.store(SIGINT as usize, Ordering::Relaxed);
+    }
+
     pub fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed) != 0
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up. A module may name itself and the modules before it.
-const MODULES: [&str; 18] = [
+const MODULES: [&str; 19] = [
     "util",
     "grid",
     "rule",
@@ -18,6 +18,7 @@ const MODULES: [&str; 18] = [
     "session",
     "lab",
     "fuzzing",
+    "bindings",
     "window",
     "terminal",
     "web",

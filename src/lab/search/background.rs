@@ -51,7 +51,7 @@ impl BackgroundSearch {
                     .run(&batch, || !is_running.load(Ordering::Relaxed) || start.elapsed() > ROUND);
                 let mut findings = lock(&findings);
                 findings.add(&more);
-                if findings.soups == Findings::VERDICT && findings.is_explosive() {
+                if findings.ends_as_explosive() {
                     is_running.store(false, Ordering::Relaxed);
                 }
             }

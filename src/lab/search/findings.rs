@@ -115,6 +115,11 @@ impl Findings {
         self.growing.count + self.exploded.count + self.unsettled.count
     }
 
+    /// Whether a search is to end here, unless it is told to go on.
+    pub fn ends_as_explosive(&self) -> bool {
+        self.soups == Self::VERDICT && self.is_explosive()
+    }
+
     /// Whether three quarters of the soups were set aside.
     pub fn is_explosive(&self) -> bool {
         self.soups >= Self::HINT && self.set_aside() >= self.soups - self.soups / 4

@@ -1,0 +1,14 @@
+"""Conway's Game of Life and its relatives, on the GPU or on every core.
+
+>>> import teralife
+>>> world = teralife.World("r-pentomino", edges="none")
+>>> world.step(1103).population
+116
+"""
+
+from ._native import __version__
+from ._results import Bounds, Picture, Table
+from ._search import search
+from ._world import World
+
+__all__ = ["Bounds", "Picture", "Table", "World", "__version__", "search"]

@@ -1,0 +1,82 @@
+"""Checks arguments, and turns them into what the library takes."""
+
+import errno
+import operator
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def count(name: str, value: SupportsIndex, least: int = 0, most: int | None = 2**64 - 1) -> int:
+    """A whole number within limits."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+    if number < least:
+        raise ValueError(f"{name} must be {least} or more")
+    if most is not None and number > most:
+        raise OverflowError(f"{name} must be at most {most}")
+    return number
+
+
+def settings(given: Mapping[str, object]) -> list[tuple[str, str]]:
+    """Settings as the command line's flags would have them. Those that are None are left out."""
+    pairs: list[tuple[str, str]] = []
+    for name, value in given.items():
+        if name == "size" and isinstance(value, Sequence) and not isinstance(value, str):
+            if len(value) != 2:
+                raise ValueError("size must be one side, or (height, width)")
+            height, width = (count("size", side, 1) for side in value)
+            pairs.append((name, f"{width}x{height}"))
+        elif name == "adapter" and isinstance(value, list | tuple):
+            pairs += [(name, str(adapter)) for adapter in value]
+        elif name == "all_states":
+            pairs.append((name, "1" if value else "0"))
+        elif value is not None:
+            pairs.append((name, str(value)))
+    return pairs
+
+
+def states(values: ArrayLike, rule: str, limit: int) -> NDArray[np.uint8]:
+    """An array of a rule's states, as bytes."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biu":
+        raise TypeError(f"cells must be integers or booleans, not {array.dtype}")
+    if array.dtype.kind == "b":
+        return array.astype(np.uint8)
+    if array.size:
+        # As unsigned, a negative state is a very large one, so one pass finds both faults.
+        unsigned = array.view(array.dtype.str.replace("i", "u"))
+        signed_limit = min(limit, np.iinfo(array.dtype).max + 1)
+        if int(unsigned.max()) >= signed_limit:
+            wrong = array.min() if array.min() < 0 else array.max()
+            raise ValueError(f"{rule} has states 0 to {limit - 1}, and no state {wrong}")
+    return array.astype(np.uint8, copy=False)
+
+
+def in_row_order(array: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A 2-D array in C's order. Copying by blocks is several times faster from Fortran's."""
+    if array.flags.c_contiguous:
+        return array
+    side = 256
+    ordered = np.empty(array.shape, np.uint8)
+    for top in range(0, array.shape[0], side):
+        for left in range(0, array.shape[1], side):
+            block = slice(top, top + side), slice(left, left + side)
+            ordered[block] = array[block].copy(order="K")
+    return ordered
+
+
+def output_path(path: str | os.PathLike[str]) -> Path:
+    """A path whose folder exists."""
+    output = Path(path).absolute()
+    if not output.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(output.parent))
+    if output.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(output))
+    return output

@@ -1,0 +1,350 @@
+"""A world that can be stepped, read, changed and saved."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypedDict, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _indexing, _native
+from ._indexing import Axis, Key, RegionKey
+from ._results import Bounds, Picture, Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+# The library counts generations up to this.
+_LAST_GENERATION = 2**10_000
+_LONGEST_SIDE = 2**30
+
+
+class Settings(TypedDict, total=False):
+    """The keywords of `World`."""
+
+    size: int | tuple[int, int] | str | None
+    density: float | str | None
+    cells: int | None
+    seed: int | None
+    rule: str | None
+    edges: str | None
+    max_age: int | None
+    all_states: bool
+    engine: Literal["auto", "gpu", "cpu", "sparse", "hashlife"] | None
+    adapter: str | Sequence[str] | None
+    slabs: int | None
+    memory: int | str | None
+
+
+def _settings(given: Settings) -> list[tuple[str, str]]:
+    for name in given.keys() - Settings.__annotations__.keys():
+        raise TypeError(f"World got an unexpected keyword argument {name!r}")
+    return _arguments.settings(given)
+
+
+class World:
+    """A Life world: a grid, or the unbounded plane.
+
+    `pattern` is a built-in name, an apgcode, `soup:C1:ID`, a file's path, or a pattern's text.
+    Without one, the world is a random soup. The settings are the command line's flags:
+
+    - `size`: one side, `(height, width)`, or text such as `"300x200"`, whose width comes first.
+    - `density` or `cells`, and `seed`: how full a soup is, and which one.
+    - `rule`, `max_age`, `all_states`: such as `rule="B36/S23"`.
+    - `edges`: `"torus"`, `"dead"`, or `"none"` for the plane.
+    - `engine`, `adapter`, `slabs`, `memory`: what steps it.
+
+    `world[y, x]` reads and writes cells and slices of them. On a grid it counts as `to_numpy()`
+    does, from the top-left cell. On the plane the numbers are coordinates, which may be negative.
+    """
+
+    def __init__(
+        self, pattern: str | bytes | os.PathLike[str] | None = None, **settings: Unpack[Settings]
+    ) -> None:
+        if isinstance(pattern, os.PathLike):
+            pattern = os.path.abspath(pattern)
+            if not any(folder.is_file() for folder in Path(pattern).parents):
+                # This raises the usual error, unless the path leads into a zip archive.
+                open(pattern, "rb").close()
+        elif isinstance(pattern, str) and ("\n" in pattern or pattern.rstrip().endswith("!")):
+            pattern = pattern.encode()
+        elif not isinstance(pattern, str | bytes | None):
+            raise TypeError(
+                f"a pattern is a name, a path or text, not {type(pattern).__name__}; "
+                "World.from_numpy takes an array, and size= makes a soup"
+            )
+        self._adopt(_native.World(pattern, _settings(settings)))
+
+    def _adopt(self, native: _native.World) -> World:
+        self._native = native
+        shape, self._edges, self._rule, self._states, self._seed, self._notes = native.settings()
+        self._shape = None if self._edges == "none" else (shape[0], shape[1])
+        self._has_warned = False
+        return self
+
+    @classmethod
+    def from_numpy(cls, array: ArrayLike, **settings: Unpack[Settings]) -> World:
+        """A torus of an array's shape, with its states: 0 is dead, and 1 is alive.
+
+        With `edges="none"` it is the plane, and the array's first cell is at `[0, 0]`.
+        """
+        array = np.asarray(array)
+        if array.ndim != 2 or array.size == 0:
+            raise ValueError(
+                f"a world needs a 2-D array with cells, not one of shape {array.shape}"
+            )
+        for name in settings.keys() & {"size", "density", "cells", "seed"}:
+            raise TypeError(f"from_numpy takes no {name}, since the array gives the cells")
+        settings["size"] = height, width = array.shape
+        world = cls.__new__(cls)._adopt(_native.World.empty(_settings(settings)))
+        world[0:height, 0:width] = array
+        return world
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **settings: Unpack[Settings]) -> World:
+        """Open a file of any format that teralife reads. A setting overrides the file."""
+        return cls(Path(path), **settings)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as `.tlife`, `.rle`, `.mc`, `.cells`, `.lif`, `.l106`, `.apg` or `.png`.
+
+        Only `.tlife` holds everything. A warning says what another format has left out.
+        """
+        output = _arguments.output_path(path)
+        if output.suffix.lower() == ".png":
+            self.picture().save(output)
+        elif note := self._native.save(output):
+            warnings.warn(note, stacklevel=2)
+
+    @property
+    def shape(self) -> tuple[int, int] | None:
+        """A grid's height and width. The plane has None."""
+        return self._shape
+
+    @property
+    def edges(self) -> str:
+        """`torus`, `dead`, `none` for the plane, or a kind of twisted edge."""
+        return self._edges
+
+    @property
+    def rule(self) -> str:
+        """The rule's canonical spelling."""
+        return self._rule
+
+    @property
+    def states(self) -> int:
+        """How many states a cell can be in."""
+        return self._states
+
+    @property
+    def seed(self) -> int | None:
+        """The seed, if it began as a soup."""
+        return self._seed
+
+    @property
+    def notes(self) -> list[str]:
+        """What had to be assumed or passed over in making it."""
+        return list(self._notes)
+
+    @property
+    def engine(self) -> str:
+        """The name of the engine that steps it."""
+        return self._native.facts()[1]
+
+    @property
+    def generation(self) -> int:
+        """The present generation."""
+        return int(self._native.facts()[0], 16)
+
+    @property
+    def population(self) -> int:
+        """The cells that are not dead. Dying ones count."""
+        return int(self._native.population(), 16)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """The rectangle around the cells, as `[y, x]` counts. None if there are no cells."""
+        numbers = self._native.bounds()
+        return None if numbers is None else Bounds(*(int(number, 16) for number in numbers))
+
+    @property
+    def digest(self) -> str:
+        """A fingerprint of the cells, which is the same on every engine and machine."""
+        return self._native.digest()
+
+    def step(self, generations: int = 1) -> World:
+        """Step this world, and return it. After Ctrl+C it is whole, at an earlier generation."""
+        left = _arguments.count("generations", generations, most=None)
+        if left >= 2**63 and self.generation + left > (
+            2**64 - 1 if self._shape else _LAST_GENERATION
+        ):
+            raise OverflowError(
+                "the last generation is 2**64 - 1 on a grid, and 2**10000 on the plane"
+            )
+        # Python runs its signal handlers and its other threads between time slices.
+        while left:
+            left = int(self._native.advance(f"{left:x}"), 16)
+        if not self._has_warned and self._native.facts()[2]:
+            self._has_warned = True
+            warnings.warn(
+                'the pattern has reached an edge of its default torus; use edges="none"',
+                stacklevel=2,
+            )
+        return self
+
+    def population_series(self, generations: int, every: int = 1) -> dict[str, list[int]]:
+        """Step it, and list `generation` and `population` now, at intervals and at the end."""
+        last = self.generation + _arguments.count("generations", generations, most=None)
+        every = _arguments.count("every", every, 1, most=None)
+        series = {"generation": [self.generation], "population": [self.population]}
+        while (now := series["generation"][-1]) < last:
+            self.step(min(every, last - now))
+            series["generation"].append(self.generation)
+            series["population"].append(self.population)
+        return series
+
+    def to_numpy(self) -> NDArray[np.uint8]:
+        """A copy of the states: all of a grid's, or on the plane those within `bounds`."""
+        return self[:, :]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a world's cells cannot be had without a copy")
+        return np.asarray(self.to_numpy(), dtype)
+
+    def _axes(self, key: Key) -> tuple[Axis, Axis]:
+        y, x = _indexing.split(key)
+        if self._shape:
+            return _indexing.on_grid(y, self._shape[0]), _indexing.on_grid(x, self._shape[1])
+        is_open = any(
+            isinstance(index, slice) and None in (index.start, index.stop) for index in (y, x)
+        )
+        top, left, bottom, right = (self.bounds if is_open else None) or (0, 0, 0, 0)
+        axes = _indexing.on_plane(y, top, bottom), _indexing.on_plane(x, left, right)
+        if any(axis.wanted and axis.span > _LONGEST_SIDE for axis in axes):
+            raise MemoryError("the region is more than 2**30 cells across; take a slice of it")
+        return axes
+
+    def _read(self, rows: Axis, columns: Axis) -> NDArray[np.uint8]:
+        """All the cells that the axes span."""
+        states = np.zeros((rows.span, columns.span), np.uint8)
+        self._native.read(f"{rows.first:x}", f"{columns.first:x}", states)
+        return states
+
+    @overload
+    def __getitem__(self, key: tuple[SupportsIndex, SupportsIndex]) -> int: ...
+    @overload
+    def __getitem__(self, key: RegionKey) -> NDArray[np.uint8]: ...
+    def __getitem__(self, key: Key) -> int | NDArray[np.uint8]:
+        """A cell's state, or a copy of a region's."""
+        rows, columns = axes = self._axes(key)
+        shape = [len(axis.wanted) for axis in axes if not axis.is_single]
+        if 0 in shape:
+            return np.zeros(shape, np.uint8)
+        states = self._read(rows, columns)[rows.picker, columns.picker].reshape(shape)
+        return states if shape else int(states)
+
+    def __setitem__(self, key: Key, value: ArrayLike) -> None:
+        """Replace a region by an array of its shape, or by one state. Live cells get age 1."""
+        rows, columns = axes = self._axes(key)
+        shape = tuple(len(axis.wanted) for axis in axes if not axis.is_single)
+        given = _arguments.states(value, self._rule, self._states)
+        try:
+            states = np.broadcast_to(given, shape).reshape(len(rows.wanted), len(columns.wanted))
+        except ValueError:
+            raise ValueError(
+                f"an array of shape {given.shape} does not fit a region of shape {shape}"
+            ) from None
+        if states.size == 0:
+            return
+        if (rows.wanted.step, columns.wanted.step) != (1, 1):
+            spanned = self._read(rows, columns)
+            spanned[rows.picker, columns.picker] = states
+            states = spanned
+        self._native.write(f"{rows.first:x}", f"{columns.first:x}", _arguments.in_row_order(states))
+
+    # Indexing never ends on the plane, so Python must not iterate by it.
+    __iter__ = None
+
+    def copy(self) -> World:
+        """Another world with the same cells, ages and generation, on the same kind of engine."""
+        return type(self).__new__(type(self))._adopt(self._native.copy())
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: dict[int, object]) -> World:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[type[World], tuple[bytes]]:
+        # A pickle holds a .tlife file, and so opens on any machine, with its own best engine.
+        return type(self), (self._native.to_bytes(),)
+
+    def verify(self, generations: int = 256) -> str:
+        """Check a copy's next generations against other engines, and say what was compared.
+
+        A difference is a RuntimeError that names the first wrong cell.
+        """
+        return self._native.verify(_arguments.count("generations", generations))
+
+    def identify(self, generations: int = 2048) -> dict[str, Any]:
+        """What it is and becomes on the plane, with the keys of `teralife identify --json`.
+
+        It waits so many generations for the whole pattern to repeat.
+        """
+        found: dict[str, Any] = json.loads(
+            self._native.identify(_arguments.count("generations", generations))
+        )
+        return found
+
+    def census(self) -> Table:
+        """Count its objects. Each row has `apgcode`, `name` and `count`."""
+        return Table._from_json(self._native.census())
+
+    def picture(self, *, scale: float | str | None = None, palette: str = "dark") -> Picture:
+        """A PNG of a grid that was asked for, and otherwise of the pattern.
+
+        `scale` is pixels a cell, such as 4 or 1/16. By default the picture is up to 640 across.
+        `palette` is dark, light, ember, ocean or phosphor.
+        """
+        return Picture("png", self._native.picture(palette, None if scale is None else str(scale)))
+
+    def animate(
+        self,
+        generations: int = 100,
+        *,
+        every: int = 1,
+        fps: float = 20,
+        scale: float | str | None = None,
+        palette: str = "dark",
+    ) -> Picture:
+        """A GIF of a copy's next generations, with a frame for one in `every`. See `picture`."""
+        every = _arguments.count("every", every, 1)
+        frames = len(range(0, _arguments.count("generations", generations, 1, sys.maxsize), every))
+        if not 0.1 <= fps <= 50:
+            raise ValueError("fps must be from 0.1 to 50")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "world.gif")
+            self._native.animate(
+                path, (frames, every), fps, palette, None if scale is None else str(scale)
+            )
+            return Picture("gif", path.read_bytes())
+
+    def _repr_png_(self) -> bytes:
+        return self.picture().data
+
+    def __repr__(self) -> str:
+        place = f"a {self._edges} grid of shape {self._shape}" if self._shape else "the plane"
+        numbers = (self.generation, self.population)
+        generation, population = (
+            n if n < 10**40 else f"about 2**{n.bit_length() - 1}" for n in numbers
+        )
+        return (
+            f"<World of {self._rule} on {place}: generation {generation}, population {population}>"
+        )

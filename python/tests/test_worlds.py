@@ -1,0 +1,185 @@
+"""Stepping, reading and writing, against a Life that is written in NumPy."""
+
+import signal
+import threading
+
+import numpy as np
+import pytest
+
+from teralife import World, search
+
+
+def numpy_life(cells, generations, birth=(3,), survival=(2, 3), states=2, wrap=True):
+    for _ in range(generations):
+        alive = np.pad(cells == 1, 1, mode="wrap" if wrap else "constant")
+        count = np.lib.stride_tricks.sliding_window_view(alive, (3, 3)).sum((2, 3)) - (cells == 1)
+        lives = ((cells == 0) & np.isin(count, birth)) | ((cells == 1) & np.isin(count, survival))
+        cells = np.where(lives, 1, np.where(cells == 0, 0, (cells + 1) % states))
+    return cells
+
+
+def soup(shape, states=2):
+    return np.random.default_rng(1).integers(states, size=shape)
+
+
+@pytest.mark.parametrize("engine", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    ("settings", "reference"),
+    [
+        ({}, {}),
+        ({"rule": "HighLife", "edges": "dead"}, {"birth": (3, 6), "wrap": False}),
+        ({"rule": "345/2/4"}, {"birth": (2,), "survival": (3, 4, 5), "states": 4}),
+    ],
+)
+def test_a_grid_steps_as_numpy_does(engine, settings, reference):
+    cells = soup((37, 203), reference.get("states", 2))
+    world = World.from_numpy(cells, engine=engine, **settings).step(25)
+    expected = numpy_life(cells, 25, **reference)
+    assert np.array_equal(world.to_numpy(), expected)
+    assert (world.generation, world.population) == (25, np.count_nonzero(expected))
+    assert (world.engine, world.shape) == (engine, (37, 203))
+
+
+@pytest.mark.parametrize("engine", ["sparse", "hashlife"])
+def test_the_plane_steps_as_numpy_does(engine):
+    cells = soup((20, 30))
+    world = World.from_numpy(cells, edges="none", engine=engine).step(40)
+    expected = numpy_life(np.pad(cells, 40), 40, wrap=False)
+    assert np.array_equal(world[-40:60, -40:70], expected)
+    rows, columns = np.nonzero(expected)
+    assert world.bounds == (
+        rows.min() - 40,
+        columns.min() - 40,
+        rows.max() - 39,
+        columns.max() - 39,
+    )
+    assert np.array_equal(
+        world.to_numpy(), expected[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    )
+
+
+@pytest.mark.parametrize("dtype", [bool, "i1", "u1", "<i2", ">u2", ">i4", "u8", "i8"])
+def test_any_integer_type_order_and_stride_goes_in(dtype):
+    cells = soup((300, 520)).astype(dtype)
+    for view in [
+        cells,
+        np.asfortranarray(cells),
+        cells.T,
+        cells[::-2, 3::5],
+        np.broadcast_to(cells[0], (4, 520)),
+    ]:
+        assert np.array_equal(World.from_numpy(view).to_numpy(), view)
+
+
+KEYS = [
+    np.s_[3, 4],
+    np.s_[-1, -2],
+    np.s_[2],
+    np.s_[:, 5],
+    np.s_[2:9, 60:99],
+    np.s_[::-3, 70:2:-7],
+    np.s_[5:5, :],
+]
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_a_grid_is_indexed_as_its_array_is(key):
+    cells = soup((12, 75), 3)
+    world = World.from_numpy(cells, rule="/2/3")
+    assert np.array_equal(world[key], cells[key])
+    for value in [(cells[key] + 1) % 3, 2]:
+        world[key] = cells[key] = value
+        assert np.array_equal(world.to_numpy(), cells)
+
+
+def test_numbers_have_no_limit_of_64_bits():
+    gun = World("gosper-gun", edges="none").step(30 * 10**30)
+    assert (gun.generation, gun.population) == (30 * 10**30, 36 + 5 * 10**30)
+    with pytest.raises(MemoryError):
+        gun.to_numpy()
+
+    glider = World("glider", edges="none")
+    before, (top, left, _, _) = glider.to_numpy(), glider.bounds
+    glider.step(4 * 2**80)
+    assert [abs(glider.bounds.top - top), abs(glider.bounds.left - left)] == [2**80, 2**80]
+    assert np.array_equal(glider.to_numpy(), before)
+    glider[-(2**90), 7] = 1
+    assert (glider[-(2**90), 7], glider.population) == (1, 6)
+
+
+def test_a_soup_is_set_by_its_seed():
+    one, other = (
+        World(size=(50, 80), density=0.3, seed=1, engine=engine) for engine in ["cpu", "gpu"]
+    )
+    assert one.digest == other.digest != World(size="80x50", density="30%", seed=2).digest
+    assert World(size=50, cells=123).population == 123
+
+
+def test_a_pattern_that_meets_its_default_torus_warns():
+    with pytest.warns(UserWarning, match='edges="none"'):
+        World("glider", engine="cpu").step(10_000)
+
+
+@pytest.mark.parametrize(
+    ("act", "error", "cause"),
+    [
+        (lambda: World("glidr"), ValueError, "did you mean glider"),
+        (lambda: World("glidr.rle_"), ValueError, "no file"),
+        (lambda: World(size=8, rule="B9"), ValueError, "8 neighbours"),
+        (lambda: World(size=8, engine="fast"), ValueError, "engine"),
+        (lambda: World(size=8, densty=0.3), TypeError, "densty"),
+        (lambda: World(size=2**30, engine="cpu"), MemoryError, "largest square"),
+        (lambda: World(np.zeros((3, 3))), TypeError, "from_numpy"),
+        (lambda: World.load("missing.rle"), FileNotFoundError, "missing.rle"),
+        (lambda: World.from_numpy([1, 0]), ValueError, "2-D"),
+        (lambda: World.from_numpy([[]]), ValueError, "2-D"),
+        (lambda: World.from_numpy([[2]]), ValueError, "no state 2"),
+        (lambda: World.from_numpy([[256]]), ValueError, "no state 256"),
+        (lambda: World.from_numpy(np.int8([[-1]]), rule="/2/256"), ValueError, "no state -1"),
+        (lambda: World.from_numpy([[0.5]]), TypeError, "float64"),
+        (lambda: World(size=8).step(-1), ValueError, "0 or more"),
+        (lambda: World(size=8).step(1.5), TypeError, "integer"),
+        (lambda: World(size=8).step(2**64), OverflowError, "last generation"),
+        (lambda: World(size=8)[8, 0], IndexError, "out of bounds"),
+        (lambda: World(size=8).__setitem__(np.s_[:2, :2], [1, 0, 1]), ValueError, "shape"),
+        (lambda: World(size=8).save("no/such/folder.rle"), FileNotFoundError, "such"),
+        (lambda: World(size=8).save("world.doc"), ValueError, ".rle"),
+    ],
+)
+def test_a_mistake_is_the_usual_error_and_names_no_flag(act, error, cause):
+    with pytest.raises(error, match=cause) as raised:
+        act()
+    assert "--" not in str(raised.value)
+
+
+def interrupt_when(is_ready):
+    """Another thread can only ever be ready if the interpreter's lock is free."""
+
+    def wait():
+        while not is_ready():
+            pass
+        signal.raise_signal(signal.SIGINT)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def test_stepping_lets_other_threads_run_and_answers_ctrl_c():
+    world = World(size=64, seed=1, engine="cpu")
+    first = world.copy()
+    with pytest.raises(KeyboardInterrupt):
+        interrupt_when(lambda: world.generation > 0)
+        world.step(2**62)
+    assert world.digest == first.step(world.generation).digest
+
+
+def test_the_other_long_calls_answer_ctrl_c():
+    world = World(size=64, seed=1, engine="cpu")
+    for call in [
+        lambda: world.verify(2**62),
+        lambda: world.animate(2**62, every=2**50),
+        lambda: search(soups=2**60),
+    ]:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+            call()
+    assert world.generation == 0

@@ -1,0 +1,68 @@
+//! All that is found out about one pattern.
+
+use serde::Serialize;
+
+use super::{Cycle, Fate, Identity, SparsePattern, Statistics, identify};
+
+/// What a pattern is and what it becomes on the unbounded plane. It serialises with the keys of
+/// `teralife identify --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Identification {
+    /// `still life`, `oscillator`, `spaceship`, `dies out` or `none`.
+    pub kind: &'static str,
+    /// The name of a common object of Conway's rule.
+    pub name: Option<&'static str>,
+    /// The period with which it repeats as a whole.
+    pub period: Option<u64>,
+    /// The cells that it moves to the right in a period.
+    pub dx: i64,
+    /// The cells that it moves down in a period.
+    pub dy: i64,
+    /// A ship's speed, such as `c/4 diagonal`.
+    pub speed: Option<String>,
+    /// Its canonical code, if it repeats.
+    pub apgcode: Option<String>,
+    /// The generation from which it is of its kind.
+    pub stable_since: Option<u64>,
+    /// If its kind is `none`, the generations that were tried for a repeat.
+    pub searched: Option<u64>,
+    /// Its population as it was given.
+    pub population: u64,
+    /// The rule's canonical spelling.
+    pub rule: String,
+    /// More figures, if it repeats.
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    /// What it becomes.
+    #[serde(flatten)]
+    pub fate: Fate,
+}
+
+impl Identification {
+    /// It waits so many generations for the whole to repeat.
+    pub(crate) fn of(pattern: &SparsePattern, generations: u64) -> Self {
+        let identity = identify(pattern, generations);
+        let cycle = identity.cycle();
+        let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
+        Self {
+            kind: identity.kind(),
+            name: name.flatten(),
+            period: cycle.map(|cycle| cycle.period),
+            dx: cycle.map_or(0, |cycle| cycle.travel.x),
+            dy: cycle.map_or(0, |cycle| cycle.travel.y),
+            speed: cycle.and_then(Cycle::speed),
+            apgcode,
+            stable_since: identity.since(),
+            searched: if let Identity::Unknown { generations } = identity {
+                Some(generations)
+            } else {
+                None
+            },
+            population: pattern.population() as u64,
+            rule: pattern.rule.to_string(),
+            statistics: cycle.map(Statistics::of).unwrap_or_default(),
+            fate: Fate::of(pattern, &identity, generations),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Cells as an array with a byte for each state, in reading order.
+
+use super::{Cell, Cells, Point, Rect};
+
+/// The lowest bit of each byte.
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+
+/// Eight bytes of 0 or 1 as bits.
+fn pack(bytes: [u8; 8]) -> u8 {
+    (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
+/// Eight bits as bytes of 0 or 1.
+fn unpack(bits: u8) -> [u8; 8] {
+    let own_bit = (u64::from(bits) * LOW_BITS) & 0x8040_2010_0804_0201;
+    ((own_bit + 0x7f * LOW_BITS) >> 7 & LOW_BITS).to_le_bytes()
+}
+
+impl Cells {
+    /// Each state must fit in so many planes.
+    pub fn from_states(rect: Rect, planes: usize, states: &[u8]) -> Self {
+        let mut cells = Self::new(rect, planes);
+        for (y, row) in (rect.top..).zip(states.chunks(rect.width as usize)) {
+            let (eights, rest) = if planes == 1 { row.as_chunks() } else { (&[][..], row) };
+            for (bits, &eight) in cells.bytes_mut(y..y + 1).iter_mut().zip(eights) {
+                *bits = pack(eight);
+            }
+            for (x, &state) in (rect.right() - rest.len() as i64..).zip(rest) {
+                if state != 0 {
+                    cells.set(Point { x, y }, Cell::from_state(state));
+                }
+            }
+        }
+        cells
+    }
+
+    pub fn copy_states_to(&self, states: &mut [u8]) {
+        let rect = self.rect();
+        for (y, row) in (rect.top..).zip(states.chunks_mut(rect.width as usize)) {
+            let (eights, rest) =
+                if self.planes() == 1 { row.as_chunks_mut() } else { (&mut [][..], row) };
+            for (eight, &bits) in eights.iter_mut().zip(self.bytes(y..y + 1)) {
+                *eight = unpack(bits);
+            }
+            for (x, state) in (rect.right() - rest.len() as i64..).zip(rest) {
+                *state = self.get(Point { x, y }).state();
+            }
+        }
+    }
+}

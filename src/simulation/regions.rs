@@ -1,0 +1,141 @@
+//! Reads and writes rectangles of a world as arrays of states.
+
+use super::Simulation;
+use crate::grid::{BigPoint, Cells, Point, Rect, Size};
+use crate::util::error::refuse;
+use crate::{Error, Result};
+
+impl Simulation {
+    /// The [states](crate::Cell::state) of a rectangle's cells, row by row. (`x`, `y`) is its
+    /// top-left cell. A torus takes any rectangle, and past other edges all cells are dead.
+    ///
+    /// ```
+    /// # use teralife::{Edges, Setup, Size};
+    /// let mut life = Setup::new().pattern("blinker").edges(Edges::None).build()?;
+    /// life.write_region(10, 0, Size::new(2, 2)?, &[1, 1, 1, 0])?;
+    /// life.step(1)?;
+    /// assert_eq!(life.read_region(9, 0, Size::new(3, 2)?)?, [0, 1, 1, 0, 1, 1]);
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn read_region(&mut self, x: i64, y: i64, size: Size) -> Result<Vec<u8>> {
+        let mut states = Vec::new();
+        let length = usize::try_from(size.area()).unwrap_or(usize::MAX);
+        if states.try_reserve_exact(length).is_err() {
+            return Err(Error::Limit(format!("the memory cannot hold a region of {size}")));
+        }
+        states.resize(length, 0);
+        self.read_states(&self.in_engine(x, y), size, &mut states).map_err(Error::into_public)?;
+        Ok(states)
+    }
+
+    /// Replaces a rectangle's cells by these states, row by row. Live ones have age 1. If it is
+    /// refused, no cell has changed.
+    pub fn write_region(&mut self, x: i64, y: i64, size: Size, states: &[u8]) -> Result<()> {
+        self.write_states(&self.in_engine(x, y), size, states).map_err(Error::into_public)
+    }
+
+    /// A cell of the pattern's own coordinates in the engine's, which differ on a default grid.
+    fn in_engine(&self, x: i64, y: i64) -> BigPoint {
+        match self.on_grid(x, y) {
+            Some(at) if !self.world().is_plane() => at.into(),
+            _ => Point { x, y }.into(),
+        }
+    }
+
+    /// Where a rectangle of a grid lies. `None` if it is too far away to meet a grid.
+    fn rect_on_grid(corner: &BigPoint, size: Size) -> Option<Rect> {
+        corner.near().map(|corner| Rect::new(corner, size.width().into(), size.height().into()))
+    }
+
+    /// As [`Simulation::read_region`], in the engine's coordinates, into an array of zeros.
+    pub(crate) fn read_states(
+        &mut self,
+        corner: &BigPoint,
+        size: Size,
+        states: &mut [u8],
+    ) -> Result<()> {
+        for (band, indices) in bands(size) {
+            let cells = match (self.engine.plane(), Self::rect_on_grid(corner, size)) {
+                (Some(tree), _) => tree.read(corner, band),
+                (None, Some(rect)) => self.engine.read_around(band.shifted(rect.corner()))?,
+                (None, None) => continue,
+            };
+            cells.copy_states_to(&mut states[indices]);
+        }
+        Ok(())
+    }
+
+    /// As [`Simulation::write_region`], in the engine's coordinates.
+    pub(crate) fn write_states(
+        &mut self,
+        corner: &BigPoint,
+        size: Size,
+        states: &[u8],
+    ) -> Result<()> {
+        let (world, highest) = (self.world(), states.iter().copied().max().unwrap_or(0));
+        if states.len() as u64 != size.area() {
+            refuse!("a region of {size} has {} cells, not {}", size.area(), states.len());
+        }
+        if u16::from(highest) >= world.rule.states() {
+            refuse!("{} has no state {highest}", world.rule);
+        }
+        let rect = Self::rect_on_grid(corner, size);
+        let is_inside = rect.is_some_and(|rect| world.size.rect().intersection(rect) == Some(rect));
+        if !(is_inside || world.is_plane() || world.edges.repeats()) {
+            refuse!("a region of {size} at {corner} reaches outside the {} world", world.size);
+        }
+        for (band, indices) in bands(size) {
+            let cells = Cells::from_states(band, world.rule.planes(), &states[indices]);
+            match self.change().plane_mut() {
+                Some(tree) => tree.write(corner, &cells),
+                None => self.write(&cells.moved_by(rect.map(Rect::corner).unwrap_or_default()))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A rectangle from (0, 0) as bands of rows, each with its part of an array.
+fn bands(size: Size) -> impl Iterator<Item = (Rect, std::ops::Range<usize>)> {
+    let whole = Rect::new(Point::default(), size.width().into(), size.height().into());
+    whole
+        .bands()
+        .map(|band| (band, (band.top * band.width) as usize..(band.bottom() * band.width) as usize))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{Edges, EngineKind, Fill, Setup, testing};
+
+    proptest! {
+        #![proptest_config(testing::cases(40))]
+
+        #[test]
+        fn a_region_is_its_cells_one_by_one(rule in testing::any_rule(), is_plane: bool, x in -99..99i64, width in 1..80u32, seed: u64) {
+            let setup = Setup::new().size(Size::new(90, 7).unwrap()).rule(rule).fill(Fill::Density(0.5)).seed(seed);
+            let setup = if is_plane { setup.edges(Edges::None) } else { setup.engine(EngineKind::Cpu) };
+            let (mut life, size) = (setup.build().unwrap(), Size::new(width, 5).unwrap());
+            let mut random = fastrand::Rng::with_seed(seed);
+            let states = Vec::from_iter((0..size.area()).map(|_| random.u16(..rule.states()) as u8));
+            life.write_region(x, 1, size, &states).unwrap();
+            for (at, &state) in Rect::new(Point { x, y: 1 }, width.into(), 5).points().zip(&states) {
+                prop_assert_eq!(life.cell(at.x, at.y).unwrap().state(), state);
+            }
+            prop_assert_eq!(life.read_region(x, 1, size).unwrap(), states);
+        }
+    }
+
+    #[test]
+    fn a_region_that_is_refused_changes_nothing() {
+        let setup = Setup::new().pattern("block").size(Size::new(8, 8).unwrap()).edges(Edges::Dead);
+        let (mut life, size) =
+            (setup.engine(EngineKind::Cpu).build().unwrap(), Size::new(2, 1).unwrap());
+        for (x, states) in [(3, &[1, 1][..]), (0, &[1, 2]), (0, &[0]), (i64::MAX, &[1, 1])] {
+            assert!(matches!(life.write_region(x, 0, size, states), Err(Error::Input(_))));
+        }
+        assert_eq!(life.population().unwrap(), 4);
+    }
+}
