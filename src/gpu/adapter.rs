@@ -66,7 +66,10 @@ pub fn choose_several(
     let kind = |adapter: &Adapter| (adapter.get_info().backend, is_software(&adapter.get_info()));
     let best = kind(&choose(adapters.clone(), None)?);
     let all: Vec<_> = adapters.iter().filter(|adapter| kind(adapter) == best).cloned().collect();
-    let mut chosen = Vec::from_iter(names.is_empty().then(|| all[local_rank % all.len()].clone()));
+    if names.is_empty() {
+        return Ok(vec![all[local_rank % all.len()].clone()]);
+    }
+    let mut chosen = Vec::new();
     for name in names {
         if name.eq_ignore_ascii_case("all") {
             chosen.extend(all.iter().cloned());
@@ -78,7 +81,9 @@ pub fn choose_several(
         // Move it behind identical adapters, so that repeating the name chooses the next one.
         let places: Vec<_> =
             (0..adapters.len()).filter(|&place| is_identical(&adapters[place])).collect();
-        places.windows(2).for_each(|pair| adapters.swap(pair[0], pair[1]));
+        for pair in places.windows(2) {
+            adapters.swap(pair[0], pair[1]);
+        }
         chosen.push(first);
     }
     Ok(chosen)

@@ -1,4 +1,4 @@
-//! An open device, with helpers for buffers, pipelines and submissions.
+//! An open device, with its errors, buffers and submissions.
 
 use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
@@ -12,13 +12,7 @@ use super::shader::ShaderSource;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// Workgroups along x, when a dispatch has too many for one dimension.
-pub const GROUPS_ACROSS: u32 = 1 << 15;
-
-/// The capacity of the pipeline cache.
-const MAX_PIPELINES: usize = 64;
-
-/// By entry point and source.
+/// The cache of compute pipelines, by entry point and source.
 type Pipelines = HashMap<(String, String), wgpu::ComputePipeline>;
 
 /// A device and its queue. Clones share them.
@@ -31,6 +25,7 @@ pub struct Gpu {
     /// The first thing that went wrong. Later errors are caused by it, and are ignored.
     failure: Arc<OnceLock<String>>,
     subgroup_size: Arc<OnceLock<u32>>,
+    /// Submissions share this lock, and [`Gpu::configure`] takes it alone.
     submitting: Arc<RwLock<()>>,
     pipelines: Arc<Mutex<Pipelines>>,
 }
@@ -125,12 +120,11 @@ impl Gpu {
         self.check()?;
         // When the driver reports a lost device here, wgpu panics.
         let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        let polled = panic::catch_unwind(AssertUnwindSafe(poll)).ok();
-        if polled.is_none() {
-            self.failure.get_or_init(|| "the device was lost".into());
-        }
+        let Ok(polled) = panic::catch_unwind(AssertUnwindSafe(poll)) else {
+            return Err(self.failed(self.failure.get_or_init(|| "the device was lost".into())));
+        };
         self.check()?;
-        polled.transpose().map(drop).map_err(|error| self.failed(error))
+        polled.map(drop).map_err(|error| self.failed(error))
     }
 
     /// Records commands and submits them.
@@ -190,79 +184,8 @@ impl Gpu {
         })
     }
 
-    /// The compute pipeline of one entry point. The slabs of a world share theirs.
-    pub fn kernel(&self, source: &ShaderSource, entry_point: &str) -> Kernel {
-        let key = (entry_point.to_owned(), source.text().to_owned());
-        let found = self.pipeline_cache().get(&key).cloned();
-        let pipeline = found.unwrap_or_else(|| {
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: None,
-                module: &self.module(source),
-                entry_point: Some(entry_point),
-                compilation_options: Default::default(),
-                cache: None,
-            });
-            let mut known = self.pipeline_cache();
-            if known.len() >= MAX_PIPELINES {
-                known.clear();
-            }
-            known.insert(key, pipeline.clone());
-            pipeline
-        });
-        Kernel { pipeline, bindings: Vec::new() }
-    }
-
-    /// The same, for a kernel that a driver may refuse. That is an error that leaves the device
-    /// usable.
-    pub fn try_kernel(&self, source: &ShaderSource, entry_point: &str) -> Result<Kernel> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes =
-            [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
-        let kernel = self.kernel(source, entry_point);
-        let errors: Vec<_> =
-            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        let Some(error) = errors.last() else { return Ok(kernel) };
-        self.pipeline_cache().retain(|_, known| *known != kernel.pipeline);
-        Err(self.failed(error))
-    }
-
-    fn pipeline_cache(&self) -> MutexGuard<'_, Pipelines> {
+    pub(super) fn pipeline_cache(&self) -> MutexGuard<'_, Pipelines> {
         self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// A pipeline that draws strips of triangles, from a vertex and a fragment entry point.
-    pub fn strip_pipeline(
-        &self,
-        module: &wgpu::ShaderModule,
-        [vertex, fragment]: [&str; 2],
-        instances: Option<wgpu::VertexBufferLayout<'_>>,
-        target: wgpu::ColorTargetState,
-    ) -> wgpu::RenderPipeline {
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(fragment),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(vertex),
-                compilation_options: Default::default(),
-                buffers: &Vec::from_iter(instances.map(Some)),
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(fragment),
-                compilation_options: Default::default(),
-                targets: &[Some(target)],
-            }),
-            primitive: wgpu::PrimitiveState {
-                topology: wgpu::PrimitiveTopology::TriangleStrip,
-                ..Default::default()
-            },
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
     }
 
     /// A bind group of resources by their binding numbers.
@@ -289,60 +212,4 @@ pub fn silence_caught_panics() {
             print(info);
         }
     }));
-}
-
-/// A compute pipeline and the sets of resources that it runs on.
-pub struct Kernel {
-    pipeline: wgpu::ComputePipeline,
-    bindings: Vec<BindGroup>,
-}
-
-impl Kernel {
-    /// Adds a set of resources. Sets are numbered from 0 as they are added.
-    pub fn bind(&mut self, gpu: &Gpu, resources: &[(u32, BindingResource<'_>)]) {
-        self.bindings.push(gpu.bind(&self.pipeline.get_bind_group_layout(0), resources));
-    }
-
-    /// Makes this kernel, on a set of resources, the one that the pass dispatches next.
-    pub fn select(&self, pass: &mut wgpu::ComputePass<'_>, set: usize) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings[set], &[]);
-    }
-}
-
-/// A plain two-dimensional texture.
-pub fn texture_descriptor(
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    usage: wgpu::TextureUsages,
-) -> wgpu::TextureDescriptor<'static> {
-    wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    }
-}
-
-/// A render pass that keeps what the target already shows.
-pub fn draw_over<'a>(
-    encoder: &'a mut CommandEncoder,
-    view: &wgpu::TextureView,
-) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-    let attachment =
-        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(attachment)],
-        ..Default::default()
-    })
-}
-
-/// Dispatches at least `groups` workgroups, which `group_number` in `world.wgsl` tells apart.
-pub fn dispatch_many(pass: &mut wgpu::ComputePass<'_>, groups: u32) {
-    pass.dispatch_workgroups(groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS), 1);
 }

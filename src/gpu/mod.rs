@@ -2,13 +2,15 @@
 
 mod adapter;
 mod device;
+mod kernel;
 mod read_back;
+mod render;
 pub mod shader;
 
 pub use adapter::{
     INSTALL_A_DRIVER, adapters, choose, choose_several, describe, instance, is_software,
 };
-pub use device::{
-    GROUPS_ACROSS, Gpu, Kernel, dispatch_many, draw_over, silence_caught_panics, texture_descriptor,
-};
+pub use device::{Gpu, silence_caught_panics};
+pub use kernel::{GROUPS_ACROSS, Kernel, dispatch_many};
 pub use read_back::ReadBack;
+pub use render::{draw_over, texture_descriptor};

@@ -54,13 +54,17 @@ impl ShaderSource {
             lines = if let Some((variable, range)) = self.marked_loop(line)
                 && let Some(body) = body()
             {
-                range.for_each(|value| self.block(&format!("const {variable} = {value}u;"), body));
+                for value in range {
+                    self.block(&format!("const {variable} = {value}u;"), body);
+                }
                 &rest[body.len() + 1..]
             } else if let Some(flag) = self.tested_flag(line)
                 && let Some(body) = body()
             {
                 let mut sides = body.split(|line| *line == format!("{closing} else {{"));
-                self.block("", sides.nth(usize::from(!flag)).unwrap_or_default());
+                let if_true = sides.next().unwrap_or_default();
+                let if_false = sides.next().unwrap_or_default();
+                self.block("", if flag { if_true } else { if_false });
                 &rest[body.len() + 1..]
             } else {
                 assert!(!is_marked(line), "cannot unroll this line of a shader: {line}");
@@ -76,6 +80,7 @@ impl ShaderSource {
         self.text.push_str("}\n");
     }
 
+    /// The flag's value, if the line is `if FLAG {`.
     fn tested_flag(&self, line: &str) -> Option<bool> {
         self.flags.get(line.trim().strip_prefix("if ")?.strip_suffix(" {")?).copied()
     }

@@ -1,5 +1,7 @@
-//! Writes a file atomically: it is either complete or unchanged.
+//! Writes a file atomically: it is either complete or unchanged. Also finds streams, which cannot
+//! be written so, and locks files and puts them aside.
 
+use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -93,24 +95,30 @@ pub fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
 
 /// Renames a non-empty file to an unused name beside it, such as `run.old.csv`.
 pub fn move_aside(path: &Path) -> io::Result<Option<PathBuf>> {
-    free_name(path).map(|aside| fs::rename(target(path), &aside).map(|()| aside)).transpose()
+    unused_name(path).map(|aside| fs::rename(target(path), &aside).map(|()| aside)).transpose()
 }
 
 /// The same, but copies the file.
 pub fn copy_aside(path: &Path) -> io::Result<Option<PathBuf>> {
-    free_name(path).map(|aside| fs::copy(path, &aside).map(|_| aside)).transpose()
+    unused_name(path).map(|aside| fs::copy(path, &aside).map(|_| aside)).transpose()
 }
 
-fn free_name(path: &Path) -> Option<PathBuf> {
-    fs::metadata(path).ok().filter(|found| found.len() > 0 && !is_stream(path))?;
+/// The first of `run.old.csv`, `run.old2.csv` and so on that does not exist. `None` if there is
+/// nothing to keep: the path is missing, empty or a stream.
+fn unused_name(path: &Path) -> Option<PathBuf> {
+    if fs::metadata(path).ok()?.len() == 0 || is_stream(path) {
+        return None;
+    }
     let path = target(path);
     let name = |number: u32| {
-        let mut label = std::ffi::OsString::from(if number == 1 {
-            "old".into()
-        } else {
-            format!("old{number}")
-        });
-        label.extend(path.extension().into_iter().flat_map(|extension| [".".as_ref(), extension]));
+        let mut label = OsString::from("old");
+        if number > 1 {
+            label.push(number.to_string());
+        }
+        if let Some(extension) = path.extension() {
+            label.push(".");
+            label.push(extension);
+        }
         path.with_extension(label)
     };
     (1..).map(name).find(|aside| aside.symlink_metadata().is_err())

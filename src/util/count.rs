@@ -80,7 +80,7 @@ impl Count {
         }
     }
 
-    /// The same, with commas.
+    /// [`Count::short`], with commas between the thousands.
     pub(crate) fn brief(&self) -> String {
         thousands::Separable::separate_with_commas(&self.short())
     }
@@ -160,12 +160,13 @@ impl FromStr for Count {
     }
 }
 
-/// A number's factor, base and exponent.
+/// The factor, base and exponent of a number that is `factor * base^exponent`.
 fn parts(text: &str) -> Option<[BigUint; 3]> {
     if let Some((base, exponent)) = text.split_once('^') {
         return Some([1u8.into(), digits(base)?, digits(exponent)?]);
     }
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    // A fraction is allowed only before an exponent.
     let (whole, fraction) =
         mantissa.split_once('.').filter(|_| mantissa != text).unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
@@ -173,9 +174,10 @@ fn parts(text: &str) -> Option<[BigUint; 3]> {
     Some([digits(&[whole, fraction].concat())?, 10u8.into(), exponent - fraction.len()])
 }
 
+/// Reads digits, which may have underscores anywhere, and commas before groups of three.
 fn digits(text: &str) -> Option<BigUint> {
     let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
-    is_grouped.then(|| text.replace(['_', ','], "").parse().ok())?
+    if is_grouped { text.replace(['_', ','], "").parse().ok() } else { None }
 }
 
 /// Writes a whole number as a JSON integer with all its digits.

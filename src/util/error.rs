@@ -64,11 +64,11 @@ impl Error {
         matches!(self.cause(), Self::Device(_))
     }
 
-    /// The cause, with any remedy formatted by `words` and appended to its text.
-    pub(crate) fn with_remedy_text(self, words: impl FnOnce(Remedy) -> String) -> Self {
+    /// The cause, with any remedy formatted by `describe` and appended to its text.
+    pub(crate) fn with_remedy_text(self, describe: impl FnOnce(Remedy) -> String) -> Self {
         match self {
             Self::WithRemedy(cause, remedy) => {
-                cause.map_text(|text| format!("{text}; {}", words(remedy)))
+                cause.map_text(|text| format!("{text}; {}", describe(remedy)))
             }
             other => other,
         }
@@ -112,7 +112,8 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// Returns an [`Error::Input`] with a formatted message, and any [`Remedy`] that comes before it.
+/// Returns an [`Error::Input`] from the calling function. It takes the arguments of `format!`,
+/// optionally after a [`Remedy`]: `refuse!(ListAdapters => "no adapter matches {name}")`.
 macro_rules! refuse {
     ($remedy:ident => $($message:tt)*) => {
         return Err($crate::Error::Input(format!($($message)*))

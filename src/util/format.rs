@@ -30,7 +30,8 @@ pub fn scaled(mut value: f64) -> String {
     while value >= 999.5
         && let Some(larger) = prefixes.next()
     {
-        (value, prefix) = (value / 1000.0, larger);
+        value /= 1000.0;
+        prefix = larger;
     }
     let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
     format!("{value:.decimals$}{prefix}")

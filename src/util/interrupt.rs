@@ -1,7 +1,7 @@
 //! Turns the signals that would end the program into a request to stop.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -9,7 +9,7 @@ use crate::Result;
 
 /// Whether Ctrl+C, SIGTERM or a hang-up has been received.
 #[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicUsize>);
+pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
     /// Catches SIGINT and SIGTERM, which from now on only set the flag.
@@ -31,10 +31,11 @@ impl Interrupt {
     }
 
     fn add(&self, signal: i32) -> Result<()> {
-        Ok(signal_hook::flag::register_usize(signal, self.0.clone(), signal as usize).map(drop)?)
+        signal_hook::flag::register(signal, self.0.clone())?;
+        Ok(())
     }
 
     pub fn is_requested(&self) -> bool {
-        self.0.load(Ordering::Relaxed) != 0
+        self.0.load(Ordering::Relaxed)
     }
 }

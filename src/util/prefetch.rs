@@ -1,6 +1,6 @@
 //! A hint to the processor's cache.
 
-/// Asks for a value to be brought into the second-level cache, where the processor can be asked.
+/// Asks for a value to be brought into the second-level cache. It does nothing except on x86-64.
 #[inline(always)]
 #[allow(unsafe_code, unused_variables)]
 pub fn prefetch<T>(value: &T) {

@@ -20,7 +20,8 @@ impl Throttle {
 
     /// Records that the job, which began at `start`, has just ended.
     pub fn done(&mut self, start: Instant) {
-        (self.last_start, self.last_cost) = (Some(start), start.elapsed());
+        self.last_start = Some(start);
+        self.last_cost = start.elapsed();
     }
 
     /// When it may next begin, given whether other work is behind.
