@@ -18,10 +18,15 @@ pub fn check(size: Size, needs: impl Fn(Size) -> u64, room: u64, place: &str) ->
 
 /// The side of the largest square world that `fits`.
 pub fn largest_side(fits: impl Fn(Size) -> bool) -> u32 {
-    (0..=Size::MAX_SIDE.ilog2()).rev().fold(0, |side, bit| {
+    // A binary search, which decides one bit at a time from the highest.
+    let mut side = 0;
+    for bit in (0..=Size::MAX_SIDE.ilog2()).rev() {
         let larger = side | 1 << bit;
-        if Size::new(larger, larger).is_ok_and(&fits) { larger } else { side }
-    })
+        if Size::new(larger, larger).is_ok_and(&fits) {
+            side = larger;
+        }
+    }
+    side
 }
 
 #[cfg(test)]

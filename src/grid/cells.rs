@@ -35,13 +35,17 @@ impl Cell {
 
     /// Its state as Golly numbers them: 0 dead, 1 alive, 2 and up dying.
     pub fn state(self) -> u8 {
-        if self.is_alive() || self == Self::DEAD { self.is_alive().into() } else { self.count() }
+        match self {
+            Self::DEAD => 0,
+            _ if self.is_alive() => 1,
+            _ => self.counter_plus_one(),
+        }
     }
 
     /// The generations that it has been alive, from 1; 0 if it is not alive.
     /// Ages are counted only under a maximum age: otherwise every live cell's is 1.
     pub fn age(self) -> u8 {
-        if self.is_alive() { self.count() } else { 0 }
+        if self.is_alive() { self.counter_plus_one() } else { 0 }
     }
 
     /// The cell at one bit of a word from each plane.
@@ -50,7 +54,8 @@ impl Cell {
         Self(words.rfold(0, |code, word| code << 1 | (word >> bit & 1) as u16))
     }
 
-    fn count(self) -> u8 {
+    /// A live cell's age, or a dying cell's state.
+    fn counter_plus_one(self) -> u8 {
         ((self.0 >> 1) as u8).saturating_add(1)
     }
 
@@ -105,6 +110,7 @@ impl Cells {
         bytemuck::cast_slice_mut(&mut self.words[start..end])
     }
 
+    /// The words in one row of one plane.
     fn stride(rect: Rect) -> usize {
         (rect.width as usize).div_ceil(64)
     }
@@ -212,7 +218,8 @@ impl Cells {
                 let plain = texel::to_plain(texel);
                 *pair = [plain as u64, (plain >> 64) as u64];
             }
-            (at.x, texels) = (at.x + 128 * whole as i64, &texels[whole..]);
+            at.x += 128 * whole as i64;
+            texels = &texels[whole..];
         }
         for (x, plain) in (at.x..).step_by(128).zip(texels.iter().copied().map(texel::to_plain)) {
             self.blend(plane, Point { x, ..at }, !0, plain as u64);

@@ -122,7 +122,8 @@ pub struct Point {
 }
 
 impl Point {
-    /// Its image under one of the eight rotations and reflections about (0, 0). Way 0 leaves it as it is.
+    /// Its image under one of the eight rotations and reflections about (0, 0). Bit 2 of `way` swaps
+    /// the axes, and then bit 0 negates x and bit 1 negates y.
     pub(crate) fn turned(self, way: u8) -> Self {
         let Self { x, y } = if way & 4 == 0 { self } else { Self { x: self.y, y: self.x } };
         Self { x: if way & 1 == 0 { x } else { -x }, y: if way & 2 == 0 { y } else { -y } }

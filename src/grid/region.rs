@@ -35,13 +35,13 @@ pub struct Region(Vec<Band>);
 impl Region {
     /// A region within the grid that has all of some rectangles on it, which may overlap.
     pub fn covering(rects: impl IntoIterator<Item = Rect>, grid: Rect) -> Self {
-        let rounded = |cells: Range<i64>, origin: i64, unit: i64| {
+        let round_outwards = |cells: Range<i64>, origin: i64, unit: i64| {
             let floor = |at: i64| at - (at - origin).rem_euclid(unit);
             floor(cells.start)..floor(cells.end + unit - 1)
         };
         let rounded = |rect: Rect| {
-            let columns = rounded(rect.left..rect.right(), grid.left, COLUMN_UNIT);
-            let rows = rounded(rect.top..rect.bottom(), grid.top, ROW_UNIT);
+            let columns = round_outwards(rect.left..rect.right(), grid.left, COLUMN_UNIT);
+            let rows = round_outwards(rect.top..rect.bottom(), grid.top, ROW_UNIT);
             Rect::spanning(columns, rows).intersection(grid)
         };
         let mut rects: Vec<_> = rects.into_iter().filter_map(rounded).collect();
@@ -50,10 +50,14 @@ impl Region {
         cuts.sort_unstable();
         cuts.dedup();
 
-        let (mut region, mut crossing) = (Self::default(), Vec::<Rect>::new());
+        // Sweep down the rows, keeping the rectangles that cross the present band.
+        let mut region = Self::default();
+        let mut crossing: Vec<Rect> = Vec::new();
         for &[top, bottom] in cuts.array_windows() {
             crossing.retain(|rect| rect.bottom() > top);
-            crossing.extend(std::iter::from_fn(|| rects.pop_if(|rect| rect.top == top)));
+            while let Some(rect) = rects.pop_if(|rect| rect.top == top) {
+                crossing.push(rect);
+            }
             region.push(top..bottom, merged(crossing.iter().map(|rect| rect.left..rect.right())));
         }
         region

@@ -1,5 +1,8 @@
 //! Random soups. A soup is a pure function of its seed and a texel's place, so any engine on any
 //! machine can make any part of it, in any order. `soup.wgsl` implements the same on the GPU.
+//!
+//! The hashes choose the *marked* cells, which are the minority: the live cells in a soup that is at
+//! most half full, and otherwise the dead ones.
 
 use std::array;
 use std::collections::BTreeSet;
@@ -111,9 +114,8 @@ impl Soup {
         while marked + (extras.len() as u64) < count {
             let row = self.draw_below(self.size.height(), &mut draws);
             let x = self.draw_below(self.size.width(), &mut draws);
-            if texel::to_plain(self.marked_texel(x / texel::CELLS, row)) >> (x % texel::CELLS) & 1
-                == 0
-            {
+            let marks = texel::to_plain(self.marked_texel(x / texel::CELLS, row));
+            if marks >> (x % texel::CELLS) & 1 == 0 {
                 extras.insert([row, x]);
             }
         }

@@ -6,16 +6,16 @@ use rustc_hash::FxHashMap;
 use super::squares::{Placed, Squares};
 use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane};
 use super::tree::{Quadtree, Root, TREE_ORIGIN};
-use crate::grid::{BigPoint, BigRect, Cell, Cells, Point, Rect};
+use crate::grid::{BigPoint, BigRect, Cells, Point, Rect};
 
-const SIDE: i64 = LEAF_SIDE as i64;
+pub(super) const SIDE: i64 = LEAF_SIDE as i64;
 
-fn rows_mut(plane: &mut LeafPlane) -> &mut [u32; LEAF_SIDE] {
+pub(super) fn rows_mut(plane: &mut LeafPlane) -> &mut [u32; LEAF_SIDE] {
     bytemuck::cast_mut(plane)
 }
 
 /// The column and row of the leaf that has a cell, and the cell's place in that leaf.
-fn locate(cell: &BigPoint) -> (BigPoint, Point) {
+pub(super) fn locate(cell: &BigPoint) -> (BigPoint, Point) {
     let at = cell.minus(TREE_ORIGIN);
     let leaf = at.map(|at| at >> LEAF_LEVEL);
     let within = at.minus(leaf.map(|at| at << LEAF_LEVEL)).near().expect("a leaf is small");
@@ -80,11 +80,16 @@ impl Quadtree {
     /// Each leaf that has cells, by its column and row. `None` if they are more than `most`, or if
     /// the root is too large for such places.
     pub fn leaves(&self, most: usize) -> Option<Vec<(Point, Id)>> {
-        let Root { node, level } = Some(self.root()).filter(|root| root.level <= 62)?;
+        let Root { node, level } = self.root();
+        if level > 62 {
+            return None;
+        }
         let half = 1 << (level - 1 - LEAF_LEVEL);
-        let (mut leaves, mut stack) =
-            (Vec::new(), vec![(Point { x: -half, y: -half }, node, half)]);
-        while let Some((corner, node, half)) = stack.pop().filter(|_| leaves.len() <= most) {
+        let mut leaves = Vec::new();
+        let mut stack = vec![(Point { x: -half, y: -half }, node, half)];
+        while leaves.len() <= most
+            && let Some((corner, node, half)) = stack.pop()
+        {
             for (quarter, node) in (0..).zip(self.store.quarters(node)) {
                 let place =
                     Point { x: corner.x + quarter % 2 * half, y: corner.y + quarter / 2 * half };
@@ -173,12 +178,12 @@ impl Quadtree {
         let erased = if spans == [[0, side]; 2] {
             Id::EMPTY
         } else if level == LEAF_LEVEL {
-            let (mut planes, columns) =
-                (self.store.leaf(node), ((1u64 << right) - (1 << left)) as u32);
+            let mut planes = self.store.leaf(node);
+            let columns = ((1u64 << right) - (1 << left)) as u32;
             for plane in &mut planes {
-                rows_mut(plane)[top as usize..bottom as usize]
-                    .iter_mut()
-                    .for_each(|row| *row &= !columns);
+                for row in &mut rows_mut(plane)[top as usize..bottom as usize] {
+                    *row &= !columns;
+                }
             }
             self.store.add_leaf(&planes[..self.store.planes()])
         } else {
@@ -240,59 +245,4 @@ fn partition(leaves: &mut [(Point, Id)], test: impl Fn(Point) -> bool) -> [&mut 
         }
     }
     leaves.split_at_mut(passed).into()
-}
-
-/// Gathers cells that come in any order, and then makes a tree of them.
-pub struct LeafCanvas {
-    planes: usize,
-    /// The leaf that has the canvas's (0, 0), and where in it that is.
-    origin: (BigPoint, Point),
-    /// Where each leaf's planes begin in `leaves`.
-    starts: FxHashMap<Point, usize>,
-    leaves: Vec<LeafPlane>,
-}
-
-impl LeafCanvas {
-    /// `origin` is where its (0, 0) lies on the plane.
-    pub fn new(planes: usize, origin: &BigPoint) -> Self {
-        Self { planes, origin: locate(origin), starts: FxHashMap::default(), leaves: Vec::new() }
-    }
-
-    /// The memory that it has taken for cells.
-    pub fn bytes(&self) -> u64 {
-        size_of_val(&self.leaves[..]) as u64
-    }
-
-    /// As [`Cells::set_many`].
-    pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
-        let (x, y) = (at.x + self.origin.1.x, at.y + self.origin.1.y);
-        let which = u128::from(which) << x.rem_euclid(SIDE);
-        for (column, bits) in
-            (x >> LEAF_LEVEL..).zip([0, 1, 2].map(|part| (which >> (SIDE * part)) as u32))
-        {
-            if bits == 0 {
-                continue;
-            }
-            let end = self.leaves.len();
-            let start = *self.starts.entry(Point { x: column, y: y >> LEAF_LEVEL }).or_insert(end);
-            self.leaves.resize(end.max(start + self.planes), LeafPlane::default());
-            for (plane, own) in self.leaves[start..][..self.planes].iter_mut().enumerate() {
-                let row = &mut rows_mut(own)[y.rem_euclid(SIDE) as usize];
-                *row = if cell.in_plane(plane) { *row | bits } else { *row & !bits };
-            }
-        }
-    }
-
-    /// Each leaf's planes, with its column and row from the leaf that has the canvas's (0, 0).
-    pub fn leaves(&self) -> impl Iterator<Item = (Point, &[LeafPlane])> {
-        self.starts.iter().map(|(&place, &start)| (place, &self.leaves[start..][..self.planes]))
-    }
-
-    pub fn into_tree(self) -> Quadtree {
-        let mut tree = Quadtree::new(self.planes);
-        let leaves =
-            self.leaves().map(|(place, planes)| (place, tree.store.add_leaf(planes))).collect();
-        tree.set_leaves(&self.origin.0, leaves);
-        tree
-    }
 }

@@ -11,22 +11,23 @@ impl Store {
     /// Grows each full table, as far as a budget of bytes allows. Returns whether all now have room.
     pub fn grow_within(&mut self, budget: u64) -> bool {
         let mut spare = budget.saturating_sub(self.bytes()) as usize;
-        [&mut self.leaves, &mut self.branches].into_iter().filter(|table| table.is_full()).all(
-            |table| {
-                let more =
-                    (table.next_capacity() - table.capacity()).min(spare / table.record_bytes());
-                let is_worth_it = more >= table.capacity() / 8;
-                if is_worth_it {
-                    spare -= more * table.record_bytes();
-                    table.grow_to(table.capacity() + more);
-                }
-                is_worth_it
-            },
-        )
+        for table in [&mut self.leaves, &mut self.branches] {
+            if !table.is_full() {
+                continue;
+            }
+            let more = (table.next_capacity() - table.capacity()).min(spare / table.record_bytes());
+            // Growing rebuilds the index, which a small gain is not worth.
+            if more < table.capacity() / 8 {
+                return false;
+            }
+            spare -= more * table.record_bytes();
+            table.grow_to(table.capacity() + more);
+        }
+        true
     }
 }
 
-/// A collection that is under way. It may be dropped at any point, and must be if a node is added.
+/// A mark-and-sweep garbage collection that is under way. It may be dropped at any point, and must be if a node is added.
 pub struct Collection {
     roots: Vec<Id>,
     /// Whether the futures of the nodes that are kept are kept too.
@@ -64,6 +65,7 @@ impl Collection {
             if !self.stack.is_empty() {
                 self.mark_some(store);
             } else if self.swept == 0 && self.keeps_futures && self.keeps_over_half(store) {
+                // Keeping the futures would free too little, so start again without them.
                 self = Self::new(store, self.roots, false);
             } else if self.swept < store.branches.groups() {
                 self.sweep_some(store);
@@ -80,7 +82,9 @@ impl Collection {
         for _ in 0..4096 {
             let Some(branch) = self.stack.pop() else { return };
             store.quarters(branch).into_iter().for_each(|quarter| self.mark(quarter));
-            if let (true, Memo::Known(future)) = (self.keeps_futures, store.memo(branch)) {
+            if self.keeps_futures
+                && let Memo::Known(future) = store.memo(branch)
+            {
                 self.mark(future);
             }
         }

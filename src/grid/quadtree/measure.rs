@@ -9,6 +9,10 @@ use crate::grid::{BigPoint, BigRect, Digest, Turnover};
 use crate::util::count::Count;
 use crate::{Error, Result};
 
+/// The least density of a node that has cells. It is far above the subnormal numbers, which are slow
+/// and may be rounded to 0.
+pub(super) const MIN_DENSITY: f32 = 1e-20;
+
 impl Store {
     /// Which of a leaf's cells are not dead.
     pub(super) fn occupied_bits(&self, leaf: Id) -> LeafPlane {
@@ -61,8 +65,7 @@ impl Store {
                 share / 4.0
             }
         };
-        // Far above the subnormal numbers, which are slow and may be rounded to 0.
-        share.max(1e-20)
+        share.max(MIN_DENSITY)
     }
 
     /// The births and deaths between two nodes of one level, unless either is past 64 bits.
@@ -72,8 +75,11 @@ impl Store {
         level: u32,
         known: &mut FxHashMap<[Id; 2], Turnover>,
     ) -> Option<Turnover> {
-        if before == now || known.contains_key(&nodes) {
-            return Some(known.get(&nodes).copied().unwrap_or_default());
+        if before == now {
+            return Some(Turnover::default());
+        }
+        if let Some(&turnover) = known.get(&nodes) {
+            return Some(turnover);
         }
         if level == LEAF_LEVEL {
             let words = self.leaf_plane(before, 0).into_iter().zip(self.leaf_plane(now, 0));
@@ -123,14 +129,15 @@ impl Quadtree {
             outermost.sort_unstable();
             outermost.dedup();
         }
+        // A bit for each column or row of the outermost leaves that has a cell.
         let mut lines = 0u32;
         for leaf in outermost {
             let rows: [u32; LEAF_SIDE] = bytemuck::cast(self.store.occupied_bits(leaf));
             for (y, row) in rows.into_iter().enumerate() {
-                lines |= [row, u32::from(row != 0) << y][axis];
+                lines |= if axis == 0 { row } else { u32::from(row != 0) << y };
             }
         }
-        margin + [lines.trailing_zeros(), lines.leading_zeros()][side]
+        margin + if side == 0 { lines.trailing_zeros() } else { lines.leading_zeros() }
     }
 
     /// A hash of the cells' states and places.
@@ -153,12 +160,9 @@ impl Quadtree {
             Folded::Leaf(planes) => {
                 let words = planes.as_flattened().iter().enumerate().map(|(index, &word)| {
                     let is_counter = index >= planes[0].len();
-                    let aged = if is_counter && !has_ages {
-                        planes[0][index % planes[0].len()]
-                    } else {
-                        0
-                    };
-                    word & !aged
+                    // A live cell's counter is its age.
+                    let alive = planes[0][index % planes[0].len()];
+                    if is_counter && !has_ages { word & !alive } else { word }
                 });
                 (1..).zip(words).fold(LEAF_LEVEL.into(), add)
             }

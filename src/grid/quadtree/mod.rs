@@ -4,20 +4,21 @@
 //! quarters. The root's south-east quarter starts at (0, 1), as in a macrocell file. *Tree
 //! coordinates* are counted from there, so that every node lies at a multiple of its side.
 
+mod atomic_array;
 mod cells;
 mod collect;
+mod leaf_canvas;
 mod measure;
 mod squares;
 mod store;
 mod table;
 mod tree;
-mod words;
 
 #[cfg(test)]
 mod tests;
 
-pub use cells::LeafCanvas;
 pub use collect::Collection;
+pub use leaf_canvas::LeafCanvas;
 pub use squares::Squares;
 pub use store::{Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Memo, Store};
 pub use tree::{Folded, MAX_LEVEL, Quadtree, Root, TREE_ORIGIN, with_stack};

@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
+use super::measure::MIN_DENSITY;
 use super::store::{Id, LEAF_LEVEL, LEAF_SIDE};
 use super::tree::{Folded, Quadtree, TREE_ORIGIN, with_stack};
 use crate::grid::{BigPoint, BigRect, Point, Rect, Region};
@@ -113,13 +114,13 @@ impl Quadtree {
             Vec::from_iter(places.filter_map(|at| Some((square(&at)?, at))))
         });
         let mut cover = Vec::new();
-        for ((row, y), (column, x)) in
-            places[1].iter().flat_map(|y| places[0].iter().map(move |x| (y, x)))
-        {
-            let place = BigPoint { x: x.clone(), y: y.clone() };
-            let placed =
-                Placed { node: self.node_at(level, &place), level, square: [*column, *row] };
-            cover.push((place, placed));
+        for (row, y) in &places[1] {
+            for (column, x) in &places[0] {
+                let place = BigPoint { x: x.clone(), y: y.clone() };
+                let placed =
+                    Placed { node: self.node_at(level, &place), level, square: [*column, *row] };
+                cover.push((place, placed));
+            }
         }
         cover
     }
@@ -164,10 +165,9 @@ impl Quadtree {
             if level <= squares.level {
                 let share = self.store.density(node, level, &mut known);
                 let share = share * 0.25f32.powi((squares.level - level) as i32);
-                squares
-                    .index(square)
-                    .into_iter()
-                    .for_each(|index| shares[index] += share.max(1e-20));
+                if let Some(index) = squares.index(square) {
+                    shares[index] += share.max(MIN_DENSITY);
+                }
                 return;
             }
             // A word has two rows, so a square of two cells or more has whole words.
@@ -194,7 +194,9 @@ impl Quadtree {
     pub fn identities(&self, squares: &Squares) -> Vec<u32> {
         let mut identities = vec![0; squares.count()];
         self.visit(squares, &mut |Placed { node, square, .. }| {
-            squares.index(square).into_iter().for_each(|index| identities[index] = node.to_bits());
+            if let Some(index) = squares.index(square) {
+                identities[index] = node.to_bits();
+            }
         });
         identities
     }
@@ -206,15 +208,15 @@ impl Quadtree {
         for level in (LEAF_LEVEL..top).rev() {
             let occupied =
                 (0..).zip(self.store.quarters(node)).filter(|(_, node)| !node.is_empty());
-            let quarter: u8;
-            (quarter, node) = random.choice(Vec::from_iter(occupied))?;
+            let (quarter, chosen): (u8, Id) = random.choice(Vec::from_iter(occupied))?;
+            node = chosen;
             corner =
                 corner.plus([quarter % 2, quarter / 2].map(|half| BigInt::from(half) << level));
         }
         Some(corner)
     }
 
-    /// The squares of a level that have cells, or `u64::MAX` if that is less.
+    /// How many squares of a level have cells, or `u64::MAX` if that is less.
     pub fn count_occupied(&self, square_level: u32) -> u64 {
         let top = self.root().level;
         self.fold(0, |node| match node {

@@ -1,5 +1,8 @@
 //! The nodes of quadtrees, each stored once, with what is known of their futures.
 //!
+//! A branch's *future* is HashLife's result for it: the node that its middle becomes after a step.
+//! Its [`Memo`] holds that once it is known.
+//!
 //! A branch is three words: its northern quarters, its southern ones, and its memo beside its
 //! population. A *step record* has the same form, and holds a memo for a further kind of step.
 
@@ -17,7 +20,7 @@ pub const MAX_PLANES: usize = 9;
 /// One plane of a leaf: 32 rows of 32 bits, two to a word. The leftmost cell is the lowest bit.
 pub type LeafPlane = [u64; LEAF_SIDE / 2];
 
-/// Names a node within its store. Two nodes have the same cells only if they have the same name.
+/// Identifies a node within its store. Two nodes have the same cells only if they have the same id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(u32);
 
@@ -77,7 +80,7 @@ pub struct Store {
     pub(super) branches: Table,
 }
 
-/// In place of a step record's last quarter. No node has this name.
+/// In place of a step record's last quarter. No node has this id.
 const STEP_RECORD: Id = Id(u32::MAX);
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::time::Instant;
 
-use super::words::Words;
+use super::atomic_array::AtomicArray;
 use crate::grid::ones;
 use crate::util::prefetch::prefetch;
 
@@ -20,15 +20,15 @@ const FIRST_CAPACITY: usize = 4 * GROUP;
 /// A number leaves two bits of a word free.
 const MAX_CAPACITY: usize = 1 << 30;
 /// Slots of the index for each record.
-const SLOTS: usize = 2;
+const SLOTS_PER_RECORD: usize = 2;
 
 pub struct Table {
-    /// Words in a key, and in a record, which begins with its key.
     key_words: usize,
-    width: usize,
-    chunks: Vec<Words<AtomicU64>>,
+    /// A record begins with its key.
+    record_words: usize,
+    chunks: Vec<AtomicArray<AtomicU64>>,
     /// A slot is 0, or a record's number under `number_mask` with bits of its hash above that.
-    index: Words<AtomicU32>,
+    index: AtomicArray<AtomicU32>,
     number_mask: u32,
     /// A bit for each record that is in use or in a cursor. Record 0 is never used.
     used: Vec<AtomicU64>,
@@ -82,12 +82,12 @@ pub fn hash(key: &[u64]) -> u64 {
 }
 
 impl Table {
-    pub fn new(key_words: usize, width: usize) -> Self {
+    pub fn new(key_words: usize, record_words: usize) -> Self {
         let mut table = Self {
             key_words,
-            width,
+            record_words,
             chunks: Vec::new(),
-            index: Words::new(1),
+            index: AtomicArray::new(1),
             number_mask: 0,
             used: vec![AtomicU64::new(1)],
             next_group: AtomicUsize::new(0),
@@ -104,7 +104,7 @@ impl Table {
 
     /// The memory of one record, with its slots of the index.
     pub fn record_bytes(&self) -> usize {
-        self.width * size_of::<u64>() + SLOTS * size_of::<u32>()
+        self.record_words * size_of::<u64>() + SLOTS_PER_RECORD * size_of::<u32>()
     }
 
     /// The capacity that it would usually grow to. Small tables grow faster, since a record takes
@@ -125,7 +125,8 @@ impl Table {
 
     #[inline(always)]
     pub fn record(&self, number: u32) -> &[AtomicU64] {
-        &self.chunks[number as usize / CHUNK][number as usize % CHUNK * self.width..][..self.width]
+        &self.chunks[number as usize / CHUNK][number as usize % CHUNK * self.record_words..]
+            [..self.record_words]
     }
 
     #[inline(always)]
@@ -210,20 +211,22 @@ impl Table {
     pub fn grow_to(&mut self, capacity: usize) {
         let capacity = capacity.next_multiple_of(GROUP);
         assert!(capacity > self.capacity(), "a table has at most 2^30 records");
-        let first_words = capacity.min(CHUNK) * self.width;
+        let first_words = capacity.min(CHUNK) * self.record_words;
         if self.chunks.first().is_none_or(|first| first.len() < first_words) {
-            let first = Words::<AtomicU64>::new(first_words);
+            let first = AtomicArray::<AtomicU64>::new(first_words);
             for (new, old) in first.iter().zip(self.chunks.iter().flat_map(|old| old.iter())) {
                 new.store(old.load(Relaxed), Relaxed);
             }
             self.chunks = vec![first];
         }
-        self.chunks.resize_with(capacity.div_ceil(CHUNK), || Words::new(CHUNK * self.width));
+        self.chunks
+            .resize_with(capacity.div_ceil(CHUNK), || AtomicArray::new(CHUNK * self.record_words));
         let groups = self.used.len();
         self.used.resize_with(capacity / GROUP, Default::default);
         self.clear_index(groups);
     }
 
+    /// Marks for this table, with only the unused record 0 set.
     pub fn no_marks(&self) -> Marks {
         let mut marks = Marks(vec![0; self.used.len()]);
         marks.insert(0);
@@ -249,9 +252,10 @@ impl Table {
     }
 
     fn clear_index(&mut self, groups_in_use: usize) {
-        self.index = Words::new(SLOTS * self.capacity());
+        self.index = AtomicArray::new(SLOTS_PER_RECORD * self.capacity());
         self.number_mask = self.capacity().next_power_of_two() as u32 - 1;
-        (self.unindexed, self.next_group) = (groups_in_use, AtomicUsize::new(0));
+        self.unindexed = groups_in_use;
+        self.next_group = AtomicUsize::new(0);
     }
 
     /// Works on the index until it is whole or the deadline has passed, and returns whether it is.

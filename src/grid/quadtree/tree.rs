@@ -41,7 +41,8 @@ pub enum Folded<'a, T> {
     Branch(u32, [T; 4]),
 }
 
-/// Runs one level of a recursion over a tree, which may be deeper than a thread's stack.
+/// Runs one level of a recursion over a tree, and grows the stack if it is nearly used up. A tree
+/// may be thousands of levels deep.
 #[inline(always)]
 pub fn with_stack<T>(level: u32, work: impl FnOnce() -> T) -> T {
     if level.is_multiple_of(32) { stacker::maybe_grow(256 << 10, 4 << 20, work) } else { work() }

@@ -11,7 +11,7 @@ use memmap2::{MmapMut, MmapRaw};
 #[cfg(target_os = "linux")]
 const HUGE_PAGE: usize = 2 << 20;
 
-pub struct Words<T> {
+pub struct AtomicArray<T> {
     map: MmapRaw,
     word: PhantomData<T>,
 }
@@ -21,7 +21,7 @@ pub trait Atomic {}
 impl Atomic for AtomicU32 {}
 impl Atomic for AtomicU64 {}
 
-impl<T: Atomic> Words<T> {
+impl<T: Atomic> AtomicArray<T> {
     /// Running out of address space ends the program, as it does for a `Vec`.
     pub fn new(count: usize) -> Self {
         let layout = std::alloc::Layout::array::<T>(count).expect("a table fits the address space");
@@ -35,7 +35,7 @@ impl<T: Atomic> Words<T> {
     }
 }
 
-impl<T: Atomic> Deref for Words<T> {
+impl<T: Atomic> Deref for AtomicArray<T> {
     type Target = [T];
 
     #[inline(always)]

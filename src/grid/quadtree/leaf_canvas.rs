@@ -1,0 +1,66 @@
+//! Builds a tree from cells that come in any order, as a pattern file's do.
+
+use rustc_hash::FxHashMap;
+
+use super::cells::{SIDE, locate, rows_mut};
+use super::store::{LEAF_LEVEL, LeafPlane};
+use super::tree::Quadtree;
+use crate::grid::{BigPoint, Cell, Point};
+
+/// Gathers cells that come in any order, and then makes a tree of them.
+pub struct LeafCanvas {
+    planes: usize,
+    /// The column and row of the leaf that has the canvas's (0, 0).
+    origin_leaf: BigPoint,
+    /// Where the canvas's (0, 0) is in that leaf.
+    offset: Point,
+    /// Where each leaf's planes begin in `leaves`.
+    starts: FxHashMap<Point, usize>,
+    leaves: Vec<LeafPlane>,
+}
+
+impl LeafCanvas {
+    /// `origin` is where its (0, 0) lies on the plane.
+    pub fn new(planes: usize, origin: &BigPoint) -> Self {
+        let (origin_leaf, offset) = locate(origin);
+        Self { planes, origin_leaf, offset, starts: FxHashMap::default(), leaves: Vec::new() }
+    }
+
+    /// The memory that it has taken for cells.
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.leaves[..]) as u64
+    }
+
+    /// As [`Cells::set_many`](crate::grid::Cells::set_many).
+    pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
+        let (x, y) = (at.x + self.offset.x, at.y + self.offset.y);
+        let which = u128::from(which) << x.rem_euclid(SIDE);
+        for (column, bits) in
+            (x >> LEAF_LEVEL..).zip([0, 1, 2].map(|part| (which >> (SIDE * part)) as u32))
+        {
+            if bits == 0 {
+                continue;
+            }
+            let end = self.leaves.len();
+            let start = *self.starts.entry(Point { x: column, y: y >> LEAF_LEVEL }).or_insert(end);
+            self.leaves.resize(end.max(start + self.planes), LeafPlane::default());
+            for (plane, own) in self.leaves[start..][..self.planes].iter_mut().enumerate() {
+                let row = &mut rows_mut(own)[y.rem_euclid(SIDE) as usize];
+                *row = if cell.in_plane(plane) { *row | bits } else { *row & !bits };
+            }
+        }
+    }
+
+    /// Each leaf's planes, with its column and row from the leaf that has the canvas's (0, 0).
+    pub fn leaves(&self) -> impl Iterator<Item = (Point, &[LeafPlane])> {
+        self.starts.iter().map(|(&place, &start)| (place, &self.leaves[start..][..self.planes]))
+    }
+
+    pub fn into_tree(self) -> Quadtree {
+        let mut tree = Quadtree::new(self.planes);
+        let leaves =
+            self.leaves().map(|(place, planes)| (place, tree.store.add_leaf(planes))).collect();
+        tree.set_leaves(&self.origin_leaf, leaves);
+        tree
+    }
+}
