@@ -35,6 +35,7 @@ pub enum Node {
     Constant(bool),
     /// The cell's own bit in this plane.
     Plane(usize),
+    /// An input from one of the three lines. The circuit's [`View`] says what a `part` is.
     Line {
         line: usize,
         part: usize,
@@ -102,17 +103,23 @@ impl Builder {
     pub fn finish(&self, view: View, outputs: &[Wire<'_>]) -> Circuit {
         let all = self.0.borrow();
         let mut needed = vec![false; all.len()];
-        outputs.iter().for_each(|output| needed[output.index] = true);
+        for output in outputs {
+            needed[output.index] = true;
+        }
         for index in (0..all.len()).rev() {
             if needed[index] {
-                all[index].operands().into_iter().for_each(|operand| needed[operand] = true);
+                for operand in all[index].operands() {
+                    needed[operand] = true;
+                }
             }
         }
         let mut renumbered = vec![0; all.len()];
         let mut nodes = Vec::new();
         for (index, mut node) in all.iter().copied().enumerate().filter(|&(index, _)| needed[index])
         {
-            node.operands_mut().into_iter().for_each(|operand| *operand = renumbered[*operand]);
+            for operand in node.operands_mut() {
+                *operand = renumbered[*operand];
+            }
             renumbered[index] = nodes.len();
             nodes.push(node);
         }
@@ -129,7 +136,8 @@ impl Wire<'_> {
         self.builder.0.borrow()[self.index]
     }
 
-    /// Adds a symmetric gate, or, if an operand is a constant, simplifies it with `fold`.
+    /// Adds a symmetric gate, or, if an operand is a constant, simplifies it with `fold`. That
+    /// takes the other operand and the constant, and gives `None` if the result is the constant.
     fn gate(
         self,
         other: Self,

@@ -9,11 +9,12 @@ use rayon::prelude::*;
 use super::circuit::{Bits, Builder, Circuit, Node, View, Wire};
 use super::compass::*;
 use super::synthesis::{Goal, Search, Signal};
-use super::{Neighbourhood, Rule, Table, life};
+use super::{Neighbourhood, Rule, TruthTable, life};
 
 /// The fewest and the most searches for a rule, each from its own seed. Large circuits get the
 /// fewest: a search's time grows faster than the square of its gates.
-const ATTEMPTS: [u64; 2] = [4, 64];
+const MIN_ATTEMPTS: u64 = 4;
+const MAX_ATTEMPTS: u64 = 64;
 
 impl Rule {
     /// A small circuit for the rule. The same rule always gives the same circuit.
@@ -69,9 +70,9 @@ impl Rule {
         };
         let smallest =
             |seeds: Range<u64>| seeds.into_par_iter().map(attempt).min_by_key(Circuit::gates);
-        let first = smallest(0..ATTEMPTS[0]).expect("there is an attempt");
-        let affordable = (100_000 / (first.gates() as u64 + 1).pow(2)).min(ATTEMPTS[1]);
-        smallest(ATTEMPTS[0]..affordable)
+        let first = smallest(0..MIN_ATTEMPTS).expect("there is an attempt");
+        let affordable = (100_000 / (first.gates() as u64 + 1).pow(2)).min(MAX_ATTEMPTS);
+        smallest(MIN_ATTEMPTS..affordable)
             .filter(|other| other.gates() < first.gates())
             .unwrap_or(first)
     }
@@ -94,7 +95,9 @@ impl Rule {
         let ones = (0..).zip(&counter).filter(|(digit, _)| limit >> digit & 1 == 1);
         let at_limit = ones.fold(always, |all, (_, &digit)| all & digit);
 
-        let (next_alive, counts, lowest) = if self.max_age.is_some() {
+        // The counter goes up by one, and is then masked: its lowest digit by `keeps_lowest`, and
+        // the others by `keeps_higher`. A cell that starts to die sets only the lowest.
+        let (next_alive, keeps_higher, keeps_lowest) = if self.max_age.is_some() {
             let next_alive = lives & !if limit == 0 { alive } else { at_limit };
             (next_alive, alive & next_alive, alive & next_alive)
         } else {
@@ -106,7 +109,7 @@ impl Rule {
         let mut planes = vec![next_alive];
         let mut carry = always;
         for (place, &digit) in counter.iter().enumerate() {
-            planes.push((digit ^ carry) & if place == 0 { lowest } else { counts });
+            planes.push((digit ^ carry) & if place == 0 { keeps_lowest } else { keeps_higher });
             carry = carry & digit;
         }
         planes
@@ -118,9 +121,9 @@ impl Rule {
 pub type ByTotal = [[Option<bool>; 10]; 2];
 
 /// The table by the centre and the total, unless it depends on more.
-pub(super) fn by_total(table: Table) -> Option<ByTotal> {
+pub(super) fn by_total(table: TruthTable) -> Option<ByTotal> {
     let mut by_total = [[None; 10]; 2];
-    let agrees = (0..Table::ROWS).all(|block| {
+    let agrees = (0..TruthTable::ROWS).all(|block| {
         let slot = &mut by_total[usize::from(block & CENTRE != 0)][block.count_ones() as usize];
         *slot.get_or_insert(table.get(block)) == table.get(block)
     });
@@ -141,13 +144,16 @@ pub(super) fn from_cells(
     let [sides, corners] = [N | W | E | S, NW | NE | SW | SE].map(|mask| count(cells(mask)));
     let all = count(cells(neighbourhood.mask()));
     let mut given = [vec![zero(builder)], cells(!0)].concat();
-    given.extend(if seed & 1 == 1 { all } else { Vec::new() });
+    if seed & 1 == 1 {
+        given.extend(all);
+    }
     if seed & 2 == 2 && neighbourhood == Neighbourhood::Moore {
         given.extend([sides, corners].concat());
     }
     Search::new(given, seed).solve(goal).wire
 }
 
+/// Conway's rule by the fixed circuit in [`life`], which needs no search.
 fn conway(builder: &Builder) -> Wire<'_> {
     let [first, second, third] = sums(builder).map(|sum| sum.map(|bit| bit.wire));
     life::next(life::pair(first, second), third, builder.wire(Node::Plane(0)))
@@ -163,11 +169,12 @@ pub(super) fn from_sums<'a>(builder: &'a Builder, by_total: &ByTotal, seed: u64)
     given.extend([twos ^ more_twos, carry, carry ^ fours].into_iter().take(seed as usize % 4));
     let rows_that = |live: bool| {
         let total = |row: usize| (0..3).map(|line| row >> (2 * line) & 3).sum::<usize>();
-        Table::from_fn(|row| row < 128 && by_total[row >> 6][total(row)] == Some(live))
+        TruthTable::from_fn(|row| row < 128 && by_total[row >> 6][total(row)] == Some(live))
     };
     Search::new(given, seed).solve(Goal { on: rows_that(true), off: rows_that(false) }).wire
 }
 
+/// The inputs of [`View::Sums`]: the low and the high bit of each line's sum.
 fn sums(builder: &Builder) -> [[Signal<'_>; 2]; 3] {
     array::from_fn(|line| {
         array::from_fn(|part| input(builder, Node::Line { line, part }, 1 << (2 * line + part)))
@@ -176,7 +183,7 @@ fn sums(builder: &Builder) -> [[Signal<'_>; 2]; 3] {
 
 /// An input that is true on the rows whose number has this bit.
 fn input(builder: &Builder, node: Node, bit: usize) -> Signal<'_> {
-    Signal { wire: builder.wire(node), table: Table::from_fn(|row| row & bit != 0) }
+    Signal { wire: builder.wire(node), table: TruthTable::from_fn(|row| row & bit != 0) }
 }
 
 fn zero(builder: &Builder) -> Signal<'_> {

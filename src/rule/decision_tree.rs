@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::file::{Fault, Field, RuleTree, Symmetry, Transition, TransitionTable};
+use super::file::{Field, LineError, RuleTree, Symmetry, Transition, TransitionTable};
 
 /// A node. [`UNMATCHED`] is followed by a leaf for each new state, and then by the branches.
 pub type NodeId = u32;
@@ -46,8 +46,11 @@ pub struct DecisionTree {
     starts: Vec<u32>,
     /// Whether every path from each branch leads to a state.
     is_complete: Vec<bool>,
+    /// Each branch by the hash of its runs, or by the next free number if that is taken.
     by_hash: FxHashMap<u64, NodeId>,
+    /// A cache of merges, which is emptied when it grows large.
     merged: FxHashMap<[NodeId; 2], NodeId>,
+    /// The steps taken so far, towards [`MAX_WORK`].
     work: usize,
 }
 
@@ -128,9 +131,9 @@ impl DecisionTree {
         tree
     }
 
-    pub(super) fn of_table(table: &TransitionTable) -> Result<Self, Fault> {
+    pub(super) fn of_table(table: &TransitionTable) -> Result<Self, LineError> {
         let mut tree = Self::new(table.states, table.inputs);
-        let too_large = |line| Fault {
+        let too_large = |line| LineError {
             line,
             reason: "the table expands past the limit of a million nodes and a second's work"
                 .into(),
@@ -140,6 +143,7 @@ impl DecisionTree {
             tree.add_transition(table, transition, &mut pending)
                 .map_err(|_| too_large(transition.line))?;
         }
+        // Where no transition matches, the centre keeps its state.
         let unchanged: Vec<NodeId> = (0..table.states)
             .map(|state| {
                 let any =
@@ -164,31 +168,24 @@ impl DecisionTree {
         transition: &Transition,
         pending: &mut Vec<(usize, NodeId)>,
     ) -> Result<(), TooLarge> {
-        let sets: Vec<&[u8]> =
-            transition.bound.iter().map(|&set| &table.sets[set as usize][..]).collect();
-        let assignments: u64 = sets.iter().map(|set| set.len() as u64).product();
+        let assignments = table.assignments(transition);
         if assignments > MAX_WORK as u64 {
             return Err(TooLarge);
         }
-        for mut number in 0..assignments as usize {
-            let mut values = Vec::new();
-            for set in &sets {
-                values.push(u32::from(set[number % set.len()]));
-                number /= set.len();
-            }
-            let set_of = |field| match field {
-                Field::OneOf(set) => &table.sets[set as usize][..],
-                Field::Bound(variable) => &table.sets[values[usize::from(variable)] as usize][..],
-            };
+        for number in 0..assignments as usize {
+            let values = table.assignment(transition, number);
+            let set_of = |field: Field| &table.sets[field.set(&values) as usize][..];
             let inputs: Vec<Vec<Run>> =
                 transition.inputs.iter().map(|&f| self.members(set_of(f))).collect();
             let output = leaf(set_of(transition.output)[0]);
             let neighbours = self.in_every_order(&inputs[1..], transition.symmetry, output)?;
-            let mut new = (1, self.require(&inputs[0], neighbours)?);
-            while let Some((count, earlier)) = pending.pop_if(|(count, _)| *count == new.0) {
-                new = (2 * count, self.merge(earlier, new.1)?);
+            let mut node = self.require(&inputs[0], neighbours)?;
+            let mut count = 1;
+            while let Some((_, earlier)) = pending.pop_if(|(other, _)| *other == count) {
+                node = self.merge(earlier, node)?;
+                count *= 2;
             }
-            pending.push(new);
+            pending.push((count, node));
         }
         Ok(())
     }
@@ -245,7 +242,10 @@ impl DecisionTree {
         output: NodeId,
         known: &mut [Option<NodeId>; 256],
     ) -> Result<NodeId, TooLarge> {
-        if let Some(node) = if unused == 0 { Some(output) } else { known[unused] } {
+        if unused == 0 {
+            return Ok(output);
+        }
+        if let Some(node) = known[unused] {
             return Ok(node);
         }
         let choices = (0..sets.len()).filter(|at| unused >> at & 1 == 1);
@@ -269,6 +269,7 @@ impl DecisionTree {
         self.merge_below(first, second)
     }
 
+    /// As [`DecisionTree::merge`], but never empties the cache.
     fn merge_below(&mut self, first: NodeId, second: NodeId) -> Result<NodeId, TooLarge> {
         if first == UNMATCHED {
             return Ok(second);
@@ -297,6 +298,7 @@ impl DecisionTree {
             .map_or(node != UNMATCHED, |index| self.is_complete[index as usize])
     }
 
+    /// As [`DecisionTree::branch`], unless a limit of compilation has been reached.
     fn limited_branch(&mut self, runs: &[Run]) -> Result<NodeId, TooLarge> {
         self.work += runs.len();
         let nodes = self.starts.len().max(self.merged.len());

@@ -12,7 +12,7 @@ use super::{Neighbourhood, Notation, Rule};
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.extension, self.notation) {
-            (Some(extension), _) => return write!(f, "{extension:?}"),
+            (Some(extension), _) => return write!(f, "{}", extension.0),
             (_, Some(Notation::Wolfram(number))) => return write!(f, "W{number}"),
             _ => {}
         }
@@ -41,6 +41,7 @@ impl Rule {
         (0..).zip(by_count).map(|(count, blocks)| self.one_count(count, blocks)).collect()
     }
 
+    /// The text for one count, such as `2`, `2a` or `2-a`, given its blocks that die and that live.
     fn one_count(&self, count: usize, [dying, living]: [Vec<usize>; 2]) -> Option<String> {
         if living.is_empty() || dying.is_empty() {
             return Some(if living.is_empty() { String::new() } else { count.to_string() });
@@ -60,6 +61,7 @@ impl Rule {
         }
     }
 
+    /// The base64 of a MAP rule.
     fn map(&self) -> String {
         let bits: Vec<bool> = self.neighbourhood.blocks().map(|block| self.lives(block)).collect();
         let byte = |bits: &[bool]| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit));

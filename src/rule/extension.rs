@@ -9,17 +9,16 @@ use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::Parsed;
 use super::decision_tree::DecisionTree;
 use super::file::{Legend, RuleTree, TransitionTable};
 use super::lookup::{self, Lookup};
 use super::state_circuit::Conditions;
-use super::{Neighbourhood, RangeRule, Rule, Table};
+use super::{Neighbourhood, Parsed, RangeRule, Rule, TruthTable};
 use crate::Result;
 
 /// Every extension so far, by its spelling or its file's text.
-static KEPT: Mutex<BTreeMap<String, Kept>> = Mutex::new(BTreeMap::new());
-static BYTES_KEPT: AtomicUsize = AtomicUsize::new(0);
+static INTERNED: Mutex<BTreeMap<String, Interned>> = Mutex::new(BTreeMap::new());
+static INTERNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) enum Extension {
     Range(RangeRule),
@@ -82,57 +81,64 @@ impl StateRule {
 
 /// An extension that lives as long as the process. Equal ones have the same address.
 #[derive(Clone, Copy)]
-pub(super) struct Kept(pub &'static Extension);
+pub(super) struct Interned(pub &'static Extension);
 
-impl PartialEq for Kept {
+impl PartialEq for Interned {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }
 }
 
-impl Eq for Kept {}
+impl Eq for Interned {}
 
-impl Hash for Kept {
+impl Hash for Interned {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         std::ptr::hash(self.0, hasher);
     }
 }
 
-impl fmt::Debug for Kept {
+impl fmt::Debug for Interned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Extension::Range(rule) => write!(f, "{rule}"),
-            Extension::States(rule) => f.write_str(&rule.name),
+        fmt::Display::fmt(self.0, f)
+    }
+}
+
+/// A range rule's spelling, or any other's name.
+impl fmt::Display for Extension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Range(rule) => write!(f, "{rule}"),
+            Self::States(rule) => f.write_str(&rule.name),
         }
     }
 }
 
 impl Rule {
     /// The rule with this key, which `make` makes the first time.
-    pub(super) fn extended(key: String, make: impl FnOnce() -> Result<Extension>) -> Result<Self> {
-        let all = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn intern(key: String, make: impl FnOnce() -> Result<Extension>) -> Result<Self> {
+        let all = || INTERNED.lock().unwrap_or_else(PoisonError::into_inner);
         let known = all().get(&key).copied();
-        let kept = match known {
-            Some(kept) => kept,
+        let interned = match known {
+            Some(interned) => interned,
             None => {
                 let extension = make()?;
-                BYTES_KEPT.fetch_add(extension.bytes(key.len()), Ordering::Relaxed);
-                *all().entry(key).or_insert_with(|| Kept(Box::leak(Box::new(extension))))
+                INTERNED_BYTES.fetch_add(extension.bytes(key.len()), Ordering::Relaxed);
+                *all().entry(key).or_insert_with(|| Interned(Box::leak(Box::new(extension))))
             }
         };
-        let (states, is_hexagonal) = match kept.0 {
+        let (states, is_hexagonal) = match interned.0 {
             Extension::Range(rule) => (rule.states(), rule.is_hexagonal()),
             Extension::States(rule) => (rule.lookup.states as u16, rule.definition.is_hexagonal()),
         };
         let neighbourhood =
             if is_hexagonal { Neighbourhood::Hexagonal } else { Neighbourhood::Moore };
-        let plain = Self::of_table(Table::default(), neighbourhood, (states - 2) as u8);
-        Ok(Self { extension: Some(kept), ..plain })
+        let plain = Self::of_table(TruthTable::default(), neighbourhood, (states - 2) as u8);
+        Ok(Self { extension: Some(interned), ..plain })
     }
 
     /// About how much memory all the extensions so far take.
-    pub(super) fn bytes_kept() -> usize {
-        BYTES_KEPT.load(Ordering::Relaxed)
+    pub(super) fn interned_bytes() -> usize {
+        INTERNED_BYTES.load(Ordering::Relaxed)
     }
 }
 

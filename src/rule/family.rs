@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::compass::CENTRE;
-use super::{Neighbourhood, Notation, Rule, Table};
+use super::{Neighbourhood, Notation, Rule, TruthTable};
 
 /// What a rule can tell blocks apart by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,15 +38,15 @@ impl Rule {
 
     fn with_table(self, lives: impl Fn(usize) -> bool) -> Self {
         let notation = self.notation.filter(|&notation| notation == Notation::HexagonalLetters);
-        Self { table: Table::from_fn(lives), notation, ..self }
+        Self { table: TruthTable::from_fn(lives), notation, ..self }
     }
 
     /// The smallest family that has it. It must have a block table.
     pub(crate) fn family(&self) -> Family {
         let has = |&family: &Family| {
-            let living = (0..Table::ROWS).filter(|&block| self.lives(block));
+            let living = (0..TruthTable::ROWS).filter(|&block| self.lives(block));
             let living = HashSet::<_>::from_iter(living.map(|block| self.condition(family, block)));
-            (0..Table::ROWS)
+            (0..TruthTable::ROWS)
                 .all(|block| self.lives(block) == living.contains(&self.condition(family, block)))
         };
         [Family::Counts, Family::Letters].into_iter().find(has).unwrap_or(Family::Blocks)
@@ -67,7 +67,7 @@ impl Rule {
     /// The rules that differ from it in one condition of a family, other than birth on zero.
     pub(crate) fn neighbouring_rules(self, family: Family) -> Vec<Self> {
         let conditions =
-            BTreeSet::from_iter((0..Table::ROWS).map(|block| self.condition(family, block)));
+            BTreeSet::from_iter((0..TruthTable::ROWS).map(|block| self.condition(family, block)));
         let changed =
             conditions.into_iter().filter(|&changed| changed != self.condition(family, 0));
         let with = |changed| {

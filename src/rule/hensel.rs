@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use super::compass::*;
-use super::{Neighbourhood, Table};
+use super::{Neighbourhood, TruthTable};
 
 /// One example of each shape of up to four neighbours. Five, six and seven neighbours take the
 /// letter of the shape that their dead neighbours make.
@@ -38,8 +38,8 @@ pub fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
 
 /// The letter of a block's neighbours. None and all eight have no letter.
 fn letter(block: usize) -> Option<char> {
-    static LETTERS: LazyLock<[Option<char>; Table::ROWS]> = LazyLock::new(|| {
-        let mut letters = [None; Table::ROWS];
+    static LETTERS: LazyLock<[Option<char>; TruthTable::ROWS]> = LazyLock::new(|| {
+        let mut letters = [None; TruthTable::ROWS];
         for (letter, example) in SHAPES {
             for shape in symmetries(example) {
                 letters[shape] = Some(letter);
@@ -99,7 +99,7 @@ mod tests {
 
     #[test]
     fn every_mixed_set_of_neighbours_has_a_letter() {
-        for block in 0..Table::ROWS {
+        for block in 0..TruthTable::ROWS {
             let count = Neighbourhood::Moore.count(block);
             assert_eq!(letter(block).is_some(), (1..8).contains(&count), "{block:09b}");
         }

@@ -53,7 +53,7 @@ impl Rule {
         };
         let base = if self == Self::default() { "Life".into() } else { self.to_string() };
         let name = format!("{base}{suffix}");
-        Self::extended(name.clone(), || {
+        Self::intern(name.clone(), || {
             let colour = |&(_, rgb): &(_, u32)| [16, 8, 0].map(|shift| (rgb >> shift) as u8);
             let legend = Legend {
                 colours: STATES[1..states].iter().map(colour).collect(),
@@ -66,6 +66,7 @@ impl Rule {
         })
     }
 
+    /// The decision tree of this two-state rule with a dialect's markings.
     fn marked_tree(&self, dialect: Dialect, states: usize) -> DecisionTree {
         let inputs: &[usize] = match self.neighbourhood {
             Neighbourhood::Moore => &[4, 0, 1, 2, 3, 5, 6, 7, 8],
@@ -74,18 +75,18 @@ impl Rule {
         };
         let equivalents: Vec<_> =
             (1..=inputs.len()).map(|n| self.equivalent_blocks(&inputs[..n])).collect();
-        let read = |mut seen: Seen, level: usize, state: u8| {
+        let read = |mut summary: Summary, level: usize, state: u8| {
             let bit = usize::from(state % 2) * (compass::NW >> inputs[level]);
-            seen.block = equivalents[level][seen.block | bit];
+            summary.block = equivalents[level][summary.block | bit];
             match level {
-                0 => seen.centre = state,
-                _ => seen.add_neighbour(state, dialect),
+                0 => summary.centre = state,
+                _ => summary.add_neighbour(state, dialect),
             }
-            seen
+            summary
         };
-        DecisionTree::of_summaries(states, inputs, read, |seen| match dialect {
-            Dialect::Super => seen.next_super(self.lives(seen.block)),
-            _ => seen.next_history(self.lives(seen.block)),
+        DecisionTree::of_summaries(states, inputs, read, |summary| match dialect {
+            Dialect::Super => summary.next_super(self.lives(summary.block)),
+            _ => summary.next_history(self.lives(summary.block)),
         })
     }
 
@@ -102,9 +103,10 @@ impl Rule {
     }
 }
 
-/// As much of the cells read so far as can affect the centre's next state.
+/// As much of the cells read so far as can affect the centre's next state. The numbers of states in
+/// its methods are indices into [`STATES`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Seen {
+struct Summary {
     centre: u8,
     /// The live cells, as a row of the base rule's table.
     block: usize,
@@ -115,7 +117,7 @@ struct Seen {
     parents: u32,
 }
 
-impl Seen {
+impl Summary {
     /// The live states that leave no trail.
     const NO_TRAIL: u32 = 0x02aa_a000;
 

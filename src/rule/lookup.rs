@@ -33,9 +33,17 @@ pub enum Form {
     /// stage's is the new state. The number of entries is a power of two, so that a mask can keep an
     /// index in bounds.
     Stages(Vec<&'static [usize]>),
-    /// For each input and state, the entries are so many words with a bit for each row that accepts it.
-    /// Then they are each row's new state. The first input is the centre.
+    /// The rows of a table, which are searched at each cell. For each input and each state,
+    /// `words` entries hold a bit for each row that accepts it. After them comes each row's new
+    /// state. The first input is the centre.
     Rows { inputs: &'static [usize], words: usize },
+}
+
+/// The levels of the tree that one stage reads.
+struct Stage {
+    first_level: usize,
+    cells: usize,
+    first_entry: usize,
 }
 
 impl Lookup {
@@ -44,14 +52,13 @@ impl Lookup {
         let size = |first: usize, cells: usize| {
             levels[first].len().saturating_mul(tree.states.saturating_pow(cells as u32))
         };
-        // Each stage's first level, its number of cells, and where its entries start.
         let mut stages = Vec::new();
         let (mut first, mut total) = (0, 0);
         while first < tree.inputs.len() {
             let fitting =
                 (2..=tree.inputs.len() - first).take_while(|&n| size(first, n) <= STAGE_ENTRIES);
             let cells = fitting.last().unwrap_or(1);
-            stages.push((first, cells, total));
+            stages.push(Stage { first_level: first, cells, first_entry: total });
             total += size(first, cells);
             first += cells;
         }
@@ -61,18 +68,21 @@ impl Lookup {
         }
 
         let mut entries = Vec::with_capacity(total.next_power_of_two());
-        for (stage, &(first, cells, _)) in stages.iter().enumerate() {
-            let targets: FxHashMap<NodeId, u32> = match stages.get(stage + 1) {
-                Some(&(next, cells, start)) => {
-                    let starts = (start as u32..).step_by(tree.states.pow(cells as u32));
-                    levels[next].iter().copied().zip(starts).collect()
+        for (index, &Stage { first_level, cells, .. }) in stages.iter().enumerate() {
+            // The entry for each node that the stage can end at: where the next stage has that
+            // node's entries, or after the last stage the new state.
+            let targets: FxHashMap<NodeId, u32> = match stages.get(index + 1) {
+                Some(next) => {
+                    let starts =
+                        (next.first_entry as u32..).step_by(tree.states.pow(next.cells as u32));
+                    levels[next.first_level].iter().copied().zip(starts).collect()
                 }
-                None => levels[first + cells]
+                None => levels[first_level + cells]
                     .iter()
                     .map(|&leaf| (leaf, DecisionTree::state(leaf).into()))
                     .collect(),
             };
-            for &node in &levels[first] {
+            for &node in &levels[first_level] {
                 let children =
                     |node| (0..tree.states).map(move |state| tree.child(node, state as u8));
                 let reached = (0..cells)
@@ -81,7 +91,7 @@ impl Lookup {
             }
         }
         entries.resize(total.next_power_of_two(), 0);
-        let stages = stages.iter().map(|&(first, cells, _)| &tree.inputs[first..first + cells]);
+        let stages = stages.iter().map(|stage| &tree.inputs[stage.first_level..][..stage.cells]);
         Ok(Self { states: tree.states as u32, form: Form::Stages(stages.collect()), entries })
     }
 

@@ -1,4 +1,12 @@
 //! Rules: their notations, their truth tables, and the Boolean circuits that the engines run.
+//!
+//! A *block* is a 3x3 square of cells. As a number, it has a [`compass`] bit for each live cell, and
+//! is a row of a rule's truth table.
+//!
+//! - `parse`, `display`, `suffix`, `names` and `given` read and write a rule's spelling.
+//! - `compile` turns a truth table into a `circuit`, by the search in `synthesis`.
+//! - A `.rule` `file`, or a `history` rule, becomes a `decision_tree` and then a `lookup`.
+//! - `range` has the rules that reach past the block.
 
 pub mod circuit;
 mod compile;
@@ -20,7 +28,7 @@ mod row_search;
 mod state_circuit;
 mod suffix;
 mod synthesis;
-mod table;
+mod truth_table;
 
 use std::num::NonZeroU8;
 
@@ -29,7 +37,7 @@ use crate::grid::{Cell, Cells, Point};
 use crate::util::error::refuse;
 pub use compile::ByTotal;
 pub use extension::{Definition, StateRule};
-use extension::{Extension, Kept};
+use extension::{Extension, Interned};
 pub use family::Family;
 pub use file::{Legend, RuleFinder};
 pub use given::GivenRule;
@@ -38,12 +46,13 @@ pub use names::{BUILT_IN, NAMED};
 pub use parse::Dialect;
 pub use range::{RangeRule, RangeSum, Term};
 pub use suffix::{Grid, RuleText};
-use table::Table;
+use truth_table::TruthTable;
 
 /// A result whose error says why the text is not a valid rule.
 type Parsed<T> = std::result::Result<T, String>;
 
 /// The cells of a 3x3 block as bits of an index into a rule's table, in the order of MAP rules.
+/// The bit of the cell at index `i` in reading order is `NW >> i`.
 pub mod compass {
     pub const NW: usize = 256;
     pub const N: usize = 128;
@@ -85,7 +94,7 @@ impl Neighbourhood {
 
     /// The blocks that differ in the centre and the neighbours alone, in the order of a MAP string.
     fn blocks(self) -> impl Iterator<Item = usize> {
-        (0..Table::ROWS).filter(move |block| block & !(self.mask() | compass::CENTRE) == 0)
+        (0..TruthTable::ROWS).filter(move |block| block & !(self.mask() | compass::CENTRE) == 0)
     }
 }
 
@@ -118,7 +127,7 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     /// For each 3x3 block of live cells, whether its centre is born or survives.
-    table: Table,
+    table: TruthTable,
     neighbourhood: Neighbourhood,
     /// The states past the first two. Unless a table says otherwise, a cell that fails to survive
     /// goes through them in turn.
@@ -126,14 +135,14 @@ pub struct Rule {
     max_age: Option<NonZeroU8>,
     notation: Option<Notation>,
     /// What takes the place of `table`, in a rule that it cannot express.
-    extension: Option<Kept>,
+    extension: Option<Interned>,
 }
 
 /// Conway's rule, B3/S23.
 impl Default for Rule {
     fn default() -> Self {
         let neighbourhood = Neighbourhood::Moore;
-        let table = Table::from_fn(|block| match neighbourhood.count(block) {
+        let table = TruthTable::from_fn(|block| match neighbourhood.count(block) {
             2 => block & compass::CENTRE != 0,
             count => count == 3,
         });
@@ -142,7 +151,7 @@ impl Default for Rule {
 }
 
 impl Rule {
-    fn of_table(table: Table, neighbourhood: Neighbourhood, dying_states: u8) -> Self {
+    fn of_table(table: TruthTable, neighbourhood: Neighbourhood, dying_states: u8) -> Self {
         Self { table, neighbourhood, dying_states, max_age: None, notation: None, extension: None }
     }
 
@@ -203,7 +212,7 @@ impl Rule {
     }
 
     pub(crate) fn method(&self) -> Method {
-        match self.extension.map(|kept| kept.0) {
+        match self.extension.map(|interned| interned.0) {
             Some(Extension::Range(rule)) => Method::Range(rule),
             Some(Extension::States(rule)) if rule.conditions.is_none() => {
                 Method::Lookup(&rule.lookup)
@@ -232,7 +241,7 @@ impl Rule {
         if !self.has_block_table() {
             return self.range_rule().is_some_and(RangeRule::is_isotropic);
         }
-        (0..Table::ROWS).all(|block| {
+        (0..TruthTable::ROWS).all(|block| {
             let mut turned = hensel::symmetries(block).map(|shape| shape | block & compass::CENTRE);
             turned.all(|turned| self.lives(turned) == self.lives(block))
         })
@@ -253,24 +262,29 @@ impl Rule {
     pub(crate) fn live_neighbours(&self, cells: &Cells, at: Point) -> usize {
         let range = self.range() as i32;
         let offsets = (-range..=range).flat_map(|y| (-range..=range).map(move |x| (x, y)));
-        let index = |x: i32, y: i32| (3 * y + x + 4) as usize;
-        let is_neighbour = |&(x, y): &(i32, i32)| match (
-            self.range_rule(),
-            self.state_rule().map(|rule| &rule.definition),
-        ) {
-            _ if (x, y) == (0, 0) => false,
-            (Some(rule), _) => rule.weight(x, y) != 0,
-            (_, Some(Definition::Table(table))) => table.inputs.contains(&index(x, y)),
-            (_, Some(Definition::Tree(tree))) => tree.inputs.contains(&index(x, y)),
-            (_, Some(Definition::History(base) | Definition::Super(base))) => {
-                base.neighbours(compass::NW >> index(x, y)) == 1
-            }
-            (None, None) => self.neighbours(compass::NW >> index(x, y)) == 1,
-        };
         let neighbours = offsets
-            .filter(is_neighbour)
+            .filter(|&(x, y)| self.is_neighbour(x, y))
             .map(|(x, y)| cells.get(Point { x: at.x + i64::from(x), y: at.y + i64::from(y) }));
         neighbours.filter(|&cell| self.counts_as_alive(cell)).count()
+    }
+
+    /// Whether the cell at this offset, which is within the range, is a neighbour.
+    fn is_neighbour(&self, x: i32, y: i32) -> bool {
+        if (x, y) == (0, 0) {
+            return false;
+        }
+        if let Some(rule) = self.range_rule() {
+            return rule.weight(x, y) != 0;
+        }
+        let index = (3 * y + x + 4) as usize;
+        match self.state_rule().map(|rule| &rule.definition) {
+            Some(Definition::Table(table)) => table.inputs.contains(&index),
+            Some(Definition::Tree(tree)) => tree.inputs.contains(&index),
+            Some(Definition::History(base) | Definition::Super(base)) => {
+                base.neighbours(compass::NW >> index) == 1
+            }
+            None => self.neighbours(compass::NW >> index) == 1,
+        }
     }
 
     pub(crate) fn counts_as_alive(&self, cell: Cell) -> bool {
@@ -295,7 +309,7 @@ impl Rule {
 
     /// Whether empty space changes (B0).
     pub(crate) fn births_on_zero(&self) -> bool {
-        match self.extension.map(|kept| kept.0) {
+        match self.extension.map(|interned| interned.0) {
             Some(Extension::Range(rule)) => rule.births_on_zero(),
             Some(Extension::States(rule)) => rule.lookup.next(|_| 0) != 0,
             None => self.lives(0),
@@ -320,7 +334,7 @@ impl Rule {
     /// Whether a pattern file of this generation holds the complement of the live cells. That is
     /// how Golly keeps the background of a birth-on-zero rule empty.
     pub(crate) fn is_stored_complemented(&self, generation: u64) -> bool {
-        let full_space_stays = self.lives(Table::ROWS - 1);
+        let full_space_stays = self.lives(TruthTable::ROWS - 1);
         self.lives(0) && self.states() == 2 && (full_space_stays || generation % 2 == 1)
     }
 }

@@ -1,6 +1,5 @@
 //! Parses a rule in any supported notation.
 
-use super::Parsed;
 use std::str::FromStr;
 
 use base64::Engine;
@@ -9,7 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use super::compass::CENTRE;
 use super::extension::Extension;
 use super::range::is_range_rule;
-use super::{Neighbourhood, Notation, RangeRule, Rule, RuleFinder, Table, names};
+use super::{Neighbourhood, Notation, Parsed, RangeRule, Rule, RuleFinder, TruthTable, names};
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -61,9 +60,13 @@ pub(super) fn spelled(text: &str) -> Parsed<(Rule, Dialect)> {
             rest.eq_ignore_ascii_case(ending).then(|| names::spelling(base).unwrap_or(base))?;
         Some((plain(base).ok().filter(|rule| rule.states() == 2)?, dialect))
     });
-    marked.map_or_else(|| Ok((plain(text)?, Dialect::Plain)), Ok)
+    match marked {
+        Some(marked) => Ok(marked),
+        None => Ok((plain(text)?, Dialect::Plain)),
+    }
 }
 
+/// Reads a spelling that does not end in History or Super.
 fn plain(text: &str) -> Parsed<Rule> {
     if text.eq_ignore_ascii_case("Life") {
         return Ok(Rule::default());
@@ -78,7 +81,7 @@ fn plain(text: &str) -> Parsed<Rule> {
     }
     if is_range_rule(text) {
         let rule = RangeRule::parse(text)?;
-        return Rule::extended(rule.to_string(), || Ok(Extension::Range(rule)))
+        return Rule::intern(rule.to_string(), || Ok(Extension::Range(rule)))
             .map_err(|error| error.to_string());
     }
     by_counts(text)
@@ -98,18 +101,23 @@ fn wolfram(number: u64) -> Parsed<Rule> {
     let number = even.ok_or(
         "a Wolfram rule has an even number from 0 to 254; an odd one would fill all empty space",
     )?;
-    let table = Table::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
+    let table = TruthTable::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
     Ok(Rule {
         notation: Some(Notation::Wolfram(number)),
         ..Rule::of_table(table, Neighbourhood::Moore, 0)
     })
 }
 
+/// Reads a count of states, in a spelling or in a rule file.
+pub(super) fn parse_states(text: &str) -> Parsed<usize> {
+    let states = text.parse().ok().filter(|states| (2..=256).contains(states));
+    states.ok_or_else(|| {
+        format!("the number of states is from 2 to 256, not {}", format::quoted(text))
+    })
+}
+
 fn dying_states(states: &str) -> Parsed<u8> {
-    match states.parse::<u16>() {
-        Ok(states @ 2..=256) => Ok((states - 2) as u8),
-        _ => Err(format!("the number of states is from 2 to 256, not {}", format::quoted(states))),
-    }
+    Ok((parse_states(states)? - 2) as u8)
 }
 
 /// Reads what follows `MAP`. A slash is a base64 digit too, so only the length tells whether the
@@ -129,7 +137,7 @@ fn by_map(text: &str) -> Parsed<Rule> {
         .ok_or_else(|| format!("MAP takes 86, 22 or 6 characters, not {}", text.len()))?;
     let bytes = BASE64.decode(map).map_err(|_| "MAP takes only letters, digits, + and /")?;
     let blocks: Vec<usize> = neighbourhood.blocks().collect();
-    let table = Table::from_fn(|block| {
+    let table = TruthTable::from_fn(|block| {
         let bit = blocks.partition_point(|&b| b < block & (neighbourhood.mask() | CENTRE));
         bytes[bit / 8] >> (7 - bit % 8) & 1 == 1
     });
@@ -145,7 +153,7 @@ fn by_counts(text: &str) -> Parsed<Rule> {
     let [survival, birth, states] = split_parts(&text)?;
     let survival = counts(survival.unwrap_or(""), neighbourhood)?;
     let birth = counts(birth.unwrap_or(""), neighbourhood)?;
-    let alive = Table::from_fn(|block| block & CENTRE != 0);
+    let alive = TruthTable::from_fn(|block| block & CENTRE != 0);
     let table = alive & survival | !alive & birth;
     let dying_states = dying_states(states.unwrap_or("2"))?;
     let rule = Rule::of_table(table, neighbourhood, dying_states);
@@ -153,6 +161,7 @@ fn by_counts(text: &str) -> Parsed<Rule> {
     Ok(Rule { notation: needs_letters.then_some(Notation::HexagonalLetters), ..rule })
 }
 
+/// Removes the suffix `h` or `v`, if there is one, and returns what it stands for.
 fn take_neighbourhood(text: &mut String) -> Neighbourhood {
     match text.rfind(['h', 'v']).map(|at| text.remove(at)) {
         Some('h') => Neighbourhood::Hexagonal,
@@ -198,8 +207,8 @@ fn split_before_labels(text: &str) -> Vec<&str> {
 }
 
 /// The blocks that a list such as `23` or `2-a3ij` allows, whatever their centre.
-fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
-    let mut allowed = Table::default();
+fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<TruthTable> {
+    let mut allowed = TruthTable::default();
     let mut rest = list;
     while let Some(digit) = rest.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| {
@@ -218,7 +227,7 @@ fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<Table> {
         let listed =
             |block| neighbourhood.letter(block).is_some_and(|letter| letters.contains(letter));
         allowed = allowed
-            | Table::from_fn(|block| {
+            | TruthTable::from_fn(|block| {
                 neighbourhood.count(block) == count && listed(block) != excluded
             });
         rest = &rest[end..];

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::file::{Field, Symmetry, TransitionTable};
+use super::file::{Symmetry, TransitionTable};
 use super::lookup::{Form, Lookup};
 
 /// The most rows. A shader's loops may not run much longer than a search of these takes.
@@ -53,25 +53,13 @@ impl Lookup {
 fn rows(table: &TransitionTable) -> Option<Vec<Row>> {
     let mut rows = Vec::new();
     for transition in &table.transitions {
-        let choices = Vec::from_iter(transition.bound.iter().map(|&set| &table.sets[set as usize]));
-        for assignment in 0..choices.iter().map(|states| states.len()).product() {
-            let set_of = |field| match field {
-                Field::OneOf(set) => set,
-                Field::Bound(variable) => {
-                    let (faster, own) =
-                        (&choices[..variable.into()], choices[usize::from(variable)]);
-                    own[faster.iter().fold(assignment, |rest: usize, states| rest / states.len())
-                        % own.len()]
-                    .into()
-                }
-            };
-            let sets = Vec::from_iter(transition.inputs.iter().map(|&field| set_of(field)));
-            let output = table.sets[set_of(transition.output) as usize][0];
-            rows.extend(
-                orders(&sets[1..], transition.symmetry)
-                    .into_iter()
-                    .map(|order| ([&sets[..1], &order].concat(), output)),
-            );
+        for number in 0..table.assignments(transition) as usize {
+            let values = table.assignment(transition, number);
+            let sets: Vec<u32> = transition.inputs.iter().map(|field| field.set(&values)).collect();
+            let output = table.sets[transition.output.set(&values) as usize][0];
+            for neighbours in orders(&sets[1..], transition.symmetry) {
+                rows.push(([&sets[..1], &neighbours].concat(), output));
+            }
             if rows.len() > MAX_ROWS {
                 return None;
             }
@@ -80,6 +68,7 @@ fn rows(table: &TransitionTable) -> Option<Vec<Row>> {
     Some(rows)
 }
 
+/// The distinct orders of the neighbours that a symmetry gives.
 fn orders(neighbours: &[u32], symmetry: Symmetry) -> BTreeSet<Vec<u32>> {
     let count = neighbours.len();
     match symmetry {

@@ -7,7 +7,7 @@ use super::circuit::{Builder, Circuit, Node, View, Wire};
 use super::compass::{CENTRE, NW};
 use super::compile::{self, ByTotal};
 use super::synthesis::Goal;
-use super::{Lookup, Neighbourhood, Table, lookup};
+use super::{Lookup, Neighbourhood, TruthTable, lookup};
 use crate::grid::Cell;
 
 /// Past these limits a lookup is the faster.
@@ -17,17 +17,26 @@ const MAX_CONDITIONS: usize = 8;
 /// A rule table as conditions on the live cells of the 3x3 block.
 pub(super) struct Conditions {
     /// The distinct conditions that are not constant. Each is false in an empty block.
-    tables: Vec<Table>,
-    /// For each plane of the next cell and each state of the centre: its bit in an empty block, and
-    /// the index of the condition under which it has the other bit.
-    bits: Vec<Vec<(bool, Option<usize>)>>,
+    tables: Vec<TruthTable>,
+    /// By the plane of the next cell, and then by the state of the centre.
+    bits: Vec<Vec<NextBit>>,
+}
+
+/// One bit of the next cell, for one state of the centre.
+struct NextBit {
+    /// Its value when no neighbour is alive.
+    in_empty_block: bool,
+    /// The index of the condition under which it has the other value.
+    flipped_by: Option<usize>,
 }
 
 impl Conditions {
     /// `None` if the rule is past the limits.
     pub fn of(lookup: &Lookup) -> Option<Self> {
-        let last =
-            Cell::from_state((lookup.states <= MAX_STATES).then_some(lookup.states - 1)? as u8);
+        if lookup.states > MAX_STATES {
+            return None;
+        }
+        let last = Cell::from_state((lookup.states - 1) as u8);
         let planes = (0..8).rfind(|&plane| last.in_plane(plane))? + 1;
         let mut tables = Vec::new();
         let mut bit = |plane: usize, centre: u8| {
@@ -36,11 +45,12 @@ impl Conditions {
                     |at| if at == lookup::CENTRE { centre } else { (block & NW >> at != 0).into() };
                 Cell::from_state(lookup.next(state_at)).in_plane(plane)
             };
-            let table = Table::from_fn(|block| next(block) != next(0));
+            let table = TruthTable::from_fn(|block| next(block) != next(0));
             if !table.is_zero() && !tables.contains(&table) {
                 tables.push(table);
             }
-            (next(0), tables.iter().position(|&known| known == table))
+            let flipped_by = tables.iter().position(|&known| known == table);
+            NextBit { in_empty_block: next(0), flipped_by }
         };
         let bits = (0..planes)
             .map(|plane| (0..lookup.states).map(|centre| bit(plane, centre as u8)).collect())
@@ -64,17 +74,17 @@ impl Conditions {
                 compile::from_sums(&builder, &by_total, seed)
             }
             None => {
-                let rows = Table::from_fn(|block| self.concerns(index, block & CENTRE != 0));
+                let rows = TruthTable::from_fn(|block| self.concerns(index, block & CENTRE != 0));
                 let goal = Goal { on: self.tables[index] & rows, off: !self.tables[index] & rows };
                 compile::from_cells(&builder, goal, neighbourhood, seed)
             }
         };
         let conditions: Vec<Wire> = (0..self.tables.len()).map(condition).collect();
         let constant = |value| builder.wire(Node::Constant(value));
-        let plane = |bits: &Vec<(bool, Option<usize>)>| {
-            (0..).zip(bits).fold(constant(false), |any, (state, &(at_rest, condition))| {
-                let bit =
-                    constant(at_rest) ^ condition.map_or(constant(false), |at| conditions[at]);
+        let plane = |bits: &Vec<NextBit>| {
+            (0..).zip(bits).fold(constant(false), |any, (state, next)| {
+                let bit = constant(next.in_empty_block)
+                    ^ next.flipped_by.map_or(constant(false), |at| conditions[at]);
                 any | self.is_in_state(&builder, state) & bit
             })
         };
@@ -85,7 +95,7 @@ impl Conditions {
     /// Whether a condition is used by the live state, or by any of the others.
     fn concerns(&self, condition: usize, alive: bool) -> bool {
         let mut uses = self.bits.iter().flat_map(|bits| bits.iter().enumerate());
-        uses.any(|(state, bit)| (state == 1) == alive && bit.1 == Some(condition))
+        uses.any(|(state, bit)| (state == 1) == alive && bit.flipped_by == Some(condition))
     }
 
     /// Tests only as many planes as tell the state from the rule's others.

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Parsed;
 use super::parse::Dialect;
-use super::{Rule, RuleFinder};
+use super::{Parsed, Rule, RuleFinder};
 use crate::grid::{Axis, Edges, Topology, Twist};
 use crate::util::format;
 use crate::{Error, Result};
@@ -27,13 +26,17 @@ impl Grid {
     fn parse(text: &str) -> Parsed<Self> {
         let mut letters = text.chars();
         let mut edges = match letters.next().map(|kind| kind.to_ascii_uppercase()) {
-Some('T') => Edges::Torus,
-Some('P') => Edges::Dead,
-Some('K') => Edges::Klein,
-Some('C') => Edges::CrossSurface,
-Some('S') => Edges::Sphere,
-_ => return Err("it starts with T (torus), P (dead edges), K (Klein bottle), C (cross-surface) or S (sphere)".into()),
-};
+            Some('T') => Edges::Torus,
+            Some('P') => Edges::Dead,
+            Some('K') => Edges::Klein,
+            Some('C') => Edges::CrossSurface,
+            Some('S') => Edges::Sphere,
+            _ => {
+                return Err("it starts with T (torus), P (dead edges), K (Klein bottle), \
+                            C (cross-surface) or S (sphere)"
+                    .into());
+            }
+        };
         let [width, height] = match letters.as_str().split_once(',') {
             Some((width, height)) => [Side::parse(width)?, Side::parse(height)?],
             None => Side::parse(letters.as_str())

@@ -6,17 +6,17 @@
 
 use std::collections::HashMap;
 
-use super::Table;
+use super::TruthTable;
 use super::circuit::Wire;
 
 /// A wire, and its value on each row of the table.
 #[derive(Clone, Copy)]
 pub struct Signal<'a> {
     pub wire: Wire<'a>,
-    pub table: Table,
+    pub table: TruthTable,
 }
 
-macro_rules! on_both {
+macro_rules! impl_bit_operators {
     ($($trait:ident $method:ident),*) => {$(
         impl std::ops::$trait for Signal<'_> {
             type Output = Self;
@@ -27,7 +27,7 @@ macro_rules! on_both {
         }
     )*};
 }
-on_both!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+impl_bit_operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
 impl std::ops::Not for Signal<'_> {
     type Output = Self;
@@ -40,21 +40,21 @@ impl std::ops::Not for Signal<'_> {
 /// The rows on which a signal must be true, and those on which it must be false.
 #[derive(Clone, Copy)]
 pub struct Goal {
-    pub on: Table,
-    pub off: Table,
+    pub on: TruthTable,
+    pub off: TruthTable,
 }
 
 impl Goal {
-    fn rows(self) -> Table {
+    fn rows(self) -> TruthTable {
         self.on | self.off
     }
 
-    fn only_where(self, rows: Table) -> Self {
+    fn only_where(self, rows: TruthTable) -> Self {
         Self { on: self.on & rows, off: self.off & rows }
     }
 
     /// What must be xored with `table` to meet the goal.
-    fn after(self, table: Table) -> Self {
+    fn after(self, table: TruthTable) -> Self {
         let on = (self.on ^ table) & self.rows();
         Self { on, off: self.rows() & !on }
     }
@@ -75,6 +75,7 @@ pub struct Search<'a> {
     /// Every signal so far, each followed by its negation.
     known: Vec<Signal<'a>>,
     random: fastrand::Rng,
+    /// The most by which chance may raise a splitter's score, as a share of it.
     noise: f64,
 }
 
@@ -156,6 +157,7 @@ impl<'a> Search<'a> {
         Some(a ^ self.remember(inner))
     }
 
+    /// Meets the goal on each side of one signal, and joins the two results.
     fn split(&mut self, goal: Goal) -> Signal<'a> {
         let by = self.best_splitter(goal);
         let (inside, outside) = (goal.only_where(by.table), goal.only_where(!by.table));

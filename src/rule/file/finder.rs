@@ -49,22 +49,11 @@ impl RuleFinder {
     pub fn usual() -> Self {
         let listed = env::var_os("TERALIFE_RULES").unwrap_or_default();
         let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
-        Self {
-            own: GIVEN_FOLDERS
-                .get()
-                .into_iter()
-                .flatten()
-                .cloned()
-                .chain(listed)
-                .map(Place::Folder)
-                .collect(),
-            golly: env::current_dir()
-                .into_iter()
-                .chain(golly_folders())
-                .map(Place::Folder)
-                .collect(),
-            reads_files: true,
-        }
+        let given = GIVEN_FOLDERS.get().cloned().unwrap_or_default();
+        let own = given.into_iter().chain(listed).map(Place::Folder).collect();
+        let golly =
+            env::current_dir().into_iter().chain(golly_folders()).map(Place::Folder).collect();
+        Self { own, golly, reads_files: true }
     }
 
     /// The folder of the patterns that come with Golly, if it is installed.
@@ -96,16 +85,18 @@ impl RuleFinder {
 
     /// Looks first in this rule's own text, if it has one.
     pub fn knowing(self, rule: Rule) -> Self {
-        rule.file_text()
-            .into_iter()
-            .fold(self, |finder, text| finder.with_text(text.into(), rule.to_string(), 1))
+        match rule.file_text() {
+            Some(text) => self.with_text(text.into(), rule.to_string(), 1),
+            None => self,
+        }
     }
 
     /// The rule that was stored as its spelling or name, and [`Rule::file_text`]. It reads no file.
     pub fn stored(name: &str, text: Option<String>) -> Result<Rule> {
-        let finder = text.into_iter().fold(Self::default(), |finder, text| {
-            finder.with_text(text.into(), "its rule".into(), 1)
-        });
+        let mut finder = Self::default();
+        if let Some(text) = text {
+            finder = finder.with_text(text.into(), "its rule".into(), 1);
+        }
         let (rule, dialect) = finder.rule(name)?;
         rule.with_all_states(dialect)
     }
@@ -131,7 +122,7 @@ impl RuleFinder {
         }
         let reason = match alias {
             Some(spelling) => return self.rule(spelling),
-            None if parse::looks_like_a_name(text) => self.missing(text),
+            None if parse::looks_like_a_name(text) => self.why_missing(text),
             None => fault,
         };
         refuse!("rule {}: {reason}", format::quoted(text))
@@ -149,12 +140,15 @@ impl RuleFinder {
             refuse!("{source} is not a rule file: it has no line that starts with @RULE");
         };
         let finder = self.clone().beside(path).with_text(text.clone(), source.clone(), 1);
-        find(name, &[finder.own, finder.golly].concat())?.map_or_else(|| files[0].rule(name), Ok)
+        match find(name, &[finder.own, finder.golly].concat())? {
+            Some(rule) => Ok(rule),
+            None => files[0].rule(name),
+        }
     }
 
     /// Refuses to go on once visitors' rules have taken their share of a server's memory.
     pub fn check_visitors_share() -> Result<()> {
-        if Rule::bytes_kept() > VISITORS_BYTES {
+        if Rule::interned_bytes() > VISITORS_BYTES {
             let limit = format::bytes(VISITORS_BYTES as u64);
             return Err(Error::Limit(format!(
                 "the rules given to this server have reached its limit of {limit}; restart it"
@@ -164,18 +158,18 @@ impl RuleFinder {
     }
 
     /// Why no rule has this name.
-    fn missing(&self, name: &str) -> String {
+    fn why_missing(&self, name: &str) -> String {
         let file = format::printable(&file_name(name));
         let described = self.own.iter().chain(&self.golly).map(|place| match place {
             Place::Text { source, .. } => source.clone(),
             Place::Folder(folder) => format::path(folder),
         });
         let mut places: Vec<String> = Vec::new();
-        described.for_each(|place| {
+        for place in described {
             if !places.contains(&place) {
-                places.push(place)
+                places.push(place);
             }
-        });
+        }
         let looked = if self.reads_files {
             format!(
                 "{file} is not in {}; put it beside the pattern, or give its folder with --rules",
@@ -211,10 +205,14 @@ fn find(name: &str, places: &[Place]) -> Result<Option<Rule>> {
             None => return legends.first().map(|file| file.rule(name)).transpose(),
         }
     };
-    legends.iter().rev().for_each(|legend| file.take_legend(legend, true));
+    for legend in legends.iter().rev() {
+        file.take_legend(legend, true);
+    }
     let shared = name.rsplit_once('-').map_or(name, |(prefix, _)| prefix).to_owned() + "-shared";
     let shared_texts = texts_for(&shared, places)?;
-    files_named(&shared, &shared_texts).iter().for_each(|shared| file.take_legend(shared, false));
+    for shared in files_named(&shared, &shared_texts) {
+        file.take_legend(&shared, false);
+    }
     // A name that was typed in another case is spelled as the file spells it.
     file.rule(file.name().filter(|own| own.eq_ignore_ascii_case(name)).unwrap_or(name)).map(Some)
 }
@@ -256,7 +254,7 @@ fn files_named<'a>(name: &str, texts: &'a [Candidate]) -> Vec<RuleFile<'a>> {
     texts.iter().filter_map(in_text).collect()
 }
 
-/// A name never leads out of the folder that is searched.
+/// The name of a rule's file. Separators are replaced, so it cannot lead out of a folder.
 fn file_name(name: &str) -> String {
     name.replace(['/', '\\', ':'], "_") + ".rule"
 }

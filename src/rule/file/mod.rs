@@ -22,7 +22,7 @@ pub const MAX_BYTES: usize = 16 << 20;
 
 /// What is wrong with a rule file, and on which line.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(super) struct LineError {
     pub line: usize,
     pub reason: String,
 }
@@ -62,9 +62,9 @@ impl<'a> RuleFile<'a> {
         let mut offset = 0;
         for (number, line) in (first_line..).zip(text.split_inclusive('\n')) {
             let heading = line.trim_start();
-            starts.extend(
-                heading.starts_with('@').then(|| (offset + line.len() - heading.len(), number)),
-            );
+            if heading.starts_with('@') {
+                starts.push((offset + line.len() - heading.len(), number));
+            }
             offset += line.len();
         }
         let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([text.len()]);
@@ -120,8 +120,8 @@ impl<'a> RuleFile<'a> {
     /// Parses and compiles the rule, unless that was done before.
     fn rule(&self, name: &str) -> Result<Rule> {
         let text = self.text(name);
-        Rule::extended(text.clone(), || {
-            let rule = self.compile(name, text).map_err(|Fault { line, reason }| {
+        Rule::intern(text.clone(), || {
+            let rule = self.compile(name, text).map_err(|LineError { line, reason }| {
                 let name = format::quoted(name);
                 Error::Input(format!("rule {name} in {}, line {line}: {reason}", self.source))
             })?;
@@ -129,16 +129,16 @@ impl<'a> RuleFile<'a> {
         })
     }
 
-    fn compile(&self, name: &str, text: String) -> std::result::Result<StateRule, Fault> {
+    fn compile(&self, name: &str, text: String) -> std::result::Result<StateRule, LineError> {
         let Some(section) = self.definition() else {
             let reason = "it has neither a @TABLE nor a @TREE".into();
-            return Err(Fault { line: self.sections[0].line, reason });
+            return Err(LineError { line: self.sections[0].line, reason });
         };
         let legend =
             |states| Legend::parse(states, self.section("@COLORS"), self.section("@NAMES"));
         let of_tree = |tree: DecisionTree, definition| {
             StateRule::new(name.into(), Some(text.clone()), definition, &tree, legend(tree.states))
-                .map_err(|reason| Fault { line: section.line, reason })
+                .map_err(|reason| LineError { line: section.line, reason })
         };
         if !section.is("@TABLE") {
             let tree = RuleTree::parse(section)?;
@@ -147,19 +147,11 @@ impl<'a> RuleFile<'a> {
         let table = TransitionTable::parse(section)?;
         let compiled = DecisionTree::of_table(&table)
             .and_then(|tree| of_tree(tree, Definition::Table(table.clone())));
-        compiled.or_else(|Fault { line, reason }| {
+        compiled.or_else(|LineError { line, reason }| {
             let legend = legend(table.states);
             let reason = format!("{reason}, and has too many rows to search: over {MAX_ROWS}");
             StateRule::of_rows(name.into(), text.clone(), table, legend)
-                .ok_or(Fault { line, reason })
+                .ok_or(LineError { line, reason })
         })
     }
-}
-
-/// Reads a count of states, as both a table and a tree give it.
-fn parse_states(text: &str) -> super::Parsed<usize> {
-    let states = text.parse().ok().filter(|states| (2..=256).contains(states));
-    states.ok_or_else(|| {
-        format!("the number of states is from 2 to 256, not {}", format::quoted(text))
-    })
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Fault, Section, parse_states};
+use super::{LineError, Section};
 use crate::rule::Parsed;
+use crate::rule::parse::parse_states;
 use crate::util::format::{self, grouped};
 
 /// The most transitions and variables in a table, together.
@@ -41,6 +42,17 @@ pub enum Field {
     Bound(u8),
 }
 
+impl Field {
+    /// Its index into [`TransitionTable::sets`], given the bound variables' `values`.
+    pub(in crate::rule) fn set(self, values: &[u8]) -> u32 {
+        match self {
+            Self::OneOf(set) => set,
+            // The first sets are the single states.
+            Self::Bound(variable) => values[usize::from(variable)].into(),
+        }
+    }
+}
+
 /// One line of a table.
 #[derive(Clone, Debug)]
 pub struct Transition {
@@ -67,13 +79,33 @@ pub struct TransitionTable {
 }
 
 impl TransitionTable {
-    pub(super) fn parse(section: Section) -> Result<Self, Fault> {
+    pub(super) fn parse(section: Section) -> Result<Self, LineError> {
         let mut parser = Parser::default();
         for (line, text) in section.lines() {
-            parser.read(line, text).map_err(|reason| Fault { line, reason })?;
+            parser.read(line, text).map_err(|reason| LineError { line, reason })?;
         }
-        parser.headers().map_err(|reason| Fault { line: section.line, reason })?;
+        parser.headers().map_err(|reason| LineError { line: section.line, reason })?;
         Ok(parser.table)
+    }
+
+    /// The number of ways to give values to a transition's bound variables.
+    pub(in crate::rule) fn assignments(&self, transition: &Transition) -> u64 {
+        transition.bound.iter().map(|&set| self.sets[set as usize].len() as u64).product()
+    }
+
+    /// The value of each bound variable in the assignment with this number.
+    pub(in crate::rule) fn assignment(
+        &self,
+        transition: &Transition,
+        mut number: usize,
+    ) -> Vec<u8> {
+        let mut values = Vec::new();
+        for &set in &transition.bound {
+            let states = &self.sets[set as usize];
+            values.push(states[number % states.len()]);
+            number /= states.len();
+        }
+        values
     }
 
     pub fn is_hexagonal(&self) -> bool {
@@ -106,6 +138,7 @@ impl<'a> Parser<'a> {
         }
         let fields = self.table.inputs.len() + 1;
         let mut words: Vec<&str> = words.take(fields).collect();
+        // With up to ten states, a transition may be a string of digits with no commas.
         if let Some(&digits) = words.first()
             && (self.table.states <= 10 && digits.len() > 3)
             && digits.bytes().all(|byte| byte.is_ascii_digit())
@@ -118,7 +151,7 @@ impl<'a> Parser<'a> {
         self.read_transition(line, symmetry, &words)
     }
 
-    /// Checks that the three headers have been read.
+    /// Checks that the three headers have been read, and returns the symmetry in force.
     fn headers(&self) -> Parsed<Symmetry> {
         let missing = match self.symmetry {
             _ if self.table.states == 0 => "n_states",
@@ -146,8 +179,10 @@ impl<'a> Parser<'a> {
                     NEIGHBOURHOODS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(value));
                 let names = NEIGHBOURHOODS.map(|(name, ..)| name).join(", ");
                 let shown = format::quoted(value);
-                (_, table.inputs, self.allowed) =
+                let (_, inputs, allowed) =
                     *known.ok_or(format!("the neighborhood is one of {names}, not {shown}"))?;
+                table.inputs = inputs;
+                self.allowed = allowed;
                 self.symmetry = None;
             }
             _ => return Err(format!("{} is not a header of a table", format::quoted(key))),
@@ -180,7 +215,8 @@ impl<'a> Parser<'a> {
         let (mut states, mut is_member) = (Vec::new(), [false; 256]);
         for word in words {
             for &state in &self.table.sets[self.set(word)? as usize] {
-                if !std::mem::replace(&mut is_member[usize::from(state)], true) {
+                if !is_member[usize::from(state)] {
+                    is_member[usize::from(state)] = true;
                     states.push(state);
                 }
             }

@@ -1,7 +1,8 @@
 //! Parses a `@TREE` section.
 
-use super::{Fault, Section, parse_states};
+use super::{LineError, Section};
 use crate::rule::Parsed;
+use crate::rule::parse::parse_states;
 use crate::util::format;
 
 /// A rule as a tree. From the root, each cell that it reads chooses a node one level lower.
@@ -17,30 +18,30 @@ pub struct RuleTree {
 }
 
 impl RuleTree {
-    pub(super) fn parse(section: Section) -> Result<Self, Fault> {
+    pub(super) fn parse(section: Section) -> Result<Self, LineError> {
         let mut tree = Self { states: 0, inputs: &[], levels: Vec::new(), entries: Vec::new() };
-        let mut promised = None;
+        let mut declared = None;
         let mut last_line = section.line;
         for (line, text) in section.lines() {
             let read = match text.split_once('=') {
-                Some((key, value)) => tree.read_header(key.trim(), value.trim(), &mut promised),
+                Some((key, value)) => tree.read_header(key.trim(), value.trim(), &mut declared),
                 None => tree.read_node(text),
             };
-            read.map_err(|reason| Fault { line, reason })?;
+            read.map_err(|reason| LineError { line, reason })?;
             last_line = line;
         }
         let (nodes, root) = (tree.levels.len(), tree.inputs.len());
-        let reason = match (promised, tree.levels.last()) {
+        let reason = match (declared, tree.levels.last()) {
             (_, None) => "the tree has no nodes".into(),
-            (Some(promised), _) if promised != nodes => {
-                format!("num_nodes is {promised}, but the tree has {nodes}")
+            (Some(declared), _) if declared != nodes => {
+                format!("num_nodes is {declared}, but the tree has {nodes}")
             }
             (_, Some(&level)) if usize::from(level) != root => {
                 format!("the last node is the root, so its level must be {root}, not {level}")
             }
             _ => return Ok(tree),
         };
-        Err(Fault { line: last_line, reason })
+        Err(LineError { line: last_line, reason })
     }
 
     fn read_header(&mut self, key: &str, value: &str, nodes: &mut Option<usize>) -> Parsed<()> {

@@ -5,9 +5,9 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 /// A Boolean function's value on each of 512 rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Table([u64; 8]);
+pub struct TruthTable([u64; 8]);
 
-impl Table {
+impl TruthTable {
     pub const ROWS: usize = 512;
 
     pub fn from_fn(value: impl Fn(usize) -> bool) -> Self {
@@ -39,9 +39,9 @@ impl Table {
     }
 }
 
-macro_rules! row_by_row {
+macro_rules! impl_bit_operators {
     ($($trait:ident $method:ident),*) => {$(
-        impl $trait for Table {
+        impl $trait for TruthTable {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {
@@ -50,9 +50,9 @@ macro_rules! row_by_row {
         }
     )*};
 }
-row_by_row!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+impl_bit_operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-impl Not for Table {
+impl Not for TruthTable {
     type Output = Self;
 
     fn not(self) -> Self {
