@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::text::Text;
+use super::text::TextReader;
 use super::{Canvas, Header};
 use crate::Result;
 use crate::grid::Point;
@@ -35,16 +35,32 @@ fn layers_of(state: u8, states: u16) -> u16 {
     if state < 2 { state.into() } else { 4 * (states - u16::from(state)) - 2 }
 }
 
-/// The byte at which a code is wrong, and why, unless it is just no digit.
-type Fault = (usize, Option<String>);
+/// What is wrong with a code.
+struct DecodeError {
+    /// The offset of the wrong byte.
+    at: usize,
+    /// `None` if the byte is just not a digit.
+    why: Option<String>,
+}
+
+impl DecodeError {
+    fn new(at: usize, why: impl Into<String>) -> Self {
+        Self { at, why: Some(why.into()) }
+    }
+}
 
 /// A code's cells and their states. A code of several layers needs the
 /// number of its rule's states.
-fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, Fault> {
+fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, DecodeError> {
     let start = code.find('_').map_or(0, |at| at + 1);
-    let (mut characters, mut cells) = (code.char_indices().skip(start), BTreeMap::<_, u16>::new());
+    let mut characters = code.char_indices().skip(start);
+    // The layers of each cell, by its row and column.
+    let mut cells = BTreeMap::<_, u16>::new();
     let digit_of = |(at, c): (usize, char)| {
-        c.to_digit(36).filter(|_| !c.is_ascii_uppercase()).map(i64::from).ok_or((at, None))
+        c.to_digit(36)
+            .filter(|_| !c.is_ascii_uppercase())
+            .map(i64::from)
+            .ok_or(DecodeError { at, why: None })
     };
     let (mut at, mut layer) = (Point::default(), 1u16);
     while let Some(character) = characters.next() {
@@ -52,9 +68,10 @@ fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, Faul
             if states == 2 {
                 let why =
                     "an apgcode with more than two states needs its Generations rule to be given";
-                return Err((character.0, Some(why.into())));
+                return Err(DecodeError::new(character.0, why));
             }
-            (at, layer) = (Point::default(), layer.saturating_mul(2));
+            at = Point::default();
+            layer = layer.saturating_mul(2);
             continue;
         }
         match digit_of(character)? {
@@ -64,13 +81,16 @@ fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, Faul
                 }
                 at.x += 1;
             }
+            // `w` and `x` skip two and three columns.
             digit @ (32 | 33) => at.x += digit - 30,
+            // `y` skips four columns, and as many more as the next digit says.
             34 => {
                 let next = characters
                     .next()
-                    .ok_or((code.len(), Some("a digit or letter must follow y".into())));
+                    .ok_or_else(|| DecodeError::new(code.len(), "a digit or letter must follow y"));
                 at.x += 4 + digit_of(next?)?
             }
+            // `z` starts the next strip.
             _ => at = Point { x: 0, y: at.y + STRIP },
         }
     }
@@ -80,12 +100,12 @@ fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, Faul
             cells.len(),
             &code[2..start - 1]
         );
-        return Err((2, Some(why)));
+        return Err(DecodeError::new(2, why));
     }
     let cell = |((y, x), layers)| {
         let state = (1..=(states - 1) as u8).find(|&state| layers_of(state, states) == layers);
         let why = || format!("the code has a cell that no rule of {states} states has");
-        Ok((Point { x, y }, state.ok_or_else(|| (start, Some(why())))?))
+        Ok((Point { x, y }, state.ok_or_else(|| DecodeError::new(start, why()))?))
     };
     cells.into_iter().map(cell).collect()
 }
@@ -93,13 +113,13 @@ fn decode(code: &str, states: u16) -> std::result::Result<Vec<(Point, u8)>, Faul
 const DIGITS: &str = "an apgcode has only digits and small letters";
 
 pub(super) fn read(
-    text: &mut Text,
+    text: &mut TextReader,
     header: &mut Header,
     canvas: &mut dyn Canvas,
     states: u16,
 ) -> Result<()> {
     let code = text.next_line()?.unwrap_or_default();
-    let cells = decode(&code, states).map_err(|(at, why)| match why {
+    let cells = decode(&code, states).map_err(|DecodeError { at, why }| match why {
         Some(why) => text.error(at, why),
         None => text.unexpected(at, DIGITS),
     })?;
@@ -114,7 +134,7 @@ pub fn cells(code: &str, rule: Rule) -> Result<Vec<(Point, u8)>> {
     if !is_apgcode(code) {
         refuse!("{} is no apgcode", format::quoted(code));
     }
-    decode(code, rule.states()).or_else(|(_, why)| {
+    decode(code, rule.states()).or_else(|DecodeError { why, .. }| {
         refuse!("{}: {}", format::quoted(code), why.as_deref().unwrap_or(DIGITS))
     })
 }
@@ -142,7 +162,8 @@ fn encode_layer(cells: impl Iterator<Item = Point>, left: i64, top: i64) -> Stri
     for ((next_strip, next_x), column) in columns {
         while strip < next_strip {
             code.push('z');
-            (strip, x) = (strip + 1, 0);
+            strip += 1;
+            x = 0;
         }
         while x < next_x {
             let gap = (next_x - x).min(39);

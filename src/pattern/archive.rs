@@ -108,15 +108,14 @@ impl<R: Read + Seek> Archive<R> {
             )));
         }
         // The checksum is tested by reading past the end.
-        if io::copy(&mut start.chain(member).take(size.min(ALLOWANCE.max(most)) + 1), &mut file)
-            .map_err(damaged)?
-            != size
-        {
+        let mut contents = start.chain(member).take(size + 1);
+        if io::copy(&mut contents, &mut file).map_err(damaged)? != size {
             return Err(damaged("a member has the wrong size"));
         }
         Ok(file)
     }
 
+    /// Every `.rule` file in it.
     pub fn rules(&mut self) -> Result<Vec<RuleMember>> {
         let (mut rules, mut room) = (Vec::new(), MAX_RULE_BYTES as u64);
         for name in self.members(&["rule"]) {

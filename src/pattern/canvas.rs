@@ -32,8 +32,9 @@ pub trait Canvas {
 /// The bounds and the highest state of a file's cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measure {
-    /// Around all cells, and around those in odd states.
-    pub bounds: [Option<Rect>; 2],
+    pub bounds: Option<Rect>,
+    /// Around the cells in odd states, which are the live ones in a History or Super file.
+    pub odd_bounds: Option<Rect>,
     pub highest_state: u8,
     /// Whether there are cells that 64-bit coordinates do not reach. There are then no bounds.
     pub is_far: bool,
@@ -41,8 +42,9 @@ pub struct Measure {
 
 impl Measure {
     pub fn include(&mut self, rect: Rect, state: u8) {
-        for bounds in &mut self.bounds[..=usize::from(state % 2)] {
-            *bounds = Some(rect.including(*bounds));
+        self.bounds = Some(rect.including(self.bounds));
+        if state % 2 == 1 {
+            self.odd_bounds = Some(rect.including(self.odd_bounds));
         }
         self.highest_state = self.highest_state.max(state);
     }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::text::{Text, after, first_line, is_indentation};
-use super::{Format, Header, Syntax, apgcode, board, mcell, plaintext, rle};
+use super::text::{TextReader, after, first_line, is_indentation};
+use super::{Format, Header, Syntax, apgcode, mcell, plaintext, printed, rle, table};
 use crate::Result;
 use crate::util::error::refuse;
 use crate::util::text::decode;
 
 /// Reads up to where the pattern begins.
-pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
+pub fn start(text: &mut TextReader) -> Result<(Syntax, Header)> {
     let mut header = Header::default();
     // The server's text has one line before its board.
     let view = text.view()?;
@@ -18,7 +18,7 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
     } else {
         0
     };
-    if board::is_printed(&view[heading..]) {
+    if printed::is_exact(&view[heading..]) {
         text.skip(heading);
         return Ok((Syntax::Printed, header));
     }
@@ -38,9 +38,10 @@ pub fn start(text: &mut Text) -> Result<(Syntax, Header)> {
             refuse!("it has comments and no cells; it may be cut short")
         }
         None if view.contains(&0) => refuse!("it is not text, and so not a pattern"),
-
         None => {
-            return Err(text.next_line().map_or_else(|error| error, |_| text.error(0, NO_PATTERN)));
+            // Move to the first line that is not blank, for the error to name it.
+            text.next_line()?;
+            return Err(text.error(0, NO_PATTERN));
         }
     };
     let mut prose = 0;
@@ -63,7 +64,7 @@ const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, L
 
 /// Consumes the leading comments, which may be longer than the buffer. The first line that is not
 /// one keeps its leading spaces, which may be cells.
-fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
+fn take_first_comments(text: &mut TextReader, header: &mut Header) -> Result<()> {
     // A line of `#` that opened a frame of comments, and so may close it.
     let mut frame = None;
     // The lines of a banner are checked together, at its first line.
@@ -73,7 +74,10 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
         let Some(line) = lines(view).next() else {
             let length = view.len();
             text.skip(length);
-            if length == 0 { return Ok(()) } else { continue }
+            if length == 0 {
+                return Ok(());
+            }
+            continue;
         };
         let closes_frame = frame.take_if(|frame| *frame == line).is_some();
         if !is_comment(&line)
@@ -92,7 +96,7 @@ fn take_first_comments(text: &mut Text, header: &mut Header) -> Result<()> {
 }
 
 /// Consumes a rule's text that comes before an RLE pattern.
-fn take_rule(text: &mut Text, header: &mut Header) -> Result<()> {
+fn take_rule(text: &mut TextReader, header: &mut Header) -> Result<()> {
     loop {
         let view = text.view()?;
         if view.is_empty() {
@@ -123,9 +127,8 @@ fn lines(view: &[u8]) -> impl Iterator<Item = String> {
 
 fn is_comment(line: &str) -> bool {
     // A spreadsheet's errors, such as `#N/A`, begin as comments do.
-    let is_a_sheets_row = || {
-        line.contains([',', ';', '\t']) && !line.contains(' ') && board::is_nearly_table_row(line)
-    };
+    let is_a_sheets_row =
+        || line.contains([',', ';', '\t']) && !line.contains(' ') && table::is_nearly_row(line);
     line.starts_with(['#', '!']) && !is_a_sheets_row()
 }
 
@@ -156,7 +159,7 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     let first =
         |test: &dyn Fn(&str) -> bool| lines.iter().position(|line| !is_comment(line) && test(line));
     // A block includes the lines above it that are nearly RLE: they are damaged, not prose.
-    let block = |found: usize| {
+    let block_start = |found: usize| {
         found
             - lines[..found]
                 .iter()
@@ -167,7 +170,7 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
 
     let with_signature =
         lines.iter().enumerate().find_map(|(index, line)| Some((by_signature(line)?, index)));
-    let rle = || first(&rle::is_body).map(|found| (Format::Rle, block(found)));
+    let rle = || first(&rle::is_body).map(|found| (Format::Rle, block_start(found)));
     let code = || first(&apgcode::is_apgcode).map(|found| (Format::Apgcode, found));
     let damaged = || {
         first(&|line| rle::is_nearly_body(line) && line.contains(['$', '!']))
@@ -177,11 +180,12 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     let as_syntax = |(format, at)| (Syntax::Format(format), at);
     let rows = || {
         // A line of `o` is both RLE and a row, so it is no evidence of RLE.
-        let rle_at = first(&|line| rle::is_body(line) && !board::is_printed_row(line));
+        let rle_at = first(&|line| rle::is_body(line) && !printed::is_row(line));
         find_rows(&lines, view).filter(|&(syntax, at)| {
-            syntax == Syntax::Table || rle_at.is_none_or(|rle_at| block(rle_at) > at)
+            syntax == Syntax::Table || rle_at.is_none_or(|rle_at| block_start(rle_at) > at)
         })
     };
+    // From the strongest evidence to the weakest.
     (with_signature.or_else(surely_rle).or_else(code).map(as_syntax))
         .or_else(rows)
         .or_else(|| rle().or_else(damaged).map(as_syntax))
@@ -191,31 +195,34 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
 fn find_rows(lines: &[String], view: &[u8]) -> Option<(Syntax, usize)> {
     let is_row = |line: &String| {
         let is_rowlike = plaintext::is_nearly_row(line)
-            || board::is_nearly_printed(line)
-            || board::is_nearly_table_row(line);
+            || printed::is_nearly_row(line)
+            || table::is_nearly_row(line);
         if is_comment(line) { is_hashes(line) } else { is_rowlike }
     };
     let is_prose = |line: &String| {
-        !is_row(line) && !is_comment(line) && !board::is_bracket(line) && !line.starts_with("```")
+        !is_row(line) && !is_comment(line) && !table::is_bracket(line) && !line.starts_with("```")
     };
-    let (has_prose, mut blocks, mut start) =
-        (lines.iter().any(is_prose), Vec::<Range<usize>>::new(), 0);
+    let has_prose = lines.iter().any(is_prose);
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    let mut start = 0;
     for block in lines.chunk_by(|a, b| is_row(a) == is_row(b)) {
-        blocks.extend(is_row(&block[0]).then_some(start..start + block.len()));
+        if is_row(&block[0]) {
+            blocks.push(start..start + block.len());
+        }
         start += block.len();
     }
     // Life 1.05 often comes without its first line.
-    let first_block = lines.iter().position(|line| line.starts_with("#P"));
+    let first_position = lines.iter().position(|line| line.starts_with("#P"));
     let find = |needs_live_cell: bool| {
         blocks.iter().find_map(|block| {
-            let is_placed = first_block.filter(|&at| at < block.start);
+            let position_line = first_position.filter(|&at| at < block.start);
             let is_fenced = lines[..block.start]
                 .last()
                 .is_some_and(|line| line.starts_with("```") || line.ends_with("[code]"));
-            let is_in_prose = has_prose && is_placed.is_none() && !is_fenced;
+            let is_in_prose = has_prose && position_line.is_none() && !is_fenced;
             let (syntax, skipped) =
                 classify(&lines[block.clone()], view, is_in_prose, needs_live_cell)?;
-            Some(match is_placed {
+            Some(match position_line {
                 Some(at) if syntax == Syntax::Format(Format::Plaintext) => {
                     (Syntax::Format(Format::Life105), at)
                 }
@@ -240,8 +247,7 @@ fn classify(
     let banner = block.iter().take_while(|line| is_comment(line) || is_underline(line)).count();
     let rows = Vec::from_iter(block[banner..].iter().filter(|line| !is_comment(line)));
     let is_plain = |line: &&String| plaintext::is_row(line);
-    let has_letters =
-        rows.iter().any(|line| plaintext::is_live_row(line) || board::is_printed_row(line));
+    let has_letters = rows.iter().any(|line| plaintext::is_live_row(line) || printed::is_row(line));
     let is_divider = has_prose
         && !has(&['O', 'o'])
         && rows.iter().all(|line| *line == rows[0])
@@ -261,13 +267,13 @@ fn classify(
     {
         return Some((Syntax::Format(Format::Plaintext), banner));
     }
-    let valid_rows = Vec::from_iter(block.iter().filter(|line| board::is_table_row(line)));
-    let cells = Vec::from_iter(valid_rows.iter().flat_map(|line| board::cells_in(line)));
+    let valid_rows = Vec::from_iter(block.iter().filter(|line| table::is_row(line)));
+    let cells = Vec::from_iter(valid_rows.iter().flat_map(|line| table::cells_in(line)));
     let has_digits = valid_rows.iter().any(|line| line.contains(['0', '1', 'T', 't', 'F', 'f']));
     // Hashes or crosses with no dot among them are a banner, or a sign-off such as `xxx`.
     let is_unambiguous = has_digits || cells.contains(&false);
     let is_enough =
-        !has_prose || valid_rows.iter().map(|line| board::rows_in(line)).sum::<usize>() > 1;
+        !has_prose || valid_rows.iter().map(|line| table::rows_in(line)).sum::<usize>() > 1;
     (is_unambiguous && is_enough && (cells.contains(&true) || !needs_live_cell))
         .then_some((Syntax::Table, if has_digits { banner } else { 0 }))
 }
@@ -276,7 +282,7 @@ fn classify(
 fn has_leading_or_inner_spaces(rows: &[&String], view: &[u8]) -> bool {
     let margins = view.split(|&byte| byte == b'\n').filter_map(|line| {
         let margin = line.iter().position(|&byte| !is_indentation(byte))?;
-        board::is_printed_row(decode(&line[margin..]).trim_end()).then_some(margin)
+        printed::is_row(decode(&line[margin..]).trim_end()).then_some(margin)
     });
     let margins = Vec::from_iter(margins.take(rows.len()));
     rows.iter().any(|line| line.contains(' ')) || margins.iter().any(|&margin| margin != margins[0])

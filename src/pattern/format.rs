@@ -26,7 +26,9 @@ impl Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Format(Format),
+    /// The text of `--print`, in which a space is a dead cell.
     Printed,
+    /// Rows of 0 and 1 or the like, as from a spreadsheet.
     Table,
     MCell,
 }

@@ -20,7 +20,7 @@ pub struct ByteCounter(Rc<Cell<u64>>);
 
 impl ByteCounter {
     pub fn unpack<'a>(&self, packed: impl Read + 'a) -> impl Read + 'a {
-        flate2::read::MultiGzDecoder::new(CountingReader(packed, self.clone()))
+        flate2::read::MultiGzDecoder::new(CountingReader { packed, counter: self.clone() })
     }
 
     pub fn check(&self, unpacked: u64, allowance: u64) -> Result<()> {
@@ -35,12 +35,15 @@ impl ByteCounter {
     }
 }
 
-struct CountingReader<R>(R, ByteCounter);
+struct CountingReader<R> {
+    packed: R,
+    counter: ByteCounter,
+}
 
 impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.0.set(self.1.0.get() + count as u64);
+        let count = self.packed.read(buffer)?;
+        self.counter.0.set(self.counter.0.get() + count as u64);
         Ok(count)
     }
 }

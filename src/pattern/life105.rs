@@ -2,23 +2,23 @@
 
 use std::io::Write;
 
-use super::text::{Text, after, rule_after_tag};
+use super::fields::rule_after_tag;
+use super::text::{TextReader, after};
 use super::{Canvas, Export, Header, plaintext};
 use crate::Result;
-use crate::grid::Cells;
-use crate::grid::{Point, Rect};
+use crate::grid::{Cells, Point, Rect};
 use crate::rule::Rule;
 
 /// The side of the blocks that are written. The format's lines hold at most 80 characters.
 const BLOCK: i64 = 64;
 
-pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
     header.origin = Some(Default::default());
-    text.expect_lines();
+    text.lower_gzip_allowance();
     let mut at = Point::default();
     while let Some(line) = text.next_line()? {
         if let Some(place) = after(&line, "#P") {
-            at = if place.is_empty() { Point::default() } else { pair(text, &line, place)? };
+            at = if place.is_empty() { Point::default() } else { point(text, &line, place)? };
             text.skip_line()?;
         } else if line.starts_with(['#', '[']) {
             directive(text, &line, header)?;
@@ -38,7 +38,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
 }
 
 /// Takes a line that begins with `#`, in Life 1.05 or 1.06.
-pub fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
+pub fn directive(text: &mut TextReader, line: &str, header: &mut Header) -> Result<()> {
     let line_proper = after(line, "[code]").unwrap_or(line);
     if line.eq_ignore_ascii_case("#N") {
         header.rule = None;
@@ -51,7 +51,7 @@ pub fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()>
 }
 
 /// Reads `x y` from `part`, a slice of the `line` that comes next.
-pub fn pair(text: &Text, line: &str, part: &str) -> Result<Point> {
+pub fn point(text: &TextReader, line: &str, part: &str) -> Result<Point> {
     let mut numbers = part.split([' ', '\t', ',']).filter(|number| !number.is_empty());
     match [numbers.next(), numbers.next(), numbers.next()] {
         [Some(x), Some(y), None] => {

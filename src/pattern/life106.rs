@@ -2,18 +2,18 @@
 
 use std::io::Write;
 
-use super::text::Text;
+use super::text::TextReader;
 use super::{Canvas, Export, Header, life105, plaintext};
 use crate::Result;
 
-pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
     header.origin = Some(Default::default());
-    text.expect_lines();
+    text.lower_gzip_allowance();
     while let Some(line) = text.next_line()? {
         if line.starts_with(['#', '[']) {
             life105::directive(text, &line, header)?;
         } else if begins_with_a_number(&line) {
-            canvas.put(life105::pair(text, &line, &line)?, 1, 1)?;
+            canvas.put(life105::point(text, &line, &line)?, 1, 1)?;
             text.skip_line()?;
         } else {
             return plaintext::trailing_prose(
@@ -35,10 +35,11 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.06")?;
     export.each_band(|band| {
         for y in band[0].rect().top..band[0].rect().bottom() {
-            let alive = band
-                .iter()
-                .flat_map(|cells| cells.alive_in_row(y, cells.rect().left..cells.rect().right()));
-            alive.into_iter().try_for_each(|x| writeln!(out, "{x} {y}"))?;
+            for cells in band {
+                for x in cells.alive_in_row(y, cells.rect().left..cells.rect().right()) {
+                    writeln!(out, "{x} {y}")?;
+                }
+            }
         }
         Ok(())
     })

@@ -1,6 +1,6 @@
 //! MCell's format, which is read and not written.
 
-use super::text::{Text, after};
+use super::text::{TextReader, after};
 use super::{Canvas, Header, Measure, RuleLine};
 use crate::Result;
 use crate::grid::{MAX_COORDINATE, Point, Size};
@@ -9,14 +9,14 @@ pub const SIGNATURE: &str = "#MCell";
 
 /// A state past `highest_state` is read as 1.
 pub fn read(
-    text: &mut Text,
+    text: &mut TextReader,
     header: &mut Header,
     canvas: &mut dyn Canvas,
     highest_state: u8,
 ) -> Result<()> {
     let mut cells = CellLines { highest_state, ..CellLines::default() };
     let (mut board, mut wraps) = (None, false);
-    text.expect_lines();
+    text.lower_gzip_allowance();
     while let Some(line) = text.next_line()? {
         let (tag, value) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
         match tag {
@@ -25,12 +25,8 @@ pub fn read(
                 header.rule = header.rule.take().or_else(|| text.rule(&line, value))
             }
             "#BOARD" => {
-                board = Some(
-                    value
-                        .trim()
-                        .parse::<Size>()
-                        .map_err(|error| text.error_in(&line, value, error))?,
-                )
+                let size = value.trim().parse::<Size>();
+                board = Some(size.map_err(|error| text.error_in(&line, value, error))?);
             }
             "#WRAP" => wraps = value.trim() == "1",
             _ if after(&line, "#D").is_some() || tag == "#N" => {
@@ -41,6 +37,7 @@ pub fn read(
         }
         text.skip_line()?;
     }
+    // A board becomes the rule's grid suffix, and the cells are centred on it.
     if let Some(board) = board {
         let rule = header
             .rule
@@ -50,7 +47,7 @@ pub fn read(
                 &format!(":{}{},{}", if wraps { 'T' } else { 'P' }, board.width(), board.height());
         }
         let grid = board.rect();
-        header.origin = cells.measure.bounds[0].map(|bounds| {
+        header.origin = cells.measure.bounds.map(|bounds| {
             let x = grid.left + (grid.width + 1 - bounds.width) / 2 - bounds.left;
             Point { x, y: grid.top + (grid.height + 1 - bounds.height) / 2 - bounds.top }.into()
         });
@@ -70,7 +67,7 @@ struct CellLines {
 }
 
 impl CellLines {
-    fn read(&mut self, text: &mut Text, line: &str, canvas: &mut dyn Canvas) -> Result<()> {
+    fn read(&mut self, text: &mut TextReader, line: &str, canvas: &mut dyn Canvas) -> Result<()> {
         text.whole_line("a line of cells")?;
         for (offset, byte) in line.bytes().enumerate().skip(2) {
             let length = self.count.max(1);
@@ -84,14 +81,22 @@ impl CellLines {
                         .min(MAX_COORDINATE)
                 }
                 b'a'..=b'j' => self.base = 24 * u16::from(byte - b'a' + 1),
-                b'$' => (self.at, self.count) = (Point { x: 0, y: self.at.y + length }, 0),
-                b'.' => (self.at.x, self.count) = (self.at.x + length, 0),
+                b'$' => {
+                    self.at = Point { x: 0, y: self.at.y + length };
+                    self.count = 0;
+                }
+                b'.' => {
+                    self.at.x += length;
+                    self.count = 0;
+                }
                 b'A'..=b'X' => {
                     let state = u8::try_from(self.base + u16::from(byte - b'A' + 1)).ok();
                     let state = state.filter(|&state| state <= self.highest_state).unwrap_or(1);
                     self.measure.run(self.at, length, state)?;
                     canvas.run(self.at, length, state)?;
-                    (self.at.x, self.count, self.base) = (self.at.x + length, 0, 0);
+                    self.at.x += length;
+                    self.count = 0;
+                    self.base = 0;
                 }
                 _ => {
                     return Err(text.unexpected(

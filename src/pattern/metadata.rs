@@ -11,7 +11,8 @@ pub struct Metadata {
     pub name: Option<String>,
     pub author: Option<String>,
     pub comments: Vec<String>,
-    bytes: usize,
+    /// The size of all lines taken so far, including any that were dropped.
+    bytes_taken: usize,
 }
 
 impl PartialEq for Metadata {
@@ -32,7 +33,7 @@ impl Metadata {
             name,
             author,
             comments: comments.trim_end().lines().map(String::from).collect(),
-            bytes: 0,
+            bytes_taken: 0,
         }
     }
 
@@ -66,12 +67,12 @@ impl Metadata {
 
     /// Whether comments were dropped for exceeding [`Self::MAX_BYTES`].
     pub(super) fn is_truncated(&self) -> bool {
-        self.bytes > Self::MAX_BYTES
+        self.bytes_taken > Self::MAX_BYTES
     }
 
     /// Takes a line of free text, or one that begins `#N` (name), `#O` (author), `#C`, `#D` or `!`.
     pub(super) fn take(&mut self, line: &str) {
-        self.bytes += line.len() + 32;
+        self.bytes_taken += line.len() + 32;
         if self.is_truncated() {
             return;
         }

@@ -3,10 +3,10 @@
 
 pub mod apgcode;
 mod archive;
-mod board;
 mod canvas;
 mod detect;
 mod export;
+mod fields;
 mod format;
 mod gzip;
 mod header;
@@ -19,10 +19,12 @@ mod metadata;
 mod output;
 mod picture;
 mod plaintext;
+mod printed;
 mod reader;
 mod rle;
 mod soup;
 mod source;
+mod table;
 mod text;
 pub mod tlife;
 mod tree_canvas;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::text::{Text, first_line, is_indentation};
+use super::text::{TextReader, first_line, is_indentation};
 use super::{Canvas, Export, Header};
 use crate::Result;
 use crate::grid::{Cells, Point, Rect};
@@ -42,13 +42,15 @@ pub fn is_nearly_row(line: &str) -> bool {
         || (first_word.len() >= 3 && first_word.contains('O') && is_row(first_word))
 }
 
-pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
     let (mut y, mut has_letters, mut is_after_a_gap) = (0, false, false);
     loop {
         let view = text.view()?;
         let blank = view.iter().take_while(|&&byte| byte == b'\n' || is_indentation(byte)).count();
         // Blank rows count, but not those before the first row or after the last.
-        y += view[..blank].iter().filter(|&&byte| byte == b'\n').count() as i64 * i64::from(y > 0);
+        if y > 0 {
+            y += view[..blank].iter().filter(|&&byte| byte == b'\n').count() as i64;
+        }
         let line = first_line(&view[blank..]);
         if view.is_empty() {
             return Ok(());
@@ -66,7 +68,8 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
         } else if line.iter().all(|&byte| is_cell(byte.into()))
             || is_nearly_row(decode(line).trim_end())
         {
-            (has_letters, is_after_a_gap) = (has_letters || line.contains(&b'O'), false);
+            has_letters |= line.contains(&b'O');
+            is_after_a_gap = false;
             let width = read_row(text, Point { x: 0, y }, canvas)?;
             y += 1;
             header.frame = [header.frame[0].max(width), y];
@@ -82,7 +85,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
 }
 
 /// Reads the rest of the line as cells from `start` eastwards, and says how many there were.
-pub fn read_row(text: &mut Text, start: Point, canvas: &mut dyn Canvas) -> Result<i64> {
+pub fn read_row(text: &mut TextReader, start: Point, canvas: &mut dyn Canvas) -> Result<i64> {
     let mut at = start;
     loop {
         let view = text.view()?;
@@ -109,7 +112,7 @@ pub fn read_row(text: &mut Text, start: Point, canvas: &mut dyn Canvas) -> Resul
 
 /// Takes the rest as comments, unless more of the pattern follows: then this line is an error.
 pub fn trailing_prose(
-    text: &mut Text,
+    text: &mut TextReader,
     header: &mut Header,
     is_pattern: fn(&str) -> bool,
     expected: &str,

@@ -3,13 +3,12 @@
 use std::io::BufReader;
 use std::sync::Arc;
 
-use super::Ending;
 use super::picture::{self, Picture};
-use super::text::Text;
+use super::text::TextReader;
 use super::tree_canvas::TreeCanvas;
 use super::{
-    Canvas, Format, Header, Measure, Metadata, RuleLine, Source, Syntax, apgcode, board, detect,
-    life105, life106, macrocell, mcell, plaintext, rle,
+    Canvas, Ending, Format, Header, Measure, Metadata, RuleLine, Source, Syntax, apgcode, detect,
+    life105, life106, macrocell, mcell, plaintext, printed, rle, table,
 };
 use crate::grid::quadtree::{LeafCanvas, Quadtree};
 use crate::grid::{BigPoint, Point, Rect};
@@ -18,8 +17,10 @@ use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
-/// The most pixels in a picture that is a file, and in one that is not, such as a visitor's.
-const MAX_PIXELS: [u64; 2] = [1 << 26, 1 << 24];
+/// The most pixels in a picture that is a file.
+const MAX_FILE_PIXELS: u64 = 1 << 26;
+/// The most in one that is given as bytes, such as a visitor's.
+const MAX_MEMORY_PIXELS: u64 = 1 << 24;
 
 /// A file that has been read once and validated.
 #[derive(Clone, Debug)]
@@ -46,9 +47,10 @@ struct States {
 impl Pattern {
     /// A picture's colours and an apgcode's layers are the states of `rule`, if one is given.
     pub fn open(source: Source, rule: Option<Rule>) -> Result<Self> {
-        let max_pixels = MAX_PIXELS[usize::from(source.is_in_memory())];
+        let max_pixels = if source.is_in_memory() { MAX_MEMORY_PIXELS } else { MAX_FILE_PIXELS };
         let source = source.unpacked()?;
-        let (mut measure, legend) = (Measure::default(), rule.and_then(|rule| rule.legend()));
+        let mut measure = Measure::default();
+        let legend = rule.and_then(|rule| rule.legend());
         let apgcode = rule.filter(Rule::has_block_table).map_or(2, |rule| rule.states());
         let states = States { highest_mcell: u8::MAX, apgcode };
         if source.starts_with(picture::MAGIC)? {
@@ -127,11 +129,11 @@ impl Pattern {
         &self.header.metadata
     }
 
-    /// What the reader had to assume or skip.
     pub fn ending(&self) -> Ending {
         self.header.ending
     }
 
+    /// What the reader had to assume or skip.
     pub fn notes(&self) -> &[String] {
         &self.header.notes
     }
@@ -147,14 +149,14 @@ impl Pattern {
 
     /// The smallest rectangle around the cells, in the file's own coordinates.
     pub fn bounds(&self, dialect: Dialect) -> Option<Rect> {
-        self.measure.bounds[usize::from(dialect != Dialect::Plain)]
+        if dialect == Dialect::Plain { self.measure.bounds } else { self.measure.odd_bounds }
     }
 
     /// The rectangle from the file's (0, 0) that it declares, or that its cells need if that is
     /// more.
     pub fn frame(&self) -> Rect {
         let [width, height] = self.header.frame;
-        Rect::new(Point::default(), width.max(1), height.max(1)).including(self.measure.bounds[0])
+        Rect::new(Point::default(), width.max(1), height.max(1)).including(self.measure.bounds)
     }
 
     /// Adds the places in which this file's rule may be to a finder's.
@@ -165,7 +167,7 @@ impl Pattern {
     /// The file's rule, if it has one.
     pub fn rule(&self, finder: &RuleFinder) -> Result<Option<(Rule, Dialect)>> {
         let find = |line: &RuleLine| {
-            RuleText::rule_in(&line.text, finder).map_err(|error| self.at(line, error))
+            RuleText::rule_in(&line.text, finder).map_err(|error| self.error_at(line, error))
         };
         self.header.rule.as_ref().map(find).transpose()
     }
@@ -173,11 +175,11 @@ impl Pattern {
     /// The grid in the suffix of the file's rule, if it has one.
     pub fn grid(&self) -> Result<Option<Grid>> {
         self.header.rule.as_ref().map_or(Ok(None), |line| {
-            RuleText::grid_in(&line.text).map_err(|error| self.at(line, error))
+            RuleText::grid_in(&line.text).map_err(|error| self.error_at(line, error))
         })
     }
 
-    fn at(&self, line: &RuleLine, error: Error) -> Error {
+    fn error_at(&self, line: &RuleLine, error: Error) -> Error {
         self.source.add_context(Error::Input(format!("{}: {error}", line.place)))
     }
 
@@ -196,6 +198,7 @@ impl Pattern {
     }
 }
 
+/// A canvas that keeps nothing, and refuses any state that its rule lacks.
 struct StateCheck(Rule);
 
 impl Canvas for StateCheck {
@@ -214,14 +217,14 @@ impl Canvas for StateCheck {
 
 fn read(
     syntax: Syntax,
-    text: &mut Text,
+    text: &mut TextReader,
     header: &mut Header,
     canvas: &mut dyn Canvas,
     states: States,
 ) -> Result<()> {
     let format = match syntax {
-        Syntax::Printed => return board::read_printed(text, header, canvas),
-        Syntax::Table => return board::read_table(text, header, canvas),
+        Syntax::Printed => return printed::read(text, header, canvas),
+        Syntax::Table => return table::read(text, header, canvas),
         Syntax::MCell => return mcell::read(text, header, canvas, states.highest_mcell),
         Syntax::Format(format) => format,
     };

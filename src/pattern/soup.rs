@@ -147,7 +147,9 @@ pub(super) fn text(name: &str) -> Option<Result<String>> {
         let mut text = format!("!Name: {}\n", format::printable(name));
         for at in bounds.points() {
             text.push(if cells.contains(&at) { 'O' } else { '.' });
-            text.extend((at.x + 1 == bounds.right()).then_some('\n'));
+            if at.x + 1 == bounds.right() {
+                text.push('\n');
+            }
         }
         Ok(text)
     };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::archive::{self, Archive, RuleMember};
-use super::text::Text;
+use super::text::TextReader;
 use super::{EmbeddedRule, apgcode, gzip, library, soup};
 use crate::rule::RuleFinder;
 use crate::util::error::refuse;
@@ -120,7 +120,12 @@ impl Source {
     }
 
     fn is_archive(&self) -> Result<bool> {
-        archive::MAGICS.iter().try_fold(false, |found, magic| Ok(found || self.starts_with(magic)?))
+        for magic in archive::MAGICS {
+            if self.starts_with(magic)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether it was given as bytes, as a visitor's pattern is, and not as a file.
@@ -157,18 +162,25 @@ impl Source {
     }
 
     /// Adds its own places to a finder's: its folder, its archive, and any rule in its text.
-    pub(super) fn finder(&self, finder: RuleFinder, embedded: Option<&EmbeddedRule>) -> RuleFinder {
-        let finder = self.path.iter().fold(finder, |finder, path| finder.beside(path));
-        let in_archive = self.rules.iter().map(|(label, text)| (text, label, 1));
-        let texts =
-            in_archive.chain(embedded.map(|rule| (&rule.text, &self.label, rule.first_line)));
-        texts.fold(finder, |finder, (text, label, line)| {
-            finder.with_text(text.as_str().into(), label.clone(), line)
-        })
+    pub(super) fn finder(
+        &self,
+        mut finder: RuleFinder,
+        embedded: Option<&EmbeddedRule>,
+    ) -> RuleFinder {
+        if let Some(path) = &self.path {
+            finder = finder.beside(path);
+        }
+        for (label, text) in self.rules.iter() {
+            finder = finder.with_text(text.as_str().into(), label.clone(), 1);
+        }
+        if let Some(EmbeddedRule { text, first_line }) = embedded {
+            finder = finder.with_text(text.as_str().into(), self.label.clone(), *first_line);
+        }
+        finder
     }
 
     /// Calls `read` on the decoded text from its start, and adds the source's name to its errors.
-    pub(super) fn scan<T>(&self, read: impl FnOnce(&mut Text) -> Result<T>) -> Result<T> {
+    pub(super) fn scan<T>(&self, read: impl FnOnce(&mut TextReader) -> Result<T>) -> Result<T> {
         self.with_bytes(|bytes| read(&mut decode(bytes)?))
     }
 
@@ -204,7 +216,7 @@ impl Source {
 }
 
 /// Decodes gzip and UTF-16, each detected from the first bytes.
-fn decode<'a>(raw: impl Read + 'a) -> Result<Text<'a>> {
+fn decode<'a>(raw: impl Read + 'a) -> Result<TextReader<'a>> {
     let (mut start, mut reader) = peek(Box::new(raw))?;
     let counter = start.starts_with(&gzip::MAGIC).then(gzip::ByteCounter::default);
     if let Some(counter) = &counter {
@@ -225,7 +237,7 @@ fn decode<'a>(raw: impl Read + 'a) -> Result<Text<'a>> {
         reader =
             Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(wide).build(reader));
     }
-    Ok(Text::new(reader, counter))
+    Ok(TextReader::new(reader, counter))
 }
 
 /// A reader's first four bytes, and a reader that still starts with them.

@@ -4,15 +4,9 @@
 use std::fmt::Display;
 use std::io::Read;
 
-use num_bigint::BigInt;
-
 use super::gzip::ByteCounter;
-use super::{EmbeddedRule, Header, Metadata, RuleLine};
-use crate::Count;
-use crate::grid::MAX_COORDINATE;
-use crate::grid::quadtree::MAX_LEVEL;
+use super::{EmbeddedRule, Header, Metadata};
 use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
-use crate::rule::{RuleFinder, RuleText};
 use crate::util::format;
 use crate::util::text::decode;
 use crate::{Error, Result};
@@ -38,7 +32,7 @@ const REPLACEMENTS: [(&str, &str); 12] = [
     ("\x1a", ""),
 ];
 
-pub struct Text<'a> {
+pub struct TextReader<'a> {
     reader: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     /// How much of the buffer has been consumed.
@@ -46,29 +40,30 @@ pub struct Text<'a> {
     ended: bool,
     /// The line and column, from 0, at which the buffer starts.
     start_position: [u64; 2],
+    /// The compressed bytes read so far, if the file is gzipped.
     counter: Option<ByteCounter>,
+    /// The bytes of text read so far.
     unpacked: u64,
     /// The bytes that gzip may expand to, however small the file is.
     allowance: u64,
 }
 
-impl<'a> Text<'a> {
+impl<'a> TextReader<'a> {
     pub fn new(reader: Box<dyn Read + 'a>, counter: Option<ByteCounter>) -> Self {
-        let (buffer, start_position, allowance) = (Vec::new(), [0; 2], 32 << 20);
         Self {
             reader,
-            buffer,
+            buffer: Vec::new(),
             consumed: 0,
             ended: false,
-            start_position,
+            start_position: [0; 2],
             counter,
             unpacked: 0,
-            allowance,
+            allowance: 32 << 20,
         }
     }
 
     /// Lowers gzip's allowance for text in which every short line costs time or memory.
-    pub fn expect_lines(&mut self) {
+    pub fn lower_gzip_allowance(&mut self) {
         self.allowance = 8 << 20;
     }
 
@@ -141,7 +136,7 @@ impl<'a> Text<'a> {
     /// Consumes the rest of the line as a comment.
     pub fn take_comment(&mut self, metadata: &mut Metadata) -> Result<()> {
         if metadata.is_truncated() {
-            self.expect_lines();
+            self.lower_gzip_allowance();
         }
         loop {
             let view = self.view()?;
@@ -228,84 +223,16 @@ impl<'a> Text<'a> {
     pub fn error_in(&self, line: &str, part: &str, cause: impl Display) -> Error {
         self.error(offset(line, part), cause)
     }
-
-    /// Reads a coordinate, which is a slice of the `line` that comes next.
-    pub fn coordinate(&self, line: &str, part: &str) -> Result<i64> {
-        let within = |value: &i64| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value);
-        part.trim().parse().ok().filter(within).ok_or_else(|| {
-            self.error_in(
-                line,
-                part,
-                format!("{} is not a whole number within ±2^60", format::quoted(part)),
-            )
-        })
-    }
-
-    /// The same, for a coordinate of any size.
-    pub fn big_coordinate(&self, line: &str, part: &str) -> Result<BigInt> {
-        let within = |value: &BigInt| value.bits() < u64::from(MAX_LEVEL) - 2;
-        part.trim().parse().ok().filter(within).ok_or_else(|| {
-            self.error_in(
-                line,
-                part,
-                format!(
-                    "{} is not a whole number within ±2^{}",
-                    format::quoted(part),
-                    Count::MAX_EXPONENT
-                ),
-            )
-        })
-    }
-
-    /// Reads a generation, which is a slice of the `line` that comes next.
-    pub fn generation(&self, line: &str, part: &str) -> Result<Count> {
-        part.trim().replace(',', "").parse().map_err(|_| {
-            self.error_in(
-                line,
-                part,
-                format!(
-                    "{} is not a generation from 0 to 2^{}",
-                    format::quoted(part),
-                    Count::MAX_EXPONENT
-                ),
-            )
-        })
-    }
-
-    /// Records the text and position of a rule, which is a slice of the `line` that comes next.
-    pub fn rule(&self, line: &str, part: &str) -> Option<RuleLine> {
-        let part = part.trim();
-        (!part.is_empty())
-            .then(|| RuleLine { text: part.into(), place: self.place(offset(line, part)) })
-    }
 }
 
-fn offset(line: &str, part: &str) -> usize {
+/// Where `part`, a slice of `line`, starts in it.
+pub fn offset(line: &str, part: &str) -> usize {
     part.as_ptr().addr() - line.as_ptr().addr()
 }
 
 /// Spaces, tabs, Latin-1's no-break space, and the `>` of a quoted post.
 pub fn is_indentation(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\x0c' | 0xa0 | b'>')
-}
-
-/// The rule in a line that begins `#R` or `#r`. The space may be missing, as in `#rB36/S23`, but a
-/// comment may begin so too, as in `#revised`.
-pub fn rule_after_tag(line: &str) -> Option<&str> {
-    let rest = after(line, "#r")?;
-    let labelled = after(rest, "ule").map(|rule| rule.trim_start_matches([' ', '\t', '=', ':']));
-    let is_known = |text: &&str| is_known_rule(text);
-    let is_one_name = !rest.contains(' ')
-        && rest.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
-        && rest.contains(|c: char| !c.is_ascii_uppercase());
-    labelled
-        .filter(is_known)
-        .or((rest.starts_with([' ', '\t']) || is_one_name || is_known(&rest)).then_some(rest))
-}
-
-/// Whether this is a rule that needs no file.
-pub fn is_known_rule(text: &str) -> bool {
-    RuleText::rule_in(text, &RuleFinder::default()).is_ok()
 }
 
 /// What follows `prefix`, whatever its case.

@@ -4,7 +4,8 @@ mod write;
 
 use std::convert::Infallible;
 
-use super::text::{Text, after, rule_after_tag};
+use super::fields::rule_after_tag;
+use super::text::{TextReader, after};
 use super::{Canvas, Header, Measure, life106, plaintext};
 use crate::Result;
 use crate::grid::quadtree::{
@@ -46,9 +47,10 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn read(text: &mut Text, header: &mut Header) -> Result<Self> {
+    pub fn read(text: &mut TextReader, header: &mut Header) -> Result<Self> {
         header.origin = Some(BigPoint::ORIGIN);
-        text.expect_lines();
+        text.lower_gzip_allowance();
+        // Skip the `[M2]` line.
         text.next_line()?;
         text.skip_line()?;
         let mut tree = Self::default();
@@ -90,7 +92,7 @@ impl Tree {
         self.occupied[index].then(|| self.nodes[index])
     }
 
-    fn branch(&self, text: &Text, line: &str) -> Result<Node> {
+    fn branch(&self, text: &TextReader, line: &str) -> Result<Node> {
         let fault = |part, cause: String| text.error_in(line, part, cause);
         let mut fields = line.split_whitespace();
         let [Some(level), Some(nw), Some(ne), Some(sw), Some(se), None] =
@@ -156,11 +158,8 @@ impl Tree {
             all.clone()
         };
         let is_far = all.as_ref().is_some_and(|all| all.near().is_none());
-        Measure {
-            bounds: [all, odd].map(|bounds| bounds?.near().filter(|_| !is_far)),
-            highest_state,
-            is_far,
-        }
+        let [bounds, odd_bounds] = [all, odd].map(|bounds| bounds?.near().filter(|_| !is_far));
+        Measure { bounds, odd_bounds, highest_state, is_far }
     }
 
     /// The same tree for the plane, with each state changed into one that fits so many planes.
@@ -261,7 +260,7 @@ fn is_node(line: &str) -> bool {
     line.starts_with(['.', '*', '$']) || life106::begins_with_a_number(line)
 }
 
-fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
+fn directive(text: &mut TextReader, line: &str, header: &mut Header) -> Result<()> {
     if let Some(rule) = rule_after_tag(line) {
         header.rule = text.rule(line, rule);
     } else if let Some(generation) =
@@ -280,11 +279,14 @@ fn directive(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
     text.skip_line()
 }
 
-fn leaf(text: &Text, line: &str) -> Result<Node> {
+fn leaf(text: &TextReader, line: &str) -> Result<Node> {
     let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
     for (at, byte) in line.bytes().enumerate() {
         match byte {
-            b'$' => (x, y) = (0, y + 1),
+            b'$' => {
+                x = 0;
+                y += 1;
+            }
             b'.' | b'*' if x >= 8 || y >= 8 => {
                 return Err(text.error(at, "a leaf is at most 8 by 8"));
             }

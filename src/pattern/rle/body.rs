@@ -4,9 +4,8 @@ use rayon::prelude::*;
 
 use super::recording::Recording;
 use crate::Result;
-use crate::grid::MAX_COORDINATE;
-use crate::grid::Point;
-use crate::pattern::text::{Text, is_indentation};
+use crate::grid::{MAX_COORDINATE, Point};
+use crate::pattern::text::{TextReader, is_indentation};
 use crate::pattern::{Canvas, Ending, Header};
 
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
@@ -15,12 +14,12 @@ const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 const BATCH_BYTES: usize = 1 << 14;
 
 /// Reads up to and including the `!`, or to the end.
-pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
     let mut decoder = Decoder { canvas, state: State::default(), may_batch: false };
     loop {
         let view = text.view()?;
         if view.is_empty() {
-            decoder.finish().map_err(|fault| fault.at(text))?;
+            decoder.finish().map_err(|stop| stop.into_error(text))?;
             let (at, claimed) = (decoder.state.at, header.frame[1]);
             let rows = at.y + i64::from(at.x > 0);
             header.ending = if rows < claimed { Ending::CutShort } else { Ending::Unmarked };
@@ -40,11 +39,11 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
                 super::comment(text, &line, header)?;
             }
             Err(Stop::End) => {
-                decoder.finish().map_err(|fault| fault.at(text))?;
+                decoder.finish().map_err(|stop| stop.into_error(text))?;
                 text.skip(1);
                 return Ok(());
             }
-            Err(fault) => return Err(fault.at(text)),
+            Err(stop) => return Err(stop.into_error(text)),
         }
     }
 }
@@ -59,7 +58,7 @@ enum Stop {
 }
 
 impl Stop {
-    fn at(self, text: &Text) -> crate::Error {
+    fn into_error(self, text: &TextReader) -> crate::Error {
         match self {
             Self::Invalid(cause) => text.error(0, cause),
             Self::Canvas(error) if matches!(error.cause(), crate::Error::Input(_)) => {
@@ -125,6 +124,7 @@ struct State {
     at: Point,
     word: u64,
     used: u64,
+    /// The run length whose digits are being read, or 0 if there are none.
     count: u64,
     /// A letter from `p` to `y` that may begin a state's two letters.
     prefix: Option<u8>,
@@ -149,8 +149,8 @@ impl Decoder<'_> {
             let mut recording = Recording::default();
             let mut decoder =
                 Decoder { canvas: &mut recording, state: State::default(), may_batch: true };
-            let (is_valid, rows) =
-                (decoder.feed(&bytes[cut[0]..cut[1]]).1.is_ok(), decoder.state.at.y);
+            let is_valid = decoder.feed(&bytes[cut[0]..cut[1]]).1.is_ok();
+            let rows = decoder.state.at.y;
             is_valid.then_some((recording, rows))
         };
         for (&cut, batch) in cuts.iter().zip(cuts.par_windows(2).map(record).collect::<Vec<_>>()) {
@@ -225,7 +225,9 @@ impl Decoder<'_> {
             count = count * u64::from(effect.scale) + u64::from(effect.digit);
             done += 1;
         }
-        (self.state.word, self.state.used, self.state.count) = (word, used, count);
+        self.state.word = word;
+        self.state.used = used;
+        self.state.count = count;
         done
     }
 
@@ -250,10 +252,12 @@ impl Decoder<'_> {
                 .put(self.state.at, words[usize::from(state)], state)
                 .map_err(Stop::Canvas)?;
         }
-        (self.state.at.x, self.state.count) = (self.state.at.x + used as i64, count);
+        self.state.at.x += used as i64;
+        self.state.count = count;
         Ok(done)
     }
 
+    /// The slow path, which can decode any byte.
     fn any_byte(&mut self, byte: u8) -> Decoded {
         if byte == b'\n' || is_indentation(byte) {
             return self.flush();
@@ -323,7 +327,8 @@ impl Decoder<'_> {
             self.canvas.put(self.state.at, self.state.word, 1).map_err(Stop::Canvas)?;
         }
         self.state.at.x += self.state.used as i64;
-        (self.state.word, self.state.used) = (0, 0);
+        self.state.word = 0;
+        self.state.used = 0;
         Ok(())
     }
 

@@ -4,14 +4,15 @@ mod body;
 mod recording;
 mod write;
 
-use super::text::{Text, after, is_known_rule, rule_after_tag};
+use super::fields::{is_known_rule, rule_after_tag};
+use super::text::{TextReader, after};
 use super::{Canvas, Header};
 use crate::Result;
 
 pub use write::write;
 
 /// Consumes a comment line, which may be a `#CXRLE` or rule directive.
-pub fn comment(text: &mut Text, line: &str, header: &mut Header) -> Result<()> {
+pub fn comment(text: &mut TextReader, line: &str, header: &mut Header) -> Result<()> {
     if let Some(fields) = after(line, "#CXRLE") {
         extended_fields(text, line, fields, header)?;
     } else if let Some(rule) = rule_in(line) {
@@ -31,7 +32,7 @@ fn rule_in(line: &str) -> Option<&str> {
 }
 
 /// Reads `Pos=x,y Gen=n`.
-fn extended_fields(text: &Text, line: &str, fields: &str, header: &mut Header) -> Result<()> {
+fn extended_fields(text: &TextReader, line: &str, fields: &str, header: &mut Header) -> Result<()> {
     let lower = fields.to_ascii_lowercase();
     let value = |key: &str| {
         let rest = fields[lower.find(key)? + key.len()..].trim_start().strip_prefix('=')?;
@@ -89,7 +90,7 @@ fn is_body_character(c: char) -> bool {
     matches!(c, 'b' | 'o'..='y' | 'A'..='X' | '.' | '$' | '0'..='9' | ' ')
 }
 
-pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
+pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
     let line = text.next_line()?.unwrap_or_default();
     if let Some(start) = size_line_start(&line) {
         size_line(text, &line, start, header)?;
@@ -104,7 +105,7 @@ pub fn read(text: &mut Text, header: &mut Header, canvas: &mut dyn Canvas) -> Re
 }
 
 /// Reads `x = W, y = H, rule = R`. Pasting may have joined the cells to its end.
-fn size_line(text: &mut Text, line: &str, start: usize, header: &mut Header) -> Result<()> {
+fn size_line(text: &mut TextReader, line: &str, start: usize, header: &mut Header) -> Result<()> {
     let separators = [' ', '\t', ',', ';'];
     let mut rest = &line[start..];
     for (side, key) in ["x", "y"].into_iter().enumerate() {
@@ -126,13 +127,13 @@ fn size_line(text: &mut Text, line: &str, start: usize, header: &mut Header) -> 
             text.rule(line, rule[..end].trim_end_matches(separators)).or(header.rule.take());
         rest = &rule[end..];
     }
-    // A character that is not ASCII may be shorter in the file than in `line`.
-    if rest.is_empty() || !line.is_ascii() {
-        return if rest.is_empty() {
-            text.skip_line()
-        } else {
-            Err(text.error_in(line, rest, "expected 'rule ='"))
-        };
+    if rest.is_empty() {
+        return text.skip_line();
+    }
+    // A character that is not ASCII may be shorter in the file than in `line`, so the offset of
+    // the rest would be wrong.
+    if !line.is_ascii() {
+        return Err(text.error_in(line, rest, "expected 'rule ='"));
     }
     text.skip(line.len() - rest.len());
     Ok(())

@@ -5,7 +5,7 @@ use std::num::NonZeroU8;
 
 use serde::{Deserialize, Serialize};
 
-use super::checked::{Checked, damaged};
+use super::checksum::{Checksummed, damaged};
 use crate::grid::{BigPoint, DefaultGrid, Edges, Size, Topology, Twist};
 use crate::pattern::{Metadata, Source};
 use crate::rule::{Grid, Rule, RuleFinder, RuleText};
@@ -117,8 +117,9 @@ impl TlifeHeader {
 
     fn from_json(json: HeaderJson) -> Result<Self> {
         let mut metadata = Metadata::default();
-        (metadata.name, metadata.author, metadata.comments) =
-            (json.name, json.author, json.comments);
+        metadata.name = json.name;
+        metadata.author = json.author;
+        metadata.comments = json.comments;
         let (edges, twist) = match RuleText::grid_in(&json.grid.unwrap_or_default())? {
             Some(grid) => (grid.edges, grid.twist),
             None => (json.edges.parse()?, Twist::default()),
@@ -150,18 +151,23 @@ impl TlifeHeader {
 
     /// Reads only the header.
     pub fn of(source: &Source) -> Result<Self> {
-        source.with_bytes(|bytes| Self::read(&mut Checked::new(bytes)))
+        source.with_bytes(|bytes| Self::read(&mut Checksummed::new(bytes)))
     }
 
-    pub(super) fn write(&self, out: &mut Checked<impl Write>) -> io::Result<()> {
+    pub(super) fn write(&self, out: &mut Checksummed<impl Write>) -> io::Result<()> {
         let fits_version_1 =
             matches!(self.edges, Edges::Torus | Edges::Dead) && self.rule.has_block_table();
-        let (version, json) =
-            (if fits_version_1 { 1 } else { VERSION }, serde_json::to_vec(&self.to_json())?);
-        out.put(&[&MAGIC, &version.to_le_bytes(), &(json.len() as u32).to_le_bytes(), &json])
+        let version = if fits_version_1 { 1 } else { VERSION };
+        let json = serde_json::to_vec(&self.to_json())?;
+        out.write_with_checksum(&[
+            &MAGIC,
+            &version.to_le_bytes(),
+            &(json.len() as u32).to_le_bytes(),
+            &json,
+        ])
     }
 
-    pub(super) fn read(file: &mut Checked<impl Read>) -> Result<Self> {
+    pub(super) fn read(file: &mut Checksummed<impl Read>) -> Result<Self> {
         if file.bytes(MAGIC.len())? != MAGIC {
             return Err(damaged("it was copied as text"));
         }
@@ -173,7 +179,7 @@ impl TlifeHeader {
             );
         }
         let json = file.bytes((length as usize).min(MAX_HEADER_BYTES))?;
-        file.check()?;
+        file.verify_checksum()?;
         let json = serde_json::from_slice(&json);
         Self::from_json(json.map_err(|error| damaged(&format::printable(&error.to_string())))?)
     }

@@ -1,6 +1,7 @@
 //! `.tlife`, the format that holds all of a world. `docs/formats.md` gives its layout.
 
-mod checked;
+mod checksum;
+mod compression;
 mod header;
 mod states;
 mod tree;
@@ -18,7 +19,8 @@ use crate::Result;
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{Cells, Point, Rect, Region};
 use crate::rule::Rule;
-use checked::{Checked, damaged, pack, unpack};
+use checksum::{Checksummed, damaged};
+use compression::{pack, unpack};
 use header::MAGIC;
 pub use header::{RunTarget, TlifeHeader};
 use states::check_states;
@@ -28,7 +30,7 @@ const BLOCKS_IN_A_BAND: i64 = 8;
 
 /// Writes the cells of the plane.
 pub fn write_tree(header: &TlifeHeader, cells: &Quadtree, out: &mut dyn Write) -> Result<()> {
-    let mut out = Checked::new(out);
+    let mut out = Checksummed::new(out);
     Ok(header.write(&mut out).and_then(|()| tree::write(cells, &mut out))?)
 }
 
@@ -39,7 +41,7 @@ pub fn write(
     read: &mut dyn FnMut(Rect) -> Result<Cells>,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let mut out = Checked::new(out);
+    let mut out = Checksummed::new(out);
     header.write(&mut out)?;
     // No two blocks may share a row, so a band is written from its first cell to its last.
     for band in region.bands().map(|band| band.bounds()) {
@@ -52,10 +54,11 @@ pub fn write(
             let (columns, rows) = header.size.indices(*block);
             let (width, height, length) = (columns.len(), rows.len(), payload.len());
             let head = [columns.start, rows.start, width as u32, height as u32, length as u32];
-            out.put(&[bytemuck::bytes_of(&head), &payload])?;
+            out.write_with_checksum(&[bytemuck::bytes_of(&head), &payload])?;
         }
     }
-    Ok(out.put(&[&[0; 20]])?)
+    // A block's head of five zeros marks the end.
+    Ok(out.write_with_checksum(&[&[0; 20]])?)
 }
 
 /// A file that has been read once, and whose checksums are right.
@@ -95,35 +98,49 @@ impl TlifeFile {
     }
 }
 
+/// Reads a whole file. It returns the plane's tree, or calls `each` with the rectangle and the
+/// payload of each of a grid's blocks.
 fn scan(
     source: &Source,
-    mut each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
+    each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
 ) -> Result<(TlifeHeader, Option<Quadtree>)> {
     source.with_bytes(|bytes| {
-        let mut file = Checked::new(BufReader::new(bytes));
+        let mut file = Checksummed::new(BufReader::new(bytes));
         let header = TlifeHeader::read(&mut file)?;
-        let tree =
-            header.topology().is_plane().then(|| tree::read(&mut file, header.rule)).transpose()?;
-        let mut free = header.size.rect();
-        while tree.is_none() {
-            let [column, row, width, height, length] = file.numbers()?;
-            let payload = file.bytes(length as usize)?;
-            file.check()?;
-            if height == 0 {
-                break;
-            }
-            let rect = Rect::new(header.size.point(column, row), width.into(), height.into());
-            if free.intersection(rect) != Some(rect) {
-                return Err(damaged("a block is out of place"));
-            }
-            free = Rect::spanning(free.left..free.right(), rect.bottom()..free.bottom());
-            each(&header, rect, &payload)?;
-        }
+        let tree = if header.topology().is_plane() {
+            Some(tree::read(&mut file, header.rule)?)
+        } else {
+            read_blocks(&mut file, &header, each)?;
+            None
+        };
         match file.stream.read(&mut [0])? {
             0 => Ok((header, tree)),
             _ => Err(damaged("it goes on past its end")),
         }
     })
+}
+
+fn read_blocks(
+    file: &mut Checksummed<impl Read>,
+    header: &TlifeHeader,
+    mut each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
+) -> Result<()> {
+    // The part of the grid below all the blocks so far.
+    let mut free = header.size.rect();
+    loop {
+        let [column, row, width, height, length] = file.numbers()?;
+        let payload = file.bytes(length as usize)?;
+        file.verify_checksum()?;
+        if height == 0 {
+            return Ok(());
+        }
+        let rect = Rect::new(header.size.point(column, row), width.into(), height.into());
+        if free.intersection(rect) != Some(rect) {
+            return Err(damaged("a block is out of place"));
+        }
+        free = Rect::spanning(free.left..free.right(), rect.bottom()..free.bottom());
+        each(header, rect, &payload)?;
+    }
 }
 
 fn cells_of(rule: Rule, rect: Rect, payload: &[u8]) -> Result<Cells> {

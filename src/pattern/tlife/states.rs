@@ -1,6 +1,6 @@
 //! Checks that stored cells are in states that their rule has.
 
-use super::checked::damaged;
+use super::checksum::damaged;
 use crate::Result;
 use crate::rule::Rule;
 

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read, Write};
 
-use super::checked::{Checked, damaged, pack, unpack};
+use super::checksum::{Checksummed, damaged};
+use super::compression::{pack, unpack};
 use super::states::check_states;
 use crate::Result;
 use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafPlane, MAX_LEVEL, Quadtree, Root};
@@ -11,8 +12,11 @@ use crate::rule::Rule;
 /// A block is ended once it has this many words, so none has twice as many.
 const BLOCK_WORDS: usize = 1 << 18;
 
-pub fn write(tree: &Quadtree, out: &mut Checked<impl Write>) -> io::Result<()> {
-    let (mut words, mut count, mut outcome) = (Vec::<u32>::new(), 0, Ok(()));
+pub fn write(tree: &Quadtree, out: &mut Checksummed<impl Write>) -> io::Result<()> {
+    let mut words: Vec<u32> = Vec::new();
+    // Nodes are numbered from 1 as they are written, and 0 is the empty node.
+    let mut count = 0;
+    let mut outcome = Ok(());
     tree.fold(0, |node| {
         match node {
             Folded::Leaf(planes) => {
@@ -22,8 +26,9 @@ pub fn write(tree: &Quadtree, out: &mut Checked<impl Write>) -> io::Result<()> {
         }
         if words.len() >= BLOCK_WORDS {
             let block = std::mem::take(&mut words);
-            outcome =
-                std::mem::replace(&mut outcome, Ok(())).and_then(|()| write_block(&block, out));
+            if outcome.is_ok() {
+                outcome = write_block(&block, out);
+            }
         }
         count += 1;
         count
@@ -35,17 +40,20 @@ pub fn write(tree: &Quadtree, out: &mut Checked<impl Write>) -> io::Result<()> {
     write_block(&[], out)
 }
 
-fn write_block(words: &[u32], out: &mut Checked<impl Write>) -> io::Result<()> {
+fn write_block(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<()> {
     let payload = pack(bytemuck::cast_slice(words))?.unwrap_or_default();
-    out.put(&[bytemuck::bytes_of(&[words.len() as u32, payload.len() as u32]), &payload])
+    out.write_with_checksum(&[
+        bytemuck::bytes_of(&[words.len() as u32, payload.len() as u32]),
+        &payload,
+    ])
 }
 
-pub fn read(file: &mut Checked<impl Read>, rule: Rule) -> Result<Quadtree> {
+pub fn read(file: &mut Checksummed<impl Read>, rule: Rule) -> Result<Quadtree> {
     let (mut tree, mut nodes) = (Quadtree::new(rule.planes()), vec![Root::EMPTY]);
     loop {
         let [count, length] = file.numbers()?;
         let payload = file.bytes(length as usize)?;
-        file.check()?;
+        file.verify_checksum()?;
         if count == 0 {
             break;
         }

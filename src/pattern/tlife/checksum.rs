@@ -1,52 +1,21 @@
-//! The checksums and the compression of a `.tlife` file's parts.
+//! The checksums of a `.tlife` file's parts.
 
 use std::io::{self, Read, Write};
 
-use flate2::Compression;
-use flate2::read::{DeflateDecoder, DeflateEncoder};
-
 use crate::util::error::refuse;
 use crate::{Error, Result};
-
-/// A block is deflated only if this many bytes at its start shrink by a quarter.
-const TRIAL_BYTES: usize = 1 << 14;
-
-/// A block's payload, which is shorter than its bytes exactly when it is deflated. A dead block has
-/// none.
-pub fn pack(bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
-    let deflated = |bytes: &[u8]| {
-        let mut packed = Vec::new();
-        DeflateEncoder::new(bytes, Compression::fast()).read_to_end(&mut packed)?;
-        io::Result::Ok(Some(packed).filter(|packed| 4 * packed.len() <= 3 * bytes.len()))
-    };
-    if bytes.iter().all(|&byte| byte == 0) {
-        return Ok(None);
-    }
-    let is_worth_trying = bytes.len() <= TRIAL_BYTES || deflated(&bytes[..TRIAL_BYTES])?.is_some();
-    let packed = if is_worth_trying { deflated(bytes)? } else { None };
-    Ok(Some(packed.unwrap_or_else(|| bytes.to_vec())))
-}
-
-/// Fills `bytes` from a payload, and returns whether it held them.
-pub fn unpack(payload: &[u8], bytes: &mut [u8]) -> bool {
-    if payload.len() == bytes.len() {
-        bytes.copy_from_slice(payload);
-        return true;
-    }
-    DeflateDecoder::new(payload).read_exact(bytes).is_ok()
-}
 
 pub fn damaged(how: &str) -> Error {
     Error::Input(format!("the saved world is damaged: {how}; use another copy of it"))
 }
 
 /// A stream with a running checksum of all its bytes except the checksums themselves.
-pub struct Checked<S> {
+pub struct Checksummed<S> {
     pub stream: S,
     sum: crc32fast::Hasher,
 }
 
-impl<S> Checked<S> {
+impl<S> Checksummed<S> {
     pub fn new(stream: S) -> Self {
         Self { stream, sum: crc32fast::Hasher::new() }
     }
@@ -56,9 +25,9 @@ impl<S> Checked<S> {
     }
 }
 
-impl<W: Write> Checked<W> {
+impl<W: Write> Checksummed<W> {
     /// Writes the parts, and then the checksum so far.
-    pub fn put(&mut self, parts: &[&[u8]]) -> io::Result<()> {
+    pub fn write_with_checksum(&mut self, parts: &[&[u8]]) -> io::Result<()> {
         for part in parts {
             self.sum.update(part);
             self.stream.write_all(part)?;
@@ -67,7 +36,7 @@ impl<W: Write> Checked<W> {
     }
 }
 
-impl<R: Read> Checked<R> {
+impl<R: Read> Checksummed<R> {
     /// Reads `count` bytes. The buffer grows as they arrive, since `count` may be damaged.
     pub fn bytes(&mut self, count: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(count.min(1 << 23));
@@ -78,12 +47,14 @@ impl<R: Read> Checked<R> {
         Ok(bytes)
     }
 
+    /// Reads `N` little-endian numbers.
     pub fn numbers<const N: usize>(&mut self) -> Result<[u32; N]> {
         let bytes = self.bytes(4 * N)?;
         Ok(std::array::from_fn(|index| u32::from_le_bytes(bytes.as_chunks().0[index])))
     }
 
-    pub fn check(&mut self) -> Result<()> {
+    /// Reads a checksum, and fails unless it is that of all the bytes so far.
+    pub fn verify_checksum(&mut self) -> Result<()> {
         let (expected, sum) = (self.checksum(), self.sum.clone());
         if self.bytes(4)? != expected {
             return Err(damaged("a checksum is wrong"));
