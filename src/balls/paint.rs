@@ -6,8 +6,7 @@ use super::BallSim;
 use super::sim::Packed;
 use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::gpu::{self, texture_descriptor};
-use crate::grid::Topology;
-use crate::grid::{Edges, Point, Rect};
+use crate::grid::{Edges, Point, Rect, Topology};
 use crate::util::remedy::Remedy;
 use crate::view::camera::Camera;
 use crate::view::palette::{self, Colour};
@@ -18,10 +17,10 @@ shared_struct! {
     struct Sight {
         /// The box's left, top, right and bottom, in the target's pixels.
         walls: [f32; 4],
-/// [`Tint::SPEED_RAMP`].
-slow: [f32; 4],
-middling: [f32; 4],
-fast: [f32; 4],
+        /// [`Tint::SPEED_RAMP`].
+        slow: [f32; 4],
+        middling: [f32; 4],
+        fast: [f32; 4],
         /// A position near the middle of the view, and its pixel. Balls are placed from there, so
         /// that they are exact at any zoom.
         anchor: [u32; 2],
@@ -80,24 +79,23 @@ impl BallRenderer {
             blend: Some(wgpu::BlendState::ALPHA_BLENDING),
             ..format.into()
         };
-        let passes =
-            [(["cover", "shade_box"], None), (["place_disc", "shade_disc"], Some(instances))].map(
-                |(entry_points, instances)| {
-                    let pipeline =
-                        gpu.strip_pipeline(&module, entry_points, instances, target.clone());
-                    let bindings = gpu.bind(
-                        &pipeline.get_bind_group_layout(0),
-                        &[(0, uniform.as_entire_binding())],
-                    );
-                    (pipeline, bindings)
-                },
-            );
+        let pass = |entry_points, instances| {
+            let pipeline = gpu.strip_pipeline(&module, entry_points, instances, target.clone());
+            let layout = pipeline.get_bind_group_layout(0);
+            let bindings = gpu.bind(&layout, &[(0, uniform.as_entire_binding())]);
+            (pipeline, bindings)
+        };
+        let passes = [
+            pass(["cover", "shade_box"], None),
+            pass(["place_disc", "shade_disc"], Some(instances)),
+        ];
         Self { tint, top_speed: sim.top_speed(), uniform, passes }
     }
 
     /// Submits the drawing of what the camera sees, over the whole target.
     pub fn draw(&self, sim: &BallSim, camera: &Camera, target: &wgpu::TextureView) {
-        let (walls, middle) = (sim.physics.size.rect(), camera.cell_at(camera.middle()));
+        let walls = sim.physics.size.rect();
+        let middle = camera.cell_at(camera.middle());
         let anchor = Point {
             x: middle.x.clamp(walls.left, walls.right()),
             y: middle.y.clamp(walls.top, walls.bottom()),
@@ -166,10 +164,8 @@ impl BallPictures {
             ))
             .with_remedy(Remedy::SmallerPicture));
         }
-        let (format, mut camera) = (
-            TextureFormat::Rgba8Unorm,
-            Camera::new(Topology::new(sim.physics.size, Edges::Dead), size, 1.0),
-        );
+        let format = TextureFormat::Rgba8Unorm;
+        let mut camera = Camera::new(Topology::new(sim.physics.size, Edges::Dead), size, 1.0);
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let texture = sim

@@ -33,17 +33,20 @@ impl BallSettings {
     }
 
     fn too_many(&self) -> Error {
-        let room = (0..=Self::MAX_COUNT.ilog2()).rev().fold(0, |count, bit| {
-            Some(count | 1 << bit).filter(|&more| self.rows(more).is_some()).unwrap_or(count)
-        });
-        let (count, Self { size, radius, .. }) = (self.count, self);
-        Error::Limit(match room >= Self::MAX_COUNT {
-            true => {
-                format!("{count} balls are past the limit of {}", Self::MAX_COUNT)
+        // A binary search for the most balls that fit in rows.
+        let mut room = 0;
+        for bit in (0..=Self::MAX_COUNT.ilog2()).rev() {
+            if self.rows(room | 1 << bit).is_some() {
+                room |= 1 << bit;
             }
-            false => format!(
+        }
+        let Self { count, size, radius, .. } = self;
+        Error::Limit(if room >= Self::MAX_COUNT {
+            format!("{count} balls are past the limit of {}", Self::MAX_COUNT)
+        } else {
+            format!(
                 "{count} balls of radius {radius} do not fit in a {size} box; about {room} would"
-            ),
+            )
         })
     }
 
@@ -51,7 +54,8 @@ impl BallSettings {
     /// the balls fit does not depend on the seed.
     fn ball(&self, number: u64, random: &mut Rng) -> Ball {
         let radius = self.radius.at(1.0 - (number as f64 + random.f64()) / self.count as f64);
-        let (speed, (sine, cosine)) = (self.speed.at(random.f64()), (TAU * random.f64()).sin_cos());
+        let speed = self.speed.at(random.f64());
+        let (sine, cosine) = (TAU * random.f64()).sin_cos();
         Ball { position: [0.0; 2], velocity: [speed * cosine, speed * sine], radius }
     }
 
@@ -61,9 +65,10 @@ impl BallSettings {
             .max((self.size.area() as f64 / self.count as f64).sqrt());
         // The last ball in each cell of a grid with a border, and for each ball the one before it.
         let [across, down] = sides.map(|side| (side / cell) as usize + 3);
-        let (mut heads, mut links) = (vec![u32::MAX; across * down], Vec::<u32>::new());
-        let (mut balls, mut tries) =
-            (Vec::<Ball>::with_capacity(self.count as usize), TRIES * (self.count + 1000));
+        let mut heads = vec![u32::MAX; across * down];
+        let mut links = Vec::<u32>::new();
+        let mut balls = Vec::<Ball>::with_capacity(self.count as usize);
+        let mut tries = TRIES * (self.count + 1000);
         for number in 0..self.count {
             let mut ball = self.ball(number, random);
             let home = loop {
@@ -99,13 +104,17 @@ impl BallSettings {
 
     /// Each row's height and capacity, or `None` if `count` balls do not fit.
     fn rows(&self, count: u64) -> Option<Vec<(f64, u64)>> {
-        let (mut rows, mut placed) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut placed = 0;
         let [width, mut room] =
             [self.size.width(), self.size.height()].map(|side| f64::from(side) + self.clearance());
         while placed < count {
             let height =
                 2.0 * self.radius.at(1.0 - placed as f64 / count as f64) + self.clearance();
-            room = Some(room - height).filter(|&room| room >= 0.0)?;
+            room -= height;
+            if room < 0.0 {
+                return None;
+            }
             rows.push((height, (width / height) as u64));
             placed += (width / height) as u64;
         }
@@ -115,23 +124,17 @@ impl BallSettings {
     /// The room that is left over is shared among the rows, and among the places in each.
     fn place_in_rows(&self, rows: Vec<(f64, u64)>, random: &mut Rng) -> Vec<Ball> {
         let mut numbers = 0..self.count;
-        let mut members: Vec<_> = rows
-            .into_iter()
-            .map(|(height, places)| {
-                (
-                    height,
-                    numbers
-                        .by_ref()
-                        .take(places as usize)
-                        .map(|number| self.ball(number, random))
-                        .collect::<Vec<_>>(),
-                )
-            })
-            .collect();
+        let mut members = Vec::new();
+        for (height, places) in rows {
+            let row =
+                numbers.by_ref().take(places as usize).map(|number| self.ball(number, random));
+            members.push((height, Vec::from_iter(row)));
+        }
         random.shuffle(&mut members);
         let stretch =
             f64::from(self.size.height()) / members.iter().map(|(height, _)| height).sum::<f64>();
-        let (mut top, mut balls) = (0.0, Vec::with_capacity(self.count as usize));
+        let mut top = 0.0;
+        let mut balls = Vec::with_capacity(self.count as usize);
         for (height, mut row) in members {
             random.shuffle(&mut row);
             let pitch = f64::from(self.size.width()) / row.len() as f64;

@@ -27,7 +27,8 @@ pub struct Reference<'a> {
 impl Reference<'_> {
     /// The balls after a whole step, and the number of collisions in it.
     pub fn step(physics: Physics, mut balls: Vec<Ball>) -> (Vec<Ball>, u64) {
-        let (substeps, mut bounces) = (physics.substeps(highest_speed(&balls)), 0);
+        let substeps = physics.substeps(highest_speed(&balls));
+        let mut bounces = 0;
         for _ in 0..substeps {
             let reference = Reference { physics, balls: &balls, span: 1.0 / f64::from(substeps) };
             let moved: Vec<_> =
@@ -65,13 +66,14 @@ impl Reference<'_> {
 
     /// The time at which two approaching balls touch. It is negative if they overlap.
     fn collision_time(&self, a: &Ball, b: &Ball) -> Option<f64> {
-        let (apart, touching) = (plus(b.position, -1.0, a.position), a.radius + b.radius);
+        let apart = plus(b.position, -1.0, a.position);
+        let touching = a.radius + b.radius;
         if dot(apart, apart) > (touching + self.physics.reach).powi(2) {
             return None;
         }
         let relative_velocity = plus(b.velocity, -1.0, a.velocity);
-        let (closing, excess) =
-            (-dot(apart, relative_velocity), dot(apart, apart) - touching * touching);
+        let closing = -dot(apart, relative_velocity);
+        let excess = dot(apart, apart) - touching * touching;
         let discriminant = closing * closing - dot(relative_velocity, relative_velocity) * excess;
         let time = excess / (closing + discriminant.sqrt());
         (closing > 0.0 && discriminant >= 0.0 && time <= self.span).then_some(time)
@@ -92,16 +94,17 @@ impl Reference<'_> {
     }
 
     fn reflect_off_walls(&self, mut ball: Ball) -> Ball {
-        for (axis, side) in
-            [self.physics.size.width(), self.physics.size.height()].into_iter().enumerate()
-        {
-            let (low, high, at) = (ball.radius, f64::from(side) - ball.radius, ball.position[axis]);
+        let sides = [self.physics.size.width(), self.physics.size.height()];
+        for (axis, side) in sides.into_iter().enumerate() {
+            let low = ball.radius;
+            let high = f64::from(side) - ball.radius;
+            let at = ball.position[axis];
             if at < low {
-                (ball.position[axis], ball.velocity[axis]) =
-                    ((2.0 * low - at).min(high), ball.velocity[axis].abs());
+                ball.position[axis] = (2.0 * low - at).min(high);
+                ball.velocity[axis] = ball.velocity[axis].abs();
             } else if at > high {
-                (ball.position[axis], ball.velocity[axis]) =
-                    ((2.0 * high - at).max(low), -ball.velocity[axis].abs());
+                ball.position[axis] = (2.0 * high - at).max(low);
+                ball.velocity[axis] = -ball.velocity[axis].abs();
             }
         }
         ball

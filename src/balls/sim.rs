@@ -77,13 +77,14 @@ impl BallSim {
     }
 
     pub(super) fn of(gpu: &Gpu, physics: Physics, balls: &[Ball]) -> Result<Self> {
-        let (sides, count) = ([physics.size.width(), physics.size.height()], balls.len() as u64);
+        let sides = [physics.size.width(), physics.size.height()];
+        let count = balls.len() as u64;
         let units = (1 << 30) / sides[0].max(sides[1]).next_power_of_two();
         // A cell is wide enough for any two that can meet, and there are about two for each ball.
         let widest = balls.iter().map(|ball| 2.0 * ball.radius).fold(0.0, f64::max) + physics.reach;
         let cell = widest.max((physics.size.area() as f64 / count as f64 / 2.0).sqrt());
-        let (size, cell_side) =
-            (sides.map(|side| side * units), (1.001 * cell * f64::from(units)) as u32 + 1);
+        let size = sides.map(|side| side * units);
+        let cell_side = (1.001 * cell * f64::from(units)) as u32 + 1;
         let [cells_across, cells_down] = size.map(|side| side / cell_side + 3);
         let tank = Tank {
             size,
@@ -113,31 +114,20 @@ impl BallSim {
         );
 
         let uniform = gpu.uniform(&tank);
-        let kernels = [
+        // The entry points of a sub-step, in order, each with the binding numbers that it uses.
+        let entry_points = [
             ("enlist", &[0, 1, 3, 4][..]),
             ("choose", &[0, 1, 4, 5, 7]),
             ("advance", &[0, 1, 2, 5, 6]),
-        ]
-        .map(|(name, used)| {
+        ];
+        let kernels = entry_points.map(|(name, used)| {
             let mut kernel = gpu.kernel(&source(), name);
             for from in 0..2 {
-                let all = [
-                    &uniform,
-                    &states[from],
-                    &states[1 - from],
-                    &heads,
-                    &links,
-                    &choices,
-                    &totals,
-                    &heads,
-                ];
-                kernel.bind(
-                    gpu,
-                    &used
-                        .iter()
-                        .map(|&number| (number, all[number as usize].as_entire_binding()))
-                        .collect::<Vec<_>>(),
-                );
+                let (now, next) = (&states[from], &states[1 - from]);
+                let by_number = [&uniform, now, next, &heads, &links, &choices, &totals, &heads];
+                let binding =
+                    |&number: &u32| (number, by_number[number as usize].as_entire_binding());
+                kernel.bind(gpu, &Vec::from_iter(used.iter().map(binding)));
             }
             kernel
         });
@@ -228,7 +218,8 @@ impl BallSim {
         if begins {
             self.substeps_left = self.physics.substeps(self.fastest);
             let span = (self.substeps_left as f32).recip();
-            if std::mem::replace(&mut self.tank.span, span) != span {
+            if self.tank.span != span {
+                self.tank.span = span;
                 gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&self.tank));
             }
         }
@@ -241,7 +232,8 @@ impl BallSim {
                     kernel.select(&mut pass, self.current);
                     dispatch_many(&mut pass, self.tank.count.div_ceil(64));
                 }
-                (self.current, self.substeps_left) = (1 - self.current, self.substeps_left - 1);
+                self.current = 1 - self.current;
+                self.substeps_left -= 1;
             }
             encoder.copy_buffer_to_buffer(&self.totals, 0, buffer, 0, None);
         };
@@ -249,8 +241,8 @@ impl BallSim {
             gpu.read_back(8, record, bytemuck::pod_read_unaligned::<[u32; 2]>)?;
         self.collisions += u64::from(collisions);
         // The maximum over the whole step, so that the result does not depend on the time slices.
-        self.fastest =
-            f64::from(f32::from_bits(fastest)).max(if begins { 0.0 } else { self.fastest });
+        let earlier = if begins { 0.0 } else { self.fastest };
+        self.fastest = f64::from(f32::from_bits(fastest)).max(earlier);
         self.steps += u64::from(self.substeps_left == 0);
         Ok(self.substeps_left == 0)
     }

@@ -1,6 +1,7 @@
 //! Compares each sub-step with the reference's from the same state, since whole paths diverge.
 
 use std::fmt;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -30,10 +31,12 @@ pub struct Check {
 
 impl Check {
     /// Takes one step, unless a difference is found on the way. Returns how long the device took.
-    pub fn step(&mut self, sim: &mut BallSim) -> Result<std::time::Duration> {
-        let (mut before, mut stepping) = (sim.balls()?, std::time::Duration::ZERO);
+    pub fn step(&mut self, sim: &mut BallSim) -> Result<Duration> {
+        let mut before = sim.balls()?;
+        let mut stepping = Duration::ZERO;
         loop {
-            let (clock, step) = (std::time::Instant::now(), sim.steps + 1);
+            let step = sim.steps + 1;
+            let clock = Instant::now();
             let is_done = sim.advance_by(1)?;
             stepping += clock.elapsed();
             let after = sim.balls()?;
@@ -56,7 +59,8 @@ impl Check {
         unit: f64,
     ) -> Option<String> {
         let count = found.len();
-        (self.substeps, self.sampled) = (self.substeps + 1, count.min(MAX_PAIRS / count));
+        self.substeps += 1;
+        self.sampled = count.min(MAX_PAIRS / count);
         let mut numbers = Rng::with_seed(self.substeps).choose_multiple(0..count, self.sampled);
         numbers.sort_unstable();
         let fastest = highest_speed(reference.balls);
@@ -91,8 +95,8 @@ fn perturbed(reference: &Reference, number: usize) -> impl Iterator<Item = Ball>
     let place = reference.balls[..number].iter().filter(is_near).count();
     let near: Vec<Ball> = reference.balls.iter().filter(is_near).copied().collect();
     (0..TRIES).map(move |attempt| {
-        let (mut random, most) =
-            (Rng::with_seed(attempt), PERTURBATION / 10f64.powi(attempt as i32 % 3));
+        let mut random = Rng::with_seed(attempt);
+        let most = PERTURBATION / 10f64.powi(attempt as i32 % 3);
         let mut perturb = |vector: [f64; 2], scale: f64| {
             vector.map(|part| part + most * scale * (2.0 * random.f64() - 1.0))
         };

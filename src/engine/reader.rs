@@ -32,11 +32,13 @@ pub trait CellReader: Any + Send {
 
     /// The same, with the cells that are seen one step across twisted edges.
     fn read_with_ring(&mut self, rect: Rect) -> Result<Cells> {
-        let (mut cells, topology) = (self.read_around(rect)?, self.world().topology());
+        let mut cells = self.read_around(rect)?;
+        let topology = self.world().topology();
         if topology.edges.is_twisted() {
-            let outside = rect.points().filter(|&at| topology.cell_at(at).is_none());
-            for (at, seen) in outside.filter_map(|at| Some((at, topology.seen_at(at)?))) {
-                cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
+            for at in rect.points().filter(|&at| topology.cell_at(at).is_none()) {
+                if let Some(seen) = topology.seen_at(at) {
+                    cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
+                }
             }
         }
         Ok(cells)

@@ -169,11 +169,9 @@ impl EngineSelector {
         let has_a_gpu = self.gpu.get().is_some_and(Option::is_some);
         let why =
             if has_a_gpu { "the GPU cannot hold this world" } else { "no hardware GPU was found" };
-        (self.choice.is_auto()
-            && !world.is_plane()
-            && !self.is_small(world)
-            && backend.gpu().is_none())
-        .then(|| format!("{why}, so the cpu engine is used"))
+        let could_use_a_gpu = self.choice.is_auto() && !world.is_plane() && !self.is_small(world);
+        (could_use_a_gpu && backend.gpu().is_none())
+            .then(|| format!("{why}, so the cpu engine is used"))
     }
 }
 

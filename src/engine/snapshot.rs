@@ -60,7 +60,8 @@ impl Snapshot {
         if let Some((own, other)) = self.tree.as_ref().zip(cells.plane()) {
             return Ok(own.difference(other).is_none());
         }
-        let (occupied, planes) = (cells.occupied()?, cells.world().rule.planes());
+        let occupied = cells.occupied()?;
+        let planes = cells.world().rule.planes();
         if occupied.bounds() != self.region.bounds() {
             return Ok(false);
         }
@@ -85,7 +86,8 @@ pub struct Capture {
 
 impl Capture {
     pub fn new(cells: &mut (impl CellReader + ?Sized)) -> Result<Self> {
-        let (tree, planes) = (cells.plane().cloned(), cells.world().rule.planes());
+        let tree = cells.plane().cloned();
+        let planes = cells.world().rule.planes();
         let region = if tree.is_some() { Region::default() } else { cells.occupied()? };
         let unread = Vec::from_iter(region.rects());
         let most_bytes = unread.iter().map(|&rect| Cells::bytes_for(rect, planes)).sum();
@@ -99,7 +101,10 @@ impl Capture {
     /// Reads one more rectangle, and returns whether there was one.
     pub fn read_next(&mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<bool> {
         let Some(rect) = self.unread.next() else { return Ok(false) };
-        self.snapshot.pieces.extend(Some(cells.read(rect)?).filter(|piece| !piece.is_blank()));
+        let piece = cells.read(rect)?;
+        if !piece.is_blank() {
+            self.snapshot.pieces.push(piece);
+        }
         Ok(true)
     }
 

@@ -27,12 +27,15 @@ pub enum Wake {
 
 impl Wake {
     pub fn of(world: WorldSpec, knows_changes: bool) -> Self {
-        match (knows_changes, world.rule.births_on_zero()) {
+        if world.edges.is_twisted() {
             // Across a twisted edge, a cell's neighbours are not near it.
-            _ if world.edges.is_twisted() => Self::Everywhere,
-            (true, _) => Self::NearChanges,
-            (false, false) => Self::NearCells,
-            (false, true) => Self::Everywhere,
+            Self::Everywhere
+        } else if knows_changes {
+            Self::NearChanges
+        } else if world.rule.births_on_zero() {
+            Self::Everywhere
+        } else {
+            Self::NearCells
         }
     }
 }

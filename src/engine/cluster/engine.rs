@@ -9,7 +9,7 @@ use super::transport;
 use crate::Result;
 use crate::engine::slabs::{Schedule, most_ghost_rows};
 use crate::engine::{CellReader, Engine, WorldSpec};
-use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
+use crate::grid::{Blocks, Cells, Point, Rect, Soup, Tally, Turnover};
 use crate::util::error::refuse;
 
 pub struct Cluster {
@@ -75,7 +75,14 @@ impl ClusterEngine {
         };
         // Receive every response, even after a failure, or it would be read as the response to the
         // next request.
-        requests.into_iter().map(response).collect::<Vec<_>>().into_iter().collect()
+        let responses: Vec<Result<Response>> = requests.into_iter().map(response).collect();
+        responses.into_iter().collect()
+    }
+
+    fn reset_schedule(&mut self) {
+        if let Some(schedule) = &mut self.schedule {
+            schedule.reset();
+        }
     }
 
     /// The ranks that have some of a rectangle, and their parts of it.
@@ -112,19 +119,13 @@ impl CellReader for ClusterEngine {
     }
 
     fn tally(&mut self) -> Result<Tally> {
-        Ok(self
-            .ask_all(Request::Tally)?
-            .iter()
-            .map(|response| response.tally)
-            .fold(Tally::default(), Tally::plus))
+        let responses = self.ask_all(Request::Tally)?;
+        Ok(responses.iter().map(|response| response.tally).fold(Tally::default(), Tally::plus))
     }
 
     fn population(&mut self) -> Result<u64> {
-        Ok(self
-            .ask_all(Request::Population)?
-            .iter()
-            .map(|response| response.tally.population)
-            .sum())
+        let responses = self.ask_all(Request::Population)?;
+        Ok(responses.iter().map(|response| response.tally.population).sum())
     }
 
     fn turnover(&mut self) -> Result<Turnover> {
@@ -136,7 +137,7 @@ impl CellReader for ClusterEngine {
         // Each rank counts only the rows of blocks that it has cells of.
         for (rank, part) in self.ranks_holding(blocks.rect()) {
             let [first, last] = [part.top, part.bottom() - 1]
-                .map(|y| blocks.place_of(crate::grid::Point { y, ..blocks.corner })[1]);
+                .map(|y| blocks.place_of(Point { y, ..blocks.corner })[1]);
             let own = Blocks {
                 corner: blocks.block(0, first).corner(),
                 down: last - first + 1,
@@ -144,10 +145,10 @@ impl CellReader for ClusterEngine {
             };
             let response = self.ask(vec![(rank, Request::Count(own), Vec::new())])?.remove(0);
             let more = response.bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
-            counts[first as usize * blocks.across as usize..]
-                .iter_mut()
-                .zip(more)
-                .for_each(|(count, more)| *count += more);
+            let start = first as usize * blocks.across as usize;
+            for (count, more) in counts[start..].iter_mut().zip(more) {
+                *count += more;
+            }
         }
         Ok(counts)
     }
@@ -157,29 +158,26 @@ impl CellReader for ClusterEngine {
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
-        Ok(self
-            .ask_all(Request::Occupied)?
-            .into_iter()
-            .flat_map(|response| response.rects)
-            .collect())
+        let responses = self.ask_all(Request::Occupied)?;
+        Ok(responses.into_iter().flat_map(|response| response.rects).collect())
     }
 }
 
 impl Engine for ClusterEngine {
     fn clear(&mut self) -> Result<()> {
-        self.schedule.iter_mut().for_each(Schedule::reset);
+        self.reset_schedule();
         self.ask_all(Request::Clear).map(drop)
     }
 
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
-        self.schedule.iter_mut().for_each(Schedule::reset);
+        self.reset_schedule();
         let Soup { key, threshold, ref extras, inverted, .. } = *soup;
         self.ask_all(Request::FillRandom { key, threshold, extras: extras.clone(), inverted })
             .map(drop)
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
-        self.schedule.iter_mut().for_each(Schedule::reset);
+        self.reset_schedule();
         let request = |(rank, part): (usize, Rect)| {
             (rank, Request::Write(part), cells.bytes(part.top..part.bottom()).to_vec())
         };
@@ -193,7 +191,8 @@ impl Engine for ClusterEngine {
     }
 
     fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
-        let (mut schedule, mut is_signalled) = (self.schedule.expect("the shares are made"), false);
+        let mut schedule = self.schedule.expect("the shares are made");
+        let mut is_signalled = false;
         let done = schedule.advance(generations, budget, |action| {
             let responses = self.ask_all(Request::Act(action))?;
             is_signalled |= responses.iter().any(|response| response.is_signalled);

@@ -93,7 +93,10 @@ impl RankError {
     fn into_error(self, prefix: &str) -> Error {
         let cause = format!("{prefix}{}", self.cause);
         let error = if self.is_user_error { Error::Limit(cause) } else { Error::Device(cause) };
-        self.remedy.into_iter().fold(error, Error::with_remedy)
+        match self.remedy {
+            Some(remedy) => error.with_remedy(remedy),
+            None => error,
+        }
     }
 }
 
@@ -150,7 +153,8 @@ impl RankWorker {
             let backend =
                 if on_cpu && backend.gpu().is_some() { SlabBackend::cpu() } else { backend };
             let share = backend.share(world, self.share)?;
-            (response.slabs, response.pass_length) = (share.slabs(), share.pass_length());
+            response.slabs = share.slabs();
+            response.pass_length = share.pass_length();
             self.worlds.insert(number, share);
             return Ok(response);
         }
@@ -158,7 +162,9 @@ impl RankWorker {
         match request {
             Request::FillRandom { key, threshold, extras, inverted } => {
                 let mut soup = Soup::uniform(engine.world().size, inverted);
-                (soup.key, soup.threshold, soup.extras) = (key, threshold, extras);
+                soup.key = key;
+                soup.threshold = threshold;
+                soup.extras = extras;
                 engine.fill_random(&soup)?;
             }
             Request::Read(rect) => {

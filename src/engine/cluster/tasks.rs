@@ -24,11 +24,16 @@ where
         return Ok(None);
     }
     let led = lead(job.share.ranks, &mut |tasks| {
-        let (others, mut tasks) = (1..tasks.len(), tasks.into_iter());
-        let own = tasks.next();
-        others.clone().zip(tasks).for_each(|(rank, task)| transport::send(rank, &Some(task), &[]));
-        let own = own.map(&mut work);
-        own.into_iter().chain(others.map(|rank| transport::receive(rank).0)).collect()
+        // Task 0 is done here, and task n by rank n.
+        let other_ranks = 1..tasks.len();
+        let mut tasks = tasks.into_iter();
+        let own_task = tasks.next();
+        for (rank, task) in other_ranks.clone().zip(tasks) {
+            transport::send(rank, &Some(task), &[]);
+        }
+        let mut results = Vec::from_iter(own_task.map(&mut work));
+        results.extend(other_ranks.map(|rank| transport::receive::<Done>(rank).0));
+        results
     });
     (1..job.share.ranks).for_each(|rank| transport::send(rank, &None::<Task>, &[]));
     Ok(Some(led))

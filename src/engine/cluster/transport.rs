@@ -51,10 +51,8 @@ impl Drop for MpiJob {
 
 /// Sends a value, and some bytes with it.
 pub fn send(rank: usize, value: &impl Serialize, bytes: &[u8]) {
-    let (world, text) = (
-        SimpleCommunicator::world(),
-        serde_json::to_vec(value).unwrap_or_else(|error| abort(&error)),
-    );
+    let world = SimpleCommunicator::world();
+    let text = serde_json::to_vec(value).unwrap_or_else(|error| abort(&error));
     for part in [&text[..], bytes] {
         world.process_at_rank(rank as i32).send_with_tag(part, REQUEST);
     }
@@ -62,15 +60,13 @@ pub fn send(rank: usize, value: &impl Serialize, bytes: &[u8]) {
 
 pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
     let world = SimpleCommunicator::world();
-    let [text, bytes] =
-        [(); 2].map(|()| world.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(REQUEST).0);
-    let value = serde_json::from_slice(&text);
-    (
-        value.unwrap_or_else(|error| {
-            abort(&format!("{error}; every rank must run the same teralife"))
-        }),
-        bytes,
-    )
+    let receive_part = || world.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(REQUEST).0;
+    let text = receive_part();
+    let bytes = receive_part();
+    match serde_json::from_slice(&text) {
+        Ok(value) => (value, bytes),
+        Err(error) => abort(&format!("{error}; every rank must run the same teralife")),
+    }
 }
 
 fn swap(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>> {

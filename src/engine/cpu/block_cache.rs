@@ -46,7 +46,8 @@ impl BlockCache {
             *self = Self { owner, ..Self::default() };
         }
         if self.debt > MAX_DEBT {
-            (self.debt, self.resting) = (MAX_DEBT - MAX_DEBT / 16, REST);
+            self.debt = MAX_DEBT - MAX_DEBT / 16;
+            self.resting = REST;
         }
         if self.resting > 0 {
             self.resting -= 1;
@@ -120,8 +121,9 @@ impl BlockCache {
 #[inline(always)]
 fn middle_after_four(lookup: &Lookup, quarters: [&Block; 4]) -> Block {
     // There is a spare row before the square and after it.
-    let (mut rows, mut next, mut indices) =
-        ([[0u8; PIECE]; PIECE + 2], [[0; PIECE]; PIECE], Indices::<PIECE>::new());
+    let mut rows = [[0u8; PIECE]; PIECE + 2];
+    let mut next = [[0; PIECE]; PIECE];
+    let mut indices = Indices::<PIECE>::new();
     for (y, row) in rows[1..=PIECE].iter_mut().enumerate() {
         *row = bytemuck::cast([
             quarters[y / BLOCK * 2][y % BLOCK],
@@ -130,10 +132,9 @@ fn middle_after_four(lookup: &Lookup, quarters: [&Block; 4]) -> Block {
     }
     let starts: [u16; PIECE] = std::array::from_fn(|row| (row * PIECE) as u16);
     for margin in 1..=BLOCK / 2 {
-        let (block, count) = (
-            std::array::from_fn(|at| &rows.as_flattened()[PIECE - 1 + at / 3 * PIECE + at % 3..]),
-            PIECE - 2 * margin,
-        );
+        let block =
+            std::array::from_fn(|at| &rows.as_flattened()[PIECE - 1 + at / 3 * PIECE + at % 3..]);
+        let count = PIECE - 2 * margin;
         indices.next_states(lookup, &block, &starts[margin - 1..][..count], &mut next);
         rows[1 + margin..][..count].copy_from_slice(&next[..count]);
     }

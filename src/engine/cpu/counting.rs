@@ -40,7 +40,8 @@ impl TileGrid {
     /// The bounds of the cells in some bands of a tile, in an engine of this size.
     #[inline(always)]
     pub fn bounds(&self, tile: usize, bands: u64, size: Size) -> Option<Rect> {
-        let (mut union, mut rows) = (Row::default(), None);
+        let mut union = Row::default();
+        let mut rows = None;
         for (y, first) in self.rows_in(tile, bands) {
             for line in first..first + self.planes {
                 let own = self.tiles[tile].get(line);
@@ -78,7 +79,8 @@ impl TileGrid {
     /// The tally of the texels that begin in some bands of a tile, in an engine of this size.
     #[inline(always)]
     pub fn tally(&self, tile: usize, bands: u64, size: Size) -> Tally {
-        let (mut tally, columns) = (Tally::default(), self.tiling.extent(tile).0);
+        let mut tally = Tally::default();
+        let columns = self.tiling.extent(tile).0;
         let column = columns.start / CELLS;
         let begins_in_a_texel = !columns.start.is_multiple_of(CELLS);
         let east =

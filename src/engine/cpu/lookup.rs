@@ -82,14 +82,15 @@ impl<const PIECES: usize> Indices<PIECES> {
             }
             return;
         };
-        let (digits, entries) =
-            (&mut self.digits[..starts.len()], self.entries[..starts.len()].as_flattened_mut());
+        let digits = &mut self.digits[..starts.len()];
+        let entries = self.entries[..starts.len()].as_flattened_mut();
         let mask = lookup.entries.len() - 1;
         let table = &lookup.entries[..=mask];
         for (stage, cells) in stages.iter().enumerate() {
             for (place, &at) in cells.iter().enumerate() {
                 // A stage has at most 2^16 entries for each one that leads to it.
-                let (row, base) = (block[at], if place == 0 { 0 } else { lookup.states as u16 });
+                let row = block[at];
+                let base = if place == 0 { 0 } else { lookup.states as u16 };
                 for (digits, &start) in digits.iter_mut().zip(starts) {
                     let states: [u8; PIECE] =
                         *row[start.into()..].first_chunk().expect("the row has them");
@@ -122,7 +123,8 @@ impl<const PIECES: usize> Indices<PIECES> {
 fn spread(rows: &[Row], planes: usize, groups: usize, states: &mut States) {
     for phase in 0..PHASES {
         let bits = |plane| &rows[scratch::plane(plane)].streams()[phase % 4];
-        let (bit, mut counters) = (1 << (phase / 4), [0u8; GROUPS]);
+        let bit = 1 << (phase / 4);
+        let mut counters = [0u8; GROUPS];
         for plane in (1..planes).rev() {
             for (counter, byte) in counters.iter_mut().zip(bits(plane)) {
                 *counter = 2 * *counter + u8::from(byte & bit != 0);

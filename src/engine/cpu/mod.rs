@@ -44,7 +44,7 @@ use activity::{MAX_TILE_ROWS, bands_of, runs};
 pub use devices::Cpu;
 use narrow::Narrow;
 pub use patch::{PATCH_DEPTH, PatchPlane, PatchStepper};
-use schedule::{Schedule, all_bands};
+use schedule::{Schedule, TileState, all_bands};
 use scratch::DEPTH;
 pub use small_tile::{TILE_DEPTH, TILE_SIDE, TileChange, TilePlane};
 use stepper::{Stepper, kernel_for};
@@ -149,8 +149,10 @@ impl CpuEngine {
 
     fn step_narrow(&mut self, generations: u64) -> Option<u64> {
         let (narrow, kernel) = self.narrow.as_ref()?;
-        let (length, bands) = (generations.min(Narrow::SLICE), all_bands(&self.grid, 0));
-        let (tile, state) = (&mut self.grid.tiles[0], &mut self.schedule.tiles[0]);
+        let length = generations.min(Narrow::SLICE);
+        let bands = all_bands(&self.grid, 0);
+        let tile = &mut self.grid.tiles[0];
+        let state = &mut self.schedule.tiles[0];
         dispatch!(self.level, simd => narrow.run(simd, kernel, length, tile, &mut state.spare));
         mem::swap(tile, &mut state.spare);
         state.stepped = bands;
@@ -191,16 +193,18 @@ impl CellReader for CpuEngine {
     }
 
     fn bounds(&mut self) -> Result<Option<BigRect>> {
-        let of_tile = |(tile, bands)| dispatch!(self.level, _ => self.grid.bounds(tile, bands, self.world.size));
-        Ok(self
-            .occupied_bands()
-            .filter_map(of_tile)
-            .reduce(|a, b| a.including(Some(b)))
-            .map(BigRect::from))
+        let size = self.world.size;
+        let of_tile =
+            |(tile, bands)| dispatch!(self.level, _ => self.grid.bounds(tile, bands, size));
+        let bounds = self.occupied_bands().filter_map(of_tile).reduce(|a, b| a.including(Some(b)));
+        Ok(bounds.map(BigRect::from))
     }
 
     fn turnover(&mut self) -> Result<Turnover> {
-        let of_tile = |(index, tile): (usize, &schedule::TileState)| dispatch!(self.level, _ => self.grid.turnover(index, tile.stepped, &tile.spare));
+        let of_tile = |(index, tile): (usize, &TileState)| {
+            let before = &tile.spare;
+            dispatch!(self.level, _ => self.grid.turnover(index, tile.stepped, before))
+        };
         Ok(self.schedule.tiles.par_iter().enumerate().map(of_tile).sum())
     }
 
@@ -301,7 +305,8 @@ impl Store for CpuEngine {
 
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()> {
         for tile in self.grid.tiles_under(area) {
-            let (top, mut bands) = (self.grid.tiling.extent(tile).1.start, 0);
+            let top = self.grid.tiling.extent(tile).1.start;
+            let mut bands = 0;
             let changed = |y| bands |= bands_of(y - top..y - top + 1);
             dispatch!(self.level, _ => self.grid.save(tile, area, texels, changed));
             if bands != 0 {

@@ -84,7 +84,9 @@ impl Narrow {
     /// Puts the last row of the band above over each band, and the first of the one below under it.
     #[inline(always)]
     fn join_bands(self, sheet: &mut [Row]) {
-        let (top, bottom, last) = (sheet[1].0, sheet[self.band_rows].0, self.bands - 1);
+        let top = sheet[1].0;
+        let bottom = sheet[self.band_rows].0;
+        let last = self.bands - 1;
         let [above, .., below] = sheet else { return };
         above.0[1..].copy_from_slice(&bottom[..4 * STREAM - 1]);
         below.0[..4 * STREAM - 1].copy_from_slice(&top[1..]);

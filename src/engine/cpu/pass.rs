@@ -41,15 +41,15 @@ impl Passes<'_> {
             for rows in runs(bands, self.grid.tiling.extent(tile).1.len()) {
                 let pass = Pass::new(self.grid, tile, rows, self.length as usize);
                 let (stepper, found) = (self.stepper, &mut found);
-match stepper {
-Stepper::Range(sums, _) if sums.is_narrow() => {
-dispatch!(self.level, simd => pass.run_range::<_, Wrapping<u16>>(simd, stepper, sums, all, next, found))
-}
-Stepper::Range(sums, _) => {
-dispatch!(self.level, simd => pass.run_range::<_, Wrapping<u32>>(simd, stepper, sums, all, next, found))
-}
-_ => dispatch!(self.level, simd => pass.run(simd, stepper, all, next, found)),
-}
+                match stepper {
+                    Stepper::Range(sums, _) if sums.is_narrow() => dispatch!(self.level, simd => {
+                        pass.run_range::<_, Wrapping<u16>>(simd, stepper, sums, all, next, found)
+                    }),
+                    Stepper::Range(sums, _) => dispatch!(self.level, simd => {
+                        pass.run_range::<_, Wrapping<u32>>(simd, stepper, sums, all, next, found)
+                    }),
+                    _ => dispatch!(self.level, simd => pass.run(simd, stepper, all, next, found)),
+                }
             }
             found
         })
@@ -85,9 +85,10 @@ impl<'a> Pass<'a> {
         let near_an_edge = columns.start == 0 || columns.end + GROUP > size.width();
         let on_grid_cells =
             GROUP.saturating_sub(columns.start)..GROUP + size.width() - columns.start;
-        let (living_rows, living_cells) = match grid.world.edges.repeats() {
-            true => (0..rows, None),
-            false => (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells))),
+        let (living_rows, living_cells) = if grid.world.edges.repeats() {
+            (0..rows, None)
+        } else {
+            (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells)))
         };
         Self {
             living_rows,
@@ -164,7 +165,8 @@ impl<'a> Pass<'a> {
         next: &mut Tile,
         found: &mut Activity,
     ) {
-        let (working, range) = (scratch::plane(self.grid.planes), sums.range() as i64);
+        let working = scratch::plane(self.grid.planes);
+        let range = sums.range() as i64;
         let (all, kept) = all.split_at_mut(working + stepper.working_rows() - sums.working_rows());
         let groups = self.columns.len().div_ceil(GROUP as usize);
         let mut table = Table::<T>::new(sums, groups, self.grid.planes, kept);
@@ -230,7 +232,8 @@ impl<'a> Pass<'a> {
     /// fetched next, and the line of `next` that this row's output is written to.
     #[inline(always)]
     fn prefetch(&self, row: usize, next: &Tile) {
-        let (y, planes) = (self.own_rows.start as usize + row, self.grid.planes);
+        let y = self.own_rows.start as usize + row;
+        let planes = self.grid.planes;
         for plane in 0..planes {
             self.grid.tiles[self.tile]
                 .prefetch((y + self.block_rows).saturating_sub(self.length) * planes + plane);

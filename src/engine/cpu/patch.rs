@@ -64,8 +64,8 @@ impl PatchStepper {
 #[inline(always)]
 fn step_counting<S: Simd>(simd: S, rule: &impl Counting, rows: &mut PatchPlane, mut left: usize) {
     while left > 0 {
-        let (length, needed) =
-            (left.min(PATCH_DEPTH as usize / 2), MIDDLE.start - left..MIDDLE.end + left);
+        let length = left.min(PATCH_DEPTH as usize / 2);
+        let needed = MIDDLE.start - left..MIDDLE.end + left;
         let mut occupied = 0u64;
         for (y, &row) in rows.iter().enumerate() {
             occupied |= u64::from(row != 0) << y;
@@ -111,10 +111,8 @@ pub(super) fn step_interleaved<S: Simd>(
 ) {
     let lanes = S::u64s::LEN;
     for _ in 0..generations {
-        let (mut own, last) = (
-            S::u64s::from_slice(simd, &words[..lanes]),
-            S::u64s::from_slice(simd, &words[words.len() - lanes..]),
-        );
+        let mut own = S::u64s::from_slice(simd, &words[..lanes]);
+        let last = S::u64s::from_slice(simd, &words[words.len() - lanes..]);
         let past_the_last = own.shift_elements_left::<1>(0);
         let (mut above, mut upper) =
             (line(simd, last.shift_elements_right::<1>(0)), line(simd, own));
@@ -158,7 +156,8 @@ pub(super) fn step_banded<S: Simd>(
     wanted_rows: Range<usize>,
 ) {
     thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
-    let (mut all, working) = (SCRATCH.take(), scratch::plane(planes.len()));
+    let mut all = SCRATCH.take();
+    let working = scratch::plane(planes.len());
     all.resize(all.len().max(working + stepper.working_rows()), Row::default());
     for (plane, rows) in planes.iter().enumerate() {
         for (y, &row) in rows.iter().enumerate() {

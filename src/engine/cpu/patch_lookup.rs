@@ -22,7 +22,8 @@ const FIRST: usize = SIDE;
 #[inline(always)]
 pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usize) {
     // For each row, a bit for each piece that has a change in it or beside it.
-    let (mut first, mut changed) = (States([0; _]), [0u8; SIDE]);
+    let mut first = States([0; _]);
+    let mut changed = [0u8; SIDE];
     for y in MIDDLE.start - generations..MIDDLE.end + generations {
         let occupied = planes.iter().fold(0, |any, rows| any | rows[y]);
         if occupied != 0 {
@@ -31,8 +32,8 @@ pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usi
         }
     }
     thread_local!(static CACHE: Cell<BlockCache> = Cell::default());
-    let (mut cache, cells) =
-        (CACHE.take(), bytemuck::from_bytes_mut(&mut first.0[FIRST..][..SIDE * SIDE]));
+    let mut cache = CACHE.take();
+    let cells = bytemuck::from_bytes_mut(&mut first.0[FIRST..][..SIDE * SIDE]);
     let is_stepped = generations == MIDDLE.start && cache.step(lookup, cells);
     CACHE.set(cache);
     if !is_stepped {
@@ -50,8 +51,9 @@ pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usi
 #[inline(always)]
 fn step_changes(lookup: &Lookup, first: &mut States, mut changed: [u8; SIDE], generations: usize) {
     let now = &mut first.0;
-    let (mut indices, mut starts, mut found) =
-        (Indices::<PIECES>::new(), [0; PIECES], [[0; PIECE]; PIECES]);
+    let mut indices = Indices::<PIECES>::new();
+    let mut starts = [0; PIECES];
+    let mut found = [[0; PIECE]; PIECES];
     for left in (0..generations).rev() {
         // The cells that can still reach the middle.
         let needed = MIDDLE.start - left..MIDDLE.end + left;
@@ -96,7 +98,8 @@ const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// For each byte, its bits as eight bytes.
 static SPREAD: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 0);
+    let mut table = [0; 256];
+    let mut byte = 0;
     while byte < 256 {
         table[byte] = table[byte / 2] << 8 | (byte & 1) as u64;
         byte += 1;

@@ -146,18 +146,19 @@ impl Schedule {
 
     /// Chooses the bands that a pass steps.
     fn choose_bands(&mut self, grid: &TileGrid, length: u32) {
-        let wake = match self.skips {
-            true => Wake::of(grid.world, self.period == Some(length)),
-            false => Wake::Everywhere,
+        let wake = if self.skips {
+            Wake::of(grid.world, self.period == Some(length))
+        } else {
+            Wake::Everywhere
         };
         let woken = self.near(grid, wake, length);
         if wake == Wake::NearChanges {
             self.is_all_busy = woken == self.near(grid, Wake::Everywhere, length);
         }
-        self.tiles
-            .iter_mut()
-            .zip(woken)
-            .for_each(|(tile, bands)| (tile.stepped, tile.found) = (bands, None));
+        for (tile, bands) in self.tiles.iter_mut().zip(woken) {
+            tile.stepped = bands;
+            tile.found = None;
+        }
     }
 
     /// Puts a finished pass's rows in place.
@@ -179,12 +180,18 @@ impl Schedule {
                 tile.stepped = 0;
             }
         }
-        self.period = if keeps_period { self.period } else { Some(length) };
+        if !keeps_period {
+            self.period = Some(length);
+        }
         self.last_length = length;
+        self.swap_in_stepped_bands(grid);
+    }
 
+    /// Exchanges each tile's stepped bands with its spare's, and frees the tiles that are empty.
+    fn swap_in_stepped_bands(&mut self, grid: &mut TileGrid) {
         let (tiling, planes) = (grid.tiling, grid.planes);
         let pairs = grid.tiles.iter_mut().zip(&mut self.tiles).enumerate();
-        let mut in_part = Vec::new();
+        let mut partial_swaps = Vec::new();
         for (index, (tile, state)) in pairs {
             if state.stepped == 0 {
                 if state.activity.occupied.anywhere == 0 {
@@ -195,15 +202,18 @@ impl Schedule {
             }
             // Swap whichever bands are fewer: those that were stepped, or the others.
             let height = tiling.extent(index).1.len();
-            let (mut moved, others) = (state.stepped, bands_of(0..height as u32) & !state.stepped);
+            let mut moved = state.stepped;
+            let others = bands_of(0..height as u32) & !state.stepped;
             tile.allocate();
             if others.count_ones() < moved.count_ones() {
                 mem::swap(tile, &mut state.spare);
                 moved = others;
             }
-            in_part.extend((moved != 0).then_some((tile, &mut state.spare, moved, height)));
+            if moved != 0 {
+                partial_swaps.push((tile, &mut state.spare, moved, height));
+            }
         }
-        in_part.into_par_iter().with_min_len(4).for_each(|(tile, spare, bands, height)| {
+        partial_swaps.into_par_iter().with_min_len(4).for_each(|(tile, spare, bands, height)| {
             for rows in runs(bands, height) {
                 tile.swap_lines(spare, rows.start as usize * planes..rows.end as usize * planes);
             }

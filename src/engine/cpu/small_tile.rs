@@ -151,7 +151,8 @@ fn join<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TilePlane) -> TilePlan
         let word = word_of(simd, row);
         west.0[word] >> TILE_SIDE | middle.0[word] | east.0[word] << TILE_SIDE
     };
-    let (mut patch, run) = (TilePlane([0; SIDE]), SIDE / S::u64s::LEN);
+    let mut patch = TilePlane([0; SIDE]);
+    let run = SIDE / S::u64s::LEN;
     for vector in 0..run {
         let side = TILE_SIDE as u32;
         let mut words = load(simd, own[0], vector) >> side

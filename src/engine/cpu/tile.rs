@@ -132,7 +132,8 @@ impl Tile {
     }
 
     pub fn release(&mut self) {
-        (self.rows, self.sides) = Default::default();
+        self.rows = Vec::new();
+        self.sides = Vec::new();
     }
 
     /// The row that has a line, and the line's first word in each stream.
@@ -162,7 +163,8 @@ impl Tile {
         let stored = &mut self.rows[index];
         if self.words == STREAM {
             self.sides[line] = [row.group(1), row.group(62)];
-            return *stored = *row;
+            *stored = *row;
+            return;
         }
         for word in 0..self.words {
             (0..4).for_each(|k| stored.0[k * STREAM + first + word] = row.0[k * STREAM + word]);

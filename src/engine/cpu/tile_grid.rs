@@ -81,13 +81,15 @@ impl TileGrid {
             return stored(x.rem_euclid(width) as u32);
         }
         // Across a ragged seam, the group is pieced together in plain order.
-        let (mut cells, mut found) = (0u64, 0);
+        let mut cells = 0u64;
+        let mut found = 0;
         let mut from = x.rem_euclid(width) as u32;
         while found < GROUP {
             let piece = texel::to_plain(stored(from).map(u32::from)) as u64 >> (from % GROUP);
             let length = (GROUP - from % GROUP).min(width as u32 - from);
             cells |= piece << found;
-            (found, from) = (found + length, (from + length) % width as u32);
+            found += length;
+            from = (from + length) % width as u32;
         }
         texel::from_plain((cells as u32).into()).map(|word| word as u8)
     }
@@ -113,7 +115,9 @@ impl TileGrid {
         tile: usize,
         area: &Area,
     ) -> impl Iterator<Item = (u32, usize, Range<usize>, usize)> + use<> {
-        let ((columns, rows), planes, area) = (self.tiling.extent(tile), self.planes, area.clone());
+        let (columns, rows) = self.tiling.extent(tile);
+        let planes = self.planes;
+        let area = area.clone();
         let first = columns.start / CELLS;
         let shared = overlap(&(first..first + TILE_TEXELS as u32), &area.columns);
         let lines =

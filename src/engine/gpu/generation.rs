@@ -57,10 +57,9 @@ pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
 
 /// Refuses a rule that would keep one invocation busy for too long.
 pub fn check(rule: Rule) -> Result<()> {
-    if rule
-        .range_rule()
-        .is_some_and(|rule| RangePlan::new(rule).turns().iter().sum::<usize>() > MAX_TURNS)
-    {
+    let Some(rule) = rule.range_rule() else { return Ok(()) };
+    let [first, later] = RangePlan::new(rule).turns();
+    if first + later > MAX_TURNS {
         refuse!(
             "the neighbourhood of this rule has too many separate pieces for the gpu engine; the cpu engine steps it"
         );
@@ -161,8 +160,8 @@ impl Tables {
 
     pub fn set_ring(&self, gpu: &Gpu, ring: &Ring) {
         let cells = Vec::from_iter(ring.cells.iter().map(|&bits| [bits, NO_ROW]));
-        self.ring
-            .iter()
-            .for_each(|buffer| gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&cells)));
+        if let Some(buffer) = &self.ring {
+            gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&cells));
+        }
     }
 }

@@ -64,8 +64,8 @@ impl HardwareKernel {
     /// The cost for a square world on a discrete GPU before any tuning, by the arithmetic of
     /// `strip_of` in `step.wgsl`.
     pub fn effort(self, side: u32) -> Effort {
-        let (world, Shape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. }) =
-            (world(side), self.0);
+        let world = world(side);
+        let Shape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. } = self.0;
         let layout = Plan::for_a_discrete_gpu(world.size, self.0).layout(
             world,
             Part::all_of(world.size),
@@ -73,7 +73,8 @@ impl HardwareKernel {
         );
         let mut effort = Effort::default();
         for (columns, rows) in (0..layout.tiling.count()).map(|tile| layout.tiling.extent(tile)) {
-            let (columns, rows) = ((columns.len() as u32).div_ceil(CELLS), rows.len() as u32);
+            let columns = (columns.len() as u32).div_ceil(CELLS);
+            let rows = rows.len() as u32;
             let bands = lanes / (columns.div_ceil(texels) + u32::from(shuffle));
             let groups = layout.groups_for(rows, bands);
             let fed = (rows.div_ceil(bands * groups) + 2 * depth).next_multiple_of(rows_a_turn);

@@ -30,13 +30,8 @@ impl Cache {
     const VERSION: u32 = 1;
 
     fn path() -> Option<PathBuf> {
-        Some(
-            etcetera::choose_base_strategy()
-                .ok()?
-                .cache_dir()
-                .join("teralife")
-                .join("kernels.json"),
-        )
+        let folder = etcetera::choose_base_strategy().ok()?.cache_dir();
+        Some(folder.join("teralife").join("kernels.json"))
     }
 
     pub fn load() -> Self {
@@ -58,7 +53,9 @@ impl Cache {
     }
 
     pub fn insert(&mut self, key: String, tuned: TunedShape) {
-        self.rates.extend(tuned.rate.map(|rate| (key.clone(), rate)));
+        if let Some(rate) = tuned.rate {
+            self.rates.insert(key.clone(), rate);
+        }
         self.shapes.insert(key, tuned.shape.to_string());
     }
 

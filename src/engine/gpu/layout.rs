@@ -36,8 +36,9 @@ impl Folding {
 
     /// The folding with the largest folds that waste little, if any fits a texture of this side.
     pub fn new(size: Size, planes: usize, side: u32) -> Option<Self> {
-        let (columns, height, planes) =
-            (size.width().div_ceil(CELLS), size.height(), planes as u32);
+        let columns = size.width().div_ceil(CELLS);
+        let height = size.height();
+        let planes = planes as u32;
         let rows = height.checked_mul(planes)?;
         let folded = |folds: [u32; 2]| {
             let [across, down] = [columns.div_ceil(1 << folds[0]), rows.div_ceil(1 << folds[1])];
@@ -51,9 +52,8 @@ impl Folding {
                 extent,
             })
         };
-        let smaller = (0..=side.ilog2()).rev().map(|fold| match columns <= side {
-            true => [Self::UNFOLDED, fold],
-            false => [fold, Self::UNFOLDED],
+        let smaller = (0..=side.ilog2()).rev().map(|fold| {
+            if columns <= side { [Self::UNFOLDED, fold] } else { [fold, Self::UNFOLDED] }
         });
         let fitting: Vec<Self> =
             [[Self::UNFOLDED; 2]].into_iter().chain(smaller).filter_map(folded).collect();

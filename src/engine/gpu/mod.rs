@@ -62,7 +62,8 @@ impl GpuEngine {
     pub fn slab(gpu: &Gpu, world: WorldSpec, plan: Plan, part: Part) -> Result<Self> {
         let gates = generation::gates(world.rule);
         let textures = Textures::new(gpu, plan.layout(world, part, gates))?;
-        let (stepper, tallier) = (Stepper::new(&textures, plan, gates), Tallier::new(&textures));
+        let stepper = Stepper::new(&textures, plan, gates);
+        let tallier = Tallier::new(&textures);
         gpu.check()?;
         Ok(Self { textures, stepper, tallier, counter: None, sampler: None })
     }

@@ -122,9 +122,10 @@ impl Plan {
 
     /// The layout of a world that fits, whose rule takes as long as this many gates.
     pub fn layout(&self, world: WorldSpec, part: Part, gates: usize) -> Layout {
-        let strip_rows = match generation::is_needed(world) {
-            true => generation::strip_rows(world.rule, self.strip_rows),
-            false => self.strip_rows,
+        let strip_rows = if generation::is_needed(world) {
+            generation::strip_rows(world.rule, self.strip_rows)
+        } else {
+            self.strip_rows
         };
         let shape = self.shape.suited_to(world, gates, self.software);
         let tiling = Tiling::new(world.size, shape.tile_columns() * CELLS, strip_rows.max(REACH));

@@ -23,7 +23,8 @@ pub struct RangePlan {
 fn operations(terms: &[Term], values: &[i32]) -> Vec<Entry> {
     let mut rows: BTreeMap<i32, Vec<Term>> = BTreeMap::new();
     terms.iter().for_each(|&term| rows.entry(term.y).or_default().push(term));
-    let (mut operations, texel_of) = (Vec::new(), |term: &Term| term.x.div_euclid(CELLS as i32));
+    let mut operations = Vec::new();
+    let texel_of = |term: &Term| term.x.div_euclid(CELLS as i32);
     for (state, &value) in (0..).zip(values).filter(|&(_, &value)| value != 0) {
         // A row's factors add up to 0, so its running sums may begin at any place west of its terms.
         for (&y, row) in &rows {
@@ -46,7 +47,8 @@ fn operations(terms: &[Term], values: &[i32]) -> Vec<Entry> {
 impl RangePlan {
     pub fn new(rule: &RangeRule) -> Self {
         let sum = rule.sum();
-        let (values, [least, most]) = (sum.values.as_deref().unwrap_or(&[0, 1]), sum.totals);
+        let values = sum.values.as_deref().unwrap_or(&[0, 1]);
+        let [least, most] = sum.totals;
         let bounds =
             [(&sum.birth, !0), (&sum.survival, 0)].into_iter().flat_map(|(spans, mask)| {
                 let ends = spans

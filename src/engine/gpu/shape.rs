@@ -136,10 +136,16 @@ impl fmt::Display for Shape {
         let Self { depth, texels, rows_a_turn, lanes, shuffle, ternary, warm_up, height } = *self;
         let halo = if shuffle { "shuffle" } else { "halo" };
         write!(f, "d{depth}-t{texels}-r{rows_a_turn}-l{lanes}-{halo}")?;
-        for (word, is_set) in [("-ternary", ternary), ("-warmup", warm_up)] {
-            f.write_str(if is_set { word } else { "" })?;
+        if ternary {
+            f.write_str("-ternary")?;
         }
-        height.iter().try_for_each(|rows| write!(f, "-h{rows}"))
+        if warm_up {
+            f.write_str("-warmup")?;
+        }
+        if let Some(rows) = height {
+            write!(f, "-h{rows}")?;
+        }
+        Ok(())
     }
 }
 

@@ -131,7 +131,8 @@ impl Stepper {
         {
             return Ok((generations / u64::from(period)).min(PASSES_AT_REST) * u64::from(period));
         }
-        let (mut done, mut allowed) = (0, self.updates_in(budget));
+        let mut done = 0;
+        let mut allowed = self.updates_in(budget);
         self.submit(&textures.gpu.clone(), |stepper, pass| {
             while done < generations && allowed > 0 {
                 let length = stepper.length_for(generations - done);
@@ -169,7 +170,8 @@ impl Stepper {
     /// Makes the other texture the present one.
     pub fn commit_pass(&mut self, textures: &mut Textures) {
         let batch = self.batch.as_mut().expect("a pass has been submitted");
-        (batch.passes_left, batch.chunks_done) = (batch.passes_left - 1, 0);
+        batch.passes_left -= 1;
+        batch.chunks_done = 0;
         textures.current = 1 - textures.current;
     }
 
@@ -263,6 +265,8 @@ impl Stepper {
     pub fn interrupt(&mut self, textures: &Textures) {
         self.end_batch(textures);
         self.rest_period = None;
-        self.in_flight.iter_mut().for_each(|submission| submission.period = None);
+        if let Some(submission) = &mut self.in_flight {
+            submission.period = None;
+        }
     }
 }

@@ -39,7 +39,8 @@ impl Textures {
                 .map(|()| gpu.device.create_texture(&descriptor).create_view(&Default::default()))
         })?;
         let tiles = gpu.storage::<wgsl::Tile>(layout.tiles().into(), BufferUsages::empty());
-        let (uniform, edited) = (gpu.uniform(&layout.uniform()), gpu.uniform(&[0u32; 4]));
+        let uniform = gpu.uniform(&layout.uniform());
+        let edited = gpu.uniform(&[0u32; 4]);
         let mut marker = gpu.kernel(&activity_source(layout.world), "mark");
         let buffers = [(0, &uniform), (4, &tiles), (9, &edited)];
         marker.bind(gpu, &buffers.map(|(number, buffer)| (number, buffer.as_entire_binding())));
@@ -92,8 +93,8 @@ impl Textures {
 
     /// Records that an area was changed from outside.
     pub fn mark_changed(&self, Area { columns, rows }: &Area) -> SubmissionIndex {
-        let ((kernel, edited), area) =
-            (&self.marker, [!columns.start, !rows.start, columns.end, rows.end]);
+        let (kernel, edited) = &self.marker;
+        let area = [!columns.start, !rows.start, columns.end, rows.end];
         self.gpu.queue.write_buffer(edited, 0, bytemuck::bytes_of(&area));
         self.gpu.compute(|pass| {
             kernel.select(pass, 0);
@@ -143,7 +144,8 @@ impl Textures {
     /// After a write, fills up the last texels of a torus's rows with copies of their first cells.
     fn fill_seam(&mut self, written: &Area) -> Result<()> {
         let world = self.layout.world;
-        let (last, own_cells) = (world.size.width() / CELLS, world.size.width() % CELLS);
+        let last = world.size.width() / CELLS;
+        let own_cells = world.size.width() % CELLS;
         let at_the_seam = written.columns.contains(&0) || written.columns.contains(&last);
         if !is_ragged(world) || !at_the_seam {
             return Ok(());

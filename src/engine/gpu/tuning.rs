@@ -185,7 +185,8 @@ impl<'a> Tuner<'a> {
         engine.stop_skipping();
         engine.fill_random(&Self::soup(self.timed)?)?;
         engine.prepare(generations)?;
-        let (mut best, mut samples) = (0.0f64, 0);
+        let mut best = 0.0f64;
+        let mut samples = 0;
         while samples < 3 {
             let start = Instant::now();
             engine.step(generations)?;

@@ -53,7 +53,9 @@ impl Background {
 
     /// Turns stored cells into literal ones, or literal ones into stored ones.
     pub fn exchange(self, rule: Rule, cells: &mut Cells) {
-        let (rect, cell, mut words) = (cells.rect(), self.cell(rule), Vec::new());
+        let rect = cells.rect();
+        let cell = self.cell(rule);
+        let mut words = Vec::new();
         if cell == Cell::DEAD {
             return;
         }
@@ -62,10 +64,9 @@ impl Background {
                 words.clear();
                 words.extend((0..cells.planes()).map(|plane| [cells.bits(plane, at)]));
                 exchange_words(cell, &mut words);
-                words
-                    .iter()
-                    .enumerate()
-                    .for_each(|(plane, &[word])| cells.blend(plane, at, !0, word));
+                for (plane, &[word]) in words.iter().enumerate() {
+                    cells.blend(plane, at, !0, word);
+                }
             }
         }
     }

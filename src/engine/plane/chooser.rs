@@ -70,9 +70,16 @@ pub struct Chooser {
 
 impl Chooser {
     pub fn new() -> Self {
-        let (spent, steps, latest, step, leading) = Default::default();
-        let leader = Method::Hashlife;
-        Self { leader, current: leader, turn: FIRST_TURN, spent, steps, latest, step, leading }
+        Self {
+            leader: Method::Hashlife,
+            current: Method::Hashlife,
+            turn: FIRST_TURN,
+            spent: Duration::ZERO,
+            steps: 0,
+            latest: Sample::default(),
+            step: Sample::default(),
+            leading: Sample::default(),
+        }
     }
 
     fn length(&self) -> Duration {
@@ -86,7 +93,8 @@ impl Chooser {
 
     /// Takes note of some work by the current engine, which completed so many generations.
     pub fn record(&mut self, time: Duration, generations: &Count, patches: u64) {
-        (self.step.time, self.step.patches) = (self.step.time + time, self.step.patches + patches);
+        self.step.time += time;
+        self.step.patches += patches;
         if generations.is_zero() {
             return;
         }
@@ -97,7 +105,8 @@ impl Chooser {
         self.latest.time += step.time;
         self.latest.patches += step.patches;
         self.latest.generations += generations.to_f64();
-        (self.spent, self.steps) = (self.spent + step.time, self.steps.saturating_add(1));
+        self.spent += step.time;
+        self.steps = self.steps.saturating_add(1);
         if self.steps > SETTLING_STEPS && self.spent >= self.length() {
             self.end_turn();
         }
@@ -105,7 +114,8 @@ impl Chooser {
 
     fn end_turn(&mut self) {
         if self.current == self.leader {
-            (self.leading, self.current) = (self.latest, self.leader.other());
+            self.leading = self.latest;
+            self.current = self.leader.other();
         } else {
             let bias = if self.current == Method::Hashlife { MARGIN } else { MARGIN.recip() };
             if self.latest.rate() * bias > self.leading.rate() {
@@ -115,7 +125,8 @@ impl Chooser {
             }
             self.current = self.leader;
         }
-        (self.spent, self.steps) = (Duration::ZERO, 0);
+        self.spent = Duration::ZERO;
+        self.steps = 0;
     }
 
     /// The most tiles for which sparse is worth starting. It can win where hashlife steps patches

@@ -84,7 +84,9 @@ impl PlaneEngine {
     /// The same, to be changed.
     fn tree_mut(&mut self) -> &mut Quadtree {
         self.tree();
-        (self.sparse, self.enclosure, self.previous) = (None, None, None);
+        self.sparse = None;
+        self.enclosure = None;
+        self.previous = None;
         self.chooser = Chooser::new();
         self.hashlife.abandon_collection();
         self.hashlife.start_again();
@@ -147,14 +149,14 @@ impl PlaneEngine {
             self.choose()?;
         }
         let before = (*most == 1).then(|| self.tree().root());
-        let done = match self.sparse.is_some() {
-            _ if is_range_rule => self.advance_enclosure(most, deadline)?,
-            true => self.advance_sparse(most, deadline)?,
-            false => {
-                let stepper = self.stepper();
-                self.previous = None;
-                self.hashlife.advance(&mut self.tree, &stepper, most, self.background, deadline)?
-            }
+        let done = if is_range_rule {
+            self.advance_enclosure(most, deadline)?
+        } else if self.sparse.is_some() {
+            self.advance_sparse(most, deadline)?
+        } else {
+            let stepper = self.stepper();
+            self.previous = None;
+            self.hashlife.advance(&mut self.tree, &stepper, most, self.background, deadline)?
         };
         self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches);
         if !done.is_zero() {
@@ -259,7 +261,8 @@ impl Engine for PlaneEngine {
     }
 
     fn clear(&mut self) -> Result<()> {
-        (self.sparse, self.enclosure) = (None, None);
+        self.sparse = None;
+        self.enclosure = None;
         self.tree_mut().set_root(Root::EMPTY);
         Ok(())
     }
@@ -298,9 +301,10 @@ impl Engine for PlaneEngine {
 
     fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let deadline = Instant::now() + budget;
-        match generations.saturating_u64() >= LONG_RUN {
-            true => rayon::scope(|_| self.advance_until(generations, deadline)),
-            false => self.advance_until(generations, deadline),
+        if generations.saturating_u64() >= LONG_RUN {
+            rayon::scope(|_| self.advance_until(generations, deadline))
+        } else {
+            self.advance_until(generations, deadline)
         }
     }
 }

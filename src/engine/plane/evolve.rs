@@ -106,7 +106,9 @@ impl<'a> Evolver<'a> {
         step: Step,
         futures: &mut [Id; N],
     ) -> Result<(), Stopped> {
-        let (store, mut records, mut pending) = (self.shared.store, *nodes, 0u32);
+        let store = self.shared.store;
+        let mut records = *nodes;
+        let mut pending = 0u32;
         if step.exponent + 2 != step.level || step.background != self.shared.usual_background {
             for record in records.iter_mut().filter(|node| !node.is_empty()) {
                 let kind = [step.exponent, step.background.0.into()];
@@ -155,7 +157,8 @@ impl<'a> Evolver<'a> {
     #[cold]
     fn check(&mut self) -> Result<(), Stopped> {
         let is_useless = self.is_helper && self.repeated > SLICE;
-        (self.made, self.repeated) = (0, self.repeated - self.repeated / 4);
+        self.made = 0;
+        self.repeated -= self.repeated / 4;
         let is_late = Instant::now() > self.shared.deadline;
         if is_useless || is_late || self.shared.is_stopped.load(Ordering::Relaxed) {
             return Err(Stopped);

@@ -61,7 +61,9 @@ impl Hashlife {
 
     /// Goes back to short steps, as suits cells that it has not seen.
     pub fn start_again(&mut self) {
-        (self.longest, self.spent, self.doubled) = (FIRST_EXPONENT, Duration::ZERO, Duration::ZERO);
+        self.longest = FIRST_EXPONENT;
+        self.spent = Duration::ZERO;
+        self.doubled = Duration::ZERO;
         self.unfinished.clear();
     }
 
@@ -104,7 +106,8 @@ impl Hashlife {
         }
         let time = std::mem::take(&mut self.spent);
         if exponent == self.longest && (time < LONG_STEP || time < self.doubled.mul_f64(1.6)) {
-            (self.longest, self.doubled) = (exponent + 1, time);
+            self.longest = exponent + 1;
+            self.doubled = time;
         } else if exponent == self.longest {
             // If this time grows no further, a longer step is tried again soon.
             self.doubled = self.doubled.mul_f64(1.05);
@@ -165,14 +168,14 @@ impl Hashlife {
         step: Step,
         deadline: Instant,
     ) -> Option<Id> {
-        let helpers =
-            if self.spent < self.time_alone { 0 } else { rayon::current_num_threads() - 1 };
+        let is_alone = self.spent < self.time_alone;
+        let helpers = if is_alone { 0 } else { rayon::current_num_threads() - 1 };
         let shared = Shared {
             store: &tree.store,
             stepper,
             backgrounds: &self.backgrounds,
             usual_background: Background::at(stepper.rule, &Count::ZERO),
-            deadline: if self.spent < self.time_alone {
+            deadline: if is_alone {
                 deadline.min(Instant::now() + self.time_alone)
             } else {
                 deadline
@@ -204,7 +207,8 @@ impl Hashlife {
         {
             tree.store.release(cursors);
             self.unfinished.extend(unfinished);
-            (found, self.patches) = (found.or(future), self.patches + patches);
+            found = found.or(future);
+            self.patches += patches;
         }
         match found {
             Some(_) => self.unfinished.clear(),

@@ -80,7 +80,9 @@ impl SmallPlane {
 
     /// Replaces all its cells. None is given twice.
     pub fn load(&mut self, is_full: bool, cells: impl IntoIterator<Item = (Point, Cell)>) {
-        (self.is_full, self.work, self.extent) = (is_full, 0, Rect::centred(1, 1));
+        self.is_full = is_full;
+        self.work = 0;
+        self.extent = Rect::centred(1, 1);
         self.by_place.clear();
         self.active.clear();
         self.ships.clear();
@@ -95,12 +97,13 @@ impl SmallPlane {
     /// Puts cells into the tiles if `gain` is 1, or takes them out if it is -1.
     fn toggle(&mut self, cells: impl IntoIterator<Item = (Point, Cell)>, gain: i32) {
         // The tile of the last cell, and the sides that its cells have activated.
-        let (mut tile, mut activated) = (EMPTY, 0);
+        let mut tile = EMPTY;
+        let mut activated = 0;
         for (at, cell) in cells {
             let place = place_of(at);
             if tile == EMPTY || self.tiles[tile as usize].place != place {
-                (tile, activated) =
-                    (self.by_place.get(&place).copied().unwrap_or_else(|| self.add(place)), 0);
+                tile = self.by_place.get(&place).copied().unwrap_or_else(|| self.add(place));
+                activated = 0;
             }
             let Point { x, y } = at.plus(corner_of(place).negated());
             let (bit, row) = (1 << (TILE_DEPTH + x as usize), y as usize);
@@ -149,7 +152,8 @@ impl SmallPlane {
     /// Steps [`Self::PASS`] generations.
     pub fn pass(&mut self) {
         self.advance_ships();
-        let (planes, mut changes) = (self.planes, std::mem::take(&mut self.changes));
+        let planes = self.planes;
+        let mut changes = std::mem::take(&mut self.changes);
         if self.next_cells.len() < self.active.len() * planes {
             self.next_cells.resize(self.active.len() * planes, TilePlane::zeroed());
         }
@@ -191,7 +195,8 @@ impl SmallPlane {
 
     /// The tiles that have just a lone ship, as they are before the changes are stored.
     fn find_ships(&self, changes: &[(u32, TileChange)]) -> Vec<(u32, LoneShip)> {
-        let (mut found, planes) = (Vec::new(), self.planes);
+        let mut found = Vec::new();
+        let planes = self.planes;
         for (index, &(tile, change)) in changes.iter().enumerate() {
             let Tile { place, population, .. } = self.tiles[tile as usize];
             if (change.reach != 0)
@@ -280,7 +285,8 @@ impl SmallPlane {
 
     /// Visits a tile's cells in reading order.
     fn visit_tile(&self, place: Point, planes: &[TilePlane], mut visit: impl FnMut(Point, Cell)) {
-        let (corner, mut occupied_rows) = (corner_of(place), 0);
+        let corner = corner_of(place);
+        let mut occupied_rows = 0;
         for plane in planes {
             for (y, &word) in self.rows.iter().enumerate() {
                 occupied_rows |= u64::from(plane.0[word % plane.0.len()] != 0) << y;

@@ -80,9 +80,9 @@ impl Sparse {
     pub fn of_tree(stepper: LeafStepper, tree: &Quadtree, leaves: &[(Point, Id)]) -> Self {
         let mut sparse = Self::new(stepper);
         for &(place, leaf) in leaves {
-            (0..)
-                .zip(sparse.add_cells(place))
-                .for_each(|(plane, own)| *own = tree.store.leaf_plane(leaf, plane));
+            for (plane, own) in sparse.add_cells(place).iter_mut().enumerate() {
+                *own = tree.store.leaf_plane(leaf, plane);
+            }
         }
         sparse
     }
@@ -157,7 +157,8 @@ impl Sparse {
         background: Background,
         deadline: Option<Instant>,
     ) -> Count {
-        let (rule, length) = (self.stepper.rule, most.saturating_u64().min(PATCH_DEPTH.into()));
+        let rule = self.stepper.rule;
+        let length = most.saturating_u64().min(PATCH_DEPTH.into());
         let after =
             if rule.births_on_zero() { background.after(rule, &length.into()) } else { background };
         let pass = Pass::new(rule, length as u32, [background, after]);
@@ -189,11 +190,12 @@ impl Sparse {
     fn step_some(&mut self, pass: Pass) {
         let done = self.reached.len();
         let end = self.awake.len().min(done + SLICE * rayon::current_num_threads());
-        let (mut next_cells, mut reached) =
-            (mem::take(&mut self.next_cells), mem::take(&mut self.reached));
+        let mut next_cells = mem::take(&mut self.next_cells);
+        let mut reached = mem::take(&mut self.reached);
         next_cells.resize(next_cells.len().max(end * self.planes), LeafPlane::default());
         reached.resize(end, 0);
-        let (tiles, cells) = (&self.awake[done..end], &mut next_cells[done * self.planes..]);
+        let tiles = &self.awake[done..end];
+        let cells = &mut next_cells[done * self.planes..];
         if tiles.len() < WORTH_SHARING {
             self.step_tiles(pass, tiles, cells, &mut reached[done..]);
         } else {
@@ -205,7 +207,8 @@ impl Sparse {
                 .zip(results)
                 .for_each(|(tiles, (cells, reached))| self.step_tiles(pass, tiles, cells, reached));
         }
-        (self.next_cells, self.reached) = (next_cells, reached);
+        self.next_cells = next_cells;
+        self.reached = reached;
     }
 
     fn step_tiles(&self, pass: Pass, tiles: &[u32], cells: &mut [LeafPlane], reached: &mut [u16]) {
@@ -227,7 +230,8 @@ impl Sparse {
     }
 
     fn commit(&mut self) {
-        let (stepped, reached) = (mem::take(&mut self.awake), mem::take(&mut self.reached));
+        let stepped = mem::take(&mut self.awake);
+        let reached = mem::take(&mut self.reached);
         stepped.iter().for_each(|&tile| self.tiles[tile as usize].is_awake = false);
         for (index, (&tile, &reached)) in stepped.iter().zip(&reached).enumerate() {
             if reached != 0 {

@@ -197,10 +197,12 @@ impl CellReader for Reference {
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         let mut cells = Cells::new(rect, self.world.rule.planes());
-        let values = rect.points().map(|at| (at, self.values[self.index(at)]));
-        values
-            .filter(|&(_, value)| value != 0)
-            .for_each(|(at, value)| cells.set(at, cell_of(&self.world.rule, value)));
+        for at in rect.points() {
+            let value = self.values[self.index(at)];
+            if value != 0 {
+                cells.set(at, cell_of(&self.world.rule, value));
+            }
+        }
         Ok(cells)
     }
 
@@ -226,20 +228,19 @@ impl Engine for Reference {
         for (row, values) in (0..).zip(self.values.chunks_mut(self.world.size.width() as usize)) {
             for (column, values) in (0..).zip(values.chunks_mut(CELLS as usize)) {
                 let cells = texel::to_plain(soup.texel(column, row));
-                values
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(x, value)| *value = (cells >> x & 1) as u8);
+                for (x, value) in values.iter_mut().enumerate() {
+                    *value = (cells >> x & 1) as u8;
+                }
             }
         }
         Ok(())
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
-        cells.rect().points().for_each(|at| {
+        for at in cells.rect().points() {
             let index = self.index(at);
             self.values[index] = value_of(&self.world.rule, cells.get(at));
-        });
+        }
         Ok(())
     }
 

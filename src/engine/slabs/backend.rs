@@ -54,8 +54,8 @@ impl SlabBackend {
             refuse!("each rank needs at least {} rows, the rule's range", world.rule.range());
         }
         self.check_memory(own)?;
-        let counts = [self.slabs_for(own, true)? as usize, self.device_count()];
-        Slabs::new(world, share, counts, |device, world, part| {
+        let count = self.slabs_for(own, true)? as usize;
+        Slabs::new(world, share, count, self.device_count(), |device, world, part| {
             self.devices.slab(device, world, part)
         })
     }
@@ -74,7 +74,8 @@ impl SlabBackend {
 
     /// The fewest slabs such that all devices have the same number, and each slab fits its device.
     fn slabs_for(&self, world: WorldSpec, is_a_share: bool) -> Result<u32> {
-        let (WorldSpec { size, rule, .. }, devices) = (world, self.device_count());
+        let WorldSpec { size, rule, .. } = world;
+        let devices = self.device_count();
         let fits = |size: Size, count: u32| {
             // A slab may have ghost rows on either side, on both or on none.
             let ghosts = if count > 1 || is_a_share {

@@ -67,7 +67,9 @@ fn occupied_in(occupied: &[Area], rows: Range<u32>) -> Vec<Area> {
 
 impl Slabs {
     fn neighbour(&self, index: usize, side: Side) -> Option<Neighbour> {
-        let (rank, ranks, last) = (self.share.rank, self.share.ranks, self.slabs.len() - 1);
+        let rank = self.share.rank;
+        let ranks = self.share.ranks;
+        let last = self.slabs.len() - 1;
         if self.slabs[index].engine.part().ghost_rows[side as usize] == 0 {
             return None;
         }
@@ -147,7 +149,8 @@ impl Slabs {
         occupied: &[Vec<Area>],
         rows: u32,
     ) -> Result<[Vec<Texel>; 2]> {
-        let (mut outgoing, mut sides) = (Vec::new(), Vec::new());
+        let mut outgoing = Vec::new();
+        let mut sides = Vec::new();
         for (index, side) in [(0, Side::Above), (self.slabs.len() - 1, Side::Below)] {
             if let Some(Neighbour::Rank(rank)) = self.neighbour(index, side) {
                 let slab = &mut self.slabs[index];
@@ -178,11 +181,12 @@ fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
 
 /// Saves a message's areas in these rows, and returns their columns.
 fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Vec<Range<u32>>> {
-    let (mut saved, planes) = (Vec::new(), slab.engine.world().rule.planes());
+    let mut saved = Vec::new();
+    let planes = slab.engine.world().rule.planes();
     while let [[start, end, ..], rest @ ..] = message {
         let area = Area { columns: *start..*end, rows: rows.clone() };
-        let texels;
-        (texels, message) = rest.split_at(planes * rows.len() * area.columns.len());
+        let (texels, later) = rest.split_at(planes * rows.len() * area.columns.len());
+        message = later;
         slab.engine.save(&area, texels)?;
         saved.push(area.columns);
     }

@@ -99,12 +99,13 @@ impl Slabs {
     pub fn new(
         world: WorldSpec,
         share: Share,
-        [count, devices]: [usize; 2],
+        count: usize,
+        devices: usize,
         make: impl Fn(usize, WorldSpec, Part) -> Result<Box<dyn SlabEngine>>,
     ) -> Result<Self> {
         let slab = |index| {
-            let (rect, device) =
-                (share.rows(world.size).part(index, count), index * devices / count);
+            let rect = share.rows(world.size).part(index, count);
+            let device = index * devices / count;
             let rows = world.size.indices(rect).1;
             let ghost_rows = ghosts::rows_for(
                 rows.clone(),
@@ -212,7 +213,9 @@ impl CellReader for Slabs {
     fn read(&mut self, rect: Rect) -> Result<Cells> {
         let mut cells = Cells::new(rect, self.world.rule.planes());
         for slab in &mut self.slabs {
-            slab.read(rect)?.inspect(|part| cells.paste(part));
+            if let Some(part) = slab.read(rect)? {
+                cells.paste(&part);
+            }
         }
         Ok(cells)
     }

@@ -66,7 +66,9 @@ impl Schedule {
 
     /// The cells have been changed from outside, so the ghost rows and the time may both be wrong.
     pub fn reset(&mut self) {
-        (self.valid_rows, self.seconds, self.spent) = (0, self.assumed_seconds, Duration::ZERO);
+        self.valid_rows = 0;
+        self.seconds = self.assumed_seconds;
+        self.spent = Duration::ZERO;
     }
 
     /// As [`crate::engine::Engine::advance`]. `act` runs an action on every slab, and returns
@@ -78,13 +80,9 @@ impl Schedule {
         mut act: impl FnMut(SlabAction) -> Result<bool>,
     ) -> Result<u64> {
         let most = generations.min((self.ghost_rows / self.range).into()) as u32;
-        let Some(pass) = [self.pass_length]
-            .into_iter()
-            .chain(SHORT_PASSES)
-            .find(|&pass| pass <= most.min(self.pass_length))
-        else {
-            return Ok(0);
-        };
+        let longest = most.min(self.pass_length);
+        let mut passes = [self.pass_length].into_iter().chain(SHORT_PASSES);
+        let Some(pass) = passes.find(|&pass| pass <= longest) else { return Ok(0) };
         let affordable = (budget.as_secs_f64() / self.seconds) as u32;
         let fits_a_slice = pass <= affordable && self.spent.is_zero();
         let length = match most.min(affordable) {
@@ -98,9 +96,10 @@ impl Schedule {
             act(SlabAction::Exchange(self.ghost_rows))?;
             self.valid_rows = self.ghost_rows;
         }
-        let is_done = match fits_a_slice {
-            true => act(SlabAction::Step(length))?,
-            false => act(SlabAction::WorkOnPass(length, budget))? && act(SlabAction::CommitPass)?,
+        let is_done = if fits_a_slice {
+            act(SlabAction::Step(length))?
+        } else {
+            act(SlabAction::WorkOnPass(length, budget))? && act(SlabAction::CommitPass)?
         };
         self.spent += start.elapsed().max(Duration::from_nanos(1));
         if !is_done {

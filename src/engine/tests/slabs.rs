@@ -42,7 +42,7 @@ fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
     };
     for make in [on_cpu, on_gpu] {
         let (mut slabs, mut reference) =
-            (Slabs::new(world, Share::WHOLE, [4, 2], make).unwrap(), Reference::new(world));
+            (Slabs::new(world, Share::WHOLE, 4, 2, make).unwrap(), Reference::new(world));
         check_soup(&mut slabs, &mut reference, 1, &[5]);
         let edit = pattern_cells("lwss", world, [100, 70]);
         for is_abandoned in [true, false] {

@@ -152,7 +152,8 @@ impl<'a> Graph<'a> {
                 .into();
         }
         let differ = self.xor(a.into(), b.into());
-        let (both, carried) = (self.and(a.into(), b.into()), self.and(differ, c.into()));
+        let both = self.and(a.into(), b.into());
+        let carried = self.and(differ, c.into());
         [self.xor(differ, c.into()), !self.and(!both, !carried)][part]
     }
 

@@ -60,7 +60,8 @@ impl Allocator {
             order.sort_by_key(|&i| {
                 (!self.uses[inputs[i]].is_empty(), self.find(inputs[i]).is_none())
             });
-            (op, inputs) = (Op::Ternary(reordered(table, order)), order.map(|i| inputs[i]).into());
+            op = Op::Ternary(reordered(table, order));
+            inputs = order.map(|i| inputs[i]).into();
         }
         let (&last, others) = inputs.split_last().expect("every operation has an input");
         let registers: Vec<_> =
