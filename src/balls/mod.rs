@@ -4,9 +4,9 @@
 //! two that choose each other bounce. No ball is in two collisions at once, so none can gain
 //! energy; a third that touches them collides in the next sub-step.
 
-mod paint;
-mod placing;
+mod placement;
 mod reference;
+mod render;
 mod settings;
 mod sim;
 mod verify;
@@ -14,8 +14,8 @@ mod verify;
 #[cfg(test)]
 mod tests;
 
-pub use paint::{BallPictures, BallRenderer, Tint};
 pub use reference::Reference;
+pub use render::{BallPictures, BallRenderer, Tint};
 pub use settings::{BallSettings, Collisions, Span};
 pub use sim::BallSim;
 pub use verify::Check;
@@ -80,5 +80,5 @@ impl Physics {
 /// The source of every shader of this scene.
 #[cfg(test)]
 pub fn sources() -> [crate::gpu::shader::ShaderSource; 2] {
-    [sim::source(), paint::source(true)]
+    [sim::source(), render::source(true)]
 }

@@ -73,10 +73,10 @@ impl BallSim {
 
     /// Starts from balls that [`BallSettings::place`] has already made.
     pub fn placed(gpu: &Gpu, settings: &BallSettings, balls: &[Ball]) -> Result<Self> {
-        Self::of(gpu, Physics::new(settings.size, settings.collisions, balls), balls)
+        Self::with_physics(gpu, Physics::new(settings.size, settings.collisions, balls), balls)
     }
 
-    pub(super) fn of(gpu: &Gpu, physics: Physics, balls: &[Ball]) -> Result<Self> {
+    pub(super) fn with_physics(gpu: &Gpu, physics: Physics, balls: &[Ball]) -> Result<Self> {
         let sides = [physics.size.width(), physics.size.height()];
         let count = balls.len() as u64;
         let units = (1 << 30) / sides[0].max(sides[1]).next_power_of_two();

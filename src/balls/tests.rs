@@ -19,7 +19,7 @@ fn assert_becomes(
 ) {
     let physics = Physics::new(Size::new(200, 200).unwrap(), mode, balls);
     let (mut sim, mut reference) =
-        (BallSim::of(&testing::gpu(), physics, balls).unwrap(), (balls.to_vec(), 0));
+        (BallSim::with_physics(&testing::gpu(), physics, balls).unwrap(), (balls.to_vec(), 0));
     for _ in 0..steps {
         sim.step().unwrap();
         let (next, more) = Reference::step(physics, reference.0);
@@ -99,7 +99,7 @@ fn three_at_once() {
         ball([121.5, 100.0], [-1.0, 0.0], 10.0),
     ];
     let physics = Physics::new(Size::new(200, 200).unwrap(), Elastic, &balls);
-    let mut sim = BallSim::of(&testing::gpu(), physics, &balls).unwrap();
+    let mut sim = BallSim::with_physics(&testing::gpu(), physics, &balls).unwrap();
     for _ in 0..10 {
         sim.step().unwrap();
         assert_eq!(kinetic_energy(&sim.balls().unwrap()), kinetic_energy(&balls));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::ring::Ring;
-use super::store::{Area, Store};
+use super::store::{Area, TexelStore};
 use super::{Engine, Part, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
@@ -11,7 +11,7 @@ use crate::grid::Size;
 use crate::rule::Rule;
 
 /// An engine that can be stepped in lockstep with others. Its areas are counted in stored rows.
-pub trait SlabEngine: Engine + Store {
+pub trait SlabEngine: Engine + TexelStore {
     /// Areas outside which every cell is dead.
     fn occupied_areas(&mut self) -> Result<Vec<Area>>;
 

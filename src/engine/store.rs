@@ -38,7 +38,7 @@ impl Area {
         Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
     }
 
-    /// The plane and row of each of its lines of texels, in the order that a [`Store`] has them.
+    /// The plane and row of each of its lines of texels, in the order that a [`TexelStore`] has them.
     pub fn lines(&self, planes: usize) -> impl Iterator<Item = (usize, u32)> {
         (0..planes).flat_map(move |plane| self.rows.clone().map(move |row| (plane, row)))
     }
@@ -46,7 +46,7 @@ impl Area {
 
 /// An engine's texels, plane by plane and then in reading order. Cells past the world's width are
 /// dead. Rows are counted from the first that is stored, which in a slab may be a ghost row.
-pub trait Store {
+pub trait TexelStore {
     fn part(&self) -> Part;
 
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>>;
@@ -55,7 +55,7 @@ pub trait Store {
 }
 
 /// Where an area of an engine's own rows is stored.
-fn stored(store: &impl Store, area: &Area) -> Area {
+fn stored(store: &impl TexelStore, area: &Area) -> Area {
     area.moved_to(store.part().ghost_rows[0] + area.rows.start)
 }
 
@@ -70,7 +70,7 @@ pub fn own_rects(areas: Vec<Area>, world: WorldSpec, part: Part) -> Vec<Rect> {
     areas.into_iter().filter_map(rect).collect()
 }
 
-pub fn read(store: &mut impl Store, world: WorldSpec, rect: Rect) -> Result<Cells> {
+pub fn read(store: &mut impl TexelStore, world: WorldSpec, rect: Rect) -> Result<Cells> {
     let mut cells = Cells::new(rect, world.rule.planes());
     for band in rect.bands() {
         let area = Area::around(world, band);
@@ -84,7 +84,7 @@ pub fn read(store: &mut impl Store, world: WorldSpec, rect: Rect) -> Result<Cell
     Ok(cells)
 }
 
-pub fn write(store: &mut impl Store, world: WorldSpec, cells: &Cells) -> Result<()> {
+pub fn write(store: &mut impl TexelStore, world: WorldSpec, cells: &Cells) -> Result<()> {
     for band in cells.rect().bands() {
         let area = Area::around(world, band);
         let widened;

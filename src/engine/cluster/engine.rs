@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::rank_worker::{RankWorker, Request, Response};
 use super::transport;
 use crate::Result;
-use crate::engine::slabs::{Schedule, most_ghost_rows};
+use crate::engine::slabs::{SlabSchedule, most_ghost_rows};
 use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::{Blocks, Cells, Point, Rect, Soup, Tally, Turnover};
 use crate::util::error::refuse;
@@ -41,7 +41,7 @@ impl Cluster {
             responses.iter().map(|response| response.pass_length).fold(u32::MAX, u32::min);
         engine.slabs = responses.into_iter().flat_map(|response| response.slabs).collect();
         engine.schedule =
-            Some(Schedule::new(world, &engine.slabs, most_ghost_rows(world), pass_length));
+            Some(SlabSchedule::new(world, &engine.slabs, most_ghost_rows(world), pass_length));
         Ok(Box::new(engine))
     }
 }
@@ -52,7 +52,7 @@ struct ClusterEngine {
     number: u64,
     world: WorldSpec,
     /// `None` until the ranks have made their shares.
-    schedule: Option<Schedule>,
+    schedule: Option<SlabSchedule>,
     slabs: Vec<u32>,
 }
 

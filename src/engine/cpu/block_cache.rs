@@ -21,7 +21,7 @@ const MISS_COST: i32 = 2;
 
 /// After misses have cost more than they saved by this much, it rests for so many patches.
 const MAX_DEBT: i32 = 1 << 17;
-const REST: u32 = 4096;
+const BYPASS_PATCHES: u32 = 4096;
 
 /// The states of each row, as the bytes of a word.
 type Block = [u64; BLOCK];
@@ -34,7 +34,7 @@ pub struct BlockCache {
     numbers: FxHashMap<Block, u32>,
     results: FxHashMap<[u32; 4], u32>,
     debt: i32,
-    resting: u32,
+    bypass_left: u32,
 }
 
 impl BlockCache {
@@ -47,10 +47,10 @@ impl BlockCache {
         }
         if self.debt > MAX_DEBT {
             self.debt = MAX_DEBT - MAX_DEBT / 16;
-            self.resting = REST;
+            self.bypass_left = BYPASS_PATCHES;
         }
-        if self.resting > 0 {
-            self.resting -= 1;
+        if self.bypass_left > 0 {
+            self.bypass_left -= 1;
             return false;
         }
         if self.results.len().max(self.blocks.len()) + SIDE * SIDE > MAX_RESULTS {

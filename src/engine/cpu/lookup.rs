@@ -28,7 +28,7 @@ pub fn state(alive: u8, counter: u8) -> u8 {
 #[inline(always)]
 pub fn step(
     lookup: &Lookup,
-    all: &mut [Row],
+    buffer: &mut [Row],
     [from, to]: [usize; 2],
     rows: Range<usize>,
     words: usize,
@@ -40,14 +40,14 @@ pub fn step(
     let starts: [u16; PHASES * GROUPS / PIECE] = array::from_fn(|piece| (piece * PIECE) as u16);
     let mut indices = Indices::<{ PHASES * GROUPS / PIECE }>::new();
     for row in rows.start - 1..=rows.end {
-        spread(&all[from + row..], planes, groups, &mut lines[row % 3]);
+        spread(&buffer[from + row..], planes, groups, &mut lines[row % 3]);
         if row <= rows.start {
             continue;
         }
         let block = array::from_fn(|at| &lines[(row - 2 + at / 3) % 3][at % 3 * groups..]);
         let pieces = &mut next.as_chunks_mut().0[..PHASES * groups / PIECE];
         indices.next_states(lookup, &block, &starts[..pieces.len()], pieces);
-        pack(&next, planes, groups, &mut all[to + row - 1..]);
+        pack(&next, planes, groups, &mut buffer[to + row - 1..]);
     }
 }
 

@@ -31,7 +31,7 @@ use rayon::prelude::*;
 use super::reader::count_by_reading;
 use super::ring::Ring;
 use super::slab_engine::SlabEngine;
-use super::store::{self, Area, Store};
+use super::store::{self, Area, TexelStore};
 use super::tiling::PASSES_AT_REST;
 use super::{CellReader, Engine, Part, WorldSpec};
 use crate::Result;
@@ -289,7 +289,7 @@ impl Engine for CpuEngine {
     }
 }
 
-impl Store for CpuEngine {
+impl TexelStore for CpuEngine {
     fn part(&self) -> Part {
         self.grid.part
     }

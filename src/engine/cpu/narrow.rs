@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::tile::{Row, STREAM, Tile};
 use super::tile_grid::TileGrid;
-use super::totalistic::{Kernel, Layout};
+use super::totalistic::{Kernel, RowLayout};
 use super::vector::load;
 
 #[derive(Clone, Copy)]
@@ -98,7 +98,7 @@ impl Narrow {
 }
 
 /// The bits past the last cell hold garbage, which never reaches a real cell.
-impl Layout for Narrow {
+impl RowLayout for Narrow {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(
         self,

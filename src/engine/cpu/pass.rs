@@ -21,21 +21,21 @@ use crate::engine::ring::Ring;
 
 /// What the passes over all tiles have in common.
 #[derive(Clone, Copy)]
-pub struct Passes<'a> {
+pub struct PassContext<'a> {
     pub grid: &'a TileGrid,
     pub stepper: &'a Stepper,
     pub level: Level,
     pub length: u32,
 }
 
-impl Passes<'_> {
+impl PassContext<'_> {
     /// Writes some bands of a tile to `next` as they will be after the pass, and returns where
     /// those bands then have cells, and where they have changed.
     pub fn step(self, tile: usize, bands: u64, next: &mut Tile) -> Activity {
         thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
-        SCRATCH.with_borrow_mut(|all| {
+        SCRATCH.with_borrow_mut(|buffer| {
             let needed = scratch::plane(self.grid.planes) + self.stepper.working_rows();
-            all.resize(all.len().max(needed), Row::default());
+            buffer.resize(buffer.len().max(needed), Row::default());
             next.allocate();
             let mut found = Activity::default();
             for rows in runs(bands, self.grid.tiling.extent(tile).1.len()) {
@@ -43,12 +43,14 @@ impl Passes<'_> {
                 let (stepper, found) = (self.stepper, &mut found);
                 match stepper {
                     Stepper::Range(sums, _) if sums.is_narrow() => dispatch!(self.level, simd => {
-                        pass.run_range::<_, Wrapping<u16>>(simd, stepper, sums, all, next, found)
+                        pass.run_range::<_, Wrapping<u16>>(simd, stepper, sums, buffer, next, found)
                     }),
                     Stepper::Range(sums, _) => dispatch!(self.level, simd => {
-                        pass.run_range::<_, Wrapping<u32>>(simd, stepper, sums, all, next, found)
+                        pass.run_range::<_, Wrapping<u32>>(simd, stepper, sums, buffer, next, found)
                     }),
-                    _ => dispatch!(self.level, simd => pass.run(simd, stepper, all, next, found)),
+                    _ => {
+                        dispatch!(self.level, simd => pass.run(simd, stepper, buffer, next, found))
+                    }
                 }
             }
             found
@@ -70,9 +72,9 @@ struct Pass<'a> {
     /// The rows in a block. With several planes, fewer fit the first-level cache.
     block_rows: usize,
     /// The rows that can hold life: with dead edges, those on the grid.
-    living_rows: Range<usize>,
+    rows_inside: Range<usize>,
     /// The cells that can hold life, where some cannot.
-    living_cells: Option<Row>,
+    cells_inside: Option<Row>,
     own_cells: Row,
 }
 
@@ -85,14 +87,14 @@ impl<'a> Pass<'a> {
         let near_an_edge = columns.start == 0 || columns.end + GROUP > size.width();
         let on_grid_cells =
             GROUP.saturating_sub(columns.start)..GROUP + size.width() - columns.start;
-        let (living_rows, living_cells) = if grid.world.edges.repeats() {
+        let (rows_inside, cells_inside) = if grid.world.edges.repeats() {
             (0..rows, None)
         } else {
             (on_grid, near_an_edge.then(|| Row::mask(on_grid_cells)))
         };
         Self {
-            living_rows,
-            living_cells,
+            rows_inside,
+            cells_inside,
             own_cells: Row::mask(GROUP..GROUP + columns.len() as u32),
             block_rows: if grid.planes == 1 { BLOCK } else { BLOCK / 2 },
             grid,
@@ -110,7 +112,7 @@ impl<'a> Pass<'a> {
         &self,
         simd: S,
         stepper: &Stepper,
-        all: &mut [Row],
+        buffer: &mut [Row],
         next: &mut Tile,
         found: &mut Activity,
     ) {
@@ -124,32 +126,33 @@ impl<'a> Pass<'a> {
                 start.saturating_sub(generation).max(generation)..end
             };
             for row in block(0) {
-                self.fetch(row, all);
+                self.fetch(row, buffer);
                 if let Some(ring) = &self.grid.ring {
-                    self.fetch_ring(ring, row, all);
+                    self.fetch_ring(ring, row, buffer);
                 }
             }
             for generation in 1..=self.length {
                 self.prefetch(start + generation - 1, next);
                 let rows = block(generation);
                 let rows =
-                    rows.start.max(self.living_rows.start)..rows.end.min(self.living_rows.end);
+                    rows.start.max(self.rows_inside.start)..rows.end.min(self.rows_inside.end);
                 if rows.is_empty() {
                     continue;
                 }
-                stepper.step(simd, all, working, generation, rows.clone(), words);
-                if let Some(living) = &self.living_cells {
+                stepper.step(simd, buffer, working, generation, rows.clone(), words);
+                if let Some(inside) = &self.cells_inside {
                     // Only a lookup sees its neighbours' other planes.
                     let planes =
                         if matches!(stepper, Stepper::Lookup(_)) { self.grid.planes } else { 1 };
                     for plane in 0..planes {
-                        let sheet = &mut all[scratch::plane(plane) + scratch::sheet(generation)..];
-                        sheet[rows.clone()].iter_mut().for_each(|row| row.keep(living));
+                        let sheet =
+                            &mut buffer[scratch::plane(plane) + scratch::sheet(generation)..];
+                        sheet[rows.clone()].iter_mut().for_each(|row| row.keep(inside));
                     }
                 }
             }
             for row in block(self.length) {
-                self.write_row(row, all, next, &mut band, found);
+                self.write_row(row, buffer, next, &mut band, found);
             }
         }
     }
@@ -161,13 +164,14 @@ impl<'a> Pass<'a> {
         simd: S,
         stepper: &Stepper,
         sums: &RangeSums,
-        all: &mut [Row],
+        buffer: &mut [Row],
         next: &mut Tile,
         found: &mut Activity,
     ) {
         let working = scratch::plane(self.grid.planes);
         let range = sums.range() as i64;
-        let (all, kept) = all.split_at_mut(working + stepper.working_rows() - sums.working_rows());
+        let (buffer, kept) =
+            buffer.split_at_mut(working + stepper.working_rows() - sums.working_rows());
         let groups = self.columns.len().div_ceil(GROUP as usize);
         let mut table = Table::<T>::new(sums, groups, self.grid.planes, kept);
         let mut band = Default::default();
@@ -175,10 +179,10 @@ impl<'a> Pass<'a> {
             self.fetch_wide(self.top + row + range, sums, &mut table);
             table.add_row();
             if let Ok(row @ 1..) = usize::try_from(row) {
-                self.fetch(row, all);
-                all[working] = table.verdict(&all[row]);
-                stepper.step(simd, all, working, 1, row..row + 1, STREAM);
-                self.write_row(row, all, next, &mut band, found);
+                self.fetch(row, buffer);
+                buffer[working] = table.verdict(&buffer[row]);
+                stepper.step(simd, buffer, working, 1, row..row + 1, STREAM);
+                self.write_row(row, buffer, next, &mut band, found);
             }
         }
     }
@@ -209,12 +213,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Adds the cells across twisted edges to a row that has been fetched.
-    fn fetch_ring(&self, ring: &Ring, row: usize, all: &mut [Row]) {
+    fn fetch_ring(&self, ring: &Ring, row: usize, buffer: &mut [Row]) {
         let y = self.top + row as i64 + i64::from(self.grid.part.first_row)
             - i64::from(self.grid.own_rows.start);
         let mut add = |from_west: usize, cell: u32| {
             for plane in 0..self.grid.planes {
-                all[scratch::plane(plane) + row]
+                buffer[scratch::plane(plane) + row]
                     .add(GROUP as usize - 1 + from_west, cell >> plane & 1);
             }
         };
@@ -243,16 +247,16 @@ impl<'a> Pass<'a> {
 
     /// Copies a row and its halo into the scratch area.
     #[inline(always)]
-    fn fetch(&self, row: usize, all: &mut [Row]) {
+    fn fetch(&self, row: usize, buffer: &mut [Row]) {
         let y = (self.top + row as i64).rem_euclid(self.grid.world.size.height().into()) as u32;
         let width = self.columns.len() as u32;
         for plane in 0..self.grid.planes {
             let at = scratch::plane(plane) + row;
-            if !self.living_rows.contains(&row) {
-                (all[at], all[at + SHEET]) = Default::default();
+            if !self.rows_inside.contains(&row) {
+                (buffer[at], buffer[at + SHEET]) = Default::default();
                 continue;
             }
-            let (copy, line) = (&mut all[at], self.grid.line(plane, y));
+            let (copy, line) = (&mut buffer[at], self.grid.line(plane, y));
             *copy = line.tiles[(self.columns.start / TILE_WIDTH) as usize].get(line.index);
             let west = i64::from(self.columns.start) - i64::from(GROUP);
             copy.set_group(0, self.grid.group_from(line, west));
@@ -268,7 +272,7 @@ impl<'a> Pass<'a> {
     fn write_row(
         &self,
         row: usize,
-        all: &[Row],
+        buffer: &[Row],
         next: &mut Tile,
         band: &mut [Columns; 2],
         found: &mut Activity,
@@ -276,7 +280,7 @@ impl<'a> Pass<'a> {
         let y = self.own_rows.start + (row - self.length) as u32;
         for plane in 0..self.grid.planes {
             let line = y as usize * self.grid.planes + plane;
-            let mut done = all[scratch::plane(plane) + scratch::sheet(self.length) + row];
+            let mut done = buffer[scratch::plane(plane) + scratch::sheet(self.length) + row];
             done.keep(&self.own_cells);
             band[0].add_difference(&done, &Row::default());
             band[1].add_difference(&done, &self.grid.tiles[self.tile].get(line));

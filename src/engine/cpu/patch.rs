@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::stepper::{Stepper, kernel_for};
 use super::tile::Row;
-use super::totalistic::{Conway, Counting, Kernel};
+use super::totalistic::{Conway, Kernel, TotalisticRule};
 use super::vector::sum;
 use super::{patch_lookup, scratch};
 use crate::grid::texel;
@@ -26,12 +26,12 @@ pub type PatchPlane = [u64; SIDE];
 
 pub struct PatchStepper {
     pub(super) level: Level,
-    pub(super) method: Method,
+    pub(super) method: PatchMethod,
 }
 
-pub(super) enum Method {
+pub(super) enum PatchMethod {
     /// A two-state rule that only counts neighbours, and under which empty space stays empty.
-    Counting(Kernel),
+    Totalistic(Kernel),
     Banded(Stepper),
     Lookup(&'static Lookup),
 }
@@ -39,11 +39,11 @@ pub(super) enum Method {
 impl PatchStepper {
     pub fn new(rule: Rule, level: Level) -> Self {
         let method = match kernel_for(rule).filter(|_| rule.is_plain() && !rule.births_on_zero()) {
-            Some(kernel) => Method::Counting(kernel),
+            Some(kernel) => PatchMethod::Totalistic(kernel),
             None => match Stepper::new(rule, level) {
-                Stepper::Lookup(lookup) => Method::Lookup(lookup),
+                Stepper::Lookup(lookup) => PatchMethod::Lookup(lookup),
                 Stepper::Range(..) => unreachable!("a range rule is not stepped in patches"),
-                stepper => Method::Banded(stepper),
+                stepper => PatchMethod::Banded(stepper),
             },
         };
         Self { level, method }
@@ -52,20 +52,25 @@ impl PatchStepper {
     pub fn step(&self, planes: &mut [PatchPlane], generations: u32) {
         let generations = generations as usize;
         dispatch!(self.level, simd => match &self.method {
-            Method::Counting(Kernel::Conway) => step_counting(simd, &Conway, &mut planes[0], generations),
-            Method::Counting(Kernel::Other(rule)) => step_counting(simd, rule, &mut planes[0], generations),
-            Method::Banded(stepper) => step_banded(simd, stepper, planes, generations, MIDDLE),
-            Method::Lookup(lookup) => patch_lookup::step(lookup, planes, generations),
+            PatchMethod::Totalistic(Kernel::Conway) => step_totalistic(simd, &Conway, &mut planes[0], generations),
+            PatchMethod::Totalistic(Kernel::Other(rule)) => step_totalistic(simd, rule, &mut planes[0], generations),
+            PatchMethod::Banded(stepper) => step_banded(simd, stepper, planes, generations, MIDDLE),
+            PatchMethod::Lookup(lookup) => patch_lookup::step(lookup, planes, generations),
         });
     }
 }
 
 /// Steps only the rows that can both have cells and reach the middle, and finds those again halfway.
 #[inline(always)]
-fn step_counting<S: Simd>(simd: S, rule: &impl Counting, rows: &mut PatchPlane, mut left: usize) {
-    while left > 0 {
-        let length = left.min(PATCH_DEPTH as usize / 2);
-        let needed = MIDDLE.start - left..MIDDLE.end + left;
+fn step_totalistic<S: Simd>(
+    simd: S,
+    rule: &impl TotalisticRule,
+    rows: &mut PatchPlane,
+    mut remaining: usize,
+) {
+    while remaining > 0 {
+        let length = remaining.min(PATCH_DEPTH as usize / 2);
+        let needed = MIDDLE.start - remaining..MIDDLE.end + remaining;
         let mut occupied = 0u64;
         for (y, &row) in rows.iter().enumerate() {
             occupied |= u64::from(row != 0) << y;
@@ -79,14 +84,14 @@ fn step_counting<S: Simd>(simd: S, rule: &impl Counting, rows: &mut PatchPlane, 
         let count = (bottom - top).next_multiple_of(2 * S::u64s::LEN);
         let top = top.min(SIDE - count);
         step_rows(simd, rule, &mut rows[top..top + count], length);
-        left -= length;
+        remaining -= length;
     }
 }
 
 /// Steps some rows as if all around them were dead. Each lane takes an equal run of them, so the
 /// row below is the same lane of the next vector.
 #[inline(always)]
-fn step_rows<S: Simd>(simd: S, rule: &impl Counting, rows: &mut [u64], generations: usize) {
+fn step_rows<S: Simd>(simd: S, rule: &impl TotalisticRule, rows: &mut [u64], generations: usize) {
     let (lanes, run) = (S::u64s::LEN, rows.len() / S::u64s::LEN);
     let mut words = [0; SIDE];
     let words = &mut words[..rows.len()];
@@ -105,7 +110,7 @@ fn step_rows<S: Simd>(simd: S, rule: &impl Counting, rows: &mut [u64], generatio
 #[inline(always)]
 pub(super) fn step_interleaved<S: Simd>(
     simd: S,
-    rule: &impl Counting,
+    rule: &impl TotalisticRule,
     words: &mut [u64],
     generations: usize,
 ) {
@@ -156,14 +161,14 @@ pub(super) fn step_banded<S: Simd>(
     wanted_rows: Range<usize>,
 ) {
     thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
-    let mut all = SCRATCH.take();
+    let mut buffer = SCRATCH.take();
     let working = scratch::plane(planes.len());
-    all.resize(all.len().max(working + stepper.working_rows()), Row::default());
+    buffer.resize(buffer.len().max(working + stepper.working_rows()), Row::default());
     for (plane, rows) in planes.iter().enumerate() {
         for (y, &row) in rows.iter().enumerate() {
             let parts: [u16; 4] = bytemuck::cast(texel::interleave(row));
             for (stream, part) in
-                streams(&mut all[scratch::plane(plane) + 1 + y % BAND]).iter_mut().zip(parts)
+                streams(&mut buffer[scratch::plane(plane) + 1 + y % BAND]).iter_mut().zip(parts)
             {
                 stream[y / BAND] = part;
             }
@@ -172,7 +177,7 @@ pub(super) fn step_banded<S: Simd>(
     for generation in 1..=generations {
         // Above each band goes the last row of the one before it, and below it the next one's first.
         let [above, first, .., last, below] =
-            &mut all[scratch::sheet(generation - 1)..][..BAND + 2]
+            &mut buffer[scratch::sheet(generation - 1)..][..BAND + 2]
         else {
             unreachable!("a band has several rows")
         };
@@ -180,16 +185,16 @@ pub(super) fn step_banded<S: Simd>(
             streams(above)[stream][1..=BANDS].copy_from_slice(&streams(last)[stream][..BANDS]);
             streams(below)[stream][..BANDS].copy_from_slice(&streams(first)[stream][1..=BANDS]);
         }
-        stepper.step(simd, &mut all, working, generation, 1..BAND + 1, BANDS / 4);
+        stepper.step(simd, &mut buffer, working, generation, 1..BAND + 1, BANDS / 4);
     }
     for (plane, rows) in planes.iter_mut().enumerate() {
         for y in wanted_rows.clone() {
             let row = streams(
-                &mut all[scratch::plane(plane) + scratch::sheet(generations) + 1 + y % BAND],
+                &mut buffer[scratch::plane(plane) + scratch::sheet(generations) + 1 + y % BAND],
             );
             rows[y] =
                 texel::deinterleave(bytemuck::cast(row.each_ref().map(|stream| stream[y / BAND])));
         }
     }
-    SCRATCH.set(all);
+    SCRATCH.set(buffer);
 }

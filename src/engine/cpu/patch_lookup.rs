@@ -54,9 +54,9 @@ fn step_changes(lookup: &Lookup, first: &mut States, mut changed: [u8; SIDE], ge
     let mut indices = Indices::<PIECES>::new();
     let mut starts = [0; PIECES];
     let mut found = [[0; PIECE]; PIECES];
-    for left in (0..generations).rev() {
+    for remaining in (0..generations).rev() {
         // The cells that can still reach the middle.
-        let needed = MIDDLE.start - left..MIDDLE.end + left;
+        let needed = MIDDLE.start - remaining..MIDDLE.end + remaining;
         let pieces = pieces_of(!0 << needed.start & !0 >> (SIDE - needed.end));
         let block = array::from_fn(|at| &now[FIRST - 1 + at / 3 * SIDE + at % 3..]);
         let before = std::mem::replace(&mut changed, [0; SIDE]);

@@ -20,15 +20,15 @@ const SLICE: usize = 8;
 /// Rows of the scratch area for the west neighbours, and as many for the east ones.
 const LINES: usize = BLOCK + 2;
 
-/// Where a signal is kept: an offset in rows from the start of an area.
+/// Where a signal is kept: an offset in rows from the start of a section.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Place {
-    area: Area,
+    section: Section,
     offset: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Area {
+enum Section {
     /// The planes of this generation, from the row above.
     From,
     To,
@@ -55,11 +55,11 @@ pub struct Program {
 
 impl Program {
     pub fn new(circuit: &Circuit) -> Self {
-        let mut assembler = Assembler::new(circuit);
+        let mut emitter = GateEmitter::new(circuit);
         for (plane, &node) in circuit.outputs.iter().enumerate() {
-            assembler.emit(node, Place { area: Area::To, offset: scratch::plane(plane) });
+            emitter.emit(node, Place { section: Section::To, offset: scratch::plane(plane) });
         }
-        let mut gates = assembler.gates;
+        let mut gates = emitter.gates;
         let temporaries = share_temporaries(&mut gates);
         Self { view: circuit.view, gates, temporaries }
     }
@@ -75,12 +75,12 @@ impl Program {
     pub fn step<S: Simd>(
         &self,
         simd: S,
-        all: &mut [Row],
+        buffer: &mut [Row],
         [from, to, working]: [usize; 3],
         rows: Range<usize>,
     ) {
         if self.view != View::Verdict {
-            let (planes, lines) = all.split_at_mut(working);
+            let (planes, lines) = buffer.split_at_mut(working);
             let (wests, easts) = lines.split_at_mut(LINES);
             for (row, sides) in planes[from + rows.start - 1..=from + rows.end]
                 .iter()
@@ -92,11 +92,11 @@ impl Program {
         for row in rows.clone().step_by(SLICE) {
             let starts =
                 [from + row - 1, to + row, working + row - rows.start, working + 2 * LINES];
-            let at = |place: Place| starts[place.area as usize] + place.offset;
+            let at = |place: Place| starts[place.section as usize] + place.offset;
             let count = SLICE.min(rows.end - row);
             for gate in &self.gates {
                 let (inputs, output) = (gate.inputs.map(at), at(gate.output));
-                run_gate(simd, gate.table, all, inputs, output, count);
+                run_gate(simd, gate.table, buffer, inputs, output, count);
             }
         }
     }
@@ -128,7 +128,7 @@ fn line_parts<S: Simd>(simd: S, view: View, row: &Row) -> (Row, Row) {
 fn run_gate<S: Simd>(
     simd: S,
     table: u8,
-    all: &mut [Row],
+    buffer: &mut [Row],
     inputs: [usize; 3],
     output: usize,
     rows: usize,
@@ -136,7 +136,7 @@ fn run_gate<S: Simd>(
     seq_macro::seq!(TABLE in 0..=255 {
         match table {
             #(TABLE => if const { least_order(TABLE).0 == TABLE } {
-                run::<S, TABLE>(simd, all, inputs, output, rows)
+                run::<S, TABLE>(simd, buffer, inputs, output, rows)
             },)*
         }
     });
@@ -145,30 +145,31 @@ fn run_gate<S: Simd>(
 #[inline(always)]
 fn run<S: Simd, const TABLE: i32>(
     simd: S,
-    all: &mut [Row],
+    buffer: &mut [Row],
     [a, b, c]: [usize; 3],
     output: usize,
     rows: usize,
 ) {
     for row in 0..rows {
         // All of a row's loads go before its stores, which a processor might otherwise wait for.
-        let (a, b, c, mut result) = (&all[a + row], &all[b + row], &all[c + row], Row::default());
+        let (a, b, c, mut result) =
+            (&buffer[a + row], &buffer[b + row], &buffer[c + row], Row::default());
         for word in (0..4 * STREAM / S::u64s::LEN).map(|vector| vector * S::u64s::LEN) {
             let inputs = [load(simd, a, word), load(simd, b, word), load(simd, c, word)];
             store::<S>(&mut result, word, ternary::<S, TABLE>(simd, inputs));
         }
-        all[output + row] = result;
+        buffer[output + row] = result;
     }
 }
 
 /// Puts a circuit's three-input gates in order.
-struct Assembler {
+struct GateEmitter {
     cover: Cover,
     places: Vec<Option<Place>>,
     gates: Vec<Gate>,
 }
 
-impl Assembler {
+impl GateEmitter {
     fn new(circuit: &Circuit) -> Self {
         let places = circuit.nodes.iter().map(|&node| input_place(circuit.view, node)).collect();
         Self { cover: Cover::new(circuit), places, gates: Vec::new() }
@@ -177,10 +178,10 @@ impl Assembler {
     /// Adds the gate that computes a node into `output`, after any gates that it needs.
     fn emit(&mut self, node: usize, output: Place) {
         let (table, leaves) = self.cover.gate(node);
-        let mut inputs = [Place { area: Area::From, offset: 1 }; 3];
+        let mut inputs = [Place { section: Section::From, offset: 1 }; 3];
         for (input, &leaf) in inputs.iter_mut().zip(&leaves) {
             *input = self.places[leaf].unwrap_or_else(|| {
-                let temporary = Place { area: Area::Temporary, offset: leaf };
+                let temporary = Place { section: Section::Temporary, offset: leaf };
                 self.emit(leaf, temporary);
                 temporary
             });
@@ -207,13 +208,13 @@ const fn least_order(table: u8) -> (u8, [usize; 3]) {
 }
 
 fn input_place(view: View, node: Node) -> Option<Place> {
-    let (area, offset) = match (node, view) {
-        (Node::Plane(plane), _) => (Area::From, scratch::plane(plane) + 1),
-        (Node::Line { line, part: 1 }, View::Cells) => (Area::From, line),
-        (Node::Line { line, part }, _) => (Area::Lines, part.min(1) * LINES + line),
+    let (section, offset) = match (node, view) {
+        (Node::Plane(plane), _) => (Section::From, scratch::plane(plane) + 1),
+        (Node::Line { line, part: 1 }, View::Cells) => (Section::From, line),
+        (Node::Line { line, part }, _) => (Section::Lines, part.min(1) * LINES + line),
         _ => return None,
     };
-    Some(Place { area, offset })
+    Some(Place { section, offset })
 }
 
 /// Renumbers temporaries so that each is used again once its last reader has run, which keeps
@@ -224,7 +225,7 @@ fn share_temporaries(gates: &mut [Gate]) -> usize {
     for gate in gates.iter_mut().rev() {
         let places = [&mut gate.output].into_iter().chain(&mut gate.inputs);
         for (position, place) in
-            places.enumerate().filter(|(_, place)| place.area == Area::Temporary)
+            places.enumerate().filter(|(_, place)| place.section == Section::Temporary)
         {
             let holding = |wanted| slots.iter().position(|&held| held == wanted);
             let slot = holding(Some(place.offset)).or(holding(None)).unwrap_or(slots.len());

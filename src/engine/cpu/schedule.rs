@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::activity::{Activity, Marks, bands_of, near, runs};
-use super::pass::Passes;
+use super::pass::PassContext;
 use super::scratch::DEPTH;
 use super::stepper::Stepper;
 use super::tile::Tile;
@@ -132,10 +132,10 @@ impl Schedule {
         }
         let due: Vec<_> =
             self.tiles.iter_mut().enumerate().filter(|(_, tile)| tile.is_due()).collect();
-        let passes = Passes { grid, stepper, level, length };
+        let context = PassContext { grid, stepper, level, length };
         due.into_par_iter().enumerate().with_max_len(1).for_each(|(turn, (index, tile))| {
             if turn == 0 || start.elapsed() < budget {
-                tile.found = Some(passes.step(index, tile.stepped, &mut tile.spare));
+                tile.found = Some(context.step(index, tile.stepped, &mut tile.spare));
             }
         });
     }

@@ -9,9 +9,9 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::patch::{Method, PatchPlane, PatchStepper, SIDE, step_banded, step_interleaved};
+use super::patch::{PatchMethod, PatchPlane, PatchStepper, SIDE, step_banded, step_interleaved};
 use super::stepper::Stepper;
-use super::totalistic::{Conway, Counting, Kernel};
+use super::totalistic::{Conway, Kernel, TotalisticRule};
 
 /// The generations of a step, and the cells of the rim.
 pub const TILE_DEPTH: usize = 8;
@@ -69,24 +69,24 @@ impl PatchStepper {
         next: &mut [TilePlane],
     ) -> TileChange {
         match &self.method {
-            Method::Counting(Kernel::Conway) => {
-                dispatch!(self.level, simd => step_counting(simd, &Conway, tiles, around, next))
+            PatchMethod::Totalistic(Kernel::Conway) => {
+                dispatch!(self.level, simd => step_totalistic(simd, &Conway, tiles, around, next))
             }
-            Method::Counting(Kernel::Other(rule)) => {
-                dispatch!(self.level, simd => step_counting(simd, rule, tiles, around, next))
+            PatchMethod::Totalistic(Kernel::Other(rule)) => {
+                dispatch!(self.level, simd => step_totalistic(simd, rule, tiles, around, next))
             }
-            Method::Banded(stepper) => {
+            PatchMethod::Banded(stepper) => {
                 dispatch!(self.level, simd => step_any(simd, stepper, tiles, around, is_full, next))
             }
-            Method::Lookup(_) => unreachable!("a rule table is not stepped in small tiles"),
+            PatchMethod::Lookup(_) => unreachable!("a rule table is not stepped in small tiles"),
         }
     }
 }
 
 #[inline(always)]
-fn step_counting<S: Simd>(
+fn step_totalistic<S: Simd>(
     simd: S,
-    rule: &impl Counting,
+    rule: &impl TotalisticRule,
     tiles: &[TilePlane],
     around: &[u32; 9],
     next: &mut [TilePlane],

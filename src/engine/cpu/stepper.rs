@@ -75,7 +75,7 @@ impl Stepper {
     pub fn step<S: Simd>(
         &self,
         simd: S,
-        all: &mut [Row],
+        buffer: &mut [Row],
         working: usize,
         generation: usize,
         rows: Range<usize>,
@@ -89,22 +89,22 @@ impl Stepper {
             Self::Lookup(lookup) => {
                 return simd.vectorize(
                     #[inline(always)]
-                    || lookup::step(lookup, all, [from, to], rows, words),
+                    || lookup::step(lookup, buffer, [from, to], rows, words),
                 );
             }
             Self::Compiled(compiled) => {
-                return compiled.step(all, [from, to, working], rows, words);
+                return compiled.step(buffer, [from, to, working], rows, words);
             }
         };
         if let Some(kernel) = kernel {
             let sheets = [from + rows.start - 1..from + rows.end + 1, first..first + rows.len()];
-            let [from, to] = all.get_disjoint_mut(sheets).expect("the sheets are apart");
+            let [from, to] = buffer.get_disjoint_mut(sheets).expect("the sheets are apart");
             kernel.step(simd, Wide, from, to, words);
         }
         if let Self::Interpreted(_, program) | Self::Range(_, program) = self {
             simd.vectorize(
                 #[inline(always)]
-                || program.step(simd, all, [from, to, working], rows),
+                || program.step(simd, buffer, [from, to, working], rows),
             );
         }
     }

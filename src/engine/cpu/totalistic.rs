@@ -8,12 +8,12 @@ use crate::rule::ByTotal;
 use crate::rule::life::{self, Sum, ThreeInputs};
 
 /// Says whether a cell lives from the sums of three rows, its own among the first two.
-pub trait Counting {
+pub trait TotalisticRule {
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s;
 }
 
 /// How the cells of a row lie in its words.
-pub trait Layout: Copy {
+pub trait RowLayout: Copy {
     /// As [`four_cells`].
     fn four_cells<S: Simd, const HALF: usize>(
         self,
@@ -27,7 +27,7 @@ pub trait Layout: Copy {
 #[derive(Clone, Copy)]
 pub struct Wide;
 
-impl Layout for Wide {
+impl RowLayout for Wide {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(
         self,
@@ -50,7 +50,7 @@ impl Kernel {
     pub fn step<S: Simd>(
         &self,
         simd: S,
-        layout: impl Layout,
+        layout: impl RowLayout,
         from: &[Row],
         to: &mut [Row],
         words: usize,
@@ -65,8 +65,8 @@ impl Kernel {
 #[inline(always)]
 fn step<S: Simd>(
     simd: S,
-    rule: &impl Counting,
-    layout: impl Layout,
+    rule: &impl TotalisticRule,
+    layout: impl RowLayout,
     from: &[Row],
     to: &mut [Row],
     words: usize,
@@ -87,8 +87,8 @@ fn step<S: Simd>(
 #[inline(always)]
 fn walk<S: Simd, const HALF: usize>(
     simd: S,
-    rule: &impl Counting,
-    layout: impl Layout,
+    rule: &impl TotalisticRule,
+    layout: impl RowLayout,
     from: &[Row],
     to: &mut [Row],
     word: usize,
@@ -162,7 +162,7 @@ impl Factor {
     }
 }
 
-impl Counting for Polynomial {
+impl TotalisticRule for Polynomial {
     #[inline(always)]
     fn lives<S: Simd>(&self, simd: S, [a, b, c]: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
         let [ones, carry] = sum(simd, [a[0], b[0], c[0]]);
@@ -190,7 +190,7 @@ impl Counting for Polynomial {
 /// Conway's rule, in half of a polynomial's gates.
 pub struct Conway;
 
-impl Counting for Conway {
+impl TotalisticRule for Conway {
     #[inline(always)]
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
         if has_ternary(simd) {

@@ -2,7 +2,7 @@
 
 use super::plan::{fits_a_texture, host_bytes_needed, texture_bytes};
 use super::tuning::tuned_plan;
-use super::{GpuEngine, generation};
+use super::{GpuEngine, one_generation};
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
 use crate::engine::{Part, WorldSpec};
@@ -34,7 +34,7 @@ impl SlabDevices for Gpus {
 
     /// Only the host's memory is checked: wgpu cannot say how much a device has.
     fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
-        generation::check(world.rule)?;
+        one_generation::check(world.rule)?;
         let on_host = |size| {
             let share =
                 |gpu| host_bytes_needed(gpu, stored(size), world.rule) / self.0.len() as u64;

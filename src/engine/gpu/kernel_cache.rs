@@ -19,14 +19,14 @@ pub struct TunedShape {
 
 /// Its keys name the adapter, the driver, the release and the class of size.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Cache {
+pub struct KernelCache {
     version: u32,
     shapes: BTreeMap<String, String>,
     #[serde(default)]
     rates: BTreeMap<String, f64>,
 }
 
-impl Cache {
+impl KernelCache {
     const VERSION: u32 = 1;
 
     fn path() -> Option<PathBuf> {
@@ -76,7 +76,7 @@ mod tests {
     #[test]
     fn a_version_1_cache_is_read_and_kept_and_a_damaged_one_is_not() {
         let stored = include_str!("../../../tests/fixtures/kernels-v1.json");
-        let mut cache = Cache::parse(stored);
+        let mut cache = KernelCache::parse(stored);
         let old_key = cache.shapes.keys().next().unwrap().clone();
         let new = TunedShape {
             shape: "d12-t1-r2-l32-shuffle-ternary-warmup-h128".parse().unwrap(),
@@ -84,10 +84,10 @@ mod tests {
         };
         cache.insert("new".into(), new);
 
-        let cache = Cache::parse(&serde_json::to_string(&cache).unwrap());
+        let cache = KernelCache::parse(&serde_json::to_string(&cache).unwrap());
         let TunedShape { shape, rate } = cache.get(&old_key).unwrap();
         assert_eq!((shape.depth, shape.texels, shape.rows_a_turn, shape.lanes), (16, 2, 1, 8));
         assert_eq!((shape.shuffle, rate, cache.get("new")), (false, None, Some(new)));
-        assert!(Cache::parse(&stored[..stored.len() / 2]).shapes.is_empty());
+        assert!(KernelCache::parse(&stored[..stored.len() / 2]).shapes.is_empty());
     }
 }

@@ -2,8 +2,8 @@
 
 use wgpu::BufferUsages;
 
-use super::generation::Tables;
 use super::jobs::Jobs;
+use super::one_generation::Tables;
 use super::plan::JOB_BYTES;
 use super::shape::Shape;
 use super::textures::Textures;

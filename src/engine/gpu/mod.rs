@@ -2,12 +2,12 @@
 
 mod counting;
 mod devices;
-mod generation;
-mod hardware;
 mod jobs;
 mod kernel_cache;
+mod kernel_stats;
 mod kernels;
 mod layout;
+mod one_generation;
 mod plan;
 pub mod preamble;
 mod range_plan;
@@ -26,7 +26,7 @@ use std::time::Duration;
 use super::reader::count_by_reading;
 use super::ring::Ring;
 use super::slab_engine::SlabEngine;
-use super::store::{self, Area, Store};
+use super::store::{self, Area, TexelStore};
 use super::{CellReader, Engine, Part, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
@@ -34,13 +34,13 @@ use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 use counting::Counter;
 pub use devices::Gpus;
-pub use hardware::{HardwareKernel, hardware_kernels};
+pub use kernel_stats::{HardwareKernel, hardware_kernels};
 pub use plan::{Plan, TILE_ROW_UNIT, host_bytes_needed};
 use sampling::Sampler;
 #[cfg(test)]
 pub use shape::STEP;
 pub use shape::{SHORT_PASSES, Shape};
-use stepping::Stepper;
+use stepping::GpuStepper;
 use tallying::Tallier;
 pub use textures::Textures;
 pub use tuning::{candidates, step_source};
@@ -48,7 +48,7 @@ pub use tuning::{candidates, step_source};
 /// A world on a graphics device.
 pub struct GpuEngine {
     textures: Textures,
-    stepper: Stepper,
+    stepper: GpuStepper,
     tallier: Tallier,
     counter: Option<Counter>,
     sampler: Option<Sampler>,
@@ -60,9 +60,9 @@ impl GpuEngine {
     }
 
     pub fn slab(gpu: &Gpu, world: WorldSpec, plan: Plan, part: Part) -> Result<Self> {
-        let gates = generation::gates(world.rule);
+        let gates = one_generation::cost_in_gates(world.rule);
         let textures = Textures::new(gpu, plan.layout(world, part, gates))?;
-        let stepper = Stepper::new(&textures, plan, gates);
+        let stepper = GpuStepper::new(&textures, plan, gates);
         let tallier = Tallier::new(&textures);
         gpu.check()?;
         Ok(Self { textures, stepper, tallier, counter: None, sampler: None })
@@ -167,7 +167,7 @@ impl Engine for GpuEngine {
     }
 }
 
-impl Store for GpuEngine {
+impl TexelStore for GpuEngine {
     fn part(&self) -> Part {
         self.textures.part()
     }

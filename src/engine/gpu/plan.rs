@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use wgpu::{AdapterInfo, Backend, DeviceType};
 
-use super::generation;
 use super::layout::{Folding, Layout};
+use super::one_generation;
 use super::preamble::REACH;
 use super::shape::{STEP, Shape};
 use crate::engine::tiling::Tiling;
@@ -122,8 +122,8 @@ impl Plan {
 
     /// The layout of a world that fits, whose rule takes as long as this many gates.
     pub fn layout(&self, world: WorldSpec, part: Part, gates: usize) -> Layout {
-        let strip_rows = if generation::is_needed(world) {
-            generation::strip_rows(world.rule, self.strip_rows)
+        let strip_rows = if one_generation::is_needed(world) {
+            one_generation::strip_rows(world.rule, self.strip_rows)
         } else {
             self.strip_rows
         };

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::generation;
+use super::one_generation;
 use super::preamble::preamble;
 use super::rule_function::rule_function;
 use crate::engine::WorldSpec;
@@ -71,7 +71,7 @@ impl Shape {
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
     /// code, and more planes more registers, which only hardware is short of.
     pub fn suited_to(self, world: WorldSpec, gates: usize, software: bool) -> Self {
-        if generation::is_needed(world) {
+        if one_generation::is_needed(world) {
             return Self { depth: 1, texels: 1, shuffle: false, ..self };
         }
         let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
@@ -108,8 +108,8 @@ impl Shape {
 
     /// The whole shader, given the text of `step.wgsl`.
     pub fn source(self, world: WorldSpec, step: &str) -> ShaderSource {
-        if generation::is_needed(world) {
-            return generation::source(world, self.lanes);
+        if one_generation::is_needed(world) {
+            return one_generation::source(world, self.lanes);
         }
         let circuit =
             if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use wgpu::ComputePass;
 
-use super::generation::Tables;
 use super::jobs::Jobs;
 use super::kernels;
+use super::one_generation::Tables;
 use super::plan::{Plan, SUBMISSION_TIME, tile_cost};
 use super::preamble::REACH;
 use super::textures::Textures;
@@ -40,7 +40,7 @@ struct InFlight {
     period: Option<u32>,
 }
 
-pub struct Stepper {
+pub struct GpuStepper {
     pub skips: bool,
     pub tables: Tables,
     plan: Plan,
@@ -56,7 +56,7 @@ pub struct Stepper {
     in_flight: Option<InFlight>,
 }
 
-impl Stepper {
+impl GpuStepper {
     pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Self {
         Self {
             skips: true,
@@ -228,7 +228,7 @@ impl Stepper {
         textures: &Textures,
         length: u32,
     ) -> Batch {
-        self.watch(pass, textures);
+        self.record_end_of_batch(pass, textures);
         let knows_changes = self.last_length == Some(length);
         let world = textures.layout.world;
         let reach = length * world.rule.range();
@@ -244,7 +244,7 @@ impl Stepper {
     }
 
     /// Ends the batch, if there is one. A pass that is not committed is abandoned.
-    fn watch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
+    fn record_end_of_batch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
         let Some(batch) = self.batch.take() else { return };
         if self.skips {
             self.jobs.watch(pass, textures);
@@ -257,7 +257,7 @@ impl Stepper {
     /// Ends the batch now, so that the tiles' boxes are up to date.
     pub fn end_batch(&mut self, textures: &Textures) {
         if self.batch.is_some() {
-            textures.gpu.compute(|pass| self.watch(pass, textures));
+            textures.gpu.compute(|pass| self.record_end_of_batch(pass, textures));
         }
     }
 

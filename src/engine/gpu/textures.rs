@@ -6,7 +6,7 @@ use super::layout::{Layout, Piece};
 use super::preamble::{activity_source, is_ragged, wgsl};
 use crate::Result;
 use crate::engine::Part;
-use crate::engine::store::{Area, Store};
+use crate::engine::store::{Area, TexelStore};
 use crate::engine::tiling::overlap;
 use crate::gpu::shader::ShaderSource;
 use crate::gpu::{Gpu, Kernel, dispatch_many, texture_descriptor};
@@ -182,7 +182,7 @@ impl Textures {
     }
 }
 
-impl Store for Textures {
+impl TexelStore for Textures {
     fn part(&self) -> Part {
         self.layout.part
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use super::kernel_cache::{Cache, TunedShape};
+use super::kernel_cache::{KernelCache, TunedShape};
 use super::plan::{SUBMISSION_TIME, fits_a_texture};
 use super::shape::{STEP, Shape};
 use super::{GpuEngine, Plan};
@@ -87,7 +87,7 @@ fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
     );
     let is_candidate =
         |tuned: &TunedShape| candidates.contains(&Shape { height: None, ..tuned.shape });
-    if let Some(tuned) = Cache::load().get(&key).filter(is_candidate) {
+    if let Some(tuned) = KernelCache::load().get(&key).filter(is_candidate) {
         return Ok(tuned);
     }
     let square = Size::new(side, side)?;
@@ -99,7 +99,7 @@ fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
         // The square did not fit. The real world may, or else it gets its own error later.
         Err(Error::Limit(_)) => Ok(untuned),
         result => result.inspect(|&tuned| {
-            let mut cache = Cache::load();
+            let mut cache = KernelCache::load();
             cache.insert(key, tuned);
             cache.save();
         }),

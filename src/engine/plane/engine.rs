@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::background::Background;
 use super::chooser::{Chooser, Method};
-use super::enclosure::Enclosure;
+use super::growing_grid::GrowingGrid;
 use super::hashlife::Hashlife;
 use super::leaf_stepper::LeafStepper;
 use super::sparse::Sparse;
@@ -37,7 +37,7 @@ pub struct PlaneEngine {
     /// While there is one, the tree lacks its latest changes.
     sparse: Option<Sparse>,
     /// What steps a range rule, in place of both.
-    enclosure: Option<Enclosure>,
+    growing_grid: Option<GrowingGrid>,
     /// About the memory of the nodes that sparse has replaced since the last collection.
     garbage_bytes: u64,
 }
@@ -55,7 +55,7 @@ impl PlaneEngine {
             chooser: Chooser::new(),
             hashlife: Hashlife::new(budget),
             sparse: None,
-            enclosure: None,
+            growing_grid: None,
             garbage_bytes: 0,
         }
     }
@@ -72,10 +72,10 @@ impl PlaneEngine {
             self.hashlife.abandon_collection();
             sparse.flush(&mut self.tree);
         }
-        if let Some(enclosure) = self.enclosure.as_mut().filter(|enclosure| enclosure.is_dirty) {
+        if let Some(grid) = self.growing_grid.as_mut().filter(|grid| grid.is_dirty) {
             let before = self.tree.store.bytes();
             self.hashlife.abandon_collection();
-            enclosure.flush(&mut self.tree).expect("reading a cpu engine does not fail");
+            grid.flush(&mut self.tree).expect("reading a cpu engine does not fail");
             self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
         }
         &mut self.tree
@@ -85,11 +85,11 @@ impl PlaneEngine {
     fn tree_mut(&mut self) -> &mut Quadtree {
         self.tree();
         self.sparse = None;
-        self.enclosure = None;
+        self.growing_grid = None;
         self.previous = None;
         self.chooser = Chooser::new();
         self.hashlife.abandon_collection();
-        self.hashlife.start_again();
+        self.hashlife.reset_step_length();
         &mut self.tree
     }
 
@@ -125,7 +125,7 @@ impl PlaneEngine {
         if self.sparse.is_some() {
             self.tree();
             self.sparse = None;
-            self.hashlife.start_again();
+            self.hashlife.reset_step_length();
         }
         Ok(())
     }
@@ -150,7 +150,7 @@ impl PlaneEngine {
         }
         let before = (*most == 1).then(|| self.tree().root());
         let done = if is_range_rule {
-            self.advance_enclosure(most, deadline)?
+            self.advance_range_rule(most, deadline)?
         } else if self.sparse.is_some() {
             self.advance_sparse(most, deadline)?
         } else {
@@ -179,18 +179,18 @@ impl PlaneEngine {
         Ok(sparse.advance(most, self.background, Some(deadline)))
     }
 
-    fn advance_enclosure(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
-        if !self.enclosure.as_mut().map_or(Ok(false), Enclosure::has_room)? {
+    fn advance_range_rule(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
+        if !self.growing_grid.as_mut().map_or(Ok(false), GrowingGrid::has_room)? {
             let Some(bounds) = self.tree().bounds() else { return Ok(most.clone()) };
-            self.enclosure =
-                Some(Enclosure::new(self.world.rule, &self.tree, &bounds, self.hashlife.budget)?);
+            self.growing_grid =
+                Some(GrowingGrid::new(self.world.rule, &self.tree, &bounds, self.hashlife.budget)?);
         }
         if !self.collect_garbage(deadline)? {
             return Ok(Count::ZERO);
         }
-        let enclosure = self.enclosure.as_mut().expect("there is an enclosure");
+        let grid = self.growing_grid.as_mut().expect("there is a grid");
         let budget = deadline.saturating_duration_since(Instant::now());
-        Ok(enclosure.advance(most.saturating_u64(), budget)?.into())
+        Ok(grid.advance(most.saturating_u64(), budget)?.into())
     }
 
     /// Collects the nodes that have been replaced, if there are many. Returns whether that is done.
@@ -201,7 +201,7 @@ impl PlaneEngine {
             self.hashlife.begin_collection(&self.tree);
             self.garbage_bytes = 0;
         }
-        self.hashlife.tidy(&mut self.tree, deadline)
+        self.hashlife.collect_and_reindex(&mut self.tree, deadline)
     }
 }
 
@@ -262,7 +262,7 @@ impl Engine for PlaneEngine {
 
     fn clear(&mut self) -> Result<()> {
         self.sparse = None;
-        self.enclosure = None;
+        self.growing_grid = None;
         self.tree_mut().set_root(Root::EMPTY);
         Ok(())
     }

@@ -118,7 +118,9 @@ impl<'a> Evolver<'a> {
         for index in (0..N).filter(|&index| !nodes[index].is_empty()) {
             match store.memo(records[index]) {
                 Memo::Known(future) => futures[index] = future,
-                Memo::Unknown => futures[index] = self.make(nodes[index], records[index], step)?,
+                Memo::Unknown => {
+                    futures[index] = self.compute_future(nodes[index], records[index], step)?
+                }
                 Memo::Pending => pending |= 1 << index,
             }
         }
@@ -127,17 +129,17 @@ impl<'a> Evolver<'a> {
             pending &= pending - 1;
             futures[index] = match store.memo(records[index]) {
                 Memo::Known(future) => future,
-                _ => self.make(nodes[index], records[index], step)?,
+                _ => self.compute_future(nodes[index], records[index], step)?,
             };
         }
         Ok(())
     }
 
     /// Works out a node's future, and stores it in a record.
-    fn make(&mut self, node: Id, record: Id, step: Step) -> Result<Id, Stopped> {
+    fn compute_future(&mut self, node: Id, record: Id, step: Step) -> Result<Id, Stopped> {
         let store = self.shared.store;
         if self.made >= SLICE {
-            self.check()?;
+            self.check_for_stop()?;
         }
         store.set_memo(record, Memo::Pending);
         let future = match step.level - 1 {
@@ -155,7 +157,7 @@ impl<'a> Evolver<'a> {
 
     /// Stops at the deadline, or with the other threads.
     #[cold]
-    fn check(&mut self) -> Result<(), Stopped> {
+    fn check_for_stop(&mut self) -> Result<(), Stopped> {
         let is_useless = self.is_helper && self.repeated > SLICE;
         self.made = 0;
         self.repeated -= self.repeated / 4;

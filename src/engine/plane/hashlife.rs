@@ -60,7 +60,7 @@ impl Hashlife {
     }
 
     /// Goes back to short steps, as suits cells that it has not seen.
-    pub fn start_again(&mut self) {
+    pub fn reset_step_length(&mut self) {
         self.longest = FIRST_EXPONENT;
         self.spent = Duration::ZERO;
         self.doubled = Duration::ZERO;
@@ -79,7 +79,7 @@ impl Hashlife {
     }
 
     /// Works on any collection, and then on the indexes. Returns whether that is all done.
-    pub fn tidy(&mut self, tree: &mut Quadtree, deadline: Instant) -> Result<bool> {
+    pub fn collect_and_reindex(&mut self, tree: &mut Quadtree, deadline: Instant) -> Result<bool> {
         if let Some(collection) = self.collection.take() {
             self.collection = collection.work(&mut tree.store, deadline)?;
         }
@@ -124,11 +124,11 @@ impl Hashlife {
         deadline: Instant,
     ) -> Result<bool> {
         self.tabulate_backgrounds(stepper, exponent);
-        while self.tidy(tree, deadline)? {
+        while self.collect_and_reindex(tree, deadline)? {
             if !tree.store.grow_within(self.budget) {
                 self.begin_collection(tree);
             }
-            if !self.tidy(tree, deadline)? {
+            if !self.collect_and_reindex(tree, deadline)? {
                 break;
             }
             // The future is the middle half, and the cells may spread by one each generation.

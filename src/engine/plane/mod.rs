@@ -6,9 +6,9 @@
 mod backend;
 mod background;
 mod chooser;
-mod enclosure;
 mod engine;
 mod evolve;
+mod growing_grid;
 mod hashlife;
 mod leaf_stepper;
 mod lone_ship;

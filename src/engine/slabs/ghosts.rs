@@ -87,7 +87,7 @@ impl Slabs {
         if self.world.edges.is_twisted() {
             self.fill_ring()?;
         }
-        let occupied = self.each(|slab| slab.engine.occupied_areas())?;
+        let occupied = self.map_slabs(|slab| slab.engine.occupied_areas())?;
         let mut messages = self.exchange_with_ranks(&occupied, rows)?;
         for (index, side) in
             (0..self.slabs.len()).flat_map(|index| [(index, Side::Above), (index, Side::Below)])

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
 pub use backend::SlabBackend;
-pub use schedule::{Schedule, SlabAction};
+pub use schedule::{SlabAction, SlabSchedule};
 
 /// Sends a message to each of some ranks, and returns the one that each sends here.
 pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
@@ -55,33 +55,34 @@ struct Slab {
 
 impl Slab {
     /// From the world's coordinates to the engine's.
-    fn inward(&self) -> Point {
+    fn offset_to_engine(&self) -> Point {
         Point { x: 0, y: self.engine.world().size.rect().top - self.rect.top }
     }
 
     /// The part of a rectangle that it has.
     fn read(&mut self, rect: Rect) -> Result<Option<Cells>> {
         let Some(own) = rect.intersection(self.rect) else { return Ok(None) };
-        Ok(Some(self.engine.read(own.shifted(self.inward()))?.moved_to(own.corner())))
+        Ok(Some(self.engine.read(own.shifted(self.offset_to_engine()))?.moved_to(own.corner())))
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
         let Some(own) = cells.rect().intersection(self.rect) else { return Ok(()) };
-        self.engine.write(&cells.cropped(own).moved_to(own.shifted(self.inward()).corner()))
+        self.engine
+            .write(&cells.cropped(own).moved_to(own.shifted(self.offset_to_engine()).corner()))
     }
 
     /// A rectangle of the engine's, in the world's coordinates.
-    fn outward(&self, rect: Rect) -> Rect {
-        rect.shifted(Point { x: 0, y: -self.inward().y })
+    fn rect_in_world(&self, rect: Rect) -> Rect {
+        rect.shifted(Point { x: 0, y: -self.offset_to_engine().y })
     }
 
     fn tally(&mut self) -> Result<Tally> {
         let tally = self.engine.tally()?;
-        Ok(Tally { bounds: tally.bounds.map(|bounds| self.outward(bounds)), ..tally })
+        Ok(Tally { bounds: tally.bounds.map(|bounds| self.rect_in_world(bounds)), ..tally })
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
-        Ok(self.engine.occupied_rects()?.into_iter().map(|rect| self.outward(rect)).collect())
+        Ok(self.engine.occupied_rects()?.into_iter().map(|rect| self.rect_in_world(rect)).collect())
     }
 }
 
@@ -91,7 +92,7 @@ pub struct Slabs {
     share: Share,
     slabs: Vec<Slab>,
     /// Unused in a rank's share, where rank 0 decides for all.
-    schedule: Schedule,
+    schedule: SlabSchedule,
 }
 
 impl Slabs {
@@ -118,8 +119,12 @@ impl Slabs {
             Ok(Slab { rect, device, engine: make(device, WorldSpec { size, ..world }, part)? })
         };
         let slabs: Vec<_> = (0..count).map(slab).collect::<Result<_>>()?;
-        let schedule =
-            Schedule::new(world, &first_rows(&slabs), most_ghost_rows(world), pass_length(&slabs));
+        let schedule = SlabSchedule::new(
+            world,
+            &first_rows(&slabs),
+            most_ghost_rows(world),
+            pass_length(&slabs),
+        );
         Ok(Self { world, share, slabs, schedule })
     }
 
@@ -163,7 +168,7 @@ impl Slabs {
     }
 
     /// Calls `ask` on every slab, in parallel.
-    fn each<T: Send>(
+    fn map_slabs<T: Send>(
         &mut self,
         ask: impl Fn(&mut Slab) -> Result<T> + Send + Sync,
     ) -> Result<Vec<T>> {
@@ -221,15 +226,15 @@ impl CellReader for Slabs {
     }
 
     fn tally(&mut self) -> Result<Tally> {
-        Ok(self.each(Slab::tally)?.into_iter().fold(Tally::default(), Tally::plus))
+        Ok(self.map_slabs(Slab::tally)?.into_iter().fold(Tally::default(), Tally::plus))
     }
 
     fn population(&mut self) -> Result<u64> {
-        Ok(self.each(|slab| slab.engine.population())?.into_iter().sum())
+        Ok(self.map_slabs(|slab| slab.engine.population())?.into_iter().sum())
     }
 
     fn turnover(&mut self) -> Result<Turnover> {
-        Ok(self.each(|slab| slab.engine.turnover())?.into_iter().sum())
+        Ok(self.map_slabs(|slab| slab.engine.turnover())?.into_iter().sum())
     }
 
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
@@ -237,7 +242,7 @@ impl CellReader for Slabs {
         for slab in
             self.slabs.iter_mut().filter(|slab| slab.rect.intersection(blocks.rect()).is_some())
         {
-            let corner = blocks.rect().shifted(slab.inward()).corner();
+            let corner = blocks.rect().shifted(slab.offset_to_engine()).corner();
             let more = slab.engine.count_blocks(Blocks { corner, ..blocks })?;
             counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
         }
@@ -249,7 +254,7 @@ impl CellReader for Slabs {
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
-        Ok(self.each(Slab::occupied_rects)?.concat())
+        Ok(self.map_slabs(Slab::occupied_rects)?.concat())
     }
 
     fn parts(&self) -> Vec<&dyn CellReader> {
@@ -260,12 +265,12 @@ impl CellReader for Slabs {
 impl Engine for Slabs {
     fn clear(&mut self) -> Result<()> {
         self.schedule.reset();
-        self.each(|slab| slab.engine.clear()).map(drop)
+        self.map_slabs(|slab| slab.engine.clear()).map(drop)
     }
 
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.schedule.reset();
-        self.each(|slab| slab.engine.fill_random(soup)).map(drop)
+        self.map_slabs(|slab| slab.engine.fill_random(soup)).map(drop)
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {

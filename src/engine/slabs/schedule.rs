@@ -28,7 +28,7 @@ pub enum SlabAction {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Schedule {
+pub struct SlabSchedule {
     /// The ghost rows that an exchange updates, and those that are still valid.
     ghost_rows: u32,
     valid_rows: u32,
@@ -42,7 +42,7 @@ pub struct Schedule {
     spent: Duration,
 }
 
-impl Schedule {
+impl SlabSchedule {
     /// For slabs that begin at these rows, with at most `most_ghost_rows` ghost rows.
     pub fn new(
         world: WorldSpec,
@@ -120,7 +120,7 @@ mod tests {
 
     /// The actions and result of one `advance`, given whether the slabs finish their pass.
     fn actions(
-        schedule: &mut Schedule,
+        schedule: &mut SlabSchedule,
         generations: u64,
         finishes: bool,
     ) -> (Vec<SlabAction>, u64) {
@@ -134,7 +134,8 @@ mod tests {
 
     #[test]
     fn a_vast_world_is_stepped_a_part_of_a_pass_at_a_time_until_it_proves_quick() {
-        let mut schedule = Schedule::new(testing::world("200000", "B3/S23"), &[0, 100_000], 64, 12);
+        let mut schedule =
+            SlabSchedule::new(testing::world("200000", "B3/S23"), &[0, 100_000], 64, 12);
         assert_eq!(
             actions(&mut schedule, 1000, false),
             (vec![Exchange(64), WorkOnPass(12, TIME_SLICE)], 0)

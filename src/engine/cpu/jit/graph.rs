@@ -53,9 +53,9 @@ impl std::ops::Not for Signal {
     }
 }
 
-/// One vector of cells.
+/// Which vector of cells a value is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Cell {
+struct Position {
     row: i32,
     stream: i32,
 }
@@ -67,7 +67,7 @@ pub struct Graph<'a> {
     /// Only with AVX-512, where any gate of three inputs is one instruction.
     cover: Option<Cover>,
     known_steps: HashMap<Step, Value>,
-    known_nodes: HashMap<(usize, Cell), Signal>,
+    known_nodes: HashMap<(usize, Position), Signal>,
 }
 
 impl<'a> Graph<'a> {
@@ -82,11 +82,11 @@ impl<'a> Graph<'a> {
         // Going down two streams at a time keeps few sums in registers.
         for streams in [0..2, 2..4] {
             for row in 0..rows as i32 {
-                for cell in streams.clone().map(|stream| Cell { row, stream }) {
+                for at in streams.clone().map(|stream| Position { row, stream }) {
                     for (plane, &node) in circuit.outputs.iter().enumerate() {
-                        let signal = graph.node(node, cell);
+                        let signal = graph.node(node, at);
                         let value = graph.plain(signal);
-                        graph.add(Step::Store(place(plane, cell, 0), value));
+                        graph.add(Step::Store(byte_offset(plane, at, 0), value));
                     }
                 }
             }
@@ -105,24 +105,24 @@ impl<'a> Graph<'a> {
         self.add(Step::Compute(op, inputs.to_vec()))
     }
 
-    fn node(&mut self, node: usize, cell: Cell) -> Signal {
-        if let Some(&signal) = self.known_nodes.get(&(node, cell)) {
+    fn node(&mut self, node: usize, at: Position) -> Signal {
+        if let Some(&signal) = self.known_nodes.get(&(node, at)) {
             return signal;
         }
         let signal = match (self.circuit.nodes[node], &self.cover) {
-            (Node::Plane(plane), _) => self.add(Step::Load(place(plane, cell, 0))).into(),
-            (Node::Line { line, part }, _) => self.line(line, part, cell),
+            (Node::Plane(plane), _) => self.add(Step::Load(byte_offset(plane, at, 0))).into(),
+            (Node::Line { line, part }, _) => self.line(line, part, at),
             (_, Some(cover)) => {
                 let (table, leaves) = cover.gate(node);
                 let mut inputs: Vec<_> =
-                    leaves.into_iter().map(|leaf| self.node(leaf, cell).value).collect();
-                inputs.resize(3, inputs.first().copied().unwrap_or_else(|| self.live(cell)));
+                    leaves.into_iter().map(|leaf| self.node(leaf, at).value).collect();
+                inputs.resize(3, inputs.first().copied().unwrap_or_else(|| self.live(at)));
                 self.compute(Op::Ternary(table), &inputs).into()
             }
-            (Node::Constant(value), _) => Signal { value: self.ones(cell), negated: !value },
-            (Node::Not(a), _) => !self.node(a, cell),
+            (Node::Constant(value), _) => Signal { value: self.ones(at), negated: !value },
+            (Node::Not(a), _) => !self.node(a, at),
             (gate @ (Node::And(a, b) | Node::Or(a, b) | Node::Xor(a, b)), _) => {
-                let (a, b) = (self.node(a, cell), self.node(b, cell));
+                let (a, b) = (self.node(a, at), self.node(b, at));
                 match gate {
                     Node::And(..) => self.and(a, b),
                     Node::Or(..) => !self.and(!a, !b),
@@ -130,14 +130,14 @@ impl<'a> Graph<'a> {
                 }
             }
         };
-        self.known_nodes.insert((node, cell), signal);
+        self.known_nodes.insert((node, at), signal);
         signal
     }
 
-    fn line(&mut self, line: usize, part: usize, Cell { row, stream }: Cell) -> Signal {
+    fn line(&mut self, line: usize, part: usize, Position { row, stream }: Position) -> Signal {
         if self.circuit.view == View::Cells {
             return self
-                .live(Cell { row: row + line as i32 - 1, stream: stream + part as i32 - 1 })
+                .live(Position { row: row + line as i32 - 1, stream: stream + part as i32 - 1 })
                 .into();
         }
         // Rows 0 and 1 are given the same first two lines, so the gates on those run once.
@@ -145,7 +145,7 @@ impl<'a> Graph<'a> {
         // Likewise streams 0 and 1 have the same first two cells in their sums.
         let streams =
             [stream & !1, stream | 1, if stream % 2 == 0 { stream - 1 } else { stream + 1 }];
-        let [a, b, c] = streams.map(|stream| self.live(Cell { row: rows[line], stream }));
+        let [a, b, c] = streams.map(|stream| self.live(Position { row: rows[line], stream }));
         if self.cover.is_some() {
             // Both bits are made now, so that the cells need not be kept.
             return [0x96, 0xe8].map(|table| self.compute(Op::Ternary(table), &[a, b, c]))[part]
@@ -158,14 +158,14 @@ impl<'a> Graph<'a> {
     }
 
     /// The live cells of a stream. Stream -1 is stream 3 one cell west, and 4 is 0 one cell east.
-    fn live(&mut self, cell: Cell) -> Value {
-        let within = Cell { stream: cell.stream.rem_euclid(4), ..cell };
-        let own = self.add(Step::Load(place(0, within, 0)));
-        if cell == within {
+    fn live(&mut self, at: Position) -> Value {
+        let within = Position { stream: at.stream.rem_euclid(4), ..at };
+        let own = self.add(Step::Load(byte_offset(0, within, 0)));
+        if at == within {
             return own;
         }
-        let is_west = cell.stream < 0;
-        let next = self.add(Step::Load(place(0, within, if is_west { -1 } else { 1 })));
+        let is_west = at.stream < 0;
+        let next = self.add(Step::Load(byte_offset(0, within, if is_west { -1 } else { 1 })));
         if self.cover.is_some() {
             return self
                 .compute(if is_west { Op::FunnelLeft } else { Op::FunnelRight }, &[own, next]);
@@ -191,8 +191,8 @@ impl<'a> Graph<'a> {
         Signal { value, negated: a.negated != b.negated }
     }
 
-    fn ones(&mut self, cell: Cell) -> Value {
-        let any = self.live(cell);
+    fn ones(&mut self, at: Position) -> Value {
+        let any = self.live(at);
         self.compute(Op::Equal, &[any, any])
     }
 
@@ -207,7 +207,7 @@ impl<'a> Graph<'a> {
 }
 
 /// The byte offset of a vector, moved by `words` words.
-fn place(plane: usize, Cell { row, stream }: Cell, words: i32) -> i32 {
+fn byte_offset(plane: usize, Position { row, stream }: Position, words: i32) -> i32 {
     (scratch::plane(plane) as i32 + row) * size_of::<Row>() as i32
         + (stream * STREAM as i32 + words) * size_of::<u64>() as i32
 }

@@ -72,7 +72,7 @@ impl Compiled {
     #[allow(unsafe_code)]
     pub fn step(
         &self,
-        all: &mut [Row],
+        buffer: &mut [Row],
         [from, to, working]: [usize; 3],
         rows: Range<usize>,
         words: usize,
@@ -82,9 +82,9 @@ impl Compiled {
             return;
         };
         assert!(rows.start > 0 && words <= super::tile::STREAM);
-        assert!(scratch::plane(self.planes - 1) + from.max(to) + rows.end < all.len());
-        assert!(working + function.working_rows <= all.len());
-        let all = all.as_mut_ptr();
+        assert!(scratch::plane(self.planes - 1) + from.max(to) + rows.end < buffer.len());
+        assert!(working + function.working_rows <= buffer.len());
+        let buffer = buffer.as_mut_ptr();
         for row in rows.clone().step_by(function.rows) {
             // The last call repeats some rows, if their number is not a multiple of
             // `function.rows`.
@@ -95,8 +95,8 @@ impl Compiled {
                 // which the assertions put within the slice.
                 unsafe {
                     let [from, to] =
-                        [from, to].map(|sheet| all.add(sheet + row).cast::<u64>().add(word));
-                    x86::call(function.code.as_ptr(), from, to, all.add(working).cast());
+                        [from, to].map(|sheet| buffer.add(sheet + row).cast::<u64>().add(word));
+                    x86::call(function.code.as_ptr(), from, to, buffer.add(working).cast());
                 }
             }
         }

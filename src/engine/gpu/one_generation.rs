@@ -5,13 +5,12 @@ use wgpu::{BindingResource, Buffer, BufferUsages};
 use super::layout::Layout;
 use super::preamble::preamble;
 use super::range_plan::RangePlan;
-use super::rule_function::rule_function;
+use super::rule_function::{lookup_function, rule_function};
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::ring::Ring;
 use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
-
 use crate::rule::circuit::View;
 use crate::rule::lookup::Form;
 use crate::rule::{Lookup, Method, Rule};
@@ -29,7 +28,7 @@ pub fn is_needed(world: WorldSpec) -> bool {
 }
 
 /// About how many gates of a circuit would take as long as a generation of this rule.
-pub fn gates(rule: Rule) -> usize {
+pub fn cost_in_gates(rule: Rule) -> usize {
     match rule.method() {
         Method::Circuit => rule.circuit().gates(),
         Method::Lookup(Lookup { form: Form::Stages(stages), .. }) => 300 * (1 + stages.len()),
@@ -91,38 +90,6 @@ pub fn source(world: WorldSpec, lanes: u32) -> ShaderSource {
         .code(&circuit.as_ref().map_or(no_circuit.into(), rule_function))
         .code(&lookup_function(lookup))
         .code(include_str!("../../../shaders/neighbours.wgsl"))
-}
-
-fn lookup_function(lookup: Option<&Lookup>) -> String {
-    let body = match lookup {
-        None => String::new(),
-        Some(Lookup { states, form: Form::Stages(stages), .. }) => {
-            stages.iter().map(|cells| stage(*states, cells)).collect()
-        }
-        Some(Lookup { states, form: Form::Rows { inputs, words }, .. }) => {
-            row_search(*states, inputs, *words)
-        }
-    };
-    format!("fn look_up(around: array<u32, 9>) -> u32 {{\nvar entry = 0u;\n{body}return entry;\n}}")
-}
-
-fn stage(states: u32, cells: &[usize]) -> String {
-    let digit = |sum: String, at| format!("({sum} * {states}u + around[{at}])");
-    format!("entry = entries[entry + {}];\n", cells.iter().fold("0u".into(), digit))
-}
-
-fn row_search(states: u32, inputs: &[usize], words: usize) -> String {
-    let bits =
-        |(input, at)| format!("entries[({input}u * {states}u + around[{at}]) * {words}u + word]");
-    let rows = Vec::from_iter(inputs.iter().enumerate().map(bits)).join(" & ");
-    let outputs = inputs.len() * states as usize * words;
-    format!(
-        "entry = around[4];
-        for (var word = 0u; word < {words}u; word++) {{
-            let rows = {rows};
-            if rows != 0u {{ return entries[{outputs}u + 32u * word + firstTrailingBit(rows)]; }}
-        }}\n"
-    )
 }
 
 /// What a world's kernel reads besides its cells and jobs.

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// The longest side of a pattern.
 const MAX_SIDE: i64 = 1 << 17;
 
-pub struct Enclosure {
+pub struct GrowingGrid {
     engine: CpuEngine,
     /// The place on the plane of the grid's cell (0, 0).
     origin: BigPoint,
@@ -24,7 +24,7 @@ pub struct Enclosure {
     pub is_dirty: bool,
 }
 
-impl Enclosure {
+impl GrowingGrid {
     /// Around a tree's cells, which have these bounds, and within a budget of bytes.
     pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect, budget: u64) -> Result<Self> {
         let origin = bounds.middle();
