@@ -66,6 +66,7 @@ fn reached(own: vec4u, source: vec4u) -> vec4u {
     return select(vec4u(), box_of(first, last), source.z != 0u);
 }
 
+// An invocation takes a tile, and lists a job for the part of it that must be stepped.
 @compute @workgroup_size(64)
 fn plan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let tile = group_number(group) * 64u + lane;

@@ -48,6 +48,7 @@ fn meeting(a: Packed, b: Packed) -> f32 {
     return select(NEVER, time, is_near && closing > 0.0 && discriminant >= 0.0 && time <= tank.span);
 }
 
+// The velocity of `a` after it meets `b` at this time.
 fn bounce(a: Packed, b: Packed, time: f32) -> vec2f {
     let drift = b.velocity - a.velocity;
     let normal = between(a.position, b.position) + time * drift;
@@ -67,6 +68,7 @@ fn moved(ball: Packed, path: vec2f, velocity: vec2f) -> Packed {
     return Packed(vec2u(min(max(position, margin), vec2i(tank.size) - margin)), turned, ball.radius, 0u);
 }
 
+// Adds each ball to the list of its cell.
 @compute @workgroup_size(64)
 fn enlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let own = ball_number(group, lane);
@@ -75,6 +77,7 @@ fn enlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     }
 }
 
+// Finds the ball that each would meet first, among those in the nine cells around it.
 // The order of a cell's list is nondeterministic, but the choice does not depend on it.
 @compute @workgroup_size(64)
 fn choose(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -98,6 +101,7 @@ fn choose(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     choices[own] = choice;
 }
 
+// Bounces the balls that chose each other, and moves every ball.
 @compute @workgroup_size(64)
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let own = ball_number(group, lane);

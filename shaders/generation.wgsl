@@ -40,6 +40,7 @@ fn wrapped(position: i32, length: u32) -> u32 {
     return min(ahead, min(ahead - length, ahead - 2u * length));
 }
 
+// Writes a texel of each plane to the next generation.
 fn deliver(column: u32, row: u32, texels: Texels) {
     let inside = select(vec4u(~0u), within(column), DEAD_EDGES);
     for (var p = 0u; p < PLANES; p++) { // unrolled

@@ -43,6 +43,7 @@ fn ring_row(first: u32, column: u32, plane: u32) -> Beside {
     return beside(ring_cell(left - 1u, plane), own, ring_cell(min(left + 128u, last), plane));
 }
 
+// Reads a texel with its neighbours in the row, across any kind of edge. `y` may be one row off the grid.
 fn fetch(column: u32, y: i32, plane: u32) -> Beside {
     let row = wrapped(y, world.stored_rows);
     let left = 128u * column;

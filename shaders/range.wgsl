@@ -14,6 +14,7 @@
 // A number for each cell of a texel, from its lowest bit.
 alias Numbers = array<vec4u, BITS>;
 
+// All ones if this bit of `number` is set, and otherwise 0.
 fn all_if(number: u32, bit: u32) -> vec4u {
     return vec4u(0u - ((number >> bit) & 1u));
 }
@@ -64,6 +65,7 @@ fn running_sums(given: Numbers, start: u32) -> Numbers {
     return add(sums, before);
 }
 
+// The cells whose number is `bound` or more.
 fn at_least(numbers: Numbers, bound: u32) -> vec4u {
     var found = vec4u(~0u);
     for (var b = 0u; b < BITS; b++) { // unrolled
@@ -120,6 +122,8 @@ struct Sum {
     second: vec4u,
 }
 
+// The sum after one more operation.
+//
 // An operation reads the next texel of a row, or adds a term that lies within the last two. A read is
 // the texel's offset, its state, and the factors of all the terms that lie past the texel before it. A term
 // is its offset in cells, 0, the state 0, and its factor.
@@ -146,7 +150,7 @@ fn sum_of(first: u32, end: u32, column: u32, y: i32) -> Numbers {
     return running_sums(sum.changes, sum.start);
 }
 
-// What a texel's totals have more than those above them.
+// A texel's totals, less those of the row above.
 fn change_at(column: u32, y: i32) -> Numbers {
     if FEW_OPERATIONS == 0u {
         return sum_of(ACROSS_END, CORNERS_END, column, y);
@@ -158,11 +162,12 @@ fn change_at(column: u32, y: i32) -> Numbers {
     return running_sums(sum.changes, sum.start);
 }
 
-// The cells that a bound changes the fate of.
+// The cells whose total has reached a bound: dead ones for a bound of birth, and live ones for survival.
 fn past(bound: vec4i, totals: Numbers, alive: vec4u) -> vec4u {
     return at_least(totals, u32(bound.x)) & (alive ^ vec4u(bitcast<u32>(bound.y)));
 }
 
+// The cells that are born or survive: those that are past an odd number of bounds.
 fn verdict(totals: Numbers, alive: vec4u) -> vec4u {
     var lives = vec4u();
     if FEW_OPERATIONS == 0u {

@@ -5,6 +5,8 @@
 // Row and column of each extra marked cell, in ascending order.
 @group(0) @binding(4) var<storage, read> extras: array<vec2u>;
 
+// The cells whose random number is below the threshold. The numbers are drawn and compared a binary
+// digit at a time, and `open` has the cells that are still undecided.
 fn marked_by_chance(column: u32, row: u32) -> vec4u {
     let hashes = place_hash(soup.key, column, row);
     var marked = vec4u();
@@ -24,6 +26,7 @@ fn one_cell(x: u32) -> vec4u {
     return select(vec4u(), vec4u(1u << ((x & 127u) >> 2u)), PHASES == vec4u(x & 3u));
 }
 
+// The cells of a texel that are in `extras`, by a binary search.
 fn marked_extra(column: u32, row: u32) -> vec4u {
     var first = 0u;
     var end = soup.extras;

@@ -211,6 +211,7 @@ fn halo_texel(west_cells: vec4u, east_cells: vec4u) -> vec4u {
     return (east_cells & vec4u(0xffffu)) | (west_cells << vec4u(16u));
 }
 
+// Reads one plane of a strip's row, with its halo.
 fn fetch(strip: Strip, row: u32, plane: u32) -> Bits {
     let west_cells = cells_from(strip.west, 128u - HALO, row, plane);
     let east_cells = cells_from(strip.east, 0u, row, plane);
@@ -227,6 +228,7 @@ fn fetch(strip: Strip, row: u32, plane: u32) -> Bits {
     return bits;
 }
 
+// Writes a strip's row to the next generation, without its halo.
 fn deliver(strip: Strip, y: u32, row: Row) {
     for (var p = 0u; p < PLANES; p++) { // unrolled
         for (var t = 0u; t < TEXELS; t++) { // unrolled

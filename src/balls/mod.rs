@@ -61,6 +61,7 @@ pub struct Physics {
 }
 
 impl Physics {
+    /// The parameters for these balls. Their radii and density set the length of a sub-step.
     pub fn new(size: Size, collisions: Collisions, balls: &[Ball]) -> Self {
         let reach = balls.iter().map(|ball| ball.radius).fold(f64::MAX, f64::min);
         let cover =

@@ -32,6 +32,7 @@ impl BallSettings {
         Ok(balls)
     }
 
+    /// The error for balls that do not fit, which says how many would.
     fn too_many(&self) -> Error {
         // A binary search for the most balls that fit in rows.
         let mut room = 0;
@@ -59,6 +60,7 @@ impl BallSettings {
         Ball { position: [0.0; 2], velocity: [speed * cosine, speed * sine], radius }
     }
 
+    /// Drops each ball at random until it overlaps no other. `None` if that takes too many tries.
     fn scatter(&self, random: &mut Rng) -> Option<Vec<Ball>> {
         let sides = [self.size.width(), self.size.height()].map(f64::from);
         let cell = (2.0 * self.radius.most + self.clearance())

@@ -14,6 +14,7 @@ use crate::view::picture::Raster;
 use crate::{Error, Result};
 
 shared_struct! {
+    /// The uniform of `discs.wgsl`: the camera and the colours.
     struct Sight {
         /// The box's left, top, right and bottom, in the target's pixels.
         walls: [f32; 4],
@@ -38,10 +39,10 @@ shared_struct! {
 /// What a ball's colour shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tint {
-    /// Nothing
+    /// Nothing: every ball is red.
     #[default]
     Red,
-    /// Its speed, from dark blue to yellow
+    /// Its speed, from dark blue to yellow.
     Speed,
 }
 

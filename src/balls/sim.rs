@@ -8,6 +8,7 @@ use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::gpu::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many};
 
 shared_struct! {
+    /// A [`Ball`] as the shaders have it.
     pub struct Packed {
         /// In fixed-point units of `Tank::unit` pixels.
         position: [u32; 2],
@@ -18,6 +19,7 @@ shared_struct! {
 }
 
 shared_struct! {
+    /// The uniform of `balls.wgsl`: the box, its grid of cells, and the sub-step.
     struct Tank {
         /// In fixed-point units, as is `cell_side`.
         size: [u32; 2],
@@ -57,9 +59,11 @@ pub struct BallSim {
     uniform: Buffer,
     states: [Buffer; 2],
     current: usize,
+    /// The buffers of these names in `balls.wgsl`.
     heads: Buffer,
     totals: Buffer,
     kernels: [Kernel; 3],
+    /// The highest speed in the latest step, which decides the next one's sub-steps.
     fastest: f64,
     initial_fastest: f64,
     /// The sub-steps that remain in the current step.

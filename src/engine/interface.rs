@@ -65,7 +65,7 @@ pub trait Engine: CellReader {
     /// not calling again.
     fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64>;
 
-    /// The same, for any number of generations.
+    /// As [`Engine::advance`], for any number of generations.
     fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         self.advance(generations.saturating_u64(), budget).map(Count::from)
     }

@@ -1,4 +1,17 @@
 //! The engines, which hold a world's cells and step them, and the reference that checks them.
+//!
+//! Start with the traits: [`CellReader`] reads cells, [`Engine`] also changes and steps them, and a
+//! [`Backend`] makes engines. [`EngineSelector`] picks the backend for a world.
+//!
+//! | module | steps |
+//! |---|---|
+//! | `cpu`, `gpu` | a bounded grid, or one *slab* of it: a run of whole rows |
+//! | `slabs` | a grid as several of those, which exchange *ghost rows* |
+//! | `cluster` | a grid as one `slabs` engine on each MPI rank |
+//! | `plane` | the unbounded plane |
+//! | `reference` | a grid, a cell at a time, to check the others |
+//!
+//! `part`, `ring`, `slab_engine`, `store` and `tiling` are what `cpu` and `gpu` have in common.
 
 mod backend;
 #[cfg(feature = "mpi")]

@@ -30,7 +30,7 @@ pub trait CellReader: Any + Send {
         Ok(cells)
     }
 
-    /// The same, with the cells that are seen one step across twisted edges.
+    /// As [`Self::read_around`], with the cells that are seen one step across twisted edges.
     fn read_with_ring(&mut self, rect: Rect) -> Result<Cells> {
         let mut cells = self.read_around(rect)?;
         let topology = self.world().topology();
@@ -68,7 +68,7 @@ pub trait CellReader: Any + Send {
         }
     }
 
-    /// Both of those. A grid is counted only once.
+    /// [`Self::exact_population`] and [`Self::bounds`], from one count of a grid.
     fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
         match self.plane() {
             Some(tree) => Ok((tree.population(), tree.bounds())),

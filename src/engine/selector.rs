@@ -100,12 +100,12 @@ impl EngineSelector {
         Self { choice, gpu: Arc::default(), cpu, small_area: SMALL }
     }
 
-    /// One that opens no device.
+    /// A selector of the cpu engine, which opens no device.
     pub fn cpu() -> Self {
         Self::new(EngineChoice { kind: EngineKind::Cpu, ..EngineChoice::default() })
     }
 
-    /// The same choice among backends that are open already.
+    /// The same choice, with these backends in place of those that it would open.
     pub fn among(self, gpu: Option<Arc<dyn Backend>>, cpu: Arc<dyn Backend>) -> Self {
         Self { gpu: Arc::new(gpu.into()), cpu, ..self }
     }

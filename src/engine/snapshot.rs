@@ -28,6 +28,7 @@ impl Snapshot {
         &self.pieces
     }
 
+    /// The cells of a rectangle, on a grid. The plane's cells are read from `tree`.
     pub fn read(&self, rect: Rect, planes: usize) -> Cells {
         let first = self.pieces.partition_point(|piece| piece.rect().bottom() <= rect.top);
         let end = self.pieces.partition_point(|piece| piece.rect().top < rect.bottom());

@@ -70,6 +70,7 @@ pub fn own_rects(areas: Vec<Area>, world: WorldSpec, part: Part) -> Vec<Rect> {
     areas.into_iter().filter_map(rect).collect()
 }
 
+/// Reads a rectangle, by loading the texels around it.
 pub fn read(store: &mut impl TexelStore, world: WorldSpec, rect: Rect) -> Result<Cells> {
     let mut cells = Cells::new(rect, world.rule.planes());
     for band in rect.bands() {
@@ -84,6 +85,7 @@ pub fn read(store: &mut impl TexelStore, world: WorldSpec, rect: Rect) -> Result
     Ok(cells)
 }
 
+/// Writes a rectangle. Texels that it covers only in part are read first.
 pub fn write(store: &mut impl TexelStore, world: WorldSpec, cells: &Cells) -> Result<()> {
     for band in cells.rect().bands() {
         let area = Area::around(world, band);

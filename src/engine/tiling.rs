@@ -2,9 +2,9 @@
 //!
 //! A pass steps some fixed number of generations. If the last pass left a cell and all near it as
 //! they were, another of the same length will leave the cell so again. That goes on holding until a
-//! change has had time to reach it, at the rule's range a generation. A length that is a multiple of 6 thus
-//! skips empty space, still lifes, blinkers and pulsars. A pass of another length can be sure only
-//! of empty space.
+//! change has had time to reach it, at the rule's range a generation. A length that is a multiple
+//! of 6 thus skips empty space, still lifes, blinkers and pulsars. After a pass of a different
+//! length, only empty space can be skipped.
 
 use std::ops::Range;
 
@@ -26,6 +26,7 @@ pub enum Wake {
 }
 
 impl Wake {
+    /// `knows_changes` says that the last pass had the same length, and recorded what it changed.
     pub fn of(world: WorldSpec, knows_changes: bool) -> Self {
         if world.edges.is_twisted() {
             // Across a twisted edge, a cell's neighbours are not near it.

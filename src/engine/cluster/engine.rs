@@ -12,10 +12,12 @@ use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::{Blocks, Cells, Point, Rect, Soup, Tally, Turnover};
 use crate::util::error::refuse;
 
+/// Rank 0's handle on the job. It makes engines that span all the ranks.
 pub struct Cluster {
     pub ranks: usize,
     /// Rank 0's worker. This lock also serializes MPI calls.
     rank_worker: Mutex<RankWorker>,
+    /// The worlds made so far. Each request carries the number of its world.
     worlds: AtomicU64,
 }
 

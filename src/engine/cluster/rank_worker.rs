@@ -142,6 +142,7 @@ impl RankWorker {
         }
     }
 
+    /// Handles a request about the world of this number.
     pub fn handle(&mut self, number: u64, request: Request, bytes: &[u8]) -> Result<Response> {
         let mut response = Response::default();
         if let Request::Make { size: [width, height], edges, rule, rule_text, max_age, on_cpu } =

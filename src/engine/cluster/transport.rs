@@ -58,6 +58,7 @@ pub fn send(rank: usize, value: &impl Serialize, bytes: &[u8]) {
     }
 }
 
+/// Receives what [`send`] sent.
 pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
     let world = SimpleCommunicator::world();
     let receive_part = || world.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(REQUEST).0;
@@ -69,6 +70,7 @@ pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
     }
 }
 
+/// Exchanges ghost rows with the neighbouring ranks, as [`Share::swap`].
 fn swap(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>> {
     let world = SimpleCommunicator::world();
     mpi::request::scope(|scope| {

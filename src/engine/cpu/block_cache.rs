@@ -19,8 +19,9 @@ const MAX_RESULTS: usize = 7 << 16;
 /// Finding a result costs about this many times what it does to step as many cells of a whole patch.
 const MISS_COST: i32 = 2;
 
-/// After misses have cost more than they saved by this much, it rests for so many patches.
+/// When misses have cost this much more than hits have saved, the cache is bypassed.
 const MAX_DEBT: i32 = 1 << 17;
+/// The patches for which it is then bypassed.
 const BYPASS_PATCHES: u32 = 4096;
 
 /// The states of each row, as the bytes of a word.
@@ -33,7 +34,9 @@ pub struct BlockCache {
     blocks: Vec<Block>,
     numbers: FxHashMap<Block, u32>,
     results: FxHashMap<[u32; 4], u32>,
+    /// What misses have cost beyond what hits have saved.
     debt: i32,
+    /// The patches for which the cache is still to be bypassed.
     bypass_left: u32,
 }
 
@@ -85,7 +88,7 @@ impl BlockCache {
         true
     }
 
-    /// The empty block is 0.
+    /// The number of a block, which is given one if it is new. The empty block is 0.
     #[inline(always)]
     fn number(&mut self, block: Block) -> u32 {
         if block == [0; BLOCK] && !self.blocks.is_empty() {
@@ -101,6 +104,7 @@ impl BlockCache {
         })
     }
 
+    /// The number of the middle of four blocks, four generations on.
     #[inline(always)]
     fn result(&mut self, lookup: &Lookup, four: [u32; 4]) -> u32 {
         if four == [0; 4] {
@@ -118,6 +122,7 @@ impl BlockCache {
     }
 }
 
+/// Computes the middle of four blocks, four generations on.
 #[inline(always)]
 fn middle_after_four(lookup: &Lookup, quarters: [&Block; 4]) -> Block {
     // There is a spare row before the square and after it.

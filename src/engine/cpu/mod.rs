@@ -1,4 +1,12 @@
 //! The CPU engine: bit-packed tiles, stepped many generations at a time in the cache, on all cores.
+//!
+//! | job | modules |
+//! |---|---|
+//! | hold the cells; read `tile` first, for the layout | `tile`, `tile_grid`, `counting` |
+//! | decide which rows a pass steps | `activity`, `schedule` |
+//! | take a tile through a pass | `pass`, `scratch`; `narrow` for a small world |
+//! | step some rows by one generation | `stepper`, which picks `totalistic`, `jit`, `program`, `lookup` or `range` |
+//! | step 64x64 cells, for the plane's engines | `patch`, `patch_lookup`, `block_cache`, `small_tile` |
 
 mod activity;
 mod block_cache;
@@ -147,6 +155,7 @@ impl CpuEngine {
         bands.enumerate().filter(|&(_, bands)| bands != 0)
     }
 
+    /// Steps a narrow world, and returns the generations done. `None` for any other world.
     fn step_narrow(&mut self, generations: u64) -> Option<u64> {
         let (narrow, kernel) = self.narrow.as_ref()?;
         let length = generations.min(Narrow::SLICE);

@@ -71,10 +71,11 @@ struct Pass<'a> {
     rows: usize,
     /// The rows in a block. With several planes, fewer fit the first-level cache.
     block_rows: usize,
-    /// The rows that can hold life: with dead edges, those on the grid.
+    /// The rows that are inside the world. Unless the edges repeat, the halo may lie outside it.
     rows_inside: Range<usize>,
-    /// The cells that can hold life, where some cannot.
+    /// A mask of a row's cells that are inside the world, or `None` if all are.
     cells_inside: Option<Row>,
+    /// A mask of a row's cells without the halo.
     own_cells: Row,
 }
 
@@ -107,6 +108,7 @@ impl<'a> Pass<'a> {
         }
     }
 
+    /// Runs the pass in the thread's scratch `buffer`, and writes the rows to `next`.
     #[inline(always)]
     fn run<S: Simd>(
         &self,

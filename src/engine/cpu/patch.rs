@@ -32,6 +32,7 @@ pub struct PatchStepper {
 pub(super) enum PatchMethod {
     /// A two-state rule that only counts neighbours, and under which empty space stays empty.
     Totalistic(Kernel),
+    /// Any other circuit, by a grid's stepper: see [`step_banded`].
     Banded(Stepper),
     Lookup(&'static Lookup),
 }
@@ -152,6 +153,7 @@ fn streams(row: &mut Row) -> &mut [[u16; 2 * BANDS]; 4] {
     bytemuck::cast_mut(row)
 }
 
+/// Steps a patch with a grid's [`Stepper`]. Only the `wanted_rows` are copied back.
 #[inline(always)]
 pub(super) fn step_banded<S: Simd>(
     simd: S,

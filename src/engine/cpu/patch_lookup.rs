@@ -7,7 +7,6 @@ use std::cell::Cell;
 use super::block_cache::BlockCache;
 use super::lookup::{Indices, PIECE, state};
 use super::patch::{MIDDLE, PatchPlane, SIDE};
-
 use crate::rule::Lookup;
 
 const PIECES: usize = SIDE * SIDE / PIECE;
@@ -18,7 +17,7 @@ struct States([u8; (SIDE + 2) * SIDE]);
 
 const FIRST: usize = SIDE;
 
-/// The rule leaves empty space as it is.
+/// Steps a patch, and sets its middle. The rule must leave empty space as it is.
 #[inline(always)]
 pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usize) {
     // For each row, a bit for each piece that has a change in it or beside it.
@@ -48,6 +47,7 @@ pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usi
     }
 }
 
+/// Steps only the pieces beside a change. `changed` has a bit for each such piece of each row.
 #[inline(always)]
 fn step_changes(lookup: &Lookup, first: &mut States, mut changed: [u8; SIDE], generations: usize) {
     let now = &mut first.0;

@@ -1,9 +1,8 @@
 //! Interprets a circuit on a block of rows, where `jit` cannot compile it.
 //!
 //! The circuit is covered with three-input gates, and each gate is one tight loop over a few rows
-//! in the first-level cache. There is a loop for each of the 80 such gates that differ by more
-//! than the order of their inputs, so the cost of
-//! interpreting is spread over thousands of cells.
+//! in the first-level cache, so the cost of interpreting is spread over thousands of cells. There
+//! is a loop for each of the 80 such gates that differ by more than the order of their inputs.
 
 use std::ops::Range;
 
@@ -123,6 +122,7 @@ fn line_parts<S: Simd>(simd: S, view: View, row: &Row) -> (Row, Row) {
     (firsts, seconds)
 }
 
+/// Calls the loop for a truth table, which must be one that [`least_order`] gives.
 #[inline(always)]
 #[rustfmt::skip]
 fn run_gate<S: Simd>(

@@ -41,6 +41,7 @@ impl Total for Wrapping<u32> {
     }
 }
 
+/// A rule's [`RangeSum`], with the sizes of the [`Table`] that it needs.
 pub struct RangeSums {
     sum: RangeSum,
     /// The groups that are needed on each side of those that are stepped.
@@ -118,6 +119,7 @@ impl<'a, T: Total> Table<'a, T> {
         (self.added - age) % self.sums.kept_rows() * PHASES * self.stride
     }
 
+    /// Adds the row in `input` to the bottom of the table.
     #[inline(always)]
     pub fn add_row(&mut self) {
         self.added += 1;

@@ -40,9 +40,11 @@ pub struct Schedule {
     pub tiles: Vec<TileState>,
     /// The generations in the usual pass.
     pub usual_length: u32,
+    /// Whether rows that cannot change are skipped.
     pub skips: bool,
     /// The generations over which [`Activity::changed`] records changes.
     period: Option<u32>,
+    /// The length of the last pass that was committed.
     last_length: u32,
     /// Whether the last pass that looked for changes found one near every band.
     is_all_busy: bool,
@@ -107,6 +109,7 @@ impl Schedule {
             && self.tiles.iter().all(|tile| tile.activity.changed.anywhere == 0)
     }
 
+    /// For each tile, the bands that a pass of this length must step.
     fn near(&self, grid: &TileGrid, wake: Wake, length: u32) -> Vec<u64> {
         let reach = length * grid.world.rule.range();
         let activities = self.tiles.iter().map(|tile| tile.activity);

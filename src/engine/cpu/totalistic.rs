@@ -39,6 +39,7 @@ impl RowLayout for Wide {
     }
 }
 
+/// A [`TotalisticRule`]. It is an enum so that each kind gets a loop of its own.
 pub enum Kernel {
     Conway,
     Other(Polynomial),
@@ -156,6 +157,7 @@ impl Polynomial {
 }
 
 impl Factor {
+    /// Its value, given all eight functions of the cell and the digit that have no constant term.
     #[inline(always)]
     fn among<S: Simd>(self, simd: S, all: &[S::u64s; 8]) -> S::u64s {
         all[usize::from(self.terms & 7)] ^ S::u64s::splat(simd, self.constant)

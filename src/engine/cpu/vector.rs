@@ -84,6 +84,7 @@ pub fn sum<S: Simd>(simd: S, bits: [S::u64s; 3]) -> Sum<S::u64s> {
     if has_ternary(simd) { ternary_sum(simd, bits) } else { life::sum(bits) }
 }
 
+/// The low and the high bit of the sum of three bits: their XOR, and their majority.
 #[inline(always)]
 pub fn ternary_sum<S: Simd>(simd: S, cells: [S::u64s; 3]) -> Sum<S::u64s> {
     [ternary::<S, 0x96>(simd, cells), ternary::<S, 0xe8>(simd, cells)]

@@ -12,7 +12,7 @@ use crate::grid::capacity;
 use crate::rule::Rule;
 use crate::util::memory;
 
-/// There is at least one.
+/// The GPUs that share a world. There is at least one.
 pub struct Gpus(pub Vec<Gpu>);
 
 impl SlabDevices for Gpus {

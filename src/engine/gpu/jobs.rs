@@ -19,7 +19,8 @@ pub struct Jobs {
     planner: Kernel,
     watcher: Kernel,
     list: Buffer,
-    /// They alternate, since a plan can clear only the one that is not in use.
+    /// The arguments of the indirect dispatches. The two buffers alternate, since a plan can clear
+    /// only the one that is not in use.
     launches: [Buffer; 2],
     /// Which of them the latest plan filled.
     turn: usize,

@@ -1,4 +1,12 @@
 //! The GPU engine: two textures of bit-packed cells, stepped from one into the other by a shader.
+//!
+//! | job | modules |
+//! |---|---|
+//! | decide how a world is cut up and stored | `plan`, `layout`, `textures` |
+//! | choose a step kernel's parameters | `shape`, `tuning`, `kernel_cache` |
+//! | assemble and compile it | `preamble`, `rule_function`, `one_generation`, `range_plan`, `kernels` |
+//! | submit passes | `stepping`, `jobs` |
+//! | fill and count the cells | `soup`, `counting`, `tallying`, `sampling` |
 
 mod counting;
 mod devices;
@@ -128,7 +136,8 @@ impl CellReader for GpuEngine {
 }
 
 impl Engine for GpuEngine {
-    /// A few small areas are overwritten, which keeps the rest of the world known to be empty.
+    /// If the cells lie in a few small areas, only those are overwritten, so the tiles elsewhere
+    /// stay marked as empty. Otherwise the whole world is filled with an empty soup.
     fn clear(&mut self) -> Result<()> {
         let (areas, world) = (self.occupied_areas()?, self.world());
         let texels = |area: &Area| area.columns.len() * area.rows.len() * world.rule.planes();

@@ -4,11 +4,10 @@ use crate::engine::WorldSpec;
 use crate::engine::tiling::Wake;
 use crate::gpu::GROUPS_ACROSS;
 use crate::gpu::shader::{ShaderSource, shared_struct};
-
 use crate::grid::texel::CELLS;
 
-/// How many cells a change may travel while a list of jobs stays valid: a texel's width, and the least tile's
-/// height.
+/// How many cells a change may travel while a list of jobs stays valid: a texel's width, and the
+/// least height of a tile.
 pub const REACH: u32 = CELLS;
 
 /// The structs of the shaders, under the names that they have there.

@@ -9,13 +9,16 @@ use crate::rule::{RangeRule, Term};
 /// The most entries for a row that are written out in the shader, where their numbers are constants.
 const MAX_UNROLLED: usize = 32;
 
+/// A read, a term or a bound, as `range.wgsl` describes them.
 type Entry = [i32; 4];
 
 pub struct RangePlan {
     has_values: bool,
     totals: [i64; 2],
+    /// The operations for the row above a strip, and for each of its own rows.
     across: Vec<Entry>,
     corners: Vec<Entry>,
+    /// The totals at which birth or survival begins or ends.
     bounds: Vec<Entry>,
 }
 
@@ -76,6 +79,7 @@ impl RangePlan {
         [&self.across[..], &self.corners, &self.bounds, &[[0; 4]]].concat()
     }
 
+    /// Adds the constants that `range.wgsl` needs.
     pub fn declare(&self, source: ShaderSource) -> ShaderSource {
         let bits_of = |number: i64| number.max(1).ilog2() + 1;
         let bits = bits_of(self.totals[1] - self.totals[0]);

@@ -6,6 +6,7 @@ use crate::rule::Lookup;
 use crate::rule::circuit::{Circuit, Node};
 use crate::rule::lookup::Form;
 
+/// The shaders' `rule` function: one `let` for each node.
 pub fn rule_function(circuit: &Circuit) -> String {
     let mut text = String::from("fn rule(lines: array<Line, 3>, planes: Planes) -> Planes {\n");
     for (index, node) in circuit.nodes.iter().enumerate() {
@@ -24,6 +25,7 @@ pub fn rule_function(circuit: &Circuit) -> String {
     format!("{text}    return Planes({});\n}}", outputs.join(", "))
 }
 
+/// The `look_up` function of `neighbours.wgsl`. With no lookup, it is a stub.
 pub fn lookup_function(lookup: Option<&Lookup>) -> String {
     let body = match lookup {
         None => String::new(),
@@ -37,11 +39,13 @@ pub fn lookup_function(lookup: Option<&Lookup>) -> String {
     format!("fn look_up(around: array<u32, 9>) -> u32 {{\nvar entry = 0u;\n{body}return entry;\n}}")
 }
 
+/// One of [`Form::Stages`]: some cells' states are the digits of the next index.
 fn stage(states: u32, cells: &[usize]) -> String {
     let digit = |sum: String, at| format!("({sum} * {states}u + around[{at}])");
     format!("entry = entries[entry + {}];\n", cells.iter().fold("0u".into(), digit))
 }
 
+/// For [`Form::Rows`]: finds the first row of the table that every input matches.
 fn row_search(states: u32, inputs: &[usize], words: usize) -> String {
     let bits =
         |(input, at)| format!("entries[({input}u * {states}u + around[{at}]) * {words}u + word]");

@@ -36,7 +36,7 @@ struct Batch {
 /// A submission that may not be done. It ends by copying the number of jobs in its last batch.
 struct InFlight {
     job_count: ReadBack,
-    /// The length of pass that changes nothing, if there were no jobs.
+    /// If the count turns out to be 0, a pass of this length changes nothing.
     period: Option<u32>,
 }
 

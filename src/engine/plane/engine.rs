@@ -36,14 +36,14 @@ pub struct PlaneEngine {
     pub(super) hashlife: Hashlife,
     /// While there is one, the tree lacks its latest changes.
     sparse: Option<Sparse>,
-    /// What steps a range rule, in place of both.
+    /// Steps a range rule, which neither `hashlife` nor `sparse` can.
     growing_grid: Option<GrowingGrid>,
     /// About the memory of the nodes that sparse has replaced since the last collection.
     garbage_bytes: u64,
 }
 
 impl PlaneEngine {
-    /// It keeps to a budget of so many bytes.
+    /// An empty plane that may take `budget` bytes.
     pub fn new(world: WorldSpec, method: Option<Method>, budget: u64) -> Self {
         Self {
             world,
@@ -64,7 +64,7 @@ impl PlaneEngine {
         self.stepper.get_or_insert_with(|| LeafStepper::new(self.world.rule)).clone()
     }
 
-    /// The tree, with every change so far.
+    /// Writes the changes that `sparse` or `growing_grid` holds to the tree, and returns it.
     fn tree(&mut self) -> &mut Quadtree {
         if let Some(sparse) = self.sparse.as_mut().filter(|sparse| sparse.dirty_count() > 0) {
             self.garbage_bytes +=
@@ -81,7 +81,7 @@ impl PlaneEngine {
         &mut self.tree
     }
 
-    /// The same, to be changed.
+    /// As [`Self::tree`], for an edit: it drops all that was derived from the old cells.
     fn tree_mut(&mut self) -> &mut Quadtree {
         self.tree();
         self.sparse = None;

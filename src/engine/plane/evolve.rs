@@ -14,7 +14,7 @@ use crate::grid::quadtree::{
     Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Memo, Store, with_stack,
 };
 
-/// The results that a thread makes between two looks at the clock.
+/// The results that a thread computes between two checks of the deadline.
 const SLICE: u32 = 256;
 
 /// A node of `level` is to go on by 2^`exponent` generations, from this background.
@@ -29,7 +29,8 @@ pub struct Step {
 pub struct Shared<'a> {
     pub store: &'a Store,
     pub stepper: &'a LeafStepper,
-    /// For each n, what each background becomes in 2^n generations. It is empty if that is nothing.
+    /// For each n, what each background becomes in 2^n generations. It is empty if the
+    /// background never changes.
     pub backgrounds: &'a [[Background; 256]],
     /// The background whose longest steps are stored in the nodes themselves.
     pub usual_background: Background,
@@ -37,7 +38,8 @@ pub struct Shared<'a> {
     pub is_stopped: AtomicBool,
 }
 
-/// The recursion was left off: for the deadline, for want of room, or because it was not helping.
+/// The recursion stopped early: the deadline passed, the store is full, another thread has stopped
+/// or finished, or this helper thread was only repeating the work of others.
 pub struct Stopped;
 
 impl From<Full> for Stopped {

@@ -25,7 +25,7 @@ pub struct GrowingGrid {
 }
 
 impl GrowingGrid {
-    /// Around a tree's cells, which have these bounds, and within a budget of bytes.
+    /// A grid around a tree's cells, which have these bounds. It may take `budget` bytes.
     pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect, budget: u64) -> Result<Self> {
         let origin = bounds.middle();
         let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <= MAX_SIDE);

@@ -36,7 +36,7 @@ pub struct Hashlife {
     pub time_alone: Duration,
 }
 
-/// What one thread leaves behind.
+/// What one thread's [`Evolver`] returns.
 struct Outcome {
     future: Option<Id>,
     cursors: Cursors,

@@ -37,7 +37,7 @@ impl LoneShip {
         self.cells.iter().map(|&(at, cell)| (at.plus(self.bounds.corner()), cell))
     }
 
-    /// It is alone for the next pass if no other cell is in this.
+    /// The rectangle that must have no other cell for it to be alone during the next pass.
     pub fn surroundings(&self) -> Rect {
         self.bounds.grown(CLEARANCE)
     }

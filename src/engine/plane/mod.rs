@@ -2,6 +2,10 @@
 //!
 //! The cells are always read from a quadtree. `hashlife` steps that tree itself. `sparse` takes its
 //! leaves out as tiles, and puts back those that have changed. `auto` times both by turns.
+//!
+//! `engine` joins them, with `chooser` as `auto` and `evolve` as hashlife's recursion. Both step
+//! through `leaf_stepper`. A range rule uses `growing_grid` instead. `small` and `lone_ship` are a
+//! separate stepper, with no tree, for the many small patterns of a soup search.
 
 mod backend;
 mod background;

@@ -12,7 +12,7 @@ use super::lone_ship::LoneShip;
 use crate::engine::cpu::{TILE_DEPTH, TILE_SIDE, TileChange, TilePlane};
 use crate::grid::{Cell, Point, Rect, ones};
 
-/// (0, 0) is so many cells from the corner of its tile, which puts a 16x16 soup in the middle.
+/// (0, 0) is this many cells from the corner of its tile, which puts a 16x16 soup in the middle.
 const OFFSET: i64 = 16;
 /// The tile that stands for all that do not exist.
 const EMPTY: u32 = 0;
@@ -31,14 +31,14 @@ pub struct SmallPlane {
     /// Each tile's planes in turn.
     cells: Vec<TilePlane>,
     by_place: FxHashMap<Point, u32>,
-    /// It has all the tiles.
+    /// A rectangle of cells that covers all the tiles.
     extent: Rect,
     /// The tiles that the next pass steps.
     active: Vec<u32>,
-    /// What a pass has made of those.
+    /// A pass's results for the active tiles: what changed, and their new planes.
     changes: Vec<(u32, TileChange)>,
     next_cells: Vec<TilePlane>,
-    /// They are in no tile, and stay clear of one another.
+    /// The ships that have been taken out of the tiles. They stay clear of one another.
     ships: Vec<LoneShip>,
     population: u64,
     work: u64,

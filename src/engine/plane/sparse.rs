@@ -19,7 +19,7 @@ use crate::grid::{BigPoint, Cell, Point, ones};
 /// Tiles that one thread steps at a time, and the fewest that are worth sharing among threads.
 const BATCH: usize = 16;
 const WORTH_SHARING: usize = 4 * BATCH;
-/// Tiles that each thread steps between two looks at the clock.
+/// Tiles that each thread steps between two checks of the deadline.
 const SLICE: usize = 4096;
 /// The number of a tile that is always dead, and stands for every missing one.
 const MISSING: u32 = 0;
@@ -76,7 +76,7 @@ impl Sparse {
         }
     }
 
-    /// With a tree's cells, given as its leaves.
+    /// An engine with a tree's cells, given as its leaves.
     pub fn of_tree(stepper: LeafStepper, tree: &Quadtree, leaves: &[(Point, Id)]) -> Self {
         let mut sparse = Self::new(stepper);
         for &(place, leaf) in leaves {

@@ -101,6 +101,8 @@ impl Marked {
         self.neighbours.contains(&state)
     }
 
+    /// Golly's states: 1 is alive and 2 has been; 3 and 5 are marked and alive, and 4 is marked and
+    /// dead; 6 is a boundary, which kills its neighbours.
     fn next_in_history(&self) -> u8 {
         let survives = self.lives && !self.is_beside(6);
         match self.state {

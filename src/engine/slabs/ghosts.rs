@@ -169,7 +169,7 @@ impl Slabs {
     }
 }
 
-/// A message is, for each area, a texel that has its first and last column, and then its texels.
+/// A message is, for each area, a texel that has its range of columns, and then its texels.
 fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
     let mut message = Vec::new();
     for area in areas {

@@ -1,9 +1,9 @@
 //! Decides how far all the slabs of a world step at a time, and when they exchange rows.
 //!
 //! Each generation invalidates as many of a slab's ghost rows as the rule's range, from the outside
-//! in. One step is as many generations as the valid rows allow and as fit the time
-//! budget, judged by the time that the last step took. Where even one pass does not fit, the slabs
-//! work on it a time slice at a time, and commit it together.
+//! in. One step is as many generations as the valid rows allow and as fit the time budget, judged
+//! by the time that the last step took. Where even one pass does not fit, the slabs work on it a
+//! time slice at a time, and commit it together.
 
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,7 @@ pub struct SlabSchedule {
     range: u32,
     /// The longest pass that every slab can make.
     pass_length: u32,
+    /// The time of one generation at [`ASSUMED_RATE`].
     assumed_seconds: f64,
     /// The estimated time of one generation.
     seconds: f64,

@@ -134,6 +134,7 @@ impl<'a> Graph<'a> {
         signal
     }
 
+    /// The value of a [`Node::Line`]: one of the line's cells, or one bit of their sum.
     fn line(&mut self, line: usize, part: usize, Position { row, stream }: Position) -> Signal {
         if self.circuit.view == View::Cells {
             return self
@@ -147,7 +148,8 @@ impl<'a> Graph<'a> {
             [stream & !1, stream | 1, if stream % 2 == 0 { stream - 1 } else { stream + 1 }];
         let [a, b, c] = streams.map(|stream| self.live(Position { row: rows[line], stream }));
         if self.cover.is_some() {
-            // Both bits are made now, so that the cells need not be kept.
+            // The tables are XOR and majority: the sum's low and high bit. Both are made now, so
+            // that the cells need not be kept.
             return [0x96, 0xe8].map(|table| self.compute(Op::Ternary(table), &[a, b, c]))[part]
                 .into();
         }

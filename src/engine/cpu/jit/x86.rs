@@ -70,8 +70,10 @@ pub enum Operand {
 
 /// Calls an [`Assembler`]'s code.
 ///
-/// # Safety The code is executable, this processor has its instructions, and the caller owns all
-/// the memory that it loads and stores relative to these addresses.
+/// # Safety
+///
+/// The code is executable, this processor has its instructions, and the caller owns all the memory
+/// that it loads and stores relative to these addresses.
 #[allow(unsafe_code)]
 pub unsafe fn call(code: *const u8, from: *mut u64, to: *mut u64, working: *mut u64) {
     // Under this convention no vector register is callee-saved, and Rust supports it on Windows
