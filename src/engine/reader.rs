@@ -30,13 +30,15 @@ pub trait CellReader: Any + Send {
         Ok(cells)
     }
 
-    /// The same, with the cells that are seen one step across twisted edges.
+    /// As [`Self::read_around`], with the cells that are seen one step across twisted edges.
     fn read_with_ring(&mut self, rect: Rect) -> Result<Cells> {
-        let (mut cells, topology) = (self.read_around(rect)?, self.world().topology());
+        let mut cells = self.read_around(rect)?;
+        let topology = self.world().topology();
         if topology.edges.is_twisted() {
-            let outside = rect.points().filter(|&at| topology.cell_at(at).is_none());
-            for (at, seen) in outside.filter_map(|at| Some((at, topology.seen_at(at)?))) {
-                cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
+            for at in rect.points().filter(|&at| topology.cell_at(at).is_none()) {
+                if let Some(seen) = topology.seen_at(at) {
+                    cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
+                }
             }
         }
         Ok(cells)
@@ -66,7 +68,7 @@ pub trait CellReader: Any + Send {
         }
     }
 
-    /// Both of those. A grid is counted only once.
+    /// [`Self::exact_population`] and [`Self::bounds`], from one count of a grid.
     fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
         match self.plane() {
             Some(tree) => Ok((tree.population(), tree.bounds())),

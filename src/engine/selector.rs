@@ -100,12 +100,12 @@ impl EngineSelector {
         Self { choice, gpu: Arc::default(), cpu, small_area: SMALL }
     }
 
-    /// One that opens no device.
+    /// A selector of the cpu engine, which opens no device.
     pub fn cpu() -> Self {
         Self::new(EngineChoice { kind: EngineKind::Cpu, ..EngineChoice::default() })
     }
 
-    /// The same choice among backends that are open already.
+    /// The same choice, with these backends in place of those that it would open.
     pub fn among(self, gpu: Option<Arc<dyn Backend>>, cpu: Arc<dyn Backend>) -> Self {
         Self { gpu: Arc::new(gpu.into()), cpu, ..self }
     }
@@ -169,11 +169,9 @@ impl EngineSelector {
         let has_a_gpu = self.gpu.get().is_some_and(Option::is_some);
         let why =
             if has_a_gpu { "the GPU cannot hold this world" } else { "no hardware GPU was found" };
-        (self.choice.is_auto()
-            && !world.is_plane()
-            && !self.is_small(world)
-            && backend.gpu().is_none())
-        .then(|| format!("{why}, so the cpu engine is used"))
+        let could_use_a_gpu = self.choice.is_auto() && !world.is_plane() && !self.is_small(world);
+        (could_use_a_gpu && backend.gpu().is_none())
+            .then(|| format!("{why}, so the cpu engine is used"))
     }
 }
 

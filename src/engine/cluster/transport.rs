@@ -51,28 +51,26 @@ impl Drop for MpiJob {
 
 /// Sends a value, and some bytes with it.
 pub fn send(rank: usize, value: &impl Serialize, bytes: &[u8]) {
-    let (world, text) = (
-        SimpleCommunicator::world(),
-        serde_json::to_vec(value).unwrap_or_else(|error| abort(&error)),
-    );
+    let world = SimpleCommunicator::world();
+    let text = serde_json::to_vec(value).unwrap_or_else(|error| abort(&error));
     for part in [&text[..], bytes] {
         world.process_at_rank(rank as i32).send_with_tag(part, REQUEST);
     }
 }
 
+/// Receives what [`send`] sent.
 pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
     let world = SimpleCommunicator::world();
-    let [text, bytes] =
-        [(); 2].map(|()| world.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(REQUEST).0);
-    let value = serde_json::from_slice(&text);
-    (
-        value.unwrap_or_else(|error| {
-            abort(&format!("{error}; every rank must run the same teralife"))
-        }),
-        bytes,
-    )
+    let receive_part = || world.process_at_rank(rank as i32).receive_vec_with_tag::<u8>(REQUEST).0;
+    let text = receive_part();
+    let bytes = receive_part();
+    match serde_json::from_slice(&text) {
+        Ok(value) => (value, bytes),
+        Err(error) => abort(&format!("{error}; every rank must run the same teralife")),
+    }
 }
 
+/// Exchanges ghost rows with the neighbouring ranks, as [`Share::swap`].
 fn swap(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>> {
     let world = SimpleCommunicator::world();
     mpi::request::scope(|scope| {

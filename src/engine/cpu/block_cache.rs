@@ -19,9 +19,10 @@ const MAX_RESULTS: usize = 7 << 16;
 /// Finding a result costs about this many times what it does to step as many cells of a whole patch.
 const MISS_COST: i32 = 2;
 
-/// After misses have cost more than they saved by this much, it rests for so many patches.
+/// When misses have cost this much more than hits have saved, the cache is bypassed.
 const MAX_DEBT: i32 = 1 << 17;
-const REST: u32 = 4096;
+/// The patches for which it is then bypassed.
+const BYPASS_PATCHES: u32 = 4096;
 
 /// The states of each row, as the bytes of a word.
 type Block = [u64; BLOCK];
@@ -33,8 +34,10 @@ pub struct BlockCache {
     blocks: Vec<Block>,
     numbers: FxHashMap<Block, u32>,
     results: FxHashMap<[u32; 4], u32>,
+    /// What misses have cost beyond what hits have saved.
     debt: i32,
-    resting: u32,
+    /// The patches for which the cache is still to be bypassed.
+    bypass_left: u32,
 }
 
 impl BlockCache {
@@ -46,10 +49,11 @@ impl BlockCache {
             *self = Self { owner, ..Self::default() };
         }
         if self.debt > MAX_DEBT {
-            (self.debt, self.resting) = (MAX_DEBT - MAX_DEBT / 16, REST);
+            self.debt = MAX_DEBT - MAX_DEBT / 16;
+            self.bypass_left = BYPASS_PATCHES;
         }
-        if self.resting > 0 {
-            self.resting -= 1;
+        if self.bypass_left > 0 {
+            self.bypass_left -= 1;
             return false;
         }
         if self.results.len().max(self.blocks.len()) + SIDE * SIDE > MAX_RESULTS {
@@ -84,7 +88,7 @@ impl BlockCache {
         true
     }
 
-    /// The empty block is 0.
+    /// The number of a block, which is given one if it is new. The empty block is 0.
     #[inline(always)]
     fn number(&mut self, block: Block) -> u32 {
         if block == [0; BLOCK] && !self.blocks.is_empty() {
@@ -100,6 +104,7 @@ impl BlockCache {
         })
     }
 
+    /// The number of the middle of four blocks, four generations on.
     #[inline(always)]
     fn result(&mut self, lookup: &Lookup, four: [u32; 4]) -> u32 {
         if four == [0; 4] {
@@ -117,11 +122,13 @@ impl BlockCache {
     }
 }
 
+/// Computes the middle of four blocks, four generations on.
 #[inline(always)]
 fn middle_after_four(lookup: &Lookup, quarters: [&Block; 4]) -> Block {
     // There is a spare row before the square and after it.
-    let (mut rows, mut next, mut indices) =
-        ([[0u8; PIECE]; PIECE + 2], [[0; PIECE]; PIECE], Indices::<PIECE>::new());
+    let mut rows = [[0u8; PIECE]; PIECE + 2];
+    let mut next = [[0; PIECE]; PIECE];
+    let mut indices = Indices::<PIECE>::new();
     for (y, row) in rows[1..=PIECE].iter_mut().enumerate() {
         *row = bytemuck::cast([
             quarters[y / BLOCK * 2][y % BLOCK],
@@ -130,10 +137,9 @@ fn middle_after_four(lookup: &Lookup, quarters: [&Block; 4]) -> Block {
     }
     let starts: [u16; PIECE] = std::array::from_fn(|row| (row * PIECE) as u16);
     for margin in 1..=BLOCK / 2 {
-        let (block, count) = (
-            std::array::from_fn(|at| &rows.as_flattened()[PIECE - 1 + at / 3 * PIECE + at % 3..]),
-            PIECE - 2 * margin,
-        );
+        let block =
+            std::array::from_fn(|at| &rows.as_flattened()[PIECE - 1 + at / 3 * PIECE + at % 3..]);
+        let count = PIECE - 2 * margin;
         indices.next_states(lookup, &block, &starts[margin - 1..][..count], &mut next);
         rows[1 + margin..][..count].copy_from_slice(&next[..count]);
     }

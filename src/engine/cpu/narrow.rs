@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::tile::{Row, STREAM, Tile};
 use super::tile_grid::TileGrid;
-use super::totalistic::{Kernel, Layout};
+use super::totalistic::{Kernel, RowLayout};
 use super::vector::load;
 
 #[derive(Clone, Copy)]
@@ -84,7 +84,9 @@ impl Narrow {
     /// Puts the last row of the band above over each band, and the first of the one below under it.
     #[inline(always)]
     fn join_bands(self, sheet: &mut [Row]) {
-        let (top, bottom, last) = (sheet[1].0, sheet[self.band_rows].0, self.bands - 1);
+        let top = sheet[1].0;
+        let bottom = sheet[self.band_rows].0;
+        let last = self.bands - 1;
         let [above, .., below] = sheet else { return };
         above.0[1..].copy_from_slice(&bottom[..4 * STREAM - 1]);
         below.0[..4 * STREAM - 1].copy_from_slice(&top[1..]);
@@ -96,7 +98,7 @@ impl Narrow {
 }
 
 /// The bits past the last cell hold garbage, which never reaches a real cell.
-impl Layout for Narrow {
+impl RowLayout for Narrow {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(
         self,

@@ -7,7 +7,6 @@ use std::cell::Cell;
 use super::block_cache::BlockCache;
 use super::lookup::{Indices, PIECE, state};
 use super::patch::{MIDDLE, PatchPlane, SIDE};
-
 use crate::rule::Lookup;
 
 const PIECES: usize = SIDE * SIDE / PIECE;
@@ -18,11 +17,12 @@ struct States([u8; (SIDE + 2) * SIDE]);
 
 const FIRST: usize = SIDE;
 
-/// The rule leaves empty space as it is.
+/// Steps a patch, and sets its middle. The rule must leave empty space as it is.
 #[inline(always)]
 pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usize) {
     // For each row, a bit for each piece that has a change in it or beside it.
-    let (mut first, mut changed) = (States([0; _]), [0u8; SIDE]);
+    let mut first = States([0; _]);
+    let mut changed = [0u8; SIDE];
     for y in MIDDLE.start - generations..MIDDLE.end + generations {
         let occupied = planes.iter().fold(0, |any, rows| any | rows[y]);
         if occupied != 0 {
@@ -31,8 +31,8 @@ pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usi
         }
     }
     thread_local!(static CACHE: Cell<BlockCache> = Cell::default());
-    let (mut cache, cells) =
-        (CACHE.take(), bytemuck::from_bytes_mut(&mut first.0[FIRST..][..SIDE * SIDE]));
+    let mut cache = CACHE.take();
+    let cells = bytemuck::from_bytes_mut(&mut first.0[FIRST..][..SIDE * SIDE]);
     let is_stepped = generations == MIDDLE.start && cache.step(lookup, cells);
     CACHE.set(cache);
     if !is_stepped {
@@ -47,14 +47,16 @@ pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usi
     }
 }
 
+/// Steps only the pieces beside a change. `changed` has a bit for each such piece of each row.
 #[inline(always)]
 fn step_changes(lookup: &Lookup, first: &mut States, mut changed: [u8; SIDE], generations: usize) {
     let now = &mut first.0;
-    let (mut indices, mut starts, mut found) =
-        (Indices::<PIECES>::new(), [0; PIECES], [[0; PIECE]; PIECES]);
-    for left in (0..generations).rev() {
+    let mut indices = Indices::<PIECES>::new();
+    let mut starts = [0; PIECES];
+    let mut found = [[0; PIECE]; PIECES];
+    for remaining in (0..generations).rev() {
         // The cells that can still reach the middle.
-        let needed = MIDDLE.start - left..MIDDLE.end + left;
+        let needed = MIDDLE.start - remaining..MIDDLE.end + remaining;
         let pieces = pieces_of(!0 << needed.start & !0 >> (SIDE - needed.end));
         let block = array::from_fn(|at| &now[FIRST - 1 + at / 3 * SIDE + at % 3..]);
         let before = std::mem::replace(&mut changed, [0; SIDE]);
@@ -96,7 +98,8 @@ const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// For each byte, its bits as eight bytes.
 static SPREAD: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 0);
+    let mut table = [0; 256];
+    let mut byte = 0;
     while byte < 256 {
         table[byte] = table[byte / 2] << 8 | (byte & 1) as u64;
         byte += 1;

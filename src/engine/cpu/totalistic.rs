@@ -8,12 +8,12 @@ use crate::rule::ByTotal;
 use crate::rule::life::{self, Sum, ThreeInputs};
 
 /// Says whether a cell lives from the sums of three rows, its own among the first two.
-pub trait Counting {
+pub trait TotalisticRule {
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s;
 }
 
 /// How the cells of a row lie in its words.
-pub trait Layout: Copy {
+pub trait RowLayout: Copy {
     /// As [`four_cells`].
     fn four_cells<S: Simd, const HALF: usize>(
         self,
@@ -27,7 +27,7 @@ pub trait Layout: Copy {
 #[derive(Clone, Copy)]
 pub struct Wide;
 
-impl Layout for Wide {
+impl RowLayout for Wide {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(
         self,
@@ -39,6 +39,7 @@ impl Layout for Wide {
     }
 }
 
+/// A [`TotalisticRule`]. It is an enum so that each kind gets a loop of its own.
 pub enum Kernel {
     Conway,
     Other(Polynomial),
@@ -50,7 +51,7 @@ impl Kernel {
     pub fn step<S: Simd>(
         &self,
         simd: S,
-        layout: impl Layout,
+        layout: impl RowLayout,
         from: &[Row],
         to: &mut [Row],
         words: usize,
@@ -65,8 +66,8 @@ impl Kernel {
 #[inline(always)]
 fn step<S: Simd>(
     simd: S,
-    rule: &impl Counting,
-    layout: impl Layout,
+    rule: &impl TotalisticRule,
+    layout: impl RowLayout,
     from: &[Row],
     to: &mut [Row],
     words: usize,
@@ -87,8 +88,8 @@ fn step<S: Simd>(
 #[inline(always)]
 fn walk<S: Simd, const HALF: usize>(
     simd: S,
-    rule: &impl Counting,
-    layout: impl Layout,
+    rule: &impl TotalisticRule,
+    layout: impl RowLayout,
     from: &[Row],
     to: &mut [Row],
     word: usize,
@@ -156,13 +157,14 @@ impl Polynomial {
 }
 
 impl Factor {
+    /// Its value, given all eight functions of the cell and the digit that have no constant term.
     #[inline(always)]
     fn among<S: Simd>(self, simd: S, all: &[S::u64s; 8]) -> S::u64s {
         all[usize::from(self.terms & 7)] ^ S::u64s::splat(simd, self.constant)
     }
 }
 
-impl Counting for Polynomial {
+impl TotalisticRule for Polynomial {
     #[inline(always)]
     fn lives<S: Simd>(&self, simd: S, [a, b, c]: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
         let [ones, carry] = sum(simd, [a[0], b[0], c[0]]);
@@ -190,7 +192,7 @@ impl Counting for Polynomial {
 /// Conway's rule, in half of a polynomial's gates.
 pub struct Conway;
 
-impl Counting for Conway {
+impl TotalisticRule for Conway {
     #[inline(always)]
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
         if has_ternary(simd) {

@@ -9,13 +9,16 @@ use crate::rule::{RangeRule, Term};
 /// The most entries for a row that are written out in the shader, where their numbers are constants.
 const MAX_UNROLLED: usize = 32;
 
+/// A read, a term or a bound, as `range.wgsl` describes them.
 type Entry = [i32; 4];
 
 pub struct RangePlan {
     has_values: bool,
     totals: [i64; 2],
+    /// The operations for the row above a strip, and for each of its own rows.
     across: Vec<Entry>,
     corners: Vec<Entry>,
+    /// The totals at which birth or survival begins or ends.
     bounds: Vec<Entry>,
 }
 
@@ -23,7 +26,8 @@ pub struct RangePlan {
 fn operations(terms: &[Term], values: &[i32]) -> Vec<Entry> {
     let mut rows: BTreeMap<i32, Vec<Term>> = BTreeMap::new();
     terms.iter().for_each(|&term| rows.entry(term.y).or_default().push(term));
-    let (mut operations, texel_of) = (Vec::new(), |term: &Term| term.x.div_euclid(CELLS as i32));
+    let mut operations = Vec::new();
+    let texel_of = |term: &Term| term.x.div_euclid(CELLS as i32);
     for (state, &value) in (0..).zip(values).filter(|&(_, &value)| value != 0) {
         // A row's factors add up to 0, so its running sums may begin at any place west of its terms.
         for (&y, row) in &rows {
@@ -46,7 +50,8 @@ fn operations(terms: &[Term], values: &[i32]) -> Vec<Entry> {
 impl RangePlan {
     pub fn new(rule: &RangeRule) -> Self {
         let sum = rule.sum();
-        let (values, [least, most]) = (sum.values.as_deref().unwrap_or(&[0, 1]), sum.totals);
+        let values = sum.values.as_deref().unwrap_or(&[0, 1]);
+        let [least, most] = sum.totals;
         let bounds =
             [(&sum.birth, !0), (&sum.survival, 0)].into_iter().flat_map(|(spans, mask)| {
                 let ends = spans
@@ -74,6 +79,7 @@ impl RangePlan {
         [&self.across[..], &self.corners, &self.bounds, &[[0; 4]]].concat()
     }
 
+    /// Adds the constants that `range.wgsl` needs.
     pub fn declare(&self, source: ShaderSource) -> ShaderSource {
         let bits_of = |number: i64| number.max(1).ilog2() + 1;
         let bits = bits_of(self.totals[1] - self.totals[0]);

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use wgpu::ComputePass;
 
-use super::generation::Tables;
 use super::jobs::Jobs;
 use super::kernels;
+use super::one_generation::Tables;
 use super::plan::{Plan, SUBMISSION_TIME, tile_cost};
 use super::preamble::REACH;
 use super::textures::Textures;
@@ -36,11 +36,11 @@ struct Batch {
 /// A submission that may not be done. It ends by copying the number of jobs in its last batch.
 struct InFlight {
     job_count: ReadBack,
-    /// The length of pass that changes nothing, if there were no jobs.
+    /// If the count turns out to be 0, a pass of this length changes nothing.
     period: Option<u32>,
 }
 
-pub struct Stepper {
+pub struct GpuStepper {
     pub skips: bool,
     pub tables: Tables,
     plan: Plan,
@@ -56,7 +56,7 @@ pub struct Stepper {
     in_flight: Option<InFlight>,
 }
 
-impl Stepper {
+impl GpuStepper {
     pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Self {
         Self {
             skips: true,
@@ -131,7 +131,8 @@ impl Stepper {
         {
             return Ok((generations / u64::from(period)).min(PASSES_AT_REST) * u64::from(period));
         }
-        let (mut done, mut allowed) = (0, self.updates_in(budget));
+        let mut done = 0;
+        let mut allowed = self.updates_in(budget);
         self.submit(&textures.gpu.clone(), |stepper, pass| {
             while done < generations && allowed > 0 {
                 let length = stepper.length_for(generations - done);
@@ -169,7 +170,8 @@ impl Stepper {
     /// Makes the other texture the present one.
     pub fn commit_pass(&mut self, textures: &mut Textures) {
         let batch = self.batch.as_mut().expect("a pass has been submitted");
-        (batch.passes_left, batch.chunks_done) = (batch.passes_left - 1, 0);
+        batch.passes_left -= 1;
+        batch.chunks_done = 0;
         textures.current = 1 - textures.current;
     }
 
@@ -226,7 +228,7 @@ impl Stepper {
         textures: &Textures,
         length: u32,
     ) -> Batch {
-        self.watch(pass, textures);
+        self.record_end_of_batch(pass, textures);
         let knows_changes = self.last_length == Some(length);
         let world = textures.layout.world;
         let reach = length * world.rule.range();
@@ -242,7 +244,7 @@ impl Stepper {
     }
 
     /// Ends the batch, if there is one. A pass that is not committed is abandoned.
-    fn watch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
+    fn record_end_of_batch(&mut self, pass: &mut ComputePass<'_>, textures: &Textures) {
         let Some(batch) = self.batch.take() else { return };
         if self.skips {
             self.jobs.watch(pass, textures);
@@ -255,7 +257,7 @@ impl Stepper {
     /// Ends the batch now, so that the tiles' boxes are up to date.
     pub fn end_batch(&mut self, textures: &Textures) {
         if self.batch.is_some() {
-            textures.gpu.compute(|pass| self.watch(pass, textures));
+            textures.gpu.compute(|pass| self.record_end_of_batch(pass, textures));
         }
     }
 
@@ -263,6 +265,8 @@ impl Stepper {
     pub fn interrupt(&mut self, textures: &Textures) {
         self.end_batch(textures);
         self.rest_period = None;
-        self.in_flight.iter_mut().for_each(|submission| submission.period = None);
+        if let Some(submission) = &mut self.in_flight {
+            submission.period = None;
+        }
     }
 }

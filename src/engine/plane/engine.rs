@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::background::Background;
 use super::chooser::{Chooser, Method};
-use super::enclosure::Enclosure;
+use super::growing_grid::GrowingGrid;
 use super::hashlife::Hashlife;
 use super::leaf_stepper::LeafStepper;
 use super::sparse::Sparse;
@@ -36,14 +36,14 @@ pub struct PlaneEngine {
     pub(super) hashlife: Hashlife,
     /// While there is one, the tree lacks its latest changes.
     sparse: Option<Sparse>,
-    /// What steps a range rule, in place of both.
-    enclosure: Option<Enclosure>,
+    /// Steps a range rule, which neither `hashlife` nor `sparse` can.
+    growing_grid: Option<GrowingGrid>,
     /// About the memory of the nodes that sparse has replaced since the last collection.
     garbage_bytes: u64,
 }
 
 impl PlaneEngine {
-    /// It keeps to a budget of so many bytes.
+    /// An empty plane that may take `budget` bytes.
     pub fn new(world: WorldSpec, method: Option<Method>, budget: u64) -> Self {
         Self {
             world,
@@ -55,7 +55,7 @@ impl PlaneEngine {
             chooser: Chooser::new(),
             hashlife: Hashlife::new(budget),
             sparse: None,
-            enclosure: None,
+            growing_grid: None,
             garbage_bytes: 0,
         }
     }
@@ -64,7 +64,7 @@ impl PlaneEngine {
         self.stepper.get_or_insert_with(|| LeafStepper::new(self.world.rule)).clone()
     }
 
-    /// The tree, with every change so far.
+    /// Writes the changes that `sparse` or `growing_grid` holds to the tree, and returns it.
     fn tree(&mut self) -> &mut Quadtree {
         if let Some(sparse) = self.sparse.as_mut().filter(|sparse| sparse.dirty_count() > 0) {
             self.garbage_bytes +=
@@ -72,22 +72,24 @@ impl PlaneEngine {
             self.hashlife.abandon_collection();
             sparse.flush(&mut self.tree);
         }
-        if let Some(enclosure) = self.enclosure.as_mut().filter(|enclosure| enclosure.is_dirty) {
+        if let Some(grid) = self.growing_grid.as_mut().filter(|grid| grid.is_dirty) {
             let before = self.tree.store.bytes();
             self.hashlife.abandon_collection();
-            enclosure.flush(&mut self.tree).expect("reading a cpu engine does not fail");
+            grid.flush(&mut self.tree).expect("reading a cpu engine does not fail");
             self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
         }
         &mut self.tree
     }
 
-    /// The same, to be changed.
+    /// As [`Self::tree`], for an edit: it drops all that was derived from the old cells.
     fn tree_mut(&mut self) -> &mut Quadtree {
         self.tree();
-        (self.sparse, self.enclosure, self.previous) = (None, None, None);
+        self.sparse = None;
+        self.growing_grid = None;
+        self.previous = None;
         self.chooser = Chooser::new();
         self.hashlife.abandon_collection();
-        self.hashlife.start_again();
+        self.hashlife.reset_step_length();
         &mut self.tree
     }
 
@@ -123,7 +125,7 @@ impl PlaneEngine {
         if self.sparse.is_some() {
             self.tree();
             self.sparse = None;
-            self.hashlife.start_again();
+            self.hashlife.reset_step_length();
         }
         Ok(())
     }
@@ -147,14 +149,14 @@ impl PlaneEngine {
             self.choose()?;
         }
         let before = (*most == 1).then(|| self.tree().root());
-        let done = match self.sparse.is_some() {
-            _ if is_range_rule => self.advance_enclosure(most, deadline)?,
-            true => self.advance_sparse(most, deadline)?,
-            false => {
-                let stepper = self.stepper();
-                self.previous = None;
-                self.hashlife.advance(&mut self.tree, &stepper, most, self.background, deadline)?
-            }
+        let done = if is_range_rule {
+            self.advance_range_rule(most, deadline)?
+        } else if self.sparse.is_some() {
+            self.advance_sparse(most, deadline)?
+        } else {
+            let stepper = self.stepper();
+            self.previous = None;
+            self.hashlife.advance(&mut self.tree, &stepper, most, self.background, deadline)?
         };
         self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches);
         if !done.is_zero() {
@@ -177,18 +179,18 @@ impl PlaneEngine {
         Ok(sparse.advance(most, self.background, Some(deadline)))
     }
 
-    fn advance_enclosure(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
-        if !self.enclosure.as_mut().map_or(Ok(false), Enclosure::has_room)? {
+    fn advance_range_rule(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
+        if !self.growing_grid.as_mut().map_or(Ok(false), GrowingGrid::has_room)? {
             let Some(bounds) = self.tree().bounds() else { return Ok(most.clone()) };
-            self.enclosure =
-                Some(Enclosure::new(self.world.rule, &self.tree, &bounds, self.hashlife.budget)?);
+            self.growing_grid =
+                Some(GrowingGrid::new(self.world.rule, &self.tree, &bounds, self.hashlife.budget)?);
         }
         if !self.collect_garbage(deadline)? {
             return Ok(Count::ZERO);
         }
-        let enclosure = self.enclosure.as_mut().expect("there is an enclosure");
+        let grid = self.growing_grid.as_mut().expect("there is a grid");
         let budget = deadline.saturating_duration_since(Instant::now());
-        Ok(enclosure.advance(most.saturating_u64(), budget)?.into())
+        Ok(grid.advance(most.saturating_u64(), budget)?.into())
     }
 
     /// Collects the nodes that have been replaced, if there are many. Returns whether that is done.
@@ -199,7 +201,7 @@ impl PlaneEngine {
             self.hashlife.begin_collection(&self.tree);
             self.garbage_bytes = 0;
         }
-        self.hashlife.tidy(&mut self.tree, deadline)
+        self.hashlife.collect_and_reindex(&mut self.tree, deadline)
     }
 }
 
@@ -259,7 +261,8 @@ impl Engine for PlaneEngine {
     }
 
     fn clear(&mut self) -> Result<()> {
-        (self.sparse, self.enclosure) = (None, None);
+        self.sparse = None;
+        self.growing_grid = None;
         self.tree_mut().set_root(Root::EMPTY);
         Ok(())
     }
@@ -298,9 +301,10 @@ impl Engine for PlaneEngine {
 
     fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let deadline = Instant::now() + budget;
-        match generations.saturating_u64() >= LONG_RUN {
-            true => rayon::scope(|_| self.advance_until(generations, deadline)),
-            false => self.advance_until(generations, deadline),
+        if generations.saturating_u64() >= LONG_RUN {
+            rayon::scope(|_| self.advance_until(generations, deadline))
+        } else {
+            self.advance_until(generations, deadline)
         }
     }
 }

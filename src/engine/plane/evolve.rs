@@ -14,7 +14,7 @@ use crate::grid::quadtree::{
     Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Memo, Store, with_stack,
 };
 
-/// The results that a thread makes between two looks at the clock.
+/// The results that a thread computes between two checks of the deadline.
 const SLICE: u32 = 256;
 
 /// A node of `level` is to go on by 2^`exponent` generations, from this background.
@@ -29,7 +29,8 @@ pub struct Step {
 pub struct Shared<'a> {
     pub store: &'a Store,
     pub stepper: &'a LeafStepper,
-    /// For each n, what each background becomes in 2^n generations. It is empty if that is nothing.
+    /// For each n, what each background becomes in 2^n generations. It is empty if the
+    /// background never changes.
     pub backgrounds: &'a [[Background; 256]],
     /// The background whose longest steps are stored in the nodes themselves.
     pub usual_background: Background,
@@ -37,7 +38,8 @@ pub struct Shared<'a> {
     pub is_stopped: AtomicBool,
 }
 
-/// The recursion was left off: for the deadline, for want of room, or because it was not helping.
+/// The recursion stopped early: the deadline passed, the store is full, another thread has stopped
+/// or finished, or this helper thread was only repeating the work of others.
 pub struct Stopped;
 
 impl From<Full> for Stopped {
@@ -106,7 +108,9 @@ impl<'a> Evolver<'a> {
         step: Step,
         futures: &mut [Id; N],
     ) -> Result<(), Stopped> {
-        let (store, mut records, mut pending) = (self.shared.store, *nodes, 0u32);
+        let store = self.shared.store;
+        let mut records = *nodes;
+        let mut pending = 0u32;
         if step.exponent + 2 != step.level || step.background != self.shared.usual_background {
             for record in records.iter_mut().filter(|node| !node.is_empty()) {
                 let kind = [step.exponent, step.background.0.into()];
@@ -116,7 +120,9 @@ impl<'a> Evolver<'a> {
         for index in (0..N).filter(|&index| !nodes[index].is_empty()) {
             match store.memo(records[index]) {
                 Memo::Known(future) => futures[index] = future,
-                Memo::Unknown => futures[index] = self.make(nodes[index], records[index], step)?,
+                Memo::Unknown => {
+                    futures[index] = self.compute_future(nodes[index], records[index], step)?
+                }
                 Memo::Pending => pending |= 1 << index,
             }
         }
@@ -125,17 +131,17 @@ impl<'a> Evolver<'a> {
             pending &= pending - 1;
             futures[index] = match store.memo(records[index]) {
                 Memo::Known(future) => future,
-                _ => self.make(nodes[index], records[index], step)?,
+                _ => self.compute_future(nodes[index], records[index], step)?,
             };
         }
         Ok(())
     }
 
     /// Works out a node's future, and stores it in a record.
-    fn make(&mut self, node: Id, record: Id, step: Step) -> Result<Id, Stopped> {
+    fn compute_future(&mut self, node: Id, record: Id, step: Step) -> Result<Id, Stopped> {
         let store = self.shared.store;
         if self.made >= SLICE {
-            self.check()?;
+            self.check_for_stop()?;
         }
         store.set_memo(record, Memo::Pending);
         let future = match step.level - 1 {
@@ -153,9 +159,10 @@ impl<'a> Evolver<'a> {
 
     /// Stops at the deadline, or with the other threads.
     #[cold]
-    fn check(&mut self) -> Result<(), Stopped> {
+    fn check_for_stop(&mut self) -> Result<(), Stopped> {
         let is_useless = self.is_helper && self.repeated > SLICE;
-        (self.made, self.repeated) = (0, self.repeated - self.repeated / 4);
+        self.made = 0;
+        self.repeated -= self.repeated / 4;
         let is_late = Instant::now() > self.shared.deadline;
         if is_useless || is_late || self.shared.is_stopped.load(Ordering::Relaxed) {
             return Err(Stopped);

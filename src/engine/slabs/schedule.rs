@@ -1,9 +1,9 @@
 //! Decides how far all the slabs of a world step at a time, and when they exchange rows.
 //!
 //! Each generation invalidates as many of a slab's ghost rows as the rule's range, from the outside
-//! in. One step is as many generations as the valid rows allow and as fit the time
-//! budget, judged by the time that the last step took. Where even one pass does not fit, the slabs
-//! work on it a time slice at a time, and commit it together.
+//! in. One step is as many generations as the valid rows allow and as fit the time budget, judged
+//! by the time that the last step took. Where even one pass does not fit, the slabs work on it a
+//! time slice at a time, and commit it together.
 
 use std::time::{Duration, Instant};
 
@@ -28,13 +28,14 @@ pub enum SlabAction {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Schedule {
+pub struct SlabSchedule {
     /// The ghost rows that an exchange updates, and those that are still valid.
     ghost_rows: u32,
     valid_rows: u32,
     range: u32,
     /// The longest pass that every slab can make.
     pass_length: u32,
+    /// The time of one generation at [`ASSUMED_RATE`].
     assumed_seconds: f64,
     /// The estimated time of one generation.
     seconds: f64,
@@ -42,7 +43,7 @@ pub struct Schedule {
     spent: Duration,
 }
 
-impl Schedule {
+impl SlabSchedule {
     /// For slabs that begin at these rows, with at most `most_ghost_rows` ghost rows.
     pub fn new(
         world: WorldSpec,
@@ -66,7 +67,9 @@ impl Schedule {
 
     /// The cells have been changed from outside, so the ghost rows and the time may both be wrong.
     pub fn reset(&mut self) {
-        (self.valid_rows, self.seconds, self.spent) = (0, self.assumed_seconds, Duration::ZERO);
+        self.valid_rows = 0;
+        self.seconds = self.assumed_seconds;
+        self.spent = Duration::ZERO;
     }
 
     /// As [`crate::engine::Engine::advance`]. `act` runs an action on every slab, and returns
@@ -78,13 +81,9 @@ impl Schedule {
         mut act: impl FnMut(SlabAction) -> Result<bool>,
     ) -> Result<u64> {
         let most = generations.min((self.ghost_rows / self.range).into()) as u32;
-        let Some(pass) = [self.pass_length]
-            .into_iter()
-            .chain(SHORT_PASSES)
-            .find(|&pass| pass <= most.min(self.pass_length))
-        else {
-            return Ok(0);
-        };
+        let longest = most.min(self.pass_length);
+        let mut passes = [self.pass_length].into_iter().chain(SHORT_PASSES);
+        let Some(pass) = passes.find(|&pass| pass <= longest) else { return Ok(0) };
         let affordable = (budget.as_secs_f64() / self.seconds) as u32;
         let fits_a_slice = pass <= affordable && self.spent.is_zero();
         let length = match most.min(affordable) {
@@ -98,9 +97,10 @@ impl Schedule {
             act(SlabAction::Exchange(self.ghost_rows))?;
             self.valid_rows = self.ghost_rows;
         }
-        let is_done = match fits_a_slice {
-            true => act(SlabAction::Step(length))?,
-            false => act(SlabAction::WorkOnPass(length, budget))? && act(SlabAction::CommitPass)?,
+        let is_done = if fits_a_slice {
+            act(SlabAction::Step(length))?
+        } else {
+            act(SlabAction::WorkOnPass(length, budget))? && act(SlabAction::CommitPass)?
         };
         self.spent += start.elapsed().max(Duration::from_nanos(1));
         if !is_done {
@@ -121,7 +121,7 @@ mod tests {
 
     /// The actions and result of one `advance`, given whether the slabs finish their pass.
     fn actions(
-        schedule: &mut Schedule,
+        schedule: &mut SlabSchedule,
         generations: u64,
         finishes: bool,
     ) -> (Vec<SlabAction>, u64) {
@@ -135,7 +135,8 @@ mod tests {
 
     #[test]
     fn a_vast_world_is_stepped_a_part_of_a_pass_at_a_time_until_it_proves_quick() {
-        let mut schedule = Schedule::new(testing::world("200000", "B3/S23"), &[0, 100_000], 64, 12);
+        let mut schedule =
+            SlabSchedule::new(testing::world("200000", "B3/S23"), &[0, 100_000], 64, 12);
         assert_eq!(
             actions(&mut schedule, 1000, false),
             (vec![Exchange(64), WorkOnPass(12, TIME_SLICE)], 0)
