@@ -1,0 +1,40 @@
+//! Pictures and animations.
+
+use super::*;
+use crate::window::actions::Picture;
+
+#[test]
+fn a_picture_has_the_colouring_that_is_on_the_screen() {
+    let (mut app, folder) = (app("2o$2o!"), tempfile::tempdir().unwrap());
+    type_at_once(&mut app, "2");
+    type_at_once(&mut app, "^g200\n^a");
+    let path = folder.path().join("old.png");
+    app.state_mut().use_path(tasks::FileAction::Export(Picture::Still), path.clone()).unwrap();
+    settle(&mut app);
+    let mut png =
+        png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    let row = (0..8).map(|_| png.next_row().unwrap().unwrap().data().to_vec()).last().unwrap();
+    assert_eq!(row[24..27], Palette::DARK.ageing[1]);
+}
+
+#[test]
+fn a_selection_is_identified_and_exported() {
+    let mut app = app("bo7b2o$2bo6b2o$3o!");
+    click(&mut app, "Select");
+    drag(&mut app, PointerButton::Primary, [(-6, -2), (-2, 2)]);
+    press(&mut app, Modifiers::NONE, Key::I);
+    assert_mentions(&app, "It is a c/4 diagonal spaceship of period 4, the glider: xq4_153");
+
+    let folder = tempfile::tempdir().unwrap();
+    for (picture, frames) in
+        [(Picture::Still, None), (Picture::Loop, Some(4)), (Picture::Animation, Some(201))]
+    {
+        let path = folder.path().join("glider.png");
+        app.state_mut().use_path(tasks::FileAction::Export(picture), path.clone()).unwrap();
+        settle(&mut app);
+        let png = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap()))
+            .read_info()
+            .unwrap();
+        assert_eq!(png.info().animation_control.map(|control| control.num_frames), frames);
+    }
+}

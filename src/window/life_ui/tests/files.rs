@@ -1,0 +1,109 @@
+//! Opening and saving files, and closing tabs.
+
+use super::*;
+
+#[test]
+fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
+    let mut app = app("2o$2o!");
+    press(&mut app, Modifiers::COMMAND, Key::A);
+    press(&mut app, Modifiers::NONE, Key::Delete);
+    click(&mut app, "Patterns");
+    app.event(Event::Text("gosper gun".into()));
+    app.get_by_label("Open in a tab").click();
+    settle(&mut app);
+    assert!(app.query_by_label("glider").is_none());
+    click(&mut app, "gosper-gun");
+    assert_shows(&app, "Population 36");
+    assert!(app.state().title().unwrap().starts_with("gosper-gun - teralife"));
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert_shows(&app, "Untitled has work that is in no file.");
+    click(&mut app, "Cancel");
+    assert_shows(&app, "Untitled*");
+    press(&mut app, Modifiers::COMMAND, Key::W);
+    click(&mut app, "Don't save");
+    assert_shows(&app, "Population 36");
+    assert!(!app.state().requests.quit);
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert!(app.state().requests.quit);
+}
+
+#[test]
+fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
+    let (mut app, folder) = (app("o!"), tempfile::tempdir().unwrap());
+    let [theirs, mine] = ["theirs.rle", "mine.rle"].map(|name| folder.path().join(name));
+    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap();
+    std::fs::write(&theirs, "#N Pair\n#O Someone\n2o!").and(std::fs::write(&mine, "kept")).unwrap();
+    app.state_mut().open(theirs.clone());
+    settle(&mut app);
+    type_at_once(&mut app, "^ax");
+    assert!(app.state().title().unwrap().starts_with("theirs.rle* - "));
+    type_at_once(&mut app, "^s");
+    assert!(
+        read(&theirs).contains("#O Someone\n")
+            && app.state().title().unwrap().starts_with("theirs.rle - ")
+    );
+    type_at_once(&mut app, "x");
+    app.state_mut().dialog = Some(Dialog::Question(
+        dialog::Question::Path(tasks::FileAction::Save),
+        mine.display().to_string(),
+    ));
+    type_at_once(&mut app, "\n\n");
+    assert_eq!(read(&mine), "kept");
+    click(&mut app, "Replace");
+    assert!(
+        read(&mine).contains("#C Built from Pair, by Someone\n") && !read(&mine).contains("#O")
+    );
+    assert_eq!(app.state().preferences.recent_files, [mine.clone(), theirs.clone()]);
+
+    app.state_mut().open(theirs);
+    settle(&mut app);
+    type_at_once(&mut app, "^iMine\n");
+    app.state_mut().use_path(tasks::FileAction::Save, mine.clone()).unwrap();
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert!(read(&mine).contains("#N Mine\n"));
+    assert_shows(&app, "earlier mine.rle has work that is in no file.");
+}
+
+#[test]
+fn saving_on_the_way_out_writes_the_edits_and_then_quits() {
+    let (mut app, folder) = (app("2o$2o!"), tempfile::tempdir().unwrap());
+    click(&mut app, "Draw");
+    drag(&mut app, PointerButton::Primary, [(2, 2), (2, 2)]);
+    let path = folder.path().join("edited.rle");
+    app.state_mut().use_path(tasks::FileAction::Save, path.clone()).unwrap();
+    press(&mut app, Modifiers::COMMAND, Key::Q);
+    assert!(app.state().requests.quit);
+    assert_eq!(
+        Setup::new().pattern(path).engine(EngineKind::Cpu).build().unwrap().population().unwrap(),
+        5
+    );
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> std::result::Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
+    let mut app = app("2o$2o!");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (text, [part, population]) in [
+        ("x = 1, y = 1\n?", ["line 2, column 1", "Population 4"]),
+        ("3o!", ["plane", "Population 3"]),
+    ] {
+        std::fs::write(&file, text).unwrap();
+        app.input_mut().dropped_files.push(Arc::new(Dropped(file.path().into())));
+        settle(&mut app);
+        assert_mentions(&app, part);
+        assert_shows(&app, population);
+    }
+}

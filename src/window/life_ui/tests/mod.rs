@@ -1,0 +1,146 @@
+//! The controls, clicked and typed at with no window. This file has what the tests share.
+
+mod camera;
+mod discovery;
+mod editing;
+mod export;
+mod files;
+mod running;
+mod world_form;
+
+use std::sync::Arc;
+
+use egui::accesskit::Role;
+use egui::{Event, Key, Modifiers, PointerButton};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::*;
+use crate::engine::EngineKind;
+use crate::grid::{Point, Rect, Size};
+use crate::simulation::Setup;
+
+type App = Harness<'static, LifeUi>;
+
+fn app(pattern: &str) -> App {
+    app_of(
+        Setup::new()
+            .pattern_text(pattern)
+            .size(Size::new(200, 200).unwrap())
+            .engine(EngineKind::Cpu),
+    )
+}
+
+fn app_of(setup: Setup) -> App {
+    let host = Host {
+        selector: setup.selector(),
+        screen: None,
+        waker: Arc::new(|| {}),
+        preferences: PreferenceFile::default(),
+    };
+    let life_ui = LifeUi::new(
+        FirstWorld { start: setup.start().unwrap(), file: None, is_default: false, autosave: None },
+        false,
+        host,
+    );
+    let mut app = Harness::builder()
+        .with_size([1280.0, 800.0])
+        .build_ui_state(|ui, life_ui: &mut LifeUi| life_ui.show(ui), life_ui);
+    settle(&mut app);
+    app
+}
+
+/// Shows frames until the worker and any task have nothing left to do.
+fn settle(app: &mut App) {
+    let is_busy = |app: &App| {
+        let status = app.state().status();
+        status.is_stale
+            || status.is_waiting
+            || !app.state().keyboard.queue.is_empty()
+            || app.state().state().is_running
+    };
+    app.run_steps(3);
+    while is_busy(app) {
+        while is_busy(app) {
+            app.step();
+        }
+        app.run_steps(3);
+    }
+}
+
+fn click(app: &mut App, label: &str) {
+    app.get_by_role_and_label(Role::Button, label).click();
+    settle(app);
+}
+
+fn choose(app: &mut App, menu: &str, item: &str) {
+    click(app, menu);
+    app.get_by_label_contains(item).click();
+    settle(app);
+}
+
+fn press(app: &mut App, modifiers: Modifiers, key: Key) {
+    app.key_press_modifiers(modifiers, key);
+    settle(app);
+}
+
+fn retype(app: &mut App, field: &str, text: &str) {
+    app.get_by_role_and_label(Role::TextInput, field).focus();
+    press(app, Modifiers::COMMAND, Key::A);
+    app.event(Event::Text(text.into()));
+    settle(app);
+}
+
+/// Drags between the middles of two cells.
+fn drag(app: &mut App, button: PointerButton, [from, to]: [(i64, i64); 2]) {
+    let [from, to] = [from, to]
+        .map(|(x, y)| app.state().tab.main.area_of(Rect::new(Point { x, y }, 1, 1)).center());
+    let button =
+        |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+    [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)]
+        .into_iter()
+        .for_each(|event| app.event(event));
+    settle(app);
+}
+
+/// Some label is exactly this text.
+#[track_caller]
+fn assert_shows(app: &App, text: &str) {
+    assert!(app.query_all_by_label(text).next().is_some(), "no {text:?} in {:#?}", app.root());
+}
+
+/// Some label has this text in it.
+#[track_caller]
+fn assert_mentions(app: &App, text: &str) {
+    assert!(
+        app.query_all_by_label_contains(text).next().is_some(),
+        "no {text:?} in {:#?}",
+        app.root()
+    );
+}
+
+/// Types keys that all arrive in one frame. `^` is Ctrl with the next letter, and a line ends with Enter.
+fn type_at_once(app: &mut App, keys: &str) {
+    let mut letters = keys.chars();
+    while let Some(letter) = letters.next() {
+        let (key, modifiers) = match letter {
+            '^' => (Key::from_name(&letters.next().unwrap().to_string()), Modifiers::COMMAND),
+            '\n' => (Some(Key::Enter), Modifiers::NONE),
+            _ => (Key::from_name(&letter.to_string()), Modifiers::NONE),
+        };
+        let key_event = |pressed| {
+            key.map(|key| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
+        };
+        let events = &mut app.input_mut().events;
+        events.extend(key_event(true));
+        if !"^\n".contains(letter) {
+            events.push(Event::Text(letter.into()));
+        }
+        events.extend(key_event(false));
+    }
+    settle(app);
+}
+
+fn bounds(app: &App) -> Option<Rect> {
+    app.state().state().population_history.bounds.as_ref()?.near()
+}

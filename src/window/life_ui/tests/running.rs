@@ -1,0 +1,71 @@
+//! Stepping, rewinding, and keys that come faster than the worker or a dialog can take them.
+
+use std::sync::mpsc;
+
+use super::*;
+
+#[test]
+fn buttons_and_keys_step_rewind_and_reset() {
+    let mut app = app("b2o$2o$bo!");
+    click(&mut app, "Step");
+    press(&mut app, Modifiers::NONE, Key::Space);
+    assert_shows(&app, "Population 7");
+    press(&mut app, Modifiers::NONE, Key::Tab);
+    press(&mut app, Modifiers::NONE, Key::Backspace);
+    assert_shows(&app, "Generation 17");
+    choose(&mut app, "Control", "Run for");
+    click(&mut app, "Run them");
+    assert_shows(&app, "Generation 1,017");
+    press(&mut app, Modifiers::COMMAND, Key::R);
+    assert_shows(&app, "Population 5");
+}
+
+#[test]
+fn keys_that_come_at_once_each_reach_the_dialog_or_the_world_that_they_were_typed_for() {
+    let mut app = app_of(Setup::new().pattern("acorn").interactive());
+    type_at_once(&mut app, "^g5206\n^j40, -12\n");
+    assert_shows(&app, "Population 633");
+    let (camera, samples) =
+        (&app.state().tab.main.camera, &app.state().state().population_history.samples);
+    assert!(Rect::spanning(39..42, -13..-10).contains(camera.cell_at(camera.middle())));
+    assert!(samples.len() > 100 && app.state().preferences == Preferences::default());
+    type_at_once(&mut app, "^j1,000\n");
+    assert_shows(&app, "Generation 1,000");
+}
+
+#[test]
+fn verify_and_the_list_of_keys_are_in_the_menus() {
+    let mut app = app("b2o$2o$bo!");
+    choose(&mut app, "Control", "Verify");
+    assert_mentions(&app, "Verified 256 generations from 0");
+    press(&mut app, Modifiers::SHIFT, Key::Questionmark);
+    assert_mentions(&app, "Flip left to right");
+}
+
+#[test]
+fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
+    let mut app = app("o!");
+    let start =
+        Setup::new().pattern("r-pentomino").size(Size::new(200, 200).unwrap()).start().unwrap();
+    let (life_ui, (release, held)) = (app.state_mut(), mpsc::channel::<()>());
+    let (state, selector) = (SessionState::before_loading(&start), life_ui.host.selector.clone());
+    life_ui.tab.worker = Worker::spawn(state, None, life_ui.host.waker.clone(), move || {
+        held.recv().unwrap_err();
+        new_session(start, &selector)
+    });
+    let before = life_ui.tab.main.camera.pixels_a_cell();
+    for key in [Key::Space, Key::Tab, Key::Space, Key::Backspace, Key::Plus, Key::OpenBracket] {
+        app.key_press(key);
+    }
+    while app.query_by_label("Loading the world…").is_none() {
+        app.step();
+    }
+    app.run_steps(3);
+    assert!(app.query_all_by_label("Speed: 60 gen/s").next().is_some());
+    assert_eq!(app.state().tab.main.camera.pixels_a_cell(), before / 2.0);
+    assert_shows(&app, "Generation 0");
+
+    drop(release);
+    settle(&mut app);
+    assert_shows(&app, "Generation 17");
+}
