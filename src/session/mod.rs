@@ -11,7 +11,9 @@ mod history;
 mod neighbour_counts;
 mod pace;
 mod population_history;
+mod running;
 mod selection;
+mod speedometer;
 mod timeline;
 mod undo;
 
@@ -20,13 +22,12 @@ mod tests;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crate::engine::{Backend, CellReader, EngineSelector, TIME_SLICE};
+use crate::engine::{Backend, CellReader, EngineSelector};
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::{Metadata, Output};
 use crate::simulation::{SaveData, Simulation, WorldCopy};
-use crate::util::error::refuse;
 use crate::util::memory;
 use crate::{Count, Result};
 pub use autosave::{Autosave, state_folder};
@@ -34,19 +35,13 @@ pub use clip::{Clip, Turn};
 pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
-pub use pace::{Pace, SPEEDS, Speedometer};
+pub use pace::{Pace, SPEEDS};
 pub use population_history::PopulationHistory;
 use population_history::Sampler;
 use selection::Lifted;
+pub use speedometer::Speedometer;
 use timeline::Timeline;
 use undo::UndoStep;
-
-/// How long a command that reads cells waits for a rewind.
-const LONGEST_WAIT: Duration = Duration::from_secs(3);
-/// A paced run is sped up until it takes about this many seconds, or goes flat out.
-const PACED_RUN_SECONDS: u64 = 3;
-/// On the plane, an observer is not shown every generation of a step that is longer than this.
-const LONGEST_OBSERVED: u64 = 1 << 11;
 
 pub struct Session {
     timeline: Timeline,
@@ -170,189 +165,6 @@ impl Session {
         let (population, bounds) = self.cells().population_and_bounds()?;
         let generation = self.simulation().exact_generation().clone();
         self.population_history.record(generation, population, bounds);
-        Ok(())
-    }
-}
-
-/// Running.
-impl Session {
-    pub fn is_running(&self) -> bool {
-        self.pace.is_running() || self.counted_run.is_some()
-    }
-
-    /// How much of a counted run is done, from 0 to 1.
-    pub fn progress(&self) -> Option<f32> {
-        let (first, last) = self.counted_run.clone()?.into_inner();
-        Some((&self.generation() - &first).share_of(&(&last - &first)) as f32)
-    }
-
-    /// What is left of a counted run.
-    pub fn generations_owed(&self) -> Count {
-        self.counted_run.as_ref().map_or(Count::ZERO, |run| run.end() - &self.generation())
-    }
-
-    pub fn run_or_pause(&mut self) {
-        if self.is_running() {
-            return self.pause();
-        }
-        self.begin_run();
-        self.pace.toggle(Instant::now());
-    }
-
-    fn begin_run(&mut self) {
-        self.begin_action(None);
-        self.sampler.iter_mut().for_each(|sampler| *sampler = Sampler::default());
-    }
-
-    /// Stops any run, counted or not.
-    pub fn pause(&mut self) {
-        self.counted_run = None;
-        if self.pace.is_running() {
-            self.pace.toggle(Instant::now());
-        }
-    }
-
-    /// Steps so many generations flat out, on top of any such steps that are still owed, and pauses.
-    pub fn step(&mut self, generations: impl Into<Count>) {
-        self.begin_run();
-        self.continue_run(generations);
-    }
-
-    /// The same, but undoing takes these steps back together with the last action.
-    pub fn continue_run(&mut self, generations: impl Into<Count>) {
-        let owed = self.counted_run.take().filter(|_| !self.pace.is_running());
-        let (first, last) =
-            owed.map_or((self.generation(), self.generation()), RangeInclusive::into_inner);
-        self.pause();
-        let last = (&last + &generations.into()).min(self.simulation().world().last_generation());
-        self.counted_run = Some(first..=last).filter(|run| run.start() < run.end());
-    }
-
-    /// Steps so many generations slowly enough to be watched, and pauses.
-    pub fn step_paced(&mut self, generations: Count) {
-        let rate = generations.saturating_u64() / PACED_RUN_SECONDS;
-        self.pause();
-        self.step(generations);
-        if self.counted_run.is_some() {
-            self.pace.speed_up_to(rate);
-            if self.pace.rate().is_some() {
-                self.pace.toggle(Instant::now());
-            }
-        }
-    }
-
-    /// When there will next be work to do; `None` for not until a command.
-    pub fn next_due(&self) -> Option<Instant> {
-        let is_flat_out = self.counted_run.is_some() && !self.pace.is_running();
-        if is_flat_out || self.timeline.has_work() {
-            Some(Instant::now())
-        } else {
-            self.pace.next_due()
-        }
-    }
-
-    /// The generations to step now.
-    fn due(&mut self) -> Count {
-        let paced = self.pace.due(Instant::now(), &self.generation());
-        match self.counted_run {
-            Some(_) if self.pace.is_running() => self.generations_owed().min(paced),
-            Some(_) => self.generations_owed(),
-            None => paced,
-        }
-    }
-
-    /// Compiles what the next time slice will need, for at most so many generations at once.
-    pub fn prepare(&mut self, most: u64) -> Result<()> {
-        let due = if self.timeline.has_work() { Count::ZERO } else { self.due() };
-        self.timeline.simulation.prepare(due.saturating_u64().min(most))
-    }
-
-    /// Does a time slice of about `budget` at most, and says whether there is more to do at once.
-    pub fn work(&mut self, budget: Duration) -> Result<bool> {
-        self.work_up_to(None, budget)
-    }
-
-    /// The same, but it steps one generation at a time, and shows each to `observe`, as ages need.
-    pub fn work_observed(
-        &mut self,
-        budget: Duration,
-        mut observe: impl FnMut(&mut dyn CellReader, &Count) -> Result<()>,
-    ) -> Result<bool> {
-        if self.simulation().world().is_plane() && self.due().saturating_u64() > LONGEST_OBSERVED {
-            return self.work(budget);
-        }
-        let start = Instant::now();
-        loop {
-            let before = self.simulation().revision();
-            let has_more = self.work_up_to(Some(&1.into()), budget)?;
-            if self.simulation().revision() != before && !self.is_seeking() {
-                let generation = self.generation();
-                observe(self.cells(), &generation)?;
-            }
-            if !has_more || start.elapsed() >= budget {
-                return Ok(has_more);
-            }
-        }
-    }
-
-    fn work_up_to(&mut self, most: Option<&Count>, budget: Duration) -> Result<bool> {
-        if self.timeline.has_work() {
-            return self.timeline.work(budget).map(|()| true);
-        }
-        let due = self.due();
-        let wanted = most.map_or(&due, |most| most.min(&due));
-        let done = if due.is_zero() { Count::ZERO } else { self.step_and_sample(wanted, budget)? };
-        self.pace.stepped(&done);
-        let last = self
-            .counted_run
-            .as_ref()
-            .map_or_else(|| self.simulation().world().last_generation(), |run| run.end().clone());
-        if self.generation() == last {
-            self.pause();
-        }
-        Ok(self.is_seeking() || (done < due && self.is_running()))
-    }
-
-    fn step_and_sample(&mut self, wanted: &Count, budget: Duration) -> Result<Count> {
-        let (start, age) = (Instant::now(), &self.generation() - self.generations().start());
-        let length =
-            self.counted_run.as_ref().map_or(wanted.clone(), |run| run.end() - run.start());
-        let length = if self.simulation().world().is_plane() { length } else { Count::ZERO };
-        let to_sample = self
-            .sampler
-            .as_ref()
-            .and_then(|sampler| sampler.next_sample(&age, &length))
-            .filter(|left| left <= wanted);
-        let done = self.timeline.step(to_sample.as_ref().unwrap_or(wanted), budget)?;
-        // An edit that was ahead on the timeline is about to be made again.
-        self.edit_count += u64::from(self.is_seeking());
-        if to_sample.as_ref() == Some(&done) {
-            let population = self.cells().exact_population()?;
-            self.population_history.sample(&self.generation(), &population);
-        }
-        self.sampler
-            .iter_mut()
-            .for_each(|sampler| sampler.spent(start.elapsed(), to_sample.is_some()));
-        Ok(done)
-    }
-
-    /// Works until the cells are those that were asked for, unless that is a long way off.
-    pub fn finish_seeking(&mut self) -> Result<()> {
-        let start = Instant::now();
-        while self.is_seeking() {
-            if start.elapsed() > LONGEST_WAIT {
-                refuse!("the world is still being rewound; try again in a moment");
-            }
-            self.timeline.work(TIME_SLICE)?;
-        }
-        Ok(())
-    }
-
-    /// The same, however long it takes.
-    pub fn seek_to_the_end(&mut self) -> Result<()> {
-        while self.is_seeking() {
-            self.timeline.work(TIME_SLICE)?;
-        }
         Ok(())
     }
 }

@@ -1,10 +1,9 @@
-//! How fast a watched world should go, and how fast it does.
+//! How fast a watched world should go.
 
-use crate::Count;
-
-use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
+
+use crate::Count;
 
 /// Generations a second. One step past the last is flat out.
 pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
@@ -178,26 +177,6 @@ impl Pace {
             Some(steps) if self.rate.is_none() && steps.owed.is_zero() => steps.next,
             _ => self.last_look + Duration::from_secs_f64(wait),
         })
-    }
-}
-
-/// Measures generations a second over the last few seconds.
-#[derive(Clone, Debug, Default)]
-pub struct Speedometer(VecDeque<(Instant, Count)>);
-
-impl Speedometer {
-    const SPAN: Duration = Duration::from_secs(2);
-
-    pub fn record(&mut self, now: Instant, generation: Count) {
-        self.0.push_back((now, generation));
-        while self.0.len() > 2 && now - self.0[1].0 > Self::SPAN {
-            self.0.pop_front();
-        }
-    }
-
-    pub fn rate(&self) -> Option<f64> {
-        let ((start, first), (end, last)) = self.0.front().zip(self.0.back())?;
-        (end > start).then(|| last.saturating_sub(first).to_f64() / (*end - *start).as_secs_f64())
     }
 }
 

@@ -4,8 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::engine::EngineKind;
-use crate::engine::{SlabBackend, WorldSpec};
+use crate::engine::{EngineKind, SlabBackend, TIME_SLICE, WorldSpec};
 use crate::grid::{Digest, Edges, Size};
 use crate::session::neighbour_counts;
 use crate::simulation::Setup;
@@ -149,7 +148,7 @@ proptest! {
         }
         for &expected in digests.iter().rev().skip(1) {
             session.undo().unwrap();
-prop_assert_eq!(digest(&mut session), expected);
+            prop_assert_eq!(digest(&mut session), expected);
         }
         prop_assert!(!session.can_undo());
         for &expected in &digests[1..] {

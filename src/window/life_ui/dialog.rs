@@ -3,18 +3,10 @@
 use std::path::PathBuf;
 
 use super::browser::Browser;
+use super::question::Question;
 use super::rule_wall::RuleWall;
 use super::tasks::{FileAction, PendingClose};
 use super::world_form::WorldForm;
-
-/// A dialog that has one field.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Question {
-    RunFor,
-    GoTo,
-    Step,
-    Path(FileAction),
-}
 
 pub enum Dialog {
     World(Box<WorldForm>),

@@ -1,4 +1,7 @@
 //! The controls around the open worlds. This is plain egui: it runs the same in a window and in a test.
+//!
+//! Most files add methods to [`LifeUi`]. Start at [`LifeUi::show`], which calls them in order for each
+//! frame, and at `perform.rs`, which says what each menu item and key does.
 
 mod banner;
 mod bars;
@@ -21,7 +24,9 @@ mod overlays;
 mod pen;
 mod perform;
 mod pointer;
+mod question;
 mod rule_wall;
+mod snapshot_tasks;
 mod tab;
 mod tabs;
 mod tasks;

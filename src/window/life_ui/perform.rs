@@ -2,8 +2,9 @@
 
 use super::LifeUi;
 use super::browser::Browser;
-use super::dialog::{Dialog, Question};
+use super::dialog::Dialog;
 use super::floating::Floating;
+use super::question::Question;
 use super::rule_wall::RuleWall;
 use super::tab::{Fit, Origin};
 use super::tasks::{FileAction, PendingClose, SnapshotTask};

@@ -44,7 +44,7 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
     );
     type_at_once(&mut app, "x");
     app.state_mut().dialog = Some(Dialog::Question(
-        dialog::Question::Path(tasks::FileAction::Save),
+        question::Question::Path(tasks::FileAction::Save),
         mine.display().to_string(),
     ));
     type_at_once(&mut app, "\n\n");

@@ -1,0 +1,80 @@
+//! The tasks that work on a copy of the world, so that the world itself can go on.
+//!
+//! The worker is asked for the copy, and the task's thread starts when that arrives.
+
+use super::LifeUi;
+use super::export;
+use super::gallery::{self, Gallery};
+use super::tasks::{SnapshotTask, TaskResult};
+use crate::Result;
+use crate::analysis::{self, Census, Fate, Identity};
+use crate::engine::EngineSelector;
+use crate::lab::experiment::Runner;
+use crate::lab::verify;
+use crate::simulation::{Simulation, WorldCopy};
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::window::worker::{Command, Copied};
+
+const VERIFIED_GENERATIONS: u64 = 256;
+
+impl LifeUi {
+    pub(super) fn work_on_a_copy(&mut self, task: SnapshotTask) {
+        self.tab.worker.send(Command::CopyWorld);
+        self.tasks.wait_for_copy(task);
+    }
+
+    pub(super) fn use_copy(&mut self, copy: Result<Box<Copied>>) -> Result<()> {
+        let Some(task) = self.tasks.take_waiting() else { return Ok(()) };
+        let (copy, selector) =
+            (copy.inspect_err(|_| self.cancel_leaving())?, self.host.selector.clone());
+        self.tasks.spawn(task.kind(), move || run(task, *copy, &selector));
+        Ok(())
+    }
+}
+
+fn run(
+    task: SnapshotTask,
+    Copied { world, edit_count, ages }: Copied,
+    selector: &EngineSelector,
+) -> Result<TaskResult> {
+    let simulation = |world: WorldCopy| Simulation::selected(world.into_start(), selector);
+    Ok(match task {
+        SnapshotTask::Save { output, path, note } => {
+            let lines = [
+                Some(format!("Saved {}", format::path(&path))),
+                world.save(&output)?,
+                note.map(String::from),
+            ];
+            TaskResult::Saved {
+                path,
+                message: Vec::from_iter(lines.into_iter().flatten()).join("\n"),
+                edit_count,
+            }
+        }
+        SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(world)?, ages)?),
+        SnapshotTask::Identify(selection) => {
+            let pattern = export::selected_pattern(&mut simulation(world)?, selection)?;
+            TaskResult::Message(match analysis::identify(&pattern, analysis::GENERATIONS) {
+                unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0).to_string(),
+                identity => identity.to_string(),
+            })
+        }
+        SnapshotTask::Census => {
+            let mut simulation = simulation(world)?;
+            let (rule, generation) = (simulation.rule(), simulation.exact_generation().clone());
+            let census = Census::of(simulation.cells(), &generation, gallery::MAX_PLACES)?;
+            TaskResult::Counted(Gallery::of_census(census, rule, &generation).into())
+        }
+        SnapshotTask::Verify => TaskResult::Message(verify_from(&mut simulation(world)?)?),
+    })
+}
+
+fn verify_from(simulation: &mut Simulation) -> Result<String> {
+    let first = simulation.exact_generation().short();
+    let verdict = verify::run(simulation, &VERIFIED_GENERATIONS.into(), &mut Runner::default())?;
+    if let Some(fault) = verdict.fault {
+        refuse!("Verification failed: {fault}");
+    }
+    Ok(format!("Verified {VERIFIED_GENERATIONS} generations from {first}: {}.", verdict.compared))
+}
