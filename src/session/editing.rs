@@ -62,7 +62,7 @@ impl Session {
         let size = self.simulation().size();
         let length = size.width().min(size.height()).min(256) as usize;
         for part in edit::line(from, to).collect::<Vec<_>>().chunks(length) {
-            self.push(Edit::Line { from: part[0], to: part[part.len() - 1], cell });
+            self.push_edit(Edit::Line { from: part[0], to: part[part.len() - 1], cell });
         }
     }
 
@@ -71,11 +71,11 @@ impl Session {
         let rect = clip.rect_at(middle);
         Clip::check_place(self.simulation().world().topology(), rect)?;
         self.begin_edit();
-        self.push(Edit::Paste(clip.cells, rect.corner(), mode));
+        self.push_edit(Edit::Paste(clip.cells, rect.corner(), mode));
         Ok(())
     }
 
-    pub(super) fn push(&mut self, edit: Edit) {
+    pub(super) fn push_edit(&mut self, edit: Edit) {
         self.edit_count += 1;
         self.timeline.push(edit);
     }

@@ -30,13 +30,13 @@ pub struct LogEntry {
 }
 
 /// What a history has after some moment.
-pub struct Future {
+pub struct Tail {
     pub from: Moment,
     entries: Vec<LogEntry>,
     furthest: Count,
 }
 
-impl Future {
+impl Tail {
     /// One in which nothing has happened.
     pub fn empty(from: Moment) -> Self {
         Self { furthest: from.generation.clone(), entries: Vec::new(), from }
@@ -90,11 +90,11 @@ impl History {
         self.keyframes.iter().rfind(|keyframe| keyframe.moment.leads_to(moment))
     }
 
-    /// Replaces all that came after a future's moment, and returns what it has replaced.
-    pub fn exchange(&mut self, Future { from, entries, furthest }: Future) -> Future {
+    /// Replaces all that came after a tail's moment, and returns what it has replaced.
+    pub fn exchange(&mut self, Tail { from, entries, furthest }: Tail) -> Tail {
         self.keyframes.retain(|keyframe| keyframe.moment.leads_to(&from));
         let entries = self.log.splice(from.edits.., entries).collect();
-        Future { from, entries, furthest: std::mem::replace(&mut self.furthest, furthest) }
+        Tail { from, entries, furthest: std::mem::replace(&mut self.furthest, furthest) }
     }
 
     /// Keeps a keyframe, and thins the others to fit the budget: the further from it, the sparser.

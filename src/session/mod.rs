@@ -151,8 +151,8 @@ impl Session {
     }
 
     /// Whether the cells are those of some generation, and not half restored.
-    pub fn is_whole(&self) -> bool {
-        self.timeline.is_whole()
+    pub fn is_consistent(&self) -> bool {
+        self.timeline.is_consistent()
     }
 
     /// Waits for the stepping that a GPU has been given.

@@ -25,8 +25,8 @@ pub struct Pace {
     /// `None` for flat out.
     rate: Option<f64>,
     /// Generations that are owed.
-    earned: f64,
-    last_look: Instant,
+    owed: f64,
+    last_update: Instant,
     /// Only on the plane.
     steps: Option<Steps>,
 }
@@ -57,8 +57,8 @@ impl Pace {
         Self {
             running,
             rate: Some(SPEEDS[Self::FIRST_SETTING].into()),
-            earned: 0.0,
-            last_look: now,
+            owed: 0.0,
+            last_update: now,
             steps: None,
         }
     }
@@ -66,7 +66,7 @@ impl Pace {
     /// Gives it the plane's speeds, or takes them away.
     pub fn use_steps(&mut self, is_plane: bool) {
         self.steps =
-            is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_look });
+            is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_update });
     }
 
     pub fn is_running(&self) -> bool {
@@ -74,7 +74,7 @@ impl Pace {
     }
 
     pub fn toggle(&mut self, now: Instant) {
-        (self.running, self.last_look) = (!self.running, now);
+        (self.running, self.last_update) = (!self.running, now);
         self.forget_owed();
     }
 
@@ -117,13 +117,13 @@ impl Pace {
     }
 
     fn forget_owed(&mut self) {
-        self.earned = 0.0;
+        self.owed = 0.0;
         self.steps.iter_mut().for_each(|steps| steps.owed = Count::ZERO);
     }
 
     /// One every so many seconds; 0 is flat out.
     pub fn set_delay(&mut self, seconds: f64) {
-        (self.rate, self.earned) = ((seconds > 0.0).then(|| seconds.recip()), 0.0);
+        (self.rate, self.owed) = ((seconds > 0.0).then(|| seconds.recip()), 0.0);
     }
 
     pub fn faster(&mut self) {
@@ -150,7 +150,7 @@ impl Pace {
 
     /// The generations to step now, from this one.
     pub fn due(&mut self, now: Instant, generation: &Count) -> Count {
-        let elapsed = now.duration_since(std::mem::replace(&mut self.last_look, now));
+        let elapsed = now.duration_since(std::mem::replace(&mut self.last_update, now));
         match self.rate() {
             _ if !self.running => Count::ZERO,
             None => self
@@ -158,24 +158,23 @@ impl Pace {
                 .as_mut()
                 .map_or(FLAT_OUT_BATCH.into(), |steps| steps.due(now, generation)),
             Some(rate) => {
-                self.earned =
-                    (self.earned + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
-                (self.earned as u64).into()
+                self.owed = (self.owed + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
+                (self.owed as u64).into()
             }
         }
     }
 
     pub fn stepped(&mut self, generations: &Count) {
-        self.earned = (self.earned - generations.to_f64()).max(0.0);
+        self.owed = (self.owed - generations.to_f64()).max(0.0);
         self.steps.iter_mut().for_each(|steps| steps.owed = steps.owed.saturating_sub(generations));
     }
 
     /// When the next generation is due; `None` for never.
     pub fn next_due(&self) -> Option<Instant> {
-        let wait = self.rate().map_or(0.0, |rate| (1.0 - self.earned).max(0.0) / rate);
+        let wait = self.rate().map_or(0.0, |rate| (1.0 - self.owed).max(0.0) / rate);
         self.running.then(|| match &self.steps {
             Some(steps) if self.rate.is_none() && steps.owed.is_zero() => steps.next,
-            _ => self.last_look + Duration::from_secs_f64(wait),
+            _ => self.last_update + Duration::from_secs_f64(wait),
         })
     }
 }

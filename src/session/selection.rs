@@ -34,12 +34,12 @@ impl Session {
 
     /// Selects the pattern, or the whole world if it is empty.
     pub fn select_all(&mut self) -> Result<()> {
-        let bounds = self.near_bounds()?;
+        let bounds = self.editable_bounds()?;
         self.select(bounds.or(Some(self.simulation().world().topology().default_view())));
         Ok(())
     }
 
-    fn near_bounds(&mut self) -> Result<Option<Rect>> {
+    fn editable_bounds(&mut self) -> Result<Option<Rect>> {
         self.finish_seeking()?;
         self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far_to_edit)).transpose()
     }
@@ -94,7 +94,7 @@ impl Session {
 
     pub fn clear_outside(&mut self) -> Result<()> {
         let (kept, world) = (self.selected()?, self.simulation().world());
-        let Some(bounds) = self.near_bounds()? else { return Ok(()) };
+        let Some(bounds) = self.editable_bounds()? else { return Ok(()) };
         // A selection may lie over a torus's seam.
         let Rect { width, height, .. } = world.size.rect();
         let all =
@@ -136,7 +136,7 @@ impl Session {
         Clip::check_rule(self.simulation().rule())?;
         self.pause();
         self.begin_edit();
-        self.push(Edit::StepOutside(rect));
+        self.push_edit(Edit::StepOutside(rect));
         Ok(())
     }
 
@@ -162,11 +162,11 @@ impl Session {
             self.begin_edit();
         }
         match lifted {
-            Some(lifted) => self.push(Edit::Restore(lifted.covered)),
+            Some(lifted) => self.push_edit(Edit::Restore(lifted.covered)),
             None => self.push_fill(old, 0.0, 0),
         }
         let covered = self.finish_seeking().and_then(|()| self.cells().read_around(new));
-        self.push(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
+        self.push_edit(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
         self.selection = Some(new);
         self.lifted = Some(Lifted {
             clip,
@@ -179,10 +179,10 @@ impl Session {
 
     fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
         if density == 0.0 && self.simulation().world().is_plane() {
-            return self.push(Edit::Erase(rect));
+            return self.push_edit(Edit::Erase(rect));
         }
         for (index, band) in (0..).zip(rect.bands()) {
-            self.push(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
+            self.push_edit(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
         }
     }
 }

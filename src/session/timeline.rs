@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::edit::Edit;
-use super::history::{Future, History, Keyframe, LogEntry, Moment};
+use super::history::{History, Keyframe, LogEntry, Moment, Tail};
 use crate::engine::{Backend, Capture};
 use crate::grid::Cells;
 use crate::simulation::{Content, Simulation, Start};
@@ -57,10 +57,10 @@ pub struct Timeline {
     /// The moment to go to. There is one whenever the cells are not whole.
     target: Option<Moment>,
     /// The time spent on the last keyframe; `None` before the first.
-    capturing: Option<Duration>,
+    capture_time: Option<Duration>,
     /// The time spent stepping since then: in all, and up to the last generation that was completed.
-    stepping: Duration,
-    stepped: Duration,
+    step_time: Duration,
+    completed_step_time: Duration,
 }
 
 impl Timeline {
@@ -72,9 +72,9 @@ impl Timeline {
             state: State::Ready,
             edits: 0,
             target: None,
-            capturing: None,
-            stepping: Duration::ZERO,
-            stepped: Duration::ZERO,
+            capture_time: None,
+            step_time: Duration::ZERO,
+            completed_step_time: Duration::ZERO,
         }
     }
 
@@ -93,7 +93,7 @@ impl Timeline {
     }
 
     /// Whether the cells are those of some moment, if not yet of the present one.
-    pub fn is_whole(&self) -> bool {
+    pub fn is_consistent(&self) -> bool {
         matches!(self.state, State::Ready | State::Capturing(_))
     }
 
@@ -107,25 +107,25 @@ impl Timeline {
     }
 
     /// Takes away all that came after the present moment.
-    pub fn cut(&mut self) -> Future {
-        self.exchange(Future::empty(self.present()))
+    pub fn cut(&mut self) -> Tail {
+        self.exchange(Tail::empty(self.present()))
     }
 
-    /// As [`History::exchange`]. It heads for the end of the generation at which the future begins.
-    pub fn exchange(&mut self, future: Future) -> Future {
-        let (actual, from) = (self.actual(), future.from.clone());
+    /// As [`History::exchange`]. It heads for the end of the generation at which the tail begins.
+    pub fn exchange(&mut self, tail: Tail) -> Tail {
+        let (actual, from) = (self.actual(), tail.from.clone());
         if !actual.leads_to(&from) {
             let undone = self
                 .history
                 .log
                 .get(from.edits..actual.edits)
-                .filter(|_| self.is_whole() && actual.generation == from.generation);
+                .filter(|_| self.is_consistent() && actual.generation == from.generation);
             let replaced = undone
                 .and_then(|entries| entries.iter().map(|entry| entry.replaced.clone()).collect());
             self.state = replaced.map_or(State::Invalid, |cells: Vec<_>| State::Reverting(cells));
             self.edits = from.edits.min(self.edits);
         }
-        let replaced = self.history.exchange(future);
+        let replaced = self.history.exchange(tail);
         self.seek(from.generation);
         replaced
     }
@@ -155,7 +155,7 @@ impl Timeline {
             history,
             state: State::Invalid,
             target: Some(present),
-            capturing: Some(Duration::ZERO),
+            capture_time: Some(Duration::ZERO),
             ..Self::new(simulation, 0)
         }
     }
@@ -202,7 +202,7 @@ impl Timeline {
             // The user is waiting for an edit or a rewind, so any capture is given up.
             (State::Ready | State::Capturing(_), Some(target)) => self.approach(&target, budget)?,
         };
-        if self.is_whole() && self.actual() == self.present() {
+        if self.is_consistent() && self.actual() == self.present() {
             self.target = None;
         }
         Ok(())
@@ -226,9 +226,9 @@ impl Timeline {
     fn advance(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let start = Instant::now();
         let done = self.simulation.advance(generations, budget)?;
-        self.stepping += start.elapsed();
+        self.step_time += start.elapsed();
         if !done.is_zero() {
-            self.stepped = self.stepping;
+            self.completed_step_time = self.step_time;
             self.history.furthest =
                 self.simulation.exact_generation().max(&self.history.furthest).clone();
         }
@@ -305,22 +305,22 @@ impl Timeline {
             self.simulation.start().content,
             Content::Pattern { .. } | Content::Saved { .. }
         );
-        let gap = KEYFRAME_GAP.max(KEYFRAME_SHARE * self.capturing.unwrap_or_default());
+        let gap = KEYFRAME_GAP.max(KEYFRAME_SHARE * self.capture_time.unwrap_or_default());
         self.history.budget > 0
-            && (self.stepped > gap || (is_from_a_file && self.capturing.is_none()))
+            && (self.completed_step_time > gap || (is_from_a_file && self.capture_time.is_none()))
     }
 
     #[cfg(test)]
     pub fn make_keyframe_due(&mut self) {
-        self.stepped = Duration::MAX;
+        self.completed_step_time = Duration::MAX;
     }
 
     fn begin_capture(&mut self) -> Result<State> {
         self.simulation.finish()?;
         let start = Instant::now();
         let capture = Capture::new(self.simulation.cells())?;
-        (self.stepping, self.stepped) = (Duration::ZERO, Duration::ZERO);
-        self.capturing = Some(start.elapsed());
+        (self.step_time, self.completed_step_time) = (Duration::ZERO, Duration::ZERO);
+        self.capture_time = Some(start.elapsed());
         Ok(if capture.most_bytes <= self.history.budget {
             State::Capturing(capture.into())
         } else {
@@ -331,7 +331,7 @@ impl Timeline {
     fn capture_piece(&mut self, mut capture: Box<Capture>) -> Result<State> {
         let start = Instant::now();
         if capture.read_next(self.simulation.cells())? {
-            *self.capturing.get_or_insert_default() += start.elapsed();
+            *self.capture_time.get_or_insert_default() += start.elapsed();
             return Ok(State::Capturing(capture));
         }
         let snapshot = Arc::new(capture.finish(self.simulation.cells())?);

@@ -5,7 +5,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::history::Future;
+use super::history::Tail;
 use super::timeline::{StoredTimeline, Timeline};
 use super::{PopulationHistory, Session};
 use crate::engine::WorldSpec;
@@ -24,7 +24,7 @@ pub(super) struct UndoStep {
 /// What an action took away from the timeline.
 pub(super) enum Replaced {
     /// For an edit: the later edits, if there were any.
-    Future(Future),
+    Tail(Tail),
     /// For a change of rule or grid, or another world.
     Timeline(Box<StoredTimeline>, PopulationHistory),
 }
@@ -34,7 +34,7 @@ impl UndoStep {
         size_of::<Self>() as u64
             + match &self.replaced {
                 None => 0,
-                Some(Replaced::Future(future)) => future.bytes(),
+                Some(Replaced::Tail(tail)) => tail.bytes(),
                 Some(Replaced::Timeline(stored, populations)) => {
                     stored.bytes() + size_of_val(&populations.samples[..]) as u64
                 }
@@ -72,10 +72,10 @@ impl Session {
 
     /// Goes to the first generation, and takes the later edits off the timeline.
     pub fn reset(&mut self) {
-        let step = self.step_to_here(None);
+        let step = self.undo_step(None);
         self.rewind_to(Count::ZERO);
         let later = self.timeline.has_later_edits().then(|| self.timeline.cut());
-        self.push_undo(UndoStep { replaced: later.map(Replaced::Future), ..step });
+        self.push_undo(UndoStep { replaced: later.map(Replaced::Tail), ..step });
     }
 
     /// Gives the present cells another rule or grid, on a timeline that starts here. Returns notes on
@@ -101,7 +101,7 @@ impl Session {
 
     fn begin_timeline(&mut self, simulation: Simulation, populations: PopulationHistory) {
         let timeline = Timeline::new(simulation, self.timeline.history.budget);
-        let step = self.step_to_here(None);
+        let step = self.undo_step(None);
         let replaced = Some(self.replace_timeline(timeline, populations));
         self.push_undo(UndoStep { replaced, ..step });
     }
@@ -175,14 +175,14 @@ impl Session {
 
     /// Begins something that can be undone.
     pub(super) fn begin_action(&mut self, replaced: Option<Replaced>) {
-        self.push_undo(self.step_to_here(replaced));
+        self.push_undo(self.undo_step(replaced));
     }
 
     /// Begins an edit, which takes the place of any later ones. An edited built-in pattern loses its
     /// name and its discoverer's.
     pub(super) fn begin_edit(&mut self) {
         let later = self.timeline.cut();
-        self.begin_action(Some(Replaced::Future(later)));
+        self.begin_action(Some(Replaced::Tail(later)));
         if self.metadata.is_of_a_built_in_pattern() {
             self.use_metadata(Metadata::default().into());
         }
@@ -194,7 +194,7 @@ impl Session {
         self.undo.push(step);
     }
 
-    fn step_to_here(&self, replaced: Option<Replaced>) -> UndoStep {
+    fn undo_step(&self, replaced: Option<Replaced>) -> UndoStep {
         UndoStep {
             generation: self.generation(),
             selection: self.selection,
@@ -216,13 +216,13 @@ impl Session {
     }
 
     fn apply(&mut self, step: UndoStep, simulation: Option<Simulation>) -> UndoStep {
-        let mut opposite = self.step_to_here(None);
+        let mut opposite = self.undo_step(None);
         if step.replaced.is_some() || step.metadata != self.metadata {
             self.edit_count += 1;
             self.selection = step.selection;
         }
         opposite.replaced = step.replaced.map(|replaced| match replaced {
-            Replaced::Future(future) => Replaced::Future(self.timeline.exchange(future)),
+            Replaced::Tail(tail) => Replaced::Tail(self.timeline.exchange(tail)),
             Replaced::Timeline(stored, populations) => {
                 let simulation = simulation.expect("it was made for this step");
                 self.replace_timeline(Timeline::from_stored(*stored, simulation), populations)

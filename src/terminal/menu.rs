@@ -44,55 +44,69 @@ enum Question {
     Seed,
 }
 
+struct QuestionText {
+    asked: &'static str,
+    /// The answer that Enter alone gives.
+    default: &'static str,
+    help: &'static str,
+}
+
 impl Question {
-    /// What is asked, the answer that Enter alone gives, and some help.
-    fn text(self) -> [&'static str; 3] {
+    fn text(self) -> QuestionText {
         match self {
-            Self::Continue => ["Continue the last world?", "yes", ""],
-            Self::Size => [
-                "Size N",
-                "20",
-                "N for a board of N by N cells, or a width and height such as 80x40.",
-            ],
-            Self::Occupancy => [
-                "Initial occupancy rate",
-                "30%",
-                "Each cell's chance to start alive, as 30, 30% or 0.3. Or a count: 50 cells.",
-            ],
-            Self::Mode => [
-                "How shall it run?",
-                "3",
-                "1  step by step     2  a given number of steps     3  freely",
-            ],
-            Self::Steps => {
-                ["How many steps?", "100", "It pauses after these, and can go on from there."]
+            Self::Continue => {
+                QuestionText { asked: "Continue the last world?", default: "yes", help: "" }
             }
-            Self::More => [
-                "More options?",
-                "no",
-                "A pattern, the rule, the edges, a maximum age and the seed.",
-            ],
-            Self::Pattern => [
-                "Pattern",
-                "none",
-                "A file, an apgcode or a name such as gosper-gun, in place of random cells.",
-            ],
-            Self::Rule => [
-                "Rule",
-                "usual",
-                "Such as B36/S23 or Seeds. The usual one is the pattern's, or Conway's.",
-            ],
-            Self::Edges => [
-                "Edges",
-                "usual",
-                "torus, dead, or none for the unbounded plane. Usually a pattern has none, and a soup a torus.",
-            ],
-            Self::MaxAge => [
-                "Maximum age",
-                "none",
-                "A cell lives at most this many generations, from 1 to 255.",
-            ],
-            Self::Seed => ["Seed", "random", "The same seed gives the same cells again."],
+            Self::Size => QuestionText {
+                asked: "Size N",
+                default: "20",
+                help: "N for a board of N by N cells, or a width and height such as 80x40.",
+            },
+            Self::Occupancy => QuestionText {
+                asked: "Initial occupancy rate",
+                default: "30%",
+                help: "Each cell's chance to start alive, as 30, 30% or 0.3. Or a count: 50 cells.",
+            },
+            Self::Mode => QuestionText {
+                asked: "How shall it run?",
+                default: "3",
+                help: "1  step by step     2  a given number of steps     3  freely",
+            },
+            Self::Steps => QuestionText {
+                asked: "How many steps?",
+                default: "100",
+                help: "It pauses after these, and can go on from there.",
+            },
+            Self::More => QuestionText {
+                asked: "More options?",
+                default: "no",
+                help: "A pattern, the rule, the edges, a maximum age and the seed.",
+            },
+            Self::Pattern => QuestionText {
+                asked: "Pattern",
+                default: "none",
+                help: "A file, an apgcode or a name such as gosper-gun, in place of random cells.",
+            },
+            Self::Rule => QuestionText {
+                asked: "Rule",
+                default: "usual",
+                help: "Such as B36/S23 or Seeds. The usual one is the pattern's, or Conway's.",
+            },
+            Self::Edges => QuestionText {
+                asked: "Edges",
+                default: "usual",
+                help: "torus, dead, or none for the unbounded plane. Usually a pattern has none, and a soup a torus.",
+            },
+            Self::MaxAge => QuestionText {
+                asked: "Maximum age",
+                default: "none",
+                help: "A cell lives at most this many generations, from 1 to 255.",
+            },
+            Self::Seed => QuestionText {
+                asked: "Seed",
+                default: "random",
+                help: "The same seed gives the same cells again.",
+            },
         }
     }
 }
@@ -155,8 +169,9 @@ impl SetupMenu {
 
     fn submit(&mut self, selector: &EngineSelector) -> Option<MenuResult> {
         let typed = std::mem::take(&mut self.text);
-        let answer =
-            Some(typed.trim()).filter(|text| !text.is_empty()).unwrap_or(self.question.text()[1]);
+        let answer = Some(typed.trim())
+            .filter(|text| !text.is_empty())
+            .unwrap_or(self.question.text().default);
         // Beside the usual answer of 30%, a bare 30 is a percentage too.
         let is_percent = self.question == Question::Occupancy
             && answer.parse().is_ok_and(|number: f64| number >= 1.0)
@@ -193,7 +208,7 @@ impl SetupMenu {
         Choice { setup, mode }: &mut Choice,
         selector: &EngineSelector,
     ) -> Result<Option<Question>> {
-        let given = Some(answer).filter(|&answer| answer != self.question.text()[1]);
+        let given = Some(answer).filter(|&answer| answer != self.question.text().default);
         Ok(Some(match self.question {
             Question::Continue => match &self.autosave {
                 Some(autosave) if is_yes(answer)? => {
@@ -258,7 +273,7 @@ impl SetupMenu {
     }
 
     pub fn draw(&self, frame: &mut Frame) {
-        let [asked, usual, help] = self.question.text();
+        let QuestionText { asked, default, help } = self.question.text();
         let help = match &self.autosave {
             Some(autosave) if self.question == Question::Continue => format!("It is {autosave}."),
             _ => help.into(),
@@ -269,16 +284,16 @@ impl SetupMenu {
         let room = usize::from(frame.area().height.saturating_sub(10));
         lines.extend(self.answered[self.answered.len().saturating_sub(room)..].iter().map(
             |(question, answer, _)| {
-                let asked = Span::styled(format!("{:26}", question.text()[0]), colours::faint());
+                let asked = Span::styled(format!("{:26}", question.text().asked), colours::faint());
                 Line::from(vec![asked, Span::raw(format::printable(answer))])
             },
         ));
-        let usual = if self.text.is_empty() { format!("[{usual}]") } else { String::new() };
+        let hint = if self.text.is_empty() { format!("[{default}]") } else { String::new() };
         lines.extend([
             Line::from(vec![
                 Span::styled(format!("{asked:26}"), colours::accent()),
                 Span::raw(format!("{}▏", self.text)),
-                Span::styled(usual, colours::faint()),
+                Span::styled(hint, colours::faint()),
             ]),
             Line::default(),
             Line::raw(help),

@@ -32,7 +32,7 @@ impl CharacterView {
         view
     }
 
-    pub fn occupy(&mut self, area: Area) {
+    pub fn set_area(&mut self, area: Area) {
         self.area = Area { width: area.width.max(1), height: area.height.max(1), ..area };
         self.centre_on(self.middle());
     }
@@ -206,7 +206,7 @@ mod tests {
             for (width, height) in [(80, 22), (3, 2), (0, 0)] {
                 let size: Size = size.parse().unwrap();
                 let mut view = CharacterView::new(size);
-                view.occupy(Area::new(0, 1, width, height));
+                view.set_area(Area::new(0, 1, width, height));
                 view.fit(&size.rect().into());
                 assert!(view.shows(&size.rect().into()), "{size} in {width}x{height}");
                 assert_eq!(view.zoom == 0, size.width() <= width.max(1).into());

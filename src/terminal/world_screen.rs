@@ -240,7 +240,7 @@ impl WorldScreen {
     pub fn draw(&mut self, frame: &mut Frame) -> Result<()> {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
-        self.view.occupy(middle);
+        self.view.set_area(middle);
         if self.wants_fit || self.follows {
             let bounds = self
                 .session

@@ -30,8 +30,10 @@ pub enum Toggle {
     LogGenerations,
     LogPopulation,
     Minimap,
+    /// The camera follows the pattern.
     Follow,
     NeighbourCounts,
+    /// A background that is alive, as under a B0 rule, is shown as dead.
     Steady,
     FullScreen,
 }
@@ -127,14 +129,22 @@ impl Item {
     }
 }
 
-/// A menu's name, and its items in groups. The one with no name is for keys alone.
-pub struct Menu(pub &'static str, pub &'static [&'static [Item]]);
+pub struct Menu {
+    /// Empty for the actions that have keys but are in no menu.
+    pub name: &'static str,
+    /// Separators are drawn between them.
+    pub groups: &'static [&'static [Item]],
+}
 
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const CTRL: Modifiers = Modifiers::CTRL;
 const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
+
+const fn menu(name: &'static str, groups: &'static [&'static [Item]]) -> Menu {
+    Menu { name, groups }
+}
 
 const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, Key)]) -> Item {
     Item { action, label, keys }
@@ -143,7 +153,7 @@ const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, K
 /// Keys are Golly's, wherever it has one.
 #[rustfmt::skip]
 pub const MENUS: [Menu; 9] = [
-    Menu("File", &[
+    menu("File", &[
         &[
             item(Action::New, "New world…", &[(COMMAND, Key::N)]),
             item(Action::Continue, "Continue the last world", &[(PLAIN, Key::C)]),
@@ -166,7 +176,7 @@ pub const MENUS: [Menu; 9] = [
             item(Action::Quit, "Quit", &[(COMMAND, Key::Q)]),
         ],
     ]),
-    Menu("Edit", &[
+    menu("Edit", &[
         &[
             item(Action::Undo, "Undo", &[(COMMAND, Key::Z)]),
             item(Action::Redo, "Redo", &[(COMMAND_SHIFT, Key::Z), (COMMAND, Key::Y)]),
@@ -186,7 +196,7 @@ pub const MENUS: [Menu; 9] = [
             item(Action::Use(Tool::Select), "Select", &[(PLAIN, Key::F4)]),
         ],
     ]),
-    Menu("Selection", &[
+    menu("Selection", &[
         &[
             item(Action::SelectAll, "Select all", &[(COMMAND, Key::A)]),
             item(Action::Shrink, "Shrink to fit", &[(PLAIN, Key::S)]),
@@ -209,7 +219,7 @@ pub const MENUS: [Menu; 9] = [
         ],
         &[item(Action::Identify, "Identify", &[(PLAIN, Key::I)])],
     ]),
-    Menu("Control", &[
+    menu("Control", &[
         &[
             item(Action::RunOrPause, "Run or pause", &[(PLAIN, Key::Enter)]),
             item(Action::Step, "Step", &[(PLAIN, Key::Space)]),
@@ -228,12 +238,12 @@ pub const MENUS: [Menu; 9] = [
         ],
         &[item(Action::Verify, "Verify against the CPU", &[])],
     ]),
-    Menu("Discover", &[&[
+    menu("Discover", &[&[
         item(Action::Census, "Census of this world", &[(SHIFT, Key::C)]),
         item(Action::Search, "Search this rule's soups", &[(SHIFT, Key::S)]),
         item(Action::RuleWall, "Wall of rules…", &[(PLAIN, Key::W)]),
     ]]),
-    Menu("View", &[
+    menu("View", &[
         &[
             item(Action::Fit, "Fit the pattern", &[(PLAIN, Key::F)]),
             item(Action::Middle, "Go to (0, 0)", &[(PLAIN, Key::M)]),
@@ -249,7 +259,7 @@ pub const MENUS: [Menu; 9] = [
         ],
         &[item(Action::Toggle(Toggle::FullScreen), "Full screen", &[(PLAIN, Key::F11)])],
     ]),
-    Menu("Colours", &[
+    menu("Colours", &[
         &[
             item(Action::Colour(Colouring::State), "Colour by state", &[(PLAIN, Key::Num1)]),
             item(Action::Colour(Colouring::Age), "Colour by age", &[(PLAIN, Key::Num2)]),
@@ -266,8 +276,8 @@ pub const MENUS: [Menu; 9] = [
         ],
         &[item(Action::Toggle(Toggle::Steady), "Steady background", &[])],
     ]),
-    Menu("Help", &[&[item(Action::Keys, "Keys", &[(PLAIN, Key::Questionmark), (PLAIN, Key::F1)])]]),
-    Menu("", &[&[
+    menu("Help", &[&[item(Action::Keys, "Keys", &[(PLAIN, Key::Questionmark), (PLAIN, Key::F1)])]]),
+    menu("", &[&[
         item(Action::Nudge([-1, 0]), "Nudge or pan left", &[(PLAIN, Key::ArrowLeft)]),
         item(Action::Nudge([1, 0]), "Nudge or pan right", &[(PLAIN, Key::ArrowRight)]),
         item(Action::Nudge([0, -1]), "Nudge or pan up", &[(PLAIN, Key::ArrowUp)]),
@@ -280,7 +290,7 @@ pub const MENUS: [Menu; 9] = [
 
 impl Menu {
     pub fn items(&self) -> impl Iterator<Item = &'static Item> + use<> {
-        self.1.iter().copied().flatten()
+        self.groups.iter().copied().flatten()
     }
 }
 

@@ -110,7 +110,7 @@ impl Pane {
     }
 
     /// Takes this part of the window.
-    pub fn occupy(&mut self, area: egui::Rect, context: &egui::Context) {
+    pub fn set_area(&mut self, area: egui::Rect, context: &egui::Context) {
         let (pixels_per_point, most) =
             (context.pixels_per_point(), context.input(|input| input.max_texture_side) as u32);
         let pixels =

@@ -25,25 +25,25 @@ const POLL: Duration = Duration::from_millis(50);
 pub struct Viewer {
     scene: Box<dyn Scene>,
     /// Life, while the balls are shown in its place.
-    waiting: Option<Box<dyn Scene>>,
+    hidden: Option<Box<dyn Scene>>,
     gui: Gui,
     screen: Screen,
     throttle: Throttle,
     /// When input or egui wants a frame.
-    wanted: Option<Instant>,
+    repaint_at: Option<Instant>,
     title: String,
 }
 
 impl Viewer {
-    pub fn new(screen: Screen, scene: Box<dyn Scene>, waiting: Option<Box<dyn Scene>>) -> Self {
+    pub fn new(screen: Screen, scene: Box<dyn Scene>, hidden: Option<Box<dyn Scene>>) -> Self {
         let share = if gpu::is_software(&screen.gpu.info) { SOFTWARE_FRAME_SHARE } else { 1 };
         Self {
             scene,
-            waiting,
+            hidden,
             gui: Gui::new(&screen),
             screen,
             throttle: Throttle::new(FRAME, share),
-            wanted: Some(Instant::now()),
+            repaint_at: Some(Instant::now()),
             title: String::new(),
         }
     }
@@ -51,19 +51,19 @@ impl Viewer {
     /// Hides the window, since the session may take a while to stop.
     pub fn into_sessions(self) -> Result<Vec<Session>> {
         self.screen.window.set_visible(false);
-        self.waiting.unwrap_or(self.scene).into_sessions()
+        self.hidden.unwrap_or(self.scene).into_sessions()
     }
 
     /// The same when the display is gone, so that the window can no longer be touched.
     #[cfg(target_os = "linux")]
     pub fn abandon(self) -> Result<Vec<Session>> {
         mem::forget((self.gui, self.screen));
-        self.waiting.unwrap_or(self.scene).into_sessions()
+        self.hidden.unwrap_or(self.scene).into_sessions()
     }
 
     /// Drops everything that is on the device. The scene that is shown comes first.
     pub fn suspend(self) -> (Screen, Vec<Box<dyn Suspended>>) {
-        (self.screen, [self.scene].into_iter().chain(self.waiting).map(Scene::suspend).collect())
+        (self.screen, [self.scene].into_iter().chain(self.hidden).map(Scene::suspend).collect())
     }
 
     pub fn request_redraw(&self) {
@@ -75,7 +75,7 @@ impl Viewer {
             self.scene.close(self.gui.context());
         }
         if self.gui.handle_event(&self.screen, event) {
-            self.wanted = Some(Instant::now());
+            self.repaint_at = Some(Instant::now());
         }
     }
 
@@ -104,7 +104,7 @@ impl Viewer {
 
     fn next_frame(&self) -> Option<Instant> {
         let status = self.scene.status();
-        let for_input = self.wanted.map(|at| at.max(self.throttle.next(false)));
+        let for_input = self.repaint_at.map(|at| at.max(self.throttle.next(false)));
         for_input
             .into_iter()
             .chain(status.is_stale.then(|| self.throttle.next(status.is_behind)))
@@ -128,7 +128,7 @@ impl Viewer {
             gpu.wait(drawn)?;
         }
         self.throttle.done(start);
-        self.wanted = Instant::now().checked_add(frame.next);
+        self.repaint_at = Instant::now().checked_add(frame.next);
         Ok(())
     }
 
@@ -142,7 +142,7 @@ impl Viewer {
             window.set_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));
         }
         let (device_failure, quits) = (requests.device_failure.take(), requests.quit);
-        if mem::take(&mut requests.other_scene) || (quits && self.waiting.is_some()) {
+        if mem::take(&mut requests.other_scene) || (quits && self.hidden.is_some()) {
             self.change_scene(quits)?;
         }
         device_failure.map_or(Ok(()), Err)?;
@@ -155,17 +155,17 @@ impl Viewer {
 
     /// Quitting goes through Life, which may have edits to ask about.
     fn change_scene(&mut self, quits: bool) -> Result<()> {
-        match self.waiting.take() {
+        match self.hidden.take() {
             Some(life) => self.scene = life,
             None => {
                 let balls = Balls::beside_life(&self.screen.gpu, self.screen.format())?;
-                self.waiting = Some(mem::replace(&mut self.scene, Box::new(balls)));
+                self.hidden = Some(mem::replace(&mut self.scene, Box::new(balls)));
             }
         }
         if quits {
             self.scene.close(self.gui.context());
         }
-        self.wanted = Some(Instant::now());
+        self.repaint_at = Some(Instant::now());
         Ok(())
     }
 }

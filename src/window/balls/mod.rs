@@ -227,7 +227,7 @@ impl Scene for Balls {
         self.is_stale = false;
 
         let is_fitted = self.pane.camera == self.fitted;
-        self.pane.occupy(area, &context);
+        self.pane.set_area(area, &context);
         if is_fitted {
             self.pane.camera.fill(self.settings.size.rect());
             self.fitted = self.pane.camera.clone();

@@ -10,7 +10,7 @@ use crate::window::theme::colour;
 const BINS: usize = 24;
 /// The balls that are looked at. With fewer, earlier surveys count too, and fade.
 const SAMPLE: usize = 20_000;
-const MAX_MEMORY: f64 = 0.97;
+const MAX_RETAINED: f64 = 0.97;
 
 #[derive(Default)]
 pub struct Speeds {
@@ -29,8 +29,8 @@ impl Speeds {
     pub fn record(&mut self, sim: &BallSim) -> Result<()> {
         let balls = sim.first_balls(SAMPLE)?;
         self.bin_width = sim.top_speed().max(1e-6) / BINS as f64;
-        let memory = (1.0 - balls.len() as f64 / 2000.0).clamp(0.0, MAX_MEMORY);
-        self.counts = self.counts.map(|count| count * memory);
+        let retained = (1.0 - balls.len() as f64 / 2000.0).clamp(0.0, MAX_RETAINED);
+        self.counts = self.counts.map(|count| count * retained);
         for ball in &balls {
             self.counts
                 .get_mut((ball.speed() / self.bin_width) as usize)
@@ -38,15 +38,16 @@ impl Speeds {
                 .for_each(|count| *count += 1.0);
         }
         // In a plane, kT is the mean energy of a ball.
-        let (warmth, some) =
+        let (temperature, few_balls) =
             (kinetic_energy(&balls) / balls.len() as f64, &balls[..balls.len().min(500)]);
         let law = |speed: f64| {
             let density = |ball: &Ball| {
-                ball.mass() * speed / warmth * (-ball.mass() * speed * speed / (2.0 * warmth)).exp()
+                ball.mass() * speed / temperature
+                    * (-ball.mass() * speed * speed / (2.0 * temperature)).exp()
             };
-            [speed, some.iter().map(density).sum::<f64>() / some.len() as f64]
+            [speed, few_balls.iter().map(density).sum::<f64>() / few_balls.len() as f64]
         };
-        let is_thermal = sim.physics.collisions == Collisions::Elastic && warmth > 0.0;
+        let is_thermal = sim.physics.collisions == Collisions::Elastic && temperature > 0.0;
         self.law = (0..=BINS)
             .filter(|_| is_thermal)
             .map(|edge| law(edge as f64 * self.bin_width))

@@ -50,8 +50,8 @@ impl LifeUi {
     }
 
     fn menus(&mut self, ui: &mut Ui) {
-        for menu in MENUS.iter().filter(|menu| !menu.0.is_empty()) {
-            let button = Button::new(menu.0).frame_when_inactive(false);
+        for menu in MENUS.iter().filter(|menu| !menu.name.is_empty()) {
+            let button = Button::new(menu.name).frame_when_inactive(false);
             egui::containers::menu::MenuButton::from_button(button).ui(ui, |ui| {
                 ui.set_min_width(230.0);
                 ui.spacing_mut().item_spacing.y = 3.0;
@@ -60,7 +60,7 @@ impl LifeUi {
                 ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(
                     ui,
                     |ui| {
-                        for (index, group) in menu.1.iter().enumerate() {
+                        for (index, group) in menu.groups.iter().enumerate() {
                             if index > 0 {
                                 ui.separator();
                             }

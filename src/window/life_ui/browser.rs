@@ -60,8 +60,9 @@ impl Card {
 
 pub struct Browser {
     pub thumbnails: Thumbnails,
-    /// For a file and for a built-in pattern: whether it goes under the pointer, and not into a tab of its own.
-    stamps: [bool; 2],
+    /// Whether a chosen pattern is stamped into this world, and not opened in a tab.
+    stamps_files: bool,
+    stamps_built_in: bool,
     pub chosen: Option<PatternName>,
     search: String,
     place: Place,
@@ -73,23 +74,23 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn new(thumbnails: Thumbnails, recent_files: Vec<PathBuf>, stamps: bool) -> Self {
-        let (search, cards, listed, chosen) = Default::default();
+    pub fn new(thumbnails: Thumbnails, recent_files: Vec<PathBuf>, stamps_built_in: bool) -> Self {
         Self {
             thumbnails,
-            stamps: [false, stamps],
-            chosen,
-            search,
+            stamps_files: false,
+            stamps_built_in,
+            chosen: None,
+            search: String::new(),
             place: Place::BuiltIn,
             recent_files,
             golly: RuleFinder::golly_patterns(),
-            cards,
-            listed,
+            cards: Vec::new(),
+            listed: None,
         }
     }
 
     pub fn stamps(&self) -> bool {
-        self.stamps[usize::from(self.place == Place::BuiltIn)]
+        if self.place == Place::BuiltIn { self.stamps_built_in } else { self.stamps_files }
     }
 
     /// Enter chooses the first card that matches the search.
@@ -146,7 +147,11 @@ impl Browser {
             None => {}
         }
         let last_row = ui.horizontal(|ui| {
-            let stamps = &mut self.stamps[usize::from(self.place == Place::BuiltIn)];
+            let stamps = if self.place == Place::BuiltIn {
+                &mut self.stamps_built_in
+            } else {
+                &mut self.stamps_files
+            };
             ui.radio_value(stamps, true, "Stamp into this world");
             ui.radio_value(stamps, false, "Open in a tab");
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {

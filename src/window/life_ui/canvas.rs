@@ -23,7 +23,7 @@ impl LifeUi {
     pub(super) fn place_view(&mut self, context: &egui::Context, area: egui::Rect) {
         let (before, tab) = (self.tab.main.camera.clone(), &mut self.tab);
         let world = tab.worker.state.world;
-        tab.main.occupy(area, context);
+        tab.main.set_area(area, context);
         tab.main.is_hexagonal = world.rule.is_hexagonal();
         if before.topology() != world.topology() {
             tab.main.camera.move_to(world.topology());

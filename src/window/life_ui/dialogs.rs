@@ -120,7 +120,7 @@ impl LifeUi {
 
     fn use_answer(&mut self, dialog: Dialog, answer: Answer) -> Result<()> {
         match (dialog, answer) {
-            (_, Answer::Cancel) | (Dialog::Keys, _) => self.cancel_leaving(),
+            (_, Answer::Cancel) | (Dialog::Keys, _) => self.cancel_close(),
             (Dialog::World(form), _) => match (form.is_for_a_new_world(), form.chosen) {
                 (true, Some((setup, _))) => {
                     self.tool = if setup.fill.is_none() { Tool::Draw } else { self.tool };
@@ -171,7 +171,7 @@ impl LifeUi {
             }
             (Dialog::Unsaved(close), _) => {
                 self.tab.may_discard = true;
-                self.leave(close)
+                self.request_close(close)
             }
         }
         Ok(())

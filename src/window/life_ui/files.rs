@@ -26,7 +26,7 @@ impl LifeUi {
     /// Acts on the result of a task that has finished.
     pub(super) fn collect_task(&mut self) -> Result<()> {
         let Some(result) = self.tasks.take_finished() else { return Ok(()) };
-        result.and_then(|result| self.use_result(result)).inspect_err(|_| self.cancel_leaving())
+        result.and_then(|result| self.use_result(result)).inspect_err(|_| self.cancel_close())
     }
 
     fn use_result(&mut self, result: TaskResult) -> Result<()> {
@@ -35,7 +35,7 @@ impl LifeUi {
         }
         match result {
             TaskResult::Chosen(file_action, path) => self.use_path(file_action, path)?,
-            TaskResult::Cancelled => self.cancel_leaving(),
+            TaskResult::Cancelled => self.cancel_close(),
             TaskResult::NoDialog(file_action) => {
                 let own = self
                     .tab
@@ -79,7 +79,7 @@ impl LifeUi {
     pub(super) fn close_after_saving(&mut self) {
         let is_ready = self.tasks.kind().is_none() && self.dialog.is_none();
         if let Some(close) = self.tasks.after_saving.take_if(|_| is_ready) {
-            self.leave(close);
+            self.request_close(close);
         }
     }
 
@@ -173,7 +173,7 @@ impl LifeUi {
                     .map(|job| SnapshotTask::Export(job.into()))
             }
         };
-        task.map(|task| self.work_on_a_copy(task)).inspect_err(|_| self.cancel_leaving())
+        task.map(|task| self.work_on_a_copy(task)).inspect_err(|_| self.cancel_close())
     }
 
     /// Someone's pattern that is edited, and saved as another file, no longer has them as its author.

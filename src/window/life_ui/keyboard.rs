@@ -17,8 +17,10 @@ const FRAMES_TO_FOCUS: u32 = 2;
 #[derive(Default)]
 pub struct Keyboard {
     pub queue: VecDeque<Event>,
-    /// The title of the open dialog, and the frames for which it has been shown.
-    dialog: (Option<&'static str>, u32),
+    /// The title of the open dialog.
+    dialog_title: Option<&'static str>,
+    /// The earlier frames that have shown that dialog.
+    dialog_frames: u32,
 }
 
 fn is_typed(event: &Event) -> bool {
@@ -31,14 +33,16 @@ fn may_close_a_dialog(event: &Event) -> bool {
 
 impl LifeUi {
     pub(super) fn read_keys(&mut self, context: &Context) {
-        let (Keyboard { queue, dialog }, title) =
-            (&mut self.keyboard, self.dialog.as_ref().map(Dialog::title));
+        let Keyboard { queue, dialog_title, dialog_frames } = &mut self.keyboard;
+        let title = self.dialog.as_ref().map(Dialog::title);
         context
             .input_mut(|input| queue.extend(input.events.extract_if(.., |event| is_typed(event))));
-        *dialog = (title, if dialog.0 == title { dialog.1.saturating_add(1) } else { 0 });
+        *dialog_frames = if *dialog_title == title { dialog_frames.saturating_add(1) } else { 0 };
+        *dialog_title = title;
         if title.is_none() && !egui::Popup::is_any_open(context) {
             self.keys_to_the_world(context);
-        } else if title.is_none() || dialog.1 >= FRAMES_TO_FOCUS {
+        } else if title.is_none() || *dialog_frames >= FRAMES_TO_FOCUS {
+            // Keys after one that may close the dialog wait for the next frame.
             let end =
                 queue.iter().position(may_close_a_dialog).map_or(queue.len(), |last| last + 1);
             context.input_mut(|input| input.events.extend(queue.drain(..end)));

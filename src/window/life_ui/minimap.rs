@@ -26,7 +26,7 @@ impl LifeUi {
                 corner - (sides * SIDE / sides.max_elem()).max(Vec2::splat(16.0)),
             );
             let mut pane = Pane::new(self.state().world.topology());
-            pane.occupy(area, context);
+            pane.set_area(area, context);
             pane.camera.fill(cells);
             // It appears with its first image.
             if self.tab.images.minimap.is_some() {

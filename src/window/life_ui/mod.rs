@@ -201,8 +201,8 @@ impl LifeUi {
             None
         };
         Status {
-            is_stale: thumbnails.is_some_and(|thumbnails| thumbnails.has_news())
-                || self.tab.worker.has_news()
+            is_stale: thumbnails.is_some_and(|thumbnails| thumbnails.has_updates())
+                || self.tab.worker.has_updates()
                 || self.tasks.is_finished()
                 || self.tab.worker.long_wait() != self.wait,
             is_behind: self.state().is_behind && self.tab.worker.is_caught_up(),

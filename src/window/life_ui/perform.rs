@@ -111,7 +111,7 @@ impl LifeUi {
                     [&metadata.name, &metadata.author].map(|text| text.clone().unwrap_or_default());
                 self.dialog = Some(Dialog::Info([name, author, metadata.comments.join("\n")]));
             }
-            Action::CloseTab => self.leave(PendingClose::Tab),
+            Action::CloseTab => self.request_close(PendingClose::Tab),
             Action::NextTab(by) => self.show_tab(
                 (self.position as isize + by).rem_euclid(self.other_tabs.len() as isize + 1)
                     as usize,
@@ -132,7 +132,7 @@ impl LifeUi {
                 ));
             }
             Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
-            Action::Quit => self.leave(PendingClose::Quit),
+            Action::Quit => self.request_close(PendingClose::Quit),
             Action::Undo => worker.send(Command::Undo),
             Action::Redo => worker.send(Command::Redo),
             Action::Copy => worker.send(Command::Copy),

@@ -141,7 +141,7 @@ impl LifeUi {
             }
             (None, tool) => {
                 let ink = (tool == Tool::Erase).then_some(self.background());
-                self.tab.worker.send(Command::BeginStroke(at, ink, self.pen()));
+                self.tab.worker.send(Command::BeginStroke { at, ink, pen: self.pen() });
                 Some(Gesture::Stroke { last: at })
             }
         };
@@ -199,7 +199,11 @@ impl LifeUi {
                 } else {
                     Cell::from_state(self.pen())
                 };
-                self.tab.worker.send(Command::BeginStroke(from, Some(ink), self.pen()));
+                self.tab.worker.send(Command::BeginStroke {
+                    at: from,
+                    ink: Some(ink),
+                    pen: self.pen(),
+                });
                 shape
                     .path()
                     .into_iter()

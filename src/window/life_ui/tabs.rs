@@ -55,7 +55,7 @@ impl LifeUi {
     }
 
     /// Closes the tab or the window, asking first about each world that would lose work.
-    pub(super) fn leave(&mut self, close: PendingClose) {
+    pub(super) fn request_close(&mut self, close: PendingClose) {
         if self.tasks.kind() == Some(TaskKind::Saving) {
             return self.tasks.after_saving = Some(close);
         }
@@ -85,7 +85,7 @@ impl LifeUi {
         }
     }
 
-    pub(super) fn cancel_leaving(&mut self) {
+    pub(super) fn cancel_close(&mut self) {
         self.tasks.after_saving = None;
         self.all_tabs().for_each(|tab| tab.may_discard = false);
     }
@@ -112,7 +112,7 @@ impl LifeUi {
                                     .on_hover_text("Close the tab")
                                     .clicked()
                             {
-                                return self.leave(PendingClose::Tab);
+                                return self.request_close(PendingClose::Tab);
                             }
                         }
                     })

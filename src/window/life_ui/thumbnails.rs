@@ -79,7 +79,7 @@ impl Thumbnails {
         Self { known: HashMap::new(), requests, finished }
     }
 
-    pub fn has_news(&self) -> bool {
+    pub fn has_updates(&self) -> bool {
         self.finished.lock().is_ok_and(|finished| !finished.is_empty())
     }
 

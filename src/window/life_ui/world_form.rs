@@ -1,4 +1,4 @@
-//! The form for a new world, or for another rule or grid for the present one. Each fault is shown beside its field.
+//! The form for a new world, or for another rule or grid for the present one. Each error is shown beside its field.
 
 use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 
@@ -20,7 +20,7 @@ enum Contents {
 }
 
 pub struct WorldForm {
-    /// The world that it describes, if every field is sound.
+    /// The world that it describes, if every field is valid.
     pub chosen: Option<(Setup, WorldSpec)>,
     /// `None` for the present world's cells.
     contents: Option<Contents>,
@@ -74,7 +74,7 @@ impl WorldForm {
         ui.set_width(460.0);
         let mut setup = Setup::new().all_states(true);
         let grid = Grid::new("world").num_columns(2).spacing([16.0, 8.0]);
-        let is_sound = grid.show(ui, |ui| {
+        let is_valid = grid.show(ui, |ui| {
             self.rule(ui, &mut setup)
                 & self.size(ui, &mut setup)
                 & self.edges_and_age(ui, &mut setup)
@@ -87,10 +87,10 @@ impl WorldForm {
         let checked = || {
             setup.start().and_then(|start| Ok((start.world, selector.memory_needed(start.world)?)))
         };
-        self.chosen = is_sound
+        self.chosen = is_valid
             .inner
             .then(checked)
-            .and_then(|checked| checked.map_err(|error| fault(ui, error)).ok())
+            .and_then(|checked| checked.map_err(|error| show_error(ui, error)).ok())
             .map(|(world, bytes)| {
                 ui.weak(match (world.is_plane(), is_a_soup) {
                     (true, true) => "The size is that of the soup, on the unbounded plane.".into(),
@@ -117,7 +117,7 @@ impl WorldForm {
     /// When the rule is given a suffix such as `:T300,200`, the size and the edges change to those.
     fn rule(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
         let (before, mut preset) = (self.rule.clone(), None);
-        let is_sound = row(
+        let is_valid = row(
             ui,
             ["Rule", "B3/S23"],
             &mut self.rule,
@@ -138,7 +138,7 @@ impl WorldForm {
             }
         }
         self.rule = preset.map_or(self.rule.clone(), String::from);
-        is_sound
+        is_valid
     }
 
     fn edges_and_age(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
@@ -187,7 +187,7 @@ impl WorldForm {
             ui.radio_value(contents, Contents::Count, "by number of cells");
         });
         ui.end_row();
-        let is_sound = match contents {
+        let is_valid = match contents {
             Contents::Empty => return true,
             Contents::Occupancy => {
                 let label = ui.label("Occupancy");
@@ -212,7 +212,7 @@ impl WorldForm {
                 },
             ),
         };
-        is_sound
+        is_valid
             & row(
                 ui,
                 ["Seed", "random"],
@@ -223,7 +223,7 @@ impl WorldForm {
     }
 }
 
-/// A labelled field with something beside it, and any fault beneath it. Says whether it is sound.
+/// A labelled field with something beside it, and any error beneath it. Says whether it is valid.
 fn row(
     ui: &mut Ui,
     [name, hint]: [&str; 2],
@@ -240,12 +240,12 @@ fn row(
     ui.end_row();
     let Err(error) = read(text) else { return true };
     ui.label("");
-    fault(ui, error);
+    show_error(ui, error);
     ui.end_row();
     false
 }
 
-fn fault(ui: &mut Ui, error: crate::Error) {
+fn show_error(ui: &mut Ui, error: crate::Error) {
     ui.add(Label::new(RichText::new(error_text(error)).color(ui.visuals().error_fg_color)).wrap());
 }
 

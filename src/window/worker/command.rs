@@ -1,4 +1,4 @@
-//! What the window asks of the worker, and what it hears back.
+//! What the window asks of the worker, and the events that come back.
 
 use std::sync::Arc;
 
@@ -44,8 +44,12 @@ pub enum Command {
     },
     Paste(Clip, Point, PasteMode),
     Turn(Turn),
-    /// With the ink, or else the pen's state.
-    BeginStroke(Point, Option<Cell>, u8),
+    /// `pen` is for [`Session::set_pen`], and the rest for [`Session::begin_stroke`].
+    BeginStroke {
+        at: Point,
+        ink: Option<Cell>,
+        pen: u8,
+    },
     ContinueStroke(Point),
     /// Answered by [`Event::WorldCopied`].
     CopyWorld,
@@ -107,7 +111,7 @@ impl Command {
             Self::Fill { density, seed } => session.fill(density, seed)?,
             Self::Paste(clip, middle, mode) => session.paste(clip, middle, mode)?,
             Self::Turn(turn) => session.turn(turn)?,
-            Self::BeginStroke(at, ink, pen) => {
+            Self::BeginStroke { at, ink, pen } => {
                 session.set_pen(pen)?;
                 session.begin_stroke(at, ink)?
             }

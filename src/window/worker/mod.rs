@@ -80,7 +80,7 @@ impl Worker {
     }
 
     /// Whether there is a state, an event or a frame to take.
-    pub fn has_news(&self) -> bool {
+    pub fn has_updates(&self) -> bool {
         let inbox = self.mailbox.lock();
         inbox.state.is_some() || !inbox.events.is_empty() || inbox.frame.is_some()
     }

@@ -120,7 +120,7 @@ impl SessionState {
             | Command::Fill { .. }
             | Command::Paste(..)
             | Command::Turn(_)
-            | Command::BeginStroke(..)
+            | Command::BeginStroke { .. }
             | Command::ContinueStroke(_) => {
                 (self.has_unsaved_edits, self.edit_count) = (true, self.edit_count + 1)
             }

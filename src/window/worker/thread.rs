@@ -226,7 +226,7 @@ impl WorkerThread {
     }
 
     fn next_frame(&self) -> Option<Instant> {
-        if self.session.is_seeking() && !(self.is_long_seek() && self.session.is_whole()) {
+        if self.session.is_seeking() && !(self.is_long_seek() && self.session.is_consistent()) {
             return None;
         }
         if self.has_new_view() {

@@ -10,7 +10,7 @@ use crate::view::camera::{Camera, PLACES};
 
 /// A column or a row of pixels. Cells are counted from the grid's corner. On the plane, `cell` is
 /// the block's place in the sample.
-pub struct Line {
+pub struct PixelLine {
     pub is_on_grid: bool,
     pub cell: u32,
     /// The place in the sample of its own block, and of the nearer of the two next to that.
@@ -27,7 +27,7 @@ pub struct Line {
 }
 
 pub struct Axis {
-    pub lines: Vec<Line>,
+    pub lines: Vec<PixelLine>,
     /// The blocks of the grid that are in view. A sample has these ranges one after another.
     pub blocks: Vec<Range<u32>>,
 }
@@ -66,13 +66,13 @@ impl Axis {
         let line = |pixel: u32| {
             let place = start + i64::from(pixel) * step;
             let (block, fraction) = ((place >> PLACES) as usize, place & FRACTION);
-            let across = in_units(fraction);
-            Line {
+            let across = from_fixed_point(fraction);
+            PixelLine {
                 is_on_grid: true,
                 cell: block as u32,
                 block,
                 other_block: if across < 0.5 { block - 1 } else { block + 1 },
-                overlap: overlap(across, in_units(step)),
+                overlap: overlap(across, from_fixed_point(step)),
                 grid_line: grid_line(camera, first_cell + block as i64, fraction, step),
                 is_on_seam: false,
                 is_in_a_copy: false,
@@ -90,7 +90,7 @@ impl Axis {
 
 const FRACTION: i64 = (1 << PLACES) - 1;
 
-fn in_units(fixed_point: i64) -> f32 {
+fn from_fixed_point(fixed_point: i64) -> f32 {
     fixed_point as f32 / (1 << PLACES) as f32
 }
 
@@ -99,13 +99,13 @@ pub fn squares_in_view(camera: &Camera) -> Squares {
     Squares::over(&camera.exactly_seen(), camera.level()).grown()
 }
 
-/// As [`Line::overlap`], for a pixel of this width whose centre is so far across its block.
+/// As [`PixelLine::overlap`], for a pixel of this width whose centre is so far across its block.
 fn overlap(across: f32, width: f32) -> f32 {
     let width = width.min(1.0);
     ((across - 0.5).abs() + 0.5 * width - 0.5).max(0.0) / width
 }
 
-/// As [`Line::grid_line`], for a pixel that is `fraction` past the start of a cell, and `step` wide.
+/// As [`PixelLine::grid_line`], for a pixel that is `fraction` past the start of a cell, and `step` wide.
 fn grid_line(camera: &Camera, cell: i64, fraction: i64, step: i64) -> f32 {
     let is_on_a_line = fraction < step * camera.scale_factor().round().max(1.0) as i64;
     match (is_on_a_line, cell % 10) {
@@ -117,7 +117,13 @@ fn grid_line(camera: &Camera, cell: i64, fraction: i64, step: i64) -> f32 {
 
 /// A line whose blocks are still counted from the grid's corner. So is `start`, the first pixel's
 /// place. It and `step` are in fixed-point cells.
-fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel: i32) -> Line {
+fn line(
+    camera: &Camera,
+    axis: usize,
+    level: u32,
+    [start, step]: [i64; 2],
+    pixel: i32,
+) -> PixelLine {
     let Topology { size, edges, .. } = camera.topology();
     let (grid, side) = (size.rect(), 1i64 << level);
     let (edge, length) = [(grid.left, grid.width), (grid.top, grid.height)][axis];
@@ -129,7 +135,7 @@ fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel
     let cell_of = |pixel| place_of(pixel) >> PLACES;
     let (cell, fraction) = (onto(cell_of(pixel), length), place_of(pixel) & FRACTION);
 
-    let across = ((cell % side) as f32 + in_units(fraction)) / side as f32;
+    let across = ((cell % side) as f32 + from_fixed_point(fraction)) / side as f32;
 
     let other_block =
         onto(cell / side + if across < 0.5 { -1 } else { 1 }, (length + side - 1) / side);
@@ -138,12 +144,12 @@ fn line(camera: &Camera, axis: usize, level: u32, [start, step]: [i64; 2], pixel
         Edges::Torus => (true, onto(cell_of(pixel + 1), length) < cell, cell != cell_of(pixel)),
         _ => (cell == cell_of(pixel), false, false),
     };
-    Line {
+    PixelLine {
         is_on_grid,
         cell: cell as u32,
         block: (cell / side) as usize,
         other_block: other_block as usize,
-        overlap: overlap(across, in_units(step) / side as f32),
+        overlap: overlap(across, from_fixed_point(step) / side as f32),
         grid_line: grid_line(camera, cell + edge, fraction, step),
         is_on_seam,
         is_in_a_copy,

@@ -17,7 +17,7 @@ use crate::view::camera::Camera;
 use crate::view::picture::Ages;
 use crate::{Count, Result};
 use activity::Activity;
-use axis::{Axis, Line, squares_in_view};
+use axis::{Axis, PixelLine, squares_in_view};
 use colours::{Colours, Rgba};
 use sample::{Past, Sample};
 
@@ -102,7 +102,7 @@ impl SampledRenderer {
         };
         let activity_offset =
             self.activity.as_ref().and_then(|activity| activity.offset_of(&squares));
-        let shading = Shading {
+        let shading = PixelShading {
             sample: &sample,
             colours: &colours,
             past,
@@ -130,7 +130,7 @@ impl SampledRenderer {
 }
 
 /// All that a pixel's colour depends on.
-struct Shading<'a> {
+struct PixelShading<'a> {
     sample: &'a Sample,
     colours: &'a Colours,
     past: Past<'a>,
@@ -145,9 +145,9 @@ struct Shading<'a> {
     grid_opacity: f32,
 }
 
-impl Shading<'_> {
+impl PixelShading<'_> {
     #[inline]
-    fn pixel(&self, column: &Line, row: &Line) -> Rgba {
+    fn pixel(&self, column: &PixelLine, row: &PixelLine) -> Rgba {
         let colours = self.colours;
         if !(column.is_on_grid && row.is_on_grid) {
             return colours.outside;
@@ -177,7 +177,7 @@ impl Shading<'_> {
     }
 
     #[inline]
-    fn with_grid_line(&self, colour: Rgba, column: &Line, row: &Line) -> Rgba {
+    fn with_grid_line(&self, colour: Rgba, column: &PixelLine, row: &PixelLine) -> Rgba {
         let strength = column.grid_line.max(row.grid_line);
         if strength * self.grid_opacity == 0.0 {
             return colour;
@@ -186,7 +186,7 @@ impl Shading<'_> {
     }
 
     #[inline]
-    fn by_density(&self, tone: f32, column: &Line, row: &Line) -> Rgba {
+    fn by_density(&self, tone: f32, column: &PixelLine, row: &PixelLine) -> Rgba {
         let (colours, level) = (self.colours, self.level);
         let corner = || {
             let [x, y] = [column.cell, row.cell].map(i64::from);

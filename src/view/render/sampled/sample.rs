@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use super::axis::{Axis, Line};
+use super::axis::{Axis, PixelLine};
 use super::colours::{Colours, Rgba};
 use crate::Result;
 use crate::engine::CellReader;
@@ -164,7 +164,7 @@ fn colour_cells(cells: &Cells, colours: &Colours, past: Past, table: Vec<&mut [R
 impl Table<f32> {
     /// A pixel's [`density::tone`], blended from the four nearest blocks.
     #[inline]
-    pub fn tone(&self, column: &Line, row: &Line) -> f32 {
+    pub fn tone(&self, column: &PixelLine, row: &PixelLine) -> f32 {
         const STEPS: usize = 4096;
         static BY_SHARE: LazyLock<Vec<f32>> = LazyLock::new(|| {
             (0..=STEPS).map(|step| density::tone(step as f32 / STEPS as f32)).collect()
