@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::edit::valid_states;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Topology};
@@ -135,9 +136,9 @@ impl Clip {
             CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?,
             Cells::new(rect, rule.planes()),
         );
-        let known =
-            self.cells.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states());
-        known.for_each(|(at, cell)| cells.set(at, Cell::from_state(cell.state())));
+        for (at, state) in valid_states(&self.cells, rule) {
+            cells.set(at, Cell::from_state(state));
+        }
         engine.write(&cells.moved_to(size.rect().corner()))?;
         engine.step(1)?;
         Ok(engine.read(size.rect())?.moved_to(rect.corner()))

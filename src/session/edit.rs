@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::grid::texel::CELLS;
 use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup};
+use crate::rule::Rule;
 use crate::simulation::Simulation;
 
 /// What pasted cells do to those under them.
@@ -70,12 +71,10 @@ impl Edit {
                     PasteMode::Copy => Cells::new(self.rect(), rule.planes()),
                     _ => simulation.cells().read_around(self.rect())?,
                 };
-                for (at, cell) in
-                    pasted.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states())
-                {
+                for (at, state) in valid_states(pasted, rule) {
                     let at = Point { x: corner.x + at.x, y: corner.y + at.y };
-                    let cancels = mode == PasteMode::Xor && cells.get(at).state() == cell.state();
-                    cells.set(at, Cell::from_state(if cancels { 0 } else { cell.state() }));
+                    let cancels = mode == PasteMode::Xor && cells.get(at).state() == state;
+                    cells.set(at, Cell::from_state(if cancels { 0 } else { state }));
                 }
                 cells
             }
@@ -108,6 +107,12 @@ impl Edit {
         };
         simulation.write(&cells)
     }
+}
+
+/// The place and the state of each occupied cell, leaving out any state that the rule lacks.
+pub fn valid_states(cells: &Cells, rule: Rule) -> impl Iterator<Item = (Point, u8)> {
+    let states = cells.occupied().map(|(at, cell)| (at, cell.state()));
+    states.filter(move |&(_, state)| u16::from(state) < rule.states())
 }
 
 /// The cells between two, with no gaps.

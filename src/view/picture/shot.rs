@@ -24,13 +24,16 @@ pub struct Scale {
 
 impl Scale {
     const MAX_PIXELS: u32 = 256;
+    /// The most pixels a cell when no scale is asked for.
+    pub const MAX_FITTED_PIXELS: u32 = 16;
 
-    /// The largest scale, up to 16 pixels a cell, at which a rectangle is at most `pixels` long, and
-    /// the base-2 logarithm of its cells a pixel.
+    /// The largest scale at which a rectangle is at most `pixels` long, and the base-2 logarithm of
+    /// its cells a pixel.
     fn to_fit(rect: &BigRect, pixels: u32) -> (Self, u32) {
         let side = rect.longer_side();
         let level = ((&side - 1u8) / pixels).bits() as u32;
-        let pixels = u32::try_from(side).map_or(1, |side| (pixels / side).clamp(1, 16));
+        let pixels =
+            u32::try_from(side).map_or(1, |side| (pixels / side).clamp(1, Self::MAX_FITTED_PIXELS));
         (Self { pixels, cells: 1 << level.min(31) }, level)
     }
 
@@ -90,14 +93,17 @@ impl Shot {
     const MAX_SIDE: u64 = 1 << 17;
     /// The pixels that are held at once.
     const BAND: u32 = 1 << 22;
+    /// The most pixels along a still, and along a frame, when no scale is asked for.
+    pub const STILL_SIDE: u32 = 2048;
+    pub const FRAME_SIDE: u32 = 640;
 
     pub fn still(world: Topology, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
-        Self::new(world, &rect.into(), style, 2048)
+        Self::new(world, &rect.into(), style, Self::STILL_SIDE)
     }
 
     /// Frames are smaller than stills, unless a scale is given.
     pub fn frame(world: Topology, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
-        Self::new(world, &rect.into(), style, 640)
+        Self::new(world, &rect.into(), style, Self::FRAME_SIDE)
     }
 
     /// Of all a world's cells, and at most `side` pixels long, give or take one.

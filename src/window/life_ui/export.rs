@@ -74,7 +74,11 @@ impl ExportJob {
     fn by_renderer(self, simulation: &mut Simulation, ages: Option<Ages>) -> Result<()> {
         let is_still = self.picture == Picture::Still;
         let camera = self.selection.map_or(self.camera.clone(), |rect| {
-            camera_for(self.camera.topology(), rect, if is_still { 2048.0 } else { 640.0 })
+            camera_for(
+                self.camera.topology(),
+                rect,
+                if is_still { Shot::STILL_SIDE } else { Shot::FRAME_SIDE },
+            )
         });
         let (mut renderer, mut generation) =
             (SampledRenderer::new(self.colouring, ages), simulation.exact_generation().clone());
@@ -142,10 +146,12 @@ impl ExportJob {
     }
 }
 
-/// A view of a rectangle that is at most `side` pixels long, with up to 16 whole pixels a cell.
-fn camera_for(topology: Topology, rect: Rect, side: f64) -> Camera {
-    let fitting = side / rect.width.max(rect.height) as f64;
-    let pixels = if fitting < 1.0 { fitting } else { fitting.floor().min(16.0) };
+/// A view of a rectangle that is at most `side` pixels long. A small one gets the scale that a
+/// [`Shot`] would. A large one fills `side`, since a camera is not limited to powers of two.
+fn camera_for(topology: Topology, rect: Rect, side: u32) -> Camera {
+    let fitting = f64::from(side) / rect.width.max(rect.height) as f64;
+    let pixels =
+        if fitting < 1.0 { fitting } else { fitting.floor().min(Scale::MAX_FITTED_PIXELS.into()) };
     let mut camera = Camera::new(
         topology,
         [rect.width, rect.height].map(|cells| (cells as f64 * pixels).round() as u32),
