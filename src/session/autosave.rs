@@ -40,26 +40,28 @@ fn existing(folder: &Path, stem: &str) -> Vec<PathBuf> {
 }
 
 impl Autosave {
-    /// The kept world if there is one, or why it cannot be read.
+    /// The autosaved world if there is one, or why it cannot be read.
     pub fn find() -> Option<Result<Self>> {
         let paths = existing(&state_folder().ok()?, "last");
         let header = Source::file(paths.first()?).and_then(|source| TlifeHeader::of(&source));
         Some(header.map(|header| Self { paths, header }))
     }
 
-    /// Keeps some sessions' worlds, and says where the first is. Those of the time before are kept beside them.
+    /// Saves the worlds of one or more sessions, and returns the path of the first. The files that
+    /// they replace are kept as `previous.tlife` and so on.
     pub fn save(sessions: &mut [Session]) -> Result<PathBuf> {
         let folder = state_folder()?;
         fs::create_dir_all(&folder).map_err(|error| {
             Error::from(error).while_doing(format!("making {}", format::path(&folder)))
         })?;
-        // A file system without links has no spares.
         let earlier = existing(&folder, "last");
-        existing(&folder, "previous").iter().for_each(|path| drop(fs::remove_file(path)));
-        earlier
-            .iter()
-            .zip(numbered(&folder, "previous"))
-            .for_each(|(last, previous)| drop(fs::hard_link(last, previous)));
+        // The backups are optional: a file system with no hard links goes without them.
+        for path in existing(&folder, "previous") {
+            let _ = fs::remove_file(path);
+        }
+        for (last, previous) in earlier.iter().zip(numbered(&folder, "previous")) {
+            let _ = fs::hard_link(last, previous);
+        }
         // One failure does not stop the others from being saved.
         let paths = Vec::from_iter(numbered(&folder, "last").take(sessions.len()));
         let saved = Vec::from_iter(

@@ -57,19 +57,20 @@ impl Clip {
         }
         pattern.check_near()?;
         let Some(bounds) = pattern.bounds(dialect) else { refuse!("the pattern has no cells") };
-        Self::check(bounds)?;
+        Self::check_size(bounds)?;
         let mut canvas = ClipCanvas { cells: Cells::new(bounds, own_rule.planes()), dialect };
         pattern.paint(&mut canvas)?;
         Ok(Self::new(canvas.cells, rule))
     }
 
     pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
-        Self::check(rect)?;
+        Self::check_size(rect)?;
         let rule = Some(engine.world().rule.without_max_age());
         Ok(Self::new(engine.read_around(rect)?, rule))
     }
 
-    pub(super) fn check(rect: Rect) -> Result<()> {
+    /// Refuses a rectangle that is too large for a clip.
+    pub(super) fn check_size(rect: Rect) -> Result<()> {
         if rect.width.saturating_mul(rect.height.max(64)) <= Self::MAX_AREA {
             return Ok(());
         }
@@ -132,10 +133,8 @@ impl Clip {
         Self::check_rule(rule)?;
         let (rule, rect) = (rule.without_max_age(), self.cells.rect().grown(rule.range().into()));
         let size = Size::checked(rect.width as u64, rect.height as u64)?;
-        let (mut engine, mut cells) = (
-            CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?,
-            Cells::new(rect, rule.planes()),
-        );
+        let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
+        let mut cells = Cells::new(rect, rule.planes());
         for (at, state) in valid_states(&self.cells, rule) {
             cells.set(at, Cell::from_state(state));
         }

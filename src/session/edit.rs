@@ -89,10 +89,8 @@ impl Edit {
             }
             Self::Fill { band, density, seed } => {
                 let size = Size::new(band.width as u32, band.height as u32)?;
-                let (soup, mut cells) = (
-                    Soup::new(size, Fill::Density(density), seed)?,
-                    Cells::new(band, rule.planes()),
-                );
+                let soup = Soup::new(size, Fill::Density(density), seed)?;
+                let mut cells = Cells::new(band, rule.planes());
                 for row in 0..size.height() {
                     for column in 0..size.width().div_ceil(CELLS) {
                         let at = Point {

@@ -29,7 +29,7 @@ pub struct LogEntry {
     pub replaced: Option<Cells>,
 }
 
-/// What a history has after some moment.
+/// The part of a history that comes after some moment.
 pub struct Tail {
     pub from: Moment,
     entries: Vec<LogEntry>,
@@ -109,6 +109,7 @@ impl History {
             .insert(self.keyframes.partition_point(|other| other.moment.leads_to(&now)), keyframe);
         while self.keyframe_bytes() > self.budget || self.keyframes.len() > MAX_KEYFRAMES {
             let generation = |index: usize| self.keyframes[index].moment.generation.to_f64();
+            // A keyframe's gap from the one before it, over its distance from the present.
             let worth = |&index: &usize| {
                 let gap = generation(index) - index.checked_sub(1).map_or(f64::MIN, generation);
                 gap / ((generation(index) - now.generation.to_f64()).abs() + 1.0)

@@ -52,6 +52,7 @@ pub struct Session {
     /// The same as the simulation's, but cheap to copy and to compare.
     metadata: Arc<Metadata>,
     pub pace: Pace,
+    /// The state that the pen draws.
     pen: u8,
     /// The generations of a counted run that is under way. It keeps to the pace if that is running,
     /// and otherwise goes flat out.
@@ -176,7 +177,8 @@ impl Session {
         self.saved_edit_count != self.edit_count
     }
 
-    /// Names the edits so far, for [`Session::mark_saved`].
+    /// Rises whenever an edit is made, undone or redone. A save notes it, and later gives it to
+    /// [`Session::mark_saved`].
     pub fn edit_count(&self) -> u64 {
         self.edit_count
     }
@@ -185,7 +187,8 @@ impl Session {
         self.saved_edit_count = edit_count;
     }
 
-    /// Saves the world as the user last asked for it, however long that takes to reach.
+    /// Saves the world as the user last asked for it, however long that takes to reach. Returns a
+    /// note on anything that the format cannot hold.
     pub fn save(&mut self, output: &Output) -> Result<Option<String>> {
         self.seek_to_the_end()?;
         self.timeline.simulation.save_to(output)

@@ -9,7 +9,7 @@ use crate::{Count, Result};
 /// Under a rule of a longer range, counting would take too long for every frame.
 const MAX_RANGE: u32 = 10;
 
-/// One cell's prospects.
+/// A cell's live neighbours, and whether it is alive now and in the next generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NeighbourCount {
     pub at: Point,
@@ -18,7 +18,7 @@ pub struct NeighbourCount {
     pub will_live: bool,
 }
 
-/// The prospects of the cells that are alive, have a live neighbour, or will be born.
+/// The counts of the cells that are alive, have a live neighbour, or will be born.
 pub fn neighbour_counts(
     engine: &mut dyn CellReader,
     generation: &Count,

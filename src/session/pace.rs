@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::Count;
 
-/// Generations a second. One step past the last is flat out.
+/// Generations a second. One setting past the last is flat out.
 pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
 /// Flat out, this many generations are always owed: enough for the deepest kernel to pay.
 const FLAT_OUT_BATCH: u64 = 1 << 40;
@@ -15,7 +15,7 @@ const EXPONENTS: [u32; 13] = [10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 48, 64, 12
 const FRAME: Duration = Duration::from_micros(16_667);
 /// A growing step is the generation over 2 to this power, rounded down to a power of two.
 const GROWTH: u64 = 4;
-/// A world that cannot keep up is let off what is older than this.
+/// A world that cannot keep up owes at most this many seconds of generations.
 const MAX_LAG: f64 = 0.25;
 
 /// Says how many generations are due.
@@ -24,7 +24,7 @@ pub struct Pace {
     running: bool,
     /// `None` for flat out.
     rate: Option<f64>,
-    /// Generations that are owed.
+    /// The generations that are due at `rate`, and not yet stepped.
     owed: f64,
     last_update: Instant,
     /// Only on the plane.
@@ -46,7 +46,8 @@ impl Steps {
         if self.owed.is_zero() && now >= self.next {
             let growing = generation.0.bits().saturating_sub(GROWTH + 1) as u32;
             let exponent = EXPONENTS.get(self.setting).copied().unwrap_or(growing);
-            (self.owed, self.next) = (Count::power_of_two(exponent), now + FRAME);
+            self.owed = Count::power_of_two(exponent);
+            self.next = now + FRAME;
         }
         self.owed.clone()
     }
@@ -63,7 +64,7 @@ impl Pace {
         }
     }
 
-    /// Gives it the plane's speeds, or takes them away.
+    /// Turns on or off the settings past flat out, which only the plane has.
     pub fn use_steps(&mut self, is_plane: bool) {
         self.steps =
             is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_update });
@@ -74,7 +75,8 @@ impl Pace {
     }
 
     pub fn toggle(&mut self, now: Instant) {
-        (self.running, self.last_update) = (!self.running, now);
+        self.running = !self.running;
+        self.last_update = now;
         self.forget_owed();
     }
 
@@ -118,12 +120,15 @@ impl Pace {
 
     fn forget_owed(&mut self) {
         self.owed = 0.0;
-        self.steps.iter_mut().for_each(|steps| steps.owed = Count::ZERO);
+        if let Some(steps) = &mut self.steps {
+            steps.owed = Count::ZERO;
+        }
     }
 
     /// One every so many seconds; 0 is flat out.
     pub fn set_delay(&mut self, seconds: f64) {
-        (self.rate, self.owed) = ((seconds > 0.0).then(|| seconds.recip()), 0.0);
+        self.rate = (seconds > 0.0).then(|| seconds.recip());
+        self.owed = 0.0;
     }
 
     pub fn faster(&mut self) {
@@ -166,7 +171,9 @@ impl Pace {
 
     pub fn stepped(&mut self, generations: &Count) {
         self.owed = (self.owed - generations.to_f64()).max(0.0);
-        self.steps.iter_mut().for_each(|steps| steps.owed = steps.owed.saturating_sub(generations));
+        if let Some(steps) = &mut self.steps {
+            steps.owed = steps.owed.saturating_sub(generations);
+        }
     }
 
     /// When the next generation is due; `None` for never.

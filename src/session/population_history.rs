@@ -24,7 +24,8 @@ impl PopulationHistory {
     /// Records a count in place of any from this generation on.
     pub fn record(&mut self, generation: Count, population: Count, bounds: Option<BigRect>) {
         self.sample(&generation, &population);
-        (self.latest, self.bounds) = (Some([generation, population]), bounds);
+        self.latest = Some([generation, population]);
+        self.bounds = bounds;
     }
 
     /// The same, for the graph alone.
@@ -64,7 +65,11 @@ impl Sampler {
     }
 
     pub fn spent(&mut self, time: Duration, is_sampling: bool) {
-        *if is_sampling { &mut self.sampling } else { &mut self.stepping } += time;
+        if is_sampling {
+            self.sampling += time;
+        } else {
+            self.stepping += time;
+        }
     }
 }
 

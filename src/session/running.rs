@@ -42,7 +42,9 @@ impl Session {
 
     fn begin_run(&mut self) {
         self.begin_action(None);
-        self.sampler.iter_mut().for_each(|sampler| *sampler = Sampler::default());
+        if let Some(sampler) = &mut self.sampler {
+            *sampler = Sampler::default();
+        }
     }
 
     /// Stops any run, counted or not.
@@ -154,8 +156,11 @@ impl Session {
         Ok(self.is_seeking() || (done < due && self.is_running()))
     }
 
+    /// Steps up to `wanted` generations, and returns how many. It stops early to count the population
+    /// if a sample is due.
     fn step_and_sample(&mut self, wanted: &Count, budget: Duration) -> Result<Count> {
-        let (start, age) = (Instant::now(), &self.generation() - self.generations().start());
+        let start = Instant::now();
+        let age = &self.generation() - self.generations().start();
         let length =
             self.counted_run.as_ref().map_or(wanted.clone(), |run| run.end() - run.start());
         let length = if self.simulation().world().is_plane() { length } else { Count::ZERO };
@@ -165,19 +170,22 @@ impl Session {
             .and_then(|sampler| sampler.next_sample(&age, &length))
             .filter(|left| left <= wanted);
         let done = self.timeline.step(to_sample.as_ref().unwrap_or(wanted), budget)?;
-        // An edit that was ahead on the timeline is about to be made again.
-        self.edit_count += u64::from(self.is_seeking());
+        if self.is_seeking() {
+            // The step has reached an edit in the log, which is about to be made again.
+            self.edit_count += 1;
+        }
         if to_sample.as_ref() == Some(&done) {
             let population = self.cells().exact_population()?;
             self.population_history.sample(&self.generation(), &population);
         }
-        self.sampler
-            .iter_mut()
-            .for_each(|sampler| sampler.spent(start.elapsed(), to_sample.is_some()));
+        if let Some(sampler) = &mut self.sampler {
+            sampler.spent(start.elapsed(), to_sample.is_some());
+        }
         Ok(done)
     }
 
-    /// Works until the cells are those that were asked for, unless that is a long way off.
+    /// Works until the cells are those that were asked for, and fails if that takes longer than
+    /// [`LONGEST_WAIT`].
     pub fn finish_seeking(&mut self) -> Result<()> {
         let start = Instant::now();
         while self.is_seeking() {

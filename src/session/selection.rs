@@ -28,8 +28,8 @@ impl Session {
     /// Selects as much of a rectangle as the world has.
     pub fn select(&mut self, rect: Option<Rect>) {
         let topology = self.simulation().world().topology();
-        (self.selection, self.lifted) =
-            (rect.and_then(|rect| topology.clip_to_one_copy(rect)), None);
+        self.selection = rect.and_then(|rect| topology.clip_to_one_copy(rect));
+        self.lifted = None;
     }
 
     /// Selects the pattern, or the whole world if it is empty.
@@ -47,14 +47,17 @@ impl Session {
     /// Shrinks the selection to the cells in it.
     pub fn shrink_selection(&mut self) -> Result<()> {
         self.finish_seeking()?;
-        let (rect, occupied, mut bounds) = (self.selected()?, self.cells().occupied_rects()?, None);
+        let rect = self.selected()?;
+        let occupied = self.cells().occupied_rects()?;
+        let mut bounds = None;
         for (piece, corner) in self.simulation().world().topology().pieces(rect) {
             let offset = Point { x: corner.x - piece.left, y: corner.y - piece.top };
             for band in
                 occupied.iter().filter_map(|own| own.intersection(piece)).flat_map(Rect::bands)
             {
-                let found = self.cells().read(band)?.bounds();
-                bounds = found.map(|found| found.shifted(offset).including(bounds)).or(bounds);
+                if let Some(found) = self.cells().read(band)?.bounds() {
+                    bounds = Some(found.shifted(offset).including(bounds));
+                }
             }
         }
         if bounds.is_none() {
@@ -132,7 +135,7 @@ impl Session {
     /// Steps the other cells once, as if the selection were empty.
     pub fn step_outside(&mut self) -> Result<()> {
         let rect = self.selected()?;
-        Clip::check(rect)?;
+        Clip::check_size(rect)?;
         Clip::check_rule(self.simulation().rule())?;
         self.pause();
         self.begin_edit();
@@ -140,8 +143,8 @@ impl Session {
         Ok(())
     }
 
-    /// Replaces the selection by what `change` makes of its cells and its place, which is other cells
-    /// and their corner.
+    /// Replaces the selection's cells. `change` is given those cells and their rectangle, and returns
+    /// the new cells and their top-left corner.
     fn transform(
         &mut self,
         is_a_move: bool,

@@ -54,12 +54,13 @@ pub struct Timeline {
     state: State,
     /// How many edits of the log the simulation has had.
     edits: usize,
-    /// The moment to go to. There is one whenever the cells are not whole.
+    /// The moment to go to. There is one whenever the cells are not consistent.
     target: Option<Moment>,
     /// The time spent on the last keyframe; `None` before the first.
     capture_time: Option<Duration>,
-    /// The time spent stepping since then: in all, and up to the last generation that was completed.
+    /// The time spent stepping since then.
     step_time: Duration,
+    /// The same, up to the last generation that was completed.
     completed_step_time: Duration,
 }
 
@@ -115,14 +116,16 @@ impl Timeline {
     pub fn exchange(&mut self, tail: Tail) -> Tail {
         let (actual, from) = (self.actual(), tail.from.clone());
         if !actual.leads_to(&from) {
+            // Edits of this same generation can be taken back without a replay, if each of them kept
+            // the cells that it replaced.
             let undone = self
                 .history
                 .log
                 .get(from.edits..actual.edits)
                 .filter(|_| self.is_consistent() && actual.generation == from.generation);
-            let replaced = undone
+            let replaced: Option<Vec<Cells>> = undone
                 .and_then(|entries| entries.iter().map(|entry| entry.replaced.clone()).collect());
-            self.state = replaced.map_or(State::Invalid, |cells: Vec<_>| State::Reverting(cells));
+            self.state = replaced.map_or(State::Invalid, State::Reverting);
             self.edits = from.edits.min(self.edits);
         }
         let replaced = self.history.exchange(tail);
@@ -164,7 +167,8 @@ impl Timeline {
     pub fn forget_history(&mut self) {
         self.simulation.forget_first_cells();
         self.history = History::new(self.actual().generation, self.history.budget);
-        (self.state, self.edits) = (State::Ready, 0);
+        self.state = State::Ready;
+        self.edits = 0;
     }
 
     /// About the memory of its start and its history.
@@ -176,7 +180,9 @@ impl Timeline {
     pub fn rebuild(&mut self, backend: Arc<dyn Backend>) -> Result<()> {
         let present = self.present();
         self.simulation = Simulation::empty(self.simulation.start().clone(), backend)?;
-        (self.state, self.edits, self.target) = (State::Invalid, 0, Some(present));
+        self.state = State::Invalid;
+        self.edits = 0;
+        self.target = Some(present);
         Ok(())
     }
 
@@ -235,6 +241,7 @@ impl Timeline {
         Ok(done)
     }
 
+    /// Replays towards the target, unless it lies behind or a keyframe is much nearer to it.
     fn approach(&mut self, target: &Moment, budget: Duration) -> Result<State> {
         let actual = self.actual();
         let skipped = |keyframe: &Keyframe| {
@@ -319,7 +326,8 @@ impl Timeline {
         self.simulation.finish()?;
         let start = Instant::now();
         let capture = Capture::new(self.simulation.cells())?;
-        (self.step_time, self.completed_step_time) = (Duration::ZERO, Duration::ZERO);
+        self.step_time = Duration::ZERO;
+        self.completed_step_time = Duration::ZERO;
         self.capture_time = Some(start.elapsed());
         Ok(if capture.most_bytes <= self.history.budget {
             State::Capturing(capture.into())

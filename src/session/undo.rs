@@ -84,8 +84,8 @@ impl Session {
         if world == self.simulation().world() {
             return Ok(Vec::new());
         }
-        let (backend, start) =
-            (self.selector.select(world)?, self.copy_world()?.into_start_in(world)?);
+        let backend = self.selector.select(world)?;
+        let start = self.copy_world()?.into_start_in(world)?;
         self.begin_timeline(Simulation::new(start, backend)?, self.population_history.clone());
         self.select(self.selection);
         Ok(self.simulation().notes().to_vec())
@@ -96,7 +96,9 @@ impl Session {
         let metadata = simulation.start().metadata.clone();
         self.pause();
         self.begin_timeline(simulation, PopulationHistory::default());
-        (self.metadata, self.selection, self.pen) = (metadata.into(), None, 1);
+        self.metadata = metadata.into();
+        self.selection = None;
+        self.pen = 1;
     }
 
     fn begin_timeline(&mut self, simulation: Simulation, populations: PopulationHistory) {
@@ -147,7 +149,8 @@ impl Session {
     pub fn forget_history(&mut self) -> Result<()> {
         self.finish_seeking()?;
         self.timeline.forget_history();
-        (self.undo, self.redo) = Default::default();
+        self.undo = Vec::new();
+        self.redo = Vec::new();
         Ok(())
     }
 
@@ -160,12 +163,12 @@ impl Session {
     /// enough, the present becomes the first moment.
     pub fn trim_history(&mut self, most_bytes: u64) -> Result<()> {
         let mut excess = self.history_bytes().saturating_sub(most_bytes);
-        let forgotten = self.undo.iter().take_while(|step| {
-            let is_over = excess > 0;
-            excess = excess.saturating_sub(step.bytes());
-            is_over
-        });
-        self.undo.drain(..forgotten.count());
+        let mut forgotten = 0;
+        while excess > 0 && forgotten < self.undo.len() {
+            excess = excess.saturating_sub(self.undo[forgotten].bytes());
+            forgotten += 1;
+        }
+        self.undo.drain(..forgotten);
         if excess > 0 {
             self.forget_history()?;
             self.timeline.simulation.start_from_here()?;
@@ -194,6 +197,7 @@ impl Session {
         self.undo.push(step);
     }
 
+    /// The step that would bring the session back to where it is now.
     fn undo_step(&self, replaced: Option<Replaced>) -> UndoStep {
         UndoStep {
             generation: self.generation(),
@@ -215,6 +219,7 @@ impl Session {
         Simulation::empty(stored.start.clone(), self.selector.select(stored.start.world)?).map(Some)
     }
 
+    /// Applies a step, and returns its opposite. `simulation` is from [`Session::simulation_for`].
     fn apply(&mut self, step: UndoStep, simulation: Option<Simulation>) -> UndoStep {
         let mut opposite = self.undo_step(None);
         if step.replaced.is_some() || step.metadata != self.metadata {
@@ -230,14 +235,17 @@ impl Session {
         });
         self.timeline.seek(step.generation);
         self.use_metadata(step.metadata);
-        (self.stroke, self.lifted) = (None, None);
+        self.stroke = None;
+        self.lifted = None;
         opposite
     }
 
     fn replace_timeline(&mut self, timeline: Timeline, populations: PopulationHistory) -> Replaced {
         self.pace.use_steps(timeline.simulation.world().is_plane());
-        (self.stroke, self.edit_count) = (None, self.edit_count + 1);
-        (self.counted_run, self.replacement_count) = (None, self.replacement_count + 1);
+        self.stroke = None;
+        self.counted_run = None;
+        self.edit_count += 1;
+        self.replacement_count += 1;
         Replaced::Timeline(
             mem::replace(&mut self.timeline, timeline).into_stored().into(),
             mem::replace(&mut self.population_history, populations),

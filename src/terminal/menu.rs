@@ -157,13 +157,16 @@ impl SetupMenu {
     /// Undoes the last answer, since the world could not be made.
     pub fn ask_again(&mut self, error: &Error) {
         self.go_back();
-        (self.text, self.error_message) = (String::new(), Some(error.to_string()));
+        self.text = String::new();
+        self.error_message = Some(error.to_string());
     }
 
     fn go_back(&mut self) {
         if let Some((question, _, choice)) = self.answered.pop() {
-            (self.question, self.choice, self.text, self.error_message) =
-                (question, choice, String::new(), None);
+            self.question = question;
+            self.choice = choice;
+            self.text = String::new();
+            self.error_message = None;
         }
     }
 
@@ -176,26 +179,23 @@ impl SetupMenu {
         let is_percent = self.question == Question::Occupancy
             && answer.parse().is_ok_and(|number: f64| number >= 1.0)
             && answer != "1.0";
-        let answer = &*if is_percent { format!("{answer}%") } else { answer.into() };
+        let answer = if is_percent { format!("{answer}%") } else { answer.to_owned() };
         let mut choice = self.choice.clone();
-        match self.apply_answer(answer, &mut choice, selector) {
+        match self.apply_answer(&answer, &mut choice, selector) {
             Ok(next) => {
-                self.answered.push((
-                    self.question,
-                    answer.into(),
-                    std::mem::replace(&mut self.choice, choice),
-                ));
-                (self.question, self.error_message) = (next.unwrap_or(self.question), None);
-                next.is_none().then(|| {
-                    MenuResult::Play(
-                        self.choice.setup.clone().all_states(true).into(),
-                        self.choice.mode.clone(),
-                    )
-                })
+                let before = std::mem::replace(&mut self.choice, choice);
+                self.answered.push((self.question, answer, before));
+                self.error_message = None;
+                let Some(next) = next else {
+                    let setup = self.choice.setup.clone().all_states(true);
+                    return Some(MenuResult::Play(setup.into(), self.choice.mode.clone()));
+                };
+                self.question = next;
+                None
             }
             Err(error) => {
                 self.error_message =
-                    Some(format!("{} will not do: {error}.", format::quoted(answer)));
+                    Some(format!("{} will not do: {error}.", format::quoted(&answer)));
                 None
             }
         }
@@ -221,7 +221,10 @@ impl SetupMenu {
                 setup.set(Field::Size, answer)?;
                 selector.memory_needed(setup.start()?.world)?;
                 // If the size is the default, a larger pattern may increase it.
-                (setup.size, setup.default_size) = (given.and(setup.size), setup.size);
+                setup.default_size = setup.size;
+                if given.is_none() {
+                    setup.size = None;
+                }
                 Question::Occupancy
             }
             Question::Occupancy => {
@@ -255,15 +258,18 @@ impl SetupMenu {
             }
             Question::Rule => {
                 setup.set(Field::Rule, given.unwrap_or_default())?;
-                setup.start().map(|_| Question::Edges)?
+                setup.start()?;
+                Question::Edges
             }
             Question::Edges => {
                 setup.set(Field::Edges, given.unwrap_or_default())?;
-                setup.start().map(|_| Question::MaxAge)?
+                setup.start()?;
+                Question::MaxAge
             }
             Question::MaxAge => {
                 setup.set(Field::MaxAge, given.unwrap_or_default())?;
-                setup.start().map(|_| Question::Seed)?
+                setup.start()?;
+                Question::Seed
             }
             Question::Seed => {
                 setup.set(Field::Seed, given.unwrap_or_default())?;

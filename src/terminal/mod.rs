@@ -42,16 +42,18 @@ pub fn play(
     let ended = catch_panic(|| app.play(first));
     let mut session = app.world_screen.map(|world_screen| world_screen.session);
     // After a panic or a device failure, the engine's cells cannot be trusted.
-    let left = session
-        .iter_mut()
-        .filter(|_| ended.as_ref().is_err_and(Error::is_device_failure))
-        .try_for_each(Session::leave_device);
+    let left = match &mut session {
+        Some(session) if ended.as_ref().is_err_and(Error::is_device_failure) => {
+            session.leave_device()
+        }
+        _ => Ok(()),
+    };
     (session, ended.and(left))
 }
 
 struct App {
     selector: EngineSelector,
-    /// The menu covers the board while it is open.
+    /// The menu covers the world while it is open.
     menu: Option<SetupMenu>,
     world_screen: Option<WorldScreen>,
 }
@@ -80,10 +82,12 @@ impl App {
                 let start = Instant::now();
                 self.draw(&mut screen)?;
                 // After a slow frame, waits longer, so that most of the time goes to stepping.
-                (next_frame, is_stale) = (start + FRAME.max(4 * start.elapsed()), false);
+                next_frame = start + FRAME.max(4 * start.elapsed());
+                is_stale = false;
             }
             for event in screen.events_until(if is_stale { wake.min(next_frame) } else { wake })? {
-                (next_frame, is_stale) = (next_frame.min(Instant::now() + FRAME), true);
+                next_frame = next_frame.min(Instant::now() + FRAME);
+                is_stale = true;
                 if self.handle_event(&event) {
                     return Ok(());
                 }
@@ -99,7 +103,8 @@ impl App {
         {
             Autosave::save(std::slice::from_mut(&mut old.session))?;
         }
-        (self.world_screen, self.menu) = (Some(WorldScreen::new(simulation, mode)), None);
+        self.world_screen = Some(WorldScreen::new(simulation, mode));
+        self.menu = None;
         Ok(())
     }
 
@@ -109,9 +114,8 @@ impl App {
                 menu.draw(frame);
                 Ok(())
             }
-            (None, world_screen) => {
-                world_screen.iter_mut().try_for_each(|world_screen| world_screen.draw(frame))
-            }
+            (None, Some(world_screen)) => world_screen.draw(frame),
+            (None, None) => Ok(()),
         })
     }
 

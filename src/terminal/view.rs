@@ -140,8 +140,8 @@ impl CharacterView {
         let colours = colours::table(rule);
         let ([across, down], stride) = (self.dots(), self.camera.viewport()[0]);
         for at in self.area.intersection(buffer.area).positions() {
-            let (left, top) =
-                (u32::from(at.x - self.area.x) * across, u32::from(at.y - self.area.y) * down);
+            let left = u32::from(at.x - self.area.x) * across;
+            let top = u32::from(at.y - self.area.y) * down;
             let dot = |index: u32| {
                 shades[((top + index / across) * stride + left + index % across) as usize]
             };

@@ -19,6 +19,7 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
 
+/// The last line shows the first six, each up to any semicolon.
 const KEYS: [(&str, &str); 16] = [
     ("Enter", "run or pause"),
     ("Space", "step"),
@@ -162,16 +163,18 @@ impl WorldScreen {
             KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
             KeyCode::Char(key @ ('<' | ',' | '>' | '.')) => {
                 let rule = session.simulation().rule();
-                let (count, is_back) = (rule.states() - 1, matches!(key, '<' | ','));
-                let pen = ((u16::from(session.pen()) + if is_back { 2 * count - 2 } else { 0 })
-                    % count
-                    + 1) as u8;
+                let (pen, last) = (session.pen(), (rule.states() - 1) as u8);
+                let pen = match key {
+                    '<' | ',' if pen == 1 => last,
+                    '<' | ',' => pen - 1,
+                    _ => pen % last + 1,
+                };
                 session.set_pen(pen)?;
                 self.message =
                     Some(Line::raw(format!(" A click draws state {}", rule.state_label(pen))));
             }
             KeyCode::Char('f') => self.wants_fit = true,
-            KeyCode::Char('t') => self.follows ^= true,
+            KeyCode::Char('t') => self.follows = !self.follows,
             KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
             KeyCode::Char('s') => self.prompt = Some((Prompt::Path, String::new())),
@@ -225,8 +228,8 @@ impl WorldScreen {
                 if self.view.cells_a_character() != [1, 1] {
                     refuse!("Zoom in with ] until cells are letters, and then click.");
                 }
-                let (grid, seen) =
-                    (self.session.simulation().size().rect(), self.view.camera().seen());
+                let grid = self.session.simulation().size().rect();
+                let seen = self.view.camera().seen();
                 let cell = self.view.cell_at(at).near().ok_or_else(too_far_to_edit)?;
                 if seen.contains(cell) && grid.contains(cell) {
                     self.session.toggle_cell(cell)?;
@@ -270,8 +273,8 @@ impl WorldScreen {
     }
 
     fn status(&mut self) -> Result<Paragraph<'static>> {
-        let (population, simulation) =
-            (self.session.cells().exact_population()?, self.session.simulation());
+        let population = self.session.cells().exact_population()?;
+        let simulation = self.session.simulation();
         self.speedometer.record(Instant::now(), simulation.exact_generation().clone());
         let speed = Pace::describe(self.session.pace.setting());
         let pace = match self.speedometer.rate() {

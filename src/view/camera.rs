@@ -1,5 +1,8 @@
 //! Which cell each pixel shows. All of it is in fixed point, which the shader repeats exactly, so
 //! the cell under the pointer is the one drawn there, at any coordinate.
+//!
+//! A *place* is a position in fixed-point cells. From afar a pixel shows a *block* of cells, whose
+//! side is 2 to the power of the camera's *level*.
 
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive};
@@ -128,8 +131,8 @@ impl Camera {
 
     /// The block of each pixel on a grid, after [`Camera::show_blocks`].
     pub fn blocks(&self) -> Blocks {
-        let ([x, y], [across, down]) =
-            (self.corner.axes().map(|place| saturated(&(place >> PLACES))), self.viewport);
+        let [x, y] = self.corner.axes().map(|place| saturated(&(place >> PLACES)));
+        let [across, down] = self.viewport;
         Blocks { corner: Point { x, y }, side: 1 << self.level(), across, down }
     }
 
@@ -154,7 +157,8 @@ impl Camera {
     pub fn resize(&mut self, viewport: [u32; 2], scale_factor: f64) {
         let middle = self.at(self.middle());
         let step = scaled(&self.step, self.scale_factor / scale_factor);
-        (self.viewport, self.scale_factor) = (viewport.map(|side| side.max(1)), scale_factor);
+        self.viewport = viewport.map(|side| side.max(1));
+        self.scale_factor = scale_factor;
         self.aim(middle, self.middle(), step);
     }
 
@@ -245,8 +249,8 @@ impl Camera {
         self.corner = self.corner.plus([0, 1].map(|axis| {
             let [start, length] = [[grid.left, grid.width], [grid.top, grid.height]][axis]
                 .map(|cells| BigInt::from(cells) * ONE);
-            let (middle, slack) =
-                (middle.axes()[axis] - start, self.viewport[axis] / 2 * &self.step);
+            let middle = middle.axes()[axis] - start;
+            let slack = self.viewport[axis] / 2 * &self.step;
             let kept = match self.topology.edges {
                 Edges::Torus => (&middle % &length + &length) % &length,
                 Edges::None => middle.clone(),

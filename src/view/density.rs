@@ -3,7 +3,7 @@
 //! The *tone* is the share of the way from the dead colour to the live one. It follows the density, so
 //! that a region looks about as bright from afar as it does close up.
 
-/// The eye takes bright dots on a dark ground for more than their share of it.
+/// Below 1, because bright dots on a dark ground look brighter than their share of the area.
 pub const EXPONENT: f32 = 0.6;
 
 /// The least tone of a block, by how many of the four about a pixel have cells. A lone glider thus

@@ -8,16 +8,17 @@ use crate::view::palette::Colour;
 /// Adds it to a horizontal layout.
 pub fn colour_scale(ui: &mut Ui, [first, last]: [&str; 2], stops: &[Colour]) {
     ui.label(first);
-    let (area, mut mesh) =
-        (ui.allocate_exact_size(vec2(96.0, 10.0), Sense::hover()).0, Mesh::default());
+    let area = ui.allocate_exact_size(vec2(96.0, 10.0), Sense::hover()).0;
+    let mut mesh = Mesh::default();
     for (index, &stop) in (0..).zip(stops) {
         let across = index as f32 / (stops.len() - 1) as f32;
-        [0.0, 1.0].into_iter().for_each(|down| {
-            mesh.colored_vertex(area.lerp_inside(vec2(across, down)), colour(stop))
-        });
+        for down in [0.0, 1.0] {
+            mesh.colored_vertex(area.lerp_inside(vec2(across, down)), colour(stop));
+        }
     }
-    (2..mesh.vertices.len() as u32)
-        .for_each(|corner| mesh.add_triangle(corner - 2, corner - 1, corner));
+    for corner in 2..mesh.vertices.len() as u32 {
+        mesh.add_triangle(corner - 2, corner - 1, corner);
+    }
     ui.painter().add(mesh);
     ui.label(last);
 }

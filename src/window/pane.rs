@@ -74,8 +74,11 @@ impl Pane {
             Event::Zoom(by) => factor = Some(by.into()),
             _ => {}
         }
-        factor.zip(self.pointer).map(|(factor, pixel)| self.camera.zoom(factor, pixel)).is_some()
-            || self.is_held()
+        if let (Some(factor), Some(pixel)) = (factor, self.pointer) {
+            self.camera.zoom(factor, pixel);
+            return true;
+        }
+        self.is_held()
     }
 
     /// Follows two fingers, and says whether there are any.
@@ -109,10 +112,10 @@ impl Pane {
         }
     }
 
-    /// Takes this part of the window.
+    /// Places it in this part of the window, and resizes its camera to match.
     pub fn set_area(&mut self, area: egui::Rect, context: &egui::Context) {
-        let (pixels_per_point, most) =
-            (context.pixels_per_point(), context.input(|input| input.max_texture_side) as u32);
+        let pixels_per_point = context.pixels_per_point();
+        let most = context.input(|input| input.max_texture_side) as u32;
         let pixels =
             |at: Pos2| [at.x, at.y].map(|part| (part * pixels_per_point).round().max(0.0) as u32);
         let (start, end) = (pixels(area.min), pixels(area.max));

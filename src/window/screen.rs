@@ -122,7 +122,8 @@ impl Screen {
         if !self.is_configured
             || [self.configuration.width, self.configuration.height] != [width, height]
         {
-            (self.configuration.width, self.configuration.height) = (width, height);
+            self.configuration.width = width;
+            self.configuration.height = height;
             self.gpu.configure(surface, &self.configuration);
             self.is_configured = true;
         }

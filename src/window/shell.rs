@@ -1,5 +1,5 @@
-//! The window's life: opening it, passing on its events, recovering from a lost device, and keeping
-//! the world however it ends.
+//! The event loop: opening the window, passing on its events, recovering from a lost device, and
+//! autosaving the world however it ends.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -38,7 +38,7 @@ pub enum UserEvent {
     Wake,
 }
 
-/// The event loop's shell, which Xlib's last call can reach too.
+/// The event loop's handler. It is shared, so that Xlib's handler for a lost server can autosave.
 pub struct SharedShell(Rc<RefCell<Shell>>);
 
 struct Shell {
@@ -68,7 +68,7 @@ impl SharedShell {
         })))
     }
 
-    /// A function that keeps the world without touching the display.
+    /// A function that autosaves the world without touching the display.
     #[cfg(target_os = "linux")]
     pub fn on_display_lost(&self) -> impl FnOnce() + use<> {
         use std::io::Write;
@@ -164,14 +164,16 @@ impl Shell {
                 self.is_dragged = true;
                 true
             }
-            WindowEvent::RedrawRequested if self.is_dragged => (self.work(event_loop))
-                .inspect(|next| {
-                    thread::sleep(next.saturating_duration_since(Instant::now()).min(DRAGGED_FRAME))
-                })
-                .is_some(),
+            WindowEvent::RedrawRequested if self.is_dragged => {
+                let Some(next) = self.work(event_loop) else { return };
+                thread::sleep(next.saturating_duration_since(Instant::now()).min(DRAGGED_FRAME));
+                true
+            }
             _ => false,
         };
-        self.viewer.iter().filter(|_| wants_a_redraw).for_each(Viewer::request_redraw);
+        if wants_a_redraw && let Some(viewer) = &self.viewer {
+            viewer.request_redraw();
+        }
     }
 
     /// Does what is due, and says when to come back; `None` for not until input.
@@ -203,8 +205,8 @@ impl Shell {
     }
 
     fn suspend(&mut self) -> Option<Screen> {
-        let screen;
-        (screen, self.suspended) = self.viewer.take()?.suspend();
+        let (screen, scenes) = self.viewer.take()?.suspend();
+        self.suspended = scenes;
         Some(screen)
     }
 

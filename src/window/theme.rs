@@ -12,7 +12,8 @@ pub fn apply(ui: &mut Ui, palette: &Palette) {
     let tone = |share: f32| colour(palette.dead).lerp_to_gamma(colour(palette.lines), share);
     let text = colour(palette.alive).lerp_to_gamma(colour(palette.dead), 0.14);
     let mut visuals = if palette.is_light() { Visuals::light() } else { Visuals::dark() };
-    (visuals.panel_fill, visuals.window_fill) = (tone(0.16), tone(0.16));
+    visuals.panel_fill = tone(0.16);
+    visuals.window_fill = tone(0.16);
     visuals.extreme_bg_color = colour(palette.dead);
     visuals.window_stroke = Stroke::new(1.0, tone(0.55));
     visuals.selection.bg_fill = colour(palette.dead).lerp_to_gamma(colour(palette.accent), 0.4);
@@ -29,8 +30,10 @@ pub fn apply(ui: &mut Ui, palette: &Palette) {
         (&mut widgets.hovered, 0.65),
         (&mut widgets.open, 0.55),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill) = (tone(share), tone(share));
-        (widget.fg_stroke.color, widget.corner_radius) = (text, CornerRadius::same(5));
+        widget.bg_fill = tone(share);
+        widget.weak_bg_fill = tone(share);
+        widget.fg_stroke.color = text;
+        widget.corner_radius = CornerRadius::same(5);
     }
 
     let mut style = egui::Style { visuals, animation_time: 0.0, ..Default::default() };

@@ -132,7 +132,7 @@ impl Viewer {
         Ok(())
     }
 
-    /// Brings the window into line with the scene.
+    /// Does what the scene has asked of the window, and updates the title.
     fn handle_requests(&mut self) -> Result<()> {
         let (requests, window) = (self.scene.requests(), &self.screen.window);
         if mem::take(&mut requests.clipboard) {
@@ -145,7 +145,9 @@ impl Viewer {
         if mem::take(&mut requests.other_scene) || (quits && self.hidden.is_some()) {
             self.change_scene(quits)?;
         }
-        device_failure.map_or(Ok(()), Err)?;
+        if let Some(failure) = device_failure {
+            return Err(failure);
+        }
         if let Some(title) = self.scene.title().filter(|title| *title != self.title) {
             self.screen.window.set_title(&title);
             self.title = title;

@@ -12,7 +12,9 @@ thread_local!(static BEFORE_EXIT: Cell<Option<Box<dyn FnOnce()>>> = const { Cell
 #[allow(unsafe_code)]
 pub fn on_losing_the_server(before_exit: impl FnOnce() + 'static) {
     extern "C" fn handler(_: *mut Display) -> c_int {
-        BEFORE_EXIT.take().into_iter().for_each(|before_exit| before_exit());
+        if let Some(before_exit) = BEFORE_EXIT.take() {
+            before_exit();
+        }
         0
     }
     BEFORE_EXIT.set(Some(Box::new(before_exit)));

@@ -12,7 +12,7 @@ const WHOLE: u64 = 1 << 18;
 /// Binary digits in an age.
 const DIGITS: usize = 7;
 
-/// 64 cells of a row.
+/// 64 cells of a row. Their ages are bit-sliced: bit x of each `u64` belongs to cell x.
 #[derive(Clone, Copy)]
 struct Word {
     alive: u64,
@@ -23,6 +23,8 @@ struct Word {
 impl Word {
     const NEVER_ALIVE: Self = Self { alive: 0, digits: [!0; DIGITS] };
 
+    /// Zeroes the ages of cells that have changed. In a new generation the others gain one, up to
+    /// the oldest.
     fn update(&mut self, alive: u64, is_next_generation: bool) {
         let unchanged = !(self.alive ^ alive);
         let oldest = self.digits.iter().fold(!0, |all, digit| all & digit);

@@ -16,12 +16,14 @@ const SMALL: u32 = 256;
 
 /// `None` unless leaving out a few cells makes the pattern less than a third as long.
 pub fn core_of(cells: &mut dyn CellReader) -> Result<Option<BigRect>> {
-    let (Some(mut bounds), mut core) = (cells.bounds()?, None) else { return Ok(None) };
+    let Some(mut bounds) = cells.bounds()? else { return Ok(None) };
+    let mut core = None;
     while bounds.longer_side() > SMALL.into()
         && let Some(smaller) =
             trimmed(cells, &bounds)?.filter(|own| own.longer_side() * 3 < bounds.longer_side())
     {
-        (bounds, core) = (smaller.clone(), Some(smaller));
+        bounds = smaller.clone();
+        core = Some(smaller);
     }
     Ok(core)
 }

@@ -32,16 +32,17 @@ pub fn record_loop(
     let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
     let world = WorldSpec::new(canvas, Edges::Dead, pattern.rule);
     let shot = Shot::frame(world.topology(), view, style)?;
-    let (raster, zoom, frames) =
-        (shot.raster(pattern.rule), i64::from(shot.scale.pixels), cycle.period / frame_step);
+    let raster = shot.raster(pattern.rule);
+    let zoom = i64::from(shot.scale.pixels);
+    let frames = cycle.period / frame_step;
 
     // Each frame is cut from a picture that is one cell larger, so that the camera can move by
     // fractions of a cell.
     let wider =
         Shot::frame(world.topology(), canvas.rect(), Style { scale: Some(shot.scale), ..style })?;
     let mut engine = CpuEngine::new(world)?;
-    let ([width, height], pitch) =
-        (raster.size.map(|side| side as usize), wider.raster(pattern.rule).size[0] as usize);
+    let [width, height] = raster.size.map(|side| side as usize);
+    let pitch = wider.raster(pattern.rule).size[0] as usize;
     let mut animation = Animation::create(path, raster, rate, frames)?;
     for (generation, phase) in (0..).zip(cycle.phases()).step_by(frame_step as usize) {
         let seen = Rect::new(

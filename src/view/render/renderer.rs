@@ -66,7 +66,9 @@ impl Colouring {
     /// gaps, so that blinkers count as settled.
     pub(super) fn update(self, last: Option<&Count>, generation: &Count) -> Update {
         let gap = last.filter(|&last| last <= generation).map(|last| generation - last);
-        match (self, gap.map(|gap| gap.to_u64().unwrap_or(2 + gap.wrapping_u64() % 2))) {
+        // Of a gap that is past 64 bits, only the parity matters.
+        let gap = gap.map(|gap| gap.to_u64().unwrap_or(2 + gap.wrapping_u64() % 2));
+        match (self, gap) {
             (Self::State, _) | (_, Some(0)) => Update::Skip,
             (Self::Age | Self::Trails, Some(1)) => Update::Continue,
             (Self::Age | Self::Trails, _) | (Self::Activity, None) => Update::Restart,
@@ -94,13 +96,13 @@ pub enum Image {
 
 /// Draws one world. Every call is given that world's cells.
 pub trait Renderer {
-    /// If that fails, cells are coloured by their state.
+    /// Chooses the colouring. If that fails, cells are coloured by their state.
     fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()>;
 
     /// The ages that it has recorded, if it keeps any.
     fn ages(&self) -> Option<&Ages>;
 
-    /// Shows the colouring a generation. Ages need every one, and activity those that are drawn.
+    /// Records a generation for the colouring. Ages need every one, and activity those that are drawn.
     /// Ages are kept only for what the camera sees, and on the plane so is activity.
     fn record(
         &mut self,

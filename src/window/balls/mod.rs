@@ -81,10 +81,8 @@ impl Balls {
     ) -> Result<Self> {
         let BallsRequest { settings, balls, delay, tint } = request;
         let sim = BallSim::placed(gpu, &settings, &balls)?;
-        let (mut pace, pane) = (
-            Pace::new(running, Instant::now()),
-            Pane::new(Topology::new(settings.size, Edges::Dead)),
-        );
+        let mut pace = Pace::new(running, Instant::now());
+        let pane = Pane::new(Topology::new(settings.size, Edges::Dead));
         pace.set_delay(delay);
         Ok(Self {
             renderer: BallRenderer::new(&sim, format, tint),
@@ -100,7 +98,6 @@ impl Balls {
             is_behind: false,
             fitted: pane.camera.clone(),
             pane,
-
             form: None,
             is_beside_life: false,
             is_full_screen: false,
@@ -124,8 +121,10 @@ impl Balls {
         self.sim = BallSim::new(gpu, &settings)?;
         self.renderer = BallRenderer::new(&self.sim, self.format, self.renderer.tint);
         self.pane = Pane::new(Topology::new(settings.size, Edges::Dead));
-        (self.settings, self.fitted, self.speeds, self.owed) =
-            (settings, self.pane.camera.clone(), Speeds::default(), 0);
+        self.settings = settings;
+        self.fitted = self.pane.camera.clone();
+        self.speeds = Speeds::default();
+        self.owed = 0;
         Ok(())
     }
 
@@ -198,7 +197,9 @@ impl Scene for Balls {
         }));
         self.pace.stepped(&done.into());
         self.owed = self.owed.saturating_sub(done);
-        (self.is_stale, self.speeds_are_stale, self.is_behind) = (true, true, due > done);
+        self.is_stale = true;
+        self.speeds_are_stale = true;
+        self.is_behind = due > done;
     }
 
     fn show(&mut self, ui: &mut egui::Ui) {
@@ -239,10 +240,8 @@ impl Scene for Balls {
     }
 
     fn title(&self) -> Option<String> {
-        let (count, paused) = (
-            format::counted(self.settings.count, "ball"),
-            if self.pace.is_running() { "" } else { " | paused" },
-        );
+        let count = format::counted(self.settings.count, "ball");
+        let paused = if self.pace.is_running() { "" } else { " | paused" };
         // A title that changed with every step would keep a window manager busy.
         let step = if self.pace.is_running() { self.sim.steps / 10 * 10 } else { self.sim.steps };
         Some(format!("teralife | {count} | step {step}{paused}"))

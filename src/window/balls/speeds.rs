@@ -8,8 +8,9 @@ use crate::view::palette::Palette;
 use crate::window::theme::colour;
 
 const BINS: usize = 24;
-/// The balls that are looked at. With fewer, earlier surveys count too, and fade.
+/// The most balls that are measured at once.
 const SAMPLE: usize = 20_000;
+/// With few balls, the histogram keeps up to this share of its earlier counts, to smooth it.
 const MAX_RETAINED: f64 = 0.97;
 
 #[derive(Default)]
@@ -32,14 +33,13 @@ impl Speeds {
         let retained = (1.0 - balls.len() as f64 / 2000.0).clamp(0.0, MAX_RETAINED);
         self.counts = self.counts.map(|count| count * retained);
         for ball in &balls {
-            self.counts
-                .get_mut((ball.speed() / self.bin_width) as usize)
-                .into_iter()
-                .for_each(|count| *count += 1.0);
+            if let Some(count) = self.counts.get_mut((ball.speed() / self.bin_width) as usize) {
+                *count += 1.0;
+            }
         }
         // In a plane, kT is the mean energy of a ball.
-        let (temperature, few_balls) =
-            (kinetic_energy(&balls) / balls.len() as f64, &balls[..balls.len().min(500)]);
+        let temperature = kinetic_energy(&balls) / balls.len() as f64;
+        let few_balls = &balls[..balls.len().min(500)];
         let law = |speed: f64| {
             let density = |ball: &Ball| {
                 ball.mass() * speed / temperature

@@ -37,7 +37,9 @@ impl LifeUi {
             let ink =
                 if *is_error { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
             ui.label(RichText::new(text).color(ink));
-            self.message.take_if(|_| ui.button("OK").clicked());
+            if ui.button("OK").clicked() {
+                self.message = None;
+            }
         } else if self.floating.is_some() {
             self.paste_banner(ui);
         } else if let Some(autosave) = self.autosave.as_ref().filter(|_| self.offers_autosave) {
@@ -45,7 +47,9 @@ impl LifeUi {
             if ui.add(Button::new("Continue it").selected(true)).clicked() {
                 self.perform(ui.ctx(), Action::Continue);
             }
-            self.offers_autosave &= !ui.button("Keep this one").clicked();
+            if ui.button("Keep this one").clicked() {
+                self.offers_autosave = false;
+            }
         } else {
             ui.label(advice.unwrap_or_default());
         }

@@ -22,7 +22,8 @@ impl LifeUi {
     pub(super) fn top_bar(&mut self, ui: &mut Ui) {
         Panel::top("top").frame(bar_frame(ui)).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 8.0);
+                ui.spacing_mut().item_spacing.x = 4.0;
+                ui.spacing_mut().button_padding.x = 8.0;
                 self.menus(ui);
                 ui.separator();
                 self.button(ui, Action::Library, "Patterns");

@@ -130,18 +130,18 @@ impl Browser {
             }
             for row in &rows[shown] {
                 ui.horizontal(|ui| {
-                    picked = row
-                        .iter()
-                        .copied()
-                        .filter(|card| show_card(ui, card, &mut self.thumbnails))
-                        .last()
-                        .or(picked)
+                    for &card in *row {
+                        if show_card(ui, card, &mut self.thumbnails) {
+                            picked = Some(card);
+                        }
+                    }
                 });
             }
         });
         match picked.map(|card| &card.target) {
             Some(Target::Folder(folder)) => {
-                (self.place, self.search) = (Place::Folder(folder.clone()), String::new())
+                self.place = Place::Folder(folder.clone());
+                self.search.clear();
             }
             Some(Target::Pattern(name)) => self.chosen = Some(name.clone()),
             None => {}
@@ -198,6 +198,7 @@ impl Browser {
         }
     }
 
+    /// Makes the cards again, if the place has changed or a search has begun or ended.
     fn list(&mut self) {
         let wanted = (self.place.clone(), !self.search.trim().is_empty());
         if self.listed.as_ref() != Some(&wanted) {
@@ -234,11 +235,9 @@ fn built_in_cards() -> Vec<Card> {
 
 /// Folders come first. One that cannot be read has no cards.
 fn folder_cards(top: &Path, is_deep: bool) -> Vec<Card> {
-    let (mut cards, mut folders, mut left) = (
-        Vec::new(),
-        VecDeque::from([top.to_owned()]),
-        if is_deep { MAX_SEARCHED } else { usize::MAX },
-    );
+    let mut cards = Vec::new();
+    let mut folders = VecDeque::from([top.to_owned()]);
+    let mut left = if is_deep { MAX_SEARCHED } else { usize::MAX };
     while let Some(folder) = folders.pop_front().filter(|_| left > 0) {
         for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
             let is_hidden =
@@ -249,7 +248,9 @@ fn folder_cards(top: &Path, is_deep: bool) -> Vec<Card> {
             let is_a_folder = path.is_dir();
             left = left.saturating_sub(1);
             if !is_hidden && (is_a_folder || is_a_pattern) {
-                folders.extend((is_deep && is_a_folder).then(|| path.clone()));
+                if is_deep && is_a_folder {
+                    folders.push_back(path.clone());
+                }
                 cards.push(Card::of_path(path, is_a_folder, top));
             }
         }
@@ -269,8 +270,8 @@ fn show_card(ui: &mut Ui, card: &Card, thumbnails: &mut Thumbnails) -> bool {
     let thumbnail = match &card.target {
         Target::Pattern(name) => thumbnails.get(name),
         Target::Folder(_) => {
-            let (body, fill) =
-                (egui::Rect::from_center_size(middle, vec2(56.0, 38.0)), visuals.selection.bg_fill);
+            let body = egui::Rect::from_center_size(middle, vec2(56.0, 38.0));
+            let fill = visuals.selection.bg_fill;
             painter.rect_filled(
                 egui::Rect::from_min_size(body.min - vec2(0.0, 6.0), vec2(24.0, 12.0)),
                 3.0,

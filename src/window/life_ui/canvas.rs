@@ -27,7 +27,8 @@ impl LifeUi {
         tab.main.is_hexagonal = world.rule.is_hexagonal();
         if before.topology() != world.topology() {
             tab.main.camera.move_to(world.topology());
-            (tab.images, self.gesture) = (Images::default(), None);
+            tab.images = Images::default();
+            self.gesture = None;
         }
         // A view that was fitted, and not moved since, stays fitted when its pane changes.
         if let Some((fitted, aim)) = tab.fitted.as_ref().filter(|(fitted, _)| *fitted == before) {
@@ -57,8 +58,8 @@ impl LifeUi {
         if self.tab.fit != Some(Fit::First) || self.tab.images.main.is_some() {
             self.take_frame(ui.ctx());
         }
-        let (painter, palette) =
-            (ui.painter_at(area), self.palette().for_rule(self.state().world.rule));
+        let painter = ui.painter_at(area);
+        let palette = self.palette().for_rule(self.state().world.rule);
         if self.tab.images.main.as_ref().is_none_or(|image| image.camera != self.tab.main.camera) {
             painter.rect_filled(area, 0.0, colour(palette.dead));
         }
@@ -73,8 +74,8 @@ impl LifeUi {
             }
             Some(image) => image.paint(&painter, &self.tab.main),
             None => {
-                let (text, font) =
-                    (self.wait.unwrap_or(Wait::Loading).label(), FontId::proportional(18.0));
+                let text = self.wait.unwrap_or(Wait::Loading).label();
+                let font = FontId::proportional(18.0);
                 painter.text(
                     area.center(),
                     Align2::CENTER_CENTER,
@@ -88,12 +89,10 @@ impl LifeUi {
     }
 
     pub(super) fn legend_panel(&self, context: &egui::Context, area: egui::Rect) {
-        let (colouring, palette) =
-            (self.preferences.colouring, self.palette().for_rule(self.state().world.rule));
-        let (oldest, faded) = (
-            format!("{}+ generations old", Ages::OLDEST),
-            format!("{} generations ago", Ages::TRAIL),
-        );
+        let colouring = self.preferences.colouring;
+        let palette = self.palette().for_rule(self.state().world.rule);
+        let oldest = format!("{}+ generations old", Ages::OLDEST);
+        let faded = format!("{} generations ago", Ages::TRAIL);
         let (ends, stops) = match colouring {
             Colouring::State => return,
             Colouring::Age => (["Newborn", &oldest], palette.age_ramp().to_vec()),

@@ -33,7 +33,10 @@ impl LifeUi {
         // A stray click must not discard typed comments.
         let is_stray = matches!(dialog, Dialog::Info(_)) && response.backdrop_response.clicked();
         match response.inner.or((response.should_close() && !is_stray).then_some(Answer::Cancel)) {
-            None => return self.dialog = Some(dialog),
+            None => {
+                self.dialog = Some(dialog);
+                return;
+            }
             Some(answer) => self.attempt(|life_ui| life_ui.use_answer(dialog, answer)),
         }
         context.request_repaint();
@@ -58,18 +61,20 @@ impl LifeUi {
             Dialog::Browser(browser) => browser.show(ui),
             Dialog::Wall(wall) => wall.show(ui),
             Dialog::Members(archive, names) => {
-                let list = ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-                    names
-                        .iter()
-                        .filter(|name| {
-                            ui.selectable_label(false, format::printable(name)).clicked()
-                        })
-                        .last()
+                let mut chosen = None;
+                ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                    for name in names.iter() {
+                        if ui.selectable_label(false, format::printable(name)).clicked() {
+                            chosen = Some(name);
+                        }
+                    }
                 });
-                list.inner
-                    .map(|name| archive.push(name))
-                    .map(|()| Answer::Yes)
-                    .or(close(ui, "Cancel"))
+                // The answer is the archive's path, with the member's name added to it.
+                if let Some(name) = chosen {
+                    archive.push(name);
+                }
+                let cancel = close(ui, "Cancel");
+                if chosen.is_some() { Some(Answer::Yes) } else { cancel }
             }
             Dialog::Question(question, text) => {
                 let (hint, yes) = question.hint_and_button();
@@ -83,7 +88,9 @@ impl LifeUi {
                 buttons(ui, yes, reply.is_some(), None)
             }
             Dialog::Info(fields) => {
-                self.tab.file().into_iter().for_each(|path| drop(ui.weak(format::path(path))));
+                if let Some(path) = self.tab.file() {
+                    ui.weak(format::path(path));
+                }
                 let last_row = if info_fields(ui, fields) { buttons_to_click } else { buttons };
                 last_row(ui, "OK", true, None)
             }
@@ -123,7 +130,9 @@ impl LifeUi {
             (_, Answer::Cancel) | (Dialog::Keys, _) => self.cancel_close(),
             (Dialog::World(form), _) => match (form.is_for_a_new_world(), form.chosen) {
                 (true, Some((setup, _))) => {
-                    self.tool = if setup.fill.is_none() { Tool::Draw } else { self.tool };
+                    if setup.fill.is_none() {
+                        self.tool = Tool::Draw;
+                    }
                     self.load(vec![setup], Origin::Other)
                 }
                 (false, Some((_, world))) => self.tab.worker.send(Command::ChangeWorld(world)),
@@ -140,14 +149,16 @@ impl LifeUi {
                 None => {}
             },
             (Dialog::Wall(wall), _) => {
-                let world = wall.chosen.map(|rule| WorldSpec { rule, ..self.state().world });
-                world
-                    .into_iter()
-                    .for_each(|world| self.tab.worker.send(Command::ChangeWorld(world)));
+                if let Some(rule) = wall.chosen {
+                    let world = WorldSpec { rule, ..self.state().world };
+                    self.tab.worker.send(Command::ChangeWorld(world));
+                }
             }
             (Dialog::Members(member, _), _) => self.open(member),
             (Dialog::Question(question, text), _) => {
-                question.read(&text).into_iter().try_for_each(|reply| self.use_reply(reply))?
+                if let Some(reply) = question.read(&text) {
+                    self.use_reply(reply)?;
+                }
             }
             (Dialog::Info([name, author, comments]), _) => {
                 let metadata = Metadata::from_fields(&name, &author, &comments);

@@ -80,8 +80,8 @@ impl ExportJob {
                 if is_still { Shot::STILL_SIDE } else { Shot::FRAME_SIDE },
             )
         });
-        let (mut renderer, mut generation) =
-            (SampledRenderer::new(self.colouring, ages), simulation.exact_generation().clone());
+        let mut renderer = SampledRenderer::new(self.colouring, ages);
+        let mut generation = simulation.exact_generation().clone();
         if self.colouring == Colouring::Activity {
             // The first frame is compared with the generation two after it.
             simulation.step(2)?;
@@ -98,8 +98,8 @@ impl ExportJob {
                 pixels.into_iter().flat_map(|pixel| pixel.to_ne_bytes().into_iter().take(3)),
             ))
         };
-        let (raster, first) =
-            (Raster { size: camera.viewport(), table: None }, frame(simulation, 0)?);
+        let raster = Raster { size: camera.viewport(), table: None };
+        let first = frame(simulation, 0)?;
         if is_still {
             return atomic_file::replace(&self.path, |out| {
                 raster.write_png(out, |pixels| Ok(pixels.write_all(&first)?))

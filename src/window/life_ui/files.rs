@@ -46,19 +46,17 @@ impl LifeUi {
                     Some(Dialog::Question(Question::Path(file_action), own.unwrap_or_default()))
             }
             TaskResult::Loaded(sessions, origin) => {
-                sessions
-                    .into_iter()
-                    .rev()
-                    .for_each(|session| self.add_tab(session, origin.clone()));
+                for session in sessions.into_iter().rev() {
+                    self.add_tab(session, origin.clone());
+                }
                 self.remember_file();
             }
             TaskResult::Saved { path, message, edit_count } => {
                 self.tab.worker.send(Command::MarkSaved(edit_count));
                 for tab in self.other_tabs.iter_mut().filter(|tab| tab.has_file(&path)) {
-                    (tab.earlier_name, tab.origin) = (
-                        Some(format!("earlier {}", tab.name().trim_end_matches('*'))),
-                        Origin::ReplacedFile,
-                    );
+                    tab.earlier_name =
+                        Some(format!("earlier {}", tab.name().trim_end_matches('*')));
+                    tab.origin = Origin::ReplacedFile;
                 }
                 self.tab.origin = Origin::File(path);
                 self.remember_file();
@@ -72,10 +70,12 @@ impl LifeUi {
     }
 
     fn remember_file(&mut self) {
-        self.tab.file().into_iter().for_each(|path| self.preferences.add_recent_file(path));
+        if let Some(path) = self.tab.file() {
+            self.preferences.add_recent_file(path);
+        }
     }
 
-    /// Does what was waiting for a save.
+    /// Closes the tab or the window, if that was waiting for a save that has now ended.
     pub(super) fn close_after_saving(&mut self) {
         let is_ready = self.tasks.kind().is_none() && self.dialog.is_none();
         if let Some(close) = self.tasks.after_saving.take_if(|_| is_ready) {
@@ -178,8 +178,8 @@ impl LifeUi {
 
     /// Someone's pattern that is edited, and saved as another file, no longer has them as its author.
     fn credit_source(&mut self, path: &Path) -> Option<&'static str> {
-        let (state, is_another_file) =
-            (self.state(), self.tab.file().is_some() && !self.tab.has_file(path));
+        let state = self.state();
+        let is_another_file = self.tab.file().is_some() && !self.tab.has_file(path);
         let is_derived = is_another_file
             && state.has_unsaved_edits
             && state.metadata.author.is_some()

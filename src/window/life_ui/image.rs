@@ -42,7 +42,8 @@ impl Images {
         if let Some((camera, image)) = frame.minimap {
             self.minimap = Some(WorldImage::new(context, self.minimap.take(), 1, camera, image));
         }
-        (self.inverted, self.neighbour_counts) = (frame.inverted, frame.neighbour_counts);
+        self.inverted = frame.inverted;
+        self.neighbour_counts = frame.neighbour_counts;
     }
 
     /// As [`crate::window::scene::Scene::textures`].
@@ -102,8 +103,8 @@ impl WorldImage {
         if let Some(lines) = lines {
             painter.rect_filled(painter.clip_rect(), 0.0, lines);
         }
-        let (mut mesh, visible) =
-            (Mesh::with_texture(self.texture_id()), painter.clip_rect().expand(side));
+        let mut mesh = Mesh::with_texture(self.texture_id());
+        let visible = painter.clip_rect().expand(side);
         for (x, y) in (0..down).flat_map(|y| (0..across).map(move |x| (x, y))) {
             let uv = pos2((x as f32 + 0.5) / across as f32, (y as f32 + 0.5) / down as f32);
             let centre = pane.slanted(area.lerp_inside(uv.to_vec2()));

@@ -72,9 +72,11 @@ impl LifeUi {
                 Event::Cut => self.perform(context, Action::Cut),
                 Event::Copy => self.perform(context, Action::Copy),
                 Event::Paste(text) => self.attempt(|life_ui| life_ui.paste_text(&text)),
-                event => Action::of_event(&event)
-                    .into_iter()
-                    .for_each(|action| self.perform(context, action)),
+                event => {
+                    if let Some(action) = Action::of_event(&event) {
+                        self.perform(context, action);
+                    }
+                }
             }
         }
     }

@@ -70,7 +70,9 @@ impl LifeUi {
         }
         let painter = ui.painter_at(area);
         painter.rect_filled(area, 0.0, colour(self.palette().dead));
-        self.tab.images.minimap.iter().for_each(|image| image.paint(&painter, pane));
+        if let Some(image) = &self.tab.images.minimap {
+            image.paint(&painter, pane);
+        }
         let (palette, seen) = (self.palette(), pane.area_of(self.tab.main.camera.exactly_seen()));
         let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
         for (width, ink) in [(4.0, palette.dead), (1.5, palette.alive)] {

@@ -115,13 +115,16 @@ impl LifeUi {
         running: bool,
         host: Host,
     ) -> Self {
-        let (state, notes, selector) =
-            (SessionState::before_loading(&start), start.notes.clone(), host.selector.clone());
+        let state = SessionState::before_loading(&start);
+        let notes = start.notes.clone();
+        let selector = host.selector.clone();
         let worker = Worker::spawn(state, host.screen.clone(), host.waker.clone(), move || {
             new_session(start, &selector)
         });
         let mut preferences = host.preferences.saved.clone();
-        file.iter().for_each(|file| preferences.add_recent_file(file));
+        if let Some(file) = &file {
+            preferences.add_recent_file(file);
+        }
         let mut life_ui = Self {
             tab: Tab::new(
                 worker,
@@ -155,7 +158,7 @@ impl LifeUi {
     }
 
     /// The sessions to autosave: the one that is shown, and any other that is in no file. A soup that was
-    /// never edited does not displace the world on offer.
+    /// never edited does not replace an autosave that is still being offered.
     pub fn into_sessions(self) -> Result<Vec<Session>> {
         let others = self.other_tabs.into_iter().filter(Tab::is_only_copy);
         let mut sessions = Vec::from_iter(others.filter_map(|tab| tab.worker.into_session().ok()));
@@ -171,7 +174,8 @@ impl LifeUi {
 
     /// Drops everything that is on a device, or that belongs to the egui context.
     pub fn release_device(&mut self) {
-        (self.host.selector, self.host.screen) = (EngineSelector::cpu(), None);
+        self.host.selector = EngineSelector::cpu();
+        self.host.screen = None;
         let has_textures =
             |dialog: &mut Dialog| matches!(dialog, Dialog::Browser(_) | Dialog::Wall(_));
         if let Some(Dialog::Wall(wall)) = self.dialog.take_if(has_textures) {
@@ -186,7 +190,8 @@ impl LifeUi {
 
     pub fn resume(&mut self, selector: EngineSelector, screen: &Gpu) {
         self.all_tabs().for_each(|tab| tab.worker.resume(selector.clone(), screen.clone()));
-        (self.host.selector, self.host.screen) = (selector, Some(screen.clone()));
+        self.host.selector = selector;
+        self.host.screen = Some(screen.clone());
         self.tell("The graphics device was lost, or teralife met a fault. The world has been recovered, with all edits.");
     }
 
@@ -218,25 +223,27 @@ impl LifeUi {
     pub fn title(&self) -> Option<String> {
         let state = self.state();
         let [generation, population] = state.population_history.latest.as_ref()?;
-        let (population, rate, speed) =
-            (population.brief(), self.rate(), Pace::describe(state.speed));
+        let population = population.brief();
+        let rate = self.rate();
+        let speed = Pace::describe(state.speed);
         // A paused world's title waits for its count, so that it is never of another generation.
-        (state.is_running || (self.tab.worker.is_caught_up() && *generation == state.generation)).then(
-            || {
-                format!(
-                    "{} - teralife | generation {} | population {population} | {rate} (speed: {speed})",
-self.tab.name(),
-                    generation.short()
-                )
-            },
-        )
+        let is_counted = self.tab.worker.is_caught_up() && *generation == state.generation;
+        if !state.is_running && !is_counted {
+            return None;
+        }
+        let (name, generation) = (self.tab.name(), generation.short());
+        Some(format!(
+            "{name} - teralife | generation {generation} | population {population} | {rate} (speed: {speed})"
+        ))
     }
 
     /// Lays out one frame, and acts on its input.
     pub fn show(&mut self, ui: &mut Ui) {
         theme::apply(ui, &self.palette());
         self.wait = self.tab.worker.long_wait();
-        self.tab.worker.poll().into_iter().for_each(|event| self.handle_event(ui.ctx(), event));
+        for event in self.tab.worker.poll() {
+            self.handle_event(ui.ctx(), event);
+        }
         self.attempt(Self::collect_task);
         self.close_after_saving();
         if let Some(file) = ui.input(|input| input.raw.dropped_files.first().cloned()) {

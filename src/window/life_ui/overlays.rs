@@ -20,10 +20,11 @@ impl LifeUi {
         }
         match self.gesture {
             Some(Gesture::Move { place, .. }) => self.outline(painter, place),
-            _ => self
-                .shown_selection()
-                .into_iter()
-                .for_each(|selection| self.outline(painter, selection)),
+            _ => {
+                if let Some(selection) = self.shown_selection() {
+                    self.outline(painter, selection);
+                }
+            }
         }
         for ends in self.gesture.map(Gesture::path).unwrap_or_default().windows(2) {
             line(ends[0], ends[1]).for_each(|at| self.preview_cell(painter, at));

@@ -29,7 +29,8 @@ impl LifeUi {
                 ui.horizontal(|ui| {
                     swatch(ui, colour_of(state));
                     if ui.selectable_label(state == pen, rule.state_label(state)).clicked() {
-                        (self.pen, self.tool) = (state, Tool::Draw);
+                        self.pen = state;
+                        self.tool = Tool::Draw;
                     }
                 });
             }

@@ -244,7 +244,8 @@ impl LifeUi {
 
     /// Puts a clip under the pointer.
     pub(super) fn float(&mut self, clip: Clip) {
-        (self.floating, self.message, self.shows_welcome) =
-            (Some(Floating::new(clip)), None, false);
+        self.floating = Some(Floating::new(clip));
+        self.message = None;
+        self.shows_welcome = false;
     }
 }

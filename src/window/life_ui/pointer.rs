@@ -62,7 +62,9 @@ impl LifeUi {
         };
         for event in context.input(|input| input.events.clone()) {
             let pans = self.tool == Tool::Pan && self.floating.is_none();
-            self.shows_welcome &= !self.tab.main.handle_event(&event, is_uncovered, pans);
+            if self.tab.main.handle_event(&event, is_uncovered, pans) {
+                self.shows_welcome = false;
+            }
             match event {
                 Event::PointerMoved(at) => self.drag(self.cell_under(at)),
                 Event::PointerButton {
@@ -126,7 +128,9 @@ impl LifeUi {
                     at,
                     self.preferences.paste_mode,
                 ));
-                self.floating.take_if(|_| !is_shifted);
+                if !is_shifted {
+                    self.floating = None;
+                }
                 None
             }
             (None, Tool::Select) => Some(match self.selection_at(at).filter(|_| !is_shifted) {
@@ -204,10 +208,9 @@ impl LifeUi {
                     ink: Some(ink),
                     pen: self.pen(),
                 });
-                shape
-                    .path()
-                    .into_iter()
-                    .for_each(|corner| self.tab.worker.send(Command::ContinueStroke(corner)));
+                for corner in shape.path() {
+                    self.tab.worker.send(Command::ContinueStroke(corner));
+                }
             }
             _ => {}
         }

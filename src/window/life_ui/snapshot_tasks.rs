@@ -26,8 +26,8 @@ impl LifeUi {
 
     pub(super) fn use_copy(&mut self, copy: Result<Box<Copied>>) -> Result<()> {
         let Some(task) = self.tasks.take_waiting() else { return Ok(()) };
-        let (copy, selector) =
-            (copy.inspect_err(|_| self.cancel_close())?, self.host.selector.clone());
+        let copy = copy.inspect_err(|_| self.cancel_close())?;
+        let selector = self.host.selector.clone();
         self.tasks.spawn(task.kind(), move || run(task, *copy, &selector));
         Ok(())
     }

@@ -34,7 +34,9 @@ impl LifeUi {
             self.other_tabs.remove(position);
             self.position -= 1;
         }
-        self.autosave.take_if(|_| self.tab.origin == Origin::Autosave);
+        if self.tab.origin == Origin::Autosave {
+            self.autosave = None;
+        }
         self.offers_autosave = false;
         self.tell_notes(&notes);
     }
@@ -48,7 +50,9 @@ impl LifeUi {
                 self.position - usize::from(position < self.position),
                 mem::replace(&mut self.tab, shown),
             );
-            (self.position, self.gesture, self.message) = (position, None, None);
+            self.position = position;
+            self.gesture = None;
+            self.message = None;
             // A census is of the world that was shown.
             self.gallery.take_if(|gallery| gallery.search.is_none());
         }
@@ -57,7 +61,8 @@ impl LifeUi {
     /// Closes the tab or the window, asking first about each world that would lose work.
     pub(super) fn request_close(&mut self, close: PendingClose) {
         if self.tasks.kind() == Some(TaskKind::Saving) {
-            return self.tasks.after_saving = Some(close);
+            self.tasks.after_saving = Some(close);
+            return;
         }
         // On quitting, a world that was continued is autosaved again.
         let needs_asking = |tab: &Tab| {
@@ -78,8 +83,9 @@ impl LifeUi {
             _ if needs_asking(&self.tab) => self.dialog = Some(Dialog::Unsaved(close)),
             PendingClose::Tab if !self.other_tabs.is_empty() => {
                 self.position = self.position.min(self.other_tabs.len() - 1);
-                (self.tab, self.gesture, self.message) =
-                    (self.other_tabs.remove(self.position), None, None);
+                self.tab = self.other_tabs.remove(self.position);
+                self.gesture = None;
+                self.message = None;
             }
             _ => self.requests.quit = true,
         }

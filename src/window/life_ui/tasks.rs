@@ -9,9 +9,7 @@ use super::gallery::Gallery;
 use super::tab::Origin;
 use crate::grid::Rect;
 use crate::pattern::Output;
-
 use crate::session::Session;
-
 use crate::window::actions::Picture;
 use crate::{Error, Result};
 

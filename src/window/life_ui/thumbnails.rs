@@ -90,10 +90,11 @@ impl Thumbnails {
 
     /// Asks for it, if it is not there yet.
     pub fn get(&mut self, name: &PatternName) -> Option<&Thumbnail> {
-        self.known
-            .entry(name.clone())
-            .or_insert_with(|| self.requests.send(name.clone()).ok().and(None))
-            .as_ref()
+        let entry = self.known.entry(name.clone()).or_insert_with(|| {
+            let _ = self.requests.send(name.clone());
+            None
+        });
+        entry.as_ref()
     }
 }
 

@@ -1,4 +1,5 @@
-//! The form for a new world, or for another rule or grid for the present one. Each error is shown beside its field.
+//! The form for a new world, or for another rule or grid for the present one. Each error is shown
+//! beneath its field.
 
 use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 
@@ -75,6 +76,7 @@ impl WorldForm {
         let mut setup = Setup::new().all_states(true);
         let grid = Grid::new("world").num_columns(2).spacing([16.0, 8.0]);
         let is_valid = grid.show(ui, |ui| {
+            // With `&&`, the rows after an invalid one would not be shown.
             self.rule(ui, &mut setup)
                 & self.size(ui, &mut setup)
                 & self.edges_and_age(ui, &mut setup)
@@ -84,21 +86,23 @@ impl WorldForm {
         if !is_a_soup {
             setup = setup.pattern_text(".");
         }
-        let checked = || {
-            setup.start().and_then(|start| Ok((start.world, selector.memory_needed(start.world)?)))
-        };
-        self.chosen = is_valid
-            .inner
-            .then(checked)
-            .and_then(|checked| checked.map_err(|error| show_error(ui, error)).ok())
-            .map(|(world, bytes)| {
+        self.chosen = None;
+        if !is_valid.inner {
+            return;
+        }
+        let checked =
+            setup.start().and_then(|start| Ok((start.world, selector.memory_needed(start.world)?)));
+        match checked {
+            Ok((world, bytes)) => {
                 ui.weak(match (world.is_plane(), is_a_soup) {
                     (true, true) => "The size is that of the soup, on the unbounded plane.".into(),
                     (true, false) => "The plane takes memory only where it has cells.".into(),
                     (false, _) => format!("It needs {} of memory.", format::bytes(bytes)),
                 });
-                (setup, world)
-            });
+                self.chosen = Some((setup, world));
+            }
+            Err(error) => show_error(ui, error),
+        }
     }
 
     fn size(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
@@ -137,7 +141,9 @@ impl WorldForm {
                 self.size = start.world.size.to_string();
             }
         }
-        self.rule = preset.map_or(self.rule.clone(), String::from);
+        if let Some(preset) = preset {
+            self.rule = preset.into();
+        }
         is_valid
     }
 

@@ -32,7 +32,7 @@ pub struct View {
 }
 
 impl View {
-    /// The view of a pattern that has these bounds.
+    /// If it follows the pattern, centres it on these bounds.
     pub fn of_pattern(mut self, bounds: Option<&BigRect>) -> Self {
         // A pattern that lies over the seam has bounds as wide as the world, and no middle.
         let (world, grid) = (self.camera.topology(), self.camera.topology().size.rect());
@@ -87,16 +87,15 @@ impl FrameMaker {
         self.drawn.as_ref().is_some_and(|(_, drawn)| drawn == view)
     }
 
-    /// Whether the last view's colouring has to be shown each generation.
+    /// Whether the last view's colouring has to record every generation.
     pub fn needs_every_generation(&self) -> bool {
         self.drawn.as_ref().is_some_and(|(_, view)| view.colouring.tracks_ages_in(&view.camera))
     }
 
-    /// Shows the colouring a generation that is not drawn.
+    /// As [`Renderer::record`], for a generation that is not drawn.
     pub fn record(&mut self, cells: &mut dyn CellReader, generation: &Count) -> Result<()> {
-        self.drawn
-            .iter()
-            .try_for_each(|(_, view)| self.renderer.record(cells, generation, &view.camera))
+        let Some((_, view)) = &self.drawn else { return Ok(()) };
+        self.renderer.record(cells, generation, &view.camera)
     }
 
     /// Whether the last frame, and when nothing is moving the last minimap too, is of these cells.

@@ -123,7 +123,11 @@ impl Worker {
             }
         }
         let frame = self.mailbox.lock().frame.take();
-        frame.inspect(|_| self.post(Message::View(view.clone().into())))
+        if frame.is_some() {
+            // The worker does not redraw a view until its last frame is taken, so this wakes it.
+            self.post(Message::View(view.clone().into()));
+        }
+        frame
     }
 
     /// Has the worker drop everything that is on a device, and waits until it has.

@@ -97,7 +97,10 @@ impl SessionState {
         }
         match *command {
             Command::RunOrPause => self.is_running ^= true,
-            Command::Pause => (self.is_running, self.progress) = (false, None),
+            Command::Pause => {
+                self.is_running = false;
+                self.progress = None;
+            }
             Command::JumpTo(ref generation) | Command::RewindTo(ref generation) => {
                 self.generation =
                     generation.clamp(self.generations.start(), self.generations.end()).clone();
@@ -122,7 +125,8 @@ impl SessionState {
             | Command::Turn(_)
             | Command::BeginStroke { .. }
             | Command::ContinueStroke(_) => {
-                (self.has_unsaved_edits, self.edit_count) = (true, self.edit_count + 1)
+                self.has_unsaved_edits = true;
+                self.edit_count += 1;
             }
             Command::MarkSaved(edit_count) => {
                 self.has_unsaved_edits = edit_count != self.edit_count

@@ -78,7 +78,7 @@ impl WorkerThread {
         }
     }
 
-    /// Works until the window hangs up.
+    /// Works until the window drops its sender.
     pub fn run(mut self, messages: Receiver<Message>) -> Session {
         loop {
             let timeout = self
@@ -99,14 +99,15 @@ impl WorkerThread {
             }
             if self.health == Health::Working && !self.attempt(Self::work) {
                 self.session.pause();
-                self.health =
-                    if self.health == Health::Working { Health::Stalled } else { self.health };
+                if self.health == Health::Working {
+                    self.health = Health::Stalled;
+                }
                 self.publish();
             }
         }
-        self.attempt(|worker| {
-            if worker.health == Health::Broken { worker.release_device() } else { Ok(()) }
-        });
+        if self.health == Health::Broken {
+            self.attempt(Self::release_device);
+        }
         self.session
     }
 
@@ -155,23 +156,27 @@ impl WorkerThread {
             Command::RefreshStats | Command::SelectAll => Wait::Counting,
             _ => Wait::Editing,
         }));
-        let (world, ages) = (
-            self.session.simulation().world(),
-            self.frames.as_ref().and_then(|frames| frames.renderer.ages()),
-        );
+        let world = self.session.simulation().world();
+        let ages = self.frames.as_ref().and_then(|frames| frames.renderer.ages());
         let event = command.apply(&mut self.session, ages)?;
         // Another world has another engine.
-        self.frames.take_if(|_| world != self.session.simulation().world());
+        if world != self.session.simulation().world() {
+            self.frames = None;
+        }
         if let Some(event) = event {
             self.mailbox.post(|inbox| inbox.events.push(event));
         }
-        self.counted = counts.then(|| self.revision()).or(self.counted);
+        if counts {
+            self.counted = Some(self.revision());
+        }
         Ok(())
     }
 
     fn release_device(&mut self) -> Result<()> {
         let is_broken = mem::replace(&mut self.health, Health::Suspended) == Health::Broken;
-        (self.frames, self.screen, self.mailbox.lock().frame) = (None, None, None);
+        self.frames = None;
+        self.screen = None;
+        self.mailbox.lock().frame = None;
         self.session.selector = EngineSelector::cpu();
         if is_broken || self.session.simulation().backend().gpu().is_some() {
             self.session.leave_device()?;
@@ -181,7 +186,8 @@ impl WorkerThread {
 
     /// If the world cannot go back to a GPU, it stays on the CPU.
     fn resume(&mut self, selector: EngineSelector, screen: Gpu) -> Result<()> {
-        (self.health, self.screen) = (Health::Working, Some(screen));
+        self.health = Health::Working;
+        self.screen = Some(screen);
         self.mailbox.begin(Some(Wait::Loading));
         self.session.selector = selector;
         let backend = self.session.selector.select(self.session.simulation().world())?;
@@ -294,7 +300,9 @@ impl WorkerThread {
             };
         }
         self.is_behind &= session.next_due().is_some();
-        self.seeking_since.take_if(|_| !session.is_seeking());
+        if !session.is_seeking() {
+            self.seeking_since = None;
+        }
         self.last_slice = start;
         Ok(())
     }
@@ -331,16 +339,15 @@ impl WorkerThread {
 
     /// Tells the window the session's state, if there is anything new in it.
     fn publish(&mut self) {
-        let (rate, is_behind) = (
-            self.speedometer.rate(),
-            self.is_behind && (self.session.is_running() || self.is_long_seek()),
-        );
+        let rate = self.speedometer.rate();
+        let is_behind = self.is_behind && (self.session.is_running() || self.is_long_seek());
         let state = SessionState { rate, is_behind, ..SessionState::of(&self.session) };
         let done = mem::take(&mut self.commands_done);
         if done > 0 || self.published.as_ref() != Some(&state) {
             self.published = Some(state.clone());
             self.mailbox.post(|inbox| {
-                (inbox.state, inbox.commands_done) = (Some(state), inbox.commands_done + done)
+                inbox.state = Some(state);
+                inbox.commands_done += done;
             });
         }
     }

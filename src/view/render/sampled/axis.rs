@@ -37,10 +37,8 @@ impl Axis {
     pub fn new(camera: &Camera, axis: usize) -> Self {
         let (level, size) = (camera.level(), camera.topology().size);
         let count = [size.width(), size.height()][axis].div_ceil(1 << level) as usize;
-        let (start, step) = (
-            camera.start_from(&size.rect().corner().into(), 0)[axis],
-            camera.step_in_blocks() << level,
-        );
+        let start = camera.start_from(&size.rect().corner().into(), 0)[axis];
+        let step = camera.step_in_blocks() << level;
         let mut lines = Vec::from_iter(
             (0..camera.viewport()[axis] as i32)
                 .map(|pixel| line(camera, axis, level, [start, step], pixel)),
@@ -52,8 +50,8 @@ impl Axis {
             blocks.iter().map(|range| (range.start..range.end.min(block as u32)).len()).sum()
         };
         for line in &mut lines {
-            (line.block, line.other_block) =
-                (place_in_sample(line.block), place_in_sample(line.other_block));
+            line.block = place_in_sample(line.block);
+            line.other_block = place_in_sample(line.other_block);
         }
         Self { lines, blocks }
     }

@@ -169,8 +169,8 @@ impl Table<f32> {
         static BY_SHARE: LazyLock<Vec<f32>> = LazyLock::new(|| {
             (0..=STEPS).map(|step| density::tone(step as f32 / STEPS as f32)).collect()
         });
-        let ([left, right], [upper, lower]) =
-            ([column.block, column.other_block], [row.block, row.other_block]);
+        let [left, right] = [column.block, column.other_block];
+        let [upper, lower] = [row.block, row.other_block];
         let shares = [
             self.at(left, upper),
             self.at(right, upper),

@@ -3,7 +3,6 @@
 mod activity;
 mod density;
 mod slab;
-
 mod uniform;
 
 use std::sync::Arc;

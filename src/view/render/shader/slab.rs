@@ -5,16 +5,14 @@ use std::collections::HashMap;
 use super::activity::Activity;
 use super::density::Density;
 use super::uniform::ViewUniform;
-use crate::Count;
-use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::ShaderSource;
-
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::render::Look;
+use crate::{Count, Result};
 
 /// The format of the targets.
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -23,9 +21,13 @@ pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// both sides of every branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Detail {
+    /// One cell.
     CloseUp,
+    /// A small block, counted from the cells themselves.
     Cells,
+    /// A block that is counted from [`Density::fine`].
     Fine,
+    /// A block that is counted from [`Density::coarse`].
     Coarse,
 }
 
@@ -80,7 +82,9 @@ impl SlabRenderer {
     }
 
     pub fn record(&mut self, engine: &GpuEngine, generation: &Count) {
-        self.activity.iter_mut().for_each(|activity| activity.record(engine, generation));
+        if let Some(activity) = &mut self.activity {
+            activity.record(engine, generation);
+        }
     }
 
     pub fn draw(
@@ -128,18 +132,14 @@ impl SlabRenderer {
         let bindings = [0, 1].map(|which| {
             let mut resources =
                 vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];
-            if matches!(detail, Detail::CloseUp | Detail::Cells) {
-                resources.push(textures.binding(1, which));
+            resources.push(match detail {
+                Detail::CloseUp | Detail::Cells => textures.binding(1, which),
+                Detail::Fine => (3, self.density.fine.as_entire_binding()),
+                Detail::Coarse => (4, self.density.coarse.as_entire_binding()),
+            });
+            if let Some(activity) = &self.activity {
+                resources.push((5, activity.buffer.as_entire_binding()));
             }
-            resources.extend(
-                (detail == Detail::Fine).then(|| (3, self.density.fine.as_entire_binding())),
-            );
-            resources.extend(
-                (detail == Detail::Coarse).then(|| (4, self.density.coarse.as_entire_binding())),
-            );
-            resources.extend(
-                self.activity.iter().map(|activity| (5, activity.buffer.as_entire_binding())),
-            );
             gpu.bind(&pipeline.get_bind_group_layout(0), &resources)
         });
         (pipeline, bindings)

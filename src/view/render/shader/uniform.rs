@@ -14,10 +14,10 @@ shared_struct! {
         dead: [f32; 4],
         alive: [f32; 4],
         /// The inner stops of the ramp of densities.
-sparse: [f32; 4],
-active_region: [f32; 4],
-dense: [f32; 4],
-least_tones: [f32; 4],
+        sparse: [f32; 4],
+        active_region: [f32; 4],
+        dense: [f32; 4],
+        least_tones: [f32; 4],
         hot: [f32; 4],
         outside: [f32; 4],
         lines: [f32; 4],
@@ -28,7 +28,7 @@ least_tones: [f32; 4],
         /// The rule's own colour for each state from 1 up, as bytes.
         states: [[[u32; 4]; 32]; 2],
         /// The grid's left, top, right and bottom, in pixels.
-grid_pixels: [f32; 4],
+        grid_pixels: [f32; 4],
         /// The first pixel's cell, counted from the grid's corner. Negative numbers wrap.
         origin: [u32; 2],
         /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
@@ -42,13 +42,13 @@ grid_pixels: [f32; 4],
         /// The opacity of the grid lines.
         grid: f32,
         hue_strength: f32,
-copy_dimming: f32,
-tone_exponent: f32,
-/// 1 to show the dead as alive, and the living as dead.
+        copy_dimming: f32,
+        tone_exponent: f32,
+        /// 1 to show the dead as alive, and the living as dead.
         inverted: u32,
         whole_height: u32,
-ample_share: f32,
-padding: u32,
+        ample_share: f32,
+        padding: u32,
     }
 }
 
