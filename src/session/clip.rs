@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::edit::valid_states;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{CellReader, Engine, WorldSpec};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Topology};
@@ -56,19 +57,20 @@ impl Clip {
         }
         pattern.check_near()?;
         let Some(bounds) = pattern.bounds(dialect) else { refuse!("the pattern has no cells") };
-        Self::check(bounds)?;
+        Self::check_size(bounds)?;
         let mut canvas = ClipCanvas { cells: Cells::new(bounds, own_rule.planes()), dialect };
         pattern.paint(&mut canvas)?;
         Ok(Self::new(canvas.cells, rule))
     }
 
     pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
-        Self::check(rect)?;
+        Self::check_size(rect)?;
         let rule = Some(engine.world().rule.without_max_age());
         Ok(Self::new(engine.read_around(rect)?, rule))
     }
 
-    pub(super) fn check(rect: Rect) -> Result<()> {
+    /// Refuses a rectangle that is too large for a clip.
+    pub(super) fn check_size(rect: Rect) -> Result<()> {
         if rect.width.saturating_mul(rect.height.max(64)) <= Self::MAX_AREA {
             return Ok(());
         }
@@ -131,13 +133,11 @@ impl Clip {
         Self::check_rule(rule)?;
         let (rule, rect) = (rule.without_max_age(), self.cells.rect().grown(rule.range().into()));
         let size = Size::checked(rect.width as u64, rect.height as u64)?;
-        let (mut engine, mut cells) = (
-            CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?,
-            Cells::new(rect, rule.planes()),
-        );
-        let known =
-            self.cells.occupied().filter(|(_, cell)| u16::from(cell.state()) < rule.states());
-        known.for_each(|(at, cell)| cells.set(at, Cell::from_state(cell.state())));
+        let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
+        let mut cells = Cells::new(rect, rule.planes());
+        for (at, state) in valid_states(&self.cells, rule) {
+            cells.set(at, Cell::from_state(state));
+        }
         engine.write(&cells.moved_to(size.rect().corner()))?;
         engine.step(1)?;
         Ok(engine.read(size.rect())?.moved_to(rect.corner()))

@@ -29,14 +29,14 @@ pub struct LogEntry {
     pub replaced: Option<Cells>,
 }
 
-/// What a history has after some moment.
-pub struct Future {
+/// The part of a history that comes after some moment.
+pub struct Tail {
     pub from: Moment,
     entries: Vec<LogEntry>,
     furthest: Count,
 }
 
-impl Future {
+impl Tail {
     /// One in which nothing has happened.
     pub fn empty(from: Moment) -> Self {
         Self { furthest: from.generation.clone(), entries: Vec::new(), from }
@@ -90,11 +90,11 @@ impl History {
         self.keyframes.iter().rfind(|keyframe| keyframe.moment.leads_to(moment))
     }
 
-    /// Replaces all that came after a future's moment, and returns what it has replaced.
-    pub fn exchange(&mut self, Future { from, entries, furthest }: Future) -> Future {
+    /// Replaces all that came after a tail's moment, and returns what it has replaced.
+    pub fn exchange(&mut self, Tail { from, entries, furthest }: Tail) -> Tail {
         self.keyframes.retain(|keyframe| keyframe.moment.leads_to(&from));
         let entries = self.log.splice(from.edits.., entries).collect();
-        Future { from, entries, furthest: std::mem::replace(&mut self.furthest, furthest) }
+        Tail { from, entries, furthest: std::mem::replace(&mut self.furthest, furthest) }
     }
 
     /// Keeps a keyframe, and thins the others to fit the budget: the further from it, the sparser.
@@ -109,6 +109,7 @@ impl History {
             .insert(self.keyframes.partition_point(|other| other.moment.leads_to(&now)), keyframe);
         while self.keyframe_bytes() > self.budget || self.keyframes.len() > MAX_KEYFRAMES {
             let generation = |index: usize| self.keyframes[index].moment.generation.to_f64();
+            // A keyframe's gap from the one before it, over its distance from the present.
             let worth = |&index: &usize| {
                 let gap = generation(index) - index.checked_sub(1).map_or(f64::MIN, generation);
                 gap / ((generation(index) - now.generation.to_f64()).abs() + 1.0)

@@ -1,12 +1,11 @@
-//! How fast a watched world should go, and how fast it does.
+//! How fast a watched world should go.
 
-use crate::Count;
-
-use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-/// Generations a second. One step past the last is flat out.
+use crate::Count;
+
+/// Generations a second. One setting past the last is flat out.
 pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
 /// Flat out, this many generations are always owed: enough for the deepest kernel to pay.
 const FLAT_OUT_BATCH: u64 = 1 << 40;
@@ -16,7 +15,7 @@ const EXPONENTS: [u32; 13] = [10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 48, 64, 12
 const FRAME: Duration = Duration::from_micros(16_667);
 /// A growing step is the generation over 2 to this power, rounded down to a power of two.
 const GROWTH: u64 = 4;
-/// A world that cannot keep up is let off what is older than this.
+/// A world that cannot keep up owes at most this many seconds of generations.
 const MAX_LAG: f64 = 0.25;
 
 /// Says how many generations are due.
@@ -25,9 +24,9 @@ pub struct Pace {
     running: bool,
     /// `None` for flat out.
     rate: Option<f64>,
-    /// Generations that are owed.
-    earned: f64,
-    last_look: Instant,
+    /// The generations that are due at `rate`, and not yet stepped.
+    owed: f64,
+    last_update: Instant,
     /// Only on the plane.
     steps: Option<Steps>,
 }
@@ -47,7 +46,8 @@ impl Steps {
         if self.owed.is_zero() && now >= self.next {
             let growing = generation.0.bits().saturating_sub(GROWTH + 1) as u32;
             let exponent = EXPONENTS.get(self.setting).copied().unwrap_or(growing);
-            (self.owed, self.next) = (Count::power_of_two(exponent), now + FRAME);
+            self.owed = Count::power_of_two(exponent);
+            self.next = now + FRAME;
         }
         self.owed.clone()
     }
@@ -58,16 +58,16 @@ impl Pace {
         Self {
             running,
             rate: Some(SPEEDS[Self::FIRST_SETTING].into()),
-            earned: 0.0,
-            last_look: now,
+            owed: 0.0,
+            last_update: now,
             steps: None,
         }
     }
 
-    /// Gives it the plane's speeds, or takes them away.
+    /// Turns on or off the settings past flat out, which only the plane has.
     pub fn use_steps(&mut self, is_plane: bool) {
         self.steps =
-            is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_look });
+            is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_update });
     }
 
     pub fn is_running(&self) -> bool {
@@ -75,7 +75,8 @@ impl Pace {
     }
 
     pub fn toggle(&mut self, now: Instant) {
-        (self.running, self.last_look) = (!self.running, now);
+        self.running = !self.running;
+        self.last_update = now;
         self.forget_owed();
     }
 
@@ -118,13 +119,16 @@ impl Pace {
     }
 
     fn forget_owed(&mut self) {
-        self.earned = 0.0;
-        self.steps.iter_mut().for_each(|steps| steps.owed = Count::ZERO);
+        self.owed = 0.0;
+        if let Some(steps) = &mut self.steps {
+            steps.owed = Count::ZERO;
+        }
     }
 
     /// One every so many seconds; 0 is flat out.
     pub fn set_delay(&mut self, seconds: f64) {
-        (self.rate, self.earned) = ((seconds > 0.0).then(|| seconds.recip()), 0.0);
+        self.rate = (seconds > 0.0).then(|| seconds.recip());
+        self.owed = 0.0;
     }
 
     pub fn faster(&mut self) {
@@ -151,7 +155,7 @@ impl Pace {
 
     /// The generations to step now, from this one.
     pub fn due(&mut self, now: Instant, generation: &Count) -> Count {
-        let elapsed = now.duration_since(std::mem::replace(&mut self.last_look, now));
+        let elapsed = now.duration_since(std::mem::replace(&mut self.last_update, now));
         match self.rate() {
             _ if !self.running => Count::ZERO,
             None => self
@@ -159,45 +163,26 @@ impl Pace {
                 .as_mut()
                 .map_or(FLAT_OUT_BATCH.into(), |steps| steps.due(now, generation)),
             Some(rate) => {
-                self.earned =
-                    (self.earned + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
-                (self.earned as u64).into()
+                self.owed = (self.owed + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
+                (self.owed as u64).into()
             }
         }
     }
 
     pub fn stepped(&mut self, generations: &Count) {
-        self.earned = (self.earned - generations.to_f64()).max(0.0);
-        self.steps.iter_mut().for_each(|steps| steps.owed = steps.owed.saturating_sub(generations));
+        self.owed = (self.owed - generations.to_f64()).max(0.0);
+        if let Some(steps) = &mut self.steps {
+            steps.owed = steps.owed.saturating_sub(generations);
+        }
     }
 
     /// When the next generation is due; `None` for never.
     pub fn next_due(&self) -> Option<Instant> {
-        let wait = self.rate().map_or(0.0, |rate| (1.0 - self.earned).max(0.0) / rate);
+        let wait = self.rate().map_or(0.0, |rate| (1.0 - self.owed).max(0.0) / rate);
         self.running.then(|| match &self.steps {
             Some(steps) if self.rate.is_none() && steps.owed.is_zero() => steps.next,
-            _ => self.last_look + Duration::from_secs_f64(wait),
+            _ => self.last_update + Duration::from_secs_f64(wait),
         })
-    }
-}
-
-/// Measures generations a second over the last few seconds.
-#[derive(Clone, Debug, Default)]
-pub struct Speedometer(VecDeque<(Instant, Count)>);
-
-impl Speedometer {
-    const SPAN: Duration = Duration::from_secs(2);
-
-    pub fn record(&mut self, now: Instant, generation: Count) {
-        self.0.push_back((now, generation));
-        while self.0.len() > 2 && now - self.0[1].0 > Self::SPAN {
-            self.0.pop_front();
-        }
-    }
-
-    pub fn rate(&self) -> Option<f64> {
-        let ((start, first), (end, last)) = self.0.front().zip(self.0.back())?;
-        (end > start).then(|| last.saturating_sub(first).to_f64() / (*end - *start).as_secs_f64())
     }
 }
 

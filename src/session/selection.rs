@@ -28,18 +28,18 @@ impl Session {
     /// Selects as much of a rectangle as the world has.
     pub fn select(&mut self, rect: Option<Rect>) {
         let topology = self.simulation().world().topology();
-        (self.selection, self.lifted) =
-            (rect.and_then(|rect| topology.clip_to_one_copy(rect)), None);
+        self.selection = rect.and_then(|rect| topology.clip_to_one_copy(rect));
+        self.lifted = None;
     }
 
     /// Selects the pattern, or the whole world if it is empty.
     pub fn select_all(&mut self) -> Result<()> {
-        let bounds = self.near_bounds()?;
+        let bounds = self.editable_bounds()?;
         self.select(bounds.or(Some(self.simulation().world().topology().default_view())));
         Ok(())
     }
 
-    fn near_bounds(&mut self) -> Result<Option<Rect>> {
+    fn editable_bounds(&mut self) -> Result<Option<Rect>> {
         self.finish_seeking()?;
         self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far_to_edit)).transpose()
     }
@@ -47,14 +47,17 @@ impl Session {
     /// Shrinks the selection to the cells in it.
     pub fn shrink_selection(&mut self) -> Result<()> {
         self.finish_seeking()?;
-        let (rect, occupied, mut bounds) = (self.selected()?, self.cells().occupied_rects()?, None);
+        let rect = self.selected()?;
+        let occupied = self.cells().occupied_rects()?;
+        let mut bounds = None;
         for (piece, corner) in self.simulation().world().topology().pieces(rect) {
             let offset = Point { x: corner.x - piece.left, y: corner.y - piece.top };
             for band in
                 occupied.iter().filter_map(|own| own.intersection(piece)).flat_map(Rect::bands)
             {
-                let found = self.cells().read(band)?.bounds();
-                bounds = found.map(|found| found.shifted(offset).including(bounds)).or(bounds);
+                if let Some(found) = self.cells().read(band)?.bounds() {
+                    bounds = Some(found.shifted(offset).including(bounds));
+                }
             }
         }
         if bounds.is_none() {
@@ -94,7 +97,7 @@ impl Session {
 
     pub fn clear_outside(&mut self) -> Result<()> {
         let (kept, world) = (self.selected()?, self.simulation().world());
-        let Some(bounds) = self.near_bounds()? else { return Ok(()) };
+        let Some(bounds) = self.editable_bounds()? else { return Ok(()) };
         // A selection may lie over a torus's seam.
         let Rect { width, height, .. } = world.size.rect();
         let all =
@@ -132,16 +135,16 @@ impl Session {
     /// Steps the other cells once, as if the selection were empty.
     pub fn step_outside(&mut self) -> Result<()> {
         let rect = self.selected()?;
-        Clip::check(rect)?;
+        Clip::check_size(rect)?;
         Clip::check_rule(self.simulation().rule())?;
         self.pause();
         self.begin_edit();
-        self.push(Edit::StepOutside(rect));
+        self.push_edit(Edit::StepOutside(rect));
         Ok(())
     }
 
-    /// Replaces the selection by what `change` makes of its cells and its place, which is other cells
-    /// and their corner.
+    /// Replaces the selection's cells. `change` is given those cells and their rectangle, and returns
+    /// the new cells and their top-left corner.
     fn transform(
         &mut self,
         is_a_move: bool,
@@ -162,11 +165,11 @@ impl Session {
             self.begin_edit();
         }
         match lifted {
-            Some(lifted) => self.push(Edit::Restore(lifted.covered)),
+            Some(lifted) => self.push_edit(Edit::Restore(lifted.covered)),
             None => self.push_fill(old, 0.0, 0),
         }
         let covered = self.finish_seeking().and_then(|()| self.cells().read_around(new));
-        self.push(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
+        self.push_edit(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
         self.selection = Some(new);
         self.lifted = Some(Lifted {
             clip,
@@ -179,10 +182,10 @@ impl Session {
 
     fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
         if density == 0.0 && self.simulation().world().is_plane() {
-            return self.push(Edit::Erase(rect));
+            return self.push_edit(Edit::Erase(rect));
         }
         for (index, band) in (0..).zip(rect.bands()) {
-            self.push(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
+            self.push_edit(Edit::Fill { band, density, seed: seed.wrapping_add(index) });
         }
     }
 }

@@ -5,7 +5,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::history::Future;
+use super::history::Tail;
 use super::timeline::{StoredTimeline, Timeline};
 use super::{PopulationHistory, Session};
 use crate::engine::WorldSpec;
@@ -24,7 +24,7 @@ pub(super) struct UndoStep {
 /// What an action took away from the timeline.
 pub(super) enum Replaced {
     /// For an edit: the later edits, if there were any.
-    Future(Future),
+    Tail(Tail),
     /// For a change of rule or grid, or another world.
     Timeline(Box<StoredTimeline>, PopulationHistory),
 }
@@ -34,7 +34,7 @@ impl UndoStep {
         size_of::<Self>() as u64
             + match &self.replaced {
                 None => 0,
-                Some(Replaced::Future(future)) => future.bytes(),
+                Some(Replaced::Tail(tail)) => tail.bytes(),
                 Some(Replaced::Timeline(stored, populations)) => {
                     stored.bytes() + size_of_val(&populations.samples[..]) as u64
                 }
@@ -72,10 +72,10 @@ impl Session {
 
     /// Goes to the first generation, and takes the later edits off the timeline.
     pub fn reset(&mut self) {
-        let step = self.step_to_here(None);
+        let step = self.undo_step(None);
         self.rewind_to(Count::ZERO);
         let later = self.timeline.has_later_edits().then(|| self.timeline.cut());
-        self.push_undo(UndoStep { replaced: later.map(Replaced::Future), ..step });
+        self.push_undo(UndoStep { replaced: later.map(Replaced::Tail), ..step });
     }
 
     /// Gives the present cells another rule or grid, on a timeline that starts here. Returns notes on
@@ -84,8 +84,8 @@ impl Session {
         if world == self.simulation().world() {
             return Ok(Vec::new());
         }
-        let (backend, start) =
-            (self.selector.select(world)?, self.copy_world()?.into_start_in(world)?);
+        let backend = self.selector.select(world)?;
+        let start = self.copy_world()?.into_start_in(world)?;
         self.begin_timeline(Simulation::new(start, backend)?, self.population_history.clone());
         self.select(self.selection);
         Ok(self.simulation().notes().to_vec())
@@ -96,12 +96,14 @@ impl Session {
         let metadata = simulation.start().metadata.clone();
         self.pause();
         self.begin_timeline(simulation, PopulationHistory::default());
-        (self.metadata, self.selection, self.pen) = (metadata.into(), None, 1);
+        self.metadata = metadata.into();
+        self.selection = None;
+        self.pen = 1;
     }
 
     fn begin_timeline(&mut self, simulation: Simulation, populations: PopulationHistory) {
         let timeline = Timeline::new(simulation, self.timeline.history.budget);
-        let step = self.step_to_here(None);
+        let step = self.undo_step(None);
         let replaced = Some(self.replace_timeline(timeline, populations));
         self.push_undo(UndoStep { replaced, ..step });
     }
@@ -147,7 +149,8 @@ impl Session {
     pub fn forget_history(&mut self) -> Result<()> {
         self.finish_seeking()?;
         self.timeline.forget_history();
-        (self.undo, self.redo) = Default::default();
+        self.undo = Vec::new();
+        self.redo = Vec::new();
         Ok(())
     }
 
@@ -160,12 +163,12 @@ impl Session {
     /// enough, the present becomes the first moment.
     pub fn trim_history(&mut self, most_bytes: u64) -> Result<()> {
         let mut excess = self.history_bytes().saturating_sub(most_bytes);
-        let forgotten = self.undo.iter().take_while(|step| {
-            let is_over = excess > 0;
-            excess = excess.saturating_sub(step.bytes());
-            is_over
-        });
-        self.undo.drain(..forgotten.count());
+        let mut forgotten = 0;
+        while excess > 0 && forgotten < self.undo.len() {
+            excess = excess.saturating_sub(self.undo[forgotten].bytes());
+            forgotten += 1;
+        }
+        self.undo.drain(..forgotten);
         if excess > 0 {
             self.forget_history()?;
             self.timeline.simulation.start_from_here()?;
@@ -175,14 +178,14 @@ impl Session {
 
     /// Begins something that can be undone.
     pub(super) fn begin_action(&mut self, replaced: Option<Replaced>) {
-        self.push_undo(self.step_to_here(replaced));
+        self.push_undo(self.undo_step(replaced));
     }
 
     /// Begins an edit, which takes the place of any later ones. An edited built-in pattern loses its
     /// name and its discoverer's.
     pub(super) fn begin_edit(&mut self) {
         let later = self.timeline.cut();
-        self.begin_action(Some(Replaced::Future(later)));
+        self.begin_action(Some(Replaced::Tail(later)));
         if self.metadata.is_of_a_built_in_pattern() {
             self.use_metadata(Metadata::default().into());
         }
@@ -194,7 +197,8 @@ impl Session {
         self.undo.push(step);
     }
 
-    fn step_to_here(&self, replaced: Option<Replaced>) -> UndoStep {
+    /// The step that would bring the session back to where it is now.
+    fn undo_step(&self, replaced: Option<Replaced>) -> UndoStep {
         UndoStep {
             generation: self.generation(),
             selection: self.selection,
@@ -215,14 +219,15 @@ impl Session {
         Simulation::empty(stored.start.clone(), self.selector.select(stored.start.world)?).map(Some)
     }
 
+    /// Applies a step, and returns its opposite. `simulation` is from [`Session::simulation_for`].
     fn apply(&mut self, step: UndoStep, simulation: Option<Simulation>) -> UndoStep {
-        let mut opposite = self.step_to_here(None);
+        let mut opposite = self.undo_step(None);
         if step.replaced.is_some() || step.metadata != self.metadata {
             self.edit_count += 1;
             self.selection = step.selection;
         }
         opposite.replaced = step.replaced.map(|replaced| match replaced {
-            Replaced::Future(future) => Replaced::Future(self.timeline.exchange(future)),
+            Replaced::Tail(tail) => Replaced::Tail(self.timeline.exchange(tail)),
             Replaced::Timeline(stored, populations) => {
                 let simulation = simulation.expect("it was made for this step");
                 self.replace_timeline(Timeline::from_stored(*stored, simulation), populations)
@@ -230,14 +235,17 @@ impl Session {
         });
         self.timeline.seek(step.generation);
         self.use_metadata(step.metadata);
-        (self.stroke, self.lifted) = (None, None);
+        self.stroke = None;
+        self.lifted = None;
         opposite
     }
 
     fn replace_timeline(&mut self, timeline: Timeline, populations: PopulationHistory) -> Replaced {
         self.pace.use_steps(timeline.simulation.world().is_plane());
-        (self.stroke, self.edit_count) = (None, self.edit_count + 1);
-        (self.counted_run, self.replacement_count) = (None, self.replacement_count + 1);
+        self.stroke = None;
+        self.counted_run = None;
+        self.edit_count += 1;
+        self.replacement_count += 1;
         Replaced::Timeline(
             mem::replace(&mut self.timeline, timeline).into_stored().into(),
             mem::replace(&mut self.population_history, populations),

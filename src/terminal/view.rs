@@ -32,7 +32,7 @@ impl CharacterView {
         view
     }
 
-    pub fn occupy(&mut self, area: Area) {
+    pub fn set_area(&mut self, area: Area) {
         self.area = Area { width: area.width.max(1), height: area.height.max(1), ..area };
         self.centre_on(self.middle());
     }
@@ -140,8 +140,8 @@ impl CharacterView {
         let colours = colours::table(rule);
         let ([across, down], stride) = (self.dots(), self.camera.viewport()[0]);
         for at in self.area.intersection(buffer.area).positions() {
-            let (left, top) =
-                (u32::from(at.x - self.area.x) * across, u32::from(at.y - self.area.y) * down);
+            let left = u32::from(at.x - self.area.x) * across;
+            let top = u32::from(at.y - self.area.y) * down;
             let dot = |index: u32| {
                 shades[((top + index / across) * stride + left + index % across) as usize]
             };
@@ -206,7 +206,7 @@ mod tests {
             for (width, height) in [(80, 22), (3, 2), (0, 0)] {
                 let size: Size = size.parse().unwrap();
                 let mut view = CharacterView::new(size);
-                view.occupy(Area::new(0, 1, width, height));
+                view.set_area(Area::new(0, 1, width, height));
                 view.fit(&size.rect().into());
                 assert!(view.shows(&size.rect().into()), "{size} in {width}x{height}");
                 assert_eq!(view.zoom == 0, size.width() <= width.max(1).into());

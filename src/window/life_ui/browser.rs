@@ -60,8 +60,9 @@ impl Card {
 
 pub struct Browser {
     pub thumbnails: Thumbnails,
-    /// For a file and for a built-in pattern: whether it goes under the pointer, and not into a tab of its own.
-    stamps: [bool; 2],
+    /// Whether a chosen pattern is stamped into this world, and not opened in a tab.
+    stamps_files: bool,
+    stamps_built_in: bool,
     pub chosen: Option<PatternName>,
     search: String,
     place: Place,
@@ -73,23 +74,23 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn new(thumbnails: Thumbnails, recent_files: Vec<PathBuf>, stamps: bool) -> Self {
-        let (search, cards, listed, chosen) = Default::default();
+    pub fn new(thumbnails: Thumbnails, recent_files: Vec<PathBuf>, stamps_built_in: bool) -> Self {
         Self {
             thumbnails,
-            stamps: [false, stamps],
-            chosen,
-            search,
+            stamps_files: false,
+            stamps_built_in,
+            chosen: None,
+            search: String::new(),
             place: Place::BuiltIn,
             recent_files,
             golly: RuleFinder::golly_patterns(),
-            cards,
-            listed,
+            cards: Vec::new(),
+            listed: None,
         }
     }
 
     pub fn stamps(&self) -> bool {
-        self.stamps[usize::from(self.place == Place::BuiltIn)]
+        if self.place == Place::BuiltIn { self.stamps_built_in } else { self.stamps_files }
     }
 
     /// Enter chooses the first card that matches the search.
@@ -129,24 +130,28 @@ impl Browser {
             }
             for row in &rows[shown] {
                 ui.horizontal(|ui| {
-                    picked = row
-                        .iter()
-                        .copied()
-                        .filter(|card| show_card(ui, card, &mut self.thumbnails))
-                        .last()
-                        .or(picked)
+                    for &card in *row {
+                        if show_card(ui, card, &mut self.thumbnails) {
+                            picked = Some(card);
+                        }
+                    }
                 });
             }
         });
         match picked.map(|card| &card.target) {
             Some(Target::Folder(folder)) => {
-                (self.place, self.search) = (Place::Folder(folder.clone()), String::new())
+                self.place = Place::Folder(folder.clone());
+                self.search.clear();
             }
             Some(Target::Pattern(name)) => self.chosen = Some(name.clone()),
             None => {}
         }
         let last_row = ui.horizontal(|ui| {
-            let stamps = &mut self.stamps[usize::from(self.place == Place::BuiltIn)];
+            let stamps = if self.place == Place::BuiltIn {
+                &mut self.stamps_built_in
+            } else {
+                &mut self.stamps_files
+            };
             ui.radio_value(stamps, true, "Stamp into this world");
             ui.radio_value(stamps, false, "Open in a tab");
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -193,6 +198,7 @@ impl Browser {
         }
     }
 
+    /// Makes the cards again, if the place has changed or a search has begun or ended.
     fn list(&mut self) {
         let wanted = (self.place.clone(), !self.search.trim().is_empty());
         if self.listed.as_ref() != Some(&wanted) {
@@ -229,11 +235,9 @@ fn built_in_cards() -> Vec<Card> {
 
 /// Folders come first. One that cannot be read has no cards.
 fn folder_cards(top: &Path, is_deep: bool) -> Vec<Card> {
-    let (mut cards, mut folders, mut left) = (
-        Vec::new(),
-        VecDeque::from([top.to_owned()]),
-        if is_deep { MAX_SEARCHED } else { usize::MAX },
-    );
+    let mut cards = Vec::new();
+    let mut folders = VecDeque::from([top.to_owned()]);
+    let mut left = if is_deep { MAX_SEARCHED } else { usize::MAX };
     while let Some(folder) = folders.pop_front().filter(|_| left > 0) {
         for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
             let is_hidden =
@@ -244,7 +248,9 @@ fn folder_cards(top: &Path, is_deep: bool) -> Vec<Card> {
             let is_a_folder = path.is_dir();
             left = left.saturating_sub(1);
             if !is_hidden && (is_a_folder || is_a_pattern) {
-                folders.extend((is_deep && is_a_folder).then(|| path.clone()));
+                if is_deep && is_a_folder {
+                    folders.push_back(path.clone());
+                }
                 cards.push(Card::of_path(path, is_a_folder, top));
             }
         }
@@ -264,8 +270,8 @@ fn show_card(ui: &mut Ui, card: &Card, thumbnails: &mut Thumbnails) -> bool {
     let thumbnail = match &card.target {
         Target::Pattern(name) => thumbnails.get(name),
         Target::Folder(_) => {
-            let (body, fill) =
-                (egui::Rect::from_center_size(middle, vec2(56.0, 38.0)), visuals.selection.bg_fill);
+            let body = egui::Rect::from_center_size(middle, vec2(56.0, 38.0));
+            let fill = visuals.selection.bg_fill;
             painter.rect_filled(
                 egui::Rect::from_min_size(body.min - vec2(0.0, 6.0), vec2(24.0, 12.0)),
                 3.0,

@@ -1,18 +1,16 @@
-//! The dialogs. One is open at a time, and the world goes on behind it.
-
-use std::path::PathBuf;
+//! Shows the open dialog, and acts on its answer. One is open at a time, and the world goes on behind it.
 
 use egui::{Context, Grid, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use super::LifeUi;
-use super::dialog::{Dialog, Question};
-
+use super::dialog::Dialog;
+use super::question::{Question, Reply};
 use super::tab::Origin;
 use super::tasks::{FileAction, PendingClose};
 use super::thumbnails::PatternName;
 use super::widgets::{Answer, buttons, buttons_to_click, field, focus_first};
+use crate::Result;
 use crate::engine::WorldSpec;
-use crate::grid::BigPoint;
 use crate::pattern::Metadata;
 use crate::session::Clip;
 use crate::simulation::Setup;
@@ -20,65 +18,6 @@ use crate::util::count::JsonCount;
 use crate::util::format;
 use crate::window::actions::{self, Toggle, Tool};
 use crate::window::worker::Command;
-use crate::{Count, Result};
-
-/// A question's answer, once it has been read.
-enum Reply {
-    RunFor(Count),
-    Generation(Count),
-    Cell(BigPoint),
-    Step(Count),
-    Path(FileAction, PathBuf),
-}
-
-impl Question {
-    /// A hint for the field, and the button's label.
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::RunFor => ("1000, or another number such as 2^70", "Run them"),
-            Self::GoTo => ("A generation such as 5206, or a cell such as 40, -12", "Go"),
-            Self::Step => ("16, or another number such as 30 or 2^20", "OK"),
-            Self::Path(file_action) => (file_action.hint(), "OK"),
-        }
-    }
-
-    fn read(self, text: &str) -> Option<Reply> {
-        let text = text.trim();
-        let count_or = |usual: u64| {
-            if text.is_empty() { Some(usual.into()) } else { text.parse::<Count>().ok() }
-        };
-        match self {
-            Self::RunFor => count_or(1000).map(Reply::RunFor),
-            Self::Step => {
-                count_or(actions::MANY_STEPS).filter(|step| !step.is_zero()).map(Reply::Step)
-            }
-            // `10,200` could be either, and is a cell. `1,000,000` is a generation.
-            Self::GoTo => {
-                cell_in(text).map(Reply::Cell).or_else(|| text.parse().ok().map(Reply::Generation))
-            }
-            Self::Path(_) if text.is_empty() => None,
-            Self::Path(file_action) => {
-                let in_home = text
-                    .strip_prefix("~/")
-                    .zip(std::env::home_dir())
-                    .map(|(rest, home)| home.join(rest));
-                Some(Reply::Path(file_action, in_home.unwrap_or(text.into())))
-            }
-        }
-    }
-}
-
-/// Reads `40, -12`, `40 -12` or `(40, -12)`, but not `5,000`.
-fn cell_in(text: &str) -> Option<BigPoint> {
-    let [x, y] =
-        Vec::from_iter(text.split([',', ' ', '(', ')']).filter(|part| !part.is_empty()))[..]
-    else {
-        return None;
-    };
-    let is_grouped = y.len() == 3 && y.starts_with('0');
-    let [x, y] = [x, y].map(|part| part.parse().ok().filter(|_| !is_grouped && part.len() < 3000));
-    Some(BigPoint { x: x?, y: y? })
-}
 
 impl LifeUi {
     pub(super) fn dialogs(&mut self, context: &Context) {
@@ -94,7 +33,10 @@ impl LifeUi {
         // A stray click must not discard typed comments.
         let is_stray = matches!(dialog, Dialog::Info(_)) && response.backdrop_response.clicked();
         match response.inner.or((response.should_close() && !is_stray).then_some(Answer::Cancel)) {
-            None => return self.dialog = Some(dialog),
+            None => {
+                self.dialog = Some(dialog);
+                return;
+            }
             Some(answer) => self.attempt(|life_ui| life_ui.use_answer(dialog, answer)),
         }
         context.request_repaint();
@@ -119,21 +61,23 @@ impl LifeUi {
             Dialog::Browser(browser) => browser.show(ui),
             Dialog::Wall(wall) => wall.show(ui),
             Dialog::Members(archive, names) => {
-                let list = ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-                    names
-                        .iter()
-                        .filter(|name| {
-                            ui.selectable_label(false, format::printable(name)).clicked()
-                        })
-                        .last()
+                let mut chosen = None;
+                ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                    for name in names.iter() {
+                        if ui.selectable_label(false, format::printable(name)).clicked() {
+                            chosen = Some(name);
+                        }
+                    }
                 });
-                list.inner
-                    .map(|name| archive.push(name))
-                    .map(|()| Answer::Yes)
-                    .or(close(ui, "Cancel"))
+                // The answer is the archive's path, with the member's name added to it.
+                if let Some(name) = chosen {
+                    archive.push(name);
+                }
+                let cancel = close(ui, "Cancel");
+                if chosen.is_some() { Some(Answer::Yes) } else { cancel }
             }
             Dialog::Question(question, text) => {
-                let (hint, yes) = question.words();
+                let (hint, yes) = question.hint_and_button();
                 field(ui, text, hint);
                 let reply = question.read(text);
                 let yes = match reply {
@@ -144,7 +88,9 @@ impl LifeUi {
                 buttons(ui, yes, reply.is_some(), None)
             }
             Dialog::Info(fields) => {
-                self.tab.file().into_iter().for_each(|path| drop(ui.weak(format::path(path))));
+                if let Some(path) = self.tab.file() {
+                    ui.weak(format::path(path));
+                }
                 let last_row = if info_fields(ui, fields) { buttons_to_click } else { buttons };
                 last_row(ui, "OK", true, None)
             }
@@ -181,10 +127,12 @@ impl LifeUi {
 
     fn use_answer(&mut self, dialog: Dialog, answer: Answer) -> Result<()> {
         match (dialog, answer) {
-            (_, Answer::Cancel) | (Dialog::Keys, _) => self.cancel_leaving(),
+            (_, Answer::Cancel) | (Dialog::Keys, _) => self.cancel_close(),
             (Dialog::World(form), _) => match (form.is_for_a_new_world(), form.chosen) {
                 (true, Some((setup, _))) => {
-                    self.tool = if setup.fill.is_none() { Tool::Draw } else { self.tool };
+                    if setup.fill.is_none() {
+                        self.tool = Tool::Draw;
+                    }
                     self.load(vec![setup], Origin::Other)
                 }
                 (false, Some((_, world))) => self.tab.worker.send(Command::ChangeWorld(world)),
@@ -201,14 +149,16 @@ impl LifeUi {
                 None => {}
             },
             (Dialog::Wall(wall), _) => {
-                let world = wall.chosen.map(|rule| WorldSpec { rule, ..self.state().world });
-                world
-                    .into_iter()
-                    .for_each(|world| self.tab.worker.send(Command::ChangeWorld(world)));
+                if let Some(rule) = wall.chosen {
+                    let world = WorldSpec { rule, ..self.state().world };
+                    self.tab.worker.send(Command::ChangeWorld(world));
+                }
             }
             (Dialog::Members(member, _), _) => self.open(member),
             (Dialog::Question(question, text), _) => {
-                question.read(&text).into_iter().try_for_each(|reply| self.use_reply(reply))?
+                if let Some(reply) = question.read(&text) {
+                    self.use_reply(reply)?;
+                }
             }
             (Dialog::Info([name, author, comments]), _) => {
                 let metadata = Metadata::from_fields(&name, &author, &comments);
@@ -232,7 +182,7 @@ impl LifeUi {
             }
             (Dialog::Unsaved(close), _) => {
                 self.tab.may_discard = true;
-                self.leave(close)
+                self.request_close(close)
             }
         }
         Ok(())

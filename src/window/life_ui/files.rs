@@ -1,29 +1,21 @@
-//! Opening and saving worlds, and the other jobs that work on a copy of one.
+//! Opening and saving worlds, and acting on the result of a background task.
 
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
-use super::dialog::{Dialog, Question};
-use super::export::{self, ExportJob};
-use super::gallery::{self, Gallery};
+use super::dialog::Dialog;
+use super::export::ExportJob;
+use super::question::Question;
 use super::tab::Origin;
 use super::tasks::{FileAction, SnapshotTask, TaskKind, TaskResult};
 use super::{LifeUi, Message, new_session};
 use crate::Result;
-use crate::analysis::{self, Census, Fate, Identity};
-use crate::engine::EngineSelector;
-use crate::lab::experiment::Runner;
-use crate::lab::verify;
 use crate::pattern::{Output, Source};
-use crate::simulation::{Setup, Simulation, WorldCopy};
-use crate::util::error::refuse;
-use crate::util::format;
+use crate::simulation::Setup;
 use crate::view::render::Look;
 use crate::window::actions::Toggle;
-use crate::window::worker::{Command, Copied};
-
-const VERIFIED_GENERATIONS: u64 = 256;
+use crate::window::worker::Command;
 
 /// A system's file dialog that closes sooner than this never opened.
 const NO_DIALOG: Duration = Duration::from_millis(600);
@@ -34,7 +26,7 @@ impl LifeUi {
     /// Acts on the result of a task that has finished.
     pub(super) fn collect_task(&mut self) -> Result<()> {
         let Some(result) = self.tasks.take_finished() else { return Ok(()) };
-        result.and_then(|result| self.use_result(result)).inspect_err(|_| self.cancel_leaving())
+        result.and_then(|result| self.use_result(result)).inspect_err(|_| self.cancel_close())
     }
 
     fn use_result(&mut self, result: TaskResult) -> Result<()> {
@@ -43,7 +35,7 @@ impl LifeUi {
         }
         match result {
             TaskResult::Chosen(file_action, path) => self.use_path(file_action, path)?,
-            TaskResult::Cancelled => self.cancel_leaving(),
+            TaskResult::Cancelled => self.cancel_close(),
             TaskResult::NoDialog(file_action) => {
                 let own = self
                     .tab
@@ -54,19 +46,17 @@ impl LifeUi {
                     Some(Dialog::Question(Question::Path(file_action), own.unwrap_or_default()))
             }
             TaskResult::Loaded(sessions, origin) => {
-                sessions
-                    .into_iter()
-                    .rev()
-                    .for_each(|session| self.add_tab(session, origin.clone()));
+                for session in sessions.into_iter().rev() {
+                    self.add_tab(session, origin.clone());
+                }
                 self.remember_file();
             }
             TaskResult::Saved { path, message, edit_count } => {
                 self.tab.worker.send(Command::MarkSaved(edit_count));
                 for tab in self.other_tabs.iter_mut().filter(|tab| tab.has_file(&path)) {
-                    (tab.earlier_name, tab.origin) = (
-                        Some(format!("earlier {}", tab.name().trim_end_matches('*'))),
-                        Origin::ReplacedFile,
-                    );
+                    tab.earlier_name =
+                        Some(format!("earlier {}", tab.name().trim_end_matches('*')));
+                    tab.origin = Origin::ReplacedFile;
                 }
                 self.tab.origin = Origin::File(path);
                 self.remember_file();
@@ -80,14 +70,16 @@ impl LifeUi {
     }
 
     fn remember_file(&mut self) {
-        self.tab.file().into_iter().for_each(|path| self.preferences.add_recent_file(path));
+        if let Some(path) = self.tab.file() {
+            self.preferences.add_recent_file(path);
+        }
     }
 
-    /// Does what was waiting for a save.
+    /// Closes the tab or the window, if that was waiting for a save that has now ended.
     pub(super) fn close_after_saving(&mut self) {
         let is_ready = self.tasks.kind().is_none() && self.dialog.is_none();
         if let Some(close) = self.tasks.after_saving.take_if(|_| is_ready) {
-            self.leave(close);
+            self.request_close(close);
         }
     }
 
@@ -181,13 +173,13 @@ impl LifeUi {
                     .map(|job| SnapshotTask::Export(job.into()))
             }
         };
-        task.map(|task| self.work_on_a_copy(task)).inspect_err(|_| self.cancel_leaving())
+        task.map(|task| self.work_on_a_copy(task)).inspect_err(|_| self.cancel_close())
     }
 
     /// Someone's pattern that is edited, and saved as another file, no longer has them as its author.
     fn credit_source(&mut self, path: &Path) -> Option<&'static str> {
-        let (state, is_another_file) =
-            (self.state(), self.tab.file().is_some() && !self.tab.has_file(path));
+        let state = self.state();
+        let is_another_file = self.tab.file().is_some() && !self.tab.has_file(path);
         let is_derived = is_another_file
             && state.has_unsaved_edits
             && state.metadata.author.is_some()
@@ -196,63 +188,4 @@ impl LifeUi {
         self.tab.worker.send(Command::SetMetadata(derived.into()));
         Some(CREDIT_NOTE)
     }
-
-    pub(super) fn work_on_a_copy(&mut self, task: SnapshotTask) {
-        self.tab.worker.send(Command::CopyWorld);
-        self.tasks.wait_for_copy(task);
-    }
-
-    pub(super) fn use_copy(&mut self, copy: Result<Box<Copied>>) -> Result<()> {
-        let Some(task) = self.tasks.take_waiting() else { return Ok(()) };
-        let (copy, selector) =
-            (copy.inspect_err(|_| self.cancel_leaving())?, self.host.selector.clone());
-        self.tasks.spawn(task.kind(), move || run(task, *copy, &selector));
-        Ok(())
-    }
-}
-
-fn run(
-    task: SnapshotTask,
-    Copied { world, edit_count, ages }: Copied,
-    selector: &EngineSelector,
-) -> Result<TaskResult> {
-    let simulation = |world: WorldCopy| Simulation::selected(world.into_start(), selector);
-    Ok(match task {
-        SnapshotTask::Save { output, path, note } => {
-            let lines = [
-                Some(format!("Saved {}", format::path(&path))),
-                world.save(&output)?,
-                note.map(String::from),
-            ];
-            TaskResult::Saved {
-                path,
-                message: Vec::from_iter(lines.into_iter().flatten()).join("\n"),
-                edit_count,
-            }
-        }
-        SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(world)?, ages)?),
-        SnapshotTask::Identify(selection) => {
-            let pattern = export::selected_pattern(&mut simulation(world)?, selection)?;
-            TaskResult::Message(match analysis::identify(&pattern, analysis::GENERATIONS) {
-                unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0).to_string(),
-                identity => identity.to_string(),
-            })
-        }
-        SnapshotTask::Census => {
-            let mut simulation = simulation(world)?;
-            let (rule, generation) = (simulation.rule(), simulation.exact_generation().clone());
-            let census = Census::of(simulation.cells(), &generation, gallery::MAX_PLACES)?;
-            TaskResult::Counted(Gallery::of_census(census, rule, &generation).into())
-        }
-        SnapshotTask::Verify => TaskResult::Message(verify_from(&mut simulation(world)?)?),
-    })
-}
-
-fn verify_from(simulation: &mut Simulation) -> Result<String> {
-    let first = simulation.exact_generation().short();
-    let verdict = verify::run(simulation, &VERIFIED_GENERATIONS.into(), &mut Runner::default())?;
-    if let Some(fault) = verdict.fault {
-        refuse!("Verification failed: {fault}");
-    }
-    Ok(format!("Verified {VERIFIED_GENERATIONS} generations from {first}: {}.", verdict.compared))
 }

@@ -26,7 +26,7 @@ impl LifeUi {
                 corner - (sides * SIDE / sides.max_elem()).max(Vec2::splat(16.0)),
             );
             let mut pane = Pane::new(self.state().world.topology());
-            pane.occupy(area, context);
+            pane.set_area(area, context);
             pane.camera.fill(cells);
             // It appears with its first image.
             if self.tab.images.minimap.is_some() {
@@ -70,7 +70,9 @@ impl LifeUi {
         }
         let painter = ui.painter_at(area);
         painter.rect_filled(area, 0.0, colour(self.palette().dead));
-        self.tab.images.minimap.iter().for_each(|image| image.paint(&painter, pane));
+        if let Some(image) = &self.tab.images.minimap {
+            image.paint(&painter, pane);
+        }
         let (palette, seen) = (self.palette(), pane.area_of(self.tab.main.camera.exactly_seen()));
         let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
         for (width, ink) in [(4.0, palette.dead), (1.5, palette.alive)] {

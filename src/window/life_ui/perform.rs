@@ -2,8 +2,9 @@
 
 use super::LifeUi;
 use super::browser::Browser;
-use super::dialog::{Dialog, Question};
+use super::dialog::Dialog;
 use super::floating::Floating;
+use super::question::Question;
 use super::rule_wall::RuleWall;
 use super::tab::{Fit, Origin};
 use super::tasks::{FileAction, PendingClose, SnapshotTask};
@@ -110,7 +111,7 @@ impl LifeUi {
                     [&metadata.name, &metadata.author].map(|text| text.clone().unwrap_or_default());
                 self.dialog = Some(Dialog::Info([name, author, metadata.comments.join("\n")]));
             }
-            Action::CloseTab => self.leave(PendingClose::Tab),
+            Action::CloseTab => self.request_close(PendingClose::Tab),
             Action::NextTab(by) => self.show_tab(
                 (self.position as isize + by).rem_euclid(self.other_tabs.len() as isize + 1)
                     as usize,
@@ -131,7 +132,7 @@ impl LifeUi {
                 ));
             }
             Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
-            Action::Quit => self.leave(PendingClose::Quit),
+            Action::Quit => self.request_close(PendingClose::Quit),
             Action::Undo => worker.send(Command::Undo),
             Action::Redo => worker.send(Command::Redo),
             Action::Copy => worker.send(Command::Copy),
@@ -243,7 +244,8 @@ impl LifeUi {
 
     /// Puts a clip under the pointer.
     pub(super) fn float(&mut self, clip: Clip) {
-        (self.floating, self.message, self.shows_welcome) =
-            (Some(Floating::new(clip)), None, false);
+        self.floating = Some(Floating::new(clip));
+        self.message = None;
+        self.shows_welcome = false;
     }
 }

@@ -79,7 +79,7 @@ impl Thumbnails {
         Self { known: HashMap::new(), requests, finished }
     }
 
-    pub fn has_news(&self) -> bool {
+    pub fn has_updates(&self) -> bool {
         self.finished.lock().is_ok_and(|finished| !finished.is_empty())
     }
 
@@ -90,10 +90,11 @@ impl Thumbnails {
 
     /// Asks for it, if it is not there yet.
     pub fn get(&mut self, name: &PatternName) -> Option<&Thumbnail> {
-        self.known
-            .entry(name.clone())
-            .or_insert_with(|| self.requests.send(name.clone()).ok().and(None))
-            .as_ref()
+        let entry = self.known.entry(name.clone()).or_insert_with(|| {
+            let _ = self.requests.send(name.clone());
+            None
+        });
+        entry.as_ref()
     }
 }
 

@@ -80,7 +80,7 @@ impl Worker {
     }
 
     /// Whether there is a state, an event or a frame to take.
-    pub fn has_news(&self) -> bool {
+    pub fn has_updates(&self) -> bool {
         let inbox = self.mailbox.lock();
         inbox.state.is_some() || !inbox.events.is_empty() || inbox.frame.is_some()
     }
@@ -123,7 +123,11 @@ impl Worker {
             }
         }
         let frame = self.mailbox.lock().frame.take();
-        frame.inspect(|_| self.post(Message::View(view.clone().into())))
+        if frame.is_some() {
+            // The worker does not redraw a view until its last frame is taken, so this wakes it.
+            self.post(Message::View(view.clone().into()));
+        }
+        frame
     }
 
     /// Has the worker drop everything that is on a device, and waits until it has.
