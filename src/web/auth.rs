@@ -12,12 +12,13 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
 
-use super::http_error::{HttpError, HttpResult, Wording, header};
+use super::headers::{cookie, header};
+use super::http_error::{ErrorFormat, HttpError, HttpResult};
 use crate::Result;
 use crate::util::format;
 
-const BOARD_COOKIE: &str = "teralife";
-const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; \
+const VISITOR_COOKIE: &str = "teralife";
+const SECURITY_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; \
     form-action 'self'; frame-ancestors 'none'";
 
 /// 128 random bits: a visitor's ID, or the token.
@@ -35,7 +36,8 @@ impl Secret {
         u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32).map(Self)
     }
 
-    fn is(self, text: &str) -> bool {
+    /// Compares in constant time, so that timing does not reveal the token.
+    fn matches(self, text: &str) -> bool {
         constant_time_eq::constant_time_eq(self.to_string().as_bytes(), text.as_bytes())
     }
 }
@@ -50,13 +52,16 @@ pub struct Auth {
     address: SocketAddr,
     /// There is one unless the address is loopback.
     token: Option<Secret>,
+    /// The names that a request's `Host` may have. The first goes in the printed address.
     hosts: Vec<String>,
 }
 
 impl Auth {
     pub fn new(address: SocketAddr, mut hosts: Vec<String>) -> Result<Self> {
         let token = (!address.ip().is_loopback()).then(Secret::new).transpose()?;
-        hosts.extend(token.and_then(|_| sysinfo::System::host_name().into_iter().next()));
+        if token.is_some() {
+            hosts.extend(sysinfo::System::host_name());
+        }
         hosts.push("localhost".into());
         Ok(Self { address, token, hosts })
     }
@@ -120,6 +125,7 @@ impl Auth {
         Ok(())
     }
 
+    /// The token may be in the query, in an `Authorization` header or in a cookie.
     fn check_token(&self, request: &Request) -> HttpResult<()> {
         let Some(token) = self.token else { return Ok(()) };
         let query =
@@ -130,7 +136,7 @@ impl Auth {
         let mut shown = in_query
             .chain(bearer.map(String::from))
             .chain(cookie(request.headers(), &self.token_cookie()));
-        match shown.any(|text| token.is(&text)) {
+        match shown.any(|text| token.matches(&text)) {
             true => Ok(()),
             false => Err(HttpError::new(
                 StatusCode::UNAUTHORIZED,
@@ -140,27 +146,20 @@ impl Auth {
     }
 }
 
-pub fn cookie(headers: &HeaderMap, wanted: &str) -> Option<String> {
-    let lines =
-        headers.get_all(name::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-    cookies.find(|cookie| cookie.name() == wanted).map(|cookie| cookie.value().into())
-}
-
 /// Middleware for every route. It passes the visitor's ID to the route, and sets it as a cookie.
 pub async fn check_request(
     State(auth): State<Arc<Auth>>,
     request: Request,
     next: Next,
 ) -> Response {
-    let wording = Wording::wanted_by(request.headers());
+    let error_format = ErrorFormat::wanted_by(request.headers());
     let (reply, cookies) = match authorize_and_run(&auth, request, next).await {
         Ok(passed) => passed,
         Err(error) => (error.into_response(), Vec::new()),
     };
-    let mut reply = wording.apply_to(reply);
+    let mut reply = error_format.apply_to(reply);
     for (key, value) in [
-        (name::CONTENT_SECURITY_POLICY, POLICY),
+        (name::CONTENT_SECURITY_POLICY, SECURITY_POLICY),
         (name::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (name::REFERRER_POLICY, "same-origin"),
         (name::CACHE_CONTROL, "no-store"),
@@ -186,11 +185,11 @@ async fn authorize_and_run(
 ) -> HttpResult<(Response, Vec<(String, Secret)>)> {
     auth.check_site(request.headers())?;
     auth.check_token(&request)?;
-    let known = cookie(request.headers(), BOARD_COOKIE).as_deref().and_then(Secret::parse);
+    let known = cookie(request.headers(), VISITOR_COOKIE).as_deref().and_then(Secret::parse);
     let visitor = known.map_or_else(Secret::new, Ok)?;
     let mut cookies = Vec::new();
     if matches!(request.uri().path(), "/" | "/pattern" | "/new") {
-        cookies.push((BOARD_COOKIE.into(), visitor));
+        cookies.push((VISITOR_COOKIE.into(), visitor));
         cookies.extend(auth.token.map(|token| (auth.token_cookie(), token)));
     }
     request.extensions_mut().insert(visitor);

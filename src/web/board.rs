@@ -17,7 +17,7 @@ use crate::view::picture::Ages;
 use crate::{Count, Result};
 
 /// A changed board is saved after this long, or after twenty times as long as saving takes.
-const SAVE_GAP: Duration = Duration::from_secs(1);
+const SAVE_DELAY: Duration = Duration::from_secs(1);
 /// A guess at the bytes that are saved in a second, until a save has been timed.
 const SAVE_RATE: f64 = 2e8;
 
@@ -37,9 +37,10 @@ pub struct Cost {
 impl Cost {
     /// Apart from its history.
     pub fn of(start: &Start, limits: &Limits) -> Self {
-        let (WorldSpec { size, rule, .. }, text) = (start.world, 4096 + start.metadata.bytes());
+        let WorldSpec { size, rule, .. } = start.world;
+        let text = 4096 + start.metadata.bytes();
         let (memory, disk) = match start.world.is_plane() {
-            true => (Board::most_tree_bytes(limits), limits.plane_memory),
+            true => (Board::max_tree_bytes(limits), limits.plane_memory),
             false => (
                 CpuEngine::bytes_needed(size, rule) + Ages::bytes_for(size).min(MAX_AGE_BYTES),
                 Cells::bytes_for(size.rect(), rule.planes()),
@@ -52,7 +53,7 @@ impl Cost {
 /// Lets a page tell whether what it shows is up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Version {
-    /// Another board gets another number, so that commands for this one never reach it.
+    /// A random ID. A board that replaces this one gets a new ID, and so ignores late commands.
     pub board: u32,
     changes: u32,
 }
@@ -67,8 +68,8 @@ impl Version {
 #[derive(Default)]
 pub struct KnownAges {
     pub ages: Ages,
-    /// The cells for which they are right.
-    pub of: Option<(Revision, Rect)>,
+    /// The state of the board, and the rectangle of it, that they were recorded for.
+    pub valid_for: Option<(Revision, Rect)>,
 }
 
 pub struct Board {
@@ -76,22 +77,23 @@ pub struct Board {
     limits: Limits,
     pub version: Version,
     pub ages: KnownAges,
-    /// The cells that the session's latest count is of.
+    /// The revision at which the session last found the population and the bounds.
     counted: Option<Revision>,
     /// When it is to be saved, if it has changed.
     save_at: Option<Instant>,
+    /// How long the last save took, or an estimate before the first.
     save_time: Duration,
     /// Whether the last attempt to save it failed.
     pub is_unsaved: bool,
 }
 
 impl Board {
-    /// A grid of more cells than this is saved only now and then, and runs on the `Site::heavy`
-    /// thread pool.
-    pub const LARGE: u64 = 1 << 24;
+    /// A grid of more cells than this is saved only now and then, and runs on
+    /// `Site::large_board_pool`.
+    pub const LARGE_AREA: u64 = 1 << 24;
 
     pub fn is_large(world: WorldSpec) -> bool {
-        !world.is_plane() && world.size.area() > Self::LARGE
+        !world.is_plane() && world.size.area() > Self::LARGE_AREA
     }
 
     /// Whether a world is small enough for undo and step back.
@@ -101,7 +103,7 @@ impl Board {
     }
 
     /// An engine on the plane passes its budget when it must, so it is stopped at twice that.
-    pub fn most_tree_bytes(limits: &Limits) -> u64 {
+    pub fn max_tree_bytes(limits: &Limits) -> u64 {
         2 * limits.plane_memory
     }
 
@@ -171,18 +173,20 @@ impl Board {
         (self.session.cells(), &self.ages.ages)
     }
 
-    /// Has `act` change the board, which is then paused, and due to be saved.
+    /// Calls `act` to change the board. Then pauses it, updates its version and schedules a save.
     pub fn change<T>(
         &mut self,
         act: impl FnOnce(&mut Session, &mut Ages) -> Result<T>,
     ) -> Result<T> {
         let state = |session: &Session| (session.generation(), session.edit_count());
-        let (before, replacements) = (state(&self.session), self.session.replacement_count());
+        let before = state(&self.session);
+        let replacements = self.session.replacement_count();
         let acted = act(&mut self.session, &mut self.ages.ages);
         self.session.pause();
         let finished = self.session.seek_to_the_end();
         if self.session.replacement_count() != replacements {
-            (self.version, self.ages) = (Version::new(), KnownAges::default());
+            self.version = Version::new();
+            self.ages = KnownAges::default();
         }
         if state(&self.session) != before {
             self.version.changes = self.version.changes.wrapping_add(1);
@@ -191,13 +195,14 @@ impl Board {
         finished.and_then(|()| self.trim_history(self.limits.history())).and(acted)
     }
 
-    /// Has `look` rewind the board and bring it back to the present, which is no change.
-    pub fn look_back(
+    /// Calls `look`, which must end at the present generation. The version stays the same, and no
+    /// save is scheduled.
+    pub fn rewind_and_return(
         &mut self,
         look: impl FnOnce(&mut Session, &mut Ages) -> Result<()>,
     ) -> Result<()> {
-        let (present, populations) =
-            (self.session.generation(), self.session.population_history.clone());
+        let present = self.session.generation();
+        let populations = self.session.population_history.clone();
         let looked = look(&mut self.session, &mut self.ages.ages);
         self.session.population_history = populations;
         if looked.is_err() && self.has_history() {
@@ -206,9 +211,9 @@ impl Board {
         looked.and(self.session.seek_to_the_end())
     }
 
-    pub fn trim_history(&mut self, most_bytes: u64) -> Result<()> {
+    pub fn trim_history(&mut self, max_bytes: u64) -> Result<()> {
         match self.has_history() {
-            true => self.session.trim_history(most_bytes),
+            true => self.session.trim_history(max_bytes),
             false => self.session.forget_history(),
         }
     }
@@ -237,7 +242,7 @@ impl Board {
     }
 
     pub fn schedule_save(&mut self) {
-        self.save_at.get_or_insert(Instant::now() + SAVE_GAP.max(20 * self.save_time));
+        self.save_at.get_or_insert(Instant::now() + SAVE_DELAY.max(20 * self.save_time));
     }
 
     pub fn is_due(&self) -> bool {
@@ -246,19 +251,25 @@ impl Board {
 
     /// Saves it if it has changed. After a failure it is tried again later.
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        if self.save_at.is_some() {
-            let start = Instant::now();
-            (self.save_at, self.is_unsaved) = (Some(start + 10 * SAVE_GAP), true);
-            atomic_file::replace(path, |out| {
-                self.with_save_data(|data| data.write(FileFormat::Tlife, out)).map(drop)
-            })?;
-            (self.save_at, self.save_time, self.is_unsaved) = (None, start.elapsed(), false);
+        if self.save_at.is_none() {
+            return Ok(());
         }
+        let start = Instant::now();
+        // If the save fails, these stay set.
+        self.save_at = Some(start + 10 * SAVE_DELAY);
+        self.is_unsaved = true;
+        atomic_file::replace(path, |out| {
+            self.with_save_data(|data| data.write(FileFormat::Tlife, out)).map(drop)
+        })?;
+        self.save_at = None;
+        self.save_time = start.elapsed();
+        self.is_unsaved = false;
         Ok(())
     }
 }
 
-/// A history keeps a copy of the first cells, so that the file or the text they came from is let go.
+/// A board with a history restarts from a copy of its first cells, which frees the file or the text
+/// that they came from.
 fn load(start: Start, selector: &EngineSelector, limits: &Limits) -> Result<Simulation> {
     let (world, is_soup) = (start.world, start.is_soup());
     let mut simulation = Simulation::new(start, selector.select(world)?)?;

@@ -27,7 +27,8 @@ impl BoardStore {
             };
             return Ok(store);
         }
-        let (state, mut name) = (state_folder()?, "boards".to_owned());
+        let state = state_folder()?;
+        let mut name = "boards".to_owned();
         for number in 2.. {
             if let Some(store) = Self::claim(&state.join(name))? {
                 return Ok(store);

@@ -23,13 +23,16 @@ pub const EVICT_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct BoardEntry {
     pub board: Option<Board>,
     pub path: PathBuf,
-    /// The board's, kept for while it is only on the disk.
+    /// A copy of the board's version, which stays when the board is unloaded.
     pub version: Version,
 }
 
 impl BoardEntry {
     pub fn save(&mut self) -> Result<()> {
-        self.board.iter_mut().try_for_each(|board| board.save(&self.path))
+        match &mut self.board {
+            Some(board) => board.save(&self.path),
+            None => Ok(()),
+        }
     }
 
     pub fn save_if_due(&mut self) {
@@ -44,7 +47,9 @@ pub type SharedEntry = Arc<tokio::sync::Mutex<BoardEntry>>;
 struct VisitorSlot {
     entry: SharedEntry,
     seen: SystemTime,
+    /// Whether they have made a second request. A client that ignores cookies never does.
     has_returned: bool,
+    /// What is reserved for them. The memory is 0 while their board is not loaded.
     cost: Cost,
 }
 
@@ -60,7 +65,8 @@ impl Boards {
     pub fn new(store: BoardStore, limits: Limits) -> Result<Self> {
         let boards = Self { store, limits, slots: Mutex::default() };
         for (visitor, has_returned, file) in boards.store.list()? {
-            let (seen, cost) = (file.modified()?, Cost { memory: 0, disk: file.len() });
+            let seen = file.modified()?;
+            let cost = Cost { memory: 0, disk: file.len() };
             boards.slots().insert(
                 visitor,
                 VisitorSlot { seen, cost, ..boards.new_slot(visitor, has_returned) },
@@ -93,11 +99,15 @@ impl Boards {
         let mut slots = self.slots();
         while !slots.contains_key(&visitor) && slots.len() >= self.limits.visitors {
             self.evict_one(&mut slots).ok_or_else(|| {
-                full("a new visitor", self.limits.visitors.to_string(), "visitors")
+                server_full("a new visitor", self.limits.visitors.to_string(), "visitors")
             })?;
         }
-        let slot = (slots.entry(visitor))
-            .and_modify(|slot| (slot.seen, slot.has_returned) = (SystemTime::now(), true))
+        let slot = slots
+            .entry(visitor)
+            .and_modify(|slot| {
+                slot.seen = SystemTime::now();
+                slot.has_returned = true;
+            })
             .or_insert_with(|| self.new_slot(visitor, false));
         Ok((slot.entry.clone(), self.store.path(visitor, slot.has_returned)))
     }
@@ -107,7 +117,8 @@ impl Boards {
     fn evict_one(&self, slots: &mut VisitorSlots) -> Option<()> {
         let is_evictable = |slot: &VisitorSlot| {
             let is_expired = slot.seen.elapsed().is_ok_and(|absence| absence > EVICT_AFTER);
-            Arc::strong_count(&slot.entry) == 1 && (!slot.has_returned || is_expired)
+            let is_in_use = Arc::strong_count(&slot.entry) > 1;
+            !is_in_use && (!slot.has_returned || is_expired)
         };
         let candidates = slots.iter().filter(|(_, slot)| is_evictable(slot));
         let visitor = *candidates.min_by_key(|(_, slot)| (slot.has_returned, slot.seen))?.0;
@@ -122,10 +133,14 @@ impl Boards {
     pub fn reserve(&self, visitor: Secret, cost: Cost) -> HttpResult<()> {
         let Limits { memory, disk, .. } = self.limits;
         let no_memory =
-            || full("this board", format!("{} of memory", format::bytes(memory)), "memory");
-        let no_disk = || full("this board", format!("{} of disk", format::bytes(disk)), "disk");
-        if cost.memory > memory || cost.disk > disk {
-            return Err(if cost.memory > memory { no_memory() } else { no_disk() });
+            || server_full("this board", format!("{} of memory", format::bytes(memory)), "memory");
+        let no_disk =
+            || server_full("this board", format!("{} of disk", format::bytes(disk)), "disk");
+        if cost.memory > memory {
+            return Err(no_memory());
+        }
+        if cost.disk > disk {
+            return Err(no_disk());
         }
         loop {
             let mut slots = self.slots();
@@ -160,6 +175,7 @@ impl Boards {
         self.slots().entry(visitor).and_modify(|slot| slot.cost = cost);
     }
 
+    /// The visitors whose boards are in memory.
     fn residents(&self) -> Vec<Secret> {
         self.slots()
             .iter()
@@ -175,17 +191,23 @@ impl Boards {
     /// Skips boards that are locked: the request that holds one saves it.
     pub fn save_those_due(&self) {
         for entry in self.residents().into_iter().filter_map(|visitor| self.entry(visitor)) {
-            entry.try_lock().iter_mut().for_each(|entry| entry.save_if_due());
+            if let Ok(mut entry) = entry.try_lock() {
+                entry.save_if_due();
+            }
         }
     }
 
     /// Tries every board, even if some fail.
     pub fn save_all(&self) -> Result<()> {
-        let entries = self.residents().into_iter().filter_map(|visitor| self.entry(visitor));
-        Vec::from_iter(entries.map(|entry| entry.blocking_lock().save())).into_iter().collect()
+        let mut result = Ok(());
+        for entry in self.residents().into_iter().filter_map(|visitor| self.entry(visitor)) {
+            let saved = entry.blocking_lock().save();
+            result = result.and(saved);
+        }
+        result
     }
 }
 
-fn full(what: &str, limit: String, flag: &'static str) -> HttpError {
-    HttpError::past(StatusCode::SERVICE_UNAVAILABLE, what, limit, flag)
+fn server_full(what: &str, limit: String, flag: &'static str) -> HttpError {
+    HttpError::past_limit(StatusCode::SERVICE_UNAVAILABLE, what, limit, flag)
 }

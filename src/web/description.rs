@@ -1,4 +1,4 @@
-//! What the page says of a board, which stays the same while it runs.
+//! The facts about a board that the page shows, and that do not change as it runs.
 
 use num_traits::ToPrimitive;
 use serde::Serialize;
@@ -52,7 +52,9 @@ impl Description {
     pub fn of(visit: &mut Visit) -> Result<Self> {
         let bounds = visit.board.population_and_bounds()?.1;
         let life = visit.board.simulation();
-        let (world, rule, metadata) = (life.world(), life.rule(), &life.start().metadata);
+        let world = life.world();
+        let rule = life.rule();
+        let metadata = &life.start().metadata;
         let mut facts = match world.edges {
             Edges::None => vec!["unbounded plane".into()],
             Edges::Dead => vec![format!("{}, dead edges", world.size)],
@@ -71,8 +73,8 @@ impl Description {
         };
         Ok(Self {
             id: visit.board.version.board,
-            grid: (!world.is_plane()).then(|| sides_of(&world.size.rect().into())),
-            bounds: bounds.as_ref().map(sides_of),
+            grid: (!world.is_plane()).then(|| rect_for_script(&world.size.rect().into())),
+            bounds: bounds.as_ref().map(rect_for_script),
             facts: facts.join(" · "),
             name: metadata.name.as_deref().map(format::printable),
             comments: comments.take(MAX_COMMENTS).map(|line| format::printable(line)).collect(),
@@ -94,8 +96,8 @@ impl Description {
     }
 }
 
-/// Left, top, width and height, in the script's numbers.
-pub fn sides_of(rect: &BigRect) -> [f64; 4] {
+/// Left, top, width and height, as JavaScript numbers.
+pub fn rect_for_script(rect: &BigRect) -> [f64; 4] {
     let [width, height] = rect.sides();
     [&rect.corner.x, &rect.corner.y, &width, &height].map(|side| side.to_f64().unwrap_or(f64::MAX))
 }

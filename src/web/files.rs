@@ -22,6 +22,7 @@ use crate::view::picture::{Shot, Style};
 /// The longest side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 144;
 
+/// `GET /board.rle`.
 pub async fn rle(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
@@ -30,11 +31,13 @@ pub async fn rle(
         site,
         visitor,
         FileFormat::Pattern(Format::Rle),
-        ["text/plain; charset=utf-8", "attachment; filename=board.rle"],
+        "text/plain; charset=utf-8",
+        "attachment; filename=board.rle",
     )
     .await
 }
 
+/// `GET /board.tlife`.
 pub async fn tlife(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
@@ -43,7 +46,8 @@ pub async fn tlife(
         site,
         visitor,
         FileFormat::Tlife,
-        ["application/octet-stream", "attachment; filename=board.tlife"],
+        "application/octet-stream",
+        "attachment; filename=board.tlife",
     )
     .await
 }
@@ -52,10 +56,12 @@ async fn download(
     site: Arc<Site>,
     visitor: Secret,
     format: FileFormat,
-    [kind, name]: [&'static str; 2],
+    content_type: &'static str,
+    disposition: &'static str,
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, move |visit| visit.file(format));
-    Ok(([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, name)], bytes.await?).into_response())
+    Ok(([(CONTENT_TYPE, content_type), (CONTENT_DISPOSITION, disposition)], bytes.await?)
+        .into_response())
 }
 
 impl Visit<'_> {
@@ -80,12 +86,14 @@ pub fn area_of(rect: &BigRect) -> u64 {
     (width * height).try_into().unwrap_or(u64::MAX)
 }
 
+/// `GET /board.png`.
 pub async fn png(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, |visit| {
-        let (topology, mut bytes) = (visit.board.simulation().world().topology(), Vec::new());
+        let topology = visit.board.simulation().world().topology();
+        let mut bytes = Vec::new();
         let style = Style { scale: None, palette: Palette::DARK, grid: true };
         let margin = if topology.is_plane() { 2 } else { 0 };
         Shot::still(topology, visit.board.extent()?.grown(margin), style)?
@@ -95,14 +103,14 @@ pub async fn png(
     Ok(([(CONTENT_TYPE, "image/png")], bytes.await?).into_response())
 }
 
-/// A picture of a built-in pattern.
+/// `GET /thumbnails/NAME`: a picture of a built-in pattern.
 pub async fn thumbnail(Path(name): Path<String>) -> HttpResult {
     let entry = library::find(&name)
         .ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "there is no such pattern"))?;
     let bytes = blocking(move || {
         let start = Setup::new().built_in(entry.name).interactive().start()?;
-        let (mut life, mut bytes) =
-            (Simulation::selected(start, &EngineSelector::cpu())?, Vec::new());
+        let mut life = Simulation::selected(start, &EngineSelector::cpu())?;
+        let mut bytes = Vec::new();
         Shot::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?
             .write_png(life.cells(), &mut bytes)?;
         Ok(bytes)

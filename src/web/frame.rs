@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::board::Board;
-use super::description::{Description, sides_of};
+use super::description::{Description, rect_for_script};
 use super::visit::Visit;
 use crate::Result;
 use crate::grid::quadtree::Squares;
@@ -34,10 +34,13 @@ pub struct FrameOptions {
     side: u32,
     across: u16,
     down: u16,
+    /// Whether to colour cells by age.
     #[serde(default)]
     ages: bool,
+    /// Whether to send each cell's count of neighbours.
     #[serde(default)]
     counts: bool,
+    /// Whether to send the population graph.
     #[serde(default)]
     graph: bool,
 }
@@ -50,21 +53,22 @@ impl FrameOptions {
 
     pub fn check(&self) -> Result<()> {
         let is_near = self.x.unsigned_abs().max(self.y.unsigned_abs()) < MAX_COORDINATE;
-        let has_a_side = self.side.is_power_of_two() && self.side <= Size::MAX_SIDE;
-        if !(is_near && has_a_side && (1..=MAX_PIXELS).contains(&self.blocks().count())) {
+        let is_side_valid = self.side.is_power_of_two() && self.side <= Size::MAX_SIDE;
+        if !(is_near && is_side_valid && (1..=MAX_PIXELS).contains(&self.blocks().count())) {
             refuse!("that view is too large or too far away for this page");
         }
         Ok(())
     }
 
     /// The cells that are coloured by age, which is only where single cells show.
-    pub fn aged(&self) -> Option<Rect> {
+    pub fn ages_in(&self) -> Option<Rect> {
         (self.ages && self.side == 1).then(|| self.blocks().rect())
     }
 }
 
 pub fn of(board: &mut Board, options: &FrameOptions) -> Result<Vec<u8>> {
-    let (blocks, generation) = (options.blocks(), board.session().generation());
+    let blocks = options.blocks();
+    let generation = board.session().generation();
     let (place, shades) = sample(board, options)?;
     let counts = match options.counts && blocks.side == 1 && blocks.count() <= MAX_COUNTED {
         true => neighbour_counts(board.cells(), &generation, blocks.rect())?,
@@ -81,7 +85,7 @@ pub fn of(board: &mut Board, options: &FrameOptions) -> Result<Vec<u8>> {
         "version": board.version,
         "generation": generation.to_string(),
         "population": population.to_string(),
-        "bounds": bounds.as_ref().map(sides_of),
+        "bounds": bounds.as_ref().map(rect_for_script),
         "place": place,
         "canUndo": session.can_undo(),
         "canRedo": session.can_redo(),
@@ -99,18 +103,19 @@ pub fn of_another_board(visit: &mut Visit) -> Result<Vec<u8>> {
 
 /// The cells that the pixels cover, and their shades. On the plane, pixels lie where the tree's nodes do.
 fn sample(board: &mut Board, options: &FrameOptions) -> Result<([f64; 4], Vec<Shade>)> {
-    let (blocks, (cells, ages)) = (options.blocks(), board.cells_and_ages());
-    let (shading, rule) =
-        (Shading { ages: options.aged().map(|_| ages), wraps: false }, cells.world().rule);
+    let blocks = options.blocks();
+    let (cells, ages) = board.cells_and_ages();
+    let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false };
+    let rule = cells.world().rule;
     let Some(tree) = cells.plane() else {
-        return Ok((sides_of(&blocks.rect().into()), shading.sample(cells, blocks)?));
+        return Ok((rect_for_script(&blocks.rect().into()), shading.sample(cells, blocks)?));
     };
     let squares = Squares::from_cell(
         &blocks.corner.into(),
         blocks.side.ilog2(),
         [blocks.across, blocks.down],
     );
-    Ok((sides_of(&squares.rect()), shading.sample_plane(tree, rule, &squares)))
+    Ok((rect_for_script(&squares.rect()), shading.sample_plane(tree, rule, &squares)))
 }
 
 fn pack(json: &Value, shades: &[Shade]) -> Result<Vec<u8>> {

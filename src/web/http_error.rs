@@ -2,11 +2,12 @@
 
 use askama::Template;
 use axum::Json;
-use axum::http::header::{ACCEPT, USER_AGENT};
+use axum::http::header::ACCEPT;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use serde_json::json;
 
+use super::headers::header;
 use crate::Error;
 use crate::util::remedy::Remedy;
 
@@ -34,7 +35,7 @@ impl HttpError {
     }
 
     /// The error for something that `--max-FLAG` would allow.
-    pub fn past(status: StatusCode, what: &str, limit: String, flag: &'static str) -> Self {
+    pub fn past_limit(status: StatusCode, what: &str, limit: String, flag: &'static str) -> Self {
         let why = format!("{what} is past this server's limit of {limit}");
         Self { flag: Some(flag), ..Self::new(status, why) }
     }
@@ -55,14 +56,14 @@ impl HttpError {
 
 /// The form in which a client wants errors.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wording {
+pub enum ErrorFormat {
     Text,
     Page,
     /// For the page's script.
     Json,
 }
 
-impl Wording {
+impl ErrorFormat {
     pub fn wanted_by(headers: &HeaderMap) -> Self {
         match header(headers, ACCEPT).unwrap_or("") {
             kinds if kinds.starts_with("text/html") => Self::Page,
@@ -107,20 +108,5 @@ impl IntoResponse for HttpError {
         let mut reply = (self.status, text).into_response();
         reply.extensions_mut().insert(self);
         reply
-    }
-}
-
-pub fn header(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) -> Option<&str> {
-    headers.get(name).map(|value| value.to_str().unwrap_or("?"))
-}
-
-/// Whether the client would rather have plain text than a page.
-pub fn wants_text(headers: &HeaderMap) -> bool {
-    let accepted = header(headers, ACCEPT).unwrap_or("");
-    match ["text/plain", "text/html"].map(|kind| accepted.find(kind)) {
-        [Some(plain), html] => html.is_none_or(|html| plain < html),
-        [None, Some(_)] => false,
-        [None, None] => header(headers, USER_AGENT)
-            .is_some_and(|agent| agent.starts_with("curl/") || agent.starts_with("Wget/")),
     }
 }

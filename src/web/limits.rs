@@ -37,7 +37,8 @@ impl Limits {
     }
 
     pub fn check_generations(&self, generations: u64) -> HttpResult<u64> {
-        let (what, most) = (format::grouped(generations), format::grouped(self.generations));
+        let what = format::grouped(generations);
+        let most = format::grouped(self.generations);
         check(generations <= self.generations, &what, format!("{most} at a time"), "generations")?;
         Ok(generations)
     }
@@ -54,6 +55,6 @@ fn check(is_within: bool, what: &str, limit: String, flag: &'static str) -> Http
     if is_within {
         Ok(())
     } else {
-        Err(HttpError::past(StatusCode::BAD_REQUEST, what, limit, flag))
+        Err(HttpError::past_limit(StatusCode::BAD_REQUEST, what, limit, flag))
     }
 }

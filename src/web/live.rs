@@ -13,7 +13,7 @@ use super::board::{Board, Version};
 use super::frame::{self, FrameOptions};
 use super::http_error::HttpResult;
 use super::site::Site;
-use super::stepping::Run;
+use super::stepping::StepRequest;
 use super::visit::Saving;
 use crate::Result;
 use crate::grid::{Point, Rect};
@@ -75,8 +75,8 @@ impl Command {
 }
 
 fn draw(session: &mut Session, cells: &[[i64; 2]], state: u8) -> Result<()> {
-    let (points, size) =
-        (Vec::from_iter(cells.iter().map(|&[x, y]| Point { x, y })), session.simulation().size());
+    let points = Vec::from_iter(cells.iter().map(|&[x, y]| Point { x, y }));
+    let size = session.simulation().size();
     if !points.iter().all(|&at| size.rect().contains(at)) {
         refuse!("that is outside the part of the board that can be drawn on");
     }
@@ -87,7 +87,9 @@ fn draw(session: &mut Session, cells: &[[i64; 2]], state: u8) -> Result<()> {
     let Some((&first, rest)) = points.split_first() else { return Ok(()) };
     session.set_pen(state)?;
     session.begin_stroke(first, None)?;
-    rest.iter().for_each(|&to| session.continue_stroke(to));
+    for &to in rest {
+        session.continue_stroke(to);
+    }
     Ok(())
 }
 
@@ -108,7 +110,12 @@ pub async fn update(
         if visit.board.version.board != shown {
             return Ok(frame::of_another_board(visit)?);
         }
-        visit.step(Run { generations, continues, time: Some(TIMEOUT), aged: options.aged() })?;
+        visit.step(StepRequest {
+            generations,
+            continues,
+            timeout: Some(TIMEOUT),
+            ages_in: options.ages_in(),
+        })?;
         Ok(frame::of(visit.board, &options)?)
     });
     let headers = [("content-type", "application/octet-stream"), ("content-encoding", "gzip")];

@@ -1,4 +1,8 @@
 //! The web front end: the only module that uses axum. `docs/web.md` gives its routes and limits.
+//!
+//! A request passes `auth`, which names its visitor, and goes to a route in `page`, `live`, `files`,
+//! `new_board` or `share_page`. The route calls `Site::visit`, which finds the visitor's entry in
+//! `boards`, loads their `Board` if it is only on the disk, runs the route's job on it, and saves it.
 
 mod auth;
 mod board;
@@ -7,6 +11,7 @@ mod boards;
 mod description;
 mod files;
 mod frame;
+mod headers;
 mod http_error;
 mod limits;
 mod live;
@@ -14,7 +19,7 @@ mod log;
 mod new_board;
 mod page;
 mod query;
-mod replies;
+mod reply_limiter;
 mod share_page;
 mod shares;
 mod site;
@@ -42,7 +47,7 @@ use auth::Auth;
 use board_store::BoardStore;
 use boards::Boards;
 pub use limits::Limits;
-use replies::Replies;
+use reply_limiter::ReplyLimiter;
 use shares::Shares;
 use site::Site;
 
@@ -73,7 +78,7 @@ impl Server {
     pub fn open(settings: ServerSettings) -> Result<Self> {
         let ServerSettings { address, hosts, folder, limits, mut selector, given } = settings;
         // The CPU steps a small board in less time than a GPU submission takes.
-        selector.small_area = board::Board::LARGE;
+        selector.small_area = board::Board::LARGE_AREA;
         let listener = TcpListener::bind(address).or_else(|error| {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")
         })?;
@@ -83,9 +88,11 @@ impl Server {
             auth: Auth::new(listener.local_addr()?, hosts)?.into(),
             shares: Shares::open(store.folder.join("shared"), limits)?,
             boards: Boards::new(store, limits)?,
-            replies: Replies::new(limits.memory),
+            reply_limiter: ReplyLimiter::new(limits.memory),
             interrupt: Interrupt::catch()?,
-            heavy: rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?,
+            large_board_pool: rayon::ThreadPoolBuilder::new()
+                .build()
+                .map_err(std::io::Error::other)?,
             limits,
             selector,
             given,
@@ -155,7 +162,7 @@ fn routes(site: &Arc<Site>) -> Router {
         .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
         .layer(middleware::map_response_with_state(
             site.clone(),
-            |State(site): State<Arc<Site>>, reply| async move { site.replies.send(reply) },
+            |State(site): State<Arc<Site>>, reply| async move { site.reply_limiter.send(reply) },
         ))
         .layer(middleware::from_fn_with_state(site.auth.clone(), auth::check_request))
         .with_state(site.clone())

@@ -11,7 +11,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect};
 
 use super::auth::Secret;
-use super::http_error::{HttpError, HttpResult, header};
+use super::headers::header;
+use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
 use super::query::QueryParams;
 use super::site::Site;
@@ -25,8 +26,8 @@ pub async fn upload(
     Query(parameters): Query<Vec<(String, String)>>,
     body: Result<Bytes, BytesRejection>,
 ) -> HttpResult {
-    let (body, query) =
-        (within(&site.limits, body)?, QueryParams::parse(&parameters, &site.limits)?);
+    let body = check_body(&site.limits, body)?;
+    let query = QueryParams::parse(&parameters, &site.limits)?;
     replace(site, visitor, query.with_upload(&body)).await?;
     Ok(Redirect::to("/?generation=0").into_response())
 }
@@ -39,8 +40,8 @@ pub async fn submit(
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> HttpResult<StatusCode> {
-    let (body, query) =
-        (within(&site.limits, body)?, QueryParams::parse(&parameters, &site.limits)?);
+    let body = check_body(&site.limits, body)?;
+    let query = QueryParams::parse(&parameters, &site.limits)?;
     let query = match header(&headers, CONTENT_TYPE) {
         Some("application/octet-stream") => query.with_upload(&body),
         _ => query.with_text(&String::from_utf8_lossy(&body), &site.limits)?,
@@ -48,10 +49,11 @@ pub async fn submit(
     replace(site, visitor, query).await.map(|()| StatusCode::NO_CONTENT)
 }
 
-fn within(limits: &Limits, body: Result<Bytes, BytesRejection>) -> HttpResult<Bytes> {
+/// Rewords axum's rejection of a body that is past `--max-upload`.
+fn check_body(limits: &Limits, body: Result<Bytes, BytesRejection>) -> HttpResult<Bytes> {
     body.map_err(|rejection| match rejection.status() {
         status @ StatusCode::PAYLOAD_TOO_LARGE => {
-            HttpError::past(status, "the pattern", format::bytes(limits.upload), "upload")
+            HttpError::past_limit(status, "the pattern", format::bytes(limits.upload), "upload")
                 .in_field("pattern")
         }
         status => HttpError::new(status, rejection.body_text()),

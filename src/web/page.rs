@@ -10,13 +10,14 @@ use axum::http::{HeaderMap, Method};
 use axum::response::{AppendHeaders, Html, IntoResponse};
 use num_traits::ToPrimitive;
 
-use super::auth::{Secret, cookie};
+use super::auth::Secret;
 use super::description::Description;
 use super::files::area_of;
-use super::http_error::{HttpError, HttpResult, Wording, wants_text};
+use super::headers::{cookie, wants_text};
+use super::http_error::{ErrorFormat, HttpError, HttpResult};
 use super::query::QueryParams;
 use super::site::Site;
-use super::stepping::Run;
+use super::stepping::StepRequest;
 use super::visit::{Saving, Visit, blocking};
 use crate::pattern::library::{ENTRIES, Entry};
 use crate::rule::NAMED;
@@ -43,7 +44,7 @@ struct Page {
     board: Description,
     /// The board as `O`, spaces and line ends, which need no escaping, and its cells across and down.
     letters: Option<(String, [u32; 2])>,
-    auto: Option<Auto>,
+    auto: Option<AutoReload>,
     /// The speed slider's setting at first, and its highest.
     speeds: [usize; 2],
     /// What the script starts from, as JSON.
@@ -54,13 +55,14 @@ struct Page {
 
 /// How a page advances by itself.
 #[derive(Clone, Copy, serde::Serialize)]
-struct Auto {
+struct AutoReload {
     seconds: f64,
     generations: Option<u64>,
 }
 
-impl Auto {
-    /// The next load leaves out the settings, so that it advances this board and makes no new one.
+impl AutoReload {
+    /// The value of a `Refresh` header. Its address leaves out the settings, so that the next load
+    /// advances this board and makes no new one.
     fn refresh(&self) -> String {
         let more = self.generations.map(|count| format!("&generation={count}")).unwrap_or_default();
         format!("{0}; url=/?auto={0}{more}", self.seconds)
@@ -75,10 +77,11 @@ pub async fn show(
     headers: HeaderMap,
 ) -> HttpResult {
     let query = QueryParams::parse(&parameters, &site.limits)?;
-    let (generations, as_text) = (query.generations, wants_text(&headers));
+    let generations = query.generations;
+    let as_text = wants_text(&headers);
     let auto = query
         .auto
-        .map(|seconds| Auto { seconds, generations: generations.filter(|&count| count > 0) });
+        .map(|seconds| AutoReload { seconds, generations: generations.filter(|&count| count > 0) });
     let advances = as_text || cookie(&headers, SCRIPT_COOKIE).is_none();
     let own_site = site.clone();
     let fresh = blocking(move || fresh_start(&own_site, &query)).await?;
@@ -86,22 +89,24 @@ pub async fn show(
     let (fresh, steps) =
         if method == Method::HEAD { (None, Some(0)) } else { (fresh, generations) };
     let body = site.visit(visitor, fresh, Saving::Now, move |visit| {
-        let check = |visit: &mut Visit| match as_text {
+        let check_text_size = |visit: &mut Visit| match as_text {
             true => visit.site.limits.check_reply(area_of(&visit.board.extent()?)),
             false => Ok(()),
         };
-        check(visit)?;
-        visit.step(Run {
-            generations: steps.unwrap_or((advances && !visit.is_new).into()),
-            ..Run::default()
+        check_text_size(visit)?;
+        let default_steps = if advances && !visit.is_new { 1 } else { 0 };
+        visit.step(StepRequest {
+            generations: steps.unwrap_or(default_steps),
+            ..StepRequest::default()
         })?;
         // On the plane, the pattern may have grown.
-        check(visit)?;
+        check_text_size(visit)?;
         Ok(if as_text { text(visit)? } else { page(visit, auto)? })
     });
     let body = body.await?;
-    // A browser reloads only if it runs no script, which the page itself arranges.
-    let by_header = auto.filter(|_| Wording::wanted_by(&headers) != Wording::Page || as_text);
+    // A browser gets no header: the page has the refresh in a <noscript> element.
+    let by_header =
+        auto.filter(|_| ErrorFormat::wanted_by(&headers) != ErrorFormat::Page || as_text);
     let refresh = AppendHeaders(by_header.map(|auto| (REFRESH, auto.refresh())));
     Ok(match as_text {
         true => (refresh, [(CONTENT_TYPE, "text/plain; charset=utf-8")], body).into_response(),
@@ -120,23 +125,24 @@ fn fresh_start(site: &Site, query: &QueryParams) -> HttpResult<Option<Start>> {
     }
 }
 
-fn letters_after(heading: String, visit: &mut Visit) -> Result<String> {
-    let (mut letters, extent) = (heading.into_bytes(), visit.board.extent()?);
+fn heading_and_letters(heading: String, visit: &mut Visit) -> Result<String> {
+    let mut letters = heading.into_bytes();
+    let extent = visit.board.extent()?;
     letters.reserve_exact((area_of(&extent) + extent.sides()[1].to_u64().unwrap_or(0)) as usize);
     write_letters(visit.board.cells(), &mut letters)?;
     Ok(String::from_utf8(letters).map_err(std::io::Error::other)?)
 }
 
 fn text(visit: &mut Visit) -> Result<String> {
-    let (generation, population) =
-        (visit.board.session().generation(), visit.board.population_and_bounds()?.0);
-    letters_after(format!("generation {generation}, population {population}\n"), visit)
+    let generation = visit.board.session().generation();
+    let population = visit.board.population_and_bounds()?.0;
+    heading_and_letters(format!("generation {generation}, population {population}\n"), visit)
 }
 
-fn page(visit: &mut Visit, auto: Option<Auto>) -> Result<String> {
+fn page(visit: &mut Visit, auto: Option<AutoReload>) -> Result<String> {
     let letters = match visit.board.extent()?.sides().map(u32::try_from) {
         [Ok(across @ ..=MAX_TEXT_SIDE), Ok(down @ ..=MAX_TEXT_SIDE)] => {
-            Some((letters_after(String::new(), visit)?, [across, down]))
+            Some((heading_and_letters(String::new(), visit)?, [across, down]))
         }
         _ => None,
     };

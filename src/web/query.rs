@@ -15,6 +15,7 @@ use crate::util::format;
 
 /// A board's size when nothing says otherwise. Shared links depend on it.
 const DEFAULT_SIZE: &str = "64x40";
+/// The parameters that are not among the `SETTINGS`.
 const OPTIONS: [&str; 6] = ["generation", "auto", "world", "shared", "token", "start_with"];
 /// The parameters that describe a new board, in the order in which they are blamed for a conflict.
 const SETTINGS: [(&str, Option<Field>); 9] = [
@@ -74,7 +75,7 @@ impl QueryParams {
             read.map_err(|error| error.in_field(name))?;
         }
         for (key, _) in given.iter().filter(|(key, _)| names().all(|name| name != key)) {
-            // `share` is a common tag in links.
+            // Other sites often add `share` to a link, so it is not taken for a misspelt `shared`.
             if let Some(name) = format::nearest(key, names().filter(|&name| name != "shared")) {
                 let why = format!("{} is no parameter; did you mean {name}?", format::quoted(key));
                 return Err(HttpError::bad_request(why));
@@ -109,9 +110,13 @@ impl QueryParams {
             ("pattern", _) => self.add_pattern(source(text)?),
             _ => {
                 let field = SETTINGS.iter().find_map(|&(own, field)| field.filter(|_| own == name));
-                let (field, mut alone) = (field.expect("every name is known"), Setup::new());
+                let field = field.expect("every name is known");
+                // The text is checked by itself now, so that an error names this field.
+                let mut alone = Setup::new();
                 alone.set(field, text)?;
-                alone.size.map_or(Ok(()), |size| limits.check_size(size))?;
+                if let Some(size) = alone.size {
+                    limits.check_size(size)?;
+                }
                 self.settings.push((name, Setting::Text(field, text.into())));
             }
         }
@@ -153,7 +158,7 @@ impl QueryParams {
             RuleFinder::check_visitors_share()?;
         }
         let mut start =
-            self.start_without("", limits).map_err(|error| self.blame(error, limits))?;
+            self.start_without(None, limits).map_err(|error| self.blame(error, limits))?;
         if self.start_with.is_some() {
             check_is_whole(&mut start)
                 .map_err(|error| HttpError::from(error).in_field("pattern"))?;
@@ -161,10 +166,12 @@ impl QueryParams {
         Ok(Some(start))
     }
 
-    fn start_without(&self, left_out: &str, limits: &Limits) -> HttpResult<Start> {
+    /// The board that the settings describe, with the one of this name ignored.
+    fn start_without(&self, left_out: Option<&str>, limits: &Limits) -> HttpResult<Start> {
         let mut setup = Setup::new();
-        (setup.default_size, setup.reads_no_rule_files) = (Some(DEFAULT_SIZE.parse()?), true);
-        for (_, setting) in self.settings.iter().filter(|&&(name, _)| name != left_out) {
+        setup.default_size = Some(DEFAULT_SIZE.parse()?);
+        setup.reads_no_rule_files = true;
+        for (_, setting) in self.settings.iter().filter(|&&(name, _)| Some(name) != left_out) {
             match setting {
                 Setting::Text(field, text) => setup.set(*field, text)?,
                 Setting::UsualEdges => setup.prefers_plane = true,
@@ -181,7 +188,7 @@ impl QueryParams {
     fn blame(&self, error: HttpError, limits: &Limits) -> HttpError {
         let mut names = self.settings.iter().map(|&(name, _)| name);
         let last = names.next_back();
-        match names.find(|name| self.start_without(name, limits).is_ok()).or(last) {
+        match names.find(|&name| self.start_without(Some(name), limits).is_ok()).or(last) {
             Some(name) => error.in_field(name),
             None => error,
         }
@@ -195,7 +202,7 @@ impl QueryParams {
     }
 }
 
-/// On the plane, it is the first cells that keep to the limit on a board's side.
+/// Applies the limit on a board's side: to the grid, or on the plane to the first cells' bounds.
 fn check_extent(start: &Start, limits: &Limits) -> HttpResult<()> {
     let side = match &start.content {
         _ if !start.world.is_plane() => return limits.check_size(start.world.size),

@@ -12,7 +12,8 @@ use qrcode::QrCode;
 use qrcode::render::svg;
 
 use super::auth::Secret;
-use super::http_error::{HttpError, HttpResult, header};
+use super::headers::header;
+use super::http_error::{HttpError, HttpResult};
 use super::site::Site;
 use super::visit::{Saving, blocking};
 use crate::pattern::FileFormat;

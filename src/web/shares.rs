@@ -23,9 +23,9 @@ const LEAST_BYTES: u64 = 4096;
 
 pub struct Shares {
     folder: PathBuf,
-    /// They may take a quarter as much of the disk as the boards.
+    /// The bytes that the files may take: a quarter of the boards' limit.
     limit: u64,
-    /// What they take. It is locked while one is added.
+    /// The bytes that they take. It is locked while a file is added.
     used: Mutex<u64>,
 }
 
@@ -59,7 +59,8 @@ impl Shares {
         let name = String::from_iter(
             Sha256::digest(bytes)[..NAME_BYTES].iter().map(|byte| format!("{byte:02x}")),
         );
-        let (path, needed) = (self.path(&name), (bytes.len() as u64).max(LEAST_BYTES));
+        let path = self.path(&name);
+        let needed = (bytes.len() as u64).max(LEAST_BYTES);
         let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
         if self.mark_used(&name).is_ok() {
             return Ok(name);
@@ -75,7 +76,7 @@ impl Shares {
         }
         if *used + needed > self.limit {
             let limit = format!("{} for shared boards", format::bytes(self.limit));
-            return Err(HttpError::past(
+            return Err(HttpError::past_limit(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "this board",
                 limit,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::auth::Auth;
 use super::boards::Boards;
 use super::limits::Limits;
-use super::replies::Replies;
+use super::reply_limiter::ReplyLimiter;
 use super::shares::Shares;
 use crate::engine::EngineSelector;
 use crate::simulation::Start;
@@ -16,11 +16,12 @@ pub struct Site {
     pub auth: Arc<Auth>,
     pub boards: Boards,
     pub shares: Shares,
-    pub replies: Replies,
+    pub reply_limiter: ReplyLimiter,
     pub limits: Limits,
     pub selector: EngineSelector,
+    /// The world that the server was started with, if any. It is each visitor's first board.
     pub given: Option<Start>,
     pub interrupt: Interrupt,
     /// The threads of large boards, so that small ones never queue behind them.
-    pub heavy: rayon::ThreadPool,
+    pub large_board_pool: rayon::ThreadPool,
 }

@@ -19,30 +19,33 @@ const AGE_SPAN: u64 = Ages::OLDEST as u64;
 
 /// Some generations to step.
 #[derive(Clone, Copy, Default)]
-pub struct Run {
+pub struct StepRequest {
     pub generations: u64,
     /// Whether undo takes them back together with the ones before.
     pub continues: bool,
     /// After this long, it stops once at least one generation is done.
-    pub time: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// The cells whose ages are wanted afterwards.
-    pub aged: Option<Rect>,
+    pub ages_in: Option<Rect>,
 }
 
 impl Visit<'_> {
     /// It stops early if the client disconnects.
-    pub fn step(&mut self, run: Run) -> HttpResult<()> {
-        self.board.simulation().generation_after(&run.generations.into())?;
-        if let Some(rect) = run.aged.filter(|_| run.generations < AGE_SPAN) {
+    pub fn step(&mut self, request: StepRequest) -> HttpResult<()> {
+        self.board.simulation().generation_after(&request.generations.into())?;
+        if let Some(rect) = request.ages_in.filter(|_| request.generations < AGE_SPAN) {
             self.find_ages(rect)?;
         }
-        if run.generations == 0 {
+        if request.generations == 0 {
             return Ok(());
         }
-        let (start, first) = (Instant::now(), self.board.session().generation());
-        let (last, site, waiting) = (&first + &run.generations.into(), self.site, &self.waiting);
-        let obstacle = |session: &mut Session| {
-            let most = Board::most_tree_bytes(&site.limits);
+        let start = Instant::now();
+        let first = self.board.session().generation();
+        let last = &first + &request.generations.into();
+        let site = self.site;
+        let connection = &self.connection;
+        let passed_limit = |session: &mut Session| {
+            let most = Board::max_tree_bytes(&site.limits);
             if session.cells().plane()?.store.bytes() > most {
                 return Some(format!("has outgrown this server's {}", format::bytes(most)));
             }
@@ -51,51 +54,57 @@ impl Visit<'_> {
                 .then(|| format!("takes more than {seconds} s to go further"))
         };
         let is_wanted = |session: &Session| {
-            let is_late = run.time.is_some_and(|time| start.elapsed() > time);
+            let is_late = request.timeout.is_some_and(|timeout| start.elapsed() > timeout);
             !(is_late && session.generation() > first)
-                && waiting.strong_count() > 0
+                && connection.strong_count() > 0
                 && !site.interrupt.is_requested()
         };
-        let unobserved = run.generations.saturating_sub(run.aged.map_or(0, |_| AGE_SPAN));
+        // Ages are recorded only during the last `AGE_SPAN` generations.
+        let unobserved =
+            request.generations.saturating_sub(request.ages_in.map_or(0, |_| AGE_SPAN));
         let stopped_by = self.board.change(|session, ages| {
-            if !run.continues {
+            if !request.continues {
+                // This begins a new undo step.
                 session.step(0);
             }
-            for (generations, aged) in
-                [(unobserved, None), (run.generations - unobserved, run.aged)]
+            for (generations, ages_in) in
+                [(unobserved, None), (request.generations - unobserved, request.ages_in)]
             {
                 session.continue_run(generations);
                 while session.is_running() {
-                    let obstacle = obstacle(session);
-                    if obstacle.is_some() || !is_wanted(session) {
-                        return Ok(obstacle);
+                    let why = passed_limit(session);
+                    if why.is_some() || !is_wanted(session) {
+                        return Ok(why);
                     }
-                    work(session, ages, aged)?;
+                    work_and_record_ages(session, ages, ages_in)?;
                 }
             }
             Ok(None)
         })?;
         let generation = self.board.session().generation();
         let has_ages = generation == last || unobserved == 0;
-        self.board.ages.of =
-            run.aged.filter(|_| has_ages).map(|rect| (self.board.simulation().revision(), rect));
-        stopped_by.map_or(Ok(()), |why| {
-            Err(HttpError::bad_request(format!(
+        self.board.ages.valid_for = request
+            .ages_in
+            .filter(|_| has_ages)
+            .map(|rect| (self.board.simulation().revision(), rect));
+        match stopped_by {
+            Some(why) => Err(HttpError::bad_request(format!(
                 "the pattern {why}; it stays at generation {generation}"
-            )))
-        })
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Replays the latest generations, unless the ages in this rectangle are known.
     fn find_ages(&mut self, rect: Rect) -> Result<()> {
-        let (revision, has_history) =
-            (self.board.simulation().revision(), self.board.has_history());
+        let revision = self.board.simulation().revision();
+        let has_history = self.board.has_history();
         let covers =
             |(of, known): (_, Rect)| of == revision && known.including(Some(rect)) == known;
-        if self.board.ages.of.is_some_and(covers) {
+        if self.board.ages.valid_for.is_some_and(covers) {
             return Ok(());
         }
-        self.board.look_back(|session, ages| {
+        self.board.rewind_and_return(|session, ages| {
             let now = session.generation();
             if has_history {
                 *ages = Ages::default();
@@ -104,20 +113,24 @@ impl Visit<'_> {
             }
             session.continue_run(&now - &session.generation());
             loop {
-                work(session, ages, Some(rect))?;
+                work_and_record_ages(session, ages, Some(rect))?;
                 if !session.is_running() && !session.is_seeking() {
                     return Ok(());
                 }
             }
         })?;
-        self.board.ages.of = Some((self.board.simulation().revision(), rect));
+        self.board.ages.valid_for = Some((self.board.simulation().revision(), rect));
         Ok(())
     }
 }
 
 /// Does a time slice, and records the ages in a rectangle before and during it.
-fn work(session: &mut Session, ages: &mut Ages, aged: Option<Rect>) -> Result<()> {
-    let Some(rect) = aged else { return session.work(TIME_SLICE).map(drop) };
+fn work_and_record_ages(
+    session: &mut Session,
+    ages: &mut Ages,
+    ages_in: Option<Rect>,
+) -> Result<()> {
+    let Some(rect) = ages_in else { return session.work(TIME_SLICE).map(drop) };
     let generation = session.simulation().exact_generation().clone();
     ages.record(session.cells(), &generation, rect)?;
     session

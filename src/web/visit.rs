@@ -31,7 +31,7 @@ pub struct Visit<'a> {
     /// Whether the board was made for this request.
     pub is_new: bool,
     /// Its strong count falls to 0 when the client disconnects.
-    pub waiting: Weak<()>,
+    pub connection: Weak<()>,
 }
 
 /// Runs a slow job on a blocking thread, so that it delays no other request.
@@ -52,9 +52,12 @@ impl Site {
         job: impl FnOnce(&mut Visit) -> HttpResult<T> + Send + 'static,
     ) -> HttpResult<T> {
         let (entry, path) = self.boards.slot(visitor)?;
-        let (mut entry, client) = (entry.lock_owned().await, Arc::new(()));
-        let waiting = Arc::downgrade(&client);
+        let mut entry = entry.lock_owned().await;
+        // axum drops this future, and `client` with it, when the client disconnects.
+        let client = Arc::new(());
+        let connection = Arc::downgrade(&client);
         blocking(move || {
+            // The file of a visitor who has come back moves out of `new/`.
             if entry.path != path
                 && (!entry.path.exists() || fs::rename(&entry.path, &path).is_ok())
             {
@@ -65,9 +68,11 @@ impl Site {
             self.boards.update_cost(visitor, &entry);
             let is_new = loaded?;
             let board = entry.board.as_mut().expect("a board was loaded");
-            let (is_large, reserved) = (Board::is_large(board.simulation().world()), board.cost());
-            let mut visit = Visit { site: &self, board, is_new, waiting };
-            let done = self.on_threads(is_large, || job(&mut visit));
+            let is_large = Board::is_large(board.simulation().world());
+            let reserved = board.cost();
+            let mut visit = Visit { site: &self, board, is_new, connection };
+            let done = self.on_pool(is_large, || job(&mut visit));
+            // If the history has grown and there is no room for it, it is dropped.
             let cost = board.cost();
             if cost.memory > reserved.memory && self.boards.reserve(visitor, cost).is_err() {
                 board.trim_history(0)?;
@@ -80,7 +85,7 @@ impl Site {
             let has_changed = entry.version != version;
             let saves_now = saving == Saving::Now && !is_large;
             if has_changed && (is_unsaved || saves_now) {
-                entry.save().map_err(unsaved)?;
+                entry.save().map_err(save_failed)?;
             } else if saves_now {
                 entry.save().unwrap_or_else(super::log::warn);
             } else {
@@ -91,8 +96,9 @@ impl Site {
         .await
     }
 
-    fn on_threads<T: Send>(&self, is_large: bool, job: impl FnOnce() -> T + Send) -> T {
-        if is_large { self.heavy.install(job) } else { job() }
+    /// Runs a job on the large boards' threads, or else on this one.
+    fn on_pool<T: Send>(&self, is_large: bool, job: impl FnOnce() -> T + Send) -> T {
+        if is_large { self.large_board_pool.install(job) } else { job() }
     }
 
     /// Loads or creates the entry's board if needed, and returns whether it is new.
@@ -112,15 +118,16 @@ impl Site {
         let start = match fresh {
             Some(start) => start,
             None if entry.board.is_some() => return Ok(false),
-            None => {
-                self.given.clone().map_or_else(|| QueryParams::random_start(&self.limits), Ok)?
-            }
+            None => match &self.given {
+                Some(given) => given.clone(),
+                None => QueryParams::random_start(&self.limits)?,
+            },
         };
         // The old board stays in memory until the new one is built.
         let new = Cost::of(&start, &self.limits);
         let old = entry.board.as_ref().map_or(0, |board| board.cost().memory);
         self.boards.reserve(visitor, Cost { memory: new.memory + old, ..new })?;
-        self.on_threads(Board::is_large(start.world), || match &mut entry.board {
+        self.on_pool(Board::is_large(start.world), || match &mut entry.board {
             Some(board) => board.replace(start),
             None => Board::new(start, &self.selector, self.limits)
                 .map(|board| entry.board.insert(board).schedule_save()),
@@ -133,16 +140,16 @@ impl Site {
     fn reopen(&self, visitor: Secret, entry: &mut BoardEntry, is_for_undo: bool) -> HttpResult<()> {
         let is_wanted =
             |start: &Start| !is_for_undo || Board::keeps_history(start.world, &self.limits);
-        let Some(start) = stored(entry)?.filter(is_wanted) else { return Ok(()) };
+        let Some(start) = read_board_file(entry)?.filter(is_wanted) else { return Ok(()) };
         self.boards.reserve(visitor, Cost::of(&start, &self.limits))?;
         let is_large = Board::is_large(start.world);
-        let board = self.on_threads(is_large, || Board::new(start, &self.selector, self.limits))?;
+        let board = self.on_pool(is_large, || Board::new(start, &self.selector, self.limits))?;
         entry.board.insert(board).version = entry.version;
         Ok(())
     }
 }
 
-fn unsaved(error: Error) -> HttpError {
+fn save_failed(error: Error) -> HttpError {
     super::log::warn(error);
     HttpError::new(
         StatusCode::INSUFFICIENT_STORAGE,
@@ -152,7 +159,7 @@ fn unsaved(error: Error) -> HttpError {
 }
 
 /// The board in an entry's file. A damaged file is renamed, and never overwritten.
-fn stored(entry: &BoardEntry) -> Result<Option<Start>> {
+fn read_board_file(entry: &BoardEntry) -> Result<Option<Start>> {
     if !entry.path.exists() {
         return Ok(None);
     }

@@ -18,13 +18,15 @@ const PIECE: usize = 1 << 17;
 /// A reply is given up when its client has read nothing for this long.
 const TIMEOUT: Duration = Duration::from_secs(30);
 
-pub struct Replies {
+pub struct ReplyLimiter {
+    /// The limit in bytes, and in pieces.
     limit: u64,
     pieces: u32,
+    /// A permit for each piece that there is room for.
     free: Arc<Semaphore>,
 }
 
-impl Replies {
+impl ReplyLimiter {
     pub fn new(limit: u64) -> Self {
         let pieces = (limit / PIECE as u64).clamp(1, 1 << 28) as u32;
         Self { limit, pieces, free: Semaphore::new(pieces as usize).into() }
@@ -39,13 +41,15 @@ impl Replies {
         }
         let pieces = length.div_ceil(PIECE as u64).min(self.pieces.into()) as u32;
         let room = self.free.clone().try_acquire_many_owned(pieces).map_err(|_| {
-            let (what, limit) =
-                ("holding this reply beside those still being read", format::bytes(self.limit));
-            let mut error = HttpError::past(StatusCode::SERVICE_UNAVAILABLE, what, limit, "memory");
+            let what = "holding this reply beside those still being read";
+            let limit = format::bytes(self.limit);
+            let mut error =
+                HttpError::past_limit(StatusCode::SERVICE_UNAVAILABLE, what, limit, "memory");
             error.why += " (the board is as you asked, and /?generation=0 shows it)";
             error
         })?;
-        let ((mut head, body), (sender, mut receiver)) = (reply.into_parts(), mpsc::channel(1));
+        let (mut head, body) = reply.into_parts();
+        let (sender, mut receiver) = mpsc::channel(1);
         tokio::spawn(async move {
             // A piece is a copy, so that a connection never keeps the whole reply in memory.
             for piece in to_bytes(body, usize::MAX).await.unwrap_or_default().chunks(PIECE) {
