@@ -49,13 +49,16 @@ fn print_name(adapter: &wgpu::Adapter) -> Result<()> {
 }
 
 fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
-    let (clock, mut gpu, mut out) = (Instant::now(), Gpu::open(adapter)?, io::stdout());
+    let clock = Instant::now();
+    let mut gpu = Gpu::open(adapter)?;
+    let mut out = io::stdout();
     print_name(adapter)?;
     match gpu.subgroup_size() {
         0 => writeln!(out, "no subgroups\n")?,
         size => writeln!(out, "subgroups of {size}\n")?,
     }
-    let (items, mut failures) = (Item::all(&gpu), 0);
+    let items = Item::all(&gpu);
+    let mut failures = 0;
     for item in &items {
         write!(out, "{:38}", item.name()).and_then(|()| out.flush())?;
         match item.check(&gpu) {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use clap::builder::TypedValueParser;
 use serde_json::json;
 
 use super::flags::one_of;
@@ -24,7 +25,6 @@ use crate::util::interrupt::Interrupt;
 use crate::util::{atomic_file, format};
 use crate::view::picture::{Animation, Kind, Scale};
 use crate::{Error, Result};
-use clap::builder::TypedValueParser;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -134,7 +134,6 @@ fn show(
     balls: Vec<Ball>,
     on_open: Box<dyn FnOnce()>,
 ) -> Result<Outcome> {
-    use crate::Error;
     use crate::window::{self, BallsRequest, Failure, Request, Subject};
 
     let delay =
@@ -164,7 +163,9 @@ impl BallsFlags {
     /// Validates the picture flags, and returns whether any picture is asked for.
     fn check_pictures(&self) -> Result<bool> {
         check_apart([&self.output, &self.animation.record])?;
-        self.animation.record.as_deref().map(Animation::check).transpose()?;
+        if let Some(path) = &self.animation.record {
+            Animation::check(path)?;
+        }
         match &self.output {
             Some(path) if Kind::of(path) != Some(Kind::Png) => {
                 refuse!("--output takes a .png; a GIF is made with --record")
@@ -219,9 +220,15 @@ impl BallsFlags {
         } else {
             0.0
         };
-        let (count, seconds, digest) = (sim.count(), stepping.as_secs_f64(), digest(&balls));
+        let count = sim.count();
+        let seconds = stepping.as_secs_f64();
+        let digest = digest(&balls);
         if self.json {
-            check.iter().filter(|_| fault.is_none()).for_each(|check| tell("verified", check));
+            if let Some(check) = &check
+                && fault.is_none()
+            {
+                tell("verified", check);
+            }
             // The keys are a stable interface.
             print_json(&json!({
                 "count": count, "width": size.width(), "height": size.height(), "mode": mode.name(), "seed": seed,
@@ -246,7 +253,9 @@ impl BallsFlags {
                 "speed         {} steps a second, for {seconds:.3} s",
                 format::scaled(sim.steps as f64 / seconds.max(1e-9))
             )?;
-            check.iter().try_for_each(|check| writeln!(out, "verified      {check}"))?;
+            if let Some(check) = &check {
+                writeln!(out, "verified      {check}")?;
+            }
         }
         Ok(if fault.is_some() { Outcome::Difference } else { Outcome::Done })
     }
@@ -258,17 +267,18 @@ impl BallsFlags {
         mut check: Option<&mut Check>,
         pictures: Option<&BallPictures>,
     ) -> Result<Duration> {
-        let (steps, every, mut stepping) =
-            (self.steps.unwrap_or(1000), self.animation.step(), Duration::ZERO);
+        let steps = self.steps.unwrap_or(1000);
+        let every = self.animation.step();
+        let mut stepping = Duration::ZERO;
         let mut recording = match self.animation.record.as_deref().zip(pictures) {
-            Some((path, camera)) => Some((
+            Some((path, pictures)) => Some((
                 Animation::create(
                     path,
-                    camera.raster.clone(),
+                    pictures.raster.clone(),
                     self.animation.rate(),
                     (steps / every).saturating_add(1),
                 )?,
-                camera,
+                pictures,
             )),
             None => None,
         };
@@ -276,10 +286,10 @@ impl BallsFlags {
             if recording.is_some() { Interrupt::catch()? } else { Interrupt::default() };
         let progress = Progress::counting(steps, "steps");
         loop {
-            if let Some((animation, camera)) =
+            if let Some((animation, pictures)) =
                 recording.as_mut().filter(|_| sim.steps.is_multiple_of(every))
             {
-                animation.add(&camera.pixels(sim)?)?;
+                animation.add(&pictures.pixels(sim)?)?;
             }
             if sim.steps == steps
                 || interrupt.is_requested()
@@ -309,11 +319,11 @@ impl BallsFlags {
 /// A checksum of the positions and velocities.
 fn digest(balls: &[Ball]) -> String {
     let mut sum = crc32fast::Hasher::new();
-    balls
-        .iter()
-        .flat_map(|ball| [ball.position, ball.velocity])
-        .flatten()
-        .for_each(|part| sum.write(&part.to_le_bytes()));
+    for ball in balls {
+        for part in ball.position.into_iter().chain(ball.velocity) {
+            sum.write(&part.to_le_bytes());
+        }
+    }
     format!("{:08x}", sum.finalize())
 }
 

@@ -31,6 +31,13 @@ pub struct BenchFlags {
     pub json: bool,
 }
 
+impl BenchFlags {
+    /// Whether to run a group that runs by default.
+    fn wants(&self, group: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| only == group)
+    }
+}
+
 const PLANE_GROUPS: [&str; 3] = ["plane", "hashlife", "loops"];
 
 /// The JSON keys are a stable interface.
@@ -48,60 +55,27 @@ struct Report {
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let Some(plane) = time_the_plane(flags)? else { return Ok(Outcome::Difference) };
     let search = time_the_search(flags)?;
-    let adapters = Vec::from_iter(flags.adapter.clone());
-    let shader = match (EngineChoice { kind: EngineKind::Gpu, adapters, ..EngineChoice::default() })
-        .open_gpus(0)
-    {
-        Err(error) if error.is_device_failure() => {
-            note(format!("timing the cpu engine alone: {error}"));
-            None
-        }
-        opened => opened?,
-    };
+    let shader = open_gpu(flags)?;
     let mut out = io::stdout();
-    let (cpu, gpu) = (SlabBackend::cpu().describe(), shader.as_ref().map(Backend::describe));
+    let cpu = SlabBackend::cpu().describe();
+    let gpu = shader.as_ref().map(Backend::describe);
     let has_grids = flags.only.is_empty()
         || flags.only.iter().any(|group| group != "search" && !PLANE_GROUPS.contains(&&group[..]));
     if !flags.json && has_grids {
         writeln!(out, "gpu: {}\ncpu: {cpu}\n", gpu.as_deref().unwrap_or("none"))?;
-        writeln!(
-            out,
-            "{}",
-            line(
-                ["group", "world", "rule", "side", "gens", "engine", "seconds", "cells/s", "ratio"]
-                    .map(String::from)
-            )
-        )?;
+        let headings =
+            ["group", "world", "rule", "side", "gens", "engine", "seconds", "cells/s", "ratio"];
+        writeln!(out, "{}", line(headings.map(String::from)))?;
     }
-    let mut rows = Vec::new();
-    let wants_balls = flags.only.is_empty() || flags.only.iter().any(|group| group == "balls");
-    let device = shader.as_ref().and_then(Backend::gpu).filter(|_| wants_balls).cloned();
+    let balls_gpu =
+        shader.as_ref().and_then(Backend::gpu).filter(|_| flags.wants("balls")).cloned();
     let mut bench = Bench::new(shader);
-    for case in cases(&flags.only, flags.max_size) {
-        let results = match bench.run(&case) {
-            Err(why) if matches!(why.cause(), Error::Limit(_)) => {
-                note(format!("left out: {}", why.cause()));
-                continue;
-            }
-            results => results?,
-        };
-        let Some(results) = results else {
-            tell(
-                "error",
-                format!(
-                    "the engines disagree on {case}, so no rate is given; run `teralife --verify`"
-                ),
-            );
-            return Ok(Outcome::Difference);
-        };
-        if !flags.json {
-            results.iter().try_for_each(|row| writeln!(out, "{}", line(columns(row))))?;
-        }
-        rows.extend(results);
-    }
-    let Some(balls) =
-        device.map_or(Ok(Some(Vec::new())), |gpu| time_balls(&gpu, flags.max_size))?
-    else {
+    let Some(rows) = time_the_grids(flags, &mut bench)? else { return Ok(Outcome::Difference) };
+    let balls = match balls_gpu {
+        Some(gpu) => time_balls(&gpu, flags.max_size)?,
+        None => Some(Vec::new()),
+    };
+    let Some(balls) = balls else {
         tell(
             "error",
             "the balls differ from the reference's, so no rate is given; run `teralife balls --verify`",
@@ -120,7 +94,9 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
         };
         writeln!(out, "{}", serde_json::to_string_pretty(&report).map_err(io::Error::from)?)?;
     } else if has_grids {
-        balls.iter().try_for_each(|row| writeln!(out, "{}", line(balls_columns(row))))?;
+        for row in &balls {
+            writeln!(out, "{}", line(balls_columns(row)))?;
+        }
         writeln!(
             out,
             "\nEach time is the best of up to three. Every result was checked against another engine's."
@@ -129,9 +105,52 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
+/// `None`, with a note, if there is no adapter that works.
+fn open_gpu(flags: &BenchFlags) -> Result<Option<SlabBackend>> {
+    let adapters = Vec::from_iter(flags.adapter.clone());
+    let choice = EngineChoice { kind: EngineKind::Gpu, adapters, ..EngineChoice::default() };
+    match choice.open_gpus(0) {
+        Err(error) if error.is_device_failure() => {
+            note(format!("timing the cpu engine alone: {error}"));
+            Ok(None)
+        }
+        opened => opened,
+    }
+}
+
+/// `None` if a result is wrong.
+fn time_the_grids(flags: &BenchFlags, bench: &mut Bench) -> Result<Option<Vec<BenchRow>>> {
+    let mut rows = Vec::new();
+    for case in cases(&flags.only, flags.max_size) {
+        let results = match bench.run(&case) {
+            Err(why) if matches!(why.cause(), Error::Limit(_)) => {
+                note(format!("left out: {}", why.cause()));
+                continue;
+            }
+            results => results?,
+        };
+        let Some(results) = results else {
+            tell(
+                "error",
+                format!(
+                    "the engines disagree on {case}, so no rate is given; run `teralife --verify`"
+                ),
+            );
+            return Ok(None);
+        };
+        if !flags.json {
+            for row in &results {
+                writeln!(io::stdout(), "{}", line(columns(row)))?;
+            }
+        }
+        rows.extend(results);
+    }
+    Ok(Some(rows))
+}
+
+/// `None` if the group is not wanted.
 fn time_the_search(flags: &BenchFlags) -> Result<Option<SoupsRow>> {
-    let is_wanted = flags.only.is_empty() || flags.only.iter().any(|group| group == "search");
-    let row = is_wanted.then(|| time_soups(flags.max_size)).transpose()?;
+    let row = flags.wants("search").then(|| time_soups(flags.max_size)).transpose()?;
     if let Some(row) = row.as_ref().filter(|_| !flags.json) {
         writeln!(
             io::stdout(),
@@ -155,7 +174,8 @@ fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
     let mut out: Box<dyn Write> =
         if flags.json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
     for group in PLANE_GROUPS.into_iter().filter(is_wanted) {
-        let (bench, mut rows) = (PlaneBench::new(flags.patterns.clone())?, Vec::new());
+        let bench = PlaneBench::new(flags.patterns.clone())?;
+        let mut rows = Vec::new();
         if !bench.has_patterns() {
             note(
                 "Golly's patterns were not found, and are left out; --patterns names their folder",
@@ -183,10 +203,8 @@ fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
                 } else {
                     format!("  {:.1}x as long", row.times_teralife)
                 };
-                let (generations, memory) = (
-                    format!("2^{}", row.generations.0.0.bits() - 1),
-                    format::bytes(row.peak_bytes),
-                );
+                let generations = format!("2^{}", row.generations.0.0.bits() - 1);
+                let memory = format::bytes(row.peak_bytes);
                 writeln!(
                     out,
                     "{:32}{generations:>6}  {:10}{:8.3}{memory:>12}{ratio}",
@@ -195,10 +213,8 @@ fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
             }
             rows.extend(results);
         }
-        for (program, ratio) in ["HashLife", "RuleLoader", "lifelib"]
-            .into_iter()
-            .filter_map(|program| Some((program, mean_ratio(&rows, program)?)))
-        {
+        for program in ["HashLife", "RuleLoader", "lifelib"] {
+            let Some(ratio) = mean_ratio(&rows, program) else { continue };
             writeln!(
                 out,
                 "{program} takes {ratio:.1}x as long on Golly's patterns, by the geometric mean"
@@ -225,18 +241,14 @@ fn columns(row: &BenchRow) -> [String; 9] {
         Some(Comparison::Bytes(bytes)) => format!("{} of cells", format::bytes(bytes)),
         None => String::new(),
     };
-    let (seconds, rate) = (
-        format!("{:.3}", row.seconds),
-        if row.generations == 0 {
-            String::new()
-        } else {
-            format::scaled(row.cell_updates_per_second)
-        },
-    );
-    let (side, generations) = (
-        row.height.map_or(row.side.to_string(), |height| format!("{}x{height}", row.side)),
-        row.generations.to_string(),
-    );
+    let seconds = format!("{:.3}", row.seconds);
+    let rate = if row.generations == 0 {
+        String::new()
+    } else {
+        format::scaled(row.cell_updates_per_second)
+    };
+    let side = row.height.map_or(row.side.to_string(), |height| format!("{}x{height}", row.side));
+    let generations = row.generations.to_string();
     [
         row.group.into(),
         row.world.into(),
@@ -256,7 +268,8 @@ fn balls_columns(row: &BallsRow) -> [String; 9] {
         (_, Some(times)) => format!("{times:.1}x the time of a tenth as many"),
         _ => String::new(),
     };
-    let (count, seconds) = (format::grouped(row.count), format!("{:.4}", row.seconds_a_step));
+    let count = format::grouped(row.count);
+    let seconds = format!("{:.4}", row.seconds_a_step);
     ["balls", "gas", &count, "", "1", row.engine, &seconds, "", &ratio].map(String::from)
 }
 

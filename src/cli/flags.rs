@@ -66,6 +66,7 @@ pub struct RuleFolders {
 }
 
 impl RuleFolders {
+    /// Tells every `RuleFinder` of this process to look in these folders.
     pub fn give(self) {
         RuleFinder::give_folders(self.rules);
     }
@@ -81,15 +82,15 @@ fn folder(text: &str) -> crate::Result<PathBuf> {
 impl WorldFlags {
     /// Whether any flag says what the world is, and not only what it runs on.
     pub fn describes_a_world(&self) -> bool {
-        *self
-            != Self {
-                engine: self.engine,
-                adapter: self.adapter.clone(),
-                slabs: self.slabs,
-                memory: self.memory,
-                rule_folders: self.rule_folders.clone(),
-                ..Self::default()
-            }
+        let without_a_world = Self {
+            engine: self.engine,
+            adapter: self.adapter.clone(),
+            slabs: self.slabs,
+            memory: self.memory,
+            rule_folders: self.rule_folders.clone(),
+            ..Self::default()
+        };
+        *self != without_a_world
     }
 }
 

@@ -19,6 +19,7 @@ mod serve;
 mod sweep;
 #[cfg(feature = "terminal")]
 mod term;
+mod value_list;
 mod watch;
 #[cfg(feature = "window")]
 mod window;
@@ -30,7 +31,7 @@ use clap::Parser;
 
 use crate::{Error, Result};
 use commands::{Cli, Command};
-use output::{Outcome, check_apart, introduction, note, print_json, tell};
+use output::{Outcome, check_apart, note, opening_notes, print_json, tell};
 
 /// Runs the `teralife` command. Call it before any thread is started.
 pub fn main() -> ExitCode {

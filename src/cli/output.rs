@@ -46,7 +46,7 @@ pub fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> 
 
 /// The notes with which a run begins. They include a random seed, so that it is known even if the
 /// run is killed.
-pub fn introduction(start: &Start, setup: &Setup) -> Vec<String> {
+pub fn opening_notes(start: &Start, setup: &Setup) -> Vec<String> {
     let seed = match (start.seed, setup.seed) {
         _ if !start.is_soup() => setup.seed.map(|_| "--seed does nothing with a pattern".into()),
         (Some(seed), None) => Some(format!("--seed {seed} makes this soup again")),

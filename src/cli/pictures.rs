@@ -108,10 +108,8 @@ impl FromStr for Region {
 pub fn rectangle(text: &str) -> Result<Rect> {
     let read = || {
         let [x, y, size] = text.splitn(3, ',').collect::<Vec<_>>()[..] else { return None };
-        let ([x, y], size) = (
-            [x, y].map(|text| text.trim().parse::<i32>().ok()),
-            size.replace(',', "x").parse::<Size>().ok()?,
-        );
+        let [x, y] = [x, y].map(|text| text.trim().parse::<i32>().ok());
+        let size = size.replace(',', "x").parse::<Size>().ok()?;
         Some(Rect::new(
             Point { x: x?.into(), y: y?.into() },
             size.width().into(),
@@ -132,7 +130,7 @@ impl PictureFlags {
         self.region.is_some() || self.scale.is_some() || self.palette.is_some() || self.grid
     }
 
-    /// Frames the pattern, if no region is given. The plane has no other whole.
+    /// Makes `core` the default region. On the plane, `world` then means `pattern`.
     pub fn prefer_the_pattern(&mut self, world: WorldSpec) {
         self.region = match self.region {
             None => Some(Region::Core),
@@ -151,8 +149,8 @@ impl PictureFlags {
 
     /// A given region is in the pattern's own coordinates, which a default grid may have moved.
     fn rect(&self, start: &Start, pattern: Option<BigRect>) -> BigRect {
-        let (grid, pattern) =
-            (start.world.size.rect(), pattern.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN));
+        let grid = start.world.size.rect();
+        let pattern = pattern.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN);
         match (self.region, &start.default_grid) {
             (Some(Region::Given(rect)), Some(default)) => {
                 BigRect::from(rect).counted_from(&default.origin).unwrap_or(rect).into()
@@ -168,8 +166,9 @@ impl PictureFlags {
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
     pub fn check(&self, start: &Start) -> Result<()> {
-        let (world, size, rect) =
-            (start.world.topology(), start.world.size, self.rect(start, None));
+        let world = start.world.topology();
+        let size = start.world.size;
+        let rect = self.rect(start, None);
         if rect.near().and_then(|rect| world.clip(rect)).is_none() {
             refuse!(
                 "the region lies outside the {size} world, whose top-left cell is {}",
@@ -215,17 +214,16 @@ impl PictureFlags {
         let Some(path) = self.animation.record.as_deref().filter(|_| !self.follow) else {
             return Ok(None);
         };
-        let (first, step, mut extent) =
-            (simulation.exact_generation().clone(), self.animation.exact_step(), None);
+        let first = simulation.exact_generation().clone();
+        let step = self.animation.exact_step();
+        let mut extent = None;
         // A search's cap may be far past its end, and is no reason to refuse the animation.
         let longest = &first + &Count(&step.0 * (Animation::MAX_FRAMES - 1));
         if self.frames_the_pattern() && *last <= longest {
             loop {
-                extent = simulation
-                    .cells()
-                    .bounds()?
-                    .map(|bounds| bounds.including(extent.clone()))
-                    .or(extent);
+                if let Some(bounds) = simulation.cells().bounds()? {
+                    extent = Some(bounds.including(extent));
+                }
                 if simulation.exact_generation() + &step > *last {
                     break;
                 }
@@ -247,10 +245,12 @@ impl PictureFlags {
             step,
             self.animation.rate(),
         )?;
-        (recording.is_resumed, recording.warn) = (simulation.start().goal().is_some(), note);
+        recording.is_resumed = simulation.start().goal().is_some();
+        recording.warn = note;
         Ok(Some(recording))
     }
 
+    /// Records the animation of `--follow`, if that was given.
     pub fn save_loop(&self, simulation: &mut Simulation) -> Result<()> {
         let Some(path) = self.animation.record.as_deref().filter(|_| self.follow) else {
             return Ok(());

@@ -13,42 +13,28 @@ use crate::util::format;
 pub struct Progress(ProgressBar);
 
 impl Progress {
+    /// For a run of this many generations.
     pub fn new(generations: &Count, WorldSpec { size, .. }: WorldSpec) -> Self {
         if size == Size::PLANE {
-            // Hashlife speeds up as it goes, so no time is foretold.
-            let style =
-                ProgressStyle::with_template("{spinner} {msg}/{prefix} generations, {elapsed}")
-                    .expect("the template is sound");
-            return Self(
-                ProgressBar::no_length()
-                    .with_style(style)
-                    .with_prefix(generations.brief())
-                    .with_finish(ProgressFinish::AndClear),
-            );
+            // Hashlife speeds up as it goes, so the time left is not estimated.
+            let bar = ProgressBar::no_length().with_prefix(generations.brief());
+            return Self::styled(bar, style("{spinner} {msg}/{prefix} generations, {elapsed}"));
         }
         let rate = move |state: &ProgressState, out: &mut dyn Write| {
             let _ = out.write_str(&format::scaled(state.per_sec() * size.area() as f64));
         };
-        let style = ProgressStyle::with_template(
-            "{wide_bar} {human_pos}/{human_len}, {rate} cells/s, {eta} left",
-        );
-        let style = style.expect("the template is sound").with_key("rate", rate);
-        Self(
-            ProgressBar::new(generations.saturating_u64())
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear),
-        )
+        let style = style("{wide_bar} {human_pos}/{human_len}, {rate} cells/s, {eta} left");
+        Self::styled(ProgressBar::new(generations.saturating_u64()), style.with_key("rate", rate))
     }
 
+    /// For a number of other things, such as runs or soups.
     pub fn counting(count: u64, things: &str) -> Self {
-        let style = ProgressStyle::with_template(&format!(
-            "{{wide_bar}} {{human_pos}}/{{human_len}} {things}, {{eta}} left"
-        ));
-        Self(
-            ProgressBar::new(count)
-                .with_style(style.expect("the template is sound"))
-                .with_finish(ProgressFinish::AndClear),
-        )
+        let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {things}, {{eta}} left");
+        Self::styled(ProgressBar::new(count), style(&template))
+    }
+
+    fn styled(bar: ProgressBar, style: ProgressStyle) -> Self {
+        Self(bar.with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
     /// So many were done before it began, and do not count towards its rate.
@@ -73,4 +59,8 @@ impl Progress {
         }
         self.0.set_position(done.saturating_u64());
     }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is valid")
 }

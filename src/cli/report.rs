@@ -1,6 +1,5 @@
 //! The report of `teralife run`, as JSON and as text.
 
-use crate::rule::Grid;
 use std::fmt;
 
 use serde::Serialize;
@@ -10,6 +9,7 @@ use crate::analysis::Census;
 use crate::grid::{BigRect, Size};
 use crate::lab::experiment::{Runner, Settled};
 use crate::lab::verify::{Fault, Verdict};
+use crate::rule::Grid;
 use crate::simulation::Simulation;
 use crate::util::count::JsonCount;
 use crate::util::format;
@@ -18,7 +18,7 @@ use crate::util::format;
 #[derive(Default)]
 pub struct Findings {
     pub verdict: Option<Verdict>,
-    /// `Some(None)` if the world did not settle.
+    /// `None` without `--until-stable`, and `Some(None)` if the world did not settle.
     pub settled: Option<Option<Settled>>,
     pub census: Option<Census>,
 }
@@ -87,7 +87,8 @@ impl Report {
                 (simulation.exact_population()?, simulation.cells().bounds()?, simulation.digest()?)
             }
         };
-        let (default_grid, stepping) = (simulation.default_grid()?, runner.stepping);
+        let default_grid = simulation.default_grid()?;
+        let stepping = runner.stepping;
         let origin = default_grid.as_ref().map(|grid| grid.origin.clone()).unwrap_or_default();
         let updates = size.map(|size| size.area() as f64 * runner.stepped as f64);
         // A search that is resumed cannot look back past its checkpoint.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 
 use super::flags::WorldFlags;
-use super::{Outcome, introduction, note};
+use super::{Outcome, note, opening_notes};
 use crate::Result;
 use crate::simulation::Setup;
 use crate::simulation::fields::{bytes, whole_number};
@@ -63,13 +63,16 @@ pub struct ServeFlags {
 }
 
 pub fn run(flags: ServeFlags) -> Result<Outcome> {
-    let (is_given, mut setup) = (flags.world.describes_a_world(), Setup::from(flags.world));
+    let is_given = flags.world.describes_a_world();
+    let mut setup = Setup::from(flags.world);
     let given = is_given.then(|| setup.start()).transpose()?;
     let usual = flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / 8));
     let plane_memory = *setup.engine.memory.get_or_insert(usual);
     let selector = setup.selector().opened()?;
     let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
-    given.iter().flat_map(|start| introduction(start, &setup)).for_each(note);
+    if let Some(start) = &given {
+        opening_notes(start, &setup).into_iter().for_each(note);
+    }
     let limits = Limits {
         side: flags.max_size,
         generations: flags.max_generations,

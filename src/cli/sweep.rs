@@ -11,15 +11,15 @@ use serde_json::{Value, json};
 
 use super::flags::{grid_engine, stability};
 use super::progress::Progress;
-use super::{Outcome, check_apart, note, print_json};
+use super::{Outcome, check_apart, note, print_json, value_list};
 use crate::Result;
 use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
-use crate::grid::{Edges, Size};
+use crate::grid::Edges;
 use crate::lab::experiment::{Chart, Stability, Summary, Sweep, SweepResults};
 use crate::rule::Rule;
 use crate::simulation::Setup;
-use crate::simulation::fields::{age, density, from_one, whole_number};
+use crate::simulation::fields::{age, from_one, whole_number};
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 
@@ -30,9 +30,6 @@ Examples:
 
 A LIST has values and ranges, with commas between. A range is FIRST..LAST or
 FIRST..LAST:STEP, and includes both ends.";
-
-/// The most values in a range.
-const MAX_VALUES: u64 = 1_000_000;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -125,10 +122,10 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
             },
             ..Setup::new()
         },
-        sizes: list("--size", &flags.size, sizes)?,
+        sizes: value_list::parse("--size", &flags.size, value_list::sizes)?,
         rules: flags.rule.into_iter().filter(|&rule| seen.insert(rule)).collect(),
-        densities: list("--density", &flags.density, densities)?,
-        seeds: list("--seed", &seeds, |text| range(text, whole_number, 1))?,
+        densities: value_list::parse("--density", &flags.density, value_list::densities)?,
+        seeds: value_list::parse("--seed", &seeds, value_list::seeds)?,
         generations: flags.generations.unwrap_or(Stability::DEFAULT_CAP),
         until_stable: flags.until_stable,
         census: flags.census,
@@ -139,27 +136,36 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
             "a sweep's --output and --summary are files; --json puts the summary on standard output"
         );
     }
-    flags.summary.as_deref().map(atomic_file::check).transpose()?;
-    flags.plot.as_deref().map(Chart::check).transpose()?;
+    if let Some(path) = &flags.summary {
+        atomic_file::check(path)?;
+    }
+    if let Some(path) = &flags.plot {
+        Chart::check(path)?;
+    }
 
-    let (progress, clock) = (Progress::counting(sweep.check()? as u64, "runs"), Instant::now());
+    let progress = Progress::counting(sweep.check()? as u64, "runs");
+    let clock = Instant::now();
     let SweepResults { rows, censuses, updates } =
         sweep.run(flags.output.as_deref(), |done| progress.show(done))?;
-    let (seconds, summary) =
-        (clock.elapsed().as_secs_f64(), Summary::new(&rows, sweep.seeds.len()));
+    let seconds = clock.elapsed().as_secs_f64();
+    let summary = Summary::new(&rows, sweep.seeds.len());
     progress.clear();
-    flags.summary.map(|path| summary.save(&path)).transpose()?;
-    flags.plot.map(|path| summary.chart().save(&path)).transpose()?;
+    if let Some(path) = &flags.summary {
+        summary.save(path)?;
+    }
+    if let Some(path) = &flags.plot {
+        summary.chart().save(path)?;
+    }
     if flags.json {
         let rate = updates / seconds;
         let mut report = json!({ "runs": rows.len(), "seconds": seconds, "cell_updates_per_second": rate, "summary": summary });
         let add = |to: &mut Value, census: &Census| {
-            (to["census"], to["other_cells"]) = (json!(census.objects), json!(census.other_cells));
+            to["census"] = json!(census.objects);
+            to["other_cells"] = json!(census.other_cells);
         };
-        censuses
-            .iter()
-            .enumerate()
-            .for_each(|(row, census)| add(&mut report["summary"][row], census));
+        for (row, census) in censuses.iter().enumerate() {
+            add(&mut report["summary"][row], census);
+        }
         if flags.census {
             add(&mut report, &Census::sum(censuses));
         }
@@ -175,62 +181,4 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         ));
     }
     Ok(Outcome::Done)
-}
-
-/// A flag's values, each once, in order.
-fn list<T: ToString>(
-    flag: &str,
-    items: &[String],
-    expand: impl Fn(&str) -> Result<Vec<T>>,
-) -> Result<Vec<T>> {
-    let (mut values, mut seen) = (Vec::new(), HashSet::new());
-    for item in items {
-        let more = expand(item.trim())
-            .or_else(|error| refuse!("{flag} {}: {error}", format::quoted(item)))?;
-        values.extend(more.into_iter().filter(|value| seen.insert(value.to_string())));
-    }
-    Ok(values)
-}
-
-fn range(text: &str, number: impl Fn(&str) -> Result<u64>, usual_step: u64) -> Result<Vec<u64>> {
-    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![number(text)?]) };
-    let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
-    let (first, last) = (number(first)?, number(last.trim_start_matches('='))?);
-    match step.map_or(Ok(usual_step), number)? {
-        0 => refuse!("a step must be more than 0"),
-        _ if last < first => refuse!("a range goes from low to high"),
-        step if (last - first) / step >= MAX_VALUES => {
-            refuse!("a range is limited to {MAX_VALUES} values")
-        }
-        step => Ok((first..=last).step_by(step as usize).collect()),
-    }
-}
-
-/// Counts in integers, so that 0.1..0.3:0.1 ends on exactly 0.3.
-fn densities(text: &str) -> Result<Vec<f64>> {
-    const PARTS: f64 = 1e12;
-    let parts = range(
-        text,
-        |text| density(text).map(|value| (value * PARTS).round() as u64),
-        (0.05 * PARTS) as u64,
-    )?;
-    Ok(parts.into_iter().map(|parts| parts as f64 / PARTS).collect())
-}
-
-fn sizes(text: &str) -> Result<Vec<Size>> {
-    let sides = match text.split_once("..") {
-        None => return Ok(vec![text.parse()?]),
-        Some((first, last)) if !last.contains(':') => {
-            let (first, last) = (from_one(first)?, from_one(last)?);
-            if last < first {
-                refuse!("a range goes from low to high");
-            }
-            std::iter::successors(Some(first), |side| {
-                side.checked_mul(2).filter(|&side| side <= last)
-            })
-            .collect()
-        }
-        Some(_) => range(text, from_one, 1)?,
-    };
-    sides.into_iter().map(|side| Size::checked(side, side)).collect()
 }

@@ -43,8 +43,8 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
         None if flags.paused => Mode::StepByStep,
         None => Mode::Freely,
     };
-    let (is_given, setup) =
-        (flags.world.describes_a_world(), Setup::from(flags.world).interactive());
+    let is_given = flags.world.describes_a_world();
+    let setup = Setup::from(flags.world).interactive();
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
     let (session, ended) = terminal::play(setup.selector().opened()?, first);
     let saved = autosave(session.into_iter().collect());

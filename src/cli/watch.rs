@@ -47,12 +47,14 @@ impl WatchFlags {
     }
 
     pub fn stats_plan(&self, has_other_files: bool) -> Result<Option<StatsPlan>> {
-        self.stats
-            .as_deref()
-            .filter(|_| !self.logs_to_stdout())
-            .map(atomic_file::check)
-            .transpose()?;
-        self.plot.as_deref().map(Chart::check).transpose()?;
+        if let Some(path) = &self.stats
+            && !self.logs_to_stdout()
+        {
+            atomic_file::check(path)?;
+        }
+        if let Some(path) = &self.plot {
+            Chart::check(path)?;
+        }
         Ok((self.stats.is_some() || self.plot.is_some()).then(|| StatsPlan {
             csv: self.stats.clone(),
             plot: self.plot.clone(),

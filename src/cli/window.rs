@@ -13,8 +13,9 @@ use crate::window::{self, Failure, FirstWorld, Request, Subject};
 use crate::{Error, Result};
 
 pub fn open(cli: Cli) -> Result<Outcome> {
-    let is_bare = cli.world == WorldFlags::default();
+    let has_no_world_flags = cli.world == WorldFlags::default();
     let is_default = !cli.world.describes_a_world();
+    // An autosave that cannot be used gets a note only if no world was asked for.
     let last_world = Autosave::find().filter(|found| is_default || found.is_ok());
     let last_world = last_world.and_then(|found| found.map_err(note).ok());
     let setup = Setup::from(cli.world).interactive();
@@ -22,8 +23,8 @@ pub fn open(cli: Cli) -> Result<Outcome> {
         refuse!("a window is drawn by one adapter; several are for `teralife run`");
     }
     let start = setup.start()?;
-    let introduction = super::introduction(&start, &setup);
-    let on_open = Box::new(|| introduction.into_iter().for_each(note));
+    let opening_notes = super::opening_notes(&start, &setup);
+    let on_open = Box::new(|| opening_notes.into_iter().for_each(note));
     let file = setup.pattern_name().filter(|name| name.is_file()).map(Into::into);
     let first = FirstWorld { start, file, is_default, autosave: last_world };
     let subject = Subject::Life(first.into(), setup.engine.clone());
@@ -36,10 +37,10 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     }) {
         Ok(()) => Ok(Outcome::Done),
         #[cfg(feature = "terminal")]
-        Err(Failure::Unavailable(_)) if is_bare && super::term::is_available() => {
+        Err(Failure::Unavailable(_)) if has_no_world_flags && super::term::is_available() => {
             super::term::run(Default::default())
         }
-        Err(Failure::Unavailable(why)) if is_bare => {
+        Err(Failure::Unavailable(why)) if has_no_world_flags => {
             note(with_flags(why));
             note("here instead is `teralife run --generations 1000`, which needs no window");
             run::run(RunFlags { generations: Some(1000.into()), ..RunFlags::default() })

@@ -1,4 +1,4 @@
-//! A run's files and watchers, from checking that they can be written to delivering the result.
+//! A run's files and watchers, from checking that they can be written to writing the results.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use super::flags::RunFlags;
 use super::requeue::{self, Earlier};
 use crate::analysis::Census;
 use crate::cli::report::{Findings, Report};
-use crate::cli::{Outcome, check_apart, introduction, note, print_json, tell};
+use crate::cli::{Outcome, check_apart, note, opening_notes, print_json, tell};
 use crate::lab::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
 use crate::lab::verify;
 use crate::pattern::Output;
@@ -23,7 +23,7 @@ use crate::{Count, Error, Result};
 const WORTH_KEEPING: Duration = Duration::from_secs(2);
 
 /// Where the last generation goes.
-enum Target {
+enum ResultFile {
     Pattern(Output),
     Picture(PathBuf),
 }
@@ -31,7 +31,7 @@ enum Target {
 /// A run whose files can all be written.
 pub struct Job {
     flags: RunFlags,
-    target: Option<Target>,
+    result_file: Option<ResultFile>,
     stats: Option<StatsPlan>,
     checkpoint: Option<Checkpoint>,
     /// The run's name in its checkpoints.
@@ -47,34 +47,36 @@ impl Job {
         let (watch, animation) = (&flags.watch, &flags.pictures.animation.record);
         // Only `--output` and `--checkpoint` may overwrite the input pattern.
         let input = setup.pattern_name().filter(|path| path.is_file()).map(PathBuf::from);
-        [&flags.output, &watch.checkpoint, &input]
-            .into_iter()
-            .try_for_each(|world| check_apart([world, &watch.stats, &watch.plot, animation]))?;
-        animation.as_deref().map(Animation::check).transpose()?;
-        let target = flags.output.as_deref().map(|path| match Kind::of(path) {
-            Some(Kind::Png) => atomic_file::check(path).map(|()| Target::Picture(path.into())),
+        for world in [&flags.output, &watch.checkpoint, &input] {
+            check_apart([world, &watch.stats, &watch.plot, animation])?;
+        }
+        if let Some(path) = animation {
+            Animation::check(path)?;
+        }
+        let result_file = flags.output.as_deref().map(|path| match Kind::of(path) {
+            Some(Kind::Png) => atomic_file::check(path).map(|()| ResultFile::Picture(path.into())),
             Some(Kind::Gif) => refuse!("a GIF is made with --record, not --output"),
-            None => Output::new(path).map(Target::Pattern),
+            None => Output::new(path).map(ResultFile::Pattern),
         });
-        let target = target.transpose()?;
+        let result_file = result_file.transpose()?;
         if flags.pictures.has_style_flags()
             && animation.is_none()
-            && !matches!(target, Some(Target::Picture(_)))
+            && !matches!(result_file, Some(ResultFile::Picture(_)))
         {
             refuse!(
                 "--region, --scale, --palette and --grid are for --output FILE.png and --record"
             );
         }
         let is_piped = watch.logs_to_stdout()
-            || matches!(&target, Some(Target::Pattern(output)) if output.is_standard_output());
+            || matches!(&result_file, Some(ResultFile::Pattern(output)) if output.is_standard_output());
         if is_piped && (flags.print || flags.json || watch.census) {
             refuse!(
                 "- fills standard output; leave out --print, --json and --census, or name a file"
             );
         }
         Ok(Self {
-            stats: watch.stats_plan(target.is_some() || animation.is_some())?,
-            target,
+            stats: watch.stats_plan(result_file.is_some() || animation.is_some())?,
+            result_file,
             name: String::new(),
             can_be_repeated: false,
             checkpoint: watch.checkpoint()?,
@@ -105,6 +107,7 @@ impl Job {
         if watch.census {
             Census::check(start.world.rule)?;
         }
+        // With no `--generations`, a checkpoint's run goes on to its own end.
         if let Some(goal) = start.goal().filter(|_| generations.is_none()) {
             let own = goal.until_stable.as_deref().and_then(Stability::named);
             if own.is_some() || watch.until_stable.is_none() {
@@ -112,12 +115,14 @@ impl Job {
                 return Ok(goal.generation.0.saturating_sub(&start.generation));
             }
         }
-        let usual =
-            watch.until_stable.map(|_| Stability::DEFAULT_CAP).or(pictures.follow.then_some(0));
-        generations.clone().or(usual.map(Count::from)).map_or_else(
-            || refuse!("say how far to run, with --generations N or --until-stable\nsee --help"),
-            Ok,
-        )
+        match generations {
+            Some(generations) => Ok(generations.clone()),
+            None if watch.until_stable.is_some() => Ok(Stability::DEFAULT_CAP.into()),
+            None if pictures.follow => Ok(Count::ZERO),
+            None => {
+                refuse!("say how far to run, with --generations N or --until-stable\nsee --help")
+            }
+        }
     }
 
     /// Resumes from the checkpoint if an earlier attempt at this run left it, and otherwise renames
@@ -128,7 +133,7 @@ impl Job {
         setup: &Setup,
         last: &Count,
     ) -> Result<(Simulation, Vec<String>)> {
-        let mut notes = introduction(simulation.start(), setup);
+        let mut notes = opening_notes(simulation.start(), setup);
         let Some(checkpoint) = &self.checkpoint else {
             if self.flags.generations.is_none()
                 && simulation.start().goal().is_some_and(|_| simulation.exact_generation() < last)
@@ -148,15 +153,15 @@ impl Job {
             verifies: self.flags.verify,
             needs_stepping,
         };
-        let earlier;
-        (self.name, earlier) = run.examine(checkpoint, &mut simulation)?;
+        let (name, earlier) = run.examine(checkpoint, &mut simulation)?;
+        self.name = name;
         self.can_be_repeated = !self.flags.verify && !matches!(earlier, Earlier::Input);
         match earlier {
             Earlier::Input => Ok((simulation, notes)),
             Earlier::Other(why) => checkpoint.keep_earlier(why).map(|()| (simulation, notes)),
             Earlier::Attempt(start) => {
-                let (backend, path) =
-                    (simulation.backend().clone(), format::path(&checkpoint.path));
+                let backend = simulation.backend().clone();
+                let path = format::path(&checkpoint.path);
                 let note = format!(
                     "going on from generation {} of {path}, which this run left",
                     start.generation
@@ -167,34 +172,46 @@ impl Job {
         }
     }
 
+    /// Whether an animation is recorded while stepping. That of `--follow` is made afterwards.
     fn records_the_run(&self) -> bool {
         self.flags.pictures.animation.record.is_some() && !self.flags.pictures.follow
     }
 
+    /// Whether a signal must be caught, so that files can be finished first.
     pub fn has_files_to_finish(&self) -> bool {
         self.stats.is_some() || self.checkpoint.is_some() || self.records_the_run()
     }
 
+    /// Steps the run, with its watchers. `--until-stable` may step it twice: once to find its end,
+    /// and again for `--verify` and for outputs that must know the last generation in advance.
     pub fn step(
         &mut self,
         simulation: &mut Simulation,
         runner: &mut Runner,
         mut generations: Count,
     ) -> Result<Findings> {
-        let (first, mut findings) = (simulation.exact_generation().clone(), Findings::default());
-        self.stats
-            .iter()
-            .try_for_each(|plan| plan.check(simulation.world(), &first, &generations))?;
+        let first = simulation.exact_generation().clone();
+        let mut findings = Findings::default();
+        if let Some(plan) = &self.stats {
+            plan.check(simulation.world(), &first, &generations)?;
+        }
         simulation.prepare(generations.saturating_u64())?;
         simulation.finish()?;
         let mut is_recorded = !self.records_the_run();
         if let Some(stability) = self.flags.watch.until_stable {
             let records = !is_recorded && self.flags.pictures.can_record_a_search();
             let stats = self.stats.take_if(|plan| plan.can_be_truncated());
-            self.watch(simulation, runner, &first + &generations, Some(stability), records, stats)?;
+            self.add_watchers(
+                simulation,
+                runner,
+                &first + &generations,
+                Some(stability),
+                records,
+                stats,
+            )?;
             findings.settled =
                 Some(stability.seek(simulation, runner, generations.saturating_u64())?);
-            // Outputs that need the last generation in advance are made by a second run.
+
             is_recorded |= records;
             if self.stats.is_none() && is_recorded && !self.flags.verify {
                 return Ok(findings);
@@ -204,7 +221,7 @@ impl Job {
             simulation.restart()?;
         }
         let stats = self.stats.take();
-        self.watch(simulation, runner, &first + &generations, None, !is_recorded, stats)?;
+        self.add_watchers(simulation, runner, &first + &generations, None, !is_recorded, stats)?;
         match self.flags.verify {
             true => findings.verdict = Some(verify::run(simulation, &generations, runner)?),
             false => runner.step(simulation, generations)?,
@@ -213,7 +230,7 @@ impl Job {
     }
 
     /// Gives the runner its watchers, for a run to generation `last` or until something repeats.
-    fn watch(
+    fn add_watchers(
         &mut self,
         simulation: &mut Simulation,
         runner: &mut Runner,
@@ -225,7 +242,9 @@ impl Job {
         if records {
             let recording =
                 self.flags.pictures.recording(simulation, &last, stability.is_some(), runner)?;
-            runner.watchers.extend(recording.map(|recording| Box::new(recording) as _));
+            if let Some(recording) = recording {
+                runner.watchers.push(Box::new(recording));
+            }
         }
         let last_row = LastRow::new(simulation.start().goal().and_then(RunTarget::last_row).into());
         if let Some(plan) = stats {
@@ -260,7 +279,7 @@ impl Job {
             }
             Err(Error::Interrupted(why)) => {
                 runner.finish(simulation, false)?;
-
+                // The checkpoint was saved only if the runner had been given it.
                 let path = self
                     .flags
                     .watch
@@ -278,7 +297,8 @@ impl Job {
         }
     }
 
-    pub fn deliver(
+    /// Saves the results and prints the report, or else reports a failed verification.
+    pub fn write_results(
         &self,
         simulation: &mut Simulation,
         runner: &Runner,
@@ -287,7 +307,9 @@ impl Job {
         let RunFlags { print, json, .. } = self.flags;
         if let Some(fault) = findings.fault() {
             tell("verification failed", fault);
-            json.then(|| print_json(&Report::new(simulation, runner, findings)?)).transpose()?;
+            if json {
+                print_json(&Report::new(simulation, runner, findings)?)?;
+            }
             return Ok(Outcome::Difference);
         }
         if simulation.default_grid()?.is_some_and(|grid| grid.reached_edge) {
@@ -300,8 +322,10 @@ impl Job {
             Error::Limit(_) if runner.stepping > WORTH_KEEPING => keep_the_world(simulation, error),
             _ => error,
         })?;
-        if print || json || self.is_piped {
-            findings.verdict.iter().for_each(|verdict| tell("verified", &verdict.compared));
+        if let Some(verdict) = &findings.verdict
+            && (print || json || self.is_piped)
+        {
+            tell("verified", &verdict.compared);
         }
         let mut out = BufWriter::new(io::stdout().lock());
         if json {
@@ -320,9 +344,11 @@ impl Job {
         let RunFlags { watch, pictures, .. } = &self.flags;
         // The loop is saved first, since a broken pipe on the result ends the program.
         pictures.save_loop(simulation)?;
-        match &self.target {
-            Some(Target::Pattern(output)) => simulation.save_to(output)?.into_iter().for_each(note),
-            Some(Target::Picture(path)) => pictures.save_still(simulation, path)?,
+        match &self.result_file {
+            Some(ResultFile::Pattern(output)) => {
+                simulation.save_to(output)?.into_iter().for_each(note)
+            }
+            Some(ResultFile::Picture(path)) => pictures.save_still(simulation, path)?,
             None => {}
         }
         let generation = simulation.exact_generation().clone();
@@ -341,8 +367,8 @@ fn keep_the_world(simulation: &mut Simulation, refusal: Error) -> Error {
         simulation.save_to(&Output::new(&file)?)?;
         Ok(file.keep().map_err(io::Error::from)?)
     };
-    keep()
-        .into_iter()
-        .for_each(|path| note(format!("the world is kept in {}", format::path(&path))));
+    if let Ok(path) = keep() {
+        note(format!("the world is kept in {}", format::path(&path)));
+    }
     refusal
 }

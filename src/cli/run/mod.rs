@@ -17,14 +17,16 @@ use job::Job;
 
 pub fn run(mut flags: RunFlags) -> Result<Outcome> {
     let mut setup = Setup::from(std::mem::take(&mut flags.world));
-    // In `--until-stable population`, the last word is no pattern unless there is such a file.
+    // clap reads the last word of `--until-stable population` as the pattern, since the flag's value
+    // needs an `=`. It is taken as the value unless there is such a file.
     if let Some(stability) = setup
         .pattern_name()
         .filter(|name| !name.exists())
         .and_then(|name| Stability::named(name.to_str()?))
         && flags.watch.until_stable.is_some()
     {
-        (flags.watch.until_stable, setup.pattern) = (Some(stability), None);
+        flags.watch.until_stable = Some(stability);
+        setup.pattern = None;
     }
     // On a grid, it is the shader that is to be verified.
     let mut choice = setup.engine.clone();
@@ -40,8 +42,9 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
 
 #[cfg(feature = "mpi")]
 fn run_on_ranks(flags: RunFlags, setup: &Setup, choice: &EngineChoice) -> Result<Outcome> {
-    let led = crate::engine::cluster::run(choice, |selector| run_on(flags, setup, &selector))?;
-    Ok(led.unwrap_or(Outcome::Done))
+    let outcome = crate::engine::cluster::run(choice, |selector| run_on(flags, setup, &selector))?;
+    // Only the leading rank has an outcome.
+    Ok(outcome.unwrap_or(Outcome::Done))
 }
 
 #[cfg(not(feature = "mpi"))]
@@ -50,7 +53,8 @@ fn run_on_ranks(_: RunFlags, _: &Setup, _: &EngineChoice) -> Result<Outcome> {
 }
 
 fn run_on(flags: RunFlags, setup: &Setup, selector: &EngineSelector) -> Result<Outcome> {
-    let (is_on_ranks, mut job) = (flags.mpi, Job::new(flags, setup)?);
+    let is_on_ranks = flags.mpi;
+    let mut job = Job::new(flags, setup)?;
     let start = if is_on_ranks { setup.start()? } else { setup.start_on(selector)? };
     if is_on_ranks && start.world.is_plane() {
         refuse!("--mpi is for bounded grids; the plane runs on one machine's cores");
@@ -71,5 +75,5 @@ fn run_on(flags: RunFlags, setup: &Setup, selector: &EngineSelector) -> Result<O
     let stepped = job.step(&mut simulation, &mut runner, generations);
     progress.clear();
     let findings = job.finish(&mut simulation, &mut runner, stepped)?;
-    job.deliver(&mut simulation, &runner, findings)
+    job.write_results(&mut simulation, &runner, findings)
 }

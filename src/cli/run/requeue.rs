@@ -34,7 +34,8 @@ impl Run<'_> {
         checkpoint: &Checkpoint,
         simulation: &mut Simulation,
     ) -> Result<(String, Earlier)> {
-        let (name, found) = (self.name(simulation)?, checkpoint.earlier());
+        let name = self.name(simulation)?;
+        let found = checkpoint.earlier();
         let input = self.setup.pattern_name();
         if input
             .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
@@ -76,8 +77,8 @@ impl Run<'_> {
     /// with no `--seed` is identified by its fill, since the same command gives other cells each
     /// time.
     fn name(&self, simulation: &mut Simulation) -> Result<String> {
-        let (world @ WorldSpec { size, edges, rule, .. }, generation) =
-            (simulation.world(), simulation.exact_generation().clone());
+        let world @ WorldSpec { size, edges, rule, .. } = simulation.world();
+        let generation = simulation.exact_generation().clone();
         let cells = match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
             false => format!("cells {:016x}", fingerprint(simulation.cells())?),
