@@ -28,8 +28,10 @@ pub struct BallsRow {
 
 /// Leaves out boxes of a longer side than twice `max_side`. `None` if a result is wrong.
 pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
+    // Each simulation, and its best time for a step.
     let mut sims = Vec::new();
-    for (count, side) in COUNTS.map(|count| (count, (count as f64 * AREA_PER_BALL).sqrt() as u32)) {
+    for count in COUNTS {
+        let side = (count as f64 * AREA_PER_BALL).sqrt() as u32;
         if side / 2 <= max_side {
             let settings = BallSettings {
                 count,
@@ -38,7 +40,8 @@ pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
                 seed: 1,
                 ..BallSettings::default()
             };
-            let (mut sim, mut check) = (BallSim::new(gpu, &settings)?, Check::default());
+            let mut sim = BallSim::new(gpu, &settings)?;
+            let mut check = Check::default();
             check.step(&mut sim)?;
             if check.fault.is_some() {
                 return Ok(None);
@@ -49,12 +52,16 @@ pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
     let mut reference = f64::MAX;
     for _ in 0..3 {
         for (sim, best) in &mut sims {
-            let (steps, clock) = (2 * COUNTS[2] / sim.count() as u64, Instant::now());
-            (0..steps.min(20)).try_for_each(|_| sim.step())?;
-            *best = best.min(clock.elapsed().as_secs_f64() / steps.min(20) as f64);
+            let steps = (2 * COUNTS[2] / sim.count() as u64).min(20);
+            let clock = Instant::now();
+            for _ in 0..steps {
+                sim.step()?;
+            }
+            *best = best.min(clock.elapsed().as_secs_f64() / steps as f64);
         }
         let Some((sim, _)) = sims.first() else { return Ok(Some(Vec::new())) };
-        let (balls, clock) = (sim.balls()?, Instant::now());
+        let balls = sim.balls()?;
+        let clock = Instant::now();
         std::hint::black_box(Reference::step(sim.physics, balls));
         reference = reference.min(clock.elapsed().as_secs_f64());
     }

@@ -40,7 +40,8 @@ impl Golly {
         if Command::new("bgolly").output().is_err() {
             return Ok(None);
         }
-        let (mut case, folder) = (case.clone(), tempfile::tempdir()?);
+        let mut case = case.clone();
+        let folder = tempfile::tempdir()?;
         let mut ours = Setup::new().pattern(soup_in(&folder)).engine(EngineKind::Cpu);
         let mut soup = case.setup()?.engine(EngineKind::Cpu);
         if case.group == "headline" {
@@ -69,7 +70,8 @@ impl Golly {
 
     pub fn run(&mut self) -> Result<()> {
         for (index, generations) in [0, self.case.generations].into_iter().enumerate() {
-            let (start, step) = (Instant::now(), self.case.generations.to_string());
+            let start = Instant::now();
+            let step = self.case.generations.to_string();
             let output = Command::new("bgolly")
                 .args(["-a", self.algorithm, "-i", &step, "-m", &generations.to_string(), "-s"])
                 .arg(self.folder.path().join(""))

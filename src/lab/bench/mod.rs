@@ -11,9 +11,9 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::engine::Engine;
+
 use crate::engine::cpu::{CpuEngine, levels};
-use crate::engine::{Backend, EngineKind, SlabBackend};
+use crate::engine::{Backend, Engine, EngineKind, SlabBackend};
 use crate::grid::{Cells, Digest};
 use crate::simulation::Start;
 pub use balls::{BallsRow, time_balls};
@@ -65,6 +65,7 @@ impl Bench {
             let (time, digest) = baseline::run(gpu, &prepared.start, case.generations)?;
             rows.push(case.row("baseline", time, Some(digest)));
         }
+        // The rows must all agree. A single row is checked against a second run on the CPU.
         let expected = match &rows[..] {
             [_, second, ..] => second.digest.clone(),
             _ => Some(prepared.cross_check_digest()?.to_string()),
@@ -120,14 +121,17 @@ impl Bench {
         // memory.
         let is_once =
             matches!(prepared.case.workload, Workload::Lone(_)) || prepared.case.generations == 0;
-        for _ in 0..if is_once { 1 } else { 3 } {
+        let rounds = if is_once { 1 } else { 3 };
+        for _ in 0..rounds {
             for (engine, timings) in engines.iter_mut().zip(&mut timings) {
                 let spent: Duration = timings.iter().map(|(time, _)| time).sum();
                 if golly.is_some() || spent < MIN_TIME {
                     timings.push(prepared.time_once(&mut **engine)?);
                 }
             }
-            golly.iter_mut().try_for_each(|golly| golly.run())?;
+            if let Some(golly) = &mut golly {
+                golly.run()?;
+            }
         }
         let best = self.backends.iter().zip(timings).filter_map(|(backend, timings)| {
             let (time, digest) = timings.into_iter().min_by_key(|&(time, _)| time)?;
@@ -164,7 +168,8 @@ impl<'a> PreparedCase<'a> {
         self.load(engine)?;
         let clock = Instant::now();
         engine.step(self.case.generations)?;
-        let (stepping, digest) = (clock.elapsed(), engine.tally()?.digest(self.case.size));
+        let stepping = clock.elapsed();
+        let digest = engine.tally()?.digest(self.case.size);
         Ok((if self.case.generations == 0 { whole_clock.elapsed() } else { stepping }, digest))
     }
 
@@ -196,7 +201,8 @@ impl<'a> PreparedCase<'a> {
                 *time += clock.elapsed();
             }
         }
-        let (tally, share) = (engines[0].tally()?, times[1].div_duration_f64(times[0]));
+        let tally = engines[0].tally()?;
+        let share = times[1].div_duration_f64(times[0]);
         let comparison = if is_cut {
             Comparison::ShareOfOneSlab(share)
         } else {

@@ -17,7 +17,7 @@ use crate::util::format;
 use crate::{Count, Error, Result};
 
 /// The group `plane`: files in Golly's `Patterns` folder, and the base-2 logarithms of their generations.
-const FIVE: [(&str, u32); 5] = [
+const PLANE_FILES: [(&str, u32); 5] = [
     ("Life/Methuselahs/lidka-predecessor.rle", 30),
     ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 24),
     ("HashLife/metapixel-galaxy.mc.gz", 20),
@@ -26,7 +26,7 @@ const FIVE: [(&str, u32); 5] = [
 ];
 /// The group `hashlife`: the rest of Golly's `HashLife` folder, but for its one-dimensional rule.
 /// Each goes to where Golly takes a second or two.
-const OTHERS: [(&str, u32); 22] = [
+const HASHLIFE_FILES: [(&str, u32); 22] = [
     ("broken-lines.mc", 20),
     ("catacryst.mc", 25),
     ("demonoid-c512-hashlife-friendly.mc.gz", 17),
@@ -50,8 +50,8 @@ const OTHERS: [(&str, u32); 22] = [
     ("unlimited-novelty.mc", 15),
     ("wedge-grow.mc", 26),
 ];
-/// Golly's self-replicating loops and its WireWorld computers.
-const LOOPS: [(&str, u32); 8] = [
+/// The group `loops`: Golly's self-replicating loops and its WireWorld computers.
+const LOOPS_FILES: [(&str, u32); 8] = [
     ("Loops/Langtons-Loops.rle", 16),
     ("Loops/Byl-Loop.rle", 18),
     ("Loops/SDSR-Loop.rle", 12),
@@ -61,12 +61,12 @@ const LOOPS: [(&str, u32); 8] = [
     ("WireWorld/primes.mc", 19),
     ("WireWorld/NylesHeise.mcl", 12),
 ];
-const SOUP: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
+const SOUP_FLAGS: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
 const SOUP_EXPONENT: u32 = 15;
 /// A program is run up to three times on a case, until it has taken so many seconds.
 const MIN_SECONDS: f64 = 3.0;
 /// It prints the seconds from opening the file, which leave out Python's start and lifelib's compiling.
-const LIFELIB: &str = "\
+const LIFELIB_SCRIPT: &str = "\
 import sys, time, lifelib
 tree = lifelib.load_rules('b3s23').lifetree(memory=4000, n_layers=1)
 start = time.perf_counter()
@@ -115,16 +115,15 @@ impl PlaneBench {
     pub fn new(patterns: Option<PathBuf>) -> Result<Self> {
         let has_golly = Command::new("bgolly").output().is_ok();
         let has_lifelib = output_of(Command::new("python3").args(["-c", "import lifelib"])).is_ok();
-        let programs = [
-            (Program::Teralife, true),
-            (Program::Golly, has_golly),
-            (Program::Lifelib, has_lifelib),
-        ];
+        let mut programs = vec![Program::Teralife];
+        if has_golly {
+            programs.push(Program::Golly);
+        }
+        if has_lifelib {
+            programs.push(Program::Lifelib);
+        }
         Ok(Self {
-            programs: programs
-                .into_iter()
-                .filter_map(|(program, is_there)| is_there.then_some(program))
-                .collect(),
+            programs,
             patterns: patterns.or_else(RuleFinder::golly_patterns),
             folder: tempfile::tempdir()?,
         })
@@ -137,9 +136,9 @@ impl PlaneBench {
     /// The cases of the group `plane`, `hashlife` or `loops`.
     pub fn cases(&self, group: &'static str) -> Result<Vec<PlaneCase>> {
         let (subfolder, files, algorithm) = match group {
-            "plane" => ("", &FIVE[..], "HashLife"),
-            "loops" => ("", &LOOPS[..], "RuleLoader"),
-            _ => ("HashLife", &OTHERS[..], "HashLife"),
+            "plane" => ("", &PLANE_FILES[..], "HashLife"),
+            "loops" => ("", &LOOPS_FILES[..], "RuleLoader"),
+            _ => ("HashLife", &HASHLIFE_FILES[..], "HashLife"),
         };
         let case = |path: PathBuf, exponent, algorithm| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -147,14 +146,15 @@ impl PlaneBench {
             PlaneCase { group, name, path, generations: Count::power_of_two(exponent), algorithm }
         };
         let mut cases = Vec::new();
-        for folder in self.patterns.iter().map(|folder| folder.join(subfolder)) {
-            cases.extend(
-                files.iter().map(|&(file, exponent)| case(folder.join(file), exponent, algorithm)),
-            );
+        if let Some(patterns) = &self.patterns {
+            let folder = patterns.join(subfolder);
+            for &(file, exponent) in files {
+                cases.push(case(folder.join(file), exponent, algorithm));
+            }
         }
         if group == "plane" {
             let soup = self.folder.path().join("soup.rle");
-            output_of(teralife(&Count::ZERO)?.args(SOUP).arg("--output").arg(&soup))?;
+            output_of(teralife(&Count::ZERO)?.args(SOUP_FLAGS).arg("--output").arg(&soup))?;
             cases.push(case(soup, SOUP_EXPONENT, "QuickLife"));
         }
         Ok(cases)
@@ -190,7 +190,7 @@ impl PlaneBench {
         }
 
         let generations = case.generations.to_string();
-        let (name, (text, mut seconds, peak_bytes)) = match program {
+        let (name, CommandOutput { text, mut seconds, peak_bytes }) = match program {
             Program::Teralife => {
                 ("teralife", output_of(teralife(&case.generations)?.arg(&case.path))?)
             }
@@ -208,7 +208,10 @@ impl PlaneBench {
                 (
                     "lifelib",
                     output_of(
-                        Command::new("python3").args(["-c", LIFELIB]).arg(path).arg(generations),
+                        Command::new("python3")
+                            .args(["-c", LIFELIB_SCRIPT])
+                            .arg(path)
+                            .arg(generations),
                     )?,
                 )
             }
@@ -261,12 +264,21 @@ fn teralife(generations: &Count) -> Result<Command> {
     Ok(command)
 }
 
-/// What a command prints, the seconds that it takes, and its peak of memory in bytes.
-fn output_of(command: &mut Command) -> Result<(String, f64, u64)> {
-    let (start, mut text) = (Instant::now(), String::new());
+/// What a command printed, and the time and memory that it took.
+struct CommandOutput {
+    text: String,
+    seconds: f64,
+    peak_bytes: u64,
+}
+
+fn output_of(command: &mut Command) -> Result<CommandOutput> {
+    let start = Instant::now();
+    let mut text = String::new();
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    child.stdout.take().map(|mut out| out.read_to_string(&mut text)).transpose()?;
+    if let Some(mut out) = child.stdout.take() {
+        out.read_to_string(&mut text)?;
+    }
     let used = child.wait4()?;
     if !used.status.success() {
         return Err(Error::Device(format!(
@@ -275,7 +287,11 @@ fn output_of(command: &mut Command) -> Result<(String, f64, u64)> {
             used.status
         )));
     }
-    Ok((text, start.elapsed().as_secs_f64(), used.rusage.maxrss))
+    Ok(CommandOutput {
+        text,
+        seconds: start.elapsed().as_secs_f64(),
+        peak_bytes: used.rusage.maxrss,
+    })
 }
 
 /// The geometric mean of a program's times over teralife's, on the cases that suit HashLife.

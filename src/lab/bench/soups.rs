@@ -13,7 +13,8 @@ use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::simulation::Setup;
 
-/// The two take so many turns. In each, the search runs `SOUPS`, and the engine steps a fresh soup.
+/// The search and the engine take this many turns. In each, the search runs `SOUPS` soups, and the
+/// engine steps a fresh soup of this `SIDE` for `GENERATIONS`.
 const TURNS: u64 = 5;
 const SOUPS: u64 = 20_000;
 const SIDE: u32 = 8192;
@@ -26,16 +27,19 @@ pub struct SoupsRow {
     pub seconds: f64,
     pub soups_per_second: f64,
     pub objects_a_soup: f64,
-    /// The cpu engine's best rate on a fresh soup, and its updates in the time of one of the search's.
+    /// The cpu engine's best rate on a fresh soup.
     pub cell_updates_per_second: f64,
+    /// The updates that it makes in the time that the search takes for one soup.
     pub cell_updates_a_soup: f64,
 }
 
 /// The search starts with nothing remembered, and all its time counts.
 pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
-    let (side, soups) = (SIDE.min(max_side), if max_side < SIDE { 1000 } else { TURNS * SOUPS });
+    let side = SIDE.min(max_side);
+    let soups = if max_side < SIDE { 1000 } else { TURNS * SOUPS };
     let search = Search::new(Rule::default(), Symmetry::default(), Some("k_bench".into()))?;
-    let (mut searcher, mut findings) = (Searcher::new(search, 1), Findings::default());
+    let mut searcher = Searcher::new(search, 1);
+    let mut findings = Findings::default();
     let one_core =
         rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(io::Error::other)?;
     let setup = Setup::new()
@@ -51,7 +55,8 @@ pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
         }
         seconds += clock.elapsed().as_secs_f64();
         let stepping = one_core.install(|| {
-            let (mut soup, clock) = (setup.build()?, Instant::now());
+            let mut soup = setup.build()?;
+            let clock = Instant::now();
             soup.step(GENERATIONS).map(|_| clock.elapsed())
         })?;
         rate = rate.max(f64::from(side).powi(2) * GENERATIONS as f64 / stepping.as_secs_f64());

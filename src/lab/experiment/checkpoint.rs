@@ -25,7 +25,9 @@ pub struct Checkpoint {
     goal: RunTarget,
     last_row: LastRow,
     /// When the last attempt ended, and at which generation.
-    last: (Instant, Count),
+    attempted_at: Instant,
+    attempted_generation: Count,
+    /// The saves in a row that have failed.
     failures: u32,
     warn: fn(String),
 }
@@ -46,7 +48,8 @@ impl Checkpoint {
             every,
             goal: RunTarget::default(),
             last_row: LastRow::default(),
-            last: (Instant::now(), Count::ZERO),
+            attempted_at: Instant::now(),
+            attempted_generation: Count::ZERO,
             failures: 0,
             warn,
         })
@@ -54,8 +57,10 @@ impl Checkpoint {
 
     /// The header and goal of the existing file, if it is a checkpoint.
     pub fn earlier(&self) -> Option<(TlifeHeader, RunTarget)> {
-        let header =
-            TlifeHeader::of(&self.path.is_file().then(|| Source::file(&self.path))?.ok()?).ok()?;
+        if !self.path.is_file() {
+            return None;
+        }
+        let header = TlifeHeader::of(&Source::file(&self.path).ok()?).ok()?;
         header.goal.clone().map(|goal| (header, goal))
     }
 
@@ -96,7 +101,7 @@ impl Checkpoint {
 
 impl Watcher for Checkpoint {
     fn is_due(&self, generation: &Count) -> bool {
-        *generation > self.last.1 && self.last.0.elapsed() >= self.every
+        *generation > self.attempted_generation && self.attempted_at.elapsed() >= self.every
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -110,14 +115,15 @@ impl Watcher for Checkpoint {
                 ));
             }
         }
-        self.last = (Instant::now(), simulation.exact_generation().clone());
+        self.attempted_at = Instant::now();
+        self.attempted_generation = simulation.exact_generation().clone();
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
         if is_complete {
-            (self.goal.generation, self.goal.until_stable) =
-                (JsonCount(simulation.exact_generation().clone()), None);
+            self.goal.generation = JsonCount(simulation.exact_generation().clone());
+            self.goal.until_stable = None;
         }
         self.save(simulation)
     }

@@ -20,7 +20,8 @@ pub fn fingerprint(cells: &mut dyn CellReader) -> Result<u64> {
 
 /// A sum over the grid's words of 64 cells, so it does not depend on how the world is cut up.
 fn hash_of_ages(cells: &Cells, grid: Rect) -> u32 {
-    let (rect, mut sum) = (cells.rect(), 0u32);
+    let rect = cells.rect();
+    let mut sum = 0u32;
     for y in rect.top..rect.bottom() {
         for x in (rect.left - (rect.left - grid.left) % 64..rect.right()).step_by(64) {
             for plane in 1..cells.planes() {

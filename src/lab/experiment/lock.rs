@@ -23,7 +23,8 @@ impl Lock {
         let path = atomic_file::target(claimed).with_added_extension("lock");
         let attempt = || -> io::Result<_> {
             let file = File::options().write(true).create(true).truncate(false).open(&path)?;
-            let (is_free, file) = (atomic_file::try_lock(&file)?, Handle::from_file(file)?);
+            let is_free = atomic_file::try_lock(&file)?;
+            let file = Handle::from_file(file)?;
             // Its last holder may have removed it in the meantime.
             let is_current = Handle::from_path(&path).is_ok_and(|found| found == file);
             Ok((is_free && is_current).then_some(file))

@@ -46,8 +46,8 @@ impl Chart {
             points.retain(|&[x, ..]| x > 0.0 || !self.is_logarithmic);
         }
         let xs = || self.series.iter().flat_map(|(_, points)| points).map(|&[x, ..]| x);
-        let (least, most) =
-            (xs().reduce(f64::min).unwrap_or(1.0), xs().reduce(f64::max).unwrap_or(1.0));
+        let least = xs().reduce(f64::min).unwrap_or(1.0);
+        let most = xs().reduce(f64::max).unwrap_or(1.0);
         let margin = if most > least { 0.02 * (most - least) } else { 0.5 };
         let svg = match self.is_logarithmic {
             true => self.draw((least / 1.2..most * 1.2).log_scale()),
@@ -58,7 +58,7 @@ impl Chart {
         })
     }
 
-    fn heights(&self) -> Range<f64> {
+    fn y_range(&self) -> Range<f64> {
         let tops = self.series.iter().flat_map(|(_, points)| points).map(|[_, y, error]| y + error);
         0.0..1.08 * tops.filter(|&top| top > 0.0).reduce(f64::max).unwrap_or(1.0)
     }
@@ -77,7 +77,7 @@ impl Chart {
             .margin_right(30)
             .x_label_area_size(46)
             .y_label_area_size(74);
-        let mut chart = builder.build_cartesian_2d(xs, self.heights())?;
+        let mut chart = builder.build_cartesian_2d(xs, self.y_range())?;
         let label = |value: &f64| match format!("{value:.3e}").parse::<f64>().unwrap_or(*value) {
             rounded if rounded >= 1e7 => format!("{rounded:e}"),
             rounded if rounded >= 1000.0 => format::grouped(value.round() as u64),

@@ -23,7 +23,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// A frame of the first generation, and of every `step`th after it. If the run
+    /// Records a frame of the first generation, and of every `step`th after it. If the run
     /// turns out to have ended sooner, the frames after that are removed.
     pub fn new(
         path: &Path,
@@ -75,6 +75,9 @@ impl Watcher for Recording {
         if is_complete && !self.is_resumed {
             return self.animation.finish();
         }
-        self.animation.finish_beside_earlier().map(|note| note.into_iter().for_each(self.warn))
+        if let Some(note) = self.animation.finish_beside_earlier()? {
+            (self.warn)(note);
+        }
+        Ok(())
     }
 }

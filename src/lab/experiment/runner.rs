@@ -93,12 +93,13 @@ impl Runner<'_> {
         if done == generations {
             simulation.finish()?;
         }
-        (self.stepping, self.stepped) =
-            (self.stepping + clock.elapsed(), self.stepped.saturating_add(done));
+        self.stepping += clock.elapsed();
+        self.stepped = self.stepped.saturating_add(done);
         (self.progress)(simulation.exact_generation());
         Ok(done)
     }
 
+    /// Steps until `stop`, a signal, or a watcher that is due.
     fn run_towards(&self, simulation: &mut Simulation, stop: &Count) -> Result<()> {
         loop {
             simulation.advance(&(stop - simulation.exact_generation()), TIME_SLICE)?;
@@ -115,9 +116,11 @@ impl Runner<'_> {
 
     /// Lets every watcher finish, even if one fails.
     pub fn finish(&mut self, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
-        self.watchers
-            .drain(..)
-            .map(|watcher| watcher.finish(simulation, is_complete))
-            .fold(Ok(()), Result::and)
+        let mut result = Ok(());
+        for watcher in self.watchers.drain(..) {
+            let finished = watcher.finish(simulation, is_complete);
+            result = result.and(finished);
+        }
+        result
     }
 }

@@ -1,4 +1,8 @@
 //! Finds when a world, or its population, begins to repeat.
+//!
+//! For a world, fingerprints are taken until two match. The period is then the least divisor of
+//! their gap after which the cells are equal, and the first generation of the cycle is found by
+//! bisection.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -11,9 +15,9 @@ use crate::{Count, Error, Result};
 /// The generations between fingerprints: enough that they cost little beside the stepping.
 const STRIDE: u64 = 60;
 /// Fingerprints taken every stride match only after a common multiple of the period and the stride.
-/// So `STRIDE` consecutive generations are fingerprinted too, first at this time and then at each
-/// fourfold of it. Any period is then found within one more stride.
-const FIRST_SINGLES: u64 = 64 * STRIDE;
+/// So there are dense runs too, in which `STRIDE` consecutive generations are fingerprinted: first at
+/// this time, and then at each fourfold of it. Any period is then found within one more stride.
+const FIRST_DENSE_RUN: u64 = 64 * STRIDE;
 /// A population is periodic when it has repeated for `WINDOW` generations, with a period of up to
 /// `LONGEST_POPULATION_PERIOD`.
 const WINDOW: u64 = 1000;
@@ -22,9 +26,9 @@ const LONGEST_POPULATION_PERIOD: usize = 250;
 /// What has to repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stability {
-    /// Every cell
+    /// Every cell.
     World,
-    /// The number of cells, which gliders going round a torus do not change
+    /// The number of cells, which gliders going round a torus do not change.
     Population,
 }
 
@@ -62,21 +66,22 @@ impl Stability {
         simulation.generation_after(&cap.into())?;
         runner.step(simulation, 0)?;
         match self {
-            Self::World => PeriodSearch::new(simulation, runner, cap).world(),
-            Self::Population => population(simulation, runner, cap),
+            Self::World => PeriodSearch::new(simulation, runner, cap).run(),
+            Self::Population => seek_population_period(simulation, runner, cap),
         }
     }
 }
 
-fn population(
+fn seek_population_period(
     simulation: &mut Simulation,
     runner: &mut Runner,
     cap: u64,
 ) -> Result<Option<Settled>> {
     // The latest populations, newest first, and for how long each period has held.
-    let (mut recent, mut streaks) = (VecDeque::new(), [0; LONGEST_POPULATION_PERIOD]);
+    let mut recent = VecDeque::new();
+    let mut streaks = [0; LONGEST_POPULATION_PERIOD];
     for time in 0..=cap {
-        runner.step(simulation, time.min(1))?;
+        runner.step(simulation, if time == 0 { 0 } else { 1 })?;
         let population = simulation.cells().exact_population()?;
         for (streak, earlier) in streaks.iter_mut().zip(&recent) {
             *streak = if *earlier == population { *streak + 1 } else { 0 };
@@ -114,15 +119,16 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
     }
 
     /// Leaves the world at its first repeat, or else at the cap.
-    fn world(&mut self) -> Result<Option<Settled>> {
-        let mut found = self.watch(self.cap, |now| if is_single(now) { 1 } else { STRIDE })?;
+    fn run(&mut self) -> Result<Option<Settled>> {
+        let mut found = self
+            .fingerprint_until(self.cap, |now| if is_in_a_dense_run(now) { 1 } else { STRIDE })?;
         // A repeat by the cap may lie between strides. If so, one of the next `STRIDE` generations
         // matches a stored fingerprint.
         if found.is_none() {
-            let at_the_cap = self.mark()?;
+            let at_the_cap = self.snapshot()?;
             let beyond = self
                 .go_to(self.cap.saturating_add(1))
-                .and_then(|()| self.watch(self.cap.saturating_add(STRIDE), |_| 1));
+                .and_then(|()| self.fingerprint_until(self.cap.saturating_add(STRIDE), |_| 1));
             found = beyond
                 .as_ref()
                 .ok()
@@ -136,12 +142,15 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
     }
 
     /// Takes a fingerprint now, and after each step up to time `last`.
-    fn watch(&mut self, last: u64, step: impl Fn(u64) -> u64) -> Result<Option<Settled>> {
+    fn fingerprint_until(
+        &mut self,
+        last: u64,
+        step: impl Fn(u64) -> u64,
+    ) -> Result<Option<Settled>> {
         loop {
             let now = self.now;
-            let print =
-                fingerprint(self.simulation.cells())? ^ u64::from(self.background_at(now).0);
-            if let Some(earlier) = self.seen.insert(print, now)
+            let hash = fingerprint(self.simulation.cells())? ^ u64::from(self.background_at(now).0);
+            if let Some(earlier) = self.seen.insert(hash, now)
                 && let Some(settled) = self.confirm(earlier)?
             {
                 return Ok(Some(settled));
@@ -177,7 +186,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
         Ok(())
     }
 
-    fn mark(&mut self) -> Result<TimedSnapshot> {
+    fn snapshot(&mut self) -> Result<TimedSnapshot> {
         Ok((self.now, self.simulation.snapshot()?))
     }
 
@@ -199,7 +208,7 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
     /// Goes to the first repeat, given an earlier time with this fingerprint. If they matched by
     /// chance, or if a signal comes, the world is put back to where the watchers last saw it.
     fn confirm(&mut self, earlier: u64) -> Result<Option<Settled>> {
-        let start = self.mark()?;
+        let start = self.snapshot()?;
         let settled = self.period_dividing(&start, start.0 - earlier).and_then(|period| {
             let Some(period) = period else { return Ok(None) };
             let since = self.first_to_recur(soonest_start(earlier, start.0), earlier, period)?;
@@ -230,33 +239,37 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
         self.simulation.restart()?;
         self.now = 0;
         self.step_unwatched(low)?;
-        let mut early = self.mark()?;
+        let mut early = self.snapshot()?;
         self.step_unwatched(low + period - 1)?;
         // One generation short of a period later, so that the search can end with a single step.
-        let mut late = self.mark()?;
+        let mut late = self.snapshot()?;
         while low < high {
             let middle = low.midpoint(high);
-            self.return_to(&early).and_then(|()| self.step_unwatched(middle))?;
-            let candidate = self.mark()?;
-            self.return_to(&late).and_then(|()| self.step_unwatched(middle + period))?;
+            self.return_to(&early)?;
+            self.step_unwatched(middle)?;
+            let candidate = self.snapshot()?;
+            self.return_to(&late)?;
+            self.step_unwatched(middle + period)?;
             if self.repeats(&candidate)? {
                 high = middle;
             } else {
-                (low, early) = (middle + 1, candidate);
-                late = self.mark()?;
+                low = middle + 1;
+                early = candidate;
+                late = self.snapshot()?;
             }
         }
-        self.return_to(&late).and_then(|()| self.step_unwatched(low + period)).map(|()| low)
+        self.return_to(&late)?;
+        self.step_unwatched(low + period)?;
+        Ok(low)
     }
 }
 
-/// The times at which runs of single generations begin.
-fn single_runs() -> impl Iterator<Item = u64> {
-    std::iter::successors(Some(FIRST_SINGLES), |start| start.checked_mul(4))
+fn dense_run_starts() -> impl Iterator<Item = u64> {
+    std::iter::successors(Some(FIRST_DENSE_RUN), |start| start.checked_mul(4))
 }
 
-fn is_single(time: u64) -> bool {
-    single_runs().take_while(|&start| start <= time).any(|start| time - start < STRIDE)
+fn is_in_a_dense_run(time: u64) -> bool {
+    dense_run_starts().take_while(|&start| start <= time).any(|start| time - start < STRIDE)
 }
 
 /// A lower bound on when the cycle began, given the first two fingerprints to match. Had it begun
@@ -265,7 +278,7 @@ fn soonest_start(earlier: u64, later: u64) -> u64 {
     if earlier.is_multiple_of(STRIDE) && later.is_multiple_of(STRIDE) {
         return earlier.saturating_sub(STRIDE);
     }
-    single_runs()
+    dense_run_starts()
         .take_while(|&start| start <= earlier.saturating_sub(2 * STRIDE))
         .last()
         .unwrap_or(0)

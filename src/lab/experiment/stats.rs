@@ -2,113 +2,19 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
-use std::str::FromStr;
-
-use num_bigint::BigUint;
 
 use super::lock::Lock;
 use super::stats_file::{Resumption, Sample, StatsFile};
+use super::stats_plan::{Every, StatsPlan};
 use super::{Chart, Watcher};
-use crate::engine::WorldSpec;
 use crate::simulation::Simulation;
-use crate::util::error::refuse;
-use crate::util::remedy::Remedy;
 use crate::util::{atomic_file, format};
 use crate::{Count, Error, Result};
 
 /// The most points in a plot. Past that, every other one is dropped.
 const MAX_POINTS: usize = 4096;
-
-/// Which generations get a row, beside the first and the last.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Every {
-    /// Of a number from 1 up.
-    Multiple(Count),
-    /// Ten rows for each power of ten.
-    Log,
-}
-
-impl Every {
-    fn after(&self, generation: &Count) -> Count {
-        match self {
-            Self::Multiple(step) => Count((&generation.0 / &step.0 + 1u8) * &step.0),
-            Self::Log => {
-                // Past 1e19, the rows of the decade before that are repeated with more zeros.
-                let row = |tenth: u32| {
-                    let zeros = (tenth / 10).saturating_sub(18);
-                    Count(
-                        Count::rounded(10f64.powf(f64::from(tenth - 10 * zeros) / 10.0)).0
-                            * BigUint::from(10u8).pow(zeros),
-                    )
-                };
-                let decade = generation.to_string().len() as u32 - 1;
-                (10 * decade..)
-                    .map(row)
-                    .find(|row| row > generation)
-                    .expect("the rows grow for ever")
-            }
-        }
-    }
-}
-
-impl FromStr for Every {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.parse().ok().filter(|step: &Count| !step.is_zero()) {
-            Some(step) => Ok(Self::Multiple(step)),
-            None if text.eq_ignore_ascii_case("log") => Ok(Self::Log),
-            None => refuse!("write a number of generations from 1 up, or log"),
-        }
-    }
-}
-
-/// What is to be logged, and where.
-#[derive(Clone, Debug)]
-pub struct StatsPlan {
-    pub csv: Option<PathBuf>,
-    pub plot: Option<PathBuf>,
-    pub every: Every,
-    pub turnover: bool,
-    /// Whether the run has other outputs, and so continues after a broken pipe.
-    pub ignores_broken_pipe: bool,
-    pub warn: fn(String),
-}
-
-impl StatsPlan {
-    /// The rows' path, if they go to a plain file.
-    pub fn file(&self) -> Option<&Path> {
-        self.csv.as_deref().filter(|path| path.as_os_str() != "-" && !atomic_file::is_stream(path))
-    }
-
-    /// Whether rows that were logged can be removed again.
-    pub fn can_be_truncated(&self) -> bool {
-        self.csv.is_none() || self.file().is_some()
-    }
-
-    /// Refuses a run on the plane whose rows could never all be written, or be plotted.
-    pub fn check(&self, world: WorldSpec, first: &Count, generations: &Count) -> Result<()> {
-        match &self.every {
-            Every::Multiple(step) if world.is_plane() && (&generations.0 / &step.0).bits() > 40 => {
-                Err(Error::Limit("the statistics would be past the limit of 2^40 rows".into())
-                    .with_remedy(Remedy::FewerRows))
-            }
-            _ if self.plot.is_some() && (first + generations).0.bits() > 480 => {
-                Err(Error::Limit("a plot is limited to generations below 2^480".into()))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn header(&self) -> String {
-        format!(
-            "generation,population,density{}",
-            if self.turnover { ",births,deaths" } else { "" }
-        )
-    }
-}
 
 /// The latest row, which a checkpoint records to recognise its run's file on resuming.
 pub type LastRow = Rc<RefCell<Option<Sample>>>;
@@ -124,10 +30,10 @@ pub struct Stats {
     plan: StatsPlan,
     out: Destination,
     _lock: Option<Lock>,
-    /// Whether the run was resumed without its earlier rows, so that the plot is incomplete.
-    is_resumed: bool,
+    /// Whether the run was resumed without its earlier rows. The plot is then incomplete.
+    lacks_earlier_rows: bool,
     last_row: LastRow,
-    /// The plane has none, and so no density.
+    /// The world's cells. The plane has no area, and so no density.
     area: Option<f64>,
 
     /// The generations of the next row, of the run's start and end, and of the latest row.
@@ -135,7 +41,7 @@ pub struct Stats {
     first: Count,
     last: Count,
     logged: Option<Count>,
-    /// Every `stride`th of the `rows` so far.
+    /// The points to plot: every `stride`th of the `rows` so far.
     points: Vec<Sample>,
     stride: u64,
     rows: u64,
@@ -152,7 +58,7 @@ impl Stats {
         let first = simulation.exact_generation().clone();
         let mut stats = Self {
             _lock: plan.file().map(|path| Lock::take(path, "statistics")).transpose()?,
-            is_resumed: false,
+            lacks_earlier_rows: false,
             plan,
             out: Destination::Nowhere,
             last_row,
@@ -171,8 +77,8 @@ impl Stats {
             last_row: goal.last_row(),
             records_rows: goal.run.is_some(),
         });
-        stats.out = stats.open(resumption.as_ref()).map_err(|error| stats.failed(error))?;
-        stats.is_resumed = resumption.is_some() && stats.logged.is_none();
+        stats.out = stats.open(resumption.as_ref()).map_err(|error| stats.write_error(error))?;
+        stats.lacks_earlier_rows = resumption.is_some() && stats.logged.is_none();
         if let Some((path, logged)) = stats.plan.file().zip(stats.logged.as_ref())
             && stats.plan.every.after(logged) < first
         {
@@ -218,19 +124,21 @@ impl Stats {
                 self.out = Destination::Nowhere;
                 Ok(())
             }
-            written => written.map_err(|error| self.failed(error)),
+            written => written.map_err(|error| self.write_error(error)),
         }
     }
 
+    /// Records a row that is in the output, for the plot and for checkpoints.
     fn remember(&mut self, row: Sample) {
         if self.rows.is_multiple_of(self.stride) {
             self.points.push(row.clone());
         }
         if self.points.len() > MAX_POINTS {
-            (self.points, self.stride) =
-                (self.points.iter().cloned().step_by(2).collect(), 2 * self.stride);
+            self.points = self.points.iter().cloned().step_by(2).collect();
+            self.stride *= 2;
         }
-        (self.rows, self.logged) = (self.rows + 1, Some(row[0].clone()));
+        self.rows += 1;
+        self.logged = Some(row[0].clone());
         if self.plan.file().is_some() {
             self.last_row.replace(Some(row));
         }
@@ -245,7 +153,7 @@ impl Stats {
             if let Destination::File(file) = &mut self.out {
                 let last_row = file
                     .cut_after(&self.plan.header(), generation)
-                    .map_err(|error| self.failed(error))?;
+                    .map_err(|error| self.write_error(error))?;
                 self.last_row.replace(last_row.clone());
                 self.logged = last_row.map(|[at, _]| at);
             }
@@ -259,7 +167,7 @@ impl Stats {
         }
     }
 
-    fn failed(&self, error: impl Into<Error>) -> Error {
+    fn write_error(&self, error: impl Into<Error>) -> Error {
         Error::writing(self.plan.csv.as_deref().unwrap_or("-".as_ref()), error)
     }
 }
@@ -279,8 +187,8 @@ impl Watcher for Stats {
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (generation, population) =
-            (simulation.exact_generation().clone(), simulation.cells().exact_population()?);
+        let generation = simulation.exact_generation().clone();
+        let population = simulation.cells().exact_population()?;
         let turnover = match self.plan.turnover {
             true if generation > self.first => {
                 let turnover = simulation.cells().turnover()?;
@@ -305,7 +213,7 @@ impl Watcher for Stats {
             }
         }
         let Some(path) = &self.plan.plot else { return Ok(()) };
-        if (!is_complete || self.is_resumed)
+        if (!is_complete || self.lacks_earlier_rows)
             && let Some(aside) = atomic_file::move_aside(path)?
         {
             (self.plan.warn)(atomic_file::kept_as(path, &aside));
@@ -340,8 +248,10 @@ impl Watcher for Stats {
 /// However the run ends, the user is told of an earlier file that is still kept.
 impl Drop for Stats {
     fn drop(&mut self) {
-        if let Destination::File(file) = &self.out {
-            file.note().into_iter().for_each(self.plan.warn);
+        if let Destination::File(file) = &self.out
+            && let Some(note) = file.note()
+        {
+            (self.plan.warn)(note);
         }
     }
 }

@@ -27,8 +27,13 @@ pub struct Resumption {
 pub struct StatsFile {
     rows: RowFile,
     path: PathBuf,
-    /// The earlier file's backup.
-    earlier: Option<(PathBuf, Superseded)>,
+    backup: Option<Backup>,
+}
+
+/// The file that was at the path before this run.
+struct Backup {
+    path: PathBuf,
+    superseded: Superseded,
 }
 
 /// When a backup is deleted.
@@ -63,7 +68,7 @@ impl StatsFile {
         Ok(Self {
             rows,
             path: path.into(),
-            earlier: earlier.map(|earlier| (earlier, Superseded::OnCompletion)),
+            backup: earlier.map(|path| Backup { path, superseded: Superseded::OnCompletion }),
         })
     }
 
@@ -74,12 +79,12 @@ impl StatsFile {
         from: &Resumption,
         mut keep: impl FnMut(Sample),
     ) -> Result<Self> {
-        let mut file = Self { rows: RowFile::open(path)?, path: path.into(), earlier: None };
+        let mut file = Self { rows: RowFile::open(path)?, path: path.into(), backup: None };
         let [generation, _] = &from.present;
         let (mut latest, mut has_last_row) = (None, false);
         let scan = file.scan(header, generation, |row| {
-            (latest, has_last_row) =
-                (Some(row.clone()), has_last_row || Some(&row) == from.last_row.as_ref());
+            latest = Some(row.clone());
+            has_last_row |= Some(&row) == from.last_row.as_ref();
             keep(row);
         })?;
         let name = format::path(path);
@@ -88,6 +93,7 @@ impl StatsFile {
                 "{name} has other columns than this run's, and is left as it is; name another file"
             );
         }
+        // `None` if there is no way to tell.
         let is_ours = match latest {
             None if scan.last.is_none() => Some(true),
             Some(row) if row[0] == *generation => Some(row == from.present),
@@ -107,7 +113,7 @@ impl StatsFile {
             scan.last.clone().filter(|last| last > generation).map(Superseded::AtGeneration)
         };
         if let Some(superseded) = superseded {
-            file.earlier = atomic_file::copy_aside(path)?.map(|earlier| (earlier, superseded));
+            file.backup = atomic_file::copy_aside(path)?.map(|path| Backup { path, superseded });
         }
         file.cut(&scan)?;
         Ok(file)
@@ -121,8 +127,9 @@ impl StatsFile {
         mut keep: impl FnMut(Sample),
     ) -> io::Result<Scan> {
         self.rows.file.rewind()?;
-        let (mut reader, mut line, mut scan) =
-            (BufReader::new(&self.rows.file), Vec::new(), Scan::default());
+        let mut reader = BufReader::new(&self.rows.file);
+        let mut line = Vec::new();
+        let mut scan = Scan::default();
         let columns = header.split(',').count();
         let mut is_wanted = true;
         while reader.read_until(b'\n', &mut line)? > 0 {
@@ -139,13 +146,17 @@ impl StatsFile {
                 && let [Ok(at), Ok(population)] =
                     [0, 1].map(|field| fields[field].parse().map(Count))
             {
-                (scan.last, is_wanted) = (Some(at.clone()), is_wanted && at <= *generation);
-                is_wanted.then(|| keep([at, population]));
+                scan.last = Some(at.clone());
+                is_wanted &= at <= *generation;
+                if is_wanted {
+                    keep([at, population]);
+                }
             } else {
                 is_wanted = false;
             }
             if is_wanted {
-                (scan.kept, scan.is_ended) = (scan.kept + line.len() as u64, line.ends_with(b"\n"));
+                scan.kept += line.len() as u64;
+                scan.is_ended = line.ends_with(b"\n");
             }
             line.clear();
         }
@@ -166,19 +177,25 @@ impl StatsFile {
 
     pub fn append(&mut self, generation: &Count, row: &str) -> io::Result<()> {
         self.rows.append(row)?;
-        let is_superseded = |(_, when): &mut (_, Superseded)| matches!(when, Superseded::AtGeneration(from) if generation >= from);
-        self.earlier.take_if(is_superseded).map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
+        self.delete_backup_if(
+            |when| matches!(when, Superseded::AtGeneration(from) if generation >= from),
+        )
     }
 
     /// Deletes the backup that was waiting for the run to complete.
     pub fn complete(&mut self) -> io::Result<()> {
-        self.earlier
-            .take_if(|(_, when)| *when == Superseded::OnCompletion)
-            .map_or(Ok(()), |(earlier, _)| fs::remove_file(earlier))
+        self.delete_backup_if(|when| *when == Superseded::OnCompletion)
+    }
+
+    fn delete_backup_if(&mut self, is_due: impl FnOnce(&Superseded) -> bool) -> io::Result<()> {
+        match self.backup.take_if(|backup| is_due(&backup.superseded)) {
+            Some(backup) => fs::remove_file(backup.path),
+            None => Ok(()),
+        }
     }
 
     /// A note on the earlier file, if that is still kept.
     pub fn note(&self) -> Option<String> {
-        self.earlier.as_ref().map(|(earlier, _)| atomic_file::kept_as(&self.path, earlier))
+        self.backup.as_ref().map(|backup| atomic_file::kept_as(&self.path, &backup.path))
     }
 }

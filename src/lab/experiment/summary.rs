@@ -46,7 +46,9 @@ impl Summary {
                 rows.iter().filter_map(|(_, results)| Some(results.stable_since? as f64)).collect();
             let (final_density_mean, final_density_stderr) = mean_and_stderr(&densities);
             let (stable_since_mean, stable_since_stderr) = mean_and_stderr(&times);
-            let (settings, runs, settled) = (&rows[0].0, rows.len(), times.len());
+            let settings = &rows[0].0;
+            let runs = rows.len();
+            let settled = times.len();
             Group {
                 width: settings.width,
                 height: settings.height,
@@ -103,10 +105,15 @@ impl Summary {
                 _ => series.push((name, vec![point])),
             }
         }
-        series.iter_mut().for_each(|(_, points)| points.sort_by(|a, b| a[0].total_cmp(&b[0])));
-        let subject = if let [(name, _)] = &series[..] { format!("{name}: m") } else { "M".into() };
+        for (_, points) in &mut series {
+            points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        }
+        let title = match &series[..] {
+            [(name, _)] => format!("{name}: mean and standard error of {} soups", first.runs),
+            _ => format!("Mean and standard error of {} soups", first.runs),
+        };
         Chart {
-            title: format!("{subject}ean and standard error of {} soups", first.runs),
+            title,
             axes: [if by_size { "width" } else { "first density" }, "final density"],
             is_logarithmic: by_size,
             series,
@@ -129,7 +136,7 @@ impl fmt::Display for Summary {
             "{:12} {:rules$} {:>8} {:>6}  final density{more}",
             "size", "rule", "density", "runs"
         )?;
-        self.0.iter().try_for_each(|group| {
+        for group in &self.0 {
             let Group { rule, density, runs, settled, .. } = group;
             let size = format!("{}x{}", group.width, group.height);
             write!(
@@ -144,7 +151,8 @@ impl fmt::Display for Summary {
                     shown(group.stable_since_mean, group.stable_since_stderr, 0)
                 )?;
             }
-            writeln!(f)
-        })
+            writeln!(f)?;
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use super::sweep_csv::{Results, SweepCsv, SweepRow, SweepSettings};
+use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
 use super::{Runner, Stability};
 use crate::analysis::Census;
 use crate::engine::{EngineKind, EngineSelector};
@@ -19,7 +19,7 @@ use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
 
 /// Worlds of up to this many cells run one to a core.
-const SMALL: u64 = 1 << 22;
+const SMALL_AREA: u64 = 1 << 22;
 const MAX_RUNS: u128 = 1_000_000;
 
 /// Every combination of some settings.
@@ -71,21 +71,24 @@ impl Sweep {
         }
         for rule in &self.rules {
             let rule = rule.with_max_age(self.common.max_age)?;
-            self.census.then(|| Census::check(rule)).transpose()?;
+            if self.census {
+                Census::check(rule)?;
+            }
         }
         Ok(runs as usize)
     }
 
-    /// The seed varies fastest, and then the density.
+    /// The settings of the run with this number. The seed varies fastest, and then the density.
     fn run_at(&self, mut number: usize) -> (Setup, SweepSettings) {
         let mut pick = |count: usize| {
             let index = number % count;
             number /= count;
             index
         };
-        let (seed, density) =
-            (self.seeds[pick(self.seeds.len())], self.densities[pick(self.densities.len())]);
-        let (size, rule) = (self.sizes[pick(self.sizes.len())], self.rules[pick(self.rules.len())]);
+        let seed = self.seeds[pick(self.seeds.len())];
+        let density = self.densities[pick(self.densities.len())];
+        let size = self.sizes[pick(self.sizes.len())];
+        let rule = self.rules[pick(self.rules.len())];
         let settings = SweepSettings {
             width: size.width(),
             height: size.height(),
@@ -108,11 +111,12 @@ impl Sweep {
     pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<SweepResults> {
         let runs = self.check()?;
         let mut selector = self.common.selector();
-        selector.small_area = SMALL;
-        for (&size, &rule) in
-            self.sizes.iter().flat_map(|size| self.rules.iter().map(move |rule| (size, rule)))
-        {
-            selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
+        selector.small_area = SMALL_AREA;
+        // A world that is too large is refused before any run is made.
+        for &size in &self.sizes {
+            for &rule in &self.rules {
+                selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
+            }
         }
         let (mut file, mut done) = match path {
             Some(path) => SweepCsv::open(path).map(|(file, done)| (Some(file), done))?,
@@ -124,45 +128,56 @@ impl Sweep {
         let mut censuses =
             vec![Census::default(); if self.census { runs / self.seeds.len() } else { 0 }];
         let (small, large): (Vec<_>, Vec<_>) = missing.partition(|&number| {
-            let is_small = self.run_at(number).0.size.is_some_and(|size| size.area() <= SMALL);
+            let is_small = self.run_at(number).0.size.is_some_and(|size| size.area() <= SMALL_AREA);
             is_small
                 && self.common.engine.kind != EngineKind::Gpu
                 && self.common.engine.adapters.is_empty()
         });
-        let (mut count, mut updates) = ((runs - small.len() - large.len()) as u64, 0.0);
+        let mut count = (runs - small.len() - large.len()) as u64;
+        let mut updates = 0.0;
         progress(count);
 
         let interrupt = Interrupt::catch()?;
         for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
-            self.run_parallel(&numbers, &selector, workers, &interrupt, |number, FinishedRun { row, census, stepped }| {
-                file.as_mut().filter(|_| rows[number].is_none()).map_or(Ok(()), |file| file.append(&row))?;
+            let record = |number: usize, FinishedRun { row, census, stepped }| {
+                if let Some(file) = &mut file
+                    && rows[number].is_none()
+                {
+                    file.append(&row)?;
+                }
                 if let Some(census) = census {
                     let sum = &mut censuses[number / self.seeds.len()];
                     *sum = Census::sum([std::mem::take(sum), census]);
                 }
                 updates += f64::from(row.0.width) * f64::from(row.0.height) * stepped as f64;
-                (rows[number], count) = (Some(row), count + 1);
+                rows[number] = Some(row);
+                count += 1;
                 progress(count);
                 Ok(())
-            })
-            .map_err(|error| match error {
-                Error::Interrupted(_) if path.is_some() && !self.census => Error::Interrupted(format!("stopped by a signal after {count} of {runs} runs; the same command goes on from there")),
-                other => other,
-            })?;
+            };
+            match self.run_parallel(&numbers, &selector, workers, &interrupt, record) {
+                Err(Error::Interrupted(_)) if path.is_some() && !self.census => {
+                    return Err(Error::Interrupted(format!(
+                        "stopped by a signal after {count} of {runs} runs; the same command goes on from there"
+                    )));
+                }
+                result => result?,
+            }
         }
         Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates })
     }
 
-    /// Does these runs on `workers` threads, which share the cores.
+    /// Does these runs on `workers` threads, which share the cores. `record` is called on this thread.
     fn run_parallel(
         &self,
         numbers: &[usize],
         selector: &EngineSelector,
         workers: usize,
         interrupt: &Interrupt,
-        mut take: impl FnMut(usize, FinishedRun) -> Result<()>,
+        mut record: impl FnMut(usize, FinishedRun) -> Result<()>,
     ) -> Result<()> {
-        let (next, (sender, ended)) = (&AtomicUsize::new(0), mpsc::channel());
+        let next = &AtomicUsize::new(0);
+        let (sender, ended) = mpsc::channel();
         let cores = rayon::current_num_threads() / workers;
         thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, workers) {
@@ -173,17 +188,18 @@ impl Sweep {
                 scope.spawn(move || {
                     pool.install(|| {
                         while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed))
-                            && sender
-                                .send((number, self.run_one(number, selector, interrupt)))
-                                .is_ok()
-                            && !interrupt.is_requested()
-                        {}
+                        {
+                            let run = self.run_one(number, selector, interrupt);
+                            if sender.send((number, run)).is_err() || interrupt.is_requested() {
+                                break;
+                            }
+                        }
                     })
                 });
             }
             let mut left = numbers.len();
-            for (number, made) in ended {
-                made.and_then(|run| take(number, run))?;
+            for (number, run) in ended {
+                record(number, run?)?;
                 left -= 1;
             }
             if left == 0 { Ok(()) } else { Err(Error::Interrupted("stopped by a signal".into())) }
@@ -204,7 +220,7 @@ impl Sweep {
             None => runner.step(&mut life, self.generations).map(|()| None)?,
         };
         let (size, tally) = (life.size(), life.cells().tally()?);
-        let results = Results {
+        let results = RunResults {
             generation: life.generation(),
             population: tally.population,
             final_density: tally.population as f64 / size.area() as f64,

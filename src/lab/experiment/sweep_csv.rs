@@ -29,8 +29,9 @@ pub struct SweepSettings {
     pub until_stable: Option<String>,
 }
 
+/// A run's outputs, which are the last columns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Results {
+pub struct RunResults {
     pub generation: u64,
     pub population: u64,
     pub final_density: f64,
@@ -40,9 +41,10 @@ pub struct Results {
     pub seconds: f64,
 }
 
-pub type SweepRow = (SweepSettings, Results);
+pub type SweepRow = (SweepSettings, RunResults);
 
 impl SweepSettings {
+    /// Identifies the run among those in a file.
     pub fn key(&self) -> String {
         format!("{self:?}")
     }
@@ -58,7 +60,8 @@ impl SweepCsv {
     /// Opens or creates the file, and returns its rows. An incomplete last row is dropped.
     pub fn open(path: &Path) -> Result<(Self, HashMap<String, SweepRow>)> {
         atomic_file::check(path)?;
-        let (name, mut text) = (format::path(path), Vec::new());
+        let name = format::path(path);
+        let mut text = Vec::new();
         if atomic_file::is_stream(path) {
             refuse!("a sweep reads its rows back, and {name} is no plain file");
         }
@@ -70,6 +73,7 @@ impl SweepCsv {
         let whole = &text[..memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)];
         let mut reader = csv::Reader::from_reader(whole);
         let is_ours = reader.headers().is_ok_and(|names| names.iter().eq(HEADER.split(',')));
+        // An empty file, or one that was cut off within its header, is started again.
         if !is_ours && !HEADER.as_bytes().starts_with(&text) {
             refuse!("{name} is not a sweep's file, and is left as it is; name another");
         }

@@ -1,5 +1,4 @@
-//! Checks an adapter against the CPU: every kernel, the drawing, and
-//! the balls.
+//! Checks an adapter against the CPU: every kernel, the drawing, and the balls.
 
 use rayon::prelude::*;
 
@@ -159,7 +158,12 @@ fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) 
         ("the count of births and deaths", engine.turnover()? == checker.turnover()?),
         ("a block's count", engine.count_blocks(blocks)? == checker.count_blocks(blocks)?),
     ];
-    counts.iter().find(|(_, agrees)| !agrees).map_or(Ok(()), |(what, _)| differs(what, generation))
+    for (what, agrees) in counts {
+        if !agrees {
+            return differs(what, generation);
+        }
+    }
+    Ok(())
 }
 
 /// Close up, every pixel must show its cell. From afar, those over a soup must be lit, and those
@@ -174,7 +178,8 @@ fn check_drawing(gpu: &Gpu) -> Finding {
         engine.fill_random(&Soup::new(world.size, Fill::Density(0.5), 1)?)?;
         engine.write(&Cells::new(Rect { left: 0, width: grid.right(), ..grid }, 1))?;
     }
-    let (cells, palette) = (checker.read(grid)?, Palette::DARK);
+    let cells = checker.read(grid)?;
+    let palette = Palette::DARK;
     let mut renderer = renderer_for(&engine, Some(gpu));
     let zooms = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
     for pixels_a_cell in zooms {
@@ -212,10 +217,13 @@ fn check_balls(gpu: &Gpu) -> Finding {
     for collisions in [Collisions::default(), Collisions::Elastic] {
         let settings =
             balls::BallSettings { count: 400, size, collisions, seed: 1, ..Default::default() };
-        let (mut sim, mut check) = (BallSim::new(gpu, &settings)?, balls::Check::default());
+        let mut sim = BallSim::new(gpu, &settings)?;
+        let mut check = balls::Check::default();
         for _ in 0..STEPS {
             check.step(&mut sim)?;
-            check.fault.take().map_or(Ok(()), wrong)?;
+            if let Some(fault) = check.fault.take() {
+                return wrong(fault);
+            }
         }
         let pixels = BallPictures::new(&sim, size.rect(), 1.0, Tint::Speed)?.pixels(&sim)?;
         let pixel =

@@ -73,6 +73,7 @@ impl<'a> Evidence<'a> {
         Self { start, checker, folder: folder.map(tempfile::TempDir::keep) }
     }
 
+    /// Saves both states, and describes the cell `at` which they differ.
     pub fn record(
         &self,
         subject: &mut dyn CellReader,

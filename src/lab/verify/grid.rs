@@ -51,10 +51,13 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
 
     let (mut comparisons, mut patch_count) = (0, 0);
     let interval = (generations / 8).next_multiple_of(STRIDE).clamp(STRIDE, 16 * STRIDE);
-    let (first, mut done, mut span) = (simulation.generation(), 0, 0);
-    loop {
+    let first = simulation.generation();
+    // Each round steps `span` generations, and compares. The first round steps none.
+    let (mut done, mut span) = (0, 0);
+    let fault = loop {
         runner.step(simulation, span)?;
 
+        // The checker stops `tail` generations short, where the reference takes its patches from it.
         let tail = span.min(patches::depth(simulation.world(), STRIDE));
         other.step_reporting(span - tail, &mut |more| {
             (runner.progress)(&(first + done + more).into())
@@ -69,33 +72,35 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
             (runner.progress)(&(first + done + span - tail + more).into())
         })?;
 
-        (comparisons, patch_count) = (comparisons + 1, patch_count + patches.len() as u64);
-        let fault = if let Some(at) = first_difference(simulation.cells(), &mut *other)? {
-            Some(trace(simulation, checker, other, at, first + done)?)
-        } else if let Some((at, expected)) = patches::first_wrong(&patches, &mut *other)? {
-            Some(in_patch(simulation, other, at, expected)?)
-        } else if done + span < generations {
-            done += span;
-            span = interval.min(generations - done);
-            continue;
-        } else {
-            None
-        };
-        let mut compared = format!(
-            "every cell matches {} at {} generations, the first and last among them",
-            checker.name(),
-            format::grouped(comparisons)
-        );
-        if patch_count > 0 {
-            compared += &format!(
-                "; {} patches, at seams and at random, match {REFERENCE}",
-                format::grouped(patch_count)
-            );
+        comparisons += 1;
+        patch_count += patches.len() as u64;
+        if let Some(at) = first_difference(simulation.cells(), &mut *other)? {
+            break Some(trace(simulation, checker, other, at, first + done)?);
         }
-        return Ok(Verdict { compared, fault });
+        if let Some((at, expected)) = patches::first_wrong(&patches, &mut *other)? {
+            break Some(fault_in_patch(simulation, other, at, expected)?);
+        }
+        done += span;
+        if done >= generations {
+            break None;
+        }
+        span = interval.min(generations - done);
+    };
+    let mut compared = format!(
+        "every cell matches {} at {} generations, the first and last among them",
+        checker.name(),
+        format::grouped(comparisons)
+    );
+    if patch_count > 0 {
+        compared += &format!(
+            "; {} patches, at seams and at random, match {REFERENCE}",
+            format::grouped(patch_count)
+        );
     }
+    Ok(Verdict { compared, fault })
 }
 
+/// The reference, unless that would take too long beside a GPU. Checks that there is memory for it.
 fn choose_checker(simulation: &Simulation, generations: u64) -> Result<Checker> {
     let WorldSpec { size, rule, .. } = simulation.world();
     let is_long = size.area().saturating_mul(generations.max(16)) > REFERENCE_UPDATES;
@@ -182,7 +187,7 @@ fn trace(
 }
 
 /// Records a cell on which both engines agree with each other, and not with the reference.
-fn in_patch(
+fn fault_in_patch(
     simulation: &mut Simulation,
     mut other: Box<dyn Engine>,
     at: Point,

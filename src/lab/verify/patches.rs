@@ -9,7 +9,8 @@ use crate::grid::{Cell, Cells, Point, Rect};
 const SIDE: i64 = 64;
 const RANDOM_PATCHES: usize = 6;
 
-/// The most generations, of the `usual` number, for which a square can be predicted in good time.
+/// The generations that a square is predicted for: `usual` under a rule of range 1, fewer for a longer
+/// range, and one with twisted edges.
 pub fn depth(world: WorldSpec, usual: u64) -> u64 {
     if world.edges.is_twisted() { 1 } else { usual.div_ceil(world.rule.range().into()) }
 }

@@ -16,12 +16,12 @@ use crate::simulation::Simulation;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
-/// A checker may take this long, and so many times as long as the world itself.
+/// A checker is left behind once it has taken `ALLOWANCE` plus `SLOWDOWN` times the world's own time.
 const ALLOWANCE: Duration = Duration::from_secs(5);
 const SLOWDOWN: u32 = 20;
 /// About the most comparisons in a run. Each is at least twice as far from the start as the last.
 const COMPARISONS: u64 = 40;
-/// The generations before each comparison that the reference steps, in so many patches.
+/// Before each comparison, the reference steps `PATCHES` squares through the last `TAIL` generations.
 const TAIL: u64 = 32;
 const PATCHES: usize = 4;
 
@@ -39,7 +39,8 @@ struct Checker {
 type Prediction = (BigPoint, Cells);
 
 pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Result<Verdict> {
-    let (start, first) = (simulation.start().clone(), simulation.exact_generation().clone());
+    let start = simulation.start().clone();
+    let first = simulation.exact_generation().clone();
     let mut checkers = Vec::new();
     if simulation.rule().range_rule().is_some() {
         checkers.push(Checker::new(simulation, Method::Sparse, "a separate sparse engine")?);
@@ -49,13 +50,16 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
         }
         checkers.push(Checker::new(simulation, Method::Hashlife, "a separate hashlife engine")?);
     }
-    let (mut random, mut patches, mut fault) = (fastrand::Rng::with_seed(1), 0, None);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut patches = 0;
+    let mut fault = None;
     let stride = (last - &first).0.bits().div_ceil(COMPARISONS).max(1) as usize;
     let doublings = (6..).step_by(stride).map(|exponent| &first + &Count::power_of_two(exponent));
     let mut stops = vec![first.clone()];
-    stops.extend(
-        doublings.take_while(|stop| stop < last).chain((first < *last).then(|| last.clone())),
-    );
+    stops.extend(doublings.take_while(|stop| stop < last));
+    if first < *last {
+        stops.push(last.clone());
+    }
 
     for stop in stops {
         let span = &stop - simulation.exact_generation();
@@ -65,7 +69,10 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
         runner.step(simulation, tail)?;
         patches += predictions.len() as u64;
         fault = first_wrong(simulation, &predictions)?;
-        for checker in checkers.iter_mut().filter(|_| fault.is_none()).collect::<Vec<_>>() {
+        if fault.is_some() {
+            break;
+        }
+        for checker in &mut checkers {
             let Some(engine) = checker.catch_up(&stop, runner)? else { continue };
             let difference = simulation
                 .cells()
@@ -86,10 +93,9 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
     }
     let mut compared =
         Vec::from_iter(checkers.iter().filter(|checker| checker.matches > 0).map(Checker::summary));
-    compared.extend(
-        (patches > 0)
-            .then(|| format!("{} patches at random match {REFERENCE}", format::grouped(patches))),
-    );
+    if patches > 0 {
+        compared.push(format!("{} patches at random match {REFERENCE}", format::grouped(patches)));
+    }
     Ok(Verdict { compared: compared.join("; "), fault })
 }
 
@@ -105,7 +111,8 @@ impl Checker {
     /// Its engine at a later generation, unless that takes too long or too much memory. One
     /// generation comes first, so that its steps are not those that the world took.
     fn catch_up(&mut self, stop: &Count, runner: &Runner) -> Result<Option<&mut Box<dyn Engine>>> {
-        let (mut left, mut most) = (stop - &self.generation, Count::from(1));
+        let mut left = stop - &self.generation;
+        let mut most = Count::from(1);
         while let Some(engine) = self.engine.as_mut().filter(|_| !left.is_zero()) {
             if runner.interrupt.is_requested() {
                 return Err(Error::Interrupted(format!(
@@ -172,10 +179,13 @@ fn first_wrong(simulation: &mut Simulation, predictions: &[Prediction]) -> Resul
     let Some((place, cells, at)) = simulation.cells().plane().and_then(wrong_in) else {
         return Ok(None);
     };
-    let (start, generation) = (simulation.start().clone(), simulation.exact_generation().clone());
+    let start = simulation.start().clone();
+    let generation = simulation.exact_generation().clone();
     let mut expected = simulation.backend().engine(start.world)?;
     expected.restore(&simulation.snapshot()?)?;
-    expected.plane_mut().into_iter().for_each(|tree| tree.write(place, cells));
+    if let Some(tree) = expected.plane_mut() {
+        tree.write(place, cells);
+    }
     Evidence::new(&start, REFERENCE)
         .record(simulation.cells(), &mut *expected, generation, place.plus(at))
         .map(Some)
