@@ -65,6 +65,9 @@ class World:
     does, from the top-left cell. On the plane the numbers are coordinates, which may be negative.
     """
 
+    # A pickle names the class, and must not depend on this file's name.
+    __module__ = "teralife"
+
     def __init__(
         self, pattern: str | bytes | os.PathLike[str] | None = None, **settings: Unpack[Settings]
     ) -> None:

@@ -12,6 +12,7 @@ use super::sparse_pattern::foreground;
 use super::splitter::{Effort, Splitter};
 use crate::engine::{CellReader, WorldSpec};
 use crate::grid::{BigPoint, Blocks, Edges, Point, Rect, Region};
+use crate::pattern::apgcode;
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::format;
@@ -234,7 +235,7 @@ impl fmt::Display for Census {
                 f,
                 "{:10}  {share:5.2}%  {:23}{}",
                 object.count,
-                object.name.unwrap_or(""),
+                object.name.map_or_else(|| apgcode::kind(&object.apgcode), String::from),
                 object.apgcode
             )?;
         }

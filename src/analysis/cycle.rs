@@ -126,13 +126,13 @@ impl Cycle {
         if !rule.has_apgcodes() || bounds.width.max(bounds.height) > MAX_APGCODE_SIDE {
             return None;
         }
-        let ways = if rule.is_isotropic() { 8 } else { 1 };
+        let ways = if rule.has_grid_symmetries() { rule.grid_symmetries() } else { 1 };
         // A code is read back at generation 0, so it must be of a phase with that background.
         let phases = self.phases().filter(|phase| phase.is_full == rule.is_stored_complemented(0));
         let codes = phases.flat_map(|phase| {
             (0..ways).map(move |way| {
                 let turned =
-                    Vec::from_iter(phase.states().map(|(at, state)| (at.turned(way), state)));
+                    Vec::from_iter(phase.states().map(|(at, state)| (rule.turned(at, way), state)));
                 apgcode::encode(&turned, rule.states())
             })
         });

@@ -32,26 +32,31 @@ impl DisjointSets {
 
     /// Puts the items of each set together, in their order. Returns them, and where each set ends.
     pub fn sort<T: Copy>(mut self, items: &[T]) -> (Vec<T>, Vec<usize>) {
-        let mut ends = Vec::with_capacity(items.len() / 4);
+        // The sets are numbered in the order of their roots. A parent comes before its children, so
+        // it has been replaced by its set's number when they look at it.
+        let mut sizes = Vec::with_capacity(items.len() / 4);
         for number in 0..items.len() {
-            // An earlier number's parent has been replaced by its set's index.
-            self.0[number] = match self.0[number] {
-                parent if parent < number => self.0[parent],
-                _ => {
-                    ends.push(0);
-                    ends.len() - 1
-                }
-            };
-            ends[self.0[number]] += 1;
+            let parent = self.0[number];
+            if parent == number {
+                self.0[number] = sizes.len();
+                sizes.push(0);
+            } else {
+                self.0[number] = self.0[parent];
+            }
+            sizes[self.0[number]] += 1;
         }
+        // A counting sort: each set's cursor goes from its start to its end.
+        let mut cursors = sizes;
         let mut start = 0;
-        ends.iter_mut().for_each(|end| (*end, start) = (start, start + *end));
+        for cursor in &mut cursors {
+            start += std::mem::replace(cursor, start);
+        }
         let mut sorted = items.to_vec();
         for (&item, &set) in items.iter().zip(&self.0) {
-            sorted[ends[set]] = item;
-            ends[set] += 1;
+            sorted[cursors[set]] = item;
+            cursors[set] += 1;
         }
-        (sorted, ends)
+        (sorted, cursors)
     }
 
     /// The items of each set.

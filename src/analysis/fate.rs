@@ -8,8 +8,7 @@ use super::census::Counts;
 use super::cycle::speed;
 use super::object::{Object, ships_escape};
 use super::splitter::{Effort, Split, Splitter};
-use super::{Budget, End, Follower, Identity, ObjectCount, SparsePattern};
-use crate::engine::plane::SmallPlane;
+use super::{Budget, Follower, Identity, ObjectCount, RunEnd, SparsePattern};
 use crate::grid::Point;
 use crate::util::format;
 
@@ -17,6 +16,8 @@ use crate::util::format;
 const GENERATIONS: u64 = 1 << 17;
 /// Objects this near the cells that are active may be parts of a gun or a puffer.
 const NEAR: i64 = 100;
+/// In some phases a puffer's trail cannot be split, so this many are tried.
+const STARTS: u64 = 4;
 /// The most kinds of object in a sentence.
 const MAX_LISTED: usize = 8;
 
@@ -108,74 +109,85 @@ impl Fate {
 
     fn followed(pattern: &SparsePattern, generations: u64) -> Self {
         let population = (2 * pattern.population() as u64).max(1 << 19);
+        let mut budget =
+            Budget { generations, population, work: 64 * generations, ends_linear_growth: true };
         let mut follower = Follower::new(pattern.rule);
-        let end =
-            follower.follow(pattern, Budget { generations, population, work: 64 * generations });
+        let mut end = follower.follow(pattern, budget);
+        if matches!(end, RunEnd::GrowsLinearly { .. })
+            && has_far_collision(follower.split_after(pattern, 0))
+        {
+            budget.ends_linear_growth = false;
+            end = follower.follow(pattern, budget);
+        }
         let of_kind = |kind| Self { kind, ..Self::default() };
         let unproved = match end {
-            End::Settles(objects) => {
+            RunEnd::Settles(objects) => {
                 let (lifespan, population) = follower.lifespan(pattern, &objects);
                 return Self::settled(lifespan, population, &objects);
             }
             // After a period of its population, it may be mirrored or turned by a quarter.
-            End::GrowsLinearly { period } => (0..SmallPlane::PASS)
+            RunEnd::GrowsLinearly { period } => (0..STARTS)
                 .find_map(|start| Self::gun_or_puffer(&mut follower, pattern, start, 4 * period))
                 .unwrap_or(of_kind(FateKind::Grows)),
-            End::Unsettled if !follower.was_growing() => of_kind(FateKind::Unknown),
-            End::Unsettled | End::Explodes => of_kind(FateKind::Grows),
+            RunEnd::Unsettled if !follower.was_growing() => of_kind(FateKind::Unknown),
+            RunEnd::Unsettled | RunEnd::Explodes => of_kind(FateKind::Grows),
         };
         Self { observed: Some(follower.generation()), ..unproved }
     }
 
-    /// Finds the shortest divisor of `longest` after which the cells that are in no object have their
-    /// shape again, and the objects have gained their share. It looks from `start` generations on.
+    /// Finds the shortest divisor of `longest` after which the active cells have their shape again,
+    /// and the objects have gained their share. It looks from `start` generations on.
     fn gun_or_puffer(
         follower: &mut Follower,
         pattern: &SparsePattern,
         start: u64,
         longest: u64,
     ) -> Option<Self> {
-        let active = |split: &Split| {
-            let mut cells =
-                Vec::from_iter(split.others.iter().flat_map(SparsePattern::entries).copied());
-            cells.sort_unstable();
-            split.others.first().map(|other| other.with(cells))
-        };
         let first = follower.split_after(pattern, start);
-        let (first_active, before) = (active(&first)?, count(&first.objects));
-        // A ship that is going to hit something far away may yet change everything.
-        let near = first_active.bounds()?.grown(NEAR);
-        let far =
-            first.objects.into_iter().filter(|object| near.intersection(object.hull()).is_none());
-        if !ships_escape(&Vec::from_iter(far)) {
-            return None;
-        }
-        let gains = |later: &Split| {
+        let first_active = active_cells(&first)?;
+        let before = count(&first.objects);
+        let mut change_after = |period: u64| {
+            let later = follower.split_after(pattern, start + period);
+            let travel = active_cells(&later)?.travel_from(&first_active)?;
             let [leaves, emits] = count(&later.objects);
-            Some([leaves.without(&before[0])?, emits.without(&before[1])?])
+            Some((travel, [leaves.without(&before[0])?, emits.without(&before[1])?]))
         };
         let total = |gains: &[Counts; 2]| gains.iter().map(Counts::total).sum::<u64>();
-        let in_all = total(&gains(&follower.split_after(pattern, start + longest))?);
-        (1..=longest).filter(|period| in_all > 0 && longest.is_multiple_of(*period)).find_map(
-            |period| {
-                let later = follower.split_after(pattern, start + period);
-                let travel = active(&later)?.travel_from(&first_active)?;
-                let gains =
-                    gains(&later).filter(|gains| total(gains) * (longest / period) == in_all)?;
+        let in_all = total(&change_after(longest)?.1);
+        for period in (1..=longest).filter(|&period| in_all > 0 && longest.is_multiple_of(period)) {
+            if in_all.is_multiple_of(longest / period)
+                && let Some((travel, gains)) = change_after(period)
+                && total(&gains) * (longest / period) == in_all
+            {
                 let [leaves, emits] = gains.map(Counts::into_list);
                 let kind =
                     if travel == Point::default() { FateKind::Gun } else { FateKind::Puffer };
-                Some(Self {
+                return Some(Self {
                     kind,
                     period: Some(period),
                     speed: speed(travel, period),
                     emits,
                     leaves,
                     ..Self::default()
-                })
-            },
-        )
+                });
+            }
+        }
+        None
     }
+}
+
+/// The cells that are in no object, if there are any.
+fn active_cells(split: &Split) -> Option<SparsePattern> {
+    let mut cells = Vec::from_iter(split.others.iter().flat_map(SparsePattern::entries).copied());
+    cells.sort_unstable();
+    split.others.first().map(|other| other.with(cells))
+}
+
+/// Whether a ship is going to meet something, far from the active cells. That may change everything.
+fn has_far_collision(mut split: Split) -> bool {
+    let Some(active) = active_cells(&split).and_then(|cells| cells.bounds()) else { return false };
+    split.objects.retain(|object| active.grown(NEAR).intersection(object.hull()).is_none());
+    !ships_escape(&split.objects)
 }
 
 /// Counts the objects that stay, and the ships.
@@ -225,7 +237,8 @@ impl fmt::Display for Fate {
         match self.kind {
             FateKind::Settles => write!(
                 f,
-                "It settles at generation {lifespan}, with {}",
+                "It settles at generation {}, with {}",
+                format::grouped(lifespan),
                 format::counted(population, "cell")
             )?,
             FateKind::Gun => write!(f, "It becomes a gun of period {period}")?,

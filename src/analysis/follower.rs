@@ -25,9 +25,11 @@ pub struct Budget {
     pub population: u64,
     /// As [`SmallPlane::work`].
     pub work: u64,
+    /// Whether linear growth ends the run.
+    pub ends_linear_growth: bool,
 }
 
-pub enum End {
+pub enum RunEnd {
     Settles(Vec<Object>),
     /// Its population has long gained the same in each `period`.
     GrowsLinearly {
@@ -55,7 +57,7 @@ impl Follower {
         }
     }
 
-    pub fn follow(&mut self, start: &SparsePattern, budget: Budget) -> End {
+    pub fn follow(&mut self, start: &SparsePattern, budget: Budget) -> RunEnd {
         start.load_into(&mut self.plane);
         self.populations.clear();
         self.populations.push(self.plane.population());
@@ -67,7 +69,7 @@ impl Follower {
             self.plane.pass();
             let (population, passes) = (self.plane.population(), self.populations.len());
             if population > budget.population {
-                return End::Explodes;
+                return RunEnd::Explodes;
             }
             steady = if population == self.populations[passes - 1] { steady + 1 } else { 0 };
             self.populations.push(population);
@@ -79,10 +81,10 @@ impl Follower {
                 next_check += CHECK_PASSES.max(passes / 8);
                 match trend(&self.populations) {
                     Some((_, 0)) => effort = Some(Effort::of(passes as u64 / 2)),
-                    Some((lag, _)) => {
-                        return End::GrowsLinearly { period: lag as u64 * SmallPlane::PASS };
+                    Some((lag, _)) if budget.ends_linear_growth => {
+                        return RunEnd::GrowsLinearly { period: lag as u64 * SmallPlane::PASS };
                     }
-                    None => {}
+                    _ => {}
                 }
             }
             if let Some(effort) = effort
@@ -91,10 +93,10 @@ impl Follower {
                 && split.is_checked
                 && ships_escape(&split.objects)
             {
-                return End::Settles(split.objects);
+                return RunEnd::Settles(split.objects);
             }
         }
-        End::Unsettled
+        RunEnd::Unsettled
     }
 
     /// How far the last pattern was followed.

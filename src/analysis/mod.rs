@@ -21,7 +21,7 @@ mod tests;
 pub use census::{Census, ObjectCount};
 pub use cycle::{Cycle, Frames};
 pub use fate::{Fate, FateKind};
-pub use follower::{Budget, End, Follower};
+pub use follower::{Budget, Follower, RunEnd};
 pub use identification::Identification;
 pub use identify::{GENERATIONS, Identity, identify};
 pub use names::name;

@@ -7,7 +7,7 @@
 use super::blocks::{Block, each_block};
 use super::disjoint_sets::DisjointSets;
 use super::{Cycle, SparsePattern};
-use crate::rule::compass;
+use crate::rule::{Rule, compass};
 
 /// The objects in a cycle's first phase.
 pub fn separate(cycle: &Cycle) -> Vec<SparsePattern> {
@@ -30,7 +30,7 @@ fn join_for_a_period(cycle: &Cycle, sets: &mut DisjointSets) -> bool {
             if !lives && block.occupied.is_power_of_two() {
                 return;
             }
-            let (members, count) = members(&block, &labels, sets);
+            let (members, count) = members(&block, &phase.rule, &labels, sets);
             let members = &members[..count];
             let alone =
                 |set| members.iter().filter(|member| member.0 == set).map(|member| member.1).sum();
@@ -52,6 +52,7 @@ fn join_for_a_period(cycle: &Cycle, sets: &mut DisjointSets) -> bool {
 /// The set and the bit of each cell that has a say in what becomes of a block's centre, and their number.
 fn members(
     block: &Block,
+    rule: &Rule,
     labels: &[usize],
     sets: &mut DisjointSets,
 ) -> ([(usize, usize); 9], usize) {
@@ -62,7 +63,7 @@ fn members(
             labels[first..].iter().zip(bits.filter(|bit| block.occupied & bit != 0))
         {
             members[count] = (sets.root(label), bit);
-            count += usize::from(bit & (block.alive | compass::CENTRE) != 0);
+            count += usize::from(bit == compass::CENTRE || rule.neighbours(bit & block.alive) == 1);
         }
     }
     (members, count)

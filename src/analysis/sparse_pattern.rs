@@ -175,10 +175,11 @@ impl SparsePattern {
         self
     }
 
-    /// As [`Point::turned`].
+    /// As [`Rule::turned`].
     pub(super) fn turned(&self, way: u8) -> Self {
-        let mut cells =
-            Vec::from_iter(self.states().map(|(at, state)| (key(at.turned(way)), state)));
+        let mut cells = Vec::from_iter(
+            self.states().map(|(at, state)| (key(self.rule.turned(at, way)), state)),
+        );
         cells.sort_unstable();
         self.with(cells)
     }

@@ -132,14 +132,14 @@ impl Splitter {
         }
     }
 
-    /// Makes one piece of each set of linked ones, if it repeats or `must` be one. Says how many it made.
+    /// Makes one piece of each set of linked ones, if that repeats or it `keeps_failures`. Says how many it made.
     fn join(
         &mut self,
         pieces: &mut Pieces,
         links: &[[usize; 2]],
         pattern: &SparsePattern,
         effort: Effort,
-        must: bool,
+        keeps_failures: bool,
     ) -> usize {
         if links.is_empty() {
             return 0;
@@ -151,7 +151,7 @@ impl Splitter {
                 Vec::from_iter(set.iter().flat_map(|&piece| pieces.cells_of(piece)).copied());
             cells.sort_unstable();
             let objects = self.objects_in(pattern, &cells, effort.passes);
-            if objects.is_some() || (must && fits(&cells)) {
+            if objects.is_some() || (keeps_failures && fits(&cells)) {
                 set.into_iter().for_each(|piece| pieces.list[piece].cells = 0..0);
                 pieces.list.push(Piece {
                     cells: pieces.cells.len()..pieces.cells.len() + cells.len(),

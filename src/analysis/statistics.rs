@@ -49,7 +49,8 @@ impl Statistics {
                 [populations[0].min(phase.population()), populations[1].max(phase.population())];
             if generation < modulus
                 && cycle.period.is_multiple_of(generation)
-                && (0..8).any(|way| next.turned(way).travel_from(first).is_some())
+                && (0..rule.grid_symmetries())
+                    .any(|way| next.turned(way).travel_from(first).is_some())
             {
                 modulus = generation;
             }

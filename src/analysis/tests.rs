@@ -14,7 +14,8 @@ use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::{Count, testing};
 
-const BUDGET: Budget = Budget { generations: 4096, population: 2000, work: 1 << 14 };
+const BUDGET: Budget =
+    Budget { generations: 4096, population: 2000, work: 1 << 14, ends_linear_growth: true };
 
 fn sparse(name: &str) -> SparsePattern {
     Setup::new().pattern(name).sparse_pattern().unwrap()
@@ -112,7 +113,7 @@ fn a_soup_that_is_said_to_have_settled_stays_just_its_objects() {
         let rule = rule.parse().unwrap();
         let (mut follower, mut settled) = (Follower::new(rule), 0);
         for start in (0..25).map(|id| soup(rule, id)) {
-            let End::Settles(objects) = follower.follow(&start, BUDGET) else { continue };
+            let RunEnd::Settles(objects) = follower.follow(&start, BUDGET) else { continue };
             let later =
                 objects.iter().map(|object| object.cycle().first().after(600).shifted(object.at));
             let mut cells = Vec::from_iter(later.flat_map(|object| object.entries().to_vec()));
@@ -165,7 +166,7 @@ fn tlifes_common_p160_is_found_in_soups_and_counted_in_every_phase() {
     let rule = "B3/S2-i34q".parse().unwrap();
     let mut follower = Follower::new(rule);
     let found = (0..2000).find_map(|id| match follower.follow(&soup(rule, id), BUDGET) {
-        End::Settles(objects) => objects.into_iter().find(|object| object.cycle().period == 160),
+        RunEnd::Settles(objects) => objects.into_iter().find(|object| object.cycle().period == 160),
         _ => None,
     });
     let shape = found.unwrap().shape;
@@ -260,4 +261,25 @@ fn a_ship_works_in_just_the_rules_between_its_least_and_its_greatest() {
             "{rule}"
         );
     }
+}
+
+#[test]
+fn a_hexagonal_object_has_one_code_and_one_mod_in_every_orientation() {
+    let empty = SparsePattern::empty("B2/S34H".parse().unwrap(), &Count::ZERO).unwrap();
+    for neighbour in [Point { x: 1, y: 0 }, Point { x: 0, y: 1 }, Point { x: 1, y: 1 }] {
+        let found = Identification::of(&empty.with_live(vec![Point::default(), neighbour]), 2);
+        assert_eq!((found.apgcode.as_deref(), found.statistics.modulus), (Some("xp2_3"), Some(2)));
+    }
+}
+
+#[test]
+fn a_gun_whose_gliders_will_meet_something_far_away_is_followed_further() {
+    let gun = sparse("gosper-gun");
+    let block = sparse("block");
+    let glider = gun.after(3000).points().last().unwrap();
+    let mut cells =
+        [gun.entries(), block.shifted(glider.plus(Point { x: 800, y: 800 })).entries()].concat();
+    cells.sort_unstable();
+    let both = gun.with(cells);
+    assert!(Fate::of(&both, &identify(&both, 10), 0).observed.unwrap() > 8000);
 }

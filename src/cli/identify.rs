@@ -150,7 +150,8 @@ impl Identification {
                 "lifespan",
                 fate.lifespan.zip(fate.final_population).map(|(lifespan, cells)| {
                     format!(
-                        "{lifespan} generations, ending with {}",
+                        "{}, ending with {}",
+                        format::counted(lifespan, "generation"),
                         format::counted(cells, "cell")
                     )
                 }),

@@ -42,7 +42,7 @@ pub struct SearchFlags {
     #[arg(long, default_value = "C1", help = format!("One of {}", Symmetry::names()))]
     symmetry: Symmetry,
     /// A soup's id is this, and then its number from 0 [default: k_ and 12 random characters]
-    #[arg(long, value_name = "ROOT", value_parser = root)]
+    #[arg(long, value_name = "ROOT")]
     seed: Option<String>,
     /// Go on past 100 soups, even if the rule is explosive
     #[arg(long)]
@@ -61,15 +61,6 @@ pub struct SearchFlags {
     json: bool,
 }
 
-fn root(text: &str) -> Result<String> {
-    if !(1..=64).contains(&text.len())
-        || !text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
-    {
-        refuse!("a root is 1 to 64 letters, digits, '_', '-' or '.'");
-    }
-    Ok(text.into())
-}
-
 /// Runs the start of a batch, or all of it.
 type RunBatch<'a> = &'a mut dyn FnMut(&Search, &Batch, &Interrupt) -> Findings;
 
@@ -79,7 +70,7 @@ pub fn run(flags: SearchFlags) -> Result<Outcome> {
     if flags.mpi {
         return run_on_ranks(&flags, searcher);
     }
-    lead(&flags, search, &mut |search, batch, interrupt| {
+    run_and_report(&flags, search, &mut |search, batch, interrupt| {
         let start = Instant::now();
         searcher.search.root.clone_from(&search.root);
         searcher.run(batch, || interrupt.is_requested() || start.elapsed() > ROUND)
@@ -96,7 +87,7 @@ fn run_on_ranks(flags: &SearchFlags, mut searcher: Searcher) -> Result<Outcome> 
     let led = crate::engine::cluster::share_tasks(work, |ranks, run_all| {
         // The soups for each rank double until a round is long enough.
         let mut each = 16;
-        lead(flags, search, &mut |search, batch, _| {
+        run_and_report(flags, search, &mut |search, batch, _| {
             let (start, mut findings) = (Instant::now(), Findings::default());
             let size = (batch.soups.end - batch.soups.start).div_ceil(ranks as u64).min(each);
             let shares = batch.soups.clone().step_by(size as usize).take(ranks).map(|first| {
@@ -116,7 +107,7 @@ fn run_on_ranks(_: &SearchFlags, _: Searcher) -> Result<Outcome> {
     Err(super::output::built_without("mpi"))
 }
 
-fn lead(flags: &SearchFlags, mut search: Search, run_batch: RunBatch) -> Result<Outcome> {
+fn run_and_report(flags: &SearchFlags, mut search: Search, run_batch: RunBatch) -> Result<Outcome> {
     check_apart([&flags.checkpoint, &flags.report])?;
     if let Some(path) = &flags.report {
         if !path
@@ -129,18 +120,31 @@ fn lead(flags: &SearchFlags, mut search: Search, run_batch: RunBatch) -> Result<
     }
     let (file, mut findings) = open_checkpoint(flags, &mut search)?;
     let (earlier, clock) = (findings.soups, Instant::now());
-    let ended = find(flags, &search, &mut findings, file.as_ref(), run_batch);
+    let ended = run_soups(flags, &search, &mut findings, file.as_ref(), run_batch);
     let seconds = clock.elapsed().as_secs_f64();
-    let written =
-        ended.and_then(|()| write_results(flags, &SearchReport::new(&search, &findings)?));
-    match &file {
-        Some(file) if written.is_ok() && flags.checkpoint.is_none() => {
-            _ = std::fs::remove_file(&file.path)
-        }
-        Some(file) => file.save(&search, &findings)?,
-        None => {}
+    if let Some(file) = &file
+        && let Err(error) = file.save(&search, &findings)
+    {
+        note(format!("the checkpoint was not saved: {error}"));
     }
-    written?;
+    let report = SearchReport::new(&search, &findings)?;
+    if ended.is_err() && !flags.json {
+        // The interruption is what is to be said, even if this fails.
+        let _ = write!(io::stdout(), "{report}");
+    }
+    ended?;
+    if let Some(path) = &flags.report {
+        report.save_page(path)?;
+    }
+    if let Some(file) = file.filter(|_| flags.checkpoint.is_none()) {
+        // It may never have been saved.
+        let _ = std::fs::remove_file(&file.path);
+    }
+    if flags.json {
+        print_json(&report)?;
+    } else {
+        write!(io::stdout(), "{report}")?;
+    }
     if !flags.json && findings.soups > earlier {
         let rate = (findings.soups - earlier) as f64 / seconds;
         note(format!("{seconds:.1} s, at {} soups a second", format::grouped(rate.round() as u64)));
@@ -154,30 +158,31 @@ fn open_checkpoint(
     search: &mut Search,
 ) -> Result<(Option<SearchFile>, Findings)> {
     let has_own_root = flags.seed.is_some();
-    let file = flags
-        .checkpoint
-        .clone()
-        .map_or_else(|| SearchFile::in_state_folder(search, has_own_root), SearchFile::open);
-    match file.and_then(|file| Ok((file.read(search, has_own_root, flags.soups)?, file))) {
-        Ok((findings, file)) => {
-            if let Some(Findings { soups, .. }) = findings {
-                note(format!(
-                    "going on from {} of seed {}",
-                    format::counted(soups, "soup"),
-                    format::printable(&search.root)
-                ));
+    let file = match &flags.checkpoint {
+        Some(path) => SearchFile::open(path.clone())?,
+        None => match SearchFile::in_state_folder(search, has_own_root, flags.soups) {
+            Ok(file) => file,
+            Err(error) => {
+                note(format!("this search keeps no checkpoint: {error}"));
+                return Ok((None, Findings::default()));
             }
-            Ok((Some(file), findings.unwrap_or_default()))
-        }
+        },
+    };
+    let findings = match file.read(search, has_own_root, flags.soups) {
         Err(error) if flags.checkpoint.is_none() => {
-            note(format!("this search starts afresh, and keeps no checkpoint: {error}"));
-            Ok((None, Findings::default()))
+            note(format!("this search starts afresh: {error}"));
+            atomic_file::move_aside(&file.path)?;
+            None
         }
-        Err(error) => Err(error),
+        read => read?,
+    };
+    if let Some(Findings { soups, .. }) = findings {
+        note(format!("going on from {} of seed {}", format::counted(soups, "soup"), search.root));
     }
+    Ok((Some(file), findings.unwrap_or_default()))
 }
 
-fn find(
+fn run_soups(
     flags: &SearchFlags,
     search: &Search,
     findings: &mut Findings,
@@ -188,14 +193,17 @@ fn find(
     let progress = Progress::counting(flags.soups, "soups");
     progress.resume_at(findings.soups);
     while findings.soups < flags.soups {
-        let set_aside =
-            format!("{} of the first {} soups never settled", findings.set_aside(), findings.soups);
+        let set_aside = format!(
+            "{} of the first {} soups did not settle",
+            findings.set_aside(),
+            findings.soups
+        );
         match findings.soups {
             _ if !findings.is_explosive() => {}
-            Findings::HINT => {
+            Findings::EARLY_CHECK => {
                 progress.suspend(|| note(format!("{} looks explosive: {set_aside}", search.rule())))
             }
-            Findings::VERDICT if !flags.keep_going => {
+            Findings::FINAL_CHECK if !flags.keep_going => {
                 progress.clear();
                 note(format!(
                     "{} is explosive: {set_aside}, so the search ends here; --keep-going goes on",
@@ -222,9 +230,4 @@ fn find(
         }
     }
     Ok(())
-}
-
-fn write_results(flags: &SearchFlags, report: &SearchReport) -> Result<()> {
-    flags.report.as_deref().map(|path| report.save_page(path)).transpose()?;
-    if flags.json { print_json(report) } else { Ok(write!(io::stdout(), "{report}")?) }
 }

@@ -129,6 +129,12 @@ impl Point {
         Self { x: if way & 1 == 0 { x } else { -x }, y: if way & 2 == 0 { y } else { -y } }
     }
 
+    /// The same for the twelve of a grid of hexagons, on which (1, 1) is beside (0, 0).
+    pub(crate) fn turned_on_hexagons(self, way: u8) -> Self {
+        let mirrored = if way < 6 { self } else { Self { x: self.y, y: self.x } };
+        (0..way % 6).fold(mirrored, |Self { x, y }, _| Self { x: x - y, y: x })
+    }
+
     pub(crate) fn plus(self, other: Self) -> Self {
         Self { x: self.x + other.x, y: self.y + other.y }
     }

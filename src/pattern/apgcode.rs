@@ -22,6 +22,15 @@ pub fn is_apgcode(word: &str) -> bool {
     })
 }
 
+/// What a code says that its object is, in words.
+pub fn kind(code: &str) -> String {
+    match period(code) {
+        period if code.starts_with("xq") => format!("spaceship, period {period}"),
+        1 => "still life".into(),
+        period => format!("period {period}"),
+    }
+}
+
 /// The period that a code states.
 pub fn period(code: &str) -> u64 {
     let number =

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::grid::Point;
+
 use super::compass::CENTRE;
 use super::{Neighbourhood, Notation, Rule, TruthTable};
 
@@ -39,6 +41,25 @@ impl Rule {
     fn with_table(self, lives: impl Fn(usize) -> bool) -> Self {
         let notation = self.notation.filter(|&notation| notation == Notation::HexagonalLetters);
         Self { table: TruthTable::from_fn(lives), notation, ..self }
+    }
+
+    /// How many rotations and reflections its grid has.
+    pub(crate) fn grid_symmetries(&self) -> u8 {
+        if self.is_hexagonal() { 12 } else { 8 }
+    }
+
+    /// A cell's image under one of those.
+    pub(crate) fn turned(&self, at: Point, way: u8) -> Point {
+        if self.is_hexagonal() { at.turned_on_hexagons(way) } else { at.turned(way) }
+    }
+
+    /// Whether a pattern behaves the same under all of them. It must have a block table.
+    pub(crate) fn has_grid_symmetries(&self) -> bool {
+        if self.is_hexagonal() {
+            Self { notation: Some(Notation::HexagonalLetters), ..*self }.family() != Family::Blocks
+        } else {
+            self.is_isotropic()
+        }
     }
 
     /// The smallest family that has it. It must have a block table.

@@ -37,7 +37,7 @@ impl Interrupt {
 
     #[cfg(feature = "bindings")]
     pub fn request(&self) {
-        self.0.store(SIGINT as usize, Ordering::Relaxed);
+        self.0.store(true, Ordering::Relaxed);
     }
 
     pub fn is_requested(&self) -> bool {

@@ -87,7 +87,12 @@ fn an_interrupted_search_goes_on_with_the_same_command() {
     let mut notes = Vec::new();
     for _ in 0..2 {
         let log = fs::File::create(folder.path("log")).unwrap();
-        let mut running = Running::start(folder.command("search --soups 1000000000").stderr(log));
+        let mut running = Running::start(
+            folder
+                .command("search --soups 1000000000")
+                .stdout(std::process::Stdio::null())
+                .stderr(log),
+        );
         // Its threads start once it catches signals.
         let threads = format!("/proc/{}/task", running.0.id());
         let is_locked = || {

@@ -41,12 +41,12 @@ impl SearchFile {
         Ok(Self { _lock: Lock::take(&path, "checkpoint")?, path })
     }
 
-    /// The file in the state folder for a search. Those with random roots share one.
-    pub fn in_state_folder(search: &Search, has_own_root: bool) -> Result<Self> {
+    /// The file in the state folder for a search of so many soups. Those with random roots share one.
+    pub fn in_state_folder(search: &Search, has_own_root: bool, soups: u64) -> Result<Self> {
         let folder = state_folder()?.join("searches");
         fs::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
         let key = format!(
-            "{} {} {}",
+            "{} {} {} {soups}",
             search.rule(),
             search.symmetry,
             if has_own_root { &search.root } else { "" }
@@ -79,7 +79,7 @@ impl SearchFile {
                 format::counted(findings.soups, "soup")
             );
         }
-        search.root = seed;
+        *search = Search::new(search.rule(), search.symmetry, Some(seed))?;
         Ok(Some(findings))
     }
 

@@ -67,8 +67,8 @@ pub struct Batch {
 
 impl Findings {
     /// After so many soups a rule may be said to be explosive, and after so many that is final.
-    pub const HINT: u64 = 16;
-    pub const VERDICT: u64 = 100;
+    pub const EARLY_CHECK: u64 = 16;
+    pub const FINAL_CHECK: u64 = 100;
 
     pub(super) fn add_object(&mut self, apgcode: &str, count: u64, soups: &[u64]) {
         let sightings = match self.objects.get_mut(apgcode) {
@@ -104,7 +104,8 @@ impl Findings {
 
     /// The soups that come next in a search of so many. A batch ends where the rule is to be judged.
     pub fn next_batch(&self, soups: u64) -> Batch {
-        let judged = [Self::HINT, Self::VERDICT].into_iter().find(|&end| end > self.soups);
+        let judged =
+            [Self::EARLY_CHECK, Self::FINAL_CHECK].into_iter().find(|&end| end > self.soups);
         Batch {
             soups: self.soups..judged.unwrap_or(soups).min(soups),
             least_lifespan: self.least_lifespan(),
@@ -117,11 +118,11 @@ impl Findings {
 
     /// Whether a search is to end here, unless it is told to go on.
     pub fn ends_as_explosive(&self) -> bool {
-        self.soups == Self::VERDICT && self.is_explosive()
+        self.soups == Self::FINAL_CHECK && self.is_explosive()
     }
 
     /// Whether three quarters of the soups were set aside.
     pub fn is_explosive(&self) -> bool {
-        self.soups >= Self::HINT && self.set_aside() >= self.soups - self.soups / 4
+        self.soups >= Self::EARLY_CHECK && self.set_aside() >= self.soups - self.soups / 4
     }
 }

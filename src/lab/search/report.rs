@@ -123,7 +123,7 @@ impl SearchReport {
         let all = [
             ("Growing for ever", &self.growing),
             ("Exploded", &self.exploded),
-            ("Never settled", &self.unsettled),
+            ("Unsettled", &self.unsettled),
         ];
         all.into_iter().filter(|(_, soups)| soups.count > 0).collect()
     }

@@ -4,14 +4,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use super::findings::{Batch, Findings, LongLived, Sightings};
-use crate::analysis::{Budget, Census, End, Follower, SparsePattern};
+use crate::analysis::{Budget, Census, Follower, RunEnd, SparsePattern};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::{Count, Result};
 
 /// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
-const BUDGET: Budget = Budget { generations: 1 << 17, population: 1 << 14, work: 1 << 21 };
+const BUDGET: Budget =
+    Budget { generations: 1 << 17, population: 1 << 14, work: 1 << 21, ends_linear_growth: true };
 
 /// Which soups are run, and under what rule.
 #[derive(Clone)]
@@ -27,6 +28,13 @@ impl Search {
     pub fn new(rule: Rule, symmetry: Symmetry, root: Option<String>) -> Result<Self> {
         if Census::check(rule).is_err() {
             refuse!("a search needs {}, which {rule} is not", Census::RULES);
+        }
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+        if root
+            .as_ref()
+            .is_some_and(|root| !(1..=64).contains(&root.len()) || !root.chars().all(is_plain))
+        {
+            refuse!("a search's seed is 1 to 64 letters, digits, '_', '-' or '.'");
         }
         let random = || {
             "k_".chars().chain(std::iter::repeat_with(fastrand::alphanumeric).take(12)).collect()
@@ -104,7 +112,7 @@ fn run_soup(
 ) {
     let mut one = Findings { soups: 1, ..Findings::default() };
     match follower.follow(cells, BUDGET) {
-        End::Settles(objects) => {
+        RunEnd::Settles(objects) => {
             objects
                 .iter()
                 .for_each(|object| findings.add_object(&object.shape.apgcode, 1, &[soup]));
@@ -113,9 +121,9 @@ fn run_soup(
                 one.longest.push(LongLived { soup, lifespan, final_population });
             }
         }
-        End::GrowsLinearly { .. } => one.growing = Sightings::of(soup),
-        End::Explodes => one.exploded = Sightings::of(soup),
-        End::Unsettled => one.unsettled = Sightings::of(soup),
+        RunEnd::GrowsLinearly { .. } => one.growing = Sightings::of(soup),
+        RunEnd::Explodes => one.exploded = Sightings::of(soup),
+        RunEnd::Unsettled => one.unsettled = Sightings::of(soup),
     }
     findings.add(&one);
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Search;
-use crate::analysis::{Budget, End, Follower};
+use crate::analysis::{Budget, Follower, RunEnd};
 use crate::pattern::Symmetry;
 use crate::rule::{Family, Rule};
 
-const BUDGET: Budget = Budget { generations: 2048, population: 1200, work: 1 << 12 };
+const BUDGET: Budget =
+    Budget { generations: 2048, population: 1200, work: 1 << 12, ends_linear_growth: true };
 /// A rule is judged by so many soups. Those that pass get more, for as long as they have stepped
 /// fewer generations than this.
 const FIRST_SOUPS: u64 = 8;
@@ -46,7 +47,7 @@ impl Survey {
             (Self::empty(rule), 0, 0, 0);
         for soup in 0..MOST_SOUPS {
             match follower.follow(&search.soup(soup), BUDGET) {
-                End::Settles(objects) => {
+                RunEnd::Settles(objects) => {
                     deaths += u64::from(follower.generation() <= SHORT_LIFE);
                     for cycle in objects.iter().map(|object| object.cycle()) {
                         match cycle.speed() {
@@ -55,8 +56,8 @@ impl Survey {
                         }
                     }
                 }
-                End::Explodes => explosions += u64::from(follower.generation() <= QUICK_GROWTH),
-                End::GrowsLinearly { .. } | End::Unsettled => {}
+                RunEnd::Explodes => explosions += u64::from(follower.generation() <= QUICK_GROWTH),
+                RunEnd::GrowsLinearly { .. } | RunEnd::Unsettled => {}
             }
             generations += follower.generation();
             if soup + 1 == FIRST_SOUPS && 2 * deaths.max(explosions) > FIRST_SOUPS {
@@ -100,7 +101,8 @@ impl RuleSampler {
 
     fn next_rule(&mut self) -> Rule {
         if self.choice == RuleChoice::Random {
-            return self.base.random_rule(&mut self.random);
+            let mut rules = std::iter::repeat_with(|| self.base.random_rule(&mut self.random));
+            return rules.find(|&rule| rule != self.base).expect("they never end");
         }
         if self.nearby.is_empty() {
             // Those in the rule's own notation come first.

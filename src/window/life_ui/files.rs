@@ -63,7 +63,10 @@ impl LifeUi {
                 self.message =
                     Some(Message { text: message, is_error: false, edit_count: Some(edit_count) });
             }
-            TaskResult::Counted(gallery) => self.gallery = Some(*gallery),
+            TaskResult::Counted(gallery) => {
+                self.close_census();
+                self.galleries.push(*gallery);
+            }
             TaskResult::Message(message) => self.tell(message),
         }
         Ok(())

@@ -16,16 +16,16 @@ pub const MAX_PLACES: usize = 1000;
 pub const FILTERS: [(&str, &str); 4] =
     [("All", "x"), ("Ships", "xq"), ("Oscillators", "xp"), ("Still", "xs")];
 
-pub struct Kind {
+pub struct ObjectKind {
     pub apgcode: String,
     pub name: Option<&'static str>,
     pub count: u64,
-    pub whereabouts: Whereabouts,
+    pub location: Location,
 }
 
-pub enum Whereabouts {
+pub enum Location {
     /// Their middles, and how many clicks have gone to one.
-    Places(Vec<BigPoint>, usize),
+    Places { middles: Vec<BigPoint>, visits: usize },
     /// The name of the first soup that left one.
     Soup(String),
 }
@@ -33,8 +33,10 @@ pub enum Whereabouts {
 pub struct Gallery {
     pub rule: Rule,
     pub search: Option<BackgroundSearch>,
+    /// A census's generation, and the count of edits then.
+    pub counted_at: Option<(Count, u64)>,
     pub summary: String,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<ObjectKind>,
     /// One of [`FILTERS`].
     pub prefix: &'static str,
     /// Whether a click stamps the object.
@@ -49,6 +51,7 @@ impl Gallery {
         Self {
             rule,
             search: None,
+            counted_at: None,
             summary: String::new(),
             kinds: Vec::new(),
             prefix: FILTERS[0].1,
@@ -58,15 +61,20 @@ impl Gallery {
         }
     }
 
-    pub fn of_census(census: Census, rule: Rule, generation: &Count) -> Self {
+    pub fn of_census(census: Census, rule: Rule, generation: Count, edit_count: u64) -> Self {
         let summary = format!("Generation {} has {}.", generation.short(), census.summary());
-        let kinds = census.objects.into_iter().map(|object| Kind {
+        let kinds = census.objects.into_iter().map(|object| ObjectKind {
             apgcode: object.apgcode,
             name: object.name,
             count: object.count,
-            whereabouts: Whereabouts::Places(object.places, 0),
+            location: Location::Places { middles: object.places, visits: 0 },
         });
-        Self { summary, kinds: kinds.collect(), ..Self::new(rule) }
+        Self {
+            summary,
+            counted_at: Some((generation, edit_count)),
+            kinds: kinds.collect(),
+            ..Self::new(rule)
+        }
     }
 
     pub fn of_search(search: BackgroundSearch) -> Self {
@@ -82,22 +90,25 @@ impl Gallery {
             .map(|(count, thing)| format::counted(count, thing));
         self.summary = match findings.set_aside() {
             _ if findings.is_explosive() => {
-                format!("The rule is explosive: {} of {soups} never settled.", findings.set_aside())
+                format!(
+                    "The rule is explosive: {} of {soups} did not settle.",
+                    findings.set_aside()
+                )
             }
             0 => format!("{soups} left {kinds} of object."),
-            count => format!("{soups} left {kinds}; {} never settled.", format::grouped(count)),
+            count => format!("{soups} left {kinds}; {} did not settle.", format::grouped(count)),
         };
         if may_reorder
             && std::mem::replace(&mut self.listed_soups, findings.soups) != findings.soups
         {
-            let kinds = findings.objects.iter().map(|(apgcode, sightings)| Kind {
+            let kinds = findings.objects.iter().map(|(apgcode, sightings)| ObjectKind {
                 apgcode: apgcode.clone(),
                 name: analysis::name(self.rule, apgcode),
                 count: sightings.count,
-                whereabouts: Whereabouts::Soup(background.search.pattern_name(sightings.soups[0])),
+                location: Location::Soup(background.search.pattern_name(sightings.soups[0])),
             });
             self.kinds = kinds.collect();
-            let place = |kind: &Kind| {
+            let place = |kind: &ObjectKind| {
                 FILTERS.iter().rposition(|(_, prefix)| kind.apgcode.starts_with(prefix))
             };
             self.kinds.sort_by_key(|kind| (place(kind), kind.count));
@@ -105,7 +116,7 @@ impl Gallery {
     }
 
     /// One of its kinds, with its picture.
-    pub fn kind(&mut self, index: usize) -> Option<(&mut Kind, &ObjectPicture)> {
+    pub fn kind(&mut self, index: usize) -> Option<(&mut ObjectKind, &ObjectPicture)> {
         let kind = &mut self.kinds[index];
         let picture = self.pictures.entry(kind.apgcode.clone()).or_insert_with_key(|apgcode| {
             Cycle::of_apgcode(self.rule, apgcode).ok().map(ObjectPicture::new)

@@ -14,7 +14,7 @@ use crate::lab::search::{RuleSampler, Survey};
 use crate::rule::Rule;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::catch_panic;
-use crate::view::palette::Palette;
+use crate::view::palette::{Palette, Shade};
 use crate::view::picture::{Scale, Shot, Style};
 use crate::window::theme::colour;
 
@@ -25,8 +25,9 @@ const SYMMETRIES: [&str; 4] = ["C2_4", "C4_4", "D4_+4", "C4_1"];
 pub const FRAME: Duration = Duration::from_millis(40);
 /// On a screen that shows fewer frames, a frame has up to so many generations.
 const MOST_GENERATIONS: f32 = 4.0;
-/// A world gets a new soup when its population has been the same as 12 generations before for so
+/// A world gets a new soup when its population has been the same as `LAG` generations before for so
 /// many generations, or when it is so old.
+const LAG: usize = 12;
 const STILL_GENERATIONS: usize = 48;
 const LONGEST_LIFE: u64 = 900;
 /// The share of its brightness that a trail loses in a generation.
@@ -131,7 +132,7 @@ impl LiveSoup {
         let repeats = self
             .populations
             .iter()
-            .zip(self.populations.iter().skip(12))
+            .zip(self.populations.iter().skip(LAG))
             .take_while(|(a, b)| a == b);
         if repeats.count() >= STILL_GENERATIONS || self.simulation.generation() > LONGEST_LIFE {
             (self.simulation, self.populations) =
@@ -145,11 +146,14 @@ impl LiveSoup {
             shot.pixels(self.simulation.cells())?,
             shot.raster(world.rule).table.unwrap_or_default(),
         );
-        self.populations.push_front(shades.iter().filter(|&&shade| shade != 0).count() as u64);
+        self.populations
+            .push_front(shades.iter().filter(|&&shade| shade != Shade::DEAD.0).count() as u64);
         let pixels = shades.iter().zip(&mut self.trails).map(|(&shade, trail)| -> Color32 {
-            *trail = if shade == 0 { *trail * (1.0 - FADING) } else { 1.0 };
-            match shade {
-                0 => colour(palette.dead).lerp_to_gamma(colour(palette.trail[0]), 0.8 * *trail),
+            *trail = if shade == Shade::DEAD.0 { *trail * (1.0 - FADING) } else { 1.0 };
+            match Shade(shade) {
+                Shade::DEAD => {
+                    colour(palette.dead).lerp_to_gamma(colour(palette.trail[0]), 0.8 * *trail)
+                }
                 _ => colour(table[usize::from(shade)]),
             }
         });

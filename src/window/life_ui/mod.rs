@@ -97,7 +97,8 @@ pub struct LifeUi {
     pen: u8,
     gesture: Option<Gesture>,
     floating: Option<Floating>,
-    gallery: Option<Gallery>,
+    /// The last is shown. A census may lie over a search, which goes on.
+    galleries: Vec<Gallery>,
     keyboard: Keyboard,
     shows_welcome: bool,
     /// The last visit's world, until it is continued, and whether the banner offers it.
@@ -141,7 +142,7 @@ impl LifeUi {
             pen: 1,
             gesture: None,
             floating: None,
-            gallery: None,
+            galleries: Vec::new(),
             keyboard: Keyboard::default(),
             shows_welcome: true,
             offers_autosave: is_default && autosave.is_some(),

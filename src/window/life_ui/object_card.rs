@@ -48,7 +48,7 @@ impl ObjectPicture {
             let shade = if state == 1 {
                 Shade::ALIVE
             } else {
-                Shade::dying(f32::from(state - 2) / f32::from(states - 2))
+                Shade::dying(f32::from(state - 2) / f32::from(states - 3).max(1.0))
             };
             let place =
                 corner + side * vec2((at.x - bounds.left) as f32, (at.y - bounds.top) as f32);

@@ -12,7 +12,6 @@ use super::thumbnails::Thumbnails;
 use super::world_form::WorldForm;
 use crate::grid::{Fill, Point};
 use crate::lab::search::RuleChoice;
-use crate::pattern::Symmetry;
 use crate::session::{Clip, Pace, PasteMode};
 use crate::view::palette::Palette;
 use crate::window::actions::{Action, Toggle};
@@ -123,7 +122,7 @@ impl LifeUi {
                 worker.send(Command::Pause);
                 self.work_on_a_copy(SnapshotTask::Census);
             }
-            Action::Search => self.start_search(self.state().world.rule, Symmetry::default())?,
+            Action::Search => self.show_search()?,
             Action::RuleWall => {
                 worker.send(Command::Pause);
                 let (rule, selector) = (self.state().world.rule, self.host.selector.clone());

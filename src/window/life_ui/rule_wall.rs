@@ -86,25 +86,25 @@ impl RuleWall {
         for row in 0..rows {
             ui.horizontal(|ui| {
                 for index in row * COLUMNS..(row + 1) * COLUMNS {
-                    let (area, response) = ui.allocate_exact_size(vec2(side, side + CAPTION), Sense::click());
-                    card_frame(ui, &response);
-                    let Some((survey, texture)) = self.cards.get(index) else { continue };
-                    let (rule, caption) = (survey.rule.to_string(), caption(survey));
-                    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &rule));
-                    let picture = egui::Rect::from_min_size(area.min, vec2(side, side)).shrink(BORDER);
-                    ui.painter().image(texture.id(), picture, egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-                    card_text(ui, area, [&rule, &caption]);
-                    self.chosen = response.clicked().then_some(survey.rule).or(self.chosen);
-                    explored = response.secondary_clicked().then_some(survey.rule).or(explored);
-                    response.on_hover_text(format!("{rule}\n{caption}\nA click takes this rule. A right click shows those near it."));
+                    let card = self.cards.get(index);
+                    let (response, rule) =
+                        (show_card(ui, side, card), card.map(|(survey, _)| survey.rule));
+                    if response.clicked() {
+                        self.chosen = rule;
+                    }
+                    if response.secondary_clicked() {
+                        explored = rule;
+                    }
                 }
             });
         }
-        self.failure
-            .iter()
-            .for_each(|text| _ = ui.colored_label(ui.visuals().error_fg_color, text));
+        if let Some(text) = &self.failure {
+            ui.colored_label(ui.visuals().error_fg_color, text);
+        }
         let is_closed = ui.horizontal(|ui| self.controls(ui)).inner;
-        explored.into_iter().for_each(|rule| self.restart(rule, RuleChoice::Nearby));
+        if let Some(rule) = explored {
+            self.restart(rule, RuleChoice::Nearby);
+        }
         self.chosen.map(|_| Answer::Yes).or(is_closed.then_some(Answer::Cancel))
     }
 
@@ -123,6 +123,22 @@ impl RuleWall {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Close").clicked())
             .inner
     }
+}
+
+/// It is blank until its soup is there.
+fn show_card(ui: &mut Ui, side: f32, card: Option<&(Survey, TextureHandle)>) -> egui::Response {
+    let (area, response) = ui.allocate_exact_size(vec2(side, side + CAPTION), Sense::click());
+    card_frame(ui, &response);
+    let Some((survey, texture)) = card else { return response };
+    let (rule, caption) = (survey.rule.to_string(), caption(survey));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &rule));
+    let picture = egui::Rect::from_min_size(area.min, vec2(side, side)).shrink(BORDER);
+    let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+    ui.painter().image(texture.id(), picture, whole, Color32::WHITE);
+    card_text(ui, area, [&rule, &caption]);
+    response.on_hover_text(format!(
+        "{rule}\n{caption}\nA click takes this rule. A right click shows those near it."
+    ))
 }
 
 /// What a few soups have left under a rule.

@@ -64,7 +64,7 @@ fn run(
             let mut simulation = simulation(world)?;
             let (rule, generation) = (simulation.rule(), simulation.exact_generation().clone());
             let census = Census::of(simulation.cells(), &generation, gallery::MAX_PLACES)?;
-            TaskResult::Counted(Gallery::of_census(census, rule, &generation).into())
+            TaskResult::Counted(Gallery::of_census(census, rule, generation, edit_count).into())
         }
         SnapshotTask::Verify => TaskResult::Message(verify_from(&mut simulation(world)?)?),
     })

@@ -54,7 +54,7 @@ impl LifeUi {
             self.gesture = None;
             self.message = None;
             // A census is of the world that was shown.
-            self.gallery.take_if(|gallery| gallery.search.is_none());
+            self.close_census();
         }
     }
 
@@ -86,6 +86,7 @@ impl LifeUi {
                 self.tab = self.other_tabs.remove(self.position);
                 self.gesture = None;
                 self.message = None;
+                self.close_census();
             }
             _ => self.requests.quit = true,
         }

@@ -27,6 +27,11 @@ fn a_census_goes_to_each_object_in_turn_and_stamps_one() {
     drag(&mut app, PointerButton::Primary, [(middles[0], 8); 2]);
     click(&mut app, "Count again");
     assert_mentions(&app, "4 objects of 2 kinds");
+
+    app.get_by_label("goes to the next").click();
+    press(&mut app, Modifiers::NONE, Key::Space);
+    click(&mut app, "block");
+    assert_mentions(&app, "Generation 1 has");
 }
 
 #[test]
@@ -34,11 +39,17 @@ fn a_search_fills_the_gallery_and_a_click_opens_the_soup_of_a_find() {
     let mut app = app("o!");
     app.key_press_modifiers(Modifiers::SHIFT, Key::S);
     await_label(&mut app, "glider");
-    app.state().gallery.as_ref().unwrap().search.as_ref().unwrap().pause();
+    app.state().galleries[0].search.as_ref().unwrap().pause();
     await_label(&mut app, "Go on");
     click(&mut app, "Ships");
     click(&mut app, "glider");
-    assert!(app.state().tab.name().starts_with("soup:C1:k_") && app.state().gallery.is_some());
+    assert!(app.state().tab.name().starts_with("soup:C1:k_"));
+
+    // A census of that soup does not end the search.
+    press(&mut app, Modifiers::SHIFT, Key::C);
+    assert_mentions(&app, "Generation 0 has");
+    press(&mut app, Modifiers::SHIFT, Key::S);
+    assert_mentions(&app, "Go on");
 }
 
 #[test]
