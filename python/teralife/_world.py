@@ -7,7 +7,8 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypedDict, overload
 
@@ -49,6 +50,20 @@ def _settings(given: Settings) -> list[tuple[str, str]]:
     return _arguments.settings(given)
 
 
+@contextmanager
+def _quiet_wayland() -> Iterator[None]:
+    """While adapters are sought, libwayland prints an error of its own if this is not set."""
+    name = "XDG_RUNTIME_DIR"
+    is_missing = sys.platform == "linux" and name not in os.environ
+    if is_missing:
+        os.environ[name] = "/nonexistent"
+    try:
+        yield
+    finally:
+        if is_missing:
+            os.environ.pop(name, None)
+
+
 class World:
     """A Life world: a grid, or the unbounded plane.
 
@@ -83,7 +98,8 @@ class World:
                 f"a pattern is a name, a path or text, not {type(pattern).__name__}; "
                 "World.from_numpy takes an array, and size= makes a soup"
             )
-        self._adopt(_native.World(pattern, _settings(settings)))
+        with _quiet_wayland():
+            self._adopt(_native.World(pattern, _settings(settings)))
 
     def _adopt(self, native: _native.World) -> World:
         self._native = native
@@ -106,7 +122,8 @@ class World:
         for name in settings.keys() & {"size", "density", "cells", "seed"}:
             raise TypeError(f"from_numpy takes no {name}, since the array gives the cells")
         settings["size"] = height, width = array.shape
-        world = cls.__new__(cls)._adopt(_native.World.empty(_settings(settings)))
+        with _quiet_wayland():
+            world = cls.__new__(cls)._adopt(_native.World.empty(_settings(settings)))
         world[0:height, 0:width] = array
         return world
 

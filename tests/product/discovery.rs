@@ -246,7 +246,7 @@ fn the_lexicons_periods_lifespans_and_guns_are_found() {
         ("time bomb", "puffer", json!(384)),
         ("space rake", "puffer", json!(20)),
         ("spacefiller", "grows", Value::Null),
-        ("sawtooth", "grows", Value::Null),
+        ("sawtooth", "unknown", Value::Null),
     ] {
         folder.write("entry.cells", &entries.iter().find(|entry| entry[0] == name).unwrap()[2]);
         let found = folder.run("identify entry.cells --json").expect(0).json();
