@@ -1,6 +1,7 @@
 //! `teralife._native`: the library's calls, each made without the interpreter's lock. The package
 //! in `teralife/` checks the arguments, and gives the results their Python form.
 
+mod threads;
 mod world;
 
 use std::cell::RefCell;
@@ -29,7 +30,7 @@ fn detached<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(&dyn Fn() -> bool) -> teralife::Result<T> + Send,
 ) -> PyResult<T> {
-    py.detach(|| {
+    let run = || {
         let raised = RefCell::new(None);
         let result = work(&|| {
             let mut raised = raised.borrow_mut();
@@ -37,7 +38,8 @@ fn detached<T: Send>(
             raised.is_none()
         });
         raised.into_inner().map_or_else(|| result.map_err(to_python), Err)
-    })
+    };
+    py.detach(|| threads::with_pool(run))?
 }
 
 #[pyfunction]
@@ -58,6 +60,7 @@ fn search(
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<world::Settings>()?;
     module.add_class::<world::World>()?;
     module.add_function(wrap_pyfunction!(search, module)?)
 }

@@ -32,6 +32,19 @@ fn json(value: serde_json::Result<String>) -> Result<String> {
     Ok(value.map_err(std::io::Error::from)?)
 }
 
+/// What never changes in a world.
+#[pyclass(frozen, get_all, module = "teralife._native")]
+pub struct Settings {
+    height: u32,
+    width: u32,
+    edges: String,
+    rule: String,
+    states: u16,
+    max_age: Option<u8>,
+    seed: Option<u64>,
+    notes: Vec<String>,
+}
+
 #[pyclass(frozen, module = "teralife._native")]
 pub struct World(Mutex<Simulation>);
 
@@ -77,23 +90,19 @@ impl World {
         detached(py, |_| bindings::build_empty(&setup(settings)?)).map(|world| Self(world.into()))
     }
 
-    /// What never changes: the height and width, the edges, the rule, its states, the seed and the notes.
-    #[allow(clippy::type_complexity)]
-    fn settings(
-        &self,
-        py: Python<'_>,
-    ) -> PyResult<([u32; 2], String, String, u16, Option<u64>, Vec<String>)> {
+    fn settings(&self, py: Python<'_>) -> PyResult<Settings> {
         self.with(py, |world| {
             let (size, rule) = (world.size(), world.rule());
-            let shape = [size.height(), size.width()];
-            Ok((
-                shape,
-                world.edges().to_string(),
-                rule.to_string(),
-                rule.states(),
-                world.seed(),
-                world.notes().to_vec(),
-            ))
+            Ok(Settings {
+                height: size.height(),
+                width: size.width(),
+                edges: world.edges().to_string(),
+                rule: rule.to_string(),
+                states: rule.states(),
+                max_age: rule.max_age().map(u8::from),
+                seed: world.seed(),
+                notes: world.notes().to_vec(),
+            })
         })
     }
 

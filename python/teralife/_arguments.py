@@ -46,7 +46,7 @@ def states(values: ArrayLike, rule: str, limit: int) -> NDArray[np.uint8]:
     """An array of a rule's states, as bytes."""
     array = np.asarray(values)
     if array.dtype.kind not in "biu":
-        raise TypeError(f"cells must be integers or booleans, not {array.dtype}")
+        raise TypeError(f"cells must be integers or booleans, not {array.dtype}; try .astype(int)")
     if array.dtype.kind == "b":
         return array.astype(np.uint8)
     if array.size:

@@ -6,15 +6,26 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["World", "__version__", "search"]
+__all__ = ["Settings", "World", "__version__", "search"]
 __version__: str
+
+@final
+class Settings:
+    height: int
+    width: int
+    edges: str
+    rule: str
+    states: int
+    max_age: int | None
+    seed: int | None
+    notes: list[str]
 
 @final
 class World:
     def __new__(cls, pattern: bytes | str | None, settings: list[tuple[str, str]]) -> World: ...
     @staticmethod
     def empty(settings: list[tuple[str, str]]) -> World: ...
-    def settings(self) -> tuple[list[int], str, str, int, int | None, list[str]]: ...
+    def settings(self) -> Settings: ...
     def facts(self) -> tuple[str, str, bool]: ...
     def population(self) -> str: ...
     def bounds(self) -> list[str] | None: ...

@@ -1,6 +1,7 @@
 """The soup search."""
 
 import os
+import warnings
 
 from . import _arguments, _native
 from ._results import Table
@@ -18,12 +19,22 @@ def search(
     """Run 16x16 soups to their end on all cores, and count the objects that they leave.
 
     Each row has `apgcode`, `name`, `count`, `period`, `speed` and `samples`. `World` opens an
-    apgcode or a sample, given the same rule. A soup's id is `seed` and then its number.
+    apgcode or a sample, given the same rule. A soup's id is `seed` and then its number,
+    with `_` between if the seed is an integer.
 
     Under an explosive rule it ends after 100 soups, unless it is to `keep_going`. `report` names
     an HTML file to write, with every object in motion.
     """
     page = None if report is None else _arguments.output_path(report)
-    root = None if seed is None else str(seed)
+    if not isinstance(rule, str):
+        raise TypeError(f"the rule comes first, as text, not {type(rule).__name__}")
+    # Without the `_`, seeds 1 and 11 would share soups.
+    root = seed if isinstance(seed, str | None) else f"{_arguments.count('seed', seed)}_"
     soups = _arguments.count("soups", soups, 1)
-    return Table._from_json(_native.search(rule, symmetry, root, soups, bool(keep_going), page))
+    finds = Table._from_json(_native.search(rule, symmetry, root, soups, bool(keep_going), page))
+    if (done := finds.details["soups"]) < soups:
+        why = (
+            f"{rule} is explosive, so the search ended after {done} soups; keep_going=True goes on"
+        )
+        warnings.warn(why, stacklevel=2)
+    return finds

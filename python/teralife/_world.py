@@ -7,15 +7,14 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypedDict, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _indexing, _native
+from . import _arguments, _indexing, _native, _process
 from ._indexing import Axis, Key, RegionKey
 from ._results import Bounds, Picture, Table
 
@@ -30,10 +29,10 @@ _LONGEST_SIDE = 2**30
 class Settings(TypedDict, total=False):
     """The keywords of `World`."""
 
-    size: int | tuple[int, int] | str | None
+    size: SupportsIndex | tuple[SupportsIndex, SupportsIndex] | str | None
     density: float | str | None
-    cells: int | None
-    seed: int | None
+    cells: SupportsIndex | None
+    seed: SupportsIndex | None
     rule: str | None
     edges: str | None
     max_age: int | None
@@ -47,21 +46,9 @@ class Settings(TypedDict, total=False):
 def _settings(given: Settings) -> list[tuple[str, str]]:
     for name in given.keys() - Settings.__annotations__.keys():
         raise TypeError(f"World got an unexpected keyword argument {name!r}")
+    if given.get("density") is not None and given.get("cells") is not None:
+        raise ValueError("give a density or a number of cells, not both")
     return _arguments.settings(given)
-
-
-@contextmanager
-def _quiet_wayland() -> Iterator[None]:
-    """While adapters are sought, libwayland prints an error of its own if this is not set."""
-    name = "XDG_RUNTIME_DIR"
-    is_missing = sys.platform == "linux" and name not in os.environ
-    if is_missing:
-        os.environ[name] = "/nonexistent"
-    try:
-        yield
-    finally:
-        if is_missing:
-            os.environ.pop(name, None)
 
 
 class World:
@@ -98,15 +85,24 @@ class World:
                 f"a pattern is a name, a path or text, not {type(pattern).__name__}; "
                 "World.from_numpy takes an array, and size= makes a soup"
             )
-        with _quiet_wayland():
+        with _process.opening_adapters():
             self._adopt(_native.World(pattern, _settings(settings)))
+        # Which engine was chosen changes no cell.
+        for note in self.notes:
+            if pattern is not None and "engine" not in note:
+                warnings.warn(note, stacklevel=2)
 
     def _adopt(self, native: _native.World) -> World:
-        self._native = native
-        shape, self._edges, self._rule, self._states, self._seed, self._notes = native.settings()
-        self._shape = None if self._edges == "none" else (shape[0], shape[1])
+        self._handle = native
+        self._fixed = native.settings()
+        _process.note_engine(self.engine)
         self._has_warned = False
         return self
+
+    @property
+    def _world(self) -> _native.World:
+        _process.check_not_forked()
+        return self._handle
 
     @classmethod
     def from_numpy(cls, array: ArrayLike, **settings: Unpack[Settings]) -> World:
@@ -122,7 +118,7 @@ class World:
         for name in settings.keys() & {"size", "density", "cells", "seed"}:
             raise TypeError(f"from_numpy takes no {name}, since the array gives the cells")
         settings["size"] = height, width = array.shape
-        with _quiet_wayland():
+        with _process.opening_adapters():
             world = cls.__new__(cls)._adopt(_native.World.empty(_settings(settings)))
         world[0:height, 0:width] = array
         return world
@@ -140,78 +136,78 @@ class World:
         output = _arguments.output_path(path)
         if output.suffix.lower() == ".png":
             self.picture().save(output)
-        elif note := self._native.save(output):
+        elif note := self._world.save(output):
             warnings.warn(note, stacklevel=2)
 
     @property
     def shape(self) -> tuple[int, int] | None:
         """A grid's height and width. The plane has None."""
-        return self._shape
+        return None if self.edges == "none" else (self._fixed.height, self._fixed.width)
 
     @property
     def edges(self) -> str:
         """`torus`, `dead`, `none` for the plane, or a kind of twisted edge."""
-        return self._edges
+        return self._fixed.edges
 
     @property
     def rule(self) -> str:
         """The rule's canonical spelling."""
-        return self._rule
+        return self._fixed.rule
 
     @property
     def states(self) -> int:
         """How many states a cell can be in."""
-        return self._states
+        return self._fixed.states
 
     @property
     def seed(self) -> int | None:
         """The seed, if it began as a soup."""
-        return self._seed
+        return self._fixed.seed
 
     @property
     def notes(self) -> list[str]:
         """What had to be assumed or passed over in making it."""
-        return list(self._notes)
+        return list(self._fixed.notes)
 
     @property
     def engine(self) -> str:
         """The name of the engine that steps it."""
-        return self._native.facts()[1]
+        return self._world.facts()[1]
 
     @property
     def generation(self) -> int:
         """The present generation."""
-        return int(self._native.facts()[0], 16)
+        return int(self._world.facts()[0], 16)
 
     @property
     def population(self) -> int:
         """The cells that are not dead. Dying ones count."""
-        return int(self._native.population(), 16)
+        return int(self._world.population(), 16)
 
     @property
     def bounds(self) -> Bounds | None:
         """The rectangle around the cells, as `[y, x]` counts. None if there are no cells."""
-        numbers = self._native.bounds()
+        numbers = self._world.bounds()
         return None if numbers is None else Bounds(*(int(number, 16) for number in numbers))
 
     @property
     def digest(self) -> str:
         """A fingerprint of the cells, which is the same on every engine and machine."""
-        return self._native.digest()
+        return self._world.digest()
 
-    def step(self, generations: int = 1) -> World:
+    def step(self, generations: SupportsIndex = 1) -> World:
         """Step this world, and return it. After Ctrl+C it is whole, at an earlier generation."""
         left = _arguments.count("generations", generations, most=None)
         if left >= 2**63 and self.generation + left > (
-            2**64 - 1 if self._shape else _LAST_GENERATION
+            2**64 - 1 if self.shape else _LAST_GENERATION
         ):
             raise OverflowError(
                 "the last generation is 2**64 - 1 on a grid, and 2**10000 on the plane"
             )
         # Python runs its signal handlers and its other threads between time slices.
         while left:
-            left = int(self._native.advance(f"{left:x}"), 16)
-        if not self._has_warned and self._native.facts()[2]:
+            left = int(self._world.advance(f"{left:x}"), 16)
+        if not self._has_warned and self._world.facts()[2]:
             self._has_warned = True
             warnings.warn(
                 'the pattern has reached an edge of its default torus; use edges="none"',
@@ -219,7 +215,9 @@ class World:
             )
         return self
 
-    def population_series(self, generations: int, every: int = 1) -> dict[str, list[int]]:
+    def population_series(
+        self, generations: SupportsIndex, every: SupportsIndex = 1
+    ) -> dict[str, list[int]]:
         """Step it, and list `generation` and `population` now, at intervals and at the end."""
         last = self.generation + _arguments.count("generations", generations, most=None)
         every = _arguments.count("every", every, 1, most=None)
@@ -241,8 +239,8 @@ class World:
 
     def _axes(self, key: Key) -> tuple[Axis, Axis]:
         y, x = _indexing.split(key)
-        if self._shape:
-            return _indexing.on_grid(y, self._shape[0]), _indexing.on_grid(x, self._shape[1])
+        if self.shape:
+            return _indexing.on_grid(y, self.shape[0]), _indexing.on_grid(x, self.shape[1])
         is_open = any(
             isinstance(index, slice) and None in (index.start, index.stop) for index in (y, x)
         )
@@ -255,7 +253,7 @@ class World:
     def _read(self, rows: Axis, columns: Axis) -> NDArray[np.uint8]:
         """All the cells that the axes span."""
         states = np.zeros((rows.span, columns.span), np.uint8)
-        self._native.read(f"{rows.first:x}", f"{columns.first:x}", states)
+        self._world.read(f"{rows.first:x}", f"{columns.first:x}", states)
         return states
 
     @overload
@@ -275,7 +273,7 @@ class World:
         """Replace a region by an array of its shape, or by one state. Live cells get age 1."""
         rows, columns = axes = self._axes(key)
         shape = tuple(len(axis.wanted) for axis in axes if not axis.is_single)
-        given = _arguments.states(value, self._rule, self._states)
+        given = _arguments.states(value, self._fixed.rule, self._fixed.states)
         try:
             states = np.broadcast_to(given, shape).reshape(len(rows.wanted), len(columns.wanted))
         except ValueError:
@@ -284,18 +282,26 @@ class World:
             ) from None
         if states.size == 0:
             return
-        if (rows.wanted.step, columns.wanted.step) != (1, 1):
+        if (rows.wanted.step, columns.wanted.step) == (1, 1):
+            self._write(rows.first, columns.first, states)
+        elif self._fixed.max_age is None:
             spanned = self._read(rows, columns)
             spanned[rows.picker, columns.picker] = states
-            states = spanned
-        self._native.write(f"{rows.first:x}", f"{columns.first:x}", _arguments.in_row_order(states))
+            self._write(rows.first, columns.first, spanned)
+        else:
+            # Writing the cells in between would reset their ages.
+            for (row, column), state in np.ndenumerate(states):
+                self._write(rows.wanted[row], columns.wanted[column], np.array([[state]]))
+
+    def _write(self, top: int, left: int, states: NDArray[np.uint8]) -> None:
+        self._world.write(f"{top:x}", f"{left:x}", _arguments.in_row_order(states))
 
     # Indexing never ends on the plane, so Python must not iterate by it.
     __iter__ = None
 
     def copy(self) -> World:
         """Another world with the same cells, ages and generation, on the same kind of engine."""
-        return type(self).__new__(type(self))._adopt(self._native.copy())
+        return type(self).__new__(type(self))._adopt(self._world.copy())
 
     __copy__ = copy
 
@@ -304,28 +310,28 @@ class World:
 
     def __reduce__(self) -> tuple[type[World], tuple[bytes]]:
         # A pickle holds a .tlife file, and so opens on any machine, with its own best engine.
-        return type(self), (self._native.to_bytes(),)
+        return type(self), (self._world.to_bytes(),)
 
-    def verify(self, generations: int = 256) -> str:
+    def verify(self, generations: SupportsIndex = 256) -> str:
         """Check a copy's next generations against other engines, and say what was compared.
 
         A difference is a RuntimeError that names the first wrong cell.
         """
-        return self._native.verify(_arguments.count("generations", generations))
+        return self._world.verify(_arguments.count("generations", generations))
 
-    def identify(self, generations: int = 2048) -> dict[str, Any]:
+    def identify(self, generations: SupportsIndex = 2048) -> dict[str, Any]:
         """What it is and becomes on the plane, with the keys of `teralife identify --json`.
 
         It waits so many generations for the whole pattern to repeat.
         """
         found: dict[str, Any] = json.loads(
-            self._native.identify(_arguments.count("generations", generations))
+            self._world.identify(_arguments.count("generations", generations))
         )
         return found
 
     def census(self) -> Table:
         """Count its objects. Each row has `apgcode`, `name` and `count`."""
-        return Table._from_json(self._native.census())
+        return Table._from_json(self._world.census())
 
     def picture(self, *, scale: float | str | None = None, palette: str = "dark") -> Picture:
         """A PNG of a grid that was asked for, and otherwise of the pattern.
@@ -333,13 +339,13 @@ class World:
         `scale` is pixels a cell, such as 4 or 1/16. By default the picture is up to 640 across.
         `palette` is dark, light, ember, ocean or phosphor.
         """
-        return Picture("png", self._native.picture(palette, None if scale is None else str(scale)))
+        return Picture("png", self._world.picture(palette, None if scale is None else str(scale)))
 
     def animate(
         self,
-        generations: int = 100,
+        generations: SupportsIndex = 100,
         *,
-        every: int = 1,
+        every: SupportsIndex = 1,
         fps: float = 20,
         scale: float | str | None = None,
         palette: str = "dark",
@@ -351,7 +357,7 @@ class World:
             raise ValueError("fps must be from 0.1 to 50")
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "world.gif")
-            self._native.animate(
+            self._world.animate(
                 path, (frames, every), fps, palette, None if scale is None else str(scale)
             )
             return Picture("gif", path.read_bytes())
@@ -360,11 +366,9 @@ class World:
         return self.picture().data
 
     def __repr__(self) -> str:
-        place = f"a {self._edges} grid of shape {self._shape}" if self._shape else "the plane"
+        place = f"a {self._fixed.edges} grid of shape {self.shape}" if self.shape else "the plane"
         numbers = (self.generation, self.population)
         generation, population = (
             n if n < 10**40 else f"about 2**{n.bit_length() - 1}" for n in numbers
         )
-        return (
-            f"<World of {self._rule} on {place}: generation {generation}, population {population}>"
-        )
+        return f"<World of {self.rule} on {place}: generation {generation}, population {population}>"

@@ -1,6 +1,8 @@
 """Stepping, reading and writing, against a Life that is written in NumPy."""
 
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -127,6 +129,7 @@ def test_a_pattern_that_meets_its_default_torus_warns():
         (lambda: World("glidr.rle_"), ValueError, "no file"),
         (lambda: World(size=8, rule="B9"), ValueError, "8 neighbours"),
         (lambda: World(size=8, engine="fast"), ValueError, "engine"),
+        (lambda: World(size=8, density=0.3, cells=3), ValueError, "not both"),
         (lambda: World(size=8, densty=0.3), TypeError, "densty"),
         (lambda: World(size=2**30, engine="cpu"), MemoryError, "largest square"),
         (lambda: World(np.zeros((3, 3))), TypeError, "from_numpy"),
@@ -183,3 +186,30 @@ def test_the_other_long_calls_answer_ctrl_c():
             threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
             call()
     assert world.generation == 0
+
+
+def test_a_write_with_a_stride_keeps_the_ages_of_the_cells_between():
+    world = World(size=16, density=0, max_age=4)
+    world[4:6, 4:6] = 1
+    world.step(3)[::15, ::-15] = [[1, 0], [0, 0]]
+    assert (world[0, 15], world.population, world.step().population) == (1, 5, 0)
+
+
+FORKING = """
+import multiprocessing, sys, teralife
+
+def job(seed):
+    return teralife.World(size=1024, seed=seed, engine=sys.argv[1]).step(20).digest
+
+first = job(1)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(job, [1]) == first)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+@pytest.mark.parametrize(("engine", "said"), [("cpu", "True"), ("gpu", "spawn")])
+def test_a_forked_process_steps_or_says_why_it_cannot(engine, said):
+    command = [sys.executable, "-c", FORKING, engine]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert said in ended.stdout + ended.stderr

@@ -1,0 +1,39 @@
+"""What graphics drivers need of the process."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# The process in which a world first ran on a GPU.
+_gpu_owner: int | None = None
+
+
+def note_engine(engine: str) -> None:
+    global _gpu_owner
+    if engine == "gpu" and _gpu_owner is None:
+        _gpu_owner = os.getpid()
+
+
+def check_not_forked() -> None:
+    """A driver does not survive a fork, and would hang."""
+    if _gpu_owner not in (None, os.getpid()):
+        raise RuntimeError(
+            "this process was forked from one that has used a GPU; start it with "
+            'multiprocessing.get_context("spawn"), or use threads'
+        )
+
+
+@contextmanager
+def opening_adapters() -> Iterator[None]:
+    """While adapters are sought, libwayland prints an error of its own if this is not set."""
+    check_not_forked()
+    name = "XDG_RUNTIME_DIR"
+    is_missing = sys.platform == "linux" and name not in os.environ
+    if is_missing:
+        os.environ[name] = "/nonexistent"
+    try:
+        yield
+    finally:
+        if is_missing:
+            os.environ.pop(name, None)
