@@ -371,4 +371,6 @@ class World:
         generation, population = (
             n if n < 10**40 else f"about 2**{n.bit_length() - 1}" for n in numbers
         )
-        return f"<World of {self.rule} on {place}: generation {generation}, population {population}>"
+        return (
+            f"<World of {self.rule} on {place}: generation {generation}, population {population}>"
+        )
