@@ -113,7 +113,7 @@ def test_the_notebook_runs_and_shows_pictures():
 
 
 def test_states_that_are_left_out_of_a_file_and_a_search_that_ends_early_warn():
-    with pytest.warns(UserWarning, match="History"):
+    with pytest.warns(UserWarning, match="odd states"):
         World("x = 2, y = 1, rule = LifeHistory\nAB!")
     with pytest.warns(UserWarning, match="explosive"):
         assert teralife.search("B2/S", 500, seed=1).details["seed"] == "1_"

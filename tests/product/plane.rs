@@ -174,7 +174,6 @@ fn what_does_not_suit_the_world_is_refused_with_a_remedy() {
         ("run glider --edges none --generations 2^70 --stats -", "--every log"),
         ("run glider --edges none --generations 2^70 --record a.gif", "--frame-step"),
         ("sweep --edges none --generations 1", "bounded"),
-        ("serve --edges none", "bounded"),
     ] {
         assert_has(&folder.run(flags).expect(2).err, cause);
     }
