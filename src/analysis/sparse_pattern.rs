@@ -212,7 +212,7 @@ impl SparsePattern {
     }
 
     pub fn bounds(&self) -> Option<Rect> {
-        self.points().fold(None, |bounds, at| Some(Rect::new(at, 1, 1).including(bounds)))
+        Rect::around(self.points())
     }
 
     /// The cells within a rectangle, on a dead background.

@@ -199,11 +199,10 @@ fn run_soups(
             findings.soups
         );
         match findings.soups {
-            _ if !findings.is_explosive() => {}
-            Findings::EARLY_CHECK => {
+            Findings::EARLY_CHECK if findings.is_explosive() => {
                 progress.suspend(|| note(format!("{} looks explosive: {set_aside}", search.rule())))
             }
-            Findings::FINAL_CHECK if !flags.keep_going => {
+            _ if findings.ends_as_explosive() && !flags.keep_going => {
                 progress.clear();
                 note(format!(
                     "{} is explosive: {set_aside}, so the search ends here; --keep-going goes on",

@@ -215,6 +215,11 @@ impl Rect {
         (!columns.is_empty() && !rows.is_empty()).then(|| Self::spanning(columns, rows))
     }
 
+    /// The smallest rectangle around some cells, if there are any.
+    pub fn around(cells: impl IntoIterator<Item = Point>) -> Option<Self> {
+        cells.into_iter().fold(None, |bounds, at| Some(Self::new(at, 1, 1).including(bounds)))
+    }
+
     /// The smallest rectangle around this one and, if there is one, the other.
     pub fn including(self, other: Option<Self>) -> Self {
         let other = other.unwrap_or(self);

@@ -141,9 +141,7 @@ pub(super) fn text(name: &str) -> Option<Result<String>> {
             refuse!("a soup is named by its symmetry and its id, such as soup:C1:k_abc123")
         };
         let cells = symmetry.parse::<Symmetry>()?.soup(id);
-        let bounds = cells
-            .iter()
-            .fold(Rect::centred(1, 1), |bounds, &at| Rect::new(at, 1, 1).including(Some(bounds)));
+        let bounds = Rect::centred(1, 1).including(Rect::around(cells.iter().copied()));
         let mut text = format!("!Name: {}\n", format::printable(name));
         for at in bounds.points() {
             text.push(if cells.contains(&at) { 'O' } else { '.' });

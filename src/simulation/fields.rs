@@ -21,7 +21,6 @@ pub enum Field {
     AllStates,
 }
 
-#[cfg(feature = "bindings")]
 impl Field {
     /// The field with a flag's name, in which `_` stands for `-`.
     pub fn named(name: &str) -> Option<Self> {

@@ -18,17 +18,8 @@ const DEFAULT_SIZE: &str = "64x40";
 /// The parameters that are not among the `SETTINGS`.
 const OPTIONS: [&str; 6] = ["generation", "auto", "world", "shared", "token", "start_with"];
 /// The parameters that describe a new board, in the order in which they are blamed for a conflict.
-const SETTINGS: [(&str, Option<Field>); 9] = [
-    ("max_age", Some(Field::MaxAge)),
-    ("all_states", Some(Field::AllStates)),
-    ("seed", Some(Field::Seed)),
-    ("cells", Some(Field::Cells)),
-    ("density", Some(Field::Density)),
-    ("size", Some(Field::Size)),
-    ("edges", Some(Field::Edges)),
-    ("rule", Some(Field::Rule)),
-    ("pattern", None),
-];
+const SETTINGS: [&str; 9] =
+    ["max_age", "all_states", "seed", "cells", "density", "size", "edges", "rule", "pattern"];
 
 #[derive(Clone, Default)]
 pub struct QueryParams {
@@ -64,7 +55,7 @@ impl QueryParams {
     pub fn parse(parameters: &[(String, String)], limits: &Limits) -> HttpResult<Self> {
         let mut query = Self::default();
         let given = Vec::from_iter(parameters.iter().filter(|(_, value)| !value.trim().is_empty()));
-        let names = || OPTIONS.into_iter().chain(SETTINGS.map(|(name, _)| name));
+        let names = || OPTIONS.into_iter().chain(SETTINGS);
         for name in names() {
             let mut values = given.iter().filter(|(key, _)| key == name).map(|(_, value)| value);
             let read = match (values.next(), values.next()) {
@@ -109,8 +100,7 @@ impl QueryParams {
             ("edges", "auto") => self.settings.push((name, Setting::UsualEdges)),
             ("pattern", _) => self.add_pattern(source(text)?),
             _ => {
-                let field = SETTINGS.iter().find_map(|&(own, field)| field.filter(|_| own == name));
-                let field = field.expect("every name is known");
+                let field = Field::named(name).expect("every name is known");
                 // The text is checked by itself now, so that an error names this field.
                 let mut alone = Setup::new();
                 alone.set(field, text)?;

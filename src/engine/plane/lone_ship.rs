@@ -26,9 +26,7 @@ impl LoneShip {
         if !is_moved || travel.x.abs().max(travel.y.abs()) > TILE_DEPTH as i64 {
             return None;
         }
-        let bounds = before
-            .iter()
-            .fold(None, |bounds, &(at, _)| Some(Rect::new(at, 1, 1).including(bounds)))?;
+        let bounds = Rect::around(before.iter().map(|&(at, _)| at))?;
         let cells = before.iter().map(|&(at, cell)| (at.plus(bounds.corner().negated()), cell));
         Some(Self { cells: cells.collect(), bounds, travel })
     }

@@ -268,8 +268,7 @@ impl SmallPlane {
     pub fn least_span(&self) -> i64 {
         let occupied = self.tiles.iter().filter(|tile| tile.population > 0).map(|tile| tile.place);
         let places = occupied.chain(self.ships.iter().map(|ship| place_of(ship.bounds.corner())));
-        let bounds =
-            places.fold(None, |bounds, place| Some(Rect::new(place, 1, 1).including(bounds)));
+        let bounds = Rect::around(places);
         bounds.map_or(0, |bounds| (bounds.width.max(bounds.height) - 2) * TILE_SIDE as i64)
     }
 

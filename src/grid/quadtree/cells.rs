@@ -105,8 +105,7 @@ impl Quadtree {
 
     /// Replaces some leaves, whose columns and rows are counted from that of the leaf `origin`.
     pub fn set_leaves(&mut self, origin: &BigPoint, mut leaves: Vec<(Point, Id)>) {
-        let bounds =
-            leaves.iter().fold(None, |all, &(at, _)| Some(Rect::new(at, 1, 1).including(all)));
+        let bounds = Rect::around(leaves.iter().map(|&(at, _)| at));
         let Some(bounds) = bounds else { return };
         self.change(&BigRect::from(bounds).shifted(origin), LEAF_LEVEL, |tree, placed| {
             let corner = [

@@ -51,9 +51,7 @@ fn trimmed(cells: &mut dyn CellReader, rect: &BigRect) -> Result<Option<BigRect>
     let bulk = Rect::spanning(columns, rows);
     let near = bulk.grown(bulk.width.max(bulk.height) / 2 + 1);
     let kept = occupied.iter().filter(|(at, _)| near.contains(*at));
-    let kept = kept
-        .fold(None, |bounds, &(at, _)| Some(Rect::new(at, 1, 1).including(bounds)))
-        .map(BigRect::from);
+    let kept = Rect::around(kept.map(|&(at, _)| at)).map(BigRect::from);
     let in_cells = |square: BigPoint| square.map(|at| at << level).plus(&origin);
     Ok(kept.map(|BigRect { corner, end }| BigRect { corner: in_cells(corner), end: in_cells(end) }))
 }
