@@ -5,7 +5,6 @@ use wgpu::TextureFormat;
 use super::BallSim;
 use super::sim::Packed;
 use crate::gpu::shader::{ShaderSource, shared_struct};
-use crate::gpu::{self, texture_descriptor};
 use crate::grid::{Edges, Point, Rect, Topology};
 use crate::util::remedy::Remedy;
 use crate::view::camera::Camera;
@@ -68,9 +67,10 @@ pub struct BallRenderer {
 }
 
 impl BallRenderer {
-    pub fn new(sim: &BallSim, format: TextureFormat, tint: Tint) -> Self {
-        let (gpu, uniform) = (&sim.gpu, sim.gpu.uniform(&Sight::default()));
-        let module = gpu.module(&source(format.is_srgb()));
+    pub fn new(sim: &BallSim, format: TextureFormat, tint: Tint) -> Result<Self> {
+        let gpu = &sim.gpu;
+        let uniform = gpu.uniform(&Sight::default())?;
+        let source = source(format.is_srgb());
         let instances = wgpu::VertexBufferLayout {
             array_stride: size_of::<Packed>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
@@ -81,7 +81,8 @@ impl BallRenderer {
             ..format.into()
         };
         let pass = |entry_points, instances| {
-            let pipeline = gpu.strip_pipeline(&module, entry_points, instances, target.clone());
+            let pipeline =
+                source.strip_pipeline(&gpu.device, entry_points, instances, target.clone());
             let layout = pipeline.get_bind_group_layout(0);
             let bindings = gpu.bind(&layout, &[(0, uniform.as_entire_binding())]);
             (pipeline, bindings)
@@ -90,7 +91,7 @@ impl BallRenderer {
             pass(["cover", "shade_box"], None),
             pass(["place_disc", "shade_disc"], Some(instances)),
         ];
-        Self { tint, top_speed: sim.top_speed(), uniform, passes }
+        Ok(Self { tint, top_speed: sim.top_speed(), uniform, passes })
     }
 
     /// Submits the drawing of what the camera sees, over the whole target.
@@ -119,7 +120,7 @@ impl BallRenderer {
             top_speed: if self.tint == Tint::Speed { self.top_speed as f32 } else { 0.0 },
             ..Sight::default()
         };
-        sim.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&sight));
+        sim.gpu.write(&self.uniform, bytemuck::bytes_of(&sight));
         // A software adapter holds all the triangles of a submission at once.
         const BATCH: u32 = 1 << 16;
         let count = sim.count() as u32;
@@ -129,15 +130,17 @@ impl BallRenderer {
         for ((pipeline, bindings), corners, instances) in
             [(&self.passes[0], 0..3, 0..1)].into_iter().chain(batches)
         {
-            sim.gpu.submit(|encoder| {
-                let mut pass = gpu::draw_over(encoder, target);
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, bindings, &[]);
-                pass.set_vertex_buffer(
-                    0,
-                    sim.state().slice(u64::from(instances.start) * size_of::<Packed>() as u64..),
-                );
-                pass.draw(corners, 0..instances.len() as u32);
+            sim.gpu.submit(|commands| {
+                commands.draw(target, |pass| {
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, bindings, &[]);
+                    pass.set_vertex_buffer(
+                        0,
+                        sim.state()
+                            .slice(u64::from(instances.start) * size_of::<Packed>() as u64..),
+                    );
+                    pass.draw(corners, 0..instances.len() as u32);
+                });
             });
         }
     }
@@ -148,7 +151,7 @@ pub struct BallPictures {
     pub raster: Raster,
     renderer: BallRenderer,
     camera: Camera,
-    texture: wgpu::Texture,
+    target: wgpu::TextureView,
 }
 
 impl BallPictures {
@@ -169,23 +172,20 @@ impl BallPictures {
         let mut camera = Camera::new(Topology::new(sim.physics.size, Edges::Dead), size, 1.0);
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let texture = sim
-            .gpu
-            .allocate(|| sim.gpu.device.create_texture(&texture_descriptor(size, format, usage)))?;
         Ok(Self {
             raster: Raster { size, table: None },
-            renderer: BallRenderer::new(sim, format, tint),
+            renderer: BallRenderer::new(sim, format, tint)?,
             camera,
-            texture,
+            target: sim.gpu.texture(size, format, usage)?,
         })
     }
 
     /// Red, green and blue, in reading order.
     pub fn pixels(&self, sim: &BallSim) -> Result<Vec<u8>> {
-        self.renderer.draw(sim, &self.camera, &self.texture.create_view(&Default::default()));
+        self.renderer.draw(sim, &self.camera, &self.target);
         Ok(sim
             .gpu
-            .read_pixels(&self.texture)?
+            .read_pixels(self.target.texture())?
             .into_iter()
             .flat_map(|[red, green, blue, _]| [red, green, blue])
             .collect())

@@ -5,7 +5,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::{Ball, BallSettings, Collisions, Physics, highest_speed};
 use crate::Result;
 use crate::gpu::shader::{ShaderSource, shared_struct};
-use crate::gpu::{GROUPS_ACROSS, Gpu, Kernel, dispatch_many};
+use crate::gpu::{Commands, GROUPS_ACROSS, Gpu, Kernel, dispatch_many};
 
 shared_struct! {
     /// A [`Ball`] as the shaders have it.
@@ -100,32 +100,26 @@ impl BallSim {
             reach: physics.reach as f32,
             ..Tank::default()
         };
-        let words = |count: u64| gpu.storage::<u32>(count, BufferUsages::empty());
-        let (states, [heads, links, choices, totals]) = gpu.allocate(|| {
-            let states = [(); 2].map(|()| gpu.storage::<Packed>(count, BufferUsages::VERTEX));
-            (states, [u64::from(cells_across) * u64::from(cells_down), count, count, 2].map(words))
-        })?;
         let pack = |ball: &Ball| Packed {
             position: ball.position.map(|at| (at * f64::from(units)).round() as u32),
             velocity: ball.velocity.map(|part| part as f32),
             radius: ball.radius as f32,
             padding: 0,
         };
-        gpu.queue.write_buffer(
-            &states[0],
-            0,
-            bytemuck::cast_slice(&balls.iter().map(pack).collect::<Vec<_>>()),
-        );
-
-        let uniform = gpu.uniform(&tank);
-        // The entry points of a sub-step, in order, each with the binding numbers that it uses.
-        let entry_points = [
-            ("enlist", &[0, 1, 3, 4][..]),
-            ("choose", &[0, 1, 4, 5, 7]),
-            ("advance", &[0, 1, 2, 5, 6]),
+        let states = [
+            gpu.storage_of(&Vec::from_iter(balls.iter().map(pack)), BufferUsages::VERTEX)?,
+            gpu.storage::<Packed>(count, BufferUsages::VERTEX)?,
         ];
-        let kernels = entry_points.map(|(name, used)| {
-            let mut kernel = gpu.kernel(&source(), name);
+        let words = |count: u64| gpu.storage::<u32>(count, BufferUsages::empty());
+        let heads = words(u64::from(cells_across) * u64::from(cells_down))?;
+        let links = words(count)?;
+        let choices = words(count)?;
+        let totals = words(2)?;
+        let uniform = gpu.uniform(&tank)?;
+
+        // The kernel of an entry point that uses these binding numbers.
+        let kernel = |name, used: &[u32]| -> Result<Kernel> {
+            let mut kernel = gpu.kernel(&source(), name)?;
             for from in 0..2 {
                 let (now, next) = (&states[from], &states[1 - from]);
                 let by_number = [&uniform, now, next, &heads, &links, &choices, &totals, &heads];
@@ -133,15 +127,21 @@ impl BallSim {
                     |&number: &u32| (number, by_number[number as usize].as_entire_binding());
                 kernel.bind(gpu, &Vec::from_iter(used.iter().map(binding)));
             }
-            kernel
-        });
+            Ok(kernel)
+        };
+        // A sub-step runs them in this order.
+        let kernels = [
+            kernel("enlist", &[0, 1, 3, 4])?,
+            kernel("choose", &[0, 1, 4, 5, 7])?,
+            kernel("advance", &[0, 1, 2, 5, 6])?,
+        ];
         // Drivers finish compiling at the first dispatch. Do that now, so that it is not timed.
-        gpu.wait(Some(gpu.compute(|pass| {
+        gpu.wait(gpu.compute(|pass| {
             for kernel in &kernels {
                 kernel.select(pass, 0);
                 pass.dispatch_workgroups(1, 1, 1);
             }
-        })))?;
+        }))?;
         let fastest = highest_speed(balls);
         Ok(Self {
             gpu: gpu.clone(),
@@ -200,7 +200,9 @@ impl BallSim {
         };
         self.gpu.read_back(
             bytes,
-            |encoder, buffer| encoder.copy_buffer_to_buffer(self.state(), 0, buffer, 0, bytes),
+            |commands, buffer| {
+                commands.copies().copy_buffer_to_buffer(self.state(), 0, buffer, 0, bytes)
+            },
             |bytes| bytemuck::cast_slice(bytes).iter().map(unpack).collect(),
         )
     }
@@ -224,22 +226,23 @@ impl BallSim {
             let span = (self.substeps_left as f32).recip();
             if self.tank.span != span {
                 self.tank.span = span;
-                gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&self.tank));
+                gpu.write(&self.uniform, bytemuck::bytes_of(&self.tank));
             }
         }
-        let record = |encoder: &mut wgpu::CommandEncoder, buffer: &Buffer| {
-            encoder.clear_buffer(&self.totals, 0, None);
+        let record = |commands: &mut Commands<'_>, buffer: &Buffer| {
+            commands.copies().clear_buffer(&self.totals, 0, None);
             for _ in 0..most.min(self.substeps_left) {
-                encoder.clear_buffer(&self.heads, 0, None);
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                for kernel in &self.kernels {
-                    kernel.select(&mut pass, self.current);
-                    dispatch_many(&mut pass, self.tank.count.div_ceil(64));
-                }
+                commands.copies().clear_buffer(&self.heads, 0, None);
+                commands.compute(|pass| {
+                    for kernel in &self.kernels {
+                        kernel.select(pass, self.current);
+                        dispatch_many(pass, self.tank.count.div_ceil(64));
+                    }
+                });
                 self.current = 1 - self.current;
                 self.substeps_left -= 1;
             }
-            encoder.copy_buffer_to_buffer(&self.totals, 0, buffer, 0, None);
+            commands.copies().copy_buffer_to_buffer(&self.totals, 0, buffer, 0, None);
         };
         let [collisions, fastest] =
             gpu.read_back(8, record, bytemuck::pod_read_unaligned::<[u32; 2]>)?;

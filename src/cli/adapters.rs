@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 
+use super::remedy::with_flags;
 use super::{Outcome, note, tell};
 use crate::Result;
 use crate::gpu::{self, Gpu};
@@ -36,8 +37,10 @@ pub fn run(flags: &AdaptersFlags) -> Result<Outcome> {
     if adapters.is_empty() {
         note(format!(
             "there is no graphics adapter, so only --engine cpu can run; {}",
-            gpu::INSTALL_A_DRIVER
+            gpu::how_to_install_a_driver()
         ));
+    } else {
+        gpu::hidden_gpu_note(&adapters).into_iter().for_each(note);
     }
     adapters.iter().try_for_each(print_name)?;
     Ok(Outcome::Done)
@@ -50,9 +53,15 @@ fn print_name(adapter: &wgpu::Adapter) -> Result<()> {
 
 fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
     let clock = Instant::now();
-    let mut gpu = Gpu::open(adapter)?;
     let mut out = io::stdout();
     print_name(adapter)?;
+    let mut gpu = match Gpu::open(adapter) {
+        Ok(gpu) => gpu,
+        Err(error) => {
+            tell("error", with_flags(error));
+            return Ok(Outcome::Difference);
+        }
+    };
     match gpu.subgroup_size() {
         0 => writeln!(out, "no subgroups\n")?,
         size => writeln!(out, "subgroups of {size}\n")?,
@@ -64,7 +73,11 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
         match item.check(&gpu) {
             Ok(compared) => writeln!(out, "ok      {compared}")?,
             Err(error) => {
-                writeln!(out, "FAILED  {}", error.to_string().lines().next().unwrap_or_default())?;
+                writeln!(
+                    out,
+                    "FAILED  {}",
+                    error.cause().to_string().lines().next().unwrap_or_default()
+                )?;
                 failures += 1;
             }
         }

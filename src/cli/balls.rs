@@ -9,6 +9,7 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 use serde_json::json;
 
+use super::devices::open_a_gpu;
 use super::flags::one_of;
 use super::pictures::{AnimationFlags, rectangle};
 use super::progress::Progress;
@@ -17,7 +18,7 @@ use crate::balls::{
     Ball, BallPictures, BallSettings, BallSim, Check, Collisions, Physics, Span, Tint,
     kinetic_energy,
 };
-use crate::gpu::{self, Gpu};
+use crate::gpu;
 use crate::grid::{Rect, Size};
 use crate::simulation::fields::{duration, whole_number};
 use crate::util::error::refuse;
@@ -112,19 +113,15 @@ pub fn run(flags: BallsFlags) -> Result<Outcome> {
     let balls = settings.place()?;
     let seed_note =
         flags.seed.is_none().then(|| format!("--seed {} makes these balls again", settings.seed));
-    let tell_seed = move || seed_note.into_iter().for_each(note);
     if flags.headless || flags.steps.is_some() || flags.verify || flags.json || has_pictures {
-        let gpu = Gpu::open(&gpu::choose(
-            gpu::adapters(&gpu::instance(None)),
-            flags.adapter.as_deref(),
-        )?)?;
+        let gpu = open_a_gpu(flags.adapter.clone())?;
         let sim = BallSim::placed(&gpu, &settings, &balls)?;
         drop(balls);
         let pictures = has_pictures.then(|| flags.pictures(&sim)).transpose()?;
-        tell_seed();
+        seed_note.into_iter().for_each(note);
         return flags.run_headless(sim, settings.seed, pictures);
     }
-    show(flags, settings, balls, Box::new(tell_seed))
+    show(flags, settings, balls, seed_note)
 }
 
 #[cfg(feature = "window")]
@@ -132,7 +129,7 @@ fn show(
     flags: BallsFlags,
     settings: BallSettings,
     balls: Vec<Ball>,
-    on_open: Box<dyn FnOnce()>,
+    seed_note: Option<String>,
 ) -> Result<Outcome> {
     use crate::window::{self, BallsRequest, Failure, Request, Subject};
 
@@ -143,7 +140,7 @@ fn show(
         subject,
         adapter: flags.adapter,
         paused: flags.paused,
-        on_open,
+        on_open: Box::new(move |notes| seed_note.iter().chain(notes).for_each(note)),
         autosave: |_| Ok(()),
     }) {
         Ok(()) => Ok(Outcome::Done),
@@ -155,7 +152,7 @@ fn show(
 }
 
 #[cfg(not(feature = "window"))]
-fn show(_: BallsFlags, _: BallSettings, _: Vec<Ball>, _: Box<dyn FnOnce()>) -> Result<Outcome> {
+fn show(_: BallsFlags, _: BallSettings, _: Vec<Ball>, _: Option<String>) -> Result<Outcome> {
     Err(super::output::built_without("window"))
 }
 

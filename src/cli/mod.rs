@@ -4,6 +4,7 @@ mod adapters;
 mod balls;
 mod bench;
 mod commands;
+mod devices;
 mod flags;
 mod identify;
 mod lists;

@@ -14,7 +14,7 @@ pub fn with_flags(error: Error) -> Error {
             Remedy::SmallerWorldOrCpu => "use a smaller --size, or --engine cpu",
             Remedy::OtherAdapter => "try another --adapter",
             Remedy::OtherAdapterOrCpu => "try another --adapter, or --engine cpu",
-            Remedy::NewDriverOrCpu => "update it, or use --engine cpu",
+            Remedy::NewDriverOrCpu => "update the driver, or use --engine cpu",
             Remedy::NoAdapterOrNoCpu => "leave out --adapter or --engine cpu",
             Remedy::ListAdapters => "`teralife adapters` lists them",
             Remedy::ListKernels => "`teralife adapters --check` lists them",

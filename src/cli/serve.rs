@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
+use super::devices::open_selector;
 use super::flags::WorldFlags;
 use super::{Outcome, note, opening_notes};
 use crate::Result;
@@ -68,7 +69,7 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
     let given = is_given.then(|| setup.start()).transpose()?;
     let usual = flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / 8));
     let plane_memory = *setup.engine.memory.get_or_insert(usual);
-    let selector = setup.selector().opened()?;
+    let selector = open_selector(&setup)?;
     let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
     if let Some(start) = &given {
         opening_notes(start, &setup).into_iter().for_each(note);

@@ -146,7 +146,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     let progress = Progress::counting(sweep.check()? as u64, "runs");
     let clock = Instant::now();
     let SweepResults { rows, censuses, updates } =
-        sweep.run(flags.output.as_deref(), |done| progress.show(done))?;
+        sweep.run(flags.output.as_deref(), note, |done| progress.show(done))?;
     let seconds = clock.elapsed().as_secs_f64();
     let summary = Summary::new(&rows, sweep.seeds.len());
     progress.clear();

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 
+use super::devices::open_selector;
 use super::flags::WorldFlags;
 use super::output::{Outcome, autosave};
 use crate::simulation::Setup;
@@ -46,7 +47,7 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
     let is_given = flags.world.describes_a_world();
     let setup = Setup::from(flags.world).interactive();
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
-    let (session, ended) = terminal::play(setup.selector().opened()?, first);
+    let (session, ended) = terminal::play(open_selector(&setup)?, first);
     let saved = autosave(session.into_iter().collect());
     ended.and(saved)
 }

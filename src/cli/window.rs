@@ -24,7 +24,8 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     }
     let start = setup.start()?;
     let opening_notes = super::opening_notes(&start, &setup);
-    let on_open = Box::new(|| opening_notes.into_iter().for_each(note));
+    let on_open =
+        Box::new(move |notes: &[String]| opening_notes.iter().chain(notes).for_each(note));
     let file = setup.pattern_name().filter(|name| name.is_file()).map(Into::into);
     let first = FirstWorld { start, file, is_default, autosave: last_world };
     let subject = Subject::Life(first.into(), setup.engine.clone());

@@ -14,8 +14,10 @@
 //! `part`, `ring`, `slab_engine`, `store` and `tiling` are what `cpu` and `gpu` have in common.
 
 mod backend;
+mod choice;
 #[cfg(feature = "mpi")]
 pub mod cluster;
+pub mod comparison;
 pub mod cpu;
 pub mod gpu;
 mod interface;
@@ -36,10 +38,11 @@ mod world_spec;
 mod tests;
 
 pub use backend::Backend;
+pub use choice::{EngineChoice, EngineKind, NO_GPU_WORKS, OpenedGpus};
 pub use interface::{Engine, TIME_SLICE};
 pub use part::Part;
 pub use reader::CellReader;
-pub use selector::{EngineChoice, EngineKind, EngineSelector};
+pub use selector::{EngineSelector, Selected};
 pub use slabs::SlabBackend;
 pub use snapshot::{Capture, Snapshot};
 pub use world_spec::WorldSpec;

@@ -1,85 +1,24 @@
 //! Chooses the engine for a world.
 
-use std::sync::{Arc, OnceLock};
+use std::mem;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::plane::{Method, PlaneBackend};
-use super::{Backend, SlabBackend, WorldSpec};
-use crate::Result;
-use crate::gpu::{self, Gpu};
-use crate::util::error::refuse;
+use super::choice::{EngineChoice, EngineKind, OpenedGpus};
+use super::plane::PlaneBackend;
+use super::{Backend, Engine, SlabBackend, WorldSpec};
+use crate::gpu::Gpu;
+use crate::{Error, Result};
 
 /// The cpu engine steps a world of up to this many cells through a pass in about the time that a
 /// GPU is reported to take to launch one: some microseconds.
 const SMALL: u64 = 1 << 18;
 
-/// Which engine steps a world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EngineKind {
-    /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds. On
-    /// the plane, whichever of its two engines is faster from moment to moment.
-    #[default]
-    Auto,
-    /// The shader, on a software adapter if need be.
-    Gpu,
-    /// The CPU's vector units, on every core.
-    Cpu,
-    /// For the plane: tiles that come and go. It is the faster on chaos.
-    Sparse,
-    /// For the plane: Gosper's algorithm. It is the faster wherever a pattern repeats itself.
-    Hashlife,
-}
-
-impl EngineKind {
-    /// The plane's engine that it names, if any.
-    pub(crate) fn method(self) -> Option<Method> {
-        match self {
-            Self::Auto | Self::Gpu | Self::Cpu => None,
-            Self::Sparse => Some(Method::Sparse),
-            Self::Hashlife => Some(Method::Hashlife),
-        }
-    }
-}
-
-/// What the user has asked for.
-#[derive(Clone, Debug, Default)]
-pub struct EngineChoice {
-    pub kind: EngineKind,
-    /// Parts of adapters' names. Naming any selects the gpu engine.
-    pub adapters: Vec<String>,
-    /// The least number of slabs.
-    pub slabs: Option<u32>,
-    /// The bytes that an engine on the plane may take.
-    pub memory: Option<u64>,
-}
-
-impl EngineChoice {
-    /// Whether either of the engines for grids will do.
-    pub fn is_auto(&self) -> bool {
-        !matches!(self.kind, EngineKind::Gpu | EngineKind::Cpu) && self.adapters.is_empty()
-    }
-
-    /// Whether it asks for anything that only a grid can have.
-    pub fn needs_a_grid(&self) -> bool {
-        !self.is_auto() || self.slabs.is_some()
-    }
-
-    /// The gpu engine's backend on the GPUs that this allows, if there are any. With no adapter
-    /// named, processes that share a machine take its GPUs in turn, by their `local_rank`.
-    pub fn open_gpus(&self, local_rank: usize) -> Result<Option<SlabBackend>> {
-        match self.kind {
-            EngineKind::Cpu if self.adapters.is_empty() => return Ok(None),
-            EngineKind::Cpu => refuse!(NoAdapterOrNoCpu => "the cpu engine uses no adapter"),
-            EngineKind::Auto | EngineKind::Gpu | EngineKind::Sparse | EngineKind::Hashlife => {}
-        }
-        let adapters = gpu::adapters(&gpu::instance(None));
-        if self.is_auto() && adapters.iter().all(|adapter| gpu::is_software(&adapter.get_info())) {
-            return Ok(None);
-        }
-        let chosen = gpu::choose_several(adapters, &self.adapters, local_rank)?;
-        let gpus = chosen.iter().map(Gpu::open).collect::<Result<_>>()?;
-        Ok(Some(SlabBackend::gpus(gpus).with_slabs(self.slabs)))
-    }
+/// An engine with no cells, and where it is from.
+pub struct Selected {
+    pub engine: Box<dyn Engine>,
+    pub backend: Arc<dyn Backend>,
+    /// Why it is not on the GPU that was to be expected.
+    pub notes: Vec<String>,
 }
 
 /// Gives each world the first backend that the choice allows and that supports it. Clones share
@@ -90,6 +29,8 @@ pub struct EngineSelector {
     /// Opened when a world first needs it.
     gpu: Arc<OnceLock<Option<Arc<dyn Backend>>>>,
     cpu: Arc<dyn Backend>,
+    /// Notes on opening the GPUs that the user has yet to be given.
+    notes: Arc<Mutex<Vec<String>>>,
     /// `auto` gives the CPU every world of up to this many cells.
     pub small_area: u64,
 }
@@ -97,7 +38,7 @@ pub struct EngineSelector {
 impl EngineSelector {
     pub fn new(choice: EngineChoice) -> Self {
         let cpu = Arc::new(SlabBackend::cpu().with_slabs(choice.slabs));
-        Self { choice, gpu: Arc::default(), cpu, small_area: SMALL }
+        Self { choice, gpu: Arc::default(), cpu, notes: Arc::default(), small_area: SMALL }
     }
 
     /// A selector of the cpu engine, which opens no device.
@@ -117,6 +58,12 @@ impl EngineSelector {
         self.among(Some(Arc::new(gpu)), cpu)
     }
 
+    /// The same choice, on a machine that has no GPU.
+    pub fn without_gpus(self) -> Self {
+        let cpu = self.cpu.clone();
+        self.among(None, cpu)
+    }
+
     /// Opens the GPUs now, so that a wrong adapter is refused before the first world is asked for.
     pub fn opened(self) -> Result<Self> {
         self.gpu()?;
@@ -127,12 +74,25 @@ impl EngineSelector {
         if let Some(known) = self.gpu.get() {
             return Ok(known.clone());
         }
-        let opened = self.choice.open_gpus(0)?.map(|backend| Arc::new(backend) as _);
-        Ok(self.gpu.get_or_init(|| opened).clone())
+        let OpenedGpus { backend, notes } = self.choice.open_gpus(0)?;
+        let keep = || {
+            self.add_notes(notes);
+            backend.map(|backend| Arc::new(backend) as _)
+        };
+        Ok(self.gpu.get_or_init(keep).clone())
+    }
+
+    pub(super) fn add_notes(&self, notes: Vec<String>) {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).extend(notes);
+    }
+
+    /// The notes on opening the GPUs. Each is returned once, here or with the next engine.
+    pub fn take_notes(&self) -> Vec<String> {
+        mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Whether a world goes to the CPU for being small, whatever GPUs there are.
-    pub fn is_small(&self, world: WorldSpec) -> bool {
+    fn is_small(&self, world: WorldSpec) -> bool {
         self.choice.is_auto() && world.size.area() <= self.small_area
     }
 
@@ -164,14 +124,38 @@ impl EngineSelector {
         self.select(world)?.memory_needed(world)
     }
 
-    /// Why a large world got this backend from `auto`, if that is not a GPU.
-    pub fn note(&self, world: WorldSpec, backend: &dyn Backend) -> Option<String> {
-        let has_a_gpu = self.gpu.get().is_some_and(Option::is_some);
-        let why =
-            if has_a_gpu { "the GPU cannot hold this world" } else { "no hardware GPU was found" };
-        let could_use_a_gpu = self.choice.is_auto() && !world.is_plane() && !self.is_small(world);
-        (could_use_a_gpu && backend.gpu().is_none())
-            .then(|| format!("{why}, so the cpu engine is used"))
+    /// Makes the engine of the first candidate that can. Only trying shows whether a GPU has the
+    /// memory for a world, and whether its driver compiles the rule. If none can, the error is the
+    /// first one's.
+    pub fn make_engine(&self, world: WorldSpec) -> Result<Selected> {
+        let mut failures = Vec::new();
+        for backend in self.candidates(world)? {
+            match self.try_backend(&*backend, world) {
+                Ok(engine) => {
+                    let mut notes = self.take_notes();
+                    notes.extend(failures.first().map(why_not_the_gpu));
+                    return Ok(Selected { engine, backend, notes });
+                }
+                Err(failure) => failures.push(failure),
+            }
+        }
+        Err(failures.remove(0))
+    }
+
+    fn try_backend(&self, backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn Engine>> {
+        let mut engine = backend.engine(world)?;
+        let has_an_alternative = self.choice.is_auto() && backend.gpu().is_some();
+        if has_an_alternative {
+            engine.prepare(1)?;
+        }
+        Ok(engine)
+    }
+}
+
+fn why_not_the_gpu(failure: &Error) -> String {
+    match failure.cause() {
+        Error::Limit(_) => "the GPU cannot hold this world, so the cpu engine is used".into(),
+        cause => format!("the cpu engine is used, since {cause}"),
     }
 }
 

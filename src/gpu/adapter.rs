@@ -2,13 +2,11 @@
 
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceFlags};
 
+use super::driver::how_to_install_a_driver;
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
-
-/// The remedy when there is no adapter.
-pub const INSTALL_A_DRIVER: &str = "install your GPU's driver, or Mesa's software one \
-    (on Debian and Ubuntu: apt install mesa-vulkan-drivers)";
 
 /// An instance for the backends that `WGPU_BACKEND` allows. To draw in a window, OpenGL needs its
 /// display when the instance is created.
@@ -17,7 +15,11 @@ pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> In
     // validating them.
     let flags = InstanceFlags::empty();
     let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
-    Instance::new(wgpu::InstanceDescriptor { flags, display, ..defaults }.with_env())
+    let mut descriptor = wgpu::InstanceDescriptor { flags, display, ..defaults }.with_env();
+    // Refuse to allocate past the share of the card's memory that the system gives this process.
+    // Windows would allow it, and page the world over the bus. `with_env` resets this field.
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(100);
+    Instance::new(descriptor)
 }
 
 /// The adapters that can run compute shaders, the fastest kind first.
@@ -41,7 +43,7 @@ pub fn adapters(instance: &Instance) -> Vec<Adapter> {
 /// The first adapter whose description has `name` in it.
 pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     if adapters.is_empty() {
-        return Err(Error::Device(format!("no graphics adapter was found; {INSTALL_A_DRIVER}")));
+        return Err(none_was_found());
     }
     let name = name.unwrap_or("");
     let is_named = |adapter: &Adapter| {
@@ -55,20 +57,30 @@ pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     }
 }
 
-/// An adapter for each name, a different one where there is one; `all` is every GPU. With no names,
-/// GPUs are assigned round-robin by `local_rank`.
-pub fn choose_several(
-    mut adapters: Vec<Adapter>,
-    names: &[String],
-    local_rank: usize,
-) -> Result<Vec<Adapter>> {
-    // A card is listed once for each backend, and a software adapter would slow the GPUs down.
+/// The adapters of the same backend and kind as the first. A card is listed once for each backend,
+/// and a software adapter would slow the GPUs down.
+fn peers_of_the_first(adapters: &[Adapter]) -> Vec<Adapter> {
     let kind = |adapter: &Adapter| (adapter.get_info().backend, is_software(&adapter.get_info()));
-    let best = kind(&choose(adapters.clone(), None)?);
-    let all: Vec<_> = adapters.iter().filter(|adapter| kind(adapter) == best).cloned().collect();
-    if names.is_empty() {
-        return Ok(vec![all[local_rank % all.len()].clone()]);
+    let best = adapters.first().map(kind);
+    adapters.iter().filter(|adapter| Some(kind(adapter)) == best).cloned().collect()
+}
+
+/// The order in which a process tries the adapters, so that processes which share a machine take its
+/// GPUs in turn.
+pub fn in_order_for_rank(mut adapters: Vec<Adapter>, local_rank: usize) -> Vec<Adapter> {
+    let mut peers = peers_of_the_first(&adapters);
+    adapters.retain(|adapter| !peers.contains(adapter));
+    let first = local_rank.checked_rem(peers.len()).unwrap_or(0);
+    peers.rotate_left(first);
+    [peers, adapters].concat()
+}
+
+/// An adapter for each name, a different one where there is one; `all` is every GPU.
+pub fn choose_several(mut adapters: Vec<Adapter>, names: &[String]) -> Result<Vec<Adapter>> {
+    if adapters.is_empty() {
+        return Err(none_was_found());
     }
+    let all = peers_of_the_first(&adapters);
     let mut chosen = Vec::new();
     for name in names {
         if name.eq_ignore_ascii_case("all") {
@@ -87,6 +99,50 @@ pub fn choose_several(
         chosen.push(first);
     }
     Ok(chosen)
+}
+
+fn none_was_found() -> Error {
+    Error::Device(format!("no graphics adapter was found; {}", how_to_install_a_driver()))
+}
+
+/// A search for an adapter that works, which remembers why the others do not.
+#[derive(Default)]
+pub struct AdapterSearch {
+    failures: Vec<String>,
+}
+
+impl AdapterSearch {
+    /// What `open` makes of the first adapter that does not fail.
+    pub fn first_that_works<T>(
+        &mut self,
+        adapters: &[Adapter],
+        open: impl Fn(&Adapter) -> Result<T>,
+    ) -> Result<Option<T>> {
+        for adapter in adapters {
+            let why = match open(adapter) {
+                Ok(opened) => return Ok(Some(opened)),
+                Err(error) if matches!(error.cause(), Error::Input(_)) => return Err(error),
+                Err(error) => error.cause().to_string(),
+            };
+            if !self.failures.contains(&why) {
+                self.failures.push(why);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A note for each adapter that has failed.
+    pub fn notes(&self) -> Vec<String> {
+        self.failures.iter().map(|why| format!("an adapter is passed over: {why}")).collect()
+    }
+
+    /// The error for when no adapter works.
+    pub fn into_error(self) -> Error {
+        if self.failures.is_empty() {
+            return none_was_found();
+        }
+        Error::Device(self.failures.join("\n")).with_remedy(Remedy::NewDriverOrCpu)
+    }
 }
 
 /// Whether the adapter is a software renderer.

@@ -1,16 +1,21 @@
-//! An open device, with its errors, buffers and submissions.
+//! An open device, and its errors.
 
 use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use bytemuck::Pod;
-use wgpu::util::DeviceExt;
-use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
+use wgpu::{BindGroup, BindingResource, BufferUsages, SubmissionIndex};
 
+use super::adapter::describe;
+use super::proof::Proof;
 use super::shader::ShaderSource;
+use crate::grid::texel::Texel;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
+
+/// wgpu clears a new texture by copying whole rows from a buffer of this size, and panics if a row
+/// is longer.
+const MAX_ROW_BYTES: u32 = 512 << 10;
 
 /// The cache of compute pipelines, by entry point and source.
 type Pipelines = HashMap<(String, String), wgpu::ComputePipeline>;
@@ -19,22 +24,38 @@ type Pipelines = HashMap<(String, String), wgpu::ComputePipeline>;
 #[derive(Clone, Debug)]
 pub struct Gpu {
     pub device: wgpu::Device,
+    /// Work goes through [`Gpu::submit`] and [`Gpu::upload`], which prove that it has run.
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
+    pub(super) proof: Arc<Proof>,
     /// The first thing that went wrong. Later errors are caused by it, and are ignored.
     failure: Arc<OnceLock<String>>,
     subgroup_size: Arc<OnceLock<u32>>,
-    /// Submissions share this lock, and [`Gpu::configure`] takes it alone.
-    submitting: Arc<RwLock<()>>,
+    queued: Arc<Mutex<Queued>>,
     pipelines: Arc<Mutex<Pipelines>>,
 }
 
+/// What the queue has been given. Its lock is held during every upload and submission.
+#[derive(Debug, Default)]
+pub(super) struct Queued {
+    /// The parts of all submissions so far, as `proof` counts them. It wraps around.
+    pub parts: u32,
+    /// Whether there have been uploads since the last submission.
+    pub has_uploads: bool,
+}
+
+/// An adapter's own limits, not wgpu's lower defaults, as far as wgpu can use them.
+pub fn usable_limits(mut limits: wgpu::Limits) -> wgpu::Limits {
+    let longest_row = MAX_ROW_BYTES / size_of::<Texel>() as u32;
+    limits.max_texture_dimension_2d = limits.max_texture_dimension_2d.min(longest_row);
+    limits
+}
+
 impl Gpu {
-    /// Opens the adapter with its own limits, not wgpu's lower defaults, and with subgroups if it
-    /// has them.
+    /// Opens the adapter, with subgroups if it has them, and checks that it runs a compute pass.
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
-        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let (info, limits) = (adapter.get_info(), usable_limits(adapter.limits()));
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::SUBGROUP,
             required_limits: limits.clone(),
@@ -42,7 +63,7 @@ impl Gpu {
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|error| {
-            Error::Device(format!("cannot open {}: {error}", info.name))
+            Error::Device(format!("cannot open {}: {error}", describe(&info)))
                 .with_remedy(Remedy::OtherAdapter)
         })?;
         let failure = Arc::new(OnceLock::new());
@@ -53,25 +74,32 @@ impl Gpu {
         device.set_device_lost_callback(move |_, why| {
             on_loss.get_or_init(|| format!("the device was lost ({why})"));
         });
-        Ok(Self {
+        let gpu = Self {
+            proof: Proof::new(&device).into(),
             device,
             queue,
             info,
             limits,
             failure,
             subgroup_size: Arc::default(),
-            submitting: Arc::default(),
+            queued: Arc::default(),
             pipelines: Arc::default(),
-        })
+        };
+        gpu.compute(|_| {});
+        gpu.finish().map(|()| gpu)
+    }
+
+    pub fn has_subgroups(&self) -> bool {
+        self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
     /// The invocations in a subgroup, as a small kernel finds it; 0 where there are no subgroups.
     /// The adapter's own figures are only bounds: on Metal, wgpu always gives 4 to 64.
     pub fn subgroup_size(&self) -> u32 {
         let probe = || {
-            let size = self.storage::<u32>(1, BufferUsages::empty());
+            let size = self.storage::<u32>(1, BufferUsages::empty())?;
             let source = ShaderSource::default().code(include_str!("../../shaders/subgroup.wgsl"));
-            let mut kernel = self.try_kernel(&source, "probe")?;
+            let mut kernel = self.kernel(&source, "probe")?;
             kernel.bind(self, &[(0, size.as_entire_binding())]);
             self.compute(|pass| {
                 kernel.select(pass, 0);
@@ -79,8 +107,8 @@ impl Gpu {
             });
             self.read::<u32>(&size).map(|size| size[0])
         };
-        let has_subgroups = self.device.features().contains(wgpu::Features::SUBGROUP);
-        *self.subgroup_size.get_or_init(|| if has_subgroups { probe().unwrap_or(0) } else { 0 })
+        let find = || if self.has_subgroups() { probe().unwrap_or(0) } else { 0 };
+        *self.subgroup_size.get_or_init(find)
     }
 
     pub fn is_same_device(&self, other: &Self) -> bool {
@@ -95,45 +123,44 @@ impl Gpu {
         }
     }
 
-    /// Runs `make`, which allocates. Running out of memory is an error that leaves the device
-    /// usable.
-    pub fn allocate<T>(&self, make: impl FnOnce() -> T) -> Result<T> {
+    /// Runs `make`, which allocates or compiles. If that is refused, the device stays usable.
+    pub fn attempt<T>(&self, make: impl FnOnce() -> T) -> Result<T> {
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let out_of_memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let made = make();
-        match (pollster::block_on(out_of_memory.pop()), pollster::block_on(validation.pop())) {
-            (None, None) => self.check().map(|()| made),
-            (None, Some(error)) => Err(self.failed(error)),
-            (Some(_), _) => Err(Error::Limit(format!("{} is out of memory", self.info.name))
-                .with_remedy(Remedy::SmallerWorldOrCpu)),
+        let out_of_memory = pollster::block_on(out_of_memory.pop());
+        let validation = pollster::block_on(validation.pop());
+        let internal = pollster::block_on(internal.pop());
+        self.check()?;
+        if out_of_memory.is_some() {
+            return Err(Error::Limit(format!("{} is out of memory", self.info.name))
+                .with_remedy(Remedy::SmallerWorldOrCpu));
         }
+        internal.or(validation).map_or(Ok(made), |error| Err(self.failed(error)))
     }
 
-    pub(super) fn failed(&self, why: impl ToString) -> Error {
+    /// An error that names the adapter.
+    pub fn failed(&self, why: impl ToString) -> Error {
         let why = why.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        Error::Device(format!("{} failed: {why}", self.info.name))
+        Error::Device(format!("{} failed: {why}", describe(&self.info)))
             .with_remedy(Remedy::OtherAdapterOrCpu)
     }
 
-    /// Waits for a submission, or for all of them.
-    pub fn wait(&self, submission_index: Option<SubmissionIndex>) -> Result<()> {
-        self.check()?;
-        // When the driver reports a lost device here, wgpu panics.
-        let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        let Ok(polled) = panic::catch_unwind(AssertUnwindSafe(poll)) else {
-            return Err(self.failed(self.failure.get_or_init(|| "the device was lost".into())));
-        };
-        self.check()?;
-        polled.map(drop).map_err(|error| self.failed(error))
+    /// Records that the device can no longer be used, and returns its first error.
+    pub(super) fn give_up(&self, why: &str) -> Error {
+        self.failed(self.failure.get_or_init(|| why.into()))
     }
 
-    /// Records commands and submits them.
-    pub fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) -> SubmissionIndex {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        let commands = encoder.finish();
-        let _shared = self.submitting.read().unwrap_or_else(PoisonError::into_inner);
-        self.queue.submit([commands])
+    /// Waits for a submission. Only a read-back, or [`Gpu::finish`], shows that it has run.
+    pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
+        self.check()?;
+        let until_done = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        // When the driver reports a lost device here, wgpu panics.
+        let polled = panic::catch_unwind(AssertUnwindSafe(|| self.device.poll(until_done)))
+            .map_err(|_| self.give_up("the device was lost"))?;
+        self.check()?;
+        polled.map(drop).map_err(|error| self.failed(error))
     }
 
     /// Configures a surface. That fails in wgpu if another thread submits meanwhile, so submissions
@@ -143,45 +170,12 @@ impl Gpu {
         surface: &wgpu::Surface<'_>,
         configuration: &wgpu::SurfaceConfiguration,
     ) {
-        let _exclusive = self.submitting.write().unwrap_or_else(PoisonError::into_inner);
+        let _no_submissions = self.queued();
         surface.configure(&self.device, configuration);
     }
 
-    /// Records one compute pass and submits it.
-    pub fn compute(&self, record: impl FnOnce(&mut wgpu::ComputePass<'_>)) -> SubmissionIndex {
-        self.submit(|encoder| record(&mut encoder.begin_compute_pass(&Default::default())))
-    }
-
-    /// A zeroed storage buffer of `count` values, which can be copied to and from.
-    pub fn storage<T: Pod>(&self, count: u64, more_usage: BufferUsages) -> Buffer {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        self.buffer(count.max(1) * size_of::<T>() as u64, usage | more_usage)
-    }
-
-    pub(super) fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
-        let descriptor =
-            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        self.device.create_buffer(&descriptor)
-    }
-
-    /// A uniform buffer that holds this value.
-    pub fn uniform<T: Pod>(&self, value: &T) -> Buffer {
-        let mut contents = bytemuck::bytes_of(value).to_vec();
-        contents.resize(contents.len().next_multiple_of(16), 0);
-        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: &contents,
-            usage,
-        })
-    }
-
-    /// Compiles a shader.
-    pub fn module(&self, source: &ShaderSource) -> wgpu::ShaderModule {
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(source.text().into()),
-        })
+    pub(super) fn queued(&self) -> MutexGuard<'_, Queued> {
+        self.queued.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn pipeline_cache(&self) -> MutexGuard<'_, Pipelines> {

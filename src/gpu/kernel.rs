@@ -32,41 +32,20 @@ impl Kernel {
 }
 
 impl Gpu {
-    /// The compute pipeline of one entry point. The slabs of a world share theirs.
-    pub fn kernel(&self, source: &ShaderSource, entry_point: &str) -> Kernel {
+    /// The compute pipeline of one entry point. The slabs of a world share theirs. If the driver
+    /// refuses it, the device stays usable.
+    pub fn kernel(&self, source: &ShaderSource, entry_point: &str) -> Result<Kernel> {
         let key = (entry_point.to_owned(), source.text().to_owned());
-        let found = self.pipeline_cache().get(&key).cloned();
-        let pipeline = found.unwrap_or_else(|| {
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: None,
-                module: &self.module(source),
-                entry_point: Some(entry_point),
-                compilation_options: Default::default(),
-                cache: None,
-            });
-            let mut known = self.pipeline_cache();
-            if known.len() >= MAX_PIPELINES {
-                known.clear();
-            }
-            known.insert(key, pipeline.clone());
-            pipeline
-        });
-        Kernel { pipeline, bindings: Vec::new() }
-    }
-
-    /// The same, for a kernel that a driver may refuse. That is an error that leaves the device
-    /// usable.
-    pub fn try_kernel(&self, source: &ShaderSource, entry_point: &str) -> Result<Kernel> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes =
-            [Internal, OutOfMemory, Validation].map(|kind| self.device.push_error_scope(kind));
-        let kernel = self.kernel(source, entry_point);
-        let errors: Vec<_> =
-            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        let Some(error) = errors.last() else { return Ok(kernel) };
-        self.pipeline_cache().retain(|_, known| *known != kernel.pipeline);
-        Err(self.failed(error))
+        if let Some(pipeline) = self.pipeline_cache().get(&key).cloned() {
+            return Ok(Kernel { pipeline, bindings: Vec::new() });
+        }
+        let pipeline = self.attempt(|| source.compute_pipeline(&self.device, entry_point))?;
+        let mut known = self.pipeline_cache();
+        if known.len() >= MAX_PIPELINES {
+            known.clear();
+        }
+        known.insert(key, pipeline.clone());
+        Ok(Kernel { pipeline, bindings: Vec::new() })
     }
 }
 

@@ -84,9 +84,11 @@ impl Session {
         if world == self.simulation().world() {
             return Ok(Vec::new());
         }
-        let backend = self.selector.select(world)?;
+        // A world that cannot fit is refused before this one is copied.
+        self.selector.memory_needed(world)?;
         let start = self.copy_world()?.into_start_in(world)?;
-        self.begin_timeline(Simulation::new(start, backend)?, self.population_history.clone());
+        let simulation = Simulation::selected(start, &self.selector)?;
+        self.begin_timeline(simulation, self.population_history.clone());
         self.select(self.selection);
         Ok(self.simulation().notes().to_vec())
     }
@@ -216,7 +218,7 @@ impl Session {
     /// The empty simulation that a step's own timeline needs. It is made first, since that can fail.
     fn simulation_for(&self, step: &UndoStep) -> Result<Option<Simulation>> {
         let Some(Replaced::Timeline(stored, _)) = &step.replaced else { return Ok(None) };
-        Simulation::empty(stored.start.clone(), self.selector.select(stored.start.world)?).map(Some)
+        Simulation::empty_selected(stored.start.clone(), &self.selector).map(Some)
     }
 
     /// Applies a step, and returns its opposite. `simulation` is from [`Session::simulation_for`].

@@ -17,7 +17,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::analysis::{Census, Identification, SparsePattern};
-use crate::engine::{Backend, CellReader, Engine, EngineSelector, Snapshot, TIME_SLICE, WorldSpec};
+use crate::engine::{
+    Backend, CellReader, Engine, EngineSelector, Selected, Snapshot, TIME_SLICE, WorldSpec,
+};
 use crate::grid::{BigPoint, Cell, Cells, DefaultGrid, Digest, Edges, Point, Rect, Size};
 use crate::pattern::{Metadata, Output};
 use crate::rule::Rule;
@@ -245,24 +247,37 @@ impl Simulation {
 /// Making and reading.
 impl Simulation {
     pub(crate) fn new(start: Start, backend: Arc<dyn Backend>) -> Result<Self> {
-        let mut simulation = Self::empty(start, backend)?;
-        simulation.start.load(&mut *simulation.engine)?;
-        Ok(simulation)
+        Self::empty(start, backend)?.loaded()
     }
 
-    /// On the engine that a selector gives it, with a note if that is not the one to be expected.
-    pub(crate) fn selected(mut start: Start, selector: &EngineSelector) -> Result<Self> {
-        let backend = selector.select(start.world)?;
-        start.notes.extend(selector.note(start.world, &*backend));
-        Self::new(start, backend)
+    /// On the engine that a selector gives it, with notes if that is not the one to be expected.
+    pub(crate) fn selected(start: Start, selector: &EngineSelector) -> Result<Self> {
+        Self::empty_selected(start, selector)?.loaded()
     }
 
     /// With every cell dead, until it is restarted or restored.
     pub(crate) fn empty(start: Start, backend: Arc<dyn Backend>) -> Result<Self> {
-        let (mut engine, generation) = (backend.engine(start.world)?, start.generation.clone());
+        Ok(Self::from_parts(backend.engine(start.world)?, backend, start))
+    }
+
+    /// As [`Self::empty`], on the engine that a selector gives it.
+    pub(crate) fn empty_selected(mut start: Start, selector: &EngineSelector) -> Result<Self> {
+        let Selected { engine, backend, notes } = selector.make_engine(start.world)?;
+        start.notes.extend(notes);
+        Ok(Self::from_parts(engine, backend, start))
+    }
+
+    fn from_parts(mut engine: Box<dyn Engine>, backend: Arc<dyn Backend>, start: Start) -> Self {
+        let generation = start.generation.clone();
         engine.set_generation(&generation);
         let edge_watch = start.default_grid.clone().map(EdgeWatch::new);
-        Ok(Self { engine, backend, generation, start, revision: Revision::new(), edge_watch })
+        Self { engine, backend, generation, start, revision: Revision::new(), edge_watch }
+    }
+
+    /// With its first cells.
+    fn loaded(mut self) -> Result<Self> {
+        self.start.load(&mut *self.engine)?;
+        Ok(self)
     }
 
     pub(crate) fn world(&self) -> WorldSpec {

@@ -97,8 +97,7 @@ impl App {
     }
 
     fn begin(&mut self, start: Start, mode: Mode) -> Result<()> {
-        let backend = self.selector.select(start.world)?;
-        let simulation = Simulation::new(start, backend)?;
+        let simulation = Simulation::selected(start, &self.selector)?;
         if let Some(old) = self.world_screen.as_mut().filter(|old| old.session.has_unsaved_edits())
         {
             Autosave::save(std::slice::from_mut(&mut old.session))?;

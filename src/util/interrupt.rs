@@ -7,16 +7,19 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::Result;
 
-/// Whether Ctrl+C, SIGTERM or a hang-up has been received.
+/// Whether the program has been asked to end, by a signal or by its console.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
-    /// Catches SIGINT and SIGTERM, which from now on only set the flag.
+    /// Catches SIGINT and SIGTERM, which from now on only set the flag. On Windows it also catches
+    /// Ctrl+Break and the closing of the console.
     pub fn catch() -> Result<Self> {
         let interrupt = Self::default();
         interrupt.add(SIGINT)?;
         interrupt.add(SIGTERM)?;
+        #[cfg(windows)]
+        super::console::catch_events(interrupt.0.clone())?;
         Ok(interrupt)
     }
 

@@ -10,6 +10,8 @@ pub fn available() -> u64 {
     let in_container = system
         .cgroup_limits()
         .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let free = system.available_memory().min(in_container);
+    // On macOS, `available_memory` would include the pages that other programs are using.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    let free = unused.min(in_container);
     free - RESERVE.min(free / 2)
 }

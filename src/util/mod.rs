@@ -1,6 +1,8 @@
 //! General utilities: errors, large counts, files, formatting, signals, memory limits and throttling.
 
 pub mod atomic_file;
+#[cfg(windows)]
+mod console;
 pub mod count;
 pub mod error;
 pub mod format;

@@ -43,7 +43,7 @@ impl fmt::Display for Remedy {
             Self::SmallerWorldOrCpu => "use a smaller size, or the cpu engine",
             Self::OtherAdapter => "try another adapter",
             Self::OtherAdapterOrCpu => "try another adapter, or the cpu engine",
-            Self::NewDriverOrCpu => "update it, or use the cpu engine",
+            Self::NewDriverOrCpu => "update the driver, or use the cpu engine",
             Self::NoAdapterOrNoCpu => "leave out the adapter, or choose another engine",
             Self::ListAdapters => "give a part of an adapter's name",
             Self::ListKernels => "the manual explains their names",

@@ -272,7 +272,7 @@ impl Board {
 /// that they came from.
 fn load(start: Start, selector: &EngineSelector, limits: &Limits) -> Result<Simulation> {
     let (world, is_soup) = (start.world, start.is_soup());
-    let mut simulation = Simulation::new(start, selector.select(world)?)?;
+    let mut simulation = Simulation::selected(start, selector)?;
     if !is_soup && Board::keeps_history(world, limits) {
         simulation.start_from_here()?;
     }

@@ -100,7 +100,8 @@ impl Gui {
             size_in_pixels,
             pixels_per_point: frame.pixels_per_point,
         };
-        gpu.submit(|encoder| {
+        gpu.submit(|commands| {
+            let encoder = commands.unproved();
             // It returns commands only for paint callbacks, and there are none.
             self.renderer.update_buffers(&gpu.device, &gpu.queue, encoder, &frame.shapes, &screen);
             self.renderer.render(

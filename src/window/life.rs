@@ -1,10 +1,12 @@
 //! Life as a scene, and which engine and device its worlds get.
 
 use super::actions::Action;
+use super::adapter::Stepping;
 use super::life_ui::{Host, LifeUi};
 use super::preferences::PreferenceFile;
 use super::request::FirstWorld;
 use super::scene::{Scene, Status, Suspended, WindowRequests};
+use super::screen::Screen;
 use super::worker::Waker;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
@@ -14,27 +16,35 @@ use crate::{Error, Result};
 pub struct Life {
     ui: LifeUi,
     choice: EngineChoice,
+    /// Whether grids are stepped on the adapter that draws the window.
+    steps_on_screen: bool,
+}
+
+/// What a choice of engine asks of the window's adapter.
+pub fn stepping_for(choice: &EngineChoice) -> Stepping {
+    match choice.kind {
+        // An adapter's name then says only what draws the window.
+        EngineKind::Cpu => Stepping::Never,
+        _ if choice.is_auto() => Stepping::IfPossible,
+        _ => Stepping::Always,
+    }
 }
 
 /// The engines for a window that is drawn by `screen`.
-fn selector_for(choice: &EngineChoice, screen: &Gpu) -> EngineSelector {
-    let with =
-        |kind, adapters| EngineSelector::new(EngineChoice { kind, adapters, ..choice.clone() });
-    match (choice.kind, gpu::is_software(&screen.info)) {
-        // An adapter's name then says only what draws the window.
-        (EngineKind::Cpu, _) => with(EngineKind::Cpu, Vec::new()),
-        (EngineKind::Sparse | EngineKind::Hashlife, true) => EngineSelector::new(choice.clone()),
-        (_, true) if choice.is_auto() => with(EngineKind::Cpu, Vec::new()),
+fn selector_for(choice: &EngineChoice, screen: &Gpu, steps_on_screen: bool) -> EngineSelector {
+    if !steps_on_screen {
+        return EngineSelector::new(choice.clone()).without_gpus();
+    }
+    if gpu::is_software(&screen.info) {
         // A software adapter compiles a kernel in its queue, which would hold up the window's frames
         // for seconds. So the engine opens a second device on it.
-        (_, true) => with(EngineKind::Gpu, vec![gpu::describe(&screen.info)]),
-        (_, false) => {
-            let mut selector = EngineSelector::new(choice.clone()).on_device(screen);
-            // Even a small world is drawn more cheaply from the GPU.
-            selector.small_area = 0;
-            selector
-        }
+        let adapters = vec![gpu::describe(&screen.info)];
+        return EngineSelector::new(EngineChoice { adapters, ..choice.clone() });
     }
+    let mut selector = EngineSelector::new(choice.clone()).on_device(screen);
+    // Even a small world is drawn more cheaply from the GPU.
+    selector.small_area = 0;
+    selector
 }
 
 impl Life {
@@ -42,17 +52,17 @@ impl Life {
         first: FirstWorld,
         choice: EngineChoice,
         running: bool,
-        screen: &Gpu,
+        screen: &Screen,
         waker: Waker,
     ) -> Self {
         let preferences = PreferenceFile::open(state_folder().ok());
         let host = Host {
-            selector: selector_for(&choice, screen),
-            screen: Some(screen.clone()),
+            selector: selector_for(&choice, &screen.gpu, screen.can_step),
+            screen: Some(screen.gpu.clone()),
             waker,
             preferences,
         };
-        Self { ui: LifeUi::new(first, running, host), choice }
+        Self { ui: LifeUi::new(first, running, host), choice, steps_on_screen: screen.can_step }
     }
 }
 
@@ -96,7 +106,7 @@ impl Suspended for Life {
         mut self: Box<Self>,
         gpu: &Gpu,
     ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)> {
-        self.ui.resume(selector_for(&self.choice, gpu), gpu);
+        self.ui.resume(selector_for(&self.choice, gpu, self.steps_on_screen), gpu);
         Ok(self)
     }
 

@@ -1,6 +1,7 @@
 //! The window: the only module that knows winit and egui.
 
 mod actions;
+mod adapter;
 mod balls;
 mod gui;
 mod legend;

@@ -8,13 +8,15 @@ use crate::session::{Autosave, Session};
 use crate::simulation::Start;
 use crate::{Error, Result};
 
+/// Called once it is known that the window can open, with notes on adapters that do not work.
+pub type OnOpen = Box<dyn FnOnce(&[String])>;
+
 /// What the window is to show.
 pub struct Request {
     pub subject: Subject,
     pub adapter: Option<String>,
     pub paused: bool,
-    /// Called once it is known that the window can open.
-    pub on_open: Box<dyn FnOnce()>,
+    pub on_open: OnOpen,
     /// Given the sessions that are to be autosaved, however the window ends. On macOS the process may
     /// end straight after.
     pub autosave: fn(Vec<Session>) -> Result<()>,

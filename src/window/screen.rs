@@ -8,6 +8,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::adapter::{Stepping, WindowAdapter};
 use crate::gpu::{self, Gpu};
 use crate::{Error, Result};
 
@@ -16,6 +17,8 @@ const RESET: Duration = Duration::from_secs(5);
 
 pub struct Screen {
     pub gpu: Gpu,
+    /// Whether its adapter was chosen for stepping too, and so has passed the self-test.
+    pub can_step: bool,
     /// `None` after it was lost.
     surface: Option<wgpu::Surface<'static>>,
     pub window: Arc<Window>,
@@ -25,18 +28,21 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// Opens the adapter that is named, or else the first that works. Returns notes on any that do not.
     pub fn open(
         event_loop: &ActiveEventLoop,
         window: Arc<Window>,
-        adapter: Option<&str>,
-    ) -> Result<Self> {
+        name: Option<&str>,
+        stepping: Stepping,
+    ) -> Result<(Self, Vec<String>)> {
         let instance = gpu::instance(Some(Box::new(event_loop.owned_display_handle())));
         let mut adapters = gpu::adapters(&instance);
         let surface = instance.create_surface(window.clone());
         adapters.retain(|adapter| {
             surface.as_ref().is_ok_and(|surface| adapter.is_surface_supported(surface))
         });
-        let adapter = gpu::choose(adapters, adapter)?;
+        let WindowAdapter { adapter, gpu, can_step, notes } =
+            WindowAdapter::find(adapters, name, stepping)?;
         let surface = surface.map_err(cannot_draw)?;
         let defaults = surface
             .get_default_config(&adapter, 1, 1)
@@ -58,20 +64,22 @@ impl Screen {
             },
             ..defaults
         };
-        Ok(Self {
-            gpu: Gpu::open(&adapter)?,
+        let screen = Self {
+            gpu,
+            can_step,
             surface: Some(surface),
             window,
             instance,
             configuration,
             is_configured: false,
-        })
+        };
+        Ok((screen, notes))
     }
 
     /// Replaces a lost device with a new one on an adapter of the same name. Nothing else may still
     /// hold the old one: DX12 gives it again for as long as anything does.
     pub fn reopen(self) -> Result<Self> {
-        let Self { gpu, surface, window, instance, configuration, .. } = self;
+        let Self { gpu, can_step, surface, window, instance, configuration, .. } = self;
         let (name, start) = (gpu::describe(&gpu.info), Instant::now());
         drop((surface, gpu));
         loop {
@@ -81,6 +89,7 @@ impl Screen {
                 Ok(gpu) => {
                     return Ok(Self {
                         gpu,
+                        can_step,
                         surface: None,
                         window,
                         instance,
@@ -148,5 +157,5 @@ impl Screen {
 }
 
 fn cannot_draw(why: impl std::fmt::Display) -> Error {
-    Error::Device(format!("cannot draw in the window: {why}; {}", gpu::INSTALL_A_DRIVER))
+    Error::Device(format!("cannot draw in the window: {why}; {}", gpu::how_to_install_a_driver()))
 }

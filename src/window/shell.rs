@@ -13,6 +13,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
+use super::adapter::Stepping;
 use super::request::{Failure, Request, Subject};
 use super::scene::{Scene, Suspended};
 use super::screen::Screen;
@@ -97,7 +98,7 @@ impl Shell {
     fn open(
         &self,
         event_loop: &ActiveEventLoop,
-        request: Request,
+        mut request: Request,
     ) -> std::result::Result<Viewer, Failure> {
         let [width, height] = match &request.subject {
             Subject::Life(..) => [1280, 800],
@@ -110,12 +111,20 @@ impl Shell {
         let window = window.map_err(|error| {
             Failure::Unavailable(Error::Device(format!("cannot open a window: {error}")))
         })?;
-        let screen = Screen::open(event_loop, Arc::new(window), request.adapter.as_deref())
-            .map_err(|error| match error {
-                _ if error.is_device_failure() => Failure::Unavailable(error),
-                _ => Failure::Other(error),
-            })?;
-        (request.on_open)();
+        let stepping = match &request.subject {
+            Subject::Life(_, engine) => life::stepping_for(engine),
+            Subject::Balls(_) => Stepping::Always,
+        };
+        let (screen, notes) =
+            Screen::open(event_loop, Arc::new(window), request.adapter.as_deref(), stepping)
+                .map_err(|error| match error {
+                    _ if error.is_device_failure() => Failure::Unavailable(error),
+                    _ => Failure::Other(error),
+                })?;
+        (request.on_open)(&notes);
+        if let Subject::Life(first, _) = &mut request.subject {
+            first.start.notes.extend(notes);
+        }
         let scene =
             self.scene(&screen, request.subject, !request.paused).map_err(Failure::Other)?;
         self.watch_for_signals().map_err(Failure::Other)?;
@@ -127,7 +136,7 @@ impl Shell {
             Subject::Life(first, engine) => {
                 let proxy = self.proxy.clone();
                 let waker = Arc::new(move || drop(proxy.send_event(UserEvent::Wake)));
-                Box::new(life::Life::new(*first, engine, running, &screen.gpu, waker))
+                Box::new(life::Life::new(*first, engine, running, screen, waker))
             }
             Subject::Balls(request) => {
                 Box::new(balls::Balls::new(&screen.gpu, screen.format(), request, running)?)

@@ -124,8 +124,8 @@ impl Viewer {
             self.scene.draw(target);
             self.gui.draw(&gpu, &frame, target)
         })?;
-        if drawn.is_some() {
-            gpu.wait(drawn)?;
+        if let Some(submission) = drawn {
+            gpu.wait(submission)?;
         }
         self.throttle.done(start);
         self.repaint_at = Instant::now().checked_add(frame.next);

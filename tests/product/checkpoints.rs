@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use crate::support::{
-    Ended, Folder, Running, TERALIFE, eventually, losing_loader, stop_in_the_middle_of_a_save,
+    Ended, Folder, Running, TERALIFE, eventually, faulty_loader, stop_in_the_middle_of_a_save,
 };
 
 const RUN: &str = "--size 2048 --seed 1 --rule B3/S2-i34q --generations 6000 --engine cpu";
@@ -83,7 +83,7 @@ fn a_lost_device_is_an_error_and_leaves_the_last_checkpoint_whole() {
     ));
     let log = std::fs::File::create(folder.path("log")).unwrap();
     let mut run =
-        Running::start(command.env("LD_LIBRARY_PATH", losing_loader(&folder)).stderr(log));
+        Running::start(command.env("LD_LIBRARY_PATH", faulty_loader(&folder)).stderr(log));
     eventually("a checkpoint", || folder.path("c.tlife").exists().then_some(()));
     folder.write("lose", "");
     let (status, log) = (run.0.wait().unwrap().code(), folder.read("log"));

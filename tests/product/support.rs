@@ -91,9 +91,9 @@ pub fn without_adapters(command: &mut Command) -> &mut Command {
     command.env("WGPU_BACKEND", "noop")
 }
 
-/// A folder for `LD_LIBRARY_PATH`, with the Vulkan loader of `tests/fixtures/losing_loader.rs`.
-pub fn losing_loader(folder: &Folder) -> PathBuf {
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/losing_loader.rs");
+/// A folder for `LD_LIBRARY_PATH`, with the Vulkan loader of `tests/fixtures/faulty_loader.rs`.
+pub fn faulty_loader(folder: &Folder) -> PathBuf {
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/faulty_loader.rs");
     let flags = ["--edition", "2024", "--crate-type", "cdylib", "-o", "libvulkan.so.1", source];
     Ended::of(folder.program("rustc").args(flags)).expect(0);
     folder.path("")

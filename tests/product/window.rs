@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::{Ended, Folder, Running, eventually, losing_loader, signal};
+use crate::support::{Ended, Folder, Running, eventually, faulty_loader, signal};
 
 struct Desktop {
     teralife: Running,
@@ -248,7 +248,7 @@ fn edited_on_a_losing_device() -> Desktop {
 }
 
 fn edited_in(folder: Folder, engine: &str) -> Desktop {
-    losing_loader(&folder);
+    faulty_loader(&folder);
     let desktop = Desktop::open_in(folder, &format!("block --size 64 --paused {engine}"));
     desktop.await_pixels("the block", |[_, _, width, _]| width == 127);
     desktop.xdotool("key space space");

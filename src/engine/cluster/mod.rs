@@ -8,8 +8,10 @@ mod rank_worker;
 mod tasks;
 mod transport;
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
+use super::choice::NO_GPU_FOUND;
 use super::{Backend, Engine, EngineChoice, EngineSelector, SlabBackend, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
@@ -26,8 +28,16 @@ pub fn run<T>(
 ) -> Result<Option<T>> {
     let job = transport::MpiJob::join()?;
     let cpu = SlabBackend::cpu().with_slabs(choice.slabs);
-    let own = choice.open_gpus(job.local_rank).map(|gpus| gpus.unwrap_or(cpu.clone()));
+    let mut notes = Vec::new();
+    let own = choice.open_gpus(job.local_rank).map(|opened| {
+        notes = opened.notes;
+        opened.backend.unwrap_or(cpu.clone())
+    });
     if job.share.rank > 0 {
+        // A job with no GPUs at all is told so once, by rank 0.
+        for note in notes.iter().filter(|&note| note != NO_GPU_FOUND) {
+            let _ = writeln!(io::stderr(), "note: rank {}: {note}", job.share.rank);
+        }
         return RankWorker::new(job.share, own).serve().map(|()| None);
     }
     let led = own.and_then(|own| {
@@ -35,7 +45,9 @@ pub fn run<T>(
             Arc::new(Cluster::new(job.share.ranks, RankWorker::new(job.share, Ok(own.clone()))));
         let on_ranks = |local| Arc::new(ClusterBackend { cluster: cluster.clone(), local }) as _;
         let gpu = own.gpu().is_some().then(|| on_ranks(own));
-        lead(EngineSelector::new(choice.clone()).among(gpu, on_ranks(cpu)))
+        let selector = EngineSelector::new(choice.clone()).among(gpu, on_ranks(cpu));
+        selector.add_notes(notes);
+        lead(selector)
     });
     (1..job.share.ranks).for_each(|rank| transport::send(rank, &(0, Request::End), &[]));
     led.map(Some)

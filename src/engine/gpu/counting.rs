@@ -6,8 +6,8 @@ use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;
-use crate::gpu::Kernel;
 use crate::gpu::shader::ShaderSource;
+use crate::gpu::{Commands, Kernel};
 use crate::grid::Turnover;
 
 pub fn source(world: WorldSpec) -> ShaderSource {
@@ -21,11 +21,12 @@ pub struct Counter {
 }
 
 impl Counter {
-    pub fn new(textures: &Textures) -> Self {
+    pub fn new(textures: &Textures) -> Result<Self> {
         let (gpu, source) = (&textures.gpu, source(textures.layout.world));
-        let counts = gpu.storage::<[u32; 2]>(textures.layout.tiles().into(), BufferUsages::empty());
-        let [mut population, mut turnover] =
-            ["population", "turnover"].map(|name| gpu.kernel(&source, name));
+        let counts =
+            gpu.storage::<[u32; 2]>(textures.layout.tiles().into(), BufferUsages::empty())?;
+        let mut population = gpu.kernel(&source, "population")?;
+        let mut turnover = gpu.kernel(&source, "turnover")?;
         for which in 0..2 {
             let resources = [
                 textures.binding(2, 1 - which),
@@ -37,7 +38,7 @@ impl Counter {
             population.bind(gpu, &resources[1..]);
             turnover.bind(gpu, &resources);
         }
-        Self { population, turnover, counts }
+        Ok(Self { population, turnover, counts })
     }
 
     pub fn population(&self, textures: &Textures) -> Result<u64> {
@@ -49,8 +50,11 @@ impl Counter {
     }
 
     fn count(&self, textures: &Textures, kernel: &Kernel) -> Result<[u64; 2]> {
-        textures.gpu.submit(|encoder| encoder.clear_buffer(&self.counts, 0, None));
-        let tiles: Vec<[u32; 2]> = textures.run_per_tile(kernel, &self.counts)?;
+        let record = |commands: &mut Commands<'_>| {
+            commands.copies().clear_buffer(&self.counts, 0, None);
+            textures.run_per_tile(commands, kernel);
+        };
+        let tiles: Vec<[u32; 2]> = textures.gpu.read_after(record, &self.counts)?;
         Ok([0, 1].map(|which| tiles.iter().map(|tile| u64::from(tile[which])).sum()))
     }
 }

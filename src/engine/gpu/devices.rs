@@ -32,7 +32,8 @@ impl SlabDevices for Gpus {
         self.0.iter().all(|gpu| fits_a_texture(gpu, stored, rule))
     }
 
-    /// Only the host's memory is checked: wgpu cannot say how much a device has.
+    /// Only the host's memory is checked. wgpu cannot say how much a device has, but refuses to
+    /// allocate past it.
     fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
         one_generation::check(world.rule)?;
         let on_host = |size| {

@@ -5,6 +5,7 @@ use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, ComputePass};
 use super::plan::JOB_BYTES;
 use super::preamble::activity_source;
 use super::textures::Textures;
+use crate::Result;
 use crate::engine::tiling::Wake;
 use crate::gpu::{Kernel, dispatch_many};
 
@@ -14,6 +15,9 @@ type Launch = [u32; 3];
 /// Indices into a launch buffer, as in `activity.wgsl`. The number of jobs is first.
 const WATCH: u32 = 1;
 const FIRST_CHUNK: u32 = 2;
+
+/// The size of the number of jobs.
+pub const COUNT_BYTES: u64 = size_of::<u32>() as u64;
 
 pub struct Jobs {
     planner: Kernel,
@@ -27,26 +31,24 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub fn new(textures: &Textures) -> Self {
+    pub fn new(textures: &Textures) -> Result<Self> {
         let (gpu, layout) = (&textures.gpu, &textures.layout);
         let list =
-            gpu.storage::<[u8; JOB_BYTES as usize]>(layout.tiles().into(), BufferUsages::empty());
-        let mut empty = vec![[0, 0, 1]; FIRST_CHUNK as usize];
+            gpu.storage::<[u8; JOB_BYTES as usize]>(layout.tiles().into(), BufferUsages::empty())?;
+        let mut empty: Vec<Launch> = vec![[0, 0, 1]; FIRST_CHUNK as usize];
         empty.extend((0..layout.chunks()).map(|_| [layout.groups_a_job(), 0, 1]));
-        let launches = [(); 2].map(|()| {
-            let buffer = gpu.storage::<Launch>(empty.len() as u64, BufferUsages::INDIRECT);
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&empty));
-            buffer
-        });
+        let launch_buffer = || gpu.storage_of(&empty, BufferUsages::INDIRECT);
+        let launches = [launch_buffer()?, launch_buffer()?];
         let source = activity_source(layout.world);
-        let [mut planner, mut watcher] = ["plan", "watch"].map(|name| gpu.kernel(&source, name));
+        let mut planner = gpu.kernel(&source, "plan")?;
+        let mut watcher = gpu.kernel(&source, "watch")?;
         let common = [
             textures.world_binding(),
             (3, list.as_entire_binding()),
             (4, textures.tiles.as_entire_binding()),
         ];
         for wake in [Wake::NearChanges, Wake::NearCells, Wake::Everywhere] {
-            let wake = gpu.uniform(&(wake as u32));
+            let wake = gpu.uniform(&(wake as u32))?;
             for turn in 0..2 {
                 let own = [(5, &wake), (6, &launches[turn]), (7, &launches[1 - turn])];
                 let own = own.map(|(number, buffer)| (number, buffer.as_entire_binding()));
@@ -63,7 +65,7 @@ impl Jobs {
                 watcher.bind(gpu, &[&common[..], &own].concat());
             }
         }
-        Self { planner, watcher, list, launches, turn: 0 }
+        Ok(Self { planner, watcher, list, launches, turn: 0 })
     }
 
     /// The jobs from this one on, for a step kernel.
@@ -100,7 +102,7 @@ impl Jobs {
 
     /// Copies the number of jobs, as a `u32`.
     pub fn copy_count(&self, encoder: &mut CommandEncoder, to: &Buffer) {
-        encoder.copy_buffer_to_buffer(&self.launches[self.turn], 0, to, 0, to.size());
+        encoder.copy_buffer_to_buffer(&self.launches[self.turn], 0, to, 0, COUNT_BYTES);
     }
 
     fn launch(&self, pass: &mut ComputePass<'_>, index: u32) {

@@ -1,4 +1,5 @@
-//! Caches the results of tuning on disk. If the cache cannot be read or written, tuning runs again.
+//! Keeps the results of tuning and of self-tests on disk. If the cache cannot be read or written, they
+//! are found again.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,8 +8,41 @@ use std::path::PathBuf;
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use super::shape::Shape;
+use super::shape::{STEP, Shape};
+use crate::gpu::{self, Gpu};
 use crate::util::atomic_file;
+
+/// The shaders that step cells, so that a change to any of them puts earlier results out of date.
+const STEP_SHADERS: [&str; 5] = [
+    STEP,
+    include_str!("../../../shaders/activity.wgsl"),
+    include_str!("../../../shaders/neighbours.wgsl"),
+    include_str!("../../../shaders/range.wgsl"),
+    include_str!("../../../shaders/world.wgsl"),
+];
+
+/// The key of a result about `subject`. It names all that decides how kernels are compiled: Metal's
+/// compiler is part of the system, and DX12 has subgroups only with the newer of its two.
+pub fn key(gpu: &Gpu, subject: &str) -> String {
+    let adapter = gpu::describe(&gpu.info);
+    let driver = format!("{} {}", gpu.info.driver, gpu.info.driver_info);
+    let system = sysinfo::System::os_version().unwrap_or_default();
+    let subgroups = if gpu.has_subgroups() { "subgroups" } else { "no subgroups" };
+    let release = env!("CARGO_PKG_VERSION");
+    let shaders = crc32fast::hash(STEP_SHADERS.concat().as_bytes());
+    format!(
+        "{adapter}; {driver}; system {system}; {subgroups}; teralife {release} {shaders:08x}; {subject}"
+    )
+}
+
+/// The answer of an adapter's self-test.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SelfTest {
+    Passed,
+    /// With the reason.
+    Failed(String),
+}
 
 /// The shape that tuning chose, and its cell updates a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,13 +51,15 @@ pub struct TunedShape {
     pub rate: Option<f64>,
 }
 
-/// Its keys name the adapter, the driver, the release and the class of size.
+/// Each map is by [`key`].
 #[derive(Default, Serialize, Deserialize)]
 pub struct KernelCache {
     version: u32,
     shapes: BTreeMap<String, String>,
     #[serde(default)]
     rates: BTreeMap<String, f64>,
+    #[serde(default)]
+    self_tests: BTreeMap<String, SelfTest>,
 }
 
 impl KernelCache {
@@ -59,7 +95,22 @@ impl KernelCache {
         self.shapes.insert(key, tuned.shape.to_string());
     }
 
-    pub fn save(&self) -> Option<()> {
+    pub fn self_test(&self, key: &str) -> Option<SelfTest> {
+        self.self_tests.get(key).cloned()
+    }
+
+    pub fn set_self_test(&mut self, key: String, answer: SelfTest) {
+        self.self_tests.insert(key, answer);
+    }
+
+    /// Changes the cache on disk.
+    pub fn update(change: impl FnOnce(&mut Self)) {
+        let mut cache = Self::load();
+        change(&mut cache);
+        cache.save();
+    }
+
+    fn save(&self) -> Option<()> {
         let path = Self::path()?;
         fs::create_dir_all(path.parent()?).ok()?;
         atomic_file::replace(&path, |file| {
@@ -89,5 +140,13 @@ mod tests {
         assert_eq!((shape.depth, shape.texels, shape.rows_a_turn, shape.lanes), (16, 2, 1, 8));
         assert_eq!((shape.shuffle, rate, cache.get("new")), (false, None, Some(new)));
         assert!(KernelCache::parse(&stored[..stored.len() / 2]).shapes.is_empty());
+    }
+
+    #[test]
+    fn stored_self_tests_are_read() {
+        let cache =
+            KernelCache::parse(include_str!("../../../tests/fixtures/kernels-v1-tested.json"));
+        let answers = Vec::from_iter(cache.self_tests.into_values());
+        assert_eq!(answers, [SelfTest::Failed("cell (0, 0) is wrong".into()), SelfTest::Passed]);
     }
 }

@@ -43,9 +43,9 @@ fn try_shape(
     shape: Shape,
 ) -> Result<Option<Kernel>> {
     let (gpu, layout) = (&textures.gpu, &textures.layout);
-    let mut kernel = gpu.try_kernel(&shape.source(layout.world, step), "step")?;
-    let can_shuffle = gpu.storage::<u32>(1, BufferUsages::empty());
-    let empty_job = gpu.storage::<[u8; JOB_BYTES as usize]>(1, BufferUsages::empty());
+    let mut kernel = gpu.kernel(&shape.source(layout.world, step), "step")?;
+    let can_shuffle = gpu.storage::<u32>(1, BufferUsages::empty())?;
+    let empty_job = gpu.storage::<[u8; JOB_BYTES as usize]>(1, BufferUsages::empty())?;
     let chunks = (0..layout.chunks()).map(|chunk| jobs.binding(chunk * layout.chunk_tiles));
     for list in chunks.chain([empty_job.as_entire_binding()]) {
         for from in 0..2 {

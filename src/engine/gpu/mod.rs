@@ -3,7 +3,8 @@
 //! | job | modules |
 //! |---|---|
 //! | decide how a world is cut up and stored | `plan`, `layout`, `textures` |
-//! | choose a step kernel's parameters | `shape`, `tuning`, `kernel_cache` |
+//! | choose a step kernel's parameters | `shape`, `tuning`, `race`, `kernel_cache` |
+//! | check an adapter before its first use | `self_test` |
 //! | assemble and compile it | `preamble`, `rule_function`, `one_generation`, `range_plan`, `kernels` |
 //! | submit passes | `stepping`, `jobs` |
 //! | fill and count the cells | `soup`, `counting`, `tallying`, `sampling` |
@@ -18,9 +19,11 @@ mod layout;
 mod one_generation;
 mod plan;
 pub mod preamble;
+pub mod race;
 mod range_plan;
 mod rule_function;
 mod sampling;
+mod self_test;
 mod shape;
 mod soup;
 mod stepping;
@@ -43,15 +46,16 @@ use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 use counting::Counter;
 pub use devices::Gpus;
 pub use kernel_stats::{HardwareKernel, hardware_kernels};
-pub use plan::{Plan, TILE_ROW_UNIT, host_bytes_needed};
+pub use plan::{Plan, TILE_ROW_UNIT, fits_a_texture, host_bytes_needed};
 use sampling::Sampler;
+pub use self_test::{open_tested, self_test};
 #[cfg(test)]
 pub use shape::STEP;
 pub use shape::{SHORT_PASSES, Shape};
 use stepping::GpuStepper;
 use tallying::Tallier;
 pub use textures::Textures;
-pub use tuning::{candidates, step_source};
+pub use tuning::{candidates, step_source, tuned_plan};
 
 /// A world on a graphics device.
 pub struct GpuEngine {
@@ -70,8 +74,8 @@ impl GpuEngine {
     pub fn slab(gpu: &Gpu, world: WorldSpec, plan: Plan, part: Part) -> Result<Self> {
         let gates = one_generation::cost_in_gates(world.rule);
         let textures = Textures::new(gpu, plan.layout(world, part, gates))?;
-        let stepper = GpuStepper::new(&textures, plan, gates);
-        let tallier = Tallier::new(&textures);
+        let stepper = GpuStepper::new(&textures, plan, gates)?;
+        let tallier = Tallier::new(&textures)?;
         gpu.check()?;
         Ok(Self { textures, stepper, tallier, counter: None, sampler: None })
     }
@@ -86,6 +90,15 @@ impl GpuEngine {
             Some(engine) => vec![engine],
             None => cells.parts().into_iter().flat_map(Self::all_in).collect(),
         }
+    }
+
+    /// Calls a method of the counter, which is made when it is first needed.
+    fn count<T>(&mut self, method: fn(&Counter, &Textures) -> Result<T>) -> Result<T> {
+        let counter = match &mut self.counter {
+            Some(counter) => counter,
+            slot => slot.insert(Counter::new(&self.textures)?),
+        };
+        method(counter, &self.textures)
     }
 
     /// Ends any pass that is under way, before the cells are changed from outside.
@@ -109,20 +122,21 @@ impl CellReader for GpuEngine {
     }
 
     fn population(&mut self) -> Result<u64> {
-        self.counter.get_or_insert_with(|| Counter::new(&self.textures)).population(&self.textures)
+        self.count(Counter::population)
     }
 
     fn turnover(&mut self) -> Result<Turnover> {
-        self.counter.get_or_insert_with(|| Counter::new(&self.textures)).turnover(&self.textures)
+        self.count(Counter::turnover)
     }
 
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
         if !blocks.is_aligned(self.world().size) {
             return count_by_reading(self, blocks);
         }
-        self.sampler.take_if(|sampler| !sampler.has_room_for(blocks.count()));
-        let sampler =
-            self.sampler.get_or_insert_with(|| Sampler::new(&self.textures, blocks.count()));
+        let sampler = match &mut self.sampler {
+            Some(sampler) if sampler.has_room_for(blocks.count()) => sampler,
+            slot => slot.insert(Sampler::new(&self.textures, blocks.count())?),
+        };
         sampler.count(&self.textures, blocks)
     }
 
@@ -172,7 +186,7 @@ impl Engine for GpuEngine {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.textures.gpu.wait(None)
+        self.textures.gpu.finish()
     }
 }
 

@@ -99,25 +99,22 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn new(gpu: &Gpu, layout: &Layout) -> Self {
-        let filled = |words: &[u32]| {
-            let buffer = gpu.storage::<u32>(words.len() as u64, BufferUsages::empty());
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
-            buffer
-        };
+    pub fn new(gpu: &Gpu, layout: &Layout) -> Result<Self> {
+        let filled = |words: &[u32]| gpu.storage_of(words, BufferUsages::empty());
         let whole = WorldSpec { size: layout.part.whole, ..layout.world };
         let entries = match whole.rule.method() {
             Method::Circuit => None,
-            Method::Lookup(lookup) => Some(filled(&lookup.entries)),
+            Method::Lookup(lookup) => Some(filled(&lookup.entries)?),
             Method::Range(rule) => {
-                Some(filled(bytemuck::cast_slice(&RangePlan::new(rule).entries())))
+                Some(filled(bytemuck::cast_slice(&RangePlan::new(rule).entries()))?)
             }
         };
         let ring = whole
             .edges
             .is_twisted()
-            .then(|| filled(Ring::sources(whole.topology()).as_flattened()));
-        Self { entries, ring }
+            .then(|| filled(Ring::sources(whole.topology()).as_flattened()))
+            .transpose()?;
+        Ok(Self { entries, ring })
     }
 
     pub fn bindings(&self) -> impl Iterator<Item = (u32, BindingResource<'_>)> {
@@ -128,7 +125,7 @@ impl Tables {
     pub fn set_ring(&self, gpu: &Gpu, ring: &Ring) {
         let cells = Vec::from_iter(ring.cells.iter().map(|&bits| [bits, NO_ROW]));
         if let Some(buffer) = &self.ring {
-            gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&cells));
+            gpu.write(buffer, bytemuck::cast_slice(&cells));
         }
     }
 }

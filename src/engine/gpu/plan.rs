@@ -194,4 +194,15 @@ mod tests {
         assert_eq!(bytes, largest_texture(&limits(i32::MAX as u64)));
         assert_eq!(largest_texture(&limits(1 << 30)), 1 << 30);
     }
+
+    #[test]
+    fn a_row_stays_within_512_kib_on_an_adapter_that_allows_longer_ones() {
+        let own = wgpu::Limits { max_texture_dimension_2d: 1 << 17, ..Default::default() };
+        let side = crate::gpu::usable_limits(own).max_texture_dimension_2d;
+        // The first is too wide. The second is too tall, and so its folds lie side by side.
+        for (width, height) in [(10_000_000, 100), (65536, 2_000_000)] {
+            let folding = Folding::new(Size::new(width, height).unwrap(), 1, side).unwrap();
+            assert!(16 * folding.extent[0] <= 512 << 10, "{folding:?}");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::textures::Textures;
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::gpu::shader::{ShaderSource, shared_struct};
-use crate::gpu::{Kernel, dispatch_many};
+use crate::gpu::{Commands, Kernel, dispatch_many};
 use crate::grid::texel::CELLS;
 use crate::grid::{Blocks, Point};
 
@@ -37,12 +37,14 @@ pub struct Sampler {
 
 impl Sampler {
     /// A sampler for at least this many blocks.
-    pub fn new(textures: &Textures, blocks: usize) -> Self {
-        let units = textures.gpu.uniform(&Units::default());
-        let counts =
-            textures.gpu.storage::<u32>(blocks.next_power_of_two() as u64, BufferUsages::empty());
-        let kernel = textures.reader(&source(textures.layout.world), "count", &[&units, &counts]);
-        Self { kernel, units, counts }
+    pub fn new(textures: &Textures, blocks: usize) -> Result<Self> {
+        let units = textures.gpu.uniform(&Units::default())?;
+        let counts = textures
+            .gpu
+            .storage::<u32>(blocks.next_power_of_two() as u64, BufferUsages::empty())?;
+        let kernel =
+            textures.reader(&source(textures.layout.world), "count", &[&units, &counts])?;
+        Ok(Self { kernel, units, counts })
     }
 
     pub fn has_room_for(&self, blocks: usize) -> bool {
@@ -67,15 +69,15 @@ impl Sampler {
             blocks_across: blocks.across,
             padding: 0,
         };
-        gpu.queue.write_buffer(&self.units, 0, bytemuck::bytes_of(&units));
+        gpu.write(&self.units, bytemuck::bytes_of(&units));
         let bytes = 4 * blocks.count() as u64;
-        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &Buffer| {
-            encoder.clear_buffer(&self.counts, 0, Some(bytes));
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            self.kernel.select(&mut pass, textures.current);
-            dispatch_many(&mut pass, (units.count[0] * units.count[1]).div_ceil(64));
-            drop(pass);
-            encoder.copy_buffer_to_buffer(&self.counts, 0, buffer, 0, bytes);
+        let copy = |commands: &mut Commands<'_>, buffer: &Buffer| {
+            commands.copies().clear_buffer(&self.counts, 0, Some(bytes));
+            commands.compute(|pass| {
+                self.kernel.select(pass, textures.current);
+                dispatch_many(pass, (units.count[0] * units.count[1]).div_ceil(64));
+            });
+            commands.copies().copy_buffer_to_buffer(&self.counts, 0, buffer, 0, bytes);
         };
         gpu.read_back(bytes, copy, |bytes| {
             bytemuck::cast_slice::<_, u32>(bytes).iter().map(|&count| count.into()).collect()

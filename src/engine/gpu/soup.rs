@@ -38,10 +38,9 @@ pub fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> 
         extras: soup.extras.len() as u32,
         first_texel: 0,
     };
-    let uniform = gpu.uniform(&batch);
-    let extras = gpu.storage::<[u32; 2]>(batch.extras.into(), BufferUsages::empty());
-    gpu.queue.write_buffer(&extras, 0, bytemuck::cast_slice(&soup.extras));
-    let mut kernel = gpu.kernel(&source(world), "fill_random");
+    let uniform = gpu.uniform(&batch)?;
+    let extras = gpu.storage_of(&soup.extras, BufferUsages::empty())?;
+    let mut kernel = gpu.kernel(&source(world), "fill_random")?;
     kernel.bind(
         gpu,
         &[
@@ -57,11 +56,11 @@ pub fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> 
     let batch_texels = (budget / TEXEL_COST).next_multiple_of(64).max(64);
     for first_texel in (0..texels).step_by(batch_texels as usize) {
         batch.first_texel = first_texel;
-        gpu.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&batch));
-        gpu.wait(Some(gpu.compute(|pass| {
+        gpu.write(&uniform, bytemuck::bytes_of(&batch));
+        gpu.wait(gpu.compute(|pass| {
             kernel.select(pass, 0);
             dispatch_many(pass, (texels - first_texel).min(batch_texels as u32).div_ceil(64));
-        })))?;
+        }))?;
     }
     textures.mark_changed(&textures.layout.stored());
     Ok(())

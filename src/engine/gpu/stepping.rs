@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use wgpu::ComputePass;
 
-use super::jobs::Jobs;
+use super::jobs::{COUNT_BYTES, Jobs};
 use super::kernels;
 use super::one_generation::Tables;
 use super::plan::{Plan, SUBMISSION_TIME, tile_cost};
@@ -57,19 +57,19 @@ pub struct GpuStepper {
 }
 
 impl GpuStepper {
-    pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Self {
-        Self {
+    pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Result<Self> {
+        Ok(Self {
             skips: true,
-            tables: Tables::new(&textures.gpu, &textures.layout),
+            tables: Tables::new(&textures.gpu, &textures.layout)?,
             plan,
             gates,
             kernels: HashMap::new(),
-            jobs: Jobs::new(textures),
+            jobs: Jobs::new(textures)?,
             batch: None,
             last_length: None,
             rest_period: None,
             in_flight: None,
-        }
+        })
     }
 
     pub fn budget(&self) -> u64 {
@@ -182,10 +182,10 @@ impl GpuStepper {
         gpu: &Gpu,
         record: impl FnOnce(&mut Self, &mut ComputePass<'_>),
     ) -> Result<()> {
-        let job_count = gpu.begin_read_back(size_of::<u32>() as u64, |encoder, buffer| {
-            record(self, &mut encoder.begin_compute_pass(&Default::default()));
-            self.jobs.copy_count(encoder, buffer);
-        });
+        let job_count = gpu.begin_read_back(COUNT_BYTES, |commands, buffer| {
+            commands.compute(|pass| record(self, pass));
+            self.jobs.copy_count(commands.copies(), buffer);
+        })?;
         let period =
             self.batch.filter(|batch| batch.wake == Wake::NearChanges).map(|batch| batch.length);
         if let Some(previous) = self.in_flight.replace(InFlight { job_count, period }) {

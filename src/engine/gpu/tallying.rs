@@ -42,17 +42,22 @@ pub struct Tallier {
 }
 
 impl Tallier {
-    pub fn new(textures: &Textures) -> Self {
+    pub fn new(textures: &Textures) -> Result<Self> {
         let gpu = &textures.gpu;
         let tallies =
-            gpu.storage::<TileTally>(textures.layout.tiles().into(), BufferUsages::empty());
-        let kernel =
-            textures.reader(&source(textures.layout.world), "tally", &[&textures.tiles, &tallies]);
-        Self { kernel, tallies }
+            gpu.storage::<TileTally>(textures.layout.tiles().into(), BufferUsages::empty())?;
+        let kernel = textures.reader(
+            &source(textures.layout.world),
+            "tally",
+            &[&textures.tiles, &tallies],
+        )?;
+        Ok(Self { kernel, tallies })
     }
 
     pub fn tally(&self, textures: &Textures) -> Result<Tally> {
-        let tiles: Vec<TileTally> = textures.run_per_tile(&self.kernel, &self.tallies)?;
+        let tiles: Vec<TileTally> = textures
+            .gpu
+            .read_after(|commands| textures.run_per_tile(commands, &self.kernel), &self.tallies)?;
         let size = textures.layout.world.size;
         Ok(tiles.into_iter().map(|tile| tile.widen(size)).fold(Tally::default(), Tally::plus))
     }

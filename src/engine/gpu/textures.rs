@@ -9,8 +9,12 @@ use crate::engine::Part;
 use crate::engine::store::{Area, TexelStore};
 use crate::engine::tiling::overlap;
 use crate::gpu::shader::ShaderSource;
-use crate::gpu::{Gpu, Kernel, dispatch_many, texture_descriptor};
+use crate::gpu::{Commands, Gpu, Kernel, dispatch_many};
 use crate::grid::texel::{self, CELLS, Texel};
+
+/// The most memory that a world leaves free on its device, for copies, counts and drawing. Those
+/// allocate as they go, and wgpu loses the device if an upload finds no room.
+const MAX_HEADROOM: u64 = 256 << 20;
 
 /// Everything on the device that describes the cells.
 pub struct Textures {
@@ -32,20 +36,15 @@ impl Textures {
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC
             | TextureUsages::COPY_DST;
-        let descriptor =
-            texture_descriptor(layout.folding.extent, wgpu::TextureFormat::Rgba32Uint, usage);
-        let views = gpu.allocate(|| {
-            [(); 2]
-                .map(|()| gpu.device.create_texture(&descriptor).create_view(&Default::default()))
-        })?;
-        let tiles = gpu.storage::<wgsl::Tile>(layout.tiles().into(), BufferUsages::empty());
-        let uniform = gpu.uniform(&layout.uniform());
-        let edited = gpu.uniform(&[0u32; 4]);
-        let mut marker = gpu.kernel(&activity_source(layout.world), "mark");
+        let texture = || gpu.texture(layout.folding.extent, wgpu::TextureFormat::Rgba32Uint, usage);
+        let views = [texture()?, texture()?];
+        let tiles = gpu.storage::<wgsl::Tile>(layout.tiles().into(), BufferUsages::empty())?;
+        let uniform = gpu.uniform(&layout.uniform())?;
+        let edited = gpu.uniform(&[0u32; 4])?;
+        let mut marker = gpu.kernel(&activity_source(layout.world), "mark")?;
         let buffers = [(0, &uniform), (4, &tiles), (9, &edited)];
         marker.bind(gpu, &buffers.map(|(number, buffer)| (number, buffer.as_entire_binding())));
-        gpu.check()?;
-        Ok(Self {
+        let textures = Self {
             gpu: gpu.clone(),
             layout,
             current: 0,
@@ -53,7 +52,14 @@ impl Textures {
             uniform,
             marker: (marker, edited),
             views,
-        })
+        };
+        textures.check_headroom()?;
+        Ok(textures)
+    }
+
+    /// Checks that the device still has some memory free, after something large has been allocated.
+    pub fn check_headroom(&self) -> Result<()> {
+        self.gpu.check_room(self.layout.folding.bytes().min(MAX_HEADROOM))
     }
 
     /// The binding of `world` in `world.wgsl`.
@@ -68,34 +74,34 @@ impl Textures {
 
     /// A kernel that reads the cells and has these buffers from binding 2 on. Its set of resources
     /// for the present generation is number [`Textures::current`].
-    pub fn reader(&self, source: &ShaderSource, entry_point: &str, buffers: &[&Buffer]) -> Kernel {
-        let mut kernel = self.gpu.kernel(source, entry_point);
+    pub fn reader(
+        &self,
+        source: &ShaderSource,
+        entry_point: &str,
+        buffers: &[&Buffer],
+    ) -> Result<Kernel> {
+        let mut kernel = self.gpu.kernel(source, entry_point)?;
         for which in 0..2 {
             let mut resources = vec![self.world_binding(), self.binding(1, which)];
             resources.extend((2..).zip(buffers.iter().map(|buffer| buffer.as_entire_binding())));
             kernel.bind(&self.gpu, &resources);
         }
-        kernel
+        Ok(kernel)
     }
 
-    /// Runs a kernel with a workgroup for each tile, and fetches the buffer that it fills.
-    pub fn run_per_tile<T: bytemuck::Pod>(
-        &self,
-        kernel: &Kernel,
-        results: &Buffer,
-    ) -> Result<Vec<T>> {
-        self.gpu.compute(|pass| {
+    /// Records a pass of a [`Textures::reader`], with a workgroup for each tile.
+    pub fn run_per_tile(&self, commands: &mut Commands<'_>, kernel: &Kernel) {
+        commands.compute(|pass| {
             kernel.select(pass, self.current);
             dispatch_many(pass, self.layout.tiles());
         });
-        self.gpu.read(results)
     }
 
     /// Records that an area was changed from outside.
     pub fn mark_changed(&self, Area { columns, rows }: &Area) -> SubmissionIndex {
         let (kernel, edited) = &self.marker;
         let area = [!columns.start, !rows.start, columns.end, rows.end];
-        self.gpu.queue.write_buffer(edited, 0, bytemuck::bytes_of(&area));
+        self.gpu.write(edited, bytemuck::bytes_of(&area));
         self.gpu.compute(|pass| {
             kernel.select(pass, 0);
             dispatch_many(pass, self.layout.tiles().div_ceil(64));
@@ -124,7 +130,8 @@ impl Textures {
             Vec::from_iter(textures.layout.folding.pieces(area).into_iter().map(span))
         };
         let targets = spans(self, &target);
-        self.gpu.submit(|encoder| {
+        self.gpu.submit(|commands| {
+            let encoder = commands.copies();
             for from in &spans(source, area) {
                 for to in &targets {
                     let shared = [0, 1].map(|axis| overlap(&from.0[axis], &to.0[axis]));
@@ -164,16 +171,12 @@ impl Textures {
         for piece in self.layout.folding.pieces(area) {
             let bytes = bytemuck::cast_slice(&texels[piece.first..]);
             let layout = buffer_layout(0, area.columns.len() * size_of::<Texel>());
-            self.gpu.queue.write_texture(
-                self.place(piece.corner),
-                bytes,
-                layout,
-                extent(piece.extent),
-            );
+            let (place, size) = (self.place(piece.corner), extent(piece.extent));
+            self.gpu.upload(|queue| queue.write_texture(place, bytes, layout, size));
         }
         // Waiting frees the staging memory, so that a long load never holds a second copy of the
         // world.
-        self.gpu.wait(Some(self.mark_changed(area)))
+        self.gpu.wait(self.mark_changed(area))
     }
 
     fn place(&self, [x, y]: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
@@ -201,7 +204,8 @@ impl TexelStore for Textures {
                 (piece, start..size)
             })
             .collect();
-        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &Buffer| {
+        let copy = |commands: &mut Commands<'_>, buffer: &Buffer| {
+            let encoder = commands.copies();
             for (piece, bytes) in &pieces {
                 let layout = buffer_layout(bytes.start, pitch(piece));
                 let to = wgpu::TexelCopyBufferInfo { buffer, layout };

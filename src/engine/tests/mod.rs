@@ -8,13 +8,13 @@ mod slabs;
 use proptest::prelude::*;
 use proptest::sample::select;
 
+use super::comparison::first_difference;
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
 use super::reference::Reference;
 use super::{Backend, CellReader, Engine, SlabBackend, TIME_SLICE, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
-use crate::lab::verify::first_difference;
 use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::testing::{self, any_rule, cases, life_like_rule};
@@ -257,7 +257,7 @@ fn pattern_cells(name: &str, world: WorldSpec, [column, row]: [u32; 2]) -> Cells
 #[test]
 fn every_shader_validates_and_translates() {
     use naga::back::{hlsl, msl, spv};
-    let mut sources = vec![crate::lab::bench::baseline_source()];
+    let mut sources = vec![crate::lab::bench::baseline_source(), crate::gpu::proof_source()];
     sources.extend(crate::balls::sources());
     for world in [
         testing::world("1000", "B3/S23"),

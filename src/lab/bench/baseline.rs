@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, TextureUsages};
 
 use crate::Result;
@@ -26,19 +25,18 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
     let cells = reference.read(grid)?;
     let texels: Vec<u32> = grid.points().map(|at| cells.get(at).state().into()).collect();
 
-    let usage =
-        TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
-    let descriptor = crate::gpu::texture_descriptor([side; 2], wgpu::TextureFormat::R32Uint, usage);
-    let views = [(); 2].map(|()| {
-        let texture = gpu.device.create_texture_with_data(
-            &gpu.queue,
-            &descriptor,
-            Default::default(),
-            bytemuck::cast_slice(&texels),
-        );
-        texture.create_view(&Default::default())
-    });
-    let mut kernel = gpu.kernel(&source(), "step");
+    let usage = TextureUsages::STORAGE_BINDING
+        | TextureUsages::TEXTURE_BINDING
+        | TextureUsages::COPY_SRC
+        | TextureUsages::COPY_DST;
+    let texture = || gpu.texture([side; 2], wgpu::TextureFormat::R32Uint, usage);
+    let views = [texture()?, texture()?];
+    let first = views[0].texture();
+    let layout =
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * side), ..Default::default() };
+    let bytes = bytemuck::cast_slice(&texels);
+    gpu.upload(|queue| queue.write_texture(first.as_image_copy(), bytes, layout, first.size()));
+    let mut kernel = gpu.kernel(&source(), "step")?;
     for from in 0..2 {
         kernel.bind(
             gpu,
@@ -49,12 +47,12 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
         );
     }
     let step = |generations: u64| {
-        gpu.wait(Some(gpu.compute(|pass| {
+        gpu.wait(gpu.compute(|pass| {
             for generation in 0..generations {
                 kernel.select(pass, generation as usize % 2);
                 pass.dispatch_workgroups(side / 8, side / 8, 1);
             }
-        })))
+        }))
     };
     // This compiles the kernel, and leaves the first texture as it was.
     step(1)?;

@@ -9,9 +9,9 @@ use crate::Result;
 use crate::grid::{Digest, Fill, Size};
 use crate::simulation::Setup;
 
-pub const GROUPS: [&str; 17] = [
+pub const GROUPS: [&str; 18] = [
     "headline", "sizes", "ash", "skipping", "lone", "rules", "ranges", "tables", "sowing",
-    "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops", "search",
+    "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops", "search", "kernels",
 ];
 
 /// A rule of ten times Bosco's range, under which a soup keeps changing everywhere.

@@ -4,6 +4,7 @@ mod balls;
 mod baseline;
 mod cases;
 mod golly;
+mod kernels;
 mod plane;
 mod soups;
 
@@ -20,6 +21,7 @@ pub use balls::{BallsRow, time_balls};
 use cases::{ASH_GENERATION, Case, Workload};
 pub use cases::{BenchRow, Comparison, GROUPS, cases};
 use golly::Golly;
+pub use kernels::{KERNEL_SIDES, KernelBench, KernelRow, strip_heights};
 pub use plane::{PlaneBench, PlaneRow, mean_ratio};
 pub use soups::{SoupsRow, time_soups};
 

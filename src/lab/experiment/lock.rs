@@ -10,8 +10,8 @@ use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 
-/// A lock on `NAME.lock`. The file itself is not locked, since it may be replaced, or read by
-/// others.
+/// A lock on `NAME.lock`. The file itself is not locked, since it may be replaced, and since on
+/// Windows no other program could then read it.
 pub struct Lock {
     _file: Handle,
     path: PathBuf,

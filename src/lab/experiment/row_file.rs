@@ -5,7 +5,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 pub struct RowFile {
-    /// It is not open for appending, since Windows then lets it be neither cut nor locked.
+    /// It is not open for appending, since Windows then does not let it be cut.
     pub file: File,
     length: u64,
     /// A spreadsheet may have saved it with CRLF.

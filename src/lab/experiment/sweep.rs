@@ -107,8 +107,13 @@ impl Sweep {
     }
 
     /// Does the runs that are missing from the file; or all, for a census, which is not in the file.
-    /// `progress` is told how many runs are done.
-    pub fn run(&self, path: Option<&Path>, progress: impl Fn(u64)) -> Result<SweepResults> {
+    /// `note` is told of GPUs that cannot be used, and `progress` how many runs are done.
+    pub fn run(
+        &self,
+        path: Option<&Path>,
+        note: impl Fn(String),
+        progress: impl Fn(u64),
+    ) -> Result<SweepResults> {
         let runs = self.check()?;
         let mut selector = self.common.selector();
         selector.small_area = SMALL_AREA;
@@ -118,6 +123,7 @@ impl Sweep {
                 selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
             }
         }
+        selector.take_notes().into_iter().for_each(note);
         let (mut file, mut done) = match path {
             Some(path) => SweepCsv::open(path).map(|(file, done)| (Some(file), done))?,
             None => (None, HashMap::new()),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::lock::Lock;
 use super::row_file::RowFile;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
@@ -54,6 +55,7 @@ impl SweepSettings {
 pub struct SweepCsv {
     rows: RowFile,
     path: PathBuf,
+    _lock: Lock,
 }
 
 impl SweepCsv {
@@ -65,10 +67,8 @@ impl SweepCsv {
         if atomic_file::is_stream(path) {
             refuse!("a sweep reads its rows back, and {name} is no plain file");
         }
+        let lock = Lock::take(path, "sweep's file")?;
         let mut file = RowFile::open(path)?;
-        if !atomic_file::try_lock(&file.file)? {
-            refuse!("another sweep is writing {name}; wait for it, or name another file");
-        }
         file.file.read_to_end(&mut text)?;
         let whole = &text[..memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)];
         let mut reader = csv::Reader::from_reader(whole);
@@ -90,7 +90,7 @@ impl SweepCsv {
         })?;
         file.cut(whole.len() as u64)?;
         file.line_end = if whole.ends_with(b"\r\n") { "\r\n" } else { "\n" };
-        let mut sweep_csv = Self { rows: file, path: path.into() };
+        let mut sweep_csv = Self { rows: file, path: path.into(), _lock: lock };
         if !is_ours {
             sweep_csv.write(HEADER)?;
         }

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::grid::first_difference;
 use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
+use crate::engine::comparison::Comparison;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, step_source};
+use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, self_test, step_source};
 use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
 use crate::gpu::Gpu;
-use crate::grid::{Blocks, Cells, Edges, Fill, Point, Rect, Size, Soup};
+use crate::grid::{Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::{Rule, RuleFinder};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
@@ -33,6 +33,7 @@ const VIEWPORT: [u32; 2] = [160, 120];
 /// One thing to check.
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
+    SelfTest,
     Kernel(Shape),
     Families,
     Slabs,
@@ -46,11 +47,13 @@ pub type Finding = Result<String>;
 impl Item {
     pub fn all(gpu: &Gpu) -> Vec<Self> {
         let kernels = candidates(gpu).into_iter().map(Self::Kernel);
-        kernels.chain([Self::Families, Self::Slabs, Self::Drawing, Self::Balls]).collect()
+        let others = [Self::Families, Self::Slabs, Self::Drawing, Self::Balls];
+        [Self::SelfTest].into_iter().chain(kernels).chain(others).collect()
     }
 
     pub fn name(self) -> String {
         match self {
+            Self::SelfTest => "the self-test".into(),
             Self::Kernel(shape) => shape.to_string(),
             Self::Families => "tables and ranges".into(),
             Self::Slabs => "slabs".into(),
@@ -61,6 +64,7 @@ impl Item {
 
     pub fn check(self, gpu: &Gpu) -> Finding {
         match self {
+            Self::SelfTest => self_test(gpu).map(|()| "3 worlds; the answer is remembered".into()),
             Self::Kernel(shape) => check_kernel(gpu, shape),
             Self::Families => check_families(gpu),
             Self::Slabs => check_slabs(gpu),
@@ -126,44 +130,13 @@ fn check_slabs(gpu: &Gpu) -> Finding {
     Ok("3 slabs, with both edges".into())
 }
 
-/// Steps a partly empty soup on this engine and on the CPU engine, and compares all that can be
-/// read. The last step is of one generation.
+/// Compares the cells after each of these steps, and then the counts.
 fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) -> Result<()> {
-    let WorldSpec { size, edges, rule, .. } = engine.world();
-    let mut checker = CpuEngine::new(engine.world())?;
-    let differs = |what: &str, generation| {
-        let aged = rule.max_age().map_or(String::new(), |age| format!(" and maximum age {age}"));
-        wrong(format!(
-            "{what} is wrong at generation {generation} of {size}, with {edges} edges, under {rule}{aged}"
-        ))
-    };
-    let empty =
-        Cells::new(Rect::centred((size.width() / 2).into(), size.height().into()), rule.planes());
-    for engine in [&mut *engine, &mut checker] {
-        engine.fill_random(&Soup::new(size, Fill::Density(0.4), 1)?)?;
-        engine.write(&empty)?;
+    let mut comparison = Comparison::new(engine)?;
+    for generations in steps {
+        comparison.step(generations)?;
     }
-    let mut generation = 0;
-    for step in [0].into_iter().chain(steps).chain([1]) {
-        engine.step(step.into()).and(checker.step(step.into()))?;
-        generation += step;
-        if let Some(at) = first_difference(engine, &mut checker)? {
-            return differs(&format!("cell {at}"), generation);
-        }
-    }
-    let blocks = Blocks::over(size.rect(), 16);
-    let counts = [
-        ("the digest", engine.tally()? == checker.tally()?),
-        ("the population", engine.population()? == checker.population()?),
-        ("the count of births and deaths", engine.turnover()? == checker.turnover()?),
-        ("a block's count", engine.count_blocks(blocks)? == checker.count_blocks(blocks)?),
-    ];
-    for (what, agrees) in counts {
-        if !agrees {
-            return differs(what, generation);
-        }
-    }
-    Ok(())
+    comparison.compare_counts()
 }
 
 /// Close up, every pixel must show its cell. From afar, those over a soup must be lit, and those
@@ -180,7 +153,7 @@ fn check_drawing(gpu: &Gpu) -> Finding {
     }
     let cells = checker.read(grid)?;
     let palette = Palette::DARK;
-    let mut renderer = renderer_for(&engine, Some(gpu));
+    let mut renderer = renderer_for(&engine, Some(gpu))?;
     let zooms = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
     for pixels_a_cell in zooms {
         let mut camera = Camera::new(world.topology(), VIEWPORT, 1.0);

@@ -3,10 +3,11 @@
 use super::fault::{Evidence, Fault, REFERENCE, Verdict};
 use super::patches;
 use crate::Result;
+use crate::engine::comparison::first_difference;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::host_bytes_needed;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, Snapshot, WorldSpec};
+use crate::engine::{Engine, Snapshot, WorldSpec};
 use crate::grid::{Cell, Cells, Point, Rect, capacity};
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
@@ -125,20 +126,6 @@ fn choose_checker(simulation: &Simulation, generations: u64) -> Result<Checker> 
         "memory to verify",
     )?;
     Ok(checker)
-}
-
-/// The first cell in reading order on which two engines disagree.
-pub fn first_difference(
-    one: &mut dyn CellReader,
-    other: &mut dyn CellReader,
-) -> Result<Option<Point>> {
-    for band in one.world().size.rect().bands() {
-        let (ones, others) = rayon::join(|| one.read(band), || other.read(band));
-        if let Some(at) = ones?.first_difference(&others?) {
-            return Ok(Some(at));
-        }
-    }
-    Ok(None)
 }
 
 /// Given a difference now, and none at generation `last_good`, finds the earliest that can be

@@ -10,8 +10,6 @@ use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
 use crate::{Count, Result};
 pub use fault::{Fault, Verdict};
-#[cfg(test)]
-pub use grid::first_difference;
 
 /// Steps a new simulation, comparing it at intervals, until the end or the first difference.
 pub fn run(

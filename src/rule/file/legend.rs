@@ -36,7 +36,9 @@ impl Legend {
         let mut legend = Self::plain(states);
         for (_, line) in colours.into_iter().flat_map(Section::lines) {
             let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-            match words.map_while(|word| word.parse().ok()).take(6).collect::<Vec<u8>>()[..] {
+            let numbers: Vec<u8> =
+                words.map_while(|word| word.parse::<u8>().ok()).take(6).collect();
+            match numbers[..] {
                 [r, g, b, x, y, z] => legend.colours = gradient(states, [r, g, b], [x, y, z]),
                 [0, r, g, b, ..] => legend.background = Some([r, g, b]),
                 [state, r, g, b, ..] if usize::from(state) < states => {

@@ -26,7 +26,7 @@ struct Fixture {
 impl Fixture {
     fn new(engine: Box<dyn Engine>) -> Self {
         Self {
-            renderer: renderer_for(&*engine, None),
+            renderer: renderer_for(&*engine, None).unwrap(),
             camera: Camera::new(engine.world().topology(), VIEWPORT, 1.0),
             look: Look { palette: PALETTE, grid: true, inverted: false },
             engine,
@@ -349,7 +349,7 @@ fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dro
     let mut fixture = Fixture::on_gpu(&gpu, world);
     fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
     let through_the_host = fixture.shoot();
-    fixture.renderer = renderer_for(&*fixture.engine, Some(&gpu));
+    fixture.renderer = renderer_for(&*fixture.engine, Some(&gpu)).unwrap();
     let mut texture = || match fixture.draw() {
         Image::Texture(view) => view,
         Image::Pixels(_) => panic!("a copy through the host"),

@@ -85,7 +85,7 @@ impl Balls {
         let pane = Pane::new(Topology::new(settings.size, Edges::Dead));
         pace.set_delay(delay);
         Ok(Self {
-            renderer: BallRenderer::new(&sim, format, tint),
+            renderer: BallRenderer::new(&sim, format, tint)?,
             speeds: Speeds::default(),
             speeds_throttle: Throttle::new(Duration::from_millis(100), 40),
             sim,
@@ -118,8 +118,9 @@ impl Balls {
 
     /// Begins again. If that fails, all is as it was.
     fn restart(&mut self, gpu: &Gpu, settings: BallSettings) -> Result<()> {
-        self.sim = BallSim::new(gpu, &settings)?;
-        self.renderer = BallRenderer::new(&self.sim, self.format, self.renderer.tint);
+        let sim = BallSim::new(gpu, &settings)?;
+        self.renderer = BallRenderer::new(&sim, self.format, self.renderer.tint)?;
+        self.sim = sim;
         self.pane = Pane::new(Topology::new(settings.size, Edges::Dead));
         self.settings = settings;
         self.fitted = self.pane.camera.clone();

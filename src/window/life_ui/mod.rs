@@ -117,7 +117,6 @@ impl LifeUi {
         host: Host,
     ) -> Self {
         let state = SessionState::before_loading(&start);
-        let notes = start.notes.clone();
         let selector = host.selector.clone();
         let worker = Worker::spawn(state, host.screen.clone(), host.waker.clone(), move || {
             new_session(start, &selector)
@@ -151,7 +150,6 @@ impl LifeUi {
             message: None,
             tasks: Tasks::default(),
         };
-        life_ui.tell_notes(&notes);
         if running {
             life_ui.tab.worker.send(Command::RunOrPause);
         }
@@ -331,8 +329,7 @@ impl LifeUi {
 }
 
 fn new_session(start: Start, selector: &EngineSelector) -> Result<Session> {
-    let backend = selector.select(start.world)?;
-    let mut session = Session::new(Simulation::new(start, backend)?);
+    let mut session = Session::new(Simulation::selected(start, selector)?);
     session.selector = selector.clone();
     session.sample_population();
     Ok(session)

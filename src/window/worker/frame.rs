@@ -72,15 +72,15 @@ pub struct FrameMaker {
 }
 
 impl FrameMaker {
-    pub fn new(session: &mut Session, screen: Option<&Gpu>) -> Self {
-        Self {
-            renderer: renderer_for(session.cells(), screen),
+    pub fn new(session: &mut Session, screen: Option<&Gpu>) -> Result<Self> {
+        Ok(Self {
+            renderer: renderer_for(session.cells(), screen)?,
             throttle: Throttle::new(Default::default(), FRAME_SHARE),
             minimap_throttle: Throttle::new(Default::default(), MINIMAP_SHARE),
             colouring: Colouring::State,
             drawn: None,
             minimap_drawn: None,
-        }
+        })
     }
 
     pub fn has_drawn(&self, view: &View) -> bool {

@@ -58,6 +58,8 @@ impl Worker {
         let thread = std::thread::spawn(move || {
             let session = catch_panic(load)
                 .inspect_err(|_| own.post(|inbox| inbox.events.push(Event::LoadFailure)))?;
+            let notes = session.simulation().notes().to_vec();
+            own.post(|inbox| inbox.events.push(Event::Notes(notes)));
             Ok(WorkerThread::new(session, own, screen).run(messages))
         });
         Self { state, pending: VecDeque::new(), view: None, sender, mailbox, thread }

@@ -321,9 +321,10 @@ impl WorkerThread {
     fn draw(&mut self, view: View) -> Result<()> {
         self.session.wait_for_engine()?;
         self.mailbox.begin(Some(Wait::Drawing));
-        let frames = self
-            .frames
-            .get_or_insert_with(|| FrameMaker::new(&mut self.session, self.screen.as_ref()));
+        let frames = match &mut self.frames {
+            Some(frames) => frames,
+            slot => slot.insert(FrameMaker::new(&mut self.session, self.screen.as_ref())?),
+        };
         if mem::replace(&mut frames.colouring, view.colouring) != view.colouring
             && let Err(error) = frames.renderer.set_colouring(self.session.cells(), view.colouring)
         {

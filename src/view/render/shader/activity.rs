@@ -27,9 +27,9 @@ impl Activity {
     pub fn new(textures: &Textures) -> Result<Self> {
         let (gpu, world) = (&textures.gpu, textures.layout.world);
         let invocations = world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(32);
-        let buffer =
-            gpu.allocate(|| gpu.storage::<Texel>(invocations.into(), BufferUsages::empty()))?;
-        let kernel = textures.reader(&source(world), "track_activity", &[&buffer]);
+        let buffer = gpu.storage::<Texel>(invocations.into(), BufferUsages::empty())?;
+        textures.check_headroom()?;
+        let kernel = textures.reader(&source(world), "track_activity", &[&buffer])?;
         Ok(Self { buffer, kernel, invocations, generation: None })
     }
 
@@ -41,13 +41,14 @@ impl Activity {
         }
         self.generation = Some(generation.clone());
         let textures = engine.textures();
-        textures.gpu.submit(|encoder| {
+        textures.gpu.submit(|commands| {
             if update == Update::Restart {
-                encoder.clear_buffer(&self.buffer, 0, None);
+                commands.copies().clear_buffer(&self.buffer, 0, None);
             }
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            self.kernel.select(&mut pass, textures.current);
-            dispatch_many(&mut pass, self.invocations.div_ceil(64));
+            commands.compute(|pass| {
+                self.kernel.select(pass, textures.current);
+                dispatch_many(pass, self.invocations.div_ceil(64));
+            });
         });
     }
 }

@@ -3,11 +3,12 @@
 
 use wgpu::{Buffer, BufferUsages};
 
+use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{TILE_ROW_UNIT, Textures};
+use crate::gpu::Kernel;
 use crate::gpu::shader::ShaderSource;
-use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::{CELLS, Texel};
 use crate::simulation::Revision;
 
@@ -24,24 +25,22 @@ pub struct Density {
 }
 
 impl Density {
-    pub fn new(textures: &Textures) -> Self {
+    pub fn new(textures: &Textures) -> Result<Self> {
         let (gpu, world) = (&textures.gpu, textures.layout.world);
         let blocks = u64::from(
             world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(TILE_ROW_UNIT),
         );
-        let fine = gpu.storage::<Texel>(2 * blocks, BufferUsages::empty());
-        let coarse = gpu.storage::<u32>(blocks, BufferUsages::empty());
+        let fine = gpu.storage::<Texel>(2 * blocks, BufferUsages::empty())?;
+        let coarse = gpu.storage::<u32>(blocks, BufferUsages::empty())?;
+        textures.check_headroom()?;
         let kernel =
-            textures.reader(&source(world), "summarise", &[&textures.tiles, &fine, &coarse]);
-        Self { fine, coarse, kernel, revision: None }
+            textures.reader(&source(world), "summarise", &[&textures.tiles, &fine, &coarse])?;
+        Ok(Self { fine, coarse, kernel, revision: None })
     }
 
     pub fn refresh(&mut self, textures: &Textures, revision: Revision) {
         if self.revision.replace(revision) != Some(revision) {
-            textures.gpu.compute(|pass| {
-                self.kernel.select(pass, textures.current);
-                dispatch_many(pass, textures.layout.tiles());
-            });
+            textures.gpu.submit(|commands| textures.run_per_tile(commands, &self.kernel));
         }
     }
 }

@@ -12,7 +12,7 @@ use wgpu::{TextureUsages, TextureView};
 use super::{Colouring, Image, Look, Renderer, SampledRenderer};
 use crate::engine::CellReader;
 use crate::engine::gpu::GpuEngine;
-use crate::gpu::{Gpu, texture_descriptor};
+use crate::gpu::Gpu;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
@@ -36,29 +36,28 @@ pub struct ShaderRenderer {
 
 impl ShaderRenderer {
     /// The slabs are all on one device.
-    pub fn new(slabs: &[&GpuEngine], screen: Option<&Gpu>) -> Self {
+    pub fn new(slabs: &[&GpuEngine], screen: Option<&Gpu>) -> Result<Self> {
         let gpu = slabs[0].textures().gpu.clone();
         let is_on_screen = screen.is_some_and(|screen| screen.is_same_device(&gpu));
-        let slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect();
-        Self { gpu, is_on_screen, slabs, targets: Vec::new(), by_age: None }
+        let slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect::<Result<_>>()?;
+        Ok(Self { gpu, is_on_screen, slabs, targets: Vec::new(), by_age: None })
     }
 
     /// A target of this size that no image refers to.
-    fn target(&mut self, size: [u32; 2]) -> Arc<TextureView> {
+    fn target(&mut self, size: [u32; 2]) -> Result<Arc<TextureView>> {
         let is_free = |view: &&Arc<TextureView>| {
             Arc::strong_count(view) == 1
                 && [view.texture().width(), view.texture().height()] == size
         };
         if let Some(free) = self.targets.iter().find(is_free) {
-            return free.clone();
+            return Ok(free.clone());
         }
         let usage = TextureUsages::RENDER_ATTACHMENT
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC;
-        let texture = self.gpu.device.create_texture(&texture_descriptor(size, FORMAT, usage));
-        self.targets.insert(0, texture.create_view(&Default::default()).into());
+        self.targets.insert(0, self.gpu.texture(size, FORMAT, usage)?.into());
         self.targets.truncate(MAX_TARGETS);
-        self.targets[0].clone()
+        Ok(self.targets[0].clone())
     }
 }
 
@@ -101,12 +100,12 @@ impl Renderer for ShaderRenderer {
         if let Some(by_age) = self.by_age.as_mut().filter(|by_age| by_age.ages().is_some()) {
             return by_age.draw(cells, revision, camera, look);
         }
-        let target = self.target(camera.viewport());
+        let target = self.target(camera.viewport())?;
         for (own, slab) in self.slabs.iter_mut().zip(GpuEngine::all_in(cells)) {
             own.draw(slab, revision, camera, look, &target);
         }
         if self.is_on_screen {
-            return self.gpu.wait(None).map(|()| Image::Texture(target));
+            return self.gpu.finish().map(|()| Image::Texture(target));
         }
         let pixels = self.gpu.read_pixels(target.texture())?;
         Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))

@@ -67,10 +67,11 @@ pub struct SlabRenderer {
 }
 
 impl SlabRenderer {
-    pub fn new(engine: &GpuEngine) -> Self {
+    pub fn new(engine: &GpuEngine) -> Result<Self> {
         let textures = engine.textures();
-        let uniform = textures.gpu.uniform(&ViewUniform::default());
-        Self { uniform, density: Density::new(textures), activity: None, pipelines: HashMap::new() }
+        let uniform = textures.gpu.uniform(&ViewUniform::default())?;
+        let density = Density::new(textures)?;
+        Ok(Self { uniform, density, activity: None, pipelines: HashMap::new() })
     }
 
     pub fn show_activity(&mut self, engine: &GpuEngine, is_shown: bool) -> Result<()> {
@@ -108,12 +109,13 @@ impl SlabRenderer {
             camera,
             look,
         );
-        textures.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&view));
-        textures.gpu.submit(|encoder| {
-            let mut pass = crate::gpu::draw_over(encoder, target);
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &bindings[textures.current], &[]);
-            pass.draw(0..3, 0..1);
+        textures.gpu.write(&self.uniform, bytemuck::bytes_of(&view));
+        textures.gpu.submit(|commands| {
+            commands.draw(target, |pass| {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, &bindings[textures.current], &[]);
+                pass.draw(0..3, 0..1);
+            });
         });
     }
 
@@ -123,12 +125,12 @@ impl SlabRenderer {
         detail: Detail,
     ) -> (wgpu::RenderPipeline, [wgpu::BindGroup; 2]) {
         let gpu = &textures.gpu;
-        let module = &gpu.module(&detail.source(
+        let source = detail.source(
             textures.layout.world,
             textures.layout.part.whole != textures.layout.world.size,
             self.activity.is_some(),
-        ));
-        let pipeline = gpu.strip_pipeline(module, ["cover", "shade"], None, FORMAT.into());
+        );
+        let pipeline = source.strip_pipeline(&gpu.device, ["cover", "shade"], None, FORMAT.into());
         let bindings = [0, 1].map(|which| {
             let mut resources =
                 vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];

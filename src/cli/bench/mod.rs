@@ -1,20 +1,24 @@
 //! `teralife bench`.
 
+mod kernels;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use super::devices::open_a_gpu;
 use super::{Outcome, note, tell};
-use crate::engine::{Backend, EngineChoice, EngineKind, SlabBackend};
+use crate::engine::{Backend, SlabBackend};
+use crate::gpu::{self, Gpu};
 use crate::lab::bench::{
-    BallsRow, Bench, BenchRow, Comparison, PlaneBench, PlaneRow, SoupsRow, cases, mean_ratio,
-    time_balls, time_soups,
+    BallsRow, Bench, BenchRow, Comparison, KernelRow, PlaneBench, PlaneRow, SoupsRow, cases,
+    mean_ratio, time_balls, time_soups,
 };
 use crate::util::format;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct BenchFlags {
-    /// Run only these groups [default: all but hashlife and loops, which take minutes]
+    /// Run only these groups [default: all but kernels, hashlife and loops, which take minutes]
     #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
     pub only: Vec<String>,
     /// Leave out worlds that are larger than a square of this side
@@ -34,7 +38,16 @@ pub struct BenchFlags {
 impl BenchFlags {
     /// Whether to run a group that runs by default.
     fn wants(&self, group: &str) -> bool {
-        self.only.is_empty() || self.only.iter().any(|only| only == group)
+        self.only.is_empty() || self.names(group)
+    }
+
+    fn names(&self, group: &str) -> bool {
+        self.only.iter().any(|only| only == group)
+    }
+
+    /// Where tables go: nowhere, if the results are to be JSON.
+    fn tables(&self) -> Box<dyn Write> {
+        if self.json { Box::new(io::sink()) } else { Box::new(io::stdout()) }
     }
 }
 
@@ -46,6 +59,7 @@ struct Report {
     adapter: Option<String>,
     balls: Vec<BallsRow>,
     cpu: String,
+    kernels: Vec<KernelRow>,
     plane: Vec<PlaneRow>,
     results: Vec<BenchRow>,
     search: Option<SoupsRow>,
@@ -55,23 +69,29 @@ struct Report {
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let Some(plane) = time_the_plane(flags)? else { return Ok(Outcome::Difference) };
     let search = time_the_search(flags)?;
-    let shader = open_gpu(flags)?;
+    let gpu = open_gpu(flags)?;
     let mut out = io::stdout();
     let cpu = SlabBackend::cpu().describe();
-    let gpu = shader.as_ref().map(Backend::describe);
-    let has_grids = flags.only.is_empty()
-        || flags.only.iter().any(|group| group != "search" && !PLANE_GROUPS.contains(&&group[..]));
+    let adapter = gpu.as_ref().map(|gpu| gpu::describe(&gpu.info));
+    let has_own_table =
+        |group| ["search", "kernels"].contains(&group) || PLANE_GROUPS.contains(&group);
+    let has_grids = flags.only.is_empty() || flags.only.iter().any(|group| !has_own_table(group));
+    if has_grids || flags.names("kernels") {
+        writeln!(flags.tables(), "gpu: {}\ncpu: {cpu}\n", adapter.as_deref().unwrap_or("none"))?;
+    }
+    let kernels = match gpu.as_ref().filter(|_| flags.names("kernels")) {
+        Some(gpu) => kernels::time_the_kernels(gpu, flags.max_size, &mut flags.tables())?,
+        None => Vec::new(),
+    };
+    let has_a_wrong_kernel = kernels.iter().any(|row| row.cell_updates_per_second.is_none());
     if !flags.json && has_grids {
-        writeln!(out, "gpu: {}\ncpu: {cpu}\n", gpu.as_deref().unwrap_or("none"))?;
         let headings =
             ["group", "world", "rule", "side", "gens", "engine", "seconds", "cells/s", "ratio"];
         writeln!(out, "{}", line(headings.map(String::from)))?;
     }
-    let balls_gpu =
-        shader.as_ref().and_then(Backend::gpu).filter(|_| flags.wants("balls")).cloned();
-    let mut bench = Bench::new(shader);
+    let mut bench = Bench::new(gpu.clone().map(|gpu| SlabBackend::gpus(vec![gpu])));
     let Some(rows) = time_the_grids(flags, &mut bench)? else { return Ok(Outcome::Difference) };
-    let balls = match balls_gpu {
+    let balls = match gpu.filter(|_| flags.wants("balls")) {
         Some(gpu) => time_balls(&gpu, flags.max_size)?,
         None => Some(Vec::new()),
     };
@@ -84,9 +104,10 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     };
     if flags.json {
         let report = Report {
-            adapter: gpu,
+            adapter,
             balls,
             cpu,
+            kernels,
             plane,
             results: rows,
             search,
@@ -102,19 +123,21 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
             "\nEach time is the best of up to three. Every result was checked against another engine's."
         )?;
     }
+    if has_a_wrong_kernel {
+        tell("error", "some kernels compute wrong cells here; run `teralife adapters --check`");
+        return Ok(Outcome::Difference);
+    }
     Ok(Outcome::Done)
 }
 
-/// `None`, with a note, if there is no adapter that works.
-fn open_gpu(flags: &BenchFlags) -> Result<Option<SlabBackend>> {
-    let adapters = Vec::from_iter(flags.adapter.clone());
-    let choice = EngineChoice { kind: EngineKind::Gpu, adapters, ..EngineChoice::default() };
-    match choice.open_gpus(0) {
-        Err(error) if error.is_device_failure() => {
-            note(format!("timing the cpu engine alone: {error}"));
+/// `None`, with a note, if there is no adapter that works. The kernels cannot be timed without one.
+fn open_gpu(flags: &BenchFlags) -> Result<Option<Gpu>> {
+    match open_a_gpu(flags.adapter.clone()) {
+        Err(error) if error.is_device_failure() && !flags.names("kernels") => {
+            note(format!("timing the cpu engine alone: {}", error.cause()));
             Ok(None)
         }
-        opened => opened,
+        opened => opened.map(Some),
     }
 }
 
@@ -167,12 +190,9 @@ fn time_the_search(flags: &BenchFlags) -> Result<Option<SoupsRow>> {
 /// `None` if a result is wrong.
 fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
     let is_default = flags.only.is_empty() && flags.max_size >= 1024;
-    let is_wanted = |group: &&str| {
-        flags.only.iter().any(|only| only == group) || (is_default && *group == "plane")
-    };
+    let is_wanted = |group: &&str| flags.names(group) || (is_default && *group == "plane");
     let mut all = Vec::new();
-    let mut out: Box<dyn Write> =
-        if flags.json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
+    let mut out = flags.tables();
     for group in PLANE_GROUPS.into_iter().filter(is_wanted) {
         let bench = PlaneBench::new(flags.patterns.clone())?;
         let mut rows = Vec::new();

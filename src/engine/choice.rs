@@ -1,0 +1,111 @@
+//! Which engine and adapters the user has asked for, and the opening of those adapters.
+
+use super::SlabBackend;
+use super::gpu::open_tested;
+use super::plane::Method;
+use crate::Result;
+use crate::gpu::{self, AdapterSearch};
+use crate::util::error::refuse;
+
+pub const NO_GPU_FOUND: &str = "no hardware GPU was found, so the cpu engine is used";
+pub const NO_GPU_WORKS: &str = "no hardware GPU works, so the cpu engine is used";
+
+/// Which engine steps a world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds. On
+    /// the plane, whichever of its two engines is faster from moment to moment.
+    #[default]
+    Auto,
+    /// The shader, on a software adapter if need be.
+    Gpu,
+    /// The CPU's vector units, on every core.
+    Cpu,
+    /// For the plane: tiles that come and go. It is the faster on chaos.
+    Sparse,
+    /// For the plane: Gosper's algorithm. It is the faster wherever a pattern repeats itself.
+    Hashlife,
+}
+
+impl EngineKind {
+    /// The plane's engine that it names, if any.
+    pub(crate) fn method(self) -> Option<Method> {
+        match self {
+            Self::Auto | Self::Gpu | Self::Cpu => None,
+            Self::Sparse => Some(Method::Sparse),
+            Self::Hashlife => Some(Method::Hashlife),
+        }
+    }
+}
+
+/// What the user has asked for.
+#[derive(Clone, Debug, Default)]
+pub struct EngineChoice {
+    pub kind: EngineKind,
+    /// Parts of adapters' names. Naming any selects the gpu engine.
+    pub adapters: Vec<String>,
+    /// The least number of slabs.
+    pub slabs: Option<u32>,
+    /// The bytes that an engine on the plane may take.
+    pub memory: Option<u64>,
+}
+
+impl EngineChoice {
+    /// Whether either of the engines for grids will do.
+    pub fn is_auto(&self) -> bool {
+        !matches!(self.kind, EngineKind::Gpu | EngineKind::Cpu) && self.adapters.is_empty()
+    }
+
+    /// Whether it asks for anything that only a grid can have.
+    pub fn needs_a_grid(&self) -> bool {
+        !self.is_auto() || self.slabs.is_some()
+    }
+
+    /// Opens the GPUs that this allows. With no adapter named, that is the first which works, and
+    /// processes that share a machine take its GPUs in turn, by their `local_rank`.
+    pub fn open_gpus(&self, local_rank: usize) -> Result<OpenedGpus> {
+        match self.kind {
+            EngineKind::Cpu if self.adapters.is_empty() => return Ok(OpenedGpus::default()),
+            EngineKind::Cpu => refuse!(NoAdapterOrNoCpu => "the cpu engine uses no adapter"),
+            EngineKind::Auto | EngineKind::Gpu | EngineKind::Sparse | EngineKind::Hashlife => {}
+        }
+        let backend = |gpus| Some(SlabBackend::gpus(gpus).with_slabs(self.slabs));
+        let mut adapters = gpu::adapters(&gpu::instance(None));
+        if !self.adapters.is_empty() {
+            let named = gpu::choose_several(adapters, &self.adapters)?;
+            let gpus = named.iter().map(|adapter| open_tested(adapter, true));
+            return Ok(OpenedGpus {
+                backend: backend(gpus.collect::<Result<_>>()?),
+                notes: Vec::new(),
+            });
+        }
+
+        let mut notes = Vec::from_iter(gpu::hidden_gpu_note(&adapters));
+        if self.is_auto() {
+            // The cpu engine is faster than a software adapter.
+            adapters.retain(|adapter| !gpu::is_software(&adapter.get_info()));
+        }
+        let adapters = gpu::in_order_for_rank(adapters, local_rank);
+        let mut search = AdapterSearch::default();
+        let found = search.first_that_works(&adapters, |adapter| open_tested(adapter, false))?;
+        notes.extend(search.notes());
+        match found {
+            Some(gpu) => Ok(OpenedGpus { backend: backend(vec![gpu]), notes }),
+            None if self.is_auto() => {
+                notes.push(if adapters.is_empty() { NO_GPU_FOUND } else { NO_GPU_WORKS }.into());
+                Ok(OpenedGpus { backend: None, notes })
+            }
+            None => Err(search.into_error()),
+        }
+    }
+}
+
+/// The result of [`EngineChoice::open_gpus`].
+#[derive(Default)]
+pub struct OpenedGpus {
+    /// The gpu engine's backend, unless the cpu engine is to be used.
+    pub backend: Option<SlabBackend>,
+    /// Why that is not on the first GPU of the machine.
+    pub notes: Vec<String>,
+}

@@ -1,0 +1,67 @@
+//! Checks an adapter against the CPU before its first use, and remembers the answer.
+
+use super::kernel_cache::{self, KernelCache, SelfTest};
+use super::tuning::untuned_shape;
+use super::{GpuEngine, Plan};
+use crate::Result;
+use crate::engine::WorldSpec;
+use crate::engine::comparison::Comparison;
+use crate::gpu::{self, Gpu};
+use crate::grid::texel::CELLS;
+use crate::grid::{Edges, Size};
+use crate::rule::RuleFinder;
+
+/// Opens an adapter that passes the self-test. One that `is_named` by the user is tested again if it
+/// has failed before.
+pub fn open_tested(adapter: &wgpu::Adapter, is_named: bool) -> Result<Gpu> {
+    let gpu = Gpu::open(adapter)?;
+    match KernelCache::load().self_test(&key(&gpu)?) {
+        Some(SelfTest::Passed) => {}
+        Some(SelfTest::Failed(why)) if !is_named => {
+            return Err(gpu.failed(format!("{why} (in an earlier test; name it to try again)")));
+        }
+        Some(SelfTest::Failed(_)) | None => self_test(&gpu)?,
+    }
+    Ok(gpu)
+}
+
+/// Runs the self-test, whatever is remembered, and remembers the answer.
+pub fn self_test(gpu: &Gpu) -> Result<()> {
+    let answer = match step_small_worlds(gpu) {
+        Ok(()) => SelfTest::Passed,
+        // The driver has refused a kernel or miscompiled one, and would do so again.
+        Err(error) if error.is_device_failure() && gpu.check().is_ok() => {
+            let why = error.cause().to_string();
+            let own_name = format!("{} failed: ", gpu::describe(&gpu.info));
+            SelfTest::Failed(why.trim_start_matches(&own_name).into())
+        }
+        // A lost device or a lack of memory may be another program's doing.
+        Err(error) => return Err(error),
+    };
+    let key = key(gpu)?;
+    KernelCache::update(|cache| cache.set_self_test(key, answer.clone()));
+    match answer {
+        SelfTest::Passed => Ok(()),
+        SelfTest::Failed(why) => Err(gpu.failed(why)),
+    }
+}
+
+fn key(gpu: &Gpu) -> Result<String> {
+    Ok(kernel_cache::key(gpu, &format!("kernel {}", untuned_shape(gpu)?)))
+}
+
+/// Steps a world with each of the three step shaders, and checks the shaders that count on the first.
+fn step_small_worlds(gpu: &Gpu) -> Result<()> {
+    let shape = untuned_shape(gpu)?;
+    let engine = |rule, width, edges| {
+        let world = WorldSpec::new(Size::new(width, 150)?, edges, RuleFinder::stored(rule, None)?);
+        GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, shape))
+    };
+    // Life has a whole tile and a narrow one. Its generations make passes of every length.
+    let mut life = engine("Life", (shape.tile_columns() + 3) * CELLS, Edges::Torus)?;
+    let mut comparison = Comparison::new(&mut life)?;
+    comparison.step(3 * shape.depth + 5)?;
+    comparison.compare_counts()?;
+    Comparison::new(&mut engine("Bosco", 2 * CELLS, Edges::Torus)?)?.step(3)?;
+    Comparison::new(&mut engine("LifeHistory", 201, Edges::Klein)?)?.step(3)
+}

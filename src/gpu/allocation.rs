@@ -1,0 +1,61 @@
+//! Makes buffers and textures. Running out of memory is an error that leaves the device usable.
+
+use bytemuck::Pod;
+use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages, TextureView};
+
+use super::device::Gpu;
+use crate::Result;
+
+impl Gpu {
+    /// A zeroed storage buffer of `count` values, which can be copied to and from.
+    pub fn storage<T: Pod>(&self, count: u64, more_usage: BufferUsages) -> Result<Buffer> {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        self.buffer(count.max(1) * size_of::<T>() as u64, usage | more_usage)
+    }
+
+    /// A storage buffer that holds these values.
+    pub fn storage_of<T: Pod>(&self, values: &[T], more_usage: BufferUsages) -> Result<Buffer> {
+        let buffer = self.storage::<T>(values.len() as u64, more_usage)?;
+        self.write(&buffer, bytemuck::cast_slice(values));
+        Ok(buffer)
+    }
+
+    /// A uniform buffer that holds this value.
+    pub fn uniform<T: Pod>(&self, value: &T) -> Result<Buffer> {
+        let size = size_of::<T>().next_multiple_of(16) as u64;
+        let buffer = self.buffer(size, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        self.write(&buffer, bytemuck::bytes_of(value));
+        Ok(buffer)
+    }
+
+    /// Checks that this many more bytes could be allocated.
+    pub fn check_room(&self, bytes: u64) -> Result<()> {
+        self.buffer(bytes, BufferUsages::STORAGE).map(drop)
+    }
+
+    pub(super) fn buffer(&self, size: u64, usage: BufferUsages) -> Result<Buffer> {
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        self.attempt(|| self.device.create_buffer(&descriptor))
+    }
+
+    /// A view of a new, zeroed two-dimensional texture.
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: TextureFormat,
+        usage: TextureUsages,
+    ) -> Result<TextureView> {
+        let descriptor = wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        };
+        self.attempt(|| self.device.create_texture(&descriptor).create_view(&Default::default()))
+    }
+}

@@ -1,0 +1,88 @@
+//! Chooses the adapter for the window.
+
+use wgpu::{Adapter, TextureFormat, TextureUsages};
+
+use crate::Result;
+use crate::engine::NO_GPU_WORKS;
+use crate::engine::gpu::open_tested;
+use crate::gpu::{self, AdapterSearch, Gpu};
+
+/// Whether the adapter that draws the window is also to step what it shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stepping {
+    Never,
+    /// If it is a hardware GPU that passes the self-test.
+    IfPossible,
+    Always,
+}
+
+/// An open adapter that can draw the window.
+pub struct WindowAdapter {
+    pub adapter: Adapter,
+    pub gpu: Gpu,
+    /// Whether it was chosen for stepping too.
+    pub can_step: bool,
+    /// Why it is not the first, or does not step.
+    pub notes: Vec<String>,
+}
+
+impl WindowAdapter {
+    /// The adapter that is named, or else the first that works. One that can step comes before one
+    /// that can only draw.
+    pub fn find(
+        mut adapters: Vec<Adapter>,
+        name: Option<&str>,
+        stepping: Stepping,
+    ) -> Result<Self> {
+        if name.is_some() {
+            adapters = vec![gpu::choose(adapters, name)?];
+        }
+        let mut steppers = adapters.clone();
+        steppers.retain(|adapter| match stepping {
+            Stepping::Never => false,
+            Stepping::IfPossible => !gpu::is_software(&adapter.get_info()),
+            Stepping::Always => true,
+        });
+        let mut search = AdapterSearch::default();
+        let open_to_step = |adapter: &Adapter| {
+            let gpu = open_tested(adapter, name.is_some())?;
+            check_controls(&gpu)?;
+            check_render_pass(&gpu)?;
+            Ok((adapter.clone(), gpu))
+        };
+        if let Some((adapter, gpu)) = search.first_that_works(&steppers, open_to_step)? {
+            return Ok(Self { adapter, gpu, can_step: true, notes: search.notes() });
+        }
+        if stepping == Stepping::Always {
+            return Err(search.into_error());
+        }
+
+        let open_to_draw = |adapter: &Adapter| {
+            let gpu = Gpu::open(adapter)?;
+            check_controls(&gpu)?;
+            Ok((adapter.clone(), gpu))
+        };
+        let Some((adapter, gpu)) = search.first_that_works(&adapters, open_to_draw)? else {
+            return Err(search.into_error());
+        };
+        let mut notes = search.notes();
+        if !steppers.is_empty() {
+            notes.push(NO_GPU_WORKS.into());
+        }
+        Ok(Self { adapter, gpu, can_step: false, notes })
+    }
+}
+
+/// Checks that the driver compiles egui's shader.
+fn check_controls(gpu: &Gpu) -> Result<()> {
+    let format = TextureFormat::Rgba8Unorm;
+    gpu.attempt(|| egui_wgpu::Renderer::new(&gpu.device, format, Default::default())).map(drop)
+}
+
+/// Checks that a render pass can prove that it has run, as those that draw cells do.
+fn check_render_pass(gpu: &Gpu) -> Result<()> {
+    let target =
+        gpu.texture([1, 1], TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT)?;
+    gpu.submit(|commands| commands.draw(&target, |_| {}));
+    gpu.finish()
+}
