@@ -1,4 +1,4 @@
-# teralife with Mesa's software adapter, so it needs no GPU. docs/install.md has the commands.
+# teralife for an NVIDIA GPU, for one of Mesa's, or for none. docs/install.md has the commands.
 
 ARG BUILDER=rust:1.95-slim-bookworm
 ARG BASE=debian:bookworm-slim
@@ -9,8 +9,11 @@ COPY . .
 RUN cargo install --locked --path . --root /installed
 
 FROM $BASE
+# NVIDIA's container toolkit brings in its Vulkan driver only for `graphics`, and that driver does not
+# load without libegl1 and libxext6.
+ENV NVIDIA_DRIVER_CAPABILITIES=graphics,utility
 RUN apt-get update \
- && apt-get install -y --no-install-recommends libvulkan1 mesa-vulkan-drivers \
+ && apt-get install -y --no-install-recommends libvulkan1 libegl1 libxext6 mesa-vulkan-drivers \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --create-home teralife
 COPY --from=build /installed/bin/teralife /usr/local/bin/

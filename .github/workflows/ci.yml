@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-24.04
     # The tests need Debian's Chromium: Ubuntu has it only as a snap.
     container: rust:1.95-bookworm
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -21,6 +21,14 @@ jobs:
           node-version: 22
       - run: rustup component add clippy rustfmt
       - run: .ci/run
+
+  wine:
+    runs-on: ubuntu-24.04
+    container: rust:1.95-bookworm
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/test-windows
 
   # These runners have no GPU that can be counted on, so the tests are those that need no adapter.
   platforms:

@@ -3,7 +3,7 @@
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceFlags};
 
 use super::driver::how_to_install_a_driver;
-use crate::util::error::refuse;
+use crate::util::error::{catch_panic, refuse};
 use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
@@ -112,14 +112,15 @@ pub struct AdapterSearch {
 }
 
 impl AdapterSearch {
-    /// What `open` makes of the first adapter that does not fail.
+    /// What `open` makes of the first adapter that does not fail. wgpu panics on some faults of
+    /// drivers, and that counts as a failure.
     pub fn first_that_works<T>(
         &mut self,
         adapters: &[Adapter],
         open: impl Fn(&Adapter) -> Result<T>,
     ) -> Result<Option<T>> {
         for adapter in adapters {
-            let why = match open(adapter) {
+            let why = match catch_panic(|| open(adapter)) {
                 Ok(opened) => return Ok(Some(opened)),
                 Err(error) if matches!(error.cause(), Error::Input(_)) => return Err(error),
                 Err(error) => error.cause().to_string(),
@@ -159,9 +160,17 @@ pub fn describe(info: &AdapterInfo) -> String {
         DeviceType::Other => "hardware",
         DeviceType::Cpu => "software",
     };
-    let backend = match info.backend {
+    format!("{}, {}, {kind}", info.name, backend_name(info.backend))
+}
+
+/// An adapter as a sentence names it.
+pub fn name(info: &AdapterInfo) -> String {
+    format!("{} on {}", info.name, backend_name(info.backend))
+}
+
+fn backend_name(backend: Backend) -> String {
+    match backend {
         Backend::Gl => "OpenGL".into(),
         other => format!("{other:?}"),
-    };
-    format!("{}, {backend}, {kind}", info.name)
+    }
 }

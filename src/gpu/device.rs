@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use wgpu::{BindGroup, BindingResource, BufferUsages, SubmissionIndex};
 
-use super::adapter::describe;
+use super::adapter::name;
 use super::proof::Proof;
 use super::shader::ShaderSource;
 use crate::grid::texel::Texel;
@@ -63,7 +63,7 @@ impl Gpu {
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|error| {
-            Error::Device(format!("cannot open {}: {error}", describe(&info)))
+            Error::Device(format!("cannot open {}: {error}", name(&info)))
                 .with_remedy(Remedy::OtherAdapter)
         })?;
         let failure = Arc::new(OnceLock::new());
@@ -75,7 +75,7 @@ impl Gpu {
             on_loss.get_or_init(|| format!("the device was lost ({why})"));
         });
         let gpu = Self {
-            proof: Proof::new(&device).into(),
+            proof: Proof::new(&device, &queue).into(),
             device,
             queue,
             info,
@@ -134,16 +134,18 @@ impl Gpu {
         let internal = pollster::block_on(internal.pop());
         self.check()?;
         if out_of_memory.is_some() {
-            return Err(Error::Limit(format!("{} is out of memory", self.info.name))
+            return Err(Error::Limit(format!("{} is out of memory", name(&self.info)))
                 .with_remedy(Remedy::SmallerWorldOrCpu));
         }
         internal.or(validation).map_or(Ok(made), |error| Err(self.failed(error)))
     }
 
     /// An error that names the adapter.
-    pub fn failed(&self, why: impl ToString) -> Error {
+    pub(super) fn failed(&self, why: impl ToString) -> Error {
         let why = why.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        Error::Device(format!("{} failed: {why}", describe(&self.info)))
+        // wgpu begins most of its errors so, whatever their cause.
+        let why = why.trim_start_matches("Validation Error Caused by: ");
+        Error::Device(format!("{} failed: {why}", name(&self.info)))
             .with_remedy(Remedy::OtherAdapterOrCpu)
     }
 

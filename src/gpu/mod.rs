@@ -13,7 +13,7 @@ mod submission;
 
 pub use adapter::{
     AdapterSearch, adapters, choose, choose_several, describe, in_order_for_rank, instance,
-    is_software,
+    is_software, name,
 };
 pub use device::{Gpu, silence_caught_panics};
 pub use driver::{hidden_gpu_note, how_to_install_a_driver};

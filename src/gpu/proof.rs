@@ -17,7 +17,6 @@ use std::collections::HashMap;
 use std::mem::offset_of;
 use std::sync::{Mutex, PoisonError};
 
-use wgpu::util::DeviceExt;
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, TextureFormat};
 
 use super::shader::{ShaderSource, shared_struct};
@@ -55,20 +54,22 @@ pub struct Proof {
 }
 
 impl Proof {
-    pub fn new(device: &Device) -> Self {
-        let buffer = |contents, usage| {
-            let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage };
-            device.create_buffer_init(&descriptor)
+    pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
+        let buffer = |size| {
+            let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+            let descriptor =
+                wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+            device.create_buffer(&descriptor)
         };
-        let empty = Ledger::default();
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let ledger = buffer(bytemuck::bytes_of(&empty), usage);
+        let ledger = buffer(size_of::<Ledger>() as u64);
+        let mark = buffer(WORD_BYTES);
+        queue.write_buffer(&mark, 0, &MARK);
         let pipeline = source().compute_pipeline(device, "count_pass");
         let bindings = bind(device, &pipeline.get_bind_group_layout(0), &ledger);
         Self {
             device: device.clone(),
             ledger,
-            mark: buffer(&MARK, BufferUsages::COPY_SRC),
+            mark,
             counter: (pipeline, bindings),
             draw_markers: Mutex::default(),
         }

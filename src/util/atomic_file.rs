@@ -6,8 +6,11 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(not(windows))]
 pub use atomic_write_file::AtomicWriteFile;
 
+#[cfg(windows)]
+pub use super::windows::replacement::AtomicWriteFile;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -46,7 +49,7 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> 
             return filled(&mut open_stream(path)?);
         }
         let mut file = open(path)?;
-        filled(&mut file)?;
+        filled(&mut *file)?;
         Ok(file.commit()?)
     };
     write().map_err(|error: Error| Error::writing(path, error))
@@ -55,6 +58,9 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> 
 /// A new file that takes the path's place when it is committed. It replaces what a symbolic link
 /// points to, not the link.
 pub fn open(path: &Path) -> io::Result<AtomicWriteFile> {
+    #[cfg(windows)]
+    return AtomicWriteFile::open(target(path));
+    #[cfg(not(windows))]
     AtomicWriteFile::options().read(true).open(target(path))
 }
 

@@ -19,7 +19,7 @@ impl Interrupt {
         interrupt.add(SIGINT)?;
         interrupt.add(SIGTERM)?;
         #[cfg(windows)]
-        super::console::catch_events(interrupt.0.clone())?;
+        super::windows::console::catch_events(interrupt.0.clone())?;
         Ok(interrupt)
     }
 

@@ -1,8 +1,6 @@
 //! General utilities: errors, large counts, files, formatting, signals, memory limits and throttling.
 
 pub mod atomic_file;
-#[cfg(windows)]
-mod console;
 pub mod count;
 pub mod error;
 pub mod format;
@@ -12,3 +10,5 @@ pub mod prefetch;
 pub mod remedy;
 pub mod text;
 pub mod throttle;
+#[cfg(windows)]
+mod windows;

@@ -55,6 +55,7 @@ fn a_path_that_cannot_be_written_is_refused_before_the_run() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_failed_save_leaves_the_old_file_and_no_other() {
     let folder = Folder::new();

@@ -9,6 +9,8 @@ mod browser;
 mod checkpoints;
 mod discovery;
 mod experiments;
+#[cfg(target_os = "linux")]
+mod faulty_devices;
 mod golly;
 #[cfg(target_os = "linux")]
 mod long_runs;
@@ -31,3 +33,5 @@ mod terminal;
 mod verify;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(windows)]
+mod windows;

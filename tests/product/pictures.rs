@@ -2,9 +2,8 @@
 
 use std::fs::File;
 use std::io::BufReader;
-use std::process::Stdio;
 
-use crate::support::{Ended, Folder, Running, eventually, without_adapters};
+use crate::support::{Ended, Folder, without_adapters};
 
 const ALIVE: [u8; 3] = [0xf4, 0xf1, 0xe4];
 
@@ -84,6 +83,10 @@ fn a_followed_ship_stays_in_place_even_from_over_the_seam() {
 #[cfg(unix)]
 #[test]
 fn a_film_that_is_interrupted_is_whole() {
+    use std::process::Stdio;
+
+    use crate::support::{Running, eventually};
+
     let folder = Folder::new();
     for animation in ["f.gif", "f.png"] {
         let mut command = folder.command(&format!(

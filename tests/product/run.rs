@@ -151,7 +151,7 @@ fn with_no_driver_the_cpu_engine_runs_and_the_shader_says_what_to_install() {
         .expect(0);
     assert!(ran.json()["engine"] == "cpu" && ran.err.contains("no hardware GPU"));
     let refused = Ended::of(without_adapters(&mut folder.command("--verify"))).expect(1);
-    assert!(refused.err.contains("mesa-vulkan-drivers"));
+    assert!(refused.err.contains("mesa-vulkan-drivers") && refused.err.contains("libegl1"));
 }
 
 #[test]
@@ -193,6 +193,25 @@ fn the_benchmark_reports_checked_rates() {
     let engines: Vec<_> = rows.iter().map(|row| row["engine"].as_str().unwrap()).collect();
     assert_eq!(engines, ["gpu", "cpu", "gpu", "cpu", "gpu", "cpu", "baseline"]);
     assert!(rows[4..].iter().all(|row| row["digest"] == rows[4]["digest"]));
+}
+
+#[test]
+fn the_kernel_benchmark_times_every_shape_from_8_rows_up_and_checks_each() {
+    let (folder, arguments) = (Folder::new(), "bench --only kernels --max-size 4096 --json");
+    // This one writes nothing in strips of more than 1024 rows, and so is wrong at one height.
+    let shader = include_str!("../../shaders/step.wgsl");
+    let wrong = shader
+        .replace("< strip.written_rows", "< strip.written_rows * u32(world.strip_rows <= 1024u)");
+    folder.write("wrong.wgsl", wrong);
+    let mut command = folder.command(arguments);
+    let bench = Ended::of(command.env("TERALIFE_STEP_SHADER", "wrong.wgsl")).expect(3).json();
+    let rows = bench["kernels"].as_array().unwrap();
+    let heights = Vec::from_iter(rows.iter().map(|row| row["strip_rows"].as_u64().unwrap()));
+    assert_eq!(heights, [8, 16, 32, 64, 128, 256, 512, 1024, 2048].repeat(3));
+    for row in rows {
+        assert_eq!(row["cell_updates_per_second"].is_null(), row["strip_rows"] == 2048, "{row}");
+    }
+    assert_eq!(rows.iter().filter(|row| row["chosen"] == true).count(), 1);
 }
 
 #[test]

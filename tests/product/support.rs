@@ -42,6 +42,7 @@ impl Folder {
         command.current_dir(self.0.path());
         command.env("XDG_CACHE_HOME", self.path("cache")).env("TMPDIR", self.0.path());
         command.env("XDG_STATE_HOME", self.path("state"));
+        command.env("LOCALAPPDATA", self.path("cache")).env("APPDATA", self.path("state"));
         command.env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
@@ -92,6 +93,7 @@ pub fn without_adapters(command: &mut Command) -> &mut Command {
 }
 
 /// A folder for `LD_LIBRARY_PATH`, with the Vulkan loader of `tests/fixtures/faulty_loader.rs`.
+#[cfg(target_os = "linux")]
 pub fn faulty_loader(folder: &Folder) -> PathBuf {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/faulty_loader.rs");
     let flags = ["--edition", "2024", "--crate-type", "cdylib", "-o", "libvulkan.so.1", source];
@@ -111,6 +113,7 @@ impl Running {
     }
 
     /// Sends a signal, and waits for the exit status.
+    #[cfg(unix)]
     pub fn end_with(&mut self, name: &str) -> Option<i32> {
         signal(self.0.id(), name);
         self.0.wait().unwrap().code()
@@ -124,6 +127,7 @@ impl Drop for Running {
     }
 }
 
+#[cfg(unix)]
 pub fn signal(process: u32, name: &str) {
     Ended::of(Command::new("sh").args(["-c", &format!("kill -{name} {process}")])).expect(0);
 }

@@ -51,6 +51,7 @@ impl Desktop {
         // With no way to the system's file dialog, the window uses its own.
         command.env("PATH", "").env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.env("LD_LIBRARY_PATH", folder.path(""));
+        command.stderr(std::fs::File::create(folder.path("log")).unwrap());
         let teralife = Running(
             command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap(),
         );
@@ -291,6 +292,25 @@ fn the_window_recovers_from_a_lost_device_and_a_signal_autosaves_its_world() {
         desktop.await_title("generation 2 | population 5 ");
         signal(desktop.teralife.0.id(), "TERM");
         desktop.assert_autosaved(0);
+    }
+}
+
+#[test]
+fn the_window_passes_over_an_adapter_that_does_not_work() {
+    // With the first fault, OpenGL draws and steps. With the second, the faulty adapter still draws.
+    for (fault, engine) in [("no-kernels", "--engine gpu"), ("miscompile", "")] {
+        let folder = Folder::new();
+        faulty_loader(&folder);
+        folder.write("hardware", "");
+        folder.write(fault, "");
+        let arguments = format!("r-pentomino --size 256 --paused {engine}");
+        let desktop = Desktop::open_in(folder, &arguments);
+        desktop.await_pixels("the pattern", |[_, _, width, _]| width == 191);
+        desktop.xdotool("key space space");
+        desktop.await_title("generation 2 | population 7 ");
+        let said = desktop.folder.read("log");
+        assert!(said.contains("an adapter is passed over"), "{said}");
+        assert_eq!(said.contains("the cpu engine is used"), engine.is_empty(), "{said}");
     }
 }
 

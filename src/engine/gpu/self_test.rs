@@ -3,13 +3,14 @@
 use super::kernel_cache::{self, KernelCache, SelfTest};
 use super::tuning::untuned_shape;
 use super::{GpuEngine, Plan};
-use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::comparison::Comparison;
 use crate::gpu::{self, Gpu};
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
 use crate::rule::RuleFinder;
+use crate::util::remedy::Remedy;
+use crate::{Error, Result};
 
 /// Opens an adapter that passes the self-test. One that `is_named` by the user is tested again if it
 /// has failed before.
@@ -18,7 +19,10 @@ pub fn open_tested(adapter: &wgpu::Adapter, is_named: bool) -> Result<Gpu> {
     match KernelCache::load().self_test(&key(&gpu)?) {
         Some(SelfTest::Passed) => {}
         Some(SelfTest::Failed(why)) if !is_named => {
-            return Err(gpu.failed(format!("{why} (in an earlier test; name it to try again)")));
+            return Err(failed(
+                &gpu,
+                &format!("{why} (that was earlier; name the adapter to test it again)"),
+            ));
         }
         Some(SelfTest::Failed(_)) | None => self_test(&gpu)?,
     }
@@ -31,9 +35,7 @@ pub fn self_test(gpu: &Gpu) -> Result<()> {
         Ok(()) => SelfTest::Passed,
         // The driver has refused a kernel or miscompiled one, and would do so again.
         Err(error) if error.is_device_failure() && gpu.check().is_ok() => {
-            let why = error.cause().to_string();
-            let own_name = format!("{} failed: ", gpu::describe(&gpu.info));
-            SelfTest::Failed(why.trim_start_matches(&own_name).into())
+            SelfTest::Failed(error.cause().to_string())
         }
         // A lost device or a lack of memory may be another program's doing.
         Err(error) => return Err(error),
@@ -42,8 +44,13 @@ pub fn self_test(gpu: &Gpu) -> Result<()> {
     KernelCache::update(|cache| cache.set_self_test(key, answer.clone()));
     match answer {
         SelfTest::Passed => Ok(()),
-        SelfTest::Failed(why) => Err(gpu.failed(why)),
+        SelfTest::Failed(why) => Err(failed(gpu, &why)),
     }
+}
+
+fn failed(gpu: &Gpu, why: &str) -> Error {
+    Error::Device(format!("{} failed its self-test: {why}", gpu::name(&gpu.info)))
+        .with_remedy(Remedy::OtherAdapterOrCpu)
 }
 
 fn key(gpu: &Gpu) -> Result<String> {

@@ -177,7 +177,8 @@ impl Animation {
             }
         };
         self.frames += 1;
-        let end = written.and_then(|()| self.file.as_mut().map(Seek::stream_position).transpose());
+        let end =
+            written.and_then(|()| self.file.as_deref_mut().map(Seek::stream_position).transpose());
         self.ends.extend(end.map_err(|error| Error::writing(&self.path, error))?);
         Ok(())
     }

@@ -1,0 +1,4 @@
+//! What Windows does differently.
+
+pub mod console;
+pub mod replacement;
