@@ -45,3 +45,5 @@ jobs:
       - run: >-
           cargo +1.95 test --locked --lib --
           grid:: rule:: pattern:: experiment:: engine::cpu:: on_every_instruction_set
+      - if: runner.os == 'Windows'
+        run: "cargo +1.95 test --locked --test product -- windows:: --skip the_shader"

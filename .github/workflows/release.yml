@@ -16,12 +16,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu gives a binary for the most versions of glibc.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-15, target: aarch64-apple-darwin }
+          # GitHub keeps this runner until August 2027.
           - { os: macos-15-intel, target: x86_64-apple-darwin }
-          - { os: windows-2025, target: x86_64-pc-windows-msvc }
+          - { os: windows-2025, target: x86_64-pc-windows-msvc, features: --features=static-dxc }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     defaults:
@@ -35,9 +35,22 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup toolchain install 1.95 --profile minimal
-      - name: Build and try the binary
+      # Debian 12 has an older glibc than the runner, so its binary runs on more systems.
+      - name: Build the binary in Debian 12
+        if: runner.os == 'Linux'
+        run: >-
+          docker run --rm --user "$(id -u)" --volume "$PWD:/source" --workdir /source
+          --env CARGO_HOME=/tmp/cargo --env CARGO_TARGET_DIR=/tmp/target
+          rust:1.95-bookworm cargo install --locked --path . --root installed
+      - name: Build the binary
+        if: runner.os != 'Linux'
+        run: cargo +1.95 install --locked --path . --root installed ${{ matrix.features }}
+      - name: Check that it needs no Visual C++ runtime
+        if: runner.os == 'Windows'
         run: |
-          cargo +1.95 install --locked --path . --root installed
+          if grep --quiet --ignore-case 'vcruntime140\.dll' installed/bin/teralife.exe; then exit 1; fi
+      - name: Try and pack the binary
+        run: |
           installed/bin/teralife run acorn --edges none --generations 5206 | grep 'population  633'
           mkdir dist "teralife-$TARGET"
           cp installed/bin/teralife* README.md LICENSE "teralife-$TARGET"
@@ -52,7 +65,7 @@ jobs:
           target: ${{ matrix.target }}
           rust-toolchain: "1.95"
           manylinux: "2_28"
-          args: --release --locked --manifest-path python/Cargo.toml --out dist
+          args: --release --locked --manifest-path python/Cargo.toml --out dist ${{ matrix.features }}
       - name: Try the wheel
         run: |
           python -m pip install dist/*.whl

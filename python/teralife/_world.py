@@ -87,9 +87,9 @@ class World:
             )
         with _process.opening_adapters():
             self._adopt(_native.World(pattern, _settings(settings)))
-        # Which engine was chosen changes no cell.
+        # Which engine was chosen changes no cell, but a GPU that cannot be used is worth mending.
         for note in self.notes:
-            if pattern is not None and "engine" not in note:
+            if "adapter" in note or (pattern is not None and "engine" not in note):
                 warnings.warn(note, stacklevel=2)
 
     def _adopt(self, native: _native.World) -> World:
