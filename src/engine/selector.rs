@@ -136,7 +136,11 @@ impl EngineSelector {
                     notes.extend(failures.first().map(why_not_the_gpu));
                     return Ok(Selected { engine, backend, notes });
                 }
-                Err(failure) => failures.push(failure),
+                Err(failure) => {
+                    // wgpu frees what the attempt allocated only once the work on it is done.
+                    let _ = backend.gpu().map(Gpu::finish);
+                    failures.push(failure);
+                }
             }
         }
         Err(failures.remove(0))

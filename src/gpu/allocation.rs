@@ -1,21 +1,31 @@
 //! Makes buffers and textures. Running out of memory is an error that leaves the device usable.
+//!
+//! Left to itself, wgpu zeroes each at its first use, in a command buffer that proves nothing. So
+//! they are zeroed here.
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use super::device::Gpu;
 use crate::Result;
+use crate::grid::texel::Texel;
+
+/// What every storage buffer can be used for.
+const STORAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
 impl Gpu {
     /// A zeroed storage buffer of `count` values, which can be copied to and from.
     pub fn storage<T: Pod>(&self, count: u64, more_usage: BufferUsages) -> Result<Buffer> {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        self.buffer(count.max(1) * size_of::<T>() as u64, usage | more_usage)
+        let buffer = self.buffer(count.max(1) * size_of::<T>() as u64, STORAGE | more_usage)?;
+        self.submit(|commands| commands.copies().clear_buffer(&buffer, 0, None));
+        Ok(buffer)
     }
 
     /// A storage buffer that holds these values.
     pub fn storage_of<T: Pod>(&self, values: &[T], more_usage: BufferUsages) -> Result<Buffer> {
-        let buffer = self.storage::<T>(values.len() as u64, more_usage)?;
+        let buffer =
+            self.buffer(size_of_val(values).max(size_of::<T>()) as u64, STORAGE | more_usage)?;
         self.write(&buffer, bytemuck::cast_slice(values));
         Ok(buffer)
     }
@@ -39,7 +49,7 @@ impl Gpu {
         self.attempt(|| self.device.create_buffer(&descriptor))
     }
 
-    /// A view of a new, zeroed two-dimensional texture.
+    /// A view of a new, zeroed two-dimensional texture, which can be copied to.
     pub fn texture(
         &self,
         [width, height]: [u32; 2],
@@ -53,9 +63,16 @@ impl Gpu {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage,
+            usage: usage | TextureUsages::COPY_DST,
             view_formats: &[],
         };
-        self.attempt(|| self.device.create_texture(&descriptor).create_view(&Default::default()))
+        let texture = self.attempt(|| self.device.create_texture(&descriptor))?;
+        // Writing one texel makes wgpu zero the others, among the uploads.
+        let zeros: Texel = [0; 4];
+        let (corner, one_texel) = (texture.as_image_copy(), wgpu::Extent3d::default());
+        self.upload(|queue| {
+            queue.write_texture(corner, bytemuck::bytes_of(&zeros), Default::default(), one_texel)
+        });
+        Ok(texture.create_view(&Default::default()))
     }
 }

@@ -32,7 +32,8 @@ pub fn hidden_gpu_note(adapters: &[wgpu::Adapter]) -> Option<String> {
 
 fn note_for(nvidia_device: &Path, vendors: &[u32]) -> Option<String> {
     let is_hidden = nvidia_device.exists() && !vendors.contains(&NVIDIA);
-    is_hidden.then(|| format!("this machine's NVIDIA GPU is not among the adapters. {NVIDIA_NEEDS}"))
+    is_hidden
+        .then(|| format!("this machine's NVIDIA GPU is not among the adapters. {NVIDIA_NEEDS}"))
 }
 
 #[cfg(test)]

@@ -93,12 +93,14 @@ impl Gpu {
         record(&mut commands);
 
         let mut queued = self.queued();
-        if mem::take(&mut queued.has_uploads) {
+        let has_uploads = mem::take(&mut queued.has_uploads);
+        // Uploads need a pass to collect their mark. A receipt needs one to make its count new, since
+        // its memory may hold an earlier receipt.
+        if commands.parts == 0 && (has_uploads || receipt.is_some()) {
+            commands.collect_marks();
+        }
+        if has_uploads {
             self.proof.mark_uploads(&self.queue);
-            let has_no_pass = commands.parts == 0;
-            if has_no_pass {
-                commands.collect_marks();
-            }
             commands.parts += 1;
         }
         match receipt {

@@ -80,9 +80,9 @@ fn a_self_test_is_remembered_until_the_adapter_is_named() {
 }
 
 #[test]
-fn a_device_that_is_lost_in_its_self_test_is_tested_again() {
-    let machine = Machine::with("skip", "30");
-    assert!(machine.assert_right(SOUP, "", "cpu").contains("had not run"));
+fn a_device_that_is_lost_once_is_not_passed_over_for_good() {
+    let machine = Machine::with("lose", "");
+    assert!(machine.assert_right(SOUP, "", "cpu").contains("the device was lost"));
     machine.assert_right(SOUP, "", "gpu");
 }
 

@@ -34,8 +34,7 @@ impl Textures {
     pub fn new(gpu: &Gpu, layout: Layout) -> Result<Self> {
         let usage = TextureUsages::STORAGE_BINDING
             | TextureUsages::TEXTURE_BINDING
-            | TextureUsages::COPY_SRC
-            | TextureUsages::COPY_DST;
+            | TextureUsages::COPY_SRC;
         let texture = || gpu.texture(layout.folding.extent, wgpu::TextureFormat::Rgba32Uint, usage);
         let views = [texture()?, texture()?];
         let tiles = gpu.storage::<wgsl::Tile>(layout.tiles().into(), BufferUsages::empty())?;

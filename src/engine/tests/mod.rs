@@ -268,6 +268,13 @@ fn every_shader_validates_and_translates() {
         sources.extend(super::gpu::other_sources(world));
         sources.extend(crate::view::render::sources(world));
     }
+    for (rule, edges) in
+        [("Bosco", Edges::Torus), ("LifeHistory", Edges::Klein), ("Life", Edges::Klein)]
+    {
+        let rule = crate::rule::RuleFinder::stored(rule, None).unwrap();
+        let world = WorldSpec::new(Size::new(333, 333).unwrap(), edges, rule);
+        sources.push(Shape::all(false).next().unwrap().source(world, super::gpu::STEP));
+    }
     for source in sources {
         let text = source.text();
         let module = naga::front::wgsl::parse_str(text)

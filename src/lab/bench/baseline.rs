@@ -25,10 +25,8 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
     let cells = reference.read(grid)?;
     let texels: Vec<u32> = grid.points().map(|at| cells.get(at).state().into()).collect();
 
-    let usage = TextureUsages::STORAGE_BINDING
-        | TextureUsages::TEXTURE_BINDING
-        | TextureUsages::COPY_SRC
-        | TextureUsages::COPY_DST;
+    let usage =
+        TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
     let texture = || gpu.texture([side; 2], wgpu::TextureFormat::R32Uint, usage);
     let views = [texture()?, texture()?];
     let first = views[0].texture();
