@@ -4,7 +4,7 @@ use super::SlabBackend;
 use super::gpu::open_tested;
 use super::plane::Method;
 use crate::Result;
-use crate::gpu::{self, AdapterSearch};
+use crate::gpu::{self, AdapterSearch, Gpu};
 use crate::util::error::refuse;
 
 pub const NO_GPU_FOUND: &str = "no hardware GPU was found, so the cpu engine is used";
@@ -70,18 +70,23 @@ impl EngineChoice {
             EngineKind::Cpu => refuse!(NoAdapterOrNoCpu => "the cpu engine uses no adapter"),
             EngineKind::Auto | EngineKind::Gpu | EngineKind::Sparse | EngineKind::Hashlife => {}
         }
-        let backend = |gpus| Some(SlabBackend::gpus(gpus).with_slabs(self.slabs));
-        let mut adapters = gpu::adapters(&gpu::instance(None));
-        if !self.adapters.is_empty() {
-            let named = gpu::choose_several(adapters, &self.adapters)?;
-            let gpus = named.iter().map(|adapter| open_tested(adapter, true));
-            return Ok(OpenedGpus {
-                backend: backend(gpus.collect::<Result<_>>()?),
-                notes: Vec::new(),
-            });
+        if self.adapters.is_empty() {
+            return self.open_first_gpu(local_rank, &[]);
         }
+        let named = gpu::choose_several(gpu::adapters(&gpu::instance(None)), &self.adapters)?;
+        let gpus = named.iter().map(|adapter| open_tested(adapter, true)).collect::<Result<_>>()?;
+        Ok(OpenedGpus { backend: Some(self.backend(gpus)), notes: Vec::new() })
+    }
 
+    /// Opens the first adapter that works, of those that are not `excluded`.
+    pub(super) fn open_first_gpu(
+        &self,
+        local_rank: usize,
+        excluded: &[wgpu::AdapterInfo],
+    ) -> Result<OpenedGpus> {
+        let mut adapters = gpu::adapters(&gpu::instance(None));
         let mut notes = Vec::from_iter(gpu::hidden_gpu_note(&adapters));
+        adapters.retain(|adapter| !excluded.contains(&adapter.get_info()));
         if self.is_auto() {
             // The cpu engine is faster than a software adapter.
             adapters.retain(|adapter| !gpu::is_software(&adapter.get_info()));
@@ -91,13 +96,17 @@ impl EngineChoice {
         let found = search.first_that_works(&adapters, |adapter| open_tested(adapter, false))?;
         notes.extend(search.notes());
         match found {
-            Some(gpu) => Ok(OpenedGpus { backend: backend(vec![gpu]), notes }),
+            Some(gpu) => Ok(OpenedGpus { backend: Some(self.backend(vec![gpu])), notes }),
             None if self.is_auto() => {
                 notes.push(if adapters.is_empty() { NO_GPU_FOUND } else { NO_GPU_WORKS }.into());
                 Ok(OpenedGpus { backend: None, notes })
             }
             None => Err(search.into_error()),
         }
+    }
+
+    fn backend(&self, gpus: Vec<Gpu>) -> SlabBackend {
+        SlabBackend::gpus(gpus).with_slabs(self.slabs)
     }
 }
 

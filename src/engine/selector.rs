@@ -1,12 +1,13 @@
 //! Chooses the engine for a world.
 
+use std::collections::VecDeque;
 use std::mem;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::choice::{EngineChoice, EngineKind, OpenedGpus};
 use super::plane::PlaneBackend;
 use super::{Backend, Engine, SlabBackend, WorldSpec};
-use crate::gpu::Gpu;
+use crate::gpu::{self, Gpu};
 use crate::{Error, Result};
 
 /// The cpu engine steps a world of up to this many cells through a pass in about the time that a
@@ -28,6 +29,8 @@ pub struct EngineSelector {
     choice: EngineChoice,
     /// Opened when a world first needs it.
     gpu: Arc<OnceLock<Option<Arc<dyn Backend>>>>,
+    /// Whether `gpu` was given, so that no other may be opened.
+    has_given_gpus: bool,
     cpu: Arc<dyn Backend>,
     /// Notes on opening the GPUs that the user has yet to be given.
     notes: Arc<Mutex<Vec<String>>>,
@@ -38,7 +41,14 @@ pub struct EngineSelector {
 impl EngineSelector {
     pub fn new(choice: EngineChoice) -> Self {
         let cpu = Arc::new(SlabBackend::cpu().with_slabs(choice.slabs));
-        Self { choice, gpu: Arc::default(), cpu, notes: Arc::default(), small_area: SMALL }
+        Self {
+            choice,
+            gpu: Arc::default(),
+            has_given_gpus: false,
+            cpu,
+            notes: Arc::default(),
+            small_area: SMALL,
+        }
     }
 
     /// A selector of the cpu engine, which opens no device.
@@ -48,7 +58,7 @@ impl EngineSelector {
 
     /// The same choice, with these backends in place of those that it would open.
     pub fn among(self, gpu: Option<Arc<dyn Backend>>, cpu: Arc<dyn Backend>) -> Self {
-        Self { gpu: Arc::new(gpu.into()), cpu, ..self }
+        Self { gpu: Arc::new(gpu.into()), has_given_gpus: true, cpu, ..self }
     }
 
     /// The same choice, with this device as the only GPU.
@@ -128,37 +138,58 @@ impl EngineSelector {
     /// memory for a world, and whether its driver compiles the rule. If none can, the error is the
     /// first one's.
     pub fn make_engine(&self, world: WorldSpec) -> Result<Selected> {
+        let mut candidates = VecDeque::from(self.candidates(world)?);
         let mut failures = Vec::new();
-        for backend in self.candidates(world)? {
-            match self.try_backend(&*backend, world) {
+        let mut failed_adapters = Vec::new();
+        while let Some(backend) = candidates.pop_front() {
+            let failure = match prepared_engine(&*backend, world) {
                 Ok(engine) => {
                     let mut notes = self.take_notes();
-                    notes.extend(failures.first().map(why_not_the_gpu));
+                    notes.extend(failures.iter().map(note_on_failure));
                     return Ok(Selected { engine, backend, notes });
                 }
-                Err(failure) => {
-                    // wgpu frees what the attempt allocated only once the work on it is done.
-                    let _ = backend.gpu().map(Gpu::finish);
-                    failures.push(failure);
+                Err(failure) => failure,
+            };
+            if let Some(gpu) = backend.gpu() {
+                // wgpu frees what the attempt allocated only once the work on it is done.
+                let _ = gpu.finish();
+                failed_adapters.push(gpu.info.clone());
+                if failure.is_device_failure()
+                    && let Some(next) = self.open_another_gpu(&failed_adapters)
+                {
+                    candidates.push_front(next);
                 }
             }
+            failures.push(failure);
         }
         Err(failures.remove(0))
     }
 
-    fn try_backend(&self, backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn Engine>> {
-        let mut engine = backend.engine(world)?;
-        let has_an_alternative = self.choice.is_auto() && backend.gpu().is_some();
-        if has_an_alternative {
-            engine.prepare(1)?;
+    /// The first GPU that works and is none of these, if the selector is free to choose one.
+    fn open_another_gpu(&self, excluded: &[wgpu::AdapterInfo]) -> Option<Arc<dyn Backend>> {
+        if self.has_given_gpus || !self.choice.adapters.is_empty() {
+            return None;
         }
-        Ok(engine)
+        Some(Arc::new(self.choice.open_first_gpu(0, excluded).ok()?.backend?))
     }
 }
 
-fn why_not_the_gpu(failure: &Error) -> String {
+/// A new engine. On a hardware GPU its kernels are compiled now, while another can still be chosen.
+fn prepared_engine(backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn Engine>> {
+    /// These generations take a pass of every length that a GPU's kernels have.
+    const EVERY_LENGTH: u64 = 12 + 4 + 1;
+    let mut engine = backend.engine(world)?;
+    if backend.gpu().is_some_and(|gpu| !gpu::is_software(&gpu.info)) {
+        engine.prepare(EVERY_LENGTH)?;
+    }
+    Ok(engine)
+}
+
+/// Why a world is not on a GPU that was tried.
+fn note_on_failure(failure: &Error) -> String {
     match failure.cause() {
         Error::Limit(_) => "the GPU cannot hold this world, so the cpu engine is used".into(),
+        Error::Device(why) => format!("an adapter is passed over for this world: {why}"),
         cause => format!("the cpu engine is used, since {cause}"),
     }
 }

@@ -41,6 +41,8 @@ pub struct Gpu {
 pub(super) struct Queued {
     /// The parts of all submissions so far, as `proof` counts them. It wraps around.
     pub parts: u32,
+    /// What `parts` was at a read-back that has shown all of them to have run.
+    pub proved_parts: u32,
     /// Whether there have been uploads since the last submission.
     pub has_uploads: bool,
 }

@@ -31,6 +31,7 @@ impl ReadBack {
         if u32::from_le_bytes(*count) != self.submission.expected_count {
             return Err(gpu.give_up("it reported work as done that it had not run"));
         }
+        gpu.queued().proved_parts = self.submission.expected_count;
         Ok(read(bytes))
     }
 }
@@ -62,7 +63,10 @@ impl Gpu {
 
     /// Waits for all submitted work, and checks that it has run.
     pub fn finish(&self) -> Result<()> {
-        self.read_back(0, |_, _| {}, |_| ())
+        let queued = self.queued();
+        let is_all_proved = queued.proved_parts == queued.parts && !queued.has_uploads;
+        drop(queued);
+        if is_all_proved { self.check() } else { self.read_back(0, |_, _| {}, |_| ()) }
     }
 
     /// A buffer's contents, once all submitted work is done.

@@ -44,7 +44,7 @@ impl Machine {
 #[test]
 fn an_adapter_that_does_not_work_is_passed_over_unless_it_is_named() {
     for fault in ["refuse", "no-kernels", "miscompile"] {
-        let machine = Machine::with(fault, "");
+        let machine = Machine::with(fault, "0");
         let said = machine.assert_right(SOUP, "--verify", "gpu");
         assert!(said.contains("passed over") && said.contains("on Vulkan"), "{said}");
         // OpenGL is in software here, which `auto` does not take.
@@ -61,6 +61,20 @@ fn an_adapter_that_does_not_work_is_passed_over_unless_it_is_named() {
         for flag in ["--verify", "--engine gpu"] {
             let said = machine.run_on("vulkan", &format!("{SOUP} {flag}")).expect(1).err;
             assert!(said.contains("on Vulkan") && said.contains("--engine cpu"), "{said}");
+        }
+    }
+}
+
+#[test]
+fn an_adapter_that_has_passed_is_passed_over_for_a_world_that_it_cannot_compile() {
+    let machine = Machine::with("no-kernels", "1000");
+    machine.assert_right(SOUP, "", "gpu");
+    // The first opens the device, and the next four do not step. Then come the step kernels.
+    for allowed in ["1", "5", "6"] {
+        machine.0.write("no-kernels", allowed);
+        for (flag, engine) in [("--verify", "gpu"), ("", "cpu")] {
+            let said = machine.assert_right(SOUP, flag, engine);
+            assert!(said.contains("passed over for this world"), "{allowed}: {said}");
         }
     }
 }

@@ -302,7 +302,7 @@ fn the_window_passes_over_an_adapter_that_does_not_work() {
         let folder = Folder::new();
         faulty_loader(&folder);
         folder.write("hardware", "");
-        folder.write(fault, "");
+        folder.write(fault, "0");
         let arguments = format!("r-pentomino --size 256 --paused {engine}");
         let desktop = Desktop::open_in(folder, &arguments);
         desktop.await_pixels("the pattern", |[_, _, width, _]| width == 191);

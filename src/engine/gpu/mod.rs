@@ -186,6 +186,7 @@ impl Engine for GpuEngine {
     }
 
     fn finish(&mut self) -> Result<()> {
+        self.stepper.finish(&self.textures.gpu)?;
         self.textures.gpu.finish()
     }
 }

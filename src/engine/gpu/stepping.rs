@@ -40,6 +40,14 @@ struct InFlight {
     period: Option<u32>,
 }
 
+impl InFlight {
+    /// Waits for it, and returns a length of pass that it has shown to change nothing.
+    fn rest_period(self, gpu: &Gpu) -> Result<Option<u32>> {
+        let has_no_jobs = self.job_count.finish(gpu, |bytes| bytes == [0; 4])?;
+        Ok(self.period.filter(|_| has_no_jobs))
+    }
+}
+
 pub struct GpuStepper {
     pub skips: bool,
     pub tables: Tables,
@@ -188,9 +196,16 @@ impl GpuStepper {
         })?;
         let period =
             self.batch.filter(|batch| batch.wake == Wake::NearChanges).map(|batch| batch.length);
-        if let Some(previous) = self.in_flight.replace(InFlight { job_count, period }) {
-            let is_empty = previous.job_count.finish(gpu, |bytes| bytes == [0; 4])?;
-            self.rest_period = previous.period.filter(|_| is_empty && previous.period == period);
+        let previous = self.in_flight.replace(InFlight { job_count, period });
+        let rest_period = previous.map(|previous| previous.rest_period(gpu)).transpose()?;
+        self.rest_period = rest_period.flatten().filter(|&length| Some(length) == period);
+        Ok(())
+    }
+
+    /// Waits for the last submission.
+    pub fn finish(&mut self, gpu: &Gpu) -> Result<()> {
+        if let Some(last) = self.in_flight.take() {
+            self.rest_period = last.rest_period(gpu)?;
         }
         Ok(())
     }

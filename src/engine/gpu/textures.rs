@@ -97,14 +97,19 @@ impl Textures {
     }
 
     /// Records that an area was changed from outside.
-    pub fn mark_changed(&self, Area { columns, rows }: &Area) -> SubmissionIndex {
+    pub fn mark_changed(&self, area: &Area) -> SubmissionIndex {
+        self.gpu.submit(|commands| self.record_change(commands, area))
+    }
+
+    /// Adds the pass of [`Textures::mark_changed`] to a submission, which can have only one.
+    fn record_change(&self, commands: &mut Commands<'_>, Area { columns, rows }: &Area) {
         let (kernel, edited) = &self.marker;
         let area = [!columns.start, !rows.start, columns.end, rows.end];
         self.gpu.write(edited, bytemuck::bytes_of(&area));
-        self.gpu.compute(|pass| {
+        commands.compute(|pass| {
             kernel.select(pass, 0);
             dispatch_many(pass, self.layout.tiles().div_ceil(64));
-        })
+        });
     }
 
     /// Areas outside which every cell is dead, when no batch of passes is under way.
@@ -143,8 +148,8 @@ impl Textures {
                     }
                 }
             }
+            self.record_change(commands, &target);
         });
-        self.mark_changed(&target);
     }
 
     /// After a write, fills up the last texels of a torus's rows with copies of their first cells.
