@@ -144,9 +144,10 @@ fn show(
         autosave: |_| Ok(()),
     }) {
         Ok(()) => Ok(Outcome::Done),
-        Err(Failure::Unavailable(why)) => {
-            Err(Error::Device(format!("{why}\n`teralife balls --headless` needs no window")))
-        }
+        Err(Failure::Unavailable(why)) => Err(Error::Device(format!(
+            "{}\n`teralife balls --headless` needs no window",
+            why.cause()
+        ))),
         Err(Failure::Other(error)) => Err(error),
     }
 }

@@ -60,8 +60,10 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Some(Command::Identify(flags)) => identify::run(*flags),
         Some(Command::Search(flags)) => search::run(*flags),
         Some(Command::Sweep(flags)) => sweep::run(*flags),
-        Some(Command::Balls(flags)) => balls::run(*flags),
-        Some(Command::Bench(flags)) => bench::run(&flags),
+        Some(Command::Balls(flags)) => balls::run(*flags)
+            .map_err(|error| remedy::without_engine_flag(error, "use a smaller --count or --size")),
+        Some(Command::Bench(flags)) => bench::run(&flags)
+            .map_err(|error| remedy::without_engine_flag(error, "use a smaller --max-size")),
         Some(Command::Patterns) => lists::patterns(),
         Some(Command::Adapters(flags)) => adapters::run(&flags),
         Some(Command::Completions { shell }) => lists::completions(shell),

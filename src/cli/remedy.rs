@@ -3,6 +3,18 @@
 use crate::Error;
 use crate::util::remedy::Remedy;
 
+/// The error of a command that has no `--engine`, with a remedy that does not offer the cpu engine.
+/// `smaller` says how to ask for less memory.
+pub fn without_engine_flag(error: Error, smaller: &str) -> Error {
+    let text = match error {
+        Error::WithRemedy(_, Remedy::SmallerWorldOrCpu) => smaller,
+        Error::WithRemedy(_, Remedy::OtherAdapterOrCpu) => "try another --adapter",
+        Error::WithRemedy(_, Remedy::NewDriverOrCpu) => "update the driver",
+        other => return other,
+    };
+    error.with_remedy_text(|_| text.into())
+}
+
 /// The error with its remedy, if it has one, worded for the command line.
 pub fn with_flags(error: Error) -> Error {
     error.with_remedy_text(|remedy| {

@@ -67,13 +67,12 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
     let is_given = flags.world.describes_a_world();
     let mut setup = Setup::from(flags.world);
     let given = is_given.then(|| setup.start()).transpose()?;
+    let notes = given.as_ref().map(|start| opening_notes(start, &setup)).unwrap_or_default();
     let usual = flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / 8));
     let plane_memory = *setup.engine.memory.get_or_insert(usual);
     let selector = open_selector(&setup)?;
     let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
-    if let Some(start) = &given {
-        opening_notes(start, &setup).into_iter().for_each(note);
-    }
+    notes.into_iter().for_each(note);
     let limits = Limits {
         side: flags.max_size,
         generations: flags.max_generations,

@@ -14,6 +14,7 @@ use super::board_store::BoardStore;
 use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
 use crate::Result;
+use crate::gpu::Gpu;
 use crate::util::format;
 
 /// On a full server, a visitor who has been away this long may be evicted.
@@ -29,10 +30,21 @@ pub struct BoardEntry {
 
 impl BoardEntry {
     pub fn save(&mut self) -> Result<()> {
-        match &mut self.board {
-            Some(board) => board.save(&self.path),
-            None => Ok(()),
+        let Some(board) = &mut self.board else { return Ok(()) };
+        let saved = board.save(&self.path);
+        self.unload_if_lost().and(saved)
+    }
+
+    /// If the board is on a GPU that has failed, drops it and returns that failure. The next request
+    /// then opens it as it was last saved.
+    pub fn unload_if_lost(&mut self) -> Result<()> {
+        let gpu = self.board.as_ref().and_then(|board| board.simulation().backend().gpu());
+        let health = gpu.map_or(Ok(()), Gpu::check);
+        if health.is_err() {
+            self.board = None;
+            self.version = Version::new();
         }
+        health
     }
 
     pub fn save_if_due(&mut self) {

@@ -63,6 +63,7 @@ impl Site {
             {
                 entry.path = path;
             }
+            entry.unload_if_lost().unwrap_or_else(super::log::warn);
             let version = entry.version;
             let loaded = self.load_board(visitor, &mut entry, fresh);
             self.boards.update_cost(visitor, &entry);
@@ -79,13 +80,15 @@ impl Site {
             }
             let is_unsaved = board.is_unsaved;
             entry.version = board.version;
+            let health = entry.unload_if_lost();
             self.boards.update_cost(visitor, &entry);
+            health.map_err(not_kept)?;
             // Once a save has failed, every change tries to save at once and reports a failure,
             // until a save succeeds.
             let has_changed = entry.version != version;
             let saves_now = saving == Saving::Now && !is_large;
             if has_changed && (is_unsaved || saves_now) {
-                entry.save().map_err(save_failed)?;
+                entry.save().map_err(not_kept)?;
             } else if saves_now {
                 entry.save().unwrap_or_else(super::log::warn);
             } else {
@@ -149,8 +152,14 @@ impl Site {
     }
 }
 
-fn save_failed(error: Error) -> HttpError {
+/// The reply when a change to a board could not be saved.
+fn not_kept(error: Error) -> HttpError {
+    let is_lost = error.is_device_failure();
     super::log::warn(error);
+    if is_lost {
+        let why = "the server's GPU failed, so the board has gone back to its last save; try again";
+        return HttpError::new(StatusCode::SERVICE_UNAVAILABLE, why);
+    }
     HttpError::new(
         StatusCode::INSUFFICIENT_STORAGE,
         "the board has changed, but the server could not save it; its disk may be full. \

@@ -144,6 +144,10 @@ fn a_world_stays_within_the_cards_memory() {
     machine.assert_right(&world("4096"), "", "gpu");
     let said = machine.assert_right(&world("4096x100000"), "", "cpu");
     assert!(said.contains("the GPU cannot hold this world"), "{said}");
+    let said = machine.run("sweep --size 4096x100000 --runs 2 --generations 1").expect(0).err;
+    assert_eq!(said.matches("the GPU cannot hold this world").count(), 1, "{said}");
+    let said = machine.run("balls --count 4000000 --size 16000 --radius 1 --steps 1").expect(2).err;
+    assert!(said.contains("--count") && !said.contains("--engine"), "{said}");
     let said = machine.run(&format!("{} --engine gpu", world("4096x100000"))).expect(2).err;
     assert!(said.contains("out of memory") && said.contains("--size"), "{said}");
 }

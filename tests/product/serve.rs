@@ -5,7 +5,8 @@ use std::net::TcpStream;
 use std::process::{Command, Stdio};
 
 use crate::support::{
-    Ended, Folder, Running, TERALIFE, eventually, stop_in_the_middle_of_a_save, without_adapters,
+    Ended, Folder, Running, TERALIFE, eventually, faulty_loader, stop_in_the_middle_of_a_save,
+    without_adapters,
 };
 
 pub struct Server<'a> {
@@ -20,9 +21,11 @@ impl<'a> Server<'a> {
     }
 
     fn start_by(folder: &'a Folder, mut command: Command) -> Self {
-        let mut process = Running::start(
-            without_adapters(&mut command).stdout(Stdio::piped()).stderr(Stdio::null()),
-        );
+        Self::start_with_adapters(folder, without_adapters(&mut command))
+    }
+
+    fn start_with_adapters(folder: &'a Folder, command: &mut Command) -> Self {
+        let mut process = Running::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
         let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { process, url, folder }
     }
@@ -61,6 +64,22 @@ impl<'a> Server<'a> {
         .unwrap();
         stream
     }
+}
+
+#[test]
+fn a_board_outlives_its_gpu() {
+    let folder = Folder::new();
+    folder.write("hardware", "");
+    let mut command = folder.command("serve --port 0 --engine gpu");
+    command.env("LD_LIBRARY_PATH", faulty_loader(&folder));
+    let server = Server::start_with_adapters(&folder, &mut command);
+    let first = server.get("ann", "?pattern=r-pentomino&size=32&generation=2");
+    assert!(first.contains("generation 2, population 7"), "{first}");
+    folder.write("lose", "");
+    let (status, why) = server.curl("ann", "", &[]);
+    assert!(status == 503 && why.contains("GPU failed"), "{status}: {why}");
+    let next = server.get("ann", "");
+    assert!(next.contains("generation 3, population 9"), "{next}");
 }
 
 #[test]

@@ -14,6 +14,10 @@ use crate::{Error, Result};
 const NAME_WIDTH: usize = 36;
 const RATE_WIDTH: usize = 8;
 
+const LEGEND: &str = "\
+In a name, d is the generations in a pass, l the invocations in a workgroup, and h the rows in a strip.
+docs/performance.md explains the rest. TERALIFE_KERNEL=NAME makes a run use that kernel.";
+
 /// Times the kernels at each size, and writes a table for each as it goes.
 pub fn time_the_kernels(gpu: &Gpu, max_side: u32, out: &mut dyn Write) -> Result<Vec<KernelRow>> {
     let [smallest, ..] = KERNEL_SIDES;
@@ -29,6 +33,7 @@ pub fn time_the_kernels(gpu: &Gpu, max_side: u32, out: &mut dyn Write) -> Result
             more => rows.extend(more?),
         }
     }
+    writeln!(out, "{LEGEND}")?;
     Ok(rows)
 }
 
@@ -68,9 +73,10 @@ fn time_one_size(gpu: &Gpu, side: u32, out: &mut dyn Write) -> Result<Vec<Kernel
 fn write_summary(rows: &[KernelRow], out: &mut dyn Write) -> Result<()> {
     let rated = || rows.iter().filter_map(|row| Some((row, row.cell_updates_per_second?)));
     if let Some((fastest, best)) = rated().max_by(|(_, a), (_, b)| a.total_cmp(b)) {
-        writeln!(out, "fastest: {}, at {}", fastest.kernel, format::scaled(best))?;
+        writeln!(out, "The fastest is {}, at {}.", fastest.kernel, format::scaled(best))?;
         if let Some((chosen, rate)) = rated().find(|(row, _)| row.chosen) {
-            writeln!(out, "chosen:  {}, at {:.0}% of that", chosen.kernel, 100.0 * rate / best)?;
+            let share = 100.0 * rate / best;
+            writeln!(out, "An ordinary run uses {}, at {share:.0}% of that.", chosen.kernel)?;
         }
     }
     Ok(writeln!(out)?)

@@ -21,7 +21,7 @@ pub fn open_tested(adapter: &wgpu::Adapter, is_named: bool) -> Result<Gpu> {
         Some(SelfTest::Failed(why)) if !is_named => {
             return Err(failed(
                 &gpu,
-                &format!("{why} (that was earlier; name the adapter to test it again)"),
+                &format!("{why} (that was earlier; it is tested again when chosen by name)"),
             ));
         }
         Some(SelfTest::Failed(_)) | None => self_test(&gpu)?,

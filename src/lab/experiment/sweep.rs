@@ -1,6 +1,6 @@
 //! Runs a soup for every combination of some settings.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -49,6 +49,8 @@ struct FinishedRun {
     row: SweepRow,
     census: Option<Census>,
     stepped: u64,
+    /// Why it was not on the GPU that was to be expected.
+    notes: Vec<String>,
 }
 
 impl Sweep {
@@ -123,7 +125,7 @@ impl Sweep {
                 selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
             }
         }
-        selector.take_notes().into_iter().for_each(note);
+        selector.take_notes().into_iter().for_each(&note);
         let (mut file, mut done) = match path {
             Some(path) => SweepCsv::open(path).map(|(file, done)| (Some(file), done))?,
             None => (None, HashMap::new()),
@@ -141,11 +143,13 @@ impl Sweep {
         });
         let mut count = (runs - small.len() - large.len()) as u64;
         let mut updates = 0.0;
+        let mut told = HashSet::new();
         progress(count);
 
         let interrupt = Interrupt::catch()?;
         for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
-            let record = |number: usize, FinishedRun { row, census, stepped }| {
+            let record = |number: usize, FinishedRun { row, census, stepped, notes }| {
+                notes.into_iter().filter(|text| told.insert(text.clone())).for_each(&note);
                 if let Some(file) = &mut file
                     && rows[number].is_none()
                 {
@@ -239,6 +243,7 @@ impl Sweep {
             .census
             .then(|| Census::of(life.cells(), &results.generation.into(), 0))
             .transpose()?;
-        Ok(FinishedRun { row: (settings, results), census, stepped: runner.stepped })
+        let notes = life.notes().to_vec();
+        Ok(FinishedRun { row: (settings, results), census, stepped: runner.stepped, notes })
     }
 }
