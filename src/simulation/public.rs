@@ -1,0 +1,203 @@
+//! The methods of [`Simulation`] that the library's users call.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::Simulation;
+use crate::analysis::{Census, Identification, SparsePattern};
+use crate::engine::TIME_SLICE;
+use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
+use crate::pattern::Output;
+use crate::rule::Rule;
+use crate::util::error::refuse;
+use crate::util::remedy::Remedy;
+use crate::{Count, Error, Result};
+
+impl Simulation {
+    /// The grid's width and height, or [`Size::PLANE`].
+    pub fn size(&self) -> Size {
+        self.world().size
+    }
+
+    /// What lies past the grid.
+    pub fn edges(&self) -> Edges {
+        self.world().edges
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.world().rule
+    }
+
+    /// The seed, if the world began as a soup.
+    pub fn seed(&self) -> Option<u64> {
+        self.start.seed
+    }
+
+    /// The present generation, or `u64::MAX` if the plane has gone past that.
+    pub fn generation(&self) -> u64 {
+        self.generation.saturating_u64()
+    }
+
+    /// The present generation, however large.
+    pub fn exact_generation(&self) -> &Count {
+        &self.generation
+    }
+
+    /// What had to be assumed or passed over in making the world, in words for the user.
+    pub fn notes(&self) -> &[String] {
+        &self.start.notes
+    }
+
+    /// Steps this many generations.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        self.step_by(&generations.into())
+    }
+
+    /// Steps any number of generations. A grid goes up to generation 2^64 - 1, and the plane to 2^10000.
+    ///
+    /// ```
+    /// # use teralife::{Edges, Setup};
+    /// let mut life = Setup::new().pattern("gosper-gun").edges(Edges::None).build()?;
+    /// life.step_by(&"3e30".parse()?)?;
+    /// assert_eq!(life.exact_population()?.to_string(), "500000000000000000000000000036");
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn step_by(&mut self, generations: &Count) -> Result<()> {
+        self.step_with(generations, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, with a call after each time slice of about a tenth of a second. The callback can
+    /// look at the world, and can stop it at the generation that it has reached.
+    ///
+    /// ```
+    /// # use std::ops::ControlFlow;
+    /// # use teralife::{EngineKind, Setup, Size};
+    /// let mut life = Setup::new().size(Size::new(256, 256)?).engine(EngineKind::Cpu).build()?;
+    /// life.step_with(&u64::MAX.into(), |life| match life.generation() < 100 {
+    ///     true => ControlFlow::Continue(()),
+    ///     false => ControlFlow::Break(()),
+    /// })?;
+    /// assert!(life.generation() >= 100);
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn step_with(
+        &mut self,
+        generations: &Count,
+        mut callback: impl FnMut(&mut Self) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut step = || {
+            let last = self.generation_after(generations)?;
+            while self.generation < last {
+                self.look_ahead(&(&last - &self.generation), TIME_SLICE)?;
+                if callback(self).is_break() {
+                    break;
+                }
+            }
+            self.finish()
+        };
+        step().map_err(Error::into_public)
+    }
+
+    /// The population, however large.
+    pub fn exact_population(&mut self) -> Result<Count> {
+        self.engine.exact_population().map_err(Error::into_public)
+    }
+
+    /// The cells that are not dead. Dying ones count. On the plane, under birth on zero, it is the
+    /// cells that differ from the background, and a population past 64 bits is an error.
+    pub fn population(&mut self) -> Result<u64> {
+        self.engine.population().map_err(Error::into_public)
+    }
+
+    /// A fingerprint of the size and the cells, or on the plane of the cells and their places.
+    pub fn digest(&mut self) -> Result<Digest> {
+        self.engine.digest().map_err(Error::into_public)
+    }
+
+    /// One cell. A torus takes any coordinates, and past dead edges all cells are dead.
+    ///
+    /// ```
+    /// # use teralife::{EngineKind, Setup};
+    /// let mut life = Setup::new().pattern("block").max_age(10).engine(EngineKind::Cpu).build()?;
+    /// life.step(9)?;
+    /// assert_eq!(life.cell(0, 0)?.age(), 10);
+    /// life.step(1)?;
+    /// assert!(!life.cell(0, 0)?.is_alive());
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn cell(&mut self, x: i64, y: i64) -> Result<Cell> {
+        Ok(self.around(x, y, 0).map_err(Error::into_public)?.get(Point::default()))
+    }
+
+    /// How many of a cell's neighbours are alive, of those that the rule counts.
+    ///
+    /// ```
+    /// # use teralife::{EngineKind, Setup};
+    /// let mut life = Setup::new().pattern("blinker").engine(EngineKind::Cpu).build()?;
+    /// assert_eq!((life.neighbours(0, 0)?, life.neighbours(0, 1)?), (2, 3));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn neighbours(&mut self, x: i64, y: i64) -> Result<usize> {
+        let cells = self.around(x, y, self.rule().range().into()).map_err(Error::into_public)?;
+        Ok(self.rule().live_neighbours(&cells, Point::default()))
+    }
+
+    /// Puts a cell in one of the rule's states. A live one has age 1.
+    pub fn set_cell(&mut self, x: i64, y: i64, cell: Cell) -> Result<()> {
+        let at = if self.world().is_plane() { Some(Point { x, y }) } else { self.on_grid(x, y) };
+        let Some(at) = at else {
+            refuse!("({x}, {y}) is outside the {} world", self.size());
+        };
+        if u16::from(cell.state()) >= self.rule().states() {
+            refuse!("{} has no state {}", self.rule(), cell.state());
+        }
+        let mut cells = Cells::new(Rect::centred(1, 1), self.rule().planes());
+        cells.set(Point::default(), Cell::from_state(cell.state()));
+        if let Some(tree) = self.change().plane_mut() {
+            tree.write(&at.into(), &cells);
+            return Ok(());
+        }
+        self.write(&cells.moved_to(at)).map_err(Error::into_public)
+    }
+
+    /// What the cells are and become on the unbounded plane, whatever the world's edges. It waits
+    /// so many generations for the whole to repeat; the command waits 2048.
+    ///
+    /// ```
+    /// # use teralife::{Edges, FateKind, Setup};
+    /// let found = Setup::new().pattern("gosper-gun").edges(Edges::None).build()?.identify(100)?;
+    /// assert_eq!((found.fate.kind, found.fate.period), (FateKind::Gun, Some(30)));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn identify(&mut self, generations: u64) -> Result<Identification> {
+        let pattern = SparsePattern::of_world(&mut *self.engine, &self.generation)
+            .map_err(Error::into_public)?;
+        Ok(Identification::of(&pattern, generations))
+    }
+
+    /// Counts the still lifes, oscillators and spaceships, under a two-state or Generations rule.
+    ///
+    /// ```
+    /// # use teralife::{Edges, Setup};
+    /// let mut life = Setup::new().pattern("r-pentomino").edges(Edges::None).build()?;
+    /// life.step(1103)?;
+    /// let commonest = &life.census()?.objects[0];
+    /// assert_eq!((commonest.name, commonest.count), (Some("block"), 8));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn census(&mut self) -> Result<Census> {
+        Census::of(&mut *self.engine, &self.generation, 0).map_err(|error| match error {
+            Error::WithRemedy(cause, Remedy::NoCensus) => *cause,
+            other => other.into_public(),
+        })
+    }
+
+    /// Saves the world in the format that the file's name asks for, replacing the file atomically.
+    /// Returns a note on what that format does not hold, if anything.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Option<String>> {
+        Output::new(path.as_ref())
+            .and_then(|output| self.save_to(&output))
+            .map_err(Error::into_public)
+    }
+}
