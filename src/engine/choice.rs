@@ -105,7 +105,8 @@ impl EngineChoice {
         }
     }
 
-    fn backend(&self, gpus: Vec<Gpu>) -> SlabBackend {
+    /// The gpu engine on these devices.
+    pub(super) fn backend(&self, gpus: Vec<Gpu>) -> SlabBackend {
         SlabBackend::gpus(gpus).with_slabs(self.slabs)
     }
 }

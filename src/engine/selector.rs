@@ -5,6 +5,7 @@ use std::mem;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::choice::{EngineChoice, EngineKind, OpenedGpus};
+use super::gpu::SHORT_PASSES;
 use super::plane::PlaneBackend;
 use super::{Backend, Engine, SlabBackend, WorldSpec};
 use crate::gpu::{self, Gpu};
@@ -63,7 +64,7 @@ impl EngineSelector {
 
     /// The same choice, with this device as the only GPU.
     pub fn on_device(self, gpu: &Gpu) -> Self {
-        let gpu = SlabBackend::gpus(vec![gpu.clone()]).with_slabs(self.choice.slabs);
+        let gpu = self.choice.backend(vec![gpu.clone()]);
         let cpu = self.cpu.clone();
         self.among(Some(Arc::new(gpu)), cpu)
     }
@@ -176,11 +177,10 @@ impl EngineSelector {
 
 /// A new engine. On a hardware GPU its kernels are compiled now, while another can still be chosen.
 fn prepared_engine(backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn Engine>> {
-    /// These generations take a pass of every length that a GPU's kernels have.
-    const EVERY_LENGTH: u64 = 12 + 4 + 1;
     let mut engine = backend.engine(world)?;
     if backend.gpu().is_some_and(|gpu| !gpu::is_software(&gpu.info)) {
-        engine.prepare(EVERY_LENGTH)?;
+        // These generations take a pass of every length that a hardware GPU's kernels have.
+        engine.prepare(SHORT_PASSES.into_iter().map(u64::from).sum())?;
     }
     Ok(engine)
 }

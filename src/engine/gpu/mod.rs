@@ -4,10 +4,10 @@
 //! |---|---|
 //! | decide how a world is cut up and stored | `plan`, `layout`, `textures` |
 //! | choose a step kernel's parameters | `shape`, `tuning`, `race`, `kernel_cache` |
-//! | check an adapter before its first use | `self_test` |
 //! | assemble and compile it | `preamble`, `rule_function`, `one_generation`, `range_plan`, `kernels` |
 //! | submit passes | `stepping`, `jobs` |
 //! | fill and count the cells | `soup`, `counting`, `tallying`, `sampling` |
+//! | check an adapter before its first use | `self_test` |
 
 mod counting;
 mod devices;
