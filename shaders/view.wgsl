@@ -3,6 +3,7 @@
 //
 // Positions are in fixed point, with 16 fractional bits, as in `camera.rs`.
 // Rust supplies `struct ViewUniform` and the flags, which say where a block's count comes from.
+// With `IS_PLACED`, the grid is a part of an unbounded world, and every cell outside it is dead.
 
 @group(0) @binding(2) var<uniform> view: ViewUniform;
 // From `density.wgsl`: blocks of 16x16 cells, eight to an entry, and blocks of 128x32.
@@ -24,7 +25,7 @@ fn whole_size() -> vec2u {
 }
 
 // A pixel's cell, counted from the grid's top-left corner, and how far across the cell it is.
-// Off a grid with dead edges, the cell is past the grid's size.
+// Off a grid that is not shown as a torus, the cell is past the grid's size.
 struct Spot {
     cell: vec2u,
     fraction: vec2u,
@@ -34,7 +35,7 @@ fn spot_at(pixel: vec2u) -> Spot {
     let blocks = view.fraction + pixel * view.step;
     let whole = (blocks >> vec2u(16u - min(view.level, 16u))) << vec2u(max(view.level, 16u) - 16u);
     var cell = view.origin + whole;
-    if !DEAD_EDGES {
+    if !DEAD_EDGES && !IS_PLACED {
         cell %= whole_size();
     }
     return Spot(cell, (blocks << vec2u(min(view.level, 16u))) & vec2u(ONE - 1u));
@@ -87,7 +88,7 @@ fn cell_colour(cell: vec2u) -> vec3f {
 // Grid lines fade in from six pixels a cell. Every tenth, counted from (0, 0), is stronger.
 fn with_grid(colour: vec3f, spot: Spot) -> vec3f {
     let on_line = spot.fraction < vec2u(view.step * view.line_width);
-    let tenth = (spot.cell + vec2u(0u, world.first_row) + 10u - whole_size() / 2u % 10u) % 10u == vec2u();
+    let tenth = (spot.cell + view.to_tenths) % 10u == vec2u();
     let strength = select(vec2f(), select(vec2f(0.3), vec2f(0.6), tenth), on_line);
     let line = mix(view.dead.rgb, view.lines.rgb, max(strength.x, strength.y));
     return select(colour, mix(colour, line, view.grid), any(on_line));
@@ -175,9 +176,15 @@ fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
 
     var colour: vec3f;
     if CLOSE_UP {
-        colour = with_grid(cell_colour(spot.cell), spot);
+        colour = cell_colour(spot.cell);
     } else {
         colour = density_colour(spot);
+    }
+    if IS_PLACED {
+        colour = select(view.dead.rgb, colour, on_grid);
+    }
+    if CLOSE_UP {
+        colour = with_grid(colour, Spot(cell, spot.fraction));
     }
     if BY_ACTIVITY {
         // Settled areas are dimmed. Zoomed out, active blocks are a solid colour, so that a single
@@ -186,14 +193,16 @@ fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let lit = select(mix(colour, view.hot.rgb, glow), view.hot.rgb, distance(colour, view.alive.rgb) < 0.1);
         colour = mix(mix(view.dead.rgb, colour, 0.4), lit, heat_at(spot.cell));
     }
-    if DEAD_EDGES {
+    let is_past_an_edge = any(position.xy < view.world_pixels.xy) || any(position.xy > view.world_pixels.zw);
+    if IS_PLACED {
+        colour = select(colour, view.outside.rgb, is_past_an_edge);
+    } else if DEAD_EDGES {
         colour = select(view.outside.rgb, colour, on_grid);
     } else {
         // A torus repeats. Its seam is marked, and the copies beyond that are dimmed.
         let on_seam = any(spot_at(pixel + 1u).cell < cell);
         colour = select(colour, mix(colour, view.lines.rgb, 0.6), on_seam);
-        let is_copy = any(vec2f(pixel) + 0.5 < view.grid_pixels.xy) || any(vec2f(pixel) + 0.5 > view.grid_pixels.zw);
-        colour = select(colour, mix(colour, view.outside.rgb, view.copy_dimming), is_copy);
+        colour = select(colour, mix(colour, view.outside.rgb, view.copy_dimming), is_past_an_edge);
     }
     return for_target(colour, 1.0);
 }

@@ -11,8 +11,8 @@ use crate::simulation::{SaveData, Setup};
 /// world comes back the same through every format that can hold it.
 pub fn round_trip(bytes: &[u8]) -> Result<()> {
     let load = |setup: Setup| {
-        let start = Setup { reads_no_rule_files: true, all_states: true, ..setup }.start()?;
-        let mut engine = Reference::new(start.world);
+        let start = Setup { reads_no_rule_files: true, ..setup }.start()?;
+        let mut engine = Reference::new(start.world.require_a_grid()?);
         start.load(&mut engine)?;
         engine.tally().map(|tally| (start, engine, tally))
     };

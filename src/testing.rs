@@ -7,9 +7,9 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::engine::WorldSpec;
+use crate::engine::{GridSpec, WorldSpec};
 use crate::gpu::{self, Gpu};
-use crate::grid::{Edges, Fill, Soup};
+use crate::grid::{Edges, Fill, Soup, Space};
 use crate::rule::{Rule, RuleFinder};
 
 /// So many cases from a fixed seed. `PROPTEST_RNG_SEED` gives another.
@@ -48,11 +48,15 @@ pub fn gl() -> MutexGuard<'static, Gpu> {
 }
 
 /// A torus.
-pub fn world(size: &str, rule: &str) -> WorldSpec {
-    WorldSpec::new(size.parse().unwrap(), Edges::Torus, rule.parse().unwrap())
+pub fn world(size: &str, rule: &str) -> GridSpec {
+    GridSpec::new(size.parse().unwrap(), Edges::Torus, rule.parse().unwrap())
 }
 
-pub fn soup(world: WorldSpec, seed: u64) -> Soup {
+pub fn plane(rule: Rule) -> WorldSpec {
+    WorldSpec { space: Space::Plane, rule }
+}
+
+pub fn soup(world: GridSpec, seed: u64) -> Soup {
     Soup::new(world.size, Fill::Density(0.4), seed).unwrap()
 }
 

@@ -35,8 +35,9 @@ fn json(value: serde_json::Result<String>) -> Result<String> {
 /// What never changes in a world.
 #[pyclass(frozen, get_all, module = "teralife._native")]
 pub struct Settings {
-    height: u32,
-    width: u32,
+    /// An unbounded side is `None`.
+    height: Option<u32>,
+    width: Option<u32>,
     edges: String,
     rule: String,
     states: u16,
@@ -92,10 +93,11 @@ impl World {
 
     fn settings(&self, py: Python<'_>) -> PyResult<Settings> {
         self.with(py, |world| {
-            let (size, rule) = (world.size(), world.rule());
+            let [width, height] = bindings::sides(world);
+            let rule = world.rule();
             Ok(Settings {
-                height: size.height(),
-                width: size.width(),
+                height,
+                width,
                 edges: world.edges().to_string(),
                 rule: rule.to_string(),
                 states: rule.states(),
@@ -106,10 +108,10 @@ impl World {
         })
     }
 
-    /// The generation, the engine, and whether it has reached the edge of a default grid.
+    /// The generation, the engine, and whether it has opened a GPU.
     fn facts(&self, py: Python<'_>) -> PyResult<(String, &'static str, bool)> {
-        self.with(py, bindings::facts)
-            .map(|facts| (facts.generation, facts.engine, facts.reached_edge))
+        let facts = self.with(py, |world| Ok(bindings::facts(world)))?;
+        Ok((facts.generation, facts.engine, facts.has_a_gpu))
     }
 
     fn population(&self, py: Python<'_>) -> PyResult<String> {

@@ -35,8 +35,6 @@ def settings(given: Mapping[str, object]) -> list[tuple[str, str]]:
             pairs.append((name, f"{width}x{height}"))
         elif name == "adapter" and isinstance(value, list | tuple):
             pairs += [(name, str(adapter)) for adapter in value]
-        elif name == "all_states":
-            pairs.append((name, "1" if value else "0"))
         elif value is not None:
             pairs.append((name, str(value)))
     return pairs

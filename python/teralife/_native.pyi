@@ -11,8 +11,8 @@ __version__: str
 
 @final
 class Settings:
-    height: int
-    width: int
+    height: int | None
+    width: int | None
     edges: str
     rule: str
     states: int

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 _gpu_owner: int | None = None
 
 
-def note_engine(engine: str) -> None:
+def note_gpu() -> None:
     global _gpu_owner
-    if engine == "gpu" and _gpu_owner is None:
+    if _gpu_owner is None:
         _gpu_owner = os.getpid()
 
 

@@ -7,7 +7,8 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypedDict, overload
 
@@ -36,7 +37,6 @@ class Settings(TypedDict, total=False):
     rule: str | None
     edges: str | None
     max_age: int | None
-    all_states: bool
     engine: Literal["auto", "gpu", "cpu", "sparse", "hashlife"] | None
     adapter: str | Sequence[str] | None
     slabs: int | None
@@ -55,11 +55,12 @@ class World:
     """A Life world: a grid, or the unbounded plane.
 
     `pattern` is a built-in name, an apgcode, `soup:C1:ID`, a file's path, or a pattern's text.
-    Without one, the world is a random soup. The settings are the command line's flags:
+    It is on the plane, unless its file or the settings give a size or edges. Without a pattern, the
+    world is a random soup on a torus. The settings are the command line's flags:
 
     - `size`: one side, `(height, width)`, or text such as `"300x200"`, whose width comes first.
     - `density` or `cells`, and `seed`: how full a soup is, and which one.
-    - `rule`, `max_age`, `all_states`: such as `rule="B36/S23"`.
+    - `rule`, `max_age`: such as `rule="B36/S23"`.
     - `edges`: `"torus"`, `"dead"`, or `"none"` for the plane.
     - `engine`, `adapter`, `slabs`, `memory`: what steps it.
 
@@ -95,9 +96,24 @@ class World:
     def _adopt(self, native: _native.World) -> World:
         self._handle = native
         self._fixed = native.settings()
-        _process.note_engine(self.engine)
-        self._has_warned = False
+        self._note_gpu()
         return self
+
+    def _note_gpu(self) -> None:
+        if self._handle.facts()[2]:
+            _process.note_gpu()
+
+    @contextmanager
+    def _stepping(self) -> Iterator[None]:
+        """An unbounded world may open a GPU while it steps. A grid chose its engine at the start."""
+        if self.shape:
+            yield
+            return
+        try:
+            with _process.opening_adapters():
+                yield
+        finally:
+            self._note_gpu()
 
     @property
     def _world(self) -> _native.World:
@@ -141,8 +157,9 @@ class World:
 
     @property
     def shape(self) -> tuple[int, int] | None:
-        """A grid's height and width. The plane has None."""
-        return None if self.edges == "none" else (self._fixed.height, self._fixed.width)
+        """A grid's height and width. The plane has None, as has a strip with an unbounded side."""
+        height, width = self._fixed.height, self._fixed.width
+        return None if height is None or width is None else (height, width)
 
     @property
     def edges(self) -> str:
@@ -205,14 +222,9 @@ class World:
                 "the last generation is 2**64 - 1 on a grid, and 2**10000 on the plane"
             )
         # Python runs its signal handlers and its other threads between time slices.
-        while left:
-            left = int(self._world.advance(f"{left:x}"), 16)
-        if not self._has_warned and self._world.facts()[2]:
-            self._has_warned = True
-            warnings.warn(
-                'the pattern has reached an edge of its default torus; use edges="none"',
-                stacklevel=2,
-            )
+        with self._stepping():
+            while left:
+                left = int(self._world.advance(f"{left:x}"), 16)
         return self
 
     def population_series(
@@ -317,7 +329,8 @@ class World:
 
         A difference is a RuntimeError that names the first wrong cell.
         """
-        return self._world.verify(_arguments.count("generations", generations))
+        with self._stepping():
+            return self._world.verify(_arguments.count("generations", generations))
 
     def identify(self, generations: SupportsIndex = 2048) -> dict[str, Any]:
         """What it is and becomes on the plane, with the keys of `teralife identify --json`.
@@ -334,7 +347,7 @@ class World:
         return Table._from_json(self._world.census())
 
     def picture(self, *, scale: float | str | None = None, palette: str = "dark") -> Picture:
-        """A PNG of a grid that was asked for, and otherwise of the pattern.
+        """A PNG of all of a grid, or on the plane of the pattern.
 
         `scale` is pixels a cell, such as 4 or 1/16. By default the picture is up to 640 across.
         `palette` is dark, light, ember, ocean or phosphor.
@@ -355,7 +368,7 @@ class World:
         frames = len(range(0, _arguments.count("generations", generations, 1, sys.maxsize), every))
         if not 0.1 <= fps <= 50:
             raise ValueError("fps must be from 0.1 to 50")
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, self._stepping():
             path = Path(folder, "world.gif")
             self._world.animate(
                 path, (frames, every), fps, palette, None if scale is None else str(scale)
@@ -366,7 +379,8 @@ class World:
         return self.picture().data
 
     def __repr__(self) -> str:
-        place = f"a {self._fixed.edges} grid of shape {self.shape}" if self.shape else "the plane"
+        sides = (self._fixed.height, self._fixed.width)
+        place = "the plane" if self.edges == "none" else f"a {self.edges} grid of shape {sides}"
         numbers = (self.generation, self.population)
         generation, population = (
             n if n < 10**40 else f"about 2**{n.bit_length() - 1}" for n in numbers

@@ -10,8 +10,9 @@ use super::SparsePattern;
 use super::object::Object;
 use super::sparse_pattern::foreground;
 use super::splitter::{Effort, Splitter};
+use super::walls::Walls;
 use crate::engine::{CellReader, WorldSpec};
-use crate::grid::{BigPoint, Blocks, Edges, Point, Rect, Region};
+use crate::grid::{BigPoint, Blocks, Point, Rect, Region, Space};
 use crate::pattern::apgcode;
 use crate::rule::Rule;
 use crate::util::error::refuse;
@@ -99,10 +100,10 @@ impl Counts {
 
 impl Census {
     /// The rules whose objects have apgcodes.
-    pub(crate) const RULES: &str = "a rule of the nearest neighbours with no maximum age, that is two-state, or Generations with no birth on zero";
+    pub(crate) const RULES: &str = "a rule of the nearest neighbours with no maximum age, that is two-state, History or Super, or Generations with no birth on zero";
 
     pub(crate) fn check(rule: Rule) -> Result<()> {
-        if !rule.has_apgcodes() {
+        if !rule.without_markings().has_apgcodes() {
             refuse!(NoCensus => "a census needs {}", Self::RULES);
         }
         Ok(())
@@ -114,44 +115,30 @@ impl Census {
         generation: &Count,
         places: usize,
     ) -> Result<Self> {
-        let WorldSpec { size, edges, rule, .. } = cells.world();
+        let WorldSpec { space, rule } = cells.world();
         Self::check(rule)?;
-        let walls = (edges != Edges::Torus && edges != Edges::None).then(|| size.rect());
-        // Each tile, and the point that its coordinates are counted from.
-        let tiles: Vec<(Rect, BigPoint)> = match cells.plane() {
-            Some(tree) => {
-                let tile = Rect::new(Point::default(), TILE.into(), TILE.into());
-                tree.occupied_squares(TILE_LEVEL)?
-                    .into_iter()
-                    .map(|corner| (tile, corner))
-                    .collect()
-            }
-            None => tiles_over(&foreground(cells, generation)?)
-                .into_iter()
-                .map(|tile| (tile, BigPoint::ORIGIN))
-                .collect(),
-        };
+        let tiles = Tile::all(cells, generation)?;
         let mut splitters = Vec::from_iter(
-            tiles.iter().take(rayon::current_num_threads()).map(|_| Splitter::new(rule)),
+            tiles
+                .iter()
+                .take(rayon::current_num_threads())
+                .map(|_| Splitter::new(rule.without_markings())),
         );
         let mut parts = Self::default();
         for tiles in tiles.chunks(splitters.len().max(1)) {
-            let read = |(tile, origin): &(Rect, BigPoint)| {
-                let around = tile.grown(MARGIN);
-                if let Some(tree) = cells.plane() {
-                    return SparsePattern::empty(rule, generation)?
-                        .with_cells([Ok(tree.read(origin, around))].into_iter());
+            let read = |tile: &Tile| {
+                let around = tile.rect.grown(MARGIN);
+                if space.is_unbounded() {
+                    let around = [cells.read_from(&tile.origin, around)].into_iter();
+                    return SparsePattern::empty(rule, generation)?.with_cells(around);
                 }
-                let within = cells.world().topology().clip(around).unwrap_or(*tile);
-                SparsePattern::of_rect(cells, within, generation)
+                SparsePattern::of_rect(cells, space.clip(around).unwrap_or(tile.rect), generation)
             };
             let patterns = tiles.iter().map(read).collect::<Result<Vec<_>>>()?;
-            let found = (patterns, tiles, &mut splitters).into_par_iter().map(
-                |(pattern, (tile, origin), splitter)| {
-                    Self::of_tile(splitter, &pattern, *tile, origin, walls)
-                },
-            );
-            parts = Self::sum([parts].into_iter().chain(found.collect::<Vec<_>>()));
+            let found = (patterns, tiles, &mut splitters)
+                .into_par_iter()
+                .map(|(pattern, tile, splitter)| Self::of_tile(splitter, &pattern, tile, space));
+            parts = Self::sum([parts].into_iter().chain(found.collect::<Result<Vec<_>>>()?));
             parts.objects.iter_mut().for_each(|object| object.places.truncate(places));
         }
         Ok(parts)
@@ -161,10 +148,12 @@ impl Census {
     fn of_tile(
         splitter: &mut Splitter,
         pattern: &SparsePattern,
-        tile: Rect,
-        origin: &BigPoint,
-        walls: Option<Rect>,
-    ) -> Self {
+        Tile { rect: tile, origin }: &Tile,
+        space: Space,
+    ) -> Result<Self> {
+        let walls = Walls::of(pattern);
+        walls.check_run(pattern, 0)?;
+        let (_, near) = space.far_and_near(origin);
         let whole = Some(tile.grown(MARGIN - CUT));
         let mut split =
             splitter.split(pattern, Effort { distances: &[4, 8], whole, ..Effort::of(0) });
@@ -176,17 +165,18 @@ impl Census {
             (Counts::default(), pattern.points().filter(in_tile).count() as u64);
         for object in split.objects {
             let hull = object.hull();
-            // A wall changes an oscillator that reaches past it.
-            if walls.is_none_or(|walls| {
-                object.cycle().moves() || walls.intersection(hull) == Some(hull)
-            }) {
+            if !object.cycle().moves() {
+                walls.check_cycle(object.cycle(), object.at)?;
+            }
+            // An edge that does not wrap changes an oscillator that reaches past it.
+            if object.cycle().moves() || space.covers(hull.shifted(near)) {
                 other_cells -= object.points().filter(in_tile).count() as u64;
                 if in_tile(&object.at) {
                     counts.add(&object, Some(origin.plus(hull.middle())));
                 }
             }
         }
-        Self { objects: counts.into_list(), other_cells }
+        Ok(Self { objects: counts.into_list(), other_cells })
     }
 
     fn total(&self) -> u64 {
@@ -211,6 +201,31 @@ impl Census {
             other_cells += part.other_cells;
         }
         Self { objects: counts.into_list(), other_cells }
+    }
+}
+
+/// A part of the world whose objects are counted together.
+struct Tile {
+    rect: Rect,
+    /// The point that its coordinates are counted from.
+    origin: BigPoint,
+}
+
+impl Tile {
+    /// Tiles that have all of a world's cells, and do not overlap.
+    fn all(cells: &mut dyn CellReader, generation: &Count) -> Result<Vec<Self>> {
+        let space = cells.world().space;
+        let Some(tree) = cells.tree()? else {
+            let rects = tiles_over(&foreground(cells, generation)?).into_iter();
+            return Ok(rects.map(|rect| Self { rect, origin: BigPoint::ORIGIN }).collect());
+        };
+        // On a tube, the part of a square that is past the edge would count some cells again.
+        let tile = |origin: BigPoint| {
+            let (_, near) = space.far_and_near(&origin);
+            let within = Rect::new(near, TILE.into(), TILE.into()).intersection(space.rect())?;
+            Some(Self { rect: within.shifted(near.negated()), origin })
+        };
+        Ok(tree.occupied_squares(TILE_LEVEL)?.into_iter().filter_map(tile).collect())
     }
 }
 

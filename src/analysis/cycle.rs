@@ -49,6 +49,7 @@ impl Cycle {
 
     /// The object that a census has given this code.
     pub fn of_apgcode(rule: Rule, code: &str) -> Result<Self> {
+        let rule = rule.without_markings();
         let cells =
             apgcode::cells(code, rule)?.into_iter().map(|(at, state)| (key(at), state)).collect();
         let first = SparsePattern::empty(rule, &Count::ZERO)?.with(cells);

@@ -8,7 +8,9 @@ use super::census::Counts;
 use super::cycle::speed;
 use super::object::{Object, ships_escape};
 use super::splitter::{Effort, Split, Splitter};
+use super::walls::Walls;
 use super::{Budget, Follower, Identity, ObjectCount, RunEnd, SparsePattern};
+use crate::Result;
 use crate::grid::Point;
 use crate::util::format;
 
@@ -68,9 +70,13 @@ pub struct Fate {
 
 impl Fate {
     /// The pattern is followed for longer if `generations` is more than the usual number.
-    pub(crate) fn of(pattern: &SparsePattern, identity: &Identity, generations: u64) -> Self {
+    pub(crate) fn of(
+        pattern: &SparsePattern,
+        identity: &Identity,
+        generations: u64,
+    ) -> Result<Self> {
         let has_objects = pattern.rule.has_apgcodes();
-        match identity {
+        Ok(match identity {
             &Identity::Dies { generation } => Self::settled(generation, 0, &[]),
             Identity::Repeats { since, cycle } => {
                 let effort = Effort::of(cycle.period);
@@ -85,9 +91,22 @@ impl Fate {
                 Self { observed: Some(generations), ..Self::default() }
             }
             Identity::Unknown { .. } => {
-                Self::followed(pattern, generations.clamp(GENERATIONS, 1 << 28))
+                Self::followed(pattern, generations.clamp(GENERATIONS, 1 << 28))?
             }
-        }
+        })
+    }
+
+    /// The fate of a pattern that a follower has just seen settle into these objects.
+    pub(super) fn of_objects(
+        follower: &Follower,
+        pattern: &SparsePattern,
+        objects: &[Object],
+    ) -> Result<Self> {
+        let walls = Walls::of(pattern);
+        walls.check_run(pattern, follower.generation())?;
+        objects.iter().try_for_each(|object| walls.check_cycle(object.cycle(), object.at))?;
+        let (lifespan, population) = follower.lifespan(pattern, objects);
+        Ok(Self::settled(lifespan, population, objects))
     }
 
     fn settled(lifespan: u64, population: u64, objects: &[Object]) -> Self {
@@ -107,7 +126,7 @@ impl Fate {
         }
     }
 
-    fn followed(pattern: &SparsePattern, generations: u64) -> Self {
+    fn followed(pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let population = (2 * pattern.population() as u64).max(1 << 19);
         let mut budget =
             Budget { generations, population, work: 64 * generations, ends_linear_growth: true };
@@ -121,10 +140,7 @@ impl Fate {
         }
         let of_kind = |kind| Self { kind, ..Self::default() };
         let unproved = match end {
-            RunEnd::Settles(objects) => {
-                let (lifespan, population) = follower.lifespan(pattern, &objects);
-                return Self::settled(lifespan, population, &objects);
-            }
+            RunEnd::Settles(objects) => return Self::of_objects(&follower, pattern, &objects),
             // After a period of its population, it may be mirrored or turned by a quarter.
             RunEnd::GrowsLinearly { period } => (0..STARTS)
                 .find_map(|start| Self::gun_or_puffer(&mut follower, pattern, start, 4 * period))
@@ -132,7 +148,8 @@ impl Fate {
             RunEnd::Unsettled if !follower.was_growing() => of_kind(FateKind::Unknown),
             RunEnd::Unsettled | RunEnd::Explodes => of_kind(FateKind::Grows),
         };
-        Self { observed: Some(follower.generation()), ..unproved }
+        Walls::of(pattern).check_run(pattern, follower.generation())?;
+        Ok(Self { observed: Some(follower.generation()), ..unproved })
     }
 
     /// Finds the shortest divisor of `longest` after which the active cells have their shape again,

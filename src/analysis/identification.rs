@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Cycle, Fate, Identity, SparsePattern, Statistics, identify};
+use crate::Result;
 
 /// What a pattern is and what it becomes on the unbounded plane. It serialises with the keys of
 /// `teralife identify --json`.
@@ -41,11 +42,11 @@ pub struct Identification {
 
 impl Identification {
     /// It waits so many generations for the whole to repeat.
-    pub(crate) fn of(pattern: &SparsePattern, generations: u64) -> Self {
-        let identity = identify(pattern, generations);
+    pub(crate) fn of(pattern: &SparsePattern, generations: u64) -> Result<Self> {
+        let identity = identify(pattern, generations)?;
         let cycle = identity.cycle();
         let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
-        Self {
+        Ok(Self {
             kind: identity.kind(),
             name: name.flatten(),
             period: cycle.map(|cycle| cycle.period),
@@ -62,7 +63,7 @@ impl Identification {
             population: pattern.population() as u64,
             rule: pattern.rule.to_string(),
             statistics: cycle.map(Statistics::of).unwrap_or_default(),
-            fate: Fate::of(pattern, &identity, generations),
-        }
+            fate: Fate::of(pattern, &identity, generations)?,
+        })
     }
 }

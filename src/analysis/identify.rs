@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::walls::Walls;
 use super::{Cycle, SparsePattern};
+use crate::Result;
+use crate::grid::Point;
 
 /// The generations that are searched, unless more are asked for.
 pub const GENERATIONS: u64 = 2048;
@@ -27,8 +30,23 @@ pub enum Identity {
 
 /// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a
 /// growing pattern: the budget is `generations` steps of twice the initial population, or of 512
-/// cells if that is more.
-pub fn identify(sparse: &SparsePattern, generations: u64) -> Identity {
+/// cells if that is more. It refuses a pattern whose walls would change the answer.
+pub fn identify(sparse: &SparsePattern, generations: u64) -> Result<Identity> {
+    let identity = search(sparse, generations);
+    let walls = Walls::of(sparse);
+    match &identity {
+        &(Identity::Dies { generation: last } | Identity::Unknown { generations: last }) => {
+            walls.check_run(sparse, last)?
+        }
+        Identity::Repeats { since, cycle } => {
+            walls.check_run(sparse, since + cycle.period)?;
+            walls.check_cycle(cycle, Point::default())?;
+        }
+    }
+    Ok(identity)
+}
+
+fn search(sparse: &SparsePattern, generations: u64) -> Identity {
     let generations = generations.min(1 << 29);
     let mut budget = generations * (2 * sparse.population() as u64).max(512);
     let mut seen = HashMap::new();

@@ -11,9 +11,11 @@ mod identify;
 mod names;
 mod object;
 mod separate;
+mod settling;
 mod sparse_pattern;
 mod splitter;
 mod statistics;
+mod walls;
 
 #[cfg(test)]
 mod tests;
@@ -25,5 +27,6 @@ pub use follower::{Budget, Follower, RunEnd};
 pub use identification::Identification;
 pub use identify::{GENERATIONS, Identity, identify};
 pub use names::name;
+pub use settling::Settling;
 pub use sparse_pattern::SparsePattern;
 pub use statistics::Statistics;

@@ -6,8 +6,8 @@ use crate::engine::CellReader;
 use crate::engine::plane::{Background, LeafStepper, SmallPlane, Sparse};
 use crate::engine::reference::{cell_of, value_of};
 use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN};
-use crate::grid::{Cell, Cells, Point, Rect, Region};
-use crate::rule::Rule;
+use crate::grid::{Cell, Cells, Point, Rect, Region, Space};
+use crate::rule::{BOUNDARY, Rule};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::util::remedy::Remedy;
@@ -29,12 +29,16 @@ pub(super) fn point(key: Key) -> Point {
 }
 
 /// The cells that differ from the background.
+///
+/// A History or Super pattern is its live cells under its two-state rule, and its walls.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparsePattern {
     pub rule: Rule,
     /// Whether the background is alive, as it can be under birth on zero.
     pub is_full: bool,
     cells: Vec<Entry>,
+    /// `None` unless it is read from a History or Super world. What is made from it has no walls.
+    walls: Option<Vec<Key>>,
 }
 
 impl SparsePattern {
@@ -52,9 +56,10 @@ impl SparsePattern {
             );
         }
         Ok(Self {
-            rule,
+            rule: rule.without_markings(),
             is_full: rule.is_stored_complemented(generation.wrapping_u64()),
             cells: Vec::new(),
+            walls: rule.has_markings().then(Vec::new),
         })
     }
 
@@ -75,25 +80,24 @@ impl SparsePattern {
         }))
     }
 
-    /// All of a world. If it lies over a torus's seam, it is put together again.
+    /// All of a world. If it lies over the seam of a torus or a tube, it is put together again.
     pub fn of_world(cells: &mut dyn CellReader, generation: &Count) -> Result<Self> {
         let world = cells.world();
-        if let Some(tree) = cells.plane() {
-            return Self::empty(world.rule, generation)?.with_tree(tree);
-        }
-        let region = foreground(cells, generation)?;
-        let sparse = Self::of_region(cells, &region, generation)?;
-        Ok(if world.edges.repeats() {
-            sparse.joined_across_seams(world.size.rect())
-        } else {
-            sparse
-        })
+        let sparse = match cells.tree()? {
+            Some(tree) => Self::empty(world.rule, generation)?.with_tree(tree)?,
+            None => {
+                let region = foreground(cells, generation)?;
+                Self::of_region(cells, &region, generation)?
+            }
+        };
+        Ok(sparse.joined_across_seams(world.space))
     }
 
     /// Adds a tree's cells, counted from the corner of their bounds.
     fn with_tree(self, tree: &Quadtree) -> Result<Self> {
         let Some(bounds) = tree.bounds() else { return Ok(self) };
-        if tree.population() > (Self::MAX_CELLS as u64).into()
+        // A tree's population would count markings too.
+        if (self.walls.is_none() && tree.population() > (Self::MAX_CELLS as u64).into())
             || bounds.longer_side() > Self::MAX_COORDINATE.into()
         {
             return Err(Self::too_large());
@@ -115,17 +119,19 @@ impl SparsePattern {
         .with_remedy(Remedy::RunUntilStable)
     }
 
-    fn joined_across_seams(mut self, grid: Rect) -> Self {
-        let left = past_widest_gap(self.points().map(|at| at.x), grid.width);
-        let top = past_widest_gap(self.points().map(|at| at.y), grid.height);
-        for (place, _) in &mut self.cells {
-            let Point { x, y } = point(*place);
-            *place += key(Point {
-                x: grid.width * i64::from(x < left),
-                y: grid.height * i64::from(y < top),
-            });
+    fn joined_across_seams(mut self, space: Space) -> Self {
+        for axis in (0..2).filter(|&axis| space.wraps()[axis]) {
+            let along = |at: Point| [at.x, at.y][axis];
+            let ring = space.sides()[axis].map_or(0, i64::from);
+            let first = past_widest_gap(self.points().chain(self.walls()).map(along), ring);
+            let once_round = key([Point { x: ring, y: 0 }, Point { x: 0, y: ring }][axis]);
+            let places = self.cells.iter_mut().map(|(place, _)| place);
+            let places = places.chain(self.walls.iter_mut().flatten());
+            for place in places.filter(|place| along(point(**place)) < first) {
+                *place += once_round;
+            }
+            self.cells.sort_unstable();
         }
-        self.cells.sort_unstable();
         self
     }
 
@@ -139,17 +145,22 @@ impl SparsePattern {
     }
 
     fn push(&mut self, at: Point, cell: Cell) -> Result<()> {
-        if self.cells.len() >= Self::MAX_CELLS || at.x.abs().max(at.y.abs()) > Self::MAX_COORDINATE
-        {
+        let count = self.cells.len() + self.walls.as_ref().map_or(0, Vec::len);
+        if count >= Self::MAX_CELLS || at.x.abs().max(at.y.abs()) > Self::MAX_COORDINATE {
             return Err(Self::too_large());
         }
-        self.cells.push((key(at), value_of(&self.rule, cell)));
+        match &mut self.walls {
+            None => self.cells.push((key(at), value_of(&self.rule, cell))),
+            Some(walls) if cell.state() == BOUNDARY => walls.push(key(at)),
+            Some(_) if cell.state() % 2 == 1 => self.cells.push((key(at), 1)),
+            Some(_) => {}
+        }
         Ok(())
     }
 
     /// The same rule and background, with these cells, which are in reading order.
     pub(super) fn with(&self, cells: Vec<Entry>) -> Self {
-        Self { cells, ..*self }
+        Self { cells, walls: None, ..*self }
     }
 
     /// The same with live cells.
@@ -211,6 +222,10 @@ impl SparsePattern {
         self.cells.iter().map(|&(key, _)| point(key))
     }
 
+    pub(super) fn walls(&self) -> impl Iterator<Item = Point> {
+        self.walls.iter().flatten().map(|&key| point(key))
+    }
+
     pub fn bounds(&self) -> Option<Rect> {
         Rect::around(self.points())
     }
@@ -262,7 +277,7 @@ impl SparsePattern {
                 sparse.occupied().map(|(at, cell)| (key(at), value_of(&rule, cell))),
             );
             cells.sort_unstable();
-            Self { rule, is_full: background.cell(rule).is_alive(), cells }
+            Self { rule, is_full: background.cell(rule).is_alive(), cells, walls: None }
         });
         [self.clone()].into_iter().chain(later)
     }
@@ -276,7 +291,7 @@ impl SparsePattern {
 /// A region that has every cell that differs from the background, at this generation.
 pub(super) fn foreground(cells: &mut dyn CellReader, generation: &Count) -> Result<Region> {
     let world = cells.world();
-    if world.is_inverted(generation) { Ok(world.size.rect().into()) } else { cells.occupied() }
+    if world.is_inverted(generation) { Ok(world.space.rect().into()) } else { cells.occupied() }
 }
 
 /// Of some coordinates on a ring, the one that follows the widest gap.
@@ -293,7 +308,7 @@ mod tests {
 
     use super::*;
     use crate::engine::reference::Reference;
-    use crate::engine::{Engine, WorldSpec};
+    use crate::engine::{Engine, GridSpec};
     use crate::testing;
 
     proptest! {
@@ -302,8 +317,8 @@ mod tests {
         #[test]
         fn a_sparse_pattern_steps_as_the_reference_does(rule in testing::any_rule(), seed: u64) {
             prop_assume!(SparsePattern::empty(rule, &Count::ZERO).is_ok());
-            let mut reference = Reference::new(WorldSpec { rule, ..testing::world("40", "Life") });
-            let (grid, mut random) = (reference.world().size.rect(), fastrand::Rng::with_seed(seed));
+            let mut reference = Reference::new(GridSpec { rule, ..testing::world("40", "Life") });
+            let (grid, mut random) = (reference.world().space.rect(), fastrand::Rng::with_seed(seed));
             let mut cells = Cells::new(grid, rule.planes());
             Rect::centred(9, 9).points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));
             if rule.is_stored_complemented(0) {

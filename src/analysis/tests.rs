@@ -7,7 +7,7 @@ use super::*;
 use crate::engine::cpu::{CpuEngine, levels};
 use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::engine::{CellReader, Engine, GridSpec};
 use crate::grid::{Point, Rect};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
@@ -37,7 +37,7 @@ fn census_of<'a>(
     patterns: impl IntoIterator<Item = (&'a SparsePattern, Point)>,
 ) -> Census {
     let mut engine =
-        CpuEngine::new(WorldSpec { rule, ..testing::world("900x300", "Life") }).unwrap();
+        CpuEngine::new(GridSpec { rule, ..testing::world("900x300", "Life") }).unwrap();
     for (pattern, corner) in patterns {
         engine.write_around(&pattern.cells(pattern.bounds().unwrap()).moved_to(corner)).unwrap();
     }
@@ -55,8 +55,8 @@ proptest! {
     fn a_small_plane_steps_as_the_reference_does(rule in testing::any_rule(), id: u64, x in -40..40i64, y in -40..40i64) {
         prop_assume!(rule.has_apgcodes());
         let start = soup(rule, id).shifted(Point { x, y });
-        let mut reference = Reference::new(WorldSpec { rule, ..testing::world("180", "Life") });
-        let grid = reference.world().size.rect();
+        let mut reference = Reference::new(GridSpec { rule, ..testing::world("180", "Life") });
+        let grid = reference.world().space.rect();
         let mut cells = start.cells(grid);
         if start.is_full {
             cells.complement();
@@ -134,7 +134,8 @@ fn a_soup_that_is_said_to_have_settled_stays_just_its_objects() {
 #[test]
 fn every_named_object_is_counted_once_in_each_phase_and_over_every_seam() {
     for (apgcode, name) in NAMES {
-        let phases = Vec::from_iter(identify(&sparse(apgcode), 100).cycle().expect(name).phases());
+        let phases =
+            Vec::from_iter(identify(&sparse(apgcode), 100).unwrap().cycle().expect(name).phases());
         let corners = [448, 60, 0, -100].map(|x| Point { x, y: 148 });
         let census = census_of(Rule::default(), phases.iter().cycle().zip(corners));
         assert_eq!((counts(&census.objects), census.other_cells), (vec![(name, 4)], 0));
@@ -152,7 +153,7 @@ fn objects_that_lie_close_but_leave_each_other_alone_are_apart() {
 
 #[test]
 fn a_slow_oscillator_is_one_object_in_every_phase_and_what_is_yet_to_form_is_none() {
-    let bees = identify(&sparse("twin-bees-shuttle"), 100);
+    let bees = identify(&sparse("twin-bees-shuttle"), 100).unwrap();
     let (cycle, apgcode) = (bees.cycle().unwrap(), bees.cycle().unwrap().apgcode().unwrap());
     for census in cycle.phases().map(|phase| census_alone(&phase)) {
         assert_eq!((counts(&census.objects), census.other_cells), (vec![(&*apgcode, 1)], 0));
@@ -175,9 +176,12 @@ fn tlifes_common_p160_is_found_in_soups_and_counted_in_every_phase() {
     }
 }
 
+fn fate_of(pattern: &SparsePattern) -> Fate {
+    Fate::of(pattern, &identify(pattern, 10).unwrap(), 0).unwrap()
+}
+
 fn fate(name: &str) -> Fate {
-    let pattern = sparse(name);
-    Fate::of(&pattern, &identify(&pattern, 100), 0)
+    fate_of(&sparse(name))
 }
 
 /// The figures are LifeWiki's.
@@ -202,12 +206,12 @@ fn methuselahs_end_when_and_as_they_are_known_to() {
 #[test]
 fn a_glider_on_its_way_to_a_far_block_has_not_settled() {
     let (glider, block) = (sparse("glider"), sparse("block"));
-    let travel = identify(&glider, 4).cycle().unwrap().travel;
+    let travel = identify(&glider, 4).unwrap().cycle().unwrap().travel;
     let far = block.shifted(Point { x: 500 * travel.x, y: 500 * travel.y });
     let mut cells = [glider.entries(), far.entries()].concat();
     cells.sort_unstable();
     let both = glider.with(cells);
-    assert!(Fate::of(&both, &identify(&both, 10), 0).lifespan.unwrap() > 1980);
+    assert!(fate_of(&both).lifespan.unwrap() > 1980);
 }
 
 #[test]
@@ -227,7 +231,7 @@ fn guns_and_puffers_are_only_observed() {
 /// The figures are LifeWiki's.
 #[test]
 fn an_objects_statistics_are_the_published_ones() {
-    let of = |name| Statistics::of(identify(&sparse(name), 100).cycle().unwrap());
+    let of = |name| Statistics::of(identify(&sparse(name), 100).unwrap().cycle().unwrap());
     let (glider, pulsar, pentadecathlon) = (of("glider"), of("pulsar"), of("pentadecathlon"));
     assert_eq!(
         (glider.bounding_box, glider.heat, glider.modulus),
@@ -245,7 +249,7 @@ fn an_objects_statistics_are_the_published_ones() {
 #[test]
 fn a_ship_works_in_just_the_rules_between_its_least_and_its_greatest() {
     let (ship, around) = (sparse("lwss"), Rect::centred(99, 99));
-    let statistics = Statistics::of(identify(&ship, 4).cycle().unwrap());
+    let statistics = Statistics::of(identify(&ship, 4).unwrap().cycle().unwrap());
     let [least, most] = [statistics.min_isotropic_rule, statistics.max_isotropic_rule]
         .map(|rule| rule.unwrap().parse::<Rule>().unwrap());
     for rule in Rule::default().neighbouring_rules(crate::rule::Family::Letters) {
@@ -267,7 +271,8 @@ fn a_ship_works_in_just_the_rules_between_its_least_and_its_greatest() {
 fn a_hexagonal_object_has_one_code_and_one_mod_in_every_orientation() {
     let empty = SparsePattern::empty("B2/S34H".parse().unwrap(), &Count::ZERO).unwrap();
     for neighbour in [Point { x: 1, y: 0 }, Point { x: 0, y: 1 }, Point { x: 1, y: 1 }] {
-        let found = Identification::of(&empty.with_live(vec![Point::default(), neighbour]), 2);
+        let found =
+            Identification::of(&empty.with_live(vec![Point::default(), neighbour]), 2).unwrap();
         assert_eq!((found.apgcode.as_deref(), found.statistics.modulus), (Some("xp2_3"), Some(2)));
     }
 }
@@ -281,5 +286,5 @@ fn a_gun_whose_gliders_will_meet_something_far_away_is_followed_further() {
         [gun.entries(), block.shifted(glider.plus(Point { x: 800, y: 800 })).entries()].concat();
     cells.sort_unstable();
     let both = gun.with(cells);
-    assert!(Fate::of(&both, &identify(&both, 10), 0).observed.unwrap() > 8000);
+    assert!(fate_of(&both).observed.unwrap() > 8000);
 }

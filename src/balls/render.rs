@@ -169,7 +169,8 @@ impl BallPictures {
             .with_remedy(Remedy::SmallerPicture));
         }
         let format = TextureFormat::Rgba8Unorm;
-        let mut camera = Camera::new(Topology::new(sim.physics.size, Edges::Dead), size, 1.0);
+        let mut camera =
+            Camera::new(Topology::new(sim.physics.size, Edges::Dead).into(), size, 1.0);
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         Ok(Self {

@@ -11,8 +11,8 @@ mod world;
 pub use pictures::{animate, picture};
 pub use search::search;
 pub use world::{
-    Facts, advance, bounds, build_empty, copy, facts, population, read, set, to_bytes, verify,
-    write,
+    Facts, advance, bounds, build_empty, copy, facts, population, read, set, sides, to_bytes,
+    verify, write,
 };
 
 use crate::Error;

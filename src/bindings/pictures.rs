@@ -22,20 +22,18 @@ fn style(palette: &str, scale: Option<&str>) -> Result<Style> {
     Ok(Style { scale: scale.map(str::parse).transpose()?, palette, grid: true })
 }
 
-/// All of a grid that was asked for, and otherwise the pattern.
+/// All of a grid, and otherwise the pattern.
 fn region(world: &mut Simulation) -> Result<BigRect> {
-    if !world.world().is_plane() && world.start().default_grid.is_none() {
-        return Ok(world.size().rect().into());
+    if let Some(grid) = world.world().grid() {
+        return Ok(grid.size.rect().into());
     }
     Ok(world.cells().bounds()?.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN))
 }
 
 /// A world as a PNG file.
 pub fn picture(world: &mut Simulation, palette: &str, scale: Option<&str>) -> Result<Vec<u8>> {
-    let (shot, mut bytes) = (
-        Shot::frame(world.world().topology(), region(world)?, style(palette, scale)?)?,
-        Vec::new(),
-    );
+    let (shot, mut bytes) =
+        (Shot::frame(world.world().space, region(world)?, style(palette, scale)?)?, Vec::new());
     shot.write_png(world.cells(), &mut bytes)?;
     Ok(bytes)
 }
@@ -67,7 +65,7 @@ pub fn animate(
     let spec = each_frame(&mut |copy| {
         region(copy).map(|region| hull = region.including(Some(hull.clone())))
     })?;
-    let shot = Shot::frame(spec.topology(), hull, style)?;
+    let shot = Shot::frame(spec.space, hull, style)?;
     let mut animation = Animation::create(path, shot.raster(spec.rule), rate, frames)?;
     each_frame(&mut |copy| animation.add(&shot.pixels(copy.cells())?))?;
     animation.finish()

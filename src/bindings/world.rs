@@ -57,23 +57,28 @@ pub fn build_empty(setup: &Setup) -> Result<Simulation> {
     Simulation::selected(Start::empty(setup.start()?.world), &setup.selector())
 }
 
+/// A world's width and height. An unbounded one is `None`.
+pub fn sides(world: &Simulation) -> [Option<u32>; 2] {
+    world.world().space.sides()
+}
+
 /// What can be said of a world without reading its cells.
 pub struct Facts {
     /// Its generation.
     pub generation: String,
     /// The engine's name.
     pub engine: &'static str,
-    /// Whether it is on a default grid, and has met an edge of that.
-    pub reached_edge: bool,
+    /// Whether it has opened a GPU.
+    pub has_a_gpu: bool,
 }
 
 /// A world's [`Facts`].
-pub fn facts(world: &mut Simulation) -> Result<Facts> {
-    Ok(Facts {
+pub fn facts(world: &Simulation) -> Facts {
+    Facts {
         generation: format!("{:x}", world.exact_generation().0),
         engine: world.backend().name(),
-        reached_edge: world.default_grid()?.is_some_and(|grid| grid.reached_edge),
-    })
+        has_a_gpu: world.backend().gpu().is_some(),
+    }
 }
 
 /// A world's population.
@@ -94,9 +99,9 @@ pub fn advance(world: &mut Simulation, generations: &str) -> Result<String> {
     Ok(format!("{:x}", (&last - world.exact_generation()).0))
 }
 
-/// The engine's coordinates of Python's [0, 0]: a grid's top-left cell, or the plane's (0, 0).
+/// The engine's coordinates of Python's [0, 0]: a grid's top-left cell, or an unbounded world's (0, 0).
 fn origin(world: &Simulation) -> BigPoint {
-    if world.world().is_plane() { BigPoint::ORIGIN } else { world.size().rect().corner().into() }
+    world.world().space.grid().map_or(BigPoint::ORIGIN, |grid| grid.size.rect().corner().into())
 }
 
 fn corner(world: &Simulation, [top, left]: [&str; 2]) -> BigPoint {

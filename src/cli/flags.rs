@@ -18,7 +18,7 @@ use crate::util::error::refuse;
 pub struct WorldFlags {
     /// A file, - for standard input, a built-in pattern, an apgcode or soup:SYMMETRY:ID [default: a random soup]
     pattern: Option<PathBuf>,
-    /// Width and height, as 4096 or 300x200; on the plane, a soup's [default: the file's, or 4096]
+    /// Width and height, as 4096 or 300x200; on the plane, a soup's [default: the file's; a pattern gets the plane, and a soup 4096]
     #[arg(long, help_heading = "World", allow_negative_numbers = true)]
     size: Option<Size>,
     /// Each cell's chance to start alive, as 0.3 or 30% [default: 0.3]
@@ -35,16 +35,13 @@ pub struct WorldFlags {
     rule: Option<GivenRule>,
     #[command(flatten)]
     rule_folders: RuleFolders,
-    /// Keep every state of a History or Super rule [default: odd states are alive; all in the window or the terminal]
-    #[arg(long, help_heading = "World")]
-    all_states: bool,
-    /// What lies past the last cell; none is the unbounded plane. Also klein, cross-surface or sphere [default: the file's, or torus; none for a pattern in the window or the terminal]
+    /// What lies past the last cell; none is the unbounded plane. Also klein, cross-surface or sphere [default: the file's, or none for a pattern with no --size, or torus]
     #[arg(long, help_heading = "World", value_name = "torus|dead|none")]
     edges: Option<Edges>,
     /// A cell lives at most N generations, from 1 to 255
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = age)]
     max_age: Option<NonZeroU8>,
-    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too. On the plane, auto moves between sparse and hashlife
+    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too. On the plane, auto moves among all four, which it times
     #[arg(long, help_heading = "World", default_value = "auto", value_parser = engine())]
     engine: EngineKind,
     /// Part of a name from `teralife adapters`; several, or all, share the world
@@ -104,7 +101,6 @@ impl From<WorldFlags> for Setup {
             seed,
             rule,
             rule_folders,
-            all_states,
             edges,
             max_age,
             engine,
@@ -118,7 +114,6 @@ impl From<WorldFlags> for Setup {
             size,
             edges,
             rule,
-            all_states,
             max_age,
             fill,
             seed,
@@ -162,10 +157,10 @@ pub fn grid_engine() -> impl TypedValueParser<Value = EngineKind> {
 
 pub fn stability() -> impl TypedValueParser<Value = Stability> {
     let helps = [
-        (Stability::World, "Every cell"),
+        (Stability::World, "Every cell; on the plane, each object, once no two can ever meet"),
         (
             Stability::Population,
-            "The number of cells, which gliders that escape, or go round a torus, do not change",
+            "The number of cells, which gliders that go round a torus do not change",
         ),
     ];
     one_of(helps.map(|(stability, help)| (stability, stability.name(), Some(help))))

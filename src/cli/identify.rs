@@ -48,10 +48,8 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;
-    let mut report = Identification::of(&pattern, flags.generations);
+    let report = Identification::of(&pattern, flags.generations)?;
     if flags.json {
-        // The key is `null` under dying states. Their codes are in `emits` and `leaves`.
-        report.apgcode.take_if(|_| !pattern.rule.is_plain());
         print_json(&report)?;
         return Ok(Outcome::Done);
     }

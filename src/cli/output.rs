@@ -53,7 +53,7 @@ pub fn opening_notes(start: &Start, setup: &Setup) -> Vec<String> {
         _ => None,
     };
     let memory = match setup.engine.memory {
-        Some(_) if !start.world.is_plane() => {
+        Some(_) if !start.world.is_unbounded() => {
             Some("--memory is for the plane, and does nothing on a grid".into())
         }
         Some(few @ ..1_000_000) => Some(format!(

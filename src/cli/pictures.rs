@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::note;
 use crate::analysis::SparsePattern;
 use crate::engine::WorldSpec;
-use crate::grid::{BigRect, Point, Rect, Size};
+use crate::grid::{BigRect, Point, Rect, Size, Space, Topology};
 use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::fields::count_from_one;
 use crate::simulation::{Simulation, Start};
@@ -134,7 +134,7 @@ impl PictureFlags {
     pub fn prefer_the_pattern(&mut self, world: WorldSpec) {
         self.region = match self.region {
             None => Some(Region::Core),
-            Some(Region::World) if world.is_plane() => Some(Region::Pattern),
+            Some(Region::World) if world.is_unbounded() => Some(Region::Pattern),
             given => given,
         };
     }
@@ -147,16 +147,12 @@ impl PictureFlags {
         Style { scale: self.scale, palette: self.palette.unwrap_or(Palette::DARK), grid: self.grid }
     }
 
-    /// A given region is in the pattern's own coordinates, which a default grid may have moved.
-    fn rect(&self, start: &Start, pattern: Option<BigRect>) -> BigRect {
-        let grid = start.world.size.rect();
+    fn rect(&self, space: Space, pattern: Option<BigRect>) -> BigRect {
+        let grid = space.rect();
         let pattern = pattern.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN);
-        match (self.region, &start.default_grid) {
-            (Some(Region::Given(rect)), Some(default)) => {
-                BigRect::from(rect).counted_from(&default.origin).unwrap_or(rect).into()
-            }
-            (Some(Region::Given(rect)), None) => rect.into(),
-            _ if start.world.is_plane() => pattern,
+        match self.region {
+            Some(Region::Given(rect)) => rect.into(),
+            _ if space.is_unbounded() => pattern,
             _ if self.frames_the_pattern() => {
                 pattern.near().and_then(|rect| rect.intersection(grid)).unwrap_or(grid).into()
             }
@@ -166,16 +162,18 @@ impl PictureFlags {
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
     pub fn check(&self, start: &Start) -> Result<()> {
-        let world = start.world.topology();
-        let size = start.world.size;
-        let rect = self.rect(start, None);
-        if rect.near().and_then(|rect| world.clip(rect)).is_none() {
-            refuse!(
-                "the region lies outside the {size} world, whose top-left cell is {}",
-                size.rect().corner()
-            );
+        let space = start.world.space;
+        let rect = self.rect(space, None);
+        if rect.near().and_then(|rect| space.clip(rect)).is_none() {
+            match space.grid() {
+                Some(Topology { size, .. }) => refuse!(
+                    "the region lies outside the {size} world, whose top-left cell is {}",
+                    size.rect().corner()
+                ),
+                None => refuse!("the region lies outside the {space}, whose middle is at 0"),
+            }
         }
-        Shot::still(world, rect, self.style()).map(drop)
+        Shot::still(space, rect, self.style()).map(drop)
     }
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
@@ -189,8 +187,8 @@ impl PictureFlags {
             bounds = Some(core);
         }
         Shot::still(
-            simulation.world().topology(),
-            self.rect(simulation.start(), bounds),
+            simulation.world().space,
+            self.rect(simulation.world().space, bounds),
             self.style(),
         )?
         .save(simulation.cells(), path)
@@ -232,8 +230,8 @@ impl PictureFlags {
             simulation.restart()?;
         }
         let shot = Shot::frame(
-            simulation.world().topology(),
-            self.rect(simulation.start(), extent),
+            simulation.world().space,
+            self.rect(simulation.world().space, extent),
             self.style(),
         )?;
         let last = if is_a_search { last.min(&longest) } else { last };

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::Count;
 use crate::engine::WorldSpec;
-use crate::grid::Size;
+use crate::grid::Topology;
 use crate::util::format;
 
 /// It clears itself when dropped.
@@ -14,12 +14,12 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     /// For a run of this many generations.
-    pub fn new(generations: &Count, WorldSpec { size, .. }: WorldSpec) -> Self {
-        if size == Size::PLANE {
+    pub fn new(generations: &Count, world: WorldSpec) -> Self {
+        let Some(Topology { size, .. }) = world.space.grid() else {
             // Hashlife speeds up as it goes, so the time left is not estimated.
             let bar = ProgressBar::no_length().with_prefix(generations.brief());
             return Self::styled(bar, style("{spinner} {msg}/{prefix} generations, {elapsed}"));
-        }
+        };
         let rate = move |state: &ProgressState, out: &mut dyn Write| {
             let _ = out.write_str(&format::scaled(state.per_sec() * size.area() as f64));
         };

@@ -34,6 +34,7 @@ pub fn with_flags(error: Error) -> Error {
             Remedy::PatternsOwnRule => "give the pattern's own rule with --rule",
             Remedy::NoFillOrNoPattern => "leave out --density and --cells, or the pattern",
             Remedy::NoCensus => "leave out --census",
+            Remedy::WithoutWalls => "its two-state --rule, such as Life, leaves the walls out",
             Remedy::RunUntilStable => "`teralife run --until-stable` takes larger ones",
             Remedy::SmallerPicture => "use a smaller --scale or --region",
             Remedy::FewerFrames => "use a larger --frame-step",
@@ -43,7 +44,8 @@ pub fn with_flags(error: Error) -> Error {
             Remedy::Hashlife => "use --engine hashlife, or a larger --memory",
             Remedy::Plane => "use --edges none",
             Remedy::EngineForGrids => "leave out --engine, or use --edges none",
-            Remedy::EngineForThePlane => "leave those flags out, or use --edges torus",
+            Remedy::OtherEngine => "leave out --engine, --adapter and --slabs",
+            Remedy::NoDenseFlags => "leave out --adapter and --slabs, or --engine",
         })
     })
 }

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::analysis::Census;
-use crate::grid::{BigRect, Size};
+use crate::grid::{BigRect, Space};
 use crate::lab::experiment::{Runner, Settled};
-use crate::lab::verify::{Fault, Verdict};
+use crate::lab::verify::{Fault, Reach, Verdict};
 use crate::rule::Grid;
 use crate::simulation::Simulation;
 use crate::util::count::JsonCount;
@@ -44,7 +44,7 @@ pub struct Report {
     height: Option<u32>,
     rule: String,
     edges: String,
-    /// Twisted edges in full, as a rule's suffix.
+    /// Twisted edges or a strip in full, as a rule's suffix.
     #[serde(skip_serializing_if = "Option::is_none")]
     grid: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,8 +53,6 @@ pub struct Report {
     generation: JsonCount,
     population: JsonCount,
     bounds: Option<BigRect>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reached_edge: Option<bool>,
     digest: String,
     engine: &'static str,
     adapter: Option<String>,
@@ -64,10 +62,14 @@ pub struct Report {
     cell_updates_per_second: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checkers: Option<Vec<Reach>>,
     #[serde(flatten)]
     stable: Option<Stable>,
     #[serde(flatten)]
     census: Option<Census>,
+    #[serde(skip)]
+    space: Space,
     #[serde(skip)]
     hardware: String,
     #[serde(skip)]
@@ -77,7 +79,9 @@ pub struct Report {
 impl Report {
     pub fn new(simulation: &mut Simulation, runner: &Runner, findings: Findings) -> Result<Self> {
         let Findings { verdict, settled, census } = findings;
-        let size = Some(simulation.size()).filter(|_| !simulation.world().is_plane());
+        let space = simulation.world().space;
+        let size = space.grid().map(|grid| grid.size);
+        let [width, height] = space.sides();
         let (population, bounds, digest) = match size {
             Some(size) => {
                 let tally = simulation.cells().tally()?;
@@ -87,27 +91,21 @@ impl Report {
                 (simulation.exact_population()?, simulation.cells().bounds()?, simulation.digest()?)
             }
         };
-        let default_grid = simulation.default_grid()?;
         let stepping = runner.stepping;
-        let origin = default_grid.as_ref().map(|grid| grid.origin.clone()).unwrap_or_default();
         let updates = size.map(|size| size.area() as f64 * runner.stepped as f64);
         // A search that is resumed cannot look back past its checkpoint.
         let is_resumed = simulation.start().goal().is_some();
         Ok(Self {
-            width: size.map(Size::width),
-            height: size.map(Size::height),
+            width,
+            height,
             rule: simulation.rule().to_string(),
             edges: simulation.edges().to_string(),
-            grid: simulation
-                .edges()
-                .is_twisted()
-                .then(|| format!(":{}", Grid::of(simulation.world().topology()))),
+            grid: Grid::of_unusual(space).map(|grid| format!(":{grid}")),
             max_age: simulation.rule().max_age().map(u8::from),
             seed: simulation.seed(),
             generation: JsonCount(simulation.exact_generation().clone()),
             population: JsonCount(population),
-            bounds: bounds.map(|bounds| bounds.shifted(&origin)),
-            reached_edge: default_grid.map(|grid| grid.reached_edge),
+            bounds,
             digest: digest.to_string(),
             engine: simulation.backend().name(),
             adapter: simulation.backend().gpu().map(|gpu| gpu.info.name.clone()),
@@ -122,7 +120,9 @@ impl Report {
                 stable_since_is_a_bound: found.is_some_and(|at| at.since == 0 && is_resumed),
             }),
             census,
-            verified: verdict.as_ref().map(|verdict| verdict.fault.is_none()),
+            verified: verdict.as_ref().map(Verdict::is_verified),
+            checkers: verdict.as_ref().map(|verdict| verdict.checkers.clone()),
+            space,
             hardware: simulation.backend().describe(),
             verification: verdict.map(|verdict| verdict.compared),
         })
@@ -135,14 +135,15 @@ impl fmt::Display for Report {
         let grid = self.grid.as_deref().unwrap_or("");
         let max_age = self.max_age.map(|age| format!(", maximum age {age}")).unwrap_or_default();
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        let world =
-            self.width.zip(self.height).map_or("the unbounded plane".into(), |(width, height)| {
-                format!("{width}x{height}, {edges}")
-            });
+        let world = match self.space {
+            Space::Grid(grid) => format!("{}, {edges}", grid.size),
+            Space::Strip(_) => format!("an unbounded {}", self.space),
+            Space::Plane => "the unbounded plane".into(),
+        };
         writeln!(f, "world       {world}, {}{grid}{max_age}{seed}", self.rule)?;
         writeln!(f, "generation  {}", self.generation.0)?;
         writeln!(f, "population  {}", self.population.0)?;
-        if let Some(bounds) = self.bounds.as_ref().filter(|_| self.width.is_none()) {
+        if let Some(bounds) = self.bounds.as_ref().filter(|_| self.space.is_unbounded()) {
             let [width, height] = bounds.sides();
             writeln!(f, "bounds      {width}x{height}, from {}", bounds.corner)?;
         }
@@ -176,10 +177,6 @@ impl fmt::Display for Report {
                     if *stable_since_is_a_bound { " or before that checkpoint" } else { "" };
                 writeln!(f, "stable      since generation {since}{bound}, with period {period}")?
             }
-            Some(_) if self.width.is_none() => writeln!(
-                f,
-                "stable      not yet; a larger --generations waits longer, and --until-stable=population ignores ships that escape"
-            )?,
             Some(_) => writeln!(f, "stable      not yet; a larger --generations waits longer")?,
             None => {}
         }

@@ -45,7 +45,7 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
         None => Mode::Freely,
     };
     let is_given = flags.world.describes_a_world();
-    let setup = Setup::from(flags.world).interactive();
+    let setup = Setup::from(flags.world);
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
     let (session, ended) = terminal::play(open_selector(&setup)?, first);
     let saved = autosave(session.into_iter().collect());

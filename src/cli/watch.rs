@@ -27,7 +27,7 @@ pub struct WatchFlags {
     /// Also log the births and deaths of each row's own generation
     #[arg(long, requires = "stats")]
     births_and_deaths: bool,
-    /// Stop when the world repeats, or with =population when that does
+    /// Stop when the world has settled, or with =population when that repeats
     #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "world", value_parser = stability())]
     pub until_stable: Option<Stability>,
     /// Count the objects at the end

@@ -18,7 +18,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     // An autosave that cannot be used gets a note only if no world was asked for.
     let last_world = Autosave::find().filter(|found| is_default || found.is_ok());
     let last_world = last_world.and_then(|found| found.map_err(note).ok());
-    let setup = Setup::from(cli.world).interactive();
+    let setup = Setup::from(cli.world);
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {
         refuse!("a window is drawn by one adapter; several are for `teralife run`");
     }

@@ -2,9 +2,9 @@
 
 use super::SlabBackend;
 use super::gpu::open_tested;
-use super::plane::Method;
 use crate::Result;
 use crate::gpu::{self, AdapterSearch, Gpu};
+use crate::grid::Space;
 use crate::util::error::refuse;
 
 pub const NO_GPU_FOUND: &str = "no hardware GPU was found, so the cpu engine is used";
@@ -15,7 +15,7 @@ pub const NO_GPU_WORKS: &str = "no hardware GPU works, so the cpu engine is used
 #[non_exhaustive]
 pub enum EngineKind {
     /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds. On
-    /// the plane, whichever of its two engines is faster from moment to moment.
+    /// the plane, whichever of the four engines is the fastest from moment to moment.
     #[default]
     Auto,
     /// The shader, on a software adapter if need be.
@@ -29,12 +29,11 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
-    /// The plane's engine that it names, if any.
-    pub(crate) fn method(self) -> Option<Method> {
+    /// Whether it can step no grid.
+    pub(crate) fn needs_the_plane(self) -> bool {
         match self {
-            Self::Auto | Self::Gpu | Self::Cpu => None,
-            Self::Sparse => Some(Method::Sparse),
-            Self::Hashlife => Some(Method::Hashlife),
+            Self::Auto | Self::Gpu | Self::Cpu => false,
+            Self::Sparse | Self::Hashlife => true,
         }
     }
 }
@@ -57,9 +56,27 @@ impl EngineChoice {
         !matches!(self.kind, EngineKind::Gpu | EngineKind::Cpu) && self.adapters.is_empty()
     }
 
-    /// Whether it asks for anything that only a grid can have.
-    pub fn needs_a_grid(&self) -> bool {
+    /// Whether it asks for anything that only the engines for grids have.
+    pub fn needs_a_dense_engine(&self) -> bool {
         !self.is_auto() || self.slabs.is_some()
+    }
+
+    /// Refuses an engine that cannot step a space, or cannot have what else is asked for.
+    pub fn check(&self, space: Space) -> Result<()> {
+        let name = match self.kind {
+            EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu => return Ok(()),
+            EngineKind::Sparse => "sparse",
+            EngineKind::Hashlife => "hashlife",
+        };
+        match space {
+            Space::Grid(_) | Space::Strip(_) => {
+                refuse!(EngineForGrids => "the {name} engine is for the plane, and this world is a {space}")
+            }
+            Space::Plane if self.needs_a_dense_engine() => {
+                refuse!(NoDenseFlags => "the {name} engine has no adapters or slabs")
+            }
+            Space::Plane => Ok(()),
+        }
     }
 
     /// Opens the GPUs that this allows. With no adapter named, that is the first which works, and

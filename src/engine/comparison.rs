@@ -1,7 +1,7 @@
 //! Compares an engine with another, cell for cell.
 
 use super::cpu::CpuEngine;
-use super::{CellReader, Engine, WorldSpec};
+use super::{CellReader, Engine, GridSpec};
 use crate::grid::{Blocks, Cells, Fill, Point, Rect, Soup};
 use crate::{Error, Result};
 
@@ -10,7 +10,7 @@ pub fn first_difference(
     one: &mut dyn CellReader,
     other: &mut dyn CellReader,
 ) -> Result<Option<Point>> {
-    for band in one.world().size.rect().bands() {
+    for band in one.world().space.rect().bands() {
         let (ones, others) = rayon::join(|| one.read(band), || other.read(band));
         if let Some(at) = ones?.first_difference(&others?) {
             return Ok(Some(at));
@@ -21,6 +21,7 @@ pub fn first_difference(
 
 /// A partly empty soup on an engine and on the CPU engine. Any difference between them is an error.
 pub struct Comparison<'a> {
+    grid: GridSpec,
     engine: &'a mut dyn Engine,
     checker: CpuEngine,
     generation: u32,
@@ -29,14 +30,14 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// Replaces the engine's cells by the soup.
     pub fn new(engine: &'a mut dyn Engine) -> Result<Self> {
-        let WorldSpec { size, rule, .. } = engine.world();
-        let mut checker = CpuEngine::new(engine.world())?;
+        let grid @ GridSpec { size, rule, .. } = engine.world().require_a_grid()?;
+        let mut checker = CpuEngine::new(grid)?;
         let middle = Rect::centred((size.width() / 2).into(), size.height().into());
         for engine in [&mut *engine, &mut checker] {
             engine.fill_random(&Soup::new(size, Fill::Density(0.4), 1)?)?;
             engine.write(&Cells::new(middle, rule.planes()))?;
         }
-        let mut comparison = Self { engine, checker, generation: 0 };
+        let mut comparison = Self { grid, engine, checker, generation: 0 };
         comparison.compare_cells()?;
         Ok(comparison)
     }
@@ -53,7 +54,7 @@ impl<'a> Comparison<'a> {
     pub fn compare_counts(&mut self) -> Result<()> {
         self.step(1)?;
         let Self { engine, checker, .. } = self;
-        let blocks = Blocks::over(engine.world().size.rect(), 16);
+        let blocks = Blocks::over(engine.world().space.rect(), 16);
         let counts = [
             ("the digest", engine.tally()? == checker.tally()?),
             ("the population", engine.population()? == checker.population()?),
@@ -74,7 +75,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn wrong(&self, what: &str) -> Error {
-        let WorldSpec { size, edges, rule, .. } = self.engine.world();
+        let GridSpec { size, edges, rule, .. } = self.grid;
         let generation = self.generation;
         let aged = rule.max_age().map_or(String::new(), |age| format!(" and maximum age {age}"));
         Error::Device(format!(

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::reader::CellReader;
 use super::snapshot::{Capture, Snapshot};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{Cells, Rect, Soup};
+use crate::grid::{BigPoint, Cells, Kept, Rect, Soup, Space};
 use crate::{Count, Result};
 
 /// The budget for [`Engine::advance`] where only signals and progress bars wait for it to return.
@@ -16,9 +16,9 @@ pub trait Engine: CellReader {
     /// Says which generation the cells are of. On the plane, that decides the background.
     fn set_generation(&mut self, _generation: &Count) {}
 
-    /// As [`CellReader::plane`], to be changed.
-    fn plane_mut(&mut self) -> Option<&mut Quadtree> {
-        None
+    /// As [`CellReader::tree`], to be changed.
+    fn tree_mut(&mut self) -> Result<Option<&mut Quadtree>> {
+        Ok(None)
     }
 
     /// Kills every cell.
@@ -27,18 +27,24 @@ pub trait Engine: CellReader {
     /// Replaces every cell by the soup's.
     fn fill_random(&mut self, soup: &Soup) -> Result<()>;
 
-    /// Replaces the cells of a rectangle on the grid.
+    /// Replaces the cells of a rectangle that lies within [`Space::rect`].
     fn write(&mut self, cells: &Cells) -> Result<()>;
 
     /// Replaces the cells of any rectangle, across edges too. Where there is no cell, none is written.
     fn write_around(&mut self, cells: &Cells) -> Result<()> {
-        let world = self.world();
-        if world.size.rect().intersection(cells.rect()) == Some(cells.rect()) {
-            return self.write(cells);
-        }
-        world.topology().pieces(cells.rect()).into_iter().try_for_each(|(piece, corner)| {
-            let part = cells.cropped(Rect::new(corner, piece.width, piece.height));
-            self.write(&part.moved_to(piece.corner()))
+        scatter(self.world().space, cells, |piece| self.write(piece))
+    }
+
+    /// As [`Engine::write_around`], for cells whose coordinates are counted from `origin`.
+    fn write_from(&mut self, origin: &BigPoint, cells: Cells) -> Result<()> {
+        let space = self.world().space;
+        let (far, near) = space.far_and_near(origin);
+        let cells = cells.moved_by(near);
+        let tree = if far == BigPoint::ORIGIN { None } else { self.tree_mut()? };
+        let Some(tree) = tree else { return self.write_around(&cells) };
+        scatter(space, &cells, |piece| {
+            tree.write(&far, piece);
+            Ok(())
         })
     }
 
@@ -50,8 +56,8 @@ pub trait Engine: CellReader {
     /// Replaces every cell by the snapshot's.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.clear()?;
-        if let Some((tree, saved)) = self.plane_mut().zip(snapshot.tree.as_ref()) {
-            tree.copy_from(saved, saved.store.planes());
+        if let Some((tree, saved)) = self.tree_mut()?.zip(snapshot.tree.as_ref()) {
+            tree.copy_from(saved, Kept::Planes(saved.store.planes()));
         }
         snapshot.pieces().iter().try_for_each(|piece| self.write(piece))
     }
@@ -92,4 +98,15 @@ pub trait Engine: CellReader {
         }
         self.finish()
     }
+}
+
+/// Gives `write` the cells of any rectangle, as the pieces of the world that it shows.
+fn scatter(space: Space, cells: &Cells, mut write: impl FnMut(&Cells) -> Result<()>) -> Result<()> {
+    if space.rect().intersection(cells.rect()) == Some(cells.rect()) {
+        return write(cells);
+    }
+    space.pieces(cells.rect()).into_iter().try_for_each(|(piece, corner)| {
+        let part = cells.cropped(Rect::new(corner, piece.width, piece.height));
+        write(&part.moved_to(piece.corner()))
+    })
 }

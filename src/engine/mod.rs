@@ -8,7 +8,7 @@
 //! | `cpu`, `gpu` | a bounded grid, or one *slab* of it: a run of whole rows |
 //! | `slabs` | a grid as several of those, which exchange *ghost rows* |
 //! | `cluster` | a grid as one `slabs` engine on each MPI rank |
-//! | `plane` | the unbounded plane |
+//! | `plane` | the unbounded plane or a strip, in a tree or on one of the engines above |
 //! | `reference` | a grid, a cell at a time, to check the others |
 //!
 //! `part`, `ring`, `slab_engine`, `store` and `tiling` are what `cpu` and `gpu` have in common.
@@ -41,8 +41,8 @@ pub use backend::Backend;
 pub use choice::{EngineChoice, EngineKind, NO_GPU_WORKS, OpenedGpus};
 pub use interface::{Engine, TIME_SLICE};
 pub use part::Part;
-pub use reader::CellReader;
+pub use reader::{CellReader, PlacedGrid};
 pub use selector::{EngineSelector, Selected};
 pub use slabs::SlabBackend;
 pub use snapshot::{Capture, Snapshot};
-pub use world_spec::WorldSpec;
+pub use world_spec::{GridSpec, WorldSpec};

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::choice::{EngineChoice, EngineKind, OpenedGpus};
 use super::gpu::SHORT_PASSES;
-use super::plane::PlaneBackend;
+use super::plane::{LazyGpu, Methods, PlaneBackend};
 use super::{Backend, Engine, SlabBackend, WorldSpec};
 use crate::gpu::{self, Gpu};
+use crate::grid::{Space, Topology};
 use crate::{Error, Result};
 
 /// The cpu engine steps a world of up to this many cells through a pass in about the time that a
@@ -102,20 +103,47 @@ impl EngineSelector {
         mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Whether a world goes to the CPU for being small, whatever GPUs there are.
-    fn is_small(&self, world: WorldSpec) -> bool {
-        self.choice.is_auto() && world.size.area() <= self.small_area
-    }
-
     /// The backends that may have a world, the fastest first.
     fn candidates(&self, world: WorldSpec) -> Result<Vec<Arc<dyn Backend>>> {
-        if world.is_plane() {
-            let EngineChoice { kind, memory, .. } = self.choice;
-            return Ok(vec![Arc::new(PlaneBackend { method: kind.method(), memory })]);
-        }
-        let gpu = if self.is_small(world) { None } else { self.gpu()? };
+        let is_dense = self.choice.needs_a_dense_engine() || self.cpu.ranks() > 1;
+        let methods = match (self.choice.kind, world.space) {
+            (_, Space::Grid(Topology { size, .. })) => {
+                return self
+                    .dense_backends(self.choice.is_auto() && size.area() <= self.small_area);
+            }
+            _ if is_dense => {
+                let dense = self.dense_backends(false)?.into_iter();
+                return Ok(dense.map(|backend| self.adapted(backend, world)).collect());
+            }
+            (EngineKind::Hashlife, _) => Methods::Hashlife,
+            // A range rule reaches past sparse's tiles, so the cpu engine stands in for it.
+            (EngineKind::Sparse, _) if world.rule.range_rule().is_some() => {
+                Methods::Dense(self.cpu.clone())
+            }
+            (EngineKind::Sparse, _) => Methods::Sparse,
+            (EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu, _) => {
+                Methods::Auto(Some(Arc::new(self.clone())))
+            }
+        };
+        Ok(vec![Arc::new(PlaneBackend { methods, memory: self.choice.memory })])
+    }
+
+    /// The backends for grids that the choice allows, the fastest first.
+    fn dense_backends(&self, is_small: bool) -> Result<Vec<Arc<dyn Backend>>> {
+        let gpu = if is_small { None } else { self.gpu()? };
         let cpu = (self.choice.is_auto() || gpu.is_none()).then(|| self.cpu.clone());
         Ok(gpu.into_iter().chain(cpu).collect())
+    }
+
+    /// A backend for grids, made to step a world of any space.
+    fn adapted(&self, backend: Arc<dyn Backend>, world: WorldSpec) -> Arc<dyn Backend> {
+        match world.space {
+            Space::Grid(_) => backend,
+            Space::Strip(_) | Space::Plane => Arc::new(PlaneBackend {
+                methods: Methods::Dense(backend),
+                memory: self.choice.memory,
+            }),
+        }
     }
 
     /// If no candidate supports the world, the error is the first one's.
@@ -158,7 +186,7 @@ impl EngineSelector {
                 if failure.is_device_failure()
                     && let Some(next) = self.open_another_gpu(&failed_adapters)
                 {
-                    candidates.push_front(next);
+                    candidates.push_front(self.adapted(next, world));
                 }
             }
             failures.push(failure);
@@ -172,6 +200,16 @@ impl EngineSelector {
             return None;
         }
         Some(Arc::new(self.choice.open_first_gpu(0, excluded).ok()?.backend?))
+    }
+}
+
+impl LazyGpu for EngineSelector {
+    fn open(&self) -> Option<Arc<dyn Backend>> {
+        self.gpu().ok().flatten()
+    }
+
+    fn opened(&self) -> Option<&Gpu> {
+        self.gpu.get()?.as_ref()?.gpu()
     }
 }
 
@@ -201,7 +239,7 @@ mod tests {
 
     fn selected(kind: EngineKind, gpu: &Gpu, size: &str) -> Result<&'static str> {
         let selector = EngineSelector::new(EngineChoice { kind, ..Default::default() });
-        Ok(selector.on_device(gpu).select(testing::world(size, "B3/S23"))?.name())
+        Ok(selector.on_device(gpu).select(testing::world(size, "B3/S23").into())?.name())
     }
 
     #[test]

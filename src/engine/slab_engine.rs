@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ring::Ring;
 use super::store::{Area, TexelStore};
-use super::{Engine, Part, WorldSpec};
+use super::{Engine, GridSpec, Part};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::Size;
@@ -56,7 +56,7 @@ pub trait SlabDevices: Send + Sync {
 
     /// The bytes that a world takes, or an error if they are not available. `stored` adds the ghost
     /// rows to a size.
-    fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64>;
+    fn memory_needed(&self, world: GridSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64>;
 
-    fn slab(&self, device: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>>;
+    fn slab(&self, device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>>;
 }

@@ -14,7 +14,7 @@ pub struct Snapshot {
     pub region: Region,
     /// The region's rectangles that have any cell in them, in its order.
     pieces: Vec<Cells>,
-    /// The plane has this in place of pieces.
+    /// An unbounded world has this in place of pieces.
     pub tree: Option<Quadtree>,
 }
 
@@ -22,6 +22,10 @@ impl Snapshot {
     pub fn bytes(&self) -> u64 {
         let pieces = self.pieces.iter().map(|piece| Cells::bytes_for(piece.rect(), piece.planes()));
         pieces.chain(self.tree.iter().map(|tree| tree.store.bytes())).sum()
+    }
+
+    pub fn bounds(&self) -> Option<BigRect> {
+        self.tree.as_ref().map_or(self.region.bounds().map(BigRect::from), Quadtree::bounds)
     }
 
     pub fn pieces(&self) -> &[Cells] {
@@ -37,9 +41,8 @@ impl Snapshot {
 
     /// Kills the cells outside a rectangle, and says whether there were any.
     pub fn crop(&mut self, rect: Rect) -> Result<bool> {
-        let bounds =
-            self.tree.as_ref().map_or(self.region.bounds().map(BigRect::from), Quadtree::bounds);
-        let Some(bounds) = bounds.filter(|bounds| !BigRect::from(rect).contains(bounds)) else {
+        let Some(bounds) = self.bounds().filter(|bounds| !BigRect::from(rect).contains(bounds))
+        else {
             return Ok(false);
         };
         let Some(bounds) = bounds.near() else {
@@ -58,7 +61,7 @@ impl Snapshot {
 
     /// Whether a world has exactly these cells.
     pub fn matches(&self, cells: &mut dyn CellReader) -> Result<bool> {
-        if let Some((own, other)) = self.tree.as_ref().zip(cells.plane()) {
+        if let Some((own, other)) = self.tree.as_ref().zip(cells.tree()?) {
             return Ok(own.difference(other).is_none());
         }
         let occupied = cells.occupied()?;
@@ -67,7 +70,7 @@ impl Snapshot {
             return Ok(false);
         }
         let either = occupied.rects().chain(self.region.rects());
-        for rect in Region::covering(either, cells.world().size.rect()).rects() {
+        for rect in Region::covering(either, cells.world().space.rect()).rects() {
             if cells.read(rect)? != self.read(rect, planes) {
                 return Ok(false);
             }
@@ -87,7 +90,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn new(cells: &mut (impl CellReader + ?Sized)) -> Result<Self> {
-        let tree = cells.plane().cloned();
+        let tree = cells.tree()?.cloned();
         let planes = cells.world().rule.planes();
         let region = if tree.is_some() { Region::default() } else { cells.occupied()? };
         let unread = Vec::from_iter(region.rects());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tiling::overlap;
-use super::{Part, WorldSpec};
+use super::{GridSpec, Part};
 use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Cells, Rect};
@@ -17,7 +17,7 @@ pub struct Area {
 
 impl Area {
     /// The texels that hold a rectangle's cells.
-    pub fn around(world: WorldSpec, rect: Rect) -> Self {
+    pub fn around(world: GridSpec, rect: Rect) -> Self {
         let (columns, rows) = world.size.indices(rect);
         Self { columns: columns.start / CELLS..columns.end.div_ceil(CELLS), rows }
     }
@@ -28,11 +28,11 @@ impl Area {
     }
 
     /// The columns of its cells in this world.
-    pub fn cell_columns(&self, world: WorldSpec) -> Range<u32> {
+    pub fn cell_columns(&self, world: GridSpec) -> Range<u32> {
         self.columns.start * CELLS..(self.columns.end * CELLS).min(world.size.width())
     }
 
-    fn rect(&self, world: WorldSpec) -> Rect {
+    fn rect(&self, world: GridSpec) -> Rect {
         let columns = self.cell_columns(world);
         let corner = world.size.point(columns.start, self.rows.start);
         Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
@@ -60,7 +60,7 @@ fn stored(store: &impl TexelStore, area: &Area) -> Area {
 }
 
 /// The cells of some stored areas that are in an engine's own rows.
-pub fn own_rects(areas: Vec<Area>, world: WorldSpec, part: Part) -> Vec<Rect> {
+pub fn own_rects(areas: Vec<Area>, world: GridSpec, part: Part) -> Vec<Rect> {
     let own_rows = part.own_rows(world.size);
     let rect = |area: Area| {
         let rows = overlap(&area.rows, &own_rows);
@@ -71,7 +71,7 @@ pub fn own_rects(areas: Vec<Area>, world: WorldSpec, part: Part) -> Vec<Rect> {
 }
 
 /// Reads a rectangle, by loading the texels around it.
-pub fn read(store: &mut impl TexelStore, world: WorldSpec, rect: Rect) -> Result<Cells> {
+pub fn read(store: &mut impl TexelStore, world: GridSpec, rect: Rect) -> Result<Cells> {
     let mut cells = Cells::new(rect, world.rule.planes());
     for band in rect.bands() {
         let area = Area::around(world, band);
@@ -86,7 +86,7 @@ pub fn read(store: &mut impl TexelStore, world: WorldSpec, rect: Rect) -> Result
 }
 
 /// Writes a rectangle. Texels that it covers only in part are read first.
-pub fn write(store: &mut impl TexelStore, world: WorldSpec, cells: &Cells) -> Result<()> {
+pub fn write(store: &mut impl TexelStore, world: GridSpec, cells: &Cells) -> Result<()> {
     for band in cells.rect().bands() {
         let area = Area::around(world, band);
         let widened;

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::WorldSpec;
+use super::GridSpec;
 use crate::grid::Size;
 
 /// The most passes that one call counts for a world in which nothing changes. With no limit, a
@@ -27,7 +27,7 @@ pub enum Wake {
 
 impl Wake {
     /// `knows_changes` says that the last pass had the same length, and recorded what it changed.
-    pub fn of(world: WorldSpec, knows_changes: bool) -> Self {
+    pub fn of(world: GridSpec, knows_changes: bool) -> Self {
         if world.edges.is_twisted() {
             // Across a twisted edge, a cell's neighbours are not near it.
             Self::Everywhere

@@ -1,6 +1,6 @@
-//! The size, edges and rule of a world.
+//! The space and the rule of a world.
 
-use crate::grid::{Edges, Size, Topology, Twist};
+use crate::grid::{Edges, Size, Space, Topology, Twist};
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::{Count, Result};
@@ -8,23 +8,87 @@ use crate::{Count, Result};
 /// The fixed parameters of a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WorldSpec {
+    pub space: Space,
+    pub rule: Rule,
+}
+
+impl WorldSpec {
+    /// The world as a grid's engine takes it, unless it is unbounded.
+    pub fn grid(self) -> Option<GridSpec> {
+        self.space.grid().map(|topology| GridSpec::on(topology, self.rule))
+    }
+
+    /// As [`WorldSpec::grid`], for code that can do nothing with an unbounded world.
+    pub fn require_a_grid(self) -> Result<GridSpec> {
+        let Some(grid) = self.grid() else {
+            refuse!("this needs a bounded grid, and the world is a {}", self.space)
+        };
+        Ok(grid)
+    }
+
+    pub fn is_unbounded(self) -> bool {
+        self.space.is_unbounded()
+    }
+
+    /// Whether only the engines for grids can step it. Hashlife and sparse step patches that have no
+    /// edges, under rules of the nearest neighbours.
+    pub fn needs_a_dense_engine(self) -> bool {
+        self.space != Space::Plane || self.rule.range_rule().is_some()
+    }
+
+    /// Refuses a space that the rule cannot have.
+    pub fn check(self) -> Result<()> {
+        let rule = self.rule;
+        match self.space {
+            Space::Grid(topology) => GridSpec::on(topology, rule).check(),
+            Space::Strip(_) if rule.range_rule().is_some() => {
+                refuse!("a range rule such as {rule} needs a plain torus, dead edges or the plane")
+            }
+            Space::Strip(_) | Space::Plane if !self.has_a_uniform_background() => {
+                refuse!("{rule} changes empty space, so it needs a bounded grid")
+            }
+            Space::Strip(_) | Space::Plane => Ok(()),
+        }
+    }
+
+    /// Whether the cells far from the pattern stay all alike, in a way that can be tracked. An
+    /// unbounded world needs that. Under birth on zero, a dead edge would set those beside it apart.
+    pub fn has_a_uniform_background(self) -> bool {
+        let can_be_tracked = self.rule.state_rule().is_none() && self.space.edges() != Edges::Dead;
+        !self.rule.births_on_zero() || can_be_tracked
+    }
+
+    /// Whether its engine's dead cells are the pattern at this generation, on a background that is
+    /// alive. The engines of an unbounded world never store that background.
+    pub fn is_inverted(self, generation: &Count) -> bool {
+        !self.is_unbounded() && self.rule.is_stored_complemented(generation.wrapping_u64())
+    }
+
+    /// The last generation that it can reach.
+    pub fn last_generation(self) -> Count {
+        match self.space {
+            Space::Grid(_) => u64::MAX.into(),
+            Space::Strip(_) | Space::Plane => Count::power_of_two(Count::MAX_EXPONENT),
+        }
+    }
+}
+
+/// The fixed parameters of a world on a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GridSpec {
     pub size: Size,
     pub edges: Edges,
     pub twist: Twist,
     pub rule: Rule,
 }
 
-impl WorldSpec {
+impl GridSpec {
     pub fn new(size: Size, edges: Edges, rule: Rule) -> Self {
         Self::on(Topology::new(size, edges), rule)
     }
 
     pub fn on(Topology { size, edges, twist }: Topology, rule: Rule) -> Self {
         Self { size, edges, twist, rule }
-    }
-
-    pub fn plane(rule: Rule) -> Self {
-        Self::on(Topology::PLANE, rule)
     }
 
     /// Refuses a grid that the rule cannot have, or that its edges cannot.
@@ -46,22 +110,17 @@ impl WorldSpec {
         Ok(())
     }
 
-    pub fn is_plane(self) -> bool {
-        self.topology().is_plane()
-    }
-
-    /// Whether its engine's dead cells are the pattern at this generation, on a background that is
-    /// alive. The plane's engines never store that background.
-    pub fn is_inverted(self, generation: &Count) -> bool {
-        !self.is_plane() && self.rule.is_stored_complemented(generation.wrapping_u64())
-    }
-
-    /// The last generation that it can reach.
-    pub fn last_generation(self) -> Count {
-        if self.is_plane() { Count::power_of_two(Count::MAX_EXPONENT) } else { u64::MAX.into() }
-    }
-
     pub fn topology(self) -> Topology {
         Topology { size: self.size, edges: self.edges, twist: self.twist }
+    }
+
+    pub fn space(self) -> Space {
+        Space::Grid(self.topology())
+    }
+}
+
+impl From<GridSpec> for WorldSpec {
+    fn from(grid: GridSpec) -> Self {
+        Self { space: grid.space(), rule: grid.rule }
     }
 }

@@ -251,7 +251,15 @@ impl Cells {
 
     /// Copies the cells of `other` where the two rectangles overlap.
     pub fn paste(&mut self, other: &Self) {
-        self.paste_planes(other, self.planes);
+        let Some(shared) = self.rect.intersection(other.rect) else { return };
+        let form = |cells: &Self| (cells.rect.left, cells.rect.width, cells.planes);
+        if form(self) == form(other) {
+            let rows = shared.top..shared.bottom();
+            return self.bytes_mut(rows.clone()).copy_from_slice(other.bytes(rows));
+        }
+        for (plane, at) in word_starts(shared, self.planes.min(other.planes)) {
+            self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
+        }
     }
 
     /// The cells of another rectangle, which are dead where this has none.
@@ -264,19 +272,6 @@ impl Cells {
         let mut cells = Self::new(rect, planes);
         parts.iter().for_each(|part| cells.paste(part));
         cells
-    }
-
-    /// As [`Cells::paste`], for the first `planes` planes only.
-    pub fn paste_planes(&mut self, other: &Self, planes: usize) {
-        let Some(shared) = self.rect.intersection(other.rect) else { return };
-        let form = |cells: &Self| (cells.rect.left, cells.rect.width, cells.planes);
-        if form(self) == form(other) && planes == self.planes {
-            let rows = shared.top..shared.bottom();
-            return self.bytes_mut(rows.clone()).copy_from_slice(other.bytes(rows));
-        }
-        for (plane, at) in word_starts(shared, planes.min(other.planes)) {
-            self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
-        }
     }
 
     /// Swaps live and dead cells, and clears all counters.

@@ -27,6 +27,12 @@ impl Size {
     /// What the unbounded plane has in place of a size. Its sides are `u32::MAX`.
     pub const PLANE: Self = Self { width: u32::MAX, height: u32::MAX };
 
+    /// The size that the library's users are given for a space, in which an unbounded side is that
+    /// of [`Size::PLANE`]. No grid can be made of it.
+    pub(crate) fn of_sides([width, height]: [Option<u32>; 2]) -> Self {
+        Self { width: width.unwrap_or(u32::MAX), height: height.unwrap_or(u32::MAX) }
+    }
+
     /// A size whose sides are each from 1 to [`Size::MAX_SIDE`].
     pub fn new(width: u32, height: u32) -> Result<Self> {
         Self::checked(width.into(), height.into())
@@ -60,11 +66,8 @@ impl Size {
         u64::from(self.width) * u64::from(self.height)
     }
 
-    /// The whole grid, or the part of the plane within [`MAX_COORDINATE`].
+    /// The whole grid.
     pub(crate) fn rect(self) -> Rect {
-        if self == Self::PLANE {
-            return Rect::centred(2 * MAX_COORDINATE, 2 * MAX_COORDINATE);
-        }
         Rect::centred(self.width.into(), self.height.into())
     }
 
@@ -95,6 +98,8 @@ impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::PLANE => f.write_str("unbounded"),
+            Self { width: u32::MAX, height } => write!(f, "unbounded by {height}"),
+            Self { width, height: u32::MAX } => write!(f, "{width} by unbounded"),
             Self { width, height } => write!(f, "{width}x{height}"),
         }
     }

@@ -1,12 +1,9 @@
-//! The shape of a world: its grid, and what lies across the grid's edges.
-//!
-//! A torus is read and shown as copies of its grid without end. A grid with twisted edges is read
-//! and shown once, like one with dead edges; only its neighbours reach across.
+//! A bounded grid, and what lies across its edges.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Point, Rect, Size};
+use super::{Point, Size};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -96,7 +93,7 @@ impl FromStr for Edges {
     }
 }
 
-/// A bounded grid with its edges, or the plane, whose size is [`Size::PLANE`].
+/// A bounded grid with its edges, which are never [`Edges::None`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
     pub size: Size,
@@ -104,49 +101,17 @@ pub struct Topology {
     pub twist: Twist,
 }
 
-/// `300x200 torus`, or `plane`.
-impl fmt::Display for Topology {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_plane() {
-            f.write_str("plane")
-        } else {
-            write!(f, "{} {}", self.size, self.edges)
-        }
-    }
-}
-
 impl Topology {
-    pub const PLANE: Self = Self::new(Size::PLANE, Edges::None);
-
-    pub const fn new(size: Size, edges: Edges) -> Self {
-        Self { size, edges, twist: Twist { along: Axis::Height, shift: 0 } }
+    pub fn new(size: Size, edges: Edges) -> Self {
+        Self { size, edges, twist: Twist::default() }
     }
 
-    pub fn is_plane(self) -> bool {
-        self.edges == Edges::None
-    }
-
-    /// What a view shows when there is no pattern to fit.
-    pub fn default_view(self) -> Rect {
-        if self.is_plane() { Rect::centred(64, 64) } else { self.size.rect() }
-    }
-
-    /// The cell of the grid that a point stands for, which may lie across an edge. `None` where
-    /// there is no cell.
-    pub fn cell_at(self, point: Point) -> Option<Point> {
-        if self.edges.repeats() {
-            Some(self.size.wrap(point))
-        } else {
-            self.size.rect().contains(point).then_some(point)
-        }
-    }
-
-    /// The cell that is seen at a point by the cells beside it. Unlike [`Topology::cell_at`], this
-    /// looks across twisted edges, though only one step.
+    /// The cell that is seen across twisted edges, at a point that is one step off the grid.
+    /// `None` for any other point, and for other edges.
     pub fn seen_at(self, point: Point) -> Option<Point> {
         let grid = self.size.rect();
         if !self.edges.is_twisted() || grid.contains(point) || !grid.grown(1).contains(point) {
-            return self.cell_at(point);
+            return None;
         }
         let sides = [grid.width, grid.height];
         let mut at = [point.x - grid.left, point.y - grid.top];
@@ -169,66 +134,5 @@ impl Topology {
             _ => {}
         }
         Some(self.size.wrap(Point { x: grid.left + at[0], y: grid.top + at[1] }))
-    }
-
-    /// The part of a rectangle in which there are cells.
-    pub fn clip(self, rect: Rect) -> Option<Rect> {
-        if self.edges.repeats() { Some(rect) } else { self.size.rect().intersection(rect) }
-    }
-
-    /// The same, cropped so that it has no cell twice.
-    pub fn clip_to_one_copy(self, rect: Rect) -> Option<Rect> {
-        let (rect, grid) = (self.clip(rect)?, self.size.rect());
-        Some(Rect::new(rect.corner(), rect.width.min(grid.width), rect.height.min(grid.height)))
-    }
-
-    /// Whether there is a cell at every point of a rectangle.
-    pub fn covers(self, rect: Rect) -> bool {
-        self.clip(rect) == Some(rect)
-    }
-
-    /// The shortest offset from one point to the cell that another stands for.
-    pub fn displacement(self, from: Point, to: Point) -> Point {
-        let direct = Point { x: to.x - from.x, y: to.y - from.y };
-        if self.edges.repeats() { self.size.wrap(direct) } else { direct }
-    }
-
-    /// The parts of the grid that a rectangle shows, each with its corner in that rectangle.
-    pub fn pieces(self, rect: Rect) -> Vec<(Rect, Point)> {
-        let Some(rect) = self.clip(rect) else { return Vec::new() };
-        if self.is_plane() {
-            return vec![(rect, rect.corner())];
-        }
-        let (grid, first) = (self.size.rect(), self.size.wrap(rect.corner()));
-        let lefts = (grid.left + rect.left - first.x..rect.right()).step_by(grid.width as usize);
-        let tops = (grid.top + rect.top - first.y..rect.bottom()).step_by(grid.height as usize);
-        let copies = tops.flat_map(|top| lefts.clone().map(move |left| Rect { left, top, ..grid }));
-        let piece = |copy: Rect| {
-            let shown = copy.intersection(rect)?;
-            let on_grid = Rect::new(self.cell_at(shown.corner())?, shown.width, shown.height);
-            Some((on_grid, shown.corner()))
-        };
-        copies.filter_map(piece).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_rectangle_over_the_corner_has_four_pieces_on_a_torus_and_one_within_dead_edges() {
-        let (size, rect) = (Size::new(10, 6).unwrap(), Rect::spanning(3..8, 2..4));
-        let own = (Rect::spanning(3..5, 2..3), Point { x: 3, y: 2 });
-        assert_eq!(Topology::new(size, Edges::Dead).pieces(rect), [own]);
-        assert_eq!(
-            Topology::new(size, Edges::Torus).pieces(rect),
-            [
-                own,
-                (Rect::spanning(-5..-2, 2..3), Point { x: 5, y: 2 }),
-                (Rect::spanning(3..5, -3..-2), Point { x: 3, y: 3 }),
-                (Rect::spanning(-5..-2, -3..-2), Point { x: 5, y: 3 }),
-            ]
-        );
     }
 }

@@ -10,7 +10,6 @@ pub trait Canvas {
 
     /// `length` cells from `at` eastwards are in this state.
     fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
-        let length = if self.ignores(state) { 0 } else { length };
         self.expect_run(length)?;
         (0..length).step_by(64).try_for_each(|done| {
             self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
@@ -26,6 +25,23 @@ pub trait Canvas {
     /// canvas.
     fn ignores(&self, _state: u8) -> bool {
         false
+    }
+}
+
+/// Gives a canvas the live cells of a History or Super pattern, which are its odd states, as state 1.
+pub struct LiveCells<'a>(pub &'a mut dyn Canvas);
+
+impl Canvas for LiveCells<'_> {
+    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
+        if self.ignores(state) { Ok(()) } else { self.0.put(at, which, 1) }
+    }
+
+    fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
+        if self.ignores(state) { Ok(()) } else { self.0.run(at, length, 1) }
+    }
+
+    fn ignores(&self, state: u8) -> bool {
+        state.is_multiple_of(2)
     }
 }
 

@@ -58,12 +58,13 @@ impl Export<'_> {
     }
 
     /// A note on what a file of this format will not hold, if anything.
-    pub fn losses(&self, format: Format) -> Option<String> {
+    pub fn losses(&self, format: Format, drops_markings: bool) -> Option<String> {
         use Format::*;
         let rule = self.rule.rule;
         let whole = format.holds_a_world();
         let lost = [
             ("the maximum age and the cells' ages", rule.max_age().is_some()),
+            ("the markings and walls", drops_markings),
             ("dying states", rule.states() > 2 && !whole),
             ("the rule", rule.without_max_age() != Rule::default() && !format.holds_the_rule()),
             ("the world's size and edges", !whole && self.rule.grid.is_some()),

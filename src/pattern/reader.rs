@@ -3,6 +3,7 @@
 use std::io::BufReader;
 use std::sync::Arc;
 
+use super::canvas::LiveCells;
 use super::picture::{self, Picture};
 use super::text::TextReader;
 use super::tree_canvas::TreeCanvas;
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::grid::quadtree::{LeafCanvas, Quadtree};
 use crate::grid::{BigPoint, Point, Rect};
-use crate::rule::{Dialect, Grid, Rule, RuleFinder, RuleText};
+use crate::rule::{Grid, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
@@ -35,13 +36,15 @@ pub struct Pattern {
     states: States,
 }
 
-/// What some formats need to know of the rule.
+/// How the file's states are read, which depends on the rule.
 #[derive(Clone, Copy, Debug)]
 struct States {
     /// In an MCell file, a state past this one is read as 1.
     highest_mcell: u8,
     /// The states that an apgcode's layers are counted from.
     apgcode: u16,
+    /// Whether only the odd states are read, as state 1.
+    drops_markings: bool,
 }
 
 impl Pattern {
@@ -52,7 +55,7 @@ impl Pattern {
         let mut measure = Measure::default();
         let legend = rule.and_then(|rule| rule.legend());
         let apgcode = rule.filter(Rule::has_block_table).map_or(2, |rule| rule.states());
-        let states = States { highest_mcell: u8::MAX, apgcode };
+        let states = States { highest_mcell: u8::MAX, apgcode, drops_markings: false };
         if source.starts_with(picture::MAGIC)? {
             let picture = source
                 .with_bytes(|bytes| Picture::read(BufReader::new(bytes), legend, max_pixels))?;
@@ -93,6 +96,8 @@ impl Pattern {
     /// Reads the cells again, in the file's own coordinates.
     pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
         self.check_near()?;
+        let canvas: &mut dyn Canvas =
+            if self.states.drops_markings { &mut LiveCells(canvas) } else { canvas };
         if let Some(picture) = &self.picture {
             return picture.paint(canvas);
         }
@@ -104,21 +109,26 @@ impl Pattern {
 
     /// Reads the cells again, onto the plane. `origin` is where the file's (0, 0) lies, which a
     /// macrocell file says itself.
-    pub fn tree(&self, planes: usize, dialect: Dialect, origin: &BigPoint) -> Result<Quadtree> {
+    pub fn tree(&self, planes: usize, origin: &BigPoint) -> Result<Quadtree> {
         if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
             return self.source.scan(|text| {
                 let mut header = detect::start(text)?.1;
-                Ok(macrocell::Tree::read(text, &mut header)?
-                    .quadtree(planes, |state| dialect.state(state)))
+                let state_of = |state| if self.states.drops_markings { state % 2 } else { state };
+                Ok(macrocell::Tree::read(text, &mut header)?.quadtree(planes, state_of))
             });
         }
-        let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin), dialect);
+        let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin));
         self.paint(&mut canvas).map(|()| canvas.leaves.into_tree())
     }
 
-    /// Refuses cells that only [`Pattern::tree`] can give.
+    /// Whether it has cells that only [`Pattern::tree`] can give. It then has no bounds.
+    pub fn is_far(&self) -> bool {
+        self.measure.is_far
+    }
+
+    /// Refuses such cells.
     pub fn check_near(&self) -> Result<()> {
-        if self.measure.is_far {
+        if self.is_far() {
             let cause = Error::Limit("its cells lie past the limit of 2^60 from the centre".into());
             return Err(self.source.add_context(cause).with_remedy(Remedy::Plane));
         }
@@ -148,8 +158,8 @@ impl Pattern {
     }
 
     /// The smallest rectangle around the cells, in the file's own coordinates.
-    pub fn bounds(&self, dialect: Dialect) -> Option<Rect> {
-        if dialect == Dialect::Plain { self.measure.bounds } else { self.measure.odd_bounds }
+    pub fn bounds(&self) -> Option<Rect> {
+        if self.states.drops_markings { self.measure.odd_bounds } else { self.measure.bounds }
     }
 
     /// The rectangle from the file's (0, 0) that it declares, or that its cells need if that is
@@ -165,7 +175,7 @@ impl Pattern {
     }
 
     /// The file's rule, if it has one.
-    pub fn rule(&self, finder: &RuleFinder) -> Result<Option<(Rule, Dialect)>> {
+    pub fn rule(&self, finder: &RuleFinder) -> Result<Option<Rule>> {
         let find = |line: &RuleLine| {
             RuleText::rule_in(&line.text, finder).map_err(|error| self.error_at(line, error))
         };
@@ -181,6 +191,11 @@ impl Pattern {
 
     fn error_at(&self, line: &RuleLine, error: Error) -> Error {
         self.source.add_context(Error::Input(format!("{}: {error}", line.place)))
+    }
+
+    /// From now on a History or Super file has only its live cells, as state 1.
+    pub fn drop_markings(&mut self) {
+        self.states.drops_markings = true;
     }
 
     /// Refuses the file, at the first such cell, if it has a state that the rule lacks. In an MCell

@@ -9,7 +9,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::engine::EngineKind;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::fuzzing::round_trip;
 use crate::grid::Point;
 use crate::grid::{Edges, Fill, Size, Tally};
@@ -152,10 +152,7 @@ fn prose_with_dividers_is_not_a_pattern() {
 #[test]
 fn a_rule_needs_no_space_after_its_tag() {
     let rule = |text: &str| {
-        open(text)
-            .unwrap()
-            .rule(&Default::default())
-            .map(|rule| rule.map(|(rule, _)| rule.to_string()))
+        open(text).unwrap().rule(&Default::default()).map(|rule| rule.map(|rule| rule.to_string()))
     };
     for text in [
         "#rB36/S23\n3o!",
@@ -204,7 +201,7 @@ fn rle_headers_may_be_loose() {
         (pattern.origin(), pattern.generation()),
         (Some(&Point { x: -4, y: 7 }.into()), &5_000_000_000.into())
     );
-    assert_eq!(pattern.rule(&Default::default()).unwrap().unwrap().0.to_string(), "B36/S23");
+    assert_eq!(pattern.rule(&Default::default()).unwrap().unwrap().to_string(), "B36/S23");
 }
 
 #[test]
@@ -378,7 +375,7 @@ proptest! {
         first.step(generations).unwrap();
         for name in ["a.rle", "a.mc", "a.RLE.gz"] {
             let (mut second, _) = save_and_reopen(&mut first, name, on_cpu());
-            prop_assert_eq!((second.world(), second.generation()), (WorldSpec::new(size, edges, rule), generations));
+            prop_assert_eq!((second.world(), second.generation()), (GridSpec::new(size, edges, rule).into(), generations));
             prop_assert_eq!(second.digest().unwrap(), first.digest().unwrap(), "{}", name);
         }
         for name in ["a.lif", "a.l106"] {

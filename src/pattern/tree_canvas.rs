@@ -3,7 +3,6 @@
 use super::Canvas;
 use crate::grid::quadtree::{LEAF_SIDE, LeafCanvas, LeafPlane};
 use crate::grid::{Cell, Point};
-use crate::rule::Dialect;
 use crate::util::{format, memory};
 use crate::{Error, Result};
 
@@ -12,14 +11,13 @@ const OVERHEAD: u64 = 4;
 
 pub struct TreeCanvas {
     pub leaves: LeafCanvas,
-    dialect: Dialect,
     /// The bytes that the cells may take before the free memory is looked at again.
     allowance: u64,
 }
 
 impl TreeCanvas {
-    pub fn new(leaves: LeafCanvas, dialect: Dialect) -> Self {
-        Self { leaves, dialect, allowance: 1 << 22 }
+    pub fn new(leaves: LeafCanvas) -> Self {
+        Self { leaves, allowance: 1 << 22 }
     }
 
     fn check_room(&mut self, more: u64) -> Result<()> {
@@ -39,14 +37,8 @@ impl TreeCanvas {
 
 impl Canvas for TreeCanvas {
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
-        if let state @ 1.. = self.dialect.state(state) {
-            self.leaves.set_many(at, which, Cell::from_state(state));
-        }
+        self.leaves.set_many(at, which, Cell::from_state(state));
         self.check_room(0)
-    }
-
-    fn ignores(&self, state: u8) -> bool {
-        self.dialect.state(state) == 0
     }
 
     fn expect_run(&mut self, length: i64) -> Result<()> {

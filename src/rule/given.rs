@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::{Dialect, Grid, RuleFinder, RuleText, parse, suffix};
+use super::{Grid, RuleFinder, RuleText, parse, suffix};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,12 +16,12 @@ pub enum GivenRule {
 
 impl GivenRule {
     pub fn resolve(&self, finder: &RuleFinder) -> Result<RuleText> {
-        let ((rule, dialect), grid) = match self {
+        let (rule, grid) = match self {
             Self::Known(known) => return Ok(*known),
             Self::Named(name, grid) => (finder.rule(name)?, *grid),
-            Self::File(path, grid) => ((finder.rule_in_file(path)?, Dialect::Plain), *grid),
+            Self::File(path, grid) => (finder.rule_in_file(path)?, *grid),
         };
-        Ok(RuleText { rule, dialect, grid })
+        Ok(RuleText { rule, grid })
     }
 
     pub fn grid(&self) -> Option<Grid> {

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::decision_tree::DecisionTree;
 use super::extension::{Definition, Extension, StateRule};
 use super::file::Legend;
-use super::{Dialect, Neighbourhood, Rule, compass};
-use crate::{Error, Result};
+use super::{Neighbourhood, Parsed, Rule, compass};
+use crate::Error;
 
 /// The state that kills the live cells beside it.
-const BOUNDARY: u8 = 6;
+pub const BOUNDARY: u8 = 6;
 
 /// The name and colour of each state of a Super rule. A History rule has the first seven.
 const STATES: [(&str, u32); 26] = [
@@ -41,15 +41,35 @@ const STATES: [(&str, u32); 26] = [
     ("no trail 7", 0xfb7185),
 ];
 
+/// Which markings a rule has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Markings {
+    History,
+    Super,
+}
+
+impl Markings {
+    /// What a rule's name ends with.
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::History => "History",
+            Self::Super => "Super",
+        }
+    }
+}
+
 impl Rule {
-    /// The rule with all the states that the dialect's files have. A rule with births on zero
-    /// neighbours has no such form, and stays as it is.
-    pub(crate) fn with_all_states(self, dialect: Dialect) -> Result<Self> {
-        let (suffix, states, definition) = match dialect {
-            _ if self.births_on_zero() || !self.is_plain() => return Ok(self),
-            Dialect::Plain => return Ok(self),
-            Dialect::History => ("History", 7, Definition::History(self)),
-            Dialect::Super => ("Super", 26, Definition::Super(self)),
+    /// This two-state rule, with markings on its cells.
+    pub(super) fn with_markings(self, markings: Markings) -> Parsed<Self> {
+        let suffix = markings.ending();
+        if self.births_on_zero() || !self.is_plain() {
+            return Err(format!(
+                "{suffix} follows only a rule of the nearest neighbours with no birth on zero"
+            ));
+        }
+        let (states, definition) = match markings {
+            Markings::History => (7, Definition::History(self)),
+            Markings::Super => (26, Definition::Super(self)),
         };
         let base = if self == Self::default() { "Life".into() } else { self.to_string() };
         let name = format!("{base}{suffix}");
@@ -61,13 +81,14 @@ impl Rule {
                 names: STATES[..states].iter().map(|&(name, _)| name.into()).collect(),
             };
             let rule =
-                StateRule::new(name, None, definition, &self.marked_tree(dialect, states), legend);
+                StateRule::new(name, None, definition, &self.marked_tree(markings, states), legend);
             rule.map(Extension::States).map_err(Error::Input)
         })
+        .map_err(|error| error.to_string())
     }
 
-    /// The decision tree of this two-state rule with a dialect's markings.
-    fn marked_tree(&self, dialect: Dialect, states: usize) -> DecisionTree {
+    /// The decision tree of this two-state rule with markings.
+    fn marked_tree(&self, markings: Markings, states: usize) -> DecisionTree {
         let inputs: &[usize] = match self.neighbourhood {
             Neighbourhood::Moore => &[4, 0, 1, 2, 3, 5, 6, 7, 8],
             Neighbourhood::Hexagonal => &[4, 0, 1, 3, 5, 7, 8],
@@ -80,13 +101,13 @@ impl Rule {
             summary.block = equivalents[level][summary.block | bit];
             match level {
                 0 => summary.centre = state,
-                _ => summary.add_neighbour(state, dialect),
+                _ => summary.add_neighbour(state, markings),
             }
             summary
         };
-        DecisionTree::of_summaries(states, inputs, read, |summary| match dialect {
-            Dialect::Super => summary.next_super(self.lives(summary.block)),
-            _ => summary.next_history(self.lives(summary.block)),
+        DecisionTree::of_summaries(states, inputs, read, |summary| match markings {
+            Markings::Super => summary.next_super(self.lives(summary.block)),
+            Markings::History => summary.next_history(self.lives(summary.block)),
         })
     }
 
@@ -121,7 +142,7 @@ impl Summary {
     /// The live states that leave no trail.
     const NO_TRAIL: u32 = 0x02aa_a000;
 
-    fn add_neighbour(&mut self, state: u8, dialect: Dialect) {
+    fn add_neighbour(&mut self, state: u8, markings: Markings) {
         self.is_beside_boundary |= state == BOUNDARY;
         let is_alive = state % 2 == 1;
         self.is_triggered |= match self.centre {
@@ -132,7 +153,7 @@ impl Summary {
             24 => is_alive || state == 14 || state == 18,
             _ => false,
         };
-        if dialect == Dialect::Super && is_alive && self.centre.is_multiple_of(2) {
+        if markings == Markings::Super && is_alive && self.centre.is_multiple_of(2) {
             let parents = self.parents | 1 << state;
             self.parents = match parents.count_ones() {
                 _ if Self::offspring(parents) == 1 && parents != 1 << 3 => 1 << 1,

@@ -33,7 +33,7 @@ mod truth_table;
 use std::num::NonZeroU8;
 
 use crate::Result;
-use crate::grid::{Cell, Cells, Point};
+use crate::grid::{Cell, Cells, Kept, Point};
 use crate::util::error::refuse;
 pub use compile::ByTotal;
 pub use extension::{Definition, StateRule};
@@ -41,9 +41,9 @@ use extension::{Extension, Interned};
 pub use family::Family;
 pub use file::{Legend, RuleFinder};
 pub use given::GivenRule;
+pub use history::BOUNDARY;
 pub use lookup::Lookup;
 pub use names::{BUILT_IN, NAMED};
-pub use parse::Dialect;
 pub use range::{RangeRule, RangeSum, Term};
 pub use suffix::{Grid, RuleText};
 use truth_table::TruthTable;
@@ -291,9 +291,27 @@ impl Rule {
         if self.has_markings() { cell.state() % 2 == 1 } else { cell.is_alive() }
     }
 
-    /// Whether it is a History or Super rule with all its states.
+    /// Whether it is a History or Super rule.
     pub(crate) fn has_markings(&self) -> bool {
-        self.state_rule().is_some_and(|rule| rule.text.is_none())
+        self.without_markings() != *self
+    }
+
+    /// The two-state rule that a History or Super rule is made from. Any other stays as it is.
+    pub(crate) fn without_markings(self) -> Self {
+        match self.state_rule().map(|rule| &rule.definition) {
+            Some(&(Definition::History(base) | Definition::Super(base))) => base,
+            _ => self,
+        }
+    }
+
+    /// What is kept of another rule's cells when they come under this one. A rule with no table has
+    /// no use for the markings of a History or Super rule.
+    pub(crate) fn keeps_of(&self, other: Self) -> Kept {
+        if other.has_markings() && self.state_rule().is_none() {
+            return Kept::OddStates;
+        }
+        let has_every_cell = other.max_age == self.max_age && other.states() <= self.states();
+        Kept::Planes(if has_every_cell { other.planes() } else { 1 })
     }
 
     /// Whether a cell is just alive or dead, and follows from its 3x3 block by [`Rule::lives`].
@@ -310,15 +328,19 @@ impl Rule {
     /// Whether empty space changes (B0).
     pub(crate) fn births_on_zero(&self) -> bool {
         match self.extension.map(|interned| interned.0) {
-            Some(Extension::Range(rule)) => rule.births_on_zero(),
+            Some(Extension::Range(rule)) => rule.lives_among_equals(0),
             Some(Extension::States(rule)) => rule.lookup.next(|_| 0) != 0,
             None => self.lives(0),
         }
     }
 
-    /// Whether the plane can keep track of what becomes of empty space.
-    pub(crate) fn can_be_on_the_plane(&self) -> bool {
-        self.has_block_table() || !self.births_on_zero()
+    /// Whether a cell is born or survives when it and all its neighbours are in one state. The rule
+    /// must be no [`Rule::state_rule`].
+    pub(crate) fn lives_among_equals(&self, state: u8) -> bool {
+        match self.range_rule() {
+            Some(rule) => rule.lives_among_equals(state),
+            None => self.lives(if state == 1 { TruthTable::ROWS - 1 } else { 0 }),
+        }
     }
 
     /// The highest value that a cell's counter reaches.
@@ -334,7 +356,8 @@ impl Rule {
     /// Whether a pattern file of this generation holds the complement of the live cells. That is
     /// how Golly keeps the background of a birth-on-zero rule empty.
     pub(crate) fn is_stored_complemented(&self, generation: u64) -> bool {
-        let full_space_stays = self.lives(TruthTable::ROWS - 1);
-        self.lives(0) && self.states() == 2 && (full_space_stays || generation % 2 == 1)
+        let is_emulated =
+            self.states() == 2 && self.state_rule().is_none() && self.births_on_zero();
+        is_emulated && (generation % 2 == 1 || self.lives_among_equals(1))
     }
 }

@@ -7,6 +7,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::compass::CENTRE;
 use super::extension::Extension;
+use super::history::Markings;
 use super::range::is_range_rule;
 use super::{Neighbourhood, Notation, Parsed, RangeRule, Rule, RuleFinder, TruthTable, names};
 use crate::util::format;
@@ -21,48 +22,29 @@ pub(super) const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// What the states in a file written for a rule mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dialect {
-    /// They are the rule's own.
-    #[default]
-    Plain,
-    /// As in LifeHistory: odd states are alive, and even states are markings on dead cells.
-    History,
-    /// The same with more markings, as in LifeSuper.
-    Super,
-}
-
-impl Dialect {
-    /// The rule's state for a file's.
-    pub fn state(self, state: u8) -> u8 {
-        if self == Self::Plain { state } else { state % 2 }
-    }
-}
-
 /// Reads a spelling or a name. A rule table is looked for in the folders that `TERALIFE_RULES`
 /// lists, and in Golly's.
 impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        RuleFinder::usual().rule(text).map(|(rule, _)| rule)
+        RuleFinder::usual().rule(text)
     }
 }
 
 /// Reads a rule that is spelled out, perhaps with the ending History or Super. Of the names, it
 /// knows only Life, and any before such an ending.
-pub(super) fn spelled(text: &str) -> Parsed<(Rule, Dialect)> {
-    let endings = [("history", Dialect::History), ("super", Dialect::Super)];
-    let marked = endings.into_iter().find_map(|(ending, dialect)| {
-        let (base, rest) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
-        let base =
-            rest.eq_ignore_ascii_case(ending).then(|| names::spelling(base).unwrap_or(base))?;
-        Some((plain(base).ok().filter(|rule| rule.states() == 2)?, dialect))
+pub(super) fn spelled(text: &str) -> Parsed<Rule> {
+    let marked = [Markings::History, Markings::Super].into_iter().find_map(|markings| {
+        let (base, ending) =
+            text.split_at_checked(text.len().checked_sub(markings.ending().len())?)?;
+        let base = ending.eq_ignore_ascii_case(markings.ending()).then_some(base)?;
+        let base = plain(names::spelling(base).unwrap_or(base)).ok()?;
+        (base.states() == 2).then_some((base, markings))
     });
     match marked {
-        Some(marked) => Ok(marked),
-        None => Ok((plain(text)?, Dialect::Plain)),
+        Some((base, markings)) => base.with_markings(markings),
+        None => plain(text),
     }
 }
 
@@ -262,12 +244,13 @@ mod tests {
     fn spellings_of_one_rule_agree() {
         let life_padded = format!("{LIFE_AS_MAP}==");
         let star_wars_like = format!("{LIFE_AS_MAP}/4");
-        let families: [(&str, &[&str]); 11] = [
+        let families: [(&str, &[&str]); 12] = [
             (
                 "B3/S23",
                 &["b3s23", "S23/B3", "B3_S23", "23/3", "life", " B3 / S32 ", "B3/23", "23/3/2"],
             ),
-            ("B3/S23", &[LIFE_AS_MAP, &life_padded, "B3aceijknqry/S2a2-a3", "LifeHistory"]),
+            ("B3/S23", &[LIFE_AS_MAP, &life_padded, "B3aceijknqry/S2a2-a3"]),
+            ("LifeHistory", &["lifehistory", "B3/S23History"]),
             ("B2/S", &["B2", "/2", "Seeds", "b2s", "B2/"]),
             ("B/S23", &["S23", "23/", "bs23"]),
             ("B3678/S34678", &["Day & Night", "DayAndNight", "day-night"]),
@@ -297,6 +280,7 @@ mod tests {
             ("1/2/3/4", "three parts"),
             ("B2a/S2m34H", "'a' cannot follow 2"),
             ("MAPabc", "86, 22 or 6"),
+            ("B03/S23History", "birth on zero"),
             ("Nonesuch", "Nonesuch.rule"),
             ("R2,C2,S2,B3,NL", "triangular"),
             ("HighLif", "did you mean HighLife"),

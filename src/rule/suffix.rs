@@ -3,9 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::parse::Dialect;
 use super::{Parsed, Rule, RuleFinder};
-use crate::grid::{Axis, Edges, Topology, Twist};
+use crate::grid::{Axis, Edges, Space, Twist};
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -19,8 +18,23 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn of(Topology { size, edges, twist }: Topology) -> Self {
-        Self { edges, sides: [size.width(), size.height()].map(|side| Some(side.into())), twist }
+    /// The suffix of a space. The plane has none.
+    pub fn of(space: Space) -> Option<Self> {
+        let twist = match space {
+            Space::Grid(topology) => topology.twist,
+            Space::Strip(_) => Twist::default(),
+            Space::Plane => return None,
+        };
+        Some(Self {
+            edges: space.edges(),
+            sides: space.sides().map(|side| side.map(u64::from)),
+            twist,
+        })
+    }
+
+    /// The suffix of a space that a width, a height and a word for its edges do not describe.
+    pub fn of_unusual(space: Space) -> Option<Self> {
+        Self::of(space).filter(|grid| grid.edges.is_twisted() || space.is_unbounded())
     }
 
     fn parse(text: &str) -> Parsed<Self> {
@@ -68,7 +82,7 @@ impl Grid {
     }
 }
 
-/// The suffix without its colon. The plane has none.
+/// The suffix without its colon.
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [width, height] = self.sides.map(|side| side.unwrap_or(0));
@@ -123,17 +137,16 @@ pub(super) fn split(text: &str) -> (&str, Result<Option<Grid>>) {
     (rule.trim(), grid.map_err(refusal))
 }
 
-/// A rule, what its files' states mean, and the grid that it asks for.
+/// A rule, and the grid that it asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RuleText {
     pub rule: Rule,
-    pub dialect: Dialect,
     pub grid: Option<Grid>,
 }
 
 impl RuleText {
     /// The rule that a text gives before any suffix.
-    pub fn rule_in(text: &str, finder: &RuleFinder) -> Result<(Rule, Dialect)> {
+    pub fn rule_in(text: &str, finder: &RuleFinder) -> Result<Rule> {
         finder.rule(split(text).0)
     }
 
@@ -148,14 +161,14 @@ impl FromStr for RuleText {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (rule, dialect) = Self::rule_in(text, &RuleFinder::default())?;
-        Ok(Self { rule, dialect, grid: Self::grid_in(text)? })
+        let rule = Self::rule_in(text, &RuleFinder::default())?;
+        Ok(Self { rule, grid: Self::grid_in(text)? })
     }
 }
 
 impl fmt::Display for RuleText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.grid.filter(|grid| grid.edges != Edges::None) {
+        match self.grid {
             Some(grid) => write!(f, "{}:{grid}", self.rule),
             None => write!(f, "{}", self.rule),
         }

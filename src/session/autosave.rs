@@ -6,6 +6,7 @@ use std::{fmt, fs};
 use etcetera::BaseStrategy;
 
 use super::Session;
+use crate::grid::Size;
 use crate::pattern::tlife::TlifeHeader;
 use crate::pattern::{Output, Source};
 use crate::simulation::Setup;
@@ -92,11 +93,11 @@ fn save_one(session: &mut Session, path: &Path) -> Result<()> {
 
 impl fmt::Display for Autosave {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let TlifeHeader { size, generation, metadata, .. } = &self.header;
+        let TlifeHeader { space, generation, metadata, .. } = &self.header;
         if let Some(name) = &metadata.name {
             write!(f, "{}, ", format::quoted(name))?;
         }
-        write!(f, "{size}, at generation {}", generation.brief())?;
+        write!(f, "{}, at generation {}", Size::of_sides(space.sides()), generation.brief())?;
         match self.paths.len() as u64 - 1 {
             0 => Ok(()),
             others => write!(f, ", and {}", format::counted(others, "other tab")),

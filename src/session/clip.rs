@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::edit::valid_states;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{CellReader, Engine, WorldSpec};
-use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Topology};
+use crate::engine::{CellReader, Engine, GridSpec};
+use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Space};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
-use crate::rule::{Dialect, Rule, RuleFinder, RuleText};
+use crate::rule::{Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -43,24 +43,19 @@ impl Clip {
     /// The same from any source.
     pub fn read(source: Source, host: Rule) -> Result<Self> {
         let mut pattern = Pattern::open(source, Some(host))?;
-        let (rule, dialect) =
-            match pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))? {
-                Some((rule, dialect)) if host.has_markings() && !rule.births_on_zero() => {
-                    (Some(rule.with_all_states(dialect)?), Dialect::Plain)
-                }
-                Some((rule, dialect)) => (Some(rule), dialect),
-                None => (None, Dialect::Plain),
-            };
-        let own_rule = rule.unwrap_or(host.without_max_age());
-        if dialect == Dialect::Plain {
-            pattern.fit_states(own_rule)?;
+        let mut rule = pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))?;
+        pattern.fit_states(rule.unwrap_or(host))?;
+        if let Some(marked) = rule.filter(|own| own.has_markings() && !host.has_markings()) {
+            pattern.drop_markings();
+            rule = Some(marked.without_markings());
         }
+        let own_rule = rule.unwrap_or(host.without_max_age());
         pattern.check_near()?;
-        let Some(bounds) = pattern.bounds(dialect) else { refuse!("the pattern has no cells") };
+        let Some(bounds) = pattern.bounds() else { refuse!("the pattern has no cells") };
         Self::check_size(bounds)?;
-        let mut canvas = ClipCanvas { cells: Cells::new(bounds, own_rule.planes()), dialect };
+        let mut canvas = ClipCanvas(Cells::new(bounds, own_rule.planes()));
         pattern.paint(&mut canvas)?;
-        Ok(Self::new(canvas.cells, rule))
+        Ok(Self::new(canvas.0, rule))
     }
 
     pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
@@ -84,7 +79,7 @@ impl Clip {
     pub fn text(&self) -> Result<String> {
         let mut text = Vec::new();
         let mut read = |band| Ok(self.cells.cropped(band));
-        let rule = RuleText { rule: self.rule.unwrap_or_default(), ..RuleText::default() };
+        let rule = RuleText { rule: self.rule.unwrap_or_default(), grid: None };
         let (metadata, region) = (&Metadata::default(), self.cells.rect().into());
         let (generation, origin) = Default::default();
         Export {
@@ -133,7 +128,7 @@ impl Clip {
         Self::check_rule(rule)?;
         let (rule, rect) = (rule.without_max_age(), self.cells.rect().grown(rule.range().into()));
         let size = Size::checked(rect.width as u64, rect.height as u64)?;
-        let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
+        let mut engine = CpuEngine::new(GridSpec::new(size, Edges::Dead, rule))?;
         let mut cells = Cells::new(rect, rule.planes());
         for (at, state) in valid_states(&self.cells, rule) {
             cells.set(at, Cell::from_state(state));
@@ -158,32 +153,23 @@ impl Clip {
     }
 
     /// Refuses a place at which some of a clip would be lost.
-    pub fn check_place(topology: Topology, rect: Rect) -> Result<()> {
-        let size = topology.size;
-        if rect.width > size.width().into() || rect.height > size.height().into() {
+    pub fn check_place(space: Space, rect: Rect) -> Result<()> {
+        if rect.width > space.rect().width || rect.height > space.rect().height {
+            let size = Size::of_sides(space.sides());
             refuse!("the pattern is {}x{}, and this world is only {size}", rect.width, rect.height);
         }
-        if !topology.covers(rect) {
+        if !space.covers(rect) {
             refuse!("the pattern would reach past the edge of the world");
         }
         Ok(())
     }
 }
 
-struct ClipCanvas {
-    cells: Cells,
-    dialect: Dialect,
-}
+struct ClipCanvas(Cells);
 
 impl Canvas for ClipCanvas {
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
-        if let state @ 1.. = self.dialect.state(state) {
-            self.cells.set_many(at, which, Cell::from_state(state));
-        }
+        self.0.set_many(at, which, Cell::from_state(state));
         Ok(())
-    }
-
-    fn ignores(&self, state: u8) -> bool {
-        self.dialect.state(state) == 0
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::grid::texel::CELLS;
-use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup};
+use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup, Space};
 use crate::rule::Rule;
 use crate::simulation::Simulation;
 
@@ -36,7 +36,7 @@ pub enum Edit {
     StepOutside(Rect),
     /// Replaces a band with a soup, which may be an empty one.
     Fill { band: Rect, density: f64, seed: u64 },
-    /// Kills the cells of a rectangle of the plane, of any size.
+    /// Kills the cells of a rectangle of an unbounded world, of any size.
     Erase(Rect),
 }
 
@@ -49,7 +49,7 @@ impl Edit {
                 Rect::new(*corner, cells.rect().width, cells.rect().height)
             }
             Self::Restore(cells) => cells.rect(),
-            Self::StepOutside(_) => Size::PLANE.rect(),
+            Self::StepOutside(_) => Space::Plane.rect(),
             Self::Fill { band: rect, .. } | Self::Erase(rect) => *rect,
         }
     }
@@ -57,10 +57,7 @@ impl Edit {
     pub fn apply(&self, simulation: &mut Simulation) -> Result<()> {
         let rule = simulation.rule();
         let cells = match *self {
-            Self::Erase(rect) => {
-                simulation.erase(rect);
-                return Ok(());
-            }
+            Self::Erase(rect) => return simulation.erase(rect),
             Self::Line { from, to, cell } => {
                 let mut cells = simulation.cells().read_around(self.rect())?;
                 line(from, to).for_each(|at| cells.set(at, cell));

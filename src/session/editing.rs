@@ -3,7 +3,7 @@
 use super::Session;
 use super::clip::Clip;
 use super::edit::{self, Edit, PasteMode};
-use crate::grid::{Cell, Point, Rect, Size};
+use crate::grid::{Cell, Point, Rect, Space};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -29,8 +29,8 @@ impl Session {
     /// Draws or erases one cell, as [`Session::begin_stroke`] does.
     pub fn toggle_cell(&mut self, at: Point) -> Result<()> {
         let world = self.simulation().world();
-        let Some(at) = world.topology().cell_at(at) else {
-            refuse!("{at} is outside the {} world", world.size)
+        let Some(at) = world.space.cell_at(at) else {
+            refuse!("{at} is outside the {} world", self.simulation().size())
         };
         self.begin_stroke(at, None)
     }
@@ -39,7 +39,7 @@ impl Session {
     /// there has that already. A pen of live cells also erases dying ones.
     pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
         self.stroke = None;
-        if self.simulation().world().is_plane() && !Size::PLANE.rect().contains(at) {
+        if !Space::Plane.rect().contains(at) {
             return Err(too_far_to_edit());
         }
         self.finish_seeking()?;
@@ -69,7 +69,7 @@ impl Session {
     /// Lays a clip over the world, with its middle at this cell.
     pub fn paste(&mut self, clip: Clip, middle: Point, mode: PasteMode) -> Result<()> {
         let rect = clip.rect_at(middle);
-        Clip::check_place(self.simulation().world().topology(), rect)?;
+        Clip::check_place(self.simulation().world().space, rect)?;
         self.begin_edit();
         self.push_edit(Edit::Paste(clip.cells, rect.corner(), mode));
         Ok(())

@@ -82,7 +82,7 @@ impl Session {
     /// The same, with so many bytes for keyframes.
     pub fn with_budget(simulation: Simulation, budget: u64) -> Self {
         let mut pace = Pace::new(false, Instant::now());
-        pace.use_steps(simulation.world().is_plane());
+        pace.use_steps(simulation.world().is_unbounded());
         Self {
             metadata: simulation.start().metadata.clone().into(),
             undo: Vec::new(),

@@ -40,7 +40,7 @@ pub fn neighbour_counts(
             will_live: world.rule.counts_as_alive(next.get(at)),
         }
     };
-    let exists = |at: &Point| world.topology().cell_at(*at).is_some();
+    let exists = |at: &Point| world.space.cell_at(*at).is_some();
     Ok(rect
         .points()
         .filter(exists)

@@ -121,7 +121,9 @@ impl Session {
         budget: Duration,
         mut observe: impl FnMut(&mut dyn CellReader, &Count) -> Result<()>,
     ) -> Result<bool> {
-        if self.simulation().world().is_plane() && self.due().saturating_u64() > LONGEST_OBSERVED {
+        if self.simulation().world().is_unbounded()
+            && self.due().saturating_u64() > LONGEST_OBSERVED
+        {
             return self.work(budget);
         }
         let start = Instant::now();
@@ -163,7 +165,7 @@ impl Session {
         let age = &self.generation() - self.generations().start();
         let length =
             self.counted_run.as_ref().map_or(wanted.clone(), |run| run.end() - run.start());
-        let length = if self.simulation().world().is_plane() { length } else { Count::ZERO };
+        let length = if self.simulation().world().is_unbounded() { length } else { Count::ZERO };
         let to_sample = self
             .sampler
             .as_ref()

@@ -27,15 +27,15 @@ impl Session {
 
     /// Selects as much of a rectangle as the world has.
     pub fn select(&mut self, rect: Option<Rect>) {
-        let topology = self.simulation().world().topology();
-        self.selection = rect.and_then(|rect| topology.clip_to_one_copy(rect));
+        let space = self.simulation().world().space;
+        self.selection = rect.and_then(|rect| space.clip_to_one_copy(rect));
         self.lifted = None;
     }
 
     /// Selects the pattern, or the whole world if it is empty.
     pub fn select_all(&mut self) -> Result<()> {
         let bounds = self.editable_bounds()?;
-        self.select(bounds.or(Some(self.simulation().world().topology().default_view())));
+        self.select(bounds.or(Some(self.simulation().world().space.default_view())));
         Ok(())
     }
 
@@ -50,7 +50,7 @@ impl Session {
         let rect = self.selected()?;
         let occupied = self.cells().occupied_rects()?;
         let mut bounds = None;
-        for (piece, corner) in self.simulation().world().topology().pieces(rect) {
+        for (piece, corner) in self.simulation().world().space.pieces(rect) {
             let offset = Point { x: corner.x - piece.left, y: corner.y - piece.top };
             for band in
                 occupied.iter().filter_map(|own| own.intersection(piece)).flat_map(Rect::bands)
@@ -82,7 +82,7 @@ impl Session {
     pub fn fill(&mut self, density: f64, seed: u64) -> Result<()> {
         let rect = self.selected()?;
         if density > 0.0
-            && self.simulation().world().is_plane()
+            && self.simulation().world().is_unbounded()
             && rect.width.max(rect.height) > MAX_FILL_SIDE
         {
             return Err(Error::Limit(format!(
@@ -98,10 +98,20 @@ impl Session {
     pub fn clear_outside(&mut self) -> Result<()> {
         let (kept, world) = (self.selected()?, self.simulation().world());
         let Some(bounds) = self.editable_bounds()? else { return Ok(()) };
-        // A selection may lie over a torus's seam.
-        let Rect { width, height, .. } = world.size.rect();
-        let all =
-            if world.edges.repeats() { Rect::new(kept.corner(), width, height) } else { bounds };
+        // A selection may lie over a seam, so a side that wraps is counted from its corner.
+        let once_round = world.space.rect();
+        let [wraps_across, wraps_down] = world.space.wraps();
+        let columns = if wraps_across {
+            kept.left..kept.left + once_round.width
+        } else {
+            bounds.left..bounds.right()
+        };
+        let rows = if wraps_down {
+            kept.top..kept.top + once_round.height
+        } else {
+            bounds.top..bounds.bottom()
+        };
+        let all = Rect::spanning(columns, rows);
         self.begin_edit();
         all.without(kept).for_each(|rect| self.push_fill(rect, 0.0, 0));
         Ok(())
@@ -126,8 +136,7 @@ impl Session {
         let world = self.simulation().world();
         self.transform(false, |clip, old| {
             let next = clip.next_cells(world.rule)?.moved_by(old.corner());
-            let rect =
-                world.topology().clip_to_one_copy(old.including(next.bounds())).unwrap_or(old);
+            let rect = world.space.clip_to_one_copy(old.including(next.bounds())).unwrap_or(old);
             Ok((Clip::new(next.cropped(rect), clip.rule), rect.corner()))
         })
     }
@@ -159,7 +168,7 @@ impl Session {
         };
         let (clip, corner) = change(clip, old)?;
         let new = clip.cells.rect().shifted(corner);
-        Clip::check_place(self.simulation().world().topology(), new)?;
+        Clip::check_place(self.simulation().world().space, new)?;
         let lifted = self.lifted.take();
         if !(is_a_move && lifted.as_ref().is_some_and(|lifted| lifted.was_moved)) {
             self.begin_edit();
@@ -181,7 +190,7 @@ impl Session {
     }
 
     fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
-        if density == 0.0 && self.simulation().world().is_plane() {
+        if density == 0.0 && self.simulation().world().is_unbounded() {
             return self.push_edit(Edit::Erase(rect));
         }
         for (index, band) in (0..).zip(rect.bands()) {

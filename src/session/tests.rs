@@ -5,7 +5,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::engine::{EngineKind, SlabBackend, TIME_SLICE, WorldSpec};
-use crate::grid::{Digest, Edges, Size};
+use crate::grid::{Digest, Edges, Size, Space, Topology};
 use crate::session::neighbour_counts;
 use crate::simulation::Setup;
 use crate::testing;
@@ -30,7 +30,7 @@ fn digest(session: &mut Session) -> Digest {
 
 fn alive(session: &mut Session) -> Vec<(i64, i64)> {
     digest(session);
-    let grid = session.simulation().world().topology().default_view();
+    let grid = session.simulation().world().space.default_view();
     session.cells().read(grid).unwrap().alive().map(|at| (at.x, at.y)).collect()
 }
 
@@ -119,8 +119,11 @@ fn act(session: &mut Session, action: &Action) -> bool {
         }
         Action::Reset => session.reset(),
         Action::Change(rule, edges) => {
-            let size = if edges == Edges::None { Size::PLANE } else { Size::new(70, 80).unwrap() };
-            let world = WorldSpec::new(size, edges, rule.parse().unwrap());
+            let space = match edges {
+                Edges::None => Space::Plane,
+                _ => Topology::new(Size::new(70, 80).unwrap(), edges).into(),
+            };
+            let world = WorldSpec { space, rule: rule.parse().unwrap() };
             return world != session.simulation().world() && session.change_world(world).is_ok();
         }
         Action::Keyframe => session.timeline.make_keyframe_due(),
@@ -285,12 +288,12 @@ fn each_way_to_paste_treats_the_cells_beneath_differently() {
 #[test]
 fn a_smaller_grid_cuts_cells_off_and_undo_brings_them_back() {
     let mut session = with_cells(&[(0, 0), (20, 0)]);
-    let notes = session.change_world(testing::world("8", "B36/S23")).unwrap();
+    let notes = session.change_world(testing::world("8", "B36/S23").into()).unwrap();
     assert!(notes[0].contains("cut off") && alive(&mut session) == [(0, 0)]);
     session.undo().unwrap();
     assert_eq!(
         (alive(&mut session), session.simulation().world()),
-        (vec![(0, 0), (20, 0)], WorldSpec::plane(Default::default()))
+        (vec![(0, 0), (20, 0)], testing::plane(Default::default()))
     );
 }
 

@@ -243,7 +243,7 @@ impl Session {
     }
 
     fn replace_timeline(&mut self, timeline: Timeline, populations: PopulationHistory) -> Replaced {
-        self.pace.use_steps(timeline.simulation.world().is_plane());
+        self.pace.use_steps(timeline.simulation.world().is_unbounded());
         self.stroke = None;
         self.counted_run = None;
         self.edit_count += 1;

@@ -6,7 +6,7 @@ use super::Simulation;
 use super::save::{SaveData, SavedCells};
 use super::start::{Content, Start};
 use crate::engine::{Snapshot, WorldSpec};
-use crate::grid::DefaultGrid;
+use crate::grid::{Kept, Space};
 use crate::pattern::{Metadata, Output};
 use crate::util::error::refuse;
 use crate::{Count, Result};
@@ -14,7 +14,6 @@ use crate::{Count, Result};
 pub struct WorldCopy {
     world: WorldSpec,
     generation: Count,
-    default_grid: Option<DefaultGrid>,
     seed: Option<u64>,
     metadata: Metadata,
     snapshot: Snapshot,
@@ -25,7 +24,6 @@ impl WorldCopy {
         Ok(Self {
             world: simulation.world(),
             generation: simulation.exact_generation().clone(),
-            default_grid: simulation.default_grid()?,
             seed: simulation.seed(),
             metadata: simulation.start().metadata.clone(),
             snapshot: simulation.snapshot()?,
@@ -35,42 +33,42 @@ impl WorldCopy {
     /// Returns a note on what the format does not hold, if anything.
     pub fn save(&self, output: &Output) -> Result<Option<String>> {
         let &Self { world, seed, ref metadata, ref snapshot, .. } = self;
-        let (generation, default_grid) = (self.generation.clone(), self.default_grid.clone());
+        let generation = self.generation.clone();
         let read = &mut |rect| Ok(snapshot.read(rect, world.rule.planes()));
         let cells = match &snapshot.tree {
-            Some(tree) => SavedCells::Plane(tree),
+            Some(tree) => SavedCells::Tree(tree),
             None => SavedCells::Grid { region: snapshot.region.clone(), read },
         };
-        SaveData { world, generation, seed, goal: None, default_grid, metadata, cells }.save(output)
+        SaveData { world, generation, seed, goal: None, metadata, cells }.save(output)
     }
 
     /// A world that begins as this copy.
     pub fn into_start(self) -> Start {
-        let (world, planes) = (self.world, self.world.rule.planes());
-        self.start_with(world, planes, Vec::new())
+        let world = self.world;
+        self.start_with(world, Kept::Planes(world.rule.planes()), Vec::new())
     }
 
     /// A world with another rule or grid that begins as this copy, with notes on what it leaves out.
     pub fn into_start_in(mut self, world: WorldSpec) -> Result<Start> {
         world.check()?;
         let (old, new, mut notes) = (self.world.rule, world.rule, Vec::new());
-        if world.is_plane() != self.world.is_plane() && old.births_on_zero() {
+        if world.is_unbounded() != self.world.is_unbounded() && old.births_on_zero() {
             refuse!("under birth on zero, a world cannot move between a grid and the plane");
         }
-        let keeps_planes = old.max_age() == new.max_age() && old.states() <= new.states();
-        if !keeps_planes && old.states() > 2 {
+        let kept = new.keeps_of(old);
+        if kept == Kept::Planes(1) && old.states() > 2 {
             notes.push("Only the cells in state 1 are kept. Undo brings back the others.".into());
         }
-        if !world.is_plane() && self.snapshot.crop(world.size.rect())? {
+        let has_new_edges = world.space != self.world.space && world.space != Space::Plane;
+        if has_new_edges && self.snapshot.crop(world.space.rect())? {
             notes.push("The cells outside the new grid are cut off. Undo brings them back.".into());
         }
-        self.default_grid.take_if(|_| world.topology() != self.world.topology());
-        Ok(self.start_with(world, if keeps_planes { old.planes() } else { 1 }, notes))
+        Ok(self.start_with(world, kept, notes))
     }
 
-    fn start_with(self, world: WorldSpec, planes: usize, notes: Vec<String>) -> Start {
-        let Self { generation, default_grid, seed, metadata, snapshot, .. } = self;
-        let content = Content::Snapshot { snapshot: Arc::new(snapshot), planes };
-        Start { world, generation, default_grid, seed, metadata, content, notes }
+    fn start_with(self, world: WorldSpec, kept: Kept, notes: Vec<String>) -> Start {
+        let Self { generation, seed, metadata, snapshot, .. } = self;
+        let content = Content::Snapshot { snapshot: Arc::new(snapshot), kept };
+        Start { world, generation, seed, metadata, content, notes }
     }
 }

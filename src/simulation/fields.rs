@@ -18,7 +18,6 @@ pub enum Field {
     Rule,
     Edges,
     MaxAge,
-    AllStates,
 }
 
 impl Field {
@@ -32,7 +31,6 @@ impl Field {
             "rule" => Self::Rule,
             "edges" => Self::Edges,
             "max_age" => Self::MaxAge,
-            "all_states" => Self::AllStates,
             _ => return None,
         })
     }
@@ -50,7 +48,6 @@ impl Setup {
             Field::Seed => self.seed = Some(whole_number(text)?),
             Field::Rule => self.rule = Some(text.parse()?),
             Field::Edges => self.edges = Some(text.parse()?),
-            Field::AllStates => self.all_states = yes_or_no(text)?,
             Field::MaxAge => self.max_age = Some(age(text)?),
         }
         Ok(())
@@ -70,14 +67,6 @@ pub fn bytes(text: &str) -> Result<u64> {
     config
         .parse_size(text.trim())
         .or_else(|_| refuse!("write a number of bytes, such as 16MiB or 2GB"))
-}
-
-fn yes_or_no(text: &str) -> Result<bool> {
-    match text {
-        "1" | "true" | "on" => Ok(true),
-        "0" | "false" | "off" => Ok(false),
-        _ => refuse!("write 1 or 0"),
-    }
 }
 
 pub fn age(text: &str) -> Result<NonZeroU8> {

@@ -1,7 +1,8 @@
 //! A world in an engine, with its generation. Every change to the cells goes through it.
 
+mod choose_space;
 mod copy;
-mod edge_watch;
+mod default_torus;
 pub mod fields;
 mod pattern_loader;
 mod public;
@@ -18,12 +19,11 @@ use std::time::Duration;
 use crate::engine::{
     Backend, CellReader, Engine, EngineSelector, Selected, Snapshot, TIME_SLICE, WorldSpec,
 };
-use crate::grid::{BigPoint, Cells, DefaultGrid, Point, Rect};
+use crate::grid::{Cells, Point, Rect, Space};
 use crate::pattern::{Metadata, Output};
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 pub use copy::WorldCopy;
-use edge_watch::EdgeWatch;
 pub use save::SaveData;
 pub use setup::Setup;
 pub use start::{Content, Start};
@@ -46,8 +46,6 @@ pub struct Simulation {
     start: Start,
     generation: Count,
     revision: Revision,
-    /// Only on a default grid.
-    edge_watch: Option<EdgeWatch>,
 }
 
 /// Making and reading.
@@ -76,8 +74,7 @@ impl Simulation {
     fn from_parts(mut engine: Box<dyn Engine>, backend: Arc<dyn Backend>, start: Start) -> Self {
         let generation = start.generation.clone();
         engine.set_generation(&generation);
-        let edge_watch = start.default_grid.clone().map(EdgeWatch::new);
-        Self { engine, backend, generation, start, revision: Revision::new(), edge_watch }
+        Self { engine, backend, generation, start, revision: Revision::new() }
     }
 
     /// With its first cells.
@@ -106,30 +103,19 @@ impl Simulation {
         &mut *self.engine
     }
 
-    /// The cell of the grid that some of the pattern's own coordinates stand for.
-    fn on_grid(&self, x: i64, y: i64) -> Option<Point> {
-        let Some(grid) = &self.start.default_grid else {
-            return self.world().topology().cell_at(Point { x, y });
-        };
-        let at = BigPoint::from(Point { x, y }).minus(&grid.origin);
-        let at = BigPoint { x: at.x % self.size().width(), y: at.y % self.size().height() };
-        self.world().topology().cell_at(at.near()?)
-    }
-
     /// The cells within a margin of one, which is moved to (0, 0). All are dead if there is none.
     fn around(&mut self, x: i64, y: i64, margin: i64) -> Result<Cells> {
         let rect = Rect::centred(1, 1).grown(margin);
-        if let Some(tree) = self.engine.plane() {
-            return Ok(tree.read(&Point { x, y }.into(), rect));
+        let at = Point { x, y };
+        match self.world().space {
+            Space::Grid(_) => match self.world().space.cell_at(at) {
+                Some(at) => {
+                    Ok(self.engine.read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
+                }
+                None => Ok(Cells::new(rect, 1)),
+            },
+            Space::Strip(_) | Space::Plane => self.engine.read_from(&at.into(), rect),
         }
-        let Some(at) = self.on_grid(x, y) else { return Ok(Cells::new(rect, 1)) };
-        Ok(self.engine.read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
-    }
-
-    /// The grid as of now, if it is a default one.
-    pub(crate) fn default_grid(&mut self) -> Result<Option<DefaultGrid>> {
-        let Some(watch) = &mut self.edge_watch else { return Ok(None) };
-        Ok(Some(watch.look(&mut *self.engine, &self.generation)?.0.clone()))
     }
 
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
@@ -144,10 +130,7 @@ impl Simulation {
         &mut self,
         save: impl FnOnce(SaveData) -> Result<T>,
     ) -> Result<T> {
-        let default_grid = self.default_grid()?;
-        SaveData::of(&mut *self.engine, &self.start, &self.generation, |data| {
-            save(SaveData { default_grid, ..data })
-        })
+        SaveData::of(&mut *self.engine, &self.start, &self.generation, save)
     }
 
     /// The generation after so many more, if the world can reach it.
@@ -155,7 +138,7 @@ impl Simulation {
         let (later, last) = (&self.generation + generations, self.world().last_generation());
         let past =
             |limit: String| Error::Limit(format!("the generation would pass the limit of {limit}"));
-        match self.world().is_plane() {
+        match self.world().is_unbounded() {
             _ if later <= last => Ok(later),
             true => Err(past(format!("2^{}", Count::MAX_EXPONENT))),
             false => Err(past(format!("{last} on a grid")).with_remedy(Remedy::Plane)),
@@ -168,7 +151,6 @@ impl Simulation {
     /// The engine, to be changed.
     fn change(&mut self) -> &mut dyn Engine {
         self.revision = Revision::new();
-        self.edge_watch.iter_mut().for_each(EdgeWatch::cells_replaced);
         &mut *self.engine
     }
 
@@ -177,9 +159,13 @@ impl Simulation {
         self.change().write_around(cells)
     }
 
-    /// Kills the cells of a rectangle of the plane, in a time that does not depend on its area.
-    pub(crate) fn erase(&mut self, rect: Rect) {
-        self.change().plane_mut().into_iter().for_each(|tree| tree.erase(rect));
+    /// Kills the cells of a rectangle of an unbounded world, in a time that does not depend on its area.
+    pub(crate) fn erase(&mut self, rect: Rect) -> Result<()> {
+        let pieces = self.world().space.pieces(rect);
+        if let Some(tree) = self.change().tree_mut()? {
+            pieces.into_iter().for_each(|(piece, _)| tree.erase(piece));
+        }
+        Ok(())
     }
 
     /// Steps the cells once, and does not count that as a generation.
@@ -214,8 +200,7 @@ impl Simulation {
     /// Goes back to the first generation.
     pub(crate) fn restart(&mut self) -> Result<()> {
         self.set_generation(self.start.generation.clone());
-        (self.revision, self.edge_watch) =
-            (Revision::new(), self.start.default_grid.clone().map(EdgeWatch::new));
+        self.revision = Revision::new();
         self.start.reload(&mut *self.engine)
     }
 
@@ -244,15 +229,7 @@ impl Simulation {
 
     /// The same, even past that generation. A snapshot must then be restored.
     pub(crate) fn look_ahead(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
-        let done = match &mut self.edge_watch {
-            None => self.engine.advance_by(generations, budget)?,
-            Some(watch) => {
-                let (_, most) = watch.look(&mut *self.engine, &self.generation)?;
-                let done = self.engine.advance(generations.saturating_u64().min(most), budget)?;
-                watch.stepped(done);
-                done.into()
-            }
-        };
+        let done = self.engine.advance_by(generations, budget)?;
         if !done.is_zero() {
             self.generation += &done;
             self.revision = Revision::new();

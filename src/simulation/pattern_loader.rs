@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Result;
-use crate::engine::Engine;
+use crate::engine::{Engine, GridSpec};
 use crate::grid::{Cell, Cells, Point, Rect, Size};
 use crate::pattern::Canvas;
-use crate::rule::Dialect;
 
 const PATCH_WIDTH: i64 = 2048;
 /// The bits that the waiting patches may take: 16 MiB.
@@ -17,7 +16,6 @@ pub struct PatternLoader<'a> {
     size: Size,
     planes: usize,
     offset: Point,
-    dialect: Dialect,
     /// Whether the world is full, and the file's live cells are holes in it.
     complemented: bool,
     /// Rows in a patch: few enough that a whole row of patches can wait at once.
@@ -33,11 +31,11 @@ pub struct PatternLoader<'a> {
 impl<'a> PatternLoader<'a> {
     pub fn new(
         engine: &'a mut dyn Engine,
+        grid: GridSpec,
         offset: Point,
-        dialect: Dialect,
         complemented: bool,
     ) -> Self {
-        let (size, planes) = (engine.world().size, engine.world().rule.planes());
+        let (size, planes) = (grid.size, grid.rule.planes());
         let patch_height = (ROOM / 2 / planes as i64 / i64::from(size.width())).clamp(1, 128);
         let (waiting, indices, written) = Default::default();
         Self {
@@ -45,7 +43,6 @@ impl<'a> PatternLoader<'a> {
             size,
             planes,
             offset,
-            dialect,
             complemented,
             patch_height,
             waiting,
@@ -96,11 +93,10 @@ impl<'a> PatternLoader<'a> {
 
 impl Canvas for PatternLoader<'_> {
     fn put(&mut self, at: Point, mut which: u64, state: u8) -> Result<()> {
-        let state = self.dialect.state(state);
         let cell = if self.complemented { Cell::DEAD } else { Cell::from_state(state) };
         let mut at = Point { x: at.x + self.offset.x, y: at.y + self.offset.y };
         // The cells may cross into the next patch, or over the seam.
-        while which != 0 && state != 0 {
+        while which != 0 {
             if !self.size.rect().contains(at) {
                 at = self.size.wrap(at);
             }
@@ -110,9 +106,5 @@ impl Canvas for PatternLoader<'_> {
             (at.x, which) = (at.x + done, which.unbounded_shr(done as u32));
         }
         Ok(())
-    }
-
-    fn ignores(&self, state: u8) -> bool {
-        self.dialect.state(state) == 0
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Simulation;
 use crate::analysis::{Census, Identification, SparsePattern};
 use crate::engine::TIME_SLICE;
-use crate::grid::{Cell, Cells, Digest, Edges, Point, Rect, Size};
+use crate::grid::{BigPoint, Cell, Cells, Digest, Edges, Point, Rect, Size};
 use crate::pattern::Output;
 use crate::rule::Rule;
 use crate::util::error::refuse;
@@ -14,14 +14,14 @@ use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
 impl Simulation {
-    /// The grid's width and height, or [`Size::PLANE`].
+    /// The grid's width and height, or [`Size::PLANE`]. An unbounded side of a strip is `u32::MAX`.
     pub fn size(&self) -> Size {
-        self.world().size
+        Size::of_sides(self.world().space.sides())
     }
 
     /// What lies past the grid.
     pub fn edges(&self) -> Edges {
-        self.world().edges
+        self.world().space.edges()
     }
 
     /// The rule.
@@ -57,8 +57,8 @@ impl Simulation {
     /// Steps any number of generations. A grid goes up to generation 2^64 - 1, and the plane to 2^10000.
     ///
     /// ```
-    /// # use teralife::{Edges, Setup};
-    /// let mut life = Setup::new().pattern("gosper-gun").edges(Edges::None).build()?;
+    /// # use teralife::Setup;
+    /// let mut life = Setup::new().pattern("gosper-gun").build()?;
     /// life.step_by(&"3e30".parse()?)?;
     /// assert_eq!(life.exact_population()?.to_string(), "500000000000000000000000000036");
     /// # Ok::<(), teralife::Error>(())
@@ -145,42 +145,43 @@ impl Simulation {
 
     /// Puts a cell in one of the rule's states. A live one has age 1.
     pub fn set_cell(&mut self, x: i64, y: i64, cell: Cell) -> Result<()> {
-        let at = if self.world().is_plane() { Some(Point { x, y }) } else { self.on_grid(x, y) };
-        let Some(at) = at else {
+        let at = BigPoint::from(Point { x, y });
+        let space = self.world().space;
+        if space.cell_at(space.far_and_near(&at).1).is_none() {
             refuse!("({x}, {y}) is outside the {} world", self.size());
-        };
+        }
         if u16::from(cell.state()) >= self.rule().states() {
             refuse!("{} has no state {}", self.rule(), cell.state());
         }
         let mut cells = Cells::new(Rect::centred(1, 1), self.rule().planes());
         cells.set(Point::default(), Cell::from_state(cell.state()));
-        if let Some(tree) = self.change().plane_mut() {
-            tree.write(&at.into(), &cells);
-            return Ok(());
-        }
-        self.write(&cells.moved_to(at)).map_err(Error::into_public)
+        self.change().write_from(&at, cells).map_err(Error::into_public)
     }
 
     /// What the cells are and become on the unbounded plane, whatever the world's edges. It waits
     /// so many generations for the whole to repeat; the command waits 2048.
     ///
+    /// A History or Super pattern is judged by its live cells. It is refused if they would ever come
+    /// beside one of its walls.
+    ///
     /// ```
-    /// # use teralife::{Edges, FateKind, Setup};
-    /// let found = Setup::new().pattern("gosper-gun").edges(Edges::None).build()?.identify(100)?;
+    /// # use teralife::{FateKind, Setup};
+    /// let found = Setup::new().pattern("gosper-gun").build()?.identify(100)?;
     /// assert_eq!((found.fate.kind, found.fate.period), (FateKind::Gun, Some(30)));
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn identify(&mut self, generations: u64) -> Result<Identification> {
         let pattern = SparsePattern::of_world(&mut *self.engine, &self.generation)
             .map_err(Error::into_public)?;
-        Ok(Identification::of(&pattern, generations))
+        Identification::of(&pattern, generations).map_err(Error::into_public)
     }
 
-    /// Counts the still lifes, oscillators and spaceships, under a two-state or Generations rule.
+    /// Counts the still lifes, oscillators and spaceships, under a two-state or Generations rule. A
+    /// History or Super pattern is counted by its live cells, unless any is beside a wall.
     ///
     /// ```
-    /// # use teralife::{Edges, Setup};
-    /// let mut life = Setup::new().pattern("r-pentomino").edges(Edges::None).build()?;
+    /// # use teralife::Setup;
+    /// let mut life = Setup::new().pattern("r-pentomino").build()?;
     /// life.step(1103)?;
     /// let commonest = &life.census()?.objects[0];
     /// assert_eq!((commonest.name, commonest.count), (Some("block"), 8));

@@ -10,8 +10,8 @@ impl Simulation {
     /// top-left cell. A torus takes any rectangle, and past other edges all cells are dead.
     ///
     /// ```
-    /// # use teralife::{Edges, Setup, Size};
-    /// let mut life = Setup::new().pattern("blinker").edges(Edges::None).build()?;
+    /// # use teralife::{Setup, Size};
+    /// let mut life = Setup::new().pattern("blinker").build()?;
     /// life.write_region(10, 0, Size::new(2, 2)?, &[1, 1, 1, 0])?;
     /// life.step(1)?;
     /// assert_eq!(life.read_region(9, 0, Size::new(3, 2)?)?, [0, 1, 1, 0, 1, 1]);
@@ -24,30 +24,17 @@ impl Simulation {
             return Err(Error::Limit(format!("the memory cannot hold a region of {size}")));
         }
         states.resize(length, 0);
-        self.read_states(&self.in_engine(x, y), size, &mut states).map_err(Error::into_public)?;
+        self.read_states(&Point { x, y }.into(), size, &mut states).map_err(Error::into_public)?;
         Ok(states)
     }
 
     /// Replaces a rectangle's cells by these states, row by row. Live ones have age 1. If it is
     /// refused, no cell has changed.
     pub fn write_region(&mut self, x: i64, y: i64, size: Size, states: &[u8]) -> Result<()> {
-        self.write_states(&self.in_engine(x, y), size, states).map_err(Error::into_public)
+        self.write_states(&Point { x, y }.into(), size, states).map_err(Error::into_public)
     }
 
-    /// A cell of the pattern's own coordinates in the engine's, which differ on a default grid.
-    fn in_engine(&self, x: i64, y: i64) -> BigPoint {
-        match self.on_grid(x, y) {
-            Some(at) if !self.world().is_plane() => at.into(),
-            _ => Point { x, y }.into(),
-        }
-    }
-
-    /// Where a rectangle of a grid lies. `None` if it is too far away to meet a grid.
-    fn rect_on_grid(corner: &BigPoint, size: Size) -> Option<Rect> {
-        corner.near().map(|corner| Rect::new(corner, size.width().into(), size.height().into()))
-    }
-
-    /// As [`Simulation::read_region`], in the engine's coordinates, into an array of zeros.
+    /// As [`Simulation::read_region`], from a corner of any size.
     pub(crate) fn read_states(
         &mut self,
         corner: &BigPoint,
@@ -55,17 +42,12 @@ impl Simulation {
         states: &mut [u8],
     ) -> Result<()> {
         for (band, indices) in bands(size) {
-            let cells = match (self.engine.plane(), Self::rect_on_grid(corner, size)) {
-                (Some(tree), _) => tree.read(corner, band),
-                (None, Some(rect)) => self.engine.read_around(band.shifted(rect.corner()))?,
-                (None, None) => continue,
-            };
-            cells.copy_states_to(&mut states[indices]);
+            self.engine.read_from(corner, band)?.copy_states_to(&mut states[indices]);
         }
         Ok(())
     }
 
-    /// As [`Simulation::write_region`], in the engine's coordinates.
+    /// As [`Simulation::write_region`], from a corner of any size.
     pub(crate) fn write_states(
         &mut self,
         corner: &BigPoint,
@@ -79,17 +61,13 @@ impl Simulation {
         if u16::from(highest) >= world.rule.states() {
             refuse!("{} has no state {highest}", world.rule);
         }
-        let rect = Self::rect_on_grid(corner, size);
-        let is_inside = rect.is_some_and(|rect| world.size.rect().intersection(rect) == Some(rect));
-        if !(is_inside || world.is_plane() || world.edges.repeats()) {
-            refuse!("a region of {size} at {corner} reaches outside the {} world", world.size);
+        let (_, near) = world.space.far_and_near(corner);
+        if !world.space.covers(Rect::new(near, size.width().into(), size.height().into())) {
+            refuse!("a region of {size} at {corner} reaches outside the {}", world.space);
         }
         for (band, indices) in bands(size) {
             let cells = Cells::from_states(band, world.rule.planes(), &states[indices]);
-            match self.change().plane_mut() {
-                Some(tree) => tree.write(corner, &cells),
-                None => self.write(&cells.moved_by(rect.map(Rect::corner).unwrap_or_default()))?,
-            }
+            self.change().write_from(corner, cells)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::start::Start;
 use crate::analysis::{self, Cycle, SparsePattern};
 use crate::engine::{CellReader, WorldSpec};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cells, DefaultGrid, Point, Rect, Region, Size, Tally};
+use crate::grid::{BigPoint, Cells, Kept, Rect, Region, Size, Tally};
 use crate::pattern::tlife::{self, RunTarget, TlifeHeader};
 use crate::pattern::{Export, FileFormat, Format, Metadata, Output};
 use crate::rule::{Grid, Rule, RuleText};
@@ -21,7 +21,6 @@ pub struct SaveData<'a> {
     pub generation: Count,
     pub seed: Option<u64>,
     pub goal: Option<RunTarget>,
-    pub default_grid: Option<DefaultGrid>,
     pub metadata: &'a Metadata,
     pub cells: SavedCells<'a>,
 }
@@ -33,7 +32,7 @@ pub enum SavedCells<'a> {
         region: Region,
         read: Read<'a>,
     },
-    Plane(&'a Quadtree),
+    Tree(&'a Quadtree),
 }
 
 impl SaveData<'_> {
@@ -46,14 +45,14 @@ impl SaveData<'_> {
     ) -> Result<T> {
         let (world, generation, seed, metadata) =
             (reader.world(), generation.clone(), start.seed, &start.metadata);
-        let (goal, default_grid) = (None, None);
-        if let Some(tree) = reader.plane() {
-            let cells = SavedCells::Plane(tree);
-            return save(SaveData { world, generation, seed, goal, default_grid, metadata, cells });
+        let goal = None;
+        if let Some(tree) = reader.tree()? {
+            let cells = SavedCells::Tree(tree);
+            return save(SaveData { world, generation, seed, goal, metadata, cells });
         }
         let cells =
             SavedCells::Grid { region: reader.occupied()?, read: &mut |rect| reader.read(rect) };
-        save(SaveData { world, generation, seed, goal, default_grid, metadata, cells })
+        save(SaveData { world, generation, seed, goal, metadata, cells })
     }
 
     /// Returns a note on what the format does not hold, if anything.
@@ -65,43 +64,50 @@ impl SaveData<'_> {
 
     /// The same into a stream.
     pub fn write(self, format: FileFormat, out: &mut dyn Write) -> Result<Option<String>> {
-        let Self { world, generation, seed, goal, default_grid, metadata, cells } = self;
+        let Self { world, generation, seed, goal, metadata, cells } = self;
         let FileFormat::Pattern(format) = format else {
-            let (WorldSpec { size, edges, twist, rule }, metadata) = (world, metadata.clone());
             let header = TlifeHeader {
-                size,
-                edges,
-                twist,
-                rule,
+                space: world.space,
+                rule: world.rule,
                 generation,
                 seed,
                 goal,
-                default_grid,
-                metadata,
+                origin_on_the_plane: None,
+                metadata: metadata.clone(),
             };
             let written = match cells {
-                SavedCells::Grid { region, read } => tlife::write(&header, &region, read, out),
-                SavedCells::Plane(tree) => tlife::write_tree(&header, tree, out),
+                SavedCells::Grid { region, read } => {
+                    tlife::write(&header, world.require_a_grid()?.size, &region, read, out)
+                }
+                SavedCells::Tree(tree) => tlife::write_tree(&header, tree, out),
             };
             return written.map(|()| None);
         };
-        // A pattern that has not met the edge of a default grid is as it would be on the plane.
-        let untouched = default_grid.filter(|grid| !grid.reached_edge);
-        let grid = (!world.is_plane() && untouched.is_none()).then(|| Grid::of(world.topology()));
-        let rule = RuleText { rule: world.rule, grid, ..RuleText::default() };
+        let rule = RuleText { rule: world.rule, grid: Grid::of(world.space) };
         // A format with no generation is read back at generation 0.
         let read_at = if format.holds_a_world() { generation.clone() } else { Count::ZERO };
         let mut export = |region: Region, origin: BigPoint, tree: Option<&Quadtree>, read: Read| {
             let apgcode = (format == Format::Apgcode)
                 .then(|| apgcode(world.rule, &region, &mut *read))
                 .transpose()?;
+            // A format of two states gets a History or Super pattern's live cells.
+            let drops_markings = world.rule.has_markings() && !format.holds_a_world();
+            let read = &mut |rect| {
+                let cells = read(rect)?;
+                Ok(if drops_markings { Kept::OddStates.of(&cells, 1) } else { cells })
+            };
+            let rule = if drops_markings {
+                RuleText { rule: world.rule.without_markings(), ..rule }
+            } else {
+                rule
+            };
             let generation = generation.clone();
             let mut export =
                 Export { rule, generation, metadata, region, origin, tree, read, apgcode };
-            export.write(format, out).map(|()| export.losses(format))
+            export.write(format, out).map(|()| export.losses(format, drops_markings))
         };
         match cells {
-            SavedCells::Plane(tree) => {
+            SavedCells::Tree(tree) => {
                 let backgrounds = [&generation, &read_at]
                     .map(|at| world.rule.is_stored_complemented(at.wrapping_u64()));
                 if backgrounds[0] != backgrounds[1] {
@@ -122,21 +128,12 @@ impl SaveData<'_> {
                     }
                     Ok(cells)
                 };
-                let region =
-                    if is_inverted { bounding_region(world.size, &mut read)? } else { region };
-                let origin = untouched.map(|grid| grid.origin).unwrap_or_default();
-                let (Some(near @ Point { x, y }), Some(bounds)) = (origin.near(), region.bounds())
-                else {
-                    return export(region, origin, None, &mut read);
+                let region = if is_inverted {
+                    bounding_region(world.require_a_grid()?.size, &mut read)?
+                } else {
+                    region
                 };
-                let moved = Region::covering(
-                    region.rects().map(|rect| rect.shifted(near)),
-                    bounds.shifted(near),
-                );
-                let region = if near == Point::default() { region } else { moved };
-                export(region, BigPoint::ORIGIN, None, &mut |rect| {
-                    Ok(read(rect.shifted(Point { x: -x, y: -y }))?.moved_to(rect.corner()))
-                })
+                export(region, BigPoint::ORIGIN, None, &mut read)
             }
         }
     }
@@ -160,7 +157,7 @@ fn apgcode(
     }
     let sparse =
         SparsePattern::empty(rule, &Count::ZERO)?.with_cells(region.rects().map(&mut read))?;
-    let identity = analysis::identify(&sparse, analysis::GENERATIONS);
+    let identity = analysis::identify(&sparse, analysis::GENERATIONS)?;
     let Some(code) =
         identity.cycle().filter(|_| identity.since() == Some(0)).and_then(Cycle::apgcode)
     else {

@@ -11,7 +11,8 @@ use crate::rule::{GivenRule, Rule, RuleFinder, RuleText};
 use crate::{Error, Result};
 
 /// The settings of a new world. A setting beats what a pattern's file says, and that beats the
-/// default: a 4096x4096 torus of Conway's Life, 30% full.
+/// defaults. The default rule is Conway's. A pattern is on the unbounded plane, and with no pattern
+/// the world is a 4096x4096 torus, 30% full.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Setup {
@@ -22,15 +23,12 @@ pub struct Setup {
 
     /// Whether a rule must come from the program or the pattern's own text, as a visitor's must.
     pub(crate) reads_no_rule_files: bool,
-    pub(crate) all_states: bool,
     pub(crate) max_age: Option<NonZeroU8>,
     pub(crate) fill: Option<Fill>,
     pub(crate) seed: Option<u64>,
     pub(crate) engine: EngineChoice,
     /// Stands in for the default size.
     pub(crate) default_size: Option<Size>,
-    /// Whether a pattern with no grid of its own gets the plane, in place of a default grid.
-    pub(crate) prefers_plane: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -77,8 +75,8 @@ impl Setup {
         self.pattern_text(library::find(name).map(library::Entry::text).unwrap_or_default())
     }
 
-    /// The grid's size. For a pattern, the default grows to twice its extent. On the plane, it is
-    /// the size of a soup's patch.
+    /// Asks for a grid of this size, which is a torus unless other edges are given. With
+    /// [`Edges::None`] it is the size of a soup's patch.
     pub fn size(self, size: Size) -> Self {
         Self { size: Some(size), ..self }
     }
@@ -88,20 +86,10 @@ impl Setup {
         Self { edges: Some(edges), ..self }
     }
 
-    /// The rule.
+    /// The rule. A two-state one keeps only the live cells of a History or Super pattern.
     pub fn rule(self, rule: Rule) -> Self {
         let max_age = self.max_age.or(rule.max_age());
-        Self {
-            rule: Some(GivenRule::Known(RuleText { rule, ..RuleText::default() })),
-            max_age,
-            ..self
-        }
-    }
-
-    /// Whether a History or Super rule keeps all its states. By default its odd states are read as
-    /// alive, and the others as dead.
-    pub fn all_states(self, all_states: bool) -> Self {
-        Self { all_states, ..self }
+        Self { rule: Some(GivenRule::Known(RuleText { rule, grid: None })), max_age, ..self }
     }
 
     /// The most generations that a cell may live, under a two-state rule; 0 for no limit.
@@ -145,16 +133,9 @@ impl Setup {
         self
     }
 
-    /// For the window and the terminal, in which a pattern opens on the plane with all its states.
-    pub(crate) fn interactive(self) -> Self {
-        Self { prefers_plane: true, all_states: true, ..self }
-    }
-
-    /// Makes the world. A pattern that no default grid can hold gets the plane, with a note.
+    /// Makes the world.
     pub fn build(&self) -> Result<Simulation> {
-        let selector = self.selector();
-        let built =
-            self.start_on(&selector).and_then(|start| Simulation::selected(start, &selector));
+        let built = self.start().and_then(|start| Simulation::selected(start, &self.selector()));
         built.map_err(Error::into_public)
     }
 

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use super::pattern_loader::PatternLoader;
 use crate::engine::{Engine, Snapshot, WorldSpec};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cell, Cells, DefaultGrid, Fill, Point, Size, Soup, ones, texel};
+use crate::grid::{
+    BigPoint, BigRect, Cell, Cells, Fill, Kept, Point, Size, Soup, Space, ones, texel,
+};
 use crate::pattern::tlife::{RunTarget, TlifeFile};
 use crate::pattern::{Metadata, Pattern};
-use crate::rule::Dialect;
+use crate::util::error::refuse;
 use crate::{Count, Result};
 
 #[derive(Clone, Debug)]
 pub struct Start {
     pub world: WorldSpec,
     pub generation: Count,
-    pub default_grid: Option<DefaultGrid>,
     /// The seed of the soup that the world first was.
     pub seed: Option<u64>,
     /// What a saved file is to say of the world.
@@ -27,19 +28,19 @@ pub struct Start {
 
 #[derive(Clone, Debug)]
 pub enum Content {
-    /// On the plane, a patch of this size.
+    /// In an unbounded world, a patch of this size.
     Soup { size: Size, fill: Fill, seed: u64 },
-    /// Cells of an earlier world, of which so many `planes` count.
-    Snapshot { snapshot: Arc<Snapshot>, planes: usize },
-    /// A `.tlife` file, of which so many `planes` count.
-    Saved { saved: Arc<TlifeFile>, planes: usize },
-    /// `offset` is where the file's (0, 0) lies on the grid.
-    Pattern { pattern: Arc<Pattern>, offset: BigPoint, dialect: Dialect },
+    /// Cells of an earlier world, and what is kept of them.
+    Snapshot { snapshot: Arc<Snapshot>, kept: Kept },
+    /// A `.tlife` file, and what is kept of its cells.
+    Saved { saved: Arc<TlifeFile>, kept: Kept },
+    /// `offset` is where the file's (0, 0) lies in the world.
+    Pattern { pattern: Arc<Pattern>, offset: BigPoint },
 }
 
 impl Content {
     pub fn empty() -> Self {
-        Self::Snapshot { snapshot: Arc::default(), planes: 1 }
+        Self::Snapshot { snapshot: Arc::default(), kept: Kept::Planes(1) }
     }
 }
 
@@ -55,8 +56,8 @@ impl Start {
 
     /// An empty world at generation 0.
     pub fn empty(world: WorldSpec) -> Self {
-        let (generation, default_grid, seed, metadata, notes) = Default::default();
-        Self { world, generation, default_grid, seed, metadata, content: Content::empty(), notes }
+        let (generation, seed, metadata, notes) = Default::default();
+        Self { world, generation, seed, metadata, content: Content::empty(), notes }
     }
 
     /// About the memory of its text and of any snapshot.
@@ -66,6 +67,18 @@ impl Start {
             _ => 0,
         };
         self.metadata.bytes() + cells
+    }
+
+    /// The longer side of the first cells' bounds, or `u64::MAX` if that is less.
+    pub fn longer_side(&self) -> u64 {
+        let bounds = match &self.content {
+            Content::Soup { size, .. } => Some(size.rect().into()),
+            Content::Snapshot { snapshot, .. } => snapshot.bounds(),
+            Content::Saved { saved, .. } => saved.bounds(),
+            Content::Pattern { pattern, .. } if pattern.is_far() => return u64::MAX,
+            Content::Pattern { pattern, .. } => pattern.bounds().map(BigRect::from),
+        };
+        bounds.map_or(0, |bounds| bounds.longer_side().try_into().unwrap_or(u64::MAX))
     }
 
     pub fn is_saved(&self) -> bool {
@@ -94,24 +107,28 @@ impl Start {
                     self.world.rule.file_text().is_some() && self.world.rule.states() > 2;
                 if has_own_states { scatter_states(engine, *size, *seed) } else { Ok(()) }
             }
-            Content::Snapshot { snapshot, planes, .. } => {
-                snapshot.tree.iter().try_for_each(|tree| write_tree(engine, tree, *planes))?;
-                snapshot.pieces().iter().try_for_each(|piece| write_planes(engine, piece, *planes))
+            Content::Snapshot { snapshot, kept } => {
+                snapshot.tree.iter().try_for_each(|tree| write_tree(engine, tree, *kept))?;
+                snapshot.pieces().iter().try_for_each(|piece| write_kept(engine, piece, *kept))
             }
-            Content::Saved { saved, planes } => match &saved.tree {
-                Some(tree) => write_tree(engine, tree, *planes),
-                None => saved.each_block(|block| write_planes(engine, &block, *planes)),
+            Content::Saved { saved, kept } => match &saved.tree {
+                Some(tree) => write_tree(engine, tree, *kept),
+                None => saved.each_block(|block| write_kept(engine, &block, *kept)),
             },
-            Content::Pattern { pattern, offset, dialect } => {
-                let planes = self.world.rule.planes();
-                let Some(offset) = offset.near().filter(|_| !self.world.is_plane()) else {
-                    return write_tree(engine, &pattern.tree(planes, *dialect, offset)?, planes);
+            Content::Pattern { pattern, offset } => {
+                let Some((grid, offset)) = self.world.grid().zip(offset.near()) else {
+                    let planes = self.world.rule.planes();
+                    return write_tree(
+                        engine,
+                        &pattern.tree(planes, offset)?,
+                        Kept::Planes(planes),
+                    );
                 };
                 let complemented = self.world.is_inverted(&self.generation);
                 if complemented {
-                    engine.fill_random(&Soup::uniform(self.world.size, true))?;
+                    engine.fill_random(&Soup::uniform(grid.size, true))?;
                 }
-                let mut loader = PatternLoader::new(engine, offset, *dialect, complemented);
+                let mut loader = PatternLoader::new(engine, grid, offset, complemented);
                 pattern.paint(&mut loader)?;
                 loader.flush()
             }
@@ -139,23 +156,49 @@ fn scatter_states(engine: &mut dyn Engine, size: Size, seed: u64) -> Result<()> 
     Ok(())
 }
 
-/// Writes the first so many planes of some cells, which may be those of another rule.
-fn write_planes(engine: &mut dyn Engine, cells: &Cells, planes: usize) -> Result<()> {
-    let rule = engine.world().rule;
-    if [cells.planes(), rule.planes()] == [planes; 2] {
-        return engine.write_around(cells);
+/// Writes what is kept of some cells, which may be those of another rule.
+fn write_kept(engine: &mut dyn Engine, cells: &Cells, kept: Kept) -> Result<()> {
+    let WorldSpec { space, rule } = engine.world();
+    let is_all_kept = cells.planes() == rule.planes() && kept == Kept::Planes(rule.planes());
+    let cells = if is_all_kept { cells } else { &kept.of(cells, rule.planes()) };
+    match (space, cells.bounds()) {
+        (Space::Grid(_) | Space::Plane, _) => engine.write_around(cells),
+        // On a tube, the dead cells around these could wrap onto others.
+        (Space::Strip(_), Some(bounds)) => {
+            check_fit(space, &bounds.into())?;
+            engine.write_around(&cells.cropped(bounds))
+        }
+        (Space::Strip(_), None) => Ok(()),
     }
-    let mut kept = Cells::new(cells.rect(), rule.planes());
-    kept.paste_planes(cells, planes);
-    engine.write_around(&kept)
 }
 
-/// Writes the first so many planes of a tree's cells.
-fn write_tree(engine: &mut dyn Engine, tree: &Quadtree, planes: usize) -> Result<()> {
-    if let Some(own) = engine.plane_mut() {
-        own.copy_from(tree, planes);
+/// Writes what is kept of a tree's cells.
+fn write_tree(engine: &mut dyn Engine, tree: &Quadtree, kept: Kept) -> Result<()> {
+    let space = engine.world().space;
+    let is_within = match (space, tree.bounds()) {
+        (Space::Strip(_), Some(bounds)) => check_fit(space, &bounds)?,
+        _ => true,
+    };
+    if let Some(own) = engine.tree_mut()?.filter(|_| is_within) {
+        own.copy_from(tree, kept);
         return Ok(());
     }
     let (region, origin) = tree.region()?;
-    region.rects().try_for_each(|rect| write_planes(engine, &tree.read(&origin, rect), planes))
+    region.rects().try_for_each(|rect| write_kept(engine, &tree.read(&origin, rect), kept))
+}
+
+/// Refuses cells that a strip has no room for. Returns whether they lie within it, and so need not
+/// be wrapped around a tube.
+fn check_fit(strip: Space, bounds: &BigRect) -> Result<bool> {
+    let all = BigRect::from(strip.rect());
+    let axis = usize::from(strip.sides()[0].is_none());
+    let span = |rect: &BigRect| rect.corner.axes()[axis].clone()..rect.end.axes()[axis].clone();
+    let is_within = span(&all).start <= span(bounds).start && span(bounds).end <= span(&all).end;
+    let can_wrap =
+        strip.wraps()[axis] && bounds.near().is_some() && bounds.sides()[axis] <= all.sides()[axis];
+    if !is_within && !can_wrap {
+        let [width, height] = bounds.sides();
+        refuse!(LargerWorld => "the pattern is {width}x{height} from {}, which does not fit a {strip}", bounds.corner);
+    }
+    Ok(is_within)
 }

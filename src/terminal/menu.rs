@@ -187,7 +187,7 @@ impl SetupMenu {
                 self.answered.push((self.question, answer, before));
                 self.error_message = None;
                 let Some(next) = next else {
-                    let setup = self.choice.setup.clone().all_states(true);
+                    let setup = self.choice.setup.clone();
                     return Some(MenuResult::Play(setup.into(), self.choice.mode.clone()));
                 };
                 self.question = next;
@@ -251,7 +251,7 @@ impl SetupMenu {
             Question::Pattern if answer == "-" => refuse!("standard input is the keyboard here"),
             Question::Pattern => {
                 if let Some(name) = given {
-                    *setup = Setup { fill: None, ..setup.clone() }.pattern(name).interactive();
+                    *setup = Setup { fill: None, ..setup.clone() }.pattern(name);
                     setup.start()?;
                 }
                 Question::Rule

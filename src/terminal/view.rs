@@ -7,7 +7,7 @@ use ratatui::layout::{Position, Rect as Area};
 use super::colours;
 use crate::Count;
 use crate::grid::quadtree::MAX_LEVEL;
-use crate::grid::{BigPoint, BigRect, Edges, Size, Topology};
+use crate::grid::{BigPoint, BigRect, Edges, Size, Space, Topology};
 use crate::rule::Rule;
 use crate::view::camera::Camera;
 use crate::view::palette::Shade;
@@ -23,10 +23,10 @@ pub struct CharacterView {
 }
 
 impl CharacterView {
-    pub fn new(size: Size) -> Self {
+    pub fn new(space: Space) -> Self {
         // Copies of a torus could not be told from the world itself, so none is shown.
-        let edges = if size == Size::PLANE { Edges::None } else { Edges::Dead };
-        let camera = Camera::new(Topology::new(size, edges), [1, 1], 1.0);
+        let shown = space.grid().map_or(space, |grid| Topology::new(grid.size, Edges::Dead).into());
+        let camera = Camera::new(shown, [1, 1], 1.0);
         let mut view = Self { camera, area: Area::new(0, 0, 1, 1), zoom: 0 };
         view.centre_on(BigPoint::ORIGIN);
         view
@@ -38,8 +38,7 @@ impl CharacterView {
     }
 
     fn grid(&self) -> Option<BigRect> {
-        let topology = self.camera.topology();
-        (!topology.is_plane()).then(|| topology.size.rect().into())
+        self.camera.space().grid().map(|grid| grid.size.rect().into())
     }
 
     fn middle(&self) -> BigPoint {
@@ -205,7 +204,7 @@ mod tests {
         for size in ["1", "80x22", "81x23", "65536", "1073741824x3"] {
             for (width, height) in [(80, 22), (3, 2), (0, 0)] {
                 let size: Size = size.parse().unwrap();
-                let mut view = CharacterView::new(size);
+                let mut view = CharacterView::new(Topology::new(size, Edges::Torus).into());
                 view.set_area(Area::new(0, 1, width, height));
                 view.fit(&size.rect().into());
                 assert!(view.shows(&size.rect().into()), "{size} in {width}x{height}");

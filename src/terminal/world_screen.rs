@@ -79,7 +79,7 @@ impl WorldScreen {
             .map(|text| format::printable(text))
             .collect();
         let mut world_screen = Self {
-            view: CharacterView::new(simulation.size()),
+            view: CharacterView::new(simulation.world().space),
             session: Session::new(simulation),
             wants_fit: true,
             follows: false,
@@ -228,7 +228,7 @@ impl WorldScreen {
                 if self.view.cells_a_character() != [1, 1] {
                     refuse!("Zoom in with ] until cells are letters, and then click.");
                 }
-                let grid = self.session.simulation().size().rect();
+                let grid = self.session.simulation().world().space.rect();
                 let seen = self.view.camera().seen();
                 let cell = self.view.cell_at(at).near().ok_or_else(too_far_to_edit)?;
                 if seen.contains(cell) && grid.contains(cell) {
@@ -249,7 +249,7 @@ impl WorldScreen {
                 .session
                 .cells()
                 .bounds()?
-                .unwrap_or(self.view.camera().topology().default_view().into());
+                .unwrap_or(self.view.camera().space().default_view().into());
             if std::mem::take(&mut self.wants_fit) {
                 self.view.fit(&bounds)
             } else {
@@ -259,9 +259,9 @@ impl WorldScreen {
         self.record_ages()?;
         let shading = Shading { ages: self.ages.as_ref(), wraps: false };
         let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
-        let shades = match self.session.cells().plane() {
-            Some(tree) => shading.sample_plane(tree, rule, &camera.squares()),
-            None => shading.sample(self.session.cells(), camera.blocks())?,
+        let shades = match camera.space().grid() {
+            Some(_) => shading.sample(self.session.cells(), camera.blocks())?,
+            None => shading.sample_plane(self.session.cells(), &camera.squares())?,
         };
         self.view.paint(&shades, rule, frame.buffer_mut());
         frame.render_widget(self.status()?.style(colours::bar()), top);

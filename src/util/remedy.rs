@@ -21,6 +21,7 @@ pub enum Remedy {
     PatternsOwnRule,
     NoFillOrNoPattern,
     NoCensus,
+    WithoutWalls,
     RunUntilStable,
     SmallerPicture,
     FewerFrames,
@@ -30,7 +31,8 @@ pub enum Remedy {
     Hashlife,
     Plane,
     EngineForGrids,
-    EngineForThePlane,
+    OtherEngine,
+    NoDenseFlags,
 }
 
 impl fmt::Display for Remedy {
@@ -51,6 +53,7 @@ impl fmt::Display for Remedy {
             Self::PatternsOwnRule => "give the pattern's own rule",
             Self::NoFillOrNoPattern => "leave them out, or leave out the pattern",
             Self::NoCensus => "leave out the census",
+            Self::WithoutWalls => "open it under its two-state rule to leave the walls out",
             Self::RunUntilStable => "choose a smaller part of it",
             Self::SmallerPicture => "use a smaller scale or region",
             Self::FewerFrames => "record fewer generations",
@@ -60,7 +63,8 @@ impl fmt::Display for Remedy {
             Self::Hashlife => "use the hashlife engine",
             Self::Plane => "the unbounded plane has no such limit",
             Self::EngineForGrids => "choose another engine, or no edges",
-            Self::EngineForThePlane => "choose another engine, or a size and edges",
+            Self::OtherEngine => "let the engine be chosen automatically",
+            Self::NoDenseFlags => "leave those out, or choose another engine",
         })
     }
 }

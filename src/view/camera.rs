@@ -4,11 +4,13 @@
 //! A *place* is a position in fixed-point cells. From afar a pixel shows a *block* of cells, whose
 //! side is 2 to the power of the camera's *level*.
 
+use std::ops::Range;
+
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive};
 
 use crate::grid::quadtree::{MAX_LEVEL, Squares, TREE_ORIGIN};
-use crate::grid::{BigPoint, BigRect, Blocks, Edges, MAX_COORDINATE, Point, Rect, Topology};
+use crate::grid::{BigPoint, BigRect, Blocks, MAX_COORDINATE, Point, Rect, Space};
 
 /// Binary places in a coordinate.
 pub const PLACES: u32 = 16;
@@ -19,7 +21,7 @@ const MAX_PIXELS: f64 = 64.0;
 /// A view of a world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
-    topology: Topology,
+    space: Space,
     /// Width and height in physical pixels.
     viewport: [u32; 2],
     scale_factor: f64,
@@ -31,8 +33,8 @@ pub struct Camera {
 
 /// Looking.
 impl Camera {
-    pub fn topology(&self) -> Topology {
-        self.topology
+    pub fn space(&self) -> Space {
+        self.space
     }
 
     pub fn viewport(&self) -> [u32; 2] {
@@ -112,10 +114,22 @@ impl Camera {
         place.minus(&self.corner).axes().map(|apart| ratio(apart, &self.step))
     }
 
+    /// The pixels at which the world begins and ends, across and down. Along an unbounded side they
+    /// are infinite.
+    pub fn pixels_of_the_world(&self) -> [Range<f64>; 2] {
+        let all = BigRect::from(self.space.rect());
+        let [start, end] = [all.corner, all.end].map(|cell| self.pixel_of(cell));
+        [0, 1].map(|axis| match self.space.sides()[axis] {
+            Some(_) => start[axis]..end[axis],
+            None => f64::NEG_INFINITY..f64::INFINITY,
+        })
+    }
+
     /// Of a cell's copies across the world's edges, the one nearest the middle of the view.
     pub fn nearest_copy(&self, cell: Point) -> Point {
         let middle = self.cell_at(self.middle());
-        let apart = self.topology.displacement(middle, cell);
+        let Some(torus) = self.space.grid().filter(|_| self.space.is_torus()) else { return cell };
+        let apart = torus.size.wrap(Point { x: cell.x - middle.x, y: cell.y - middle.y });
         Point { x: middle.x + apart.x, y: middle.y + apart.y }
     }
 
@@ -145,11 +159,11 @@ impl Camera {
 /// Moving.
 impl Camera {
     /// A view of the whole world, or of the plane's middle.
-    pub fn new(topology: Topology, viewport: [u32; 2], scale_factor: f64) -> Self {
+    pub fn new(space: Space, viewport: [u32; 2], scale_factor: f64) -> Self {
         let viewport = viewport.map(|side| side.max(1));
         let mut camera =
-            Self { topology, viewport, scale_factor, corner: BigPoint::ORIGIN, step: ONE.into() };
-        camera.fit(topology.default_view());
+            Self { space, viewport, scale_factor, corner: BigPoint::ORIGIN, step: ONE.into() };
+        camera.fit(space.default_view());
         camera
     }
 
@@ -163,15 +177,15 @@ impl Camera {
     }
 
     /// The same view of another world, as nearly as that allows.
-    pub fn move_to(&mut self, topology: Topology) {
-        self.topology = topology;
+    pub fn move_to(&mut self, space: Space) {
+        self.space = space;
         self.aim(self.at(self.middle()), self.middle(), self.step.clone());
     }
 
     /// Shows all of a rectangle, with a margin.
     pub fn fit(&mut self, rect: impl Into<BigRect>) {
         let rect = rect.into();
-        let margin = if rect == self.topology.size.rect().into() { 1.03 } else { 1.5 };
+        let margin = if rect == self.space.rect().into() { 1.03 } else { 1.5 };
         let step = scaled(&self.step_to_show(&rect), margin);
         // A whole number of pixels makes every cell the same size.
         let pixels = ratio(&ONE.into(), &step).floor();
@@ -211,8 +225,7 @@ impl Camera {
     /// Gives each pixel one block of side 2^`level`, with this cell's in the middle. The blocks are
     /// fixed to the grid, or to the plane's tree. The limits on zooming do not apply.
     pub fn show_blocks(&mut self, cell: &BigPoint, level: u32) {
-        let origin =
-            if self.topology.is_plane() { TREE_ORIGIN } else { self.topology.size.rect().corner() };
+        let origin = self.space.grid().map_or(TREE_ORIGIN, |grid| grid.size.rect().corner());
         let first = cell.minus(origin).map(|at| at >> level).minus(self.middle().map(BigInt::from));
         self.step = BigInt::from(ONE) << level;
         self.corner = first.map(|at| at << level).plus(origin).map(|at| at << PLACES);
@@ -232,9 +245,9 @@ impl Camera {
     /// Puts a place under a pixel, at the nearest allowed zoom.
     fn aim(&mut self, place: BigPoint, pixel: [i32; 2], step: BigInt) {
         let closest = scaled(&ONE.into(), (MAX_PIXELS * self.scale_factor).recip());
-        let furthest = match self.topology.is_plane() {
-            true => BigInt::from(ONE) << MAX_LEVEL,
-            false => scaled(&self.step_to_show(&self.topology.size.rect().into()), 1.5),
+        let furthest = match self.space {
+            Space::Grid(grid) => scaled(&self.step_to_show(&grid.size.rect().into()), 1.5),
+            Space::Strip(_) | Space::Plane => BigInt::from(ONE) << MAX_LEVEL,
         };
         self.step = step.min(furthest).max(closest);
         // Rounding down can reach the level below, whose multiples these are too.
@@ -243,18 +256,18 @@ impl Camera {
         self.keep_near_the_world();
     }
 
-    /// A torus is scrolled round for ever. Another grid is never pushed out of sight.
+    /// A torus is scrolled round for ever. Another bounded side is never pushed out of sight.
     fn keep_near_the_world(&mut self) {
-        let (grid, middle) = (self.topology.size.rect(), self.at(self.middle()));
+        let (grid, middle) = (self.space.rect(), self.at(self.middle()));
         self.corner = self.corner.plus([0, 1].map(|axis| {
             let [start, length] = [[grid.left, grid.width], [grid.top, grid.height]][axis]
                 .map(|cells| BigInt::from(cells) * ONE);
             let middle = middle.axes()[axis] - start;
             let slack = self.viewport[axis] / 2 * &self.step;
-            let kept = match self.topology.edges {
-                Edges::Torus => (&middle % &length + &length) % &length,
-                Edges::None => middle.clone(),
-                _ => middle.clone().clamp(-&slack, length + slack),
+            let kept = match self.space.sides()[axis] {
+                None => middle.clone(),
+                Some(_) if self.space.is_torus() => (&middle % &length + &length) % &length,
+                Some(_) => middle.clone().clamp(-&slack, length + slack),
             };
             kept - middle
         }));
@@ -289,7 +302,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::grid::Size;
+    use crate::grid::{Edges, Size, Topology};
     use crate::testing;
 
     proptest! {
@@ -303,7 +316,7 @@ mod tests {
             factors in prop::collection::vec(0.3..9.0, 1..40),
         ) {
             let size = Size::new(side, side).unwrap();
-            let mut camera = Camera::new(Topology::new(size, Edges::Torus), [1280, 800], scale_factor);
+            let mut camera = Camera::new(Topology::new(size, Edges::Torus).into(), [1280, 800], scale_factor);
             let cell = size.wrap(camera.cell_at(pixel));
             for factor in factors {
                 camera.zoom(factor, pixel);
@@ -314,7 +327,7 @@ mod tests {
 
     #[test]
     fn on_the_plane_zooming_out_by_2_to_the_2000_and_back_finds_the_same_cell() {
-        let mut camera = Camera::new(Topology::PLANE, [1280, 800], 1.0);
+        let mut camera = Camera::new(Space::Plane, [1280, 800], 1.0);
         camera.centre_on([BigInt::from(3).pow(500), BigInt::from(-7)]);
         let cell = camera.exact_cell_at([100, 700]);
         (0..2000).for_each(|_| camera.zoom(0.5, [100, 700]));
@@ -326,7 +339,7 @@ mod tests {
     #[test]
     fn the_closest_view_is_64_pixels_a_cell_and_pans_over_the_seam() {
         let size = Size::new(1 << 30, 100).unwrap();
-        let mut camera = Camera::new(Topology::new(size, Edges::Torus), [640, 640], 1.0);
+        let mut camera = Camera::new(Topology::new(size, Edges::Torus).into(), [640, 640], 1.0);
         let last = size.point((1 << 30) - 1, 50);
         camera.fit(Rect::new(last, 1, 1));
         assert_eq!(camera.cell_at([320, 320]), last);

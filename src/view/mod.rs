@@ -4,4 +4,5 @@ pub mod camera;
 pub mod density;
 pub mod palette;
 pub mod picture;
+mod plane_cells;
 pub mod render;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::limits::Limits;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{CellReader, EngineSelector, WorldSpec};
+use crate::engine::{CellReader, EngineSelector, GridSpec, WorldSpec};
 use crate::grid::{BigRect, Cells, Rect};
 use crate::pattern::FileFormat;
 use crate::session::Session;
@@ -37,11 +37,10 @@ pub struct Cost {
 impl Cost {
     /// Apart from its history.
     pub fn of(start: &Start, limits: &Limits) -> Self {
-        let WorldSpec { size, rule, .. } = start.world;
         let text = 4096 + start.metadata.bytes();
-        let (memory, disk) = match start.world.is_plane() {
-            true => (Board::max_tree_bytes(limits), limits.plane_memory),
-            false => (
+        let (memory, disk) = match start.world.grid() {
+            None => (Board::max_tree_bytes(limits), limits.plane_memory),
+            Some(GridSpec { size, rule, .. }) => (
                 CpuEngine::bytes_needed(size, rule) + Ages::bytes_for(size).min(MAX_AGE_BYTES),
                 Cells::bytes_for(size.rect(), rule.planes()),
             ),
@@ -93,13 +92,14 @@ impl Board {
     pub const LARGE_AREA: u64 = 1 << 24;
 
     pub fn is_large(world: WorldSpec) -> bool {
-        !world.is_plane() && world.size.area() > Self::LARGE_AREA
+        world.grid().is_some_and(|grid| grid.size.area() > Self::LARGE_AREA)
     }
 
     /// Whether a world is small enough for undo and step back.
     pub fn keeps_history(world: WorldSpec, limits: &Limits) -> bool {
-        let copy = || Cells::bytes_for(world.size.rect(), world.rule.planes());
-        world.is_plane() || (!Self::is_large(world) && copy() <= limits.history() / 4)
+        let Some(grid) = world.grid() else { return true };
+        let copy = Cells::bytes_for(grid.size.rect(), grid.rule.planes());
+        !Self::is_large(world) && copy <= limits.history() / 4
     }
 
     /// An engine on the plane passes its budget when it must, so it is stopped at twice that.
@@ -229,10 +229,10 @@ impl Board {
         Ok((population, history.bounds.clone()))
     }
 
-    /// The grid, or on the plane the pattern's bounds.
+    /// The grid, or in an unbounded world the pattern's bounds.
     pub fn extent(&mut self) -> Result<BigRect> {
-        if !self.simulation().world().is_plane() {
-            return Ok(self.simulation().size().rect().into());
+        if let Some(grid) = self.simulation().world().grid() {
+            return Ok(grid.size.rect().into());
         }
         Ok(self.population_and_bounds()?.1.unwrap_or(Rect::centred(1, 1).into()))
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::visit::Visit;
 use crate::Result;
-use crate::grid::{BigRect, Edges};
+use crate::grid::{BigRect, Edges, Size, Space};
 use crate::util::format;
 use crate::view::palette::{Colour, Palette};
 use crate::view::picture::Ages;
@@ -17,7 +17,7 @@ const MAX_COMMENTS: usize = 20;
 #[serde(rename_all = "camelCase")]
 pub struct Description {
     id: u32,
-    /// `None` on the plane.
+    /// `None` in an unbounded world.
     grid: Option<[f64; 4]>,
     bounds: Option<[f64; 4]>,
     /// The size, the edges, the rule, and any maximum age and seed.
@@ -55,11 +55,11 @@ impl Description {
         let world = life.world();
         let rule = life.rule();
         let metadata = &life.start().metadata;
-        let mut facts = match world.edges {
-            Edges::None => vec!["unbounded plane".into()],
-            Edges::Dead => vec![format!("{}, dead edges", world.size)],
-            edges => vec![format!("{} {edges}", world.size)],
-        };
+        let mut facts = vec![match world.space {
+            Space::Grid(grid) if grid.edges == Edges::Dead => format!("{}, dead edges", grid.size),
+            Space::Grid(_) => world.space.to_string(),
+            Space::Strip(_) | Space::Plane => format!("unbounded {}", world.space),
+        }];
         facts.push(rule.to_string());
         facts.extend(rule.max_age().map(|age| format!("maximum age {age}")));
         facts.extend(life.seed().map(|seed| format!("seed {seed}")));
@@ -73,7 +73,7 @@ impl Description {
         };
         Ok(Self {
             id: visit.board.version.board,
-            grid: (!world.is_plane()).then(|| rect_for_script(&world.size.rect().into())),
+            grid: world.grid().map(|grid| rect_for_script(&grid.size.rect().into())),
             bounds: bounds.as_ref().map(rect_for_script),
             facts: facts.join(" · "),
             name: metadata.name.as_deref().map(format::printable),
@@ -82,9 +82,7 @@ impl Description {
             download_note: rule
                 .max_age()
                 .map(|_| "RLE leaves out the maximum age and the cells' ages; .tlife keeps them."),
-            given: given.map(|given| {
-                if given.is_plane() { "unbounded".into() } else { given.size.to_string() }
-            }),
+            given: given.map(|given| Size::of_sides(given.space.sides()).to_string()),
             colours: Palette::DARK.for_rule(rule).table(),
             states: (1..rule.states()).map(|state| rule.state_label(state as u8)).collect(),
             ages: rule

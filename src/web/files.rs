@@ -67,12 +67,12 @@ async fn download(
 impl Visit<'_> {
     /// The board as a file, if that is within the limit on replies.
     pub fn file(&mut self, format: FileFormat) -> HttpResult<Vec<u8>> {
-        let is_plane = self.board.simulation().world().is_plane();
+        let is_unbounded = self.board.simulation().world().is_unbounded();
         let (population, bounds) = self.board.population_and_bounds()?;
         self.site.limits.check_reply(match format {
             // A tree is no larger than the board's memory, however many cells it has.
-            FileFormat::Tlife if is_plane => 0,
-            _ if is_plane => population.saturating_u64(),
+            FileFormat::Tlife if is_unbounded => 0,
+            _ if is_unbounded => population.saturating_u64(),
             _ => bounds.as_ref().map_or(0, area_of),
         })?;
         let mut bytes = Vec::new();
@@ -92,11 +92,11 @@ pub async fn png(
     Extension(visitor): Extension<Secret>,
 ) -> HttpResult {
     let bytes = site.visit(visitor, None, Saving::Soon, |visit| {
-        let topology = visit.board.simulation().world().topology();
+        let space = visit.board.simulation().world().space;
         let mut bytes = Vec::new();
         let style = Style { scale: None, palette: Palette::DARK, grid: true };
-        let margin = if topology.is_plane() { 2 } else { 0 };
-        Shot::still(topology, visit.board.extent()?.grown(margin), style)?
+        let margin = if space.is_unbounded() { 2 } else { 0 };
+        Shot::still(space, visit.board.extent()?.grown(margin), style)?
             .write_png(visit.board.cells(), &mut bytes)?;
         Ok(bytes)
     });
@@ -108,7 +108,7 @@ pub async fn thumbnail(Path(name): Path<String>) -> HttpResult {
     let entry = library::find(&name)
         .ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "there is no such pattern"))?;
     let bytes = blocking(move || {
-        let start = Setup::new().built_in(entry.name).interactive().start()?;
+        let start = Setup::new().built_in(entry.name).start()?;
         let mut life = Simulation::selected(start, &EngineSelector::cpu())?;
         let mut bytes = Vec::new();
         Shot::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?

@@ -106,16 +106,15 @@ fn sample(board: &mut Board, options: &FrameOptions) -> Result<([f64; 4], Vec<Sh
     let blocks = options.blocks();
     let (cells, ages) = board.cells_and_ages();
     let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false };
-    let rule = cells.world().rule;
-    let Some(tree) = cells.plane() else {
+    if !cells.world().is_unbounded() {
         return Ok((rect_for_script(&blocks.rect().into()), shading.sample(cells, blocks)?));
-    };
+    }
     let squares = Squares::from_cell(
         &blocks.corner.into(),
         blocks.side.ilog2(),
         [blocks.across, blocks.down],
     );
-    Ok((rect_for_script(&squares.rect()), shading.sample_plane(tree, rule, &squares)))
+    Ok((rect_for_script(&squares.rect()), shading.sample_plane(cells, &squares)?))
 }
 
 fn pack(json: &Value, shades: &[Shade]) -> Result<Vec<u8>> {

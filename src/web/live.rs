@@ -76,8 +76,8 @@ impl Command {
 
 fn draw(session: &mut Session, cells: &[[i64; 2]], state: u8) -> Result<()> {
     let points = Vec::from_iter(cells.iter().map(|&[x, y]| Point { x, y }));
-    let size = session.simulation().size();
-    if !points.iter().all(|&at| size.rect().contains(at)) {
+    let drawable = session.simulation().world().space.rect();
+    if !points.iter().all(|&at| drawable.contains(at)) {
         refuse!("that is outside the part of the board that can be drawn on");
     }
     let lines = points.windows(2).map(|ends| Rect::between(ends[0], ends[1]));

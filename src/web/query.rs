@@ -18,8 +18,8 @@ const DEFAULT_SIZE: &str = "64x40";
 /// The parameters that are not among the `SETTINGS`.
 const OPTIONS: [&str; 6] = ["generation", "auto", "world", "shared", "token", "start_with"];
 /// The parameters that describe a new board, in the order in which they are blamed for a conflict.
-const SETTINGS: [&str; 9] =
-    ["max_age", "all_states", "seed", "cells", "density", "size", "edges", "rule", "pattern"];
+const SETTINGS: [&str; 8] =
+    ["max_age", "seed", "cells", "density", "size", "edges", "rule", "pattern"];
 
 #[derive(Clone, Default)]
 pub struct QueryParams {
@@ -44,8 +44,6 @@ enum StartWith {
 #[derive(Clone)]
 enum Setting {
     Text(Field, String),
-    /// `edges=auto`: the plane for a pattern with no size, and otherwise a torus.
-    UsualEdges,
     Pattern(Arc<Source>),
 }
 
@@ -97,7 +95,7 @@ impl QueryParams {
             ("density", _) if self.has("cells") => {
                 return refusal("give a density or a number of cells, not both");
             }
-            ("edges", "auto") => self.settings.push((name, Setting::UsualEdges)),
+            ("edges", "auto") => {}
             ("pattern", _) => self.add_pattern(source(text)?),
             _ => {
                 let field = Field::named(name).expect("every name is known");
@@ -164,7 +162,6 @@ impl QueryParams {
         for (_, setting) in self.settings.iter().filter(|&&(name, _)| Some(name) != left_out) {
             match setting {
                 Setting::Text(field, text) => setup.set(*field, text)?,
-                Setting::UsualEdges => setup.prefers_plane = true,
                 Setting::Pattern(source) => setup = setup.source(Source::clone(source)),
             }
         }
@@ -194,31 +191,25 @@ impl QueryParams {
 
 /// Applies the limit on a board's side: to the grid, or on the plane to the first cells' bounds.
 fn check_extent(start: &Start, limits: &Limits) -> HttpResult<()> {
-    let side = match &start.content {
-        _ if !start.world.is_plane() => return limits.check_size(start.world.size),
-        Content::Soup { size, .. } => return limits.check_size(*size),
-        Content::Pattern { pattern, dialect, .. } => {
-            pattern.check_near()?;
-            pattern.bounds(*dialect).map_or(0, |bounds| bounds.width.max(bounds.height) as u64)
-        }
-        Content::Saved { saved, .. } => {
-            let bounds = saved.tree.as_ref().and_then(|tree| tree.bounds());
-            let side = bounds.map(|bounds| bounds.longer_side().try_into().unwrap_or(u64::MAX));
-            side.unwrap_or(saved.header.size.width().max(saved.header.size.height()).into())
-        }
-        Content::Snapshot { .. } => 0,
-    };
+    if let Some(grid) = start.world.space.grid() {
+        return limits.check_size(grid.size);
+    }
+    if let Content::Soup { size, .. } = start.content {
+        return limits.check_size(size);
+    }
+    let bounded_side = start.world.space.sides().into_iter().flatten().map(u64::from);
+    let side = bounded_side.fold(start.longer_side(), u64::max);
     limits.check_side(side, &format!("a pattern {} cells across", format::grouped(side)))
 }
 
 /// Refuses text that was more likely pasted by mistake than meant to replace a board.
 fn check_is_whole(start: &mut Start) -> Result<()> {
-    let Content::Pattern { pattern, dialect, .. } = &start.content else { return Ok(()) };
+    let Content::Pattern { pattern, .. } = &start.content else { return Ok(()) };
     match pattern.ending() {
         Ending::CutShort => refuse!(
             "the pattern is cut short: it lacks its last rows and its closing '!'; copy it again"
         ),
-        _ if pattern.bounds(*dialect).is_none() => refuse!("no pattern with live cells was found"),
+        _ if pattern.bounds().is_none() => refuse!("no pattern with live cells was found"),
         Ending::Unmarked => {
             start.notes.push("the pattern has no closing '!', so it may be cut short; Undo brings back the last board".into())
         }

@@ -44,14 +44,15 @@ impl Visit<'_> {
         let last = &first + &request.generations.into();
         let site = self.site;
         let connection = &self.connection;
-        let passed_limit = |session: &mut Session| {
+        let passed_limit = |session: &mut Session| -> Result<Option<String>> {
+            let Some(tree) = session.cells().tree()? else { return Ok(None) };
             let most = Board::max_tree_bytes(&site.limits);
-            if session.cells().plane()?.store.bytes() > most {
-                return Some(format!("has outgrown this server's {}", format::bytes(most)));
+            if tree.store.bytes() > most {
+                return Ok(Some(format!("has outgrown this server's {}", format::bytes(most))));
             }
             let seconds = PLANE_TIME.as_secs();
-            (start.elapsed() > PLANE_TIME)
-                .then(|| format!("takes more than {seconds} s to go further"))
+            let is_late = start.elapsed() > PLANE_TIME;
+            Ok(is_late.then(|| format!("takes more than {seconds} s to go further")))
         };
         let is_wanted = |session: &Session| {
             let is_late = request.timeout.is_some_and(|timeout| start.elapsed() > timeout);
@@ -72,7 +73,7 @@ impl Visit<'_> {
             {
                 session.continue_run(generations);
                 while session.is_running() {
-                    let why = passed_limit(session);
+                    let why = passed_limit(session)?;
                     if why.is_some() || !is_wanted(session) {
                         return Ok(why);
                     }

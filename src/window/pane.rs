@@ -6,7 +6,7 @@
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 
 use super::actions::Action;
-use crate::grid::{BigRect, Point, Rect, Topology};
+use crate::grid::{BigRect, Point, Rect, Space};
 use crate::view::camera::Camera;
 
 /// The magnification of one notch of the wheel, and the points of a touchpad's scroll that match it.
@@ -28,9 +28,9 @@ pub struct Pane {
 }
 
 impl Pane {
-    pub fn new(topology: Topology) -> Self {
+    pub fn new(space: Space) -> Self {
         Self {
-            camera: Camera::new(topology, [1, 1], 1.0),
+            camera: Camera::new(space, [1, 1], 1.0),
             corner: [0, 0],
             pointer: None,
             held: None,

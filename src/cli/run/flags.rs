@@ -11,8 +11,8 @@ use crate::cli::watch::WatchFlags;
 
 const EXAMPLES: &str = "\
 Examples:
-  teralife run acorn --edges none --generations 5206 --census
-  teralife run gosper-gun --edges none --generations 2^70
+  teralife run acorn --generations 5206 --census
+  teralife run gosper-gun --generations 2^70
   teralife run --size 16384 --density 50% --seed 1 --generations 1024 --json
   teralife run in.mc --generations 0 --output out.rle
   teralife run --generations 100000 --stats decay.csv --every log --plot decay.svg

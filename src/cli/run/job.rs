@@ -88,7 +88,8 @@ impl Job {
     /// Checks the job against its world, and returns the number of generations to step.
     pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<Count> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
-        if start.world.is_plane() || (!start.is_soup() && !start.is_saved() && setup.size.is_none())
+        if start.world.is_unbounded()
+            || (!start.is_soup() && !start.is_saved() && setup.size.is_none())
         {
             pictures.prefer_the_pattern(start.world);
         }
@@ -311,12 +312,6 @@ impl Job {
                 print_json(&Report::new(simulation, runner, findings)?)?;
             }
             return Ok(Outcome::Difference);
-        }
-        if simulation.default_grid()?.is_some_and(|grid| grid.reached_edge) {
-            note(format!(
-                "the pattern reached the edge of the default {} torus; --edges none runs it on the unbounded plane",
-                simulation.size()
-            ));
         }
         findings.census = self.save_results(simulation).map_err(|error| match error.cause() {
             Error::Limit(_) if runner.stepping > WORTH_KEEPING => keep_the_world(simulation, error),

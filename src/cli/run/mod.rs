@@ -8,8 +8,8 @@ use super::progress::Progress;
 use super::{Outcome, note};
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::lab::experiment::{Runner, Stability};
-use crate::simulation::{Setup, Simulation};
-use crate::util::error::refuse;
+use crate::lab::verify;
+use crate::simulation::{Setup, Simulation, Start};
 use crate::util::interrupt::Interrupt;
 use crate::{Count, Result};
 pub use flags::RunFlags;
@@ -28,23 +28,30 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
         flags.watch.until_stable = Some(stability);
         setup.pattern = None;
     }
-    // On a grid, it is the shader that is to be verified.
-    let mut choice = setup.engine.clone();
-    if flags.verify && choice.kind == EngineKind::Auto {
-        choice.kind = EngineKind::Gpu;
+    let mut on_the_shader = setup.engine.clone();
+    if flags.verify && on_the_shader.kind == EngineKind::Auto {
+        on_the_shader.kind = EngineKind::Gpu;
     }
     if flags.mpi {
-        run_on_ranks(flags, &setup, &choice)
-    } else {
-        run_on(flags, &setup, &EngineSelector::new(choice))
+        return run_on_ranks(flags, &setup, &on_the_shader);
     }
+    // It is the shader that is to be verified, unless only the other engines can do the run.
+    let select = |start: &Start, generations: &Count| {
+        let shader = EngineSelector::new(on_the_shader.clone());
+        let can_do_it =
+            || verify::stays_small(start, generations) && shader.select(start.world).is_ok();
+        let needs_another =
+            on_the_shader.kind != setup.engine.kind && start.world.is_unbounded() && !can_do_it();
+        if needs_another { setup.selector() } else { shader }
+    };
+    run_on(flags, &setup, select)
 }
 
 #[cfg(feature = "mpi")]
 fn run_on_ranks(flags: RunFlags, setup: &Setup, choice: &EngineChoice) -> Result<Outcome> {
-    let outcome = crate::engine::cluster::run(choice, |selector| run_on(flags, setup, &selector))?;
+    let lead = |selector| run_on(flags, setup, |_, _| selector);
     // Only the leading rank has an outcome.
-    Ok(outcome.unwrap_or(Outcome::Done))
+    Ok(crate::engine::cluster::run(choice, lead)?.unwrap_or(Outcome::Done))
 }
 
 #[cfg(not(feature = "mpi"))]
@@ -52,17 +59,19 @@ fn run_on_ranks(_: RunFlags, _: &Setup, _: &EngineChoice) -> Result<Outcome> {
     Err(super::output::built_without("mpi"))
 }
 
-fn run_on(flags: RunFlags, setup: &Setup, selector: &EngineSelector) -> Result<Outcome> {
-    let is_on_ranks = flags.mpi;
+/// `select` is given the first world, and the generations that it is to be stepped.
+fn run_on(
+    flags: RunFlags,
+    setup: &Setup,
+    select: impl FnOnce(&Start, &Count) -> EngineSelector,
+) -> Result<Outcome> {
     let mut job = Job::new(flags, setup)?;
-    let start = if is_on_ranks { setup.start()? } else { setup.start_on(selector)? };
-    if is_on_ranks && start.world.is_plane() {
-        refuse!("--mpi is for bounded grids; the plane runs on one machine's cores");
-    }
+    let start = setup.start()?;
     let generations = job.validate(&start, setup)?;
     let interrupt =
         if job.has_files_to_finish() { Interrupt::catch()? } else { Interrupt::default() };
-    let simulation = Simulation::selected(start, selector)?;
+    let selector = select(&start, &generations);
+    let simulation = Simulation::selected(start, &selector)?;
     let last = simulation.generation_after(&generations)?;
     let (mut simulation, notes) = job.claim_checkpoint(simulation, setup, &last)?;
     notes.into_iter().for_each(note);

@@ -41,8 +41,9 @@ impl Run<'_> {
             .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
         {
             let world = simulation.world();
-            let same_world =
-                found.filter(|(header, _)| WorldSpec::on(header.topology(), header.rule) == world);
+            let same_world = found.filter(|(header, _)| {
+                WorldSpec { space: header.space, rule: header.rule } == world
+            });
             return Ok((same_world.and_then(|(_, goal)| goal.run).unwrap_or(name), Earlier::Input));
         }
         let Some((header, goal)) = found.filter(|(_, goal)| goal.run.as_ref() == Some(&name))
@@ -77,7 +78,8 @@ impl Run<'_> {
     /// with no `--seed` is identified by its fill, since the same command gives other cells each
     /// time.
     fn name(&self, simulation: &mut Simulation) -> Result<String> {
-        let world @ WorldSpec { size, edges, rule, .. } = simulation.world();
+        let WorldSpec { space, rule } = simulation.world();
+        let (size, edges) = (simulation.size(), simulation.edges());
         let generation = simulation.exact_generation().clone();
         let cells = match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
@@ -87,11 +89,7 @@ impl Run<'_> {
         let rows = self.stats.map_or(String::new(), |stats| {
             format!(", rows {:?}, turnover {}", stats.every, stats.turnover)
         });
-        let twist = if edges.is_twisted() {
-            format!(" {}", Grid::of(world.topology()))
-        } else {
-            String::new()
-        };
+        let twist = Grid::of_unusual(space).map(|grid| format!(" {grid}")).unwrap_or_default();
         Ok(format!(
             "{size} {edges}{twist}, {rule}{age}, from {cells} at generation {generation}{rows}"
         ))

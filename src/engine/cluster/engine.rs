@@ -8,7 +8,7 @@ use super::rank_worker::{RankWorker, Request, Response};
 use super::transport;
 use crate::Result;
 use crate::engine::slabs::{SlabSchedule, most_ghost_rows};
-use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::engine::{CellReader, Engine, GridSpec, WorldSpec};
 use crate::grid::{Blocks, Cells, Point, Rect, Soup, Tally, Turnover};
 use crate::util::error::refuse;
 
@@ -26,7 +26,7 @@ impl Cluster {
         Self { ranks, rank_worker: own.into(), worlds: AtomicU64::new(0) }
     }
 
-    pub fn engine(self: &Arc<Self>, world: WorldSpec, on_cpu: bool) -> Result<Box<dyn Engine>> {
+    pub fn engine(self: &Arc<Self>, world: GridSpec, on_cpu: bool) -> Result<Box<dyn Engine>> {
         if self.ranks > world.size.height() as usize {
             refuse!("a {} world has too few rows for {} ranks", world.size, self.ranks);
         }
@@ -52,7 +52,7 @@ impl Cluster {
 struct ClusterEngine {
     cluster: Arc<Cluster>,
     number: u64,
-    world: WorldSpec,
+    world: GridSpec,
     /// `None` until the ranks have made their shares.
     schedule: Option<SlabSchedule>,
     slabs: Vec<u32>,
@@ -102,7 +102,7 @@ impl Drop for ClusterEngine {
 
 impl CellReader for ClusterEngine {
     fn world(&self) -> WorldSpec {
-        self.world
+        self.world.into()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {

@@ -70,6 +70,7 @@ impl Backend for ClusterBackend {
 
     /// Returns 0 bytes, since each rank checks its own memory when it makes its share.
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
+        let world = world.require_a_grid()?;
         world.check()?;
         if world.edges.is_twisted() {
             refuse!("a world with twisted edges cannot be shared among ranks");
@@ -78,7 +79,7 @@ impl Backend for ClusterBackend {
     }
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
-        self.cluster.engine(world, self.gpu().is_none())
+        self.cluster.engine(world.require_a_grid()?, self.gpu().is_none())
     }
 
     fn on_cpu(&self) -> Arc<dyn Backend> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::transport;
 use crate::engine::slabs::{Share, SlabAction, Slabs};
-use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
+use crate::engine::{Backend, CellReader, Engine, GridSpec, SlabBackend};
 use crate::grid::{Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::RuleFinder;
 use crate::util::interrupt::Interrupt;
@@ -46,7 +46,7 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn make(WorldSpec { size, edges, rule, .. }: WorldSpec, on_cpu: bool) -> Self {
+    pub fn make(GridSpec { size, edges, rule, .. }: GridSpec, on_cpu: bool) -> Self {
         Self::Make {
             size: [size.width(), size.height()],
             edges: edges.to_string(),
@@ -149,7 +149,7 @@ impl RankWorker {
             request
         {
             let rule = RuleFinder::stored(&rule, rule_text)?.with_max_age(max_age)?;
-            let world = WorldSpec::new(Size::new(width, height)?, edges.parse()?, rule);
+            let world = GridSpec::new(Size::new(width, height)?, edges.parse()?, rule);
             let backend = self.backend.clone().map_err(|failure| failure.into_error(""))?;
             let backend =
                 if on_cpu && backend.gpu().is_some() { SlabBackend::cpu() } else { backend };
@@ -162,7 +162,7 @@ impl RankWorker {
         let Some(engine) = self.worlds.get_mut(&number) else { return Ok(response) };
         match request {
             Request::FillRandom { key, threshold, extras, inverted } => {
-                let mut soup = Soup::uniform(engine.world().size, inverted);
+                let mut soup = Soup::uniform(engine.world().require_a_grid()?.size, inverted);
                 soup.key = key;
                 soup.threshold = threshold;
                 soup.extras = extras;

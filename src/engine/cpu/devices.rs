@@ -3,7 +3,7 @@
 use super::CpuEngine;
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
-use crate::engine::{Part, WorldSpec};
+use crate::engine::{GridSpec, Part};
 use crate::grid::Size;
 
 pub struct Cpu;
@@ -17,11 +17,11 @@ impl SlabDevices for Cpu {
         CpuEngine::describe()
     }
 
-    fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
+    fn memory_needed(&self, world: GridSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
         CpuEngine::check_fit(world, stored)
     }
 
-    fn slab(&self, _: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+    fn slab(&self, _: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
         Ok(Box::new(CpuEngine::slab(world, part)?))
     }
 }

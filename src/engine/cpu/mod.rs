@@ -41,7 +41,7 @@ use super::ring::Ring;
 use super::slab_engine::SlabEngine;
 use super::store::{self, Area, TexelStore};
 use super::tiling::PASSES_AT_REST;
-use super::{CellReader, Engine, Part, WorldSpec};
+use super::{CellReader, Engine, GridSpec, Part, WorldSpec};
 use crate::Result;
 use crate::grid::capacity;
 use crate::grid::texel::{CELLS, Texel};
@@ -66,7 +66,7 @@ const SMALL: u64 = 1 << 18;
 
 /// A world in the host's memory.
 pub struct CpuEngine {
-    world: WorldSpec,
+    world: GridSpec,
     grid: TileGrid,
     schedule: Schedule,
     /// Cached until a cell may have changed.
@@ -82,13 +82,13 @@ pub struct CpuEngine {
 
 impl CpuEngine {
     /// An engine on the best vector instructions that this processor has.
-    pub fn new(world: WorldSpec) -> Result<Self> {
+    pub fn new(world: GridSpec) -> Result<Self> {
         Self::slab(world, Part::all_of(world.size))
     }
 
-    pub fn slab(world: WorldSpec, part: Part) -> Result<Self> {
+    pub fn slab(world: GridSpec, part: Part) -> Result<Self> {
         let size = part.stored(world.size);
-        Self::check_fit(WorldSpec { size, ..world }, |size| size)?;
+        Self::check_fit(GridSpec { size, ..world }, |size| size)?;
         // Tall tiles waste least on their halos, but every core should have a few.
         let wanted = if size.area() <= SMALL { 1 } else { 2 * rayon::current_num_threads() as u32 };
         let tallest = MAX_TILE_ROWS / (world.rule.planes() as u32).div_ceil(2);
@@ -98,11 +98,11 @@ impl CpuEngine {
     }
 
     /// An engine with tiles of this many rows, up to 1024, on these instructions.
-    pub fn shaped(world: WorldSpec, tile_rows: u32, level: Level) -> Self {
+    pub fn shaped(world: GridSpec, tile_rows: u32, level: Level) -> Self {
         Self::build(world, Part::all_of(world.size), tile_rows, level)
     }
 
-    fn build(world: WorldSpec, part: Part, tile_rows: u32, level: Level) -> Self {
+    fn build(world: GridSpec, part: Part, tile_rows: u32, level: Level) -> Self {
         let grid = TileGrid::new(world, part, tile_rows);
         let narrow = Narrow::of(&grid).and_then(|narrow| Some((narrow, kernel_for(world.rule)?)));
         let schedule = Schedule::new(&grid, true);
@@ -132,7 +132,7 @@ impl CpuEngine {
 
     /// The bytes that a world needs, or an error if they are not available. `stored` adds any ghost
     /// rows to a size.
-    pub fn check_fit(world: WorldSpec, stored: impl Fn(Size) -> Size) -> Result<u64> {
+    pub fn check_fit(world: GridSpec, stored: impl Fn(Size) -> Size) -> Result<u64> {
         let needs = |size| Self::bytes_needed(stored(size), world.rule);
         // Querying the free memory takes longer than a small world's whole run.
         if needs(world.size) > 1 << 22 {
@@ -173,7 +173,7 @@ impl CpuEngine {
 
 impl CellReader for CpuEngine {
     fn world(&self) -> WorldSpec {
-        self.world
+        self.world.into()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
@@ -232,7 +232,7 @@ impl CellReader for CpuEngine {
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
-        Ok(store::own_rects(self.occupied_areas()?, self.world(), self.part()))
+        Ok(store::own_rects(self.occupied_areas()?, self.world, self.part()))
     }
 
     fn seams(&self) -> Vec<[u32; 2]> {

@@ -6,14 +6,14 @@ use super::tile::{GROUP, Row, TILE_TEXELS, TILE_WIDTH, Tile};
 use crate::engine::ring::Ring;
 use crate::engine::store::Area;
 use crate::engine::tiling::{Tiling, overlap};
-use crate::engine::{Part, WorldSpec};
+use crate::engine::{GridSpec, Part};
 use crate::grid::Soup;
 use crate::grid::texel::{self, CELLS, Texel};
 
 /// Every stored row. In a slab, the ghost rows are among them.
 pub struct TileGrid {
     /// Its size is that of the stored rows.
-    pub world: WorldSpec,
+    pub world: GridSpec,
     pub part: Part,
     pub own_rows: Range<u32>,
     pub tiling: Tiling,
@@ -32,7 +32,7 @@ pub struct TileLine<'a> {
 }
 
 impl TileGrid {
-    pub fn new(own: WorldSpec, part: Part, tile_rows: u32) -> Self {
+    pub fn new(own: GridSpec, part: Part, tile_rows: u32) -> Self {
         let (size, planes) = (part.stored(own.size), own.rule.planes());
         let tiling = Tiling::new(size, TILE_WIDTH, tile_rows);
         let tile = |tile| {
@@ -40,7 +40,7 @@ impl TileGrid {
             Tile::new(columns.len() as u32, rows.len() * planes)
         };
         Self {
-            world: WorldSpec { size, ..own },
+            world: GridSpec { size, ..own },
             part,
             own_rows: part.own_rows(own.size),
             tiling,

@@ -5,12 +5,12 @@ use wgpu::{Buffer, BufferUsages};
 use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::gpu::shader::ShaderSource;
 use crate::gpu::{Commands, Kernel};
 use crate::grid::Turnover;
 
-pub fn source(world: WorldSpec) -> ShaderSource {
+pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world).code(include_str!("../../../shaders/count.wgsl"))
 }
 

@@ -5,7 +5,7 @@ use super::tuning::tuned_plan;
 use super::{GpuEngine, one_generation};
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
-use crate::engine::{Part, WorldSpec};
+use crate::engine::{GridSpec, Part};
 use crate::gpu::{self, Gpu};
 use crate::grid::Size;
 use crate::grid::capacity;
@@ -34,7 +34,7 @@ impl SlabDevices for Gpus {
 
     /// Only the host's memory is checked. wgpu cannot say how much a device has, but refuses to
     /// allocate past it.
-    fn memory_needed(&self, world: WorldSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
+    fn memory_needed(&self, world: GridSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
         one_generation::check(world.rule)?;
         let on_host = |size| {
             let share =
@@ -45,7 +45,7 @@ impl SlabDevices for Gpus {
         Ok(texture_bytes(&self.0[0], world.size, world.rule).saturating_mul(2))
     }
 
-    fn slab(&self, device: usize, world: WorldSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+    fn slab(&self, device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
         let gpu = &self.0[device];
         Ok(Box::new(GpuEngine::slab(gpu, world, tuned_plan(gpu, world.size)?, part)?))
     }

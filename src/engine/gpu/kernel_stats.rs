@@ -3,7 +3,7 @@
 
 use super::plan::Plan;
 use super::shape::{STEP, Shape};
-use crate::engine::{Part, WorldSpec};
+use crate::engine::{GridSpec, Part};
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
 use crate::rule::Rule;
@@ -25,8 +25,8 @@ pub fn hardware_kernels() -> impl Iterator<Item = HardwareKernel> {
     Shape::all(false).map(HardwareKernel)
 }
 
-fn world(side: u32) -> WorldSpec {
-    WorldSpec::new(Size::new(side, side).expect("a size"), Edges::Torus, Rule::default())
+fn world(side: u32) -> GridSpec {
+    GridSpec::new(Size::new(side, side).expect("a size"), Edges::Torus, Rule::default())
 }
 
 impl HardwareKernel {

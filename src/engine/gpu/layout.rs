@@ -6,7 +6,7 @@ use super::preamble::wgsl;
 use super::shape::Shape;
 use crate::engine::store::Area;
 use crate::engine::tiling::Tiling;
-use crate::engine::{Part, WorldSpec};
+use crate::engine::{GridSpec, Part};
 use crate::grid::Size;
 use crate::grid::texel::{CELLS, Texel};
 
@@ -101,7 +101,7 @@ fn within_folds(range: Range<u32>, fold: u32) -> impl Iterator<Item = Range<u32>
 /// The whole arrangement of a world on a device.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    pub world: WorldSpec,
+    pub world: GridSpec,
     pub part: Part,
     pub shape: Shape,
     pub folding: Folding,

@@ -38,7 +38,7 @@ use super::reader::count_by_reading;
 use super::ring::Ring;
 use super::slab_engine::SlabEngine;
 use super::store::{self, Area, TexelStore};
-use super::{CellReader, Engine, Part, WorldSpec};
+use super::{CellReader, Engine, GridSpec, Part, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::texel::Texel;
@@ -67,17 +67,21 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn planned(gpu: &Gpu, world: WorldSpec, plan: Plan) -> Result<Self> {
+    pub fn planned(gpu: &Gpu, world: GridSpec, plan: Plan) -> Result<Self> {
         Self::slab(gpu, world, plan, Part::all_of(world.size))
     }
 
-    pub fn slab(gpu: &Gpu, world: WorldSpec, plan: Plan, part: Part) -> Result<Self> {
+    pub fn slab(gpu: &Gpu, world: GridSpec, plan: Plan, part: Part) -> Result<Self> {
         let gates = one_generation::cost_in_gates(world.rule);
         let textures = Textures::new(gpu, plan.layout(world, part, gates))?;
         let stepper = GpuStepper::new(&textures, plan, gates)?;
         let tallier = Tallier::new(&textures)?;
         gpu.check()?;
         Ok(Self { textures, stepper, tallier, counter: None, sampler: None })
+    }
+
+    fn grid_spec(&self) -> GridSpec {
+        self.textures.layout.world
     }
 
     pub fn textures(&self) -> &Textures {
@@ -109,11 +113,11 @@ impl GpuEngine {
 
 impl CellReader for GpuEngine {
     fn world(&self) -> WorldSpec {
-        self.textures.layout.world
+        self.textures.layout.world.into()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let world = self.world();
+        let world = self.grid_spec();
         store::read(&mut self.textures, world, rect)
     }
 
@@ -130,7 +134,7 @@ impl CellReader for GpuEngine {
     }
 
     fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
-        if !blocks.is_aligned(self.world().size) {
+        if !blocks.is_aligned(self.grid_spec().size) {
             return count_by_reading(self, blocks);
         }
         let sampler = match &mut self.sampler {
@@ -141,7 +145,7 @@ impl CellReader for GpuEngine {
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
-        Ok(store::own_rects(self.occupied_areas()?, self.world(), self.part()))
+        Ok(store::own_rects(self.occupied_areas()?, self.grid_spec(), self.part()))
     }
 
     fn seams(&self) -> Vec<[u32; 2]> {
@@ -153,7 +157,7 @@ impl Engine for GpuEngine {
     /// If the cells lie in a few small areas, only those are overwritten, so the tiles elsewhere
     /// stay marked as empty. Otherwise the whole world is filled with an empty soup.
     fn clear(&mut self) -> Result<()> {
-        let (areas, world) = (self.occupied_areas()?, self.world());
+        let (areas, world) = (self.occupied_areas()?, self.grid_spec());
         let texels = |area: &Area| area.columns.len() * area.rows.len() * world.rule.planes();
         if areas.len() > 64 || areas.iter().map(texels).sum::<usize>() > 1 << 20 {
             return self.fill_random(&Soup::uniform(self.textures.layout.part.whole, false));
@@ -168,7 +172,7 @@ impl Engine for GpuEngine {
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
         self.interrupt();
-        let world = self.world();
+        let world = self.grid_spec();
         store::write(&mut self.textures, world, cells)
     }
 
@@ -210,7 +214,8 @@ impl SlabEngine for GpuEngine {
     fn occupied_areas(&mut self) -> Result<Vec<Area>> {
         if !self.stepper.skips {
             // The tiles' boxes are kept only for skipping.
-            let world = WorldSpec { size: self.part().stored(self.world().size), ..self.world() };
+            let world =
+                GridSpec { size: self.part().stored(self.grid_spec().size), ..self.grid_spec() };
             return Ok(vec![Area::around(world, world.size.rect())]);
         }
         self.stepper.end_batch(&self.textures);
@@ -246,7 +251,7 @@ impl SlabEngine for GpuEngine {
 
 /// The source of every shader that a world needs, but for the step kernel.
 #[cfg(test)]
-pub fn other_sources(world: WorldSpec) -> [crate::gpu::shader::ShaderSource; 5] {
+pub fn other_sources(world: GridSpec) -> [crate::gpu::shader::ShaderSource; 5] {
     [
         counting::source(world),
         soup::source(world),

@@ -7,7 +7,7 @@ use super::preamble::preamble;
 use super::range_plan::RangePlan;
 use super::rule_function::{lookup_function, rule_function};
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::ring::Ring;
 use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
@@ -23,7 +23,7 @@ const NO_ROW: u32 = u32::MAX;
 const MAX_TURNS: usize = 60_000;
 
 /// Whether a world needs one of these kernels, and not the one in `step.wgsl`.
-pub fn is_needed(world: WorldSpec) -> bool {
+pub fn is_needed(world: GridSpec) -> bool {
     world.edges.is_twisted() || !matches!(world.rule.method(), Method::Circuit)
 }
 
@@ -66,7 +66,7 @@ pub fn check(rule: Rule) -> Result<()> {
     Ok(())
 }
 
-pub fn source(world: WorldSpec, lanes: u32) -> ShaderSource {
+pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
     let common = preamble(world)
         .number("LANES", lanes)
         .code(include_str!("../../../shaders/generation.wgsl"));
@@ -101,7 +101,7 @@ pub struct Tables {
 impl Tables {
     pub fn new(gpu: &Gpu, layout: &Layout) -> Result<Self> {
         let filled = |words: &[u32]| gpu.storage_of(words, BufferUsages::empty());
-        let whole = WorldSpec { size: layout.part.whole, ..layout.world };
+        let whole = GridSpec { size: layout.part.whole, ..layout.world };
         let entries = match whole.rule.method() {
             Method::Circuit => None,
             Method::Lookup(lookup) => Some(filled(&lookup.entries)?),

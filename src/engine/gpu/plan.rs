@@ -10,7 +10,7 @@ use super::one_generation;
 use super::preamble::REACH;
 use super::shape::{STEP, Shape};
 use crate::engine::tiling::Tiling;
-use crate::engine::{Part, WorldSpec};
+use crate::engine::{GridSpec, Part};
 use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::grid::texel::CELLS;
@@ -121,7 +121,7 @@ impl Plan {
     }
 
     /// The layout of a world that fits, whose rule takes as long as this many gates.
-    pub fn layout(&self, world: WorldSpec, part: Part, gates: usize) -> Layout {
+    pub fn layout(&self, world: GridSpec, part: Part, gates: usize) -> Layout {
         let strip_rows = if one_generation::is_needed(world) {
             one_generation::strip_rows(world.rule, self.strip_rows)
         } else {
@@ -146,7 +146,7 @@ impl Plan {
 }
 
 /// What a pass over one tile takes out of a submission's budget. Short passes are bound by memory.
-pub fn tile_cost(world: WorldSpec, tiling: Tiling, gates: usize, length: u32) -> u64 {
+pub fn tile_cost(world: GridSpec, tiling: Tiling, gates: usize, length: u32) -> u64 {
     let weight = gates.div_ceil(24).max(world.rule.planes()) as u64;
     let rows = tiling.height.min(world.size.height() + 2 * length);
     u64::from(tiling.width) * u64::from(rows) * u64::from(length.max(6)) * weight

@@ -1,6 +1,6 @@
 //! What Rust declares for every shader that touches a world's cells.
 
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::tiling::Wake;
 use crate::gpu::GROUPS_ACROSS;
 use crate::gpu::shader::{ShaderSource, shared_struct};
@@ -60,7 +60,7 @@ pub mod wgsl {
 }
 
 /// The start of every shader that touches this world's cells.
-pub fn preamble(world: WorldSpec) -> ShaderSource {
+pub fn preamble(world: GridSpec) -> ShaderSource {
     ShaderSource::default()
         .number("PLANES", world.rule.planes() as u32)
         .flag("DEAD_EDGES", !world.edges.repeats())
@@ -74,7 +74,7 @@ pub fn preamble(world: WorldSpec) -> ShaderSource {
         .code(include_str!("../../../shaders/world.wgsl"))
 }
 
-pub fn activity_source(world: WorldSpec) -> ShaderSource {
+pub fn activity_source(world: GridSpec) -> ShaderSource {
     preamble(world)
         .number("REACH", REACH)
         .number("NEAR_CHANGES", Wake::NearChanges as u32)
@@ -83,6 +83,6 @@ pub fn activity_source(world: WorldSpec) -> ShaderSource {
 }
 
 /// Whether the last texel of each row is filled up with copies of the row's first cells.
-pub fn is_ragged(world: WorldSpec) -> bool {
+pub fn is_ragged(world: GridSpec) -> bool {
     world.edges.repeats() && !world.size.width().is_multiple_of(CELLS)
 }

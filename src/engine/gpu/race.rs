@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::kernel_cache::TunedShape;
 use super::{GpuEngine, Plan, Shape};
 use crate::engine::comparison::Comparison;
-use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::engine::{Engine, GridSpec};
 use crate::gpu::Gpu;
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Fill, Size, Soup};
@@ -27,8 +27,8 @@ const MAX_SAMPLING_TIME: Duration = Duration::from_millis(300);
 const CONTENDER_SHARE: f64 = 0.75;
 
 /// Conway's rule on a torus, which is what is timed.
-pub fn timed_world(size: Size) -> WorldSpec {
-    WorldSpec::new(size, Edges::Torus, Rule::default())
+pub fn timed_world(size: Size) -> GridSpec {
+    GridSpec::new(size, Edges::Torus, Rule::default())
 }
 
 pub fn timed_soup(size: Size) -> Result<Soup> {
@@ -48,7 +48,7 @@ pub fn timed_engine(gpu: &Gpu, size: Size, plan: Plan) -> Result<GpuEngine> {
 
 /// The cell updates a second of a [`timed_engine`].
 pub fn measure_rate(engine: &mut GpuEngine) -> Result<f64> {
-    let area = engine.world().size.area() as f64;
+    let area = engine.grid_spec().size.area() as f64;
     let mut generations = u64::from(engine.textures().layout.shape.depth);
     let mut best = 0.0f64;
     let mut samples = 0;

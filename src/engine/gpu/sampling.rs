@@ -5,7 +5,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::gpu::{Commands, Kernel, dispatch_many};
 use crate::grid::texel::CELLS;
@@ -25,7 +25,7 @@ shared_struct! {
     }
 }
 
-pub fn source(world: WorldSpec) -> ShaderSource {
+pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world).code(&Units::declaration()).code(include_str!("../../../shaders/blocks.wgsl"))
 }
 

@@ -3,7 +3,7 @@
 use super::kernel_cache::{self, KernelCache, SelfTest};
 use super::tuning::untuned_shape;
 use super::{GpuEngine, Plan};
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::comparison::Comparison;
 use crate::gpu::{self, Gpu};
 use crate::grid::texel::CELLS;
@@ -61,7 +61,7 @@ fn key(gpu: &Gpu) -> Result<String> {
 fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     let shape = untuned_shape(gpu)?;
     let engine = |rule, width, edges| {
-        let world = WorldSpec::new(Size::new(width, 150)?, edges, RuleFinder::stored(rule, None)?);
+        let world = GridSpec::new(Size::new(width, 150)?, edges, RuleFinder::stored(rule, None)?);
         GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, shape))
     };
     // Life has a whole tile and a narrow one. Its generations make passes of every length.

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::one_generation;
 use super::preamble::preamble;
 use super::rule_function::rule_function;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::gpu::shader::ShaderSource;
 use crate::grid::texel::CELLS;
 use crate::rule::circuit::View;
@@ -70,7 +70,7 @@ impl Shape {
 
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
     /// code, and more planes more registers, which only hardware is short of.
-    pub fn suited_to(self, world: WorldSpec, gates: usize, software: bool) -> Self {
+    pub fn suited_to(self, world: GridSpec, gates: usize, software: bool) -> Self {
         if one_generation::is_needed(world) {
             return Self { depth: 1, texels: 1, shuffle: false, ..self };
         }
@@ -107,7 +107,7 @@ impl Shape {
     }
 
     /// The whole shader, given the text of `step.wgsl`.
-    pub fn source(self, world: WorldSpec, step: &str) -> ShaderSource {
+    pub fn source(self, world: GridSpec, step: &str) -> ShaderSource {
         if one_generation::is_needed(world) {
             return one_generation::source(world, self.lanes);
         }

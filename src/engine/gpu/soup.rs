@@ -5,7 +5,7 @@ use wgpu::BufferUsages;
 use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::store::Area;
 use crate::gpu::dispatch_many;
 use crate::gpu::shader::{ShaderSource, shared_struct};
@@ -24,7 +24,7 @@ shared_struct! {
 /// A texel of soup costs about as much as this many cell updates.
 const TEXEL_COST: u64 = 4096;
 
-pub fn source(world: WorldSpec) -> ShaderSource {
+pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world).code(&SoupBatch::declaration()).code(include_str!("../../../shaders/soup.wgsl"))
 }
 

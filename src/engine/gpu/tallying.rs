@@ -5,7 +5,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::preamble::preamble;
 use super::textures::Textures;
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::gpu::Kernel;
 use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::grid::{Rect, Size, Tally};
@@ -30,7 +30,7 @@ impl TileTally {
     }
 }
 
-pub fn source(world: WorldSpec) -> ShaderSource {
+pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world)
         .code(&TileTally::declaration())
         .code(include_str!("../../../shaders/tally.wgsl"))

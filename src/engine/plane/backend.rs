@@ -1,56 +1,84 @@
-//! Makes the plane's engines.
+//! Makes the engines of unbounded worlds.
 
 use std::sync::Arc;
 
-use super::chooser::Method;
 use super::engine::PlaneEngine;
+use super::method::Methods;
 use crate::Result;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{Backend, Engine, WorldSpec};
+use crate::engine::{Backend, Engine, GridSpec, WorldSpec};
 use crate::gpu::Gpu;
+use crate::grid::{Edges, Size};
 use crate::util::error::refuse;
 use crate::util::memory;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone)]
 pub struct PlaneBackend {
-    /// `None` for whichever is faster from moment to moment.
-    pub method: Option<Method>,
+    pub methods: Methods,
     /// The bytes that an engine may take; `None` for half of what is free when it is made.
     pub memory: Option<u64>,
 }
 
 impl Backend for PlaneBackend {
     fn name(&self) -> &'static str {
-        self.method.map_or("auto", Method::name)
+        match &self.methods {
+            Methods::Hashlife => "hashlife",
+            Methods::Sparse => "sparse",
+            Methods::Dense(backend) => backend.name(),
+            Methods::Auto(_) => "auto",
+        }
     }
 
     fn describe(&self) -> String {
-        let methods = if self.method.is_none() { "hashlife and sparse; " } else { "" };
-        format!("{methods}{}", CpuEngine::describe())
+        match (&self.methods, self.gpu()) {
+            (Methods::Dense(backend), _) => backend.describe(),
+            (_, Some(gpu)) => format!("{}; {}", CpuEngine::describe(), gpu.info.name),
+            (_, None) => CpuEngine::describe(),
+        }
     }
 
     /// An engine begins with next to nothing, and grows with its pattern.
-    fn memory_needed(&self, WorldSpec { rule, .. }: WorldSpec) -> Result<u64> {
-        if !rule.can_be_on_the_plane() {
-            refuse!("{rule} changes empty space, so it needs a bounded grid");
+    fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
+        world.check()?;
+        let WorldSpec { space, rule } = world;
+        match &self.methods {
+            Methods::Hashlife | Methods::Sparse if world.needs_a_dense_engine() => {
+                refuse!(OtherEngine => "{} cannot step a range rule or a strip, and this is {rule} on a {space}", self.name())
+            }
+            Methods::Dense(backend) => {
+                // A rule that the backend cannot step is refused now, and not at the first step.
+                let grid = GridSpec::new(Size::new(1024, 1024)?, Edges::Dead, rule);
+                backend.memory_needed(grid.into()).map(|_| 0)
+            }
+            Methods::Hashlife | Methods::Sparse | Methods::Auto(_) => Ok(0),
         }
-        if rule.range_rule().is_some() && self.method == Some(Method::Hashlife) {
-            refuse!("hashlife cannot step a range rule such as {rule}; the sparse engine can");
-        }
-        Ok(0)
     }
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
         self.memory_needed(world)?;
         let budget = self.memory.unwrap_or_else(|| memory::available() / 2);
-        Ok(Box::new(PlaneEngine::new(world, self.method, budget)))
+        Ok(Box::new(PlaneEngine::new(world, self.methods.clone(), budget)))
     }
 
     fn on_cpu(&self) -> Arc<dyn Backend> {
-        Arc::new(*self)
+        let methods = match &self.methods {
+            Methods::Dense(backend) => Methods::Dense(backend.on_cpu()),
+            Methods::Auto(_) => Methods::Auto(None),
+            methods @ (Methods::Hashlife | Methods::Sparse) => methods.clone(),
+        };
+        Arc::new(Self { methods, memory: self.memory })
     }
 
+    /// `auto` has one from when it is opened, whichever engine is in the lead.
     fn gpu(&self) -> Option<&Gpu> {
-        None
+        match &self.methods {
+            Methods::Dense(backend) => backend.gpu(),
+            Methods::Auto(gpu) => gpu.as_ref()?.opened(),
+            Methods::Hashlife | Methods::Sparse => None,
+        }
+    }
+
+    fn ranks(&self) -> usize {
+        if let Methods::Dense(backend) = &self.methods { backend.ranks() } else { 1 }
     }
 }

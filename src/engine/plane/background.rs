@@ -5,7 +5,7 @@
 
 use crate::Count;
 use crate::engine::WorldSpec;
-use crate::engine::reference::{cell_of, is_alive, next_value};
+use crate::engine::reference::{cell_of, next_value};
 use crate::grid::{Cell, Cells, Point};
 use crate::rule::Rule;
 
@@ -20,16 +20,16 @@ impl Background {
 
     /// What an engine's dead cells stand for. On a grid, that is dead cells.
     pub fn stored_in(world: WorldSpec, generation: &Count) -> Self {
-        if world.is_plane() { Self::at(world.rule, generation) } else { Self::default() }
+        if world.is_unbounded() { Self::at(world.rule, generation) } else { Self::default() }
     }
 
     fn next(self, rule: Rule) -> Self {
-        // Other rules are on the plane only if they leave empty space as it is.
-        if !rule.has_block_table() {
+        // A table is on the plane only if it leaves empty space as it is.
+        if rule.state_rule().is_some() {
             return self;
         }
-        let block = if is_alive(&rule, self.0) { 511 } else { 0 };
-        Self(next_value(&rule, self.0, rule.lives(block)))
+        let state = self.cell(rule).state();
+        Self(next_value(&rule, self.0, rule.lives_among_equals(state)))
     }
 
     pub fn after(self, rule: Rule, generations: &Count) -> Self {

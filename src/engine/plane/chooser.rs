@@ -1,42 +1,94 @@
-//! Chooses between the two engines by timing them. Both do real work while they are timed.
+//! Chooses among the methods by timing them. Each does real work while it is timed.
 //!
-//! The faster one leads, in turns that double in length. Between two turns, the other gets a trial.
+//! The fastest one *leads*, in turns that double in length. Between two turns, one of the others
+//! gets a *trial*, and takes the lead if it is faster. A trial begins with copying all the cells, so
+//! a method is passed over while estimates say that it could not win, or that its trial would cost
+//! too much.
+//!
+//! Hashlife is slow until it has learnt a pattern, and can then outrun any other method. So the
+//! dense methods also wait until it has had a share of the time that they would need for the run.
 
 use std::time::Duration;
 
+use super::method::Method;
 use crate::Count;
 
 const FIRST_TURN: Duration = Duration::from_millis(2);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 /// A turn is at least this many times as long as the trial before it.
 const TURN_OVER_TRIAL: u32 = 8;
-/// The first steps of a turn pay for the change of engine, and are not counted.
+/// A dense leader that is far ahead in a trial gets a turn this many times as long as the trial, up
+/// to `LONGEST_DENSE_TURN`. Chaos lasts, and the trials would otherwise take a ninth of its time.
+const FAR_AHEAD: f64 = 3.0;
+const DENSE_TURN_OVER_TRIAL: u32 = 32;
+const LONGEST_DENSE_TURN: Duration = Duration::from_secs(8);
+/// The first steps of a turn pay for the change of method, and are not counted.
 const SETTLING_STEPS: u32 = 2;
-/// Hashlife gets faster as it learns, so it leads unless sparse is this many times as fast.
+/// Hashlife gets faster as it learns, so it leads unless another method is this many times as fast.
 const MARGIN: f64 = 1.2;
-/// About what a trial of sparse costs for each tile.
-const TRIAL_TIME_A_TILE: Duration = Duration::from_micros(2);
+/// The longest that the dense methods wait for hashlife to learn.
+const LEARNING_TIME: Duration = Duration::from_secs(2);
 
-/// A way to step the plane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Sparse,
-    Hashlife,
+// Estimates, from soups of Life on two cores of an AMD EPYC. They need only be right to a factor of
+// a few, since they decide what is tried, and never what leads.
+
+/// What a trial of sparse costs for each tile.
+const SPARSE_TRIAL_A_TILE: Duration = Duration::from_micros(2);
+/// What a trial of hashlife costs for each tile of chaos, and the generations that it steps.
+const HASHLIFE_TRIAL_A_TILE: Duration = Duration::from_micros(10);
+const HASHLIFE_TRIAL_GENERATIONS: f64 = 112.0;
+/// The cell updates in a second on one core of the cpu engine.
+const CPU_RATE: f64 = 1.5e11;
+/// The cpu engine skips empty space, so it may be this many times as fast as its area suggests.
+const SKIPPING_GAIN: f64 = 4.0;
+/// What a new grid costs, and the cells that are copied into it and out again in a second.
+const GRID_TIME: Duration = Duration::from_micros(500);
+const COPY_RATE: f64 = 1e9;
+/// A guess at what it costs to compile a GPU's kernels, and to open it first.
+const COMPILING_TIME: Duration = Duration::from_millis(200);
+const OPENING_TIME: Duration = Duration::from_millis(300);
+
+/// What is known of the work ahead, when a trial is to be chosen.
+#[derive(Clone, Copy)]
+pub struct Workload {
+    /// The generations that have been asked for and are not yet done.
+    pub generations: f64,
+    /// The cells in the pattern's bounds.
+    pub area: f64,
+    /// About how many different tiles of 32x32 cells it has.
+    pub tiles: f64,
+    pub is_gpu_open: bool,
 }
 
-impl Method {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Sparse => "sparse",
-            Self::Hashlife => "hashlife",
+impl Workload {
+    /// The generations that the cpu engine would step in a second.
+    fn cpu_rate(self) -> f64 {
+        CPU_RATE * rayon::current_num_threads() as f64 / self.area.max(1.0)
+    }
+
+    /// The seconds that a trial of a method would take.
+    fn trial_cost(self, method: Method) -> f64 {
+        let copying = GRID_TIME.as_secs_f64() + self.area / COPY_RATE;
+        let opening = if self.is_gpu_open { Duration::ZERO } else { OPENING_TIME };
+        match method {
+            Method::Hashlife => HASHLIFE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
+            Method::Sparse => SPARSE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
+            Method::Cpu => copying,
+            Method::Gpu => copying + (opening + COMPILING_TIME).as_secs_f64(),
         }
     }
 
-    fn other(self) -> Self {
-        match self {
-            Self::Sparse => Self::Hashlife,
-            Self::Hashlife => Self::Sparse,
-        }
+    /// The seconds that hashlife gets for learning, before the cpu engine is tried.
+    fn learning_time(self) -> f64 {
+        let share = self.generations / self.cpu_rate() / f64::from(TURN_OVER_TRIAL);
+        share.min(LEARNING_TIME.as_secs_f64())
+    }
+
+    /// Whether even hashlife's first turn would be too long, and the cpu engine would take less.
+    fn is_large_chaos(self) -> bool {
+        let first_turn = self.trial_cost(Method::Hashlife);
+        let on_cpu = self.trial_cost(Method::Cpu) + HASHLIFE_TRIAL_GENERATIONS / self.cpu_rate();
+        first_turn > self.learning_time().max(2.0 * on_cpu)
     }
 }
 
@@ -54,10 +106,28 @@ impl Sample {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// Nothing has been stepped.
+    Start,
+    Turn,
+    /// A turn has ended, and the next trial has yet to be chosen.
+    BetweenTurns,
+    Trial(Method),
+}
+
 pub struct Chooser {
+    /// The methods that can step the world, the one that has waited longest for a trial first.
+    methods: Vec<Method>,
+    /// The one that leads at first, and whenever the leader cannot go on.
+    fallback: Method,
     leader: Method,
-    pub current: Method,
+    phase: Phase,
     turn: Duration,
+    /// The time of all steps so far.
+    elapsed: Duration,
+    /// The methods that have had a trial.
+    tried: Vec<Method>,
     /// Of the present turn or trial: its time, its steps, and the work of its second half.
     spent: Duration,
     steps: u32,
@@ -69,11 +139,16 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    pub fn new() -> Self {
+    /// The first of the methods is the fallback.
+    pub fn new(methods: Vec<Method>) -> Self {
         Self {
-            leader: Method::Hashlife,
-            current: Method::Hashlife,
+            fallback: methods[0],
+            leader: methods[0],
+            methods,
+            phase: Phase::Start,
             turn: FIRST_TURN,
+            elapsed: Duration::ZERO,
+            tried: Vec::new(),
             spent: Duration::ZERO,
             steps: 0,
             latest: Sample::default(),
@@ -82,17 +157,74 @@ impl Chooser {
         }
     }
 
-    fn length(&self) -> Duration {
-        match self.current {
-            current if current == self.leader => self.turn,
-            Method::Hashlife => self.turn / TURN_OVER_TRIAL,
-            // Its speed does not change as it goes on.
-            Method::Sparse => Duration::ZERO,
+    /// The method for the next step. `None` until [`Chooser::choose`] has been called.
+    pub fn current(&self) -> Option<Method> {
+        match self.phase {
+            Phase::Start | Phase::BetweenTurns => None,
+            Phase::Turn => Some(self.leader),
+            Phase::Trial(method) => Some(method),
         }
     }
 
-    /// Takes note of some work by the current engine, which completed so many generations.
+    /// Begins the first turn, a trial, or if no method is worth trying another turn.
+    pub fn choose(&mut self, work: Workload) -> Method {
+        if self.phase == Phase::Start {
+            if self.methods.contains(&Method::Cpu) && work.is_large_chaos() {
+                self.leader = Method::Cpu;
+            }
+            self.phase = Phase::Turn;
+            return self.leader;
+        }
+        let Some(index) =
+            self.methods.iter().position(|&method| self.is_worth_trying(method, work))
+        else {
+            self.lengthen_turn();
+            self.phase = Phase::Turn;
+            return self.leader;
+        };
+        self.methods[index..].rotate_left(1);
+        let method = self.methods[self.methods.len() - 1];
+        if !self.tried.contains(&method) {
+            self.tried.push(method);
+        }
+        self.phase = Phase::Trial(method);
+        method
+    }
+
+    fn is_worth_trying(&self, method: Method, work: Workload) -> bool {
+        let cost = work.trial_cost(method);
+        let elapsed = self.elapsed.as_secs_f64();
+        // A method's first trial may be paid for out of the time that the leader would still need.
+        let is_first = !self.tried.contains(&method);
+        let time_left = if is_first { work.generations / self.leading.rate() } else { 0.0 };
+        let is_cheap = f64::from(TURN_OVER_TRIAL) * cost <= elapsed.max(time_left);
+        // A dense method is expected to win, so it need only be able to save what it costs.
+        let may_pay = 2.0 * cost <= time_left;
+        match method {
+            _ if method == self.leader => false,
+            Method::Hashlife | Method::Sparse => !self.leader.is_dense() || is_cheap,
+            Method::Cpu if self.leader == Method::Gpu => is_cheap,
+            Method::Cpu => {
+                let may_win = SKIPPING_GAIN * work.cpu_rate() > self.leading.rate();
+                may_win && elapsed >= work.learning_time() && (is_cheap || may_pay)
+            }
+            Method::Gpu => self.leader == Method::Cpu && (is_cheap || may_pay),
+        }
+    }
+
+    /// How long the present turn or trial is to be.
+    fn length(&self) -> Duration {
+        match self.phase {
+            Phase::Trial(Method::Hashlife) => self.turn.min(LONGEST_TURN) / TURN_OVER_TRIAL,
+            // The others' speeds do not change as they go on.
+            Phase::Trial(_) => Duration::ZERO,
+            Phase::Start | Phase::Turn | Phase::BetweenTurns => self.turn,
+        }
+    }
+
+    /// Takes note of some work by the current method, which completed so many generations.
     pub fn record(&mut self, time: Duration, generations: &Count, patches: u64) {
+        self.elapsed += time;
         self.step.time += time;
         self.step.patches += patches;
         if generations.is_zero() {
@@ -107,43 +239,78 @@ impl Chooser {
         self.latest.generations += generations.to_f64();
         self.spent += step.time;
         self.steps = self.steps.saturating_add(1);
-        if self.steps > SETTLING_STEPS && self.spent >= self.length() {
-            self.end_turn();
+        if self.steps <= SETTLING_STEPS || self.spent < self.length() {
+            return;
+        }
+        match self.phase {
+            Phase::Trial(method) => self.end_trial(method),
+            Phase::Start | Phase::Turn | Phase::BetweenTurns => {
+                self.leading = self.latest;
+                self.begin(Phase::BetweenTurns);
+            }
         }
     }
 
-    fn end_turn(&mut self) {
-        if self.current == self.leader {
-            self.leading = self.latest;
-            self.current = self.leader.other();
+    fn end_trial(&mut self, method: Method) {
+        let bias = match (method, self.leader) {
+            (Method::Hashlife, _) => MARGIN,
+            (_, Method::Hashlife) => MARGIN.recip(),
+            _ => 1.0,
+        };
+        let leaders_advantage = self.leading.rate() / (bias * self.latest.rate());
+        if leaders_advantage < 1.0 {
+            self.leader = method;
         } else {
-            let bias = if self.current == Method::Hashlife { MARGIN } else { MARGIN.recip() };
-            if self.latest.rate() * bias > self.leading.rate() {
-                self.leader = self.current;
-            } else {
-                self.turn = (2 * self.turn).min(LONGEST_TURN).max(TURN_OVER_TRIAL * self.spent);
+            self.lengthen_turn();
+            self.turn = self.turn.max(TURN_OVER_TRIAL * self.spent);
+            if self.leader.is_dense() && leaders_advantage > FAR_AHEAD {
+                let longer = (DENSE_TURN_OVER_TRIAL * self.spent).min(LONGEST_DENSE_TURN);
+                self.turn = self.turn.max(longer);
             }
-            self.current = self.leader;
         }
+        self.begin(Phase::Turn);
+    }
+
+    fn lengthen_turn(&mut self) {
+        self.turn = (2 * self.turn).min(LONGEST_TURN);
+    }
+
+    fn begin(&mut self, phase: Phase) {
+        self.phase = phase;
         self.spent = Duration::ZERO;
         self.steps = 0;
+        self.step = Sample::default();
     }
 
-    /// The most tiles for which sparse is worth starting. It can win where hashlife steps patches
-    /// for a good share of the tiles, and elsewhere it is tried if that costs next to nothing.
+    /// The most tiles for which sparse is worth starting. It can beat hashlife where that steps
+    /// patches for a good share of the tiles, and elsewhere it is tried if that costs next to nothing.
     pub fn most_tiles(&self) -> usize {
-        if self.leader == Method::Sparse {
+        if self.leader != Method::Hashlife {
             return usize::MAX;
         }
         let patches_a_pass =
             16.0 * self.leading.patches as f64 / self.leading.generations.max(16.0);
-        let cheap = self.leading.time.div_duration_f64(TRIAL_TIME_A_TILE) / 100.0;
+        let cheap = self.leading.time.div_duration_f64(SPARSE_TRIAL_A_TILE) / 100.0;
         (8.0 * patches_a_pass).max(cheap) as usize
     }
 
-    /// Gives hashlife the next turn, since sparse cannot take it.
-    pub fn rule_out_sparse(&mut self) {
-        *self = Self { turn: (2 * self.turn).min(LONGEST_TURN), ..Self::new() };
+    /// Gives the next turn to another method, since this one cannot take the pattern as it is now.
+    /// Returns the other, or `None` if there is none.
+    pub fn pass_over(&mut self, method: Method) -> Option<Method> {
+        if method == self.leader && method == self.fallback {
+            return None;
+        }
+        if method == self.leader {
+            self.leader = self.fallback;
+        }
+        self.lengthen_turn();
+        self.begin(Phase::Turn);
+        Some(self.leader)
+    }
+
+    /// Never tries a method again.
+    pub fn remove(&mut self, method: Method) {
+        self.methods.retain(|&own| own != method);
     }
 }
 
@@ -151,23 +318,54 @@ impl Chooser {
 mod tests {
     use super::*;
 
-    /// The share of ten seconds that sparse gets, when its steps and hashlife's take these times.
-    fn sparse_share(chooser: &mut Chooser, micros: [u64; 2]) -> f64 {
-        let mut times = [Duration::ZERO; 2];
-        while times[0] + times[1] < Duration::from_secs(10) {
-            let engine = usize::from(chooser.current == Method::Hashlife);
-            times[engine] += Duration::from_micros(micros[engine]);
-            chooser.record(Duration::from_micros(micros[engine]), &16.into(), 0);
+    const ALL: [Method; 4] = [Method::Hashlife, Method::Sparse, Method::Cpu, Method::Gpu];
+    const SMALL_SOUP: Workload =
+        Workload { generations: 1e4, area: 1e6, tiles: 1e3, is_gpu_open: false };
+
+    /// Each method's share of some seconds, when its steps of 16 generations take these times.
+    fn shares(chooser: &mut Chooser, work: Workload, seconds: f64, micros: [u64; 4]) -> [f64; 4] {
+        let mut times = [0.0; 4];
+        while times.iter().sum::<f64>() < seconds {
+            let method = chooser.current().unwrap_or_else(|| chooser.choose(work));
+            let time = Duration::from_micros(micros[method as usize]);
+            times[method as usize] += time.as_secs_f64();
+            chooser.record(time, &16.into(), 0);
         }
-        times[0].div_duration_f64(times[0] + times[1])
+        times.map(|time| time / seconds)
     }
 
     #[test]
-    fn the_faster_engine_gets_most_of_the_time_also_after_the_pattern_changes() {
-        let mut chooser = Chooser::new();
-        assert!(sparse_share(&mut chooser, [100, 300]) > 0.85);
-        assert!(sparse_share(&mut chooser, [300, 100]) < 0.25);
-        assert!(sparse_share(&mut chooser, [300, 100]) < 0.01);
-        assert!(sparse_share(&mut chooser, [100, 300]) > 0.65);
+    fn the_faster_of_two_gets_most_of_the_time_also_after_the_pattern_changes() {
+        let mut chooser = Chooser::new(ALL[..2].into());
+        let mut sparse_share = |micros| shares(&mut chooser, SMALL_SOUP, 10.0, micros)[1];
+        assert!(sparse_share([300, 100, 0, 0]) > 0.85);
+        assert!(sparse_share([100, 300, 0, 0]) < 0.25);
+        assert!(sparse_share([100, 300, 0, 0]) < 0.01);
+        assert!(sparse_share([300, 100, 0, 0]) > 0.65);
+    }
+
+    #[test]
+    fn the_fastest_of_four_gets_most_of_the_time() {
+        for fastest in 0..4 {
+            let mut micros = [3000, 1000, 300, 400];
+            micros[fastest] = 100;
+            let shares = shares(&mut Chooser::new(ALL.into()), SMALL_SOUP, 60.0, micros);
+            assert!(shares[fastest] > 0.85, "{shares:?}");
+        }
+    }
+
+    #[test]
+    fn a_short_run_of_a_large_soup_is_all_on_the_cpu_engine() {
+        let soup = Workload { generations: 2048.0, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
+        let shares = shares(&mut Chooser::new(ALL.into()), soup, 0.4, [90_000, 30_000, 3000, 100]);
+        assert_eq!([shares[0], shares[1], shares[3]], [0.0; 3]);
+    }
+
+    #[test]
+    fn hashlife_has_time_to_learn_before_a_run_that_no_dense_method_could_finish() {
+        let mut chooser = Chooser::new(ALL.into());
+        let endless = Workload { generations: 1e12, ..SMALL_SOUP };
+        let shares = shares(&mut chooser, endless, 1.9, [300, 1000, 100, 100]);
+        assert_eq!(shares[2..], [0.0; 2]);
     }
 }

@@ -1,91 +1,268 @@
-//! Steps a range rule on the plane: in a cpu engine whose grid has room around the pattern, and which is
-//! replaced by a larger one before any cell can reach its edges.
+//! Steps an unbounded world on an engine for grids.
+//!
+//! The grid has a margin of background around the pattern. Nothing moves further in a generation
+//! than the rule's range, so a pattern that is n ranges from the edges can be stepped n generations
+//! before it must be measured again. Once it is close to an edge, its owner makes a new grid.
+//!
+//! The grid holds literal cells, while a tree holds those that differ from the [`Background`]. They
+//! are exchanged on the way in and out. Under birth on zero the grid is a torus, so that the
+//! background at its edges sees only more background.
 
 use std::time::Duration;
 
-use crate::engine::cpu::CpuEngine;
-use crate::engine::{CellReader, Engine, WorldSpec};
-use crate::grid::quadtree::{Quadtree, Root};
-use crate::grid::{BigPoint, BigRect, Edges, Rect, Size};
-use crate::rule::Rule;
+use super::background::Background;
+use crate::engine::{Backend, Engine, GridSpec, PlacedGrid, WorldSpec};
+use crate::grid::quadtree::{Quadtree, Root, Squares};
+use crate::grid::{BigPoint, BigRect, Cell, Cells, Edges, Rect, Region, Size, Space};
 use crate::util::format;
 use crate::{Error, Result};
 
-/// The longest side of a pattern.
-const MAX_SIDE: i64 = 1 << 17;
+/// The least margin, in cells. A new grid costs far more on a GPU, so it must last longer there.
+const CPU_MARGIN: i64 = 128;
+const GPU_MARGIN: i64 = 1024;
+/// The margin is also at least this many times the rule's range.
+const MARGIN_IN_RANGES: i64 = 8;
+/// If the memory allows, it is at least the pattern's longer side over this. The grids of a growing
+/// pattern then add up to less than twice the last.
+const SIDE_OVER_MARGIN: i64 = 4;
+/// The pattern is measured after a multiple of this many generations where it can be, so that the
+/// engine runs whole passes. A pattern with less room than this, in cells, gets a new grid.
+const ROUND: u64 = 60;
 
 pub struct GrowingGrid {
-    engine: CpuEngine,
-    /// The place on the plane of the grid's cell (0, 0).
+    engine: Box<dyn Engine>,
+    world: WorldSpec,
+    /// All the grid's cells, in its own coordinates.
+    rect: Rect,
+    /// The place in the world of the grid's cell (0, 0).
     origin: BigPoint,
-    /// The generations in which no cell can get past an edge.
+    /// What the cells around the pattern are in the grid's present generation.
+    background: Background,
+    /// The generations in which no cell can reach an edge.
     safe_generations: u64,
     /// Whether the tree lacks its latest changes.
-    pub is_dirty: bool,
+    is_dirty: bool,
 }
 
 impl GrowingGrid {
-    /// A grid around a tree's cells, which have these bounds. It may take `budget` bytes.
-    pub fn new(rule: Rule, tree: &Quadtree, bounds: &BigRect, budget: u64) -> Result<Self> {
-        let origin = bounds.middle();
-        let own = bounds.counted_from(&origin).filter(|own| own.width.max(own.height) <= MAX_SIDE);
-        let own = own.ok_or_else(|| {
-            Error::Limit(format!(
-                "under a range rule, a pattern on the plane can be at most {MAX_SIDE} cells across"
-            ))
+    /// A grid with room around a tree's cells. On the CPU it may take `budget` bytes.
+    pub fn new(
+        backend: &dyn Backend,
+        world: WorldSpec,
+        tree: &Quadtree,
+        background: Background,
+        budget: u64,
+    ) -> Result<Self> {
+        let bounds = tree.bounds().unwrap_or(Rect::centred(1, 1).into());
+        let least = if backend.gpu().is_some() { GPU_MARGIN } else { CPU_MARGIN };
+        let least = least.max(MARGIN_IN_RANGES * i64::from(world.rule.range()));
+        let roomy = i64::try_from(bounds.longer_side() / SIDE_OVER_MARGIN).unwrap_or(0);
+        let with_margin = |margin| {
+            Self::empty(
+                backend,
+                world,
+                &placement(world.space, &bounds, margin),
+                background,
+                budget,
+            )
+        };
+        let mut grid = match with_margin(roomy.max(least)) {
+            Err(error) if matches!(error.cause(), Error::Limit(_)) && roomy > least => {
+                with_margin(least)
+            }
+            made => made,
+        }?;
+        grid.load(tree)?;
+        grid.make_room_for(&bounds);
+        Ok(grid)
+    }
+
+    /// A grid of dead cells that covers a part of the world.
+    fn empty(
+        backend: &dyn Backend,
+        world: WorldSpec,
+        place: &BigRect,
+        background: Background,
+        budget: u64,
+    ) -> Result<Self> {
+        let [width, height] = place.sides().map(|side| u64::try_from(side).unwrap_or(u64::MAX));
+        let size = Size::checked(width, height).map_err(|_| {
+            Error::Limit(format!("it is past the limit of {} cells a side", Size::MAX_SIDE))
         })?;
-        let side = |side: i64| (side + 2 * (side / 8 + 64 + 8 * i64::from(rule.range()))) as u32;
-        let size = Size::new(side(own.width), side(own.height))?;
-        if CpuEngine::bytes_needed(size, rule) > budget {
+        let wraps = world.space.edges() == Edges::Torus || world.rule.births_on_zero();
+        let edges = if wraps { Edges::Torus } else { Edges::Dead };
+        let grid = GridSpec::new(size, edges, world.rule).into();
+        let needed = backend.memory_needed(grid)?;
+        if backend.gpu().is_none() && needed > budget {
+            let [needed, budget] = [needed, budget].map(format::bytes);
             return Err(Error::Limit(format!(
-                "the pattern has outgrown its {} of memory",
-                format::bytes(budget)
+                "a {size} grid needs {needed} of memory, and the limit is {budget}"
             )));
         }
-        let mut engine = CpuEngine::new(WorldSpec::new(size, Edges::Dead, rule))?;
+        Ok(Self {
+            engine: backend.engine(grid)?,
+            world,
+            rect: size.rect(),
+            origin: place.corner.minus(size.rect().corner()),
+            background,
+            safe_generations: 0,
+            is_dirty: false,
+        })
+    }
+
+    /// Puts a tree's cells into the empty grid.
+    fn load(&mut self, tree: &Quadtree) -> Result<()> {
         let (region, region_origin) = tree.region()?;
-        let offset = region_origin.minus(&origin);
-        let rects = region.rects().filter_map(|rect| BigRect::from(rect).shifted(&offset).near());
-        for band in rects.filter_map(|rect| rect.intersection(size.rect())).flat_map(Rect::bands) {
-            engine.write(&tree.read(&origin, band))?;
-        }
-        Ok(Self { engine, origin, safe_generations: 0, is_dirty: false })
-    }
-
-    /// Whether it can step at least one more generation.
-    pub fn has_room(&mut self) -> Result<bool> {
-        if self.safe_generations == 0 {
-            let WorldSpec { size, rule, .. } = self.engine.world();
-            let Some(cells) = self.engine.bounds()?.and_then(|bounds| bounds.near()) else {
-                return Ok(false);
-            };
-            let grid = size.rect();
-            let gaps = [
-                cells.left - grid.left,
-                cells.top - grid.top,
-                grid.right() - cells.right(),
-                grid.bottom() - cells.bottom(),
-            ];
-            self.safe_generations =
-                gaps.into_iter().fold(i64::MAX, i64::min) as u64 / u64::from(rule.range());
-        }
-        Ok(self.safe_generations > 0)
-    }
-
-    pub fn advance(&mut self, most: u64, budget: Duration) -> Result<u64> {
-        let done = self.engine.advance(most.min(self.safe_generations), budget)?;
-        self.safe_generations -= done;
-        self.is_dirty |= done > 0;
-        Ok(done)
-    }
-
-    /// Replaces a tree's cells with its own.
-    pub fn flush(&mut self, tree: &mut Quadtree) -> Result<()> {
-        tree.set_root(Root::EMPTY);
-        for band in self.engine.occupied_rects()?.into_iter().flat_map(Rect::bands) {
-            tree.write(&self.origin, &self.engine.read(band)?);
+        let offset = region_origin.minus(&self.origin);
+        let occupied =
+            region.rects().filter_map(|rect| BigRect::from(rect).shifted(&offset).near());
+        let region = self.region_around(occupied.collect());
+        for rect in region.rects() {
+            self.write(tree.read(&self.origin, rect))?;
         }
         self.is_dirty = false;
         Ok(())
     }
+
+    /// Replaces a tree's cells with its own, if the tree lacks any of its changes.
+    pub fn flush(&mut self, tree: &mut Quadtree) -> Result<()> {
+        if self.is_dirty {
+            tree.set_root(Root::EMPTY);
+            let occupied = self.engine.occupied_rects()?;
+            let region = self.region_around(occupied);
+            for rect in region.rects() {
+                let cells = self.read_own(rect)?;
+                tree.write(&self.origin, &cells);
+            }
+            self.is_dirty = false;
+        }
+        Ok(())
+    }
+
+    /// The part of the grid that must be copied, given where the source of the copy has cells.
+    fn region_around(&self, occupied: Vec<Rect>) -> Region {
+        match self.has_a_dead_background() {
+            true => Region::covering(occupied, self.rect),
+            false => self.rect.into(),
+        }
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.is_dirty
+    }
+
+    pub fn background(&self) -> Background {
+        self.background
+    }
+
+    fn has_a_dead_background(&self) -> bool {
+        self.background.cell(self.world.rule) == Cell::DEAD
+    }
+
+    pub fn engine(&mut self) -> &mut dyn Engine {
+        &mut *self.engine
+    }
+
+    /// As [`CellReader::slabs`](crate::engine::CellReader::slabs).
+    pub fn slabs(&self) -> Vec<u32> {
+        self.engine.slabs()
+    }
+
+    /// The grid, while its cells are the same as a tree's would be.
+    pub fn placed(&mut self) -> Option<PlacedGrid<'_>> {
+        let is_literal = self.has_a_dead_background();
+        is_literal.then_some(PlacedGrid { cells: &mut *self.engine, origin: &self.origin })
+    }
+
+    /// Where a rectangle of the world is in the grid's coordinates, if it is near.
+    fn locate(&self, rect: Rect) -> Option<Rect> {
+        BigRect::from(rect).counted_from(&self.origin)
+    }
+
+    /// The cells of any rectangle of the world.
+    pub fn read(&mut self, rect: Rect) -> Result<Cells> {
+        let planes = self.world.rule.planes();
+        let Some(own) = self.locate(rect) else { return Ok(Cells::new(rect, planes)) };
+        let cells = match own.intersection(self.rect) {
+            Some(shared) => self.read_own(shared)?.cropped(own),
+            None => Cells::new(own, planes),
+        };
+        Ok(cells.moved_to(rect.corner()))
+    }
+
+    fn read_own(&mut self, rect: Rect) -> Result<Cells> {
+        let mut cells = self.engine.read(rect)?;
+        self.background.exchange(self.world.rule, &mut cells);
+        Ok(cells)
+    }
+
+    /// Replaces the cells of a rectangle of the world if it lies within the grid, and says whether
+    /// it does.
+    pub fn try_write(&mut self, cells: &Cells) -> Result<bool> {
+        match self.locate(cells.rect()).filter(|&own| own.intersection(self.rect) == Some(own)) {
+            Some(own) => self.write(cells.clone().moved_to(own.corner())).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    fn write(&mut self, mut cells: Cells) -> Result<()> {
+        self.background.exchange(self.world.rule, &mut cells);
+        self.safe_generations = 0;
+        self.is_dirty = true;
+        self.engine.write(&cells)
+    }
+
+    /// Whether [`GrowingGrid::make_room_for`] must be called before it can step.
+    pub fn needs_measuring(&self) -> bool {
+        self.safe_generations == 0
+    }
+
+    /// Takes note of the pattern's bounds. It needs measuring still if they are too near an edge.
+    pub fn make_room_for(&mut self, bounds: &BigRect) {
+        let cells = bounds.counted_from(&self.origin).expect("the pattern is in the grid");
+        let gaps = [
+            (cells.left - self.rect.left).min(self.rect.right() - cells.right()),
+            (cells.top - self.rect.top).min(self.rect.bottom() - cells.bottom()),
+        ];
+        // The edges of a strip's bounded side are the world's own.
+        let unbounded =
+            gaps.into_iter().zip(self.world.space.sides()).filter(|(_, side)| side.is_none());
+        let gap = unbounded.fold(i64::MAX, |least, (gap, _)| least.min(gap)) as u64;
+        let generations = gap / u64::from(self.world.rule.range());
+        self.safe_generations = match generations {
+            _ if gap < ROUND => 0,
+            ..ROUND => generations,
+            _ => generations - generations % ROUND,
+        };
+    }
+
+    /// As [`Engine::advance`].
+    pub fn advance(&mut self, most: u64, budget: Duration) -> Result<u64> {
+        // A deep kernel may pay over the whole run, though it would not over these generations.
+        self.engine.prepare(most)?;
+        let done = self.engine.advance(most.min(self.safe_generations), budget)?;
+        self.safe_generations -= done;
+        self.is_dirty |= done > 0;
+        if self.world.rule.births_on_zero() {
+            self.background = self.background.after(self.world.rule, &done.into());
+        }
+        Ok(done)
+    }
+}
+
+/// The part of a space that a grid covers, to have a margin around some bounds.
+///
+/// Its corners lie where a tree's nodes do. Leaves are then copied without shifting, and a distant
+/// view sums the same blocks of cells from the grid as from the tree.
+fn placement(space: Space, bounds: &BigRect, margin: i64) -> BigRect {
+    let mut place = Squares::over(&bounds.grown(margin), (margin / 2).max(128).ilog2()).rect();
+    let whole = BigRect::from(space.rect());
+    let [width, height] = space.sides();
+    if width.is_some() {
+        (place.corner.x, place.end.x) = (whole.corner.x, whole.end.x);
+    }
+    if height.is_some() {
+        (place.corner.y, place.end.y) = (whole.corner.y, whole.end.y);
+    }
+    place
 }

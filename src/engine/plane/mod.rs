@@ -1,10 +1,10 @@
-//! The engines of the unbounded plane.
+//! The engines of unbounded worlds: the plane, and strips.
 //!
-//! The cells are always read from a quadtree. `hashlife` steps that tree itself. `sparse` takes its
-//! leaves out as tiles, and puts back those that have changed. `auto` times both by turns.
+//! The cells' home is a quadtree. `hashlife` steps that tree itself, with `evolve` as its recursion.
+//! `sparse` takes its leaves out as tiles, and puts back those that have changed. Both step through
+//! `leaf_stepper`. `growing_grid` copies the cells into an engine for grids, and back.
 //!
-//! `engine` joins them, with `chooser` as `auto` and `evolve` as hashlife's recursion. Both step
-//! through `leaf_stepper`. A range rule uses `growing_grid` instead. `small` and `lone_ship` are a
+//! `engine` joins them, and `chooser` times them by turns for `auto`. `small` and `lone_ship` are a
 //! separate stepper, with no tree, for the many small patterns of a soup search.
 
 mod backend;
@@ -16,6 +16,7 @@ mod growing_grid;
 mod hashlife;
 mod leaf_stepper;
 mod lone_ship;
+mod method;
 mod small;
 mod sparse;
 
@@ -24,7 +25,7 @@ mod tests;
 
 pub use backend::PlaneBackend;
 pub use background::Background;
-pub use chooser::Method;
 pub use leaf_stepper::LeafStepper;
+pub use method::{LazyGpu, Methods};
 pub use small::SmallPlane;
 pub use sparse::Sparse;

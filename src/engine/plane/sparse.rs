@@ -14,7 +14,7 @@ use super::leaf_stepper::{LeafStepper, Pass, join_around};
 use crate::Count;
 use crate::engine::cpu::PATCH_DEPTH;
 use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree};
-use crate::grid::{BigPoint, Cell, Point, ones};
+use crate::grid::{BigPoint, Cell, Point, Rect, ones};
 
 /// Tiles that one thread steps at a time, and the fewest that are worth sharing among threads.
 const BATCH: usize = 16;
@@ -101,6 +101,13 @@ impl Sparse {
 
     pub fn tile_count(&self) -> usize {
         self.numbers.len()
+    }
+
+    /// The width and height of the bounds of its tiles, in cells.
+    pub fn extent(&self) -> [i64; 2] {
+        let bounds = Rect::around(self.numbers.keys().copied());
+        bounds
+            .map_or([0; 2], |tiles| [tiles.width, tiles.height].map(|side| side * LEAF_SIDE as i64))
     }
 
     fn cells_of(&self, tile: u32) -> &[LeafPlane] {

@@ -1,19 +1,28 @@
 //! The plane's engines against the reference.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use proptest::prelude::*;
 
 use super::engine::PlaneEngine;
-use super::{Background, LeafStepper, Method};
+use super::{Background, LeafStepper, Methods};
 use crate::engine::cpu::levels;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::engine::{CellReader, Engine, SlabBackend};
 use crate::grid::{BigPoint, Cell, Cells, Point, Rect};
 use crate::rule::Rule;
 use crate::{Count, testing};
 
-const METHODS: [Option<Method>; 3] = [Some(Method::Sparse), Some(Method::Hashlife), None];
+const AUTO: Methods = Methods::Auto(None);
+
+fn on_a_grid() -> Methods {
+    Methods::Dense(Arc::new(SlabBackend::cpu()))
+}
+
+fn all_methods() -> [Methods; 4] {
+    [Methods::Sparse, Methods::Hashlife, on_a_grid(), AUTO]
+}
 
 fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
     let (mut cells, mut random) = (Cells::new(rect, rule.planes()), fastrand::Rng::with_seed(seed));
@@ -21,8 +30,8 @@ fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
     cells
 }
 
-fn engine_with(cells: &Cells, rule: Rule, method: Option<Method>, budget: u64) -> PlaneEngine {
-    let mut engine = PlaneEngine::new(WorldSpec::plane(rule), method, budget);
+fn engine_with(cells: &Cells, rule: Rule, method: Methods, budget: u64) -> PlaneEngine {
+    let mut engine = PlaneEngine::new(testing::plane(rule), method, budget);
     engine.hashlife.time_alone = Duration::ZERO;
     engine.write(cells).unwrap();
     engine
@@ -57,7 +66,7 @@ proptest! {
     ) {
         let cells = soup(rule, Rect::new(Point { x, y }, 37, 21), seed);
         let expected = future(&cells, rule, first, steps.iter().sum());
-        for (method, level) in METHODS.into_iter().flat_map(|method| levels().into_iter().map(move |level| (method, level))) {
+        for (method, level) in all_methods().into_iter().flat_map(|method| levels().into_iter().map(move |level| (method.clone(), level))) {
             let mut engine = engine_with(&cells, rule, method, 1 << 30);
             engine.stepper = Some(LeafStepper::on(rule, level));
             engine.set_generation(&first.into());
@@ -72,7 +81,7 @@ proptest! {
         let (before, now) = (future(&cells, rule, 0, 5), future(&cells, rule, 0, 6));
         let before = before.cropped(now.rect());
         let count = |from: &Cells, to: &Cells| to.alive().filter(|&at| !from.get(at).is_alive()).count() as u64;
-        for method in METHODS {
+        for method in all_methods() {
             let mut engine = engine_with(&cells, rule, method, 1 << 30);
             engine.step(5).and_then(|()| engine.step(1)).unwrap();
             let turnover = engine.turnover().unwrap();
@@ -94,7 +103,7 @@ proptest! {
         let mut expected = future(&cells, rule, 0, 100);
         expected.paste(&edit);
         let expected = future(&expected, rule, 100, 90);
-        for (method, budget) in [(Some(Method::Hashlife), 0), (None, 150_000), (Some(Method::Sparse), 900_000)] {
+        for (method, budget) in [(Methods::Hashlife, 0), (AUTO, 150_000), (AUTO, 1 << 30), (Methods::Sparse, 900_000), (on_a_grid(), 1 << 30)] {
             let mut engine = engine_with(&cells, rule, method, budget);
             for (mut left, edit) in [(100, Some(&edit)), (90, None)] {
                 while left > 0 {
@@ -119,14 +128,14 @@ fn glider() -> Cells {
 
 #[test]
 fn a_glider_goes_a_quarter_of_2_to_the_1000_cells() {
-    let mut engine = engine_with(&glider(), Rule::default(), None, 1 << 20);
+    let mut engine = engine_with(&glider(), Rule::default(), AUTO, 1 << 20);
     let mut left = Count::power_of_two(1000);
     while !left.is_zero() {
         left = &left - &engine.advance_by(&left, Duration::from_millis(10)).unwrap();
     }
     let distance = num_bigint::BigInt::from(1) << 998u32;
     let there = BigPoint { x: distance.clone(), y: distance };
-    let tree = engine.plane().unwrap();
+    let tree = engine.tree().unwrap().unwrap();
     assert_eq!((tree.read(&there, glider().rect()), tree.population()), (glider(), 5.into()));
 }
 
@@ -134,15 +143,15 @@ fn a_glider_goes_a_quarter_of_2_to_the_1000_cells() {
 fn the_store_keeps_to_its_budget_and_the_cells_are_the_same() {
     let cells = soup(Rule::default(), Rect::centred(256, 256), 1);
     let [ample, small, sparse] =
-        [(Method::Hashlife, 1 << 30), (Method::Hashlife, 1 << 20), (Method::Sparse, 1 << 20)].map(
-            |(method, budget)| {
-                let mut engine = engine_with(&cells, Rule::default(), Some(method), budget);
+        [(Methods::Hashlife, 1 << 30), (Methods::Hashlife, 1 << 20), (Methods::Sparse, 1 << 20)]
+            .map(|(method, budget)| {
+                let mut engine = engine_with(&cells, Rule::default(), method, budget);
                 for _ in 0..64 {
                     engine.step(64).and_then(|()| engine.population()).unwrap();
                 }
-                engine.plane().map(|tree| (tree.store.bytes(), tree.digest())).unwrap()
-            },
-        );
+                let tree = engine.tree().unwrap().unwrap();
+                (tree.store.bytes(), tree.digest())
+            });
     assert!(
         ample.0 > 4 << 20 && small.0 < 5 << 18 && sparse.0 < 5 << 18,
         "{ample:?} {small:?} {sparse:?}"

@@ -1,11 +1,11 @@
 //! What is seen across each kind of edge, written out case by case.
 
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::grid::{Axis, Edges};
 
 /// The cell that is seen at a position, counted from the grid's top left cell. Across a twisted edge
 /// the position is one step off the grid.
-pub fn cell_seen(world: &WorldSpec, x: i64, y: i64) -> Option<(i64, i64)> {
+pub fn cell_seen(world: &GridSpec, x: i64, y: i64) -> Option<(i64, i64)> {
     let (width, height) = (i64::from(world.size.width()), i64::from(world.size.height()));
     let (is_beside, is_above_or_below) = (x < 0 || x >= width, y < 0 || y >= height);
     if !is_beside && !is_above_or_below {

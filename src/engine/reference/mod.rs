@@ -1,6 +1,7 @@
 //! The reference stepper: a byte a cell, and no optimizations. Everything else is checked against
 //! it.
 
+mod backend;
 mod edges;
 mod range;
 mod states;
@@ -11,11 +12,12 @@ use std::time::Duration;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{CellReader, Engine, WorldSpec};
+use super::{CellReader, Engine, GridSpec, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{self, CELLS};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::{Definition, RangeRule, Rule, compass};
+pub use backend::ReferenceBackend;
 use states::Block;
 
 /// The most blocks whose new state is remembered.
@@ -69,7 +71,7 @@ pub fn next_value(rule: &Rule, value: u8, lives: bool) -> u8 {
 /// A world that is stepped one cell at a time, straight from the rule's definition.
 #[derive(Clone, Debug)]
 pub struct Reference {
-    world: WorldSpec,
+    world: GridSpec,
     is_conway: bool,
     /// What a rule of many states has made of the blocks that were met so far.
     known_blocks: FxHashMap<Block, u8>,
@@ -79,7 +81,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn new(world: WorldSpec) -> Self {
+    pub fn new(world: GridSpec) -> Self {
         Self {
             world,
             is_conway: world.rule == Rule::default(),
@@ -92,7 +94,7 @@ impl Reference {
     /// What some cells become, with nothing alive around them.
     pub fn future(cells: &Cells, rule: Rule, generations: u64) -> Result<Cells> {
         let size = Size::new(cells.rect().width as u32, cells.rect().height as u32)?;
-        let mut reference = Self::new(WorldSpec::new(size, Edges::Dead, rule));
+        let mut reference = Self::new(GridSpec::new(size, Edges::Dead, rule));
         reference.write(&cells.clone().moved_to(size.rect().corner()))?;
         reference.step(generations)?;
         Ok(reference.read(size.rect())?.moved_to(cells.rect().corner()))
@@ -192,7 +194,7 @@ impl Reference {
 
 impl CellReader for Reference {
     fn world(&self) -> WorldSpec {
-        self.world
+        self.world.into()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {

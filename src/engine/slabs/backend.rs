@@ -6,7 +6,7 @@ use super::{Share, Slabs, most_ghost_rows};
 use crate::engine::cpu::Cpu;
 use crate::engine::gpu::Gpus;
 use crate::engine::slab_engine::SlabDevices;
-use crate::engine::{Backend, Engine, Part, WorldSpec};
+use crate::engine::{Backend, Engine, GridSpec, Part, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::Size;
 use crate::grid::capacity;
@@ -37,7 +37,7 @@ impl SlabBackend {
     }
 
     /// Refuses more slabs than a world has room for.
-    pub fn check_slabs(&self, world: WorldSpec) -> Result<()> {
+    pub fn check_slabs(&self, world: GridSpec) -> Result<()> {
         let (size, most) = (world.size, most_slabs(world).min(MAX_SLABS));
         if let Some(slabs) = self.least_slabs.filter(|&slabs| slabs > most) {
             refuse!("a {size} world can have at most {most} slabs, not {slabs}");
@@ -46,9 +46,9 @@ impl SlabBackend {
     }
 
     /// One process's share of a world.
-    pub fn share(&self, world: WorldSpec, share: Share) -> Result<Slabs> {
+    pub fn share(&self, world: GridSpec, share: Share) -> Result<Slabs> {
         let size = Size::new(world.size.width(), share.rows(world.size).height as u32)?;
-        let own = WorldSpec { size, ..world };
+        let own = GridSpec { size, ..world };
 
         if size.height() < world.rule.range() {
             refuse!("each rank needs at least {} rows, the rule's range", world.rule.range());
@@ -64,7 +64,7 @@ impl SlabBackend {
         self.devices.gpus().len().max(1)
     }
 
-    fn check_memory(&self, world: WorldSpec) -> Result<u64> {
+    fn check_memory(&self, world: GridSpec) -> Result<u64> {
         let slabs = self.least_slabs.filter(|&slabs| slabs > 1).unwrap_or(0);
         self.devices.memory_needed(world, &|size| {
             let ghosts = 2 * slabs.saturating_mul(most_ghost_rows(world)).min(size.height());
@@ -73,13 +73,13 @@ impl SlabBackend {
     }
 
     /// The fewest slabs such that all devices have the same number, and each slab fits its device.
-    fn slabs_for(&self, world: WorldSpec, is_a_share: bool) -> Result<u32> {
-        let WorldSpec { size, rule, .. } = world;
+    fn slabs_for(&self, world: GridSpec, is_a_share: bool) -> Result<u32> {
+        let GridSpec { size, rule, .. } = world;
         let devices = self.device_count();
         let fits = |size: Size, count: u32| {
             // A slab may have ghost rows on either side, on both or on none.
             let ghosts = if count > 1 || is_a_share {
-                most_ghost_rows(WorldSpec { size, ..world })
+                most_ghost_rows(GridSpec { size, ..world })
             } else {
                 0
             };
@@ -102,7 +102,7 @@ impl SlabBackend {
 }
 
 /// A slab has at least the rows that its neighbours need of it for one generation.
-fn most_slabs(world: WorldSpec) -> u32 {
+fn most_slabs(world: GridSpec) -> u32 {
     (world.size.height() / world.rule.range()).max(1)
 }
 
@@ -116,9 +116,7 @@ impl Backend for SlabBackend {
     }
 
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
-        if world.is_plane() {
-            refuse!("the {} engine steps only bounded grids", self.name());
-        }
+        let world = world.require_a_grid()?;
         world.check()?;
         self.check_slabs(world)?;
         let bytes = self.check_memory(world)?;
@@ -127,6 +125,7 @@ impl Backend for SlabBackend {
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
         self.memory_needed(world)?;
+        let world = world.require_a_grid()?;
         match self.slabs_for(world, false)? {
             1 => Ok(self.devices.slab(0, world, Part::all_of(world.size))?),
             _ => Ok(Box::new(self.share(world, Share::WHOLE)?)),

@@ -31,7 +31,8 @@ enum Neighbour {
 impl Slab {
     /// The outermost `rows` of its own rows on one side, as stored rows.
     fn edge_rows(&self, side: Side, rows: u32) -> Range<u32> {
-        let own = self.engine.part().own_rows(self.engine.world().size);
+        let top = self.engine.part().ghost_rows[0];
+        let own = top..top + self.rect.height as u32;
         if side == Side::Above { own.start..own.start + rows } else { own.end - rows..own.end }
     }
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::slab_engine::SlabEngine;
-use super::{CellReader, Engine, Part, TIME_SLICE, WorldSpec};
+use super::{CellReader, Engine, GridSpec, Part, TIME_SLICE, WorldSpec};
 use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
@@ -23,7 +23,7 @@ pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
 
 /// The most ghost rows on each side of a slab: enough for the deepest pass, or fewer if rows are
 /// very long, and always enough for one generation.
-pub fn most_ghost_rows(world: WorldSpec) -> u32 {
+pub fn most_ghost_rows(world: GridSpec) -> u32 {
     // Twisted edges need an exchange after every generation.
     let deepest = if world.edges.is_twisted() { 1 } else { 64 };
     let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64);
@@ -56,7 +56,7 @@ struct Slab {
 impl Slab {
     /// From the world's coordinates to the engine's.
     fn offset_to_engine(&self) -> Point {
-        Point { x: 0, y: self.engine.world().size.rect().top - self.rect.top }
+        Point { x: 0, y: self.engine.world().space.rect().top - self.rect.top }
     }
 
     /// The part of a rectangle that it has.
@@ -88,7 +88,7 @@ impl Slab {
 
 /// As an [`Engine`], it has only its share's cells: all others read as dead.
 pub struct Slabs {
-    world: WorldSpec,
+    world: GridSpec,
     share: Share,
     slabs: Vec<Slab>,
     /// Unused in a rank's share, where rank 0 decides for all.
@@ -98,11 +98,11 @@ pub struct Slabs {
 impl Slabs {
     /// Makes `count` slabs on `devices` devices. `make` is given the number of a device.
     pub fn new(
-        world: WorldSpec,
+        world: GridSpec,
         share: Share,
         count: usize,
         devices: usize,
-        make: impl Fn(usize, WorldSpec, Part) -> Result<Box<dyn SlabEngine>>,
+        make: impl Fn(usize, GridSpec, Part) -> Result<Box<dyn SlabEngine>>,
     ) -> Result<Self> {
         let slab = |index| {
             let rect = share.rows(world.size).part(index, count);
@@ -116,7 +116,7 @@ impl Slabs {
             );
             let part = Part { whole: world.size, first_row: rows.start, ghost_rows };
             let size = Size::new(world.size.width(), rect.height as u32)?;
-            Ok(Slab { rect, device, engine: make(device, WorldSpec { size, ..world }, part)? })
+            Ok(Slab { rect, device, engine: make(device, GridSpec { size, ..world }, part)? })
         };
         let slabs: Vec<_> = (0..count).map(slab).collect::<Result<_>>()?;
         let schedule = SlabSchedule::new(
@@ -212,7 +212,7 @@ fn work_on_pass(slabs: &mut [Slab], length: u32, budget: Duration) -> Result<boo
 
 impl CellReader for Slabs {
     fn world(&self) -> WorldSpec {
-        self.world
+        self.world.into()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {

@@ -8,7 +8,7 @@
 use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::gpu::SHORT_PASSES;
 
 /// The cell updates a second that are assumed until a step has been timed.
@@ -46,7 +46,7 @@ pub struct SlabSchedule {
 impl SlabSchedule {
     /// For slabs that begin at these rows, with at most `most_ghost_rows` ghost rows.
     pub fn new(
-        world: WorldSpec,
+        world: GridSpec,
         first_rows: &[u32],
         most_ghost_rows: u32,
         pass_length: u32,

@@ -1,11 +1,10 @@
 //! Tables, History and Super rules, range rules and twisted edges on every engine, against the reference.
 
 use super::*;
-use crate::engine::plane::{Method, PlaneBackend};
 use crate::grid::{Axis, Twist};
 use crate::rule::RuleFinder;
 
-fn many_state_rule() -> impl Strategy<Value = Rule> {
+pub fn many_state_rule() -> impl Strategy<Value = Rule> {
     let named = [
         "WireWorld",
         "LangtonsAnt",
@@ -22,13 +21,13 @@ fn many_state_rule() -> impl Strategy<Value = Rule> {
     ]
 }
 
-fn range_rule(most_range: u32) -> impl Strategy<Value = Rule> {
+pub fn range_rule(most_range: u32) -> impl Strategy<Value = Rule> {
     any::<u64>().prop_map(move |seed| {
         testing::random_range_rule(seed, "MMMNC2BD+X*#HA3G@WV", most_range).parse().unwrap()
     })
 }
 
-fn twisted_world() -> impl Strategy<Value = WorldSpec> {
+fn twisted_world() -> impl Strategy<Value = GridSpec> {
     let edges = select(vec![Edges::ShiftedTorus, Edges::Klein, Edges::CrossSurface, Edges::Sphere]);
     let twist = (select(vec![Axis::Width, Axis::Height]), -9..9i64);
     (size(), edges, twist, prop_oneof![mostly_conway(), any_rule(), many_state_rule()]).prop_map(
@@ -38,22 +37,22 @@ fn twisted_world() -> impl Strategy<Value = WorldSpec> {
             } else {
                 size
             };
-            WorldSpec { size, edges, twist: Twist { along, shift }, rule }
+            GridSpec { size, edges, twist: Twist { along, shift }, rule }
         },
     )
 }
 
-fn any_world() -> impl Strategy<Value = WorldSpec> {
+fn any_world() -> impl Strategy<Value = GridSpec> {
     let ranged = world(range_rule(40)).prop_map(|world| {
         let [width, height] =
             [world.size.width(), world.size.height()].map(|side| side.max(2 * world.rule.range()));
-        WorldSpec { size: Size::new(width, height).unwrap(), ..world }
+        GridSpec { size: Size::new(width, height).unwrap(), ..world }
     });
     prop_oneof![world(many_state_rule()), ranged, twisted_world()]
 }
 
 /// Cells in any of the rule's states, most of them in its first few.
-fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
+pub fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
     let (mut cells, mut random) = (Cells::new(rect, rule.planes()), fastrand::Rng::with_seed(seed));
     for at in rect.points() {
         let most =
@@ -65,7 +64,7 @@ fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
 
 /// Fills the whole grid, or for an odd seed only a corner, so that parts can be skipped.
 fn check(engine: &mut dyn Engine, seed: u64, steps: &[u64]) {
-    let world = engine.world();
+    let world = grid_of(engine);
     let (grid, mut reference) = (world.size.rect(), Reference::new(world));
     let filled = if seed % 2 == 1 {
         Rect::new(grid.corner(), grid.width.min(90), grid.height.min(40))
@@ -111,20 +110,7 @@ proptest! {
     fn slabs_match(world in any_world(), slabs in 2..5u32, on_gpu in prop::bool::weighted(0.25), seed: u64, steps in few_steps()) {
         let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
         let slabs = slabs.min(world.size.height() / world.rule.range());
-        check(&mut *backend.with_slabs(Some(slabs)).engine(world).unwrap(), seed, &steps);
-    }
-
-    #[test]
-    fn the_plane_matches(rule in prop_oneof![many_state_rule(), range_rule(6)], hashes: bool, seed: u64, generations in 1..50u64) {
-        prop_assume!(rule.can_be_on_the_plane());
-        let method = if hashes && rule.range_rule().is_none() { Method::Hashlife } else { Method::Sparse };
-        let mut engine = PlaneBackend { method: Some(method), memory: None }.engine(WorldSpec::plane(rule)).unwrap();
-        let (soup, reach) = (Rect::spanning(-30..21, -9..40), generations as i64 * i64::from(rule.range()));
-        engine.write(&scattered(soup, rule, seed)).unwrap();
-        let expected = Reference::future(&engine.read(soup.grown(reach)).unwrap(), rule, generations).unwrap();
-        engine.step(generations).unwrap();
-        prop_assert_eq!(engine.read(expected.rect()).unwrap().first_difference(&expected), None);
-        prop_assert_eq!(engine.population().unwrap(), expected.occupied().count() as u64);
+        check(&mut *backend.with_slabs(Some(slabs)).engine(world.into()).unwrap(), seed, &steps);
     }
 }
 
@@ -145,7 +131,7 @@ fn the_longest_ranges_match() {
         ("1100x1000", Edges::Torus, "R500,C0,M1,S1..445000,B1..444000,NM"),
         ("2100x300", Edges::Dead, "R140,C3,M0,S9000..27000,B20..26000,NC"),
     ] {
-        let world = WorldSpec { edges, ..testing::world(size, rule) };
+        let world = GridSpec { edges, ..testing::world(size, rule) };
         check(&mut CpuEngine::new(world).unwrap(), 1, &[2]);
         check(&mut whole(world), 1, &[2]);
     }
@@ -164,7 +150,7 @@ fn a_table_that_is_searched_matches() {
         rule.state_rule().unwrap().lookup.form,
         crate::rule::lookup::Form::Rows { .. }
     ));
-    let world = WorldSpec { rule, ..testing::world("150x20", "Life") };
+    let world = GridSpec { rule, ..testing::world("150x20", "Life") };
     check(&mut CpuEngine::new(world).unwrap(), 2, &[3]);
     check(&mut whole(world), 2, &[3]);
 }

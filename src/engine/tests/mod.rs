@@ -4,6 +4,7 @@ mod bgolly;
 mod families;
 mod skipping;
 mod slabs;
+mod unbounded;
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -12,12 +13,16 @@ use super::comparison::first_difference;
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
 use super::reference::Reference;
-use super::{Backend, CellReader, Engine, SlabBackend, TIME_SLICE, WorldSpec};
+use super::{Backend, CellReader, Engine, GridSpec, SlabBackend, TIME_SLICE};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::testing::{self, any_rule, cases, life_like_rule};
+
+fn grid_of(engine: &dyn Engine) -> GridSpec {
+    engine.world().grid().unwrap()
+}
 
 #[track_caller]
 fn assert_same(engine: &mut dyn Engine, checker: &mut dyn Engine, when: &str) {
@@ -41,7 +46,7 @@ fn assert_same_turnover(engine: &mut dyn Engine, checker: &mut dyn Engine) {
 
 /// Fills both with one soup, and compares them after each of these numbers of generations.
 fn check_soup(engine: &mut dyn Engine, checker: &mut dyn Engine, seed: u64, steps: &[u64]) {
-    let soup = testing::soup(engine.world(), seed);
+    let soup = testing::soup(grid_of(engine), seed);
     engine.fill_random(&soup).unwrap();
     checker.fill_random(&soup).unwrap();
     for &generations in steps {
@@ -53,7 +58,7 @@ fn check_soup(engine: &mut dyn Engine, checker: &mut dyn Engine, seed: u64, step
 
 /// An engine with limits so small that even a small world has every kind of seam: folds, small
 /// tiles, and passes in chunks.
-fn with_small_limits(gpu: &Gpu, world: WorldSpec, shape: Shape) -> GpuEngine {
+fn with_small_limits(gpu: &Gpu, world: GridSpec, shape: Shape) -> GpuEngine {
     let texels =
         world.size.width().div_ceil(128) * world.size.height() * world.rule.planes() as u32;
     let plan = Plan {
@@ -66,7 +71,7 @@ fn with_small_limits(gpu: &Gpu, world: WorldSpec, shape: Shape) -> GpuEngine {
     GpuEngine::planned(gpu, world, plan).unwrap()
 }
 
-fn whole(world: WorldSpec) -> GpuEngine {
+fn whole(world: GridSpec) -> GpuEngine {
     let gpu = testing::gpu();
     GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d12-t1-r2-l8-halo")))
         .unwrap()
@@ -85,9 +90,9 @@ fn size() -> impl Strategy<Value = Size> {
         .prop_map(|(width, height)| Size::new(width, height).unwrap())
 }
 
-fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = WorldSpec> {
+fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = GridSpec> {
     (size(), select(vec![Edges::Torus, Edges::Dead]), rule)
-        .prop_map(|(size, edges, rule)| WorldSpec::new(size, edges, rule))
+        .prop_map(|(size, edges, rule)| GridSpec::new(size, edges, rule))
 }
 
 fn mostly_conway() -> impl Strategy<Value = Rule> {
@@ -159,7 +164,7 @@ proptest! {
         seed: u64,
         steps in steps(),
     ) {
-        let world = WorldSpec { size: Size::new(4 * quarter, height).unwrap(), ..like };
+        let world = GridSpec { size: Size::new(4 * quarter, height).unwrap(), ..like };
         for level in cpu::levels() {
             let (mut engine, mut reference) = (CpuEngine::shaped(world, 128, level), Reference::new(world));
             check_soup(&mut engine, &mut reference, seed, &steps);
@@ -187,7 +192,7 @@ proptest! {
     fn every_candidate_kernel_matches_the_reference(size in size(), seed: u64) {
         let gpu = testing::gpu();
         let edges = if seed % 3 == 0 { Edges::Dead } else { Edges::Torus };
-        let world = WorldSpec::new(size, edges, Rule::default());
+        let world = GridSpec::new(size, edges, Rule::default());
         for shape in every_candidate(&gpu) {
             let steps = [2 * u64::from(shape.depth)];
             check_soup(&mut with_small_limits(&gpu, world, shape), &mut Reference::new(world), seed, &steps);
@@ -220,7 +225,7 @@ fn worlds_longer_than_a_texture_are_exact() {
         ("9x40009", Edges::Dead),
         ("2100003x2", Edges::Torus),
     ] {
-        let world = WorldSpec { edges, ..testing::world(size, "B3/S23") };
+        let world = GridSpec { edges, ..testing::world(size, "B3/S23") };
         check_soup(&mut whole(world), &mut Reference::new(world), 1, &[21]);
         check_soup(&mut CpuEngine::new(world).unwrap(), &mut Reference::new(world), 1, &[21]);
     }
@@ -245,9 +250,9 @@ fn an_exact_count_is_the_same_soup_on_every_engine() {
     }
 }
 
-fn pattern_cells(name: &str, world: WorldSpec, [column, row]: [u32; 2]) -> Cells {
+fn pattern_cells(name: &str, world: GridSpec, [column, row]: [u32; 2]) -> Cells {
     let size = Size::new(15, 15).unwrap();
-    let mut reference = Reference::new(WorldSpec { size, ..world });
+    let mut reference = Reference::new(GridSpec { size, ..world });
     Setup::new().pattern(name).size(size).start().unwrap().load(&mut reference).unwrap();
     let corner =
         world.size.point(column.min(world.size.width() - 15), row.min(world.size.height() - 15));
@@ -261,7 +266,7 @@ fn every_shader_validates_and_translates() {
     sources.extend(crate::balls::sources());
     for world in [
         testing::world("1000", "B3/S23"),
-        WorldSpec { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
+        GridSpec { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
     ] {
         let shapes = Shape::all(true).chain(Shape::all(false));
         sources.extend(shapes.map(|shape| shape.source(world, super::gpu::STEP)));
@@ -272,7 +277,7 @@ fn every_shader_validates_and_translates() {
         [("Bosco", Edges::Torus), ("LifeHistory", Edges::Klein), ("Life", Edges::Klein)]
     {
         let rule = crate::rule::RuleFinder::stored(rule, None).unwrap();
-        let world = WorldSpec::new(Size::new(333, 333).unwrap(), edges, rule);
+        let world = GridSpec::new(Size::new(333, 333).unwrap(), edges, rule);
         sources.push(Shape::all(false).next().unwrap().source(world, super::gpu::STEP));
     }
     for source in sources {

@@ -32,7 +32,7 @@ fn event() -> impl Strategy<Value = Event> {
 
 fn check_events(engines: Vec<Box<dyn Engine>>, events: &[Event]) {
     for mut engine in engines {
-        let (world, engine) = (engine.world(), &mut *engine);
+        let (world, engine) = (grid_of(&*engine), &mut *engine);
         let mut reference = Reference::new(world);
         for event in events {
             match *event {
@@ -70,21 +70,21 @@ proptest! {
         rule in select(vec!["B3/S23", "B3/S23", "B3/S23", "B0123478/S01234678", "B03/S23", "23/3/5"]),
         events in prop::collection::vec(event(), 8..14),
     ) {
-        let world = WorldSpec { edges, ..testing::world(size, rule) };
+        let world = GridSpec { edges, ..testing::world(size, rule) };
         let gpu = testing::gpu();
         check_events(vec![
             Box::new(with_small_limits(&gpu, world, shape("d6-t1-r2-l4-halo"))),
             Box::new(with_small_limits(&gpu, world, shape("d6-t1-r2-l8-shuffle-h64"))),
             Box::new(CpuEngine::shaped(world, 32, cpu::levels()[0])),
             Box::new(CpuEngine::shaped(world, 200, cpu::levels()[0])),
-            SlabBackend::cpu().with_slabs(Some(2)).engine(world).unwrap(),
-            SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(2)).engine(world).unwrap(),
+            SlabBackend::cpu().with_slabs(Some(2)).engine(world.into()).unwrap(),
+            SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(2)).engine(world.into()).unwrap(),
         ], &events);
     }
 }
 
 /// A soup that has mostly settled, with some of it still busy.
-fn ash(world: WorldSpec, seed: u64) -> Cells {
+fn ash(world: GridSpec, seed: u64) -> Cells {
     let mut engine = CpuEngine::new(world).unwrap();
     engine.stop_skipping();
     engine.fill_random(&testing::soup(world, seed)).unwrap();
@@ -104,13 +104,13 @@ proptest! {
         seed: u64,
         rounds in prop::collection::vec((prop_oneof![1..70u64, 100..1500u64], prop::option::of([0..4000u32, 0..1100u32])), 8),
     ) {
-        let (gpu, world) = (testing::gpu(), WorldSpec { edges, ..testing::world(size, "B3/S23") });
+        let (gpu, world) = (testing::gpu(), GridSpec { edges, ..testing::world(size, "B3/S23") });
         let mut checker = CpuEngine::new(world).unwrap();
         checker.stop_skipping();
         let mut engines: [Box<dyn Engine>; 4] = [
             Box::new(CpuEngine::new(world).unwrap()),
             Box::new(whole(world)),
-            SlabBackend::cpu().with_slabs(Some(3)).engine(world).unwrap(),
+            SlabBackend::cpu().with_slabs(Some(3)).engine(world.into()).unwrap(),
             Box::new(GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-shuffle"))).unwrap()),
         ];
         let first = ash(world, seed);
@@ -175,7 +175,7 @@ fn a_snapshot_of_far_apart_cells_has_only_what_is_near_them() {
     gliders.iter().try_for_each(|glider| checker.write(glider)).and(checker.step(50)).unwrap();
     for backend in [SlabBackend::cpu(), SlabBackend::gpus(vec![gpu])] {
         for slabs in [1, 2] {
-            let mut engine = backend.clone().with_slabs(Some(slabs)).engine(world).unwrap();
+            let mut engine = backend.clone().with_slabs(Some(slabs)).engine(world.into()).unwrap();
             gliders
                 .iter()
                 .try_for_each(|glider| engine.write(glider))

@@ -20,7 +20,7 @@ proptest! {
     ) {
         let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
         let slabs = slabs.min(world.size.height()).min(if on_gpu { 4 } else { slabs });
-        let (mut engine, mut reference) = (backend.with_slabs(Some(slabs)).engine(world).unwrap(), Reference::new(world));
+        let (mut engine, mut reference) = (backend.with_slabs(Some(slabs)).engine(world.into()).unwrap(), Reference::new(world));
         prop_assert_eq!(engine.slabs().len(), slabs as usize);
         check_soup(&mut *engine, &mut reference, seed, &steps);
         assert_same_turnover(&mut *engine, &mut reference);
@@ -33,7 +33,7 @@ proptest! {
 fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
     let (gpu, world) = (testing::gpu(), testing::world("333x301", "345/2/4"));
     // Folded textures, and a second device, take the other ways of copying ghost rows.
-    type Make<'a> = &'a dyn Fn(usize, WorldSpec, Part) -> crate::Result<Box<dyn SlabEngine>>;
+    type Make<'a> = &'a dyn Fn(usize, GridSpec, Part) -> crate::Result<Box<dyn SlabEngine>>;
     let on_cpu: Make = &|_, world, part| Ok(Box::new(CpuEngine::slab(world, part)?));
     let on_gpu: Make = &|_, world, part| {
         let plan =

@@ -1,5 +1,7 @@
 //! Reads and changes a tree's cells.
 
+use std::borrow::Cow;
+
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
@@ -42,18 +44,6 @@ impl Quadtree {
         cells
     }
 
-    /// The cells of some squares of level 0, and whether they have their own coordinates. If those
-    /// are past 64 bits, their corner is (0, 0).
-    pub fn read_squares(&self, squares: &Squares) -> (Cells, bool) {
-        match squares.rect().near() {
-            Some(rect) => (self.read(&BigPoint::ORIGIN, rect), true),
-            None => {
-                let rect = Rect::new(Point::default(), squares.across.into(), squares.down.into());
-                (self.read(&squares.rect().corner, rect), false)
-            }
-        }
-    }
-
     /// Replaces the cells of a rectangle whose coordinates are counted from `origin`.
     pub fn write(&mut self, origin: &BigPoint, cells: &Cells) {
         let rect = cells.rect();
@@ -61,8 +51,12 @@ impl Quadtree {
         let corner = Point { x: rect.left - within.x, y: rect.top - within.y };
         let [across, down] =
             [within.x + rect.width, within.y + rect.height].map(|to| (to + SIDE - 1) / SIDE);
-        let mut whole = self.read(origin, Rect::new(corner, across * SIDE, down * SIDE));
-        whole.paste(cells);
+        let leaves_rect = Rect::new(corner, across * SIDE, down * SIDE);
+        let mut whole = Cow::Borrowed(cells);
+        if leaves_rect != rect {
+            whole = Cow::Owned(self.read(origin, leaves_rect));
+            whole.to_mut().paste(cells);
+        }
         let mut planes = vec![LeafPlane::default(); self.store.planes()];
         let leaf = |place: Point| {
             let (x, top) = (corner.x + place.x * SIDE, corner.y + place.y * SIDE);

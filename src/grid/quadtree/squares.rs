@@ -1,5 +1,7 @@
 //! Finds a tree's nodes by their places: those in a view, and all those that have cells.
 
+use std::ops::Range;
+
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
@@ -7,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::measure::MIN_DENSITY;
 use super::store::{Id, LEAF_LEVEL, LEAF_SIDE};
 use super::tree::{Folded, Quadtree, TREE_ORIGIN, with_stack};
-use crate::grid::{BigPoint, BigRect, Point, Rect, Region};
+use crate::grid::{BigPoint, BigRect, Point, Rect, Region, Space};
 use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
@@ -66,6 +68,19 @@ impl Squares {
     /// `down` of its rows, from row `top` on.
     pub fn rows(&self, top: u32, down: u32) -> Self {
         Self { first: self.first.plus(Point { x: 0, y: top.into() }), down, ..*self }
+    }
+
+    /// Its columns and its rows that have any of a space's cells.
+    pub fn within(&self, space: Space) -> [Range<u32>; 2] {
+        let all = Self::over(&space.rect().into(), self.level);
+        [0, 1].map(|axis| {
+            let count = [self.across, self.down][axis];
+            let start = all.first.axes()[axis] - self.first.axes()[axis];
+            let end = &start + [all.across, all.down][axis];
+            let clamped =
+                |at: BigInt| at.clamp(BigInt::ZERO, count.into()).to_u32().unwrap_or(count);
+            if space.sides()[axis].is_some() { clamped(start)..clamped(end) } else { 0..count }
+        })
     }
 
     fn index(&self, [column, row]: [i128; 2]) -> Option<usize> {
@@ -151,6 +166,7 @@ impl Quadtree {
     }
 
     /// The share of each square's cells that are not dead, from level 1 up. It is 0 only for an empty square.
+    #[cfg(test)]
     pub fn densities(&self, squares: &Squares) -> Vec<f32> {
         let mut shares = vec![0.0; squares.count()];
         self.add_densities(squares, &mut shares);

@@ -104,6 +104,11 @@ impl Store {
         self.tables().map(|table| (table.capacity() * table.record_bytes()) as u64).iter().sum()
     }
 
+    /// The leaves that it holds, with any that no tree needs.
+    pub fn leaf_count(&self) -> usize {
+        self.leaves.count()
+    }
+
     pub(super) fn tables(&self) -> [&Table; 2] {
         [&self.leaves, &self.branches]
     }

@@ -102,6 +102,11 @@ impl Table {
         self.used.len() * GROUP
     }
 
+    /// The records that are in use.
+    pub fn count(&self) -> usize {
+        self.used.iter().map(|group| group.load(Relaxed).count_ones() as usize).sum()
+    }
+
     /// The memory of one record, with its slots of the index.
     pub fn record_bytes(&self) -> usize {
         self.record_words * size_of::<u64>() + SLOTS_PER_RECORD * size_of::<u32>()

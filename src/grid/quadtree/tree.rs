@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::{Id, LEAF_LEVEL, LeafPlane, MAX_PLANES, Store};
-use crate::grid::{BigPoint, Point};
+use crate::grid::{BigPoint, Kept, Point};
 use crate::util::count::Count;
 
 /// The highest level that a file may have. Cells that move at the speed of light from the furthest
@@ -130,13 +130,17 @@ impl Quadtree {
         value
     }
 
-    /// Replaces every cell by the first so many planes of another tree's.
-    pub fn copy_from(&mut self, other: &Self, planes: usize) {
+    /// Replaces every cell by what is kept of another tree's.
+    pub fn copy_from(&mut self, other: &Self, kept: Kept) {
+        let mut planes = vec![LeafPlane::default(); self.store.planes()];
         let node = other.fold(Id::EMPTY, |node| match node {
-            Folded::Leaf(own) => {
-                let mut kept = [LeafPlane::default(); MAX_PLANES];
-                kept[..planes].copy_from_slice(&own[..planes]);
-                self.store.add_leaf(&kept[..self.store.planes()])
+            Folded::Leaf(others) => {
+                for (plane, words) in planes.iter_mut().enumerate() {
+                    *words = std::array::from_fn(|word| {
+                        kept.word(plane, others.len(), |plane| others[plane][word])
+                    });
+                }
+                self.store.add_leaf(&planes)
             }
             Folded::Branch(_, quarters) => self.store.add_branch(quarters),
         });
@@ -193,7 +197,7 @@ impl Quadtree {
 impl Clone for Quadtree {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.store.planes());
-        copy.copy_from(self, self.store.planes());
+        copy.copy_from(self, Kept::Planes(self.store.planes()));
         copy
     }
 }

@@ -51,10 +51,10 @@ impl<'a> KernelBench<'a> {
         if !fits_a_texture(gpu, size, Rule::default()) {
             return Err(Error::Limit(format!("a {size} world is more than one texture here")));
         }
-        SlabBackend::gpus(vec![gpu.clone()]).memory_needed(timed_world(size))?;
+        SlabBackend::gpus(vec![gpu.clone()]).memory_needed(timed_world(size).into())?;
         let mut depths = Vec::from_iter(candidates(gpu).iter().map(|shape| shape.depth));
         depths.sort_unstable();
-        let mut cpu = SlabBackend::cpu().engine(timed_world(size))?;
+        let mut cpu = SlabBackend::cpu().engine(timed_world(size).into())?;
         cpu.fill_random(&timed_soup(size)?)?;
         let mut expected = HashMap::new();
         let mut generation = 0;

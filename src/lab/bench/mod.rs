@@ -178,7 +178,9 @@ impl<'a> PreparedCase<'a> {
     /// With no adapter, the CPU engine is checked against itself on other instructions and tiles.
     fn cross_check_digest(&self) -> Result<Digest> {
         let level = levels().get(1).copied().unwrap_or(levels()[0]);
-        Ok(self.time_once(&mut CpuEngine::shaped(self.start.world, 333, level))?.1)
+        Ok(self
+            .time_once(&mut CpuEngine::shaped(self.start.world.require_a_grid()?, 333, level))?
+            .1)
     }
 
     /// Steps the world in eight slabs and in one, or with skipping and without, by turns. `None` if
@@ -210,7 +212,7 @@ impl<'a> PreparedCase<'a> {
         } else {
             Comparison::ShareOfNoSkipping(share)
         };
-        let row = self.case.row(backend.name(), times[0], Some(tally.digest(world.size)));
+        let row = self.case.row(backend.name(), times[0], Some(tally.digest(self.case.size)));
         Ok((tally == engines[1].tally()?)
             .then_some(BenchRow { comparison: Some(comparison), ..row }))
     }

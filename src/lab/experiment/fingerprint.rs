@@ -6,13 +6,13 @@ use crate::grid::texel::place_hash;
 use crate::grid::{Cells, Point, Rect};
 
 pub fn fingerprint(cells: &mut dyn CellReader) -> Result<u64> {
-    if let Some(tree) = cells.plane() {
+    if let Some(tree) = cells.tree()? {
         return Ok(tree.fingerprint());
     }
     let (world, [high, mut low]) = (cells.world(), cells.tally()?.hashes);
     if world.rule.max_age().is_some() {
         for rect in cells.occupied()?.rects() {
-            low = low.wrapping_add(hash_of_ages(&cells.read(rect)?, world.size.rect()));
+            low = low.wrapping_add(hash_of_ages(&cells.read(rect)?, world.space.rect()));
         }
     }
     Ok(u64::from(high) << 32 | u64::from(low))

@@ -9,6 +9,7 @@ mod recording;
 mod row_file;
 mod runner;
 mod settle;
+mod settle_proof;
 mod stats;
 mod stats_file;
 mod stats_plan;

@@ -2,11 +2,14 @@
 //!
 //! For a world, fingerprints are taken until two match. The period is then the least divisor of
 //! their gap after which the cells are equal, and the first generation of the cycle is found by
-//! bisection.
+//! bisection. On the plane, a world whose ships escape never repeats, and `settle_proof` finds
+//! when it has settled.
 
 use std::collections::{HashMap, VecDeque};
 
+use super::settle_proof::SettleProof;
 use super::{Runner, fingerprint};
+use crate::analysis::Settling;
 use crate::engine::Snapshot;
 use crate::engine::plane::Background;
 use crate::simulation::Simulation;
@@ -26,7 +29,7 @@ const LONGEST_POPULATION_PERIOD: usize = 250;
 /// What has to repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stability {
-    /// Every cell.
+    /// Every cell. On the plane, each object, once no two can ever meet.
     World,
     /// The number of cells, which gliders going round a torus do not change.
     Population,
@@ -107,6 +110,7 @@ struct PeriodSearch<'a, 'b> {
     furthest: u64,
     /// The time of each fingerprint.
     seen: HashMap<u64, u64>,
+    proof: SettleProof,
 }
 
 /// A time, and the cells then.
@@ -115,7 +119,8 @@ type TimedSnapshot = (u64, Snapshot);
 impl<'a, 'b> PeriodSearch<'a, 'b> {
     fn new(simulation: &'a mut Simulation, runner: &'a mut Runner<'b>, cap: u64) -> Self {
         let first = simulation.exact_generation().clone();
-        Self { simulation, runner, first, cap, now: 0, furthest: 0, seen: HashMap::new() }
+        let (seen, proof) = Default::default();
+        Self { simulation, runner, first, cap, now: 0, furthest: 0, seen, proof }
     }
 
     /// Leaves the world at its first repeat, or else at the cap.
@@ -150,7 +155,14 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
         loop {
             let now = self.now;
             let hash = fingerprint(self.simulation.cells())? ^ u64::from(self.background_at(now).0);
-            if let Some(earlier) = self.seen.insert(hash, now)
+            let earlier = self.seen.insert(hash, now);
+            // The proof goes first, since it leaves out a History rule's markings, as `identify` does.
+            if (earlier.is_some() || now == self.cap || self.proof.is_due(now))
+                && let Some(settled) = self.prove()?
+            {
+                return Ok(Some(settled));
+            }
+            if let Some(earlier) = earlier
                 && let Some(settled) = self.confirm(earlier)?
             {
                 return Ok(Some(settled));
@@ -160,6 +172,29 @@ impl<'a, 'b> PeriodSearch<'a, 'b> {
             }
             self.go_to(now.saturating_add(step(now)).min(last))?;
         }
+    }
+
+    /// Goes to a period after the world has settled, if that is proved and is within the cap.
+    fn prove(&mut self) -> Result<Option<Settled>> {
+        let found = self.proof.look(self.simulation, self.now)?;
+        let Some(Settling { since, period }) =
+            found.filter(|found| found.since.saturating_add(found.period) <= self.cap)
+        else {
+            return Ok(None);
+        };
+        let end = since + period;
+        if end > self.now {
+            self.go_to(end - 1)?;
+            return self.go_to(end).map(|()| Some(Settled { period, since }));
+        }
+        let present = self.snapshot()?;
+        self.simulation.restart()?;
+        self.now = 0;
+        if let Err(signal) = self.step_unwatched(end - 1).and_then(|()| self.step_unwatched(end)) {
+            self.return_to(&present)?;
+            return Err(signal);
+        }
+        Ok(Some(Settled { period, since }))
     }
 
     /// Steps forwards. The watchers see only generations that they have not seen, up to the cap.
@@ -330,7 +365,7 @@ mod tests {
         ) {
             let setup = Setup::new().size(Size::new(width, height).unwrap()).rule(rule.parse().unwrap());
             let mut life = setup.max_age(max_age).seed(seed).engine(EngineKind::Cpu).build().unwrap();
-            let (mut reference, grid, mut seen) = (Reference::new(life.world()), life.size().rect(), HashMap::new());
+            let (mut reference, grid, mut seen) = (Reference::new(life.world().grid().unwrap()), life.size().rect(), HashMap::new());
             life.start().load(&mut reference).unwrap();
             let expected = (0..=cap).find_map(|now| {
                 let since = seen.insert(reference.read(grid).unwrap().bytes(grid.top..grid.bottom()).to_vec(), now);

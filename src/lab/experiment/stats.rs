@@ -62,7 +62,7 @@ impl Stats {
             plan,
             out: Destination::Nowhere,
             last_row,
-            area: (!simulation.world().is_plane()).then(|| simulation.size().area() as f64),
+            area: simulation.world().grid().map(|grid| grid.size.area() as f64),
             next: first.clone(),
             first: first.clone(),
             last,

@@ -83,7 +83,9 @@ impl StatsPlan {
     /// Refuses a run on the plane whose rows could never all be written, or be plotted.
     pub fn check(&self, world: WorldSpec, first: &Count, generations: &Count) -> Result<()> {
         match &self.every {
-            Every::Multiple(step) if world.is_plane() && (&generations.0 / &step.0).bits() > 40 => {
+            Every::Multiple(step)
+                if world.is_unbounded() && (&generations.0 / &step.0).bits() > 40 =>
+            {
                 Err(Error::Limit("the statistics would be past the limit of 2^40 rows".into())
                     .with_remedy(Remedy::FewerRows))
             }

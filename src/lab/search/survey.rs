@@ -87,6 +87,7 @@ pub struct RuleSampler {
 impl RuleSampler {
     /// Conway's rule stands in for one that has birth on zero or no census.
     pub fn base_for(rule: Rule) -> Rule {
+        let rule = rule.without_markings();
         if rule.has_apgcodes() && !rule.births_on_zero() { rule } else { Rule::default() }
     }
 

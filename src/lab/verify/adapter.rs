@@ -6,7 +6,7 @@ use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::comparison::Comparison;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, self_test, step_source};
-use crate::engine::{Backend, CellReader, Engine, SlabBackend, WorldSpec};
+use crate::engine::{Backend, CellReader, Engine, GridSpec, SlabBackend};
 use crate::gpu::Gpu;
 use crate::grid::{Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::{Rule, RuleFinder};
@@ -92,7 +92,7 @@ fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
     let at_a_time = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
     let step = step_source()?;
     let kernels = worlds.par_iter().with_min_len(at_a_time).map(|&(rule, (width, edges))| {
-        let world = WorldSpec::new(Size::new(width, 301)?, edges, rule);
+        let world = GridSpec::new(Size::new(width, 301)?, edges, rule);
         let plan = Plan { payback: 0, step: step.clone(), ..Plan::new(gpu, world.size, shape) };
         let mut engine = GpuEngine::planned(gpu, world, plan)?;
         let lengths: Vec<_> = engine.textures().layout.shape.lengths().collect();
@@ -113,17 +113,17 @@ fn check_families(gpu: &Gpu) -> Finding {
         ("R9,C4,M1,S60..110,B80..105,NC", Edges::Dead),
     ];
     for (rule, edges) in worlds {
-        let world = WorldSpec::new(Size::new(333, 333)?, edges, RuleFinder::stored(rule, None)?);
-        compare_steps(&mut *SlabBackend::gpus(vec![gpu.clone()]).engine(world)?, [12, 1])?;
+        let world = GridSpec::new(Size::new(333, 333)?, edges, RuleFinder::stored(rule, None)?);
+        compare_steps(&mut *SlabBackend::gpus(vec![gpu.clone()]).engine(world.into())?, [12, 1])?;
     }
     Ok(format!("{} worlds, two with twisted edges", worlds.len()))
 }
 
 fn check_slabs(gpu: &Gpu) -> Finding {
     for edges in [Edges::Torus, Edges::Dead] {
-        let world = WorldSpec::new(Size::new(1000, 701)?, edges, Rule::default());
+        let world = GridSpec::new(Size::new(1000, 701)?, edges, Rule::default());
         compare_steps(
-            &mut *SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(3)).engine(world)?,
+            &mut *SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(3)).engine(world.into())?,
             [200, 1],
         )?;
     }
@@ -142,7 +142,7 @@ fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) 
 /// Close up, every pixel must show its cell. From afar, those over a soup must be lit, and those
 /// over empty space dark.
 fn check_drawing(gpu: &Gpu) -> Finding {
-    let world = WorldSpec::new(Size::new(32768, 1024)?, Edges::Torus, Rule::default());
+    let world = GridSpec::new(Size::new(32768, 1024)?, Edges::Torus, Rule::default());
     let mut engine =
         GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, candidates(gpu)[0]))?;
     let mut checker = CpuEngine::new(world)?;
@@ -156,7 +156,7 @@ fn check_drawing(gpu: &Gpu) -> Finding {
     let mut renderer = renderer_for(&engine, Some(gpu))?;
     let zooms = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
     for pixels_a_cell in zooms {
-        let mut camera = Camera::new(world.topology(), VIEWPORT, 1.0);
+        let mut camera = Camera::new(world.space(), VIEWPORT, 1.0);
         camera.zoom(pixels_a_cell / camera.pixels_a_cell(), camera.middle());
         let look = Look { palette, grid: false, inverted: false };
         let Image::Texture(target) = renderer.draw(&mut engine, Revision::new(), &camera, &look)?

@@ -4,10 +4,13 @@ use std::fmt;
 use std::io;
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use crate::engine::CellReader;
 use crate::grid::{BigPoint, Cell, Point, Rect};
 use crate::pattern::Output;
 use crate::simulation::{SaveData, Start};
+use crate::util::count::JsonCount;
 use crate::util::format;
 use crate::{Count, Result};
 
@@ -18,7 +21,25 @@ pub const REFERENCE: &str = "the reference stepper";
 pub struct Verdict {
     /// What was compared, in words.
     pub compared: String,
+    /// How far each checker came.
+    pub checkers: Vec<Reach>,
+    /// Whether every generation was also stepped by other code than that which stepped the world.
+    pub is_complete: bool,
     pub fault: Option<Fault>,
+}
+
+impl Verdict {
+    pub fn is_verified(&self) -> bool {
+        self.is_complete && self.fault.is_none()
+    }
+}
+
+/// A checker, and the last generation at which it matched every cell. The keys are a stable interface.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reach {
+    pub engine: &'static str,
+    /// `None` if it matched at none.
+    pub generation: Option<JsonCount>,
 }
 
 /// A wrong cell.
@@ -81,12 +102,10 @@ impl<'a> Evidence<'a> {
         generation: Count,
         at: BigPoint,
     ) -> Result<Fault> {
-        let extension = if self.start.world.is_plane() { "mc" } else { "rle" };
-        let cell =
-            |engine: &mut dyn CellReader| match (engine.plane(), at.near().unwrap_or_default()) {
-                (Some(tree), _) => Ok(tree.read(&at, Rect::centred(1, 1)).get(Point::default())),
-                (None, at) => engine.read(Rect::new(at, 1, 1)).map(|cells| cells.get(at)),
-            };
+        let extension = if self.start.world.is_unbounded() { "mc" } else { "rle" };
+        let cell = |engine: &mut dyn CellReader| {
+            engine.read_from(&at, Rect::centred(1, 1)).map(|cells| cells.get(Point::default()))
+        };
         let save = |engine: &mut dyn CellReader, name: &str| {
             let folder = self.folder.as_ref().map_err(|error| io::Error::from(error.kind()))?;
             let output = Output::new(&folder.join(name).with_extension(extension))?;

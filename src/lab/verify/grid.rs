@@ -1,16 +1,19 @@
 //! Checks a grid against a checker on the CPU, and traces a difference to its first generation.
 
-use super::fault::{Evidence, Fault, REFERENCE, Verdict};
+use std::sync::Arc;
+
+use super::fault::{Evidence, Fault, REFERENCE, Reach, Verdict};
 use super::patches;
 use crate::Result;
 use crate::engine::comparison::first_difference;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::host_bytes_needed;
-use crate::engine::reference::Reference;
-use crate::engine::{Engine, Snapshot, WorldSpec};
+use crate::engine::reference::{Reference, ReferenceBackend};
+use crate::engine::{Backend, Engine, GridSpec, Snapshot};
 use crate::grid::{Cell, Cells, Point, Rect, capacity};
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
+use crate::util::count::JsonCount;
 use crate::util::{format, memory};
 
 /// The most cell updates for which the reference is the shader's checker: a few seconds' worth.
@@ -34,18 +37,26 @@ impl Checker {
         }
     }
 
+    fn backend(self, simulation: &Simulation) -> Arc<dyn Backend> {
+        match self {
+            Self::Reference => Arc::new(ReferenceBackend),
+            Self::CpuEngine => simulation.backend().on_cpu(),
+        }
+    }
+
     fn engine(self, simulation: &Simulation) -> Result<Box<dyn Engine>> {
-        let world = simulation.world();
-        Ok(match self {
-            Self::Reference => Box::new(Reference::new(world)),
-            Self::CpuEngine => simulation.backend().on_cpu().engine(world)?,
-        })
+        self.backend(simulation).engine(simulation.world())
     }
 }
 
 /// Steps a new simulation, comparing it at intervals, until the end or the first difference.
-pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -> Result<Verdict> {
-    let checker = choose_checker(simulation, generations)?;
+pub fn run(
+    simulation: &mut Simulation,
+    grid: GridSpec,
+    generations: u64,
+    runner: &mut Runner,
+) -> Result<Verdict> {
+    let checker = choose_checker(simulation, grid, generations)?;
     let mut other = checker.engine(simulation)?;
     simulation.start().load(&mut *other)?;
     simulation.prepare(generations)?;
@@ -65,7 +76,7 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
         })?;
         let patches = match checker {
             Checker::CpuEngine if tail > 0 => {
-                patches::predict(simulation.cells(), &mut *other, tail, done)?
+                patches::predict(grid, simulation.cells(), &mut *other, tail, done)?
             }
             _ => Vec::new(),
         };
@@ -98,12 +109,14 @@ pub fn run(simulation: &mut Simulation, generations: u64, runner: &mut Runner) -
             format::grouped(patch_count)
         );
     }
-    Ok(Verdict { compared, fault })
+    let generation = (fault.is_none() || span > 0).then(|| JsonCount((first + done).into()));
+    let checkers = vec![Reach { engine: checker.backend(simulation).name(), generation }];
+    Ok(Verdict { compared, checkers, is_complete: true, fault })
 }
 
 /// The reference, unless that would take too long beside a GPU. Checks that there is memory for it.
-fn choose_checker(simulation: &Simulation, generations: u64) -> Result<Checker> {
-    let WorldSpec { size, rule, .. } = simulation.world();
+fn choose_checker(simulation: &Simulation, grid: GridSpec, generations: u64) -> Result<Checker> {
+    let GridSpec { size, rule, .. } = grid;
     let is_long = size.area().saturating_mul(generations.max(16)) > REFERENCE_UPDATES;
     let gpu = simulation.backend().gpu();
     let checker = if is_long && gpu.is_some() { Checker::CpuEngine } else { Checker::Reference };

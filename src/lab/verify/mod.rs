@@ -7,9 +7,9 @@ mod patches;
 mod plane;
 
 use crate::lab::experiment::Runner;
-use crate::simulation::Simulation;
+use crate::simulation::{Simulation, Start};
 use crate::{Count, Result};
-pub use fault::{Fault, Verdict};
+pub use fault::{Fault, Reach, Verdict};
 
 /// Steps a new simulation, comparing it at intervals, until the end or the first difference.
 pub fn run(
@@ -18,8 +18,16 @@ pub fn run(
     runner: &mut Runner,
 ) -> Result<Verdict> {
     let last = simulation.generation_after(generations)?;
-    match simulation.world().is_plane() {
-        true => plane::run(simulation, &last, runner),
-        false => grid::run(simulation, generations.saturating_u64(), runner),
+    match simulation.world().grid() {
+        Some(grid) => grid::run(simulation, grid, generations.saturating_u64(), runner),
+        None => plane::run(simulation, &last, runner),
     }
+}
+
+/// Whether a run in an unbounded world is sure to stay within a grid that any GPU can step.
+pub fn stays_small(start: &Start, generations: &Count) -> bool {
+    const LONGEST_SIDE: u64 = 1 << 15;
+    let growth =
+        generations.saturating_u64().saturating_mul(2 * u64::from(start.world.rule.range()));
+    start.longer_side().saturating_add(growth) <= LONGEST_SIDE
 }

@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, WorldSpec};
+use crate::engine::{CellReader, GridSpec, WorldSpec};
 use crate::grid::{Cell, Cells, Point, Rect};
 
 const SIDE: i64 = 64;
@@ -12,18 +12,18 @@ const RANDOM_PATCHES: usize = 6;
 /// The generations that a square is predicted for: `usual` under a rule of range 1, fewer for a longer
 /// range, and one with twisted edges.
 pub fn depth(world: WorldSpec, usual: u64) -> u64 {
-    if world.edges.is_twisted() { 1 } else { usual.div_ceil(world.rule.range().into()) }
+    if world.space.edges().is_twisted() { 1 } else { usual.div_ceil(world.rule.range().into()) }
 }
 
 /// Some squares of the `checker`, stepped by `generations` with the reference. They lie
 /// where either engine has a seam, and at random.
 pub fn predict(
+    world: GridSpec,
     subject: &dyn CellReader,
     checker: &mut dyn CellReader,
     generations: u64,
     seed: u64,
 ) -> Result<Vec<Cells>> {
-    let world = checker.world();
     let (size, rule) = (world.size, world.rule);
     let mut random = fastrand::Rng::with_seed(seed);
     let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
@@ -37,7 +37,7 @@ pub fn predict(
 
     let predict = |[column, row]: [u32; 2]| {
         let centre = size.point(column.min(size.width()), row.min(size.height()));
-        let on_grid = |rect: Rect| world.topology().clip(rect).unwrap_or(rect);
+        let on_grid = |rect: Rect| world.space().clip(rect).unwrap_or(rect);
         let square = Rect::centred(SIDE, SIDE).shifted(centre);
         let past = square.grown(generations as i64 * i64::from(rule.range()));
         let past = if world.edges.is_twisted() { past } else { on_grid(past) };
@@ -54,7 +54,7 @@ pub fn first_wrong(
 ) -> Result<Option<(Point, Cell)>> {
     for predicted in predictions {
         if let Some(at) = predicted.first_difference(&engine.read_around(predicted.rect())?) {
-            return Ok(Some((engine.world().size.wrap(at), predicted.get(at))));
+            return Ok(Some((engine.world().space.cell_at(at).unwrap_or(at), predicted.get(at))));
         }
     }
     Ok(None)
@@ -64,7 +64,7 @@ pub fn first_wrong(
 mod tests {
     use super::*;
     use crate::engine::cpu::CpuEngine;
-    use crate::engine::{Engine, WorldSpec};
+    use crate::engine::{Engine, GridSpec};
     use crate::grid::Edges;
     use crate::testing;
 
@@ -73,10 +73,10 @@ mod tests {
         for (size, edges) in
             [("300x200", Edges::Torus), ("300x200", Edges::Dead), ("9x500", Edges::Torus)]
         {
-            let world = WorldSpec { edges, ..testing::world(size, "B3/S23") };
+            let world = GridSpec { edges, ..testing::world(size, "B3/S23") };
             let mut engine = CpuEngine::new(world).unwrap();
             engine.fill_random(&testing::soup(world, 1)).unwrap();
-            let predictions = predict(&Reference::new(world), &mut engine, 20, 1).unwrap();
+            let predictions = predict(world, &Reference::new(world), &mut engine, 20, 1).unwrap();
             engine.step(20).unwrap();
             assert_eq!(first_wrong(&predictions, &mut engine).unwrap(), None);
 

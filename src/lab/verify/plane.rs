@@ -1,18 +1,21 @@
-//! Checks the plane against its two engines, each run alone, and in patches against the reference.
+//! Checks an unbounded world against other engines, each run alone, and in patches against the
+//! reference.
 //!
 //! An engine may be millions of times too slow for a pattern. It is then left behind, and the
-//! verdict says how far it came.
+//! verdict says how far it came. The run counts as verified only if the checkers that reached its
+//! end include, for each engine that may have stepped it, another one.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::fault::{Evidence, Fault, REFERENCE, Verdict};
-use crate::engine::plane::{Background, Method, PlaneBackend};
-use crate::engine::reference::Reference;
-use crate::engine::{Backend, Engine, TIME_SLICE};
-use crate::grid::quadtree::Quadtree;
+use super::fault::{Evidence, Fault, REFERENCE, Reach, Verdict};
+use crate::engine::plane::{Background, Methods, PlaneBackend};
+use crate::engine::reference::{Reference, ReferenceBackend};
+use crate::engine::{Backend, Engine, SlabBackend, TIME_SLICE, WorldSpec};
 use crate::grid::{BigPoint, Cells, Rect};
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
+use crate::util::count::JsonCount;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
@@ -26,30 +29,54 @@ const TAIL: u64 = 32;
 const PATCHES: usize = 4;
 
 struct Checker {
+    /// Its backend's name, and what a sentence calls it.
     name: &'static str,
+    title: &'static str,
     /// `None` once it has been left behind.
     engine: Option<Box<dyn Engine>>,
     spent: Duration,
+    /// The generation that it has been stepped to.
+    generation: Count,
     /// How many generations it has matched, and the last of them.
     matches: u64,
-    generation: Count,
+    last_match: Option<Count>,
 }
 
 /// The cells that the reference expects around a place.
 type Prediction = (BigPoint, Cells);
 
+/// The checkers for a world on the engine of this name, each with its title.
+fn checkers_for(world: WorldSpec, own: &str) -> Vec<(Methods, &'static str)> {
+    let sparse = (Methods::Sparse, "the sparse engine");
+    let hashlife = (Methods::Hashlife, "the hashlife engine");
+    let cpu = (Methods::Dense(Arc::new(SlabBackend::cpu())), "the cpu engine");
+    let reference = (Methods::Dense(Arc::new(ReferenceBackend)), REFERENCE);
+    match (world.needs_a_dense_engine(), own) {
+        (true, "gpu") => vec![cpu, reference],
+        (true, _) => vec![reference],
+        (false, "sparse") => vec![hashlife],
+        // It is the same code. Its other steps can still show a fault in what was remembered.
+        (false, "hashlife") => vec![sparse, (Methods::Hashlife, "a second hashlife engine")],
+        (false, _) => vec![sparse, hashlife],
+    }
+}
+
+/// Whether every generation was also stepped by another engine than the one that stepped the world.
+fn is_complete(checkers: &[Checker], own: &str, last: &Count) -> bool {
+    let finished = checkers.iter().filter(|checker| checker.last_match.as_ref() == Some(last));
+    let finished = Vec::from_iter(finished.map(|checker| checker.name));
+    let steppers = if own == "auto" { &["hashlife", "sparse", "cpu", "gpu"][..] } else { &[own] };
+    steppers.iter().all(|stepper| finished.iter().any(|checker| checker != stepper))
+}
+
 pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Result<Verdict> {
     let start = simulation.start().clone();
     let first = simulation.exact_generation().clone();
-    let mut checkers = Vec::new();
-    if simulation.rule().range_rule().is_some() {
-        checkers.push(Checker::new(simulation, Method::Sparse, "a separate sparse engine")?);
-    } else {
-        if simulation.backend().name() != Method::Sparse.name() {
-            checkers.push(Checker::new(simulation, Method::Sparse, "the sparse engine")?);
-        }
-        checkers.push(Checker::new(simulation, Method::Hashlife, "a separate hashlife engine")?);
-    }
+    let own = simulation.backend().name();
+    let mut checkers = checkers_for(start.world, own)
+        .into_iter()
+        .map(|(methods, title)| Checker::new(simulation, methods, title))
+        .collect::<Result<Vec<_>>>()?;
     let mut random = fastrand::Rng::with_seed(1);
     let mut patches = 0;
     let mut fault = None;
@@ -74,18 +101,16 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
         }
         for checker in &mut checkers {
             let Some(engine) = checker.catch_up(&stop, runner)? else { continue };
-            let difference = simulation
-                .cells()
-                .plane()
-                .zip(engine.plane())
-                .and_then(|(own, other)| own.difference(other));
+            let trees = simulation.cells().tree()?.zip(engine.tree()?);
+            let difference = trees.and_then(|(own, other)| own.difference(other));
             if let Some((at, engine)) = difference.zip(checker.engine.as_mut()) {
-                let evidence = Evidence::new(&start, checker.name);
+                let evidence = Evidence::new(&start, checker.title);
                 fault =
                     Some(evidence.record(simulation.cells(), &mut **engine, stop.clone(), at)?);
                 break;
             }
             checker.matches += 1;
+            checker.last_match = Some(stop.clone());
         }
         if fault.is_some() {
             break;
@@ -96,16 +121,32 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
     if patches > 0 {
         compared.push(format!("{} patches at random match {REFERENCE}", format::grouped(patches)));
     }
-    Ok(Verdict { compared: compared.join("; "), fault })
+    let is_complete = is_complete(&checkers, own, last);
+    if !is_complete {
+        compared.insert(0, "only in part, since no independent engine reached the end".into());
+    }
+    let reach = |checker: &Checker| Reach {
+        engine: checker.name,
+        generation: checker.last_match.clone().map(JsonCount),
+    };
+    let checkers = checkers.iter().map(reach).collect();
+    Ok(Verdict { compared: compared.join("; "), checkers, is_complete, fault })
 }
 
 impl Checker {
-    fn new(simulation: &Simulation, method: Method, name: &'static str) -> Result<Self> {
-        let backend = PlaneBackend { method: Some(method), memory: Some(memory::available() / 5) };
+    fn new(simulation: &Simulation, methods: Methods, title: &'static str) -> Result<Self> {
+        let backend = PlaneBackend { methods, memory: Some(memory::available() / 5) };
         let mut engine = backend.engine(simulation.world())?;
         simulation.start().load(&mut *engine)?;
-        let generation = simulation.exact_generation().clone();
-        Ok(Self { name, engine: Some(engine), spent: Duration::ZERO, matches: 0, generation })
+        Ok(Self {
+            name: backend.name(),
+            title,
+            engine: Some(engine),
+            spent: Duration::ZERO,
+            generation: simulation.exact_generation().clone(),
+            matches: 0,
+            last_match: None,
+        })
     }
 
     /// Its engine at a later generation, unless that takes too long or too much memory. One
@@ -138,11 +179,14 @@ impl Checker {
     fn summary(&self) -> String {
         let which = match self.engine {
             Some(_) => ", the first and last among them".into(),
-            None => format!(" up to {}, past which it is too slow", self.generation.brief()),
+            None => format!(
+                " up to {}, past which it is too slow or too large",
+                self.generation.brief()
+            ),
         };
         format!(
             "every cell matches {} at {}{which}",
-            self.name,
+            self.title,
             format::counted(self.matches, "generation")
         )
     }
@@ -154,50 +198,53 @@ fn predict(
     generations: u64,
     random: &mut fastrand::Rng,
 ) -> Result<Vec<Prediction>> {
-    let (rule, now) = (simulation.rule(), simulation.exact_generation().clone());
-    let Some(tree) = simulation.cells().plane().filter(|_| generations > 0) else {
+    let WorldSpec { space, rule } = simulation.world();
+    let now = simulation.exact_generation().clone();
+    let Some(tree) = simulation.cells().tree()?.filter(|_| generations > 0) else {
         return Ok(Vec::new());
     };
+    let places = Vec::from_iter((0..PATCHES).filter_map(|_| tree.random_leaf(random)));
     let square = Rect::spanning(-16..48, -16..48);
     let predict = |place: BigPoint| {
-        let mut past =
-            tree.read(&place, square.grown(generations as i64 * i64::from(rule.range())));
+        // Past a strip's dead edge there are no cells, and the reference must have none either.
+        let (_, near) = space.far_and_near(&place);
+        let within = |rect: Rect| {
+            space.clip(rect.shifted(near)).map_or(rect, |rect| rect.shifted(near.negated()))
+        };
+        let reach = generations as i64 * i64::from(rule.range());
+        let mut past = simulation.cells().read_from(&place, within(square.grown(reach)))?;
         Background::at(rule, &now).exchange(rule, &mut past);
-        let mut future = Reference::future(&past, rule, generations)?.cropped(square);
+        let mut future = Reference::future(&past, rule, generations)?.cropped(within(square));
         Background::at(rule, &(&now + generations)).exchange(rule, &mut future);
         Ok((place, future))
     };
-    (0..PATCHES).filter_map(|_| tree.random_leaf(random)).map(predict).collect()
+    places.into_iter().map(predict).collect()
 }
 
 fn first_wrong(simulation: &mut Simulation, predictions: &[Prediction]) -> Result<Option<Fault>> {
-    let wrong_in = |tree: &Quadtree| {
-        predictions.iter().find_map(|(place, cells)| {
-            cells.first_difference(&tree.read(place, cells.rect())).map(|at| (place, cells, at))
-        })
-    };
-    let Some((place, cells, at)) = simulation.cells().plane().and_then(wrong_in) else {
-        return Ok(None);
-    };
-    let start = simulation.start().clone();
-    let generation = simulation.exact_generation().clone();
-    let mut expected = simulation.backend().engine(start.world)?;
-    expected.restore(&simulation.snapshot()?)?;
-    if let Some(tree) = expected.plane_mut() {
-        tree.write(place, cells);
+    for (place, cells) in predictions {
+        let found = simulation.cells().read_from(place, cells.rect())?;
+        let Some(at) = cells.first_difference(&found) else { continue };
+        let start = simulation.start().clone();
+        let generation = simulation.exact_generation().clone();
+        let mut expected = simulation.backend().engine(start.world)?;
+        expected.restore(&simulation.snapshot()?)?;
+        expected.write_from(place, cells.clone())?;
+        let evidence = Evidence::new(&start, REFERENCE);
+        return evidence
+            .record(simulation.cells(), &mut *expected, generation, place.plus(at))
+            .map(Some);
     }
-    Evidence::new(&start, REFERENCE)
-        .record(simulation.cells(), &mut *expected, generation, place.plus(at))
-        .map(Some)
+    Ok(None)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Cell, Edges, Setup};
+    use crate::{Cell, Setup};
 
     fn gun() -> Simulation {
-        Setup::new().pattern("gosper-gun").edges(Edges::None).build().unwrap()
+        Setup::new().pattern("gosper-gun").build().unwrap()
     }
 
     #[test]

@@ -32,7 +32,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
             let sparse = analysis::SparsePattern::of_world(life.cells(), &0.into()).unwrap();
-            let identity = analysis::identify(&sparse, 100);
+            let identity = analysis::identify(&sparse, 100).unwrap();
             let cycle = identity.cycle().expect(name);
             let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];
             assert_eq!(identity.since(), Some(0), "{name}");

@@ -6,7 +6,7 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Serialize};
 
 use super::checksum::{Checksummed, damaged};
-use crate::grid::{BigPoint, DefaultGrid, Edges, Size, Topology, Twist};
+use crate::grid::{Axis, BigPoint, Edges, Size, Space, Strip, Topology, Twist};
 use crate::pattern::{Metadata, Source};
 use crate::rule::{Grid, Rule, RuleFinder, RuleText};
 use crate::util::count::JsonCount;
@@ -15,9 +15,9 @@ use crate::util::format;
 use crate::{Count, Result};
 
 pub const MAGIC: [u8; 8] = *b"\x89TLIFE\r\n";
-/// The plane, twisted edges, range rules and rules of many states are written in this version. Any
-/// other world is written in version 1, which every release reads.
-const VERSION: u32 = 2;
+/// The latest version. A world is written in the earliest that can hold it, so that more releases
+/// read it.
+const VERSION: u32 = 3;
 /// JSON may escape one byte of the comments as six, and of a rule's text likewise.
 const MAX_HEADER_BYTES: usize = 8 * (Metadata::MAX_BYTES + crate::rule::file::MAX_BYTES);
 
@@ -44,14 +44,14 @@ impl RunTarget {
 /// All that a file says beside its cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TlifeHeader {
-    pub size: Size,
-    pub edges: Edges,
-    pub twist: Twist,
+    pub space: Space,
     pub rule: Rule,
     pub generation: Count,
     pub seed: Option<u64>,
     pub goal: Option<RunTarget>,
-    pub default_grid: Option<DefaultGrid>,
+    /// Version 0.1 ran a pattern on a torus in place of the plane. If the pattern had not reached
+    /// an edge, this is where the torus's (0, 0) lies on the plane. It is never written.
+    pub origin_on_the_plane: Option<BigPoint>,
     pub metadata: Metadata,
 }
 
@@ -60,7 +60,7 @@ struct HeaderJson {
     width: Option<u32>,
     height: Option<u32>,
     edges: String,
-    /// Twisted edges in full, as a suffix such as `:K20*,17`.
+    /// Twisted edges or a strip in full, as a suffix such as `:K20*,17`.
     #[serde(skip_serializing_if = "Option::is_none")]
     grid: Option<String>,
     rule: String,
@@ -72,14 +72,15 @@ struct HeaderJson {
     seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     goal: Option<RunTarget>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing)]
     default_grid: Option<DefaultGridJson>,
     name: Option<String>,
     author: Option<String>,
     comments: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// As [`TlifeHeader::origin_on_the_plane`].
+#[derive(Deserialize)]
 struct DefaultGridJson {
     /// In decimal digits.
     origin: [String; 2],
@@ -87,22 +88,24 @@ struct DefaultGridJson {
 }
 
 impl TlifeHeader {
-    pub fn topology(&self) -> Topology {
-        Topology { size: self.size, edges: self.edges, twist: self.twist }
+    /// The earliest version that can hold it.
+    fn version(&self) -> u32 {
+        match self.space {
+            Space::Grid(grid) if !grid.edges.is_twisted() && self.rule.has_block_table() => 1,
+            Space::Grid(_) | Space::Plane => 2,
+            Space::Strip(_) => 3,
+        }
     }
 
     fn to_json(&self) -> HeaderJson {
         let Metadata { name, author, comments, .. } = self.metadata.clone();
-        let size = Some(self.size).filter(|_| !self.topology().is_plane());
+        let [width, height] = self.space.sides();
         HeaderJson {
-            width: size.map(Size::width),
-            height: size.map(Size::height),
-            default_grid: self.default_grid.as_ref().map(|grid| DefaultGridJson {
-                origin: grid.origin.axes().map(ToString::to_string),
-                reached_edge: grid.reached_edge,
-            }),
-            edges: self.edges.to_string(),
-            grid: self.edges.is_twisted().then(|| format!(":{}", Grid::of(self.topology()))),
+            width,
+            height,
+            default_grid: None,
+            edges: self.space.edges().to_string(),
+            grid: Grid::of_unusual(self.space).map(|grid| format!(":{grid}")),
             rule: self.rule.to_string(),
             rule_text: self.rule.file_text().map(String::from),
             max_age: self.rule.max_age(),
@@ -124,23 +127,29 @@ impl TlifeHeader {
             Some(grid) => (grid.edges, grid.twist),
             None => (json.edges.parse()?, Twist::default()),
         };
-        let size = match (edges, json.width.zip(json.height)) {
-            (Edges::None, None) => Size::PLANE,
-            (_, Some((width, height))) if edges != Edges::None => Size::new(width, height)?,
+        let strip = |bounded, length| -> Result<Space> {
+            let length = Size::new(length, length)?.width();
+            Ok(Space::Strip(Strip { bounded, length, is_tube: edges == Edges::Torus }))
+        };
+        let space = match (edges, json.width, json.height) {
+            (Edges::None, None, None) => Space::Plane,
+            (Edges::Torus | Edges::Dead, Some(width), None) => strip(Axis::Width, width)?,
+            (Edges::Torus | Edges::Dead, None, Some(height)) => strip(Axis::Height, height)?,
+            (_, Some(width), Some(height)) if edges != Edges::None => {
+                Space::Grid(Topology { size: Size::new(width, height)?, edges, twist })
+            }
             _ => return Err(damaged("its size does not suit its edges")),
         };
-        let default_grid =
-            json.default_grid.and_then(|DefaultGridJson { origin: [x, y], reached_edge }| {
-                Some(DefaultGrid {
-                    origin: BigPoint { x: x.parse().ok()?, y: y.parse().ok()? },
-                    reached_edge,
-                })
-            });
+        let origin_on_the_plane = match json.default_grid {
+            Some(DefaultGridJson { origin: [x, y], reached_edge: false }) if space.is_torus() => {
+                let origin = x.parse().and_then(|x| Ok(BigPoint { x, y: y.parse()? }));
+                Some(origin.map_err(|_| damaged("its origin is no pair of numbers"))?)
+            }
+            _ => None,
+        };
         Ok(Self {
-            size,
-            edges,
-            twist,
-            default_grid,
+            space,
+            origin_on_the_plane,
             rule: RuleFinder::stored(&json.rule, json.rule_text)?.with_max_age(json.max_age)?,
             generation: json.generation.0,
             seed: json.seed,
@@ -155,13 +164,10 @@ impl TlifeHeader {
     }
 
     pub(super) fn write(&self, out: &mut Checksummed<impl Write>) -> io::Result<()> {
-        let fits_version_1 =
-            matches!(self.edges, Edges::Torus | Edges::Dead) && self.rule.has_block_table();
-        let version = if fits_version_1 { 1 } else { VERSION };
         let json = serde_json::to_vec(&self.to_json())?;
         out.write_with_checksum(&[
             &MAGIC,
-            &version.to_le_bytes(),
+            &self.version().to_le_bytes(),
             &(json.len() as u32).to_le_bytes(),
             &json,
         ])

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::Source;
 use crate::Result;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{Cells, Point, Rect, Region};
+use crate::grid::{BigRect, Cells, Point, Rect, Region, Size, Space};
 use crate::rule::Rule;
 use checksum::{Checksummed, damaged};
 use compression::{pack, unpack};
@@ -28,7 +28,7 @@ use states::check_states;
 /// A band of the world is cut into this many blocks, which are compressed in parallel.
 const BLOCKS_IN_A_BAND: i64 = 8;
 
-/// Writes the cells of the plane.
+/// Writes the cells of an unbounded world.
 pub fn write_tree(header: &TlifeHeader, cells: &Quadtree, out: &mut dyn Write) -> Result<()> {
     let mut out = Checksummed::new(out);
     Ok(header.write(&mut out).and_then(|()| tree::write(cells, &mut out))?)
@@ -37,6 +37,7 @@ pub fn write_tree(header: &TlifeHeader, cells: &Quadtree, out: &mut dyn Write) -
 /// Writes the cells within a region of a grid. All others are dead.
 pub fn write(
     header: &TlifeHeader,
+    size: Size,
     region: &Region,
     read: &mut dyn FnMut(Rect) -> Result<Cells>,
     out: &mut dyn Write,
@@ -51,7 +52,7 @@ pub fn write(
         let packed = blocks.par_iter().map(|block| pack(cells.bytes(block.top..block.bottom())));
         for (block, packed) in blocks.iter().zip(packed.collect::<io::Result<Vec<_>>>()?) {
             let Some(payload) = packed else { continue };
-            let (columns, rows) = header.size.indices(*block);
+            let (columns, rows) = size.indices(*block);
             let (width, height, length) = (columns.len(), rows.len(), payload.len());
             let head = [columns.start, rows.start, width as u32, height as u32, length as u32];
             out.write_with_checksum(&[bytemuck::bytes_of(&head), &payload])?;
@@ -67,8 +68,8 @@ pub struct TlifeFile {
     source: Source,
     pub header: TlifeHeader,
     /// A rectangle around all its blocks.
-    pub bounds: Option<Rect>,
-    /// The plane has this in place of blocks.
+    bounds: Option<Rect>,
+    /// An unbounded world has this in place of blocks.
     pub tree: Option<Arc<Quadtree>>,
 }
 
@@ -91,6 +92,11 @@ impl TlifeFile {
         Ok(Self { source, header, bounds, tree: tree.map(Arc::new) })
     }
 
+    /// A rectangle around all its cells.
+    pub fn bounds(&self) -> Option<BigRect> {
+        self.tree.as_deref().map_or(self.bounds.map(BigRect::from), Quadtree::bounds)
+    }
+
     /// Reads the file again, a block at a time.
     pub fn each_block(&self, mut each: impl FnMut(Cells) -> Result<()>) -> Result<()> {
         scan(&self.source, |header, rect, payload| each(cells_of(header.rule, rect, payload)?))
@@ -107,11 +113,9 @@ fn scan(
     source.with_bytes(|bytes| {
         let mut file = Checksummed::new(BufReader::new(bytes));
         let header = TlifeHeader::read(&mut file)?;
-        let tree = if header.topology().is_plane() {
-            Some(tree::read(&mut file, header.rule)?)
-        } else {
-            read_blocks(&mut file, &header, each)?;
-            None
+        let tree = match header.space {
+            Space::Grid(grid) => read_blocks(&mut file, &header, grid.size, each).map(|()| None)?,
+            Space::Strip(_) | Space::Plane => Some(tree::read(&mut file, header.rule)?),
         };
         match file.stream.read(&mut [0])? {
             0 => Ok((header, tree)),
@@ -123,10 +127,11 @@ fn scan(
 fn read_blocks(
     file: &mut Checksummed<impl Read>,
     header: &TlifeHeader,
+    size: Size,
     mut each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
 ) -> Result<()> {
     // The part of the grid below all the blocks so far.
-    let mut free = header.size.rect();
+    let mut free = size.rect();
     loop {
         let [column, row, width, height, length] = file.numbers()?;
         let payload = file.bytes(length as usize)?;
@@ -134,7 +139,7 @@ fn read_blocks(
         if height == 0 {
             return Ok(());
         }
-        let rect = Rect::new(header.size.point(column, row), width.into(), height.into());
+        let rect = Rect::new(size.point(column, row), width.into(), height.into());
         if free.intersection(rect) != Some(rect) {
             return Err(damaged("a block is out of place"));
         }

@@ -4,38 +4,38 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, WorldSpec};
+use crate::engine::{CellReader, Engine, GridSpec, WorldSpec};
 use crate::grid::{BigPoint, Cell, Edges, Size};
 use crate::pattern::Metadata;
 use crate::testing;
 use crate::util::count::JsonCount;
 use crate::{Count, Error};
 
-fn header(WorldSpec { size, edges, twist, rule }: WorldSpec) -> TlifeHeader {
+fn header(world: impl Into<WorldSpec>) -> TlifeHeader {
+    let WorldSpec { space, rule } = world.into();
     let mut metadata = Metadata::default();
     metadata.name = Some("\"quoted\"\n".into());
     TlifeHeader {
-        size,
-        edges,
-        twist,
+        space,
         rule,
         generation: u64::MAX.into(),
-        default_grid: None,
+        origin_on_the_plane: None,
         seed: Some(u64::MAX),
         goal: None,
         metadata,
     }
 }
 
-fn file(world: WorldSpec, cells: &Cells) -> Vec<u8> {
+fn file(world: GridSpec, cells: &Cells) -> Vec<u8> {
     let mut bytes = Vec::new();
-    write(&header(world), &cells.rect().into(), &mut |_| Ok(cells.clone()), &mut bytes).unwrap();
+    write(&header(world), world.size, &cells.rect().into(), &mut |_| Ok(cells.clone()), &mut bytes)
+        .unwrap();
     bytes
 }
 
 fn load(bytes: &[u8]) -> Result<(TlifeHeader, Cells)> {
     let saved = TlifeFile::open(Source::memory("the file", bytes))?;
-    let mut cells = Cells::new(saved.header.size.rect(), saved.header.rule.planes());
+    let mut cells = Cells::new(saved.header.space.rect(), saved.header.rule.planes());
     saved.each_block(|block| {
         cells.paste(&block);
         Ok(())
@@ -43,7 +43,7 @@ fn load(bytes: &[u8]) -> Result<(TlifeHeader, Cells)> {
     Ok((saved.header, cells))
 }
 
-fn evolved(world: WorldSpec, generations: u64) -> Cells {
+fn evolved(world: GridSpec, generations: u64) -> Cells {
     let mut engine = Reference::new(world);
     engine.fill_random(&testing::soup(world, 1)).unwrap();
     engine.step(generations).unwrap();
@@ -55,7 +55,7 @@ proptest! {
 
     #[test]
     fn every_state_and_age_comes_back(rule in testing::any_rule(), width in 1..200u32, generations in 0..20u64) {
-        let world = WorldSpec::new(Size::new(width, 31).unwrap(), Edges::Dead, rule);
+        let world = GridSpec::new(Size::new(width, 31).unwrap(), Edges::Dead, rule);
         let cells = evolved(world, generations);
         prop_assert_eq!(load(&file(world, &cells)).unwrap(), (header(world), cells));
     }
@@ -69,9 +69,11 @@ fn a_checkpoints_goal_comes_back() {
         run: Some("a run".into()),
         last_row: Some([7, 3].map(|count| JsonCount(count.into()))),
     });
-    let (header, mut bytes) =
-        (TlifeHeader { goal, ..header(testing::world("8", "B3/S23")) }, Vec::new());
-    write(&header, &Region::default(), &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes).unwrap();
+    let world = testing::world("8", "B3/S23");
+    let header = TlifeHeader { goal, ..header(world) };
+    let mut bytes = Vec::new();
+    write(&header, world.size, &Region::default(), &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes)
+        .unwrap();
     assert_eq!(load(&bytes).unwrap().0, header);
 }
 
@@ -107,9 +109,9 @@ fn ash_is_packed_and_a_soup_does_not_grow() {
 
 fn plane_file(rule: Rule, origin: &BigPoint) -> (Quadtree, Vec<u8>) {
     let (mut tree, mut bytes) = (Quadtree::new(rule.planes()), Vec::new());
-    tree.write(origin, &evolved(WorldSpec { rule, ..testing::world("40x9", "Life") }, 3));
+    tree.write(origin, &evolved(GridSpec { rule, ..testing::world("40x9", "Life") }, 3));
     let header =
-        TlifeHeader { generation: Count::power_of_two(100), ..header(WorldSpec::plane(rule)) };
+        TlifeHeader { generation: Count::power_of_two(100), ..header(testing::plane(rule)) };
     write_tree(&header, &tree, &mut bytes).unwrap();
     (tree, bytes)
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::{env, fs};
 
 use super::{MAX_BYTES, RuleFile};
-use crate::rule::{BUILT_IN, Dialect, Rule, names, parse};
+use crate::rule::{BUILT_IN, Rule, names, parse};
 use crate::util::error::refuse;
 use crate::util::{format, text};
 use crate::{Error, Result};
@@ -97,12 +97,11 @@ impl RuleFinder {
         if let Some(text) = text {
             finder = finder.with_text(text.into(), "its rule".into(), 1);
         }
-        let (rule, dialect) = finder.rule(name)?;
-        rule.with_all_states(dialect)
+        finder.rule(name)
     }
 
     /// The rule with this spelling or name, which has no grid suffix.
-    pub fn rule(&self, text: &str) -> Result<(Rule, Dialect)> {
+    pub fn rule(&self, text: &str) -> Result<Rule> {
         let text = text.trim();
         let fault = match parse::spelled(text) {
             Ok(spelled) => return Ok(spelled),
@@ -118,7 +117,7 @@ impl RuleFinder {
         let later = built_in.chain(self.golly.iter().cloned()).filter(|_| alias.is_none());
         let places: Vec<Place> = self.own.iter().cloned().chain(later).collect();
         if let Some(rule) = find(text, &places)? {
-            return Ok((rule, Dialect::Plain));
+            return Ok(rule);
         }
         let reason = match alias {
             Some(spelling) => return self.rule(spelling),

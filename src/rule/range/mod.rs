@@ -66,10 +66,11 @@ impl RangeRule {
         self.survival.iter().any(|span| span.contains(&count))
     }
 
-    /// Whether a cell is born in empty space.
-    pub(super) fn births_on_zero(&self) -> bool {
-        let value = i64::from(self.value(0));
-        self.is_born(if value == 0 { 0 } else { value * self.weights().sum::<i64>() })
+    /// As [`Rule::lives_among_equals`](super::Rule::lives_among_equals).
+    pub(super) fn lives_among_equals(&self, state: u8) -> bool {
+        let value = i64::from(self.value(state));
+        let count = if value == 0 { 0 } else { value * self.weights().sum::<i64>() };
+        if state == 0 { self.is_born(count) } else { self.survives(count) }
     }
 
     pub(super) fn is_hexagonal(&self) -> bool {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::engine::CellReader;
-use crate::grid::{Point, Rect, Size, Topology};
+use crate::grid::{Point, Rect, Size, Space};
 use crate::{Count, Result};
 
 /// A world of up to this many cells is tracked whole, so that panning loses no ages.
@@ -44,7 +44,7 @@ impl Word {
 /// The cells that are tracked. On a torus they may reach over the seam.
 #[derive(Clone, Copy)]
 struct Tracked {
-    topology: Topology,
+    space: Space,
     rect: Rect,
     /// The one that was last recorded.
     generation: u64,
@@ -58,10 +58,16 @@ impl Tracked {
     /// The index of a cell's word, and its bit in that.
     #[inline]
     fn place_of(self, at: Point) -> Option<(usize, u32)> {
-        let (rect, grid) = (self.rect, self.topology.size.rect());
+        let (rect, grid) = (self.rect, self.space.rect());
         let mut apart = Point { x: at.x.checked_sub(rect.left)?, y: at.y.checked_sub(rect.top)? };
-        if self.topology.edges.repeats() && !rect.contains(at) {
-            apart = Point { x: apart.x.rem_euclid(grid.width), y: apart.y.rem_euclid(grid.height) };
+        if !rect.contains(at) {
+            let [wraps_across, wraps_down] = self.space.wraps();
+            if wraps_across {
+                apart.x = apart.x.rem_euclid(grid.width);
+            }
+            if wraps_down {
+                apart.y = apart.y.rem_euclid(grid.height);
+            }
         }
         let is_tracked = Rect::new(Point::default(), rect.width, rect.height).contains(apart);
         is_tracked.then(|| {
@@ -96,20 +102,20 @@ impl Ages {
         generation: &Count,
         view: Rect,
     ) -> Result<()> {
-        let (topology, generation) = (cells.world().topology(), generation.wrapping_u64());
-        let grid = topology.size.rect();
-        let view = if topology.size.area() <= WHOLE { grid } else { view };
-        let Some(view) = topology.clip_to_one_copy(view) else { return Ok(()) };
+        let (space, generation) = (cells.world().space, generation.wrapping_u64());
+        let is_small = space.grid().is_some_and(|grid| grid.size.area() <= WHOLE);
+        let view = if is_small { space.rect() } else { view };
+        let Some(view) = space.clip_to_one_copy(view) else { return Ok(()) };
         let earlier = self.tracked.take().filter(|earlier| {
-            earlier.topology == topology
+            earlier.space == space
                 && matches!(generation.checked_sub(earlier.generation), Some(0 | 1))
         });
         // After zooming in, most of the earlier rectangle would be tracked for nothing.
-        let (enough, area) = (around(topology, view), |rect: Rect| rect.width * rect.height);
+        let (enough, area) = (around(space, view), |rect: Rect| rect.width * rect.height);
         let rect = earlier
             .map(|earlier| earlier.rect)
-            .filter(|&rect| covers(topology, rect, view) && area(rect) <= 4 * area(enough));
-        let tracked = Tracked { topology, rect: rect.unwrap_or(enough), generation };
+            .filter(|&rect| covers(space, rect, view) && area(rect) <= 4 * area(enough));
+        let tracked = Tracked { space, rect: rect.unwrap_or(enough), generation };
         if rect.is_none() {
             self.words = self.words_for(tracked, earlier);
         }
@@ -179,8 +185,8 @@ impl Ages {
 }
 
 /// Whether a rectangle has every cell of a view.
-fn covers(topology: Topology, rect: Rect, view: Rect) -> bool {
-    let grid = topology.size.rect();
+fn covers(space: Space, rect: Rect, view: Rect) -> bool {
+    let grid = space.rect();
     let has = |start: i64, length: i64, own: i64, own_length: i64, all: i64| {
         own_length == all || (own <= start && start + length <= own + own_length)
     };
@@ -189,14 +195,14 @@ fn covers(topology: Topology, rect: Rect, view: Rect) -> bool {
 }
 
 /// A view with a margin, which begins a whole number of words from the grid's left edge.
-fn around(topology: Topology, view: Rect) -> Rect {
-    let (grid, wide) = (topology.size.rect(), view.grown(64));
+fn around(space: Space, view: Rect) -> Rect {
+    let (grid, wide) = (space.rect(), view.grown(64));
     let left = wide.left - (wide.left - grid.left).rem_euclid(64);
     let columns =
         if wide.right() - left < grid.width { left..wide.right() } else { grid.left..grid.right() };
     let rows =
         if wide.height < grid.height { wide.top..wide.bottom() } else { grid.top..grid.bottom() };
-    topology.clip(Rect::spanning(columns, rows)).unwrap_or(view)
+    space.clip(Rect::spanning(columns, rows)).unwrap_or(view)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::quadtree::Squares;
 use crate::grid::{BigPoint, BigRect, Blocks, Point, Rect};
+use crate::view::plane_cells;
 
 /// The share of the cells that may be left out on each side.
 const LEFT_OUT: f32 = 0.075;
@@ -31,17 +32,17 @@ pub fn core_of(cells: &mut dyn CellReader) -> Result<Option<BigRect>> {
 /// The bounds of the squares with cells that lie near the bulk of those in a rectangle.
 fn trimmed(cells: &mut dyn CellReader, rect: &BigRect) -> Result<Option<BigRect>> {
     let level = (rect.longer_side().bits() as u32).saturating_sub(DETAIL).max(1);
-    let (origin, across, weights) = match (cells.plane(), rect.near()) {
-        (Some(tree), _) => {
+    let (origin, across, weights) = match (cells.world().space.grid(), rect.near()) {
+        (None, _) => {
             let squares = Squares::over(rect, level);
-            (squares.rect().corner, squares.across, tree.densities(&squares))
+            (squares.rect().corner, squares.across, plane_cells::densities(cells, &squares)?)
         }
-        (None, Some(near)) => {
+        (Some(_), Some(near)) => {
             let blocks = Blocks::over(near, 1 << level);
             let counts = cells.count_blocks(blocks)?.into_iter().map(|count| count as f32);
             (rect.corner.clone(), blocks.across, counts.collect())
         }
-        (None, None) => return Ok(None),
+        (Some(_), None) => return Ok(None),
     };
     let square = |index: i64| Point { x: index % i64::from(across), y: index / i64::from(across) };
     let occupied =
@@ -75,7 +76,6 @@ fn bulk(weights: impl Iterator<Item = (i64, f32)>) -> std::ops::Range<i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::EngineKind;
     use crate::grid::Edges;
     use crate::simulation::Setup;
 
@@ -92,8 +92,8 @@ mod tests {
         };
         // Of the 633 cells, 13 gliders have 65.
         let (acorn, ash) = (Setup::new().pattern("acorn"), Some((633 - 65, true)));
-        assert_eq!(core(acorn.clone().engine(EngineKind::Cpu), 6000), ash);
-        assert_eq!(core(acorn.edges(Edges::None), 1 << 40), ash);
-        assert_eq!(core(Setup::new().pattern("gosper-gun").edges(Edges::None), 6000), None);
+        assert_eq!(core(acorn.clone().edges(Edges::Torus), 6000), ash);
+        assert_eq!(core(acorn, 1 << 40), ash);
+        assert_eq!(core(Setup::new().pattern("gosper-gun"), 6000), None);
     }
 }

@@ -3,24 +3,25 @@
 use std::io::Write;
 
 use crate::engine::CellReader;
-use crate::grid::{Cells, Point, Rect};
+use crate::grid::{Cells, Kept, Point, Rect};
+use crate::rule::Rule;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// The longest side of a pattern on the plane that is written.
 const MAX_SIDE: i64 = 1 << 16;
 
-/// Writes the whole grid, or the pattern's bounds on the plane, as lines of `O` for alive, and spaces.
+/// Writes the whole grid, or in an unbounded world the pattern's bounds, as lines of `O` for alive, and spaces.
 pub fn write_letters(world: &mut dyn CellReader, out: &mut impl Write) -> Result<()> {
-    let Some(tree) = world.plane() else {
-        return world
-            .world()
+    let rule = world.world().rule;
+    if let Some(grid) = world.world().space.grid() {
+        return grid
             .size
             .rect()
             .bands()
-            .try_for_each(|band| write_band(&world.read(band)?, out));
-    };
-    let Some(bounds) = tree.bounds() else { return Ok(()) };
+            .try_for_each(|band| write_band(world.read(band)?, rule, out));
+    }
+    let Some(bounds) = world.bounds()? else { return Ok(()) };
     let [Ok(width @ ..=MAX_SIDE), Ok(height @ ..=MAX_SIDE)] = bounds.sides().map(i64::try_from)
     else {
         let cause =
@@ -29,10 +30,11 @@ pub fn write_letters(world: &mut dyn CellReader, out: &mut impl Write) -> Result
     };
     Rect::new(Point::default(), width, height)
         .bands()
-        .try_for_each(|band| write_band(&tree.read(&bounds.corner, band), out))
+        .try_for_each(|band| write_band(world.read_from(&bounds.corner, band)?, rule, out))
 }
 
-fn write_band(cells: &Cells, out: &mut impl Write) -> Result<()> {
+fn write_band(cells: Cells, rule: Rule, out: &mut impl Write) -> Result<()> {
+    let cells = if rule.has_markings() { Kept::OddStates.of(&cells, 1) } else { cells };
     let band = cells.rect();
     for y in band.top..band.bottom() {
         let mut line = vec![b' '; band.width as usize];

@@ -6,7 +6,7 @@ use super::{Animation, Shot, Style};
 use crate::Result;
 use crate::analysis::{self, SparsePattern};
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{Engine, WorldSpec};
+use crate::engine::{Engine, GridSpec};
 use crate::grid::{Edges, Point, Rect, Size};
 use crate::util::error::refuse;
 
@@ -21,7 +21,7 @@ pub fn record_loop(
     frame_step: u64,
     rate: f64,
 ) -> Result<u64> {
-    let identity = analysis::identify(pattern, analysis::GENERATIONS);
+    let identity = analysis::identify(pattern, analysis::GENERATIONS)?;
     let Some(cycle) = identity.cycle() else {
         refuse!("only a ship or an oscillator can be followed. {identity}")
     };
@@ -30,8 +30,8 @@ pub fn record_loop(
     }
     let view = cycle.hull().grown(MARGIN);
     let canvas = Size::new(view.width as u32 + 1, view.height as u32 + 1)?;
-    let world = WorldSpec::new(canvas, Edges::Dead, pattern.rule);
-    let shot = Shot::frame(world.topology(), view, style)?;
+    let world = GridSpec::new(canvas, Edges::Dead, pattern.rule);
+    let shot = Shot::frame(world.space(), view, style)?;
     let raster = shot.raster(pattern.rule);
     let zoom = i64::from(shot.scale.pixels);
     let frames = cycle.period / frame_step;
@@ -39,7 +39,7 @@ pub fn record_loop(
     // Each frame is cut from a picture that is one cell larger, so that the camera can move by
     // fractions of a cell.
     let wider =
-        Shot::frame(world.topology(), canvas.rect(), Style { scale: Some(shot.scale), ..style })?;
+        Shot::frame(world.space(), canvas.rect(), Style { scale: Some(shot.scale), ..style })?;
     let mut engine = CpuEngine::new(world)?;
     let [width, height] = raster.size.map(|side| side as usize);
     let pitch = wider.raster(pattern.rule).size[0] as usize;

@@ -3,11 +3,11 @@
 use super::Ages;
 use crate::Result;
 use crate::engine::CellReader;
-use crate::grid::quadtree::{Quadtree, Squares};
+use crate::grid::quadtree::Squares;
 use crate::grid::{Blocks, Cell, Point};
 use crate::rule::Rule;
-use crate::view::density;
 use crate::view::palette::Shade;
+use crate::view::{density, plane_cells};
 
 /// How cells become shades.
 #[derive(Clone, Copy, Default)]
@@ -23,30 +23,48 @@ impl Shading<'_> {
         if blocks.side == 1 { self.close_up(engine, blocks) } else { from_afar(engine, blocks) }
     }
 
-    /// The same, for squares of the plane.
-    pub fn sample_plane(self, tree: &Quadtree, rule: Rule, squares: &Squares) -> Vec<Shade> {
-        if squares.level > 0 {
-            return by_density(&tree.densities(squares), squares.across as usize);
+    /// As [`Shading::sample`], for squares of an unbounded world.
+    pub fn sample_plane(
+        self,
+        engine: &mut dyn CellReader,
+        squares: &Squares,
+    ) -> Result<Vec<Shade>> {
+        let world = engine.world();
+        let mut shades = match squares.level {
+            0 => self.close_up_of_plane(engine, squares)?,
+            _ => by_density(&plane_cells::densities(engine, squares)?, squares.across as usize),
+        };
+        let [columns, rows] = squares.within(world.space);
+        for (row, shades) in (0..).zip(shades.chunks_mut(squares.across as usize)) {
+            let within = if rows.contains(&row) { columns.clone() } else { 0..0 };
+            shades[..within.start as usize].fill(Shade::OUTSIDE);
+            shades[within.end as usize..].fill(Shade::OUTSIDE);
         }
-        let (cells, is_near) = tree.read_squares(squares);
-        let (shading, rect) = (Self { ages: self.ages.filter(|_| is_near), ..self }, cells.rect());
+        Ok(shades)
+    }
+
+    fn close_up_of_plane(
+        self,
+        engine: &mut dyn CellReader,
+        squares: &Squares,
+    ) -> Result<Vec<Shade>> {
+        let (cells, is_near) = plane_cells::cells(engine, squares)?;
+        let shading = Self { ages: self.ages.filter(|_| is_near), ..self };
+        let (rule, rect) = (engine.world().rule, cells.rect());
         let mut shades = vec![Shade::DEAD; squares.count()];
         for (at, cell) in cells.occupied() {
             shades[((at.y - rect.top) * rect.width + at.x - rect.left) as usize] =
                 shading.of_cell(rule, at, cell);
         }
-        shades
+        Ok(shades)
     }
 
     fn close_up(self, engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
         let (world, rect) = (engine.world(), blocks.rect());
         let mut shades = vec![Shade::OUTSIDE; blocks.count()];
         let index = |at: Point| ((at.y - rect.top) * rect.width + at.x - rect.left) as usize;
-        let shown = if self.wraps {
-            world.topology().clip(rect)
-        } else {
-            rect.intersection(world.size.rect())
-        };
+        let shown =
+            if self.wraps { world.space.clip(rect) } else { rect.intersection(world.space.rect()) };
         let Some(shown) = shown else { return Ok(shades) };
         for y in shown.top..shown.bottom() {
             shades[index(Point { x: shown.left, y })..][..shown.width as usize].fill(Shade::DEAD);
@@ -76,7 +94,7 @@ impl Shading<'_> {
 }
 
 fn from_afar(engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
-    let (grid, counts) = (engine.world().size.rect(), engine.count_blocks(blocks)?);
+    let (grid, counts) = (engine.world().space.rect(), engine.count_blocks(blocks)?);
     let mut shares = Vec::with_capacity(counts.len());
     for (row, counts) in (0..).zip(counts.chunks(blocks.across as usize)) {
         shares.extend((0..).zip(counts).map(|(column, &count)| {

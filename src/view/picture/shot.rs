@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::{Raster, Shading};
 use crate::engine::CellReader;
 use crate::grid::quadtree::Squares;
-use crate::grid::{BigRect, Blocks, Rect, Topology};
+use crate::grid::{BigRect, Blocks, Rect, Space};
 use crate::rule::Rule;
 use crate::util::atomic_file;
 use crate::util::error::refuse;
@@ -97,30 +97,25 @@ impl Shot {
     pub const STILL_SIDE: u32 = 2048;
     pub const FRAME_SIDE: u32 = 640;
 
-    pub fn still(world: Topology, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
-        Self::new(world, &rect.into(), style, Self::STILL_SIDE)
+    pub fn still(space: Space, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
+        Self::new(space, &rect.into(), style, Self::STILL_SIDE)
     }
 
     /// Frames are smaller than stills, unless a scale is given.
-    pub fn frame(world: Topology, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
-        Self::new(world, &rect.into(), style, Self::FRAME_SIDE)
+    pub fn frame(space: Space, rect: impl Into<BigRect>, style: Style) -> Result<Self> {
+        Self::new(space, &rect.into(), style, Self::FRAME_SIDE)
     }
 
     /// Of all a world's cells, and at most `side` pixels long, give or take one.
     pub fn thumbnail(cells: &mut dyn CellReader, palette: Palette, side: u32) -> Result<Self> {
         let bounds = cells.bounds()?.unwrap_or(Rect::centred(1, 1).into());
-        Self::new(
-            cells.world().topology(),
-            &bounds,
-            Style { scale: None, palette, grid: false },
-            side,
-        )
+        Self::new(cells.world().space, &bounds, Style { scale: None, palette, grid: false }, side)
     }
 
-    fn new(world: Topology, rect: &BigRect, style: Style, usual_side: u32) -> Result<Self> {
+    fn new(space: Space, rect: &BigRect, style: Style, usual_side: u32) -> Result<Self> {
         let (fitting_scale, fitting_level) = Scale::to_fit(rect, usual_side);
         let scale = style.scale.unwrap_or(fitting_scale);
-        let region = match rect.near().filter(|_| !world.is_plane()) {
+        let region = match rect.near().filter(|_| !space.is_unbounded()) {
             Some(rect) => Region::Grid(rect),
             None if !scale.cells.is_power_of_two() => refuse!(
                 "on the plane, a pixel is a power of two cells across, such as 1/{}",
@@ -162,12 +157,9 @@ impl Shot {
 
     /// The shades of so many rows of blocks, from row `top` on.
     fn sample(&self, engine: &mut dyn CellReader, top: u32, rows: u32) -> Result<Vec<Shade>> {
-        let (shading, rule) = (Shading { ages: None, wraps: true }, engine.world().rule);
+        let shading = Shading { ages: None, wraps: true };
         match &self.region {
-            Region::Plane(squares) => {
-                let tree = engine.plane().expect("the shot is of this world");
-                Ok(shading.sample_plane(tree, rule, &squares.rows(top, rows)))
-            }
+            Region::Plane(squares) => shading.sample_plane(engine, &squares.rows(top, rows)),
             Region::Grid(rect) => {
                 let [top, height] =
                     [top, rows].map(|blocks| i64::from(blocks) * i64::from(self.scale.cells));

@@ -57,7 +57,7 @@ impl Colouring {
     /// Whether it needs ages, and this view has few enough cells for them to be kept: 8192².
     pub fn tracks_ages_in(self, camera: &Camera) -> bool {
         let seen =
-            camera.exactly_seen().near().and_then(|seen| camera.topology().clip_to_one_copy(seen));
+            camera.exactly_seen().near().and_then(|seen| camera.space().clip_to_one_copy(seen));
         self.needs_ages()
             && seen.is_some_and(|seen| seen.width.saturating_mul(seen.height) <= 1 << 26)
     }
@@ -80,7 +80,7 @@ impl Colouring {
 
 /// How far the copies of a torus are dimmed. They are not, unless the view is longer than the world.
 pub(super) fn copy_dimming(camera: &Camera) -> f32 {
-    let (seen, grid) = (camera.seen(), camera.topology().size.rect());
+    let (seen, grid) = (camera.seen(), camera.space().rect());
     let lengths =
         (seen.width as f32 / grid.width as f32).max(seen.height as f32 / grid.height as f32);
     0.75 * (5.0 * (lengths - 1.0)).clamp(0.0, 1.0)

@@ -1,10 +1,12 @@
 //! Rendered pixels, offscreen, against the cells that the camera says they show.
 
+use std::sync::Arc;
+
 use super::{Colouring, Image, Look, Renderer, renderer_for};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape};
-use crate::engine::plane::PlaneBackend;
-use crate::engine::{Backend, Engine, SlabBackend, WorldSpec};
+use crate::engine::plane::{Methods, PlaneBackend};
+use crate::engine::{Backend, Engine, GridSpec, SlabBackend};
 use crate::gpu::Gpu;
 use crate::grid::BigPoint;
 use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
@@ -27,20 +29,25 @@ impl Fixture {
     fn new(engine: Box<dyn Engine>) -> Self {
         Self {
             renderer: renderer_for(&*engine, None).unwrap(),
-            camera: Camera::new(engine.world().topology(), VIEWPORT, 1.0),
+            camera: Camera::new(engine.world().space, VIEWPORT, 1.0),
             look: Look { palette: PALETTE, grid: true, inverted: false },
             engine,
         }
     }
 
-    fn on_gpu(gpu: &Gpu, world: WorldSpec) -> Self {
+    fn on_gpu(gpu: &Gpu, world: GridSpec) -> Self {
         // A plan of its own keeps the tests from tuning, and so from the user's cache.
         let plan = Plan::new(gpu, world.size, Shape::all(true).next().unwrap());
         Self::new(Box::new(GpuEngine::planned(gpu, world, plan).unwrap()))
     }
 
+    fn plane(methods: Methods, rule: &str) -> Self {
+        let world = testing::plane(rule.parse().unwrap());
+        Self::new(PlaneBackend { methods, memory: None }.engine(world).unwrap())
+    }
+
     /// A world for each renderer: the shader, and the sampled one.
-    fn both(world: WorldSpec) -> [Self; 2] {
+    fn both(world: GridSpec) -> [Self; 2] {
         [Self::on_gpu(&testing::gpu(), world), Self::new(Box::new(CpuEngine::new(world).unwrap()))]
     }
 
@@ -87,6 +94,13 @@ impl Picture {
         [red, green, blue]
     }
 
+    fn pixels_unlike(&self, other: &Self) -> Vec<[i32; 2]> {
+        let differs = |&pixel: &[i32; 2]| {
+            self.at(pixel).into_iter().zip(other.at(pixel)).any(|(a, b)| a.abs_diff(b) > 6)
+        };
+        pixels().filter(differs).collect()
+    }
+
     /// From 0 for the dead colour to 1 for the live one.
     fn brightness(&self, pixel: [i32; 2]) -> f64 {
         let luma = |[red, green, blue]: Colour| {
@@ -114,11 +128,11 @@ fn assert_shows_its_cells(fixture: &mut Fixture) {
 #[test]
 fn each_pixel_shows_the_cell_that_the_camera_says_even_past_2_to_the_24() {
     let gl = testing::gl();
-    let world = |size, edges| WorldSpec { edges, ..testing::world(size, "B3/S23") };
+    let world = |size, edges| GridSpec { edges, ..testing::world(size, "B3/S23") };
     let worlds = [world("40000003x3", Edges::Dead), world("333x217", Edges::Torus)];
     let on_gl = Fixture::on_gpu(&gl, world("333x217", Edges::Dead));
     for mut fixture in worlds.into_iter().flat_map(Fixture::both).chain([on_gl]) {
-        let world = fixture.engine.world();
+        let world = fixture.engine.world().grid().unwrap();
         fixture.engine.fill_random(&Soup::new(world.size, Fill::Density(0.9), 1).unwrap()).unwrap();
         fixture.camera.fit(Rect::new(world.size.point(world.size.width() - 20, 1), 1, 1));
         for pixels_a_cell in [1.0, 1.7, 2.0] {
@@ -290,10 +304,12 @@ fn inverted_a_full_world_looks_empty() {
 fn a_world_in_slabs_looks_the_same_close_up_and_as_full_from_afar() {
     for edges in [Edges::Torus, Edges::Dead] {
         let (gpu, world) =
-            (testing::gpu(), WorldSpec { edges, ..testing::world("2000x1003", "B3/S23") });
+            (testing::gpu(), GridSpec { edges, ..testing::world("2000x1003", "B3/S23") });
         let [whole, cut] = [1, 4].map(|slabs| {
-            let engine =
-                SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(slabs)).engine(world).unwrap();
+            let engine = SlabBackend::gpus(vec![gpu.clone()])
+                .with_slabs(Some(slabs))
+                .engine(world.into())
+                .unwrap();
             let mut fixture = Fixture::new(engine);
             fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
             [0.06, 1.0, 12.0].map(|pixels_a_cell| {
@@ -314,7 +330,7 @@ fn the_two_renderers_draw_the_same_picture() {
         ("700x900", Edges::Torus, "Cyclic", Colouring::State),
         ("2100x300", Edges::Dead, "B3/S23", Colouring::Activity),
     ] {
-        let world = WorldSpec { edges, ..testing::world(size, rule) };
+        let world = GridSpec { edges, ..testing::world(size, rule) };
         let mut fixtures = Fixture::both(world);
         for fixture in &mut fixtures {
             fixture
@@ -330,10 +346,7 @@ fn the_two_renderers_draw_the_same_picture() {
                 fixture.camera.centre_on(world.size.point(2, 3));
                 fixture.shoot()
             });
-            let differs = |&pixel: &[i32; 2]| {
-                shader.at(pixel).into_iter().zip(sampled.at(pixel)).any(|(a, b)| a.abs_diff(b) > 6)
-            };
-            let differing: Vec<_> = pixels().filter(differs).collect();
+            let differing = shader.pixels_unlike(&sampled);
             // The shader rounds a pixel's place.
             assert!(
                 differing.len() < 192,
@@ -363,8 +376,7 @@ fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dro
 
 #[test]
 fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distance() {
-    let world = WorldSpec::plane(Default::default());
-    let mut fixture = Fixture::new(PlaneBackend::default().engine(world).unwrap());
+    let mut fixture = Fixture::plane(Methods::Auto(None), "B3/S23");
     fixture
         .engine
         .fill_random(&Soup::new("300".parse().unwrap(), Fill::Density(0.5), 1).unwrap())
@@ -378,7 +390,7 @@ fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distan
     let mut cell = Cells::new(Rect::centred(1, 1), 1);
     cell.set(Point::default(), Cell::ALIVE);
     fixture.engine.clear().unwrap();
-    fixture.engine.plane_mut().unwrap().write(&far, &cell);
+    fixture.engine.tree_mut().unwrap().unwrap().write(&far, &cell);
     fixture.camera.centre_on(&far);
     for _ in 0..150 {
         let (picture, place) = (fixture.shoot(), fixture.camera.pixel_of(&far));
@@ -393,4 +405,38 @@ fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distan
         );
         fixture.camera.zoom(0.3, fixture.camera.middle());
     }
+}
+
+#[test]
+fn a_plane_on_the_gpu_is_drawn_from_its_textures_as_it_is_from_its_tree() {
+    let gpu = testing::gpu();
+    let on_gpu = Methods::Dense(Arc::new(SlabBackend::gpus(vec![gpu.clone()])));
+    let mut fixtures =
+        [on_gpu, Methods::Hashlife].map(|methods| Fixture::plane(methods, "345/2/4"));
+    let place = BigPoint::from([3, -5].map(|base| num_bigint::BigInt::from(base).pow(99)));
+    for fixture in &mut fixtures {
+        let mut cells = Cells::new(Rect::centred(700, 500), fixture.engine.world().rule.planes());
+        let mut random = fastrand::Rng::with_seed(1);
+        cells
+            .rect()
+            .points()
+            .filter(|_| random.u8(..12) == 0)
+            .for_each(|at| cells.set(at, Cell::ALIVE));
+        fixture.engine.tree_mut().unwrap().unwrap().write(&place, &cells);
+        fixture.engine.step(31).unwrap();
+    }
+    // The last views reach past the grid, which is about 3000 cells wide.
+    for pixels_a_cell in [17.0, 3.3, 1.0, 0.6, 0.12, 0.03, 0.01] {
+        let [shader, sampled] = fixtures.each_mut().map(|fixture| {
+            fixture.zoom_to(pixels_a_cell);
+            fixture.camera.centre_on(&place);
+            fixture.shoot()
+        });
+        assert!(pixels().any(|pixel| sampled.at(pixel) != PALETTE.dead));
+        assert!(shader.pixels_unlike(&sampled).len() < 192, "at {pixels_a_cell}");
+    }
+
+    let [shader, _] = &mut fixtures;
+    shader.renderer = renderer_for(&*shader.engine, Some(&gpu)).unwrap();
+    assert!(matches!(shader.draw(), Image::Texture(_)));
 }

@@ -60,7 +60,7 @@ export function connectForms(onNewBoard) {
     onNewBoard();
   }
   /** @param {string | File} pattern */
-  const open = (pattern) => void create({ start_with: "pattern", edges: "auto" }, pattern, showOverBoard);
+  const open = (pattern) => void create({ start_with: "pattern" }, pattern, showOverBoard);
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();

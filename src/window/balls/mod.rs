@@ -82,7 +82,7 @@ impl Balls {
         let BallsRequest { settings, balls, delay, tint } = request;
         let sim = BallSim::placed(gpu, &settings, &balls)?;
         let mut pace = Pace::new(running, Instant::now());
-        let pane = Pane::new(Topology::new(settings.size, Edges::Dead));
+        let pane = Pane::new(Topology::new(settings.size, Edges::Dead).into());
         pace.set_delay(delay);
         Ok(Self {
             renderer: BallRenderer::new(&sim, format, tint)?,
@@ -121,7 +121,7 @@ impl Balls {
         let sim = BallSim::new(gpu, &settings)?;
         self.renderer = BallRenderer::new(&sim, self.format, self.renderer.tint)?;
         self.sim = sim;
-        self.pane = Pane::new(Topology::new(settings.size, Edges::Dead));
+        self.pane = Pane::new(Topology::new(settings.size, Edges::Dead).into());
         self.settings = settings;
         self.fitted = self.pane.camera.clone();
         self.speeds = Speeds::default();

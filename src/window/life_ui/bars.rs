@@ -41,7 +41,7 @@ impl LifeUi {
                 let mut setting = self.state().speed;
                 let text = format!("Speed: {}", Pace::describe(setting));
                 let slider =
-                    Slider::new(&mut setting, Pace::settings(self.state().world.is_plane()))
+                    Slider::new(&mut setting, Pace::settings(self.state().world.is_unbounded()))
                         .show_value(false);
                 if ui.add(slider.text(text)).changed() {
                     self.tab.worker.send(Command::SetSpeed(setting));
@@ -167,7 +167,7 @@ impl LifeUi {
             .tab
             .main
             .pointer
-            .and_then(|pixel| state.world.topology().cell_at(self.tab.main.cell_at(pixel)))
+            .and_then(|pixel| state.world.space.cell_at(self.tab.main.cell_at(pixel)))
         {
             ui.separator();
             ui.label(format!("Cell {at}"));
@@ -176,7 +176,7 @@ impl LifeUi {
             ui.separator();
             ui.label(format!("Selected {}x{}", selection.width, selection.height));
         }
-        let mut facts = vec![state.world.topology().to_string(), state.world.rule.to_string()];
+        let mut facts = vec![state.world.space.to_string(), state.world.rule.to_string()];
         facts.extend(state.seed.map(|seed| format!("seed {seed}")));
         facts.extend(Some(state.engine.clone()).filter(|engine| !engine.is_empty()));
         let world = facts.join("  ·  ");

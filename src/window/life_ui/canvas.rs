@@ -6,7 +6,7 @@ use super::LifeUi;
 use super::image::Images;
 use super::tab::Fit;
 use super::widgets::panel;
-use crate::grid::{Rect, Topology};
+use crate::grid::{Rect, Space};
 use crate::view::palette::blend;
 use crate::view::picture::Ages;
 use crate::view::render::Colouring;
@@ -25,8 +25,8 @@ impl LifeUi {
         let world = tab.worker.state.world;
         tab.main.set_area(area, context);
         tab.main.is_hexagonal = world.rule.is_hexagonal();
-        if before.topology() != world.topology() {
-            tab.main.camera.move_to(world.topology());
+        if before.space() != world.space {
+            tab.main.camera.move_to(world.space);
             tab.images = Images::default();
             self.gesture = None;
         }
@@ -41,9 +41,9 @@ impl LifeUi {
         let Some(fit) = self.tab.fit.take_if(|_| self.tab.worker.is_caught_up()) else { return };
         let (state, camera) = (&self.tab.worker.state, &mut self.tab.main.camera);
         // An empty world is first shown close enough to draw in.
-        let whole = camera.topology().default_view();
+        let whole = camera.space().default_view();
         let near: Option<Rect> =
-            whole.intersection(Topology::PLANE.default_view()).filter(|_| fit == Fit::First);
+            whole.intersection(Space::Plane.default_view()).filter(|_| fit == Fit::First);
         camera.fit(state.population_history.bounds.clone().unwrap_or(near.unwrap_or(whole).into()));
         let close_up = FIRST_ZOOM * camera.scale_factor() / camera.pixels_a_cell();
         if fit == Fit::First && state.seed.is_some() && close_up > 2.0 {
@@ -113,7 +113,7 @@ impl LifeUi {
     fn make_room_for_the_pattern(&mut self) {
         let (state, before) = (&self.tab.worker.state, self.tab.main.camera.clone());
         let Some(bounds) =
-            state.population_history.bounds.as_ref().filter(|_| state.world.is_plane())
+            state.population_history.bounds.as_ref().filter(|_| state.world.is_unbounded())
         else {
             return;
         };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::analysis::SparsePattern;
-use crate::grid::{BigRect, Rect, Topology};
+use crate::grid::{BigRect, Rect, Space};
 use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
@@ -44,16 +44,16 @@ impl ExportJob {
             Picture::Still => atomic_file::check(&path)?,
             _ => Animation::check(&path).map(drop)?,
         }
-        let (seen, grid) = (camera.seen(), camera.topology().size.rect());
+        let (seen, grid) = (camera.seen(), camera.space().rect());
         // A view that has the whole world in it also has dim copies, or nothing, around that.
-        let is_plane = camera.topology().is_plane();
-        let view = if !is_plane && seen.width >= grid.width && seen.height >= grid.height {
+        let is_unbounded = camera.space().is_unbounded();
+        let view = if !is_unbounded && seen.width >= grid.width && seen.height >= grid.height {
             grid.into()
         } else {
             camera.exactly_seen()
         };
         // From afar, the plane has only the scales that are powers of two, and the picture picks one.
-        let has_a_scale = !is_plane || camera.pixels_a_cell() >= 1.0;
+        let has_a_scale = !is_unbounded || camera.pixels_a_cell() >= 1.0;
         let scale = (selection.is_none() && picture != Picture::Loop && has_a_scale)
             .then(|| Scale::near(camera.pixels_a_cell()));
         let style = Style { scale, palette: look.palette, grid: look.grid };
@@ -75,7 +75,7 @@ impl ExportJob {
         let is_still = self.picture == Picture::Still;
         let camera = self.selection.map_or(self.camera.clone(), |rect| {
             camera_for(
-                self.camera.topology(),
+                self.camera.space(),
                 rect,
                 if is_still { Shot::STILL_SIDE } else { Shot::FRAME_SIDE },
             )
@@ -114,7 +114,7 @@ impl ExportJob {
 
     fn by_state(self, simulation: &mut Simulation) -> Result<()> {
         let Self { picture, path, selection, view, style, .. } = self;
-        let (world, rect) = (simulation.world().topology(), selection.map_or(view, BigRect::from));
+        let (world, rect) = (simulation.world().space, selection.map_or(view, BigRect::from));
         match picture {
             Picture::Still => Shot::still(world, rect, style)?.save(simulation.cells(), &path)?,
             Picture::Loop => picture::record_loop(
@@ -148,12 +148,12 @@ impl ExportJob {
 
 /// A view of a rectangle that is at most `side` pixels long. A small one gets the scale that a
 /// [`Shot`] would. A large one fills `side`, since a camera is not limited to powers of two.
-fn camera_for(topology: Topology, rect: Rect, side: u32) -> Camera {
+fn camera_for(space: Space, rect: Rect, side: u32) -> Camera {
     let fitting = f64::from(side) / rect.width.max(rect.height) as f64;
     let pixels =
         if fitting < 1.0 { fitting } else { fitting.floor().min(Scale::MAX_FITTED_PIXELS.into()) };
     let mut camera = Camera::new(
-        topology,
+        space,
         [rect.width, rect.height].map(|cells| (cells as f64 * pixels).round() as u32),
         1.0,
     );

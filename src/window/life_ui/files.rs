@@ -93,9 +93,7 @@ impl LifeUi {
         }
         let selector = self.host.selector.clone();
         self.tasks.spawn(TaskKind::Loading, move || {
-            let sessions = setups
-                .into_iter()
-                .map(|setup| new_session(setup.interactive().start()?, &selector));
+            let sessions = setups.into_iter().map(|setup| new_session(setup.start()?, &selector));
             Ok(TaskResult::Loaded(sessions.collect::<Result<_>>()?, origin))
         });
     }

@@ -141,7 +141,7 @@ impl LiveSoup {
         self.simulation.step(1)?;
         let world = self.simulation.cells().world();
         let style = Style { scale: Some(Scale::near(1.0)), palette, grid: false };
-        let shot = Shot::frame(world.topology(), world.size.rect(), style)?;
+        let shot = Shot::frame(world.space, world.space.rect(), style)?;
         let (shades, table) = (
             shot.pixels(self.simulation.cells())?,
             shot.raster(world.rule).table.unwrap_or_default(),

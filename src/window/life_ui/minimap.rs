@@ -18,14 +18,16 @@ impl LifeUi {
             && area.size().min_elem() > 2.0 * SIDE
             && self.tab.images.main.is_some();
         self.minimap = self.mapped_cells().filter(|_| is_wanted).map(|cells| {
-            let size = self.state().world.size;
-            let sides = vec2(size.width() as f32, size.height() as f32);
+            let sides = match self.state().world.grid() {
+                Some(grid) => vec2(grid.size.width() as f32, grid.size.height() as f32),
+                None => Vec2::splat(1.0),
+            };
             let corner = area.max - Vec2::splat(MARGIN);
             let area = egui::Rect::from_two_pos(
                 corner,
                 corner - (sides * SIDE / sides.max_elem()).max(Vec2::splat(16.0)),
             );
-            let mut pane = Pane::new(self.state().world.topology());
+            let mut pane = Pane::new(self.state().world.space);
             pane.set_area(area, context);
             pane.camera.fill(cells);
             // It appears with its first image.
@@ -43,8 +45,8 @@ impl LifeUi {
     /// The cells that the minimap is to show, unless the view has them all.
     fn mapped_cells(&self) -> Option<BigRect> {
         let (state, camera) = (self.state(), &self.tab.main.camera);
-        if !state.world.is_plane() {
-            let (grid, seen) = (state.world.size.rect(), camera.seen());
+        if let Some(grid) = state.world.grid() {
+            let (grid, seen) = (grid.size.rect(), camera.seen());
             return (seen.width < grid.width || seen.height < grid.height).then(|| grid.into());
         }
         let bounds = state.population_history.bounds.as_ref().filter(|bounds| {

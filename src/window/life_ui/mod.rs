@@ -310,14 +310,14 @@ impl LifeUi {
 
     /// The measured speed, in words.
     fn rate(&self) -> String {
-        match self.state().rate {
+        match (self.state().rate, self.state().world.grid()) {
             _ if !self.state().is_running => "paused".into(),
-            None => "running".into(),
-            Some(rate) if self.state().world.is_plane() => {
+            (None, _) => "running".into(),
+            (Some(rate), None) => {
                 format!("{} gen/s", format::scaled(rate))
             }
-            Some(rate) => {
-                let updates = rate * self.state().world.size.area() as f64;
+            (Some(rate), Some(grid)) => {
+                let updates = rate * grid.size.area() as f64;
                 format!(
                     "{} gen/s, {} cells/s",
                     format::scaled(rate),

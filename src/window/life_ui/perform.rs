@@ -187,7 +187,7 @@ impl LifeUi {
             Action::GoTo => self.ask(Question::GoTo),
             Action::SetStep => self.ask(Question::Step),
             Action::Faster => worker.send(Command::SetSpeed(
-                (speed + 1).min(*Pace::settings(worker.state.world.is_plane()).end()),
+                (speed + 1).min(*Pace::settings(worker.state.world.is_unbounded()).end()),
             )),
             Action::Slower => worker.send(Command::SetSpeed(speed.saturating_sub(1))),
             Action::Fit => self.tab.request_fit(Fit::Asked),

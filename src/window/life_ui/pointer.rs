@@ -122,7 +122,7 @@ impl LifeUi {
         self.gesture = match (&self.floating, self.tool) {
             (None, Tool::Pan) => None,
             (Some(floating), _) => {
-                Clip::check_place(self.state().world.topology(), floating.clip.rect_at(at))?;
+                Clip::check_place(self.state().world.space, floating.clip.rect_at(at))?;
                 self.tab.worker.send(Command::Paste(
                     floating.clip.clone(),
                     at,
@@ -178,7 +178,7 @@ impl LifeUi {
             }
             Some(Gesture::Move { first, held, place }) => {
                 let wanted = first.shifted(Point { x: at.x - held.x, y: at.y - held.y });
-                if wanted != *place && worker.state.world.topology().covers(wanted) {
+                if wanted != *place && worker.state.world.space.covers(wanted) {
                     *place = wanted;
                     if moves_at_once(wanted) {
                         worker.send(Command::MoveSelection(wanted.corner()));

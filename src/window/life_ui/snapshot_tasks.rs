@@ -55,8 +55,8 @@ fn run(
         SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(world)?, ages)?),
         SnapshotTask::Identify(selection) => {
             let pattern = export::selected_pattern(&mut simulation(world)?, selection)?;
-            TaskResult::Message(match analysis::identify(&pattern, analysis::GENERATIONS) {
-                unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0).to_string(),
+            TaskResult::Message(match analysis::identify(&pattern, analysis::GENERATIONS)? {
+                unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0)?.to_string(),
                 identity => identity.to_string(),
             })
         }
@@ -73,8 +73,9 @@ fn run(
 fn verify_from(simulation: &mut Simulation) -> Result<String> {
     let first = simulation.exact_generation().short();
     let verdict = verify::run(simulation, &VERIFIED_GENERATIONS.into(), &mut Runner::default())?;
-    if let Some(fault) = verdict.fault {
+    if let Some(fault) = &verdict.fault {
         refuse!("Verification failed: {fault}");
     }
-    Ok(format!("Verified {VERIFIED_GENERATIONS} generations from {first}: {}.", verdict.compared))
+    let done = if verdict.is_verified() { "Verified" } else { "Partly checked" };
+    Ok(format!("{done} {VERIFIED_GENERATIONS} generations from {first}: {}.", verdict.compared))
 }

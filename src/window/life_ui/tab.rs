@@ -51,7 +51,7 @@ pub struct Tab {
 impl Tab {
     pub fn new(worker: Worker, origin: Origin) -> Self {
         let mut tab = Self {
-            main: Pane::new(worker.state.world.topology()),
+            main: Pane::new(worker.state.world.space),
             earlier_name: worker.state.metadata.name.clone(),
             worker,
             origin,

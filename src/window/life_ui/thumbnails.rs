@@ -103,10 +103,10 @@ fn make(context: &Context, name: &PatternName, palette: Palette) -> Result<Thumb
     {
         refuse!("only files of up to {} are previewed", format::bytes(MAX_BYTES));
     }
-    let start = Setup::new().source(name.source()?).interactive().start()?;
+    let start = Setup::new().source(name.source()?).start()?;
     let (world, metadata) = (start.world, &start.metadata);
-    if !world.is_plane() && world.size.area() > MAX_CELLS {
-        refuse!("a {} grid is too large to preview", world.size);
+    if let Some(grid) = world.grid().filter(|grid| grid.size.area() > MAX_CELLS) {
+        refuse!("a {} grid is too large to preview", grid.size);
     }
     let lines = metadata.name.iter().chain(&metadata.author).chain(&metadata.comments).take(8);
     let description = Vec::from_iter(

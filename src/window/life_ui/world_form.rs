@@ -6,7 +6,7 @@ use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 use super::widgets::{error_text, focus_first};
 use crate::Result;
 use crate::engine::{EngineSelector, WorldSpec};
-use crate::grid::{Edges, Fill, Rect, Size, Soup, Topology};
+use crate::grid::{Edges, Fill, Rect, Soup, Space};
 use crate::rule::{self, BUILT_IN, GivenRule, NAMED, Rule, RuleFinder, RuleText};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
@@ -42,27 +42,24 @@ impl WorldForm {
     }
 
     /// For a world on the plane, it suggests a grid that has room for cells with these bounds.
-    pub fn for_changing(
-        WorldSpec { size, edges, twist, rule }: WorldSpec,
-        bounds: Option<Rect>,
-    ) -> Self {
+    pub fn for_changing(WorldSpec { space, rule }: WorldSpec, bounds: Option<Rect>) -> Self {
         let side = bounds
             .into_iter()
             .flat_map(Rect::centred_hull)
             .fold(128, u64::max)
             .next_power_of_two()
             .saturating_mul(2);
-        let grid = edges.is_twisted().then(|| rule::Grid::of(Topology { size, edges, twist }));
+        let grid = rule::Grid::of_unusual(space);
         Self {
             chosen: None,
             contents: None,
-            size: if size == Size::PLANE { side.min(65536).to_string() } else { size.to_string() },
+            size: space.grid().map_or(side.min(65536).to_string(), |grid| grid.size.to_string()),
             percent: 100.0 * Fill::DEFAULT_DENSITY,
             count: "1000".into(),
             seed: String::new(),
-            rule: RuleText { rule, grid, ..RuleText::default() }.to_string(),
+            rule: RuleText { rule, grid }.to_string(),
             known_rule: rule,
-            edges,
+            edges: space.edges(),
             max_age: rule.max_age().map(|age| age.to_string()).unwrap_or_default(),
         }
     }
@@ -73,7 +70,7 @@ impl WorldForm {
 
     pub fn show(&mut self, ui: &mut Ui, selector: &EngineSelector) {
         ui.set_width(460.0);
-        let mut setup = Setup::new().all_states(true);
+        let mut setup = Setup::new();
         let grid = Grid::new("world").num_columns(2).spacing([16.0, 8.0]);
         let is_valid = grid.show(ui, |ui| {
             // With `&&`, the rows after an invalid one would not be shown.
@@ -94,10 +91,17 @@ impl WorldForm {
             setup.start().and_then(|start| Ok((start.world, selector.memory_needed(start.world)?)));
         match checked {
             Ok((world, bytes)) => {
-                ui.weak(match (world.is_plane(), is_a_soup) {
-                    (true, true) => "The size is that of the soup, on the unbounded plane.".into(),
-                    (true, false) => "The plane takes memory only where it has cells.".into(),
-                    (false, _) => format!("It needs {} of memory.", format::bytes(bytes)),
+                ui.weak(match (world.space, is_a_soup) {
+                    (Space::Plane, true) => {
+                        "The size is that of the soup, on the unbounded plane.".into()
+                    }
+                    (Space::Plane, false) => {
+                        "The plane takes memory only where it has cells.".into()
+                    }
+                    (Space::Strip(_), _) => {
+                        format!("The rule's suffix makes it an unbounded {}.", world.space)
+                    }
+                    (Space::Grid(_), _) => format!("It needs {} of memory.", format::bytes(bytes)),
                 });
                 self.chosen = Some((setup, world));
             }
@@ -106,7 +110,13 @@ impl WorldForm {
     }
 
     fn size(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
-        if self.edges == Edges::None && matches!(self.contents, None | Some(Contents::Empty)) {
+        let suffix = setup.rule.as_ref().and_then(GivenRule::grid);
+        let has_an_unbounded_side = suffix.is_some_and(|grid| grid.sides.contains(&None));
+        let has_no_size = match self.edges {
+            Edges::None => matches!(self.contents, None | Some(Contents::Empty)),
+            edges => has_an_unbounded_side && !edges.is_twisted(),
+        };
+        if has_no_size {
             return true;
         }
         row(
@@ -136,9 +146,9 @@ impl WorldForm {
         {
             self.edges = grid.edges;
             if let Ok(start) = (Setup { rule: setup.rule.clone(), ..Setup::new() }).start()
-                && !start.world.is_plane()
+                && let Some(grid) = start.world.grid()
             {
-                self.size = start.world.size.to_string();
+                self.size = grid.size.to_string();
             }
         }
         if let Some(preset) = preset {

@@ -35,9 +35,9 @@ impl View {
     /// If it follows the pattern, centres it on these bounds.
     pub fn of_pattern(mut self, bounds: Option<&BigRect>) -> Self {
         // A pattern that lies over the seam has bounds as wide as the world, and no middle.
-        let (world, grid) = (self.camera.topology(), self.camera.topology().size.rect());
+        let (world, grid) = (self.camera.space(), self.camera.space().rect());
         let has_a_middle = |bounds: &&BigRect| {
-            world.is_plane()
+            world.is_unbounded()
                 || bounds
                     .near()
                     .is_some_and(|bounds| bounds.width < grid.width && bounds.height < grid.height)

@@ -72,6 +72,7 @@ impl SessionState {
         Self {
             engine: backend
                 .gpu()
+                .filter(|_| backend.name() == "gpu")
                 .map_or(format!("{} engine", backend.name()), |gpu| gpu.info.name.clone()),
             generation: session.generation(),
             generations: session.generations(),
@@ -108,7 +109,7 @@ impl SessionState {
             }
             Command::SetSpeed(setting) => self.speed = setting,
             Command::Select(rect) => {
-                self.selection = rect.and_then(|rect| self.world.topology().clip_to_one_copy(rect));
+                self.selection = rect.and_then(|rect| self.world.space.clip_to_one_copy(rect));
             }
             Command::Undo | Command::Redo if self.edit_count == 0 => {}
             Command::Undo

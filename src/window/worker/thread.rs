@@ -202,7 +202,7 @@ impl WorkerThread {
     fn wanted_view(&self) -> Option<View> {
         self.view
             .clone()
-            .filter(|view| view.camera.topology() == self.session.simulation().world().topology())
+            .filter(|view| view.camera.space() == self.session.simulation().world().space)
             .map(|view| view.of_pattern(self.session.population_history.bounds.as_ref()))
     }
 

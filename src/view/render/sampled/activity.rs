@@ -5,7 +5,7 @@ use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::quadtree::{LEAF_LEVEL, Squares};
 use crate::grid::texel::mix;
-use crate::grid::{Point, Region};
+use crate::grid::{Point, Region, Size, Topology};
 
 const SIDE: u32 = 32;
 /// The heat of a block that has just changed. It loses a quarter each time that it has not.
@@ -27,17 +27,17 @@ impl Activity {
         cells: &mut dyn CellReader,
         view: &Squares,
     ) -> Result<Self> {
-        let size = cells.world().size;
-        let (blocks, squares, hashes) = match cells.plane() {
-            Some(tree) => {
-                let squares = Squares::over(&view.rect(), view.level.max(LEAF_LEVEL));
-                ([squares.across, squares.down], Some(squares.clone()), tree.identities(&squares))
+        let (blocks, squares, hashes) = match cells.world().space.grid() {
+            Some(Topology { size, .. }) => {
+                let blocks = [size.width(), size.height()].map(|side| side.div_ceil(SIDE));
+                (blocks, None, hashes(cells, size)?)
             }
-            None => (
-                [size.width(), size.height()].map(|side| side.div_ceil(SIDE)),
-                None,
-                hashes(cells)?,
-            ),
+            None => {
+                let squares = Squares::over(&view.rect(), view.level.max(LEAF_LEVEL));
+                let hashes =
+                    cells.tree()?.map(|tree| tree.identities(&squares)).unwrap_or_default();
+                ([squares.across, squares.down], Some(squares), hashes)
+            }
         };
         let heat = |((now, before), heat): ((&u32, u32), u8)| {
             if *now == before { heat * 3 / 4 } else { HOTTEST }
@@ -87,8 +87,7 @@ impl Activity {
 }
 
 /// A hash of each block's live cells, which is 0 for an empty one.
-fn hashes(cells: &mut dyn CellReader) -> Result<Vec<u32>> {
-    let size = cells.world().size;
+fn hashes(cells: &mut dyn CellReader, size: Size) -> Result<Vec<u32>> {
     let across = size.width().div_ceil(SIDE) as usize;
     let mut hashes = vec![0u32; across * size.height().div_ceil(SIDE) as usize];
     for rect in Region::covering(cells.occupied_rects()?, size.rect()).rects() {

@@ -34,14 +34,14 @@ pub struct Axis {
 
 impl Axis {
     /// Axis 0 runs across, and 1 down.
-    pub fn new(camera: &Camera, axis: usize) -> Self {
-        let (level, size) = (camera.level(), camera.topology().size);
+    pub fn new(camera: &Camera, grid: Topology, axis: usize) -> Self {
+        let (level, size) = (camera.level(), grid.size);
         let count = [size.width(), size.height()][axis].div_ceil(1 << level) as usize;
         let start = camera.start_from(&size.rect().corner().into(), 0)[axis];
         let step = camera.step_in_blocks() << level;
         let mut lines = Vec::from_iter(
             (0..camera.viewport()[axis] as i32)
-                .map(|pixel| line(camera, axis, level, [start, step], pixel)),
+                .map(|pixel| line(camera, grid, axis, level, [start, step], pixel)),
         );
         // Pixels may pass over a block. Each range takes in the next, so that the ranges stay few.
         let shown = lines.iter().flat_map(|line| [line.block, line.other_block]);
@@ -61,12 +61,13 @@ impl Axis {
         let (corner, step) = (squares.rect().corner, camera.step_in_blocks());
         let start = camera.start_from(&corner, squares.level)[axis];
         let first_cell = (corner.axes()[axis] % 10u8).to_i64().unwrap_or(0);
+        let world_pixels = &camera.pixels_of_the_world()[axis];
         let line = |pixel: u32| {
             let place = start + i64::from(pixel) * step;
             let (block, fraction) = ((place >> PLACES) as usize, place & FRACTION);
             let across = from_fixed_point(fraction);
             PixelLine {
-                is_on_grid: true,
+                is_on_grid: world_pixels.contains(&(f64::from(pixel) + 0.5)),
                 cell: block as u32,
                 block,
                 other_block: if across < 0.5 { block - 1 } else { block + 1 },
@@ -117,12 +118,12 @@ fn grid_line(camera: &Camera, cell: i64, fraction: i64, step: i64) -> f32 {
 /// place. It and `step` are in fixed-point cells.
 fn line(
     camera: &Camera,
+    Topology { size, edges, .. }: Topology,
     axis: usize,
     level: u32,
     [start, step]: [i64; 2],
     pixel: i32,
 ) -> PixelLine {
-    let Topology { size, edges, .. } = camera.topology();
     let (grid, side) = (size.rect(), 1i64 << level);
     let (edge, length) = [(grid.left, grid.width), (grid.top, grid.height)][axis];
     let onto = |index: i64, count: i64| match edges {

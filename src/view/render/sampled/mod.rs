@@ -91,14 +91,14 @@ impl SampledRenderer {
             (Some(ages), Colouring::Trails) => Past::Trails(ages),
             _ => Past::Unknown,
         };
-        let axes = [0, 1].map(|axis| match world.is_plane() {
-            true => Axis::on_the_plane(camera, axis, &squares),
-            false => Axis::new(camera, axis),
+        let axes = [0, 1].map(|axis| match world.space.grid() {
+            Some(grid) => Axis::new(camera, grid, axis),
+            None => Axis::on_the_plane(camera, axis, &squares),
         });
-        let sample = match (cells.plane(), camera.level()) {
-            (Some(tree), _) => Sample::of_plane(tree, &squares, &colours, past),
-            (None, 0) => Sample::cells(cells, &axes, &colours, past)?,
-            (None, level) => Sample::blocks(cells, &axes, level, look.inverted)?,
+        let sample = match (world.space.grid(), camera.level()) {
+            (Some(grid), 0) => Sample::cells(cells, grid.size, &axes, &colours, past)?,
+            (Some(grid), level) => Sample::blocks(cells, grid.size, &axes, level, look.inverted)?,
+            (None, _) => Sample::of_plane(cells, &squares, &colours, past)?,
         };
         let activity_offset =
             self.activity.as_ref().and_then(|activity| activity.offset_of(&squares));
@@ -109,10 +109,10 @@ impl SampledRenderer {
             activity: self
                 .activity
                 .as_ref()
-                .filter(|_| !world.is_plane() || activity_offset.is_some()),
+                .filter(|_| !world.is_unbounded() || activity_offset.is_some()),
             activity_offset,
-            plane_corner: squares.rect().corner.near().filter(|_| world.is_plane()),
-            grid: world.size.rect(),
+            plane_corner: squares.rect().corner.near().filter(|_| world.is_unbounded()),
+            grid: world.space.rect(),
             copy_dimming: copy_dimming(camera),
             level: camera.level(),
             grid_opacity: look.grid_opacity(camera),

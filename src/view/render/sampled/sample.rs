@@ -9,10 +9,10 @@ use super::axis::{Axis, PixelLine};
 use super::colours::{Colours, Rgba};
 use crate::Result;
 use crate::engine::CellReader;
-use crate::grid::quadtree::{Quadtree, Squares};
-use crate::grid::{Blocks, Cell, Cells, Point, Rect, ones};
-use crate::view::density;
+use crate::grid::quadtree::Squares;
+use crate::grid::{Blocks, Cell, Cells, Point, Rect, Size, ones};
 use crate::view::picture::Ages;
+use crate::view::{density, plane_cells};
 
 pub enum Sample {
     Cells(Table<Rgba>),
@@ -57,12 +57,13 @@ impl<T: Copy + Send> Table<T> {
 impl Sample {
     pub fn cells(
         world: &mut dyn CellReader,
+        size: Size,
         axes: &[Axis; 2],
         colours: &Colours,
         past: Past,
     ) -> Result<Self> {
         let table = Table::new(axes, colours.of_cell(Cell::DEAD, None), |columns, rows, table| {
-            let corner = world.world().size.point(columns.start, rows.start);
+            let corner = size.point(columns.start, rows.start);
             let cells = world.read(Rect::new(corner, columns.len() as i64, rows.len() as i64))?;
             colour_cells(&cells, colours, past, table);
             Ok(())
@@ -71,21 +72,18 @@ impl Sample {
     }
 
     /// The cells or the blocks of some squares of the plane.
-    pub fn of_plane(tree: &Quadtree, squares: &Squares, colours: &Colours, past: Past) -> Self {
-        /// The rows that one thread samples at a time.
-        const BAND: u32 = 128;
+    pub fn of_plane(
+        world: &mut dyn CellReader,
+        squares: &Squares,
+        colours: &Colours,
+        past: Past,
+    ) -> Result<Self> {
         let width = squares.across as usize;
         if squares.level > 0 {
-            let mut values = vec![0.0; squares.count()];
-            values.par_chunks_mut(BAND as usize * width).enumerate().for_each(|(band, shares)| {
-                tree.add_densities(
-                    &squares.rows(band as u32 * BAND, (shares.len() / width) as u32),
-                    shares,
-                );
-            });
-            return Self::Blocks(Table { values, width });
+            let values = plane_cells::densities(world, squares)?;
+            return Ok(Self::Blocks(Table { values, width }));
         }
-        let (cells, is_near) = tree.read_squares(squares);
+        let (cells, is_near) = plane_cells::cells(world, squares)?;
         let mut values = vec![colours.of_cell(Cell::DEAD, None); squares.count()];
         colour_cells(
             &cells,
@@ -93,17 +91,18 @@ impl Sample {
             if is_near { past } else { Past::Unknown },
             values.chunks_mut(width).collect(),
         );
-        Self::Cells(Table { values, width })
+        Ok(Self::Cells(Table { values, width }))
     }
 
     /// Blocks of side 2^`level`. Those at the grid's far edges may be smaller.
     pub fn blocks(
         world: &mut dyn CellReader,
+        size: Size,
         axes: &[Axis; 2],
         level: u32,
         inverted: bool,
     ) -> Result<Self> {
-        let (size, side) = (world.world().size, 1u32 << level);
+        let side = 1u32 << level;
         let table = Table::new(axes, 0.0, |columns, rows, table| {
             let corner = size.point(columns.start << level, rows.start << level);
             let blocks =

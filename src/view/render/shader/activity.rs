@@ -2,7 +2,7 @@
 
 use wgpu::{Buffer, BufferUsages};
 
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::ShaderSource;
@@ -11,7 +11,7 @@ use crate::grid::texel::{CELLS, Texel};
 use crate::view::render::renderer::{Colouring, Update};
 use crate::{Count, Result};
 
-pub fn source(world: WorldSpec) -> ShaderSource {
+pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world).code(include_str!("../../../../shaders/heat.wgsl"))
 }
 

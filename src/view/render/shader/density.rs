@@ -4,7 +4,7 @@
 use wgpu::{Buffer, BufferUsages};
 
 use crate::Result;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{TILE_ROW_UNIT, Textures};
 use crate::gpu::Kernel;
@@ -12,7 +12,7 @@ use crate::gpu::shader::ShaderSource;
 use crate::grid::texel::{CELLS, Texel};
 use crate::simulation::Revision;
 
-pub fn source(world: WorldSpec) -> ShaderSource {
+pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world).code(include_str!("../../../../shaders/density.wgsl"))
 }
 

@@ -13,13 +13,15 @@ use super::{Colouring, Image, Look, Renderer, SampledRenderer};
 use crate::engine::CellReader;
 use crate::engine::gpu::GpuEngine;
 use crate::gpu::Gpu;
+use crate::grid::BigPoint;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
 use crate::{Count, Result};
 #[cfg(test)]
 pub use slab::sources;
-use slab::{FORMAT, SlabRenderer};
+use slab::{FORMAT, Pipelines, SlabRenderer};
+use uniform::ViewUniform;
 
 /// Targets that are kept for use again: two each for the main view and the minimap.
 const MAX_TARGETS: usize = 4;
@@ -29,18 +31,55 @@ pub struct ShaderRenderer {
     /// Whether the screen has the same device. If not, images reach it through the host.
     is_on_screen: bool,
     slabs: Vec<SlabRenderer>,
+    pipelines: Pipelines,
     targets: Vec<Arc<TextureView>>,
     /// Draws in its place while ages are needed. They are kept on the host, for the cells in view.
     by_age: Option<SampledRenderer>,
 }
 
 impl ShaderRenderer {
-    /// The slabs are all on one device.
-    pub fn new(slabs: &[&GpuEngine], screen: Option<&Gpu>) -> Result<Self> {
-        let gpu = slabs[0].textures().gpu.clone();
-        let is_on_screen = screen.is_some_and(|screen| screen.is_same_device(&gpu));
-        let slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect::<Result<_>>()?;
-        Ok(Self { gpu, is_on_screen, slabs, targets: Vec::new(), by_age: None })
+    /// It draws nothing until it is attached to some slabs on this device.
+    pub fn new(gpu: &Gpu, screen: Option<&Gpu>) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            is_on_screen: screen.is_some_and(|screen| screen.is_same_device(gpu)),
+            slabs: Vec::new(),
+            pipelines: Pipelines::new(),
+            targets: Vec::new(),
+            by_age: None,
+        }
+    }
+
+    /// Makes ready to draw a grid's slabs, in place of any others. The rule must stay the same.
+    pub fn attach(&mut self, slabs: &[&GpuEngine]) -> Result<()> {
+        if !self.slabs.first().is_some_and(|own| own.draws(slabs[0])) {
+            // The last grid's textures are freed first.
+            self.slabs.clear();
+            self.slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect::<Result<_>>()?;
+        }
+        Ok(())
+    }
+
+    /// Draws the slabs that it is attached to. Their grid's cell (0, 0) is at `origin` in the world.
+    pub fn draw_slabs(
+        &mut self,
+        slabs: &[&GpuEngine],
+        origin: &BigPoint,
+        revision: Revision,
+        camera: &Camera,
+        look: &Look,
+    ) -> Result<Image> {
+        let target = self.target(camera.viewport())?;
+        let layout = &slabs[0].textures().layout;
+        let view = ViewUniform::new(layout.part.whole, layout.world.rule, origin, camera, look);
+        for (own, slab) in self.slabs.iter_mut().zip(slabs) {
+            own.draw(slab, revision, camera, &view, &mut self.pipelines, &target);
+        }
+        if self.is_on_screen {
+            return self.gpu.finish().map(|()| Image::Texture(target));
+        }
+        let pixels = self.gpu.read_pixels(target.texture())?;
+        Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))
     }
 
     /// A target of this size that no image refers to.
@@ -100,14 +139,6 @@ impl Renderer for ShaderRenderer {
         if let Some(by_age) = self.by_age.as_mut().filter(|by_age| by_age.ages().is_some()) {
             return by_age.draw(cells, revision, camera, look);
         }
-        let target = self.target(camera.viewport())?;
-        for (own, slab) in self.slabs.iter_mut().zip(GpuEngine::all_in(cells)) {
-            own.draw(slab, revision, camera, look, &target);
-        }
-        if self.is_on_screen {
-            return self.gpu.finish().map(|()| Image::Texture(target));
-        }
-        let pixels = self.gpu.read_pixels(target.texture())?;
-        Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))
+        self.draw_slabs(&GpuEngine::all_in(cells), &BigPoint::ORIGIN, revision, camera, look)
     }
 }

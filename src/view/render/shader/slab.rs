@@ -5,13 +5,12 @@ use std::collections::HashMap;
 use super::activity::Activity;
 use super::density::Density;
 use super::uniform::ViewUniform;
-use crate::engine::WorldSpec;
+use crate::engine::GridSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::ShaderSource;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
-use crate::view::render::Look;
 use crate::{Count, Result};
 
 /// The format of the targets.
@@ -40,44 +39,72 @@ impl Detail {
             _ => Self::Coarse,
         }
     }
+}
 
-    fn source(self, world: WorldSpec, is_a_part: bool, by_activity: bool) -> ShaderSource {
-        preamble(world)
-            .flag("BY_ACTIVITY", by_activity)
-            .flag("CLOSE_UP", self == Self::CloseUp)
-            .flag("FROM_CELLS", self == Self::Cells)
-            .flag("FROM_FINE", self == Self::Fine)
-            .flag("FROM_COARSE", self == Self::Coarse)
-            .flag("IS_A_PART", is_a_part)
-            .flag("OWN_COLOURS", world.rule.legend().is_some())
-            .flag("BOUNDED", is_a_part || !world.edges.repeats())
+/// Which form of `view.wgsl` draws a slab of a given world.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    detail: Detail,
+    /// Whether the grid has other slabs.
+    is_a_part: bool,
+    /// Whether the grid is only the part of an unbounded world that has its cells.
+    is_placed: bool,
+    by_activity: bool,
+}
+
+impl Variant {
+    fn source(self, grid: GridSpec) -> ShaderSource {
+        preamble(grid)
+            .flag("BY_ACTIVITY", self.by_activity)
+            .flag("CLOSE_UP", self.detail == Detail::CloseUp)
+            .flag("FROM_CELLS", self.detail == Detail::Cells)
+            .flag("FROM_FINE", self.detail == Detail::Fine)
+            .flag("FROM_COARSE", self.detail == Detail::Coarse)
+            .flag("IS_A_PART", self.is_a_part)
+            .flag("IS_PLACED", self.is_placed)
+            .flag("OWN_COLOURS", grid.rule.legend().is_some())
+            .flag("BOUNDED", self.is_a_part || self.is_placed || !grid.edges.repeats())
             .drawing(false)
             .code(&ViewUniform::declaration())
             .code(include_str!("../../../../shaders/view.wgsl"))
     }
 }
 
+/// The pipelines that one world has needed so far. They outlast the grids that it outgrows.
+pub type Pipelines = HashMap<Variant, wgpu::RenderPipeline>;
+
 /// Draws one engine's rows.
 pub struct SlabRenderer {
+    /// The engine's record of its tiles, by which the engine is recognised.
+    tiles: wgpu::Buffer,
     uniform: wgpu::Buffer,
     density: Density,
     activity: Option<Activity>,
-    /// The pipelines that have been needed so far, each with a bind group for either texture.
-    pipelines: HashMap<Detail, (wgpu::RenderPipeline, [wgpu::BindGroup; 2])>,
+    /// For each pipeline that it has used, a bind group for either texture.
+    bindings: HashMap<Detail, [wgpu::BindGroup; 2]>,
 }
 
 impl SlabRenderer {
     pub fn new(engine: &GpuEngine) -> Result<Self> {
         let textures = engine.textures();
-        let uniform = textures.gpu.uniform(&ViewUniform::default())?;
-        let density = Density::new(textures)?;
-        Ok(Self { uniform, density, activity: None, pipelines: HashMap::new() })
+        Ok(Self {
+            tiles: textures.tiles.clone(),
+            uniform: textures.gpu.uniform(&ViewUniform::default())?,
+            density: Density::new(textures)?,
+            activity: None,
+            bindings: HashMap::new(),
+        })
+    }
+
+    /// Whether it was made for this engine.
+    pub fn draws(&self, engine: &GpuEngine) -> bool {
+        self.tiles == engine.textures().tiles
     }
 
     pub fn show_activity(&mut self, engine: &GpuEngine, is_shown: bool) -> Result<()> {
         if is_shown != self.activity.is_some() {
             self.activity = is_shown.then(|| Activity::new(engine.textures())).transpose()?;
-            self.pipelines.clear();
+            self.bindings.clear();
         }
         Ok(())
     }
@@ -93,23 +120,29 @@ impl SlabRenderer {
         engine: &GpuEngine,
         revision: Revision,
         camera: &Camera,
-        look: &Look,
+        view: &ViewUniform,
+        pipelines: &mut Pipelines,
         target: &wgpu::TextureView,
     ) {
         let (textures, detail) = (engine.textures(), Detail::of(camera));
         if matches!(detail, Detail::Fine | Detail::Coarse) {
             self.density.refresh(textures, revision);
         }
-        if !self.pipelines.contains_key(&detail) {
-            self.pipelines.insert(detail, self.pipeline(textures, detail));
+        let variant = Variant {
+            detail,
+            is_a_part: textures.layout.part.whole != textures.layout.world.size,
+            is_placed: camera.space().is_unbounded(),
+            by_activity: self.activity.is_some(),
+        };
+        let pipeline = pipelines.entry(variant).or_insert_with(|| {
+            let source = variant.source(textures.layout.world);
+            source.strip_pipeline(&textures.gpu.device, ["cover", "shade"], None, FORMAT.into())
+        });
+        if !self.bindings.contains_key(&detail) {
+            self.bindings.insert(detail, self.bind(textures, pipeline, detail));
         }
-        let (pipeline, bindings) = &self.pipelines[&detail];
-        let view = ViewUniform::new(
-            WorldSpec { size: textures.layout.part.whole, ..textures.layout.world },
-            camera,
-            look,
-        );
-        textures.gpu.write(&self.uniform, bytemuck::bytes_of(&view));
+        let bindings = &self.bindings[&detail];
+        textures.gpu.write(&self.uniform, bytemuck::bytes_of(view));
         textures.gpu.submit(|commands| {
             commands.draw(target, |pass| {
                 pass.set_pipeline(pipeline);
@@ -119,19 +152,13 @@ impl SlabRenderer {
         });
     }
 
-    fn pipeline(
+    fn bind(
         &self,
         textures: &Textures,
+        pipeline: &wgpu::RenderPipeline,
         detail: Detail,
-    ) -> (wgpu::RenderPipeline, [wgpu::BindGroup; 2]) {
-        let gpu = &textures.gpu;
-        let source = detail.source(
-            textures.layout.world,
-            textures.layout.part.whole != textures.layout.world.size,
-            self.activity.is_some(),
-        );
-        let pipeline = source.strip_pipeline(&gpu.device, ["cover", "shade"], None, FORMAT.into());
-        let bindings = [0, 1].map(|which| {
+    ) -> [wgpu::BindGroup; 2] {
+        [0, 1].map(|which| {
             let mut resources =
                 vec![textures.world_binding(), (2, self.uniform.as_entire_binding())];
             resources.push(match detail {
@@ -142,19 +169,22 @@ impl SlabRenderer {
             if let Some(activity) = &self.activity {
                 resources.push((5, activity.buffer.as_entire_binding()));
             }
-            gpu.bind(&pipeline.get_bind_group_layout(0), &resources)
-        });
-        (pipeline, bindings)
+            textures.gpu.bind(&pipeline.get_bind_group_layout(0), &resources)
+        })
     }
 }
 
 /// The source of every shader that draws a world.
 #[cfg(test)]
-pub fn sources(world: WorldSpec) -> impl Iterator<Item = ShaderSource> {
-    let views = [Detail::CloseUp, Detail::Cells, Detail::Fine, Detail::Coarse];
-    views
-        .into_iter()
-        .map(move |detail| detail.source(world, false, false))
-        .chain([Detail::Cells.source(world, true, true)])
+pub fn sources(world: GridSpec) -> impl Iterator<Item = ShaderSource> {
+    let plain = |detail| Variant { detail, is_a_part: false, is_placed: false, by_activity: false };
+    let details = [Detail::CloseUp, Detail::Cells, Detail::Fine, Detail::Coarse];
+    let others = [
+        Variant { is_a_part: true, by_activity: true, ..plain(Detail::Cells) },
+        Variant { is_placed: true, ..plain(Detail::CloseUp) },
+    ];
+    let variants = details.map(plain).into_iter().chain(others);
+    variants
+        .map(move |variant| variant.source(world))
         .chain([super::density::source(world), super::activity::source(world)])
 }

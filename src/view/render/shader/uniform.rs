@@ -1,8 +1,10 @@
 //! What `view.wgsl` is told of the camera and the palette.
 
-use crate::engine::WorldSpec;
+use num_traits::ToPrimitive;
+
 use crate::gpu::shader::shared_struct;
-use crate::grid::Point;
+use crate::grid::{BigPoint, Size};
+use crate::rule::Rule;
 use crate::view::camera::Camera;
 use crate::view::density;
 use crate::view::palette::in_units;
@@ -27,12 +29,14 @@ shared_struct! {
         old: [f32; 4],
         /// The rule's own colour for each state from 1 up, as bytes.
         states: [[[u32; 4]; 32]; 2],
-        /// The grid's left, top, right and bottom, in pixels.
-        grid_pixels: [f32; 4],
+        /// The world's left, top, right and bottom, in pixels.
+        world_pixels: [f32; 4],
         /// The first pixel's cell, counted from the grid's corner. Negative numbers wrap.
         origin: [u32; 2],
         /// How far past that cell the pixel is, and the width of a pixel, in fixed-point blocks.
         fraction: [u32; 2],
+        /// Added to a cell's place in the grid, this gives a multiple of 10 where its coordinate is one.
+        to_tenths: [u32; 2],
         step: u32,
         /// The base-2 logarithm of a block's side.
         level: u32,
@@ -49,22 +53,44 @@ shared_struct! {
         whole_height: u32,
         ample_share: f32,
         padding: u32,
+        more_padding: [u32; 2],
     }
 }
 
 impl ViewUniform {
-    pub fn new(world: WorldSpec, camera: &Camera, look: &Look) -> Self {
-        let palette = look.palette.for_rule(world.rule);
+    /// For a grid of this size, whose cell (0, 0) is at `grid_origin` in the world.
+    pub fn new(
+        size: Size,
+        rule: Rule,
+        grid_origin: &BigPoint,
+        camera: &Camera,
+        look: &Look,
+    ) -> Self {
+        let palette = look.palette.for_rule(rule);
         let mut states = [0u32; 256];
         for (packed, [red, green, blue]) in states.iter_mut().zip(palette.state_colours()) {
             *packed = u32::from_le_bytes([red, green, blue, 255]);
         }
-        let (grid, level, cell) = (world.size.rect(), camera.level(), camera.cell_at([0, 0]));
-        let fraction = camera.start_from(&cell.into(), level).map(|part| part as u32);
-        let cell = world.topology().cell_at(cell).unwrap_or(cell);
-        let [[left, top], [right, bottom]] =
-            [grid.corner(), Point { x: grid.right(), y: grid.bottom() }]
-                .map(|at| camera.pixel_of(at));
+        let (space, level) = (camera.space(), camera.level());
+        let mut cell = camera.exact_cell_at([0, 0]);
+        let fraction = camera.start_from(&cell, level).map(|part| part as u32);
+        if space.is_torus() {
+            cell = size.wrap(camera.cell_at([0, 0])).into();
+        }
+        let in_grid = cell.minus(grid_origin).minus(size.rect().corner());
+        let origin =
+            in_grid.axes().map(|at| at.to_i64().expect("the view is near the grid") as u32);
+        // The sum that the shader takes must not wrap between the first pixel and any cell that has
+        // lines. A grid's lines begin at its corner, and an unbounded world's at the first pixel.
+        let (first, first_in_grid) = match space.is_unbounded() {
+            true => (cell, origin),
+            false => (size.rect().corner().into(), [0; 2]),
+        };
+        let to_tenths = [0, 1].map(|axis| {
+            let last_digit = (first.axes()[axis] % 10u8 + 10u8).to_u32().expect("it is below 20");
+            last_digit.wrapping_sub(first_in_grid[axis])
+        });
+        let [across, down] = camera.pixels_of_the_world();
         Self {
             dead: in_units(palette.dead),
             alive: in_units(palette.alive),
@@ -80,12 +106,14 @@ impl ViewUniform {
             middle_aged: in_units(palette.ageing[0]),
             old: in_units(palette.ageing[1]),
             states: bytemuck::cast(states),
-            grid_pixels: [left, top, right, bottom].map(|pixel| pixel as f32),
-            origin: [(cell.x - grid.left) as u32, (cell.y - grid.top) as u32],
+            world_pixels: [across.start, down.start, across.end, down.end]
+                .map(|pixel| (pixel as f32).clamp(f32::MIN, f32::MAX)),
+            origin,
+            to_tenths,
             fraction,
             step: camera.step_in_blocks() as u32,
             level,
-            counter_limit: world.rule.counter_limit().into(),
+            counter_limit: rule.counter_limit().into(),
             line_width: camera.scale_factor().round().max(1.0) as u32,
             grid: look.grid_opacity(camera),
             hue_strength: density::hue_strength(camera.pixels_a_cell()),
@@ -93,8 +121,9 @@ impl ViewUniform {
             tone_exponent: density::EXPONENT,
             ample_share: density::AMPLE,
             inverted: look.inverted.into(),
-            whole_height: world.size.height(),
+            whole_height: size.height(),
             padding: 0,
+            more_padding: [0; 2],
         }
     }
 }

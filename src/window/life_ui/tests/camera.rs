@@ -27,7 +27,7 @@ fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
 
 #[test]
 fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation() {
-    let mut app = app_of(Setup::new().pattern("gosper-gun").interactive());
+    let mut app = app_of(Setup::new().pattern("gosper-gun"));
     let first_view = app.state().tab.main.camera.clone();
     press(&mut app, Modifiers::NONE, Key::T);
     app.state_mut().tab.worker.send(Command::Step("3e30".parse().unwrap()));

@@ -51,7 +51,7 @@ fn pasting_a_post_offers_its_rule_and_bad_text_changes_nothing() {
 
 #[test]
 fn a_stamp_is_stepped_and_placed_and_a_selection_is_dragged_and_nudged() {
-    let mut app = app_of(Setup::new().pattern_text(".").interactive());
+    let mut app = app_of(Setup::new().pattern_text("."));
     type_at_once(&mut app, "^pblinker\n ");
     drag(&mut app, PointerButton::Primary, [(4, 0), (4, 0)]);
     assert_eq!(bounds(&app), Some(Rect::spanning(4..5, -1..2)));

@@ -22,7 +22,7 @@ fn buttons_and_keys_step_rewind_and_reset() {
 
 #[test]
 fn keys_that_come_at_once_each_reach_the_dialog_or_the_world_that_they_were_typed_for() {
-    let mut app = app_of(Setup::new().pattern("acorn").interactive());
+    let mut app = app_of(Setup::new().pattern("acorn"));
     type_at_once(&mut app, "^g5206\n^j40, -12\n");
     assert_shows(&app, "Population 633");
     let (camera, samples) =

@@ -1,0 +1,129 @@
+//! An unbounded world as an `Engine`: a tree of cells, and the method that is stepping it.
+//!
+//! This file keeps the tree up to date. `switching` moves the cells to the method that is to step
+//! them, `stepping` steps and edits them, and `reading` reads them from wherever they are.
+
+mod reading;
+mod stepping;
+mod switching;
+
+use std::time::Instant;
+
+use super::background::Background;
+use super::chooser::Chooser;
+use super::growing_grid::GrowingGrid;
+use super::hashlife::Hashlife;
+use super::leaf_stepper::LeafStepper;
+use super::method::{Method, Methods};
+use super::sparse::Sparse;
+use crate::engine::WorldSpec;
+use crate::grid::quadtree::{Quadtree, Root};
+use crate::{Count, Result};
+
+/// While hashlife is not stepping, the tree is collected once this much of it has been replaced, or
+/// half the store.
+const GARBAGE_BYTES: u64 = 32 << 20;
+
+/// Where the cells are stepped. Outside the tree, they may have changes that the tree lacks.
+enum Stepping {
+    InTheTree,
+    Sparse(Box<Sparse>),
+    Dense(Method, Box<GrowingGrid>),
+}
+
+pub struct PlaneEngine {
+    world: WorldSpec,
+    tree: Quadtree,
+    background: Background,
+    /// The root before the last step, if that was of one generation.
+    previous: Option<Root>,
+    /// Made when it is first needed: many worlds are only loaded and saved.
+    pub(super) stepper: Option<LeafStepper>,
+    methods: Methods,
+    chooser: Chooser,
+    pub(super) hashlife: Hashlife,
+    stepping: Stepping,
+    /// About the memory of the nodes that have been replaced since the last collection.
+    garbage_bytes: u64,
+}
+
+impl PlaneEngine {
+    /// An empty world that may take `budget` bytes.
+    pub fn new(world: WorldSpec, methods: Methods, budget: u64) -> Self {
+        Self {
+            world,
+            tree: Quadtree::new(world.rule.planes()),
+            background: Background::at(world.rule, &Count::ZERO),
+            previous: None,
+            stepper: None,
+            methods,
+            chooser: chooser_for(world),
+            hashlife: Hashlife::new(budget),
+            stepping: Stepping::InTheTree,
+            garbage_bytes: 0,
+        }
+    }
+
+    /// Gives the tree the changes that it lacks, and returns it.
+    fn flush(&mut self) -> Result<&mut Quadtree> {
+        match &mut self.stepping {
+            Stepping::Sparse(sparse) if sparse.dirty_count() > 0 => {
+                self.garbage_bytes +=
+                    (sparse.dirty_count() * Sparse::tile_bytes(self.world.rule.planes())) as u64;
+                self.hashlife.abandon_collection();
+                sparse.flush(&mut self.tree);
+            }
+            Stepping::Dense(_, grid) if grid.is_dirty() => {
+                let before = self.tree.store.bytes();
+                self.hashlife.abandon_collection();
+                grid.flush(&mut self.tree)?;
+                self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
+            }
+            Stepping::InTheTree | Stepping::Sparse(_) | Stepping::Dense(..) => {}
+        }
+        Ok(&mut self.tree)
+    }
+
+    /// Leaves the cells in the tree alone.
+    fn return_to_the_tree(&mut self) -> Result<()> {
+        if !matches!(self.stepping, Stepping::InTheTree) {
+            self.flush()?;
+            self.stepping = Stepping::InTheTree;
+            self.hashlife.reset_step_length();
+        }
+        Ok(())
+    }
+
+    /// The tree, for an edit. All that was derived from the old cells is dropped.
+    fn edit(&mut self) -> Result<&mut Quadtree> {
+        self.return_to_the_tree()?;
+        self.previous = None;
+        self.chooser = chooser_for(self.world);
+        self.hashlife.abandon_collection();
+        self.hashlife.reset_step_length();
+        Ok(&mut self.tree)
+    }
+
+    fn grid(&mut self) -> Option<&mut GrowingGrid> {
+        if let Stepping::Dense(_, grid) = &mut self.stepping { Some(grid) } else { None }
+    }
+
+    /// Collects the nodes that have been replaced, if there are many. Returns whether that is done.
+    fn collect_garbage(&mut self, deadline: Instant) -> Result<bool> {
+        self.previous = None;
+        let room = GARBAGE_BYTES.min(self.hashlife.budget / 4).max(self.tree.store.bytes() / 2);
+        if self.garbage_bytes > room {
+            self.hashlife.begin_collection(&self.tree);
+            self.garbage_bytes = 0;
+        }
+        self.hashlife.collect_and_reindex(&mut self.tree, deadline)
+    }
+}
+
+fn chooser_for(world: WorldSpec) -> Chooser {
+    let mut methods = vec![Method::Hashlife, Method::Sparse, Method::Cpu, Method::Gpu];
+    if world.needs_a_dense_engine() {
+        methods.retain(|method| method.is_dense());
+    }
+    Chooser::new(methods)
+}

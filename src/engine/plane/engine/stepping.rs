@@ -1,0 +1,152 @@
+//! Steps and edits an unbounded world.
+
+use std::time::{Duration, Instant};
+
+use super::{PlaneEngine, Stepping};
+use crate::engine::Engine;
+use crate::engine::plane::background::Background;
+use crate::engine::plane::method::Methods;
+use crate::grid::quadtree::{Quadtree, Root};
+use crate::grid::texel::CELLS;
+use crate::grid::{BigPoint, Cells, Soup};
+use crate::{Count, Error, Result};
+
+/// From this many generations on, stepping moves to a thread of the pool. From any other thread,
+/// each pass would have to wake the pool and then sleep.
+const LONG_RUN: u64 = 256;
+
+impl PlaneEngine {
+    fn advance_until(&mut self, generations: &Count, deadline: Instant) -> Result<Count> {
+        let mut left = generations.clone();
+        while !left.is_zero() {
+            match self.advance_once(&left, deadline) {
+                Ok(done) => left = &left - &done,
+                // The generations so far must be counted. The next call meets the limit again.
+                Err(error) if matches!(error.cause(), Error::Limit(_)) && left < *generations => {
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
+            if Instant::now() > deadline {
+                break;
+            }
+        }
+        Ok(generations - &left)
+    }
+
+    /// Works on one step of the chosen method, and returns the generations that it completed.
+    fn advance_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
+        let (start, patches) = (Instant::now(), self.hashlife.patches);
+        self.choose(most)?;
+        let needs_the_root = *most == 1 && !self.grid_counts_turnover();
+        let before = if needs_the_root { Some(self.flush()?.root()) } else { None };
+        let done = self.step_once(most, deadline)?;
+        self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches);
+        if !done.is_zero() {
+            self.previous = before;
+            if self.world.rule.births_on_zero() {
+                self.background = self.background.after(self.world.rule, &done);
+            }
+        }
+        Ok(done)
+    }
+
+    fn step_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
+        if matches!(&self.stepping, Stepping::Sparse(sparse) if sparse.has_stale_tiles()) {
+            self.flush()?;
+        }
+        if !matches!(self.stepping, Stepping::InTheTree) && !self.collect_garbage(deadline)? {
+            return Ok(Count::ZERO);
+        }
+        match &mut self.stepping {
+            Stepping::InTheTree => {
+                let stepper = self.stepper();
+                self.previous = None;
+                self.hashlife.advance(&mut self.tree, &stepper, most, self.background, deadline)
+            }
+            Stepping::Sparse(sparse) => Ok(sparse.advance(most, self.background, Some(deadline))),
+            // An empty world stays empty, however far it goes.
+            Stepping::Dense(_, grid) if !grid.is_dirty() && self.tree.is_empty() && *most != 1 => {
+                Ok(most.clone())
+            }
+            Stepping::Dense(_, grid) => {
+                let budget = deadline.saturating_duration_since(Instant::now());
+                grid.advance(most.saturating_u64(), budget).map(Count::from)
+            }
+        }
+    }
+
+    /// Under birth on zero, a grid would count the background's births and deaths too.
+    pub(super) fn grid_counts_turnover(&mut self) -> bool {
+        self.grid().is_some() && !self.world.rule.births_on_zero()
+    }
+}
+
+impl Engine for PlaneEngine {
+    fn set_generation(&mut self, generation: &Count) {
+        self.background = Background::at(self.world.rule, generation);
+    }
+
+    fn tree_mut(&mut self) -> Result<Option<&mut Quadtree>> {
+        self.edit().map(Some)
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        self.stepping = Stepping::InTheTree;
+        self.edit()?.set_root(Root::EMPTY);
+        Ok(())
+    }
+
+    /// The soup is a patch of its own size, in the middle.
+    fn fill_random(&mut self, soup: &Soup) -> Result<()> {
+        self.clear()?;
+        let size = soup.size();
+        for band in size.rect().bands() {
+            let mut cells = Cells::new(band, self.world.rule.planes());
+            for row in size.indices(band).1 {
+                let columns = 0..size.width().div_ceil(CELLS);
+                let texels = Vec::from_iter(columns.map(|column| soup.texel(column, row)));
+                cells.set_texels(0, size.point(0, row), &texels);
+            }
+            self.write(&cells)?;
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, cells: &Cells) -> Result<()> {
+        if !self.grid().map_or(Ok(false), |grid| grid.try_write(cells))? {
+            self.edit()?.write(&BigPoint::ORIGIN, cells);
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, generations: u64) -> Result<()> {
+        match self.methods {
+            _ if generations == 0 => {}
+            Methods::Dense(_) => {
+                self.choose(&generations.into())?;
+                self.grid().map_or(Ok(()), |grid| grid.engine().prepare(generations))?;
+            }
+            _ if self.world.needs_a_dense_engine() => {}
+            Methods::Hashlife | Methods::Sparse | Methods::Auto(_) => _ = self.stepper(),
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
+        self.advance_by(&generations.into(), budget).map(|done| done.saturating_u64())
+    }
+
+    fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+        let deadline = Instant::now() + budget;
+        if generations.saturating_u64() >= LONG_RUN && !matches!(self.methods, Methods::Dense(_)) {
+            rayon::scope(|_| self.advance_until(generations, deadline))
+        } else {
+            self.advance_until(generations, deadline)
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.grid().map_or(Ok(()), |grid| grid.engine().finish())
+    }
+}

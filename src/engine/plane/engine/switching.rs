@@ -1,0 +1,154 @@
+//! Moves the cells to the method that is to step them.
+
+use std::sync::Arc;
+
+use num_traits::ToPrimitive;
+
+use super::{PlaneEngine, Stepping};
+use crate::engine::plane::chooser::Workload;
+use crate::engine::plane::growing_grid::GrowingGrid;
+use crate::engine::plane::leaf_stepper::LeafStepper;
+use crate::engine::plane::method::{Method, Methods};
+use crate::engine::plane::sparse::Sparse;
+use crate::engine::{Backend, CellReader, SlabBackend};
+use crate::grid::Space;
+use crate::grid::quadtree::LEAF_SIDE;
+use crate::util::format;
+use crate::util::remedy::Remedy;
+use crate::{Count, Error, Result};
+
+impl PlaneEngine {
+    /// Readies a method for the next step towards so many generations.
+    pub(super) fn choose(&mut self, generations: &Count) -> Result<()> {
+        match self.methods.clone() {
+            Methods::Hashlife => Ok(()),
+            Methods::Sparse => self.use_sparse(usize::MAX),
+            Methods::Dense(backend) => {
+                let method = if backend.gpu().is_some() { Method::Gpu } else { Method::Cpu };
+                self.use_a_grid(method, &*backend).map_err(|error| match error.cause() {
+                    Error::Limit(_) if self.world.space == Space::Plane => {
+                        outgrown(&error).with_remedy(Remedy::OtherEngine)
+                    }
+                    Error::Limit(_) => outgrown(&error),
+                    _ => error,
+                })
+            }
+            Methods::Auto(_) => self.choose_the_fastest(generations),
+        }
+    }
+
+    fn choose_the_fastest(&mut self, generations: &Count) -> Result<()> {
+        let mut method = match self.chooser.current() {
+            Some(method) => method,
+            None => {
+                let work = self.workload(generations)?;
+                self.chooser.choose(work)
+            }
+        };
+        while let Err(error) = self.use_method(method) {
+            let is_too_large = matches!(error.cause(), Error::Limit(_));
+            // A GPU that fails to take the cells has lost none. One that had them may have.
+            let is_gpu_unfit = method == Method::Gpu
+                && !is_too_large
+                && !matches!(self.stepping, Stepping::Dense(Method::Gpu, _));
+            if is_gpu_unfit {
+                self.chooser.remove(Method::Gpu);
+            } else if !is_too_large {
+                return Err(error);
+            }
+            method = self.chooser.pass_over(method).ok_or_else(|| outgrown(&error))?;
+        }
+        Ok(())
+    }
+
+    fn workload(&mut self, generations: &Count) -> Result<Workload> {
+        let sides = match &self.stepping {
+            Stepping::Sparse(sparse) => sparse.extent().map(|side| side as f64),
+            Stepping::InTheTree | Stepping::Dense(..) => {
+                let sides = self.bounds()?.map(|bounds| bounds.sides()).unwrap_or_default();
+                sides.map(|side| side.to_f64().unwrap_or(f64::INFINITY))
+            }
+        };
+        let area = sides[0] * sides[1];
+        let tiles_in_bounds = area / (LEAF_SIDE * LEAF_SIDE) as f64;
+        let tiles = match &self.stepping {
+            Stepping::InTheTree => tiles_in_bounds.min(self.tree.store.leaf_count() as f64),
+            Stepping::Sparse(sparse) => sparse.tile_count() as f64,
+            Stepping::Dense(..) => tiles_in_bounds,
+        };
+        let is_gpu_open =
+            matches!(&self.methods, Methods::Auto(Some(gpu)) if gpu.opened().is_some());
+        Ok(Workload { generations: generations.to_f64(), area, tiles, is_gpu_open })
+    }
+
+    fn use_method(&mut self, method: Method) -> Result<()> {
+        match method {
+            Method::Hashlife => self.return_to_the_tree(),
+            Method::Sparse => self.use_sparse(self.chooser.most_tiles()),
+            Method::Cpu => self.use_a_grid(method, &SlabBackend::cpu()),
+            Method::Gpu => {
+                let backend =
+                    self.open_gpu().ok_or_else(|| Error::Device("no GPU works".into()))?;
+                self.use_a_grid(method, &*backend)
+            }
+        }
+    }
+
+    fn open_gpu(&self) -> Option<Arc<dyn Backend>> {
+        if let Methods::Auto(Some(gpu)) = &self.methods { gpu.open() } else { None }
+    }
+
+    /// Moves the cells to sparse, if they are in at most so many tiles and those fit the budget.
+    fn use_sparse(&mut self, most_tiles: usize) -> Result<()> {
+        let budget = self.hashlife.budget;
+        let fitting = budget as usize / Sparse::tile_bytes(self.world.rule.planes());
+        if !matches!(self.stepping, Stepping::Sparse(_))
+            && let Some(leaves) = self.flush()?.leaves(most_tiles.min(fitting))
+        {
+            let sparse = Sparse::of_tree(self.stepper(), &self.tree, &leaves);
+            self.stepping = Stepping::Sparse(sparse.into());
+        }
+        match &self.stepping {
+            Stepping::Sparse(sparse) if sparse.tile_count() <= fitting => Ok(()),
+            _ => Err(Error::Limit(format!(
+                "the pattern is too large for the sparse engine, which has {} and reaches 2^60 cells from the centre",
+                format::bytes(budget)
+            ))
+            .with_remedy(Remedy::Hashlife)),
+        }
+    }
+
+    /// Moves the cells to a new grid, unless they are in one of this method that has room for them.
+    fn use_a_grid(&mut self, method: Method, backend: &dyn Backend) -> Result<()> {
+        let is_usable = matches!(&self.stepping,
+            Stepping::Dense(own, grid) if *own == method && grid.background() == self.background);
+        if is_usable && self.has_room()? {
+            return Ok(());
+        }
+        // The old grid is freed first, so that the two need not fit the memory together.
+        self.return_to_the_tree()?;
+        let budget = self.hashlife.budget;
+        let grid = GrowingGrid::new(backend, self.world, &self.tree, self.background, budget)?;
+        self.stepping = Stepping::Dense(method, grid.into());
+        Ok(())
+    }
+
+    /// Whether there is a grid, and it can step at least one more generation.
+    fn has_room(&mut self) -> Result<bool> {
+        if self.grid().is_some_and(|grid| grid.needs_measuring())
+            && let Some((bounds, grid)) = self.bounds()?.zip(self.grid())
+        {
+            grid.make_room_for(&bounds);
+        }
+        Ok(self.grid().is_some_and(|grid| !grid.needs_measuring()))
+    }
+
+    pub(super) fn stepper(&mut self) -> LeafStepper {
+        self.stepper.get_or_insert_with(|| LeafStepper::new(self.world.rule)).clone()
+    }
+}
+
+/// The error for a pattern that no grid can hold. A grid's own remedy, a smaller size, is no use.
+fn outgrown(limit: &Error) -> Error {
+    Error::Limit(format!("the pattern has outgrown its grid: {}", limit.cause()))
+}

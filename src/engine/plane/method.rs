@@ -1,0 +1,43 @@
+//! The ways to step an unbounded world.
+
+use std::sync::Arc;
+
+use crate::engine::Backend;
+use crate::gpu::Gpu;
+
+/// One way to step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Hashlife,
+    Sparse,
+    /// A growing grid on the cpu engine.
+    Cpu,
+    /// A growing grid on the gpu engine.
+    Gpu,
+}
+
+impl Method {
+    pub fn is_dense(self) -> bool {
+        matches!(self, Self::Cpu | Self::Gpu)
+    }
+}
+
+/// The methods that an engine may use.
+#[derive(Clone)]
+pub enum Methods {
+    Hashlife,
+    Sparse,
+    /// A growing grid on this backend.
+    Dense(Arc<dyn Backend>),
+    /// Whichever is the fastest from moment to moment.
+    Auto(Option<Arc<dyn LazyGpu>>),
+}
+
+/// A GPU that is opened only when it is needed, since that takes longer than most runs do.
+pub trait LazyGpu: Send + Sync {
+    /// The gpu engine, if there is a GPU that works.
+    fn open(&self) -> Option<Arc<dyn Backend>>;
+
+    /// The GPU, if it is open already.
+    fn opened(&self) -> Option<&Gpu>;
+}

@@ -1,0 +1,57 @@
+//! What is kept of a world's cells when it takes another rule.
+
+use super::{Cells, Point};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kept {
+    /// The first so many planes. Plane 0 alone is the cells of state 1.
+    Planes(usize),
+    /// The odd states, as state 1. They are the live cells of a History or Super rule.
+    OddStates,
+}
+
+impl Kept {
+    /// One plane of what is kept of 64 cells, given a word for each of their `planes`.
+    pub fn word(self, plane: usize, planes: usize, word_of: impl Fn(usize) -> u64) -> u64 {
+        match self {
+            Self::Planes(kept) if plane < kept => word_of(plane),
+            Self::OddStates if plane == 0 => {
+                // A state from 2 up has its number less one in the counter, so the odd states have
+                // a counter that is even and not zero.
+                let higher_digits = (2..planes).fold(0, |any, plane| any | word_of(plane));
+                word_of(0) | higher_digits & !word_of(1)
+            }
+            Self::Planes(_) | Self::OddStates => 0,
+        }
+    }
+
+    /// What is kept of some cells, in so many planes.
+    pub fn of(self, cells: &Cells, planes: usize) -> Cells {
+        let rect = cells.rect();
+        let mut kept = Cells::new(rect, planes);
+        for y in rect.top..rect.bottom() {
+            for at in (rect.left..rect.right()).step_by(64).map(|x| Point { x, y }) {
+                for plane in 0..planes {
+                    let word = self.word(plane, cells.planes(), |plane| cells.bits(plane, at));
+                    kept.blend(plane, at, !0, word);
+                }
+            }
+        }
+        kept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Rect;
+
+    #[test]
+    fn odd_states_become_state_1_and_even_ones_die() {
+        let rect = Rect::new(Point::default(), 26, 1);
+        let states = Vec::from_iter(0..26);
+        let mut kept = [0; 26];
+        Kept::OddStates.of(&Cells::from_states(rect, 6, &states), 2).copy_states_to(&mut kept);
+        assert_eq!(kept.to_vec(), Vec::from_iter(states.iter().map(|state| state % 2)));
+    }
+}
