@@ -1,6 +1,7 @@
 //! `teralife bench`.
 
 mod kernels;
+mod plane;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,11 +11,12 @@ use super::{Outcome, note, tell};
 use crate::engine::{Backend, SlabBackend};
 use crate::gpu::{self, Gpu};
 use crate::lab::bench::{
-    BallsRow, Bench, BenchRow, Comparison, KernelRow, PlaneBench, PlaneRow, SoupsRow, cases,
-    mean_ratio, time_balls, time_soups,
+    BallsRow, Bench, BenchRow, ChaosRow, Comparison, KernelRow, PlaneRow, SoupsRow, cases,
+    time_balls, time_soups,
 };
 use crate::util::format;
 use crate::{Error, Result};
+use plane::{PLANE_GROUPS, time_the_chaos, time_the_plane};
 
 #[derive(clap::Args)]
 pub struct BenchFlags {
@@ -51,13 +53,12 @@ impl BenchFlags {
     }
 }
 
-const PLANE_GROUPS: [&str; 3] = ["plane", "hashlife", "loops"];
-
 /// The JSON keys are a stable interface.
 #[derive(serde::Serialize)]
 struct Report {
     adapter: Option<String>,
     balls: Vec<BallsRow>,
+    chaos: Vec<ChaosRow>,
     cpu: String,
     kernels: Vec<KernelRow>,
     plane: Vec<PlaneRow>,
@@ -68,13 +69,14 @@ struct Report {
 
 pub fn run(flags: &BenchFlags) -> Result<Outcome> {
     let Some(plane) = time_the_plane(flags)? else { return Ok(Outcome::Difference) };
+    let Some(chaos) = time_the_chaos(flags)? else { return Ok(Outcome::Difference) };
     let search = time_the_search(flags)?;
     let gpu = open_gpu(flags)?;
     let mut out = io::stdout();
     let cpu = SlabBackend::cpu().describe();
     let adapter = gpu.as_ref().map(|gpu| gpu::describe(&gpu.info));
     let has_own_table =
-        |group| ["search", "kernels"].contains(&group) || PLANE_GROUPS.contains(&group);
+        |group| ["chaos", "search", "kernels"].contains(&group) || PLANE_GROUPS.contains(&group);
     let has_grids = flags.only.is_empty() || flags.only.iter().any(|group| !has_own_table(group));
     if has_grids || flags.names("kernels") {
         writeln!(flags.tables(), "gpu: {}\ncpu: {cpu}\n", adapter.as_deref().unwrap_or("none"))?;
@@ -106,6 +108,7 @@ pub fn run(flags: &BenchFlags) -> Result<Outcome> {
         let report = Report {
             adapter,
             balls,
+            chaos,
             cpu,
             kernels,
             plane,
@@ -185,65 +188,6 @@ fn time_the_search(flags: &BenchFlags) -> Result<Option<SoupsRow>> {
         )?;
     }
     Ok(row)
-}
-
-/// `None` if a result is wrong.
-fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
-    let is_default = flags.only.is_empty() && flags.max_size >= 1024;
-    let is_wanted = |group: &&str| flags.names(group) || (is_default && *group == "plane");
-    let mut all = Vec::new();
-    let mut out = flags.tables();
-    for group in PLANE_GROUPS.into_iter().filter(is_wanted) {
-        let bench = PlaneBench::new(flags.patterns.clone())?;
-        let mut rows = Vec::new();
-        if !bench.has_patterns() {
-            note(
-                "Golly's patterns were not found, and are left out; --patterns names their folder",
-            );
-        }
-        writeln!(
-            out,
-            "{:32}{:>6}  {:10}{:>8}{:>12}  ratio",
-            "pattern on the plane", "gens", "program", "seconds", "memory"
-        )?;
-        for case in bench.cases(group)? {
-            let Some(results) = bench.run(&case)? else {
-                tell(
-                    "error",
-                    format!(
-                        "the programs disagree on the population of {}, so no time is given",
-                        case.name
-                    ),
-                );
-                return Ok(None);
-            };
-            for (index, row) in results.iter().enumerate() {
-                let ratio = if index == 0 {
-                    String::new()
-                } else {
-                    format!("  {:.1}x as long", row.times_teralife)
-                };
-                let generations = format!("2^{}", row.generations.0.0.bits() - 1);
-                let memory = format::bytes(row.peak_bytes);
-                writeln!(
-                    out,
-                    "{:32}{generations:>6}  {:10}{:8.3}{memory:>12}{ratio}",
-                    row.pattern, row.program, row.seconds
-                )?;
-            }
-            rows.extend(results);
-        }
-        for program in ["HashLife", "RuleLoader", "lifelib"] {
-            let Some(ratio) = mean_ratio(&rows, program) else { continue };
-            writeln!(
-                out,
-                "{program} takes {ratio:.1}x as long on Golly's patterns, by the geometric mean"
-            )?;
-        }
-        writeln!(out)?;
-        all.extend(rows);
-    }
-    Ok(Some(all))
 }
 
 fn columns(row: &BenchRow) -> [String; 9] {

@@ -9,9 +9,10 @@ use crate::Result;
 use crate::grid::{Digest, Fill, Size};
 use crate::simulation::Setup;
 
-pub const GROUPS: [&str; 18] = [
+pub const GROUPS: [&str; 19] = [
     "headline", "sizes", "ash", "skipping", "lone", "rules", "ranges", "tables", "sowing",
-    "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops", "search", "kernels",
+    "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops", "chaos", "search",
+    "kernels",
 ];
 
 /// A rule of ten times Bosco's range, under which a soup keeps changing everywhere.

@@ -3,9 +3,11 @@
 mod balls;
 mod baseline;
 mod cases;
+mod chaos;
 mod golly;
 mod kernels;
 mod plane;
+mod process;
 mod soups;
 
 use std::collections::HashMap;
@@ -20,6 +22,7 @@ use crate::simulation::Start;
 pub use balls::{BallsRow, time_balls};
 use cases::{ASH_GENERATION, Case, Workload};
 pub use cases::{BenchRow, Comparison, GROUPS, cases};
+pub use chaos::{CHAOS_SIDE, ChaosRow, time_chaos};
 use golly::Golly;
 pub use kernels::{KERNEL_SIDES, KernelBench, KernelRow, strip_heights};
 pub use plane::{PlaneBench, PlaneRow, mean_ratio};

@@ -3,17 +3,15 @@
 //! Each program is a process of its own, which loads a file, steps it and counts it. So the times
 //! are what a user waits for, and each has its own peak of memory.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
-use wait4::Wait4;
 
+use super::process::{CommandOutput, output_of, teralife};
 use crate::rule::RuleFinder;
 use crate::util::count::JsonCount;
-use crate::util::format;
 use crate::{Count, Error, Result};
 
 /// The group `plane`: files in Golly's `Patterns` folder, and the base-2 logarithms of their generations.
@@ -61,7 +59,7 @@ const LOOPS_FILES: [(&str, u32); 8] = [
     ("WireWorld/primes.mc", 19),
     ("WireWorld/NylesHeise.mcl", 12),
 ];
-const SOUP_FLAGS: [&str; 6] = ["--size", "1024", "--density", "0.5", "--seed", "1"];
+const SOUP_FLAGS: &str = "--edges none --size 1024 --density 0.5 --seed 1";
 const SOUP_EXPONENT: u32 = 15;
 /// A program is run up to three times on a case, until it has taken so many seconds.
 const MIN_SECONDS: f64 = 3.0;
@@ -154,7 +152,9 @@ impl PlaneBench {
         }
         if group == "plane" {
             let soup = self.folder.path().join("soup.rle");
-            output_of(teralife(&Count::ZERO)?.args(SOUP_FLAGS).arg("--output").arg(&soup))?;
+            output_of(
+                teralife(&Count::ZERO)?.args(SOUP_FLAGS.split(' ')).arg("--output").arg(&soup),
+            )?;
             cases.push(case(soup, SOUP_EXPONENT, "QuickLife"));
         }
         Ok(cases)
@@ -256,42 +256,6 @@ impl PlaneBench {
         )?;
         Ok(copy)
     }
-}
-
-fn teralife(generations: &Count) -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command.args(["run", "--edges", "none", "--json", "--generations", &generations.to_string()]);
-    Ok(command)
-}
-
-/// What a command printed, and the time and memory that it took.
-struct CommandOutput {
-    text: String,
-    seconds: f64,
-    peak_bytes: u64,
-}
-
-fn output_of(command: &mut Command) -> Result<CommandOutput> {
-    let start = Instant::now();
-    let mut text = String::new();
-    let mut child =
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    if let Some(mut out) = child.stdout.take() {
-        out.read_to_string(&mut text)?;
-    }
-    let used = child.wait4()?;
-    if !used.status.success() {
-        return Err(Error::Device(format!(
-            "{} failed: {}",
-            format::printable(&format!("{command:?}")),
-            used.status
-        )));
-    }
-    Ok(CommandOutput {
-        text,
-        seconds: start.elapsed().as_secs_f64(),
-        peak_bytes: used.rusage.maxrss,
-    })
 }
 
 /// The geometric mean of a program's times over teralife's, on the cases that suit HashLife.

@@ -1,0 +1,102 @@
+//! Times chaos on the plane beside the same on a torus, with the default engine on both.
+//!
+//! Each run is a process of its own, so its time includes making the cells, choosing an engine and
+//! the report.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::process::{output_of, teralife};
+use crate::{Error, Result};
+
+/// The side of the torus, and of the soup.
+pub const CHAOS_SIDE: u32 = 8192;
+/// Under Seeds these spread at the speed of light. In 4000 generations they just fit the torus.
+const FOUR_CELLS: &str = "x = 3, y = 3, rule = B2/S\n2o$2bo$bo!\n";
+const ROUNDS: usize = 7;
+
+/// The field names are a stable interface.
+#[derive(Serialize)]
+pub struct ChaosRow {
+    pub pattern: &'static str,
+    pub generations: u64,
+    /// The medians of the rounds.
+    pub plane_seconds: f64,
+    pub torus_seconds: f64,
+    /// The first of those over the second.
+    pub times_torus: f64,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    digest: String,
+}
+
+/// `None` if the plane's cells differ from the sparse engine's.
+pub fn time_chaos() -> Result<Option<Vec<ChaosRow>>> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("seeds.rle"), FOUR_CELLS)?;
+    let soup = format!("--size {CHAOS_SIDE} --density 0.5 --seed 1");
+    let cases = [
+        Case {
+            name: "soup",
+            generations: 2048,
+            on_the_plane: format!("{soup} --edges none"),
+            on_a_torus: soup,
+        },
+        Case {
+            name: "seeds",
+            generations: 4000,
+            on_the_plane: "seeds.rle".into(),
+            on_a_torus: format!("seeds.rle --size {CHAOS_SIDE}"),
+        },
+    ];
+    cases.iter().map(|case| case.time(folder.path())).collect()
+}
+
+struct Case {
+    name: &'static str,
+    generations: u64,
+    /// The arguments of `teralife run`.
+    on_the_plane: String,
+    on_a_torus: String,
+}
+
+impl Case {
+    fn time(&self, folder: &Path) -> Result<Option<ChaosRow>> {
+        let (_, expected) = self.run(folder, &format!("{} --engine sparse", self.on_the_plane))?;
+        let mut plane_times = Vec::new();
+        let mut torus_times = Vec::new();
+        for _ in 0..ROUNDS {
+            let (seconds, digest) = self.run(folder, &self.on_the_plane)?;
+            if digest != expected {
+                return Ok(None);
+            }
+            plane_times.push(seconds);
+            torus_times.push(self.run(folder, &self.on_a_torus)?.0);
+        }
+        let [plane_seconds, torus_seconds] = [plane_times, torus_times].map(median);
+        Ok(Some(ChaosRow {
+            pattern: self.name,
+            generations: self.generations,
+            plane_seconds,
+            torus_seconds,
+            times_torus: plane_seconds / torus_seconds,
+        }))
+    }
+
+    /// The seconds of one run, and its digest.
+    fn run(&self, folder: &Path, arguments: &str) -> Result<(f64, String)> {
+        let mut command = teralife(&self.generations.into())?;
+        let output = output_of(command.current_dir(folder).args(arguments.split(' ')))?;
+        let report: Report = serde_json::from_str(&output.text)
+            .map_err(|_| Error::Device(format!("`teralife run {arguments}` gave no digest")))?;
+        Ok((output.seconds, report.digest))
+    }
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}

@@ -1,0 +1,47 @@
+//! Runs a program as a process of its own, and measures what its user would wait for.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+use crate::util::format;
+use crate::{Count, Error, Result};
+
+/// `teralife run`, with its report as JSON.
+pub fn teralife(generations: &Count) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["run", "--json", "--generations", &generations.to_string()]);
+    Ok(command)
+}
+
+/// What a command printed, and the time and memory that it took.
+pub struct CommandOutput {
+    pub text: String,
+    pub seconds: f64,
+    pub peak_bytes: u64,
+}
+
+pub fn output_of(command: &mut Command) -> Result<CommandOutput> {
+    let start = Instant::now();
+    let mut text = String::new();
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    if let Some(mut out) = child.stdout.take() {
+        out.read_to_string(&mut text)?;
+    }
+    let used = child.wait4()?;
+    if !used.status.success() {
+        return Err(Error::Device(format!(
+            "{} failed: {}",
+            format::printable(&format!("{command:?}")),
+            used.status
+        )));
+    }
+    Ok(CommandOutput {
+        text,
+        seconds: start.elapsed().as_secs_f64(),
+        peak_bytes: used.rusage.maxrss,
+    })
+}
