@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::texel::{self, Texel};
 use super::{Point, Rect};
 
@@ -85,6 +87,16 @@ impl Cells {
         Self { rect, planes, words: vec![0; words] }
     }
 
+    /// The cells that `make` gives for the rectangle's bands of rows, which are shared among the cores.
+    pub fn from_bands(rect: Rect, planes: usize, make: impl Fn(Rect) -> Self + Sync) -> Self {
+        const ROWS: usize = 128;
+        let mut cells = Self::new(rect, planes);
+        let bands = Vec::from_iter(rect.bands_of(ROWS as i64));
+        let chunks = cells.words.par_chunks_mut(ROWS * planes * Self::stride(rect));
+        chunks.zip(bands).for_each(|(words, band)| words.copy_from_slice(&make(band).words));
+        cells
+    }
+
     /// The cells whose [`Cells::bytes`] are what `fill` writes, if it succeeds and the padding bits
     /// are zero.
     pub fn from_bytes(
@@ -155,7 +167,8 @@ impl Cells {
         start..start + stride
     }
 
-    fn row(&self, plane: usize, y: i64) -> &[u64] {
+    /// The words of one row of one plane.
+    pub fn row(&self, plane: usize, y: i64) -> &[u64] {
         &self.words[self.row_range(plane, y)]
     }
 

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::Size;
 use super::texel::{self, Texel, Texels, mix, place_hash};
+use super::{Cells, Rect, Size};
 use crate::Result;
 use crate::util::error::refuse;
 
@@ -191,6 +191,17 @@ impl Soup {
         let (alive, within) =
             (self.texels::<1>(column, row), texel::within(self.size.width(), column));
         array::from_fn(|k| alive[k][0] & within[k])
+    }
+
+    /// The cells of a band of whole rows.
+    pub fn cells(&self, band: Rect, planes: usize) -> Cells {
+        let mut cells = Cells::new(band, planes);
+        for row in self.size.indices(band).1 {
+            let columns = 0..self.size.width().div_ceil(texel::CELLS);
+            let texels = Vec::from_iter(columns.map(|column| self.texel(column, row)));
+            cells.set_texels(0, self.size.point(0, row), &texels);
+        }
+        cells
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::grid::texel::CELLS;
 use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup, Space};
 use crate::rule::Rule;
 use crate::simulation::Simulation;
@@ -87,17 +86,7 @@ impl Edit {
             Self::Fill { band, density, seed } => {
                 let size = Size::new(band.width as u32, band.height as u32)?;
                 let soup = Soup::new(size, Fill::Density(density), seed)?;
-                let mut cells = Cells::new(band, rule.planes());
-                for row in 0..size.height() {
-                    for column in 0..size.width().div_ceil(CELLS) {
-                        let at = Point {
-                            x: band.left + i64::from(column * CELLS),
-                            y: band.top + i64::from(row),
-                        };
-                        cells.set_texels(0, at, &[soup.texel(column, row)]);
-                    }
-                }
-                cells
+                soup.cells(size.rect(), rule.planes()).moved_to(band.corner())
             }
         };
         simulation.write(&cells)

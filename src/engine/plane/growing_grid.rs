@@ -11,20 +11,13 @@
 use std::time::Duration;
 
 use super::background::Background;
+use super::placement::{Margin, placement};
 use crate::engine::{Backend, Engine, GridSpec, PlacedGrid, WorldSpec};
-use crate::grid::quadtree::{Quadtree, Root, Squares};
-use crate::grid::{BigPoint, BigRect, Cell, Cells, Edges, Rect, Region, Size, Space};
+use crate::grid::quadtree::{Quadtree, Root};
+use crate::grid::{BigPoint, BigRect, Cell, Cells, Edges, Rect, Region, Size};
 use crate::util::format;
 use crate::{Error, Result};
 
-/// The least margin, in cells. A new grid costs far more on a GPU, so it must last longer there.
-const CPU_MARGIN: i64 = 128;
-const GPU_MARGIN: i64 = 1024;
-/// The margin is also at least this many times the rule's range.
-const MARGIN_IN_RANGES: i64 = 8;
-/// If the memory allows, it is at least the pattern's longer side over this. The grids of a growing
-/// pattern then add up to less than twice the last.
-const SIDE_OVER_MARGIN: i64 = 4;
 /// The pattern is measured after a multiple of this many generations where it can be, so that the
 /// engine runs whole passes. A pattern with less room than this, in cells, gets a new grid.
 const ROUND: u64 = 60;
@@ -54,22 +47,13 @@ impl GrowingGrid {
         budget: u64,
     ) -> Result<Self> {
         let bounds = tree.bounds().unwrap_or(Rect::centred(1, 1).into());
-        let least = if backend.gpu().is_some() { GPU_MARGIN } else { CPU_MARGIN };
-        let least = least.max(MARGIN_IN_RANGES * i64::from(world.rule.range()));
-        let roomy = i64::try_from(bounds.longer_side() / SIDE_OVER_MARGIN).unwrap_or(0);
-        let with_margin = |margin| {
-            Self::empty(
-                backend,
-                world,
-                &placement(world.space, &bounds, margin),
-                background,
-                budget,
-            )
+        let on_gpu = backend.gpu().is_some();
+        let placed = |margin| {
+            let place = placement(world, &bounds, margin, on_gpu);
+            Self::empty(backend, world, &place, background, budget)
         };
-        let mut grid = match with_margin(roomy.max(least)) {
-            Err(error) if matches!(error.cause(), Error::Limit(_)) && roomy > least => {
-                with_margin(least)
-            }
+        let mut grid = match placed(Margin::Roomy) {
+            Err(error) if matches!(error.cause(), Error::Limit(_)) => placed(Margin::Least),
             made => made,
         }?;
         grid.load(tree)?;
@@ -117,8 +101,9 @@ impl GrowingGrid {
         let occupied =
             region.rects().filter_map(|rect| BigRect::from(rect).shifted(&offset).near());
         let region = self.region_around(occupied.collect());
+        let planes = self.world.rule.planes();
         for rect in region.rects() {
-            self.write(tree.read(&self.origin, rect))?;
+            self.write(Cells::from_bands(rect, planes, |band| tree.read(&self.origin, band)))?;
         }
         self.is_dirty = false;
         Ok(())
@@ -248,21 +233,4 @@ impl GrowingGrid {
         }
         Ok(done)
     }
-}
-
-/// The part of a space that a grid covers, to have a margin around some bounds.
-///
-/// Its corners lie where a tree's nodes do. Leaves are then copied without shifting, and a distant
-/// view sums the same blocks of cells from the grid as from the tree.
-fn placement(space: Space, bounds: &BigRect, margin: i64) -> BigRect {
-    let mut place = Squares::over(&bounds.grown(margin), (margin / 2).max(128).ilog2()).rect();
-    let whole = BigRect::from(space.rect());
-    let [width, height] = space.sides();
-    if width.is_some() {
-        (place.corner.x, place.end.x) = (whole.corner.x, whole.end.x);
-    }
-    if height.is_some() {
-        (place.corner.y, place.end.y) = (whole.corner.y, whole.end.y);
-    }
-    place
 }

@@ -2,7 +2,8 @@
 //!
 //! The cells' home is a quadtree. `hashlife` steps that tree itself, with `evolve` as its recursion.
 //! `sparse` takes its leaves out as tiles, and puts back those that have changed. Both step through
-//! `leaf_stepper`. `growing_grid` copies the cells into an engine for grids, and back.
+//! `leaf_stepper`. `growing_grid` copies the cells into an engine for grids, and back, and
+//! `placement` says where that grid lies.
 //!
 //! `engine` joins them, and `chooser` times them by turns for `auto`. `small` and `lone_ship` are a
 //! separate stepper, with no tree, for the many small patterns of a soup search.
@@ -17,6 +18,7 @@ mod hashlife;
 mod leaf_stepper;
 mod lone_ship;
 mod method;
+mod placement;
 mod small;
 mod sparse;
 

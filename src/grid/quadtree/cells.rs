@@ -59,10 +59,10 @@ impl Quadtree {
         }
         let mut planes = vec![LeafPlane::default(); self.store.planes()];
         let leaf = |place: Point| {
-            let (x, top) = (corner.x + place.x * SIDE, corner.y + place.y * SIDE);
+            let top = corner.y + place.y * SIDE;
             for (plane, own) in planes.iter_mut().enumerate() {
                 for (y, row) in (top..).zip(rows_mut(own)) {
-                    *row = whole.bits(plane, Point { x, y }) as u32;
+                    *row = bytemuck::cast_slice(whole.row(plane, y))[place.x as usize];
                 }
             }
             (place, self.store.add_leaf(&planes))

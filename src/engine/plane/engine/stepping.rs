@@ -7,7 +7,6 @@ use crate::engine::Engine;
 use crate::engine::plane::background::Background;
 use crate::engine::plane::method::Methods;
 use crate::grid::quadtree::{Quadtree, Root};
-use crate::grid::texel::CELLS;
 use crate::grid::{BigPoint, Cells, Soup};
 use crate::{Count, Error, Result};
 
@@ -100,15 +99,9 @@ impl Engine for PlaneEngine {
     /// The soup is a patch of its own size, in the middle.
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.clear()?;
-        let size = soup.size();
-        for band in size.rect().bands() {
-            let mut cells = Cells::new(band, self.world.rule.planes());
-            for row in size.indices(band).1 {
-                let columns = 0..size.width().div_ceil(CELLS);
-                let texels = Vec::from_iter(columns.map(|column| soup.texel(column, row)));
-                cells.set_texels(0, size.point(0, row), &texels);
-            }
-            self.write(&cells)?;
+        let planes = self.world.rule.planes();
+        for band in soup.size().rect().bands() {
+            self.write(&Cells::from_bands(band, planes, |rows| soup.cells(rows, planes)))?;
         }
         Ok(())
     }
