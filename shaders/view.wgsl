@@ -194,10 +194,9 @@ fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
         colour = mix(mix(view.dead.rgb, colour, 0.4), lit, heat_at(spot.cell));
     }
     let is_past_an_edge = any(position.xy < view.world_pixels.xy) || any(position.xy > view.world_pixels.zw);
-    if IS_PLACED {
-        colour = select(colour, view.outside.rgb, is_past_an_edge);
-    } else if DEAD_EDGES {
-        colour = select(view.outside.rgb, colour, on_grid);
+    if DEAD_EDGES || IS_PLACED {
+        let is_outside = select(!on_grid, is_past_an_edge, IS_PLACED);
+        colour = select(colour, view.outside.rgb, is_outside);
     } else {
         // A torus repeats. Its seam is marked, and the copies beyond that are dimmed.
         let on_seam = any(spot_at(pixel + 1u).cell < cell);

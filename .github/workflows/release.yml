@@ -51,7 +51,7 @@ jobs:
           if grep --quiet --ignore-case 'vcruntime140\.dll' installed/bin/teralife.exe; then exit 1; fi
       - name: Try and pack the binary
         run: |
-          installed/bin/teralife run acorn --edges none --generations 5206 | grep 'population  633'
+          installed/bin/teralife run acorn --generations 5206 | grep 'population  633'
           mkdir dist "teralife-$TARGET"
           cp installed/bin/teralife* README.md LICENSE "teralife-$TARGET"
           if [[ $RUNNER_OS == Windows ]]; then
@@ -69,7 +69,7 @@ jobs:
       - name: Try the wheel
         run: |
           python -m pip install dist/*.whl
-          python -c 'import teralife; assert teralife.World("acorn", edges="none").step(5206).population == 633'
+          python -c 'import teralife; assert teralife.World("acorn").step(5206).population == 633'
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -1,7 +1,7 @@
 """Conway's Game of Life and its relatives, on the GPU or on every core.
 
 >>> import teralife
->>> world = teralife.World("r-pentomino", edges="none")
+>>> world = teralife.World("r-pentomino")
 >>> world.step(1103).population
 116
 """

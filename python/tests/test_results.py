@@ -22,11 +22,11 @@ HERE = Path(__file__).parent
 
 @pytest.mark.parametrize("ending", ["tlife", "rle", "rle.gz", "mc", "cells", "lif", "l106", "apg"])
 def test_each_format_is_saved_and_loaded(tmp_path, ending):
-    world, path = World("pulsar", edges="none"), tmp_path / f"pulsar.{ending}"
+    world, path = World("pulsar"), tmp_path / f"pulsar.{ending}"
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         world.save(path)
-    assert World.load(path, edges="none").identify()["name"] == "pulsar"
+    assert World.load(path).identify()["name"] == "pulsar"
 
 
 def test_a_format_that_loses_something_warns(tmp_path):
@@ -70,7 +70,7 @@ def test_an_animation_has_each_generation_and_leaves_the_world_as_it_was():
 
 
 def test_results_are_the_published_ones_as_data_that_pandas_takes():
-    world = World("r-pentomino", edges="none")
+    world = World("r-pentomino")
     assert pd.Series(world.identify())[["lifespan", "final_population"]].tolist() == [1103, 116]
     series = pd.DataFrame(world.population_series(1103, every=100))
     assert series.iloc[[0, -1]].to_numpy().tolist() == [[0, 5], [1103, 116]]
@@ -83,7 +83,7 @@ def test_a_search_gives_finds_that_open(tmp_path):
     finds = teralife.search("HighLife", 50, seed="a", report=tmp_path / "finds.html")
     assert finds.details["soups"] == 50
     ship = pd.DataFrame(finds).dropna(subset="speed").iloc[0]
-    ash = World(ship["samples"][0], rule="HighLife", edges="none").step(20_000).census()
+    ash = World(ship["samples"][0], rule="HighLife").step(20_000).census()
     assert ship["apgcode"] in [row["apgcode"] for row in ash]
     assert ship["apgcode"] in (tmp_path / "finds.html").read_text()
 

@@ -95,12 +95,12 @@ def test_a_grid_is_indexed_as_its_array_is(key):
 
 
 def test_numbers_have_no_limit_of_64_bits():
-    gun = World("gosper-gun", edges="none").step(30 * 10**30)
+    gun = World("gosper-gun").step(30 * 10**30)
     assert (gun.generation, gun.population) == (30 * 10**30, 36 + 5 * 10**30)
     with pytest.raises(MemoryError):
         gun.to_numpy()
 
-    glider = World("glider", edges="none")
+    glider = World("glider")
     before, (top, left, _, _) = glider.to_numpy(), glider.bounds
     glider.step(4 * 2**80)
     assert [abs(glider.bounds.top - top), abs(glider.bounds.left - left)] == [2**80, 2**80]
@@ -117,9 +117,24 @@ def test_a_soup_is_set_by_its_seed():
     assert World(size=50, cells=123).population == 123
 
 
-def test_a_pattern_that_meets_its_default_torus_warns():
-    with pytest.warns(UserWarning, match='edges="none"'):
-        World("glider", engine="cpu").step(10_000)
+@pytest.mark.parametrize("engine", ["auto", "cpu", "gpu"])
+def test_a_pattern_is_on_the_plane_on_every_engine(engine):
+    acorn = World("acorn", engine=engine).step(5206)
+    assert (acorn.shape, acorn.edges, acorn.population) == (None, "none", 633)
+    assert World("acorn", size=99, engine=engine).shape == (99, 99)
+
+
+def test_a_history_pattern_keeps_its_states():
+    text = "x = 6, y = 1, rule = LifeHistory\nABCDEF!"
+    assert World(text).to_numpy().tolist() == [[1, 2, 3, 4, 5, 6]]
+    assert World(text, rule="Life").to_numpy().tolist() == [[1, 0, 1, 0, 1]]
+
+
+def test_a_tube_is_indexed_by_coordinates_and_wraps_on_its_bounded_side():
+    tube = World("glider", rule="Life:T0,20").step(4 * 20 * 1000)
+    assert (tube.shape, tube.bounds[:2]) == (None, (-1, 19_999))
+    tube[15, 0] = 1
+    assert tube[-5, 0] == 1
 
 
 @pytest.mark.parametrize(

@@ -24,10 +24,8 @@ pub struct Header {
 pub enum Ending {
     #[default]
     Whole,
-    /// It lacks its `!`.
+    /// It lacks its `!`, but has as many rows as it declares.
     Unmarked,
-    /// It also lacks some of the rows that it declares.
-    CutShort,
 }
 
 /// A rule's text in a file, and its line and column.

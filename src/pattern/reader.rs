@@ -14,7 +14,6 @@ use super::{
 use crate::grid::quadtree::{LeafCanvas, Quadtree};
 use crate::grid::{BigPoint, Point, Rect};
 use crate::rule::{Grid, Rule, RuleFinder, RuleText};
-use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
@@ -206,7 +205,7 @@ impl Pattern {
             return Ok(());
         }
         if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
-            let checked = StateCheck(rule).put(Point::default(), 1, self.measure.highest_state);
+            let checked = rule.check_has_state(self.measure.highest_state);
             return checked.map_err(|error| self.source.add_context(error));
         }
         self.paint(&mut StateCheck(rule))
@@ -222,11 +221,7 @@ impl Canvas for StateCheck {
     }
 
     fn run(&mut self, _: Point, _: i64, state: u8) -> Result<()> {
-        let (rule, highest) = (self.0, self.0.states() - 1);
-        if u16::from(state) > highest {
-            refuse!(PatternsOwnRule => "a cell is in state {state}, and {rule} has only states 0 to {highest}");
-        }
-        Ok(())
+        self.0.check_has_state(state)
     }
 }
 

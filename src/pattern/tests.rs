@@ -172,16 +172,13 @@ fn a_rule_needs_no_space_after_its_tag() {
 }
 
 #[test]
-fn an_rle_with_no_end_and_too_few_rows_may_be_cut_short() {
-    for (body, is_suspect) in
-        [("bo$2bo", true), ("bo$2bo$", true), ("bo$2bo$3o", false), ("bo$2bo!", false)]
-    {
-        let pattern = open(format!("x = 3, y = 3\n{body}\n")).unwrap();
-        assert_eq!(
-            pattern.notes().iter().any(|note| note.contains("cut short")),
-            is_suspect,
-            "{body}"
-        );
+fn an_rle_with_no_end_and_too_few_rows_is_refused_as_cut_short() {
+    let with_body = |body| open(format!("x = 3, y = 3\n{body}\n"));
+    for body in ["bo$2bo", "bo$2bo$"] {
+        assert!(with_body(body).unwrap_err().to_string().contains("cut short"), "{body}");
+    }
+    for body in ["bo$2bo$3o", "bo$2bo!"] {
+        assert_eq!(with_body(body).unwrap().notes(), [""; 0], "{body}");
     }
 }
 
@@ -275,7 +272,7 @@ fn files_that_expand_too_far_are_refused_unexpanded() {
         gzipped(&vec![b'b'; 40 << 20].into_iter().chain(*b"o!").collect::<Vec<_>>()),
     ];
     for bomb in bombs {
-        let refusal = Setup::new().pattern_text(bomb).start().unwrap_err();
+        let refusal = Setup::new().pattern_text(bomb).edges(Edges::Torus).start().unwrap_err();
         assert!(matches!(refusal, Error::Limit(_)), "{refusal}");
     }
     let whole = gzipped(GLIDERS[0].as_bytes());
@@ -283,14 +280,15 @@ fn files_that_expand_too_far_are_refused_unexpanded() {
 }
 
 #[test]
-fn decoration_of_any_extent_is_passed_over() {
+fn under_life_markings_of_any_extent_are_passed_over() {
     let doubling = (2..=50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 1));
     let tree: String =
         ["[M2]\n#R LifeHistory\n1 2 2 2 2\n".into()].into_iter().chain(doubling).collect();
     for (text, population) in
         [(&tree[..], 0), ("x = 0, y = 0, rule = LifeHistory\nA999999999999999B!", 1)]
     {
-        assert_eq!(on_cpu().pattern_text(text).build().unwrap().population().unwrap(), population);
+        let mut life = on_cpu().pattern_text(text).rule(Rule::default()).build().unwrap();
+        assert_eq!(life.population().unwrap(), population);
     }
 }
 

@@ -304,6 +304,15 @@ impl Rule {
         }
     }
 
+    /// Refuses a state of a file's cells that the rule lacks.
+    pub(crate) fn check_has_state(&self, state: u8) -> Result<()> {
+        let highest = self.states() - 1;
+        if u16::from(state) > highest {
+            refuse!(PatternsOwnRule => "a cell is in state {state}, and {self} has only states 0 to {highest}");
+        }
+        Ok(())
+    }
+
     /// What is kept of another rule's cells when they come under this one. A rule with no table has
     /// no use for the markings of a History or Super rule.
     pub(crate) fn keeps_of(&self, other: Self) -> Kept {

@@ -3,31 +3,62 @@
 use std::sync::Arc;
 
 use crate::Result;
+use crate::engine::WorldSpec;
 use crate::engine::plane::Background;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{Cell, Cells, Space};
-use crate::pattern::tlife::TlifeFile;
+use crate::grid::{BigPoint, Cell, Rect, Space};
+use crate::pattern::tlife::{DefaultTorus, TlifeFile};
 
-/// Moves the file's cells to the plane, unless they had reached the torus's edge. Any other file
-/// stays as it is.
-pub fn move_to_the_plane(saved: &mut TlifeFile) -> Result<()> {
-    let Some(origin) = saved.header.origin_on_the_plane.take() else { return Ok(()) };
-    let (rule, torus) = (saved.header.rule, saved.header.space.rect());
+/// Gives the file's cells the pattern's own coordinates: on the plane, or on their torus if they had
+/// reached its edge or their rule needs a grid. Any other file stays as it is.
+pub fn migrate(saved: &mut TlifeFile) -> Result<()> {
+    let Some(DefaultTorus { origin, reached_edge }) = saved.header.default_torus.take() else {
+        return Ok(());
+    };
+    let plane = WorldSpec { space: Space::Plane, rule: saved.header.rule };
+    if !reached_edge && plane.has_a_uniform_background() {
+        move_to_the_plane(saved, &origin)
+    } else if origin != BigPoint::ORIGIN {
+        roll(saved, &origin)
+    } else {
+        Ok(())
+    }
+}
+
+fn move_to_the_plane(saved: &mut TlifeFile, origin: &BigPoint) -> Result<()> {
+    let rule = saved.header.rule;
     let mut tree = Quadtree::new(rule.planes());
     saved.each_block(|block| {
-        tree.write(&origin, &block);
+        tree.write(origin, &block);
         Ok(())
     })?;
     // A torus holds literal cells, and the plane those that differ from the background.
     let background = Background::at(rule, &saved.header.generation);
     if background.cell(rule) != Cell::DEAD {
-        for band in torus.bands() {
-            let mut cells: Cells = tree.read(&origin, band);
+        for band in saved.header.space.rect().bands() {
+            let mut cells = tree.read(origin, band);
             background.exchange(rule, &mut cells);
-            tree.write(&origin, &cells);
+            tree.write(origin, &cells);
         }
     }
     saved.header.space = Space::Plane;
+    saved.tree = Some(Arc::new(tree));
+    Ok(())
+}
+
+/// Moves the cells around their torus.
+fn roll(saved: &mut TlifeFile, offset: &BigPoint) -> Result<()> {
+    let torus = saved.header.space;
+    let (_, offset) = torus.far_and_near(offset);
+    let mut tree = Quadtree::new(saved.header.rule.planes());
+    saved.each_block(|block| {
+        let moved = block.moved_by(offset);
+        for (place, corner) in torus.pieces(moved.rect()) {
+            let piece = moved.cropped(Rect::new(corner, place.width, place.height));
+            tree.write(&BigPoint::ORIGIN, &piece.moved_to(place.corner()));
+        }
+        Ok(())
+    })?;
     saved.tree = Some(Arc::new(tree));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use super::choose_space::Extent;
-use super::default_torus::move_to_the_plane;
+use super::default_torus;
 use super::setup::Setup;
 use super::start::{Content, Start};
 use crate::analysis::SparsePattern;
@@ -71,16 +71,16 @@ impl Setup {
     }
 
     fn saved_start(&self, mut saved: TlifeFile) -> Result<Start> {
-        move_to_the_plane(&mut saved)?;
+        default_torus::migrate(&mut saved)?;
         let header = &saved.header;
         let mut notes = Vec::new();
         let given = self.given_rule(&self.finder().knowing(header.rule))?;
         let rule = given.map_or(header.rule, |given| given.rule);
         let own_max_age = header.rule.max_age().filter(|_| rule.states() == 2);
         let rule = rule.with_max_age(self.max_age.or(own_max_age))?;
-        let kept = rule.keeps_of(header.rule);
-        if matches!(kept, Kept::Planes(planes) if planes < header.rule.planes()) {
-            notes.push("under this rule its ages and dying states are dropped".into());
+        let kept = kept_under(rule, &saved)?;
+        if header.rule.max_age().is_some_and(|own| rule.max_age() != Some(own)) {
+            notes.push("the maximum age has changed, so the cells' ages are dropped".into());
         }
         let extent = saved.bounds().map_or(Extent::Empty, Extent::Placed);
         let suffix = self.given_grid().or(Grid::of(header.space));
@@ -173,6 +173,18 @@ impl Setup {
             _ => pattern.fit_states(rule)?,
         }
         Ok(rule)
+    }
+}
+
+/// What a rule keeps of a saved world's cells. It is refused if it lacks one of their states.
+fn kept_under(rule: Rule, saved: &TlifeFile) -> Result<Kept> {
+    let own = saved.header.rule;
+    match rule.keeps_of(own) {
+        Kept::Planes(_) if rule.states() < own.states() => {
+            rule.check_has_state(saved.highest_state()?)?;
+            Ok(Kept::Planes(rule.without_max_age().planes()))
+        }
+        kept => Ok(kept),
     }
 }
 

@@ -72,7 +72,7 @@ impl SaveData<'_> {
                 generation,
                 seed,
                 goal,
-                origin_on_the_plane: None,
+                default_torus: None,
                 metadata: metadata.clone(),
             };
             let written = match cells {

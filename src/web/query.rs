@@ -206,9 +206,6 @@ fn check_extent(start: &Start, limits: &Limits) -> HttpResult<()> {
 fn check_is_whole(start: &mut Start) -> Result<()> {
     let Content::Pattern { pattern, .. } = &start.content else { return Ok(()) };
     match pattern.ending() {
-        Ending::CutShort => refuse!(
-            "the pattern is cut short: it lacks its last rows and its closing '!'; copy it again"
-        ),
         _ if pattern.bounds().is_none() => refuse!("no pattern with live cells was found"),
         Ending::Unmarked => {
             start.notes.push("the pattern has no closing '!', so it may be cut short; Undo brings back the last board".into())

@@ -31,7 +31,7 @@ fn bad_input_exits_2_with_its_cause_in_a_line_or_two() {
         ("gosper-gun --size 30", "needs a 36x9 world"),
         ("far.rle --size 50 --edges dead", "needs a 201x1 world"),
         ("glider --density 0.5", "for soups"),
-        ("late.rle", "limit"),
+        ("late.rle --size 9", "limit"),
         ("escape.rle", "line 1, column 22"),
         ("--output picture.bmp", ".rle"),
     ] {

@@ -41,7 +41,7 @@ fn life_soups_leave_catagolues_proportions_and_each_sample_has_its_object() {
     }
     let longest = &report["longest_lived"][0];
     let end = folder.report(&format!(
-        "{} --edges none --generations {}",
+        "{} --generations {}",
         longest["soup"].as_str().unwrap(),
         longest["lifespan"]
     ));

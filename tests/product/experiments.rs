@@ -66,7 +66,7 @@ fn patterns_are_identified_as_the_literature_has_them() {
     for (pattern, expected) in [
         ("glider", json!(["spaceship", 4, 1, 1, "c/4 diagonal", "xq4_153", 0])),
         ("up.rle", json!(["spaceship", 4, -1, -1, "c/4 diagonal", "xq4_153", 0])),
-        ("brain.rle", json!(["spaceship", 1, 0, -1, "c orthogonal", null, 0])),
+        ("brain.rle", json!(["spaceship", 1, 0, -1, "c orthogonal", "xq1_03_3", 0])),
         ("pentadecathlon", json!(["oscillator", 15, 0, 0, null, "xp15_4r4z4r4", 0])),
         ("preblock.rle", json!(["still life", 1, 0, 0, null, "xs4_33", 1])),
         ("diehard", json!(["dies out", null, 0, 0, null, null, 130])),

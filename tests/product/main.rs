@@ -12,6 +12,7 @@ mod experiments;
 #[cfg(target_os = "linux")]
 mod faulty_devices;
 mod golly;
+mod history;
 #[cfg(target_os = "linux")]
 mod long_runs;
 #[cfg(target_os = "linux")]

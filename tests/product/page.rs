@@ -176,11 +176,12 @@ fn no_reload_or_paste_wipes_a_drawing_and_undo_brings_back_a_replaced_board() {
         drawn();
     }
     browser.paste("x = 3, y = 3, rule = LifeHistory\n.A$2.A$3A!");
-    browser.await_text("#notes", "odd states");
+    browser.await_text("#facts", "LifeHistory");
     browser.await_text("#facts", "unbounded plane");
     browser.click("#step");
     browser.press(" ");
-    browser.await_text("#status", "generation 2, population 5");
+    // The glider's five cells, and four that it has left.
+    browser.await_text("#status", "generation 2, population 9");
     browser.click("#back");
     browser.await_text("#status", "generation 1,");
     for _ in 0..4 {

@@ -1,8 +1,10 @@
 //! The unbounded plane, from the command line.
 
+use serde_json::json;
+
 use crate::support::Folder;
 
-const ENGINES: [&str; 3] = ["auto", "sparse", "hashlife"];
+const ENGINES: [&str; 5] = ["auto", "sparse", "hashlife", "cpu", "gpu"];
 
 /// The JSON report as text, since its numbers may be past what a `Value` holds.
 fn on_the_plane(folder: &Folder, arguments: &str) -> String {
@@ -21,7 +23,7 @@ fn methuselahs_end_as_published_with_one_digest_on_every_engine() {
     for (pattern, generations, population) in [("acorn", 5206, 633), ("r-pentomino", 1103, 116)] {
         let reports = ENGINES.map(|engine| {
             folder.report(&format!(
-                "{pattern} --edges none --generations {generations} --engine {engine} --verify"
+                "{pattern} --generations {generations} --engine {engine} --verify"
             ))
         });
         for report in &reports {
@@ -91,38 +93,83 @@ fn a_soup_is_the_patch_that_it_is_on_a_torus() {
     assert_eq!(printed("none"), printed("torus"));
 }
 
+/// The acorn's gliders would meet on any torus of a usual size.
 #[test]
-fn a_default_torus_says_when_the_pattern_reaches_its_edge() {
+fn a_pattern_is_on_the_plane_unless_it_is_given_a_grid() {
     let folder = Folder::new();
-    for (generations, has_reached) in [(8000, false), (8400, true), (16384, true)] {
-        let ended = folder
-            .run(&format!("run glider --generations {generations} --json --output a.rle"))
-            .expect(0);
-        assert_eq!(ended.json()["reached_edge"], has_reached);
-        assert_eq!(
-            [ended.err.contains("--edges none"), folder.read("a.rle").contains(":T4096,4096")],
-            [has_reached; 2]
-        );
+    let ended = folder.run("run acorn --generations 30000 --json --output a.rle").expect(0);
+    assert_eq!((&ended.json()["population"], &*ended.err), (&633.into(), ""));
+    assert_has(&folder.read("a.rle"), "rule = B3/S23\n");
+    for (flags, edges) in [("--size 99", "torus"), ("--edges dead", "dead")] {
+        assert_eq!(folder.report(&format!("acorn --generations 0 {flags}"))["edges"], edges);
     }
-    assert!(folder.report("glider --size 9 --generations 99").get("reached_edge").is_none());
 
     folder.write("off.rle", "#CXRLE Pos=2046,-70000\nx = 3, y = 1\n3o!");
-    let report = folder.report("off.rle --generations 100");
+    for engine in ENGINES {
+        let report = folder.report(&format!("off.rle --generations 100 --engine {engine}"));
+        assert_eq!(report["bounds"], json!([2046, -70000, 3, 1]));
+    }
+}
+
+/// A glider moves one cell each way in four generations.
+#[test]
+fn a_side_of_0_is_unbounded_and_is_saved_as_it_came() {
+    let folder = Folder::new();
+    folder.write("tube.rle", "x = 3, y = 3, rule = B3/S23:T0,20\nbo$2bo$3o!");
+    for engine in ["auto", "cpu", "gpu"] {
+        let report = folder.report(&format!("tube.rle --generations 20000 --engine {engine}"));
+        assert_eq!(report["bounds"], json!([4999, -1, 3, 3]));
+    }
+    for suffix in [":T0,20", ":P30,0"] {
+        for name in ["a.rle", "a.mc", "a.tlife"] {
+            folder.report(&format!("lwss --rule Life{suffix} --generations 8 --output {name}"));
+            assert_eq!(folder.report(&format!("{name} --generations 0"))["grid"], suffix);
+        }
+    }
+}
+
+#[test]
+fn a_run_stops_when_its_pattern_has_settled() {
+    let folder = Folder::new();
+    for (pattern, since, population) in [("acorn", 5206, 633), ("r-pentomino", 1103, 116)] {
+        let report = folder.report(&format!("{pattern} --until-stable"));
+        assert_eq!([&report["stable_since"], &report["population"]], [since, population]);
+    }
+    assert_eq!(folder.report("pulsar --until-stable")["period"], 3);
+    let gun = folder.report("gosper-gun --until-stable --generations 20000");
+    assert!(gun["stable_since"].is_null() && gun["generation"] == 20_000, "{gun}");
+}
+
+#[test]
+fn verify_says_how_far_each_checker_came() {
+    let folder = Folder::new();
+    let verdict = |arguments: &str| {
+        let report = folder.report(&format!("{arguments} --verify"));
+        json!([report["engine"], report["verified"], report["checkers"]])
+    };
+    let reached = |engine, generation| json!({ "engine": engine, "generation": generation });
     assert_eq!(
-        (&report["bounds"], &report["reached_edge"]),
-        (&serde_json::json!([2046, -70000, 3, 1]), &false.into())
+        verdict("gosper-gun --generations 300"),
+        json!(["gpu", true, [reached("sparse", 300), reached("hashlife", 300)]])
+    );
+    assert_eq!(
+        verdict("--rule Bosco --size 40 --seed 1 --edges none --engine cpu --generations 9"),
+        json!(["cpu", true, [reached("reference", 9)]])
     );
 
-    folder.write("vast.l106", "#Life 1.06\n0 0\n900000000 900000000\n");
-    let ended = folder.run("run vast.l106 --generations 0 --json").expect(0);
-    assert!(ended.json()["edges"] == "none" && ended.err.contains("plane"), "{ended:?}");
+    // Only hashlife can go so far, and it is no independent check of itself.
+    let far = folder.report("gosper-gun --generations 2^60 --verify");
+    let [sparse, hashlife] = [0, 1].map(|index| far["checkers"][index]["generation"].as_u64());
+    assert!(
+        far["verified"] == false && sparse < Some(1 << 60) && hashlife == Some(1 << 60),
+        "{far}"
+    );
 }
 
 #[test]
 fn experiments_and_pictures_work_on_the_plane() {
     let folder = Folder::new();
-    let report = |arguments: &str| folder.report(&format!("{arguments} --edges none"));
-    let settled = report("r-pentomino --until-stable=population --census");
+    let settled = folder.report("r-pentomino --until-stable=population --census");
     assert_eq!(settled["stable_since"], 1103);
     let count_of = |name: &str| {
         settled["census"].as_array().unwrap().iter().find(|object| object["name"] == name).unwrap()
@@ -130,10 +177,8 @@ fn experiments_and_pictures_work_on_the_plane() {
             .clone()
     };
     assert_eq!([count_of("glider"), count_of("block")], [6, 8]);
-    assert_eq!(report("pulsar --until-stable")["period"], 3);
-    assert!(report("glider --until-stable --generations 20000")["period"].is_null());
 
-    report(
+    folder.report(
         "gosper-gun --generations 2^80 --output a.png --record a.gif --frame-step 2^78 --plot a.svg --every log",
     );
     let picture =
@@ -162,17 +207,16 @@ fn a_checkpoint_on_the_plane_goes_on_to_the_same_world() {
 fn what_does_not_suit_the_world_is_refused_with_a_remedy() {
     let folder = Folder::new();
     for (flags, cause) in [
-        ("run glider --edges none --engine gpu --generations 1", "bounded"),
         ("run glider --size 9 --engine hashlife --generations 1", "--edges none"),
         ("run glider --size 9 --generations 2^70", "--edges none"),
-        ("run glider --edges none --generations 2^10001", "2^10000"),
-        ("run glider --edges none --generations 1 --memory lots", "2GB"),
+        ("run glider --generations 2^10001", "2^10000"),
+        ("run glider --generations 1 --memory lots", "2GB"),
         (
             "run --size 2000 --edges none --engine sparse --memory 100KiB --generations 99",
             "hashlife",
         ),
-        ("run glider --edges none --generations 2^70 --stats -", "--every log"),
-        ("run glider --edges none --generations 2^70 --record a.gif", "--frame-step"),
+        ("run glider --generations 2^70 --stats -", "--every log"),
+        ("run glider --generations 2^70 --record a.gif", "--frame-step"),
         ("sweep --edges none --generations 1", "bounded"),
     ] {
         assert_has(&folder.run(flags).expect(2).err, cause);

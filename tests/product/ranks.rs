@@ -75,6 +75,13 @@ fn every_result_is_the_same_on_any_number_of_ranks() {
 }
 
 #[test]
+fn the_plane_is_shared_among_ranks_as_it_grows() {
+    let report = report(&Folder::new(), 2, "r-pentomino --generations 1103 --engine cpu");
+    assert_eq!([&report["population"], &report["ranks"]], [116, 2]);
+    assert_eq!(report["edges"], "none");
+}
+
+#[test]
 fn a_large_world_is_verified_by_a_witness_that_is_shared_too() {
     let ended = Ended::of(&mut mpirun(&Folder::new(), 2, "--size 3000 --generations 128 --verify"))
         .expect(0);

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
-use crate::support::{ENGINES, Ended, Folder};
+use crate::support::{Ended, Folder};
 
 /// Every cell takes the state of its west neighbour.
 const DRIFT: &str = "@RULE Drift
@@ -89,8 +89,8 @@ fn a_saved_world_carries_its_rule_and_its_grid() {
     let rules = [
         "Drift:K30*+1,20",
         "Drift:T30+7,20",
-        "LifeHistory:S20 --all-states",
-        "B36/S23Super:C30,20 --all-states",
+        "LifeHistory:S20",
+        "B36/S23Super:C30,20",
         "Bosco:P40,30",
     ];
     let digest = |arguments: &str| folder.report(arguments)["digest"].clone();
@@ -108,7 +108,7 @@ fn a_saved_world_carries_its_rule_and_its_grid() {
     for (index, expected) in expected.iter().enumerate() {
         for extension in extensions {
             assert_eq!(
-                &digest(&format!("{index}.{extension} --all-states --generations 20")),
+                &digest(&format!("{index}.{extension} --generations 20")),
                 expected,
                 "{index}.{extension}"
             );
@@ -123,21 +123,6 @@ fn a_stored_world_with_a_table_and_twisted_edges_opens() {
     // Its one cell leaves by the east side of a Klein bottle, from the top row to the bottom one.
     let end = ending(&folder, "old.tlife --generations 1");
     assert!(end.contains("Pos=-3,1") && end.contains("rule = Drift:K6,4*\nB!"), "{end}");
-}
-
-#[test]
-fn history_states_are_kept_only_when_asked_for() {
-    let folder = Folder::new();
-    folder.write("h.rle", "x = 3, y = 1, rule = LifeHistory\nACA!");
-    for engine in ENGINES {
-        let run = format!("h.rle --generations 1 --engine {engine}");
-        assert!(ending(&folder, &run).contains("B3/S23\no$o$o!"));
-        assert!(
-            ending(&folder, &format!("{run} --all-states"))
-                .replace('\n', "")
-                .contains("LifeHistory.A$BCB$.A!")
-        );
-    }
 }
 
 #[test]
@@ -222,7 +207,7 @@ fn impossible_rules_and_grids_are_refused_by_name() {
         ("--rule Bosco:K20,20", "plain torus"),
         ("--rule Bosco --size 9", "at least 10 cells"),
         ("--rule Bosco --engine hashlife", "hashlife cannot"),
-        ("--rule R2,C2,S2,B0 --edges none", "bounded grid"),
+        ("glider --rule Life:T0,20 --engine hashlife", "hashlife cannot"),
         ("--edges sphere --size 20x30", "square"),
     ] {
         let refusal = folder.run(&format!("run {arguments} --generations 1")).expect(2).err;

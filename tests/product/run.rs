@@ -94,8 +94,9 @@ fn a_flag_beats_the_file_and_the_file_beats_the_default() {
         ("a.rle", json!([30, 20, "B36/S23", "dead", 8])),
         ("a.rle --size 9 --edges torus", json!([9, 9, "B36/S23", "torus", 8])),
         ("a.rle --rule Seeds", json!([30, 20, "B2/S", "dead", 8])),
-        ("a.rle --rule Life:T8,0", json!([8, 4096, "B3/S23", "torus", 8])),
-        ("wide.rle", json!([6000, 4096, "B3/S23", "torus", 1])),
+        ("a.rle --rule Life:T8,0", json!([8, null, "B3/S23", "torus", 8])),
+        ("wide.rle", json!([null, null, "B3/S23", "none", 1])),
+        ("wide.rle --edges torus", json!([6000, 4096, "B3/S23", "torus", 1])),
         ("klein.rle --rule Life:T9", json!([9, 9, "B3/S23", "torus", 1])),
     ] {
         let report = folder.report(&format!("{arguments} --generations 1"));
@@ -147,8 +148,9 @@ fn a_closed_pipe_ends_it_quietly() {
 #[test]
 fn with_no_driver_the_cpu_engine_runs_and_the_shader_says_what_to_install() {
     let folder = Folder::new();
-    let ran = Ended::of(without_adapters(&mut folder.command("run glider --generations 4 --json")))
-        .expect(0);
+    let ran =
+        Ended::of(without_adapters(&mut folder.command("run --size 99 --generations 4 --json")))
+            .expect(0);
     assert!(ran.json()["engine"] == "cpu" && ran.err.contains("no hardware GPU"));
     let refused = Ended::of(without_adapters(&mut folder.command("--verify"))).expect(1);
     assert!(refused.err.contains("mesa-vulkan-drivers") && refused.err.contains("libegl1"));

@@ -1,5 +1,7 @@
 //! `.tlife` files, as patterns and as output.
 
+use serde_json::json;
+
 use crate::support::{ENGINES, Folder};
 
 #[test]
@@ -50,7 +52,7 @@ fn a_cut_damaged_or_newer_file_is_refused_by_name() {
         (whole[..3].to_vec(), "cut short"),
         (whole[..whole.len() - 24].to_vec(), "cut short"),
         (with(400, !whole[400]), "damaged"),
-        (with(8, 3), "version 3"),
+        (with(8, 4), "version 4"),
     ] {
         folder.write("bad.tlife", bytes);
         let refusal = folder.run("run bad.tlife --generations 0").expect(2).err;
@@ -74,4 +76,60 @@ fn cells_far_apart_are_saved_counted_and_found_stable_with_nothing_between_them(
         assert_eq!(again["digest"], report["digest"], "{name}");
     }
     assert!(folder.read("a.rle").replace('\n', "").ends_with(rows));
+}
+
+/// Version 0.1 saved these from a glider at (2046, -70000), which moves a cell in four generations.
+#[test]
+fn a_file_from_a_default_torus_keeps_its_cells_at_their_coordinates() {
+    let folder = Folder::new();
+    folder.write("inside.tlife", include_bytes!("../fixtures/default-torus-v1.tlife"));
+    folder.write("wrapped.tlife", include_bytes!("../fixtures/default-torus-wrapped-v1.tlife"));
+    let facts = |arguments: &str| {
+        let report = folder.report(arguments);
+        json!(["edges", "width", "generation", "population", "bounds"].map(|key| &report[key]))
+    };
+    assert_eq!(
+        facts("inside.tlife --generations 39900"),
+        json!(["none", null, 40_000, 5, [2046 + 10_000, -70_000 + 10_000, 3, 3]])
+    );
+    assert_eq!(
+        facts("wrapped.tlife --generations 0"),
+        json!(["torus", 4096, 8400, 5, [2046 + 2100 - 4096, -70_000 + 2100 + 17 * 4096, 3, 3]])
+    );
+}
+
+/// Version 0.1 saved it at generation 7, when all the torus around the pattern was alive.
+#[test]
+fn a_file_from_a_default_torus_under_birth_on_zero_goes_on_as_on_the_plane() {
+    let folder = Folder::new();
+    folder.write("old.tlife", include_bytes!("../fixtures/default-torus-b0-v1.tlife"));
+    assert_eq!(
+        folder.report("old.tlife --generations 13")["digest"],
+        folder.report("r-pentomino --rule B017/S1 --generations 20")["digest"]
+    );
+}
+
+/// Its glider is at (99, -1). In 80 generations it goes once around the tube.
+#[test]
+fn a_stored_tube_opens() {
+    let folder = Folder::new();
+    folder.write("tube.tlife", include_bytes!("../fixtures/tube-v3.tlife"));
+    let report = folder.report("tube.tlife --generations 80");
+    assert_eq!((&report["grid"], &report["bounds"]), (&json!(":T0,20"), &json!([119, -1, 3, 3])));
+}
+
+#[test]
+fn a_rule_that_lacks_a_saved_state_is_refused_and_one_that_has_them_all_keeps_them() {
+    let folder = Folder::new();
+    folder.write("wire.rle", "x = 4, y = 1, rule = WireWorld\nBA2C!");
+    folder.write("pulse.rle", "x = 2, y = 1, rule = WireWorld\nBA!");
+    for space in ["--size 200", ""] {
+        for name in ["wire", "pulse"] {
+            folder.report(&format!("{name}.rle {space} --generations 0 --output {name}.tlife"));
+        }
+        let refusal = folder.run("run wire.tlife --rule /2/3 --generations 0").expect(2).err;
+        assert!(refusal.contains("a cell is in state 3"), "{refusal}");
+        folder.report("pulse.tlife --rule /2/3 --generations 0 --output a.rle");
+        assert!(folder.read("a.rle").contains("\nBA!"));
+    }
 }

@@ -324,3 +324,10 @@ fn replies_that_are_never_read_keep_to_the_limit_on_memory() {
     });
     assert!(again.1 == board);
 }
+
+#[test]
+fn a_link_to_a_pattern_is_on_the_plane() {
+    let folder = Folder::new();
+    let page = Server::start(&folder, "").get("ann", "?pattern=acorn&generation=5206");
+    assert!(page.contains("population 633") && page.contains("unbounded plane"), "{page}");
+}

@@ -67,6 +67,17 @@ fn a_wrong_shader_is_caught_at_its_first_wrong_generation_and_cell() {
 }
 
 #[test]
+fn a_wrong_shader_is_caught_on_the_plane() {
+    let folder = Folder::new();
+    let shader = include_str!("../../shaders/step.wgsl");
+    // It never writes a live cell in one column of every 128.
+    let wrong = "y, p), words & ~vec4u(1u, 0u, 0u, 0u));";
+    folder.write("wrong.wgsl", shader.replace("y, p), words);", wrong));
+    let mut command = folder.command("acorn --verify --generations 2000");
+    Ended::of(command.env("TERALIFE_STEP_SHADER", "wrong.wgsl")).expect(3);
+}
+
+#[test]
 fn a_wrong_shader_is_caught_on_a_large_world_too() {
     let ended = with_wrong_shader(&Folder::new(), "--verify --seed 1").expect(3);
     assert!(ended.err.contains("at generation 1, cell (-2008, "), "{}", ended.err);

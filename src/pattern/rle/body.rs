@@ -7,6 +7,7 @@ use crate::Result;
 use crate::grid::{MAX_COORDINATE, Point};
 use crate::pattern::text::{TextReader, is_indentation};
 use crate::pattern::{Canvas, Ending, Header};
+use crate::util::error::refuse;
 
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 
@@ -22,12 +23,13 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
             decoder.finish().map_err(|stop| stop.into_error(text))?;
             let (at, claimed) = (decoder.state.at, header.frame[1]);
             let rows = at.y + i64::from(at.x > 0);
-            header.ending = if rows < claimed { Ending::CutShort } else { Ending::Unmarked };
             if rows < claimed {
-                header.notes.push(format!(
-                    "it has no closing '!', and only {rows} of the {claimed} rows in its header; it may be cut short"
-                ));
+                refuse!(
+                    "it is cut short: it has no closing '!', and only {rows} of the {claimed} rows in its header; \
+                     copy it again, or end it with '!' to open what is there"
+                );
             }
+            header.ending = Ending::Unmarked;
             return Ok(());
         }
         let (taken, stop) = decoder.feed_in_parallel(view);

@@ -49,10 +49,18 @@ pub struct TlifeHeader {
     pub generation: Count,
     pub seed: Option<u64>,
     pub goal: Option<RunTarget>,
-    /// Version 0.1 ran a pattern on a torus in place of the plane. If the pattern had not reached
-    /// an edge, this is where the torus's (0, 0) lies on the plane. It is never written.
-    pub origin_on_the_plane: Option<BigPoint>,
+    /// Only version 0.1 wrote this.
+    pub default_torus: Option<DefaultTorus>,
     pub metadata: Metadata,
+}
+
+/// A torus on which version 0.1 ran a pattern, in place of the plane.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DefaultTorus {
+    /// Where the torus's (0, 0) is in the pattern's own coordinates.
+    pub origin: BigPoint,
+    /// Until the pattern reached an edge, its cells were those that it would have on the plane.
+    pub reached_edge: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +87,7 @@ struct HeaderJson {
     comments: Vec<String>,
 }
 
-/// As [`TlifeHeader::origin_on_the_plane`].
+/// As [`DefaultTorus`].
 #[derive(Deserialize)]
 struct DefaultGridJson {
     /// In decimal digits.
@@ -140,16 +148,17 @@ impl TlifeHeader {
             }
             _ => return Err(damaged("its size does not suit its edges")),
         };
-        let origin_on_the_plane = match json.default_grid {
-            Some(DefaultGridJson { origin: [x, y], reached_edge: false }) if space.is_torus() => {
+        let default_torus = match json.default_grid.filter(|_| space.is_torus()) {
+            Some(DefaultGridJson { origin: [x, y], reached_edge }) => {
                 let origin = x.parse().and_then(|x| Ok(BigPoint { x, y: y.parse()? }));
-                Some(origin.map_err(|_| damaged("its origin is no pair of numbers"))?)
+                let origin = origin.map_err(|_| damaged("its origin is no pair of numbers"))?;
+                Some(DefaultTorus { origin, reached_edge })
             }
-            _ => None,
+            None => None,
         };
         Ok(Self {
             space,
-            origin_on_the_plane,
+            default_torus,
             rule: RuleFinder::stored(&json.rule, json.rule_text)?.with_max_age(json.max_age)?,
             generation: json.generation.0,
             seed: json.seed,

@@ -16,14 +16,14 @@ use rayon::prelude::*;
 
 use super::Source;
 use crate::Result;
-use crate::grid::quadtree::Quadtree;
+use crate::grid::quadtree::{Folded, Quadtree};
 use crate::grid::{BigRect, Cells, Point, Rect, Region, Size, Space};
 use crate::rule::Rule;
 use checksum::{Checksummed, damaged};
 use compression::{pack, unpack};
 use header::MAGIC;
-pub use header::{RunTarget, TlifeHeader};
-use states::check_states;
+pub use header::{DefaultTorus, RunTarget, TlifeHeader};
+use states::{check_states, highest_state};
 
 /// A band of the world is cut into this many blocks, which are compressed in parallel.
 const BLOCKS_IN_A_BAND: i64 = 8;
@@ -97,6 +97,27 @@ impl TlifeFile {
         self.tree.as_deref().map_or(self.bounds.map(BigRect::from), Quadtree::bounds)
     }
 
+    /// The highest state of its cells. Its rule must have no maximum age.
+    pub fn highest_state(&self) -> Result<u8> {
+        let planes = self.header.rule.planes();
+        if let Some(tree) = &self.tree {
+            return Ok(tree.fold(0, |node| match node {
+                Folded::Leaf(leaf) => (0..leaf[0].len())
+                    .map(|word| highest_state(planes, |plane| leaf[plane][word]))
+                    .fold(0, u8::max),
+                Folded::Branch(_, quarters) => quarters.into_iter().fold(0, u8::max),
+            }));
+        }
+        let mut highest = 0;
+        self.each_block(|cells| {
+            for at in word_starts(cells.rect()) {
+                highest = highest.max(highest_state(planes, |plane| cells.bits(plane, at)));
+            }
+            Ok(())
+        })?;
+        Ok(highest)
+    }
+
     /// Reads the file again, a block at a time.
     pub fn each_block(&self, mut each: impl FnMut(Cells) -> Result<()>) -> Result<()> {
         scan(&self.source, |header, rect, payload| each(cells_of(header.rule, rect, payload)?))
@@ -151,10 +172,14 @@ fn read_blocks(
 fn cells_of(rule: Rule, rect: Rect, payload: &[u8]) -> Result<Cells> {
     let cells = Cells::from_bytes(rect, rule.planes(), |bytes| unpack(payload, bytes));
     let cells = cells.ok_or_else(|| damaged("a block does not hold its cells"))?;
-    for y in (rect.top..rect.bottom()).filter(|_| rule.planes() > 1) {
-        for x in (rect.left..rect.right()).step_by(64) {
-            check_states(rule, |plane| cells.bits(plane, Point { x, y }))?;
-        }
+    if rule.planes() > 1 {
+        word_starts(rect).try_for_each(|at| check_states(rule, |plane| cells.bits(plane, at)))?;
     }
     Ok(cells)
+}
+
+/// The first cell of each run of 64 in a rectangle's rows.
+fn word_starts(rect: Rect) -> impl Iterator<Item = Point> {
+    let row = move |y| (rect.left..rect.right()).step_by(64).map(move |x| Point { x, y });
+    (rect.top..rect.bottom()).flat_map(row)
 }

@@ -2,6 +2,7 @@
 
 use super::checksum::damaged;
 use crate::Result;
+use crate::grid::Cell;
 use crate::rule::Rule;
 
 /// Takes 64 cells as a word of each plane. Every counter must be within its limit, and be nonzero
@@ -21,4 +22,16 @@ pub fn check_states(rule: Rule, word_of: impl Fn(usize) -> u64) -> Result<()> {
         0 => Ok(()),
         _ => Err(damaged("a cell is in a state that its rule lacks")),
     }
+}
+
+/// The highest state of 64 cells that have no ages, given a word for each of their `planes`.
+pub fn highest_state(planes: usize, word_of: impl Fn(usize) -> u64) -> u8 {
+    // From the counter's highest digit down, keep the cells that have it, if any do.
+    let mut highest = !0;
+    for plane in (1..planes).rev().chain([0]) {
+        if highest & word_of(plane) != 0 {
+            highest &= word_of(plane);
+        }
+    }
+    Cell::in_words((0..planes).map(word_of), highest.trailing_zeros().into()).state()
 }

@@ -19,7 +19,7 @@ fn header(world: impl Into<WorldSpec>) -> TlifeHeader {
         space,
         rule,
         generation: u64::MAX.into(),
-        origin_on_the_plane: None,
+        default_torus: None,
         seed: Some(u64::MAX),
         goal: None,
         metadata,
