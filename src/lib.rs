@@ -3,19 +3,16 @@
 //! Describe a world with a [`Setup`], and it builds a [`Simulation`]:
 //!
 //! ```
-//! use teralife::{EngineKind, Setup, Size};
+//! use teralife::Setup;
 //!
-//! let mut life = Setup::new()
-//!     .pattern("r-pentomino")
-//!     .size(Size::new(1024, 1024)?)
-//!     .engine(EngineKind::Cpu)
-//!     .build()?;
+//! let mut life = Setup::new().pattern("r-pentomino").build()?;
 //! life.step(1103)?;
 //! assert_eq!(life.population()?, 116);
 //! # Ok::<(), teralife::Error>(())
 //! ```
 //!
-//! Coordinates are Golly's: y runs down, and (0, 0) is in the middle of the grid.
+//! A pattern is on the unbounded plane, unless it is given a size or edges. Coordinates are Golly's:
+//! y runs down, and (0, 0) is in the middle of a grid.
 
 // The front ends are the only users of much that lies below them.
 #![cfg_attr(

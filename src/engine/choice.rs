@@ -22,9 +22,9 @@ pub enum EngineKind {
     Gpu,
     /// The CPU's vector units, on every core.
     Cpu,
-    /// For the plane: tiles that come and go. It is the faster on chaos.
+    /// For the plane: tiles that come and go. It suits chaos that is small or scattered.
     Sparse,
-    /// For the plane: Gosper's algorithm. It is the faster wherever a pattern repeats itself.
+    /// For the plane: Gosper's algorithm. It is the fastest wherever a pattern repeats itself.
     Hashlife,
 }
 

@@ -34,7 +34,7 @@ fn converting_a_file_onto_itself_changes_no_mark() {
         assert!(folder.read("h.rle").contains("LifeHistory\nABCDEF!"), "{step}");
     }
     let printed = folder.run("run h.rle --generations 0 --print").expect(0).out;
-    assert!(printed.contains("O.O.O"), "{printed}");
+    assert_eq!(printed.trim_end(), "O O O");
     assert_eq!(folder.report("h.tlife --rule Life --generations 0")["population"], 3);
 }
 

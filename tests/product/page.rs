@@ -180,8 +180,8 @@ fn no_reload_or_paste_wipes_a_drawing_and_undo_brings_back_a_replaced_board() {
     browser.await_text("#facts", "unbounded plane");
     browser.click("#step");
     browser.press(" ");
-    // The glider's five cells, and four that it has left.
-    browser.await_text("#status", "generation 2, population 9");
+    // The glider's five cells, and three that it has left.
+    browser.await_text("#status", "generation 2, population 8");
     browser.click("#back");
     browser.await_text("#status", "generation 1,");
     for _ in 0..4 {

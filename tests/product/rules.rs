@@ -207,7 +207,7 @@ fn impossible_rules_and_grids_are_refused_by_name() {
         ("--rule Bosco:K20,20", "plain torus"),
         ("--rule Bosco --size 9", "at least 10 cells"),
         ("--rule Bosco --engine hashlife", "hashlife cannot"),
-        ("glider --rule Life:T0,20 --engine hashlife", "hashlife cannot"),
+        ("glider --rule Life:T0,20 --engine hashlife", "tube 20 high"),
         ("--edges sphere --size 20x30", "square"),
     ] {
         let refusal = folder.run(&format!("run {arguments} --generations 1")).expect(2).err;

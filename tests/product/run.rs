@@ -149,7 +149,7 @@ fn a_closed_pipe_ends_it_quietly() {
 fn with_no_driver_the_cpu_engine_runs_and_the_shader_says_what_to_install() {
     let folder = Folder::new();
     let ran =
-        Ended::of(without_adapters(&mut folder.command("run --size 99 --generations 4 --json")))
+        Ended::of(without_adapters(&mut folder.command("run --size 600 --generations 4 --json")))
             .expect(0);
     assert!(ran.json()["engine"] == "cpu" && ran.err.contains("no hardware GPU"));
     let refused = Ended::of(without_adapters(&mut folder.command("--verify"))).expect(1);

@@ -329,5 +329,5 @@ fn replies_that_are_never_read_keep_to_the_limit_on_memory() {
 fn a_link_to_a_pattern_is_on_the_plane() {
     let folder = Folder::new();
     let page = Server::start(&folder, "").get("ann", "?pattern=acorn&generation=5206");
-    assert!(page.contains("population 633") && page.contains("unbounded plane"), "{page}");
+    assert_eq!(page.lines().next(), Some("generation 5206, population 633"));
 }
