@@ -10,6 +10,8 @@
 
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use super::method::Method;
 use crate::Count;
 
@@ -17,11 +19,11 @@ const FIRST_TURN: Duration = Duration::from_millis(2);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 /// A turn is at least this many times as long as the trial before it.
 const TURN_OVER_TRIAL: u32 = 8;
-/// A dense leader that is far ahead in a trial gets a turn this many times as long as the trial, up
-/// to `LONGEST_DENSE_TURN`. Chaos lasts, and the trials would otherwise take a ninth of its time.
-const FAR_AHEAD: f64 = 3.0;
-const DENSE_TURN_OVER_TRIAL: u32 = 32;
-const LONGEST_DENSE_TURN: Duration = Duration::from_secs(8);
+/// A dense leader's turns are short, since chaos may turn to ash at any moment. Instead, a method
+/// that loses to it *rests*: for as long as the run has lasted, but at least `TURN_OVER_TRIAL` and at
+/// most `REST_OVER_TRIAL` times as long as its trial.
+const LONGEST_DENSE_TURN: Duration = Duration::from_millis(200);
+const REST_OVER_TRIAL: u32 = 32;
 /// The first steps of a turn pay for the change of method, and are not counted.
 const SETTLING_STEPS: u32 = 2;
 /// Hashlife gets faster as it learns, so it leads unless another method is this many times as fast.
@@ -126,8 +128,8 @@ pub struct Chooser {
     turn: Duration,
     /// The time of all steps so far.
     elapsed: Duration,
-    /// The methods that have had a trial.
-    tried: Vec<Method>,
+    /// For each method that has had a trial, the value of `elapsed` until which it rests.
+    rests_until: FxHashMap<Method, Duration>,
     /// Of the present turn or trial: its time, its steps, and the work of its second half.
     spent: Duration,
     steps: u32,
@@ -148,7 +150,7 @@ impl Chooser {
             phase: Phase::Start,
             turn: FIRST_TURN,
             elapsed: Duration::ZERO,
-            tried: Vec::new(),
+            rests_until: FxHashMap::default(),
             spent: Duration::ZERO,
             steps: 0,
             latest: Sample::default(),
@@ -184,9 +186,7 @@ impl Chooser {
         };
         self.methods[index..].rotate_left(1);
         let method = self.methods[self.methods.len() - 1];
-        if !self.tried.contains(&method) {
-            self.tried.push(method);
-        }
+        self.rests_until.insert(method, Duration::ZERO);
         self.phase = Phase::Trial(method);
         method
     }
@@ -195,13 +195,15 @@ impl Chooser {
         let cost = work.trial_cost(method);
         let elapsed = self.elapsed.as_secs_f64();
         // A method's first trial may be paid for out of the time that the leader would still need.
-        let is_first = !self.tried.contains(&method);
+        let is_first = !self.rests_until.contains_key(&method);
         let time_left = if is_first { work.generations / self.leading.rate() } else { 0.0 };
         let is_cheap = f64::from(TURN_OVER_TRIAL) * cost <= elapsed.max(time_left);
         // A dense method is expected to win, so it need only be able to save what it costs.
         let may_pay = 2.0 * cost <= time_left;
+        let is_resting = self.rests_until.get(&method).is_some_and(|&end| self.elapsed < end);
         match method {
             _ if method == self.leader => false,
+            _ if self.leader.is_dense() && is_resting => false,
             Method::Hashlife | Method::Sparse => !self.leader.is_dense() || is_cheap,
             Method::Cpu if self.leader == Method::Gpu => is_cheap,
             Method::Cpu => {
@@ -218,6 +220,7 @@ impl Chooser {
             Phase::Trial(Method::Hashlife) => self.turn.min(LONGEST_TURN) / TURN_OVER_TRIAL,
             // The others' speeds do not change as they go on.
             Phase::Trial(_) => Duration::ZERO,
+            _ if self.leader.is_dense() => self.turn.min(LONGEST_DENSE_TURN),
             Phase::Start | Phase::Turn | Phase::BetweenTurns => self.turn,
         }
     }
@@ -263,10 +266,9 @@ impl Chooser {
         } else {
             self.lengthen_turn();
             self.turn = self.turn.max(TURN_OVER_TRIAL * self.spent);
-            if self.leader.is_dense() && leaders_advantage > FAR_AHEAD {
-                let longer = (DENSE_TURN_OVER_TRIAL * self.spent).min(LONGEST_DENSE_TURN);
-                self.turn = self.turn.max(longer);
-            }
+            let rest =
+                self.elapsed.clamp(TURN_OVER_TRIAL * self.spent, REST_OVER_TRIAL * self.spent);
+            self.rests_until.insert(method, self.elapsed + rest);
         }
         self.begin(Phase::Turn);
     }
@@ -352,6 +354,14 @@ mod tests {
             let shares = shares(&mut Chooser::new(ALL.into()), SMALL_SOUP, 60.0, micros);
             assert!(shares[fastest] > 0.85, "{shares:?}");
         }
+    }
+
+    #[test]
+    fn sparse_takes_over_soon_after_a_large_soup_has_turned_to_ash() {
+        let soup = Workload { generations: 3e4, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
+        let mut chooser = Chooser::new(ALL[..3].into());
+        shares(&mut chooser, soup, 1.0, [90_000, 30_000, 3000, 0]);
+        assert!(shares(&mut chooser, soup, 2.0, [9000, 500, 3000, 0])[1] > 0.5);
     }
 
     #[test]

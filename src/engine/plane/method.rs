@@ -6,7 +6,7 @@ use crate::engine::Backend;
 use crate::gpu::Gpu;
 
 /// One way to step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Method {
     Hashlife,
     Sparse,

@@ -152,3 +152,72 @@ impl PlaneEngine {
 fn outgrown(limit: &Error) -> Error {
     Error::Limit(format!("the pattern has outgrown its grid: {}", limit.cause()))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use super::*;
+    use crate::engine::plane::LazyGpu;
+    use crate::engine::plane::chooser::Chooser;
+    use crate::engine::{Engine, EngineSelector, TIME_SLICE};
+    use crate::gpu::Gpu;
+    use crate::testing;
+
+    fn soup(rule: &str, methods: Methods) -> PlaneEngine {
+        let grid = testing::world("100", rule);
+        let mut engine = PlaneEngine::new(testing::plane(grid.rule), methods, 1 << 30);
+        engine.fill_random(&testing::soup(grid, 1)).unwrap();
+        engine
+    }
+
+    #[test]
+    fn the_cells_pass_whole_from_each_method_to_each_other() {
+        let all = [Method::Hashlife, Method::Sparse, Method::Cpu, Method::Gpu];
+        let gpu = Arc::new(EngineSelector::new(Default::default()).on_device(&testing::gpu()));
+        for rule in ["B3/S23", "B017/S1"] {
+            let mut switched = soup(rule, Methods::Auto(Some(gpu.clone())));
+            let mut steady = soup(rule, Methods::Sparse);
+            for pair in all.into_iter().flat_map(|from| all.map(|to| [from, to])) {
+                for method in pair {
+                    switched.chooser = Chooser::new(vec![method]);
+                    switched.step(7).and(steady.step(7)).unwrap();
+                }
+                assert_eq!(switched.digest().unwrap(), steady.digest().unwrap(), "{pair:?}");
+            }
+        }
+    }
+
+    #[derive(Default)]
+    struct NoGpu {
+        was_asked_for: AtomicBool,
+    }
+
+    impl LazyGpu for NoGpu {
+        fn open(&self) -> Option<Arc<dyn Backend>> {
+            self.was_asked_for.store(true, Relaxed);
+            None
+        }
+
+        fn opened(&self) -> Option<&Gpu> {
+            None
+        }
+    }
+
+    #[test]
+    fn a_long_run_on_the_cpu_engine_asks_for_a_gpu_and_goes_on_without_one() {
+        let rule = "R2,C0,M1,S5..9,B6..7,NM";
+        let gpu = Arc::new(NoGpu::default());
+        let mut engine = soup(rule, Methods::Auto(Some(gpu.clone())));
+        let mut generations = 0;
+        while !gpu.was_asked_for.load(Relaxed) {
+            generations += engine.advance(1 << 50, TIME_SLICE).unwrap();
+            assert!(generations < 1 << 20);
+        }
+        engine.step(9).unwrap();
+        let mut steady = soup(rule, Methods::Dense(Arc::new(SlabBackend::cpu())));
+        steady.step(generations + 9).unwrap();
+        assert_eq!(engine.digest().unwrap(), steady.digest().unwrap());
+    }
+}
