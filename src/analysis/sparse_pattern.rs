@@ -6,8 +6,8 @@ use crate::engine::CellReader;
 use crate::engine::plane::{Background, LeafStepper, SmallPlane, Sparse};
 use crate::engine::reference::{cell_of, value_of};
 use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN};
-use crate::grid::{Cell, Cells, Point, Rect, Region, Space};
-use crate::rule::{BOUNDARY, Rule};
+use crate::grid::{Cell, Cells, Edges, Point, Rect, Region, Space};
+use crate::rule::{BOUNDARY, Grid, Rule};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::util::remedy::Remedy;
@@ -121,18 +121,38 @@ impl SparsePattern {
 
     fn joined_across_seams(mut self, space: Space) -> Self {
         for axis in (0..2).filter(|&axis| space.wraps()[axis]) {
-            let along = |at: Point| [at.x, at.y][axis];
-            let ring = space.sides()[axis].map_or(0, i64::from);
-            let first = past_widest_gap(self.points().chain(self.walls()).map(along), ring);
-            let once_round = key([Point { x: ring, y: 0 }, Point { x: 0, y: ring }][axis]);
-            let places = self.cells.iter_mut().map(|(place, _)| place);
-            let places = places.chain(self.walls.iter_mut().flatten());
-            for place in places.filter(|place| along(point(**place)) < first) {
-                *place += once_round;
-            }
-            self.cells.sort_unstable();
+            self.join_across_seam(axis, space.sides()[axis].map_or(0, i64::from));
         }
         self
+    }
+
+    /// Puts a file's pattern together again, where its cells touch across the seam of its torus or tube.
+    pub fn joined_where_it_wraps(mut self, grid: Grid) -> Self {
+        let Some(bounds) = self.bounds().filter(|_| grid.edges == Edges::Torus) else {
+            return self;
+        };
+        for (axis, length) in [bounds.width, bounds.height].into_iter().enumerate() {
+            // Cells act on one another across a gap of one.
+            if let Some(ring) =
+                grid.sides[axis].filter(|ring| (length..=length + 1).contains(&(*ring as i64)))
+            {
+                self.join_across_seam(axis, ring as i64);
+            }
+        }
+        self
+    }
+
+    /// Moves the cells before the widest gap once round a ring of so many cells.
+    fn join_across_seam(&mut self, axis: usize, ring: i64) {
+        let along = |at: Point| [at.x, at.y][axis];
+        let first = past_widest_gap(self.points().chain(self.walls()).map(along), ring);
+        let once_round = key([Point { x: ring, y: 0 }, Point { x: 0, y: ring }][axis]);
+        let places = self.cells.iter_mut().map(|(place, _)| place);
+        let places = places.chain(self.walls.iter_mut().flatten());
+        for place in places.filter(|place| along(point(**place)) < first) {
+            *place += once_round;
+        }
+        self.cells.sort_unstable();
     }
 
     /// Adds cells that differ from the background. The pieces do not overlap.

@@ -45,6 +45,7 @@ pub fn with_flags(error: Error) -> Error {
             Remedy::Plane => "use --edges none",
             Remedy::EngineForGrids => "leave out --engine, or use --edges none",
             Remedy::OtherEngine => "leave out --engine, --adapter and --slabs",
+            Remedy::MoreMemory => "use a larger --memory",
             Remedy::NoDenseFlags => "leave out --adapter and --slabs, or --engine",
         })
     })

@@ -177,6 +177,10 @@ impl fmt::Display for Report {
                     if *stable_since_is_a_bound { " or before that checkpoint" } else { "" };
                 writeln!(f, "stable      since generation {since}{bound}, with period {period}")?
             }
+            Some(_) if self.space.is_unbounded() => writeln!(
+                f,
+                "stable      not proved yet; a larger --generations waits longer, and --until-stable=population needs no proof"
+            )?,
             Some(_) => writeln!(f, "stable      not yet; a larger --generations waits longer")?,
             None => {}
         }

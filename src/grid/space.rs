@@ -77,6 +77,15 @@ impl Space {
         }
     }
 
+    /// Its size in a few words: `300x200`, `tube 20 high` or `unbounded`.
+    pub fn size_label(self) -> String {
+        match self {
+            Self::Grid(Topology { size, .. }) => size.to_string(),
+            Self::Strip(_) => self.to_string(),
+            Self::Plane => "unbounded".into(),
+        }
+    }
+
     /// What lies past its bounded sides.
     pub fn edges(self) -> Edges {
         match self {

@@ -6,7 +6,6 @@ use std::{fmt, fs};
 use etcetera::BaseStrategy;
 
 use super::Session;
-use crate::grid::Size;
 use crate::pattern::tlife::TlifeHeader;
 use crate::pattern::{Output, Source};
 use crate::simulation::Setup;
@@ -97,7 +96,7 @@ impl fmt::Display for Autosave {
         if let Some(name) = &metadata.name {
             write!(f, "{}, ", format::quoted(name))?;
         }
-        write!(f, "{}, at generation {}", Size::of_sides(space.sides()), generation.brief())?;
+        write!(f, "{}, at generation {}", space.size_label(), generation.brief())?;
         match self.paths.len() as u64 - 1 {
             0 => Ok(()),
             others => write!(f, ", and {}", format::counted(others, "other tab")),

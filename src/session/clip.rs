@@ -155,8 +155,11 @@ impl Clip {
     /// Refuses a place at which some of a clip would be lost.
     pub fn check_place(space: Space, rect: Rect) -> Result<()> {
         if rect.width > space.rect().width || rect.height > space.rect().height {
-            let size = Size::of_sides(space.sides());
-            refuse!("the pattern is {}x{}, and this world is only {size}", rect.width, rect.height);
+            let Rect { width, height, .. } = rect;
+            refuse!(
+                "the pattern is {width}x{height}, which does not fit this world ({})",
+                space.size_label()
+            );
         }
         if !space.covers(rect) {
             refuse!("the pattern would reach past the edge of the world");

@@ -30,7 +30,7 @@ impl Session {
     pub fn toggle_cell(&mut self, at: Point) -> Result<()> {
         let world = self.simulation().world();
         let Some(at) = world.space.cell_at(at) else {
-            refuse!("{at} is outside the {} world", self.simulation().size())
+            refuse!("{at} is outside the world ({})", world.space.size_label())
         };
         self.begin_stroke(at, None)
     }

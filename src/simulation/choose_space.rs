@@ -48,7 +48,8 @@ impl Setup {
         }
         let grid = Space::Grid(self.choose_grid(suffix, extent, notes)?);
         notes.push(format!(
-            "{rule} changes empty space, so no side can be unbounded; the world is a {grid}"
+            "{rule} changes empty space, so no side can be unbounded; the world is {}",
+            grid.size_label()
         ));
         Ok(grid)
     }

@@ -9,14 +9,14 @@ use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cell, Rect, Space};
 use crate::pattern::tlife::{DefaultTorus, TlifeFile};
 
-/// Gives the file's cells the pattern's own coordinates: on the plane, or on their torus if they had
-/// reached its edge or their rule needs a grid. Any other file stays as it is.
-pub fn migrate(saved: &mut TlifeFile) -> Result<()> {
+/// Gives the file's cells the pattern's own coordinates. They move to the plane, unless they had
+/// reached the torus's edge or a grid is needed. Any other file stays as it is.
+pub fn migrate(saved: &mut TlifeFile, wants_a_grid: bool) -> Result<()> {
     let Some(DefaultTorus { origin, reached_edge }) = saved.header.default_torus.take() else {
         return Ok(());
     };
     let plane = WorldSpec { space: Space::Plane, rule: saved.header.rule };
-    if !reached_edge && plane.has_a_uniform_background() {
+    if !reached_edge && !wants_a_grid && plane.has_a_uniform_background() {
         move_to_the_plane(saved, &origin)
     } else if origin != BigPoint::ORIGIN {
         roll(saved, &origin)

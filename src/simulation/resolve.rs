@@ -47,8 +47,16 @@ impl Setup {
         let edges = (!TlifeFile::is_in(&source)?).then_some(Edges::None);
         let start = Self { edges, ..self.clone() }.file_start(source)?;
         let generation = start.generation.clone();
+        let own_grid = match &start.content {
+            Content::Pattern { pattern, .. } => pattern.grid().ok().flatten(),
+            _ => None,
+        };
         let mut world = Simulation::selected(start, &EngineSelector::cpu())?;
-        SparsePattern::of_world(world.cells(), &generation)
+        let pattern = SparsePattern::of_world(world.cells(), &generation)?;
+        Ok(match own_grid {
+            Some(grid) => pattern.joined_where_it_wraps(grid),
+            None => pattern,
+        })
     }
 
     fn given_rule(&self, finder: &RuleFinder) -> Result<Option<RuleText>> {
@@ -71,7 +79,11 @@ impl Setup {
     }
 
     fn saved_start(&self, mut saved: TlifeFile) -> Result<Start> {
-        default_torus::migrate(&mut saved)?;
+        let wants_a_grid = match self.edges {
+            Some(edges) => edges != Edges::None,
+            None => self.size.is_some(),
+        };
+        default_torus::migrate(&mut saved, wants_a_grid)?;
         let header = &saved.header;
         let mut notes = Vec::new();
         let given = self.given_rule(&self.finder().knowing(header.rule))?;

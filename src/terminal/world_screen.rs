@@ -294,7 +294,7 @@ impl WorldScreen {
             ..1_000_000 => format!("  {across}x{down} a character"),
             _ => format!("  1:2^{}", self.view.camera().level()),
         };
-        let (size, rule) = (simulation.size(), simulation.rule());
+        let (size, rule) = (simulation.world().space.size_label(), simulation.rule());
         Ok(Paragraph::new(Line::from(vec![
             Span::raw(format!(" generation {}", simulation.exact_generation().short())),
             Span::raw(format!("  population {}  ", population.short())),

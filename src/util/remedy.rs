@@ -32,6 +32,7 @@ pub enum Remedy {
     Plane,
     EngineForGrids,
     OtherEngine,
+    MoreMemory,
     NoDenseFlags,
 }
 
@@ -64,6 +65,7 @@ impl fmt::Display for Remedy {
             Self::Plane => "the unbounded plane has no such limit",
             Self::EngineForGrids => "choose another engine, or no edges",
             Self::OtherEngine => "let the engine be chosen automatically",
+            Self::MoreMemory => "give the engine more memory",
             Self::NoDenseFlags => "leave those out, or choose another engine",
         })
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::visit::Visit;
 use crate::Result;
-use crate::grid::{BigRect, Edges, Size, Space};
+use crate::grid::{BigRect, Edges, Space};
 use crate::util::format;
 use crate::view::palette::{Colour, Palette};
 use crate::view::picture::Ages;
@@ -82,7 +82,7 @@ impl Description {
             download_note: rule
                 .max_age()
                 .map(|_| "RLE leaves out the maximum age and the cells' ages; .tlife keeps them."),
-            given: given.map(|given| Size::of_sides(given.space.sides()).to_string()),
+            given: given.map(|given| given.space.size_label()),
             colours: Palette::DARK.for_rule(rule).table(),
             states: (1..rule.states()).map(|state| rule.state_label(state as u8)).collect(),
             ages: rule

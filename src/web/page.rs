@@ -89,18 +89,14 @@ pub async fn show(
     let (fresh, steps) =
         if method == Method::HEAD { (None, Some(0)) } else { (fresh, generations) };
     let body = site.visit(visitor, fresh, Saving::Now, move |visit| {
-        let check_text_size = |visit: &mut Visit| match as_text {
-            true => visit.site.limits.check_reply(area_of(&visit.board.extent()?)),
-            false => Ok(()),
-        };
-        check_text_size(visit)?;
+        if as_text && !visit.board.session().simulation().world().is_unbounded() {
+            visit.site.limits.check_reply(area_of(&visit.board.extent()?))?;
+        }
         let default_steps = if advances && !visit.is_new { 1 } else { 0 };
         visit.step(StepRequest {
             generations: steps.unwrap_or(default_steps),
             ..StepRequest::default()
         })?;
-        // On the plane, the pattern may have grown.
-        check_text_size(visit)?;
         Ok(if as_text { text(visit)? } else { page(visit, auto)? })
     });
     let body = body.await?;
@@ -136,7 +132,14 @@ fn heading_and_letters(heading: String, visit: &mut Visit) -> Result<String> {
 fn text(visit: &mut Visit) -> Result<String> {
     let generation = visit.board.session().generation();
     let population = visit.board.population_and_bounds()?.0;
-    heading_and_letters(format!("generation {generation}, population {population}\n"), visit)
+    let heading = format!("generation {generation}, population {population}\n");
+    // An unbounded pattern may have outgrown the limit in this very request.
+    match visit.site.limits.check_reply(area_of(&visit.board.extent()?)) {
+        Ok(()) => heading_and_letters(heading, visit),
+        Err(refusal) => {
+            Ok(format!("{heading}No cells follow: {}. /board.rle has them.\n", refusal.why))
+        }
+    }
 }
 
 fn page(visit: &mut Visit, auto: Option<AutoReload>) -> Result<String> {

@@ -222,3 +222,24 @@ fn what_does_not_suit_the_world_is_refused_with_a_remedy() {
         assert_has(&folder.run(flags).expect(2).err, cause);
     }
 }
+
+#[test]
+fn a_glider_across_a_seam_is_identified_as_a_glider() {
+    let folder = Folder::new();
+    for suffix in [":T0,20", ":T20,20"] {
+        folder.report(&format!("glider --rule Life{suffix} --generations 38 --output a.rle"));
+        assert_has(&folder.read("a.rle"), "y = 20,");
+        assert_eq!(folder.run("identify a.rle --json").expect(0).json()["name"], "glider");
+    }
+}
+
+#[test]
+fn a_run_that_outgrows_its_memory_keeps_its_checkpoint() {
+    let folder = Folder::new();
+    let run = "--size 9 --rule Seeds --edges none --seed 1 --generations 1500";
+    let stopped = folder.run(&format!("run {run} --checkpoint a.tlife --engine cpu --memory 1MiB"));
+    assert_has(&stopped.expect(2).err, "is kept in a.tlife");
+    let resumed = folder.run(&format!("run {run} --checkpoint a.tlife --json")).expect(0);
+    assert_has(&resumed.err, "going on from generation");
+    assert_eq!(resumed.json()["digest"], folder.report(run)["digest"]);
+}

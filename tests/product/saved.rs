@@ -109,6 +109,21 @@ fn a_file_from_a_default_torus_under_birth_on_zero_goes_on_as_on_the_plane() {
     );
 }
 
+/// Version 0.1 left it after `run acorn --generations 1000 --checkpoint old.tlife`.
+#[test]
+fn a_checkpoint_from_a_default_torus_goes_on_there_or_on_the_plane() {
+    let folder = Folder::new();
+    for (arguments, unbroken) in [
+        ("acorn --edges torus --generations 2000", "acorn --edges torus --generations 2000"),
+        ("old.tlife --generations 1000", "acorn --generations 2000"),
+    ] {
+        folder.write("old.tlife", include_bytes!("../fixtures/default-torus-checkpoint-v1.tlife"));
+        let resumed = folder.report(&format!("{arguments} --checkpoint old.tlife"));
+        assert_eq!(resumed["digest"], folder.report(unbroken)["digest"]);
+        assert!(!folder.path("old.old.tlife").exists());
+    }
+}
+
 /// Its glider is at (99, -1). In 80 generations it goes once around the tube.
 #[test]
 fn a_stored_tube_opens() {

@@ -328,6 +328,10 @@ fn replies_that_are_never_read_keep_to_the_limit_on_memory() {
 #[test]
 fn a_link_to_a_pattern_is_on_the_plane() {
     let folder = Folder::new();
-    let page = Server::start(&folder, "").get("ann", "?pattern=acorn&generation=5206");
+    let server = Server::start(&folder, "");
+    let page = server.get("ann", "?pattern=acorn&generation=5206");
     assert_eq!(page.lines().next(), Some("generation 5206, population 633"));
+    // Its gliders are then too far apart for a reply in text.
+    let page = server.get("ann", "?generation=24794");
+    assert!(page.starts_with("generation 30000, population 633\nNo cells follow"), "{page}");
 }

@@ -19,7 +19,7 @@ use crate::util::{atomic_file, format};
 use crate::view::picture::{Animation, Kind, write_letters};
 use crate::{Count, Error, Result};
 
-/// A run that has taken this long keeps its world even if its result is past a limit.
+/// A run that has taken this long keeps its world when it meets a limit.
 const WORTH_KEEPING: Duration = Duration::from_secs(2);
 
 /// Where the last generation goes.
@@ -280,22 +280,36 @@ impl Job {
             }
             Err(Error::Interrupted(why)) => {
                 runner.finish(simulation, false)?;
-                // The checkpoint was saved only if the runner had been given it.
-                let path = self
-                    .flags
-                    .watch
-                    .checkpoint
-                    .as_deref()
-                    .filter(|_| self.checkpoint.is_none())
-                    .map(format::path);
+                let path = self.saved_checkpoint();
                 let remedy = path.map(|path| match self.can_be_repeated {
                     true => format!("; the same command goes on from {path}"),
                     false => format!("; `teralife run {path} --checkpoint {path}` goes on, given any other files' flags again"),
                 });
                 Err(Error::Interrupted(why + &remedy.unwrap_or_default()))
             }
+            // The world is whole, at the last generation that could be reached.
+            Err(limit) if matches!(limit.cause(), Error::Limit(_)) && runner.stepped > 0 => {
+                runner.finish(simulation, false)?;
+                let generation = simulation.exact_generation();
+                match self.saved_checkpoint() {
+                    Some(path) => note(format!("generation {generation} is kept in {path}")),
+                    None if runner.stepping > WORTH_KEEPING => keep_the_world(simulation),
+                    None => {}
+                }
+                Err(limit)
+            }
             other => other,
         }
+    }
+
+    /// The checkpoint's path, if the runner has been given it, and so saves it when it finishes.
+    fn saved_checkpoint(&self) -> Option<String> {
+        self.flags
+            .watch
+            .checkpoint
+            .as_deref()
+            .filter(|_| self.checkpoint.is_none())
+            .map(format::path)
     }
 
     /// Saves the results and prints the report, or else reports a failed verification.
@@ -313,9 +327,10 @@ impl Job {
             }
             return Ok(Outcome::Difference);
         }
-        findings.census = self.save_results(simulation).map_err(|error| match error.cause() {
-            Error::Limit(_) if runner.stepping > WORTH_KEEPING => keep_the_world(simulation, error),
-            _ => error,
+        findings.census = self.save_results(simulation).inspect_err(|error| {
+            if matches!(error.cause(), Error::Limit(_)) && runner.stepping > WORTH_KEEPING {
+                keep_the_world(simulation);
+            }
         })?;
         if let Some(verdict) = &findings.verdict
             && (print || json || self.is_piped)
@@ -351,8 +366,8 @@ impl Job {
     }
 }
 
-/// Saves a world whose result was refused in a new file, so that its run need not be repeated.
-fn keep_the_world(simulation: &mut Simulation, refusal: Error) -> Error {
+/// Saves a world that has met a limit in a new file, so that its run need not be repeated.
+fn keep_the_world(simulation: &mut Simulation) {
     let mut keep = || -> Result<PathBuf> {
         let file = tempfile::Builder::new()
             .prefix("teralife-")
@@ -365,5 +380,4 @@ fn keep_the_world(simulation: &mut Simulation, refusal: Error) -> Error {
     if let Ok(path) = keep() {
         note(format!("the world is kept in {}", format::path(&path)));
     }
-    refusal
 }

@@ -62,7 +62,7 @@ impl Run<'_> {
         {
             Earlier::Other("the checkpoint's run has ended, so this one starts afresh")
         } else {
-            let start = Setup::new().pattern(&checkpoint.path).start();
+            let start = Setup::new().pattern(&checkpoint.path).edges(simulation.edges()).start();
             start.map_or(Earlier::Other("the checkpoint is damaged"), |start| {
                 Earlier::Attempt(start.into())
             })

@@ -16,6 +16,7 @@ use crate::engine::{Backend, Engine, GridSpec, PlacedGrid, WorldSpec};
 use crate::grid::quadtree::{Quadtree, Root};
 use crate::grid::{BigPoint, BigRect, Cell, Cells, Edges, Rect, Region, Size};
 use crate::util::format;
+use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
 /// The pattern is measured after a multiple of this many generations where it can be, so that the
@@ -78,10 +79,9 @@ impl GrowingGrid {
         let grid = GridSpec::new(size, edges, world.rule).into();
         let needed = backend.memory_needed(grid)?;
         if backend.gpu().is_none() && needed > budget {
-            let [needed, budget] = [needed, budget].map(format::bytes);
-            return Err(Error::Limit(format!(
-                "a {size} grid needs {needed} of memory, and the limit is {budget}"
-            )));
+            let budget = format::bytes(budget);
+            let cause = format!("a {size} grid needs more than the engine's {budget} of memory");
+            return Err(Error::Limit(cause).with_remedy(Remedy::MoreMemory));
         }
         Ok(Self {
             engine: backend.engine(grid)?,

@@ -73,11 +73,12 @@ impl Runner<'_> {
                 .fold(last.clone(), Count::min);
             simulation.prepare((&stop - &first).saturating_u64())?;
             let clock = Instant::now();
-            self.run_towards(simulation, &stop)?;
+            let ran = self.run_towards(simulation, &stop);
             self.stepping += clock.elapsed();
             self.stepped = self
                 .stepped
                 .saturating_add((simulation.exact_generation() - &first).saturating_u64());
+            ran?;
         }
     }
 

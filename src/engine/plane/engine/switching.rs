@@ -10,8 +10,7 @@ use crate::engine::plane::growing_grid::GrowingGrid;
 use crate::engine::plane::leaf_stepper::LeafStepper;
 use crate::engine::plane::method::{Method, Methods};
 use crate::engine::plane::sparse::Sparse;
-use crate::engine::{Backend, CellReader, SlabBackend};
-use crate::grid::Space;
+use crate::engine::{Backend, CellReader, SlabBackend, WorldSpec};
 use crate::grid::quadtree::LEAF_SIDE;
 use crate::util::format;
 use crate::util::remedy::Remedy;
@@ -26,10 +25,7 @@ impl PlaneEngine {
             Methods::Dense(backend) => {
                 let method = if backend.gpu().is_some() { Method::Gpu } else { Method::Cpu };
                 self.use_a_grid(method, &*backend).map_err(|error| match error.cause() {
-                    Error::Limit(_) if self.world.space == Space::Plane => {
-                        outgrown(&error).with_remedy(Remedy::OtherEngine)
-                    }
-                    Error::Limit(_) => outgrown(&error),
+                    Error::Limit(_) => outgrown(self.world, &error),
                     _ => error,
                 })
             }
@@ -56,7 +52,7 @@ impl PlaneEngine {
             } else if !is_too_large {
                 return Err(error);
             }
-            method = self.chooser.pass_over(method).ok_or_else(|| outgrown(&error))?;
+            method = self.chooser.pass_over(method).ok_or_else(|| outgrown(self.world, &error))?;
         }
         Ok(())
     }
@@ -149,8 +145,13 @@ impl PlaneEngine {
 }
 
 /// The error for a pattern that no grid can hold. A grid's own remedy, a smaller size, is no use.
-fn outgrown(limit: &Error) -> Error {
-    Error::Limit(format!("the pattern has outgrown its grid: {}", limit.cause()))
+fn outgrown(world: WorldSpec, limit: &Error) -> Error {
+    let error = Error::Limit(format!("the pattern has outgrown its grid: {}", limit.cause()));
+    match limit {
+        _ if !world.needs_a_dense_engine() => error.with_remedy(Remedy::OtherEngine),
+        Error::WithRemedy(_, Remedy::MoreMemory) => error.with_remedy(Remedy::MoreMemory),
+        _ => error,
+    }
 }
 
 #[cfg(test)]
