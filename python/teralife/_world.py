@@ -105,7 +105,7 @@ class World:
 
     @contextmanager
     def _stepping(self) -> Iterator[None]:
-        """An unbounded world may open a GPU while it steps. A grid chose its engine at the start."""
+        """An unbounded world may open a GPU while it steps, though a grid never does."""
         if self.shape:
             yield
             return

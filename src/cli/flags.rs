@@ -50,7 +50,7 @@ pub struct WorldFlags {
     /// Cut the world into N bands of rows [default: as few as fit]
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..))]
     slabs: Option<u32>,
-    /// On the plane, the memory that any engine but gpu keeps to, as 2GiB [default: half of what is free]
+    /// On the plane, the memory that the engine keeps to, as 2GiB [default: half of what is free]
     #[arg(long, help_heading = "World", value_name = "BYTES", value_parser = bytes)]
     memory: Option<u64>,
 }

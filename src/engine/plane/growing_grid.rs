@@ -39,7 +39,7 @@ pub struct GrowingGrid {
 }
 
 impl GrowingGrid {
-    /// A grid with room around a tree's cells. On the CPU it may take `budget` bytes.
+    /// A grid with room around a tree's cells. It may take `budget` bytes.
     pub fn new(
         backend: &dyn Backend,
         world: WorldSpec,
@@ -78,7 +78,7 @@ impl GrowingGrid {
         let edges = if wraps { Edges::Torus } else { Edges::Dead };
         let grid = GridSpec::new(size, edges, world.rule).into();
         let needed = backend.memory_needed(grid)?;
-        if backend.gpu().is_none() && needed > budget {
+        if needed > budget {
             let budget = format::bytes(budget);
             let cause = format!("a {size} grid needs more than the engine's {budget} of memory");
             return Err(Error::Limit(cause).with_remedy(Remedy::MoreMemory));

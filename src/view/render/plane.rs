@@ -42,9 +42,6 @@ impl PlaneRenderer {
         let seen = camera.exactly_seen().counted_from(grid.origin);
         let is_in_reach = seen.is_some_and(|seen| reach.intersection(seen) == Some(seen));
         let slabs = GpuEngine::all_in(grid.cells);
-        if slabs.is_empty() {
-            self.shader = None;
-        }
         if slabs.is_empty() || !is_in_reach || camera.level() > MAX_SHADER_LEVEL {
             return Ok(None);
         }
@@ -93,6 +90,13 @@ impl Renderer for PlaneRenderer {
             && let Some(image) = self.draw_from_textures(grid, revision, camera, look)?
         {
             return Ok(image);
+        }
+        // Textures that the engine has given up must be freed. Under birth on zero it may only be
+        // hiding them while the background is alive.
+        let is_on_a_gpu =
+            cells.placed_grid().is_some_and(|grid| !GpuEngine::all_in(grid.cells).is_empty());
+        if !is_on_a_gpu && !cells.world().rule.births_on_zero() {
+            self.shader.iter_mut().for_each(ShaderRenderer::detach);
         }
         self.sampled.draw(cells, revision, camera, look)
     }

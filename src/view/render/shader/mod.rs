@@ -54,10 +54,15 @@ impl ShaderRenderer {
     pub fn attach(&mut self, slabs: &[&GpuEngine]) -> Result<()> {
         if !self.slabs.first().is_some_and(|own| own.draws(slabs[0])) {
             // The last grid's textures are freed first.
-            self.slabs.clear();
+            self.detach();
             self.slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect::<Result<_>>()?;
         }
         Ok(())
+    }
+
+    /// Lets go of the slabs' textures.
+    pub fn detach(&mut self) {
+        self.slabs.clear();
     }
 
     /// Draws the slabs that it is attached to. Their grid's cell (0, 0) is at `origin` in the world.
