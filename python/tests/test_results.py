@@ -112,8 +112,8 @@ def test_the_notebook_runs_and_shows_pictures():
     assert {"image/png", "text/html"} <= kinds
 
 
-def test_states_that_are_left_out_of_a_file_and_a_search_that_ends_early_warn():
-    with pytest.warns(UserWarning, match="odd states"):
-        World("x = 2, y = 1, rule = LifeHistory\nAB!")
+def test_an_assumption_about_a_file_and_a_search_that_ends_early_warn():
+    with pytest.warns(UserWarning, match="another pattern follows"):
+        World("x = 2, y = 1\n2o!\nx = 1, y = 1\no!")
     with pytest.warns(UserWarning, match="explosive"):
         assert teralife.search("B2/S", 500, seed=1).details["seed"] == "1_"

@@ -192,7 +192,9 @@ impl PlaneBench {
         let generations = case.generations.to_string();
         let (name, CommandOutput { text, mut seconds, peak_bytes }) = match program {
             Program::Teralife => {
-                ("teralife", output_of(teralife(&case.generations)?.arg(&case.path))?)
+                // An MCell file has a grid of its own.
+                let mut command = teralife(&case.generations)?;
+                ("teralife", output_of(command.args(["--edges", "none"]).arg(&case.path))?)
             }
             Program::Golly => {
                 let flags =
