@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::reader::CellReader;
 use super::snapshot::{Capture, Snapshot};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cells, Kept, Rect, Soup, Space};
+use crate::grid::{BigPoint, Cells, Kept, Soup};
 use crate::{Count, Result};
 
 /// The budget for [`Engine::advance`] where only signals and progress bars wait for it to return.
@@ -27,12 +27,12 @@ pub trait Engine: CellReader {
     /// Replaces every cell by the soup's.
     fn fill_random(&mut self, soup: &Soup) -> Result<()>;
 
-    /// Replaces the cells of a rectangle that lies within [`Space::rect`].
+    /// Replaces the cells of a rectangle that lies within [`Space::rect`](crate::grid::Space::rect).
     fn write(&mut self, cells: &Cells) -> Result<()>;
 
     /// Replaces the cells of any rectangle, across edges too. Where there is no cell, none is written.
     fn write_around(&mut self, cells: &Cells) -> Result<()> {
-        scatter(self.world().space, cells, |piece| self.write(piece))
+        self.world().space.scatter(cells, |piece| self.write(piece))
     }
 
     /// As [`Engine::write_around`], for cells whose coordinates are counted from `origin`.
@@ -42,7 +42,7 @@ pub trait Engine: CellReader {
         let cells = cells.moved_by(near);
         let tree = if far == BigPoint::ORIGIN { None } else { self.tree_mut()? };
         let Some(tree) = tree else { return self.write_around(&cells) };
-        scatter(space, &cells, |piece| {
+        space.scatter(&cells, |piece| {
             tree.write(&far, piece);
             Ok(())
         })
@@ -98,15 +98,4 @@ pub trait Engine: CellReader {
         }
         self.finish()
     }
-}
-
-/// Gives `write` the cells of any rectangle, as the pieces of the world that it shows.
-fn scatter(space: Space, cells: &Cells, mut write: impl FnMut(&Cells) -> Result<()>) -> Result<()> {
-    if space.rect().intersection(cells.rect()) == Some(cells.rect()) {
-        return write(cells);
-    }
-    space.pieces(cells.rect()).into_iter().try_for_each(|(piece, corner)| {
-        let part = cells.cropped(Rect::new(corner, piece.width, piece.height));
-        write(&part.moved_to(piece.corner()))
-    })
 }

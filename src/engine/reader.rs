@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::WorldSpec;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, BigRect, Blocks, Cells, Digest, Rect, Region, Tally, Turnover};
+use crate::grid::{BigPoint, BigRect, Blocks, Cells, Digest, Rect, Region, Size, Tally, Turnover};
 use crate::{Count, Result};
 
 /// The grid in which an unbounded world is being stepped. Every cell outside it is dead.
@@ -12,6 +12,15 @@ pub struct PlacedGrid<'a> {
     pub cells: &'a mut dyn CellReader,
     /// The place in the world of the grid's cell (0, 0).
     pub origin: &'a BigPoint,
+}
+
+impl PlacedGrid<'_> {
+    /// A rectangle of the world in the grid's coordinates, if it lies within the largest grid there
+    /// can be. Shaders and block counts reach no further, since they count cells in 32 bits.
+    pub fn locate(&self, rect: &BigRect) -> Option<Rect> {
+        let reach = Rect::centred(Size::MAX_SIDE.into(), Size::MAX_SIDE.into());
+        rect.counted_from(self.origin).filter(|&own| reach.intersection(own) == Some(own))
+    }
 }
 
 /// A world's cells, for reading. The methods take `&mut self` because engines cache their counts.

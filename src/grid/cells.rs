@@ -151,7 +151,7 @@ impl Cells {
 
     /// The smallest rectangle around the cells that are not dead.
     pub fn bounds(&self) -> Option<Rect> {
-        word_starts(self.rect, 1).fold(None, |bounds, (_, at)| match self.occupied_bits(at) {
+        self.rect.word_starts().fold(None, |bounds, at| match self.occupied_bits(at) {
             0 => bounds,
             bits => {
                 let columns = at.x + i64::from(bits.trailing_zeros())
@@ -270,7 +270,7 @@ impl Cells {
             let rows = shared.top..shared.bottom();
             return self.bytes_mut(rows.clone()).copy_from_slice(other.bytes(rows));
         }
-        for (plane, at) in word_starts(shared, self.planes.min(other.planes)) {
+        for (plane, at) in words_of_planes(shared, self.planes.min(other.planes)) {
             self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
         }
     }
@@ -289,7 +289,7 @@ impl Cells {
 
     /// Swaps live and dead cells, and clears all counters.
     pub fn complement(&mut self) {
-        for (plane, at) in word_starts(self.rect, self.planes) {
+        for (plane, at) in words_of_planes(self.rect, self.planes) {
             let bits = if plane == 0 { !self.bits(0, at) } else { 0 };
             self.blend(plane, at, !0, bits);
         }
@@ -300,7 +300,7 @@ impl Cells {
         if self == other {
             return None;
         }
-        word_starts(self.rect, 1).find_map(|(_, at)| {
+        self.rect.word_starts().find_map(|at| {
             let differing = (0..self.planes)
                 .fold(0, |all, plane| all | self.bits(plane, at) ^ other.bits(plane, at));
             (differing != 0)
@@ -327,7 +327,7 @@ impl Cells {
 
     /// Every cell that is not dead, in reading order.
     pub fn occupied(&self) -> impl Iterator<Item = (Point, Cell)> {
-        word_starts(self.rect, 1).flat_map(move |(_, start)| {
+        self.rect.word_starts().flat_map(move |start| {
             ones(self.occupied_bits(start))
                 .map(move |bit| Point { x: start.x + bit, ..start })
                 .map(|at| (at, self.get(at)))
@@ -351,7 +351,7 @@ pub fn ones(word: u64) -> impl Iterator<Item = i64> {
 }
 
 /// The plane and the leftmost cell of each 64-cell word of a rectangle, in reading order.
-fn word_starts(rect: Rect, planes: usize) -> impl Iterator<Item = (usize, Point)> {
+fn words_of_planes(rect: Rect, planes: usize) -> impl Iterator<Item = (usize, Point)> {
     (rect.top..rect.bottom()).flat_map(move |y| {
         (0..planes).flat_map(move |plane| {
             (rect.left..rect.right()).step_by(64).map(move |x| (plane, Point { x, y }))

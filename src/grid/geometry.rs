@@ -264,6 +264,12 @@ impl Rect {
         )
     }
 
+    /// The leftmost cell of each 64-cell word of its rows, in reading order.
+    pub fn word_starts(self) -> impl Iterator<Item = Point> {
+        let row = move |y| (self.left..self.right()).step_by(64).map(move |x| Point { x, y });
+        (self.top..self.bottom()).flat_map(row)
+    }
+
     /// The rectangle as bands of whole rows, top first, of a few megabytes each.
     pub fn bands(self) -> impl Iterator<Item = Self> {
         const BAND_CELLS: i64 = 1 << 25;

@@ -1,6 +1,6 @@
 //! What is kept of a world's cells when it takes another rule.
 
-use super::{Cells, Point};
+use super::Cells;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kept {
@@ -29,12 +29,10 @@ impl Kept {
     pub fn of(self, cells: &Cells, planes: usize) -> Cells {
         let rect = cells.rect();
         let mut kept = Cells::new(rect, planes);
-        for y in rect.top..rect.bottom() {
-            for at in (rect.left..rect.right()).step_by(64).map(|x| Point { x, y }) {
-                for plane in 0..planes {
-                    let word = self.word(plane, cells.planes(), |plane| cells.bits(plane, at));
-                    kept.blend(plane, at, !0, word);
-                }
+        for at in rect.word_starts() {
+            for plane in 0..planes {
+                let word = self.word(plane, cells.planes(), |plane| cells.bits(plane, at));
+                kept.blend(plane, at, !0, word);
             }
         }
         kept
@@ -44,7 +42,7 @@ impl Kept {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::grid::Rect;
+    use crate::grid::{Point, Rect};
 
     #[test]
     fn odd_states_become_state_1_and_even_ones_die() {

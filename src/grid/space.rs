@@ -8,7 +8,8 @@ use std::fmt;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{Axis, BigPoint, Edges, MAX_COORDINATE, Point, Rect, Topology};
+use super::{Axis, BigPoint, Cells, Edges, MAX_COORDINATE, Point, Rect, Topology};
+use crate::Result;
 
 /// The side of the square that a view of an empty, unbounded world shows.
 const DEFAULT_VIEW_SIDE: i64 = 64;
@@ -165,6 +166,17 @@ impl Space {
             Some((own, shown.corner()))
         };
         copies.filter_map(piece).collect()
+    }
+
+    /// Gives `write` the cells of any rectangle, as the [`Space::pieces`] that it shows.
+    pub fn scatter(self, cells: &Cells, mut write: impl FnMut(&Cells) -> Result<()>) -> Result<()> {
+        if self.rect().intersection(cells.rect()) == Some(cells.rect()) {
+            return write(cells);
+        }
+        self.pieces(cells.rect()).into_iter().try_for_each(|(piece, corner)| {
+            let part = cells.cropped(Rect::new(corner, piece.width, piece.height));
+            write(&part.moved_to(piece.corner()))
+        })
     }
 
     /// A point of any size as a far part and a near part, which together stand for the same cell.

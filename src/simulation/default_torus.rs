@@ -6,7 +6,7 @@ use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::plane::Background;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cell, Rect, Space};
+use crate::grid::{BigPoint, Cell, Space};
 use crate::pattern::tlife::{DefaultTorus, TlifeFile};
 
 /// Gives the file's cells the pattern's own coordinates. They move to the plane, unless they had
@@ -52,12 +52,10 @@ fn roll(saved: &mut TlifeFile, offset: &BigPoint) -> Result<()> {
     let (_, offset) = torus.far_and_near(offset);
     let mut tree = Quadtree::new(saved.header.rule.planes());
     saved.each_block(|block| {
-        let moved = block.moved_by(offset);
-        for (place, corner) in torus.pieces(moved.rect()) {
-            let piece = moved.cropped(Rect::new(corner, place.width, place.height));
-            tree.write(&BigPoint::ORIGIN, &piece.moved_to(place.corner()));
-        }
-        Ok(())
+        torus.scatter(&block.moved_by(offset), |piece| {
+            tree.write(&BigPoint::ORIGIN, piece);
+            Ok(())
+        })
     })?;
     saved.tree = Some(Arc::new(tree));
     Ok(())

@@ -19,7 +19,7 @@ use std::time::Duration;
 use crate::engine::{
     Backend, CellReader, Engine, EngineSelector, Selected, Snapshot, TIME_SLICE, WorldSpec,
 };
-use crate::grid::{Cells, Point, Rect, Space};
+use crate::grid::{Cells, Point, Rect};
 use crate::pattern::{Metadata, Output};
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
@@ -107,15 +107,11 @@ impl Simulation {
     fn around(&mut self, x: i64, y: i64, margin: i64) -> Result<Cells> {
         let rect = Rect::centred(1, 1).grown(margin);
         let at = Point { x, y };
-        match self.world().space {
-            Space::Grid(_) => match self.world().space.cell_at(at) {
-                Some(at) => {
-                    Ok(self.engine.read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
-                }
-                None => Ok(Cells::new(rect, 1)),
-            },
-            Space::Strip(_) | Space::Plane => self.engine.read_from(&at.into(), rect),
+        if self.world().is_unbounded() {
+            return self.engine.read_from(&at.into(), rect);
         }
+        let Some(at) = self.world().space.cell_at(at) else { return Ok(Cells::new(rect, 1)) };
+        Ok(self.engine.read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
     }
 
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {

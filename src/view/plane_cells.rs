@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::engine::{CellReader, PlacedGrid};
 use crate::grid::quadtree::Squares;
-use crate::grid::{Blocks, Cells, Point, Rect, Size};
+use crate::grid::{Blocks, Cells, Point, Rect};
 
 /// The rows of squares that one thread takes from a tree at a time.
 const BAND: u32 = 128;
@@ -46,8 +46,6 @@ pub fn densities(world: &mut dyn CellReader, squares: &Squares) -> Result<Vec<f3
 
 /// The squares as blocks of a grid, if it can count them.
 fn blocks_on(grid: &PlacedGrid<'_>, squares: &Squares) -> Option<Blocks> {
-    let rect = squares.rect().counted_from(grid.origin)?;
-    let reach = Rect::centred(Size::MAX_SIDE.into(), Size::MAX_SIDE.into());
-    let can_count = squares.level <= MAX_GRID_LEVEL && reach.intersection(rect) == Some(rect);
-    can_count.then(|| Blocks::over(rect, 1 << squares.level))
+    let rect = grid.locate(&squares.rect())?;
+    (squares.level <= MAX_GRID_LEVEL).then(|| Blocks::over(rect, 1 << squares.level))
 }

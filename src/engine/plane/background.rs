@@ -6,7 +6,7 @@
 use crate::Count;
 use crate::engine::WorldSpec;
 use crate::engine::reference::{cell_of, next_value};
-use crate::grid::{Cell, Cells, Point};
+use crate::grid::{Cell, Cells};
 use crate::rule::Rule;
 
 /// The state of every background cell, as the reference stepper numbers it.
@@ -59,14 +59,12 @@ impl Background {
         if cell == Cell::DEAD {
             return;
         }
-        for y in rect.top..rect.bottom() {
-            for at in (rect.left..rect.right()).step_by(64).map(|x| Point { x, y }) {
-                words.clear();
-                words.extend((0..cells.planes()).map(|plane| [cells.bits(plane, at)]));
-                exchange_words(cell, &mut words);
-                for (plane, &[word]) in words.iter().enumerate() {
-                    cells.blend(plane, at, !0, word);
-                }
+        for at in rect.word_starts() {
+            words.clear();
+            words.extend((0..cells.planes()).map(|plane| [cells.bits(plane, at)]));
+            exchange_words(cell, &mut words);
+            for (plane, &[word]) in words.iter().enumerate() {
+                cells.blend(plane, at, !0, word);
             }
         }
     }

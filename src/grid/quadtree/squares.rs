@@ -165,15 +165,8 @@ impl Quadtree {
         }
     }
 
-    /// The share of each square's cells that are not dead, from level 1 up. It is 0 only for an empty square.
-    #[cfg(test)]
-    pub fn densities(&self, squares: &Squares) -> Vec<f32> {
-        let mut shares = vec![0.0; squares.count()];
-        self.add_densities(squares, &mut shares);
-        shares
-    }
-
-    /// The same, into zeros.
+    /// Adds to some zeros the share of each square's cells that are not dead, from level 1 up. A
+    /// share stays 0 only for an empty square.
     pub fn add_densities(&self, squares: &Squares, shares: &mut [f32]) {
         let mut known = FxHashMap::default();
         let cell_share = 0.25f32.powi(squares.level as i32);

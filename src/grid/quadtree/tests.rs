@@ -44,6 +44,12 @@ fn read_back(tree: &Quadtree, origin: &BigPoint) -> Model {
     cells.occupied().map(|(at, cell)| ((at.x, at.y), cell)).collect()
 }
 
+fn densities(tree: &Quadtree, squares: &Squares) -> Vec<f32> {
+    let mut shares = vec![0.0; squares.count()];
+    tree.add_densities(squares, &mut shares);
+    shares
+}
+
 proptest! {
     #![proptest_config(testing::cases(60))]
 
@@ -64,7 +70,7 @@ proptest! {
         for at in points().filter(|&at| seen.contains(at)) {
             counts[(((at.y - seen.top) >> level) * i64::from(squares.across) + ((at.x - seen.left) >> level)) as usize] += 1.0;
         }
-        prop_assert_eq!(Vec::from_iter(tree.densities(&squares).iter().map(|share| share * 4f32.powi(level as i32))), counts);
+        prop_assert_eq!(Vec::from_iter(densities(&tree, &squares).iter().map(|share| share * 4f32.powi(level as i32))), counts);
     }
 
     #[test]
@@ -99,7 +105,7 @@ fn a_full_square_of_side_2_to_the_9000_is_counted_sampled_and_refused_as_cells()
     let node = (LEAF_LEVEL..9000).fold(leaf, |node, _| tree.store.add_branch([node; 4]));
     tree.set_root(Root { node, level: 9000 });
     assert_eq!(tree.population(), crate::Count::power_of_two(18_000));
-    assert_eq!(tree.densities(&Squares::over(&tree.bounds().unwrap(), 8998)), [1.0; 16]);
+    assert_eq!(densities(&tree, &Squares::over(&tree.bounds().unwrap(), 8998)), [1.0; 16]);
     assert_eq!(tree.clone().difference(&tree), None);
     assert!(tree.region().unwrap_err().to_string().contains(".mc"));
 }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::Source;
 use crate::Result;
 use crate::grid::quadtree::{Folded, Quadtree};
-use crate::grid::{BigRect, Cells, Point, Rect, Region, Size, Space};
+use crate::grid::{BigRect, Cells, Rect, Region, Size, Space};
 use crate::rule::Rule;
 use checksum::{Checksummed, damaged};
 use compression::{pack, unpack};
@@ -110,7 +110,7 @@ impl TlifeFile {
         }
         let mut highest = 0;
         self.each_block(|cells| {
-            for at in word_starts(cells.rect()) {
+            for at in cells.rect().word_starts() {
                 highest = highest.max(highest_state(planes, |plane| cells.bits(plane, at)));
             }
             Ok(())
@@ -173,13 +173,7 @@ fn cells_of(rule: Rule, rect: Rect, payload: &[u8]) -> Result<Cells> {
     let cells = Cells::from_bytes(rect, rule.planes(), |bytes| unpack(payload, bytes));
     let cells = cells.ok_or_else(|| damaged("a block does not hold its cells"))?;
     if rule.planes() > 1 {
-        word_starts(rect).try_for_each(|at| check_states(rule, |plane| cells.bits(plane, at)))?;
+        rect.word_starts().try_for_each(|at| check_states(rule, |plane| cells.bits(plane, at)))?;
     }
     Ok(cells)
-}
-
-/// The first cell of each run of 64 in a rectangle's rows.
-fn word_starts(rect: Rect) -> impl Iterator<Item = Point> {
-    let row = move |y| (rect.left..rect.right()).step_by(64).map(move |x| Point { x, y });
-    (rect.top..rect.bottom()).flat_map(row)
 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, Engine, GridSpec, WorldSpec};
-use crate::grid::{BigPoint, Cell, Edges, Size};
+use crate::grid::{BigPoint, Cell, Edges, Point, Size};
 use crate::pattern::Metadata;
 use crate::testing;
 use crate::util::count::JsonCount;

@@ -134,8 +134,7 @@ impl Ages {
 
     /// The words of another rectangle, with what is known of them.
     fn words_for(&self, Tracked { rect, .. }: Tracked, earlier: Option<Tracked>) -> Vec<Word> {
-        let starts = (rect.top..rect.bottom())
-            .flat_map(|y| (rect.left..rect.right()).step_by(64).map(move |x| Point { x, y }));
+        let starts = rect.word_starts();
         let word = |at| match earlier.and_then(|earlier| earlier.place_of(at)) {
             Some((index, 0)) => self.words[index],
             _ => Word::NEVER_ALIVE,

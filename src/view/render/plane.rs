@@ -5,7 +5,6 @@ use super::{Colouring, Image, Look, Renderer, SampledRenderer};
 use crate::engine::gpu::GpuEngine;
 use crate::engine::{CellReader, PlacedGrid};
 use crate::gpu::Gpu;
-use crate::grid::{Rect, Size};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
@@ -37,10 +36,7 @@ impl PlaneRenderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<Option<Image>> {
-        // The shader counts cells from the grid's corner in 32 bits.
-        let reach = Rect::centred(Size::MAX_SIDE.into(), Size::MAX_SIDE.into());
-        let seen = camera.exactly_seen().counted_from(grid.origin);
-        let is_in_reach = seen.is_some_and(|seen| reach.intersection(seen) == Some(seen));
+        let is_in_reach = grid.locate(&camera.exactly_seen()).is_some();
         let slabs = GpuEngine::all_in(grid.cells);
         if slabs.is_empty() || !is_in_reach || camera.level() > MAX_SHADER_LEVEL {
             return Ok(None);
