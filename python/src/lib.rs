@@ -30,16 +30,16 @@ fn detached<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(&dyn Fn() -> bool) -> teralife::Result<T> + Send,
 ) -> PyResult<T> {
-    let run = || {
+    py.detach(|| {
         let raised = RefCell::new(None);
-        let result = work(&|| {
+        let goes_on = || {
             let mut raised = raised.borrow_mut();
             *raised = raised.take().or_else(|| Python::attach(|py| py.check_signals().err()));
             raised.is_none()
-        });
+        };
+        let result = threads::run(&goes_on, work)?;
         raised.into_inner().map_or_else(|| result.map_err(to_python), Err)
-    };
-    py.detach(|| threads::with_pool(run))?
+    })
 }
 
 #[pyfunction]
@@ -51,7 +51,7 @@ fn search(
     soups: u64,
     keep_going: bool,
     report: Option<PathBuf>,
-) -> PyResult<String> {
+) -> PyResult<(String, Option<String>)> {
     detached(py, |goes_on| {
         bindings::search([rule, symmetry], seed, soups, keep_going, report.as_deref(), goes_on)
     })

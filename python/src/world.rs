@@ -51,22 +51,22 @@ pub struct World(Mutex<Simulation>);
 
 impl World {
     /// The world is locked only while the interpreter is not, so the two locks cannot deadlock.
-    fn interruptibly<T: Send>(
-        &self,
-        py: Python<'_>,
-        work: impl FnOnce(&mut Simulation, &dyn Fn() -> bool) -> Result<T> + Send,
-    ) -> PyResult<T> {
-        detached(py, |goes_on| {
-            work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), goes_on)
-        })
-    }
-
     fn with<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut Simulation) -> Result<T> + Send,
     ) -> PyResult<T> {
-        self.interruptibly(py, |world, _| work(world))
+        detached(py, |_| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    /// Does long work on a copy. The world is not locked meanwhile, so a signal handler can use it.
+    fn with_copy<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Simulation, &dyn Fn() -> bool) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let mut copy = self.with(py, bindings::copy)?;
+        detached(py, move |goes_on| work(&mut copy, goes_on))
     }
 }
 
@@ -165,8 +165,12 @@ impl World {
         self.with(py, |world| world.save(path))
     }
 
+    fn check_picture(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.with(py, |world| bindings::check_picture(world, &path))
+    }
+
     fn verify(&self, py: Python<'_>, generations: u64) -> PyResult<String> {
-        self.interruptibly(py, |world, goes_on| bindings::verify(world, generations, goes_on))
+        self.with_copy(py, |world, goes_on| bindings::verify(world, generations, goes_on))
     }
 
     fn identify(&self, py: Python<'_>, generations: u64) -> PyResult<String> {
@@ -191,7 +195,7 @@ impl World {
         palette: &str,
         scale: Option<&str>,
     ) -> PyResult<()> {
-        self.interruptibly(py, |world, goes_on| {
+        self.with_copy(py, |world, goes_on| {
             bindings::animate(world, &path, counts, rate, (palette, scale), goes_on)
         })
     }

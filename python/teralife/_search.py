@@ -23,7 +23,8 @@ def search(
     with `_` between if the seed is an integer.
 
     Under an explosive rule it ends after 100 soups, unless it is to `keep_going`. `report` names
-    an HTML file to write, with every object in motion.
+    an HTML file to write, with every object in motion. If that fails, there is a warning, and the
+    findings are still returned.
     """
     page = None if report is None else _arguments.output_path(report)
     if not isinstance(rule, str):
@@ -31,7 +32,10 @@ def search(
     # Without the `_`, seeds 1 and 11 would share soups.
     root = seed if isinstance(seed, str | None) else f"{_arguments.count('seed', seed)}_"
     soups = _arguments.count("soups", soups, 1)
-    finds = Table._from_json(_native.search(rule, symmetry, root, soups, bool(keep_going), page))
+    text, failure = _native.search(rule, symmetry, root, soups, bool(keep_going), page)
+    finds = Table._from_json(text)
+    if failure:
+        warnings.warn(f"the report was not written: {failure}", stacklevel=2)
     if (done := finds.details["soups"]) < soups:
         why = (
             f"{rule} is explosive, so the search ended after {done} soups; keep_going=True goes on"

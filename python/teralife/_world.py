@@ -147,10 +147,12 @@ class World:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as `.tlife`, `.rle`, `.mc`, `.cells`, `.lif`, `.l106`, `.apg` or `.png`.
 
-        Only `.tlife` holds everything. A warning says what another format has left out.
+        Only `.tlife` holds everything. A warning says what another format has left out. Such
+        a format is refused if it would replace the file that the world came from.
         """
         output = _arguments.output_path(path)
         if output.suffix.lower() == ".png":
+            self._world.check_picture(output)
             self.picture().save(output)
         elif note := self._world.save(output):
             warnings.warn(note, stacklevel=2)

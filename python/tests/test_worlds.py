@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 
 import numpy as np
 import pytest
@@ -228,3 +229,77 @@ def test_a_forked_process_steps_or_says_why_it_cannot(engine, said):
     command = [sys.executable, "-c", FORKING, engine]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert said in ended.stdout + ended.stderr
+
+
+HANDLER = """
+import signal, sys, teralife
+world = teralife.World(size=256, seed=1, rule="B34/S34", engine="cpu")
+def handler(*_):
+    sys.exit(f"population {world.population}")
+signal.signal(signal.SIGALRM, handler)
+signal.setitimer(signal.ITIMER_REAL, 0.3)
+getattr(world, sys.argv[1])(10**9)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGALRM")
+@pytest.mark.parametrize("method", ["verify", "animate"])
+def test_a_signal_handler_can_use_the_world_during_a_long_call(method):
+    command = [sys.executable, "-c", HANDLER, method]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert ended.stderr.startswith("population ")
+
+
+INTERRUPTED_CHILD = """
+import os, signal, sys, threading, teralife
+world = teralife.World(size=256, seed=1, rule="B34/S34", engine="cpu").step()
+if os.fork():
+    os.wait()
+    sys.exit()
+threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    eval(sys.argv[1])
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+@pytest.mark.parametrize(
+    "call", ["world.verify(10**9)", "world.animate(10**9)", "teralife.search(soups=10**9)"]
+)
+def test_a_forked_process_answers_ctrl_c(call):
+    command = [sys.executable, "-c", INTERRUPTED_CHILD, call]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert ended.stdout == "interrupted\n"
+
+
+def test_an_edited_pattern_is_not_saved_under_its_author_s_name(tmp_path):
+    def saved(world, name):
+        world.save(tmp_path / name)
+        return (tmp_path / name).read_text()
+
+    gun = World("gosper-gun").step(30)
+    assert "#O Bill Gosper" in saved(gun, "gun.rle")
+    gun[50, 50] = 1
+    assert "Gosper" not in saved(gun, "edited.rle")
+
+    (tmp_path / "pair.rle").write_text("#N Pair\n#O Someone\n2o!")
+    pair = World.load(tmp_path / "pair.rle")
+    pair[5, 5] = 1
+    assert "#O Someone" in saved(pair, "pair.rle")
+    derived = saved(pair.copy(), "other.rle")
+    assert "#O" not in derived and "#C Built from Pair, by Someone" in derived
+
+
+@pytest.mark.parametrize("name", ["glider.cells", "glider.png"])
+def test_an_export_does_not_replace_the_file_that_the_world_came_from(tmp_path, name):
+    path = tmp_path / name
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        World("glider").save(path)
+    before, world = path.read_bytes(), World.load(path)
+    assert world.population == 5
+    with pytest.raises(ValueError, match="came from"):
+        world.step().save(path)
+    assert path.read_bytes() == before

@@ -6,6 +6,7 @@ use super::BallSim;
 use super::sim::Packed;
 use crate::gpu::shader::{ShaderSource, shared_struct};
 use crate::grid::{Edges, Point, Rect, Topology};
+use crate::pattern::Mark;
 use crate::util::remedy::Remedy;
 use crate::view::camera::Camera;
 use crate::view::palette::{self, Colour};
@@ -174,7 +175,7 @@ impl BallPictures {
         camera.fill(region);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         Ok(Self {
-            raster: Raster { size, table: None },
+            raster: Raster { size, table: None, mark: Mark::WITHOUT_CELLS },
             renderer: BallRenderer::new(sim, format, tint)?,
             camera,
             target: sim.gpu.texture(size, format, usage)?,

@@ -8,7 +8,7 @@ mod pictures;
 mod search;
 mod world;
 
-pub use pictures::{animate, picture};
+pub use pictures::{animate, check_picture, picture};
 pub use search::search;
 pub use world::{
     Facts, advance, bounds, build_empty, copy, facts, population, read, set, sides, to_bytes,

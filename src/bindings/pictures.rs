@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::world::copy;
 use crate::grid::{BigRect, Rect};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -38,7 +37,12 @@ pub fn picture(world: &mut Simulation, palette: &str, scale: Option<&str>) -> Re
     Ok(bytes)
 }
 
-/// Records so many frames of a copy, `step` generations apart, at `rate` frames a second.
+/// Refuses to save a picture over the file that the world came from.
+pub fn check_picture(world: &Simulation, path: &Path) -> Result<()> {
+    world.start().file.as_ref().map_or(Ok(()), |file| file.check_picture(path))
+}
+
+/// Records so many frames of a [`copy`](super::copy), `step` generations apart, at `rate` frames a second.
 pub fn animate(
     world: &mut Simulation,
     path: &Path,
@@ -49,18 +53,18 @@ pub fn animate(
 ) -> Result<()> {
     let (style, mut hull) = (style(palette, scale)?, region(world)?);
     let mut each_frame = |visit: &mut dyn FnMut(&mut Simulation) -> Result<()>| {
-        let mut copy = copy(world)?;
+        world.restart()?;
         for frame in 0..frames {
             let flow = |_: &mut Simulation| {
                 if goes_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             };
-            copy.step_with(&(step * frame.min(1)).into(), flow)?;
+            world.step_with(&(step * frame.min(1)).into(), flow)?;
             if !goes_on() {
                 return Err(Error::Interrupted("the animation was interrupted".into()));
             }
-            visit(&mut copy)?;
+            visit(world)?;
         }
-        Ok(copy.world())
+        Ok(world.world())
     };
     let spec = each_frame(&mut |copy| {
         region(copy).map(|region| hull = region.including(Some(hull.clone())))

@@ -8,7 +8,7 @@ use crate::lab::search::{Findings, Search, SearchReport, Searcher};
 use crate::util::atomic_file;
 use crate::{Error, Result};
 
-/// The findings as JSON. The search ends early under an explosive rule, unless it is to
+/// The findings as JSON, and why the page could not be written, if it could not. The search ends early under an explosive rule, unless it is to
 /// `keep_going`.
 pub fn search(
     [rule, symmetry]: [&str; 2],
@@ -17,7 +17,7 @@ pub fn search(
     keep_going: bool,
     page: Option<&Path>,
     goes_on: &dyn Fn() -> bool,
-) -> Result<String> {
+) -> Result<(String, Option<String>)> {
     let search = Search::new(rule.parse()?, symmetry.parse()?, root)?;
     page.map(atomic_file::check).transpose()?;
     let (mut searcher, mut findings) =
@@ -30,6 +30,7 @@ pub fn search(
         findings.add(&searcher.run(&findings.next_batch(soups), || start.elapsed() > TIME_SLICE));
     }
     let report = SearchReport::new(&searcher.search, &findings)?;
-    page.map(|path| report.save_page(path)).transpose()?;
-    Ok(serde_json::to_string(&report).map_err(std::io::Error::from)?)
+    let failure = page.and_then(|path| report.save_page(path).err());
+    let json = serde_json::to_string(&report).map_err(std::io::Error::from)?;
+    Ok((json, failure.map(|error| error.into_public().to_string())))
 }

@@ -140,7 +140,7 @@ pub fn to_bytes(world: &mut Simulation) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Checks the next generations of a copy, and says what was compared.
+/// Checks the next generations of a [`copy`], and says what was compared.
 pub fn verify(
     world: &mut Simulation,
     generations: u64,
@@ -154,7 +154,7 @@ pub fn verify(
     };
     let mut runner =
         Runner { interrupt: interrupt.clone(), progress: &progress, ..Runner::default() };
-    let verdict = verify::run(&mut copy(world)?, &generations.into(), &mut runner)?;
+    let verdict = verify::run(world, &generations.into(), &mut runner)?;
     match verdict.fault {
         Some(fault) => Err(Error::Device(format!("verification failed: {fault}"))),
         None => Ok(verdict.compared),

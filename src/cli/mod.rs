@@ -25,14 +25,13 @@ mod watch;
 #[cfg(feature = "window")]
 mod window;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::{Error, Result};
 use commands::{Cli, Command};
-use output::{Outcome, check_apart, note, opening_notes, print_json, tell};
+use output::{Failures, Outcome, check_apart, note, opening_notes, print_json, tell};
 
 /// Runs the `teralife` command. Call it before any thread is started.
 pub fn main() -> ExitCode {
@@ -77,8 +76,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
 
 fn fail(error: Error) -> ExitCode {
     let error = remedy::with_flags(error);
-    if matches!(&error, Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe) {
-        // The reader closed the pipe, as `head` does, which is not a failure.
+    if error.is_broken_pipe() {
         return ExitCode::SUCCESS;
     }
     tell("error", &error);

@@ -5,11 +5,12 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::Result;
-use crate::session::{Autosave, Session};
+use super::remedy::with_flags;
+use crate::session::{AutosaveFolder, Leaving};
 use crate::simulation::{Setup, Start};
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::{Error, Result};
 
 /// How a command ended, if not in an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,15 +67,58 @@ pub fn opening_notes(start: &Start, setup: &Setup) -> Vec<String> {
 }
 
 /// Autosaves the worlds when the window or the terminal closes, if there are any.
-pub fn autosave(mut sessions: Vec<Session>) -> Result<Outcome> {
-    if !sessions.is_empty() {
-        match Autosave::save(&mut sessions) {
-            Ok(path) => note(format!("the world is autosaved in {}", format::path(&path))),
-            Err(error) if sessions.iter().any(Session::has_unsaved_edits) => return Err(error),
+pub fn autosave(sessions: Vec<Leaving>) -> Result<Outcome> {
+    let mut failures = Failures::default();
+    for Leaving { mut session, was_shown } in sessions {
+        let what = if was_shown { "the world" } else { "unsaved work" };
+        match AutosaveFolder::usual()
+            .and_then(|folder| session.autosave_at_the_end(&folder, was_shown))
+        {
+            Ok(path) => note(format!("{what} is autosaved in {}", format::path(&path))),
+            Err(error) if session.has_unsaved_edits() => failures.add(error),
             Err(error) => note(format!("the world was not autosaved: {error}")),
         }
     }
-    Ok(Outcome::Done)
+    failures.into_result().map(|()| Outcome::Done)
+}
+
+/// The errors in writing some results, each of which is tried whatever became of the others.
+#[derive(Default)]
+pub struct Failures(Vec<Error>);
+
+impl Failures {
+    pub fn add(&mut self, error: Error) {
+        self.0.push(error);
+    }
+
+    /// A result's value. An error is added instead.
+    pub fn check<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.add(error)).ok()
+    }
+
+    pub fn extend(&mut self, errors: Vec<Error>) {
+        self.0.extend(errors);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has_any_but_a_closed_pipe(&self) -> bool {
+        !self.0.iter().all(Error::is_broken_pipe)
+    }
+
+    /// Prints all the errors but the last, and returns that. A closed pipe hides no other error.
+    pub fn into_result(mut self) -> Result<()> {
+        if self.has_any_but_a_closed_pipe() {
+            self.0.retain(|error| !error.is_broken_pipe());
+        }
+        let last = self.0.pop();
+        for error in self.0.into_iter().filter(|error| !error.is_broken_pipe()) {
+            tell("error", with_flags(error));
+        }
+        last.map_or(Ok(()), Err)
+    }
 }
 
 /// The error for something that needs a cargo feature that this build lacks.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::progress::Progress;
-use super::{Outcome, check_apart, note, print_json};
+use super::{Failures, Outcome, check_apart, note, print_json};
 use crate::lab::search::{Batch, Findings, Search, SearchFile, SearchReport, Searcher};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
@@ -133,23 +133,26 @@ fn run_and_report(flags: &SearchFlags, mut search: Search, run_batch: RunBatch) 
         let _ = write!(io::stdout(), "{report}");
     }
     ended?;
+    let mut failures = Failures::default();
     if let Some(path) = &flags.report {
-        report.save_page(path)?;
+        failures.check(report.save_page(path));
     }
-    if let Some(file) = file.filter(|_| flags.checkpoint.is_none()) {
+    failures.check(match flags.json {
+        true => print_json(&report),
+        false => write!(io::stdout(), "{report}").map_err(Error::from),
+    });
+    // After a failure the checkpoint stays, so that the same command has no soup to run again.
+    if let Some(file) =
+        file.filter(|_| flags.checkpoint.is_none() && !failures.has_any_but_a_closed_pipe())
+    {
         // It may never have been saved.
         let _ = std::fs::remove_file(&file.path);
-    }
-    if flags.json {
-        print_json(&report)?;
-    } else {
-        write!(io::stdout(), "{report}")?;
     }
     if !flags.json && findings.soups > earlier {
         let rate = (findings.soups - earlier) as f64 / seconds;
         note(format!("{seconds:.1} s, at {} soups a second", format::grouped(rate.round() as u64)));
     }
-    Ok(Outcome::Done)
+    failures.into_result().map(|()| Outcome::Done)
 }
 
 /// The checkpoint, and what it has. A search goes ahead without one in the state folder if it must.

@@ -32,9 +32,12 @@ pub struct ServeFlags {
     /// 0 takes any free one
     #[arg(long, value_name = "P", default_value_t = 8080)]
     port: u16,
-    /// The address to listen on; any but loopback needs a token, which is printed
+    /// The address to listen on; any but loopback needs a token, which is printed and kept
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = address)]
     host: IpAddr,
+    /// Replace the token, so that every earlier link and cookie stops working
+    #[arg(long)]
+    new_token: bool,
     /// A name by which visitors reach the server
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
@@ -86,6 +89,7 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
         address: (flags.host, flags.port).into(),
         hosts: flags.allow_host,
         folder: flags.boards,
+        renews_token: flags.new_token,
         selector,
         limits,
         given,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::flags::{grid_engine, stability};
 use super::progress::Progress;
-use super::{Outcome, check_apart, note, print_json, value_list};
+use super::{Failures, Outcome, check_apart, note, print_json, value_list};
 use crate::Result;
 use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
@@ -150,14 +150,15 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     let seconds = clock.elapsed().as_secs_f64();
     let summary = Summary::new(&rows, sweep.seeds.len());
     progress.clear();
+    let mut failures = Failures::default();
     if let Some(path) = &flags.summary {
-        summary.save(path)?;
+        failures.check(summary.save(path));
     }
     if let Some(path) = &flags.plot {
-        summary.chart().save(path)?;
+        failures.check(summary.chart().save(path));
     }
+    let rate = updates / seconds;
     if flags.json {
-        let rate = updates / seconds;
         let mut report = json!({ "runs": rows.len(), "seconds": seconds, "cell_updates_per_second": rate, "summary": summary });
         let add = |to: &mut Value, census: &Census| {
             to["census"] = json!(census.objects);
@@ -169,16 +170,18 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         if flags.census {
             add(&mut report, &Census::sum(censuses));
         }
-        print_json(&report)?;
+        failures.check(print_json(&report));
     } else {
-        write!(io::stdout(), "{summary}")?;
-        for (label, census) in summary.labels().zip(censuses) {
-            write!(io::stdout(), "\n{label}\n{census}")?;
-        }
-        note(format!(
-            "{seconds:.1} s in all, at {} cell updates a second",
-            format::scaled(updates / seconds)
-        ));
+        failures.check(print_tables(&summary, &censuses));
+        note(format!("{seconds:.1} s in all, at {} cell updates a second", format::scaled(rate)));
     }
-    Ok(Outcome::Done)
+    failures.into_result().map(|()| Outcome::Done)
+}
+
+fn print_tables(summary: &Summary, censuses: &[Census]) -> Result<()> {
+    write!(io::stdout(), "{summary}")?;
+    for (label, census) in summary.labels().zip(censuses) {
+        write!(io::stdout(), "\n{label}\n{census}")?;
+    }
+    Ok(())
 }

@@ -46,7 +46,7 @@ impl WatchFlags {
         self.stats.as_ref().is_some_and(|path| path.as_os_str() == "-")
     }
 
-    pub fn stats_plan(&self, has_other_files: bool) -> Result<Option<StatsPlan>> {
+    pub fn stats_plan(&self, has_other_results: bool) -> Result<Option<StatsPlan>> {
         if let Some(path) = &self.stats
             && !self.logs_to_stdout()
         {
@@ -60,9 +60,10 @@ impl WatchFlags {
             plot: self.plot.clone(),
             every: self.every.clone().unwrap_or(Every::Multiple(1.into())),
             turnover: self.births_and_deaths,
-            ignores_broken_pipe: has_other_files
+            has_other_results: has_other_results
                 || self.plot.is_some()
                 || self.checkpoint.is_some(),
+            can_be_resumed: self.checkpoint.is_some(),
             warn: note,
         }))
     }

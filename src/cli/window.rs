@@ -6,7 +6,7 @@ use super::output::autosave;
 use super::remedy::with_flags;
 use super::run::RunFlags;
 use super::{Outcome, note, run};
-use crate::session::Autosave;
+use crate::session::{AutosaveFolder, Offer};
 use crate::simulation::Setup;
 use crate::util::error::refuse;
 use crate::window::{self, Failure, FirstWorld, Request, Subject};
@@ -15,9 +15,8 @@ use crate::{Error, Result};
 pub fn open(cli: Cli) -> Result<Outcome> {
     let has_no_world_flags = cli.world == WorldFlags::default();
     let is_default = !cli.world.describes_a_world();
-    // An autosave that cannot be used gets a note only if no world was asked for.
-    let last_world = Autosave::find().filter(|found| is_default || found.is_ok());
-    let last_world = last_world.and_then(|found| found.map_err(note).ok());
+    let offer = AutosaveFolder::usual().map(|folder| Offer::find(&folder)).unwrap_or_default();
+    offer.notes.iter().for_each(note);
     let setup = Setup::from(cli.world);
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {
         refuse!("a window is drawn by one adapter; several are for `teralife run`");
@@ -26,8 +25,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     let opening_notes = super::opening_notes(&start, &setup);
     let on_open =
         Box::new(move |notes: &[String]| opening_notes.iter().chain(notes).for_each(note));
-    let file = setup.pattern_name().filter(|name| name.is_file()).map(Into::into);
-    let first = FirstWorld { start, file, is_default, autosave: last_world };
+    let first = FirstWorld { start, is_default, offer };
     let subject = Subject::Life(first.into(), setup.engine.clone());
     match window::show(Request {
         subject,

@@ -119,8 +119,9 @@ impl FromStr for Size {
 }
 
 /// A cell's coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Point {
     pub x: i64,
     pub y: i64,
@@ -156,8 +157,7 @@ impl fmt::Display for Point {
 }
 
 /// A rectangle of at least one cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Rect {
     pub left: i64,
     pub top: i64,

@@ -1,6 +1,6 @@
 //! What is kept of a world's cells when it takes another rule.
 
-use super::Cells;
+use super::{Cell, Cells};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kept {
@@ -8,6 +8,8 @@ pub enum Kept {
     Planes(usize),
     /// The odd states, as state 1. They are the live cells of a History or Super rule.
     OddStates,
+    /// The cells that are just like this one, which is not dead, as state 1.
+    Alike(Cell),
 }
 
 impl Kept {
@@ -21,7 +23,10 @@ impl Kept {
                 let higher_digits = (2..planes).fold(0, |any, plane| any | word_of(plane));
                 word_of(0) | higher_digits & !word_of(1)
             }
-            Self::Planes(_) | Self::OddStates => 0,
+            Self::Alike(cell) if plane == 0 => (0..planes).fold(!0, |alike, plane| {
+                alike & if cell.in_plane(plane) { word_of(plane) } else { !word_of(plane) }
+            }),
+            Self::Planes(_) | Self::OddStates | Self::Alike(_) => 0,
         }
     }
 

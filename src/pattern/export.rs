@@ -1,9 +1,9 @@
-//! The input to the pattern writers, and what each format cannot store.
+//! The input to the pattern writers.
 
 use super::{Format, Metadata};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cells, Rect, Region};
-use crate::rule::{Rule, RuleText};
+use crate::rule::RuleText;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
@@ -55,36 +55,5 @@ impl Export<'_> {
         self.region.bands().try_for_each(|band| {
             each(&band.rects().map(&mut *self.read).collect::<Result<Vec<_>>>()?)
         })
-    }
-
-    /// A note on what a file of this format will not hold, if anything.
-    pub fn losses(&self, format: Format, drops_markings: bool) -> Option<String> {
-        use Format::*;
-        let rule = self.rule.rule;
-        let whole = format.holds_a_world();
-        let lost = [
-            ("the maximum age and the cells' ages", rule.max_age().is_some()),
-            ("the markings and walls", drops_markings),
-            ("dying states", rule.states() > 2 && !whole),
-            ("the rule", rule.without_max_age() != Rule::default() && !format.holds_the_rule()),
-            ("the world's size and edges", !whole && self.rule.grid.is_some()),
-            ("the position", matches!(format, Plaintext | Apgcode)),
-            ("the generation", !self.generation.is_zero() && !whole),
-            (
-                "names and comments",
-                !self.metadata.is_empty() && matches!(format, Life106 | Apgcode),
-            ),
-        ];
-        let lost: Vec<_> =
-            lost.into_iter().filter_map(|(what, is_lost)| is_lost.then_some(what)).collect();
-        let name = match format {
-            Rle => "RLE",
-            Plaintext => "plaintext",
-            Life105 => "Life 1.05",
-            Life106 => "Life 1.06",
-            Macrocell => "macrocell",
-            Apgcode => "an apgcode",
-        };
-        (!lost.is_empty()).then(|| format!("{name} does not hold: {}", lost.join("; ")))
     }
 }

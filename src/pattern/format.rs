@@ -16,10 +16,6 @@ impl Format {
     pub fn holds_a_world(self) -> bool {
         matches!(self, Self::Rle | Self::Macrocell)
     }
-
-    pub(super) fn holds_the_rule(self) -> bool {
-        self.holds_a_world() || self == Self::Life105
-    }
 }
 
 /// How a file is read: in a format, or in a way that teralife only reads.

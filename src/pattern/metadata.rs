@@ -2,16 +2,21 @@
 
 use std::io::{self, Write};
 
+use serde::{Deserialize, Serialize};
+
 use super::library;
 use crate::util::format;
 
-/// The descriptive text in a pattern file.
-#[derive(Clone, Debug, Default, Eq)]
+/// The descriptive text in a pattern file. An autosave stores these fields.
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 pub struct Metadata {
     pub name: Option<String>,
     pub author: Option<String>,
     pub comments: Vec<String>,
+    /// Whether the cells have been edited since the text was read, typed or saved.
+    is_edited: bool,
     /// The size of all lines taken so far, including any that were dropped.
+    #[serde(skip)]
     bytes_taken: usize,
 }
 
@@ -33,12 +38,37 @@ impl Metadata {
             name,
             author,
             comments: comments.trim_end().lines().map(String::from).collect(),
-            bytes_taken: 0,
+            ..Self::default()
+        }
+    }
+
+    /// Records that the cells have been edited. A built-in pattern then loses all its text.
+    pub fn note_edit(&mut self) {
+        if !self.is_edited && self.is_of_a_built_in_pattern() {
+            *self = Self::default();
+        }
+        self.is_edited = true;
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.is_edited
+    }
+
+    /// Whether it names an author, whose cells have been edited since.
+    pub fn has_stale_credit(&self) -> bool {
+        self.is_edited && self.author.is_some()
+    }
+
+    /// The text that a file gets. Only its own file still gives an edited pattern's author.
+    pub fn as_saved(&self, is_own_file: bool) -> Self {
+        match self.has_stale_credit() && !is_own_file {
+            true => self.derived(),
+            false => Self { is_edited: false, ..self.clone() },
         }
     }
 
     /// Whether it is exactly what a built-in pattern says of itself.
-    pub fn is_of_a_built_in_pattern(&self) -> bool {
+    fn is_of_a_built_in_pattern(&self) -> bool {
         let entry = self.name.as_deref().and_then(library::find);
         entry.is_some_and(|entry| {
             self.author.as_deref() == entry.discoverer && self.comments == [entry.description]
@@ -46,7 +76,7 @@ impl Metadata {
     }
 
     /// For a new pattern that was built from this one. The name and the author move to a comment.
-    pub fn derived(&self) -> Self {
+    fn derived(&self) -> Self {
         let name = self.name.as_deref().unwrap_or("a pattern");
         let author =
             self.author.as_ref().map(|author| format!(", by {author}")).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Pattern files, one module to a format. All of them stream: a file is read once to measure it and
 //! once more to place it, and is written a band of rows at a time.
 
+mod allowance;
 pub mod apgcode;
 mod archive;
 mod canvas;
@@ -41,6 +42,7 @@ pub use header::Ending;
 use header::{EmbeddedRule, Header, RuleLine};
 pub use metadata::Metadata;
 pub use output::{FileFormat, Output};
+pub use picture::Mark;
 pub use reader::Pattern;
 pub use soup::Symmetry;
 pub use source::Source;

@@ -16,6 +16,35 @@ pub enum FileFormat {
     Pattern(Format),
 }
 
+impl FileFormat {
+    /// The format that a file's name asks for.
+    pub fn of(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok(match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.') {
+            None | Some((_, "rle")) => Self::Pattern(Format::Rle),
+            Some((_, "cells" | "txt")) => Self::Pattern(Format::Plaintext),
+            Some((stem, "lif" | "life")) if stem.ends_with("106") => Self::Pattern(Format::Life106),
+            Some((_, "lif" | "life" | "l105")) => Self::Pattern(Format::Life105),
+            Some((_, "l106")) => Self::Pattern(Format::Life106),
+            Some((_, "mc")) => Self::Pattern(Format::Macrocell),
+            Some((_, "apg" | "apgcode")) => Self::Pattern(Format::Apgcode),
+            Some((_, "tlife")) if is_gzipped(path) => {
+                refuse!(".tlife is compressed already; leave out .gz")
+            }
+            Some((_, "tlife")) => Self::Tlife,
+            Some(_) => refuse!(
+                "cannot tell a format from the name {}; \
+                 end it in .tlife, .rle, .cells, .lif, .l106, .mc or .apg",
+                format::path(path)
+            ),
+        })
+    }
+}
+
+fn is_gzipped(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
 impl Export<'_> {
     pub fn write(&mut self, format: Format, out: &mut dyn Write) -> Result<()> {
         self.check(format)?;
@@ -35,36 +64,14 @@ impl Export<'_> {
 /// An output path, checked to be writable by [`Output::new`].
 #[derive(Clone, Debug)]
 pub struct Output {
-    path: PathBuf,
+    pub path: PathBuf,
     pub format: FileFormat,
-    gzipped: bool,
 }
 
 impl Output {
     /// A file, or `-` for RLE on standard output.
     pub fn new(path: &Path) -> Result<Self> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let (name, gzipped) =
-            name.strip_suffix(".gz").map_or((&name[..], false), |name| (name, true));
-        let format = match name.rsplit_once('.') {
-            None | Some((_, "rle")) => FileFormat::Pattern(Format::Rle),
-            Some((_, "cells" | "txt")) => FileFormat::Pattern(Format::Plaintext),
-            Some((stem, "lif" | "life")) if stem.ends_with("106") => {
-                FileFormat::Pattern(Format::Life106)
-            }
-            Some((_, "lif" | "life" | "l105")) => FileFormat::Pattern(Format::Life105),
-            Some((_, "l106")) => FileFormat::Pattern(Format::Life106),
-            Some((_, "mc")) => FileFormat::Pattern(Format::Macrocell),
-            Some((_, "apg" | "apgcode")) => FileFormat::Pattern(Format::Apgcode),
-            Some((_, "tlife")) if gzipped => refuse!(".tlife is compressed already; leave out .gz"),
-            Some((_, "tlife")) => FileFormat::Tlife,
-            Some(_) => refuse!(
-                "cannot tell a format from the name {}; \
-                 end it in .tlife, .rle, .cells, .lif, .l106, .mc or .apg",
-                format::path(path)
-            ),
-        };
-        let output = Self { path: path.into(), format, gzipped };
+        let output = Self { path: path.into(), format: FileFormat::of(path)? };
         if !output.is_standard_output() {
             atomic_file::check(path)?;
         }
@@ -78,7 +85,7 @@ impl Output {
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let fill = |out: &mut dyn Write| {
             let mut encoder;
-            let out = if self.gzipped {
+            let out = if is_gzipped(&self.path) {
                 encoder = gzip::Encoder::new(out);
                 &mut encoder
             } else {

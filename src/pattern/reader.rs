@@ -59,11 +59,7 @@ impl Pattern {
             let picture = source
                 .with_bytes(|bytes| Picture::read(BufReader::new(bytes), legend, max_pixels))?;
             picture.paint(&mut measure)?;
-            let header = Header {
-                frame: picture.sides,
-                notes: vec![picture.note.clone()],
-                ..Header::default()
-            };
+            let header = picture.header.clone();
             return Ok(Self {
                 source,
                 header,
@@ -78,7 +74,8 @@ impl Pattern {
             match syntax {
                 // A few lines can describe any number of cells, so the tree is not expanded.
                 Syntax::Format(Format::Macrocell) => {
-                    measure = macrocell::Tree::read(text, &mut header)?.measure()
+                    measure =
+                        macrocell::Tree::read(text, &mut header)?.measure(source.allowance())?
                 }
                 _ => read(syntax, text, &mut header, &mut measure, states)?,
             }
@@ -113,11 +110,21 @@ impl Pattern {
             return self.source.scan(|text| {
                 let mut header = detect::start(text)?.1;
                 let state_of = |state| if self.states.drops_markings { state % 2 } else { state };
-                Ok(macrocell::Tree::read(text, &mut header)?.quadtree(planes, state_of))
+                macrocell::Tree::read(text, &mut header)?.quadtree(
+                    planes,
+                    state_of,
+                    self.source.allowance(),
+                )
             });
         }
-        let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin));
-        self.paint(&mut canvas).map(|()| canvas.leaves.into_tree())
+        let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin), self.source.allowance());
+        self.paint(&mut canvas)?;
+        canvas.into_tree().map_err(|error| self.source.add_context(error))
+    }
+
+    /// Refuses to make a tree of so many bytes from it, if they are too many.
+    pub fn check_memory(&self, bytes: u64) -> Result<()> {
+        self.source.allowance().check(bytes).map_err(|error| self.source.add_context(error))
     }
 
     /// Whether it has cells that only [`Pattern::tree`] can give. It then has no bounds.

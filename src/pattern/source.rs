@@ -1,10 +1,11 @@
 //! Where a pattern's bytes come from, so that they can be read more than once.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::allowance::Allowance;
 use super::archive::{self, Archive, RuleMember};
 use super::text::TextReader;
 use super::{EmbeddedRule, apgcode, gzip, library, soup};
@@ -24,6 +25,10 @@ pub struct Source {
     member: Option<String>,
     /// The rules in the archive that it came from.
     rules: Arc<[RuleMember]>,
+    /// Where it starts among the bytes, if it is a part of an autosave.
+    offset: u64,
+    /// The most memory that its cells may take in an unbounded world, if not all that is free.
+    memory_limit: Option<u64>,
 }
 
 /// Bytes that can be read in any order.
@@ -39,7 +44,33 @@ enum Bytes {
 
 impl Source {
     fn new(label: &str, bytes: Bytes) -> Self {
-        Self { label: label.into(), bytes, path: None, member: None, rules: Arc::default() }
+        Self {
+            label: label.into(),
+            bytes,
+            path: None,
+            member: None,
+            rules: Arc::default(),
+            offset: 0,
+            memory_limit: None,
+        }
+    }
+
+    /// Refuses cells that would take more than so many bytes in an unbounded world.
+    pub fn with_memory_limit(self, bytes: u64) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
+
+    pub(super) fn allowance(&self) -> Allowance {
+        Allowance::new(self.memory_limit)
+    }
+
+    /// The source without its first so many bytes.
+    pub(super) fn after(&self, bytes: u64) -> Self {
+        Self { offset: self.offset + bytes, ..self.clone() }
+    }
+
+    pub(super) fn is_a_part(&self) -> bool {
+        self.offset > 0
     }
 
     /// What PATTERN means on the command line: a file, `-`, a built-in pattern, an apgcode or a soup.
@@ -157,7 +188,12 @@ impl Source {
                 .map(|(name, text)| (in_archive(&name), text))
                 .collect();
             let bytes = Bytes::File(Arc::new(archive.unpack(&name)?.into()));
-            Ok(Self { path: self.path.clone(), rules, ..Self::new(&in_archive(&name), bytes) })
+            Ok(Self {
+                path: self.path.clone(),
+                rules,
+                memory_limit: self.memory_limit,
+                ..Self::new(&in_archive(&name), bytes)
+            })
         })
     }
 
@@ -190,10 +226,10 @@ impl Source {
         read: impl FnOnce(&mut dyn Seekable) -> Result<T>,
     ) -> Result<T> {
         let scan = || match &self.bytes {
-            Bytes::Memory(bytes) => read(&mut io::Cursor::new(&bytes[..])),
+            Bytes::Memory(bytes) => read(&mut io::Cursor::new(&bytes[self.offset as usize..])),
             Bytes::File(file) => {
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.rewind()?;
+                file.seek(SeekFrom::Start(self.offset))?;
                 read(&mut *file)
             }
         };

@@ -1,37 +1,39 @@
 //! Takes a file's cells for the plane.
 
 use super::Canvas;
-use crate::grid::quadtree::{LEAF_SIDE, LeafCanvas, LeafPlane};
+use super::allowance::Allowance;
+use crate::Result;
+use crate::grid::quadtree::{LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree};
 use crate::grid::{Cell, Point};
-use crate::util::{format, memory};
-use crate::{Error, Result};
 
 /// Cells take this many times their own bytes while they are made into a tree.
 const OVERHEAD: u64 = 4;
+/// A branch's record, with its slots of the index.
+const BRANCH_BYTES: u64 = 32;
 
 pub struct TreeCanvas {
-    pub leaves: LeafCanvas,
-    /// The bytes that the cells may take before the free memory is looked at again.
-    allowance: u64,
+    leaves: LeafCanvas,
+    allowance: Allowance,
 }
 
 impl TreeCanvas {
-    pub fn new(leaves: LeafCanvas) -> Self {
-        Self { leaves, allowance: 1 << 22 }
+    pub fn new(leaves: LeafCanvas, allowance: Allowance) -> Self {
+        Self { leaves, allowance }
+    }
+
+    /// Leaves that lie far apart take more memory in branches than in cells.
+    pub fn into_tree(mut self) -> Result<Quadtree> {
+        let mut bytes = self.leaves.bytes();
+        for branches in self.leaves.branches_by_level() {
+            bytes += branches as u64 * BRANCH_BYTES;
+            self.allowance.check(bytes)?;
+        }
+        Ok(self.leaves.into_tree())
     }
 
     fn check_room(&mut self, more: u64) -> Result<()> {
         let bytes = self.leaves.bytes().saturating_add(more);
-        if bytes > self.allowance {
-            self.allowance = memory::available() / OVERHEAD;
-        }
-        if bytes > self.allowance {
-            let limit = format::bytes(self.allowance);
-            return Err(Error::Limit(format!(
-                "its cells take more than the {limit} that the free memory allows"
-            )));
-        }
-        Ok(())
+        self.allowance.check_copies(bytes, OVERHEAD)
     }
 }
 
@@ -42,6 +44,6 @@ impl Canvas for TreeCanvas {
     }
 
     fn expect_run(&mut self, length: i64) -> Result<()> {
-        self.check_room(length as u64 * (size_of::<LeafPlane>() / LEAF_SIDE) as u64)
+        self.check_room((length as u64).saturating_mul((size_of::<LeafPlane>() / LEAF_SIDE) as u64))
     }
 }

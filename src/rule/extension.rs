@@ -7,18 +7,22 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::decision_tree::DecisionTree;
+use super::digest;
 use super::file::{Legend, RuleTree, TransitionTable};
 use super::lookup::{self, Lookup};
 use super::state_circuit::Conditions;
 use super::{Neighbourhood, Parsed, RangeRule, Rule, TruthTable};
-use crate::Result;
+use crate::util::format;
+use crate::{Error, Result};
 
 /// Every extension so far, by its spelling or its file's text.
 static INTERNED: Mutex<BTreeMap<String, Interned>> = Mutex::new(BTreeMap::new());
 static INTERNED_BYTES: AtomicUsize = AtomicUsize::new(0);
+/// The most bytes that extensions may take, in a process that is given rules by strangers.
+static MEMORY_LIMIT: OnceLock<usize> = OnceLock::new();
 
 pub(super) enum Extension {
     Range(RangeRule),
@@ -33,6 +37,8 @@ pub struct StateRule {
     pub definition: Definition,
     pub lookup: Lookup,
     pub legend: Legend,
+    /// Stands for what it does. See [`digest`].
+    pub(super) digest: u64,
     /// What its circuit is made from, if it is small enough to have one.
     pub(super) conditions: Option<Conditions>,
 }
@@ -58,6 +64,7 @@ impl StateRule {
         Some(Self {
             name,
             text: Some(text),
+            digest: digest::of_rows(table.inputs, &lookup),
             definition: Definition::Table(table),
             lookup,
             legend,
@@ -75,7 +82,8 @@ impl StateRule {
         let lookup = Lookup::new(tree)?;
         let conditions =
             lookup::sees_only_live_neighbours(tree).then(|| Conditions::of(&lookup)).flatten();
-        Ok(Self { name, text, definition, lookup, legend, conditions })
+        let digest = digest::of_tree(tree);
+        Ok(Self { name, text, definition, lookup, legend, digest, conditions })
     }
 }
 
@@ -121,6 +129,7 @@ impl Rule {
         let interned = match known {
             Some(interned) => interned,
             None => {
+                check_memory_limit()?;
                 let extension = make()?;
                 INTERNED_BYTES.fetch_add(extension.bytes(key.len()), Ordering::Relaxed);
                 *all().entry(key).or_insert_with(|| Interned(Box::leak(Box::new(extension))))
@@ -136,9 +145,27 @@ impl Rule {
         Ok(Self { extension: Some(interned), ..plain })
     }
 
-    /// About how much memory all the extensions so far take.
-    pub(super) fn interned_bytes() -> usize {
-        INTERNED_BYTES.load(Ordering::Relaxed)
+    /// From now on, rule files are kept without their comments, and a new one is refused once the
+    /// rules take so many bytes. Those that are known already, and all spelled with counts, still work.
+    pub(crate) fn limit_memory(bytes: usize) {
+        MEMORY_LIMIT.get_or_init(|| bytes);
+    }
+}
+
+/// Whether a rule file is kept with its comments.
+pub(super) fn keeps_comments() -> bool {
+    MEMORY_LIMIT.get().is_none()
+}
+
+fn check_memory_limit() -> Result<()> {
+    match MEMORY_LIMIT.get() {
+        Some(&limit) if INTERNED_BYTES.load(Ordering::Relaxed) > limit => {
+            Err(Error::Limit(format!(
+                "this server has no room for another rule of this kind: it keeps {} of them until it is restarted",
+                format::bytes(limit as u64)
+            )))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -43,7 +43,12 @@ impl FromStr for GivenRule {
             return Ok(Self::File(format!("{stem}.rule").into(), suffix::split(rest).1?));
         }
         let (name, grid) = suffix::split(text);
-        if parse::spelled(name).is_err() && !name.contains(',') && parse::looks_like_a_name(name) {
+        // A rule file may have a name that spells a rule too, as `Life` and `W30` do.
+        let can_be_a_name = match parse::spelled(name) {
+            Ok(_) => !name.contains('/'),
+            Err(_) => parse::looks_like_a_name(name),
+        };
+        if can_be_a_name && !name.contains(',') {
             return Ok(Self::Named(name.into(), grid?));
         }
         text.parse().map(Self::Known)

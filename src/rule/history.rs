@@ -80,20 +80,30 @@ impl Rule {
                 background: None,
                 names: STATES[..states].iter().map(|&(name, _)| name.into()).collect(),
             };
-            let rule =
-                StateRule::new(name, None, definition, &self.marked_tree(markings, states), legend);
+            let tree = self.marked_tree(markings, states, self.inputs());
+            let rule = StateRule::new(name, None, definition, &tree, legend);
             rule.map(Extension::States).map_err(Error::Input)
         })
         .map_err(|error| error.to_string())
     }
 
-    /// The decision tree of this two-state rule with markings.
-    fn marked_tree(&self, markings: Markings, states: usize) -> DecisionTree {
-        let inputs: &[usize] = match self.neighbourhood {
+    /// The centre and then the neighbours, as indices into the 3x3 block in reading order.
+    pub(super) fn inputs(&self) -> &'static [usize] {
+        match self.neighbourhood {
             Neighbourhood::Moore => &[4, 0, 1, 2, 3, 5, 6, 7, 8],
             Neighbourhood::Hexagonal => &[4, 0, 1, 3, 5, 7, 8],
             Neighbourhood::VonNeumann => &[4, 1, 3, 5, 7],
-        };
+        }
+    }
+
+    /// The decision tree of this two-state rule with markings. It reads [`Rule::inputs`] in the order
+    /// given, in which the centre must come first.
+    pub(super) fn marked_tree(
+        &self,
+        markings: Markings,
+        states: usize,
+        inputs: &'static [usize],
+    ) -> DecisionTree {
         let equivalents: Vec<_> =
             (1..=inputs.len()).map(|n| self.equivalent_blocks(&inputs[..n])).collect();
         let read = |mut summary: Summary, level: usize, state: u8| {

@@ -12,6 +12,7 @@ pub mod circuit;
 mod compile;
 pub mod cover;
 mod decision_tree;
+mod digest;
 mod display;
 mod extension;
 mod family;
@@ -19,6 +20,7 @@ pub mod file;
 mod given;
 mod hensel;
 mod history;
+mod imitation;
 pub mod life;
 pub mod lookup;
 mod names;
@@ -199,6 +201,21 @@ impl Rule {
     /// The text of its `.rule` file, which is saved with a world.
     pub(crate) fn file_text(&self) -> Option<&'static str> {
         self.state_rule()?.text.as_deref()
+    }
+
+    /// What its `.rule` file does, as a number.
+    pub(crate) fn table_digest(&self) -> Option<u64> {
+        self.file_text().and(self.state_rule()).map(|rule| rule.digest)
+    }
+
+    /// Whether it is the same rule, or a `.rule` file that differs only in how it is written.
+    pub(crate) fn acts_as(&self, other: &Self) -> bool {
+        self == other || self.table_digest().is_some_and(|own| other.table_digest() == Some(own))
+    }
+
+    /// Whether it is a `.rule` file with a name that the program has a rule for.
+    pub(crate) fn hides_a_built_in_rule(&self) -> bool {
+        self.file_text().is_some() && parse::spelled(&self.to_string()).is_ok()
     }
 
     /// The colours and names of its states, if it has its own.

@@ -76,7 +76,7 @@ impl Session {
     }
 
     pub(super) fn push_edit(&mut self, edit: Edit) {
-        self.edit_count += 1;
+        self.count_edit();
         self.timeline.push(edit);
     }
 }

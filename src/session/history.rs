@@ -29,11 +29,17 @@ pub struct LogEntry {
     pub replaced: Option<Cells>,
 }
 
+impl LogEntry {
+    pub fn new(generation: Count, edit: Edit) -> Self {
+        Self { generation, edit, replaced: None }
+    }
+}
+
 /// The part of a history that comes after some moment.
 pub struct Tail {
     pub from: Moment,
-    entries: Vec<LogEntry>,
-    furthest: Count,
+    pub entries: Vec<LogEntry>,
+    pub furthest: Count,
 }
 
 impl Tail {
@@ -75,6 +81,17 @@ pub struct History {
 impl History {
     pub fn new(generation: Count, budget: u64) -> Self {
         Self { log: Vec::new(), keyframes: Vec::new(), budget, furthest: generation }
+    }
+
+    /// Just what is needed to make one moment again.
+    pub fn up_to(&self, moment: &Moment) -> Self {
+        let copy = |entry: &LogEntry| LogEntry::new(entry.generation.clone(), entry.edit.clone());
+        Self {
+            log: self.log[..moment.edits].iter().map(copy).collect(),
+            keyframes: Vec::from_iter(self.keyframe_for(moment).cloned()),
+            budget: 0,
+            furthest: moment.generation.clone(),
+        }
     }
 
     /// The last moment of a generation.

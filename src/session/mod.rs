@@ -12,6 +12,7 @@ mod neighbour_counts;
 mod pace;
 mod population_history;
 mod running;
+mod saving;
 mod selection;
 mod speedometer;
 mod timeline;
@@ -26,11 +27,12 @@ use std::time::Instant;
 
 use crate::engine::{Backend, CellReader, EngineSelector};
 use crate::grid::{Cell, Point, Rect};
-use crate::pattern::{Metadata, Output};
+use crate::pattern::Metadata;
 use crate::simulation::{SaveData, Simulation, WorldCopy};
 use crate::util::memory;
 use crate::{Count, Result};
-pub use autosave::{Autosave, state_folder};
+use autosave::Autosaver;
+pub use autosave::{AutosaveFolder, Autosaved, Leaving, Offer, state_folder};
 pub use clip::{Clip, Turn};
 pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;
@@ -38,6 +40,8 @@ pub use neighbour_counts::{NeighbourCount, neighbour_counts};
 pub use pace::{Pace, SPEEDS};
 pub use population_history::PopulationHistory;
 use population_history::Sampler;
+use saving::LastSave;
+pub use saving::{Meant, SaveJob, Written};
 use selection::Lifted;
 pub use speedometer::Speedometer;
 use timeline::Timeline;
@@ -67,8 +71,9 @@ pub struct Session {
     stroke: Option<(Point, Cell)>,
     /// How many times edits have been made, undone or redone.
     edit_count: u64,
-    /// What that count was for the last file that was saved.
-    saved_edit_count: u64,
+    /// `None` if no file has the world, edited or not.
+    last_save: Option<LastSave>,
+    autosaver: Autosaver,
     replacement_count: u64,
 }
 
@@ -98,7 +103,8 @@ impl Session {
             stroke: None,
             pen: 1,
             edit_count: 0,
-            saved_edit_count: 0,
+            last_save: Some(LastSave { edit_count: 0, generation: None }),
+            autosaver: Autosaver::default(),
             replacement_count: 0,
         }
     }
@@ -111,11 +117,11 @@ impl Session {
         &self.metadata
     }
 
-    /// Changes the name, the author and the comments.
+    /// Changes the name, the author and the comments, or confirms them after an edit.
     pub fn set_metadata(&mut self, metadata: Arc<Metadata>) {
-        if metadata != self.metadata {
+        if metadata != self.metadata || self.metadata.has_stale_credit() {
             self.begin_action(None);
-            self.edit_count += 1;
+            self.count_edit();
             self.use_metadata(metadata);
         }
     }
@@ -170,30 +176,8 @@ impl Session {
     }
 }
 
-/// Saving and recovering.
+/// Copying and recovering.
 impl Session {
-    /// Whether there are edits that no file has.
-    pub fn has_unsaved_edits(&self) -> bool {
-        self.saved_edit_count != self.edit_count
-    }
-
-    /// Rises whenever an edit is made, undone or redone. A save notes it, and later gives it to
-    /// [`Session::mark_saved`].
-    pub fn edit_count(&self) -> u64 {
-        self.edit_count
-    }
-
-    pub fn mark_saved(&mut self, edit_count: u64) {
-        self.saved_edit_count = edit_count;
-    }
-
-    /// Saves the world as the user last asked for it, however long that takes to reach. Returns a
-    /// note on anything that the format cannot hold.
-    pub fn save(&mut self, output: &Output) -> Result<Option<String>> {
-        self.seek_to_the_end()?;
-        self.timeline.simulation.save_to(output)
-    }
-
     /// Lends the present world to a function that saves it.
     pub fn with_save_data<T>(&mut self, save: impl FnOnce(SaveData) -> Result<T>) -> Result<T> {
         self.finish_seeking()?;

@@ -172,10 +172,6 @@ impl Session {
             .and_then(|sampler| sampler.next_sample(&age, &length))
             .filter(|left| left <= wanted);
         let done = self.timeline.step(to_sample.as_ref().unwrap_or(wanted), budget)?;
-        if self.is_seeking() {
-            // The step has reached an edit in the log, which is about to be made again.
-            self.edit_count += 1;
-        }
         if to_sample.as_ref() == Some(&done) {
             let population = self.cells().exact_population()?;
             self.population_history.sample(&self.generation(), &population);

@@ -23,7 +23,7 @@ fn sized(width: u32, height: u32) -> Setup {
 }
 
 /// The digest once all that was asked for is done.
-fn digest(session: &mut Session) -> Digest {
+pub(super) fn digest(session: &mut Session) -> Digest {
     while session.work(TIME_SLICE).unwrap() {}
     session.timeline.simulation.digest().unwrap()
 }
@@ -35,7 +35,7 @@ fn alive(session: &mut Session) -> Vec<(i64, i64)> {
 }
 
 #[derive(Clone, Debug)]
-enum Action {
+pub(super) enum Action {
     Step(u64),
     Stroke(Point, Point),
     Fill(Rect, f64),
@@ -51,7 +51,7 @@ enum Action {
     Keyframe,
 }
 
-fn action() -> impl Strategy<Value = Action> {
+pub(super) fn action() -> impl Strategy<Value = Action> {
     let point = || (-60..60i64, -40..40i64).prop_map(|(x, y)| Point { x, y });
     let rect = move || {
         (point(), 1..70i64, 1..50i64)
@@ -77,7 +77,7 @@ fn action() -> impl Strategy<Value = Action> {
 }
 
 /// Does an action, and says whether there is now one more to undo.
-fn act(session: &mut Session, action: &Action) -> bool {
+pub(super) fn act(session: &mut Session, action: &Action) -> bool {
     match *action {
         Action::Step(generations) => session.step(generations),
         Action::Stroke(from, to) => {
@@ -295,6 +295,16 @@ fn a_smaller_grid_cuts_cells_off_and_undo_brings_them_back() {
         (alive(&mut session), session.simulation().world()),
         (vec![(0, 0), (20, 0)], testing::plane(Default::default()))
     );
+}
+
+#[test]
+fn the_live_cells_of_a_history_pattern_stay_under_its_plain_rule() {
+    for setup in [Setup::new(), sized(20, 20)] {
+        let mut session = session(setup.pattern_text("x = 6, y = 1, rule = LifeHistory\nABCDEF!"));
+        let world = WorldSpec { rule: Default::default(), ..session.simulation().world() };
+        session.change_world(world).unwrap();
+        assert_eq!(alive(&mut session), [(-3, 0), (-1, 0), (1, 0)]);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::edit::Edit;
 use super::history::{History, Keyframe, LogEntry, Moment, Tail};
-use crate::engine::{Backend, Capture};
+use crate::engine::{Backend, Capture, EngineSelector, TIME_SLICE};
 use crate::grid::Cells;
 use crate::simulation::{Content, Simulation, Start};
 use crate::{Count, Result};
@@ -38,13 +38,28 @@ enum State {
 /// A timeline that has no engine.
 pub struct StoredTimeline {
     pub start: Start,
-    history: History,
-    present: Moment,
+    pub history: History,
+    pub present: Moment,
 }
 
 impl StoredTimeline {
     pub fn bytes(&self) -> u64 {
         self.start.bytes() + self.history.bytes()
+    }
+
+    /// Just what is needed to make one moment of a timeline again.
+    pub fn of_moment(start: &Start, history: &History, moment: Moment) -> Self {
+        Self { start: start.clone(), history: history.up_to(&moment), present: moment }
+    }
+
+    /// A new simulation at its present moment, however long that takes to reach.
+    pub fn replay(self, selector: &EngineSelector) -> Result<Simulation> {
+        let simulation = Simulation::empty_selected(self.start.clone(), selector)?;
+        let mut timeline = Timeline::from_stored(self, simulation);
+        while timeline.is_seeking() {
+            timeline.work(TIME_SLICE)?;
+        }
+        Ok(timeline.simulation)
     }
 }
 
@@ -103,6 +118,12 @@ impl Timeline {
         self.target = Some(self.history.end_of(generation));
     }
 
+    /// The generation of the last edit, or else the first.
+    pub fn last_edited(&self) -> Count {
+        let first = &self.simulation.start().generation;
+        self.history.log.last().map_or(first, |entry| &entry.generation).clone()
+    }
+
     pub fn has_later_edits(&self) -> bool {
         self.history.log.len() > self.present().edits
     }
@@ -136,7 +157,7 @@ impl Timeline {
     /// Logs an edit at the present moment, which no other edit comes after.
     pub fn push(&mut self, edit: Edit) {
         let generation = self.cut().from.generation;
-        self.history.log.push(LogEntry { generation: generation.clone(), edit, replaced: None });
+        self.history.log.push(LogEntry::new(generation.clone(), edit));
         self.seek(generation);
     }
 
@@ -163,6 +184,13 @@ impl Timeline {
         }
     }
 
+    /// Gives a new timeline a past. Its cells must be those of the stored timeline's present.
+    pub fn take_past(&mut self, StoredTimeline { start, history, present }: StoredTimeline) {
+        self.simulation.set_start(start);
+        self.history = history;
+        self.edits = present.edits;
+    }
+
     /// Forgets every other moment. It must not be seeking, and cannot seek back afterwards.
     pub fn forget_history(&mut self) {
         self.simulation.forget_first_cells();
@@ -183,6 +211,16 @@ impl Timeline {
         self.state = State::Invalid;
         self.edits = 0;
         self.target = Some(present);
+        Ok(())
+    }
+
+    /// Moves to a new engine of the same kind, at a keyframe's moment.
+    pub fn restart_at(&mut self, Keyframe { moment, snapshot }: Keyframe) -> Result<()> {
+        self.rebuild(self.simulation.backend().clone())?;
+        self.simulation.restore(moment.generation, &snapshot)?;
+        self.state = State::Ready;
+        self.edits = moment.edits;
+        self.target = None;
         Ok(())
     }
 

@@ -5,7 +5,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::history::Tail;
+use super::history::{Keyframe, Tail};
 use super::timeline::{StoredTimeline, Timeline};
 use super::{PopulationHistory, Session};
 use crate::engine::WorldSpec;
@@ -15,10 +15,10 @@ use crate::simulation::Simulation;
 use crate::{Count, Result};
 
 pub(super) struct UndoStep {
-    generation: Count,
-    selection: Option<Rect>,
-    metadata: Arc<Metadata>,
-    replaced: Option<Replaced>,
+    pub generation: Count,
+    pub selection: Option<Rect>,
+    pub metadata: Arc<Metadata>,
+    pub replaced: Option<Replaced>,
 }
 
 /// What an action took away from the timeline.
@@ -42,7 +42,43 @@ impl UndoStep {
     }
 }
 
+/// A session as it was before some stepping, which may have to be taken back without a trace.
+pub struct Bookmark {
+    keyframe: Keyframe,
+    furthest: Count,
+    undo_steps: usize,
+    populations: PopulationHistory,
+}
+
 impl Session {
+    pub fn bookmark(&mut self) -> Result<Bookmark> {
+        self.seek_to_the_end()?;
+        let snapshot = self.timeline.simulation.snapshot()?.into();
+        Ok(Bookmark {
+            keyframe: Keyframe { moment: self.timeline.present(), snapshot },
+            furthest: self.timeline.history.furthest.clone(),
+            undo_steps: self.undo.len(),
+            populations: self.population_history.clone(),
+        })
+    }
+
+    /// Takes back the stepping since a bookmark, and frees the memory that it took. There must have
+    /// been no other change.
+    pub fn return_to(&mut self, bookmark: Bookmark) -> Result<()> {
+        self.pause();
+        self.undo.truncate(bookmark.undo_steps);
+        self.population_history = bookmark.populations;
+        self.timeline.history.furthest = bookmark.furthest;
+        self.timeline.restart_at(bookmark.keyframe)
+    }
+
+    /// Undoes the last action, so that it cannot be redone.
+    pub fn revoke(&mut self) -> Result<()> {
+        self.undo()?;
+        self.redo.clear();
+        Ok(())
+    }
+
     /// Goes to any of [`Session::generations`], with the edits that were made by then.
     pub fn rewind_to(&mut self, generation: Count) {
         self.pause();
@@ -75,6 +111,9 @@ impl Session {
         let step = self.undo_step(None);
         self.rewind_to(Count::ZERO);
         let later = self.timeline.has_later_edits().then(|| self.timeline.cut());
+        if later.is_some() {
+            self.count_edit();
+        }
         self.push_undo(UndoStep { replaced: later.map(Replaced::Tail), ..step });
     }
 
@@ -183,13 +222,14 @@ impl Session {
         self.push_undo(self.undo_step(replaced));
     }
 
-    /// Begins an edit, which takes the place of any later ones. An edited built-in pattern loses its
-    /// name and its discoverer's.
+    /// Begins an edit, which takes the place of any later ones.
     pub(super) fn begin_edit(&mut self) {
         let later = self.timeline.cut();
         self.begin_action(Some(Replaced::Tail(later)));
-        if self.metadata.is_of_a_built_in_pattern() {
-            self.use_metadata(Metadata::default().into());
+        if !self.metadata.is_edited() {
+            let mut metadata = Metadata::clone(&self.metadata);
+            metadata.note_edit();
+            self.use_metadata(metadata.into());
         }
     }
 
@@ -225,7 +265,7 @@ impl Session {
     fn apply(&mut self, step: UndoStep, simulation: Option<Simulation>) -> UndoStep {
         let mut opposite = self.undo_step(None);
         if step.replaced.is_some() || step.metadata != self.metadata {
-            self.edit_count += 1;
+            self.count_edit();
             self.selection = step.selection;
         }
         opposite.replaced = step.replaced.map(|replaced| match replaced {
@@ -242,11 +282,16 @@ impl Session {
         opposite
     }
 
-    fn replace_timeline(&mut self, timeline: Timeline, populations: PopulationHistory) -> Replaced {
+    fn replace_timeline(
+        &mut self,
+        mut timeline: Timeline,
+        populations: PopulationHistory,
+    ) -> Replaced {
+        timeline.simulation.set_file(self.file().cloned());
         self.pace.use_steps(timeline.simulation.world().is_unbounded());
         self.stroke = None;
         self.counted_run = None;
-        self.edit_count += 1;
+        self.count_edit();
         self.replacement_count += 1;
         Replaced::Timeline(
             mem::replace(&mut self.timeline, timeline).into_stored().into(),

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::Simulation;
+use super::file_background;
+use super::own_file::OwnFile;
 use super::save::{SaveData, SavedCells};
 use super::start::{Content, Start};
 use crate::engine::{Snapshot, WorldSpec};
 use crate::grid::{Kept, Space};
 use crate::pattern::{Metadata, Output};
-use crate::util::error::refuse;
 use crate::{Count, Result};
 
 pub struct WorldCopy {
@@ -16,6 +17,7 @@ pub struct WorldCopy {
     generation: Count,
     seed: Option<u64>,
     metadata: Metadata,
+    file: Option<OwnFile>,
     snapshot: Snapshot,
 }
 
@@ -26,6 +28,7 @@ impl WorldCopy {
             generation: simulation.exact_generation().clone(),
             seed: simulation.seed(),
             metadata: simulation.start().metadata.clone(),
+            file: simulation.start().file.clone(),
             snapshot: simulation.snapshot()?,
         })
     }
@@ -39,7 +42,9 @@ impl WorldCopy {
             Some(tree) => SavedCells::Tree(tree),
             None => SavedCells::Grid { region: snapshot.region.clone(), read },
         };
-        SaveData { world, generation, seed, goal: None, metadata, cells }.save(output)
+        let file = self.file.as_ref();
+        SaveData { world, generation, seed, goal: None, autosave: None, metadata, file, cells }
+            .save(output)
     }
 
     /// A world that begins as this copy.
@@ -52,9 +57,7 @@ impl WorldCopy {
     pub fn into_start_in(mut self, world: WorldSpec) -> Result<Start> {
         world.check()?;
         let (old, new, mut notes) = (self.world.rule, world.rule, Vec::new());
-        if world.is_unbounded() != self.world.is_unbounded() && old.births_on_zero() {
-            refuse!("under birth on zero, a world cannot move between a grid and the plane");
-        }
+        file_background::check_change(self.world, world, &self.generation)?;
         let kept = new.keeps_of(old);
         if kept == Kept::Planes(1) && old.states() > 2 {
             notes.push("Only the cells in state 1 are kept. Undo brings back the others.".into());
@@ -67,8 +70,8 @@ impl WorldCopy {
     }
 
     fn start_with(self, world: WorldSpec, kept: Kept, notes: Vec<String>) -> Start {
-        let Self { generation, seed, metadata, snapshot, .. } = self;
+        let Self { generation, seed, metadata, file, snapshot, .. } = self;
         let content = Content::Snapshot { snapshot: Arc::new(snapshot), kept };
-        Start { world, generation, seed, metadata, content, notes }
+        Start { world, generation, seed, metadata, file, content, notes }
     }
 }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::engine::WorldSpec;
 use crate::engine::plane::Background;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cell, Space};
+use crate::grid::{BigPoint, Space};
 use crate::pattern::tlife::{DefaultTorus, TlifeFile};
 
 /// Gives the file's cells the pattern's own coordinates. They move to the plane, unless they had
@@ -34,13 +34,7 @@ fn move_to_the_plane(saved: &mut TlifeFile, origin: &BigPoint) -> Result<()> {
     })?;
     // A torus holds literal cells, and the plane those that differ from the background.
     let background = Background::at(rule, &saved.header.generation);
-    if background.cell(rule) != Cell::DEAD {
-        for band in saved.header.space.rect().bands() {
-            let mut cells = tree.read(origin, band);
-            background.exchange(rule, &mut cells);
-            tree.write(origin, &cells);
-        }
-    }
+    background.exchange_in_tree(rule, &mut tree, origin, saved.header.space.rect());
     saved.header.space = Space::Plane;
     saved.tree = Some(Arc::new(tree));
     Ok(())

@@ -4,6 +4,9 @@ mod choose_space;
 mod copy;
 mod default_torus;
 pub mod fields;
+mod file_background;
+mod losses;
+mod own_file;
 mod pattern_loader;
 mod public;
 mod regions;
@@ -24,6 +27,8 @@ use crate::pattern::{Metadata, Output};
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 pub use copy::WorldCopy;
+pub use losses::losses;
+pub use own_file::OwnFile;
 pub use save::SaveData;
 pub use setup::Setup;
 pub use start::{Content, Start};
@@ -174,6 +179,15 @@ impl Simulation {
 
     pub(crate) fn set_metadata(&mut self, metadata: Metadata) {
         self.start.metadata = metadata;
+    }
+
+    pub(crate) fn set_file(&mut self, file: Option<OwnFile>) {
+        self.start.file = file;
+    }
+
+    /// Keeps the present cells and generation, as a later generation of another start.
+    pub(crate) fn set_start(&mut self, start: Start) {
+        self.start = start;
     }
 
     fn set_generation(&mut self, generation: Count) {

@@ -16,8 +16,10 @@ pub struct PatternLoader<'a> {
     size: Size,
     planes: usize,
     offset: Point,
-    /// Whether the world is full, and the file's live cells are holes in it.
-    complemented: bool,
+    /// Whether the engine has cells already, which the file's are laid over.
+    pub is_over_cells: bool,
+    /// The file's cells that are like this one stand for dead ones.
+    pub dead_in_file: Cell,
     /// Rows in a patch: few enough that a whole row of patches can wait at once.
     patch_height: i64,
     waiting: Vec<Cells>,
@@ -29,12 +31,7 @@ pub struct PatternLoader<'a> {
 }
 
 impl<'a> PatternLoader<'a> {
-    pub fn new(
-        engine: &'a mut dyn Engine,
-        grid: GridSpec,
-        offset: Point,
-        complemented: bool,
-    ) -> Self {
+    pub fn new(engine: &'a mut dyn Engine, grid: GridSpec, offset: Point) -> Self {
         let (size, planes) = (grid.size, grid.rule.planes());
         let patch_height = (ROOM / 2 / planes as i64 / i64::from(size.width())).clamp(1, 128);
         let (waiting, indices, written) = Default::default();
@@ -43,7 +40,8 @@ impl<'a> PatternLoader<'a> {
             size,
             planes,
             offset,
-            complemented,
+            is_over_cells: false,
+            dead_in_file: Cell::DEAD,
             patch_height,
             waiting,
             indices,
@@ -80,7 +78,7 @@ impl<'a> PatternLoader<'a> {
         }
         let rect = Rect::new(corner, PATCH_WIDTH, self.patch_height).intersection(self.size.rect());
         let rect = rect.expect("the corner is on the grid");
-        let has_cells = self.complemented || self.written.contains(&corner);
+        let has_cells = self.is_over_cells || self.written.contains(&corner);
         self.waiting.push(if has_cells {
             self.engine.read(rect)?
         } else {
@@ -93,7 +91,8 @@ impl<'a> PatternLoader<'a> {
 
 impl Canvas for PatternLoader<'_> {
     fn put(&mut self, at: Point, mut which: u64, state: u8) -> Result<()> {
-        let cell = if self.complemented { Cell::DEAD } else { Cell::from_state(state) };
+        let cell = Cell::from_state(state);
+        let cell = if cell == self.dead_in_file { Cell::DEAD } else { cell };
         let mut at = Point { x: at.x + self.offset.x, y: at.y + self.offset.y };
         // The cells may cross into the next patch, or over the seam.
         while which != 0 {

@@ -155,6 +155,7 @@ impl Simulation {
         }
         let mut cells = Cells::new(Rect::centred(1, 1), self.rule().planes());
         cells.set(Point::default(), Cell::from_state(cell.state()));
+        self.start.metadata.note_edit();
         self.change().write_from(&at, cells).map_err(Error::into_public)
     }
 
@@ -195,7 +196,8 @@ impl Simulation {
     }
 
     /// Saves the world in the format that the file's name asks for, replacing the file atomically.
-    /// Returns a note on what that format does not hold, if anything.
+    /// Returns a note on what that format does not hold, if anything. A format that leaves something
+    /// out is refused if it would replace the file that the world came from.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Option<String>> {
         Output::new(path.as_ref())
             .and_then(|output| self.save_to(&output))

@@ -65,6 +65,7 @@ impl Simulation {
         if !world.space.covers(Rect::new(near, size.width().into(), size.height().into())) {
             refuse!("a region of {size} at {corner} reaches outside the {}", world.space);
         }
+        self.start.metadata.note_edit();
         for (band, indices) in bands(size) {
             let cells = Cells::from_states(band, world.rule.planes(), &states[indices]);
             self.change().write_from(corner, cells)?;

@@ -2,9 +2,10 @@
 
 use super::Simulation;
 use super::choose_space::Extent;
-use super::default_torus;
+use super::own_file::OwnFile;
 use super::setup::Setup;
 use super::start::{Content, Start};
+use super::{default_torus, file_background};
 use crate::analysis::SparsePattern;
 use crate::engine::{EngineSelector, WorldSpec};
 use crate::grid::{BigPoint, BigRect, Edges, Fill, Kept, Point, Rect, Size, Soup, Space, capacity};
@@ -12,8 +13,8 @@ use crate::pattern::tlife::TlifeFile;
 use crate::pattern::{Metadata, Pattern, Source};
 use crate::rule::{Grid, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
-use crate::util::memory;
 use crate::util::remedy::Remedy;
+use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
 /// A soup in an unbounded world takes this many times the memory of its cells: as a tree, and again
@@ -23,13 +24,20 @@ const SOUP_COPIES: u64 = 4;
 impl Setup {
     /// Reads the pattern through, and settles every setting. Nothing large is allocated yet.
     pub(crate) fn start(&self) -> Result<Start> {
-        let start = match &self.pattern {
+        let mut start = match &self.pattern {
             None => self.soup_start()?,
             Some(_) if self.fill.is_some() => {
                 refuse!(NoFillOrNoPattern => "a density and a number of cells are for soups")
             }
             Some(origin) => self.file_start(origin.source()?)?,
         };
+        start.file = self.pattern_name().and_then(OwnFile::named);
+        if start.world.rule.hides_a_built_in_rule() {
+            let name = format::quoted(&start.world.rule.to_string());
+            start.notes.push(format!(
+                "the rule {name} is a table, and not the built-in rule of that name"
+            ));
+        }
         start.world.check()?;
         self.engine.check(start.world.space)?;
         if start.generation > start.world.last_generation() {
@@ -98,18 +106,14 @@ impl Setup {
         let suffix = self.given_grid().or(Grid::of(header.space));
         let world =
             WorldSpec { space: self.choose_space(rule, suffix, &extent, &mut notes)?, rule };
-        if world.is_unbounded() != header.space.is_unbounded()
-            && (rule.births_on_zero() || header.rule.births_on_zero())
-        {
-            refuse!(
-                "under birth on zero, a saved world cannot move between a grid and the plane; save it as .rle first"
-            );
-        }
+        let own_world = WorldSpec { space: header.space, rule: header.rule };
+        file_background::check_change(own_world, world, &header.generation)?;
         Ok(Start {
             world,
             generation: header.generation.clone(),
             seed: header.seed,
             metadata: header.metadata.clone(),
+            file: None,
             content: Content::Saved { saved: saved.into(), kept },
             notes,
         })
@@ -134,6 +138,7 @@ impl Setup {
             generation: Count::ZERO,
             seed: Some(seed),
             metadata: soup_metadata(size, fill, seed),
+            file: None,
             content: Content::Soup { size, fill, seed },
             notes,
         })
@@ -166,6 +171,7 @@ impl Setup {
             generation: pattern.generation().clone(),
             seed: None,
             metadata: pattern.metadata().clone(),
+            file: None,
             content: Content::Pattern { pattern: pattern.into(), offset },
             notes,
         })

@@ -2,12 +2,15 @@
 
 use std::io::Write;
 
+use super::file_background;
+use super::losses::losses;
+use super::own_file::OwnFile;
 use super::start::Start;
 use crate::analysis::{self, Cycle, SparsePattern};
 use crate::engine::{CellReader, WorldSpec};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cells, Kept, Rect, Region, Size, Tally};
-use crate::pattern::tlife::{self, RunTarget, TlifeHeader};
+use crate::pattern::tlife::{self, AutosaveHeader, RunTarget, TlifeHeader};
 use crate::pattern::{Export, FileFormat, Format, Metadata, Output};
 use crate::rule::{Grid, Rule, RuleText};
 use crate::util::error::refuse;
@@ -21,7 +24,9 @@ pub struct SaveData<'a> {
     pub generation: Count,
     pub seed: Option<u64>,
     pub goal: Option<RunTarget>,
+    pub autosave: Option<AutosaveHeader>,
     pub metadata: &'a Metadata,
+    pub file: Option<&'a OwnFile>,
     pub cells: SavedCells<'a>,
 }
 
@@ -35,7 +40,21 @@ pub enum SavedCells<'a> {
     Tree(&'a Quadtree),
 }
 
-impl SaveData<'_> {
+impl<'a> SaveData<'a> {
+    /// Some cells, as a later generation of this start.
+    fn new(start: &'a Start, generation: &Count, cells: SavedCells<'a>) -> Self {
+        Self {
+            world: start.world,
+            generation: generation.clone(),
+            seed: start.seed,
+            goal: None,
+            autosave: None,
+            metadata: &start.metadata,
+            file: start.file.as_ref(),
+            cells,
+        }
+    }
+
     /// Lets `save` have an engine's cells, as a later generation of this start.
     pub fn of<T>(
         reader: &mut dyn CellReader,
@@ -43,28 +62,55 @@ impl SaveData<'_> {
         generation: &Count,
         save: impl FnOnce(SaveData) -> Result<T>,
     ) -> Result<T> {
-        let (world, generation, seed, metadata) =
-            (reader.world(), generation.clone(), start.seed, &start.metadata);
-        let goal = None;
+        let world = reader.world();
         if let Some(tree) = reader.tree()? {
-            let cells = SavedCells::Tree(tree);
-            return save(SaveData { world, generation, seed, goal, metadata, cells });
+            return save(SaveData {
+                world,
+                ..SaveData::new(start, generation, SavedCells::Tree(tree))
+            });
         }
         let cells =
             SavedCells::Grid { region: reader.occupied()?, read: &mut |rect| reader.read(rect) };
-        save(SaveData { world, generation, seed, goal, metadata, cells })
+        save(SaveData { world, ..SaveData::new(start, generation, cells) })
+    }
+
+    /// Lets `save` have all of a start but its cells.
+    pub fn without_cells<T>(start: &Start, save: impl FnOnce(SaveData) -> Result<T>) -> Result<T> {
+        let planes = start.world.rule.planes();
+        let cells = match start.world.is_unbounded() {
+            true => SavedCells::Tree(&Quadtree::new(planes)),
+            false => SavedCells::Grid {
+                region: Region::default(),
+                read: &mut |rect| Ok(Cells::new(rect, planes)),
+            },
+        };
+        save(SaveData::new(start, &start.generation, cells))
     }
 
     /// Returns a note on what the format does not hold, if anything.
     pub fn save(self, output: &Output) -> Result<Option<String>> {
-        let mut losses = None;
-        output.write(|out| self.write(output.format, out).map(|lost| losses = lost))?;
+        let losses = losses(output.format, self.world, &self.generation, self.metadata);
+        if let Some((file, losses)) = self.file.zip(losses.as_ref()) {
+            file.check_export(&output.path, losses)?;
+        }
+        let metadata = self.metadata.as_saved(self.file.is_some_and(|file| file.is(&output.path)));
+        output.write(|out| self.write_with(&metadata, output.format, out))?;
         Ok(losses)
     }
 
-    /// The same into a stream.
-    pub fn write(self, format: FileFormat, out: &mut dyn Write) -> Result<Option<String>> {
-        let Self { world, generation, seed, goal, metadata, cells } = self;
+    /// Writes it to a stream.
+    pub fn write(self, format: FileFormat, out: &mut dyn Write) -> Result<()> {
+        let metadata = self.metadata.as_saved(false);
+        self.write_with(&metadata, format, out)
+    }
+
+    fn write_with(
+        self,
+        metadata: &Metadata,
+        format: FileFormat,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let Self { world, generation, seed, goal, autosave, cells, .. } = self;
         let FileFormat::Pattern(format) = format else {
             let header = TlifeHeader {
                 space: world.space,
@@ -72,16 +118,16 @@ impl SaveData<'_> {
                 generation,
                 seed,
                 goal,
+                autosave,
                 default_torus: None,
                 metadata: metadata.clone(),
             };
-            let written = match cells {
+            return match cells {
                 SavedCells::Grid { region, read } => {
                     tlife::write(&header, world.require_a_grid()?.size, &region, read, out)
                 }
                 SavedCells::Tree(tree) => tlife::write_tree(&header, tree, out),
             };
-            return written.map(|()| None);
         };
         let rule = RuleText { rule: world.rule, grid: Grid::of(world.space) };
         // A format with no generation is read back at generation 0.
@@ -104,17 +150,13 @@ impl SaveData<'_> {
             let generation = generation.clone();
             let mut export =
                 Export { rule, generation, metadata, region, origin, tree, read, apgcode };
-            export.write(format, out).map(|()| export.losses(format, drops_markings))
+            export.write(format, out)
         };
         match cells {
             SavedCells::Tree(tree) => {
-                let backgrounds = [&generation, &read_at]
-                    .map(|at| world.rule.is_stored_complemented(at.wrapping_u64()));
-                if backgrounds[0] != backgrounds[1] {
-                    refuse!(
-                        "the background is alive at this generation, which only .rle, .mc and .tlife can say"
-                    );
-                }
+                let converted =
+                    file_background::tree_in_file(world.rule, tree, &generation, &read_at)?;
+                let tree = converted.as_ref().unwrap_or(tree);
                 let (region, origin) =
                     if format == Format::Macrocell { Default::default() } else { tree.region()? };
                 export(region, origin.clone(), Some(tree), &mut |rect| Ok(tree.read(&origin, rect)))

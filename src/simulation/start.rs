@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::pattern_loader::PatternLoader;
+use super::file_background;
+use super::own_file::OwnFile;
 use crate::engine::{Engine, Snapshot, WorldSpec};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{
@@ -21,6 +22,8 @@ pub struct Start {
     pub seed: Option<u64>,
     /// What a saved file is to say of the world.
     pub metadata: Metadata,
+    /// The file that the world came from, or was last saved in.
+    pub file: Option<OwnFile>,
     pub content: Content,
     /// What had to be assumed or passed over.
     pub notes: Vec<String>,
@@ -57,7 +60,7 @@ impl Start {
     /// An empty world at generation 0.
     pub fn empty(world: WorldSpec) -> Self {
         let (generation, seed, metadata, notes) = Default::default();
-        Self { world, generation, seed, metadata, content: Content::empty(), notes }
+        Self { world, generation, seed, metadata, file: None, content: Content::empty(), notes }
     }
 
     /// About the memory of its text and of any snapshot.
@@ -115,23 +118,13 @@ impl Start {
                 Some(tree) => write_tree(engine, tree, *kept),
                 None => saved.each_block(|block| write_kept(engine, &block, *kept)),
             },
-            Content::Pattern { pattern, offset } => {
-                let Some((grid, offset)) = self.world.grid().zip(offset.near()) else {
-                    let planes = self.world.rule.planes();
-                    return write_tree(
-                        engine,
-                        &pattern.tree(planes, offset)?,
-                        Kept::Planes(planes),
-                    );
-                };
-                let complemented = self.world.is_inverted(&self.generation);
-                if complemented {
-                    engine.fill_random(&Soup::uniform(grid.size, true))?;
+            Content::Pattern { pattern, offset } => match self.world.grid().zip(offset.near()) {
+                Some((grid, offset)) => file_background::load_grid(engine, grid, pattern, offset),
+                None => {
+                    let tree = file_background::tree_for(self.world.rule, pattern, offset)?;
+                    write_tree(engine, &tree, Kept::Planes(self.world.rule.planes()))
                 }
-                let mut loader = PatternLoader::new(engine, grid, offset, complemented);
-                pattern.paint(&mut loader)?;
-                loader.flush()
-            }
+            },
         }
     }
 }

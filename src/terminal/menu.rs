@@ -8,7 +8,7 @@ use ratatui::widgets::{Block, Paragraph, Wrap};
 
 use super::colours;
 use crate::engine::EngineSelector;
-use crate::session::Autosave;
+use crate::session::{Autosaved, Offer};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
 use crate::util::error::refuse;
@@ -26,12 +26,14 @@ pub enum Mode {
 
 pub enum MenuResult {
     Play(Box<Setup>, Mode),
+    Continue(Box<Autosaved>),
     Cancel,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Question {
-    Continue,
+    /// Whether to continue the autosave of this index.
+    Continue(usize),
     Size,
     Occupancy,
     Mode,
@@ -54,8 +56,11 @@ struct QuestionText {
 impl Question {
     fn text(self) -> QuestionText {
         match self {
-            Self::Continue => {
+            Self::Continue(0) => {
                 QuestionText { asked: "Continue the last world?", default: "yes", help: "" }
+            }
+            Self::Continue(_) => {
+                QuestionText { asked: "Continue this one?", default: "yes", help: "" }
             }
             Self::Size => QuestionText {
                 asked: "Size N",
@@ -119,7 +124,7 @@ struct Choice {
 }
 
 pub struct SetupMenu {
-    autosave: Option<Autosave>,
+    autosaves: Vec<Autosaved>,
     /// Each question so far, its answer, and the choice as it stood before.
     answered: Vec<(Question, String, Choice)>,
     choice: Choice,
@@ -129,13 +134,10 @@ pub struct SetupMenu {
 }
 
 impl SetupMenu {
-    pub fn new(autosave: Option<Result<Autosave>>) -> Self {
-        let error_message =
-            autosave.as_ref().and_then(|autosave| autosave.as_ref().err()).map(Error::to_string);
-        let autosave = autosave.and_then(Result::ok);
-        let question = if autosave.is_some() { Question::Continue } else { Question::Size };
+    pub fn new(Offer { worlds, mut notes }: Offer) -> Self {
+        let (question, error_message) = (first_question(&worlds, 0), notes.pop());
         Self {
-            autosave,
+            autosaves: worlds,
             answered: Vec::new(),
             choice: Choice::default(),
             question,
@@ -187,6 +189,9 @@ impl SetupMenu {
                 self.answered.push((self.question, answer, before));
                 self.error_message = None;
                 let Some(next) = next else {
+                    if let Question::Continue(index) = self.question {
+                        return Some(MenuResult::Continue(self.autosaves[index].clone().into()));
+                    }
                     let setup = self.choice.setup.clone();
                     return Some(MenuResult::Play(setup.into(), self.choice.mode.clone()));
                 };
@@ -210,13 +215,15 @@ impl SetupMenu {
     ) -> Result<Option<Question>> {
         let given = Some(answer).filter(|&answer| answer != self.question.text().default);
         Ok(Some(match self.question {
-            Question::Continue => match &self.autosave {
-                Some(autosave) if is_yes(answer)? => {
-                    *setup = autosave.setups().next().unwrap_or_default();
+            Question::Continue(index) => {
+                let world = &self.autosaves[index];
+                if world.is_unsaved() && answer.eq_ignore_ascii_case("discard") {
+                    world.discard()?;
+                } else if is_yes(answer)? {
                     return Ok(None);
                 }
-                _ => Question::Size,
-            },
+                first_question(&self.autosaves, index + 1)
+            }
             Question::Size => {
                 setup.set(Field::Size, answer)?;
                 selector.memory_needed(setup.start()?.world)?;
@@ -280,8 +287,8 @@ impl SetupMenu {
 
     pub fn draw(&self, frame: &mut Frame) {
         let QuestionText { asked, default, help } = self.question.text();
-        let help = match &self.autosave {
-            Some(autosave) if self.question == Question::Continue => format!("It is {autosave}."),
+        let help = match self.question {
+            Question::Continue(index) => offer_text(&self.autosaves, index),
             _ => help.into(),
         };
         let title =
@@ -318,6 +325,23 @@ impl SetupMenu {
         let keys = "Enter takes the answer, or the one in brackets.  Up goes back.  Esc leaves.";
         frame.render_widget(Line::styled(keys, colours::faint()), foot);
     }
+}
+
+/// The question about the autosave of this index, or else the first about a new world.
+fn first_question(autosaves: &[Autosaved], index: usize) -> Question {
+    if index < autosaves.len() { Question::Continue(index) } else { Question::Size }
+}
+
+fn offer_text(autosaves: &[Autosaved], index: usize) -> String {
+    let world = &autosaves[index];
+    let mut text = format!("It is {world}.");
+    if world.is_unsaved() {
+        text += " It has unsaved work, which is kept until you save it, or answer discard here.";
+    }
+    if index + 1 < autosaves.len() {
+        text += " After a no, more unsaved work is offered.";
+    }
+    text
 }
 
 fn is_yes(answer: &str) -> Result<bool> {

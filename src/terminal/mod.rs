@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use crate::engine::EngineSelector;
-use crate::session::{Autosave, Session};
+use crate::session::{AutosaveFolder, Offer, Session};
 use crate::simulation::{Simulation, Start};
 use crate::util::error::{catch_panic, refuse};
 use crate::util::interrupt::Interrupt;
@@ -65,9 +65,15 @@ impl App {
                 "`teralife term` needs a terminal; `teralife run --print` writes a board anywhere"
             );
         }
+        let offer = find_offer();
         match first {
-            Some((start, mode)) => self.begin(start, mode)?,
-            None => self.menu = Some(SetupMenu::new(Autosave::find())),
+            Some((start, mode)) => {
+                let world_screen = self.begin(self.new_session(start)?, mode)?;
+                if let Some(work) = offer.unsaved_work().next() {
+                    world_screen.tell(format!("Unsaved work was kept, and m offers it: {work}"));
+                }
+            }
+            None => self.menu = Some(SetupMenu::new(offer)),
         }
         let interrupt = Interrupt::catch_with_hang_up()?;
         let mut screen = Terminal::take()?;
@@ -77,6 +83,9 @@ impl App {
             if let Some(world_screen) = self.world_screen.as_mut().filter(|_| self.menu.is_none()) {
                 is_stale |= world_screen.work(FRAME)?;
                 wake = world_screen.session.next_due().map_or(wake, |due| due.min(wake));
+            }
+            if let Some(world_screen) = &mut self.world_screen {
+                is_stale |= world_screen.autosave()?;
             }
             if is_stale && Instant::now() >= next_frame {
                 let start = Instant::now();
@@ -96,15 +105,22 @@ impl App {
         Ok(())
     }
 
-    fn begin(&mut self, start: Start, mode: Mode) -> Result<()> {
-        let simulation = Simulation::selected(start, &self.selector)?;
+    fn new_session(&self, start: Start) -> Result<Session> {
+        let mut session = Session::new(Simulation::selected(start, &self.selector)?);
+        if let Ok(folder) = AutosaveFolder::usual() {
+            session.autosave_in(folder);
+        }
+        Ok(session)
+    }
+
+    /// Shows a session in place of the last, whose unsaved work is autosaved.
+    fn begin(&mut self, session: Session, mode: Mode) -> Result<&mut WorldScreen> {
         if let Some(old) = self.world_screen.as_mut().filter(|old| old.session.has_unsaved_edits())
         {
-            Autosave::save(std::slice::from_mut(&mut old.session))?;
+            old.session.autosave_at_the_end(&AutosaveFolder::usual()?, false)?;
         }
-        self.world_screen = Some(WorldScreen::new(simulation, mode));
         self.menu = None;
-        Ok(())
+        Ok(self.world_screen.insert(WorldScreen::new(session, mode)))
     }
 
     fn draw(&mut self, screen: &mut Terminal) -> Result<()> {
@@ -131,20 +147,32 @@ impl App {
                 .world_screen
                 .as_mut()
                 .and_then(|world_screen| world_screen.handle_event(event));
-            self.menu = (leave == Some(Leave::Menu)).then(|| SetupMenu::new(None));
+            self.menu = (leave == Some(Leave::Menu)).then(|| {
+                let mut offer = find_offer();
+                offer.worlds.retain(|world| world.is_unsaved());
+                SetupMenu::new(offer)
+            });
             return leave == Some(Leave::Quit);
         };
-        match menu.handle_event(event, &self.selector) {
+        let (session, mode) = match menu.handle_event(event, &self.selector) {
             Some(MenuResult::Play(setup, mode)) => {
-                let begun = setup.start().and_then(|start| self.begin(start, mode));
-                if let (Err(error), Some(menu)) = (begun, &mut self.menu) {
-                    menu.ask_again(&error);
-                }
+                (setup.start().and_then(|start| self.new_session(start)), mode)
             }
-            Some(MenuResult::Cancel) if self.world_screen.is_none() => return true,
-            Some(MenuResult::Cancel) => self.menu = None,
-            None => {}
+            Some(MenuResult::Continue(world)) => (world.open(&self.selector), Mode::StepByStep),
+            Some(MenuResult::Cancel) => {
+                self.menu = None;
+                return self.world_screen.is_none();
+            }
+            None => return false,
+        };
+        let begun = session.and_then(|session| self.begin(session, mode).map(drop));
+        if let (Err(error), Some(menu)) = (begun, &mut self.menu) {
+            menu.ask_again(&error);
         }
         false
     }
+}
+
+fn find_offer() -> Offer {
+    AutosaveFolder::usual().map(|folder| Offer::find(&folder)).unwrap_or_default()
 }

@@ -13,8 +13,7 @@ use super::menu::{Mode, edit_line};
 use super::view::CharacterView;
 use crate::Result;
 use crate::pattern::Output;
-use crate::session::{Pace, SPEEDS, Session, Speedometer, too_far_to_edit};
-use crate::simulation::Simulation;
+use crate::session::{Meant, Pace, SPEEDS, Session, Speedometer, too_far_to_edit};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
@@ -49,7 +48,7 @@ pub enum Leave {
 #[derive(Clone, Copy)]
 enum Prompt {
     Steps,
-    Path,
+    Path(Meant),
 }
 
 pub struct WorldScreen {
@@ -68,7 +67,8 @@ pub struct WorldScreen {
 }
 
 impl WorldScreen {
-    pub fn new(simulation: Simulation, mode: Mode) -> Self {
+    pub fn new(session: Session, mode: Mode) -> Self {
+        let simulation = session.simulation();
         let metadata = &simulation.start().metadata;
         let comment = metadata.comments.first().filter(|_| !simulation.start().is_soup());
         let captions: Vec<_> = metadata
@@ -80,7 +80,7 @@ impl WorldScreen {
             .collect();
         let mut world_screen = Self {
             view: CharacterView::new(simulation.world().space),
-            session: Session::new(simulation),
+            session,
             wants_fit: true,
             follows: false,
             ages: Some(Ages::default()),
@@ -112,6 +112,21 @@ impl WorldScreen {
             _ => self.session.work(budget)?,
         };
         Ok(before != status(&self.session))
+    }
+
+    pub fn tell(&mut self, text: String) {
+        self.message = Some(Line::raw(format!(" {text}")));
+    }
+
+    /// Autosaves any edits that are due, and says whether there is a failure to show.
+    pub fn autosave(&mut self) -> Result<bool> {
+        match self.session.autosave_if_due() {
+            Err(error) if !error.is_device_failure() => {
+                self.message = Some(Line::styled(format!(" {error}"), colours::warning()));
+                Ok(true)
+            }
+            autosaved => autosaved.map(|()| false),
+        }
     }
 
     fn record_ages(&mut self) -> Result<()> {
@@ -177,7 +192,12 @@ impl WorldScreen {
             KeyCode::Char('t') => self.follows = !self.follows,
             KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
-            KeyCode::Char('s') => self.prompt = Some((Prompt::Path, String::new())),
+            KeyCode::Char('s') => {
+                // The file is a new one, so with no edits to keep, it is the present that is wanted.
+                let meant =
+                    if session.has_unsaved_edits() { Meant::Design } else { Meant::Present };
+                self.prompt = Some((Prompt::Path(meant), String::new()));
+            }
             KeyCode::Char('?') => self.shows_keys = true,
             _ => {}
         }
@@ -193,15 +213,20 @@ impl WorldScreen {
         match (key, *prompt, text.trim().to_owned()) {
             (KeyCode::Esc, ..) => {}
             (KeyCode::Enter, Prompt::Steps, text) => self.session.step_paced(text.parse()?),
-            (KeyCode::Enter, Prompt::Path, path) => {
+            (KeyCode::Tab, Prompt::Path(meant), _) => {
+                *prompt = Prompt::Path(if meant == Meant::Design {
+                    Meant::Present
+                } else {
+                    Meant::Design
+                });
+                return Ok(());
+            }
+            (KeyCode::Enter, Prompt::Path(meant), path) => {
                 if path == "-" || std::path::Path::new(&path).exists() {
                     refuse!("{} is taken; choose another name", format::quoted(&path));
                 }
-                let losses = self.session.save(&Output::new(path.as_ref())?)?;
-                self.session.mark_saved(self.session.edit_count());
-                let losses = losses.map(|losses| format!("; {losses}")).unwrap_or_default();
-                self.message =
-                    Some(Line::raw(format!(" Saved {}{losses}", format::printable(&path))));
+                let written = self.session.save(&Output::new(path.as_ref())?, meant)?;
+                self.tell(written.describe(&format::printable(&path)));
             }
             _ => {
                 edit_line(text, key);
@@ -307,8 +332,16 @@ impl WorldScreen {
         match (&self.message, &self.prompt) {
             (Some(message), _) => message.clone(),
             (None, Some((Prompt::Steps, text))) => Line::raw(format!(" How many steps? {text}▏")),
-            (None, Some((Prompt::Path, text))) => {
-                Line::raw(format!(" Save as (.tlife, .rle, …): {text}▏"))
+            (None, Some((Prompt::Path(meant), text))) => {
+                let (design, present) = (self.session.design(), self.session.generation());
+                let which = match meant {
+                    _ if design == present => String::new(),
+                    Meant::Design => {
+                        format!(" the design, generation {} (Tab: the present),", design.short())
+                    }
+                    Meant::Present => format!(" generation {} (Tab: the design)", present.short()),
+                };
+                Line::raw(format!(" Save{which} as (.tlife, .rle, …): {text}▏"))
             }
             (None, None) => Line::from_iter(KEYS[..6].iter().flat_map(|(key, does)| {
                 let brief = does.split(';').next().unwrap_or(does);

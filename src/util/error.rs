@@ -60,6 +60,11 @@ impl Error {
         matches!(self.cause(), Self::Input(_) | Self::Limit(_))
     }
 
+    /// Whether the reader of a pipe has closed it, as `head` does.
+    pub(crate) fn is_broken_pipe(&self) -> bool {
+        matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
+    }
+
     pub(crate) fn is_device_failure(&self) -> bool {
         matches!(self.cause(), Self::Device(_))
     }

@@ -5,6 +5,7 @@ pub mod count;
 pub mod error;
 pub mod format;
 pub mod interrupt;
+pub mod lock;
 pub mod memory;
 pub mod prefetch;
 pub mod remedy;

@@ -26,7 +26,7 @@ const SECURITY_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inli
 pub struct Secret(u128);
 
 impl Secret {
-    fn new() -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
         Ok(Self(u128::from_le_bytes(bytes)))
@@ -57,8 +57,13 @@ pub struct Auth {
 }
 
 impl Auth {
-    pub fn new(address: SocketAddr, mut hosts: Vec<String>) -> Result<Self> {
-        let token = (!address.ip().is_loopback()).then(Secret::new).transpose()?;
+    /// `token` is called only if the address needs one.
+    pub fn new(
+        address: SocketAddr,
+        mut hosts: Vec<String>,
+        token: impl FnOnce() -> Result<Secret>,
+    ) -> Result<Self> {
+        let token = (!address.ip().is_loopback()).then(token).transpose()?;
         if token.is_some() {
             hosts.extend(sysinfo::System::host_name());
         }
@@ -140,7 +145,8 @@ impl Auth {
             true => Ok(()),
             false => Err(HttpError::new(
                 StatusCode::UNAUTHORIZED,
-                "this server needs its token; open the address that it printed",
+                "this server needs its token, and yours is missing or out of date; \
+                 open the address that it printed, or ask for a new link",
             )),
         }
     }
@@ -204,7 +210,8 @@ mod tests {
 
     #[test]
     fn a_non_loopback_server_needs_the_token() {
-        let auth = Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()]).unwrap();
+        let auth =
+            Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()], Secret::new).unwrap();
         let token = auth.url().strip_prefix("http://lab:80/?token=").unwrap().to_owned();
         let accepts = |query: &str, key: &str, value: &str| {
             auth.check_token(&Request::get(query).header(key, value).body(Body::empty()).unwrap())
@@ -220,12 +227,13 @@ mod tests {
 
     #[test]
     fn a_link_has_the_token_and_an_address_that_others_can_reach() {
-        let auth = Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()]).unwrap();
+        let auth =
+            Auth::new("0.0.0.0:80".parse().unwrap(), vec!["lab".into()], Secret::new).unwrap();
         let query = format!("/?token={}&shared=1", auth.token.unwrap());
         let link = |auth: &Auth, origin| auth.link(origin, "shared=1");
         assert_eq!(link(&auth, "http://10.0.0.5"), (format!("http://10.0.0.5{query}"), true));
         assert_eq!(link(&auth, "http://[::1]"), (format!("http://lab:80{query}"), true));
-        let local = Auth::new("127.0.0.1:80".parse().unwrap(), Vec::new()).unwrap();
+        let local = Auth::new("127.0.0.1:80".parse().unwrap(), Vec::new(), Secret::new).unwrap();
         assert_eq!(link(&local, "http://localhost"), ("http://localhost/?shared=1".into(), false));
     }
 }

@@ -55,11 +55,19 @@ pub struct Version {
     /// A random ID. A board that replaces this one gets a new ID, and so ignores late commands.
     pub board: u32,
     changes: u32,
+    /// Whether the board is the one that its visitor had when the server last stopped. Its ID was
+    /// then another, but a page's commands for that one are meant for this.
+    #[serde(skip)]
+    pub is_inherited: bool,
 }
 
 impl Version {
     pub fn new() -> Self {
-        Self { board: fastrand::u32(..), changes: 0 }
+        Self { board: fastrand::u32(..), changes: 0, is_inherited: false }
+    }
+
+    pub fn inherited() -> Self {
+        Self { is_inherited: true, ..Self::new() }
     }
 }
 
@@ -259,7 +267,7 @@ impl Board {
         self.save_at = Some(start + 10 * SAVE_DELAY);
         self.is_unsaved = true;
         atomic_file::replace(path, |out| {
-            self.with_save_data(|data| data.write(FileFormat::Tlife, out)).map(drop)
+            self.with_save_data(|data| data.write(FileFormat::Tlife, out))
         })?;
         self.save_at = None;
         self.save_time = start.elapsed();

@@ -1,6 +1,6 @@
 //! Every visitor's slot, and the sharing of memory and disk among them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -26,6 +26,26 @@ pub struct BoardEntry {
     pub path: PathBuf,
     /// A copy of the board's version, which stays when the board is unloaded.
     pub version: Version,
+    pub recent_actions: RecentActions,
+}
+
+/// The IDs of a page's latest actions. It sends one again if it gets no reply, and a stroke that was
+/// drawn twice would erase itself.
+#[derive(Default)]
+pub struct RecentActions(VecDeque<u32>);
+
+impl RecentActions {
+    /// Each tab has one action under way at a time, so this is for as many tabs.
+    const KEPT: usize = 16;
+
+    pub fn contains(&self, id: u32) -> bool {
+        self.0.contains(&id)
+    }
+
+    pub fn add(&mut self, id: u32) {
+        self.0.truncate(Self::KEPT - 1);
+        self.0.push_front(id);
+    }
 }
 
 impl BoardEntry {
@@ -79,9 +99,10 @@ impl Boards {
         for (visitor, has_returned, file) in boards.store.list()? {
             let seen = file.modified()?;
             let cost = Cost { memory: 0, disk: file.len() };
+            let version = Version::inherited();
             boards.slots().insert(
                 visitor,
-                VisitorSlot { seen, cost, ..boards.new_slot(visitor, has_returned) },
+                VisitorSlot { seen, cost, ..boards.new_slot(visitor, has_returned, version) },
             );
         }
         Ok(boards)
@@ -95,9 +116,10 @@ impl Boards {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn new_slot(&self, visitor: Secret, has_returned: bool) -> VisitorSlot {
+    fn new_slot(&self, visitor: Secret, has_returned: bool, version: Version) -> VisitorSlot {
         let path = self.store.path(visitor, has_returned);
-        let entry = BoardEntry { board: None, path, version: Version::new() };
+        let entry =
+            BoardEntry { board: None, path, version, recent_actions: RecentActions::default() };
         VisitorSlot {
             entry: Arc::new(entry.into()),
             seen: SystemTime::now(),
@@ -120,7 +142,7 @@ impl Boards {
                 slot.seen = SystemTime::now();
                 slot.has_returned = true;
             })
-            .or_insert_with(|| self.new_slot(visitor, false));
+            .or_insert_with(|| self.new_slot(visitor, false, Version::new()));
         Ok((slot.entry.clone(), self.store.path(visitor, slot.has_returned)))
     }
 

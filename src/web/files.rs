@@ -21,6 +21,10 @@ use crate::view::picture::{Shot, Style};
 
 /// The longest side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 144;
+/// An RLE of the plane is written from each square of 128x128 that has cells. Such a square counts
+/// as at least so many cells towards the limit on replies.
+const SQUARE_LEVEL: u32 = 7;
+const CELLS_A_SQUARE: u64 = 64;
 
 /// `GET /board.rle`.
 pub async fn rle(
@@ -69,10 +73,14 @@ impl Visit<'_> {
     pub fn file(&mut self, format: FileFormat) -> HttpResult<Vec<u8>> {
         let is_unbounded = self.board.simulation().world().is_unbounded();
         let (population, bounds) = self.board.population_and_bounds()?;
+        let squares =
+            self.board.cells().tree()?.map_or(0, |tree| tree.count_occupied(SQUARE_LEVEL));
         self.site.limits.check_reply(match format {
             // A tree is no larger than the board's memory, however many cells it has.
             FileFormat::Tlife if is_unbounded => 0,
-            _ if is_unbounded => population.saturating_u64(),
+            _ if is_unbounded => {
+                population.saturating_u64().max(squares.saturating_mul(CELLS_A_SQUARE))
+            }
             _ => bounds.as_ref().map_or(0, area_of),
         })?;
         let mut bytes = Vec::new();

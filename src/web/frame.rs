@@ -66,7 +66,8 @@ impl FrameOptions {
     }
 }
 
-pub fn of(board: &mut Board, options: &FrameOptions) -> Result<Vec<u8>> {
+/// `limit` says what has stopped the stepping, if anything.
+pub fn of(board: &mut Board, options: &FrameOptions, limit: Option<String>) -> Result<Vec<u8>> {
     let blocks = options.blocks();
     let generation = board.session().generation();
     let (place, shades) = sample(board, options)?;
@@ -87,6 +88,7 @@ pub fn of(board: &mut Board, options: &FrameOptions) -> Result<Vec<u8>> {
         "population": population.to_string(),
         "bounds": bounds.as_ref().map(rect_for_script),
         "place": place,
+        "limit": limit,
         "canUndo": session.can_undo(),
         "canRedo": session.can_redo(),
         "canStepBack": board.has_history() && generation > *session.generations().start(),
@@ -96,9 +98,14 @@ pub fn of(board: &mut Board, options: &FrameOptions) -> Result<Vec<u8>> {
     pack(&frame, &shades)
 }
 
-/// For a page that shows some other board: a description, and no pixels.
-pub fn of_another_board(visit: &mut Visit) -> Result<Vec<u8>> {
-    pack(&json!({"board": Description::of(visit)?}), &[])
+/// For a page that shows some other board: a description, and no pixels. `is_done` says whether
+/// the page's action has been done, and so may be what replaced the board.
+pub fn of_another_board(visit: &mut Visit, is_done: bool) -> Result<Vec<u8>> {
+    let is_inherited = visit.board.version.is_inherited;
+    pack(
+        &json!({"board": Description::of(visit)?, "isDone": is_done, "isInherited": is_inherited}),
+        &[],
+    )
 }
 
 /// The cells that the pixels cover, and their shades. On the plane, pixels lie where the tree's nodes do.

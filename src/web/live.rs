@@ -30,6 +30,8 @@ const MAX_STROKE: i64 = 1 << 16;
 pub struct FrameRequest {
     /// The board that the page shows. Any other is left as it is, and described in the reply.
     board: Option<u32>,
+    /// Names an action that must not be done twice, however often it is sent.
+    action: Option<u32>,
     /// What to do, and then the generations to step.
     command: Option<Command>,
     #[serde(default)]
@@ -98,25 +100,30 @@ pub async fn update(
     Extension(visitor): Extension<Secret>,
     Json(request): Json<FrameRequest>,
 ) -> HttpResult {
-    let FrameRequest { board, command, generations, continues, options } = request;
+    let FrameRequest { board, action, command, generations, continues, options } = request;
     options.check()?;
     site.limits.check_generations(generations)?;
     let saving = if command.is_some() { Saving::Now } else { Saving::Soon };
     let body = site.visit(visitor, None, saving, move |visit| {
         let shown = board.unwrap_or(visit.board.version.board);
-        if let Some(command) = command.filter(|_| visit.board.version.board == shown) {
-            command.apply(visit.board)?;
+        let was_done = action.is_some_and(|id| visit.recent_actions.contains(id));
+        let is_to_be_done = !was_done && visit.board.version.board == shown;
+        if is_to_be_done {
+            command.map_or(Ok(()), |command| command.apply(visit.board))?;
+            action.into_iter().for_each(|id| visit.recent_actions.add(id));
         }
         if visit.board.version.board != shown {
-            return Ok(frame::of_another_board(visit)?);
+            let is_done = action.is_some() && (was_done || is_to_be_done);
+            return Ok(frame::of_another_board(visit, is_done)?);
         }
-        visit.step(StepRequest {
-            generations,
+        let limit = visit.step(StepRequest {
+            generations: if was_done { 0 } else { generations },
             continues,
             timeout: Some(TIMEOUT),
             ages_in: options.ages_in(),
+            is_all_or_nothing: false,
         })?;
-        Ok(frame::of(visit.board, &options)?)
+        Ok(frame::of(visit.board, &options, limit)?)
     });
     let headers = [("content-type", "application/octet-stream"), ("content-encoding", "gzip")];
     Ok((headers, body.await?).into_response())

@@ -8,6 +8,7 @@ mod auth;
 mod board;
 mod board_store;
 mod boards;
+mod connections;
 mod description;
 mod files;
 mod frame;
@@ -24,6 +25,7 @@ mod share_page;
 mod shares;
 mod site;
 mod stepping;
+mod token;
 mod visit;
 
 use std::net::{SocketAddr, TcpListener};
@@ -35,10 +37,10 @@ use std::time::Duration;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
-use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 
 use crate::engine::EngineSelector;
+use crate::rule::Rule;
 use crate::simulation::Start;
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
@@ -55,6 +57,8 @@ use site::Site;
 const TICK: Duration = Duration::from_millis(100);
 /// How long replies that are under way get, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
+/// The memory that the rule tables of all visitors may take.
+const RULE_BYTES: usize = 256 << 20;
 
 pub struct ServerSettings {
     pub address: SocketAddr,
@@ -62,6 +66,8 @@ pub struct ServerSettings {
     pub hosts: Vec<String>,
     /// Where boards are kept, if not in the state folder.
     pub folder: Option<PathBuf>,
+    /// Whether the folder's token is to be replaced, so that every link and cookie stops working.
+    pub renews_token: bool,
     pub limits: Limits,
     pub selector: EngineSelector,
     /// Each visitor's first board, if that is not to be a random one.
@@ -76,16 +82,22 @@ pub struct Server {
 
 impl Server {
     pub fn open(settings: ServerSettings) -> Result<Self> {
-        let ServerSettings { address, hosts, folder, limits, mut selector, given } = settings;
+        let ServerSettings { address, hosts, folder, renews_token, limits, mut selector, given } =
+            settings;
         // The CPU steps a small board in less time than a GPU submission takes.
         selector.small_area = board::Board::LARGE_AREA;
         let listener = TcpListener::bind(address).or_else(|error| {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")
         })?;
         listener.set_nonblocking(true)?;
+        Rule::limit_memory(RULE_BYTES);
         let store = BoardStore::open(folder)?;
+        if renews_token {
+            token::renew(&store.folder)?;
+        }
         let site = Site {
-            auth: Auth::new(listener.local_addr()?, hosts)?.into(),
+            auth: Auth::new(listener.local_addr()?, hosts, || token::kept_in(&store.folder))?
+                .into(),
             shares: Shares::open(store.folder.join("shared"), limits)?,
             boards: Boards::new(store, limits)?,
             reply_limiter: ReplyLimiter::new(limits.memory),
@@ -116,11 +128,7 @@ impl Server {
             .max_blocking_threads(256)
             .enable_all()
             .build()?;
-        let app = routes(&site);
-        let serving = runtime.spawn(async {
-            let listener = tokio::net::TcpListener::from_std(listener)?;
-            axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), app).await
-        });
+        let serving = runtime.spawn(connections::serve(listener, routes(&site)));
         while !site.interrupt.is_requested() && !serving.is_finished() {
             thread::sleep(TICK);
             site.boards.save_those_due();

@@ -15,10 +15,11 @@ use super::description::Description;
 use super::files::area_of;
 use super::headers::{cookie, wants_text};
 use super::http_error::{ErrorFormat, HttpError, HttpResult};
+use super::limits::Limits;
 use super::query::QueryParams;
 use super::site::Site;
-use super::stepping::StepRequest;
-use super::visit::{Saving, Visit, blocking};
+use super::visit::{BoardOrigin, Saving, Visit, blocking};
+use crate::engine::WorldSpec;
 use crate::pattern::library::{ENTRIES, Entry};
 use crate::rule::NAMED;
 use crate::session::SPEEDS;
@@ -35,6 +36,8 @@ const FIRST_PATTERNS: [&str; 8] =
     ["glider", "gosper-gun", "pulsar", "lwss", "r-pentomino", "acorn", "blinker", "block"];
 /// Generations a second, until the visitor chooses.
 const FIRST_SPEED: u32 = 10;
+const REPLACED_NOTE: &str =
+    "this link has replaced the board that you had; Undo brings that one back";
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -88,15 +91,18 @@ pub async fn show(
     // A HEAD request does not change the board.
     let (fresh, steps) =
         if method == Method::HEAD { (None, Some(0)) } else { (fresh, generations) };
+    // A request is refused before it changes anything.
+    let check_reply = move |limits: &Limits, world: WorldSpec| match world.grid() {
+        Some(grid) if as_text => limits.check_reply(grid.size.area()),
+        _ => Ok(()),
+    };
+    if let Some(start) = &fresh {
+        check_reply(&site.limits, start.world)?;
+    }
     let body = site.visit(visitor, fresh, Saving::Now, move |visit| {
-        if as_text && !visit.board.session().simulation().world().is_unbounded() {
-            visit.site.limits.check_reply(area_of(&visit.board.extent()?))?;
-        }
-        let default_steps = if advances && !visit.is_new { 1 } else { 0 };
-        visit.step(StepRequest {
-            generations: steps.unwrap_or(default_steps),
-            ..StepRequest::default()
-        })?;
+        check_reply(&visit.site.limits, visit.board.simulation().world())?;
+        let default_steps = if advances && visit.origin == BoardOrigin::Earlier { 1 } else { 0 };
+        visit.step_or_refuse(steps.unwrap_or(default_steps))?;
         Ok(if as_text { text(visit)? } else { page(visit, auto)? })
     });
     let body = body.await?;
@@ -149,7 +155,10 @@ fn page(visit: &mut Visit, auto: Option<AutoReload>) -> Result<String> {
         }
         _ => None,
     };
-    let board = Description::of(visit)?;
+    let mut board = Description::of(visit)?;
+    if visit.origin == BoardOrigin::Replacement && visit.board.session().can_undo() {
+        board.notes.push(REPLACED_NOTE.into());
+    }
     let state = serde_json::json!({
         "board": board,
         "auto": auto,

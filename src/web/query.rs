@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::board::Board;
 use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
 use crate::Result;
-use crate::grid::Size;
+use crate::grid::{Size, Space};
 use crate::pattern::{Ending, Source, library};
-use crate::rule::RuleFinder;
 use crate::simulation::fields::{self, Field};
 use crate::simulation::{Content, Setup, Start};
 use crate::util::error::refuse;
@@ -142,16 +142,31 @@ impl QueryParams {
         if self.settings.is_empty() && self.start_with.is_none() {
             return Ok(None);
         }
-        if self.has("rule") || self.has("pattern") {
-            RuleFinder::check_visitors_share()?;
-        }
         let mut start =
             self.start_without(None, limits).map_err(|error| self.blame(error, limits))?;
         if self.start_with.is_some() {
             check_is_whole(&mut start)
                 .map_err(|error| HttpError::from(error).in_field("pattern"))?;
         }
+        if self.start_with == Some(StartWith::Pattern) {
+            start.notes.extend(self.note_on_the_form());
+        }
         Ok(Some(start))
+    }
+
+    /// Says which of the form's settings have overridden a pattern's own. They may be left from an
+    /// earlier board.
+    fn note_on_the_form(&self) -> Option<String> {
+        let given =
+            Vec::from_iter(self.settings.iter().filter_map(|(name, setting)| match setting {
+                Setting::Text(_, text) => {
+                    Some(format!("{} {}", name.replace("max_", "maximum "), text.trim()))
+                }
+                Setting::Pattern(_) => None,
+            }));
+        (!given.is_empty()).then(|| {
+            format!("the pattern has the form's settings in place of its own: {}", given.join(", "))
+        })
     }
 
     /// The board that the settings describe, with the one of this name ignored.
@@ -162,11 +177,15 @@ impl QueryParams {
         for (_, setting) in self.settings.iter().filter(|&&(name, _)| Some(name) != left_out) {
             match setting {
                 Setting::Text(field, text) => setup.set(*field, text)?,
-                Setting::Pattern(source) => setup = setup.source(Source::clone(source)),
+                Setting::Pattern(source) => {
+                    setup = setup.source(
+                        Source::clone(source).with_memory_limit(Board::max_tree_bytes(limits)),
+                    )
+                }
             }
         }
         let start = setup.start()?;
-        check_extent(&start, limits)?;
+        check_sides(&start, limits)?;
         Ok(start)
     }
 
@@ -189,17 +208,17 @@ impl QueryParams {
     }
 }
 
-/// Applies the limit on a board's side: to the grid, or on the plane to the first cells' bounds.
-fn check_extent(start: &Start, limits: &Limits) -> HttpResult<()> {
-    if let Some(grid) = start.world.space.grid() {
-        return limits.check_size(grid.size);
+/// Applies the limit on a board's side. A pattern on the plane is limited only by its memory.
+fn check_sides(start: &Start, limits: &Limits) -> HttpResult<()> {
+    match (start.world.space, &start.content) {
+        (Space::Grid(grid), _) => limits.check_size(grid.size),
+        (_, &Content::Soup { size, .. }) => limits.check_size(size),
+        (Space::Strip(strip), _) => {
+            let side = start.longer_side().max(strip.length.into());
+            limits.check_side(side, &format!("a strip {} cells across", format::grouped(side)))
+        }
+        (Space::Plane, _) => Ok(()),
     }
-    if let Content::Soup { size, .. } = start.content {
-        return limits.check_size(size);
-    }
-    let bounded_side = start.world.space.sides().into_iter().flatten().map(u64::from);
-    let side = bounded_side.fold(start.longer_side(), u64::max);
-    limits.check_side(side, &format!("a pattern {} cells across", format::grouped(side)))
 }
 
 /// Refuses text that was more likely pasted by mistake than meant to replace a board.

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 
 use super::auth::Secret;
 use super::board::{Board, Cost};
-use super::boards::BoardEntry;
+use super::boards::{BoardEntry, RecentActions};
 use super::http_error::{HttpError, HttpResult};
 use super::query::QueryParams;
 use super::site::Site;
@@ -24,12 +24,23 @@ pub enum Saving {
     Soon,
 }
 
+/// How a request came by its board.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BoardOrigin {
+    /// The visitor had it already.
+    Earlier,
+    /// It was made for this request, and is the visitor's first.
+    First,
+    /// It was made for this request, in place of another.
+    Replacement,
+}
+
 /// What a route's job is given.
 pub struct Visit<'a> {
     pub site: &'a Site,
     pub board: &'a mut Board,
-    /// Whether the board was made for this request.
-    pub is_new: bool,
+    pub origin: BoardOrigin,
+    pub recent_actions: &'a mut RecentActions,
     /// Its strong count falls to 0 when the client disconnects.
     pub connection: Weak<()>,
 }
@@ -67,11 +78,12 @@ impl Site {
             let version = entry.version;
             let loaded = self.load_board(visitor, &mut entry, fresh);
             self.boards.update_cost(visitor, &entry);
-            let is_new = loaded?;
-            let board = entry.board.as_mut().expect("a board was loaded");
+            let origin = loaded?;
+            let BoardEntry { board, recent_actions, .. } = &mut *entry;
+            let board = board.as_mut().expect("a board was loaded");
             let is_large = Board::is_large(board.simulation().world());
             let reserved = board.cost();
-            let mut visit = Visit { site: &self, board, is_new, connection };
+            let mut visit = Visit { site: &self, board, origin, recent_actions, connection };
             let done = self.on_pool(is_large, || job(&mut visit));
             // If the history has grown and there is no room for it, it is dropped.
             let cost = board.cost();
@@ -104,13 +116,13 @@ impl Site {
         if is_large { self.large_board_pool.install(job) } else { job() }
     }
 
-    /// Loads or creates the entry's board if needed, and returns whether it is new.
+    /// Loads or creates the entry's board if needed.
     fn load_board(
         &self,
         visitor: Secret,
         entry: &mut BoardEntry,
         fresh: Option<Start>,
-    ) -> HttpResult<bool> {
+    ) -> HttpResult<BoardOrigin> {
         if entry.board.is_none() {
             match self.reopen(visitor, entry, fresh.is_some()) {
                 // Only undo needs the old board.
@@ -120,12 +132,14 @@ impl Site {
         }
         let start = match fresh {
             Some(start) => start,
-            None if entry.board.is_some() => return Ok(false),
+            None if entry.board.is_some() => return Ok(BoardOrigin::Earlier),
             None => match &self.given {
                 Some(given) => given.clone(),
                 None => QueryParams::random_start(&self.limits)?,
             },
         };
+        let origin =
+            if entry.board.is_some() { BoardOrigin::Replacement } else { BoardOrigin::First };
         // The old board stays in memory until the new one is built.
         let new = Cost::of(&start, &self.limits);
         let old = entry.board.as_ref().map_or(0, |board| board.cost().memory);
@@ -135,7 +149,7 @@ impl Site {
             None => Board::new(start, &self.selector, self.limits)
                 .map(|board| entry.board.insert(board).schedule_save()),
         })?;
-        Ok(true)
+        Ok(origin)
     }
 
     /// Brings any board that is on the disk into memory. One that is only wanted for undoing its

@@ -156,7 +156,7 @@ pub const MENUS: [Menu; 9] = [
     menu("File", &[
         &[
             item(Action::New, "New world…", &[(COMMAND, Key::N)]),
-            item(Action::Continue, "Continue the last world", &[(PLAIN, Key::C)]),
+            item(Action::Continue, "Continue what was autosaved", &[(PLAIN, Key::C)]),
             item(Action::Library, "Patterns and recent files…", &[(COMMAND, Key::P)]),
             item(Action::Open, "Open…", &[(COMMAND, Key::O)]),
         ],

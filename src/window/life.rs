@@ -10,7 +10,7 @@ use super::screen::Screen;
 use super::worker::Waker;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
-use crate::session::{Session, state_folder};
+use crate::session::{AutosaveFolder, Leaving, state_folder};
 use crate::{Error, Result};
 
 pub struct Life {
@@ -61,6 +61,7 @@ impl Life {
             screen: Some(screen.gpu.clone()),
             waker,
             preferences,
+            autosaves: AutosaveFolder::usual().ok(),
         };
         Self { ui: LifeUi::new(first, running, host), choice, steps_on_screen: screen.can_step }
     }
@@ -96,7 +97,7 @@ impl Scene for Life {
         self
     }
 
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
         self.ui.into_sessions()
     }
 }
@@ -110,7 +111,7 @@ impl Suspended for Life {
         Ok(self)
     }
 
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
         self.ui.into_sessions()
     }
 }

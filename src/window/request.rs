@@ -1,10 +1,8 @@
 //! What the window is asked to show, and how that can fail.
 
-use std::path::PathBuf;
-
 use super::balls::BallsRequest;
 use crate::engine::EngineChoice;
-use crate::session::{Autosave, Session};
+use crate::session::{Leaving, Offer};
 use crate::simulation::Start;
 use crate::{Error, Result};
 
@@ -19,7 +17,7 @@ pub struct Request {
     pub on_open: OnOpen,
     /// Given the sessions that are to be autosaved, however the window ends. On macOS the process may
     /// end straight after.
-    pub autosave: fn(Vec<Session>) -> Result<()>,
+    pub autosave: fn(Vec<Leaving>) -> Result<()>,
 }
 
 pub enum Subject {
@@ -29,12 +27,10 @@ pub enum Subject {
 
 pub struct FirstWorld {
     pub start: Start,
-    /// The file that it is from.
-    pub file: Option<PathBuf>,
     /// Whether it is the soup that is shown when no world is asked for.
     pub is_default: bool,
-    /// The world that can be continued. It is offered in place of the default one.
-    pub autosave: Option<Autosave>,
+    /// The worlds that can be continued.
+    pub offer: Offer,
 }
 
 /// Why the window ended other than by being closed.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::gpu::Gpu;
-use crate::session::Session;
+use crate::session::Leaving;
 use crate::{Error, Result};
 
 /// What only the window around a scene can do.
@@ -60,7 +60,7 @@ pub trait Scene {
     fn suspend(self: Box<Self>) -> Box<dyn Suspended>;
 
     /// What is to be autosaved when the window has closed. It fails if the world never loaded.
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
         Ok(Vec::new())
     }
 }
@@ -74,7 +74,7 @@ pub trait Suspended {
     ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)>;
 
     /// As [`Scene::into_sessions`].
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Session>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
         Ok(Vec::new())
     }
 }

@@ -19,7 +19,7 @@ use super::scene::{Scene, Suspended};
 use super::screen::Screen;
 use super::viewer::Viewer;
 use super::{balls, life};
-use crate::session::Session;
+use crate::session::Leaving;
 use crate::util::error::catch_panic;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
@@ -44,7 +44,7 @@ pub struct SharedShell(Rc<RefCell<Shell>>);
 
 struct Shell {
     request: Option<Request>,
-    autosave: fn(Vec<Session>) -> Result<()>,
+    autosave: fn(Vec<Leaving>) -> Result<()>,
     proxy: EventLoopProxy<UserEvent>,
     viewer: Option<Viewer>,
     /// The scenes, while they have no device.

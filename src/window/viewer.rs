@@ -10,7 +10,7 @@ use super::balls::Balls;
 use super::gui::Gui;
 use super::scene::{Scene, Suspended};
 use super::screen::Screen;
-use crate::session::Session;
+use crate::session::Leaving;
 use crate::util::throttle::Throttle;
 use crate::{Result, gpu};
 
@@ -49,14 +49,14 @@ impl Viewer {
     }
 
     /// Hides the window, since the session may take a while to stop.
-    pub fn into_sessions(self) -> Result<Vec<Session>> {
+    pub fn into_sessions(self) -> Result<Vec<Leaving>> {
         self.screen.window.set_visible(false);
         self.hidden.unwrap_or(self.scene).into_sessions()
     }
 
     /// The same when the display is gone, so that the window can no longer be touched.
     #[cfg(target_os = "linux")]
-    pub fn abandon(self) -> Result<Vec<Session>> {
+    pub fn abandon(self) -> Result<Vec<Leaving>> {
         mem::forget((self.gui, self.screen));
         self.hidden.unwrap_or(self.scene).into_sessions()
     }

@@ -171,3 +171,24 @@ fn bad_experiments_are_refused_before_any_file_is_touched() {
     }
     assert!(folder.read("mine.csv") == "my,own\n" && !folder.path("r.gif").exists());
 }
+
+#[test]
+fn a_sweep_gives_no_mean_settling_time_unless_every_run_settled() {
+    let folder = Folder::new();
+    let summary = |cap: u32| {
+        let sweep = format!(
+            "sweep --size 64 --runs 12 --until-stable --generations {cap} --json --output {cap}.csv"
+        );
+        folder.run(&sweep).expect(0).json()["summary"][0].take()
+    };
+    let (short, long) = (summary(900), summary(100_000));
+    assert!((1..12).contains(&short["settled"].as_u64().unwrap()), "{short}");
+    assert!(short["stable_since_mean"].is_null() && short["stable_since_stderr"].is_null());
+    assert!(long["stable_since_mean"].is_f64() && long["first_repeat_mean_at_least"].is_null());
+    // A run that settles ends at its first repeat.
+    let ends = folder.read("100000.csv");
+    let ends =
+        ends.lines().skip(1).map(|row| row.split(',').nth(9).unwrap().parse::<f64>().unwrap());
+    let expected = ends.map(|end| end.min(900.0)).sum::<f64>() / 12.0;
+    assert!((short["first_repeat_mean_at_least"].as_f64().unwrap() - expected).abs() < 1e-6);
+}

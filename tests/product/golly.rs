@@ -162,3 +162,30 @@ fn golly_reads_each_format_that_we_write_and_we_read_its_macrocells() {
         }
     }
 }
+
+#[test]
+fn golly_opens_our_macrocell_file_under_a_table_of_two_states() {
+    let folder = Folder::new();
+    folder
+        .report("--size 30 --seed 1 --edges none --rule Banks-I --generations 0 --output start.mc");
+    let mut command = Command::new("bgolly");
+    command.args([
+        "-q",
+        "-q",
+        "-a",
+        "RuleLoader",
+        "-s",
+        "/usr/share/golly/Rules/",
+        "-m",
+        "9",
+        "-o",
+        "golly.rle",
+        "start.mc",
+    ]);
+    Ended::of(command.current_dir(folder.path(""))).expect(0);
+    let ours = folder.run("run start.mc --generations 9 --print").expect(0).out;
+    assert!(
+        ours.contains('O')
+            && ours == folder.run("run golly.rle --generations 0 --print").expect(0).out
+    );
+}

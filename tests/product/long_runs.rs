@@ -2,14 +2,10 @@
 
 use std::process::Stdio;
 
-use crate::support::{Ended, Folder, Running, TERALIFE, eventually};
+use crate::support::{Folder, Running, eventually, shell};
 
 /// A soup under this rule never settles.
 const ENDLESS: &str = "--size 512 --seed 1 --rule B34/S34 --engine cpu";
-
-fn shell(folder: &Folder, script: &str) -> Ended {
-    Ended::of(folder.program("bash").args(["-c", &script.replace("teralife", TERALIFE)]))
-}
 
 /// Starts a run, and waits until its file of statistics has so many lines.
 fn start(folder: &Folder, arguments: &str, stats: &str, lines: usize) -> Running {

@@ -7,6 +7,8 @@ mod balls;
 mod browser;
 #[cfg(target_os = "linux")]
 mod checkpoints;
+#[cfg(target_os = "linux")]
+mod classroom;
 mod discovery;
 mod experiments;
 #[cfg(target_os = "linux")]
@@ -14,7 +16,10 @@ mod faulty_devices;
 mod golly;
 mod history;
 #[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
 mod long_runs;
+mod outputs;
 #[cfg(target_os = "linux")]
 mod page;
 mod pictures;
@@ -22,6 +27,7 @@ mod plane;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod released;
+mod rule_names;
 mod rules;
 mod run;
 mod saved;

@@ -52,7 +52,7 @@ fn a_cut_damaged_or_newer_file_is_refused_by_name() {
         (whole[..3].to_vec(), "cut short"),
         (whole[..whole.len() - 24].to_vec(), "cut short"),
         (with(400, !whole[400]), "damaged"),
-        (with(8, 4), "version 4"),
+        (with(8, 5), "version 5"),
     ] {
         folder.write("bad.tlife", bytes);
         let refusal = folder.run("run bad.tlife --generations 0").expect(2).err;

@@ -20,7 +20,7 @@ impl<'a> Server<'a> {
         Self::start_by(folder, folder.command(&format!("serve --port 0 {arguments}")))
     }
 
-    fn start_by(folder: &'a Folder, mut command: Command) -> Self {
+    pub fn start_by(folder: &'a Folder, mut command: Command) -> Self {
         Self::start_with_adapters(folder, without_adapters(&mut command))
     }
 
@@ -31,7 +31,7 @@ impl<'a> Server<'a> {
     }
 
     /// The status and the body of curl's request, as the visitor of this name.
-    fn curl(&self, visitor: &str, link: &str, more: &[&str]) -> (u16, String) {
+    pub fn curl(&self, visitor: &str, link: &str, more: &[&str]) -> (u16, String) {
         let mut curl = self.folder.program("curl");
         curl.args(["-sg", "--noproxy", "*", "-w", "%{http_code}", "-b", visitor, "-c", visitor])
             .args(more);
@@ -139,7 +139,7 @@ fn a_bad_value_is_named_and_changes_nothing() {
         "sise=9",
         "pattern=secret.rle",
         "pattern=-",
-        "pattern=99999o!",
+        "pattern=99999999999o!",
         "world=server",
         &outside,
     ] {
@@ -200,7 +200,7 @@ fn a_board_on_the_plane_grows_within_its_memory_and_outlasts_a_restart_as_a_shar
     let (_, page) = server.curl("ann", "share", &["-d", ""]);
     let link = &page[page.find("?shared=").unwrap()..][..20];
     let (status, why) = server.curl("bob", "?size=64&rule=B2/S&edges=none&generation=100000", &[]);
-    assert!(status == 400 && why.contains("stays at generation"), "{why}");
+    assert!(status == 400 && why.contains("outgrows"), "{why}");
     assert_eq!(server.curl("bob", "?shared=../lock", &[]).0, 404);
     assert_eq!(server.process.end_with("TERM"), Some(0));
 

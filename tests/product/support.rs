@@ -87,6 +87,12 @@ impl Ended {
     }
 }
 
+/// Runs a script, in which `teralife` is the binary.
+#[cfg(target_os = "linux")]
+pub fn shell(folder: &Folder, script: &str) -> Ended {
+    Ended::of(folder.program("bash").args(["-c", &script.replace("teralife", TERALIFE)]))
+}
+
 /// Hides every graphics driver from a command.
 pub fn without_adapters(command: &mut Command) -> &mut Command {
     command.env("WGPU_BACKEND", "noop")

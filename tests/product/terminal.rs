@@ -160,3 +160,28 @@ fn a_pattern_opens_on_the_plane_and_goes_past_64_bits() {
     assert!(terminal.press("t", "1:2^9").contains(|dot| ('⠁'..='⣿').contains(&dot)));
     terminal.press("u", "generation 0  population 36");
 }
+
+#[test]
+fn unsaved_work_is_offered_until_its_design_is_saved() {
+    let terminal = Terminal::new().open("term block --size 9 --paused");
+    terminal.press("", "population 4");
+    terminal.mouse(&["0;38;10M", "0;38;10m"], "population 5");
+    terminal.press("Space", "generation 1  population 4");
+    terminal.press("q", "ended 0");
+    let mut terminal = terminal;
+    for _ in 0..3 {
+        terminal = terminal.open("term glider --paused");
+        terminal.press("", "Unsaved work was kept");
+        terminal.press("q", "ended 0");
+    }
+
+    let terminal = terminal.open("term");
+    terminal.press("", "more unsaved work");
+    terminal.press("n Enter", "9x9, at generation 1");
+    terminal.press("Enter", "generation 1  population 4");
+    terminal.press("s", "the design, generation 0");
+    terminal.press("k e p t . r l e Enter", "Saved generation 0");
+    assert_eq!(terminal.0.report("kept.rle --generations 0")["population"], 5);
+    terminal.press("q", "ended 0");
+    assert!(!terminal.open("term").press("", "Continue the last world?").contains("unsaved"));
+}

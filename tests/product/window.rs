@@ -215,12 +215,13 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
     desktop.xdotool("key BackSpace BackSpace");
     desktop.await_title(&format!("generation {earlier} "));
 
-    slowly(&["key ctrl+s", "sleep 1", "type kept.rle", "key Return"]);
+    // Enter keeps the design, which is generation 0.
+    slowly(&["key ctrl+s", "key Return", "sleep 1", "type kept.rle", "key Return"]);
     eventually("the file", || desktop.folder.path("kept.rle").exists().then_some(()));
     let saved = desktop.folder.report("kept.rle --generations 0");
     assert_eq!(
         ["width", "generation", "population"].map(|key| saved[key].as_u64().unwrap()),
-        [40, earlier, 8]
+        [40, 0, 8]
     );
 }
 
@@ -241,6 +242,26 @@ fn the_world_is_autosaved_on_leaving_and_offered_next_time() {
             .contains("generation 2 | population 7 ")
             .then_some(())
     });
+}
+
+#[test]
+fn an_edit_outlasts_a_kill_and_is_offered_beside_another_world() {
+    let mut desktop = edited_in(Folder::new(), "");
+    eventually("the autosave", || {
+        desktop.folder.path("state/teralife/last-2.tlife").exists().then_some(())
+    });
+    desktop.teralife.end_with("KILL");
+
+    let desktop = Desktop::open_in(desktop.folder, "glider --paused");
+    eventually("the edit", || {
+        desktop.xdotool("key c sleep 1");
+        desktop
+            .xdotool("getwindowname WINDOW")
+            .contains("generation 2 | population 5 ")
+            .then_some(())
+    });
+    desktop.xdotool("key ctrl+z");
+    desktop.await_title("generation 2 | population 4 ");
 }
 
 /// A block with one more cell drawn beside it, two generations on, where the device can be lost.

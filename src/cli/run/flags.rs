@@ -49,3 +49,10 @@ pub struct RunFlags {
     #[command(flatten)]
     pub pictures: PictureFlags,
 }
+
+impl RunFlags {
+    /// Whether any flag asks for a result that only the run's end gives.
+    pub fn wants_the_last_generation(&self) -> bool {
+        self.output.is_some() || self.print || self.json || self.watch.census
+    }
+}

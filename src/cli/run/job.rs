@@ -1,32 +1,21 @@
-//! A run's files and watchers, from checking that they can be written to writing the results.
+//! A run's files and watchers, from checking that they can be written to finishing them.
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::flags::RunFlags;
 use super::requeue::{self, Earlier};
+use super::results::{ResultFile, Results, keep_if_worth_it};
 use crate::analysis::Census;
-use crate::cli::report::{Findings, Report};
-use crate::cli::{Outcome, check_apart, note, opening_notes, print_json, tell};
+use crate::cli::report::Findings;
+use crate::cli::{Failures, Outcome, check_apart, opening_notes};
 use crate::lab::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
 use crate::lab::verify;
-use crate::pattern::Output;
 use crate::pattern::tlife::RunTarget;
 use crate::simulation::{Setup, Simulation, Start};
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
-use crate::view::picture::{Animation, Kind, write_letters};
+use crate::util::format;
+use crate::view::picture::Animation;
 use crate::{Count, Error, Result};
-
-/// A run that has taken this long keeps its world when it meets a limit.
-const WORTH_KEEPING: Duration = Duration::from_secs(2);
-
-/// Where the last generation goes.
-enum ResultFile {
-    Pattern(Output),
-    Picture(PathBuf),
-}
 
 /// A run whose files can all be written.
 pub struct Job {
@@ -40,6 +29,8 @@ pub struct Job {
     can_be_repeated: bool,
     /// Whether standard output is taken by a file.
     is_piped: bool,
+    /// The results that could not be written.
+    failures: Failures,
 }
 
 impl Job {
@@ -53,12 +44,7 @@ impl Job {
         if let Some(path) = animation {
             Animation::check(path)?;
         }
-        let result_file = flags.output.as_deref().map(|path| match Kind::of(path) {
-            Some(Kind::Png) => atomic_file::check(path).map(|()| ResultFile::Picture(path.into())),
-            Some(Kind::Gif) => refuse!("a GIF is made with --record, not --output"),
-            None => Output::new(path).map(ResultFile::Pattern),
-        });
-        let result_file = result_file.transpose()?;
+        let result_file = flags.output.as_deref().map(ResultFile::new).transpose()?;
         if flags.pictures.has_style_flags()
             && animation.is_none()
             && !matches!(result_file, Some(ResultFile::Picture(_)))
@@ -75,18 +61,28 @@ impl Job {
             );
         }
         Ok(Self {
-            stats: watch.stats_plan(result_file.is_some() || animation.is_some())?,
+            stats: watch.stats_plan(flags.wants_the_last_generation() || animation.is_some())?,
             result_file,
             name: String::new(),
             can_be_repeated: false,
             checkpoint: watch.checkpoint()?,
             is_piped,
+            failures: Failures::default(),
             flags,
         })
     }
 
     /// Checks the job against its world, and returns the number of generations to step.
     pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<Count> {
+        let generations = self.settle_flags(start, setup)?;
+        if let Some(file) = &self.result_file {
+            file.check(start, &(&start.generation + &generations))?;
+        }
+        Ok(generations)
+    }
+
+    /// Fills in the flags that depend on the world, and returns the number of generations to step.
+    fn settle_flags(&mut self, start: &Start, setup: &Setup) -> Result<Count> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
         if start.world.is_unbounded()
             || (!start.is_soup() && !start.is_saved() && setup.size.is_none())
@@ -217,7 +213,7 @@ impl Job {
             if self.stats.is_none() && is_recorded && !self.flags.verify {
                 return Ok(findings);
             }
-            runner.finish(simulation, true)?;
+            self.failures.extend(runner.finish(simulation, true));
             generations = simulation.exact_generation() - &first;
             simulation.restart()?;
         }
@@ -243,7 +239,11 @@ impl Job {
         if records {
             let recording =
                 self.flags.pictures.recording(simulation, &last, stability.is_some(), runner)?;
-            if let Some(recording) = recording {
+            if let Some(mut recording) = recording {
+                let watch = &self.flags.watch;
+                let other_files = [&watch.stats, &watch.plot, &watch.checkpoint];
+                recording.has_other_results = self.flags.wants_the_last_generation()
+                    || other_files.iter().any(|file| file.is_some());
                 runner.watchers.push(Box::new(recording));
             }
         }
@@ -267,117 +267,54 @@ impl Job {
         Ok(())
     }
 
-    /// Finishes the watchers' files, unless the cells cannot be trusted.
+    /// Finishes the watchers' files and writes the results, or keeps what there is of a run that has
+    /// stopped short. Nothing is written if the cells cannot be trusted.
     pub fn finish(
-        &self,
+        mut self,
         simulation: &mut Simulation,
         runner: &mut Runner,
         stepped: Result<Findings>,
-    ) -> Result<Findings> {
+    ) -> Result<Outcome> {
+        // The runner saves the checkpoint as it finishes, if it has been given it.
+        let checkpoint =
+            self.flags.watch.checkpoint.as_deref().filter(|_| self.checkpoint.is_none());
+        let results = Results {
+            flags: &self.flags,
+            file: self.result_file.as_ref(),
+            is_piped: self.is_piped,
+        };
+        let failures = &mut self.failures;
         match stepped {
-            Ok(findings) if findings.fault().is_none() => {
-                runner.finish(simulation, true).map(|()| findings)
+            Ok(findings) if findings.fault().is_some() => {
+                return results.report_fault(simulation, runner, findings);
+            }
+            Ok(findings) => {
+                failures.extend(runner.finish(simulation, true));
+                results.write(simulation, runner, findings, failures);
             }
             Err(Error::Interrupted(why)) => {
-                runner.finish(simulation, false)?;
-                let path = self.saved_checkpoint();
+                failures.extend(runner.finish(simulation, false));
+                let path = checkpoint.filter(|_| failures.is_empty()).map(format::path);
                 let remedy = path.map(|path| match self.can_be_repeated {
                     true => format!("; the same command goes on from {path}"),
                     false => format!("; `teralife run {path} --checkpoint {path}` goes on, given any other files' flags again"),
                 });
-                Err(Error::Interrupted(why + &remedy.unwrap_or_default()))
+                failures.add(Error::Interrupted(why + &remedy.unwrap_or_default()));
             }
             // The world is whole, at the last generation that could be reached.
             Err(limit) if matches!(limit.cause(), Error::Limit(_)) && runner.stepped > 0 => {
-                runner.finish(simulation, false)?;
-                let generation = simulation.exact_generation();
-                match self.saved_checkpoint() {
-                    Some(path) => note(format!("generation {generation} is kept in {path}")),
-                    None if runner.stepping > WORTH_KEEPING => keep_the_world(simulation),
-                    None => {}
+                failures.extend(runner.finish(simulation, false));
+                let checkpoint = checkpoint.filter(|_| failures.is_empty());
+                results.keep_last_good_generation(simulation, runner, checkpoint, failures);
+                failures.add(limit);
+            }
+            Err(error) => {
+                if matches!(error, Error::Io { .. }) && !error.is_broken_pipe() {
+                    keep_if_worth_it(simulation, runner);
                 }
-                Err(limit)
+                failures.add(error);
             }
-            other => other,
         }
-    }
-
-    /// The checkpoint's path, if the runner has been given it, and so saves it when it finishes.
-    fn saved_checkpoint(&self) -> Option<String> {
-        self.flags
-            .watch
-            .checkpoint
-            .as_deref()
-            .filter(|_| self.checkpoint.is_none())
-            .map(format::path)
-    }
-
-    /// Saves the results and prints the report, or else reports a failed verification.
-    pub fn write_results(
-        &self,
-        simulation: &mut Simulation,
-        runner: &Runner,
-        mut findings: Findings,
-    ) -> Result<Outcome> {
-        let RunFlags { print, json, .. } = self.flags;
-        if let Some(fault) = findings.fault() {
-            tell("verification failed", fault);
-            if json {
-                print_json(&Report::new(simulation, runner, findings)?)?;
-            }
-            return Ok(Outcome::Difference);
-        }
-        findings.census = self.save_results(simulation).inspect_err(|error| {
-            if matches!(error.cause(), Error::Limit(_)) && runner.stepping > WORTH_KEEPING {
-                keep_the_world(simulation);
-            }
-        })?;
-        if let Some(verdict) = &findings.verdict
-            && (print || json || self.is_piped)
-        {
-            tell("verified", &verdict.compared);
-        }
-        let mut out = BufWriter::new(io::stdout().lock());
-        if json {
-            print_json(&Report::new(simulation, runner, findings)?)?;
-        } else if print {
-            write_letters(simulation.cells(), &mut out)?;
-        } else if !self.is_piped {
-            write!(out, "{}", Report::new(simulation, runner, findings)?)?;
-        }
-        out.flush()?;
-        Ok(Outcome::Done)
-    }
-
-    /// Writes the files of the last generation, and takes any census.
-    fn save_results(&self, simulation: &mut Simulation) -> Result<Option<Census>> {
-        let RunFlags { watch, pictures, .. } = &self.flags;
-        // The loop is saved first, since a broken pipe on the result ends the program.
-        pictures.save_loop(simulation)?;
-        match &self.result_file {
-            Some(ResultFile::Pattern(output)) => {
-                simulation.save_to(output)?.into_iter().for_each(note)
-            }
-            Some(ResultFile::Picture(path)) => pictures.save_still(simulation, path)?,
-            None => {}
-        }
-        let generation = simulation.exact_generation().clone();
-        watch.census.then(|| Census::of(simulation.cells(), &generation, 0)).transpose()
-    }
-}
-
-/// Saves a world that has met a limit in a new file, so that its run need not be repeated.
-fn keep_the_world(simulation: &mut Simulation) {
-    let mut keep = || -> Result<PathBuf> {
-        let file = tempfile::Builder::new()
-            .prefix("teralife-")
-            .suffix(".tlife")
-            .tempfile()?
-            .into_temp_path();
-        simulation.save_to(&Output::new(&file)?)?;
-        Ok(file.keep().map_err(io::Error::from)?)
-    };
-    if let Ok(path) = keep() {
-        note(format!("the world is kept in {}", format::path(&path)));
+        self.failures.into_result().map(|()| Outcome::Done)
     }
 }

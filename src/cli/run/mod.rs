@@ -3,6 +3,7 @@
 mod flags;
 mod job;
 mod requeue;
+mod results;
 
 use super::progress::Progress;
 use super::{Outcome, note};
@@ -83,6 +84,5 @@ fn run_on(
     let mut runner = Runner { interrupt, progress: &show, ..Runner::default() };
     let stepped = job.step(&mut simulation, &mut runner, generations);
     progress.clear();
-    let findings = job.finish(&mut simulation, &mut runner, stepped)?;
-    job.write_results(&mut simulation, &runner, findings)
+    job.finish(&mut simulation, &mut runner, stepped)
 }

@@ -1,9 +1,9 @@
 //! Decides what to do with a file that is already at a run's checkpoint path. A scheduler restarts
 //! a requeued job with the same command.
 
-use crate::engine::WorldSpec;
 use crate::lab::experiment::{Checkpoint, StatsPlan, fingerprint};
-use crate::rule::Grid;
+use crate::pattern::tlife::{RunTarget, TlifeHeader};
+use crate::rule::{Grid, Rule};
 use crate::simulation::{Setup, Simulation, Start};
 use crate::{Count, Result};
 
@@ -34,26 +34,28 @@ impl Run<'_> {
         checkpoint: &Checkpoint,
         simulation: &mut Simulation,
     ) -> Result<(String, Earlier)> {
-        let name = self.name(simulation)?;
+        let (world, cells) = (simulation.world(), self.first_cells(simulation)?);
+        let name = self.name(simulation, world.rule, &cells);
         let found = checkpoint.earlier();
-        let input = self.setup.pattern_name();
-        if input
-            .is_some_and(|input| same_file::is_same_file(input, &checkpoint.path).unwrap_or(false))
-        {
-            let world = simulation.world();
+        if simulation.start().file.as_ref().is_some_and(|input| input.is(&checkpoint.path)) {
             let same_world = found.filter(|(header, _)| {
-                WorldSpec { space: header.space, rule: header.rule } == world
+                header.space == world.space && header.rule.acts_as(&world.rule)
             });
             return Ok((same_world.and_then(|(_, goal)| goal.run).unwrap_or(name), Earlier::Input));
         }
-        let Some((header, goal)) = found.filter(|(_, goal)| goal.run.as_ref() == Some(&name))
-        else {
+        // A table may have been renamed since, or changed and not renamed.
+        let is_of_this_run = |(header, goal): &(TlifeHeader, RunTarget)| {
+            goal.run.as_ref() == Some(&self.name(simulation, header.rule, &cells))
+        };
+        let Some((header, goal)) = found.filter(is_of_this_run) else {
             return Ok((name, Earlier::Other("the checkpoint's file is not of this run")));
         };
         let has_ended = header.generation == goal.generation.0;
         let lacks_rows =
             self.stats.is_some_and(|stats| !stats.file().is_some_and(|file| file.is_file()));
-        let earlier = if header.generation > *self.last {
+        let earlier = if !header.rule.acts_as(&world.rule) {
+            Earlier::Other("the checkpoint's run had another rule")
+        } else if header.generation > *self.last {
             Earlier::Other("the checkpoint is past this run's end")
         } else if self.verifies {
             Earlier::Other("--verify checks a run from its start")
@@ -62,9 +64,10 @@ impl Run<'_> {
         {
             Earlier::Other("the checkpoint's run has ended, so this one starts afresh")
         } else {
-            let start = Setup::new().pattern(&checkpoint.path).edges(simulation.edges()).start();
-            start.map_or(Earlier::Other("the checkpoint is damaged"), |start| {
-                Earlier::Attempt(start.into())
+            let setup =
+                Setup::new().pattern(&checkpoint.path).edges(simulation.edges()).rule(world.rule);
+            setup.start().map_or(Earlier::Other("the checkpoint is damaged"), |start| {
+                Earlier::Attempt(Start { file: simulation.start().file.clone(), ..start }.into())
             })
         };
         Ok((name, earlier))
@@ -74,24 +77,26 @@ impl Run<'_> {
         simulation.start().is_soup() && self.setup.seed.is_none()
     }
 
-    /// Identifies a run by all that decides its cells and rows, except its last generation. A soup
-    /// with no `--seed` is identified by its fill, since the same command gives other cells each
-    /// time.
-    fn name(&self, simulation: &mut Simulation) -> Result<String> {
-        let WorldSpec { space, rule } = simulation.world();
-        let (size, edges) = (simulation.size(), simulation.edges());
-        let generation = simulation.exact_generation().clone();
-        let cells = match self.has_a_random_seed(simulation) {
+    /// Identifies the first cells. A soup with no `--seed` is identified by its fill, since the same
+    /// command gives other cells each time.
+    fn first_cells(&self, simulation: &mut Simulation) -> Result<String> {
+        Ok(match self.has_a_random_seed(simulation) {
             true => format!("any soup of {:?}", self.setup.fill.unwrap_or_default()),
             false => format!("cells {:016x}", fingerprint(simulation.cells())?),
-        };
+        })
+    }
+
+    /// Identifies a run under this rule by all that decides its cells and rows, except its last
+    /// generation and what a rule table does.
+    fn name(&self, simulation: &Simulation, rule: Rule, cells: &str) -> String {
+        let (space, size, edges) =
+            (simulation.world().space, simulation.size(), simulation.edges());
+        let generation = simulation.exact_generation();
         let age = rule.max_age().map_or(String::new(), |age| format!(", maximum age {age}"));
         let rows = self.stats.map_or(String::new(), |stats| {
             format!(", rows {:?}, turnover {}", stats.every, stats.turnover)
         });
         let twist = Grid::of_unusual(space).map(|grid| format!(" {grid}")).unwrap_or_default();
-        Ok(format!(
-            "{size} {edges}{twist}, {rule}{age}, from {cells} at generation {generation}{rows}"
-        ))
+        format!("{size} {edges}{twist}, {rule}{age}, from {cells} at generation {generation}{rows}")
     }
 }

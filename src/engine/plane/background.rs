@@ -6,7 +6,8 @@
 use crate::Count;
 use crate::engine::WorldSpec;
 use crate::engine::reference::{cell_of, next_value};
-use crate::grid::{Cell, Cells};
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{BigPoint, Cell, Cells, Rect};
 use crate::rule::Rule;
 
 /// The state of every background cell, as the reference stepper numbers it.
@@ -14,13 +15,20 @@ use crate::rule::Rule;
 pub struct Background(pub u8);
 
 impl Background {
+    pub const DEAD: Self = Self(0);
+
     pub fn at(rule: Rule, generation: &Count) -> Self {
         Self(rule.is_stored_complemented(0).into()).after(rule, generation)
     }
 
+    /// What a pattern file's dead cells stand for, in whichever world it is opened. A file has no ages.
+    pub fn in_file(rule: Rule, generation: &Count) -> Self {
+        Self::at(rule.without_max_age(), generation)
+    }
+
     /// What an engine's dead cells stand for. On a grid, that is dead cells.
     pub fn stored_in(world: WorldSpec, generation: &Count) -> Self {
-        if world.is_unbounded() { Self::at(world.rule, generation) } else { Self::default() }
+        if world.is_unbounded() { Self::at(world.rule, generation) } else { Self::DEAD }
     }
 
     fn next(self, rule: Rule) -> Self {
@@ -66,6 +74,18 @@ impl Background {
             for (plane, &[word]) in words.iter().enumerate() {
                 cells.blend(plane, at, !0, word);
             }
+        }
+    }
+
+    /// As [`Background::exchange`], for a rectangle of a tree that is counted from `origin`.
+    pub fn exchange_in_tree(self, rule: Rule, tree: &mut Quadtree, origin: &BigPoint, rect: Rect) {
+        if self == Self::DEAD {
+            return;
+        }
+        for band in rect.bands() {
+            let mut cells = tree.read(origin, band);
+            self.exchange(rule, &mut cells);
+            tree.write(origin, &cells);
         }
     }
 }

@@ -6,8 +6,8 @@
 use std::mem;
 use std::time::Instant;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::background::Background;
 use super::leaf_stepper::{LeafStepper, Pass, join_around};
@@ -40,7 +40,7 @@ pub struct Sparse {
     tiles: Vec<Tile>,
     /// Each tile's planes in turn.
     cells: Vec<LeafPlane>,
-    numbers: FxHashMap<Point, u32>,
+    numbers: HashMap<Point, u32>,
     free: Vec<u32>,
     /// The tiles that the next pass steps, and those that are dirty.
     awake: Vec<u32>,
@@ -66,7 +66,7 @@ impl Sparse {
             planes,
             tiles: vec![Tile::default()],
             cells: vec![LeafPlane::default(); planes],
-            numbers: FxHashMap::default(),
+            numbers: HashMap::default(),
             free: Vec::new(),
             awake: Vec::new(),
             dirty: Vec::new(),

@@ -1,6 +1,6 @@
 //! Builds a tree from cells that come in any order, as a pattern file's do.
 
-use rustc_hash::FxHashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cells::{SIDE, locate, rows_mut};
 use super::store::{LEAF_LEVEL, LeafPlane};
@@ -15,7 +15,7 @@ pub struct LeafCanvas {
     /// Where the canvas's (0, 0) is in that leaf.
     offset: Point,
     /// Where each leaf's planes begin in `leaves`.
-    starts: FxHashMap<Point, usize>,
+    starts: HashMap<Point, usize>,
     leaves: Vec<LeafPlane>,
 }
 
@@ -23,7 +23,7 @@ impl LeafCanvas {
     /// `origin` is where its (0, 0) lies on the plane.
     pub fn new(planes: usize, origin: &BigPoint) -> Self {
         let (origin_leaf, offset) = locate(origin);
-        Self { planes, origin_leaf, offset, starts: FxHashMap::default(), leaves: Vec::new() }
+        Self { planes, origin_leaf, offset, starts: HashMap::default(), leaves: Vec::new() }
     }
 
     /// The memory that it has taken for cells.
@@ -54,6 +54,16 @@ impl LeafCanvas {
     /// Each leaf's planes, with its column and row from the leaf that has the canvas's (0, 0).
     pub fn leaves(&self) -> impl Iterator<Item = (Point, &[LeafPlane])> {
         self.starts.iter().map(|(&place, &start)| (place, &self.leaves[start..][..self.planes]))
+    }
+
+    /// About how many branches its tree has at each level, from the lowest up to the last few.
+    pub fn branches_by_level(&self) -> impl Iterator<Item = usize> + use<> {
+        let parent = |place: &Point| Point { x: place.x >> 1, y: place.y >> 1 };
+        let lowest: HashSet<Point> = self.starts.keys().map(parent).collect();
+        let above = move |places: &HashSet<Point>| {
+            (places.len() > 4).then(|| places.iter().map(parent).collect())
+        };
+        std::iter::successors(Some(lowest), above).map(|places| places.len())
     }
 
     pub fn into_tree(self) -> Quadtree {

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Instant;
 
-use super::table::{Cursor, Table, hash};
+use super::table::{Cursor, Table};
 
 pub const LEAF_LEVEL: u32 = 5;
 pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
@@ -199,7 +199,8 @@ impl Store {
         if key.iter().fold(0, |any, word| any | word) == 0 {
             return Ok(Id::EMPTY);
         }
-        let number = self.leaves.intern(key, hash(key), &mut cursors.leaves).ok_or(Full)?;
+        let number =
+            self.leaves.intern(key, self.leaves.hash(key), &mut cursors.leaves).ok_or(Full)?;
         Ok(Id(number | Id::LEAF))
     }
 
@@ -212,7 +213,7 @@ impl Store {
     ) -> Result<[Id; N], Full> {
         let (mut hashes, mut branches) = ([0; N], [Id::EMPTY; N]);
         for (own, quarters) in hashes.iter_mut().zip(all_quarters) {
-            *own = hash(&key_of(quarters));
+            *own = self.branches.hash(&key_of(quarters));
             if N > 1 {
                 self.branches.prefetch(*own);
             }

@@ -4,6 +4,7 @@
 //! lines, and they never move. An index of open addressing finds them. It grows, and is rebuilt,
 //! only between steps.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::time::Instant;
@@ -36,6 +37,8 @@ pub struct Table {
     next_group: AtomicUsize,
     /// The groups that have yet to be put in the index.
     unindexed: usize,
+    /// It is random, so that no file can be made whose keys all have one hash.
+    seed: u64,
 }
 
 /// The free records that one thread may use.
@@ -66,21 +69,6 @@ impl Marks {
     }
 }
 
-/// The hash of a key, which has an even number of words.
-#[inline(always)]
-pub fn hash(key: &[u64]) -> u64 {
-    let fold = |a: u64, b: u64| {
-        let product = u128::from(a) * u128::from(b);
-        product as u64 ^ (product >> 64) as u64
-    };
-    let (mut sum, mut salt) = (0u64, 0x243f_6a88_85a3_08d3u64);
-    for &[a, b] in key.as_chunks().0 {
-        salt = salt.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        sum = sum.wrapping_add(fold(a ^ salt, b ^ salt.rotate_left(29)));
-    }
-    fold(sum, 0xd6e8_feb8_6659_fd93)
-}
-
 impl Table {
     pub fn new(key_words: usize, record_words: usize) -> Self {
         let mut table = Self {
@@ -92,10 +80,26 @@ impl Table {
             used: vec![AtomicU64::new(1)],
             next_group: AtomicUsize::new(0),
             unindexed: 0,
+            seed: RandomState::new().hash_one(key_words),
         };
         table.grow_to(FIRST_CAPACITY);
         table.unindexed = 0;
         table
+    }
+
+    /// The hash of a key, which has an even number of words.
+    #[inline(always)]
+    pub fn hash(&self, key: &[u64]) -> u64 {
+        let fold = |a: u64, b: u64| {
+            let product = u128::from(a) * u128::from(b);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let (mut sum, mut salt) = (0u64, self.seed);
+        for &[a, b] in key.as_chunks().0 {
+            salt = salt.wrapping_add(0x9e37_79b9_7f4a_7c15);
+            sum = sum.wrapping_add(fold(a ^ salt, b ^ salt.rotate_left(29)));
+        }
+        fold(sum, 0xd6e8_feb8_6659_fd93)
     }
 
     pub fn capacity(&self) -> usize {
@@ -203,7 +207,7 @@ impl Table {
         loop {
             self.rebuild_index(None);
             let mut cursor = Cursor { may_use_reserve: true, ..Cursor::default() };
-            let number = self.intern(key, hash(key), &mut cursor);
+            let number = self.intern(key, self.hash(key), &mut cursor);
             self.release(cursor);
             match number {
                 Some(number) => return number,
@@ -273,7 +277,7 @@ impl Table {
                 key.extend(
                     self.record(number)[..self.key_words].iter().map(|own| own.load(Relaxed)),
                 );
-                hashes.push((number, hash(&key)));
+                hashes.push((number, self.hash(&key)));
                 self.prefetch(hashes[hashes.len() - 1].1);
             }
             for (number, hash) in hashes.drain(..) {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::lock::Lock;
 use super::{LastRow, Stability, Watcher};
 use crate::pattern::tlife::{RunTarget, TlifeHeader};
 use crate::pattern::{FileFormat, Output, Source};
@@ -11,6 +10,7 @@ use crate::simulation::{SaveData, Simulation};
 use crate::util::atomic_file;
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
+use crate::util::lock::Lock;
 use crate::{Count, Error, Result};
 
 /// This many failed saves in a row end the run. Fewer do not, since a disk may be full only

@@ -3,7 +3,6 @@
 
 mod checkpoint;
 mod fingerprint;
-mod lock;
 mod plot;
 mod recording;
 mod row_file;
@@ -19,7 +18,6 @@ mod sweep_csv;
 
 pub use checkpoint::Checkpoint;
 pub use fingerprint::fingerprint;
-pub use lock::Lock;
 pub use plot::Chart;
 pub use recording::Recording;
 pub use runner::{Runner, Watcher};

@@ -7,7 +7,7 @@ use super::Watcher;
 use crate::rule::Rule;
 use crate::simulation::Simulation;
 use crate::view::picture::{Animation, Shot};
-use crate::{Count, Result};
+use crate::{Count, Error, Result};
 
 pub struct Recording {
     animation: Animation,
@@ -18,7 +18,11 @@ pub struct Recording {
     first: Count,
     /// Whether the run was resumed, so that an existing file may hold its first part.
     pub is_resumed: bool,
-    /// Called with a note on where an existing file was moved.
+    /// Whether the run has other results. It then goes on if a frame cannot be written.
+    pub has_other_results: bool,
+    /// Why the run has gone on without the animation.
+    failure: Option<Error>,
+    /// Called with a note on that, or on where an existing file was moved.
     pub warn: fn(String),
 }
 
@@ -39,6 +43,8 @@ impl Recording {
             animation: Animation::create(path, shot.raster(rule), rate, frames)?,
             first: first.clone(),
             is_resumed: false,
+            has_other_results: false,
+            failure: None,
             warn: drop,
             shot,
             step,
@@ -53,19 +59,29 @@ fn frames_in(generations: &Count, step: &Count) -> u64 {
 
 impl Watcher for Recording {
     fn next_stop(&self, _: &Count) -> Option<Count> {
-        Some(self.next.clone())
+        self.failure.is_none().then(|| self.next.clone())
     }
 
     fn is_due(&self, generation: &Count) -> bool {
-        *generation == self.next
+        *generation == self.next && self.failure.is_none()
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.next += &self.step;
-        self.animation.add(&self.shot.pixels(simulation.cells())?)
+        match self.animation.add(&self.shot.pixels(simulation.cells())?) {
+            Err(error) if self.has_other_results => {
+                (self.warn)(format!("{error}; the run goes on without it"));
+                self.failure = Some(error);
+                Ok(())
+            }
+            added => added,
+        }
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        if let Some(error) = self.failure {
+            return Err(error);
+        }
         if is_complete {
             self.animation.keep_frames(frames_in(
                 &(simulation.exact_generation() - &self.first),

@@ -115,13 +115,12 @@ impl Runner<'_> {
         }
     }
 
-    /// Lets every watcher finish, even if one fails.
-    pub fn finish(&mut self, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
-        let mut result = Ok(());
-        for watcher in self.watchers.drain(..) {
-            let finished = watcher.finish(simulation, is_complete);
-            result = result.and(finished);
-        }
-        result
+    /// Lets every watcher finish, even if one fails, and returns the errors.
+    #[must_use]
+    pub fn finish(&mut self, simulation: &mut Simulation, is_complete: bool) -> Vec<Error> {
+        self.watchers
+            .drain(..)
+            .filter_map(|watcher| watcher.finish(simulation, is_complete).err())
+            .collect()
     }
 }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::lock::Lock;
 use super::stats_file::{Resumption, Sample, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
 use super::{Chart, Watcher};
 use crate::simulation::Simulation;
+use crate::util::lock::Lock;
 use crate::util::{atomic_file, format};
 use crate::{Count, Error, Result};
 
@@ -29,6 +29,8 @@ enum Destination {
 pub struct Stats {
     plan: StatsPlan,
     out: Destination,
+    /// Why a row could not be written, if the run has gone on without the rest.
+    failure: Option<Error>,
     _lock: Option<Lock>,
     /// Whether the run was resumed without its earlier rows. The plot is then incomplete.
     lacks_earlier_rows: bool,
@@ -61,6 +63,7 @@ impl Stats {
             lacks_earlier_rows: false,
             plan,
             out: Destination::Nowhere,
+            failure: None,
             last_row,
             area: simulation.world().grid().map(|grid| grid.size.area() as f64),
             next: first.clone(),
@@ -113,18 +116,29 @@ impl Stats {
 
     fn write(&mut self, generation: &Count, row: &str) -> Result<()> {
         let written = match &mut self.out {
+            _ if self.failure.is_some() => Ok(()),
             Destination::File(file) => file.append(generation, row),
             Destination::Stream(stream) => stream.write_all(format!("{row}\n").as_bytes()),
             Destination::Nowhere => Ok(()),
         };
-        match written {
-            Err(error)
-                if error.kind() == io::ErrorKind::BrokenPipe && self.plan.ignores_broken_pipe =>
-            {
-                self.out = Destination::Nowhere;
-                Ok(())
-            }
-            written => written.map_err(|error| self.write_error(error)),
+        let Err(error) = written.map_err(|error| self.write_error(error)) else { return Ok(()) };
+        if self.plan.has_other_results && error.is_broken_pipe() {
+            self.out = Destination::Nowhere;
+        } else if self.plan.has_other_results && !self.plan.can_be_resumed {
+            (self.plan.warn)(format!("{error}; the run goes on without it"));
+            self.failure = Some(error);
+        } else {
+            return Err(error);
+        }
+        Ok(())
+    }
+
+    /// Writes the last row of a run that has reached its end.
+    fn complete(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.end_here(simulation)?;
+        match &mut self.out {
+            Destination::File(file) if self.failure.is_none() => Ok(file.complete()?),
+            _ => Ok(()),
         }
     }
 
@@ -167,51 +181,7 @@ impl Stats {
         }
     }
 
-    fn write_error(&self, error: impl Into<Error>) -> Error {
-        Error::writing(self.plan.csv.as_deref().unwrap_or("-".as_ref()), error)
-    }
-}
-
-impl Watcher for Stats {
-    /// Births and deaths can be counted only after a step of one.
-    fn next_stop(&self, generation: &Count) -> Option<Count> {
-        match self.out {
-            Destination::Nowhere if self.plan.plot.is_none() => None,
-            _ if self.plan.turnover && generation + 1 < self.next => Some(&self.next - &1.into()),
-            _ => Some(self.next.clone()),
-        }
-    }
-
-    fn is_due(&self, generation: &Count) -> bool {
-        *generation == self.next && self.logged.as_ref() != Some(generation)
-    }
-
-    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let generation = simulation.exact_generation().clone();
-        let population = simulation.cells().exact_population()?;
-        let turnover = match self.plan.turnover {
-            true if generation > self.first => {
-                let turnover = simulation.cells().turnover()?;
-                format!(",{},{}", turnover.births, turnover.deaths)
-            }
-            true => ",0,0".into(),
-            false => String::new(),
-        };
-        let density =
-            self.area.map_or(String::new(), |area| (population.to_f64() / area).to_string());
-        self.write(&generation, &format!("{generation},{population},{density}{turnover}"))?;
-        self.next = self.plan.every.after(&generation).min(self.last.clone());
-        self.remember([generation, population]);
-        Ok(())
-    }
-
-    fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
-        if is_complete {
-            self.end_here(simulation)?;
-            if let Destination::File(file) = &mut self.out {
-                file.complete()?;
-            }
-        }
+    fn plot(&self, simulation: &Simulation, is_complete: bool) -> Result<()> {
         let Some(path) = &self.plan.plot else { return Ok(()) };
         if (!is_complete || self.lacks_earlier_rows)
             && let Some(aside) = atomic_file::move_aside(path)?
@@ -242,6 +212,55 @@ impl Watcher for Stats {
             series: vec![(String::new(), self.points.iter().map(point).collect())],
         };
         chart.save(path)
+    }
+
+    fn write_error(&self, error: impl Into<Error>) -> Error {
+        Error::writing(self.plan.csv.as_deref().unwrap_or("-".as_ref()), error)
+    }
+}
+
+impl Watcher for Stats {
+    /// Births and deaths can be counted only after a step of one.
+    fn next_stop(&self, generation: &Count) -> Option<Count> {
+        match self.out {
+            Destination::Nowhere if self.plan.plot.is_none() => None,
+            _ if self.failure.is_some() && self.plan.plot.is_none() => None,
+            _ if self.plan.turnover && generation + 1 < self.next => Some(&self.next - &1.into()),
+            _ => Some(self.next.clone()),
+        }
+    }
+
+    fn is_due(&self, generation: &Count) -> bool {
+        *generation == self.next && self.logged.as_ref() != Some(generation)
+    }
+
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let generation = simulation.exact_generation().clone();
+        let population = simulation.cells().exact_population()?;
+        let turnover = match self.plan.turnover {
+            true if generation > self.first => {
+                let turnover = simulation.cells().turnover()?;
+                format!(",{},{}", turnover.births, turnover.deaths)
+            }
+            true => ",0,0".into(),
+            false => String::new(),
+        };
+        let density =
+            self.area.map_or(String::new(), |area| (population.to_f64() / area).to_string());
+        self.write(&generation, &format!("{generation},{population},{density}{turnover}"))?;
+        self.next = self.plan.every.after(&generation).min(self.last.clone());
+        self.remember([generation, population]);
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        let completed = if is_complete { self.complete(simulation) } else { Ok(()) };
+        let plotted = self.plot(simulation, is_complete);
+        match self.failure.take() {
+            // The user has been told of this one already.
+            Some(error) => plotted.and(Err(error)),
+            None => completed.and(plotted),
+        }
     }
 }
 

@@ -64,8 +64,11 @@ pub struct StatsPlan {
     pub every: Every,
     /// Whether the rows have births and deaths.
     pub turnover: bool,
-    /// Whether the run has other outputs, and so continues after a broken pipe.
-    pub ignores_broken_pipe: bool,
+    /// Whether the run has other results. It then goes on if the rows can no longer be written.
+    pub has_other_results: bool,
+    /// Whether the run has a checkpoint. A full disk then ends it after all, so that resuming it
+    /// leaves no gap in the rows.
+    pub can_be_resumed: bool,
     pub warn: fn(String),
 }
 

@@ -6,7 +6,7 @@ use std::{fmt, io};
 use serde::Serialize;
 
 use super::Chart;
-use super::sweep_csv::SweepRow;
+use super::sweep_csv::{RunResults, SweepRow};
 use crate::Result;
 use crate::util::atomic_file;
 
@@ -20,10 +20,14 @@ pub struct Group {
     runs: usize,
     final_density_mean: Option<f64>,
     final_density_stderr: Option<f64>,
-    /// The number of runs that settled. The next two fields cover only those.
+    /// The number of runs that settled. The next two fields need all to have, since the quickest
+    /// alone would give too low a mean.
     settled: usize,
     stable_since_mean: Option<f64>,
     stable_since_stderr: Option<f64>,
+    /// If some runs did not settle, a lower bound on the mean generation of the first repeat. There
+    /// is none on `stable_since`, since the period of such a run may be of any length.
+    first_repeat_mean_at_least: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -37,6 +41,12 @@ fn mean_and_stderr(values: &[f64]) -> (Option<f64>, Option<f64>) {
     ((count > 0.0).then_some(mean), (count > 1.0).then(|| (squares / (count - 1.0) / count).sqrt()))
 }
 
+/// The generation of a run's first repeat, or one that it is known to come after.
+fn least_first_repeat(results: &RunResults) -> f64 {
+    let found = results.stable_since.zip(results.period).map(|(since, period)| since + period);
+    found.unwrap_or(results.generation) as f64
+}
+
 impl Summary {
     /// Each `seeds` consecutive rows form a group.
     pub fn new(rows: &[SweepRow], seeds: usize) -> Self {
@@ -45,10 +55,15 @@ impl Summary {
             let times: Vec<_> =
                 rows.iter().filter_map(|(_, results)| Some(results.stable_since? as f64)).collect();
             let (final_density_mean, final_density_stderr) = mean_and_stderr(&densities);
-            let (stable_since_mean, stable_since_stderr) = mean_and_stderr(&times);
             let settings = &rows[0].0;
             let runs = rows.len();
             let settled = times.len();
+            let (stable_since_mean, stable_since_stderr) =
+                if settled == runs { mean_and_stderr(&times) } else { (None, None) };
+            let first_repeat_mean_at_least = (settled < runs && settings.until_stable.is_some())
+                .then(|| {
+                    rows.iter().map(|row| least_first_repeat(&row.1)).sum::<f64>() / runs as f64
+                });
             Group {
                 width: settings.width,
                 height: settings.height,
@@ -60,6 +75,7 @@ impl Summary {
                 settled,
                 stable_since_mean,
                 stable_since_stderr,
+                first_repeat_mean_at_least,
             }
         };
         Self(rows.chunks(seeds).map(group).collect())
@@ -128,9 +144,11 @@ impl fmt::Display for Summary {
             (Some(mean), Some(error)) => format!("{mean:.places$} ± {error:.places$}"),
             _ => mean.map(|mean| format!("{mean:.places$}")).unwrap_or_default(),
         };
-        let any_settled = self.0.iter().any(|group| group.settled > 0);
+        let was_waited_for =
+            |group: &Group| group.settled > 0 || group.first_repeat_mean_at_least.is_some();
+        let shows_settling = self.0.iter().any(was_waited_for);
         let rules = self.0.iter().map(|group| group.rule.len()).fold(4, usize::max);
-        let more = if any_settled { "        settled  stable since" } else { "" };
+        let more = if shows_settling { "        settled  stable since" } else { "" };
         writeln!(
             f,
             "{:12} {:rules$} {:>8} {:>6}  final density{more}",
@@ -144,12 +162,14 @@ impl fmt::Display for Summary {
                 "{size:12} {rule:rules$} {density:8} {runs:6}  {}",
                 shown(group.final_density_mean, group.final_density_stderr, 6)
             )?;
-            if any_settled {
-                write!(
-                    f,
-                    " {settled:8}  {}",
-                    shown(group.stable_since_mean, group.stable_since_stderr, 0)
-                )?;
+            if shows_settling {
+                let since = match group.first_repeat_mean_at_least {
+                    Some(bound) => {
+                        format!("unknown; the mean first repeat is after {}", bound.floor())
+                    }
+                    None => shown(group.stable_since_mean, group.stable_since_stderr, 0),
+                };
+                write!(f, " {settled:8}  {since}")?;
             }
             writeln!(f)?;
         }

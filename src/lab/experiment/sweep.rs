@@ -101,6 +101,7 @@ impl Sweep {
             seed,
             generations: self.generations,
             until_stable: self.until_stable.map(|stability| stability.name().into()),
+            table_digest: table_digest(rule),
         };
         (
             self.common.clone().size(size).rule(rule).fill(Fill::Density(density)).seed(seed),
@@ -126,12 +127,16 @@ impl Sweep {
             }
         }
         selector.take_notes().into_iter().for_each(&note);
+        let has_tables = self.rules.iter().any(|rule| rule.table_digest().is_some());
         let (mut file, mut done) = match path {
-            Some(path) => SweepCsv::open(path).map(|(file, done)| (Some(file), done))?,
+            Some(path) => {
+                SweepCsv::open(path, has_tables).map(|(file, done)| (Some(file), done))?
+            }
             None => (None, HashMap::new()),
         };
         let mut rows: Vec<_> =
             (0..runs).map(|number| done.remove(&self.run_at(number).1.key())).collect();
+        self.notes_on_changed_tables(&done).for_each(&note);
         let missing = (0..runs).filter(|&number| rows[number].is_none() || self.census);
         let mut censuses =
             vec![Census::default(); if self.census { runs / self.seeds.len() } else { 0 }];
@@ -175,6 +180,21 @@ impl Sweep {
             }
         }
         Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates })
+    }
+
+    /// A note on each rule whose name is in some rows, though they may be of another rule.
+    fn notes_on_changed_tables(
+        &self,
+        rows: &HashMap<String, SweepRow>,
+    ) -> impl Iterator<Item = String> {
+        let has_changed = |rule: &&Rule| {
+            let (name, digest) = (rule.to_string(), table_digest(**rule));
+            rows.values()
+                .any(|(settings, _)| settings.rule == name && settings.table_digest != digest)
+        };
+        self.rules.iter().filter(has_changed).map(|rule| {
+            format!("the file has rows of {rule} with another table_digest; they stay in it, and are not used")
+        })
     }
 
     /// Does these runs on `workers` threads, which share the cores. `record` is called on this thread.
@@ -246,4 +266,9 @@ impl Sweep {
         let notes = life.notes().to_vec();
         Ok(FinishedRun { row: (settings, results), census, stepped: runner.stepped, notes })
     }
+}
+
+/// The letter keeps a spreadsheet from taking it for a number.
+fn table_digest(rule: Rule) -> Option<String> {
+    rule.table_digest().map(|digest| format!("t{digest:016x}"))
 }

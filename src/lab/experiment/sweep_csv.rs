@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::lock::Lock;
 use super::row_file::RowFile;
 use crate::util::error::refuse;
+use crate::util::lock::Lock;
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 
 /// The columns are a stable interface: add to them at the end, and change none.
 const HEADER: &str = "width,height,rule,edges,max_age,density,seed,generations,until_stable,\
     generation,population,final_density,period,stable_since,digest,seconds";
+/// Version 2 has this column too. Only a sweep of a rule table needs it.
+const TABLE_COLUMN: &str = "table_digest";
 
 /// A run's inputs, which are the first columns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub struct SweepSettings {
     pub seed: u64,
     pub generations: u64,
     pub until_stable: Option<String>,
+    /// What the rule does, if it is a table, whose name alone does not say. Its column is the last.
+    #[serde(skip)]
+    pub table_digest: Option<String>,
 }
 
 /// A run's outputs, which are the last columns.
@@ -55,12 +60,15 @@ impl SweepSettings {
 pub struct SweepCsv {
     rows: RowFile,
     path: PathBuf,
+    /// Whether it is of version 2.
+    has_table_column: bool,
     _lock: Lock,
 }
 
 impl SweepCsv {
-    /// Opens or creates the file, and returns its rows. An incomplete last row is dropped.
-    pub fn open(path: &Path) -> Result<(Self, HashMap<String, SweepRow>)> {
+    /// Opens or creates the file, and returns its rows. An incomplete last row is dropped. The file
+    /// gains the column for rule tables if it is to have any.
+    pub fn open(path: &Path, is_for_tables: bool) -> Result<(Self, HashMap<String, SweepRow>)> {
         atomic_file::check(path)?;
         let name = format::path(path);
         let mut text = Vec::new();
@@ -68,38 +76,44 @@ impl SweepCsv {
             refuse!("a sweep reads its rows back, and {name} is no plain file");
         }
         let lock = Lock::take(path, "sweep's file")?;
-        let mut file = RowFile::open(path)?;
-        file.file.read_to_end(&mut text)?;
+        RowFile::open(path)?.file.read_to_end(&mut text)?;
         let whole = &text[..memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)];
+        let first_line = whole.split(|&byte| byte == b'\n').next().unwrap_or_default();
         let mut reader = csv::Reader::from_reader(whole);
-        let is_ours = reader.headers().is_ok_and(|names| names.iter().eq(HEADER.split(',')));
+        let names = reader.headers().cloned().unwrap_or_default();
+        let had_table_column = names.iter().eq(header(true).split(','));
+        let is_ours = had_table_column || names.iter().eq(HEADER.split(','));
         // An empty file, or one that was cut off within its header, is started again.
-        if !is_ours && !HEADER.as_bytes().starts_with(&text) {
+        if !is_ours && !header(true).as_bytes().starts_with(&text) {
             refuse!("{name} is not a sweep's file, and is left as it is; name another");
         }
-        let rows = reader.records().map(|record| {
-            let (settings, mut results) = record?.deserialize::<SweepRow>(None)?;
-            // A spreadsheet may have rounded the density, but not the population.
-            let area = f64::from(settings.width) * f64::from(settings.height);
-            results.final_density = results.population as f64 / area;
-            Ok((settings.key(), (settings, results)))
-        });
-        let rows = rows.collect::<csv::Result<_>>();
-        let rows = rows.or_else(|error| {
+        let rows = reader.records().map(|record| read_row(&record?).map(|row| (row.0.key(), row)));
+        let rows = rows.collect::<csv::Result<_>>().or_else(|error| {
             refuse!("{name}: {}; mend or delete that row", format::printable(&error.to_string()))
         })?;
-        file.cut(whole.len() as u64)?;
-        file.line_end = if whole.ends_with(b"\r\n") { "\r\n" } else { "\n" };
-        let mut sweep_csv = Self { rows: file, path: path.into(), _lock: lock };
+        let line_end = if first_line.ends_with(b"\r") { "\r\n" } else { "\n" };
+        let gains_the_column = is_ours && is_for_tables && !had_table_column;
+        if gains_the_column {
+            add_table_column(path, whole, line_end)?;
+        }
+        let mut file = RowFile::open(path)?;
+        file.cut(if gains_the_column { path.metadata()?.len() } else { whole.len() as u64 })?;
+        file.line_end = line_end;
+        let has_table_column = had_table_column || is_for_tables;
+        let mut sweep_csv = Self { rows: file, path: path.into(), has_table_column, _lock: lock };
         if !is_ours {
-            sweep_csv.write(HEADER)?;
+            sweep_csv.write(&header(has_table_column))?;
         }
         Ok((sweep_csv, rows))
     }
 
-    pub fn append(&mut self, row: &SweepRow) -> Result<()> {
+    pub fn append(&mut self, (settings, results): &SweepRow) -> Result<()> {
         let mut line = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        line.serialize(row).map_err(io::Error::from)?;
+        match self.has_table_column {
+            true => line.serialize((settings, results, &settings.table_digest)),
+            false => line.serialize((settings, results)),
+        }
+        .map_err(io::Error::from)?;
         let line = line.into_inner().map_err(|error| error.into_error())?;
         self.write(String::from_utf8_lossy(&line).trim_end())
     }
@@ -107,4 +121,30 @@ impl SweepCsv {
     fn write(&mut self, row: &str) -> Result<()> {
         self.rows.append(row).map_err(|error| Error::writing(&self.path, error))
     }
+}
+
+fn header(has_table_column: bool) -> String {
+    if has_table_column { format!("{HEADER},{TABLE_COLUMN}") } else { HEADER.into() }
+}
+
+fn read_row(record: &csv::StringRecord) -> csv::Result<SweepRow> {
+    let (mut settings, mut results) = record.deserialize::<SweepRow>(None)?;
+    let table_digest = record.get(HEADER.split(',').count());
+    settings.table_digest = table_digest.filter(|digest| !digest.is_empty()).map(String::from);
+    // A spreadsheet may have rounded the density, but not the population.
+    let area = f64::from(settings.width) * f64::from(settings.height);
+    results.final_density = results.population as f64 / area;
+    Ok((settings, results))
+}
+
+/// Rewrites the lines of a file of version 1 as version 2. The new column is empty.
+fn add_table_column(path: &Path, lines: &[u8], line_end: &str) -> Result<()> {
+    atomic_file::replace(path, |out| {
+        let lines = lines.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+        for (index, line) in lines.filter(|line| !line.is_empty()).enumerate() {
+            out.write_all(line)?;
+            write!(out, ",{}{line_end}", if index == 0 { TABLE_COLUMN } else { "" })?;
+        }
+        Ok(())
+    })
 }

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Findings, Search};
-use crate::lab::experiment::Lock;
 use crate::session::state_folder;
 use crate::util::error::refuse;
+use crate::util::lock::Lock;
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 

@@ -4,6 +4,7 @@ mod write;
 
 use std::convert::Infallible;
 
+use super::allowance::Allowance;
 use super::fields::rule_after_tag;
 use super::text::{TextReader, after};
 use super::{Canvas, Header, Measure, life106, plaintext};
@@ -139,7 +140,7 @@ impl Tree {
         self.nodes.last().map_or(1, |root| root.level())
     }
 
-    pub fn measure(&self) -> Measure {
+    pub fn measure(&self, allowance: Allowance) -> Result<Measure> {
         let mut highest: Vec<u8> = vec![0];
         for node in &self.nodes {
             highest.push(match *node {
@@ -151,26 +152,31 @@ impl Tree {
             });
         }
         let highest_state = highest[self.nodes.len()];
-        let all = self.quadtree(1, |state| state.min(1)).bounds();
+        let all = self.quadtree(1, |state| state.min(1), allowance)?.bounds();
         let odd = if highest_state > 1 {
-            self.quadtree(1, |state| state % 2).bounds()
+            self.quadtree(1, |state| state % 2, allowance)?.bounds()
         } else {
             all.clone()
         };
         let is_far = all.as_ref().is_some_and(|all| all.near().is_none());
         let [bounds, odd_bounds] = [all, odd].map(|bounds| bounds?.near().filter(|_| !is_far));
-        Measure { bounds, odd_bounds, highest_state, is_far }
+        Ok(Measure { bounds, odd_bounds, highest_state, is_far })
     }
 
     /// The same tree for the plane, with each state changed into one that fits so many planes.
-    pub fn quadtree(&self, planes: usize, state_of: impl Fn(u8) -> u8) -> Quadtree {
+    pub fn quadtree(
+        &self,
+        planes: usize,
+        state_of: impl Fn(u8) -> u8,
+        mut allowance: Allowance,
+    ) -> Result<Quadtree> {
         let (level, root) = (self.root_level(), self.nodes.len() as u32);
         if level <= quadtree::LEAF_LEVEL {
             let mut canvas = LeafCanvas::new(planes, &BigPoint::ORIGIN);
             let mut put =
                 |at, which, state| canvas.set_many(at, which, Cell::from_state(state_of(state)));
             self.each_cell(root, root_corner(level), &mut put);
-            return canvas.into_tree();
+            return Ok(canvas.into_tree());
         }
         let (mut tree, mut ids) = (Quadtree::new(planes), vec![Id::EMPTY]);
         let mut leaf = vec![LeafPlane::default(); planes];
@@ -193,9 +199,10 @@ impl Tree {
                 }
                 Node::Leaf(_) | Node::States(_) => Id::EMPTY,
             });
+            allowance.check(tree.store.bytes())?;
         }
         tree.set_root(Root { node: ids[root as usize], level });
-        tree
+        Ok(tree)
     }
 
     /// Gives the canvas every cell. They must all be within 2^60 of the centre.

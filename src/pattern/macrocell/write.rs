@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::{LEAF_LEVEL, corners};
 use crate::Result;
@@ -23,8 +23,9 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     for rect in export.region.rects() {
         from_region.write(&export.origin, &(export.read)(rect)?);
     }
-    let multi_state = export.rule.rule.states() > 2;
-    let mut writer = Writer { out, multi_state, numbers: FxHashMap::default(), outcome: Ok(()) };
+    // Under a rule table, Golly reads no 8x8 leaves, even if there are only two states.
+    let multi_state = export.rule.rule.states() > 2 || export.rule.rule.state_rule().is_some();
+    let mut writer = Writer { out, multi_state, numbers: HashMap::default(), outcome: Ok(()) };
     export.tree.unwrap_or(&from_region).fold(0, |node| match node {
         Folded::Leaf(planes) => writer.part(planes, quadtree::LEAF_LEVEL, Point::default()),
         Folded::Branch(level, quarters) => writer.branch(level, quarters),
@@ -36,7 +37,7 @@ struct Writer<'a> {
     out: &'a mut dyn Write,
     multi_state: bool,
     /// The number of each node so far, by its level and its quarters or cells.
-    numbers: FxHashMap<(u32, [u32; 4]), u32>,
+    numbers: HashMap<(u32, [u32; 4]), u32>,
     /// Nothing more is written after an error.
     outcome: io::Result<()>,
 }

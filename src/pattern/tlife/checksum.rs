@@ -12,12 +12,14 @@ pub fn damaged(how: &str) -> Error {
 /// A stream with a running checksum of all its bytes except the checksums themselves.
 pub struct Checksummed<S> {
     pub stream: S,
+    /// How many bytes have been read.
+    pub position: u64,
     sum: crc32fast::Hasher,
 }
 
 impl<S> Checksummed<S> {
     pub fn new(stream: S) -> Self {
-        Self { stream, sum: crc32fast::Hasher::new() }
+        Self { stream, position: 0, sum: crc32fast::Hasher::new() }
     }
 
     fn checksum(&self) -> [u8; 4] {
@@ -43,6 +45,7 @@ impl<R: Read> Checksummed<R> {
         if self.stream.by_ref().take(count as u64).read_to_end(&mut bytes)? < count {
             refuse!("the saved world is cut short, or damaged; use another copy of it");
         }
+        self.position += count as u64;
         self.sum.update(&bytes);
         Ok(bytes)
     }

@@ -17,7 +17,7 @@ use crate::{Count, Result};
 pub const MAGIC: [u8; 8] = *b"\x89TLIFE\r\n";
 /// The latest version. A world is written in the earliest that can hold it, so that more releases
 /// read it.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// JSON may escape one byte of the comments as six, and of a rule's text likewise.
 const MAX_HEADER_BYTES: usize = 8 * (Metadata::MAX_BYTES + crate::rule::file::MAX_BYTES);
 
@@ -41,6 +41,15 @@ impl RunTarget {
     }
 }
 
+/// What an autosave says of itself. Its world is followed by a history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AutosaveHeader {
+    /// Whether it has work that is in no other file.
+    pub is_unsaved: bool,
+    /// The name of the world's own file, or else of its pattern.
+    pub title: Option<String>,
+}
+
 /// All that a file says beside its cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TlifeHeader {
@@ -49,6 +58,7 @@ pub struct TlifeHeader {
     pub generation: Count,
     pub seed: Option<u64>,
     pub goal: Option<RunTarget>,
+    pub autosave: Option<AutosaveHeader>,
     /// Only version 0.1 wrote this.
     pub default_torus: Option<DefaultTorus>,
     pub metadata: Metadata,
@@ -80,6 +90,8 @@ struct HeaderJson {
     seed: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     goal: Option<RunTarget>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    autosave: Option<AutosaveHeader>,
     #[serde(skip_serializing)]
     default_grid: Option<DefaultGridJson>,
     name: Option<String>,
@@ -99,6 +111,7 @@ impl TlifeHeader {
     /// The earliest version that can hold it.
     fn version(&self) -> u32 {
         match self.space {
+            _ if self.autosave.is_some() => 4,
             Space::Grid(grid) if !grid.edges.is_twisted() && self.rule.has_block_table() => 1,
             Space::Grid(_) | Space::Plane => 2,
             Space::Strip(_) => 3,
@@ -120,6 +133,7 @@ impl TlifeHeader {
             generation: JsonCount(self.generation.clone()),
             seed: self.seed,
             goal: self.goal.clone(),
+            autosave: self.autosave.clone(),
             name,
             author,
             comments,
@@ -163,6 +177,7 @@ impl TlifeHeader {
             generation: json.generation.0,
             seed: json.seed,
             goal: json.goal,
+            autosave: json.autosave,
             metadata,
         })
     }

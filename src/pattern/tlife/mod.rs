@@ -20,9 +20,9 @@ use crate::grid::quadtree::{Folded, Quadtree};
 use crate::grid::{BigRect, Cells, Rect, Region, Size, Space};
 use crate::rule::Rule;
 use checksum::{Checksummed, damaged};
-use compression::{pack, unpack};
+pub use compression::{pack, unpack};
 use header::MAGIC;
-pub use header::{DefaultTorus, RunTarget, TlifeHeader};
+pub use header::{AutosaveHeader, DefaultTorus, RunTarget, TlifeHeader};
 use states::{check_states, highest_state};
 
 /// A band of the world is cut into this many blocks, which are compressed in parallel.
@@ -62,6 +62,23 @@ pub fn write(
     Ok(out.write_with_checksum(&[&[0; 20]])?)
 }
 
+/// Writes bytes that follow an autosave's world, with their length and a checksum.
+pub fn write_part(bytes: &[u8], out: &mut dyn Write) -> Result<()> {
+    let length = (bytes.len() as u64).to_le_bytes();
+    Ok(Checksummed::new(out).write_with_checksum(&[&length, bytes])?)
+}
+
+/// Reads what [`write_part`] wrote. Returns that, and the rest of the source.
+pub fn read_part(source: &Source) -> Result<(Vec<u8>, Source)> {
+    source.with_bytes(|bytes| {
+        let mut file = Checksummed::new(bytes);
+        let [low, high] = file.numbers()?.map(u64::from);
+        let part = file.bytes((high << 32 | low).try_into().unwrap_or(usize::MAX))?;
+        file.verify_checksum()?;
+        Ok((part, source.after(file.position)))
+    })
+}
+
 /// A file that has been read once, and whose checksums are right.
 #[derive(Clone, Debug)]
 pub struct TlifeFile {
@@ -71,6 +88,8 @@ pub struct TlifeFile {
     bounds: Option<Rect>,
     /// An unbounded world has this in place of blocks.
     pub tree: Option<Arc<Quadtree>>,
+    /// The bytes of its world.
+    length: u64,
 }
 
 impl TlifeFile {
@@ -85,11 +104,16 @@ impl TlifeFile {
 
     pub fn open(source: Source) -> Result<Self> {
         let mut bounds = None;
-        let (header, tree) = scan(&source, |_, rect, _| {
+        let (header, tree, length) = scan(&source, |_, rect, _| {
             bounds = Some(rect.including(bounds));
             Ok(())
         })?;
-        Ok(Self { source, header, bounds, tree: tree.map(Arc::new) })
+        Ok(Self { source, header, bounds, tree: tree.map(Arc::new), length })
+    }
+
+    /// What follows its world, in an autosave.
+    pub fn rest(&self) -> Source {
+        self.source.after(self.length)
     }
 
     /// A rectangle around all its cells.
@@ -125,23 +149,24 @@ impl TlifeFile {
     }
 }
 
-/// Reads a whole file. It returns the plane's tree, or calls `each` with the rectangle and the
-/// payload of each of a grid's blocks.
+/// Reads a whole world. It returns the plane's tree, or calls `each` with the rectangle and the
+/// payload of each of a grid's blocks. It also returns how many bytes it has read.
 fn scan(
     source: &Source,
     each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
-) -> Result<(TlifeHeader, Option<Quadtree>)> {
+) -> Result<(TlifeHeader, Option<Quadtree>, u64)> {
     source.with_bytes(|bytes| {
         let mut file = Checksummed::new(BufReader::new(bytes));
         let header = TlifeHeader::read(&mut file)?;
         let tree = match header.space {
             Space::Grid(grid) => read_blocks(&mut file, &header, grid.size, each).map(|()| None)?,
-            Space::Strip(_) | Space::Plane => Some(tree::read(&mut file, header.rule)?),
+            Space::Strip(_) | Space::Plane => Some(tree::read(&mut file, header.rule, source)?),
         };
-        match file.stream.read(&mut [0])? {
-            0 => Ok((header, tree)),
-            _ => Err(damaged("it goes on past its end")),
+        let is_in_an_autosave = header.autosave.is_some() || source.is_a_part();
+        if !is_in_an_autosave && file.stream.read(&mut [0])? > 0 {
+            return Err(damaged("it goes on past its end"));
         }
+        Ok((header, tree, file.position))
     })
 }
 

@@ -22,6 +22,7 @@ fn header(world: impl Into<WorldSpec>) -> TlifeHeader {
         default_torus: None,
         seed: Some(u64::MAX),
         goal: None,
+        autosave: None,
         metadata,
     }
 }

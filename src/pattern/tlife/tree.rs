@@ -7,6 +7,7 @@ use super::compression::{pack, unpack};
 use super::states::check_states;
 use crate::Result;
 use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafPlane, MAX_LEVEL, Quadtree, Root};
+use crate::pattern::Source;
 use crate::rule::Rule;
 
 /// A block is ended once it has this many words, so none has twice as many.
@@ -48,8 +49,9 @@ fn write_block(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<(
     ])
 }
 
-pub fn read(file: &mut Checksummed<impl Read>, rule: Rule) -> Result<Quadtree> {
+pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> Result<Quadtree> {
     let (mut tree, mut nodes) = (Quadtree::new(rule.planes()), vec![Root::EMPTY]);
+    let mut allowance = source.allowance();
     loop {
         let [count, length] = file.numbers()?;
         let payload = file.bytes(length as usize)?;
@@ -69,6 +71,7 @@ pub fn read(file: &mut Checksummed<impl Read>, rule: Rule) -> Result<Quadtree> {
             };
             nodes.push(Root { node, level });
         }
+        allowance.check(tree.store.bytes() + size_of_val(&nodes[..]) as u64)?;
     }
     match nodes[nodes.len() - 1] {
         root if root.level > LEAF_LEVEL => tree.set_root(root),

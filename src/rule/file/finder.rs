@@ -12,8 +12,6 @@ use crate::{Error, Result};
 
 /// The rules that Golly has in code and not in a file.
 const VON_NEUMANN: [&str; 3] = ["JvN29", "Nobili32", "Hutton32"];
-/// The memory that the rules of a server's visitors may take, all together.
-const VISITORS_BYTES: usize = 256 << 20;
 
 /// The folders of `--rules`.
 static GIVEN_FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
@@ -104,7 +102,9 @@ impl RuleFinder {
     pub fn rule(&self, text: &str) -> Result<Rule> {
         let text = text.trim();
         let fault = match parse::spelled(text) {
-            Ok(spelled) => return Ok(spelled),
+            Ok(spelled) => {
+                return Ok(self.own_table_in_place_of(spelled, text)?.unwrap_or(spelled));
+            }
             Err(fault) => fault,
         };
         let built_in = BUILT_IN.iter().filter(|(name, _)| name.eq_ignore_ascii_case(text));
@@ -120,11 +120,26 @@ impl RuleFinder {
             return Ok(rule);
         }
         let reason = match alias {
-            Some(spelling) => return self.rule(spelling),
+            Some(spelling) => return Self::default().rule(spelling),
             None if parse::looks_like_a_name(text) => self.why_missing(text),
             None => fault,
         };
         refuse!("rule {}: {reason}", format::quoted(text))
+    }
+
+    /// A table of the user's with a name that also spells a rule, such as `Life` or `W30`. Golly
+    /// comes with such tables that do just what the spelled rule does. Those are passed over, since
+    /// the spelled rule is faster, and its objects can be counted.
+    fn own_table_in_place_of(&self, spelled: Rule, name: &str) -> Result<Option<Rule>> {
+        // `B3/S23` is no file's name, so `B3_S23.rule` must not change what it means.
+        let can_hold_it =
+            |place: &&Place| matches!(place, Place::Text { .. }) || !name.contains('/');
+        let places = Vec::from_iter(self.own.iter().filter(can_hold_it).cloned());
+        let texts = texts_for(name, &places)?;
+        if files_named(name, &texts).iter().all(|file| file.definition().is_none()) {
+            return Ok(None);
+        }
+        Ok(find(name, &places)?.filter(|&table| !spelled.is_imitated_by(table)))
     }
 
     /// The rule in a file that the user named.
@@ -143,17 +158,6 @@ impl RuleFinder {
             Some(rule) => Ok(rule),
             None => files[0].rule(name),
         }
-    }
-
-    /// Refuses to go on once visitors' rules have taken their share of a server's memory.
-    pub fn check_visitors_share() -> Result<()> {
-        if Rule::interned_bytes() > VISITORS_BYTES {
-            let limit = format::bytes(VISITORS_BYTES as u64);
-            return Err(Error::Limit(format!(
-                "the rules given to this server have reached its limit of {limit}; restart it"
-            )));
-        }
-        Ok(())
     }
 
     /// Why no rule has this name.

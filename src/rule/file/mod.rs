@@ -12,7 +12,7 @@ pub use tree::RuleTree;
 
 use super::Rule;
 use super::decision_tree::DecisionTree;
-use super::extension::{Definition, Extension, StateRule};
+use super::extension::{self, Definition, Extension, StateRule};
 use super::row_search::MAX_ROWS;
 use crate::util::format;
 use crate::{Error, Result};
@@ -117,9 +117,26 @@ impl<'a> RuleFile<'a> {
         text + "\n"
     }
 
+    /// As [`RuleFile::text`], with only the lines that the rule is made from.
+    fn text_without_comments(&self, name: &str) -> String {
+        let mut text = format!("@RULE {name}\n");
+        let sections = [self.definition(), self.section("@COLORS"), self.section("@NAMES")];
+        for section in sections.into_iter().flatten() {
+            let heading = section.text.split_whitespace().take(1);
+            let lines = heading.chain(section.lines().map(|(_, line)| line));
+            text.extend(lines.flat_map(|line| [line, "\n"]));
+        }
+        text
+    }
+
     /// Parses and compiles the rule, unless that was done before.
     fn rule(&self, name: &str) -> Result<Rule> {
-        let text = self.text(name);
+        // In a pattern's header, these characters would end the name.
+        let name = &name.replace([':', ',', ';'], "_");
+        let text = match extension::keeps_comments() {
+            true => self.text(name),
+            false => self.text_without_comments(name),
+        };
         Rule::intern(text.clone(), || {
             let rule = self.compile(name, text).map_err(|LineError { line, reason }| {
                 let name = format::quoted(name);

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use crate::pattern::Mark;
 use crate::util::atomic_file::AtomicWriteFile;
 use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
@@ -37,10 +38,12 @@ pub struct Raster {
     pub size: [u32; 2],
     /// With a table, a pixel is an index into it. Without, it is red, green and blue.
     pub table: Option<Vec<Colour>>,
+    /// What a PNG says of its cells.
+    pub mark: Mark,
 }
 
 impl Raster {
-    fn png<W: Write>(&self, out: W) -> png::Encoder<'_, W> {
+    fn png<W: Write>(&self, out: W) -> io::Result<png::Encoder<'_, W>> {
         let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
         encoder.set_color(if self.table.is_some() {
             png::ColorType::Indexed
@@ -52,7 +55,8 @@ impl Raster {
             // Differences between indices mean nothing.
             encoder.set_filter(png::Filter::NoFilter);
         }
-        encoder
+        encoder.add_itxt_chunk(Mark::KEYWORD.into(), serde_json::to_string(&self.mark)?)?;
+        Ok(encoder)
     }
 
     /// Writes a PNG of the pixels that `paint` streams.
@@ -61,7 +65,7 @@ impl Raster {
         out: &mut dyn Write,
         paint: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let mut writer = self.png(out).write_header().map_err(io::Error::from)?;
+        let mut writer = self.png(out)?.write_header().map_err(io::Error::from)?;
         let mut pixels = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
         paint(&mut pixels)?;
         pixels.finish().map_err(io::Error::from)?;
@@ -137,7 +141,7 @@ impl Animation {
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
                 Encoder::Gif(encoder)
             } else {
-                let mut encoder = raster.png(out);
+                let mut encoder = raster.png(out)?;
                 encoder.set_animated(planned as u32, 0)?;
                 encoder.set_frame_delay(100, (100.0 * rate).round() as u16)?;
                 Encoder::Png(encoder.write_header()?)

@@ -18,6 +18,15 @@ pub struct Shading<'a> {
 }
 
 impl Shading<'_> {
+    /// Each shade that a single cell can have under a rule, with no ages given, and that cell's state.
+    pub fn states_of_shades(rule: Rule) -> impl Iterator<Item = (Shade, u8)> {
+        let states = (1..rule.states()).map(|state| Cell::from_state(state as u8));
+        let ages = (2..=rule.max_age().map_or(0, u8::from)).map(Cell::from_age);
+        let shade_of =
+            move |cell: Cell| (Self::default().of_cell(rule, Point::default(), cell), cell.state());
+        [(Shade::DEAD, 0), (Shade::OUTSIDE, 0)].into_iter().chain(states.chain(ages).map(shade_of))
+    }
+
     /// A shade for each block, in reading order.
     pub fn sample(self, engine: &mut dyn CellReader, blocks: Blocks) -> Result<Vec<Shade>> {
         if blocks.side == 1 { self.close_up(engine, blocks) } else { from_afar(engine, blocks) }

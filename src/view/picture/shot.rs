@@ -8,6 +8,7 @@ use super::{Raster, Shading};
 use crate::engine::CellReader;
 use crate::grid::quadtree::Squares;
 use crate::grid::{BigRect, Blocks, Rect, Space};
+use crate::pattern::Mark;
 use crate::rule::Rule;
 use crate::util::atomic_file;
 use crate::util::error::refuse;
@@ -152,7 +153,14 @@ impl Shot {
 
     pub fn raster(&self, rule: Rule) -> Raster {
         let size = self.blocks().map(|blocks| blocks * self.scale.pixels);
-        Raster { size, table: Some(self.style.palette.for_rule(rule).table()) }
+        let table = self.style.palette.for_rule(rule).table();
+        let colours = Shading::states_of_shades(rule)
+            .map(|(shade, state)| (table[usize::from(shade.0)], state));
+        let mark = match self.scale.cells {
+            1 => Mark::of_cells(size, self.scale.pixels, colours.collect(), rule),
+            _ => Mark::WITHOUT_CELLS,
+        };
+        Raster { size, table: Some(table), mark }
     }
 
     /// The shades of so many rows of blocks, from row `top` on.

@@ -78,7 +78,8 @@ export function connectForms(onNewBoard) {
   const upload = element("upload", HTMLInputElement);
   upload.addEventListener("change", () => {
     const file = upload.files?.[0];
-    if (file) void create(settingsFor("pattern"), file, (error) => showInForm(error, upload));
+    // A file has its own rule and size, and what is in the form may be left from an earlier board.
+    if (file) void create({ start_with: "pattern" }, file, (error) => showInForm(error, upload));
     // Choosing the same file again is then a change too.
     upload.value = "";
   });

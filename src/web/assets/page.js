@@ -5,13 +5,17 @@ import { asSentence, byId, element, isFor, showMessage, withText } from "./dom.j
 import { connectForms, connectSharing } from "./forms.js";
 import { drawGraph } from "./graph.js";
 import { Pointers } from "./pointers.js";
-import { ask, askForFrame, textOf } from "./server.js";
+import { Silence, ask, askForFrame, textOf } from "./server.js";
 import { ALIVE, COUNTS_FROM, View } from "./view.js";
 
-/** @import {Board, Command, Frame} from "./server.js" */
+/** @import {AnotherBoard, Board, Command, Frame} from "./server.js" */
 
 /** In milliseconds: about how long a frame should take flat out, and how often an idle page looks for changes. */
 const [FRAME, POLL] = [80, 1500];
+/** The milliseconds after which an action that got no reply is sent again. */
+const RETRY = 1000;
+
+/** @typedef {{id: number, command: Command | "step"}} Action The server does each `id` once, however often it is sent. */
 
 /** @type {{board: Board, auto: {seconds: number, generations: number | null} | null, speeds: number[], mostGenerations: number}} */
 const given = JSON.parse(document.body.dataset.state ?? "");
@@ -25,7 +29,7 @@ let auto = given.auto;
 let [running, continues, stale] = [auto !== null, false, false];
 /** Generations that are due, when that was last computed, and the generations a frame when flat out. */
 let [owed, updatedAt, stride] = [0, performance.now(), 1];
-/** Commands and single steps that have yet to be sent. @type {(Command | "step")[]} */
+/** The actions that the server has yet to answer, in order. @type {Action[]} */
 let queue = [];
 /** @type {Frame | undefined} */
 let latest;
@@ -44,18 +48,22 @@ function due() {
 }
 
 /**
- * @param {Command | "step" | undefined} next
+ * @param {Action | undefined} next
  * @param {number} generations
  */
 async function fetchFrame(next, generations) {
   const [blocks, start] = [view.blocks(), performance.now()];
-  const action = next === "step" ? { generations: 1 } : { command: next, generations, continues };
+  const action = next?.command === "step" ? { generations: 1 } : { command: next?.command, generations, continues };
   // Undo takes back a run as a whole, but a command in the middle of one by itself.
   continues = next === undefined && (continues || generations > 0);
   const wanted = { ages: ages.checked, counts: counts.checked && view.scale >= COUNTS_FROM, graph: graphs.checked };
-  const reply = await askForFrame({ board: view.board.id, ...blocks, ...wanted, ...action });
-  if ("board" in reply) return showBoard(reply.board, next === "clear");
-  if (typeof next === "object") view.pending.delete(next.stroke.cells);
+  const reply = await askForFrame({ board: view.board.id, ...blocks, ...wanted, ...action, action: next?.id });
+  if ("board" in reply) return changeBoard(reply, next);
+  dequeue(next);
+  if (reply.limit) {
+    running = false;
+    showMessage(reply.limit);
+  }
   view.show((latest = reply), blocks);
   byId("status").textContent = `generation ${reply.generation}, population ${reply.population}`;
   for (const [id, can] of Object.entries({ undo: reply.canUndo, redo: reply.canRedo, back: reply.canStepBack })) {
@@ -69,21 +77,29 @@ async function fetchFrame(next, generations) {
 
 /** Fetches frames for as long as there is anything new to show. */
 async function fetchFrames() {
-  try {
-    while (stale || running || queue.length > 0) {
-      await new Promise(requestAnimationFrame);
-      const next = queue.shift();
-      const generations = next ? 0 : due();
-      if (!stale && generations === 0 && !next) continue;
-      stale = false;
-      await fetchFrame(next, generations);
-    }
-  } catch (error) {
-    stop();
-    view.draw();
-    if (byId("silence").hidden) showMessage(/** @type {Error} */ (error).message);
+  while (stale || running || queue.length > 0) {
+    await new Promise(requestAnimationFrame);
+    const next = queue.at(0);
+    const generations = next ? 0 : due();
+    if (!stale && generations === 0 && !next) continue;
+    stale = false;
+    await fetchFrame(next, generations).catch((error) => recover(error, next));
   }
   fetching = undefined;
+}
+
+/**
+ * Pauses after a failure. An action that was refused is dropped, and one that got no reply stays to be sent again.
+ * @param {Error} error
+ * @param {Action | undefined} action
+ */
+async function recover(error, action) {
+  running = false;
+  showControls();
+  if (error instanceof Silence) return new Promise((resolve) => setTimeout(resolve, RETRY));
+  dequeue(action);
+  view.draw();
+  showMessage(error.message);
 }
 
 function refresh() {
@@ -92,11 +108,13 @@ function refresh() {
   return (fetching ??= fetchFrames());
 }
 
-/** Pauses, and drops whatever has not been sent. */
-function stop() {
-  [running, queue] = [false, []];
-  view.pending.clear();
-  showControls();
+/** @param {Action} action */
+const isStroke = (action) => typeof action.command === "object";
+
+/** @param {Action | undefined} action It needs no more sending. */
+function dequeue(action) {
+  queue = queue.filter((other) => other !== action);
+  if (typeof action?.command === "object") view.pending.delete(action.command.stroke.cells);
 }
 
 /** @param {boolean} runs */
@@ -108,23 +126,34 @@ function setRunning(runs) {
 
 /** @param {Command | "step"} command */
 function send(command) {
-  queue.push(command);
+  queue.push({ id: crypto.getRandomValues(new Uint32Array(1))[0], command });
   showMessage("");
   void (typeof command === "object" ? refresh() : setRunning(false));
 }
 
 /**
- * Takes up a board that is new to the page. Nothing that was meant for the last one reaches it.
+ * Takes up a board that is new to the page. The actions that wait still hold if it was this page that replaced the
+ * last board, or if the server has only been restarted.
+ * @param {AnotherBoard} reply
+ * @param {Action | undefined} sent
+ */
+function changeBoard({ board, isDone, isInherited }, sent) {
+  if (isDone) {
+    dequeue(sent);
+  } else if (!isInherited) {
+    if (queue.some(isStroke)) showMessage("The board was replaced before your last strokes reached it.");
+    queue.filter((action) => action === sent || (action.command !== "undo" && action.command !== "redo")).forEach(dequeue);
+    running = false;
+    pointers.cancelStroke();
+  }
+  showBoard(board, isDone ? sent?.command === "clear" : isInherited);
+}
+
+/**
  * @param {Board} board
  * @param {boolean} keepsPlace
  */
 function showBoard(board, keepsPlace) {
-  if (board !== given.board) {
-    const history = queue.filter((command) => command === "undo" || command === "redo");
-    stop();
-    queue = history;
-  }
-  pointers.cancelStroke();
   view.open(board, keepsPlace);
   byId("facts").textContent = board.facts;
   byId("notes").replaceChildren(...board.notes.map((note) => withText("p", asSentence(note), "note")));
@@ -185,6 +214,7 @@ const pointers = new Pointers(view, () => draw.checked, (cells) => {
   else send({ stroke: { cells, state: Number(pen.value) } });
 });
 showBoard(given.board, false);
+addEventListener("beforeunload", (event) => queue.some(isStroke) && event.preventDefault());
 connectForms(() => void setRunning(false));
 connectSharing(() => setRunning(false));
 setTimeout(poll, POLL);

@@ -29,6 +29,7 @@ import { byId } from "./dom.js";
  * @property {string} population
  * @property {Rect | null} bounds
  * @property {Rect} place The cells that the shades cover.
+ * @property {string | null} limit What has stopped the stepping.
  * @property {boolean} canUndo
  * @property {boolean} canRedo
  * @property {boolean} canStepBack
@@ -36,6 +37,7 @@ import { byId } from "./dom.js";
  * @property {Point[]} graph
  * @property {Uint8Array} shades
  */
+/** @typedef {{board: Board, isDone: boolean, isInherited: boolean}} AnotherBoard As `of_another_board` in frame.rs. */
 
 /** After this many milliseconds with no reply, the page says so. */
 const PATIENCE = 4000;
@@ -49,6 +51,9 @@ export class Refusal extends Error {
   }
 }
 
+/** No reply came, so the server may or may not have done what was asked. */
+export class Silence extends Error {}
+
 /**
  * @param {string} address
  * @param {BodyInit} [body] Makes it a POST.
@@ -57,18 +62,16 @@ export class Refusal extends Error {
 export async function ask(address, body, type = "text/plain") {
   const headers = { accept: "application/vnd.teralife+json", "content-type": type };
   const timer = setTimeout(() => (byId("silence").hidden = false), PATIENCE);
-  let reply, bytes;
-  try {
-    reply = await fetch(address, { method: body === undefined ? "GET" : "POST", headers, body });
-    bytes = new Uint8Array(await reply.arrayBuffer());
-  } catch {
-    throw new Refusal({ why: "The server did not answer, so that was not done." });
-  } finally {
-    clearTimeout(timer);
-    byId("silence").hidden = bytes !== undefined;
-  }
+  const reply = await fetch(address, { method: body === undefined ? "GET" : "POST", headers, body }).catch(() => undefined);
+  const buffer = await reply?.arrayBuffer().catch(() => undefined);
+  clearTimeout(timer);
+  const isOurs = reply?.headers.get("content-type") === "application/json";
+  // A proxy answers with one of these for a server that does not.
+  const isSilent = !reply || !buffer || (!isOurs && [502, 503, 504].includes(reply.status));
+  byId("silence").hidden = !isSilent;
+  if (isSilent) throw new Silence("The server did not answer, so that was not done.");
+  const bytes = new Uint8Array(buffer);
   if (reply.ok) return bytes;
-  const isOurs = reply.headers.get("content-type") === "application/json";
   throw new Refusal(isOurs ? JSON.parse(textOf(bytes)) : { why: `The server answered ${reply.status} ${reply.statusText}.` });
 }
 
@@ -77,7 +80,7 @@ export const textOf = (bytes) => new TextDecoder().decode(bytes);
 
 /**
  * @param {object} request As `FrameRequest` in live.rs.
- * @returns {Promise<Frame | {board: Board}>} A description, if the visitor now has another board.
+ * @returns {Promise<Frame | AnotherBoard>} A description, if the visitor now has another board.
  */
 export async function askForFrame(request) {
   const bytes = await ask("/live", JSON.stringify(request), "application/json");

@@ -1,13 +1,13 @@
 //! The line at the top of the view: a message, an offer, or advice.
 
-use egui::{Align2, Button, Context, RichText, Ui};
+use egui::{Align2, Context, RichText, Ui};
 
 use super::widgets::panel;
 use super::{LifeUi, Message};
 use crate::engine::WorldSpec;
 use crate::session::PasteMode;
 use crate::util::format;
-use crate::window::actions::{Action, Toggle};
+use crate::window::actions::Toggle;
 use crate::window::worker::Command;
 
 impl LifeUi {
@@ -17,7 +17,7 @@ impl LifeUi {
         if self.dialog.is_none()
             && (self.message.is_some()
                 || self.floating.is_some()
-                || self.offers_autosave
+                || self.shows_offer
                 || advice.is_some())
         {
             panel(context, area, "banner", Align2::CENTER_TOP, |ui| self.banner(ui, advice));
@@ -42,14 +42,8 @@ impl LifeUi {
             }
         } else if self.floating.is_some() {
             self.paste_banner(ui);
-        } else if let Some(autosave) = self.autosave.as_ref().filter(|_| self.offers_autosave) {
-            ui.label(format!("Your last world was autosaved: {autosave}."));
-            if ui.add(Button::new("Continue it").selected(true)).clicked() {
-                self.perform(ui.ctx(), Action::Continue);
-            }
-            if ui.button("Keep this one").clicked() {
-                self.offers_autosave = false;
-            }
+        } else if self.shows_offer {
+            self.offer_banner(ui);
         } else {
             ui.label(advice.unwrap_or_default());
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::browser::Browser;
 use super::question::Question;
 use super::rule_wall::RuleWall;
-use super::tasks::{FileAction, PendingClose};
+use super::tasks::{Destination, FileAction, PendingClose};
 use super::world_form::WorldForm;
 
 pub enum Dialog {
@@ -16,7 +16,11 @@ pub enum Dialog {
     /// The name, the author and the comments.
     Info([String; 3]),
     Replace(FileAction, PathBuf),
+    /// Which generation is to be saved.
+    Generation(Destination),
     Unsaved(PendingClose),
+    /// Whether to delete the unsaved work that is offered.
+    DiscardOffer,
     Keys,
     /// An archive, and the patterns in it.
     Members(PathBuf, Vec<String>),
@@ -32,11 +36,13 @@ impl Dialog {
             Self::Question(Question::RunFor, _) => "Run for how many generations?",
             Self::Question(Question::GoTo, _) => "Go to a generation or a cell",
             Self::Question(Question::Step, _) => "How many generations does Tab step?",
-            Self::Question(Question::Path(FileAction::Save), _) => "Save as",
+            Self::Question(Question::Path(FileAction::Save(_)), _) => "Save as",
             Self::Question(Question::Path(FileAction::Open), _) => "Open a file",
             Self::Question(Question::Path(_), _) => "Export as",
             Self::Info(_) => "About this pattern",
             Self::Replace(..) => "Replace the file?",
+            Self::Generation(_) => "Save which generation?",
+            Self::DiscardOffer => "Discard the unsaved work?",
             Self::Unsaved(_) => "Save your edits?",
             Self::Members(..) => "Which pattern?",
             Self::Keys => "Mouse and keys",

@@ -4,15 +4,15 @@ use egui::{Context, Grid, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use super::LifeUi;
 use super::dialog::Dialog;
-use super::question::{Question, Reply};
-use super::tab::Origin;
-use super::tasks::{FileAction, PendingClose};
+use super::question::Reply;
+use super::tab::Closing;
+use super::tasks::{Destination, FileAction, PendingClose};
 use super::thumbnails::PatternName;
 use super::widgets::{Answer, buttons, buttons_to_click, field, focus_first};
 use crate::Result;
 use crate::engine::WorldSpec;
 use crate::pattern::Metadata;
-use crate::session::Clip;
+use crate::session::{Clip, Meant};
 use crate::simulation::Setup;
 use crate::util::count::JsonCount;
 use crate::util::format;
@@ -55,7 +55,7 @@ impl LifeUi {
                     ui,
                     if form.is_for_a_new_world() { "Create" } else { "Change" },
                     form.chosen.is_some(),
-                    None,
+                    &[],
                 )
             }
             Dialog::Browser(browser) => browser.show(ui),
@@ -85,38 +85,54 @@ impl LifeUi {
                     Some(Reply::Generation(_)) => "Go to the generation",
                     _ => yes,
                 };
-                buttons(ui, yes, reply.is_some(), None)
+                buttons(ui, yes, reply.is_some(), &[])
             }
             Dialog::Info(fields) => {
                 if let Some(path) = self.tab.file() {
                     ui.weak(format::path(path));
                 }
                 let last_row = if info_fields(ui, fields) { buttons_to_click } else { buttons };
-                last_row(ui, "OK", true, None)
+                last_row(ui, "OK", true, &[])
             }
             Dialog::Replace(_, path) => {
-                let is_open = self.other_tabs.iter().any(|tab| tab.has_file(path));
-                ui.label(format!(
-                    "{} {}.",
-                    format::path(path),
-                    if is_open { "is open in another tab" } else { "exists already" }
-                ));
-                buttons_to_click(ui, "Replace", true, Some("Choose another name"))
+                let why = if self.tab.has_file(path) {
+                    "has changed since this world was opened from it"
+                } else if self.other_tabs.iter().any(|tab| tab.has_file(path)) {
+                    "is open in another tab"
+                } else {
+                    "exists already"
+                };
+                ui.label(format!("{} {why}.", format::path(path)));
+                buttons_to_click(ui, "Replace", true, &[("Choose another name", Answer::No)])
+            }
+            Dialog::Generation(_) => {
+                let (design, present) =
+                    (self.state().design.short(), self.state().generation.short());
+                ui.label(format!("The design is generation {design}: the world as it was opened, edited or saved."));
+                ui.label(format!("The world is now at generation {present}."));
+                buttons(ui, "Save the design", true, &[("Save the present generation", Answer::No)])
             }
             Dialog::Unsaved(close) => {
-                ui.label(format!(
-                    "{} has work that is in no file.",
-                    self.tab.name().trim_end_matches('*')
-                ));
-                if *close == PendingClose::Quit {
-                    ui.weak("It is autosaved either way, and can be continued on the next visit.");
-                }
-                buttons(
-                    ui,
-                    if self.tab.file().is_some() { "Save" } else { "Save…" },
-                    self.tasks.kind().is_none(),
-                    Some("Don't save"),
-                )
+                let name = self.tab.name();
+                ui.label(format!("{} has work that is in no file.", name.trim_end_matches('*')));
+                let others: &[_] = match close {
+                    PendingClose::Tab => &[("Don't save", Answer::Discard)],
+                    PendingClose::Quit => {
+                        ui.weak("Unless you discard it, it is autosaved, and offered at the next start.");
+                        &[("Don't save", Answer::No), ("Discard it", Answer::Discard)]
+                    }
+                };
+                let save = if self.tab.file().is_some() { "Save" } else { "Save…" };
+                buttons(ui, save, self.tasks.kind().is_none(), others)
+            }
+            Dialog::DiscardOffer => {
+                ScrollArea::vertical().max_height(room(ui).y).show(ui, |ui| {
+                    for world in self.offer.unsaved_work() {
+                        ui.label(world.to_string());
+                    }
+                });
+                ui.weak("This cannot be undone.");
+                buttons_to_click(ui, "Discard", true, &[])
             }
             Dialog::Keys => {
                 keys(ui);
@@ -133,7 +149,7 @@ impl LifeUi {
                     if setup.fill.is_none() {
                         self.tool = Tool::Draw;
                     }
-                    self.load(vec![setup], Origin::Other)
+                    self.load(setup)
                 }
                 (false, Some((_, world))) => self.tab.worker.send(Command::ChangeWorld(world)),
                 (_, None) => {}
@@ -143,9 +159,7 @@ impl LifeUi {
                     self.float(Clip::read(name.source()?, self.state().world.rule)?)
                 }
                 Some(PatternName::File(path)) => self.open(path),
-                Some(PatternName::BuiltIn(name)) => {
-                    self.load(vec![Setup::new().built_in(name)], Origin::Other)
-                }
+                Some(PatternName::BuiltIn(name)) => self.load(Setup::new().built_in(name)),
                 None => {}
             },
             (Dialog::Wall(wall), _) => {
@@ -162,28 +176,30 @@ impl LifeUi {
             }
             (Dialog::Info([name, author, comments]), _) => {
                 let metadata = Metadata::from_fields(&name, &author, &comments);
-                if metadata != *self.state().metadata {
+                if metadata != *self.state().metadata || self.state().metadata.has_stale_credit() {
                     self.tab.worker.send(Command::SetMetadata(metadata.into()));
                 }
-                self.tab.has_own_credits = true;
             }
             (Dialog::Replace(file_action, path), Answer::Yes) => {
                 self.use_path(file_action, path)?
             }
-            (Dialog::Replace(file_action, path), _) => {
-                self.dialog = Some(Dialog::Question(
-                    Question::Path(file_action),
-                    path.to_string_lossy().into(),
-                ))
+            (Dialog::Replace(file_action, path), _) => self.ask_for_typed_path(file_action, &path),
+            (Dialog::Generation(destination), Answer::Yes) => {
+                self.save_generation(destination, Meant::Design)?
+            }
+            (Dialog::Generation(destination), _) => {
+                self.save_generation(destination, Meant::Present)?
             }
             (Dialog::Unsaved(close), Answer::Yes) => {
                 self.tasks.after_saving = Some(close);
-                self.save()?
+                self.save(Destination::OwnFile)?
             }
-            (Dialog::Unsaved(close), _) => {
-                self.tab.may_discard = true;
+            (Dialog::Unsaved(close), answer) => {
+                self.tab.closing =
+                    if answer == Answer::Discard { Closing::Discarded } else { Closing::Kept };
                 self.request_close(close)
             }
+            (Dialog::DiscardOffer, _) => self.discard_unsaved_work()?,
         }
         Ok(())
     }
@@ -200,7 +216,11 @@ impl LifeUi {
             Reply::Path(file_action, path)
                 if file_action != FileAction::Open
                     && path.is_file()
-                    && !self.tab.has_file(&path) =>
+                    && !self
+                        .state()
+                        .file
+                        .as_ref()
+                        .is_some_and(|own| own.is(&path) && !own.has_changed()) =>
             {
                 self.dialog = Some(Dialog::Replace(file_action, path))
             }

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::analysis::SparsePattern;
 use crate::grid::{BigRect, Rect, Space};
 use crate::lab::experiment::{Recording, Runner};
+use crate::pattern::Mark;
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
@@ -98,7 +99,7 @@ impl ExportJob {
                 pixels.into_iter().flat_map(|pixel| pixel.to_ne_bytes().into_iter().take(3)),
             ))
         };
-        let raster = Raster { size: camera.viewport(), table: None };
+        let raster = Raster { size: camera.viewport(), table: None, mark: Mark::WITHOUT_CELLS };
         let first = frame(simulation, 0)?;
         if is_still {
             return atomic_file::replace(&self.path, |out| {
@@ -139,7 +140,7 @@ impl ExportJob {
                 let mut runner =
                     Runner { watchers: vec![Box::new(recording)], ..Runner::default() };
                 runner.step(simulation, ANIMATED_GENERATIONS)?;
-                runner.finish(simulation, true)?;
+                runner.finish(simulation, true).pop().map_or(Ok(()), Err)?;
             }
         }
         Ok(())

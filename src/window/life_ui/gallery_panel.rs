@@ -8,7 +8,6 @@ use super::LifeUi;
 use super::bars::bar_frame;
 use super::gallery::{FILTERS, Gallery, Location};
 use super::object_card::CARD;
-use super::tab::Origin;
 use crate::Result;
 use crate::grid::{BigRect, Point, Rect};
 use crate::lab::search::{BackgroundSearch, Search};
@@ -75,9 +74,7 @@ impl LifeUi {
             Some(GalleryAction::Search(symmetry)) => {
                 self.attempt(|life_ui| life_ui.start_search(rule, symmetry))
             }
-            Some(GalleryAction::Open(name)) => {
-                self.load(vec![Setup::new().pattern(name).rule(rule)], Origin::Other)
-            }
+            Some(GalleryAction::Open(name)) => self.load(Setup::new().pattern(name).rule(rule)),
             Some(GalleryAction::Use(_)) if is_stale => {
                 self.perform(ui.ctx(), Action::Census);
                 self.tell("The world has changed, and is counted again.");
@@ -100,7 +97,7 @@ impl LifeUi {
             }
             Location::Soup(name) => {
                 let setup = Setup::new().pattern(&*name).rule(rule);
-                self.load(vec![setup], Origin::Other);
+                self.load(setup);
             }
             Location::Places { middles: places, visits } => {
                 let (number, radius) =

@@ -20,12 +20,14 @@ mod keyboard;
 mod live_soups;
 mod minimap;
 mod object_card;
+mod offer;
 mod overlays;
 mod pen;
 mod perform;
 mod pointer;
 mod question;
 mod rule_wall;
+mod saving;
 mod snapshot_tasks;
 mod tab;
 mod tabs;
@@ -48,7 +50,7 @@ use super::theme;
 use super::worker::{Command, Event, SessionState, Wait, Waker, Worker};
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
-use crate::session::{Autosave, Pace, Session};
+use crate::session::{AutosaveFolder, Leaving, Offer, Pace, Session};
 use crate::simulation::{Simulation, Start};
 use crate::util::format;
 use crate::view::palette::Palette;
@@ -60,7 +62,7 @@ use gallery::Gallery;
 use image::Images;
 use keyboard::Keyboard;
 use pointer::Gesture;
-use tab::{Origin, Tab};
+use tab::{Closing, Tab};
 use tasks::Tasks;
 
 /// What the controls need from the window around them.
@@ -71,6 +73,8 @@ pub struct Host {
     pub screen: Option<Gpu>,
     pub waker: Waker,
     pub preferences: PreferenceFile,
+    /// Where edits are autosaved while the window is open.
+    pub autosaves: Option<AutosaveFolder>,
 }
 
 /// A line for the user, which stays until it is dismissed or replaced.
@@ -101,9 +105,11 @@ pub struct LifeUi {
     galleries: Vec<Gallery>,
     keyboard: Keyboard,
     shows_welcome: bool,
-    /// The last visit's world, until it is continued, and whether the banner offers it.
-    autosave: Option<Autosave>,
-    offers_autosave: bool,
+    /// The autosaves that have not been continued, and whether the banner offers them.
+    offer: Offer,
+    shows_offer: bool,
+    /// The place of the tab that was shown when the user asked to quit.
+    shown_at_quitting: Option<usize>,
     dialog: Option<Dialog>,
     message: Option<Message>,
     tasks: Tasks,
@@ -112,30 +118,28 @@ pub struct LifeUi {
 impl LifeUi {
     /// The world is loaded in the background.
     pub fn new(
-        FirstWorld { start, file, is_default, autosave }: FirstWorld,
+        FirstWorld { start, is_default, mut offer }: FirstWorld,
         running: bool,
         host: Host,
     ) -> Self {
         let state = SessionState::before_loading(&start);
-        let selector = host.selector.clone();
+        let (selector, autosaves) = (host.selector.clone(), host.autosaves.clone());
         let worker = Worker::spawn(state, host.screen.clone(), host.waker.clone(), move || {
-            new_session(start, &selector)
+            new_session(start, &selector, autosaves)
         });
-        let mut preferences = host.preferences.saved.clone();
-        if let Some(file) = &file {
-            preferences.add_recent_file(file);
+        // Unsaved work is offered at every start, and any other last world only in place of the soup.
+        let has_unsaved_work = offer.unsaved_work().next().is_some();
+        if has_unsaved_work && !is_default {
+            offer.worlds.retain(|world| world.is_unsaved());
         }
         let mut life_ui = Self {
-            tab: Tab::new(
-                worker,
-                file.map_or(if is_default { Origin::Default } else { Origin::Other }, Origin::File),
-            ),
+            tab: Tab { is_default, ..Tab::new(worker) },
+            preferences: host.preferences.saved.clone(),
             other_tabs: Vec::new(),
             position: 0,
             host,
             wait: None,
             requests: WindowRequests::default(),
-            preferences,
             minimap: None,
             tool: Tool::default(),
             pen: 1,
@@ -144,31 +148,42 @@ impl LifeUi {
             galleries: Vec::new(),
             keyboard: Keyboard::default(),
             shows_welcome: true,
-            offers_autosave: is_default && autosave.is_some(),
-            autosave,
+            shows_offer: has_unsaved_work || (is_default && !offer.worlds.is_empty()),
+            offer,
+            shown_at_quitting: None,
             dialog: None,
             message: None,
             tasks: Tasks::default(),
         };
+        life_ui.remember_file();
         if running {
             life_ui.tab.worker.send(Command::RunOrPause);
         }
         life_ui
     }
 
-    /// The sessions to autosave: the one that is shown, and any other that is in no file. A soup that was
-    /// never edited does not replace an autosave that is still being offered.
-    pub fn into_sessions(self) -> Result<Vec<Session>> {
-        let others = self.other_tabs.into_iter().filter(Tab::is_only_copy);
-        let mut sessions = Vec::from_iter(others.filter_map(|tab| tab.worker.into_session().ok()));
-        match self.tab.worker.into_session() {
-            Ok(shown) if !self.offers_autosave || shown.edit_count() > 0 => {
-                sessions.insert(0, shown)
+    /// The sessions to autosave: the one that was shown, and any other with unsaved work. The default
+    /// soup does not take the place of a last world that is still being offered, unless it was edited.
+    pub fn into_sessions(self) -> Result<Vec<Leaving>> {
+        let shown = self.shown_at_quitting.unwrap_or(self.position);
+        let mut tabs = self.other_tabs;
+        tabs.insert(self.position, self.tab);
+        let (mut sessions, mut failure) = (Vec::new(), None);
+        for (position, tab) in tabs.into_iter().enumerate() {
+            let is_passed_over = tab.is_the_untouched_soup() && self.shows_offer;
+            let was_shown =
+                position == shown && !is_passed_over && tab.closing != Closing::Discarded;
+            match tab.worker.into_session() {
+                Ok(session) if was_shown || session.has_unsaved_edits() => {
+                    sessions.push(Leaving { session, was_shown })
+                }
+                Ok(_) => {}
+                Err(error) => failure = Some(error),
             }
-            Err(error) if sessions.is_empty() => return Err(error),
-            _ => {}
         }
-        Ok(sessions)
+        // The unsaved work is written first, in case there is not time or room for all.
+        sessions.sort_by_key(|leaving| !leaving.session.has_unsaved_edits());
+        failure.filter(|_| sessions.is_empty()).map_or(Ok(sessions), Err)
     }
 
     /// Drops everything that is on a device, or that belongs to the egui context.
@@ -277,6 +292,7 @@ impl LifeUi {
             Event::Notes(notes) => self.tell_notes(&notes),
             Event::Clipboard(text) => context.copy_text(text),
             Event::WorldCopied(copy) => self.attempt(|life_ui| life_ui.use_copy(copy)),
+            Event::SaveJob(job) => self.attempt(|life_ui| life_ui.run_save_job(job)),
         }
     }
 
@@ -328,9 +344,16 @@ impl LifeUi {
     }
 }
 
-fn new_session(start: Start, selector: &EngineSelector) -> Result<Session> {
+fn new_session(
+    start: Start,
+    selector: &EngineSelector,
+    autosaves: Option<AutosaveFolder>,
+) -> Result<Session> {
     let mut session = Session::new(Simulation::selected(start, selector)?);
     session.selector = selector.clone();
     session.sample_population();
+    if let Some(folder) = autosaves {
+        session.autosave_in(folder);
+    }
     Ok(session)
 }

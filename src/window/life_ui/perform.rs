@@ -6,8 +6,8 @@ use super::dialog::Dialog;
 use super::floating::Floating;
 use super::question::Question;
 use super::rule_wall::RuleWall;
-use super::tab::{Fit, Origin};
-use super::tasks::{FileAction, PendingClose, SnapshotTask};
+use super::tab::Fit;
+use super::tasks::{Destination, FileAction, PendingClose, SnapshotTask};
 use super::thumbnails::Thumbnails;
 use super::world_form::WorldForm;
 use crate::grid::{Fill, Point};
@@ -39,7 +39,7 @@ impl LifeUi {
     fn is_possible(&self, action: Action) -> bool {
         let state = self.state();
         match action {
-            Action::Continue => self.autosave.is_some(),
+            Action::Continue => !self.offer.worlds.is_empty(),
             Action::Undo => state.can_undo,
             Action::Redo => state.can_redo,
             Action::Cut
@@ -96,14 +96,10 @@ impl LifeUi {
                     Browser::new(thumbnails, self.preferences.recent_files.clone(), stamps).into(),
                 ));
             }
-            Action::Continue => {
-                if let Some(autosave) = &self.autosave {
-                    self.load(autosave.setups().collect(), Origin::Autosave);
-                }
-            }
+            Action::Continue => self.continue_autosaves(),
             Action::Open => self.ask_for_path(FileAction::Open),
-            Action::Save => self.save()?,
-            Action::SaveAs => self.ask_for_path(FileAction::Save),
+            Action::Save => self.save(Destination::OwnFile)?,
+            Action::SaveAs => self.save(Destination::AnotherFile)?,
             Action::Info => {
                 let metadata = &worker.state.metadata;
                 let [name, author] =

@@ -13,7 +13,6 @@ use crate::lab::experiment::Runner;
 use crate::lab::verify;
 use crate::simulation::{Simulation, WorldCopy};
 use crate::util::error::refuse;
-use crate::util::format;
 use crate::window::worker::{Command, Copied};
 
 const VERIFIED_GENERATIONS: u64 = 256;
@@ -40,18 +39,6 @@ fn run(
 ) -> Result<TaskResult> {
     let simulation = |world: WorldCopy| Simulation::selected(world.into_start(), selector);
     Ok(match task {
-        SnapshotTask::Save { output, path, note } => {
-            let lines = [
-                Some(format!("Saved {}", format::path(&path))),
-                world.save(&output)?,
-                note.map(String::from),
-            ];
-            TaskResult::Saved {
-                path,
-                message: Vec::from_iter(lines.into_iter().flatten()).join("\n"),
-                edit_count,
-            }
-        }
         SnapshotTask::Export(job) => TaskResult::Message(job.run(&mut simulation(world)?, ages)?),
         SnapshotTask::Identify(selection) => {
             let pattern = export::selected_pattern(&mut simulation(world)?, selection)?;

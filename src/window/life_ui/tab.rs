@@ -18,22 +18,19 @@ pub enum Fit {
     Asked,
 }
 
-/// Where a world came from.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    /// The soup that is shown when no world is asked for.
-    Default,
-    Autosave,
-    /// It was opened from this file, or last saved to it.
-    File(PathBuf),
-    /// Another tab has been saved over its file.
-    ReplacedFile,
-    Other,
+/// What the user has said of a tab's unsaved work, as the window closes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Closing {
+    NotAsked,
+    /// It is to be autosaved, and offered at the next start.
+    Kept,
+    Discarded,
 }
 
 pub struct Tab {
     pub worker: Worker,
-    pub origin: Origin,
+    /// Whether it is the soup that is shown when no world is asked for.
+    pub is_default: bool,
     /// What it is called while it has neither a file nor a name of its own.
     pub earlier_name: Option<String>,
     pub main: Pane,
@@ -42,24 +39,20 @@ pub struct Tab {
     pub fit: Option<Fit>,
     /// The camera as the last fit left it.
     pub fitted: Option<(Camera, Fit)>,
-    /// Whether the user has confirmed its name and its author.
-    pub has_own_credits: bool,
-    /// Whether the user has agreed to close it unsaved.
-    pub may_discard: bool,
+    pub closing: Closing,
 }
 
 impl Tab {
-    pub fn new(worker: Worker, origin: Origin) -> Self {
+    pub fn new(worker: Worker) -> Self {
         let mut tab = Self {
             main: Pane::new(worker.state.world.space),
             earlier_name: worker.state.metadata.name.clone(),
             worker,
-            origin,
+            is_default: false,
             images: Images::default(),
             fit: None,
             fitted: None,
-            has_own_credits: false,
-            may_discard: false,
+            closing: Closing::NotAsked,
         };
         tab.request_fit(Fit::First);
         tab
@@ -72,17 +65,15 @@ impl Tab {
     }
 
     pub fn file(&self) -> Option<&PathBuf> {
-        if let Origin::File(path) = &self.origin { Some(path) } else { None }
+        self.worker.state.file.as_ref().map(|file| &file.path)
     }
 
-    /// Whether it has work that would be lost with it.
-    pub fn is_only_copy(&self) -> bool {
-        self.worker.state.has_unsaved_edits
-            || matches!(self.origin, Origin::Autosave | Origin::ReplacedFile)
+    pub fn is_the_untouched_soup(&self) -> bool {
+        self.is_default && self.worker.state.edit_count == 0 && self.file().is_none()
     }
 
     pub fn has_file(&self, path: &Path) -> bool {
-        self.file().is_some_and(|own| same_file::is_same_file(own, path).unwrap_or(false))
+        self.worker.state.file.as_ref().is_some_and(|file| file.is(path))
     }
 
     /// With a star if it has work that is in no file.
@@ -96,6 +87,6 @@ impl Tab {
             .or(self.earlier_name.as_deref())
             .unwrap_or(unnamed);
         format::printable(&name.chars().take(MAX_NAME).collect::<String>())
-            + if self.is_only_copy() { "*" } else { "" }
+            + if state.has_unsaved_edits { "*" } else { "" }
     }
 }

@@ -7,7 +7,7 @@ use egui::{Button, Panel, Ui};
 use super::LifeUi;
 use super::bars::bar_frame;
 use super::dialog::Dialog;
-use super::tab::{Origin, Tab};
+use super::tab::{Closing, Tab};
 use super::tasks::{PendingClose, TaskKind};
 use crate::session::{SPEEDS, Session};
 use crate::window::actions::Action;
@@ -21,23 +21,20 @@ impl LifeUi {
 
     /// Shows a world in a new tab, at the same speed, or flat out if that is less. It takes the place
     /// of the default soup, unless that was edited.
-    pub(super) fn add_tab(&mut self, session: Session, origin: Origin) {
+    pub(super) fn add_tab(&mut self, session: Session) {
         let (state, notes) = (SessionState::of(&session), session.simulation().notes().to_vec());
         let mut worker =
             Worker::spawn(state, self.host.screen.clone(), self.host.waker.clone(), || Ok(session));
         worker.send(Command::SetSpeed(self.state().speed.min(SPEEDS.len())));
-        let replaces = self.tab.origin == Origin::Default && self.state().edit_count == 0;
-        self.other_tabs.push(Tab::new(worker, origin));
+        let replaces = self.tab.is_the_untouched_soup();
+        self.other_tabs.push(Tab::new(worker));
         let position = self.position;
         self.show_tab(self.other_tabs.len());
         if replaces {
             self.other_tabs.remove(position);
             self.position -= 1;
         }
-        if self.tab.origin == Origin::Autosave {
-            self.autosave = None;
-        }
-        self.offers_autosave = false;
+        self.shows_offer &= self.offer.unsaved_work().next().is_some();
         self.tell_notes(&notes);
     }
 
@@ -64,15 +61,11 @@ impl LifeUi {
             self.tasks.after_saving = Some(close);
             return;
         }
-        // On quitting, a world that was continued is autosaved again.
-        let needs_asking = |tab: &Tab| {
-            !tab.may_discard
-                && if close == PendingClose::Quit && tab.origin == Origin::Autosave {
-                    tab.worker.state.has_unsaved_edits
-                } else {
-                    tab.is_only_copy()
-                }
-        };
+        if close == PendingClose::Quit {
+            self.shown_at_quitting.get_or_insert(self.position);
+        }
+        let needs_asking =
+            |tab: &Tab| tab.worker.state.has_unsaved_edits && tab.closing == Closing::NotAsked;
         let first_unsaved = self.all_tabs().position(|tab| needs_asking(tab));
         if let Some(position) =
             first_unsaved.filter(|_| close == PendingClose::Quit && !needs_asking(&self.tab))
@@ -82,19 +75,26 @@ impl LifeUi {
         match close {
             _ if needs_asking(&self.tab) => self.dialog = Some(Dialog::Unsaved(close)),
             PendingClose::Tab if !self.other_tabs.is_empty() => {
+                self.tab.worker.send(Command::Discard);
                 self.position = self.position.min(self.other_tabs.len() - 1);
                 self.tab = self.other_tabs.remove(self.position);
                 self.gesture = None;
                 self.message = None;
                 self.close_census();
             }
-            _ => self.requests.quit = true,
+            _ => {
+                for tab in self.all_tabs().filter(|tab| tab.closing == Closing::Discarded) {
+                    tab.worker.send(Command::Discard);
+                }
+                self.requests.quit = true;
+            }
         }
     }
 
     pub(super) fn cancel_close(&mut self) {
         self.tasks.after_saving = None;
-        self.all_tabs().for_each(|tab| tab.may_discard = false);
+        self.shown_at_quitting = None;
+        self.all_tabs().for_each(|tab| tab.closing = Closing::NotAsked);
     }
 
     pub(super) fn tab_bar(&mut self, ui: &mut Ui) {

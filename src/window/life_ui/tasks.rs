@@ -6,10 +6,10 @@ use std::thread::{self, JoinHandle};
 
 use super::export::ExportJob;
 use super::gallery::Gallery;
-use super::tab::Origin;
 use crate::grid::Rect;
 use crate::pattern::Output;
-use crate::session::Session;
+use crate::session::{Meant, Session, Written};
+use crate::simulation::OwnFile;
 use crate::window::actions::Picture;
 use crate::{Error, Result};
 
@@ -20,11 +20,18 @@ pub enum PendingClose {
     Tab,
 }
 
+/// Which file a world is to be saved in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    OwnFile,
+    AnotherFile,
+}
+
 /// What a path is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileAction {
     Open,
-    Save,
+    Save(Meant),
     Export(Picture),
 }
 
@@ -33,28 +40,15 @@ impl FileAction {
     pub fn hint(self) -> &'static str {
         match self {
             Self::Open => "The file's path",
-            Self::Save => "A path that ends in .tlife, .rle, .mc, .cells or .lif",
+            Self::Save(_) => "A path that ends in .tlife, .rle or .mc; or .cells or .lif to export",
             Self::Export(Picture::Still) => "A path that ends in .png",
             Self::Export(_) => "A path that ends in .gif or .png",
-        }
-    }
-
-    pub fn usual_extension(self) -> &'static str {
-        match self {
-            Self::Open | Self::Save => "rle",
-            Self::Export(Picture::Still) => "png",
-            Self::Export(_) => "gif",
         }
     }
 }
 
 /// What a copy of the world is wanted for.
 pub enum SnapshotTask {
-    Save {
-        output: Output,
-        path: PathBuf,
-        note: Option<&'static str>,
-    },
     Export(Box<ExportJob>),
     /// Of the selection, or of the whole world.
     Identify(Option<Rect>),
@@ -88,7 +82,7 @@ impl TaskKind {
 impl SnapshotTask {
     pub fn kind(&self) -> TaskKind {
         match self {
-            Self::Save { .. } | Self::Export(_) => TaskKind::Saving,
+            Self::Export(_) => TaskKind::Saving,
             Self::Identify(_) => TaskKind::Identifying,
             Self::Census => TaskKind::Counting,
             Self::Verify => TaskKind::Verifying,
@@ -101,18 +95,16 @@ pub enum TaskResult {
     Cancelled,
     /// The system has no file dialog.
     NoDialog(FileAction),
-    Loaded(Vec<Session>, Origin),
-    Saved {
-        path: PathBuf,
-        message: String,
-        edit_count: u64,
-    },
+    /// The worlds that were opened, and why any other was not.
+    Loaded(Vec<Session>, Option<Error>),
+    Written(OwnFile, Written),
     Counted(Box<Gallery>),
     Message(String),
 }
 
 enum Task {
     WaitingForCopy(Box<SnapshotTask>),
+    WaitingForSaveJob(Output),
     Running(TaskKind, JoinHandle<Result<TaskResult>>),
 }
 
@@ -127,6 +119,7 @@ impl Tasks {
     pub fn kind(&self) -> Option<TaskKind> {
         self.current.as_ref().map(|task| match task {
             Task::WaitingForCopy(task) => task.kind(),
+            Task::WaitingForSaveJob(_) => TaskKind::Saving,
             Task::Running(kind, _) => *kind,
         })
     }
@@ -139,7 +132,19 @@ impl Tasks {
     pub fn take_waiting(&mut self) -> Option<SnapshotTask> {
         match self.current.take_if(|task| matches!(task, Task::WaitingForCopy(_)))? {
             Task::WaitingForCopy(task) => Some(*task),
-            Task::Running(..) => None,
+            _ => None,
+        }
+    }
+
+    pub fn wait_for_save_job(&mut self, output: Output) {
+        self.current = Some(Task::WaitingForSaveJob(output));
+    }
+
+    /// The file that was waiting for a job to write it.
+    pub fn take_output(&mut self) -> Option<Output> {
+        match self.current.take_if(|task| matches!(task, Task::WaitingForSaveJob(_)))? {
+            Task::WaitingForSaveJob(output) => Some(output),
+            _ => None,
         }
     }
 

@@ -11,13 +11,20 @@ use crate::util::remedy::Remedy;
 pub enum Answer {
     Yes,
     No,
+    /// Throws unsaved work away.
+    Discard,
     Cancel,
 }
 
-/// A dialog's last row. Enter is its first button.
-pub fn buttons(ui: &mut Ui, yes: &str, is_ready: bool, no: Option<&str>) -> Option<Answer> {
+/// A dialog's last row: the button for yes, any others, and Cancel. Enter is the first.
+pub fn buttons(
+    ui: &mut Ui,
+    yes: &str,
+    is_ready: bool,
+    others: &[(&str, Answer)],
+) -> Option<Answer> {
     let is_entered = is_ready && ui.input(|input| input.key_pressed(Key::Enter));
-    buttons_to_click(ui, yes, is_ready, no).or(is_entered.then_some(Answer::Yes))
+    buttons_to_click(ui, yes, is_ready, others).or(is_entered.then_some(Answer::Yes))
 }
 
 /// The same, where Enter must not answer.
@@ -25,15 +32,18 @@ pub fn buttons_to_click(
     ui: &mut Ui,
     yes: &str,
     is_ready: bool,
-    no: Option<&str>,
+    others: &[(&str, Answer)],
 ) -> Option<Answer> {
     ui.add_space(6.0);
     let row = ui.horizontal(|ui| {
-        let yes = ui.add_enabled(is_ready, egui::Button::new(yes).selected(true)).clicked();
-        let no = no.is_some_and(|no| ui.button(no).clicked());
-        let answers =
-            [(ui.button("Cancel").clicked(), Answer::Cancel), (no, Answer::No), (yes, Answer::Yes)];
-        answers.into_iter().find_map(|(given, answer)| given.then_some(answer))
+        let yes = ui.add_enabled(is_ready, egui::Button::new(yes).selected(true));
+        let mut given = yes.clicked().then_some(Answer::Yes);
+        for &(label, answer) in others.iter().chain(&[("Cancel", Answer::Cancel)]) {
+            if ui.button(label).clicked() {
+                given = Some(answer);
+            }
+        }
+        given
     });
     row.inner
 }

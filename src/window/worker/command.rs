@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::engine::WorldSpec;
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Metadata;
-use crate::session::{Clip, PasteMode, Session, Turn};
-use crate::simulation::WorldCopy;
+use crate::session::{Clip, Meant, PasteMode, SaveJob, Session, Turn, Written};
+use crate::simulation::{OwnFile, WorldCopy};
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 
@@ -53,7 +53,11 @@ pub enum Command {
     ContinueStroke(Point),
     /// Answered by [`Event::WorldCopied`].
     CopyWorld,
-    MarkSaved(u64),
+    /// Answered by [`Event::SaveJob`].
+    BeginSave(Meant),
+    NoteWritten(OwnFile, Written),
+    LoseFile,
+    Discard,
     RefreshStats,
 }
 
@@ -68,6 +72,7 @@ pub enum Event {
     Clipboard(String),
     Notes(Vec<String>),
     WorldCopied(Result<Box<Copied>>),
+    SaveJob(Result<Box<SaveJob>>),
 }
 
 pub struct Copied {
@@ -122,7 +127,12 @@ impl Command {
                 });
                 return Ok(Some(Event::WorldCopied(copy)));
             }
-            Self::MarkSaved(edit_count) => session.mark_saved(edit_count),
+            Self::BeginSave(meant) => {
+                return Ok(Some(Event::SaveJob(session.save_job(meant).map(Box::new))));
+            }
+            Self::NoteWritten(file, written) => session.note_written(file, &written),
+            Self::LoseFile => session.lose_file(),
+            Self::Discard => session.discard(),
             Self::RefreshStats => {
                 session.finish_seeking().and_then(|()| session.refresh_stats())?
             }

@@ -34,6 +34,7 @@ pub enum Wait {
     Copying,
     Counting,
     Drawing,
+    Autosaving,
 }
 
 impl Wait {
@@ -47,6 +48,7 @@ impl Wait {
             Self::Copying => "Copying the world…",
             Self::Counting => "Counting…",
             Self::Drawing => "Drawing…",
+            Self::Autosaving => "Autosaving…",
         }
     }
 }

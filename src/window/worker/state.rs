@@ -9,17 +9,22 @@ use crate::engine::WorldSpec;
 use crate::grid::Rect;
 use crate::pattern::Metadata;
 use crate::session::{Pace, PopulationHistory, Session};
-use crate::simulation::Start;
+use crate::simulation::{OwnFile, Start};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionState {
     pub world: WorldSpec,
     pub seed: Option<u64>,
     pub metadata: Arc<Metadata>,
+    /// As [`Session::file`].
+    pub file: Option<OwnFile>,
     /// The adapter's name, or the engine's. It is empty until the world is loaded.
     pub engine: String,
     pub generation: Count,
     pub generations: RangeInclusive<Count>,
+    /// As [`Session::design`], and whether the world is at another generation.
+    pub design: Count,
+    pub has_left_the_design: bool,
     pub population_history: PopulationHistory,
     pub is_running: bool,
     pub is_seeking: bool,
@@ -47,6 +52,9 @@ impl SessionState {
     fn at_start(start: &Start, metadata: Arc<Metadata>) -> Self {
         Self {
             metadata,
+            file: start.file.clone(),
+            design: start.generation.clone(),
+            has_left_the_design: false,
             world: start.world,
             seed: start.seed,
             engine: String::new(),
@@ -76,6 +84,8 @@ impl SessionState {
                 .map_or(format!("{} engine", backend.name()), |gpu| gpu.info.name.clone()),
             generation: session.generation(),
             generations: session.generations(),
+            design: session.design(),
+            has_left_the_design: session.design() != session.generation(),
             population_history: session.population_history.clone(),
             is_running: session.is_running(),
             is_seeking: session.is_seeking(),
@@ -106,16 +116,18 @@ impl SessionState {
                 self.generation =
                     generation.clamp(self.generations.start(), self.generations.end()).clone();
                 self.is_running = false;
+                self.has_left_the_design = self.generation != self.design;
+            }
+            Command::Step(_) | Command::StepBack | Command::GoTo(_) => {
+                self.has_left_the_design = true
             }
             Command::SetSpeed(setting) => self.speed = setting,
             Command::Select(rect) => {
                 self.selection = rect.and_then(|rect| self.world.space.clip_to_one_copy(rect));
             }
             Command::Undo | Command::Redo if self.edit_count == 0 => {}
-            Command::Undo
-            | Command::Redo
-            | Command::ChangeWorld(_)
-            | Command::SetMetadata(_)
+            Command::Undo | Command::Redo | Command::SetMetadata(_) => self.predict_an_edit(),
+            Command::ChangeWorld(_)
             | Command::MoveSelection(_)
             | Command::StepInside
             | Command::StepOutside
@@ -126,15 +138,22 @@ impl SessionState {
             | Command::Turn(_)
             | Command::BeginStroke { .. }
             | Command::ContinueStroke(_) => {
+                self.predict_an_edit();
+                self.design = self.generation.clone();
+                self.has_left_the_design = false;
+            }
+            Command::NoteWritten(ref file, ref written) if written.losses.is_none() => {
+                self.file = Some(file.clone());
+                self.has_unsaved_edits =
+                    !written.is_a_save() || written.edit_count != self.edit_count;
+            }
+            Command::LoseFile => {
+                self.file = None;
                 self.has_unsaved_edits = true;
-                self.edit_count += 1;
             }
-            Command::MarkSaved(edit_count) => {
-                self.has_unsaved_edits = edit_count != self.edit_count
-            }
-            Command::Step(_)
-            | Command::StepBack
-            | Command::GoTo(_)
+            Command::Discard => self.has_unsaved_edits = false,
+            Command::NoteWritten(..)
+            | Command::BeginSave(_)
             | Command::Reset
             | Command::ShrinkSelection
             | Command::SelectAll
@@ -142,5 +161,10 @@ impl SessionState {
             | Command::CopyWorld
             | Command::RefreshStats => {}
         }
+    }
+
+    fn predict_an_edit(&mut self) {
+        self.has_unsaved_edits = true;
+        self.edit_count += 1;
     }
 }

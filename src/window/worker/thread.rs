@@ -104,6 +104,9 @@ impl WorkerThread {
                 }
                 self.publish();
             }
+            if self.health == Health::Working {
+                self.attempt(Self::autosave);
+            }
         }
         if self.health == Health::Broken {
             self.attempt(Self::release_device);
@@ -151,7 +154,7 @@ impl WorkerThread {
         }
         let counts = matches!(command, Command::RefreshStats);
         self.mailbox.begin(Some(match command {
-            Command::CopyWorld | Command::ChangeWorld(_) => Wait::Copying,
+            Command::CopyWorld | Command::BeginSave(_) | Command::ChangeWorld(_) => Wait::Copying,
             _ if self.session.is_seeking() => Wait::Rewinding,
             Command::RefreshStats | Command::SelectAll => Wait::Counting,
             _ => Wait::Editing,
@@ -214,7 +217,8 @@ impl WorkerThread {
 
     /// When there is next anything to do; `None` for not until a message.
     fn next_due(&self) -> Option<Instant> {
-        let times = [self.next_step(), self.next_frame(), self.next_count()];
+        let times =
+            [self.next_step(), self.next_frame(), self.next_count(), self.session.autosave_due()];
         times.into_iter().flatten().min().filter(|_| self.health == Health::Working)
     }
 
@@ -305,6 +309,13 @@ impl WorkerThread {
         }
         self.last_slice = start;
         Ok(())
+    }
+
+    fn autosave(&mut self) -> Result<()> {
+        if self.session.autosave_due().is_some_and(|due| due <= Instant::now()) {
+            self.mailbox.begin(Some(Wait::Autosaving));
+        }
+        self.session.autosave_if_due()
     }
 
     fn count(&mut self) -> Result<()> {

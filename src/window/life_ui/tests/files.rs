@@ -1,6 +1,9 @@
 //! Opening and saving files, and closing tabs.
 
 use super::*;
+use crate::session::Meant;
+
+const SAVE: tasks::FileAction = tasks::FileAction::Save(Meant::Design);
 
 #[test]
 fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
@@ -43,10 +46,8 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
             && app.state().title().unwrap().starts_with("theirs.rle - ")
     );
     type_at_once(&mut app, "x");
-    app.state_mut().dialog = Some(Dialog::Question(
-        question::Question::Path(tasks::FileAction::Save),
-        mine.display().to_string(),
-    ));
+    app.state_mut().dialog =
+        Some(Dialog::Question(question::Question::Path(SAVE), mine.display().to_string()));
     type_at_once(&mut app, "\n\n");
     assert_eq!(read(&mine), "kept");
     click(&mut app, "Replace");
@@ -58,7 +59,7 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
     app.state_mut().open(theirs);
     settle(&mut app);
     type_at_once(&mut app, "^iMine\n");
-    app.state_mut().use_path(tasks::FileAction::Save, mine.clone()).unwrap();
+    app.state_mut().use_path(SAVE, mine.clone()).unwrap();
     press(&mut app, Modifiers::COMMAND, Key::Q);
     assert!(read(&mine).contains("#N Mine\n"));
     assert_shows(&app, "earlier mine.rle has work that is in no file.");
@@ -70,7 +71,7 @@ fn saving_on_the_way_out_writes_the_edits_and_then_quits() {
     click(&mut app, "Draw");
     drag(&mut app, PointerButton::Primary, [(2, 2), (2, 2)]);
     let path = folder.path().join("edited.rle");
-    app.state_mut().use_path(tasks::FileAction::Save, path.clone()).unwrap();
+    app.state_mut().use_path(SAVE, path.clone()).unwrap();
     press(&mut app, Modifiers::COMMAND, Key::Q);
     assert!(app.state().requests.quit);
     assert_eq!(

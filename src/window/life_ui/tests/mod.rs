@@ -6,6 +6,7 @@ mod editing;
 mod export;
 mod files;
 mod running;
+mod saving;
 mod world_form;
 
 use std::sync::Arc;
@@ -32,14 +33,20 @@ fn app(pattern: &str) -> App {
 }
 
 fn app_of(setup: Setup) -> App {
+    app_with_autosaves(setup, None)
+}
+
+fn app_with_autosaves(setup: Setup, autosaves: Option<AutosaveFolder>) -> App {
+    let offer = autosaves.as_ref().map(Offer::find).unwrap_or_default();
     let host = Host {
         selector: setup.selector(),
         screen: None,
         waker: Arc::new(|| {}),
         preferences: PreferenceFile::default(),
+        autosaves,
     };
     let life_ui = LifeUi::new(
-        FirstWorld { start: setup.start().unwrap(), file: None, is_default: false, autosave: None },
+        FirstWorld { start: setup.start().unwrap(), is_default: false, offer },
         false,
         host,
     );

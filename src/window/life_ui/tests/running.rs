@@ -51,7 +51,7 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
     let (state, selector) = (SessionState::before_loading(&start), life_ui.host.selector.clone());
     life_ui.tab.worker = Worker::spawn(state, None, life_ui.host.waker.clone(), move || {
         held.recv().unwrap_err();
-        new_session(start, &selector)
+        new_session(start, &selector, None)
     });
     let before = life_ui.tab.main.camera.pixels_a_cell();
     for key in [Key::Space, Key::Tab, Key::Space, Key::Backspace, Key::Plus, Key::OpenBracket] {

@@ -1,4 +1,4 @@
-//! Keeps two runs from writing one file.
+//! Keeps two processes from writing one file.
 
 use std::fs::{self, File};
 use std::io;
@@ -20,6 +20,17 @@ pub struct Lock {
 impl Lock {
     /// Locks a path. `what` names the file's purpose in the error message.
     pub fn take(claimed: &Path, what: &str) -> Result<Self> {
+        let Some(lock) = Self::try_take(claimed)? else {
+            refuse!(
+                "another process has {} as its {what}; wait for it, or name another file",
+                format::path(claimed)
+            )
+        };
+        Ok(lock)
+    }
+
+    /// Locks a path, unless it is locked already.
+    pub fn try_take(claimed: &Path) -> Result<Option<Self>> {
         let path = atomic_file::target(claimed).with_added_extension("lock");
         let attempt = || -> io::Result<_> {
             let file = File::options().write(true).create(true).truncate(false).open(&path)?;
@@ -29,13 +40,8 @@ impl Lock {
             let is_current = Handle::from_path(&path).is_ok_and(|found| found == file);
             Ok((is_free && is_current).then_some(file))
         };
-        match attempt().map_err(|error| Error::writing(&path, error))? {
-            Some(file) => Ok(Self { _file: file, path }),
-            None => refuse!(
-                "another process has {} as its {what}; wait for it, or name another file",
-                format::path(claimed)
-            ),
-        }
+        let file = attempt().map_err(|error| Error::writing(&path, error))?;
+        Ok(file.map(|file| Self { _file: file, path }))
     }
 }
 

@@ -1,13 +1,16 @@
-//! Reads a PNG as a pattern, a pixel a cell.
+//! Reads a PNG as a pattern: by its mark if teralife drew it, and otherwise a pixel a cell.
+
+mod mark;
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, Seek};
 
-use super::Canvas;
+use super::{Canvas, Header};
 use crate::grid::Point;
 use crate::rule::Legend;
 use crate::util::format;
 use crate::{Error, Result};
+pub use mark::Mark;
 
 pub const MAGIC: &[u8] = b"\x89PNG";
 
@@ -16,16 +19,13 @@ type Colour = Option<[u8; 3]>;
 
 #[derive(Debug)]
 pub struct Picture {
-    pub sides: [i64; 2],
+    pub header: Header,
     /// In reading order.
     states: Vec<u8>,
-    /// Says which colour was taken as dead.
-    pub note: String,
 }
 
 impl Picture {
-    /// A pixel in one of the legend's colours is in that state. Any other is alive if it is at least
-    /// half as far from the background as the farthest colour is.
+    /// The legend is for a picture that has no mark.
     pub fn read(
         bytes: impl BufRead + Seek,
         legend: Option<&Legend>,
@@ -39,7 +39,6 @@ impl Picture {
         };
         let mut decoder = png::Decoder::new(bytes);
         decoder.set_transformations(png::Transformations::normalize_to_color8());
-        decoder.set_ignore_text_chunk(true);
         let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
         if u64::from(width) * u64::from(height) > max_pixels {
             return Err(Error::Limit(format!(
@@ -50,8 +49,28 @@ impl Picture {
         let mut reader = decoder.read_info().map_err(damaged)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
         let channels = reader.next_frame(&mut samples).map_err(damaged)?.color_type.samples();
-        let pixels = samples.chunks_exact(channels).map(colour);
+        let Some(chunk) =
+            reader.info().utf8_text.iter().find(|chunk| chunk.keyword == Mark::KEYWORD)
+        else {
+            let pixels = samples.chunks_exact(channels).map(colour);
+            return Ok(Self::of_pixels(pixels, [width, height], legend));
+        };
+        let colour_at = |x: u32, y: u32| {
+            let index = y as usize * width as usize + x as usize;
+            colour(&samples[index * channels..][..channels])
+        };
+        let mark = Mark::parse(&chunk.get_text().map_err(damaged)?)?;
+        let (header, states) = mark.read([width, height], colour_at)?;
+        Ok(Self { header, states })
+    }
 
+    /// A pixel in one of the legend's colours is in that state. Any other is alive if it is at least
+    /// half as far from the background as the farthest colour is.
+    fn of_pixels(
+        pixels: impl Iterator<Item = Colour> + Clone,
+        [width, height]: [u32; 2],
+        legend: Option<&Legend>,
+    ) -> Self {
         let background = background(pixels.clone(), width as usize, height as usize);
         let distance = |colour: Colour| match (colour, background) {
             (None, _) => 0,
@@ -71,15 +90,16 @@ impl Picture {
         let dead = background.map_or("transparent pixels".into(), |[red, green, blue]| {
             format!("colours near #{red:02x}{green:02x}{blue:02x}")
         });
-        Ok(Self {
-            sides: [width.into(), height.into()],
-            states: pixels.map(state).collect(),
-            note: format!("each pixel is a cell, and {dead} are dead"),
-        })
+        let header = Header {
+            frame: [width.into(), height.into()],
+            notes: vec![format!("each pixel is a cell, and {dead} are dead")],
+            ..Header::default()
+        };
+        Self { header, states: pixels.map(state).collect() }
     }
 
     pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
-        for (y, row) in (0..).zip(self.states.chunks(self.sides[0] as usize)) {
+        for (y, row) in (0..).zip(self.states.chunks(self.header.frame[0] as usize)) {
             let mut x = 0;
             for run in row.chunk_by(PartialEq::eq) {
                 if run[0] != 0 {

@@ -1,0 +1,44 @@
+//! The memory that a file's cells may take as a tree. A few bytes can describe any number of cells.
+
+use crate::util::{format, memory};
+use crate::{Error, Result};
+
+/// Fewer bytes than this need no look at the free memory, which takes a while.
+const SURELY_FREE: u64 = 1 << 22;
+
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// `None` for as much as is free.
+    limit: Option<u64>,
+    /// The bytes that are needed before the free memory is looked at again.
+    known_to_be_free: u64,
+}
+
+impl Allowance {
+    pub fn new(limit: Option<u64>) -> Self {
+        Self { limit, known_to_be_free: SURELY_FREE }
+    }
+
+    /// Refuses to go on if the cells take, or are about to take, so many bytes.
+    pub fn check(&mut self, bytes: u64) -> Result<()> {
+        self.check_copies(bytes, 1)
+    }
+
+    /// As [`Allowance::check`], for cells that will be in memory so many times at once.
+    pub fn check_copies(&mut self, bytes: u64, copies: u64) -> Result<()> {
+        let refusal = |limit: u64, why: &str| {
+            Err(Error::Limit(format!(
+                "its cells take more than the {} that {why}",
+                format::bytes(limit)
+            )))
+        };
+        if let Some(limit) = self.limit.filter(|&limit| bytes > limit) {
+            return refusal(limit, "a pattern may have here");
+        }
+        if bytes > self.known_to_be_free / copies {
+            self.known_to_be_free = memory::available();
+        }
+        let room = self.known_to_be_free / copies;
+        if bytes > room { refusal(room, "the free memory allows") } else { Ok(()) }
+    }
+}

@@ -1,0 +1,51 @@
+//! A number that stands for what a rule table does, whatever its name, comments and colours.
+//!
+//! A sweep's file stores it, so it must be the same in every release.
+
+use std::collections::HashMap;
+
+use super::decision_tree::{DecisionTree, NodeId};
+use super::lookup::Lookup;
+
+/// The digest of a tree. Two tables of one neighbourhood that give every cell the same new state
+/// have the same tree, however their transitions are written.
+pub fn of_tree(tree: &DecisionTree) -> u64 {
+    let inputs = tree.inputs.iter().map(|&cell| cell as u64);
+    let root = of_node(tree, tree.root, 0, &mut HashMap::new());
+    combine(inputs.chain([root]))
+}
+
+fn of_node(
+    tree: &DecisionTree,
+    node: NodeId,
+    depth: usize,
+    known: &mut HashMap<NodeId, u64>,
+) -> u64 {
+    if depth == tree.inputs.len() {
+        return DecisionTree::state(node).into();
+    }
+    if let Some(&digest) = known.get(&node) {
+        return digest;
+    }
+    let runs = tree.runs(node).iter();
+    let digest =
+        combine(runs.flat_map(|run| [run.last.into(), of_node(tree, run.child, depth + 1, known)]));
+    known.insert(node, digest);
+    digest
+}
+
+/// The digest of a table that is too large for a tree. It also depends on the order of the rows.
+pub fn of_rows(inputs: &[usize], rows: &Lookup) -> u64 {
+    let inputs = inputs.iter().map(|&cell| cell as u64);
+    combine(inputs.chain(rows.entries.iter().map(|&entry| entry.into())))
+}
+
+/// Hashes a list of numbers, with the steps of SplitMix64.
+fn combine(numbers: impl Iterator<Item = u64>) -> u64 {
+    numbers.fold(0, |digest, number| {
+        let mut mixed = (digest ^ number).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    })
+}

@@ -1,0 +1,142 @@
+//! A log of edits as an autosave stores it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+
+use crate::grid::{Cell, Cells, Point, Rect};
+use crate::pattern::tlife;
+use crate::session::edit::{Edit, PasteMode};
+use crate::session::history::LogEntry;
+use crate::util::count::JsonCount;
+use crate::{Error, Result};
+
+#[derive(Serialize, Deserialize)]
+pub struct EntryJson {
+    generation: JsonCount,
+    edit: EditJson,
+}
+
+/// As [`Edit`]. A `clip` is an index into the list of clips.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum EditJson {
+    Line {
+        from: Point,
+        to: Point,
+        state: u8,
+    },
+    Paste {
+        clip: usize,
+        corner: Point,
+        mode: PasteMode,
+    },
+    Restore {
+        clip: usize,
+    },
+    StepOutside(Rect),
+    /// The density is text, which gives back the very same number.
+    Fill {
+        band: Rect,
+        density: String,
+        seed: u64,
+    },
+    Erase(Rect),
+}
+
+/// Some cells that an edit lays down.
+#[derive(Serialize, Deserialize)]
+pub struct ClipJson {
+    rect: Rect,
+    planes: usize,
+    /// The payload that a block of a `.tlife` file would have, in base64. Dead cells have none.
+    payload: Option<String>,
+}
+
+/// The clips of the edits so far. One that is pasted many times is listed once.
+#[derive(Default)]
+pub struct ClipWriter {
+    pub clips: Vec<ClipJson>,
+    indices: HashMap<*const Cells, usize>,
+}
+
+impl ClipWriter {
+    pub fn log(&mut self, log: &[LogEntry]) -> Result<Vec<EntryJson>> {
+        let entry = |entry: &LogEntry| {
+            Ok(EntryJson {
+                generation: JsonCount(entry.generation.clone()),
+                edit: self.edit(&entry.edit)?,
+            })
+        };
+        log.iter().map(entry).collect()
+    }
+
+    fn edit(&mut self, edit: &Edit) -> Result<EditJson> {
+        Ok(match *edit {
+            Edit::Line { from, to, cell } => EditJson::Line { from, to, state: cell.state() },
+            Edit::Paste(ref cells, corner, mode) => {
+                EditJson::Paste { clip: self.clip(cells)?, corner, mode }
+            }
+            Edit::Restore(ref cells) => EditJson::Restore { clip: self.clip(cells)? },
+            Edit::StepOutside(rect) => EditJson::StepOutside(rect),
+            Edit::Fill { band, density, seed } => {
+                EditJson::Fill { band, density: density.to_string(), seed }
+            }
+            Edit::Erase(rect) => EditJson::Erase(rect),
+        })
+    }
+
+    fn clip(&mut self, cells: &Cells) -> Result<usize> {
+        let index = *self.indices.entry(cells).or_insert(self.clips.len());
+        if index == self.clips.len() {
+            let rect = cells.rect();
+            let payload = tlife::pack(cells.bytes(rect.top..rect.bottom()))?;
+            let payload = payload.map(|bytes| BASE64_STANDARD.encode(bytes));
+            self.clips.push(ClipJson { rect, planes: cells.planes(), payload });
+        }
+        Ok(index)
+    }
+}
+
+pub struct ClipReader(Vec<Arc<Cells>>);
+
+impl ClipReader {
+    pub fn new(clips: Vec<ClipJson>) -> Result<Self> {
+        let cells = |ClipJson { rect, planes, payload }| {
+            let Some(payload) = payload else { return Some(Cells::new(rect, planes)) };
+            let payload = BASE64_STANDARD.decode(payload).ok()?;
+            Cells::from_bytes(rect, planes, |bytes| tlife::unpack(&payload, bytes))
+        };
+        let clips = clips.into_iter().map(|clip| cells(clip).map(Arc::new).ok_or_else(damaged));
+        clips.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn log(&self, log: Vec<EntryJson>) -> Result<Vec<LogEntry>> {
+        log.into_iter()
+            .map(|entry| Ok(LogEntry::new(entry.generation.0, self.edit(entry.edit)?)))
+            .collect()
+    }
+
+    fn edit(&self, edit: EditJson) -> Result<Edit> {
+        let cells = |clip: usize| self.0.get(clip).cloned().ok_or_else(damaged);
+        Ok(match edit {
+            EditJson::Line { from, to, state } => {
+                Edit::Line { from, to, cell: Cell::from_state(state) }
+            }
+            EditJson::Paste { clip, corner, mode } => Edit::Paste(cells(clip)?, corner, mode),
+            EditJson::Restore { clip } => Edit::Restore(Arc::unwrap_or_clone(cells(clip)?)),
+            EditJson::StepOutside(rect) => Edit::StepOutside(rect),
+            EditJson::Fill { band, density, seed } => {
+                Edit::Fill { band, density: density.parse().map_err(|_| damaged())?, seed }
+            }
+            EditJson::Erase(rect) => Edit::Erase(rect),
+        })
+    }
+}
+
+pub fn damaged() -> Error {
+    Error::Input("the autosave's history is damaged".into())
+}

@@ -1,0 +1,111 @@
+//! The autosaves' names in the state folder, and the locks that let several programs share it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use crate::pattern::Source;
+use crate::pattern::tlife::TlifeHeader;
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::util::lock::Lock;
+use crate::{Error, Result};
+
+/// teralife's own part of the platform's state folder. It may not exist yet.
+pub fn state_folder() -> Result<PathBuf> {
+    let Ok(platform) = etcetera::base_strategy::choose_native_strategy() else {
+        refuse!("there is no home folder to keep worlds in; set HOME")
+    };
+    Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("teralife"))
+}
+
+#[derive(Clone, Debug)]
+pub struct AutosaveFolder(pub PathBuf);
+
+/// The path of some unsaved work. No other session uses or offers it while this exists.
+pub struct Slot {
+    pub path: PathBuf,
+    _lock: Lock,
+}
+
+impl Slot {
+    /// `None` if another session has it.
+    pub fn take(path: &Path) -> Result<Option<Self>> {
+        Ok(Lock::try_take(path)?.map(|lock| Self { path: path.into(), _lock: lock }))
+    }
+}
+
+impl AutosaveFolder {
+    /// The state folder.
+    pub fn usual() -> Result<Self> {
+        state_folder().map(Self)
+    }
+
+    pub(super) fn last_path(&self) -> PathBuf {
+        self.0.join("last.tlife")
+    }
+
+    /// The slots that have a file, the latest first.
+    pub(super) fn slot_paths(&self) -> Vec<PathBuf> {
+        let is_a_slot = |name: &str| {
+            let number = name.strip_prefix("last-").and_then(|rest| rest.strip_suffix(".tlife"));
+            number.is_some_and(|number| number.parse::<u32>().is_ok())
+        };
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let mut slots = Vec::from_iter(
+            entries.filter(|entry| entry.file_name().to_str().is_some_and(is_a_slot)),
+        );
+        slots.sort_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok());
+        slots.iter().rev().map(fs::DirEntry::path).collect()
+    }
+
+    /// The first slot that has no file.
+    pub(super) fn new_slot(&self) -> Result<Slot> {
+        fs::create_dir_all(&self.0).map_err(|error| {
+            Error::from(error).while_doing(format!("making {}", format::path(&self.0)))
+        })?;
+        for number in 2.. {
+            let path = self.0.join(format!("last-{number}.tlife"));
+            if let Some(slot) = Slot::take(&path)?.filter(|_| !path.exists()) {
+                return Ok(slot);
+            }
+        }
+        unreachable!("there are fewer slots than numbers")
+    }
+
+    /// Moves the last world to a slot. The caller has locked it.
+    pub(super) fn move_last_to_a_slot(&self) -> Result<Slot> {
+        let slot = self.new_slot()?;
+        rename(&self.last_path(), &slot.path)?;
+        Ok(slot)
+    }
+
+    /// Makes a slot's file the last world, and returns where it then is. It stays in its slot if
+    /// another program is changing the last world just now.
+    pub(super) fn make_last(&self, path: &Path) -> Result<PathBuf> {
+        let Some(last) = Slot::take(&self.last_path())? else { return Ok(path.into()) };
+        if last.path.exists() {
+            // A file that cannot be read may be a newer teralife's, with work in it.
+            match header_of(&last.path).as_ref().map_or(true, may_have_unsaved_work) {
+                true => drop(self.move_last_to_a_slot()?),
+                false => rename(&last.path, &self.0.join("previous.tlife"))?,
+            }
+        }
+        rename(path, &last.path)?;
+        Ok(last.path)
+    }
+}
+
+pub(super) fn header_of(path: &Path) -> Result<TlifeHeader> {
+    TlifeHeader::of(&Source::file(path)?)
+}
+
+/// Version 0.1 did not say whether an autosave had.
+pub(super) fn may_have_unsaved_work(header: &TlifeHeader) -> bool {
+    header.autosave.as_ref().is_none_or(|autosave| autosave.is_unsaved)
+}
+
+fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).map_err(|error| Error::writing(to, error))
+}

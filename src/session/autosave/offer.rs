@@ -1,0 +1,105 @@
+//! The autosaves that can be continued or discarded.
+
+use std::path::Path;
+use std::{fmt, fs};
+
+use super::file;
+use super::folder::{AutosaveFolder, Slot, header_of, may_have_unsaved_work};
+use crate::engine::EngineSelector;
+use crate::pattern::tlife::TlifeHeader;
+use crate::session::Session;
+use crate::simulation::OwnFile;
+use crate::util::error::refuse;
+use crate::util::format;
+use crate::{Error, Result};
+
+/// A world that can be continued.
+#[derive(Clone)]
+pub struct Autosaved {
+    folder: AutosaveFolder,
+    file: OwnFile,
+    header: TlifeHeader,
+    /// Whether it is the world that was last shown. Any other is in a slot.
+    is_last: bool,
+}
+
+/// Every autosave that no session has open.
+#[derive(Clone, Default)]
+pub struct Offer {
+    /// The last world comes first, and then the other unsaved work, the latest first.
+    pub worlds: Vec<Autosaved>,
+    /// Why each of any others cannot be read.
+    pub notes: Vec<String>,
+}
+
+impl Offer {
+    pub fn find(folder: &AutosaveFolder) -> Self {
+        let last = Some(folder.last_path()).filter(|path| path.exists());
+        let is_open = |path: &Path| matches!(Slot::take(path), Ok(None));
+        let slots = folder.slot_paths().into_iter().filter(|path| !is_open(path));
+        let mut offer = Self::default();
+        for path in last.into_iter().chain(slots) {
+            let (file, is_last) = (OwnFile::at(&path), path == folder.last_path());
+            match header_of(&path) {
+                Ok(header) => {
+                    offer.worlds.push(Autosaved { folder: folder.clone(), file, header, is_last })
+                }
+                Err(error) => offer.notes.push(format!("an autosave cannot be continued: {error}")),
+            }
+        }
+        offer
+    }
+
+    pub fn unsaved_work(&self) -> impl Iterator<Item = &Autosaved> {
+        self.worlds.iter().filter(|world| world.is_unsaved())
+    }
+}
+
+impl Autosaved {
+    /// Whether it has work that is in no other file.
+    pub fn is_unsaved(&self) -> bool {
+        !self.is_last || may_have_unsaved_work(&self.header)
+    }
+
+    /// Its session, which then has the slot of any unsaved work. If that fails, nothing has changed.
+    pub fn open(&self, selector: &EngineSelector) -> Result<Session> {
+        let mut slot = self.take()?;
+        let mut session = file::read(&slot.path, selector)?;
+        session.autosave_in(self.folder.clone());
+        if self.is_unsaved() {
+            if self.is_last {
+                slot = self.folder.move_last_to_a_slot()?;
+            }
+            session.last_save = None;
+            session.autosaver.slot = Some(slot);
+        }
+        Ok(session)
+    }
+
+    pub fn discard(&self) -> Result<()> {
+        let slot = self.take()?;
+        fs::remove_file(&slot.path).map_err(|error| {
+            Error::from(error).while_doing(format!("deleting {}", format::path(&slot.path)))
+        })
+    }
+
+    /// Locks its file, if that is still the one that was offered.
+    fn take(&self) -> Result<Slot> {
+        let path = &self.file.path;
+        match Slot::take(path)? {
+            Some(slot) if path.exists() && !self.file.has_changed() => Ok(slot),
+            _ => refuse!("another teralife has opened or moved the autosave of {self}"),
+        }
+    }
+}
+
+impl fmt::Display for Autosaved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let TlifeHeader { space, generation, metadata, autosave, .. } = &self.header;
+        let title = autosave.as_ref().map_or(&metadata.name, |autosave| &autosave.title);
+        if let Some(title) = title {
+            write!(f, "{}, ", format::quoted(title))?;
+        }
+        write!(f, "{}, at generation {}", space.size_label(), generation.brief())
+    }
+}
