@@ -36,6 +36,8 @@ use output::{Failures, Outcome, check_apart, note, opening_notes, print_json, te
 /// Runs the `teralife` command. Call it before any thread is started.
 pub fn main() -> ExitCode {
     silence_wayland();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_the_heap_under_ulimit();
     crate::gpu::silence_caught_panics();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -89,5 +91,15 @@ fn silence_wayland() {
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         // SAFETY: no other thread exists yet, so none can be reading the environment.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+}
+
+/// glibc maps a heap of 64 MiB for each thread. On many cores, those would take all that `ulimit -v` allows.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+fn share_the_heap_under_ulimit() {
+    if crate::util::memory::unmapped() < u64::MAX {
+        // SAFETY: it sets a number that the allocator reads, and no other thread exists yet.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
 }

@@ -6,7 +6,13 @@ use crate::Result;
 use crate::gpu::{self, AdapterSearch, Gpu};
 use crate::grid::Space;
 use crate::util::error::refuse;
+use crate::util::memory;
 
+/// Loading Mesa's drivers maps about half a gigabyte, and they crash if `ulimit` does not allow that.
+const DRIVERS_ADDRESS_SPACE: u64 = 2 << 30;
+
+const NO_ROOM_FOR_DRIVERS: &str =
+    "ulimit leaves too little memory for a GPU's driver, so the cpu engine is used";
 pub const NO_GPU_FOUND: &str = "no hardware GPU was found, so the cpu engine is used";
 pub const NO_GPU_WORKS: &str = "no hardware GPU works, so the cpu engine is used";
 
@@ -101,6 +107,9 @@ impl EngineChoice {
         local_rank: usize,
         excluded: &[wgpu::AdapterInfo],
     ) -> Result<OpenedGpus> {
+        if self.is_auto() && memory::unmapped() < DRIVERS_ADDRESS_SPACE {
+            return Ok(OpenedGpus { backend: None, notes: vec![NO_ROOM_FOR_DRIVERS.into()] });
+        }
         let mut adapters = gpu::adapters(&gpu::instance(None));
         let mut notes = Vec::from_iter(gpu::hidden_gpu_note(&adapters));
         adapters.retain(|adapter| !excluded.contains(&adapter.get_info()));

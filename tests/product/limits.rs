@@ -68,13 +68,13 @@ fn the_default_memory_keeps_within_a_limit_on_the_address_space() {
     let folder = Folder::new();
     let limited =
         |arguments: &str| shell(&folder, &format!("ulimit -v 600000; teralife run {arguments}"));
-    // With no limit, HashLife takes more than a gigabyte for this.
-    let soup = "--size 1024 --seed 1 --edges none --generations 3000 --json";
+    // With no limit, HashLife's tables would map more than that for this soup.
+    let soup = "--size 4096 --seed 1 --edges none --generations 3000 --json";
     let found = limited(&format!("{soup} --engine hashlife")).expect(0).json();
     assert_eq!(
         found["digest"],
         folder.run(&format!("run {soup} --engine cpu")).expect(0).json()["digest"]
     );
-    let refusal = limited("--size 65536 --engine cpu --generations 1").expect(2).err;
+    let refusal = limited("--size 65536 --generations 1").expect(2).err;
     assert!(refusal.contains("largest square"), "{refusal}");
 }

@@ -56,7 +56,7 @@ impl Backend for PlaneBackend {
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
         self.memory_needed(world)?;
-        let budget = self.memory.unwrap_or_else(|| memory::available() / 2);
+        let budget = self.memory.unwrap_or_else(memory::default_budget);
         Ok(Box::new(PlaneEngine::new(world, self.methods.clone(), budget)))
     }
 

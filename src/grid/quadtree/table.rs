@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use super::atomic_array::AtomicArray;
 use crate::grid::ones;
+use crate::util::memory;
 use crate::util::prefetch::prefetch;
 
 /// Records are handed to threads in groups of as many as a word has bits.
@@ -122,6 +123,14 @@ impl Table {
         (self.capacity() * if self.capacity() < 4 * CHUNK { 4 } else { 2 }).min(MAX_CAPACITY)
     }
 
+    /// Whether `ulimit` lets it grow to a capacity, with room left for twice as much again. The cells
+    /// need that when they move to another engine or are saved.
+    pub fn can_map(&self, capacity: usize) -> bool {
+        let (bytes, more) =
+            (capacity * self.record_bytes(), (capacity - self.capacity()) * self.record_bytes());
+        (more + 2 * bytes) as u64 <= memory::unmapped()
+    }
+
     pub fn is_full(&self) -> bool {
         self.next_group.load(Relaxed) >= self.first_reserved_group()
     }
@@ -211,7 +220,8 @@ impl Table {
             self.release(cursor);
             match number {
                 Some(number) => return number,
-                None => self.grow_to(self.next_capacity()),
+                None if self.can_map(self.next_capacity()) => self.grow_to(self.next_capacity()),
+                None => self.grow_to(self.capacity() + self.capacity() / 4),
             }
         }
     }

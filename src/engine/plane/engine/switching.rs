@@ -12,8 +12,8 @@ use crate::engine::plane::method::{Method, Methods};
 use crate::engine::plane::sparse::Sparse;
 use crate::engine::{Backend, CellReader, SlabBackend, WorldSpec};
 use crate::grid::quadtree::LEAF_SIDE;
-use crate::util::format;
 use crate::util::remedy::Remedy;
+use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
 impl PlaneEngine {
@@ -96,7 +96,8 @@ impl PlaneEngine {
 
     /// Moves the cells to sparse, if they are in at most so many tiles and those fit the budget.
     fn use_sparse(&mut self, most_tiles: usize) -> Result<()> {
-        let budget = self.hashlife.budget;
+        // The tree may have passed the budget, and the tiles need room to double and to go back into it.
+        let budget = self.hashlife.budget.min(memory::unmapped() / 4);
         let fitting = budget as usize / Sparse::tile_bytes(self.world.rule.planes());
         if !matches!(self.stepping, Stepping::Sparse(_))
             && let Some(leaves) = self.flush()?.leaves(most_tiles.min(fitting))
