@@ -13,7 +13,10 @@ const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
 /// Does some work with threads to share it. The work is given a function that says whether to go on.
 /// `goes_on` is only ever called on this thread, since Python runs signal handlers on no other.
-pub fn run<T: Send>(goes_on: &dyn Fn() -> bool, work: impl FnOnce(&dyn Fn() -> bool) -> T + Send) -> io::Result<T> {
+pub fn run<T: Send>(
+    goes_on: &dyn Fn() -> bool,
+    work: impl FnOnce(&dyn Fn() -> bool) -> T + Send,
+) -> io::Result<T> {
     let Some(pool) = pool_if_forked()? else { return Ok(work(goes_on)) };
     let is_wanted = &AtomicBool::new(true);
     let (sender, finished) = mpsc::channel();

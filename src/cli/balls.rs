@@ -13,7 +13,7 @@ use super::devices::open_a_gpu;
 use super::flags::one_of;
 use super::pictures::{AnimationFlags, rectangle};
 use super::progress::Progress;
-use super::{Outcome, check_apart, note, print_json, tell};
+use super::{Failures, Outcome, check_apart, note, print_json, tell};
 use crate::balls::{
     Ball, BallPictures, BallSettings, BallSim, Check, Collisions, Physics, Span, Tint,
     kinetic_energy,
@@ -201,15 +201,16 @@ impl BallsFlags {
     ) -> Result<Outcome> {
         let first_energy = kinetic_energy(&sim.balls()?);
         let mut check = self.verify.then(Check::default);
-        let stepping = self.step(&mut sim, check.as_mut(), pictures.as_ref())?;
+        let mut failures = Failures::default();
+        let stepping = self.step(&mut sim, check.as_mut(), pictures.as_ref(), &mut failures)?;
         let fault = check.as_ref().and_then(|check| check.fault.as_ref());
         if let Some(fault) = fault {
             tell("verification failed", fault);
         } else if let Some((path, pictures)) = self.output.as_ref().zip(pictures) {
             let pixels = pictures.pixels(&sim)?;
-            atomic_file::replace(path, |out| {
+            failures.check(atomic_file::replace(path, |out| {
                 pictures.raster.write_png(out, |out| Ok(out.write_all(&pixels)?))
-            })?;
+            }));
         }
 
         let (balls, Physics { size, collisions: mode, .. }) = (sim.balls()?, sim.physics);
@@ -255,6 +256,7 @@ impl BallsFlags {
                 writeln!(out, "verified      {check}")?;
             }
         }
+        failures.into_result()?;
         Ok(if fault.is_some() { Outcome::Difference } else { Outcome::Done })
     }
 
@@ -264,6 +266,7 @@ impl BallsFlags {
         sim: &mut BallSim,
         mut check: Option<&mut Check>,
         pictures: Option<&BallPictures>,
+        failures: &mut Failures,
     ) -> Result<Duration> {
         let steps = self.steps.unwrap_or(1000);
         let every = self.animation.step();
@@ -286,8 +289,13 @@ impl BallsFlags {
         loop {
             if let Some((animation, pictures)) =
                 recording.as_mut().filter(|_| sim.steps.is_multiple_of(every))
+                && let Err(error) = animation.add(&pictures.pixels(sim)?)
             {
-                animation.add(&pictures.pixels(sim)?)?;
+                if self.output.is_none() && !self.json {
+                    return Err(error);
+                }
+                failures.add(error);
+                recording = None;
             }
             if sim.steps == steps
                 || interrupt.is_requested()
@@ -303,7 +311,7 @@ impl BallsFlags {
             progress.show(sim.steps);
         }
         match recording {
-            Some((animation, _)) if sim.steps == steps => animation.finish()?,
+            Some((animation, _)) if sim.steps == steps => drop(failures.check(animation.finish())),
             Some((animation, _)) => animation.finish_beside_earlier()?.into_iter().for_each(note),
             None => {}
         }

@@ -129,7 +129,7 @@ impl Rule {
         let interned = match known {
             Some(interned) => interned,
             None => {
-                check_memory_limit()?;
+                Self::check_memory_limit()?;
                 let extension = make()?;
                 INTERNED_BYTES.fetch_add(extension.bytes(key.len()), Ordering::Relaxed);
                 *all().entry(key).or_insert_with(|| Interned(Box::leak(Box::new(extension))))
@@ -150,23 +150,24 @@ impl Rule {
     pub(crate) fn limit_memory(bytes: usize) {
         MEMORY_LIMIT.get_or_init(|| bytes);
     }
+
+    /// Refuses to go on if that limit has been reached.
+    pub(crate) fn check_memory_limit() -> Result<()> {
+        match MEMORY_LIMIT.get() {
+            Some(&limit) if INTERNED_BYTES.load(Ordering::Relaxed) > limit => {
+                Err(Error::Limit(format!(
+                    "this server has no room for another rule of this kind: it keeps {} of them until it is restarted",
+                    format::bytes(limit as u64)
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Whether a rule file is kept with its comments.
 pub(super) fn keeps_comments() -> bool {
     MEMORY_LIMIT.get().is_none()
-}
-
-fn check_memory_limit() -> Result<()> {
-    match MEMORY_LIMIT.get() {
-        Some(&limit) if INTERNED_BYTES.load(Ordering::Relaxed) > limit => {
-            Err(Error::Limit(format!(
-                "this server has no room for another rule of this kind: it keeps {} of them until it is restarted",
-                format::bytes(limit as u64)
-            )))
-        }
-        _ => Ok(()),
-    }
 }
 
 impl Extension {

@@ -12,6 +12,7 @@ use super::http_error::{HttpError, HttpResult};
 use super::query::QueryParams;
 use super::site::Site;
 use crate::pattern::Source;
+use crate::rule::Rule;
 use crate::simulation::{Setup, Start};
 use crate::util::format;
 use crate::{Error, Result};
@@ -189,6 +190,8 @@ fn read_board_file(entry: &BoardEntry) -> Result<Option<Start>> {
     let source = Source::file(&entry.path).map_err(|error| Error::Device(error.to_string()))?;
     match Setup::new().source(source).start() {
         Err(why) if matches!(why.cause(), Error::Input(_)) => {
+            // A sound file is refused too while there is no room for its rule.
+            Rule::check_memory_limit()?;
             let aside = entry.path.with_extension("unread");
             fs::rename(&entry.path, &aside)?;
             super::log::warn(format!(

@@ -1,7 +1,9 @@
 //! Runs a search's soups on some threads.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::thread;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::findings::{Batch, Findings, LongLived, Sightings};
 use crate::analysis::{Budget, Census, Follower, RunEnd, SparsePattern};
@@ -69,11 +71,19 @@ pub struct Searcher {
     pub search: Search,
     /// One for each thread.
     followers: Vec<Follower>,
+    /// It is not the global pool, which a window's engine needs meanwhile, and a forked process lacks.
+    pool: ThreadPool,
 }
 
 impl Searcher {
     pub fn new(search: Search, threads: usize) -> Self {
-        Self { followers: (0..threads).map(|_| Follower::new(search.rule())).collect(), search }
+        let pool =
+            ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
+        Self {
+            followers: (0..threads).map(|_| Follower::new(search.rule())).collect(),
+            search,
+            pool,
+        }
     }
 
     /// Runs a batch from its first soup on, until it is done or told to stop.
@@ -90,16 +100,11 @@ impl Searcher {
             }
             findings
         };
-        thread::scope(|scope| {
-            let threads = Vec::from_iter(
-                self.followers.iter_mut().map(|follower| scope.spawn(|| work(follower))),
-            );
-            let mut all = Findings::default();
-            for thread in threads {
-                all.add(&thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
-            all
-        })
+        let shares: Vec<Findings> =
+            self.pool.install(|| self.followers.par_iter_mut().with_max_len(1).map(work).collect());
+        let mut all = Findings::default();
+        shares.iter().for_each(|share| all.add(share));
+        all
     }
 }
 

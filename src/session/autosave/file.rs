@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use super::edits::damaged;
 use super::history::{HistoryJson, StartCells};
-use crate::Result;
 use crate::engine::EngineSelector;
 use crate::pattern::tlife::{self, AutosaveHeader, TlifeFile};
 use crate::pattern::{FileFormat, Source};
@@ -15,9 +14,22 @@ use crate::session::Session;
 use crate::simulation::{Content, SaveData, Setup, Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::{atomic_file, format};
+use crate::{Error, Result};
 
-/// The session must not be seeking.
+/// The session must not be seeking. Writing a start takes the memory of a second world, and if
+/// there is not that much, the present generation is written alone.
 pub fn write(session: &mut Session, path: &Path) -> Result<()> {
+    match write_with_history(session, path) {
+        Err(error) if matches!(error.cause(), Error::Limit(_)) => {
+            atomic_file::replace(path, |out| {
+                session.with_save_data(|data| data.write(FileFormat::Tlife, out))
+            })
+        }
+        written => written,
+    }
+}
+
+fn write_with_history(session: &mut Session, path: &Path) -> Result<()> {
     let file_name = session.file().and_then(|file| file.path.file_name());
     let title =
         file_name.map(|name| name.to_string_lossy().into()).or(session.metadata.name.clone());

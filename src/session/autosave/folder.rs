@@ -101,7 +101,7 @@ pub(super) fn header_of(path: &Path) -> Result<TlifeHeader> {
     TlifeHeader::of(&Source::file(path)?)
 }
 
-/// Version 0.1 did not say whether an autosave had.
+/// An autosave with no history, such as one of version 0.1, does not say.
 pub(super) fn may_have_unsaved_work(header: &TlifeHeader) -> bool {
     header.autosave.as_ref().is_none_or(|autosave| autosave.is_unsaved)
 }

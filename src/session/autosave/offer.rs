@@ -63,15 +63,13 @@ impl Autosaved {
 
     /// Its session, which then has the slot of any unsaved work. If that fails, nothing has changed.
     pub fn open(&self, selector: &EngineSelector) -> Result<Session> {
-        let mut slot = self.take()?;
-        let mut session = file::read(&slot.path, selector)?;
+        let slot = self.is_unsaved().then(|| self.take()).transpose()?;
+        let mut session = file::read(&self.file.path, selector)?;
         session.autosave_in(self.folder.clone());
-        if self.is_unsaved() {
-            if self.is_last {
-                slot = self.folder.move_last_to_a_slot()?;
-            }
+        if let Some(slot) = slot {
             session.last_save = None;
-            session.autosaver.slot = Some(slot);
+            session.autosaver.slot =
+                Some(if self.is_last { self.folder.move_last_to_a_slot()? } else { slot });
         }
         Ok(session)
     }
