@@ -17,7 +17,7 @@ use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::Edges;
 use crate::lab::experiment::{Chart, Stability, Summary, Sweep, SweepResults};
-use crate::rule::Rule;
+use crate::rule::{GivenRule, Rule, RuleFinder};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, from_one, whole_number};
 use crate::util::error::refuse;
@@ -58,7 +58,8 @@ pub struct SweepFlags {
         alias = "rules",
         value_name = "LIST",
         value_delimiter = ',',
-        default_value = "B3/S23"
+        default_value = "B3/S23",
+        value_parser = rule
     )]
     rule: Vec<Rule>,
     /// The seeds to run with each combination of the others
@@ -145,12 +146,13 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
 
     let progress = Progress::counting(sweep.check()? as u64, "runs");
     let clock = Instant::now();
-    let SweepResults { rows, censuses, updates } =
+    let SweepResults { rows, censuses, updates, failure } =
         sweep.run(flags.output.as_deref(), note, |done| progress.show(done))?;
     let seconds = clock.elapsed().as_secs_f64();
     let summary = Summary::new(&rows, sweep.seeds.len());
     progress.clear();
     let mut failures = Failures::default();
+    failures.extend(Vec::from_iter(failure));
     if let Some(path) = &flags.summary {
         failures.check(summary.save(path));
     }
@@ -176,6 +178,15 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         note(format!("{seconds:.1} s in all, at {} cell updates a second", format::scaled(rate)));
     }
     failures.into_result().map(|()| Outcome::Done)
+}
+
+/// Reads a spelling, a name or a rule file's path.
+fn rule(text: &str) -> Result<Rule> {
+    let given: GivenRule = text.parse()?;
+    if given.grid().is_some() {
+        refuse!("a sweep's grids come from --size and --edges; leave out the rule's suffix");
+    }
+    Ok(given.resolve(&RuleFinder::usual())?.rule)
 }
 
 fn print_tables(summary: &Summary, censuses: &[Census]) -> Result<()> {

@@ -71,8 +71,7 @@ pub struct Session {
     stroke: Option<(Point, Cell)>,
     /// How many times edits have been made, undone or redone.
     edit_count: u64,
-    /// `None` if no file has the world, edited or not.
-    last_save: Option<LastSave>,
+    last_save: LastSave,
     autosaver: Autosaver,
     replacement_count: u64,
 }
@@ -90,6 +89,10 @@ impl Session {
         pace.use_steps(simulation.world().is_unbounded());
         Self {
             metadata: simulation.start().metadata.clone().into(),
+            last_save: LastSave {
+                edit_count: Some(0),
+                generation: simulation.exact_generation().clone(),
+            },
             undo: Vec::new(),
             redo: Vec::new(),
             selector: EngineSelector::cpu(),
@@ -103,7 +106,6 @@ impl Session {
             stroke: None,
             pen: 1,
             edit_count: 0,
-            last_save: Some(LastSave { edit_count: 0, generation: None }),
             autosaver: Autosaver::default(),
             replacement_count: 0,
         }

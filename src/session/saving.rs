@@ -3,33 +3,40 @@
 //! The *design* is the world as it was opened, last edited or last saved. Stepping only shows what
 //! becomes of it, so a save says whether the design is meant, or the present generation.
 
+use std::path::PathBuf;
+
 use super::Session;
 use super::timeline::StoredTimeline;
 use crate::engine::EngineSelector;
 use crate::pattern::Output;
 use crate::simulation::{OwnFile, WorldCopy};
-use crate::{Count, Result};
+use crate::util::{atomic_file, format};
+use crate::{Count, Error, Result};
 
 /// The generation that is to be saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meant {
     Design,
+    /// The present generation, which becomes the design.
     Present,
+    /// The present generation, beside the design. If that has unsaved edits, they stay unsaved.
+    Snapshot,
 }
 
-/// What a session's last save held.
+/// What the world's own file holds, or else what the world was as it was opened.
 #[derive(Clone, Debug)]
 pub(super) struct LastSave {
-    /// As [`Session::edit_count`].
-    pub edit_count: u64,
-    /// `None` if nothing has been saved, and the world is as it was opened.
-    pub generation: Option<Count>,
+    /// As [`Session::edit_count`]. `None` if it is not the session's world at any count.
+    pub edit_count: Option<u64>,
+    pub generation: Count,
 }
 
 /// A generation of a session, which can be written while the session goes on.
 pub struct SaveJob {
     cells: JobCells,
     written: Written,
+    /// The world's own file, if it has a generation that the user has not agreed to replace.
+    to_keep: Option<OwnFile>,
 }
 
 enum JobCells {
@@ -44,39 +51,51 @@ pub struct Written {
     pub generation: Count,
     /// As [`Session::edit_count`].
     pub edit_count: u64,
-    /// Whether the timeline has edits at later generations.
-    pub lacks_later_edits: bool,
+    /// The generation of the design, if the file lacks its edits.
+    pub missing_design: Option<Count>,
+    /// Where the file that it has replaced is kept, if anywhere.
+    pub kept_as: Option<PathBuf>,
     /// What its format does not hold. It is then an export.
     pub losses: Option<String>,
 }
 
 impl SaveJob {
     pub fn run(self, output: &Output) -> Result<Written> {
+        let path = &output.path;
+        let kept_as = match self.to_keep.is_some_and(|file| file.is(path)) {
+            true => atomic_file::copy_aside(path).map_err(|error| Error::writing(path, error))?,
+            false => None,
+        };
         let losses = match self.cells {
             JobCells::Copied(world) => world.save(output)?,
             JobCells::ToReplay(timeline, selector) => {
                 timeline.replay(&selector)?.save_to(output)?
             }
         };
-        Ok(Written { losses, ..self.written })
+        Ok(Written { losses, kept_as, ..self.written })
     }
 }
 
 impl Written {
     /// Whether the session's work is safe in the file.
     pub fn is_a_save(&self) -> bool {
-        self.losses.is_none() && !self.lacks_later_edits
+        self.losses.is_none() && self.missing_design.is_none()
     }
 
     /// Says what was done, to a file of this name.
     pub fn describe(&self, name: &str) -> String {
         let generation = self.generation.short();
-        match &self.losses {
-            Some(losses) => format!("Exported generation {generation} to {name}; {losses}"),
-            None if self.lacks_later_edits => {
-                format!("Saved generation {generation} in {name}, without the later edits")
-            }
-            None => format!("Saved generation {generation} in {name}"),
+        match (&self.losses, &self.missing_design, &self.kept_as) {
+            (Some(losses), ..) => format!("Exported generation {generation} to {name}; {losses}"),
+            (_, Some(design), _) => format!(
+                "Saved generation {generation} in {name}, but not the design, which is generation {}",
+                design.short()
+            ),
+            (.., Some(earlier)) => format!(
+                "Saved generation {generation} in {name}. It had another generation, which is kept as {}",
+                format::path(earlier)
+            ),
+            (None, None, None) => format!("Saved generation {generation} in {name}"),
         }
     }
 }
@@ -89,7 +108,7 @@ impl Session {
 
     /// Whether there are edits that no file has.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.last_save.as_ref().is_none_or(|save| save.edit_count != self.edit_count)
+        self.last_save.edit_count != Some(self.edit_count)
     }
 
     /// Rises whenever an edit is made, undone or redone.
@@ -102,14 +121,12 @@ impl Session {
         self.autosaver.schedule();
     }
 
-    /// The generation of the last save, unless there has been an edit since.
-    pub(super) fn saved_generation(&self) -> Option<Count> {
-        self.last_save.as_ref().filter(|_| !self.has_unsaved_edits())?.generation.clone()
-    }
-
     /// The generation of the design.
     pub fn design(&self) -> Count {
-        self.saved_generation().unwrap_or_else(|| self.timeline.last_edited())
+        match self.has_unsaved_edits() {
+            true => self.timeline.last_edited(),
+            false => self.last_save.generation.clone(),
+        }
     }
 
     /// Takes what is needed to save the world.
@@ -126,10 +143,12 @@ impl Session {
             );
             JobCells::ToReplay(timeline, self.selector.clone())
         };
-        Ok(SaveJob { cells, written })
+        // An edit to a world that has run moves the design, and the file may be the only copy of the old one.
+        let has_moved = meant == Meant::Design && written.generation != self.last_save.generation;
+        Ok(SaveJob { cells, written, to_keep: self.file().filter(|_| has_moved).cloned() })
     }
 
-    /// Saves the world now, however long it takes to reach the generation that is meant.
+    /// Saves the world in a new file now, however long it takes to reach the generation that is meant.
     pub fn save(&mut self, output: &Output, meant: Meant) -> Result<Written> {
         let mut written = self.to_be_written(meant);
         if written.generation == self.generation() {
@@ -143,50 +162,51 @@ impl Session {
     }
 
     fn to_be_written(&self, meant: Meant) -> Written {
-        let generation = match meant {
-            Meant::Design => self.design(),
-            Meant::Present => self.generation(),
-        };
-        let lacks_later_edits = generation < self.timeline.last_edited();
-        Written { generation, edit_count: self.edit_count, lacks_later_edits, losses: None }
+        let design = self.design();
+        let generation = if meant == Meant::Design { design.clone() } else { self.generation() };
+        let is_beside_edits =
+            meant == Meant::Snapshot && self.has_unsaved_edits() && generation != design;
+        let lacks_edits = is_beside_edits || generation < self.timeline.last_edited();
+        let missing_design = lacks_edits.then_some(design);
+        Written {
+            generation,
+            edit_count: self.edit_count,
+            missing_design,
+            kept_as: None,
+            losses: None,
+        }
     }
 
-    /// Makes a file the world's own, unless it is an export.
+    /// Takes note of a file. It becomes the world's own if the work is safe in it.
     pub fn note_written(&mut self, file: OwnFile, written: &Written) {
-        if written.losses.is_some() {
+        let is_own_file = self.file().is_some_and(|own| own.is(&file.path));
+        if !written.is_a_save() && !is_own_file {
             return;
         }
-        let is_own_file = self.file().is_some_and(|own| own.is(&file.path));
         let mut metadata = self.metadata.as_saved(is_own_file);
         if written.edit_count != self.edit_count {
             metadata.note_edit();
         }
         self.use_metadata(metadata.into());
         self.timeline.simulation.set_file(Some(file));
-        if !written.is_a_save() {
-            return self.mark_unsaved();
-        }
-        let generation = Some(written.generation.clone());
-        self.last_save = Some(LastSave { edit_count: written.edit_count, generation });
-        if !self.has_unsaved_edits() {
-            self.autosaver.delete();
+        let edit_count = written.is_a_save().then_some(written.edit_count);
+        self.last_save = LastSave { edit_count, generation: written.generation.clone() };
+        match self.has_unsaved_edits() {
+            true => self.autosaver.schedule(),
+            false => self.autosaver.delete(),
         }
     }
 
     /// Takes note that another world has been saved over this one's file.
     pub fn lose_file(&mut self) {
         self.timeline.simulation.set_file(None);
-        self.mark_unsaved();
-    }
-
-    fn mark_unsaved(&mut self) {
-        self.last_save = None;
+        self.last_save.edit_count = None;
         self.autosaver.schedule();
     }
 
     /// Gives up the unsaved work, so that it is not offered again.
     pub fn discard(&mut self) {
-        self.last_save = Some(LastSave { edit_count: self.edit_count, generation: None });
+        self.last_save = LastSave { edit_count: Some(self.edit_count), generation: self.design() };
         self.autosaver.delete();
     }
 }

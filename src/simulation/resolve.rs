@@ -31,7 +31,9 @@ impl Setup {
             }
             Some(origin) => self.file_start(origin.source()?)?,
         };
-        start.file = self.pattern_name().and_then(OwnFile::named);
+        // Saving over an autosave would lose its history.
+        let is_an_autosave = matches!(&start.content, Content::Saved { saved, .. } if saved.header.autosave.is_some());
+        start.file = self.pattern_name().filter(|_| !is_an_autosave).and_then(OwnFile::named);
         if start.world.rule.hides_a_built_in_rule() {
             let name = format::quoted(&start.world.rule.to_string());
             start.notes.push(format!(

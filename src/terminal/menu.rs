@@ -15,6 +15,9 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Count, Error, Result};
 
+/// The answer that deletes unsaved work.
+const DISCARD: &str = "discard";
+
 /// How a world runs at first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -186,7 +189,13 @@ impl SetupMenu {
         match self.apply_answer(&answer, &mut choice, selector) {
             Ok(next) => {
                 let before = std::mem::replace(&mut self.choice, choice);
+                let was_discarded = answer.eq_ignore_ascii_case(DISCARD)
+                    && matches!(self.question, Question::Continue(_));
                 self.answered.push((self.question, answer, before));
+                if was_discarded {
+                    // There is no going back to it.
+                    self.answered.clear();
+                }
                 self.error_message = None;
                 let Some(next) = next else {
                     if let Question::Continue(index) = self.question {
@@ -217,7 +226,7 @@ impl SetupMenu {
         Ok(Some(match self.question {
             Question::Continue(index) => {
                 let world = &self.autosaves[index];
-                if world.is_unsaved() && answer.eq_ignore_ascii_case("discard") {
+                if world.is_unsaved() && answer.eq_ignore_ascii_case(DISCARD) {
                     world.discard()?;
                 } else if is_yes(answer)? {
                     return Ok(None);

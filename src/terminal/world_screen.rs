@@ -64,6 +64,8 @@ pub struct WorldScreen {
     /// A line that stays until the next key.
     message: Option<Line<'static>>,
     shows_keys: bool,
+    /// Whether the user has been told that quitting would lose the edits.
+    was_warned: bool,
 }
 
 impl WorldScreen {
@@ -90,6 +92,7 @@ impl WorldScreen {
             message: (!captions.is_empty())
                 .then(|| Line::raw(format!(" {}", captions.join(" · ")))),
             shows_keys: false,
+            was_warned: false,
         };
         match mode {
             Mode::StepByStep => {}
@@ -162,7 +165,7 @@ impl WorldScreen {
         }
         let (session, view) = (&mut self.session, &mut self.view);
         match key {
-            KeyCode::Char('q') => return Ok(Some(Leave::Quit)),
+            KeyCode::Char('q') => return self.quit().map(Some),
             KeyCode::Char('m') => return Ok(Some(Leave::Menu)),
             KeyCode::Enter => session.run_or_pause(),
             KeyCode::Esc => session.pause(),
@@ -195,7 +198,7 @@ impl WorldScreen {
             KeyCode::Char('s') => {
                 // The file is a new one, so with no edits to keep, it is the present that is wanted.
                 let meant =
-                    if session.has_unsaved_edits() { Meant::Design } else { Meant::Present };
+                    if session.has_unsaved_edits() { Meant::Design } else { Meant::Snapshot };
                 self.prompt = Some((Prompt::Path(meant), String::new()));
             }
             KeyCode::Char('?') => self.shows_keys = true,
@@ -207,6 +210,17 @@ impl WorldScreen {
         Ok(None)
     }
 
+    /// Refuses the first time if the edits cannot be autosaved, so that they can be saved elsewhere.
+    fn quit(&mut self) -> Result<Leave> {
+        if !self.was_warned
+            && let Err(error) = self.session.autosave()
+        {
+            self.was_warned = true;
+            refuse!("s saves, and q again quits; {error}");
+        }
+        Ok(Leave::Quit)
+    }
+
     /// A bad answer leaves the prompt open.
     fn answer(&mut self, key: KeyCode) -> Result<()> {
         let Some((prompt, text)) = &mut self.prompt else { return Ok(()) };
@@ -215,7 +229,7 @@ impl WorldScreen {
             (KeyCode::Enter, Prompt::Steps, text) => self.session.step_paced(text.parse()?),
             (KeyCode::Tab, Prompt::Path(meant), _) => {
                 *prompt = Prompt::Path(if meant == Meant::Design {
-                    Meant::Present
+                    Meant::Snapshot
                 } else {
                     Meant::Design
                 });
@@ -339,7 +353,9 @@ impl WorldScreen {
                     Meant::Design => {
                         format!(" the design, generation {} (Tab: the present),", design.short())
                     }
-                    Meant::Present => format!(" generation {} (Tab: the design)", present.short()),
+                    Meant::Present | Meant::Snapshot => {
+                        format!(" generation {} (Tab: the design)", present.short())
+                    }
                 };
                 Line::raw(format!(" Save{which} as (.tlife, .rle, …): {text}▏"))
             }

@@ -61,6 +61,8 @@ fn a_search_and_a_sweep_print_their_findings_though_a_file_fails() {
     let sweep = "sweep --size 16 --runs 2 --generations 3 --json --plot p.svg --summary s.csv";
     assert_eq!(with_a_full_disk(&folder, sweep).json()["runs"], 2);
     assert_eq!(folder.read("s.csv").lines().count(), 2);
+    let sweep = "sweep --size 16 --runs 90 --generations 3 --json --output rows.csv";
+    assert_eq!(with_a_full_disk(&folder, sweep).json()["runs"], 90);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_sweep_does_not_reuse_the_rows_of_a_table_that_has_changed() {
     let (drifting, _) = sweep("Mine", "--output r.csv");
 
     folder.write("Mine.rule", drift("Mine", true) + "# A comment\n");
-    assert_eq!((sweep("Mine", "--output r.csv").0, rows()), (drifting.clone(), 4));
+    assert_eq!((sweep("./Mine.rule", "--output r.csv").0, rows()), (drifting.clone(), 4));
     folder.write("Mine.rule", drift("Mine", true).replace("a,b,c,b", "a,b,c,0"));
     let (dying, notes) = sweep("Mine", "--output r.csv");
     assert!(dying[0]["final_density_mean"] == 0.0 && dying != drifting && rows() == 6);

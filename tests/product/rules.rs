@@ -214,3 +214,14 @@ fn impossible_rules_and_grids_are_refused_by_name() {
         assert!(refusal.contains(cause), "{arguments}: {refusal}");
     }
 }
+
+#[test]
+fn a_run_does_not_log_over_its_archive_or_its_rule_file() {
+    let folder = Folder::new();
+    folder.write("Drift.rule", DRIFT);
+    folder.write("p.zip", archive(&[("p.rle", PATTERN.as_bytes())]));
+    for input in ["p.zip", "Drift.rule"] {
+        let run = format!("run p.zip/p.rle --rule Drift.rule --generations 1 --stats {input}");
+        assert!(folder.run(&run).expect(2).err.contains("named twice"));
+    }
+}

@@ -1,6 +1,6 @@
 //! A run's files and watchers, from checking that they can be written to finishing them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::flags::RunFlags;
 use super::requeue::{self, Earlier};
@@ -11,6 +11,7 @@ use crate::cli::{Failures, Outcome, check_apart, opening_notes};
 use crate::lab::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
 use crate::lab::verify;
 use crate::pattern::tlife::RunTarget;
+use crate::rule::GivenRule;
 use crate::simulation::{Setup, Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -37,9 +38,15 @@ impl Job {
     pub fn new(flags: RunFlags, setup: &Setup) -> Result<Self> {
         let (watch, animation) = (&flags.watch, &flags.pictures.animation.record);
         // Only `--output` and `--checkpoint` may overwrite the input pattern.
-        let input = setup.pattern_name().filter(|path| path.is_file()).map(PathBuf::from);
+        let file_or_archive =
+            |name: &Path| name.ancestors().find(|path| path.is_file()).map(PathBuf::from);
+        let input = setup.pattern_name().and_then(file_or_archive);
+        let rule_file = match &setup.rule {
+            Some(GivenRule::File(path, _)) => Some(path.clone()),
+            _ => None,
+        };
         for world in [&flags.output, &watch.checkpoint, &input] {
-            check_apart([world, &watch.stats, &watch.plot, animation])?;
+            check_apart([world, &rule_file, &watch.stats, &watch.plot, animation])?;
         }
         if let Some(path) = animation {
             Animation::check(path)?;

@@ -43,6 +43,8 @@ pub struct SweepResults {
     pub censuses: Vec<Census>,
     /// The cell updates that were done.
     pub updates: f64,
+    /// Why the file lacks some of the rows, if it does.
+    pub failure: Option<Error>,
 }
 
 struct FinishedRun {
@@ -148,6 +150,7 @@ impl Sweep {
         });
         let mut count = (runs - small.len() - large.len()) as u64;
         let mut updates = 0.0;
+        let mut failure = None;
         let mut told = HashSet::new();
         progress(count);
 
@@ -155,10 +158,12 @@ impl Sweep {
         for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
             let record = |number: usize, FinishedRun { row, census, stepped, notes }| {
                 notes.into_iter().filter(|text| told.insert(text.clone())).for_each(&note);
-                if let Some(file) = &mut file
-                    && rows[number].is_none()
+                if let Some(open) = file.as_mut().filter(|_| rows[number].is_none())
+                    && let Err(error) = open.append(&row)
                 {
-                    file.append(&row)?;
+                    note(format!("{error}; the sweep goes on without it"));
+                    file = None;
+                    failure = Some(error);
                 }
                 if let Some(census) = census {
                     let sum = &mut censuses[number / self.seeds.len()];
@@ -168,10 +173,9 @@ impl Sweep {
                 rows[number] = Some(row);
                 count += 1;
                 progress(count);
-                Ok(())
             };
             match self.run_parallel(&numbers, &selector, workers, &interrupt, record) {
-                Err(Error::Interrupted(_)) if path.is_some() && !self.census => {
+                Err(Error::Interrupted(_)) if file.is_some() && !self.census => {
                     return Err(Error::Interrupted(format!(
                         "stopped by a signal after {count} of {runs} runs; the same command goes on from there"
                     )));
@@ -179,7 +183,7 @@ impl Sweep {
                 result => result?,
             }
         }
-        Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates })
+        Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates, failure })
     }
 
     /// A note on each rule whose name is in some rows, though they may be of another rule.
@@ -204,7 +208,7 @@ impl Sweep {
         selector: &EngineSelector,
         workers: usize,
         interrupt: &Interrupt,
-        mut record: impl FnMut(usize, FinishedRun) -> Result<()>,
+        mut record: impl FnMut(usize, FinishedRun),
     ) -> Result<()> {
         let next = &AtomicUsize::new(0);
         let (sender, ended) = mpsc::channel();
@@ -229,7 +233,7 @@ impl Sweep {
             }
             let mut left = numbers.len();
             for (number, run) in ended {
-                record(number, run?)?;
+                record(number, run?);
                 left -= 1;
             }
             if left == 0 { Ok(()) } else { Err(Error::Interrupted("stopped by a signal".into())) }

@@ -31,8 +31,10 @@ pub fn write(session: &mut Session, path: &Path) -> Result<()> {
 
 fn write_with_history(session: &mut Session, path: &Path) -> Result<()> {
     let file_name = session.file().and_then(|file| file.path.file_name());
-    let title =
-        file_name.map(|name| name.to_string_lossy().into()).or(session.metadata.name.clone());
+    // An edited built-in pattern has lost its name, which the first step to undo still has.
+    let first_name = session.undo.first().and_then(|step| step.metadata.name.clone());
+    let name = session.metadata.name.clone().or(first_name);
+    let title = file_name.map(|name| name.to_string_lossy().into()).or(name);
     let autosave = Some(AutosaveHeader { is_unsaved: session.has_unsaved_edits(), title });
     let (history, starts) = HistoryJson::of(session)?;
     let json = serde_json::to_vec(&history).map_err(io::Error::from)?;

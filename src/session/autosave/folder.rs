@@ -74,10 +74,10 @@ impl AutosaveFolder {
         unreachable!("there are fewer slots than numbers")
     }
 
-    /// Moves the last world to a slot. The caller has locked it.
-    pub(super) fn move_last_to_a_slot(&self) -> Result<Slot> {
+    /// Moves the last world or the previous one to a slot. The caller has locked the last.
+    pub(super) fn move_to_a_slot(&self, path: &Path) -> Result<Slot> {
         let slot = self.new_slot()?;
-        rename(&self.last_path(), &slot.path)?;
+        rename(path, &slot.path)?;
         Ok(slot)
     }
 
@@ -85,12 +85,15 @@ impl AutosaveFolder {
     /// another program is changing the last world just now.
     pub(super) fn make_last(&self, path: &Path) -> Result<PathBuf> {
         let Some(last) = Slot::take(&self.last_path())? else { return Ok(path.into()) };
-        if last.path.exists() {
+        let previous = self.0.join("previous.tlife");
+        for earlier in [&previous, &last.path].into_iter().filter(|path| path.exists()) {
             // A file that cannot be read may be a newer teralife's, with work in it.
-            match header_of(&last.path).as_ref().map_or(true, may_have_unsaved_work) {
-                true => drop(self.move_last_to_a_slot()?),
-                false => rename(&last.path, &self.0.join("previous.tlife"))?,
+            if header_of(earlier).as_ref().map_or(true, may_have_unsaved_work) {
+                self.move_to_a_slot(earlier)?;
             }
+        }
+        if last.path.exists() {
+            rename(&last.path, &previous)?;
         }
         rename(path, &last.path)?;
         Ok(last.path)

@@ -11,7 +11,6 @@ use crate::Result;
 use crate::grid::{Fill, Rect, Size};
 use crate::pattern::Metadata;
 use crate::session::history::{History, Moment, Tail};
-use crate::session::saving::LastSave;
 use crate::session::timeline::StoredTimeline;
 use crate::session::undo::{Replaced, UndoStep};
 use crate::session::{PopulationHistory, Session};
@@ -21,8 +20,8 @@ use crate::util::count::JsonCount;
 #[derive(Serialize, Deserialize)]
 pub struct HistoryJson {
     file: Option<OwnFile>,
-    /// As [`Session::saved_generation`].
-    saved_generation: Option<JsonCount>,
+    /// The generation that was last saved, or else opened.
+    saved_generation: JsonCount,
     /// How many `.tlife` files follow.
     pub starts: usize,
     /// Each distinct name, author and comments. The first is the present one.
@@ -106,7 +105,7 @@ impl HistoryJson {
         let json = Self {
             // JSON has no form for a path that is not Unicode.
             file: session.file().filter(|file| file.path.to_str().is_some()).cloned(),
-            saved_generation: session.saved_generation().map(JsonCount),
+            saved_generation: JsonCount(session.last_save.generation.clone()),
             starts: writer.starts.len(),
             metadata: writer.metadata.into_iter().map(Arc::unwrap_or_clone).collect(),
             clips: writer.clips.clips,
@@ -135,8 +134,7 @@ impl HistoryJson {
         session.selection = self.selection;
         session.undo = reader.steps(self.undo)?;
         session.redo = reader.steps(self.redo)?;
-        let generation = self.saved_generation.map(|generation| generation.0);
-        session.last_save = Some(LastSave { edit_count: session.edit_count, generation });
+        session.last_save.generation = self.saved_generation.0;
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 use super::Session;
 use crate::Result;
 use crate::grid::Cells;
-use crate::util::error::catch_panic;
+use crate::util::error::{catch_panic, refuse};
 use folder::Slot;
 pub use folder::{AutosaveFolder, state_folder};
 pub use offer::{Autosaved, Offer};
@@ -42,6 +42,8 @@ pub(super) struct Autosaver {
     due: Option<Instant>,
     /// How long writing it takes.
     cost: Duration,
+    /// Whether the last attempt to write it failed.
+    has_failed: bool,
 }
 
 impl Autosaver {
@@ -82,15 +84,32 @@ impl Session {
         self.autosaver.due.filter(|_| !self.is_seeking())
     }
 
-    /// After a failure, it tries again once there has been another edit.
     pub fn autosave_if_due(&mut self) -> Result<()> {
+        let is_due = self.autosave_due().is_some_and(|due| due <= Instant::now());
+        if is_due { self.autosave() } else { Ok(()) }
+    }
+
+    /// Writes any edits that the slot lacks. After a failure, the next edit brings another attempt.
+    pub fn autosave(&mut self) -> Result<()> {
+        let is_needed = self.autosaver.due.take().is_some() || self.autosave_has_failed();
+        let Some(folder) = self.autosaver.folder.clone().filter(|_| is_needed) else {
+            return Ok(());
+        };
         let start = Instant::now();
-        let is_due = self.autosave_due().is_some_and(|due| due <= start);
-        let Some(folder) = self.autosaver.folder.clone().filter(|_| is_due) else { return Ok(()) };
-        self.autosaver.due = None;
-        self.write_slot(&folder)?;
+        let written = self.write_slot(&folder);
         self.autosaver.cost = start.elapsed();
-        Ok(())
+        self.autosaver.has_failed = written.is_err();
+        match written {
+            Err(error) if !error.is_device_failure() => {
+                refuse!("the edits could not be autosaved: {error}")
+            }
+            written => written.map(drop),
+        }
+    }
+
+    /// Whether it has unsaved edits, and the last attempt to autosave them failed.
+    pub fn autosave_has_failed(&self) -> bool {
+        self.autosaver.has_failed && self.has_unsaved_edits()
     }
 
     /// Autosaves a session that is about to end, and returns where. It becomes the last world if

@@ -67,9 +67,9 @@ impl Autosaved {
         let mut session = file::read(&self.file.path, selector)?;
         session.autosave_in(self.folder.clone());
         if let Some(slot) = slot {
-            session.last_save = None;
+            session.last_save.edit_count = None;
             session.autosaver.slot =
-                Some(if self.is_last { self.folder.move_last_to_a_slot()? } else { slot });
+                Some(if self.is_last { self.folder.move_to_a_slot(&slot.path)? } else { slot });
         }
         Ok(session)
     }

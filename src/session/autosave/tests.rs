@@ -125,6 +125,7 @@ fn a_damaged_history_leaves_the_last_generation() {
     original.step(2);
     digest(&mut original);
     let path = original.autosave_at_the_end(&folder, true).unwrap();
+    assert_eq!(Setup::new().pattern(&path).start().unwrap().file, None);
     let whole = fs::read(&path).unwrap();
     fs::write(&path, &whole[..whole.len() - 9]).unwrap();
     let mut session = continued(&folder);
@@ -136,9 +137,11 @@ fn a_damaged_history_leaves_the_last_generation() {
 fn an_autosave_with_no_history_or_of_a_later_version_is_never_pushed_out() {
     let (temporary, folder) = folder();
     copy_fixture("plane-v2.tlife", &folder.last_path());
+    copy_fixture("plane-v2.tlife", &temporary.path().join("previous.tlife"));
     for _ in 0..3 {
         session(Setup::new().pattern("block")).autosave_at_the_end(&folder, true).unwrap();
     }
+    assert_eq!(Offer::find(&folder).unsaved_work().count(), 2);
     let mut old = Offer::find(&folder).worlds[1].open(&EngineSelector::cpu()).unwrap();
     let mut expected = Setup::new().pattern(temporary.path().join("last-3.tlife")).build().unwrap();
     assert!(old.has_unsaved_edits() && digest(&mut old) == expected.digest().unwrap());

@@ -4,7 +4,7 @@ use egui::{Context, Grid, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use super::LifeUi;
 use super::dialog::Dialog;
-use super::question::Reply;
+use super::question::{Question, Reply};
 use super::tab::Closing;
 use super::tasks::{Destination, FileAction, PendingClose};
 use super::thumbnails::PatternName;
@@ -78,6 +78,11 @@ impl LifeUi {
             }
             Dialog::Question(question, text) => {
                 let (hint, yes) = question.hint_and_button();
+                if let Question::Path(FileAction::Save(meant)) = question
+                    && let Some(why) = self.why_not_the_own_file(*meant)
+                {
+                    ui.add(egui::Label::new(RichText::new(why).weak()).wrap());
+                }
                 field(ui, text, hint);
                 let reply = question.read(text);
                 let yes = match reply {
@@ -108,20 +113,31 @@ impl LifeUi {
             Dialog::Generation(_) => {
                 let (design, present) =
                     (self.state().design.short(), self.state().generation.short());
-                ui.label(format!("The design is generation {design}: the world as it was opened, edited or saved."));
+                let when = if self.state().has_unsaved_edits {
+                    "last edited"
+                } else {
+                    "opened or last saved"
+                };
+                ui.label(format!("The design is generation {design}: the world as it was {when}."));
                 ui.label(format!("The world is now at generation {present}."));
                 buttons(ui, "Save the design", true, &[("Save the present generation", Answer::No)])
             }
             Dialog::Unsaved(close) => {
                 let name = self.tab.name();
                 ui.label(format!("{} has work that is in no file.", name.trim_end_matches('*')));
-                let others: &[_] = match close {
-                    PendingClose::Tab => &[("Don't save", Answer::Discard)],
-                    PendingClose::Quit => {
-                        ui.weak("Unless you discard it, it is autosaved, and offered at the next start.");
-                        &[("Don't save", Answer::No), ("Discard it", Answer::Discard)]
-                    }
-                };
+                let can_be_kept = *close == PendingClose::Quit;
+                if can_be_kept && self.state().autosave_has_failed {
+                    ui.colored_label(
+                        ui.visuals().error_fg_color,
+                        "It could not be autosaved, so it will be lost unless you save it.",
+                    );
+                } else if can_be_kept {
+                    ui.weak(
+                        "Unless you discard it, it is autosaved, and offered at the next start.",
+                    );
+                }
+                let others = [("Don't save", Answer::No), ("Discard it", Answer::Discard)];
+                let others = if can_be_kept { &others[..] } else { &others[1..] };
                 let save = if self.tab.file().is_some() { "Save" } else { "Save…" };
                 buttons(ui, save, self.tasks.kind().is_none(), others)
             }
@@ -187,9 +203,10 @@ impl LifeUi {
             (Dialog::Generation(destination), Answer::Yes) => {
                 self.save_generation(destination, Meant::Design)?
             }
-            (Dialog::Generation(destination), _) => {
-                self.save_generation(destination, Meant::Present)?
+            (Dialog::Generation(own @ Destination::OwnFile), _) => {
+                self.save_generation(own, Meant::Present)?
             }
+            (Dialog::Generation(another), _) => self.save_generation(another, Meant::Snapshot)?,
             (Dialog::Unsaved(close), Answer::Yes) => {
                 self.tasks.after_saving = Some(close);
                 self.save(Destination::OwnFile)?

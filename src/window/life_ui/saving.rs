@@ -36,17 +36,31 @@ impl LifeUi {
                 self.dialog = Some(Dialog::Replace(action, file.path))
             }
             Some(file) => self.use_path(action, file.path)?,
-            None => self.ask_for_path(action),
+            None => {
+                if let Some(why) = self.why_not_the_own_file(meant) {
+                    self.tell(why);
+                }
+                self.ask_for_path(action);
+            }
         }
         Ok(())
     }
 
-    /// Whether the format that a path asks for leaves nothing out.
-    fn holds_all(&self, path: &Path, meant: Meant) -> bool {
+    /// What the format that a path asks for would leave out, if anything.
+    fn losses_in(&self, path: &Path, meant: Meant) -> Result<Option<String>> {
         let state = self.state();
         let generation = if meant == Meant::Design { &state.design } else { &state.generation };
-        FileFormat::of(path)
-            .is_ok_and(|format| losses(format, state.world, generation, &state.metadata).is_none())
+        Ok(losses(FileFormat::of(path)?, state.world, generation, &state.metadata))
+    }
+
+    fn holds_all(&self, path: &Path, meant: Meant) -> bool {
+        matches!(self.losses_in(path, meant), Ok(None))
+    }
+
+    /// Says why the world needs another file, if its own cannot hold it.
+    pub(super) fn why_not_the_own_file(&self, meant: Meant) -> Option<String> {
+        let losses = self.losses_in(self.tab.file()?, meant).ok()??;
+        Some(format!("It needs a new file, since {losses}."))
     }
 
     /// The path, with another ending if its own would leave something out.

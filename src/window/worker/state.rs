@@ -39,6 +39,7 @@ pub struct SessionState {
     pub can_undo: bool,
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
+    pub autosave_has_failed: bool,
     /// As [`Session::edit_count`].
     pub edit_count: u64,
 }
@@ -71,6 +72,7 @@ impl SessionState {
             can_undo: false,
             can_redo: false,
             has_unsaved_edits: false,
+            autosave_has_failed: false,
             edit_count: 0,
         }
     }
@@ -95,6 +97,7 @@ impl SessionState {
             can_undo: session.can_undo(),
             can_redo: session.can_redo(),
             has_unsaved_edits: session.has_unsaved_edits(),
+            autosave_has_failed: session.autosave_has_failed(),
             edit_count: session.edit_count(),
             ..Self::at_start(simulation.start(), session.metadata().clone())
         }
@@ -142,10 +145,9 @@ impl SessionState {
                 self.design = self.generation.clone();
                 self.has_left_the_design = false;
             }
-            Command::NoteWritten(ref file, ref written) if written.losses.is_none() => {
+            Command::NoteWritten(ref file, ref written) if written.is_a_save() => {
                 self.file = Some(file.clone());
-                self.has_unsaved_edits =
-                    !written.is_a_save() || written.edit_count != self.edit_count;
+                self.has_unsaved_edits = written.edit_count != self.edit_count;
             }
             Command::LoseFile => {
                 self.file = None;

@@ -312,10 +312,13 @@ impl WorkerThread {
     }
 
     fn autosave(&mut self) -> Result<()> {
-        if self.session.autosave_due().is_some_and(|due| due <= Instant::now()) {
-            self.mailbox.begin(Some(Wait::Autosaving));
+        if self.session.autosave_due().is_none_or(|due| due > Instant::now()) {
+            return Ok(());
         }
-        self.session.autosave_if_due()
+        self.mailbox.begin(Some(Wait::Autosaving));
+        let autosaved = self.session.autosave();
+        self.publish();
+        autosaved
     }
 
     fn count(&mut self) -> Result<()> {

@@ -23,7 +23,7 @@ fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
     click(&mut app, "Cancel");
     assert_shows(&app, "Untitled*");
     press(&mut app, Modifiers::COMMAND, Key::W);
-    click(&mut app, "Don't save");
+    click(&mut app, "Discard it");
     assert_shows(&app, "Population 36");
     assert!(!app.state().requests.quit);
     press(&mut app, Modifiers::COMMAND, Key::Q);

@@ -85,11 +85,53 @@ fn a_generation_before_the_last_edit_does_not_count_as_saving_it() {
     press(&mut app, Modifiers::NONE, Key::Backspace);
     type_at_once(&mut app, "^s");
     click(&mut app, "Save the present generation");
-    assert_mentions(&app, "without the later edits");
+    assert_mentions(&app, "not the design, which is generation 16");
     assert!(app.state().state().has_unsaved_edits);
     type_at_once(&mut app, "^s\n");
     assert_eq!(generation_and_population(&desk.path("corner.rle")), [16, 5]);
     assert!(!app.state().state().has_unsaved_edits);
+}
+
+#[test]
+fn an_edit_to_the_ash_does_not_cost_the_file_s_design() {
+    let desk = Desk::with(&[("corner.rle", CORNER)]);
+    let mut app = desk.open("corner.rle");
+    press(&mut app, Modifiers::NONE, Key::Tab);
+    for _ in 0..3 {
+        draw_a_far_cell(&mut app);
+        type_at_once(&mut app, "^s");
+    }
+    assert_eq!(generation_and_population(&desk.path("corner.rle")), [16, 5]);
+    assert_eq!(fs::read_to_string(desk.path("corner.old.rle")).unwrap(), CORNER);
+    assert!(!desk.path("corner.old2.rle").exists());
+}
+
+#[test]
+fn a_snapshot_leaves_the_design_unsaved() {
+    let desk = Desk::with(&[("corner.rle", CORNER)]);
+    let mut app = desk.open("corner.rle");
+    draw_a_far_cell(&mut app);
+    press(&mut app, Modifiers::NONE, Key::Tab);
+    app.state_mut()
+        .use_path(tasks::FileAction::Save(Meant::Snapshot), desk.path("ash.rle"))
+        .unwrap();
+    settle(&mut app);
+    assert_eq!(generation_and_population(&desk.path("ash.rle")), [16, 4]);
+    assert_eq!(app.state().tab.name(), "corner.rle*");
+}
+
+#[test]
+fn quitting_does_not_promise_an_autosave_that_has_failed() {
+    // A file has the folder's name.
+    let desk = Desk::with(&[("corner.rle", CORNER), ("state", "")]);
+    let mut app = desk.open("corner.rle");
+    draw_a_far_cell(&mut app);
+    while app.state().message.is_none() {
+        app.step();
+    }
+    assert!(app.state().message.as_ref().unwrap().text.contains("could not be autosaved"));
+    type_at_once(&mut app, "^q");
+    assert_mentions(&app, "will be lost unless you save it");
 }
 
 #[test]
