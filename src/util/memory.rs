@@ -37,8 +37,9 @@ fn free_memory() -> u64 {
     unused.min(in_container).min(in_job)
 }
 
+/// `None` except on Linux, where alone a process has limits of its own.
 fn own_process(system: &mut System) -> Option<&Process> {
-    let id = sysinfo::get_current_pid().ok()?;
+    let id = sysinfo::get_current_pid().ok().filter(|_| cfg!(target_os = "linux"))?;
     let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);
     system.process(id)

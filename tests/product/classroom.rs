@@ -84,7 +84,7 @@ fn the_page_opens_its_own_files_of_any_extent() {
         .expect("this test needs Golly's patterns")
     {
         let path = entry.unwrap().path();
-        if path.is_file() && !path.to_string_lossy().contains("hexadecimal") {
+        if path.is_file() {
             let (status, why) =
                 server.curl("cat", "pattern", &["--data-binary", &format!("@{}", path.display())]);
             assert_eq!(status, 303, "{path:?}: {why}");
