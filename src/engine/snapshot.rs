@@ -114,9 +114,7 @@ impl Capture {
 
     /// Reads all the rest. It refuses if the free memory might not hold that.
     pub fn finish(mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<Snapshot> {
-        // Querying the free memory takes longer than copying a small world.
-        let is_large = self.unread.len() > 0 && self.most_bytes > 1 << 22;
-        if is_large && self.most_bytes > memory::available() {
+        if self.unread.len() > 0 && !memory::has_room_for(self.most_bytes) {
             let needed = format::bytes(self.most_bytes);
             return Err(Error::Limit(format!(
                 "a copy of the world needs {needed}, which is more memory than is free"

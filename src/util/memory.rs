@@ -5,11 +5,19 @@ use sysinfo::{CGroupLimits, Process, ProcessRefreshKind, ProcessesToUpdate, Syst
 /// Bytes that the program, the driver and the bands of rows being copied need beside the world.
 const RESERVE: u64 = 256 << 20;
 
+/// So few bytes are taken without asking the system, which is slower than filling them.
+const ALWAYS_FREE: u64 = 4 << 20;
+
 /// Bytes of the host's memory that a world may take now. That is also within the limits of a
 /// container, of a scheduler's job and of `ulimit`.
 pub fn available() -> u64 {
     let free = free_memory().min(unmapped());
     free - RESERVE.min(free / 2)
+}
+
+/// Whether so many bytes are [`available`].
+pub fn has_room_for(bytes: u64) -> bool {
+    bytes <= ALWAYS_FREE || bytes <= available()
 }
 
 /// The bytes that an engine on the plane may take, unless the user says. It passes that for a

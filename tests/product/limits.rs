@@ -80,3 +80,14 @@ fn the_default_memory_keeps_within_a_limit_on_the_address_space() {
     let refusal = limited("--size 65536 --generations 1").expect(2).err;
     assert!(refusal.contains("largest square"), "{refusal}");
 }
+
+#[test]
+fn a_world_that_fits_the_memory_can_be_saved_as_macrocell() {
+    let folder = Folder::new();
+    // Its two million nodes of 8x8 and 16x16 cells all differ. A map of them all would not fit.
+    let soup = "--size 10240 --seed 1 --edges none --generations 0 --json --output soup.mc";
+    let limited = format!("ulimit -v 320000; RAYON_NUM_THREADS=2 teralife run {soup}");
+    let saved = shell(&folder, &limited).expect(0).json();
+    let reopened = folder.run("run soup.mc --generations 0 --json").expect(0).json();
+    assert_eq!(reopened["digest"], saved["digest"]);
+}

@@ -125,7 +125,7 @@ impl Collection {
 
 fn grow_if_free(table: &mut Table, capacity: usize) -> Result<()> {
     let more = (capacity - table.capacity()) * table.record_bytes();
-    let is_free = more <= 1 << 22 || more as u64 <= memory::available();
+    let is_free = memory::has_room_for(more as u64);
     if capacity > table.next_capacity() || !is_free || !table.can_map(capacity) {
         return Err(Error::Limit(format!(
             "the pattern has outgrown the memory: it takes {} and needs more",

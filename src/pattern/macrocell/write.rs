@@ -9,6 +9,7 @@ use crate::Result;
 use crate::grid::quadtree::{self, Folded, LeafPlane, Quadtree};
 use crate::grid::{Cell, Point};
 use crate::pattern::Export;
+use crate::util::memory;
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "[M2] (teralife {})", env!("CARGO_PKG_VERSION"))?;
@@ -25,7 +26,8 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     }
     // Under a rule table, Golly reads no 8x8 leaves, even if there are only two states.
     let multi_state = export.rule.rule.states() > 2 || export.rule.rule.state_rule().is_some();
-    let mut writer = Writer { out, multi_state, numbers: HashMap::default(), outcome: Ok(()) };
+    let mut writer =
+        Writer { out, multi_state, numbers: HashMap::default(), written: 0, outcome: Ok(()) };
     export.tree.unwrap_or(&from_region).fold(0, |node| match node {
         Folded::Leaf(planes) => writer.part(planes, quadtree::LEAF_LEVEL, Point::default()),
         Folded::Branch(level, quarters) => writer.branch(level, quarters),
@@ -33,11 +35,16 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     Ok(writer.outcome?)
 }
 
+/// A node's level, and its quarters or cells.
+type Node = (u32, [u32; 4]);
+
 struct Writer<'a> {
     out: &'a mut dyn Write,
     multi_state: bool,
-    /// The number of each node so far, by its level and its quarters or cells.
-    numbers: HashMap<(u32, [u32; 4]), u32>,
+    /// The numbers of nodes that have been written.
+    numbers: HashMap<Node, u32>,
+    /// How many nodes have been written. They are numbered from 1.
+    written: u32,
     /// Nothing more is written after an error.
     outcome: io::Result<()>,
 }
@@ -81,11 +88,26 @@ impl Writer<'_> {
         if content == [0; 4] {
             return 0;
         }
-        let next = self.numbers.len() as u32 + 1;
-        let number = *self.numbers.entry((level, content)).or_insert(next);
-        if number == next && self.outcome.is_ok() {
+        if let Some(&number) = self.numbers.get(&(level, content)) {
+            return number;
+        }
+        self.forget_if_short_of_memory();
+        self.written += 1;
+        self.numbers.insert((level, content), self.written);
+        if self.outcome.is_ok() {
             self.outcome = writeln!(self.out, "{}", line());
         }
-        number
+        self.written
+    }
+
+    /// The file's nodes are smaller than the tree's, so their numbers can take more memory than the
+    /// world does. A node that is forgotten is written again, which only makes the file longer.
+    fn forget_if_short_of_memory(&mut self) {
+        let is_full = self.numbers.len() == self.numbers.capacity();
+        // The map would double, and the walk over the tree needs room too.
+        let needed = 4 * self.numbers.len() * size_of::<(Node, u32)>();
+        if is_full && !memory::has_room_for(needed as u64) {
+            self.numbers.clear();
+        }
     }
 }
