@@ -43,6 +43,8 @@ pub struct PlaneEngine {
     chooser: Chooser,
     pub(super) hashlife: Hashlife,
     stepping: Stepping,
+    /// The tiles that sparse may have with no look at the memory, which takes longer than a small pass.
+    tiles_known_to_fit: usize,
     /// About the memory of the nodes that have been replaced since the last collection.
     garbage_bytes: u64,
 }
@@ -60,6 +62,7 @@ impl PlaneEngine {
             chooser: chooser_for(world),
             hashlife: Hashlife::new(budget),
             stepping: Stepping::InTheTree,
+            tiles_known_to_fit: 0,
             garbage_bytes: 0,
         }
     }

@@ -96,6 +96,10 @@ impl PlaneEngine {
 
     /// Moves the cells to sparse, if they are in at most so many tiles and those fit the budget.
     fn use_sparse(&mut self, most_tiles: usize) -> Result<()> {
+        if matches!(&self.stepping, Stepping::Sparse(sparse) if sparse.tile_count() <= self.tiles_known_to_fit)
+        {
+            return Ok(());
+        }
         // The tree may have passed the budget, and the tiles need room to double and to go back into it.
         let budget = self.hashlife.budget.min(memory::unmapped() / 4);
         let fitting = budget as usize / Sparse::tile_bytes(self.world.rule.planes());
@@ -104,9 +108,14 @@ impl PlaneEngine {
         {
             let sparse = Sparse::of_tree(self.stepper(), &self.tree, &leaves);
             self.stepping = Stepping::Sparse(sparse.into());
+            self.tiles_known_to_fit = 0;
         }
         match &self.stepping {
-            Stepping::Sparse(sparse) if sparse.tile_count() <= fitting => Ok(()),
+            Stepping::Sparse(sparse) if sparse.tile_count() <= fitting => {
+                // The memory is looked at again once the tiles have grown by an eighth.
+                self.tiles_known_to_fit = fitting.min(sparse.tile_count() * 9 / 8);
+                Ok(())
+            }
             _ => Err(Error::Limit(format!(
                 "the pattern is too large for the sparse engine, which has {} and reaches 2^60 cells from the centre",
                 format::bytes(budget)
