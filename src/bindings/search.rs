@@ -8,8 +8,8 @@ use crate::lab::search::{Findings, Search, SearchReport, Searcher};
 use crate::util::atomic_file;
 use crate::{Error, Result};
 
-/// The findings as JSON, and why the page could not be written, if it could not. The search ends early under an explosive rule, unless it is to
-/// `keep_going`.
+/// The findings as JSON, and why the page could not be written, if it could not. The search ends
+/// early under an explosive rule, unless it is to `keep_going`.
 pub fn search(
     [rule, symmetry]: [&str; 2],
     root: Option<String>,

@@ -6,7 +6,7 @@ use super::output::autosave;
 use super::remedy::with_flags;
 use super::run::RunFlags;
 use super::{Outcome, note, run};
-use crate::session::{AutosaveFolder, Offer};
+use crate::session::Offer;
 use crate::simulation::Setup;
 use crate::util::error::refuse;
 use crate::window::{self, Failure, FirstWorld, Request, Subject};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub fn open(cli: Cli) -> Result<Outcome> {
     let has_no_world_flags = cli.world == WorldFlags::default();
     let is_default = !cli.world.describes_a_world();
-    let offer = AutosaveFolder::usual().map(|folder| Offer::find(&folder)).unwrap_or_default();
+    let offer = Offer::usual();
     offer.notes.iter().for_each(note);
     let setup = Setup::from(cli.world);
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {

@@ -3,9 +3,6 @@
 use crate::util::{format, memory};
 use crate::{Error, Result};
 
-/// Fewer bytes than this need no look at the free memory, which takes a while.
-const SURELY_FREE: u64 = 1 << 22;
-
 #[derive(Clone, Copy)]
 pub struct Allowance {
     /// `None` for as much as is free.
@@ -16,7 +13,7 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn new(limit: Option<u64>) -> Self {
-        Self { limit, known_to_be_free: SURELY_FREE }
+        Self { limit, known_to_be_free: memory::ALWAYS_FREE }
     }
 
     /// Refuses to go on if the cells take, or are about to take, so many bytes.

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use super::decision_tree::{DecisionTree, NodeId};
 use super::lookup::Lookup;
+use crate::util::split_mix::mix;
 
 /// The digest of a tree. Two tables of one neighbourhood that give every cell the same new state
 /// have the same tree, however their transitions are written.
@@ -40,12 +41,7 @@ pub fn of_rows(inputs: &[usize], rows: &Lookup) -> u64 {
     combine(inputs.chain(rows.entries.iter().map(|&entry| entry.into())))
 }
 
-/// Hashes a list of numbers, with the steps of SplitMix64.
+/// Hashes a list of numbers.
 fn combine(numbers: impl Iterator<Item = u64>) -> u64 {
-    numbers.fold(0, |digest, number| {
-        let mut mixed = (digest ^ number).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    })
+    numbers.fold(0, |digest, number| mix(digest ^ number))
 }

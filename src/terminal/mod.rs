@@ -65,7 +65,7 @@ impl App {
                 "`teralife term` needs a terminal; `teralife run --print` writes a board anywhere"
             );
         }
-        let offer = find_offer();
+        let offer = Offer::usual();
         match first {
             Some((start, mode)) => {
                 let world_screen = self.begin(self.new_session(start)?, mode)?;
@@ -148,7 +148,7 @@ impl App {
                 .as_mut()
                 .and_then(|world_screen| world_screen.handle_event(event));
             self.menu = (leave == Some(Leave::Menu)).then(|| {
-                let mut offer = find_offer();
+                let mut offer = Offer::usual();
                 offer.worlds.retain(|world| world.is_unsaved());
                 SetupMenu::new(offer)
             });
@@ -171,8 +171,4 @@ impl App {
         }
         false
     }
-}
-
-fn find_offer() -> Offer {
-    AutosaveFolder::usual().map(|folder| Offer::find(&folder)).unwrap_or_default()
 }

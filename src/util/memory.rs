@@ -6,7 +6,7 @@ use sysinfo::{CGroupLimits, Process, ProcessRefreshKind, ProcessesToUpdate, Syst
 const RESERVE: u64 = 256 << 20;
 
 /// So few bytes are taken without asking the system, which is slower than filling them.
-const ALWAYS_FREE: u64 = 4 << 20;
+pub const ALWAYS_FREE: u64 = 4 << 20;
 
 /// Bytes of the host's memory that a world may take now. That is also within the limits of a
 /// container, of a scheduler's job and of `ulimit`.

@@ -9,6 +9,7 @@ pub mod lock;
 pub mod memory;
 pub mod prefetch;
 pub mod remedy;
+pub mod split_mix;
 pub mod text;
 pub mod throttle;
 #[cfg(windows)]

@@ -135,8 +135,7 @@ impl CpuEngine {
     /// rows to a size.
     pub fn check_fit(world: GridSpec, stored: impl Fn(Size) -> Size) -> Result<u64> {
         let needs = |size| Self::bytes_needed(stored(size), world.rule);
-        // Querying the free memory takes longer than a small world's whole run.
-        if needs(world.size) > 1 << 22 {
+        if needs(world.size) > memory::ALWAYS_FREE {
             capacity::check(world.size, needs, memory::available(), "memory")?;
         }
         Ok(needs(world.size))

@@ -7,6 +7,7 @@ use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Store};
 use super::tree::{Folded, Quadtree, Root, TREE_ORIGIN, with_stack};
 use crate::grid::{BigPoint, BigRect, Digest, Turnover};
 use crate::util::count::Count;
+use crate::util::split_mix::mix;
 use crate::{Error, Result};
 
 /// The least density of a node that has cells. It is far above the subnormal numbers, which are slow
@@ -185,12 +186,4 @@ impl Quadtree {
             )
         })
     }
-}
-
-/// The finaliser of Steele, Lea and Flood's SplitMix64.
-fn mix(mut word: u64) -> u64 {
-    word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
 }

@@ -33,6 +33,11 @@ pub struct Offer {
 }
 
 impl Offer {
+    /// What the state folder has, if there is one.
+    pub fn usual() -> Self {
+        AutosaveFolder::usual().map(|folder| Self::find(&folder)).unwrap_or_default()
+    }
+
     pub fn find(folder: &AutosaveFolder) -> Self {
         let last = Some(folder.last_path()).filter(|path| path.exists());
         let is_open = |path: &Path| matches!(Slot::take(path), Ok(None));
