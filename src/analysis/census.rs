@@ -25,8 +25,6 @@ const TILE: u32 = 1 << TILE_LEVEL;
 const MARGIN: i64 = 256;
 /// A piece that is this near the margin's end may have been cut.
 const CUT: i64 = 16;
-/// If no more pieces than this are left over, they are tried harder.
-const FEW_PIECES: usize = 24;
 /// The most kinds that the text lists.
 const MAX_LISTED: usize = 30;
 
@@ -61,6 +59,12 @@ pub struct ObjectCount {
 pub(super) struct Counts(BTreeMap<String, ObjectCount>);
 
 impl Counts {
+    pub fn of(objects: &[Object]) -> Self {
+        let mut counts = Self::default();
+        objects.iter().for_each(|object| counts.add(object, None));
+        counts
+    }
+
     pub fn add(&mut self, object: &Object, place: Option<BigPoint>) {
         let (apgcode, name) = (object.shape.apgcode.clone(), object.shape.name);
         self.merge(ObjectCount { apgcode, name, count: 1, places: Vec::from_iter(place) });
@@ -99,11 +103,11 @@ impl Counts {
 }
 
 impl Census {
-    /// The rules whose objects have apgcodes.
+    /// The rules that have a census.
     pub(crate) const RULES: &str = "a rule of the nearest neighbours with no maximum age, that is two-state, History or Super, or Generations with no birth on zero";
 
     pub(crate) fn check(rule: Rule) -> Result<()> {
-        if !rule.without_markings().has_apgcodes() {
+        if !rule.without_markings().has_census() {
             refuse!(NoCensus => "a census needs {}", Self::RULES);
         }
         Ok(())
@@ -155,11 +159,9 @@ impl Census {
         walls.check_run(pattern, 0)?;
         let (_, near) = space.far_and_near(origin);
         let whole = Some(tile.grown(MARGIN - CUT));
-        let mut split =
-            splitter.split(pattern, Effort { distances: &[4, 8], whole, ..Effort::of(0) });
-        if (1..=FEW_PIECES).contains(&split.others.len()) {
-            split = splitter.split(pattern, Effort { whole, ..Effort::of(Effort::MOST_PASSES) });
-        }
+        let quick = Effort { whole, ..Effort::QUICK };
+        let thorough = Effort { whole, ..Effort::of(Effort::MOST_PASSES) };
+        let split = splitter.split_sparingly(pattern, quick, thorough);
         let in_tile = |at: &Point| tile.contains(*at);
         let (mut counts, mut other_cells) =
             (Counts::default(), pattern.points().filter(in_tile).count() as u64);

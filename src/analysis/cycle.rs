@@ -1,5 +1,7 @@
 //! A still life, an oscillator or a spaceship: its phases, its speed and its apgcode.
 
+use num_integer::Integer;
+
 use super::SparsePattern;
 use super::sparse_pattern::key;
 use crate::grid::{Point, Rect};
@@ -21,6 +23,15 @@ pub struct Cycle {
     /// How far it moves in a period.
     pub travel: Point,
     first: SparsePattern,
+}
+
+/// The phase and orientation that name a cycle.
+pub(super) struct Canonical {
+    pub phase: u64,
+    /// As [`Rule::turned`].
+    pub way: u8,
+    /// The part of the apgcode that has the cells.
+    code: String,
 }
 
 /// A cycle's phases as a camera that moves with it sees them.
@@ -47,6 +58,12 @@ impl Cycle {
         Some(Self { period, travel, first })
     }
 
+    /// The cycle that starts with a pattern, if that has its shape again after just this period.
+    pub(super) fn with_period(first: SparsePattern, period: u64) -> Option<Self> {
+        let travel = first.after(period).travel_from(&first)?;
+        Some(Self { period, travel, first })
+    }
+
     /// The object that a census has given this code.
     pub fn of_apgcode(rule: Rule, code: &str) -> Result<Self> {
         let rule = rule.without_markings();
@@ -65,6 +82,28 @@ impl Cycle {
 
     pub fn moves(&self) -> bool {
         self.travel != Point::default()
+    }
+
+    pub(super) fn shifted(self, by: Point) -> Self {
+        Self { first: self.first.shifted(by), ..self }
+    }
+
+    /// As [`Rule::turned`].
+    pub(super) fn turned(&self, way: u8) -> Self {
+        let travel = self.first.rule.turned(self.travel, way);
+        Self { period: self.period, travel, first: self.first.turned(way) }
+    }
+
+    /// The same cycle, from so many generations on.
+    pub(super) fn later(&self, generations: u64) -> Self {
+        Self { first: self.first.after(generations), ..*self }
+    }
+
+    /// Its cells at a generation, which may be before its first.
+    pub(super) fn phase(&self, generation: i64) -> SparsePattern {
+        let (periods, rest) = generation.div_mod_floor(&(self.period as i64));
+        let travel = Point { x: self.travel.x * periods, y: self.travel.y * periods };
+        self.first.after(rest as u64).shifted(travel)
     }
 
     /// Each generation of one period.
@@ -120,24 +159,33 @@ impl Cycle {
         Some((code, name))
     }
 
-    /// The canonical apgcode: the shortest over phases and orientations, then the first in order.
-    /// Under an anisotropic rule, the pattern is not rotated or reflected.
-    pub fn apgcode(&self) -> Option<String> {
-        let (rule, bounds) = (self.first.rule, self.first.bounds()?);
-        if !rule.has_apgcodes() || bounds.width.max(bounds.height) > MAX_APGCODE_SIDE {
-            return None;
-        }
+    /// The phase and orientation with the shortest code, and then the first in order. Under an
+    /// anisotropic rule, the pattern is not rotated or reflected.
+    pub(super) fn canonical(&self) -> Canonical {
+        let rule = self.first.rule;
         let ways = if rule.has_grid_symmetries() { rule.grid_symmetries() } else { 1 };
         // A code is read back at generation 0, so it must be of a phase with that background.
-        let phases = self.phases().filter(|phase| phase.is_full == rule.is_stored_complemented(0));
-        let codes = phases.flat_map(|phase| {
+        let phases = (0..).zip(self.phases());
+        let phases = phases.filter(|(_, cells)| cells.is_full == rule.is_stored_complemented(0));
+        let all = phases.flat_map(|(phase, cells)| {
             (0..ways).map(move |way| {
-                let turned =
-                    Vec::from_iter(phase.states().map(|(at, state)| (rule.turned(at, way), state)));
-                apgcode::encode(&turned, rule.states())
+                let turned = cells.states().map(|(at, state)| (rule.turned(at, way), state));
+                let code = apgcode::encode(&Vec::from_iter(turned), rule.states());
+                Canonical { phase, way, code }
             })
         });
-        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))?;
+        all.min_by(|a, b| (a.code.len(), &a.code).cmp(&(b.code.len(), &b.code)))
+            .expect("a phase has the background of generation 0")
+    }
+
+    /// Its canonical apgcode.
+    pub fn apgcode(&self) -> Option<String> {
+        let bounds = self.first.bounds()?;
+        let is_too_large = bounds.width.max(bounds.height) > MAX_APGCODE_SIDE;
+        if is_too_large || !self.first.rule.has_apgcodes() {
+            return None;
+        }
+        let code = self.canonical().code;
         Some(match self.period {
             period if self.moves() => format!("xq{period}_{code}"),
             1 => format!("xs{}_{code}", self.first.population()),
@@ -146,10 +194,15 @@ impl Cycle {
     }
 }
 
+/// The least common multiple of two periods, or the greatest number if it is past that.
+pub fn common_period(a: u64, b: u64) -> u64 {
+    a.saturating_mul(b / a.gcd(&b))
+}
+
 /// A speed as people write it: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
 pub fn speed(travel: Point, period: u64) -> Option<String> {
     let [x, y] = [travel.x, travel.y].map(i64::unsigned_abs);
-    let common = (1..=period).rfind(|d| [x, y, period].iter().all(|n| n % d == 0))?;
+    let common = x.gcd(&y).gcd(&period);
     let (far, near, period) = (x.max(y) / common, x.min(y) / common, period / common);
     let (cells, direction) = match (far, near) {
         (0, _) => return None,

@@ -5,21 +5,22 @@ use std::fmt;
 use serde::Serialize;
 
 use super::census::Counts;
-use super::cycle::speed;
-use super::object::{Object, ships_escape};
-use super::splitter::{Effort, Split, Splitter};
+use super::cycle::{common_period, speed};
+use super::lifespan::Lifespan;
+use super::object::Object;
+use super::recurrence::{MAX_GENERATIONS, Production, Recurrence, RecurrenceSearch};
+use super::splitter::{Effort, Splitter};
 use super::walls::Walls;
-use super::{Budget, Follower, Identity, ObjectCount, RunEnd, SparsePattern};
+use super::{Budget, Cycle, Follower, Identity, ObjectCount, RunEnd, SparsePattern};
 use crate::Result;
 use crate::grid::Point;
+use crate::pattern::apgcode;
 use crate::util::format;
 
 /// A pattern is followed for at least this many generations, if it stays small.
 const GENERATIONS: u64 = 1 << 17;
-/// Objects this near the cells that are active may be parts of a gun or a puffer.
-const NEAR: i64 = 100;
-/// In some phases a puffer's trail cannot be split, so this many are tried.
-const STARTS: u64 = 4;
+/// A pattern that passes half a million cells before this generation is no gun or puffer.
+const EARLY: u64 = 1 << 14;
 /// The most kinds of object in a sentence.
 const MAX_LISTED: usize = 8;
 
@@ -75,143 +76,110 @@ impl Fate {
         identity: &Identity,
         generations: u64,
     ) -> Result<Self> {
-        let has_objects = pattern.rule.has_apgcodes();
+        let has_objects = pattern.rule.has_census();
         Ok(match identity {
-            &Identity::Dies { generation } => Self::settled(generation, 0, &[]),
+            &Identity::Dies { generation } => {
+                Self::settled(Lifespan { generation, population: 0 }, None, &[])
+            }
             Identity::Repeats { since, cycle } => {
-                let effort = Effort::of(cycle.period);
-                let split =
-                    has_objects.then(|| Splitter::new(pattern.rule).split(cycle.first(), effort));
-                let whole = split.filter(|split| split.others.is_empty());
-                let objects = whole.map(|split| split.objects).unwrap_or_default();
                 let population = cycle.first().population() as u64;
-                Self { period: Some(cycle.period), ..Self::settled(*since, population, &objects) }
+                let lifespan = Lifespan { generation: *since, population };
+                let objects = if has_objects { objects_of(cycle) } else { Vec::new() };
+                Self::settled(lifespan, Some(cycle.period), &objects)
             }
             &Identity::Unknown { generations } if !has_objects => {
                 Self { observed: Some(generations), ..Self::default() }
             }
             Identity::Unknown { .. } => {
-                Self::followed(pattern, generations.clamp(GENERATIONS, 1 << 28))?
+                Self::followed(pattern, generations.clamp(GENERATIONS, MAX_GENERATIONS / 8))?
             }
         })
     }
 
-    /// The fate of a pattern that a follower has just seen settle into these objects.
+    /// The fate of a pattern that has become these objects by generation `end`, and perhaps a core.
     pub(super) fn of_objects(
-        follower: &Follower,
         pattern: &SparsePattern,
+        end: u64,
         objects: &[Object],
+        core: Option<Cycle>,
     ) -> Result<Self> {
+        let in_core = core.as_ref().map(objects_of).unwrap_or_default();
+        let cycles = Vec::from_iter(objects.iter().map(Object::placed_cycle).chain(core));
         let walls = Walls::of(pattern);
-        walls.check_run(pattern, follower.generation())?;
-        objects.iter().try_for_each(|object| walls.check_cycle(object.cycle(), object.at))?;
-        let (lifespan, population) = follower.lifespan(pattern, objects);
-        Ok(Self::settled(lifespan, population, objects))
+        walls.check_run(pattern, end)?;
+        cycles.iter().try_for_each(|cycle| walls.check_cycle(cycle, Point::default()))?;
+        let period = cycles.iter().map(|cycle| cycle.period).reduce(common_period);
+        let lifespan = Lifespan::of(pattern, end, &cycles);
+        Ok(Self::settled(lifespan, period, &[objects, &in_core].concat()))
     }
 
-    fn settled(lifespan: u64, population: u64, objects: &[Object]) -> Self {
-        let lcm = |a: u64, b: u64| {
-            a.saturating_mul((1..b).find(|times| (a % b * times).is_multiple_of(b)).unwrap_or(b))
-        };
-        let [leaves, emits] = count(objects).map(|counts| counts.into_list());
+    fn settled(lifespan: Lifespan, period: Option<u64>, objects: &[Object]) -> Self {
         Self {
             kind: FateKind::Settles,
-            period: objects.iter().map(|object| object.cycle().period).reduce(lcm),
-            lifespan: Some(lifespan),
-            final_population: Some(population),
-            emits,
-            leaves,
+            period,
+            lifespan: Some(lifespan.generation),
+            final_population: Some(lifespan.population),
             proved: true,
-            ..Self::default()
+            ..Self::with_products(Counts::of(objects))
         }
     }
 
+    fn with_products(products: Counts) -> Self {
+        let products = products.into_list().into_iter();
+        let (emits, leaves) = products.partition(|object| apgcode::is_of_a_ship(&object.apgcode));
+        Self { emits, leaves, ..Self::default() }
+    }
+
+    /// Most patterns settle into small objects, whatever their periods, and a follower finds that
+    /// soonest. The rest are searched for one period of the whole.
     fn followed(pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let population = (2 * pattern.population() as u64).max(1 << 19);
-        let mut budget =
-            Budget { generations, population, work: 64 * generations, ends_linear_growth: true };
+        let work = 16 * generations;
+        let budget = Budget { generations, population, work, ends_linear_growth: true };
         let mut follower = Follower::new(pattern.rule);
-        let mut end = follower.follow(pattern, budget);
-        if matches!(end, RunEnd::GrowsLinearly { .. })
-            && has_far_collision(follower.split_after(pattern, 0))
-        {
-            budget.ends_linear_growth = false;
-            end = follower.follow(pattern, budget);
-        }
-        let of_kind = |kind| Self { kind, ..Self::default() };
-        let unproved = match end {
-            RunEnd::Settles(objects) => return Self::of_objects(&follower, pattern, &objects),
-            // After a period of its population, it may be mirrored or turned by a quarter.
-            RunEnd::GrowsLinearly { period } => (0..STARTS)
-                .find_map(|start| Self::gun_or_puffer(&mut follower, pattern, start, 4 * period))
-                .unwrap_or(of_kind(FateKind::Grows)),
-            RunEnd::Unsettled if !follower.was_growing() => of_kind(FateKind::Unknown),
-            RunEnd::Unsettled | RunEnd::Explodes => of_kind(FateKind::Grows),
-        };
-        Walls::of(pattern).check_run(pattern, follower.generation())?;
-        Ok(Self { observed: Some(follower.generation()), ..unproved })
-    }
-
-    /// Finds the shortest divisor of `longest` after which the active cells have their shape again,
-    /// and the objects have gained their share. It looks from `start` generations on.
-    fn gun_or_puffer(
-        follower: &mut Follower,
-        pattern: &SparsePattern,
-        start: u64,
-        longest: u64,
-    ) -> Option<Self> {
-        let first = follower.split_after(pattern, start);
-        let first_active = active_cells(&first)?;
-        let before = count(&first.objects);
-        let mut change_after = |period: u64| {
-            let later = follower.split_after(pattern, start + period);
-            let travel = active_cells(&later)?.travel_from(&first_active)?;
-            let [leaves, emits] = count(&later.objects);
-            Some((travel, [leaves.without(&before[0])?, emits.without(&before[1])?]))
-        };
-        let total = |gains: &[Counts; 2]| gains.iter().map(Counts::total).sum::<u64>();
-        let in_all = total(&change_after(longest)?.1);
-        for period in (1..=longest).filter(|&period| in_all > 0 && longest.is_multiple_of(period)) {
-            if in_all.is_multiple_of(longest / period)
-                && let Some((travel, gains)) = change_after(period)
-                && total(&gains) * (longest / period) == in_all
-            {
-                let [leaves, emits] = gains.map(Counts::into_list);
-                let kind =
-                    if travel == Point::default() { FateKind::Gun } else { FateKind::Puffer };
-                return Some(Self {
-                    kind,
-                    period: Some(period),
-                    speed: speed(travel, period),
-                    emits,
-                    leaves,
-                    ..Self::default()
-                });
+        match follower.follow(pattern, budget) {
+            RunEnd::Settles(objects) => {
+                Self::of_objects(pattern, follower.generation(), &objects, None)
             }
+            RunEnd::Explodes if follower.generation() < EARLY => {
+                Self::of_kind(FateKind::Grows).observed_for(pattern, follower.generation())
+            }
+            _ => Self::searched(pattern, generations),
         }
-        None
+    }
+
+    fn searched(pattern: &SparsePattern, generations: u64) -> Result<Self> {
+        let mut search = RecurrenceSearch::new(pattern)?;
+        let unproved = match search.find(generations)? {
+            Some(Recurrence::Settles { generation, core, objects }) => {
+                return Self::of_objects(pattern, generation, &objects, Some(core));
+            }
+            Some(Recurrence::Produces(Production { period, travel, gains })) => Self {
+                kind: if travel == Point::default() { FateKind::Gun } else { FateKind::Puffer },
+                period: Some(period),
+                speed: speed(travel, period),
+                ..Self::with_products(gains)
+            },
+            None if search.was_growing() => Self::of_kind(FateKind::Grows),
+            None => Self::of_kind(FateKind::Unknown),
+        };
+        unproved.observed_for(pattern, search.generation())
+    }
+
+    fn of_kind(kind: FateKind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    fn observed_for(self, pattern: &SparsePattern, generations: u64) -> Result<Self> {
+        Walls::of(pattern).check_run(pattern, generations)?;
+        Ok(Self { observed: Some(generations), ..self })
     }
 }
 
-/// The cells that are in no object, if there are any.
-fn active_cells(split: &Split) -> Option<SparsePattern> {
-    let mut cells = Vec::from_iter(split.others.iter().flat_map(SparsePattern::entries).copied());
-    cells.sort_unstable();
-    split.others.first().map(|other| other.with(cells))
-}
-
-/// Whether a ship is going to meet something, far from the active cells. That may change everything.
-fn has_far_collision(mut split: Split) -> bool {
-    let Some(active) = active_cells(&split).and_then(|cells| cells.bounds()) else { return false };
-    split.objects.retain(|object| active.grown(NEAR).intersection(object.hull()).is_none());
-    !ships_escape(&split.objects)
-}
-
-/// Counts the objects that stay, and the ships.
-fn count(objects: &[Object]) -> [Counts; 2] {
-    let mut counts = <[Counts; 2]>::default();
-    objects.iter().for_each(|object| counts[usize::from(object.cycle().moves())].add(object, None));
-    counts
+/// The objects that a cycle is made of. There are none if any part is too large to be one.
+fn objects_of(cycle: &Cycle) -> Vec<Object> {
+    let split = Splitter::new(cycle.first().rule).split(cycle.first(), Effort::of(cycle.period));
+    if split.others.is_empty() { split.objects } else { Vec::new() }
 }
 
 /// Such as `8 × block, 4 × beehive`.

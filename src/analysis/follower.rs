@@ -4,8 +4,10 @@
 //! every cell is then in an object, and no two objects will ever meet.
 
 use super::SparsePattern;
+use super::growth::{Growth, LinearTrend};
+use super::lifespan::Lifespan;
 use super::object::{Object, ships_escape};
-use super::splitter::{Effort, Split, Splitter};
+use super::splitter::{Effort, Splitter};
 use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::rule::Rule;
 
@@ -31,10 +33,7 @@ pub struct Budget {
 
 pub enum RunEnd {
     Settles(Vec<Object>),
-    /// Its population has long gained the same in each `period`.
-    GrowsLinearly {
-        period: u64,
-    },
+    GrowsLinearly(LinearTrend),
     /// It has passed the budget's population.
     Explodes,
     Unsettled,
@@ -48,7 +47,7 @@ pub struct Follower {
 }
 
 impl Follower {
-    /// The rule must have apgcodes.
+    /// The rule must have a census.
     pub fn new(rule: Rule) -> Self {
         Self {
             plane: SmallPlane::new(LeafStepper::new(rule)),
@@ -61,7 +60,14 @@ impl Follower {
         start.load_into(&mut self.plane);
         self.populations.clear();
         self.populations.push(self.plane.population());
-        let (mut steady, mut next_check) = (0, CHECK_PASSES);
+        self.go_on(start, budget)
+    }
+
+    /// Follows the last pattern further. Linear growth ends the run only once that is twice as long.
+    pub fn go_on(&mut self, start: &SparsePattern, budget: Budget) -> RunEnd {
+        let passes_before = self.populations.len();
+        let mut next_check = passes_before.next_multiple_of(CHECK_PASSES);
+        let mut steady = 0;
         while self.generation() < budget.generations
             && self.plane.work() < budget.work
             && self.plane.tile_count() < MAX_TILES
@@ -79,12 +85,13 @@ impl Follower {
                 (is_steady || (steady == 1 && self.plane.is_at_rest())).then(|| Effort::of(steady));
             if passes == next_check {
                 next_check += CHECK_PASSES.max(passes / 8);
-                match trend(&self.populations) {
-                    Some((_, 0)) => effort = Some(Effort::of(passes as u64 / 2)),
-                    Some((lag, _)) if budget.ends_linear_growth => {
-                        return RunEnd::GrowsLinearly { period: lag as u64 * SmallPlane::PASS };
-                    }
-                    _ => {}
+                if repeat(&self.populations) {
+                    effort = Some(Effort::of(passes as u64 / 2));
+                } else if budget.ends_linear_growth
+                    && passes >= 2 * passes_before
+                    && let Some(trend) = linear_trend(&self.populations)
+                {
+                    return RunEnd::GrowsLinearly(trend);
                 }
             }
             if let Some(effort) = effort
@@ -104,66 +111,38 @@ impl Follower {
         (self.populations.len() as u64 - 1) * SmallPlane::PASS
     }
 
-    /// Whether the last pattern's population was still rising by much.
-    pub(super) fn was_growing(&self) -> bool {
-        let (early, late) = self.populations.split_at(self.populations.len() / 4 + 1);
-        late.iter().max() > early.iter().max().map(|most| most + most / 2 + 100).as_ref()
+    /// The census of a pattern that has been seen to grow linearly. `None` if that cannot be taken yet.
+    pub fn growth(&mut self, start: &SparsePattern, trend: LinearTrend) -> Option<Growth> {
+        Growth::of(&start.with_cells_of(&self.plane), trend, &mut self.splitter)
     }
 
-    /// The last pattern's objects and other cells, so many generations after it was followed.
-    pub(super) fn split_after(&mut self, start: &SparsePattern, generations: u64) -> Split {
-        let mut plane = self.plane.clone();
-        (0..generations / SmallPlane::PASS).for_each(|_| plane.pass());
-        let later = start.with_cells_of(&plane).after(generations % SmallPlane::PASS);
-        self.splitter.split(&later, Effort::of(0))
-    }
-
-    /// The first generation at which the last pattern was just the objects that it settled into, and
-    /// its population then.
-    pub fn lifespan(&self, start: &SparsePattern, objects: &[Object]) -> (u64, u64) {
-        let has_settled = |pattern: &SparsePattern, generation: u64| {
-            let mut count = 0;
-            let has_all = objects.iter().all(|object| {
-                let earlier = object.earlier(self.generation() - generation);
-                count += earlier.population();
-                earlier.entries().iter().all(|cell| pattern.entries().binary_search(cell).is_ok())
-            });
-            has_all && count == pattern.population()
-        };
-        // It had not settled before pass `low`, and had at pass `high`.
-        let (mut low, mut high, mut at_low) =
-            (0, self.generation() / SmallPlane::PASS, self.plane.clone());
-        start.load_into(&mut at_low);
-        while high - low > 1 {
-            let (middle, mut plane) = (low.midpoint(high), at_low.clone());
-            (low..middle).for_each(|_| plane.pass());
-            match has_settled(&start.with_cells_of(&plane), middle * SmallPlane::PASS) {
-                true => high = middle,
-                false => (low, at_low) = (middle, plane),
-            }
-        }
-        let last_pass = (low * SmallPlane::PASS..=high * SmallPlane::PASS)
-            .zip(start.with_cells_of(&at_low).generations());
-        let mut settled =
-            last_pass.filter(|(generation, pattern)| has_settled(pattern, *generation));
-        let (generation, pattern) = settled.next().expect("it has settled by the last of them");
-        (generation, pattern.population() as u64)
+    /// When the last pattern became the objects that it settled into.
+    pub fn lifespan(&self, start: &SparsePattern, objects: &[Object]) -> Lifespan {
+        let cycles = Vec::from_iter(objects.iter().map(Object::placed_cycle));
+        Lifespan::of(start, self.generation(), &cycles)
     }
 }
 
-/// The shortest lag at which the latest populations repeat or have long risen by one amount, and
-/// that amount.
-fn trend(populations: &[u64]) -> Option<(usize, u64)> {
+/// Whether the latest populations repeat.
+fn repeat(populations: &[u64]) -> bool {
     let count = populations.len();
-    (1..=count / 3).find_map(|lag| {
-        let gain = |index: usize| populations[index].checked_sub(populations[index - lag]);
-        let last = gain(count - 1)?;
-        let length = match last {
-            0 => (2 * lag).max(16),
-            _ if count < LINEAR_PASSES => return None,
-            _ => (3 * lag).max(count / 2),
-        };
-        let first = count.checked_sub(length).filter(|&first| first >= lag)?;
-        (first..count).all(|index| gain(index) == Some(last)).then_some((lag, last))
+    (1..=count / 3).any(|lag| {
+        let first = count.saturating_sub((2 * lag).max(16));
+        first >= lag && (first..count).all(|pass| populations[pass] == populations[pass - lag])
+    })
+}
+
+/// The shortest period in which the populations have long gained what they did in the period before.
+/// The gain need not be the same from every pass, since what is made may oscillate.
+fn linear_trend(populations: &[u64]) -> Option<LinearTrend> {
+    let count = populations.len();
+    if count < LINEAR_PASSES {
+        return None;
+    }
+    (1..=count / 4).find_map(|lag| {
+        let gain = |pass: usize| populations[pass].saturating_sub(populations[pass - lag]);
+        let is_steady = |pass: usize| gain(pass) > 0 && gain(pass) == gain(pass - lag);
+        let trend = LinearTrend { period: lag as u64 * SmallPlane::PASS, gain: gain(count - 1) };
+        (count / 2..count).rev().all(is_steady).then_some(trend)
     })
 }

@@ -50,7 +50,9 @@ fn search(sparse: &SparsePattern, generations: u64) -> Identity {
     let generations = generations.min(1 << 29);
     let mut budget = generations * (2 * sparse.population() as u64).max(512);
     let mut seen = HashMap::new();
+    let mut searched = 0;
     for (generation, sparse) in (0..=generations).zip(sparse.generations()) {
+        searched = generation;
         if sparse.population() == 0 {
             return Identity::Dies { generation };
         }
@@ -60,12 +62,10 @@ fn search(sparse: &SparsePattern, generations: u64) -> Identity {
         {
             return Identity::Repeats { since, cycle };
         }
-        match budget.checked_sub(sparse.population() as u64) {
-            Some(left) => budget = left,
-            None => return Identity::Unknown { generations: generation },
-        }
+        let Some(left) = budget.checked_sub(sparse.population() as u64) else { break };
+        budget = left;
     }
-    Identity::Unknown { generations }
+    Identity::Unknown { generations: searched }
 }
 
 impl Identity {

@@ -48,22 +48,34 @@ impl Object {
         self.cycle().first().points().map(|point| point.plus(self.at))
     }
 
-    /// Its cells so many generations ago, if nothing had disturbed it.
-    pub fn earlier(&self, generations: u64) -> SparsePattern {
-        let Cycle { period, travel, .. } = *self.cycle();
-        let periods = generations.div_ceil(period);
-        let back = Point { x: travel.x * periods as i64, y: travel.y * periods as i64 };
-        self.cycle()
-            .first()
-            .after(periods * period - generations)
-            .shifted(self.at.plus(back.negated()))
+    /// Its cycle, at its place.
+    pub fn placed_cycle(&self) -> Cycle {
+        self.cycle().clone().shifted(self.at)
     }
 
+    /// As [`Cycle::phase`], at its place.
+    pub fn phase(&self, generation: i64) -> SparsePattern {
+        self.cycle().phase(generation).shifted(self.at)
+    }
+
+    pub fn course(&self) -> Course {
+        Course { hull: self.hull(), period: self.cycle().period, travel: self.cycle().travel }
+    }
+}
+
+/// A rectangle that moves at a steady speed, and always has all the cells of a cycle.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub hull: Rect,
+    pub period: u64,
+    pub travel: Point,
+}
+
+impl Course {
     /// How far another moves away from it in both their periods multiplied.
     fn drift_of(&self, other: &Self) -> [i64; 2] {
-        let (own, other) = (self.cycle(), other.cycle());
-        [(own.travel.x, other.travel.x), (own.travel.y, other.travel.y)]
-            .map(|(a, b)| b * own.period as i64 - a * other.period as i64)
+        [(self.travel.x, other.travel.x), (self.travel.y, other.travel.y)]
+            .map(|(a, b)| b * self.period as i64 - a * other.period as i64)
     }
 
     pub fn keeps_pace_with(&self, other: &Self) -> bool {
@@ -72,7 +84,7 @@ impl Object {
 
     /// Whether their hulls are within reach of each other, now or at any later time.
     pub fn may_meet(&self, other: &Self) -> bool {
-        let (a, b) = (self.hull().grown(REACH - 1), other.hull());
+        let (a, b) = (self.hull.grown(REACH - 1), other.hull);
         let spans =
             [[a.left - b.right(), a.right() - b.left], [a.top - b.bottom(), a.bottom() - b.top]];
         let (mut from, mut to) = (0.0, f64::INFINITY);
@@ -91,8 +103,9 @@ impl Object {
 
 /// Whether no ship will ever come near an object of another velocity.
 pub fn ships_escape(objects: &[Object]) -> bool {
-    let mut ships = objects.iter().filter(|object| object.cycle().moves());
+    let mut ships = objects.iter().filter(|object| object.cycle().moves()).map(Object::course);
     ships.all(|ship| {
-        objects.iter().all(|other| ship.keeps_pace_with(other) || !ship.may_meet(other))
+        let mut others = objects.iter().map(Object::course);
+        others.all(|other| ship.keeps_pace_with(&other) || !ship.may_meet(&other))
     })
 }

@@ -18,13 +18,13 @@ impl Settling {
     }
 
     fn into_objects(pattern: &SparsePattern, generations: u64, work: u64) -> Option<Self> {
-        if !pattern.rule.has_apgcodes() {
+        if !pattern.rule.has_census() {
             return None;
         }
         let budget = Budget { generations, population: u64::MAX, work, ends_linear_growth: false };
         let mut follower = Follower::new(pattern.rule);
         let RunEnd::Settles(objects) = follower.follow(pattern, budget) else { return None };
-        let fate = Fate::of_objects(&follower, pattern, &objects).ok()?;
+        let fate = Fate::of_objects(pattern, follower.generation(), &objects, None).ok()?;
         Some(Self { since: fate.lifespan?, period: fate.period.unwrap_or(1) })
     }
 

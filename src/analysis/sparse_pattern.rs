@@ -2,10 +2,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::object::Object;
 use crate::engine::CellReader;
-use crate::engine::plane::{Background, LeafStepper, SmallPlane, Sparse};
+use crate::engine::plane::SmallPlane;
 use crate::engine::reference::{cell_of, value_of};
-use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN};
+use crate::grid::quadtree::Quadtree;
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Region, Space};
 use crate::rule::{BOUNDARY, Grid, Rule};
 use crate::util::error::refuse;
@@ -47,12 +48,9 @@ impl SparsePattern {
 
     /// A pattern with no cells, on the background that a rule has at this generation.
     pub fn empty(rule: Rule, generation: &Count) -> Result<Self> {
-        if rule.range_rule().is_some() {
-            refuse!("a pattern cannot be identified under a range rule such as {rule}");
-        }
-        if rule.births_on_zero() && !rule.is_plain() {
+        if rule.births_on_zero() && !rule.has_apgcodes() {
             refuse!(
-                "under birth on zero with ages or dying states, no pattern stands alone on the plane"
+                "under birth on zero with ages, dying states or a table, no pattern stands alone on the plane"
             );
         }
         Ok(Self {
@@ -132,9 +130,11 @@ impl SparsePattern {
             return self;
         };
         for (axis, length) in [bounds.width, bounds.height].into_iter().enumerate() {
-            // Cells act on one another across a gap of one.
+            // Two cells act together on any cell that is within the range of both.
+            let widest_gap = 2 * i64::from(self.rule.range()) - 1;
+            let close_rings = length..=length + widest_gap;
             if let Some(ring) =
-                grid.sides[axis].filter(|ring| (length..=length + 1).contains(&(*ring as i64)))
+                grid.sides[axis].filter(|&ring| close_rings.contains(&(ring as i64)))
             {
                 self.join_across_seam(axis, ring as i64);
             }
@@ -183,6 +183,45 @@ impl SparsePattern {
         Self { cells, walls: None, ..*self }
     }
 
+    /// A pattern of its rule and background, with these cells in any order.
+    pub(super) fn with_unsorted(&self, cells: impl Iterator<Item = Entry>) -> Self {
+        let mut cells = Vec::from_iter(cells);
+        cells.sort_unstable();
+        self.with(cells)
+    }
+
+    /// A pattern of its rule and background, with the cells of these objects.
+    pub(super) fn with_objects(&self, objects: &[Object]) -> Self {
+        self.with_unsorted(objects.iter().flat_map(|object| object.phase(0).cells))
+    }
+
+    /// Its cells and another's. Where they differ in a cell's state, it has both.
+    pub(super) fn union(&self, other: &Self) -> Self {
+        let mut cells = [&self.cells[..], &other.cells].concat();
+        // The stable sort merges sorted runs.
+        cells.sort();
+        cells.dedup();
+        self.with(cells)
+    }
+
+    /// Those of its cells that another lacks, or has in another state.
+    pub(super) fn without(&self, other: &Self) -> Self {
+        let mut others = other.cells.iter().peekable();
+        let own = self.cells.iter().filter(|&cell| {
+            while others.next_if(|&other| other < cell).is_some() {}
+            others.peek() != Some(&cell)
+        });
+        self.with(own.copied().collect())
+    }
+
+    pub(super) fn has(&self, cell: &Entry) -> bool {
+        self.cells.binary_search(cell).is_ok()
+    }
+
+    pub(super) fn contains(&self, other: &Self) -> bool {
+        other.cells.iter().all(|cell| self.has(cell))
+    }
+
     /// The same with live cells.
     pub fn with_live(&self, points: Vec<Point>) -> Self {
         self.with(points.into_iter().map(|at| (key(at), 1)).collect())
@@ -196,7 +235,7 @@ impl SparsePattern {
         self.with(cells)
     }
 
-    /// Its rule must have apgcodes.
+    /// Its rule must have a census.
     pub(super) fn load_into(&self, plane: &mut SmallPlane) {
         plane.load(self.is_full, self.states().map(|(at, state)| (at, Cell::from_state(state))));
     }
@@ -208,11 +247,7 @@ impl SparsePattern {
 
     /// As [`Rule::turned`].
     pub(super) fn turned(&self, way: u8) -> Self {
-        let mut cells = Vec::from_iter(
-            self.states().map(|(at, state)| (key(self.rule.turned(at, way)), state)),
-        );
-        cells.sort_unstable();
-        self.with(cells)
+        self.with_unsorted(self.states().map(|(at, state)| (key(self.rule.turned(at, way)), state)))
     }
 
     pub(super) fn entries(&self) -> &[Entry] {
@@ -226,11 +261,6 @@ impl SparsePattern {
     /// The 3x3 block of the background.
     pub(super) fn background(&self) -> usize {
         if self.is_full { 511 } else { 0 }
-    }
-
-    /// Whether the centre of a block of its cells will differ from the next background.
-    pub(super) fn differs_from_background_after(&self, block: usize) -> bool {
-        self.rule.lives(block ^ self.background()) != self.rule.lives(self.background())
     }
 
     pub fn population(&self) -> usize {
@@ -279,33 +309,6 @@ impl SparsePattern {
         (self.is_full == earlier.is_full && self.shape().eq(earlier.shape()))
             .then(|| point(first(self) - first(earlier)))
     }
-
-    /// Itself, and then each later generation, as the sparse engine steps them.
-    pub fn generations(&self) -> impl Iterator<Item = Self> + use<> {
-        let (rule, mut leaves) =
-            (self.rule, LeafCanvas::new(self.rule.planes(), &TREE_ORIGIN.into()));
-        self.cells
-            .iter()
-            .for_each(|&(key, value)| leaves.set_many(point(key), 1, cell_of(&rule, value)));
-        let mut sparse = Sparse::of_canvas(LeafStepper::new(rule), &leaves);
-        let (mut background, one) = (Background(self.is_full.into()), Count::from(1));
-        let later = std::iter::repeat_with(move || {
-            sparse.advance(&one, background, None);
-            sparse.forget_changes();
-            background = background.after(rule, &one);
-            let mut cells = Vec::from_iter(
-                sparse.occupied().map(|(at, cell)| (key(at), value_of(&rule, cell))),
-            );
-            cells.sort_unstable();
-            Self { rule, is_full: background.cell(rule).is_alive(), cells, walls: None }
-        });
-        [self.clone()].into_iter().chain(later)
-    }
-
-    /// Itself, so many generations on.
-    pub fn after(&self, generations: u64) -> Self {
-        self.generations().nth(generations as usize).expect("generations never end")
-    }
 }
 
 /// A region that has every cell that differs from the background, at this generation.
@@ -337,7 +340,8 @@ mod tests {
         #[test]
         fn a_sparse_pattern_steps_as_the_reference_does(rule in testing::any_rule(), seed: u64) {
             prop_assume!(SparsePattern::empty(rule, &Count::ZERO).is_ok());
-            let mut reference = Reference::new(GridSpec { rule, ..testing::world("40", "Life") });
+            let side = (16 + 24 * rule.range()).to_string();
+            let mut reference = Reference::new(GridSpec { rule, ..testing::world(&side, "Life") });
             let (grid, mut random) = (reference.world().space.rect(), fastrand::Rng::with_seed(seed));
             let mut cells = Cells::new(grid, rule.planes());
             Rect::centred(9, 9).points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));

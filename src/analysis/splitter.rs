@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::clusters::Clusters;
 use super::disjoint_sets::DisjointSets;
 use super::object::{Object, REACH, Shape};
 use super::separate::separate;
-use super::sparse_pattern::{Entry, Key, ROW, point};
+use super::sparse_pattern::{Entry, Key, point};
 use super::{Cycle, SparsePattern};
 use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::grid::{Point, Rect};
@@ -20,6 +21,8 @@ use crate::rule::Rule;
 
 /// The longest side of an object.
 pub const MAX_SIDE: i64 = 240;
+/// If no more pieces than this are left over, they are tried harder.
+const FEW_PIECES: usize = 24;
 /// The cells of all the shapes that are kept.
 const MAX_KNOWN_CELLS: usize = 1 << 21;
 
@@ -37,6 +40,9 @@ pub struct Effort {
 impl Effort {
     pub const LEAST_PASSES: u64 = 32;
     pub const MOST_PASSES: u64 = 4096;
+
+    /// Enough for nearly all ash.
+    pub const QUICK: Self = Self { passes: Self::LEAST_PASSES, distances: &[4, 8], whole: None };
 
     pub fn of(passes: u64) -> Self {
         let passes = passes.clamp(Self::LEAST_PASSES, Self::MOST_PASSES);
@@ -82,7 +88,7 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// The rule must have apgcodes.
+    /// The rule must have a census.
     pub fn new(rule: Rule) -> Self {
         Self {
             plane: SmallPlane::new(LeafStepper::new(rule)),
@@ -97,15 +103,12 @@ impl Splitter {
         if self.known_cells > MAX_KNOWN_CELLS {
             *self = Self::new(pattern.rule);
         }
-        let ((cells, ends), mut start) = (clusters(pattern.entries()), 0);
-        let list = ends.into_iter().map(|end| {
-            let range = std::mem::replace(&mut start, end)..end;
-            Piece {
-                objects: self.objects_in(pattern, &cells[range.clone()], effort.passes),
-                cells: range,
-            }
-        });
-        let mut pieces = Pieces { list: list.collect(), cells };
+        let clusters = Clusters::of(pattern.entries(), REACH);
+        let list = Vec::from_iter(clusters.spans().map(|span| Piece {
+            objects: self.objects_in(pattern, &clusters.cells[span.clone()], effort.passes),
+            cells: span,
+        }));
+        let mut pieces = Pieces { list, cells: clusters.cells };
         let mut is_checked = self.join_neighbours(&mut pieces, pattern, effort);
         for &distance in effort.distances {
             let links = pieces.links_of_others(distance, effort);
@@ -115,6 +118,24 @@ impl Splitter {
         }
         let others = pieces.others(effort).map(|(_, cells)| pattern.with(cells.to_vec())).collect();
         Split { objects: pieces.objects().map(|(_, object)| object).collect(), others, is_checked }
+    }
+
+    /// Splits with one effort, and then with a greater one if only a few pieces are left over.
+    pub fn split_sparingly(
+        &mut self,
+        pattern: &SparsePattern,
+        first: Effort,
+        then: Effort,
+    ) -> Split {
+        let split = self.split(pattern, first);
+        let is_worth_it = (1..=FEW_PIECES).contains(&split.others.len());
+        if is_worth_it { self.split(pattern, then) } else { split }
+    }
+
+    /// A pattern's objects, if it has no other cells. Their periods are at most `longest`.
+    pub fn split_whole(&mut self, pattern: &SparsePattern, longest: u64) -> Option<Vec<Object>> {
+        let split = self.split_sparingly(pattern, Effort::of(0), Effort::of(longest));
+        (split.others.is_empty() && split.is_checked).then_some(split.objects)
     }
 
     /// Joins the pieces whose objects may act on one another. Says whether none were too large to.
@@ -279,7 +300,7 @@ impl Pieces {
                     && [object, other]
                         .iter()
                         .any(|one| one.cycle().period > 1 || one.cycle().moves())
-                    && object.keeps_pace_with(other)
+                    && object.course().keeps_pace_with(&other.course())
             });
             links.extend(linked.map(|&(_, other, _)| [*piece, other]));
         }
@@ -292,8 +313,8 @@ impl Pieces {
         if others.is_empty() {
             return Vec::new();
         }
-        let mut all =
-            Vec::from_iter((0..self.list.len()).map(|piece| (bounds(self.cells_of(piece)), piece)));
+        let small = (0..self.list.len()).filter(|&piece| fits(self.cells_of(piece)));
+        let mut all = Vec::from_iter(small.map(|piece| (bounds(self.cells_of(piece)), piece)));
         all.sort_unstable_by_key(|(bounds, _)| bounds.top);
         let links = others.into_iter().flat_map(|(piece, cells)| {
             let near = bounds(cells).grown(distance);
@@ -319,21 +340,4 @@ fn bounds(cells: &[Entry]) -> Rect {
 fn fits(cells: &[Entry]) -> bool {
     let bounds = bounds(cells);
     bounds.width.max(bounds.height) <= MAX_SIDE
-}
-
-/// Sorts cells into the sets that are linked by steps within reach, as [`DisjointSets::sort`] does.
-fn clusters(cells: &[Entry]) -> (Vec<Entry>, Vec<usize>) {
-    let (mut sets, mut cursors) = (DisjointSets::new(cells.len()), [0; REACH as usize + 1]);
-    for (index, &(key, _)) in cells.iter().enumerate() {
-        for (up, cursor) in (0..).zip(&mut cursors) {
-            let above = key - up * ROW;
-            while cells[*cursor].0 < above - REACH {
-                *cursor += 1;
-            }
-            for other in (*cursor..index).take_while(|&other| cells[other].0 <= above + REACH) {
-                sets.join(index, other);
-            }
-        }
-    }
-    sets.sort(cells)
 }

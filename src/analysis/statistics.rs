@@ -66,13 +66,13 @@ impl Statistics {
         }
         let (hull, stator) =
             (cycle.hull(), first.entries().iter().filter(|(key, _)| !rotor.contains(key)).count());
-        let background_stays = first.after(1).is_full == first.is_full;
+        let background_stays = rule.is_stored_complemented(0) == rule.is_stored_complemented(1);
         let blocks = BTreeSet::from_iter((0..blocks.len()).filter(|&block| blocks[block]));
         let bounds = |family: Option<Family>| match family {
             Some(family) => rule.bounds(family, &blocks).map(|rule| Some(rule.to_string())),
             None => [None, None],
         };
-        let family = rule.has_apgcodes().then(|| rule.family());
+        let family = rule.has_census().then(|| rule.family());
         let [min_rule, max_rule] = bounds(family);
         let [min_isotropic_rule, max_isotropic_rule] = bounds(
             (family == Some(Family::Counts) && rule.has_letters()).then_some(Family::Letters),

@@ -24,7 +24,7 @@ fn sparse(name: &str) -> SparsePattern {
 fn soup(rule: Rule, id: u64) -> SparsePattern {
     SparsePattern::empty(rule, &Count::ZERO)
         .unwrap()
-        .with_live(Symmetry::default().soup(&id.to_string()))
+        .with_live(Symmetry::default().soup(&id.to_string(), rule))
 }
 
 fn counts(objects: &[ObjectCount]) -> Vec<(&str, u64)> {
@@ -53,7 +53,7 @@ proptest! {
 
     #[test]
     fn a_small_plane_steps_as_the_reference_does(rule in testing::any_rule(), id: u64, x in -40..40i64, y in -40..40i64) {
-        prop_assume!(rule.has_apgcodes());
+        prop_assume!(rule.has_census());
         let start = soup(rule, id).shifted(Point { x, y });
         let mut reference = Reference::new(GridSpec { rule, ..testing::world("180", "Life") });
         let grid = reference.world().space.rect();

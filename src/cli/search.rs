@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::progress::Progress;
 use super::{Failures, Outcome, check_apart, note, print_json};
-use crate::lab::search::{Batch, Findings, Search, SearchFile, SearchReport, Searcher};
+use crate::lab::search::{Batch, Findings, Saved, Search, SearchFile, SearchReport, Searcher};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::simulation::fields::from_one;
@@ -39,7 +39,7 @@ pub struct SearchFlags {
     /// How many 16x16 soups to run
     #[arg(long, value_name = "N", default_value = "10000", allow_negative_numbers = true, value_parser = from_one)]
     soups: u64,
-    #[arg(long, default_value = "C1", help = format!("One of {}", Symmetry::names()))]
+    #[arg(long, default_value = "C1", help = format!("One of {}; G may stand for C, and H for D", Symmetry::names()))]
     symmetry: Symmetry,
     /// A soup's id is this, and then its number from 0 [default: k_ and 12 random characters]
     #[arg(long, value_name = "ROOT")]
@@ -171,7 +171,7 @@ fn open_checkpoint(
             }
         },
     };
-    let findings = match file.read(search, has_own_root, flags.soups) {
+    let saved = match file.read(search, has_own_root, flags.soups) {
         Err(error) if flags.checkpoint.is_none() => {
             note(format!("this search starts afresh: {error}"));
             atomic_file::move_aside(&file.path)?;
@@ -179,10 +179,25 @@ fn open_checkpoint(
         }
         read => read?,
     };
-    if let Some(Findings { soups, .. }) = findings {
-        note(format!("going on from {} of seed {}", format::counted(soups, "soup"), search.root));
-    }
-    Ok((Some(file), findings.unwrap_or_default()))
+    let of_seed = |soups| format!("{} of seed {}", format::counted(soups, "soup"), search.root);
+    let findings = match saved {
+        None => Findings::default(),
+        Some(Saved::Findings(findings)) => {
+            note(format!("going on from {}", of_seed(findings.soups)));
+            findings
+        }
+        Some(Saved::Outdated { soups }) => {
+            let soups = of_seed(soups);
+            note(format!(
+                "an earlier teralife counted {soups} another way, so they are counted again"
+            ));
+            if let Some(kept) = atomic_file::copy_aside(&file.path)? {
+                note(format!("its findings are kept as {}", format::path(&kept)));
+            }
+            Findings::default()
+        }
+    };
+    Ok((Some(file), findings))
 }
 
 fn run_soups(

@@ -22,10 +22,14 @@ pub fn is_apgcode(word: &str) -> bool {
     })
 }
 
+pub fn is_of_a_ship(code: &str) -> bool {
+    code.starts_with("xq")
+}
+
 /// What a code says that its object is, in words.
 pub fn kind(code: &str) -> String {
     match period(code) {
-        period if code.starts_with("xq") => format!("spaceship, period {period}"),
+        period if is_of_a_ship(code) => format!("spaceship, period {period}"),
         1 => "still life".into(),
         period => format!("period {period}"),
     }

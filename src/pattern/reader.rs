@@ -50,10 +50,11 @@ impl Pattern {
     /// A picture's colours and an apgcode's layers are the states of `rule`, if one is given.
     pub fn open(source: Source, rule: Option<Rule>) -> Result<Self> {
         let max_pixels = if source.is_in_memory() { MAX_MEMORY_PIXELS } else { MAX_FILE_PIXELS };
-        let source = source.unpacked()?;
+        let source = source.under(rule.unwrap_or_default())?.unpacked()?;
         let mut measure = Measure::default();
         let legend = rule.and_then(|rule| rule.legend());
-        let apgcode = rule.filter(Rule::has_block_table).map_or(2, |rule| rule.states());
+        let apgcode =
+            rule.filter(|rule| rule.state_rule().is_none()).map_or(2, |rule| rule.states());
         let states = States { highest_mcell: u8::MAX, apgcode, drops_markings: false };
         if source.starts_with(picture::MAGIC)? {
             let picture = source

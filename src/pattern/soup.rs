@@ -1,4 +1,7 @@
 //! Catagolue's soups: 256 cells from the SHA-256 of an id, and their images under a symmetry.
+//!
+//! On the square grid a soup is laid out as apgsearch 1 does. apgluxe lays out the mirror image, which
+//! leaves the same ash there. On hexagons it does not, so those follow apgluxe.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,6 +9,7 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use crate::grid::{Point, Rect};
+use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -28,23 +32,41 @@ enum Part {
 pub struct Symmetry {
     name: &'static str,
     part: Part,
-    /// They generate its group.
+    /// They generate its group on the square grid.
     maps: &'static [Map],
+    /// Where each cell then goes, under a hexagonal rule.
+    on_hexagons: Map,
+    /// What is applied after that. A symmetry that has any needs a hexagonal rule.
+    hexagonal_turns: &'static [Map],
 }
 
 const fn symmetry(name: &'static str, part: Part, maps: &'static [Map]) -> Symmetry {
-    Symmetry { name, part, maps }
+    Symmetry { name, part, maps, on_hexagons: MIRROR, hexagonal_turns: &[] }
+}
+
+impl Symmetry {
+    const fn hexagonal(self, on_hexagons: Map, hexagonal_turns: &'static [Map]) -> Self {
+        Self { on_hexagons, hexagonal_turns, ..self }
+    }
 }
 
 const SQUARE: Part = Part::Rows(16);
 const TRANSPOSE: Map = |x, y| (y, x);
 const TURN_ON_A_CELL: Map = |x, y| (y, -x);
 const TURN_ON_A_CORNER: Map = |x, y| (y, -x - 1);
+const MIRROR: Map = |x, y| (-x, y);
+const HALF_TURN: Map = |x, y| (-x, -y);
+const THIRD_OF_A_TURN: Map = |x, y| (-y, x - y);
+/// apgluxe turns some soups about a point that is outside them. `D6_1` and `D12` lose their mirror lines
+/// by that, but an id must name the soup that apgluxe runs.
+const MIRROR_OFF_CENTRE: Map = |x, y| (8 - x, y + 8);
+/// For ids that begin with `l_`, apgluxe turns `C2_2` about the middle of the other side of a cell.
+const C2_2_OF_L: Map = |x, y| (-x - 1, -y);
 
 #[rustfmt::skip]
-const SYMMETRIES: [Symmetry; 20] = [
+const SYMMETRIES: [Symmetry; 26] = [
     symmetry("C1", SQUARE, &[]),
-    symmetry("C2_1", SQUARE, &[|x, y| (-x, -y)]),
+    symmetry("C2_1", SQUARE, &[HALF_TURN]),
     symmetry("C2_2", SQUARE, &[|x, y| (-x, -y - 1)]),
     symmetry("C2_4", SQUARE, &[|x, y| (-x - 1, -y - 1)]),
     symmetry("C4_1", SQUARE, &[TURN_ON_A_CELL]),
@@ -63,17 +85,46 @@ const SYMMETRIES: [Symmetry; 20] = [
     symmetry("4x64", Part::Rows(64), &[]),
     symmetry("2x128", Part::Rows(128), &[]),
     symmetry("1x256", Part::Rows(256), &[]),
+    symmetry("D2_xo", Part::Triangle, &[TRANSPOSE]).hexagonal(HALF_TURN, &[]),
+    symmetry("C3_1", SQUARE, &[]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN]),
+    symmetry("C6", SQUARE, &[HALF_TURN]).hexagonal(MIRROR, &[THIRD_OF_A_TURN]),
+    symmetry("D6_1", Part::Triangle, &[TRANSPOSE]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN]),
+    symmetry("D6_1o", Part::Triangle, &[TRANSPOSE]).hexagonal(HALF_TURN, &[THIRD_OF_A_TURN]),
+    symmetry("D12", Part::Triangle, &[TRANSPOSE]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN, HALF_TURN]),
 ];
 
 impl Symmetry {
-    pub const ALL: [Self; 20] = SYMMETRIES;
+    pub const ALL: [Self; 26] = SYMMETRIES;
 
     pub fn names() -> String {
         SYMMETRIES.map(|symmetry| symmetry.name).join(", ")
     }
 
+    /// Refuses a rule that has no soups of this symmetry.
+    pub fn check(self, rule: Rule) -> Result<()> {
+        if !self.hexagonal_turns.is_empty() && !rule.is_hexagonal() {
+            refuse!(
+                "the symmetry {self} needs a hexagonal rule, such as B2/S34H, and {rule} is not one"
+            );
+        }
+        Ok(())
+    }
+
     /// The live cells of the soup with this id, in reading order.
-    pub fn soup(self, id: &str) -> Vec<Point> {
+    pub fn soup(self, id: &str, rule: Rule) -> Vec<Point> {
+        let is_c2_2_of_l = self.name == "C2_2" && id.starts_with("l_");
+        let mut cells = self.first_cells(id);
+        add_images(&mut cells, if is_c2_2_of_l { &[C2_2_OF_L] } else { self.maps });
+        if rule.is_hexagonal() {
+            cells = cells.into_iter().map(|(x, y)| (self.on_hexagons)(x, y)).collect();
+            sort(&mut cells);
+            add_images(&mut cells, self.hexagonal_turns);
+        }
+        cells.into_iter().map(|(x, y)| Point { x, y }).collect()
+    }
+
+    /// The cells that are taken from an id's hash.
+    fn first_cells(self, id: &str) -> Vec<(i64, i64)> {
         let (hash, mut cells) = (Sha256::digest(id), Vec::with_capacity(256));
         let width = if let Part::Rows(width) = self.part { width } else { 16 };
         for (index, bytes) in (0..).zip(hash.as_chunks().0) {
@@ -89,18 +140,27 @@ impl Symmetry {
         };
         cells.retain(|(x, y)| x >= y || matches!(self.part, Part::Rows(_)));
         cells.extend(turned);
-        // No map has an order past 4.
-        for map in self.maps.iter().flat_map(|map| [map; 3]) {
-            cells.extend(Vec::from_iter(cells.iter().map(|&(x, y)| map(x, y))));
-            cells.sort_unstable_by_key(|&(x, y)| (y, x));
-            cells.dedup();
-        }
-        cells.into_iter().map(|(x, y)| Point { x, y }).collect()
+        cells
     }
 
     /// The PATTERN that opens a soup.
     pub fn pattern_name(self, id: &str) -> String {
         format!("soup:{self}:{id}")
+    }
+}
+
+/// Puts cells in reading order, with none twice.
+fn sort(cells: &mut Vec<(i64, i64)>) {
+    cells.sort_unstable_by_key(|&(x, y)| (y, x));
+    cells.dedup();
+}
+
+/// Adds the cells' images under the group that some maps generate.
+fn add_images(cells: &mut Vec<(i64, i64)>, maps: &[Map]) {
+    // No map has an order past 4.
+    for map in maps.iter().flat_map(|map| [map; 3]) {
+        cells.extend(Vec::from_iter(cells.iter().map(|&(x, y)| map(x, y))));
+        sort(cells);
     }
 }
 
@@ -126,23 +186,46 @@ impl FromStr for Symmetry {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match SYMMETRIES.into_iter().find(|symmetry| symmetry.name.eq_ignore_ascii_case(text)) {
+        // Catagolue's censuses from GPUs have G for C and H for D.
+        let name = match text.split_at_checked(1) {
+            Some(("G" | "g", rest)) => format!("C{rest}"),
+            Some(("H" | "h", rest)) => format!("D{rest}"),
+            _ => text.into(),
+        };
+        match SYMMETRIES.into_iter().find(|symmetry| symmetry.name.eq_ignore_ascii_case(&name)) {
             Some(symmetry) => Ok(symmetry),
             None => refuse!("{} is no symmetry; they are {}", format::quoted(text), Self::names()),
         }
     }
 }
 
-/// The soup that `soup:SYMMETRY:ID` names, as plaintext. `None` for any other kind of name.
-pub(super) fn text(name: &str) -> Option<Result<String>> {
-    let parts = name.strip_prefix("soup:")?.split_once(':').filter(|(_, id)| !id.is_empty());
-    let text = || {
-        let Some((symmetry, id)) = parts else {
-            refuse!("a soup is named by its symmetry and its id, such as soup:C1:k_abc123")
+/// What `soup:SYMMETRY:ID` names. Its cells depend on the rule that it is opened under.
+#[derive(Clone, Debug)]
+pub(super) struct NamedSoup {
+    symmetry: Symmetry,
+    id: String,
+}
+
+impl NamedSoup {
+    /// `None` for any other kind of name.
+    pub fn parse(name: &str) -> Option<Result<Self>> {
+        let parts = name.strip_prefix("soup:")?.split_once(':').filter(|(_, id)| !id.is_empty());
+        let parse = || {
+            let Some((symmetry, id)) = parts else {
+                refuse!("a soup is named by its symmetry and its id, such as soup:C1:k_abc123")
+            };
+            Ok(Self { symmetry: symmetry.parse()?, id: id.into() })
         };
-        let cells = symmetry.parse::<Symmetry>()?.soup(id);
+        Some(parse())
+    }
+
+    /// Its cells, as plaintext.
+    pub fn text(&self, rule: Rule) -> Result<String> {
+        self.symmetry.check(rule)?;
+        let cells = self.symmetry.soup(&self.id, rule);
         let bounds = Rect::centred(1, 1).including(Rect::around(cells.iter().copied()));
-        let mut text = format!("!Name: {}\n", format::printable(name));
+        let name = format::printable(&self.symmetry.pattern_name(&self.id));
+        let mut text = format!("!Name: {name}\n");
         for at in bounds.points() {
             text.push(if cells.contains(&at) { 'O' } else { '.' });
             if at.x + 1 == bounds.right() {
@@ -150,8 +233,7 @@ pub(super) fn text(name: &str) -> Option<Result<String>> {
             }
         }
         Ok(text)
-    };
-    Some(text())
+    }
 }
 
 #[cfg(test)]
@@ -161,8 +243,10 @@ mod tests {
     /// The SHA-256 of "abc" begins with ba 78 16 bf, and ends with 15 ad (FIPS 180-2).
     #[test]
     fn a_soup_is_the_bits_of_its_ids_hash() {
-        let rows =
-            |name| Vec::from_iter(text(name).unwrap().unwrap().lines().skip(1).map(String::from));
+        let rows = |name| {
+            let text = NamedSoup::parse(name).unwrap().unwrap().text(Rule::default()).unwrap();
+            Vec::from_iter(text.lines().skip(1).map(String::from))
+        };
         let square = rows("soup:C1:abc");
         assert_eq!(
             [&square[0], &square[1], &square[15]],
@@ -173,8 +257,8 @@ mod tests {
 
     #[test]
     fn each_soup_has_its_symmetry_and_no_more() {
-        for symmetry in SYMMETRIES {
-            let cells = symmetry.soup("k_test1");
+        for symmetry in SYMMETRIES.into_iter().filter(|one| one.check(Rule::default()).is_ok()) {
+            let cells = symmetry.soup("k_test1", Rule::default());
             let shape = |way| {
                 let turned = Vec::from_iter(cells.iter().map(|at| (at.turned(way), 1)));
                 crate::pattern::apgcode::encode(&turned, 2)

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::allowance::Allowance;
 use super::archive::{self, Archive, RuleMember};
+use super::soup::NamedSoup;
 use super::text::TextReader;
-use super::{EmbeddedRule, apgcode, gzip, library, soup};
-use crate::rule::RuleFinder;
+use super::{EmbeddedRule, apgcode, gzip, library};
+use crate::rule::{Rule, RuleFinder};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -29,6 +30,8 @@ pub struct Source {
     offset: u64,
     /// The most memory that its cells may take in an unbounded world, if not all that is free.
     memory_limit: Option<u64>,
+    /// A soup has no bytes until its rule is known.
+    soup: Option<NamedSoup>,
 }
 
 /// Bytes that can be read in any order.
@@ -52,6 +55,7 @@ impl Source {
             rules: Arc::default(),
             offset: 0,
             memory_limit: None,
+            soup: None,
         }
     }
 
@@ -99,8 +103,17 @@ impl Source {
         match library::find(name) {
             Some(entry) => Some(Ok(of(entry.name, &entry.text()))),
             None if apgcode::is_apgcode(name) => Some(Ok(of("the apgcode", name))),
-            None => Some(soup::text(name)?.map(|text| of("the soup", &text))),
+            None => {
+                let soup = NamedSoup::parse(name)?;
+                Some(soup.map(|soup| Self { soup: Some(soup), ..of("the soup", "") }))
+            }
         }
+    }
+
+    /// A soup's cells under a rule. Any other source stays as it is.
+    pub(super) fn under(self, rule: Rule) -> Result<Self> {
+        let Some(soup) = &self.soup else { return Ok(self) };
+        Ok(Self { bytes: Bytes::Memory(soup.text(rule)?.as_bytes().into()), ..self })
     }
 
     /// A file, or a member of an archive, which is named as if the archive were a folder.

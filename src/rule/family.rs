@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::grid::Point;
+use crate::grid::{Point, Rect};
 
 use super::compass::CENTRE;
 use super::{Neighbourhood, Notation, Rule, TruthTable};
@@ -53,9 +53,27 @@ impl Rule {
         if self.is_hexagonal() { at.turned_on_hexagons(way) } else { at.turned(way) }
     }
 
-    /// Whether a pattern behaves the same under all of them. It must have a block table.
+    /// The way that undoes another.
+    pub(crate) fn inverse_way(&self, way: u8) -> u8 {
+        let on_no_axis = Point { x: 1, y: 3 };
+        let turned = self.turned(on_no_axis, way);
+        let mut ways = 0..self.grid_symmetries();
+        ways.find(|&back| self.turned(turned, back) == on_no_axis).expect("the ways are a group")
+    }
+
+    /// Whether a pattern behaves the same under all of them. It must be no [`Rule::state_rule`].
     pub(crate) fn has_grid_symmetries(&self) -> bool {
-        if self.is_hexagonal() {
+        if let Some(rule) = self.range_rule() {
+            let range = i64::from(rule.range());
+            let square = Rect::centred(1, 1).grown(range);
+            let weight = |at: Point| match square.contains(at) {
+                true => rule.weight(at.x as i32, at.y as i32),
+                false => 0,
+            };
+            let is_kept =
+                |way| square.points().all(|at| weight(self.turned(at, way)) == weight(at));
+            (0..self.grid_symmetries()).all(is_kept)
+        } else if self.is_hexagonal() {
             Self { notation: Some(Notation::HexagonalLetters), ..*self }.family() != Family::Blocks
         } else {
             self.is_isotropic()

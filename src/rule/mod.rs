@@ -345,10 +345,16 @@ impl Rule {
         self.dying_states == 0 && self.max_age.is_none() && self.has_block_table()
     }
 
-    /// Whether its objects have apgcodes, and so can be counted.
-    pub(crate) fn has_apgcodes(&self) -> bool {
+    /// Whether its patterns can be split into objects, and those counted.
+    pub(crate) fn has_census(&self) -> bool {
         self.is_plain()
             || (self.has_block_table() && self.max_age.is_none() && !self.births_on_zero())
+    }
+
+    /// Whether a pattern that repeats has an apgcode.
+    pub(crate) fn has_apgcodes(&self) -> bool {
+        let has_a_plain_background = self.states() == 2 || !self.births_on_zero();
+        self.state_rule().is_none() && self.max_age.is_none() && has_a_plain_background
     }
 
     /// Whether empty space changes (B0).

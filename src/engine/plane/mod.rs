@@ -27,7 +27,7 @@ mod tests;
 
 pub use backend::PlaneBackend;
 pub use background::Background;
-pub use leaf_stepper::LeafStepper;
+pub use leaf_stepper::{LeafStepper, join_around};
 pub use method::{LazyGpu, Methods};
 pub use small::SmallPlane;
 pub use sparse::Sparse;

@@ -13,7 +13,7 @@ use super::background::Background;
 use super::leaf_stepper::{LeafStepper, Pass, join_around};
 use crate::Count;
 use crate::engine::cpu::PATCH_DEPTH;
-use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree};
+use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree, leaf_cells};
 use crate::grid::{BigPoint, Cell, Point, Rect, ones};
 
 /// Tiles that one thread steps at a time, and the fewest that are worth sharing among threads.
@@ -116,16 +116,7 @@ impl Sparse {
 
     /// Every cell that is not dead, in no order. Its places are in tree coordinates.
     pub fn occupied(&self) -> impl Iterator<Item = (Point, Cell)> {
-        self.numbers.iter().flat_map(move |(place, &tile)| {
-            let (planes, side) = (self.cells_of(tile), LEAF_SIDE as i64);
-            (0..planes[0].len()).flat_map(move |word| {
-                ones(planes.iter().fold(0, |any, plane| any | plane[word])).map(move |bit| {
-                    let (x, y) = (bit % side, 2 * word as i64 + bit / side);
-                    let cell = Cell::in_words(planes.iter().map(|plane| plane[word]), bit);
-                    (Point { x: place.x * side + x, y: place.y * side + y }, cell)
-                })
-            })
-        })
+        self.numbers.iter().flat_map(|(&place, &tile)| leaf_cells(place, self.cells_of(tile)))
     }
 
     /// Puts the tiles that have changed into the tree that they came from.

@@ -8,12 +8,23 @@ use rustc_hash::FxHashMap;
 use super::squares::{Placed, Squares};
 use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane};
 use super::tree::{Quadtree, Root, TREE_ORIGIN};
-use crate::grid::{BigPoint, BigRect, Cells, Point, Rect};
+use crate::grid::{BigPoint, BigRect, Cell, Cells, Point, Rect, ones};
 
 pub(super) const SIDE: i64 = LEAF_SIDE as i64;
 
 pub(super) fn rows_mut(plane: &mut LeafPlane) -> &mut [u32; LEAF_SIDE] {
     bytemuck::cast_mut(plane)
+}
+
+/// The cells of the leaf at a column and row that are not dead, in tree coordinates.
+pub fn leaf_cells(place: Point, planes: &[LeafPlane]) -> impl Iterator<Item = (Point, Cell)> {
+    (0..planes[0].len()).flat_map(move |word| {
+        ones(planes.iter().fold(0, |any, plane| any | plane[word])).map(move |bit| {
+            let (x, y) = (bit % SIDE, 2 * word as i64 + bit / SIDE);
+            let cell = Cell::in_words(planes.iter().map(|plane| plane[word]), bit);
+            (Point { x: place.x * SIDE + x, y: place.y * SIDE + y }, cell)
+        })
+    })
 }
 
 /// The column and row of the leaf that has a cell, and the cell's place in that leaf.

@@ -17,6 +17,7 @@ mod tree;
 #[cfg(test)]
 mod tests;
 
+pub use cells::leaf_cells;
 pub use collect::Collection;
 pub use leaf_canvas::LeafCanvas;
 pub use squares::Squares;

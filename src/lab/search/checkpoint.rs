@@ -13,7 +13,8 @@ use crate::util::lock::Lock;
 use crate::util::{atomic_file, format};
 use crate::{Error, Result};
 
-const VERSION: u32 = 1;
+/// Version 1 has the same fields, but its soups were counted another way.
+const VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 struct Version {
@@ -27,6 +28,15 @@ struct Contents {
     symmetry: String,
     seed: String,
     findings: Findings,
+}
+
+/// What a checkpoint has of a search.
+pub enum Saved {
+    Findings(Findings),
+    /// So many soups, which must be counted again.
+    Outdated {
+        soups: u64,
+    },
 }
 
 /// It is locked for as long as this exists.
@@ -60,10 +70,9 @@ impl SearchFile {
         search: &mut Search,
         has_own_root: bool,
         soups: u64,
-    ) -> Result<Option<Findings>> {
-        let Some(Contents { rule, symmetry, seed, findings, .. }) = contents(&self.path)? else {
-            return Ok(None);
-        };
+    ) -> Result<Option<Saved>> {
+        let Some(contents) = contents(&self.path)? else { return Ok(None) };
+        let Contents { teralife_search: version, rule, symmetry, seed, findings } = contents;
         let path = format::path(&self.path);
         if rule != search.rule().to_string()
             || symmetry != search.symmetry.to_string()
@@ -80,7 +89,10 @@ impl SearchFile {
             );
         }
         *search = Search::new(search.rule(), search.symmetry, Some(seed))?;
-        Ok(Some(findings))
+        Ok(Some(match version {
+            VERSION => Saved::Findings(findings),
+            _ => Saved::Outdated { soups: findings.soups },
+        }))
     }
 
     pub fn save(&self, search: &Search, findings: &Findings) -> Result<()> {

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// The soups that are kept as samples of an object, and of a way to be set aside.
+/// The soups that are kept as samples of an object, and of a way not to settle.
 const OBJECT_SAMPLES: usize = 3;
-const SET_ASIDE_SAMPLES: usize = 10;
+const ENDING_SAMPLES: usize = 10;
 const LONGEST: usize = 10;
 
 /// A count, and the numbers of the first soups that added to it.
@@ -51,8 +51,9 @@ pub struct Findings {
     pub objects: BTreeMap<String, Sightings>,
     /// The longest first.
     pub longest: Vec<LongLived>,
-    /// The soups that are set aside. Nothing of them is in `objects`.
+    /// The soups that grow linearly. What grows is in `objects`, with their ash.
     pub growing: Sightings,
+    /// These two are the soups that are set aside. Nothing of them is in `objects`.
     pub exploded: Sightings,
     pub unsettled: Sightings,
 }
@@ -90,11 +91,12 @@ impl Findings {
             .iter()
             .for_each(|(apgcode, more)| self.add_object(apgcode, more.count, &more.soups));
         self.add_long_lived(&more.longest);
-        let set_aside = [&mut self.growing, &mut self.exploded, &mut self.unsettled];
-        for (own, more) in
-            set_aside.into_iter().zip([&more.growing, &more.exploded, &more.unsettled])
-        {
-            own.add(more.count, &more.soups, SET_ASIDE_SAMPLES);
+        for (own, more) in [
+            (&mut self.growing, &more.growing),
+            (&mut self.exploded, &more.exploded),
+            (&mut self.unsettled, &more.unsettled),
+        ] {
+            own.add(more.count, &more.soups, ENDING_SAMPLES);
         }
     }
 
@@ -113,7 +115,7 @@ impl Findings {
     }
 
     pub fn set_aside(&self) -> u64 {
-        self.growing.count + self.exploded.count + self.unsettled.count
+        self.exploded.count + self.unsettled.count
     }
 
     /// Whether a search is to end here, unless it is told to go on.

@@ -14,7 +14,7 @@ mod survey;
 
 #[cfg(feature = "window")]
 pub use background::BackgroundSearch;
-pub use checkpoint::SearchFile;
+pub use checkpoint::{Saved, SearchFile};
 pub use findings::{Batch, Findings};
 pub use report::SearchReport;
 pub use searcher::{Search, Searcher};

@@ -5,9 +5,9 @@ use std::path::Path;
 use askama::Template;
 
 use super::SearchReport;
-use super::report::Find;
+use super::report::{Find, GROWING};
 use crate::Result;
-use crate::analysis::Frames;
+use crate::analysis::{Cycle, Frames};
 use crate::grid::{Point, Rect};
 use crate::util::{atomic_file, format};
 
@@ -26,15 +26,26 @@ struct Page<'a> {
 
 struct Card<'a> {
     find: &'a Find,
+    /// What grows has none.
+    animation: Option<Animation>,
+}
+
+impl<'a> Card<'a> {
+    fn new(find: &'a Find) -> Self {
+        Self { find, animation: find.cycle.as_ref().map(Animation::new) }
+    }
+}
+
+struct Animation {
     view: Rect,
     seconds: f32,
     /// For the dying cells and for the live ones, a class and a path for each phase.
     layers: Vec<(&'static str, Vec<String>)>,
 }
 
-impl<'a> Card<'a> {
-    fn new(find: &'a Find) -> Self {
-        let frames = find.cycle.frames();
+impl Animation {
+    fn new(cycle: &Cycle) -> Self {
+        let frames = cycle.frames();
         let (seconds, Frames { bounds, phases }) = (frames.seconds(), frames);
         let side = (bounds.width.max(bounds.height) + 2).max(LEAST_SIDE);
         let corner = Point {
@@ -55,19 +66,18 @@ impl<'a> Card<'a> {
         let has_dying = phases.iter().flatten().any(|&(_, state)| state > 1);
         let layers =
             has_dying.then(|| ("dying", paths(false))).into_iter().chain([("alive", paths(true))]);
-        Self { find, view: Rect::new(corner, side, side), seconds, layers: layers.collect() }
+        Self { view: Rect::new(corner, side, side), seconds, layers: layers.collect() }
     }
 }
 
 impl SearchReport {
     pub fn save_page(&self, path: &Path) -> Result<()> {
-        let sections = [("Spaceships", "xq"), ("Oscillators", "xp"), ("Still lifes", "xs")].map(
-            |(heading, prefix)| {
-                let finds =
-                    || self.census.iter().rev().filter(|find| find.apgcode.starts_with(prefix));
-                (heading, finds().count(), finds().take(MAX_CARDS).map(Card::new).collect())
-            },
-        );
+        let sorts =
+            [("Spaceships", "xq"), ("Oscillators", "xp"), (GROWING, "yl"), ("Still lifes", "xs")];
+        let sections = sorts.map(|(heading, prefix)| {
+            let cards = self.rarest(prefix).take(MAX_CARDS).map(Card::new);
+            (heading, self.rarest(prefix).count(), cards.collect())
+        });
         let page = Page {
             report: self,
             sections: sections.into_iter().filter(|section| section.1 > 0).collect(),

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::findings::{Batch, Findings, LongLived, Sightings};
-use crate::analysis::{Budget, Census, Follower, RunEnd, SparsePattern};
+use crate::analysis::{Budget, Census, Follower, Growth, Lifespan, RunEnd, SparsePattern};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::util::error::refuse;
@@ -15,6 +15,8 @@ use crate::{Count, Result};
 /// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
 const BUDGET: Budget =
     Budget { generations: 1 << 17, population: 1 << 14, work: 1 << 21, ends_linear_growth: true };
+/// A soup that grows linearly is set aside if its census cannot be taken at so many times.
+const GROWTH_TRIES: usize = 3;
 
 /// Which soups are run, and under what rule.
 #[derive(Clone)]
@@ -31,6 +33,7 @@ impl Search {
         if Census::check(rule).is_err() {
             refuse!("a search needs {}, which {rule} is not", Census::RULES);
         }
+        symmetry.check(rule)?;
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
         if root
             .as_ref()
@@ -62,7 +65,7 @@ impl Search {
     }
 
     pub(super) fn soup(&self, soup: u64) -> SparsePattern {
-        self.empty.with_live(self.symmetry.soup(&self.id(soup)))
+        self.empty.with_live(self.symmetry.soup(&self.id(soup), self.rule()))
     }
 }
 
@@ -116,19 +119,35 @@ fn run_soup(
     findings: &mut Findings,
 ) {
     let mut one = Findings { soups: 1, ..Findings::default() };
-    match follower.follow(cells, BUDGET) {
-        RunEnd::Settles(objects) => {
-            objects
-                .iter()
-                .for_each(|object| findings.add_object(&object.shape.apgcode, 1, &[soup]));
-            if follower.generation() >= least_lifespan {
-                let (lifespan, final_population) = follower.lifespan(cells, &objects);
-                one.longest.push(LongLived { soup, lifespan, final_population });
+    let mut count = |apgcode: &str| findings.add_object(apgcode, 1, &[soup]);
+    let mut end = follower.follow(cells, BUDGET);
+    for tries in 1.. {
+        match end {
+            RunEnd::Settles(objects) => {
+                objects.iter().for_each(|object| count(&object.shape.apgcode));
+                if follower.generation() >= least_lifespan {
+                    let Lifespan { generation, population } = follower.lifespan(cells, &objects);
+                    let long =
+                        LongLived { soup, lifespan: generation, final_population: population };
+                    one.longest.push(long);
+                }
             }
+            RunEnd::GrowsLinearly(trend) => match follower.growth(cells, trend) {
+                Some(Growth { codes, ash }) => {
+                    codes.iter().for_each(|code| count(code));
+                    ash.iter().for_each(|object| count(&object.shape.apgcode));
+                    one.growing = Sightings::of(soup);
+                }
+                None if tries < GROWTH_TRIES => {
+                    end = follower.go_on(cells, BUDGET);
+                    continue;
+                }
+                None => one.unsettled = Sightings::of(soup),
+            },
+            RunEnd::Explodes => one.exploded = Sightings::of(soup),
+            RunEnd::Unsettled => one.unsettled = Sightings::of(soup),
         }
-        RunEnd::GrowsLinearly { .. } => one.growing = Sightings::of(soup),
-        RunEnd::Explodes => one.exploded = Sightings::of(soup),
-        RunEnd::Unsettled => one.unsettled = Sightings::of(soup),
+        break;
     }
     findings.add(&one);
 }

@@ -57,7 +57,7 @@ impl Survey {
                     }
                 }
                 RunEnd::Explodes => explosions += u64::from(follower.generation() <= QUICK_GROWTH),
-                RunEnd::GrowsLinearly { .. } | RunEnd::Unsettled => {}
+                RunEnd::GrowsLinearly(_) | RunEnd::Unsettled => {}
             }
             generations += follower.generation();
             if soup + 1 == FIRST_SOUPS && 2 * deaths.max(explosions) > FIRST_SOUPS {
@@ -88,7 +88,7 @@ impl RuleSampler {
     /// Conway's rule stands in for one that has birth on zero or no census.
     pub fn base_for(rule: Rule) -> Rule {
         let rule = rule.without_markings();
-        if rule.has_apgcodes() && !rule.births_on_zero() { rule } else { Rule::default() }
+        if rule.has_census() && !rule.births_on_zero() { rule } else { Rule::default() }
     }
 
     pub fn new(rule: Rule, choice: RuleChoice, seed: u64) -> Self {

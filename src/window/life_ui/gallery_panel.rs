@@ -166,7 +166,8 @@ fn controls(ui: &mut Ui, gallery: &mut Gallery) -> Option<GalleryAction> {
                 .width(50.0)
                 .selected_text(own.to_string())
                 .show_ui(ui, |ui| {
-                    for symmetry in Symmetry::ALL {
+                    let all = Symmetry::ALL.into_iter();
+                    for symmetry in all.filter(|symmetry| symmetry.check(gallery.rule).is_ok()) {
                         if ui.selectable_label(symmetry == own, symmetry.to_string()).clicked()
                             && symmetry != own
                         {

@@ -1,0 +1,297 @@
+//! Finds the period of a pattern that is too large or too slow to follow by its population.
+//!
+//! It looks for the pattern's [`texture`] to come back. To try every period up to n², it takes n steps
+//! of one generation and then n steps of n, which HashLife is quick at. A period that is found so is
+//! then tested on the cells themselves, by their [`Change`].
+
+use num_integer::Integer;
+use rustc_hash::FxHashMap;
+
+use super::census::Counts;
+use super::change::{Change, likely_travels};
+use super::cycle::common_period;
+use super::object::{Course, Object, ships_escape};
+use super::splitter::Splitter;
+use super::stepping::PlaneRun;
+use super::texture::texture;
+use super::{Cycle, SparsePattern};
+use crate::Result;
+use crate::grid::{Point, Rect};
+
+/// The longest period that the first round tries. Each round is as long as all before it.
+const FIRST_ROUND: u64 = 1024;
+/// The search ends when the pattern has more cells than this, or its textures have had this many in all.
+const MAX_POPULATION: u64 = 1 << 20;
+const MAX_WORK: u64 = 1 << 27;
+/// The longest common period of a puffer and all that it makes.
+const MAX_STRIDE: u64 = 1 << 22;
+/// A ship of c/16 crosses a cell in so many generations. Slower ones are rare.
+const GENERATIONS_TO_CROSS: u64 = 16;
+/// At the speed of light, cells stay within a sparse pattern's coordinates for this long.
+pub const MAX_GENERATIONS: u64 = 1 << 28;
+
+pub enum Recurrence {
+    /// It has become a cycle, which may be too large to be an object, and objects that never meet that
+    /// or one another.
+    Settles {
+        generation: u64,
+        core: Cycle,
+        objects: Vec<Object>,
+    },
+    Produces(Production),
+}
+
+/// What a gun or a puffer does in each period.
+pub struct Production {
+    pub period: u64,
+    pub travel: Point,
+    pub gains: Counts,
+}
+
+pub struct RecurrenceSearch {
+    run: PlaneRun,
+    splitter: Splitter,
+    /// The bounds of the first generation.
+    home: Rect,
+    /// Each generation whose texture was taken, and its population.
+    populations: Vec<(u64, u64)>,
+    /// The sum of those populations.
+    work: u64,
+}
+
+/// A pattern at the start of each of three periods in a row.
+struct Periods {
+    patterns: [SparsePattern; 3],
+    /// The generation of the first.
+    generation: u64,
+    period: u64,
+}
+
+impl RecurrenceSearch {
+    /// The rule must have a census.
+    pub fn new(start: &SparsePattern) -> Result<Self> {
+        Ok(Self {
+            run: PlaneRun::new(start)?,
+            splitter: Splitter::new(start.rule),
+            home: Rect::around(start.points().chain(start.walls())).unwrap_or(Rect::centred(1, 1)),
+            populations: Vec::new(),
+            work: 0,
+        })
+    }
+
+    /// How far the pattern has been stepped.
+    pub fn generation(&self) -> u64 {
+        self.run.generation()
+    }
+
+    /// Whether the population was well above all its early values for the later half of the search.
+    pub fn was_growing(&self) -> bool {
+        let end = self.generation();
+        let early = self.populations.iter().filter(|&&(generation, _)| generation <= end / 4);
+        let late = self.populations.iter().filter(|&&(generation, _)| generation >= end / 2);
+        let most_early = early.map(|&(_, population)| population).max().unwrap_or(0);
+        let least_late = late.map(|&(_, population)| population).min().unwrap_or(0);
+        least_late > most_early + most_early / 4 + 100
+    }
+
+    /// Begins rounds until the pattern has been stepped for so many generations.
+    pub fn find(&mut self, generations: u64) -> Result<Option<Recurrence>> {
+        while self.generation() < generations && self.is_affordable()? {
+            let longest = self.generation().max(FIRST_ROUND);
+            let end = self.generation() + longest;
+            if let Some(period) = self.likely_period(longest)?
+                && let Some(found) = self.test(period)?
+            {
+                return Ok(Some(found));
+            }
+            self.step_to(end)?;
+        }
+        Ok(None)
+    }
+
+    fn is_affordable(&mut self) -> Result<bool> {
+        let population = self.run.population()?;
+        self.populations.push((self.generation(), population));
+        Ok(population <= MAX_POPULATION && self.work <= MAX_WORK)
+    }
+
+    /// It stops early if the population passes its limit.
+    fn step_to(&mut self, end: u64) -> Result<()> {
+        while self.generation() < end && self.is_affordable()? {
+            let stride = (self.generation() / 8).max(1).next_power_of_two();
+            self.run.step(stride.min(end - self.generation()))?;
+        }
+        Ok(())
+    }
+
+    /// The least number of generations, up to `longest`, after which the texture comes back.
+    fn likely_period(&mut self, longest: u64) -> Result<Option<u64>> {
+        let long_step = longest.isqrt().next_power_of_two();
+        let start = self.generation();
+        let mut early_textures = FxHashMap::default();
+        while self.generation() <= start + longest && self.is_affordable()? {
+            let now = self.generation();
+            self.work += self.run.population()?;
+            let texture = texture(self.run.tree()?, self.home);
+            if let Some(then) = early_textures.get(&texture) {
+                return Ok(Some(now - then));
+            }
+            if now < start + long_step {
+                early_textures.insert(texture, now);
+            }
+            self.run.step(if now + 1 < start + long_step { 1 } else { long_step })?;
+        }
+        Ok(None)
+    }
+
+    /// What the pattern does, if it has this period or one that divides twice this.
+    fn test(&mut self, likely_period: u64) -> Result<Option<Recurrence>> {
+        // Two blinkers at right angles have the same texture in both their phases.
+        let period = likely_period.lcm(&2);
+        let generation = self.generation();
+        let first = self.run.cells()?;
+        self.run.step(period)?;
+        let second = self.run.cells()?;
+        self.run.step(period)?;
+        let periods = Periods { patterns: [first, second, self.run.cells()?], generation, period };
+
+        let [first, second, third] = &periods.patterns;
+        for travel in likely_travels(first, second) {
+            let Some(change) = self.steady_change(&periods, [second, third], travel) else {
+                continue;
+            };
+            let Some(gains) = change.gains() else { continue };
+            if gains.total() == 0 {
+                match settled(&periods, travel, change.lost) {
+                    Some(settled) => return Ok(Some(settled)),
+                    None => continue,
+                }
+            }
+            let whole = Production { period, travel, gains };
+            let found = self.keeps_growing(period, &change.new)?;
+            return Ok(found.then(|| Recurrence::Produces(self.shortest(&periods, whole))));
+        }
+        Ok(None)
+    }
+
+    /// The change from the first of the periods' patterns to `later[0]`, if that from the second to
+    /// `later[1]` is as large, and if what is lost goes its own way.
+    fn steady_change(
+        &mut self,
+        periods: &Periods,
+        later: [&SparsePattern; 2],
+        travel: Point,
+    ) -> Option<Change> {
+        let [first, second, _] = &periods.patterns;
+        let cells_lost = |before: &SparsePattern, after: &SparsePattern| {
+            before.clone().shifted(travel).without(after).population()
+        };
+        if later[0].is_full != first.is_full
+            || cells_lost(first, later[0]) != cells_lost(second, later[1])
+        {
+            return None;
+        }
+        let change = Change::between(first, later[0], travel, &mut self.splitter, periods.period)?;
+        let goes_its_way = |lost: &Object| second.contains(&lost.phase(periods.period as i64));
+        change.lost.iter().all(goes_its_way).then_some(change)
+    }
+
+    /// Whether the population rises steadily, until the first ships have had the time to meet anything
+    /// that is in their way.
+    fn keeps_growing(&mut self, period: u64, made: &[Object]) -> Result<bool> {
+        // Over this, what is made comes back to its own population too.
+        let periods = made.iter().map(|object| object.cycle().period);
+        let stride = periods.fold(period, common_period);
+        if stride > MAX_STRIDE {
+            return Ok(false);
+        }
+        let to_cross = GENERATIONS_TO_CROSS * self.home.width.max(self.home.height) as u64;
+        let end = (2 * self.generation() + to_cross).min(MAX_GENERATIONS / 4);
+        let first = self.run.population()?;
+        self.run.step(stride)?;
+        let gain = self.run.population()?.saturating_sub(first);
+        let mut strides = 1;
+        loop {
+            self.run.step(strides * stride)?;
+            strides *= 2;
+            let is_steady = self.run.population()? == first + strides * gain;
+            if !is_steady || self.generation() >= end {
+                return Ok(is_steady);
+            }
+        }
+    }
+
+    /// The production of the shortest period that divides this one.
+    fn shortest(&mut self, periods: &Periods, mut production: Production) -> Production {
+        for prime in prime_factors(periods.period) {
+            if let Some(shorter) = self.divided(periods, &production, prime) {
+                production = shorter;
+            }
+        }
+        production
+    }
+
+    /// What is produced in a part of a period, if each of so many parts is the same.
+    fn divided(&mut self, periods: &Periods, whole: &Production, parts: u64) -> Option<Production> {
+        let travel = divided_travel(whole.travel, parts)?;
+        if !whole.gains.total().is_multiple_of(parts) {
+            return None;
+        }
+        let period = whole.period / parts;
+        let [first, second, _] = &periods.patterns;
+        let later = [&first.after(period), &second.after(period)];
+        let gains = self.steady_change(periods, later, travel)?.gains()?;
+        (gains.total() * parts == whole.gains.total()).then_some(Production {
+            period,
+            travel,
+            gains,
+        })
+    }
+}
+
+impl Change {
+    /// The objects that are gained, unless any kind has become fewer.
+    fn gains(&self) -> Option<Counts> {
+        Counts::of(&self.new).without(&Counts::of(&self.lost))
+    }
+}
+
+/// Proves that a pattern has settled, into some objects and a core that repeats with this travel.
+fn settled(periods: &Periods, travel: Point, objects: Vec<Object>) -> Option<Recurrence> {
+    let first = &periods.patterns[0];
+    let core = first.without(&first.with_objects(&objects));
+    // No cell of the core gets further from its bounds than light would.
+    let hull = core.bounds()?.grown(periods.period as i64);
+    let course = Course { hull, period: periods.period, travel };
+    if !ships_escape(&objects) || objects.iter().any(|object| object.course().may_meet(&course)) {
+        return None;
+    }
+    let mut core = Cycle::with_period(core, periods.period).filter(|core| core.travel == travel)?;
+    for prime in prime_factors(periods.period) {
+        if let Some(shorter) = Cycle::with_period(core.first().clone(), core.period / prime) {
+            core = shorter;
+        }
+    }
+    Some(Recurrence::Settles { generation: periods.generation, core, objects })
+}
+
+fn divided_travel(travel: Point, parts: u64) -> Option<Point> {
+    let parts = parts as i64;
+    let divides = travel.x % parts == 0 && travel.y % parts == 0;
+    divides.then_some(Point { x: travel.x / parts, y: travel.y / parts })
+}
+
+/// The primes whose product is a number, with repeats.
+fn prime_factors(mut number: u64) -> Vec<u64> {
+    let mut factors = Vec::new();
+    let mut trial = 2;
+    while number > 1 {
+        if number.is_multiple_of(trial) {
+            factors.push(trial);
+            number /= trial;
+        } else {
+            trial += 1;
+        }
+    }
+    factors
+}

@@ -1,0 +1,126 @@
+//! Steps a [`SparsePattern`] on the plane's engines.
+
+use super::SparsePattern;
+use super::sparse_pattern::key;
+use crate::engine::plane::{Background, LeafStepper, Methods, PlaneBackend, Sparse};
+use crate::engine::reference::{cell_of, value_of};
+use crate::engine::{Backend, Engine, WorldSpec};
+use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN, leaf_cells};
+use crate::grid::{Cell, Point, Space};
+use crate::{Count, Result};
+
+impl SparsePattern {
+    /// Itself, and then each later generation. Under a range rule, they end where the grid that holds
+    /// them would pass the memory.
+    pub fn generations(&self) -> impl Iterator<Item = Self> + use<> {
+        let later: Box<dyn Iterator<Item = Self>> = if self.rule.range_rule().is_some() {
+            let mut run = PlaneRun::new(self).ok();
+            Box::new(std::iter::from_fn(move || {
+                let run = run.as_mut()?;
+                run.step(1).and_then(|()| run.cells()).ok()
+            }))
+        } else {
+            let mut run = SparseRun::new(self);
+            Box::new(std::iter::repeat_with(move || run.after(1)))
+        };
+        [self.clone()].into_iter().chain(later)
+    }
+
+    /// Itself, so many generations on. Its rule must be one of the nearest neighbours.
+    pub fn after(&self, generations: u64) -> Self {
+        if generations == 0 { self.clone() } else { SparseRun::new(self).after(generations) }
+    }
+
+    /// Its cells, with their places as tree coordinates.
+    fn leaves(&self) -> LeafCanvas {
+        let mut leaves = LeafCanvas::new(self.rule.planes(), &TREE_ORIGIN.into());
+        self.states().for_each(|(at, value)| leaves.set_many(at, 1, cell_of(&self.rule, value)));
+        leaves
+    }
+
+    /// A pattern of its rule, with these cells in any order.
+    fn of_engine(&self, is_full: bool, cells: impl Iterator<Item = (Point, Cell)>) -> Self {
+        let entries = cells.map(|(at, cell)| (key(at), value_of(&self.rule, cell)));
+        let mut pattern = self.with_unsorted(entries);
+        pattern.is_full = is_full;
+        pattern
+    }
+}
+
+/// A pattern on the sparse engine, which costs little to start.
+struct SparseRun {
+    sparse: Sparse,
+    background: Background,
+    empty: SparsePattern,
+}
+
+impl SparseRun {
+    fn new(pattern: &SparsePattern) -> Self {
+        Self {
+            sparse: Sparse::of_canvas(LeafStepper::new(pattern.rule), &pattern.leaves()),
+            background: Background(pattern.is_full.into()),
+            empty: pattern.with(Vec::new()),
+        }
+    }
+
+    fn after(&mut self, generations: u64) -> SparsePattern {
+        let rule = self.empty.rule;
+        let mut left = Count::from(generations);
+        while !left.is_zero() {
+            let done = self.sparse.advance(&left, self.background, None);
+            self.sparse.forget_changes();
+            self.background = self.background.after(rule, &done);
+            left = &left - &done;
+        }
+        self.empty.of_engine(self.background.cell(rule).is_alive(), self.sparse.occupied())
+    }
+}
+
+/// A pattern on the plane's `auto` engine, which takes any rule, and has HashLife to go far.
+pub struct PlaneRun {
+    engine: Box<dyn Engine>,
+    empty: SparsePattern,
+    /// A generation, 0 or 1, that has the background that the pattern started on.
+    parity: u64,
+    generation: u64,
+}
+
+impl PlaneRun {
+    pub fn new(pattern: &SparsePattern) -> Result<Self> {
+        let backend = PlaneBackend { methods: Methods::Auto(None), memory: None };
+        let mut engine = backend.engine(WorldSpec { space: Space::Plane, rule: pattern.rule })?;
+        let parity = u64::from(pattern.is_full != pattern.rule.is_stored_complemented(0));
+        engine.set_generation(&parity.into());
+        *engine.tree_mut()?.expect("the plane has a tree") = pattern.leaves().into_tree();
+        Ok(Self { engine, empty: pattern.with(Vec::new()), parity, generation: 0 })
+    }
+
+    /// The generations that it has been stepped for.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        self.engine.step(generations)?;
+        self.generation += generations;
+        Ok(())
+    }
+
+    pub fn tree(&mut self) -> Result<&Quadtree> {
+        Ok(self.engine.tree()?.expect("the plane has a tree"))
+    }
+
+    pub fn population(&mut self) -> Result<u64> {
+        Ok(self.tree()?.population().saturating_u64())
+    }
+
+    pub fn cells(&mut self) -> Result<SparsePattern> {
+        let is_full = self.empty.rule.is_stored_complemented(self.parity + self.generation);
+        let tree = self.tree()?;
+        let mut cells = Vec::new();
+        for (place, leaf) in tree.leaves(usize::MAX).expect("a sparse pattern is near (0, 0)") {
+            cells.extend(leaf_cells(place, &tree.store.leaf(leaf)[..tree.store.planes()]));
+        }
+        Ok(self.empty.of_engine(is_full, cells.into_iter()))
+    }
+}
