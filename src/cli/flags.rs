@@ -30,7 +30,7 @@ pub struct WorldFlags {
     /// The same seed gives the same soup everywhere [default: random, and printed]
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = whole_number)]
     seed: Option<u64>,
-    /// Such as B36/S23, 345/2/4, B2-a/S12, Seeds, WireWorld, R5,C0,M1,S34..58,B34..45,NM or a .rule file [default: the file's, or B3/S23]
+    /// Such as B36/S23, 345/2/4, B2-a/S12, Seeds, WireWorld, R5,C0,M1,S34..58,B34..45,NM or a rule file [default: the file's, or B3/S23]
     #[arg(long, help_heading = "World")]
     rule: Option<GivenRule>,
     #[command(flatten)]
@@ -57,7 +57,7 @@ pub struct WorldFlags {
 
 #[derive(Args, Clone, Default, PartialEq)]
 pub struct RuleFolders {
-    /// A folder of .rule files, looked in before those of TERALIFE_RULES and Golly's
+    /// A folder of .rule, .table or .tree files, looked in before those of TERALIFE_RULES and Golly's
     #[arg(long, help_heading = "World", value_name = "FOLDER", value_parser = folder)]
     rules: Vec<PathBuf>,
 }

@@ -135,7 +135,13 @@ pub(super) fn read(
     cells.into_iter().try_for_each(|(at, state)| canvas.put(at, 1, state))?;
     header.metadata.name.get_or_insert(code);
     text.skip_line()?;
-    text.take_comments(header)
+    let earlier_comments = header.metadata.comments.len();
+    text.take_comments(header)?;
+    let later_lines = &header.metadata.comments[earlier_comments..];
+    if later_lines.iter().any(|line| line.split([' ', '\t', ',', '"']).any(is_apgcode)) {
+        header.notes.push("it has several apgcodes, and only the first was read".into());
+    }
+    Ok(())
 }
 
 /// A code's cells and their states, in reading order.

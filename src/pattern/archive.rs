@@ -1,14 +1,17 @@
 //! Finds the patterns and rules in a zip archive. No member is written under its own name.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
 use zip::ZipArchive;
 
 use super::gzip;
+use crate::rule::RuleSource;
 use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
 use crate::util::error::refuse;
-use crate::util::{format, text};
+use crate::util::format;
 use crate::{Error, Result};
 
 /// How an archive with members begins, and an empty one.
@@ -19,11 +22,10 @@ const MAX_RATIO: u64 = 100;
 /// The extensions of patterns. The later lists count only in an archive with none of the earlier.
 const EXTENSIONS: [&[&str]; 3] =
     [&["rle", "mc", "mcl", "lif", "life", "l", "cells"], &["png"], &["txt", "csv"]];
+/// Some programs on Windows write their own separator in a member's path.
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 pub struct Archive<R>(ZipArchive<R>);
-
-/// A member's name and its text.
-pub type RuleMember = (String, String);
 
 impl<R: Read + Seek> Archive<R> {
     pub fn new(bytes: R) -> Result<Self> {
@@ -115,10 +117,16 @@ impl<R: Read + Seek> Archive<R> {
         Ok(file)
     }
 
-    /// Every `.rule` file in it.
-    pub fn rules(&mut self) -> Result<Vec<RuleMember>> {
-        let (mut rules, mut room) = (Vec::new(), MAX_RULE_BYTES as u64);
-        for name in self.members(&["rule"]) {
+    /// The rule files of each folder, from the folder nearest to a pattern to the farthest. `label`
+    /// gives a member's name in messages.
+    pub fn rules_for(
+        &mut self,
+        pattern: &str,
+        label: impl Fn(&str) -> String,
+    ) -> Result<Vec<Vec<RuleSource>>> {
+        let mut folders = BTreeMap::<_, Vec<RuleSource>>::new();
+        let mut room = MAX_RULE_BYTES as u64;
+        for name in self.members(&RuleSource::EXTENSIONS) {
             let mut bytes = Vec::new();
             self.0
                 .by_name(&name)
@@ -132,10 +140,25 @@ impl<R: Read + Seek> Archive<R> {
                     format::bytes(MAX_RULE_BYTES as u64)
                 ))
             })?;
-            rules.push((name, text::decode(&bytes).into()));
+            let (folder, file_name) = split_path(&name);
+            let order = (distance(split_path(pattern).0, folder), Reverse(folder.to_owned()));
+            let source = RuleSource::of_file(file_name, label(&name), &bytes[..])?;
+            folders.entry(order).or_default().push(source);
         }
-        Ok(rules)
+        Ok(folders.into_values().collect())
     }
+}
+
+/// A member's folder, which is empty at the top of the archive, and its file name.
+fn split_path(member: &str) -> (&str, &str) {
+    member.rsplit_once(SEPARATORS).unwrap_or(("", member))
+}
+
+/// How many folders up, and then how many down, the way from one folder to another goes.
+fn distance(from: &str, to: &str) -> (usize, usize) {
+    let parts = |folder| str::split(folder, SEPARATORS).filter(|part| !part.is_empty());
+    let shared = parts(from).zip(parts(to)).take_while(|(from, to)| from == to).count();
+    (parts(from).count() - shared, parts(to).count() - shared)
 }
 
 fn damaged(cause: impl ToString) -> Error {

@@ -3,16 +3,21 @@
 use std::ops::Range;
 
 use super::text::{TextReader, after, first_line, is_indentation};
-use super::{Format, Header, Syntax, apgcode, mcell, plaintext, printed, rle, table};
+use super::{
+    Format, Header, Syntax, apgcode, dblife, foreign, mcell, plaintext, printed, rle, table,
+};
 use crate::Result;
+use crate::rule::RuleSource;
 use crate::util::error::refuse;
-use crate::util::text::decode;
 
 /// Reads up to where the pattern begins.
 pub fn start(text: &mut TextReader) -> Result<(Syntax, Header)> {
     let mut header = Header::default();
-    // The server's text has one line before its board.
     let view = text.view()?;
+    if foreign::is_binary(view) {
+        refuse!("it is not text, and so not a pattern");
+    }
+    // The server's text has one line before its board.
     let heading = if view.starts_with(b"generation ") {
         (first_line(view).len() + 1).min(view.len())
     } else {
@@ -31,6 +36,11 @@ pub fn start(text: &mut TextReader) -> Result<(Syntax, Header)> {
         take_first_comments(text, &mut header)?;
     }
     let view = text.view()?;
+    match lines(view).next() {
+        Some(line) if RuleSource::is_definition_header(&line) => refuse!("{ONLY_A_RULE}"),
+        Some(line) if after(&line, "3D version=").is_some() => refuse!("{}", rle::THREE_DIMENSIONS),
+        _ => {}
+    }
     let (syntax, before) = match find(view) {
         Some(found) => found,
         None if is_blank(view) && header.metadata.is_empty() => refuse!("it is empty"),
@@ -60,7 +70,8 @@ pub fn start(text: &mut TextReader) -> Result<(Syntax, Header)> {
     Ok((syntax, header))
 }
 
-const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell, MCell, PNG, zip archives, apgcodes and boards of 0 and 1";
+const ONLY_A_RULE: &str = "it is a rule and not a pattern; give it as the rule, or put it in a zip archive with its pattern";
+const NO_PATTERN: &str = "no pattern was found; teralife reads RLE, plaintext, Life 1.05, Life 1.06, macrocell, MCell, dblife, PNG, zip archives, apgcodes and boards of 0 and 1";
 
 /// Consumes the leading comments, which may be longer than the buffer. The first line that is not
 /// one keeps its leading spaces, which may be cells.
@@ -100,9 +111,9 @@ fn take_rule(text: &mut TextReader, header: &mut Header) -> Result<()> {
     loop {
         let view = text.view()?;
         if view.is_empty() {
-            refuse!("it is a rule and not a pattern; give it as the rule");
+            refuse!("{ONLY_A_RULE}");
         }
-        let line = decode(first_line(view));
+        let line = String::from_utf8_lossy(first_line(view));
         if line.starts_with("#CXRLE") || by_signature(line.trim()).is_some() {
             return Ok(());
         }
@@ -118,7 +129,7 @@ fn is_blank(view: &[u8]) -> bool {
 fn lines(view: &[u8]) -> impl Iterator<Item = String> {
     view.split(|&byte| byte == b'\n').filter_map(|line| {
         Some(
-            decode(&line[line.iter().position(|&byte| !is_indentation(byte))?..])
+            String::from_utf8_lossy(&line[line.iter().position(|&byte| !is_indentation(byte))?..])
                 .trim_end()
                 .to_owned(),
         )
@@ -187,8 +198,28 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     };
     // From the strongest evidence to the weakest.
     (with_signature.or_else(surely_rle).or_else(code).map(as_syntax))
+        .or_else(|| find_dblife(&lines, view).map(|at| as_syntax((Format::Plaintext, at))))
         .or_else(rows)
         .or_else(|| rle().or_else(damaged).map(as_syntax))
+}
+
+/// The first line of a pattern that has dblife's counts or commands.
+fn find_dblife(lines: &[String], view: &[u8]) -> Option<usize> {
+    let found =
+        lines.iter().position(|line| dblife::is_live_row(line) || dblife::is_command(line))?;
+    let is_row = |line: &str| dblife::is_nearly_row(line) || plaintext::is_nearly_row(line);
+    // A row with counts is valid RLE too, in which `O` is state 15.
+    if lines.iter().any(|line| !is_comment(line) && rle::is_body(line) && !is_row(line)) {
+        return None;
+    }
+    let above = lines[..found].iter().rev().take_while(|line| is_row(line) || is_comment(line));
+    let block = found - above.count();
+    let start = (block..found).find(|&at| !is_comment(&lines[at])).unwrap_or(found);
+    // Rows further up are a part of it too, and the text between is a fault.
+    match find_rows(&lines[..start], view) {
+        Some((Syntax::Format(Format::Plaintext), earlier)) => Some(earlier),
+        _ => Some(start),
+    }
 }
 
 /// The first block of lines that is a pattern with a line for each row.
@@ -282,7 +313,7 @@ fn classify(
 fn has_leading_or_inner_spaces(rows: &[&String], view: &[u8]) -> bool {
     let margins = view.split(|&byte| byte == b'\n').filter_map(|line| {
         let margin = line.iter().position(|&byte| !is_indentation(byte))?;
-        printed::is_row(decode(&line[margin..]).trim_end()).then_some(margin)
+        printed::is_row(String::from_utf8_lossy(&line[margin..]).trim_end()).then_some(margin)
     });
     let margins = Vec::from_iter(margins.take(rows.len()));
     rows.iter().any(|line| line.contains(' ')) || margins.iter().any(|&margin| margin != margins[0])

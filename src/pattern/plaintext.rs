@@ -1,12 +1,12 @@
-//! Plaintext: a line for each row, `.` for dead and `O` for alive.
+//! Plaintext: a line for each row, `.` for dead and `O` for alive. Its reader also takes the
+//! lines of [`dblife`].
 
 use std::io::Write;
 
 use super::text::{TextReader, first_line, is_indentation};
-use super::{Canvas, Export, Header};
+use super::{Canvas, Export, Header, dblife};
 use crate::Result;
 use crate::grid::{Cells, Point, Rect};
-use crate::util::text::decode;
 
 const EXPECTED: &str = "a row has only . for dead and O or * for alive";
 
@@ -27,14 +27,15 @@ pub fn is_live_row(line: &str) -> bool {
 }
 
 fn is_row_of_letters(line: &str) -> bool {
-    is_live_row(line) && line.contains(|c| c != '*')
+    (is_live_row(line) && line.contains(|c| c != '*')) || dblife::is_live_row(line)
 }
 
 /// Whether a line is more likely a row with a typo than a word.
 pub fn is_nearly_row(line: &str) -> bool {
     // Some people write another mark for dead, or a remark after a row.
     let is_usual = |c: &char| {
-        matches!(c, '.' | 'O' | '*') || (matches!(c, '-' | '_' | '·') && line.contains('O'))
+        matches!(c, '.' | 'O' | '*')
+            || (matches!(*c, '-' | '_' | '·' | char::REPLACEMENT_CHARACTER) && line.contains('O'))
     };
     let first_word = line.split(' ').next().unwrap_or_default();
     is_row(line)
@@ -65,21 +66,48 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
         {
             // Below a pattern of letters, a line of `*` is a text divider, not cells.
             return trailing_prose(text, header, is_row_of_letters, EXPECTED);
-        } else if line.iter().all(|&byte| is_cell(byte.into()))
-            || is_nearly_row(decode(line).trim_end())
-        {
+        } else if let Some(kind) = RowKind::of(line) {
             has_letters |= line.contains(&b'O');
             is_after_a_gap = false;
-            let width = read_row(text, Point { x: 0, y }, canvas)?;
+            let width = match kind {
+                RowKind::Cells => read_row(text, Point { x: 0, y }, canvas)?,
+                RowKind::Counts => dblife::read_row(text, y, canvas)?,
+                RowKind::Command => {
+                    // As in Golly, a command between rows is an empty row.
+                    y += i64::from(y > 0);
+                    text.skip_line()?;
+                    continue;
+                }
+            };
             y += 1;
             header.frame = [header.frame[0].max(width), y];
+        } else if has_letters {
+            return trailing_prose(text, header, is_row_of_letters, EXPECTED);
         } else {
-            return trailing_prose(
-                text,
-                header,
-                if has_letters { is_row_of_letters } else { is_live_row },
-                EXPECTED,
-            );
+            let is_pattern = |line: &str| is_live_row(line) || dblife::is_live_row(line);
+            return trailing_prose(text, header, is_pattern, EXPECTED);
+        }
+    }
+}
+
+/// How a line of the pattern is written.
+enum RowKind {
+    /// A character for each cell.
+    Cells,
+    Counts,
+    Command,
+}
+
+impl RowKind {
+    /// `None` for prose. A row with a typo is still a row, so that its fault is reported.
+    fn of(line: &[u8]) -> Option<Self> {
+        if line.iter().all(|&byte| is_cell(byte.into())) {
+            return Some(Self::Cells);
+        }
+        match String::from_utf8_lossy(line).trim_end() {
+            line if dblife::is_command(line) => Some(Self::Command),
+            line if dblife::is_nearly_row(line) => Some(Self::Counts),
+            line => is_nearly_row(line).then_some(Self::Cells),
         }
     }
 }

@@ -4,7 +4,6 @@ use super::text::{TextReader, first_line, is_indentation};
 use super::{Canvas, Header, plaintext};
 use crate::Result;
 use crate::grid::Point;
-use crate::util::text::decode;
 
 const EXPECTED: &str = "a row has only spaces for dead and O for alive";
 
@@ -33,7 +32,7 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
             .map_or(0, |last| last + 1 + usize::from(margin[last..].starts_with(b"> ")));
         let line = first_line(&view[indentation..]);
         if !line.iter().all(|&byte| byte == b' ' || plaintext::is_alive(byte.into()))
-            && !is_nearly_row(&decode(line))
+            && !is_nearly_row(&String::from_utf8_lossy(line))
         {
             let margin = margin.len();
             text.skip(margin);

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::allowance::Allowance;
-use super::archive::{self, Archive, RuleMember};
+use super::archive::{self, Archive};
 use super::text::TextReader;
-use super::{EmbeddedRule, apgcode, gzip, library, soup};
-use crate::rule::RuleFinder;
+use super::{EmbeddedRule, apgcode, foreign, gzip, library, soup};
+use crate::rule::{RuleFinder, RuleSource};
 use crate::util::error::refuse;
-use crate::util::format;
+use crate::util::{format, text};
 use crate::{Error, Result};
 
 /// A pattern's bytes, and its name in messages.
@@ -23,8 +23,8 @@ pub struct Source {
     path: Option<PathBuf>,
     /// If it is an archive, the member that was asked for.
     member: Option<String>,
-    /// The rules in the archive that it came from.
-    rules: Arc<[RuleMember]>,
+    /// The rule files in each folder of the archive that it came from, the nearest folder first.
+    rules: Arc<[Vec<RuleSource>]>,
     /// Where it starts among the bytes, if it is a part of an autosave.
     offset: u64,
     /// The most memory that its cells may take in an unbounded world, if not all that is free.
@@ -182,11 +182,7 @@ impl Source {
             let mut archive = Archive::new(bytes)?;
             let name = archive.choose(self.member.as_deref(), &self.label)?;
             let in_archive = |name: &str| format!("{}/{}", self.label, format::printable(name));
-            let rules = archive
-                .rules()?
-                .into_iter()
-                .map(|(name, text)| (in_archive(&name), text))
-                .collect();
+            let rules = archive.rules_for(&name, in_archive)?.into();
             let bytes = Bytes::File(Arc::new(archive.unpack(&name)?.into()));
             Ok(Self {
                 path: self.path.clone(),
@@ -206,18 +202,18 @@ impl Source {
         if let Some(path) = &self.path {
             finder = finder.beside(path);
         }
-        for (label, text) in self.rules.iter() {
-            finder = finder.with_text(text.as_str().into(), label.clone(), 1);
+        for folder in self.rules.iter().rev() {
+            finder = finder.with_sources(folder.clone());
         }
         if let Some(EmbeddedRule { text, first_line }) = embedded {
-            finder = finder.with_text(text.as_str().into(), self.label.clone(), *first_line);
+            finder = finder.with_sources(vec![RuleSource::of_text(text, &self.label, *first_line)]);
         }
         finder
     }
 
     /// Calls `read` on the decoded text from its start, and adds the source's name to its errors.
     pub(super) fn scan<T>(&self, read: impl FnOnce(&mut TextReader) -> Result<T>) -> Result<T> {
-        self.with_bytes(|bytes| read(&mut decode(bytes)?))
+        self.with_bytes(|bytes| read(&mut text_of(bytes)?))
     }
 
     /// The same, for the raw bytes.
@@ -251,34 +247,20 @@ impl Source {
     }
 }
 
-/// Decodes gzip and UTF-16, each detected from the first bytes.
-fn decode<'a>(raw: impl Read + 'a) -> Result<TextReader<'a>> {
+/// The text of a file, which may be gzipped.
+fn text_of<'a>(raw: impl Read + 'a) -> Result<TextReader<'a>> {
     let (mut start, mut reader) = peek(Box::new(raw))?;
     let counter = start.starts_with(&gzip::MAGIC).then(gzip::ByteCounter::default);
     if let Some(counter) = &counter {
         (start, reader) = peek(Box::new(counter.unpack(reader)))?;
     }
-    let wide = match start[..] {
-        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
-            refuse!("UTF-32 is not supported; save it as UTF-8")
-        }
-        [b'P', b'K', 3, 4] => {
-            refuse!("it is a zip archive within another packed file; unpack that one first")
-        }
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => Some(encoding_rs::UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    };
-    if wide.is_some() {
-        reader =
-            Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(wide).build(reader));
-    }
-    Ok(TextReader::new(reader, counter))
+    foreign::check_signature(&start)?;
+    Ok(TextReader::new(Box::new(text::decode(reader)), counter))
 }
 
-/// A reader's first four bytes, and a reader that still starts with them.
+/// A reader's first bytes, and a reader that still starts with them.
 fn peek<'a>(mut reader: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
-    reader.by_ref().take(4).read_to_end(&mut start)?;
+    reader.by_ref().take(foreign::SIGNATURE_BYTES).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(io::Cursor::new(start).chain(reader))))
 }

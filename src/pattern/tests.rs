@@ -1,6 +1,7 @@
 //! Every format, clean and untidy, against cells that are written out here.
 
 mod entries;
+mod partly_read;
 
 use std::io::Write;
 
@@ -48,7 +49,7 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
 }
 
 const GLIDER: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
-const GLIDERS: [&str; 12] = [
+const GLIDERS: [&str; 14] = [
     "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
     "bo$2b\no$3o!\n",
     "!Name: Glider\n.O\n..O\nOOO\n",
@@ -57,6 +58,8 @@ const GLIDERS: [&str; 12] = [
     "#Life 1.06\n2 2\n1 0\n2 1\n0 2\n1 2\n",
     "[M2] (golly 3.3)\n#R B3/S23\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n",
     "xq4_456\n",
+    "! \"glider\"\n2k3h@!\n.O\n2.O\n3O\n",
+    ".O\n..O\n3O\n",
     ".#.\n..#\n###\n",
     ".X\n..X\nXXX\n",
     "0 1 0\n0 0 1\n1 1 1\n",
@@ -71,7 +74,7 @@ fn untidy_files_give_the_cells_of_clean_ones() {
         let each_line = |before: &str, after: &str| {
             clean.lines().map(|line| format!("{before}{line}{after}\n")).collect::<String>()
         };
-        let variants: [Vec<u8>; 15] = [
+        let variants: [Vec<u8>; 17] = [
             clean.into(),
             clean.trim_end().into(),
             format!("\u{feff}{clean}").into(),
@@ -79,6 +82,8 @@ fn untidy_files_give_the_cells_of_clean_ones() {
             clean.replace('\n', "\r").into(),
             utf16(u16::to_le_bytes, &format!("\u{feff}{clean}")),
             utf16(u16::to_be_bytes, clean),
+            utf16(u16::to_le_bytes, &clean.replace('\n', "\r\n")),
+            clean.lines().flat_map(|line| [b"\xa0\xa0", line.as_bytes(), b"\n"].concat()).collect(),
             gzipped(clean.as_bytes()),
             each_line(" \t", "  ").into(),
             each_line("\u{a0}\u{200b}", "").into(),
@@ -188,6 +193,10 @@ fn rle_headers_may_be_loose() {
         "X=3,Y=3,RULE=b3/s23\nbo$2bo$3o",
         "x = 0, y = 0\nb\no$2\nbo$\n#C a remark\n3o$$!ignored",
         "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "x=3, y=3, h=-3, v=-2\nbo$2bo$3o!",
+        "x = 3, y = 3, gen = 0, rule = B3/S23, pos = 1,2 bo$2bo$3o!",
+        "x = 3, y = 3\nbz$2bx$y2z!",
+        "bz$2bz$3z!",
         "[code]x = 3, y = 3, rule = Day & Night\n.A$2.x$2Ay![/code]",
     ] {
         assert_eq!(cells(text), GLIDER, "{text}");
@@ -199,6 +208,45 @@ fn rle_headers_may_be_loose() {
         (Some(&Point { x: -4, y: 7 }.into()), &5_000_000_000.into())
     );
     assert_eq!(pattern.rule(&Default::default()).unwrap().unwrap().to_string(), "B36/S23");
+}
+
+#[test]
+fn other_keys_in_an_rle_s_header_are_noted_and_leave_its_rule_whole() {
+    let map = "MAPARYXfhZofugWaH7oaIDogA";
+    for (keys, rule) in [
+        ("h = -3, rule = B36/S23".into(), "B36/S23"),
+        ("rule = Day & Night, h = -3".into(), "B3678/S34678"),
+        ("rule=R2,C2,S6-9,B7-8,NN,h=-3".into(), "R2,C2,S6-9,B7-8,NN"),
+        (format!("rule = {map}== h = -3"), map),
+    ] {
+        let pattern = open(format!("x = 1, y = 1, {keys}\no!")).unwrap();
+        assert_eq!(pattern.rule(&Default::default()).unwrap().unwrap().to_string(), rule);
+        assert_eq!(pattern.notes(), ["ignored 'h' in the header"]);
+    }
+}
+
+#[test]
+fn a_file_of_another_kind_is_called_what_it_is() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = Vec::from_iter((0..2000).map(|_| random.u8(..)));
+    let files: [(&[u8], &str); 8] = [
+        (b"\xff\xd8\xff\xe0\0\x10JFIF", "a JPEG"),
+        (b"GIF89a", "a GIF"),
+        (b"%PDF-1.7\n", "a PDF"),
+        (b"BM\x46\x01\0\0\0\0\0\0", "a BMP"),
+        (b"BZh91AY&SY", "bzip2"),
+        (b"\xff\xfe\0\0o\0\0\0", "UTF-32"),
+        (b"\x93NUMPY", "NumPy"),
+        (b"unknown", "not text"),
+    ];
+    for (signature, kind) in files {
+        let file = [signature, &noise, b"\n3o!\n"].concat();
+        for file in [gzipped(&file), file] {
+            let refusal = open(file).unwrap_err().to_string();
+            assert!(refusal.contains(kind), "{refusal}");
+        }
+    }
+    assert_eq!(cells([&b"BMW's glider:\nbo$2bo$3o!"[..], &[0; 500]].concat()), GLIDER);
 }
 
 #[test]
@@ -253,6 +301,15 @@ fn a_fault_is_named_with_its_line_and_column() {
         ("xq4_15!", "line 1, column 7"),
         ("Dear diary", "no pattern was found"),
         ("@RULE WireWorld", "a rule and not a pattern"),
+        ("# A table\nn_states:2", "a rule and not a pattern"),
+        ("num_states=2", "a rule and not a pattern"),
+        ("3D version=1 size=30\n2o$2o/2o!", "three-dimensional"),
+        ("From a post:\nx=2 y=2 z=1 rule=3D5..7/6\n2o$2o!", "three-dimensional"),
+        ("x = 1, y = 1, rul = B36/S23\no!", "line 1, column 15: expected 'rule ='"),
+        ("x = 3, y = 1\no\0\0o!", "line 2, column 2"),
+        ("2.O\n3O?2O\n", "line 2, column 3: unexpected '?'"),
+        ("2.O\n3O2.4O12\n", "a count has nothing after it"),
+        (".O\nand then\n3O", "line 2, column 1"),
         ("", "empty"),
         ("#N Glider\n#C It was here", "no cells"),
     ] {

@@ -7,30 +7,13 @@ use std::io::Read;
 use super::gzip::ByteCounter;
 use super::{EmbeddedRule, Header, Metadata};
 use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
-use crate::util::format;
-use crate::util::text::decode;
+use crate::util::{format, text};
 use crate::{Error, Result};
 
 /// The least lookahead in bytes, except near the end. A longer comment is read as several.
 const VIEW: usize = 1 << 18;
 /// The bytes that are read at a time.
 const REFILL: u64 = 1 << 20;
-
-const REPLACEMENTS: [(&str, &str); 12] = [
-    ("\r\r\n", "\n"),
-    ("\r\n", "\n"),
-    ("\r", "\n"),
-    ("\u{85}", "\n"),
-    ("\u{2028}", "\n"),
-    ("\u{a0}", " "),
-    ("\u{202f}", " "),
-    ("\u{2212}", "-"),
-    ("\u{ad}", ""),
-    ("\u{200b}", ""),
-    ("\u{feff}", ""),
-    // DOS's end of file.
-    ("\x1a", ""),
-];
 
 pub struct TextReader<'a> {
     reader: Box<dyn Read + 'a>,
@@ -87,9 +70,8 @@ impl<'a> TextReader<'a> {
         self.consumed = 0;
         let start = self.buffer.len();
         self.ended = self.reader.by_ref().take(REFILL).read_to_end(&mut self.buffer)? == 0;
-        // Do not end the buffer in the middle of a sequence in `REPLACEMENTS`.
         for _ in 0..16 {
-            if self.buffer.last().is_some_and(|&byte| byte == b'\r' || !byte.is_ascii()) {
+            if self.buffer.last().is_some_and(|&last| text::may_be_unfinished(last)) {
                 self.reader.by_ref().take(1).read_to_end(&mut self.buffer)?;
             }
         }
@@ -97,7 +79,7 @@ impl<'a> TextReader<'a> {
         if let Some(counter) = &self.counter {
             counter.check(self.unpacked, self.allowance)?;
         }
-        normalise(&mut self.buffer, start);
+        text::tidy(&mut self.buffer, start);
         Ok(())
     }
 
@@ -107,7 +89,11 @@ impl<'a> TextReader<'a> {
             let view = self.view()?;
             match view.iter().position(|&byte| byte != b'\n' && !is_indentation(byte)) {
                 _ if view.is_empty() => return Ok(None),
-                Some(0) => return Ok(Some(decode(first_line(view)).trim_end().to_owned())),
+                Some(0) => {
+                    return Ok(Some(
+                        String::from_utf8_lossy(first_line(view)).trim_end().to_owned(),
+                    ));
+                }
                 blank => self.consumed += blank.unwrap_or(view.len()),
             }
         }
@@ -123,7 +109,7 @@ impl<'a> TextReader<'a> {
                 format::bytes(VIEW as u64)
             )));
         }
-        Ok(decode(line).into())
+        Ok(String::from_utf8_lossy(line).into())
     }
 
     /// Consumes the rest of the line.
@@ -142,7 +128,7 @@ impl<'a> TextReader<'a> {
             let view = self.view()?;
             let line = first_line(view);
             if !metadata.is_truncated() {
-                metadata.take(decode(line).trim_end());
+                metadata.take(String::from_utf8_lossy(line).trim_end());
             }
             let (length, continues) = (line.len(), line.len() == view.len() && !line.is_empty());
             self.consumed += length;
@@ -215,7 +201,7 @@ impl<'a> TextReader<'a> {
     /// An error for the character at offset `ahead`, which is not what was `expected`.
     pub fn unexpected(&self, ahead: usize, expected: &str) -> Error {
         let rest = &self.buffer[self.consumed + ahead..];
-        let character: String = decode(first_line(rest)).chars().take(1).collect();
+        let character: String = String::from_utf8_lossy(first_line(rest)).chars().take(1).collect();
         self.error(ahead, format!("unexpected {}; {expected}", format::quoted(&character)))
     }
 
@@ -230,9 +216,9 @@ pub fn offset(line: &str, part: &str) -> usize {
     part.as_ptr().addr() - line.as_ptr().addr()
 }
 
-/// Spaces, tabs, Latin-1's no-break space, and the `>` of a quoted post.
+/// Spaces, tabs, and the `>` of a quoted post.
 pub fn is_indentation(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\x0c' | 0xa0 | b'>')
+    matches!(byte, b' ' | b'\t' | b'\x0c' | b'>')
 }
 
 /// What follows `prefix`, whatever its case.
@@ -244,23 +230,4 @@ pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
 
 pub fn first_line(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]
-}
-
-/// Makes the [`REPLACEMENTS`] from `start` on.
-fn normalise(buffer: &mut Vec<u8>, start: usize) {
-    let may_begin_one = |byte: u8| matches!(byte, b'\r' | 0x1a | 0xc2 | 0xe2 | 0xef);
-    // Without an early exit, this is vectorised.
-    if !buffer[start..].iter().fold(false, |found, &byte| found | may_begin_one(byte)) {
-        return;
-    }
-    let raw = buffer.split_off(start);
-    let mut rest = &raw[..];
-    while let Some(at) = rest.iter().position(|&byte| may_begin_one(byte)) {
-        let found = REPLACEMENTS.iter().find(|(from, _)| rest[at..].starts_with(from.as_bytes()));
-        let (length, replacement) =
-            found.map_or((1, &rest[at..=at]), |(from, to)| (from.len(), to.as_bytes()));
-        buffer.extend([&rest[..at], replacement].into_iter().flatten());
-        rest = &rest[at + length..];
-    }
-    buffer.extend(rest);
 }

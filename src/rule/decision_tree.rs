@@ -178,7 +178,7 @@ impl DecisionTree {
             let inputs: Vec<Vec<Run>> =
                 transition.inputs.iter().map(|&f| self.members(set_of(f))).collect();
             let output = leaf(set_of(transition.output)[0]);
-            let neighbours = self.in_every_order(&inputs[1..], transition.symmetry, output)?;
+            let neighbours = self.in_every_order(&inputs[1..], table.symmetry, output)?;
             let mut node = self.require(&inputs[0], neighbours)?;
             let mut count = 1;
             while let Some((_, earlier)) = pending.pop_if(|(other, _)| *other == count) {

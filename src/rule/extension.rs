@@ -32,7 +32,7 @@ pub(super) enum Extension {
 /// A rule that gives each 3x3 block of states a new state.
 pub struct StateRule {
     pub name: String,
-    /// Its `.rule` file. History and Super rules have none.
+    /// Its `.rule` file. History, Super and Investigator rules have none.
     pub text: Option<String>,
     pub definition: Definition,
     pub lookup: Lookup,
@@ -50,6 +50,8 @@ pub enum Definition {
     /// This two-state rule, with markings.
     History(Rule),
     Super(Rule),
+    /// This two-state rule, among cells that do not evolve.
+    Investigator(Rule),
 }
 
 impl StateRule {
@@ -186,7 +188,9 @@ impl Definition {
         match self {
             Self::Table(table) => table.is_hexagonal(),
             Self::Tree(_) => false,
-            Self::History(base) | Self::Super(base) => base.is_hexagonal(),
+            Self::History(base) | Self::Super(base) | Self::Investigator(base) => {
+                base.is_hexagonal()
+            }
         }
     }
 }

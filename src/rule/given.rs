@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::{Grid, RuleFinder, RuleText, parse, suffix};
+use super::{Grid, RuleFinder, RuleSource, RuleText, parse, suffix};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GivenRule {
     Known(RuleText),
     Named(String, Option<Grid>),
-    /// The path of a `.rule` file.
+    /// The path of a rule file.
     File(PathBuf, Option<Grid>),
 }
 
@@ -37,10 +37,11 @@ impl FromStr for GivenRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if let Some((stem, rest)) = text.rsplit_once(".rule")
-            && (rest.is_empty() || rest.starts_with(':'))
-        {
-            return Ok(Self::File(format!("{stem}.rule").into(), suffix::split(rest).1?));
+        // A path may have a colon of its own, as after a drive's letter.
+        for path in [text, text.rsplit_once(':').map_or(text, |(path, _)| path)] {
+            if RuleSource::has_extension(path) {
+                return Ok(Self::File(path.into(), suffix::split(&text[path.len()..]).1?));
+            }
         }
         let (name, grid) = suffix::split(text);
         // A rule file may have a name that spells a rule too, as `Life` and `W30` do.

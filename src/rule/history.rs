@@ -1,18 +1,15 @@
 //! History and Super rules: a two-state rule whose cells carry markings. Odd states are alive.
 
-use std::collections::HashMap;
-
+use super::base_rule::{BlockReader, StateStyle};
 use super::decision_tree::DecisionTree;
-use super::extension::{Definition, Extension, StateRule};
-use super::file::Legend;
-use super::{Neighbourhood, Parsed, Rule, compass};
-use crate::Error;
+use super::extension::Definition;
+use super::{Parsed, Rule};
 
 /// The state that kills the live cells beside it.
 pub const BOUNDARY: u8 = 6;
 
 /// The name and colour of each state of a Super rule. A History rule has the first seven.
-const STATES: [(&str, u32); 26] = [
+const STATES: [StateStyle; 26] = [
     ("dead", 0),
     ("alive", 0x4ade80),
     ("was alive", 0x1e3a8a),
@@ -48,52 +45,15 @@ pub(super) enum Markings {
     Super,
 }
 
-impl Markings {
-    /// What a rule's name ends with.
-    pub fn ending(self) -> &'static str {
-        match self {
-            Self::History => "History",
-            Self::Super => "Super",
-        }
-    }
-}
-
 impl Rule {
     /// This two-state rule, with markings on its cells.
     pub(super) fn with_markings(self, markings: Markings) -> Parsed<Self> {
-        let suffix = markings.ending();
-        if self.births_on_zero() || !self.is_plain() {
-            return Err(format!(
-                "{suffix} follows only a rule of the nearest neighbours with no birth on zero"
-            ));
-        }
-        let (states, definition) = match markings {
-            Markings::History => (7, Definition::History(self)),
-            Markings::Super => (26, Definition::Super(self)),
+        let (ending, states, definition) = match markings {
+            Markings::History => ("History", 7, Definition::History(self)),
+            Markings::Super => ("Super", 26, Definition::Super(self)),
         };
-        let base = if self == Self::default() { "Life".into() } else { self.to_string() };
-        let name = format!("{base}{suffix}");
-        Self::intern(name.clone(), || {
-            let colour = |&(_, rgb): &(_, u32)| [16, 8, 0].map(|shift| (rgb >> shift) as u8);
-            let legend = Legend {
-                colours: STATES[1..states].iter().map(colour).collect(),
-                background: None,
-                names: STATES[..states].iter().map(|&(name, _)| name.into()).collect(),
-            };
-            let tree = self.marked_tree(markings, states, self.inputs());
-            let rule = StateRule::new(name, None, definition, &tree, legend);
-            rule.map(Extension::States).map_err(Error::Input)
-        })
-        .map_err(|error| error.to_string())
-    }
-
-    /// The centre and then the neighbours, as indices into the 3x3 block in reading order.
-    pub(super) fn inputs(&self) -> &'static [usize] {
-        match self.neighbourhood {
-            Neighbourhood::Moore => &[4, 0, 1, 2, 3, 5, 6, 7, 8],
-            Neighbourhood::Hexagonal => &[4, 0, 1, 3, 5, 7, 8],
-            Neighbourhood::VonNeumann => &[4, 1, 3, 5, 7],
-        }
+        let tree = || self.marked_tree(markings, states, self.inputs());
+        self.with_ending(ending, definition, &STATES[..states], tree)
     }
 
     /// The decision tree of this two-state rule with markings. It reads [`Rule::inputs`] in the order
@@ -104,11 +64,9 @@ impl Rule {
         states: usize,
         inputs: &'static [usize],
     ) -> DecisionTree {
-        let equivalents: Vec<_> =
-            (1..=inputs.len()).map(|n| self.equivalent_blocks(&inputs[..n])).collect();
+        let blocks = BlockReader::new(self, inputs);
         let read = |mut summary: Summary, level: usize, state: u8| {
-            let bit = usize::from(state % 2) * (compass::NW >> inputs[level]);
-            summary.block = equivalents[level][summary.block | bit];
+            summary.block = blocks.read(summary.block, level, state % 2 == 1);
             match level {
                 0 => summary.centre = state,
                 _ => summary.add_neighbour(state, markings),
@@ -119,18 +77,6 @@ impl Rule {
             Markings::Super => summary.next_super(self.lives(summary.block)),
             Markings::History => summary.next_history(self.lives(summary.block)),
         })
-    }
-
-    /// For each block, the first that has the same verdicts whatever the unread cells are.
-    fn equivalent_blocks(&self, read: &[usize]) -> Vec<usize> {
-        let mask: usize = read.iter().map(|at| compass::NW >> at).sum();
-        let mut first = HashMap::new();
-        let equivalent = |block: usize| {
-            let unread = (0..512).filter(|rest| rest & mask == 0);
-            let verdicts: Vec<bool> = unread.map(|rest| self.lives(block & mask | rest)).collect();
-            *first.entry(verdicts).or_insert(block & mask)
-        };
-        (0..512).map(equivalent).collect()
     }
 }
 

@@ -3,11 +3,13 @@
 //! A *block* is a 3x3 square of cells. As a number, it has a [`compass`] bit for each live cell, and
 //! is a row of a rule's truth table.
 //!
-//! - `parse`, `display`, `suffix`, `names` and `given` read and write a rule's spelling.
+//! - `parse`, `display`, `suffix`, `names`, `given` and `list` read and write a rule's spelling.
+//!   `unsupported` names the families that cannot be run.
 //! - `compile` turns a truth table into a `circuit`, by the search in `synthesis`.
-//! - A `.rule` `file`, or a `history` rule, becomes a `decision_tree` and then a `lookup`.
+//! - A rule `file`, or a `history` or `investigator` rule, becomes a `decision_tree` and then a `lookup`.
 //! - `range` has the rules that reach past the block.
 
+mod base_rule;
 pub mod circuit;
 mod compile;
 pub mod cover;
@@ -21,6 +23,7 @@ mod given;
 mod hensel;
 mod history;
 mod imitation;
+mod investigator;
 pub mod life;
 pub mod lookup;
 mod names;
@@ -31,6 +34,7 @@ mod state_circuit;
 mod suffix;
 mod synthesis;
 mod truth_table;
+mod unsupported;
 
 use std::num::NonZeroU8;
 
@@ -41,7 +45,7 @@ pub use compile::ByTotal;
 pub use extension::{Definition, StateRule};
 use extension::{Extension, Interned};
 pub use family::Family;
-pub use file::{Legend, RuleFinder};
+pub use file::{Legend, RuleFinder, RuleSource};
 pub use given::GivenRule;
 pub use history::BOUNDARY;
 pub use lookup::Lookup;
@@ -190,7 +194,7 @@ impl Rule {
         }
     }
 
-    /// The table, the tree, or the History or Super rule that this is.
+    /// The table, the tree, or the History, Super or Investigator rule that this is.
     pub(crate) fn state_rule(&self) -> Option<&'static StateRule> {
         match self.extension?.0 {
             Extension::States(rule) => Some(rule),
@@ -297,9 +301,11 @@ impl Rule {
         match self.state_rule().map(|rule| &rule.definition) {
             Some(Definition::Table(table)) => table.inputs.contains(&index),
             Some(Definition::Tree(tree)) => tree.inputs.contains(&index),
-            Some(Definition::History(base) | Definition::Super(base)) => {
-                base.neighbours(compass::NW >> index) == 1
-            }
+            Some(
+                Definition::History(base)
+                | Definition::Super(base)
+                | Definition::Investigator(base),
+            ) => base.neighbours(compass::NW >> index) == 1,
             None => self.neighbours(compass::NW >> index) == 1,
         }
     }

@@ -1,9 +1,9 @@
 //! Rules that people call by name.
 
-use crate::util::format::{self, key};
+use crate::util::format;
 
 /// Names and spellings. A rule's other names follow its usual one.
-pub const NAMED: [(&str, &str); 43] = [
+pub const NAMED: [(&str, &str); 48] = [
     ("Life", "B3/S23"),
     ("Conway", "B3/S23"),
     ("Conway's Life", "B3/S23"),
@@ -40,6 +40,10 @@ pub const NAMED: [(&str, &str); 43] = [
     ("LeapLife", "B2n3/S23-q"),
     ("Salad", "B2i34c/S2-i3"),
     ("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"),
+    ("Conway++", "B3/S234c"),
+    ("Conway--", "B3/S2-ei3"),
+    ("Conway+-1", "B3/S23-inqy4aikqtwz"),
+    ("Conway+-2", "B3/S2-ak34aikqtwz5inqy"),
     ("Brian's Brain", "/2/3"),
     ("Fireworks", "2/13/21"),
     ("Frogs", "12/34/3"),
@@ -47,6 +51,7 @@ pub const NAMED: [(&str, &str); 43] = [
     ("Bosco's Rule", "R5,C2,M1,S34..58,B34..45,NM"),
     ("Bosco", "R5,C2,M1,S34..58,B34..45,NM"),
     ("Waffle", "R7,C2,M1,S100..200,B75..170,NM"),
+    ("StateInvestigator", "LifeInvestigator"),
 ];
 
 /// The rule files that the program carries, and their names.
@@ -61,6 +66,16 @@ pub const BUILT_IN: [(&str, &str); 4] = [
 pub fn spelling(name: &str) -> Option<&'static str> {
     let name = key(name);
     NAMED.iter().find(|(known, _)| key(known) == name).map(|&(_, spelling)| spelling)
+}
+
+/// What tells a name from others: the signs before it, its letters and digits, and the signs after
+/// it. Case, the punctuation between words, and that of a sentence around the name do not count.
+fn key(name: &str) -> (&str, String, &str) {
+    let name = name.trim_matches([' ', '"', '\'', '`', '.', ',', ';']);
+    let is_a_sign = |c: char| !c.is_alphanumeric();
+    let before = &name[..name.len() - name.trim_start_matches(is_a_sign).len()];
+    let after = &name[name.trim_end_matches(is_a_sign).len()..];
+    (before, format::key(name), after)
 }
 
 /// The known name that this one may be a typo of.

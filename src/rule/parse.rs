@@ -32,23 +32,42 @@ impl FromStr for Rule {
     }
 }
 
-/// Reads a rule that is spelled out, perhaps with the ending History or Super. Of the names, it
-/// knows only Life, and any before such an ending.
+/// Makes a rule of more states from a two-state one.
+type AddStates = fn(Rule) -> Parsed<Rule>;
+
+/// What may follow a two-state rule.
+const ENDINGS: [(&str, AddStates); 3] = [
+    ("History", |base| base.with_markings(Markings::History)),
+    ("Super", |base| base.with_markings(Markings::Super)),
+    ("Investigator", Rule::with_investigator_states),
+];
+
+/// Reads a rule that is spelled out, perhaps with one of the [`ENDINGS`]. Of the names, it knows only
+/// Life, and any before such an ending.
 pub(super) fn spelled(text: &str) -> Parsed<Rule> {
-    let marked = [Markings::History, Markings::Super].into_iter().find_map(|markings| {
-        let (base, ending) =
-            text.split_at_checked(text.len().checked_sub(markings.ending().len())?)?;
-        let base = ending.eq_ignore_ascii_case(markings.ending()).then_some(base)?;
-        let base = plain(names::spelling(base).unwrap_or(base)).ok()?;
-        (base.states() == 2).then_some((base, markings))
-    });
-    match marked {
-        Some((base, markings)) => base.with_markings(markings),
-        None => plain(text),
+    if let Some((base, add_states)) = split_ending(text)
+        && let Ok(base) = plain(spelling_of_base(base))
+    {
+        return add_states(base);
     }
+    plain(text)
 }
 
-/// Reads a spelling that does not end in History or Super.
+/// What the text before an ending spells. A name may be joined to the ending, as in `life-history`.
+fn spelling_of_base(base: &str) -> &str {
+    let without_joint = base.strip_suffix(['-', '_']).unwrap_or(base);
+    names::spelling(base).or(names::spelling(without_joint)).unwrap_or(base)
+}
+
+/// The text before one of the [`ENDINGS`], and what that ending does.
+pub(super) fn split_ending(text: &str) -> Option<(&str, AddStates)> {
+    ENDINGS.into_iter().find_map(|(ending, add_states)| {
+        let (base, last) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+        last.eq_ignore_ascii_case(ending).then_some((base, add_states))
+    })
+}
+
+/// Reads a spelling that has none of the [`ENDINGS`].
 fn plain(text: &str) -> Parsed<Rule> {
     if text.eq_ignore_ascii_case("Life") {
         return Ok(Rule::default());
@@ -145,7 +164,9 @@ fn by_counts(text: &str) -> Parsed<Rule> {
 
 /// Removes the suffix `h` or `v`, if there is one, and returns what it stands for.
 fn take_neighbourhood(text: &mut String) -> Neighbourhood {
-    match text.rfind(['h', 'v']).map(|at| text.remove(at)) {
+    // Before a digit the letter is no suffix, as in Catagolue's `v2`.
+    let is_suffix = |&at: &usize| !text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    match text.rfind(['h', 'v']).filter(is_suffix).map(|at| text.remove(at)) {
         Some('h') => Neighbourhood::Hexagonal,
         Some(_) => Neighbourhood::VonNeumann,
         None => Neighbourhood::Moore,
@@ -244,18 +265,26 @@ mod tests {
     fn spellings_of_one_rule_agree() {
         let life_padded = format!("{LIFE_AS_MAP}==");
         let star_wars_like = format!("{LIFE_AS_MAP}/4");
-        let families: [(&str, &[&str]); 12] = [
+        let families: [(&str, &[&str]); 20] = [
             (
                 "B3/S23",
                 &["b3s23", "S23/B3", "B3_S23", "23/3", "life", " B3 / S32 ", "B3/23", "23/3/2"],
             ),
             ("B3/S23", &[LIFE_AS_MAP, &life_padded, "B3aceijknqry/S2a2-a3"]),
-            ("LifeHistory", &["lifehistory", "B3/S23History"]),
+            ("LifeHistory", &["lifehistory", "B3/S23History", "life-history"]),
+            ("LifeInvestigator", &["b3s23investigator", "StateInvestigator"]),
+            ("B3/S234c", &["Conway++", "conway++"]),
+            ("B3/S2-ei3", &["Conway--"]),
+            ("B36/S125", &["2x2", "'2X2'"]),
+            ("R5,C0,M1,S34..58,B34..45,NM", &["r5b34t45s34t58"]),
+            ("R3,C5,M1,S13..27,B12..20,NM", &["g5r3b12t20s13t27"]),
+            ("R2,C2,S0,3,6-11,B7-9", &["r2b0001c0s0007e4z"]),
+            ("R2,C4,S,B1-2,4,24", &["G4R2B80000BS000000"]),
             ("B2/S", &["B2", "/2", "Seeds", "b2s", "B2/"]),
             ("B/S23", &["S23", "23/", "bs23"]),
             ("B3678/S34678", &["Day & Night", "DayAndNight", "day-night"]),
             ("345/2/4", &["B2/S345/C4", "g4b2s345", "B2/S345/4", "B2/S345/G4", "Star Wars"]),
-            ("/2/3", &["Brian's Brain", "Brian’s Brain", "BriansBrain", "B2/S/C3"]),
+            ("/2/3", &["Brian's Brain", "Brian’s Brain", "BriansBrain", "brians-brain", "B2/S/C3"]),
             ("23/3/4", &[&star_wars_like]),
             ("B2-a/S12", &["B2ceikn/S12", "b2-as12", "12/2-a"]),
             ("B2/S34H", &["34/2h", "b2s34h"]),
@@ -284,11 +313,25 @@ mod tests {
             ("Nonesuch", "Nonesuch.rule"),
             ("R2,C2,S2,B3,NL", "triangular"),
             ("HighLif", "did you mean HighLife"),
+            ("Life++", "did you mean Life"),
+            ("HighLife-", "no built-in rule"),
+            ("Seeds*History", "no built-in rule"),
+            ("B03/S23Investigator", "birth on zero"),
+            ("345/2/4Investigator", "only a two-state rule"),
+            ("r2b1c0s0007e0", "birth takes 6 hexadecimal digits"),
             ("23", "write B before"),
             ("", "empty"),
         ] {
             let message = text.parse::<Rule>().unwrap_err().to_string();
             assert!(message.contains(cause) && message.contains(text), "{message}");
+        }
+    }
+
+    #[test]
+    fn where_no_file_is_read_a_missing_table_is_asked_for_once() {
+        for name in ["HighLif", "Nonesuch"] {
+            let message = RuleFinder::default().rule(name).unwrap_err().to_string();
+            assert_eq!(message.matches("rule table").count(), 1, "{message}");
         }
     }
 

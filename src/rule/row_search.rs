@@ -57,7 +57,7 @@ fn rows(table: &TransitionTable) -> Option<Vec<Row>> {
             let values = table.assignment(transition, number);
             let sets: Vec<u32> = transition.inputs.iter().map(|field| field.set(&values)).collect();
             let output = table.sets[transition.output.set(&values) as usize][0];
-            for neighbours in orders(&sets[1..], transition.symmetry) {
+            for neighbours in orders(&sets[1..], table.symmetry) {
                 rows.push(([&sets[..1], &neighbours].concat(), output));
             }
             if rows.len() > MAX_ROWS {

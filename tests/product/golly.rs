@@ -189,3 +189,26 @@ fn golly_opens_our_macrocell_file_under_a_table_of_two_states() {
             && ours == folder.run("run golly.rle --generations 0 --print").expect(0).out
     );
 }
+
+/// This bgolly has birth on zero only for the nearest neighbours, so it is given the same rule in counts.
+#[test]
+fn files_under_a_range_rule_with_birth_on_zero_hold_the_cells_that_golly_s_do() {
+    let folder = Folder::new();
+    let cells = |name: &str| shape(&folder.read(name));
+    for (in_counts, as_range_rule) in
+        [("B013/S12", "R1,C2,S1-2,B0-1,3"), ("B0123/S234678", "R1,C2,S2-4,6-8,B0-3")]
+    {
+        for grid in ["", ":T20,20"] {
+            let start =
+                |rule| format!("x = 7, y = 3, rule = {rule}{grid}\n2ob2obo$bo2b3o$3o2bo!\n");
+            folder.write("counts.rle", start(in_counts));
+            folder.write("range.rle", start(as_range_rule));
+            // The second run reads what the first wrote, at an odd generation.
+            for (steps, generation) in [(3, 3), (3, 6)] {
+                bgolly(&folder, "QuickLife", generation, "counts.rle", "golly.rle");
+                folder.report(&format!("range.rle --generations {steps} --output range.rle"));
+                assert_eq!(cells("range.rle"), cells("golly.rle"), "{as_range_rule}{grid}");
+            }
+        }
+    }
+}

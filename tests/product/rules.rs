@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Ended, Folder};
+use crate::support::{ENGINES, Ended, Folder};
 
 /// Every cell takes the state of its west neighbour.
 const DRIFT: &str = "@RULE Drift
@@ -82,6 +82,111 @@ fn a_rule_is_found_in_each_place_and_a_missing_one_says_where_it_was_sought() {
     }
 }
 
+/// [`DRIFT`] as a `.tree` file. It reads north, west, east, south and the centre.
+const DRIFT_TREE: &str = "num_states=3\nnum_neighbors=4\nnum_nodes=11
+1 0 0 0\n1 1 1 1\n1 2 2 2\n2 0 0 0\n2 1 1 1\n2 2 2 2\n3 3 3 3\n3 4 4 4\n3 5 5 5\n4 6 7 8\n5 9 9 9\n";
+
+#[test]
+fn every_kind_of_rule_file_is_read_in_every_place() {
+    let table = DRIFT.split('@').nth(2).unwrap().replace("TABLE", "# Drift");
+    let utf16 = format!("\u{feff}{DRIFT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let files: [(&str, Vec<u8>); 6] = [
+        ("Drift.table", table.clone().into()),
+        ("Drift.TABLE", table.replace('\n', "\r").into()),
+        ("Drift.tree", DRIFT_TREE.into()),
+        ("Drift.RULE", format!("\u{feff}{DRIFT}").into()),
+        ("Drift.rule", [DRIFT.replace('\n', "\r").as_bytes(), b"# Caf\xe9\r"].concat()),
+        ("Drift.rule", utf16),
+    ];
+    for (name, bytes) in files {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path("mine")).unwrap();
+        folder.write(&format!("mine/{name}"), &bytes);
+        folder.write("mine/p.rle", PATTERN);
+        folder.write("p.rle", PATTERN);
+        folder.write("p.zip", archive(&[("p.rle", PATTERN.as_bytes()), (name, &bytes)]));
+        let by_path = format!("p.rle --rule mine/{name}");
+        for arguments in ["mine/p.rle", "p.rle --rules mine", "p.zip", &by_path] {
+            assert_drifts(&folder, arguments);
+        }
+        // What was saved has the rule's text.
+        assert!(ending(&folder, "end.rle --generations 1").contains("Pos=5,0"), "{name}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_table_file_has_its_own_line_s_number() {
+    let folder = Folder::new();
+    folder.write("Bad.table", "n_states:2\rneighborhood:Moore\rsymmetries:none\r0,1\r");
+    let refusal = folder.run("run --rule Bad --generations 1").expect(2).err;
+    assert!(refusal.contains("Bad.table, line 4"), "{refusal}");
+    folder.write(
+        "Bad.table",
+        b"n_states:2\nneighborhood:Moore\nsymmetries:none\nvar \xe9={0}\nvar \xe8={1}",
+    );
+    let refusal = folder.run("run --rule Bad --generations 1").expect(2).err;
+    assert!(refusal.contains("line 5") && refusal.contains("UTF-8"), "{refusal}");
+}
+
+#[test]
+fn in_an_archive_the_rule_nearest_to_the_pattern_is_used() {
+    let folder = Folder::new();
+    let westward = DRIFT.replace("a,b,c,b", "a,b,c,c");
+    for (nearest, other) in [
+        ("m/n/Drift.rule", "a/Drift.rule"),
+        ("m/n/Drift.rule", "z/Drift.rule"),
+        ("m/n/Drift.rule", "m/n/old/Drift.rule"),
+        ("m/n/Drift.rule", "m/n/Drift_old.rule"),
+        ("m/n/Drift.rule", "m/n/Drift.table"),
+        ("m/Rules/Drift.rule", "z/Rules/Drift.rule"),
+    ] {
+        let members = [("m/n/p.rle", PATTERN), (nearest, DRIFT), (other, &westward)];
+        folder.write("p.zip", archive(&members.map(|(name, text)| (name, text.as_bytes()))));
+        assert_drifts(&folder, "p.zip");
+    }
+}
+
+/// A lone cell weighs 4 at its own place, and 5 with `M1`.
+#[test]
+fn the_gaussian_neighbourhood_with_m1_counts_a_live_centre_once_more() {
+    let folder = Folder::new();
+    folder.write("cell.rle", "o!");
+    for (centre_and_survival, population) in [("M0,S4..4", 1), ("M1,S4..4", 0), ("M1,S5..5", 1)] {
+        for engine in ENGINES {
+            let rule = format!("R1,C0,{centre_and_survival},B9..9,NG:T8,8");
+            let run = format!("cell.rle --rule {rule} --generations 1 --engine {engine} --verify");
+            assert_eq!(folder.report(&run)["population"], population, "{rule}");
+        }
+    }
+}
+
+#[test]
+fn investigator_s_fixed_cells_act_on_their_neighbours() {
+    let folder = Folder::new();
+    for (cells, next) in [
+        // State 3 kills the block's nearer cells.
+        ("2AC$2A!", "A.C$A!"),
+        // State 9 gives birth all round, and states 10 and 11 blink.
+        ("I2.JK!", "3A$AIA.KJ$3A!"),
+        // State 4 counts as alive. So does 15, but it needs a live cell to cause a birth.
+        ("3D!", ".A$3D$.A!"),
+        ("3O!", "3O!"),
+        ("OAO!", ".A$OAO$.A!"),
+        // State 17 counts only for dead cells, and 18 only for live ones.
+        ("QAQ!", ".A$Q.Q$.A!"),
+        ("RAR!", "RAR!"),
+    ] {
+        folder.write("p.rle", format!("x = 0, y = 0, rule = LifeInvestigator\n{cells}"));
+        for engine in ["cpu", "sparse", "hashlife"] {
+            let end = ending(&folder, &format!("p.rle --generations 1 --engine {engine}"));
+            assert!(end.ends_with(&format!("Investigator\n{next}\n")), "{cells}: {end}");
+        }
+    }
+    // Its odd states are not live cells, so no plain rule can stand in for it.
+    folder.run("run p.rle --rule Life --generations 1").expect(2);
+    folder.run("run p.rle --generations 1 --census").expect(2);
+}
+
 #[test]
 fn a_saved_world_carries_its_rule_and_its_grid() {
     let folder = Folder::new();
@@ -92,6 +197,7 @@ fn a_saved_world_carries_its_rule_and_its_grid() {
         "LifeHistory:S20",
         "B36/S23Super:C30,20",
         "Bosco:P40,30",
+        "B36/S23Investigator:T30,20",
     ];
     let digest = |arguments: &str| folder.report(arguments)["digest"].clone();
     let expected = rules.map(|rule| digest(&format!("--rule {rule} --seed 1 --generations 30")));

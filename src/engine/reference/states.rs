@@ -1,4 +1,5 @@
-//! The new state under a rule table, a rule tree, or a History or Super rule, from its definition.
+//! The new state under a rule table, a rule tree, or a History, Super or Investigator rule, from its
+//! definition.
 
 use crate::rule::file::{Field, RuleTree, Symmetry, Transition, TransitionTable};
 use crate::rule::{Definition, Rule};
@@ -17,6 +18,7 @@ pub fn next(definition: &Definition, block: Block) -> u8 {
         Definition::Tree(tree) => descend(tree, block),
         Definition::History(base) => Marked::new(base, block).next_in_history(),
         Definition::Super(base) => Marked::new(base, block).next_in_super(),
+        Definition::Investigator(base) => next_in_investigator(base, block),
     }
 }
 
@@ -49,7 +51,7 @@ fn output(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Opt
         };
         let wanted = Vec::from_iter(transition.inputs.iter().map(allowed));
         let matches = wanted[0].contains(&cells[0])
-            && neighbours_match(transition.symmetry, &wanted[1..], &cells[1..]);
+            && neighbours_match(table.symmetry, &wanted[1..], &cells[1..]);
         matches.then(|| allowed(&transition.output)[0])
     })
 }
@@ -82,6 +84,36 @@ fn match_in_any_order(wanted: &[&[u8]], neighbours: &[u8]) -> bool {
     })
 }
 
+/// The states of the cells that are neighbours under a two-state rule.
+fn neighbours(base: &Rule, block: Block) -> Vec<u8> {
+    (0..9).filter(|at| base.neighbours(256 >> at) == 1).map(|at| block[at]).collect()
+}
+
+/// Only states 0 and 1 evolve. The others stay or blink, and act on those.
+fn next_in_investigator(base: &Rule, block: Block) -> u8 {
+    let neighbours = neighbours(base, block);
+    let is_beside = |states: &[u8]| neighbours.iter().any(|state| states.contains(state));
+    let counts_as_alive = |state: u8| match state {
+        1 | 2 | 4 | 6 | 8 | 10 | 12 | 15 | 16 => true,
+        17 | 19 => block[4] == 0,
+        18 | 20 => block[4] == 1,
+        _ => false,
+    };
+    match block[4] {
+        1 if is_beside(&[2, 3, 6, 7, 14, 16]) => 0,
+        0 if is_beside(&[8, 9, 12, 13, 14]) => 1,
+        0 if is_beside(&[15, 16]) && !is_beside(&[1]) => 0,
+        0 | 1 => {
+            let alive =
+                block.iter().fold(0, |bits, &state| 2 * bits + usize::from(counts_as_alive(state)));
+            base.lives(alive).into()
+        }
+        state @ (6 | 10 | 12 | 19) => state + 1,
+        state @ (7 | 11 | 13 | 20) => state - 1,
+        state => state,
+    }
+}
+
 /// A cell of a History or Super rule, in which the odd states are alive.
 struct Marked {
     state: u8,
@@ -93,8 +125,7 @@ struct Marked {
 impl Marked {
     fn new(base: &Rule, block: Block) -> Self {
         let alive = block.iter().fold(0, |bits, state| 2 * bits + usize::from(state % 2));
-        let neighbours = (0..9).filter(|at| base.neighbours(256 >> at) == 1).map(|at| block[at]);
-        Self { state: block[4], lives: base.lives(alive), neighbours: neighbours.collect() }
+        Self { state: block[4], lives: base.lives(alive), neighbours: neighbours(base, block) }
     }
 
     fn is_beside(&self, state: u8) -> bool {

@@ -45,6 +45,17 @@ fn random_tables_agree() {
 }
 
 #[test]
+fn a_table_s_last_symmetries_apply_to_all_its_transitions() {
+    for (first, last) in [("rotate4", "none"), ("none", "rotate4reflect"), ("rotate8", "permute")] {
+        let table = format!(
+            "@RULE Random\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:{first}\n\
+             0,1,1,0,1,0,0,0,0,1\nsymmetries:{last}\n1,1,0,1,0,0,0,0,0,0\n"
+        );
+        assert!(check("Random:T41,30", &table, "RuleLoader", 1));
+    }
+}
+
+#[test]
 fn random_range_rules_agree() {
     let is_alive = |&seed: &u64| {
         let (rule, edges) =

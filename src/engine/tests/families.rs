@@ -1,4 +1,4 @@
-//! Tables, History and Super rules, range rules and twisted edges on every engine, against the reference.
+//! Tables, History, Super and Investigator rules, range rules and twisted edges on every engine, against the reference.
 
 use super::*;
 use crate::grid::{Axis, Twist};
@@ -134,6 +134,17 @@ fn the_longest_ranges_match() {
         let world = GridSpec { edges, ..testing::world(size, rule) };
         check(&mut CpuEngine::new(world).unwrap(), 1, &[2]);
         check(&mut whole(world), 1, &[2]);
+    }
+}
+
+#[test]
+fn investigator_rules_match() {
+    for rule in
+        ["LifeInvestigator", "B2-a/S12Investigator", "B2/S34HInvestigator", "B1/S12VInvestigator"]
+    {
+        let world = testing::world("200x100", rule);
+        check(&mut CpuEngine::new(world).unwrap(), 2, &[1, 4]);
+        check(&mut whole(world), 2, &[1, 4]);
     }
 }
 

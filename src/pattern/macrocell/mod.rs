@@ -13,6 +13,7 @@ use crate::grid::quadtree::{
     self, Id, LeafCanvas, LeafPlane, MAX_LEVEL, Quadtree, Root, with_stack,
 };
 use crate::grid::{BigPoint, Cell, Point};
+use crate::util::error::refuse;
 use crate::util::format;
 pub use write::write;
 
@@ -72,7 +73,23 @@ impl Tree {
                 )?;
             }
         }
+        tree.check_is_whole()?;
         Ok(tree)
+    }
+
+    /// Refuses a file that has lost its last lines. Its last node is then a mere part, and an earlier
+    /// one is as large or larger. Smaller unused nodes prove nothing, since scripts leave them.
+    fn check_is_whole(&self) -> Result<()> {
+        let Some((last, earlier)) = self.nodes.split_last() else { return Ok(()) };
+        let levels = earlier.iter().map(|node| node.level()).zip(1usize..);
+        match levels.max() {
+            Some((level, number)) if level >= last.level() => refuse!(
+                "it is cut short: its last node does not hold node {number}; \
+                 copy it again, or end it with the line '{} 0 0 0 {number}' to open that part alone",
+                level + 1
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// Adds a node, in which only some states count as cells.

@@ -17,6 +17,11 @@ pub const MAGIC: &[u8] = b"\x89PNG";
 /// Red, green and blue, or `None` where it is transparent.
 type Colour = Option<[u8; 3]>;
 
+/// A [`Colour`] with 16 bits a sample. The colours of a 16-bit picture may differ in their low bits alone.
+type WideColour = Option<[u16; 3]>;
+
+const BLACK: WideColour = Some([0; 3]);
+
 #[derive(Debug)]
 pub struct Picture {
     pub header: Header,
@@ -38,7 +43,7 @@ impl Picture {
             ))
         };
         let mut decoder = png::Decoder::new(bytes);
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        decoder.set_transformations(png::Transformations::EXPAND);
         let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
         if u64::from(width) * u64::from(height) > max_pixels {
             return Err(Error::Limit(format!(
@@ -48,16 +53,25 @@ impl Picture {
         }
         let mut reader = decoder.read_info().map_err(damaged)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
-        let channels = reader.next_frame(&mut samples).map_err(damaged)?.color_type.samples();
+        let frame = reader.next_frame(&mut samples).map_err(damaged)?;
+        let sample_bytes = if frame.bit_depth == png::BitDepth::Sixteen { 2 } else { 1 };
+        let pixel_bytes = frame.color_type.samples() * sample_bytes;
         let Some(chunk) =
             reader.info().utf8_text.iter().find(|chunk| chunk.keyword == Mark::KEYWORD)
         else {
-            let pixels = samples.chunks_exact(channels).map(colour);
-            return Ok(Self::of_pixels(pixels, [width, height], legend));
+            let pixels = samples.chunks_exact(pixel_bytes).map(|pixel| colour(pixel, sample_bytes));
+            let one = if sample_bytes == 2 { Some([1; 3]) } else { widened([1; 3]) };
+            // An array of 0 and 1 that was saved as a picture is black all over, but its ones are alive.
+            let is_an_array = pixels.clone().all(|pixel| pixel == BLACK || pixel == one);
+            let background = match is_an_array {
+                true => BLACK,
+                false => background(pixels.clone(), width as usize, height as usize),
+            };
+            return Ok(Self::of_pixels(pixels, [width, height], background, legend));
         };
         let colour_at = |x: u32, y: u32| {
             let index = y as usize * width as usize + x as usize;
-            colour(&samples[index * channels..][..channels])
+            narrowed(colour(&samples[index * pixel_bytes..][..pixel_bytes], sample_bytes))
         };
         let mark = Mark::parse(&chunk.get_text().map_err(damaged)?)?;
         let (header, states) = mark.read([width, height], colour_at)?;
@@ -67,12 +81,12 @@ impl Picture {
     /// A pixel in one of the legend's colours is in that state. Any other is alive if it is at least
     /// half as far from the background as the farthest colour is.
     fn of_pixels(
-        pixels: impl Iterator<Item = Colour> + Clone,
+        pixels: impl Iterator<Item = WideColour> + Clone,
         [width, height]: [u32; 2],
+        background: WideColour,
         legend: Option<&Legend>,
     ) -> Self {
-        let background = background(pixels.clone(), width as usize, height as usize);
-        let distance = |colour: Colour| match (colour, background) {
+        let distance = |colour: WideColour| match (colour, background) {
             (None, _) => 0,
             (Some(_), None) => 1,
             (Some(colour), Some(background)) => {
@@ -85,11 +99,13 @@ impl Picture {
         let known: BTreeMap<Colour, u8> =
             known.map(|(&colour, state)| (Some(colour), state)).collect();
         let state = |colour| {
-            known.get(&colour).copied().unwrap_or_else(|| (2 * distance(colour) >= farthest).into())
+            let state = known.get(&narrowed(colour)).copied();
+            state.unwrap_or_else(|| (2 * distance(colour) >= farthest).into())
         };
-        let dead = background.map_or("transparent pixels".into(), |[red, green, blue]| {
-            format!("colours near #{red:02x}{green:02x}{blue:02x}")
-        });
+        let dead = narrowed(background)
+            .map_or("transparent pixels".into(), |[red, green, blue]| {
+                format!("colours near #{red:02x}{green:02x}{blue:02x}")
+            });
         let header = Header {
             frame: [width.into(), height.into()],
             notes: vec![format!("each pixel is a cell, and {dead} are dead")],
@@ -112,17 +128,35 @@ impl Picture {
     }
 }
 
-fn colour(samples: &[u8]) -> Colour {
-    match *samples {
-        [grey] | [grey, 128..=255] => Some([grey; 3]),
-        [red, green, blue] | [red, green, blue, 128..=255] => Some([red, green, blue]),
-        _ => None,
+/// A pixel's colour. Its samples have one byte each, or two with the high one first.
+fn colour(pixel: &[u8], sample_bytes: usize) -> WideColour {
+    // One byte is widened by repeating it.
+    let sample = |index: usize| {
+        u16::from_be_bytes([pixel[index * sample_bytes], pixel[(index + 1) * sample_bytes - 1]])
+    };
+    let channels = pixel.len() / sample_bytes;
+    let has_alpha = matches!(channels, 2 | 4);
+    if has_alpha && sample(channels - 1) <= u16::MAX / 2 {
+        return None;
     }
+    Some(if channels < 3 { [sample(0); 3] } else { [0, 1, 2].map(sample) })
+}
+
+fn widened(colour: [u8; 3]) -> WideColour {
+    Some(colour.map(|sample| u16::from_be_bytes([sample; 2])))
+}
+
+fn narrowed(colour: WideColour) -> Colour {
+    colour.map(|samples| samples.map(|sample| sample.to_be_bytes()[0]))
 }
 
 /// The colour of three quarters of the border. If there is none, it is transparency or else the
 /// lightest colour.
-fn background(pixels: impl Iterator<Item = Colour> + Clone, width: usize, height: usize) -> Colour {
+fn background(
+    pixels: impl Iterator<Item = WideColour> + Clone,
+    width: usize,
+    height: usize,
+) -> WideColour {
     let is_on_border = |at: usize| {
         [0, width - 1].contains(&(at % width)) || [0, height - 1].contains(&(at / width))
     };
@@ -131,7 +165,7 @@ fn background(pixels: impl Iterator<Item = Colour> + Clone, width: usize, height
     );
     border.sort_unstable();
     let lightness =
-        |colour: &Colour| colour.map_or(u32::MAX, |rgb| rgb.map(u32::from).iter().sum());
+        |colour: &WideColour| colour.map_or(u32::MAX, |rgb| rgb.map(u32::from).iter().sum());
     let usual = border.chunk_by(PartialEq::eq).find(|equal| 4 * equal.len() >= 3 * border.len());
     usual.map(|equal| equal[0]).or_else(|| pixels.max_by_key(lightness)).flatten()
 }

@@ -282,7 +282,7 @@ impl Decoder<'_> {
                 within_limit(self.state.count as i64).map(drop)
             }
             b'b' | b'.' => self.run(0),
-            b'o' => self.run(1),
+            b'o' | b'z' => self.run(1),
             b'A'..=b'X' => self.run(byte - b'A' + 1),
             b'p'..=b'y' => {
                 self.state.prefix = Some(byte);
@@ -340,7 +340,7 @@ impl Decoder<'_> {
         }
         if self.state.count > 0 {
             return Err(Stop::Invalid(
-                "a count has nothing after it; the pattern may be cut short",
+                "a count has nothing after it; the pattern may be cut short, so copy it again, or put '!' in place of the count to open what is there",
             ));
         }
         self.flush()

@@ -2,6 +2,7 @@
 
 mod body;
 mod recording;
+mod size_line;
 mod write;
 
 use super::fields::{is_known_rule, rule_after_tag};
@@ -9,6 +10,7 @@ use super::text::{TextReader, after};
 use super::{Canvas, Header};
 use crate::Result;
 
+pub use size_line::THREE_DIMENSIONS;
 pub use write::write;
 
 /// Consumes a comment line, which may be a `#CXRLE` or rule directive.
@@ -87,13 +89,13 @@ pub fn is_nearly_body(line: &str) -> bool {
 }
 
 fn is_body_character(c: char) -> bool {
-    matches!(c, 'b' | 'o'..='y' | 'A'..='X' | '.' | '$' | '0'..='9' | ' ')
+    matches!(c, 'b' | 'o'..='z' | 'A'..='X' | '.' | '$' | '0'..='9' | ' ')
 }
 
 pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
     let line = text.next_line()?.unwrap_or_default();
     if let Some(start) = size_line_start(&line) {
-        size_line(text, &line, start, header)?;
+        size_line::read(text, &line, start, header)?;
     }
     body::read(text, header, canvas)?;
     let comments = header.metadata.comments.len();
@@ -101,40 +103,5 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
     if header.metadata.comments[comments..].iter().any(|line| size_line_start(line).is_some()) {
         header.notes.push("another pattern follows the first one's '!', and was not read".into());
     }
-    Ok(())
-}
-
-/// Reads `x = W, y = H, rule = R`. Pasting may have joined the cells to its end.
-fn size_line(text: &mut TextReader, line: &str, start: usize, header: &mut Header) -> Result<()> {
-    let separators = [' ', '\t', ',', ';'];
-    let mut rest = &line[start..];
-    for (side, key) in ["x", "y"].into_iter().enumerate() {
-        let value = after(rest, key).and_then(|rest| rest.trim_start().strip_prefix('='));
-        let value = value
-            .ok_or_else(|| text.error_in(line, rest, format!("expected '{key} =' here")))?
-            .trim_start();
-        let end = value.find(separators).unwrap_or(value.len());
-        header.frame[side] = text.coordinate(line, &value[..end])?;
-        rest = value[end..].trim_start_matches(separators);
-    }
-    if let Some(rule) = after(rest, "rule").and_then(|rest| rest.trim_start().strip_prefix('=')) {
-        let rule = rule.trim_start();
-        let cells = rule
-            .match_indices(' ')
-            .find(|(at, _)| is_body(&rule[at + 1..]) && rule[*at..].contains(['$', '!']));
-        let end = cells.map_or(rule.len(), |(at, _)| at);
-        header.rule =
-            text.rule(line, rule[..end].trim_end_matches(separators)).or(header.rule.take());
-        rest = &rule[end..];
-    }
-    if rest.is_empty() {
-        return text.skip_line();
-    }
-    // A character that is not ASCII may be shorter in the file than in `line`, so the offset of
-    // the rest would be wrong.
-    if !line.is_ascii() {
-        return Err(text.error_in(line, rest, "expected 'rule ='"));
-    }
-    text.skip(line.len() - rest.len());
     Ok(())
 }

@@ -1,14 +1,14 @@
-//! Turns a rule's spelling or name into the rule, and looks for its `.rule` file if it needs one.
+//! Turns a rule's spelling or name into the rule, and looks for its file if it needs one.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-use std::{env, fs};
+use std::sync::OnceLock;
 
-use super::{MAX_BYTES, RuleFile};
-use crate::rule::{BUILT_IN, Rule, names, parse};
+use super::source::{RuleSource, file_stem};
+use crate::Result;
+use crate::rule::{BUILT_IN, Rule, names, parse, unsupported};
 use crate::util::error::refuse;
-use crate::util::{format, text};
-use crate::{Error, Result};
+use crate::util::format;
 
 /// The rules that Golly has in code and not in a file.
 const VON_NEUMANN: [&str; 3] = ["JvN29", "Nobili32", "Hutton32"];
@@ -18,13 +18,34 @@ static GIVEN_FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
 
 #[derive(Clone, Debug)]
 enum Place {
-    /// Any number of rules. `source` names the file, in which the text starts at `first_line`.
-    Text {
-        text: Arc<str>,
-        source: String,
-        first_line: usize,
-    },
+    /// Texts that have been read: the rules in a pattern, or those in one folder of an archive.
+    Sources(Vec<RuleSource>),
     Folder(PathBuf),
+}
+
+impl Place {
+    /// The texts here that may hold the rule of this name, in order.
+    fn sources_for(&self, name: &str) -> Result<Vec<RuleSource>> {
+        match self {
+            Self::Sources(sources) => {
+                let mut sources = sources.clone();
+                sources.sort_by_cached_key(|source| source.rank_for(name));
+                Ok(sources)
+            }
+            Self::Folder(folder) => {
+                let read = |extension| read_in_any_case(folder, &file_stem(name), extension);
+                RuleSource::EXTENSIONS.into_iter().map(read).filter_map(Result::transpose).collect()
+            }
+        }
+    }
+
+    /// How messages name it.
+    fn labels(&self) -> Vec<String> {
+        match self {
+            Self::Sources(sources) => sources.iter().map(|source| source.label.clone()).collect(),
+            Self::Folder(folder) => vec![format::path(folder)],
+        }
+    }
 }
 
 /// The places in which a rule is looked for. The default has none, and reads no file.
@@ -75,16 +96,16 @@ impl RuleFinder {
         self
     }
 
-    /// Looks first in this text, which starts at `first_line` of the file that `source` names.
-    pub fn with_text(mut self, text: Arc<str>, source: String, first_line: usize) -> Self {
-        self.own.insert(0, Place::Text { text, source, first_line });
+    /// Looks first in these texts.
+    pub fn with_sources(mut self, sources: Vec<RuleSource>) -> Self {
+        self.own.insert(0, Place::Sources(sources));
         self
     }
 
     /// Looks first in this rule's own text, if it has one.
     pub fn knowing(self, rule: Rule) -> Self {
         match rule.file_text() {
-            Some(text) => self.with_text(text.into(), rule.to_string(), 1),
+            Some(text) => self.with_sources(vec![RuleSource::of_text(text, &rule.to_string(), 1)]),
             None => self,
         }
     }
@@ -93,7 +114,7 @@ impl RuleFinder {
     pub fn stored(name: &str, text: Option<String>) -> Result<Rule> {
         let mut finder = Self::default();
         if let Some(text) = text {
-            finder = finder.with_text(text.into(), "its rule".into(), 1);
+            finder = finder.with_sources(vec![RuleSource::of_text(&text, "its rule", 1)]);
         }
         finder.rule(name)
     }
@@ -108,19 +129,19 @@ impl RuleFinder {
             Err(fault) => fault,
         };
         let built_in = BUILT_IN.iter().filter(|(name, _)| name.eq_ignore_ascii_case(text));
-        let built_in = built_in.map(|&(name, text)| Place::Text {
-            text: text.into(),
-            source: name.into(),
-            first_line: 1,
-        });
+        let built_in =
+            built_in.map(|&(name, text)| Place::Sources(vec![RuleSource::of_text(text, name, 1)]));
         let alias = names::spelling(text);
         let later = built_in.chain(self.golly.iter().cloned()).filter(|_| alias.is_none());
         let places: Vec<Place> = self.own.iter().cloned().chain(later).collect();
         if let Some(rule) = find(text, &places)? {
             return Ok(rule);
         }
-        let reason = match alias {
-            Some(spelling) => return Self::default().rule(spelling),
+        if let Some(spelling) = alias {
+            return Self::default().rule(spelling);
+        }
+        let reason = match unsupported::family(text) {
+            Some(family) => format!("it is {family}, which teralife does not run"),
             None if parse::looks_like_a_name(text) => self.why_missing(text),
             None => fault,
         };
@@ -131,66 +152,58 @@ impl RuleFinder {
     /// comes with such tables that do just what the spelled rule does. Those are passed over, since
     /// the spelled rule is faster, and its objects can be counted.
     fn own_table_in_place_of(&self, spelled: Rule, name: &str) -> Result<Option<Rule>> {
-        // `B3/S23` is no file's name, so `B3_S23.rule` must not change what it means.
-        let can_hold_it =
-            |place: &&Place| matches!(place, Place::Text { .. }) || !name.contains('/');
-        let places = Vec::from_iter(self.own.iter().filter(can_hold_it).cloned());
-        let texts = texts_for(name, &places)?;
-        if files_named(name, &texts).iter().all(|file| file.definition().is_none()) {
+        let sources = sources_for(name, &self.own)?;
+        let mut files = sources.iter().filter_map(|source| source.rule_named(name));
+        if files.all(|file| file.definition().is_none()) {
             return Ok(None);
         }
-        Ok(find(name, &places)?.filter(|&table| !spelled.is_imitated_by(table)))
+        Ok(find(name, &self.own)?.filter(|&table| !spelled.is_imitated_by(table)))
     }
 
     /// The rule in a file that the user named.
     pub fn rule_in_file(&self, path: &Path) -> Result<Rule> {
-        let source = format::path(path);
+        let label = format::path(path);
         if !self.reads_files {
             refuse!("a rule cannot be read from a file here; paste its text after a pattern's");
         }
-        let Some(text) = read(path)? else { refuse!("there is no rule file {source}") };
-        let files = RuleFile::split(&text, &source, 1);
-        let Some(name) = files.first().and_then(RuleFile::name) else {
-            refuse!("{source} is not a rule file: it has no line that starts with @RULE");
+        let Some(source) = RuleSource::read(path)? else {
+            refuse!("there is no rule file {label}")
         };
-        let finder = self.clone().beside(path).with_text(text.clone(), source.clone(), 1);
-        match find(name, &[finder.own, finder.golly].concat())? {
+        let finder = self.clone().beside(path).with_sources(vec![source.clone()]);
+        let places = [finder.own, finder.golly].concat();
+        match source.first_name().map(|name| find(&name, &places)).transpose()?.flatten() {
             Some(rule) => Ok(rule),
-            None => files[0].rule(name),
+            None => refuse!("{label} is not a rule file: it has no @RULE, no table and no tree"),
         }
     }
 
     /// Why no rule has this name.
     fn why_missing(&self, name: &str) -> String {
-        let file = format::printable(&file_name(name));
-        let described = self.own.iter().chain(&self.golly).map(|place| match place {
-            Place::Text { source, .. } => source.clone(),
-            Place::Folder(folder) => format::path(folder),
-        });
+        let file = format::printable(&file_stem(name)) + ".rule";
         let mut places: Vec<String> = Vec::new();
-        for place in described {
+        for place in self.own.iter().chain(&self.golly).flat_map(Place::labels) {
             if !places.contains(&place) {
                 places.push(place);
             }
         }
-        let looked = if self.reads_files {
+        let remedy = if self.reads_files {
             format!(
-                "{file} is not in {}; put it beside the pattern, or give its folder with --rules",
+                "put {file} beside the pattern, or give its folder with --rules; it is not in {}",
                 places.join(", ")
             )
         } else {
-            format!("if it is a rule table, put the text of {file} after the pattern")
+            format!("put the text of {file} after the pattern")
         };
+        if VON_NEUMANN.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+            return format!(
+                "Golly has this von Neumann rule in its code, and teralife needs a table for it: {remedy}"
+            );
+        }
         match names::nearest(name) {
-            _ if VON_NEUMANN.iter().any(|known| known.eq_ignore_ascii_case(name)) => {
-                format!(
-                    "Golly has this von Neumann rule in its code, and teralife needs a table for it: {looked}"
-                )
-            }
             Some(known) => format!(
-                "no rule has this name; did you mean {known}? If it is a rule table, {looked}"
+                "no built-in rule has this name; did you mean {known}? If it is a rule table, {remedy}"
             ),
-            None => format!("no built-in rule has this name; {looked}"),
+            None => format!("no built-in rule has this name; if it is a rule table, {remedy}"),
         }
     }
 }
@@ -198,8 +211,8 @@ impl RuleFinder {
 /// The first table or tree of this name. An earlier file with neither still gives the colours, and
 /// `Prefix-shared.rule` gives those that are missing.
 fn find(name: &str, places: &[Place]) -> Result<Option<Rule>> {
-    let texts = texts_for(name, places)?;
-    let mut files = files_named(name, &texts).into_iter();
+    let sources = sources_for(name, places)?;
+    let mut files = sources.iter().filter_map(|source| source.rule_named(name));
     let mut legends = Vec::new();
     let mut file = loop {
         match files.next() {
@@ -212,70 +225,29 @@ fn find(name: &str, places: &[Place]) -> Result<Option<Rule>> {
         file.take_legend(legend, true);
     }
     let shared = name.rsplit_once('-').map_or(name, |(prefix, _)| prefix).to_owned() + "-shared";
-    let shared_texts = texts_for(&shared, places)?;
-    for shared in files_named(&shared, &shared_texts) {
+    let shared_sources = sources_for(&shared, places)?;
+    for shared in shared_sources.iter().filter_map(|source| source.rule_named(&shared)) {
         file.take_legend(&shared, false);
     }
     // A name that was typed in another case is spelled as the file spells it.
     file.rule(file.name().filter(|own| own.eq_ignore_ascii_case(name)).unwrap_or(name)).map(Some)
 }
 
-/// A text that may hold a rule.
-struct Candidate {
-    text: Arc<str>,
-    source: String,
-    first_line: usize,
-    /// Whether its file has the rule's name, so that the name inside does not matter.
-    is_named: bool,
+fn sources_for(name: &str, places: &[Place]) -> Result<Vec<RuleSource>> {
+    let sources = places.iter().map(|place| place.sources_for(name));
+    Ok(sources.collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn texts_for(name: &str, places: &[Place]) -> Result<Vec<Candidate>> {
-    let candidate = |place: &Place| match place.clone() {
-        Place::Text { text, source, first_line } => {
-            Ok(Some(Candidate { text, source, first_line, is_named: false }))
+/// Reads a folder's file with an extension such as `rule`, `RULE` or `Rule`.
+fn read_in_any_case(folder: &Path, stem: &str, extension: &str) -> Result<Option<RuleSource>> {
+    let capitals = extension.to_ascii_uppercase();
+    let first_capital = [&capitals[..1], &extension[1..]].concat();
+    for extension in [extension, &capitals, &first_capital] {
+        if let Some(source) = RuleSource::read(&folder.join(format!("{stem}.{extension}")))? {
+            return Ok(Some(source));
         }
-        Place::Folder(folder) => {
-            let path = folder.join(file_name(name));
-            Ok(read(&path)?.map(|text| Candidate {
-                text,
-                source: format::path(&path),
-                first_line: 1,
-                is_named: true,
-            }))
-        }
-    };
-    places.iter().map(candidate).filter_map(Result::transpose).collect()
-}
-
-fn files_named<'a>(name: &str, texts: &'a [Candidate]) -> Vec<RuleFile<'a>> {
-    let in_text = |text: &'a Candidate| {
-        let mut files = RuleFile::split(&text.text, &text.source, text.first_line).into_iter();
-        files.find(|file| {
-            text.is_named || file.name().is_some_and(|own| own.eq_ignore_ascii_case(name))
-        })
-    };
-    texts.iter().filter_map(in_text).collect()
-}
-
-/// The name of a rule's file. Separators are replaced, so it cannot lead out of a folder.
-fn file_name(name: &str) -> String {
-    name.replace(['/', '\\', ':'], "_") + ".rule"
-}
-
-/// The text of a file, or `None` if there is no such file.
-fn read(path: &Path) -> Result<Option<Arc<str>>> {
-    let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
-        return Ok(None);
-    };
-    let shown = format::path(path);
-    if metadata.len() > MAX_BYTES as u64 {
-        let limit = format::bytes(MAX_BYTES as u64);
-        return Err(Error::Limit(format!("{shown} is past the limit of {limit} for a rule file")));
     }
-    match fs::read(path) {
-        Ok(bytes) => Ok(Some(text::decode(&bytes).into())),
-        Err(error) => refuse!("cannot read {shown}: {error}"),
-    }
+    Ok(None)
 }
 
 /// Where Golly keeps a user's rules on this system, and where it is usually installed.

@@ -1,12 +1,14 @@
-//! Golly's `.rule` files: a table of transitions or a tree, with colours and names for the states.
+//! Golly's rule files: a table of transitions or a tree, with colours and names for the states.
 
 mod finder;
 mod legend;
+mod source;
 mod transitions;
 mod tree;
 
 pub use finder::RuleFinder;
 pub use legend::Legend;
+pub use source::RuleSource;
 pub use transitions::{Field, Symmetry, Transition, TransitionTable};
 pub use tree::RuleTree;
 
@@ -30,20 +32,32 @@ pub(super) struct LineError {
 /// A line that starts with `@`, and the lines up to the next such.
 #[derive(Clone, Copy, Debug)]
 struct Section<'a> {
-    text: &'a str,
-    /// The number of its first line.
-    line: usize,
+    /// The line that starts with `@`.
+    heading: &'a str,
+    body: &'a str,
+    /// The number of the body's first line.
+    body_line: usize,
 }
 
 impl<'a> Section<'a> {
-    fn is(self, heading: &str) -> bool {
-        self.text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case(heading))
+    /// The heading's first word, such as `@TABLE`.
+    fn keyword(self) -> &'a str {
+        self.heading.split_whitespace().next().unwrap_or_default()
     }
 
-    /// The numbered lines below the heading that hold more than a comment, without their comments.
+    fn is(self, keyword: &str) -> bool {
+        self.keyword().eq_ignore_ascii_case(keyword)
+    }
+
+    /// The number of the heading's line. In a file that has no headings, it is the first line's.
+    fn line(self) -> usize {
+        (self.body_line - 1).max(1)
+    }
+
+    /// The numbered lines of the body that hold more than a comment, without their comments.
     fn lines(self) -> impl Iterator<Item = (usize, &'a str)> {
-        let lines = self.text.lines().map(|line| line.split('#').next().unwrap_or("").trim());
-        (self.line..).zip(lines).skip(1).filter(|(_, line)| !line.is_empty())
+        let lines = self.body.lines().map(|line| line.split('#').next().unwrap_or("").trim());
+        (self.body_line..).zip(lines).filter(|(_, line)| !line.is_empty())
     }
 }
 
@@ -56,8 +70,9 @@ struct RuleFile<'a> {
 }
 
 impl<'a> RuleFile<'a> {
-    /// The rules in a text, whose first line has this number in its file. Each starts at `@RULE`.
-    fn split(text: &'a str, source: &'a str, first_line: usize) -> Vec<Self> {
+    /// Divides a text into what comes before its first section, and its rules, each of which starts
+    /// at `@RULE`. The text starts at `first_line` of its file.
+    fn split(text: &'a str, source: &'a str, first_line: usize) -> (&'a str, Vec<Self>) {
         let mut starts = Vec::new();
         let mut offset = 0;
         for (number, line) in (first_line..).zip(text.split_inclusive('\n')) {
@@ -70,18 +85,21 @@ impl<'a> RuleFile<'a> {
         let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([text.len()]);
         let mut files: Vec<Self> = Vec::new();
         for (&(start, line), end) in starts.iter().zip(ends) {
-            let section = Section { text: &text[start..end], line };
+            let section = &text[start..end];
+            let (heading, body) = section.split_once('\n').unwrap_or((section, ""));
+            let section = Section { heading, body, body_line: line + 1 };
             match files.last_mut() {
                 Some(file) if !section.is("@RULE") => file.sections.push(section),
                 _ => files.push(Self { source, sections: vec![section] }),
             }
         }
-        files
+        let preamble = starts.first().map_or(text, |&(start, _)| &text[..start]);
+        (preamble, files)
     }
 
     /// The word after `@RULE`.
     fn name(&self) -> Option<&'a str> {
-        self.section("@RULE")?.text.lines().next()?.split_whitespace().nth(1)
+        self.section("@RULE")?.heading.split_whitespace().nth(1)
     }
 
     fn section(&self, heading: &str) -> Option<Section<'a>> {
@@ -109,7 +127,8 @@ impl<'a> RuleFile<'a> {
     fn text(&self, name: &str) -> String {
         let mut text = format!("@RULE {name}\n");
         for section in &self.sections {
-            let lines = section.text.trim_end().lines().skip(section.is("@RULE").into());
+            let heading = (!section.is("@RULE")).then_some(section.heading);
+            let lines = heading.into_iter().chain(section.body.trim_end().lines());
             text.extend(lines.flat_map(|line| [line.trim_end(), "\n"]));
             text.push('\n');
         }
@@ -122,8 +141,8 @@ impl<'a> RuleFile<'a> {
         let mut text = format!("@RULE {name}\n");
         let sections = [self.definition(), self.section("@COLORS"), self.section("@NAMES")];
         for section in sections.into_iter().flatten() {
-            let heading = section.text.split_whitespace().take(1);
-            let lines = heading.chain(section.lines().map(|(_, line)| line));
+            let lines =
+                std::iter::once(section.keyword()).chain(section.lines().map(|(_, line)| line));
             text.extend(lines.flat_map(|line| [line, "\n"]));
         }
         text
@@ -131,8 +150,8 @@ impl<'a> RuleFile<'a> {
 
     /// Parses and compiles the rule, unless that was done before.
     fn rule(&self, name: &str) -> Result<Rule> {
-        // In a pattern's header, these characters would end the name.
-        let name = &name.replace([':', ',', ';'], "_");
+        // In a pattern's header or after `@RULE`, these characters would end the name.
+        let name = &name.replace([':', ',', ';', ' ', '\t'], "_");
         let text = match extension::keeps_comments() {
             true => self.text(name),
             false => self.text_without_comments(name),
@@ -149,13 +168,13 @@ impl<'a> RuleFile<'a> {
     fn compile(&self, name: &str, text: String) -> std::result::Result<StateRule, LineError> {
         let Some(section) = self.definition() else {
             let reason = "it has neither a @TABLE nor a @TREE".into();
-            return Err(LineError { line: self.sections[0].line, reason });
+            return Err(LineError { line: self.sections[0].line(), reason });
         };
         let legend =
             |states| Legend::parse(states, self.section("@COLORS"), self.section("@NAMES"));
         let of_tree = |tree: DecisionTree, definition| {
             StateRule::new(name.into(), Some(text.clone()), definition, &tree, legend(tree.states))
-                .map_err(|reason| LineError { line: section.line, reason })
+                .map_err(|reason| LineError { line: section.line(), reason })
         };
         if !section.is("@TABLE") {
             let tree = RuleTree::parse(section)?;

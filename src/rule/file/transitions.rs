@@ -33,6 +33,13 @@ pub enum Symmetry {
     Permute,
 }
 
+/// No other order.
+impl Default for Symmetry {
+    fn default() -> Self {
+        Self::Turns { turns: 1, mirrored: false }
+    }
+}
+
 /// One field of a transition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -57,7 +64,6 @@ impl Field {
 #[derive(Clone, Debug)]
 pub struct Transition {
     pub line: usize,
-    pub symmetry: Symmetry,
     pub inputs: Vec<Field>,
     /// A bound variable, or a set of one state.
     pub output: Field,
@@ -73,6 +79,8 @@ pub struct TransitionTable {
     pub states: usize,
     /// The centre and then the neighbours, as indices into the 3x3 block in reading order.
     pub inputs: &'static [usize],
+    /// As in Golly, a table that gives several has the last for all its transitions.
+    pub symmetry: Symmetry,
     /// Sets of states: each state alone, and then the variables'.
     pub sets: Vec<Vec<u8>>,
     pub transitions: Vec<Transition>,
@@ -84,8 +92,9 @@ impl TransitionTable {
         for (line, text) in section.lines() {
             parser.read(line, text).map_err(|reason| LineError { line, reason })?;
         }
-        parser.headers().map_err(|reason| LineError { line: section.line, reason })?;
-        Ok(parser.table)
+        let symmetry =
+            parser.headers().map_err(|reason| LineError { line: section.line(), reason })?;
+        Ok(Self { symmetry, ..parser.table })
     }
 
     /// The number of ways to give values to a transition's bound variables.
@@ -127,7 +136,7 @@ impl<'a> Parser<'a> {
         if let Some((key, value)) = text.split_once(':') {
             return self.read_header(key.trim(), value.trim());
         }
-        let symmetry = self.headers()?;
+        self.headers()?;
         if self.table.transitions.len() + self.table.sets.len() >= MAX_LINES {
             return Err(format!("a table has at most {} lines", grouped(MAX_LINES as u64)));
         }
@@ -148,10 +157,10 @@ impl<'a> Parser<'a> {
         if words.len() < fields {
             return Err(format!("a transition needs {fields} fields, not {}", words.len()));
         }
-        self.read_transition(line, symmetry, &words)
+        self.read_transition(line, &words)
     }
 
-    /// Checks that the three headers have been read, and returns the symmetry in force.
+    /// Checks that the three headers have been read, and returns the last symmetry.
     fn headers(&self) -> Parsed<Symmetry> {
         let missing = match self.symmetry {
             _ if self.table.states == 0 => "n_states",
@@ -196,7 +205,7 @@ impl<'a> Parser<'a> {
             _ if self.allowed.is_empty() => {
                 Err("neighborhood: must come before symmetries:".into())
             }
-            "none" => turns(1, false),
+            "none" => Ok(Symmetry::default()),
             "permute" => Ok(Symmetry::Permute),
             name if !self.allowed.contains(&name) => Err(format!(
                 "this neighborhood's symmetries are none, permute, {}; not {}",
@@ -224,12 +233,16 @@ impl<'a> Parser<'a> {
         if states.is_empty() {
             return Err(format!("the variable {} has no states", format::quoted(name)));
         }
+        // Letters that are not UTF-8 are all read as one, so two such names could be confused.
+        if name.contains(char::REPLACEMENT_CHARACTER) && self.variables.contains_key(name) {
+            return Err("its variables' names cannot be told apart; save it as UTF-8".into());
+        }
         self.variables.insert(name, self.table.sets.len() as u32);
         self.table.sets.push(states);
         Ok(())
     }
 
-    fn read_transition(&mut self, line: usize, symmetry: Symmetry, words: &[&str]) -> Parsed<()> {
+    fn read_transition(&mut self, line: usize, words: &[&str]) -> Parsed<()> {
         let recurs = |name: &&str| words.iter().filter(|&word| word == name).count() > 1;
         let variables = words.iter().copied().filter(|word| self.variables.contains_key(word));
         let mut names: Vec<&str> = variables.filter(recurs).collect();
@@ -250,7 +263,7 @@ impl<'a> Parser<'a> {
             ));
         }
         let bound = names.iter().map(|name| self.variables[name]).collect();
-        self.table.transitions.push(Transition { line, symmetry, inputs, output, bound });
+        self.table.transitions.push(Transition { line, inputs, output, bound });
         Ok(())
     }
 

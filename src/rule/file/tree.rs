@@ -21,7 +21,7 @@ impl RuleTree {
     pub(super) fn parse(section: Section) -> Result<Self, LineError> {
         let mut tree = Self { states: 0, inputs: &[], levels: Vec::new(), entries: Vec::new() };
         let mut declared = None;
-        let mut last_line = section.line;
+        let mut last_line = section.line();
         for (line, text) in section.lines() {
             let read = match text.split_once('=') {
                 Some((key, value)) => tree.read_header(key.trim(), value.trim(), &mut declared),

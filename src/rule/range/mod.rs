@@ -1,6 +1,7 @@
 //! Range rules, which count cells up to 500 away: Larger than Life, and its generalisation to
 //! lists of counts and other neighbourhoods, HROT (higher-range outer-totalistic).
 
+mod catagolue;
 mod parse;
 mod shape;
 mod sum;
@@ -46,8 +47,8 @@ impl RangeRule {
     /// The weight of the cell at this offset from the centre: 0 if it is not a neighbour.
     pub fn weight(&self, x: i32, y: i32) -> i32 {
         let counts_centre = self.notation == Notation::LargerThanLife { counts_centre: true };
-        if (x, y) == (0, 0) && !self.shape.weighs_centre() {
-            return counts_centre.into();
+        if (x, y) == (0, 0) {
+            return self.shape.centre_weight(self.range, counts_centre);
         }
         self.shape.weight(self.range, x, y)
     }

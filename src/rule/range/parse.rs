@@ -1,8 +1,8 @@
-//! Parses the three notations of range rules.
+//! Parses the notations of range rules.
 
 use std::ops::RangeInclusive;
 
-use super::{Counts, Notation, RangeRule, Shape};
+use super::{Counts, Notation, RangeRule, Shape, catagolue};
 use crate::rule::Parsed;
 use crate::util::format::{self, grouped};
 
@@ -13,16 +13,22 @@ const MAX_RANGE: i64 = 500;
 /// at every cell.
 const MAX_TERMS: usize = 1 << 15;
 
-/// Whether the text starts as `R5,C0,M1,S34..58,B34..45,NM` or `5,34,45,34,58` does.
+/// Whether the text starts as `R5,C0,M1,S34..58,B34..45,NM` or `5,34,45,34,58` does, or is one of
+/// Catagolue's spellings.
 pub fn is_range_rule(text: &str) -> bool {
     let range = text.strip_prefix(['R', 'r']).unwrap_or(text);
     range.split_once(',').is_some_and(|(range, _)| range.trim().parse::<u64>().is_ok())
+        || catagolue::Spelling::of(&text.to_ascii_uppercase()).is_some()
 }
 
 impl RangeRule {
     pub(in crate::rule) fn parse(text: &str) -> Parsed<Self> {
         let text: String = text.to_ascii_uppercase().split_whitespace().collect();
-        let rule = if text.starts_with('R') { labelled(&text)? } else { five_numbers(&text)? };
+        let rule = match catagolue::Spelling::of(&text) {
+            Some(spelling) => labelled(&spelling.as_golly_writes_it()?)?,
+            None if text.starts_with('R') => labelled(&text)?,
+            None => five_numbers(&text)?,
+        };
         rule.check_counts()?;
         if rule.across_terms().chain(rule.corner_terms()).nth(2 * MAX_TERMS).is_some() {
             return Err("its neighbourhood has too many edges to sum; use a smaller range".into());

@@ -62,7 +62,7 @@ impl Shape {
     }
 
     /// The weight at an offset. At the centre it is the weight that continues the shape, which the
-    /// rule replaces unless the shape [weighs the centre](Self::weighs_centre) itself.
+    /// rule replaces with [`Self::centre_weight`].
     pub fn weight(&self, range: i32, x: i32, y: i32) -> i32 {
         let (across, down) = (x.abs(), y.abs());
         if across.max(down) > range {
@@ -92,11 +92,14 @@ impl Shape {
         })
     }
 
-    /// Whether the centre's weight is the shape's own, whatever the rule's `M` says.
-    pub fn weighs_centre(&self) -> bool {
+    /// What the centre counts, in a rule with `M1` or in any other.
+    pub fn centre_weight(&self, range: i32, counts_centre: bool) -> i32 {
+        let own = self.weight(range, 0, 0);
         match self {
-            Self::Letter(letter) => *letter == 'G',
-            Self::Listed { text, .. } => text.starts_with('W'),
+            // As in Golly, the centre always has its weight, and `M1` adds one more.
+            Self::Letter('G') => own + i32::from(counts_centre),
+            Self::Listed { text, .. } if text.starts_with('W') => own,
+            _ => counts_centre.into(),
         }
     }
 
