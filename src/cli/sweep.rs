@@ -17,7 +17,7 @@ use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::Edges;
 use crate::lab::experiment::{Chart, Stability, Summary, Sweep, SweepResults};
-use crate::rule::{GivenRule, Rule, RuleFinder};
+use crate::rule::{GivenRule, Rule, RuleFinder, list};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, from_one, whole_number};
 use crate::util::error::refuse;
@@ -52,16 +52,9 @@ pub struct SweepFlags {
         default_value = "256"
     )]
     size: Vec<String>,
-    /// Such as B3/S23,HighLife
-    #[arg(
-        long,
-        alias = "rules",
-        value_name = "LIST",
-        value_delimiter = ',',
-        default_value = "B3/S23",
-        value_parser = rule
-    )]
-    rule: Vec<Rule>,
+    /// Such as B3/S23,HighLife; each is a spelling, a name or a rule file's path
+    #[arg(long, alias = "rules", value_name = "LIST", default_value = "B3/S23", value_parser = rules)]
+    rule: Vec<RuleList>,
     /// The seeds to run with each combination of the others
     #[arg(
         long,
@@ -109,8 +102,13 @@ pub struct SweepFlags {
     json: bool,
 }
 
+/// The rules of one `--rule`.
+#[derive(Clone)]
+struct RuleList(Vec<Rule>);
+
 pub fn run(flags: SweepFlags) -> Result<Outcome> {
     let seeds = flags.runs.map_or(flags.seed, |runs| vec![format!("1..{runs}")]);
+    let rules = flags.rule.into_iter().flat_map(|RuleList(rules)| rules);
     let mut seen = HashSet::new();
     let sweep = Sweep {
         common: Setup {
@@ -124,7 +122,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
             ..Setup::new()
         },
         sizes: value_list::parse("--size", &flags.size, value_list::sizes)?,
-        rules: flags.rule.into_iter().filter(|&rule| seen.insert(rule)).collect(),
+        rules: rules.filter(|&rule| seen.insert(rule)).collect(),
         densities: value_list::parse("--density", &flags.density, value_list::densities)?,
         seeds: value_list::parse("--seed", &seeds, value_list::seeds)?,
         generations: flags.generations.unwrap_or(Stability::DEFAULT_CAP),
@@ -178,6 +176,10 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         note(format!("{seconds:.1} s in all, at {} cell updates a second", format::scaled(rate)));
     }
     failures.into_result().map(|()| Outcome::Done)
+}
+
+fn rules(text: &str) -> Result<RuleList> {
+    list::split(text).iter().map(|text| rule(text)).collect::<Result<_>>().map(RuleList)
 }
 
 /// Reads a spelling, a name or a rule file's path.

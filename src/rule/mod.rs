@@ -25,6 +25,7 @@ mod history;
 mod imitation;
 mod investigator;
 pub mod life;
+pub mod list;
 pub mod lookup;
 mod names;
 mod parse;

@@ -117,3 +117,20 @@ fn a_stored_sweep_of_a_table_is_not_run_again() {
         .expect(0);
     assert_eq!(folder.read("r.csv"), stored);
 }
+
+#[test]
+fn a_sweep_s_list_may_have_range_rules_and_paths() {
+    let folder = Folder::new();
+    folder.write("Mine.rule", drift("Mine", true));
+    let rules = ["R2,C2,S6-9,B7-8,NN", "B3/S23", "R2,C0,M1,S6..11,B7..9,NM", "Mine"];
+    let list = rules.join(",") + ".rule";
+    let sweep =
+        format!("sweep --rule {list} --size 16 --runs 1 --generations 3 --output r.csv --json");
+    // The second sweep reads the first's rows back.
+    for _ in 0..2 {
+        let report = folder.run(&sweep).expect(0).json();
+        let rows = report["summary"].as_array().unwrap();
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["rule"])), rules);
+        assert_eq!(folder.read("r.csv").lines().count(), 1 + rules.len());
+    }
+}
