@@ -10,7 +10,8 @@ use super::question::Question;
 use super::tasks::{FileAction, SnapshotTask, TaskKind, TaskResult};
 use super::{LifeUi, new_session};
 use crate::Result;
-use crate::pattern::Source;
+use crate::pattern::{Pattern, Source};
+use crate::rule::RuleSource;
 use crate::simulation::Setup;
 use crate::view::render::Look;
 use crate::window::actions::{Picture, Toggle};
@@ -84,6 +85,10 @@ impl LifeUi {
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
+        if is_only_a_rule(&path) {
+            self.dialog = Some(Dialog::World(self.change_form().with_rule_file(&path).into()));
+            return;
+        }
         // Any fault in the file is reported when it is loaded.
         let choices = path
             .is_file()
@@ -161,4 +166,11 @@ impl LifeUi {
         self.work_on_a_copy(SnapshotTask::Export(job.into()));
         Ok(())
     }
+}
+
+/// Whether a file is a rule file with no pattern after its rule.
+fn is_only_a_rule(path: &Path) -> bool {
+    RuleSource::has_extension(&path.to_string_lossy())
+        && path.is_file()
+        && Source::file(path).and_then(|source| Pattern::open(source, None)).is_err()
 }

@@ -19,6 +19,12 @@ use crate::window::worker::Command;
 use crate::{Count, Result, analysis};
 
 impl LifeUi {
+    /// The form that gives the present world another rule or grid.
+    pub(super) fn change_form(&self) -> WorldForm {
+        let bounds = self.state().population_history.bounds.as_ref();
+        WorldForm::for_changing(self.state().world, bounds.and_then(|bounds| bounds.near()))
+    }
+
     pub fn perform(&mut self, context: &egui::Context, action: Action) {
         // A key may come before the worker has said what the last one did.
         let may_be_possible = self.is_possible(action)
@@ -140,16 +146,7 @@ impl LifeUi {
                     PasteMode::Xor => PasteMode::Or,
                 }
             }
-            Action::ChangeWorld => {
-                let bounds = worker
-                    .state
-                    .population_history
-                    .bounds
-                    .as_ref()
-                    .and_then(|bounds| bounds.near());
-                self.dialog =
-                    Some(Dialog::World(WorldForm::for_changing(worker.state.world, bounds).into()));
-            }
+            Action::ChangeWorld => self.dialog = Some(Dialog::World(self.change_form().into())),
             Action::Shrink => worker.send(Command::ShrinkSelection),
             Action::ClearOutside => worker.send(Command::ClearOutside),
             Action::StepInside => worker.send(Command::StepInside),

@@ -1,6 +1,8 @@
 //! The form for a new world, or for another rule or grid for the present one. Each error is shown
 //! beneath its field.
 
+use std::path::Path;
+
 use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 
 use super::widgets::{error_text, focus_first};
@@ -62,6 +64,12 @@ impl WorldForm {
             edges: space.edges(),
             max_age: rule.max_age().map(|age| age.to_string()).unwrap_or_default(),
         }
+    }
+
+    /// Puts a rule file in the rule's field. A suffix that is there stays.
+    pub fn with_rule_file(self, path: &Path) -> Self {
+        let suffix = self.rule.find(':').map_or("", |at| &self.rule[at..]);
+        Self { rule: format!("{}{suffix}", path.display()), ..self }
     }
 
     pub fn is_for_a_new_world(&self) -> bool {

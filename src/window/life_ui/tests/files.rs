@@ -108,3 +108,17 @@ fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
         assert_shows(&app, population);
     }
 }
+
+#[test]
+fn a_dropped_rule_file_is_offered_as_the_world_s_rule() {
+    let (mut app, folder) = (app("o!"), tempfile::tempdir().unwrap());
+    let path = folder.path().join("Spread.table");
+    std::fs::write(&path, "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n010001\n")
+        .unwrap();
+    app.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+    settle(&mut app);
+    click(&mut app, "Change");
+    press(&mut app, Modifiers::NONE, Key::Space);
+    assert_mentions(&app, "torus  ·  Spread");
+    assert_shows(&app, "Population 5");
+}
