@@ -10,6 +10,7 @@ use super::splitter::{Effort, Split, Splitter};
 use super::{SparsePattern, growth_code};
 use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::grid::{Point, Rect};
+use crate::pattern::apgcode::growth_period;
 
 /// Cells that are in no object are tried together with all that lies within each of these in turn.
 const DISTANCES: [i64; 4] = [2, 8, 32, 128];
@@ -46,26 +47,24 @@ impl Growth {
         let mut ash = splitter.split(&rest, Effort::of(trend.period / SmallPlane::PASS)).objects;
         let mut codes = Vec::new();
         for grower in growers {
-            let mut cells = grower.cells();
-            let mut code = soup.code_of(&cells)?;
-            if let Some(motion) = grower.motion(growth_code::growth_period(&code)?) {
-                let is_gun = motion.travel == Point::default();
-                if is_gun {
-                    cells = grower.without_ash(motion.period);
-                    code = soup.code_of(&cells)?;
+            let code = soup.code_of(&grower.cells())?;
+            match grower.motion(growth_period(&code)?) {
+                Some(motion) if motion.travel == Point::default() => {
+                    let gun = grower.without_ash(motion.period);
+                    let later = now.after(motion.period);
+                    ash.retain(|object| match object.cycle().moves() {
+                        true => !motion.has_made(object, &later),
+                        false => !gun.contains(&object.phase(0)),
+                    });
+                    codes.push(soup.code_of(&gun)?);
                 }
-                let later = now.after(motion.period);
-                ash.retain(|object| {
-                    let own = object.phase(0);
-                    if is_gun && !object.cycle().moves() {
-                        !cells.contains(&own)
-                    } else {
-                        // What it makes takes the place of what it made a period before.
-                        !later.contains(&own.shifted(motion.travel))
-                    }
-                });
+                Some(motion) => {
+                    let later = now.after(motion.period);
+                    ash.retain(|object| !motion.has_made(object, &later));
+                    codes.push(code);
+                }
+                None => codes.push(code),
             }
-            codes.push(code);
         }
         (!codes.is_empty() && ships_escape(&ash)).then_some(Self { codes, ash })
     }
@@ -75,6 +74,13 @@ impl Growth {
 struct Motion {
     period: u64,
     travel: Point,
+}
+
+impl Motion {
+    /// Whether an object is one of those made in every period: the soup a period later has the next.
+    fn has_made(&self, object: &Object, later: &SparsePattern) -> bool {
+        later.contains(&object.phase(0).shifted(self.travel))
+    }
 }
 
 /// Cells that are in no object, and the objects near them.

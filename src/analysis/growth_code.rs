@@ -34,8 +34,3 @@ pub fn of_populations(populations: &[u64]) -> Option<String> {
     let hash = u128::from_be_bytes(Md5::digest(format!("{squares}#{cubes}")).into());
     (sum.0 > 0).then(|| format!("yl{growth_period}_{debris_period}_{sum}_{hash:032x}"))
 }
-
-/// The growth period that a code states. `None` for any other text.
-pub fn growth_period(code: &str) -> Option<u64> {
-    code.strip_prefix("yl")?.split_once('_')?.0.parse().ok()
-}

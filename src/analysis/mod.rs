@@ -9,7 +9,7 @@ mod disjoint_sets;
 mod fate;
 mod follower;
 mod growth;
-pub mod growth_code;
+mod growth_code;
 mod identification;
 mod identify;
 mod lifespan;

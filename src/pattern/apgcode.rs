@@ -22,6 +22,13 @@ pub fn is_apgcode(word: &str) -> bool {
     })
 }
 
+/// The period in the code of something that grows, such as `yl144_1_16_` and a hash. `None` for any
+/// other text.
+pub fn growth_period(code: &str) -> Option<u64> {
+    let (period, rest) = code.strip_prefix("yl")?.split_once('_')?;
+    period.parse().ok().filter(|_| !rest.contains('.'))
+}
+
 pub fn is_of_a_ship(code: &str) -> bool {
     code.starts_with("xq")
 }
@@ -139,7 +146,13 @@ pub(super) fn read(
     cells.into_iter().try_for_each(|(at, state)| canvas.put(at, 1, state))?;
     header.metadata.name.get_or_insert(code);
     text.skip_line()?;
-    text.take_comments(header)
+    let earlier_comments = header.metadata.comments.len();
+    text.take_comments(header)?;
+    let later_lines = &header.metadata.comments[earlier_comments..];
+    if later_lines.iter().any(|line| line.split([' ', '\t', ',', '"']).any(is_apgcode)) {
+        header.notes.push("it has several apgcodes, and only the first was read".into());
+    }
+    Ok(())
 }
 
 /// A code's cells and their states, in reading order.

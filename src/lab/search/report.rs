@@ -9,7 +9,7 @@ use super::findings::Sightings;
 use super::{Findings, Search};
 use crate::Result;
 use crate::analysis::Cycle;
-use crate::analysis::growth_code::growth_period;
+use crate::pattern::apgcode::growth_period;
 use crate::util::format;
 
 /// The text lists the commonest objects, and then the rarest of those that move, oscillate or grow.
