@@ -19,8 +19,9 @@ def search(
     """Run 16x16 soups to their end on all cores, and count the objects that they leave.
 
     Each row has `apgcode`, `name`, `count`, `period`, `speed` and `samples`. `World` opens an
-    apgcode or a sample, given the same rule. A soup's id is `seed` and then its number,
-    with `_` between if the seed is an integer.
+    apgcode or a sample, given the same rule. What grows has a `yl` code with no cells, so only its
+    samples open. A soup's id is `seed` and then its number, with `_` between if the seed is an
+    integer.
 
     Under an explosive rule it ends after 100 soups, unless it is to `keep_going`. `report` names
     an HTML file to write, with every object in motion. If that fails, there is a warning, and the

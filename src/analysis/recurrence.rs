@@ -23,6 +23,8 @@ const FIRST_ROUND: u64 = 1024;
 /// The search ends when the pattern has more cells than this, or its textures have had this many in all.
 const MAX_POPULATION: u64 = 1 << 20;
 const MAX_WORK: u64 = 1 << 27;
+/// The test of a period costs about as much as this many textures.
+const TEST_WORK: u64 = 64;
 /// The longest common period of a puffer and all that it makes.
 const MAX_STRIDE: u64 = 1 << 22;
 /// A ship of c/16 crosses a cell in so many generations. Slower ones are rare.
@@ -84,14 +86,14 @@ impl RecurrenceSearch {
         self.run.generation()
     }
 
-    /// Whether the population was well above all its early values for the later half of the search.
+    /// Whether the population rose well above all that it had in the first quarter of the search.
     pub fn was_growing(&self) -> bool {
-        let end = self.generation();
-        let early = self.populations.iter().filter(|&&(generation, _)| generation <= end / 4);
-        let late = self.populations.iter().filter(|&&(generation, _)| generation >= end / 2);
-        let most_early = early.map(|&(_, population)| population).max().unwrap_or(0);
-        let least_late = late.map(|&(_, population)| population).min().unwrap_or(0);
-        least_late > most_early + most_early / 4 + 100
+        let most_by = |end: u64| {
+            let samples = self.populations.iter().filter(|&&(generation, _)| generation <= end);
+            samples.map(|&(_, population)| population).max().unwrap_or(0)
+        };
+        let most_early = most_by(self.generation() / 4);
+        most_by(self.generation()) > most_early + most_early / 2 + 100
     }
 
     /// Begins rounds until the pattern has been stepped for so many generations.
@@ -99,12 +101,15 @@ impl RecurrenceSearch {
         while self.generation() < generations && self.is_affordable()? {
             let longest = self.generation().max(FIRST_ROUND);
             let end = self.generation() + longest;
-            if let Some(period) = self.likely_period(longest)?
-                && let Some(found) = self.test(period)?
+            while self.generation() < end
+                && let Some(period) = self.likely_period(longest)?
             {
-                return Ok(Some(found));
+                if let Some(found) = self.test(period)? {
+                    return Ok(Some(found));
+                }
+                // A long period may have a stretch in which all seems to repeat sooner.
+                self.skip_while_it_repeats(period, end)?;
             }
-            self.step_to(end)?;
         }
         Ok(None)
     }
@@ -115,11 +120,20 @@ impl RecurrenceSearch {
         Ok(population <= MAX_POPULATION && self.work <= MAX_WORK)
     }
 
-    /// It stops early if the population passes its limit.
-    fn step_to(&mut self, end: u64) -> Result<()> {
+    fn texture(&mut self) -> Result<u64> {
+        self.work += self.run.population()?;
+        Ok(texture(self.run.tree()?, self.home))
+    }
+
+    /// Steps for as long as the texture has this period, until about generation `end`.
+    fn skip_while_it_repeats(&mut self, period: u64, end: u64) -> Result<()> {
+        let first = self.texture()?;
+        let stride = period * (end.isqrt() / period + 1).next_power_of_two();
         while self.generation() < end && self.is_affordable()? {
-            let stride = (self.generation() / 8).max(1).next_power_of_two();
-            self.run.step(stride.min(end - self.generation()))?;
+            self.run.step(stride)?;
+            if self.texture()? != first {
+                break;
+            }
         }
         Ok(())
     }
@@ -131,8 +145,7 @@ impl RecurrenceSearch {
         let mut early_textures = FxHashMap::default();
         while self.generation() <= start + longest && self.is_affordable()? {
             let now = self.generation();
-            self.work += self.run.population()?;
-            let texture = texture(self.run.tree()?, self.home);
+            let texture = self.texture()?;
             if let Some(then) = early_textures.get(&texture) {
                 return Ok(Some(now - then));
             }
@@ -156,6 +169,7 @@ impl RecurrenceSearch {
         let periods = Periods { patterns: [first, second, self.run.cells()?], generation, period };
 
         let [first, second, third] = &periods.patterns;
+        self.work += TEST_WORK * third.population() as u64;
         for travel in likely_travels(first, second) {
             let Some(change) = self.steady_change(&periods, [second, third], travel) else {
                 continue;

@@ -76,7 +76,7 @@ impl SparseRun {
     }
 }
 
-/// A pattern on the plane's `auto` engine, which takes any rule, and has HashLife to go far.
+/// A pattern on the plane's engine: on HashLife, which goes far, or on a grid under a range rule.
 pub struct PlaneRun {
     engine: Box<dyn Engine>,
     empty: SparsePattern,
@@ -87,7 +87,12 @@ pub struct PlaneRun {
 
 impl PlaneRun {
     pub fn new(pattern: &SparsePattern) -> Result<Self> {
-        let backend = PlaneBackend { methods: Methods::Auto(None), memory: None };
+        // `auto` may choose a dense grid, which would be copied to the tree at every look.
+        let methods = match pattern.rule.range_rule() {
+            Some(_) => Methods::Auto(None),
+            None => Methods::Hashlife,
+        };
+        let backend = PlaneBackend { methods, memory: None };
         let mut engine = backend.engine(WorldSpec { space: Space::Plane, rule: pattern.rule })?;
         let parity = u64::from(pattern.is_full != pattern.rule.is_stored_complemented(0));
         engine.set_generation(&parity.into());

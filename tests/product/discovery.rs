@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Ended, Folder};
 
 const LEXICON: &str = "/usr/share/golly/Help/Lexicon";
+const PATTERNS: &str = "/usr/share/golly/Patterns";
 
 fn search(folder: &Folder, arguments: &str) -> Value {
     folder.run(&format!("search --json {arguments}")).expect(0).json()
@@ -113,13 +114,120 @@ fn an_interrupted_search_goes_on_with_the_same_command() {
 }
 
 #[test]
-fn a_checkpoint_of_version_1_goes_on() {
+fn a_checkpoint_of_version_1_is_kept_and_its_soups_are_counted_again() {
     let folder = Folder::new();
-    folder.write("c.json", include_str!("../fixtures/search-v1.json"));
+    // Were its findings added to, this count would show.
+    let old = include_str!("../fixtures/search-v1.json").replace(":165,", ":9165,");
+    folder.write("c.json", &old);
+    let ended = folder.run("search --json --soups 40 --checkpoint c.json").expect(0);
+    assert_eq!(ended.json(), search(&folder, "--soups 40 --seed k_v1"));
+    assert!(ended.err.contains("20 soups of seed k_v1 another way"), "{}", ended.err);
+    assert_eq!(folder.read("c.old.json"), old);
+    assert!(folder.read("c.json").starts_with(r#"{"teralife_search":2,"#));
+}
+
+#[test]
+fn a_checkpoint_of_version_2_goes_on() {
+    let folder = Folder::new();
+    folder.write("c.json", include_str!("../fixtures/search-v2.json"));
+    let flags = "--rule B3-e/S23 --soups 40";
+    let ended = folder.run(&format!("search --json {flags} --checkpoint c.json")).expect(0);
+    assert!(ended.err.contains("going on from 10 soups"), "{}", ended.err);
+    assert_eq!(ended.json(), search(&folder, &format!("{flags} --seed k_demo")));
+}
+
+/// The code is Catagolue's.
+#[test]
+fn a_soup_that_grows_has_its_switch_engine_and_its_ash_counted() {
+    let folder = Folder::new();
+    let code = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac";
+    // The seventh soup of this root is k_test95146.
+    let before = search(&folder, "--seed k_test9514 --soups 6");
+    let report = search(&folder, "--seed k_test9514 --soups 7 --report finds.html");
+    let census = report["census"].as_array().unwrap();
+    let engine = census.iter().find(|find| find["apgcode"] == code).unwrap();
+    assert_eq!([&engine["count"], &engine["period"]], [1, 144]);
+    assert_eq!(engine["samples"], report["growing"]["samples"]);
+    assert_eq!([&report["settled"], &report["growing"]["count"]], [6, 1]);
+    assert!(folder.read("finds.html").contains(code));
+
+    // The engine lays only blocks, so a census of the world has the same number of anything else.
+    let world = folder.report("soup:C1:k_test95146 --generations 40000 --census");
+    for name in ["blinker", "beehive"] {
+        assert_eq!(count_of(&report, name) - count_of(&before, name), count_of(&world, name));
+    }
+    assert!(folder.run(&format!("identify {code}")).expect(2).err.contains("sample soups"));
+}
+
+/// The populations are those of lifelib 2.5.6, which apgluxe is built on.
+#[test]
+fn an_id_names_the_soup_that_apgluxe_runs() {
+    let folder = Folder::new();
+    let population = |soup: &str, rule: &str, generations: u32| {
+        let run = format!("soup:{soup} --rule {rule} --generations {generations} --engine sparse");
+        folder.report(&run)["population"].as_u64().unwrap()
+    };
+    for (symmetry, expected) in [
+        ("C1", 115),
+        ("C2_4", 232),
+        ("D2_x", 72),
+        ("D2_xo", 68),
+        ("D4_x4", 370),
+        ("8x32", 112),
+        ("C3_1", 345),
+        ("C6", 510),
+        ("D6_1", 216),
+        ("D6_1o", 192),
+        ("D12", 432),
+    ] {
+        assert_eq!(population(&format!("{symmetry}:k_abc1"), "B2/S34H", 4), expected, "{symmetry}");
+    }
+    for (soup, expected) in [("G2_2:k_abc1", 94), ("C2_2:l_abc1", 122), ("H4_+2:k_abc1", 356)] {
+        assert_eq!(population(soup, "Life", 30), expected, "{soup}");
+    }
+    // The search runs the soup that its name opens.
+    let report = search(&folder, "--rule B2/S34H --symmetry C3_1 --seed k_abc --soups 3");
+    let longest = &report["longest_lived"][0];
+    let soup = longest["soup"].as_str().unwrap();
+    let found = folder.run(&format!("identify {soup} --rule B2/S34H --json")).expect(0).json();
+    assert_eq!(found["lifespan"], longest["lifespan"]);
+}
+
+/// The periods and speeds are those that the files' comments state.
+#[test]
+fn gollys_guns_puffers_and_bugs_have_their_stated_periods() {
+    let folder = Folder::new();
+    for (file, fate, period, speed) in [
+        ("Life/Guns/gun-p165mwss.rle", "gun", 165, None),
+        ("Life/Guns/vacuum-cleaner.rle", "gun", 46, None),
+        // Its Corderships are eaten, far away.
+        ("Life/Guns/p690-PT-Cordership-gun.rle", "settles", 690, None),
+        ("Life/Puffers/c4-diagonal-puffer.rle", "puffer", 4284, Some("c/4 diagonal")),
+        ("Life/Puffers/puffer-2c5.rle", "puffer", 10150, Some("2c/5 orthogonal")),
+        ("Life/Rakes/c2-Cordership-rake.rle", "puffer", 240, Some("c/2 orthogonal")),
+        ("Life/Rakes/weekender-distaff.rle.gz", "puffer", 16982, Some("2c/7 orthogonal")),
+        ("Larger-than-Life/Bosco.mcl", "settles", 166, None),
+    ] {
+        let found = folder.run(&format!("identify {PATTERNS}/{file} --json")).expect(0).json();
+        assert_eq!(
+            [&found["fate"], &found["fate_period"], &found["fate_speed"]],
+            [&json!(fate), &json!(period), &json!(speed)],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_ship_of_a_range_rule_is_identified_and_opens_by_its_apgcode() {
+    let folder = Folder::new();
+    let identify = |what: &str| folder.run(&format!("identify {what} --json")).expect(0).json();
+    let ship = identify(&format!("{PATTERNS}/Larger-than-Life/Butterfly.rle"));
     assert_eq!(
-        search(&folder, "--soups 40 --checkpoint c.json"),
-        search(&folder, "--soups 40 --seed k_v1")
+        [&ship["speed"], &ship["population_range"]],
+        [&json!("9c/31 orthogonal"), &json!([37, 370])]
     );
+    let [code, rule] = ["apgcode", "rule"].map(|key| ship[key].as_str().unwrap());
+    assert_eq!(identify(&format!("{code} --rule {rule}"))["apgcode"], code);
 }
 
 #[test]
@@ -162,6 +270,8 @@ fn a_bad_search_is_refused_with_its_cause() {
         ("search --report finds.rle", ".html"),
         ("search --checkpoint mine.json", "no search's checkpoint"),
         ("identify soup:C9:a", "no symmetry"),
+        ("identify soup:D12:a", "hexagonal rule"),
+        ("search --symmetry C6", "hexagonal rule"),
         ("identify soup:C1", "soup:C1:k_abc123"),
     ] {
         let said = folder.run(arguments).expect(2).err;
@@ -244,6 +354,10 @@ fn the_lexicons_periods_lifespans_and_guns_are_found() {
     for (name, fate, period) in [
         ("infinite growth", "puffer", json!(288)),
         ("time bomb", "puffer", json!(384)),
+        ("p256 gun", "gun", json!(512)),
+        ("Noah's ark", "puffer", json!(1344)),
+        ("blinker puffer", "puffer", json!(8)),
+        ("wickstretcher", "grows", Value::Null),
         ("space rake", "puffer", json!(20)),
         ("spacefiller", "grows", Value::Null),
         ("sawtooth", "unknown", Value::Null),

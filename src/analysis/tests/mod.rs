@@ -1,5 +1,8 @@
 //! Objects, censuses and fates, against published figures and the reference stepper.
 
+mod growing;
+mod separation;
+
 use proptest::prelude::*;
 
 use super::names::NAMES;
@@ -214,20 +217,6 @@ fn a_glider_on_its_way_to_a_far_block_has_not_settled() {
     assert!(fate_of(&both).lifespan.unwrap() > 1980);
 }
 
-#[test]
-fn guns_and_puffers_are_only_observed() {
-    let gun = fate("gosper-gun");
-    assert_eq!(
-        (gun.kind, gun.period, counts(&gun.emits), gun.proved),
-        (FateKind::Gun, Some(30), vec![("glider", 1)], false)
-    );
-    let puffer = fate("puffer-train");
-    assert_eq!(
-        (puffer.kind, puffer.period, puffer.speed.as_deref()),
-        (FateKind::Puffer, Some(140), Some("c/2 orthogonal"))
-    );
-}
-
 /// The figures are LifeWiki's.
 #[test]
 fn an_objects_statistics_are_the_published_ones() {
@@ -275,16 +264,4 @@ fn a_hexagonal_object_has_one_code_and_one_mod_in_every_orientation() {
             Identification::of(&empty.with_live(vec![Point::default(), neighbour]), 2).unwrap();
         assert_eq!((found.apgcode.as_deref(), found.statistics.modulus), (Some("xp2_3"), Some(2)));
     }
-}
-
-#[test]
-fn a_gun_whose_gliders_will_meet_something_far_away_is_followed_further() {
-    let gun = sparse("gosper-gun");
-    let block = sparse("block");
-    let glider = gun.after(3000).points().last().unwrap();
-    let mut cells =
-        [gun.entries(), block.shifted(glider.plus(Point { x: 800, y: 800 })).entries()].concat();
-    cells.sort_unstable();
-    let both = gun.with(cells);
-    assert!(fate_of(&both).observed.unwrap() > 8000);
 }
