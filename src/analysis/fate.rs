@@ -149,8 +149,8 @@ impl Fate {
     }
 
     fn searched(pattern: &SparsePattern, generations: u64) -> Result<Self> {
-        let mut search = RecurrenceSearch::new(pattern)?;
-        let unproved = match search.find(generations)? {
+        let mut search = RecurrenceSearch::new(pattern, generations)?;
+        let unproved = match search.find()? {
             Some(Recurrence::Settles { generation, core, objects }) => {
                 return Self::of_objects(pattern, generation, &objects, Some(core));
             }
@@ -171,7 +171,10 @@ impl Fate {
     }
 
     fn observed_for(self, pattern: &SparsePattern, generations: u64) -> Result<Self> {
-        Walls::of(pattern).check_run(pattern, generations)?;
+        let walls = Walls::of(pattern);
+        // Walls are checked at every generation, which cannot keep up with HashLife for long.
+        let generations = if walls.is_empty() { generations } else { generations.min(GENERATIONS) };
+        walls.check_run(pattern, generations)?;
         Ok(Self { observed: Some(generations), ..self })
     }
 }

@@ -18,6 +18,8 @@ const STEADY_PASSES: u64 = 3;
 const CHECK_PASSES: usize = 32;
 /// Growth counts as linear only after this many passes.
 const LINEAR_PASSES: usize = 512;
+/// A puffer or two may gain so many cells in a generation.
+const SLOW_GROWTH: u64 = 2;
 const MAX_TILES: usize = 1 << 17;
 
 /// When a pattern is given up. None of it depends on the clock.
@@ -34,7 +36,7 @@ pub struct Budget {
 pub enum RunEnd {
     Settles(Vec<Object>),
     GrowsLinearly(LinearTrend),
-    /// It has passed the budget's population.
+    /// It has passed the budget's population, and not as a puffer would.
     Explodes,
     Unsettled,
 }
@@ -74,7 +76,7 @@ impl Follower {
         {
             self.plane.pass();
             let (population, passes) = (self.plane.population(), self.populations.len());
-            if population > budget.population {
+            if population > budget.population && !self.grows_slowly_and_evenly() {
                 return RunEnd::Explodes;
             }
             steady = if population == self.populations[passes - 1] { steady + 1 } else { 0 };
@@ -104,6 +106,20 @@ impl Follower {
             }
         }
         RunEnd::Unsettled
+    }
+
+    /// Whether the population has risen as a puffer's does, by about as much in each of the last three
+    /// sixths of the run. Its exact period takes long to show if ships of other periods fly with it.
+    fn grows_slowly_and_evenly(&self) -> bool {
+        let last = self.populations.len() - 1;
+        let at = |sixths_ago: usize| self.populations[last - sixths_ago * last / 6];
+        let mut gains =
+            [0, 1, 2].map(|sixths_ago| at(sixths_ago).saturating_sub(at(sixths_ago + 1)));
+        gains.sort_unstable();
+        let [least, _, most] = gains;
+        last >= LINEAR_PASSES
+            && at(0) <= SLOW_GROWTH * self.generation()
+            && most < least + least / 4
     }
 
     /// How far the last pattern was followed.

@@ -3,9 +3,13 @@
 //! A *grower* is a gun, a puffer or a wickstretcher that works alone. What it makes in each period is
 //! no ash, since there is as much of that as one waits for.
 
+use rustc_hash::FxHashSet;
+
 use super::change::likely_travels;
+use super::clusters::Clusters;
 use super::disjoint_sets::DisjointSets;
-use super::object::{Object, ships_escape};
+use super::object::{Course, Object, REACH, ships_escape};
+use super::sparse_pattern::{Entry, key};
 use super::splitter::{Effort, Split, Splitter};
 use super::{SparsePattern, growth_code};
 use crate::engine::plane::{LeafStepper, SmallPlane};
@@ -47,23 +51,27 @@ impl Growth {
         let mut ash = splitter.split(&rest, Effort::of(trend.period / SmallPlane::PASS)).objects;
         let mut codes = Vec::new();
         for grower in growers {
-            let code = soup.code_of(&grower.cells())?;
-            match grower.motion(growth_period(&code)?) {
-                Some(motion) if motion.travel == Point::default() => {
-                    let gun = grower.without_ash(motion.period);
-                    let later = now.after(motion.period);
-                    ash.retain(|object| match object.cycle().moves() {
-                        true => !motion.has_made(object, &later),
-                        false => !gun.contains(&object.phase(0)),
-                    });
-                    codes.push(soup.code_of(&gun)?);
+            let cells = grower.cells();
+            let code = soup.code_of(&cells)?;
+            let Some(motion) = grower.motion(growth_period(&code)?) else {
+                codes.push(code);
+                continue;
+            };
+            let parts = grower.independent_parts(&motion);
+            let later = now.after(motion.period);
+            ash.retain(|object| {
+                let own = object.phase(0);
+                if motion.keeps_pace_with(object) {
+                    !parts.iter().any(|part| part.contains(&own))
+                } else {
+                    // What is made in every period has the next one in its place a period later.
+                    !later.contains(&own.shifted(motion.travel))
                 }
-                Some(motion) => {
-                    let later = now.after(motion.period);
-                    ash.retain(|object| !motion.has_made(object, &later));
-                    codes.push(code);
-                }
-                None => codes.push(code),
+            });
+            if parts == [cells] {
+                codes.push(code);
+            } else {
+                codes.extend(parts.iter().filter_map(|part| soup.code_of(part)));
             }
         }
         (!codes.is_empty() && ships_escape(&ash)).then_some(Self { codes, ash })
@@ -77,9 +85,15 @@ struct Motion {
 }
 
 impl Motion {
-    /// Whether an object is one of those made in every period: the soup a period later has the next.
-    fn has_made(&self, object: &Object, later: &SparsePattern) -> bool {
-        later.contains(&object.phase(0).shifted(self.travel))
+    fn keeps_pace_with(&self, object: &Object) -> bool {
+        let own = object.course();
+        own.keeps_pace_with(&Course { period: self.period, travel: self.travel, ..own })
+    }
+
+    /// How far it has moved by a generation, at a steady speed.
+    fn offset(&self, generation: i64) -> Point {
+        let part = |cells: i64| (cells * generation).div_euclid(self.period as i64);
+        Point { x: part(self.travel.x), y: part(self.travel.y) }
     }
 }
 
@@ -107,16 +121,23 @@ impl Group {
         })
     }
 
-    /// A gun's cells, without the objects that it works as well without.
-    fn without_ash(&self, period: u64) -> SparsePattern {
-        let mut cells = self.cells();
-        for object in self.objects.iter().filter(|object| !object.cycle().moves()) {
-            let fewer = cells.without(&object.phase(0));
-            if fewer.after(period).union(&object.phase(period as i64)) == cells.after(period) {
-                cells = fewer;
-            }
+    /// The growers in it that never come within reach of each other, without the ash beside them.
+    fn independent_parts(&self, motion: &Motion) -> Vec<SparsePattern> {
+        let cells = self.cells();
+        // Every place that has a cell at some time, as a camera that moves with it sees them.
+        let mut envelope = FxHashSet::default();
+        for (generation, phase) in (0..=motion.period as i64).zip(cells.generations()) {
+            let back = motion.offset(generation).negated();
+            envelope.extend(phase.points().map(|at| key(at.plus(back))));
         }
-        cells
+        let envelope = cells.with_unsorted(envelope.into_iter().map(|place| (place, 1)));
+        let part_in = |cluster: &[Entry]| {
+            let is_inside = |cell: &&Entry| cluster.binary_search(&(cell.0, 1)).is_ok();
+            let is_active = self.active.entries().iter().any(|cell| is_inside(&cell));
+            is_active
+                .then(|| cells.with(cells.entries().iter().filter(is_inside).copied().collect()))
+        };
+        Clusters::of(envelope.entries(), REACH).iter().filter_map(part_in).collect()
     }
 }
 

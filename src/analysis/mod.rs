@@ -23,6 +23,7 @@ mod splitter;
 mod statistics;
 mod stepping;
 mod texture;
+mod vicinity;
 mod walls;
 
 #[cfg(test)]

@@ -13,10 +13,10 @@ use super::cycle::common_period;
 use super::object::{Course, Object, ships_escape};
 use super::splitter::Splitter;
 use super::stepping::PlaneRun;
-use super::texture::texture;
+use super::texture::{Home, texture};
 use super::{Cycle, SparsePattern};
 use crate::Result;
-use crate::grid::{Point, Rect};
+use crate::grid::Point;
 
 /// The longest period that the first round tries. Each round is as long as all before it.
 const FIRST_ROUND: u64 = 1024;
@@ -53,8 +53,11 @@ pub struct Production {
 pub struct RecurrenceSearch {
     run: PlaneRun,
     splitter: Splitter,
-    /// The bounds of the first generation.
-    home: Rect,
+    home: Home,
+    /// The longer side of the first generation's bounds.
+    extent: u64,
+    /// No round begins past this generation.
+    last_round: u64,
     /// Each generation whose texture was taken, and its population.
     populations: Vec<(u64, u64)>,
     /// The sum of those populations.
@@ -70,12 +73,14 @@ struct Periods {
 }
 
 impl RecurrenceSearch {
-    /// The rule must have a census.
-    pub fn new(start: &SparsePattern) -> Result<Self> {
+    /// A search of at least so many generations. The rule must have a census.
+    pub fn new(start: &SparsePattern, generations: u64) -> Result<Self> {
         Ok(Self {
             run: PlaneRun::new(start)?,
             splitter: Splitter::new(start.rule),
-            home: Rect::around(start.points().chain(start.walls())).unwrap_or(Rect::centred(1, 1)),
+            home: Home::of(start),
+            extent: start.bounds().map_or(0, |bounds| bounds.width.max(bounds.height) as u64),
+            last_round: generations,
             populations: Vec::new(),
             work: 0,
         })
@@ -96,9 +101,8 @@ impl RecurrenceSearch {
         most_by(self.generation()) > most_early + most_early / 2 + 100
     }
 
-    /// Begins rounds until the pattern has been stepped for so many generations.
-    pub fn find(&mut self, generations: u64) -> Result<Option<Recurrence>> {
-        while self.generation() < generations && self.is_affordable()? {
+    pub fn find(&mut self) -> Result<Option<Recurrence>> {
+        while self.generation() < self.last_round && self.is_affordable()? {
             let longest = self.generation().max(FIRST_ROUND);
             let end = self.generation() + longest;
             while self.generation() < end
@@ -122,7 +126,7 @@ impl RecurrenceSearch {
 
     fn texture(&mut self) -> Result<u64> {
         self.work += self.run.population()?;
-        Ok(texture(self.run.tree()?, self.home))
+        Ok(texture(self.run.tree()?, &self.home))
     }
 
     /// Steps for as long as the texture has this period, until about generation `end`.
@@ -181,9 +185,14 @@ impl RecurrenceSearch {
                     None => continue,
                 }
             }
+            if !self.keeps_growing(period, &change.new)? {
+                // Its ships have met something, and the search must see what comes of that.
+                let later = (2 * self.generation()).min(MAX_GENERATIONS / 8);
+                self.last_round = self.last_round.max(later);
+                return Ok(None);
+            }
             let whole = Production { period, travel, gains };
-            let found = self.keeps_growing(period, &change.new)?;
-            return Ok(found.then(|| Recurrence::Produces(self.shortest(&periods, whole))));
+            return Ok(Some(Recurrence::Produces(self.shortest(&periods, whole))));
         }
         Ok(None)
     }
@@ -219,7 +228,7 @@ impl RecurrenceSearch {
         if stride > MAX_STRIDE {
             return Ok(false);
         }
-        let to_cross = GENERATIONS_TO_CROSS * self.home.width.max(self.home.height) as u64;
+        let to_cross = GENERATIONS_TO_CROSS * self.extent;
         let end = (2 * self.generation() + to_cross).min(MAX_GENERATIONS / 4);
         let first = self.run.population()?;
         self.run.step(stride)?;

@@ -10,7 +10,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::SparsePattern;
 use super::sparse_pattern::key;
+use super::vicinity::Vicinity;
 use crate::engine::plane::join_around;
 use crate::grid::quadtree::{LEAF_SIDE, LeafPlane, Quadtree};
 use crate::grid::{Point, Rect, ones};
@@ -21,6 +23,10 @@ const WINDOW_SIDE: usize = 8;
 const LEAF_OFFSET: usize = LEAF_SIDE / 2;
 /// The windows that occur only once and are looked around.
 const LANDMARKS: usize = 4;
+/// Places count within these distances of a landmark, and of the first generation's cells. The texture
+/// cannot repeat until the first ships have flown so far.
+const MAX_RADIUS: i64 = 1024;
+const HOME_DISTANCE: i64 = 64;
 
 struct Corner {
     at: Point,
@@ -28,8 +34,24 @@ struct Corner {
     window: u64,
 }
 
-/// `home` is the bounds of the pattern's first generation, in tree coordinates.
-pub fn texture(tree: &Quadtree, home: Rect) -> u64 {
+/// What a pattern's first generation says about where to look.
+pub struct Home {
+    vicinity: Vicinity,
+    /// How far around a landmark the corners' places count.
+    radius: i64,
+}
+
+impl Home {
+    pub fn of(start: &SparsePattern) -> Self {
+        let longer_side = start.bounds().map_or(1, |bounds| bounds.width.max(bounds.height));
+        Self {
+            vicinity: Vicinity::of(start.points(), HOME_DISTANCE),
+            radius: longer_side.min(MAX_RADIUS),
+        }
+    }
+}
+
+pub fn texture(tree: &Quadtree, home: &Home) -> u64 {
     let corners = corners(tree);
     // For each window, its place if it has only one.
     let mut windows = FxHashMap::default();
@@ -39,20 +61,19 @@ pub fn texture(tree: &Quadtree, home: Rect) -> u64 {
     let mut landmarks =
         Vec::from_iter(windows.iter().filter_map(|(&window, &place)| Some((window, place?))));
     landmarks.sort_unstable_by_key(|&(window, _)| window);
-    let radius = home.width.max(home.height);
-    let around = landmarks.iter().take(LANDMARKS).map(|&(_, at)| Rect::new(at, 1, 1).grown(radius));
-    let layouts = around.chain([home]).map(|rect| layout(&corners, rect));
+    let around_landmarks = landmarks.iter().take(LANDMARKS).map(|&(_, at)| {
+        let square = Rect::new(at, 1, 1).grown(home.radius);
+        layout(corners.iter().filter(|corner| square.contains(corner.at)), at)
+    });
+    let at_home = corners.iter().filter(|corner| home.vicinity.contains(corner.at));
+    let layouts = around_landmarks.chain([layout(at_home, Point::default())]);
     windows.into_keys().chain(layouts).fold(0, u64::wrapping_add)
 }
 
-/// A hash of the corners within a rectangle, and of their places in it.
-fn layout(corners: &[Corner], rect: Rect) -> u64 {
-    let within = corners.iter().filter(|corner| rect.contains(corner.at));
-    let hashes = within.map(|corner| {
-        let place = corner.at.plus(rect.corner().negated());
-        mix(corner.window ^ key(place) as u64)
-    });
-    hashes.fold(0, u64::wrapping_add)
+/// A hash of some corners, and of their places from an origin.
+fn layout<'a>(corners: impl Iterator<Item = &'a Corner>, origin: Point) -> u64 {
+    let hash = |corner: &Corner| mix(corner.window ^ key(corner.at.plus(origin.negated())) as u64);
+    corners.map(hash).fold(0, u64::wrapping_add)
 }
 
 fn corners(tree: &Quadtree) -> Vec<Corner> {

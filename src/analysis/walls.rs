@@ -5,10 +5,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sparse_pattern::point;
+use super::stepping::PlaneRun;
+use super::vicinity::Vicinity;
 use super::{Cycle, SparsePattern};
 use crate::Result;
 use crate::grid::{Point, Rect};
 use crate::util::error::refuse;
+
+/// A long run is checked so many generations at a time.
+const STRETCH: u64 = 256;
 
 /// The cells that are on a wall or beside one.
 pub struct Walls(FxHashSet<Point>);
@@ -18,11 +24,36 @@ impl Walls {
         Self(pattern.walls().flat_map(|wall| Rect::new(wall, 1, 1).grown(1).points()).collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Refuses a pattern that comes to a wall now, or within so many generations.
     pub fn check_run(&self, pattern: &SparsePattern, generations: u64) -> Result<()> {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return Ok(());
         }
+        if generations <= STRETCH {
+            return self.check_each_generation(pattern, generations);
+        }
+        // In one stretch, only the cells that are near a wall can come to one.
+        let near = Vicinity::of(self.0.iter().copied(), STRETCH as i64);
+        let mut checked = FxHashSet::default();
+        let mut run = PlaneRun::new(pattern)?;
+        while run.generation() < generations {
+            let cells = run.cells()?;
+            let nearby = cells.entries().iter().filter(|cell| near.contains(point(cell.0)));
+            let nearby = cells.with(nearby.copied().collect());
+            let stretch = STRETCH.min(generations - run.generation());
+            if checked.insert((nearby.fingerprint(), nearby.points().next())) {
+                self.check_each_generation(&nearby, stretch)?;
+            }
+            run.step(stretch)?;
+        }
+        Ok(())
+    }
+
+    fn check_each_generation(&self, pattern: &SparsePattern, generations: u64) -> Result<()> {
         let mut later = (0..=generations).zip(pattern.generations());
         match later.any(|(_, later)| later.points().any(|at| self.0.contains(&at))) {
             true => refusal(),
@@ -32,7 +63,7 @@ impl Walls {
 
     /// Refuses a cycle that ever comes to a wall, when it is moved by `offset`.
     pub fn check_cycle(&self, cycle: &Cycle, offset: Point) -> Result<()> {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return Ok(());
         }
         let mut cells = cycle.phases().flat_map(|phase| Vec::from_iter(phase.points()));

@@ -22,6 +22,16 @@ pub fn is_apgcode(word: &str) -> bool {
     })
 }
 
+/// What may stand between the codes of a list, or between a code and its count.
+const SEPARATORS: [char; 5] = [' ', '\t', ',', ';', '"'];
+
+/// The apgcode that a line of a list begins with, and its offset.
+pub fn first_in_list(line: &str) -> Option<(usize, &str)> {
+    let unquoted = line.strip_prefix('"').unwrap_or(line);
+    let word = unquoted.split(SEPARATORS).next().filter(|word| is_apgcode(word))?;
+    Some((line.len() - unquoted.len(), word))
+}
+
 /// The period in the code of something that grows, such as `yl144_1_16_` and a hash. `None` for any
 /// other text.
 pub fn growth_period(code: &str) -> Option<u64> {
@@ -138,18 +148,20 @@ pub(super) fn read(
     canvas: &mut dyn Canvas,
     states: u16,
 ) -> Result<()> {
-    let code = text.next_line()?.unwrap_or_default();
-    let cells = decode(&code, states).map_err(|DecodeError { at, why }| match why {
-        Some(why) => text.error(at, why),
-        None => text.unexpected(at, DIGITS),
+    let line = text.next_line()?.unwrap_or_default();
+    let (start, code) = first_in_list(&line).unwrap_or((0, &line));
+    let cells = decode(code, states).map_err(|DecodeError { at, why }| match why {
+        Some(why) => text.error(start + at, why),
+        None => text.unexpected(start + at, DIGITS),
     })?;
     cells.into_iter().try_for_each(|(at, state)| canvas.put(at, 1, state))?;
-    header.metadata.name.get_or_insert(code);
+    header.metadata.name.get_or_insert(code.into());
     text.skip_line()?;
     let earlier_comments = header.metadata.comments.len();
     text.take_comments(header)?;
-    let later_lines = &header.metadata.comments[earlier_comments..];
-    if later_lines.iter().any(|line| line.split([' ', '\t', ',', '"']).any(is_apgcode)) {
+    let later_lines = header.metadata.comments[earlier_comments..].iter().map(String::as_str);
+    let mut rest = [&line[start + code.len()..]].into_iter().chain(later_lines);
+    if rest.any(|line| line.split(SEPARATORS).any(is_apgcode)) {
         header.notes.push("it has several apgcodes, and only the first was read".into());
     }
     Ok(())

@@ -183,6 +183,8 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
         lines.iter().enumerate().find_map(|(index, line)| Some((by_signature(line)?, index)));
     let rle = || first(&rle::is_body).map(|found| (Format::Rle, block_start(found)));
     let code = || first(&apgcode::is_apgcode).map(|found| (Format::Apgcode, found));
+    let listed_code =
+        || first(&|line| apgcode::first_in_list(line).is_some()).map(|at| (Format::Apgcode, at));
     let damaged = || {
         first(&|line| rle::is_nearly_body(line) && line.contains(['$', '!']))
             .map(|found| (Format::Rle, found))
@@ -200,7 +202,7 @@ fn find(view: &[u8]) -> Option<(Syntax, usize)> {
     (with_signature.or_else(surely_rle).or_else(code).map(as_syntax))
         .or_else(|| find_dblife(&lines, view).map(|at| as_syntax((Format::Plaintext, at))))
         .or_else(rows)
-        .or_else(|| rle().or_else(damaged).map(as_syntax))
+        .or_else(|| rle().or_else(damaged).or_else(listed_code).map(as_syntax))
 }
 
 /// The first line of a pattern that has dblife's counts or commands.

@@ -159,6 +159,22 @@ fn a_soup_that_grows_has_its_switch_engine_and_its_ash_counted() {
     assert!(folder.run(&format!("identify {code}")).expect(2).err.contains("sample soups"));
 }
 
+/// The soup `k_demo505` has the common puffer and a ship of period 14, and `k_a591` has two puffers
+/// with a ship between them.
+#[test]
+fn ships_that_fly_with_puffers_are_ash_and_leave_their_codes_alone() {
+    let folder = Folder::new();
+    let count = |report: &Value, prefix: &str| {
+        let finds = report["census"].as_array().unwrap().iter();
+        let own = finds.filter(|find| find["apgcode"].as_str().unwrap().starts_with(prefix));
+        own.map(|find| find["count"].as_u64().unwrap()).sum::<u64>()
+    };
+    let report = search(&folder, "--rule B3-e/S23 --seed k_demo50 --soups 6");
+    assert_eq!([count(&report, "yl295_1_234_"), count(&report, "xq14_36s")], [1, 1]);
+    let report = search(&folder, "--rule B3/S23-a4i --symmetry D2_+1 --seed k_a59 --soups 2");
+    assert_eq!([count(&report, "yl60_1_3_"), count(&report, "xq18_")], [2, 1]);
+}
+
 /// The populations are those of lifelib 2.5.6, which apgluxe is built on.
 #[test]
 fn an_id_names_the_soup_that_apgluxe_runs() {

@@ -2,7 +2,7 @@
 
 use super::{BUDGET, counts, fate, fate_of, sparse};
 use crate::analysis::census::Counts;
-use crate::analysis::{Budget, FateKind, Follower, RunEnd, SparsePattern};
+use crate::analysis::{Budget, Fate, FateKind, Follower, RunEnd, SparsePattern, identify};
 use crate::grid::{Point, Rect};
 use crate::simulation::Setup;
 
@@ -65,6 +65,41 @@ fn what_takes_no_part_in_a_gun_or_a_puffer_is_not_in_its_period() {
 }
 
 #[test]
+fn something_far_behind_a_gun_does_not_hide_it() {
+    for name in ["block", "lwss"] {
+        let gun = fate_of(&with(&sparse("gosper-gun"), name, -100_000, 0));
+        assert_eq!((gun.kind, gun.period), (FateKind::Gun, Some(30)), "{name}");
+    }
+}
+
+#[test]
+fn a_wall_matters_to_a_gun_only_if_its_gliders_come_to_it() {
+    let gun = sparse("gosper-gun");
+    let glider = gun.after(3000).points().last().unwrap();
+    let fate_with_a_wall_at = |wall: Point| {
+        let mut rows = std::collections::BTreeMap::from([((wall.y, wall.x), 'F')]);
+        rows.extend(gun.points().map(|at| ((at.y, at.x), 'A')));
+        let (mut text, mut next) =
+            (String::from("x = 0, y = 0, rule = LifeHistory\n"), (-20_000, 0));
+        for ((y, x), state) in rows {
+            if y > next.0 {
+                text += &format!("{}$", y - next.0);
+                next = (y, -20_000);
+            }
+            if x > next.1 {
+                text += &format!("{}.", x - next.1);
+            }
+            text.push(state);
+            next.1 = x + 1;
+        }
+        let pattern = of_rle(&(text + "!"));
+        Fate::of(&pattern, &identify(&pattern, 10).unwrap(), 0)
+    };
+    assert_eq!(fate_with_a_wall_at(Point { x: -10_000, y: 0 }).unwrap().kind, FateKind::Gun);
+    assert!(fate_with_a_wall_at(glider).is_err());
+}
+
+#[test]
 fn a_gun_whose_gliders_will_meet_something_far_away_is_followed_further() {
     let gun = sparse("gosper-gun");
     let glider = gun.after(3000).points().last().unwrap();
@@ -84,7 +119,7 @@ fn a_gun_with_a_far_eater_settles_when_its_stream_is_full() {
     });
     let repeats = |pattern: &SparsePattern| pattern.after(30) == *pattern;
     let eater = eaters.into_iter().find(|eater| repeats(&gun.union(eater).after(900))).unwrap();
-    let whole = gun.union(&eater.shifted(Point { x: 1500, y: 1500 }));
+    let whole = gun.union(&eater.shifted(Point { x: 20_000, y: 20_000 }));
 
     let fate = fate_of(&whole);
     assert_eq!((fate.kind, fate.period, fate.proved), (FateKind::Settles, Some(30), true));
@@ -92,8 +127,11 @@ fn a_gun_with_a_far_eater_settles_when_its_stream_is_full() {
     assert!(repeats(&whole.after(lifespan)) && !repeats(&whole.after(lifespan - 1)));
 }
 
+/// Each apgcode, and its count.
+type Ash = Vec<(String, u64)>;
+
 /// The codes of what grows in a pattern, and its ash, at each of the first times that they are known.
-fn growth_of(start: &SparsePattern) -> Vec<(Vec<String>, Vec<(String, u64)>)> {
+fn growth_of(start: &SparsePattern) -> Vec<(Vec<String>, Ash)> {
     let budget = Budget { generations: 1 << 17, population: 1 << 16, work: 1 << 22, ..BUDGET };
     let mut follower = Follower::new(start.rule);
     let mut end = follower.follow(start, budget);
@@ -133,4 +171,18 @@ fn each_thing_that_grows_has_its_own_code_whatever_ash_is_around_it() {
     let (codes, ash) = growth_of(&two_guns).remove(0);
     assert_eq!(codes, [&*alone.0[0], &alone.0[0]]);
     assert_eq!(ash, [("xp2_318c".into(), 1)]);
+}
+
+#[test]
+fn puffers_side_by_side_are_counted_apart() {
+    let puffer = sparse("blinker-puffer");
+    let (code, _) = growth_of(&puffer).remove(0);
+    let first = puffer.bounds().unwrap();
+    // Each is moved across its course, whichever way that is.
+    let moves_across = puffer.after(800).bounds().unwrap().width > 300;
+    let aside =
+        |cells: i64| if moves_across { Point { x: 0, y: cells } } else { Point { x: cells, y: 0 } };
+    let side = if moves_across { first.height } else { first.width };
+    let (codes, _) = growth_of(&puffer.union(&puffer.clone().shifted(aside(side + 6)))).remove(0);
+    assert_eq!(codes, [&*code[0], &code[0]]);
 }

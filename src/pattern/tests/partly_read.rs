@@ -17,8 +17,12 @@ fn dblife_s_counts_and_blank_rows_place_every_cell() {
 #[test]
 fn a_list_of_apgcodes_opens_as_its_first_with_a_note() {
     let notes = |text: &str| open(text).unwrap().notes().concat();
-    assert_eq!(cells("xq4_456\nxs4_33\n"), GLIDER);
-    assert!(notes("xq4_456\nxs4_33\n").contains("only the first"));
+    let as_catagolue_lists = "\"apgcode\",\"occurrences\"\n\"xq4_456\",\"9\"\n\"xs4_33\",\"7\"\n";
+    for list in ["xq4_456\nxs4_33\n", "xq4_456 9\nxs4_33 7\n", "xq4_456,xs4_33", as_catagolue_lists]
+    {
+        assert_eq!(cells(list), GLIDER, "{list}");
+        assert!(notes(list).contains("only the first"), "{list}");
+    }
     assert_eq!(notes("xq4_456\nA glider.\n"), "");
 }
 

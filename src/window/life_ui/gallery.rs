@@ -7,6 +7,7 @@ use crate::Count;
 use crate::analysis::{self, Census, Cycle};
 use crate::grid::BigPoint;
 use crate::lab::search::BackgroundSearch;
+use crate::pattern::apgcode::growth_period;
 use crate::rule::Rule;
 use crate::util::format;
 
@@ -86,22 +87,27 @@ impl Gallery {
     pub fn update(&mut self, may_reorder: bool) {
         let Some(background) = &self.search else { return };
         let findings = background.findings();
-        let [soups, kinds] = [(findings.soups, "soup"), (findings.objects.len() as u64, "kind")]
-            .map(|(count, thing)| format::counted(count, thing));
-        self.summary = match findings.set_aside() {
-            _ if findings.is_explosive() => {
-                format!(
-                    "The rule is explosive: {} of {soups} did not settle.",
-                    findings.set_aside()
-                )
+        // What grows has a code with no cells, and so no picture.
+        let objects = || findings.objects.iter().filter(|(code, _)| growth_period(code).is_none());
+        let soups = format::counted(findings.soups, "soup");
+        let set_aside = format::grouped(findings.set_aside());
+        self.summary = if findings.is_explosive() {
+            format!("The rule is explosive: {set_aside} of {soups} did not settle.")
+        } else {
+            let kinds = format::counted(objects().count() as u64, "kind");
+            let mut summary = format!("{soups} left {kinds} of object");
+            if findings.growing.count > 0 {
+                summary += &format!("; {} grew", format::grouped(findings.growing.count));
             }
-            0 => format!("{soups} left {kinds} of object."),
-            count => format!("{soups} left {kinds}; {} did not settle.", format::grouped(count)),
+            if findings.set_aside() > 0 {
+                summary += &format!("; {set_aside} did not settle");
+            }
+            summary + "."
         };
         if may_reorder
             && std::mem::replace(&mut self.listed_soups, findings.soups) != findings.soups
         {
-            let kinds = findings.objects.iter().map(|(apgcode, sightings)| ObjectKind {
+            let kinds = objects().map(|(apgcode, sightings)| ObjectKind {
                 apgcode: apgcode.clone(),
                 name: analysis::name(self.rule, apgcode),
                 count: sightings.count,
