@@ -109,7 +109,7 @@ impl Fate {
         walls.check_run(pattern, end)?;
         cycles.iter().try_for_each(|cycle| walls.check_cycle(cycle, Point::default()))?;
         let period = cycles.iter().map(|cycle| cycle.period).reduce(common_period);
-        let lifespan = Lifespan::of(pattern, end, &cycles);
+        let lifespan = Lifespan::of(pattern, end, &cycles, SparsePattern::after);
         Ok(Self::settled(lifespan, period, &[objects, &in_core].concat()))
     }
 
@@ -148,11 +148,12 @@ impl Fate {
         }
     }
 
-    fn searched(pattern: &SparsePattern, generations: u64) -> Result<Self> {
+    pub(super) fn searched(pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let mut search = RecurrenceSearch::new(pattern, generations)?;
         let unproved = match search.find()? {
             Some(Recurrence::Settles { generation, core, objects }) => {
-                return Self::of_objects(pattern, generation, &objects, Some(core));
+                let core = Some(core).filter(|core| core.first().population() > 0);
+                return Self::of_objects(pattern, generation, &objects, core);
             }
             Some(Recurrence::Produces(Production { period, travel, gains })) => Self {
                 kind: if travel == Point::default() { FateKind::Gun } else { FateKind::Puffer },

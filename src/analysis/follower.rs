@@ -135,7 +135,12 @@ impl Follower {
     /// When the last pattern became the objects that it settled into.
     pub fn lifespan(&self, start: &SparsePattern, objects: &[Object]) -> Lifespan {
         let cycles = Vec::from_iter(objects.iter().map(Object::placed_cycle));
-        Lifespan::of(start, self.generation(), &cycles)
+        let mut plane = SmallPlane::new(LeafStepper::new(start.rule));
+        Lifespan::of(start, self.generation(), &cycles, |pattern, generations| {
+            pattern.load_into(&mut plane);
+            (0..generations / SmallPlane::PASS).for_each(|_| plane.pass());
+            pattern.with_cells_of(&plane).after(generations % SmallPlane::PASS)
+        })
     }
 }
 

@@ -9,8 +9,14 @@ pub struct Lifespan {
 }
 
 impl Lifespan {
-    /// At generation `end`, the pattern has become the first phases of these cycles.
-    pub fn of(start: &SparsePattern, end: u64, cycles: &[Cycle]) -> Self {
+    /// At generation `end`, the pattern has become the first phases of these cycles. `step` gives a
+    /// pattern so many generations on.
+    pub fn of(
+        start: &SparsePattern,
+        end: u64,
+        cycles: &[Cycle],
+        mut step: impl FnMut(&SparsePattern, u64) -> SparsePattern,
+    ) -> Self {
         let has_settled = |pattern: &SparsePattern, generation: u64| {
             let mut population = 0;
             let has_all = cycles.iter().all(|cycle| {
@@ -28,7 +34,7 @@ impl Lifespan {
         let mut at_low = start.clone();
         while high - low > 1 {
             let middle = low.midpoint(high);
-            let at_middle = at_low.after(middle - low);
+            let at_middle = step(&at_low, middle - low);
             if has_settled(&at_middle, middle) {
                 high = middle;
             } else {

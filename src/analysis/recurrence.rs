@@ -16,7 +16,7 @@ use super::stepping::PlaneRun;
 use super::texture::{Home, texture};
 use super::{Cycle, SparsePattern};
 use crate::Result;
-use crate::grid::Point;
+use crate::grid::{Point, Rect};
 
 /// The longest period that the first round tries. Each round is as long as all before it.
 const FIRST_ROUND: u64 = 1024;
@@ -284,7 +284,7 @@ fn settled(periods: &Periods, travel: Point, objects: Vec<Object>) -> Option<Rec
     let first = &periods.patterns[0];
     let core = first.without(&first.with_objects(&objects));
     // No cell of the core gets further from its bounds than light would.
-    let hull = core.bounds()?.grown(periods.period as i64);
+    let hull = core.bounds().unwrap_or(Rect::centred(1, 1)).grown(periods.period as i64);
     let course = Course { hull, period: periods.period, travel };
     if !ships_escape(&objects) || objects.iter().any(|object| object.course().may_meet(&course)) {
         return None;

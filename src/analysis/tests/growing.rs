@@ -127,6 +127,15 @@ fn a_gun_with_a_far_eater_settles_when_its_stream_is_full() {
     assert!(repeats(&whole.after(lifespan)) && !repeats(&whole.after(lifespan - 1)));
 }
 
+/// The figures are LifeWiki's. A follower would find these first, were they part of nothing larger.
+#[test]
+fn the_search_for_a_period_also_finds_what_dies_or_becomes_objects() {
+    for (name, lifespan, population) in [("diehard", 130, 0), ("r-pentomino", 1103, 116)] {
+        let fate = Fate::searched(&sparse(name), 1 << 14).unwrap();
+        assert_eq!((fate.lifespan, fate.final_population), (Some(lifespan), Some(population)));
+    }
+}
+
 /// Each apgcode, and its count.
 type Ash = Vec<(String, u64)>;
 
