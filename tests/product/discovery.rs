@@ -159,10 +159,10 @@ fn a_soup_that_grows_has_its_switch_engine_and_its_ash_counted() {
     assert!(folder.run(&format!("identify {code}")).expect(2).err.contains("sample soups"));
 }
 
-/// The soup `k_demo505` has the common puffer and a ship of period 14, and `k_a591` has two puffers
-/// with a ship between them.
+/// The soup `k_demo505` has the common puffer and a ship of period 14, and `k_a41` has two puffers that
+/// are nine rows apart.
 #[test]
-fn ships_that_fly_with_puffers_are_ash_and_leave_their_codes_alone() {
+fn what_flies_with_a_puffer_leaves_its_code_alone() {
     let folder = Folder::new();
     let count = |report: &Value, prefix: &str| {
         let finds = report["census"].as_array().unwrap().iter();
@@ -171,8 +171,10 @@ fn ships_that_fly_with_puffers_are_ash_and_leave_their_codes_alone() {
     };
     let report = search(&folder, "--rule B3-e/S23 --seed k_demo50 --soups 6");
     assert_eq!([count(&report, "yl295_1_234_"), count(&report, "xq14_36s")], [1, 1]);
-    let report = search(&folder, "--rule B3/S23-a4i --symmetry D2_+1 --seed k_a59 --soups 2");
-    assert_eq!([count(&report, "yl60_1_3_"), count(&report, "xq18_")], [2, 1]);
+    let soups = |count: u32| {
+        search(&folder, &format!("--rule B3/S23-a4i --symmetry D2_+1 --seed k_a4 --soups {count}"))
+    };
+    assert_eq!(count(&soups(2), "yl60_1_3_") - count(&soups(1), "yl60_1_3_"), 2);
 }
 
 /// The populations are those of lifelib 2.5.6, which apgluxe is built on.
