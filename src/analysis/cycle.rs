@@ -4,6 +4,7 @@ use num_integer::Integer;
 
 use super::SparsePattern;
 use super::sparse_pattern::key;
+use super::velocity::Velocity;
 use crate::grid::{Point, Rect};
 use crate::pattern::apgcode;
 use crate::rule::Rule;
@@ -111,17 +112,14 @@ impl Cycle {
         self.first.generations().take(self.period as usize)
     }
 
-    /// How far it has moved by a generation at a steady speed, in 1/`parts` of a cell, rounded down.
-    pub fn offset(&self, generation: i64, parts: i64) -> Point {
-        let [x, y] = [self.travel.x, self.travel.y]
-            .map(|cells| (cells * parts * generation).div_euclid(self.period as i64));
-        Point { x, y }
+    pub fn velocity(&self) -> Velocity {
+        Velocity { period: self.period, travel: self.travel }
     }
 
-    /// The bounds of all its phases, each moved back by its [`Cycle::offset`].
+    /// The bounds of all its phases, each moved back by its [`Velocity::offset`].
     pub fn hull(&self) -> Rect {
         let bounds = (0..).zip(self.phases()).filter_map(|(generation, phase)| {
-            Some(phase.bounds()?.shifted(self.offset(generation, 1).negated()))
+            Some(phase.bounds()?.shifted(self.velocity().offset(generation, 1).negated()))
         });
         bounds.reduce(|hull, bounds| bounds.including(Some(hull))).unwrap_or(Rect::centred(1, 1))
     }
@@ -134,7 +132,7 @@ impl Cycle {
         };
         let phases = (0..count as i64).zip(self.phases());
         let phases = phases.map(|(generation, phase)| {
-            phase.shifted(self.offset(generation, 1).negated()).states().collect()
+            phase.shifted(self.velocity().offset(generation, 1).negated()).states().collect()
         });
         Frames { bounds: self.hull(), phases: phases.collect() }
     }

@@ -8,12 +8,13 @@ use rustc_hash::FxHashSet;
 use super::change::likely_travels;
 use super::clusters::Clusters;
 use super::disjoint_sets::DisjointSets;
-use super::object::{Course, Object, REACH, ships_escape};
+use super::object::{Object, REACH, cells_of, ships_escape};
 use super::sparse_pattern::{Entry, key};
 use super::splitter::{Effort, Split, Splitter};
+use super::velocity::Velocity;
 use super::{SparsePattern, growth_code};
 use crate::engine::plane::{LeafStepper, SmallPlane};
-use crate::grid::{Point, Rect};
+use crate::grid::Rect;
 use crate::pattern::apgcode::growth_period;
 
 /// Cells that are in no object are tried together with all that lies within each of these in turn.
@@ -53,19 +54,19 @@ impl Growth {
         for grower in growers {
             let cells = grower.cells();
             let code = soup.code_of(&cells)?;
-            let Some(motion) = grower.motion(growth_period(&code)?) else {
+            let Some(velocity) = grower.velocity(growth_period(&code)?) else {
                 codes.push(code);
                 continue;
             };
-            let parts = grower.independent_parts(&motion);
-            let later = now.after(motion.period);
+            let parts = grower.independent_parts(velocity);
+            let later = now.after(velocity.period);
             ash.retain(|object| {
                 let own = object.phase(0);
-                if motion.keeps_pace_with(object) {
+                if velocity.keeps_pace_with(object.cycle().velocity()) {
                     !parts.iter().any(|part| part.contains(&own))
                 } else {
                     // What is made in every period has the next one in its place a period later.
-                    !later.contains(&own.shifted(motion.travel))
+                    !later.contains(&own.shifted(velocity.travel))
                 }
             });
             if parts == [cells] {
@@ -78,25 +79,6 @@ impl Growth {
     }
 }
 
-/// How a gun or a puffer repeats.
-struct Motion {
-    period: u64,
-    travel: Point,
-}
-
-impl Motion {
-    fn keeps_pace_with(&self, object: &Object) -> bool {
-        let own = object.course();
-        own.keeps_pace_with(&Course { period: self.period, travel: self.travel, ..own })
-    }
-
-    /// How far it has moved by a generation, at a steady speed.
-    fn offset(&self, generation: i64) -> Point {
-        let part = |cells: i64| (cells * generation).div_euclid(self.period as i64);
-        Point { x: part(self.travel.x), y: part(self.travel.y) }
-    }
-}
-
 /// Cells that are in no object, and the objects near them.
 struct Group {
     active: SparsePattern,
@@ -105,11 +87,11 @@ struct Group {
 
 impl Group {
     fn cells(&self) -> SparsePattern {
-        self.active.union(&self.active.with_objects(&self.objects))
+        self.active.union(&cells_of(&self.objects, &self.active))
     }
 
     /// How its active cells repeat, given the period of its population. A wickstretcher's do not.
-    fn motion(&self, growth_period: u64) -> Option<Motion> {
+    fn velocity(&self, growth_period: u64) -> Option<Velocity> {
         let cells = self.cells();
         // After a period of its population, it may be mirrored or turned.
         let most_turns = u64::from(cells.rule.grid_symmetries() / 2);
@@ -117,17 +99,17 @@ impl Group {
             let later = cells.after(period);
             let mut travels = likely_travels(&cells, &later).into_iter();
             let travel = travels.find(|&by| later.contains(&self.active.clone().shifted(by)))?;
-            Some(Motion { period, travel })
+            Some(Velocity { period, travel })
         })
     }
 
     /// The growers in it that never come within reach of each other, without the ash beside them.
-    fn independent_parts(&self, motion: &Motion) -> Vec<SparsePattern> {
+    fn independent_parts(&self, velocity: Velocity) -> Vec<SparsePattern> {
         let cells = self.cells();
         // Every place that has a cell at some time, as a camera that moves with it sees them.
         let mut envelope = FxHashSet::default();
-        for (generation, phase) in (0..=motion.period as i64).zip(cells.generations()) {
-            let back = motion.offset(generation).negated();
+        for (generation, phase) in (0..=velocity.period as i64).zip(cells.generations()) {
+            let back = velocity.offset(generation, 1).negated();
             envelope.extend(phase.points().map(|at| key(at.plus(back))));
         }
         let envelope = cells.with_unsorted(envelope.into_iter().map(|place| (place, 1)));

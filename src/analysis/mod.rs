@@ -23,6 +23,7 @@ mod splitter;
 mod statistics;
 mod stepping;
 mod texture;
+mod velocity;
 mod vicinity;
 mod walls;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::velocity::Velocity;
 use super::{Cycle, SparsePattern};
 use crate::grid::{Point, Rect};
 
@@ -59,36 +60,31 @@ impl Object {
     }
 
     pub fn course(&self) -> Course {
-        Course { hull: self.hull(), period: self.cycle().period, travel: self.cycle().travel }
+        Course { hull: self.hull(), velocity: self.cycle().velocity() }
     }
+}
+
+/// The cells of some objects, under a pattern's rule and on its background.
+pub fn cells_of(objects: &[Object], pattern: &SparsePattern) -> SparsePattern {
+    let cells = objects.iter().flat_map(|object| object.phase(0).entries().to_vec());
+    pattern.with_unsorted(cells)
 }
 
 /// A rectangle that moves at a steady speed, and always has all the cells of a cycle.
 #[derive(Clone, Copy)]
 pub struct Course {
     pub hull: Rect,
-    pub period: u64,
-    pub travel: Point,
+    pub velocity: Velocity,
 }
 
 impl Course {
-    /// How far another moves away from it in both their periods multiplied.
-    fn drift_of(&self, other: &Self) -> [i64; 2] {
-        [(self.travel.x, other.travel.x), (self.travel.y, other.travel.y)]
-            .map(|(a, b)| b * self.period as i64 - a * other.period as i64)
-    }
-
-    pub fn keeps_pace_with(&self, other: &Self) -> bool {
-        self.drift_of(other) == [0, 0]
-    }
-
     /// Whether their hulls are within reach of each other, now or at any later time.
     pub fn may_meet(&self, other: &Self) -> bool {
         let (a, b) = (self.hull.grown(REACH - 1), other.hull);
         let spans =
             [[a.left - b.right(), a.right() - b.left], [a.top - b.bottom(), a.bottom() - b.top]];
         let (mut from, mut to) = (0.0, f64::INFINITY);
-        for (span, drift) in spans.into_iter().zip(self.drift_of(other)) {
+        for (span, drift) in spans.into_iter().zip(self.velocity.drift_of(other.velocity)) {
             if drift == 0 && !(span[0]..=span[1]).contains(&0) {
                 return false;
             }
@@ -106,6 +102,6 @@ pub fn ships_escape(objects: &[Object]) -> bool {
     let mut ships = objects.iter().filter(|object| object.cycle().moves()).map(Object::course);
     ships.all(|ship| {
         let mut others = objects.iter().map(Object::course);
-        others.all(|other| ship.keeps_pace_with(&other) || !ship.may_meet(&other))
+        others.all(|other| ship.velocity.keeps_pace_with(other.velocity) || !ship.may_meet(&other))
     })
 }

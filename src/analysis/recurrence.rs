@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 use super::census::Counts;
 use super::change::{Change, likely_travels};
 use super::cycle::common_period;
-use super::object::{Course, Object, ships_escape};
+use super::object::{Course, Object, cells_of, ships_escape};
 use super::splitter::Splitter;
 use super::stepping::PlaneRun;
 use super::texture::{Home, texture};
+use super::velocity::Velocity;
 use super::{Cycle, SparsePattern};
 use crate::Result;
 use crate::grid::{Point, Rect};
@@ -58,9 +59,9 @@ pub struct RecurrenceSearch {
     extent: u64,
     /// No round begins past this generation.
     last_round: u64,
-    /// Each generation whose texture was taken, and its population.
+    /// Each generation that was looked at, and its population.
     populations: Vec<(u64, u64)>,
-    /// The sum of those populations.
+    /// The cells of all the textures so far, and the cost of the tests.
     work: u64,
 }
 
@@ -282,10 +283,10 @@ impl Change {
 /// Proves that a pattern has settled, into some objects and a core that repeats with this travel.
 fn settled(periods: &Periods, travel: Point, objects: Vec<Object>) -> Option<Recurrence> {
     let first = &periods.patterns[0];
-    let core = first.without(&first.with_objects(&objects));
+    let core = first.without(&cells_of(&objects, first));
     // No cell of the core gets further from its bounds than light would.
     let hull = core.bounds().unwrap_or(Rect::centred(1, 1)).grown(periods.period as i64);
-    let course = Course { hull, period: periods.period, travel };
+    let course = Course { hull, velocity: Velocity { period: periods.period, travel } };
     if !ships_escape(&objects) || objects.iter().any(|object| object.course().may_meet(&course)) {
         return None;
     }

@@ -2,7 +2,6 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::object::Object;
 use crate::engine::CellReader;
 use crate::engine::plane::SmallPlane;
 use crate::engine::reference::{cell_of, value_of};
@@ -188,11 +187,6 @@ impl SparsePattern {
         let mut cells = Vec::from_iter(cells);
         cells.sort_unstable();
         self.with(cells)
-    }
-
-    /// A pattern of its rule and background, with the cells of these objects.
-    pub(super) fn with_objects(&self, objects: &[Object]) -> Self {
-        self.with_unsorted(objects.iter().flat_map(|object| object.phase(0).cells))
     }
 
     /// Its cells and another's. Where they differ in a cell's state, it has both.

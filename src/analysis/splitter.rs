@@ -300,7 +300,7 @@ impl Pieces {
                     && [object, other]
                         .iter()
                         .any(|one| one.cycle().period > 1 || one.cycle().moves())
-                    && object.course().keeps_pace_with(&other.course())
+                    && object.cycle().velocity().keeps_pace_with(other.cycle().velocity())
             });
             links.extend(linked.map(|&(_, other, _)| [*piece, other]));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::grid::{Point, Rect};
+use crate::grid::Point;
 
 use super::compass::CENTRE;
 use super::{Neighbourhood, Notation, Rule, TruthTable};
@@ -64,15 +64,7 @@ impl Rule {
     /// Whether a pattern behaves the same under all of them. It must be no [`Rule::state_rule`].
     pub(crate) fn has_grid_symmetries(&self) -> bool {
         if let Some(rule) = self.range_rule() {
-            let range = i64::from(rule.range());
-            let square = Rect::centred(1, 1).grown(range);
-            let weight = |at: Point| match square.contains(at) {
-                true => rule.weight(at.x as i32, at.y as i32),
-                false => 0,
-            };
-            let is_kept =
-                |way| square.points().all(|at| weight(self.turned(at, way)) == weight(at));
-            (0..self.grid_symmetries()).all(is_kept)
+            (0..self.grid_symmetries()).all(|way| rule.is_unchanged_by(|at| self.turned(at, way)))
         } else if self.is_hexagonal() {
             Self { notation: Some(Notation::HexagonalLetters), ..*self }.family() != Family::Blocks
         } else {

@@ -111,6 +111,21 @@ impl Searcher {
     }
 }
 
+/// Follows a soup to its end. If that is linear growth, it has its census too, if one can be taken.
+fn follow(follower: &mut Follower, cells: &SparsePattern) -> (RunEnd, Option<Growth>) {
+    let mut end = follower.follow(cells, BUDGET);
+    let mut tries = 1;
+    while let RunEnd::GrowsLinearly(trend) = end {
+        let growth = follower.growth(cells, trend);
+        if growth.is_some() || tries == GROWTH_TRIES {
+            return (end, growth);
+        }
+        end = follower.go_on(cells, BUDGET);
+        tries += 1;
+    }
+    (end, None)
+}
+
 fn run_soup(
     follower: &mut Follower,
     cells: &SparsePattern,
@@ -120,34 +135,24 @@ fn run_soup(
 ) {
     let mut one = Findings { soups: 1, ..Findings::default() };
     let mut count = |apgcode: &str| findings.add_object(apgcode, 1, &[soup]);
-    let mut end = follower.follow(cells, BUDGET);
-    for tries in 1.. {
-        match end {
-            RunEnd::Settles(objects) => {
-                objects.iter().for_each(|object| count(&object.shape.apgcode));
-                if follower.generation() >= least_lifespan {
-                    let Lifespan { generation, population } = follower.lifespan(cells, &objects);
-                    let long =
-                        LongLived { soup, lifespan: generation, final_population: population };
-                    one.longest.push(long);
-                }
+    match follow(follower, cells) {
+        (RunEnd::Settles(objects), _) => {
+            objects.iter().for_each(|object| count(&object.shape.apgcode));
+            if follower.generation() >= least_lifespan {
+                let Lifespan { generation, population } = follower.lifespan(cells, &objects);
+                let long = LongLived { soup, lifespan: generation, final_population: population };
+                one.longest.push(long);
             }
-            RunEnd::GrowsLinearly(trend) => match follower.growth(cells, trend) {
-                Some(Growth { codes, ash }) => {
-                    codes.iter().for_each(|code| count(code));
-                    ash.iter().for_each(|object| count(&object.shape.apgcode));
-                    one.growing = Sightings::of(soup);
-                }
-                None if tries < GROWTH_TRIES => {
-                    end = follower.go_on(cells, BUDGET);
-                    continue;
-                }
-                None => one.unsettled = Sightings::of(soup),
-            },
-            RunEnd::Explodes => one.exploded = Sightings::of(soup),
-            RunEnd::Unsettled => one.unsettled = Sightings::of(soup),
         }
-        break;
+        (RunEnd::GrowsLinearly(_), Some(Growth { codes, ash })) => {
+            codes.iter().for_each(|code| count(code));
+            ash.iter().for_each(|object| count(&object.shape.apgcode));
+            one.growing = Sightings::of(soup);
+        }
+        (RunEnd::GrowsLinearly(_), None) | (RunEnd::Unsettled, _) => {
+            one.unsettled = Sightings::of(soup)
+        }
+        (RunEnd::Explodes, _) => one.exploded = Sightings::of(soup),
     }
     findings.add(&one);
 }

@@ -9,6 +9,7 @@ mod sum;
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use crate::grid::Point;
 pub(super) use parse::is_range_rule;
 use shape::Shape;
 pub use sum::{RangeSum, Term};
@@ -80,9 +81,15 @@ impl RangeRule {
 
     /// Whether the neighbourhood is the same when it is turned or reflected.
     pub(super) fn is_isotropic(&self) -> bool {
+        self.is_unchanged_by(|Point { x, y }| Point { x: y, y: x })
+            && self.is_unchanged_by(|Point { x, y }| Point { x: -x, y })
+    }
+
+    /// Whether each offset has the same weight as its image.
+    pub(super) fn is_unchanged_by(&self, map: impl Fn(Point) -> Point) -> bool {
         self.offsets().all(|(x, y)| {
-            let weight = self.weight(x, y);
-            weight == self.weight(y, x) && weight == self.weight(-x, y)
+            let image = map(Point { x: x.into(), y: y.into() });
+            self.weight(x, y) == self.weight(image.x as i32, image.y as i32)
         })
     }
 

@@ -46,12 +46,12 @@ pub fn record_loop(
     let mut animation = Animation::create(path, raster, rate, frames)?;
     for (generation, phase) in (0..).zip(cycle.phases()).step_by(frame_step as usize) {
         let seen = Rect::new(
-            view.shifted(cycle.offset(generation, 1)).corner(),
+            view.shifted(cycle.velocity().offset(generation, 1)).corner(),
             view.width + 1,
             view.height + 1,
         );
         engine.write(&phase.cells(seen).moved_to(canvas.rect().corner()))?;
-        let Point { x, y } = cycle.offset(generation, zoom);
+        let Point { x, y } = cycle.velocity().offset(generation, zoom);
         let [left, top] = [x, y].map(|pixels| pixels.rem_euclid(zoom) as usize);
         let pixels = wider.pixels(&mut engine)?;
         let rows = pixels.chunks(pitch).skip(top).take(height);
