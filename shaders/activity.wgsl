@@ -134,7 +134,7 @@ fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         var differences = vec4u();
         var present = vec4u();
         for (var row = corner.y; row < bottom && all(differences == vec4u()); row++) {
-            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+            for (var plane = 0u; plane < LAYERS; plane++) { // unrolled
                 let at = stored_place(corner.x, row, plane);
                 let now = textureLoad(cells, at, 0);
                 present |= now;

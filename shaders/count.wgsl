@@ -23,7 +23,7 @@ fn population(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         let inside = within(column);
         for (var row = area.corner.y + lane / 8u; row < end.y; row += 8u) {
             var occupied = vec4u();
-            for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+            for (var plane = 0u; plane < LAYERS; plane++) { // unrolled
                 occupied |= texel(column, row, plane);
             }
             sums += countOneBits(occupied & inside);

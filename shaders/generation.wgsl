@@ -5,10 +5,10 @@
 @group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var<storage, read> jobs: array<Patch>;
 
-alias Planes = array<u32, PLANES>;
+alias Layers = array<u32, LAYERS>;
 alias Line = array<u32, 3>;
 // A texel of each plane.
-alias Texels = array<vec4u, PLANES>;
+alias Texels = array<vec4u, LAYERS>;
 
 // The texels that an invocation steps: `rows` of them, one below another.
 struct Strip {
@@ -43,7 +43,7 @@ fn wrapped(position: i32, length: u32) -> u32 {
 // Writes a texel of each plane to the next generation.
 fn deliver(column: u32, row: u32, texels: Texels) {
     let inside = select(vec4u(~0u), within(column), DEAD_EDGES);
-    for (var p = 0u; p < PLANES; p++) { // unrolled
+    for (var p = 0u; p < LAYERS; p++) { // unrolled
         textureStore(next_cells, stored_place(column, row, p), texels[p] & inside);
     }
 }

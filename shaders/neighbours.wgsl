@@ -77,7 +77,7 @@ fn fetch(column: u32, y: i32, plane: u32) -> Beside {
 }
 
 // The rows above, at and below a texel.
-alias Block = array<array<Beside, PLANES>, 3>;
+alias Block = array<array<Beside, LAYERS>, 3>;
 
 fn by_circuit(block: Block) -> Texels {
     var next: Texels;
@@ -92,12 +92,12 @@ fn by_circuit(block: Block) -> Texels {
                 lines[r] = Line(west ^ centre ^ east, (west & centre) | ((west | centre) & east), 0u);
             }
         }
-        var planes: Planes;
-        for (var p = 0u; p < PLANES; p++) { // unrolled
-            planes[p] = block[1][p].centre[k];
+        var layers: Layers;
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
+            layers[p] = block[1][p].centre[k];
         }
-        let stepped = rule(lines, planes);
-        for (var p = 0u; p < PLANES; p++) { // unrolled
+        let stepped = rule(lines, layers);
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
             next[p][k] = stepped[p];
         }
     }
@@ -107,10 +107,10 @@ fn by_circuit(block: Block) -> Texels {
 const LOW_BITS = 0x01010101u;
 
 // The states of the four cells at bits `bit`, `bit + 8` and so on, a byte each.
-fn states_at(words: Planes, bit: u32) -> u32 {
+fn states_at(words: Layers, bit: u32) -> u32 {
     var counters = 0u;
     var any_plane = 0u;
-    for (var p = 0u; p < PLANES; p++) { // unrolled
+    for (var p = 0u; p < LAYERS; p++) { // unrolled
         counters |= select(0u, (((words[p] >> bit) & LOW_BITS) << ((p + 31u) % 32u)), p > 0u);
         any_plane |= words[p];
     }
@@ -123,8 +123,8 @@ fn by_lookup(block: Block) -> Texels {
         // For each row, the cells of the four words, between their west and their east neighbours.
         var states: array<array<u32, 6>, 3>;
         for (var r = 0u; r < 3u; r++) { // unrolled
-            var words: array<Planes, 6>;
-            for (var p = 0u; p < PLANES; p++) { // unrolled
+            var words: array<Layers, 6>;
+            for (var p = 0u; p < LAYERS; p++) { // unrolled
                 words[0][p] = block[r][p].west.x;
                 words[5][p] = block[r][p].east.w;
                 for (var k = 0u; k < 4u; k++) { // unrolled
@@ -145,10 +145,10 @@ fn by_lookup(block: Block) -> Texels {
                 found[k] |= look_up(around) << shift;
             }
         }
-        // State 1 is plane 0. The other planes are the bits of the state less one.
+        // State 1 is plane 0. The other layers are the bits of the state less one.
         let counters = found - any_bit(found);
         next[0] |= (any_bit(found) ^ any_bit(counters)) << vec4u(bit);
-        for (var p = 0u; p < PLANES; p++) { // unrolled
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
             if p > 0u {
                 next[p] |= ((counters >> vec4u((p + 31u) % 32u)) & vec4u(LOW_BITS)) << vec4u(bit);
             }
@@ -170,7 +170,7 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     for (var turn = 0u; turn < select(0u, strip.rows + 2u, strip.rows > 0u); turn++) {
         block[0] = block[1];
         block[1] = block[2];
-        for (var p = 0u; p < PLANES; p++) { // unrolled
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
             block[2][p] = fetch(strip.column, i32(strip.top + turn) - 1, p);
         }
         if turn >= 2u {

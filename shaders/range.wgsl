@@ -1,6 +1,6 @@
 // Steps one generation of a range rule. It follows generation.wgsl.
 //
-// An invocation walks down a strip, and keeps the totals of a texel's 128 cells as bit planes. A
+// An invocation walks down a strip, and keeps the totals of a texel's 128 cells as layers. A
 // total is a few terms of the running sums along rows, as `rule::RangeSum` describes. The row above a
 // strip adds up all of them, and each row then adds only the change from the row above. From one cell to
 // the next, a running sum grows by one cell. So the terms' cells are added up, and then summed along
@@ -89,7 +89,7 @@ fn in_state(column: u32, row: u32, state: u32) -> vec4u {
     if HAS_VALUES {
         let bits = max(2u * state - 2u, 1u);
         found = vec4u(~0u);
-        for (var p = 0u; p < PLANES; p++) { // unrolled
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
             found &= ~(stored_texel(column, row, p) ^ all_if(bits, p));
         }
     }
@@ -189,18 +189,18 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     for (var y = strip.top; y < strip.top + strip.rows; y++) {
         totals = add(totals, change_at(strip.column, i32(y)));
         var now: Texels;
-        for (var p = 0u; p < PLANES; p++) { // unrolled
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
             now[p] = stored_texel(strip.column, y, p);
         }
         let lives = verdict(totals, now[0]);
         var next: Texels;
         for (var k = 0u; k < 4u; k++) { // unrolled
-            var planes: Planes;
-            for (var p = 0u; p < PLANES; p++) { // unrolled
-                planes[p] = now[p][k];
+            var layers: Layers;
+            for (var p = 0u; p < LAYERS; p++) { // unrolled
+                layers[p] = now[p][k];
             }
-            let stepped = rule(array(Line(lives[k], 0u, 0u), Line(), Line()), planes);
-            for (var p = 0u; p < PLANES; p++) { // unrolled
+            let stepped = rule(array(Line(lives[k], 0u, 0u), Line(), Line()), layers);
+            for (var p = 0u; p < LAYERS; p++) { // unrolled
                 next[p][k] = stepped[p];
             }
         }

@@ -74,7 +74,7 @@ fn fill_random(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         sown |= copies(row);
     }
     textureStore(next_cells, place(column, row, 0u), sown);
-    for (var plane = 1u; plane < world.planes; plane++) {
+    for (var plane = 1u; plane < world.layers; plane++) {
         textureStore(next_cells, place(column, row, plane), vec4u());
     }
 }

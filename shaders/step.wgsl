@@ -24,8 +24,8 @@
 // The words of a strip's texels, then its halo word, whose cells are in plain order. Each texel and
 // the halo word is a segment of the ring.
 alias Bits = array<u32, WORDS>;
-alias Row = array<Bits, PLANES>;
-alias Planes = array<u32, PLANES>;
+alias Row = array<Bits, LAYERS>;
+alias Layers = array<u32, LAYERS>;
 
 // The rule's input for a line of three cells: the cells, or the two bits of their sum.
 alias Line = array<u32, 3>;
@@ -104,12 +104,12 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
     }
     var next: Row;
     for (var w = 0u; w < WORDS; w++) { // unrolled
-        var planes: Planes;
-        for (var p = 0u; p < PLANES; p++) { // unrolled
-            planes[p] = centre[p][w];
+        var layers: Layers;
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
+            layers[p] = centre[p][w];
         }
-        let stepped = rule(lines[w], planes);
-        for (var p = 0u; p < PLANES; p++) { // unrolled
+        let stepped = rule(lines[w], layers);
+        for (var p = 0u; p < LAYERS; p++) { // unrolled
             next[p][w] = stepped[p];
         }
         stage.above[w] = centre[0][w] ^ select(0u, below[0][w], KEEPS_CHANGE);
@@ -230,7 +230,7 @@ fn fetch(strip: Strip, row: u32, plane: u32) -> Bits {
 
 // Writes a strip's row to the next generation, without its halo.
 fn deliver(strip: Strip, y: u32, row: Row) {
-    for (var p = 0u; p < PLANES; p++) { // unrolled
+    for (var p = 0u; p < LAYERS; p++) { // unrolled
         for (var t = 0u; t < TEXELS; t++) { // unrolled
             let words = vec4u(row[p][4u * t], row[p][4u * t + 1u], row[p][4u * t + 2u], row[p][4u * t + 3u]);
             textureStore(next_cells, stored_place(strip.column + t, y, p), words);
@@ -242,7 +242,7 @@ fn deliver(strip: Strip, y: u32, row: Row) {
 fn fenced(row: Row, inside: Bits, y: u32) -> Row {
     let on_grid = select(0u, ~0u, y < world.stored_rows);
     var kept: Row;
-    for (var p = 0u; p < PLANES; p++) { // unrolled
+    for (var p = 0u; p < LAYERS; p++) { // unrolled
         for (var w = 0u; w < WORDS; w++) { // unrolled
             kept[p][w] = row[p][w] & inside[w] & on_grid;
         }
@@ -277,7 +277,7 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
         loop {
             for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
                 var row: Row;
-                for (var p = 0u; p < PLANES; p++) { // unrolled
+                for (var p = 0u; p < LAYERS; p++) { // unrolled
                     row[p] = fetch(strip, wrapped, p);
                 }
                 let y = strip.top + fed - DEPTH;

@@ -41,7 +41,7 @@ fn tally(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let alive = texel(at.x, at.y, 0u) & within(at.x);
         var occupied = alive;
         var hashes = hashes_of(alive, at, 0u);
-        for (var plane = 1u; plane < PLANES; plane++) { // unrolled
+        for (var plane = 1u; plane < LAYERS; plane++) { // unrolled
             let dying = texel(at.x, at.y, plane) & within(at.x) & ~alive;
             occupied |= dying;
             hashes += hashes_of(dying, at, plane);

@@ -68,7 +68,7 @@ fn heat_at(cell: vec2u) -> f32 {
 fn cell_colour(cell: vec2u) -> vec3f {
     let column = cell.x >> 7u;
     var counter = 0u;
-    for (var plane = 1u; plane < PLANES; plane++) { // unrolled
+    for (var plane = 1u; plane < LAYERS; plane++) { // unrolled
         counter |= bit_of(cell, texel(column, cell.y, plane)) << (plane - 1u);
     }
     if OWN_COLOURS {

@@ -1,7 +1,7 @@
 // The layout of a world in a texture. Every shader that touches cells begins with this file.
 //
 // A texel holds 128 cells of one row: cell x is bit x / 4 of word x % 4. A row takes
-// `world.columns` texels, and the planes of a multi-state rule lie one below the other. Where a
+// `world.columns` texels, and the layers of a multi-state rule lie one below the other. Where a
 // torus's width is no multiple of 128, its last texel is padded with copies of the row's first
 // cells. A slab stores ghost rows above and below its own. Only stepping uses those.
 //
@@ -19,7 +19,7 @@ fn stored_place(column: u32, row: u32, plane: u32) -> vec2u {
     let folds = vec2u(column >> world.column_fold, y >> world.row_fold);
     return vec2u(
         column - (folds.x << world.column_fold) + folds.y * world.columns,
-        y - (folds.y << world.row_fold) + folds.x * world.planes * world.stored_rows,
+        y - (folds.y << world.row_fold) + folds.x * world.layers * world.stored_rows,
     );
 }
 
@@ -35,7 +35,7 @@ fn texel(column: u32, row: u32, plane: u32) -> vec4u {
 // The cells of a texel that are in any state but dead.
 fn occupied(column: u32, row: u32) -> vec4u {
     var found = vec4u();
-    for (var plane = 0u; plane < PLANES; plane++) { // unrolled
+    for (var plane = 0u; plane < LAYERS; plane++) { // unrolled
         found |= texel(column, row, plane);
     }
     return found;

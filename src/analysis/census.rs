@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::SparsePattern;
@@ -17,6 +16,7 @@ use crate::pattern::apgcode;
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::util::threads::{self, prelude::*};
 use crate::{Count, Result};
 
 /// With its margin, a tile never exceeds [`SparsePattern::MAX_CELLS`]. The margin is wider than an object.
@@ -123,10 +123,7 @@ impl Census {
         Self::check(rule)?;
         let tiles = Tile::all(cells, generation)?;
         let mut splitters = Vec::from_iter(
-            tiles
-                .iter()
-                .take(rayon::current_num_threads())
-                .map(|_| Splitter::new(rule.without_markings())),
+            tiles.iter().take(threads::count()).map(|_| Splitter::new(rule.without_markings())),
         );
         let mut parts = Self::default();
         for tiles in tiles.chunks(splitters.len().max(1)) {

@@ -276,7 +276,7 @@ impl SparsePattern {
 
     /// The cells within a rectangle, on a dead background.
     pub fn cells(&self, rect: Rect) -> Cells {
-        let mut cells = Cells::new(rect, self.rule.planes());
+        let mut cells = Cells::new(rect, self.rule.layers());
         for &(key, value) in self.cells.iter().filter(|&&(key, _)| rect.contains(point(key))) {
             cells.set(point(key), cell_of(&self.rule, value));
         }
@@ -337,7 +337,7 @@ mod tests {
             let side = (16 + 24 * rule.range()).to_string();
             let mut reference = Reference::new(GridSpec { rule, ..testing::world(&side, "Life") });
             let (grid, mut random) = (reference.world().space.rect(), fastrand::Rng::with_seed(seed));
-            let mut cells = Cells::new(grid, rule.planes());
+            let mut cells = Cells::new(grid, rule.layers());
             Rect::centred(9, 9).points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));
             if rule.is_stored_complemented(0) {
                 cells.complement();

@@ -33,7 +33,7 @@ impl SparsePattern {
 
     /// Its cells, with their places as tree coordinates.
     fn leaves(&self) -> LeafCanvas {
-        let mut leaves = LeafCanvas::new(self.rule.planes(), &TREE_ORIGIN.into());
+        let mut leaves = LeafCanvas::new(self.rule.layers(), &TREE_ORIGIN.into());
         self.states().for_each(|(at, value)| leaves.set_many(at, 1, cell_of(&self.rule, value)));
         leaves
     }
@@ -124,7 +124,7 @@ impl PlaneRun {
         let tree = self.tree()?;
         let mut cells = Vec::new();
         for (place, leaf) in tree.leaves(usize::MAX).expect("a sparse pattern is near (0, 0)") {
-            cells.extend(leaf_cells(place, &tree.store.leaf(leaf)[..tree.store.planes()]));
+            cells.extend(leaf_cells(place, &tree.store.leaf(leaf)[..tree.store.layers()]));
         }
         Ok(self.empty.of_engine(is_full, cells.into_iter()))
     }

@@ -14,7 +14,7 @@ use super::SparsePattern;
 use super::sparse_pattern::key;
 use super::vicinity::Vicinity;
 use crate::engine::plane::join_around;
-use crate::grid::quadtree::{LEAF_SIDE, LeafPlane, Quadtree};
+use crate::grid::quadtree::{LEAF_SIDE, LeafLayer, Quadtree};
 use crate::grid::{Point, Rect, ones};
 use crate::util::split_mix::mix;
 
@@ -78,9 +78,9 @@ fn layout<'a>(corners: impl Iterator<Item = &'a Corner>, origin: Point) -> u64 {
 
 fn corners(tree: &Quadtree) -> Vec<Corner> {
     let places = tree.leaves(usize::MAX).expect("a sparse pattern is near (0, 0)");
-    let live_cells = |(place, leaf)| (place, tree.store.leaf_plane(leaf, 0));
+    let live_cells = |(place, leaf)| (place, tree.store.leaf_layer(leaf, 0));
     let leaves = FxHashMap::from_iter(places.into_iter().map(live_cells));
-    let empty = LeafPlane::default();
+    let empty = LeafLayer::default();
     let mut patch = [0; 2 * LEAF_SIDE];
     let mut corners = Vec::new();
     for place in leaves.keys() {

@@ -1,9 +1,8 @@
 //! The reference: every ball against every other, in double precision. `balls.wgsl` is checked
 //! against it.
 
-use rayon::prelude::*;
-
 use super::{Ball, Collisions, Physics, highest_speed};
+use crate::util::threads::prelude::*;
 
 type Vector = [f64; 2];
 

@@ -1,14 +1,15 @@
 //! Compares each sub-step with the reference's from the same state, since whole paths diverge.
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fastrand::Rng;
-use rayon::prelude::*;
 
 use super::{Ball, BallSim, Reference, highest_speed};
 use crate::Result;
 use crate::util::format;
+use crate::util::threads::prelude::*;
+use crate::util::time::Instant;
 
 /// The error that is allowed: in a velocity, as a fraction of the highest speed; in a position, as
 /// a fraction of the least radius, plus two units of rounding.

@@ -3,6 +3,7 @@
 use super::cpu::CpuEngine;
 use super::{CellReader, Engine, GridSpec};
 use crate::grid::{Blocks, Cells, Fill, Point, Rect, Soup};
+use crate::util::threads;
 use crate::{Error, Result};
 
 /// The first cell in reading order on which two engines disagree.
@@ -11,7 +12,7 @@ pub fn first_difference(
     other: &mut dyn CellReader,
 ) -> Result<Option<Point>> {
     for band in one.world().space.rect().bands() {
-        let (ones, others) = rayon::join(|| one.read(band), || other.read(band));
+        let (ones, others) = threads::join(|| one.read(band), || other.read(band));
         if let Some(at) = ones?.first_difference(&others?) {
             return Ok(Some(at));
         }
@@ -35,7 +36,7 @@ impl<'a> Comparison<'a> {
         let middle = Rect::centred((size.width() / 2).into(), size.height().into());
         for engine in [&mut *engine, &mut checker] {
             engine.fill_random(&Soup::new(size, Fill::Density(0.4), 1)?)?;
-            engine.write(&Cells::new(middle, rule.planes()))?;
+            engine.write(&Cells::new(middle, rule.layers()))?;
         }
         let mut comparison = Self { grid, engine, checker, generation: 0 };
         comparison.compare_cells()?;

@@ -57,7 +57,7 @@ pub trait Engine: CellReader {
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.clear()?;
         if let Some((tree, saved)) = self.tree_mut()?.zip(snapshot.tree.as_ref()) {
-            tree.copy_from(saved, Kept::Planes(saved.store.planes()));
+            tree.copy_from(saved, Kept::Layers(saved.store.layers()));
         }
         snapshot.pieces().iter().try_for_each(|piece| self.write(piece))
     }

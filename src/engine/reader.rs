@@ -144,7 +144,7 @@ fn gather(
     if world.space.rect().intersection(rect) == Some(rect) {
         return read(rect);
     }
-    let mut cells = Cells::new(rect, world.rule.planes());
+    let mut cells = Cells::new(rect, world.rule.layers());
     for (piece, corner) in world.space.pieces(rect) {
         cells.paste(&read(piece)?.moved_to(corner));
     }

@@ -20,7 +20,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn bytes(&self) -> u64 {
-        let pieces = self.pieces.iter().map(|piece| Cells::bytes_for(piece.rect(), piece.planes()));
+        let pieces = self.pieces.iter().map(|piece| Cells::bytes_for(piece.rect(), piece.layers()));
         pieces.chain(self.tree.iter().map(|tree| tree.store.bytes())).sum()
     }
 
@@ -33,10 +33,10 @@ impl Snapshot {
     }
 
     /// The cells of a rectangle, on a grid. The plane's cells are read from `tree`.
-    pub fn read(&self, rect: Rect, planes: usize) -> Cells {
+    pub fn read(&self, rect: Rect, layers: usize) -> Cells {
         let first = self.pieces.partition_point(|piece| piece.rect().bottom() <= rect.top);
         let end = self.pieces.partition_point(|piece| piece.rect().top < rect.bottom());
-        Cells::gathered(rect, planes, &self.pieces[first..end])
+        Cells::gathered(rect, layers, &self.pieces[first..end])
     }
 
     /// Kills the cells outside a rectangle, and says whether there were any.
@@ -65,13 +65,13 @@ impl Snapshot {
             return Ok(own.difference(other).is_none());
         }
         let occupied = cells.occupied()?;
-        let planes = cells.world().rule.planes();
+        let layers = cells.world().rule.layers();
         if occupied.bounds() != self.region.bounds() {
             return Ok(false);
         }
         let either = occupied.rects().chain(self.region.rects());
         for rect in Region::covering(either, cells.world().space.rect()).rects() {
-            if cells.read(rect)? != self.read(rect, planes) {
+            if cells.read(rect)? != self.read(rect, layers) {
                 return Ok(false);
             }
         }
@@ -91,10 +91,10 @@ pub struct Capture {
 impl Capture {
     pub fn new(cells: &mut (impl CellReader + ?Sized)) -> Result<Self> {
         let tree = cells.tree()?.cloned();
-        let planes = cells.world().rule.planes();
+        let layers = cells.world().rule.layers();
         let region = if tree.is_some() { Region::default() } else { cells.occupied()? };
         let unread = Vec::from_iter(region.rects());
-        let most_bytes = unread.iter().map(|&rect| Cells::bytes_for(rect, planes)).sum();
+        let most_bytes = unread.iter().map(|&rect| Cells::bytes_for(rect, layers)).sum();
         Ok(Self {
             snapshot: Snapshot { region, pieces: Vec::new(), tree },
             unread: unread.into_iter(),

@@ -39,8 +39,8 @@ impl Area {
     }
 
     /// The plane and row of each of its lines of texels, in the order that a [`TexelStore`] has them.
-    pub fn lines(&self, planes: usize) -> impl Iterator<Item = (usize, u32)> {
-        (0..planes).flat_map(move |plane| self.rows.clone().map(move |row| (plane, row)))
+    pub fn lines(&self, layers: usize) -> impl Iterator<Item = (usize, u32)> {
+        (0..layers).flat_map(move |plane| self.rows.clone().map(move |row| (plane, row)))
     }
 }
 
@@ -72,12 +72,12 @@ pub fn own_rects(areas: Vec<Area>, world: GridSpec, part: Part) -> Vec<Rect> {
 
 /// Reads a rectangle, by loading the texels around it.
 pub fn read(store: &mut impl TexelStore, world: GridSpec, rect: Rect) -> Result<Cells> {
-    let mut cells = Cells::new(rect, world.rule.planes());
+    let mut cells = Cells::new(rect, world.rule.layers());
     for band in rect.bands() {
         let area = Area::around(world, band);
         let loaded = store.load(&stored(store, &area))?;
         for ((plane, row), texels) in
-            area.lines(cells.planes()).zip(loaded.chunks(area.columns.len()))
+            area.lines(cells.layers()).zip(loaded.chunks(area.columns.len()))
         {
             cells.set_texels(plane, world.size.point(area.columns.start * CELLS, row), texels);
         }
@@ -98,8 +98,8 @@ pub fn write(store: &mut impl TexelStore, world: GridSpec, cells: &Cells) -> Res
             widened = around;
             &widened
         };
-        let mut texels = Vec::with_capacity(cells.planes() * area.rows.len() * area.columns.len());
-        for (plane, row) in area.lines(cells.planes()) {
+        let mut texels = Vec::with_capacity(cells.layers() * area.rows.len() * area.columns.len());
+        for (plane, row) in area.lines(cells.layers()) {
             texels.extend(whole_texels.texels(plane, world.size.point(0, row).y));
         }
         store.save(&stored(store, &area), &texels)?;

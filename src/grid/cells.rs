@@ -1,14 +1,13 @@
-//! A rectangle of cells in the host's memory, a bit a cell in each of its planes.
+//! A rectangle of cells in the host's memory, a bit a cell in each of its layers.
 //!
-//! Plane 0 says which cells are alive. Any further planes are the binary digits of a counter:
+//! Plane 0 says which cells are alive. Any further layers are the binary digits of a counter:
 //! how long a live cell has lived, or how long a dying one has been dying.
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::texel::{self, Texel};
 use super::{Point, Rect};
+use crate::util::threads::prelude::*;
 
 /// What one cell holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -76,23 +75,23 @@ impl Cell {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cells {
     rect: Rect,
-    planes: usize,
+    layers: usize,
     words: Vec<u64>,
 }
 
 impl Cells {
     /// A rectangle of dead cells.
-    pub fn new(rect: Rect, planes: usize) -> Self {
-        let words = Self::stride(rect) * rect.height as usize * planes;
-        Self { rect, planes, words: vec![0; words] }
+    pub fn new(rect: Rect, layers: usize) -> Self {
+        let words = Self::stride(rect) * rect.height as usize * layers;
+        Self { rect, layers, words: vec![0; words] }
     }
 
     /// The cells that `make` gives for the rectangle's bands of rows, which are shared among the cores.
-    pub fn from_bands(rect: Rect, planes: usize, make: impl Fn(Rect) -> Self + Sync) -> Self {
+    pub fn from_bands(rect: Rect, layers: usize, make: impl Fn(Rect) -> Self + Sync) -> Self {
         const ROWS: usize = 128;
-        let mut cells = Self::new(rect, planes);
+        let mut cells = Self::new(rect, layers);
         let bands = Vec::from_iter(rect.bands_of(ROWS as i64));
-        let chunks = cells.words.par_chunks_mut(ROWS * planes * Self::stride(rect));
+        let chunks = cells.words.par_chunks_mut(ROWS * layers * Self::stride(rect));
         chunks.zip(bands).for_each(|(words, band)| words.copy_from_slice(&make(band).words));
         cells
     }
@@ -101,17 +100,17 @@ impl Cells {
     /// are zero.
     pub fn from_bytes(
         rect: Rect,
-        planes: usize,
+        layers: usize,
         fill: impl FnOnce(&mut [u8]) -> bool,
     ) -> Option<Self> {
-        let (mut cells, stride) = (Self::new(rect, planes), Self::stride(rect));
+        let (mut cells, stride) = (Self::new(rect, layers), Self::stride(rect));
         let padding = !cells.inside(rect.left + 64 * (stride as i64 - 1));
         let is_filled = fill(bytemuck::cast_slice_mut(&mut cells.words));
         let is_valid = cells.words.chunks(stride).all(|row| row[stride - 1] & padding == 0);
         (is_filled && is_valid).then_some(cells)
     }
 
-    /// Some rows, each as its planes in turn, each of those as little-endian words.
+    /// Some rows, each as its layers in turn, each of those as little-endian words.
     pub fn bytes(&self, rows: Range<i64>) -> &[u8] {
         let [start, end] = [rows.start, rows.end].map(|y| self.row_range(0, y).start);
         bytemuck::cast_slice(&self.words[start..end])
@@ -128,16 +127,16 @@ impl Cells {
     }
 
     /// The memory that the cells of a rectangle take.
-    pub fn bytes_for(rect: Rect, planes: usize) -> u64 {
-        Self::stride(rect) as u64 * 8 * rect.height as u64 * planes as u64
+    pub fn bytes_for(rect: Rect, layers: usize) -> u64 {
+        Self::stride(rect) as u64 * 8 * rect.height as u64 * layers as u64
     }
 
     pub fn rect(&self) -> Rect {
         self.rect
     }
 
-    pub fn planes(&self) -> usize {
-        self.planes
+    pub fn layers(&self) -> usize {
+        self.layers
     }
 
     /// The same cells with their top-left corner elsewhere.
@@ -163,7 +162,7 @@ impl Cells {
 
     fn row_range(&self, plane: usize, y: i64) -> Range<usize> {
         let stride = Self::stride(self.rect);
-        let start = ((y - self.rect.top) as usize * self.planes + plane) * stride;
+        let start = ((y - self.rect.top) as usize * self.layers + plane) * stride;
         start..start + stride
     }
 
@@ -181,7 +180,7 @@ impl Cells {
     pub fn get(&self, at: Point) -> Cell {
         let column = at.x - self.rect.left;
         Cell::in_words(
-            (0..self.planes).map(|plane| self.row(plane, at.y)[column as usize / 64]),
+            (0..self.layers).map(|plane| self.row(plane, at.y)[column as usize / 64]),
             column % 64,
         )
     }
@@ -193,7 +192,7 @@ impl Cells {
     /// Sets each cell from `at` eastwards whose bit is set in `which`.
     #[inline]
     pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
-        for plane in 0..self.planes {
+        for plane in 0..self.layers {
             self.blend(plane, at, which, if cell.in_plane(plane) { which } else { 0 });
         }
     }
@@ -209,7 +208,7 @@ impl Cells {
     /// Which of the 64 cells from `at` eastwards are not dead.
     #[inline]
     pub fn occupied_bits(&self, at: Point) -> u64 {
-        (0..self.planes).fold(0, |any, plane| any | self.bits(plane, at))
+        (0..self.layers).fold(0, |any, plane| any | self.bits(plane, at))
     }
 
     /// A row of a plane as texels, from its first cell.
@@ -265,31 +264,31 @@ impl Cells {
     /// Copies the cells of `other` where the two rectangles overlap.
     pub fn paste(&mut self, other: &Self) {
         let Some(shared) = self.rect.intersection(other.rect) else { return };
-        let form = |cells: &Self| (cells.rect.left, cells.rect.width, cells.planes);
+        let form = |cells: &Self| (cells.rect.left, cells.rect.width, cells.layers);
         if form(self) == form(other) {
             let rows = shared.top..shared.bottom();
             return self.bytes_mut(rows.clone()).copy_from_slice(other.bytes(rows));
         }
-        for (plane, at) in words_of_planes(shared, self.planes.min(other.planes)) {
+        for (plane, at) in words_of_layers(shared, self.layers.min(other.layers)) {
             self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
         }
     }
 
     /// The cells of another rectangle, which are dead where this has none.
     pub fn cropped(&self, rect: Rect) -> Self {
-        Self::gathered(rect, self.planes, std::slice::from_ref(self))
+        Self::gathered(rect, self.layers, std::slice::from_ref(self))
     }
 
     /// A rectangle's cells from whichever parts have them. The rest are dead.
-    pub fn gathered(rect: Rect, planes: usize, parts: &[Self]) -> Self {
-        let mut cells = Self::new(rect, planes);
+    pub fn gathered(rect: Rect, layers: usize, parts: &[Self]) -> Self {
+        let mut cells = Self::new(rect, layers);
         parts.iter().for_each(|part| cells.paste(part));
         cells
     }
 
     /// Swaps live and dead cells, and clears all counters.
     pub fn complement(&mut self) {
-        for (plane, at) in words_of_planes(self.rect, self.planes) {
+        for (plane, at) in words_of_layers(self.rect, self.layers) {
             let bits = if plane == 0 { !self.bits(0, at) } else { 0 };
             self.blend(plane, at, !0, bits);
         }
@@ -301,7 +300,7 @@ impl Cells {
             return None;
         }
         self.rect.word_starts().find_map(|at| {
-            let differing = (0..self.planes)
+            let differing = (0..self.layers)
                 .fold(0, |all, plane| all | self.bits(plane, at) ^ other.bits(plane, at));
             (differing != 0)
                 .then(|| Point { x: at.x + i64::from(differing.trailing_zeros()), ..at })
@@ -318,7 +317,7 @@ impl Cells {
     }
 
     pub fn is_blank_row(&self, y: i64) -> bool {
-        (0..self.planes).all(|plane| self.row(plane, y).iter().all(|&word| word == 0))
+        (0..self.layers).all(|plane| self.row(plane, y).iter().all(|&word| word == 0))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -351,9 +350,9 @@ pub fn ones(word: u64) -> impl Iterator<Item = i64> {
 }
 
 /// The plane and the leftmost cell of each 64-cell word of a rectangle, in reading order.
-fn words_of_planes(rect: Rect, planes: usize) -> impl Iterator<Item = (usize, Point)> {
+fn words_of_layers(rect: Rect, layers: usize) -> impl Iterator<Item = (usize, Point)> {
     (rect.top..rect.bottom()).flat_map(move |y| {
-        (0..planes).flat_map(move |plane| {
+        (0..layers).flat_map(move |plane| {
             (rect.left..rect.right()).step_by(64).map(move |x| (plane, Point { x, y }))
         })
     })
@@ -364,7 +363,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_state_and_age_survives_the_planes() {
+    fn every_state_and_age_survives_the_layers() {
         let mut cells = Cells::new(Rect::centred(256, 2), 9);
         for value in 0..=255 {
             let x = i64::from(value) - 128;

@@ -7,12 +7,11 @@
 use std::array;
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::texel::{self, Texel, Texels, mix, place_hash};
 use super::{Cells, Rect, Size};
 use crate::Result;
 use crate::util::error::refuse;
+use crate::util::threads::prelude::*;
 
 /// How full a soup is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -194,8 +193,8 @@ impl Soup {
     }
 
     /// The cells of a band of whole rows.
-    pub fn cells(&self, band: Rect, planes: usize) -> Cells {
-        let mut cells = Cells::new(band, planes);
+    pub fn cells(&self, band: Rect, layers: usize) -> Cells {
+        let mut cells = Cells::new(band, layers);
         for row in self.size.indices(band).1 {
             let columns = 0..self.size.width().div_ceil(texel::CELLS);
             let texels = Vec::from_iter(columns.map(|column| self.texel(column, row)));

@@ -17,11 +17,11 @@ fn unpack(bits: u8) -> [u8; 8] {
 }
 
 impl Cells {
-    /// Each state must fit in so many planes.
-    pub fn from_states(rect: Rect, planes: usize, states: &[u8]) -> Self {
-        let mut cells = Self::new(rect, planes);
+    /// Each state must fit in so many layers.
+    pub fn from_states(rect: Rect, layers: usize, states: &[u8]) -> Self {
+        let mut cells = Self::new(rect, layers);
         for (y, row) in (rect.top..).zip(states.chunks(rect.width as usize)) {
-            let (eights, rest) = if planes == 1 { row.as_chunks() } else { (&[][..], row) };
+            let (eights, rest) = if layers == 1 { row.as_chunks() } else { (&[][..], row) };
             for (bits, &eight) in cells.bytes_mut(y..y + 1).iter_mut().zip(eights) {
                 *bits = pack(eight);
             }
@@ -38,7 +38,7 @@ impl Cells {
         let rect = self.rect();
         for (y, row) in (rect.top..).zip(states.chunks_mut(rect.width as usize)) {
             let (eights, rest) =
-                if self.planes() == 1 { row.as_chunks_mut() } else { (&mut [][..], row) };
+                if self.layers() == 1 { row.as_chunks_mut() } else { (&mut [][..], row) };
             for (eight, &bits) in eights.iter_mut().zip(self.bytes(y..y + 1)) {
                 *eight = unpack(bits);
             }

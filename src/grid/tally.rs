@@ -43,19 +43,19 @@ impl Tally {
     pub fn of(cells: &Cells, size: Size) -> Self {
         let mut tally = Self::default();
         for row in size.indices(cells.rect()).1 {
-            let mut lines: Vec<_> = (0..cells.planes())
+            let mut lines: Vec<_> = (0..cells.layers())
                 .map(|plane| cells.texels(plane, size.point(0, row).y))
                 .collect();
             for column in 0..size.width().div_ceil(texel::CELLS) {
                 let texels = lines.iter_mut().filter_map(Iterator::next);
-                let planes: Vec<_> = texels.map(|texel| texel.map(|word| [word])).collect();
-                tally.count(size.point(column * texel::CELLS, row), column, row, &planes);
+                let layers: Vec<_> = texels.map(|texel| texel.map(|word| [word])).collect();
+                tally.count(size.point(column * texel::CELLS, row), column, row, &layers);
             }
         }
         tally
     }
 
-    /// Adds some texels to the tally, given all their planes. Their first cell is at `corner`, and
+    /// Adds some texels to the tally, given all their layers. Their first cell is at `corner`, and
     /// they are hashed as those from this column on, in this row of the whole world.
     #[inline(always)]
     pub fn count<const N: usize>(
@@ -63,13 +63,13 @@ impl Tally {
         corner: Point,
         column: u32,
         row: u32,
-        planes: &[Texels<N>],
+        layers: &[Texels<N>],
     ) {
         let (mut occupied, mut hashes) = ([[0; N]; 4], [[0u32; N]; 2]);
-        for (plane, texels) in (0..).zip(planes) {
+        for (plane, texels) in (0..).zip(layers) {
             for k in 0..4 {
                 // A live cell's counter is its age, which the digest leaves out.
-                let aged = if plane == 0 { [0; N] } else { planes[0][k] };
+                let aged = if plane == 0 { [0; N] } else { layers[0][k] };
                 for i in 0..N {
                     occupied[k][i] |= texels[k][i];
                     let word = texels[k][i] & !aged[i];

@@ -106,19 +106,19 @@ impl Pattern {
 
     /// Reads the cells again, onto the plane. `origin` is where the file's (0, 0) lies, which a
     /// macrocell file says itself.
-    pub fn tree(&self, planes: usize, origin: &BigPoint) -> Result<Quadtree> {
+    pub fn tree(&self, layers: usize, origin: &BigPoint) -> Result<Quadtree> {
         if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
             return self.source.scan(|text| {
                 let mut header = detect::start(text)?.1;
                 let state_of = |state| if self.states.drops_markings { state % 2 } else { state };
                 macrocell::Tree::read(text, &mut header)?.quadtree(
-                    planes,
+                    layers,
                     state_of,
                     self.source.allowance(),
                 )
             });
         }
-        let mut canvas = TreeCanvas::new(LeafCanvas::new(planes, origin), self.source.allowance());
+        let mut canvas = TreeCanvas::new(LeafCanvas::new(layers, origin), self.source.allowance());
         self.paint(&mut canvas)?;
         canvas.into_tree().map_err(|error| self.source.add_context(error))
     }

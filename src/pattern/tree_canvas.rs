@@ -3,7 +3,7 @@
 use super::Canvas;
 use super::allowance::Allowance;
 use crate::Result;
-use crate::grid::quadtree::{LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree};
+use crate::grid::quadtree::{LEAF_SIDE, LeafCanvas, LeafLayer, Quadtree};
 use crate::grid::{Cell, Point};
 
 /// Cells take this many times their own bytes while they are made into a tree.
@@ -44,6 +44,6 @@ impl Canvas for TreeCanvas {
     }
 
     fn expect_run(&mut self, length: i64) -> Result<()> {
-        self.check_room((length as u64).saturating_mul((size_of::<LeafPlane>() / LEAF_SIDE) as u64))
+        self.check_room((length as u64).saturating_mul((size_of::<LeafLayer>() / LEAF_SIDE) as u64))
     }
 }

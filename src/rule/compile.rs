@@ -4,12 +4,11 @@ use std::array;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::circuit::{Bits, Builder, Circuit, Node, View, Wire};
 use super::compass::*;
 use super::synthesis::{Goal, Search, Signal};
 use super::{Neighbourhood, Rule, TruthTable, life};
+use crate::util::threads::prelude::*;
 
 /// The fewest and the most searches for a rule, each from its own seed. Large circuits get the
 /// fewest: a search's time grows faster than the square of its gates.
@@ -36,14 +35,14 @@ impl Rule {
         let sums = sums(&builder).map(|sum| sum.map(|bit| bit.wire));
         let lives =
             life::next_by_three_inputs(life::TwoInputGates, sums, builder.wire(Node::Plane(0)));
-        builder.finish(View::Sums, &self.next_planes(&builder, lives))
+        builder.finish(View::Sums, &self.next_layers(&builder, lives))
     }
 
     /// The part of the circuit after the table lookup, for an engine that does the lookup itself.
     pub(crate) fn circuit_after_verdict(&self) -> Circuit {
         let builder = Builder::default();
         let lives = builder.wire(Node::Line { line: 0, part: 0 });
-        builder.finish(View::Verdict, &self.next_planes(&builder, lives))
+        builder.finish(View::Verdict, &self.next_layers(&builder, lives))
     }
 
     pub(crate) fn has_conways_table(&self) -> bool {
@@ -66,7 +65,7 @@ impl Rule {
                     (View::Cells, from_cells(&builder, goal, self.neighbourhood, seed))
                 }
             };
-            builder.finish(view, &self.next_planes(&builder, lives))
+            builder.finish(view, &self.next_layers(&builder, lives))
         };
         let smallest =
             |seeds: Range<u64>| seeds.into_par_iter().map(attempt).min_by_key(Circuit::gates);
@@ -84,10 +83,10 @@ impl Rule {
     }
 
     /// Each plane's next value, given whether the table says that the cell lives.
-    fn next_planes<'a>(&self, builder: &'a Builder, lives: Wire<'a>) -> Vec<Wire<'a>> {
+    fn next_layers<'a>(&self, builder: &'a Builder, lives: Wire<'a>) -> Vec<Wire<'a>> {
         let alive = builder.wire(Node::Plane(0));
         let counter: Vec<_> =
-            (1..self.planes()).map(|plane| builder.wire(Node::Plane(plane))).collect();
+            (1..self.layers()).map(|plane| builder.wire(Node::Plane(plane))).collect();
         let [never, always] = [false, true].map(|value| builder.wire(Node::Constant(value)));
         // The counter never exceeds its limit, so it equals the limit once all the limit's bits are
         // set.
@@ -106,13 +105,13 @@ impl Rule {
                 if limit == 1 { alive & !lives } else { dying & !at_limit | alive & !lives };
             (lives & !dying, !at_limit, fades)
         };
-        let mut planes = vec![next_alive];
+        let mut layers = vec![next_alive];
         let mut carry = always;
         for (place, &digit) in counter.iter().enumerate() {
-            planes.push((digit ^ carry) & if place == 0 { keeps_lowest } else { keeps_higher });
+            layers.push((digit ^ carry) & if place == 0 { keeps_lowest } else { keeps_higher });
             carry = carry & digit;
         }
-        planes
+        layers
     }
 }
 

@@ -344,7 +344,7 @@ impl Rule {
             return Kept::OddStates;
         }
         let has_every_cell = other.max_age == self.max_age && other.states() <= self.states();
-        Kept::Planes(if has_every_cell { other.planes() } else { 1 })
+        Kept::Layers(if has_every_cell { other.layers() } else { 1 })
     }
 
     /// Whether a cell is just alive or dead, and follows from its 3x3 block by [`Rule::lives`].
@@ -388,7 +388,7 @@ impl Rule {
     }
 
     /// The bits that a cell takes: one for being alive, and its counter's.
-    pub(crate) fn planes(&self) -> usize {
+    pub(crate) fn layers(&self) -> usize {
         1 + (u8::BITS - self.counter_limit().leading_zeros()) as usize
     }
 

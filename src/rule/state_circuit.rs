@@ -37,7 +37,7 @@ impl Conditions {
             return None;
         }
         let last = Cell::from_state((lookup.states - 1) as u8);
-        let planes = (0..8).rfind(|&plane| last.in_plane(plane))? + 1;
+        let layers = (0..8).rfind(|&plane| last.in_plane(plane))? + 1;
         let mut tables = Vec::new();
         let mut bit = |plane: usize, centre: u8| {
             let next = |block: usize| {
@@ -52,7 +52,7 @@ impl Conditions {
             let flipped_by = tables.iter().position(|&known| known == table);
             NextBit { in_empty_block: next(0), flipped_by }
         };
-        let bits = (0..planes)
+        let bits = (0..layers)
             .map(|plane| (0..lookup.states).map(|centre| bit(plane, centre as u8)).collect())
             .collect();
         (tables.len() <= MAX_CONDITIONS).then_some(Self { tables, bits })
@@ -98,14 +98,14 @@ impl Conditions {
         uses.any(|(state, bit)| (state == 1) == alive && bit.flipped_by == Some(condition))
     }
 
-    /// Tests only as many planes as tell the state from the rule's others.
+    /// Tests only as many layers as tell the state from the rule's others.
     fn is_in_state<'a>(&self, builder: &'a Builder, state: u8) -> Wire<'a> {
         let cell = Cell::from_state(state);
         let mut others: Vec<Cell> = (0..self.bits[0].len() as u8).map(Cell::from_state).collect();
         others.retain(|&other| other != cell);
-        let mut planes: Vec<usize> = (0..self.bits.len()).collect();
-        planes.sort_by_key(|&plane| !cell.in_plane(plane));
-        planes.into_iter().fold(builder.wire(Node::Constant(true)), |all, plane| {
+        let mut layers: Vec<usize> = (0..self.bits.len()).collect();
+        layers.sort_by_key(|&plane| !cell.in_plane(plane));
+        layers.into_iter().fold(builder.wire(Node::Constant(true)), |all, plane| {
             let before = others.len();
             others.retain(|other| other.in_plane(plane) == cell.in_plane(plane));
             let wire = builder.wire(Node::Plane(plane));

@@ -53,7 +53,7 @@ impl Clip {
         pattern.check_near()?;
         let Some(bounds) = pattern.bounds() else { refuse!("the pattern has no cells") };
         Self::check_size(bounds)?;
-        let mut canvas = ClipCanvas(Cells::new(bounds, own_rule.planes()));
+        let mut canvas = ClipCanvas(Cells::new(bounds, own_rule.layers()));
         pattern.paint(&mut canvas)?;
         Ok(Self::new(canvas.0, rule))
     }
@@ -102,7 +102,7 @@ impl Clip {
         let is_quarter = matches!(turn, Turn::Clockwise | Turn::Anticlockwise);
         let rect =
             if is_quarter { Rect::new(Point::default(), height, width) } else { self.cells.rect() };
-        let mut cells = Cells::new(rect, self.cells.planes());
+        let mut cells = Cells::new(rect, self.cells.layers());
         for (Point { x, y }, cell) in self.cells.occupied() {
             let (x, y) = match turn {
                 Turn::Clockwise => (height - 1 - y, x),
@@ -129,7 +129,7 @@ impl Clip {
         let (rule, rect) = (rule.without_max_age(), self.cells.rect().grown(rule.range().into()));
         let size = Size::checked(rect.width as u64, rect.height as u64)?;
         let mut engine = CpuEngine::new(GridSpec::new(size, Edges::Dead, rule))?;
-        let mut cells = Cells::new(rect, rule.planes());
+        let mut cells = Cells::new(rect, rule.layers());
         for (at, state) in valid_states(&self.cells, rule) {
             cells.set(at, Cell::from_state(state));
         }

@@ -64,7 +64,7 @@ impl Edit {
             }
             Self::Paste(ref pasted, corner, mode) => {
                 let mut cells = match mode {
-                    PasteMode::Copy => Cells::new(self.rect(), rule.planes()),
+                    PasteMode::Copy => Cells::new(self.rect(), rule.layers()),
                     _ => simulation.cells().read_around(self.rect())?,
                 };
                 for (at, state) in valid_states(pasted, rule) {
@@ -77,7 +77,7 @@ impl Edit {
             Self::Restore(ref cells) => return simulation.write(cells),
             Self::StepOutside(rect) => {
                 let inside = simulation.cells().read_around(rect)?;
-                simulation.write(&Cells::new(rect, rule.planes()))?;
+                simulation.write(&Cells::new(rect, rule.layers()))?;
                 simulation.step_in_place()?;
                 let mut cells = simulation.cells().read_around(rect)?;
                 inside.occupied().for_each(|(at, cell)| cells.set(at, cell));
@@ -86,7 +86,7 @@ impl Edit {
             Self::Fill { band, density, seed } => {
                 let size = Size::new(band.width as u32, band.height as u32)?;
                 let soup = Soup::new(size, Fill::Density(density), seed)?;
-                soup.cells(size.rect(), rule.planes()).moved_to(band.corner())
+                soup.cells(size.rect(), rule.layers()).moved_to(band.corner())
             }
         };
         simulation.write(&cells)

@@ -57,7 +57,7 @@ impl Tail {
 fn log_bytes(entries: &[LogEntry]) -> u64 {
     let replaced = entries.iter().filter_map(|entry| entry.replaced.as_ref());
     size_of_val(entries) as u64
-        + replaced.map(|cells| Cells::bytes_for(cells.rect(), cells.planes())).sum::<u64>()
+        + replaced.map(|cells| Cells::bytes_for(cells.rect(), cells.layers())).sum::<u64>()
 }
 
 #[derive(Clone)]

@@ -10,7 +10,7 @@ mod editing;
 mod history;
 mod neighbour_counts;
 mod pace;
-mod population_history;
+mod population_series;
 mod running;
 mod saving;
 mod selection;
@@ -23,13 +23,13 @@ mod tests;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Instant;
 
 use crate::engine::{Backend, CellReader, EngineSelector};
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Metadata;
 use crate::simulation::{SaveData, Simulation, WorldCopy};
 use crate::util::memory;
+use crate::util::time::Instant;
 use crate::{Count, Result};
 use autosave::Autosaver;
 pub use autosave::{AutosaveFolder, Autosaved, Leaving, Offer, state_folder};
@@ -38,8 +38,8 @@ pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
 pub use pace::{Pace, SPEEDS};
-pub use population_history::PopulationHistory;
-use population_history::Sampler;
+pub use population_series::PopulationSeries;
+use population_series::Sampler;
 use saving::LastSave;
 pub use saving::{Meant, SaveJob, Written};
 use selection::Lifted;
@@ -61,7 +61,7 @@ pub struct Session {
     /// The generations of a counted run that is under way. It keeps to the pace if that is running,
     /// and otherwise goes flat out.
     counted_run: Option<RangeInclusive<Count>>,
-    pub population_history: PopulationHistory,
+    pub population_series: PopulationSeries,
     /// Only if the population is sampled during runs.
     sampler: Option<Sampler>,
     /// It may reach over a torus's seam.
@@ -101,7 +101,7 @@ impl Session {
             timeline: Timeline::new(simulation, budget),
             pace,
             counted_run: None,
-            population_history: PopulationHistory::default(),
+            population_series: PopulationSeries::default(),
             selection: None,
             stroke: None,
             pen: 1,
@@ -173,7 +173,7 @@ impl Session {
     pub fn refresh_stats(&mut self) -> Result<()> {
         let (population, bounds) = self.cells().population_and_bounds()?;
         let generation = self.simulation().exact_generation().clone();
-        self.population_history.record(generation, population, bounds);
+        self.population_series.record(generation, population, bounds);
         Ok(())
     }
 }

@@ -1,9 +1,10 @@
 //! How fast a watched world should go.
 
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Count;
+use crate::util::time::Instant;
 
 /// Generations a second. One setting past the last is flat out.
 pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];

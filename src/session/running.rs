@@ -1,12 +1,13 @@
 //! Running, pausing and counted runs, and the time slices that bring the cells up to date.
 
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Session;
-use super::population_history::Sampler;
+use super::population_series::Sampler;
 use crate::engine::{CellReader, TIME_SLICE};
 use crate::util::error::refuse;
+use crate::util::time::Instant;
 use crate::{Count, Result};
 
 /// How long a command that reads cells waits for a rewind.
@@ -174,7 +175,7 @@ impl Session {
         let done = self.timeline.step(to_sample.as_ref().unwrap_or(wanted), budget)?;
         if to_sample.as_ref() == Some(&done) {
             let population = self.cells().exact_population()?;
-            self.population_history.sample(&self.generation(), &population);
+            self.population_series.sample(&self.generation(), &population);
         }
         if let Some(sampler) = &mut self.sampler {
             sampler.spent(start.elapsed(), to_sample.is_some());

@@ -1,9 +1,10 @@
 //! How fast a world really goes.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Count;
+use crate::util::time::Instant;
 
 /// Measures generations a second over the last few seconds.
 #[derive(Clone, Debug, Default)]

@@ -3,13 +3,14 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::edit::Edit;
 use super::history::{History, Keyframe, LogEntry, Moment, Tail};
 use crate::engine::{Backend, Capture, EngineSelector, TIME_SLICE};
 use crate::grid::Cells;
 use crate::simulation::{Content, Simulation, Start};
+use crate::util::time::Instant;
 use crate::{Count, Result};
 
 /// Stepping gets this many times as long as keyframes do, and at least so long between two.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::history::{Keyframe, Tail};
 use super::timeline::{StoredTimeline, Timeline};
-use super::{PopulationHistory, Session};
+use super::{PopulationSeries, Session};
 use crate::engine::WorldSpec;
 use crate::grid::Rect;
 use crate::pattern::Metadata;
@@ -26,7 +26,7 @@ pub(super) enum Replaced {
     /// For an edit: the later edits, if there were any.
     Tail(Tail),
     /// For a change of rule or grid, or another world.
-    Timeline(Box<StoredTimeline>, PopulationHistory),
+    Timeline(Box<StoredTimeline>, PopulationSeries),
 }
 
 impl UndoStep {
@@ -47,7 +47,7 @@ pub struct Bookmark {
     keyframe: Keyframe,
     furthest: Count,
     undo_steps: usize,
-    populations: PopulationHistory,
+    populations: PopulationSeries,
 }
 
 impl Session {
@@ -58,7 +58,7 @@ impl Session {
             keyframe: Keyframe { moment: self.timeline.present(), snapshot },
             furthest: self.timeline.history.furthest.clone(),
             undo_steps: self.undo.len(),
-            populations: self.population_history.clone(),
+            populations: self.population_series.clone(),
         })
     }
 
@@ -67,7 +67,7 @@ impl Session {
     pub fn return_to(&mut self, bookmark: Bookmark) -> Result<()> {
         self.pause();
         self.undo.truncate(bookmark.undo_steps);
-        self.population_history = bookmark.populations;
+        self.population_series = bookmark.populations;
         self.timeline.history.furthest = bookmark.furthest;
         self.timeline.restart_at(bookmark.keyframe)
     }
@@ -127,7 +127,7 @@ impl Session {
         self.selector.memory_needed(world)?;
         let start = self.copy_world()?.into_start_in(world)?;
         let simulation = Simulation::selected(start, &self.selector)?;
-        self.begin_timeline(simulation, self.population_history.clone());
+        self.begin_timeline(simulation, self.population_series.clone());
         self.select(self.selection);
         Ok(self.simulation().notes().to_vec())
     }
@@ -136,13 +136,13 @@ impl Session {
     pub fn replace(&mut self, simulation: Simulation) {
         let metadata = simulation.start().metadata.clone();
         self.pause();
-        self.begin_timeline(simulation, PopulationHistory::default());
+        self.begin_timeline(simulation, PopulationSeries::default());
         self.metadata = metadata.into();
         self.selection = None;
         self.pen = 1;
     }
 
-    fn begin_timeline(&mut self, simulation: Simulation, populations: PopulationHistory) {
+    fn begin_timeline(&mut self, simulation: Simulation, populations: PopulationSeries) {
         let timeline = Timeline::new(simulation, self.timeline.history.budget);
         let step = self.undo_step(None);
         let replaced = Some(self.replace_timeline(timeline, populations));
@@ -285,7 +285,7 @@ impl Session {
     fn replace_timeline(
         &mut self,
         mut timeline: Timeline,
-        populations: PopulationHistory,
+        populations: PopulationSeries,
     ) -> Replaced {
         timeline.simulation.set_file(self.file().cloned());
         self.pace.use_steps(timeline.simulation.world().is_unbounded());
@@ -295,7 +295,7 @@ impl Session {
         self.replacement_count += 1;
         Replaced::Timeline(
             mem::replace(&mut self.timeline, timeline).into_stored().into(),
-            mem::replace(&mut self.population_history, populations),
+            mem::replace(&mut self.population_series, populations),
         )
     }
 }

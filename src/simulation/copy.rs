@@ -37,7 +37,7 @@ impl WorldCopy {
     pub fn save(&self, output: &Output) -> Result<Option<String>> {
         let &Self { world, seed, ref metadata, ref snapshot, .. } = self;
         let generation = self.generation.clone();
-        let read = &mut |rect| Ok(snapshot.read(rect, world.rule.planes()));
+        let read = &mut |rect| Ok(snapshot.read(rect, world.rule.layers()));
         let cells = match &snapshot.tree {
             Some(tree) => SavedCells::Tree(tree),
             None => SavedCells::Grid { region: snapshot.region.clone(), read },
@@ -50,7 +50,7 @@ impl WorldCopy {
     /// A world that begins as this copy.
     pub fn into_start(self) -> Start {
         let world = self.world;
-        self.start_with(world, Kept::Planes(world.rule.planes()), Vec::new())
+        self.start_with(world, Kept::Layers(world.rule.layers()), Vec::new())
     }
 
     /// A world with another rule or grid that begins as this copy, with notes on what it leaves out.
@@ -59,7 +59,7 @@ impl WorldCopy {
         let (old, new, mut notes) = (self.world.rule, world.rule, Vec::new());
         file_background::check_change(self.world, world, &self.generation)?;
         let kept = new.keeps_of(old);
-        if kept == Kept::Planes(1) && old.states() > 2 {
+        if kept == Kept::Layers(1) && old.states() > 2 {
             notes.push("Only the cells in state 1 are kept. Undo brings back the others.".into());
         }
         let has_new_edges = world.space != self.world.space && world.space != Space::Plane;

@@ -27,7 +27,7 @@ pub fn migrate(saved: &mut TlifeFile, wants_a_grid: bool) -> Result<()> {
 
 fn move_to_the_plane(saved: &mut TlifeFile, origin: &BigPoint) -> Result<()> {
     let rule = saved.header.rule;
-    let mut tree = Quadtree::new(rule.planes());
+    let mut tree = Quadtree::new(rule.layers());
     saved.each_block(|block| {
         tree.write(origin, &block);
         Ok(())
@@ -44,7 +44,7 @@ fn move_to_the_plane(saved: &mut TlifeFile, origin: &BigPoint) -> Result<()> {
 fn roll(saved: &mut TlifeFile, offset: &BigPoint) -> Result<()> {
     let torus = saved.header.space;
     let (_, offset) = torus.far_and_near(offset);
-    let mut tree = Quadtree::new(saved.header.rule.planes());
+    let mut tree = Quadtree::new(saved.header.rule.layers());
     saved.each_block(|block| {
         torus.scatter(&block.moved_by(offset), |piece| {
             tree.write(&BigPoint::ORIGIN, piece);

@@ -27,7 +27,7 @@ pub fn load_grid(
     } else if background != Background::DEAD {
         let around = literal_grid.map_or(vec![all], |size| all.without(size.rect()).collect());
         for band in around.into_iter().flat_map(|rect| rect.bands()) {
-            let mut cells = Cells::new(band, rule.planes());
+            let mut cells = Cells::new(band, rule.layers());
             background.exchange(rule, &mut cells);
             engine.write(&cells)?;
         }
@@ -51,9 +51,9 @@ pub fn tree_for(rule: Rule, pattern: &Pattern, offset: &BigPoint) -> Result<Quad
             pattern.generation().brief()
         );
     }
-    let mut tree = pattern.tree(rule.planes(), offset)?;
+    let mut tree = pattern.tree(rule.layers(), offset)?;
     if let Some(size) = literal_grid(pattern, rule)? {
-        pattern.check_memory(Cells::bytes_for(size.rect(), rule.planes()))?;
+        pattern.check_memory(Cells::bytes_for(size.rect(), rule.layers()))?;
         background.exchange_in_tree(rule, &mut tree, &BigPoint::ORIGIN, size.rect());
     }
     Ok(tree)
@@ -88,7 +88,7 @@ pub fn tree_in_file(
         return Ok(None);
     }
     // Live cells of another age than the background's are stored too, but without ages they are like it.
-    let mut dead_cells = Quadtree::new(rule.planes());
+    let mut dead_cells = Quadtree::new(rule.layers());
     dead_cells.copy_from(tree, Kept::Alike(own));
     Ok(Some(dead_cells))
 }
@@ -101,7 +101,7 @@ pub fn check_change(old: WorldSpec, new: WorldSpec, generation: &Count) -> Resul
             "under birth on zero, this world cannot move between a grid and the plane; save it as .rle first"
         );
     }
-    if old.rule != new.rule && old.rule.planes() > 1 && backgrounds[0] != Background::DEAD {
+    if old.rule != new.rule && old.rule.layers() > 1 && backgrounds[0] != Background::DEAD {
         refuse!(
             "the plane's background is not dead at this generation, so its ages or states cannot be changed"
         );

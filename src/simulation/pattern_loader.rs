@@ -14,7 +14,7 @@ const ROOM: i64 = 1 << 27;
 pub struct PatternLoader<'a> {
     engine: &'a mut dyn Engine,
     size: Size,
-    planes: usize,
+    layers: usize,
     offset: Point,
     /// Whether the engine has cells already, which the file's are laid over.
     pub is_over_cells: bool,
@@ -32,13 +32,13 @@ pub struct PatternLoader<'a> {
 
 impl<'a> PatternLoader<'a> {
     pub fn new(engine: &'a mut dyn Engine, grid: GridSpec, offset: Point) -> Self {
-        let (size, planes) = (grid.size, grid.rule.planes());
-        let patch_height = (ROOM / 2 / planes as i64 / i64::from(size.width())).clamp(1, 128);
+        let (size, layers) = (grid.size, grid.rule.layers());
+        let patch_height = (ROOM / 2 / layers as i64 / i64::from(size.width())).clamp(1, 128);
         let (waiting, indices, written) = Default::default();
         Self {
             engine,
             size,
-            planes,
+            layers,
             offset,
             is_over_cells: false,
             dead_in_file: Cell::DEAD,
@@ -73,7 +73,7 @@ impl<'a> PatternLoader<'a> {
     }
 
     fn begin_patch(&mut self, corner: Point) -> Result<usize> {
-        if (self.waiting.len() * self.planes) as i64 * PATCH_WIDTH * self.patch_height >= ROOM {
+        if (self.waiting.len() * self.layers) as i64 * PATCH_WIDTH * self.patch_height >= ROOM {
             self.flush()?;
         }
         let rect = Rect::new(corner, PATCH_WIDTH, self.patch_height).intersection(self.size.rect());
@@ -82,7 +82,7 @@ impl<'a> PatternLoader<'a> {
         self.waiting.push(if has_cells {
             self.engine.read(rect)?
         } else {
-            Cells::new(rect, self.planes)
+            Cells::new(rect, self.layers)
         });
         self.indices.insert(corner, self.waiting.len() - 1);
         Ok(self.waiting.len() - 1)

@@ -153,7 +153,7 @@ impl Simulation {
         if u16::from(cell.state()) >= self.rule().states() {
             refuse!("{} has no state {}", self.rule(), cell.state());
         }
-        let mut cells = Cells::new(Rect::centred(1, 1), self.rule().planes());
+        let mut cells = Cells::new(Rect::centred(1, 1), self.rule().layers());
         cells.set(Point::default(), Cell::from_state(cell.state()));
         self.start.metadata.note_edit();
         self.change().write_from(&at, cells).map_err(Error::into_public)

@@ -67,7 +67,7 @@ impl Simulation {
         }
         self.start.metadata.note_edit();
         for (band, indices) in bands(size) {
-            let cells = Cells::from_states(band, world.rule.planes(), &states[indices]);
+            let cells = Cells::from_states(band, world.rule.layers(), &states[indices]);
             self.change().write_from(corner, cells)?;
         }
         Ok(())

@@ -130,7 +130,7 @@ impl Setup {
         let fill = self.fill.unwrap_or_default();
         Soup::check(size, fill)?;
         if space.is_unbounded() {
-            let needs = |size: Size| SOUP_COPIES * rule.planes() as u64 * (size.area() / 8);
+            let needs = |size: Size| SOUP_COPIES * rule.layers() as u64 * (size.area() / 8);
             capacity::check(size, needs, memory::available(), "memory")?;
         }
         // A seed of 32 bits is short to type, and exact in every program that reads JSON.
@@ -200,9 +200,9 @@ impl Setup {
 fn kept_under(rule: Rule, saved: &TlifeFile) -> Result<Kept> {
     let own = saved.header.rule;
     match rule.keeps_of(own) {
-        Kept::Planes(_) if rule.states() < own.states() => {
+        Kept::Layers(_) if rule.states() < own.states() => {
             rule.check_has_state(saved.highest_state()?)?;
-            Ok(Kept::Planes(rule.without_max_age().planes()))
+            Ok(Kept::Layers(rule.without_max_age().layers()))
         }
         kept => Ok(kept),
     }

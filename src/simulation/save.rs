@@ -76,12 +76,12 @@ impl<'a> SaveData<'a> {
 
     /// Lets `save` have all of a start but its cells.
     pub fn without_cells<T>(start: &Start, save: impl FnOnce(SaveData) -> Result<T>) -> Result<T> {
-        let planes = start.world.rule.planes();
+        let layers = start.world.rule.layers();
         let cells = match start.world.is_unbounded() {
-            true => SavedCells::Tree(&Quadtree::new(planes)),
+            true => SavedCells::Tree(&Quadtree::new(layers)),
             false => SavedCells::Grid {
                 region: Region::default(),
-                read: &mut |rect| Ok(Cells::new(rect, planes)),
+                read: &mut |rect| Ok(Cells::new(rect, layers)),
             },
         };
         save(SaveData::new(start, &start.generation, cells))

@@ -43,7 +43,7 @@ pub enum Content {
 
 impl Content {
     pub fn empty() -> Self {
-        Self::Snapshot { snapshot: Arc::default(), kept: Kept::Planes(1) }
+        Self::Snapshot { snapshot: Arc::default(), kept: Kept::Layers(1) }
     }
 }
 
@@ -122,7 +122,7 @@ impl Start {
                 Some((grid, offset)) => file_background::load_grid(engine, grid, pattern, offset),
                 None => {
                     let tree = file_background::tree_for(self.world.rule, pattern, offset)?;
-                    write_tree(engine, &tree, Kept::Planes(self.world.rule.planes()))
+                    write_tree(engine, &tree, Kept::Layers(self.world.rule.layers()))
                 }
             },
         }
@@ -152,8 +152,8 @@ fn scatter_states(engine: &mut dyn Engine, size: Size, seed: u64) -> Result<()> 
 /// Writes what is kept of some cells, which may be those of another rule.
 fn write_kept(engine: &mut dyn Engine, cells: &Cells, kept: Kept) -> Result<()> {
     let WorldSpec { space, rule } = engine.world();
-    let is_all_kept = cells.planes() == rule.planes() && kept == Kept::Planes(rule.planes());
-    let cells = if is_all_kept { cells } else { &kept.of(cells, rule.planes()) };
+    let is_all_kept = cells.layers() == rule.layers() && kept == Kept::Layers(rule.layers());
+    let cells = if is_all_kept { cells } else { &kept.of(cells, rule.layers()) };
     match (space, cells.bounds()) {
         (Space::Grid(_) | Space::Plane, _) => engine.write_around(cells),
         // On a tube, the dead cells around these could wrap onto others.

@@ -11,6 +11,8 @@ pub mod prefetch;
 pub mod remedy;
 pub mod split_mix;
 pub mod text;
+pub mod threads;
 pub mod throttle;
+pub mod time;
 #[cfg(windows)]
 mod windows;

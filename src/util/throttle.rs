@@ -1,6 +1,8 @@
 //! Limits how often a repeated job runs, so that it takes only a share of the time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::util::time::Instant;
 
 /// However slow the job is, a display that shows nothing new for longer than this looks stuck.
 const MAX_GAP: Duration = Duration::from_secs(3);

@@ -1,11 +1,10 @@
 //! What an unbounded world has in some squares, read from wherever its cells are just now.
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::engine::{CellReader, PlacedGrid};
 use crate::grid::quadtree::Squares;
 use crate::grid::{Blocks, Cells, Point, Rect};
+use crate::util::threads::prelude::*;
 
 /// The rows of squares that one thread takes from a tree at a time.
 const BAND: u32 = 128;

@@ -42,7 +42,7 @@ impl Cost {
             None => (Board::max_tree_bytes(limits), limits.plane_memory),
             Some(GridSpec { size, rule, .. }) => (
                 CpuEngine::bytes_needed(size, rule) + Ages::bytes_for(size).min(MAX_AGE_BYTES),
-                Cells::bytes_for(size.rect(), rule.planes()),
+                Cells::bytes_for(size.rect(), rule.layers()),
             ),
         };
         Self { memory: memory + text, disk: disk + 6 * text }
@@ -106,7 +106,7 @@ impl Board {
     /// Whether a world is small enough for undo and step back.
     pub fn keeps_history(world: WorldSpec, limits: &Limits) -> bool {
         let Some(grid) = world.grid() else { return true };
-        let copy = Cells::bytes_for(grid.size.rect(), grid.rule.planes());
+        let copy = Cells::bytes_for(grid.size.rect(), grid.rule.layers());
         !Self::is_large(world) && copy <= limits.history() / 4
     }
 
@@ -210,9 +210,9 @@ impl Board {
         look: impl FnOnce(&mut Session, &mut Ages) -> Result<()>,
     ) -> Result<()> {
         let present = self.session.generation();
-        let populations = self.session.population_history.clone();
+        let populations = self.session.population_series.clone();
         let looked = look(&mut self.session, &mut self.ages.ages);
-        self.session.population_history = populations;
+        self.session.population_series = populations;
         if looked.is_err() && self.has_history() {
             self.session.rewind_to(present);
         }
@@ -232,7 +232,7 @@ impl Board {
             self.session.refresh_stats()?;
             self.counted = revision;
         }
-        let history = &self.session.population_history;
+        let history = &self.session.population_series;
         let [_, population] = history.latest.clone().unwrap_or_default();
         Ok((population, history.bounds.clone()))
     }

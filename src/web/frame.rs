@@ -80,7 +80,7 @@ pub fn of(board: &mut Board, options: &FrameOptions, limit: Option<String>) -> R
         .map(|cell| (cell.at.x, cell.at.y, cell.neighbours, cell.alive, cell.will_live));
     let (population, bounds) = board.population_and_bounds()?;
     let session = board.session();
-    let samples = &session.population_history.samples;
+    let samples = &session.population_series.samples;
     let graph = samples.iter().rev().step_by(samples.len().div_ceil(MAX_GRAPH_POINTS).max(1)).rev();
     let frame = json!({
         "version": board.version,

@@ -106,7 +106,7 @@ impl CellReader for ClusterEngine {
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let mut cells = Cells::new(rect, self.world.rule.planes());
+        let mut cells = Cells::new(rect, self.world.rule.layers());
         for band in rect.bands() {
             let responses = self.ask(
                 self.ranks_holding(band)

@@ -172,7 +172,7 @@ impl RankWorker {
                 response.bytes = engine.read(rect)?.bytes(rect.top..rect.bottom()).to_vec()
             }
             Request::Write(rect) => {
-                let mut cells = Cells::new(rect, engine.world().rule.planes());
+                let mut cells = Cells::new(rect, engine.world().rule.layers());
                 cells.bytes_mut(rect.top..rect.bottom()).copy_from_slice(bytes);
                 engine.write(&cells)?;
             }

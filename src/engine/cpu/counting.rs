@@ -19,7 +19,7 @@ impl TileGrid {
         };
         runs(bands, rows.len())
             .flat_map(own)
-            .map(move |y| (y, (y - rows.start) as usize * self.planes))
+            .map(move |y| (y, (y - rows.start) as usize * self.layers))
     }
 
     /// The cells that are not dead, in some bands of a tile.
@@ -28,7 +28,7 @@ impl TileGrid {
         let mut population = 0;
         for (_, line) in self.rows_in(tile, bands) {
             let mut occupied = self.tiles[tile].get(line);
-            for plane in 1..self.planes {
+            for plane in 1..self.layers {
                 let plane = self.tiles[tile].get(line + plane);
                 occupied = Row(array::from_fn(|word| occupied.0[word] | plane.0[word]));
             }
@@ -43,7 +43,7 @@ impl TileGrid {
         let mut union = Row::default();
         let mut rows = None;
         for (y, first) in self.rows_in(tile, bands) {
-            for line in first..first + self.planes {
+            for line in first..first + self.layers {
                 let own = self.tiles[tile].get(line);
                 union = Row(array::from_fn(|word| union.0[word] | own.0[word]));
                 if own.0.iter().fold(0, |any, word| any | word) != 0 {
@@ -85,9 +85,9 @@ impl TileGrid {
         let begins_in_a_texel = !columns.start.is_multiple_of(CELLS);
         let east =
             (columns.end < size.width() && !begins_in_a_texel).then(|| &self.tiles[tile + 1]);
-        let mut planes = vec![[[0; TILE_TEXELS]; 4]; self.planes];
+        let mut layers = vec![[[0; TILE_TEXELS]; 4]; self.layers];
         for (y, first) in self.rows_in(tile, bands) {
-            for (line, texels) in (first..).zip(&mut planes) {
+            for (line, texels) in (first..).zip(&mut layers) {
                 *texels = self.tiles[tile].get(line).to_texels(columns.start);
                 if begins_in_a_texel {
                     texels.iter_mut().for_each(|words| words[0] = 0);
@@ -100,7 +100,7 @@ impl TileGrid {
                 }
             }
             let corner = size.point(column * CELLS, y - self.own_rows.start);
-            tally.count(corner, column, self.row_in_whole(y), &planes);
+            tally.count(corner, column, self.row_in_whole(y), &layers);
         }
         tally
     }
@@ -127,7 +127,7 @@ impl TileGrid {
                 let mut sums = [0u32; 64];
                 for &(tile, index) in &lines {
                     let mut cells = tile.get(index);
-                    for plane in 1..self.planes {
+                    for plane in 1..self.layers {
                         cells
                             .0
                             .iter_mut()

@@ -1,6 +1,6 @@
 //! Steps a block of scratch rows by looking each cell's neighbourhood up.
 //!
-//! A row's planes are first spread to a byte a cell, in *phase order*: the first cell of every group,
+//! A row's layers are first spread to a byte a cell, in *phase order*: the first cell of every group,
 //! then the second of every group, and so on. Spreading then takes only shifts of whole vectors, and a
 //! cell's neighbours along the row are one phase before it and one after.
 
@@ -18,13 +18,13 @@ const GROUPS: usize = 64;
 /// A row's states in phase order, with one more phase at each end for the neighbours.
 type States = [u8; (PHASES + 3) * GROUPS];
 
-/// The state of a cell with this bit in plane 0, and this counter in the other planes.
+/// The state of a cell with this bit in plane 0, and this counter in the other layers.
 #[inline(always)]
 pub fn state(alive: u8, counter: u8) -> u8 {
     counter + (alive | u8::from(counter != 0))
 }
 
-/// Steps the first `words` of each stream of `rows`, from the planes at `from` into those at `to`.
+/// Steps the first `words` of each stream of `rows`, from the layers at `from` into those at `to`.
 #[inline(always)]
 pub fn step(
     lookup: &Lookup,
@@ -34,20 +34,20 @@ pub fn step(
     words: usize,
 ) {
     let groups = 8 * words;
-    let planes = 1 + (u32::BITS - (lookup.states - 2).leading_zeros()) as usize;
+    let layers = 1 + (u32::BITS - (lookup.states - 2).leading_zeros()) as usize;
     let mut lines: [States; 3] = [[0; _]; 3];
     let mut next: States = [0; _];
     let starts: [u16; PHASES * GROUPS / PIECE] = array::from_fn(|piece| (piece * PIECE) as u16);
     let mut indices = Indices::<{ PHASES * GROUPS / PIECE }>::new();
     for row in rows.start - 1..=rows.end {
-        spread(&buffer[from + row..], planes, groups, &mut lines[row % 3]);
+        spread(&buffer[from + row..], layers, groups, &mut lines[row % 3]);
         if row <= rows.start {
             continue;
         }
         let block = array::from_fn(|at| &lines[(row - 2 + at / 3) % 3][at % 3 * groups..]);
         let pieces = &mut next.as_chunks_mut().0[..PHASES * groups / PIECE];
         indices.next_states(lookup, &block, &starts[..pieces.len()], pieces);
-        pack(&next, planes, groups, &mut buffer[to + row - 1..]);
+        pack(&next, layers, groups, &mut buffer[to + row - 1..]);
     }
 }
 
@@ -118,14 +118,14 @@ impl<const PIECES: usize> Indices<PIECES> {
     }
 }
 
-/// Spreads the planes of the first of `rows`.
+/// Spreads the layers of the first of `rows`.
 #[inline(always)]
-fn spread(rows: &[Row], planes: usize, groups: usize, states: &mut States) {
+fn spread(rows: &[Row], layers: usize, groups: usize, states: &mut States) {
     for phase in 0..PHASES {
         let bits = |plane| &rows[scratch::plane(plane)].streams()[phase % 4];
         let bit = 1 << (phase / 4);
         let mut counters = [0u8; GROUPS];
-        for plane in (1..planes).rev() {
+        for plane in (1..layers).rev() {
             for (counter, byte) in counters.iter_mut().zip(bits(plane)) {
                 *counter = 2 * *counter + u8::from(byte & bit != 0);
             }
@@ -140,11 +140,11 @@ fn spread(rows: &[Row], planes: usize, groups: usize, states: &mut States) {
     states.copy_within(groups + 1..2 * groups, (PHASES + 1) * groups);
 }
 
-/// Sets the planes of the first of `rows` from states that have no extra phase before them.
+/// Sets the layers of the first of `rows` from states that have no extra phase before them.
 #[inline(always)]
-fn pack(states: &States, planes: usize, groups: usize, rows: &mut [Row]) {
-    for plane in 0..planes {
-        // State 1 is plane 0. The other planes are the bits of the state less one.
+fn pack(states: &States, layers: usize, groups: usize, rows: &mut [Row]) {
+    for plane in 0..layers {
+        // State 1 is plane 0. The other layers are the bits of the state less one.
         let (mask, wanted) =
             if plane == 0 { (!0, 0) } else { (1 << (plane - 1), 1 << (plane - 1)) };
         for (stream, bytes) in rows[scratch::plane(plane)].streams_mut().iter_mut().enumerate() {

@@ -34,7 +34,6 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
 use super::reader::count_by_reading;
 use super::ring::Ring;
@@ -48,13 +47,14 @@ use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{BigRect, Blocks, Cells, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::Rule;
 use crate::util::memory;
+use crate::util::threads::{self, prelude::*};
 use activity::{MAX_TILE_ROWS, bands_of, runs};
 pub use devices::Cpu;
 use narrow::Narrow;
-pub use patch::{PATCH_DEPTH, PatchPlane, PatchStepper};
+pub use patch::{PATCH_DEPTH, PatchLayer, PatchStepper};
 use schedule::{Schedule, TileState, all_bands};
 use scratch::DEPTH;
-pub use small_tile::{TILE_DEPTH, TILE_SIDE, TileChange, TilePlane};
+pub use small_tile::{TILE_DEPTH, TILE_SIDE, TileChange, TileLayer};
 use stepper::{Stepper, kernel_for};
 pub use tile::TILE_WIDTH;
 use tile::Tile;
@@ -91,8 +91,8 @@ impl CpuEngine {
         let size = part.stored(world.size);
         Self::check_fit(GridSpec { size, ..world }, |size| size)?;
         // Tall tiles waste least on their halos, but every core should have a few.
-        let wanted = if size.area() <= SMALL { 1 } else { 2 * rayon::current_num_threads() as u32 };
-        let tallest = MAX_TILE_ROWS / (world.rule.planes() as u32).div_ceil(2);
+        let wanted = if size.area() <= SMALL { 1 } else { 2 * threads::count() as u32 };
+        let tallest = MAX_TILE_ROWS / (world.rule.layers() as u32).div_ceil(2);
         let down =
             wanted.div_ceil(size.width().div_ceil(TILE_WIDTH)).max(size.height().div_ceil(tallest));
         Ok(Self::build(world, part, size.height().div_ceil(down).max(4 * DEPTH), Level::new()))
@@ -123,7 +123,7 @@ impl CpuEngine {
 
     /// The instructions and threads that an engine gets here.
     pub fn describe() -> String {
-        let threads = rayon::current_num_threads();
+        let threads = threads::count();
         format!(
             "{}, {threads} thread{}",
             vector::describe(Level::new()),
@@ -146,7 +146,7 @@ impl CpuEngine {
         let whole_tiles = (size.width() - 1) / TILE_WIDTH;
         let line = u64::from(whole_tiles) * Tile::line_bytes(TILE_WIDTH)
             + Tile::line_bytes(size.width() - whole_tiles * TILE_WIDTH);
-        2 * line * u64::from(size.height()) * rule.planes() as u64
+        2 * line * u64::from(size.height()) * rule.layers() as u64
     }
 
     /// Each tile that may have cells, with the bands that may.
@@ -304,7 +304,7 @@ impl TexelStore for CpuEngine {
     }
 
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>> {
-        let mut texels = vec![[0; 4]; self.grid.planes * area.rows.len() * area.columns.len()];
+        let mut texels = vec![[0; 4]; self.grid.layers * area.rows.len() * area.columns.len()];
         for tile in self.grid.tiles_under(area).filter(|&tile| self.grid.tiles[tile].is_allocated())
         {
             dispatch!(self.level, _ => self.grid.load(tile, area, &mut texels));

@@ -34,7 +34,7 @@ impl PassContext<'_> {
     pub fn step(self, tile: usize, bands: u64, next: &mut Tile) -> Activity {
         thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|buffer| {
-            let needed = scratch::plane(self.grid.planes) + self.stepper.working_rows();
+            let needed = scratch::plane(self.grid.layers) + self.stepper.working_rows();
             buffer.resize(buffer.len().max(needed), Row::default());
             next.allocate();
             let mut found = Activity::default();
@@ -69,7 +69,7 @@ struct Pass<'a> {
     /// The world's row of row 0.
     top: i64,
     rows: usize,
-    /// The rows in a block. With several planes, fewer fit the first-level cache.
+    /// The rows in a block. With several layers, fewer fit the first-level cache.
     block_rows: usize,
     /// The rows that are inside the world. Unless the edges repeat, the halo may lie outside it.
     rows_inside: Range<usize>,
@@ -97,7 +97,7 @@ impl<'a> Pass<'a> {
             rows_inside,
             cells_inside,
             own_cells: Row::mask(GROUP..GROUP + columns.len() as u32),
-            block_rows: if grid.planes == 1 { BLOCK } else { BLOCK / 2 },
+            block_rows: if grid.layers == 1 { BLOCK } else { BLOCK / 2 },
             grid,
             tile,
             length,
@@ -118,7 +118,7 @@ impl<'a> Pass<'a> {
         next: &mut Tile,
         found: &mut Activity,
     ) {
-        let working = scratch::plane(self.grid.planes);
+        let working = scratch::plane(self.grid.layers);
         let words = (self.columns.len() + 2 * GROUP as usize).div_ceil(4 * 64);
         let mut band = Default::default();
         for start in (0..self.rows).step_by(self.block_rows) {
@@ -143,10 +143,10 @@ impl<'a> Pass<'a> {
                 }
                 stepper.step(simd, buffer, working, generation, rows.clone(), words);
                 if let Some(inside) = &self.cells_inside {
-                    // Only a lookup sees its neighbours' other planes.
-                    let planes =
-                        if matches!(stepper, Stepper::Lookup(_)) { self.grid.planes } else { 1 };
-                    for plane in 0..planes {
+                    // Only a lookup sees its neighbours' other layers.
+                    let layers =
+                        if matches!(stepper, Stepper::Lookup(_)) { self.grid.layers } else { 1 };
+                    for plane in 0..layers {
                         let sheet =
                             &mut buffer[scratch::plane(plane) + scratch::sheet(generation)..];
                         sheet[rows.clone()].iter_mut().for_each(|row| row.keep(inside));
@@ -170,12 +170,12 @@ impl<'a> Pass<'a> {
         next: &mut Tile,
         found: &mut Activity,
     ) {
-        let working = scratch::plane(self.grid.planes);
+        let working = scratch::plane(self.grid.layers);
         let range = sums.range() as i64;
         let (buffer, kept) =
             buffer.split_at_mut(working + stepper.working_rows() - sums.working_rows());
         let groups = self.columns.len().div_ceil(GROUP as usize);
-        let mut table = Table::<T>::new(sums, groups, self.grid.planes, kept);
+        let mut table = Table::<T>::new(sums, groups, self.grid.layers, kept);
         let mut band = Default::default();
         for row in 1 - 2 * range..=self.own_rows.len() as i64 {
             self.fetch_wide(self.top + row + range, sums, &mut table);
@@ -195,7 +195,7 @@ impl<'a> Pass<'a> {
         let height = i64::from(self.grid.world.size.height());
         let (halo, width) = (sums.halo, self.columns.len());
         let whole = width / GROUP as usize;
-        for plane in 0..sums.planes_read(self.grid.planes) {
+        for plane in 0..sums.layers_read(self.grid.layers) {
             if !self.grid.world.edges.repeats() && !(0..height).contains(&y) {
                 (0..4).for_each(|stream| table.input(plane, stream).fill(0));
                 continue;
@@ -219,7 +219,7 @@ impl<'a> Pass<'a> {
         let y = self.top + row as i64 + i64::from(self.grid.part.first_row)
             - i64::from(self.grid.own_rows.start);
         let mut add = |from_west: usize, cell: u32| {
-            for plane in 0..self.grid.planes {
+            for plane in 0..self.grid.layers {
                 buffer[scratch::plane(plane) + row]
                     .add(GROUP as usize - 1 + from_west, cell >> plane & 1);
             }
@@ -239,11 +239,11 @@ impl<'a> Pass<'a> {
     #[inline(always)]
     fn prefetch(&self, row: usize, next: &Tile) {
         let y = self.own_rows.start as usize + row;
-        let planes = self.grid.planes;
-        for plane in 0..planes {
+        let layers = self.grid.layers;
+        for plane in 0..layers {
             self.grid.tiles[self.tile]
-                .prefetch((y + self.block_rows).saturating_sub(self.length) * planes + plane);
-            next.prefetch(y.saturating_sub(2 * self.length) * planes + plane);
+                .prefetch((y + self.block_rows).saturating_sub(self.length) * layers + plane);
+            next.prefetch(y.saturating_sub(2 * self.length) * layers + plane);
         }
     }
 
@@ -252,7 +252,7 @@ impl<'a> Pass<'a> {
     fn fetch(&self, row: usize, buffer: &mut [Row]) {
         let y = (self.top + row as i64).rem_euclid(self.grid.world.size.height().into()) as u32;
         let width = self.columns.len() as u32;
-        for plane in 0..self.grid.planes {
+        for plane in 0..self.grid.layers {
             let at = scratch::plane(plane) + row;
             if !self.rows_inside.contains(&row) {
                 (buffer[at], buffer[at + SHEET]) = Default::default();
@@ -280,8 +280,8 @@ impl<'a> Pass<'a> {
         found: &mut Activity,
     ) {
         let y = self.own_rows.start + (row - self.length) as u32;
-        for plane in 0..self.grid.planes {
-            let line = y as usize * self.grid.planes + plane;
+        for plane in 0..self.grid.layers {
+            let line = y as usize * self.grid.layers + plane;
             let mut done = buffer[scratch::plane(plane) + scratch::sheet(self.length) + row];
             done.keep(&self.own_cells);
             band[0].add_difference(&done, &Row::default());

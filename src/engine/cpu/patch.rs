@@ -22,7 +22,7 @@ pub const PATCH_DEPTH: u32 = 16;
 pub const MIDDLE: Range<usize> = PATCH_DEPTH as usize..SIDE - PATCH_DEPTH as usize;
 
 /// One plane of a patch: a word for each row, with the leftmost cell in its lowest bit.
-pub type PatchPlane = [u64; SIDE];
+pub type PatchLayer = [u64; SIDE];
 
 pub struct PatchStepper {
     pub(super) level: Level,
@@ -50,13 +50,13 @@ impl PatchStepper {
         Self { level, method }
     }
 
-    pub fn step(&self, planes: &mut [PatchPlane], generations: u32) {
+    pub fn step(&self, layers: &mut [PatchLayer], generations: u32) {
         let generations = generations as usize;
         dispatch!(self.level, simd => match &self.method {
-            PatchMethod::Totalistic(Kernel::Conway) => step_totalistic(simd, &Conway, &mut planes[0], generations),
-            PatchMethod::Totalistic(Kernel::Other(rule)) => step_totalistic(simd, rule, &mut planes[0], generations),
-            PatchMethod::Banded(stepper) => step_banded(simd, stepper, planes, generations, MIDDLE),
-            PatchMethod::Lookup(lookup) => patch_lookup::step(lookup, planes, generations),
+            PatchMethod::Totalistic(Kernel::Conway) => step_totalistic(simd, &Conway, &mut layers[0], generations),
+            PatchMethod::Totalistic(Kernel::Other(rule)) => step_totalistic(simd, rule, &mut layers[0], generations),
+            PatchMethod::Banded(stepper) => step_banded(simd, stepper, layers, generations, MIDDLE),
+            PatchMethod::Lookup(lookup) => patch_lookup::step(lookup, layers, generations),
         });
     }
 }
@@ -66,7 +66,7 @@ impl PatchStepper {
 fn step_totalistic<S: Simd>(
     simd: S,
     rule: &impl TotalisticRule,
-    rows: &mut PatchPlane,
+    rows: &mut PatchLayer,
     mut remaining: usize,
 ) {
     while remaining > 0 {
@@ -158,15 +158,15 @@ fn streams(row: &mut Row) -> &mut [[u16; 2 * BANDS]; 4] {
 pub(super) fn step_banded<S: Simd>(
     simd: S,
     stepper: &Stepper,
-    planes: &mut [PatchPlane],
+    layers: &mut [PatchLayer],
     generations: usize,
     wanted_rows: Range<usize>,
 ) {
     thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
     let mut buffer = SCRATCH.take();
-    let working = scratch::plane(planes.len());
+    let working = scratch::plane(layers.len());
     buffer.resize(buffer.len().max(working + stepper.working_rows()), Row::default());
-    for (plane, rows) in planes.iter().enumerate() {
+    for (plane, rows) in layers.iter().enumerate() {
         for (y, &row) in rows.iter().enumerate() {
             let parts: [u16; 4] = bytemuck::cast(texel::interleave(row));
             for (stream, part) in
@@ -189,7 +189,7 @@ pub(super) fn step_banded<S: Simd>(
         }
         stepper.step(simd, &mut buffer, working, generation, 1..BAND + 1, BANDS / 4);
     }
-    for (plane, rows) in planes.iter_mut().enumerate() {
+    for (plane, rows) in layers.iter_mut().enumerate() {
         for y in wanted_rows.clone() {
             let row = streams(
                 &mut buffer[scratch::plane(plane) + scratch::sheet(generations) + 1 + y % BAND],

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use super::block_cache::BlockCache;
 use super::lookup::{Indices, PIECE, state};
-use super::patch::{MIDDLE, PatchPlane, SIDE};
+use super::patch::{MIDDLE, PatchLayer, SIDE};
 use crate::rule::Lookup;
 
 const PIECES: usize = SIDE * SIDE / PIECE;
@@ -19,15 +19,15 @@ const FIRST: usize = SIDE;
 
 /// Steps a patch, and sets its middle. The rule must leave empty space as it is.
 #[inline(always)]
-pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usize) {
+pub fn step(lookup: &'static Lookup, layers: &mut [PatchLayer], generations: usize) {
     // For each row, a bit for each piece that has a change in it or beside it.
     let mut first = States([0; _]);
     let mut changed = [0u8; SIDE];
     for y in MIDDLE.start - generations..MIDDLE.end + generations {
-        let occupied = planes.iter().fold(0, |any, rows| any | rows[y]);
+        let occupied = layers.iter().fold(0, |any, rows| any | rows[y]);
         if occupied != 0 {
             changed[y] = pieces_of(occupied | occupied << 1 | occupied >> 1);
-            first.0[FIRST + y * SIDE..][..SIDE].copy_from_slice(&spread(planes, y));
+            first.0[FIRST + y * SIDE..][..SIDE].copy_from_slice(&spread(layers, y));
         }
     }
     thread_local!(static CACHE: Cell<BlockCache> = Cell::default());
@@ -41,7 +41,7 @@ pub fn step(lookup: &'static Lookup, planes: &mut [PatchPlane], generations: usi
     for y in MIDDLE {
         pack(
             first.0[FIRST + y * SIDE + MIDDLE.start..].first_chunk().expect("the row has them"),
-            planes,
+            layers,
             y,
         );
     }
@@ -109,12 +109,12 @@ static SPREAD: [u64; 256] = {
 
 /// Turns a row of every plane into a byte a cell.
 #[inline(always)]
-fn spread(planes: &[PatchPlane], y: usize) -> [u8; SIDE] {
+fn spread(layers: &[PatchLayer], y: usize) -> [u8; SIDE] {
     let (mut alive, mut counters) = ([0u64; SIDE / 8], [0u64; SIDE / 8]);
-    for (index, byte) in planes[0][y].to_le_bytes().into_iter().enumerate() {
+    for (index, byte) in layers[0][y].to_le_bytes().into_iter().enumerate() {
         alive[index] = SPREAD[usize::from(byte)];
     }
-    for rows in planes[1..].iter().rev() {
+    for rows in layers[1..].iter().rev() {
         for (index, byte) in rows[y].to_le_bytes().into_iter().enumerate() {
             counters[index] = counters[index] << 1 | SPREAD[usize::from(byte)];
         }
@@ -129,12 +129,12 @@ fn spread(planes: &[PatchPlane], y: usize) -> [u8; SIDE] {
 
 /// Sets the middle of a row of every plane.
 #[inline(always)]
-fn pack(states: &[u8; SIDE / 2], planes: &mut [PatchPlane], y: usize) {
+fn pack(states: &[u8; SIDE / 2], layers: &mut [PatchLayer], y: usize) {
     let (mut alive, mut counters) = (*states, *states);
     for x in 0..SIDE / 2 {
         (alive[x], counters[x]) = (u8::from(states[x] == 1), states[x].saturating_sub(1));
     }
-    for (plane, rows) in planes.iter_mut().enumerate() {
+    for (plane, rows) in layers.iter_mut().enumerate() {
         let (words, bit): ([u64; 4], _) =
             (bytemuck::cast(if plane == 0 { alive } else { counters }), plane.saturating_sub(1));
         // The product gathers the lowest bit of each byte in its highest byte.

@@ -28,7 +28,7 @@ struct Place {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Section {
-    /// The planes of this generation, from the row above.
+    /// The layers of this generation, from the row above.
     From,
     To,
     /// Each row's [`line_parts`], from the row above; or the kernel's result for each
@@ -68,7 +68,7 @@ impl Program {
         2 * LINES + self.temporaries * SLICE
     }
 
-    /// Steps `rows` from the planes at `from` into those at `to`, using the rows from `working` on.
+    /// Steps `rows` from the layers at `from` into those at `to`, using the rows from `working` on.
     /// If the circuit takes a kernel's result as input, that must already be at `working`.
     #[inline(always)]
     pub fn step<S: Simd>(
@@ -79,9 +79,9 @@ impl Program {
         rows: Range<usize>,
     ) {
         if self.view != View::Verdict {
-            let (planes, lines) = buffer.split_at_mut(working);
+            let (layers, lines) = buffer.split_at_mut(working);
             let (wests, easts) = lines.split_at_mut(LINES);
-            for (row, sides) in planes[from + rows.start - 1..=from + rows.end]
+            for (row, sides) in layers[from + rows.start - 1..=from + rows.end]
                 .iter()
                 .zip(wests.iter_mut().zip(easts))
             {

@@ -62,9 +62,9 @@ impl RangeSums {
         self.sum.totals[1] - self.sum.totals[0] <= u16::MAX.into()
     }
 
-    /// The planes that the sums depend on, of a rule that has this many.
-    pub fn planes_read(&self, planes: usize) -> usize {
-        if self.sum.values.is_some() { planes } else { 1 }
+    /// The layers that the sums depend on, of a rule that has this many.
+    pub fn layers_read(&self, layers: usize) -> usize {
+        if self.sum.values.is_some() { layers } else { 1 }
     }
 
     fn kept_rows(&self) -> usize {
@@ -98,12 +98,12 @@ pub struct Table<'a, T> {
 }
 
 impl<'a, T: Total> Table<'a, T> {
-    pub fn new(sums: &'a RangeSums, groups: usize, planes: usize, working: &'a mut [Row]) -> Self {
+    pub fn new(sums: &'a RangeSums, groups: usize, layers: usize, working: &'a mut [Row]) -> Self {
         let stride = sums.stride(groups);
         let (totals, rows) = bytemuck::cast_slice_mut(working).split_at_mut(PHASES * stride);
         totals.fill(T::zeroed());
         rows[..PHASES * stride].fill(T::zeroed());
-        let input = vec![0; sums.planes_read(planes) * 4 * stride];
+        let input = vec![0; sums.layers_read(layers) * 4 * stride];
         Self { sums, stride, rows, totals, added: 0, input, verdicts: vec![0; 4 * stride] }
     }
 
@@ -149,8 +149,8 @@ impl<'a, T: Total> Table<'a, T> {
                 }
                 continue;
             };
-            let planes = Vec::from_iter((0..self.input.len() / (4 * stride)).map(streams));
-            let within = sum_within_groups::<T>(&planes, values);
+            let layers = Vec::from_iter((0..self.input.len() / (4 * stride)).map(streams));
+            let within = sum_within_groups::<T>(&layers, values);
             let before = sums_before(&mut carry, within[PHASES - 1]);
             for (phase, within) in within.iter().enumerate() {
                 for (lane, at) in (phase * stride + first..).take(LANES).enumerate() {
@@ -259,7 +259,7 @@ fn count_groups<T: Total>(streams: &[[u8; LANES]; 4]) -> [T; LANES] {
 
 /// The sum of each group's values up to each phase, where each state has a value.
 fn sum_within_groups<T: Total>(
-    planes: &[[[u8; LANES]; 4]],
+    layers: &[[[u8; LANES]; 4]],
     values: &[i32],
 ) -> [[T; LANES]; PHASES] {
     let mut within = [[T::zeroed(); LANES]; PHASES];
@@ -267,8 +267,8 @@ fn sum_within_groups<T: Total>(
         let mut sum = 0;
         for (phase, within) in within.iter_mut().enumerate() {
             let bit = |plane: &[[u8; LANES]; 4]| plane[phase % 4][lane] >> (phase / 4) & 1;
-            let counter = planes[1..].iter().rfold(0, |counter, plane| 2 * counter + bit(plane));
-            sum += i64::from(values[usize::from(lookup::state(bit(&planes[0]), counter))]);
+            let counter = layers[1..].iter().rfold(0, |counter, plane| 2 * counter + bit(plane));
+            sum += i64::from(values[usize::from(lookup::state(bit(&layers[0]), counter))]);
             within[lane] = T::wrapped(sum);
         }
     }

@@ -2,10 +2,9 @@
 //! puts the results in place.
 
 use std::mem;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fearless_simd::Level;
-use rayon::prelude::*;
 
 use super::activity::{Activity, Marks, bands_of, near, runs};
 use super::pass::PassContext;
@@ -15,6 +14,8 @@ use super::tile::Tile;
 use super::tile_grid::TileGrid;
 use crate::engine::tiling::Wake;
 use crate::rule::Method;
+use crate::util::threads::prelude::*;
+use crate::util::time::Instant;
 
 /// The generations in the usual pass: the most that are a multiple of 6.
 const PASS: u32 = DEPTH / 6 * 6;
@@ -192,7 +193,7 @@ impl Schedule {
 
     /// Exchanges each tile's stepped bands with its spare's, and frees the tiles that are empty.
     fn swap_in_stepped_bands(&mut self, grid: &mut TileGrid) {
-        let (tiling, planes) = (grid.tiling, grid.planes);
+        let (tiling, layers) = (grid.tiling, grid.layers);
         let pairs = grid.tiles.iter_mut().zip(&mut self.tiles).enumerate();
         let mut partial_swaps = Vec::new();
         for (index, (tile, state)) in pairs {
@@ -218,7 +219,7 @@ impl Schedule {
         }
         partial_swaps.into_par_iter().with_min_len(4).for_each(|(tile, spare, bands, height)| {
             for rows in runs(bands, height) {
-                tile.swap_lines(spare, rows.start as usize * planes..rows.end as usize * planes);
+                tile.swap_lines(spare, rows.start as usize * layers..rows.end as usize * layers);
             }
         });
     }

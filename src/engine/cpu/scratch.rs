@@ -12,7 +12,7 @@ pub const BLOCK: usize = 32;
 /// a multiple of 4 KiB apart, which would make loads wait on stores that they do not depend on.
 pub const SHEET: usize = (MAX_TILE_ROWS + 2 * DEPTH) as usize + 8;
 
-/// Where a plane's even generation begins. The 4 extra rows spread the planes over the cache sets.
+/// Where a plane's even generation begins. The 4 extra rows spread the layers over the cache sets.
 pub const fn plane(plane: usize) -> usize {
     plane * (2 * SHEET + 4)
 }

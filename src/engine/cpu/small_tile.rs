@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::patch::{PatchMethod, PatchPlane, PatchStepper, SIDE, step_banded, step_interleaved};
+use super::patch::{PatchLayer, PatchMethod, PatchStepper, SIDE, step_banded, step_interleaved};
 use super::stepper::Stepper;
 use super::totalistic::{Conway, Kernel, TotalisticRule};
 
@@ -21,7 +21,7 @@ const COLUMNS: u64 = !0 >> (2 * TILE_DEPTH) << TILE_DEPTH;
 /// One plane of a tile.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub struct TilePlane(pub PatchPlane);
+pub struct TileLayer(pub PatchLayer);
 
 /// What a step did to a tile.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ fn word_of<S: Simd>(_: S, row: usize) -> usize {
 }
 
 impl PatchStepper {
-    /// The word of a [`TilePlane`] that holds each of the tile's rows.
+    /// The word of a [`TileLayer`] that holds each of the tile's rows.
     pub fn tile_rows(&self) -> [usize; TILE_SIDE] {
         dispatch!(self.level, simd => std::array::from_fn(|y| word_of(simd, TILE_DEPTH + y)))
     }
@@ -63,10 +63,10 @@ impl PatchStepper {
     #[inline]
     pub fn step_tile(
         &self,
-        tiles: &[TilePlane],
+        tiles: &[TileLayer],
         around: &[u32; 9],
         is_full: bool,
-        next: &mut [TilePlane],
+        next: &mut [TileLayer],
     ) -> TileChange {
         match &self.method {
             PatchMethod::Totalistic(Kernel::Conway) => {
@@ -87,9 +87,9 @@ impl PatchStepper {
 fn step_totalistic<S: Simd>(
     simd: S,
     rule: &impl TotalisticRule,
-    tiles: &[TilePlane],
+    tiles: &[TileLayer],
     around: &[u32; 9],
-    next: &mut [TilePlane],
+    next: &mut [TileLayer],
 ) -> TileChange {
     let mut patch = join(simd, |side| &tiles[around[side] as usize]);
     step_interleaved(simd, rule, &mut patch.0, TILE_DEPTH);
@@ -101,14 +101,14 @@ fn step_totalistic<S: Simd>(
 fn step_any<S: Simd>(
     simd: S,
     stepper: &Stepper,
-    tiles: &[TilePlane],
+    tiles: &[TileLayer],
     around: &[u32; 9],
     is_full: bool,
-    next: &mut [TilePlane],
+    next: &mut [TileLayer],
 ) -> TileChange {
-    let (planes, background) = (next.len(), if is_full { !0 } else { 0 });
+    let (layers, background) = (next.len(), if is_full { !0 } else { 0 });
     for (plane, rows) in next.iter_mut().enumerate() {
-        let patch = join(simd, |side| &tiles[around[side] as usize * planes + plane]);
+        let patch = join(simd, |side| &tiles[around[side] as usize * layers + plane]);
         (0..SIDE).for_each(|row| rows.0[row] = patch.0[word_of(simd, row)] ^ background);
     }
     step_banded(
@@ -122,16 +122,16 @@ fn step_any<S: Simd>(
         let rows = patch.0;
         (0..SIDE).for_each(|row| patch.0[word_of(simd, row)] = rows[row] ^ background);
     }
-    trim(simd, next, &tiles[around[4] as usize * planes..][..planes])
+    trim(simd, next, &tiles[around[4] as usize * layers..][..layers])
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, plane: &TilePlane, vector: usize) -> S::u64s {
+fn load<S: Simd>(simd: S, plane: &TileLayer, vector: usize) -> S::u64s {
     S::u64s::from_slice(simd, &plane.0[vector * S::u64s::LEN..][..S::u64s::LEN])
 }
 
 #[inline(always)]
-fn store<S: Simd>(plane: &mut TilePlane, vector: usize, words: S::u64s) {
+fn store<S: Simd>(plane: &mut TileLayer, vector: usize, words: S::u64s) {
     words.store_slice(&mut plane.0[vector * S::u64s::LEN..][..S::u64s::LEN]);
 }
 
@@ -144,14 +144,14 @@ fn in_rows<S: Simd>(simd: S, vector: usize, rows: Range<usize>, word: u64) -> S:
 
 /// The middle one of nine tiles, with its rim.
 #[inline(always)]
-fn join<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TilePlane) -> TilePlane {
+fn join<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TileLayer) -> TileLayer {
     let [north, own, south] =
         [[tile(0), tile(1), tile(2)], [tile(3), tile(4), tile(5)], [tile(6), tile(7), tile(8)]];
-    let across = |[west, middle, east]: [&TilePlane; 3], row: usize| {
+    let across = |[west, middle, east]: [&TileLayer; 3], row: usize| {
         let word = word_of(simd, row);
         west.0[word] >> TILE_SIDE | middle.0[word] | east.0[word] << TILE_SIDE
     };
-    let mut patch = TilePlane([0; SIDE]);
+    let mut patch = TileLayer([0; SIDE]);
     let run = SIDE / S::u64s::LEN;
     for vector in 0..run {
         let side = TILE_SIDE as u32;
@@ -172,7 +172,7 @@ fn join<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TilePlane) -> TilePlan
 
 /// Empties the rim of a stepped patch, and compares it with the tile as it was.
 #[inline(always)]
-fn trim<S: Simd>(simd: S, patch: &mut [TilePlane], before: &[TilePlane]) -> TileChange {
+fn trim<S: Simd>(simd: S, patch: &mut [TileLayer], before: &[TileLayer]) -> TileChange {
     let none = S::u64s::splat(simd, 0);
     let (mut top, mut any, mut bottom, mut population) = (none, none, none, none);
     for vector in 0..SIDE / S::u64s::LEN {

@@ -59,7 +59,7 @@ impl Stepper {
         }
     }
 
-    /// The scratch rows that it needs after the planes.
+    /// The scratch rows that it needs after the layers.
     pub fn working_rows(&self) -> usize {
         match self {
             Self::Kernel(_) | Self::Lookup(_) => 0,

@@ -18,7 +18,7 @@ pub struct TileGrid {
     pub own_rows: Range<u32>,
     pub tiling: Tiling,
     pub tiles: Vec<Tile>,
-    pub planes: usize,
+    pub layers: usize,
     /// What lies across twisted edges in this generation.
     pub ring: Option<Ring>,
 }
@@ -33,11 +33,11 @@ pub struct TileLine<'a> {
 
 impl TileGrid {
     pub fn new(own: GridSpec, part: Part, tile_rows: u32) -> Self {
-        let (size, planes) = (part.stored(own.size), own.rule.planes());
+        let (size, layers) = (part.stored(own.size), own.rule.layers());
         let tiling = Tiling::new(size, TILE_WIDTH, tile_rows);
         let tile = |tile| {
             let (columns, rows) = tiling.extent(tile);
-            Tile::new(columns.len() as u32, rows.len() * planes)
+            Tile::new(columns.len() as u32, rows.len() * layers)
         };
         Self {
             world: GridSpec { size, ..own },
@@ -46,7 +46,7 @@ impl TileGrid {
             tiling,
             tiles: (0..tiling.count()).map(tile).collect(),
             ring: None,
-            planes,
+            layers,
         }
     }
 
@@ -54,7 +54,7 @@ impl TileGrid {
     pub fn line(&self, plane: usize, y: u32) -> TileLine<'_> {
         TileLine {
             tiles: &self.tiles[self.tiling.at(0, y)..][..self.tiling.across as usize],
-            index: (y % self.tiling.height) as usize * self.planes + plane,
+            index: (y % self.tiling.height) as usize * self.layers + plane,
         }
     }
 
@@ -100,7 +100,7 @@ impl TileGrid {
             let group = self.group_from(self.line(plane, y), (x - x % GROUP).into());
             u32::from(group[x as usize % 4] >> (x % GROUP / 4) & 1) << plane
         };
-        (0..self.planes).map(bit).sum()
+        (0..self.layers).map(bit).sum()
     }
 
     /// The tiles that have some of an area.
@@ -116,17 +116,17 @@ impl TileGrid {
         area: &Area,
     ) -> impl Iterator<Item = (u32, usize, Range<usize>, usize)> + use<> {
         let (columns, rows) = self.tiling.extent(tile);
-        let planes = self.planes;
+        let layers = self.layers;
         let area = area.clone();
         let first = columns.start / CELLS;
         let shared = overlap(&(first..first + TILE_TEXELS as u32), &area.columns);
         let lines =
-            overlap(&rows, &area.rows).flat_map(move |y| (0..planes).map(move |plane| (y, plane)));
+            overlap(&rows, &area.rows).flat_map(move |y| (0..layers).map(move |plane| (y, plane)));
         lines.map(move |(y, plane)| {
             let in_area = plane * area.rows.len() + (y - area.rows.start) as usize;
             (
                 y,
-                (y - rows.start) as usize * planes + plane,
+                (y - rows.start) as usize * layers + plane,
                 (shared.start - first) as usize..(shared.end - first) as usize,
                 in_area * area.columns.len() + (shared.start - area.columns.start) as usize,
             )
@@ -182,9 +182,9 @@ impl TileGrid {
             let texels = soup.texels(columns.start / CELLS, self.row_in_whole(y));
             let mut row = Row::from_texels(&texels, columns.start);
             row.keep(&own_cells);
-            let line = (y - rows.start) as usize * self.planes;
+            let line = (y - rows.start) as usize * self.layers;
             tile.set(line, &row);
-            (1..self.planes).for_each(|plane| tile.set(line + plane, &Row::default()));
+            (1..self.layers).for_each(|plane| tile.set(line + plane, &Row::default()));
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::grid::texel::{CELLS, Texel};
 pub struct Folding {
     columns: u32,
     height: u32,
-    planes: u32,
+    layers: u32,
     /// The base-2 logarithms of the columns and the rows in a fold.
     folds: [u32; 2],
     /// The texture's width and height.
@@ -35,11 +35,11 @@ impl Folding {
     const UNFOLDED: u32 = 31;
 
     /// The folding with the largest folds that waste little, if any fits a texture of this side.
-    pub fn new(size: Size, planes: usize, side: u32) -> Option<Self> {
+    pub fn new(size: Size, layers: usize, side: u32) -> Option<Self> {
         let columns = size.width().div_ceil(CELLS);
         let height = size.height();
-        let planes = planes as u32;
-        let rows = height.checked_mul(planes)?;
+        let layers = layers as u32;
+        let rows = height.checked_mul(layers)?;
         let folded = |folds: [u32; 2]| {
             let [across, down] = [columns.div_ceil(1 << folds[0]), rows.div_ceil(1 << folds[1])];
             let width = columns.min(1 << folds[0]).checked_mul(down)?;
@@ -47,7 +47,7 @@ impl Folding {
             (extent[0].max(extent[1]) <= side).then_some(Self {
                 columns,
                 height,
-                planes,
+                layers,
                 folds,
                 extent,
             })
@@ -68,7 +68,7 @@ impl Folding {
 
     pub fn pieces(&self, area: &Area) -> Vec<Piece> {
         let mut pieces = Vec::new();
-        for plane in 0..self.planes {
+        for plane in 0..self.layers {
             let top = plane * self.height + area.rows.start;
             for rows in within_folds(top..top + area.rows.len() as u32, self.folds[1]) {
                 for columns in within_folds(area.columns.clone(), self.folds[0]) {
@@ -79,7 +79,7 @@ impl Folding {
                         corner: [
                             columns.start - (across << self.folds[0]) + down * self.columns,
                             rows.start - (down << self.folds[1])
-                                + across * self.planes * self.height,
+                                + across * self.layers * self.height,
                         ],
                         extent: [columns.len() as u32, rows.len() as u32],
                         first: row * area.columns.len()
@@ -118,7 +118,7 @@ impl Layout {
             width: self.world.size.width(),
             height: self.world.size.height(),
             columns: self.folding.columns,
-            planes: self.folding.planes,
+            layers: self.folding.layers,
             column_fold: self.folding.folds[0],
             row_fold: self.folding.folds[1],
             tile_columns: self.tiling.width / CELLS,

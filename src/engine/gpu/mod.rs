@@ -158,7 +158,7 @@ impl Engine for GpuEngine {
     /// stay marked as empty. Otherwise the whole world is filled with an empty soup.
     fn clear(&mut self) -> Result<()> {
         let (areas, world) = (self.occupied_areas()?, self.grid_spec());
-        let texels = |area: &Area| area.columns.len() * area.rows.len() * world.rule.planes();
+        let texels = |area: &Area| area.columns.len() * area.rows.len() * world.rule.layers();
         if areas.len() > 64 || areas.iter().map(texels).sum::<usize>() > 1 << 20 {
             return self.fill_random(&Soup::uniform(self.textures.layout.part.whole, false));
         }

@@ -81,7 +81,7 @@ pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
         Method::Circuit => (Some(world.rule.circuit()), None),
     };
     // WGSL needs both functions declared, though only one is called.
-    let no_circuit = "fn rule(lines: array<Line, 3>, planes: Planes) -> Planes { return planes; }";
+    let no_circuit = "fn rule(lines: array<Line, 3>, layers: Layers) -> Layers { return layers; }";
     common
         .number("NO_ROW", NO_ROW)
         .flag("TWISTED", world.edges.is_twisted())

@@ -15,6 +15,7 @@ use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::grid::texel::CELLS;
 use crate::rule::Rule;
+use crate::util::threads;
 
 /// How long a submission of [`Plan::budget`] should take.
 pub const SUBMISSION_TIME: Duration = Duration::from_millis(30);
@@ -39,7 +40,7 @@ impl AdapterProfile {
     const INTEGRATED: Self = Self { invocations: 1 << 13, workgroups: 32, budget: 1 << 33 };
 
     fn of(info: &AdapterInfo) -> Self {
-        let threads = rayon::current_num_threads() as u64;
+        let threads = threads::count() as u64;
         match info.device_type {
             DeviceType::Cpu => {
                 Self { invocations: 64 * threads, workgroups: 2 * threads, budget: threads << 31 }
@@ -136,7 +137,7 @@ impl Plan {
             shape,
             tiling,
             strip_rows,
-            folding: Folding::new(part.stored(world.size), world.rule.planes(), self.texture_side)
+            folding: Folding::new(part.stored(world.size), world.rule.layers(), self.texture_side)
                 .expect("it fits"),
             chunk_tiles: chunk_tiles.clamp(self.chunk_unit.into(), 1 << 15) as u32
                 / self.chunk_unit
@@ -147,7 +148,7 @@ impl Plan {
 
 /// What a pass over one tile takes out of a submission's budget. Short passes are bound by memory.
 pub fn tile_cost(world: GridSpec, tiling: Tiling, gates: usize, length: u32) -> u64 {
-    let weight = gates.div_ceil(24).max(world.rule.planes()) as u64;
+    let weight = gates.div_ceil(24).max(world.rule.layers()) as u64;
     let rows = tiling.height.min(world.size.height() + 2 * length);
     u64::from(tiling.width) * u64::from(rows) * u64::from(length.max(6)) * weight
 }
@@ -161,8 +162,8 @@ pub fn host_bytes_needed(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
 /// The size of one of a world's two textures, or of all its slabs' if it is too large for that.
 pub fn texture_bytes(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
     let unfolded = (u64::from(size.width().div_ceil(CELLS)) * u64::from(size.height()))
-        .saturating_mul(16 * rule.planes() as u64);
-    let folding = Folding::new(size, rule.planes(), gpu.limits.max_texture_dimension_2d);
+        .saturating_mul(16 * rule.layers() as u64);
+    let folding = Folding::new(size, rule.layers(), gpu.limits.max_texture_dimension_2d);
     folding.map_or(unfolded.max(largest_texture(&gpu.limits) + 1), |folding| folding.bytes())
 }
 

@@ -20,7 +20,7 @@ pub mod wgsl {
             pub height: u32,
             /// Texels in a row.
             pub columns: u32,
-            pub planes: u32,
+            pub layers: u32,
             /// The base-2 logarithms of the columns and the rows in a fold.
             pub column_fold: u32,
             pub row_fold: u32,
@@ -62,7 +62,7 @@ pub mod wgsl {
 /// The start of every shader that touches this world's cells.
 pub fn preamble(world: GridSpec) -> ShaderSource {
     ShaderSource::default()
-        .number("PLANES", world.rule.planes() as u32)
+        .number("LAYERS", world.rule.layers() as u32)
         .flag("DEAD_EDGES", !world.edges.repeats())
         .flag("RAGGED", is_ragged(world))
         .number("GROUPS_ACROSS", GROUPS_ACROSS)

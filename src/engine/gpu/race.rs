@@ -1,7 +1,7 @@
 //! Times the step kernel's shapes on a device, and finds the fastest with its best height of strip.
 
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::kernel_cache::TunedShape;
 use super::{GpuEngine, Plan, Shape};
@@ -12,6 +12,7 @@ use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Fill, Size, Soup};
 use crate::rule::Rule;
 use crate::util::remedy::Remedy;
+use crate::util::time::Instant;
 use crate::{Error, Result};
 
 /// The heights of strip that are timed are the powers of two in this range. Short strips waste more

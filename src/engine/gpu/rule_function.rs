@@ -8,11 +8,11 @@ use crate::rule::lookup::Form;
 
 /// The shaders' `rule` function: one `let` for each node.
 pub fn rule_function(circuit: &Circuit) -> String {
-    let mut text = String::from("fn rule(lines: array<Line, 3>, planes: Planes) -> Planes {\n");
+    let mut text = String::from("fn rule(lines: array<Line, 3>, layers: Layers) -> Layers {\n");
     for (index, node) in circuit.nodes.iter().enumerate() {
         let value = match node {
             Node::Constant(value) => format!("{}u", u32::MAX * u32::from(*value)),
-            Node::Plane(plane) => format!("planes[{plane}]"),
+            Node::Plane(plane) => format!("layers[{plane}]"),
             Node::Line { line, part } => format!("lines[{line}][{part}]"),
             Node::Not(a) => format!("~n{a}"),
             Node::And(a, b) => format!("n{a} & n{b}"),
@@ -22,7 +22,7 @@ pub fn rule_function(circuit: &Circuit) -> String {
         let _ = writeln!(text, "    let n{index} = {value};");
     }
     let outputs: Vec<_> = circuit.outputs.iter().map(|node| format!("n{node}")).collect();
-    format!("{text}    return Planes({});\n}}", outputs.join(", "))
+    format!("{text}    return Layers({});\n}}", outputs.join(", "))
 }
 
 /// The `look_up` function of `neighbours.wgsl`. With no lookup, it is a stub.

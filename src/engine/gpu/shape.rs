@@ -69,12 +69,12 @@ impl Shape {
     }
 
     /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
-    /// code, and more planes more registers, which only hardware is short of.
+    /// code, and more layers more registers, which only hardware is short of.
     pub fn suited_to(self, world: GridSpec, gates: usize, software: bool) -> Self {
         if one_generation::is_needed(world) {
             return Self { depth: 1, texels: 1, shuffle: false, ..self };
         }
-        let for_registers = if software { 1 } else { (world.rule.planes() + 1).div_ceil(2) };
+        let for_registers = if software { 1 } else { (world.rule.layers() + 1).div_ceil(2) };
         let heavier = for_registers.max(gates.div_ceil(32)) as u32;
         let depth = match self.depth / heavier {
             depth @ 6.. if heavier > 1 => depth / 6 * 6,

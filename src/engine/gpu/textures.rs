@@ -219,7 +219,7 @@ impl TexelStore for Textures {
         self.gpu.read_back(size as u64, copy, |mapped| {
             let width = area.columns.len();
             let mut texels =
-                vec![[0; 4]; self.layout.world.rule.planes() * area.rows.len() * width];
+                vec![[0; 4]; self.layout.world.rule.layers() * area.rows.len() * width];
             for (piece, bytes) in &pieces {
                 let rows = mapped[bytes.clone()].chunks(pitch(piece));
                 for (to, from) in texels[piece.first..].chunks_mut(width).zip(rows) {

@@ -69,7 +69,7 @@ impl Background {
         }
         for at in rect.word_starts() {
             words.clear();
-            words.extend((0..cells.planes()).map(|plane| [cells.bits(plane, at)]));
+            words.extend((0..cells.layers()).map(|plane| [cells.bits(plane, at)]));
             exchange_words(cell, &mut words);
             for (plane, &[word]) in words.iter().enumerate() {
                 cells.blend(plane, at, !0, word);
@@ -92,19 +92,19 @@ impl Background {
 
 /// Exchanges dead cells with those like `cell`, in some words of each plane.
 #[inline(always)]
-pub fn exchange_words<const N: usize>(cell: Cell, planes: &mut [[u64; N]]) {
+pub fn exchange_words<const N: usize>(cell: Cell, layers: &mut [[u64; N]]) {
     if cell == Cell::DEAD {
         return;
     }
     let bits = |plane: usize| if cell.in_plane(plane) { !0 } else { 0 };
     let (mut alike, mut dead) = ([!0u64; N], [!0u64; N]);
-    for (plane, words) in planes.iter().enumerate() {
+    for (plane, words) in layers.iter().enumerate() {
         for index in 0..N {
             alike[index] &= !(words[index] ^ bits(plane));
             dead[index] &= !words[index];
         }
     }
-    for (plane, words) in planes.iter_mut().enumerate() {
+    for (plane, words) in layers.iter_mut().enumerate() {
         (0..N).for_each(|index| words[index] ^= (alike[index] | dead[index]) & bits(plane));
     }
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::method::Method;
 use crate::Count;
+use crate::util::threads;
 
 const FIRST_TURN: Duration = Duration::from_millis(2);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
@@ -65,7 +66,7 @@ pub struct Workload {
 impl Workload {
     /// The generations that the cpu engine would step in a second.
     fn cpu_rate(self) -> f64 {
-        CPU_RATE * rayon::current_num_threads() as f64 / self.area.max(1.0)
+        CPU_RATE * threads::count() as f64 / self.area.max(1.0)
     }
 
     /// The seconds that a trial of a method would take.

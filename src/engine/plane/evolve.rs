@@ -5,14 +5,14 @@
 //! is stored at once, so a recursion that is stopped finds its way back through them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use super::background::Background;
 use super::leaf_stepper::{LeafStepper, Pass, join_quarters, middle_of};
-use crate::engine::cpu::PatchPlane;
+use crate::engine::cpu::PatchLayer;
 use crate::grid::quadtree::{
-    Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Memo, Store, with_stack,
+    Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer, Memo, Store, with_stack,
 };
+use crate::util::time::Instant;
 
 /// The results that a thread computes between two checks of the deadline.
 const SLICE: u32 = 256;
@@ -60,8 +60,8 @@ pub struct Evolver<'a> {
     /// The results that it has made, and how many of those another thread had made first.
     made: u32,
     repeated: u32,
-    patch: Vec<PatchPlane>,
-    leaf: Vec<LeafPlane>,
+    patch: Vec<PatchLayer>,
+    leaf: Vec<LeafLayer>,
 }
 
 /// The four overlapping squares of two by two in a square of three by three.
@@ -72,7 +72,7 @@ fn corners([a, b, c, d, e, f, g, h, i]: [Id; 9]) -> [[Id; 4]; 4] {
 
 impl<'a> Evolver<'a> {
     pub fn new(shared: &'a Shared<'a>, is_helper: bool) -> Self {
-        let planes = shared.store.planes();
+        let layers = shared.store.layers();
         Self {
             shared,
             is_helper,
@@ -81,8 +81,8 @@ impl<'a> Evolver<'a> {
             patches: 0,
             made: 0,
             repeated: 0,
-            patch: vec![[0; 2 * LEAF_SIDE]; planes],
-            leaf: vec![LeafPlane::default(); planes],
+            patch: vec![[0; 2 * LEAF_SIDE]; layers],
+            leaf: vec![LeafLayer::default(); layers],
         }
     }
 
@@ -249,7 +249,7 @@ impl<'a> Evolver<'a> {
     #[inline(always)]
     fn load_patch(&mut self, leaves: [Id; 4]) {
         for (plane, patch) in self.patch.iter_mut().enumerate() {
-            join_quarters(&leaves.map(|leaf| self.shared.store.leaf_plane(leaf, plane)), patch);
+            join_quarters(&leaves.map(|leaf| self.shared.store.leaf_layer(leaf, plane)), patch);
         }
     }
 }

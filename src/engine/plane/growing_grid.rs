@@ -101,9 +101,9 @@ impl GrowingGrid {
         let occupied =
             region.rects().filter_map(|rect| BigRect::from(rect).shifted(&offset).near());
         let region = self.region_around(occupied.collect());
-        let planes = self.world.rule.planes();
+        let layers = self.world.rule.layers();
         for rect in region.rects() {
-            self.write(Cells::from_bands(rect, planes, |band| tree.read(&self.origin, band)))?;
+            self.write(Cells::from_bands(rect, layers, |band| tree.read(&self.origin, band)))?;
         }
         self.is_dirty = false;
         Ok(())
@@ -166,11 +166,11 @@ impl GrowingGrid {
 
     /// The cells of any rectangle of the world.
     pub fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let planes = self.world.rule.planes();
-        let Some(own) = self.locate(rect) else { return Ok(Cells::new(rect, planes)) };
+        let layers = self.world.rule.layers();
+        let Some(own) = self.locate(rect) else { return Ok(Cells::new(rect, layers)) };
         let cells = match own.intersection(self.rect) {
             Some(shared) => self.read_own(shared)?.cropped(own),
-            None => Cells::new(own, planes),
+            None => Cells::new(own, layers),
         };
         Ok(cells.moved_to(rect.corner()))
     }

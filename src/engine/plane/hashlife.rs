@@ -2,12 +2,14 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::background::Background;
 use super::evolve::{Evolver, Shared, Step};
 use super::leaf_stepper::LeafStepper;
 use crate::grid::quadtree::{Collection, Cursors, Id, Quadtree, Root};
+use crate::util::threads;
+use crate::util::time::Instant;
 use crate::{Count, Result};
 
 /// Steps start at 2 to this power, and double.
@@ -169,7 +171,7 @@ impl Hashlife {
         deadline: Instant,
     ) -> Option<Id> {
         let is_alone = self.spent < self.time_alone;
-        let helpers = if is_alone { 0 } else { rayon::current_num_threads() - 1 };
+        let helpers = if is_alone { 0 } else { threads::count() - 1 };
         let shared = Shared {
             store: &tree.store,
             stepper,
@@ -195,7 +197,7 @@ impl Hashlife {
                 patches,
             });
         };
-        rayon::in_place_scope(|scope| {
+        threads::in_place_scope(|scope| {
             (0..helpers).for_each(|_| scope.spawn(|_| run(true)));
             run(false);
         });

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 use super::background::{Background, exchange_words};
-use crate::engine::cpu::{PatchPlane, PatchStepper};
+use crate::engine::cpu::{PatchLayer, PatchStepper};
 use crate::grid::Cell;
-use crate::grid::quadtree::{LEAF_SIDE, LeafPlane};
+use crate::grid::quadtree::{LEAF_SIDE, LeafLayer};
 use crate::rule::Rule;
 
 const HALF: usize = LEAF_SIDE / 2;
@@ -54,7 +54,7 @@ impl LeafStepper {
 
     /// Steps a patch of stored cells, and gives its middle.
     #[inline(always)]
-    pub fn step(&self, pass: Pass, patch: &mut [PatchPlane], middle: &mut [LeafPlane]) {
+    pub fn step(&self, pass: Pass, patch: &mut [PatchLayer], middle: &mut [LeafLayer]) {
         exchange_words(pass.backgrounds[0], patch);
         self.patches.step(patch, pass.length);
         middle.iter_mut().zip(&*patch).for_each(|(middle, patch)| *middle = middle_of(patch));
@@ -63,18 +63,18 @@ impl LeafStepper {
 }
 
 #[inline(always)]
-fn rows(leaf: &LeafPlane) -> &[u32; LEAF_SIDE] {
+fn rows(leaf: &LeafLayer) -> &[u32; LEAF_SIDE] {
     bytemuck::cast_ref(leaf)
 }
 
 #[inline(always)]
-pub fn middle_of(patch: &PatchPlane) -> LeafPlane {
+pub fn middle_of(patch: &PatchLayer) -> LeafLayer {
     bytemuck::cast::<[u32; LEAF_SIDE], _>(std::array::from_fn(|y| (patch[HALF + y] >> HALF) as u32))
 }
 
 /// Lays four leaves out as a patch.
 #[inline(always)]
-pub fn join_quarters(quarters: &[LeafPlane; 4], patch: &mut PatchPlane) {
+pub fn join_quarters(quarters: &[LeafLayer; 4], patch: &mut PatchLayer) {
     for (half, pair) in patch.chunks_exact_mut(LEAF_SIDE).zip(quarters.chunks_exact(2)) {
         for ((row, &west), &east) in half.iter_mut().zip(rows(&pair[0])).zip(rows(&pair[1])) {
             *row = u64::from(west) | u64::from(east) << LEAF_SIDE;
@@ -84,7 +84,7 @@ pub fn join_quarters(quarters: &[LeafPlane; 4], patch: &mut PatchPlane) {
 
 /// Lays out the patch around the middle one of nine leaves, which are in reading order.
 #[inline(always)]
-pub fn join_around(leaves: [&LeafPlane; 9], patch: &mut PatchPlane) {
+pub fn join_around(leaves: [&LeafLayer; 9], patch: &mut PatchLayer) {
     let parts = [(0, HALF..LEAF_SIDE), (HALF, 0..LEAF_SIDE), (HALF + LEAF_SIDE, 0..HALF)];
     for ((top, own_rows), three) in parts.into_iter().zip(leaves.chunks_exact(3)) {
         for (row, y) in patch[top..].iter_mut().zip(own_rows) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::LeafStepper;
 use super::lone_ship::LoneShip;
-use crate::engine::cpu::{TILE_DEPTH, TILE_SIDE, TileChange, TilePlane};
+use crate::engine::cpu::{TILE_DEPTH, TILE_SIDE, TileChange, TileLayer};
 use crate::grid::{Cell, Point, Rect, ones};
 
 /// (0, 0) is this many cells from the corner of its tile, which puts a 16x16 soup in the middle.
@@ -22,22 +22,22 @@ const MAX_SHIPS: usize = 128;
 #[derive(Clone)]
 pub struct SmallPlane {
     stepper: LeafStepper,
-    planes: usize,
+    layers: usize,
     /// The word of a plane that holds each row.
     rows: [usize; TILE_SIDE],
     /// Whether the background is alive. A pass has an even length, and so keeps it.
     is_full: bool,
     tiles: Vec<Tile>,
-    /// Each tile's planes in turn.
-    cells: Vec<TilePlane>,
+    /// Each tile's layers in turn.
+    cells: Vec<TileLayer>,
     by_place: FxHashMap<Point, u32>,
     /// A rectangle of cells that covers all the tiles.
     extent: Rect,
     /// The tiles that the next pass steps.
     active: Vec<u32>,
-    /// A pass's results for the active tiles: what changed, and their new planes.
+    /// A pass's results for the active tiles: what changed, and their new layers.
     changes: Vec<(u32, TileChange)>,
-    next_cells: Vec<TilePlane>,
+    next_cells: Vec<TileLayer>,
     /// The ships that have been taken out of the tiles. They stay clear of one another.
     ships: Vec<LoneShip>,
     population: u64,
@@ -59,7 +59,7 @@ impl SmallPlane {
 
     pub fn new(stepper: LeafStepper) -> Self {
         let mut plane = Self {
-            planes: stepper.rule.planes(),
+            layers: stepper.rule.layers(),
             rows: stepper.patches().tile_rows(),
             stepper,
             is_full: false,
@@ -89,7 +89,7 @@ impl SmallPlane {
         self.tiles.clear();
         self.tiles.push(Tile::default());
         self.cells.clear();
-        self.cells.resize(self.planes, TilePlane::zeroed());
+        self.cells.resize(self.layers, TileLayer::zeroed());
         self.toggle(cells, 1);
         self.population = self.tiles.iter().map(|tile| u64::from(tile.population)).sum();
     }
@@ -107,8 +107,8 @@ impl SmallPlane {
             }
             let Point { x, y } = at.plus(corner_of(place).negated());
             let (bit, row) = (1 << (TILE_DEPTH + x as usize), y as usize);
-            for plane in (0..self.planes).filter(|&plane| cell.in_plane(plane)) {
-                self.cells[tile as usize * self.planes + plane].0[self.rows[row]] ^= bit;
+            for plane in (0..self.layers).filter(|&plane| cell.in_plane(plane)) {
+                self.cells[tile as usize * self.layers + plane].0[self.rows[row]] ^= bit;
             }
             let population = &mut self.tiles[tile as usize].population;
             *population = population.wrapping_add_signed(gain);
@@ -126,7 +126,7 @@ impl SmallPlane {
         self.extent = Rect::new(corner_of(place), TILE_SIDE as i64, TILE_SIDE as i64)
             .including(Some(self.extent));
         self.tiles.push(Tile { place, ..Tile::default() });
-        self.cells.resize(self.tiles.len() * self.planes, TilePlane::zeroed());
+        self.cells.resize(self.tiles.len() * self.layers, TileLayer::zeroed());
         for side in 0..9 {
             if let Some(&other) = self.by_place.get(&beside(place, side)) {
                 self.tiles[new as usize].around[side] = other;
@@ -152,13 +152,13 @@ impl SmallPlane {
     /// Steps [`Self::PASS`] generations.
     pub fn pass(&mut self) {
         self.advance_ships();
-        let planes = self.planes;
+        let layers = self.layers;
         let mut changes = std::mem::take(&mut self.changes);
-        if self.next_cells.len() < self.active.len() * planes {
-            self.next_cells.resize(self.active.len() * planes, TilePlane::zeroed());
+        if self.next_cells.len() < self.active.len() * layers {
+            self.next_cells.resize(self.active.len() * layers, TileLayer::zeroed());
         }
         self.work += self.active.len() as u64;
-        for (tile, next) in self.active.drain(..).zip(self.next_cells.chunks_exact_mut(planes)) {
+        for (tile, next) in self.active.drain(..).zip(self.next_cells.chunks_exact_mut(layers)) {
             self.tiles[tile as usize].is_active = false;
             let around = &self.tiles[tile as usize].around;
             changes.push((
@@ -170,8 +170,8 @@ impl SmallPlane {
         for (index, (tile, change)) in
             changes.drain(..).enumerate().filter(|(_, (_, change))| change.reach != 0)
         {
-            self.cells[tile as usize * planes..][..planes]
-                .copy_from_slice(&self.next_cells[index * planes..][..planes]);
+            self.cells[tile as usize * layers..][..layers]
+                .copy_from_slice(&self.next_cells[index * layers..][..layers]);
             let before =
                 std::mem::replace(&mut self.tiles[tile as usize].population, change.population);
             self.population = self.population - u64::from(before) + u64::from(change.population);
@@ -196,7 +196,7 @@ impl SmallPlane {
     /// The tiles that have just a lone ship, as they are before the changes are stored.
     fn find_ships(&self, changes: &[(u32, TileChange)]) -> Vec<(u32, LoneShip)> {
         let mut found = Vec::new();
-        let planes = self.planes;
+        let layers = self.layers;
         for (index, &(tile, change)) in changes.iter().enumerate() {
             let Tile { place, population, .. } = self.tiles[tile as usize];
             if (change.reach != 0)
@@ -205,10 +205,10 @@ impl SmallPlane {
                 && self.ships.len() < MAX_SHIPS
             {
                 let [before, after] =
-                    [&self.cells[tile as usize * planes..], &self.next_cells[index * planes..]]
+                    [&self.cells[tile as usize * layers..], &self.next_cells[index * layers..]]
                         .map(|cells| {
                             let mut list = Vec::with_capacity(population as usize);
-                            self.visit_tile(place, &cells[..planes], |at, cell| {
+                            self.visit_tile(place, &cells[..layers], |at, cell| {
                                 list.push((at, cell))
                             });
                             list
@@ -274,25 +274,25 @@ impl SmallPlane {
 
     /// Visits its cells, in no useful order.
     pub fn for_each_cell(&self, mut visit: impl FnMut(Point, Cell)) {
-        for (tile, planes) in self.tiles.iter().zip(self.cells.chunks_exact(self.planes)) {
+        for (tile, layers) in self.tiles.iter().zip(self.cells.chunks_exact(self.layers)) {
             if tile.population > 0 {
-                self.visit_tile(tile.place, planes, &mut visit);
+                self.visit_tile(tile.place, layers, &mut visit);
             }
         }
         self.ships.iter().flat_map(LoneShip::cells).for_each(|(at, cell)| visit(at, cell));
     }
 
     /// Visits a tile's cells in reading order.
-    fn visit_tile(&self, place: Point, planes: &[TilePlane], mut visit: impl FnMut(Point, Cell)) {
+    fn visit_tile(&self, place: Point, layers: &[TileLayer], mut visit: impl FnMut(Point, Cell)) {
         let corner = corner_of(place);
         let mut occupied_rows = 0;
-        for plane in planes {
+        for plane in layers {
             for (y, &word) in self.rows.iter().enumerate() {
                 occupied_rows |= u64::from(plane.0[word % plane.0.len()] != 0) << y;
             }
         }
         for y in ones(occupied_rows) {
-            let words = || planes.iter().map(|plane| plane.0[self.rows[y as usize]]);
+            let words = || layers.iter().map(|plane| plane.0[self.rows[y as usize]]);
             for bit in ones(words().fold(0, |any, word| any | word)) {
                 visit(
                     corner.plus(Point { x: bit - TILE_DEPTH as i64, y }),

@@ -4,17 +4,17 @@
 //! pass, and this pass is of the same kind, the tile will not change either, and is left at rest.
 
 use std::mem;
-use std::time::Instant;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::background::Background;
 use super::leaf_stepper::{LeafStepper, Pass, join_around};
 use crate::Count;
 use crate::engine::cpu::PATCH_DEPTH;
-use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafPlane, Quadtree, leaf_cells};
+use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafLayer, Quadtree, leaf_cells};
 use crate::grid::{BigPoint, Cell, Point, Rect, ones};
+use crate::util::threads::{self, prelude::*};
+use crate::util::time::Instant;
 
 /// Tiles that one thread steps at a time, and the fewest that are worth sharing among threads.
 const BATCH: usize = 16;
@@ -36,10 +36,10 @@ struct Tile {
 
 pub struct Sparse {
     stepper: LeafStepper,
-    planes: usize,
+    layers: usize,
     tiles: Vec<Tile>,
-    /// Each tile's planes in turn.
-    cells: Vec<LeafPlane>,
+    /// Each tile's layers in turn.
+    cells: Vec<LeafLayer>,
     numbers: HashMap<Point, u32>,
     free: Vec<u32>,
     /// The tiles that the next pass steps, and those that are dirty.
@@ -49,23 +49,23 @@ pub struct Sparse {
     pass: Option<Pass>,
     /// The results of the pass that is under way, for the first so many tiles that are awake: their
     /// cells, and a bit for each tile around that their change reaches.
-    next_cells: Vec<LeafPlane>,
+    next_cells: Vec<LeafLayer>,
     reached: Vec<u16>,
 }
 
 impl Sparse {
     /// The memory that a tile takes.
-    pub fn tile_bytes(planes: usize) -> usize {
-        2 * (planes * size_of::<LeafPlane>() + size_of::<Tile>())
+    pub fn tile_bytes(layers: usize) -> usize {
+        2 * (layers * size_of::<LeafLayer>() + size_of::<Tile>())
     }
 
     fn new(stepper: LeafStepper) -> Self {
-        let planes = stepper.rule.planes();
+        let layers = stepper.rule.layers();
         Self {
             stepper,
-            planes,
+            layers,
             tiles: vec![Tile::default()],
-            cells: vec![LeafPlane::default(); planes],
+            cells: vec![LeafLayer::default(); layers],
             numbers: HashMap::default(),
             free: Vec::new(),
             awake: Vec::new(),
@@ -81,7 +81,7 @@ impl Sparse {
         let mut sparse = Self::new(stepper);
         for &(place, leaf) in leaves {
             for (plane, own) in sparse.add_cells(place).iter_mut().enumerate() {
-                *own = tree.store.leaf_plane(leaf, plane);
+                *own = tree.store.leaf_layer(leaf, plane);
             }
         }
         sparse
@@ -89,14 +89,14 @@ impl Sparse {
 
     pub fn of_canvas(stepper: LeafStepper, canvas: &LeafCanvas) -> Self {
         let mut sparse = Self::new(stepper);
-        canvas.leaves().for_each(|(place, planes)| sparse.add_cells(place).copy_from_slice(planes));
+        canvas.leaves().for_each(|(place, layers)| sparse.add_cells(place).copy_from_slice(layers));
         sparse
     }
 
     /// Adds a tile, and lends its cells.
-    fn add_cells(&mut self, place: Point) -> &mut [LeafPlane] {
-        let start = self.add_tile(place) as usize * self.planes;
-        &mut self.cells[start..][..self.planes]
+    fn add_cells(&mut self, place: Point) -> &mut [LeafLayer] {
+        let start = self.add_tile(place) as usize * self.layers;
+        &mut self.cells[start..][..self.layers]
     }
 
     pub fn tile_count(&self) -> usize {
@@ -110,8 +110,8 @@ impl Sparse {
             .map_or([0; 2], |tiles| [tiles.width, tiles.height].map(|side| side * LEAF_SIDE as i64))
     }
 
-    fn cells_of(&self, tile: u32) -> &[LeafPlane] {
-        &self.cells[tile as usize * self.planes..][..self.planes]
+    fn cells_of(&self, tile: u32) -> &[LeafLayer] {
+        &self.cells[tile as usize * self.layers..][..self.layers]
     }
 
     /// Every cell that is not dead, in no order. Its places are in tree coordinates.
@@ -187,18 +187,18 @@ impl Sparse {
 
     fn step_some(&mut self, pass: Pass) {
         let done = self.reached.len();
-        let end = self.awake.len().min(done + SLICE * rayon::current_num_threads());
+        let end = self.awake.len().min(done + SLICE * threads::count());
         let mut next_cells = mem::take(&mut self.next_cells);
         let mut reached = mem::take(&mut self.reached);
-        next_cells.resize(next_cells.len().max(end * self.planes), LeafPlane::default());
+        next_cells.resize(next_cells.len().max(end * self.layers), LeafLayer::default());
         reached.resize(end, 0);
         let tiles = &self.awake[done..end];
-        let cells = &mut next_cells[done * self.planes..];
+        let cells = &mut next_cells[done * self.layers..];
         if tiles.len() < WORTH_SHARING {
             self.step_tiles(pass, tiles, cells, &mut reached[done..]);
         } else {
             let results = cells
-                .par_chunks_mut(BATCH * self.planes)
+                .par_chunks_mut(BATCH * self.layers)
                 .zip(reached[done..].par_chunks_mut(BATCH));
             tiles
                 .par_chunks(BATCH)
@@ -209,21 +209,21 @@ impl Sparse {
         self.reached = reached;
     }
 
-    fn step_tiles(&self, pass: Pass, tiles: &[u32], cells: &mut [LeafPlane], reached: &mut [u16]) {
-        let mut patch = vec![[0; 2 * LEAF_SIDE]; self.planes];
-        for ((&tile, next), reached) in tiles.iter().zip(cells.chunks_mut(self.planes)).zip(reached)
+    fn step_tiles(&self, pass: Pass, tiles: &[u32], cells: &mut [LeafLayer], reached: &mut [u16]) {
+        let mut patch = vec![[0; 2 * LEAF_SIDE]; self.layers];
+        for ((&tile, next), reached) in tiles.iter().zip(cells.chunks_mut(self.layers)).zip(reached)
         {
             let around = self.tiles[tile as usize].around;
             for (plane, patch) in patch.iter_mut().enumerate() {
                 join_around(
-                    around.map(|tile| &self.cells[tile as usize * self.planes + plane]),
+                    around.map(|tile| &self.cells[tile as usize * self.layers + plane]),
                     patch,
                 );
             }
             self.stepper.step(pass, &mut patch, next);
-            let planes = next.iter().zip(self.cells_of(tile));
+            let layers = next.iter().zip(self.cells_of(tile));
             *reached =
-                reach(planes.map(|(next, now)| std::array::from_fn(|word| next[word] ^ now[word])));
+                reach(layers.map(|(next, now)| std::array::from_fn(|word| next[word] ^ now[word])));
         }
     }
 
@@ -233,8 +233,8 @@ impl Sparse {
         stepped.iter().for_each(|&tile| self.tiles[tile as usize].is_awake = false);
         for (index, (&tile, &reached)) in stepped.iter().zip(&reached).enumerate() {
             if reached != 0 {
-                let next = &self.next_cells[index * self.planes..][..self.planes];
-                self.cells[tile as usize * self.planes..][..self.planes].copy_from_slice(next);
+                let next = &self.next_cells[index * self.layers..][..self.layers];
+                self.cells[tile as usize * self.layers..][..self.layers].copy_from_slice(next);
                 if !mem::replace(&mut self.tiles[tile as usize].is_dirty, true) {
                     self.dirty.push(tile);
                 }
@@ -260,7 +260,7 @@ impl Sparse {
     fn add_tile(&mut self, place: Point) -> u32 {
         let tile = self.free.pop().unwrap_or_else(|| {
             self.tiles.push(Tile::default());
-            self.cells.resize(self.tiles.len() * self.planes, LeafPlane::default());
+            self.cells.resize(self.tiles.len() * self.layers, LeafLayer::default());
             self.tiles.len() as u32 - 1
         });
         self.numbers.insert(place, tile);
@@ -298,12 +298,12 @@ fn neighbour(place: Point, direction: i64) -> Point {
     Point { x: place.x + direction % 3 - 1, y: place.y + direction / 3 - 1 }
 }
 
-/// A bit for each of the nine tiles that are within 16 cells of any bit that is set in some planes.
+/// A bit for each of the nine tiles that are within 16 cells of any bit that is set in some layers.
 #[inline(always)]
-fn reach(planes: impl Iterator<Item = LeafPlane>) -> u16 {
+fn reach(layers: impl Iterator<Item = LeafLayer>) -> u16 {
     const WEST: u64 = 0x0000_ffff_0000_ffff;
     let mut halves = [0; 2];
-    for plane in planes {
+    for plane in layers {
         for (half, words) in halves.iter_mut().zip(plane.chunks_exact(plane.len() / 2)) {
             *half = words.iter().fold(*half, |any, word| any | word);
         }

@@ -25,7 +25,7 @@ fn all_methods() -> [Methods; 4] {
 }
 
 fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
-    let (mut cells, mut random) = (Cells::new(rect, rule.planes()), fastrand::Rng::with_seed(seed));
+    let (mut cells, mut random) = (Cells::new(rect, rule.layers()), fastrand::Rng::with_seed(seed));
     rect.points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));
     cells
 }

@@ -9,7 +9,6 @@ mod states;
 use std::mem;
 use std::time::Duration;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{CellReader, Engine, GridSpec, WorldSpec};
@@ -17,6 +16,7 @@ use crate::Result;
 use crate::grid::texel::{self, CELLS};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Soup, Tally, Turnover};
 use crate::rule::{Definition, RangeRule, Rule, compass};
+use crate::util::threads::prelude::*;
 pub use backend::ReferenceBackend;
 use states::Block;
 
@@ -198,7 +198,7 @@ impl CellReader for Reference {
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let mut cells = Cells::new(rect, self.world.rule.planes());
+        let mut cells = Cells::new(rect, self.world.rule.layers());
         for at in rect.points() {
             let value = self.values[self.index(at)];
             if value != 0 {

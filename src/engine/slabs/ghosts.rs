@@ -44,13 +44,13 @@ impl Slab {
 
     /// Kills the cells of these rows in the `stale` columns, apart from the `fresh` ones.
     fn clear(&mut self, rows: Range<u32>, stale: &[Area], fresh: &[Range<u32>]) -> Result<()> {
-        let planes = self.engine.world().rule.planes();
+        let layers = self.engine.world().rule.layers();
         for Area { columns: Range { mut start, end }, .. } in stale.iter().cloned() {
             for kept in fresh.iter().chain([&(end..end)]) {
                 let area = Area { columns: start..kept.start.min(end), rows: rows.clone() };
                 if !area.columns.is_empty() {
                     self.engine
-                        .save(&area, &vec![[0; 4]; planes * rows.len() * area.columns.len()])?;
+                        .save(&area, &vec![[0; 4]; layers * rows.len() * area.columns.len()])?;
                 }
                 start = start.max(kept.end);
             }
@@ -183,10 +183,10 @@ fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
 /// Saves a message's areas in these rows, and returns their columns.
 fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Vec<Range<u32>>> {
     let mut saved = Vec::new();
-    let planes = slab.engine.world().rule.planes();
+    let layers = slab.engine.world().rule.layers();
     while let [[start, end, ..], rest @ ..] = message {
         let area = Area { columns: *start..*end, rows: rows.clone() };
-        let (texels, later) = rest.split_at(planes * rows.len() * area.columns.len());
+        let (texels, later) = rest.split_at(layers * rows.len() * area.columns.len());
         message = later;
         slab.engine.save(&area, texels)?;
         saved.push(area.columns);

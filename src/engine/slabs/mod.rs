@@ -6,15 +6,15 @@ mod ghosts;
 mod schedule;
 
 use std::thread;
-use std::time::{Duration, Instant};
-
-use rayon::prelude::*;
+use std::time::Duration;
 
 use super::slab_engine::SlabEngine;
 use super::{CellReader, Engine, GridSpec, Part, TIME_SLICE, WorldSpec};
 use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
+use crate::util::threads::prelude::*;
+use crate::util::time::Instant;
 pub use backend::SlabBackend;
 pub use schedule::{SlabAction, SlabSchedule};
 
@@ -26,7 +26,7 @@ pub type Swap = fn(outgoing: &[(usize, Vec<Texel>)]) -> Vec<Vec<Texel>>;
 pub fn most_ghost_rows(world: GridSpec) -> u32 {
     // Twisted edges need an exchange after every generation.
     let deepest = if world.edges.is_twisted() { 1 } else { 64 };
-    let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.planes() as u64);
+    let affordable = (1 << 29) / (u64::from(world.size.width()) * world.rule.layers() as u64);
     (affordable.min(deepest) as u32).max(world.rule.range())
 }
 
@@ -216,7 +216,7 @@ impl CellReader for Slabs {
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
-        let mut cells = Cells::new(rect, self.world.rule.planes());
+        let mut cells = Cells::new(rect, self.world.rule.layers());
         for slab in &mut self.slabs {
             if let Some(part) = slab.read(rect)? {
                 cells.paste(&part);

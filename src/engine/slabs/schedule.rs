@@ -5,11 +5,12 @@
 //! by the time that the last step took. Where even one pass does not fit, the slabs work on it a
 //! time slice at a time, and commit it together.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Result;
 use crate::engine::GridSpec;
 use crate::engine::gpu::SHORT_PASSES;
+use crate::util::time::Instant;
 
 /// The cell updates a second that are assumed until a step has been timed.
 const ASSUMED_RATE: f64 = 2e10;

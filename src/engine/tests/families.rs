@@ -53,7 +53,7 @@ fn any_world() -> impl Strategy<Value = GridSpec> {
 
 /// Cells in any of the rule's states, most of them in its first few.
 pub fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
-    let (mut cells, mut random) = (Cells::new(rect, rule.planes()), fastrand::Rng::with_seed(seed));
+    let (mut cells, mut random) = (Cells::new(rect, rule.layers()), fastrand::Rng::with_seed(seed));
     for at in rect.points() {
         let most =
             [0, 0, 0, 1, 1, 1, 3, 3, 255, 255][random.usize(..10)].min(rule.states() - 1) as u8;

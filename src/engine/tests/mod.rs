@@ -60,7 +60,7 @@ fn check_soup(engine: &mut dyn Engine, checker: &mut dyn Engine, seed: u64, step
 /// tiles, and passes in chunks.
 fn with_small_limits(gpu: &Gpu, world: GridSpec, shape: Shape) -> GpuEngine {
     let texels =
-        world.size.width().div_ceil(128) * world.size.height() * world.rule.planes() as u32;
+        world.size.width().div_ceil(128) * world.size.height() * world.rule.layers() as u32;
     let plan = Plan {
         texture_side: (4 * texels).isqrt().next_power_of_two().max(2),
         strip_rows: shape.height.unwrap_or(32),

@@ -6,22 +6,22 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use super::squares::{Placed, Squares};
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane};
+use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer};
 use super::tree::{Quadtree, Root, TREE_ORIGIN};
 use crate::grid::{BigPoint, BigRect, Cell, Cells, Point, Rect, ones};
 
 pub(super) const SIDE: i64 = LEAF_SIDE as i64;
 
-pub(super) fn rows_mut(plane: &mut LeafPlane) -> &mut [u32; LEAF_SIDE] {
+pub(super) fn rows_mut(plane: &mut LeafLayer) -> &mut [u32; LEAF_SIDE] {
     bytemuck::cast_mut(plane)
 }
 
 /// The cells of the leaf at a column and row that are not dead, in tree coordinates.
-pub fn leaf_cells(place: Point, planes: &[LeafPlane]) -> impl Iterator<Item = (Point, Cell)> {
-    (0..planes[0].len()).flat_map(move |word| {
-        ones(planes.iter().fold(0, |any, plane| any | plane[word])).map(move |bit| {
+pub fn leaf_cells(place: Point, layers: &[LeafLayer]) -> impl Iterator<Item = (Point, Cell)> {
+    (0..layers[0].len()).flat_map(move |word| {
+        ones(layers.iter().fold(0, |any, plane| any | plane[word])).map(move |bit| {
             let (x, y) = (bit % SIDE, 2 * word as i64 + bit / SIDE);
-            let cell = Cell::in_words(planes.iter().map(|plane| plane[word]), bit);
+            let cell = Cell::in_words(layers.iter().map(|plane| plane[word]), bit);
             (Point { x: place.x * SIDE + x, y: place.y * SIDE + y }, cell)
         })
     })
@@ -38,13 +38,13 @@ pub(super) fn locate(cell: &BigPoint) -> (BigPoint, Point) {
 impl Quadtree {
     /// The cells of a rectangle whose coordinates are counted from `origin`.
     pub fn read(&self, origin: &BigPoint, rect: Rect) -> Cells {
-        let mut cells = Cells::new(rect, self.store.planes());
+        let mut cells = Cells::new(rect, self.store.layers());
         let sides = [rect.width, rect.height].map(|side| side as u32);
         let squares = Squares::from_cell(&origin.plus(rect.corner()), 0, sides);
         self.visit(&squares, &mut |Placed { node, square: [column, row], .. }| {
             let (x, top) = (rect.left + column as i64, rect.top + row as i64);
-            for plane in 0..cells.planes() {
-                let rows = *rows_mut(&mut self.store.leaf_plane(node, plane));
+            for plane in 0..cells.layers() {
+                let rows = *rows_mut(&mut self.store.leaf_layer(node, plane));
                 for (y, row) in (top..).zip(rows.map(u64::from)) {
                     if row != 0 && (rect.top..rect.bottom()).contains(&y) {
                         cells.blend(plane, Point { x, y }, row, row);
@@ -68,15 +68,15 @@ impl Quadtree {
             whole = Cow::Owned(self.read(origin, leaves_rect));
             whole.to_mut().paste(cells);
         }
-        let mut planes = vec![LeafPlane::default(); self.store.planes()];
+        let mut layers = vec![LeafLayer::default(); self.store.layers()];
         let leaf = |place: Point| {
             let top = corner.y + place.y * SIDE;
-            for (plane, own) in planes.iter_mut().enumerate() {
+            for (plane, own) in layers.iter_mut().enumerate() {
                 for (y, row) in (top..).zip(rows_mut(own)) {
                     *row = bytemuck::cast_slice(whole.row(plane, y))[place.x as usize];
                 }
             }
-            (place, self.store.add_leaf(&planes))
+            (place, self.store.add_leaf(&layers))
         };
         let leaves = Rect::new(Point::default(), across, down).points().map(leaf).collect();
         self.set_leaves(&first, leaves);
@@ -182,14 +182,14 @@ impl Quadtree {
         let erased = if spans == [[0, side]; 2] {
             Id::EMPTY
         } else if level == LEAF_LEVEL {
-            let mut planes = self.store.leaf(node);
+            let mut layers = self.store.leaf(node);
             let columns = ((1u64 << right) - (1 << left)) as u32;
-            for plane in &mut planes {
+            for plane in &mut layers {
                 for row in &mut rows_mut(plane)[top as usize..bottom as usize] {
                     *row &= !columns;
                 }
             }
-            self.store.add_leaf(&planes[..self.store.planes()])
+            self.store.add_leaf(&layers[..self.store.layers()])
         } else {
             let mut quarters = self.store.quarters(node);
             for (quarter, node) in (0..).zip(&mut quarters) {

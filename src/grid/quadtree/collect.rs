@@ -1,9 +1,8 @@
 //! Makes room in a store: by growing it within a budget, or by freeing the nodes that no root needs.
 
-use std::time::Instant;
-
 use super::store::{Id, Memo, Store};
 use super::table::{Marks, Table};
+use crate::util::time::Instant;
 use crate::util::{format, memory};
 use crate::{Error, Result};
 

@@ -3,27 +3,27 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cells::{SIDE, locate, rows_mut};
-use super::store::{LEAF_LEVEL, LeafPlane};
+use super::store::{LEAF_LEVEL, LeafLayer};
 use super::tree::Quadtree;
 use crate::grid::{BigPoint, Cell, Point};
 
 /// Gathers cells that come in any order, and then makes a tree of them.
 pub struct LeafCanvas {
-    planes: usize,
+    layers: usize,
     /// The column and row of the leaf that has the canvas's (0, 0).
     origin_leaf: BigPoint,
     /// Where the canvas's (0, 0) is in that leaf.
     offset: Point,
-    /// Where each leaf's planes begin in `leaves`.
+    /// Where each leaf's layers begin in `leaves`.
     starts: HashMap<Point, usize>,
-    leaves: Vec<LeafPlane>,
+    leaves: Vec<LeafLayer>,
 }
 
 impl LeafCanvas {
     /// `origin` is where its (0, 0) lies on the plane.
-    pub fn new(planes: usize, origin: &BigPoint) -> Self {
+    pub fn new(layers: usize, origin: &BigPoint) -> Self {
         let (origin_leaf, offset) = locate(origin);
-        Self { planes, origin_leaf, offset, starts: HashMap::default(), leaves: Vec::new() }
+        Self { layers, origin_leaf, offset, starts: HashMap::default(), leaves: Vec::new() }
     }
 
     /// The memory that it has taken for cells.
@@ -43,17 +43,17 @@ impl LeafCanvas {
             }
             let end = self.leaves.len();
             let start = *self.starts.entry(Point { x: column, y: y >> LEAF_LEVEL }).or_insert(end);
-            self.leaves.resize(end.max(start + self.planes), LeafPlane::default());
-            for (plane, own) in self.leaves[start..][..self.planes].iter_mut().enumerate() {
+            self.leaves.resize(end.max(start + self.layers), LeafLayer::default());
+            for (plane, own) in self.leaves[start..][..self.layers].iter_mut().enumerate() {
                 let row = &mut rows_mut(own)[y.rem_euclid(SIDE) as usize];
                 *row = if cell.in_plane(plane) { *row | bits } else { *row & !bits };
             }
         }
     }
 
-    /// Each leaf's planes, with its column and row from the leaf that has the canvas's (0, 0).
-    pub fn leaves(&self) -> impl Iterator<Item = (Point, &[LeafPlane])> {
-        self.starts.iter().map(|(&place, &start)| (place, &self.leaves[start..][..self.planes]))
+    /// Each leaf's layers, with its column and row from the leaf that has the canvas's (0, 0).
+    pub fn leaves(&self) -> impl Iterator<Item = (Point, &[LeafLayer])> {
+        self.starts.iter().map(|(&place, &start)| (place, &self.leaves[start..][..self.layers]))
     }
 
     /// About how many branches its tree has at each level, from the lowest up to the last few.
@@ -67,9 +67,9 @@ impl LeafCanvas {
     }
 
     pub fn into_tree(self) -> Quadtree {
-        let mut tree = Quadtree::new(self.planes);
+        let mut tree = Quadtree::new(self.layers);
         let leaves =
-            self.leaves().map(|(place, planes)| (place, tree.store.add_leaf(planes))).collect();
+            self.leaves().map(|(place, layers)| (place, tree.store.add_leaf(layers))).collect();
         tree.set_leaves(&self.origin_leaf, leaves);
         tree
     }

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Store};
+use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer, Store};
 use super::tree::{Folded, Quadtree, Root, TREE_ORIGIN, with_stack};
 use crate::grid::{BigPoint, BigRect, Digest, Turnover};
 use crate::util::count::Count;
@@ -16,9 +16,9 @@ pub(super) const MIN_DENSITY: f32 = 1e-20;
 
 impl Store {
     /// Which of a leaf's cells are not dead.
-    pub(super) fn occupied_bits(&self, leaf: Id) -> LeafPlane {
-        (1..self.planes()).fold(self.leaf_plane(leaf, 0), |any, plane| {
-            let own = self.leaf_plane(leaf, plane);
+    pub(super) fn occupied_bits(&self, leaf: Id) -> LeafLayer {
+        (1..self.layers()).fold(self.leaf_layer(leaf, 0), |any, plane| {
+            let own = self.leaf_layer(leaf, plane);
             std::array::from_fn(|word| any[word] | own[word])
         })
     }
@@ -83,7 +83,7 @@ impl Store {
             return Some(turnover);
         }
         if level == LEAF_LEVEL {
-            let words = self.leaf_plane(before, 0).into_iter().zip(self.leaf_plane(now, 0));
+            let words = self.leaf_layer(before, 0).into_iter().zip(self.leaf_layer(now, 0));
             return Some(words.map(|(before, now)| Turnover::between(before, now)).sum());
         }
         let mut sum = Turnover::default();
@@ -158,11 +158,11 @@ impl Quadtree {
             _ => mix(mix(hash ^ place).wrapping_add(part)),
         };
         self.fold(0, |node| match node {
-            Folded::Leaf(planes) => {
-                let words = planes.as_flattened().iter().enumerate().map(|(index, &word)| {
-                    let is_counter = index >= planes[0].len();
+            Folded::Leaf(layers) => {
+                let words = layers.as_flattened().iter().enumerate().map(|(index, &word)| {
+                    let is_counter = index >= layers[0].len();
                     // A live cell's counter is its age.
-                    let alive = planes[0][index % planes[0].len()];
+                    let alive = layers[0][index % layers[0].len()];
                     if is_counter && !has_ages { word & !alive } else { word }
                 });
                 (1..).zip(words).fold(LEAF_LEVEL.into(), add)

@@ -21,5 +21,5 @@ pub use cells::leaf_cells;
 pub use collect::Collection;
 pub use leaf_canvas::LeafCanvas;
 pub use squares::Squares;
-pub use store::{Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafPlane, Memo, Store};
+pub use store::{Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer, Memo, Store};
 pub use tree::{Folded, MAX_LEVEL, Quadtree, Root, TREE_ORIGIN, with_stack};

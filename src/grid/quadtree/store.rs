@@ -8,17 +8,17 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::Instant;
 
 use super::table::{Cursor, Table};
+use crate::util::time::Instant;
 
 pub const LEAF_LEVEL: u32 = 5;
 pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
-/// The most planes that a cell has.
-pub const MAX_PLANES: usize = 9;
+/// The most layers that a cell has.
+pub const MAX_LAYERS: usize = 9;
 
 /// One plane of a leaf: 32 rows of 32 bits, two to a word. The leftmost cell is the lowest bit.
-pub type LeafPlane = [u64; LEAF_SIDE / 2];
+pub type LeafLayer = [u64; LEAF_SIDE / 2];
 
 /// Identifies a node within its store. Two nodes have the same cells only if they have the same id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,7 +75,7 @@ pub struct Cursors {
 }
 
 pub struct Store {
-    planes: usize,
+    layers: usize,
     pub(super) leaves: Table,
     pub(super) branches: Table,
 }
@@ -90,13 +90,13 @@ fn key_of([nw, ne, sw, se]: [Id; 4]) -> [u64; 2] {
 
 /// Reading.
 impl Store {
-    pub fn new(planes: usize) -> Self {
-        let leaf_words = planes * LEAF_SIDE / 2;
-        Self { planes, leaves: Table::new(leaf_words, leaf_words), branches: Table::new(2, 3) }
+    pub fn new(layers: usize) -> Self {
+        let leaf_words = layers * LEAF_SIDE / 2;
+        Self { layers, leaves: Table::new(leaf_words, leaf_words), branches: Table::new(2, 3) }
     }
 
-    pub fn planes(&self) -> usize {
-        self.planes
+    pub fn layers(&self) -> usize {
+        self.layers
     }
 
     /// The most memory that it takes before it has to grow.
@@ -122,7 +122,7 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn leaf_plane(&self, leaf: Id, plane: usize) -> LeafPlane {
+    pub fn leaf_layer(&self, leaf: Id, plane: usize) -> LeafLayer {
         let words = &self.leaves.record(leaf.number())[plane * LEAF_SIDE / 2..][..LEAF_SIDE / 2];
         std::array::from_fn(|index| words[index].load(Relaxed))
     }
@@ -170,8 +170,8 @@ impl Store {
 
 /// Adding from one thread. The tables grow as they need to.
 impl Store {
-    pub fn add_leaf(&mut self, planes: &[LeafPlane]) -> Id {
-        let key = planes.as_flattened();
+    pub fn add_leaf(&mut self, layers: &[LeafLayer]) -> Id {
+        let key = layers.as_flattened();
         if key.iter().all(|&word| word == 0) {
             return Id::EMPTY;
         }
@@ -194,8 +194,8 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn intern_leaf(&self, planes: &[LeafPlane], cursors: &mut Cursors) -> Result<Id, Full> {
-        let key = planes.as_flattened();
+    pub fn intern_leaf(&self, layers: &[LeafLayer], cursors: &mut Cursors) -> Result<Id, Full> {
+        let key = layers.as_flattened();
         if key.iter().fold(0, |any, word| any | word) == 0 {
             return Ok(Id::EMPTY);
         }

@@ -7,12 +7,12 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
-use std::time::Instant;
 
 use super::atomic_array::AtomicArray;
 use crate::grid::ones;
 use crate::util::memory;
 use crate::util::prefetch::prefetch;
+use crate::util::time::Instant;
 
 /// Records are handed to threads in groups of as many as a word has bits.
 const GROUP: usize = 64;

@@ -5,7 +5,7 @@ use std::fmt;
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::store::{Id, LEAF_LEVEL, LeafPlane, MAX_PLANES, Store};
+use super::store::{Id, LEAF_LEVEL, LeafLayer, MAX_LAYERS, Store};
 use crate::grid::{BigPoint, Kept, Point};
 use crate::util::count::Count;
 
@@ -30,13 +30,13 @@ impl Root {
 /// All the cells of a plane.
 pub struct Quadtree {
     pub store: Store,
-    /// Always of the lowest level that has all the cells, so that equal planes have equal trees.
+    /// Always of the lowest level that has all the cells, so that equal layers have equal trees.
     root: Root,
 }
 
 /// A node that is not empty, as [`Quadtree::fold`] shows it.
 pub enum Folded<'a, T> {
-    Leaf(&'a [LeafPlane]),
+    Leaf(&'a [LeafLayer]),
     /// Its level, and the values of its quarters.
     Branch(u32, [T; 4]),
 }
@@ -49,11 +49,11 @@ pub fn with_stack<T>(level: u32, work: impl FnOnce() -> T) -> T {
 }
 
 impl Store {
-    /// A leaf's planes, followed by dead ones.
-    pub fn leaf(&self, leaf: Id) -> [LeafPlane; MAX_PLANES] {
-        let mut planes = [LeafPlane::default(); MAX_PLANES];
-        (0..self.planes()).for_each(|plane| planes[plane] = self.leaf_plane(leaf, plane));
-        planes
+    /// A leaf's layers, followed by dead ones.
+    pub fn leaf(&self, leaf: Id) -> [LeafLayer; MAX_LAYERS] {
+        let mut layers = [LeafLayer::default(); MAX_LAYERS];
+        (0..self.layers()).for_each(|plane| layers[plane] = self.leaf_layer(leaf, plane));
+        layers
     }
 
     /// The same cells in a root of the next level.
@@ -69,8 +69,8 @@ impl Store {
 }
 
 impl Quadtree {
-    pub fn new(planes: usize) -> Self {
-        Self { store: Store::new(planes), root: Root::EMPTY }
+    pub fn new(layers: usize) -> Self {
+        Self { store: Store::new(layers), root: Root::EMPTY }
     }
 
     pub fn root(&self) -> Root {
@@ -120,7 +120,7 @@ impl Quadtree {
             return value.clone();
         }
         let value = if level == LEAF_LEVEL {
-            value_of(Folded::Leaf(&self.store.leaf(node)[..self.store.planes()]))
+            value_of(Folded::Leaf(&self.store.leaf(node)[..self.store.layers()]))
         } else {
             let quarter = |node| self.fold_node(Root { node, level: level - 1 }, known, value_of);
             let values = with_stack(level, || self.store.quarters(node).map(quarter));
@@ -132,22 +132,22 @@ impl Quadtree {
 
     /// Replaces every cell by what is kept of another tree's.
     pub fn copy_from(&mut self, other: &Self, kept: Kept) {
-        let mut planes = vec![LeafPlane::default(); self.store.planes()];
+        let mut layers = vec![LeafLayer::default(); self.store.layers()];
         let node = other.fold(Id::EMPTY, |node| match node {
             Folded::Leaf(others) => {
-                for (plane, words) in planes.iter_mut().enumerate() {
+                for (plane, words) in layers.iter_mut().enumerate() {
                     *words = std::array::from_fn(|word| {
                         kept.word(plane, others.len(), |plane| others[plane][word])
                     });
                 }
-                self.store.add_leaf(&planes)
+                self.store.add_leaf(&layers)
             }
             Folded::Branch(_, quarters) => self.store.add_branch(quarters),
         });
         self.set_root(Root { node, level: other.root.level });
     }
 
-    /// A cell that differs between two trees with the same planes, if any does.
+    /// A cell that differs between two trees with the same layers, if any does.
     pub fn difference(&self, other: &Self) -> Option<BigPoint> {
         if self.root.level != other.root.level {
             let (low, high) =
@@ -196,8 +196,8 @@ impl Quadtree {
 /// The copy has only the nodes that the root needs.
 impl Clone for Quadtree {
     fn clone(&self) -> Self {
-        let mut copy = Self::new(self.store.planes());
-        copy.copy_from(self, Kept::Planes(self.store.planes()));
+        let mut copy = Self::new(self.store.layers());
+        copy.copy_from(self, Kept::Layers(self.store.layers()));
         copy
     }
 }

@@ -1,13 +1,12 @@
 //! Times the bouncing balls at one density: against the all-pairs reference, and at growing counts.
 
-use std::time::Instant;
-
 use serde::Serialize;
 
 use crate::Result;
 use crate::balls::{BallSettings, BallSim, Check, Collisions, Reference};
 use crate::gpu::Gpu;
 use crate::grid::Size;
+use crate::util::time::Instant;
 
 /// The box's area for each ball, in pixels. A ball covers about a fifth of it.
 const AREA_PER_BALL: f64 = 8000.0;

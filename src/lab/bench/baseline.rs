@@ -1,6 +1,6 @@
 //! Runs `baseline.wgsl`, on a square whose side is a multiple of 64.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use wgpu::{BindingResource, TextureUsages};
 
@@ -11,6 +11,7 @@ use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
 use crate::grid::{Cell, Cells, Digest, Tally};
 use crate::simulation::Start;
+use crate::util::time::Instant;
 
 pub fn source() -> ShaderSource {
     ShaderSource::default().code(include_str!("../../../shaders/baseline.wgsl"))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -11,6 +11,7 @@ use super::cases::{Case, Comparison};
 use crate::engine::EngineKind;
 use crate::grid::{Edges, Size};
 use crate::simulation::Setup;
+use crate::util::time::Instant;
 use crate::{Error, Result};
 
 pub struct Golly {

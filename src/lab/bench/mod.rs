@@ -11,9 +11,10 @@ mod process;
 mod soups;
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Result;
+use crate::util::time::Instant;
 
 use crate::engine::cpu::{CpuEngine, levels};
 use crate::engine::{Backend, Engine, EngineKind, SlabBackend};

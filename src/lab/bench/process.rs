@@ -2,11 +2,11 @@
 
 use std::io::Read;
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use wait4::Wait4;
 
 use crate::util::format;
+use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
 /// `teralife run`, with its report as JSON.

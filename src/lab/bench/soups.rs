@@ -1,7 +1,6 @@
 //! Times the soup search on one core, beside the cpu engine on one core.
 
 use std::io;
-use std::time::Instant;
 
 use serde::Serialize;
 
@@ -12,6 +11,7 @@ use crate::lab::search::{Findings, Search, Searcher};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::simulation::Setup;
+use crate::util::time::Instant;
 
 /// The search and the engine take this many turns. In each, the search runs `SOUPS` soups, and the
 /// engine steps a fresh soup of this `SIDE` for `GENERATIONS`.

@@ -1,7 +1,7 @@
 //! Saves a long run from time to time. A save replaces the last one atomically.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{LastRow, Stability, Watcher};
 use crate::pattern::tlife::{RunTarget, TlifeHeader};
@@ -11,6 +11,7 @@ use crate::util::atomic_file;
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
 use crate::util::lock::Lock;
+use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
 /// This many failed saves in a row end the run. Fewer do not, since a disk may be full only

@@ -24,7 +24,7 @@ fn hash_of_ages(cells: &Cells, grid: Rect) -> u32 {
     let mut sum = 0u32;
     for y in rect.top..rect.bottom() {
         for x in (rect.left - (rect.left - grid.left) % 64..rect.right()).step_by(64) {
-            for plane in 1..cells.planes() {
+            for plane in 1..cells.layers() {
                 let word = cells.bits(plane, Point { x, y });
                 if word != 0 {
                     let key = [word as u32, (word >> 32) as u32];

@@ -1,10 +1,11 @@
 //! Steps a simulation, stops at each generation that a watcher needs, and times the stepping alone.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::TIME_SLICE;
 use crate::simulation::Simulation;
 use crate::util::interrupt::Interrupt;
+use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
 /// An observer that is called at some generations of a run.

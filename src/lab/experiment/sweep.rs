@@ -16,6 +16,7 @@ use crate::rule::Rule;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
+use crate::util::threads;
 use crate::{Error, Result};
 
 /// Worlds of up to this many cells run one to a core.
@@ -155,7 +156,7 @@ impl Sweep {
         progress(count);
 
         let interrupt = Interrupt::catch()?;
-        for (numbers, workers) in [(small, rayon::current_num_threads()), (large, 1)] {
+        for (numbers, workers) in [(small, threads::count()), (large, 1)] {
             let record = |number: usize, FinishedRun { row, census, stepped, notes }| {
                 notes.into_iter().filter(|text| told.insert(text.clone())).for_each(&note);
                 if let Some(open) = file.as_mut().filter(|_| rows[number].is_none())
@@ -212,7 +213,7 @@ impl Sweep {
     ) -> Result<()> {
         let next = &AtomicUsize::new(0);
         let (sender, ended) = mpsc::channel();
-        let cores = rayon::current_num_threads() / workers;
+        let cores = threads::count() / workers;
         thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, workers) {
                 let pool = rayon::ThreadPoolBuilder::new()

@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Findings, Search, Searcher};
+use crate::util::threads;
+use crate::util::time::Instant;
 
 /// How often the findings are brought up to date.
 const ROUND: Duration = Duration::from_millis(200);
@@ -27,7 +29,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl BackgroundSearch {
     /// It leaves one core for other work.
     pub fn start(search: Search) -> Self {
-        let searcher = Searcher::new(search.clone(), (rayon::current_num_threads() - 1).max(1));
+        let searcher = Searcher::new(search.clone(), (threads::count() - 1).max(1));
         let mut started = Self {
             search,
             findings: Arc::default(),

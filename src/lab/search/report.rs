@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::findings::Sightings;
@@ -11,6 +10,7 @@ use crate::Result;
 use crate::analysis::Cycle;
 use crate::pattern::apgcode::growth_period;
 use crate::util::format;
+use crate::util::threads::prelude::*;
 
 /// The text lists the commonest objects, and then the rarest of those that move, oscillate or grow.
 const COMMONEST: usize = 10;

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::findings::{Batch, Findings, LongLived, Sightings};
@@ -10,6 +9,7 @@ use crate::analysis::{Budget, Census, Follower, Growth, Lifespan, RunEnd, Sparse
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::util::error::refuse;
+use crate::util::threads::prelude::*;
 use crate::{Count, Result};
 
 /// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.

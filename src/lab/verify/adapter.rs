@@ -1,7 +1,5 @@
 //! Checks an adapter against the CPU: every kernel, the drawing, and the balls.
 
-use rayon::prelude::*;
-
 use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::comparison::Comparison;
 use crate::engine::cpu::CpuEngine;
@@ -11,6 +9,7 @@ use crate::gpu::Gpu;
 use crate::grid::{Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::{Rule, RuleFinder};
 use crate::simulation::Revision;
+use crate::util::threads::prelude::*;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
 use crate::view::render::{Image, Look, renderer_for};

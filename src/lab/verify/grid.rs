@@ -193,7 +193,7 @@ fn fault_in_patch(
     at: Point,
     expected: Cell,
 ) -> Result<Fault> {
-    let mut correction = Cells::new(Rect::new(at, 1, 1), simulation.rule().planes());
+    let mut correction = Cells::new(Rect::new(at, 1, 1), simulation.rule().layers());
     correction.set(at, expected);
     other.write(&correction)?;
     let (start, generation) = (simulation.start().clone(), simulation.generation());

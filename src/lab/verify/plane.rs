@@ -6,7 +6,7 @@
 //! end include, for each engine that may have stepped it, another one.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::fault::{Evidence, Fault, REFERENCE, Reach, Verdict};
 use crate::engine::plane::{Background, Methods, PlaneBackend};
@@ -16,6 +16,7 @@ use crate::grid::{BigPoint, Cells, Rect};
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;
 use crate::util::count::JsonCount;
+use crate::util::time::Instant;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 

@@ -10,7 +10,7 @@ use super::text::{TextReader, after};
 use super::{Canvas, Header, Measure, life106, plaintext};
 use crate::Result;
 use crate::grid::quadtree::{
-    self, Id, LeafCanvas, LeafPlane, MAX_LEVEL, Quadtree, Root, with_stack,
+    self, Id, LeafCanvas, LeafLayer, MAX_LEVEL, Quadtree, Root, with_stack,
 };
 use crate::grid::{BigPoint, Cell, Point};
 use crate::util::error::refuse;
@@ -180,27 +180,27 @@ impl Tree {
         Ok(Measure { bounds, odd_bounds, highest_state, is_far })
     }
 
-    /// The same tree for the plane, with each state changed into one that fits so many planes.
+    /// The same tree for the plane, with each state changed into one that fits so many layers.
     pub fn quadtree(
         &self,
-        planes: usize,
+        layers: usize,
         state_of: impl Fn(u8) -> u8,
         mut allowance: Allowance,
     ) -> Result<Quadtree> {
         let (level, root) = (self.root_level(), self.nodes.len() as u32);
         if level <= quadtree::LEAF_LEVEL {
-            let mut canvas = LeafCanvas::new(planes, &BigPoint::ORIGIN);
+            let mut canvas = LeafCanvas::new(layers, &BigPoint::ORIGIN);
             let mut put =
                 |at, which, state| canvas.set_many(at, which, Cell::from_state(state_of(state)));
             self.each_cell(root, root_corner(level), &mut put);
             return Ok(canvas.into_tree());
         }
-        let (mut tree, mut ids) = (Quadtree::new(planes), vec![Id::EMPTY]);
-        let mut leaf = vec![LeafPlane::default(); planes];
+        let (mut tree, mut ids) = (Quadtree::new(layers), vec![Id::EMPTY]);
+        let mut leaf = vec![LeafLayer::default(); layers];
         for (number, node) in (1..).zip(&self.nodes) {
             ids.push(match *node {
                 Node::Quarters { level: quadtree::LEAF_LEVEL, .. } => {
-                    leaf.fill(LeafPlane::default());
+                    leaf.fill(LeafLayer::default());
                     self.each_cell(number, Point::default(), &mut |at, which, state| {
                         let cell = Cell::from_state(state_of(state));
                         for (_, plane) in

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{LEAF_LEVEL, corners};
 use crate::Result;
-use crate::grid::quadtree::{self, Folded, LeafPlane, Quadtree};
+use crate::grid::quadtree::{self, Folded, LeafLayer, Quadtree};
 use crate::grid::{Cell, Point};
 use crate::pattern::Export;
 use crate::util::memory;
@@ -20,7 +20,7 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     export.metadata.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
     export.write_rule_text(out, "#T ")?;
 
-    let mut from_region = Quadtree::new(export.rule.rule.planes());
+    let mut from_region = Quadtree::new(export.rule.rule.layers());
     for rect in export.region.rects() {
         from_region.write(&export.origin, &(export.read)(rect)?);
     }
@@ -29,7 +29,7 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     let mut writer =
         Writer { out, multi_state, numbers: HashMap::default(), written: 0, outcome: Ok(()) };
     export.tree.unwrap_or(&from_region).fold(0, |node| match node {
-        Folded::Leaf(planes) => writer.part(planes, quadtree::LEAF_LEVEL, Point::default()),
+        Folded::Leaf(layers) => writer.part(layers, quadtree::LEAF_LEVEL, Point::default()),
         Folded::Branch(level, quarters) => writer.branch(level, quarters),
     });
     Ok(writer.outcome?)
@@ -51,20 +51,20 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// The number of a square within one of the quadtree's leaves.
-    fn part(&mut self, planes: &[LeafPlane], level: u32, corner: Point) -> u32 {
-        let bits = |plane: &LeafPlane, Point { x, y }| plane[y as usize / 2] >> (x + y % 2 * 32);
+    fn part(&mut self, layers: &[LeafLayer], level: u32, corner: Point) -> u32 {
+        let bits = |plane: &LeafLayer, Point { x, y }| plane[y as usize / 2] >> (x + y % 2 * 32);
         if level == 0 {
-            return Cell::in_words(planes.iter().map(|plane| bits(plane, corner)), 0)
+            return Cell::in_words(layers.iter().map(|plane| bits(plane, corner)), 0)
                 .state()
                 .into();
         }
         if level == LEAF_LEVEL && !self.multi_state {
             return self.leaf(std::array::from_fn(|y| {
-                bits(&planes[0], Point { y: corner.y + y as i64, ..corner }) as u8
+                bits(&layers[0], Point { y: corner.y + y as i64, ..corner }) as u8
             }));
         }
         let quarters = corners(level)
-            .map(|[x, y]| self.part(planes, level - 1, Point { x: corner.x + x, y: corner.y + y }));
+            .map(|[x, y]| self.part(layers, level - 1, Point { x: corner.x + x, y: corner.y + y }));
         self.branch(level, quarters)
     }
 

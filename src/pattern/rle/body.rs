@@ -1,13 +1,12 @@
 //! Reads the cells of an RLE file.
 
-use rayon::prelude::*;
-
 use super::recording::Recording;
 use crate::Result;
 use crate::grid::{MAX_COORDINATE, Point};
 use crate::pattern::text::{TextReader, is_indentation};
 use crate::pattern::{Canvas, Ending, Header};
 use crate::util::error::refuse;
+use crate::util::threads::prelude::*;
 
 const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 

@@ -3,11 +3,10 @@
 use std::io::Write;
 use std::mem;
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::grid::{Cell, Cells, Point};
 use crate::pattern::Export;
+use crate::util::threads::prelude::*;
 
 const LINE: u8 = 70;
 /// The cells that one thread encodes at a time, from the start of a line.
@@ -65,8 +64,8 @@ fn runs<const MULTI_STATE: bool>(cells: &Cells, mut start: i64, y: i64, lines: &
     let (rect, mut state) = (cells.rect(), 0);
     for left in (rect.left..=rect.right()).step_by(64) {
         let (mut words, mut changes) = ([0; 9], 0);
-        let planes = &mut words[..if MULTI_STATE { cells.planes() } else { 1 }];
-        for (plane, word) in planes.iter_mut().enumerate() {
+        let layers = &mut words[..if MULTI_STATE { cells.layers() } else { 1 }];
+        for (plane, word) in layers.iter_mut().enumerate() {
             *word = cells.bits(plane, Point { x: left, y });
             changes |= *word ^ cells.bits(plane, Point { x: left - 1, y });
         }
@@ -79,7 +78,7 @@ fn runs<const MULTI_STATE: bool>(cells: &Cells, mut start: i64, y: i64, lines: &
                 );
             }
             state = if MULTI_STATE {
-                Cell::in_words(planes.iter().copied(), x - left).state()
+                Cell::in_words(layers.iter().copied(), x - left).state()
             } else {
                 state ^ 1
             };

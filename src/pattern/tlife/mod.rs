@@ -12,13 +12,12 @@ mod tests;
 use std::io::{self, BufReader, Read, Write};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Source;
 use crate::Result;
 use crate::grid::quadtree::{Folded, Quadtree};
 use crate::grid::{BigRect, Cells, Rect, Region, Size, Space};
 use crate::rule::Rule;
+use crate::util::threads::prelude::*;
 use checksum::{Checksummed, damaged};
 pub use compression::{pack, unpack};
 use header::MAGIC;
@@ -123,11 +122,11 @@ impl TlifeFile {
 
     /// The highest state of its cells. Its rule must have no maximum age.
     pub fn highest_state(&self) -> Result<u8> {
-        let planes = self.header.rule.planes();
+        let layers = self.header.rule.layers();
         if let Some(tree) = &self.tree {
             return Ok(tree.fold(0, |node| match node {
                 Folded::Leaf(leaf) => (0..leaf[0].len())
-                    .map(|word| highest_state(planes, |plane| leaf[plane][word]))
+                    .map(|word| highest_state(layers, |plane| leaf[plane][word]))
                     .fold(0, u8::max),
                 Folded::Branch(_, quarters) => quarters.into_iter().fold(0, u8::max),
             }));
@@ -135,7 +134,7 @@ impl TlifeFile {
         let mut highest = 0;
         self.each_block(|cells| {
             for at in cells.rect().word_starts() {
-                highest = highest.max(highest_state(planes, |plane| cells.bits(plane, at)));
+                highest = highest.max(highest_state(layers, |plane| cells.bits(plane, at)));
             }
             Ok(())
         })?;
@@ -195,9 +194,9 @@ fn read_blocks(
 }
 
 fn cells_of(rule: Rule, rect: Rect, payload: &[u8]) -> Result<Cells> {
-    let cells = Cells::from_bytes(rect, rule.planes(), |bytes| unpack(payload, bytes));
+    let cells = Cells::from_bytes(rect, rule.layers(), |bytes| unpack(payload, bytes));
     let cells = cells.ok_or_else(|| damaged("a block does not hold its cells"))?;
-    if rule.planes() > 1 {
+    if rule.layers() > 1 {
         rect.word_starts().try_for_each(|at| check_states(rule, |plane| cells.bits(plane, at)))?;
     }
     Ok(cells)

@@ -9,7 +9,7 @@ use crate::rule::Rule;
 /// only on live cells under a maximum age, or only on other cells without one.
 pub fn check_states(rule: Rule, word_of: impl Fn(usize) -> u64) -> Result<()> {
     let (mut counting, mut over, mut equal) = (0, 0, !0);
-    for plane in (1..rule.planes()).rev() {
+    for plane in (1..rule.layers()).rev() {
         let digit = word_of(plane);
         counting |= digit;
         match rule.counter_limit() >> (plane - 1) & 1 {
@@ -24,14 +24,14 @@ pub fn check_states(rule: Rule, word_of: impl Fn(usize) -> u64) -> Result<()> {
     }
 }
 
-/// The highest state of 64 cells that have no ages, given a word for each of their `planes`.
-pub fn highest_state(planes: usize, word_of: impl Fn(usize) -> u64) -> u8 {
+/// The highest state of 64 cells that have no ages, given a word for each of their `layers`.
+pub fn highest_state(layers: usize, word_of: impl Fn(usize) -> u64) -> u8 {
     // From the counter's highest digit down, keep the cells that have it, if any do.
     let mut highest = !0;
-    for plane in (1..planes).rev().chain([0]) {
+    for plane in (1..layers).rev().chain([0]) {
         if highest & word_of(plane) != 0 {
             highest &= word_of(plane);
         }
     }
-    Cell::in_words((0..planes).map(word_of), highest.trailing_zeros().into()).state()
+    Cell::in_words((0..layers).map(word_of), highest.trailing_zeros().into()).state()
 }

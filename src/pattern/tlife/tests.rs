@@ -36,7 +36,7 @@ fn file(world: GridSpec, cells: &Cells) -> Vec<u8> {
 
 fn load(bytes: &[u8]) -> Result<(TlifeHeader, Cells)> {
     let saved = TlifeFile::open(Source::memory("the file", bytes))?;
-    let mut cells = Cells::new(saved.header.space.rect(), saved.header.rule.planes());
+    let mut cells = Cells::new(saved.header.space.rect(), saved.header.rule.layers());
     saved.each_block(|block| {
         cells.paste(&block);
         Ok(())
@@ -96,7 +96,7 @@ fn every_cut_and_every_flipped_bit_is_refused() {
 #[test]
 fn a_state_past_the_rules_last_is_refused() {
     let world = testing::world("8", "345/2/4");
-    let mut cells = Cells::new(world.size.rect(), world.rule.planes());
+    let mut cells = Cells::new(world.size.rect(), world.rule.layers());
     cells.set(Point::default(), Cell::from_state(4));
     assert!(load(&file(world, &cells)).unwrap_err().to_string().contains("its rule lacks"));
 }
@@ -109,7 +109,7 @@ fn ash_is_packed_and_a_soup_does_not_grow() {
 }
 
 fn plane_file(rule: Rule, origin: &BigPoint) -> (Quadtree, Vec<u8>) {
-    let (mut tree, mut bytes) = (Quadtree::new(rule.planes()), Vec::new());
+    let (mut tree, mut bytes) = (Quadtree::new(rule.layers()), Vec::new());
     tree.write(origin, &evolved(GridSpec { rule, ..testing::world("40x9", "Life") }, 3));
     let header =
         TlifeHeader { generation: Count::power_of_two(100), ..header(testing::plane(rule)) };

@@ -6,7 +6,7 @@ use super::checksum::{Checksummed, damaged};
 use super::compression::{pack, unpack};
 use super::states::check_states;
 use crate::Result;
-use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafPlane, MAX_LEVEL, Quadtree, Root};
+use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafLayer, MAX_LEVEL, Quadtree, Root};
 use crate::pattern::Source;
 use crate::rule::Rule;
 
@@ -20,8 +20,8 @@ pub fn write(tree: &Quadtree, out: &mut Checksummed<impl Write>) -> io::Result<(
     let mut outcome = Ok(());
     tree.fold(0, |node| {
         match node {
-            Folded::Leaf(planes) => {
-                words.extend([LEAF_LEVEL].iter().chain(bytemuck::cast_slice(planes)))
+            Folded::Leaf(layers) => {
+                words.extend([LEAF_LEVEL].iter().chain(bytemuck::cast_slice(layers)))
             }
             Folded::Branch(level, quarters) => words.extend([level].into_iter().chain(quarters)),
         }
@@ -50,7 +50,7 @@ fn write_block(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<(
 }
 
 pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> Result<Quadtree> {
-    let (mut tree, mut nodes) = (Quadtree::new(rule.planes()), vec![Root::EMPTY]);
+    let (mut tree, mut nodes) = (Quadtree::new(rule.layers()), vec![Root::EMPTY]);
     let mut allowance = source.allowance();
     loop {
         let [count, length] = file.numbers()?;
@@ -85,11 +85,11 @@ fn take<'a>(words: &mut &'a [u32], count: usize) -> Result<&'a [u32]> {
 }
 
 fn read_leaf(words: &mut &[u32], tree: &mut Quadtree, rule: Rule) -> Result<Id> {
-    let mut planes = vec![LeafPlane::default(); rule.planes()];
-    let own: &mut [u32] = bytemuck::cast_slice_mut(&mut planes);
+    let mut layers = vec![LeafLayer::default(); rule.layers()];
+    let own: &mut [u32] = bytemuck::cast_slice_mut(&mut layers);
     own.copy_from_slice(take(words, own.len())?);
-    (0..planes[0].len()).try_for_each(|word| check_states(rule, |plane| planes[plane][word]))?;
-    Ok(tree.store.add_leaf(&planes))
+    (0..layers[0].len()).try_for_each(|word| check_states(rule, |plane| layers[plane][word]))?;
+    Ok(tree.store.add_leaf(&layers))
 }
 
 fn read_branch(words: &mut &[u32], tree: &mut Quadtree, level: u32, nodes: &[Root]) -> Result<Id> {

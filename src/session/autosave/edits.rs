@@ -51,7 +51,7 @@ enum EditJson {
 #[derive(Serialize, Deserialize)]
 pub struct ClipJson {
     rect: Rect,
-    planes: usize,
+    layers: usize,
     /// The payload that a block of a `.tlife` file would have, in base64. Dead cells have none.
     payload: Option<String>,
 }
@@ -95,7 +95,7 @@ impl ClipWriter {
             let rect = cells.rect();
             let payload = tlife::pack(cells.bytes(rect.top..rect.bottom()))?;
             let payload = payload.map(|bytes| BASE64_STANDARD.encode(bytes));
-            self.clips.push(ClipJson { rect, planes: cells.planes(), payload });
+            self.clips.push(ClipJson { rect, layers: cells.layers(), payload });
         }
         Ok(index)
     }
@@ -105,10 +105,10 @@ pub struct ClipReader(Vec<Arc<Cells>>);
 
 impl ClipReader {
     pub fn new(clips: Vec<ClipJson>) -> Result<Self> {
-        let cells = |ClipJson { rect, planes, payload }| {
-            let Some(payload) = payload else { return Some(Cells::new(rect, planes)) };
+        let cells = |ClipJson { rect, layers, payload }| {
+            let Some(payload) = payload else { return Some(Cells::new(rect, layers)) };
             let payload = BASE64_STANDARD.decode(payload).ok()?;
-            Cells::from_bytes(rect, planes, |bytes| tlife::unpack(&payload, bytes))
+            Cells::from_bytes(rect, layers, |bytes| tlife::unpack(&payload, bytes))
         };
         let clips = clips.into_iter().map(|clip| cells(clip).map(Arc::new).ok_or_else(damaged));
         clips.collect::<Result<_>>().map(Self)

@@ -13,7 +13,7 @@ use crate::pattern::Metadata;
 use crate::session::history::{History, Moment, Tail};
 use crate::session::timeline::StoredTimeline;
 use crate::session::undo::{Replaced, UndoStep};
-use crate::session::{PopulationHistory, Session};
+use crate::session::{PopulationSeries, Session};
 use crate::simulation::{Content, OwnFile, Start};
 use crate::util::count::JsonCount;
 
@@ -281,7 +281,7 @@ impl Reader {
             })),
             Some(ReplacedJson::Timeline(timeline)) => Some(Replaced::Timeline(
                 self.timeline(timeline)?.into(),
-                PopulationHistory::default(),
+                PopulationSeries::default(),
             )),
         };
         let metadata = self.metadata(step.metadata)?;

@@ -16,12 +16,13 @@ mod tests;
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Session;
 use crate::Result;
 use crate::grid::Cells;
 use crate::util::error::{catch_panic, refuse};
+use crate::util::time::Instant;
 use folder::Slot;
 pub use folder::{AutosaveFolder, state_folder};
 pub use offer::{Autosaved, Offer};
@@ -74,7 +75,7 @@ impl Session {
     pub fn autosave_in(&mut self, folder: AutosaveFolder) {
         let world = self.simulation().world();
         let bytes =
-            world.grid().map_or(0, |grid| Cells::bytes_for(grid.size.rect(), grid.rule.planes()));
+            world.grid().map_or(0, |grid| Cells::bytes_for(grid.size.rect(), grid.rule.layers()));
         self.autosaver.cost = Duration::from_secs_f64(bytes as f64 / SAVE_RATE);
         self.autosaver.folder = Some(folder);
     }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Instant;
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -14,6 +13,7 @@ use crate::session::Session;
 use crate::session::tests::{act, action, digest};
 use crate::simulation::Setup;
 use crate::testing;
+use crate::util::time::Instant;
 
 fn session(setup: Setup) -> Session {
     Session::new(setup.engine(EngineKind::Cpu).build().unwrap())

@@ -1,9 +1,8 @@
 //! How long the cells in view have been alive, or dead, under a rule that does not itself count that.
 
-use rayon::prelude::*;
-
 use crate::engine::CellReader;
 use crate::grid::{Point, Rect, Size, Space};
+use crate::util::threads::prelude::*;
 use crate::{Count, Result};
 
 /// A world of up to this many cells is tracked whole, so that panning loses no ages.

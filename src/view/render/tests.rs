@@ -70,7 +70,7 @@ impl Fixture {
     fn place(&mut self, cells: &[(i64, i64, Cell)]) {
         for &(x, y, cell) in cells {
             let mut one =
-                Cells::new(Rect::new(Point { x, y }, 1, 1), self.engine.world().rule.planes());
+                Cells::new(Rect::new(Point { x, y }, 1, 1), self.engine.world().rule.layers());
             one.set(Point { x, y }, cell);
             self.engine.write(&one).unwrap();
         }
@@ -415,7 +415,7 @@ fn a_plane_on_the_gpu_is_drawn_from_its_textures_as_it_is_from_its_tree() {
         [on_gpu, Methods::Hashlife].map(|methods| Fixture::plane(methods, "345/2/4"));
     let place = BigPoint::from([3, -5].map(|base| num_bigint::BigInt::from(base).pow(99)));
     for fixture in &mut fixtures {
-        let mut cells = Cells::new(Rect::centred(700, 500), fixture.engine.world().rule.planes());
+        let mut cells = Cells::new(Rect::centred(700, 500), fixture.engine.world().rule.layers());
         let mut random = fastrand::Rng::with_seed(1);
         cells
             .rect()

@@ -153,7 +153,7 @@ impl LifeUi {
         number(
             ui,
             "Population",
-            state.population_history.latest.as_ref().map(|[_, population]| population),
+            state.population_series.latest.as_ref().map(|[_, population]| population),
         );
         let wait =
             self.wait.or(state.is_seeking.then_some(Wait::Rewinding).filter(|_| state.is_behind));

@@ -44,7 +44,7 @@ impl LifeUi {
         let whole = camera.space().default_view();
         let near: Option<Rect> =
             whole.intersection(Space::Plane.default_view()).filter(|_| fit == Fit::First);
-        camera.fit(state.population_history.bounds.clone().unwrap_or(near.unwrap_or(whole).into()));
+        camera.fit(state.population_series.bounds.clone().unwrap_or(near.unwrap_or(whole).into()));
         let close_up = FIRST_ZOOM * camera.scale_factor() / camera.pixels_a_cell();
         if fit == Fit::First && state.seed.is_some() && close_up > 2.0 {
             camera.zoom(close_up, camera.middle());
@@ -113,7 +113,7 @@ impl LifeUi {
     fn make_room_for_the_pattern(&mut self) {
         let (state, before) = (&self.tab.worker.state, self.tab.main.camera.clone());
         let Some(bounds) =
-            state.population_history.bounds.as_ref().filter(|_| state.world.is_unbounded())
+            state.population_series.bounds.as_ref().filter(|_| state.world.is_unbounded())
         else {
             return;
         };

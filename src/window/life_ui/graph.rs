@@ -81,7 +81,7 @@ impl LifeUi {
             }
         });
         let [x, y] = toggles.map(|(toggle, _)| Axis { is_logarithmic: self.is_shown(toggle) });
-        let samples = self.state().population_history.samples.iter();
+        let samples = self.state().population_series.samples.iter();
         let points = Vec::from_iter(
             samples.map(|&[generation, population]| [x.place(generation), y.place(population)]),
         );

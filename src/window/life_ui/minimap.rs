@@ -49,7 +49,7 @@ impl LifeUi {
             let (grid, seen) = (grid.size.rect(), camera.seen());
             return (seen.width < grid.width || seen.height < grid.height).then(|| grid.into());
         }
-        let bounds = state.population_history.bounds.as_ref().filter(|bounds| {
+        let bounds = state.population_series.bounds.as_ref().filter(|bounds| {
             !self.is_shown(Toggle::Follow) && !camera.exactly_seen().contains(bounds)
         })?;
         // In coarse squares, it does not change with every generation.

@@ -236,7 +236,7 @@ impl LifeUi {
 
     pub fn title(&self) -> Option<String> {
         let state = self.state();
-        let [generation, population] = state.population_history.latest.as_ref()?;
+        let [generation, population] = state.population_series.latest.as_ref()?;
         let population = population.brief();
         let rate = self.rate();
         let speed = Pace::describe(state.speed);

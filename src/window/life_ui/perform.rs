@@ -21,7 +21,7 @@ use crate::{Count, Result, analysis};
 impl LifeUi {
     /// The form that gives the present world another rule or grid.
     pub(super) fn change_form(&self) -> WorldForm {
-        let bounds = self.state().population_history.bounds.as_ref();
+        let bounds = self.state().population_series.bounds.as_ref();
         WorldForm::for_changing(self.state().world, bounds.and_then(|bounds| bounds.near()))
     }
 

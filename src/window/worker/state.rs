@@ -8,7 +8,7 @@ use crate::Count;
 use crate::engine::WorldSpec;
 use crate::grid::Rect;
 use crate::pattern::Metadata;
-use crate::session::{Pace, PopulationHistory, Session};
+use crate::session::{Pace, PopulationSeries, Session};
 use crate::simulation::{OwnFile, Start};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub struct SessionState {
     /// As [`Session::design`], and whether the world is at another generation.
     pub design: Count,
     pub has_left_the_design: bool,
-    pub population_history: PopulationHistory,
+    pub population_series: PopulationSeries,
     pub is_running: bool,
     pub is_seeking: bool,
     /// Whether stepping wants all the time that it can get.
@@ -61,7 +61,7 @@ impl SessionState {
             engine: String::new(),
             generation: start.generation.clone(),
             generations: start.generation.clone()..=start.generation.clone(),
-            population_history: PopulationHistory::default(),
+            population_series: PopulationSeries::default(),
             is_running: false,
             is_seeking: false,
             is_behind: false,
@@ -88,7 +88,7 @@ impl SessionState {
             generations: session.generations(),
             design: session.design(),
             has_left_the_design: session.design() != session.generation(),
-            population_history: session.population_history.clone(),
+            population_series: session.population_series.clone(),
             is_running: session.is_running(),
             is_seeking: session.is_seeking(),
             progress: session.progress(),

@@ -206,7 +206,7 @@ impl WorkerThread {
         self.view
             .clone()
             .filter(|view| view.camera.space() == self.session.simulation().world().space)
-            .map(|view| view.of_pattern(self.session.population_history.bounds.as_ref()))
+            .map(|view| view.of_pattern(self.session.population_series.bounds.as_ref()))
     }
 
     /// Whether the user has asked to see something that has not been drawn.

@@ -28,7 +28,7 @@ const MAX_ROWS: usize = 16;
 /// A rule's code.
 pub struct Compiled {
     isa: Isa,
-    planes: usize,
+    layers: usize,
     /// A function for each of several numbers of rows, down to one.
     functions: Vec<Function>,
 }
@@ -60,14 +60,14 @@ impl Compiled {
         let counts = [rows].into_iter().chain([4, 1].into_iter().filter(|&fewer| fewer < rows));
         let functions =
             counts.map(|rows| Function::new(&circuit, isa, rows)).collect::<Option<_>>()?;
-        Some(Self { isa, planes: circuit.outputs.len(), functions })
+        Some(Self { isa, layers: circuit.outputs.len(), functions })
     }
 
     pub fn working_rows(&self) -> usize {
         self.functions.iter().map(|function| function.working_rows).fold(0, usize::max)
     }
 
-    /// Steps the first `words` of each stream of `rows`, from the planes at `from` into those at
+    /// Steps the first `words` of each stream of `rows`, from the layers at `from` into those at
     /// `to`, using the rows from `working` on.
     #[allow(unsafe_code)]
     pub fn step(
@@ -82,7 +82,7 @@ impl Compiled {
             return;
         };
         assert!(rows.start > 0 && words <= super::tile::STREAM);
-        assert!(scratch::plane(self.planes - 1) + from.max(to) + rows.end < buffer.len());
+        assert!(scratch::plane(self.layers - 1) + from.max(to) + rows.end < buffer.len());
         assert!(working + function.working_rows <= buffer.len());
         let buffer = buffer.as_mut_ptr();
         for row in rows.clone().step_by(function.rows) {

@@ -7,8 +7,6 @@ mod reading;
 mod stepping;
 mod switching;
 
-use std::time::Instant;
-
 use super::background::Background;
 use super::chooser::Chooser;
 use super::growing_grid::GrowingGrid;
@@ -18,6 +16,7 @@ use super::method::{Method, Methods};
 use super::sparse::Sparse;
 use crate::engine::WorldSpec;
 use crate::grid::quadtree::{Quadtree, Root};
+use crate::util::time::Instant;
 use crate::{Count, Result};
 
 /// While hashlife is not stepping, the tree is collected once this much of it has been replaced, or
@@ -54,7 +53,7 @@ impl PlaneEngine {
     pub fn new(world: WorldSpec, methods: Methods, budget: u64) -> Self {
         Self {
             world,
-            tree: Quadtree::new(world.rule.planes()),
+            tree: Quadtree::new(world.rule.layers()),
             background: Background::at(world.rule, &Count::ZERO),
             previous: None,
             stepper: None,
@@ -72,7 +71,7 @@ impl PlaneEngine {
         match &mut self.stepping {
             Stepping::Sparse(sparse) if sparse.dirty_count() > 0 => {
                 self.garbage_bytes +=
-                    (sparse.dirty_count() * Sparse::tile_bytes(self.world.rule.planes())) as u64;
+                    (sparse.dirty_count() * Sparse::tile_bytes(self.world.rule.layers())) as u64;
                 self.hashlife.abandon_collection();
                 sparse.flush(&mut self.tree);
             }

@@ -1,6 +1,6 @@
 //! Steps and edits an unbounded world.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{PlaneEngine, Stepping};
 use crate::engine::Engine;
@@ -8,6 +8,8 @@ use crate::engine::plane::background::Background;
 use crate::engine::plane::method::Methods;
 use crate::grid::quadtree::{Quadtree, Root};
 use crate::grid::{BigPoint, Cells, Soup};
+use crate::util::threads;
+use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
 /// From this many generations on, stepping moves to a thread of the pool. From any other thread,
@@ -99,9 +101,9 @@ impl Engine for PlaneEngine {
     /// The soup is a patch of its own size, in the middle.
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.clear()?;
-        let planes = self.world.rule.planes();
+        let layers = self.world.rule.layers();
         for band in soup.size().rect().bands() {
-            self.write(&Cells::from_bands(band, planes, |rows| soup.cells(rows, planes)))?;
+            self.write(&Cells::from_bands(band, layers, |rows| soup.cells(rows, layers)))?;
         }
         Ok(())
     }
@@ -133,7 +135,7 @@ impl Engine for PlaneEngine {
     fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let deadline = Instant::now() + budget;
         if generations.saturating_u64() >= LONG_RUN && !matches!(self.methods, Methods::Dense(_)) {
-            rayon::scope(|_| self.advance_until(generations, deadline))
+            threads::scope(|_| self.advance_until(generations, deadline))
         } else {
             self.advance_until(generations, deadline)
         }

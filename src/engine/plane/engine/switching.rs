@@ -102,7 +102,7 @@ impl PlaneEngine {
         }
         // The tree may have passed the budget, and the tiles need room to double and to go back into it.
         let budget = self.hashlife.budget.min(memory::unmapped() / 4);
-        let fitting = budget as usize / Sparse::tile_bytes(self.world.rule.planes());
+        let fitting = budget as usize / Sparse::tile_bytes(self.world.rule.layers());
         if !matches!(self.stepping, Stepping::Sparse(_))
             && let Some(leaves) = self.flush()?.leaves(most_tiles.min(fitting))
         {

@@ -6,13 +6,12 @@ mod axis;
 mod colours;
 mod sample;
 
-use rayon::prelude::*;
-
 use super::renderer::{Update, copy_dimming};
 use super::{Colouring, Image, Look, Renderer};
 use crate::engine::CellReader;
 use crate::grid::{Point, Rect};
 use crate::simulation::Revision;
+use crate::util::threads::prelude::*;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
 use crate::{Count, Result};

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
-
 use super::axis::{Axis, PixelLine};
 use super::colours::{Colours, Rgba};
 use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::quadtree::Squares;
 use crate::grid::{Blocks, Cell, Cells, Point, Rect, Size, ones};
+use crate::util::threads::prelude::*;
 use crate::view::picture::Ages;
 use crate::view::{density, plane_cells};
 
@@ -139,7 +138,7 @@ fn colour_cells(cells: &Cells, colours: &Colours, past: Past, table: Vec<&mut [R
         Past::Ages(ages) => {
             colours.of_cell(cells.get(at), Some(ages.of(at).map_or(0.0, Ages::share)))
         }
-        _ if cells.planes() == 1 => alive,
+        _ if cells.layers() == 1 => alive,
         _ => colours.of_cell(cells.get(at), None),
     };
     table.into_par_iter().enumerate().for_each(|(row, values)| {

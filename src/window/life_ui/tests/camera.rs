@@ -33,12 +33,11 @@ fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation()
     app.state_mut().tab.worker.send(Command::Step("3e30".parse().unwrap()));
     settle(&mut app);
     assert_shows(&app, "Generation 3.000e30");
-    let bounds = app.state().state().population_history.bounds.clone().unwrap();
+    let bounds = app.state().state().population_series.bounds.clone().unwrap();
     assert!(app.state().tab.main.camera.exactly_seen().contains(&bounds));
 
-    let population = |app: &App| {
-        app.state().state().population_history.latest.clone().unwrap()[1].wrapping_u64()
-    };
+    let population =
+        |app: &App| app.state().state().population_series.latest.clone().unwrap()[1].wrapping_u64();
     let before = population(&app);
     app.state_mut().tab.main.camera = first_view;
     settle(&mut app);

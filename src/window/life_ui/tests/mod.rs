@@ -149,5 +149,5 @@ fn type_at_once(app: &mut App, keys: &str) {
 }
 
 fn bounds(app: &App) -> Option<Rect> {
-    app.state().state().population_history.bounds.as_ref()?.near()
+    app.state().state().population_series.bounds.as_ref()?.near()
 }

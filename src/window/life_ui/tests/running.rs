@@ -26,7 +26,7 @@ fn keys_that_come_at_once_each_reach_the_dialog_or_the_world_that_they_were_type
     type_at_once(&mut app, "^g5206\n^j40, -12\n");
     assert_shows(&app, "Population 633");
     let (camera, samples) =
-        (&app.state().tab.main.camera, &app.state().state().population_history.samples);
+        (&app.state().tab.main.camera, &app.state().state().population_series.samples);
     assert!(Rect::spanning(39..42, -13..-10).contains(camera.cell_at(camera.middle())));
     assert!(samples.len() > 100 && app.state().preferences == Preferences::default());
     type_at_once(&mut app, "^j1,000\n");

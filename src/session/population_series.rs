@@ -12,7 +12,7 @@ const LEAST_GAP: f64 = 1.0 / 512.0;
 
 /// The latest count, and the populations of earlier ones.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct PopulationHistory {
+pub struct PopulationSeries {
     /// The generation and the population.
     pub latest: Option<[Count; 2]>,
     pub bounds: Option<BigRect>,
@@ -20,7 +20,7 @@ pub struct PopulationHistory {
     pub samples: Vec<[f64; 2]>,
 }
 
-impl PopulationHistory {
+impl PopulationSeries {
     /// Records a count in place of any from this generation on.
     pub fn record(&mut self, generation: Count, population: Count, bounds: Option<BigRect>) {
         self.sample(&generation, &population);
@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_long_run_keeps_its_early_samples_and_covers_its_end() {
-        let mut history = PopulationHistory::default();
+        let mut history = PopulationSeries::default();
         (0..200_000).for_each(|generation| history.sample(&generation.into(), &1.into()));
         let gaps = history
             .samples
