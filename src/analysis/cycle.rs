@@ -5,6 +5,7 @@ use num_integer::Integer;
 use super::SparsePattern;
 use super::sparse_pattern::key;
 use super::velocity::Velocity;
+use crate::engine::plane::Background;
 use crate::grid::{Point, Rect};
 use crate::pattern::apgcode;
 use crate::rule::Rule;
@@ -164,7 +165,7 @@ impl Cycle {
         let ways = if rule.has_grid_symmetries() { rule.grid_symmetries() } else { 1 };
         // A code is read back at generation 0, so it must be of a phase with that background.
         let phases = (0..).zip(self.phases());
-        let phases = phases.filter(|(_, cells)| cells.is_full == rule.is_stored_complemented(0));
+        let phases = phases.filter(|(_, cells)| cells.is_full == Background::is_full(rule, 0));
         let all = phases.flat_map(|(phase, cells)| {
             (0..ways).map(move |way| {
                 let turned = cells.states().map(|(at, state)| (rule.turned(at, way), state));

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::engine::CellReader;
-use crate::engine::plane::SmallPlane;
+use crate::engine::plane::{Background, SmallPlane};
 use crate::engine::reference::{cell_of, value_of};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Region, Space};
@@ -54,7 +54,7 @@ impl SparsePattern {
         }
         Ok(Self {
             rule: rule.without_markings(),
-            is_full: rule.is_stored_complemented(generation.wrapping_u64()),
+            is_full: Background::is_full(rule, generation.wrapping_u64()),
             cells: Vec::new(),
             walls: rule.has_markings().then(Vec::new),
         })
@@ -67,7 +67,7 @@ impl SparsePattern {
 
     fn of_region(cells: &mut dyn CellReader, region: &Region, generation: &Count) -> Result<Self> {
         let empty = Self::empty(cells.world().rule, generation)?;
-        let is_full = cells.world().is_inverted(generation);
+        let is_full = Background::inverts_grid(cells.world(), generation);
         empty.with_cells(region.rects().map(|rect| {
             let mut piece = cells.read_around(rect)?;
             if is_full {
@@ -308,7 +308,11 @@ impl SparsePattern {
 /// A region that has every cell that differs from the background, at this generation.
 pub(super) fn foreground(cells: &mut dyn CellReader, generation: &Count) -> Result<Region> {
     let world = cells.world();
-    if world.is_inverted(generation) { Ok(world.space.rect().into()) } else { cells.occupied() }
+    if Background::inverts_grid(world, generation) {
+        Ok(world.space.rect().into())
+    } else {
+        cells.occupied()
+    }
 }
 
 /// Of some coordinates on a ring, the one that follows the widest gap.
@@ -339,7 +343,7 @@ mod tests {
             let (grid, mut random) = (reference.world().space.rect(), fastrand::Rng::with_seed(seed));
             let mut cells = Cells::new(grid, rule.layers());
             Rect::centred(9, 9).points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));
-            if rule.is_stored_complemented(0) {
+            if Background::is_full(rule, 0) {
                 cells.complement();
             }
             reference.write(&cells).unwrap();

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::blocks::each_block;
 use super::sparse_pattern::Key;
 use super::{Cycle, SparsePattern};
+use crate::engine::plane::Background;
 use crate::rule::{Family, compass};
 
 /// The figures of an oscillator or a spaceship. All are `None` for a pattern that does not repeat.
@@ -66,7 +67,7 @@ impl Statistics {
         }
         let (hull, stator) =
             (cycle.hull(), first.entries().iter().filter(|(key, _)| !rotor.contains(key)).count());
-        let background_stays = rule.is_stored_complemented(0) == rule.is_stored_complemented(1);
+        let background_stays = Background::is_full(rule, 0) == Background::is_full(rule, 1);
         let blocks = BTreeSet::from_iter((0..blocks.len()).filter(|&block| blocks[block]));
         let bounds = |family: Option<Family>| match family {
             Some(family) => rule.bounds(family, &blocks).map(|rule| Some(rule.to_string())),

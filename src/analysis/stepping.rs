@@ -2,7 +2,7 @@
 
 use super::SparsePattern;
 use super::sparse_pattern::key;
-use crate::engine::plane::{Background, LeafStepper, Methods, PlaneBackend, Sparse};
+use crate::engine::plane::{AlgorithmChoice, Background, LeafStepper, PlaneBackend, Sparse};
 use crate::engine::reference::{cell_of, value_of};
 use crate::engine::{Backend, Engine, WorldSpec};
 use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN, leaf_cells};
@@ -58,7 +58,7 @@ impl SparseRun {
     fn new(pattern: &SparsePattern) -> Self {
         Self {
             sparse: Sparse::of_canvas(LeafStepper::new(pattern.rule), &pattern.leaves()),
-            background: Background(pattern.is_full.into()),
+            background: Background::of_two_states(pattern.is_full),
             empty: pattern.with(Vec::new()),
         }
     }
@@ -88,13 +88,13 @@ pub struct PlaneRun {
 impl PlaneRun {
     pub fn new(pattern: &SparsePattern) -> Result<Self> {
         // `auto` may choose a dense grid, which would be copied to the tree at every look.
-        let methods = match pattern.rule.range_rule() {
-            Some(_) => Methods::Auto(None),
-            None => Methods::Hashlife,
+        let algorithm = match pattern.rule.range_rule() {
+            Some(_) => AlgorithmChoice::Auto(None),
+            None => AlgorithmChoice::Hashlife,
         };
-        let backend = PlaneBackend { methods, memory: None };
+        let backend = PlaneBackend { algorithm, memory: None };
         let mut engine = backend.engine(WorldSpec { space: Space::Plane, rule: pattern.rule })?;
-        let parity = u64::from(pattern.is_full != pattern.rule.is_stored_complemented(0));
+        let parity = u64::from(pattern.is_full != Background::is_full(pattern.rule, 0));
         engine.set_generation(&parity.into());
         *engine.tree_mut()?.expect("the plane has a tree") = pattern.leaves().into_tree();
         Ok(Self { engine, empty: pattern.with(Vec::new()), parity, generation: 0 })
@@ -120,7 +120,7 @@ impl PlaneRun {
     }
 
     pub fn cells(&mut self) -> Result<SparsePattern> {
-        let is_full = self.empty.rule.is_stored_complemented(self.parity + self.generation);
+        let is_full = Background::is_full(self.empty.rule, self.parity + self.generation);
         let tree = self.tree()?;
         let mut cells = Vec::new();
         for (place, leaf) in tree.leaves(usize::MAX).expect("a sparse pattern is near (0, 0)") {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::choice::{EngineChoice, EngineKind, OpenedGpus};
 use super::gpu::SHORT_PASSES;
-use super::plane::{LazyGpu, Methods, PlaneBackend};
+use super::plane::{AlgorithmChoice, LazyGpu, PlaneBackend};
 use super::{Backend, Engine, SlabBackend, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::{Space, Topology};
@@ -106,7 +106,7 @@ impl EngineSelector {
     /// The backends that may have a world, the fastest first.
     fn candidates(&self, world: WorldSpec) -> Result<Vec<Arc<dyn Backend>>> {
         let is_dense = self.choice.needs_a_dense_engine() || self.cpu.ranks() > 1;
-        let methods = match (self.choice.kind, world.space) {
+        let algorithm = match (self.choice.kind, world.space) {
             (_, Space::Grid(Topology { size, .. })) => {
                 return self
                     .dense_backends(self.choice.is_auto() && size.area() <= self.small_area);
@@ -115,17 +115,17 @@ impl EngineSelector {
                 let dense = self.dense_backends(false)?.into_iter();
                 return Ok(dense.map(|backend| self.adapted(backend, world)).collect());
             }
-            (EngineKind::Hashlife, _) => Methods::Hashlife,
+            (EngineKind::Hashlife, _) => AlgorithmChoice::Hashlife,
             // A range rule reaches past sparse's tiles, so the cpu engine stands in for it.
             (EngineKind::Sparse, _) if world.rule.range_rule().is_some() => {
-                Methods::Dense(self.cpu.clone())
+                AlgorithmChoice::Dense(self.cpu.clone())
             }
-            (EngineKind::Sparse, _) => Methods::Sparse,
+            (EngineKind::Sparse, _) => AlgorithmChoice::Sparse,
             (EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu, _) => {
-                Methods::Auto(Some(Arc::new(self.clone())))
+                AlgorithmChoice::Auto(Some(Arc::new(self.clone())))
             }
         };
-        Ok(vec![Arc::new(PlaneBackend { methods, memory: self.choice.memory })])
+        Ok(vec![Arc::new(PlaneBackend { algorithm, memory: self.choice.memory })])
     }
 
     /// The backends for grids that the choice allows, the fastest first.
@@ -140,7 +140,7 @@ impl EngineSelector {
         match world.space {
             Space::Grid(_) => backend,
             Space::Strip(_) | Space::Plane => Arc::new(PlaneBackend {
-                methods: Methods::Dense(backend),
+                algorithm: AlgorithmChoice::Dense(backend),
                 memory: self.choice.memory,
             }),
         }

@@ -58,12 +58,6 @@ impl WorldSpec {
         !self.rule.births_on_zero() || can_be_tracked
     }
 
-    /// Whether its engine's dead cells are the pattern at this generation, on a background that is
-    /// alive. The engines of an unbounded world never store that background.
-    pub fn is_inverted(self, generation: &Count) -> bool {
-        !self.is_unbounded() && self.rule.is_stored_complemented(generation.wrapping_u64())
-    }
-
     /// The last generation that it can reach.
     pub fn last_generation(self) -> Count {
         match self.space {

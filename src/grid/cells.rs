@@ -31,7 +31,7 @@ impl Cell {
 
     /// Whether its neighbours count it.
     pub fn is_alive(self) -> bool {
-        self.in_plane(0)
+        self.in_layer(0)
     }
 
     /// Its state as Golly numbers them: 0 dead, 1 alive, 2 and up dying.
@@ -65,7 +65,7 @@ impl Cell {
         self.0
     }
 
-    pub(crate) fn in_plane(self, plane: usize) -> bool {
+    pub(crate) fn in_layer(self, plane: usize) -> bool {
         self.0 >> plane & 1 == 1
     }
 }
@@ -193,7 +193,7 @@ impl Cells {
     #[inline]
     pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
         for plane in 0..self.layers {
-            self.blend(plane, at, which, if cell.in_plane(plane) { which } else { 0 });
+            self.blend(plane, at, which, if cell.in_layer(plane) { which } else { 0 });
         }
     }
 

@@ -24,7 +24,7 @@ impl Kept {
                 word_of(0) | higher_digits & !word_of(1)
             }
             Self::Alike(cell) if plane == 0 => (0..layers).fold(!0, |alike, plane| {
-                alike & if cell.in_plane(plane) { word_of(plane) } else { !word_of(plane) }
+                alike & if cell.in_layer(plane) { word_of(plane) } else { !word_of(plane) }
             }),
             Self::Layers(_) | Self::OddStates | Self::Alike(_) => 0,
         }

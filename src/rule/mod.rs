@@ -391,12 +391,4 @@ impl Rule {
     pub(crate) fn layers(&self) -> usize {
         1 + (u8::BITS - self.counter_limit().leading_zeros()) as usize
     }
-
-    /// Whether a pattern file of this generation holds the complement of the live cells. That is
-    /// how Golly keeps the background of a birth-on-zero rule empty.
-    pub(crate) fn is_stored_complemented(&self, generation: u64) -> bool {
-        let is_emulated =
-            self.states() == 2 && self.state_rule().is_none() && self.births_on_zero();
-        is_emulated && (generation % 2 == 1 || self.lives_among_equals(1))
-    }
 }

@@ -37,13 +37,13 @@ impl Conditions {
             return None;
         }
         let last = Cell::from_state((lookup.states - 1) as u8);
-        let layers = (0..8).rfind(|&plane| last.in_plane(plane))? + 1;
+        let layers = (0..8).rfind(|&plane| last.in_layer(plane))? + 1;
         let mut tables = Vec::new();
         let mut bit = |plane: usize, centre: u8| {
             let next = |block: usize| {
                 let state_at =
                     |at| if at == lookup::CENTRE { centre } else { (block & NW >> at != 0).into() };
-                Cell::from_state(lookup.next(state_at)).in_plane(plane)
+                Cell::from_state(lookup.next(state_at)).in_layer(plane)
             };
             let table = TruthTable::from_fn(|block| next(block) != next(0));
             if !table.is_zero() && !tables.contains(&table) {
@@ -104,12 +104,12 @@ impl Conditions {
         let mut others: Vec<Cell> = (0..self.bits[0].len() as u8).map(Cell::from_state).collect();
         others.retain(|&other| other != cell);
         let mut layers: Vec<usize> = (0..self.bits.len()).collect();
-        layers.sort_by_key(|&plane| !cell.in_plane(plane));
+        layers.sort_by_key(|&plane| !cell.in_layer(plane));
         layers.into_iter().fold(builder.wire(Node::Constant(true)), |all, plane| {
             let before = others.len();
-            others.retain(|other| other.in_plane(plane) == cell.in_plane(plane));
+            others.retain(|other| other.in_layer(plane) == cell.in_layer(plane));
             let wire = builder.wire(Node::Plane(plane));
-            match (others.len() < before, cell.in_plane(plane)) {
+            match (others.len() < before, cell.in_layer(plane)) {
                 (false, _) => all,
                 (true, true) => all & wire,
                 (true, false) => all & !wire,

@@ -7,6 +7,7 @@ use super::losses::losses;
 use super::own_file::OwnFile;
 use super::start::Start;
 use crate::analysis::{self, Cycle, SparsePattern};
+use crate::engine::plane::Background;
 use crate::engine::{CellReader, WorldSpec};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cells, Kept, Rect, Region, Size, Tally};
@@ -162,7 +163,7 @@ impl<'a> SaveData<'a> {
                 export(region, origin.clone(), Some(tree), &mut |rect| Ok(tree.read(&origin, rect)))
             }
             SavedCells::Grid { region, read } => {
-                let is_inverted = world.is_inverted(&read_at);
+                let is_inverted = Background::inverts_grid(world, &read_at);
                 let mut read = |rect: Rect| {
                     let mut cells = read(rect)?;
                     if is_inverted {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::algorithm::AlgorithmChoice;
 use super::engine::PlaneEngine;
-use super::method::Methods;
 use crate::Result;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{Backend, Engine, GridSpec, WorldSpec};
@@ -14,24 +14,24 @@ use crate::util::memory;
 
 #[derive(Clone)]
 pub struct PlaneBackend {
-    pub methods: Methods,
+    pub algorithm: AlgorithmChoice,
     /// The bytes that an engine may take; `None` for half of what is free when it is made.
     pub memory: Option<u64>,
 }
 
 impl Backend for PlaneBackend {
     fn name(&self) -> &'static str {
-        match &self.methods {
-            Methods::Hashlife => "hashlife",
-            Methods::Sparse => "sparse",
-            Methods::Dense(backend) => backend.name(),
-            Methods::Auto(_) => "auto",
+        match &self.algorithm {
+            AlgorithmChoice::Hashlife => "hashlife",
+            AlgorithmChoice::Sparse => "sparse",
+            AlgorithmChoice::Dense(backend) => backend.name(),
+            AlgorithmChoice::Auto(_) => "auto",
         }
     }
 
     fn describe(&self) -> String {
-        match (&self.methods, self.gpu()) {
-            (Methods::Dense(backend), _) => backend.describe(),
+        match (&self.algorithm, self.gpu()) {
+            (AlgorithmChoice::Dense(backend), _) => backend.describe(),
             (_, Some(gpu)) => format!("{}; {}", CpuEngine::describe(), gpu.info.name),
             (_, None) => CpuEngine::describe(),
         }
@@ -41,44 +41,44 @@ impl Backend for PlaneBackend {
     fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
         world.check()?;
         let WorldSpec { space, rule } = world;
-        match &self.methods {
-            Methods::Hashlife | Methods::Sparse if world.needs_a_dense_engine() => {
+        match &self.algorithm {
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse if world.needs_a_dense_engine() => {
                 refuse!(OtherEngine => "{} cannot step a range rule or a strip, and this is {rule} on a {space}", self.name())
             }
-            Methods::Dense(backend) => {
+            AlgorithmChoice::Dense(backend) => {
                 // A rule that the backend cannot step is refused now, and not at the first step.
                 let grid = GridSpec::new(Size::new(1024, 1024)?, Edges::Dead, rule);
                 backend.memory_needed(grid.into()).map(|_| 0)
             }
-            Methods::Hashlife | Methods::Sparse | Methods::Auto(_) => Ok(0),
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse | AlgorithmChoice::Auto(_) => Ok(0),
         }
     }
 
     fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
         self.memory_needed(world)?;
         let budget = self.memory.unwrap_or_else(memory::default_budget);
-        Ok(Box::new(PlaneEngine::new(world, self.methods.clone(), budget)))
+        Ok(Box::new(PlaneEngine::new(world, self.algorithm.clone(), budget)))
     }
 
     fn on_cpu(&self) -> Arc<dyn Backend> {
-        let methods = match &self.methods {
-            Methods::Dense(backend) => Methods::Dense(backend.on_cpu()),
-            Methods::Auto(_) => Methods::Auto(None),
-            methods @ (Methods::Hashlife | Methods::Sparse) => methods.clone(),
+        let algorithm = match &self.algorithm {
+            AlgorithmChoice::Dense(backend) => AlgorithmChoice::Dense(backend.on_cpu()),
+            AlgorithmChoice::Auto(_) => AlgorithmChoice::Auto(None),
+            algorithm @ (AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse) => algorithm.clone(),
         };
-        Arc::new(Self { methods, memory: self.memory })
+        Arc::new(Self { algorithm, memory: self.memory })
     }
 
     /// `auto` has one from when it is opened, whichever engine is in the lead.
     fn gpu(&self) -> Option<&Gpu> {
-        match &self.methods {
-            Methods::Dense(backend) => backend.gpu(),
-            Methods::Auto(gpu) => gpu.as_ref()?.opened(),
-            Methods::Hashlife | Methods::Sparse => None,
+        match &self.algorithm {
+            AlgorithmChoice::Dense(backend) => backend.gpu(),
+            AlgorithmChoice::Auto(gpu) => gpu.as_ref()?.opened(),
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse => None,
         }
     }
 
     fn ranks(&self) -> usize {
-        if let Methods::Dense(backend) = &self.methods { backend.ranks() } else { 1 }
+        if let AlgorithmChoice::Dense(backend) = &self.algorithm { backend.ranks() } else { 1 }
     }
 }

@@ -1,7 +1,13 @@
-//! What fills the plane far from the pattern. It is dead, except under birth on zero.
+//! The background: the state of every cell that is far from the pattern.
 //!
-//! The plane stores the cells that differ from the background, as Golly does: a cell that is like
-//! the background is stored as dead, and a dead one as the background. Every other is as it is.
+//! It is dead, except under a rule with birth on zero. There, empty space comes alive all at once,
+//! and may then stay alive, blink, or go round all the rule's states. This file alone works out which
+//! state it has in which generation, for the engines, the files and the analysis.
+//!
+//! An unbounded world cannot store infinitely many live cells. So, as in Golly, it stores the cells
+//! that differ from the background: a cell in the background's state is stored as dead, a dead cell
+//! is stored as the background's state, and every other cell is stored as it is. Cells to which that
+//! exchange has been applied are called *stored*, and the others *literal*. A grid holds literal cells.
 
 use crate::Count;
 use crate::engine::WorldSpec;
@@ -10,15 +16,24 @@ use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cell, Cells, Rect};
 use crate::rule::Rule;
 
-/// The state of every background cell, as the reference stepper numbers it.
+/// The value of every background cell, as the reference stepper numbers it: its state, or its age
+/// under a maximum age.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Background(pub u8);
 
+/// Which background a world has.
 impl Background {
     pub const DEAD: Self = Self(0);
+    const ALIVE: Self = Self(1);
 
+    /// The background of a rule with two states: all alive if `is_full`, and otherwise dead.
+    pub fn of_two_states(is_full: bool) -> Self {
+        if is_full { Self::ALIVE } else { Self::DEAD }
+    }
+
+    /// The background of the plane at a generation.
     pub fn at(rule: Rule, generation: &Count) -> Self {
-        Self(rule.is_stored_complemented(0).into()).after(rule, generation)
+        Self::of_two_states(Self::is_full(rule, 0)).after(rule, generation)
     }
 
     /// What a pattern file's dead cells stand for, in whichever world it is opened. A file has no ages.
@@ -31,53 +46,80 @@ impl Background {
         if world.is_unbounded() { Self::at(world.rule, generation) } else { Self::DEAD }
     }
 
-    fn next(self, rule: Rule) -> Self {
-        // A table is on the plane only if it leaves empty space as it is.
-        if rule.state_rule().is_some() {
-            return self;
+    /// Whether a rule has two states, and [`Background::in_file`] is alive at a generation. The stored
+    /// cells are then the complement of the live ones. Only the generation's parity matters.
+    ///
+    /// Golly's convention is followed: a background that would stay alive is alive from generation 0,
+    /// and one that blinks starts dead.
+    pub fn is_full(rule: Rule, generation: u64) -> bool {
+        let has_two_plain_states = rule.states() == 2 && rule.state_rule().is_none();
+        if !has_two_plain_states || !rule.births_on_zero() {
+            return false;
         }
-        let state = self.cell(rule).state();
-        Self(next_value(&rule, self.0, rule.lives_among_equals(state)))
+        let stays_alive = rule.lives_among_equals(1);
+        stays_alive || generation % 2 == 1
     }
 
+    /// Whether a world is a grid whose pattern is its dead cells, on a background of live ones. That
+    /// is never so for an unbounded world, since its engine does not store the background.
+    pub fn inverts_grid(world: WorldSpec, generation: &Count) -> bool {
+        !world.is_unbounded() && Self::is_full(world.rule, generation.wrapping_u64())
+    }
+
+    /// What this background becomes in some generations.
     pub fn after(self, rule: Rule, generations: &Count) -> Self {
-        let mut sequence = vec![self];
-        loop {
-            let next = sequence[sequence.len() - 1].next(rule);
-            let Some(start) = sequence.iter().position(|&earlier| earlier == next) else {
-                sequence.push(next);
-                continue;
-            };
-            let (lead, cycle) = sequence.split_at(start);
-            return lead.get(generations.saturating_u64() as usize).copied().unwrap_or_else(|| {
-                cycle[Count((&generations.0 - start) % cycle.len()).saturating_u64() as usize]
-            });
+        // A rule table is allowed on the plane only if it leaves empty space as it is.
+        if !rule.births_on_zero() || rule.state_rule().is_some() {
+            return self;
         }
+        // There are at most 256 values, so the sequence soon comes back to one of them.
+        let mut sequence = vec![self];
+        let cycle_start = loop {
+            let next = sequence[sequence.len() - 1].next(rule);
+            match sequence.iter().position(|&earlier| earlier == next) {
+                Some(index) => break index,
+                None => sequence.push(next),
+            }
+        };
+        let (lead_in, cycle) = sequence.split_at(cycle_start);
+        if generations.saturating_u64() < lead_in.len() as u64 {
+            return lead_in[generations.saturating_u64() as usize];
+        }
+        let phase = Count((&generations.0 - lead_in.len()) % cycle.len());
+        cycle[phase.saturating_u64() as usize]
+    }
+
+    /// The background one generation later, under a rule that is not a table.
+    fn next(self, rule: Rule) -> Self {
+        let lives = rule.lives_among_equals(self.cell(rule).state());
+        Self(next_value(&rule, self.0, lives))
     }
 
     pub fn cell(self, rule: Rule) -> Cell {
         cell_of(&rule, self.0)
     }
+}
 
+/// Between stored and literal cells. The exchange is its own inverse.
+impl Background {
     /// Turns stored cells into literal ones, or literal ones into stored ones.
     pub fn exchange(self, rule: Rule, cells: &mut Cells) {
-        let rect = cells.rect();
-        let cell = self.cell(rule);
-        let mut words = Vec::new();
-        if cell == Cell::DEAD {
+        let background = self.cell(rule);
+        if background == Cell::DEAD {
             return;
         }
-        for at in rect.word_starts() {
+        let mut words = Vec::new();
+        for at in cells.rect().word_starts() {
             words.clear();
-            words.extend((0..cells.layers()).map(|plane| [cells.bits(plane, at)]));
-            exchange_words(cell, &mut words);
-            for (plane, &[word]) in words.iter().enumerate() {
-                cells.blend(plane, at, !0, word);
+            words.extend((0..cells.layers()).map(|layer| [cells.bits(layer, at)]));
+            exchange_words(background, &mut words);
+            for (layer, &[word]) in words.iter().enumerate() {
+                cells.blend(layer, at, !0, word);
             }
         }
     }
 
-    /// As [`Background::exchange`], for a rectangle of a tree that is counted from `origin`.
+    /// Exchanges stored and literal cells in a rectangle of a tree, which is counted from `origin`.
     pub fn exchange_in_tree(self, rule: Rule, tree: &mut Quadtree, origin: &BigPoint, rect: Rect) {
         if self == Self::DEAD {
             return;
@@ -90,22 +132,26 @@ impl Background {
     }
 }
 
-/// Exchanges dead cells with those like `cell`, in some words of each plane.
+/// Exchanges dead cells with those that equal `background`, given `N` words of each layer.
 #[inline(always)]
-pub fn exchange_words<const N: usize>(cell: Cell, layers: &mut [[u64; N]]) {
-    if cell == Cell::DEAD {
+pub fn exchange_words<const N: usize>(background: Cell, layers: &mut [[u64; N]]) {
+    if background == Cell::DEAD {
         return;
     }
-    let bits = |plane: usize| if cell.in_plane(plane) { !0 } else { 0 };
-    let (mut alike, mut dead) = ([!0u64; N], [!0u64; N]);
-    for (plane, words) in layers.iter().enumerate() {
+    let background_word = |layer: usize| if background.in_layer(layer) { !0 } else { 0 };
+    let mut alike = [!0u64; N];
+    let mut dead = [!0u64; N];
+    for (layer, words) in layers.iter().enumerate() {
         for index in 0..N {
-            alike[index] &= !(words[index] ^ bits(plane));
+            alike[index] &= !(words[index] ^ background_word(layer));
             dead[index] &= !words[index];
         }
     }
-    for (plane, words) in layers.iter_mut().enumerate() {
-        (0..N).for_each(|index| words[index] ^= (alike[index] | dead[index]) & bits(plane));
+    // Flipping the background's bits makes a dead cell into the background, and the reverse.
+    for (layer, words) in layers.iter_mut().enumerate() {
+        for index in 0..N {
+            words[index] ^= (alike[index] | dead[index]) & background_word(layer);
+        }
     }
 }
 
@@ -119,8 +165,8 @@ mod tests {
             ["B3/S23", "B017/S1", "B0123478/S34678"].map(|rule| rule.parse::<Rule>().unwrap())
         {
             for generation in (0..4).chain([u64::MAX]) {
-                let is_full = Background::at(rule, &generation.into()).cell(rule).is_alive();
-                assert_eq!(is_full, rule.is_stored_complemented(generation));
+                let is_alive = Background::at(rule, &generation.into()).cell(rule).is_alive();
+                assert_eq!(is_alive, Background::is_full(rule, generation));
             }
         }
     }

@@ -1,18 +1,18 @@
-//! Chooses among the methods by timing them. Each does real work while it is timed.
+//! Chooses among the algorithms by timing them. Each does real work while it is timed.
 //!
 //! The fastest one *leads*, in turns that double in length. Between two turns, one of the others
 //! gets a *trial*, and takes the lead if it is faster. A trial begins with copying all the cells, so
-//! a method is passed over while estimates say that it could not win, or that its trial would cost
+//! an algorithm is passed over while estimates say that it could not win, or that its trial would cost
 //! too much.
 //!
-//! Hashlife is slow until it has learnt a pattern, and can then outrun any other method. So the
-//! dense methods also wait until it has had a share of the time that they would need for the run.
+//! Hashlife is slow until it has learnt a pattern, and can then outrun any other algorithm. So the
+//! dense algorithms also wait until it has had a share of the time that they would need for the run.
 
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::method::Method;
+use super::algorithm::Algorithm;
 use crate::Count;
 use crate::util::threads;
 
@@ -20,16 +20,16 @@ const FIRST_TURN: Duration = Duration::from_millis(2);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 /// A turn is at least this many times as long as the trial before it.
 const TURN_OVER_TRIAL: u32 = 8;
-/// A dense leader's turns are short, since chaos may turn to ash at any moment. Instead, a method
+/// A dense leader's turns are short, since chaos may turn to ash at any moment. Instead, an algorithm
 /// that loses to it *rests*: for as long as the run has lasted, but at least `TURN_OVER_TRIAL` and at
 /// most `REST_OVER_TRIAL` times as long as its trial.
 const LONGEST_DENSE_TURN: Duration = Duration::from_millis(200);
 const REST_OVER_TRIAL: u32 = 32;
-/// The first steps of a turn pay for the change of method, and are not counted.
+/// The first steps of a turn pay for the change of algorithm, and are not counted.
 const SETTLING_STEPS: u32 = 2;
-/// Hashlife gets faster as it learns, so it leads unless another method is this many times as fast.
+/// Hashlife gets faster as it learns, so it leads unless another algorithm is this many times as fast.
 const MARGIN: f64 = 1.2;
-/// The longest that the dense methods wait for hashlife to learn.
+/// The longest that the dense algorithms wait for hashlife to learn.
 const LEARNING_TIME: Duration = Duration::from_secs(2);
 
 // Estimates, from soups of Life on two cores of an AMD EPYC. They need only be right to a factor of
@@ -69,15 +69,15 @@ impl Workload {
         CPU_RATE * threads::count() as f64 / self.area.max(1.0)
     }
 
-    /// The seconds that a trial of a method would take.
-    fn trial_cost(self, method: Method) -> f64 {
+    /// The seconds that a trial of an algorithm would take.
+    fn trial_cost(self, algorithm: Algorithm) -> f64 {
         let copying = GRID_TIME.as_secs_f64() + self.area / COPY_RATE;
         let opening = if self.is_gpu_open { Duration::ZERO } else { OPENING_TIME };
-        match method {
-            Method::Hashlife => HASHLIFE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
-            Method::Sparse => SPARSE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
-            Method::Cpu => copying,
-            Method::Gpu => copying + (opening + COMPILING_TIME).as_secs_f64(),
+        match algorithm {
+            Algorithm::Hashlife => HASHLIFE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
+            Algorithm::Sparse => SPARSE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
+            Algorithm::Cpu => copying,
+            Algorithm::Gpu => copying + (opening + COMPILING_TIME).as_secs_f64(),
         }
     }
 
@@ -89,8 +89,8 @@ impl Workload {
 
     /// Whether even hashlife's first turn would be too long, and the cpu engine would take less.
     fn is_large_chaos(self) -> bool {
-        let first_turn = self.trial_cost(Method::Hashlife);
-        let on_cpu = self.trial_cost(Method::Cpu) + HASHLIFE_TRIAL_GENERATIONS / self.cpu_rate();
+        let first_turn = self.trial_cost(Algorithm::Hashlife);
+        let on_cpu = self.trial_cost(Algorithm::Cpu) + HASHLIFE_TRIAL_GENERATIONS / self.cpu_rate();
         first_turn > self.learning_time().max(2.0 * on_cpu)
     }
 }
@@ -116,21 +116,21 @@ enum Phase {
     Turn,
     /// A turn has ended, and the next trial has yet to be chosen.
     BetweenTurns,
-    Trial(Method),
+    Trial(Algorithm),
 }
 
 pub struct Chooser {
-    /// The methods that can step the world, the one that has waited longest for a trial first.
-    methods: Vec<Method>,
+    /// The algorithms that can step the world, the one that has waited longest for a trial first.
+    algorithms: Vec<Algorithm>,
     /// The one that leads at first, and whenever the leader cannot go on.
-    fallback: Method,
-    leader: Method,
+    fallback: Algorithm,
+    leader: Algorithm,
     phase: Phase,
     turn: Duration,
     /// The time of all steps so far.
     elapsed: Duration,
-    /// For each method that has had a trial, the value of `elapsed` until which it rests.
-    rests_until: FxHashMap<Method, Duration>,
+    /// For each algorithm that has had a trial, the value of `elapsed` until which it rests.
+    rests_until: FxHashMap<Algorithm, Duration>,
     /// Of the present turn or trial: its time, its steps, and the work of its second half.
     spent: Duration,
     steps: u32,
@@ -142,12 +142,12 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    /// The first of the methods is the fallback.
-    pub fn new(methods: Vec<Method>) -> Self {
+    /// The first of the algorithms is the fallback.
+    pub fn new(algorithms: Vec<Algorithm>) -> Self {
         Self {
-            fallback: methods[0],
-            leader: methods[0],
-            methods,
+            fallback: algorithms[0],
+            leader: algorithms[0],
+            algorithms,
             phase: Phase::Start,
             turn: FIRST_TURN,
             elapsed: Duration::ZERO,
@@ -160,65 +160,65 @@ impl Chooser {
         }
     }
 
-    /// The method for the next step. `None` until [`Chooser::choose`] has been called.
-    pub fn current(&self) -> Option<Method> {
+    /// The algorithm for the next step. `None` until [`Chooser::choose`] has been called.
+    pub fn current(&self) -> Option<Algorithm> {
         match self.phase {
             Phase::Start | Phase::BetweenTurns => None,
             Phase::Turn => Some(self.leader),
-            Phase::Trial(method) => Some(method),
+            Phase::Trial(algorithm) => Some(algorithm),
         }
     }
 
-    /// Begins the first turn, a trial, or if no method is worth trying another turn.
-    pub fn choose(&mut self, work: Workload) -> Method {
+    /// Begins the first turn, a trial, or if no algorithm is worth trying another turn.
+    pub fn choose(&mut self, work: Workload) -> Algorithm {
         if self.phase == Phase::Start {
-            if self.methods.contains(&Method::Cpu) && work.is_large_chaos() {
-                self.leader = Method::Cpu;
+            if self.algorithms.contains(&Algorithm::Cpu) && work.is_large_chaos() {
+                self.leader = Algorithm::Cpu;
             }
             self.phase = Phase::Turn;
             return self.leader;
         }
         let Some(index) =
-            self.methods.iter().position(|&method| self.is_worth_trying(method, work))
+            self.algorithms.iter().position(|&algorithm| self.is_worth_trying(algorithm, work))
         else {
             self.lengthen_turn();
             self.phase = Phase::Turn;
             return self.leader;
         };
-        self.methods[index..].rotate_left(1);
-        let method = self.methods[self.methods.len() - 1];
-        self.rests_until.insert(method, Duration::ZERO);
-        self.phase = Phase::Trial(method);
-        method
+        self.algorithms[index..].rotate_left(1);
+        let algorithm = self.algorithms[self.algorithms.len() - 1];
+        self.rests_until.insert(algorithm, Duration::ZERO);
+        self.phase = Phase::Trial(algorithm);
+        algorithm
     }
 
-    fn is_worth_trying(&self, method: Method, work: Workload) -> bool {
-        let cost = work.trial_cost(method);
+    fn is_worth_trying(&self, algorithm: Algorithm, work: Workload) -> bool {
+        let cost = work.trial_cost(algorithm);
         let elapsed = self.elapsed.as_secs_f64();
-        // A method's first trial may be paid for out of the time that the leader would still need.
-        let is_first = !self.rests_until.contains_key(&method);
+        // An algorithm's first trial may be paid for out of the time that the leader would still need.
+        let is_first = !self.rests_until.contains_key(&algorithm);
         let time_left = if is_first { work.generations / self.leading.rate() } else { 0.0 };
         let is_cheap = f64::from(TURN_OVER_TRIAL) * cost <= elapsed.max(time_left);
-        // A dense method is expected to win, so it need only be able to save what it costs.
+        // A dense algorithm is expected to win, so it need only be able to save what it costs.
         let may_pay = 2.0 * cost <= time_left;
-        let is_resting = self.rests_until.get(&method).is_some_and(|&end| self.elapsed < end);
-        match method {
-            _ if method == self.leader => false,
+        let is_resting = self.rests_until.get(&algorithm).is_some_and(|&end| self.elapsed < end);
+        match algorithm {
+            _ if algorithm == self.leader => false,
             _ if self.leader.is_dense() && is_resting => false,
-            Method::Hashlife | Method::Sparse => !self.leader.is_dense() || is_cheap,
-            Method::Cpu if self.leader == Method::Gpu => is_cheap,
-            Method::Cpu => {
+            Algorithm::Hashlife | Algorithm::Sparse => !self.leader.is_dense() || is_cheap,
+            Algorithm::Cpu if self.leader == Algorithm::Gpu => is_cheap,
+            Algorithm::Cpu => {
                 let may_win = SKIPPING_GAIN * work.cpu_rate() > self.leading.rate();
                 may_win && elapsed >= work.learning_time() && (is_cheap || may_pay)
             }
-            Method::Gpu => self.leader == Method::Cpu && (is_cheap || may_pay),
+            Algorithm::Gpu => self.leader == Algorithm::Cpu && (is_cheap || may_pay),
         }
     }
 
     /// How long the present turn or trial is to be.
     fn length(&self) -> Duration {
         match self.phase {
-            Phase::Trial(Method::Hashlife) => self.turn.min(LONGEST_TURN) / TURN_OVER_TRIAL,
+            Phase::Trial(Algorithm::Hashlife) => self.turn.min(LONGEST_TURN) / TURN_OVER_TRIAL,
             // The others' speeds do not change as they go on.
             Phase::Trial(_) => Duration::ZERO,
             _ if self.leader.is_dense() => self.turn.min(LONGEST_DENSE_TURN),
@@ -226,7 +226,7 @@ impl Chooser {
         }
     }
 
-    /// Takes note of some work by the current method, which completed so many generations.
+    /// Takes note of some work by the current algorithm, which completed so many generations.
     pub fn record(&mut self, time: Duration, generations: &Count, patches: u64) {
         self.elapsed += time;
         self.step.time += time;
@@ -247,7 +247,7 @@ impl Chooser {
             return;
         }
         match self.phase {
-            Phase::Trial(method) => self.end_trial(method),
+            Phase::Trial(algorithm) => self.end_trial(algorithm),
             Phase::Start | Phase::Turn | Phase::BetweenTurns => {
                 self.leading = self.latest;
                 self.begin(Phase::BetweenTurns);
@@ -255,21 +255,21 @@ impl Chooser {
         }
     }
 
-    fn end_trial(&mut self, method: Method) {
-        let bias = match (method, self.leader) {
-            (Method::Hashlife, _) => MARGIN,
-            (_, Method::Hashlife) => MARGIN.recip(),
+    fn end_trial(&mut self, algorithm: Algorithm) {
+        let bias = match (algorithm, self.leader) {
+            (Algorithm::Hashlife, _) => MARGIN,
+            (_, Algorithm::Hashlife) => MARGIN.recip(),
             _ => 1.0,
         };
         let leaders_advantage = self.leading.rate() / (bias * self.latest.rate());
         if leaders_advantage < 1.0 {
-            self.leader = method;
+            self.leader = algorithm;
         } else {
             self.lengthen_turn();
             self.turn = self.turn.max(TURN_OVER_TRIAL * self.spent);
             let rest =
                 self.elapsed.clamp(TURN_OVER_TRIAL * self.spent, REST_OVER_TRIAL * self.spent);
-            self.rests_until.insert(method, self.elapsed + rest);
+            self.rests_until.insert(algorithm, self.elapsed + rest);
         }
         self.begin(Phase::Turn);
     }
@@ -288,7 +288,7 @@ impl Chooser {
     /// The most tiles for which sparse is worth starting. It can beat hashlife where that steps
     /// patches for a good share of the tiles, and elsewhere it is tried if that costs next to nothing.
     pub fn most_tiles(&self) -> usize {
-        if self.leader != Method::Hashlife {
+        if self.leader != Algorithm::Hashlife {
             return usize::MAX;
         }
         let patches_a_pass =
@@ -297,13 +297,13 @@ impl Chooser {
         (8.0 * patches_a_pass).max(cheap) as usize
     }
 
-    /// Gives the next turn to another method, since this one cannot take the pattern as it is now.
+    /// Gives the next turn to another algorithm, since this one cannot take the pattern as it is now.
     /// Returns the other, or `None` if there is none.
-    pub fn pass_over(&mut self, method: Method) -> Option<Method> {
-        if method == self.leader && method == self.fallback {
+    pub fn pass_over(&mut self, algorithm: Algorithm) -> Option<Algorithm> {
+        if algorithm == self.leader && algorithm == self.fallback {
             return None;
         }
-        if method == self.leader {
+        if algorithm == self.leader {
             self.leader = self.fallback;
         }
         self.lengthen_turn();
@@ -311,9 +311,9 @@ impl Chooser {
         Some(self.leader)
     }
 
-    /// Never tries a method again.
-    pub fn remove(&mut self, method: Method) {
-        self.methods.retain(|&own| own != method);
+    /// Never tries an algorithm again.
+    pub fn remove(&mut self, algorithm: Algorithm) {
+        self.algorithms.retain(|&own| own != algorithm);
     }
 }
 
@@ -321,17 +321,18 @@ impl Chooser {
 mod tests {
     use super::*;
 
-    const ALL: [Method; 4] = [Method::Hashlife, Method::Sparse, Method::Cpu, Method::Gpu];
+    const ALL: [Algorithm; 4] =
+        [Algorithm::Hashlife, Algorithm::Sparse, Algorithm::Cpu, Algorithm::Gpu];
     const SMALL_SOUP: Workload =
         Workload { generations: 1e4, area: 1e6, tiles: 1e3, is_gpu_open: false };
 
-    /// Each method's share of some seconds, when its steps of 16 generations take these times.
+    /// Each algorithm's share of some seconds, when its steps of 16 generations take these times.
     fn shares(chooser: &mut Chooser, work: Workload, seconds: f64, micros: [u64; 4]) -> [f64; 4] {
         let mut times = [0.0; 4];
         while times.iter().sum::<f64>() < seconds {
-            let method = chooser.current().unwrap_or_else(|| chooser.choose(work));
-            let time = Duration::from_micros(micros[method as usize]);
-            times[method as usize] += time.as_secs_f64();
+            let algorithm = chooser.current().unwrap_or_else(|| chooser.choose(work));
+            let time = Duration::from_micros(micros[algorithm as usize]);
+            times[algorithm as usize] += time.as_secs_f64();
             chooser.record(time, &16.into(), 0);
         }
         times.map(|time| time / seconds)
@@ -373,7 +374,7 @@ mod tests {
     }
 
     #[test]
-    fn hashlife_has_time_to_learn_before_a_run_that_no_dense_method_could_finish() {
+    fn hashlife_has_time_to_learn_before_a_run_that_no_dense_algorithm_could_finish() {
         let mut chooser = Chooser::new(ALL.into());
         let endless = Workload { generations: 1e12, ..SMALL_SOUP };
         let shares = shares(&mut chooser, endless, 1.9, [300, 1000, 100, 100]);

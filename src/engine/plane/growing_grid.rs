@@ -228,9 +228,7 @@ impl GrowingGrid {
         let done = self.engine.advance(most.min(self.safe_generations), budget)?;
         self.safe_generations -= done;
         self.is_dirty |= done > 0;
-        if self.world.rule.births_on_zero() {
-            self.background = self.background.after(self.world.rule, &done.into());
-        }
+        self.background = self.background.after(self.world.rule, &done.into());
         Ok(done)
     }
 }

@@ -8,6 +8,7 @@
 //! `engine` joins them, and `chooser` times them by turns for `auto`. `small` and `lone_ship` are a
 //! separate stepper, with no tree, for the many small patterns of a soup search.
 
+mod algorithm;
 mod backend;
 mod background;
 mod chooser;
@@ -17,7 +18,6 @@ mod growing_grid;
 mod hashlife;
 mod leaf_stepper;
 mod lone_ship;
-mod method;
 mod placement;
 mod small;
 mod sparse;
@@ -25,9 +25,9 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
+pub use algorithm::{AlgorithmChoice, LazyGpu};
 pub use backend::PlaneBackend;
 pub use background::Background;
 pub use leaf_stepper::{LeafStepper, join_around};
-pub use method::{LazyGpu, Methods};
 pub use small::SmallPlane;
 pub use sparse::Sparse;

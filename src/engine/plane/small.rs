@@ -107,7 +107,7 @@ impl SmallPlane {
             }
             let Point { x, y } = at.plus(corner_of(place).negated());
             let (bit, row) = (1 << (TILE_DEPTH + x as usize), y as usize);
-            for plane in (0..self.layers).filter(|&plane| cell.in_plane(plane)) {
+            for plane in (0..self.layers).filter(|&plane| cell.in_layer(plane)) {
                 self.cells[tile as usize * self.layers + plane].0[self.rows[row]] ^= bit;
             }
             let population = &mut self.tiles[tile as usize].population;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::engine::PlaneEngine;
-use super::{Background, LeafStepper, Methods};
+use super::{AlgorithmChoice, Background, LeafStepper};
 use crate::engine::cpu::levels;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, Engine, SlabBackend};
@@ -14,14 +14,14 @@ use crate::grid::{BigPoint, Cell, Cells, Point, Rect};
 use crate::rule::Rule;
 use crate::{Count, testing};
 
-const AUTO: Methods = Methods::Auto(None);
+const AUTO: AlgorithmChoice = AlgorithmChoice::Auto(None);
 
-fn on_a_grid() -> Methods {
-    Methods::Dense(Arc::new(SlabBackend::cpu()))
+fn on_a_grid() -> AlgorithmChoice {
+    AlgorithmChoice::Dense(Arc::new(SlabBackend::cpu()))
 }
 
-fn all_methods() -> [Methods; 4] {
-    [Methods::Sparse, Methods::Hashlife, on_a_grid(), AUTO]
+fn all_algorithms() -> [AlgorithmChoice; 4] {
+    [AlgorithmChoice::Sparse, AlgorithmChoice::Hashlife, on_a_grid(), AUTO]
 }
 
 fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
@@ -30,8 +30,8 @@ fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
     cells
 }
 
-fn engine_with(cells: &Cells, rule: Rule, method: Methods, budget: u64) -> PlaneEngine {
-    let mut engine = PlaneEngine::new(testing::plane(rule), method, budget);
+fn engine_with(cells: &Cells, rule: Rule, algorithm: AlgorithmChoice, budget: u64) -> PlaneEngine {
+    let mut engine = PlaneEngine::new(testing::plane(rule), algorithm, budget);
     engine.hashlife.time_alone = Duration::ZERO;
     engine.write(cells).unwrap();
     engine
@@ -66,8 +66,8 @@ proptest! {
     ) {
         let cells = soup(rule, Rect::new(Point { x, y }, 37, 21), seed);
         let expected = future(&cells, rule, first, steps.iter().sum());
-        for (method, level) in all_methods().into_iter().flat_map(|method| levels().into_iter().map(move |level| (method.clone(), level))) {
-            let mut engine = engine_with(&cells, rule, method, 1 << 30);
+        for (algorithm, level) in all_algorithms().into_iter().flat_map(|algorithm| levels().into_iter().map(move |level| (algorithm.clone(), level))) {
+            let mut engine = engine_with(&cells, rule, algorithm, 1 << 30);
             engine.stepper = Some(LeafStepper::on(rule, level));
             engine.set_generation(&first.into());
             steps.iter().for_each(|&generations| engine.step(generations).unwrap());
@@ -81,8 +81,8 @@ proptest! {
         let (before, now) = (future(&cells, rule, 0, 5), future(&cells, rule, 0, 6));
         let before = before.cropped(now.rect());
         let count = |from: &Cells, to: &Cells| to.alive().filter(|&at| !from.get(at).is_alive()).count() as u64;
-        for method in all_methods() {
-            let mut engine = engine_with(&cells, rule, method, 1 << 30);
+        for algorithm in all_algorithms() {
+            let mut engine = engine_with(&cells, rule, algorithm, 1 << 30);
             engine.step(5).and_then(|()| engine.step(1)).unwrap();
             let turnover = engine.turnover().unwrap();
             prop_assert_eq!((turnover.births, turnover.deaths), (count(&before, &now), count(&now, &before)));
@@ -103,8 +103,8 @@ proptest! {
         let mut expected = future(&cells, rule, 0, 100);
         expected.paste(&edit);
         let expected = future(&expected, rule, 100, 90);
-        for (method, budget) in [(Methods::Hashlife, 0), (AUTO, 150_000), (AUTO, 1 << 30), (Methods::Sparse, 900_000), (on_a_grid(), 1 << 30)] {
-            let mut engine = engine_with(&cells, rule, method, budget);
+        for (algorithm, budget) in [(AlgorithmChoice::Hashlife, 0), (AUTO, 150_000), (AUTO, 1 << 30), (AlgorithmChoice::Sparse, 900_000), (on_a_grid(), 1 << 30)] {
+            let mut engine = engine_with(&cells, rule, algorithm, budget);
             for (mut left, edit) in [(100, Some(&edit)), (90, None)] {
                 while left > 0 {
                     let wanted = if random.u8(..8) == 0 { random.u64(1..=left) } else { left };
@@ -142,16 +142,19 @@ fn a_glider_goes_a_quarter_of_2_to_the_1000_cells() {
 #[test]
 fn the_store_keeps_to_its_budget_and_the_cells_are_the_same() {
     let cells = soup(Rule::default(), Rect::centred(256, 256), 1);
-    let [ample, small, sparse] =
-        [(Methods::Hashlife, 1 << 30), (Methods::Hashlife, 1 << 20), (Methods::Sparse, 1 << 20)]
-            .map(|(method, budget)| {
-                let mut engine = engine_with(&cells, Rule::default(), method, budget);
-                for _ in 0..64 {
-                    engine.step(64).and_then(|()| engine.population()).unwrap();
-                }
-                let tree = engine.tree().unwrap().unwrap();
-                (tree.store.bytes(), tree.digest())
-            });
+    let [ample, small, sparse] = [
+        (AlgorithmChoice::Hashlife, 1 << 30),
+        (AlgorithmChoice::Hashlife, 1 << 20),
+        (AlgorithmChoice::Sparse, 1 << 20),
+    ]
+    .map(|(algorithm, budget)| {
+        let mut engine = engine_with(&cells, Rule::default(), algorithm, budget);
+        for _ in 0..64 {
+            engine.step(64).and_then(|()| engine.population()).unwrap();
+        }
+        let tree = engine.tree().unwrap().unwrap();
+        (tree.store.bytes(), tree.digest())
+    });
     assert!(
         ample.0 > 4 << 20 && small.0 < 5 << 18 && sparse.0 < 5 << 18,
         "{ample:?} {small:?} {sparse:?}"

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use super::families::{many_state_rule, range_rule, scattered};
 use super::*;
 use crate::engine::WorldSpec;
-use crate::engine::plane::{Background, Methods, PlaneBackend};
+use crate::engine::plane::{AlgorithmChoice, Background, PlaneBackend};
 use crate::grid::{Axis, Space, Strip};
 
-fn on(backend: SlabBackend) -> Methods {
-    Methods::Dense(Arc::new(backend))
+fn on(backend: SlabBackend) -> AlgorithmChoice {
+    AlgorithmChoice::Dense(Arc::new(backend))
 }
 
-fn engine(methods: Methods, world: WorldSpec) -> Box<dyn Engine> {
-    PlaneBackend { methods, memory: None }.engine(world).unwrap()
+fn engine(algorithm: AlgorithmChoice, world: WorldSpec) -> Box<dyn Engine> {
+    PlaneBackend { algorithm, memory: None }.engine(world).unwrap()
 }
 
 fn strip() -> impl Strategy<Value = Space> {
@@ -28,7 +28,7 @@ fn range_rule_with_birth_on_zero() -> impl Strategy<Value = Rule> {
 }
 
 /// Steps a patch of random cells, and compares all that it can have reached with the reference.
-fn check(methods: Methods, world: WorldSpec, seed: u64, steps: &[u64]) {
+fn check(algorithm: AlgorithmChoice, world: WorldSpec, seed: u64, steps: &[u64]) {
     let WorldSpec { space, rule } = world;
     let generations: u64 = steps.iter().sum();
     let patch = Rect::spanning(-30..21, -9..40).intersection(space.rect()).unwrap();
@@ -39,7 +39,7 @@ fn check(methods: Methods, world: WorldSpec, seed: u64, steps: &[u64]) {
     let grid = GridSpec::new(Size::new(width, height).unwrap(), edges, rule);
 
     let mut cells = scattered(patch, rule, seed).cropped(grid.size.rect());
-    let mut engine = engine(methods, world);
+    let mut engine = engine(algorithm, world);
     engine.write(&cells.cropped(patch)).unwrap();
     steps.iter().for_each(|&generations| engine.step(generations).unwrap());
 
@@ -66,7 +66,7 @@ proptest! {
     fn tables_match_on_the_plane_in_a_tree(rule in many_state_rule(), hashes: bool, seed: u64, steps in few_steps()) {
         let world = testing::plane(rule);
         prop_assume!(world.has_a_uniform_background());
-        check(if hashes { Methods::Hashlife } else { Methods::Sparse }, world, seed, &steps);
+        check(if hashes { AlgorithmChoice::Hashlife } else { AlgorithmChoice::Sparse }, world, seed, &steps);
     }
 
     #[test]
@@ -93,8 +93,8 @@ proptest! {
     ) {
         let world = WorldSpec { space, rule };
         prop_assume!(world.has_a_uniform_background());
-        let methods = if on_gpu { on(SlabBackend::gpus(vec![testing::gpu()])) } else { Methods::Auto(None) };
-        check(methods, world, seed, &steps);
+        let algorithm = if on_gpu { on(SlabBackend::gpus(vec![testing::gpu()])) } else { AlgorithmChoice::Auto(None) };
+        check(algorithm, world, seed, &steps);
     }
 }
 
@@ -111,9 +111,9 @@ fn a_pattern_outgrows_its_grid_on_the_cpu_engine() {
 #[test]
 fn a_pattern_outgrows_its_grid_on_the_shader() {
     let world = testing::plane("B2/S".parse().unwrap());
-    let [shader, sparse] =
-        [on(SlabBackend::gpus(vec![testing::gpu()])), Methods::Sparse].map(|methods| {
-            let mut engine = engine(methods, world);
+    let [shader, sparse] = [on(SlabBackend::gpus(vec![testing::gpu()])), AlgorithmChoice::Sparse]
+        .map(|algorithm| {
+            let mut engine = engine(algorithm, world);
             engine.write(&scattered(Rect::centred(9, 9), world.rule, 1)).unwrap();
             engine.step(1700).unwrap();
             engine.tally().unwrap()

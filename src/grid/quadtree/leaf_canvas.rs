@@ -46,7 +46,7 @@ impl LeafCanvas {
             self.leaves.resize(end.max(start + self.layers), LeafLayer::default());
             for (plane, own) in self.leaves[start..][..self.layers].iter_mut().enumerate() {
                 let row = &mut rows_mut(own)[y.rem_euclid(SIDE) as usize];
-                *row = if cell.in_plane(plane) { *row | bits } else { *row & !bits };
+                *row = if cell.in_layer(plane) { *row | bits } else { *row & !bits };
             }
         }
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::fault::{Evidence, Fault, REFERENCE, Reach, Verdict};
-use crate::engine::plane::{Background, Methods, PlaneBackend};
+use crate::engine::plane::{AlgorithmChoice, Background, PlaneBackend};
 use crate::engine::reference::{Reference, ReferenceBackend};
 use crate::engine::{Backend, Engine, SlabBackend, TIME_SLICE, WorldSpec};
 use crate::grid::{BigPoint, Cells, Rect};
@@ -47,17 +47,19 @@ struct Checker {
 type Prediction = (BigPoint, Cells);
 
 /// The checkers for a world on the engine of this name, each with its title.
-fn checkers_for(world: WorldSpec, own: &str) -> Vec<(Methods, &'static str)> {
-    let sparse = (Methods::Sparse, "the sparse engine");
-    let hashlife = (Methods::Hashlife, "the hashlife engine");
-    let cpu = (Methods::Dense(Arc::new(SlabBackend::cpu())), "the cpu engine");
-    let reference = (Methods::Dense(Arc::new(ReferenceBackend)), REFERENCE);
+fn checkers_for(world: WorldSpec, own: &str) -> Vec<(AlgorithmChoice, &'static str)> {
+    let sparse = (AlgorithmChoice::Sparse, "the sparse engine");
+    let hashlife = (AlgorithmChoice::Hashlife, "the hashlife engine");
+    let cpu = (AlgorithmChoice::Dense(Arc::new(SlabBackend::cpu())), "the cpu engine");
+    let reference = (AlgorithmChoice::Dense(Arc::new(ReferenceBackend)), REFERENCE);
     match (world.needs_a_dense_engine(), own) {
         (true, "gpu") => vec![cpu, reference],
         (true, _) => vec![reference],
         (false, "sparse") => vec![hashlife],
         // It is the same code. Its other steps can still show a fault in what was remembered.
-        (false, "hashlife") => vec![sparse, (Methods::Hashlife, "a second hashlife engine")],
+        (false, "hashlife") => {
+            vec![sparse, (AlgorithmChoice::Hashlife, "a second hashlife engine")]
+        }
         (false, _) => vec![sparse, hashlife],
     }
 }
@@ -76,7 +78,7 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
     let own = simulation.backend().name();
     let mut checkers = checkers_for(start.world, own)
         .into_iter()
-        .map(|(methods, title)| Checker::new(simulation, methods, title))
+        .map(|(algorithm, title)| Checker::new(simulation, algorithm, title))
         .collect::<Result<Vec<_>>>()?;
     let mut random = fastrand::Rng::with_seed(1);
     let mut patches = 0;
@@ -135,8 +137,12 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
 }
 
 impl Checker {
-    fn new(simulation: &Simulation, methods: Methods, title: &'static str) -> Result<Self> {
-        let backend = PlaneBackend { methods, memory: Some(memory::available() / 5) };
+    fn new(
+        simulation: &Simulation,
+        algorithm: AlgorithmChoice,
+        title: &'static str,
+    ) -> Result<Self> {
+        let backend = PlaneBackend { algorithm, memory: Some(memory::available() / 5) };
         let mut engine = backend.engine(simulation.world())?;
         simulation.start().load(&mut *engine)?;
         Ok(Self {

@@ -204,7 +204,7 @@ impl Tree {
                     self.each_cell(number, Point::default(), &mut |at, which, state| {
                         let cell = Cell::from_state(state_of(state));
                         for (_, plane) in
-                            leaf.iter_mut().enumerate().filter(|&(plane, _)| cell.in_plane(plane))
+                            leaf.iter_mut().enumerate().filter(|&(plane, _)| cell.in_layer(plane))
                         {
                             plane[at.y as usize / 2] |= which << (at.x + at.y % 2 * 32);
                         }

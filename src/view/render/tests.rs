@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Colouring, Image, Look, Renderer, renderer_for};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape};
-use crate::engine::plane::{Methods, PlaneBackend};
+use crate::engine::plane::{AlgorithmChoice, PlaneBackend};
 use crate::engine::{Backend, Engine, GridSpec, SlabBackend};
 use crate::gpu::Gpu;
 use crate::grid::BigPoint;
@@ -41,9 +41,9 @@ impl Fixture {
         Self::new(Box::new(GpuEngine::planned(gpu, world, plan).unwrap()))
     }
 
-    fn plane(methods: Methods, rule: &str) -> Self {
+    fn plane(algorithm: AlgorithmChoice, rule: &str) -> Self {
         let world = testing::plane(rule.parse().unwrap());
-        Self::new(PlaneBackend { methods, memory: None }.engine(world).unwrap())
+        Self::new(PlaneBackend { algorithm, memory: None }.engine(world).unwrap())
     }
 
     /// A world for each renderer: the shader, and the sampled one.
@@ -376,7 +376,7 @@ fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dro
 
 #[test]
 fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distance() {
-    let mut fixture = Fixture::plane(Methods::Auto(None), "B3/S23");
+    let mut fixture = Fixture::plane(AlgorithmChoice::Auto(None), "B3/S23");
     fixture
         .engine
         .fill_random(&Soup::new("300".parse().unwrap(), Fill::Density(0.5), 1).unwrap())
@@ -410,9 +410,9 @@ fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distan
 #[test]
 fn a_plane_on_the_gpu_is_drawn_from_its_textures_as_it_is_from_its_tree() {
     let gpu = testing::gpu();
-    let on_gpu = Methods::Dense(Arc::new(SlabBackend::gpus(vec![gpu.clone()])));
+    let on_gpu = AlgorithmChoice::Dense(Arc::new(SlabBackend::gpus(vec![gpu.clone()])));
     let mut fixtures =
-        [on_gpu, Methods::Hashlife].map(|methods| Fixture::plane(methods, "345/2/4"));
+        [on_gpu, AlgorithmChoice::Hashlife].map(|algorithm| Fixture::plane(algorithm, "345/2/4"));
     let place = BigPoint::from([3, -5].map(|base| num_bigint::BigInt::from(base).pow(99)));
     for fixture in &mut fixtures {
         let mut cells = Cells::new(Rect::centred(700, 500), fixture.engine.world().rule.layers());

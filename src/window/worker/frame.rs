@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use crate::engine::CellReader;
+use crate::engine::plane::Background;
 use crate::gpu::Gpu;
 use crate::grid::BigRect;
 use crate::session::{NeighbourCount, Session, neighbour_counts};
@@ -110,7 +111,7 @@ impl FrameMaker {
     pub fn draw(&mut self, session: &mut Session, view: View) -> Result<Frame> {
         let (start, simulation) = (Instant::now(), session.simulation());
         let (revision, generation) = (simulation.revision(), simulation.exact_generation().clone());
-        let inverted = view.steady && simulation.world().is_inverted(&generation);
+        let inverted = view.steady && Background::inverts_grid(simulation.world(), &generation);
         let look = Look { palette: view.palette, grid: view.grid, inverted };
         if !session.is_seeking() {
             self.renderer.record(session.cells(), &generation, &view.camera)?;

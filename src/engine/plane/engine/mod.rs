@@ -1,18 +1,18 @@
-//! An unbounded world as an `Engine`: a tree of cells, and the method that is stepping it.
+//! An unbounded world as an `Engine`: a tree of cells, and the algorithm that is stepping it.
 //!
-//! This file keeps the tree up to date. `switching` moves the cells to the method that is to step
+//! This file keeps the tree up to date. `switching` moves the cells to the algorithm that is to step
 //! them, `stepping` steps and edits them, and `reading` reads them from wherever they are.
 
 mod reading;
 mod stepping;
 mod switching;
 
+use super::algorithm::{Algorithm, AlgorithmChoice};
 use super::background::Background;
 use super::chooser::Chooser;
 use super::growing_grid::GrowingGrid;
 use super::hashlife::Hashlife;
 use super::leaf_stepper::LeafStepper;
-use super::method::{Method, Methods};
 use super::sparse::Sparse;
 use crate::engine::WorldSpec;
 use crate::grid::quadtree::{Quadtree, Root};
@@ -27,7 +27,7 @@ const GARBAGE_BYTES: u64 = 32 << 20;
 enum Stepping {
     InTheTree,
     Sparse(Box<Sparse>),
-    Dense(Method, Box<GrowingGrid>),
+    Dense(Algorithm, Box<GrowingGrid>),
 }
 
 pub struct PlaneEngine {
@@ -38,7 +38,7 @@ pub struct PlaneEngine {
     previous: Option<Root>,
     /// Made when it is first needed: many worlds are only loaded and saved.
     pub(super) stepper: Option<LeafStepper>,
-    methods: Methods,
+    algorithm: AlgorithmChoice,
     chooser: Chooser,
     pub(super) hashlife: Hashlife,
     stepping: Stepping,
@@ -50,14 +50,14 @@ pub struct PlaneEngine {
 
 impl PlaneEngine {
     /// An empty world that may take `budget` bytes.
-    pub fn new(world: WorldSpec, methods: Methods, budget: u64) -> Self {
+    pub fn new(world: WorldSpec, algorithm: AlgorithmChoice, budget: u64) -> Self {
         Self {
             world,
             tree: Quadtree::new(world.rule.layers()),
             background: Background::at(world.rule, &Count::ZERO),
             previous: None,
             stepper: None,
-            methods,
+            algorithm,
             chooser: chooser_for(world),
             hashlife: Hashlife::new(budget),
             stepping: Stepping::InTheTree,
@@ -123,9 +123,10 @@ impl PlaneEngine {
 }
 
 fn chooser_for(world: WorldSpec) -> Chooser {
-    let mut methods = vec![Method::Hashlife, Method::Sparse, Method::Cpu, Method::Gpu];
+    let mut algorithm =
+        vec![Algorithm::Hashlife, Algorithm::Sparse, Algorithm::Cpu, Algorithm::Gpu];
     if world.needs_a_dense_engine() {
-        methods.retain(|method| method.is_dense());
+        algorithm.retain(|algorithm| algorithm.is_dense());
     }
-    Chooser::new(methods)
+    Chooser::new(algorithm)
 }

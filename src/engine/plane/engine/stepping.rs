@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{PlaneEngine, Stepping};
 use crate::engine::Engine;
+use crate::engine::plane::algorithm::AlgorithmChoice;
 use crate::engine::plane::background::Background;
-use crate::engine::plane::method::Methods;
 use crate::grid::quadtree::{Quadtree, Root};
 use crate::grid::{BigPoint, Cells, Soup};
 use crate::util::threads;
@@ -35,7 +35,7 @@ impl PlaneEngine {
         Ok(generations - &left)
     }
 
-    /// Works on one step of the chosen method, and returns the generations that it completed.
+    /// Works on one step of the chosen algorithm, and returns the generations that it completed.
     fn advance_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
         let (start, patches) = (Instant::now(), self.hashlife.patches);
         self.choose(most)?;
@@ -45,9 +45,7 @@ impl PlaneEngine {
         self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches);
         if !done.is_zero() {
             self.previous = before;
-            if self.world.rule.births_on_zero() {
-                self.background = self.background.after(self.world.rule, &done);
-            }
+            self.background = self.background.after(self.world.rule, &done);
         }
         Ok(done)
     }
@@ -116,14 +114,16 @@ impl Engine for PlaneEngine {
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
-        match self.methods {
+        match self.algorithm {
             _ if generations == 0 => {}
-            Methods::Dense(_) => {
+            AlgorithmChoice::Dense(_) => {
                 self.choose(&generations.into())?;
                 self.grid().map_or(Ok(()), |grid| grid.engine().prepare(generations))?;
             }
             _ if self.world.needs_a_dense_engine() => {}
-            Methods::Hashlife | Methods::Sparse | Methods::Auto(_) => _ = self.stepper(),
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse | AlgorithmChoice::Auto(_) => {
+                _ = self.stepper()
+            }
         }
         Ok(())
     }
@@ -134,7 +134,9 @@ impl Engine for PlaneEngine {
 
     fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let deadline = Instant::now() + budget;
-        if generations.saturating_u64() >= LONG_RUN && !matches!(self.methods, Methods::Dense(_)) {
+        if generations.saturating_u64() >= LONG_RUN
+            && !matches!(self.algorithm, AlgorithmChoice::Dense(_))
+        {
             threads::scope(|_| self.advance_until(generations, deadline))
         } else {
             self.advance_until(generations, deadline)

@@ -1,14 +1,14 @@
-//! Moves the cells to the method that is to step them.
+//! Moves the cells to the algorithm that is to step them.
 
 use std::sync::Arc;
 
 use num_traits::ToPrimitive;
 
 use super::{PlaneEngine, Stepping};
+use crate::engine::plane::algorithm::{Algorithm, AlgorithmChoice};
 use crate::engine::plane::chooser::Workload;
 use crate::engine::plane::growing_grid::GrowingGrid;
 use crate::engine::plane::leaf_stepper::LeafStepper;
-use crate::engine::plane::method::{Method, Methods};
 use crate::engine::plane::sparse::Sparse;
 use crate::engine::{Backend, CellReader, SlabBackend, WorldSpec};
 use crate::grid::quadtree::LEAF_SIDE;
@@ -17,42 +17,44 @@ use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
 impl PlaneEngine {
-    /// Readies a method for the next step towards so many generations.
+    /// Readies an algorithm for the next step towards so many generations.
     pub(super) fn choose(&mut self, generations: &Count) -> Result<()> {
-        match self.methods.clone() {
-            Methods::Hashlife => Ok(()),
-            Methods::Sparse => self.use_sparse(usize::MAX),
-            Methods::Dense(backend) => {
-                let method = if backend.gpu().is_some() { Method::Gpu } else { Method::Cpu };
-                self.use_a_grid(method, &*backend).map_err(|error| match error.cause() {
+        match self.algorithm.clone() {
+            AlgorithmChoice::Hashlife => Ok(()),
+            AlgorithmChoice::Sparse => self.use_sparse(usize::MAX),
+            AlgorithmChoice::Dense(backend) => {
+                let algorithm =
+                    if backend.gpu().is_some() { Algorithm::Gpu } else { Algorithm::Cpu };
+                self.use_a_grid(algorithm, &*backend).map_err(|error| match error.cause() {
                     Error::Limit(_) => outgrown(self.world, &error),
                     _ => error,
                 })
             }
-            Methods::Auto(_) => self.choose_the_fastest(generations),
+            AlgorithmChoice::Auto(_) => self.choose_the_fastest(generations),
         }
     }
 
     fn choose_the_fastest(&mut self, generations: &Count) -> Result<()> {
-        let mut method = match self.chooser.current() {
-            Some(method) => method,
+        let mut algorithm = match self.chooser.current() {
+            Some(algorithm) => algorithm,
             None => {
                 let work = self.workload(generations)?;
                 self.chooser.choose(work)
             }
         };
-        while let Err(error) = self.use_method(method) {
+        while let Err(error) = self.use_algorithm(algorithm) {
             let is_too_large = matches!(error.cause(), Error::Limit(_));
             // A GPU that fails to take the cells has lost none. One that had them may have.
-            let is_gpu_unfit = method == Method::Gpu
+            let is_gpu_unfit = algorithm == Algorithm::Gpu
                 && !is_too_large
-                && !matches!(self.stepping, Stepping::Dense(Method::Gpu, _));
+                && !matches!(self.stepping, Stepping::Dense(Algorithm::Gpu, _));
             if is_gpu_unfit {
-                self.chooser.remove(Method::Gpu);
+                self.chooser.remove(Algorithm::Gpu);
             } else if !is_too_large {
                 return Err(error);
             }
-            method = self.chooser.pass_over(method).ok_or_else(|| outgrown(self.world, &error))?;
+            algorithm =
+                self.chooser.pass_over(algorithm).ok_or_else(|| outgrown(self.world, &error))?;
         }
         Ok(())
     }
@@ -73,25 +75,25 @@ impl PlaneEngine {
             Stepping::Dense(..) => tiles_in_bounds,
         };
         let is_gpu_open =
-            matches!(&self.methods, Methods::Auto(Some(gpu)) if gpu.opened().is_some());
+            matches!(&self.algorithm, AlgorithmChoice::Auto(Some(gpu)) if gpu.opened().is_some());
         Ok(Workload { generations: generations.to_f64(), area, tiles, is_gpu_open })
     }
 
-    fn use_method(&mut self, method: Method) -> Result<()> {
-        match method {
-            Method::Hashlife => self.return_to_the_tree(),
-            Method::Sparse => self.use_sparse(self.chooser.most_tiles()),
-            Method::Cpu => self.use_a_grid(method, &SlabBackend::cpu()),
-            Method::Gpu => {
+    fn use_algorithm(&mut self, algorithm: Algorithm) -> Result<()> {
+        match algorithm {
+            Algorithm::Hashlife => self.return_to_the_tree(),
+            Algorithm::Sparse => self.use_sparse(self.chooser.most_tiles()),
+            Algorithm::Cpu => self.use_a_grid(algorithm, &SlabBackend::cpu()),
+            Algorithm::Gpu => {
                 let backend =
                     self.open_gpu().ok_or_else(|| Error::Device("no GPU works".into()))?;
-                self.use_a_grid(method, &*backend)
+                self.use_a_grid(algorithm, &*backend)
             }
         }
     }
 
     fn open_gpu(&self) -> Option<Arc<dyn Backend>> {
-        if let Methods::Auto(Some(gpu)) = &self.methods { gpu.open() } else { None }
+        if let AlgorithmChoice::Auto(Some(gpu)) = &self.algorithm { gpu.open() } else { None }
     }
 
     /// Moves the cells to sparse, if they are in at most so many tiles and those fit the budget.
@@ -124,10 +126,10 @@ impl PlaneEngine {
         }
     }
 
-    /// Moves the cells to a new grid, unless they are in one of this method that has room for them.
-    fn use_a_grid(&mut self, method: Method, backend: &dyn Backend) -> Result<()> {
+    /// Moves the cells to a new grid, unless they are in one of this algorithm that has room for them.
+    fn use_a_grid(&mut self, algorithm: Algorithm, backend: &dyn Backend) -> Result<()> {
         let is_usable = matches!(&self.stepping,
-            Stepping::Dense(own, grid) if *own == method && grid.background() == self.background);
+            Stepping::Dense(own, grid) if *own == algorithm && grid.background() == self.background);
         if is_usable && self.has_room()? {
             return Ok(());
         }
@@ -135,7 +137,7 @@ impl PlaneEngine {
         self.return_to_the_tree()?;
         let budget = self.hashlife.budget;
         let grid = GrowingGrid::new(backend, self.world, &self.tree, self.background, budget)?;
-        self.stepping = Stepping::Dense(method, grid.into());
+        self.stepping = Stepping::Dense(algorithm, grid.into());
         Ok(())
     }
 
@@ -176,23 +178,23 @@ mod tests {
     use crate::gpu::Gpu;
     use crate::testing;
 
-    fn soup(rule: &str, methods: Methods) -> PlaneEngine {
+    fn soup(rule: &str, algorithm: AlgorithmChoice) -> PlaneEngine {
         let grid = testing::world("100", rule);
-        let mut engine = PlaneEngine::new(testing::plane(grid.rule), methods, 1 << 30);
+        let mut engine = PlaneEngine::new(testing::plane(grid.rule), algorithm, 1 << 30);
         engine.fill_random(&testing::soup(grid, 1)).unwrap();
         engine
     }
 
     #[test]
-    fn the_cells_pass_whole_from_each_method_to_each_other() {
-        let all = [Method::Hashlife, Method::Sparse, Method::Cpu, Method::Gpu];
+    fn the_cells_pass_whole_from_each_algorithm_to_each_other() {
+        let all = [Algorithm::Hashlife, Algorithm::Sparse, Algorithm::Cpu, Algorithm::Gpu];
         let gpu = Arc::new(EngineSelector::new(Default::default()).on_device(&testing::gpu()));
         for rule in ["B3/S23", "B017/S1"] {
-            let mut switched = soup(rule, Methods::Auto(Some(gpu.clone())));
-            let mut steady = soup(rule, Methods::Sparse);
+            let mut switched = soup(rule, AlgorithmChoice::Auto(Some(gpu.clone())));
+            let mut steady = soup(rule, AlgorithmChoice::Sparse);
             for pair in all.into_iter().flat_map(|from| all.map(|to| [from, to])) {
-                for method in pair {
-                    switched.chooser = Chooser::new(vec![method]);
+                for algorithm in pair {
+                    switched.chooser = Chooser::new(vec![algorithm]);
                     switched.step(7).and(steady.step(7)).unwrap();
                 }
                 assert_eq!(switched.digest().unwrap(), steady.digest().unwrap(), "{pair:?}");
@@ -220,14 +222,14 @@ mod tests {
     fn a_long_run_on_the_cpu_engine_asks_for_a_gpu_and_goes_on_without_one() {
         let rule = "R2,C0,M1,S5..9,B6..7,NM";
         let gpu = Arc::new(NoGpu::default());
-        let mut engine = soup(rule, Methods::Auto(Some(gpu.clone())));
+        let mut engine = soup(rule, AlgorithmChoice::Auto(Some(gpu.clone())));
         let mut generations = 0;
         while !gpu.was_asked_for.load(Relaxed) {
             generations += engine.advance(1 << 50, TIME_SLICE).unwrap();
             assert!(generations < 1 << 20);
         }
         engine.step(9).unwrap();
-        let mut steady = soup(rule, Methods::Dense(Arc::new(SlabBackend::cpu())));
+        let mut steady = soup(rule, AlgorithmChoice::Dense(Arc::new(SlabBackend::cpu())));
         steady.step(generations + 9).unwrap();
         assert_eq!(engine.digest().unwrap(), steady.digest().unwrap());
     }

@@ -7,7 +7,7 @@ use crate::gpu::Gpu;
 
 /// One way to step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Method {
+pub enum Algorithm {
     Hashlife,
     Sparse,
     /// A growing grid on the cpu engine.
@@ -16,15 +16,15 @@ pub enum Method {
     Gpu,
 }
 
-impl Method {
+impl Algorithm {
     pub fn is_dense(self) -> bool {
         matches!(self, Self::Cpu | Self::Gpu)
     }
 }
 
-/// The methods that an engine may use.
+/// The algorithm that an engine may use.
 #[derive(Clone)]
-pub enum Methods {
+pub enum AlgorithmChoice {
     Hashlife,
     Sparse,
     /// A growing grid on this backend.
