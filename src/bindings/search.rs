@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::engine::TIME_SLICE;
 use crate::lab::search::{Findings, Search, SearchReport, Searcher};
-use crate::util::atomic_file;
+use crate::util::files;
 use crate::{Error, Result};
 
 /// The findings as JSON, and why the page could not be written, if it could not. The search ends
@@ -19,7 +19,7 @@ pub fn search(
     goes_on: &dyn Fn() -> bool,
 ) -> Result<(String, Option<String>)> {
     let search = Search::new(rule.parse()?, symmetry.parse()?, root)?;
-    page.map(atomic_file::check).transpose()?;
+    page.map(files::check_writable).transpose()?;
     let (mut searcher, mut findings) =
         (Searcher::new(search, rayon::current_num_threads()), Findings::default());
     while findings.soups < soups && (keep_going || !findings.ends_as_explosive()) {

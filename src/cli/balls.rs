@@ -23,7 +23,7 @@ use crate::grid::{Rect, Size};
 use crate::simulation::fields::{duration, whole_number};
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::view::picture::{Animation, Kind, Scale};
 use crate::{Error, Result};
 
@@ -168,7 +168,7 @@ impl BallsFlags {
             Some(path) if Kind::of(path) != Some(Kind::Png) => {
                 refuse!("--output takes a .png; a GIF is made with --record")
             }
-            Some(path) => atomic_file::check(path).map(|()| true),
+            Some(path) => files::check_writable(path).map(|()| true),
             None if self.animation.record.is_none()
                 && (self.region.is_some() || self.scale.is_some()) =>
             {
@@ -208,7 +208,7 @@ impl BallsFlags {
             tell("verification failed", fault);
         } else if let Some((path, pictures)) = self.output.as_ref().zip(pictures) {
             let pixels = pictures.pixels(&sim)?;
-            failures.check(atomic_file::replace(path, |out| {
+            failures.check(files::replace(path, |out| {
                 pictures.raster.write_png(out, |out| Ok(out.write_all(&pixels)?))
             }));
         }

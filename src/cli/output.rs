@@ -37,7 +37,7 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 pub fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths.into_iter().flatten() {
-        let path = &crate::util::atomic_file::target(path);
+        let path = &crate::util::files::link_target(path);
         if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path))?) {
             refuse!("{} is named twice; give each result a file of its own", format::path(path));
         }

@@ -14,7 +14,7 @@ use crate::lab::experiment::{Recording, Runner};
 use crate::simulation::fields::count_from_one;
 use crate::simulation::{Simulation, Start};
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::view::palette::Palette;
 use crate::view::picture::{self, Animation, Scale, Shot, Style};
 use crate::{Count, Error, Result};
@@ -197,7 +197,7 @@ impl PictureFlags {
     /// Whether the animation can be recorded during `--until-stable`, before the end is known.
     pub fn can_record_a_search(&self) -> bool {
         !self.frames_the_pattern()
-            && !self.animation.record.as_deref().is_some_and(atomic_file::is_stream)
+            && !self.animation.record.as_deref().is_some_and(files::is_stream)
     }
 
     /// Starts recording a new simulation. For the `pattern` region, it first steps the whole run

@@ -14,7 +14,7 @@ use crate::rule::Rule;
 use crate::simulation::fields::from_one;
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -116,7 +116,7 @@ fn run_and_report(flags: &SearchFlags, mut search: Search, run_batch: RunBatch) 
         {
             refuse!("a report is a web page, so {} must end in .html", format::path(path));
         }
-        atomic_file::check(path)?;
+        files::check_writable(path)?;
     }
     let (file, mut findings) = open_checkpoint(flags, &mut search)?;
     let (earlier, clock) = (findings.soups, Instant::now());
@@ -174,7 +174,7 @@ fn open_checkpoint(
     let saved = match file.read(search, has_own_root, flags.soups) {
         Err(error) if flags.checkpoint.is_none() => {
             note(format!("this search starts afresh: {error}"));
-            atomic_file::move_aside(&file.path)?;
+            files::move_aside(&file.path)?;
             None
         }
         read => read?,
@@ -191,7 +191,7 @@ fn open_checkpoint(
             note(format!(
                 "an earlier teralife counted {soups} another way, so they are counted again"
             ));
-            if let Some(kept) = atomic_file::copy_aside(&file.path)? {
+            if let Some(kept) = files::copy_aside(&file.path)? {
                 note(format!("its findings are kept as {}", format::path(&kept)));
             }
             Findings::default()

@@ -21,7 +21,7 @@ use crate::rule::{GivenRule, Rule, RuleFinder, list};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, from_one, whole_number};
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -136,7 +136,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         );
     }
     if let Some(path) = &flags.summary {
-        atomic_file::check(path)?;
+        files::check_writable(path)?;
     }
     if let Some(path) = &flags.plot {
         Chart::check(path)?;

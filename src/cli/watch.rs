@@ -10,7 +10,7 @@ use super::note;
 use crate::Result;
 use crate::lab::experiment::{Chart, Checkpoint, Every, Stability, StatsPlan};
 use crate::simulation::fields::duration;
-use crate::util::atomic_file;
+use crate::util::files;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Experiments", group = ArgGroup::new("logging").multiple(true))]
@@ -50,7 +50,7 @@ impl WatchFlags {
         if let Some(path) = &self.stats
             && !self.logs_to_stdout()
         {
-            atomic_file::check(path)?;
+            files::check_writable(path)?;
         }
         if let Some(path) = &self.plot {
             Chart::check(path)?;

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Read, Seek};
 
 use zip::ZipArchive;
@@ -11,6 +10,7 @@ use super::gzip;
 use crate::rule::RuleSource;
 use crate::rule::file::MAX_BYTES as MAX_RULE_BYTES;
 use crate::util::error::refuse;
+use crate::util::files::{self, TemporaryFile};
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -92,7 +92,7 @@ impl<R: Read + Seek> Archive<R> {
     }
 
     /// A member, in a temporary file that has no name.
-    pub fn unpack(&mut self, name: &str) -> Result<File> {
+    pub fn unpack(&mut self, name: &str) -> Result<TemporaryFile> {
         let mut member = self.0.by_name(name).map_err(damaged)?;
         let mut start = Vec::new();
         member.by_ref().take(2).read_to_end(&mut start).map_err(damaged)?;
@@ -101,7 +101,7 @@ impl<R: Read + Seek> Archive<R> {
             true => member.compressed_size().saturating_mul(4) + 4096,
             false => member.compressed_size().saturating_mul(MAX_RATIO).max(ALLOWANCE),
         };
-        let (size, mut file) = (member.size(), tempfile::tempfile()?);
+        let (size, mut file) = (member.size(), files::temporary_file());
         if size > most {
             let (name, size, most) =
                 (format::quoted(name), format::bytes(size), format::bytes(most));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Export, Format, gzip, life105, life106, macrocell, plaintext, rle};
 use crate::Result;
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 
 /// The format of a saved file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Output {
     pub fn new(path: &Path) -> Result<Self> {
         let output = Self { path: path.into(), format: FileFormat::of(path)? };
         if !output.is_standard_output() {
-            atomic_file::check(path)?;
+            files::check_writable(path)?;
         }
         Ok(output)
     }
@@ -96,7 +96,7 @@ impl Output {
         };
         match self.is_standard_output() {
             true => fill(&mut io::BufWriter::new(io::stdout().lock())),
-            false => atomic_file::replace(&self.path, fill),
+            false => files::replace(&self.path, fill),
         }
     }
 }

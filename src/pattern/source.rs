@@ -1,6 +1,5 @@
 //! Where a pattern's bytes come from, so that they can be read more than once.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,6 +11,7 @@ use super::text::TextReader;
 use super::{EmbeddedRule, apgcode, foreign, gzip, library};
 use crate::rule::{Rule, RuleFinder, RuleSource};
 use crate::util::error::refuse;
+use crate::util::files::{self, File, TemporaryFile};
 use crate::util::{format, text};
 use crate::{Error, Result};
 
@@ -42,6 +42,7 @@ impl<T: Read + Seek> Seekable for T {}
 #[derive(Clone, Debug)]
 enum Bytes {
     File(Arc<Mutex<File>>),
+    Temporary(Arc<Mutex<TemporaryFile>>),
     Memory(Arc<[u8]>),
 }
 
@@ -152,9 +153,9 @@ impl Source {
             if pipe.fill_buf()?.starts_with(&[0; 4]) {
                 refuse!("{label} is not text");
             }
-            let mut file = tempfile::tempfile()?;
+            let mut file = files::temporary_file();
             io::copy(&mut pipe, &mut file)?;
-            Ok(Self::new(label, Bytes::File(Arc::new(file.into()))))
+            Ok(Self::new(label, Bytes::Temporary(Arc::new(file.into()))))
         };
         spool().map_err(|error: Error| {
             error.while_doing(format!("keeping {label} in a temporary file"))
@@ -200,7 +201,7 @@ impl Source {
             let name = archive.choose(self.member.as_deref(), &self.label)?;
             let in_archive = |name: &str| format!("{}/{}", self.label, format::printable(name));
             let rules = archive.rules_for(&name, in_archive)?.into();
-            let bytes = Bytes::File(Arc::new(archive.unpack(&name)?.into()));
+            let bytes = Bytes::Temporary(Arc::new(archive.unpack(&name)?.into()));
             Ok(Self {
                 path: self.path.clone(),
                 rules,
@@ -238,15 +239,20 @@ impl Source {
         &self,
         read: impl FnOnce(&mut dyn Seekable) -> Result<T>,
     ) -> Result<T> {
-        let scan = || match &self.bytes {
-            Bytes::Memory(bytes) => read(&mut io::Cursor::new(&bytes[self.offset as usize..])),
+        let read_from_offset = |bytes: &mut dyn Seekable| {
+            bytes.seek(SeekFrom::Start(self.offset))?;
+            read(bytes)
+        };
+        let result = match &self.bytes {
+            Bytes::Memory(bytes) => read_from_offset(&mut io::Cursor::new(bytes)),
             Bytes::File(file) => {
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(self.offset))?;
-                read(&mut *file)
+                read_from_offset(&mut *file.lock().unwrap_or_else(PoisonError::into_inner))
+            }
+            Bytes::Temporary(file) => {
+                read_from_offset(&mut *file.lock().unwrap_or_else(PoisonError::into_inner))
             }
         };
-        scan().map_err(|error| self.add_context(error))
+        result.map_err(|error| self.add_context(error))
     }
 
     pub(super) fn add_context(&self, error: Error) -> Error {

@@ -32,7 +32,7 @@ use crate::util::memory;
 use crate::util::time::Instant;
 use crate::{Count, Result};
 use autosave::Autosaver;
-pub use autosave::{AutosaveFolder, Autosaved, Leaving, Offer, state_folder};
+pub use autosave::{AutosaveFolder, Autosaved, Leaving, Offer};
 pub use clip::{Clip, Turn};
 pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;

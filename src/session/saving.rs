@@ -10,7 +10,7 @@ use super::timeline::StoredTimeline;
 use crate::engine::EngineSelector;
 use crate::pattern::Output;
 use crate::simulation::{OwnFile, WorldCopy};
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::{Count, Error, Result};
 
 /// The generation that is to be saved.
@@ -63,7 +63,7 @@ impl SaveJob {
     pub fn run(self, output: &Output) -> Result<Written> {
         let path = &output.path;
         let kept_as = match self.to_keep.is_some_and(|file| file.is(path)) {
-            true => atomic_file::copy_aside(path).map_err(|error| Error::writing(path, error))?,
+            true => files::copy_aside(path).map_err(|error| Error::writing(path, error))?,
             false => None,
         };
         let losses = match self.cells {

@@ -1,13 +1,14 @@
 //! The file that a world came from, or was last saved in.
 
 use std::path::{self, Path, PathBuf};
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::util::error::refuse;
+use crate::util::files;
 use crate::util::format;
+use crate::util::time::FileTime;
 
 /// An autosave stores these fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ pub struct OwnFile {
     /// It is absolute. A member of an archive is named as if the archive were a folder.
     pub path: PathBuf,
     /// When the file had last been modified, as it was opened or saved.
-    modified: Option<SystemTime>,
+    modified: Option<FileTime>,
 }
 
 impl OwnFile {
@@ -35,7 +36,7 @@ impl OwnFile {
     /// Whether a path leads to it, by any link.
     pub fn is(&self, path: &Path) -> bool {
         // Opening a pipe to compare it would wait for its other end.
-        path.is_file() && same_file::is_same_file(&self.path, path).unwrap_or(false)
+        path.is_file() && files::is_same_file(&self.path, path).unwrap_or(false)
     }
 
     /// Whether something else has been written in its place since.
@@ -61,6 +62,6 @@ impl OwnFile {
     }
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
+fn modified(path: &Path) -> Option<FileTime> {
     path.metadata().ok()?.modified().ok()
 }

@@ -19,7 +19,7 @@ impl Interrupt {
         interrupt.add(SIGINT)?;
         interrupt.add(SIGTERM)?;
         #[cfg(windows)]
-        super::windows::console::catch_events(interrupt.0.clone())?;
+        super::windows_console::catch_events(interrupt.0.clone())?;
         Ok(interrupt)
     }
 

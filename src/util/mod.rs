@@ -1,11 +1,13 @@
-//! General utilities: errors, large counts, files, formatting, signals, memory limits and throttling.
+//! What any program needs: errors, large counts, formatting, and the operating system.
+//!
+//! Below the front ends, only [`time`], [`threads`], [`files`] and [`memory`] reach the system. They
+//! hold all that differs in a browser.
 
-pub mod atomic_file;
 pub mod count;
 pub mod error;
+pub mod files;
 pub mod format;
 pub mod interrupt;
-pub mod lock;
 pub mod memory;
 pub mod prefetch;
 pub mod remedy;
@@ -15,4 +17,4 @@ pub mod threads;
 pub mod throttle;
 pub mod time;
 #[cfg(windows)]
-mod windows;
+mod windows_console;

@@ -1,3 +1,7 @@
-//! The clocks. The standard library's panic in a browser, where these read the page's clocks.
+//! The clocks.
 
+/// Only for the times that files were changed at. `SystemTime::now` panics in a browser.
+pub use std::time::SystemTime as FileTime;
+
+/// The standard library's `Instant`, except in a browser, where it reads the page's clock.
 pub use web_time::Instant;

@@ -12,7 +12,7 @@ use crate::grid::{BigRect, Cells, Rect};
 use crate::pattern::FileFormat;
 use crate::session::Session;
 use crate::simulation::{Revision, SaveData, Simulation, Start};
-use crate::util::atomic_file;
+use crate::util::files;
 use crate::view::picture::Ages;
 use crate::{Count, Result};
 
@@ -266,9 +266,7 @@ impl Board {
         // If the save fails, these stay set.
         self.save_at = Some(start + 10 * SAVE_DELAY);
         self.is_unsaved = true;
-        atomic_file::replace(path, |out| {
-            self.with_save_data(|data| data.write(FileFormat::Tlife, out))
-        })?;
+        files::replace(path, |out| self.with_save_data(|data| data.write(FileFormat::Tlife, out)))?;
         self.save_at = None;
         self.save_time = start.elapsed();
         self.is_unsaved = false;

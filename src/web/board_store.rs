@@ -4,9 +4,9 @@ use std::fs::{self, DirBuilder, File, Metadata};
 use std::path::{Path, PathBuf};
 
 use super::auth::Secret;
-use crate::session::state_folder;
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::files::state_folder;
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 pub struct BoardStore {
@@ -50,7 +50,7 @@ impl BoardStore {
                 .create(true)
                 .truncate(false)
                 .open(folder.join("lock"))?;
-            Ok(atomic_file::try_lock(&lock)?.then(|| Self { folder: folder.into(), _lock: lock }))
+            Ok(files::try_lock(&lock)?.then(|| Self { folder: folder.into(), _lock: lock }))
         };
         claim().or_else(|error: Error| {
             refuse!(

@@ -13,7 +13,7 @@ use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
 use crate::pattern::Source;
 use crate::simulation::{Setup, Start};
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 /// A name is this many bytes of the file's SHA-256, in hexadecimal.
@@ -83,7 +83,7 @@ impl Shares {
                 "disk",
             ));
         }
-        atomic_file::replace(&path, |out| Ok(out.write_all(bytes)?))?;
+        files::replace(&path, |out| Ok(out.write_all(bytes)?))?;
         *used += needed;
         Ok(name)
     }

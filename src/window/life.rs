@@ -10,7 +10,8 @@ use super::screen::Screen;
 use super::worker::Waker;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
-use crate::session::{AutosaveFolder, Leaving, state_folder};
+use crate::session::{AutosaveFolder, Leaving};
+use crate::util::files::state_folder;
 use crate::{Error, Result};
 
 pub struct Life {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::actions::{MANY_STEPS, Toggle};
 use crate::session::PasteMode;
-use crate::util::atomic_file;
 use crate::util::count::JsonCount;
+use crate::util::files;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 
@@ -85,7 +85,7 @@ impl PreferenceFile {
         preferences.shown.retain(|toggle| !matches!(toggle, Toggle::Follow | Toggle::FullScreen));
         if let Some(path) = self.path.as_ref().filter(|_| preferences != self.saved) {
             let _ = path.parent().map(fs::create_dir_all);
-            let _ = atomic_file::replace(path, |out| {
+            let _ = files::replace(path, |out| {
                 Ok(serde_json::to_writer_pretty(out, &preferences).map_err(std::io::Error::from)?)
             });
             self.saved = preferences;

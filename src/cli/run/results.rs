@@ -12,7 +12,7 @@ use crate::lab::experiment::Runner;
 use crate::pattern::Output;
 use crate::simulation::{Simulation, Start, losses};
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::view::picture::{Kind, write_letters};
 use crate::{Count, Error, Result};
 
@@ -29,7 +29,7 @@ impl ResultFile {
     /// Refuses a path that cannot be written.
     pub fn new(path: &Path) -> Result<Self> {
         match Kind::of(path) {
-            Some(Kind::Png) => atomic_file::check(path).map(|()| Self::Picture(path.into())),
+            Some(Kind::Png) => files::check_writable(path).map(|()| Self::Picture(path.into())),
             Some(Kind::Gif) => refuse!("a GIF is made with --record, not --output"),
             None => Output::new(path).map(Self::Pattern),
         }
@@ -152,7 +152,7 @@ impl Results<'_> {
         // A pipe's reader would take it for the last generation, and the input is needed to run again.
         let is_free = |path: &Path| {
             let is_the_input = simulation.start().file.as_ref().is_some_and(|input| input.is(path));
-            path.as_os_str() != "-" && !atomic_file::is_stream(path) && !is_the_input
+            path.as_os_str() != "-" && !files::is_stream(path) && !is_the_input
         };
         let file = self.file.filter(|file| is_free(file.path()));
         let is_saved =
@@ -165,10 +165,8 @@ impl Results<'_> {
     /// As [`Results::save`], for a partial result, which must not replace an earlier file.
     fn save_beside_earlier(&self, file: &ResultFile, simulation: &mut Simulation) -> Result<bool> {
         let path = file.path();
-        if let Some(aside) =
-            atomic_file::move_aside(path).map_err(|error| Error::writing(path, error))?
-        {
-            note(atomic_file::kept_as(path, &aside));
+        if let Some(aside) = files::move_aside(path).map_err(|error| Error::writing(path, error))? {
+            note(files::kept_as(path, &aside));
         }
         self.save(file, simulation).inspect(|_| note_kept(simulation, path))
     }

@@ -2,15 +2,13 @@
 //! are found again.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 
-use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::shape::{STEP, Shape};
 use crate::gpu::{self, Gpu};
-use crate::util::atomic_file;
+use crate::util::files;
 
 /// The shaders that step cells, so that a change to any of them puts earlier results out of date.
 const STEP_SHADERS: [&str; 5] = [
@@ -66,12 +64,12 @@ impl KernelCache {
     const VERSION: u32 = 1;
 
     fn path() -> Option<PathBuf> {
-        let folder = etcetera::choose_base_strategy().ok()?.cache_dir();
-        Some(folder.join("teralife").join("kernels.json"))
+        let folder = files::cache_folder()?;
+        Some(folder.join("kernels.json"))
     }
 
     pub fn load() -> Self {
-        let text = Self::path().and_then(|path| fs::read_to_string(path).ok());
+        let text = Self::path().and_then(|path| files::read_to_string(path).ok());
         Self::parse(&text.unwrap_or_default())
     }
 
@@ -112,8 +110,8 @@ impl KernelCache {
 
     fn save(&self) -> Option<()> {
         let path = Self::path()?;
-        fs::create_dir_all(path.parent()?).ok()?;
-        atomic_file::replace(&path, |file| {
+        files::create_dir_all(path.parent()?).ok()?;
+        files::replace(&path, |file| {
             Ok(serde_json::to_writer_pretty(file, self).map_err(std::io::Error::from)?)
         })
         .ok()

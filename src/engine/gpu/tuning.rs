@@ -2,7 +2,7 @@
 //! cached.
 
 use std::borrow::Cow;
-use std::{env, fs};
+use std::env;
 
 use super::Plan;
 use super::kernel_cache::{self, KernelCache, TunedShape};
@@ -13,6 +13,7 @@ use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::rule::Rule;
 use crate::util::error::refuse;
+use crate::util::files;
 use crate::{Error, Result};
 
 /// Worlds of fewer cells, the default one among them, start without tuning. They use the cached
@@ -59,7 +60,7 @@ pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
 /// The text of `step.wgsl`, or of the file that `TERALIFE_STEP_SHADER` names in its place.
 pub fn step_source() -> Result<Cow<'static, str>> {
     let Some(path) = env::var_os("TERALIFE_STEP_SHADER") else { return Ok(STEP.into()) };
-    fs::read_to_string(path)
+    files::read_to_string(path)
         .map(Cow::from)
         .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))
 }

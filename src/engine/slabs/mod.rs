@@ -5,7 +5,6 @@ mod backend;
 mod ghosts;
 mod schedule;
 
-use std::thread;
 use std::time::Duration;
 
 use super::slab_engine::SlabEngine;
@@ -13,7 +12,7 @@ use super::{CellReader, Engine, GridSpec, Part, TIME_SLICE, WorldSpec};
 use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
-use crate::util::threads::prelude::*;
+use crate::util::threads::{self, prelude::*};
 use crate::util::time::Instant;
 pub use backend::SlabBackend;
 pub use schedule::{SlabAction, SlabSchedule};
@@ -158,7 +157,7 @@ impl Slabs {
     ) -> Result<bool> {
         let mut devices = self.slabs.chunk_by_mut(|a, b| a.device == b.device);
         let first = devices.next().expect("there is a slab");
-        thread::scope(|scope| {
+        threads::dedicated_scope(|scope| {
             let others: Vec<_> = devices.map(|slabs| scope.spawn(|| work(slabs))).collect();
             let first = work(first);
             others

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::store::{Id, LEAF_LEVEL, LeafLayer, MAX_LAYERS, Store};
 use crate::grid::{BigPoint, Kept, Point};
 use crate::util::count::Count;
+use crate::util::memory;
 
 /// The highest level that a file may have. Cells that move at the speed of light from the furthest
 /// place that a file can name stay within the next few levels.
@@ -45,7 +46,11 @@ pub enum Folded<'a, T> {
 /// may be thousands of levels deep.
 #[inline(always)]
 pub fn with_stack<T>(level: u32, work: impl FnOnce() -> T) -> T {
-    if level.is_multiple_of(32) { stacker::maybe_grow(256 << 10, 4 << 20, work) } else { work() }
+    if level.is_multiple_of(32) {
+        memory::grow_stack_if_short(256 << 10, 4 << 20, work)
+    } else {
+        work()
+    }
 }
 
 impl Store {

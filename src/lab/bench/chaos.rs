@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::process::{output_of, teralife};
+use crate::util::files;
 use crate::{Error, Result};
 
 /// The side of the torus, and of the soup.
@@ -35,8 +36,8 @@ struct Report {
 
 /// `None` if the plane's cells differ from the sparse engine's.
 pub fn time_chaos() -> Result<Option<Vec<ChaosRow>>> {
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("seeds.rle"), FOUR_CELLS)?;
+    let folder = files::temporary_folder("teralife-bench-")?;
+    files::write(folder.path().join("seeds.rle"), FOUR_CELLS)?;
     let soup = format!("--size {CHAOS_SIDE} --density 0.5 --seed 1");
     let cases = [
         Case {

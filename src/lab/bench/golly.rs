@@ -1,16 +1,14 @@
 //! Times bgolly on a soup, less the time to load it.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-
-use tempfile::TempDir;
 
 use super::cases::{Case, Comparison};
 use crate::engine::EngineKind;
 use crate::grid::{Edges, Size};
 use crate::simulation::Setup;
+use crate::util::files;
 use crate::util::time::Instant;
 use crate::{Error, Result};
 
@@ -22,7 +20,7 @@ pub struct Golly {
     pub comparison: fn(f64) -> Comparison,
     /// The same soup, as we step it for a check.
     ours: Setup,
-    folder: TempDir,
+    folder: files::TemporaryFolder,
     /// The best times so far to load, and to load and step.
     best: [Duration; 2],
     population: Option<u64>,
@@ -42,7 +40,7 @@ impl Golly {
             return Ok(None);
         }
         let mut case = case.clone();
-        let folder = tempfile::tempdir()?;
+        let folder = files::temporary_folder("teralife-bench-")?;
         let mut ours = Setup::new().pattern(soup_in(&folder)).engine(EngineKind::Cpu);
         let mut soup = case.setup()?.engine(EngineKind::Cpu);
         if case.group == "headline" {
@@ -55,7 +53,7 @@ impl Golly {
         let mut soup = soup.build()?;
         soup.save(soup_in(&folder))?;
         if let Some(text) = soup.rule().file_text() {
-            fs::write(folder.path().join(format!("{}.rule", soup.rule())), text)?;
+            files::write(folder.path().join(format!("{}.rule", soup.rule())), text)?;
         }
         Ok(Some(Self {
             case,
@@ -97,6 +95,6 @@ impl Golly {
     }
 }
 
-fn soup_in(folder: &TempDir) -> PathBuf {
+fn soup_in(folder: &files::TemporaryFolder) -> PathBuf {
     folder.path().join("soup.rle")
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::process::{CommandOutput, output_of, teralife};
 use crate::rule::RuleFinder;
 use crate::util::count::JsonCount;
+use crate::util::files;
 use crate::{Count, Error, Result};
 
 /// The group `plane`: files in Golly's `Patterns` folder, and the base-2 logarithms of their generations.
@@ -105,7 +106,7 @@ pub struct PlaneBench {
     /// Teralife comes first.
     programs: Vec<Program>,
     patterns: Option<PathBuf>,
-    folder: tempfile::TempDir,
+    folder: files::TemporaryFolder,
 }
 
 impl PlaneBench {
@@ -123,7 +124,7 @@ impl PlaneBench {
         Ok(Self {
             programs,
             patterns: patterns.or_else(RuleFinder::golly_patterns),
-            folder: tempfile::tempdir()?,
+            folder: files::temporary_folder("teralife-bench-")?,
         })
     }
 
@@ -253,8 +254,8 @@ impl PlaneBench {
         };
         let copy = self.folder.path().join(name);
         io::copy(
-            &mut flate2::read::GzDecoder::new(std::fs::File::open(path)?),
-            &mut std::fs::File::create(&copy)?,
+            &mut flate2::read::GzDecoder::new(files::File::open(path)?),
+            &mut files::File::create(&copy)?,
         )?;
         Ok(copy)
     }

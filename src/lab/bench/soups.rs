@@ -1,7 +1,5 @@
 //! Times the soup search on one core, beside the cpu engine on one core.
 
-use std::io;
-
 use serde::Serialize;
 
 use crate::Result;
@@ -11,6 +9,7 @@ use crate::lab::search::{Findings, Search, Searcher};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::simulation::Setup;
+use crate::util::threads;
 use crate::util::time::Instant;
 
 /// The search and the engine take this many turns. In each, the search runs `SOUPS` soups, and the
@@ -40,8 +39,7 @@ pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
     let search = Search::new(Rule::default(), Symmetry::default(), Some("k_bench".into()))?;
     let mut searcher = Searcher::new(search, 1);
     let mut findings = Findings::default();
-    let one_core =
-        rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(io::Error::other)?;
+    let one_core = threads::new_pool(1)?;
     let setup = Setup::new()
         .size(Size::new(side, side)?)
         .fill(Fill::Density(0.5))

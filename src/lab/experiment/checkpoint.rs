@@ -7,10 +7,10 @@ use super::{LastRow, Stability, Watcher};
 use crate::pattern::tlife::{RunTarget, TlifeHeader};
 use crate::pattern::{FileFormat, Output, Source};
 use crate::simulation::{SaveData, Simulation};
-use crate::util::atomic_file;
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
-use crate::util::lock::Lock;
+use crate::util::files;
+use crate::util::files::Lock;
 use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
@@ -43,9 +43,7 @@ impl Checkpoint {
         Ok(Self {
             path: path.into(),
             output,
-            _lock: (!atomic_file::is_stream(path))
-                .then(|| Lock::take(path, "checkpoint"))
-                .transpose()?,
+            _lock: (!files::is_stream(path)).then(|| Lock::take(path, "checkpoint")).transpose()?,
             every,
             goal: RunTarget::default(),
             last_row: LastRow::default(),
@@ -67,10 +65,10 @@ impl Checkpoint {
 
     /// Renames any existing file, with a warning.
     pub fn keep_earlier(&self, why: &str) -> Result<()> {
-        if let Some(aside) = atomic_file::move_aside(&self.path)
-            .map_err(|error| Error::writing(&self.path, error))?
+        if let Some(aside) =
+            files::move_aside(&self.path).map_err(|error| Error::writing(&self.path, error))?
         {
-            (self.warn)(format!("{why}; {}", atomic_file::kept_as(&self.path, &aside)));
+            (self.warn)(format!("{why}; {}", files::kept_as(&self.path, &aside)));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use plotters::prelude::*;
 
 use crate::Result;
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 
 /// Okabe and Ito's colours, which colour-blind people can tell apart.
 const COLOURS: [RGBColor; 6] = [
@@ -38,7 +38,7 @@ impl Chart {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
             refuse!("a plot's name ends in .svg, and {} does not", format::path(path));
         }
-        atomic_file::check(path)
+        files::check_writable(path)
     }
 
     pub fn save(mut self, path: &Path) -> Result<()> {
@@ -53,9 +53,7 @@ impl Chart {
             true => self.draw((least / 1.2..most * 1.2).log_scale()),
             false => self.draw((least - margin).max(0.0)..most + margin),
         };
-        atomic_file::replace(path, |out| {
-            Ok(out.write_all(svg.map_err(io::Error::other)?.as_bytes())?)
-        })
+        files::replace(path, |out| Ok(out.write_all(svg.map_err(io::Error::other)?.as_bytes())?))
     }
 
     fn y_range(&self) -> Range<f64> {

@@ -1,8 +1,9 @@
 //! A CSV file that grows a row at a time, and never ends in a partial row.
 
-use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
+
+use crate::util::files::File;
 
 pub struct RowFile {
     /// It is not open for appending, since Windows then does not let it be cut.

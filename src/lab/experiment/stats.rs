@@ -9,8 +9,8 @@ use super::stats_file::{Resumption, Sample, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
 use super::{Chart, Watcher};
 use crate::simulation::Simulation;
-use crate::util::lock::Lock;
-use crate::util::{atomic_file, format};
+use crate::util::files::Lock;
+use crate::util::{files, format};
 use crate::{Count, Error, Result};
 
 /// The most points in a plot. Past that, every other one is dropped.
@@ -109,7 +109,7 @@ impl Stats {
             (_, Some(path), _) if path.as_os_str() == "-" => {
                 Destination::Stream(Box::new(io::stdout()))
             }
-            (_, Some(path), _) => Destination::Stream(atomic_file::open_stream(path)?),
+            (_, Some(path), _) => Destination::Stream(files::open_stream(path)?),
             _ => Destination::Nowhere,
         })
     }
@@ -184,9 +184,9 @@ impl Stats {
     fn plot(&self, simulation: &Simulation, is_complete: bool) -> Result<()> {
         let Some(path) = &self.plan.plot else { return Ok(()) };
         if (!is_complete || self.lacks_earlier_rows)
-            && let Some(aside) = atomic_file::move_aside(path)?
+            && let Some(aside) = files::move_aside(path)?
         {
-            (self.plan.warn)(atomic_file::kept_as(path, &aside));
+            (self.plan.warn)(files::kept_as(path, &aside));
         }
         let seed = simulation.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
         let is_logarithmic = self.plan.every == Every::Log;

@@ -1,13 +1,12 @@
 //! The statistics file: creating it, resuming it from a checkpoint, and keeping a backup of an
 //! earlier file until the new one supersedes it.
 
-use std::fs;
 use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use super::row_file::RowFile;
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::{Count, Result};
 
 /// A row's generation and population.
@@ -58,10 +57,10 @@ struct Scan {
 impl StatsFile {
     /// A new file.
     pub fn create(path: &Path, header: &str) -> io::Result<Self> {
-        let earlier = atomic_file::move_aside(path)?;
+        let earlier = files::move_aside(path)?;
         let mut rows = RowFile::open(path)?;
         if let Some(earlier) = &earlier {
-            rows.file.set_permissions(fs::metadata(earlier)?.permissions())?;
+            rows.file.set_permissions(files::metadata(earlier)?.permissions())?;
         }
         rows.cut(0)?;
         rows.append(header)?;
@@ -113,7 +112,7 @@ impl StatsFile {
             scan.last.clone().filter(|last| last > generation).map(Superseded::AtGeneration)
         };
         if let Some(superseded) = superseded {
-            file.backup = atomic_file::copy_aside(path)?.map(|path| Backup { path, superseded });
+            file.backup = files::copy_aside(path)?.map(|path| Backup { path, superseded });
         }
         file.cut(&scan)?;
         Ok(file)
@@ -189,13 +188,13 @@ impl StatsFile {
 
     fn delete_backup_if(&mut self, is_due: impl FnOnce(&Superseded) -> bool) -> io::Result<()> {
         match self.backup.take_if(|backup| is_due(&backup.superseded)) {
-            Some(backup) => fs::remove_file(backup.path),
+            Some(backup) => files::remove_file(backup.path),
             None => Ok(()),
         }
     }
 
     /// A note on the earlier file, if that is still kept.
     pub fn note(&self) -> Option<String> {
-        self.backup.as_ref().map(|backup| atomic_file::kept_as(&self.path, &backup.path))
+        self.backup.as_ref().map(|backup| files::kept_as(&self.path, &backup.path))
     }
 }

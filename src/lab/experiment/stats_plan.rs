@@ -6,8 +6,8 @@ use std::str::FromStr;
 use num_bigint::BigUint;
 
 use crate::engine::WorldSpec;
-use crate::util::atomic_file;
 use crate::util::error::refuse;
+use crate::util::files;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
@@ -75,7 +75,7 @@ pub struct StatsPlan {
 impl StatsPlan {
     /// The rows' path, if they go to a plain file.
     pub fn file(&self) -> Option<&Path> {
-        self.csv.as_deref().filter(|path| path.as_os_str() != "-" && !atomic_file::is_stream(path))
+        self.csv.as_deref().filter(|path| path.as_os_str() != "-" && !files::is_stream(path))
     }
 
     /// Whether rows that were logged can be removed again.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Chart;
 use super::sweep_csv::{RunResults, SweepRow};
 use crate::Result;
-use crate::util::atomic_file;
+use crate::util::files;
 
 /// The runs that differ in their seeds alone. The field names are a stable interface.
 #[derive(Clone, Debug, Serialize)]
@@ -89,7 +89,7 @@ impl Summary {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        atomic_file::replace(path, |out| {
+        files::replace(path, |out| {
             let mut table = csv::Writer::from_writer(out);
             self.0.iter().try_for_each(|group| table.serialize(group)).map_err(io::Error::from)?;
             Ok(table.flush()?)

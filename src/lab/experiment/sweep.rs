@@ -1,11 +1,9 @@
 //! Runs a soup for every combination of some settings.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::thread;
 
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
 use super::{Runner, Stability};
@@ -214,12 +212,9 @@ impl Sweep {
         let next = &AtomicUsize::new(0);
         let (sender, ended) = mpsc::channel();
         let cores = threads::count() / workers;
-        thread::scope(|scope| {
+        threads::dedicated_scope(|scope| {
             for sender in std::iter::repeat_n(sender, workers) {
-                let pool = rayon::ThreadPoolBuilder::new()
-                    .num_threads(cores)
-                    .build()
-                    .map_err(io::Error::other)?;
+                let pool = threads::new_pool(cores)?;
                 scope.spawn(move || {
                     pool.install(|| {
                         while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed))

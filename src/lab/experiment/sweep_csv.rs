@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::row_file::RowFile;
 use crate::util::error::refuse;
-use crate::util::lock::Lock;
-use crate::util::{atomic_file, format};
+use crate::util::files::Lock;
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 /// The columns are a stable interface: add to them at the end, and change none.
@@ -69,10 +69,10 @@ impl SweepCsv {
     /// Opens or creates the file, and returns its rows. An incomplete last row is dropped. The file
     /// gains the column for rule tables if it is to have any.
     pub fn open(path: &Path, is_for_tables: bool) -> Result<(Self, HashMap<String, SweepRow>)> {
-        atomic_file::check(path)?;
+        files::check_writable(path)?;
         let name = format::path(path);
         let mut text = Vec::new();
-        if atomic_file::is_stream(path) {
+        if files::is_stream(path) {
             refuse!("a sweep reads its rows back, and {name} is no plain file");
         }
         let lock = Lock::take(path, "sweep's file")?;
@@ -139,7 +139,7 @@ fn read_row(record: &csv::StringRecord) -> csv::Result<SweepRow> {
 
 /// Rewrites the lines of a file of version 1 as version 2. The new column is empty.
 fn add_table_column(path: &Path, lines: &[u8], line_end: &str) -> Result<()> {
-    atomic_file::replace(path, |out| {
+    files::replace(path, |out| {
         let lines = lines.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
         for (index, line) in lines.filter(|line| !line.is_empty()).enumerate() {
             out.write_all(line)?;

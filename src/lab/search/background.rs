@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
 use std::time::Duration;
 
 use super::{Findings, Search, Searcher};
@@ -45,7 +44,7 @@ impl BackgroundSearch {
         self.is_running = Arc::new(true.into());
         let (is_running, findings, searcher) =
             (self.is_running.clone(), self.findings.clone(), self.searcher.clone());
-        thread::spawn(move || {
+        threads::spawn_dedicated(move || {
             let mut searcher = lock(&searcher);
             while is_running.load(Ordering::Relaxed) {
                 let (batch, start) = (lock(&findings).next_batch(u64::MAX), Instant::now());

@@ -1,16 +1,15 @@
 //! The file from which a search goes on.
 
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Findings, Search};
-use crate::session::state_folder;
 use crate::util::error::refuse;
-use crate::util::lock::Lock;
-use crate::util::{atomic_file, format};
+use crate::util::files::Lock;
+use crate::util::files::state_folder;
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 /// Version 1 has the same fields, but its soups were counted another way.
@@ -47,14 +46,14 @@ pub struct SearchFile {
 
 impl SearchFile {
     pub fn open(path: PathBuf) -> Result<Self> {
-        atomic_file::check(&path)?;
+        files::check_writable(&path)?;
         Ok(Self { _lock: Lock::take(&path, "checkpoint")?, path })
     }
 
     /// The file in the state folder for a search of so many soups. Those with random roots share one.
     pub fn in_state_folder(search: &Search, has_own_root: bool, soups: u64) -> Result<Self> {
         let folder = state_folder()?.join("searches");
-        fs::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
+        files::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
         let key = format!(
             "{} {} {} {soups}",
             search.rule(),
@@ -103,7 +102,7 @@ impl SearchFile {
             seed: search.root.clone(),
             findings: findings.clone(),
         };
-        atomic_file::replace(&self.path, |out| {
+        files::replace(&self.path, |out| {
             Ok(serde_json::to_writer(out, &contents).map_err(io::Error::from)?)
         })
     }
@@ -111,7 +110,7 @@ impl SearchFile {
 
 fn contents(path: &Path) -> Result<Option<Contents>> {
     let label = format::path(path);
-    let bytes = match fs::read(path) {
+    let bytes = match files::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.or_else(|error| refuse!("cannot read {label}: {error}"))?,
     };

@@ -9,7 +9,7 @@ use super::report::{Find, GROWING};
 use crate::Result;
 use crate::analysis::{Cycle, Frames};
 use crate::grid::{Point, Rect};
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 
 /// The most objects that are drawn in a section.
 const MAX_CARDS: usize = 500;
@@ -82,6 +82,6 @@ impl SearchReport {
             report: self,
             sections: sections.into_iter().filter(|section| section.1 > 0).collect(),
         };
-        atomic_file::replace(path, |out| Ok(page.write_into(out)?))
+        files::replace(path, |out| Ok(page.write_into(out)?))
     }
 }

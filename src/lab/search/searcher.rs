@@ -2,14 +2,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 use super::findings::{Batch, Findings, LongLived, Sightings};
 use crate::analysis::{Budget, Census, Follower, Growth, Lifespan, RunEnd, SparsePattern};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::util::error::refuse;
-use crate::util::threads::prelude::*;
+use crate::util::threads::{self, ThreadPool, prelude::*};
 use crate::{Count, Result};
 
 /// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
@@ -80,8 +78,7 @@ pub struct Searcher {
 
 impl Searcher {
     pub fn new(search: Search, threads: usize) -> Self {
-        let pool =
-            ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
+        let pool = threads::new_pool(threads).expect("threads can be started");
         Self {
             followers: (0..threads).map(|_| Follower::new(search.rule())).collect(),
             search,

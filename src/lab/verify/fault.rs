@@ -11,6 +11,7 @@ use crate::grid::{BigPoint, Cell, Point, Rect};
 use crate::pattern::Output;
 use crate::simulation::{SaveData, Start};
 use crate::util::count::JsonCount;
+use crate::util::files;
 use crate::util::format;
 use crate::{Count, Result};
 
@@ -90,8 +91,8 @@ pub struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn new(start: &'a Start, checker: &'static str) -> Self {
-        let folder = tempfile::Builder::new().prefix("teralife-verify-").tempdir();
-        Self { start, checker, folder: folder.map(tempfile::TempDir::keep) }
+        let folder = files::temporary_folder("teralife-verify-");
+        Self { start, checker, folder: folder.map(files::TemporaryFolder::keep) }
     }
 
     /// Saves both states, and describes the cell `at` which they differ.

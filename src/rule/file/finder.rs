@@ -8,6 +8,7 @@ use super::source::{RuleSource, file_stem};
 use crate::Result;
 use crate::rule::{BUILT_IN, Rule, names, parse, unsupported};
 use crate::util::error::refuse;
+use crate::util::files;
 use crate::util::format;
 
 /// The rules that Golly has in code and not in a file.
@@ -66,8 +67,7 @@ impl RuleFinder {
 
     /// Looks in the folders that were given, in those of `TERALIFE_RULES`, in the current one and in Golly's.
     pub fn usual() -> Self {
-        let listed = env::var_os("TERALIFE_RULES").unwrap_or_default();
-        let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
+        let listed = files::listed_folders("TERALIFE_RULES");
         let given = GIVEN_FOLDERS.get().cloned().unwrap_or_default();
         let own = given.into_iter().chain(listed).map(Place::Folder).collect();
         let golly =

@@ -1,12 +1,13 @@
 //! A text that may hold rules: a rule file, or the part of a pattern after its cells.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{MAX_BYTES, RuleFile, Section};
 use crate::util::error::refuse;
+use crate::util::files;
+use crate::util::files::File;
 use crate::util::{format, text};
 use crate::{Error, Result};
 
@@ -45,7 +46,7 @@ impl RuleSource {
 
     /// Reads a file. `None` if there is none at that path.
     pub(super) fn read(path: &Path) -> Result<Option<Self>> {
-        let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
+        let Some(metadata) = files::metadata(path).ok().filter(files::Metadata::is_file) else {
             return Ok(None);
         };
         let label = format::path(path);

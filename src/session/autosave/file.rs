@@ -13,18 +13,16 @@ use crate::pattern::{FileFormat, Source};
 use crate::session::Session;
 use crate::simulation::{Content, SaveData, Setup, Simulation, Start};
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 /// The session must not be seeking. Writing a start takes the memory of a second world, and if
 /// there is not that much, the present generation is written alone.
 pub fn write(session: &mut Session, path: &Path) -> Result<()> {
     match write_with_history(session, path) {
-        Err(error) if matches!(error.cause(), Error::Limit(_)) => {
-            atomic_file::replace(path, |out| {
-                session.with_save_data(|data| data.write(FileFormat::Tlife, out))
-            })
-        }
+        Err(error) if matches!(error.cause(), Error::Limit(_)) => files::replace(path, |out| {
+            session.with_save_data(|data| data.write(FileFormat::Tlife, out))
+        }),
         written => written,
     }
 }
@@ -38,7 +36,7 @@ fn write_with_history(session: &mut Session, path: &Path) -> Result<()> {
     let autosave = Some(AutosaveHeader { is_unsaved: session.has_unsaved_edits(), title });
     let (history, starts) = HistoryJson::of(session)?;
     let json = serde_json::to_vec(&history).map_err(io::Error::from)?;
-    atomic_file::replace(path, |out| {
+    files::replace(path, |out| {
         session
             .with_save_data(|data| SaveData { autosave, ..data }.write(FileFormat::Tlife, out))?;
         tlife::write_part(&json, out)?;

@@ -1,24 +1,13 @@
 //! The autosaves' names in the state folder, and the locks that let several programs share it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-
-use etcetera::BaseStrategy;
 
 use crate::pattern::Source;
 use crate::pattern::tlife::TlifeHeader;
-use crate::util::error::refuse;
+use crate::util::files;
+use crate::util::files::Lock;
 use crate::util::format;
-use crate::util::lock::Lock;
 use crate::{Error, Result};
-
-/// teralife's own part of the platform's state folder. It may not exist yet.
-pub fn state_folder() -> Result<PathBuf> {
-    let Ok(platform) = etcetera::base_strategy::choose_native_strategy() else {
-        refuse!("there is no home folder to keep worlds in; set HOME")
-    };
-    Ok(platform.state_dir().unwrap_or_else(|| platform.data_dir()).join("teralife"))
-}
 
 #[derive(Clone, Debug)]
 pub struct AutosaveFolder(pub PathBuf);
@@ -39,7 +28,7 @@ impl Slot {
 impl AutosaveFolder {
     /// The state folder.
     pub fn usual() -> Result<Self> {
-        state_folder().map(Self)
+        files::state_folder().map(Self)
     }
 
     pub(super) fn last_path(&self) -> PathBuf {
@@ -52,17 +41,17 @@ impl AutosaveFolder {
             let number = name.strip_prefix("last-").and_then(|rest| rest.strip_suffix(".tlife"));
             number.is_some_and(|number| number.parse::<u32>().is_ok())
         };
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let entries = files::read_dir(&self.0).into_iter().flatten().flatten();
         let mut slots = Vec::from_iter(
             entries.filter(|entry| entry.file_name().to_str().is_some_and(is_a_slot)),
         );
         slots.sort_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok());
-        slots.iter().rev().map(fs::DirEntry::path).collect()
+        slots.iter().rev().map(files::DirEntry::path).collect()
     }
 
     /// The first slot that has no file.
     pub(super) fn new_slot(&self) -> Result<Slot> {
-        fs::create_dir_all(&self.0).map_err(|error| {
+        files::create_dir_all(&self.0).map_err(|error| {
             Error::from(error).while_doing(format!("making {}", format::path(&self.0)))
         })?;
         for number in 2.. {
@@ -110,5 +99,5 @@ pub(super) fn may_have_unsaved_work(header: &TlifeHeader) -> bool {
 }
 
 fn rename(from: &Path, to: &Path) -> Result<()> {
-    fs::rename(from, to).map_err(|error| Error::writing(to, error))
+    files::rename(from, to).map_err(|error| Error::writing(to, error))
 }

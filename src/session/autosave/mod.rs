@@ -14,7 +14,6 @@ mod offer;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -22,9 +21,10 @@ use super::Session;
 use crate::Result;
 use crate::grid::Cells;
 use crate::util::error::{catch_panic, refuse};
+use crate::util::files;
 use crate::util::time::Instant;
+pub use folder::AutosaveFolder;
 use folder::Slot;
-pub use folder::{AutosaveFolder, state_folder};
 pub use offer::{Autosaved, Offer};
 
 /// An edit is autosaved after this long, or after `TIME_SHARE` times as long as autosaving takes.
@@ -58,7 +58,7 @@ impl Autosaver {
     pub fn delete(&mut self) {
         self.due = None;
         if let Some(slot) = self.slot.take() {
-            let _ = fs::remove_file(&slot.path);
+            let _ = files::remove_file(&slot.path);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The autosaves that can be continued or discarded.
 
+use std::fmt;
 use std::path::Path;
-use std::{fmt, fs};
 
 use super::file;
 use super::folder::{AutosaveFolder, Slot, header_of, may_have_unsaved_work};
@@ -10,6 +10,7 @@ use crate::pattern::tlife::TlifeHeader;
 use crate::session::Session;
 use crate::simulation::OwnFile;
 use crate::util::error::refuse;
+use crate::util::files;
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -81,7 +82,7 @@ impl Autosaved {
 
     pub fn discard(&self) -> Result<()> {
         let slot = self.take()?;
-        fs::remove_file(&slot.path).map_err(|error| {
+        files::remove_file(&slot.path).map_err(|error| {
             Error::from(error).while_doing(format!("deleting {}", format::path(&slot.path)))
         })
     }

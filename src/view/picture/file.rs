@@ -1,14 +1,14 @@
 //! Picture files: PNG, and GIF or animated PNG, which are written a frame at a time.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::pattern::Mark;
-use crate::util::atomic_file::AtomicWriteFile;
 use crate::util::error::refuse;
+use crate::util::files::AtomicWriteFile;
+use crate::util::files::File;
 use crate::util::remedy::Remedy;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::view::palette::Colour;
 use crate::{Error, Result};
 
@@ -106,7 +106,7 @@ impl Animation {
                 format::path(path)
             )
         };
-        atomic_file::check(path).map(|()| kind)
+        files::check_writable(path).map(|()| kind)
     }
 
     pub fn create(path: &Path, raster: Raster, rate: f64, planned: u64) -> Result<Self> {
@@ -127,10 +127,10 @@ impl Animation {
 
         let begin = || -> io::Result<_> {
             let file =
-                (!atomic_file::is_stream(path)).then(|| atomic_file::open(path)).transpose()?;
+                (!files::is_stream(path)).then(|| files::open_replacement(path)).transpose()?;
             let out = match &file {
                 Some(file) => Box::new(file.try_clone()?),
-                None => atomic_file::open_stream(path)?,
+                None => files::open_stream(path)?,
             };
             // A GIF is written in pieces of 255 bytes, and a PNG a frame at once.
             let out = if kind == Kind::Gif { Box::new(BufWriter::new(out)) } else { out };
@@ -221,12 +221,11 @@ impl Animation {
                 recount(&mut file, self.frames as u32)?;
             }
             file.sync_all()?;
-            let aside =
-                keeps_earlier.then(|| atomic_file::move_aside(&self.path)).transpose()?.flatten();
+            let aside = keeps_earlier.then(|| files::move_aside(&self.path)).transpose()?.flatten();
             file.commit().map(|()| aside)
         };
         let aside = end().map_err(|error: io::Error| Error::writing(&self.path, error))?;
-        Ok(aside.map(|aside| atomic_file::kept_as(&self.path, &aside)))
+        Ok(aside.map(|aside| files::kept_as(&self.path, &aside)))
     }
 }
 

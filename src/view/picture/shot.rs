@@ -10,8 +10,8 @@ use crate::grid::quadtree::Squares;
 use crate::grid::{BigRect, Blocks, Rect, Space};
 use crate::pattern::Mark;
 use crate::rule::Rule;
-use crate::util::atomic_file;
 use crate::util::error::refuse;
+use crate::util::files;
 use crate::util::remedy::Remedy;
 use crate::view::palette::{Palette, Shade};
 use crate::{Error, Result};
@@ -208,6 +208,6 @@ impl Shot {
     }
 
     pub fn save(&self, engine: &mut dyn CellReader, path: &Path) -> Result<()> {
-        atomic_file::replace(path, |out| self.write_png(engine, out))
+        files::replace(path, |out| self.write_png(engine, out))
     }
 }

@@ -9,7 +9,7 @@ use crate::lab::experiment::{Recording, Runner};
 use crate::pattern::Mark;
 use crate::simulation::Simulation;
 use crate::util::error::refuse;
-use crate::util::{atomic_file, format};
+use crate::util::{files, format};
 use crate::view::camera::Camera;
 use crate::view::picture::{self, Ages, Animation, DEFAULT_RATE, Kind, Raster, Scale, Shot, Style};
 use crate::view::render::{Colouring, Look, Renderer, SampledRenderer};
@@ -42,7 +42,7 @@ impl ExportJob {
             Picture::Still if Kind::of(&path) != Some(Kind::Png) => {
                 refuse!("a picture's name ends in .png")
             }
-            Picture::Still => atomic_file::check(&path)?,
+            Picture::Still => files::check_writable(&path)?,
             _ => Animation::check(&path).map(drop)?,
         }
         let (seen, grid) = (camera.seen(), camera.space().rect());
@@ -102,7 +102,7 @@ impl ExportJob {
         let raster = Raster { size: camera.viewport(), table: None, mark: Mark::WITHOUT_CELLS };
         let first = frame(simulation, 0)?;
         if is_still {
-            return atomic_file::replace(&self.path, |out| {
+            return files::replace(&self.path, |out| {
                 raster.write_png(out, |pixels| Ok(pixels.write_all(&first)?))
             });
         }

@@ -10,12 +10,12 @@ mod x86;
 use std::ops::Range;
 
 use fearless_simd::Level;
-use memmap2::{Mmap, MmapMut};
 
 use super::scratch;
 use super::tile::Row;
 use crate::rule::Rule;
 use crate::rule::circuit::Circuit;
+use crate::util::memory::MachineCode;
 use graph::Graph;
 use x86::Isa;
 
@@ -35,7 +35,7 @@ pub struct Compiled {
 
 /// Steps one vector of each stream, in a fixed number of rows.
 struct Function {
-    code: Mmap,
+    code: MachineCode,
     rows: usize,
     /// The scratch rows that it needs for spilled values.
     working_rows: usize,
@@ -44,10 +44,8 @@ struct Function {
 impl Function {
     fn new(circuit: &Circuit, isa: Isa, rows: usize) -> Option<Self> {
         let (instructions, spill_bytes) = registers::allocate(&Graph::new(circuit, isa, rows), isa);
-        let mut code = MmapMut::map_anon(instructions.len()).ok()?;
-        code.copy_from_slice(&instructions);
         let working_rows = spill_bytes.div_ceil(size_of::<Row>());
-        Some(Self { code: code.make_exec().ok()?, rows, working_rows })
+        Some(Self { code: MachineCode::new(&instructions)?, rows, working_rows })
     }
 }
 
@@ -96,7 +94,7 @@ impl Compiled {
                 unsafe {
                     let [from, to] =
                         [from, to].map(|sheet| buffer.add(sheet + row).cast::<u64>().add(word));
-                    x86::call(function.code.as_ptr(), from, to, buffer.add(working).cast());
+                    x86::call(function.code.start(), from, to, buffer.add(working).cast());
                 }
             }
         }

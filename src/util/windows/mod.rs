@@ -1,4 +1,0 @@
-//! What Windows does differently.
-
-pub mod console;
-pub mod replacement;
