@@ -10,7 +10,7 @@ use super::object::Object;
 use super::sparse_pattern::foreground;
 use super::splitter::{Effort, Splitter};
 use super::walls::Walls;
-use crate::engine::{CellReader, WorldSpec};
+use crate::engine::{CellReader, CellReaderExt, WorldSpec};
 use crate::grid::{BigPoint, Blocks, Point, Rect, Region, Space};
 use crate::pattern::apgcode;
 use crate::rule::Rule;

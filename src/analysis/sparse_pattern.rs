@@ -2,9 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::engine::CellReader;
 use crate::engine::plane::{Background, SmallPlane};
 use crate::engine::reference::{cell_of, value_of};
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Region, Space};
 use crate::rule::{BOUNDARY, Grid, Rule};
@@ -329,7 +329,7 @@ mod tests {
 
     use super::*;
     use crate::engine::reference::Reference;
-    use crate::engine::{Engine, GridSpec};
+    use crate::engine::{Engine, EngineExt, GridSpec};
     use crate::testing;
 
     proptest! {

@@ -4,7 +4,7 @@ use super::SparsePattern;
 use super::sparse_pattern::key;
 use crate::engine::plane::{AlgorithmChoice, Background, LeafStepper, PlaneBackend, Sparse};
 use crate::engine::reference::{cell_of, value_of};
-use crate::engine::{Backend, Engine, WorldSpec};
+use crate::engine::{Backend, CellReaderExt, Engine, EngineExt, WorldSpec};
 use crate::grid::quadtree::{LeafCanvas, Quadtree, TREE_ORIGIN, leaf_cells};
 use crate::grid::{Cell, Point, Space};
 use crate::{Count, Result};

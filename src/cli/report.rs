@@ -109,7 +109,7 @@ impl Report {
             digest: digest.to_string(),
             engine: simulation.backend().name(),
             adapter: simulation.backend().gpu().map(|gpu| gpu.info.name.clone()),
-            slabs: simulation.cells().slabs().len(),
+            slabs: simulation.cells().partition().slab_tops.len(),
             ranks: simulation.backend().ranks(),
             seconds: stepping.as_secs_f64(),
             cell_updates_per_second: updates

@@ -1,7 +1,7 @@
 //! Compares an engine with another, cell for cell.
 
 use super::cpu::CpuEngine;
-use super::{CellReader, Engine, GridSpec};
+use super::{CellReader, Engine, EngineExt, GridSpec};
 use crate::grid::{Blocks, Cells, Fill, Point, Rect, Soup};
 use crate::util::threads;
 use crate::{Error, Result};

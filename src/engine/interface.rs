@@ -1,11 +1,12 @@
-//! The interface of every engine.
+//! What every engine implements, to be written and stepped.
+//!
+//! Calls that are built from these, such as snapshots, are in [`EngineExt`](super::EngineExt).
 
 use std::time::Duration;
 
 use super::reader::CellReader;
-use super::snapshot::{Capture, Snapshot};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cells, Kept, Soup};
+use crate::grid::{Cells, Soup};
 use crate::{Count, Result};
 
 /// The budget for [`Engine::advance`] where only signals and progress bars wait for it to return.
@@ -13,14 +14,6 @@ pub const TIME_SLICE: Duration = Duration::from_millis(100);
 
 /// Holds a world's cells, which are all dead at first, and steps them.
 pub trait Engine: CellReader {
-    /// Says which generation the cells are of. On the plane, that decides the background.
-    fn set_generation(&mut self, _generation: &Count) {}
-
-    /// As [`CellReader::tree`], to be changed.
-    fn tree_mut(&mut self) -> Result<Option<&mut Quadtree>> {
-        Ok(None)
-    }
-
     /// Kills every cell.
     fn clear(&mut self) -> Result<()>;
 
@@ -29,38 +22,6 @@ pub trait Engine: CellReader {
 
     /// Replaces the cells of a rectangle that lies within [`Space::rect`](crate::grid::Space::rect).
     fn write(&mut self, cells: &Cells) -> Result<()>;
-
-    /// Replaces the cells of any rectangle, across edges too. Where there is no cell, none is written.
-    fn write_around(&mut self, cells: &Cells) -> Result<()> {
-        self.world().space.scatter(cells, |piece| self.write(piece))
-    }
-
-    /// As [`Engine::write_around`], for cells whose coordinates are counted from `origin`.
-    fn write_from(&mut self, origin: &BigPoint, cells: Cells) -> Result<()> {
-        let space = self.world().space;
-        let (far, near) = space.far_and_near(origin);
-        let cells = cells.moved_by(near);
-        let tree = if far == BigPoint::ORIGIN { None } else { self.tree_mut()? };
-        let Some(tree) = tree else { return self.write_around(&cells) };
-        space.scatter(&cells, |piece| {
-            tree.write(&far, piece);
-            Ok(())
-        })
-    }
-
-    /// A copy of the cells, if the memory has room for one.
-    fn snapshot(&mut self) -> Result<Snapshot> {
-        Capture::new(self)?.finish(self)
-    }
-
-    /// Replaces every cell by the snapshot's.
-    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.clear()?;
-        if let Some((tree, saved)) = self.tree_mut()?.zip(snapshot.tree.as_ref()) {
-            tree.copy_from(saved, Kept::Layers(saved.store.layers()));
-        }
-        snapshot.pieces().iter().try_for_each(|piece| self.write(piece))
-    }
 
     /// Compiles and allocates what this many generations will need, so that timings can exclude it.
     fn prepare(&mut self, generations: u64) -> Result<()>;
@@ -71,31 +32,29 @@ pub trait Engine: CellReader {
     /// not calling again.
     fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64>;
 
-    /// As [`Engine::advance`], for any number of generations.
-    fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
-        self.advance(generations.saturating_u64(), budget).map(Count::from)
+    /// Waits until the work that was asked for is done. Only a GPU works on after a call returns.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 
     /// Makes it step every cell from now on, so that a benchmark can time it without skipping.
     fn stop_skipping(&mut self) {}
 
-    /// Waits until the work that was asked for is done.
-    fn finish(&mut self) -> Result<()> {
-        Ok(())
+    /// The edits and steps beyond the reach of 64 bits. It is `Some` exactly if the world is
+    /// unbounded.
+    fn unbounded_mut(&mut self) -> Option<&mut dyn UnboundedEngine> {
+        None
     }
+}
 
-    /// Steps exactly this many generations, and waits for them.
-    fn step(&mut self, generations: u64) -> Result<()> {
-        self.step_reporting(generations, &mut |_| {})
-    }
+/// What only the engine of an unbounded world can do.
+pub trait UnboundedEngine {
+    /// Sets the background to the one that the rule has at this generation.
+    fn set_background(&mut self, generation: &Count);
 
-    /// As [`Engine::step`], calling `progress` with the generations done after each time slice.
-    fn step_reporting(&mut self, generations: u64, progress: &mut dyn FnMut(u64)) -> Result<()> {
-        let mut done = 0;
-        while done < generations {
-            done += self.advance(generations - done, TIME_SLICE)?;
-            progress(done);
-        }
-        self.finish()
-    }
+    /// All the cells, to be changed.
+    fn quadtree_mut(&mut self) -> Result<&mut Quadtree>;
+
+    /// Steps under the contract of [`Engine::advance`], but towards any number of generations.
+    fn advance_far(&mut self, generations: &Count, budget: Duration) -> Result<Count>;
 }

@@ -1,11 +1,79 @@
 //! The read-only part of an engine's interface.
-
-use std::any::Any;
+//!
+//! This file has what engines implement. Reads that are built from those, such as a read across the
+//! world's edges, are in [`CellReaderExt`](super::CellReaderExt).
 
 use super::WorldSpec;
+use super::gpu::Textures;
+use crate::Result;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, BigRect, Blocks, Cells, Digest, Rect, Region, Size, Tally, Turnover};
-use crate::{Count, Result};
+use crate::grid::{BigPoint, BigRect, Blocks, Cells, Rect, Region, Size, Tally, Turnover};
+
+/// A world's cells, for reading. The methods take `&mut self` because engines cache their counts.
+///
+/// An engine must implement the first four methods. The next four have defaults, which an engine
+/// replaces where it has a quicker way. Each of the last three serves one kind of caller.
+///
+/// In an unbounded world, the methods that take or give 64-bit coordinates reach only the middle.
+pub trait CellReader: Send {
+    fn world(&self) -> WorldSpec;
+
+    /// The cells of a rectangle that lies within [`Space::rect`](crate::grid::Space::rect).
+    fn read(&mut self, rect: Rect) -> Result<Cells>;
+
+    /// The population, the digest's sums and the bounds.
+    fn tally(&mut self) -> Result<Tally>;
+
+    /// The births and deaths of the last generation. It is valid only straight after a step of one
+    /// generation.
+    fn turnover(&mut self) -> Result<Turnover>;
+
+    /// The number of live cells.
+    fn population(&mut self) -> Result<u64> {
+        Ok(self.tally()?.population)
+    }
+
+    /// The smallest rectangle around the cells that are not dead.
+    fn bounds(&mut self) -> Result<Option<BigRect>> {
+        Ok(self.tally()?.bounds.map(BigRect::from))
+    }
+
+    /// Rectangles on the grid, outside which every cell is dead. They may overlap.
+    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
+        Ok(vec![self.world().space.rect()])
+    }
+
+    /// The number of live cells in each block, for a distant view. Only cells on the grid count.
+    fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
+        count_by_reading(self, blocks)
+    }
+
+    /// The cells beyond the reach of 64 bits. It is `Some` exactly if the world is unbounded.
+    fn unbounded(&mut self) -> Option<&mut dyn UnboundedReader> {
+        None
+    }
+
+    /// For the renderer: the textures of each of a grid's slabs, from the top down. It is empty
+    /// unless the cells are on this process's GPUs.
+    fn gpu_textures(&self) -> Vec<&Textures> {
+        Vec::new()
+    }
+
+    /// For the verifier and for reports: where the engine has cut the world into pieces.
+    fn partition(&self) -> Partition {
+        Partition::default()
+    }
+}
+
+/// The two forms in which an unbounded world's cells can be read at any coordinates.
+pub trait UnboundedReader {
+    /// All the cells. They may first have to be copied out of a grid, so the methods of
+    /// [`CellReader`] are quicker.
+    fn quadtree(&mut self) -> Result<&Quadtree>;
+
+    /// The grid that holds the cells, if the world is being stepped in a grid just now.
+    fn placed_grid(&mut self) -> Option<PlacedGrid<'_>>;
+}
 
 /// The grid in which an unbounded world is being stepped. Every cell outside it is dead.
 pub struct PlacedGrid<'a> {
@@ -19,136 +87,24 @@ impl PlacedGrid<'_> {
     /// can be. Shaders and block counts reach no further, since they count cells in 32 bits.
     pub fn locate(&self, rect: &BigRect) -> Option<Rect> {
         let reach = Rect::centred(Size::MAX_SIDE.into(), Size::MAX_SIDE.into());
-        rect.counted_from(self.origin).filter(|&own| reach.intersection(own) == Some(own))
+        let on_grid = rect.counted_from(self.origin)?;
+        (reach.intersection(on_grid) == Some(on_grid)).then_some(on_grid)
     }
 }
 
-/// A world's cells, for reading. The methods take `&mut self` because engines cache their counts.
-///
-/// In an unbounded world, the methods that take or give 64-bit coordinates reach only the middle.
-pub trait CellReader: Any + Send {
-    fn world(&self) -> WorldSpec;
-
-    /// All the cells, if the world is unbounded. They may first have to be copied out of a grid, so
-    /// the other methods are quicker.
-    fn tree(&mut self) -> Result<Option<&Quadtree>> {
-        Ok(None)
-    }
-
-    /// The grid that has an unbounded world's cells, if one has them just now.
-    fn placed_grid(&mut self) -> Option<PlacedGrid<'_>> {
-        None
-    }
-
-    /// The cells of a rectangle that lies within [`Space::rect`](crate::grid::Space::rect).
-    fn read(&mut self, rect: Rect) -> Result<Cells>;
-
-    /// The cells of any rectangle, across edges too. Where there is no cell, they are dead.
-    fn read_around(&mut self, rect: Rect) -> Result<Cells> {
-        gather(self.world(), rect, |piece| self.read(piece))
-    }
-
-    /// As [`Self::read_around`], for a rectangle whose coordinates are counted from `origin`.
-    fn read_from(&mut self, origin: &BigPoint, rect: Rect) -> Result<Cells> {
-        let world = self.world();
-        let (far, near) = world.space.far_and_near(origin);
-        let tree = if far == BigPoint::ORIGIN { None } else { self.tree()? };
-        let cells = match tree {
-            Some(tree) => gather(world, rect.shifted(near), |piece| Ok(tree.read(&far, piece))),
-            None => self.read_around(rect.shifted(near)),
-        };
-        Ok(cells?.moved_to(rect.corner()))
-    }
-
-    /// As [`Self::read_around`], with the cells that are seen one step across twisted edges.
-    fn read_with_ring(&mut self, rect: Rect) -> Result<Cells> {
-        let mut cells = self.read_around(rect)?;
-        if let Some(topology) = self.world().space.grid().filter(|grid| grid.edges.is_twisted()) {
-            for at in rect.points() {
-                if let Some(seen) = topology.seen_at(at) {
-                    cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
-                }
-            }
-        }
-        Ok(cells)
-    }
-
-    /// The population, the digest's sums and the bounds.
-    fn tally(&mut self) -> Result<Tally>;
-
-    /// The population alone, which may be quicker.
-    fn population(&mut self) -> Result<u64> {
-        Ok(self.tally()?.population)
-    }
-
-    /// The population, however large.
-    fn exact_population(&mut self) -> Result<Count> {
-        self.population().map(Count::from)
-    }
-
-    /// The smallest rectangle around the cells that are not dead.
-    fn bounds(&mut self) -> Result<Option<BigRect>> {
-        Ok(self.tally()?.bounds.map(BigRect::from))
-    }
-
-    /// [`Self::exact_population`] and [`Self::bounds`], from one count of a grid.
-    fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
-        self.tally().map(|tally| (tally.population.into(), tally.bounds.map(BigRect::from)))
-    }
-
-    fn digest(&mut self) -> Result<Digest> {
-        Ok(self.tally()?.digest(self.world().require_a_grid()?.size))
-    }
-
-    /// The births and deaths of the last generation, straight after a step of one.
-    fn turnover(&mut self) -> Result<Turnover>;
-
-    /// Rectangles on the grid, outside which every cell is dead. They may overlap.
-    fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
-        Ok(vec![self.world().space.rect()])
-    }
-
-    /// A region outside which every cell is dead. Its bounds are exactly those of the cells.
-    fn occupied(&mut self) -> Result<Region> {
-        let Some(bounds) = self.tally()?.bounds else { return Ok(Region::default()) };
-        Ok(Region::covering(self.occupied_rects()?, self.world().space.rect()).clipped(bounds))
-    }
-
-    /// Samples a view down to pixels: the live cells in each block. Only cells on the grid count.
-    fn count_blocks(&mut self, blocks: Blocks) -> Result<Vec<u64>> {
-        count_by_reading(self, blocks)
-    }
-
-    /// The first row of each of its slabs.
-    fn slabs(&self) -> Vec<u32> {
-        vec![0]
-    }
-
-    /// The engines in this process that it is made of, if it is made of others.
-    fn parts(&self) -> Vec<&dyn CellReader> {
-        Vec::new()
-    }
-
-    /// The columns and rows of some places where its tiles meet, at which a fault is likeliest.
-    fn seams(&self) -> Vec<[u32; 2]> {
-        self.parts().first().map_or(Vec::new(), |part| part.seams())
-    }
+/// Where an engine has cut a world into pieces. A fault is likeliest where two pieces meet.
+pub struct Partition {
+    /// The first row of each slab, from the top down. There is at least one, and the first is 0.
+    pub slab_tops: Vec<u32>,
+    /// The column and row of a few places where tiles meet. They may lie past the grid's edges.
+    pub tile_corners: Vec<[u32; 2]>,
 }
 
-/// The cells of any rectangle, from the pieces of the world that it shows.
-fn gather(
-    world: WorldSpec,
-    rect: Rect,
-    mut read: impl FnMut(Rect) -> Result<Cells>,
-) -> Result<Cells> {
-    if world.space.rect().intersection(rect) == Some(rect) {
-        return read(rect);
+/// A world that is all in one piece.
+impl Default for Partition {
+    fn default() -> Self {
+        Self { slab_tops: vec![0], tile_corners: Vec::new() }
     }
-    let mut cells = Cells::new(rect, world.rule.layers());
-    for (piece, corner) in world.space.pieces(rect) {
-        cells.paste(&read(piece)?.moved_to(corner));
-    }
-    Ok(cells)
 }
 
 /// Counts blocks by reading their cells. It works for any engine and any blocks.

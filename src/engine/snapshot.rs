@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::reader::CellReader;
+use super::reader_ext::CellReaderExt;
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigRect, Cells, Rect, Region};
 use crate::util::{format, memory};
@@ -10,7 +11,7 @@ use crate::{Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    /// As [`CellReader::occupied`].
+    /// Every cell outside it is dead. It is empty in an unbounded world.
     pub region: Region,
     /// The region's rectangles that have any cell in them, in its order.
     pieces: Vec<Cells>,

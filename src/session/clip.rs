@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::edit::valid_states;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::{CellReader, Engine, GridSpec};
+use crate::engine::{CellReader, CellReaderExt, Engine, EngineExt, GridSpec};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Space};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
 use crate::rule::{Rule, RuleFinder, RuleText};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::engine::CellReaderExt;
 use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup, Space};
 use crate::rule::Rule;
 use crate::simulation::Simulation;

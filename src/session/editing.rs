@@ -3,6 +3,7 @@
 use super::Session;
 use super::clip::Clip;
 use super::edit::{self, Edit, PasteMode};
+use crate::engine::CellReaderExt;
 use crate::grid::{Cell, Point, Rect, Space};
 use crate::util::error::refuse;
 use crate::{Error, Result};

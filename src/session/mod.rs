@@ -24,7 +24,7 @@ mod tests;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::engine::{Backend, CellReader, EngineSelector};
+use crate::engine::{Backend, CellReader, CellReaderExt, EngineSelector};
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Metadata;
 use crate::simulation::{SaveData, Simulation, WorldCopy};

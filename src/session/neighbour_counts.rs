@@ -1,8 +1,8 @@
 //! Why each cell of a small region will do what it does next.
 
-use crate::engine::CellReader;
 use crate::engine::plane::Background;
 use crate::engine::reference::Reference;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::{Point, Rect};
 use crate::{Count, Result};
 

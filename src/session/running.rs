@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Session;
 use super::population_series::Sampler;
-use crate::engine::{CellReader, TIME_SLICE};
+use crate::engine::{CellReader, CellReaderExt, TIME_SLICE};
 use crate::util::error::refuse;
 use crate::util::time::Instant;
 use crate::{Count, Result};

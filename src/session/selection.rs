@@ -5,6 +5,7 @@ use super::clip::{Clip, Turn};
 use super::edit::{Edit, PasteMode};
 use super::editing::too_far_to_edit;
 use super::history::Moment;
+use crate::engine::CellReaderExt;
 use crate::grid::{Cells, Point, Rect};
 use crate::util::error::refuse;
 use crate::{Error, Result};

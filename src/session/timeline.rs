@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::edit::Edit;
 use super::history::{History, Keyframe, LogEntry, Moment, Tail};
-use crate::engine::{Backend, Capture, EngineSelector, TIME_SLICE};
+use crate::engine::{Backend, Capture, CellReaderExt, EngineSelector, TIME_SLICE};
 use crate::grid::Cells;
 use crate::simulation::{Content, Simulation, Start};
 use crate::util::time::Instant;

@@ -20,7 +20,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::engine::{
-    Backend, CellReader, Engine, EngineSelector, Selected, Snapshot, TIME_SLICE, WorldSpec,
+    Backend, CellReader, CellReaderExt, Engine, EngineExt, EngineSelector, Selected, Snapshot,
+    TIME_SLICE, WorldSpec,
 };
 use crate::grid::{Cells, Point, Rect};
 use crate::pattern::{Metadata, Output};

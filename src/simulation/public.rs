@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Simulation;
 use crate::analysis::{Census, Identification, SparsePattern};
-use crate::engine::TIME_SLICE;
+use crate::engine::{CellReaderExt, EngineExt, TIME_SLICE};
 use crate::grid::{BigPoint, Cell, Cells, Digest, Edges, Point, Rect, Size};
 use crate::pattern::Output;
 use crate::rule::Rule;

@@ -1,6 +1,7 @@
 //! Reads and writes rectangles of a world as arrays of states.
 
 use super::Simulation;
+use crate::engine::{CellReaderExt, EngineExt};
 use crate::grid::{BigPoint, Cells, Point, Rect, Size};
 use crate::util::error::refuse;
 use crate::{Error, Result};

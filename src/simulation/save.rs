@@ -8,7 +8,7 @@ use super::own_file::OwnFile;
 use super::start::Start;
 use crate::analysis::{self, Cycle, SparsePattern};
 use crate::engine::plane::Background;
-use crate::engine::{CellReader, WorldSpec};
+use crate::engine::{CellReader, CellReaderExt, WorldSpec};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cells, Kept, Rect, Region, Size, Tally};
 use crate::pattern::tlife::{self, AutosaveHeader, RunTarget, TlifeHeader};

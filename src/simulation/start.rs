@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file_background;
 use super::own_file::OwnFile;
-use crate::engine::{Engine, Snapshot, WorldSpec};
+use crate::engine::{Engine, EngineExt, Snapshot, WorldSpec};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{
     BigPoint, BigRect, Cell, Cells, Fill, Kept, Point, Size, Soup, Space, ones, texel,

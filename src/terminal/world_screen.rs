@@ -12,6 +12,7 @@ use super::colours;
 use super::menu::{Mode, edit_line};
 use super::view::CharacterView;
 use crate::Result;
+use crate::engine::CellReaderExt;
 use crate::pattern::Output;
 use crate::session::{Meant, Pace, SPEEDS, Session, Speedometer, too_far_to_edit};
 use crate::util::error::refuse;

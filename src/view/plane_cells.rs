@@ -1,7 +1,7 @@
 //! What an unbounded world has in some squares, read from wherever its cells are just now.
 
 use crate::Result;
-use crate::engine::{CellReader, PlacedGrid};
+use crate::engine::{CellReader, CellReaderExt, PlacedGrid};
 use crate::grid::quadtree::Squares;
 use crate::grid::{Blocks, Cells, Point, Rect};
 use crate::util::threads::prelude::*;
@@ -25,7 +25,7 @@ pub fn cells(world: &mut dyn CellReader, squares: &Squares) -> Result<(Cells, bo
 
 /// The share of each square's cells that are not dead, from level 1 up.
 pub fn densities(world: &mut dyn CellReader, squares: &Squares) -> Result<Vec<f32>> {
-    if let Some(grid) = world.placed_grid()
+    if let Some(grid) = world.unbounded().and_then(|world| world.placed_grid())
         && let Some(blocks) = blocks_on(&grid, squares)
     {
         let area = (blocks.side * blocks.side) as f32;

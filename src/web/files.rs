@@ -12,7 +12,7 @@ use super::auth::Secret;
 use super::http_error::{HttpError, HttpResult};
 use super::site::Site;
 use super::visit::{Saving, Visit, blocking};
-use crate::engine::EngineSelector;
+use crate::engine::{CellReaderExt, EngineSelector};
 use crate::grid::BigRect;
 use crate::pattern::{FileFormat, Format, library};
 use crate::simulation::{Setup, Simulation};

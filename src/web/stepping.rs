@@ -7,7 +7,7 @@ use super::board::Board;
 use super::http_error::{HttpError, HttpResult};
 use super::site::Site;
 use super::visit::{BoardOrigin, Visit};
-use crate::engine::TIME_SLICE;
+use crate::engine::{CellReaderExt, TIME_SLICE};
 use crate::grid::Rect;
 use crate::session::Session;
 use crate::util::format;

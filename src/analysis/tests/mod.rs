@@ -10,7 +10,7 @@ use super::*;
 use crate::engine::cpu::{CpuEngine, levels};
 use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, GridSpec};
+use crate::engine::{CellReader, Engine, EngineExt, GridSpec};
 use crate::grid::{Point, Rect};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;

@@ -8,7 +8,7 @@ use super::rank_worker::{RankWorker, Request, Response};
 use super::transport;
 use crate::Result;
 use crate::engine::slabs::{SlabSchedule, most_ghost_rows};
-use crate::engine::{CellReader, Engine, GridSpec, WorldSpec};
+use crate::engine::{CellReader, Engine, GridSpec, Partition, WorldSpec};
 use crate::grid::{Blocks, Cells, Point, Rect, Soup, Tally, Turnover};
 use crate::util::error::refuse;
 
@@ -155,8 +155,8 @@ impl CellReader for ClusterEngine {
         Ok(counts)
     }
 
-    fn slabs(&self) -> Vec<u32> {
-        self.slabs.clone()
+    fn partition(&self) -> Partition {
+        Partition { slab_tops: self.slabs.clone(), ..Partition::default() }
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {

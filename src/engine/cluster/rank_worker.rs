@@ -154,7 +154,7 @@ impl RankWorker {
             let backend =
                 if on_cpu && backend.gpu().is_some() { SlabBackend::cpu() } else { backend };
             let share = backend.share(world, self.share)?;
-            response.slabs = share.slabs();
+            response.slabs = share.partition().slab_tops;
             response.pass_length = share.pass_length();
             self.worlds.insert(number, share);
             return Ok(response);

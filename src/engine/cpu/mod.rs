@@ -40,7 +40,7 @@ use super::ring::Ring;
 use super::slab_engine::SlabEngine;
 use super::store::{self, Area, TexelStore};
 use super::tiling::PASSES_AT_REST;
-use super::{CellReader, Engine, GridSpec, Part, WorldSpec};
+use super::{CellReader, Engine, GridSpec, Part, Partition, WorldSpec};
 use crate::Result;
 use crate::grid::capacity;
 use crate::grid::texel::{CELLS, Texel};
@@ -235,8 +235,9 @@ impl CellReader for CpuEngine {
         Ok(store::own_rects(self.occupied_areas()?, self.world, self.part()))
     }
 
-    fn seams(&self) -> Vec<[u32; 2]> {
-        vec![[TILE_WIDTH, self.grid.tiling.height]]
+    fn partition(&self) -> Partition {
+        let tile_corners = vec![[TILE_WIDTH, self.grid.tiling.height]];
+        Partition { tile_corners, ..Partition::default() }
     }
 }
 

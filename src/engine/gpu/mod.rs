@@ -31,14 +31,13 @@ mod tallying;
 mod textures;
 mod tuning;
 
-use std::any::Any;
 use std::time::Duration;
 
 use super::reader::count_by_reading;
 use super::ring::Ring;
 use super::slab_engine::SlabEngine;
 use super::store::{self, Area, TexelStore};
-use super::{CellReader, Engine, GridSpec, Part, WorldSpec};
+use super::{CellReader, Engine, GridSpec, Part, Partition, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::texel::Texel;
@@ -86,14 +85,6 @@ impl GpuEngine {
 
     pub fn textures(&self) -> &Textures {
         &self.textures
-    }
-
-    /// The GPU engines that a world is made of: itself, its slabs, or none.
-    pub fn all_in(cells: &dyn CellReader) -> Vec<&Self> {
-        match (cells as &dyn Any).downcast_ref() {
-            Some(engine) => vec![engine],
-            None => cells.parts().into_iter().flat_map(Self::all_in).collect(),
-        }
     }
 
     /// Calls a method of the counter, which is made when it is first needed.
@@ -148,8 +139,12 @@ impl CellReader for GpuEngine {
         Ok(store::own_rects(self.occupied_areas()?, self.grid_spec(), self.part()))
     }
 
-    fn seams(&self) -> Vec<[u32; 2]> {
-        self.textures.layout.seams().into()
+    fn gpu_textures(&self) -> Vec<&Textures> {
+        vec![&self.textures]
+    }
+
+    fn partition(&self) -> Partition {
+        Partition { tile_corners: self.textures.layout.seams().into(), ..Partition::default() }
     }
 }
 
@@ -224,7 +219,7 @@ impl SlabEngine for GpuEngine {
 
     fn copy_from(&mut self, source: &mut dyn SlabEngine, area: &Area, top: u32) -> Result<()> {
         self.interrupt();
-        self.textures.copy_from(&Self::all_in(source)[0].textures, area, top);
+        self.textures.copy_from(source.gpu_textures()[0], area, top);
         Ok(())
     }
 

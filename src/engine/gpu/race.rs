@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::kernel_cache::TunedShape;
 use super::{GpuEngine, Plan, Shape};
 use crate::engine::comparison::Comparison;
-use crate::engine::{Engine, GridSpec};
+use crate::engine::{Engine, EngineExt, GridSpec};
 use crate::gpu::Gpu;
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Fill, Size, Soup};

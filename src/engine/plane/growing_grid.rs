@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use super::background::Background;
 use super::placement::{Margin, placement};
-use crate::engine::{Backend, Engine, GridSpec, PlacedGrid, WorldSpec};
+use crate::engine::{Backend, Engine, GridSpec, Partition, PlacedGrid, WorldSpec};
 use crate::grid::quadtree::{Quadtree, Root};
 use crate::grid::{BigPoint, BigRect, Cell, Cells, Edges, Rect, Region, Size};
 use crate::util::format;
@@ -148,9 +148,9 @@ impl GrowingGrid {
         &mut *self.engine
     }
 
-    /// As [`CellReader::slabs`](crate::engine::CellReader::slabs).
-    pub fn slabs(&self) -> Vec<u32> {
-        self.engine.slabs()
+    /// Where the grid's engine has cut it into pieces.
+    pub fn partition(&self) -> Partition {
+        self.engine.partition()
     }
 
     /// The grid, while its cells are the same as a tree's would be.

@@ -9,7 +9,7 @@ use super::engine::PlaneEngine;
 use super::{AlgorithmChoice, Background, LeafStepper};
 use crate::engine::cpu::levels;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, SlabBackend};
+use crate::engine::{CellReader, CellReaderExt, Engine, EngineExt, SlabBackend};
 use crate::grid::{BigPoint, Cell, Cells, Point, Rect};
 use crate::rule::Rule;
 use crate::{Count, testing};

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::{CellReader, Engine, GridSpec, WorldSpec};
+use super::{CellReader, Engine, EngineExt, GridSpec, WorldSpec};
 use crate::Result;
 use crate::grid::texel::{self, CELLS};
 use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Soup, Tally, Turnover};

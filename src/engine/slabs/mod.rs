@@ -7,8 +7,9 @@ mod schedule;
 
 use std::time::Duration;
 
+use super::gpu::Textures;
 use super::slab_engine::SlabEngine;
-use super::{CellReader, Engine, GridSpec, Part, TIME_SLICE, WorldSpec};
+use super::{CellReader, Engine, GridSpec, Part, Partition, TIME_SLICE, WorldSpec};
 use crate::Result;
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Point, Rect, Size, Soup, Tally, Turnover};
@@ -248,16 +249,16 @@ impl CellReader for Slabs {
         Ok(counts)
     }
 
-    fn slabs(&self) -> Vec<u32> {
-        first_rows(&self.slabs)
-    }
-
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
         Ok(self.map_slabs(Slab::occupied_rects)?.concat())
     }
 
-    fn parts(&self) -> Vec<&dyn CellReader> {
-        self.slabs.iter().map(|slab| &*slab.engine as _).collect()
+    fn gpu_textures(&self) -> Vec<&Textures> {
+        self.slabs.iter().flat_map(|slab| slab.engine.gpu_textures()).collect()
+    }
+
+    fn partition(&self) -> Partition {
+        Partition { slab_tops: first_rows(&self.slabs), ..self.slabs[0].engine.partition() }
     }
 }
 

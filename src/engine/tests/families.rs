@@ -1,6 +1,7 @@
 //! Tables, History, Super and Investigator rules, range rules and twisted edges on every engine, against the reference.
 
 use super::*;
+use crate::engine::EngineExt;
 use crate::grid::{Axis, Twist};
 use crate::rule::RuleFinder;
 

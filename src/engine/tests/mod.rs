@@ -13,7 +13,7 @@ use super::comparison::first_difference;
 use super::cpu::{self, CpuEngine};
 use super::gpu::{GpuEngine, Plan, Shape};
 use super::reference::Reference;
-use super::{Backend, CellReader, Engine, GridSpec, SlabBackend, TIME_SLICE};
+use super::{Backend, CellReader, Engine, EngineExt, GridSpec, SlabBackend, TIME_SLICE};
 use crate::gpu::Gpu;
 use crate::grid::{Blocks, Cell, Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::Rule;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::engine::EngineExt;
 
 /// Something that happens to a mostly quiet world.
 #[derive(Clone, Debug)]

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::*;
-use crate::engine::Part;
 use crate::engine::slab_engine::SlabEngine;
 use crate::engine::slabs::{Share, SlabAction, Slabs};
+use crate::engine::{EngineExt, Part};
 
 proptest! {
     #![proptest_config(cases(60))]
@@ -21,7 +21,7 @@ proptest! {
         let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
         let slabs = slabs.min(world.size.height()).min(if on_gpu { 4 } else { slabs });
         let (mut engine, mut reference) = (backend.with_slabs(Some(slabs)).engine(world.into()).unwrap(), Reference::new(world));
-        prop_assert_eq!(engine.slabs().len(), slabs as usize);
+        prop_assert_eq!(engine.partition().slab_tops.len(), slabs as usize);
         check_soup(&mut *engine, &mut reference, seed, &steps);
         assert_same_turnover(&mut *engine, &mut reference);
         let blocks = Blocks::over(world.size.rect(), 8);

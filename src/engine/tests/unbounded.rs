@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::families::{many_state_rule, range_rule, scattered};
 use super::*;
-use crate::engine::WorldSpec;
 use crate::engine::plane::{AlgorithmChoice, Background, PlaneBackend};
+use crate::engine::{CellReaderExt, WorldSpec};
 use crate::grid::{Axis, Space, Strip};
 
 fn on(backend: SlabBackend) -> AlgorithmChoice {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::engine::gpu::race::{STRIP_ROWS, measure_rate, timed_engine, timed_soup, timed_world};
 use crate::engine::gpu::{Plan, Shape, candidates, fits_a_texture, step_source, tuned_plan};
-use crate::engine::{Backend, CellReader, Engine, SlabBackend};
+use crate::engine::{Backend, CellReader, EngineExt, SlabBackend};
 use crate::gpu::Gpu;
 use crate::grid::{Size, Tally};
 use crate::{Error, Rule};

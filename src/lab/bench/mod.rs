@@ -17,7 +17,7 @@ use crate::Result;
 use crate::util::time::Instant;
 
 use crate::engine::cpu::{CpuEngine, levels};
-use crate::engine::{Backend, Engine, EngineKind, SlabBackend};
+use crate::engine::{Backend, Engine, EngineExt, EngineKind, SlabBackend};
 use crate::grid::{Cells, Digest};
 use crate::simulation::Start;
 pub use balls::{BallsRow, time_balls};

@@ -1,7 +1,7 @@
 //! A hash of a world's cells. Unlike the digest, it covers their ages too.
 
 use crate::Result;
-use crate::engine::CellReader;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::texel::place_hash;
 use crate::grid::{Cells, Point, Rect};
 

@@ -10,8 +10,8 @@ use std::collections::{HashMap, VecDeque};
 use super::settle_proof::SettleProof;
 use super::{Runner, fingerprint};
 use crate::analysis::Settling;
-use crate::engine::Snapshot;
 use crate::engine::plane::Background;
+use crate::engine::{CellReaderExt, Snapshot};
 use crate::simulation::Simulation;
 use crate::{Count, Error, Result};
 
@@ -326,7 +326,7 @@ mod tests {
     use super::*;
     use crate::engine::EngineKind;
     use crate::engine::reference::Reference;
-    use crate::engine::{CellReader, Engine};
+    use crate::engine::{CellReader, EngineExt};
     use crate::simulation::Setup;
     use crate::{Size, testing};
 

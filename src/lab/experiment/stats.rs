@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::stats_file::{Resumption, Sample, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
 use super::{Chart, Watcher};
+use crate::engine::CellReaderExt;
 use crate::simulation::Simulation;
 use crate::util::files::Lock;
 use crate::util::{files, format};

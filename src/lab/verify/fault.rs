@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::engine::CellReader;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::{BigPoint, Cell, Point, Rect};
 use crate::pattern::Output;
 use crate::simulation::{SaveData, Start};

@@ -9,7 +9,7 @@ use crate::engine::comparison::first_difference;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::host_bytes_needed;
 use crate::engine::reference::{Reference, ReferenceBackend};
-use crate::engine::{Backend, Engine, GridSpec, Snapshot};
+use crate::engine::{Backend, Engine, EngineExt, GridSpec, Snapshot};
 use crate::grid::{Cell, Cells, Point, Rect, capacity};
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;

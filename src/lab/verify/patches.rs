@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, GridSpec, WorldSpec};
+use crate::engine::{CellReader, CellReaderExt, GridSpec, WorldSpec};
 use crate::grid::{Cell, Cells, Point, Rect};
 
 const SIDE: i64 = 64;
@@ -29,9 +29,9 @@ pub fn predict(
     let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
     let mut centres =
         vec![[0, 0], [size.width(), size.height()], [0, anywhere()[1]], [anywhere()[0], 0]];
-    centres.extend([subject.seams(), checker.seams()].concat());
+    centres.extend([subject.partition().tile_corners, checker.partition().tile_corners].concat());
     let cuts = fastrand::Rng::with_seed(seed)
-        .choose_multiple(subject.slabs().into_iter().skip(1), RANDOM_PATCHES);
+        .choose_multiple(subject.partition().slab_tops.into_iter().skip(1), RANDOM_PATCHES);
     centres.extend(cuts.into_iter().map(|row| [anywhere()[0], row]));
     centres.extend((0..RANDOM_PATCHES).map(|_| anywhere()));
 
@@ -64,7 +64,7 @@ pub fn first_wrong(
 mod tests {
     use super::*;
     use crate::engine::cpu::CpuEngine;
-    use crate::engine::{Engine, GridSpec};
+    use crate::engine::{Engine, EngineExt, GridSpec};
     use crate::grid::Edges;
     use crate::testing;
 

@@ -11,7 +11,9 @@ use std::time::Duration;
 use super::fault::{Evidence, Fault, REFERENCE, Reach, Verdict};
 use crate::engine::plane::{AlgorithmChoice, Background, PlaneBackend};
 use crate::engine::reference::{Reference, ReferenceBackend};
-use crate::engine::{Backend, Engine, SlabBackend, TIME_SLICE, WorldSpec};
+use crate::engine::{
+    Backend, CellReaderExt, Engine, EngineExt, SlabBackend, TIME_SLICE, WorldSpec,
+};
 use crate::grid::{BigPoint, Cells, Rect};
 use crate::lab::experiment::Runner;
 use crate::simulation::Simulation;

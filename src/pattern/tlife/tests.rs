@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, GridSpec, WorldSpec};
+use crate::engine::{CellReader, Engine, EngineExt, GridSpec, WorldSpec};
 use crate::grid::{BigPoint, Cell, Edges, Point, Size};
 use crate::pattern::Metadata;
 use crate::testing;

@@ -1,6 +1,6 @@
 //! How long the cells in view have been alive, or dead, under a rule that does not itself count that.
 
-use crate::engine::CellReader;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::{Point, Rect, Size, Space};
 use crate::util::threads::prelude::*;
 use crate::{Count, Result};

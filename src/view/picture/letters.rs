@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::engine::CellReader;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::{Cells, Kept, Point, Rect};
 use crate::rule::Rule;
 use crate::util::remedy::Remedy;

@@ -2,7 +2,7 @@
 
 use super::Ages;
 use crate::Result;
-use crate::engine::CellReader;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::quadtree::Squares;
 use crate::grid::{Blocks, Cell, Point};
 use crate::rule::Rule;

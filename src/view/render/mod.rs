@@ -9,7 +9,6 @@ mod shader;
 mod tests;
 
 use crate::engine::CellReader;
-use crate::engine::gpu::GpuEngine;
 use crate::gpu::Gpu;
 use crate::{Error, Result};
 use plane::PlaneRenderer;
@@ -24,9 +23,9 @@ pub fn renderer_for(cells: &dyn CellReader, screen: Option<&Gpu>) -> Result<Box<
     if cells.world().is_unbounded() {
         return Ok(Box::new(PlaneRenderer::new(screen)));
     }
-    let slabs = GpuEngine::all_in(cells);
+    let slabs = cells.gpu_textures();
     if let Some(first) = slabs.first() {
-        let mut renderer = ShaderRenderer::new(&first.textures().gpu, screen);
+        let mut renderer = ShaderRenderer::new(&first.gpu, screen);
         match renderer.attach(&slabs) {
             // The world fills its GPU. The other renderer needs next to no memory there.
             Err(error) if matches!(error.cause(), Error::Limit(_)) => {}

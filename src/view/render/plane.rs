@@ -2,7 +2,6 @@
 
 use super::shader::ShaderRenderer;
 use super::{Colouring, Image, Look, Renderer, SampledRenderer};
-use crate::engine::gpu::GpuEngine;
 use crate::engine::{CellReader, PlacedGrid};
 use crate::gpu::Gpu;
 use crate::simulation::Revision;
@@ -37,13 +36,13 @@ impl PlaneRenderer {
         look: &Look,
     ) -> Result<Option<Image>> {
         let is_in_reach = grid.locate(&camera.exactly_seen()).is_some();
-        let slabs = GpuEngine::all_in(grid.cells);
+        let slabs = grid.cells.gpu_textures();
         if slabs.is_empty() || !is_in_reach || camera.level() > MAX_SHADER_LEVEL {
             return Ok(None);
         }
-        let shader = self.shader.get_or_insert_with(|| {
-            ShaderRenderer::new(&slabs[0].textures().gpu, self.screen.as_ref())
-        });
+        let shader = self
+            .shader
+            .get_or_insert_with(|| ShaderRenderer::new(&slabs[0].gpu, self.screen.as_ref()));
         match shader.attach(&slabs) {
             // The grid fills its GPU. Samples need next to no memory there.
             Err(error) if matches!(error.cause(), Error::Limit(_)) => Ok(None),
@@ -82,15 +81,17 @@ impl Renderer for PlaneRenderer {
     ) -> Result<Image> {
         // The other colourings need a record that outlasts any one grid.
         if self.colouring == Colouring::State
-            && let Some(grid) = cells.placed_grid()
+            && let Some(grid) = cells.unbounded().and_then(|world| world.placed_grid())
             && let Some(image) = self.draw_from_textures(grid, revision, camera, look)?
         {
             return Ok(image);
         }
         // Textures that the engine has given up must be freed. Under birth on zero it may only be
         // hiding them while the background is alive.
-        let is_on_a_gpu =
-            cells.placed_grid().is_some_and(|grid| !GpuEngine::all_in(grid.cells).is_empty());
+        let is_on_a_gpu = cells
+            .unbounded()
+            .and_then(|world| world.placed_grid())
+            .is_some_and(|grid| !grid.cells.gpu_textures().is_empty());
         if !is_on_a_gpu && !cells.world().rule.births_on_zero() {
             self.shader.iter_mut().for_each(ShaderRenderer::detach);
         }

@@ -6,7 +6,7 @@ use super::{Colouring, Image, Look, Renderer, renderer_for};
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, Plan, Shape};
 use crate::engine::plane::{AlgorithmChoice, PlaneBackend};
-use crate::engine::{Backend, Engine, GridSpec, SlabBackend};
+use crate::engine::{Backend, CellReaderExt, Engine, EngineExt, GridSpec, SlabBackend};
 use crate::gpu::Gpu;
 use crate::grid::BigPoint;
 use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};

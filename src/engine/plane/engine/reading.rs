@@ -1,22 +1,14 @@
 //! Reads an unbounded world: from its grid while it has one, and otherwise from its tree.
 
 use super::{PlaneEngine, Stepping};
-use crate::engine::{CellReader, PlacedGrid, WorldSpec};
+use crate::engine::{CellReader, CellReaderExt, Partition, PlacedGrid, UnboundedReader, WorldSpec};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, BigRect, Cells, Digest, Rect, Tally, Turnover};
-use crate::{Count, Error, Result};
+use crate::grid::{BigPoint, BigRect, Cells, Rect, Tally, Turnover};
+use crate::{Error, Result};
 
 impl CellReader for PlaneEngine {
     fn world(&self) -> WorldSpec {
         self.world
-    }
-
-    fn tree(&mut self) -> Result<Option<&Quadtree>> {
-        Ok(Some(self.flush()?))
-    }
-
-    fn placed_grid(&mut self) -> Option<PlacedGrid<'_>> {
-        self.grid()?.placed()
     }
 
     fn read(&mut self, rect: Rect) -> Result<Cells> {
@@ -47,26 +39,11 @@ impl CellReader for PlaneEngine {
         })
     }
 
-    fn exact_population(&mut self) -> Result<Count> {
-        match self.placed_grid() {
-            Some(grid) => grid.cells.exact_population(),
-            None => Ok(self.flush()?.population()),
-        }
-    }
-
     fn bounds(&mut self) -> Result<Option<BigRect>> {
         match self.placed_grid() {
             Some(grid) => Ok(grid.cells.bounds()?.map(|bounds| bounds.shifted(grid.origin))),
             None => Ok(self.flush()?.bounds()),
         }
-    }
-
-    fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
-        Ok((self.exact_population()?, self.bounds()?))
-    }
-
-    fn digest(&mut self) -> Result<Digest> {
-        Ok(self.flush()?.digest())
     }
 
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
@@ -85,7 +62,24 @@ impl CellReader for PlaneEngine {
         self.flush()?.turnover_since(previous)
     }
 
-    fn slabs(&self) -> Vec<u32> {
-        if let Stepping::Dense(_, grid) = &self.stepping { grid.slabs() } else { vec![0] }
+    fn unbounded(&mut self) -> Option<&mut dyn UnboundedReader> {
+        Some(self)
+    }
+
+    fn partition(&self) -> Partition {
+        match &self.stepping {
+            Stepping::Dense(_, grid) => grid.partition(),
+            _ => Partition::default(),
+        }
+    }
+}
+
+impl UnboundedReader for PlaneEngine {
+    fn quadtree(&mut self) -> Result<&Quadtree> {
+        Ok(self.flush()?)
+    }
+
+    fn placed_grid(&mut self) -> Option<PlacedGrid<'_>> {
+        self.grid()?.placed()
     }
 }

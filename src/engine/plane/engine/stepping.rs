@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::{PlaneEngine, Stepping};
-use crate::engine::Engine;
 use crate::engine::plane::algorithm::AlgorithmChoice;
 use crate::engine::plane::background::Background;
+use crate::engine::{Engine, UnboundedEngine};
 use crate::grid::quadtree::{Quadtree, Root};
 use crate::grid::{BigPoint, Cells, Soup};
 use crate::util::threads;
@@ -82,14 +82,6 @@ impl PlaneEngine {
 }
 
 impl Engine for PlaneEngine {
-    fn set_generation(&mut self, generation: &Count) {
-        self.background = Background::at(self.world.rule, generation);
-    }
-
-    fn tree_mut(&mut self) -> Result<Option<&mut Quadtree>> {
-        self.edit().map(Some)
-    }
-
     fn clear(&mut self) -> Result<()> {
         self.stepping = Stepping::InTheTree;
         self.edit()?.set_root(Root::EMPTY);
@@ -129,10 +121,28 @@ impl Engine for PlaneEngine {
     }
 
     fn advance(&mut self, generations: u64, budget: Duration) -> Result<u64> {
-        self.advance_by(&generations.into(), budget).map(|done| done.saturating_u64())
+        self.advance_far(&generations.into(), budget).map(|done| done.saturating_u64())
     }
 
-    fn advance_by(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
+    fn finish(&mut self) -> Result<()> {
+        self.grid().map_or(Ok(()), |grid| grid.engine().finish())
+    }
+
+    fn unbounded_mut(&mut self) -> Option<&mut dyn UnboundedEngine> {
+        Some(self)
+    }
+}
+
+impl UnboundedEngine for PlaneEngine {
+    fn set_background(&mut self, generation: &Count) {
+        self.background = Background::at(self.world.rule, generation);
+    }
+
+    fn quadtree_mut(&mut self) -> Result<&mut Quadtree> {
+        self.edit()
+    }
+
+    fn advance_far(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let deadline = Instant::now() + budget;
         if generations.saturating_u64() >= LONG_RUN
             && !matches!(self.algorithm, AlgorithmChoice::Dense(_))
@@ -141,9 +151,5 @@ impl Engine for PlaneEngine {
         } else {
             self.advance_until(generations, deadline)
         }
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.grid().map_or(Ok(()), |grid| grid.engine().finish())
     }
 }

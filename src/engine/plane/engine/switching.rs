@@ -174,7 +174,7 @@ mod tests {
     use super::*;
     use crate::engine::plane::LazyGpu;
     use crate::engine::plane::chooser::Chooser;
-    use crate::engine::{Engine, EngineSelector, TIME_SLICE};
+    use crate::engine::{CellReaderExt, Engine, EngineExt, EngineSelector, TIME_SLICE};
     use crate::gpu::Gpu;
     use crate::testing;
 

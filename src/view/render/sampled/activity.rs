@@ -2,7 +2,7 @@
 //! On the plane it covers only the view, and from afar its blocks are those of the view.
 
 use crate::Result;
-use crate::engine::CellReader;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::quadtree::{LEAF_LEVEL, Squares};
 use crate::grid::texel::mix;
 use crate::grid::{Point, Region, Size, Topology};

@@ -3,8 +3,8 @@
 use wgpu::{Buffer, BufferUsages};
 
 use crate::engine::GridSpec;
+use crate::engine::gpu::Textures;
 use crate::engine::gpu::preamble::preamble;
-use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::ShaderSource;
 use crate::gpu::{Kernel, dispatch_many};
 use crate::grid::texel::{CELLS, Texel};
@@ -34,13 +34,12 @@ impl Activity {
     }
 
     /// As [`crate::view::render::Renderer::record`].
-    pub fn record(&mut self, engine: &GpuEngine, generation: &Count) {
+    pub fn record(&mut self, textures: &Textures, generation: &Count) {
         let update = Colouring::Activity.update(self.generation.as_ref(), generation);
         if update == Update::Skip {
             return;
         }
         self.generation = Some(generation.clone());
-        let textures = engine.textures();
         textures.gpu.submit(|commands| {
             if update == Update::Restart {
                 commands.copies().clear_buffer(&self.buffer, 0, None);

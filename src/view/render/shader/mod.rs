@@ -11,7 +11,7 @@ use wgpu::{TextureUsages, TextureView};
 
 use super::{Colouring, Image, Look, Renderer, SampledRenderer};
 use crate::engine::CellReader;
-use crate::engine::gpu::GpuEngine;
+use crate::engine::gpu::Textures;
 use crate::gpu::Gpu;
 use crate::grid::BigPoint;
 use crate::simulation::Revision;
@@ -51,7 +51,7 @@ impl ShaderRenderer {
     }
 
     /// Makes ready to draw a grid's slabs, in place of any others. The rule must stay the same.
-    pub fn attach(&mut self, slabs: &[&GpuEngine]) -> Result<()> {
+    pub fn attach(&mut self, slabs: &[&Textures]) -> Result<()> {
         if !self.slabs.first().is_some_and(|own| own.draws(slabs[0])) {
             // The last grid's textures are freed first.
             self.detach();
@@ -68,14 +68,14 @@ impl ShaderRenderer {
     /// Draws the slabs that it is attached to. Their grid's cell (0, 0) is at `origin` in the world.
     pub fn draw_slabs(
         &mut self,
-        slabs: &[&GpuEngine],
+        slabs: &[&Textures],
         origin: &BigPoint,
         revision: Revision,
         camera: &Camera,
         look: &Look,
     ) -> Result<Image> {
         let target = self.target(camera.viewport())?;
-        let layout = &slabs[0].textures().layout;
+        let layout = &slabs[0].layout;
         let view = ViewUniform::new(layout.part.whole, layout.world.rule, origin, camera, look);
         for (own, slab) in self.slabs.iter_mut().zip(slabs) {
             own.draw(slab, revision, camera, &view, &mut self.pipelines, &target);
@@ -110,7 +110,7 @@ impl Renderer for ShaderRenderer {
         self.by_age =
             colouring.needs_ages().then(|| SampledRenderer::new(colouring, self.ages().cloned()));
         let mut set = |by_activity| {
-            let mut slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
+            let mut slabs = self.slabs.iter_mut().zip(cells.gpu_textures());
             slabs.try_for_each(|(own, slab)| own.show_activity(slab, by_activity))
         };
         set(colouring == Colouring::Activity).or_else(|error| set(false).and(Err(error)))
@@ -129,7 +129,7 @@ impl Renderer for ShaderRenderer {
         if let Some(by_age) = &mut self.by_age {
             return by_age.record(cells, generation, camera);
         }
-        let slabs = self.slabs.iter_mut().zip(GpuEngine::all_in(cells));
+        let slabs = self.slabs.iter_mut().zip(cells.gpu_textures());
         slabs.for_each(|(own, slab)| own.record(slab, generation));
         Ok(())
     }
@@ -144,6 +144,6 @@ impl Renderer for ShaderRenderer {
         if let Some(by_age) = self.by_age.as_mut().filter(|by_age| by_age.ages().is_some()) {
             return by_age.draw(cells, revision, camera, look);
         }
-        self.draw_slabs(&GpuEngine::all_in(cells), &BigPoint::ORIGIN, revision, camera, look)
+        self.draw_slabs(&cells.gpu_textures(), &BigPoint::ORIGIN, revision, camera, look)
     }
 }

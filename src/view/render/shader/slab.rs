@@ -6,8 +6,8 @@ use super::activity::Activity;
 use super::density::Density;
 use super::uniform::ViewUniform;
 use crate::engine::GridSpec;
+use crate::engine::gpu::Textures;
 use crate::engine::gpu::preamble::preamble;
-use crate::engine::gpu::{GpuEngine, Textures};
 use crate::gpu::shader::ShaderSource;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
@@ -85,8 +85,7 @@ pub struct SlabRenderer {
 }
 
 impl SlabRenderer {
-    pub fn new(engine: &GpuEngine) -> Result<Self> {
-        let textures = engine.textures();
+    pub fn new(textures: &Textures) -> Result<Self> {
         Ok(Self {
             tiles: textures.tiles.clone(),
             uniform: textures.gpu.uniform(&ViewUniform::default())?,
@@ -97,34 +96,34 @@ impl SlabRenderer {
     }
 
     /// Whether it was made for this engine.
-    pub fn draws(&self, engine: &GpuEngine) -> bool {
-        self.tiles == engine.textures().tiles
+    pub fn draws(&self, textures: &Textures) -> bool {
+        self.tiles == textures.tiles
     }
 
-    pub fn show_activity(&mut self, engine: &GpuEngine, is_shown: bool) -> Result<()> {
+    pub fn show_activity(&mut self, textures: &Textures, is_shown: bool) -> Result<()> {
         if is_shown != self.activity.is_some() {
-            self.activity = is_shown.then(|| Activity::new(engine.textures())).transpose()?;
+            self.activity = is_shown.then(|| Activity::new(textures)).transpose()?;
             self.bindings.clear();
         }
         Ok(())
     }
 
-    pub fn record(&mut self, engine: &GpuEngine, generation: &Count) {
+    pub fn record(&mut self, textures: &Textures, generation: &Count) {
         if let Some(activity) = &mut self.activity {
-            activity.record(engine, generation);
+            activity.record(textures, generation);
         }
     }
 
     pub fn draw(
         &mut self,
-        engine: &GpuEngine,
+        textures: &Textures,
         revision: Revision,
         camera: &Camera,
         view: &ViewUniform,
         pipelines: &mut Pipelines,
         target: &wgpu::TextureView,
     ) {
-        let (textures, detail) = (engine.textures(), Detail::of(camera));
+        let detail = Detail::of(camera);
         if matches!(detail, Detail::Fine | Detail::Coarse) {
             self.density.refresh(textures, revision);
         }

@@ -1,0 +1,98 @@
+//! Reads that work in the same way on every engine, since they are built from [`CellReader`].
+
+use super::WorldSpec;
+use super::reader::CellReader;
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{BigPoint, BigRect, Cells, Digest, Rect, Region};
+use crate::{Count, Result};
+
+/// More methods for every [`CellReader`]. No engine implements or replaces them.
+pub trait CellReaderExt: CellReader {
+    /// All the cells of an unbounded world, or `None` for a grid. They may first have to be copied
+    /// into the tree, so the other reads are quicker.
+    fn tree(&mut self) -> Result<Option<&Quadtree>> {
+        self.unbounded().map(|world| world.quadtree()).transpose()
+    }
+
+    /// The cells of any rectangle, across edges too. Where there is no cell, they are dead.
+    fn read_around(&mut self, rect: Rect) -> Result<Cells> {
+        gather(self.world(), rect, |piece| self.read(piece))
+    }
+
+    /// The cells of any rectangle whose coordinates are counted from `origin`, across edges too.
+    fn read_from(&mut self, origin: &BigPoint, rect: Rect) -> Result<Cells> {
+        let world = self.world();
+        let (far, near) = world.space.far_and_near(origin);
+        let tree = if far == BigPoint::ORIGIN { None } else { self.tree()? };
+        let cells = match tree {
+            Some(tree) => gather(world, rect.shifted(near), |piece| Ok(tree.read(&far, piece))),
+            None => self.read_around(rect.shifted(near)),
+        };
+        Ok(cells?.moved_to(rect.corner()))
+    }
+
+    /// The cells of any rectangle as their neighbours see them. That is what
+    /// [`read_around`](Self::read_around) gives, plus the cells one step across twisted edges.
+    fn read_with_ring(&mut self, rect: Rect) -> Result<Cells> {
+        let mut cells = self.read_around(rect)?;
+        if let Some(topology) = self.world().space.grid().filter(|grid| grid.edges.is_twisted()) {
+            for at in rect.points() {
+                if let Some(seen) = topology.seen_at(at) {
+                    cells.set(at, self.read(Rect::new(seen, 1, 1))?.get(seen));
+                }
+            }
+        }
+        Ok(cells)
+    }
+
+    /// The population, even if it does not fit in 64 bits.
+    fn exact_population(&mut self) -> Result<Count> {
+        let Some(world) = self.unbounded() else { return self.population().map(Count::from) };
+        match world.placed_grid() {
+            Some(grid) => grid.cells.population().map(Count::from),
+            None => Ok(world.quadtree()?.population()),
+        }
+    }
+
+    /// The exact population and the bounds. A grid is counted only once for both.
+    fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
+        if self.world().is_unbounded() {
+            return Ok((self.exact_population()?, self.bounds()?));
+        }
+        let tally = self.tally()?;
+        Ok((tally.population.into(), tally.bounds.map(BigRect::from)))
+    }
+
+    /// A hash of every cell, which is the same on every engine.
+    fn digest(&mut self) -> Result<Digest> {
+        match self.tree()? {
+            Some(tree) => Ok(tree.digest()),
+            None => Ok(self.tally()?.digest(self.world().require_a_grid()?.size)),
+        }
+    }
+
+    /// A region outside which every cell is dead. Its bounds are exactly those of the cells.
+    fn occupied(&mut self) -> Result<Region> {
+        let Some(bounds) = self.tally()?.bounds else { return Ok(Region::default()) };
+        Ok(Region::covering(self.occupied_rects()?, self.world().space.rect()).clipped(bounds))
+    }
+}
+
+impl<T: CellReader + ?Sized> CellReaderExt for T {}
+
+/// Puts together the cells of any rectangle, from the pieces of the world that it shows.
+fn gather(
+    world: WorldSpec,
+    rect: Rect,
+    mut read: impl FnMut(Rect) -> Result<Cells>,
+) -> Result<Cells> {
+    let is_within_the_world = world.space.rect().intersection(rect) == Some(rect);
+    if is_within_the_world {
+        return read(rect);
+    }
+    let mut cells = Cells::new(rect, world.rule.layers());
+    for (piece, corner) in world.space.pieces(rect) {
+        cells.paste(&read(piece)?.moved_to(corner));
+    }
+    Ok(cells)
+}
