@@ -156,7 +156,7 @@ pub fn verify(
         Runner { interrupt: interrupt.clone(), progress: &progress, ..Runner::default() };
     let verdict = verify::run(world, &generations.into(), &mut runner)?;
     match verdict.fault {
-        Some(fault) => Err(Error::Device(format!("verification failed: {fault}"))),
+        Some(fault) => Err(Error::Mismatch(format!("verification failed: {fault}"))),
         None => Ok(verdict.compared),
     }
 }

@@ -140,7 +140,10 @@ fn show(
         subject,
         adapter: flags.adapter,
         paused: flags.paused,
-        on_open: Box::new(move |notes| seed_note.iter().chain(notes).for_each(note)),
+        on_open: Box::new(move |engine_notes| {
+            seed_note.iter().for_each(note);
+            engine_notes.iter().for_each(note);
+        }),
         autosave: |_| Ok(()),
     }) {
         Ok(()) => Ok(Outcome::Done),

@@ -8,6 +8,7 @@ use super::run::RunFlags;
 use super::{Outcome, note, run};
 use crate::session::Offer;
 use crate::simulation::Setup;
+use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
 use crate::window::{self, Failure, FirstWorld, Request, Subject};
 use crate::{Error, Result};
@@ -23,8 +24,10 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     }
     let start = setup.start()?;
     let opening_notes = super::opening_notes(&start, &setup);
-    let on_open =
-        Box::new(move |notes: &[String]| opening_notes.iter().chain(notes).for_each(note));
+    let on_open = Box::new(move |engine_notes: &[EngineNote]| {
+        opening_notes.iter().for_each(note);
+        engine_notes.iter().for_each(note);
+    });
     let first = FirstWorld { start, is_default, offer };
     let subject = Subject::Life(first.into(), setup.engine.clone());
     match window::show(Request {

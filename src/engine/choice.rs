@@ -5,16 +5,12 @@ use super::gpu::open_tested;
 use crate::Result;
 use crate::gpu::{self, AdapterSearch, Gpu};
 use crate::grid::Space;
+use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
 use crate::util::memory;
 
 /// Loading Mesa's drivers maps about half a gigabyte, and they crash if `ulimit` does not allow that.
 const DRIVERS_ADDRESS_SPACE: u64 = 2 << 30;
-
-const NO_ROOM_FOR_DRIVERS: &str =
-    "ulimit leaves too little memory for a GPU's driver, so the cpu engine is used";
-pub const NO_GPU_FOUND: &str = "no hardware GPU was found, so the cpu engine is used";
-pub const NO_GPU_WORKS: &str = "no hardware GPU works, so the cpu engine is used";
 
 /// Which engine steps a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,7 +104,7 @@ impl EngineChoice {
         excluded: &[wgpu::AdapterInfo],
     ) -> Result<OpenedGpus> {
         if self.is_auto() && memory::unmapped() < DRIVERS_ADDRESS_SPACE {
-            return Ok(OpenedGpus { backend: None, notes: vec![NO_ROOM_FOR_DRIVERS.into()] });
+            return Ok(OpenedGpus { backend: None, notes: vec![EngineNote::NoRoomForDrivers] });
         }
         let mut adapters = gpu::adapters(&gpu::instance(None));
         let mut notes = Vec::from_iter(gpu::hidden_gpu_note(&adapters));
@@ -124,7 +120,11 @@ impl EngineChoice {
         match found {
             Some(gpu) => Ok(OpenedGpus { backend: Some(self.backend(vec![gpu])), notes }),
             None if self.is_auto() => {
-                notes.push(if adapters.is_empty() { NO_GPU_FOUND } else { NO_GPU_WORKS }.into());
+                notes.push(if adapters.is_empty() {
+                    EngineNote::NoGpuFound
+                } else {
+                    EngineNote::NoGpuWorks
+                });
                 Ok(OpenedGpus { backend: None, notes })
             }
             None => Err(search.into_error()),
@@ -143,5 +143,5 @@ pub struct OpenedGpus {
     /// The gpu engine's backend, unless the cpu engine is to be used.
     pub backend: Option<SlabBackend>,
     /// Why that is not on the first GPU of the machine.
-    pub notes: Vec<String>,
+    pub notes: Vec<EngineNote>,
 }

@@ -79,7 +79,7 @@ impl<'a> Comparison<'a> {
         let GridSpec { size, edges, rule, .. } = self.grid;
         let generation = self.generation;
         let aged = rule.max_age().map_or(String::new(), |age| format!(" and maximum age {age}"));
-        Error::Device(format!(
+        Error::Mismatch(format!(
             "{what} is wrong at generation {generation} of {size}, with {edges} edges, under {rule}{aged}"
         ))
     }

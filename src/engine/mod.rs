@@ -40,7 +40,7 @@ mod world_spec;
 mod tests;
 
 pub use backend::Backend;
-pub use choice::{EngineChoice, EngineKind, NO_GPU_WORKS, OpenedGpus};
+pub use choice::{EngineChoice, EngineKind, OpenedGpus};
 pub use engine_ext::EngineExt;
 pub use interface::{Engine, TIME_SLICE, UnboundedEngine};
 pub use part::Part;

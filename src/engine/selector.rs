@@ -10,6 +10,7 @@ use super::plane::{AlgorithmChoice, LazyGpu, PlaneBackend};
 use super::{Backend, Engine, SlabBackend, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::{Space, Topology};
+use crate::util::engine_note::EngineNote;
 use crate::{Error, Result};
 
 /// The cpu engine steps a world of up to this many cells through a pass in about the time that a
@@ -21,7 +22,7 @@ pub struct Selected {
     pub engine: Box<dyn Engine>,
     pub backend: Arc<dyn Backend>,
     /// Why it is not on the GPU that was to be expected.
-    pub notes: Vec<String>,
+    pub notes: Vec<EngineNote>,
 }
 
 /// Gives each world the first backend that the choice allows and that supports it. Clones share
@@ -35,7 +36,7 @@ pub struct EngineSelector {
     has_given_gpus: bool,
     cpu: Arc<dyn Backend>,
     /// Notes on opening the GPUs that the user has yet to be given.
-    notes: Arc<Mutex<Vec<String>>>,
+    notes: Arc<Mutex<Vec<EngineNote>>>,
     /// `auto` gives the CPU every world of up to this many cells.
     pub small_area: u64,
 }
@@ -94,12 +95,12 @@ impl EngineSelector {
         Ok(self.gpu.get_or_init(keep).clone())
     }
 
-    pub(super) fn add_notes(&self, notes: Vec<String>) {
+    pub(super) fn add_notes(&self, notes: Vec<EngineNote>) {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).extend(notes);
     }
 
     /// The notes on opening the GPUs. Each is returned once, here or with the next engine.
-    pub fn take_notes(&self) -> Vec<String> {
+    pub fn take_notes(&self) -> Vec<EngineNote> {
         mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
@@ -224,11 +225,12 @@ fn prepared_engine(backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn En
 }
 
 /// Why a world is not on a GPU that was tried.
-fn note_on_failure(failure: &Error) -> String {
+fn note_on_failure(failure: &Error) -> EngineNote {
+    let why = failure.cause().to_string();
     match failure.cause() {
-        Error::Limit(_) => "the GPU cannot hold this world, so the cpu engine is used".into(),
-        Error::Device(why) => format!("an adapter is passed over for this world: {why}"),
-        cause => format!("the cpu engine is used, since {cause}"),
+        Error::Limit(_) => EngineNote::WorldTooLargeForGpu,
+        _ if failure.is_device_failure() => EngineNote::AdapterFailedForWorld(why),
+        _ => EngineNote::WorldRefusedByGpu(why),
     }
 }
 

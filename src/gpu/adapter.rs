@@ -3,6 +3,7 @@
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceFlags};
 
 use super::driver::how_to_install_a_driver;
+use crate::util::engine_note::EngineNote;
 use crate::util::error::{catch_panic, refuse};
 use crate::util::format;
 use crate::util::remedy::Remedy;
@@ -133,8 +134,8 @@ impl AdapterSearch {
     }
 
     /// A note for each adapter that has failed.
-    pub fn notes(&self) -> Vec<String> {
-        self.failures.iter().map(|why| format!("an adapter is passed over: {why}")).collect()
+    pub fn notes(&self) -> Vec<EngineNote> {
+        self.failures.iter().cloned().map(EngineNote::AdapterFailed).collect()
     }
 
     /// The error for when no adapter works.

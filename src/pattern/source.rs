@@ -42,6 +42,7 @@ impl<T: Read + Seek> Seekable for T {}
 #[derive(Clone, Debug)]
 enum Bytes {
     File(Arc<Mutex<File>>),
+    /// What came from a pipe or out of an archive.
     Temporary(Arc<Mutex<TemporaryFile>>),
     Memory(Arc<[u8]>),
 }

@@ -73,7 +73,7 @@ impl Simulation {
     /// As [`Self::empty`], on the engine that a selector gives it.
     pub(crate) fn empty_selected(mut start: Start, selector: &EngineSelector) -> Result<Self> {
         let Selected { engine, backend, notes } = selector.make_engine(start.world)?;
-        start.notes.extend(notes);
+        start.notes.extend(notes.iter().map(ToString::to_string));
         Ok(Self::from_parts(engine, backend, start))
     }
 

@@ -21,6 +21,15 @@ pub enum Error {
     /// The graphics adapter or the display is missing, or has failed.
     #[error("{0}")]
     Device(String),
+    /// An engine's cells or counts differ from those of the engine that checked it.
+    #[error("{0}")]
+    Mismatch(String),
+    /// teralife has panicked, in its own code or in a library that it calls.
+    #[error("{0}")]
+    Panic(String),
+    /// Another program that the job needs, such as MPI or a benchmark's peer, has failed.
+    #[error("{0}")]
+    OtherProgram(String),
     /// A signal asked a run to stop before its end.
     #[error("{0}")]
     Interrupted(String),
@@ -65,8 +74,10 @@ impl Error {
         matches!(self, Self::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
     }
 
+    /// Whether the engine or the device that gave this error can no longer be trusted. A panic
+    /// counts, since wgpu panics on some faults of drivers.
     pub(crate) fn is_device_failure(&self) -> bool {
-        matches!(self.cause(), Self::Device(_))
+        matches!(self.cause(), Self::Device(_) | Self::Mismatch(_) | Self::Panic(_))
     }
 
     /// The cause, with any remedy formatted by `describe` and appended to its text.
@@ -84,12 +95,15 @@ impl Error {
         self.with_remedy_text(|remedy| remedy.to_string())
     }
 
-    /// The same kind of error and the same remedy, with another text. An I/O error stays as it is.
+    /// Changes the error's text, and keeps its kind and its remedy. An I/O error stays as it is.
     pub(crate) fn map_text(self, change: impl FnOnce(String) -> String) -> Self {
         match self {
             Self::Input(text) => Self::Input(change(text)),
             Self::Limit(text) => Self::Limit(change(text)),
             Self::Device(text) => Self::Device(change(text)),
+            Self::Mismatch(text) => Self::Mismatch(change(text)),
+            Self::Panic(text) => Self::Panic(change(text)),
+            Self::OtherProgram(text) => Self::OtherProgram(change(text)),
             Self::Interrupted(text) => Self::Interrupted(change(text)),
             Self::WithRemedy(cause, remedy) => cause.map_text(change).with_remedy(remedy),
             Self::Io { .. } => self,
@@ -113,7 +127,7 @@ impl Error {
 /// Runs `work`, and turns a panic in it into an error, so that the user's world can be kept.
 pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        Err(Error::Device("teralife has met a fault of its own, shown above".into()))
+        Err(Error::Panic("teralife has met a fault of its own, shown above".into()))
     })
 }
 

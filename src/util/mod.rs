@@ -1,9 +1,10 @@
 //! What any program needs: errors, large counts, formatting, and the operating system.
 //!
 //! Below the front ends, only [`time`], [`threads`], [`files`] and [`memory`] reach the system. They
-//! hold all that differs in a browser.
+//! hold all that differs in a browser, except that a browser has no signals.
 
 pub mod count;
+pub mod engine_note;
 pub mod error;
 pub mod files;
 pub mod format;
@@ -11,6 +12,8 @@ pub mod interrupt;
 pub mod memory;
 pub mod prefetch;
 pub mod remedy;
+#[cfg(not(target_family = "wasm"))]
+mod signals;
 pub mod split_mix;
 pub mod text;
 pub mod threads;

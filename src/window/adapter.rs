@@ -3,9 +3,9 @@
 use wgpu::{Adapter, TextureFormat, TextureUsages};
 
 use crate::Result;
-use crate::engine::NO_GPU_WORKS;
 use crate::engine::gpu::open_tested;
 use crate::gpu::{self, AdapterSearch, Gpu};
+use crate::util::engine_note::EngineNote;
 
 /// Whether the adapter that draws the window is also to step what it shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct WindowAdapter {
     /// Whether it was chosen for stepping too.
     pub can_step: bool,
     /// Why it is not the first, or does not step.
-    pub notes: Vec<String>,
+    pub notes: Vec<EngineNote>,
 }
 
 impl WindowAdapter {
@@ -67,7 +67,7 @@ impl WindowAdapter {
         };
         let mut notes = search.notes();
         if !steppers.is_empty() {
-            notes.push(NO_GPU_WORKS.into());
+            notes.push(EngineNote::NoGpuWorks);
         }
         Ok(Self { adapter, gpu, can_step: false, notes })
     }

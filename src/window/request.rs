@@ -4,10 +4,11 @@ use super::balls::BallsRequest;
 use crate::engine::EngineChoice;
 use crate::session::{Leaving, Offer};
 use crate::simulation::Start;
+use crate::util::engine_note::EngineNote;
 use crate::{Error, Result};
 
 /// Called once it is known that the window can open, with notes on adapters that do not work.
-pub type OnOpen = Box<dyn FnOnce(&[String])>;
+pub type OnOpen = Box<dyn FnOnce(&[EngineNote])>;
 
 /// What the window is to show.
 pub struct Request {

@@ -10,6 +10,7 @@ use winit::window::Window;
 
 use super::adapter::{Stepping, WindowAdapter};
 use crate::gpu::{self, Gpu};
+use crate::util::engine_note::EngineNote;
 use crate::{Error, Result};
 
 /// How long a driver gets to reset itself, and other threads to let go of the lost device.
@@ -34,7 +35,7 @@ impl Screen {
         window: Arc<Window>,
         name: Option<&str>,
         stepping: Stepping,
-    ) -> Result<(Self, Vec<String>)> {
+    ) -> Result<(Self, Vec<EngineNote>)> {
         let instance = gpu::instance(Some(Box::new(event_loop.owned_display_handle())));
         let mut adapters = gpu::adapters(&instance);
         let surface = instance.create_surface(window.clone());

@@ -123,7 +123,7 @@ impl Shell {
                 })?;
         (request.on_open)(&notes);
         if let Subject::Life(first, _) = &mut request.subject {
-            first.start.notes.extend(notes);
+            first.start.notes.extend(notes.iter().map(ToString::to_string));
         }
         let scene =
             self.scene(&screen, request.subject, !request.paused).map_err(Failure::Other)?;

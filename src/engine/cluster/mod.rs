@@ -11,10 +11,10 @@ mod transport;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::choice::NO_GPU_FOUND;
 use super::{Backend, Engine, EngineChoice, EngineSelector, SlabBackend, WorldSpec};
 use crate::Result;
 use crate::gpu::Gpu;
+use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
 use engine::Cluster;
 use rank_worker::{RankWorker, Request};
@@ -35,7 +35,7 @@ pub fn run<T>(
     });
     if job.share.rank > 0 {
         // A job with no GPUs at all is told so once, by rank 0.
-        for note in notes.iter().filter(|&note| note != NO_GPU_FOUND) {
+        for note in notes.iter().filter(|&note| *note != EngineNote::NoGpuFound) {
             let _ = writeln!(io::stderr(), "note: rank {}: {note}", job.share.rank);
         }
         return RankWorker::new(job.share, own).serve().map(|()| None);

@@ -30,7 +30,9 @@ impl MpiJob {
         let joined = mpi::initialize_with_threading(Threading::Serialized)
             .filter(|&(_, granted)| granted >= Threading::Serialized);
         let (universe, _) = joined.ok_or_else(|| {
-            Error::Device("this MPI lacks MPI_THREAD_SERIALIZED; use another build of it".into())
+            Error::OtherProgram(
+                "this MPI lacks MPI_THREAD_SERIALIZED; use another build of it".into(),
+            )
         })?;
         let world = universe.world();
         let share = Share { rank: world.rank() as usize, ranks: world.size() as usize, swap };

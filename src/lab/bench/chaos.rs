@@ -91,8 +91,9 @@ impl Case {
     fn run(&self, folder: &Path, arguments: &str) -> Result<(f64, String)> {
         let mut command = teralife(&self.generations.into())?;
         let output = output_of(command.current_dir(folder).args(arguments.split(' ')))?;
-        let report: Report = serde_json::from_str(&output.text)
-            .map_err(|_| Error::Device(format!("`teralife run {arguments}` gave no digest")))?;
+        let report: Report = serde_json::from_str(&output.text).map_err(|_| {
+            Error::OtherProgram(format!("`teralife run {arguments}` gave no digest"))
+        })?;
         Ok((output.seconds, report.digest))
     }
 }

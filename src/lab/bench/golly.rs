@@ -87,8 +87,9 @@ impl Golly {
 
     /// The time that its stepping took, if its population matches ours.
     pub fn checked_time(&self) -> Result<Option<Duration>> {
-        let population =
-            self.population.ok_or_else(|| Error::Device("bgolly gave no population".into()))?;
+        let population = self
+            .population
+            .ok_or_else(|| Error::OtherProgram("bgolly gave no population".into()))?;
         let mut ours = self.ours.build()?;
         ours.step(self.case.generations)?;
         Ok((ours.population()? == population).then(|| self.best[1].saturating_sub(self.best[0])))

@@ -239,7 +239,7 @@ impl PlaneBench {
             seconds,
             peak_bytes,
             population: population.ok_or_else(|| {
-                Error::Device(format!("{name} gave no population for {}", case.name))
+                Error::OtherProgram(format!("{name} gave no population for {}", case.name))
             })?,
             times_teralife: 1.0,
         })

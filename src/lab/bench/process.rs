@@ -33,7 +33,7 @@ pub fn output_of(command: &mut Command) -> Result<CommandOutput> {
     }
     let used = child.wait4()?;
     if !used.status.success() {
-        return Err(Error::Device(format!(
+        return Err(Error::OtherProgram(format!(
             "{} failed: {}",
             format::printable(&format!("{command:?}")),
             used.status

@@ -127,7 +127,7 @@ impl Sweep {
                 selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
             }
         }
-        selector.take_notes().into_iter().for_each(&note);
+        selector.take_notes().iter().map(ToString::to_string).for_each(&note);
         let has_tables = self.rules.iter().any(|rule| rule.table_digest().is_some());
         let (mut file, mut done) = match path {
             Some(path) => {

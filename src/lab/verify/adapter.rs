@@ -74,7 +74,7 @@ impl Item {
 }
 
 fn wrong<T>(what: String) -> Result<T> {
-    Err(Error::Device(what))
+    Err(Error::Mismatch(what))
 }
 
 /// Conway's rule runs on three grids, which cover both kinds of edge and of width. Each other rule

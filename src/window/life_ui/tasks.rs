@@ -163,9 +163,7 @@ impl Tasks {
     pub fn take_finished(&mut self) -> Option<Result<TaskResult>> {
         let is_finished = self.is_finished();
         let Task::Running(_, thread) = self.current.take_if(|_| is_finished)? else { return None };
-        Some(
-            thread.join().unwrap_or_else(|_| Err(Error::Device("a background task failed".into()))),
-        )
+        Some(thread.join().unwrap_or_else(|_| Err(Error::Panic("a background task failed".into()))))
     }
 
     /// Forgets a world that is being made on a device that is lost.

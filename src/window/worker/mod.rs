@@ -147,6 +147,6 @@ impl Worker {
     /// Waits for the pending commands, and ends the thread. It fails if the world never loaded.
     pub fn into_session(self) -> Result<Session> {
         drop(self.sender);
-        self.thread.join().map_err(|_| Error::Device("the worker thread has panicked".into()))?
+        self.thread.join().map_err(|_| Error::Panic("the worker thread has panicked".into()))?
     }
 }
