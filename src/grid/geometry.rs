@@ -145,6 +145,10 @@ impl Point {
         Self { x: self.x + other.x, y: self.y + other.y }
     }
 
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y }
+    }
+
     pub(crate) fn negated(self) -> Self {
         Self { x: -self.x, y: -self.y }
     }

@@ -1,4 +1,9 @@
 //! Steps leaves of 32x32 cells, with the cpu engine's kernels.
+//!
+//! The kernels step a *patch* of 64x64 cells, a word to a row. Each generation spoils one more cell at
+//! every edge, so after up to 16 generations the middle 32x32 cells are still right: one leaf. The
+//! patch is four leaves for hashlife. For the sparse engine it is one leaf with a rim from the eight
+//! around it.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -11,7 +16,8 @@ use crate::grid::Cell;
 use crate::grid::quadtree::{LEAF_SIDE, LeafLayer};
 use crate::rule::Rule;
 
-const HALF: usize = LEAF_SIDE / 2;
+/// The cells between a patch's edge and the leaf in its middle.
+const RIM: usize = LEAF_SIDE / 2;
 
 #[derive(Clone)]
 pub struct LeafStepper {
@@ -19,22 +25,26 @@ pub struct LeafStepper {
     patches: Arc<PatchStepper>,
 }
 
-/// A step of up to 16 generations.
+/// A step of up to 16 generations. Equal passes have equal results on equal stored cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pass {
-    pub length: u32,
-    /// The background's cell before it and after it.
-    backgrounds: [Cell; 2],
+pub struct LeafPass {
+    generations: u32,
+    background_before: Cell,
+    background_after: Cell,
 }
 
-impl Pass {
-    pub fn new(rule: Rule, length: u32, [before, after]: [Background; 2]) -> Self {
-        Self { length, backgrounds: [before.cell(rule), after.cell(rule)] }
+impl LeafPass {
+    pub fn new(rule: Rule, generations: u32, before: Background, after: Background) -> Self {
+        Self {
+            generations,
+            background_before: before.cell(rule),
+            background_after: after.cell(rule),
+        }
     }
 }
 
 impl LeafStepper {
-    /// On the best instructions that this processor has.
+    /// A stepper that uses the best vector instructions that this processor has.
     pub fn new(rule: Rule) -> Self {
         // A census steps thousands of small patterns under one rule, which is compiled only once.
         thread_local!(static LAST: RefCell<Option<LeafStepper>> = const { RefCell::new(None) });
@@ -44,6 +54,7 @@ impl LeafStepper {
         stepper
     }
 
+    /// A stepper that uses one level of vector instructions.
     pub fn on(rule: Rule, level: Level) -> Self {
         Self { rule, patches: Arc::new(PatchStepper::new(rule, level)) }
     }
@@ -52,13 +63,13 @@ impl LeafStepper {
         &self.patches
     }
 
-    /// Steps a patch of stored cells, and gives its middle.
+    /// Steps a patch of stored cells, and writes the stored cells of its middle. The patch is spoilt.
     #[inline(always)]
-    pub fn step(&self, pass: Pass, patch: &mut [PatchLayer], middle: &mut [LeafLayer]) {
-        exchange_words(pass.backgrounds[0], patch);
-        self.patches.step(patch, pass.length);
+    pub fn step(&self, pass: LeafPass, patch: &mut [PatchLayer], middle: &mut [LeafLayer]) {
+        exchange_words(pass.background_before, patch);
+        self.patches.step(patch, pass.generations);
         middle.iter_mut().zip(&*patch).for_each(|(middle, patch)| *middle = middle_of(patch));
-        exchange_words(pass.backgrounds[1], middle);
+        exchange_words(pass.background_after, middle);
     }
 }
 
@@ -67,12 +78,13 @@ fn rows(leaf: &LeafLayer) -> &[u32; LEAF_SIDE] {
     bytemuck::cast_ref(leaf)
 }
 
+/// The leaf in the middle of a patch.
 #[inline(always)]
 pub fn middle_of(patch: &PatchLayer) -> LeafLayer {
-    bytemuck::cast::<[u32; LEAF_SIDE], _>(std::array::from_fn(|y| (patch[HALF + y] >> HALF) as u32))
+    bytemuck::cast::<[u32; LEAF_SIDE], _>(std::array::from_fn(|y| (patch[RIM + y] >> RIM) as u32))
 }
 
-/// Lays four leaves out as a patch.
+/// Lays four leaves, which are in reading order, out as a patch.
 #[inline(always)]
 pub fn join_quarters(quarters: &[LeafLayer; 4], patch: &mut PatchLayer) {
     for (half, pair) in patch.chunks_exact_mut(LEAF_SIDE).zip(quarters.chunks_exact(2)) {
@@ -85,11 +97,12 @@ pub fn join_quarters(quarters: &[LeafLayer; 4], patch: &mut PatchLayer) {
 /// Lays out the patch around the middle one of nine leaves, which are in reading order.
 #[inline(always)]
 pub fn join_around(leaves: [&LeafLayer; 9], patch: &mut PatchLayer) {
-    let parts = [(0, HALF..LEAF_SIDE), (HALF, 0..LEAF_SIDE), (HALF + LEAF_SIDE, 0..HALF)];
-    for ((top, own_rows), three) in parts.into_iter().zip(leaves.chunks_exact(3)) {
-        for (row, y) in patch[top..].iter_mut().zip(own_rows) {
+    // For each row of three leaves: the patch's first row that it fills, and its own rows that do so.
+    let bands = [(0, RIM..LEAF_SIDE), (RIM, 0..LEAF_SIDE), (RIM + LEAF_SIDE, 0..RIM)];
+    for ((top, leaf_rows), three) in bands.into_iter().zip(leaves.chunks_exact(3)) {
+        for (row, y) in patch[top..].iter_mut().zip(leaf_rows) {
             let [west, middle, east] = [0, 1, 2].map(|x| u64::from(rows(three[x])[y]));
-            *row = west >> HALF | middle << HALF | east << (HALF + LEAF_SIDE);
+            *row = west >> RIM | middle << RIM | east << (RIM + LEAF_SIDE);
         }
     }
 }

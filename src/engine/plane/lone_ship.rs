@@ -3,31 +3,37 @@
 use crate::engine::cpu::TILE_DEPTH;
 use crate::grid::{Cell, Point, Rect};
 
-/// Cells that are further apart than this have no effect on each other within a pass.
+/// Cells that are further apart than this have no effect on each other within a pass, even if both
+/// spread by a cell in each of its generations.
 const CLEARANCE: i64 = 2 * TILE_DEPTH as i64 + 2;
 
 #[derive(Clone)]
 pub struct LoneShip {
-    /// Counted from the corner of `bounds`.
+    /// Its cells in reading order, counted from the corner of `bounds`.
     cells: Vec<(Point, Cell)>,
+    /// The smallest rectangle around its cells, where they are now.
     pub bounds: Rect,
     /// How far it moves in a pass.
     travel: Point,
 }
 
 impl LoneShip {
+    /// A tile with more cells than this is not examined for a ship.
     pub const MAX_CELLS: u32 = 16;
 
-    /// The ship that some cells are, if a pass has only moved them. Both lists are in reading order.
+    /// The ship that the cells `before` a pass are, if the cells `after` it are the same but for their
+    /// place. Both lists are in reading order.
     pub fn of(before: &[(Point, Cell)], after: &[(Point, Cell)]) -> Option<Self> {
-        let travel = after.first()?.0.plus(before.first()?.0.negated());
-        let is_moved =
-            before.iter().map(|&(at, cell)| (at.plus(travel), cell)).eq(after.iter().copied());
-        if !is_moved || travel.x.abs().max(travel.y.abs()) > TILE_DEPTH as i64 {
+        let &(first_before, _) = before.first()?;
+        let &(first_after, _) = after.first()?;
+        let travel = first_after.minus(first_before);
+        let moved = before.iter().map(|&(at, cell)| (at.plus(travel), cell));
+        let is_faster_than_light = travel.x.abs().max(travel.y.abs()) > TILE_DEPTH as i64;
+        if !moved.eq(after.iter().copied()) || is_faster_than_light {
             return None;
         }
         let bounds = Rect::around(before.iter().map(|&(at, _)| at))?;
-        let cells = before.iter().map(|&(at, cell)| (at.plus(bounds.corner().negated()), cell));
+        let cells = before.iter().map(|&(at, cell)| (at.minus(bounds.corner()), cell));
         Some(Self { cells: cells.collect(), bounds, travel })
     }
 
@@ -40,17 +46,24 @@ impl LoneShip {
         self.bounds.grown(CLEARANCE)
     }
 
+    /// Moves it by one pass.
     pub fn advance(&mut self) {
         self.bounds = self.bounds.shifted(self.travel);
     }
 
-    /// Whether one is clear of the other on some side, and will get no closer on that side.
+    /// Whether two ships can never meet, since they are apart along an axis and do not close the gap.
     pub fn stays_clear_of(&self, other: &Self) -> bool {
-        [(self, other), (other, self)].into_iter().any(|(first, second)| {
-            (first.surroundings().right() <= second.bounds.left
-                && first.travel.x <= second.travel.x)
-                || (first.surroundings().bottom() <= second.bounds.top
-                    && first.travel.y <= second.travel.y)
-        })
+        self.stays_west_of(other)
+            || self.stays_north_of(other)
+            || other.stays_west_of(self)
+            || other.stays_north_of(self)
+    }
+
+    fn stays_west_of(&self, other: &Self) -> bool {
+        self.surroundings().right() <= other.bounds.left && self.travel.x <= other.travel.x
+    }
+
+    fn stays_north_of(&self, other: &Self) -> bool {
+        self.surroundings().bottom() <= other.bounds.top && self.travel.y <= other.travel.y
     }
 }

@@ -1,12 +1,18 @@
 //! The engines of unbounded worlds: the plane, and strips.
 //!
-//! The cells' home is a quadtree. `hashlife` steps that tree itself, with `evolve` as its recursion.
-//! `sparse` takes its leaves out as tiles, and puts back those that have changed. Both step through
-//! `leaf_stepper`. `growing_grid` copies the cells into an engine for grids, and back, and
-//! `placement` says where that grid lies.
+//! The cells' home is a quadtree, and there are three ways to step them:
 //!
-//! `engine` joins them, and `chooser` times them by turns for `auto`. `small` and `lone_ship` are a
-//! separate stepper, with no tree, for the many small patterns of a soup search.
+//! - `hashlife` steps the tree itself, with `evolve` as its recursion.
+//! - `sparse` takes the tree's leaves out as tiles, and puts back those that have changed. Both it and
+//!   `hashlife` step cells through `leaf_stepper`.
+//! - `growing_grid` copies the cells into an engine for grids, on the CPU or a GPU, and back.
+//!   `placement` says where that grid lies.
+//!
+//! `engine` joins them into one `Engine`, `backend` makes that engine, and `chooser` times the
+//! algorithms by turns for `auto`. `background` says what lies far from the pattern.
+//!
+//! `small` and `lone_ship` are a separate stepper, with no tree, for the many small patterns of a soup
+//! search. `tile_map` holds the tiles of both `small` and `sparse`.
 
 mod algorithm;
 mod backend;
@@ -21,6 +27,7 @@ mod lone_ship;
 mod placement;
 mod small;
 mod sparse;
+mod tile_map;
 
 #[cfg(test)]
 mod tests;

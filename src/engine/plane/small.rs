@@ -1,247 +1,233 @@
 //! A small pattern on the plane, stepped on one thread with almost no cost for starting.
 //!
-//! A soup search runs millions of these. Only tiles that are beside a change are stepped, and no tile
-//! is freed until the plane is cleared. A small ship is taken out of the tiles for as long as it is
-//! alone, which halves the work of a Life soup.
+//! A soup search runs millions of these. The cells are in a [`TileMap`] of 48x48 tiles, which are
+//! stepped 8 generations at a time. No tile is freed until the next pattern is loaded. A small ship is
+//! taken out of the tiles for as long as it is alone, which halves the work of a Life soup.
 
 use bytemuck::Zeroable;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
-use super::LeafStepper;
+use super::leaf_stepper::LeafStepper;
 use super::lone_ship::LoneShip;
+use super::tile_map::{MISSING, TileMap, TileNumber};
 use crate::engine::cpu::{TILE_DEPTH, TILE_SIDE, TileChange, TileLayer};
 use crate::grid::{Cell, Point, Rect, ones};
 
 /// (0, 0) is this many cells from the corner of its tile, which puts a 16x16 soup in the middle.
 const OFFSET: i64 = 16;
-/// The tile that stands for all that do not exist.
-const EMPTY: u32 = 0;
+/// The most ships that are kept out of the tiles. Each new one is checked against all the others.
 const MAX_SHIPS: usize = 128;
 
-/// The cells that differ from the background, under a rule that has a block table.
+/// What the small plane keeps for each tile.
+#[derive(Clone, Copy, Default)]
+struct SmallNote {
+    population: u32,
+}
+
+/// Which way [`SmallPlane::toggle`] moves cells.
+#[derive(Clone, Copy)]
+enum Toggle {
+    IntoTiles,
+    OutOfTiles,
+}
+
+/// The cells that differ from the background, under a rule that has a truth table.
 #[derive(Clone)]
 pub struct SmallPlane {
     stepper: LeafStepper,
-    layers: usize,
-    /// The word of a plane that holds each row.
-    rows: [usize; TILE_SIDE],
-    /// Whether the background is alive. A pass has an even length, and so keeps it.
+    /// For each row of a tile, the word of a [`TileLayer`] that holds it.
+    word_of_row: [usize; TILE_SIDE],
+    /// Whether the background is alive. A pass has an even length, so it never changes this.
     is_full: bool,
-    tiles: Vec<Tile>,
-    /// Each tile's layers in turn.
-    cells: Vec<TileLayer>,
-    by_place: FxHashMap<Point, u32>,
-    /// A rectangle of cells that covers all the tiles.
-    extent: Rect,
-    /// The tiles that the next pass steps.
-    active: Vec<u32>,
-    /// A pass's results for the active tiles: what changed, and their new layers.
-    changes: Vec<(u32, TileChange)>,
+    tiles: TileMap<TileLayer, SmallNote, FxBuildHasher>,
+    /// Each tile that the present pass has stepped, and what changed. It is empty between passes.
+    changes: Vec<(TileNumber, TileChange)>,
+    /// The new layers of the tiles in `changes`, in the same order. It is never shortened.
     next_cells: Vec<TileLayer>,
     /// The ships that have been taken out of the tiles. They stay clear of one another.
     ships: Vec<LoneShip>,
+    /// The cells of the tiles and of the ships together.
     population: u64,
     work: u64,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Tile {
-    place: Point,
-    /// The nine tiles that it is the middle of, in reading order.
-    around: [u32; 9],
-    population: u32,
-    is_active: bool,
 }
 
 impl SmallPlane {
     /// The generations of a pass.
     pub const PASS: u64 = TILE_DEPTH as u64;
 
+    /// An empty plane.
     pub fn new(stepper: LeafStepper) -> Self {
-        let mut plane = Self {
-            layers: stepper.rule.layers(),
-            rows: stepper.patches().tile_rows(),
+        Self {
+            word_of_row: stepper.patches().tile_rows(),
+            tiles: TileMap::new(stepper.rule.layers()),
             stepper,
             is_full: false,
-            tiles: Vec::new(),
-            cells: Vec::new(),
-            by_place: FxHashMap::default(),
-            extent: Rect::centred(1, 1),
-            active: Vec::new(),
             changes: Vec::new(),
             next_cells: Vec::new(),
             ships: Vec::new(),
             population: 0,
             work: 0,
-        };
-        plane.load(false, []);
-        plane
+        }
     }
 
-    /// Replaces all its cells. None is given twice.
+    /// Replaces all its cells. No cell may be given twice.
     pub fn load(&mut self, is_full: bool, cells: impl IntoIterator<Item = (Point, Cell)>) {
         self.is_full = is_full;
         self.work = 0;
-        self.extent = Rect::centred(1, 1);
-        self.by_place.clear();
-        self.active.clear();
         self.ships.clear();
         self.tiles.clear();
-        self.tiles.push(Tile::default());
-        self.cells.clear();
-        self.cells.resize(self.layers, TileLayer::zeroed());
-        self.toggle(cells, 1);
-        self.population = self.tiles.iter().map(|tile| u64::from(tile.population)).sum();
+        self.toggle(cells, Toggle::IntoTiles);
+        self.population = self.tiles.all().map(|(tile, _)| u64::from(tile.note.population)).sum();
     }
 
-    /// Puts cells into the tiles if `gain` is 1, or takes them out if it is -1.
-    fn toggle(&mut self, cells: impl IntoIterator<Item = (Point, Cell)>, gain: i32) {
-        // The tile of the last cell, and the sides that its cells have activated.
-        let mut tile = EMPTY;
-        let mut activated = 0;
+    /// Puts cells into the tiles where those are dead, or takes out cells that the tiles have. Every
+    /// tile that could see the change is woken.
+    fn toggle(&mut self, cells: impl IntoIterator<Item = (Point, Cell)>, way: Toggle) {
+        let gain = match way {
+            Toggle::IntoTiles => 1,
+            Toggle::OutOfTiles => -1,
+        };
+        // Most cells are in the same tile as the cell before, so that tile is remembered, along with
+        // the directions from it that have been woken.
+        let mut tile = MISSING;
+        let mut woken = 0;
         for (at, cell) in cells {
             let place = place_of(at);
-            if tile == EMPTY || self.tiles[tile as usize].place != place {
-                tile = self.by_place.get(&place).copied().unwrap_or_else(|| self.add(place));
-                activated = 0;
+            if tile == MISSING || self.tiles[tile].place != place {
+                tile = self.tiles.find(place).unwrap_or_else(|| self.tiles.add(place));
+                woken = 0;
             }
-            let Point { x, y } = at.plus(corner_of(place).negated());
-            let (bit, row) = (1 << (TILE_DEPTH + x as usize), y as usize);
-            for plane in (0..self.layers).filter(|&plane| cell.in_layer(plane)) {
-                self.cells[tile as usize * self.layers + plane].0[self.rows[row]] ^= bit;
+            let within = at.minus(corner_of(place));
+            let row = within.y as usize;
+            let bit = 1 << (TILE_DEPTH + within.x as usize);
+            for (layer, words) in self.tiles.cells_mut(tile).iter_mut().enumerate() {
+                if cell.in_layer(layer) {
+                    words.0[self.word_of_row[row]] ^= bit;
+                }
             }
-            let population = &mut self.tiles[tile as usize].population;
+            let population = &mut self.tiles[tile].note.population;
             *population = population.wrapping_add_signed(gain);
-            let (is_top, is_bottom) = (row < TILE_DEPTH, row >= TILE_SIDE - TILE_DEPTH);
-            let reach =
-                TileChange::reach_of([bit * u64::from(is_top), bit, bit * u64::from(is_bottom)]);
-            self.activate(tile, reach & !activated);
-            activated |= reach;
-        }
-    }
 
-    fn add(&mut self, place: Point) -> u32 {
-        let new = self.tiles.len() as u32;
-        self.by_place.insert(place, new);
-        self.extent = Rect::new(corner_of(place), TILE_SIDE as i64, TILE_SIDE as i64)
-            .including(Some(self.extent));
-        self.tiles.push(Tile { place, ..Tile::default() });
-        self.cells.resize(self.tiles.len() * self.layers, TileLayer::zeroed());
-        for side in 0..9 {
-            if let Some(&other) = self.by_place.get(&beside(place, side)) {
-                self.tiles[new as usize].around[side] = other;
-                self.tiles[other as usize].around[8 - side] = new;
-            }
-        }
-        new
-    }
-
-    /// Has the next pass step some of the nine tiles around one.
-    fn activate(&mut self, middle: u32, sides: u32) {
-        for side in ones(sides.into()).map(|side| side as usize) {
-            let tile = match self.tiles[middle as usize].around[side] {
-                EMPTY => self.add(beside(self.tiles[middle as usize].place, side)),
-                tile => tile,
-            };
-            if !std::mem::replace(&mut self.tiles[tile as usize].is_active, true) {
-                self.active.push(tile);
-            }
+            let near_the_top = bit * u64::from(row < TILE_DEPTH);
+            let near_the_bottom = bit * u64::from(row >= TILE_SIDE - TILE_DEPTH);
+            let reach = TileChange::reach_of([near_the_top, bit, near_the_bottom]);
+            self.tiles.wake_around(tile, reach & !woken);
+            woken |= reach;
         }
     }
 
     /// Steps [`Self::PASS`] generations.
     pub fn pass(&mut self) {
         self.advance_ships();
-        let layers = self.layers;
-        let mut changes = std::mem::take(&mut self.changes);
-        if self.next_cells.len() < self.active.len() * layers {
-            self.next_cells.resize(self.active.len() * layers, TileLayer::zeroed());
+        self.step_awake_tiles();
+        // A ship is recognised by comparing a tile's old cells with its new ones, so this comes
+        // before the old ones are overwritten.
+        let new_ships = self.find_ships();
+        self.store_changes();
+        for (tile, ship) in new_ships {
+            self.take_out(tile, ship);
         }
-        self.work += self.active.len() as u64;
-        for (tile, next) in self.active.drain(..).zip(self.next_cells.chunks_exact_mut(layers)) {
-            self.tiles[tile as usize].is_active = false;
-            let around = &self.tiles[tile as usize].around;
-            changes.push((
-                tile,
-                self.stepper.patches().step_tile(&self.cells, around, self.is_full, next),
-            ));
-        }
-        let new_ships = self.find_ships(&changes);
-        for (index, (tile, change)) in
-            changes.drain(..).enumerate().filter(|(_, (_, change))| change.reach != 0)
-        {
-            self.cells[tile as usize * layers..][..layers]
-                .copy_from_slice(&self.next_cells[index * layers..][..layers]);
-            let before =
-                std::mem::replace(&mut self.tiles[tile as usize].population, change.population);
-            self.population = self.population - u64::from(before) + u64::from(change.population);
-            self.activate(tile, change.reach);
-        }
-        self.changes = changes;
-        new_ships.into_iter().for_each(|(tile, ship)| self.take_out(tile, ship));
     }
 
-    /// Puts back the ships that are no longer alone, and moves the rest.
+    /// Fills `changes` and `next_cells`, and puts every tile to rest.
+    #[inline]
+    fn step_awake_tiles(&mut self) {
+        let layers = self.tiles.layers();
+        let awake = self.tiles.awake();
+        if self.next_cells.len() < awake.len() * layers {
+            self.next_cells.resize(awake.len() * layers, TileLayer::zeroed());
+        }
+        self.work += awake.len() as u64;
+        let stepper = self.stepper.patches();
+        for (&tile, next) in awake.iter().zip(self.next_cells.chunks_exact_mut(layers)) {
+            let around = &self.tiles[tile].around;
+            let change = stepper.step_tile(self.tiles.all_cells(), around, self.is_full, next);
+            self.changes.push((tile, change));
+        }
+        self.tiles.rest_all();
+    }
+
+    /// Gives each tile that changed its new cells, and wakes the tiles that the change reaches.
+    #[inline]
+    fn store_changes(&mut self) {
+        let layers = self.tiles.layers();
+        for (index, (tile, change)) in self.changes.drain(..).enumerate() {
+            if change.reach == 0 {
+                continue;
+            }
+            let next = &self.next_cells[index * layers..][..layers];
+            self.tiles.cells_mut(tile).copy_from_slice(next);
+            let population = &mut self.tiles[tile].note.population;
+            self.population -= u64::from(*population);
+            self.population += u64::from(change.population);
+            *population = change.population;
+            self.tiles.wake_around(tile, change.reach);
+        }
+    }
+
+    /// Puts back the ships that are no longer alone, and moves the rest by one pass.
     fn advance_ships(&mut self) {
         for index in (0..self.ships.len()).rev() {
-            if self.is_clear(self.ships[index].surroundings(), EMPTY) {
+            if self.is_clear(self.ships[index].surroundings(), MISSING) {
                 self.ships[index].advance();
             } else {
                 let ship = self.ships.swap_remove(index);
-                self.toggle(ship.cells(), 1);
+                self.toggle(ship.cells(), Toggle::IntoTiles);
             }
         }
     }
 
-    /// The tiles that have just a lone ship, as they are before the changes are stored.
-    fn find_ships(&self, changes: &[(u32, TileChange)]) -> Vec<(u32, LoneShip)> {
+    /// Each tile in `changes` that holds a lone ship and nothing else. The ships are given as they
+    /// were before the pass.
+    fn find_ships(&self) -> Vec<(TileNumber, LoneShip)> {
         let mut found = Vec::new();
-        let layers = self.layers;
-        for (index, &(tile, change)) in changes.iter().enumerate() {
-            let Tile { place, population, .. } = self.tiles[tile as usize];
-            if (change.reach != 0)
+        if self.ships.len() >= MAX_SHIPS {
+            return found;
+        }
+        let layers = self.tiles.layers();
+        for (index, &(tile, change)) in self.changes.iter().enumerate() {
+            let population = self.tiles[tile].note.population;
+            // `&` makes this one branch, which is seldom taken.
+            let may_be_a_ship = (change.reach != 0)
                 & (change.population == population)
-                & (population <= LoneShip::MAX_CELLS)
-                && self.ships.len() < MAX_SHIPS
-            {
-                let [before, after] =
-                    [&self.cells[tile as usize * layers..], &self.next_cells[index * layers..]]
-                        .map(|cells| {
-                            let mut list = Vec::with_capacity(population as usize);
-                            self.visit_tile(place, &cells[..layers], |at, cell| {
-                                list.push((at, cell))
-                            });
-                            list
-                        });
-                let ship = LoneShip::of(&before, &after)
-                    .filter(|ship| self.is_clear(ship.surroundings(), tile));
-                found.extend(ship.map(|ship| (tile, ship)));
+                & (population <= LoneShip::MAX_CELLS);
+            if !may_be_a_ship {
+                continue;
+            }
+            let list_cells = |layers: &[TileLayer]| {
+                let mut list = Vec::with_capacity(population as usize);
+                self.visit_tile(self.tiles[tile].place, layers, |at, cell| list.push((at, cell)));
+                list
+            };
+            let before = list_cells(self.tiles.cells(tile));
+            let after = list_cells(&self.next_cells[index * layers..][..layers]);
+            let Some(ship) = LoneShip::of(&before, &after) else { continue };
+            if self.is_clear(ship.surroundings(), tile) {
+                found.push((tile, ship));
             }
         }
         found
     }
 
-    /// Takes a ship out of its tile, unless it has left cells in another.
-    fn take_out(&mut self, tile: u32, mut ship: LoneShip) {
+    /// Takes a ship that [`Self::find_ships`] gave out of its tile. It stays there if the pass has put
+    /// cells in a neighbouring tile, or if it could meet a ship that is already out.
+    fn take_out(&mut self, tile: TileNumber, mut ship: LoneShip) {
         let is_whole = self.is_clear(ship.surroundings(), tile);
         ship.advance();
         if is_whole && self.ships.iter().all(|other| ship.stays_clear_of(other)) {
-            self.toggle(ship.cells(), -1);
+            self.toggle(ship.cells(), Toggle::OutOfTiles);
             self.ships.push(ship);
         }
     }
 
-    /// Whether all the tiles that meet a rectangle are empty, but for one.
-    fn is_clear(&self, rect: Rect, except: u32) -> bool {
-        let Some(rect) = rect.intersection(self.extent) else { return true };
-        let [first, last] = [
-            place_of(rect.corner()),
-            place_of(Point { x: rect.right() - 1, y: rect.bottom() - 1 }),
-        ];
+    /// Whether every tile that meets a rectangle of cells is empty, apart from the tile `except`.
+    fn is_clear(&self, rect: Rect, except: TileNumber) -> bool {
+        let Some(rect) = rect.intersection(cells_of(self.tiles.hull())) else { return true };
+        let first = place_of(rect.corner());
+        let last = place_of(Point { x: rect.right() - 1, y: rect.bottom() - 1 });
         let is_clear = |place| {
-            self.by_place
-                .get(&place)
-                .is_none_or(|&tile| tile == except || self.tiles[tile as usize].population == 0)
+            let tile = self.tiles.find(place);
+            tile.is_none_or(|tile| tile == except || self.tiles[tile].note.population == 0)
         };
         (first.y..last.y + 1).all(|y| (first.x..last.x + 1).all(|x| is_clear(Point { x, y })))
     }
@@ -252,30 +238,34 @@ impl SmallPlane {
 
     /// Whether the last pass changed nothing.
     pub fn is_at_rest(&self) -> bool {
-        self.active.is_empty() && self.ships.is_empty()
+        self.tiles.awake().is_empty() && self.ships.is_empty()
     }
 
-    /// How many times a tile has been stepped.
+    /// How many times a tile has been stepped since the pattern was loaded.
     pub fn work(&self) -> u64 {
         self.work
     }
 
+    /// The tiles that it has in memory, including the one that stands for all missing tiles.
     pub fn tile_count(&self) -> usize {
-        self.tiles.len()
+        self.tiles.count() + 1
     }
 
-    /// Its cells are at least this far apart, across or down.
+    /// A quick lower bound on the longer side of the pattern's bounds.
     pub fn least_span(&self) -> i64 {
-        let occupied = self.tiles.iter().filter(|tile| tile.population > 0).map(|tile| tile.place);
-        let places = occupied.chain(self.ships.iter().map(|ship| place_of(ship.bounds.corner())));
-        let bounds = Rect::around(places);
-        bounds.map_or(0, |bounds| (bounds.width.max(bounds.height) - 2) * TILE_SIDE as i64)
+        let occupied = self.tiles.all().filter(|(tile, _)| tile.note.population > 0);
+        let tile_places = occupied.map(|(tile, _)| tile.place);
+        let ship_places = self.ships.iter().map(|ship| place_of(ship.bounds.corner()));
+        let Some(places) = Rect::around(tile_places.chain(ship_places)) else { return 0 };
+        // The tile at each end may have cells only at its inner edge.
+        let inner_tiles = places.width.max(places.height) - 2;
+        inner_tiles * TILE_SIDE as i64
     }
 
     /// Visits its cells, in no useful order.
     pub fn for_each_cell(&self, mut visit: impl FnMut(Point, Cell)) {
-        for (tile, layers) in self.tiles.iter().zip(self.cells.chunks_exact(self.layers)) {
-            if tile.population > 0 {
+        for (tile, layers) in self.tiles.all() {
+            if tile.note.population > 0 {
                 self.visit_tile(tile.place, layers, &mut visit);
             }
         }
@@ -286,18 +276,17 @@ impl SmallPlane {
     fn visit_tile(&self, place: Point, layers: &[TileLayer], mut visit: impl FnMut(Point, Cell)) {
         let corner = corner_of(place);
         let mut occupied_rows = 0;
-        for plane in layers {
-            for (y, &word) in self.rows.iter().enumerate() {
-                occupied_rows |= u64::from(plane.0[word % plane.0.len()] != 0) << y;
+        for layer in layers {
+            for (y, &word) in self.word_of_row.iter().enumerate() {
+                // `word` is always in range. The remainder only spares the loop a bounds check.
+                occupied_rows |= u64::from(layer.0[word % layer.0.len()] != 0) << y;
             }
         }
         for y in ones(occupied_rows) {
-            let words = || layers.iter().map(|plane| plane.0[self.rows[y as usize]]);
+            let words = || layers.iter().map(|layer| layer.0[self.word_of_row[y as usize]]);
             for bit in ones(words().fold(0, |any, word| any | word)) {
-                visit(
-                    corner.plus(Point { x: bit - TILE_DEPTH as i64, y }),
-                    Cell::in_words(words(), bit),
-                );
+                let within = Point { x: bit - TILE_DEPTH as i64, y };
+                visit(corner.plus(within), Cell::in_words(words(), bit));
             }
         }
     }
@@ -309,10 +298,13 @@ fn place_of(at: Point) -> Point {
     Point { x: tiles(at.x), y: tiles(at.y) }
 }
 
+/// The top-left cell of the tile at a place.
 fn corner_of(place: Point) -> Point {
     Point { x: place.x * TILE_SIDE as i64 - OFFSET, y: place.y * TILE_SIDE as i64 - OFFSET }
 }
 
-fn beside(place: Point, side: usize) -> Point {
-    Point { x: place.x + side as i64 % 3 - 1, y: place.y + side as i64 / 3 - 1 }
+/// The cells of the tiles at a rectangle of places.
+fn cells_of(places: Rect) -> Rect {
+    let side = TILE_SIDE as i64;
+    Rect::new(corner_of(places.corner()), places.width * side, places.height * side)
 }

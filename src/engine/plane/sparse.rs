@@ -1,78 +1,72 @@
-//! The sparse engine: tiles of 32x32 cells that come and go, stepped 16 generations at a time.
+//! The sparse engine: a [`TileMap`] of 32x32 tiles that come and go, stepped up to 16 generations at a
+//! time on all cores.
 //!
-//! A tile's next state depends on the cells within 16 of it. If none of those changed in the last
-//! pass, and this pass is of the same kind, the tile will not change either, and is left at rest.
+//! Each tile is one leaf of a quadtree. The engine remembers which tiles have changed, so that only
+//! those need to be put back into the tree when it is next read.
+//!
+//! A tile may rest only while each pass is of the same kind as the last. A pass of another length,
+//! or from another background, wakes every tile.
 
 use std::mem;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
 
 use super::background::Background;
-use super::leaf_stepper::{LeafStepper, Pass, join_around};
+use super::leaf_stepper::{LeafPass, LeafStepper, join_around};
+use super::tile_map::{MapTile, TileMap, TileNumber};
 use crate::Count;
 use crate::engine::cpu::PATCH_DEPTH;
 use crate::grid::quadtree::{Id, LEAF_SIDE, LeafCanvas, LeafLayer, Quadtree, leaf_cells};
-use crate::grid::{BigPoint, Cell, Point, Rect, ones};
+use crate::grid::{BigPoint, Cell, Point, Rect};
 use crate::util::threads::{self, prelude::*};
 use crate::util::time::Instant;
 
-/// Tiles that one thread steps at a time, and the fewest that are worth sharing among threads.
+/// The tiles that one thread takes at a time.
 const BATCH: usize = 16;
+/// The fewest tiles that are worth sharing among threads.
 const WORTH_SHARING: usize = 4 * BATCH;
-/// Tiles that each thread steps between two checks of the deadline.
-const SLICE: usize = 4096;
-/// The number of a tile that is always dead, and stands for every missing one.
-const MISSING: u32 = 0;
+/// The tiles that each thread steps between two checks of the deadline.
+const TILES_BETWEEN_CHECKS: usize = 4096;
+/// A flush is due once the dirty tiles are more than `DIRTY_ALLOWANCE`, plus `DIRTY_PER_AWAKE` for each
+/// tile that is awake. Most of them are then at rest, and may be the empty trails of ships.
+const DIRTY_ALLOWANCE: usize = 4096;
+const DIRTY_PER_AWAKE: usize = 8;
 
-#[derive(Clone, Default)]
-struct Tile {
-    place: Point,
-    /// The nine tiles around it and including it, in reading order.
-    around: [u32; 9],
-    is_awake: bool,
-    /// Whether the tree lacks its cells.
+/// What the sparse engine keeps for each tile.
+#[derive(Clone, Copy, Default)]
+struct SparseNote {
+    /// Whether the tile has changed since the tree last got its cells. It is then in `Sparse::dirty`.
     is_dirty: bool,
 }
 
 pub struct Sparse {
     stepper: LeafStepper,
-    layers: usize,
-    tiles: Vec<Tile>,
-    /// Each tile's layers in turn.
-    cells: Vec<LeafLayer>,
-    numbers: HashMap<Point, u32>,
-    free: Vec<u32>,
-    /// The tiles that the next pass steps, and those that are dirty.
-    awake: Vec<u32>,
-    dirty: Vec<u32>,
-    /// The kind of pass for which the other tiles are at rest.
-    pass: Option<Pass>,
-    /// The results of the pass that is under way, for the first so many tiles that are awake: their
-    /// cells, and a bit for each tile around that their change reaches.
+    /// The places come from files, so the hash has a random seed.
+    tiles: TileMap<LeafLayer, SparseNote, RandomState>,
+    /// The tiles whose cells the tree lacks. None of them is removed, even if it is empty.
+    dirty: Vec<TileNumber>,
+    /// The kind of pass under which the resting tiles do not change.
+    pass: Option<LeafPass>,
+    /// For each awake tile that the pass under way has stepped so far, the reach of its change.
+    reaches: Vec<u16>,
+    /// The new layers of the tiles in `reaches`, in the same order. It is never shortened.
     next_cells: Vec<LeafLayer>,
-    reached: Vec<u16>,
 }
 
 impl Sparse {
-    /// The memory that a tile takes.
+    /// About the memory that a tile takes, counting its cells before and after a pass.
     pub fn tile_bytes(layers: usize) -> usize {
-        2 * (layers * size_of::<LeafLayer>() + size_of::<Tile>())
+        2 * (layers * size_of::<LeafLayer>() + size_of::<MapTile<SparseNote>>())
     }
 
     fn new(stepper: LeafStepper) -> Self {
-        let layers = stepper.rule.layers();
         Self {
+            tiles: TileMap::new(stepper.rule.layers()),
             stepper,
-            layers,
-            tiles: vec![Tile::default()],
-            cells: vec![LeafLayer::default(); layers],
-            numbers: HashMap::default(),
-            free: Vec::new(),
-            awake: Vec::new(),
             dirty: Vec::new(),
             pass: None,
+            reaches: Vec::new(),
             next_cells: Vec::new(),
-            reached: Vec::new(),
         }
     }
 
@@ -80,8 +74,9 @@ impl Sparse {
     pub fn of_tree(stepper: LeafStepper, tree: &Quadtree, leaves: &[(Point, Id)]) -> Self {
         let mut sparse = Self::new(stepper);
         for &(place, leaf) in leaves {
-            for (plane, own) in sparse.add_cells(place).iter_mut().enumerate() {
-                *own = tree.store.leaf_layer(leaf, plane);
+            let tile = sparse.tiles.add(place);
+            for (layer, words) in sparse.tiles.cells_mut(tile).iter_mut().enumerate() {
+                *words = tree.store.leaf_layer(leaf, layer);
             }
         }
         sparse
@@ -89,66 +84,60 @@ impl Sparse {
 
     pub fn of_canvas(stepper: LeafStepper, canvas: &LeafCanvas) -> Self {
         let mut sparse = Self::new(stepper);
-        canvas.leaves().for_each(|(place, layers)| sparse.add_cells(place).copy_from_slice(layers));
+        for (place, layers) in canvas.leaves() {
+            let tile = sparse.tiles.add(place);
+            sparse.tiles.cells_mut(tile).copy_from_slice(layers);
+        }
         sparse
     }
 
-    /// Adds a tile, and lends its cells.
-    fn add_cells(&mut self, place: Point) -> &mut [LeafLayer] {
-        let start = self.add_tile(place) as usize * self.layers;
-        &mut self.cells[start..][..self.layers]
-    }
-
     pub fn tile_count(&self) -> usize {
-        self.numbers.len()
+        self.tiles.count()
     }
 
     /// The width and height of the bounds of its tiles, in cells.
     pub fn extent(&self) -> [i64; 2] {
-        let bounds = Rect::around(self.numbers.keys().copied());
-        bounds
-            .map_or([0; 2], |tiles| [tiles.width, tiles.height].map(|side| side * LEAF_SIDE as i64))
-    }
-
-    fn cells_of(&self, tile: u32) -> &[LeafLayer] {
-        &self.cells[tile as usize * self.layers..][..self.layers]
+        match Rect::around(self.tiles.in_use().map(|(place, _)| place)) {
+            Some(places) => [places.width, places.height].map(|tiles| tiles * LEAF_SIDE as i64),
+            None => [0, 0],
+        }
     }
 
     /// Every cell that is not dead, in no order. Its places are in tree coordinates.
     pub fn occupied(&self) -> impl Iterator<Item = (Point, Cell)> {
-        self.numbers.iter().flat_map(|(&place, &tile)| leaf_cells(place, self.cells_of(tile)))
+        self.tiles.in_use().flat_map(|(place, tile)| leaf_cells(place, self.tiles.cells(tile)))
     }
 
     /// Puts the tiles that have changed into the tree that they came from.
     pub fn flush(&mut self, tree: &mut Quadtree) {
-        let leaf = |&tile: &u32| {
-            (self.tiles[tile as usize].place, tree.store.add_leaf(self.cells_of(tile)))
+        let leaf_of = |&tile: &TileNumber| {
+            (self.tiles[tile].place, tree.store.add_leaf(self.tiles.cells(tile)))
         };
-        let leaves = self.dirty.iter().map(leaf).collect();
+        let leaves = self.dirty.iter().map(leaf_of).collect();
         tree.set_leaves(&BigPoint::ORIGIN, leaves);
         self.forget_changes();
     }
 
-    /// Makes every tile clean, and drops those that have emptied.
+    /// Makes every tile clean, and removes those that have emptied.
     pub fn forget_changes(&mut self) {
         for tile in mem::take(&mut self.dirty) {
-            self.tiles[tile as usize].is_dirty = false;
+            self.tiles[tile].note.is_dirty = false;
             self.remove_if_idle(tile);
         }
     }
 
-    /// The tiles that the tree lacks.
+    /// The number of tiles whose cells the tree lacks.
     pub fn dirty_count(&self) -> usize {
         self.dirty.len()
     }
 
     /// Whether it is time to flush, since tiles that have emptied are kept until then.
     pub fn has_stale_tiles(&self) -> bool {
-        self.dirty.len() > 4096 + 8 * self.awake.len()
+        self.dirty.len() > DIRTY_ALLOWANCE + DIRTY_PER_AWAKE * self.tiles.awake().len()
     }
 
-    /// Works on one pass towards at most so many generations, and returns those that it completed.
-    /// If the deadline comes first that is none, and the next call goes on with the same pass.
+    /// Works on one pass of at most `most` generations, and returns the generations that it completed.
+    /// If the deadline comes first it returns 0, and the next call goes on with the same pass.
     pub fn advance(
         &mut self,
         most: &Count,
@@ -157,159 +146,147 @@ impl Sparse {
     ) -> Count {
         let rule = self.stepper.rule;
         let length = most.saturating_u64().min(PATCH_DEPTH.into());
-        let after =
-            if rule.births_on_zero() { background.after(rule, &length.into()) } else { background };
-        let pass = Pass::new(rule, length as u32, [background, after]);
-        if self.pass.replace(pass) != Some(pass) {
+        let generations = Count::from(length);
+        let next_background = background.after(rule, &generations);
+        let pass = LeafPass::new(rule, length as u32, background, next_background);
+        if self.pass != Some(pass) {
+            self.pass = Some(pass);
             self.wake_all();
         }
-        if self.awake.is_empty() && after == background {
+        if self.tiles.awake().is_empty() && next_background == background {
+            // No pass of this kind changes anything, so all those that fit are done at once.
             return Count(&most.0 - &most.0 % length);
         }
-        while self.reached.len() < self.awake.len() {
+        while !self.is_pass_stepped() {
             self.step_some(pass);
             let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
-            if self.reached.len() < self.awake.len() && is_late() {
+            if !self.is_pass_stepped() && is_late() {
                 return Count::ZERO;
             }
         }
-        self.commit();
-        length.into()
+        self.store_changes();
+        generations
     }
 
+    fn is_pass_stepped(&self) -> bool {
+        self.reaches.len() >= self.tiles.awake().len()
+    }
+
+    /// Drops any pass that is under way, and wakes every tile that is within reach of a cell.
     fn wake_all(&mut self) {
-        self.reached.clear();
-        for tile in Vec::from_iter(self.numbers.values().copied()) {
-            let reached = reach(self.cells_of(tile).iter().copied());
-            self.wake_around(tile, reached);
+        self.reaches.clear();
+        for tile in Vec::from_iter(self.tiles.in_use().map(|(_, tile)| tile)) {
+            let reach = reach_of(self.tiles.cells(tile).iter().copied());
+            self.tiles.wake_around(tile, reach.into());
         }
     }
 
-    fn step_some(&mut self, pass: Pass) {
-        let done = self.reached.len();
-        let end = self.awake.len().min(done + SLICE * threads::count());
-        let mut next_cells = mem::take(&mut self.next_cells);
-        let mut reached = mem::take(&mut self.reached);
-        next_cells.resize(next_cells.len().max(end * self.layers), LeafLayer::default());
-        reached.resize(end, 0);
-        let tiles = &self.awake[done..end];
-        let cells = &mut next_cells[done * self.layers..];
+    /// Steps the next of the awake tiles, as many as go between two checks of the deadline.
+    fn step_some(&mut self, pass: LeafPass) {
+        let layers = self.tiles.layers();
+        let start = self.reaches.len();
+        let end = self.tiles.awake().len().min(start + TILES_BETWEEN_CHECKS * threads::count());
+        // The results are moved out of `self` for now, so that the threads can share the rest of it.
+        let mut all_cells = mem::take(&mut self.next_cells);
+        let mut all_reaches = mem::take(&mut self.reaches);
+        all_cells.resize(all_cells.len().max(end * layers), LeafLayer::default());
+        all_reaches.resize(end, 0);
+
+        let tiles = &self.tiles.awake()[start..end];
+        let cells = &mut all_cells[start * layers..];
+        let reaches = &mut all_reaches[start..];
         if tiles.len() < WORTH_SHARING {
-            self.step_tiles(pass, tiles, cells, &mut reached[done..]);
+            self.step_tiles(pass, tiles, cells, reaches);
         } else {
-            let results = cells
-                .par_chunks_mut(BATCH * self.layers)
-                .zip(reached[done..].par_chunks_mut(BATCH));
-            tiles
-                .par_chunks(BATCH)
-                .zip(results)
-                .for_each(|(tiles, (cells, reached))| self.step_tiles(pass, tiles, cells, reached));
+            let results = cells.par_chunks_mut(BATCH * layers).zip(reaches.par_chunks_mut(BATCH));
+            let batches = tiles.par_chunks(BATCH).zip(results);
+            batches
+                .for_each(|(tiles, (cells, reaches))| self.step_tiles(pass, tiles, cells, reaches));
         }
-        self.next_cells = next_cells;
-        self.reached = reached;
+        self.next_cells = all_cells;
+        self.reaches = all_reaches;
     }
 
-    fn step_tiles(&self, pass: Pass, tiles: &[u32], cells: &mut [LeafLayer], reached: &mut [u16]) {
-        let mut patch = vec![[0; 2 * LEAF_SIDE]; self.layers];
-        for ((&tile, next), reached) in tiles.iter().zip(cells.chunks_mut(self.layers)).zip(reached)
-        {
-            let around = self.tiles[tile as usize].around;
-            for (plane, patch) in patch.iter_mut().enumerate() {
-                join_around(
-                    around.map(|tile| &self.cells[tile as usize * self.layers + plane]),
-                    patch,
-                );
+    /// Steps some tiles, and writes each one's new layers and the reach of its change.
+    fn step_tiles(
+        &self,
+        pass: LeafPass,
+        tiles: &[TileNumber],
+        next_cells: &mut [LeafLayer],
+        reaches: &mut [u16],
+    ) {
+        let layers = self.tiles.layers();
+        let all_cells = self.tiles.all_cells();
+        let mut patch = vec![[0; 2 * LEAF_SIDE]; layers];
+        for ((&tile, next), reach) in tiles.iter().zip(next_cells.chunks_mut(layers)).zip(reaches) {
+            let around = self.tiles[tile].around;
+            for (layer, rows) in patch.iter_mut().enumerate() {
+                join_around(around.map(|tile| &all_cells[tile as usize * layers + layer]), rows);
             }
             self.stepper.step(pass, &mut patch, next);
-            let layers = next.iter().zip(self.cells_of(tile));
-            *reached =
-                reach(layers.map(|(next, now)| std::array::from_fn(|word| next[word] ^ now[word])));
+            let pairs = next.iter().zip(self.tiles.cells(tile));
+            let changed =
+                pairs.map(|(next, now)| std::array::from_fn(|word| next[word] ^ now[word]));
+            *reach = reach_of(changed);
         }
     }
 
-    fn commit(&mut self) {
-        let stepped = mem::take(&mut self.awake);
-        let reached = mem::take(&mut self.reached);
-        stepped.iter().for_each(|&tile| self.tiles[tile as usize].is_awake = false);
-        for (index, (&tile, &reached)) in stepped.iter().zip(&reached).enumerate() {
-            if reached != 0 {
-                let next = &self.next_cells[index * self.layers..][..self.layers];
-                self.cells[tile as usize * self.layers..][..self.layers].copy_from_slice(next);
-                if !mem::replace(&mut self.tiles[tile as usize].is_dirty, true) {
-                    self.dirty.push(tile);
-                }
-                self.wake_around(tile, reached);
+    /// Ends a pass: gives each tile that changed its new cells, and wakes the tiles that it reaches.
+    fn store_changes(&mut self) {
+        let layers = self.tiles.layers();
+        let stepped = self.tiles.awake().to_vec();
+        self.tiles.rest_all();
+        for (index, (&tile, reach)) in stepped.iter().zip(self.reaches.drain(..)).enumerate() {
+            if reach == 0 {
+                continue;
             }
-        }
-        stepped.into_iter().for_each(|tile| self.remove_if_idle(tile));
-    }
-
-    fn wake_around(&mut self, tile: u32, which: u16) {
-        for direction in ones(which.into()) {
-            let Tile { place, around, .. } = &self.tiles[tile as usize];
-            let other = match around[direction as usize] {
-                MISSING => self.add_tile(neighbour(*place, direction)),
-                other => other,
-            };
-            if !mem::replace(&mut self.tiles[other as usize].is_awake, true) {
-                self.awake.push(other);
+            let next = &self.next_cells[index * layers..][..layers];
+            self.tiles.cells_mut(tile).copy_from_slice(next);
+            if !self.tiles[tile].note.is_dirty {
+                self.tiles[tile].note.is_dirty = true;
+                self.dirty.push(tile);
             }
+            self.tiles.wake_around(tile, reach.into());
+        }
+        for tile in stepped {
+            self.remove_if_idle(tile);
         }
     }
 
-    fn add_tile(&mut self, place: Point) -> u32 {
-        let tile = self.free.pop().unwrap_or_else(|| {
-            self.tiles.push(Tile::default());
-            self.cells.resize(self.tiles.len() * self.layers, LeafLayer::default());
-            self.tiles.len() as u32 - 1
-        });
-        self.numbers.insert(place, tile);
-        let number =
-            |direction: usize| self.numbers.get(&neighbour(place, direction as i64)).copied();
-        let around = std::array::from_fn(|direction| number(direction).unwrap_or(MISSING));
-        self.tiles[tile as usize] = Tile { place, around, ..Tile::default() };
-        self.link(around, tile);
-        tile
-    }
-
-    /// Tells the tiles around a place which tile is there.
-    fn link(&mut self, around: [u32; 9], tile: u32) {
-        for (direction, other) in
-            around.into_iter().enumerate().filter(|&(_, other)| other != MISSING)
-        {
-            self.tiles[other as usize].around[8 - direction] = tile;
+    /// Removes a tile if it is empty, and neither the next pass nor the next flush needs it.
+    fn remove_if_idle(&mut self, tile: TileNumber) {
+        if self.tiles[tile].is_awake() || self.tiles[tile].note.is_dirty {
+            return;
         }
-    }
-
-    fn remove_if_idle(&mut self, tile: u32) {
-        let Tile { place, around, is_awake, is_dirty } = self.tiles[tile as usize];
-        if !is_awake
-            && !is_dirty
-            && self.cells_of(tile).as_flattened().iter().all(|&word| word == 0)
-        {
-            self.numbers.remove(&place);
-            self.link(around, MISSING);
-            self.free.push(tile);
+        if self.tiles.cells(tile).as_flattened().iter().all(|&word| word == 0) {
+            self.tiles.remove(tile);
         }
     }
 }
 
-fn neighbour(place: Point, direction: i64) -> Point {
-    Point { x: place.x + direction % 3 - 1, y: place.y + direction / 3 - 1 }
-}
-
-/// A bit for each of the nine tiles that are within 16 cells of any bit that is set in some layers.
+/// The reach of the bits that are set in some layers of a tile: a bit for each of the nine tiles
+/// around it that has a cell within 16 of them.
+///
+/// That distance is half a tile. So the western half reaches the western and middle columns of
+/// tiles, and the other halves likewise.
 #[inline(always)]
-fn reach(layers: impl Iterator<Item = LeafLayer>) -> u16 {
-    const WEST: u64 = 0x0000_ffff_0000_ffff;
+fn reach_of(layers: impl Iterator<Item = LeafLayer>) -> u16 {
+    /// The western half of both rows of a word.
+    const WESTERN_HALF: u64 = 0x0000_ffff_0000_ffff;
+    const WEST_AND_MIDDLE: u16 = 0b011;
+    const MIDDLE_AND_EAST: u16 = 0b110;
+
+    // All the words of the northern half joined by `|`, and all those of the southern half.
     let mut halves = [0; 2];
-    for plane in layers {
-        for (half, words) in halves.iter_mut().zip(plane.chunks_exact(plane.len() / 2)) {
+    for layer in layers {
+        for (half, words) in halves.iter_mut().zip(layer.chunks_exact(layer.len() / 2)) {
             *half = words.iter().fold(*half, |any, word| any | word);
         }
     }
-    let columns =
-        |half: u64| (0b011 * u16::from(half & WEST != 0)) | (0b110 * u16::from(half & !WEST != 0));
-    let [north, south] = halves.map(columns);
+    let columns_reached = |half: u64| {
+        (WEST_AND_MIDDLE * u16::from(half & WESTERN_HALF != 0))
+            | (MIDDLE_AND_EAST * u16::from(half & !WESTERN_HALF != 0))
+    };
+    let [north, south] = halves.map(columns_reached);
     north | (north | south) << 3 | south << 6
 }

@@ -40,7 +40,11 @@ pub struct Collection {
 }
 
 impl Collection {
-    pub fn new(store: &Store, roots: Vec<Id>, keeps_futures: bool) -> Self {
+    pub fn new(store: &Store, roots: Vec<Id>) -> Self {
+        Self::starting(store, roots, true)
+    }
+
+    fn starting(store: &Store, roots: Vec<Id>, keeps_futures: bool) -> Self {
         let marks = store.tables().map(Table::no_marks);
         let mut collection =
             Self { roots: Vec::new(), keeps_futures, marks, stack: Vec::new(), swept: 0 };
@@ -65,7 +69,7 @@ impl Collection {
                 self.mark_some(store);
             } else if self.swept == 0 && self.keeps_futures && self.keeps_over_half(store) {
                 // Keeping the futures would free too little, so start again without them.
-                self = Self::new(store, self.roots, false);
+                self = Self::starting(store, self.roots, false);
             } else if self.swept < store.branches.groups() {
                 self.sweep_some(store);
             } else {

@@ -121,6 +121,12 @@ impl Store {
         [Id(north as u32), Id((north >> 32) as u32), Id(south as u32), Id((south >> 32) as u32)]
     }
 
+    /// Of each of four branches that make a square, the quarter that touches the square's centre.
+    #[inline(always)]
+    pub fn inner_quarters(&self, branches: [Id; 4]) -> [Id; 4] {
+        std::array::from_fn(|quarter| self.quarters(branches[quarter])[3 - quarter])
+    }
+
     #[inline(always)]
     pub fn leaf_layer(&self, leaf: Id, plane: usize) -> LeafLayer {
         let words = &self.leaves.record(leaf.number())[plane * LEAF_SIDE / 2..][..LEAF_SIDE / 2];
