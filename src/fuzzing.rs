@@ -12,13 +12,13 @@ use crate::simulation::{SaveData, Setup};
 pub fn round_trip(bytes: &[u8]) -> Result<()> {
     let load = |setup: Setup| {
         let start = Setup { reads_no_rule_files: true, ..setup }.start()?;
-        let mut engine = Reference::new(start.world.require_a_grid()?);
+        let mut engine = Reference::new(start.world().require_a_grid()?);
         start.load(&mut engine)?;
         engine.tally().map(|tally| (start, engine, tally))
     };
     let (start, mut engine, tally) =
         load(Setup::new().size(Size::new(90, 80)?).pattern_text(bytes))?;
-    let (world, generation) = (start.world, &start.generation);
+    let (world, generation) = (start.world(), &start.header.generation);
     let holds_it =
         |format: &FileFormat| *format == FileFormat::Tlife || world.rule.max_age().is_none();
     let formats = [Format::Rle, Format::Macrocell].map(FileFormat::Pattern);
@@ -27,7 +27,10 @@ pub fn round_trip(bytes: &[u8]) -> Result<()> {
         SaveData::of(&mut engine, &start, generation, |data| data.write(format, &mut text))?;
         let (again, _, tally_again) =
             load(Setup::new().pattern_text(text)).expect("our own file opens");
-        assert_eq!((again.world, &again.generation, tally_again), (world, generation, tally));
+        assert_eq!(
+            (again.world(), &again.header.generation, tally_again),
+            (world, generation, tally)
+        );
     }
     Ok(())
 }

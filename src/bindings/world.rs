@@ -7,11 +7,10 @@ use num_bigint::{BigInt, BigUint};
 
 use crate::engine::TIME_SLICE;
 use crate::grid::{BigPoint, Size};
-use crate::lab::experiment::Runner;
 use crate::lab::verify;
 use crate::pattern::FileFormat;
 use crate::simulation::fields::{self, Field};
-use crate::simulation::{Start, WorldCopy};
+use crate::simulation::{Runner, Start};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::util::interrupt::Interrupt;
@@ -54,7 +53,7 @@ fn engine_kind(text: &str) -> Result<EngineKind> {
 
 /// The world that some settings describe, with no cells.
 pub fn build_empty(setup: &Setup) -> Result<Simulation> {
-    Simulation::selected(Start::empty(setup.start()?.world), &setup.selector())
+    Simulation::selected(Start::empty(setup.start()?.world()), &setup.selector())
 }
 
 /// A world's width and height. An unbounded one is `None`.
@@ -130,7 +129,7 @@ pub fn write(world: &mut Simulation, first: [&str; 2], size: Size, states: &[u8]
 
 /// Another world with the same cells, on the same kind of engine.
 pub fn copy(world: &mut Simulation) -> Result<Simulation> {
-    Simulation::new(WorldCopy::of(world)?.into_start(), world.backend().clone())
+    Simulation::new(world.copy()?.into_start(), world.backend().clone())
 }
 
 /// A world as a `.tlife` file.

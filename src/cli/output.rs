@@ -48,13 +48,13 @@ pub fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> 
 /// The notes with which a run begins. They include a random seed, so that it is known even if the
 /// run is killed.
 pub fn opening_notes(start: &Start, setup: &Setup) -> Vec<String> {
-    let seed = match (start.seed, setup.seed) {
+    let seed = match (start.header.seed, setup.seed) {
         _ if !start.is_soup() => setup.seed.map(|_| "--seed does nothing with a pattern".into()),
         (Some(seed), None) => Some(format!("--seed {seed} makes this soup again")),
         _ => None,
     };
     let memory = match setup.engine.memory {
-        Some(_) if !start.world.is_unbounded() => {
+        Some(_) if !start.world().is_unbounded() => {
             Some("--memory is for the plane, and does nothing on a grid".into())
         }
         Some(few @ ..1_000_000) => Some(format!(

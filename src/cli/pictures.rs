@@ -10,9 +10,9 @@ use super::note;
 use crate::analysis::SparsePattern;
 use crate::engine::WorldSpec;
 use crate::grid::{BigRect, Point, Rect, Size, Space, Topology};
-use crate::lab::experiment::{Recording, Runner};
+use crate::lab::experiment::Recording;
 use crate::simulation::fields::count_from_one;
-use crate::simulation::{Simulation, Start};
+use crate::simulation::{Runner, Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::{files, format};
 use crate::view::palette::Palette;
@@ -162,7 +162,7 @@ impl PictureFlags {
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
     pub fn check(&self, start: &Start) -> Result<()> {
-        let space = start.world.space;
+        let space = start.world().space;
         let rect = self.rect(space, None);
         if rect.near().and_then(|rect| space.clip(rect)).is_none() {
             match space.grid() {

@@ -7,10 +7,10 @@ use serde::Serialize;
 use crate::Result;
 use crate::analysis::Census;
 use crate::grid::{BigRect, Space};
-use crate::lab::experiment::{Runner, Settled};
+use crate::lab::experiment::Settled;
 use crate::lab::verify::{Fault, Reach, Verdict};
 use crate::rule::Grid;
-use crate::simulation::Simulation;
+use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
 use crate::util::format;
 
@@ -116,7 +116,8 @@ impl Report {
                 .map(|updates| updates / stepping.as_secs_f64().max(1e-9)),
             stable: settled.map(|found| Stable {
                 period: found.map(|at| at.period),
-                stable_since: found.map(|at| JsonCount(&simulation.start().generation + at.since)),
+                stable_since: found
+                    .map(|at| JsonCount(&simulation.start().header.generation + at.since)),
                 stable_since_is_a_bound: found.is_some_and(|at| at.since == 0 && is_resumed),
             }),
             census,

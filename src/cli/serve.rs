@@ -74,7 +74,7 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
     let usual = flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / 8));
     let plane_memory = *setup.engine.memory.get_or_insert(usual);
     let selector = open_selector(&setup)?;
-    let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world))?;
+    let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world()))?;
     notes.into_iter().for_each(note);
     let limits = Limits {
         side: flags.max_size,

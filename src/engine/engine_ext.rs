@@ -66,16 +66,9 @@ pub trait EngineExt: Engine {
 
     /// Steps exactly this many generations, and waits for them. It cannot be interrupted.
     fn step(&mut self, generations: u64) -> Result<()> {
-        self.step_reporting(generations, &mut |_| {})
-    }
-
-    /// Steps exactly this many generations, and waits for them. After each time slice it calls
-    /// `progress` with the generations done so far.
-    fn step_reporting(&mut self, generations: u64, progress: &mut dyn FnMut(u64)) -> Result<()> {
         let mut done = 0;
         while done < generations {
             done += self.advance(generations - done, TIME_SLICE)?;
-            progress(done);
         }
         self.finish()
     }

@@ -384,7 +384,8 @@ fn names_authors_and_comments_survive_and_losses_are_told() {
         "#N Knäuel\n#O A. Nobody\n#C one\n#C   two\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!three";
     let mut first = on_cpu().pattern_text(text).build().unwrap();
     for name in ["a.rle", "a.cells", "a.lif", "a.mc.gz"] {
-        let metadata = save_and_reopen(&mut first, name, on_cpu()).0.start().metadata.clone();
+        let metadata =
+            save_and_reopen(&mut first, name, on_cpu()).0.start().header.metadata.clone();
         assert_eq!(
             (metadata.name.as_deref(), metadata.author.as_deref()),
             (Some("Knäuel"), Some("A. Nobody"))
@@ -487,7 +488,7 @@ fn apgcodes_are_those_of_catagolue() {
     ] {
         for source in [name, code] {
             let (read_back, _) = save_and_reopen(&mut built_in(source, 64), "a.apg", on_cpu());
-            assert_eq!(read_back.start().metadata.clone().name.as_deref(), Some(code));
+            assert_eq!(read_back.start().header.metadata.clone().name.as_deref(), Some(code));
         }
     }
     let gaps = [0, 2, 5, 9, 14, 60].map(|x| Point { x, y: 0 });

@@ -88,7 +88,7 @@ impl Session {
         let mut pace = Pace::new(false, Instant::now());
         pace.use_steps(simulation.world().is_unbounded());
         Self {
-            metadata: simulation.start().metadata.clone().into(),
+            metadata: simulation.start().header.metadata.clone().into(),
             last_save: LastSave {
                 edit_count: Some(0),
                 generation: simulation.exact_generation().clone(),
@@ -150,7 +150,7 @@ impl Session {
 
     /// The first generation and the latest that has been reached.
     pub fn generations(&self) -> RangeInclusive<Count> {
-        self.simulation().start().generation.clone()
+        self.simulation().start().header.generation.clone()
             ..=self.timeline.history.furthest.clone().max(self.generation())
     }
 
@@ -189,7 +189,7 @@ impl Session {
     /// A copy of the present world, to save or to check while this one goes on.
     pub fn copy_world(&mut self) -> Result<WorldCopy> {
         self.finish_seeking()?;
-        WorldCopy::of(&mut self.timeline.simulation)
+        self.timeline.simulation.copy()
     }
 
     /// Drops an engine that cannot be trusted, and its device. The CPU then has the world.

@@ -311,9 +311,9 @@ fn the_live_cells_of_a_history_pattern_stay_under_its_plain_rule() {
 fn an_edited_built_in_pattern_no_longer_credits_its_discoverer() {
     let mut session = session(sized(20, 20).pattern("glider"));
     session.toggle_cell(Point { x: 5, y: 5 }).unwrap();
-    assert!(session.simulation().start().metadata.is_empty());
+    assert!(session.simulation().start().header.metadata.is_empty());
     session.undo().unwrap();
-    assert!(session.simulation().start().metadata.author.as_ref().unwrap().contains("Guy"));
+    assert!(session.simulation().start().header.metadata.author.as_ref().unwrap().contains("Guy"));
 }
 
 #[test]

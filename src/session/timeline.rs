@@ -121,7 +121,7 @@ impl Timeline {
 
     /// The generation of the last edit, or else the first.
     pub fn last_edited(&self) -> Count {
-        let first = &self.simulation.start().generation;
+        let first = &self.simulation.start().header.generation;
         self.history.log.last().map_or(first, |entry| &entry.generation).clone()
     }
 
@@ -270,7 +270,9 @@ impl Timeline {
 
     fn advance(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let start = Instant::now();
-        let done = self.simulation.advance(generations, budget)?;
+        let last = self.simulation.world().last_generation();
+        let left = last.saturating_sub(self.simulation.exact_generation());
+        let done = self.simulation.advance(generations.min(&left), budget)?;
         self.step_time += start.elapsed();
         if !done.is_zero() {
             self.completed_step_time = self.step_time;

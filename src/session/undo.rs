@@ -134,7 +134,7 @@ impl Session {
 
     /// Puts another world in place of this one, as something that can be undone.
     pub fn replace(&mut self, simulation: Simulation) {
-        let metadata = simulation.start().metadata.clone();
+        let metadata = simulation.start().header.metadata.clone();
         self.pause();
         self.begin_timeline(simulation, PopulationSeries::default());
         self.metadata = metadata.into();

@@ -15,11 +15,12 @@ use crate::util::error::refuse;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// A side that needs a length, when nothing gives it one.
+/// The length of a grid's side that neither the settings nor a suffix give.
 const DEFAULT_SIDE: u64 = 4096;
 
 /// What a grid must have room for.
 pub enum Extent {
+    /// No cells.
     Empty,
     /// Cells with these bounds, which are to be centred.
     Centred(Rect),
@@ -27,6 +28,31 @@ pub enum Extent {
     Placed(BigRect),
     /// Cells that are too far apart for 64-bit coordinates.
     TooLarge,
+}
+
+impl Extent {
+    /// The cells' bounds, if they have a place of their own.
+    fn own_place(&self) -> Result<Option<Rect>> {
+        match self {
+            Self::Empty | Self::Centred(_) => Ok(None),
+            Self::Placed(bounds) => bounds.near().map(Some).ok_or_else(too_far),
+            Self::TooLarge => Err(too_far()),
+        }
+    }
+
+    /// The least width and height of a grid with these edges that holds the cells.
+    fn sides_needed(&self, edges: Edges) -> Result<[u64; 2]> {
+        let sides = |rect: Rect| [rect.width as u64, rect.height as u64];
+        let [width, height] = match (self, self.own_place()?) {
+            (Self::Centred(bounds), _) => sides(*bounds),
+            // Where the world repeats, cells that lie off the grid wrap around onto it.
+            (_, Some(place)) if edges.repeats() => sides(place),
+            (_, Some(place)) => place.centred_hull(),
+            (_, None) => [0, 0],
+        };
+        // A sphere is square.
+        Ok(if edges == Edges::Sphere { [width.max(height); 2] } else { [width, height] })
+    }
 }
 
 impl Setup {
@@ -42,8 +68,9 @@ impl Setup {
         let Some(space) = self.unbounded_space(suffix)? else {
             return self.choose_grid(suffix, extent, notes).map(Space::Grid);
         };
-        if (WorldSpec { space, rule }).has_a_uniform_background() || self.edges == Some(Edges::None)
-        {
+        // A plane that was asked for by name is never replaced. The world's own check refuses it.
+        let was_demanded = self.edges == Some(Edges::None);
+        if was_demanded || (WorldSpec { space, rule }).has_a_uniform_background() {
             return Ok(space);
         }
         let grid = Space::Grid(self.choose_grid(suffix, extent, notes)?);
@@ -64,24 +91,34 @@ impl Setup {
         if self.edges == Some(Edges::None) {
             return Ok(Some(Space::Plane));
         }
-        let sides = suffix.map_or([None; 2], |suffix| suffix.sides);
-        let edges = self.edges.or(suffix.map(|suffix| suffix.edges)).unwrap_or_default();
-        let (bounded, length) = match sides {
-            [None, None] => {
-                let is_plane = match self.pattern {
-                    Some(_) => self.size.is_none(),
-                    None if suffix.is_some() => self.size.is_none(),
-                    None => self.engine.kind.needs_the_plane(),
-                };
-                return Ok((is_plane && self.edges.is_none()).then_some(Space::Plane));
-            }
-            _ if self.size.is_some() || edges.is_twisted() => return Ok(None),
+        let edges = self.choose_edges(suffix);
+        let (bounded, length) = match sides_of(suffix) {
+            [None, None] => return Ok(self.implies_the_plane(suffix).then_some(Space::Plane)),
             [Some(_), Some(_)] => return Ok(None),
             [Some(width), None] => (Axis::Width, width),
             [None, Some(height)] => (Axis::Height, height),
         };
+        // A size in the settings bounds both sides, and a strip cannot be twisted.
+        if self.size.is_some() || edges.is_twisted() {
+            return Ok(None);
+        }
         let length = Size::checked(length, length)?.width();
         Ok(Some(Space::Strip(Strip { bounded, length, is_tube: edges == Edges::Torus })))
+    }
+
+    /// Whether a world is on the plane, when no suffix gives it a side.
+    fn implies_the_plane(&self, suffix: Option<Grid>) -> bool {
+        if self.edges.is_some() {
+            return false;
+        }
+        let is_a_plain_soup = self.pattern.is_none() && suffix.is_none();
+        // A plain soup is on a torus unless its engine has none. A size is then that of its patch.
+        if is_a_plain_soup { self.engine.kind.needs_the_plane() } else { self.size.is_none() }
+    }
+
+    /// The edges in the settings, or else the suffix's, or else a torus.
+    fn choose_edges(&self, suffix: Option<Grid>) -> Edges {
+        self.edges.or(suffix.map(|suffix| suffix.edges)).unwrap_or_default()
     }
 
     /// A grid that has room for some cells.
@@ -91,20 +128,8 @@ impl Setup {
         extent: &Extent,
         notes: &mut Vec<String>,
     ) -> Result<Topology> {
-        let edges = self.edges.or(suffix.map(|suffix| suffix.edges)).unwrap_or_default();
-        let twist = suffix.filter(|suffix| suffix.edges == edges).map(|suffix| suffix.twist);
-        let (bounds, is_placed) = match extent {
-            Extent::Empty => (None, false),
-            Extent::Centred(bounds) => (Some(*bounds), false),
-            Extent::Placed(bounds) => (Some(bounds.near().ok_or_else(too_far)?), true),
-            Extent::TooLarge => return Err(too_far()),
-        };
-        let own_place = bounds.filter(|_| is_placed);
-        let needed = match own_place.filter(|_| !edges.repeats()) {
-            Some(place) => place.centred_hull(),
-            None => bounds.map_or([0; 2], |bounds| [bounds.width as u64, bounds.height as u64]),
-        };
-        let needed = if edges == Edges::Sphere { [needed[0].max(needed[1]); 2] } else { needed };
+        let edges = self.choose_edges(suffix);
+        let needed = extent.sides_needed(edges)?;
         let size = self.choose_size(suffix, needed)?;
         let [width, height] = needed;
         if width > size.width().into() || height > size.height().into() {
@@ -112,20 +137,23 @@ impl Setup {
                 LargerWorld => "the pattern needs a {width}x{height} world, and this one is {size}"
             );
         }
-        if own_place.is_some_and(|place| size.rect().intersection(place) != Some(place)) {
+        if extent.own_place()?.is_some_and(|place| size.rect().intersection(place) != Some(place)) {
             notes.push(
                 "the pattern's own position is off the grid, so it wraps around the torus".into(),
             );
         }
+        // A suffix's twist is of no use with other edges than its own.
+        let twist = suffix.filter(|suffix| suffix.edges == edges).map(|suffix| suffix.twist);
         Ok(Topology { size, edges, twist: twist.unwrap_or_default() })
     }
 
-    /// A side that is not given is the usual one, or twice what is `needed` if that is more.
+    /// The size in the settings, or else the suffix's. A side that neither gives has the default
+    /// length, or twice what is `needed` if that is more.
     fn choose_size(&self, suffix: Option<Grid>, needed: [u64; 2]) -> Result<Size> {
         if let Some(size) = self.size {
             return Ok(size);
         }
-        let given = suffix.map_or([None; 2], |suffix| suffix.sides);
+        let given = sides_of(suffix);
         let usual = self
             .default_size
             .map_or([DEFAULT_SIDE; 2], |size| [size.width(), size.height()].map(u64::from));
@@ -138,6 +166,11 @@ impl Setup {
             }
         })
     }
+}
+
+/// The width and the height that a suffix gives. An unbounded side is `None`.
+fn sides_of(suffix: Option<Grid>) -> [Option<u64>; 2] {
+    suffix.map_or([None; 2], |suffix| suffix.sides)
 }
 
 /// Under a range rule, Golly raises a short or unbounded side to twice the range.

@@ -2,76 +2,73 @@
 
 use std::sync::Arc;
 
-use super::Simulation;
 use super::file_background;
 use super::own_file::OwnFile;
 use super::save::{SaveData, SavedCells};
 use super::start::{Content, Start};
+use crate::Result;
 use crate::engine::{Snapshot, WorldSpec};
 use crate::grid::{Kept, Space};
-use crate::pattern::{Metadata, Output};
-use crate::{Count, Result};
+use crate::pattern::Output;
+use crate::pattern::tlife::WorldHeader;
 
+/// A world's cells in the host's memory, with no engine.
 pub struct WorldCopy {
-    world: WorldSpec,
-    generation: Count,
-    seed: Option<u64>,
-    metadata: Metadata,
+    header: WorldHeader,
+    /// The file that the original came from, or was last saved in.
     file: Option<OwnFile>,
     snapshot: Snapshot,
 }
 
 impl WorldCopy {
-    pub fn of(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self {
-            world: simulation.world(),
-            generation: simulation.exact_generation().clone(),
-            seed: simulation.seed(),
-            metadata: simulation.start().metadata.clone(),
-            file: simulation.start().file.clone(),
-            snapshot: simulation.snapshot()?,
-        })
+    pub(super) fn new(header: WorldHeader, file: Option<OwnFile>, snapshot: Snapshot) -> Self {
+        Self { header, file, snapshot }
     }
 
-    /// Returns a note on what the format does not hold, if anything.
+    /// Saves the copy. Returns a note on what the format does not hold, if anything.
     pub fn save(&self, output: &Output) -> Result<Option<String>> {
-        let &Self { world, seed, ref metadata, ref snapshot, .. } = self;
-        let generation = self.generation.clone();
-        let read = &mut |rect| Ok(snapshot.read(rect, world.rule.layers()));
-        let cells = match &snapshot.tree {
+        let layers = self.header.rule.layers();
+        let read = &mut |rect| Ok(self.snapshot.read(rect, layers));
+        let cells = match &self.snapshot.tree {
             Some(tree) => SavedCells::Tree(tree),
-            None => SavedCells::Grid { region: snapshot.region.clone(), read },
+            None => SavedCells::Grid { region: self.snapshot.region.clone(), read },
         };
-        let file = self.file.as_ref();
-        SaveData { world, generation, seed, goal: None, autosave: None, metadata, file, cells }
-            .save(output)
+        SaveData::new(self.header.clone(), self.file.as_ref(), cells).save(output)
     }
 
     /// A world that begins as this copy.
     pub fn into_start(self) -> Start {
-        let world = self.world;
-        self.start_with(world, Kept::Layers(world.rule.layers()), Vec::new())
+        let everything = Kept::Layers(self.header.rule.layers());
+        self.into_start_keeping(everything, Vec::new())
     }
 
-    /// A world with another rule or grid that begins as this copy, with notes on what it leaves out.
-    pub fn into_start_in(mut self, world: WorldSpec) -> Result<Start> {
-        world.check()?;
-        let (old, new, mut notes) = (self.world.rule, world.rule, Vec::new());
-        file_background::check_change(self.world, world, &self.generation)?;
-        let kept = new.keeps_of(old);
-        if kept == Kept::Layers(1) && old.states() > 2 {
+    /// A world with another rule or space that begins as this copy. Its notes say which cells it
+    /// leaves out.
+    pub fn into_start_in(mut self, new: WorldSpec) -> Result<Start> {
+        let old = WorldSpec::from(&self.header);
+        new.check()?;
+        file_background::check_change(old, new, &self.header.generation)?;
+
+        let mut notes = Vec::new();
+        let kept = new.rule.keeps_of(old.rule);
+        if kept == Kept::Layers(1) && old.rule.states() > 2 {
             notes.push("Only the cells in state 1 are kept. Undo brings back the others.".into());
         }
-        let has_new_edges = world.space != self.world.space && world.space != Space::Plane;
-        if has_new_edges && self.snapshot.crop(world.space.rect())? {
-            notes.push("The cells outside the new grid are cut off. Undo brings them back.".into());
+        if new.space != old.space && new.space != Space::Plane {
+            let has_lost_cells = self.snapshot.crop(new.space.rect())?;
+            if has_lost_cells {
+                notes.push(
+                    "The cells outside the new grid are cut off. Undo brings them back.".into(),
+                );
+            }
         }
-        Ok(self.start_with(world, kept, notes))
+        self.header.space = new.space;
+        self.header.rule = new.rule;
+        Ok(self.into_start_keeping(kept, notes))
     }
 
-    fn start_with(self, world: WorldSpec, kept: Kept, notes: Vec<String>) -> Start {
-        let Self { generation, seed, metadata, file, snapshot, .. } = self;
-        let content = Content::Snapshot { snapshot: Arc::new(snapshot), kept };
-        Start { world, generation, seed, metadata, file, content, notes }
+    fn into_start_keeping(self, kept: Kept, notes: Vec<String>) -> Start {
+        let content = Content::Snapshot { snapshot: Arc::new(self.snapshot), kept };
+        Start { header: self.header, file: self.file, content, notes }
     }
 }

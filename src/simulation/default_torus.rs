@@ -1,4 +1,7 @@
-//! Opens a `.tlife` file in which version 0.1 had a torus stand in for the plane.
+//! Opens the `.tlife` files in which version 0.1 let a torus stand in for the plane.
+//!
+//! That version ran every pattern on a torus, and recorded where the pattern's own (0, 0) was, and
+//! whether the pattern had reached an edge. If it had not, its cells are what the plane would hold.
 
 use std::sync::Arc;
 
@@ -12,7 +15,7 @@ use crate::pattern::tlife::{DefaultTorus, TlifeFile};
 /// Gives the file's cells the pattern's own coordinates. They move to the plane, unless they had
 /// reached the torus's edge or a grid is needed. Any other file stays as it is.
 pub fn migrate(saved: &mut TlifeFile, wants_a_grid: bool) -> Result<()> {
-    let Some(DefaultTorus { origin, reached_edge }) = saved.header.default_torus.take() else {
+    let Some(DefaultTorus { origin, reached_edge }) = saved.extras.default_torus.take() else {
         return Ok(());
     };
     let plane = WorldSpec { space: Space::Plane, rule: saved.header.rule };
@@ -28,8 +31,8 @@ pub fn migrate(saved: &mut TlifeFile, wants_a_grid: bool) -> Result<()> {
 fn move_to_the_plane(saved: &mut TlifeFile, origin: &BigPoint) -> Result<()> {
     let rule = saved.header.rule;
     let mut tree = Quadtree::new(rule.layers());
-    saved.each_block(|block| {
-        tree.write(origin, &block);
+    saved.each_block(|cells| {
+        tree.write(origin, &cells);
         Ok(())
     })?;
     // A torus holds literal cells, and the plane those that differ from the background.
@@ -45,8 +48,8 @@ fn roll(saved: &mut TlifeFile, offset: &BigPoint) -> Result<()> {
     let torus = saved.header.space;
     let (_, offset) = torus.far_and_near(offset);
     let mut tree = Quadtree::new(saved.header.rule.layers());
-    saved.each_block(|block| {
-        torus.scatter(&block.moved_by(offset), |piece| {
+    saved.each_block(|cells| {
+        torus.scatter(&cells.moved_by(offset), |piece| {
             tree.write(&BigPoint::ORIGIN, piece);
             Ok(())
         })

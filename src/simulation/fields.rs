@@ -3,7 +3,7 @@
 use std::num::NonZeroU8;
 use std::time::Duration;
 
-use super::Setup;
+use super::setup::Setup;
 use crate::grid::Fill;
 use crate::util::error::refuse;
 use crate::{Count, Result};
@@ -21,7 +21,7 @@ pub enum Field {
 }
 
 impl Field {
-    /// The field with a flag's name, in which `_` stands for `-`.
+    /// The field that has this name. The names are those of the flags, with `_` in place of `-`.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "size" => Self::Size,
@@ -40,8 +40,10 @@ impl Setup {
     /// Reads a field's text into its setting. Blank text leaves the setting as it is.
     pub(crate) fn set(&mut self, field: Field, text: &str) -> Result<()> {
         let text = text.trim();
+        if text.is_empty() {
+            return Ok(());
+        }
         match field {
-            _ if text.is_empty() => {}
             Field::Size => self.size = Some(text.parse()?),
             Field::Density => self.fill = Some(Fill::Density(density(text)?)),
             Field::Cells => self.fill = Some(Fill::Cells(whole_number(text)?)),
@@ -54,10 +56,13 @@ impl Setup {
     }
 }
 
-/// Reads a number as a [`Count`] is read, within 64 bits.
+/// Reads a number of at most 64 bits, in any of the spellings of a [`Count`], such as `2^20`.
 pub fn whole_number(text: &str) -> Result<u64> {
     let Ok(number) = text.parse::<Count>() else { refuse!("write a whole number, such as 42") };
-    number.to_u64().map_or_else(|| refuse!("that is too large; write at most 19 digits"), Ok)
+    let Some(number) = number.to_u64() else {
+        refuse!("that is too large; write at most 19 digits")
+    };
+    Ok(number)
 }
 
 /// Reads `4096`, `16MiB`, `500MB` or `1.5G`, which is 1.5 GiB.
@@ -69,15 +74,18 @@ pub fn bytes(text: &str) -> Result<u64> {
         .or_else(|_| refuse!("write a number of bytes, such as 16MiB or 2GB"))
 }
 
+/// Reads a maximum age.
 pub fn age(text: &str) -> Result<NonZeroU8> {
     text.parse().or_else(|_| refuse!("an age is from 1 to 255"))
 }
 
 /// Reads `0.3` or `30%`.
 pub fn density(text: &str) -> Result<f64> {
-    // Moving the point in the text makes 33.3% the very number that 0.333 is.
-    let number =
-        text.strip_suffix('%').map_or(text.into(), |percent| format!("{}e-2", percent.trim()));
+    // Dividing by 100 could round. With an exponent, 33.3% is the very number that 0.333 is.
+    let number = match text.strip_suffix('%') {
+        Some(percent) => format!("{}e-2", percent.trim()),
+        None => text.into(),
+    };
     match number.parse() {
         Ok(density @ 0.0..=1.0) => Ok(density),
         Ok(percent @ ..=100.0) if percent > 1.0 && !text.ends_with('%') => {
@@ -96,17 +104,18 @@ pub fn duration(text: &str) -> Result<Duration> {
     Ok(duration)
 }
 
+/// Reads a number from 1 up, of at most 64 bits.
 pub fn from_one(text: &str) -> Result<u64> {
-    whole_number(text)
-        .ok()
-        .filter(|&number| number > 0)
-        .map_or_else(|| refuse!("write a whole number from 1 up"), Ok)
+    match whole_number(text) {
+        Ok(number @ 1..) => Ok(number),
+        _ => refuse!("write a whole number from 1 up"),
+    }
 }
 
-/// The same, of any size.
+/// Reads a number from 1 up, of any size.
 pub fn count_from_one(text: &str) -> Result<Count> {
-    text.parse()
-        .ok()
-        .filter(|count: &Count| !count.is_zero())
-        .map_or_else(|| refuse!("write a whole number from 1 up"), Ok)
+    match text.parse::<Count>() {
+        Ok(count) if !count.is_zero() => Ok(count),
+        _ => refuse!("write a whole number from 1 up"),
+    }
 }

@@ -1,6 +1,12 @@
-//! Under birth on zero, a pattern file holds the cells that differ from the background, whichever
-//! world it is opened in. There is one exception. Under a rule with dying states, a file that names
-//! a bounded grid holds that grid's cells as they are.
+//! What a pattern file's cells mean under a rule with birth on zero neighbours.
+//!
+//! Under such a rule empty space does not stay dead, so a pattern lies on a *background* that depends
+//! on the generation. A grid stores its cells as they are, and an unbounded world stores those that
+//! differ from the background.
+//!
+//! A pattern file also holds the cells that differ from the background, whichever world it is opened
+//! in. There is one exception, the *literal grid*: under a rule with dying states, a file that names a
+//! bounded grid holds that grid's cells as they are.
 
 use super::pattern_loader::PatternLoader;
 use crate::engine::plane::Background;
@@ -19,14 +25,19 @@ pub fn load_grid(
     pattern: &Pattern,
     offset: Point,
 ) -> Result<()> {
-    let (rule, all) = (grid.rule, grid.size.rect());
+    let rule = grid.rule;
     let background = Background::in_file(rule, pattern.generation());
     let literal_grid = literal_grid(pattern, rule)?;
+    // The background goes in first, wherever the file does not spell it out.
     if background.cell(rule) == Cell::ALIVE && literal_grid.is_none() {
         engine.fill_random(&Soup::uniform(grid.size, true))?;
     } else if background != Background::DEAD {
-        let around = literal_grid.map_or(vec![all], |size| all.without(size.rect()).collect());
-        for band in around.into_iter().flat_map(|rect| rect.bands()) {
+        let whole = grid.size.rect();
+        let background_rects = match literal_grid {
+            Some(size) => whole.without(size.rect()).collect(),
+            None => vec![whole],
+        };
+        for band in background_rects.into_iter().flat_map(|rect| rect.bands()) {
             let mut cells = Cells::new(band, rule.layers());
             background.exchange(rule, &mut cells);
             engine.write(&cells)?;
@@ -59,8 +70,8 @@ pub fn tree_for(rule: Rule, pattern: &Pattern, offset: &BigPoint) -> Result<Quad
     Ok(tree)
 }
 
-/// The grid that a file names, if it holds that grid's cells as they are, and they are not the
-/// differences from the background too.
+/// The size of the file's literal grid, if it has one. On a dead background there is none, since a
+/// grid's cells are then their own differences from it.
 fn literal_grid(pattern: &Pattern, rule: Rule) -> Result<Option<Size>> {
     if rule.states() == 2 || Background::in_file(rule, pattern.generation()) == Background::DEAD {
         return Ok(None);
@@ -71,8 +82,8 @@ fn literal_grid(pattern: &Pattern, rule: Rule) -> Result<Option<Size>> {
     }
 }
 
-/// An unbounded world's cells as a file has them, if the world stores them otherwise. The file will
-/// be read back at generation `read_at`.
+/// Converts an unbounded world's tree for a file that will be read back at generation `read_at`.
+/// Returns `None` if the tree can be written as it is.
 pub fn tree_in_file(
     rule: Rule,
     tree: &Quadtree,
@@ -87,21 +98,23 @@ pub fn tree_in_file(
     if rule.max_age().is_none() || own == Cell::DEAD {
         return Ok(None);
     }
-    // Live cells of another age than the background's are stored too, but without ages they are like it.
+    // The tree also has the live cells that differ from the background in age alone. A file has no
+    // ages, so those are left out.
     let mut dead_cells = Quadtree::new(rule.layers());
     dead_cells.copy_from(tree, Kept::Alike(own));
     Ok(Some(dead_cells))
 }
 
-/// Refuses to give a world another rule or space, if its stored cells would then mean others.
+/// Refuses to give a world another rule or space if that would change what its stored cells mean.
 pub fn check_change(old: WorldSpec, new: WorldSpec, generation: &Count) -> Result<()> {
-    let backgrounds = [old, new].map(|world| Background::stored_in(world, generation));
-    if old.is_unbounded() != new.is_unbounded() && backgrounds != [Background::DEAD; 2] {
+    let has_a_background = |world| Background::stored_in(world, generation) != Background::DEAD;
+    if old.is_unbounded() != new.is_unbounded() && (has_a_background(old) || has_a_background(new))
+    {
         refuse!(
             "under birth on zero, this world cannot move between a grid and the plane; save it as .rle first"
         );
     }
-    if old.rule != new.rule && old.rule.layers() > 1 && backgrounds[0] != Background::DEAD {
+    if old.rule != new.rule && old.rule.layers() > 1 && has_a_background(old) {
         refuse!(
             "the plane's background is not dead at this generation, so its ages or states cannot be changed"
         );

@@ -18,15 +18,16 @@ pub fn losses(
 ) -> Option<String> {
     use Format::*;
     let FileFormat::Pattern(format) = format else { return None };
+    // Such a format has cells of two states, and no grid or generation.
     let is_partial = !format.holds_a_world();
     let rule = if is_partial { world.rule.without_markings() } else { world.rule };
     let holds_the_rule = match format {
         Rle | Macrocell => true,
-        // It has a table's name, and not its text.
+        // Life 1.05 has a table's name, and not its text.
         Life105 => rule.file_text().is_none(),
         Plaintext | Life106 | Apgcode => rule.without_max_age() == Rule::default(),
     };
-    let lost = [
+    let possible_losses = [
         ("the maximum age and the cells' ages", rule.max_age().is_some()),
         ("the markings and walls", is_partial && world.rule.has_markings()),
         ("dying states", is_partial && rule.states() > 2),
@@ -36,8 +37,8 @@ pub fn losses(
         ("the generation", is_partial && !generation.is_zero()),
         ("names and comments", !metadata.is_empty() && matches!(format, Life106 | Apgcode)),
     ];
-    let lost =
-        Vec::from_iter(lost.into_iter().filter_map(|(what, is_lost)| is_lost.then_some(what)));
+    let lost: Vec<_> =
+        possible_losses.into_iter().filter(|&(_, is_lost)| is_lost).map(|(what, _)| what).collect();
     let name = match format {
         Rle => "RLE",
         Plaintext => "plaintext",

@@ -10,10 +10,10 @@ use crate::util::files;
 use crate::util::format;
 use crate::util::time::FileTime;
 
-/// An autosave stores these fields.
+/// A world's own file. An autosave stores these fields, by these names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OwnFile {
-    /// It is absolute. A member of an archive is named as if the archive were a folder.
+    /// The absolute path. A member of an archive is named as if the archive were a folder.
     pub path: PathBuf,
     /// When the file had last been modified, as it was opened or saved.
     modified: Option<FileTime>,
@@ -33,18 +33,18 @@ impl OwnFile {
         name.ancestors().any(Path::is_file).then(|| Self::at(name))
     }
 
-    /// Whether a path leads to it, by any link.
+    /// Whether a path leads to this file, by any link.
     pub fn is(&self, path: &Path) -> bool {
         // Opening a pipe to compare it would wait for its other end.
         path.is_file() && files::is_same_file(&self.path, path).unwrap_or(false)
     }
 
-    /// Whether something else has been written in its place since.
+    /// Whether the file has been written since it was opened or saved.
     pub fn has_changed(&self) -> bool {
         modified(&self.path).is_some_and(|now| Some(now) != self.modified)
     }
 
-    /// Refuses to replace it by an export. `losses` says what that does not hold.
+    /// Refuses an export to `path` if that is this file. `losses` says what the export does not hold.
     pub fn check_export(&self, path: &Path, losses: &str) -> Result<()> {
         if self.is(path) {
             refuse!(
@@ -56,7 +56,7 @@ impl OwnFile {
         Ok(())
     }
 
-    /// Refuses to replace it by a picture.
+    /// Refuses a picture at `path` if that is this file.
     pub fn check_picture(&self, path: &Path) -> Result<()> {
         self.check_export(path, "a picture does not hold all of a world")
     }

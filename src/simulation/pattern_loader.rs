@@ -1,4 +1,9 @@
-//! Takes a file's cells in whatever order they come, and hands them to an engine in patches.
+//! Takes a file's cells in whatever order they come, and writes them to a grid's engine in patches.
+//!
+//! A write to an engine costs much more than setting a cell, and a whole grid may not fit in the
+//! host's memory. So the grid is divided into rectangular patches, and the cells are painted onto
+//! those that are waiting in memory. When these fill their allowance, all are written to the engine.
+//! If the file comes back to a patch that was written, the patch is read back from the engine.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,33 +13,39 @@ use crate::grid::{Cell, Cells, Point, Rect, Size};
 use crate::pattern::Canvas;
 
 const PATCH_WIDTH: i64 = 2048;
+const MAX_PATCH_HEIGHT: i64 = 128;
 /// The bits that the waiting patches may take: 16 MiB.
-const ROOM: i64 = 1 << 27;
+const MAX_WAITING_BITS: i64 = 1 << 27;
 
 pub struct PatternLoader<'a> {
     engine: &'a mut dyn Engine,
     size: Size,
     layers: usize,
+    /// Where the file's (0, 0) lies in the grid.
     offset: Point,
     /// Whether the engine has cells already, which the file's are laid over.
     pub is_over_cells: bool,
-    /// The file's cells that are like this one stand for dead ones.
+    /// A cell of the file that equals this is written as a dead one. Under birth on zero, it is the
+    /// background's cell.
     pub dead_in_file: Cell,
     /// Rows in a patch: few enough that a whole row of patches can wait at once.
     patch_height: i64,
+    /// The patches that have been painted on since the last flush.
     waiting: Vec<Cells>,
-    /// The waiting patches by their corners, and the one that was last painted on.
+    /// The index in `waiting` of each patch, by its top-left corner.
     indices: HashMap<Point, usize>,
+    /// The index of the patch that was last painted on, which the next cell is most likely in too.
     last: usize,
-    /// The corners of the patches that the engine has had.
+    /// The corners of the patches that have been written to the engine.
     written: HashSet<Point>,
 }
 
 impl<'a> PatternLoader<'a> {
     pub fn new(engine: &'a mut dyn Engine, grid: GridSpec, offset: Point) -> Self {
-        let (size, layers) = (grid.size, grid.rule.layers());
-        let patch_height = (ROOM / 2 / layers as i64 / i64::from(size.width())).clamp(1, 128);
-        let (waiting, indices, written) = Default::default();
+        let size = grid.size;
+        let layers = grid.rule.layers();
+        let bits_in_a_row = layers as i64 * i64::from(size.width());
+        let patch_height = (MAX_WAITING_BITS / 2 / bits_in_a_row).clamp(1, MAX_PATCH_HEIGHT);
         Self {
             engine,
             size,
@@ -43,14 +54,14 @@ impl<'a> PatternLoader<'a> {
             is_over_cells: false,
             dead_in_file: Cell::DEAD,
             patch_height,
-            waiting,
-            indices,
+            waiting: Vec::new(),
+            indices: HashMap::new(),
             last: 0,
-            written,
+            written: HashSet::new(),
         }
     }
 
-    /// Hands over every waiting patch.
+    /// Writes every waiting patch to the engine.
     pub fn flush(&mut self) -> Result<()> {
         self.written.extend(self.indices.drain().map(|(corner, _)| corner));
         self.waiting.drain(..).try_for_each(|patch| self.engine.write(&patch))
@@ -72,8 +83,10 @@ impl<'a> PatternLoader<'a> {
         Ok(&mut self.waiting[self.last])
     }
 
+    /// Adds the patch with this corner to the waiting ones, and returns its index.
     fn begin_patch(&mut self, corner: Point) -> Result<usize> {
-        if (self.waiting.len() * self.layers) as i64 * PATCH_WIDTH * self.patch_height >= ROOM {
+        let bits_in_a_patch = self.layers as i64 * PATCH_WIDTH * self.patch_height;
+        if self.waiting.len() as i64 * bits_in_a_patch >= MAX_WAITING_BITS {
             self.flush()?;
         }
         let rect = Rect::new(corner, PATCH_WIDTH, self.patch_height).intersection(self.size.rect());
@@ -94,7 +107,8 @@ impl Canvas for PatternLoader<'_> {
         let cell = Cell::from_state(state);
         let cell = if cell == self.dead_in_file { Cell::DEAD } else { cell };
         let mut at = Point { x: at.x + self.offset.x, y: at.y + self.offset.y };
-        // The cells may cross into the next patch, or over the seam.
+        // `which` is a mask of up to 64 cells, from `at` rightwards. They may cross into the next
+        // patch, or over a torus's seam.
         while which != 0 {
             if !self.size.rect().contains(at) {
                 at = self.size.wrap(at);
@@ -102,7 +116,8 @@ impl Canvas for PatternLoader<'_> {
             let patch = self.patch(at)?;
             patch.set_many(at, which, cell);
             let done = (patch.rect().right() - at.x).min(64);
-            (at.x, which) = (at.x + done, which.unbounded_shr(done as u32));
+            at.x += done;
+            which = which.unbounded_shr(done as u32);
         }
         Ok(())
     }

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::Simulation;
+use super::runner::step_in_slices;
+use super::world::Simulation;
 use crate::analysis::{Census, Identification, SparsePattern};
-use crate::engine::{CellReaderExt, EngineExt, TIME_SLICE};
+use crate::engine::{CellReaderExt, EngineExt};
 use crate::grid::{BigPoint, Cell, Cells, Digest, Edges, Point, Rect, Size};
 use crate::pattern::Output;
 use crate::rule::Rule;
@@ -31,22 +32,17 @@ impl Simulation {
 
     /// The seed, if the world began as a soup.
     pub fn seed(&self) -> Option<u64> {
-        self.start.seed
+        self.start().header.seed
     }
 
     /// The present generation, or `u64::MAX` if the plane has gone past that.
     pub fn generation(&self) -> u64 {
-        self.generation.saturating_u64()
-    }
-
-    /// The present generation, however large.
-    pub fn exact_generation(&self) -> &Count {
-        &self.generation
+        self.exact_generation().saturating_u64()
     }
 
     /// What had to be assumed or passed over in making the world, in words for the user.
     pub fn notes(&self) -> &[String] {
-        &self.start.notes
+        &self.start().notes
     }
 
     /// Steps this many generations.
@@ -67,16 +63,15 @@ impl Simulation {
         self.step_with(generations, |_| ControlFlow::Continue(()))
     }
 
-    /// The same, with a call after each time slice of about a tenth of a second. The callback can
-    /// look at the world, and can stop it at the generation that it has reached.
+    /// Steps any number of generations, and calls back after each time slice of about a tenth of a
+    /// second. The callback can look at the world, and can stop it at the generation it has reached.
     ///
     /// ```
     /// # use std::ops::ControlFlow;
     /// # use teralife::{EngineKind, Setup, Size};
     /// let mut life = Setup::new().size(Size::new(256, 256)?).engine(EngineKind::Cpu).build()?;
-    /// life.step_with(&u64::MAX.into(), |life| match life.generation() < 100 {
-    ///     true => ControlFlow::Continue(()),
-    ///     false => ControlFlow::Break(()),
+    /// life.step_with(&u64::MAX.into(), |life| {
+    ///     if life.generation() < 100 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     /// })?;
     /// assert!(life.generation() >= 100);
     /// # Ok::<(), teralife::Error>(())
@@ -84,35 +79,27 @@ impl Simulation {
     pub fn step_with(
         &mut self,
         generations: &Count,
-        mut callback: impl FnMut(&mut Self) -> ControlFlow<()>,
+        callback: impl FnMut(&mut Self) -> ControlFlow<()>,
     ) -> Result<()> {
-        let mut step = || {
-            let last = self.generation_after(generations)?;
-            while self.generation < last {
-                self.look_ahead(&(&last - &self.generation), TIME_SLICE)?;
-                if callback(self).is_break() {
-                    break;
-                }
-            }
-            self.finish()
-        };
-        step().map_err(Error::into_public)
+        self.generation_after(generations)
+            .and_then(|last| step_in_slices(self, &last, callback))
+            .map_err(Error::into_public)
     }
 
     /// The population, however large.
     pub fn exact_population(&mut self) -> Result<Count> {
-        self.engine.exact_population().map_err(Error::into_public)
+        self.cells().exact_population().map_err(Error::into_public)
     }
 
     /// The cells that are not dead. Dying ones count. On the plane, under birth on zero, it is the
     /// cells that differ from the background, and a population past 64 bits is an error.
     pub fn population(&mut self) -> Result<u64> {
-        self.engine.population().map_err(Error::into_public)
+        self.cells().population().map_err(Error::into_public)
     }
 
     /// A fingerprint of the size and the cells, or on the plane of the cells and their places.
     pub fn digest(&mut self) -> Result<Digest> {
-        self.engine.digest().map_err(Error::into_public)
+        self.cells().digest().map_err(Error::into_public)
     }
 
     /// One cell. A torus takes any coordinates, and past dead edges all cells are dead.
@@ -143,11 +130,24 @@ impl Simulation {
         Ok(self.rule().live_neighbours(&cells, Point::default()))
     }
 
+    /// The cells within `margin` of (`x`, `y`), moved so that this cell is at (0, 0). They are all
+    /// dead if the world has no such cell.
+    fn around(&mut self, x: i64, y: i64, margin: i64) -> Result<Cells> {
+        let rect = Rect::centred(1, 1).grown(margin);
+        let at = Point { x, y };
+        if self.world().is_unbounded() {
+            return self.cells().read_from(&at.into(), rect);
+        }
+        let Some(at) = self.world().space.cell_at(at) else { return Ok(Cells::new(rect, 1)) };
+        Ok(self.cells().read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
+    }
+
     /// Puts a cell in one of the rule's states. A live one has age 1.
     pub fn set_cell(&mut self, x: i64, y: i64, cell: Cell) -> Result<()> {
         let at = BigPoint::from(Point { x, y });
         let space = self.world().space;
-        if space.cell_at(space.far_and_near(&at).1).is_none() {
+        let (_, near) = space.far_and_near(&at);
+        if space.cell_at(near).is_none() {
             refuse!("({x}, {y}) is outside the {} world", self.size());
         }
         if u16::from(cell.state()) >= self.rule().states() {
@@ -155,12 +155,12 @@ impl Simulation {
         }
         let mut cells = Cells::new(Rect::centred(1, 1), self.rule().layers());
         cells.set(Point::default(), Cell::from_state(cell.state()));
-        self.start.metadata.note_edit();
-        self.change().write_from(&at, cells).map_err(Error::into_public)
+        self.note_edit();
+        self.engine_to_change().write_from(&at, cells).map_err(Error::into_public)
     }
 
     /// What the cells are and become on the unbounded plane, whatever the world's edges. It waits
-    /// so many generations for the whole to repeat; the command waits 2048.
+    /// up to `generations` for the whole pattern to repeat; `teralife identify` waits 2048.
     ///
     /// A History or Super pattern is judged by its live cells. It is refused if they would ever come
     /// beside one of its walls.
@@ -172,8 +172,9 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn identify(&mut self, generations: u64) -> Result<Identification> {
-        let pattern = SparsePattern::of_world(&mut *self.engine, &self.generation)
-            .map_err(Error::into_public)?;
+        let generation = self.exact_generation().clone();
+        let pattern =
+            SparsePattern::of_world(self.cells(), &generation).map_err(Error::into_public)?;
         Identification::of(&pattern, generations).map_err(Error::into_public)
     }
 
@@ -189,7 +190,8 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn census(&mut self) -> Result<Census> {
-        Census::of(&mut *self.engine, &self.generation, 0).map_err(|error| match error {
+        let generation = self.exact_generation().clone();
+        Census::of(self.cells(), &generation, 0).map_err(|error| match error {
             Error::WithRemedy(cause, Remedy::NoCensus) => *cause,
             other => other.into_public(),
         })

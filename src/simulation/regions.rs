@@ -1,6 +1,8 @@
 //! Reads and writes rectangles of a world as arrays of states.
 
-use super::Simulation;
+use std::ops::Range;
+
+use super::world::Simulation;
 use crate::engine::{CellReaderExt, EngineExt};
 use crate::grid::{BigPoint, Cells, Point, Rect, Size};
 use crate::util::error::refuse;
@@ -35,7 +37,7 @@ impl Simulation {
         self.write_states(&Point { x, y }.into(), size, states).map_err(Error::into_public)
     }
 
-    /// As [`Simulation::read_region`], from a corner of any size.
+    /// Fills an array of zeros with a rectangle's states, row by row. Its corner may be at any distance.
     pub(crate) fn read_states(
         &mut self,
         corner: &BigPoint,
@@ -43,22 +45,23 @@ impl Simulation {
         states: &mut [u8],
     ) -> Result<()> {
         for (band, indices) in bands(size) {
-            self.engine.read_from(corner, band)?.copy_states_to(&mut states[indices]);
+            self.cells().read_from(corner, band)?.copy_states_to(&mut states[indices]);
         }
         Ok(())
     }
 
-    /// As [`Simulation::write_region`], from a corner of any size.
+    /// Replaces a rectangle's cells by these states, row by row. Its corner may be at any distance.
     pub(crate) fn write_states(
         &mut self,
         corner: &BigPoint,
         size: Size,
         states: &[u8],
     ) -> Result<()> {
-        let (world, highest) = (self.world(), states.iter().copied().max().unwrap_or(0));
+        let world = self.world();
         if states.len() as u64 != size.area() {
             refuse!("a region of {size} has {} cells, not {}", size.area(), states.len());
         }
+        let highest = states.iter().copied().max().unwrap_or(0);
         if u16::from(highest) >= world.rule.states() {
             refuse!("{} has no state {highest}", world.rule);
         }
@@ -66,21 +69,21 @@ impl Simulation {
         if !world.space.covers(Rect::new(near, size.width().into(), size.height().into())) {
             refuse!("a region of {size} at {corner} reaches outside the {}", world.space);
         }
-        self.start.metadata.note_edit();
+        self.note_edit();
         for (band, indices) in bands(size) {
             let cells = Cells::from_states(band, world.rule.layers(), &states[indices]);
-            self.change().write_from(corner, cells)?;
+            self.engine_to_change().write_from(corner, cells)?;
         }
         Ok(())
     }
 }
 
-/// A rectangle from (0, 0) as bands of rows, each with its part of an array.
-fn bands(size: Size) -> impl Iterator<Item = (Rect, std::ops::Range<usize>)> {
+/// Cuts a rectangle whose corner is (0, 0) into bands, each with the indices of its cells in an array
+/// of the whole.
+fn bands(size: Size) -> impl Iterator<Item = (Rect, Range<usize>)> {
     let whole = Rect::new(Point::default(), size.width().into(), size.height().into());
-    whole
-        .bands()
-        .map(|band| (band, (band.top * band.width) as usize..(band.bottom() * band.width) as usize))
+    let row_start = move |row: i64| (row * whole.width) as usize;
+    whole.bands().map(move |band| (band, row_start(band.top)..row_start(band.bottom())))
 }
 
 #[cfg(test)]
@@ -97,7 +100,8 @@ mod tests {
         fn a_region_is_its_cells_one_by_one(rule in testing::any_rule(), is_plane: bool, x in -99..99i64, width in 1..80u32, seed: u64) {
             let setup = Setup::new().size(Size::new(90, 7).unwrap()).rule(rule).fill(Fill::Density(0.5)).seed(seed);
             let setup = if is_plane { setup.edges(Edges::None) } else { setup.engine(EngineKind::Cpu) };
-            let (mut life, size) = (setup.build().unwrap(), Size::new(width, 5).unwrap());
+            let mut life = setup.build().unwrap();
+            let size = Size::new(width, 5).unwrap();
             let mut random = fastrand::Rng::with_seed(seed);
             let states = Vec::from_iter((0..size.area()).map(|_| random.u16(..rule.states()) as u8));
             life.write_region(x, 1, size, &states).unwrap();
@@ -111,8 +115,8 @@ mod tests {
     #[test]
     fn a_region_that_is_refused_changes_nothing() {
         let setup = Setup::new().pattern("block").size(Size::new(8, 8).unwrap()).edges(Edges::Dead);
-        let (mut life, size) =
-            (setup.engine(EngineKind::Cpu).build().unwrap(), Size::new(2, 1).unwrap());
+        let mut life = setup.engine(EngineKind::Cpu).build().unwrap();
+        let size = Size::new(2, 1).unwrap();
         for (x, states) in [(3, &[1, 1][..]), (0, &[1, 2]), (0, &[0]), (i64::MAX, &[1, 1])] {
             assert!(matches!(life.write_region(x, 0, size, states), Err(Error::Input(_))));
         }

@@ -1,15 +1,18 @@
-//! Weighs a setup's settings against its pattern's file and the defaults.
+//! Turns a [`Setup`] into a [`Start`]. A setting beats what the pattern's file says, and the file
+//! beats the defaults.
+//!
+//! A world begins as a soup, a pattern file or a saved `.tlife` world. Each of the three has a
+//! function here that decides the same things in the same order: the rule, then the space, then
+//! where the cells go. `choose_space.rs` has the choice of the space, which they share.
 
-use super::Simulation;
 use super::choose_space::Extent;
 use super::own_file::OwnFile;
 use super::setup::Setup;
 use super::start::{Content, Start};
 use super::{default_torus, file_background};
-use crate::analysis::SparsePattern;
-use crate::engine::{EngineSelector, WorldSpec};
+use crate::engine::WorldSpec;
 use crate::grid::{BigPoint, BigRect, Edges, Fill, Kept, Point, Rect, Size, Soup, Space, capacity};
-use crate::pattern::tlife::TlifeFile;
+use crate::pattern::tlife::{TlifeFile, WorldHeader};
 use crate::pattern::{Metadata, Pattern, Source};
 use crate::rule::{Grid, Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
@@ -22,181 +25,228 @@ use crate::{Count, Error, Result};
 const SOUP_COPIES: u64 = 4;
 
 impl Setup {
-    /// Reads the pattern through, and settles every setting. Nothing large is allocated yet.
+    /// Reads the pattern through, and decides every setting. Nothing large is allocated yet.
     pub(crate) fn start(&self) -> Result<Start> {
+        if self.pattern.is_some() && self.fill.is_some() {
+            refuse!(NoFillOrNoPattern => "a density and a number of cells are for soups");
+        }
         let mut start = match &self.pattern {
-            None => self.soup_start()?,
-            Some(_) if self.fill.is_some() => {
-                refuse!(NoFillOrNoPattern => "a density and a number of cells are for soups")
-            }
             Some(origin) => self.file_start(origin.source()?)?,
+            None => self.soup_start()?,
         };
-        // Saving over an autosave would lose its history.
-        let is_an_autosave = matches!(&start.content, Content::Saved { saved, .. } if saved.header.autosave.is_some());
-        start.file = self.pattern_name().filter(|_| !is_an_autosave).and_then(OwnFile::named);
-        if start.world.rule.hides_a_built_in_rule() {
-            let name = format::quoted(&start.world.rule.to_string());
+        // An autosave is not the world's own file: saving over it would lose its timeline.
+        if !start.is_an_autosave() {
+            start.file = self.pattern_name().and_then(OwnFile::named);
+        }
+        if start.header.rule.hides_a_built_in_rule() {
+            let name = format::quoted(&start.header.rule.to_string());
             start.notes.push(format!(
                 "the rule {name} is a table, and not the built-in rule of that name"
             ));
         }
-        start.world.check()?;
-        self.engine.check(start.world.space)?;
-        if start.generation > start.world.last_generation() {
+        self.check_can_run(&start)?;
+        Ok(start)
+    }
+
+    /// Refuses a start whose rule, engine or generation does not suit its space.
+    fn check_can_run(&self, start: &Start) -> Result<()> {
+        let world = start.world();
+        world.check()?;
+        self.engine.check(world.space)?;
+        if start.header.generation > world.last_generation() {
             let cause =
                 format!("the pattern's generation is past the limit of {} on a grid", u64::MAX);
             return Err(Error::Limit(cause).with_remedy(Remedy::Plane));
         }
-        Ok(start)
+        Ok(())
     }
 
-    /// The pattern's cells as a list, with no grid made for it unless it is a saved world.
-    pub(crate) fn sparse_pattern(&self) -> Result<SparsePattern> {
-        let Some(origin) = &self.pattern else { refuse!("name a pattern") };
-        let source = origin.source()?;
-        let edges = (!TlifeFile::is_in(&source)?).then_some(Edges::None);
-        let start = Self { edges, ..self.clone() }.file_start(source)?;
-        let generation = start.generation.clone();
-        let own_grid = match &start.content {
-            Content::Pattern { pattern, .. } => pattern.grid().ok().flatten(),
-            _ => None,
-        };
-        let mut world = Simulation::selected(start, &EngineSelector::cpu())?;
-        let pattern = SparsePattern::of_world(world.cells(), &generation)?;
-        Ok(match own_grid {
-            Some(grid) => pattern.joined_where_it_wraps(grid),
-            None => pattern,
-        })
+    /// The start that a file gives, whether it is a saved world or a pattern.
+    pub(super) fn file_start(&self, source: Source) -> Result<Start> {
+        if TlifeFile::is_in(&source)? {
+            return self.saved_start(TlifeFile::open(source)?);
+        }
+        // A picture needs the rule in order to be read. A rule that is not found is no error yet,
+        // since it may be in the pattern's own text or folder.
+        let given = self.given_rule(&self.finder()).ok().flatten();
+        self.pattern_start(Pattern::open(source, given.map(|given| given.rule))?)
     }
 
+    /// The rule in the settings, if there is one.
     fn given_rule(&self, finder: &RuleFinder) -> Result<Option<RuleText>> {
         self.rule.as_ref().map(|given| given.resolve(finder)).transpose()
     }
 
-    fn given_grid(&self) -> Option<Grid> {
+    /// The grid suffix of the rule in the settings, such as `:T100,80`.
+    fn given_suffix(&self) -> Option<Grid> {
         self.rule.as_ref()?.grid()
-    }
-
-    fn file_start(&self, source: Source) -> Result<Start> {
-        match TlifeFile::is_in(&source)? {
-            true => self.saved_start(TlifeFile::open(source)?),
-            false => {
-                // A rule that is only in the pattern's own places is of no use to a picture.
-                let given = self.given_rule(&self.finder()).ok().flatten();
-                self.pattern_start(Pattern::open(source, given.map(|given| given.rule))?)
-            }
-        }
-    }
-
-    fn saved_start(&self, mut saved: TlifeFile) -> Result<Start> {
-        let wants_a_grid = match self.edges {
-            Some(edges) => edges != Edges::None,
-            None => self.size.is_some(),
-        };
-        default_torus::migrate(&mut saved, wants_a_grid)?;
-        let header = &saved.header;
-        let mut notes = Vec::new();
-        let given = self.given_rule(&self.finder().knowing(header.rule))?;
-        let rule = given.map_or(header.rule, |given| given.rule);
-        let own_max_age = header.rule.max_age().filter(|_| rule.states() == 2);
-        let rule = rule.with_max_age(self.max_age.or(own_max_age))?;
-        let kept = kept_under(rule, &saved)?;
-        if header.rule.max_age().is_some_and(|own| rule.max_age() != Some(own)) {
-            notes.push("the maximum age has changed, so the cells' ages are dropped".into());
-        }
-        let extent = saved.bounds().map_or(Extent::Empty, Extent::Placed);
-        let suffix = self.given_grid().or(Grid::of(header.space));
-        let world =
-            WorldSpec { space: self.choose_space(rule, suffix, &extent, &mut notes)?, rule };
-        let own_world = WorldSpec { space: header.space, rule: header.rule };
-        file_background::check_change(own_world, world, &header.generation)?;
-        Ok(Start {
-            world,
-            generation: header.generation.clone(),
-            seed: header.seed,
-            metadata: header.metadata.clone(),
-            file: None,
-            content: Content::Saved { saved: saved.into(), kept },
-            notes,
-        })
-    }
-
-    fn soup_start(&self) -> Result<Start> {
-        let RuleText { rule, grid } = self.given_rule(&self.finder())?.unwrap_or_default();
-        let rule = rule.with_max_age(self.max_age)?;
-        let mut notes = Vec::new();
-        let space = self.choose_space(rule, grid, &Extent::Empty, &mut notes)?;
-        let size = self.soup_size(rule, grid)?;
-        let fill = self.fill.unwrap_or_default();
-        Soup::check(size, fill)?;
-        if space.is_unbounded() {
-            let needs = |size: Size| SOUP_COPIES * rule.layers() as u64 * (size.area() / 8);
-            capacity::check(size, needs, memory::available(), "memory")?;
-        }
-        // A seed of 32 bits is short to type, and exact in every program that reads JSON.
-        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        Ok(Start {
-            world: WorldSpec { space, rule },
-            generation: Count::ZERO,
-            seed: Some(seed),
-            metadata: soup_metadata(size, fill, seed),
-            file: None,
-            content: Content::Soup { size, fill, seed },
-            notes,
-        })
-    }
-
-    fn pattern_start(&self, mut pattern: Pattern) -> Result<Start> {
-        let mut notes = pattern.notes().to_vec();
-        let rule = self.choose_rule(&mut pattern)?.with_max_age(self.max_age)?;
-        // A suffix that the settings replace altogether is not read, so it need not be valid.
-        let is_replaced =
-            self.edges == Some(Edges::None) || (self.edges.is_some() && self.size.is_some());
-        let suffix = match self.given_grid() {
-            None if !is_replaced => pattern.grid()?,
-            given => given,
-        };
-        let extent = match (pattern.bounds(), pattern.origin()) {
-            _ if pattern.is_far() => Extent::TooLarge,
-            (None, _) => Extent::Empty,
-            (Some(bounds), None) => Extent::Centred(bounds),
-            (Some(bounds), Some(origin)) => Extent::Placed(BigRect::from(bounds).shifted(origin)),
-        };
-        let space = self.choose_space(rule, suffix, &extent, &mut notes)?;
-        if space == Space::Plane && self.size.is_some() {
-            notes.push("the plane has no size, so the one given is ignored".into());
-        }
-        let centred = || BigPoint::from(centring(pattern.frame(), pattern.bounds(), space));
-        let offset = pattern.origin().cloned().unwrap_or_else(centred);
-        Ok(Start {
-            world: WorldSpec { space, rule },
-            generation: pattern.generation().clone(),
-            seed: None,
-            metadata: pattern.metadata().clone(),
-            file: None,
-            content: Content::Pattern { pattern: pattern.into(), offset },
-            notes,
-        })
-    }
-
-    /// The rule that a pattern runs under, to which its states are fitted. A setting replaces the
-    /// file's rule, even one that is not supported.
-    fn choose_rule(&self, pattern: &mut Pattern) -> Result<Rule> {
-        let finder = pattern.finder(self.finder());
-        let own = pattern.rule(&finder);
-        let Some(RuleText { rule, .. }) = self.given_rule(&finder)? else {
-            let rule = own?.unwrap_or_default();
-            return pattern.fit_states(rule).map(|()| rule);
-        };
-        match own {
-            Ok(Some(own)) if rule.keeps_of(own) == Kept::OddStates => pattern.drop_markings(),
-            _ => pattern.fit_states(rule)?,
-        }
-        Ok(rule)
     }
 }
 
-/// What a rule keeps of a saved world's cells. It is refused if it lacks one of their states.
+/// A soup.
+impl Setup {
+    fn soup_start(&self) -> Result<Start> {
+        let RuleText { rule, grid: suffix } = self.given_rule(&self.finder())?.unwrap_or_default();
+        let rule = rule.with_max_age(self.max_age)?;
+
+        let mut notes = Vec::new();
+        let space = self.choose_space(rule, suffix, &Extent::Empty, &mut notes)?;
+
+        let size = self.soup_size(rule, suffix)?;
+        let fill = self.fill.unwrap_or_default();
+        Soup::check(size, fill)?;
+        // A grid's engine checks its own memory. An unbounded world's engine knows no size.
+        if space.is_unbounded() {
+            let bytes_needed = |size: Size| SOUP_COPIES * rule.layers() as u64 * (size.area() / 8);
+            capacity::check(size, bytes_needed, memory::available(), "memory")?;
+        }
+        // A seed of 32 bits is short to type, and exact in every program that reads JSON.
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+
+        let metadata = soup_metadata(size, fill, seed);
+        let header =
+            WorldHeader { space, rule, generation: Count::ZERO, seed: Some(seed), metadata };
+        Ok(Start { header, file: None, content: Content::Soup { size, fill, seed }, notes })
+    }
+}
+
+/// A comment that gives the flags which make this soup again. Saved files store it.
+fn soup_metadata(size: Size, fill: Fill, seed: u64) -> Metadata {
+    let fill = match fill {
+        Fill::Density(density) => format!("--density {density}"),
+        Fill::Cells(count) => format!("--cells {count}"),
+    };
+    let mut metadata = Metadata::default();
+    metadata.comments.push(format!("From the teralife soup --size {size} {fill} --seed {seed}"));
+    metadata
+}
+
+/// A pattern file.
+impl Setup {
+    fn pattern_start(&self, mut pattern: Pattern) -> Result<Start> {
+        let mut notes = pattern.notes().to_vec();
+        let rule = self.fit_pattern_to_rule(&mut pattern)?.with_max_age(self.max_age)?;
+
+        let suffix = self.suffix_for_pattern(&pattern)?;
+        let space = self.choose_space(rule, suffix, &extent_of(&pattern), &mut notes)?;
+        if space == Space::Plane && self.size.is_some() {
+            notes.push("the plane has no size, so the one given is ignored".into());
+        }
+
+        let offset = match pattern.origin() {
+            Some(own_position) => own_position.clone(),
+            None => BigPoint::from(centring_offset(&pattern, space)),
+        };
+
+        let header = WorldHeader {
+            space,
+            rule,
+            generation: pattern.generation().clone(),
+            seed: None,
+            metadata: pattern.metadata().clone(),
+        };
+        let content = Content::Pattern { pattern: pattern.into(), offset };
+        Ok(Start { header, file: None, content, notes })
+    }
+
+    /// Chooses the rule that a pattern runs under, and fits the pattern's states to it. A rule in
+    /// the settings replaces the file's, even if the file's is not supported.
+    fn fit_pattern_to_rule(&self, pattern: &mut Pattern) -> Result<Rule> {
+        let finder = pattern.finder(self.finder());
+        let own_rule = pattern.rule(&finder);
+        let Some(RuleText { rule, .. }) = self.given_rule(&finder)? else {
+            let rule = own_rule?.unwrap_or_default();
+            pattern.fit_states(rule)?;
+            return Ok(rule);
+        };
+        // Under a plain rule, a History or Super pattern keeps its live cells: the odd states.
+        let loses_markings =
+            matches!(own_rule, Ok(Some(own)) if rule.keeps_of(own) == Kept::OddStates);
+        if loses_markings {
+            pattern.drop_markings();
+        } else {
+            pattern.fit_states(rule)?;
+        }
+        Ok(rule)
+    }
+
+    /// The grid suffix in the settings, or else the file's. If the settings give the whole space,
+    /// the file's suffix is not read, so it need not be valid.
+    fn suffix_for_pattern(&self, pattern: &Pattern) -> Result<Option<Grid>> {
+        let gives_the_whole_space =
+            self.edges == Some(Edges::None) || (self.edges.is_some() && self.size.is_some());
+        match self.given_suffix() {
+            None if !gives_the_whole_space => pattern.grid(),
+            given => Ok(given),
+        }
+    }
+}
+
+/// The room that a pattern needs in a grid.
+fn extent_of(pattern: &Pattern) -> Extent {
+    if pattern.is_far() {
+        return Extent::TooLarge;
+    }
+    match (pattern.bounds(), pattern.origin()) {
+        (None, _) => Extent::Empty,
+        (Some(bounds), None) => Extent::Centred(bounds),
+        (Some(bounds), Some(origin)) => Extent::Placed(BigRect::from(bounds).shifted(origin)),
+    }
+}
+
+/// The offset that moves a pattern to the middle of a space. As in Golly, it centres the frame that
+/// the file declares. A frame that is too large for the space may be wrong, so then it centres the
+/// cells themselves.
+fn centring_offset(pattern: &Pattern, space: Space) -> Point {
+    let frame = pattern.frame();
+    let frame_fits = frame.width <= space.rect().width && frame.height <= space.rect().height;
+    let rect = if frame_fits { frame } else { pattern.bounds().unwrap_or(frame) };
+    let centred = Rect::centred(rect.width, rect.height);
+    Point { x: centred.left - rect.left, y: centred.top - rect.top }
+}
+
+/// A saved world.
+impl Setup {
+    fn saved_start(&self, mut saved: TlifeFile) -> Result<Start> {
+        default_torus::migrate(&mut saved, self.asks_for_a_grid())?;
+        let own = &saved.header;
+
+        let mut notes = Vec::new();
+        let rule = self.rule_for_saved_world(own.rule)?;
+        let kept = kept_under(rule, &saved)?;
+        if own.rule.max_age().is_some() && rule.max_age() != own.rule.max_age() {
+            notes.push("the maximum age has changed, so the cells' ages are dropped".into());
+        }
+
+        let suffix = self.given_suffix().or(Grid::of(own.space));
+        let extent = saved.bounds().map_or(Extent::Empty, Extent::Placed);
+        let space = self.choose_space(rule, suffix, &extent, &mut notes)?;
+        file_background::check_change(own.into(), WorldSpec { space, rule }, &own.generation)?;
+
+        let header = WorldHeader { space, rule, ..own.clone() };
+        let content = Content::Saved { saved: saved.into(), kept };
+        Ok(Start { header, file: None, content, notes })
+    }
+
+    /// Whether the size or the edges in the settings rule out the plane.
+    fn asks_for_a_grid(&self) -> bool {
+        match self.edges {
+            Some(edges) => edges != Edges::None,
+            None => self.size.is_some(),
+        }
+    }
+
+    /// The rule in the settings, or else the world's own. The world's maximum age carries over to
+    /// any two-state rule, unless the settings have one.
+    fn rule_for_saved_world(&self, own: Rule) -> Result<Rule> {
+        let given = self.given_rule(&self.finder().knowing(own))?;
+        let rule = given.map_or(own, |given| given.rule);
+        let own_max_age = if rule.states() == 2 { own.max_age() } else { None };
+        rule.with_max_age(self.max_age.or(own_max_age))
+    }
+}
+
+/// What a rule keeps of a saved world's cells. A rule that lacks a state in use is refused.
 fn kept_under(rule: Rule, saved: &TlifeFile) -> Result<Kept> {
     let own = saved.header.rule;
     match rule.keeps_of(own) {
@@ -206,24 +256,4 @@ fn kept_under(rule: Rule, saved: &TlifeFile) -> Result<Kept> {
         }
         kept => Ok(kept),
     }
-}
-
-/// What moves a pattern to the middle. Its frame is centred, as Golly does it, unless the frame is
-/// too large for the space: a header may be wrong.
-fn centring(frame: Rect, bounds: Option<Rect>, space: Space) -> Point {
-    let fits = frame.width <= space.rect().width && frame.height <= space.rect().height;
-    let rect = bounds.filter(|_| !fits).unwrap_or(frame);
-    let centred = Rect::centred(rect.width, rect.height);
-    Point { x: centred.left - rect.left, y: centred.top - rect.top }
-}
-
-/// Says how to make a soup again. It is a command, and is stored in saved files as it is.
-fn soup_metadata(size: Size, fill: Fill, seed: u64) -> Metadata {
-    let fill = match fill {
-        Fill::Density(density) => format!("--density {density}"),
-        Fill::Cells(count) => format!("--cells {count}"),
-    };
-    let mut metadata = Metadata::default();
-    metadata.comments.push(format!("From the teralife soup --size {size} {fill} --seed {seed}"));
-    metadata
 }

@@ -3,12 +3,11 @@
 use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
-use super::Simulation;
+use crate::Result;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Size};
 use crate::pattern::{Source, library};
 use crate::rule::{GivenRule, Rule, RuleFinder, RuleText};
-use crate::{Error, Result};
 
 /// The settings of a new world. A setting beats what a pattern's file says, and that beats the
 /// defaults. The default rule is Conway's. A pattern is on the unbounded plane, and with no pattern
@@ -27,13 +26,16 @@ pub struct Setup {
     pub(crate) fill: Option<Fill>,
     pub(crate) seed: Option<u64>,
     pub(crate) engine: EngineChoice,
-    /// Stands in for the default size.
+    /// A front end's own size for a grid that is given none, in place of 4096x4096.
     pub(crate) default_size: Option<Size>,
 }
 
+/// Where a setup's pattern comes from.
 #[derive(Clone, Debug)]
 pub enum Origin {
+    /// A name as a user types it, which is looked up when the world is made.
     Name(PathBuf),
+    /// Bytes that are already at hand.
     Source(Source),
 }
 
@@ -62,10 +64,12 @@ impl Setup {
         self.source(Source::memory("the pattern", text.as_ref()))
     }
 
+    /// Starts from a pattern that is already open.
     pub(crate) fn source(self, source: Source) -> Self {
         Self { pattern: Some(Origin::Source(source)), ..self }
     }
 
+    /// The name that was given to [`Setup::pattern`], if any.
     pub(crate) fn pattern_name(&self) -> Option<&Path> {
         if let Some(Origin::Name(name)) = &self.pattern { Some(name) } else { None }
     }
@@ -133,18 +137,13 @@ impl Setup {
         self
     }
 
-    /// Makes the world.
-    pub fn build(&self) -> Result<Simulation> {
-        let built = self.start().and_then(|start| Simulation::selected(start, &self.selector()));
-        built.map_err(Error::into_public)
-    }
-
     /// Where rules are looked for, apart from a pattern's own places.
     pub(crate) fn finder(&self) -> RuleFinder {
         if self.reads_no_rule_files { RuleFinder::default() } else { RuleFinder::usual() }
     }
 
-    /// Finds the rule that was given now, so that a form can show a fault beside its field.
+    /// Looks up the given rule now and not when the world is made, so that a form can show an error
+    /// beside the rule's field.
     pub(crate) fn settle_rule(&mut self, finder: &RuleFinder) -> Result<Rule> {
         let known = self.rule.as_ref().map(|given| given.resolve(finder)).transpose()?;
         self.rule = known.map(GivenRule::Known);

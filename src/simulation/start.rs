@@ -2,26 +2,18 @@
 
 use std::sync::Arc;
 
-use super::file_background;
 use super::own_file::OwnFile;
+use super::{file_background, loading};
 use crate::engine::{Engine, EngineExt, Snapshot, WorldSpec};
-use crate::grid::quadtree::Quadtree;
-use crate::grid::{
-    BigPoint, BigRect, Cell, Cells, Fill, Kept, Point, Size, Soup, Space, ones, texel,
-};
-use crate::pattern::tlife::{RunTarget, TlifeFile};
+use crate::grid::{BigPoint, BigRect, Fill, Kept, Size};
+use crate::pattern::tlife::{RunTarget, TlifeFile, WorldHeader};
 use crate::pattern::{Metadata, Pattern};
-use crate::util::error::refuse;
 use crate::{Count, Result};
 
+/// A world's first generation. It is cheap to clone, since its cells are shared or made on demand.
 #[derive(Clone, Debug)]
 pub struct Start {
-    pub world: WorldSpec,
-    pub generation: Count,
-    /// The seed of the soup that the world first was.
-    pub seed: Option<u64>,
-    /// What a saved file is to say of the world.
-    pub metadata: Metadata,
+    pub header: WorldHeader,
     /// The file that the world came from, or was last saved in.
     pub file: Option<OwnFile>,
     pub content: Content,
@@ -29,15 +21,22 @@ pub struct Start {
     pub notes: Vec<String>,
 }
 
+impl From<&WorldHeader> for WorldSpec {
+    fn from(header: &WorldHeader) -> Self {
+        Self { space: header.space, rule: header.rule }
+    }
+}
+
+/// Where a start's cells come from.
 #[derive(Clone, Debug)]
 pub enum Content {
-    /// In an unbounded world, a patch of this size.
+    /// Random cells: all of a grid, or a patch of this size in an unbounded world.
     Soup { size: Size, fill: Fill, seed: u64 },
-    /// Cells of an earlier world, and what is kept of them.
+    /// Cells of an earlier world, and what the start's rule keeps of them.
     Snapshot { snapshot: Arc<Snapshot>, kept: Kept },
-    /// A `.tlife` file, and what is kept of its cells.
+    /// A `.tlife` file, and what the start's rule keeps of its cells.
     Saved { saved: Arc<TlifeFile>, kept: Kept },
-    /// `offset` is where the file's (0, 0) lies in the world.
+    /// A file of any other format. `offset` is where the file's (0, 0) lies in the world.
     Pattern { pattern: Arc<Pattern>, offset: BigPoint },
 }
 
@@ -48,31 +47,52 @@ impl Content {
 }
 
 impl Start {
-    /// Only a checkpoint has one.
+    /// An empty world at generation 0.
+    pub fn empty(WorldSpec { space, rule }: WorldSpec) -> Self {
+        let metadata = Metadata::default();
+        let header = WorldHeader { space, rule, generation: Count::ZERO, seed: None, metadata };
+        Self { header, file: None, content: Content::empty(), notes: Vec::new() }
+    }
+
+    pub fn world(&self) -> WorldSpec {
+        WorldSpec::from(&self.header)
+    }
+
+    pub fn is_soup(&self) -> bool {
+        matches!(self.content, Content::Soup { .. })
+    }
+
+    /// Whether it is from a `.tlife` file.
+    pub fn is_saved(&self) -> bool {
+        self.saved_file().is_some()
+    }
+
+    pub(super) fn is_an_autosave(&self) -> bool {
+        self.saved_file().is_some_and(|saved| saved.extras.autosave.is_some())
+    }
+
+    /// If it is from a checkpoint, where the run that wrote the checkpoint was going.
     pub fn goal(&self) -> Option<&RunTarget> {
-        if let Content::Saved { saved, .. } = &self.content {
-            saved.header.goal.as_ref()
-        } else {
-            None
+        self.saved_file()?.extras.goal.as_ref()
+    }
+
+    fn saved_file(&self) -> Option<&TlifeFile> {
+        match &self.content {
+            Content::Saved { saved, .. } => Some(saved),
+            _ => None,
         }
     }
 
-    /// An empty world at generation 0.
-    pub fn empty(world: WorldSpec) -> Self {
-        let (generation, seed, metadata, notes) = Default::default();
-        Self { world, generation, seed, metadata, file: None, content: Content::empty(), notes }
-    }
-
-    /// About the memory of its text and of any snapshot.
+    /// Roughly the memory that its metadata and any snapshot take.
     pub fn bytes(&self) -> u64 {
         let cells = match &self.content {
             Content::Snapshot { snapshot, .. } => snapshot.bytes(),
             _ => 0,
         };
-        self.metadata.bytes() + cells
+        self.header.metadata.bytes() + cells
     }
 
-    /// The longer side of the first cells' bounds, or `u64::MAX` if that is less.
+    /// The longer side of the first cells' bounds, clamped to `u64::MAX`.
     pub fn longer_side(&self) -> u64 {
         let bounds = match &self.content {
             Content::Soup { size, .. } => Some(size.rect().into()),
@@ -84,16 +104,9 @@ impl Start {
         bounds.map_or(0, |bounds| bounds.longer_side().try_into().unwrap_or(u64::MAX))
     }
 
-    pub fn is_saved(&self) -> bool {
-        matches!(self.content, Content::Saved { .. })
-    }
-
-    pub fn is_soup(&self) -> bool {
-        matches!(self.content, Content::Soup { .. })
-    }
-
     /// Puts the first generation into an engine that has had other cells.
     pub fn reload(&self, engine: &mut dyn Engine) -> Result<()> {
+        // A soup replaces every cell by itself.
         if !self.is_soup() {
             engine.clear()?;
         }
@@ -102,96 +115,31 @@ impl Start {
 
     /// Puts the first generation into an engine whose cells are all dead.
     pub fn load(&self, engine: &mut dyn Engine) -> Result<()> {
-        engine.set_generation(&self.generation);
+        engine.set_generation(&self.header.generation);
         match &self.content {
-            Content::Soup { size, fill, seed } => {
-                engine.fill_random(&Soup::new(*size, *fill, *seed)?)?;
-                let has_own_states =
-                    self.world.rule.file_text().is_some() && self.world.rule.states() > 2;
-                if has_own_states { scatter_states(engine, *size, *seed) } else { Ok(()) }
-            }
+            Content::Soup { size, fill, seed } => loading::write_soup(engine, *size, *fill, *seed),
             Content::Snapshot { snapshot, kept } => {
-                snapshot.tree.iter().try_for_each(|tree| write_tree(engine, tree, *kept))?;
-                snapshot.pieces().iter().try_for_each(|piece| write_kept(engine, piece, *kept))
+                loading::write_snapshot(engine, snapshot, *kept)
             }
-            Content::Saved { saved, kept } => match &saved.tree {
-                Some(tree) => write_tree(engine, tree, *kept),
-                None => saved.each_block(|block| write_kept(engine, &block, *kept)),
-            },
-            Content::Pattern { pattern, offset } => match self.world.grid().zip(offset.near()) {
-                Some((grid, offset)) => file_background::load_grid(engine, grid, pattern, offset),
-                None => {
-                    let tree = file_background::tree_for(self.world.rule, pattern, offset)?;
-                    write_tree(engine, &tree, Kept::Layers(self.world.rule.layers()))
-                }
-            },
+            Content::Saved { saved, kept } => loading::write_saved(engine, saved, *kept),
+            Content::Pattern { pattern, offset } => self.load_pattern(engine, pattern, offset),
         }
     }
-}
 
-/// Gives each live cell of a soup any state but 0, all equally likely.
-fn scatter_states(engine: &mut dyn Engine, size: Size, seed: u64) -> Result<()> {
-    let choices = u32::from(engine.world().rule.states() - 1);
-    for band in size.rect().bands() {
-        let mut cells = engine.read(band)?;
-        for y in band.top..band.bottom() {
-            for left in (band.left..band.right()).step_by(64) {
-                for x in ones(cells.bits(0, Point { x: left, y })).map(|bit| left + bit) {
-                    let words = [seed as u32, (seed >> 32) as u32, y as u32, x as u32];
-                    let state = 1 + words.into_iter().fold(1, |hash, word| texel::mix(hash ^ word))
-                        % choices;
-                    cells.set(Point { x, y }, Cell::from_state(state as u8));
-                }
-            }
+    /// A pattern streams straight into a grid. For an unbounded world it is first read into a tree.
+    fn load_pattern(
+        &self,
+        engine: &mut dyn Engine,
+        pattern: &Pattern,
+        offset: &BigPoint,
+    ) -> Result<()> {
+        if let Some(grid) = self.world().grid()
+            && let Some(offset) = offset.near()
+        {
+            return file_background::load_grid(engine, grid, pattern, offset);
         }
-        engine.write(&cells)?;
+        let rule = self.header.rule;
+        let tree = file_background::tree_for(rule, pattern, offset)?;
+        loading::write_tree(engine, &tree, Kept::Layers(rule.layers()))
     }
-    Ok(())
-}
-
-/// Writes what is kept of some cells, which may be those of another rule.
-fn write_kept(engine: &mut dyn Engine, cells: &Cells, kept: Kept) -> Result<()> {
-    let WorldSpec { space, rule } = engine.world();
-    let is_all_kept = cells.layers() == rule.layers() && kept == Kept::Layers(rule.layers());
-    let cells = if is_all_kept { cells } else { &kept.of(cells, rule.layers()) };
-    match (space, cells.bounds()) {
-        (Space::Grid(_) | Space::Plane, _) => engine.write_around(cells),
-        // On a tube, the dead cells around these could wrap onto others.
-        (Space::Strip(_), Some(bounds)) => {
-            check_fit(space, &bounds.into())?;
-            engine.write_around(&cells.cropped(bounds))
-        }
-        (Space::Strip(_), None) => Ok(()),
-    }
-}
-
-/// Writes what is kept of a tree's cells.
-fn write_tree(engine: &mut dyn Engine, tree: &Quadtree, kept: Kept) -> Result<()> {
-    let space = engine.world().space;
-    let is_within = match (space, tree.bounds()) {
-        (Space::Strip(_), Some(bounds)) => check_fit(space, &bounds)?,
-        _ => true,
-    };
-    if let Some(own) = engine.tree_mut()?.filter(|_| is_within) {
-        own.copy_from(tree, kept);
-        return Ok(());
-    }
-    let (region, origin) = tree.region()?;
-    region.rects().try_for_each(|rect| write_kept(engine, &tree.read(&origin, rect), kept))
-}
-
-/// Refuses cells that a strip has no room for. Returns whether they lie within it, and so need not
-/// be wrapped around a tube.
-fn check_fit(strip: Space, bounds: &BigRect) -> Result<bool> {
-    let all = BigRect::from(strip.rect());
-    let axis = usize::from(strip.sides()[0].is_none());
-    let span = |rect: &BigRect| rect.corner.axes()[axis].clone()..rect.end.axes()[axis].clone();
-    let is_within = span(&all).start <= span(bounds).start && span(bounds).end <= span(&all).end;
-    let can_wrap =
-        strip.wraps()[axis] && bounds.near().is_some() && bounds.sides()[axis] <= all.sides()[axis];
-    if !is_within && !can_wrap {
-        let [width, height] = bounds.sides();
-        refuse!(LargerWorld => "the pattern is {width}x{height} from {}, which does not fit a {strip}", bounds.corner);
-    }
-    Ok(is_within)
 }

@@ -235,7 +235,7 @@ impl SetupMenu {
             }
             Question::Size => {
                 setup.set(Field::Size, answer)?;
-                selector.memory_needed(setup.start()?.world)?;
+                selector.memory_needed(setup.start()?.world())?;
                 // If the size is the default, a larger pattern may increase it.
                 setup.default_size = setup.size;
                 if given.is_none() {

@@ -72,7 +72,7 @@ pub struct WorldScreen {
 impl WorldScreen {
     pub fn new(session: Session, mode: Mode) -> Self {
         let simulation = session.simulation();
-        let metadata = &simulation.start().metadata;
+        let metadata = &simulation.start().header.metadata;
         let comment = metadata.comments.first().filter(|_| !simulation.start().is_soup());
         let captions: Vec<_> = metadata
             .name

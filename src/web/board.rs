@@ -37,8 +37,8 @@ pub struct Cost {
 impl Cost {
     /// Apart from its history.
     pub fn of(start: &Start, limits: &Limits) -> Self {
-        let text = 4096 + start.metadata.bytes();
-        let (memory, disk) = match start.world.grid() {
+        let text = 4096 + start.header.metadata.bytes();
+        let (memory, disk) = match start.world().grid() {
             None => (Board::max_tree_bytes(limits), limits.plane_memory),
             Some(GridSpec { size, rule, .. }) => (
                 CpuEngine::bytes_needed(size, rule) + Ages::bytes_for(size).min(MAX_AGE_BYTES),
@@ -116,11 +116,11 @@ impl Board {
     }
 
     pub fn new(start: Start, selector: &EngineSelector, limits: Limits) -> Result<Self> {
-        let save_time = match Self::is_large(start.world) {
+        let save_time = match Self::is_large(start.world()) {
             true => Duration::from_secs_f64(Cost::of(&start, &limits).disk as f64 / SAVE_RATE),
             false => Duration::ZERO,
         };
-        let keeps_history = Self::keeps_history(start.world, &limits);
+        let keeps_history = Self::keeps_history(start.world(), &limits);
         let keyframes = if keeps_history { limits.history() / 4 } else { 0 };
         let mut session = Session::with_budget(load(start, selector, &limits)?, keyframes);
         session.selector = selector.clone();
@@ -143,7 +143,7 @@ impl Board {
     /// Puts another world in its place, which undo takes back if both keep a history.
     pub fn replace(&mut self, start: Start) -> Result<()> {
         let (selector, limits) = (self.session.selector.clone(), self.limits);
-        if self.has_history() && Self::keeps_history(start.world, &limits) {
+        if self.has_history() && Self::keeps_history(start.world(), &limits) {
             let simulation = load(start, &selector, &limits)?;
             return self.change(|session, _| {
                 session.replace(simulation);
@@ -277,7 +277,7 @@ impl Board {
 /// A board with a history restarts from a copy of its first cells, which frees the file or the text
 /// that they came from.
 fn load(start: Start, selector: &EngineSelector, limits: &Limits) -> Result<Simulation> {
-    let (world, is_soup) = (start.world, start.is_soup());
+    let (world, is_soup) = (start.world(), start.is_soup());
     let mut simulation = Simulation::selected(start, selector)?;
     if !is_soup && Board::keeps_history(world, limits) {
         simulation.start_from_here()?;

@@ -54,7 +54,7 @@ impl Description {
         let life = visit.board.simulation();
         let world = life.world();
         let rule = life.rule();
-        let metadata = &life.start().metadata;
+        let metadata = &life.start().header.metadata;
         let mut facts = vec![match world.space {
             Space::Grid(grid) if grid.edges == Edges::Dead => format!("{}, dead edges", grid.size),
             Space::Grid(_) => world.space.to_string(),
@@ -66,7 +66,7 @@ impl Description {
         let comments =
             metadata.author.iter().chain(&metadata.comments).filter(|_| life.seed().is_none());
         let given =
-            visit.site.given.as_ref().map(|given| given.world).filter(|&given| given != world);
+            visit.site.given.as_ref().map(|given| given.world()).filter(|&given| given != world);
         let labels = match rule.max_age().map(|age| u32::from(age.get())) {
             Some(oldest) => [1, oldest.div_ceil(2), oldest].map(|age| age.to_string()),
             None => ["1".into(), Ages::OLDEST.isqrt().to_string(), format!("{}+", Ages::OLDEST)],

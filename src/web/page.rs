@@ -97,7 +97,7 @@ pub async fn show(
         _ => Ok(()),
     };
     if let Some(start) = &fresh {
-        check_reply(&site.limits, start.world)?;
+        check_reply(&site.limits, start.world())?;
     }
     let body = site.visit(visitor, fresh, Saving::Now, move |visit| {
         check_reply(&visit.site.limits, visit.board.simulation().world())?;

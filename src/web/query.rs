@@ -210,7 +210,7 @@ impl QueryParams {
 
 /// Applies the limit on a board's side. A pattern on the plane is limited only by its memory.
 fn check_sides(start: &Start, limits: &Limits) -> HttpResult<()> {
-    match (start.world.space, &start.content) {
+    match (start.world().space, &start.content) {
         (Space::Grid(grid), _) => limits.check_size(grid.size),
         (_, &Content::Soup { size, .. }) => limits.check_size(size),
         (Space::Strip(strip), _) => {

@@ -145,7 +145,7 @@ impl Site {
         let new = Cost::of(&start, &self.limits);
         let old = entry.board.as_ref().map_or(0, |board| board.cost().memory);
         self.boards.reserve(visitor, Cost { memory: new.memory + old, ..new })?;
-        self.on_pool(Board::is_large(start.world), || match &mut entry.board {
+        self.on_pool(Board::is_large(start.world()), || match &mut entry.board {
             Some(board) => board.replace(start),
             None => Board::new(start, &self.selector, self.limits)
                 .map(|board| entry.board.insert(board).schedule_save()),
@@ -157,10 +157,10 @@ impl Site {
     /// replacement is left there if it is too large for that.
     fn reopen(&self, visitor: Secret, entry: &mut BoardEntry, is_for_undo: bool) -> HttpResult<()> {
         let is_wanted =
-            |start: &Start| !is_for_undo || Board::keeps_history(start.world, &self.limits);
+            |start: &Start| !is_for_undo || Board::keeps_history(start.world(), &self.limits);
         let Some(start) = read_board_file(entry)?.filter(is_wanted) else { return Ok(()) };
         self.boards.reserve(visitor, Cost::of(&start, &self.limits))?;
-        let is_large = Board::is_large(start.world);
+        let is_large = Board::is_large(start.world());
         let board = self.on_pool(is_large, || Board::new(start, &self.selector, self.limits))?;
         entry.board.insert(board).version = entry.version;
         Ok(())

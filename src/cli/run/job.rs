@@ -8,11 +8,11 @@ use super::results::{ResultFile, Results, keep_if_worth_it};
 use crate::analysis::Census;
 use crate::cli::report::Findings;
 use crate::cli::{Failures, Outcome, check_apart, opening_notes};
-use crate::lab::experiment::{Checkpoint, LastRow, Runner, Stability, Stats, StatsPlan};
+use crate::lab::experiment::{Checkpoint, LastRow, Stability, Stats, StatsPlan};
 use crate::lab::verify;
 use crate::pattern::tlife::RunTarget;
 use crate::rule::GivenRule;
-use crate::simulation::{Setup, Simulation, Start};
+use crate::simulation::{Runner, Setup, Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::Animation;
@@ -83,7 +83,7 @@ impl Job {
     pub fn validate(&mut self, start: &Start, setup: &Setup) -> Result<Count> {
         let generations = self.settle_flags(start, setup)?;
         if let Some(file) = &self.result_file {
-            file.check(start, &(&start.generation + &generations))?;
+            file.check(start, &(&start.header.generation + &generations))?;
         }
         Ok(generations)
     }
@@ -91,10 +91,10 @@ impl Job {
     /// Fills in the flags that depend on the world, and returns the number of generations to step.
     fn settle_flags(&mut self, start: &Start, setup: &Setup) -> Result<Count> {
         let RunFlags { generations, watch, pictures, .. } = &mut self.flags;
-        if start.world.is_unbounded()
+        if start.world().is_unbounded()
             || (!start.is_soup() && !start.is_saved() && setup.size.is_none())
         {
-            pictures.prefer_the_pattern(start.world);
+            pictures.prefer_the_pattern(start.world());
         }
         pictures.check(start)?;
         if let Some(animation) = pictures
@@ -109,14 +109,14 @@ impl Job {
             );
         }
         if watch.census {
-            Census::check(start.world.rule)?;
+            Census::check(start.world().rule)?;
         }
         // With no `--generations`, a checkpoint's run goes on to its own end.
         if let Some(goal) = start.goal().filter(|_| generations.is_none()) {
             let own = goal.until_stable.as_deref().and_then(Stability::named);
             if own.is_some() || watch.until_stable.is_none() {
                 watch.until_stable = watch.until_stable.or(own);
-                return Ok(goal.generation.0.saturating_sub(&start.generation));
+                return Ok(goal.generation.0.saturating_sub(&start.header.generation));
             }
         }
         match generations {
@@ -168,7 +168,7 @@ impl Job {
                 let path = format::path(&checkpoint.path);
                 let note = format!(
                     "going on from generation {} of {path}, which this run left",
-                    start.generation
+                    start.header.generation
                 );
                 drop(simulation);
                 Ok((Simulation::new(*start, backend)?, vec![note]))

@@ -8,9 +8,9 @@ mod results;
 use super::progress::Progress;
 use super::{Outcome, note};
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
-use crate::lab::experiment::{Runner, Stability};
+use crate::lab::experiment::Stability;
 use crate::lab::verify;
-use crate::simulation::{Setup, Simulation, Start};
+use crate::simulation::{Runner, Setup, Simulation, Start};
 use crate::util::interrupt::Interrupt;
 use crate::{Count, Result};
 pub use flags::RunFlags;
@@ -40,9 +40,9 @@ pub fn run(mut flags: RunFlags) -> Result<Outcome> {
     let select = |start: &Start, generations: &Count| {
         let shader = EngineSelector::new(on_the_shader.clone());
         let can_do_it =
-            || verify::stays_small(start, generations) && shader.select(start.world).is_ok();
+            || verify::stays_small(start, generations) && shader.select(start.world()).is_ok();
         let needs_another =
-            on_the_shader.kind != setup.engine.kind && start.world.is_unbounded() && !can_do_it();
+            on_the_shader.kind != setup.engine.kind && start.world().is_unbounded() && !can_do_it();
         if needs_another { setup.selector() } else { shader }
     };
     run_on(flags, &setup, select)

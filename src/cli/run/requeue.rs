@@ -2,7 +2,7 @@
 //! a requeued job with the same command.
 
 use crate::lab::experiment::{Checkpoint, StatsPlan, fingerprint};
-use crate::pattern::tlife::{RunTarget, TlifeHeader};
+use crate::pattern::tlife::{RunTarget, WorldHeader};
 use crate::rule::{Grid, Rule};
 use crate::simulation::{Setup, Simulation, Start};
 use crate::{Count, Result};
@@ -44,7 +44,7 @@ impl Run<'_> {
             return Ok((same_world.and_then(|(_, goal)| goal.run).unwrap_or(name), Earlier::Input));
         }
         // A table may have been renamed since, or changed and not renamed.
-        let is_of_this_run = |(header, goal): &(TlifeHeader, RunTarget)| {
+        let is_of_this_run = |(header, goal): &(WorldHeader, RunTarget)| {
             goal.run.as_ref() == Some(&self.name(simulation, header.rule, &cells))
         };
         let Some((header, goal)) = found.filter(is_of_this_run) else {

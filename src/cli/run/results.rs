@@ -8,9 +8,8 @@ use super::flags::RunFlags;
 use crate::analysis::Census;
 use crate::cli::report::{Findings, Report};
 use crate::cli::{Failures, Outcome, note, print_json, tell};
-use crate::lab::experiment::Runner;
 use crate::pattern::Output;
-use crate::simulation::{Simulation, Start, losses};
+use crate::simulation::{Runner, Simulation, Start, losses};
 use crate::util::error::refuse;
 use crate::util::{files, format};
 use crate::view::picture::{Kind, write_letters};
@@ -48,7 +47,7 @@ impl ResultFile {
         match self {
             Self::Picture(path) => input.check_picture(path),
             Self::Pattern(output) => {
-                match losses(output.format, start.world, last, &start.metadata) {
+                match losses(output.format, start.world(), last, &start.header.metadata) {
                     Some(losses) => input.check_export(&output.path, &losses),
                     None => Ok(()),
                 }

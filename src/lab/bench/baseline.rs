@@ -19,7 +19,7 @@ pub fn source() -> ShaderSource {
 
 /// The time that these generations take, and the digest after them.
 pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Digest)> {
-    let world = start.world.require_a_grid()?;
+    let world = start.world().require_a_grid()?;
     let (grid, side) = (world.size.rect(), world.size.width());
     let mut reference = Reference::new(world);
     start.load(&mut reference)?;

@@ -107,7 +107,7 @@ impl Bench {
                 "rules" => Some(Comparison::ShareOfLife(
                     rate / *self.life_rates.entry(row.engine).or_insert(rate),
                 )),
-                "thin" => Some(Comparison::Bytes(backend.memory_needed(prepared.start.world)?)),
+                "thin" => Some(Comparison::Bytes(backend.memory_needed(prepared.start.world())?)),
                 _ => row.comparison,
             };
         }
@@ -121,7 +121,7 @@ impl Bench {
         mut golly: Option<&mut Golly>,
     ) -> Result<Vec<BenchRow>> {
         let mut timings = vec![Vec::new(); self.backends.len()];
-        let engines = self.backends.iter().map(|backend| backend.engine(prepared.start.world));
+        let engines = self.backends.iter().map(|backend| backend.engine(prepared.start.world()));
         let mut engines = engines.collect::<Result<Vec<_>>>()?;
         // A lone pattern needs an engine that is still empty, and timing a fill needs untouched
         // memory.
@@ -183,14 +183,14 @@ impl<'a> PreparedCase<'a> {
     fn cross_check_digest(&self) -> Result<Digest> {
         let level = levels().get(1).copied().unwrap_or(levels()[0]);
         Ok(self
-            .time_once(&mut CpuEngine::shaped(self.start.world.require_a_grid()?, 333, level))?
+            .time_once(&mut CpuEngine::shaped(self.start.world().require_a_grid()?, 333, level))?
             .1)
     }
 
     /// Steps the world in eight slabs and in one, or with skipping and without, by turns. `None` if
     /// the two come out differently.
     fn side_by_side(&self, backend: &SlabBackend) -> Result<Option<BenchRow>> {
-        let (world, is_cut) = (self.start.world, self.case.group == "slabs");
+        let (world, is_cut) = (self.start.world(), self.case.group == "slabs");
         let mut engines = [
             backend.clone().with_slabs(is_cut.then_some(8)).engine(world)?,
             backend.engine(world)?,

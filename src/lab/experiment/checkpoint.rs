@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{LastRow, Stability, Watcher};
-use crate::pattern::tlife::{RunTarget, TlifeHeader};
+use super::{LastRow, Stability};
+use crate::pattern::tlife::{self, RunTarget, WorldHeader};
 use crate::pattern::{FileFormat, Output, Source};
-use crate::simulation::{SaveData, Simulation};
+use crate::simulation::{Simulation, Watcher};
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
 use crate::util::files;
@@ -55,12 +55,12 @@ impl Checkpoint {
     }
 
     /// The header and goal of the existing file, if it is a checkpoint.
-    pub fn earlier(&self) -> Option<(TlifeHeader, RunTarget)> {
+    pub fn earlier(&self) -> Option<(WorldHeader, RunTarget)> {
         if !self.path.is_file() {
             return None;
         }
-        let header = TlifeHeader::of(&Source::file(&self.path).ok()?).ok()?;
-        header.goal.clone().map(|goal| (header, goal))
+        let (header, extras) = tlife::read_header(&Source::file(&self.path).ok()?).ok()?;
+        Some((header, extras.goal?))
     }
 
     /// Renames any existing file, with a warning.
@@ -93,8 +93,8 @@ impl Checkpoint {
 
     fn save(&self, simulation: &mut Simulation) -> Result<()> {
         let last_row = self.last_row.borrow().clone().map(|row| row.map(JsonCount));
-        let goal = Some(RunTarget { last_row, ..self.goal.clone() });
-        simulation.with_save_data(|data| SaveData { goal, ..data }.save(&self.output)).map(drop)
+        let goal = RunTarget { last_row, ..self.goal.clone() };
+        simulation.with_save_data(|data| data.for_checkpoint(goal).save(&self.output)).map(drop)
     }
 }
 

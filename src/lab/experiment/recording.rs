@@ -3,9 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::Watcher;
 use crate::rule::Rule;
-use crate::simulation::Simulation;
+use crate::simulation::{Simulation, Watcher};
 use crate::view::picture::{Animation, Shot};
 use crate::{Count, Error, Result};
 

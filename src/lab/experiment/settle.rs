@@ -7,12 +7,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::fingerprint;
 use super::settle_proof::SettleProof;
-use super::{Runner, fingerprint};
 use crate::analysis::Settling;
 use crate::engine::plane::Background;
 use crate::engine::{CellReaderExt, Snapshot};
-use crate::simulation::Simulation;
+use crate::simulation::{Runner, Simulation};
 use crate::{Count, Error, Result};
 
 /// The generations between fingerprints: enough that they cost little beside the stepping.

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::Chart;
 use super::stats_file::{Resumption, Sample, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
-use super::{Chart, Watcher};
 use crate::engine::CellReaderExt;
-use crate::simulation::Simulation;
+use crate::simulation::{Simulation, Watcher};
 use crate::util::files::Lock;
 use crate::util::{files, format};
 use crate::{Count, Error, Result};

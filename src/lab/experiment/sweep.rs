@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
+use super::Stability;
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
-use super::{Runner, Stability};
 use crate::analysis::Census;
 use crate::engine::{EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Size};
 use crate::rule::Rule;
-use crate::simulation::{Setup, Simulation};
+use crate::simulation::{Runner, Setup, Simulation};
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::util::threads;
@@ -124,7 +124,8 @@ impl Sweep {
         // A world that is too large is refused before any run is made.
         for &size in &self.sizes {
             for &rule in &self.rules {
-                selector.memory_needed(self.common.clone().size(size).rule(rule).start()?.world)?;
+                selector
+                    .memory_needed(self.common.clone().size(size).rule(rule).start()?.world())?;
             }
         }
         selector.take_notes().iter().map(ToString::to_string).for_each(&note);

@@ -103,7 +103,7 @@ impl<'a> Evidence<'a> {
         generation: Count,
         at: BigPoint,
     ) -> Result<Fault> {
-        let extension = if self.start.world.is_unbounded() { "mc" } else { "rle" };
+        let extension = if self.start.world().is_unbounded() { "mc" } else { "rle" };
         let cell = |engine: &mut dyn CellReader| {
             engine.read_from(&at, Rect::centred(1, 1)).map(|cells| cells.get(Point::default()))
         };

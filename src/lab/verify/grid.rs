@@ -11,8 +11,7 @@ use crate::engine::gpu::host_bytes_needed;
 use crate::engine::reference::{Reference, ReferenceBackend};
 use crate::engine::{Backend, Engine, EngineExt, GridSpec, Snapshot};
 use crate::grid::{Cell, Cells, Point, Rect, capacity};
-use crate::lab::experiment::Runner;
-use crate::simulation::Simulation;
+use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
 use crate::util::{format, memory};
 
@@ -71,18 +70,14 @@ pub fn run(
 
         // The checker stops `tail` generations short, where the reference takes its patches from it.
         let tail = span.min(patches::depth(simulation.world(), STRIDE));
-        other.step_reporting(span - tail, &mut |more| {
-            (runner.progress)(&(first + done + more).into())
-        })?;
+        runner.step_checker(&mut *other, first + done, span - tail)?;
         let patches = match checker {
             Checker::CpuEngine if tail > 0 => {
                 patches::predict(grid, simulation.cells(), &mut *other, tail, done)?
             }
             _ => Vec::new(),
         };
-        other.step_reporting(tail, &mut |more| {
-            (runner.progress)(&(first + done + span - tail + more).into())
-        })?;
+        runner.step_checker(&mut *other, first + done + span - tail, tail)?;
 
         comparisons += 1;
         patch_count += patches.len() as u64;
@@ -160,7 +155,7 @@ fn trace(
     drop(other);
     let mut other = checker.engine(simulation)?;
     start.load(&mut *other)?;
-    other.step(last_good - start.generation.saturating_u64())?;
+    other.step(last_good - start.header.generation.saturating_u64())?;
     let mut found = None;
     for from in (last_good..generation).step_by(STRIDE as usize) {
         let good = other.snapshot()?;

@@ -6,8 +6,7 @@ mod grid;
 mod patches;
 mod plane;
 
-use crate::lab::experiment::Runner;
-use crate::simulation::{Simulation, Start};
+use crate::simulation::{Runner, Simulation, Start};
 use crate::{Count, Result};
 pub use fault::{Fault, Reach, Verdict};
 
@@ -28,6 +27,6 @@ pub fn run(
 pub fn stays_small(start: &Start, generations: &Count) -> bool {
     const LONGEST_SIDE: u64 = 1 << 15;
     let growth =
-        generations.saturating_u64().saturating_mul(2 * u64::from(start.world.rule.range()));
+        generations.saturating_u64().saturating_mul(2 * u64::from(start.world().rule.range()));
     start.longer_side().saturating_add(growth) <= LONGEST_SIDE
 }

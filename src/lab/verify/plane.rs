@@ -15,8 +15,7 @@ use crate::engine::{
     Backend, CellReaderExt, Engine, EngineExt, SlabBackend, TIME_SLICE, WorldSpec,
 };
 use crate::grid::{BigPoint, Cells, Rect};
-use crate::lab::experiment::Runner;
-use crate::simulation::Simulation;
+use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
 use crate::util::time::Instant;
 use crate::util::{format, memory};
@@ -78,7 +77,7 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
     let start = simulation.start().clone();
     let first = simulation.exact_generation().clone();
     let own = simulation.backend().name();
-    let mut checkers = checkers_for(start.world, own)
+    let mut checkers = checkers_for(start.world(), own)
         .into_iter()
         .map(|(algorithm, title)| Checker::new(simulation, algorithm, title))
         .collect::<Result<Vec<_>>>()?;
@@ -236,7 +235,7 @@ fn first_wrong(simulation: &mut Simulation, predictions: &[Prediction]) -> Resul
         let Some(at) = cells.first_difference(&found) else { continue };
         let start = simulation.start().clone();
         let generation = simulation.exact_generation().clone();
-        let mut expected = simulation.backend().engine(start.world)?;
+        let mut expected = simulation.backend().engine(start.world())?;
         expected.restore(&simulation.snapshot()?)?;
         expected.write_from(place, cells.clone())?;
         let evidence = Evidence::new(&start, REFERENCE);

@@ -6,9 +6,10 @@ use std::num::NonZeroU8;
 use serde::{Deserialize, Serialize};
 
 use super::checksum::{Checksummed, damaged};
+use super::world_header::WorldHeader;
 use crate::grid::{Axis, BigPoint, Edges, Size, Space, Strip, Topology, Twist};
 use crate::pattern::{Metadata, Source};
-use crate::rule::{Grid, Rule, RuleFinder, RuleText};
+use crate::rule::{Grid, RuleFinder, RuleText};
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
 use crate::util::format;
@@ -41,7 +42,7 @@ impl RunTarget {
     }
 }
 
-/// What an autosave says of itself. Its world is followed by a history.
+/// What an autosave says of itself. Its world is followed by the session's timeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AutosaveHeader {
     /// Whether it has work that is in no other file.
@@ -50,18 +51,15 @@ pub struct AutosaveHeader {
     pub title: Option<String>,
 }
 
-/// All that a file says beside its cells.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TlifeHeader {
-    pub space: Space,
-    pub rule: Rule,
-    pub generation: Count,
-    pub seed: Option<u64>,
+/// What some files say beside the [`WorldHeader`]. It concerns the file alone, so a world that is
+/// opened and saved again does not keep it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TlifeExtras {
+    /// Only a checkpoint has this.
     pub goal: Option<RunTarget>,
     pub autosave: Option<AutosaveHeader>,
     /// Only version 0.1 wrote this.
     pub default_torus: Option<DefaultTorus>,
-    pub metadata: Metadata,
 }
 
 /// A torus on which version 0.1 ran a pattern, in place of the plane.
@@ -73,6 +71,7 @@ pub struct DefaultTorus {
     pub reached_edge: bool,
 }
 
+/// The header as it is stored. The names and the order of the fields are part of the format.
 #[derive(Serialize, Deserialize)]
 struct HeaderJson {
     width: Option<u32>,
@@ -99,7 +98,7 @@ struct HeaderJson {
     comments: Vec<String>,
 }
 
-/// As [`DefaultTorus`].
+/// A [`DefaultTorus`] as it is stored.
 #[derive(Deserialize)]
 struct DefaultGridJson {
     /// In decimal digits.
@@ -107,110 +106,116 @@ struct DefaultGridJson {
     reached_edge: bool,
 }
 
-impl TlifeHeader {
-    /// The earliest version that can hold it.
-    fn version(&self) -> u32 {
-        match self.space {
-            _ if self.autosave.is_some() => 4,
-            Space::Grid(grid) if !grid.edges.is_twisted() && self.rule.has_block_table() => 1,
-            Space::Grid(_) | Space::Plane => 2,
-            Space::Strip(_) => 3,
-        }
-    }
-
-    fn to_json(&self) -> HeaderJson {
-        let Metadata { name, author, comments, .. } = self.metadata.clone();
-        let [width, height] = self.space.sides();
-        HeaderJson {
+impl HeaderJson {
+    fn new(header: &WorldHeader, extras: &TlifeExtras) -> Self {
+        let Metadata { name, author, comments, .. } = header.metadata.clone();
+        let [width, height] = header.space.sides();
+        Self {
             width,
             height,
+            edges: header.space.edges().to_string(),
+            grid: Grid::of_unusual(header.space).map(|grid| format!(":{grid}")),
+            rule: header.rule.to_string(),
+            rule_text: header.rule.file_text().map(String::from),
+            max_age: header.rule.max_age(),
+            generation: JsonCount(header.generation.clone()),
+            seed: header.seed,
+            goal: extras.goal.clone(),
+            autosave: extras.autosave.clone(),
             default_grid: None,
-            edges: self.space.edges().to_string(),
-            grid: Grid::of_unusual(self.space).map(|grid| format!(":{grid}")),
-            rule: self.rule.to_string(),
-            rule_text: self.rule.file_text().map(String::from),
-            max_age: self.rule.max_age(),
-            generation: JsonCount(self.generation.clone()),
-            seed: self.seed,
-            goal: self.goal.clone(),
-            autosave: self.autosave.clone(),
             name,
             author,
             comments,
         }
     }
 
-    fn from_json(json: HeaderJson) -> Result<Self> {
-        let mut metadata = Metadata::default();
-        metadata.name = json.name;
-        metadata.author = json.author;
-        metadata.comments = json.comments;
-        let (edges, twist) = match RuleText::grid_in(&json.grid.unwrap_or_default())? {
+    fn space(&self) -> Result<Space> {
+        let (edges, twist) = match RuleText::grid_in(self.grid.as_deref().unwrap_or_default())? {
             Some(grid) => (grid.edges, grid.twist),
-            None => (json.edges.parse()?, Twist::default()),
+            None => (self.edges.parse()?, Twist::default()),
         };
         let strip = |bounded, length| -> Result<Space> {
             let length = Size::new(length, length)?.width();
             Ok(Space::Strip(Strip { bounded, length, is_tube: edges == Edges::Torus }))
         };
-        let space = match (edges, json.width, json.height) {
-            (Edges::None, None, None) => Space::Plane,
-            (Edges::Torus | Edges::Dead, Some(width), None) => strip(Axis::Width, width)?,
-            (Edges::Torus | Edges::Dead, None, Some(height)) => strip(Axis::Height, height)?,
+        match (edges, self.width, self.height) {
+            (Edges::None, None, None) => Ok(Space::Plane),
+            (Edges::Torus | Edges::Dead, Some(width), None) => strip(Axis::Width, width),
+            (Edges::Torus | Edges::Dead, None, Some(height)) => strip(Axis::Height, height),
             (_, Some(width), Some(height)) if edges != Edges::None => {
-                Space::Grid(Topology { size: Size::new(width, height)?, edges, twist })
+                Ok(Space::Grid(Topology { size: Size::new(width, height)?, edges, twist }))
             }
-            _ => return Err(damaged("its size does not suit its edges")),
-        };
-        let default_torus = match json.default_grid.filter(|_| space.is_torus()) {
-            Some(DefaultGridJson { origin: [x, y], reached_edge }) => {
-                let origin = x.parse().and_then(|x| Ok(BigPoint { x, y: y.parse()? }));
-                let origin = origin.map_err(|_| damaged("its origin is no pair of numbers"))?;
-                Some(DefaultTorus { origin, reached_edge })
-            }
-            None => None,
-        };
-        Ok(Self {
-            space,
-            default_torus,
-            rule: RuleFinder::stored(&json.rule, json.rule_text)?.with_max_age(json.max_age)?,
-            generation: json.generation.0,
-            seed: json.seed,
-            goal: json.goal,
-            autosave: json.autosave,
-            metadata,
-        })
-    }
-
-    /// Reads only the header.
-    pub fn of(source: &Source) -> Result<Self> {
-        source.with_bytes(|bytes| Self::read(&mut Checksummed::new(bytes)))
-    }
-
-    pub(super) fn write(&self, out: &mut Checksummed<impl Write>) -> io::Result<()> {
-        let json = serde_json::to_vec(&self.to_json())?;
-        out.write_with_checksum(&[
-            &MAGIC,
-            &self.version().to_le_bytes(),
-            &(json.len() as u32).to_le_bytes(),
-            &json,
-        ])
-    }
-
-    pub(super) fn read(file: &mut Checksummed<impl Read>) -> Result<Self> {
-        if file.bytes(MAGIC.len())? != MAGIC {
-            return Err(damaged("it was copied as text"));
+            _ => Err(damaged("its size does not suit its edges")),
         }
-        let [version, length] = file.numbers()?;
-        if version > VERSION {
-            refuse!(
-                "the saved world is in version {version} of the .tlife format, \
-                 and this teralife reads up to version {VERSION}; use a newer teralife"
-            );
-        }
-        let json = file.bytes((length as usize).min(MAX_HEADER_BYTES))?;
-        file.verify_checksum()?;
-        let json = serde_json::from_slice(&json);
-        Self::from_json(json.map_err(|error| damaged(&format::printable(&error.to_string())))?)
     }
+
+    fn parse(self) -> Result<(WorldHeader, TlifeExtras)> {
+        let space = self.space()?;
+        let default_grid = self.default_grid.filter(|_| space.is_torus());
+        let default_torus = default_grid.map(DefaultGridJson::parse).transpose()?;
+        let rule = RuleFinder::stored(&self.rule, self.rule_text)?.with_max_age(self.max_age)?;
+        let mut metadata = Metadata::default();
+        metadata.name = self.name;
+        metadata.author = self.author;
+        metadata.comments = self.comments;
+        let header =
+            WorldHeader { space, rule, generation: self.generation.0, seed: self.seed, metadata };
+        Ok((header, TlifeExtras { goal: self.goal, autosave: self.autosave, default_torus }))
+    }
+}
+
+impl DefaultGridJson {
+    fn parse(self) -> Result<DefaultTorus> {
+        let [Ok(x), Ok(y)] = self.origin.map(|digits| digits.parse()) else {
+            return Err(damaged("its origin is no pair of numbers"));
+        };
+        Ok(DefaultTorus { origin: BigPoint { x, y }, reached_edge: self.reached_edge })
+    }
+}
+
+/// The earliest version of the format that can hold a world.
+fn earliest_version(header: &WorldHeader, extras: &TlifeExtras) -> u32 {
+    match header.space {
+        _ if extras.autosave.is_some() => 4,
+        Space::Grid(grid) if !grid.edges.is_twisted() && header.rule.has_block_table() => 1,
+        Space::Grid(_) | Space::Plane => 2,
+        Space::Strip(_) => 3,
+    }
+}
+
+/// Reads a file's header, and none of its cells.
+pub fn read_header(source: &Source) -> Result<(WorldHeader, TlifeExtras)> {
+    source.with_bytes(|bytes| read(&mut Checksummed::new(bytes)))
+}
+
+pub(super) fn write(
+    header: &WorldHeader,
+    extras: &TlifeExtras,
+    out: &mut Checksummed<impl Write>,
+) -> io::Result<()> {
+    let json = serde_json::to_vec(&HeaderJson::new(header, extras))?;
+    out.write_with_checksum(&[
+        &MAGIC,
+        &earliest_version(header, extras).to_le_bytes(),
+        &(json.len() as u32).to_le_bytes(),
+        &json,
+    ])
+}
+
+pub(super) fn read(file: &mut Checksummed<impl Read>) -> Result<(WorldHeader, TlifeExtras)> {
+    if file.bytes(MAGIC.len())? != MAGIC {
+        return Err(damaged("it was copied as text"));
+    }
+    let [version, length] = file.numbers()?;
+    if version > VERSION {
+        refuse!(
+            "the saved world is in version {version} of the .tlife format, \
+             and this teralife reads up to version {VERSION}; use a newer teralife"
+        );
+    }
+    let json = file.bytes((length as usize).min(MAX_HEADER_BYTES))?;
+    file.verify_checksum()?;
+    let json: HeaderJson = serde_json::from_slice(&json)
+        .map_err(|error| damaged(&format::printable(&error.to_string())))?;
+    json.parse()
 }

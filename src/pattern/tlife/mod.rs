@@ -5,6 +5,7 @@ mod compression;
 mod header;
 mod states;
 mod tree;
+mod world_header;
 
 #[cfg(test)]
 mod tests;
@@ -21,28 +22,36 @@ use crate::util::threads::prelude::*;
 use checksum::{Checksummed, damaged};
 pub use compression::{pack, unpack};
 use header::MAGIC;
-pub use header::{AutosaveHeader, DefaultTorus, RunTarget, TlifeHeader};
+pub use header::{AutosaveHeader, DefaultTorus, RunTarget, TlifeExtras, read_header};
 use states::{check_states, highest_state};
+pub use world_header::WorldHeader;
 
 /// A band of the world is cut into this many blocks, which are compressed in parallel.
 const BLOCKS_IN_A_BAND: i64 = 8;
 
 /// Writes the cells of an unbounded world.
-pub fn write_tree(header: &TlifeHeader, cells: &Quadtree, out: &mut dyn Write) -> Result<()> {
+pub fn write_tree(
+    header: &WorldHeader,
+    extras: &TlifeExtras,
+    cells: &Quadtree,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut out = Checksummed::new(out);
-    Ok(header.write(&mut out).and_then(|()| tree::write(cells, &mut out))?)
+    header::write(header, extras, &mut out)?;
+    Ok(tree::write(cells, &mut out)?)
 }
 
 /// Writes the cells within a region of a grid. All others are dead.
 pub fn write(
-    header: &TlifeHeader,
+    header: &WorldHeader,
+    extras: &TlifeExtras,
     size: Size,
     region: &Region,
     read: &mut dyn FnMut(Rect) -> Result<Cells>,
     out: &mut dyn Write,
 ) -> Result<()> {
     let mut out = Checksummed::new(out);
-    header.write(&mut out)?;
+    header::write(header, extras, &mut out)?;
     // No two blocks may share a row, so a band is written from its first cell to its last.
     for band in region.bands().map(|band| band.bounds()) {
         let cells = read(band)?;
@@ -82,7 +91,8 @@ pub fn read_part(source: &Source) -> Result<(Vec<u8>, Source)> {
 #[derive(Clone, Debug)]
 pub struct TlifeFile {
     source: Source,
-    pub header: TlifeHeader,
+    pub header: WorldHeader,
+    pub extras: TlifeExtras,
     /// A rectangle around all its blocks.
     bounds: Option<Rect>,
     /// An unbounded world has this in place of blocks.
@@ -102,12 +112,7 @@ impl TlifeFile {
     }
 
     pub fn open(source: Source) -> Result<Self> {
-        let mut bounds = None;
-        let (header, tree, length) = scan(&source, |_, rect, _| {
-            bounds = Some(rect.including(bounds));
-            Ok(())
-        })?;
-        Ok(Self { source, header, bounds, tree: tree.map(Arc::new), length })
+        scan(&source, |_, _, _| Ok(()))
     }
 
     /// What follows its world, in an autosave.
@@ -148,32 +153,44 @@ impl TlifeFile {
     }
 }
 
-/// Reads a whole world. It returns the plane's tree, or calls `each` with the rectangle and the
-/// payload of each of a grid's blocks. It also returns how many bytes it has read.
+/// Reads a whole world. For a grid, it calls `each` with the rectangle and the payload of each block.
 fn scan(
     source: &Source,
-    each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
-) -> Result<(TlifeHeader, Option<Quadtree>, u64)> {
+    mut each: impl FnMut(&WorldHeader, Rect, &[u8]) -> Result<()>,
+) -> Result<TlifeFile> {
     source.with_bytes(|bytes| {
         let mut file = Checksummed::new(BufReader::new(bytes));
-        let header = TlifeHeader::read(&mut file)?;
-        let tree = match header.space {
-            Space::Grid(grid) => read_blocks(&mut file, &header, grid.size, each).map(|()| None)?,
-            Space::Strip(_) | Space::Plane => Some(tree::read(&mut file, header.rule, source)?),
-        };
-        let is_in_an_autosave = header.autosave.is_some() || source.is_a_part();
+        let (header, extras) = header::read(&mut file)?;
+        let mut bounds = None;
+        let mut tree = None;
+        match header.space {
+            Space::Grid(grid) => read_blocks(&mut file, grid.size, |rect, payload| {
+                bounds = Some(rect.including(bounds));
+                each(&header, rect, payload)
+            })?,
+            Space::Strip(_) | Space::Plane => {
+                tree = Some(Arc::new(tree::read(&mut file, header.rule, source)?));
+            }
+        }
+        let is_in_an_autosave = extras.autosave.is_some() || source.is_a_part();
         if !is_in_an_autosave && file.stream.read(&mut [0])? > 0 {
             return Err(damaged("it goes on past its end"));
         }
-        Ok((header, tree, file.position))
+        Ok(TlifeFile {
+            source: source.clone(),
+            header,
+            extras,
+            bounds,
+            tree,
+            length: file.position,
+        })
     })
 }
 
 fn read_blocks(
     file: &mut Checksummed<impl Read>,
-    header: &TlifeHeader,
     size: Size,
-    mut each: impl FnMut(&TlifeHeader, Rect, &[u8]) -> Result<()>,
+    mut each: impl FnMut(Rect, &[u8]) -> Result<()>,
 ) -> Result<()> {
     // The part of the grid below all the blocks so far.
     let mut free = size.rect();
@@ -189,7 +206,7 @@ fn read_blocks(
             return Err(damaged("a block is out of place"));
         }
         free = Rect::spanning(free.left..free.right(), rect.bottom()..free.bottom());
-        each(header, rect, &payload)?;
+        each(rect, &payload)?;
     }
 }
 

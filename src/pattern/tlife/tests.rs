@@ -11,30 +11,28 @@ use crate::testing;
 use crate::util::count::JsonCount;
 use crate::{Count, Error};
 
-fn header(world: impl Into<WorldSpec>) -> TlifeHeader {
+fn header(world: impl Into<WorldSpec>) -> WorldHeader {
     let WorldSpec { space, rule } = world.into();
     let mut metadata = Metadata::default();
     metadata.name = Some("\"quoted\"\n".into());
-    TlifeHeader {
-        space,
-        rule,
-        generation: u64::MAX.into(),
-        default_torus: None,
-        seed: Some(u64::MAX),
-        goal: None,
-        autosave: None,
-        metadata,
-    }
+    WorldHeader { space, rule, generation: u64::MAX.into(), seed: Some(u64::MAX), metadata }
 }
 
 fn file(world: GridSpec, cells: &Cells) -> Vec<u8> {
     let mut bytes = Vec::new();
-    write(&header(world), world.size, &cells.rect().into(), &mut |_| Ok(cells.clone()), &mut bytes)
-        .unwrap();
+    write(
+        &header(world),
+        &TlifeExtras::default(),
+        world.size,
+        &cells.rect().into(),
+        &mut |_| Ok(cells.clone()),
+        &mut bytes,
+    )
+    .unwrap();
     bytes
 }
 
-fn load(bytes: &[u8]) -> Result<(TlifeHeader, Cells)> {
+fn load(bytes: &[u8]) -> Result<(WorldHeader, Cells)> {
     let saved = TlifeFile::open(Source::memory("the file", bytes))?;
     let mut cells = Cells::new(saved.header.space.rect(), saved.header.rule.layers());
     saved.each_block(|block| {
@@ -71,11 +69,20 @@ fn a_checkpoints_goal_comes_back() {
         last_row: Some([7, 3].map(|count| JsonCount(count.into()))),
     });
     let world = testing::world("8", "B3/S23");
-    let header = TlifeHeader { goal, ..header(world) };
+    let header = header(world);
+    let extras = TlifeExtras { goal, ..TlifeExtras::default() };
     let mut bytes = Vec::new();
-    write(&header, world.size, &Region::default(), &mut |rect| Ok(Cells::new(rect, 1)), &mut bytes)
-        .unwrap();
-    assert_eq!(load(&bytes).unwrap().0, header);
+    write(
+        &header,
+        &extras,
+        world.size,
+        &Region::default(),
+        &mut |rect| Ok(Cells::new(rect, 1)),
+        &mut bytes,
+    )
+    .unwrap();
+    let saved = TlifeFile::open(Source::memory("the file", &bytes)).unwrap();
+    assert_eq!((saved.header, saved.extras), (header, extras));
 }
 
 #[test]
@@ -112,8 +119,8 @@ fn plane_file(rule: Rule, origin: &BigPoint) -> (Quadtree, Vec<u8>) {
     let (mut tree, mut bytes) = (Quadtree::new(rule.layers()), Vec::new());
     tree.write(origin, &evolved(GridSpec { rule, ..testing::world("40x9", "Life") }, 3));
     let header =
-        TlifeHeader { generation: Count::power_of_two(100), ..header(testing::plane(rule)) };
-    write_tree(&header, &tree, &mut bytes).unwrap();
+        WorldHeader { generation: Count::power_of_two(100), ..header(testing::plane(rule)) };
+    write_tree(&header, &TlifeExtras::default(), &tree, &mut bytes).unwrap();
     (tree, bytes)
 }
 

@@ -33,12 +33,11 @@ fn write_with_history(session: &mut Session, path: &Path) -> Result<()> {
     let first_name = session.undo.first().and_then(|step| step.metadata.name.clone());
     let name = session.metadata.name.clone().or(first_name);
     let title = file_name.map(|name| name.to_string_lossy().into()).or(name);
-    let autosave = Some(AutosaveHeader { is_unsaved: session.has_unsaved_edits(), title });
+    let autosave = AutosaveHeader { is_unsaved: session.has_unsaved_edits(), title };
     let (history, starts) = HistoryJson::of(session)?;
     let json = serde_json::to_vec(&history).map_err(io::Error::from)?;
     files::replace(path, |out| {
-        session
-            .with_save_data(|data| SaveData { autosave, ..data }.write(FileFormat::Tlife, out))?;
+        session.with_save_data(|data| data.for_autosave(autosave).write(FileFormat::Tlife, out))?;
         tlife::write_part(&json, out)?;
         starts.into_iter().try_for_each(|start| write_start(start, out))
     })
@@ -55,7 +54,7 @@ fn write_start(start: StartCells, out: &mut dyn Write) -> Result<()> {
 /// If only the history is damaged, the session has the present generation alone, and a note says so.
 pub fn read(path: &Path, selector: &EngineSelector) -> Result<Session> {
     let (mut start, present) = read_world(Source::file(path)?)?;
-    let history = present.header.autosave.is_some().then(|| read_history(present.rest()));
+    let history = present.extras.autosave.is_some().then(|| read_history(present.rest()));
     if let Some(Err(error)) = &history {
         start
             .notes

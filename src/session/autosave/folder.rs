@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::pattern::Source;
-use crate::pattern::tlife::TlifeHeader;
+use crate::pattern::tlife::{self, TlifeExtras, WorldHeader};
 use crate::util::files;
 use crate::util::files::Lock;
 use crate::util::format;
@@ -77,7 +77,7 @@ impl AutosaveFolder {
         let previous = self.0.join("previous.tlife");
         for earlier in [&previous, &last.path].into_iter().filter(|path| path.exists()) {
             // A file that cannot be read may be a newer teralife's, with work in it.
-            if header_of(earlier).as_ref().map_or(true, may_have_unsaved_work) {
+            if header_of(earlier).map_or(true, |(_, extras)| may_have_unsaved_work(&extras)) {
                 self.move_to_a_slot(earlier)?;
             }
         }
@@ -89,13 +89,13 @@ impl AutosaveFolder {
     }
 }
 
-pub(super) fn header_of(path: &Path) -> Result<TlifeHeader> {
-    TlifeHeader::of(&Source::file(path)?)
+pub(super) fn header_of(path: &Path) -> Result<(WorldHeader, TlifeExtras)> {
+    tlife::read_header(&Source::file(path)?)
 }
 
 /// An autosave with no history, such as one of version 0.1, does not say.
-pub(super) fn may_have_unsaved_work(header: &TlifeHeader) -> bool {
-    header.autosave.as_ref().is_none_or(|autosave| autosave.is_unsaved)
+pub(super) fn may_have_unsaved_work(extras: &TlifeExtras) -> bool {
+    extras.autosave.as_ref().is_none_or(|autosave| autosave.is_unsaved)
 }
 
 fn rename(from: &Path, to: &Path) -> Result<()> {

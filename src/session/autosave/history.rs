@@ -140,7 +140,7 @@ impl HistoryJson {
 }
 
 fn first_moment(start: &Start) -> Moment {
-    Moment { generation: start.generation.clone(), edits: 0 }
+    Moment { generation: start.header.generation.clone(), edits: 0 }
 }
 
 impl From<&Moment> for MomentJson {

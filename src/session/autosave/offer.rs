@@ -6,7 +6,7 @@ use std::path::Path;
 use super::file;
 use super::folder::{AutosaveFolder, Slot, header_of, may_have_unsaved_work};
 use crate::engine::EngineSelector;
-use crate::pattern::tlife::TlifeHeader;
+use crate::pattern::tlife::{TlifeExtras, WorldHeader};
 use crate::session::Session;
 use crate::simulation::OwnFile;
 use crate::util::error::refuse;
@@ -19,7 +19,8 @@ use crate::{Error, Result};
 pub struct Autosaved {
     folder: AutosaveFolder,
     file: OwnFile,
-    header: TlifeHeader,
+    header: WorldHeader,
+    extras: TlifeExtras,
     /// Whether it is the world that was last shown. Any other is in a slot.
     is_last: bool,
 }
@@ -47,9 +48,13 @@ impl Offer {
         for path in last.into_iter().chain(slots) {
             let (file, is_last) = (OwnFile::at(&path), path == folder.last_path());
             match header_of(&path) {
-                Ok(header) => {
-                    offer.worlds.push(Autosaved { folder: folder.clone(), file, header, is_last })
-                }
+                Ok((header, extras)) => offer.worlds.push(Autosaved {
+                    folder: folder.clone(),
+                    file,
+                    header,
+                    extras,
+                    is_last,
+                }),
                 Err(error) => offer.notes.push(format!("an autosave cannot be continued: {error}")),
             }
         }
@@ -64,7 +69,7 @@ impl Offer {
 impl Autosaved {
     /// Whether it has work that is in no other file.
     pub fn is_unsaved(&self) -> bool {
-        !self.is_last || may_have_unsaved_work(&self.header)
+        !self.is_last || may_have_unsaved_work(&self.extras)
     }
 
     /// Its session, which then has the slot of any unsaved work. If that fails, nothing has changed.
@@ -99,8 +104,9 @@ impl Autosaved {
 
 impl fmt::Display for Autosaved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let TlifeHeader { space, generation, metadata, autosave, .. } = &self.header;
-        let title = autosave.as_ref().map_or(&metadata.name, |autosave| &autosave.title);
+        let WorldHeader { space, generation, metadata, .. } = &self.header;
+        let title =
+            self.extras.autosave.as_ref().map_or(&metadata.name, |autosave| &autosave.title);
         if let Some(title) = title {
             write!(f, "{}, ", format::quoted(title))?;
         }

@@ -9,9 +9,8 @@ use super::tasks::{SnapshotTask, TaskResult};
 use crate::Result;
 use crate::analysis::{self, Census, Fate, Identity};
 use crate::engine::EngineSelector;
-use crate::lab::experiment::Runner;
 use crate::lab::verify;
-use crate::simulation::{Simulation, WorldCopy};
+use crate::simulation::{Runner, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::window::worker::{Command, Copied};
 

@@ -104,7 +104,7 @@ fn make(context: &Context, name: &PatternName, palette: Palette) -> Result<Thumb
         refuse!("only files of up to {} are previewed", format::bytes(MAX_BYTES));
     }
     let start = Setup::new().source(name.source()?).start()?;
-    let (world, metadata) = (start.world, &start.metadata);
+    let (world, metadata) = (start.world(), &start.header.metadata);
     if let Some(grid) = world.grid().filter(|grid| grid.size.area() > MAX_CELLS) {
         refuse!("a {} grid is too large to preview", grid.size);
     }

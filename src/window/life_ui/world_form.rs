@@ -95,8 +95,9 @@ impl WorldForm {
         if !is_valid.inner {
             return;
         }
-        let checked =
-            setup.start().and_then(|start| Ok((start.world, selector.memory_needed(start.world)?)));
+        let checked = setup
+            .start()
+            .and_then(|start| Ok((start.world(), selector.memory_needed(start.world())?)));
         match checked {
             Ok((world, bytes)) => {
                 ui.weak(match (world.space, is_a_soup) {
@@ -154,7 +155,7 @@ impl WorldForm {
         {
             self.edges = grid.edges;
             if let Ok(start) = (Setup { rule: setup.rule.clone(), ..Setup::new() }).start()
-                && let Some(grid) = start.world.grid()
+                && let Some(grid) = start.world().grid()
             {
                 self.size = grid.size.to_string();
             }

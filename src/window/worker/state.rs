@@ -47,20 +47,20 @@ pub struct SessionState {
 impl SessionState {
     /// Of a world that is not loaded yet.
     pub fn before_loading(start: &Start) -> Self {
-        Self::at_start(start, start.metadata.clone().into())
+        Self::at_start(start, start.header.metadata.clone().into())
     }
 
     fn at_start(start: &Start, metadata: Arc<Metadata>) -> Self {
         Self {
             metadata,
             file: start.file.clone(),
-            design: start.generation.clone(),
+            design: start.header.generation.clone(),
             has_left_the_design: false,
-            world: start.world,
-            seed: start.seed,
+            world: start.world(),
+            seed: start.header.seed,
             engine: String::new(),
-            generation: start.generation.clone(),
-            generations: start.generation.clone()..=start.generation.clone(),
+            generation: start.header.generation.clone(),
+            generations: start.header.generation.clone()..=start.header.generation.clone(),
             population_series: PopulationSeries::default(),
             is_running: false,
             is_seeking: false,
