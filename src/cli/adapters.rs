@@ -51,6 +51,7 @@ fn print_name(adapter: &wgpu::Adapter) -> Result<()> {
     Ok(writeln!(io::stdout(), "{} (driver: {})", gpu::describe(&info), info.driver_info)?)
 }
 
+/// Runs every check on an adapter, going on past any that fails, and prints a line for each.
 fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
     let clock = Instant::now();
     let mut out = io::stdout();
@@ -69,18 +70,18 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
     let items = Item::all(&gpu);
     let mut failures = 0;
     for item in &items {
-        write!(out, "{:38}", item.name()).and_then(|()| out.flush())?;
+        // A check may take a while, so its name is shown first.
+        write!(out, "{:38}", item.name())?;
+        out.flush()?;
         match item.check(&gpu) {
             Ok(compared) => writeln!(out, "ok      {compared}")?,
             Err(error) => {
-                writeln!(
-                    out,
-                    "FAILED  {}",
-                    error.cause().to_string().lines().next().unwrap_or_default()
-                )?;
+                let cause = error.cause().to_string();
+                writeln!(out, "FAILED  {}", cause.lines().next().unwrap_or_default())?;
                 failures += 1;
             }
         }
+        // A check that has lost the device must not make the later ones fail.
         if gpu.check().is_err() {
             drop(gpu);
             gpu = Gpu::open(adapter)?;

@@ -33,6 +33,9 @@ Examples:
   teralife completions zsh > ~/.zfunc/_teralife
   teralife completions fish > ~/.config/fish/completions/teralife.fish";
 
+/// How long `teralife --verify` runs, unless `--generations` says. The flag's help repeats it.
+const VERIFIED_GENERATIONS: u64 = 256;
+
 /// Conway's Game of Life on the GPU. With no command, it opens a window.
 #[derive(Parser)]
 #[command(name = "teralife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
@@ -56,8 +59,9 @@ pub struct Cli {
 }
 
 impl Cli {
+    /// The flags of the `teralife run` that `teralife --verify` stands for.
     pub fn into_verification(self) -> RunFlags {
-        let generations = self.generations.or(Some(256.into()));
+        let generations = self.generations.or(Some(VERIFIED_GENERATIONS.into()));
         RunFlags {
             world: self.world,
             generations,
@@ -102,18 +106,16 @@ pub enum Command {
     },
 }
 
-/// clap's error as one line, and its tip or ours as another.
+/// Shortens clap's error to two lines: the cause, and then clap's guess at what was meant, or else
+/// a pointer to `--help`.
 pub fn brief(error: &clap::Error) -> String {
     let text = error.render().to_string();
-    let mut paragraphs = text
-        .split("\n\n")
-        .map(|lines| format::printable(&lines.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let as_one_line = |paragraph: &str| {
+        format::printable(&paragraph.split_whitespace().collect::<Vec<_>>().join(" "))
+    };
+    let mut paragraphs = text.split("\n\n").map(as_one_line);
     let cause = paragraphs.next().unwrap_or_default();
-    let tip = paragraphs.find(|paragraph| paragraph.starts_with("tip: a similar"));
-    let remedy = tip.map(|tip| tip.split(" tip:").next().unwrap_or_default().to_owned());
-    format!(
-        "{}\n{}",
-        cause.trim_start_matches("error: "),
-        remedy.as_deref().unwrap_or("see --help")
-    )
+    let tips = paragraphs.find(|paragraph| paragraph.starts_with("tip: a similar"));
+    let first_tip = tips.as_deref().and_then(|tips| tips.split(" tip:").next());
+    format!("{}\n{}", cause.trim_start_matches("error: "), first_tip.unwrap_or("see --help"))
 }

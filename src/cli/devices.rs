@@ -12,7 +12,7 @@ pub fn open_a_gpu(adapter: Option<String>) -> Result<Gpu> {
     let choice = EngineChoice { kind: EngineKind::Gpu, adapters, ..EngineChoice::default() };
     let OpenedGpus { backend, notes } = choice.open_gpus(0)?;
     notes.into_iter().for_each(note);
-    Ok(backend.as_ref().and_then(Backend::gpu).expect("the gpu engine has one").clone())
+    Ok(backend.as_ref().and_then(Backend::gpu).expect("the gpu engine has a GPU").clone())
 }
 
 /// Opens the GPUs that a setup allows.

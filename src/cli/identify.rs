@@ -1,5 +1,6 @@
 //! `teralife identify`.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::num::NonZeroU8;
 use std::path::PathBuf;
@@ -53,108 +54,102 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
         print_json(&report)?;
         return Ok(Outcome::Done);
     }
-    let lines = report
-        .identity_lines(flags.generations)
-        .into_iter()
-        .chain(report.statistics_lines())
-        .chain(report.fate_lines());
-    for (label, text) in lines.filter_map(|(label, text)| Some((label, text?))) {
-        writeln!(io::stdout(), "{label:14}{text}")?;
-    }
+    let mut lines = Lines::default();
+    lines.add_identity(&report, flags.generations);
+    lines.add_statistics(&report);
+    lines.add_fate(&report);
+    write!(io::stdout(), "{}", lines.text)?;
     Ok(Outcome::Done)
 }
 
-/// A label, and its text if it has any.
-type Line = (&'static str, Option<String>);
-
-fn line(label: &'static str, value: Option<impl ToString>) -> Line {
-    (label, value.map(|value| value.to_string()))
+/// The report as text, with a label at the start of each line.
+#[derive(Default)]
+struct Lines {
+    text: String,
 }
 
-impl Identification {
-    fn identity_lines(&self, generations: u64) -> Vec<Line> {
-        let (moves, has_a_fate) = (self.speed.is_some(), self.fate.kind != FateKind::Unknown);
-        let searched =
-            self.searched.filter(|_| !has_a_fate).map(|searched| match searched < generations {
-                true => format!(
-                    "{searched} generations, while it grew; a larger --generations allows it more"
-                ),
-                false => format!("{searched} generations; --generations searches further"),
-            });
-        let kind = if self.searched.is_none() {
-            Some(self.kind)
-        } else {
-            (!has_a_fate).then_some("none found")
-        };
-        vec![
-            line("kind", kind),
-            line("name", self.name),
-            line("period", self.period),
-            line("dx", moves.then_some(self.dx)),
-            line("dy", moves.then_some(self.dy)),
-            line("speed", self.speed.as_ref()),
-            line("apgcode", self.apgcode.as_ref()),
-            line("stable since", self.stable_since.filter(|&since| since > 0)),
-            line("searched", searched),
-            line("population", Some(self.population)),
-            line("rule", Some(&self.rule)),
-        ]
+impl Lines {
+    /// Adds a line, if there is a value for it.
+    fn add(&mut self, label: &str, value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.text += &format!("{label:14}{value}\n");
+        }
     }
 
-    fn statistics_lines(&self) -> Vec<Line> {
-        let (all, changes) = (&self.statistics, self.period > Some(1) || self.speed.is_some());
+    /// What the pattern is. The search for a repeat was allowed `generations`.
+    fn add_identity(&mut self, report: &Identification, generations: u64) {
+        let moves = report.speed.is_some();
+        let has_a_fate = report.fate.kind != FateKind::Unknown;
+        // A failed search for a repeat is worth telling only if nothing else is known.
+        let failed_search = report.searched.filter(|_| !has_a_fate);
+        let kind = match report.searched {
+            None => Some(report.kind),
+            Some(_) => failed_search.map(|_| "none found"),
+        };
+        self.add("kind", kind);
+        self.add("name", report.name);
+        self.add("period", report.period);
+        self.add("dx", moves.then_some(report.dx));
+        self.add("dy", moves.then_some(report.dy));
+        self.add("speed", report.speed.as_ref());
+        self.add("apgcode", report.apgcode.as_ref());
+        self.add("stable since", report.stable_since.filter(|&since| since > 0));
+        self.add("searched", failed_search.map(|searched| describe_search(searched, generations)));
+        self.add("population", Some(report.population));
+        self.add("rule", Some(&report.rule));
+    }
+
+    fn add_statistics(&mut self, report: &Identification) {
+        let statistics = &report.statistics;
+        let size = statistics.bounding_box.map(|[width, height]| format!("{width}x{height}"));
+        self.add("bounding box", size);
+        if let Some([least, most]) = statistics.population_range {
+            self.add("populations", (least < most).then(|| format!("{least} to {most}")));
+        }
+        let changes = report.period > Some(1) || report.speed.is_some();
+        if changes {
+            self.add("heat", statistics.heat.map(|heat| format!("{heat:.2}")));
+            self.add("volatility", statistics.volatility.map(|share| format!("{share:.2}")));
+            self.add("mod", statistics.modulus);
+        }
         let span = |least: &Option<String>, most: &Option<String>| {
             Some(format!("{} to {}", least.as_ref()?, most.as_ref()?))
         };
-        let share =
-            |value: Option<f64>| value.filter(|_| changes).map(|value| format!("{value:.2}"));
-        vec![
-            line(
-                "bounding box",
-                all.bounding_box.map(|[width, height]| format!("{width}x{height}")),
-            ),
-            line(
-                "populations",
-                all.population_range
-                    .filter(|[least, most]| least < most)
-                    .map(|[least, most]| format!("{least} to {most}")),
-            ),
-            line("heat", share(all.heat)),
-            line("volatility", share(all.volatility)),
-            line("mod", all.modulus.filter(|_| changes)),
-            line("works in", span(&all.min_rule, &all.max_rule)),
-            line("with letters", span(&all.min_isotropic_rule, &all.max_isotropic_rule)),
-        ]
+        self.add("works in", span(&statistics.min_rule, &statistics.max_rule));
+        let with_letters = span(&statistics.min_isotropic_rule, &statistics.max_isotropic_rule);
+        self.add("with letters", with_letters);
     }
 
-    /// Of a pattern that repeats as a whole, only its parts, if it has several.
-    fn fate_lines(&self) -> Vec<Line> {
-        let fate = &self.fate;
-        let products = fate.products().map(|(verb, list)| line(verb, Some(list)));
-        if self.searched.is_none() {
+    /// What the pattern becomes. One that repeats as a whole has only its parts listed, if it has
+    /// several.
+    fn add_fate(&mut self, report: &Identification) {
+        let fate = &report.fate;
+        let repeats_as_a_whole = report.searched.is_none();
+        if repeats_as_a_whole {
             let parts: u64 = fate.emits.iter().chain(&fate.leaves).map(|object| object.count).sum();
-            return fate
-                .products()
-                .filter(|_| parts > 1)
-                .map(|(_, list)| line("made of", Some(list)))
-                .collect();
+            if parts > 1 {
+                fate.products().for_each(|(_, list)| self.add("made of", Some(list)));
+            }
+            return;
         }
         let kind = json!(fate.kind).as_str().map(|kind| format!("{kind} ({})", fate.certainty()));
-        let lines = [
-            line("fate", kind),
-            line("fate period", fate.period),
-            line("fate speed", fate.speed.as_ref()),
-            line(
-                "lifespan",
-                fate.lifespan.zip(fate.final_population).map(|(lifespan, cells)| {
-                    format!(
-                        "{}, ending with {}",
-                        format::counted(lifespan, "generation"),
-                        format::counted(cells, "cell")
-                    )
-                }),
-            ),
-        ];
-        lines.into_iter().chain(products).collect()
+        self.add("fate", kind);
+        self.add("fate period", fate.period);
+        self.add("fate speed", fate.speed.as_ref());
+        if let (Some(lifespan), Some(cells)) = (fate.lifespan, fate.final_population) {
+            let generations = format::counted(lifespan, "generation");
+            let cells = format::counted(cells, "cell");
+            self.add("lifespan", Some(format!("{generations}, ending with {cells}")));
+        }
+        fate.products().for_each(|(verb, list)| self.add(verb, Some(list)));
+    }
+}
+
+/// Says how far a failed search for a repeat went, of the generations that it was `allowed`.
+fn describe_search(searched: u64, allowed: u64) -> String {
+    if searched < allowed {
+        format!("{searched} generations, while it grew; a larger --generations allows it more")
+    } else {
+        format!("{searched} generations; --generations searches further")
     }
 }

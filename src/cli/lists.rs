@@ -19,13 +19,8 @@ pub fn patterns() -> Result<Outcome> {
             format!(" Rule {}.", entry.rule)
         };
         let discoverer = entry.discoverer.map(|who| format!(" ({who})")).unwrap_or_default();
-        writeln!(
-            out,
-            "{:19}{:25}{}{rule}{discoverer}",
-            entry.name,
-            entry.kind.to_string(),
-            entry.description
-        )?;
+        let (name, kind) = (entry.name, entry.kind.to_string());
+        writeln!(out, "{name:19}{kind:25}{}{rule}{discoverer}", entry.description)?;
     }
     Ok(Outcome::Done)
 }

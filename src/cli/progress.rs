@@ -9,7 +9,7 @@ use crate::engine::WorldSpec;
 use crate::grid::Topology;
 use crate::util::format;
 
-/// It clears itself when dropped.
+/// A bar on standard error, which is cleared when this is dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {
@@ -37,13 +37,13 @@ impl Progress {
         Self(bar.with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
-    /// So many were done before it began, and do not count towards its rate.
+    /// Starts the bar at what an earlier run has done. That does not count towards the rate.
     pub fn resume_at(&self, done: u64) {
         self.0.set_position(done);
         self.0.reset_eta();
     }
 
-    /// Hides it while something else is written.
+    /// Hides the bar while something else is written.
     pub fn suspend(&self, write: impl FnOnce()) {
         self.0.suspend(write);
     }
@@ -54,6 +54,7 @@ impl Progress {
 
     pub fn show(&self, done: impl Into<Count>) {
         let done = done.into();
+        // A bar with no length shows a count that may pass 64 bits, and is slow to format.
         if self.0.length().is_none() && !self.0.is_hidden() {
             self.0.set_message(done.brief());
         }

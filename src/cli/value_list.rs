@@ -11,7 +11,7 @@ use crate::util::format;
 /// The most values in a range.
 const MAX_VALUES: u64 = 1_000_000;
 
-/// A flag's values, each once, in order.
+/// A flag's values in order, without repeats. `expand` reads one item, which may be a range.
 pub fn parse<T: ToString>(
     flag: &str,
     items: &[String],
@@ -27,33 +27,40 @@ pub fn parse<T: ToString>(
     Ok(values)
 }
 
-/// Reads `N`, `FIRST..LAST` or `FIRST..LAST:STEP`.
+/// Reads `N`, `FIRST..LAST` or `FIRST..LAST:STEP`, where `number` reads each part. A range includes
+/// both ends.
 fn range(text: &str, number: impl Fn(&str) -> Result<u64>, usual_step: u64) -> Result<Vec<u64>> {
     let Some((first, rest)) = text.split_once("..") else { return Ok(vec![number(text)?]) };
-    let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
-    let (first, last) = (number(first)?, number(last.trim_start_matches('='))?);
-    match step.map_or(Ok(usual_step), number)? {
-        0 => refuse!("a step must be more than 0"),
-        _ if last < first => refuse!("a range goes from low to high"),
-        step if (last - first) / step >= MAX_VALUES => {
-            refuse!("a range is limited to {MAX_VALUES} values")
-        }
-        step => Ok((first..=last).step_by(step as usize).collect()),
+    let (last, step) = match rest.split_once(':') {
+        Some((last, step)) => (last, Some(step)),
+        None => (rest, None),
+    };
+    let first = number(first)?;
+    // Rust's own `1..=10` is read too.
+    let last = number(last.trim_start_matches('='))?;
+    let step = step.map_or(Ok(usual_step), number)?;
+    if step == 0 {
+        refuse!("a step must be more than 0");
     }
+    if last < first {
+        refuse!("a range goes from low to high");
+    }
+    if (last - first) / step >= MAX_VALUES {
+        refuse!("a range is limited to {MAX_VALUES} values");
+    }
+    Ok((first..=last).step_by(step as usize).collect())
 }
 
 pub fn seeds(text: &str) -> Result<Vec<u64>> {
     range(text, whole_number, 1)
 }
 
-/// Counts in integers, so that 0.1..0.3:0.1 ends on exactly 0.3.
+/// A range of densities is counted in whole parts, so that 0.1..0.3:0.1 ends on exactly 0.3.
 pub fn densities(text: &str) -> Result<Vec<f64>> {
     const PARTS: f64 = 1e12;
-    let parts = range(
-        text,
-        |text| density(text).map(|value| (value * PARTS).round() as u64),
-        (0.05 * PARTS) as u64,
-    )?;
+    const USUAL_STEP: f64 = 0.05;
+    let in_parts = |density: f64| (density * PARTS).round() as u64;
+    let parts = range(text, |text| density(text).map(in_parts), in_parts(USUAL_STEP))?;
     Ok(parts.into_iter().map(|parts| parts as f64 / PARTS).collect())
 }
 
@@ -66,10 +73,8 @@ pub fn sizes(text: &str) -> Result<Vec<Size>> {
             if last < first {
                 refuse!("a range goes from low to high");
             }
-            std::iter::successors(Some(first), |side| {
-                side.checked_mul(2).filter(|&side| side <= last)
-            })
-            .collect()
+            let doubled = std::iter::successors(Some(first), |side| side.checked_mul(2));
+            doubled.take_while(|&side| side <= last).collect()
         }
         Some(_) => range(text, from_one, 1)?,
     };

@@ -66,6 +66,7 @@ impl Count {
 
     /// Its share of a whole, from 0 to 1.
     pub(crate) fn share_of(&self, whole: &Self) -> f64 {
+        // Both numbers may be too large for a float, so their lowest bits are dropped first.
         let shift = whole.0.bits().saturating_sub(63);
         let [part, whole] = [self, whole].map(|count| Self(&count.0 >> shift).to_f64());
         part / whole.max(1.0)
@@ -73,9 +74,11 @@ impl Count {
 
     /// Its digits, or `1.235e30` if they are too many for a status line.
     pub(crate) fn short(&self) -> String {
+        /// As many as any 64-bit number has.
+        const MAX_DIGITS: usize = 20;
         let digits = self.to_string();
         match digits.len() {
-            ..=20 => digits,
+            ..=MAX_DIGITS => digits,
             length => format!("{}.{}e{}", &digits[..1], &digits[1..4], length - 1),
         }
     }
@@ -146,32 +149,50 @@ impl FromStr for Count {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let Some([factor, base, exponent]) = parts(text) else {
+        let Some(Power { factor, base, exponent }) = Power::read(text) else {
             refuse!("write a whole number from 0 up, such as 1000, 2^70 or 3e30")
         };
-        let limit = Self::power_of_two(Self::MAX_EXPONENT);
-        let is_in_reach = |&exponent: &u32| {
-            base.bits().saturating_sub(1) * u64::from(exponent) <= Self::MAX_EXPONENT.into()
-        };
-        let number = exponent.to_u32().filter(is_in_reach).map(|power| factor * base.pow(power));
-        number.map(Self).filter(|number| *number <= limit).ok_or_else(|| {
-            Error::Limit(format!("the number is past the limit of 2^{}", Self::MAX_EXPONENT))
-        })
+        let too_large =
+            || Error::Limit(format!("the number is past the limit of 2^{}", Self::MAX_EXPONENT));
+        // A power that is plainly too large is refused before it is worked out, which could take hours.
+        let exponent = exponent.to_u32().ok_or_else(too_large)?;
+        let least_bits = base.bits().saturating_sub(1) * u64::from(exponent);
+        if least_bits > Self::MAX_EXPONENT.into() {
+            return Err(too_large());
+        }
+        let number = Self(factor * base.pow(exponent));
+        if number > Self::power_of_two(Self::MAX_EXPONENT) {
+            return Err(too_large());
+        }
+        Ok(number)
     }
 }
 
-/// The factor, base and exponent of a number that is `factor * base^exponent`.
-fn parts(text: &str) -> Option<[BigUint; 3]> {
-    if let Some((base, exponent)) = text.split_once('^') {
-        return Some([1u8.into(), digits(base)?, digits(exponent)?]);
+/// A number as it was written: `factor * base^exponent`.
+struct Power {
+    factor: BigUint,
+    base: BigUint,
+    exponent: BigUint,
+}
+
+impl Power {
+    /// `None` if the text is no whole number.
+    fn read(text: &str) -> Option<Self> {
+        if let Some((base, exponent)) = text.split_once('^') {
+            let (base, exponent) = (digits(base)?, digits(exponent)?);
+            return Some(Self { factor: 1u8.into(), base, exponent });
+        }
+        let base = 10u8.into();
+        let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else {
+            return Some(Self { factor: digits(text)?, base, exponent: BigUint::ZERO });
+        };
+        // 2.5e9 is 25e8. A fraction with more digits than the exponent leaves no whole number.
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let fraction = fraction.trim_end_matches('0');
+        let exponent = digits(exponent).filter(|exponent| *exponent >= fraction.len().into())?;
+        let factor = digits(&[whole, fraction].concat())?;
+        Some(Self { factor, base, exponent: exponent - fraction.len() })
     }
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    // A fraction is allowed only before an exponent.
-    let (whole, fraction) =
-        mantissa.split_once('.').filter(|_| mantissa != text).unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let exponent = digits(exponent).filter(|exponent| *exponent >= fraction.len().into())?;
-    Some([digits(&[whole, fraction].concat())?, 10u8.into(), exponent - fraction.len()])
 }
 
 /// Reads digits, which may have underscores anywhere, and commas before groups of three.

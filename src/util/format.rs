@@ -1,5 +1,7 @@
 //! Numbers and users' text, as messages show them.
 
+use std::time::Duration;
+
 use unit_prefix::NumberPrefix;
 
 /// `1234567` as `1,234,567`.
@@ -21,20 +23,31 @@ pub fn bytes(count: u64) -> String {
 }
 
 /// A rate to three figures with its SI prefix: `87.2 G`, `940`.
-pub fn scaled(mut value: f64) -> String {
-    if value >= 1e21 {
+pub fn scaled(value: f64) -> String {
+    /// From here on, the prefixes are ones that few readers know.
+    const PAST_EXA: f64 = 1e21;
+    if value >= PAST_EXA {
         return format!("{value:.2e}");
     }
-    let mut prefixes = [" k", " M", " G", " T", " P", " E"].into_iter();
-    let mut prefix = "";
-    while value >= 999.5
-        && let Some(larger) = prefixes.next()
-    {
-        value /= 1000.0;
-        prefix = larger;
-    }
-    let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
-    format!("{value:.decimals$}{prefix}")
+    // Rounding comes first, since it may carry into the next prefix: 999.6 is 1.00 k.
+    let rounded = format!("{value:.2e}").parse().unwrap_or(value);
+    let (number, prefix) = match NumberPrefix::decimal(rounded) {
+        // Two decimals show fewer than three figures of this, and it must not be rounded twice.
+        NumberPrefix::Standalone(..1.0) => (value, String::new()),
+        NumberPrefix::Standalone(number) => (number, String::new()),
+        NumberPrefix::Prefixed(prefix, number) => (number, format!(" {prefix}")),
+    };
+    let decimals = match number {
+        100.0.. => 0,
+        10.0.. => 1,
+        _ => 2,
+    };
+    format!("{number:.decimals$}{prefix}")
+}
+
+/// How much was done in each second. A time too short to measure counts as a nanosecond.
+pub fn per_second(amount: f64, time: Duration) -> f64 {
+    amount / time.max(Duration::from_nanos(1)).as_secs_f64()
 }
 
 /// Text from a file or a flag, with control characters and bidirectional overrides replaced.
@@ -53,9 +66,10 @@ pub fn path(path: &std::path::Path) -> String {
     printable(&path.to_string_lossy())
 }
 
-/// Users' text in quotes, truncated to 60 characters.
+/// Users' text in quotes. A long one is cut short, so that the message around it can be read.
 pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
+    const MAX_CHARACTERS: usize = 60;
+    match text.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("'{}…'", printable(&text[..end])),
         None => format!("'{}'", printable(text)),
     }
@@ -68,18 +82,33 @@ pub fn key(name: &str) -> String {
 
 /// The name that `typed` is most likely a typo of, if any is close.
 pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = Some(key(typed)).filter(|typed| typed.len() < 100)?;
-    let similarity = |name: &str| {
-        let name = key(name);
-        let is_part = typed.len() >= 4 && name.contains(&typed);
-        let shares_start =
-            typed.len() >= 6 && name.get(..6).is_some_and(|start| typed.starts_with(start));
-        let bonus = 0.5 * f64::from(is_part) + 0.35 * f64::from(shares_start);
-        strsim::normalized_damerau_levenshtein(&typed, &name) + bonus
-    };
-    let close =
-        names.map(|name| (similarity(name), name)).filter(|(similarity, _)| *similarity >= 0.7);
-    close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    /// Longer text is no name, and would be slow to compare.
+    const MAX_LENGTH: usize = 100;
+    /// With no bonus, this allows three wrong letters in ten.
+    const CLOSE: f64 = 0.7;
+
+    let typed = key(typed);
+    if typed.len() >= MAX_LENGTH {
+        return None;
+    }
+    let scored = names.map(|name| (similarity(&typed, &key(name)), name));
+    let close = scored.filter(|&(score, _)| score >= CLOSE);
+    close.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, name)| name)
+}
+
+/// 1 for equal keys and 0 for wholly different ones, plus bonuses. People often type only a part
+/// of a name, or get only its end wrong, and the distance between the two is then misleadingly long.
+fn similarity(typed: &str, name: &str) -> f64 {
+    const SHORTEST_PART: usize = 4;
+    const BONUS_FOR_A_PART: f64 = 0.5;
+    const START_LENGTH: usize = 6;
+    const BONUS_FOR_THE_START: f64 = 0.35;
+
+    let is_a_part = typed.len() >= SHORTEST_PART && name.contains(typed);
+    let shares_the_start = name.get(..START_LENGTH).is_some_and(|start| typed.starts_with(start));
+    let bonus =
+        BONUS_FOR_A_PART * f64::from(is_a_part) + BONUS_FOR_THE_START * f64::from(shares_the_start);
+    strsim::normalized_damerau_levenshtein(typed, name) + bonus
 }
 
 #[cfg(test)]
@@ -88,8 +117,8 @@ mod tests {
 
     #[test]
     fn rates_keep_three_figures() {
-        let shown = [0.5, 12.34, 999.4, 999.6, 87.24e9].map(scaled);
-        assert_eq!(shown, ["0.50", "12.3", "999", "1.00 k", "87.2 G"]);
+        let shown = [0.1349, 0.5, 9.996, 12.34, 999.4, 999.6, 87.24e9].map(scaled);
+        assert_eq!(shown, ["0.13", "0.50", "10.0", "12.3", "999", "1.00 k", "87.2 G"]);
     }
 
     #[test]

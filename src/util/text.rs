@@ -4,8 +4,8 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// Line ends, and the invisible characters that web pages and old programs leave in text. The first
-/// that matches is made.
+/// What [`tidy`] replaces, and with what: line ends, and the invisible characters that web pages and
+/// old programs leave in text. Where several match, the first is used.
 const REPLACEMENTS: [(&str, &str); 15] = [
     ("\r\r\n", "\n"),
     ("\r\0\n", "\n"),
@@ -50,15 +50,16 @@ pub fn may_be_unfinished(last: u8) -> bool {
 
 /// From `start` on, makes every line end `\n`, and removes invisible characters.
 pub fn tidy(text: &mut Vec<u8>, start: usize) {
-    let may_begin_one =
+    // The first byte of each of the replacements, and the one-byte no-break space.
+    let may_need_replacing =
         |byte: u8| matches!(byte, 0 | b'\r' | 0x1a | NO_BREAK_SPACE | 0xc2 | 0xe2 | 0xef);
-    // Without an early exit, this is vectorised.
-    if !text[start..].iter().fold(false, |found, &byte| found | may_begin_one(byte)) {
+    // Most text needs nothing done. `fold` finds that with vector instructions, where `any` cannot.
+    if !text[start..].iter().fold(false, |found, &byte| found | may_need_replacing(byte)) {
         return;
     }
     let raw = text.split_off(start);
     let mut rest = &raw[..];
-    while let Some(at) = rest.iter().position(|&byte| may_begin_one(byte)) {
+    while let Some(at) = rest.iter().position(|&byte| may_need_replacing(byte)) {
         text.extend(&rest[..at]);
         rest = &rest[at..];
         let found = REPLACEMENTS.iter().find(|(from, _)| rest.starts_with(from.as_bytes()));

@@ -8,10 +8,13 @@ use crate::util::time::Instant;
 const MAX_GAP: Duration = Duration::from_secs(3);
 
 pub struct Throttle {
+    /// The least time from one start of the job to the next.
     min_gap: Duration,
     /// While other work is behind, the job gets `1 / share` of the time.
     share: u32,
+    /// `None` until the job has run once.
     last_start: Option<Instant>,
+    /// How long the job took when it last ran.
     last_cost: Duration,
 }
 
@@ -26,7 +29,7 @@ impl Throttle {
         self.last_cost = start.elapsed();
     }
 
-    /// When it may next begin, given whether other work is behind.
+    /// When the job may next begin, given whether other work is behind.
     pub fn next(&self, is_behind: bool) -> Instant {
         let fair_gap = if is_behind { self.last_cost * self.share } else { Duration::ZERO };
         self.last_start

@@ -10,8 +10,9 @@ use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
 
-/// The widths of the column of names, and of each column of rates.
+/// The width of the column of names.
 const NAME_WIDTH: usize = 36;
+/// The width of each column of rates.
 const RATE_WIDTH: usize = 8;
 
 const LEGEND: &str = "\

@@ -2,82 +2,87 @@
 
 use std::io::Write;
 
-use super::BenchFlags;
-use crate::Result;
-use crate::cli::{note, tell};
+use super::flags::BenchFlags;
+use crate::cli::note;
 use crate::lab::bench::{CHAOS_SIDE, ChaosRow, PlaneBench, PlaneRow, mean_ratio, time_chaos};
+use crate::util::count::JsonCount;
 use crate::util::format;
+use crate::{Count, Error, Result};
 
 /// The groups that are timed beside Golly.
 pub const PLANE_GROUPS: [&str; 3] = ["plane", "hashlife", "loops"];
 
-/// `None` if a result is wrong.
-pub fn time_the_plane(flags: &BenchFlags) -> Result<Option<Vec<PlaneRow>>> {
-    let is_default = flags.only.is_empty() && flags.max_size >= 1024;
-    let is_wanted = |group: &&str| flags.names(group) || (is_default && *group == "plane");
-    let mut all = Vec::new();
-    let mut out = flags.tables();
-    for group in PLANE_GROUPS.into_iter().filter(is_wanted) {
-        let bench = PlaneBench::new(flags.patterns.clone())?;
-        let mut rows = Vec::new();
-        if !bench.has_patterns() {
-            note(
-                "Golly's patterns were not found, and are left out; --patterns names their folder",
-            );
+/// By default the group `plane` runs only if its soup, which has this side, is within `--max-size`.
+const SOUP_SIDE: u32 = 1024;
+
+pub fn time_the_plane(flags: &BenchFlags) -> Result<Vec<PlaneRow>> {
+    let runs_by_default = flags.only.is_empty() && flags.max_size >= SOUP_SIDE;
+    let mut rows = Vec::new();
+    for group in PLANE_GROUPS {
+        if flags.names(group) || (group == "plane" && runs_by_default) {
+            rows.extend(time_one_group(flags, group)?);
         }
-        writeln!(
-            out,
-            "{:32}{:>6}  {:10}{:>8}{:>12}  ratio",
-            "pattern on the plane", "gens", "program", "seconds", "memory"
-        )?;
-        for case in bench.cases(group)? {
-            let Some(results) = bench.run(&case)? else {
-                tell(
-                    "error",
-                    format!(
-                        "the programs disagree on the population of {}, so no time is given",
-                        case.name
-                    ),
-                );
-                return Ok(None);
-            };
-            for (index, row) in results.iter().enumerate() {
-                let ratio = if index == 0 {
-                    String::new()
-                } else {
-                    format!("  {:.1}x as long", row.times_teralife)
-                };
-                let generations = format!("2^{}", row.generations.0.0.bits() - 1);
-                let memory = format::bytes(row.peak_bytes);
-                writeln!(
-                    out,
-                    "{:32}{generations:>6}  {:10}{:8.3}{memory:>12}{ratio}",
-                    row.pattern, row.program, row.seconds
-                )?;
-            }
-            rows.extend(results);
-        }
-        for program in ["HashLife", "RuleLoader", "lifelib"] {
-            let Some(ratio) = mean_ratio(&rows, program) else { continue };
-            writeln!(
-                out,
-                "{program} takes {ratio:.1}x as long on Golly's patterns, by the geometric mean"
-            )?;
-        }
-        writeln!(out)?;
-        all.extend(rows);
     }
-    Ok(Some(all))
+    Ok(rows)
 }
 
-/// `None` if a result is wrong.
-pub fn time_the_chaos(flags: &BenchFlags) -> Result<Option<Vec<ChaosRow>>> {
+/// Times each pattern of a group with each program, and writes the table as it goes.
+fn time_one_group(flags: &BenchFlags, group: &'static str) -> Result<Vec<PlaneRow>> {
+    let bench = PlaneBench::new(flags.patterns.clone())?;
+    if !bench.has_patterns() {
+        note("Golly's patterns were not found, and are left out; --patterns names their folder");
+    }
+    let mut out = flags.tables();
+    writeln!(
+        out,
+        "{:32}{:>6}  {:10}{:>8}{:>12}  ratio",
+        "pattern on the plane", "gens", "program", "seconds", "memory"
+    )?;
+    let mut rows = Vec::new();
+    for case in bench.cases(group)? {
+        let Some(results) = bench.run(&case)? else {
+            return Err(Error::Mismatch(format!(
+                "the programs disagree on the population of {}, so no time is given",
+                case.name
+            )));
+        };
+        for (index, row) in results.iter().enumerate() {
+            // The first row is teralife's, with which the others are compared.
+            write_row(&mut out, row, index > 0)?;
+        }
+        rows.extend(results);
+    }
+    for program in ["HashLife", "RuleLoader", "lifelib"] {
+        let Some(ratio) = mean_ratio(&rows, program) else { continue };
+        writeln!(
+            out,
+            "{program} takes {ratio:.1}x as long on Golly's patterns, by the geometric mean"
+        )?;
+    }
+    writeln!(out)?;
+    Ok(rows)
+}
+
+fn write_row(out: &mut dyn Write, row: &PlaneRow, is_a_peer: bool) -> Result<()> {
+    let PlaneRow { pattern, program, seconds, .. } = row;
+    // Every case runs for a power of two.
+    let JsonCount(Count(generations)) = &row.generations;
+    let generations = format!("2^{}", generations.bits() - 1);
+    let memory = format::bytes(row.peak_bytes);
+    write!(out, "{pattern:32}{generations:>6}  {program:10}{seconds:8.3}{memory:>12}")?;
+    if is_a_peer {
+        write!(out, "  {:.1}x as long", row.times_teralife)?;
+    }
+    Ok(writeln!(out)?)
+}
+
+pub fn time_the_chaos(flags: &BenchFlags) -> Result<Vec<ChaosRow>> {
     if !flags.wants("chaos") || flags.max_size < CHAOS_SIDE {
-        return Ok(Some(Vec::new()));
+        return Ok(Vec::new());
     }
     let Some(rows) = time_chaos()? else {
-        tell("error", "the engines disagree on the plane, so no time is given");
-        return Ok(None);
+        let why = "the engines disagree on the plane, so no time is given";
+        return Err(Error::Mismatch(why.into()));
     };
     let mut out = flags.tables();
     writeln!(out, "{:10}{:>6}{:>10}{:>10}  ratio", "chaos", "gens", "plane", "torus")?;
@@ -89,5 +94,5 @@ pub fn time_the_chaos(flags: &BenchFlags) -> Result<Option<Vec<ChaosRow>>> {
         )?;
     }
     writeln!(out)?;
-    Ok(Some(rows))
+    Ok(rows)
 }

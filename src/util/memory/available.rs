@@ -5,11 +5,11 @@ use sysinfo::{CGroupLimits, Process, ProcessRefreshKind, ProcessesToUpdate, Syst
 /// Bytes that the program, the driver and the bands of rows being copied need beside the world.
 const RESERVE: u64 = 256 << 20;
 
-/// So few bytes are taken without asking the system, which is slower than filling them.
+/// Up to this many bytes are taken without asking the system, since asking is slower than filling them.
 pub const ALWAYS_FREE: u64 = 4 << 20;
 
-/// Bytes of the host's memory that a world may take now. That is also within the limits of a
-/// container, of a scheduler's job and of `ulimit`.
+/// Bytes of the host's memory that a world may take now, within the limits of any container,
+/// scheduler's job and `ulimit`.
 pub fn available() -> u64 {
     let free = free_memory().min(unmapped());
     free - RESERVE.min(free / 2)
@@ -20,9 +20,11 @@ pub fn has_room_for(bytes: u64) -> bool {
     bytes <= ALWAYS_FREE || bytes <= available()
 }
 
-/// The bytes that an engine on the plane may take, unless the user says. It passes that for a
-/// moment whenever it moves its cells. Its tables also map far more than they touch, which
-/// counts only against `ulimit`.
+/// The bytes that an engine on the plane may take, unless the user says.
+///
+/// It is half of what is available, since the engine passes its budget for a moment whenever it
+/// moves its cells. It is a smaller share of what `ulimit` leaves, since its tables map far more
+/// than they touch.
 pub fn default_budget() -> u64 {
     (available() / 2).min(unmapped() / 5)
 }
@@ -45,7 +47,7 @@ fn free_memory() -> u64 {
     unused.min(in_container).min(in_job)
 }
 
-/// `None` except on Linux, where alone a process has limits of its own.
+/// This process, on Linux. No other system gives a process limits of its own, so there it is `None`.
 fn own_process(system: &mut System) -> Option<&Process> {
     let id = sysinfo::get_current_pid().ok().filter(|_| cfg!(target_os = "linux"))?;
     let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
@@ -59,11 +61,9 @@ fn room_in(group: Option<CGroupLimits>) -> u64 {
 
 #[cfg(target_os = "linux")]
 fn mapping_limit() -> Option<u64> {
-    let limits = [rlimit::Resource::AS, rlimit::Resource::DATA].into_iter();
-    limits
-        .filter_map(|limit| limit.get_soft().ok())
-        .min()
-        .filter(|&limit| limit != rlimit::INFINITY)
+    let resources = [rlimit::Resource::AS, rlimit::Resource::DATA];
+    let least = resources.iter().filter_map(|resource| resource.get_soft().ok()).min()?;
+    (least != rlimit::INFINITY).then_some(least)
 }
 
 /// Only Linux enforces such a limit.
