@@ -33,16 +33,17 @@ mod gpu;
 mod grid;
 #[cfg(feature = "lab")]
 mod lab;
+mod page;
 mod pattern;
 mod rule;
+#[cfg(feature = "web")]
+mod server;
 mod session;
 mod simulation;
 #[cfg(feature = "terminal")]
 mod terminal;
 mod util;
 mod view;
-#[cfg(feature = "web")]
-mod web;
 #[cfg(feature = "window")]
 mod window;
 

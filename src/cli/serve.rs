@@ -10,11 +10,11 @@ use super::devices::open_selector;
 use super::flags::WorldFlags;
 use super::{Outcome, note, opening_notes};
 use crate::Result;
+use crate::server::{Limits, Server, ServerSettings};
 use crate::simulation::Setup;
 use crate::simulation::fields::{bytes, whole_number};
 use crate::util::error::refuse;
 use crate::util::format;
-use crate::web::{Limits, Server, ServerSettings};
 
 /// What the engine of a board on the plane may take, unless `--memory` says.
 const PLANE_MEMORY: u64 = 16 << 20;

@@ -4,6 +4,7 @@
 //! time. Compiling a kernel, counting the cells and reloading the start are not cut into slices.
 
 mod autosave;
+mod bounded_run;
 mod clip;
 mod edit;
 mod editing;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up. A module may name itself and the modules before it.
-const MODULES: [&str; 19] = [
+const MODULES: [&str; 20] = [
     "util",
     "grid",
     "rule",
@@ -16,12 +16,13 @@ const MODULES: [&str; 19] = [
     "view",
     "balls",
     "session",
+    "page",
     "lab",
     "fuzzing",
     "bindings",
     "window",
     "terminal",
-    "web",
+    "server",
     "cli",
     "testing",
 ];

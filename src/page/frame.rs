@@ -1,0 +1,169 @@
+//! What the script gets of a board: a line of JSON, and then a byte for each pixel.
+
+use std::io::{self, Write};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::board::Board;
+use super::description::{Description, ScriptRect, rect_for_script};
+use super::version::BoardVersion;
+use crate::Result;
+use crate::grid::quadtree::Squares;
+use crate::grid::{Blocks, Point, Rect, Size};
+use crate::session::neighbour_counts;
+use crate::util::error::refuse;
+use crate::view::palette::Shade;
+use crate::view::picture::Shading;
+
+const MAX_PIXELS: usize = 1 << 22;
+/// JavaScript's numbers are exact up to here.
+const MAX_COORDINATE: u64 = 1 << 53;
+/// The most cells in a view that gets neighbour counts.
+const MAX_CELLS_WITH_COUNTS: usize = 1 << 15;
+const MAX_GRAPH_POINTS: usize = 400;
+
+/// What a frame is to show. Each of its pixels is a square block of cells.
+#[derive(Deserialize)]
+pub struct FrameOptions {
+    /// The view's top-left cell.
+    x: i64,
+    y: i64,
+    /// The cells along one side of a pixel. It must be a power of two.
+    side: u32,
+    /// The view's size in pixels.
+    across: u16,
+    down: u16,
+    /// Whether to colour cells by age.
+    #[serde(default)]
+    ages: bool,
+    /// Whether to send each cell's count of neighbours.
+    #[serde(default)]
+    counts: bool,
+    /// Whether to send the population graph.
+    #[serde(default)]
+    graph: bool,
+}
+
+impl FrameOptions {
+    fn blocks(&self) -> Blocks {
+        let corner = Point { x: self.x, y: self.y };
+        Blocks { corner, side: self.side, across: self.across.into(), down: self.down.into() }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let is_near = self.x.unsigned_abs().max(self.y.unsigned_abs()) < MAX_COORDINATE;
+        let is_side_valid = self.side.is_power_of_two() && self.side <= Size::MAX_SIDE;
+        let is_size_valid = (1..=MAX_PIXELS).contains(&self.blocks().count());
+        if !(is_near && is_side_valid && is_size_valid) {
+            refuse!("that view is too large or too far away for this page");
+        }
+        Ok(())
+    }
+
+    /// The cells that are coloured by age. There are none unless each pixel is one cell.
+    pub fn ages_in(&self) -> Option<Rect> {
+        (self.ages && self.side == 1).then(|| self.blocks().rect())
+    }
+
+    /// The cells whose neighbours are counted. There are none unless the view is close up.
+    fn counts_in(&self) -> Option<Rect> {
+        let is_close_up = self.side == 1 && self.blocks().count() <= MAX_CELLS_WITH_COUNTS;
+        (self.counts && is_close_up).then(|| self.blocks().rect())
+    }
+}
+
+pub struct Frame {
+    header: Value,
+    /// One for each pixel, in reading order. [`Description`] has the colour of each shade.
+    shades: Vec<Shade>,
+}
+
+impl Frame {
+    /// A view of a board. `limit_message` says what has stopped the stepping, if anything has.
+    pub fn of(
+        board: &mut Board,
+        options: &FrameOptions,
+        limit_message: Option<String>,
+    ) -> Result<Self> {
+        let (place, shades) = sample(board, options)?;
+        let counts = match options.counts_in() {
+            Some(rect) => counts_for_script(board, rect)?,
+            None => Vec::new(),
+        };
+        // Counting adds the present generation to the graph, so it comes before the graph is read.
+        let population = board.population()?;
+        let bounds = board.bounds()?;
+        let graph = if options.graph { graph_points(board) } else { Vec::new() };
+        let session = board.session();
+        let generation = session.generation();
+        let header = json!({
+            "version": board.version,
+            "generation": generation.to_string(),
+            "population": population.to_string(),
+            "bounds": bounds.as_ref().map(rect_for_script),
+            "place": place,
+            "limit": limit_message,
+            "canUndo": session.can_undo(),
+            "canRedo": session.can_redo(),
+            "canStepBack": board.has_history() && generation > *session.generations().start(),
+            "counts": counts,
+            "graph": graph,
+        });
+        Ok(Self { header, shades })
+    }
+
+    /// The reply to a page that shows some other board: this board's description, and no pixels.
+    /// `is_action_done` says whether the page's action was done, and so may be what replaced the board.
+    pub fn of_another_board(
+        description: &Description,
+        version: BoardVersion,
+        is_action_done: bool,
+    ) -> Self {
+        let header = json!({
+            "board": description,
+            "isDone": is_action_done,
+            "isInherited": version.is_inherited,
+        });
+        Self { header, shades: Vec::new() }
+    }
+
+    pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(format!("{}\n", self.header).as_bytes())?;
+        out.write_all(bytemuck::cast_slice(&self.shades))
+    }
+}
+
+/// The cells that the pixels cover, and the pixels' shades. On the plane, the pixels are moved to
+/// where the tree's nodes lie, so they may not begin at the cell that was asked for.
+fn sample(board: &mut Board, options: &FrameOptions) -> Result<(ScriptRect, Vec<Shade>)> {
+    let blocks = options.blocks();
+    let (cells, ages) = board.cells_and_ages();
+    let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false };
+    if !cells.world().is_unbounded() {
+        return Ok((rect_for_script(&blocks.rect().into()), shading.sample(cells, blocks)?));
+    }
+    let squares = Squares::from_cell(
+        &blocks.corner.into(),
+        blocks.side.ilog2(),
+        [blocks.across, blocks.down],
+    );
+    Ok((rect_for_script(&squares.rect()), shading.sample_plane(cells, &squares)?))
+}
+
+/// An array for each cell that has a count: `[x, y, neighbours, isAlive, willLive]`.
+fn counts_for_script(board: &mut Board, rect: Rect) -> Result<Vec<Value>> {
+    let generation = board.session().generation();
+    let counts = neighbour_counts(board.cells(), &generation, rect)?;
+    let arrays = counts
+        .iter()
+        .map(|cell| json!([cell.at.x, cell.at.y, cell.neighbours, cell.alive, cell.will_live]));
+    Ok(arrays.collect())
+}
+
+/// Every nth sample of generation and population. They are counted from the latest, so it is kept.
+fn graph_points(board: &Board) -> Vec<[f64; 2]> {
+    let samples = &board.session().population_series.samples;
+    let stride = samples.len().div_ceil(MAX_GRAPH_POINTS).max(1);
+    samples.iter().rev().step_by(stride).rev().copied().collect()
+}

@@ -1,0 +1,186 @@
+//! Tells a board's session what to step, when to stop, and which cells' ages to record.
+
+use std::time::Duration;
+
+use super::board::Board;
+use crate::engine::CellReaderExt;
+use crate::grid::Rect;
+use crate::session::Session;
+use crate::util::format;
+use crate::util::time::Instant;
+use crate::view::picture::Ages;
+use crate::{Count, Error, Result};
+
+/// The most time for one request on the plane, where the work of a generation has no bound.
+const MAX_TIME_ON_THE_PLANE: Duration = Duration::from_secs(10);
+/// Ages depend on this many of the latest generations.
+const AGE_SPAN: u64 = Ages::OLDEST as u64;
+
+/// Some generations to step.
+#[derive(Clone, Copy, Default)]
+pub struct StepRequest {
+    pub generations: u64,
+    /// Whether undo takes these generations back together with the ones before.
+    pub continues: bool,
+    /// Stepping stops short after this long, once at least one generation is done.
+    pub timeout: Option<Duration>,
+    /// The cells whose ages are wanted afterwards.
+    pub ages_in: Option<Rect>,
+    /// Whether meeting a limit takes back the generations that were done before it.
+    pub is_all_or_nothing: bool,
+}
+
+impl StepRequest {
+    /// How many of the first generations do not affect the wanted ages, and so can go flat out.
+    fn generations_before_ages(&self) -> u64 {
+        match self.ages_in {
+            Some(_) => self.generations.saturating_sub(AGE_SPAN),
+            None => self.generations,
+        }
+    }
+}
+
+/// Decides, before each time slice of a request, whether the stepping goes on.
+struct StopConditions<'a> {
+    first_generation: Count,
+    began: Instant,
+    timeout: Option<Duration>,
+    max_tree_bytes: u64,
+    is_cancelled: &'a dyn Fn() -> bool,
+}
+
+impl StopConditions<'_> {
+    /// Fails if a limit has been passed.
+    fn may_go_on(&self, session: &mut Session) -> Result<bool> {
+        self.check_limits_of_the_plane(session)?;
+        let is_late = self.timeout.is_some_and(|timeout| self.began.elapsed() > timeout);
+        let has_timed_out = is_late && session.generation() > self.first_generation;
+        Ok(!has_timed_out && !(self.is_cancelled)())
+    }
+
+    fn check_limits_of_the_plane(&self, session: &mut Session) -> Result<()> {
+        let Some(tree) = session.cells().tree()? else { return Ok(()) };
+        let why = if tree.store.bytes() > self.max_tree_bytes {
+            format!("outgrows this server's {} at", format::bytes(self.max_tree_bytes))
+        } else if self.began.elapsed() > MAX_TIME_ON_THE_PLANE {
+            format!("takes more than {} s to pass", MAX_TIME_ON_THE_PLANE.as_secs())
+        } else {
+            return Ok(());
+        };
+        Err(Error::Limit(format!("the pattern {why} generation {}", session.generation())))
+    }
+}
+
+impl Board {
+    /// Steps as far as the limits allow. If a limit stops it, this returns a message that says which.
+    /// It also stops, with no message, as soon as `is_cancelled` says so.
+    pub fn step(
+        &mut self,
+        request: StepRequest,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Option<String>> {
+        match self.try_step(request, is_cancelled) {
+            Ok(()) => Ok(None),
+            Err(error) if error.is_user_error() => Ok(Some(error.cause().to_string())),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn try_step(&mut self, request: StepRequest, is_cancelled: &dyn Fn() -> bool) -> Result<()> {
+        let last_generation = self.simulation().generation_after(&request.generations.into())?;
+        if let Some(rect) = request.ages_in
+            && request.generations < AGE_SPAN
+        {
+            // The new generations are too few to give the ages by themselves.
+            self.find_present_ages(rect)?;
+        }
+        if request.generations == 0 {
+            return Ok(());
+        }
+
+        let conditions = StopConditions {
+            first_generation: self.session().generation(),
+            began: Instant::now(),
+            timeout: request.timeout,
+            max_tree_bytes: self.limits().tree_bytes(),
+            is_cancelled,
+        };
+        // Only an unbounded world can meet a limit part of the way.
+        let may_go_back = request.is_all_or_nothing && self.world().is_unbounded();
+        self.change_with_ages(|session, ages| {
+            let bookmark = if may_go_back { Some(session.bookmark()?) } else { None };
+            let stepped = step_session(session, ages, request, &conditions);
+            let has_met_a_limit = stepped.as_ref().is_err_and(Error::is_user_error);
+            if has_met_a_limit && let Some(bookmark) = bookmark {
+                session.return_to(bookmark)?;
+            }
+            stepped
+        })?;
+
+        let is_finished = self.session().generation() == last_generation;
+        let has_recorded_every_generation = request.generations_before_ages() == 0;
+        let are_ages_complete = is_finished || has_recorded_every_generation;
+        self.set_known_ages(request.ages_in.filter(|_| are_ages_complete));
+        Ok(())
+    }
+
+    /// Makes the ages in a rectangle known, by replaying the latest generations if need be. A board
+    /// with no history cannot replay, so its ages begin now.
+    fn find_present_ages(&mut self, rect: Rect) -> Result<()> {
+        if self.knows_ages_in(rect) {
+            return Ok(());
+        }
+        let has_history = self.has_history();
+        self.replay(|session, ages| {
+            let present = session.generation();
+            if has_history {
+                *ages = Ages::default();
+                session.rewind_to(present.saturating_sub(&AGE_SPAN.into()));
+                session.seek_to_the_end()?;
+            }
+            let generations = &present - &session.generation();
+            step_recording_ages(session, generations, ages, rect, |_| Ok(true))
+        })?;
+        self.set_known_ages(Some(rect));
+        Ok(())
+    }
+}
+
+/// Steps flat out, and then takes the generations that the ages depend on one at a time.
+fn step_session(
+    session: &mut Session,
+    ages: &mut Ages,
+    request: StepRequest,
+    conditions: &StopConditions,
+) -> Result<()> {
+    if !request.continues {
+        // A run of no generations begins a new undo step.
+        session.step(0);
+    }
+    let may_go_on = |session: &mut Session| conditions.may_go_on(session);
+    let flat_out = request.generations_before_ages();
+    let is_finished = session.step_while(flat_out.into(), None, may_go_on)?;
+    if is_finished && let Some(rect) = request.ages_in {
+        let generations = request.generations - flat_out;
+        step_recording_ages(session, generations.into(), ages, rect, may_go_on)?;
+    }
+    Ok(())
+}
+
+/// Records the ages in a rectangle now, and after each of so many more generations.
+fn step_recording_ages(
+    session: &mut Session,
+    generations: Count,
+    ages: &mut Ages,
+    rect: Rect,
+    may_go_on: impl FnMut(&mut Session) -> Result<bool>,
+) -> Result<()> {
+    let generation = session.generation();
+    ages.record(session.cells(), &generation, rect)?;
+    session.step_while(
+        generations,
+        Some(&mut |cells, generation| ages.record(cells, generation, rect)),
+        may_go_on,
+    )?;
+    Ok(())
+}

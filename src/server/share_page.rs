@@ -1,0 +1,66 @@
+//! The page with a board's link and its QR code.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::http::header::{HOST, ORIGIN};
+use axum::response::{Html, IntoResponse};
+use qrcode::QrCode;
+use qrcode::render::svg;
+
+use super::auth::ShareLink;
+use super::headers::header;
+use super::http_error::{HttpError, HttpResult};
+use super::secret::Secret;
+use super::site::Site;
+use super::visit::{Saving, Visit, blocking};
+use crate::page::export;
+use crate::pattern::FileFormat;
+
+#[derive(Template)]
+#[template(path = "share.html")]
+struct SharePage {
+    link: ShareLink,
+    /// An `<svg>` element.
+    qr_code: String,
+    generation: String,
+}
+
+/// `POST /share`: a page with a link to the board as it is now.
+pub async fn share(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Secret>,
+    headers: HeaderMap,
+) -> HttpResult {
+    let copy_board = |visit: Visit| {
+        let generation = visit.board.session().generation().to_string();
+        Ok((export::file(visit.board, FileFormat::Tlife)?, generation))
+    };
+    let (file, generation) = site.clone().visit(visitor, None, Saving::Soon, copy_board).await?;
+    blocking(move || {
+        let name = site.shares.add(&file)?;
+        let link = site.auth.link(&origin(&headers), &format!("shared={name}"));
+        let qr_code = qr_code_element(&link.url)?;
+        Ok(Html(SharePage { link, qr_code, generation }.to_string()).into_response())
+    })
+    .await
+}
+
+/// The scheme, host and port at which the visitor sees the server.
+fn origin(headers: &HeaderMap) -> String {
+    match header(headers, ORIGIN) {
+        Some(origin) => origin.into(),
+        None => format!("http://{}", header(headers, HOST).unwrap_or_default()),
+    }
+}
+
+/// The QR code of a link, without the XML declaration that a file would begin with.
+fn qr_code_element(url: &str) -> HttpResult<String> {
+    let code = QrCode::new(url).map_err(HttpError::bad_request)?;
+    let file = code.render::<svg::Color>().build();
+    let element_start = file.find("<svg").unwrap_or(0);
+    Ok(file[element_start..].into())
+}

@@ -1,0 +1,28 @@
+//! The server's state.
+
+use std::sync::Arc;
+
+use super::auth::Auth;
+use super::boards::Boards;
+use super::limits::Limits;
+use super::reply_limiter::ReplyLimiter;
+use super::shares::Shares;
+use crate::engine::EngineSelector;
+use crate::simulation::Start;
+use crate::util::interrupt::Interrupt;
+
+/// What every request shares.
+pub struct Site {
+    pub auth: Arc<Auth>,
+    pub boards: Boards,
+    pub shares: Shares,
+    pub reply_limiter: ReplyLimiter,
+    pub limits: Limits,
+    pub selector: EngineSelector,
+    /// The world that the server was started with, if any. It is each visitor's first board.
+    pub given: Option<Start>,
+    /// Says when the server has been asked to stop, which also stops any stepping.
+    pub interrupt: Interrupt,
+    /// The threads of large boards, so that small ones never queue behind them.
+    pub large_board_pool: rayon::ThreadPool,
+}
