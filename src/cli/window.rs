@@ -10,7 +10,7 @@ use crate::session::Offer;
 use crate::simulation::Setup;
 use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
-use crate::window::{self, Failure, FirstWorld, Request, Subject};
+use crate::window::{self, FirstWorld, Subject, WindowFailure, WindowRequest};
 use crate::{Error, Result};
 
 pub fn open(cli: Cli) -> Result<Outcome> {
@@ -30,7 +30,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     });
     let first = FirstWorld { start, is_default, offer };
     let subject = Subject::Life(first.into(), setup.engine.clone());
-    match window::show(Request {
+    match window::show(WindowRequest {
         subject,
         adapter: setup.engine.adapters.first().cloned(),
         paused: cli.paused,
@@ -39,18 +39,18 @@ pub fn open(cli: Cli) -> Result<Outcome> {
     }) {
         Ok(()) => Ok(Outcome::Done),
         #[cfg(feature = "terminal")]
-        Err(Failure::Unavailable(_)) if has_no_world_flags && super::term::is_available() => {
+        Err(WindowFailure::Unavailable(_)) if has_no_world_flags && super::term::is_available() => {
             super::term::run(Default::default())
         }
-        Err(Failure::Unavailable(why)) if has_no_world_flags => {
+        Err(WindowFailure::Unavailable(why)) if has_no_world_flags => {
             note(with_flags(why));
             note("here instead is `teralife run --generations 1000`, which needs no window");
             run::run(RunFlags { generations: Some(1000.into()), ..RunFlags::default() })
         }
-        Err(Failure::Unavailable(why)) => Err(Error::Device(format!(
+        Err(WindowFailure::Unavailable(why)) => Err(Error::Device(format!(
             "{}\n`teralife term`, `serve` and `run` need no window",
             with_flags(why)
         ))),
-        Err(Failure::Other(error)) => Err(error),
+        Err(WindowFailure::Other(error)) => Err(error),
     }
 }

@@ -7,9 +7,9 @@ use crate::session::Turn;
 use crate::view::render::Colouring;
 
 /// The generations of a long step, until another number is chosen.
-pub const MANY_STEPS: u64 = 16;
+pub const DEFAULT_LONG_STEP: u64 = 16;
 
-/// What the left button does.
+/// What the left mouse button does in the view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tool {
     #[default]
@@ -21,13 +21,17 @@ pub enum Tool {
     Select,
 }
 
-/// Something that is shown or not.
+/// A setting that is on or off. The names are stored in `preferences.json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Toggle {
+    /// Lines between the cells.
     Grid,
+    /// The graph of the population.
     Graph,
+    /// The graph's axis of generations is logarithmic.
     LogGenerations,
+    /// The graph's axis of population is logarithmic.
     LogPopulation,
     Minimap,
     /// The camera follows the pattern.
@@ -38,28 +42,32 @@ pub enum Toggle {
     FullScreen,
 }
 
-/// What is exported, of the selection or else of the view.
+/// A kind of picture that can be exported. It shows the selection, or else the view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Picture {
+pub enum ExportKind {
     Still,
     Animation,
     /// One period of a ship or an oscillator.
     Loop,
 }
 
+/// What a menu item, a button or a key asks for. [`MENUS`] gives each action its label and its keys.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     New,
+    /// Open the worlds that were autosaved.
     Continue,
     Open,
-    Library,
+    BrowsePatterns,
     Save,
     SaveAs,
+    /// Edit the name, the author and the comments.
     Info,
     CloseTab,
-    /// So many tabs to the right.
+    /// Show the tab so many places to the right, or to the left if it is negative.
     NextTab(isize),
-    Export(Picture),
+    Export(ExportKind),
+    /// Go from Life to the bouncing balls, or back.
     Balls,
     Quit,
     Undo,
@@ -78,10 +86,10 @@ pub enum Action {
     StepOutside,
     Deselect,
     Turn(Turn),
-    Use(Tool),
+    UseTool(Tool),
     RunOrPause,
     Step,
-    StepMany,
+    LongStep,
     SetStep,
     StepBack,
     RunFor,
@@ -95,24 +103,29 @@ pub enum Action {
     Search,
     RuleWall,
     Fit,
-    Middle,
+    GoToOrigin,
+    /// Magnify by this factor.
     Zoom(f64),
+    /// Move the selection, or else the view, in this direction: x to the right, and y down.
     Nudge([i32; 2]),
     Colour(Colouring),
+    /// Use the palette of this name.
     Theme(&'static str),
     NextTheme,
     Toggle(Toggle),
+    /// List the keys.
     Keys,
 }
 
-pub struct Item {
+pub struct MenuItem {
     pub action: Action,
     pub label: &'static str,
-    /// The first is the one that is shown.
+    /// Any of these performs the action. The menus show the first.
     pub keys: &'static [(Modifiers, Key)],
 }
 
-impl Item {
+impl MenuItem {
+    /// The item's first key, as the menus write it. A key that types a character is written as that character.
     pub fn shortcut(&self, context: &egui::Context) -> String {
         match self.keys.first() {
             None => String::new(),
@@ -132,8 +145,8 @@ impl Item {
 pub struct Menu {
     /// Empty for the actions that have keys but are in no menu.
     pub name: &'static str,
-    /// Separators are drawn between them.
-    pub groups: &'static [&'static [Item]],
+    /// A separator is drawn between one group and the next.
+    pub groups: &'static [&'static [MenuItem]],
 }
 
 const PLAIN: Modifiers = Modifiers::NONE;
@@ -142,12 +155,12 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 const CTRL: Modifiers = Modifiers::CTRL;
 const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 
-const fn menu(name: &'static str, groups: &'static [&'static [Item]]) -> Menu {
+const fn menu(name: &'static str, groups: &'static [&'static [MenuItem]]) -> Menu {
     Menu { name, groups }
 }
 
-const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, Key)]) -> Item {
-    Item { action, label, keys }
+const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, Key)]) -> MenuItem {
+    MenuItem { action, label, keys }
 }
 
 /// Keys are Golly's, wherever it has one.
@@ -157,7 +170,7 @@ pub const MENUS: [Menu; 9] = [
         &[
             item(Action::New, "New world…", &[(COMMAND, Key::N)]),
             item(Action::Continue, "Continue what was autosaved", &[(PLAIN, Key::C)]),
-            item(Action::Library, "Patterns and recent files…", &[(COMMAND, Key::P)]),
+            item(Action::BrowsePatterns, "Patterns and recent files…", &[(COMMAND, Key::P)]),
             item(Action::Open, "Open…", &[(COMMAND, Key::O)]),
         ],
         &[
@@ -166,9 +179,9 @@ pub const MENUS: [Menu; 9] = [
             item(Action::Info, "Name, author and comments…", &[(COMMAND, Key::I)]),
         ],
         &[
-            item(Action::Export(Picture::Still), "Export a picture…", &[(COMMAND, Key::E)]),
-            item(Action::Export(Picture::Animation), "Export 200 generations…", &[]),
-            item(Action::Export(Picture::Loop), "Export one period as a loop…", &[]),
+            item(Action::Export(ExportKind::Still), "Export a picture…", &[(COMMAND, Key::E)]),
+            item(Action::Export(ExportKind::Animation), "Export 200 generations…", &[]),
+            item(Action::Export(ExportKind::Loop), "Export one period as a loop…", &[]),
         ],
         &[item(Action::Balls, "Bouncing balls", &[(COMMAND, Key::B)])],
         &[
@@ -188,12 +201,12 @@ pub const MENUS: [Menu; 9] = [
         ],
         &[item(Action::ChangeWorld, "Rule, size and edges…", &[(PLAIN, Key::R)])],
         &[
-            item(Action::Use(Tool::Pan), "Pan", &[(PLAIN, Key::F5)]),
-            item(Action::Use(Tool::Draw), "Draw", &[(PLAIN, Key::F2)]),
-            item(Action::Use(Tool::Line), "Line", &[(SHIFT, Key::L)]),
-            item(Action::Use(Tool::Rectangle), "Box", &[(SHIFT, Key::B)]),
-            item(Action::Use(Tool::Erase), "Erase", &[(PLAIN, Key::E)]),
-            item(Action::Use(Tool::Select), "Select", &[(PLAIN, Key::F4)]),
+            item(Action::UseTool(Tool::Pan), "Pan", &[(PLAIN, Key::F5)]),
+            item(Action::UseTool(Tool::Draw), "Draw", &[(PLAIN, Key::F2)]),
+            item(Action::UseTool(Tool::Line), "Line", &[(SHIFT, Key::L)]),
+            item(Action::UseTool(Tool::Rectangle), "Box", &[(SHIFT, Key::B)]),
+            item(Action::UseTool(Tool::Erase), "Erase", &[(PLAIN, Key::E)]),
+            item(Action::UseTool(Tool::Select), "Select", &[(PLAIN, Key::F4)]),
         ],
     ]),
     menu("Selection", &[
@@ -223,7 +236,7 @@ pub const MENUS: [Menu; 9] = [
         &[
             item(Action::RunOrPause, "Run or pause", &[(PLAIN, Key::Enter)]),
             item(Action::Step, "Step", &[(PLAIN, Key::Space)]),
-            item(Action::StepMany, "Long step", &[(PLAIN, Key::Tab)]),
+            item(Action::LongStep, "Long step", &[(PLAIN, Key::Tab)]),
             item(Action::SetStep, "Set the long step…", &[(SHIFT, Key::T)]),
             item(Action::RunFor, "Run for…", &[(COMMAND, Key::G)]),
             item(Action::GoTo, "Go to a generation or a cell…", &[(COMMAND, Key::J)]),
@@ -246,7 +259,7 @@ pub const MENUS: [Menu; 9] = [
     menu("View", &[
         &[
             item(Action::Fit, "Fit the pattern", &[(PLAIN, Key::F)]),
-            item(Action::Middle, "Go to (0, 0)", &[(PLAIN, Key::M)]),
+            item(Action::GoToOrigin, "Go to (0, 0)", &[(PLAIN, Key::M)]),
             item(Action::Zoom(2.0), "Zoom in", &[(PLAIN, Key::CloseBracket)]),
             item(Action::Zoom(0.5), "Zoom out", &[(PLAIN, Key::OpenBracket)]),
             item(Action::Toggle(Toggle::Follow), "Follow the pattern", &[(PLAIN, Key::T)]),
@@ -289,21 +302,22 @@ pub const MENUS: [Menu; 9] = [
 ];
 
 impl Menu {
-    pub fn items(&self) -> impl Iterator<Item = &'static Item> + use<> {
+    pub fn items(&self) -> impl Iterator<Item = &'static MenuItem> + use<> {
         self.groups.iter().copied().flatten()
     }
 }
 
-pub fn items() -> impl Iterator<Item = &'static Item> {
+/// Every item, in the order of the menus.
+pub fn items() -> impl Iterator<Item = &'static MenuItem> {
     MENUS.iter().flat_map(Menu::items)
 }
 
 impl Action {
-    pub fn item(self) -> &'static Item {
+    pub fn item(self) -> &'static MenuItem {
         items().find(|item| item.action == self).expect("every action is in the table")
     }
 
-    /// The action of a key that has gone down.
+    /// The action that a key press asks for.
     pub fn of_event(event: &egui::Event) -> Option<Self> {
         let &egui::Event::Key { key, modifiers, pressed: true, repeat, .. } = event else {
             return None;
@@ -311,19 +325,19 @@ impl Action {
         Self::of_key(modifiers, key).filter(|action| !repeat || action.repeats())
     }
 
-    /// Shift is ignored where nothing asks for it, since + and ? need it.
-    fn of_key(pressed: Modifiers, key: Key) -> Option<Self> {
-        let with = |pressed: Modifiers| {
-            items().find(|item| {
-                item.keys.iter().any(|&(needed, own)| own == key && pressed.matches_exact(needed))
-            })
+    /// If no item has the key with Shift, then Shift is ignored, since `+` and `?` are typed with it.
+    fn of_key(modifiers: Modifiers, key: Key) -> Option<Self> {
+        let find = |held: Modifiers| {
+            let is_pressed = |&(needed, own_key): &(Modifiers, Key)| {
+                own_key == key && held.matches_exact(needed)
+            };
+            items().find(|item| item.keys.iter().any(is_pressed))
         };
-        with(pressed)
-            .or_else(|| with(Modifiers { shift: false, ..pressed }))
-            .map(|item| item.action)
+        let item = find(modifiers).or_else(|| find(Modifiers { shift: false, ..modifiers }))?;
+        Some(item.action)
     }
 
-    /// Whether holding its key does it again and again.
+    /// Whether the action is repeated while its key is held down.
     fn repeats(self) -> bool {
         use Action::*;
         matches!(
@@ -332,7 +346,7 @@ impl Action {
                 | Step
                 | StepInside
                 | StepOutside
-                | StepMany
+                | LongStep
                 | StepBack
                 | Faster
                 | Slower

@@ -7,12 +7,13 @@ use crate::engine::gpu::open_tested;
 use crate::gpu::{self, AdapterSearch, Gpu};
 use crate::util::engine_note::EngineNote;
 
-/// Whether the adapter that draws the window is also to step what it shows.
+/// Whether the adapter that draws the window is also to step the world.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stepping {
+pub enum AdapterStepping {
     Never,
-    /// If it is a hardware GPU that passes the self-test.
+    /// Only if it is a hardware GPU that passes the self-test.
     IfPossible,
+    /// An adapter that can only draw will not do.
     Always,
 }
 
@@ -22,26 +23,26 @@ pub struct WindowAdapter {
     pub gpu: Gpu,
     /// Whether it was chosen for stepping too.
     pub can_step: bool,
-    /// Why it is not the first, or does not step.
+    /// For the user: why other adapters were passed over, or why this one does not step.
     pub notes: Vec<EngineNote>,
 }
 
 impl WindowAdapter {
-    /// The adapter that is named, or else the first that works. One that can step comes before one
-    /// that can only draw.
+    /// Opens the adapter that is named, or else the first that works. An adapter that can step is
+    /// preferred to one that can only draw.
     pub fn find(
         mut adapters: Vec<Adapter>,
         name: Option<&str>,
-        stepping: Stepping,
+        stepping: AdapterStepping,
     ) -> Result<Self> {
         if name.is_some() {
             adapters = vec![gpu::choose(adapters, name)?];
         }
         let mut steppers = adapters.clone();
         steppers.retain(|adapter| match stepping {
-            Stepping::Never => false,
-            Stepping::IfPossible => !gpu::is_software(&adapter.get_info()),
-            Stepping::Always => true,
+            AdapterStepping::Never => false,
+            AdapterStepping::IfPossible => !gpu::is_software(&adapter.get_info()),
+            AdapterStepping::Always => true,
         });
         let mut search = AdapterSearch::default();
         let open_to_step = |adapter: &Adapter| {
@@ -53,7 +54,7 @@ impl WindowAdapter {
         if let Some((adapter, gpu)) = search.first_that_works(&steppers, open_to_step)? {
             return Ok(Self { adapter, gpu, can_step: true, notes: search.notes() });
         }
-        if stepping == Stepping::Always {
+        if stepping == AdapterStepping::Always {
             return Err(search.into_error());
         }
 
@@ -79,7 +80,7 @@ fn check_controls(gpu: &Gpu) -> Result<()> {
     gpu.attempt(|| egui_wgpu::Renderer::new(&gpu.device, format, Default::default())).map(drop)
 }
 
-/// Checks that a render pass can prove that it has run, as those that draw cells do.
+/// Checks that a render pass can prove that it has run, as the passes that draw cells must.
 fn check_render_pass(gpu: &Gpu) -> Result<()> {
     let target =
         gpu.texture([1, 1], TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT)?;

@@ -17,13 +17,13 @@ pub struct Gui {
 pub struct GuiFrame {
     shapes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
-    /// How soon egui wants another.
-    pub next: Duration,
+    /// How soon egui wants another frame.
+    pub repaint_delay: Duration,
 }
 
 impl Gui {
     pub fn new(screen: &Screen) -> Self {
-        let (window, gpu) = (&screen.window, &screen.gpu);
+        let Screen { window, gpu, .. } = screen;
         let texture_side = Some(gpu.limits.max_texture_dimension_2d as usize);
         let state = egui_winit::State::new(
             Default::default(),
@@ -52,43 +52,48 @@ impl Gui {
         self.state.egui_input_mut().events.push(egui::Event::Paste(text));
     }
 
+    /// Runs `show` on the input so far, and uploads the textures that it has changed.
     pub fn lay_out(&mut self, screen: &Screen, show: impl FnMut(&mut egui::Ui)) -> GuiFrame {
         let input = self.state.take_egui_input(&screen.window);
         let mut output = self.context().run_ui(input, show);
         self.state.handle_platform_output(&screen.window, output.platform_output);
+        let gpu = &screen.gpu;
         for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| {
-                self.renderer.update_texture(&screen.gpu.device, &screen.gpu.queue, id, change)
-            });
+            for change in changes.iter() {
+                self.renderer.update_texture(&gpu.device, &gpu.queue, id, change);
+            }
         }
-        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        for id in output.textures_delta.free.drain() {
+            self.renderer.free_texture(&id);
+        }
+        let viewport = output.viewport_output.get(&ViewportId::ROOT);
         GuiFrame {
             shapes: self.context().tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
-            next: output
-                .viewport_output
-                .get(&ViewportId::ROOT)
-                .map_or(Duration::MAX, |viewport| viewport.repaint_delay),
+            repaint_delay: viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay),
         }
     }
 
-    /// Makes these the textures `TextureId::User(0)`, `User(1)` and so on.
+    /// Registers these textures as `TextureId::User(0)`, `User(1)` and so on.
     pub fn bind(&mut self, gpu: &Gpu, textures: &[&wgpu::TextureView]) {
-        let (device, filter) = (&gpu.device, wgpu::FilterMode::Nearest);
+        let filter = wgpu::FilterMode::Nearest;
         for (id, texture) in (0..).map(egui::TextureId::User).zip(textures) {
-            match self.renderer.texture(&id) {
-                Some(_) => {
-                    self.renderer.update_egui_texture_from_wgpu_texture(device, texture, filter, id)
-                }
-                // The renderer numbers them from 0 as they come.
-                None => {
-                    assert_eq!(self.renderer.register_native_texture(device, texture, filter), id)
-                }
+            if self.renderer.texture(&id).is_some() {
+                self.renderer.update_egui_texture_from_wgpu_texture(
+                    &gpu.device,
+                    texture,
+                    filter,
+                    id,
+                );
+            } else {
+                // The renderer numbers new textures from 0, in the order in which they come.
+                let given = self.renderer.register_native_texture(&gpu.device, texture, filter);
+                assert_eq!(given, id);
             }
         }
     }
 
-    /// Draws the controls over what the target has.
+    /// Draws the controls over whatever is already in the target.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
@@ -102,7 +107,7 @@ impl Gui {
         };
         gpu.submit(|commands| {
             let encoder = commands.unproved();
-            // It returns commands only for paint callbacks, and there are none.
+            // `update_buffers` returns commands only for paint callbacks, and there are none.
             self.renderer.update_buffers(&gpu.device, &gpu.queue, encoder, &frame.shapes, &screen);
             self.renderer.render(
                 &mut crate::gpu::draw_over(encoder, target).forget_lifetime(),

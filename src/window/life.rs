@@ -1,37 +1,38 @@
-//! Life as a scene, and which engine and device its worlds get.
+//! Life as a scene: this joins its controls to the window, and chooses the device for its engines.
 
 use super::actions::Action;
-use super::adapter::Stepping;
+use super::adapter::AdapterStepping;
 use super::life_ui::{Host, LifeUi};
 use super::preferences::PreferenceFile;
 use super::request::FirstWorld;
-use super::scene::{Scene, Status, Suspended, WindowRequests};
+use super::scene::{NotResumed, Scene, SceneRequests, SceneStatus, SuspendedScene};
 use super::screen::Screen;
 use super::worker::Waker;
+use crate::Result;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
 use crate::session::{AutosaveFolder, Leaving};
 use crate::util::files::state_folder;
-use crate::{Error, Result};
 
-pub struct Life {
+pub struct LifeScene {
     ui: LifeUi,
+    /// The engine that the user asked for. It is needed again after a lost device.
     choice: EngineChoice,
     /// Whether grids are stepped on the adapter that draws the window.
     steps_on_screen: bool,
 }
 
 /// What a choice of engine asks of the window's adapter.
-pub fn stepping_for(choice: &EngineChoice) -> Stepping {
+pub fn stepping_for(choice: &EngineChoice) -> AdapterStepping {
     match choice.kind {
-        // An adapter's name then says only what draws the window.
-        EngineKind::Cpu => Stepping::Never,
-        _ if choice.is_auto() => Stepping::IfPossible,
-        _ => Stepping::Always,
+        // With the CPU's engine, `--adapter` says only what draws the window.
+        EngineKind::Cpu => AdapterStepping::Never,
+        _ if choice.is_auto() => AdapterStepping::IfPossible,
+        _ => AdapterStepping::Always,
     }
 }
 
-/// The engines for a window that is drawn by `screen`.
+/// What gives engines to the worlds of a window that is drawn by `screen`.
 fn selector_for(choice: &EngineChoice, screen: &Gpu, steps_on_screen: bool) -> EngineSelector {
     if !steps_on_screen {
         return EngineSelector::new(choice.clone()).without_gpus();
@@ -48,7 +49,7 @@ fn selector_for(choice: &EngineChoice, screen: &Gpu, steps_on_screen: bool) -> E
     selector
 }
 
-impl Life {
+impl LifeScene {
     pub fn new(
         first: FirstWorld,
         choice: EngineChoice,
@@ -68,12 +69,12 @@ impl Life {
     }
 }
 
-impl Scene for Life {
-    fn status(&self) -> Status {
+impl Scene for LifeScene {
+    fn status(&self) -> SceneStatus {
         self.ui.status()
     }
 
-    fn requests(&mut self) -> &mut WindowRequests {
+    fn requests(&mut self) -> &mut SceneRequests {
         &mut self.ui.requests
     }
 
@@ -93,7 +94,7 @@ impl Scene for Life {
         self.ui.perform(context, Action::Quit);
     }
 
-    fn suspend(mut self: Box<Self>) -> Box<dyn Suspended> {
+    fn suspend(mut self: Box<Self>) -> Box<dyn SuspendedScene> {
         self.ui.release_device();
         self
     }
@@ -103,11 +104,8 @@ impl Scene for Life {
     }
 }
 
-impl Suspended for Life {
-    fn resume(
-        mut self: Box<Self>,
-        gpu: &Gpu,
-    ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)> {
+impl SuspendedScene for LifeScene {
+    fn resume(mut self: Box<Self>, gpu: &Gpu) -> std::result::Result<Box<dyn Scene>, NotResumed> {
         self.ui.resume(selector_for(&self.choice, gpu, self.steps_on_screen), gpu);
         Ok(self)
     }

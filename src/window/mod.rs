@@ -1,4 +1,8 @@
 //! The window: the only module that knows winit and egui.
+//!
+//! From the outside in: `shell` handles the event loop, and recovers from a lost device. Its `viewer`
+//! decides when to draw, on a `screen` and through `gui`. What it draws is a `scene`: the `balls`, or
+//! `life`. Life's controls are in `life_ui`, and each of its worlds runs on a `worker` thread.
 
 mod actions;
 mod adapter;
@@ -26,12 +30,12 @@ use winit::event_loop::EventLoop;
 use crate::util::error::catch_panic;
 use crate::{Error, Result};
 pub use balls::BallsRequest;
-pub use request::{Failure, FirstWorld, Request, Subject};
+pub use request::{FirstWorld, Subject, WindowFailure, WindowRequest};
 use shell::{SharedShell, UserEvent};
 
 /// Shows a world until the window is closed.
-pub fn show(request: Request) -> std::result::Result<(), Failure> {
-    let event_loop = event_loop().map_err(Failure::Unavailable)?;
+pub fn show(request: WindowRequest) -> std::result::Result<(), WindowFailure> {
+    let event_loop = event_loop().map_err(WindowFailure::Unavailable)?;
     let mut shell = SharedShell::new(request, event_loop.create_proxy());
     #[cfg(target_os = "linux")]
     x11::on_losing_the_server(shell.on_display_lost());
@@ -44,7 +48,7 @@ pub fn show(request: Request) -> std::result::Result<(), Failure> {
 }
 
 fn event_loop() -> Result<EventLoop<UserEvent>> {
-    // winit panics where a library that it loads is missing.
+    // winit panics if a library that it loads is missing. That is caught, and its message silenced.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let built = panic::catch_unwind(|| {

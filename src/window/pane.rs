@@ -1,7 +1,10 @@
 //! A part of the window that shows a scene, and how the pointer and the keys move its camera.
 //!
-//! Close up, a hexagonal grid is slanted: each row lies half a cell to the left of the one above. The
-//! camera knows nothing of that. A pane's pixels are the camera's, as they are before the slant.
+//! There are three kinds of coordinate. A *point* is egui's unit, counted from the window's corner.
+//! A *pixel* is a physical pixel, counted from the pane's corner. The camera turns pixels into cells.
+//!
+//! Close up, a hexagonal grid is slanted: each row lies half a cell to the left of the row above. The
+//! camera knows nothing of that, so a pane's pixels are those before the slant.
 
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 
@@ -9,53 +12,67 @@ use super::actions::Action;
 use crate::grid::{BigRect, Point, Rect, Space};
 use crate::view::camera::Camera;
 
-/// The magnification of one notch of the wheel, and the points of a touchpad's scroll that match it.
-const NOTCH: f64 = 1.189_207_115_002_721;
+/// The magnification of one notch of the wheel: the fourth root of 2, so four notches double the scale.
+const NOTCH_ZOOM: f64 = 1.189_207_115_002_721;
+/// The scroll on a touchpad, in points, that counts as one notch.
 const NOTCH_POINTS: f32 = 40.0;
-
-/// The least points a cell at which a hexagonal grid is shown as hexagons.
+/// So many presses of an arrow key pan by the pane's shorter side.
+const NUDGES_ACROSS: i32 = 10;
+/// A hexagonal grid is shown as hexagons when a cell is at least so many points wide.
 const HEXAGON_ZOOM: f64 = 8.0;
+/// The spare columns and rows in the image from which hexagons are painted, so that it has the cells
+/// that are only partly in view.
+const HEXAGON_SPARE_COLUMNS: u32 = 8;
+const HEXAGON_SPARE_ROWS: u32 = 6;
+/// A point is a pixel divided by the scale factor, and may have been rounded to just below that pixel.
+/// Adding this much of a pixel brings it back.
+const ROUNDING_SLACK: f64 = 0.01;
+/// A rectangle's corners are clamped to ± so many pixels: far off the screen, but exact in an `f32`.
+const MAX_PIXEL: f64 = 65_536.0;
 
 #[derive(Clone, Debug)]
 pub struct Pane {
     pub camera: Camera,
-    /// Its top-left corner, in physical pixels.
+    /// The pane's top-left corner in the window, in physical pixels.
     corner: [u32; 2],
-    /// The pointer's pixel, if it is over the scene, and the one by which the scene is held.
+    /// The pixel under the pointer, if the pointer is over the scene.
     pub pointer: Option<[i32; 2]>,
-    held: Option<[i32; 2]>,
+    /// While the scene is being dragged, the pixel where the pointer was last.
+    dragged_from: Option<[i32; 2]>,
+    /// Whether the rule's grid is hexagonal. It is shown so only close up.
     pub is_hexagonal: bool,
 }
 
 impl Pane {
+    /// A pane of one pixel, until [`Pane::set_area`] gives it its place.
     pub fn new(space: Space) -> Self {
         Self {
             camera: Camera::new(space, [1, 1], 1.0),
             corner: [0, 0],
             pointer: None,
-            held: None,
+            dragged_from: None,
             is_hexagonal: false,
         }
     }
 
-    pub fn is_held(&self) -> bool {
-        self.held.is_some()
+    pub fn is_dragged(&self) -> bool {
+        self.dragged_from.is_some()
     }
 
-    /// Pans or zooms as an event asks, and says whether it did ask. `is_uncovered` says where nothing
-    /// covers the scene.
+    /// Pans or zooms as an event asks, and says whether the user is panning or zooming.
+    /// `is_uncovered` says whether a point is over the scene, with no control in the way.
     pub fn handle_event(
         &mut self,
         event: &Event,
         is_uncovered: impl Fn(Pos2) -> bool,
         left_button_pans: bool,
     ) -> bool {
-        let mut factor = None;
+        let mut zoom = None;
         match *event {
             Event::PointerMoved(at) => {
                 let pixel = self.pixel_at(at);
                 self.pointer = is_uncovered(at).then_some(pixel);
-                if let Some(last) = &mut self.held {
+                if let Some(last) = &mut self.dragged_from {
                     self.camera.pan([pixel[0] - last[0], pixel[1] - last[1]]);
                     *last = pixel;
                 }
@@ -63,25 +80,26 @@ impl Pane {
             Event::PointerButton { pos, button, pressed, .. } => {
                 let pans = button == PointerButton::Middle
                     || (button == PointerButton::Primary && left_button_pans);
-                self.held = (pressed && pans && is_uncovered(pos)).then(|| self.pixel_at(pos));
+                let starts_a_drag = pressed && pans && is_uncovered(pos);
+                self.dragged_from = starts_a_drag.then(|| self.pixel_at(pos));
             }
             Event::PointerGone => self.pointer = None,
             Event::MouseWheel { unit, delta, .. } => {
                 let notches =
                     if unit == MouseWheelUnit::Point { delta.y / NOTCH_POINTS } else { delta.y };
-                factor = Some(NOTCH.powf(notches.into()));
+                zoom = Some(NOTCH_ZOOM.powf(notches.into()));
             }
-            Event::Zoom(by) => factor = Some(by.into()),
+            Event::Zoom(factor) => zoom = Some(factor.into()),
             _ => {}
         }
-        if let (Some(factor), Some(pixel)) = (factor, self.pointer) {
+        if let (Some(factor), Some(pixel)) = (zoom, self.pointer) {
             self.camera.zoom(factor, pixel);
             return true;
         }
-        self.is_held()
+        self.is_dragged()
     }
 
-    /// Follows two fingers, and says whether there are any.
+    /// Pans and zooms with two fingers, and says whether two fingers are on the scene.
     pub fn handle_pinch(
         &mut self,
         context: &egui::Context,
@@ -92,100 +110,108 @@ impl Pane {
             return false;
         };
         let moved = touch.translation_delta * self.camera.scale_factor() as f32;
-        self.held = None;
+        self.dragged_from = None;
         self.camera.pan([moved.x.round() as i32, moved.y.round() as i32]);
         self.camera.zoom(touch.zoom_delta.into(), self.pixel_at(touch.center_pos));
         true
     }
 
-    /// Does an action, if it is one that moves the camera alone.
+    /// Performs the actions that only move the camera, and ignores all others.
     pub fn perform(&mut self, action: Action) {
         let camera = &mut self.camera;
         match action {
-            Action::Middle => camera.centre_on(Point::default()),
+            Action::GoToOrigin => camera.centre_on(Point::default()),
             Action::Zoom(factor) => camera.zoom(factor, camera.middle()),
             Action::Nudge(direction) => {
-                let pixels = camera.viewport().into_iter().min().unwrap_or(0) as i32 / 10;
+                let [width, height] = camera.viewport();
+                let pixels = width.min(height) as i32 / NUDGES_ACROSS;
                 camera.pan(direction.map(|sign| -sign * pixels));
             }
             _ => {}
         }
     }
 
-    /// Places it in this part of the window, and resizes its camera to match.
+    /// Places the pane in this part of the window, and resizes its camera to match.
     pub fn set_area(&mut self, area: egui::Rect, context: &egui::Context) {
         let pixels_per_point = context.pixels_per_point();
-        let most = context.input(|input| input.max_texture_side) as u32;
-        let pixels =
+        let max_side = context.input(|input| input.max_texture_side) as u32;
+        let in_pixels =
             |at: Pos2| [at.x, at.y].map(|part| (part * pixels_per_point).round().max(0.0) as u32);
-        let (start, end) = (pixels(area.min), pixels(area.max));
-        let viewport = [0, 1].map(|axis| end[axis].saturating_sub(start[axis]).clamp(1, most));
+        let [start, end] = [area.min, area.max].map(in_pixels);
+        let viewport = [0, 1].map(|axis| end[axis].saturating_sub(start[axis]).clamp(1, max_side));
+        let scale_factor = f64::from(pixels_per_point);
         self.corner = start;
-        if (viewport, f64::from(pixels_per_point))
-            != (self.camera.viewport(), self.camera.scale_factor())
-        {
-            self.camera.resize(viewport, pixels_per_point.into());
+        if viewport != self.camera.viewport() || scale_factor != self.camera.scale_factor() {
+            self.camera.resize(viewport, scale_factor);
         }
     }
 
     /// The pane's pixel under a point of the window.
     pub fn pixel_at(&self, position: Pos2) -> [i32; 2] {
-        let position = position + (position - self.slanted(position));
-        // A point is a pixel divided by the scale factor, and may have been rounded just below it.
-        let pixel =
-            |part: f32| (f64::from(part) * self.camera.scale_factor() + 0.01).floor() as i32;
-        [pixel(position.x) - self.corner[0] as i32, pixel(position.y) - self.corner[1] as i32]
+        let unslanted = position + (position - self.slanted(position));
+        let pixel = |part: f32| {
+            (f64::from(part) * self.camera.scale_factor() + ROUNDING_SLACK).floor() as i32
+        };
+        [pixel(unslanted.x) - self.corner[0] as i32, pixel(unslanted.y) - self.corner[1] as i32]
+    }
+
+    /// Whether a cell is at least so many points wide.
+    pub fn is_zoomed_to(&self, points: f64) -> bool {
+        self.camera.pixels_a_cell() >= points * self.camera.scale_factor()
     }
 
     pub fn shows_hexagons(&self) -> bool {
-        self.is_hexagonal
-            && self.camera.pixels_a_cell() >= HEXAGON_ZOOM * self.camera.scale_factor()
+        self.is_hexagonal && self.is_zoomed_to(HEXAGON_ZOOM)
     }
 
-    /// Where a point of the window is after any slant.
+    /// Where a point of the window goes under the slant, which leaves the pane's middle row in place.
     pub fn slanted(&self, at: Pos2) -> Pos2 {
         if !self.shows_hexagons() {
             return at;
         }
-        let middle = (f64::from(self.corner[1]) + f64::from(self.camera.middle()[1]))
-            / self.camera.scale_factor();
-        Pos2::new(at.x - (at.y - middle as f32) / 2.0, at.y)
+        let middle_pixel = f64::from(self.corner[1]) + f64::from(self.camera.middle()[1]);
+        let below_the_middle = at.y - (middle_pixel / self.camera.scale_factor()) as f32;
+        Pos2::new(at.x - below_the_middle / 2.0, at.y)
     }
 
-    /// The camera for the world's image. For hexagons, it has a pixel for each cell that may be in view.
+    /// The camera for which the world's image is drawn. Hexagons are painted from an image that has
+    /// one pixel for each cell that may be in view.
     pub fn camera_to_draw(&self) -> Camera {
         let mut camera = self.camera.clone();
         if self.shows_hexagons() {
-            let [across, down] =
+            let [columns, rows] =
                 camera.viewport().map(|side| (f64::from(side) / camera.pixels_a_cell()) as u32);
+            // The slant brings in another half a column with each row.
+            let size = [columns + rows / 2 + HEXAGON_SPARE_COLUMNS, rows + HEXAGON_SPARE_ROWS];
             let middle = camera.exact_cell_at(camera.middle());
-            camera.resize([across + down / 2 + 8, down + 6], camera.scale_factor());
+            camera.resize(size, camera.scale_factor());
             camera.show_blocks(&middle, 0);
         }
         camera
     }
 
-    /// The square or the hexagon that a pixel is in.
+    /// The cell whose square or hexagon a pixel is in.
     pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
         let square = self.camera.cell_at(pixel);
         if !self.shows_hexagons() {
             return square;
         }
-        let distance = |cell: &Point| {
+        // A hexagon is what lies nearer to its cell's centre than to any other.
+        let squared_distance = |cell: &Point| {
             let corner = self.camera.pixel_of(*cell);
             let [x, y] = [0, 1].map(|axis| {
                 f64::from(pixel[axis]) + 0.5 - corner[axis] - self.camera.pixels_a_cell() / 2.0
             });
+            // Pythagoras, for axes that are 120 degrees apart.
             x * x - x * y + y * y
         };
-        Rect::new(square, 1, 1)
-            .grown(1)
-            .points()
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        let candidates = Rect::new(square, 1, 1).grown(1).points();
+        candidates
+            .min_by(|a, b| squared_distance(a).total_cmp(&squared_distance(b)))
             .unwrap_or(square)
     }
 
-    /// The square of the window about a cell's centre.
+    /// The square of the window around a cell's centre, after any slant.
     pub fn area_of_cell(&self, cell: Point) -> egui::Rect {
         let area = self.area_of(Rect::new(cell, 1, 1));
         area.translate(self.slanted(area.center()) - area.center())
@@ -193,17 +219,17 @@ impl Pane {
 
     /// The part of the window that these cells cover, before any slant.
     pub fn area_of(&self, cells: impl Into<BigRect>) -> egui::Rect {
-        let (far, BigRect { corner, end }) = (f64::from(1 << 16), cells.into());
-        self.area_between(
-            [corner, end].map(|cell| self.camera.pixel_of(cell).map(|at| at.clamp(-far, far))),
-        )
+        let BigRect { corner, end } = cells.into();
+        let pixel_of = |cell| self.camera.pixel_of(cell).map(|at| at.clamp(-MAX_PIXEL, MAX_PIXEL));
+        self.area_between([corner, end].map(pixel_of))
     }
 
-    /// The part of the window that an image from this camera covers, as the pane's own is now.
+    /// The part of the window where the cells that another camera sees are now.
     pub fn area_of_view(&self, camera: &Camera) -> egui::Rect {
         self.area_between(self.camera.corners_of(camera))
     }
 
+    /// The part of the window between two of the pane's pixels: the top left and the bottom right.
     fn area_between(&self, pixels: [[f64; 2]; 2]) -> egui::Rect {
         let scale = self.camera.scale_factor();
         let [min, max] = pixels.map(|pixel| {
@@ -211,4 +237,9 @@ impl Pane {
         });
         egui::Rect::from_min_max(min.into(), max.into())
     }
+}
+
+/// Whether a point is in `area`, with no menu, dialog or floating panel over it.
+pub fn is_uncovered(ui: &egui::Ui, area: egui::Rect, at: Pos2) -> bool {
+    area.contains(at) && ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
 }

@@ -6,28 +6,31 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::actions::{MANY_STEPS, Toggle};
+use super::actions::{DEFAULT_LONG_STEP, Toggle};
 use crate::session::PasteMode;
 use crate::util::count::JsonCount;
 use crate::util::files;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 
+/// The version of the file's format.
 const VERSION: u64 = 1;
+/// The most recent files that are remembered.
 const MAX_RECENT: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     version: u64,
-    /// One of [`Palette::NAMED`].
+    /// The name of a palette in [`Palette::NAMED`].
     pub theme: String,
     pub colouring: Colouring,
-    pub shown: BTreeSet<Toggle>,
+    /// The toggles that are on.
+    shown: BTreeSet<Toggle>,
     pub paste_mode: PasteMode,
     /// The generations of a long step.
     pub step: JsonCount,
-    /// The latest comes first.
+    /// Absolute paths, the latest first, with none twice.
     pub recent_files: Vec<PathBuf>,
 }
 
@@ -39,19 +42,54 @@ impl Default for Preferences {
             colouring: Colouring::default(),
             shown: [Toggle::Grid, Toggle::Minimap, Toggle::Steady].into(),
             paste_mode: PasteMode::default(),
-            step: JsonCount(MANY_STEPS.into()),
+            step: JsonCount(DEFAULT_LONG_STEP.into()),
             recent_files: Vec::new(),
         }
     }
 }
 
 impl Preferences {
-    /// JSON has no form for a path that is not Unicode, so such a file is left out.
-    pub fn add_recent_file(&mut self, path: &Path) {
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
-        else {
-            return;
+    pub fn is_on(&self, toggle: Toggle) -> bool {
+        self.shown.contains(&toggle)
+    }
+
+    pub fn toggle(&mut self, toggle: Toggle) {
+        let was_on = self.shown.remove(&toggle);
+        if !was_on {
+            self.shown.insert(toggle);
+        }
+    }
+
+    /// For when the user moves the view away from the pattern.
+    pub fn stop_following(&mut self) {
+        self.shown.remove(&Toggle::Follow);
+    }
+
+    pub fn palette(&self) -> Palette {
+        Palette::named(&self.theme).unwrap_or(Palette::DARK)
+    }
+
+    pub fn next_theme(&mut self) {
+        let present = Palette::NAMED.iter().position(|(name, _)| *name == self.theme);
+        let next = present.map_or(0, |index| (index + 1) % Palette::NAMED.len());
+        let (name, _) = Palette::NAMED[next];
+        self.theme = name.into();
+    }
+
+    pub fn next_paste_mode(&mut self) {
+        self.paste_mode = match self.paste_mode {
+            PasteMode::Or => PasteMode::Copy,
+            PasteMode::Copy => PasteMode::Xor,
+            PasteMode::Xor => PasteMode::Or,
         };
+    }
+
+    pub fn add_recent_file(&mut self, path: &Path) {
+        let Ok(path) = std::path::absolute(path) else { return };
+        // JSON has no form for a path that is not Unicode.
+        if path.to_str().is_none() {
+            return;
+        }
         self.recent_files.retain(|other| *other != path);
         self.recent_files.insert(0, path);
         self.recent_files.truncate(MAX_RECENT);
@@ -62,34 +100,41 @@ impl Preferences {
 pub struct PreferenceFile {
     /// `None` if nothing is to be written.
     path: Option<PathBuf>,
+    /// What the file holds now.
     pub saved: Preferences,
 }
 
 impl PreferenceFile {
-    /// A file that cannot be read gives the defaults. One of a newer version is left as it is.
+    /// A file that cannot be read gives the defaults. So does a file of a newer version, which is
+    /// then never written.
     pub fn open(folder: Option<PathBuf>) -> Self {
         #[derive(Deserialize)]
-        struct Version {
+        struct StoredVersion {
             version: u64,
         }
         let path = folder.map(|folder| folder.join("preferences.json"));
         let bytes = path.iter().find_map(|path| fs::read(path).ok()).unwrap_or_default();
         match serde_json::from_slice(&bytes) {
-            Ok(Version { version }) if version > VERSION => Self::default(),
+            Ok(StoredVersion { version }) if version > VERSION => Self::default(),
             _ => Self { path, saved: serde_json::from_slice(&bytes).unwrap_or_default() },
         }
     }
 
-    /// Writes the file if anything has changed. The window works as well if that fails.
+    /// Writes the file if anything has changed. A failure is ignored, since the window works without it.
     pub fn save(&mut self, mut preferences: Preferences) {
+        // These last only until the window closes.
         preferences.shown.retain(|toggle| !matches!(toggle, Toggle::Follow | Toggle::FullScreen));
-        if let Some(path) = self.path.as_ref().filter(|_| preferences != self.saved) {
-            let _ = path.parent().map(fs::create_dir_all);
-            let _ = files::replace(path, |out| {
-                Ok(serde_json::to_writer_pretty(out, &preferences).map_err(std::io::Error::from)?)
-            });
-            self.saved = preferences;
+        let Some(path) = &self.path else { return };
+        if preferences == self.saved {
+            return;
         }
+        if let Some(folder) = path.parent() {
+            let _ = fs::create_dir_all(folder);
+        }
+        let _ = files::replace(path, |out| {
+            Ok(serde_json::to_writer_pretty(out, &preferences).map_err(std::io::Error::from)?)
+        });
+        self.saved = preferences;
     }
 }
 
@@ -100,9 +145,8 @@ mod tests {
     #[test]
     fn version_1_is_read_whole_and_a_newer_file_is_never_replaced() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, open) = (folder.path().join("preferences.json"), || {
-            PreferenceFile::open(Some(folder.path().into()))
-        });
+        let path = folder.path().join("preferences.json");
+        let open = || PreferenceFile::open(Some(folder.path().into()));
         fs::write(&path, include_str!("../../tests/fixtures/preferences-v1.json")).unwrap();
         let expected = Preferences {
             version: 1,

@@ -11,31 +11,34 @@ use crate::{Error, Result};
 pub type OnOpen = Box<dyn FnOnce(&[EngineNote])>;
 
 /// What the window is to show.
-pub struct Request {
+pub struct WindowRequest {
     pub subject: Subject,
+    /// The name of the adapter that is to draw the window, if the user gave one.
     pub adapter: Option<String>,
     pub paused: bool,
     pub on_open: OnOpen,
-    /// Given the sessions that are to be autosaved, however the window ends. On macOS the process may
-    /// end straight after.
+    /// Called with the sessions that are to be autosaved, however the window ends. It is a callback
+    /// because on macOS the process may end without the event loop returning.
     pub autosave: fn(Vec<Leaving>) -> Result<()>,
 }
 
+/// The scene that the window opens with.
 pub enum Subject {
     Life(Box<FirstWorld>, EngineChoice),
     Balls(BallsRequest),
 }
 
+/// The world in the first tab.
 pub struct FirstWorld {
     pub start: Start,
     /// Whether it is the soup that is shown when no world is asked for.
     pub is_default: bool,
-    /// The worlds that can be continued.
+    /// The autosaved worlds that can be continued.
     pub offer: Offer,
 }
 
 /// Why the window ended other than by being closed.
-pub enum Failure {
+pub enum WindowFailure {
     /// There is no display, or no adapter that can draw on it.
     Unavailable(Error),
     Other(Error),

@@ -8,33 +8,37 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::adapter::{Stepping, WindowAdapter};
+use super::adapter::{AdapterStepping, WindowAdapter};
 use crate::gpu::{self, Gpu};
 use crate::util::engine_note::EngineNote;
 use crate::{Error, Result};
 
 /// How long a driver gets to reset itself, and other threads to let go of the lost device.
-const RESET: Duration = Duration::from_secs(5);
+const RESET_TIME: Duration = Duration::from_secs(5);
+/// The wait between two tries to open the device again.
+const RETRY_GAP: Duration = Duration::from_millis(500);
 
 pub struct Screen {
     pub gpu: Gpu,
     /// Whether its adapter was chosen for stepping too, and so has passed the self-test.
     pub can_step: bool,
-    /// `None` after it was lost.
+    /// `None` from when the surface or the device is lost until the next frame.
     surface: Option<wgpu::Surface<'static>>,
     pub window: Arc<Window>,
     instance: wgpu::Instance,
     configuration: wgpu::SurfaceConfiguration,
+    /// Whether `surface` has been given `configuration`, and has not gone out of date since.
     is_configured: bool,
 }
 
 impl Screen {
-    /// Opens the adapter that is named, or else the first that works. Returns notes on any that do not.
+    /// Opens the adapter that is named, or else the first that works. Also returns notes for the user
+    /// on the adapters that were passed over.
     pub fn open(
         event_loop: &ActiveEventLoop,
         window: Arc<Window>,
         name: Option<&str>,
-        stepping: Stepping,
+        stepping: AdapterStepping,
     ) -> Result<(Self, Vec<EngineNote>)> {
         let instance = gpu::instance(Some(Box::new(event_loop.owned_display_handle())));
         let mut adapters = gpu::adapters(&instance);
@@ -45,26 +49,7 @@ impl Screen {
         let WindowAdapter { adapter, gpu, can_step, notes } =
             WindowAdapter::find(adapters, name, stepping)?;
         let surface = surface.map_err(cannot_draw)?;
-        let defaults = surface
-            .get_default_config(&adapter, 1, 1)
-            .ok_or_else(|| cannot_draw("it has no format"))?;
-        // Colours are blended as sRGB numbers, so a target that converts nothing is best.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let wgpu::SurfaceCapabilities { formats, present_modes, .. } =
-            surface.get_capabilities(&adapter);
-        let configuration = wgpu::SurfaceConfiguration {
-            format: formats
-                .into_iter()
-                .find(|format| plain.contains(format))
-                .unwrap_or(defaults.format),
-            // Frames are paced by the viewer: waiting for the display would hold up input.
-            // Of the modes that do not wait, only Mailbox does not tear.
-            present_mode: match present_modes.contains(&wgpu::PresentMode::Mailbox) {
-                true => wgpu::PresentMode::Mailbox,
-                false => wgpu::PresentMode::AutoNoVsync,
-            },
-            ..defaults
-        };
+        let configuration = configuration_for(&surface, &adapter)?;
         let screen = Self {
             gpu,
             can_step,
@@ -78,10 +63,11 @@ impl Screen {
     }
 
     /// Replaces a lost device with a new one on an adapter of the same name. Nothing else may still
-    /// hold the old one: DX12 gives it again for as long as anything does.
+    /// hold the lost device: for as long as anything does, DX12 hands that out again.
     pub fn reopen(self) -> Result<Self> {
         let Self { gpu, can_step, surface, window, instance, configuration, .. } = self;
-        let (name, start) = (gpu::describe(&gpu.info), Instant::now());
+        let name = gpu::describe(&gpu.info);
+        let start = Instant::now();
         drop((surface, gpu));
         loop {
             match gpu::choose(gpu::adapters(&instance), Some(&name))
@@ -98,7 +84,7 @@ impl Screen {
                         is_configured: false,
                     });
                 }
-                Err(_) if start.elapsed() < RESET => thread::sleep(RESET / 10),
+                Err(_) if start.elapsed() < RESET_TIME => thread::sleep(RETRY_GAP),
                 Err(error) => {
                     return Err(error
                         .map_text(|why| format!("the graphics device was lost, and then: {why}")));
@@ -117,7 +103,8 @@ impl Screen {
             .map(|side| side.min(self.gpu.limits.max_texture_dimension_2d))
     }
 
-    /// Has `draw` fill the next frame, and shows it. Nothing is drawn while the window is hidden.
+    /// Has `draw` fill the next frame, and shows it. Returns `None` if nothing was drawn, as while
+    /// the window is hidden.
     pub fn present<T>(&mut self, draw: impl FnOnce(&wgpu::TextureView) -> T) -> Result<Option<T>> {
         let [width, height] = self.size();
         if width.min(height) == 0 || self.window.is_minimized() == Some(true) {
@@ -125,13 +112,13 @@ impl Screen {
         }
         let surface = match &mut self.surface {
             Some(surface) => surface,
-            lost => {
-                lost.insert(self.instance.create_surface(self.window.clone()).map_err(cannot_draw)?)
+            None => {
+                let surface = self.instance.create_surface(self.window.clone());
+                self.surface.insert(surface.map_err(cannot_draw)?)
             }
         };
-        if !self.is_configured
-            || [self.configuration.width, self.configuration.height] != [width, height]
-        {
+        let is_resized = [self.configuration.width, self.configuration.height] != [width, height];
+        if is_resized || !self.is_configured {
             self.configuration.width = width;
             self.configuration.height = height;
             self.gpu.configure(surface, &self.configuration);
@@ -145,6 +132,7 @@ impl Screen {
                 self.gpu.queue.present(frame);
             }
             CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {}
+            // The frame is tried again, on a surface that is configured afresh.
             missed => {
                 if matches!(missed, CurrentSurfaceTexture::Lost) {
                     self.surface = None;
@@ -153,8 +141,32 @@ impl Screen {
                 self.window.request_redraw();
             }
         }
-        self.gpu.check().map(|()| drawn)
+        self.gpu.check()?;
+        Ok(drawn)
     }
+}
+
+/// The format and the present mode for a surface. Its size is set for each frame.
+fn configuration_for(
+    surface: &wgpu::Surface,
+    adapter: &wgpu::Adapter,
+) -> Result<wgpu::SurfaceConfiguration> {
+    let defaults =
+        surface.get_default_config(adapter, 1, 1).ok_or_else(|| cannot_draw("it has no format"))?;
+    let wgpu::SurfaceCapabilities { formats, present_modes, .. } =
+        surface.get_capabilities(adapter);
+    // Colours are blended as sRGB numbers, so a target that converts nothing is best.
+    let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+    let format =
+        formats.into_iter().find(|format| plain.contains(format)).unwrap_or(defaults.format);
+    // Frames are paced by the viewer: waiting for the display would hold up input.
+    // Of the modes that do not wait, only Mailbox does not tear.
+    let present_mode = if present_modes.contains(&wgpu::PresentMode::Mailbox) {
+        wgpu::PresentMode::Mailbox
+    } else {
+        wgpu::PresentMode::AutoNoVsync
+    };
+    Ok(wgpu::SurfaceConfiguration { format, present_mode, ..defaults })
 }
 
 fn cannot_draw(why: impl std::fmt::Display) -> Error {

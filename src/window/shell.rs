@@ -13,9 +13,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::adapter::Stepping;
-use super::request::{Failure, Request, Subject};
-use super::scene::{Scene, Suspended};
+use super::adapter::AdapterStepping;
+use super::request::{Subject, WindowFailure, WindowRequest};
+use super::scene::{NotResumed, Scene, SuspendedScene};
 use super::screen::Screen;
 use super::viewer::Viewer;
 use super::{balls, life};
@@ -24,8 +24,10 @@ use crate::util::error::catch_panic;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
 
-/// A device that fails again sooner than this is given up.
-const RECOVERY: Duration = Duration::from_secs(5);
+/// The width and height, in points, of a window that opens on Life.
+const LIFE_WINDOW_SIZE: [u32; 2] = [1280, 800];
+/// A device that fails again sooner than this after a recovery is given up.
+const RECOVERY_GAP: Duration = Duration::from_secs(5);
 /// How often the signals are looked at.
 const SIGNAL_POLL: Duration = Duration::from_millis(250);
 /// The longest wait between two frames while the window is dragged.
@@ -43,20 +45,23 @@ pub enum UserEvent {
 pub struct SharedShell(Rc<RefCell<Shell>>);
 
 struct Shell {
-    request: Option<Request>,
+    /// `None` once the window has been opened.
+    request: Option<WindowRequest>,
     autosave: fn(Vec<Leaving>) -> Result<()>,
     proxy: EventLoopProxy<UserEvent>,
+    /// `None` before the window opens, while it has no device, and after the last autosave.
     viewer: Option<Viewer>,
-    /// The scenes, while they have no device.
-    suspended: Vec<Box<dyn Suspended>>,
+    /// The scenes, while they have no device. The scene that was shown comes first.
+    suspended: Vec<Box<dyn SuspendedScene>>,
     last_recovery: Option<Instant>,
     /// Whether the window has moved or changed size since the event loop last came round.
     is_dragged: bool,
-    failure: Option<Failure>,
+    /// Why the window is ending, unless it was simply closed.
+    failure: Option<WindowFailure>,
 }
 
 impl SharedShell {
-    pub fn new(request: Request, proxy: EventLoopProxy<UserEvent>) -> Self {
+    pub fn new(request: WindowRequest, proxy: EventLoopProxy<UserEvent>) -> Self {
         Self(Rc::new(RefCell::new(Shell {
             autosave: request.autosave,
             request: Some(request),
@@ -75,20 +80,21 @@ impl SharedShell {
         use std::io::Write;
         let shell = Rc::downgrade(&self.0);
         move || {
-            let taken = shell.upgrade().and_then(|shell| {
+            // The shell is borrowed, and cannot be autosaved, if the display went in the midst of an event.
+            let failure = shell.upgrade().and_then(|shell| {
                 let mut shell = shell.try_borrow_mut().ok()?;
-                Some((shell.viewer.take()?.abandon().ok()?, shell.autosave))
+                let sessions = shell.viewer.take()?.abandon().ok()?;
+                (shell.autosave)(sessions).err()
             });
-            let failure = taken.and_then(|(sessions, autosave)| autosave(sessions).err());
             let more = failure.map(|error| format!("; {error}")).unwrap_or_default();
             let _ = writeln!(std::io::stderr(), "error: the display went away{more}");
         }
     }
 
-    /// How it all ended, given how the event loop did.
-    pub fn finish(self, ended: Result<()>) -> std::result::Result<(), Failure> {
+    /// Autosaves, and says how the window ended. `ended` is the result of the event loop.
+    pub fn finish(self, ended: Result<()>) -> std::result::Result<(), WindowFailure> {
         let mut shell = self.0.borrow_mut();
-        shell.failure = shell.failure.take().or(ended.err().map(Failure::Other));
+        shell.failure = shell.failure.take().or(ended.err().map(WindowFailure::Other));
         shell.autosave_world();
         shell.failure.take().map_or(Ok(()), Err)
     }
@@ -98,10 +104,10 @@ impl Shell {
     fn open(
         &self,
         event_loop: &ActiveEventLoop,
-        mut request: Request,
-    ) -> std::result::Result<Viewer, Failure> {
+        mut request: WindowRequest,
+    ) -> std::result::Result<Viewer, WindowFailure> {
         let [width, height] = match &request.subject {
-            Subject::Life(..) => [1280, 800],
+            Subject::Life(..) => LIFE_WINDOW_SIZE,
             Subject::Balls(balls) => balls.window_size(),
         };
         let attributes = Window::default_attributes()
@@ -109,25 +115,28 @@ impl Shell {
             .with_inner_size(LogicalSize::new(width, height));
         let window = event_loop.create_window(attributes);
         let window = window.map_err(|error| {
-            Failure::Unavailable(Error::Device(format!("cannot open a window: {error}")))
+            WindowFailure::Unavailable(Error::Device(format!("cannot open a window: {error}")))
         })?;
         let stepping = match &request.subject {
             Subject::Life(_, engine) => life::stepping_for(engine),
-            Subject::Balls(_) => Stepping::Always,
+            Subject::Balls(_) => AdapterStepping::Always,
         };
         let (screen, notes) =
             Screen::open(event_loop, Arc::new(window), request.adapter.as_deref(), stepping)
-                .map_err(|error| match error {
-                    _ if error.is_device_failure() => Failure::Unavailable(error),
-                    _ => Failure::Other(error),
+                .map_err(|error| {
+                    if error.is_device_failure() {
+                        WindowFailure::Unavailable(error)
+                    } else {
+                        WindowFailure::Other(error)
+                    }
                 })?;
         (request.on_open)(&notes);
         if let Subject::Life(first, _) = &mut request.subject {
             first.start.notes.extend(notes.iter().map(ToString::to_string));
         }
         let scene =
-            self.scene(&screen, request.subject, !request.paused).map_err(Failure::Other)?;
-        self.watch_for_signals().map_err(Failure::Other)?;
+            self.scene(&screen, request.subject, !request.paused).map_err(WindowFailure::Other)?;
+        self.watch_for_signals().map_err(WindowFailure::Other)?;
         Ok(Viewer::new(screen, scene, None))
     }
 
@@ -136,16 +145,17 @@ impl Shell {
             Subject::Life(first, engine) => {
                 let proxy = self.proxy.clone();
                 let waker = Arc::new(move || drop(proxy.send_event(UserEvent::Wake)));
-                Box::new(life::Life::new(*first, engine, running, screen, waker))
+                Box::new(life::LifeScene::new(*first, engine, running, screen, waker))
             }
             Subject::Balls(request) => {
-                Box::new(balls::Balls::new(&screen.gpu, screen.format(), request, running)?)
+                Box::new(balls::BallsScene::new(&screen.gpu, screen.format(), request, running)?)
             }
         })
     }
 
     fn watch_for_signals(&self) -> Result<()> {
-        let (interrupt, proxy) = (Interrupt::catch_with_hang_up()?, self.proxy.clone());
+        let interrupt = Interrupt::catch_with_hang_up()?;
+        let proxy = self.proxy.clone();
         thread::spawn(move || {
             while !interrupt.is_requested() {
                 thread::sleep(SIGNAL_POLL);
@@ -185,7 +195,7 @@ impl Shell {
         }
     }
 
-    /// Does what is due, and says when to come back; `None` for not until input.
+    /// Does what is due, and says when to come back. `None` means not before the next event.
     fn work(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
         let viewer = self.viewer.as_mut().filter(|_| !event_loop.exiting())?;
         let worked = catch_panic(|| viewer.work());
@@ -198,53 +208,58 @@ impl Shell {
         })
     }
 
-    /// After a lost device or a panic, builds everything again from the scenes' own records, or
-    /// else ends the window.
+    /// After a lost device or a panic, opens the device again and puts the scenes on it. If that
+    /// fails, or the last recovery was only just now, it ends the window.
     fn recover(&mut self, event_loop: &ActiveEventLoop, failure: Error) {
-        let is_repeated = self.last_recovery.is_some_and(|last| last.elapsed() < RECOVERY);
+        let is_repeated = self.last_recovery.is_some_and(|last| last.elapsed() < RECOVERY_GAP);
         let recovered = catch_panic(|| match self.suspend() {
             Some(screen) if !is_repeated => self.resume(screen.reopen()?),
             _ => Err(failure),
         });
         self.last_recovery = Some(Instant::now());
         if let Err(error) = recovered {
-            self.failure = Some(Failure::Other(error));
+            self.failure = Some(WindowFailure::Other(error));
             event_loop.exit();
         }
     }
 
+    /// Takes the scenes off the device, and returns the screen that they were on.
     fn suspend(&mut self) -> Option<Screen> {
         let (screen, scenes) = self.viewer.take()?.suspend();
         self.suspended = scenes;
         Some(screen)
     }
 
+    /// Puts every suspended scene on the screen. If any cannot go there, all stay suspended.
     fn resume(&mut self, screen: Screen) -> Result<()> {
         let mut scenes: Vec<Box<dyn Scene>> = Vec::new();
         while let Some(scene) = self.suspended.pop() {
             match scene.resume(&screen.gpu) {
                 Ok(scene) => scenes.push(scene),
-                Err((scene, error)) => {
-                    self.suspended.extend(scenes.into_iter().map(Scene::suspend).chain([scene]));
+                Err(NotResumed { scene, error }) => {
+                    self.suspended.extend(scenes.into_iter().map(Scene::suspend));
+                    self.suspended.push(scene);
                     return Err(error);
                 }
             }
         }
         let shown = scenes.pop().expect("there was a scene");
-        self.viewer = Some(Viewer::new(screen, shown, scenes.pop()));
+        let hidden = scenes.pop();
+        self.viewer = Some(Viewer::new(screen, shown, hidden));
         Ok(())
     }
 
+    /// Ends the scenes, and autosaves their worlds. A second call does nothing.
     fn autosave_world(&mut self) {
+        // After a failure the device is not trusted, so the worlds are first rebuilt on the CPU.
         if self.failure.is_some() {
             self.suspend();
         }
-        let shown = self.viewer.take().map(Viewer::into_sessions);
-        for sessions in
-            shown.into_iter().chain(self.suspended.drain(..).map(Suspended::into_sessions))
-        {
+        let from_the_viewer = self.viewer.take().map(Viewer::into_sessions);
+        let from_the_suspended = self.suspended.drain(..).map(SuspendedScene::into_sessions);
+        for sessions in from_the_viewer.into_iter().chain(from_the_suspended) {
             if let Err(error) = sessions.and_then(self.autosave) {
-                self.failure = Some(Failure::Other(error));
+                self.failure = Some(WindowFailure::Other(error));
             }
         }
     }
@@ -253,13 +268,13 @@ impl Shell {
 impl ApplicationHandler<UserEvent> for SharedShell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let mut shell = self.0.borrow_mut();
-        match shell.request.take().map(|request| shell.open(event_loop, request)) {
-            Some(Ok(viewer)) => shell.viewer = Some(viewer),
-            Some(Err(failure)) => {
+        let Some(request) = shell.request.take() else { return };
+        match shell.open(event_loop, request) {
+            Ok(viewer) => shell.viewer = Some(viewer),
+            Err(failure) => {
                 shell.failure = Some(failure);
                 event_loop.exit();
             }
-            None => {}
         }
     }
 
@@ -276,9 +291,8 @@ impl ApplicationHandler<UserEvent> for SharedShell {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let mut shell = self.0.borrow_mut();
         shell.is_dragged = false;
-        event_loop.set_control_flow(
-            shell.work(event_loop).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
-        );
+        let next_due = shell.work(event_loop);
+        event_loop.set_control_flow(next_due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     /// When macOS ends the program, as at logging out, this is the last that runs.

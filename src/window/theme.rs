@@ -8,7 +8,9 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+/// Styles the controls in the colours of a palette, for this frame and for all popups.
 pub fn apply(ui: &mut Ui, palette: &Palette) {
+    // Backgrounds lie between the colour of a dead cell, at 0, and that of the grid's lines, at 1.
     let tone = |share: f32| colour(palette.dead).lerp_to_gamma(colour(palette.lines), share);
     let text = colour(palette.alive).lerp_to_gamma(colour(palette.dead), 0.14);
     let mut visuals = if palette.is_light() { Visuals::light() } else { Visuals::dark() };

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use winit::event::WindowEvent;
 use winit::window::Fullscreen;
 
-use super::balls::Balls;
+use super::balls::BallsScene;
 use super::gui::Gui;
-use super::scene::{Scene, Suspended};
+use super::scene::{Scene, SuspendedScene};
 use super::screen::Screen;
 use crate::session::Leaving;
 use crate::util::throttle::Throttle;
@@ -28,9 +28,11 @@ pub struct Viewer {
     hidden: Option<Box<dyn Scene>>,
     gui: Gui,
     screen: Screen,
+    /// Spaces the frames.
     throttle: Throttle,
-    /// When input or egui wants a frame.
+    /// When input or egui wants the next frame, whether or not the scene has changed.
     repaint_at: Option<Instant>,
+    /// The title that the window has now.
     title: String,
 }
 
@@ -48,13 +50,14 @@ impl Viewer {
         }
     }
 
-    /// Hides the window, since the session may take a while to stop.
+    /// Life's sessions, for the autosave. The window is hidden first, since they may take a while to stop.
     pub fn into_sessions(self) -> Result<Vec<Leaving>> {
         self.screen.window.set_visible(false);
         self.hidden.unwrap_or(self.scene).into_sessions()
     }
 
-    /// The same when the display is gone, so that the window can no longer be touched.
+    /// Life's sessions, when the display is gone. The window is leaked, since dropping it would use the
+    /// display.
     #[cfg(target_os = "linux")]
     pub fn abandon(self) -> Result<Vec<Leaving>> {
         mem::forget((self.gui, self.screen));
@@ -62,8 +65,9 @@ impl Viewer {
     }
 
     /// Drops everything that is on the device. The scene that is shown comes first.
-    pub fn suspend(self) -> (Screen, Vec<Box<dyn Suspended>>) {
-        (self.screen, [self.scene].into_iter().chain(self.hidden).map(Scene::suspend).collect())
+    pub fn suspend(self) -> (Screen, Vec<Box<dyn SuspendedScene>>) {
+        let scenes = std::iter::once(self.scene).chain(self.hidden);
+        (self.screen, scenes.map(Scene::suspend).collect())
     }
 
     pub fn request_redraw(&self) {
@@ -83,13 +87,12 @@ impl Viewer {
         self.scene.requests().quit
     }
 
-    /// Does what is due, and says when to come back; `None` for not until an event. After a failure,
-    /// it can go on only on a new device.
+    /// Does what is due, and says when to come back. `None` means not before the next event. After a
+    /// failure, the scene can go on only on a new device.
     pub fn work(&mut self) -> Result<Option<Instant>> {
         self.scene.work();
-        if self.next_frame().is_some_and(|at| at <= Instant::now())
-            && let Err(failure) = self.draw()
-        {
+        let frame_is_due = self.next_frame().is_some_and(|at| at <= Instant::now());
+        if frame_is_due && let Err(failure) = self.draw() {
             self.scene.requests().device_failure = Some(failure);
         }
         self.handle_requests()?;
@@ -105,18 +108,17 @@ impl Viewer {
     fn next_frame(&self) -> Option<Instant> {
         let status = self.scene.status();
         let for_input = self.repaint_at.map(|at| at.max(self.throttle.next(false)));
-        for_input
-            .into_iter()
-            .chain(status.is_stale.then(|| self.throttle.next(status.is_behind)))
-            .min()
+        let for_the_scene = status.is_stale.then(|| self.throttle.next(status.is_behind));
+        [for_input, for_the_scene].into_iter().flatten().min()
     }
 
     fn draw(&mut self) -> Result<()> {
-        let (gpu, start) = (self.screen.gpu.clone(), Instant::now());
+        let start = Instant::now();
+        let gpu = self.screen.gpu.clone();
         let mut frame = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
         // egui measures a new menu in one frame and shows it in the next. Laying out takes far less
         // time than drawing, so only the second is drawn.
-        if frame.next.is_zero() {
+        if frame.repaint_delay.is_zero() {
             frame = self.gui.lay_out(&self.screen, |ui| self.scene.show(ui));
         }
         self.gui.bind(&gpu, &self.scene.textures());
@@ -128,22 +130,28 @@ impl Viewer {
             gpu.wait(submission)?;
         }
         self.throttle.done(start);
-        self.repaint_at = Instant::now().checked_add(frame.next);
+        self.repaint_at = Instant::now().checked_add(frame.repaint_delay);
         Ok(())
     }
 
     /// Does what the scene has asked of the window, and updates the title.
     fn handle_requests(&mut self) -> Result<()> {
-        let (requests, window) = (self.scene.requests(), &self.screen.window);
+        let requests = self.scene.requests();
         if mem::take(&mut requests.clipboard) {
             self.gui.paste();
         }
         if let Some(full_screen) = requests.full_screen.take() {
-            window.set_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));
+            self.screen.window.set_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));
         }
-        let (device_failure, quits) = (requests.device_failure.take(), requests.quit);
-        if mem::take(&mut requests.other_scene) || (quits && self.hidden.is_some()) {
-            self.change_scene(quits)?;
+        let device_failure = requests.device_failure.take();
+        let wants_the_other_scene = mem::take(&mut requests.other_scene);
+        let quits = requests.quit;
+        // Quitting from the balls goes through Life, which may have edits to ask about.
+        if wants_the_other_scene || (quits && self.hidden.is_some()) {
+            self.change_scene()?;
+            if quits {
+                self.scene.close(self.gui.context());
+            }
         }
         if let Some(failure) = device_failure {
             return Err(failure);
@@ -155,17 +163,14 @@ impl Viewer {
         Ok(())
     }
 
-    /// Quitting goes through Life, which may have edits to ask about.
-    fn change_scene(&mut self, quits: bool) -> Result<()> {
+    /// Goes back to Life, or hides Life behind new balls.
+    fn change_scene(&mut self) -> Result<()> {
         match self.hidden.take() {
             Some(life) => self.scene = life,
             None => {
-                let balls = Balls::beside_life(&self.screen.gpu, self.screen.format())?;
+                let balls = BallsScene::beside_life(&self.screen.gpu, self.screen.format())?;
                 self.hidden = Some(mem::replace(&mut self.scene, Box::new(balls)));
             }
-        }
-        if quits {
-            self.scene.close(self.gui.context());
         }
         self.repaint_at = Some(Instant::now());
         Ok(())

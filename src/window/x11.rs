@@ -8,7 +8,7 @@ use x11_dl::xlib::{Display, Xlib};
 
 thread_local!(static BEFORE_EXIT: Cell<Option<Box<dyn FnOnce()>>> = const { Cell::new(None) });
 
-/// The function must not use the display, or drop anything that does.
+/// Has `before_exit` run on this thread if the server goes away. It must not use the display, or drop anything that does.
 #[allow(unsafe_code)]
 pub fn on_losing_the_server(before_exit: impl FnOnce() + 'static) {
     extern "C" fn handler(_: *mut Display) -> c_int {

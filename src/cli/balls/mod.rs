@@ -36,7 +36,7 @@ fn show(
     seed_note: Option<String>,
 ) -> Result<Outcome> {
     use crate::Error;
-    use crate::window::{self, BallsRequest, Failure, Request, Subject};
+    use crate::window::{self, BallsRequest, Subject, WindowFailure, WindowRequest};
 
     /// A day, in seconds. A longer delay could overflow the clock.
     const MAX_DELAY: f64 = 86_400.0;
@@ -44,7 +44,7 @@ fn show(
     let delay =
         flags.delay.map_or(BallsRequest::DEFAULT_DELAY, |delay| delay.as_secs_f64().min(MAX_DELAY));
     let subject = Subject::Balls(BallsRequest { settings, balls, delay, tint: flags.colour });
-    let request = Request {
+    let request = WindowRequest {
         subject,
         adapter: flags.adapter,
         paused: flags.paused,
@@ -56,11 +56,11 @@ fn show(
     };
     match window::show(request) {
         Ok(()) => Ok(Outcome::Done),
-        Err(Failure::Unavailable(why)) => Err(Error::Device(format!(
+        Err(WindowFailure::Unavailable(why)) => Err(Error::Device(format!(
             "{}\n`teralife balls --headless` needs no window",
             why.cause()
         ))),
-        Err(Failure::Other(error)) => Err(error),
+        Err(WindowFailure::Other(error)) => Err(error),
     }
 }
 

@@ -7,61 +7,63 @@ use crate::balls::{BallSettings, Collisions};
 use crate::simulation::fields::whole_number;
 use crate::util::error::refuse;
 
-const LABELS: [&str; 5] = ["Count", "Size", "Radius", "Speed", "Seed"];
-
 /// The settings as they are typed.
 pub struct SettingsForm {
-    fields: [String; 5],
+    count: String,
+    size: String,
+    radius: String,
+    speed: String,
+    /// Empty for a random seed.
+    seed: String,
     collisions: Collisions,
-    pub error: Option<String>,
 }
 
 impl SettingsForm {
     pub fn of(settings: &BallSettings) -> Self {
-        let BallSettings { count, size, radius, speed, seed, collisions } = *settings;
         Self {
-            fields: [
-                count.to_string(),
-                size.to_string(),
-                radius.to_string(),
-                speed.to_string(),
-                seed.to_string(),
-            ],
-            collisions,
-            error: None,
+            count: settings.count.to_string(),
+            size: settings.size.to_string(),
+            radius: settings.radius.to_string(),
+            speed: settings.speed.to_string(),
+            seed: settings.seed.to_string(),
+            collisions: settings.collisions,
         }
     }
 
+    /// Parses the fields. An error names its field.
     pub fn settings(&self) -> Result<BallSettings> {
-        fn named<T>(field: usize, parsed: Result<T>) -> Result<T> {
-            parsed.or_else(|error| refuse!("{}: {error}", LABELS[field]))
+        fn labelled<T>(label: &str, parsed: Result<T>) -> Result<T> {
+            parsed.or_else(|error| refuse!("{label}: {error}"))
         }
-        let [count, size, radius, speed, seed] = self.fields.each_ref().map(|text| text.trim());
         Ok(BallSettings {
-            count: named(0, whole_number(count))?,
-            size: named(1, size.parse())?,
-            radius: named(2, radius.parse())?,
-            speed: named(3, speed.parse())?,
-            seed: if seed.is_empty() {
-                BallSettings::default().seed
-            } else {
-                named(4, whole_number(seed))?
+            count: labelled("Count", whole_number(self.count.trim()))?,
+            size: labelled("Size", self.size.trim().parse())?,
+            radius: labelled("Radius", self.radius.trim().parse())?,
+            speed: labelled("Speed", self.speed.trim().parse())?,
+            seed: match self.seed.trim() {
+                "" => BallSettings::default().seed,
+                seed => labelled("Seed", whole_number(seed))?,
             },
             collisions: self.collisions,
         })
     }
 
-    /// Says whether the user wants these settings now.
+    /// Says whether the user has submitted the form, with its button or with Enter in a field.
     pub fn show(&mut self, ui: &mut Ui) -> bool {
-        let mut is_asked = false;
+        let mut is_submitted = false;
         Grid::new("settings").num_columns(2).spacing([8.0, 3.0]).show(ui, |ui| {
-            for (label, text) in LABELS.iter().zip(&mut self.fields) {
-                let name = ui.label(*label);
-                let field = TextEdit::singleline(text)
-                    .desired_width(150.0)
-                    .hint_text(if *label == "Seed" { "random" } else { "" });
-                is_asked |= ui.add(field).labelled_by(name.id).lost_focus()
-                    && ui.input(|input| input.key_pressed(Key::Enter));
+            for (label, text, hint) in [
+                ("Count", &mut self.count, ""),
+                ("Size", &mut self.size, ""),
+                ("Radius", &mut self.radius, ""),
+                ("Speed", &mut self.speed, ""),
+                ("Seed", &mut self.seed, "random"),
+            ] {
+                let label = ui.label(label);
+                let field = TextEdit::singleline(text).desired_width(150.0).hint_text(hint);
+                let field = ui.add(field).labelled_by(label.id);
+                is_submitted |=
+                    field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
                 ui.end_row();
             }
         });
@@ -69,11 +71,8 @@ impl SettingsForm {
             for collisions in [Collisions::KeepSpeed, Collisions::Elastic] {
                 ui.radio_value(&mut self.collisions, collisions, collisions.name());
             }
-            is_asked |= ui.button("Start").clicked();
+            is_submitted |= ui.button("Start").clicked();
         });
-        if let Some(error) = &self.error {
-            ui.colored_label(ui.visuals().error_fg_color, error);
-        }
-        is_asked
+        is_submitted
     }
 }

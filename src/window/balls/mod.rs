@@ -1,16 +1,19 @@
-//! The bouncing balls as a scene.
+//! The bouncing balls as a scene. Unlike Life, they are stepped on the window's own thread.
 
+mod bar;
 mod form;
 mod panel;
+mod request;
 mod speeds;
 
 use std::time::{Duration, Instant};
 
-use super::actions::{Action, MANY_STEPS, Toggle};
-use super::pane::Pane;
-use super::scene::{Scene, Status, Suspended, WindowRequests};
+use super::actions::{Action, DEFAULT_LONG_STEP, Toggle};
+use super::pane::{self, Pane};
+use super::scene::{NotResumed, Scene, SceneRequests, SceneStatus, SuspendedScene};
 use super::theme;
-use crate::balls::{Ball, BallRenderer, BallSettings, BallSim, Tint};
+use crate::Result;
+use crate::balls::{BallRenderer, BallSettings, BallSim, Tint};
 use crate::gpu::Gpu;
 use crate::grid::{Edges, Topology};
 use crate::session::Pace;
@@ -19,60 +22,49 @@ use crate::util::throttle::Throttle;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
-use crate::{Error, Result};
-use form::SettingsForm;
-use speeds::Speeds;
+use bar::BallsBar;
+use panel::{BallsChange, SettingsPanel};
+pub use request::BallsRequest;
+use speeds::SpeedPlot;
 
-const BAR_HEIGHT: u32 = 36;
+/// The speeds are read back for the plot at most so often. While stepping is behind, that gets one
+/// part in `SPEEDS_SHARE` of the time.
+const SPEEDS_GAP: Duration = Duration::from_millis(100);
+const SPEEDS_SHARE: u32 = 40;
+/// While the balls run, the title counts steps in multiples of this. A title that changed with every
+/// step would keep a window manager busy.
+const TITLE_STEPS: u64 = 10;
 
-/// What the scene starts from.
-pub struct BallsRequest {
-    pub settings: BallSettings,
-    /// As those settings place them.
-    pub balls: Vec<Ball>,
-    /// Seconds between steps.
-    pub delay: f64,
-    pub tint: Tint,
-}
-
-impl BallsRequest {
-    pub const DEFAULT_DELAY: f64 = 0.01;
-
-    /// The box's own size and the bar's, if that is a sensible one for a window.
-    pub(super) fn window_size(&self) -> [u32; 2] {
-        let [width, height] =
-            [self.settings.size.width(), self.settings.size.height()].map(f64::from);
-        let scale = (1280.0 / width).min(800.0 / height).min(1.0);
-        let [width, height] = [width, height].map(|side| ((side * scale) as u32).max(400));
-        [width, height + BAR_HEIGHT]
-    }
-}
-
-pub struct Balls {
+pub struct BallsScene {
     sim: BallSim,
+    /// The settings that `sim` was started with.
     settings: BallSettings,
     renderer: BallRenderer,
+    /// The format of the window's surface.
     format: wgpu::TextureFormat,
     pace: Pace,
-    /// The steps that are still to be made while it is paused.
-    owed: u64,
-    /// Whether the balls have moved since the last frame, and since their speeds were recorded.
+    /// The steps that the user has asked for one by one, and that are still to be made.
+    steps_owed: u64,
+    /// Whether the balls have moved since the last frame.
     is_stale: bool,
-    speeds_are_stale: bool,
+    /// Whether more steps were due than the last time slice made.
     is_behind: bool,
     pane: Pane,
-    /// The camera as the last fit left it. Until it is moved, it stays fitted.
-    fitted: Camera,
-    speeds: Speeds,
+    /// While the pane's camera equals this, it is kept fitted to the box.
+    fitted_camera: Camera,
+    speeds: SpeedPlot,
+    /// Whether the balls have moved since their speeds were recorded.
+    speeds_are_stale: bool,
     speeds_throttle: Throttle,
-    /// The panel's fields, while it is open.
-    form: Option<SettingsForm>,
+    /// `None` while the panel is closed.
+    panel: Option<SettingsPanel>,
+    /// Whether there is a Life scene to go back to.
     is_beside_life: bool,
     is_full_screen: bool,
-    requests: WindowRequests,
+    requests: SceneRequests,
 }
 
-impl Balls {
+impl BallsScene {
     pub fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
@@ -82,29 +74,30 @@ impl Balls {
         let BallsRequest { settings, balls, delay, tint } = request;
         let sim = BallSim::placed(gpu, &settings, &balls)?;
         let mut pace = Pace::new(running, Instant::now());
-        let pane = Pane::new(Topology::new(settings.size, Edges::Dead).into());
         pace.set_delay(delay);
+        let pane = pane_for(&settings);
         Ok(Self {
             renderer: BallRenderer::new(&sim, format, tint)?,
-            speeds: Speeds::default(),
-            speeds_throttle: Throttle::new(Duration::from_millis(100), 40),
             sim,
             settings,
             format,
             pace,
-            owed: 0,
+            steps_owed: 0,
             is_stale: false,
-            speeds_are_stale: false,
             is_behind: false,
-            fitted: pane.camera.clone(),
+            fitted_camera: pane.camera.clone(),
             pane,
-            form: None,
+            speeds: SpeedPlot::default(),
+            speeds_are_stale: false,
+            speeds_throttle: Throttle::new(SPEEDS_GAP, SPEEDS_SHARE),
+            panel: None,
             is_beside_life: false,
             is_full_screen: false,
-            requests: WindowRequests::default(),
+            requests: SceneRequests::default(),
         })
     }
 
+    /// The default balls, running, as Life's menu opens them.
     pub fn beside_life(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let settings = BallSettings::default();
         let request = BallsRequest {
@@ -116,56 +109,86 @@ impl Balls {
         Ok(Self { is_beside_life: true, ..Self::new(gpu, format, request, true)? })
     }
 
-    /// Begins again. If that fails, all is as it was.
-    fn restart(&mut self, gpu: &Gpu, settings: BallSettings) -> Result<()> {
-        let sim = BallSim::new(gpu, &settings)?;
+    /// Begins again with these settings. If that fails, nothing changes.
+    fn restart(&mut self, settings: BallSettings) -> Result<()> {
+        let sim = BallSim::new(&self.sim.gpu, &settings)?;
         self.renderer = BallRenderer::new(&sim, self.format, self.renderer.tint)?;
         self.sim = sim;
-        self.pane = Pane::new(Topology::new(settings.size, Edges::Dead).into());
         self.settings = settings;
-        self.fitted = self.pane.camera.clone();
-        self.speeds = Speeds::default();
-        self.owed = 0;
+        self.pane = pane_for(&settings);
+        self.fitted_camera = self.pane.camera.clone();
+        self.speeds = SpeedPlot::default();
+        self.steps_owed = 0;
         Ok(())
     }
 
     /// Keeps the plot up to date while the panel is open.
     fn record_speeds(&mut self, context: &egui::Context) {
-        if self.form.is_none() || !(self.speeds_are_stale || self.speeds.is_empty()) {
+        let is_out_of_date = self.speeds_are_stale || self.speeds.is_empty();
+        if self.panel.is_none() || !is_out_of_date {
             return;
         }
-        let (start, due) = (Instant::now(), self.speeds_throttle.next(self.is_behind));
+        let start = Instant::now();
         if !self.speeds_throttle.is_due(self.is_behind) {
-            return context.request_repaint_after(due - start);
+            context.request_repaint_after(self.speeds_throttle.next(self.is_behind) - start);
+            return;
         }
-        self.requests.device_failure = self.speeds.record(&self.sim).err();
+        if let Err(failure) = self.speeds.record(&self.sim) {
+            self.requests.device_failure = Some(failure);
+        }
         self.speeds_are_stale = false;
         self.speeds_throttle.done(start);
     }
 
+    /// The controls leave the window's top-left corner to the box, which is drawn from there.
+    fn show_controls(&mut self, ui: &mut egui::Ui) {
+        ui.spacing_mut().item_spacing = egui::vec2(6.0, 4.0);
+        let bar = BallsBar {
+            is_running: self.pace.is_running(),
+            shows_settings: self.panel.is_some(),
+            is_beside_life: self.is_beside_life,
+            tint: self.renderer.tint,
+            top_speed: self.renderer.top_speed,
+        };
+        if let Some(action) = bar.show(ui) {
+            self.perform(action);
+        }
+
+        let Some(panel) = &mut self.panel else { return };
+        let delay = self.pace.rate().map_or(0.0, f64::recip);
+        match panel.show(ui, &self.sim, delay, &self.speeds) {
+            Some(BallsChange::SetDelay(delay)) => self.pace.set_delay(delay),
+            Some(BallsChange::Restart(settings)) => {
+                let restarted = self.restart(settings);
+                if let (Err(error), Some(panel)) = (restarted, &mut self.panel) {
+                    panel.report(error);
+                }
+                ui.ctx().request_repaint();
+            }
+            None => {}
+        }
+    }
+
+    /// The balls share Life's keys, and give some of them a meaning of their own.
     fn perform(&mut self, action: Action) {
         match action {
             Action::RunOrPause => self.pace.toggle(Instant::now()),
-            Action::Step | Action::StepMany => {
-                if self.pace.is_running() {
-                    self.pace.toggle(Instant::now());
-                }
-                self.owed += if action == Action::StepMany { MANY_STEPS } else { 1 };
-            }
-            Action::Reset => {
-                self.requests.device_failure =
-                    self.restart(&self.sim.gpu.clone(), self.settings).err()
-            }
+            Action::Step => self.pause_and_step(1),
+            Action::LongStep => self.pause_and_step(DEFAULT_LONG_STEP),
+            Action::Reset => self.requests.device_failure = self.restart(self.settings).err(),
             Action::Faster => self.pace.faster(),
             Action::Slower => self.pace.slower(),
-            Action::Fit => self.fitted = self.pane.camera.clone(),
+            Action::Fit => self.fitted_camera = self.pane.camera.clone(),
             Action::Colour(Colouring::State) => self.renderer.tint = Tint::Red,
             Action::Colour(_) => self.renderer.tint = Tint::Speed,
             Action::Toggle(Toggle::Graph) | Action::New | Action::Keys => {
-                self.form = self.form.is_none().then(|| SettingsForm::of(&self.settings))
+                self.panel = match self.panel {
+                    Some(_) => None,
+                    None => Some(SettingsPanel::new(&self.settings)),
+                };
             }
             Action::Toggle(Toggle::FullScreen) => {
-                self.is_full_screen ^= true;
+                self.is_full_screen = !self.is_full_screen;
                 self.requests.full_screen = Some(self.is_full_screen);
             }
             Action::Balls => self.requests.other_scene = self.is_beside_life,
@@ -173,31 +196,47 @@ impl Balls {
             other => self.pane.perform(other),
         }
     }
+
+    fn pause_and_step(&mut self, steps: u64) {
+        if self.pace.is_running() {
+            self.pace.toggle(Instant::now());
+        }
+        self.steps_owed += steps;
+    }
 }
 
-impl Scene for Balls {
-    fn status(&self) -> Status {
-        let next_due = if self.owed > 0 { Some(Instant::now()) } else { self.pace.next_due() };
-        Status { is_stale: self.is_stale, is_behind: self.is_behind, is_waiting: false, next_due }
+fn pane_for(settings: &BallSettings) -> Pane {
+    Pane::new(Topology::new(settings.size, Edges::Dead).into())
+}
+
+impl Scene for BallsScene {
+    fn status(&self) -> SceneStatus {
+        SceneStatus {
+            is_stale: self.is_stale,
+            is_behind: self.is_behind,
+            is_waiting: false,
+            next_due: if self.steps_owed > 0 { Some(Instant::now()) } else { self.pace.next_due() },
+        }
     }
 
-    fn requests(&mut self) -> &mut WindowRequests {
+    fn requests(&mut self) -> &mut SceneRequests {
         &mut self.requests
     }
 
     fn work(&mut self) {
-        let due =
-            self.pace.due(Instant::now(), &self.sim.steps.into()).saturating_u64().max(self.owed);
-        self.is_behind = due > 0;
+        let due_by_pace = self.pace.due(Instant::now(), &self.sim.steps.into()).saturating_u64();
+        let due = due_by_pace.max(self.steps_owed);
         if due == 0 {
+            self.is_behind = false;
             return;
         }
-        let done = u64::from(self.sim.advance().unwrap_or_else(|failure| {
+        let has_finished_a_step = self.sim.advance().unwrap_or_else(|failure| {
             self.requests.device_failure = Some(failure);
             false
-        }));
+        });
+        let done = u64::from(has_finished_a_step);
         self.pace.stepped(&done.into());
-        self.owed = self.owed.saturating_sub(done);
+        self.steps_owed = self.steps_owed.saturating_sub(done);
         self.is_stale = true;
         self.speeds_are_stale = true;
         self.is_behind = due > done;
@@ -208,18 +247,18 @@ impl Scene for Balls {
         let context = ui.ctx().clone();
         let is_typing = context.text_edit_focused();
         self.record_speeds(&context);
-        self.controls(ui);
+        self.show_controls(ui);
+
         let area = ui.available_rect_before_wrap();
-        let is_uncovered = |at| {
-            area.contains(at) && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
-        };
+        let is_uncovered = |at| pane::is_uncovered(ui, area, at);
         if !is_typing {
+            // Tab and the arrows belong to the scene, not to the buttons.
             context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
         for event in context.input(|input| input.events.clone()) {
             self.pane.handle_event(&event, is_uncovered, true);
-            if let Some(action) =
-                Action::of_event(&event).filter(|&action| !is_typing || action == Action::Quit)
+            if let Some(action) = Action::of_event(&event)
+                && (!is_typing || action == Action::Quit)
             {
                 self.perform(action);
                 context.request_repaint();
@@ -228,11 +267,11 @@ impl Scene for Balls {
         self.pane.handle_pinch(&context, is_uncovered);
         self.is_stale = false;
 
-        let is_fitted = self.pane.camera == self.fitted;
+        let is_fitted = self.pane.camera == self.fitted_camera;
         self.pane.set_area(area, &context);
         if is_fitted {
             self.pane.camera.fill(self.settings.size.rect());
-            self.fitted = self.pane.camera.clone();
+            self.fitted_camera = self.pane.camera.clone();
         }
     }
 
@@ -242,30 +281,26 @@ impl Scene for Balls {
 
     fn title(&self) -> Option<String> {
         let count = format::counted(self.settings.count, "ball");
-        let paused = if self.pace.is_running() { "" } else { " | paused" };
-        // A title that changed with every step would keep a window manager busy.
-        let step = if self.pace.is_running() { self.sim.steps / 10 * 10 } else { self.sim.steps };
-        Some(format!("teralife | {count} | step {step}{paused}"))
+        let step = self.sim.steps;
+        Some(if self.pace.is_running() {
+            format!("teralife | {count} | step {}", step - step % TITLE_STEPS)
+        } else {
+            format!("teralife | {count} | step {step} | paused")
+        })
     }
 
     fn close(&mut self, _: &egui::Context) {
         self.requests.quit = true;
     }
 
-    fn suspend(self: Box<Self>) -> Box<dyn Suspended> {
+    fn suspend(self: Box<Self>) -> Box<dyn SuspendedScene> {
         let Self { settings, format, pace, is_beside_life, is_full_screen, .. } = *self;
-        Box::new(SuspendedBalls {
-            settings,
-            format,
-            pace,
-            tint: self.renderer.tint,
-            is_beside_life,
-            is_full_screen,
-        })
+        let tint = self.renderer.tint;
+        Box::new(SuspendedBalls { settings, format, pace, tint, is_beside_life, is_full_screen })
     }
 }
 
-/// The balls were on the device alone, so they begin again.
+/// What outlasts a lost device. The balls themselves were only on the device, so they begin again.
 struct SuspendedBalls {
     settings: BallSettings,
     format: wgpu::TextureFormat,
@@ -275,19 +310,20 @@ struct SuspendedBalls {
     is_full_screen: bool,
 }
 
-impl Suspended for SuspendedBalls {
-    fn resume(
-        self: Box<Self>,
-        gpu: &Gpu,
-    ) -> std::result::Result<Box<dyn Scene>, (Box<dyn Suspended>, Error)> {
+impl SuspendedScene for SuspendedBalls {
+    fn resume(self: Box<Self>, gpu: &Gpu) -> std::result::Result<Box<dyn Scene>, NotResumed> {
         let Self { settings, format, tint, is_beside_life, is_full_screen, .. } = *self;
-        let request =
-            settings.place().map(|balls| BallsRequest { settings, balls, delay: 0.0, tint });
-        match request.and_then(|request| Balls::new(gpu, format, request, false)) {
-            Ok(balls) => {
-                Ok(Box::new(Balls { pace: self.pace, is_beside_life, is_full_screen, ..balls }))
-            }
-            Err(error) => Err((self, error)),
+        let started = settings.place().and_then(|balls| {
+            BallsScene::new(gpu, format, BallsRequest { settings, balls, delay: 0.0, tint }, false)
+        });
+        match started {
+            Ok(scene) => Ok(Box::new(BallsScene {
+                pace: self.pace,
+                is_beside_life,
+                is_full_screen,
+                ..scene
+            })),
+            Err(error) => Err(NotResumed { scene: self, error }),
         }
     }
 }

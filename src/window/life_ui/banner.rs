@@ -8,7 +8,7 @@ use crate::engine::WorldSpec;
 use crate::session::PasteMode;
 use crate::util::format;
 use crate::window::actions::Toggle;
-use crate::window::worker::Command;
+use crate::window::worker::SessionCommand;
 
 impl LifeUi {
     pub(super) fn banner_panel(&mut self, context: &Context, area: egui::Rect) {
@@ -70,7 +70,7 @@ impl LifeUi {
                 .clicked()
         {
             let rule = rule.with_max_age(world.rule.max_age()).unwrap_or(rule);
-            self.tab.worker.send(Command::ChangeWorld(WorldSpec { rule, ..world }));
+            self.tab.worker.send(SessionCommand::ChangeWorld(WorldSpec { rule, ..world }));
         }
     }
 }

@@ -10,9 +10,9 @@ use super::tasks::TaskKind;
 use crate::Count;
 use crate::session::Pace;
 use crate::view::camera::Camera;
-use crate::window::actions::{Action, Item, MENUS, Tool};
+use crate::window::actions::{Action, MENUS, MenuItem, Tool};
 use crate::window::theme::colour;
-use crate::window::worker::{Command, Wait};
+use crate::window::worker::{SessionCommand, WorkerActivity};
 
 pub fn bar_frame(ui: &Ui) -> Frame {
     Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(10, 6))
@@ -26,11 +26,11 @@ impl LifeUi {
                 ui.spacing_mut().button_padding.x = 8.0;
                 self.menus(ui);
                 ui.separator();
-                self.button(ui, Action::Library, "Patterns");
+                self.button(ui, Action::BrowsePatterns, "Patterns");
                 ui.separator();
                 for tool in
                     [Tool::Pan, Tool::Draw, Tool::Line, Tool::Rectangle, Tool::Erase, Tool::Select]
-                        .map(Action::Use)
+                        .map(Action::UseTool)
                 {
                     self.button(ui, tool, tool.item().label);
                 }
@@ -44,7 +44,7 @@ impl LifeUi {
                     Slider::new(&mut setting, Pace::settings(self.state().world.is_unbounded()))
                         .show_value(false);
                 if ui.add(slider.text(text)).changed() {
-                    self.tab.worker.send(Command::SetSpeed(setting));
+                    self.tab.worker.send(SessionCommand::SetSpeed(setting));
                 }
             });
         });
@@ -73,7 +73,7 @@ impl LifeUi {
         }
     }
 
-    fn menu_item(&mut self, ui: &mut Ui, item: &Item) {
+    fn menu_item(&mut self, ui: &mut Ui, item: &MenuItem) {
         let button = Button::new(item.label).shortcut_text(item.shortcut(ui.ctx()));
         let button = button.selected(self.is_chosen(item.action) == Some(true));
         if ui.add_enabled(self.is_enabled(item.action), button).clicked() {
@@ -103,7 +103,7 @@ impl LifeUi {
                     if self.state().is_running { "Pause" } else { "Run" },
                 );
                 self.button(ui, Action::Step, "Step");
-                self.button(ui, Action::StepMany, &format!("Step {}", self.long_step().brief()));
+                self.button(ui, Action::LongStep, &format!("Step {}", self.long_step().brief()));
                 for action in [Action::StepBack, Action::Reset] {
                     self.button(ui, action, action.item().label);
                 }
@@ -116,7 +116,7 @@ impl LifeUi {
     fn timeline(&mut self, ui: &mut Ui) {
         if let Some(progress) = self.state().progress.filter(|&progress| progress > 0.0) {
             if ui.button("Cancel").clicked() {
-                self.tab.worker.send(Command::Pause);
+                self.tab.worker.send(SessionCommand::Pause);
             }
             ui.add(ProgressBar::new(progress).show_percentage());
             return;
@@ -134,9 +134,9 @@ impl LifeUi {
         let generation =
             if position == end { last } else { &first + &Count(Count::from(position).0 << shift) };
         if response.drag_started() {
-            self.tab.worker.send(Command::JumpTo(generation));
+            self.tab.worker.send(SessionCommand::JumpTo(generation));
         } else if response.changed() {
-            self.tab.worker.send(Command::RewindTo(generation));
+            self.tab.worker.send(SessionCommand::RewindTo(generation));
         }
     }
 
@@ -155,11 +155,12 @@ impl LifeUi {
             "Population",
             state.population_series.latest.as_ref().map(|[_, population]| population),
         );
-        let wait =
-            self.wait.or(state.is_seeking.then_some(Wait::Rewinding).filter(|_| state.is_behind));
-        match self.tasks.kind().map(TaskKind::label).or(wait.map(Wait::label)) {
+        let wait = self
+            .wait
+            .or(state.is_seeking.then_some(WorkerActivity::Rewinding).filter(|_| state.is_behind));
+        match self.tasks.kind().map(TaskKind::label).or(wait.map(WorkerActivity::label)) {
             Some(label) => ui.colored_label(colour(self.palette().accent), label),
-            None => ui.label(self.rate()),
+            None => ui.label(self.state().describe_rate()),
         };
         ui.separator();
         ui.label(scale(&self.tab.main.camera));

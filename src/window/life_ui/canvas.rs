@@ -13,7 +13,7 @@ use crate::view::render::Colouring;
 use crate::window::actions::Toggle;
 use crate::window::legend::colour_scale;
 use crate::window::theme::colour;
-use crate::window::worker::{View, Wait};
+use crate::window::worker::{ViewSettings, WorkerActivity};
 
 /// The points a cell at which a large soup is first shown. From afar it would be mere noise.
 const FIRST_ZOOM: f64 = 3.0;
@@ -74,7 +74,7 @@ impl LifeUi {
             }
             Some(image) => image.paint(&painter, &self.tab.main),
             None => {
-                let text = self.wait.unwrap_or(Wait::Loading).label();
+                let text = self.wait.unwrap_or(WorkerActivity::Loading).label();
                 let font = FontId::proportional(18.0);
                 painter.text(
                     area.center(),
@@ -105,7 +105,7 @@ impl LifeUi {
         let is_too_far = colouring.needs_ages() && !colouring.tracks_ages_in(&self.tab.main.camera);
         panel(context, area, "legend", Align2::LEFT_BOTTOM, |ui| match is_too_far {
             true => drop(ui.label("Zoom in to see ages and trails.")),
-            false => colour_scale(ui, ends, &stops),
+            false => colour_scale(ui, ends[0], ends[1], &stops),
         });
     }
 
@@ -122,7 +122,7 @@ impl LifeUi {
             self.tab.images.main.as_ref().is_some_and(|image| before.is_closer_than(&image.camera));
         if has_zoomed_in && before != self.tab.main.camera {
             self.tab.main.camera = before;
-            self.preferences.shown.remove(&Toggle::Follow);
+            self.preferences.stop_following();
         }
     }
 
@@ -130,13 +130,13 @@ impl LifeUi {
         if self.is_shown(Toggle::Follow) {
             self.make_room_for_the_pattern();
         }
-        let view = View {
+        let view = ViewSettings {
             camera: self.tab.main.camera_to_draw(),
             minimap: self.minimap.as_ref().map(|pane| pane.camera.clone()),
             palette: self.palette(),
             colouring: self.preferences.colouring,
-            grid: self.is_shown(Toggle::Grid),
-            steady: self.is_shown(Toggle::Steady),
+            grid_lines: self.is_shown(Toggle::Grid),
+            steady_background: self.is_shown(Toggle::Steady),
             follows: self.is_shown(Toggle::Follow),
             neighbour_counts: self.is_shown(Toggle::NeighbourCounts)
                 && self.can_show_neighbour_counts(),

@@ -16,8 +16,8 @@ use crate::session::{Clip, Meant};
 use crate::simulation::Setup;
 use crate::util::count::JsonCount;
 use crate::util::format;
-use crate::window::actions::{self, Toggle, Tool};
-use crate::window::worker::Command;
+use crate::window::actions::{self, Tool};
+use crate::window::worker::SessionCommand;
 
 impl LifeUi {
     pub(super) fn dialogs(&mut self, context: &Context) {
@@ -167,7 +167,9 @@ impl LifeUi {
                     }
                     self.load(setup)
                 }
-                (false, Some((_, world))) => self.tab.worker.send(Command::ChangeWorld(world)),
+                (false, Some((_, world))) => {
+                    self.tab.worker.send(SessionCommand::ChangeWorld(world))
+                }
                 (_, None) => {}
             },
             (Dialog::Browser(browser), _) => match browser.chosen.clone() {
@@ -181,7 +183,7 @@ impl LifeUi {
             (Dialog::Wall(wall), _) => {
                 if let Some(rule) = wall.chosen {
                     let world = WorldSpec { rule, ..self.state().world };
-                    self.tab.worker.send(Command::ChangeWorld(world));
+                    self.tab.worker.send(SessionCommand::ChangeWorld(world));
                 }
             }
             (Dialog::Members(member, _), _) => self.open(member),
@@ -193,7 +195,7 @@ impl LifeUi {
             (Dialog::Info([name, author, comments]), _) => {
                 let metadata = Metadata::from_fields(&name, &author, &comments);
                 if metadata != *self.state().metadata || self.state().metadata.has_stale_credit() {
-                    self.tab.worker.send(Command::SetMetadata(metadata.into()));
+                    self.tab.worker.send(SessionCommand::SetMetadata(metadata.into()));
                 }
             }
             (Dialog::Replace(file_action, path), Answer::Yes) => {
@@ -223,11 +225,11 @@ impl LifeUi {
 
     fn use_reply(&mut self, reply: Reply) -> Result<()> {
         match reply {
-            Reply::RunFor(generations) => self.tab.worker.send(Command::Step(generations)),
-            Reply::Generation(generation) => self.tab.worker.send(Command::GoTo(generation)),
+            Reply::RunFor(generations) => self.tab.worker.send(SessionCommand::Step(generations)),
+            Reply::Generation(generation) => self.tab.worker.send(SessionCommand::GoTo(generation)),
             Reply::Step(step) => self.preferences.step = JsonCount(step),
             Reply::Cell(cell) => {
-                self.preferences.shown.remove(&Toggle::Follow);
+                self.preferences.stop_following();
                 self.tab.main.camera.centre_on(cell);
             }
             Reply::Path(file_action, path)

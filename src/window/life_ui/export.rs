@@ -13,12 +13,12 @@ use crate::util::{files, format};
 use crate::view::camera::Camera;
 use crate::view::picture::{self, Ages, Animation, DEFAULT_RATE, Kind, Raster, Scale, Shot, Style};
 use crate::view::render::{Colouring, Look, Renderer, SampledRenderer};
-use crate::window::actions::Picture;
+use crate::window::actions::ExportKind;
 
 const ANIMATED_GENERATIONS: u64 = 200;
 
 pub struct ExportJob {
-    picture: Picture,
+    picture: ExportKind,
     path: PathBuf,
     selection: Option<Rect>,
     view: BigRect,
@@ -31,7 +31,7 @@ pub struct ExportJob {
 impl ExportJob {
     /// Refuses a path that cannot take the picture. A picture of the view has the camera's scale.
     pub fn new(
-        picture: Picture,
+        picture: ExportKind,
         path: PathBuf,
         selection: Option<Rect>,
         camera: Camera,
@@ -39,10 +39,10 @@ impl ExportJob {
         colouring: Colouring,
     ) -> Result<Self> {
         match picture {
-            Picture::Still if Kind::of(&path) != Some(Kind::Png) => {
+            ExportKind::Still if Kind::of(&path) != Some(Kind::Png) => {
                 refuse!("a picture's name ends in .png")
             }
-            Picture::Still => files::check_writable(&path)?,
+            ExportKind::Still => files::check_writable(&path)?,
             _ => Animation::check(&path).map(drop)?,
         }
         let (seen, grid) = (camera.seen(), camera.space().rect());
@@ -55,7 +55,7 @@ impl ExportJob {
         };
         // From afar, the plane has only the scales that are powers of two, and the picture picks one.
         let has_a_scale = !is_unbounded || camera.pixels_a_cell() >= 1.0;
-        let scale = (selection.is_none() && picture != Picture::Loop && has_a_scale)
+        let scale = (selection.is_none() && picture != ExportKind::Loop && has_a_scale)
             .then(|| Scale::near(camera.pixels_a_cell()));
         let style = Style { scale, palette: look.palette, grid: look.grid };
         Ok(Self { picture, path, selection, view, style, camera, look, colouring })
@@ -64,7 +64,7 @@ impl ExportJob {
     /// Writes the file from a world of its own, and says so.
     pub fn run(self, simulation: &mut Simulation, ages: Option<Ages>) -> Result<String> {
         let saved = format!("Saved {}", format::path(&self.path));
-        match self.colouring == Colouring::State || self.picture == Picture::Loop {
+        match self.colouring == Colouring::State || self.picture == ExportKind::Loop {
             true => self.by_state(simulation)?,
             false => self.by_renderer(simulation, ages)?,
         }
@@ -73,7 +73,7 @@ impl ExportJob {
 
     /// Draws as the window does, going on from its ages.
     fn by_renderer(self, simulation: &mut Simulation, ages: Option<Ages>) -> Result<()> {
-        let is_still = self.picture == Picture::Still;
+        let is_still = self.picture == ExportKind::Still;
         let camera = self.selection.map_or(self.camera.clone(), |rect| {
             camera_for(
                 self.camera.space(),
@@ -117,8 +117,10 @@ impl ExportJob {
         let Self { picture, path, selection, view, style, .. } = self;
         let (world, rect) = (simulation.world().space, selection.map_or(view, BigRect::from));
         match picture {
-            Picture::Still => Shot::still(world, rect, style)?.save(simulation.cells(), &path)?,
-            Picture::Loop => picture::record_loop(
+            ExportKind::Still => {
+                Shot::still(world, rect, style)?.save(simulation.cells(), &path)?
+            }
+            ExportKind::Loop => picture::record_loop(
                 &selected_pattern(simulation, selection)?,
                 &path,
                 style,
@@ -126,7 +128,7 @@ impl ExportJob {
                 DEFAULT_RATE,
             )
             .map(drop)?,
-            Picture::Animation => {
+            ExportKind::Animation => {
                 let generations = simulation.exact_generation().clone()
                     ..=simulation.generation_after(&ANIMATED_GENERATIONS.into())?;
                 let recording = Recording::new(

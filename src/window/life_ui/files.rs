@@ -14,7 +14,7 @@ use crate::pattern::{Pattern, Source};
 use crate::rule::RuleSource;
 use crate::simulation::Setup;
 use crate::view::render::Look;
-use crate::window::actions::{Picture, Toggle};
+use crate::window::actions::{ExportKind, Toggle};
 
 /// A system's file dialog that closes sooner than this never opened.
 const NO_DIALOG: Duration = Duration::from_millis(600);
@@ -107,7 +107,7 @@ impl LifeUi {
         match file_action {
             FileAction::Open => own,
             FileAction::Save(meant) => self.path_that_holds_all(own, meant),
-            FileAction::Export(Picture::Still) => own.with_extension("png"),
+            FileAction::Export(ExportKind::Still) => own.with_extension("png"),
             FileAction::Export(_) => own.with_extension("gif"),
         }
     }
@@ -151,7 +151,7 @@ impl LifeUi {
         .inspect_err(|_| self.cancel_close())
     }
 
-    fn begin_exporting(&mut self, picture: Picture, path: PathBuf) -> Result<()> {
+    fn begin_exporting(&mut self, picture: ExportKind, path: PathBuf) -> Result<()> {
         if let Some(file) = &self.state().file {
             file.check_picture(&path)?;
         }

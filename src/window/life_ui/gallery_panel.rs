@@ -17,8 +17,8 @@ use crate::session::Clip;
 use crate::simulation::Setup;
 use crate::util::format;
 use crate::view::palette::Palette;
-use crate::window::actions::{Action, Toggle};
-use crate::window::worker::Command;
+use crate::window::actions::Action;
+use crate::window::worker::SessionCommand;
 
 /// How often a running search is looked at.
 const POLL: Duration = Duration::from_millis(200);
@@ -112,9 +112,9 @@ impl LifeUi {
                     places[number]
                 );
                 *visits += 1;
-                self.preferences.shown.remove(&Toggle::Follow);
+                self.preferences.stop_following();
                 self.tab.main.camera.fit(object.grown(SURROUNDINGS));
-                self.tab.worker.send(Command::Select(object.near()));
+                self.tab.worker.send(SessionCommand::Select(object.near()));
                 self.shows_welcome = false;
                 self.tell(text);
             }

@@ -12,13 +12,13 @@ use crate::session::NeighbourCount;
 use crate::view::camera::Camera;
 use crate::view::render::Image;
 use crate::window::pane::Pane;
-use crate::window::worker::Frame;
+use crate::window::worker::WorldFrame;
 
 #[derive(Default)]
 pub struct Images {
     pub main: Option<WorldImage>,
     pub minimap: Option<WorldImage>,
-    /// As in [`Frame`].
+    /// As in [`WorldFrame`].
     pub inverted: bool,
     pub neighbour_counts: Vec<NeighbourCount>,
 }
@@ -36,7 +36,7 @@ enum Texture {
 }
 
 impl Images {
-    pub fn update(&mut self, context: &Context, frame: Frame) {
+    pub fn update(&mut self, context: &Context, frame: WorldFrame) {
         self.main =
             Some(WorldImage::new(context, self.main.take(), 0, frame.view.camera, frame.image));
         if let Some((camera, image)) = frame.minimap {

@@ -63,7 +63,7 @@ impl LifeUi {
             egui::WidgetInfo::labeled(egui::Role::Button, true, "Map of the world")
         });
         if let Some(at) = response.interact_pointer_pos() {
-            self.preferences.shown.remove(&Toggle::Follow);
+            self.preferences.stop_following();
             self.tab
                 .main
                 .camera

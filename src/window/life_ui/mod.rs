@@ -45,14 +45,13 @@ use super::actions::{Toggle, Tool};
 use super::pane::Pane;
 use super::preferences::{PreferenceFile, Preferences};
 use super::request::FirstWorld;
-use super::scene::{Status, WindowRequests};
+use super::scene::{SceneRequests, SceneStatus};
 use super::theme;
-use super::worker::{Command, Event, SessionState, Wait, Waker, Worker};
+use super::worker::{SessionCommand, SessionState, Waker, Worker, WorkerActivity, WorkerEvent};
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
 use crate::session::{AutosaveFolder, Leaving, Offer, Pace, Session};
 use crate::simulation::{Simulation, Start};
-use crate::util::format;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 use crate::{Error, Result};
@@ -92,8 +91,8 @@ pub struct LifeUi {
     other_tabs: Vec<Tab>,
     position: usize,
     /// What the last frame said that the worker was held up by.
-    wait: Option<Wait>,
-    pub requests: WindowRequests,
+    wait: Option<WorkerActivity>,
+    pub requests: SceneRequests,
     preferences: Preferences,
     minimap: Option<Pane>,
     tool: Tool,
@@ -139,7 +138,7 @@ impl LifeUi {
             position: 0,
             host,
             wait: None,
-            requests: WindowRequests::default(),
+            requests: SceneRequests::default(),
             minimap: None,
             tool: Tool::default(),
             pen: 1,
@@ -157,7 +156,7 @@ impl LifeUi {
         };
         life_ui.remember_file();
         if running {
-            life_ui.tab.worker.send(Command::RunOrPause);
+            life_ui.tab.worker.send(SessionCommand::RunOrPause);
         }
         life_ui
     }
@@ -213,17 +212,17 @@ impl LifeUi {
         &self.tab.worker.state
     }
 
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> SceneStatus {
         let thumbnails = if let Some(Dialog::Browser(browser)) = &self.dialog {
             Some(&browser.thumbnails)
         } else {
             None
         };
-        Status {
+        SceneStatus {
             is_stale: thumbnails.is_some_and(|thumbnails| thumbnails.has_updates())
                 || self.tab.worker.has_updates()
                 || self.tasks.is_finished()
-                || self.tab.worker.long_wait() != self.wait,
+                || self.tab.worker.slow_activity() != self.wait,
             is_behind: self.state().is_behind && self.tab.worker.is_caught_up(),
             is_waiting: self.tab.worker.is_busy() || self.tasks.kind().is_some(),
             next_due: None,
@@ -238,7 +237,7 @@ impl LifeUi {
         let state = self.state();
         let [generation, population] = state.population_series.latest.as_ref()?;
         let population = population.brief();
-        let rate = self.rate();
+        let rate = self.state().describe_rate();
         let speed = Pace::describe(state.speed);
         // A paused world's title waits for its count, so that it is never of another generation.
         let is_counted = self.tab.worker.is_caught_up() && *generation == state.generation;
@@ -254,7 +253,7 @@ impl LifeUi {
     /// Lays out one frame, and acts on its input.
     pub fn show(&mut self, ui: &mut Ui) {
         theme::apply(ui, &self.palette());
-        self.wait = self.tab.worker.long_wait();
+        self.wait = self.tab.worker.slow_activity();
         for event in self.tab.worker.poll() {
             self.handle_event(ui.ctx(), event);
         }
@@ -280,19 +279,19 @@ impl LifeUi {
         self.host.preferences.save(self.preferences.clone());
     }
 
-    fn handle_event(&mut self, context: &egui::Context, event: Event) {
+    fn handle_event(&mut self, context: &egui::Context, event: WorkerEvent) {
         match event {
-            Event::Error(error) => self.tell_error(error),
-            Event::DeviceFailure(error) => self.requests.device_failure = Some(error),
-            Event::LoadFailure => self.requests.quit = true,
-            Event::ColouringRefused(error) => {
+            WorkerEvent::Error(error) => self.tell_error(error),
+            WorkerEvent::DeviceFailure(error) => self.requests.device_failure = Some(error),
+            WorkerEvent::LoadFailure => self.requests.quit = true,
+            WorkerEvent::ColouringRefused(error) => {
                 self.preferences.colouring = Colouring::State;
                 self.tell_error(error);
             }
-            Event::Notes(notes) => self.tell_notes(&notes),
-            Event::Clipboard(text) => context.copy_text(text),
-            Event::WorldCopied(copy) => self.attempt(|life_ui| life_ui.use_copy(copy)),
-            Event::SaveJob(job) => self.attempt(|life_ui| life_ui.run_save_job(job)),
+            WorkerEvent::Notes(notes) => self.tell_notes(&notes),
+            WorkerEvent::Clipboard(text) => context.copy_text(text),
+            WorkerEvent::WorldCopied(copy) => self.attempt(|life_ui| life_ui.use_copy(copy)),
+            WorkerEvent::SaveJob(job) => self.attempt(|life_ui| life_ui.run_save_job(job)),
         }
     }
 
@@ -317,30 +316,11 @@ impl LifeUi {
     }
 
     fn is_shown(&self, toggle: Toggle) -> bool {
-        self.preferences.shown.contains(&toggle)
+        self.preferences.is_on(toggle)
     }
 
     fn palette(&self) -> Palette {
-        Palette::named(&self.preferences.theme).unwrap_or(Palette::DARK)
-    }
-
-    /// The measured speed, in words.
-    fn rate(&self) -> String {
-        match (self.state().rate, self.state().world.grid()) {
-            _ if !self.state().is_running => "paused".into(),
-            (None, _) => "running".into(),
-            (Some(rate), None) => {
-                format!("{} gen/s", format::scaled(rate))
-            }
-            (Some(rate), Some(grid)) => {
-                let updates = rate * grid.size.area() as f64;
-                format!(
-                    "{} gen/s, {} cells/s",
-                    format::scaled(rate),
-                    format::scaled(updates).trim_end()
-                )
-            }
-        }
+        self.preferences.palette()
     }
 }
 

@@ -12,10 +12,9 @@ use super::thumbnails::Thumbnails;
 use super::world_form::WorldForm;
 use crate::grid::{Fill, Point};
 use crate::lab::search::RuleChoice;
-use crate::session::{Clip, Pace, PasteMode};
-use crate::view::palette::Palette;
+use crate::session::{Clip, Pace};
 use crate::window::actions::{Action, Toggle};
-use crate::window::worker::Command;
+use crate::window::worker::SessionCommand;
 use crate::{Count, Result, analysis};
 
 impl LifeUi {
@@ -68,8 +67,8 @@ impl LifeUi {
         use Action::*;
         match action {
             CloseTab | NextTab(_) if self.other_tabs.is_empty() => true,
-            Continue | New | Library | Open | Save | SaveAs | Export(_) | Identify | Census
-            | Verify | CloseTab | NextTab(_) => self.tasks.kind().is_some(),
+            Continue | New | BrowsePatterns | Open | Save | SaveAs | Export(_) | Identify
+            | Census | Verify | CloseTab | NextTab(_) => self.tasks.kind().is_some(),
             _ => false,
         }
     }
@@ -77,7 +76,7 @@ impl LifeUi {
     /// Whether an action stands for a choice, and if so whether that is the present one.
     pub(super) fn is_chosen(&self, action: Action) -> Option<bool> {
         match action {
-            Action::Use(tool) => Some(self.tool == tool),
+            Action::UseTool(tool) => Some(self.tool == tool),
             Action::Colour(colouring) => Some(self.preferences.colouring == colouring),
             Action::Toggle(toggle) => Some(self.is_shown(toggle)),
             Action::Theme(name) => Some(self.preferences.theme == name),
@@ -93,7 +92,7 @@ impl LifeUi {
                 self.dialog =
                     Some(Dialog::World(WorldForm::for_a_new_world(worker.state.world).into()))
             }
-            Action::Library => {
+            Action::BrowsePatterns => {
                 // In a soup that nobody has edited, a pattern would be lost at once.
                 let stamps = worker.state.seed.is_none() || worker.state.edit_count > 0;
                 let thumbnails =
@@ -121,12 +120,12 @@ impl LifeUi {
             Action::Identify => self.work_on_a_copy(SnapshotTask::Identify(self.state().selection)),
             Action::Census => {
                 analysis::Census::check(worker.state.world.rule)?;
-                worker.send(Command::Pause);
+                worker.send(SessionCommand::Pause);
                 self.work_on_a_copy(SnapshotTask::Census);
             }
             Action::Search => self.show_search()?,
             Action::RuleWall => {
-                worker.send(Command::Pause);
+                worker.send(SessionCommand::Pause);
                 let (rule, selector) = (self.state().world.rule, self.host.selector.clone());
                 self.dialog = Some(Dialog::Wall(
                     RuleWall::new(rule, RuleChoice::Nearby, selector, self.palette()).into(),
@@ -134,78 +133,72 @@ impl LifeUi {
             }
             Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
             Action::Quit => self.request_close(PendingClose::Quit),
-            Action::Undo => worker.send(Command::Undo),
-            Action::Redo => worker.send(Command::Redo),
-            Action::Copy => worker.send(Command::Copy),
-            Action::Cut => worker.send(Command::Cut),
+            Action::Undo => worker.send(SessionCommand::Undo),
+            Action::Redo => worker.send(SessionCommand::Redo),
+            Action::Copy => worker.send(SessionCommand::Copy),
+            Action::Cut => worker.send(SessionCommand::Cut),
             Action::Paste => self.requests.clipboard = true,
-            Action::NextPasteMode => {
-                self.preferences.paste_mode = match self.preferences.paste_mode {
-                    PasteMode::Or => PasteMode::Copy,
-                    PasteMode::Copy => PasteMode::Xor,
-                    PasteMode::Xor => PasteMode::Or,
-                }
-            }
+            Action::NextPasteMode => self.preferences.next_paste_mode(),
             Action::ChangeWorld => self.dialog = Some(Dialog::World(self.change_form().into())),
-            Action::Shrink => worker.send(Command::ShrinkSelection),
-            Action::ClearOutside => worker.send(Command::ClearOutside),
-            Action::StepInside => worker.send(Command::StepInside),
-            Action::StepOutside => worker.send(Command::StepOutside),
-            Action::Clear => worker.send(Command::Fill { density: 0.0, seed: 0 }),
-            Action::Fill => worker
-                .send(Command::Fill { density: Fill::DEFAULT_DENSITY, seed: fastrand::u64(..) }),
-            Action::SelectAll => worker.send(Command::SelectAll),
+            Action::Shrink => worker.send(SessionCommand::ShrinkSelection),
+            Action::ClearOutside => worker.send(SessionCommand::ClearOutside),
+            Action::StepInside => worker.send(SessionCommand::StepInside),
+            Action::StepOutside => worker.send(SessionCommand::StepOutside),
+            Action::Clear => worker.send(SessionCommand::Fill { density: 0.0, seed: 0 }),
+            Action::Fill => worker.send(SessionCommand::Fill {
+                density: Fill::DEFAULT_DENSITY,
+                seed: fastrand::u64(..),
+            }),
+            Action::SelectAll => worker.send(SessionCommand::SelectAll),
             Action::Deselect if self.gesture.is_some() => self.gesture = None,
             Action::Deselect if self.floating.is_some() => self.floating = None,
-            Action::Deselect if worker.state.progress.is_some() => worker.send(Command::Pause),
+            Action::Deselect if worker.state.progress.is_some() => {
+                worker.send(SessionCommand::Pause)
+            }
             Action::Deselect if self.message.is_some() => self.message = None,
-            Action::Deselect => worker.send(Command::Select(None)),
+            Action::Deselect => worker.send(SessionCommand::Select(None)),
             Action::Turn(turn) => match &mut self.floating {
                 Some(floating) => floating.turn(turn),
-                None => worker.send(Command::Turn(turn)),
+                None => worker.send(SessionCommand::Turn(turn)),
             },
-            Action::Use(tool) => self.tool = tool,
-            Action::RunOrPause => worker.send(Command::RunOrPause),
+            Action::UseTool(tool) => self.tool = tool,
+            Action::RunOrPause => worker.send(SessionCommand::RunOrPause),
             Action::Step => match &mut self.floating {
                 Some(floating) => floating.step(worker.state.world.rule)?,
-                None => worker.send(Command::Step(1.into())),
+                None => worker.send(SessionCommand::Step(1.into())),
             },
-            Action::StepMany => worker.send(Command::Step(long_step)),
+            Action::LongStep => worker.send(SessionCommand::Step(long_step)),
             Action::StepBack => match &mut self.floating {
                 Some(floating) => floating.step_back(),
-                None => worker.send(Command::StepBack),
+                None => worker.send(SessionCommand::StepBack),
             },
-            Action::Reset => worker.send(Command::Reset),
+            Action::Reset => worker.send(SessionCommand::Reset),
             Action::RunFor => self.ask(Question::RunFor),
             Action::GoTo => self.ask(Question::GoTo),
             Action::SetStep => self.ask(Question::Step),
-            Action::Faster => worker.send(Command::SetSpeed(
+            Action::Faster => worker.send(SessionCommand::SetSpeed(
                 (speed + 1).min(*Pace::settings(worker.state.world.is_unbounded()).end()),
             )),
-            Action::Slower => worker.send(Command::SetSpeed(speed.saturating_sub(1))),
+            Action::Slower => worker.send(SessionCommand::SetSpeed(speed.saturating_sub(1))),
             Action::Fit => self.tab.request_fit(Fit::Asked),
             Action::Nudge([x, y])
                 if let Some(selection) =
                     worker.state.selection.filter(|_| self.floating.is_none()) =>
             {
-                worker.send(Command::MoveSelection(
+                worker.send(SessionCommand::MoveSelection(
                     selection.shifted(Point { x: x.into(), y: y.into() }).corner(),
                 ))
             }
-            Action::Middle | Action::Zoom(_) | Action::Nudge(_) => self.tab.main.perform(action),
+            Action::GoToOrigin | Action::Zoom(_) | Action::Nudge(_) => {
+                self.tab.main.perform(action)
+            }
             Action::Balls => {
-                worker.send(Command::Pause);
+                worker.send(SessionCommand::Pause);
                 self.requests.other_scene = true;
             }
             Action::Colour(colouring) => self.preferences.colouring = colouring,
             Action::Theme(name) => self.preferences.theme = name.into(),
-            Action::NextTheme => {
-                let mut later = Palette::NAMED
-                    .iter()
-                    .skip_while(|(name, _)| *name != self.preferences.theme)
-                    .skip(1);
-                self.preferences.theme = later.next().unwrap_or(&Palette::NAMED[0]).0.into();
-            }
+            Action::NextTheme => self.preferences.next_theme(),
             Action::Toggle(toggle) => self.toggle(toggle),
             Action::Keys => self.dialog = Some(Dialog::Keys),
         }
@@ -222,9 +215,7 @@ impl LifeUi {
     }
 
     pub(super) fn toggle(&mut self, toggle: Toggle) {
-        if !self.preferences.shown.remove(&toggle) {
-            self.preferences.shown.insert(toggle);
-        }
+        self.preferences.toggle(toggle);
         if toggle == Toggle::FullScreen {
             self.requests.full_screen = Some(self.is_shown(toggle));
         }

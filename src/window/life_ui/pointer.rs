@@ -8,7 +8,7 @@ use crate::grid::{Cell, Point, Rect};
 use crate::session::Clip;
 use crate::util::error::refuse;
 use crate::window::actions::Tool;
-use crate::window::worker::Command;
+use crate::window::worker::SessionCommand;
 
 /// A selection of up to this many cells moves as it is dragged, and a larger one when it is dropped.
 const MOVED_AT_ONCE: i64 = 1 << 16;
@@ -87,7 +87,7 @@ impl LifeUi {
             .map(|at| self.tab.main.pixel_at(at));
         if let Some(pixel) = self.tab.main.pointer {
             context.set_cursor_icon(match (self.tool, self.gesture) {
-                _ if self.tab.main.is_held() => CursorIcon::Grabbing,
+                _ if self.tab.main.is_dragged() => CursorIcon::Grabbing,
                 _ if self.floating.is_some() => CursorIcon::Crosshair,
                 (Tool::Pan, _) => CursorIcon::Default,
                 (_, Some(Gesture::Move { .. })) => CursorIcon::Move,
@@ -123,7 +123,7 @@ impl LifeUi {
             (None, Tool::Pan) => None,
             (Some(floating), _) => {
                 Clip::check_place(self.state().world.space, floating.clip.rect_at(at))?;
-                self.tab.worker.send(Command::Paste(
+                self.tab.worker.send(SessionCommand::Paste(
                     floating.clip.clone(),
                     at,
                     self.preferences.paste_mode,
@@ -145,7 +145,7 @@ impl LifeUi {
             }
             (None, tool) => {
                 let ink = (tool == Tool::Erase).then_some(self.background());
-                self.tab.worker.send(Command::BeginStroke { at, ink, pen: self.pen() });
+                self.tab.worker.send(SessionCommand::BeginStroke { at, ink, pen: self.pen() });
                 Some(Gesture::Stroke { last: at })
             }
         };
@@ -168,20 +168,20 @@ impl LifeUi {
                 self.gesture = None
             }
             Some(Gesture::Stroke { last }) if *last != at => {
-                worker.send(Command::ContinueStroke(at));
+                worker.send(SessionCommand::ContinueStroke(at));
                 *last = at;
             }
             Some(Gesture::Shape { to, .. }) => *to = at,
             Some(Gesture::Select { anchor, has_moved }) if *has_moved || *anchor != at => {
                 *has_moved = true;
-                worker.send(Command::Select(Some(Rect::between(*anchor, at))));
+                worker.send(SessionCommand::Select(Some(Rect::between(*anchor, at))));
             }
             Some(Gesture::Move { first, held, place }) => {
                 let wanted = first.shifted(Point { x: at.x - held.x, y: at.y - held.y });
                 if wanted != *place && worker.state.world.space.covers(wanted) {
                     *place = wanted;
                     if moves_at_once(wanted) {
-                        worker.send(Command::MoveSelection(wanted.corner()));
+                        worker.send(SessionCommand::MoveSelection(wanted.corner()));
                     }
                 }
             }
@@ -192,10 +192,10 @@ impl LifeUi {
     fn release(&mut self) {
         match self.gesture.take() {
             Some(Gesture::Select { has_moved: false, .. }) => {
-                self.tab.worker.send(Command::Select(None))
+                self.tab.worker.send(SessionCommand::Select(None))
             }
             Some(Gesture::Move { first, place, .. }) if place != first && !moves_at_once(place) => {
-                self.tab.worker.send(Command::MoveSelection(place.corner()))
+                self.tab.worker.send(SessionCommand::MoveSelection(place.corner()))
             }
             Some(shape @ Gesture::Shape { from, .. }) => {
                 let ink = if self.tab.images.inverted {
@@ -203,13 +203,13 @@ impl LifeUi {
                 } else {
                     Cell::from_state(self.pen())
                 };
-                self.tab.worker.send(Command::BeginStroke {
+                self.tab.worker.send(SessionCommand::BeginStroke {
                     at: from,
                     ink: Some(ink),
                     pen: self.pen(),
                 });
                 for corner in shape.path() {
-                    self.tab.worker.send(Command::ContinueStroke(corner));
+                    self.tab.worker.send(SessionCommand::ContinueStroke(corner));
                 }
             }
             _ => {}

@@ -44,7 +44,7 @@ impl Question {
         match self {
             Self::RunFor => count_or(1000).map(Reply::RunFor),
             Self::Step => {
-                count_or(actions::MANY_STEPS).filter(|step| !step.is_zero()).map(Reply::Step)
+                count_or(actions::DEFAULT_LONG_STEP).filter(|step| !step.is_zero()).map(Reply::Step)
             }
             // `10,200` could be either, and is a cell. `1,000,000` is a generation.
             Self::GoTo => {

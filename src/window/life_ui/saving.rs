@@ -10,7 +10,7 @@ use crate::pattern::{FileFormat, Output};
 use crate::session::{Meant, SaveJob, Written};
 use crate::simulation::{OwnFile, losses};
 use crate::util::format;
-use crate::window::worker::Command;
+use crate::window::worker::SessionCommand;
 
 const CREDIT_NOTE: &str = "Its name and author are now in a comment, as what it was built from. The File menu changes them.";
 const UNSAVED_NOTE: &str = "The edits still count as unsaved.";
@@ -73,7 +73,7 @@ impl LifeUi {
     /// Asks the worker for a job that writes this file.
     pub(super) fn begin_saving(&mut self, path: &Path, meant: Meant) -> Result<()> {
         self.tasks.wait_for_save_job(Output::new(path)?);
-        self.tab.worker.send(Command::BeginSave(meant));
+        self.tab.worker.send(SessionCommand::BeginSave(meant));
         Ok(())
     }
 
@@ -98,14 +98,14 @@ impl LifeUi {
         }
         for tab in self.other_tabs.iter_mut().filter(|tab| tab.has_file(&file.path)) {
             tab.earlier_name = Some(format!("earlier {}", tab.name().trim_end_matches('*')));
-            tab.worker.send(Command::LoseFile);
+            tab.worker.send(SessionCommand::LoseFile);
         }
         self.message = Some(Message {
             text: lines.join("\n"),
             is_error: false,
             edit_count: Some(written.edit_count),
         });
-        self.tab.worker.send(Command::NoteWritten(file, written));
+        self.tab.worker.send(SessionCommand::NoteWritten(file, written));
         self.remember_file();
     }
 }

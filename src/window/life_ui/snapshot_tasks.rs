@@ -12,17 +12,17 @@ use crate::engine::EngineSelector;
 use crate::lab::verify;
 use crate::simulation::{Runner, Simulation, WorldCopy};
 use crate::util::error::refuse;
-use crate::window::worker::{Command, Copied};
+use crate::window::worker::{CopiedWorld, SessionCommand};
 
 const VERIFIED_GENERATIONS: u64 = 256;
 
 impl LifeUi {
     pub(super) fn work_on_a_copy(&mut self, task: SnapshotTask) {
-        self.tab.worker.send(Command::CopyWorld);
+        self.tab.worker.send(SessionCommand::CopyWorld);
         self.tasks.wait_for_copy(task);
     }
 
-    pub(super) fn use_copy(&mut self, copy: Result<Box<Copied>>) -> Result<()> {
+    pub(super) fn use_copy(&mut self, copy: Result<Box<CopiedWorld>>) -> Result<()> {
         let Some(task) = self.tasks.take_waiting() else { return Ok(()) };
         let copy = copy.inspect_err(|_| self.cancel_close())?;
         let selector = self.host.selector.clone();
@@ -33,7 +33,7 @@ impl LifeUi {
 
 fn run(
     task: SnapshotTask,
-    Copied { world, edit_count, ages }: Copied,
+    CopiedWorld { world, edit_count, ages }: CopiedWorld,
     selector: &EngineSelector,
 ) -> Result<TaskResult> {
     let simulation = |world: WorldCopy| Simulation::selected(world.into_start(), selector);

@@ -6,7 +6,7 @@ use super::image::Images;
 use crate::util::format;
 use crate::view::camera::Camera;
 use crate::window::pane::Pane;
-use crate::window::worker::{Command, Worker};
+use crate::window::worker::{SessionCommand, Worker};
 
 /// The most characters of a name that are shown.
 const MAX_NAME: usize = 40;
@@ -60,7 +60,7 @@ impl Tab {
 
     /// Has the worker find the pattern's bounds, so that the view can be fitted to them.
     pub fn request_fit(&mut self, fit: Fit) {
-        self.worker.send(Command::RefreshStats);
+        self.worker.send(SessionCommand::RefreshStats);
         self.fit = Some(fit);
     }
 

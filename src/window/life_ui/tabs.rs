@@ -11,7 +11,7 @@ use super::tab::{Closing, Tab};
 use super::tasks::{PendingClose, TaskKind};
 use crate::session::{SPEEDS, Session};
 use crate::window::actions::Action;
-use crate::window::worker::{Command, SessionState, Worker};
+use crate::window::worker::{SessionCommand, SessionState, Worker};
 
 impl LifeUi {
     pub(super) fn all_tabs(&mut self) -> impl Iterator<Item = &mut Tab> {
@@ -25,7 +25,7 @@ impl LifeUi {
         let (state, notes) = (SessionState::of(&session), session.simulation().notes().to_vec());
         let mut worker =
             Worker::spawn(state, self.host.screen.clone(), self.host.waker.clone(), || Ok(session));
-        worker.send(Command::SetSpeed(self.state().speed.min(SPEEDS.len())));
+        worker.send(SessionCommand::SetSpeed(self.state().speed.min(SPEEDS.len())));
         let replaces = self.tab.is_the_untouched_soup();
         self.other_tabs.push(Tab::new(worker));
         let position = self.position;
@@ -41,7 +41,7 @@ impl LifeUi {
     /// Shows the tab at this place among all of them.
     pub(super) fn show_tab(&mut self, position: usize) {
         if position != self.position {
-            self.tab.worker.send(Command::Pause);
+            self.tab.worker.send(SessionCommand::Pause);
             let shown = self.other_tabs.remove(position - usize::from(position > self.position));
             self.other_tabs.insert(
                 self.position - usize::from(position < self.position),
@@ -75,7 +75,7 @@ impl LifeUi {
         match close {
             _ if needs_asking(&self.tab) => self.dialog = Some(Dialog::Unsaved(close)),
             PendingClose::Tab if !self.other_tabs.is_empty() => {
-                self.tab.worker.send(Command::Discard);
+                self.tab.worker.send(SessionCommand::Discard);
                 self.position = self.position.min(self.other_tabs.len() - 1);
                 self.tab = self.other_tabs.remove(self.position);
                 self.gesture = None;
@@ -84,7 +84,7 @@ impl LifeUi {
             }
             _ => {
                 for tab in self.all_tabs().filter(|tab| tab.closing == Closing::Discarded) {
-                    tab.worker.send(Command::Discard);
+                    tab.worker.send(SessionCommand::Discard);
                 }
                 self.requests.quit = true;
             }

@@ -10,7 +10,7 @@ use crate::grid::Rect;
 use crate::pattern::Output;
 use crate::session::{Meant, Session, Written};
 use crate::simulation::OwnFile;
-use crate::window::actions::Picture;
+use crate::window::actions::ExportKind;
 use crate::{Error, Result};
 
 /// What is to be closed.
@@ -32,7 +32,7 @@ pub enum Destination {
 pub enum FileAction {
     Open,
     Save(Meant),
-    Export(Picture),
+    Export(ExportKind),
 }
 
 impl FileAction {
@@ -41,7 +41,7 @@ impl FileAction {
         match self {
             Self::Open => "The file's path",
             Self::Save(_) => "A path that ends in .tlife, .rle or .mc; or .cells or .lif to export",
-            Self::Export(Picture::Still) => "A path that ends in .png",
+            Self::Export(ExportKind::Still) => "A path that ends in .png",
             Self::Export(_) => "A path that ends in .gif or .png",
         }
     }

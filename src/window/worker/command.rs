@@ -10,9 +10,9 @@ use crate::simulation::{OwnFile, WorldCopy};
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 
-/// Most are the [`Session`] method of the same name.
+/// Most commands call the [`Session`] method of the same name.
 #[derive(Clone, Debug)]
-pub enum Command {
+pub enum SessionCommand {
     RunOrPause,
     Pause,
     Step(Count),
@@ -21,39 +21,42 @@ pub enum Command {
     RewindTo(Count),
     GoTo(Count),
     Reset,
-    /// Answered by [`Event::Notes`].
+    /// Answered by [`WorkerEvent::Notes`].
     ChangeWorld(WorldSpec),
     SetMetadata(Arc<Metadata>),
-    /// One of [`crate::session::Pace::settings`].
+    /// The speed is a number in [`crate::session::Pace::settings`].
     SetSpeed(usize),
     Undo,
     Redo,
     Select(Option<Rect>),
     SelectAll,
     ShrinkSelection,
+    /// The point is the new place of the selection's top-left corner.
     MoveSelection(Point),
     StepInside,
     StepOutside,
     ClearOutside,
-    /// Answered by [`Event::Clipboard`].
+    /// Answered by [`WorkerEvent::Clipboard`].
     Copy,
+    /// Answered by [`WorkerEvent::Clipboard`].
     Cut,
     Fill {
         density: f64,
         seed: u64,
     },
+    /// The point is where the clip's middle goes.
     Paste(Clip, Point, PasteMode),
     Turn(Turn),
-    /// `pen` is for [`Session::set_pen`], and the rest for [`Session::begin_stroke`].
+    /// Starts drawing with `ink`. With none, it draws the state `pen`, or erases if the first cell has that.
     BeginStroke {
         at: Point,
         ink: Option<Cell>,
         pen: u8,
     },
     ContinueStroke(Point),
-    /// Answered by [`Event::WorldCopied`].
+    /// Answered by [`WorkerEvent::WorldCopied`].
     CopyWorld,
-    /// Answered by [`Event::SaveJob`].
+    /// Answered by [`WorkerEvent::SaveJob`].
     BeginSave(Meant),
     NoteWritten(OwnFile, Written),
     LoseFile,
@@ -61,30 +64,36 @@ pub enum Command {
     RefreshStats,
 }
 
-pub enum Event {
+/// What the worker tells the window, other than states and frames.
+pub enum WorkerEvent {
     /// A command or a time slice has failed, and the world is as it was.
     Error(Error),
     /// The engine cannot be trusted until it is rebuilt.
     DeviceFailure(Error),
-    /// The first world could not be made. [`super::Worker::into_session`] says why.
+    /// The first world could not be made. `Worker::into_session` says why.
     LoadFailure,
+    /// The renderer cannot colour this world as the view asks.
     ColouringRefused(Error),
+    /// Text for the clipboard.
     Clipboard(String),
+    /// What the user should know of a world that has been loaded or changed.
     Notes(Vec<String>),
-    WorldCopied(Result<Box<Copied>>),
+    WorldCopied(Result<Box<CopiedWorld>>),
     SaveJob(Result<Box<SaveJob>>),
 }
 
-pub struct Copied {
+/// A copy of the world, for a task that works in the background.
+pub struct CopiedWorld {
     pub world: WorldCopy,
-    /// As [`Session::edit_count`].
+    /// The session's count of edits when the copy was made.
     pub edit_count: u64,
-    /// Those that the view is coloured by.
+    /// The ages of the cells in view, if the view is coloured by them.
     pub ages: Option<Ages>,
 }
 
-impl Command {
-    pub fn apply(self, session: &mut Session, ages: Option<&Ages>) -> Result<Option<Event>> {
+impl SessionCommand {
+    /// Carries out the command, and returns its answer if it has one. `ages` goes into a copy of the world.
+    pub fn apply(self, session: &mut Session, ages: Option<&Ages>) -> Result<Option<WorkerEvent>> {
         match self {
             Self::RunOrPause => session.run_or_pause(),
             Self::Pause => session.pause(),
@@ -96,7 +105,7 @@ impl Command {
             Self::GoTo(generation) => session.go_to(generation),
             Self::Reset => session.reset(),
             Self::ChangeWorld(world) => {
-                return Ok(Some(Event::Notes(session.change_world(world)?)));
+                return Ok(Some(WorkerEvent::Notes(session.change_world(world)?)));
             }
             Self::SetMetadata(metadata) => session.set_metadata(metadata),
             Self::Undo => session.undo()?,
@@ -108,10 +117,11 @@ impl Command {
             Self::ClearOutside => session.clear_outside()?,
             Self::Select(rect) => session.select(rect),
             Self::SelectAll => session.select_all()?,
-            Self::Copy => return Ok(Some(Event::Clipboard(session.copy()?.text()?))),
+            Self::Copy => return Ok(Some(WorkerEvent::Clipboard(session.copy()?.text()?))),
             Self::Cut => {
                 let copied = Self::Copy.apply(session, None)?;
-                return session.fill(0.0, 0).map(|()| copied);
+                session.fill(0.0, 0)?;
+                return Ok(copied);
             }
             Self::Fill { density, seed } => session.fill(density, seed)?,
             Self::Paste(clip, middle, mode) => session.paste(clip, middle, mode)?,
@@ -123,18 +133,20 @@ impl Command {
             Self::ContinueStroke(to) => session.continue_stroke(to),
             Self::CopyWorld => {
                 let copy = session.copy_world().map(|world| {
-                    Copied { world, edit_count: session.edit_count(), ages: ages.cloned() }.into()
+                    CopiedWorld { world, edit_count: session.edit_count(), ages: ages.cloned() }
+                        .into()
                 });
-                return Ok(Some(Event::WorldCopied(copy)));
+                return Ok(Some(WorkerEvent::WorldCopied(copy)));
             }
             Self::BeginSave(meant) => {
-                return Ok(Some(Event::SaveJob(session.save_job(meant).map(Box::new))));
+                return Ok(Some(WorkerEvent::SaveJob(session.save_job(meant).map(Box::new))));
             }
             Self::NoteWritten(file, written) => session.note_written(file, &written),
             Self::LoseFile => session.lose_file(),
             Self::Discard => session.discard(),
             Self::RefreshStats => {
-                session.finish_seeking().and_then(|()| session.refresh_stats())?
+                session.finish_seeking()?;
+                session.refresh_stats()?
             }
         }
         Ok(None)

@@ -4,8 +4,8 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::command::{Command, Event};
-use super::frame::{Frame, View};
+use super::command::{SessionCommand, WorkerEvent};
+use super::frame::{ViewSettings, WorldFrame};
 use super::state::SessionState;
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
@@ -13,19 +13,23 @@ use crate::gpu::Gpu;
 /// Wakes the window's event loop from any thread.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;
 
-/// To the worker.
-pub enum Message {
-    Command(Command),
-    View(Box<View>),
-    /// Drop everything that is on a device, and then this sender.
+/// What the window sends to the worker.
+pub enum WorkerMessage {
+    Command(SessionCommand),
+    /// Draw this view from now on.
+    View(Box<ViewSettings>),
+    /// Drop everything that is on a device. Dropping the sender then tells the window that it is done.
     ReleaseDevice(Sender<()>),
-    /// Go on, with a new selector and the screen's new device.
-    Resume(Box<(EngineSelector, Gpu)>),
+    /// Go on after [`WorkerMessage::ReleaseDevice`], with the window's new device.
+    Resume {
+        selector: Box<EngineSelector>,
+        screen: Box<Gpu>,
+    },
 }
 
-/// What the worker may be held up by.
+/// What the worker is busy with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wait {
+pub enum WorkerActivity {
     Loading,
     Compiling,
     Rewinding,
@@ -37,7 +41,7 @@ pub enum Wait {
     Autosaving,
 }
 
-impl Wait {
+impl WorkerActivity {
     pub fn label(self) -> &'static str {
         match self {
             Self::Loading => "Loading the world…",
@@ -53,19 +57,21 @@ impl Wait {
     }
 }
 
-/// From the worker: all that the window has not taken yet.
+/// All that the worker has posted, and the window has not taken yet.
 #[derive(Default)]
 pub struct Inbox {
+    /// Only the newest state is kept.
     pub state: Option<SessionState>,
-    /// How many more commands that state is the result of.
+    /// How many commands `state` reflects that the last state taken did not.
     pub commands_done: usize,
-    pub events: Vec<Event>,
-    pub frame: Option<Frame>,
-    /// What the worker is doing now, and since when.
-    pub wait: Option<(Wait, Instant)>,
+    pub events: Vec<WorkerEvent>,
+    /// Only the newest frame is kept.
+    pub frame: Option<WorldFrame>,
+    /// What the worker is doing now, and since when. `None` while it is idle.
+    pub activity: Option<(WorkerActivity, Instant)>,
 }
 
-/// The lock is never held during any work.
+/// The inbox, as both threads share it. Neither holds its lock during any work.
 pub struct Mailbox {
     inbox: Mutex<Inbox>,
     changed: Condvar,
@@ -88,15 +94,30 @@ impl Mailbox {
         (self.waker)();
     }
 
-    pub fn wait_for(&self, timeout: Duration, is_there: impl Fn(&Inbox) -> bool) {
-        drop(self.changed.wait_timeout_while(self.lock(), timeout, |inbox| !is_there(inbox)));
+    pub fn post_event(&self, event: WorkerEvent) {
+        self.post(|inbox| inbox.events.push(event));
     }
 
-    /// Records what the worker is about to do. Doing the same again keeps the first time.
-    pub fn begin(&self, wait: Option<Wait>) {
+    /// Blocks until the inbox has what is wanted, or the time is up.
+    pub fn wait_for(&self, timeout: Duration, has_arrived: impl Fn(&Inbox) -> bool) {
+        drop(self.changed.wait_timeout_while(self.lock(), timeout, |inbox| !has_arrived(inbox)));
+    }
+
+    /// Records what the worker is about to do. Repeating an activity does not restart its clock.
+    pub fn begin(&self, activity: WorkerActivity) {
         let mut inbox = self.lock();
-        if inbox.wait.map(|(current, _)| current) != wait {
-            inbox.wait = wait.map(|wait| (wait, Instant::now()));
+        if inbox.activity.is_none_or(|(current, _)| current != activity) {
+            inbox.activity = Some((activity, Instant::now()));
         }
+    }
+
+    pub fn become_idle(&self) {
+        self.lock().activity = None;
+    }
+
+    /// What the worker is doing, if it has been doing that for longer than `time`.
+    pub fn activity_longer_than(&self, time: Duration) -> Option<WorkerActivity> {
+        let (activity, start) = self.lock().activity?;
+        (start.elapsed() > time).then_some(activity)
     }
 }

@@ -21,59 +21,61 @@ use crate::gpu::Gpu;
 use crate::session::Session;
 use crate::util::error::catch_panic;
 use crate::{Error, Result};
-pub use command::{Command, Copied, Event};
-pub use frame::{Frame, View};
-use mailbox::{Mailbox, Message};
-pub use mailbox::{Wait, Waker};
+pub use command::{CopiedWorld, SessionCommand, WorkerEvent};
+pub use frame::{ViewSettings, WorldFrame};
+use mailbox::{Mailbox, WorkerMessage};
+pub use mailbox::{Waker, WorkerActivity};
 pub use state::SessionState;
 use thread::WorkerThread;
 
 /// How long the window waits for the frame of a new view, before it moves the last frame instead.
 const FRAME_WAIT: Duration = Duration::from_millis(25);
-/// The user is told of anything that holds up the worker for longer than this.
-const LONG_WAIT: Duration = Duration::from_millis(200);
+/// The user is told of any activity that holds up the worker for longer than this.
+const SLOW_ACTIVITY: Duration = Duration::from_millis(200);
 
-/// When it is dropped, its thread ends by itself.
+/// The window's end of the worker. When it is dropped, the thread ends by itself.
 pub struct Worker {
     /// The last state that was published, with the effects of the pending commands predicted.
     pub state: SessionState,
-    pending: VecDeque<Command>,
-    view: Option<View>,
-    sender: Sender<Message>,
+    /// The commands that have been sent, and that no published state reflects yet. The oldest is first.
+    pending: VecDeque<SessionCommand>,
+    /// The view that was last asked for.
+    view: Option<ViewSettings>,
+    sender: Sender<WorkerMessage>,
     mailbox: Arc<Mailbox>,
     thread: JoinHandle<Result<Session>>,
 }
 
 impl Worker {
-    /// `load` runs on the new thread. Commands wait for it, and `state` stands in until then.
+    /// Starts a thread, which first calls `load`. Until that is done, commands wait, and `state` is shown.
     pub fn spawn(
         state: SessionState,
         screen: Option<Gpu>,
         waker: Waker,
         load: impl FnOnce() -> Result<Session> + Send + 'static,
     ) -> Self {
-        let (mailbox, (sender, messages)) = (Arc::new(Mailbox::new(waker)), mpsc::channel());
-        mailbox.begin(Some(Wait::Loading));
-        let own = mailbox.clone();
+        let (sender, messages) = mpsc::channel();
+        let mailbox = Arc::new(Mailbox::new(waker));
+        mailbox.begin(WorkerActivity::Loading);
+        let shared = mailbox.clone();
         let thread = std::thread::spawn(move || {
-            let session = catch_panic(load)
-                .inspect_err(|_| own.post(|inbox| inbox.events.push(Event::LoadFailure)))?;
-            let notes = session.simulation().notes().to_vec();
-            own.post(|inbox| inbox.events.push(Event::Notes(notes)));
-            Ok(WorkerThread::new(session, own, screen).run(messages))
+            let session =
+                catch_panic(load).inspect_err(|_| shared.post_event(WorkerEvent::LoadFailure))?;
+            shared.post_event(WorkerEvent::Notes(session.simulation().notes().to_vec()));
+            Ok(WorkerThread::new(session, shared, screen).run(messages))
         });
         Self { state, pending: VecDeque::new(), view: None, sender, mailbox, thread }
     }
 
     /// A thread that has ended has already said why, so a message to it is dropped.
-    fn post(&self, message: Message) {
+    fn post(&self, message: WorkerMessage) {
         let _ = self.sender.send(message);
     }
 
-    pub fn send(&mut self, command: Command) {
+    pub fn send(&mut self, command: SessionCommand) {
         self.state.predict(&command);
         self.pending.push_back(command.clone());
-        self.post(Message::Command(command));
+        self.post(WorkerMessage::Command(command));
     }
 
     /// Whether [`Worker::state`] is the result of every command so far.
@@ -88,60 +90,59 @@ impl Worker {
     }
 
     pub fn is_busy(&self) -> bool {
-        !self.is_caught_up() || self.mailbox.lock().wait.is_some()
+        !self.is_caught_up() || self.mailbox.lock().activity.is_some()
     }
 
-    /// What the worker has been held up by for a noticeable time.
-    pub fn long_wait(&self) -> Option<Wait> {
-        self.mailbox
-            .lock()
-            .wait
-            .filter(|(_, start)| start.elapsed() > LONG_WAIT)
-            .map(|(wait, _)| wait)
+    /// What the worker is doing, if that has taken long enough to tell the user.
+    pub fn slow_activity(&self) -> Option<WorkerActivity> {
+        self.mailbox.activity_longer_than(SLOW_ACTIVITY)
     }
 
-    /// Takes the newest state, and gives the events so far.
-    pub fn poll(&mut self) -> Vec<Event> {
+    /// Brings [`Worker::state`] up to date, and returns the events since the last call.
+    pub fn poll(&mut self) -> Vec<WorkerEvent> {
         let mut inbox = self.mailbox.lock();
         if let Some(state) = inbox.state.take() {
             self.pending.drain(..mem::take(&mut inbox.commands_done));
             self.state = state;
-            self.pending.iter().for_each(|command| self.state.predict(command));
+            for command in &self.pending {
+                self.state.predict(command);
+            }
         }
         mem::take(&mut inbox.events)
     }
 
-    /// Asks for frames of this view, and takes the newest frame if there is one. It may be of an
-    /// earlier view.
-    pub fn frame(&mut self, view: &View) -> Option<Frame> {
-        if self.view.replace(view.clone()).as_ref() != Some(view) {
-            self.post(Message::View(view.clone().into()));
-            let is_held_up =
-                self.mailbox.lock().wait.is_some_and(|(_, start)| start.elapsed() > FRAME_WAIT);
+    /// Asks for frames of this view, and takes the newest frame if there is one. That frame may be of
+    /// an earlier view.
+    pub fn frame(&mut self, view: &ViewSettings) -> Option<WorldFrame> {
+        if self.view.as_ref() != Some(view) {
+            self.view = Some(view.clone());
+            self.post(WorkerMessage::View(view.clone().into()));
+            // A view that follows the pattern comes back with another camera, so it cannot be awaited.
+            let is_held_up = self.mailbox.activity_longer_than(FRAME_WAIT).is_some();
             if !is_held_up && !view.follows {
                 self.mailbox.wait_for(FRAME_WAIT, |inbox| {
                     inbox.frame.as_ref().is_some_and(|frame| frame.view == *view)
                 });
             }
         }
-        let frame = self.mailbox.lock().frame.take();
-        if frame.is_some() {
-            // The worker does not redraw a view until its last frame is taken, so this wakes it.
-            self.post(Message::View(view.clone().into()));
-        }
-        frame
+        let frame = self.mailbox.lock().frame.take()?;
+        // The worker does not redraw a view until its last frame is taken, so this wakes it.
+        self.post(WorkerMessage::View(view.clone().into()));
+        Some(frame)
     }
 
     /// Has the worker drop everything that is on a device, and waits until it has.
     pub fn release_device(&mut self) {
         let (sender, done) = mpsc::channel();
-        self.post(Message::ReleaseDevice(sender));
+        self.post(WorkerMessage::ReleaseDevice(sender));
         let _ = done.recv();
-        self.mailbox.lock().events.retain(|event| !matches!(event, Event::DeviceFailure(_)));
+        // Any failure that is still to be reported was that of the device that has now gone.
+        self.mailbox.lock().events.retain(|event| !matches!(event, WorkerEvent::DeviceFailure(_)));
     }
 
+    /// Has the worker go on after [`Worker::release_device`], on a new device.
     pub fn resume(&mut self, selector: EngineSelector, screen: Gpu) {
-        self.post(Message::Resume((selector, screen).into()));
+        self.post(WorkerMessage::Resume { selector: selector.into(), screen: screen.into() });
     }
 
     /// Waits for the pending commands, and ends the thread. It fails if the world never loaded.

@@ -1,37 +1,43 @@
-//! What the controls show of a session.
+//! What the controls show of a session. The session itself is on the worker's thread.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::command::Command;
+use super::command::SessionCommand;
 use crate::Count;
 use crate::engine::WorldSpec;
 use crate::grid::Rect;
 use crate::pattern::Metadata;
 use crate::session::{Pace, PopulationSeries, Session};
 use crate::simulation::{OwnFile, Start};
+use crate::util::format;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionState {
     pub world: WorldSpec,
+    /// The seed of the soup that the world began as, if it began as one.
     pub seed: Option<u64>,
     pub metadata: Arc<Metadata>,
-    /// As [`Session::file`].
+    /// The file that the world came from, or was last saved in.
     pub file: Option<OwnFile>,
     /// The adapter's name, or the engine's. It is empty until the world is loaded.
     pub engine: String,
     pub generation: Count,
+    /// The timeline: from the first generation to the latest that has been reached.
     pub generations: RangeInclusive<Count>,
-    /// As [`Session::design`], and whether the world is at another generation.
+    /// The generation that was last edited, saved or opened.
     pub design: Count,
+    /// Whether the world is at another generation than `design`, or is about to be.
     pub has_left_the_design: bool,
     pub population_series: PopulationSeries,
     pub is_running: bool,
+    /// Whether the cells are being replayed to reach `generation`.
     pub is_seeking: bool,
     /// Whether stepping wants all the time that it can get.
     pub is_behind: bool,
+    /// How much of a counted run is done, from 0 to 1.
     pub progress: Option<f32>,
-    /// One of [`Pace::settings`].
+    /// The speed that is set: a number in [`Pace::settings`].
     pub speed: usize,
     /// Generations a second, as measured.
     pub rate: Option<f64>,
@@ -40,12 +46,12 @@ pub struct SessionState {
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
     pub autosave_has_failed: bool,
-    /// As [`Session::edit_count`].
+    /// It rises whenever an edit is made, undone or redone.
     pub edit_count: u64,
 }
 
 impl SessionState {
-    /// Of a world that is not loaded yet.
+    /// The state to show for a world that is not loaded yet.
     pub fn before_loading(start: &Start) -> Self {
         Self::at_start(start, start.header.metadata.clone().into())
     }
@@ -77,13 +83,16 @@ impl SessionState {
         }
     }
 
+    /// The session's state, without `rate` and `is_behind`, which the worker measures.
     pub fn of(session: &Session) -> Self {
-        let (simulation, backend) = (session.simulation(), session.simulation().backend());
+        let simulation = session.simulation();
+        let backend = simulation.backend();
+        let engine = match backend.gpu() {
+            Some(gpu) if backend.name() == "gpu" => gpu.info.name.clone(),
+            _ => format!("{} engine", backend.name()),
+        };
         Self {
-            engine: backend
-                .gpu()
-                .filter(|_| backend.name() == "gpu")
-                .map_or(format!("{} engine", backend.name()), |gpu| gpu.info.name.clone()),
+            engine,
             generation: session.generation(),
             generations: session.generations(),
             design: session.design(),
@@ -103,65 +112,84 @@ impl SessionState {
         }
     }
 
+    /// The measured speed, in words.
+    pub fn describe_rate(&self) -> String {
+        if !self.is_running {
+            return "paused".into();
+        }
+        let Some(rate) = self.rate else { return "running".into() };
+        let generations = format!("{} gen/s", format::scaled(rate));
+        match self.world.grid() {
+            Some(grid) => {
+                let updates = format::scaled(rate * grid.size.area() as f64);
+                format!("{generations}, {} cells/s", updates.trim_end())
+            }
+            None => generations,
+        }
+    }
+
     /// Shows what a command is going to do, so that the controls answer at once while the worker is
     /// busy. Anything that may edit counts as an unsaved edit.
-    pub fn predict(&mut self, command: &Command) {
-        if let Command::MoveSelection(corner) = *command {
+    pub fn predict(&mut self, command: &SessionCommand) {
+        if let SessionCommand::MoveSelection(corner) = *command {
             self.selection = self.selection.map(|old| Rect::new(corner, old.width, old.height));
         }
         match *command {
-            Command::RunOrPause => self.is_running ^= true,
-            Command::Pause => {
+            SessionCommand::RunOrPause => self.is_running = !self.is_running,
+            SessionCommand::Pause => {
                 self.is_running = false;
                 self.progress = None;
             }
-            Command::JumpTo(ref generation) | Command::RewindTo(ref generation) => {
+            SessionCommand::JumpTo(ref generation) | SessionCommand::RewindTo(ref generation) => {
                 self.generation =
                     generation.clamp(self.generations.start(), self.generations.end()).clone();
                 self.is_running = false;
                 self.has_left_the_design = self.generation != self.design;
             }
-            Command::Step(_) | Command::StepBack | Command::GoTo(_) => {
+            SessionCommand::Step(_) | SessionCommand::StepBack | SessionCommand::GoTo(_) => {
                 self.has_left_the_design = true
             }
-            Command::SetSpeed(setting) => self.speed = setting,
-            Command::Select(rect) => {
+            SessionCommand::SetSpeed(setting) => self.speed = setting,
+            SessionCommand::Select(rect) => {
                 self.selection = rect.and_then(|rect| self.world.space.clip_to_one_copy(rect));
             }
-            Command::Undo | Command::Redo if self.edit_count == 0 => {}
-            Command::Undo | Command::Redo | Command::SetMetadata(_) => self.predict_an_edit(),
-            Command::ChangeWorld(_)
-            | Command::MoveSelection(_)
-            | Command::StepInside
-            | Command::StepOutside
-            | Command::ClearOutside
-            | Command::Cut
-            | Command::Fill { .. }
-            | Command::Paste(..)
-            | Command::Turn(_)
-            | Command::BeginStroke { .. }
-            | Command::ContinueStroke(_) => {
+            // With no edits yet, there are only steps to undo or redo.
+            SessionCommand::Undo | SessionCommand::Redo if self.edit_count == 0 => {}
+            SessionCommand::Undo | SessionCommand::Redo | SessionCommand::SetMetadata(_) => {
+                self.predict_an_edit()
+            }
+            SessionCommand::ChangeWorld(_)
+            | SessionCommand::MoveSelection(_)
+            | SessionCommand::StepInside
+            | SessionCommand::StepOutside
+            | SessionCommand::ClearOutside
+            | SessionCommand::Cut
+            | SessionCommand::Fill { .. }
+            | SessionCommand::Paste(..)
+            | SessionCommand::Turn(_)
+            | SessionCommand::BeginStroke { .. }
+            | SessionCommand::ContinueStroke(_) => {
                 self.predict_an_edit();
                 self.design = self.generation.clone();
                 self.has_left_the_design = false;
             }
-            Command::NoteWritten(ref file, ref written) if written.is_a_save() => {
+            SessionCommand::NoteWritten(ref file, ref written) if written.is_a_save() => {
                 self.file = Some(file.clone());
                 self.has_unsaved_edits = written.edit_count != self.edit_count;
             }
-            Command::LoseFile => {
+            SessionCommand::LoseFile => {
                 self.file = None;
                 self.has_unsaved_edits = true;
             }
-            Command::Discard => self.has_unsaved_edits = false,
-            Command::NoteWritten(..)
-            | Command::BeginSave(_)
-            | Command::Reset
-            | Command::ShrinkSelection
-            | Command::SelectAll
-            | Command::Copy
-            | Command::CopyWorld
-            | Command::RefreshStats => {}
+            SessionCommand::Discard => self.has_unsaved_edits = false,
+            SessionCommand::NoteWritten(..)
+            | SessionCommand::BeginSave(_)
+            | SessionCommand::Reset
+            | SessionCommand::ShrinkSelection
+            | SessionCommand::SelectAll
+            | SessionCommand::Copy
+            | SessionCommand::CopyWorld
+            | SessionCommand::RefreshStats => {}
         }
     }
 

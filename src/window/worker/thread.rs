@@ -1,13 +1,16 @@
-//! The worker's loop. It shares its thread between commands, stepping, counting and drawing.
+//! The worker's loop, which shares one thread between commands, stepping, drawing and counting.
+//!
+//! Each kind of work has a `next_…` method that says when it is due. The loop sleeps until the earliest
+//! of those times or the next message, handles every message, and then does the work that is due.
 
 use std::mem;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::command::{Command, Event};
-use super::frame::{FrameMaker, View};
-use super::mailbox::{Mailbox, Message, Wait};
+use super::command::{SessionCommand, WorkerEvent};
+use super::frame::{FrameMaker, ViewSettings};
+use super::mailbox::{Mailbox, WorkerActivity, WorkerMessage};
 use super::state::SessionState;
 use crate::Result;
 use crate::engine::EngineSelector;
@@ -17,38 +20,45 @@ use crate::simulation::Revision;
 use crate::util::error::catch_panic;
 use crate::util::throttle::Throttle;
 
-/// A time slice. On a GPU, the window's own frames queue behind two of them.
+/// A time slice of stepping. It is short because, on a GPU, the window's frames queue behind two slices.
 const SLICE: Duration = Duration::from_millis(15);
-/// A counted run with no more than this left is finished before the next command.
+/// A counted run with no more generations than this left is finished before the next command.
 const FEW_STEPS: u64 = 64;
 /// A rewind that takes longer than this is shown as it goes.
 const LONG_SEEK: Duration = Duration::from_millis(150);
-/// A running world is counted at most so often, and gives counting a fortieth of the time.
-const STATS_GAP: Duration = Duration::from_millis(100);
-const STATS_SHARE: u32 = 40;
+/// A running world's population is counted at most so often. While stepping is behind, counting gets
+/// one part in `COUNT_SHARE` of the time.
+const COUNT_GAP: Duration = Duration::from_millis(100);
+const COUNT_SHARE: u32 = 40;
 
 pub struct WorkerThread {
     session: Session,
     mailbox: Arc<Mailbox>,
+    /// The device that draws the window. `None` in tests, and while the window has no device.
     screen: Option<Gpu>,
-    /// Made when it is first needed on each engine.
+    /// Made when the first frame is needed, and again for each new engine.
     frames: Option<FrameMaker>,
-    view: Option<View>,
-    /// The cells that were last counted.
+    /// The view that the window last asked for.
+    view: Option<ViewSettings>,
+    /// The state of the cells when they were last counted.
     counted: Option<Revision>,
-    stats_throttle: Throttle,
+    count_throttle: Throttle,
     speedometer: Speedometer,
-    health: Health,
+    health: WorkerHealth,
+    /// Whether the last time slice left stepping that is due at once.
     is_behind: bool,
+    /// When the last time slice began.
     last_slice: Instant,
+    /// When the rewind that is under way began.
     seeking_since: Option<Instant>,
-    /// What the window was last told, and the commands that have been done since.
+    /// The state that the window was last sent.
     published: Option<SessionState>,
+    /// The commands that have been done since a state was last sent.
     commands_done: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Health {
+enum WorkerHealth {
     Working,
     /// Work has failed, and is tried again after the next command.
     Stalled,
@@ -67,9 +77,9 @@ impl WorkerThread {
             frames: None,
             view: None,
             counted: None,
-            stats_throttle: Throttle::new(STATS_GAP, STATS_SHARE),
+            count_throttle: Throttle::new(COUNT_GAP, COUNT_SHARE),
             speedometer: Speedometer::default(),
-            health: Health::Working,
+            health: WorkerHealth::Working,
             is_behind: false,
             last_slice: Instant::now(),
             seeking_since: None,
@@ -79,109 +89,139 @@ impl WorkerThread {
     }
 
     /// Works until the window drops its sender.
-    pub fn run(mut self, messages: Receiver<Message>) -> Session {
+    pub fn run(mut self, messages: Receiver<WorkerMessage>) -> Session {
         loop {
-            let timeout = self
-                .next_due()
-                .map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+            let timeout = match self.next_due() {
+                Some(due) => due.saturating_duration_since(Instant::now()),
+                None => Duration::MAX,
+            };
             if !timeout.is_zero() {
-                self.mailbox.begin(None);
+                self.mailbox.become_idle();
             }
-            let first = messages.recv_timeout(timeout);
-            if matches!(first, Err(RecvTimeoutError::Disconnected)) {
-                break;
-            }
+            let first = match messages.recv_timeout(timeout) {
+                Ok(message) => Some(message),
+                Err(RecvTimeoutError::Timeout) => None,
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
             for message in first.into_iter().chain(messages.try_iter()) {
                 self.attempt(|worker| worker.handle(message));
             }
             if self.commands_done > 0 {
                 self.publish();
             }
-            if self.health == Health::Working && !self.attempt(Self::work) {
-                self.session.pause();
-                if self.health == Health::Working {
-                    self.health = Health::Stalled;
+            if self.is_working() {
+                let has_worked = self.attempt(Self::work);
+                if !has_worked {
+                    self.stall();
                 }
-                self.publish();
             }
-            if self.health == Health::Working {
-                self.attempt(Self::autosave);
+            if self.is_working() {
+                self.attempt(Self::autosave_if_due);
             }
         }
-        if self.health == Health::Broken {
+        if self.health == WorkerHealth::Broken {
             self.attempt(Self::release_device);
         }
         self.session
     }
 
+    fn is_working(&self) -> bool {
+        self.health == WorkerHealth::Working
+    }
+
+    /// Pauses after work has failed, so that it does not fail again and again.
+    fn stall(&mut self) {
+        self.session.pause();
+        if self.is_working() {
+            self.health = WorkerHealth::Stalled;
+        }
+        self.publish();
+    }
+
     /// Does something, tells the window if it fails, and says whether it succeeded.
     fn attempt(&mut self, act: impl FnOnce(&mut Self) -> Result<()>) -> bool {
         let Err(error) = catch_panic(|| act(self)) else { return true };
-        let event = if error.is_device_failure() {
-            self.health = Health::Broken;
-            Event::DeviceFailure(error)
+        if error.is_device_failure() {
+            self.health = WorkerHealth::Broken;
+            self.mailbox.post_event(WorkerEvent::DeviceFailure(error));
         } else {
-            Event::Error(error)
-        };
-        self.mailbox.post(|inbox| inbox.events.push(event));
+            self.mailbox.post_event(WorkerEvent::Error(error));
+        }
         false
     }
 
-    fn handle(&mut self, message: Message) -> Result<()> {
+    fn handle(&mut self, message: WorkerMessage) -> Result<()> {
         match message {
-            Message::Command(command) => return self.apply(command),
-            Message::View(view) => self.view = Some(*view),
-            Message::ReleaseDevice(_dropped_when_done) => return self.release_device(),
-            Message::Resume(devices) => return self.resume(devices.0, devices.1),
+            WorkerMessage::Command(command) => self.apply(command),
+            WorkerMessage::View(view) => {
+                self.view = Some(*view);
+                Ok(())
+            }
+            WorkerMessage::ReleaseDevice(_dropped_when_done) => self.release_device(),
+            WorkerMessage::Resume { selector, screen } => self.resume(*selector, *screen),
         }
-        Ok(())
     }
 
-    fn apply(&mut self, command: Command) -> Result<()> {
+    fn apply(&mut self, command: SessionCommand) -> Result<()> {
+        use SessionCommand::*;
         self.commands_done += 1;
-        // A few steps that are owed come first, so that commands take effect in the order given.
-        if !matches!(command, Command::Step(_)) {
-            while (1..=FEW_STEPS).contains(&self.session.generations_owed().saturating_u64())
-                && self.health == Health::Working
-                && self.attempt(Self::step)
-            {}
+        if !matches!(command, Step(_)) {
+            self.finish_a_short_run();
         }
-        if self.health == Health::Stalled {
-            self.health = Health::Working;
+        if self.health == WorkerHealth::Stalled {
+            self.health = WorkerHealth::Working;
         }
-        if matches!(command, Command::RunOrPause | Command::Step(_) | Command::SetSpeed(_)) {
+        if matches!(command, RunOrPause | Step(_) | SetSpeed(_)) {
             self.speedometer = Speedometer::default();
         }
-        let counts = matches!(command, Command::RefreshStats);
-        self.mailbox.begin(Some(match command {
-            Command::CopyWorld | Command::BeginSave(_) | Command::ChangeWorld(_) => Wait::Copying,
-            _ if self.session.is_seeking() => Wait::Rewinding,
-            Command::RefreshStats | Command::SelectAll => Wait::Counting,
-            _ => Wait::Editing,
-        }));
-        let world = self.session.simulation().world();
+        self.mailbox.begin(match command {
+            CopyWorld | BeginSave(_) | ChangeWorld(_) => WorkerActivity::Copying,
+            _ if self.session.is_seeking() => WorkerActivity::Rewinding,
+            RefreshStats | SelectAll => WorkerActivity::Counting,
+            _ => WorkerActivity::Editing,
+        });
+
+        let counts_the_cells = matches!(command, RefreshStats);
+        let world_before = self.session.simulation().world();
         let ages = self.frames.as_ref().and_then(|frames| frames.renderer.ages());
         let event = command.apply(&mut self.session, ages)?;
-        // Another world has another engine.
-        if world != self.session.simulation().world() {
+        // Another rule or grid has another engine, which needs its own renderer.
+        if self.session.simulation().world() != world_before {
             self.frames = None;
         }
         if let Some(event) = event {
-            self.mailbox.post(|inbox| inbox.events.push(event));
+            self.mailbox.post_event(event);
         }
-        if counts {
+        if counts_the_cells {
             self.counted = Some(self.revision());
         }
         Ok(())
     }
 
+    /// Makes the steps that are owed, if they are few, so that commands take effect in the order given.
+    fn finish_a_short_run(&mut self) {
+        loop {
+            let owed = self.session.generations_owed().saturating_u64();
+            if owed == 0 || owed > FEW_STEPS || !self.is_working() {
+                return;
+            }
+            let has_stepped = self.attempt(Self::step);
+            if !has_stepped {
+                return;
+            }
+        }
+    }
+
+    /// Moves the world to the CPU if it is on a GPU or its engine is broken, and drops all else that is
+    /// on a device.
     fn release_device(&mut self) -> Result<()> {
-        let is_broken = mem::replace(&mut self.health, Health::Suspended) == Health::Broken;
+        let was_broken = self.health == WorkerHealth::Broken;
+        self.health = WorkerHealth::Suspended;
         self.frames = None;
         self.screen = None;
         self.mailbox.lock().frame = None;
         self.session.selector = EngineSelector::cpu();
-        if is_broken || self.session.simulation().backend().gpu().is_some() {
+        if was_broken || self.session.simulation().backend().gpu().is_some() {
             self.session.leave_device()?;
         }
         Ok(())
@@ -189,9 +229,9 @@ impl WorkerThread {
 
     /// If the world cannot go back to a GPU, it stays on the CPU.
     fn resume(&mut self, selector: EngineSelector, screen: Gpu) -> Result<()> {
-        self.health = Health::Working;
+        self.health = WorkerHealth::Working;
         self.screen = Some(screen);
-        self.mailbox.begin(Some(Wait::Loading));
+        self.mailbox.begin(WorkerActivity::Loading);
         self.session.selector = selector;
         let backend = self.session.selector.select(self.session.simulation().world())?;
         if backend.gpu().is_some() { self.session.rebuild(backend) } else { Ok(()) }
@@ -201,34 +241,41 @@ impl WorkerThread {
         self.session.simulation().revision()
     }
 
-    /// The view as it is to be drawn now, unless it is of a grid that the world no longer has.
-    fn wanted_view(&self) -> Option<View> {
-        self.view
-            .clone()
-            .filter(|view| view.camera.space() == self.session.simulation().world().space)
-            .map(|view| view.of_pattern(self.session.population_series.bounds.as_ref()))
+    /// The view as it is to be drawn now. `None` if the window has not asked for a view of the grid that
+    /// the world has now.
+    fn wanted_view(&self) -> Option<ViewSettings> {
+        let mut view = self.view.clone()?;
+        if view.camera.space() != self.session.simulation().world().space {
+            return None;
+        }
+        if let Some(bounds) = &self.session.population_series.bounds {
+            view.follow(bounds);
+        }
+        Some(view)
     }
 
     /// Whether the user has asked to see something that has not been drawn.
     fn has_new_view(&self) -> bool {
-        self.wanted_view()
-            .is_some_and(|view| !self.frames.as_ref().is_some_and(|frames| frames.has_drawn(&view)))
+        let Some(view) = self.wanted_view() else { return false };
+        self.frames.as_ref().is_none_or(|frames| !frames.has_drawn(&view))
     }
 
-    /// When there is next anything to do; `None` for not until a message.
+    /// When there is next anything to do. `None` means not before the next message.
     fn next_due(&self) -> Option<Instant> {
+        if !self.is_working() {
+            return None;
+        }
         let times =
             [self.next_step(), self.next_frame(), self.next_count(), self.session.autosave_due()];
-        times.into_iter().flatten().min().filter(|_| self.health == Health::Working)
+        times.into_iter().flatten().min()
     }
 
     /// A world that keeps up with its pace is stepped once a slice, however high that pace is.
     fn next_step(&self) -> Option<Instant> {
-        let is_urgent =
-            self.is_behind || !self.session.pace.is_running() || self.session.is_seeking();
-        self.session
-            .next_due()
-            .map(|due| if is_urgent { due } else { due.max(self.last_slice + SLICE) })
+        let due = self.session.next_due()?;
+        let keeps_up =
+            self.session.pace.is_running() && !self.is_behind && !self.session.is_seeking();
+        Some(if keeps_up { due.max(self.last_slice + SLICE) } else { due })
     }
 
     fn is_long_seek(&self) -> bool {
@@ -236,74 +283,91 @@ impl WorkerThread {
     }
 
     fn next_frame(&self) -> Option<Instant> {
-        if self.session.is_seeking() && !(self.is_long_seek() && self.session.is_consistent()) {
+        let shows_the_rewind = self.is_long_seek() && self.session.is_consistent();
+        if self.session.is_seeking() && !shows_the_rewind {
             return None;
         }
-        if self.has_new_view() {
+        let view = self.wanted_view()?;
+        let Some(frames) = self.frames.as_ref().filter(|frames| frames.has_drawn(&view)) else {
+            // A new view is drawn at once.
             return Some(Instant::now());
+        };
+        // When the window takes the frame that is waiting, it sends its view again, which wakes the loop.
+        let is_a_frame_waiting = self.mailbox.lock().frame.is_some();
+        if is_a_frame_waiting || frames.is_current(&self.session) {
+            return None;
         }
-        self.wanted_view()?;
-        // The window sends its view again when it takes a frame.
-        let frames = self.frames.as_ref().filter(|_| self.mailbox.lock().frame.is_none())?;
-        (!frames.is_current(&self.session)).then(|| frames.throttle.next(self.is_behind))
+        Some(frames.throttle.next(self.is_behind))
     }
 
     fn next_count(&self) -> Option<Instant> {
-        let is_stale = !self.session.is_seeking() && self.counted != Some(self.revision());
-        is_stale.then(|| {
-            if self.session.is_running() {
-                self.stats_throttle.next(self.is_behind)
-            } else {
-                Instant::now()
-            }
-        })
+        if self.session.is_seeking() || self.counted == Some(self.revision()) {
+            None
+        } else if self.session.is_running() {
+            Some(self.count_throttle.next(self.is_behind))
+        } else {
+            Some(Instant::now())
+        }
     }
 
+    /// Steps, draws and counts, as far as each is due.
     fn work(&mut self) -> Result<()> {
-        let is_due = |at: Option<Instant>| at.is_some_and(|at| at <= Instant::now());
-        let was = (self.session.is_running(), self.session.is_seeking());
+        let was_running = self.session.is_running();
+        let was_seeking = self.session.is_seeking();
         // What the user has just asked to see comes before more stepping.
-        if is_due(self.next_step()) && (self.session.is_seeking() || !self.has_new_view()) {
+        if is_due(self.next_step()) && (was_seeking || !self.has_new_view()) {
             self.step()?;
         }
-        let follows = self.view.as_ref().is_some_and(|view| view.follows);
-        let (draws, counts) = (is_due(self.next_frame()), is_due(self.next_count()));
-        if draws && follows && self.next_count().is_some() {
-            self.count()?;
-        }
-        if let Some(view) = self.wanted_view().filter(|_| draws) {
-            self.draw(view)?;
+
+        let frame_is_due = is_due(self.next_frame());
+        let count_was_due = is_due(self.next_count());
+        if frame_is_due {
+            // A view that follows the pattern needs its present bounds, which counting finds.
+            let follows = self.view.as_ref().is_some_and(|view| view.follows);
+            if follows && self.next_count().is_some() {
+                self.count()?;
+            }
+            if let Some(view) = self.wanted_view() {
+                self.draw(view)?;
+            }
         }
         if is_due(self.next_count()) {
             self.count()?;
         }
-        if draws || counts || was != (self.session.is_running(), self.session.is_seeking()) {
+
+        let has_started_or_stopped =
+            was_running != self.session.is_running() || was_seeking != self.session.is_seeking();
+        if frame_is_due || count_was_due || has_started_or_stopped {
             self.publish();
         }
         Ok(())
     }
 
+    /// Does one time slice of stepping or of rewinding.
     fn step(&mut self) -> Result<()> {
-        let (session, start) = (&mut self.session, Instant::now());
-        let by_age = self.frames.as_mut().filter(|frames| frames.needs_every_generation());
-        if session.is_seeking() {
+        let start = Instant::now();
+        let session = &mut self.session;
+        let has_more = if session.is_seeking() {
             self.seeking_since.get_or_insert(start);
-            self.mailbox.begin(Some(Wait::Rewinding));
+            self.mailbox.begin(WorkerActivity::Rewinding);
             while session.is_seeking() && start.elapsed() < SLICE {
                 session.work(SLICE)?;
             }
-            self.is_behind = session.is_seeking();
+            session.is_seeking()
         } else {
-            self.mailbox.begin(Some(Wait::Compiling));
-            session.prepare(if by_age.is_some() { 1 } else { u64::MAX })?;
-            self.mailbox.begin(Some(Wait::Stepping));
-            self.is_behind = match by_age {
+            let age_recorder =
+                self.frames.as_mut().filter(|frames| frames.needs_every_generation());
+            let most_at_once = if age_recorder.is_some() { 1 } else { u64::MAX };
+            self.mailbox.begin(WorkerActivity::Compiling);
+            session.prepare(most_at_once)?;
+            self.mailbox.begin(WorkerActivity::Stepping);
+            match age_recorder {
                 Some(frames) => session
                     .work_observed(SLICE, |cells, generation| frames.record(cells, generation))?,
                 None => session.work(SLICE)?,
-            };
-        }
-        self.is_behind &= session.next_due().is_some();
+            }
+        };
+        self.is_behind = has_more && session.next_due().is_some();
         if !session.is_seeking() {
             self.seeking_since = None;
         }
@@ -311,48 +375,50 @@ impl WorkerThread {
         Ok(())
     }
 
-    fn autosave(&mut self) -> Result<()> {
-        if self.session.autosave_due().is_none_or(|due| due > Instant::now()) {
+    fn autosave_if_due(&mut self) -> Result<()> {
+        if !is_due(self.session.autosave_due()) {
             return Ok(());
         }
-        self.mailbox.begin(Some(Wait::Autosaving));
+        self.mailbox.begin(WorkerActivity::Autosaving);
         let autosaved = self.session.autosave();
+        // The state says whether the autosave has failed, so it is sent either way.
         self.publish();
         autosaved
     }
 
+    /// Finds the population and the pattern's bounds.
     fn count(&mut self) -> Result<()> {
         self.session.wait_for_engine()?;
-        self.mailbox.begin(Some(Wait::Counting));
+        self.mailbox.begin(WorkerActivity::Counting);
         let start = Instant::now();
         self.speedometer.record(start, self.session.generation());
         self.session.refresh_stats()?;
         self.counted = Some(self.revision());
-        self.stats_throttle.done(start);
+        self.count_throttle.done(start);
         Ok(())
     }
 
-    fn draw(&mut self, view: View) -> Result<()> {
+    fn draw(&mut self, view: ViewSettings) -> Result<()> {
         self.session.wait_for_engine()?;
-        self.mailbox.begin(Some(Wait::Drawing));
+        self.mailbox.begin(WorkerActivity::Drawing);
         let frames = match &mut self.frames {
             Some(frames) => frames,
-            slot => slot.insert(FrameMaker::new(&mut self.session, self.screen.as_ref())?),
+            None => self.frames.insert(FrameMaker::new(&mut self.session, self.screen.as_ref())?),
         };
-        if mem::replace(&mut frames.colouring, view.colouring) != view.colouring
-            && let Err(error) = frames.renderer.set_colouring(self.session.cells(), view.colouring)
-        {
-            self.mailbox.post(|inbox| inbox.events.push(Event::ColouringRefused(error)));
+        if let Err(error) = frames.set_colouring(&mut self.session, view.colouring) {
+            self.mailbox.post_event(WorkerEvent::ColouringRefused(error));
         }
         let mut frame = frames.draw(&mut self.session, view)?;
         self.mailbox.post(|inbox| {
-            frame.minimap = frame.minimap.or(inbox.frame.take().and_then(|unseen| unseen.minimap));
+            // A frame that the window never took may have the only copy of the latest minimap.
+            let unseen_minimap = inbox.frame.take().and_then(|unseen| unseen.minimap);
+            frame.minimap = frame.minimap.or(unseen_minimap);
             inbox.frame = Some(frame);
         });
         Ok(())
     }
 
-    /// Tells the window the session's state, if there is anything new in it.
+    /// Sends the window the session's state, if it has changed or a command has been done.
     fn publish(&mut self) {
         let rate = self.speedometer.rate();
         let is_behind = self.is_behind && (self.session.is_running() || self.is_long_seek());
@@ -366,4 +432,8 @@ impl WorkerThread {
             });
         }
     }
+}
+
+fn is_due(time: Option<Instant>) -> bool {
+    time.is_some_and(|time| time <= Instant::now())
 }

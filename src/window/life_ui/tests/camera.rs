@@ -30,7 +30,7 @@ fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation()
     let mut app = app_of(Setup::new().pattern("gosper-gun"));
     let first_view = app.state().tab.main.camera.clone();
     press(&mut app, Modifiers::NONE, Key::T);
-    app.state_mut().tab.worker.send(Command::Step("3e30".parse().unwrap()));
+    app.state_mut().tab.worker.send(SessionCommand::Step("3e30".parse().unwrap()));
     settle(&mut app);
     assert_shows(&app, "Generation 3.000e30");
     let bounds = app.state().state().population_series.bounds.clone().unwrap();

@@ -45,7 +45,7 @@ fn generation_and_population(path: &Path) -> [u64; 2] {
 }
 
 fn draw_a_far_cell(app: &mut App) {
-    let stroke = Command::BeginStroke { at: Point { x: 9, y: 9 }, ink: None, pen: 1 };
+    let stroke = SessionCommand::BeginStroke { at: Point { x: 9, y: 9 }, ink: None, pen: 1 };
     app.state_mut().tab.worker.send(stroke);
     settle(app);
 }
