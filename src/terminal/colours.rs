@@ -9,34 +9,47 @@ use crate::view::palette::{Colour, Palette, Shade, blend};
 
 const PALETTE: Palette = Palette::DARK;
 
+/// The colour of hints and borders.
 const FAINT: Colour = [0x82, 0xa9, 0xbd];
 
 static IS_TRUE_COLOUR: LazyLock<bool> = LazyLock::new(|| {
     std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit")
 });
 
+/// The nearest colour that the terminal has.
 fn colour(wanted: Colour) -> Color {
     if *IS_TRUE_COLOUR {
-        return Color::Rgb(wanted[0], wanted[1], wanted[2]);
+        let [red, green, blue] = wanted;
+        return Color::Rgb(red, green, blue);
     }
-    // From 16 on, the 256 colours are a cube of six levels and then a ramp of greys.
+    let squared_distance = |&index: &u8| -> u32 {
+        let channels = indexed_colour(index).into_iter().zip(wanted);
+        channels.map(|(shown, wanted)| u32::from(shown.abs_diff(wanted)).pow(2)).sum()
+    };
+    Color::Indexed((FIRST_FIXED..=u8::MAX).min_by_key(squared_distance).unwrap_or(FIRST_FIXED))
+}
+
+/// The first of xterm's 256 colours that a user's theme does not change.
+const FIRST_FIXED: u8 = 16;
+
+/// xterm's fixed colours are a cube with six levels of red, green and blue, and then a ramp of greys.
+fn indexed_colour(index: u8) -> Colour {
+    const CUBE: u8 = 6 * 6 * 6;
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
-    let shown = |index: u8| match index - 16 {
-        cube @ 0..216 => [cube / 36, cube / 6 % 6, cube % 6].map(level),
-        grey => [8 + 10 * (grey - 216); 3],
-    };
-    let distance = |&index: &u8| -> u32 {
-        shown(index).iter().zip(wanted).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
-    };
-    Color::Indexed((16..=255).min_by_key(distance).unwrap_or(16))
+    match index - FIRST_FIXED {
+        in_cube @ 0..CUBE => [in_cube / 36, in_cube / 6 % 6, in_cube % 6].map(level),
+        past_cube => [8 + 10 * (past_cube - CUBE); 3],
+    }
 }
 
 /// The colour of each shade under a rule.
 pub fn table(rule: Rule) -> Vec<Color> {
+    /// A braille dot covers little of its place, so a block is moved this far towards the colour of
+    /// a live cell.
+    const BRIGHTENING: f32 = 0.35;
     let palette = PALETTE.for_rule(rule);
-    // A braille dot covers little of its place, so a sparse block needs a brighter colour than a pixel does.
     let shown = |(index, own)| {
-        if Shade(index).is_a_block() { blend(&[own, palette.alive], 0.35) } else { own }
+        if Shade(index).is_a_block() { blend(&[own, palette.alive], BRIGHTENING) } else { own }
     };
     (0..=u8::MAX).zip(palette.table()).map(shown).map(colour).collect()
 }
@@ -45,6 +58,7 @@ pub fn page() -> Style {
     Style::new().fg(colour(PALETTE.alive)).bg(colour(PALETTE.dead))
 }
 
+/// The first and the last line of the screen, which are a little lighter than the page.
 pub fn bar() -> Style {
     page().bg(colour(blend(&[PALETTE.dead, PALETTE.lines], 0.4)))
 }

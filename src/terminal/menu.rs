@@ -1,4 +1,4 @@
-//! The questions that make a world, asked one at a time.
+//! The menu, which makes a world by asking one question at a time.
 
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, KeyCode};
@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Paragraph, Wrap};
 
 use super::colours;
+use super::questions::{Question, QuestionText};
 use crate::engine::EngineSelector;
 use crate::session::{Autosaved, Offer};
 use crate::simulation::Setup;
@@ -17,6 +18,14 @@ use crate::{Count, Error, Result};
 
 /// The answer that deletes unsaved work.
 const DISCARD: &str = "discard";
+
+/// The columns that the menu takes, which leaves a margin in a terminal of 80.
+const MENU_WIDTH: u16 = 76;
+/// The columns before an answer.
+const QUESTION_WIDTH: usize = 26;
+/// The lines that are kept for the title, the question, its help, an error and the keys. Earlier
+/// answers get the rest.
+const OTHER_LINES: u16 = 10;
 
 /// How a world runs at first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,92 +42,6 @@ pub enum MenuResult {
     Cancel,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Question {
-    /// Whether to continue the autosave of this index.
-    Continue(usize),
-    Size,
-    Occupancy,
-    Mode,
-    Steps,
-    More,
-    Pattern,
-    Rule,
-    Edges,
-    MaxAge,
-    Seed,
-}
-
-struct QuestionText {
-    asked: &'static str,
-    /// The answer that Enter alone gives.
-    default: &'static str,
-    help: &'static str,
-}
-
-impl Question {
-    fn text(self) -> QuestionText {
-        match self {
-            Self::Continue(0) => {
-                QuestionText { asked: "Continue the last world?", default: "yes", help: "" }
-            }
-            Self::Continue(_) => {
-                QuestionText { asked: "Continue this one?", default: "yes", help: "" }
-            }
-            Self::Size => QuestionText {
-                asked: "Size N",
-                default: "20",
-                help: "N for a board of N by N cells, or a width and height such as 80x40.",
-            },
-            Self::Occupancy => QuestionText {
-                asked: "Initial occupancy rate",
-                default: "30%",
-                help: "Each cell's chance to start alive, as 30, 30% or 0.3. Or a count: 50 cells.",
-            },
-            Self::Mode => QuestionText {
-                asked: "How shall it run?",
-                default: "3",
-                help: "1  step by step     2  a given number of steps     3  freely",
-            },
-            Self::Steps => QuestionText {
-                asked: "How many steps?",
-                default: "100",
-                help: "It pauses after these, and can go on from there.",
-            },
-            Self::More => QuestionText {
-                asked: "More options?",
-                default: "no",
-                help: "A pattern, the rule, the edges, a maximum age and the seed.",
-            },
-            Self::Pattern => QuestionText {
-                asked: "Pattern",
-                default: "none",
-                help: "A file, an apgcode or a name such as gosper-gun, in place of random cells.",
-            },
-            Self::Rule => QuestionText {
-                asked: "Rule",
-                default: "usual",
-                help: "Such as B36/S23 or Seeds. The usual one is the pattern's, or Conway's.",
-            },
-            Self::Edges => QuestionText {
-                asked: "Edges",
-                default: "usual",
-                help: "torus, dead, or none for the unbounded plane. Usually a pattern has none, and a soup a torus.",
-            },
-            Self::MaxAge => QuestionText {
-                asked: "Maximum age",
-                default: "none",
-                help: "A cell lives at most this many generations, from 1 to 255.",
-            },
-            Self::Seed => QuestionText {
-                asked: "Seed",
-                default: "random",
-                help: "The same seed gives the same cells again.",
-            },
-        }
-    }
-}
-
 /// The settings from the answers so far.
 #[derive(Clone, Default)]
 struct Choice {
@@ -126,26 +49,38 @@ struct Choice {
     mode: Mode,
 }
 
-pub struct SetupMenu {
-    autosaves: Vec<Autosaved>,
-    /// Each question so far, its answer, and the choice as it stood before.
-    answered: Vec<(Question, String, Choice)>,
-    choice: Choice,
+/// A question that has been answered.
+struct Answered {
     question: Question,
+    answer: String,
+    /// The choice as it stood before the answer, for going back.
+    choice_before: Choice,
+}
+
+pub struct SetupMenu {
+    /// The worlds that the first questions offer to continue.
+    autosaves: Vec<Autosaved>,
+    /// The questions so far, in order.
+    answered: Vec<Answered>,
+    choice: Choice,
+    /// The question that is being asked.
+    question: Question,
+    /// What has been typed in answer to it.
     text: String,
+    /// Why the last answer was refused.
     error_message: Option<String>,
 }
 
 impl SetupMenu {
     pub fn new(Offer { worlds, mut notes }: Offer) -> Self {
-        let (question, error_message) = (first_question(&worlds, 0), notes.pop());
+        let question = first_question(&worlds, 0);
         Self {
             autosaves: worlds,
             answered: Vec::new(),
             choice: Choice::default(),
             question,
             text: String::new(),
-            error_message,
+            error_message: notes.pop(),
         }
     }
 
@@ -167,55 +102,66 @@ impl SetupMenu {
     }
 
     fn go_back(&mut self) {
-        if let Some((question, _, choice)) = self.answered.pop() {
+        if let Some(Answered { question, choice_before, .. }) = self.answered.pop() {
             self.question = question;
-            self.choice = choice;
+            self.choice = choice_before;
             self.text = String::new();
             self.error_message = None;
         }
     }
 
+    /// Takes the answer that has been typed. It returns the menu's result if that was the last one.
     fn submit(&mut self, selector: &EngineSelector) -> Option<MenuResult> {
-        let typed = std::mem::take(&mut self.text);
-        let answer = Some(typed.trim())
-            .filter(|text| !text.is_empty())
-            .unwrap_or(self.question.text().default);
-        // Beside the usual answer of 30%, a bare 30 is a percentage too.
-        let is_percent = self.question == Question::Occupancy
-            && answer.parse().is_ok_and(|number: f64| number >= 1.0)
-            && answer != "1.0";
-        let answer = if is_percent { format!("{answer}%") } else { answer.to_owned() };
+        let answer = self.take_answer();
         let mut choice = self.choice.clone();
-        match self.apply_answer(&answer, &mut choice, selector) {
-            Ok(next) => {
-                let before = std::mem::replace(&mut self.choice, choice);
-                let was_discarded = answer.eq_ignore_ascii_case(DISCARD)
-                    && matches!(self.question, Question::Continue(_));
-                self.answered.push((self.question, answer, before));
-                if was_discarded {
-                    // There is no going back to it.
-                    self.answered.clear();
-                }
-                self.error_message = None;
-                let Some(next) = next else {
-                    if let Question::Continue(index) = self.question {
-                        return Some(MenuResult::Continue(self.autosaves[index].clone().into()));
-                    }
-                    let setup = self.choice.setup.clone();
-                    return Some(MenuResult::Play(setup.into(), self.choice.mode.clone()));
-                };
-                self.question = next;
+        let next_question = match self.apply_answer(&answer, &mut choice, selector) {
+            Ok(next_question) => next_question,
+            Err(error) => {
+                let answer = format::quoted(&answer);
+                self.error_message = Some(format!("{answer} will not do: {error}."));
+                return None;
+            }
+        };
+        self.error_message = None;
+        let question = self.question;
+        let choice_before = std::mem::replace(&mut self.choice, choice);
+        if matches!(question, Question::Continue(_)) && answer.eq_ignore_ascii_case(DISCARD) {
+            // There is no going back to a world that has been deleted.
+            self.answered.clear();
+        } else {
+            self.answered.push(Answered { question, answer, choice_before });
+        }
+        match (next_question, question) {
+            (Some(next_question), _) => {
+                self.question = next_question;
                 None
             }
-            Err(error) => {
-                self.error_message =
-                    Some(format!("{} will not do: {error}.", format::quoted(&answer)));
-                None
+            (None, Question::Continue(index)) => {
+                Some(MenuResult::Continue(self.autosaves[index].clone().into()))
+            }
+            (None, _) => {
+                let Choice { setup, mode } = self.choice.clone();
+                Some(MenuResult::Play(setup.into(), mode))
             }
         }
     }
 
-    /// Applies an answer to the choice, and returns the next question if there is one.
+    /// Empties the line, and returns the answer that it stood for.
+    fn take_answer(&mut self) -> String {
+        let typed = std::mem::take(&mut self.text);
+        let answer = match typed.trim() {
+            "" => self.question.text().default,
+            answer => answer,
+        };
+        // Beside the usual answer of 30%, a bare 30 is a percentage too.
+        let is_percent = self.question == Question::Occupancy
+            && answer.parse().is_ok_and(|number: f64| number >= 1.0)
+            && answer != "1.0";
+        if is_percent { format!("{answer}%") } else { answer.to_owned() }
+    }
+
+    /// Applies an answer to the choice, and returns the next question if there is one. Most answers
+    /// are tried at once with `Setup::start`, so that an error comes at the question that caused it.
     fn apply_answer(
         &self,
         answer: &str,
@@ -303,32 +249,30 @@ impl SetupMenu {
         let title =
             vec![Span::styled("teralife", colours::accent()), Span::raw("  Conway's Game of Life")];
         let mut lines = vec![Line::from(title), Line::default()];
-        let room = usize::from(frame.area().height.saturating_sub(10));
-        lines.extend(self.answered[self.answered.len().saturating_sub(room)..].iter().map(
-            |(question, answer, _)| {
-                let asked = Span::styled(format!("{:26}", question.text().asked), colours::faint());
-                Line::from(vec![asked, Span::raw(format::printable(answer))])
-            },
-        ));
+        let room = usize::from(frame.area().height.saturating_sub(OTHER_LINES));
+        let latest = &self.answered[self.answered.len().saturating_sub(room)..];
+        for Answered { question, answer, .. } in latest {
+            let asked = format!("{:QUESTION_WIDTH$}", question.text().asked);
+            let asked = Span::styled(asked, colours::faint());
+            lines.push(Line::from(vec![asked, Span::raw(format::printable(answer))]));
+        }
         let hint = if self.text.is_empty() { format!("[{default}]") } else { String::new() };
         lines.extend([
             Line::from(vec![
-                Span::styled(format!("{asked:26}"), colours::accent()),
+                Span::styled(format!("{asked:QUESTION_WIDTH$}"), colours::accent()),
                 Span::raw(format!("{}▏", self.text)),
                 Span::styled(hint, colours::faint()),
             ]),
             Line::default(),
             Line::raw(help),
         ]);
-        lines.extend(
-            self.error_message
-                .iter()
-                .map(|error_message| Line::styled(error_message, colours::warning())),
-        );
+        if let Some(error_message) = &self.error_message {
+            lines.push(Line::styled(error_message, colours::warning()));
+        }
 
         frame.render_widget(Block::new().style(colours::page()), frame.area());
         let parts = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
-        let column = frame.area().centered_horizontally(Constraint::Max(76));
+        let column = frame.area().centered_horizontally(Constraint::Max(MENU_WIDTH));
         let [_, body, foot] = Layout::vertical(parts).areas(column);
         frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }), body);
         let keys = "Enter takes the answer, or the one in brackets.  Up goes back.  Esc leaves.";

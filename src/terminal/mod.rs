@@ -1,12 +1,16 @@
 //! The terminal front end: the only module that uses ratatui.
 
 mod colours;
+mod keys;
 mod menu;
+mod questions;
 mod screen;
+mod status;
 mod view;
 mod world_screen;
 
 use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
@@ -22,9 +26,12 @@ use menu::{MenuResult, SetupMenu};
 use screen::Terminal;
 use world_screen::{Leave, WorldScreen};
 
-/// The shortest time between frames, and the longest between checks for signals.
+/// The shortest time between frames.
 const FRAME: Duration = Duration::from_millis(33);
+/// The longest time between checks for signals.
 const POLL: Duration = Duration::from_millis(100);
+/// Drawing gets at most one part in this many of the time, so that most of it goes to stepping.
+const DRAWING_SHARE: u32 = 4;
 
 /// Whether there is a terminal to take over.
 pub fn is_available() -> bool {
@@ -55,6 +62,7 @@ struct App {
     selector: EngineSelector,
     /// The menu covers the world while it is open.
     menu: Option<SetupMenu>,
+    /// `None` until the first world is made.
     world_screen: Option<WorldScreen>,
 }
 
@@ -75,29 +83,39 @@ impl App {
             }
             None => self.menu = Some(SetupMenu::new(offer)),
         }
+        self.run_event_loop()
+    }
+
+    /// Steps, draws and handles events by turns, until the user leaves or a signal comes.
+    fn run_event_loop(&mut self) -> Result<()> {
         let interrupt = Interrupt::catch_with_hang_up()?;
         let mut screen = Terminal::take()?;
-        let (mut next_frame, mut is_stale) = (Instant::now(), true);
+        let mut next_frame = Instant::now();
+        // Whether something has changed since the last frame.
+        let mut is_stale = true;
         while !interrupt.is_requested() {
             let mut wake = Instant::now() + POLL;
-            if let Some(world_screen) = self.world_screen.as_mut().filter(|_| self.menu.is_none()) {
-                is_stale |= world_screen.work(FRAME)?;
-                wake = world_screen.session.next_due().map_or(wake, |due| due.min(wake));
-            }
             if let Some(world_screen) = &mut self.world_screen {
+                if self.menu.is_none() {
+                    is_stale |= world_screen.work(FRAME)?;
+                    wake = world_screen.session.next_due().map_or(wake, |due| due.min(wake));
+                }
                 is_stale |= world_screen.autosave()?;
             }
             if is_stale && Instant::now() >= next_frame {
                 let start = Instant::now();
                 self.draw(&mut screen)?;
-                // After a slow frame, waits longer, so that most of the time goes to stepping.
-                next_frame = start + FRAME.max(4 * start.elapsed());
+                next_frame = start + FRAME.max(DRAWING_SHARE * start.elapsed());
                 is_stale = false;
             }
-            for event in screen.events_until(if is_stale { wake.min(next_frame) } else { wake })? {
+            if is_stale {
+                wake = wake.min(next_frame);
+            }
+            for event in screen.events_until(wake)? {
+                // A key is answered soon, however slow the last frame was.
                 next_frame = next_frame.min(Instant::now() + FRAME);
                 is_stale = true;
-                if self.handle_event(&event) {
+                if self.handle_event(&event).is_break() {
                     return Ok(());
                 }
             }
@@ -115,7 +133,8 @@ impl App {
 
     /// Shows a session in place of the last, whose unsaved work is autosaved.
     fn begin(&mut self, session: Session, mode: Mode) -> Result<&mut WorldScreen> {
-        if let Some(old) = self.world_screen.as_mut().filter(|old| old.session.has_unsaved_edits())
+        if let Some(old) = &mut self.world_screen
+            && old.session.has_unsaved_edits()
         {
             old.session.autosave_at_the_end(&AutosaveFolder::usual()?, false)?;
         }
@@ -134,41 +153,54 @@ impl App {
         })
     }
 
-    /// Acts on an event, and returns whether to quit.
-    fn handle_event(&mut self, event: &Event) -> bool {
+    /// Acts on an event. It breaks if the user quits.
+    fn handle_event(&mut self, event: &Event) -> ControlFlow<()> {
         if let Event::Key(key) = event {
             let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
-            if key.kind == KeyEventKind::Release || is_control {
-                return is_control && matches!(key.code, KeyCode::Char('c' | 'd' | 'q'));
+            if is_control && matches!(key.code, KeyCode::Char('c' | 'd' | 'q')) {
+                return ControlFlow::Break(());
+            }
+            if is_control || key.kind == KeyEventKind::Release {
+                return ControlFlow::Continue(());
             }
         }
-        let Some(menu) = &mut self.menu else {
-            let leave = self
-                .world_screen
-                .as_mut()
-                .and_then(|world_screen| world_screen.handle_event(event));
-            self.menu = (leave == Some(Leave::Menu)).then(|| {
-                let mut offer = Offer::usual();
-                offer.worlds.retain(|world| world.is_unsaved());
-                SetupMenu::new(offer)
-            });
-            return leave == Some(Leave::Quit);
-        };
-        let (session, mode) = match menu.handle_event(event, &self.selector) {
-            Some(MenuResult::Play(setup, mode)) => {
-                (setup.start().and_then(|start| self.new_session(start)), mode)
+        if let Some(menu) = &mut self.menu {
+            match menu.handle_event(event, &self.selector) {
+                Some(MenuResult::Play(setup, mode)) => {
+                    let session = setup.start().and_then(|start| self.new_session(start));
+                    self.leave_menu_for(session, mode);
+                }
+                Some(MenuResult::Continue(world)) => {
+                    self.leave_menu_for(world.open(&self.selector), Mode::StepByStep);
+                }
+                Some(MenuResult::Cancel) if self.world_screen.is_none() => {
+                    return ControlFlow::Break(());
+                }
+                Some(MenuResult::Cancel) => self.menu = None,
+                None => {}
             }
-            Some(MenuResult::Continue(world)) => (world.open(&self.selector), Mode::StepByStep),
-            Some(MenuResult::Cancel) => {
-                self.menu = None;
-                return self.world_screen.is_none();
+        } else if let Some(world_screen) = &mut self.world_screen {
+            match world_screen.handle_event(event) {
+                Some(Leave::Quit) => return ControlFlow::Break(()),
+                Some(Leave::Menu) => self.reopen_menu(),
+                None => {}
             }
-            None => return false,
-        };
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Opens the menu over a world. Of the autosaves, it then offers only unsaved work.
+    fn reopen_menu(&mut self) {
+        let mut offer = Offer::usual();
+        offer.worlds.retain(|world| world.is_unsaved());
+        self.menu = Some(SetupMenu::new(offer));
+    }
+
+    /// Shows the session that the menu asked for. If it could not be made, the menu stays and says why.
+    fn leave_menu_for(&mut self, session: Result<Session>, mode: Mode) {
         let begun = session.and_then(|session| self.begin(session, mode).map(drop));
         if let (Err(error), Some(menu)) = (begun, &mut self.menu) {
             menu.ask_again(&error);
         }
-        false
     }
 }

@@ -10,6 +10,10 @@ use ratatui::{DefaultTerminal, Frame};
 
 use crate::Result;
 
+/// The most events that wait to be handled, and that are handled between two frames. A long paste
+/// then holds up neither the memory nor the display.
+const MAX_EVENTS: usize = 256;
+
 /// Restores the terminal when it is dropped, and before a panic's message.
 pub struct Terminal {
     /// `None` only while it is dropped.
@@ -26,7 +30,7 @@ impl Terminal {
             hook(panic);
         }));
         // Reading never returns from a terminal that has hung up, so it has a thread of its own.
-        let (sender, events) = mpsc::sync_channel(256);
+        let (sender, events) = mpsc::sync_channel(MAX_EVENTS);
         thread::spawn(move || while sender.send(event::read()).is_ok() {});
         let screen = Self { terminal: Some(terminal), events };
         execute!(io::stdout(), EnableMouseCapture)?;
@@ -44,7 +48,8 @@ impl Terminal {
     /// The events that are waiting, or else the first before the deadline.
     pub fn events_until(&self, deadline: Instant) -> Result<Vec<Event>> {
         let first = self.events.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-        Ok(first.into_iter().chain(self.events.try_iter().take(256)).collect::<io::Result<_>>()?)
+        let others = self.events.try_iter().take(MAX_EVENTS);
+        Ok(first.into_iter().chain(others).collect::<io::Result<_>>()?)
     }
 }
 

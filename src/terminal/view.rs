@@ -12,13 +12,20 @@ use crate::rule::Rule;
 use crate::view::camera::Camera;
 use crate::view::palette::Shade;
 
-/// A view of a world. Zoom 0 is letters, 1 half blocks, 2 braille, and each after that braille with
-/// twice as many cells along a dot.
+/// The dots across and down a character at the three closest zooms: a letter, two half blocks, and
+/// braille. Each dot is one cell.
+const DOTS: [[u32; 2]; 3] = [[1, 1], [1, 2], [2, 4]];
+/// The closest zoom that uses braille. Each zoom past it doubles the cells along a dot.
+const BRAILLE_ZOOM: u32 = 2;
+
+/// A view of a world, in characters.
 #[derive(Clone, Debug)]
 pub struct CharacterView {
     /// Its pixels are the dots of the characters.
     camera: Camera,
+    /// The part of the terminal that the view fills. It is never empty.
     area: Area,
+    /// The steps out from the closest view.
     zoom: u32,
 }
 
@@ -57,12 +64,12 @@ impl CharacterView {
         };
         self.camera
             .resize([across * u32::from(self.area.width), down * u32::from(self.area.height)], 1.0);
-        self.camera.show_blocks(&on_grid, self.zoom.saturating_sub(2));
+        self.camera.show_blocks(&on_grid, self.zoom.saturating_sub(BRAILLE_ZOOM));
     }
 
     /// Dots across and down a character.
     fn dots(&self) -> [u32; 2] {
-        [[1, 1], [1, 2], [2, 4]][self.zoom.min(2) as usize]
+        DOTS[self.zoom.min(BRAILLE_ZOOM) as usize]
     }
 
     /// Cells across and down a character.
@@ -82,11 +89,13 @@ impl CharacterView {
         }
     }
 
-    /// The closest view that has all of a rectangle.
+    /// Takes the closest view that has all of a rectangle.
     pub fn fit(&mut self, rect: &BigRect) {
-        let longest = rect.longer_side().bits() as u32;
-        let furthest = self.grid().map_or(MAX_LEVEL, |_| Size::MAX_SIDE.ilog2() + 2);
-        for zoom in longest.saturating_sub(20)..=furthest {
+        /// No terminal is 2^20 dots long, so closer zooms need not be tried.
+        const MAX_DOTS_EXPONENT: u32 = 20;
+        let closest = (rect.longer_side().bits() as u32).saturating_sub(MAX_DOTS_EXPONENT);
+        let furthest = self.grid().map_or(MAX_LEVEL, |_| Size::MAX_SIDE.ilog2() + BRAILLE_ZOOM);
+        for zoom in closest..=furthest {
             self.zoom = zoom;
             self.centre_on(rect.middle());
             if self.shows(rect) {
@@ -105,9 +114,10 @@ impl CharacterView {
 
     /// A cell in the first dot of a character.
     pub fn cell_at(&self, at: Position) -> BigPoint {
-        let characters = [(at.x, self.area.x), (at.y, self.area.y)]
-            .map(|(at, edge)| i32::from(at) - i32::from(edge));
-        self.camera.exact_cell_at([0, 1].map(|axis| characters[axis] * self.dots()[axis] as i32))
+        let [across, down] = self.dots().map(|dots| dots as i32);
+        let column = i32::from(at.x) - i32::from(self.area.x);
+        let row = i32::from(at.y) - i32::from(self.area.y);
+        self.camera.exact_cell_at([column * across, row * down])
     }
 
     /// Moves the view by characters.
@@ -124,12 +134,14 @@ impl CharacterView {
         let furthest = self.grid().map_or(MAX_LEVEL, |grid| {
             let mut whole = self.clone();
             whole.fit(&grid);
-            whole.zoom.max(2)
+            whole.zoom.max(BRAILLE_ZOOM)
         });
         self.zoom =
             if closer { self.zoom.saturating_sub(1) } else { (self.zoom + 1).min(furthest) };
         self.centre_on(self.middle());
-        if let Some((before, after)) = before.zip(about.map(|at| self.cell_at(at))) {
+        if let (Some(at), Some(before)) = (about, before) {
+            // The cell that was at that character goes back to it.
+            let after = self.cell_at(at);
             self.centre_on(self.middle().plus(before.minus(after)));
         }
     }
@@ -137,7 +149,8 @@ impl CharacterView {
     /// Draws the shades of [`CharacterView::camera`].
     pub fn paint(&self, shades: &[Shade], rule: Rule, buffer: &mut Buffer) {
         let colours = colours::table(rule);
-        let ([across, down], stride) = (self.dots(), self.camera.viewport()[0]);
+        let [across, down] = self.dots();
+        let [stride, _] = self.camera.viewport();
         for at in self.area.intersection(buffer.area).positions() {
             let left = u32::from(at.x - self.area.x) * across;
             let top = u32::from(at.y - self.area.y) * down;
@@ -146,8 +159,10 @@ impl CharacterView {
             };
             let (symbol, foreground, background) =
                 character(&Vec::from_iter((0..across * down).map(dot)));
+            // Under a rule with its own colours, a state above 1 is not a dying one.
+            let symbol = if symbol == '·' && rule.legend().is_some() { 'O' } else { symbol };
             buffer[at]
-                .set_char(if symbol == '·' && rule.legend().is_some() { 'O' } else { symbol })
+                .set_char(symbol)
                 .set_fg(colours[usize::from(foreground.0)])
                 .set_bg(colours[usize::from(background.0)]);
         }
@@ -156,6 +171,7 @@ impl CharacterView {
 
     /// Draws a line around a grid, wherever the view has room for it.
     fn paint_border(&self, buffer: &mut Buffer) {
+        const BORDER: [[char; 3]; 3] = [['┌', '─', '┐'], ['│', ' ', '│'], ['└', '─', '┘']];
         let Some(grid) = self.grid() else { return };
         let [start, end] = [grid.corner, grid.end].map(|cell| self.camera.pixel_of(cell));
         let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
@@ -164,10 +180,13 @@ impl CharacterView {
         });
         for at in self.area.intersection(buffer.area).positions() {
             let [x, y] = [at.x - self.area.x, at.y - self.area.y].map(i64::from);
+            if !(left..=right).contains(&x) || !(top..=bottom).contains(&y) {
+                continue;
+            }
+            // 0 on the first line of the border, 1 within it, and 2 on the last.
             let place = |at, first, last| usize::from(at > first) + usize::from(at == last);
-            let line = [['┌', '─', '┐'], ['│', ' ', '│'], ['└', '─', '┘']][place(y, top, bottom)]
-                [place(x, left, right)];
-            if line != ' ' && (left..=right).contains(&x) && (top..=bottom).contains(&y) {
+            let line = BORDER[place(y, top, bottom)][place(x, left, right)];
+            if line != ' ' {
                 buffer[at].set_char(line).set_style(colours::faint());
             }
         }
@@ -185,14 +204,23 @@ fn character(dots: &[Shade]) -> (char, Shade, Shade) {
         [upper, lower] if upper.has_cells() => ('▀', upper, lower),
         [upper, lower] => ('▄', lower, upper),
         _ => {
-            const BRAILLE: [u32; 8] = [0x01, 0x08, 0x02, 0x10, 0x04, 0x20, 0x40, 0x80];
-            let mut lit: Vec<_> =
-                dots.iter().zip(BRAILLE).filter(|(dot, _)| dot.has_cells()).collect();
-            lit.sort_by_key(|(dot, _)| dot.0);
-            let code = 0x2800 + lit.iter().map(|(_, bit)| bit).sum::<u32>();
-            (char::from_u32(code).unwrap_or('?'), *lit[lit.len() / 2].0, background)
+            let (symbol, foreground) = braille(dots);
+            (symbol, foreground, background)
         }
     }
+}
+
+/// The character for eight dots, of which some have cells. A character has only one colour, so it
+/// takes the median shade of those.
+fn braille(dots: &[Shade]) -> (char, Shade) {
+    /// Unicode's character with no dots, and the bit that it adds for each dot in reading order.
+    const BLANK: u32 = 0x2800;
+    const BITS: [u32; 8] = [0x01, 0x08, 0x02, 0x10, 0x04, 0x20, 0x40, 0x80];
+    let mut lit: Vec<_> = dots.iter().zip(BITS).filter(|(dot, _)| dot.has_cells()).collect();
+    lit.sort_by_key(|(dot, _)| dot.0);
+    let code = BLANK + lit.iter().map(|(_, bit)| bit).sum::<u32>();
+    let (&median, _) = lit[lit.len() / 2];
+    (char::from_u32(code).unwrap_or('?'), median)
 }
 
 #[cfg(test)]

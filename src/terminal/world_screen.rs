@@ -1,44 +1,31 @@
 //! The screen that shows a world, and its keys.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, KeyCode, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::{Constraint, Layout, Position, Rect as Area};
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Clear, Padding, Paragraph};
+use ratatui::layout::{Constraint, Layout, Position};
+use ratatui::text::Line;
+use ratatui::widgets::Paragraph;
 
 use super::colours;
+use super::keys::{main_keys, show_keys};
 use super::menu::{Mode, edit_line};
+use super::status::status_line;
 use super::view::CharacterView;
-use crate::Result;
 use crate::engine::CellReaderExt;
 use crate::pattern::Output;
-use crate::session::{Meant, Pace, SPEEDS, Session, Speedometer, too_far_to_edit};
+use crate::session::{Meant, Session, Speedometer, too_far_to_edit};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
+use crate::{Error, Result};
 
-/// The last line shows the first six, each up to any semicolon.
-const KEYS: [(&str, &str); 16] = [
-    ("Enter", "run or pause"),
-    ("Space", "step"),
-    ("q", "quit"),
-    ("?", "all keys"),
-    ("arrows", "pan; or drag"),
-    ("[ ]", "zoom; or the wheel"),
-    ("+ -", "speed"),
-    ("f", "fit the pattern"),
-    ("t", "follow the pattern, or not"),
-    ("g", "run a number of steps"),
-    ("Backspace", "step back"),
-    ("click", "toggle a cell; u undoes"),
-    ("< >", "the state to draw"),
-    ("a", "colour by age, or not"),
-    ("s", "save to a file"),
-    ("m", "the menu, for a new world"),
-];
+/// How far an arrow key pans, in columns and in rows. A character is about twice as tall as it is wide.
+const PAN_COLUMNS: i64 = 8;
+const PAN_ROWS: i64 = 4;
 
+/// Where the user wants to go from this screen.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Leave {
     Menu,
@@ -52,15 +39,27 @@ enum Prompt {
     Path(Meant),
 }
 
+#[derive(Clone, Copy)]
+struct MousePress {
+    /// Where the pointer was last seen.
+    at: Position,
+    /// Whether it has moved since the button went down, which makes this a drag and not a click.
+    has_moved: bool,
+}
+
 pub struct WorldScreen {
     pub session: Session,
     view: CharacterView,
+    /// Whether the next frame is to fit the pattern, once it knows the terminal's size.
     wants_fit: bool,
+    /// Whether every frame keeps the pattern in view.
     follows: bool,
+    /// The ages of the cells in view, unless colouring by age is off.
     ages: Option<Ages>,
     speedometer: Speedometer,
-    /// Where the held button was last seen, and whether it has moved since it went down.
-    held: Option<(Position, bool)>,
+    /// The mouse button that was pressed last.
+    press: Option<MousePress>,
+    /// What the last line is asking for, and what has been typed so far.
     prompt: Option<(Prompt, String)>,
     /// A line that stays until the next key.
     message: Option<Line<'static>>,
@@ -88,7 +87,7 @@ impl WorldScreen {
             follows: false,
             ages: Some(Ages::default()),
             speedometer: Speedometer::default(),
-            held: None,
+            press: None,
             prompt: None,
             message: (!captions.is_empty())
                 .then(|| Line::raw(format!(" {}", captions.join(" · ")))),
@@ -106,7 +105,8 @@ impl WorldScreen {
     /// Does a time slice of what is due, and says whether there is anything new to show.
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
         let status = |session: &Session| (session.simulation().revision(), session.is_running());
-        let (before, camera) = (status(&self.session), self.view.camera());
+        let before = status(&self.session);
+        let camera = self.view.camera();
         match &mut self.ages {
             Some(ages) if camera.level() == 0 && self.session.pace.is_slow() => {
                 self.session.work_observed(budget, |cells, generation| {
@@ -122,11 +122,15 @@ impl WorldScreen {
         self.message = Some(Line::raw(format!(" {text}")));
     }
 
+    fn warn(&mut self, error: &Error) {
+        self.message = Some(Line::styled(format!(" {error}"), colours::warning()));
+    }
+
     /// Autosaves any edits that are due, and says whether there is a failure to show.
     pub fn autosave(&mut self) -> Result<bool> {
         match self.session.autosave_if_due() {
             Err(error) if !error.is_device_failure() => {
-                self.message = Some(Line::styled(format!(" {error}"), colours::warning()));
+                self.warn(&error);
                 Ok(true)
             }
             autosaved => autosaved.map(|()| false),
@@ -134,7 +138,8 @@ impl WorldScreen {
     }
 
     fn record_ages(&mut self) -> Result<()> {
-        let (generation, camera) = (self.session.generation(), self.view.camera());
+        let generation = self.session.generation();
+        let camera = self.view.camera();
         match &mut self.ages {
             Some(ages) if camera.level() == 0 && !self.session.is_seeking() => {
                 ages.record(self.session.cells(), &generation, camera.seen())
@@ -150,7 +155,7 @@ impl WorldScreen {
             _ => Ok(None),
         };
         handled.unwrap_or_else(|error| {
-            self.message = Some(Line::styled(format!(" {error}"), colours::warning()));
+            self.warn(&error);
             None
         })
     }
@@ -160,8 +165,9 @@ impl WorldScreen {
         if self.prompt.is_some() {
             return self.answer(key).map(|()| None);
         }
-        if std::mem::take(&mut self.shows_keys) && matches!(key, KeyCode::Esc | KeyCode::Char('?'))
-        {
+        // Any key closes the list of keys. Those that are meant to close it do nothing more.
+        let showed_keys = std::mem::take(&mut self.shows_keys);
+        if showed_keys && matches!(key, KeyCode::Esc | KeyCode::Char('?')) {
             return Ok(None);
         }
         let (session, view) = (&mut self.session, &mut self.view);
@@ -175,29 +181,19 @@ impl WorldScreen {
             KeyCode::Char('u') => session.undo()?,
             KeyCode::Char('+' | '=') => session.pace.faster(),
             KeyCode::Char('-') => session.pace.slower(),
-            KeyCode::Left | KeyCode::Char('h') => view.pan([-8, 0]),
-            KeyCode::Right | KeyCode::Char('l') => view.pan([8, 0]),
-            KeyCode::Up | KeyCode::Char('k') => view.pan([0, -4]),
-            KeyCode::Down | KeyCode::Char('j') => view.pan([0, 4]),
+            KeyCode::Left | KeyCode::Char('h') => view.pan([-PAN_COLUMNS, 0]),
+            KeyCode::Right | KeyCode::Char('l') => view.pan([PAN_COLUMNS, 0]),
+            KeyCode::Up | KeyCode::Char('k') => view.pan([0, -PAN_ROWS]),
+            KeyCode::Down | KeyCode::Char('j') => view.pan([0, PAN_ROWS]),
             KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
-            KeyCode::Char(key @ ('<' | ',' | '>' | '.')) => {
-                let rule = session.simulation().rule();
-                let (pen, last) = (session.pen(), (rule.states() - 1) as u8);
-                let pen = match key {
-                    '<' | ',' if pen == 1 => last,
-                    '<' | ',' => pen - 1,
-                    _ => pen % last + 1,
-                };
-                session.set_pen(pen)?;
-                self.message =
-                    Some(Line::raw(format!(" A click draws state {}", rule.state_label(pen))));
-            }
+            KeyCode::Char('<' | ',') => self.change_pen(-1)?,
+            KeyCode::Char('>' | '.') => self.change_pen(1)?,
             KeyCode::Char('f') => self.wants_fit = true,
             KeyCode::Char('t') => self.follows = !self.follows,
             KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
             KeyCode::Char('s') => {
-                // The file is a new one, so with no edits to keep, it is the present that is wanted.
+                // The file is a new one. If there are no edits to keep, it gets the present generation.
                 let meant =
                     if session.has_unsaved_edits() { Meant::Design } else { Meant::Snapshot };
                 self.prompt = Some((Prompt::Path(meant), String::new()));
@@ -211,6 +207,16 @@ impl WorldScreen {
         Ok(None)
     }
 
+    /// Moves the pen to the next state or the one before, going round past the last. It skips state 0.
+    fn change_pen(&mut self, step: i32) -> Result<()> {
+        let rule = self.session.simulation().rule();
+        let choices = i32::from(rule.states()) - 1;
+        let pen = (i32::from(self.session.pen()) - 1 + step).rem_euclid(choices) as u8 + 1;
+        self.session.set_pen(pen)?;
+        self.tell(format!("A click draws state {}", rule.state_label(pen)));
+        Ok(())
+    }
+
     /// Refuses the first time if the edits cannot be autosaved, so that they can be saved elsewhere.
     fn quit(&mut self) -> Result<Leave> {
         if !self.was_warned
@@ -222,7 +228,7 @@ impl WorldScreen {
         Ok(Leave::Quit)
     }
 
-    /// A bad answer leaves the prompt open.
+    /// Gives a key to the prompt. A bad answer leaves the prompt open.
     fn answer(&mut self, key: KeyCode) -> Result<()> {
         let Some((prompt, text)) = &mut self.prompt else { return Ok(()) };
         match (key, *prompt, text.trim().to_owned()) {
@@ -254,28 +260,48 @@ impl WorldScreen {
 
     fn handle_mouse(&mut self, mouse: &MouseEvent) -> Result<()> {
         let at = Position::new(mouse.column, mouse.row);
-        match (mouse.kind, self.held) {
+        match (mouse.kind, self.press) {
             (MouseEventKind::ScrollUp, _) => self.view.zoom(true, Some(at)),
             (MouseEventKind::ScrollDown, _) => self.view.zoom(false, Some(at)),
-            (MouseEventKind::Down(_), _) => self.held = Some((at, false)),
-            (MouseEventKind::Drag(_), Some((from, _))) => {
-                self.view.pan(
-                    [(from.x, at.x), (from.y, at.y)].map(|(a, b)| i64::from(a) - i64::from(b)),
-                );
-                self.held = Some((at, true));
+            (MouseEventKind::Down(_), _) => self.press = Some(MousePress { at, has_moved: false }),
+            (MouseEventKind::Drag(_), Some(press)) => {
+                let columns = i64::from(press.at.x) - i64::from(at.x);
+                let rows = i64::from(press.at.y) - i64::from(at.y);
+                self.view.pan([columns, rows]);
+                self.press = Some(MousePress { at, has_moved: true });
             }
-            (MouseEventKind::Up(MouseButton::Left), Some((_, false))) => {
-                if self.view.cells_a_character() != [1, 1] {
-                    refuse!("Zoom in with ] until cells are letters, and then click.");
-                }
-                let grid = self.session.simulation().world().space.rect();
-                let seen = self.view.camera().seen();
-                let cell = self.view.cell_at(at).near().ok_or_else(too_far_to_edit)?;
-                if seen.contains(cell) && grid.contains(cell) {
-                    self.session.toggle_cell(cell)?;
-                }
+            (MouseEventKind::Up(MouseButton::Left), Some(press)) if !press.has_moved => {
+                self.toggle_cell_at(at)?;
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn toggle_cell_at(&mut self, at: Position) -> Result<()> {
+        if self.view.cells_a_character() != [1, 1] {
+            refuse!("Zoom in with ] until cells are letters, and then click.");
+        }
+        let grid = self.session.simulation().world().space.rect();
+        let seen = self.view.camera().seen();
+        let cell = self.view.cell_at(at).near().ok_or_else(too_far_to_edit)?;
+        if seen.contains(cell) && grid.contains(cell) {
+            self.session.toggle_cell(cell)?;
+        }
+        Ok(())
+    }
+
+    /// Fits the pattern if that was asked for, or else follows it if the view does.
+    fn move_to_pattern(&mut self) -> Result<()> {
+        if !self.wants_fit && !self.follows {
+            return Ok(());
+        }
+        let default_view = self.view.camera().space().default_view();
+        let bounds = self.session.cells().bounds()?.unwrap_or(default_view.into());
+        if std::mem::take(&mut self.wants_fit) {
+            self.view.fit(&bounds);
+        } else {
+            self.view.follow(&bounds);
         }
         Ok(())
     }
@@ -284,18 +310,7 @@ impl WorldScreen {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         self.view.set_area(middle);
-        if self.wants_fit || self.follows {
-            let bounds = self
-                .session
-                .cells()
-                .bounds()?
-                .unwrap_or(self.view.camera().space().default_view().into());
-            if std::mem::take(&mut self.wants_fit) {
-                self.view.fit(&bounds)
-            } else {
-                self.view.follow(&bounds)
-            }
-        }
+        self.move_to_pattern()?;
         self.record_ages()?;
         let shading = Shading { ages: self.ages.as_ref(), wraps: false };
         let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
@@ -304,43 +319,13 @@ impl WorldScreen {
             None => shading.sample_plane(self.session.cells(), &camera.squares())?,
         };
         self.view.paint(&shades, rule, frame.buffer_mut());
-        frame.render_widget(self.status()?.style(colours::bar()), top);
+        let status = status_line(&mut self.session, &self.view, &mut self.speedometer)?;
+        frame.render_widget(Paragraph::new(status).style(colours::bar()), top);
         frame.render_widget(Paragraph::new(self.last_line()).style(colours::bar()), bottom);
         if self.shows_keys {
             show_keys(frame, middle);
         }
         Ok(())
-    }
-
-    fn status(&mut self) -> Result<Paragraph<'static>> {
-        let population = self.session.cells().exact_population()?;
-        let simulation = self.session.simulation();
-        self.speedometer.record(Instant::now(), simulation.exact_generation().clone());
-        let speed = Pace::describe(self.session.pace.setting());
-        let pace = match self.speedometer.rate() {
-            _ if !self.session.is_running() => format!("paused ({speed})"),
-            Some(rate) if self.session.pace.setting() > SPEEDS.len() => {
-                format!("{} gen/s ({speed})", format::scaled(rate))
-            }
-            Some(rate) if !self.session.pace.is_slow() => {
-                format!("{} gen/s", format::scaled(rate))
-            }
-            _ => speed,
-        };
-        let seed = simulation.seed().map(|seed| format!("  seed {seed}")).unwrap_or_default();
-        let [across, down] = self.view.cells_a_character();
-        let scale = match down.saturating_u64() {
-            1 => String::new(),
-            ..1_000_000 => format!("  {across}x{down} a character"),
-            _ => format!("  1:2^{}", self.view.camera().level()),
-        };
-        let (size, rule) = (simulation.world().space.size_label(), simulation.rule());
-        Ok(Paragraph::new(Line::from(vec![
-            Span::raw(format!(" generation {}", simulation.exact_generation().short())),
-            Span::raw(format!("  population {}  ", population.short())),
-            Span::styled(pace, colours::accent()),
-            Span::styled(format!("{scale}  {size}  {rule}{seed}"), colours::faint()),
-        ])))
     }
 
     fn last_line(&self) -> Line<'_> {
@@ -360,26 +345,7 @@ impl WorldScreen {
                 };
                 Line::raw(format!(" Save{which} as (.tlife, .rle, …): {text}▏"))
             }
-            (None, None) => Line::from_iter(KEYS[..6].iter().flat_map(|(key, does)| {
-                let brief = does.split(';').next().unwrap_or(does);
-                [
-                    Span::styled(format!(" {key} "), colours::accent()),
-                    Span::raw(format!("{brief} ")),
-                ]
-            })),
+            (None, None) => main_keys(),
         }
     }
-}
-
-fn show_keys(frame: &mut Frame, area: Area) {
-    let line = |(key, does): (&str, &'static str)| {
-        Line::from(vec![Span::styled(format!("{key:11}"), colours::accent()), Span::raw(does)])
-    };
-    let area = area.centered(Constraint::Length(42), Constraint::Length(KEYS.len() as u16 + 2));
-    let border = Block::bordered().title(" Keys ").padding(Padding::horizontal(1));
-    frame.render_widget(Clear, area);
-    frame.render_widget(
-        Paragraph::new(KEYS.map(line).to_vec()).block(border).style(colours::bar()),
-        area,
-    );
 }
