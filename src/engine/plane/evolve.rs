@@ -154,8 +154,12 @@ impl<'a> Evolver<'a> {
         let is_longest = step.exponent + 2 == step.level;
         if !is_longest || step.background != self.context.usual_background {
             for record in records.iter_mut().filter(|node| !node.is_empty()) {
-                let kind = [step.exponent, step.background.0.into()];
-                *record = store.step_record(*record, kind, &mut self.cursors)?;
+                *record = store.step_record(
+                    *record,
+                    step.exponent,
+                    step.background.0,
+                    &mut self.cursors,
+                )?;
             }
         }
         // A bit for each node that another thread is working on.

@@ -1,79 +1,88 @@
 //! Makes room in a store: by growing it within a budget, or by freeing the nodes that no root needs.
+//!
+//! A collection has three phases, and can stop for a deadline anywhere in the first two.
+//!
+//! 1. *Mark* every node that can be reached from the roots, through quarters and through futures. If
+//!    that would keep too much, mark again through quarters alone.
+//! 2. *Sweep* the branches: forget each future that is not marked, and mark each step record that is
+//!    still of use.
+//! 3. Free all unmarked records at once.
 
 use super::store::{Id, Memo, Store};
-use super::table::{Marks, Table};
+use super::table::{InternTable, RecordMarks};
 use crate::util::time::Instant;
 use crate::util::{format, memory};
 use crate::{Error, Result};
 
+/// A table does not grow by less than its capacity over this. Growing rebuilds the index, which a
+/// small gain is not worth.
+const CAPACITY_OVER_LEAST_GROWTH: usize = 8;
+/// The branches that are marked, and the groups of them that are swept, between two checks of the
+/// deadline. A group is 64 records, so these are the same amount of work.
+const MARKS_BETWEEN_CHECKS: usize = 4096;
+const GROUPS_BETWEEN_CHECKS: usize = 64;
+
 impl Store {
     /// Grows each full table, as far as a budget of bytes allows. Returns whether all now have room.
     pub fn grow_within(&mut self, budget: u64) -> bool {
-        let mut spare = budget.saturating_sub(self.bytes()) as usize;
+        let mut spare_bytes = budget.saturating_sub(self.bytes()) as usize;
         for table in [&mut self.leaves, &mut self.branches] {
             if !table.is_full() {
                 continue;
             }
-            let more = (table.next_capacity() - table.capacity()).min(spare / table.record_bytes());
-            // Growing rebuilds the index, which a small gain is not worth.
-            if more < table.capacity() / 8 {
+            let wanted = table.next_capacity() - table.capacity();
+            let growth = wanted.min(spare_bytes / table.record_bytes());
+            if growth < table.capacity() / CAPACITY_OVER_LEAST_GROWTH {
                 return false;
             }
-            spare -= more * table.record_bytes();
-            table.grow_to(table.capacity() + more);
+            spare_bytes -= growth * table.record_bytes();
+            table.grow_to(table.capacity() + growth);
         }
         true
     }
 }
 
-/// A mark-and-sweep garbage collection that is under way. It may be dropped at any point, and must be if a node is added.
+/// A garbage collection that is under way. It may be dropped at any point, and it must be dropped if a
+/// node is added to the store.
 pub struct Collection {
     roots: Vec<Id>,
     /// Whether the futures of the nodes that are kept are kept too.
     keeps_futures: bool,
-    /// Of the leaves and of the branches.
-    marks: [Marks; 2],
-    /// Marked branches whose quarters may not be.
-    stack: Vec<Id>,
-    /// The groups of branches whose memos have been checked.
-    swept: usize,
+    leaf_marks: RecordMarks,
+    branch_marks: RecordMarks,
+    /// The marked branches whose quarters and futures have yet to be marked.
+    to_visit: Vec<Id>,
+    /// How many groups of branches have been swept, from the first.
+    swept_groups: usize,
 }
 
 impl Collection {
+    /// Begins a collection that keeps these roots and all that they need.
     pub fn new(store: &Store, roots: Vec<Id>) -> Self {
-        Self::starting(store, roots, true)
-    }
-
-    fn starting(store: &Store, roots: Vec<Id>, keeps_futures: bool) -> Self {
-        let marks = store.tables().map(Table::no_marks);
-        let mut collection =
-            Self { roots: Vec::new(), keeps_futures, marks, stack: Vec::new(), swept: 0 };
-        roots.iter().for_each(|&root| collection.mark(root));
-        Self { roots, ..collection }
-    }
-
-    fn is_marked(&self, node: Id) -> bool {
-        self.marks[usize::from(!node.is_leaf())].has(node.number())
-    }
-
-    fn mark(&mut self, node: Id) {
-        if self.marks[usize::from(!node.is_leaf())].insert(node.number()) && !node.is_leaf() {
-            self.stack.push(node);
-        }
+        let mut collection = Self {
+            roots,
+            keeps_futures: true,
+            leaf_marks: store.leaves.no_marks(),
+            branch_marks: store.branches.no_marks(),
+            to_visit: Vec::new(),
+            swept_groups: 0,
+        };
+        collection.mark_roots();
+        collection
     }
 
     /// Works until the deadline, and returns itself if it has not finished.
     pub fn work(mut self, store: &mut Store, deadline: Instant) -> Result<Option<Self>> {
         loop {
-            if !self.stack.is_empty() {
+            if !self.to_visit.is_empty() {
                 self.mark_some(store);
-            } else if self.swept == 0 && self.keeps_futures && self.keeps_over_half(store) {
-                // Keeping the futures would free too little, so start again without them.
-                self = Self::starting(store, self.roots, false);
-            } else if self.swept < store.branches.groups() {
+            } else if self.swept_groups == 0 && self.keeps_futures && self.keeps_over_half(store) {
+                self.restart_without_futures(store);
+            } else if self.swept_groups < store.branches.groups() {
                 self.sweep_some(store);
             } else {
-                return self.finish(store).map(|()| None);
+                self.finish(store)?;
+                return Ok(None);
             }
             if Instant::now() > deadline {
                 return Ok(Some(self));
@@ -81,10 +90,34 @@ impl Collection {
         }
     }
 
+    fn mark_roots(&mut self) {
+        for index in 0..self.roots.len() {
+            self.mark(self.roots[index]);
+        }
+    }
+
+    fn is_marked(&self, node: Id) -> bool {
+        let marks = if node.is_leaf() { &self.leaf_marks } else { &self.branch_marks };
+        marks.has(node.number())
+    }
+
+    fn mark(&mut self, node: Id) {
+        if node.is_leaf() {
+            self.leaf_marks.insert(node.number());
+            return;
+        }
+        let is_new = self.branch_marks.insert(node.number());
+        if is_new {
+            self.to_visit.push(node);
+        }
+    }
+
     fn mark_some(&mut self, store: &Store) {
-        for _ in 0..4096 {
-            let Some(branch) = self.stack.pop() else { return };
-            store.quarters(branch).into_iter().for_each(|quarter| self.mark(quarter));
+        for _ in 0..MARKS_BETWEEN_CHECKS {
+            let Some(branch) = self.to_visit.pop() else { return };
+            for quarter in store.quarters(branch) {
+                self.mark(quarter);
+            }
             if self.keeps_futures
                 && let Memo::Known(future) = store.memo(branch)
             {
@@ -93,46 +126,62 @@ impl Collection {
         }
     }
 
+    /// Whether more than half of either table is marked, so that the collection would free too little.
     fn keeps_over_half(&self, store: &Store) -> bool {
-        let mut tables = self.marks.iter().zip(store.tables());
-        tables.any(|(marks, table)| 2 * marks.count() > table.capacity())
+        2 * self.leaf_marks.count() > store.leaves.capacity()
+            || 2 * self.branch_marks.count() > store.branches.capacity()
+    }
+
+    fn restart_without_futures(&mut self, store: &Store) {
+        self.keeps_futures = false;
+        self.leaf_marks = store.leaves.no_marks();
+        self.branch_marks = store.branches.no_marks();
+        self.mark_roots();
     }
 
     /// Forgets futures that are not kept, and keeps each step record that links two kept nodes.
     fn sweep_some(&mut self, store: &Store) {
-        let groups = self.swept..store.branches.groups().min(self.swept + 64);
-        self.swept = groups.end;
+        let end = store.branches.groups().min(self.swept_groups + GROUPS_BETWEEN_CHECKS);
+        let groups = self.swept_groups..end;
+        self.swept_groups = end;
         for record in groups.flat_map(|group| store.branches.numbers_in(group)).map(Id::of_branch) {
             let Memo::Known(future) = store.memo(record) else { continue };
             if !self.is_marked(future) {
                 store.set_memo(record, Memo::Unknown);
             } else if store.stepped_by(record).is_some_and(|branch| self.is_marked(branch)) {
-                self.marks[1].insert(record.number());
+                self.branch_marks.insert(record.number());
             }
         }
     }
 
-    /// A table that is still nearly full grows whatever the budget, since all of it is needed.
+    /// Frees the unmarked records. Both tables are freed before either grows, since that may fail.
     fn finish(self, store: &mut Store) -> Result<()> {
-        let mut outcome = Ok(());
-        for (marks, table) in self.marks.into_iter().zip([&mut store.leaves, &mut store.branches]) {
-            let wanted = marks.count() * 3 / 2;
-            table.retain(marks);
-            if wanted > table.capacity() {
-                outcome = outcome.and_then(|()| grow_if_free(table, wanted + wanted / 4));
-            }
-        }
-        outcome
+        let kept_leaves = self.leaf_marks.count();
+        let kept_branches = self.branch_marks.count();
+        store.leaves.retain(self.leaf_marks);
+        store.branches.retain(self.branch_marks);
+        grow_if_crowded(&mut store.leaves, kept_leaves)?;
+        grow_if_crowded(&mut store.branches, kept_branches)
     }
 }
 
-fn grow_if_free(table: &mut Table, capacity: usize) -> Result<()> {
-    let more = (capacity - table.capacity()) * table.record_bytes();
-    let is_free = memory::has_room_for(more as u64);
-    if capacity > table.next_capacity() || !is_free || !table.can_map(capacity) {
+/// Grows a table that is still more than two thirds full after a collection has `kept` some records.
+/// The budget is ignored, since all of them are needed, but the memory must be there.
+fn grow_if_crowded(table: &mut InternTable, kept: usize) -> Result<()> {
+    let least_capacity = kept * 3 / 2;
+    if least_capacity <= table.capacity() {
+        return Ok(());
+    }
+    // A quarter is added, so that the next collection need not grow it again.
+    let capacity = least_capacity + least_capacity / 4;
+    let added_bytes = (capacity - table.capacity()) * table.record_bytes();
+    let can_grow = capacity <= table.next_capacity()
+        && memory::has_room_for(added_bytes as u64)
+        && table.can_map(capacity);
+    if !can_grow {
         return Err(Error::Limit(format!(
             "the pattern has outgrown the memory: it takes {} and needs more",
-            format::bytes((table.capacity() * table.record_bytes()) as u64)
+            format::bytes(table.bytes() as u64)
         )));
     }
     table.grow_to(capacity);

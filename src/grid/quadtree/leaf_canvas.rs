@@ -10,11 +10,11 @@ use crate::grid::{BigPoint, Cell, Point};
 /// Gathers cells that come in any order, and then makes a tree of them.
 pub struct LeafCanvas {
     layers: usize,
-    /// The column and row of the leaf that has the canvas's (0, 0).
+    /// The place of the leaf that has the canvas's (0, 0). All other places are counted from it.
     origin_leaf: BigPoint,
     /// Where the canvas's (0, 0) is in that leaf.
     offset: Point,
-    /// Where each leaf's layers begin in `leaves`.
+    /// For the place of each leaf, where its layers begin in `leaves`.
     starts: HashMap<Point, usize>,
     leaves: Vec<LeafLayer>,
 }
@@ -31,39 +31,49 @@ impl LeafCanvas {
         size_of_val(&self.leaves[..]) as u64
     }
 
-    /// As [`Cells::set_many`](crate::grid::Cells::set_many).
+    /// Sets each of the 64 cells from `at` eastwards whose bit is set in `which`.
     pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
-        let (x, y) = (at.x + self.offset.x, at.y + self.offset.y);
+        let Point { x, y } = at.plus(self.offset);
+        // The 64 cells may lie across three leaves.
         let which = u128::from(which) << x.rem_euclid(SIDE);
-        for (column, bits) in
-            (x >> LEAF_LEVEL..).zip([0, 1, 2].map(|part| (which >> (SIDE * part)) as u32))
-        {
+        let by_leaf = [0, 1, 2].map(|leaf| (which >> (SIDE * leaf)) as u32);
+        for (column, bits) in (x >> LEAF_LEVEL..).zip(by_leaf) {
             if bits == 0 {
                 continue;
             }
-            let end = self.leaves.len();
-            let start = *self.starts.entry(Point { x: column, y: y >> LEAF_LEVEL }).or_insert(end);
-            self.leaves.resize(end.max(start + self.layers), LeafLayer::default());
-            for (plane, own) in self.leaves[start..][..self.layers].iter_mut().enumerate() {
-                let row = &mut rows_mut(own)[y.rem_euclid(SIDE) as usize];
-                *row = if cell.in_layer(plane) { *row | bits } else { *row & !bits };
+            let leaf = self.leaf_mut(Point { x: column, y: y >> LEAF_LEVEL });
+            for (layer, words) in leaf.iter_mut().enumerate() {
+                let row = &mut rows_mut(words)[y.rem_euclid(SIDE) as usize];
+                *row = if cell.in_layer(layer) { *row | bits } else { *row & !bits };
             }
         }
     }
 
-    /// Each leaf's layers, with its column and row from the leaf that has the canvas's (0, 0).
+    /// The layers of the leaf at a place, which is added if it is new.
+    #[inline]
+    fn leaf_mut(&mut self, place: Point) -> &mut [LeafLayer] {
+        let end = self.leaves.len();
+        let start = *self.starts.entry(place).or_insert(end);
+        if start == end {
+            self.leaves.resize(end + self.layers, LeafLayer::default());
+        }
+        &mut self.leaves[start..][..self.layers]
+    }
+
+    /// Each leaf's layers, with its place counted from the leaf that has the canvas's (0, 0).
     pub fn leaves(&self) -> impl Iterator<Item = (Point, &[LeafLayer])> {
         self.starts.iter().map(|(&place, &start)| (place, &self.leaves[start..][..self.layers]))
     }
 
-    /// About how many branches its tree has at each level, from the lowest up to the last few.
+    /// About how many branches its tree has at each level, from the lowest up to the first level that
+    /// has four or fewer. Equal branches are not counted as one.
     pub fn branches_by_level(&self) -> impl Iterator<Item = usize> + use<> {
         let parent = |place: &Point| Point { x: place.x >> 1, y: place.y >> 1 };
-        let lowest: HashSet<Point> = self.starts.keys().map(parent).collect();
-        let above = move |places: &HashSet<Point>| {
+        let lowest_level: HashSet<Point> = self.starts.keys().map(parent).collect();
+        let level_above = move |places: &HashSet<Point>| {
             (places.len() > 4).then(|| places.iter().map(parent).collect())
         };
-        std::iter::successors(Some(lowest), above).map(|places| places.len())
+        std::iter::successors(Some(lowest_level), level_above).map(|places| places.len())
     }
 
     pub fn into_tree(self) -> Quadtree {

@@ -1,4 +1,5 @@
-//! A tree's population, bounds and digest. Each takes time by the distinct nodes, not by the cells.
+//! A tree's population, bounds, digest and turnover. Each takes time by the distinct nodes, not by the
+//! cells.
 
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
@@ -14,16 +15,49 @@ use crate::{Error, Result};
 /// and may be rounded to 0.
 pub(super) const MIN_DENSITY: f32 = 1e-20;
 
+/// The share of a square's area that a square `levels` levels below it has.
+pub(super) fn area_share(levels: u32) -> f32 {
+    0.25f32.powi(levels as i32)
+}
+
+/// One of the four sides of a node.
+#[derive(Clone, Copy)]
+enum NodeSide {
+    West,
+    North,
+    East,
+    South,
+}
+
+impl NodeSide {
+    /// Whether a quarter of a branch lies along this side.
+    fn has_quarter(self, quarter: usize) -> bool {
+        match self {
+            Self::West => matches!(quarter, 0 | 2),
+            Self::North => matches!(quarter, 0 | 1),
+            Self::East => matches!(quarter, 1 | 3),
+            Self::South => matches!(quarter, 2 | 3),
+        }
+    }
+}
+
+/// Whether a hash of cells covers their ages.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AgesInHash {
+    Included,
+    LeftOut,
+}
+
 impl Store {
     /// Which of a leaf's cells are not dead.
     pub(super) fn occupied_bits(&self, leaf: Id) -> LeafLayer {
-        (1..self.layers()).fold(self.leaf_layer(leaf, 0), |any, plane| {
-            let own = self.leaf_layer(leaf, plane);
-            std::array::from_fn(|word| any[word] | own[word])
+        (1..self.layers()).fold(self.leaf_layer(leaf, 0), |any, layer| {
+            let words = self.leaf_layer(leaf, layer);
+            std::array::from_fn(|index| any[index] | words[index])
         })
     }
 
-    /// A node's population, or `u32::MAX` if it is that or more.
+    /// A node's population, or `u32::MAX` if it is that or more. A branch's is kept in its record.
     pub(super) fn small_population(&self, node: Id, level: u32) -> u32 {
         if node.is_empty() {
             return 0;
@@ -39,47 +73,55 @@ impl Store {
         self.stored_population(node)
     }
 
+    /// A node's exact population. `known` holds those that are too large for a record.
     fn population(&self, node: Id, level: u32, known: &mut FxHashMap<Id, Count>) -> Count {
-        match (self.small_population(node, level), known.get(&node)) {
-            (small, _) if small < u32::MAX => u64::from(small).into(),
-            (_, Some(known)) => known.clone(),
-            (_, None) => {
-                let part = |node| self.population(node, level - 1, known);
-                let parts = with_stack(level, || self.quarters(node).map(part));
-                let sum = parts.iter().fold(Count::ZERO, |sum, part| &sum + part);
-                known.insert(node, sum.clone());
-                sum
-            }
+        let small = self.small_population(node, level);
+        if small < u32::MAX {
+            return u64::from(small).into();
         }
+        if let Some(population) = known.get(&node) {
+            return population.clone();
+        }
+        let of_quarter = |quarter| self.population(quarter, level - 1, known);
+        let parts = with_stack(level, || self.quarters(node).map(of_quarter));
+        let population = parts.iter().fold(Count::ZERO, |sum, part| &sum + part);
+        known.insert(node, population.clone());
+        population
     }
 
-    /// The share of a node's cells that are not dead. It is 0 only for an empty one.
+    /// The share of a node's cells that are not dead. It is 0 only for an empty node. `known` holds
+    /// the shares of the nodes whose populations are too large for a record.
     pub(super) fn density(&self, node: Id, level: u32, known: &mut FxHashMap<Id, f32>) -> f32 {
-        let share = match (self.small_population(node, level), known.get(&node)) {
-            (0, _) => return 0.0,
-            (small, _) if small < u32::MAX => small as f32 * 0.25f32.powi(level as i32),
-            (_, Some(&known)) => known,
-            (_, None) => {
-                let part = |node| self.density(node, level - 1, known);
-                let share = with_stack(level, || self.quarters(node).map(part)).iter().sum::<f32>();
-                known.insert(node, share / 4.0);
-                share / 4.0
-            }
+        let small = self.small_population(node, level);
+        if small == 0 {
+            return 0.0;
+        }
+        let density = if small < u32::MAX {
+            small as f32 * area_share(level)
+        } else if let Some(&density) = known.get(&node) {
+            density
+        } else {
+            let of_quarter = |quarter| self.density(quarter, level - 1, known);
+            let parts = with_stack(level, || self.quarters(node).map(of_quarter));
+            let density = parts.iter().sum::<f32>() / 4.0;
+            known.insert(node, density);
+            density
         };
-        share.max(MIN_DENSITY)
+        density.max(MIN_DENSITY)
     }
 
-    /// The births and deaths between two nodes of one level, unless either is past 64 bits.
+    /// The births and deaths between two nodes of one level. `None` if either count is past 64 bits.
     fn turnover(
         &self,
-        nodes @ [before, now]: [Id; 2],
+        before: Id,
+        now: Id,
         level: u32,
-        known: &mut FxHashMap<[Id; 2], Turnover>,
+        known: &mut FxHashMap<(Id, Id), Turnover>,
     ) -> Option<Turnover> {
         if before == now {
             return Some(Turnover::default());
         }
-        if let Some(&turnover) = known.get(&nodes) {
+        if let Some(&turnover) = known.get(&(before, now)) {
             return Some(turnover);
         }
         if level == LEAF_LEVEL {
@@ -87,13 +129,23 @@ impl Store {
             return Some(words.map(|(before, now)| Turnover::between(before, now)).sum());
         }
         let mut sum = Turnover::default();
-        for pair in self.quarters(before).into_iter().zip(self.quarters(now)) {
-            let part = with_stack(level, || self.turnover(pair.into(), level - 1, known))?;
+        for (before, now) in self.quarters(before).into_iter().zip(self.quarters(now)) {
+            let part = with_stack(level, || self.turnover(before, now, level - 1, known))?;
             sum.births = sum.births.checked_add(part.births)?;
             sum.deaths = sum.deaths.checked_add(part.deaths)?;
         }
-        known.insert(nodes, sum);
+        known.insert((before, now), sum);
         Some(sum)
+    }
+
+    /// The quarters of some branches that have cells and are `wanted`, each only once.
+    fn occupied_quarters(&self, branches: &[Id], wanted: impl Fn(usize) -> bool) -> Vec<Id> {
+        let all = branches.iter().flat_map(|&branch| self.quarters(branch).into_iter().enumerate());
+        let chosen = all.filter(|&(quarter, node)| wanted(quarter) && !node.is_empty());
+        let mut nodes: Vec<Id> = chosen.map(|(_, node)| node).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
     }
 }
 
@@ -108,66 +160,81 @@ impl Quadtree {
         if self.is_empty() {
             return None;
         }
-        let half = BigInt::from(1) << (self.root().level - 1);
-        let corner = BigPoint::from([0, 1].map(|axis| self.margin(axis, 0) - &half));
-        let end = BigPoint::from([0, 1].map(|axis| &half - self.margin(axis, 1)));
+        let half = self.root().half_side();
+        let reach = |side| &half - self.dead_margin(side);
+        let corner = BigPoint { x: -reach(NodeSide::West), y: -reach(NodeSide::North) };
+        let end = BigPoint { x: reach(NodeSide::East), y: reach(NodeSide::South) };
         Some(BigRect { corner, end }.shifted(&TREE_ORIGIN.into()))
     }
 
-    /// The dead columns (axis 0) or rows at the start (side 0) or the end of the root.
-    fn margin(&self, axis: usize, side: usize) -> BigInt {
-        let (mut outermost, mut margin) = (vec![self.root().node], BigInt::ZERO);
-        for level in (LEAF_LEVEL..self.root().level).rev() {
-            let halves = |side: usize| -> Vec<Id> {
-                let quarters =
-                    outermost.iter().flat_map(|&node| (0..).zip(self.store.quarters(node)));
-                let own = quarters.filter(|&(at, node)| at >> axis & 1 == side && !node.is_empty());
-                own.map(|(_, node): (usize, Id)| node).collect()
-            };
-            let outer = halves(side);
-            margin.set_bit(level.into(), outer.is_empty());
-            outermost = if outer.is_empty() { halves(1 - side) } else { outer };
-            outermost.sort_unstable();
-            outermost.dedup();
-        }
-        // A bit for each column or row of the outermost leaves that has a cell.
-        let mut lines = 0u32;
-        for leaf in outermost {
-            let rows: [u32; LEAF_SIDE] = bytemuck::cast(self.store.occupied_bits(leaf));
-            for (y, row) in rows.into_iter().enumerate() {
-                lines |= if axis == 0 { row } else { u32::from(row != 0) << y };
+    /// The number of dead columns or rows along one side of a root that has cells.
+    ///
+    /// It goes down the levels, with the nodes that have the outermost cells. If their outer quarters
+    /// are all empty, the margin is a quarter's side wider, and the inner quarters are the outermost.
+    fn dead_margin(&self, side: NodeSide) -> BigInt {
+        let mut outermost = vec![self.root().node];
+        let mut margin = BigInt::ZERO;
+        for quarter_level in (LEAF_LEVEL..self.root().level).rev() {
+            let outer = self.store.occupied_quarters(&outermost, |at| side.has_quarter(at));
+            if outer.is_empty() {
+                margin.set_bit(quarter_level.into(), true);
+                outermost = self.store.occupied_quarters(&outermost, |at| !side.has_quarter(at));
+            } else {
+                outermost = outer;
             }
         }
-        margin + if side == 0 { lines.trailing_zeros() } else { lines.leading_zeros() }
+        // A bit for each column, and for each row, in which any of the outermost leaves has a cell.
+        let mut columns = 0u32;
+        let mut rows = 0u32;
+        for leaf in outermost {
+            let leaf_rows: [u32; LEAF_SIDE] = bytemuck::cast(self.store.occupied_bits(leaf));
+            for (y, row) in leaf_rows.into_iter().enumerate() {
+                columns |= row;
+                rows |= u32::from(row != 0) << y;
+            }
+        }
+        let within_leaves = match side {
+            NodeSide::West => columns.trailing_zeros(),
+            NodeSide::North => rows.trailing_zeros(),
+            NodeSide::East => columns.leading_zeros(),
+            NodeSide::South => rows.leading_zeros(),
+        };
+        margin + within_leaves
     }
 
     /// A hash of the cells' states and places.
     pub fn digest(&self) -> Digest {
-        Digest::from_bits(self.hash(false))
+        Digest::from_bits(self.hash(AgesInHash::LeftOut))
     }
 
-    /// A hash that also covers the cells' ages.
+    /// A hash of the cells' states, places and ages.
     pub fn fingerprint(&self) -> u64 {
-        self.hash(true)
+        self.hash(AgesInHash::Included)
     }
 
-    /// Each node's hash is made of its parts' that are not dead, each with its place in the node.
-    fn hash(&self, has_ages: bool) -> u64 {
-        let add = |hash: u64, (place, part): (u64, u64)| match part {
+    /// A node's hash mixes in each of its parts with that part's position, counted from 1. A leaf's
+    /// parts are its words, and a branch's are its quarters' hashes. Parts that are 0 are left out, so
+    /// dead layers make no difference.
+    fn hash(&self, ages: AgesInHash) -> u64 {
+        let mix_in = |hash: u64, (position, part): (u64, u64)| match part {
             0 => hash,
-            _ => mix(mix(hash ^ place).wrapping_add(part)),
+            _ => mix(mix(hash ^ position).wrapping_add(part)),
         };
         self.fold(0, |node| match node {
             Folded::Leaf(layers) => {
+                let alive = &layers[0];
                 let words = layers.as_flattened().iter().enumerate().map(|(index, &word)| {
-                    let is_counter = index >= layers[0].len();
-                    // A live cell's counter is its age.
-                    let alive = layers[0][index % layers[0].len()];
-                    if is_counter && !has_ages { word & !alive } else { word }
+                    // The layers after the first are a counter, which in a live cell is its age.
+                    let is_counter = index >= alive.len();
+                    if is_counter && ages == AgesInHash::LeftOut {
+                        word & !alive[index % alive.len()]
+                    } else {
+                        word
+                    }
                 });
-                (1..).zip(words).fold(LEAF_LEVEL.into(), add)
+                (1..).zip(words).fold(LEAF_LEVEL.into(), mix_in)
             }
-            Folded::Branch(level, quarters) => (1..).zip(quarters).fold(mix(level.into()), add),
+            Folded::Branch(level, quarters) => (1..).zip(quarters).fold(mix(level.into()), mix_in),
         })
     }
 
@@ -178,9 +245,8 @@ impl Quadtree {
             let lower = if before.level < now.level { &mut before } else { &mut now };
             *lower = self.store.expanded(*lower);
         }
-        let turnover =
-            self.store.turnover([before.node, now.node], now.level, &mut Default::default());
-        turnover.ok_or_else(|| {
+        let mut known = FxHashMap::default();
+        self.store.turnover(before.node, now.node, now.level, &mut known).ok_or_else(|| {
             Error::Limit(
                 "this generation has more births or deaths than the limit of 2^64 - 1".into(),
             )

@@ -1,11 +1,11 @@
-//! A root in a store, and the operations on whole trees.
+//! A root in a store, and the operations that go through a whole tree.
 
 use std::fmt;
 
 use num_bigint::BigInt;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::store::{Id, LEAF_LEVEL, LeafLayer, MAX_LAYERS, Store};
+use super::store::{Id, LEAF_LEVEL, LeafLayer, Store, opposite};
 use crate::grid::{BigPoint, Kept, Point};
 use crate::util::count::Count;
 use crate::util::memory;
@@ -17,7 +17,7 @@ pub const MAX_LEVEL: u32 = Count::MAX_EXPONENT + 8;
 /// Where tree coordinates are counted from.
 pub const TREE_ORIGIN: Point = Point { x: 0, y: 1 };
 
-/// A node whose middle is the origin. All else is dead.
+/// A branch whose centre is at [`TREE_ORIGIN`]. Everything outside it is dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Root {
     pub node: Id,
@@ -25,13 +25,25 @@ pub struct Root {
 }
 
 impl Root {
+    /// The root of a tree with no cells. No root has a lower level.
     pub const EMPTY: Self = Self { node: Id::EMPTY, level: LEAF_LEVEL + 1 };
+
+    /// The cells from its centre to each of its sides.
+    pub(super) fn half_side(self) -> BigInt {
+        BigInt::from(1) << (self.level - 1)
+    }
+
+    /// Its top-left cell.
+    pub(super) fn corner(self) -> BigPoint {
+        let half_side = self.half_side();
+        BigPoint::from(TREE_ORIGIN).map(|at| at - &half_side)
+    }
 }
 
 /// All the cells of a plane.
 pub struct Quadtree {
     pub store: Store,
-    /// Always of the lowest level that has all the cells, so that equal layers have equal trees.
+    /// Always of the lowest level that has all the cells, so that equal patterns have equal trees.
     root: Root,
 }
 
@@ -46,30 +58,40 @@ pub enum Folded<'a, T> {
 /// may be thousands of levels deep.
 #[inline(always)]
 pub fn with_stack<T>(level: u32, work: impl FnOnce() -> T) -> T {
-    if level.is_multiple_of(32) {
-        memory::grow_stack_if_short(256 << 10, 4 << 20, work)
+    const LEVELS_BETWEEN_CHECKS: u32 = 32;
+    /// The stack that must be left for the levels until the next check.
+    const LEAST_FREE_BYTES: usize = 256 << 10;
+    const NEW_STACK_BYTES: usize = 4 << 20;
+    if level.is_multiple_of(LEVELS_BETWEEN_CHECKS) {
+        memory::grow_stack_if_short(LEAST_FREE_BYTES, NEW_STACK_BYTES, work)
     } else {
         work()
     }
 }
 
+/// How far a quarter's corner is from its branch's corner, given the quarter's level.
+pub(super) fn quarter_offset(quarter: usize, level: u32) -> BigPoint {
+    BigPoint { x: BigInt::from(quarter % 2) << level, y: BigInt::from(quarter / 2) << level }
+}
+
 impl Store {
-    /// A leaf's layers, followed by dead ones.
-    pub fn leaf(&self, leaf: Id) -> [LeafLayer; MAX_LAYERS] {
-        let mut layers = [LeafLayer::default(); MAX_LAYERS];
-        (0..self.layers()).for_each(|plane| layers[plane] = self.leaf_layer(leaf, plane));
-        layers
+    /// The same cells in a root of the next level: each quarter gets three dead ones on its outside.
+    pub fn expanded(&mut self, root: Root) -> Root {
+        let old_quarters = self.quarters(root.node);
+        let new_quarters = std::array::from_fn(|quarter| {
+            let mut parts = [Id::EMPTY; 4];
+            parts[opposite(quarter)] = old_quarters[quarter];
+            self.add_branch(parts)
+        });
+        Root { node: self.add_branch(new_quarters), level: root.level + 1 }
     }
 
-    /// The same cells in a root of the next level.
-    pub fn expanded(&mut self, root: Root) -> Root {
-        let quarters = self.quarters(root.node);
-        let quarters = std::array::from_fn(|quarter| {
-            let mut around = [Id::EMPTY; 4];
-            around[3 - quarter] = quarters[quarter];
-            self.add_branch(around)
-        });
-        Root { node: self.add_branch(quarters), level: root.level + 1 }
+    /// Whether a branch of branches has no cells outside the square of half its side in its middle.
+    fn has_a_dead_rim(&self, branch: Id) -> bool {
+        self.quarters(branch).into_iter().enumerate().all(|(quarter, node)| {
+            let mut parts = self.quarters(node).into_iter().enumerate();
+            parts.all(|(part, node)| part == opposite(quarter) || node.is_empty())
+        })
     }
 }
 
@@ -86,23 +108,16 @@ impl Quadtree {
         self.root.node.is_empty()
     }
 
-    /// Replaces every cell by those of a branch of the store.
+    /// Replaces every cell by those of a branch of the store. Any dead rim is cut off.
     pub fn set_root(&mut self, mut root: Root) {
-        while root.level > Root::EMPTY.level {
-            let quarters = self.store.quarters(root.node).map(|node| self.store.quarters(node));
-            let is_rim_dead = |quarter: usize| {
-                (0..4).all(|part| part == 3 - quarter || quarters[quarter][part].is_empty())
-            };
-            if !(0..4).all(is_rim_dead) {
-                break;
-            }
-            let middle = std::array::from_fn(|quarter| quarters[quarter][3 - quarter]);
+        while root.level > Root::EMPTY.level && self.store.has_a_dead_rim(root.node) {
+            let middle = self.store.inner_quarters(self.store.quarters(root.node));
             root = Root { node: self.store.add_branch(middle), level: root.level - 1 };
         }
         self.root = root;
     }
 
-    /// Raises the root to at least a level, until [`Quadtree::set_root`].
+    /// Raises the root to at least a level. It stays so until [`Quadtree::set_root`] trims it again.
     pub(super) fn expand_to(&mut self, level: u32) {
         while self.root.level < level {
             self.root = self.store.expanded(self.root);
@@ -110,14 +125,16 @@ impl Quadtree {
     }
 
     /// Computes a value for each distinct node from those of its quarters, and returns the root's.
+    /// Every empty node has the value `empty`.
     pub fn fold<T: Clone>(&self, empty: T, mut value_of: impl FnMut(Folded<'_, T>) -> T) -> T {
         let mut known = FxHashMap::from_iter([(Id::EMPTY, empty)]);
-        self.fold_node(self.root, &mut known, &mut value_of)
+        self.fold_node(self.root.node, self.root.level, &mut known, &mut value_of)
     }
 
     fn fold_node<T: Clone>(
         &self,
-        Root { node, level }: Root,
+        node: Id,
+        level: u32,
         known: &mut FxHashMap<Id, T>,
         value_of: &mut impl FnMut(Folded<'_, T>) -> T,
     ) -> T {
@@ -127,8 +144,8 @@ impl Quadtree {
         let value = if level == LEAF_LEVEL {
             value_of(Folded::Leaf(&self.store.leaf(node)[..self.store.layers()]))
         } else {
-            let quarter = |node| self.fold_node(Root { node, level: level - 1 }, known, value_of);
-            let values = with_stack(level, || self.store.quarters(node).map(quarter));
+            let fold_quarter = |quarter| self.fold_node(quarter, level - 1, known, value_of);
+            let values = with_stack(level, || self.store.quarters(node).map(fold_quarter));
             value_of(Folded::Branch(level, values))
         };
         known.insert(node, value.clone());
@@ -136,65 +153,20 @@ impl Quadtree {
     }
 
     /// Replaces every cell by what is kept of another tree's.
-    pub fn copy_from(&mut self, other: &Self, kept: Kept) {
+    pub fn copy_from(&mut self, source: &Self, kept: Kept) {
         let mut layers = vec![LeafLayer::default(); self.store.layers()];
-        let node = other.fold(Id::EMPTY, |node| match node {
-            Folded::Leaf(others) => {
-                for (plane, words) in layers.iter_mut().enumerate() {
+        let node = source.fold(Id::EMPTY, |node| match node {
+            Folded::Leaf(source_layers) => {
+                for (layer, words) in layers.iter_mut().enumerate() {
                     *words = std::array::from_fn(|word| {
-                        kept.word(plane, others.len(), |plane| others[plane][word])
+                        kept.word(layer, source_layers.len(), |layer| source_layers[layer][word])
                     });
                 }
                 self.store.add_leaf(&layers)
             }
             Folded::Branch(_, quarters) => self.store.add_branch(quarters),
         });
-        self.set_root(Root { node, level: other.root.level });
-    }
-
-    /// A cell that differs between two trees with the same layers, if any does.
-    pub fn difference(&self, other: &Self) -> Option<BigPoint> {
-        if self.root.level != other.root.level {
-            let (low, high) =
-                if self.root.level < other.root.level { (self, other) } else { (other, self) };
-            let mut raised = low.clone();
-            raised.expand_to(high.root.level);
-            return raised.difference(high);
-        }
-        let nodes = [self.root.node, other.root.node];
-        let within =
-            self.node_difference(other, nodes, self.root.level, &mut FxHashSet::default())?;
-        let half = BigInt::from(1) << (self.root.level - 1);
-        Some(within.map(|at| at - &half).plus(TREE_ORIGIN))
-    }
-
-    /// A differing cell's place from the nodes' corner. Pairs that are in `seen` have none.
-    fn node_difference(
-        &self,
-        other: &Self,
-        nodes: [Id; 2],
-        level: u32,
-        seen: &mut FxHashSet<[Id; 2]>,
-    ) -> Option<BigPoint> {
-        if nodes == [Id::EMPTY; 2] || !seen.insert(nodes) {
-            return None;
-        }
-        if level == LEAF_LEVEL {
-            let (own, others) = (self.store.leaf(nodes[0]), other.store.leaf(nodes[1]));
-            let words = own.as_flattened().iter().zip(others.as_flattened()).map(|(a, b)| a ^ b);
-            let (word, differing) = (0..).zip(words).find(|&(_, differing)| differing != 0)?;
-            let bit = (64 * word + i64::from(differing.trailing_zeros())) % (1 << (2 * LEAF_LEVEL));
-            return Some(Point { x: bit % (1 << LEAF_LEVEL), y: bit >> LEAF_LEVEL }.into());
-        }
-        let (own, others) = (self.store.quarters(nodes[0]), other.store.quarters(nodes[1]));
-        (0..4).find_map(|quarter| {
-            let pair = [own[quarter], others[quarter]];
-            let within = with_stack(level, || self.node_difference(other, pair, level - 1, seen))?;
-            Some(
-                within
-                    .plus([quarter % 2, quarter / 2].map(|half| BigInt::from(half) << (level - 1))),
-            )
-        })
+        self.set_root(Root { node, level: source.root.level });
     }
 }
 

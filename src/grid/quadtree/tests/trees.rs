@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 use proptest::prelude::*;
 
-use super::*;
+use crate::grid::quadtree::{LEAF_LEVEL, LeafCanvas, Quadtree, Root, Squares};
 use crate::grid::{BigPoint, BigRect, Cell, Cells, Point, Rect};
 use crate::testing;
 
+/// The cells that are not dead, by their x and y.
 type Model = BTreeMap<(i64, i64), Cell>;
 
 fn rect() -> impl Strategy<Value = Rect> {
@@ -16,6 +17,7 @@ fn rect() -> impl Strategy<Value = Rect> {
         .prop_map(|(x, y, width, height)| Rect::new(Point { x, y }, width, height))
 }
 
+/// A point that is near, far, or past any machine integer.
 fn origin() -> impl Strategy<Value = BigPoint> {
     let coordinate = || (-99..99i64, prop::sample::select(vec![0u32, 3, 40, 70, 3000]));
     [coordinate(), coordinate()]
@@ -24,11 +26,13 @@ fn origin() -> impl Strategy<Value = BigPoint> {
 
 /// Writes random cells of three states over some rectangles, in a tree and in a model of it.
 fn written(origin: &BigPoint, rects: &[Rect], seed: u64) -> (Quadtree, Model) {
-    let (mut tree, mut model) = (Quadtree::new(2), Model::new());
+    let mut tree = Quadtree::new(2);
+    let mut model = Model::new();
     let mut random = fastrand::Rng::with_seed(seed);
     for &rect in rects {
         let mut cells = Cells::new(rect, 2);
         for at in rect.points() {
+            // One cell in twelve has state 1, and one has state 2.
             let cell = Cell::from_state(random.u8(..12).saturating_sub(9));
             cells.set(at, cell);
             model.insert((at.x, at.y), cell);
@@ -44,42 +48,68 @@ fn read_back(tree: &Quadtree, origin: &BigPoint) -> Model {
     cells.occupied().map(|(at, cell)| ((at.x, at.y), cell)).collect()
 }
 
+fn points_of(model: &Model) -> impl Iterator<Item = Point> {
+    model.keys().map(|&(x, y)| Point { x, y })
+}
+
 fn densities(tree: &Quadtree, squares: &Squares) -> Vec<f32> {
     let mut shares = vec![0.0; squares.count()];
     tree.add_densities(squares, &mut shares);
     shares
 }
 
+/// The model's cells in each square. The model is counted from `origin`.
+fn counts_by_square(model: &Model, origin: &BigPoint, squares: &Squares) -> Vec<f32> {
+    let seen = squares.rect().counted_from(origin).unwrap();
+    let mut counts = vec![0.0; squares.count()];
+    for at in points_of(model).filter(|&at| seen.contains(at)) {
+        let column = (at.x - seen.left) >> squares.level;
+        let row = (at.y - seen.top) >> squares.level;
+        counts[(row * i64::from(squares.across) + column) as usize] += 1.0;
+    }
+    counts
+}
+
 proptest! {
     #![proptest_config(testing::cases(60))]
 
     #[test]
-    fn cells_are_found_where_they_were_written(origin in origin(), rects in prop::collection::vec(rect(), 0..4), seed: u64, level in 1..9u32) {
+    fn cells_are_found_where_they_were_written(
+        origin in origin(),
+        rects in prop::collection::vec(rect(), 0..4),
+        seed: u64,
+        level in 1..9u32,
+    ) {
         let (tree, model) = written(&origin, &rects, seed);
         prop_assert_eq!(&read_back(&tree, &origin), &model);
         prop_assert_eq!(tree.population(), model.len() as u64);
-        let points = || model.keys().map(|&(x, y)| Point { x, y });
-        let bounds = points().fold(None, |all, at| Some(Rect::new(at, 1, 1).including(all)));
-        prop_assert_eq!(tree.bounds(), bounds.map(|bounds| BigRect::from(bounds).shifted(&origin)));
+        let bounds = Rect::around(points_of(&model)).map(BigRect::from);
+        prop_assert_eq!(tree.bounds(), bounds.map(|bounds| bounds.shifted(&origin)));
 
-        let (region, from) = tree.region().unwrap();
-        prop_assert_eq!(region.rects().map(|rect| tree.read(&from, rect).occupied().count()).sum::<usize>(), model.len());
+        let (region, region_origin) = tree.region().unwrap();
+        let cells_in = |rect| tree.read(&region_origin, rect).occupied().count();
+        prop_assert_eq!(region.rects().map(cells_in).sum::<usize>(), model.len());
 
-        let squares = Squares::over(&BigRect::from(Rect::centred(300, 200)).shifted(&origin), level);
-        let (seen, mut counts) = (squares.rect().counted_from(&origin).unwrap(), vec![0.0; squares.count()]);
-        for at in points().filter(|&at| seen.contains(at)) {
-            counts[(((at.y - seen.top) >> level) * i64::from(squares.across) + ((at.x - seen.left) >> level)) as usize] += 1.0;
-        }
-        prop_assert_eq!(Vec::from_iter(densities(&tree, &squares).iter().map(|share| share * 4f32.powi(level as i32))), counts);
+        let view = BigRect::from(Rect::centred(300, 200)).shifted(&origin);
+        let squares = Squares::over(&view, level);
+        let area = 4f32.powi(level as i32);
+        let counts = Vec::from_iter(densities(&tree, &squares).iter().map(|share| share * area));
+        prop_assert_eq!(counts, counts_by_square(&model, &origin, &squares));
     }
 
     #[test]
-    fn the_digest_and_a_comparison_see_only_the_cells(origin in origin(), rects in prop::collection::vec(rect(), 1..4), seed: u64, changed in rect()) {
+    fn the_digest_and_a_comparison_see_only_the_cells(
+        origin in origin(),
+        rects in prop::collection::vec(rect(), 1..4),
+        seed: u64,
+        changed in rect(),
+    ) {
         let (tree, model) = written(&origin, &rects, seed);
         let mut canvas = LeafCanvas::new(2, &origin);
         model.iter().for_each(|(&(x, y), &cell)| canvas.set_many(Point { x, y }, 1, cell));
         let mut other = canvas.into_tree();
-        prop_assert_eq!((other.digest(), other.difference(&tree)), (tree.digest(), None));
+        prop_assert_eq!(other.digest(), tree.digest());
+        prop_assert_eq!(other.difference(&tree), None);
 
         let mut cell = other.read(&origin, Rect::new(changed.corner(), 1, 1));
         cell.complement();
@@ -89,8 +119,15 @@ proptest! {
     }
 
     #[test]
-    fn erasing_kills_the_rectangle_alone(rects in prop::collection::vec(rect(), 1..4), seed: u64, mut erased in rect(), is_wide: bool) {
-        erased.width = if is_wide { 1 << 59 } else { erased.width };
+    fn erasing_kills_the_rectangle_alone(
+        rects in prop::collection::vec(rect(), 1..4),
+        seed: u64,
+        mut erased in rect(),
+        is_wide: bool,
+    ) {
+        if is_wide {
+            erased.width = 1 << 59;
+        }
         let (mut tree, mut model) = written(&BigPoint::ORIGIN, &rects, seed);
         tree.erase(erased);
         model.retain(|&(x, y), _| !erased.contains(Point { x, y }));

@@ -1,0 +1,4 @@
+//! Tests of trees, and of the table that holds their nodes.
+
+mod table_threads;
+mod trees;
