@@ -8,10 +8,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::SparsePattern;
 use super::clusters::Clusters;
 use super::object::Object;
-use super::sparse_pattern::{Entry, Key, point};
+use super::object_counts::ObjectCounts;
+use super::sparse_cell::{Key, SparseCell, point};
+use super::sparse_pattern::SparsePattern;
 use super::splitter::Splitter;
 use crate::grid::Point;
 
@@ -21,50 +22,57 @@ const MAX_TRAVELS: usize = 8;
 /// one count as lost too, by steps of each of these lengths in turn.
 const REACHES: [i64; 3] = [1, 2, 4];
 
-/// How far some parts of a pattern have moved between two times, the largest parts first.
+/// Guesses how far a pattern has moved between two times. Each shape that has as many copies at both times
+/// votes, with all its cells, for the distance that its first copy has moved. The best guess comes first, and
+/// standing still needs no votes.
 pub fn likely_travels(before: &SparsePattern, after: &SparsePattern) -> Vec<Point> {
-    let later_shapes = shapes(after);
-    let mut cells_by_travel = FxHashMap::from_iter([(0, 0)]);
-    for (shape, copies) in shapes(before) {
+    let later_shapes = copies_by_shape(after);
+    let mut votes: FxHashMap<Key, usize> = FxHashMap::from_iter([(0, 0)]);
+    for (shape, copies) in copies_by_shape(before) {
         // The copies of what a puffer makes grow in number, and those of its own parts do not.
         if let Some(later) = later_shapes.get(&shape).filter(|later| later.cells == copies.cells) {
-            *cells_by_travel.entry(later.first - copies.first).or_default() += copies.cells;
+            *votes.entry(later.first - copies.first).or_default() += copies.cells;
         }
     }
-    let mut travels = Vec::from_iter(cells_by_travel);
-    travels.sort_unstable_by_key(|&(travel, cells)| (Reverse(cells), travel));
+    let mut travels = Vec::from_iter(votes);
+    travels.sort_unstable_by_key(|&(travel, votes)| (Reverse(votes), travel));
     travels.into_iter().take(MAX_TRAVELS).map(|(travel, _)| point(travel)).collect()
 }
 
-/// The clusters of one shape.
+/// The clusters that have one shape.
 struct Copies {
-    /// The first cell of the first.
+    /// The first cell of the first cluster.
     first: Key,
-    /// The cells of them all.
+    /// How many cells they have in all.
     cells: usize,
 }
 
 /// A pattern's clusters of touching cells, by a hash of their shape.
-fn shapes(pattern: &SparsePattern) -> FxHashMap<u64, Copies> {
+fn copies_by_shape(pattern: &SparsePattern) -> FxHashMap<u64, Copies> {
     let mut shapes = FxHashMap::default();
-    for cluster in Clusters::of(pattern.entries(), 1).iter() {
-        let first = cluster[0].0;
+    for cluster in Clusters::of(pattern.sorted_cells(), 1).iter() {
+        let first = cluster[0];
         let mut hasher = FxBuildHasher.build_hasher();
-        cluster.iter().for_each(|&(key, state)| (key - first, state).hash(&mut hasher));
-        shapes.entry(hasher.finish()).or_insert(Copies { first, cells: 0 }).cells += cluster.len();
+        for cell in cluster {
+            cell.relative_to(first).hash(&mut hasher);
+        }
+        let copies = shapes.entry(hasher.finish()).or_insert(Copies { first: first.key, cells: 0 });
+        copies.cells += cluster.len();
     }
     shapes
 }
 
-/// The objects in which two times differ.
+/// The objects in which a pattern differs between two times.
 pub struct Change {
-    /// Those of the earlier time that the later one lacks, at their own places.
+    /// Those of the earlier time that the later one lacks, at their places in the earlier time.
     pub lost: Vec<Object>,
+    /// Those of the later time that the earlier one lacks.
     pub new: Vec<Object>,
 }
 
 impl Change {
-    /// `None` if they differ in any cell that is in no object, with a period of up to `longest`.
+    /// The change from `before`, moved by `travel`, to `after`. `None` if they differ in any cell that is in
+    /// no object with a period of up to `longest`.
     pub fn between(
         before: &SparsePattern,
         after: &SparsePattern,
@@ -76,15 +84,20 @@ impl Change {
         let differing = moved.without(after).union(&after.without(&moved));
         let both = moved.union(after);
         REACHES.into_iter().find_map(|reach| {
-            let clusters = Clusters::of(both.entries(), reach);
-            let differs = |cluster: &&[Entry]| cluster.iter().any(|cell| differing.has(cell));
-            let same = clusters.iter().filter(|cluster| !differs(cluster));
-            let same = both.with_unsorted(same.flatten().copied());
-            let lost = moved.without(&same).shifted(travel.negated());
+            let clusters = Clusters::of(both.sorted_cells(), reach);
+            let differs = |cluster: &[SparseCell]| cluster.iter().any(|cell| differing.has(cell));
+            let unchanged = clusters.iter().filter(|cluster| !differs(cluster));
+            let unchanged = both.with_unsorted(unchanged.flatten().copied());
+            let lost = moved.without(&unchanged).shifted(travel.negated());
             Some(Self {
-                lost: splitter.split_whole(&lost, longest)?,
-                new: splitter.split_whole(&after.without(&same), longest)?,
+                lost: splitter.only_objects(&lost, longest)?,
+                new: splitter.only_objects(&after.without(&unchanged), longest)?,
             })
         })
+    }
+
+    /// The objects that are gained. `None` if any kind has become fewer.
+    pub fn gains(&self) -> Option<ObjectCounts> {
+        ObjectCounts::of(&self.new).without(&ObjectCounts::of(&self.lost))
     }
 }

@@ -2,8 +2,10 @@
 
 use num_integer::Integer;
 
-use super::SparsePattern;
-use super::sparse_pattern::key;
+use super::names;
+use super::period::shape;
+use super::sparse_cell::SparseCell;
+use super::sparse_pattern::SparsePattern;
 use super::velocity::Velocity;
 use crate::engine::plane::Background;
 use crate::grid::{Point, Rect};
@@ -15,8 +17,13 @@ use crate::{Count, Result};
 
 /// A pattern that is wider or taller than this has no apgcode.
 const MAX_APGCODE_SIDE: i64 = 4096;
-/// The most cells in all the frames of an animation. A larger one has only its first.
+/// The most cells in all the frames of an animation. A larger animation has only its first frame.
 const MAX_FRAME_CELLS: u64 = 1 << 15;
+/// An animation shows `USUAL_FRAME_RATE` generations a second. If a period would then take longer than
+/// `PATIENCE_SECONDS`, it is shown faster, up to `MAX_FRAME_RATE`.
+const USUAL_FRAME_RATE: f32 = 6.0;
+const PATIENCE_SECONDS: f32 = 3.0;
+const MAX_FRAME_RATE: f32 = 30.0;
 
 /// A pattern that comes back to its own shape.
 #[derive(Clone, Debug)]
@@ -24,13 +31,15 @@ pub struct Cycle {
     pub period: u64,
     /// How far it moves in a period.
     pub travel: Point,
+    /// The phase that its generations are counted from.
     first: SparsePattern,
 }
 
 /// The phase and orientation that name a cycle.
 pub(super) struct Canonical {
+    /// The generations from the cycle's first phase.
     pub phase: u64,
-    /// As [`Rule::turned`].
+    /// A rotation or reflection, as [`Rule::turned`] numbers them.
     pub way: u8,
     /// The part of the apgcode that has the cells.
     code: String,
@@ -38,40 +47,42 @@ pub(super) struct Canonical {
 
 /// A cycle's phases as a camera that moves with it sees them.
 pub struct Frames {
+    /// A rectangle around all the phases.
     pub bounds: Rect,
-    /// Each one's cells, with their states.
+    /// Each phase's cells, with their states.
     pub phases: Vec<Vec<(Point, u8)>>,
 }
 
 impl Frames {
-    /// How long a period takes to show: six generations a second, or faster if that would take long.
+    /// How long a period takes to show.
     pub fn seconds(&self) -> f32 {
         let count = self.phases.len() as f32;
-        (count / 6.0).min(3.0).max(count / 30.0)
+        (count / USUAL_FRAME_RATE).min(PATIENCE_SECONDS).max(count / MAX_FRAME_RATE)
     }
 }
 
 impl Cycle {
+    /// The cycle of a pattern that is known to repeat with this velocity.
+    pub(super) fn new(first: SparsePattern, Velocity { period, travel }: Velocity) -> Self {
+        Self { period, travel, first }
+    }
+
     /// The cycle that starts with a pattern, if its period is at most so many generations.
     pub fn starting_with(first: SparsePattern, generations: u64) -> Option<Self> {
-        let mut later = (1..=generations).zip(first.generations().skip(1));
-        let (period, travel) =
-            later.find_map(|(period, later)| Some((period, later.travel_from(&first)?)))?;
-        Some(Self { period, travel, first })
+        shape::least_period(&first, generations).map(|velocity| Self::new(first, velocity))
     }
 
     /// The cycle that starts with a pattern, if that has its shape again after just this period.
     pub(super) fn with_period(first: SparsePattern, period: u64) -> Option<Self> {
-        let travel = first.after(period).travel_from(&first)?;
-        Some(Self { period, travel, first })
+        shape::test_period(&first, period).map(|velocity| Self::new(first, velocity))
     }
 
     /// The object that a census has given this code.
     pub fn of_apgcode(rule: Rule, code: &str) -> Result<Self> {
         let rule = rule.without_markings();
-        let cells =
-            apgcode::cells(code, rule)?.into_iter().map(|(at, state)| (key(at), state)).collect();
-        let first = SparsePattern::empty(rule, &Count::ZERO)?.with(cells);
+        let cells = apgcode::cells(code, rule)?.into_iter();
+        let cells = cells.map(|(at, state)| SparseCell::new(at, state)).collect();
+        let first = SparsePattern::empty(rule, &Count::ZERO)?.with_sorted(cells);
         match Self::starting_with(first, apgcode::period(code)) {
             Some(cycle) => Ok(cycle),
             None => refuse!("{} does not repeat under {rule}", format::quoted(code)),
@@ -90,13 +101,13 @@ impl Cycle {
         Self { first: self.first.shifted(by), ..self }
     }
 
-    /// As [`Rule::turned`].
+    /// Rotates or reflects it about (0, 0), in a way that [`Rule::turned`] numbers.
     pub(super) fn turned(&self, way: u8) -> Self {
         let travel = self.first.rule.turned(self.travel, way);
         Self { period: self.period, travel, first: self.first.turned(way) }
     }
 
-    /// The same cycle, from so many generations on.
+    /// This cycle, with the phase that is so many generations on as its first.
     pub(super) fn later(&self, generations: u64) -> Self {
         Self { first: self.first.after(generations), ..*self }
     }
@@ -117,30 +128,31 @@ impl Cycle {
         Velocity { period: self.period, travel: self.travel }
     }
 
-    /// The bounds of all its phases, each moved back by its [`Velocity::offset`].
+    /// How far a camera that moves with it at a steady speed must move a generation's cells back.
+    fn camera_shift(&self, generation: i64) -> Point {
+        self.velocity().offset(generation, 1).negated()
+    }
+
+    /// The bounds of all its phases, as a camera that moves with it sees them.
     pub fn hull(&self) -> Rect {
         let bounds = (0..).zip(self.phases()).filter_map(|(generation, phase)| {
-            Some(phase.bounds()?.shifted(self.velocity().offset(generation, 1).negated()))
+            Some(phase.bounds()?.shifted(self.camera_shift(generation)))
         });
         bounds.reduce(|hull, bounds| bounds.including(Some(hull))).unwrap_or(Rect::centred(1, 1))
     }
 
     pub fn frames(&self) -> Frames {
-        let count = if self.period * self.first.population() as u64 > MAX_FRAME_CELLS {
-            1
-        } else {
-            self.period
-        };
-        let phases = (0..count as i64).zip(self.phases());
-        let phases = phases.map(|(generation, phase)| {
-            phase.shifted(self.velocity().offset(generation, 1).negated()).states().collect()
+        let is_too_large = self.period * self.first.population() as u64 > MAX_FRAME_CELLS;
+        let count = if is_too_large { 1 } else { self.period };
+        let phases = (0..count as i64).zip(self.phases()).map(|(generation, phase)| {
+            phase.shifted(self.camera_shift(generation)).states().collect()
         });
         Frames { bounds: self.hull(), phases: phases.collect() }
     }
 
-    /// A ship's speed.
+    /// A ship's speed, such as `c/4 diagonal`.
     pub fn speed(&self) -> Option<String> {
-        speed(self.travel, self.period)
+        self.velocity().speed()
     }
 
     /// `still life`, `period 3` or a ship's speed.
@@ -154,11 +166,11 @@ impl Cycle {
     /// Its apgcode, and its common name if it has one.
     pub fn names(&self) -> Option<(String, Option<&'static str>)> {
         let code = self.apgcode()?;
-        let name = super::names::name(self.first.rule, &code);
+        let name = names::name(self.first.rule, &code);
         Some((code, name))
     }
 
-    /// The phase and orientation with the shortest code, and then the first in order. Under an
+    /// The phase and orientation with the shortest code, and of those the first in alphabetical order. Under an
     /// anisotropic rule, the pattern is not rotated or reflected.
     pub(super) fn canonical(&self) -> Canonical {
         let rule = self.first.rule;
@@ -177,7 +189,7 @@ impl Cycle {
             .expect("a phase has the background of generation 0")
     }
 
-    /// Its canonical apgcode.
+    /// Its canonical apgcode, unless it is too large or its rule has no such codes.
     pub fn apgcode(&self) -> Option<String> {
         let bounds = self.first.bounds()?;
         let is_too_large = bounds.width.max(bounds.height) > MAX_APGCODE_SIDE;
@@ -191,24 +203,4 @@ impl Cycle {
             period => format!("xp{period}_{code}"),
         })
     }
-}
-
-/// The least common multiple of two periods, or the greatest number if it is past that.
-pub fn common_period(a: u64, b: u64) -> u64 {
-    a.saturating_mul(b / a.gcd(&b))
-}
-
-/// A speed as people write it: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
-pub fn speed(travel: Point, period: u64) -> Option<String> {
-    let [x, y] = [travel.x, travel.y].map(i64::unsigned_abs);
-    let common = x.gcd(&y).gcd(&period);
-    let (far, near, period) = (x.max(y) / common, x.min(y) / common, period / common);
-    let (cells, direction) = match (far, near) {
-        (0, _) => return None,
-        (_, 0) => (far.to_string(), "orthogonal"),
-        _ if far == near => (far.to_string(), "diagonal"),
-        _ => (format!("({far},{near})"), "oblique"),
-    };
-    let over = if period == 1 { String::new() } else { format!("/{period}") };
-    Some(format!("{}c{over} {direction}", if cells == "1" { "" } else { &cells }))
 }

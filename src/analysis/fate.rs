@@ -4,23 +4,30 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::census::Counts;
-use super::cycle::{common_period, speed};
+use super::cycle::Cycle;
+use super::identify::Identity;
 use super::lifespan::Lifespan;
 use super::object::Object;
-use super::recurrence::{MAX_GENERATIONS, Production, Recurrence, RecurrenceSearch};
-use super::splitter::{Effort, Splitter};
+use super::object_counts::{ObjectCount, ObjectCounts};
+use super::period::common_period;
+use super::recurrence::{LATEST_ROUND, Production, Recurrence, RecurrenceSearch};
+use super::settle_runner::{RunBudget, RunEnd, SettleRunner};
+use super::sparse_pattern::SparsePattern;
+use super::splitter::{SplitEffort, Splitter};
 use super::walls::Walls;
-use super::{Budget, Cycle, Follower, Identity, ObjectCount, RunEnd, SparsePattern};
 use crate::Result;
 use crate::grid::Point;
 use crate::pattern::apgcode;
 use crate::util::format;
 
-/// A pattern is followed for at least this many generations, if it stays small.
-const GENERATIONS: u64 = 1 << 17;
-/// A pattern that passes half a million cells before this generation is no gun or puffer.
-const EARLY: u64 = 1 << 14;
+/// A pattern is run for at least this many generations, if it stays small.
+const LEAST_GENERATIONS: u64 = 1 << 17;
+/// A pattern has exploded when it passes this many cells, and twice as many as it had at the start.
+const EXPLODED_POPULATION: u64 = 1 << 19;
+/// A pattern that explodes before this generation is no gun or puffer.
+const EARLY_EXPLOSION: u64 = 1 << 14;
+/// The steps of a tile that a [`SettleRunner`] may take, for each generation that it is given.
+const WORK_A_GENERATION: u64 = 16;
 /// The most kinds of object in a sentence.
 const MAX_LISTED: usize = 8;
 
@@ -57,11 +64,11 @@ pub struct Fate {
     pub speed: Option<String>,
     /// The first generation that has just the objects that it settles into.
     pub lifespan: Option<u64>,
-    /// The population then.
+    /// The population at that generation.
     pub final_population: Option<u64>,
-    /// The ships: in all if it settles, and otherwise in each period.
+    /// The ships that it sends out: in all if it settles, and otherwise in each period.
     pub emits: Vec<ObjectCount>,
-    /// The same for the objects that stay.
+    /// The objects that stay in place: in all if it settles, and otherwise in each period.
     pub leaves: Vec<ObjectCount>,
     /// Whether it holds for ever, and was not only seen to hold so far.
     pub proved: bool,
@@ -70,7 +77,8 @@ pub struct Fate {
 }
 
 impl Fate {
-    /// The pattern is followed for longer if `generations` is more than the usual number.
+    /// The fate of a pattern that has this identity. One that neither died nor repeated is run further, for
+    /// at least `generations`.
     pub(crate) fn of(
         pattern: &SparsePattern,
         identity: &Identity,
@@ -91,12 +99,13 @@ impl Fate {
                 Self { observed: Some(generations), ..Self::default() }
             }
             Identity::Unknown { .. } => {
-                Self::followed(pattern, generations.clamp(GENERATIONS, MAX_GENERATIONS / 8))?
+                Self::by_running(pattern, generations.clamp(LEAST_GENERATIONS, LATEST_ROUND))?
             }
         })
     }
 
-    /// The fate of a pattern that has become these objects by generation `end`, and perhaps a core.
+    /// The fate of a pattern that has become these objects by generation `end`. It may also have a
+    /// `core`, which repeats but may be too large to be an object.
     pub(super) fn of_objects(
         pattern: &SparsePattern,
         end: u64,
@@ -107,7 +116,9 @@ impl Fate {
         let cycles = Vec::from_iter(objects.iter().map(Object::placed_cycle).chain(core));
         let walls = Walls::of(pattern);
         walls.check_run(pattern, end)?;
-        cycles.iter().try_for_each(|cycle| walls.check_cycle(cycle, Point::default()))?;
+        for cycle in &cycles {
+            walls.check_cycle(cycle, Point::default())?;
+        }
         let period = cycles.iter().map(|cycle| cycle.period).reduce(common_period);
         let lifespan = Lifespan::of(pattern, end, &cycles, SparsePattern::after);
         Ok(Self::settled(lifespan, period, &[objects, &in_core].concat()))
@@ -120,45 +131,54 @@ impl Fate {
             lifespan: Some(lifespan.generation),
             final_population: Some(lifespan.population),
             proved: true,
-            ..Self::with_products(Counts::of(objects))
+            ..Self::with_products(ObjectCounts::of(objects))
         }
     }
 
-    fn with_products(products: Counts) -> Self {
+    fn with_products(products: ObjectCounts) -> Self {
         let products = products.into_list().into_iter();
         let (emits, leaves) = products.partition(|object| apgcode::is_of_a_ship(&object.apgcode));
         Self { emits, leaves, ..Self::default() }
     }
 
-    /// Most patterns settle into small objects, whatever their periods, and a follower finds that
+    /// Most patterns settle into small objects, whatever their periods, and a [`SettleRunner`] finds that
     /// soonest. The rest are searched for one period of the whole.
-    fn followed(pattern: &SparsePattern, generations: u64) -> Result<Self> {
-        let population = (2 * pattern.population() as u64).max(1 << 19);
-        let work = 16 * generations;
-        let budget = Budget { generations, population, work, ends_linear_growth: true };
-        let mut follower = Follower::new(pattern.rule);
-        match follower.follow(pattern, budget) {
+    fn by_running(pattern: &SparsePattern, generations: u64) -> Result<Self> {
+        let budget = RunBudget {
+            generations,
+            population: (2 * pattern.population() as u64).max(EXPLODED_POPULATION),
+            work: WORK_A_GENERATION * generations,
+            ends_linear_growth: true,
+        };
+        let mut runner = SettleRunner::new(pattern.rule);
+        match runner.run(pattern, budget) {
             RunEnd::Settles(objects) => {
-                Self::of_objects(pattern, follower.generation(), &objects, None)
+                Self::of_objects(pattern, runner.generation(), &objects, None)
             }
-            RunEnd::Explodes if follower.generation() < EARLY => {
-                Self::of_kind(FateKind::Grows).observed_for(pattern, follower.generation())
+            RunEnd::Explodes if runner.generation() < EARLY_EXPLOSION => {
+                Self::of_kind(FateKind::Grows).observed_for(pattern, runner.generation())
             }
-            _ => Self::searched(pattern, generations),
+            RunEnd::Explodes | RunEnd::GrowsLinearly(_) | RunEnd::Unsettled => {
+                Self::by_recurrence(pattern, generations)
+            }
         }
     }
 
-    pub(super) fn searched(pattern: &SparsePattern, generations: u64) -> Result<Self> {
+    pub(super) fn by_recurrence(pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let mut search = RecurrenceSearch::new(pattern, generations)?;
         let unproved = match search.find()? {
             Some(Recurrence::Settles { generation, core, objects }) => {
                 let core = Some(core).filter(|core| core.first().population() > 0);
                 return Self::of_objects(pattern, generation, &objects, core);
             }
-            Some(Recurrence::Produces(Production { period, travel, gains })) => Self {
-                kind: if travel == Point::default() { FateKind::Gun } else { FateKind::Puffer },
-                period: Some(period),
-                speed: speed(travel, period),
+            Some(Recurrence::Produces(Production { velocity, gains })) => Self {
+                kind: if velocity.travel == Point::default() {
+                    FateKind::Gun
+                } else {
+                    FateKind::Puffer
+                },
+                period: Some(velocity.period),
+                speed: velocity.speed(),
                 ..Self::with_products(gains)
             },
             None if search.was_growing() => Self::of_kind(FateKind::Grows),
@@ -171,10 +191,12 @@ impl Fate {
         Self { kind, ..Self::default() }
     }
 
+    /// Marks it as seen for so many generations, unless the pattern meets its walls within them.
     fn observed_for(self, pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let walls = Walls::of(pattern);
         // Walls are checked at every generation, which cannot keep up with HashLife for long.
-        let generations = if walls.is_empty() { generations } else { generations.min(GENERATIONS) };
+        let generations =
+            if walls.is_empty() { generations } else { generations.min(LEAST_GENERATIONS) };
         walls.check_run(pattern, generations)?;
         Ok(Self { observed: Some(generations), ..self })
     }
@@ -182,23 +204,26 @@ impl Fate {
 
 /// The objects that a cycle is made of. There are none if any part is too large to be one.
 fn objects_of(cycle: &Cycle) -> Vec<Object> {
-    let split = Splitter::new(cycle.first().rule).split(cycle.first(), Effort::of(cycle.period));
-    if split.others.is_empty() { split.objects } else { Vec::new() }
+    let effort = SplitEffort::for_periods_to(cycle.period);
+    let split = Splitter::new(cycle.first().rule).split(cycle.first(), effort);
+    if split.leftovers.is_empty() { split.objects } else { Vec::new() }
 }
 
-/// Such as `8 × block, 4 × beehive`.
+/// Some objects in words, such as `8 × block, 4 × beehive`.
 fn list(objects: &[ObjectCount]) -> String {
-    let listed = objects
-        .iter()
-        .take(MAX_LISTED)
-        .map(|object| format!("{} × {}", object.count, object.name.unwrap_or(&object.apgcode)));
-    let rest = objects.len().checked_sub(MAX_LISTED).filter(|&rest| rest > 0);
-    let rest = rest.map(|rest| format!("and {}", format::counted(rest as u64, "other kind")));
-    Vec::from_iter(listed.chain(rest)).join(", ")
+    let in_words = |object: &ObjectCount| {
+        format!("{} × {}", object.count, object.name.unwrap_or(&object.apgcode))
+    };
+    let mut items = Vec::from_iter(objects.iter().take(MAX_LISTED).map(in_words));
+    let unlisted = objects.len() - items.len();
+    if unlisted > 0 {
+        items.push(format!("and {}", format::counted(unlisted as u64, "other kind")));
+    }
+    items.join(", ")
 }
 
 impl Fate {
-    /// What it emits and what it leaves, each as a list for people.
+    /// What it emits and what it leaves, each as that verb and a list for people.
     pub(crate) fn products(&self) -> impl Iterator<Item = (&'static str, String)> {
         let each = if self.kind == FateKind::Settles { "" } else { " in each period" };
         let products = [("emits", &self.emits), ("leaves", &self.leaves)].into_iter();
@@ -221,14 +246,13 @@ impl Fate {
 /// A few sentences.
 impl fmt::Display for Fate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [period, lifespan, population] =
-            [self.period, self.lifespan, self.final_population].map(Option::unwrap_or_default);
+        let period = self.period.unwrap_or_default();
         match self.kind {
             FateKind::Settles => write!(
                 f,
                 "It settles at generation {}, with {}",
-                format::grouped(lifespan),
-                format::counted(population, "cell")
+                format::grouped(self.lifespan.unwrap_or_default()),
+                format::counted(self.final_population.unwrap_or_default(), "cell")
             )?,
             FateKind::Gun => write!(f, "It becomes a gun of period {period}")?,
             FateKind::Puffer => write!(

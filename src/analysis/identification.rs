@@ -2,7 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Cycle, Fate, Identity, SparsePattern, Statistics, identify};
+use super::cycle::Cycle;
+use super::fate::Fate;
+use super::identify::{Identity, identify};
+use super::sparse_pattern::SparsePattern;
+use super::statistics::Statistics;
 use crate::Result;
 
 /// What a pattern is and what it becomes on the unbounded plane. It serialises with the keys of
@@ -41,11 +45,15 @@ pub struct Identification {
 }
 
 impl Identification {
-    /// It waits so many generations for the whole to repeat.
+    /// Identifies a pattern, and waits at most so many generations for the whole of it to repeat.
     pub(crate) fn of(pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let identity = identify(pattern, generations)?;
         let cycle = identity.cycle();
         let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
+        let searched = match identity {
+            Identity::Unknown { generations } => Some(generations),
+            Identity::Dies { .. } | Identity::Repeats { .. } => None,
+        };
         Ok(Self {
             kind: identity.kind(),
             name: name.flatten(),
@@ -55,11 +63,7 @@ impl Identification {
             speed: cycle.and_then(Cycle::speed),
             apgcode,
             stable_since: identity.since(),
-            searched: if let Identity::Unknown { generations } = identity {
-                Some(generations)
-            } else {
-                None
-            },
+            searched,
             population: pattern.population() as u64,
             rule: pattern.rule.to_string(),
             statistics: cycle.map(Statistics::of).unwrap_or_default(),

@@ -1,68 +1,64 @@
 //! Finds whether a pattern repeats as a whole.
 
-use std::collections::HashMap;
 use std::fmt;
 
+use super::cycle::Cycle;
+use super::period::shape::SeenShapes;
+use super::sparse_pattern::SparsePattern;
 use super::walls::Walls;
-use super::{Cycle, SparsePattern};
 use crate::Result;
 use crate::grid::Point;
 
 /// The generations that are searched, unless more are asked for.
 pub const GENERATIONS: u64 = 2048;
+/// No search is longer, so that cells at the speed of light stay within what a sparse pattern can hold.
+const MAX_GENERATIONS: u64 = 1 << 29;
+/// A search can always afford to step so many cells in each of its generations.
+const AFFORDABLE_POPULATION: u64 = 512;
+/// A longer apgcode is left out of a sentence.
+const MAX_QUOTED_CODE: usize = 200;
 
 /// What a pattern is, as a whole.
 #[derive(Clone, Debug)]
 pub enum Identity {
-    Dies {
-        generation: u64,
-    },
+    /// It has no cells from `generation` on.
+    Dies { generation: u64 },
     /// It is a phase of the cycle from generation `since` on.
-    Repeats {
-        since: u64,
-        cycle: Cycle,
-    },
+    Repeats { since: u64, cycle: Cycle },
     /// It neither died nor repeated within `generations`.
-    Unknown {
-        generations: u64,
-    },
+    Unknown { generations: u64 },
 }
 
-/// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a
-/// growing pattern: the budget is `generations` steps of twice the initial population, or of 512
-/// cells if that is more. It refuses a pattern whose walls would change the answer.
-pub fn identify(sparse: &SparsePattern, generations: u64) -> Result<Identity> {
-    let identity = search(sparse, generations);
-    let walls = Walls::of(sparse);
+/// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a pattern that
+/// grows. A pattern whose walls would change the answer is refused.
+pub fn identify(pattern: &SparsePattern, generations: u64) -> Result<Identity> {
+    let identity = search(pattern, generations.min(MAX_GENERATIONS));
+    let walls = Walls::of(pattern);
     match &identity {
-        &(Identity::Dies { generation: last } | Identity::Unknown { generations: last }) => {
-            walls.check_run(sparse, last)?
-        }
+        &Identity::Dies { generation } => walls.check_run(pattern, generation)?,
+        &Identity::Unknown { generations } => walls.check_run(pattern, generations)?,
         Identity::Repeats { since, cycle } => {
-            walls.check_run(sparse, since + cycle.period)?;
+            walls.check_run(pattern, since + cycle.period)?;
             walls.check_cycle(cycle, Point::default())?;
         }
     }
     Ok(identity)
 }
 
-fn search(sparse: &SparsePattern, generations: u64) -> Identity {
-    let generations = generations.min(1 << 29);
-    let mut budget = generations * (2 * sparse.population() as u64).max(512);
-    let mut seen = HashMap::new();
+fn search(start: &SparsePattern, generations: u64) -> Identity {
+    // The cells that may still be stepped: enough for all the generations, if the population only doubles.
+    let mut budget = generations * (2 * start.population() as u64).max(AFFORDABLE_POPULATION);
+    let mut seen = SeenShapes::default();
     let mut searched = 0;
-    for (generation, sparse) in (0..=generations).zip(sparse.generations()) {
+    for (generation, pattern) in (0..=generations).zip(start.generations()) {
         searched = generation;
-        if sparse.population() == 0 {
+        if pattern.population() == 0 {
             return Identity::Dies { generation };
         }
-        // Fingerprints can collide, so the cells are compared over one more period.
-        if let Some(since) = seen.insert(sparse.fingerprint(), generation)
-            && let Some(cycle) = Cycle::starting_with(sparse.clone(), generation - since)
-        {
-            return Identity::Repeats { since, cycle };
+        if let Some((since, velocity)) = seen.record(generation, &pattern) {
+            return Identity::Repeats { since, cycle: Cycle::new(pattern, velocity) };
         }
-        let Some(left) = budget.checked_sub(sparse.population() as u64) else { break };
+        let Some(left) = budget.checked_sub(pattern.population() as u64) else { break };
         budget = left;
     }
     Identity::Unknown { generations: searched }
@@ -81,6 +77,7 @@ impl Identity {
         }
     }
 
+    /// The `kind` in `teralife identify --json`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Dies { .. } => "dies out",
@@ -113,11 +110,10 @@ impl fmt::Display for Identity {
             (None, 1) => write!(f, "a still life")?,
             (None, period) => write!(f, "an oscillator of period {period}")?,
         }
-        let (code, name) = cycle.names().unzip();
-        name.flatten().map_or(Ok(()), |name| write!(f, ", the {name}"))?;
-        match code {
-            Some(code) if code.len() <= 200 => write!(f, ": {code}"),
-            _ => write!(f, "."),
+        let Some((code, name)) = cycle.names() else { return write!(f, ".") };
+        if let Some(name) = name {
+            write!(f, ", the {name}")?;
         }
+        if code.len() <= MAX_QUOTED_CODE { write!(f, ": {code}") } else { write!(f, ".") }
     }
 }

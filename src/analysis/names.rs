@@ -39,13 +39,17 @@ pub const NAMES: [(&str, &str); 33] = [
     ("xp2_2a54", "clock"),
 ];
 
-/// The commonest things that grow in Conway's rule.
+/// The codes and names of the commonest things that grow in Conway's rule.
 const GROWERS: [(&str, &str); 2] = [
     ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "block-laying switch engine"),
     ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
 ];
 
+/// The common name of an object or of something that grows. Only those of Conway's rule have one.
 pub fn name(rule: Rule, apgcode: &str) -> Option<&'static str> {
+    if rule != Rule::default() {
+        return None;
+    }
     let mut names = NAMES.iter().chain(&GROWERS);
-    names.find(|&&(code, _)| code == apgcode && rule == Rule::default()).map(|&(_, name)| name)
+    names.find(|&&(code, _)| code == apgcode).map(|&(_, name)| name)
 }

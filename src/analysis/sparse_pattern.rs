@@ -2,6 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::seams::{SeamAxis, SeamJoin};
+use super::sparse_cell::{SparseCell, key, point};
 use crate::engine::plane::{Background, SmallPlane};
 use crate::engine::reference::{cell_of, value_of};
 use crate::engine::{CellReader, CellReaderExt};
@@ -13,20 +15,8 @@ use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
-/// A cell's position as one number, which increases in reading order.
-pub(super) type Key = i64;
-pub(super) const ROW: Key = 1 << 32;
-/// A cell's position, and its state or its age.
-pub(super) type Entry = (Key, u8);
-
-pub(super) fn key(at: Point) -> Key {
-    at.y * ROW + at.x
-}
-
-pub(super) fn point(key: Key) -> Point {
-    let x = i64::from(key as i32);
-    Point { x, y: (key - x) / ROW }
-}
+/// The configuration in which all 3x3 cells are alive.
+const FULL_CONFIGURATION: usize = (1 << 9) - 1;
 
 /// The cells that differ from the background.
 ///
@@ -36,13 +26,17 @@ pub struct SparsePattern {
     pub rule: Rule,
     /// Whether the background is alive, as it can be under birth on zero.
     pub is_full: bool,
-    cells: Vec<Entry>,
-    /// `None` unless it is read from a History or Super world. What is made from it has no walls.
-    walls: Option<Vec<Key>>,
+    /// Always in reading order.
+    cells: Vec<SparseCell>,
+    /// `None` unless the pattern was read from a History or Super world. Patterns that are made from this one
+    /// have no walls.
+    walls: Option<Vec<Point>>,
 }
 
 impl SparsePattern {
+    /// A pattern that is read from a world has at most this many cells and walls.
     pub const MAX_CELLS: usize = 1 << 20;
+    /// They are at most this far from (0, 0). A key holds four times as much, which leaves them room to move.
     const MAX_COORDINATE: i64 = 1 << 29;
 
     /// A pattern with no cells, on the background that a rule has at this generation.
@@ -93,18 +87,17 @@ impl SparsePattern {
     /// Adds a tree's cells, counted from the corner of their bounds.
     fn with_tree(self, tree: &Quadtree) -> Result<Self> {
         let Some(bounds) = tree.bounds() else { return Ok(self) };
-        // A tree's population would count markings too.
-        if (self.walls.is_none() && tree.population() > (Self::MAX_CELLS as u64).into())
-            || bounds.longer_side() > Self::MAX_COORDINATE.into()
-        {
+        // With markings, a tree's population counts cells that are not kept, and `push` checks the limit.
+        let has_markings = self.walls.is_some();
+        let has_too_many = !has_markings && tree.population() > (Self::MAX_CELLS as u64).into();
+        if has_too_many || bounds.longer_side() > Self::MAX_COORDINATE.into() {
             return Err(Self::too_large());
         }
         let (region, origin) = tree.region()?;
         let corner = region.bounds().map(Rect::corner).unwrap_or_default();
         self.with_cells(region.rects().map(|rect| {
-            Ok(tree
-                .read(&origin, rect)
-                .moved_to(Point { x: rect.left - corner.x, y: rect.top - corner.y }))
+            let from_corner = rect.corner().plus(corner.negated());
+            Ok(tree.read(&origin, rect).moved_to(from_corner))
         }))
     }
 
@@ -117,8 +110,10 @@ impl SparsePattern {
     }
 
     fn joined_across_seams(mut self, space: Space) -> Self {
-        for axis in (0..2).filter(|&axis| space.wraps()[axis]) {
-            self.join_across_seam(axis, space.sides()[axis].map_or(0, i64::from));
+        for (index, axis) in SeamAxis::BOTH.into_iter().enumerate() {
+            if space.wraps()[index] {
+                self.join_across_seam(axis, space.sides()[index].map_or(0, i64::from));
+            }
         }
         self
     }
@@ -128,28 +123,28 @@ impl SparsePattern {
         let Some(bounds) = self.bounds().filter(|_| grid.edges == Edges::Torus) else {
             return self;
         };
-        for (axis, length) in [bounds.width, bounds.height].into_iter().enumerate() {
-            // Two cells act together on any cell that is within the range of both.
-            let widest_gap = 2 * i64::from(self.rule.range()) - 1;
-            let close_rings = length..=length + widest_gap;
-            if let Some(ring) =
-                grid.sides[axis].filter(|&ring| close_rings.contains(&(ring as i64)))
-            {
+        // Two cells act together on any cell that is within the range of both.
+        let widest_gap = 2 * i64::from(self.rule.range()) - 1;
+        let lengths = [bounds.width, bounds.height];
+        for (index, axis) in SeamAxis::BOTH.into_iter().enumerate() {
+            let Some(ring) = grid.sides[index] else { continue };
+            let touches_itself =
+                (lengths[index]..=lengths[index] + widest_gap).contains(&(ring as i64));
+            if touches_itself {
                 self.join_across_seam(axis, ring as i64);
             }
         }
         self
     }
 
-    /// Moves the cells before the widest gap once round a ring of so many cells.
-    fn join_across_seam(&mut self, axis: usize, ring: i64) {
-        let along = |at: Point| [at.x, at.y][axis];
-        let first = past_widest_gap(self.points().chain(self.walls()).map(along), ring);
-        let once_round = key([Point { x: ring, y: 0 }, Point { x: 0, y: ring }][axis]);
-        let places = self.cells.iter_mut().map(|(place, _)| place);
-        let places = places.chain(self.walls.iter_mut().flatten());
-        for place in places.filter(|place| along(point(**place)) < first) {
-            *place += once_round;
+    /// Puts it together along an axis on which its world is a ring of so many cells.
+    fn join_across_seam(&mut self, axis: SeamAxis, ring: i64) {
+        let join = SeamJoin::of(self.points().chain(self.walls()), axis, ring);
+        for cell in &mut self.cells {
+            cell.key = key(join.moved(cell.at()));
+        }
+        for wall in self.walls.iter_mut().flatten() {
+            *wall = join.moved(*wall);
         }
         self.cells.sort_unstable();
     }
@@ -169,24 +164,30 @@ impl SparsePattern {
             return Err(Self::too_large());
         }
         match &mut self.walls {
-            None => self.cells.push((key(at), value_of(&self.rule, cell))),
-            Some(walls) if cell.state() == BOUNDARY => walls.push(key(at)),
-            Some(_) if cell.state() % 2 == 1 => self.cells.push((key(at), 1)),
+            None => self.cells.push(SparseCell::new(at, value_of(&self.rule, cell))),
+            Some(walls) if cell.state() == BOUNDARY => walls.push(at),
+            // Under a History or Super rule, the odd states are alive and the even ones are markings.
+            Some(_) if cell.state() % 2 == 1 => self.cells.push(SparseCell::new(at, 1)),
             Some(_) => {}
         }
         Ok(())
     }
 
-    /// The same rule and background, with these cells, which are in reading order.
-    pub(super) fn with(&self, cells: Vec<Entry>) -> Self {
+    /// A pattern of its rule and background, with these cells, which are in reading order.
+    pub(super) fn with_sorted(&self, cells: Vec<SparseCell>) -> Self {
         Self { cells, walls: None, ..*self }
     }
 
     /// A pattern of its rule and background, with these cells in any order.
-    pub(super) fn with_unsorted(&self, cells: impl Iterator<Item = Entry>) -> Self {
+    pub(super) fn with_unsorted(&self, cells: impl Iterator<Item = SparseCell>) -> Self {
         let mut cells = Vec::from_iter(cells);
         cells.sort_unstable();
-        self.with(cells)
+        self.with_sorted(cells)
+    }
+
+    /// Those of its cells that pass a test.
+    pub(super) fn filtered(&self, keeps: impl Fn(&SparseCell) -> bool) -> Self {
+        self.with_sorted(self.cells.iter().copied().filter(keeps).collect())
     }
 
     /// Its cells and another's. Where they differ in a cell's state, it has both.
@@ -195,66 +196,71 @@ impl SparsePattern {
         // The stable sort merges sorted runs.
         cells.sort();
         cells.dedup();
-        self.with(cells)
+        self.with_sorted(cells)
     }
 
     /// Those of its cells that another lacks, or has in another state.
     pub(super) fn without(&self, other: &Self) -> Self {
+        // Both lists are sorted, so one cursor passes through the other's.
         let mut others = other.cells.iter().peekable();
         let own = self.cells.iter().filter(|&cell| {
             while others.next_if(|&other| other < cell).is_some() {}
             others.peek() != Some(&cell)
         });
-        self.with(own.copied().collect())
+        self.with_sorted(own.copied().collect())
     }
 
-    pub(super) fn has(&self, cell: &Entry) -> bool {
+    pub(super) fn has(&self, cell: &SparseCell) -> bool {
         self.cells.binary_search(cell).is_ok()
     }
 
+    /// Whether it has every cell of another, in the same state.
     pub(super) fn contains(&self, other: &Self) -> bool {
         other.cells.iter().all(|cell| self.has(cell))
     }
 
-    /// The same with live cells.
+    /// A pattern of its rule and background, with live cells at these points, which are in reading order.
     pub fn with_live(&self, points: Vec<Point>) -> Self {
-        self.with(points.into_iter().map(|at| (key(at), 1)).collect())
+        self.with_sorted(points.into_iter().map(|at| SparseCell::new(at, 1)).collect())
     }
 
-    /// The same with a plane's cells.
+    /// A pattern of its rule and background, with a small plane's cells.
     pub(super) fn with_cells_of(&self, plane: &SmallPlane) -> Self {
         let mut cells = Vec::with_capacity(plane.population() as usize);
-        plane.for_each_cell(|at, cell| cells.push((key(at), cell.state())));
-        cells.sort_unstable_by_key(|&(key, _)| key);
-        self.with(cells)
+        plane.for_each_cell(|at, cell| cells.push(SparseCell::new(at, cell.state())));
+        cells.sort_unstable_by_key(|cell| cell.key);
+        self.with_sorted(cells)
     }
 
-    /// Its rule must have a census.
+    /// Replaces a small plane's cells with its own. Its rule must have a census.
     pub(super) fn load_into(&self, plane: &mut SmallPlane) {
         plane.load(self.is_full, self.states().map(|(at, state)| (at, Cell::from_state(state))));
     }
 
     pub(super) fn shifted(mut self, by: Point) -> Self {
-        self.cells.iter_mut().for_each(|(place, _)| *place += key(by));
+        self.cells.iter_mut().for_each(|cell| cell.key += key(by));
         self
     }
 
-    /// As [`Rule::turned`].
+    /// Rotates or reflects it about (0, 0), in a way that [`Rule::turned`] numbers.
     pub(super) fn turned(&self, way: u8) -> Self {
-        self.with_unsorted(self.states().map(|(at, state)| (key(self.rule.turned(at, way)), state)))
+        let turned = |(at, value)| SparseCell::new(self.rule.turned(at, way), value);
+        self.with_unsorted(self.states().map(turned))
     }
 
-    pub(super) fn entries(&self) -> &[Entry] {
+    /// Its cells, in reading order.
+    pub(super) fn sorted_cells(&self) -> &[SparseCell] {
         &self.cells
     }
 
+    /// Each cell's place, and its state or its age, in reading order.
     pub(super) fn states(&self) -> impl Iterator<Item = (Point, u8)> {
-        self.cells.iter().map(|&(key, value)| (point(key), value))
+        self.cells.iter().map(|cell| (cell.at(), cell.value))
     }
 
-    /// The 3x3 block of the background.
+    /// The configuration of 3x3 cells of the background.
     pub(super) fn background(&self) -> usize {
-        if self.is_full { 511 } else { 0 }
+        if self.is_full { FULL_CONFIGURATION } else { 0 }
     }
 
     pub fn population(&self) -> usize {
@@ -263,11 +269,11 @@ impl SparsePattern {
 
     /// Its cells' places, in reading order.
     pub fn points(&self) -> impl Iterator<Item = Point> {
-        self.cells.iter().map(|&(key, _)| point(key))
+        self.cells.iter().map(|cell| cell.at())
     }
 
     pub(super) fn walls(&self) -> impl Iterator<Item = Point> {
-        self.walls.iter().flatten().map(|&key| point(key))
+        self.walls.iter().flatten().copied()
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -277,31 +283,32 @@ impl SparsePattern {
     /// The cells within a rectangle, on a dead background.
     pub fn cells(&self, rect: Rect) -> Cells {
         let mut cells = Cells::new(rect, self.rule.layers());
-        for &(key, value) in self.cells.iter().filter(|&&(key, _)| rect.contains(point(key))) {
-            cells.set(point(key), cell_of(&self.rule, value));
+        for (at, value) in self.states().filter(|&(at, _)| rect.contains(at)) {
+            cells.set(at, cell_of(&self.rule, value));
         }
         cells
     }
 
-    /// Its cells, relative to the first.
-    fn shape(&self) -> impl Iterator<Item = Entry> {
-        self.cells.iter().map(|&(key, value)| (key - self.cells[0].0, value))
+    /// Its cells, with their positions counted from the first.
+    fn shape(&self) -> impl Iterator<Item = SparseCell> {
+        self.cells.iter().map(|cell| cell.relative_to(self.cells[0]))
     }
 
-    /// A hash that does not depend on its position.
-    pub fn fingerprint(&self) -> u64 {
+    /// A hash of its cells and its background that does not depend on its position.
+    pub(super) fn shape_hash(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.is_full.hash(&mut hasher);
-        self.shape()
-            .for_each(|(key, value)| hasher.write_i64(key.rotate_left(8) ^ i64::from(value)));
+        for cell in self.shape() {
+            hasher.write_i64(cell.key.rotate_left(u8::BITS) ^ i64::from(cell.value));
+        }
         hasher.finish()
     }
 
     /// The translation that maps an earlier pattern onto this one, if there is one.
     pub fn travel_from(&self, earlier: &Self) -> Option<Point> {
-        let first = |sparse: &Self| sparse.cells.first().map_or(0, |&(key, _)| key);
-        (self.is_full == earlier.is_full && self.shape().eq(earlier.shape()))
-            .then(|| point(first(self) - first(earlier)))
+        let first_key = |pattern: &Self| pattern.cells.first().map_or(0, |cell| cell.key);
+        let is_alike = self.is_full == earlier.is_full && self.shape().eq(earlier.shape());
+        is_alike.then(|| point(first_key(self) - first_key(earlier)))
     }
 }
 
@@ -313,14 +320,6 @@ pub(super) fn foreground(cells: &mut dyn CellReader, generation: &Count) -> Resu
     } else {
         cells.occupied()
     }
-}
-
-/// Of some coordinates on a ring, the one that follows the widest gap.
-fn past_widest_gap(coordinates: impl Iterator<Item = i64>, ring: i64) -> i64 {
-    let mut sorted: Vec<_> = coordinates.collect();
-    sorted.sort_unstable();
-    let before = sorted.last().map(|last| last - ring).into_iter().chain(sorted.iter().copied());
-    sorted.iter().zip(before).min_by_key(|&(at, before)| before - at).map_or(0, |(&at, _)| at)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Steps a [`SparsePattern`] on the plane's engines.
 
-use super::SparsePattern;
-use super::sparse_pattern::key;
+use super::sparse_cell::SparseCell;
+use super::sparse_pattern::SparsePattern;
 use crate::engine::plane::{AlgorithmChoice, Background, LeafStepper, PlaneBackend, Sparse};
 use crate::engine::reference::{cell_of, value_of};
 use crate::engine::{Backend, CellReaderExt, Engine, EngineExt, WorldSpec};
@@ -10,8 +10,8 @@ use crate::grid::{Cell, Point, Space};
 use crate::{Count, Result};
 
 impl SparsePattern {
-    /// Itself, and then each later generation. Under a range rule, they end where the grid that holds
-    /// them would pass the memory.
+    /// This generation, and then each later one. Under a range rule, they end where the grid that holds
+    /// them would need more memory than there is.
     pub fn generations(&self) -> impl Iterator<Item = Self> + use<> {
         let later: Box<dyn Iterator<Item = Self>> = if self.rule.range_rule().is_some() {
             let mut run = PlaneRun::new(self).ok();
@@ -26,7 +26,7 @@ impl SparsePattern {
         [self.clone()].into_iter().chain(later)
     }
 
-    /// Itself, so many generations on. Its rule must be one of the nearest neighbours.
+    /// The pattern so many generations on. Its rule must be a rule of the nearest neighbours.
     pub fn after(&self, generations: u64) -> Self {
         if generations == 0 { self.clone() } else { SparseRun::new(self).after(generations) }
     }
@@ -38,10 +38,10 @@ impl SparsePattern {
         leaves
     }
 
-    /// A pattern of its rule, with these cells in any order.
-    fn of_engine(&self, is_full: bool, cells: impl Iterator<Item = (Point, Cell)>) -> Self {
-        let entries = cells.map(|(at, cell)| (key(at), value_of(&self.rule, cell)));
-        let mut pattern = self.with_unsorted(entries);
+    /// A pattern of its rule, with an engine's cells in any order.
+    fn with_engine_cells(&self, is_full: bool, cells: impl Iterator<Item = (Point, Cell)>) -> Self {
+        let cells = cells.map(|(at, cell)| SparseCell::new(at, value_of(&self.rule, cell)));
+        let mut pattern = self.with_unsorted(cells);
         pattern.is_full = is_full;
         pattern
     }
@@ -51,6 +51,7 @@ impl SparsePattern {
 struct SparseRun {
     sparse: Sparse,
     background: Background,
+    /// A pattern with no cells, which has the rule.
     empty: SparsePattern,
 }
 
@@ -59,7 +60,7 @@ impl SparseRun {
         Self {
             sparse: Sparse::of_canvas(LeafStepper::new(pattern.rule), &pattern.leaves()),
             background: Background::of_two_states(pattern.is_full),
-            empty: pattern.with(Vec::new()),
+            empty: pattern.with_sorted(Vec::new()),
         }
     }
 
@@ -72,13 +73,14 @@ impl SparseRun {
             self.background = self.background.after(rule, &done);
             left = &left - &done;
         }
-        self.empty.of_engine(self.background.cell(rule).is_alive(), self.sparse.occupied())
+        self.empty.with_engine_cells(self.background.cell(rule).is_alive(), self.sparse.occupied())
     }
 }
 
 /// A pattern on the plane's engine: on HashLife, which goes far, or on a grid under a range rule.
 pub struct PlaneRun {
     engine: Box<dyn Engine>,
+    /// A pattern with no cells, which has the rule.
     empty: SparsePattern,
     /// A generation, 0 or 1, that has the background that the pattern started on.
     parity: u64,
@@ -97,7 +99,7 @@ impl PlaneRun {
         let parity = u64::from(pattern.is_full != Background::is_full(pattern.rule, 0));
         engine.set_generation(&parity.into());
         *engine.tree_mut()?.expect("the plane has a tree") = pattern.leaves().into_tree();
-        Ok(Self { engine, empty: pattern.with(Vec::new()), parity, generation: 0 })
+        Ok(Self { engine, empty: pattern.with_sorted(Vec::new()), parity, generation: 0 })
     }
 
     /// The generations that it has been stepped for.
@@ -126,6 +128,6 @@ impl PlaneRun {
         for (place, leaf) in tree.leaves(usize::MAX).expect("a sparse pattern is near (0, 0)") {
             cells.extend(leaf_cells(place, &tree.store.leaf(leaf)[..tree.store.layers()]));
         }
-        Ok(self.empty.of_engine(is_full, cells.into_iter()))
+        Ok(self.empty.with_engine_cells(is_full, cells.into_iter()))
     }
 }

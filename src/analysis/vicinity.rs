@@ -4,14 +4,17 @@ use rustc_hash::FxHashSet;
 
 use crate::grid::{Point, Rect};
 
-/// The squares of a grid that have any of the cells, and the squares beside those.
+/// The plane is divided into equal squares. A vicinity is those that have any of the cells, and the squares
+/// beside those.
 pub struct Vicinity {
+    /// The side of a square, in cells.
     side: i64,
+    /// Their places, counted in squares.
     squares: FxHashSet<Point>,
 }
 
 impl Vicinity {
-    /// It has every place within `distance` of a cell, and none past twice that.
+    /// A vicinity that has every place within `distance` of a cell, and none past twice that.
     pub fn of(cells: impl Iterator<Item = Point>, distance: i64) -> Self {
         let occupied = FxHashSet::from_iter(cells.map(|at| square_of(at, distance)));
         let around = occupied.into_iter().flat_map(|at| Rect::new(at, 1, 1).grown(1).points());

@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sparse_pattern::point;
+use super::cycle::Cycle;
+use super::sparse_pattern::SparsePattern;
 use super::stepping::PlaneRun;
 use super::vicinity::Vicinity;
-use super::{Cycle, SparsePattern};
 use crate::Result;
 use crate::grid::{Point, Rect};
 use crate::util::error::refuse;
@@ -16,16 +16,19 @@ use crate::util::error::refuse;
 /// A long run is checked so many generations at a time.
 const STRETCH: u64 = 256;
 
-/// The cells that are on a wall or beside one.
-pub struct Walls(FxHashSet<Point>);
+pub struct Walls {
+    /// The places that are on a wall or beside one, which no live cell may come to.
+    deadly: FxHashSet<Point>,
+}
 
 impl Walls {
     pub fn of(pattern: &SparsePattern) -> Self {
-        Self(pattern.walls().flat_map(|wall| Rect::new(wall, 1, 1).grown(1).points()).collect())
+        let deadly = pattern.walls().flat_map(|wall| Rect::new(wall, 1, 1).grown(1).points());
+        Self { deadly: deadly.collect() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.deadly.is_empty()
     }
 
     /// Refuses a pattern that comes to a wall now, or within so many generations.
@@ -37,15 +40,15 @@ impl Walls {
             return self.check_each_generation(pattern, generations);
         }
         // In one stretch, only the cells that are near a wall can come to one.
-        let near = Vicinity::of(self.0.iter().copied(), STRETCH as i64);
+        let near = Vicinity::of(self.deadly.iter().copied(), STRETCH as i64);
         let mut checked = FxHashSet::default();
         let mut run = PlaneRun::new(pattern)?;
         while run.generation() < generations {
-            let cells = run.cells()?;
-            let nearby = cells.entries().iter().filter(|cell| near.contains(point(cell.0)));
-            let nearby = cells.with(nearby.copied().collect());
+            let nearby = run.cells()?.filtered(|cell| near.contains(cell.at()));
             let stretch = STRETCH.min(generations - run.generation());
-            if checked.insert((nearby.fingerprint(), nearby.points().next())) {
+            // Near the walls a gun soon repeats, and the same cells at the same place need no second check.
+            let is_new = checked.insert((nearby.shape_hash(), nearby.points().next()));
+            if is_new {
                 self.check_each_generation(&nearby, stretch)?;
             }
             run.step(stretch)?;
@@ -54,11 +57,12 @@ impl Walls {
     }
 
     fn check_each_generation(&self, pattern: &SparsePattern, generations: u64) -> Result<()> {
-        let mut later = (0..=generations).zip(pattern.generations());
-        match later.any(|(_, later)| later.points().any(|at| self.0.contains(&at))) {
-            true => refusal(),
-            false => Ok(()),
+        for (_, later) in (0..=generations).zip(pattern.generations()) {
+            if later.points().any(|at| self.deadly.contains(&at)) {
+                return refusal();
+            }
         }
+        Ok(())
     }
 
     /// Refuses a cycle that ever comes to a wall, when it is moved by `offset`.
@@ -74,15 +78,15 @@ impl Walls {
                 furthest.get(&lane).is_some_and(|&furthest| furthest >= periods)
             })
         } else {
-            cells.any(|at| self.0.contains(&at.plus(offset)))
+            cells.any(|at| self.deadly.contains(&at.plus(offset)))
         };
         if meets_a_wall { refusal() } else { Ok(()) }
     }
 
-    /// For each lane of ships that travel so far in a period, how far along it the last wall is.
+    /// For each [lane](lane_of) of a ship with this travel, how many periods along it the last deadly place is.
     fn furthest_in_each_lane(&self, travel: Point) -> FxHashMap<Point, i64> {
         let mut furthest = FxHashMap::default();
-        for (lane, periods) in self.0.iter().map(|&at| lane_of(at, travel)) {
+        for (lane, periods) in self.deadly.iter().map(|&at| lane_of(at, travel)) {
             let known = furthest.entry(lane).or_insert(periods);
             *known = periods.max(*known);
         }

@@ -1,8 +1,8 @@
 //! Guns and puffers, alone and among other things.
 
 use super::{BUDGET, counts, fate, fate_of, sparse};
-use crate::analysis::census::Counts;
-use crate::analysis::{Budget, Fate, FateKind, Follower, RunEnd, SparsePattern, identify};
+use crate::analysis::object_counts::ObjectCounts;
+use crate::analysis::{Fate, FateKind, RunBudget, RunEnd, SettleRunner, SparsePattern, identify};
 use crate::grid::{Point, Rect};
 use crate::simulation::Setup;
 
@@ -23,6 +23,7 @@ fn of_rle(text: &str) -> SparsePattern {
     Setup::new().pattern_text(text).sparse_pattern().unwrap()
 }
 
+/// A pattern with a built-in one added, which is moved by (x, y).
 fn with(pattern: &SparsePattern, name: &str, x: i64, y: i64) -> SparsePattern {
     pattern.union(&sparse(name).shifted(Point { x, y }))
 }
@@ -72,27 +73,33 @@ fn something_far_behind_a_gun_does_not_hide_it() {
     }
 }
 
+/// A pattern under LifeHistory, with one wall. Both must be below and to the right of (-20000, -20000).
+fn with_a_wall(pattern: &SparsePattern, wall: Point) -> SparsePattern {
+    const CORNER: i64 = -20_000;
+    let mut letters = std::collections::BTreeMap::from([((wall.y, wall.x), 'F')]);
+    letters.extend(pattern.points().map(|at| ((at.y, at.x), 'A')));
+    let mut text = String::from("x = 0, y = 0, rule = LifeHistory\n");
+    let mut next = Point { x: 0, y: CORNER };
+    for ((y, x), letter) in letters {
+        if y > next.y {
+            text += &format!("{}$", y - next.y);
+            next = Point { x: CORNER, y };
+        }
+        if x > next.x {
+            text += &format!("{}.", x - next.x);
+        }
+        text.push(letter);
+        next.x = x + 1;
+    }
+    of_rle(&(text + "!"))
+}
+
 #[test]
 fn a_wall_matters_to_a_gun_only_if_its_gliders_come_to_it() {
     let gun = sparse("gosper-gun");
     let glider = gun.after(3000).points().last().unwrap();
     let fate_with_a_wall_at = |wall: Point| {
-        let mut rows = std::collections::BTreeMap::from([((wall.y, wall.x), 'F')]);
-        rows.extend(gun.points().map(|at| ((at.y, at.x), 'A')));
-        let (mut text, mut next) =
-            (String::from("x = 0, y = 0, rule = LifeHistory\n"), (-20_000, 0));
-        for ((y, x), state) in rows {
-            if y > next.0 {
-                text += &format!("{}$", y - next.0);
-                next = (y, -20_000);
-            }
-            if x > next.1 {
-                text += &format!("{}.", x - next.1);
-            }
-            text.push(state);
-            next.1 = x + 1;
-        }
-        let pattern = of_rle(&(text + "!"));
+        let pattern = with_a_wall(&gun, wall);
         Fate::of(&pattern, &identify(&pattern, 10).unwrap(), 0)
     };
     assert_eq!(fate_with_a_wall_at(Point { x: -10_000, y: 0 }).unwrap().kind, FateKind::Gun);
@@ -127,11 +134,11 @@ fn a_gun_with_a_far_eater_settles_when_its_stream_is_full() {
     assert!(repeats(&whole.after(lifespan)) && !repeats(&whole.after(lifespan - 1)));
 }
 
-/// The figures are LifeWiki's. A follower would find these first, were they part of nothing larger.
+/// The figures are LifeWiki's. A `SettleRunner` would find these first, unless they were part of something larger.
 #[test]
 fn the_search_for_a_period_also_finds_what_dies_or_becomes_objects() {
     for (name, lifespan, population) in [("diehard", 130, 0), ("r-pentomino", 1103, 116)] {
-        let fate = Fate::searched(&sparse(name), 1 << 14).unwrap();
+        let fate = Fate::by_recurrence(&sparse(name), 1 << 14).unwrap();
         assert_eq!((fate.lifespan, fate.final_population), (Some(lifespan), Some(population)));
     }
 }
@@ -141,16 +148,16 @@ type Ash = Vec<(String, u64)>;
 
 /// The codes of what grows in a pattern, and its ash, at each of the first times that they are known.
 fn growth_of(start: &SparsePattern) -> Vec<(Vec<String>, Ash)> {
-    let budget = Budget { generations: 1 << 17, population: 1 << 16, work: 1 << 22, ..BUDGET };
-    let mut follower = Follower::new(start.rule);
-    let mut end = follower.follow(start, budget);
+    let budget = RunBudget { generations: 1 << 17, population: 1 << 16, work: 1 << 22, ..BUDGET };
+    let mut runner = SettleRunner::new(start.rule);
+    let mut end = runner.run(start, budget);
     let mut growths = Vec::new();
     while growths.len() < 2 {
         let RunEnd::GrowsLinearly(trend) = end else { panic!("it does not grow linearly") };
-        let growth = follower.growth(start, trend).unwrap();
-        let ash = Counts::of(&growth.ash).into_list().into_iter();
+        let growth = runner.growth(start, trend).unwrap();
+        let ash = ObjectCounts::of(&growth.ash).into_list().into_iter();
         growths.push((growth.codes, ash.map(|object| (object.apgcode, object.count)).collect()));
-        end = follower.go_on(start, budget);
+        end = runner.resume(start, budget);
     }
     growths
 }

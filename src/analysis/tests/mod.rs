@@ -17,8 +17,8 @@ use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::{Count, testing};
 
-const BUDGET: Budget =
-    Budget { generations: 4096, population: 2000, work: 1 << 14, ends_linear_growth: true };
+const BUDGET: RunBudget =
+    RunBudget { generations: 4096, population: 2000, work: 1 << 14, ends_linear_growth: true };
 
 fn sparse(name: &str) -> SparsePattern {
     Setup::new().pattern(name).sparse_pattern().unwrap()
@@ -80,16 +80,15 @@ proptest! {
 /// Gliders are taken out of the tiles, and put back when they come near ash or one another.
 #[test]
 fn a_small_plane_steps_lone_ships_as_the_sparse_engine_does() {
-    let (mut random, glider) = (fastrand::Rng::with_seed(1), sparse("glider"));
+    let mut random = fastrand::Rng::with_seed(1);
+    let glider = sparse("glider");
     let mut plane = SmallPlane::new(LeafStepper::new(glider.rule));
     for _ in 0..30 {
         let places = Rect::centred(6, 6)
             .points()
             .map(|at| Point { x: 50 * at.x + random.i64(0..40), y: 50 * at.y + random.i64(0..40) });
         let gliders = (0..).zip(places).map(|(way, at)| glider.turned(way * 3 % 7).shifted(at));
-        let mut cells = Vec::from_iter(gliders.flat_map(|glider| glider.entries().to_vec()));
-        cells.sort_unstable();
-        let start = glider.with(cells);
+        let start = glider.with_unsorted(gliders.flat_map(|glider| glider.sorted_cells().to_vec()));
         start.load_into(&mut plane);
         (0..150).for_each(|_| plane.pass());
         let expected = start.after(150 * SmallPlane::PASS);
@@ -114,14 +113,15 @@ fn a_soup_that_is_said_to_have_settled_stays_just_its_objects() {
         "B0123478/S34678",
     ] {
         let rule = rule.parse().unwrap();
-        let (mut follower, mut settled) = (Follower::new(rule), 0);
+        let mut runner = SettleRunner::new(rule);
+        let mut settled = 0;
         for start in (0..25).map(|id| soup(rule, id)) {
-            let RunEnd::Settles(objects) = follower.follow(&start, BUDGET) else { continue };
+            let RunEnd::Settles(objects) = runner.run(&start, BUDGET) else { continue };
             let later =
                 objects.iter().map(|object| object.cycle().first().after(600).shifted(object.at));
-            let mut cells = Vec::from_iter(later.flat_map(|object| object.entries().to_vec()));
+            let mut cells = Vec::from_iter(later.flat_map(|object| object.sorted_cells().to_vec()));
             cells.sort_unstable();
-            assert_eq!(start.after(follower.generation() + 600).entries(), cells, "{rule}");
+            assert_eq!(start.after(runner.generation() + 600).sorted_cells(), cells, "{rule}");
             for shape in objects.iter().map(|object| &object.shape) {
                 assert_eq!(
                     Cycle::of_apgcode(rule, &shape.apgcode).unwrap().apgcode().unwrap(),
@@ -168,8 +168,8 @@ fn a_slow_oscillator_is_one_object_in_every_phase_and_what_is_yet_to_form_is_non
 #[test]
 fn tlifes_common_p160_is_found_in_soups_and_counted_in_every_phase() {
     let rule = "B3/S2-i34q".parse().unwrap();
-    let mut follower = Follower::new(rule);
-    let found = (0..2000).find_map(|id| match follower.follow(&soup(rule, id), BUDGET) {
+    let mut runner = SettleRunner::new(rule);
+    let found = (0..2000).find_map(|id| match runner.run(&soup(rule, id), BUDGET) {
         RunEnd::Settles(objects) => objects.into_iter().find(|object| object.cycle().period == 160),
         _ => None,
     });
@@ -211,10 +211,7 @@ fn a_glider_on_its_way_to_a_far_block_has_not_settled() {
     let (glider, block) = (sparse("glider"), sparse("block"));
     let travel = identify(&glider, 4).unwrap().cycle().unwrap().travel;
     let far = block.shifted(Point { x: 500 * travel.x, y: 500 * travel.y });
-    let mut cells = [glider.entries(), far.entries()].concat();
-    cells.sort_unstable();
-    let both = glider.with(cells);
-    assert!(fate_of(&both).lifespan.unwrap() > 1980);
+    assert!(fate_of(&glider.union(&far)).lifespan.unwrap() > 1980);
 }
 
 /// The figures are LifeWiki's.
@@ -237,22 +234,23 @@ fn an_objects_statistics_are_the_published_ones() {
 
 #[test]
 fn a_ship_works_in_just_the_rules_between_its_least_and_its_greatest() {
-    let (ship, around) = (sparse("lwss"), Rect::centred(99, 99));
+    let ship = sparse("lwss");
+    let around = Rect::centred(99, 99);
     let statistics = Statistics::of(identify(&ship, 4).unwrap().cycle().unwrap());
     let [least, most] = [statistics.min_isotropic_rule, statistics.max_isotropic_rule]
         .map(|rule| rule.unwrap().parse::<Rule>().unwrap());
     for rule in Rule::default().neighbouring_rules(crate::rule::Family::Letters) {
-        let under_it =
-            SparsePattern::empty(rule, &Count::ZERO).unwrap().with(ship.entries().to_vec());
+        let under_it = SparsePattern::empty(rule, &Count::ZERO)
+            .unwrap()
+            .with_sorted(ship.sorted_cells().to_vec());
         let works = (1..=4).all(|generations| {
             under_it.after(generations).cells(around) == ship.after(generations).cells(around)
         });
-        assert_eq!(
-            works,
-            (0..512).all(|block| least.lives(block) <= rule.lives(block)
-                && rule.lives(block) <= most.lives(block)),
-            "{rule}"
-        );
+        let is_between = |configuration| {
+            (least.lives(configuration)..=most.lives(configuration))
+                .contains(&rule.lives(configuration))
+        };
+        assert_eq!(works, (0..512).all(is_between), "{rule}");
     }
 }
 

@@ -3,19 +3,19 @@
 use proptest::prelude::*;
 
 use super::{BUDGET, soup, sparse};
-use crate::analysis::census::Counts;
 use crate::analysis::clusters::Clusters;
-use crate::analysis::splitter::{Effort, Splitter};
-use crate::analysis::{Cycle, Follower, RunEnd, SparsePattern};
+use crate::analysis::object_counts::ObjectCounts;
+use crate::analysis::splitter::{SplitEffort, Splitter};
+use crate::analysis::{Cycle, RunEnd, SettleRunner, SparsePattern};
 use crate::grid::Rect;
 use crate::rule::Rule;
 use crate::testing;
 
 /// Each apgcode of a pattern that is all objects, and its count.
 fn objects_in(pattern: &SparsePattern) -> Vec<(String, u64)> {
-    let split = Splitter::new(pattern.rule).split(pattern, Effort::of(256));
-    assert!(split.others.is_empty());
-    let objects = Counts::of(&split.objects).into_list();
+    let split = Splitter::new(pattern.rule).split(pattern, SplitEffort::for_periods_to(256));
+    assert!(split.leftovers.is_empty());
+    let objects = ObjectCounts::of(&split.objects).into_list();
     objects.into_iter().map(|object| (object.apgcode, object.count)).collect()
 }
 
@@ -27,10 +27,10 @@ fn all_ways(pattern: &SparsePattern) -> impl Iterator<Item = SparsePattern> {
 
 /// One of each kind of still life and short oscillator that some soups leave.
 fn common_objects(rule: Rule, seed: u32) -> Vec<Cycle> {
-    let mut follower = Follower::new(rule);
+    let mut runner = SettleRunner::new(rule);
     let mut kinds = std::collections::BTreeMap::new();
     for id in (0..40).map(|soup| u64::from(seed) + soup) {
-        if let RunEnd::Settles(objects) = follower.follow(&soup(rule, id), BUDGET) {
+        if let RunEnd::Settles(objects) = runner.run(&soup(rule, id), BUDGET) {
             let cycles =
                 objects.iter().map(|object| (object.shape.apgcode.clone(), object.cycle().clone()));
             kinds.extend(cycles.filter(|(_, cycle)| !cycle.moves() && 12 % cycle.period == 0));
@@ -44,7 +44,7 @@ fn are_stable_apart(a: &SparsePattern, b: &SparsePattern) -> bool {
     let over_time = |pattern: &SparsePattern| {
         pattern.generations().take(12).reduce(|all, phase| all.union(&phase)).unwrap()
     };
-    let clusters = |pattern: &SparsePattern| Clusters::of(pattern.entries(), 1).iter().count();
+    let clusters = |pattern: &SparsePattern| Clusters::of(pattern.sorted_cells(), 1).iter().count();
     let (all_a, all_b) = (over_time(a), over_time(b));
     let mut phases = a.generations().zip(b.generations()).zip(a.union(b).generations()).take(13);
     clusters(&all_a.union(&all_b)) == clusters(&all_a) + clusters(&all_b)
@@ -106,10 +106,10 @@ fn a_pseudo_still_life_has_the_parts_that_apgluxe_finds_and_a_strict_one_has_non
 #[test]
 fn ash_is_counted_alike_in_every_orientation_and_phase() {
     let rule: Rule = "B2-a/S12".parse().unwrap();
-    let mut follower = Follower::new(rule);
+    let mut runner = SettleRunner::new(rule);
     for start in (0..300).map(|id| soup(rule, id)) {
-        let RunEnd::Settles(_) = follower.follow(&start, BUDGET) else { continue };
-        let ash = start.after(follower.generation());
+        let RunEnd::Settles(_) = runner.run(&start, BUDGET) else { continue };
+        let ash = start.after(runner.generation());
         let objects = objects_in(&ash);
         all_ways(&ash).for_each(|other_way| assert_eq!(objects_in(&other_way), objects));
     }

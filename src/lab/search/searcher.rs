@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::findings::{Batch, Findings, LongLived, Sightings};
-use crate::analysis::{Budget, Census, Follower, Growth, Lifespan, RunEnd, SparsePattern};
+use crate::analysis::{Census, Growth, Lifespan, RunBudget, RunEnd, SettleRunner, SparsePattern};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::util::error::refuse;
@@ -11,8 +11,12 @@ use crate::util::threads::{self, ThreadPool, prelude::*};
 use crate::{Count, Result};
 
 /// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
-const BUDGET: Budget =
-    Budget { generations: 1 << 17, population: 1 << 14, work: 1 << 21, ends_linear_growth: true };
+const BUDGET: RunBudget = RunBudget {
+    generations: 1 << 17,
+    population: 1 << 14,
+    work: 1 << 21,
+    ends_linear_growth: true,
+};
 /// A soup that grows linearly is set aside if its census cannot be taken at so many times.
 const GROWTH_TRIES: usize = 3;
 
@@ -71,7 +75,7 @@ impl Search {
 pub struct Searcher {
     pub search: Search,
     /// One for each thread.
-    followers: Vec<Follower>,
+    runners: Vec<SettleRunner>,
     /// It is not the global pool, which a window's engine needs meanwhile, and a forked process lacks.
     pool: ThreadPool,
 }
@@ -80,7 +84,7 @@ impl Searcher {
     pub fn new(search: Search, threads: usize) -> Self {
         let pool = threads::new_pool(threads).expect("threads can be started");
         Self {
-            followers: (0..threads).map(|_| Follower::new(search.rule())).collect(),
+            runners: (0..threads).map(|_| SettleRunner::new(search.rule())).collect(),
             search,
             pool,
         }
@@ -89,19 +93,19 @@ impl Searcher {
     /// Runs a batch from its first soup on, until it is done or told to stop.
     pub fn run(&mut self, batch: &Batch, stops: impl Fn() -> bool + Sync) -> Findings {
         let (search, next) = (&self.search, AtomicU64::new(batch.soups.start));
-        let work = |follower: &mut Follower| {
+        let work = |runner: &mut SettleRunner| {
             let mut findings = Findings::default();
             while !stops()
                 && let soup = next.fetch_add(1, Ordering::Relaxed)
                 && batch.soups.contains(&soup)
             {
                 let least_lifespan = batch.least_lifespan.max(findings.least_lifespan());
-                run_soup(follower, &search.soup(soup), soup, least_lifespan, &mut findings);
+                run_soup(runner, &search.soup(soup), soup, least_lifespan, &mut findings);
             }
             findings
         };
         let shares: Vec<Findings> =
-            self.pool.install(|| self.followers.par_iter_mut().with_max_len(1).map(work).collect());
+            self.pool.install(|| self.runners.par_iter_mut().with_max_len(1).map(work).collect());
         let mut all = Findings::default();
         shares.iter().for_each(|share| all.add(share));
         all
@@ -109,22 +113,22 @@ impl Searcher {
 }
 
 /// Follows a soup to its end. If that is linear growth, it has its census too, if one can be taken.
-fn follow(follower: &mut Follower, cells: &SparsePattern) -> (RunEnd, Option<Growth>) {
-    let mut end = follower.follow(cells, BUDGET);
+fn follow(runner: &mut SettleRunner, cells: &SparsePattern) -> (RunEnd, Option<Growth>) {
+    let mut end = runner.run(cells, BUDGET);
     let mut tries = 1;
     while let RunEnd::GrowsLinearly(trend) = end {
-        let growth = follower.growth(cells, trend);
+        let growth = runner.growth(cells, trend);
         if growth.is_some() || tries == GROWTH_TRIES {
             return (end, growth);
         }
-        end = follower.go_on(cells, BUDGET);
+        end = runner.resume(cells, BUDGET);
         tries += 1;
     }
     (end, None)
 }
 
 fn run_soup(
-    follower: &mut Follower,
+    runner: &mut SettleRunner,
     cells: &SparsePattern,
     soup: u64,
     least_lifespan: u64,
@@ -132,11 +136,11 @@ fn run_soup(
 ) {
     let mut one = Findings { soups: 1, ..Findings::default() };
     let mut count = |apgcode: &str| findings.add_object(apgcode, 1, &[soup]);
-    match follow(follower, cells) {
+    match follow(runner, cells) {
         (RunEnd::Settles(objects), _) => {
             objects.iter().for_each(|object| count(&object.shape.apgcode));
-            if follower.generation() >= least_lifespan {
-                let Lifespan { generation, population } = follower.lifespan(cells, &objects);
+            if runner.generation() >= least_lifespan {
+                let Lifespan { generation, population } = runner.lifespan(cells, &objects);
                 let long = LongLived { soup, lifespan: generation, final_population: population };
                 one.longest.push(long);
             }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Search;
-use crate::analysis::{Budget, Follower, RunEnd};
+use crate::analysis::{RunBudget, RunEnd, SettleRunner};
 use crate::pattern::Symmetry;
 use crate::rule::{Family, Rule};
 
-const BUDGET: Budget =
-    Budget { generations: 2048, population: 1200, work: 1 << 12, ends_linear_growth: true };
+const BUDGET: RunBudget =
+    RunBudget { generations: 2048, population: 1200, work: 1 << 12, ends_linear_growth: true };
 /// A rule is judged by so many soups. Those that pass get more, for as long as they have stepped
 /// fewer generations than this.
 const FIRST_SOUPS: u64 = 8;
@@ -39,16 +39,16 @@ pub struct Survey {
 impl Survey {
     /// `None` if most soups die at once, or most explode at once.
     fn of(rule: Rule) -> Option<Self> {
-        let (search, mut follower) = (
+        let (search, mut runner) = (
             Search::new(rule, Symmetry::default(), Some("survey".into())).ok()?,
-            Follower::new(rule),
+            SettleRunner::new(rule),
         );
         let (mut survey, mut deaths, mut explosions, mut generations) =
             (Self::empty(rule), 0, 0, 0);
         for soup in 0..MOST_SOUPS {
-            match follower.follow(&search.soup(soup), BUDGET) {
+            match runner.run(&search.soup(soup), BUDGET) {
                 RunEnd::Settles(objects) => {
-                    deaths += u64::from(follower.generation() <= SHORT_LIFE);
+                    deaths += u64::from(runner.generation() <= SHORT_LIFE);
                     for cycle in objects.iter().map(|object| object.cycle()) {
                         match cycle.speed() {
                             Some(speed) => _ = survey.ship_speeds.insert(speed),
@@ -56,10 +56,10 @@ impl Survey {
                         }
                     }
                 }
-                RunEnd::Explodes => explosions += u64::from(follower.generation() <= QUICK_GROWTH),
+                RunEnd::Explodes => explosions += u64::from(runner.generation() <= QUICK_GROWTH),
                 RunEnd::GrowsLinearly(_) | RunEnd::Unsettled => {}
             }
-            generations += follower.generation();
+            generations += runner.generation();
             if soup + 1 == FIRST_SOUPS && 2 * deaths.max(explosions) > FIRST_SOUPS {
                 return None;
             }
