@@ -5,15 +5,18 @@
 
 use crate::grid::{Point, Size, Topology};
 
-/// Each cell's bits, with plane 0 lowest: the row above the grid with its corners, the row below, the
-/// column to the west, and the column to the east.
+/// The cells of the ring in one generation.
 #[derive(Clone, Debug)]
 pub struct Ring {
+    /// The size of the grid inside it.
     size: Size,
+    /// Each cell's bits, with layer 0 lowest. The row above the grid comes first, with its corners.
+    /// Then come the row below with its corners, the column to the west, and the column to the east.
     pub cells: Vec<u32>,
 }
 
 impl Ring {
+    /// `cells` has the cell at each of the grid's [`Ring::sources`].
     pub fn new(size: Size, cells: Vec<u32>) -> Self {
         Self { size, cells }
     }
@@ -31,16 +34,25 @@ impl Ring {
         seen.map(|at| [(at.x - grid.left) as u32, (at.y - grid.top) as u32]).collect()
     }
 
-    /// The row above the grid (-1) or below it, from column -1.
+    /// The cells in each of its two rows, with the corners.
+    fn row_length(&self) -> usize {
+        self.size.width() as usize + 2
+    }
+
+    /// Its cells from column -1 on, if `y` is the row just above the grid or the row just below.
     pub fn row(&self, y: i64) -> Option<&[u32]> {
-        let length = self.size.width() as usize + 2;
-        let side = [-1, self.size.height().into()].iter().position(|&row| row == y)?;
-        Some(&self.cells[side * length..][..length])
+        let length = self.row_length();
+        match y {
+            -1 => Some(&self.cells[..length]),
+            _ if y == i64::from(self.size.height()) => Some(&self.cells[length..][..length]),
+            _ => None,
+        }
     }
 
     /// The cells to the west and the east of a row of the grid.
     pub fn beside(&self, y: i64) -> [u32; 2] {
-        let west = 2 * (self.size.width() as usize + 2) + y as usize;
-        [self.cells[west], self.cells[west + self.size.height() as usize]]
+        let west = 2 * self.row_length() + y as usize;
+        let east = west + self.size.height() as usize;
+        [self.cells[west], self.cells[east]]
     }
 }

@@ -11,6 +11,7 @@ use crate::grid::{Cells, Rect};
 /// A rectangle of texels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Area {
+    /// Counted in texels, from the grid's west edge.
     pub columns: Range<u32>,
     pub rows: Range<u32>,
 }
@@ -32,25 +33,35 @@ impl Area {
         self.columns.start * CELLS..(self.columns.end * CELLS).min(world.size.width())
     }
 
+    /// The texels that it has, in all its layers together.
+    pub fn texel_count(&self, layers: usize) -> usize {
+        layers * self.rows.len() * self.columns.len()
+    }
+
+    /// The rectangle of its cells in this world.
     fn rect(&self, world: GridSpec) -> Rect {
         let columns = self.cell_columns(world);
         let corner = world.size.point(columns.start, self.rows.start);
         Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
     }
 
-    /// The plane and row of each of its lines of texels, in the order that a [`TexelStore`] has them.
+    /// The layer and row of each of its lines of texels, in the order that a [`TexelStore`] has them.
     pub fn lines(&self, layers: usize) -> impl Iterator<Item = (usize, u32)> {
-        (0..layers).flat_map(move |plane| self.rows.clone().map(move |row| (plane, row)))
+        (0..layers).flat_map(move |layer| self.rows.clone().map(move |row| (layer, row)))
     }
 }
 
-/// An engine's texels, plane by plane and then in reading order. Cells past the world's width are
-/// dead. Rows are counted from the first that is stored, which in a slab may be a ghost row.
+/// An engine's cells, as texels. An area's texels are listed layer by layer, and each layer in reading
+/// order. Cells past the world's width are dead. Rows are counted from the first that is stored, which
+/// in a slab may be a ghost row.
 pub trait TexelStore {
+    /// Where its rows lie in the world.
     fn part(&self) -> Part;
 
+    /// The texels of an area.
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>>;
 
+    /// Replaces the texels of an area.
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()>;
 }
 
@@ -59,15 +70,18 @@ fn stored(store: &impl TexelStore, area: &Area) -> Area {
     area.moved_to(store.part().ghost_rows[0] + area.rows.start)
 }
 
-/// The cells of some stored areas that are in an engine's own rows.
+/// Some stored areas as rectangles of an engine's own cells, without the parts in its ghost rows.
 pub fn own_rects(areas: Vec<Area>, world: GridSpec, part: Part) -> Vec<Rect> {
     let own_rows = part.own_rows(world.size);
-    let rect = |area: Area| {
-        let rows = overlap(&area.rows, &own_rows);
-        let own = || Area { rows: rows.start - own_rows.start..rows.end - own_rows.start, ..area };
-        (!rows.is_empty()).then(|| own().rect(world))
+    let own_rect = |area: Area| {
+        let shared = overlap(&area.rows, &own_rows);
+        if shared.is_empty() {
+            return None;
+        }
+        let rows = shared.start - own_rows.start..shared.end - own_rows.start;
+        Some(Area { rows, ..area }.rect(world))
     };
-    areas.into_iter().filter_map(rect).collect()
+    areas.into_iter().filter_map(own_rect).collect()
 }
 
 /// Reads a rectangle, by loading the texels around it.
@@ -76,10 +90,9 @@ pub fn read(store: &mut impl TexelStore, world: GridSpec, rect: Rect) -> Result<
     for band in rect.bands() {
         let area = Area::around(world, band);
         let loaded = store.load(&stored(store, &area))?;
-        for ((plane, row), texels) in
-            area.lines(cells.layers()).zip(loaded.chunks(area.columns.len()))
-        {
-            cells.set_texels(plane, world.size.point(area.columns.start * CELLS, row), texels);
+        let lines = area.lines(cells.layers()).zip(loaded.chunks(area.columns.len()));
+        for ((layer, row), texels) in lines {
+            cells.set_texels(layer, world.size.point(area.columns.start * CELLS, row), texels);
         }
     }
     Ok(cells)
@@ -98,9 +111,9 @@ pub fn write(store: &mut impl TexelStore, world: GridSpec, cells: &Cells) -> Res
             widened = around;
             &widened
         };
-        let mut texels = Vec::with_capacity(cells.layers() * area.rows.len() * area.columns.len());
-        for (plane, row) in area.lines(cells.layers()) {
-            texels.extend(whole_texels.texels(plane, world.size.point(0, row).y));
+        let mut texels = Vec::with_capacity(area.texel_count(cells.layers()));
+        for (layer, row) in area.lines(cells.layers()) {
+            texels.extend(whole_texels.texels(layer, world.size.point(0, row).y));
         }
         store.save(&stored(store, &area), &texels)?;
     }

@@ -1,10 +1,12 @@
 //! Cuts a world into tiles, and says which cells a pass may skip.
 //!
-//! A pass steps some fixed number of generations. If the last pass left a cell and all near it as
-//! they were, another of the same length will leave the cell so again. That goes on holding until a
-//! change has had time to reach it, at the rule's range a generation. A length that is a multiple
-//! of 6 thus skips empty space, still lifes, blinkers and pulsars. After a pass of a different
-//! length, only empty space can be skipped.
+//! A *pass* steps some fixed number of generations. If the last pass left a cell and all near it as
+//! they were, another pass of the same length will leave that cell as it is too. This holds until a
+//! change has had time to reach the cell, and a change travels by at most the rule's range in each
+//! generation.
+//!
+//! So passes whose length is a multiple of 6 skip empty space, still lifes, blinkers and pulsars.
+//! After a pass of a different length, only empty space can be skipped.
 
 use std::ops::Range;
 
@@ -22,10 +24,13 @@ pub enum Wake {
     NearChanges,
     /// Those near a cell that is not dead.
     NearCells,
+    /// Every cell.
     Everywhere,
 }
 
 impl Wake {
+    /// The fewest cells that a pass over this world can step.
+    ///
     /// `knows_changes` says that the last pass had the same length, and recorded what it changed.
     pub fn of(world: GridSpec, knows_changes: bool) -> Self {
         if world.edges.is_twisted() {
@@ -44,17 +49,23 @@ impl Wake {
 /// Tiles in reading order. Those of the last column and row may be smaller than the rest.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
+    /// The size of the grid that is cut up.
     size: Size,
+    /// The cells across a whole tile.
     pub width: u32,
+    /// The cells down a whole tile.
     pub height: u32,
+    /// The tiles across the grid.
     pub across: u32,
+    /// The tiles down the grid.
     pub down: u32,
 }
 
 impl Tiling {
     /// Tiles of this many cells across and down.
     pub fn new(size: Size, width: u32, height: u32) -> Self {
-        let (across, down) = (size.width().div_ceil(width), size.height().div_ceil(height));
+        let across = size.width().div_ceil(width);
+        let down = size.height().div_ceil(height);
         Self { size, width, height, across, down }
     }
 
@@ -67,26 +78,34 @@ impl Tiling {
         (row / self.height) as usize * self.across as usize + (column / self.width) as usize
     }
 
-    /// A tile's columns and rows of cells.
-    pub fn extent(&self, tile: usize) -> (Range<u32>, Range<u32>) {
+    /// The columns of a tile's cells.
+    pub fn columns(&self, tile: usize) -> Range<u32> {
         let left = tile as u32 % self.across * self.width;
-        let top = tile as u32 / self.across * self.height;
-        (
-            left..(left + self.width).min(self.size.width()),
-            top..(top + self.height).min(self.size.height()),
-        )
+        left..(left + self.width).min(self.size.width())
     }
 
-    /// The tiles that have any of these cells, of which there is at least one.
+    /// The rows of a tile's cells.
+    pub fn rows(&self, tile: usize) -> Range<u32> {
+        let top = tile as u32 / self.across * self.height;
+        top..(top + self.height).min(self.size.height())
+    }
+
+    /// A tile's columns and rows of cells.
+    pub fn extent(&self, tile: usize) -> (Range<u32>, Range<u32>) {
+        (self.columns(tile), self.rows(tile))
+    }
+
+    /// The tiles that have any of these cells. Neither range may be empty.
     pub fn covering(
         &self,
         columns: Range<u32>,
         rows: Range<u32>,
     ) -> impl Iterator<Item = usize> + use<> {
         let tiling = *self;
-        (rows.start / self.height..=(rows.end - 1) / self.height).flat_map(move |row| {
-            let row = row * tiling.height;
-            tiling.at(columns.start, row)..=tiling.at(columns.end - 1, row)
+        let rows_of_tiles = rows.start / self.height..=(rows.end - 1) / self.height;
+        rows_of_tiles.flat_map(move |row_of_tiles| {
+            let top = row_of_tiles * tiling.height;
+            tiling.at(columns.start, top)..=tiling.at(columns.end - 1, top)
         })
     }
 }

@@ -1,11 +1,12 @@
 //! Makes slabs on the CPU.
 
-use super::CpuEngine;
+use super::engine::CpuEngine;
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
 use crate::engine::{GridSpec, Part};
 use crate::grid::Size;
 
+/// All the processor's cores, as one device.
 pub struct Cpu;
 
 impl SlabDevices for Cpu {
@@ -21,7 +22,7 @@ impl SlabDevices for Cpu {
         CpuEngine::check_fit(world, stored)
     }
 
-    fn slab(&self, _: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+    fn slab(&self, _device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
         Ok(Box::new(CpuEngine::slab(world, part)?))
     }
 }

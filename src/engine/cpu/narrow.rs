@@ -1,43 +1,57 @@
 //! Steps a world of up to 256 columns, which would fill only an eighth of a tile's vectors.
 //!
 //! A stream of such a row is one word, whose ends meet by a rotation, so it needs no halo. The
-//! world is cut into bands of rows, and the bands lie side by side in the words of a [`Row`].
+//! world is cut into up to eight bands of equal height, and those lie side by side in the words of a
+//! [`Row`]: word `b` of each stream is from band `b`. One vector operation then steps every band.
 
 use std::mem;
 
 use fearless_simd::prelude::*;
 
-use super::tile::{Row, STREAM, Tile};
+use super::tile::{CpuTile, Row, STREAM_WORDS, STREAMS, WORD_CELLS};
 use super::tile_grid::TileGrid;
-use super::totalistic::{Kernel, RowLayout};
+use super::totalistic::{RowLayout, TotalisticStepper};
 use super::vector::load;
 
+/// The bits at the start of each of a tile's streams that belong to its halo.
+const HALO_BITS: u32 = 8;
+
+/// How a narrow world lies in rows while it is stepped.
 #[derive(Clone, Copy)]
-pub struct Narrow {
+pub struct NarrowLayout {
+    /// 1, 2, 4 or 8: the most that divides the height.
     bands: usize,
     band_rows: usize,
-    /// The bits of a word that hold cells, and the index of the last such bit.
-    own: u64,
-    last: u32,
+    /// A mask of the bits of a word that hold cells.
+    own_bits: u64,
+    /// The index of the last of those bits.
+    last_bit: u32,
     /// All ones on a torus, and otherwise zero.
     wraps: u64,
 }
 
-impl Narrow {
-    /// The most generations in one time slice.
-    pub const SLICE: u64 = 4096;
+impl NarrowLayout {
+    /// The most generations that the engine steps in one call, which it does without timing them.
+    pub const MAX_GENERATIONS: u64 = 4096;
 
-    /// `None` unless the tile grid is narrow, and a cell is just alive or dead.
+    /// `None` unless the grid is one narrow tile, its edges are not twisted, and a cell is just alive
+    /// or dead.
     pub fn of(grid: &TileGrid) -> Option<Self> {
-        let (width, height) = (grid.world.size.width(), grid.world.size.height() as usize);
-        let bands = STREAM.min(1 << height.trailing_zeros());
-        let is_narrow = grid.tiles.len() == 1 && width <= 256 && width.is_multiple_of(4);
-        (is_narrow && grid.world.rule.is_plain() && !grid.world.edges.is_twisted()).then(|| Self {
+        let width = grid.world.size.width() as usize;
+        let height = grid.world.size.height() as usize;
+        let is_narrow =
+            grid.tiles.len() == 1 && width <= WORD_CELLS && width.is_multiple_of(STREAMS);
+        if !is_narrow || !grid.world.rule.is_plain() || grid.world.edges.is_twisted() {
+            return None;
+        }
+        let bands = STREAM_WORDS.min(1 << height.trailing_zeros());
+        let bits = (width / STREAMS) as u32;
+        Some(Self {
             bands,
             band_rows: height / bands,
-            own: !0 >> (64 - width / 4),
-            last: width / 4 - 1,
-            wraps: if grid.world.edges.repeats() { !0 } else { 0 },
+            own_bits: u64::MAX >> (u64::BITS - bits),
+            last_bit: bits - 1,
+            wraps: if grid.world.edges.repeats() { u64::MAX } else { 0 },
         })
     }
 
@@ -46,59 +60,76 @@ impl Narrow {
     pub fn run<S: Simd>(
         self,
         simd: S,
-        kernel: &Kernel,
+        stepper: &TotalisticStepper,
         generations: u64,
-        tile: &Tile,
-        next: &mut Tile,
+        tile: &CpuTile,
+        next: &mut CpuTile,
     ) {
+        // Each of the two sheets has a row above the bands and a row below them.
         let rows = self.band_rows;
         let mut sheets = vec![Row::default(); 2 * (rows + 2)];
         let (mut from, mut to) = sheets.split_at_mut(rows + 2);
-        // A tile's streams begin with a byte of halo.
-        for band in 0..self.bands {
-            for (y, row) in (band * rows..).zip(&mut from[1..=rows]) {
-                let Row(words) = tile.get(y);
-                for stream in (0..4).map(|k| k * STREAM) {
-                    row.0[stream + band] = words[stream] >> 8 | words[stream + 1] << 56;
-                }
-            }
-        }
+        self.copy_in(tile, &mut from[1..=rows]);
         for _ in 0..generations {
             self.join_bands(from);
-            kernel.step(simd, self, from, &mut to[1..=rows], self.bands);
+            stepper.step(simd, self, from, &mut to[1..=rows], self.bands);
             mem::swap(&mut from, &mut to);
         }
-        next.allocate();
+        self.copy_out(&from[1..=rows], next);
+    }
+
+    /// Lays a tile's bands side by side in `rows`, without the halo.
+    #[inline(always)]
+    fn copy_in(self, tile: &CpuTile, rows: &mut [Row]) {
         for band in 0..self.bands {
-            for (y, row) in (band * rows..).zip(&from[1..=rows]) {
-                let Row(mut words) = Row::default();
-                for stream in (0..4).map(|k| k * STREAM) {
-                    let word = row.0[stream + band] & self.own;
-                    (words[stream], words[stream + 1]) = (word << 8, word >> 56);
+            for (y, row) in (band * self.band_rows..).zip(&mut *rows) {
+                let Row(words) = tile.get(y);
+                for start in (0..STREAMS).map(|stream| stream * STREAM_WORDS) {
+                    row.0[start + band] =
+                        words[start] >> HALO_BITS | words[start + 1] << (u64::BITS - HALO_BITS);
                 }
-                next.set(y, &Row(words));
             }
         }
     }
 
-    /// Puts the last row of the band above over each band, and the first of the one below under it.
+    /// The inverse of [`Self::copy_in`].
+    #[inline(always)]
+    fn copy_out(self, rows: &[Row], tile: &mut CpuTile) {
+        tile.allocate();
+        for band in 0..self.bands {
+            for (y, row) in (band * self.band_rows..).zip(rows) {
+                let Row(mut words) = Row::default();
+                for start in (0..STREAMS).map(|stream| stream * STREAM_WORDS) {
+                    let word = row.0[start + band] & self.own_bits;
+                    words[start] = word << HALO_BITS;
+                    words[start + 1] = word >> (u64::BITS - HALO_BITS);
+                }
+                tile.set(y, &Row(words));
+            }
+        }
+    }
+
+    /// Fills a sheet's first and last row. Above each band goes the last row of the band before it,
+    /// and below each band goes the first row of the band after it.
     #[inline(always)]
     fn join_bands(self, sheet: &mut [Row]) {
+        const WORDS: usize = STREAMS * STREAM_WORDS;
         let top = sheet[1].0;
         let bottom = sheet[self.band_rows].0;
-        let last = self.bands - 1;
+        let last_band = self.bands - 1;
         let [above, .., below] = sheet else { return };
-        above.0[1..].copy_from_slice(&bottom[..4 * STREAM - 1]);
-        below.0[..4 * STREAM - 1].copy_from_slice(&top[1..]);
-        for stream in (0..4).map(|k| k * STREAM) {
-            above.0[stream] = bottom[stream + last] & self.wraps;
-            below.0[stream + last] = top[stream] & self.wraps;
+        above.0[1..].copy_from_slice(&bottom[..WORDS - 1]);
+        below.0[..WORDS - 1].copy_from_slice(&top[1..]);
+        // The first band and the last meet across the world's edge.
+        for start in (0..STREAMS).map(|stream| stream * STREAM_WORDS) {
+            above.0[start] = bottom[start + last_band] & self.wraps;
+            below.0[start + last_band] = top[start] & self.wraps;
         }
     }
 }
 
 /// The bits past the last cell hold garbage, which never reaches a real cell.
-impl RowLayout for Narrow {
+impl RowLayout for NarrowLayout {
     #[inline(always)]
     fn four_cells<S: Simd, const HALF: usize>(
         self,
@@ -106,15 +137,19 @@ impl RowLayout for Narrow {
         row: &Row,
         word: usize,
     ) -> [S::u64s; 4] {
-        let (first, second) = (load(simd, row, word), load(simd, row, STREAM + word));
-        let (third, fourth) =
-            (load(simd, row, 2 * STREAM + word), load(simd, row, 3 * STREAM + word));
+        let first = load(simd, row, word);
+        let second = load(simd, row, STREAM_WORDS + word);
+        let third = load(simd, row, 2 * STREAM_WORDS + word);
+        let fourth = load(simd, row, 3 * STREAM_WORDS + word);
+        // On a torus, this keeps the one bit that comes round from the other end of the word.
         let carried = S::u64s::splat(simd, self.wraps & 1);
         if HALF == 0 {
-            [(fourth << 1) | ((fourth >> self.last) & carried), first, second, third]
+            let west = (fourth << 1) | ((fourth >> self.last_bit) & carried);
+            [west, first, second, third]
         } else {
-            let inner = (first & S::u64s::splat(simd, self.own)) >> 1;
-            [second, third, fourth, inner | ((first & carried) << self.last)]
+            let shifted = (first & S::u64s::splat(simd, self.own_bits)) >> 1;
+            let east = shifted | ((first & carried) << self.last_bit);
+            [second, third, fourth, east]
         }
     }
 }

@@ -1,128 +1,139 @@
-//! Interprets a circuit on a block of rows, where `jit` cannot compile it.
+//! Interprets a circuit on a batch of rows, where `jit` cannot compile it.
 //!
 //! The circuit is covered with three-input gates, and each gate is one tight loop over a few rows
 //! in the first-level cache, so the cost of interpreting is spread over thousands of cells. There
 //! is a loop for each of the 80 such gates that differ by more than the order of their inputs.
+//!
+//! The working rows hold the first of each row's [`line_parts`], then the second of each, and then
+//! the gates' temporaries.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::scratch::{self, BLOCK};
-use super::tile::{Row, STREAM};
+use super::scratch::{BATCH_ROWS, ScratchOffsets, layer_start};
+use super::tile::{Row, STREAM_WORDS, STREAMS};
 use super::vector::{four_cells, load, store, ternary, ternary_sum};
 use crate::rule::circuit::{Circuit, Node, View};
 use crate::rule::cover::{Cover, reordered};
 
-/// Rows that each gate does at a time.
-const SLICE: usize = 8;
-/// Rows of the scratch area for the west neighbours, and as many for the east ones.
-const LINES: usize = BLOCK + 2;
+/// The rows that each gate does at a time, and so the rows that a temporary takes.
+const GATE_ROWS: usize = 8;
+/// The working rows for each of the two [`line_parts`]: a batch, and a row above it and below.
+const PART_ROWS: usize = BATCH_ROWS + 2;
 
-/// Where a signal is kept: an offset in rows from the start of a section.
+/// Where a gate's input or output is kept: an offset in rows from the start of a section.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Place {
-    section: Section,
+struct GateOperand {
+    section: ScratchSection,
     offset: usize,
 }
 
+/// A part of the scratch buffer. [`GateProgram::step`] lists where each begins, in this order.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Section {
-    /// The layers of this generation, from the row above.
+enum ScratchSection {
+    /// The layers of this generation, from the row above the one that is stepped.
     From,
+    /// The layers of the next generation.
     To,
-    /// Each row's [`line_parts`], from the row above; or the kernel's result for each
-    /// row.
+    /// The [`line_parts`], from the row above the one that is stepped. For a circuit that takes a
+    /// verdict, it has the verdicts instead.
     Lines,
     Temporary,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Gate {
+struct TernaryGate {
+    /// Its truth table, which is one that [`least_order`] gives.
     table: u8,
-    inputs: [Place; 3],
-    output: Place,
+    inputs: [GateOperand; 3],
+    output: GateOperand,
 }
 
-/// A circuit as three-input gates in order.
+/// A circuit as three-input gates, in the order in which they are to run.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct GateProgram {
     view: View,
-    gates: Vec<Gate>,
+    gates: Vec<TernaryGate>,
+    /// The most temporaries that are in use at once.
     temporaries: usize,
 }
 
-impl Program {
+impl GateProgram {
     pub fn new(circuit: &Circuit) -> Self {
         let mut emitter = GateEmitter::new(circuit);
-        for (plane, &node) in circuit.outputs.iter().enumerate() {
-            emitter.emit(node, Place { section: Section::To, offset: scratch::plane(plane) });
+        for (layer, &node) in circuit.outputs.iter().enumerate() {
+            let output = GateOperand { section: ScratchSection::To, offset: layer_start(layer) };
+            emitter.emit(node, output);
         }
         let mut gates = emitter.gates;
         let temporaries = share_temporaries(&mut gates);
         Self { view: circuit.view, gates, temporaries }
     }
 
-    /// The scratch rows that it needs for neighbours and temporaries.
+    /// The scratch rows that it needs after the layers.
     pub fn working_rows(&self) -> usize {
-        2 * LINES + self.temporaries * SLICE
+        2 * PART_ROWS + self.temporaries * GATE_ROWS
     }
 
-    /// Steps `rows` from the layers at `from` into those at `to`, using the rows from `working` on.
-    /// If the circuit takes a kernel's result as input, that must already be at `working`.
+    /// Steps `rows` by one generation. If the circuit takes a verdict, each row's verdict must
+    /// already be in the working rows, from the first on.
     #[inline(always)]
     pub fn step<S: Simd>(
         &self,
         simd: S,
         buffer: &mut [Row],
-        [from, to, working]: [usize; 3],
+        ScratchOffsets { from, to, working }: ScratchOffsets,
         rows: Range<usize>,
     ) {
         if self.view != View::Verdict {
-            let (layers, lines) = buffer.split_at_mut(working);
-            let (wests, easts) = lines.split_at_mut(LINES);
-            for (row, sides) in layers[from + rows.start - 1..=from + rows.end]
-                .iter()
-                .zip(wests.iter_mut().zip(easts))
-            {
-                (*sides.0, *sides.1) = line_parts(simd, self.view, row);
+            let (layers, parts) = buffer.split_at_mut(working);
+            let (firsts, seconds) = parts.split_at_mut(PART_ROWS);
+            let alive = &layers[from + rows.start - 1..=from + rows.end];
+            for (row, (first, second)) in alive.iter().zip(firsts.iter_mut().zip(seconds)) {
+                (*first, *second) = line_parts(simd, self.view, row);
             }
         }
-        for row in rows.clone().step_by(SLICE) {
-            let starts =
-                [from + row - 1, to + row, working + row - rows.start, working + 2 * LINES];
-            let at = |place: Place| starts[place.section as usize] + place.offset;
-            let count = SLICE.min(rows.end - row);
+        for row in rows.clone().step_by(GATE_ROWS) {
+            let section_starts =
+                [from + row - 1, to + row, working + row - rows.start, working + 2 * PART_ROWS];
+            let locate =
+                |operand: GateOperand| section_starts[operand.section as usize] + operand.offset;
+            let count = GATE_ROWS.min(rows.end - row);
             for gate in &self.gates {
-                let (inputs, output) = (gate.inputs.map(at), at(gate.output));
-                run_gate(simd, gate.table, buffer, inputs, output, count);
+                let inputs = gate.inputs.map(locate);
+                run_gate(simd, gate.table, buffer, inputs, locate(gate.output), count);
             }
         }
     }
 }
 
-/// Each cell's west neighbour and its east one, or else the low and the high bit of the sum of all three.
+/// The two inputs that a circuit needs from a row of live cells, besides the row itself. For
+/// [`View::Cells`] they are each cell's west neighbour and its east neighbour. For [`View::Sums`]
+/// they are the low and the high bit of the sum of the cell and those neighbours.
 #[inline(always)]
 fn line_parts<S: Simd>(simd: S, view: View, row: &Row) -> (Row, Row) {
-    let (mut firsts, mut seconds) = (Row::default(), Row::default());
-    for word in (0..STREAM).step_by(S::u64s::LEN) {
+    let mut firsts = Row::default();
+    let mut seconds = Row::default();
+    for word in (0..STREAM_WORDS).step_by(S::u64s::LEN) {
         let [west, first, second, _] = four_cells::<S, 0>(simd, row, word);
         let [_, third, fourth, east] = four_cells::<S, 1>(simd, row, word);
         let cells = [west, first, second, third, fourth, east];
-        for stream in 0..4 {
+        for stream in 0..STREAMS {
             let three = [cells[stream], cells[stream + 1], cells[stream + 2]];
             let parts = match view {
                 View::Sums => ternary_sum(simd, three),
-                _ => [three[0], three[2]],
+                View::Cells | View::Verdict => [three[0], three[2]],
             };
-            store::<S>(&mut firsts, stream * STREAM + word, parts[0]);
-            store::<S>(&mut seconds, stream * STREAM + word, parts[1]);
+            store::<S>(&mut firsts, stream * STREAM_WORDS + word, parts[0]);
+            store::<S>(&mut seconds, stream * STREAM_WORDS + word, parts[1]);
         }
     }
     (firsts, seconds)
 }
 
-/// Calls the loop for a truth table, which must be one that [`least_order`] gives.
+/// Calls the loop for a truth table, which must be one that [`least_order`] gives. No loop is
+/// compiled for any other table.
 #[inline(always)]
 #[rustfmt::skip]
 fn run_gate<S: Simd>(
@@ -136,14 +147,15 @@ fn run_gate<S: Simd>(
     seq_macro::seq!(TABLE in 0..=255 {
         match table {
             #(TABLE => if const { least_order(TABLE).0 == TABLE } {
-                run::<S, TABLE>(simd, buffer, inputs, output, rows)
+                gate_loop::<S, TABLE>(simd, buffer, inputs, output, rows)
             },)*
         }
     });
 }
 
+/// Applies one gate to this many rows. Its inputs and its output are given by their first rows.
 #[inline(always)]
-fn run<S: Simd, const TABLE: i32>(
+fn gate_loop<S: Simd, const TABLE: i32>(
     simd: S,
     buffer: &mut [Row],
     [a, b, c]: [usize; 3],
@@ -151,10 +163,11 @@ fn run<S: Simd, const TABLE: i32>(
     rows: usize,
 ) {
     for row in 0..rows {
+        let (a, b, c) = (&buffer[a + row], &buffer[b + row], &buffer[c + row]);
         // All of a row's loads go before its stores, which a processor might otherwise wait for.
-        let (a, b, c, mut result) =
-            (&buffer[a + row], &buffer[b + row], &buffer[c + row], Row::default());
-        for word in (0..4 * STREAM / S::u64s::LEN).map(|vector| vector * S::u64s::LEN) {
+        let mut result = Row::default();
+        let vectors = STREAMS * STREAM_WORDS / S::u64s::LEN;
+        for word in (0..vectors).map(|vector| vector * S::u64s::LEN) {
             let inputs = [load(simd, a, word), load(simd, b, word), load(simd, c, word)];
             store::<S>(&mut result, word, ternary::<S, TABLE>(simd, inputs));
         }
@@ -165,74 +178,98 @@ fn run<S: Simd, const TABLE: i32>(
 /// Puts a circuit's three-input gates in order.
 struct GateEmitter {
     cover: Cover,
-    places: Vec<Option<Place>>,
-    gates: Vec<Gate>,
+    /// Where each of the circuit's nodes is, if it is an input or has been computed.
+    operands: Vec<Option<GateOperand>>,
+    gates: Vec<TernaryGate>,
 }
 
 impl GateEmitter {
     fn new(circuit: &Circuit) -> Self {
-        let places = circuit.nodes.iter().map(|&node| input_place(circuit.view, node)).collect();
-        Self { cover: Cover::new(circuit), places, gates: Vec::new() }
+        let operands =
+            circuit.nodes.iter().map(|&node| input_operand(circuit.view, node)).collect();
+        Self { cover: Cover::new(circuit), operands, gates: Vec::new() }
     }
 
     /// Adds the gate that computes a node into `output`, after any gates that it needs.
-    fn emit(&mut self, node: usize, output: Place) {
+    fn emit(&mut self, node: usize, output: GateOperand) {
         let (table, leaves) = self.cover.gate(node);
-        let mut inputs = [Place { section: Section::From, offset: 1 }; 3];
+        // The table ignores the inputs that the gate lacks, so the cell's own row stands in for them.
+        let mut inputs = [GateOperand { section: ScratchSection::From, offset: 1 }; 3];
         for (input, &leaf) in inputs.iter_mut().zip(&leaves) {
-            *input = self.places[leaf].unwrap_or_else(|| {
-                let temporary = Place { section: Section::Temporary, offset: leaf };
+            *input = self.operands[leaf].unwrap_or_else(|| {
+                // A temporary is named by its node until `share_temporaries` gives it rows.
+                let temporary = GateOperand { section: ScratchSection::Temporary, offset: leaf };
                 self.emit(leaf, temporary);
                 temporary
             });
         }
         let (table, order) = least_order(table);
-        self.gates.push(Gate { table, inputs: order.map(|input| inputs[input]), output });
-        self.places[node].get_or_insert(output);
+        self.gates.push(TernaryGate { table, inputs: order.map(|input| inputs[input]), output });
+        self.operands[node].get_or_insert(output);
     }
 }
 
-/// The least table that a gate has with its inputs in any order, and that order.
+/// The least truth table that a gate has with its inputs in any order, and that order.
 const fn least_order(table: u8) -> (u8, [usize; 3]) {
     const ORDERS: [[usize; 3]; 6] =
         [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
-    let mut least = (table, ORDERS[0]);
+    let mut least_table = table;
+    let mut best_order = ORDERS[0];
     let mut index = 0;
     while index < ORDERS.len() {
-        if reordered(table, ORDERS[index]) < least.0 {
-            least = (reordered(table, ORDERS[index]), ORDERS[index]);
+        let other_table = reordered(table, ORDERS[index]);
+        if other_table < least_table {
+            least_table = other_table;
+            best_order = ORDERS[index];
         }
         index += 1;
     }
-    least
+    (least_table, best_order)
 }
 
-fn input_place(view: View, node: Node) -> Option<Place> {
+/// Where a node is found, if it is one of the circuit's inputs.
+fn input_operand(view: View, node: Node) -> Option<GateOperand> {
     let (section, offset) = match (node, view) {
-        (Node::Plane(plane), _) => (Section::From, scratch::plane(plane) + 1),
-        (Node::Line { line, part: 1 }, View::Cells) => (Section::From, line),
-        (Node::Line { line, part }, _) => (Section::Lines, part.min(1) * LINES + line),
+        (Node::Plane(layer), _) => (ScratchSection::From, layer_start(layer) + 1),
+        // A line's middle cell is the row itself. Its west and east cells are parts 0 and 2.
+        (Node::Line { line, part: 1 }, View::Cells) => (ScratchSection::From, line),
+        (Node::Line { line, part: 0 }, _) => (ScratchSection::Lines, line),
+        (Node::Line { line, .. }, _) => (ScratchSection::Lines, PART_ROWS + line),
         _ => return None,
     };
-    Some(Place { section, offset })
+    Some(GateOperand { section, offset })
 }
 
-/// Renumbers temporaries so that each is used again once its last reader has run, which keeps
-/// them in the cache. Returns how many there then are.
-fn share_temporaries(gates: &mut [Gate]) -> usize {
-    // Going backwards, a slot is taken at its last read and freed where it is written.
+/// Gives each temporary a slot of rows, and returns how many slots there are. A slot is used again
+/// once its last reader has run, which keeps the temporaries in the cache.
+fn share_temporaries(gates: &mut [TernaryGate]) -> usize {
+    // The node that each slot holds. Going backwards, a slot is taken at the last read of its node,
+    // and freed where that node is written.
     let mut slots: Vec<Option<usize>> = Vec::new();
     for gate in gates.iter_mut().rev() {
-        let places = [&mut gate.output].into_iter().chain(&mut gate.inputs);
-        for (position, place) in
-            places.enumerate().filter(|(_, place)| place.section == Section::Temporary)
-        {
-            let holding = |wanted| slots.iter().position(|&held| held == wanted);
-            let slot = holding(Some(place.offset)).or(holding(None)).unwrap_or(slots.len());
-            slots.resize(slots.len().max(slot + 1), None);
-            slots[slot] = (position > 0).then_some(place.offset);
-            place.offset = slot * SLICE;
+        if let Some(slot) = assign_slot(&mut slots, &mut gate.output) {
+            slots[slot] = None;
+        }
+        for input in &mut gate.inputs {
+            assign_slot(&mut slots, input);
         }
     }
     slots.len()
+}
+
+/// If an operand is a temporary, points it at the slot that holds its node, or else at a free slot,
+/// and returns that slot.
+fn assign_slot(slots: &mut Vec<Option<usize>>, operand: &mut GateOperand) -> Option<usize> {
+    if operand.section != ScratchSection::Temporary {
+        return None;
+    }
+    let node = Some(operand.offset);
+    let holding = |wanted| slots.iter().position(|&held| held == wanted);
+    let slot = holding(node).or(holding(None)).unwrap_or(slots.len());
+    if slot == slots.len() {
+        slots.push(None);
+    }
+    slots[slot] = node;
+    operand.offset = slot * GATE_ROWS;
+    Some(slot)
 }

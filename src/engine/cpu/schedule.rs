@@ -1,91 +1,106 @@
 //! Decides what each of the CPU engine's passes steps, does that a time slice at a time, and then
 //! puts the results in place.
+//!
+//! A pass first chooses the bands that it must step. [`Schedule::work`] then steps those into each
+//! tile's spare, over as many calls as it takes, while the grid still shows the earlier generation.
+//! [`Schedule::commit`] swaps them in. `engine::tiling` explains which cells may be skipped.
 
 use std::mem;
 use std::time::Duration;
 
 use fearless_simd::Level;
 
-use super::activity::{Activity, Marks, bands_of, near, runs};
+use super::activity::{BandMarks, TileActivity, all_bands, bands_near, bands_of, runs};
 use super::pass::PassContext;
-use super::scratch::DEPTH;
+use super::scratch::MAX_PASS_LENGTH;
 use super::stepper::Stepper;
-use super::tile::Tile;
+use super::tile::CpuTile;
 use super::tile_grid::TileGrid;
 use crate::engine::tiling::Wake;
 use crate::rule::Method;
 use crate::util::threads::prelude::*;
 use crate::util::time::Instant;
 
-/// The generations in the usual pass: the most that are a multiple of 6.
-const PASS: u32 = DEPTH / 6 * 6;
+/// Still lifes, blinkers and pulsars all repeat after this many generations. So a pass whose length
+/// is a multiple of it leaves most ash as it was, and the next pass can skip that.
+const ASH_PERIOD: u32 = 6;
+
+/// The length of the usual pass under a circuit: the longest that can skip ash.
+const CIRCUIT_PASS_LENGTH: u32 = MAX_PASS_LENGTH / ASH_PERIOD * ASH_PERIOD;
+
+/// The fewest tiles whose bands are worth a task of their own when they are swapped in.
+const SWAPS_PER_TASK: usize = 4;
 
 /// What the schedule keeps for a tile.
 pub struct TileState {
-    pub activity: Activity,
-    /// The buffer for its next state. After a pass, the stepped bands hold their previous state.
-    pub spare: Tile,
-    /// The bands that the latest pass steps.
+    pub activity: TileActivity,
+    /// The buffer for the tile's next state. After a pass, the stepped bands hold their previous state.
+    pub spare: CpuTile,
+    /// The bands that the latest pass steps. A commit sets it to 0 if none of them has changed.
     pub stepped: u64,
-    /// What that pass has found in them; `None` until it has stepped them.
-    found: Option<Activity>,
+    /// What that pass has found in those bands; `None` until it has stepped them.
+    found: Option<TileActivity>,
 }
 
 impl TileState {
+    /// Whether the pass that is under way has yet to step this tile.
     fn is_due(&self) -> bool {
         self.stepped != 0 && self.found.is_none()
     }
 }
 
 pub struct Schedule {
+    /// One for each of the grid's tiles.
     pub tiles: Vec<TileState>,
     /// The generations in the usual pass.
     pub usual_length: u32,
-    /// Whether rows that cannot change are skipped.
+    /// Whether bands that cannot change are skipped.
     pub skips: bool,
-    /// The generations over which [`Activity::changed`] records changes.
+    /// The generations over which [`TileActivity::changed`] records changes. `None` before any pass.
     period: Option<u32>,
-    /// The length of the last pass that was committed.
+    /// The length of the last pass that was committed, or 0.
     last_length: u32,
     /// Whether the last pass that looked for changes found one near every band.
     is_all_busy: bool,
-    /// The length of the pass that is under way.
-    length: Option<u32>,
+    /// The length of the pass that is under way, if there is one.
+    current_length: Option<u32>,
 }
 
 impl Schedule {
-    pub fn new(grid: &TileGrid, skips: bool) -> Self {
-        let state = |tile: &Tile| TileState {
-            activity: Activity::default(),
+    /// A schedule that skips, for a grid that is empty.
+    pub fn new(grid: &TileGrid) -> Self {
+        let new_state = |tile: &CpuTile| TileState {
+            activity: TileActivity::default(),
             spare: tile.clone(),
             stepped: 0,
             found: None,
         };
-        let tiles = grid.tiles.iter().map(state).collect();
         let usual_length = match grid.world.rule.method() {
+            // The ring must be filled again after each generation.
             _ if grid.world.edges.is_twisted() => 1,
             Method::Range(_) => 1,
             // Lookups take far longer than copying, so a deep halo would be wasted.
-            Method::Lookup(_) => 6,
-            Method::Circuit => PASS,
+            Method::Lookup(_) => ASH_PERIOD,
+            Method::Circuit => CIRCUIT_PASS_LENGTH,
         };
         Self {
-            tiles,
+            tiles: grid.tiles.iter().map(new_state).collect(),
             usual_length,
-            skips,
+            skips: true,
             period: None,
             last_length: 0,
             is_all_busy: true,
-            length: None,
+            current_length: None,
         }
     }
 
-    /// Records that some bands of a tile were changed from outside.
+    /// Records that some bands of a tile were changed from outside. That abandons any pass that is
+    /// under way.
     pub fn mark(&mut self, tile: usize, bands: u64) {
-        let Activity { occupied, changed } = &mut self.tiles[tile].activity;
-        occupied.add(Marks::across(bands));
-        changed.add(Marks::across(bands));
-        self.length = None;
+        let TileActivity { occupied, changed } = &mut self.tiles[tile].activity;
+        occupied.add(BandMarks::across(bands));
+        changed.add(BandMarks::across(bands));
+        self.current_length = None;
     }
 
     /// Records that every cell was replaced.
@@ -95,11 +110,13 @@ impl Schedule {
     }
 
     /// The length of the next pass towards `generations`. While there is nothing to skip, the
-    /// deepest pass is used if that saves a pass.
+    /// longest possible pass is used in place of the usual one, if that saves a pass.
     pub fn length_for(&self, generations: u64) -> u32 {
-        let saves_a_pass = generations.div_ceil(DEPTH.into()) < generations.div_ceil(PASS.into());
-        let is_deep = self.usual_length == PASS && self.is_all_busy && saves_a_pass;
-        let longest = if is_deep { DEPTH } else { self.usual_length };
+        let passes_of = |length: u32| generations.div_ceil(length.into());
+        let saves_a_pass = passes_of(MAX_PASS_LENGTH) < passes_of(CIRCUIT_PASS_LENGTH);
+        let goes_deep =
+            self.usual_length == CIRCUIT_PASS_LENGTH && self.is_all_busy && saves_a_pass;
+        let longest = if goes_deep { MAX_PASS_LENGTH } else { self.usual_length };
         generations.min(longest.into()) as u32
     }
 
@@ -111,17 +128,18 @@ impl Schedule {
     }
 
     /// For each tile, the bands that a pass of this length must step.
-    fn near(&self, grid: &TileGrid, wake: Wake, length: u32) -> Vec<u64> {
+    fn woken_bands(&self, grid: &TileGrid, wake: Wake, length: u32) -> Vec<u64> {
         let reach = length * grid.world.rule.range();
         let activities = self.tiles.iter().map(|tile| tile.activity);
         match wake {
-            Wake::NearChanges => near(grid, activities.map(|tile| tile.changed), reach),
-            Wake::NearCells => near(grid, activities.map(|tile| tile.occupied), reach),
+            Wake::NearChanges => bands_near(grid, activities.map(|tile| tile.changed), reach),
+            Wake::NearCells => bands_near(grid, activities.map(|tile| tile.occupied), reach),
             Wake::Everywhere => (0..self.tiles.len()).map(|tile| all_bands(grid, tile)).collect(),
         }
     }
 
-    /// Steps the tiles of a pass until the budget is spent, and at least one.
+    /// Steps the tiles of a pass until the budget is spent, and at least one tile. It goes on with the
+    /// pass that is under way if that has the same length, and otherwise begins a new one.
     pub fn work(
         &mut self,
         grid: &TileGrid,
@@ -131,8 +149,8 @@ impl Schedule {
         budget: Duration,
     ) {
         let start = Instant::now();
-        if self.length.replace(length) != Some(length) {
-            self.choose_bands(grid, length);
+        if self.current_length != Some(length) {
+            self.begin_pass(grid, length);
         }
         let due: Vec<_> =
             self.tiles.iter_mut().enumerate().filter(|(_, tile)| tile.is_due()).collect();
@@ -144,20 +162,19 @@ impl Schedule {
         });
     }
 
+    /// Whether a pass of this length is under way, and has stepped all its tiles.
     pub fn has_finished(&self, length: u32) -> bool {
-        self.length == Some(length) && !self.tiles.iter().any(TileState::is_due)
+        self.current_length == Some(length) && !self.tiles.iter().any(TileState::is_due)
     }
 
-    /// Chooses the bands that a pass steps.
-    fn choose_bands(&mut self, grid: &TileGrid, length: u32) {
-        let wake = if self.skips {
-            Wake::of(grid.world, self.period == Some(length))
-        } else {
-            Wake::Everywhere
-        };
-        let woken = self.near(grid, wake, length);
+    /// Chooses the bands that a new pass steps.
+    fn begin_pass(&mut self, grid: &TileGrid, length: u32) {
+        self.current_length = Some(length);
+        let knows_changes = self.period == Some(length);
+        let wake = if self.skips { Wake::of(grid.world, knows_changes) } else { Wake::Everywhere };
+        let woken = self.woken_bands(grid, wake, length);
         if wake == Wake::NearChanges {
-            self.is_all_busy = woken == self.near(grid, Wake::Everywhere, length);
+            self.is_all_busy = woken == self.woken_bands(grid, Wake::Everywhere, length);
         }
         for (tile, bands) in self.tiles.iter_mut().zip(woken) {
             tile.stepped = bands;
@@ -165,21 +182,23 @@ impl Schedule {
         }
     }
 
-    /// Puts a finished pass's rows in place.
+    /// Puts a finished pass's rows in place, and records what it found.
     pub fn commit(&mut self, grid: &mut TileGrid) {
-        let length = self.length.take().expect("a pass has finished");
-        // A short pass between long ones keeps the long ones' period: cells that repeated with that
-        // period still do, unless a change could reach them during the short pass.
+        let length = self.current_length.take().expect("a pass has finished");
+        // A single short pass between long ones keeps the long ones' period: cells that repeated with
+        // that period still do, unless a change could reach them during the short pass.
         let keeps_period = self.period.is_some_and(|period| period != length)
             && length < self.usual_length
             && length != self.last_length;
-        let reached = keeps_period.then(|| self.near(grid, Wake::NearChanges, length));
+        let reached = keeps_period.then(|| self.woken_bands(grid, Wake::NearChanges, length));
         for (index, tile) in self.tiles.iter_mut().enumerate() {
             let found = tile.found.unwrap_or_default();
             tile.activity.occupied.replace(tile.stepped, found.occupied);
-            tile.activity.changed =
-                reached.as_ref().map_or(found.changed, |bands| Marks::across(bands[index]));
-            // Births and deaths are counted only where there are any.
+            tile.activity.changed = match &reached {
+                Some(bands) => BandMarks::across(bands[index]),
+                None => found.changed,
+            };
+            // A tile that is as it was has nothing to swap in, and no births or deaths to count.
             if found.changed.anywhere == 0 {
                 tile.stepped = 0;
             }
@@ -193,10 +212,8 @@ impl Schedule {
 
     /// Exchanges each tile's stepped bands with its spare's, and frees the tiles that are empty.
     fn swap_in_stepped_bands(&mut self, grid: &mut TileGrid) {
-        let (tiling, layers) = (grid.tiling, grid.layers);
-        let pairs = grid.tiles.iter_mut().zip(&mut self.tiles).enumerate();
         let mut partial_swaps = Vec::new();
-        for (index, (tile, state)) in pairs {
+        for (index, (tile, state)) in grid.tiles.iter_mut().zip(&mut self.tiles).enumerate() {
             if state.stepped == 0 {
                 if state.activity.occupied.anywhere == 0 {
                     tile.release();
@@ -204,27 +221,27 @@ impl Schedule {
                 }
                 continue;
             }
-            // Swap whichever bands are fewer: those that were stepped, or the others.
-            let height = tiling.extent(index).1.len();
-            let mut moved = state.stepped;
-            let others = bands_of(0..height as u32) & !state.stepped;
+            let height = grid.tiling.rows(index).len();
+            let skipped = bands_of(0..height as u32) & !state.stepped;
             tile.allocate();
-            if others.count_ones() < moved.count_ones() {
+            // If most bands were stepped, it is quicker to swap the two buffers whole, and then swap
+            // the skipped bands back.
+            let bands = if skipped.count_ones() < state.stepped.count_ones() {
                 mem::swap(tile, &mut state.spare);
-                moved = others;
-            }
-            if moved != 0 {
-                partial_swaps.push((tile, &mut state.spare, moved, height));
+                skipped
+            } else {
+                state.stepped
+            };
+            if bands != 0 {
+                partial_swaps.push((tile, &mut state.spare, bands, height));
             }
         }
-        partial_swaps.into_par_iter().with_min_len(4).for_each(|(tile, spare, bands, height)| {
+        let layers = grid.layers;
+        let swaps = partial_swaps.into_par_iter().with_min_len(SWAPS_PER_TASK);
+        swaps.for_each(|(tile, spare, bands, height)| {
             for rows in runs(bands, height) {
                 tile.swap_lines(spare, rows.start as usize * layers..rows.end as usize * layers);
             }
         });
     }
-}
-
-pub fn all_bands(grid: &TileGrid, tile: usize) -> u64 {
-    bands_of(0..grid.tiling.extent(tile).1.len() as u32)
 }

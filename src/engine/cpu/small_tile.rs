@@ -1,24 +1,32 @@
-//! Steps a tile of 48x48 cells by 8 generations, as a patch whose rim comes from the eight tiles
-//! around it.
+//! Steps a tile of 48x48 cells by 8 generations, as a patch whose *rim* of 8 cells comes from the
+//! eight tiles around it.
 //!
-//! A tile is stored as that patch, with an empty rim. Its rows stay in the order in which the vector
-//! lanes take them.
+//! A tile is stored as that patch, with an empty rim. Its rows stay in the lane order of
+//! [`step_in_lane_order`], so they need no reordering for a step.
 
 use std::ops::Range;
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::patch::{PatchLayer, PatchMethod, PatchStepper, SIDE, step_banded, step_interleaved};
+use super::patch::{PatchMethod, PatchStepper, step_banded, step_in_lane_order};
+use super::patch_layout::{PATCH_SIDE, PatchLayer};
 use super::stepper::Stepper;
-use super::totalistic::{Conway, Kernel, TotalisticRule};
+use super::totalistic::{Conway, TotalisticRule, TotalisticStepper};
 
-/// The generations of a step, and the cells of the rim.
+/// The generations of a step, and so the width of the rim.
 pub const TILE_DEPTH: usize = 8;
-pub const TILE_SIDE: usize = SIDE - 2 * TILE_DEPTH;
-const COLUMNS: u64 = !0 >> (2 * TILE_DEPTH) << TILE_DEPTH;
+pub const TILE_SIDE: usize = PATCH_SIDE - 2 * TILE_DEPTH;
 
-/// One plane of a tile.
+/// The rows of the patch that are the tile's own.
+const OWN_ROWS: Range<usize> = TILE_DEPTH..PATCH_SIDE - TILE_DEPTH;
+/// A mask of the columns of the patch that are the tile's own.
+const OWN_COLUMNS: u64 = u64::MAX >> (2 * TILE_DEPTH) << TILE_DEPTH;
+
+/// The index of the middle one of 3x3 tiles in reading order.
+const CENTRE: usize = 4;
+
+/// One layer of a tile.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct TileLayer(pub PatchLayer);
@@ -26,30 +34,42 @@ pub struct TileLayer(pub PatchLayer);
 /// What a step did to a tile.
 #[derive(Clone, Copy)]
 pub struct TileChange {
-    /// A bit for each of the nine tiles around it, in reading order, whose patch has changed.
+    /// A bit for each of the 3x3 tiles around it, in reading order, whose patch has a cell that
+    /// changed.
     pub reach: u32,
+    /// The cells of the tile that are not dead after the step.
     pub population: u32,
 }
 
 impl TileChange {
-    /// The reach of changes in these columns of the top rows, of any row, and of the bottom rows.
+    /// The [`reach`](Self::reach) of some changes. They are given as three masks of the patch's
+    /// columns: those with a change in the tile's top 8 rows, in any row, and in its bottom 8 rows.
     #[inline(always)]
     pub fn reach_of([top, any, bottom]: [u64; 3]) -> u32 {
-        let (west, east) = ((1 << (2 * TILE_DEPTH)) - 1, !0 << TILE_SIDE);
-        let sides = |columns: u64| {
-            u32::from(columns & west != 0)
+        // The columns that are in the patch of the tile to the west, and of the tile to the east.
+        const WEST: u64 = (1 << (2 * TILE_DEPTH)) - 1;
+        const EAST: u64 = u64::MAX << TILE_SIDE;
+        let row_of_tiles = |columns: u64| {
+            u32::from(columns & WEST != 0)
                 | u32::from(columns != 0) << 1
-                | u32::from(columns & east != 0) << 2
+                | u32::from(columns & EAST != 0) << 2
         };
-        sides(top) | sides(any) << 3 | sides(bottom) << 6
+        row_of_tiles(top) | row_of_tiles(any) << 3 | row_of_tiles(bottom) << 6
     }
 }
 
-/// The word that holds a row of a patch. Each lane takes an equal run of rows.
+/// The vectors in a patch, which is also the number of rows that each lane has.
+#[inline(always)]
+fn vector_count<S: Simd>() -> usize {
+    PATCH_SIDE / S::u64s::LEN
+}
+
+/// The word that holds a row of a patch in lane order.
 #[inline(always)]
 fn word_of<S: Simd>(_: S, row: usize) -> usize {
-    let run = SIDE / S::u64s::LEN;
-    row % run * S::u64s::LEN + row / run
+    let vector = row % vector_count::<S>();
+    let lane = row / vector_count::<S>();
+    vector * S::u64s::LEN + lane
 }
 
 impl PatchStepper {
@@ -58,8 +78,9 @@ impl PatchStepper {
         dispatch!(self.level, simd => std::array::from_fn(|y| word_of(simd, TILE_DEPTH + y)))
     }
 
-    /// Steps the middle one of nine tiles into `next`. `around` has each one's number in `tiles`. If
-    /// `is_full`, the tiles hold the complement of the live cells.
+    /// Steps the middle one of 3x3 tiles into `next`. `tiles` has all the layers of one tile after
+    /// another, and `around` has the numbers of the nine, in reading order. If `is_full`, the tiles
+    /// hold the complement of the live cells.
     #[inline]
     pub fn step_tile(
         &self,
@@ -69,10 +90,10 @@ impl PatchStepper {
         next: &mut [TileLayer],
     ) -> TileChange {
         match &self.method {
-            PatchMethod::Totalistic(Kernel::Conway) => {
+            PatchMethod::Totalistic(TotalisticStepper::Conway) => {
                 dispatch!(self.level, simd => step_totalistic(simd, &Conway, tiles, around, next))
             }
-            PatchMethod::Totalistic(Kernel::Other(rule)) => {
+            PatchMethod::Totalistic(TotalisticStepper::Other(rule)) => {
                 dispatch!(self.level, simd => step_totalistic(simd, rule, tiles, around, next))
             }
             PatchMethod::Banded(stepper) => {
@@ -83,6 +104,7 @@ impl PatchStepper {
     }
 }
 
+/// Steps a tile of one layer, without taking its rows out of lane order.
 #[inline(always)]
 fn step_totalistic<S: Simd>(
     simd: S,
@@ -91,12 +113,14 @@ fn step_totalistic<S: Simd>(
     around: &[u32; 9],
     next: &mut [TileLayer],
 ) -> TileChange {
-    let mut patch = join(simd, |side| &tiles[around[side] as usize]);
-    step_interleaved(simd, rule, &mut patch.0, TILE_DEPTH);
+    let mut patch = with_rim(simd, |place| &tiles[around[place] as usize]);
+    step_in_lane_order(simd, rule, &mut patch.0, TILE_DEPTH);
     next[0] = patch;
-    trim(simd, &mut next[..1], &tiles[around[4] as usize..][..1])
+    trim_and_compare(simd, &mut next[..1], &tiles[around[CENTRE] as usize..][..1])
 }
 
+/// Steps a tile under any circuit. For that, `next` holds the patch with its rows in plain order, and
+/// with the background taken out.
 #[inline(always)]
 fn step_any<S: Simd>(
     simd: S,
@@ -106,87 +130,88 @@ fn step_any<S: Simd>(
     is_full: bool,
     next: &mut [TileLayer],
 ) -> TileChange {
-    let (layers, background) = (next.len(), if is_full { !0 } else { 0 });
-    for (plane, rows) in next.iter_mut().enumerate() {
-        let patch = join(simd, |side| &tiles[around[side] as usize * layers + plane]);
-        (0..SIDE).for_each(|row| rows.0[row] = patch.0[word_of(simd, row)] ^ background);
+    let layers = next.len();
+    let background = if is_full { u64::MAX } else { 0 };
+    for (layer, rows) in next.iter_mut().enumerate() {
+        let patch = with_rim(simd, |place| &tiles[around[place] as usize * layers + layer]);
+        (0..PATCH_SIDE).for_each(|row| rows.0[row] = patch.0[word_of(simd, row)] ^ background);
     }
-    step_banded(
-        simd,
-        stepper,
-        bytemuck::cast_slice_mut(next),
-        TILE_DEPTH,
-        TILE_DEPTH..SIDE - TILE_DEPTH,
-    );
+    step_banded(simd, stepper, bytemuck::cast_slice_mut(next), TILE_DEPTH, OWN_ROWS);
     for patch in next.iter_mut() {
         let rows = patch.0;
-        (0..SIDE).for_each(|row| patch.0[word_of(simd, row)] = rows[row] ^ background);
+        (0..PATCH_SIDE).for_each(|row| patch.0[word_of(simd, row)] = rows[row] ^ background);
     }
-    trim(simd, next, &tiles[around[4] as usize * layers..][..layers])
+    trim_and_compare(simd, next, &tiles[around[CENTRE] as usize * layers..][..layers])
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, plane: &TileLayer, vector: usize) -> S::u64s {
-    S::u64s::from_slice(simd, &plane.0[vector * S::u64s::LEN..][..S::u64s::LEN])
+fn load<S: Simd>(simd: S, layer: &TileLayer, vector: usize) -> S::u64s {
+    S::u64s::from_slice(simd, &layer.0[vector * S::u64s::LEN..][..S::u64s::LEN])
 }
 
 #[inline(always)]
-fn store<S: Simd>(plane: &mut TileLayer, vector: usize, words: S::u64s) {
-    words.store_slice(&mut plane.0[vector * S::u64s::LEN..][..S::u64s::LEN]);
+fn store<S: Simd>(layer: &mut TileLayer, vector: usize, words: S::u64s) {
+    words.store_slice(&mut layer.0[vector * S::u64s::LEN..][..S::u64s::LEN]);
 }
 
-/// A vector of a patch that has this word in some rows, and 0 in the rest.
+/// One vector of a patch that has `word` in each of these rows, and 0 in the rest.
 #[inline(always)]
 fn in_rows<S: Simd>(simd: S, vector: usize, rows: Range<usize>, word: u64) -> S::u64s {
-    let has = |lane: usize| rows.contains(&(lane * (SIDE / S::u64s::LEN) + vector));
-    S::u64s::from_fn(simd, |lane| if has(lane) { !0 } else { 0 }) & S::u64s::splat(simd, word)
+    let has = |lane: usize| rows.contains(&(lane * vector_count::<S>() + vector));
+    S::u64s::from_fn(simd, |lane| if has(lane) { u64::MAX } else { 0 }) & S::u64s::splat(simd, word)
 }
 
-/// The middle one of nine tiles, with its rim.
+/// The middle one of 3x3 tiles, with its rim. `tile` gives each of the nine, in reading order.
 #[inline(always)]
-fn join<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TileLayer) -> TileLayer {
-    let [north, own, south] =
-        [[tile(0), tile(1), tile(2)], [tile(3), tile(4), tile(5)], [tile(6), tile(7), tile(8)]];
-    let across = |[west, middle, east]: [&TileLayer; 3], row: usize| {
+fn with_rim<'a, S: Simd>(simd: S, tile: impl Fn(usize) -> &'a TileLayer) -> TileLayer {
+    let north = [tile(0), tile(1), tile(2)];
+    let [west, own, east] = [tile(3), tile(4), tile(5)];
+    let south = [tile(6), tile(7), tile(8)];
+    // One row of the middle one of three tiles, with its rim on each side.
+    let joined_row = |[west, middle, east]: [&TileLayer; 3], row: usize| {
         let word = word_of(simd, row);
         west.0[word] >> TILE_SIDE | middle.0[word] | east.0[word] << TILE_SIDE
     };
-    let mut patch = TileLayer([0; SIDE]);
-    let run = SIDE / S::u64s::LEN;
-    for vector in 0..run {
+    let mut patch = TileLayer([0; PATCH_SIDE]);
+    for vector in 0..vector_count::<S>() {
         let side = TILE_SIDE as u32;
-        let mut words = load(simd, own[0], vector) >> side
-            | load(simd, own[1], vector)
-            | load(simd, own[2], vector) << side;
+        let mut words = load(simd, west, vector) >> side
+            | load(simd, own, vector)
+            | load(simd, east, vector) << side;
+        // The top of the rim is the first lane of the first vectors.
         if vector < TILE_DEPTH {
-            words |= in_rows(simd, vector, 0..TILE_DEPTH, across(north, TILE_SIDE + vector));
+            let cells = joined_row(north, TILE_SIDE + vector);
+            words |= in_rows(simd, vector, 0..OWN_ROWS.start, cells);
         }
-        if let Some(row) = (vector + TILE_DEPTH).checked_sub(run) {
-            words |=
-                in_rows(simd, vector, SIDE - TILE_DEPTH..SIDE, across(south, TILE_DEPTH + row));
+        // The bottom of the rim is the last lane of the last vectors.
+        if let Some(row) = (vector + TILE_DEPTH).checked_sub(vector_count::<S>()) {
+            let cells = joined_row(south, TILE_DEPTH + row);
+            words |= in_rows(simd, vector, OWN_ROWS.end..PATCH_SIDE, cells);
         }
         store::<S>(&mut patch, vector, words);
     }
     patch
 }
 
-/// Empties the rim of a stepped patch, and compares it with the tile as it was.
+/// Empties the rim of a stepped patch, and compares what is left with the tile as it was `before`.
 #[inline(always)]
-fn trim<S: Simd>(simd: S, patch: &mut [TileLayer], before: &[TileLayer]) -> TileChange {
+fn trim_and_compare<S: Simd>(simd: S, patch: &mut [TileLayer], before: &[TileLayer]) -> TileChange {
     let none = S::u64s::splat(simd, 0);
-    let (mut top, mut any, mut bottom, mut population) = (none, none, none, none);
-    for vector in 0..SIDE / S::u64s::LEN {
-        let (mut occupied, mut changed) = (none, none);
-        for (plane, before) in patch.iter_mut().zip(before) {
-            let words = load(simd, plane, vector)
-                & in_rows(simd, vector, TILE_DEPTH..SIDE - TILE_DEPTH, COLUMNS);
-            store::<S>(plane, vector, words);
+    // The columns that have changed near the top, in any row, and near the bottom.
+    let (mut top, mut any, mut bottom) = (none, none, none);
+    let mut population = none;
+    for vector in 0..vector_count::<S>() {
+        let mut occupied = none;
+        let mut changed = none;
+        for (layer, before) in patch.iter_mut().zip(before) {
+            let words = load(simd, layer, vector) & in_rows(simd, vector, OWN_ROWS, OWN_COLUMNS);
+            store::<S>(layer, vector, words);
             occupied |= words;
             changed |= words ^ load(simd, before, vector);
         }
-        top |= changed & in_rows(simd, vector, 0..2 * TILE_DEPTH, !0);
+        top |= changed & in_rows(simd, vector, 0..2 * TILE_DEPTH, u64::MAX);
         any |= changed;
-        bottom |= changed & in_rows(simd, vector, TILE_SIDE..SIDE, !0);
+        bottom |= changed & in_rows(simd, vector, TILE_SIDE..PATCH_SIDE, u64::MAX);
         population += occupied.count_ones();
     }
     let of_all_lanes = |words: S::u64s| words.as_slice().iter().fold(0, |any, word| any | word);

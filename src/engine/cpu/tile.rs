@@ -1,8 +1,12 @@
 //! How the CPU engine keeps one tile's cells.
 //!
-//! A tile's row is four streams of 512 bits, interleaved as a texel is: the row's cell `x` is bit
-//! `x / 4` of stream `x % 4`. One byte of each stream thus makes a *group* of 32 cells. Groups 1 to
-//! 62 are the tile's own. Groups 0 and 63 are empty, with room for the halo that a pass needs.
+//! A tile's row is four *streams* of 512 bits, interleaved as a texel is: the row's cell `x` is bit
+//! `x / 4` of stream `x % 4`. So a cell's neighbours along the row are mostly the same bit of
+//! another stream, and need no shift.
+//!
+//! The same byte of all four streams makes a *group* of 32 adjacent cells. Groups 1 to 62 are the
+//! tile's own. Groups 0 and 63 are empty, with room for the *halo*: the cells of the tiles on either
+//! side that a pass needs.
 
 use std::array;
 use std::ops::Range;
@@ -15,68 +19,89 @@ use crate::util::prefetch::prefetch;
 const _: () =
     assert!(cfg!(target_endian = "little"), "groups are the bytes of little-endian words");
 
-/// Cells in a group.
-pub const GROUP: u32 = 32;
-/// Cells across a tile.
-pub const TILE_WIDTH: u32 = 62 * GROUP;
-/// Words in a stream.
-pub const STREAM: usize = 8;
-/// The texels that a tile's row overlaps. Tiles meet in the middle of every other texel.
+pub const STREAMS: usize = 4;
+/// The 64-bit words in a stream.
+pub const STREAM_WORDS: usize = 8;
+/// The cells that the same word of all four streams holds.
+pub const WORD_CELLS: usize = STREAMS * 64;
+pub const GROUP_CELLS: u32 = 32;
+/// The groups in a row, with its halo.
+pub const ROW_GROUPS: usize = 64;
+/// The groups of a row that are the tile's own.
+pub const OWN_GROUPS: Range<usize> = 1..ROW_GROUPS - 1;
+const FIRST_GROUP: u32 = OWN_GROUPS.start as u32;
+const LAST_GROUP: u32 = OWN_GROUPS.end as u32 - 1;
+/// The cells across a tile.
+pub const TILE_WIDTH: u32 = (LAST_GROUP - FIRST_GROUP + 1) * GROUP_CELLS;
+/// The texels that a tile's row overlaps. Every other tile begins in the middle of a texel.
 pub const TILE_TEXELS: usize = 16;
 
+/// The 32 cells of a group, as its byte of each stream.
+pub type GroupBytes = [u8; STREAMS];
+
+/// One layer of a row of cells, with its halo: the four streams, one after another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Row(pub [u64; 4 * STREAM]);
+pub struct Row(pub [u64; STREAMS * STREAM_WORDS]);
 
 impl Row {
     /// The row with these cells set, counted from the start of its halo.
     pub fn mask(cells: Range<u32>) -> Self {
         Self(array::from_fn(|index| {
-            let (stream, word) = ((index / STREAM) as u32, (index % STREAM) as u32);
-            let before =
-                |x: u32| (1u128 << ((x + 3 - stream) / 4).saturating_sub(64 * word).min(64)) - 1;
-            (before(cells.end) & !before(cells.start)) as u64
+            let stream = (index / STREAM_WORDS) as u32;
+            let word = (index % STREAM_WORDS) as u32;
+            // The bits of this word whose cells are west of cell `x`.
+            let west_of = |x: u32| {
+                let bits_of_stream = (x + 3 - stream) / 4;
+                let bits_of_word = bits_of_stream.saturating_sub(64 * word).min(64);
+                (1u128 << bits_of_word) - 1
+            };
+            (west_of(cells.end) & !west_of(cells.start)) as u64
         }))
     }
 
+    /// Clears the cells that are not set in `mask`.
     #[inline(always)]
     pub fn keep(&mut self, mask: &Self) {
         self.0.iter_mut().zip(mask.0).for_each(|(word, mask)| *word &= mask);
     }
 
+    /// Each stream, as its byte of each group.
     #[inline(always)]
-    pub fn streams(&self) -> &[[u8; 64]; 4] {
+    pub fn streams(&self) -> &[[u8; ROW_GROUPS]; STREAMS] {
         bytemuck::cast_ref(self)
     }
 
     #[inline(always)]
-    pub fn streams_mut(&mut self) -> &mut [[u8; 64]; 4] {
+    pub fn streams_mut(&mut self) -> &mut [[u8; ROW_GROUPS]; STREAMS] {
         bytemuck::cast_mut(self)
     }
 
     #[inline(always)]
-    fn group(&self, group: u32) -> [u8; 4] {
+    fn group(&self, group: u32) -> GroupBytes {
         self.streams().each_ref().map(|stream| stream[group as usize])
     }
 
     #[inline(always)]
-    pub fn set_group(&mut self, group: u32, bytes: [u8; 4]) {
+    pub fn set_group(&mut self, group: u32, bytes: GroupBytes) {
         let streams = self.streams_mut().iter_mut();
         streams.zip(bytes).for_each(|(stream, byte)| stream[group as usize] = byte);
     }
 
-    /// Adds a bit to a cell, counted from the start of the halo.
+    /// Sets a cell if `bit` is 1, and otherwise leaves it. Cells are counted from the start of the
+    /// halo.
     pub fn add(&mut self, cell: usize, bit: u32) {
-        self.0[cell % 4 * STREAM + cell / 256] |= u64::from(bit) << (cell / 4 % 64);
+        let word = cell % STREAMS * STREAM_WORDS + cell / WORD_CELLS;
+        self.0[word] |= u64::from(bit) << (cell / STREAMS % 64);
     }
 
-    /// The row of a tile that begins at cell `left`, as the texels from the one that has that cell.
-    /// What lies in other tiles is dead.
+    /// The row as texels, in a tile that begins at column `left`. The first texel is the one that has
+    /// that column, and the cells of other tiles are dead.
     #[inline(always)]
     pub fn to_texels(self, left: u32) -> Texels<TILE_TEXELS> {
-        let mut words = [[0u8; 64]; 4];
+        let mut words = [[0u8; ROW_GROUPS]; STREAMS];
         for (words, stream) in words.iter_mut().zip(self.streams()) {
-            words[(left % CELLS / GROUP) as usize..][..62].copy_from_slice(&stream[1..63]);
+            words[groups_before(left)..][..OWN_GROUPS.len()].copy_from_slice(&stream[OWN_GROUPS]);
         }
         bytemuck::cast(words)
     }
@@ -84,118 +109,151 @@ impl Row {
     /// The inverse of [`Row::to_texels`].
     #[inline(always)]
     pub fn from_texels(texels: &Texels<TILE_TEXELS>, left: u32) -> Self {
-        let (mut row, words) = (Self::default(), bytemuck::cast_ref::<_, [[u8; 64]; 4]>(texels));
+        let words: &[[u8; ROW_GROUPS]; STREAMS] = bytemuck::cast_ref(texels);
+        let mut row = Self::default();
         for (stream, words) in row.streams_mut().iter_mut().zip(words) {
-            stream[1..63].copy_from_slice(&words[(left % CELLS / GROUP) as usize..][..62]);
+            stream[OWN_GROUPS].copy_from_slice(&words[groups_before(left)..][..OWN_GROUPS.len()]);
         }
         row
     }
 }
 
-/// A tile's *lines*: each plane of its first row, then each of its second, and so on.
-///
-/// An empty tile may be unallocated, and reads as dead. A narrow one uses only the first words of
-/// each stream, so several of its lines lie side by side in one [`Row`].
-#[derive(Clone)]
-pub struct Tile {
-    lines: usize,
-    /// The words of a stream that a line takes: a power of two.
-    words: usize,
-    rows: Vec<Row>,
-    /// In a wide tile, copies of each line's first and last group. The tiles on either side read
-    /// their halos from these, and so leave the rows out of their caches.
-    sides: Vec<[[u8; 4]; 2]>,
+/// The groups that come before a column in its texel.
+#[inline(always)]
+fn groups_before(column: u32) -> usize {
+    (column % CELLS / GROUP_CELLS) as usize
 }
 
-impl Tile {
-    pub fn new(width: u32, lines: usize) -> Self {
-        Self { lines, words: Self::words_for(width), rows: Vec::new(), sides: Vec::new() }
+/// A tile's *lines*: each layer of its first row, then each layer of its second, and so on.
+///
+/// An empty tile may be unallocated, and reads as dead. A narrow tile uses only the first words of
+/// each stream, so several of its lines lie side by side in one [`Row`].
+#[derive(Clone)]
+pub struct CpuTile {
+    line_count: usize,
+    /// The words of a stream that a line takes: a power of two. A tile is *wide* if that is all.
+    words: usize,
+    /// Empty if the tile is not allocated.
+    rows: Vec<Row>,
+    /// In a wide tile, copies of each line's first and last group; otherwise empty. The tiles on
+    /// either side read their halos from these, and so leave the rows out of their caches.
+    sides: Vec<[GroupBytes; 2]>,
+}
+
+impl CpuTile {
+    /// A tile that is not allocated.
+    pub fn new(width: u32, line_count: usize) -> Self {
+        Self { line_count, words: Self::words_for(width), rows: Vec::new(), sides: Vec::new() }
     }
 
+    /// The words of a stream that hold this many cells after the western halo.
     fn words_for(width: u32) -> usize {
-        (width + GROUP).div_ceil(4 * 64).next_power_of_two() as usize
+        (GROUP_CELLS + width).div_ceil(WORD_CELLS as u32).next_power_of_two() as usize
     }
 
     /// The memory that each line of a tile of this width takes.
     pub fn line_bytes(width: u32) -> u64 {
         let words = Self::words_for(width);
-        ((4 * words + words / STREAM) * size_of::<u64>()) as u64
+        let side_bytes = if words == STREAM_WORDS { size_of::<[GroupBytes; 2]>() } else { 0 };
+        (STREAMS * words * size_of::<u64>() + side_bytes) as u64
+    }
+
+    #[inline(always)]
+    fn is_wide(&self) -> bool {
+        self.words == STREAM_WORDS
     }
 
     pub fn is_allocated(&self) -> bool {
         !self.rows.is_empty()
     }
 
+    /// Allocates the tile, with no cells, unless it is allocated already.
     pub fn allocate(&mut self) {
-        self.rows.resize((self.lines * self.words).div_ceil(STREAM), Row::default());
-        self.sides.resize(self.words / STREAM * self.lines, Default::default());
+        self.rows.resize((self.line_count * self.words).div_ceil(STREAM_WORDS), Row::default());
+        if self.is_wide() {
+            self.sides.resize(self.line_count, Default::default());
+        }
     }
 
+    /// Frees the tile's memory, which kills its cells.
     pub fn release(&mut self) {
         self.rows = Vec::new();
         self.sides = Vec::new();
     }
 
-    /// The row that has a line, and the line's first word in each stream.
+    /// The index of the row that has a line, and the line's first word in each stream.
     #[inline(always)]
     fn locate(&self, line: usize) -> (usize, usize) {
-        (line * self.words / STREAM, line * self.words % STREAM)
+        (line * self.words / STREAM_WORDS, line * self.words % STREAM_WORDS)
     }
 
+    /// A line, as a row of its own.
     #[inline(always)]
     pub fn get(&self, line: usize) -> Row {
-        let (index, first) = self.locate(line);
+        let (index, first_word) = self.locate(line);
         let Some(stored) = self.rows.get(index) else { return Row::default() };
-        if self.words == STREAM {
+        if self.is_wide() {
             return *stored;
         }
         let mut row = Row::default();
         for word in 0..self.words {
-            (0..4).for_each(|k| row.0[k * STREAM + word] = stored.0[k * STREAM + first + word]);
+            for stream in 0..STREAMS {
+                let at = stream * STREAM_WORDS + word;
+                row.0[at] = stored.0[at + first_word];
+            }
         }
         row
     }
 
-    /// The tile must be allocated.
+    /// Replaces a line. The tile must be allocated.
     #[inline(always)]
     pub fn set(&mut self, line: usize, row: &Row) {
-        let (index, first) = self.locate(line);
+        let (index, first_word) = self.locate(line);
+        let is_wide = self.is_wide();
         let stored = &mut self.rows[index];
-        if self.words == STREAM {
-            self.sides[line] = [row.group(1), row.group(62)];
+        if is_wide {
+            self.sides[line] = [row.group(FIRST_GROUP), row.group(LAST_GROUP)];
             *stored = *row;
             return;
         }
         for word in 0..self.words {
-            (0..4).for_each(|k| stored.0[k * STREAM + first + word] = row.0[k * STREAM + word]);
+            for stream in 0..STREAMS {
+                let at = stream * STREAM_WORDS + word;
+                stored.0[at + first_word] = row.0[at];
+            }
         }
     }
 
-    /// One of its own groups.
+    /// One of a line's own groups.
     #[inline(always)]
-    pub fn group(&self, line: usize, group: u32) -> [u8; 4] {
-        let (index, first) = self.locate(line);
+    pub fn group(&self, line: usize, group: u32) -> GroupBytes {
+        let (index, first_word) = self.locate(line);
         match (self.sides.get(line), group) {
-            (Some(&[west, _]), 1) => west,
-            (Some(&[_, east]), 62) => east,
-            _ => self.rows.get(index).map_or([0; 4], |row| row.group(8 * first as u32 + group)),
+            (Some(&[west, _]), FIRST_GROUP) => west,
+            (Some(&[_, east]), LAST_GROUP) => east,
+            _ => {
+                let in_row = (size_of::<u64>() * first_word) as u32 + group;
+                self.rows.get(index).map_or([0; STREAMS], |row| row.group(in_row))
+            }
         }
     }
 
     /// Asks for a line to be brought into the cache, if the tile has it.
     #[inline(always)]
     pub fn prefetch(&self, line: usize) {
-        if let Some(row) = self.rows.get(self.locate(line).0) {
+        let (index, _) = self.locate(line);
+        if let Some(row) = self.rows.get(index) {
             row.streams().iter().for_each(prefetch);
         }
     }
 
-    /// Exchanges some lines with another tile of the same shape. They begin at a multiple of 8, and
-    /// end at one or with the tile.
+    /// Exchanges some lines with another tile of the same shape. Whole [`Row`]s are exchanged, so the
+    /// lines must begin at a multiple of 8, and end at a multiple of 8 or at the tile's end.
     pub fn swap_lines(&mut self, other: &mut Self, lines: Range<usize>) {
-        let rows = self.locate(lines.start).0..(lines.end * self.words).div_ceil(STREAM);
+        let (first_row, _) = self.locate(lines.start);
+        let rows = first_row..(lines.end * self.words).div_ceil(STREAM_WORDS);
         self.rows[rows.clone()].swap_with_slice(&mut other.rows[rows]);
-        if self.words == STREAM {
+        if self.is_wide() {
             self.sides[lines.clone()].swap_with_slice(&mut other.sides[lines]);
         }
     }
@@ -208,10 +266,10 @@ mod tests {
     #[test]
     fn a_tile_takes_the_memory_that_is_allowed_for_it_and_a_thin_one_little() {
         for (width, bytes) in [(1, 32), (224, 32), (225, 64), (992, 128), (TILE_WIDTH, 264)] {
-            let mut tile = Tile::new(width, 64);
+            let mut tile = CpuTile::new(width, 64);
             tile.allocate();
             assert_eq!(size_of_val(&tile.rows[..]) + size_of_val(&tile.sides[..]), 64 * bytes);
-            assert_eq!(Tile::line_bytes(width), bytes as u64);
+            assert_eq!(CpuTile::line_bytes(width), bytes as u64);
         }
     }
 }

@@ -3,9 +3,14 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::tile::{Row, STREAM};
+use super::tile::{Row, STREAM_WORDS};
 use crate::rule::circuit::Bits;
 use crate::rule::life::{self, Sum};
+
+/// The truth table of the low bit of the sum of three bits.
+pub const XOR_OF_THREE: u8 = 0x96;
+/// The truth table of the high bit of the sum of three bits.
+pub const MAJORITY: u8 = 0xe8;
 
 /// The instruction sets that this processor can run, the best first.
 pub fn levels() -> Vec<Level> {
@@ -22,6 +27,7 @@ pub fn levels() -> Vec<Level> {
     levels
 }
 
+/// The name of an instruction set, for the user.
 pub fn describe(level: Level) -> &'static str {
     match level {
         #[cfg(target_arch = "x86_64")]
@@ -46,6 +52,7 @@ pub fn has_ternary<S: Simd>(simd: S) -> bool {
     }
 }
 
+/// One vector of a row's words, from this word on.
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, row: &Row, word: usize) -> S::u64s {
     S::u64s::from_slice(simd, &row.0[word..word + S::u64s::LEN])
@@ -56,41 +63,48 @@ pub fn store<S: Simd>(row: &mut Row, word: usize, vector: S::u64s) {
     vector.store_slice(&mut row.0[word..word + S::u64s::LEN]);
 }
 
-/// Four neighbouring cells, a vector of each: those of streams `2 * HALF` and `2 * HALF + 1` from
-/// this word on, between the cells to their west and east. What is shifted in at a stream's end is
-/// garbage, like everything past the halo.
+/// Four cells side by side, a vector of each, from this word on. The middle two are those of streams
+/// `2 * HALF` and `2 * HALF + 1`, and the others are their west and east neighbours.
+///
+/// Only two neighbours need a shift: west of stream 0 is the bit before in stream 3, and east of
+/// stream 3 is the bit after in stream 0. What is shifted in at a stream's end is garbage, like
+/// everything past the halo.
 #[inline(always)]
 pub fn four_cells<S: Simd, const HALF: usize>(simd: S, row: &Row, word: usize) -> [S::u64s; 4] {
-    let own = load(simd, row, 2 * HALF * STREAM + word);
-    let next = load(simd, row, (2 * HALF + 1) * STREAM + word);
+    let own = load(simd, row, 2 * HALF * STREAM_WORDS + word);
+    let next = load(simd, row, (2 * HALF + 1) * STREAM_WORDS + word);
     if HALF == 0 {
-        let last = 3 * STREAM + word;
+        let last = 3 * STREAM_WORDS + word;
         let west = (load(simd, row, last) << 1) | (load(simd, row, last - 1) >> 63);
-        [west, own, next, load(simd, row, 2 * STREAM + word)]
+        [west, own, next, load(simd, row, 2 * STREAM_WORDS + word)]
     } else {
         let east = (load(simd, row, word) >> 1) | (load(simd, row, word + 1) << 63);
-        [load(simd, row, STREAM + word), own, next, east]
+        [load(simd, row, STREAM_WORDS + word), own, next, east]
     }
 }
 
-/// The sums of the lines centred on the middle two of four cells.
+/// For each of the middle two of four cells, its sum with its west and east neighbours.
 #[inline(always)]
 pub fn two_sums<S: Simd>(simd: S, [west, a, b, east]: [S::u64s; 4]) -> [Sum<S::u64s>; 2] {
     [sum(simd, [a, b, west]), sum(simd, [a, b, east])]
 }
 
+/// The sum of three bits, by whichever gates suit the instruction set.
 #[inline(always)]
 pub fn sum<S: Simd>(simd: S, bits: [S::u64s; 3]) -> Sum<S::u64s> {
     if has_ternary(simd) { ternary_sum(simd, bits) } else { life::sum(bits) }
 }
 
-/// The low and the high bit of the sum of three bits: their XOR, and their majority.
+/// The sum of three bits, by two three-input gates.
 #[inline(always)]
 pub fn ternary_sum<S: Simd>(simd: S, cells: [S::u64s; 3]) -> Sum<S::u64s> {
-    [ternary::<S, 0x96>(simd, cells), ternary::<S, 0xe8>(simd, cells)]
+    [
+        ternary::<S, { XOR_OF_THREE as i32 }>(simd, cells),
+        ternary::<S, { MAJORITY as i32 }>(simd, cells),
+    ]
 }
 
-/// The function whose value is bit `4a + 2b + c` of `TABLE`.
+/// The three-input gate whose value is bit `4a + 2b + c` of `TABLE`.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn ternary<S: Simd, const TABLE: i32>(simd: S, [a, b, c]: [S::u64s; 3]) -> S::u64s {
@@ -105,7 +119,10 @@ pub fn ternary<S: Simd, const TABLE: i32>(simd: S, [a, b, c]: [S::u64s; 3]) -> S
         let result = unsafe { std::arch::x86_64::_mm512_ternarylogic_epi64::<TABLE>(a, b, c) };
         return S::u64s::from_slice(simd, u64x8::simd_from(avx512, result).as_slice());
     }
-    let (without_a, with_a) = (binary(TABLE, b, c), binary(TABLE >> 4, b, c));
+    // Each half of the table is a two-input gate, and `a` selects between them. Where a half is
+    // constant, that takes fewer gates.
+    let without_a = binary(TABLE, b, c);
+    let with_a = binary(TABLE >> 4, b, c);
     match (TABLE & 15, TABLE >> 4) {
         (0, _) => a & with_a,
         (15, _) => !a | with_a,
@@ -115,12 +132,15 @@ pub fn ternary<S: Simd, const TABLE: i32>(simd: S, [a, b, c]: [S::u64s; 3]) -> S
     }
 }
 
-/// The function whose value is bit `2b + c` of `table`. The table is a constant, so this folds.
+/// The two-input gate whose value is bit `2b + c` of `table`. The table is a constant, so the
+/// compiler keeps only one arm.
 #[inline(always)]
 #[allow(clippy::eq_op)]
 fn binary<T: Bits>(table: i32, b: T, c: T) -> T {
+    // Eight of the 16 gates give 0 for two zeros. The other eight are their negations.
     let negated = table & 1 == 1;
-    let plain = match (if negated { !table } else { table } & 15) >> 1 {
+    let plain_table = if negated { !table } else { table } & 15;
+    let plain = match plain_table >> 1 {
         0 => b ^ b,
         1 => !b & c,
         2 => b & !c,
@@ -139,6 +159,7 @@ mod tests {
 
     use super::*;
 
+    /// Each gate's output for the three columns of a truth table, which should be its own table.
     #[inline(always)]
     fn tables_found<S: Simd>(simd: S) -> Vec<u8> {
         let inputs = [0xf0, 0xcc, 0xaa].map(|column| S::u64s::splat(simd, column));
