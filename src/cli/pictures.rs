@@ -1,7 +1,6 @@
 //! The flags for pictures of a run.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -10,17 +9,14 @@ use super::note;
 use crate::analysis::SparsePattern;
 use crate::engine::WorldSpec;
 use crate::grid::{BigRect, Point, Rect, Size, Space, Topology};
-use crate::lab::experiment::Recording;
+use crate::lab::experiment::{Framing, RecordingPlan};
 use crate::simulation::fields::count_from_one;
-use crate::simulation::{Runner, Simulation, Start};
+use crate::simulation::{Simulation, Start};
 use crate::util::error::refuse;
-use crate::util::{files, format};
+use crate::util::format;
 use crate::view::palette::Palette;
-use crate::view::picture::{self, Animation, Scale, Shot, Style};
-use crate::{Count, Error, Result};
-
-/// The cells of background around a pattern.
-const MARGIN: i64 = 3;
+use crate::view::picture::{self, Scale, Shot, Style};
+use crate::{Count, Result};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Pictures")]
@@ -66,8 +62,8 @@ pub struct PictureFlags {
     #[arg(long, requires = "record", conflicts_with = "region")]
     pub follow: bool,
     /// world, pattern, core (the pattern without ships that have left it), or X,Y,WxH from the top-left cell [default: world; core on the plane, or for a pattern with no --size]
-    #[arg(long, allow_hyphen_values = true)]
-    region: Option<Region>,
+    #[arg(long, allow_hyphen_values = true, value_parser = framing)]
+    region: Option<Framing>,
     /// Pixels a cell, as 4, or as 1/16 from afar [default: to fit 2048 pixels, or 640 for an
     /// animation]
     #[arg(long)]
@@ -80,27 +76,14 @@ pub struct PictureFlags {
     grid: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Region {
-    World,
-    Pattern,
-    /// The pattern without any small, far parts of it. An animation has all of the pattern.
-    Core,
-    Given(Rect),
-}
-
-impl FromStr for Region {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text {
-            "world" => Ok(Self::World),
-            "pattern" => Ok(Self::Pattern),
-            "core" => Ok(Self::Core),
-            _ => rectangle(text)
-                .map(Self::Given)
-                .or_else(|error| refuse!("{error}, or world, pattern or core")),
-        }
+fn framing(text: &str) -> Result<Framing> {
+    match text {
+        "world" => Ok(Framing::World),
+        "pattern" => Ok(Framing::Pattern),
+        "core" => Ok(Framing::Core),
+        _ => rectangle(text)
+            .map(Framing::Given)
+            .or_else(|error| refuse!("{error}, or world, pattern or core")),
     }
 }
 
@@ -133,14 +116,10 @@ impl PictureFlags {
     /// Makes `core` the default region. On the plane, `world` then means `pattern`.
     pub fn prefer_the_pattern(&mut self, world: WorldSpec) {
         self.region = match self.region {
-            None => Some(Region::Core),
-            Some(Region::World) if world.is_unbounded() => Some(Region::Pattern),
+            None => Some(Framing::Core),
+            Some(Framing::World) if world.is_unbounded() => Some(Framing::Pattern),
             given => given,
         };
-    }
-
-    fn frames_the_pattern(&self) -> bool {
-        matches!(self.region, Some(Region::Pattern | Region::Core))
     }
 
     fn style(&self) -> Style {
@@ -148,16 +127,7 @@ impl PictureFlags {
     }
 
     fn rect(&self, space: Space, pattern: Option<BigRect>) -> BigRect {
-        let grid = space.rect();
-        let pattern = pattern.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN);
-        match self.region {
-            Some(Region::Given(rect)) => rect.into(),
-            _ if space.is_unbounded() => pattern,
-            _ if self.frames_the_pattern() => {
-                pattern.near().and_then(|rect| rect.intersection(grid)).unwrap_or(grid).into()
-            }
-            _ => grid.into(),
-        }
+        self.region.unwrap_or_default().rect(space, pattern)
     }
 
     /// Refuses, before the run, a region that has nothing in it or is too large.
@@ -178,7 +148,7 @@ impl PictureFlags {
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
         let mut bounds = simulation.cells().bounds()?;
-        if self.region == Some(Region::Core)
+        if self.region == Some(Framing::Core)
             && let Some(core) = picture::core_of(simulation.cells())?
         {
             note(
@@ -194,58 +164,18 @@ impl PictureFlags {
         .save(simulation.cells(), path)
     }
 
-    /// Whether the animation can be recorded during `--until-stable`, before the end is known.
-    pub fn can_record_a_search(&self) -> bool {
-        !self.frames_the_pattern()
-            && !self.animation.record.as_deref().is_some_and(files::is_stream)
-    }
-
-    /// Starts recording a new simulation. For the `pattern` region, it first steps the whole run
-    /// once to find the pattern's bounds.
-    pub fn recording(
-        &self,
-        simulation: &mut Simulation,
-        last: &Count,
-        is_a_search: bool,
-        runner: &mut Runner,
-    ) -> Result<Option<Recording>> {
-        let Some(path) = self.animation.record.as_deref().filter(|_| !self.follow) else {
-            return Ok(None);
-        };
-        let first = simulation.exact_generation().clone();
-        let step = self.animation.exact_step();
-        let mut extent = None;
-        // A search's cap may be far past its end, and is no reason to refuse the animation.
-        let longest = &first + &Count(&step.0 * (Animation::MAX_FRAMES - 1));
-        if self.frames_the_pattern() && *last <= longest {
-            loop {
-                if let Some(bounds) = simulation.cells().bounds()? {
-                    extent = Some(bounds.including(extent));
-                }
-                if simulation.exact_generation() + &step > *last {
-                    break;
-                }
-                runner.step(simulation, step.clone())?;
-            }
-            simulation.restart()?;
-        }
-        let shot = Shot::frame(
-            simulation.world().space,
-            self.rect(simulation.world().space, extent),
-            self.style(),
-        )?;
-        let last = if is_a_search { last.min(&longest) } else { last };
-        let mut recording = Recording::new(
+    /// The animation that is recorded while the run is stepped. That of `--follow` is made afterwards.
+    pub fn recording_plan(&self, has_other_results: bool) -> Option<RecordingPlan> {
+        let path = self.animation.record.clone().filter(|_| !self.follow)?;
+        Some(RecordingPlan {
             path,
-            shot,
-            simulation.rule(),
-            first..=last.clone(),
-            step,
-            self.animation.rate(),
-        )?;
-        recording.is_resumed = simulation.start().goal().is_some();
-        recording.warn = note;
-        Ok(Some(recording))
+            framing: self.region.unwrap_or_default(),
+            style: self.style(),
+            step: self.animation.exact_step(),
+            rate: self.animation.rate(),
+            has_other_results,
+            warn: note,
+        })
     }
 
     /// Records the animation of `--follow`, if that was given.

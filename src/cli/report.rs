@@ -7,27 +7,12 @@ use serde::Serialize;
 use crate::Result;
 use crate::analysis::Census;
 use crate::grid::{BigRect, Space};
-use crate::lab::experiment::Settled;
-use crate::lab::verify::{Fault, Reach, Verdict};
+use crate::lab::experiment::RunFindings;
+use crate::lab::verify::{Reach, Verdict};
 use crate::rule::Grid;
 use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
 use crate::util::format;
-
-/// What a run was asked to find out.
-#[derive(Default)]
-pub struct Findings {
-    pub verdict: Option<Verdict>,
-    /// `None` without `--until-stable`, and `Some(None)` if the world did not settle.
-    pub settled: Option<Option<Settled>>,
-    pub census: Option<Census>,
-}
-
-impl Findings {
-    pub fn fault(&self) -> Option<&Fault> {
-        self.verdict.as_ref()?.fault.as_ref()
-    }
-}
 
 #[derive(Serialize)]
 struct Stable {
@@ -77,8 +62,13 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(simulation: &mut Simulation, runner: &Runner, findings: Findings) -> Result<Self> {
-        let Findings { verdict, settled, census } = findings;
+    pub fn new(
+        simulation: &mut Simulation,
+        runner: &Runner,
+        findings: RunFindings,
+        census: Option<Census>,
+    ) -> Result<Self> {
+        let RunFindings { verdict, settled } = findings;
         let space = simulation.world().space;
         let size = space.grid().map(|grid| grid.size);
         let [width, height] = space.sides();

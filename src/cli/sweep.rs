@@ -16,7 +16,7 @@ use crate::Result;
 use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::Edges;
-use crate::lab::experiment::{Chart, Stability, Summary, Sweep, SweepResults};
+use crate::lab::experiment::{Chart, Stability, Sweep, SweepResults, SweepSummary};
 use crate::rule::{GivenRule, Rule, RuleFinder, list};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, from_one, whole_number};
@@ -147,7 +147,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     let SweepResults { rows, censuses, updates, failure } =
         sweep.run(flags.output.as_deref(), note, |done| progress.show(done))?;
     let seconds = clock.elapsed().as_secs_f64();
-    let summary = Summary::new(&rows, sweep.seeds.len());
+    let summary = SweepSummary::new(&rows, sweep.seeds.len());
     progress.clear();
     let mut failures = Failures::default();
     failures.extend(Vec::from_iter(failure));
@@ -191,7 +191,7 @@ fn rule(text: &str) -> Result<Rule> {
     Ok(given.resolve(&RuleFinder::usual())?.rule)
 }
 
-fn print_tables(summary: &Summary, censuses: &[Census]) -> Result<()> {
+fn print_tables(summary: &SweepSummary, censuses: &[Census]) -> Result<()> {
     write!(io::stdout(), "{summary}")?;
     for (label, census) in summary.labels().zip(censuses) {
         write!(io::stdout(), "\n{label}\n{census}")?;

@@ -46,6 +46,11 @@ impl WatchFlags {
         self.stats.as_ref().is_some_and(|path| path.as_os_str() == "-")
     }
 
+    /// Whether any of these flags names a file.
+    pub fn writes_files(&self) -> bool {
+        self.stats.is_some() || self.plot.is_some() || self.checkpoint.is_some()
+    }
+
     pub fn stats_plan(&self, has_other_results: bool) -> Result<Option<StatsPlan>> {
         if let Some(path) = &self.stats
             && !self.logs_to_stdout()

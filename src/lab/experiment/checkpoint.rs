@@ -1,16 +1,17 @@
-//! Saves a long run from time to time. A save replaces the last one atomically.
+//! Saves a long run from time to time. Each save replaces the last one atomically.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{LastRow, Stability};
+use super::settle::Stability;
+use super::stats::LastRow;
+use super::stats_file::PopulationRow;
 use crate::pattern::tlife::{self, RunTarget, WorldHeader};
 use crate::pattern::{FileFormat, Output, Source};
 use crate::simulation::{Simulation, Watcher};
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
-use crate::util::files;
-use crate::util::files::Lock;
+use crate::util::files::{self, Lock};
 use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
@@ -18,89 +19,101 @@ use crate::{Count, Error, Result};
 /// briefly.
 const MAX_FAILURES: u32 = 3;
 
+/// The file in which a run is to be saved, and how often.
 pub struct Checkpoint {
-    pub path: PathBuf,
     output: Output,
+    /// Keeps other processes from using the same file. A pipe or a device has no lock.
     _lock: Option<Lock>,
+    /// The time between saves.
     every: Duration,
-    goal: RunTarget,
-    last_row: LastRow,
-    /// When the last attempt ended, and at which generation.
-    attempted_at: Instant,
-    attempted_generation: Count,
-    /// The saves in a row that have failed.
-    failures: u32,
+    /// Is told of a failed save that the run survives.
     warn: fn(String),
 }
 
 impl Checkpoint {
-    /// Locks the file, which no other process may then use as its checkpoint.
+    /// Checks that the file can be written, and locks it.
     pub fn new(path: &Path, every: Duration, warn: fn(String)) -> Result<Self> {
         let output = Output::new(path)?;
         if output.format != FileFormat::Tlife {
             refuse!("only .tlife holds all of a world; end the checkpoint's name in that");
         }
-        Ok(Self {
-            path: path.into(),
-            output,
-            _lock: (!files::is_stream(path)).then(|| Lock::take(path, "checkpoint")).transpose()?,
-            every,
-            goal: RunTarget::default(),
-            last_row: LastRow::default(),
-            attempted_at: Instant::now(),
-            attempted_generation: Count::ZERO,
-            failures: 0,
-            warn,
-        })
+        let lock =
+            if files::is_stream(path) { None } else { Some(Lock::take(path, "checkpoint")?) };
+        Ok(Self { output, _lock: lock, every, warn })
     }
 
-    /// The header and goal of the existing file, if it is a checkpoint.
-    pub fn earlier(&self) -> Option<(WorldHeader, RunTarget)> {
-        if !self.path.is_file() {
+    pub(super) fn path(&self) -> &Path {
+        &self.output.path
+    }
+
+    /// The header and the goal of the file that is already at the path, if that is a checkpoint.
+    pub(super) fn read_earlier_file(&self) -> Option<(WorldHeader, RunTarget)> {
+        if !self.path().is_file() {
             return None;
         }
-        let (header, extras) = tlife::read_header(&Source::file(&self.path).ok()?).ok()?;
+        let (header, extras) = tlife::read_header(&Source::file(self.path()).ok()?).ok()?;
         Some((header, extras.goal?))
     }
 
-    /// Renames any existing file, with a warning.
-    pub fn keep_earlier(&self, why: &str) -> Result<()> {
-        if let Some(aside) =
-            files::move_aside(&self.path).map_err(|error| Error::writing(&self.path, error))?
-        {
-            (self.warn)(format!("{why}; {}", files::kept_as(&self.path, &aside)));
-        }
-        Ok(())
+    /// Renames any file that is already at the path, and returns its new name.
+    pub(super) fn move_earlier_file(&self) -> Result<Option<PathBuf>> {
+        files::move_aside(self.path()).map_err(|error| Error::writing(self.path(), error))
     }
 
-    /// Sets the run's name and its goal: it ends at this generation, or sooner if something
-    /// repeats.
-    pub fn towards(
+    /// The watcher for a run of this name, which ends at generation `last`, or sooner if what
+    /// `until_stable` names repeats.
+    pub(super) fn begin(
         self,
-        run: String,
-        generation: Count,
-        stability: Option<Stability>,
+        run_name: &str,
+        last: &Count,
+        until_stable: Option<Stability>,
         last_row: LastRow,
-    ) -> Self {
+    ) -> CheckpointSaver {
         let goal = RunTarget {
-            generation: JsonCount(generation),
-            until_stable: stability.map(|stability| stability.name().into()),
-            run: Some(run),
+            generation: JsonCount(last.clone()),
+            until_stable: until_stable.map(|stability| stability.name().into()),
+            run: Some(run_name.into()),
             last_row: None,
         };
-        Self { goal, last_row, ..self }
-    }
-
-    fn save(&self, simulation: &mut Simulation) -> Result<()> {
-        let last_row = self.last_row.borrow().clone().map(|row| row.map(JsonCount));
-        let goal = RunTarget { last_row, ..self.goal.clone() };
-        simulation.with_save_data(|data| data.for_checkpoint(goal).save(&self.output)).map(drop)
+        CheckpointSaver {
+            checkpoint: self,
+            goal,
+            last_row,
+            attempted_at: Instant::now(),
+            attempted_generation: Count::ZERO,
+            failures: 0,
+        }
     }
 }
 
-impl Watcher for Checkpoint {
+/// Saves a run's checkpoint whenever its interval has passed, and when the run ends.
+pub struct CheckpointSaver {
+    checkpoint: Checkpoint,
+    /// What each save records of the run. Its `last_row` is filled in from the field below.
+    goal: RunTarget,
+    last_row: LastRow,
+    /// When the last attempt to save ended.
+    attempted_at: Instant,
+    /// The generation of that attempt. No generation is saved twice while the run goes on.
+    attempted_generation: Count,
+    /// The saves in a row that have failed.
+    failures: u32,
+}
+
+impl CheckpointSaver {
+    fn save(&self, simulation: &mut Simulation) -> Result<()> {
+        let last_row = self.last_row.borrow().clone().map(PopulationRow::into_json);
+        let goal = RunTarget { last_row, ..self.goal.clone() };
+        simulation
+            .with_save_data(|data| data.for_checkpoint(goal).save(&self.checkpoint.output))?;
+        Ok(())
+    }
+}
+
+impl Watcher for CheckpointSaver {
     fn is_due(&self, generation: &Count) -> bool {
-        *generation > self.attempted_generation && self.attempted_at.elapsed() >= self.every
+        *generation > self.attempted_generation
+            && self.attempted_at.elapsed() >= self.checkpoint.every
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -109,7 +122,7 @@ impl Watcher for Checkpoint {
             Err(error) if self.failures + 1 >= MAX_FAILURES => return Err(error),
             Err(error) => {
                 self.failures += 1;
-                (self.warn)(format!(
+                (self.checkpoint.warn)(format!(
                     "{error}; the last checkpoint is as it was, and the run goes on"
                 ));
             }
@@ -120,6 +133,7 @@ impl Watcher for Checkpoint {
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
+        // A checkpoint that is at its own goal is how a complete run is recognised.
         if is_complete {
             self.goal.generation = JsonCount(simulation.exact_generation().clone());
             self.goal.until_stable = None;

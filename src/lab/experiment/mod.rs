@@ -1,13 +1,15 @@
-//! Experiments on a run: statistics, checkpoints, recordings, the search for a period,
-//! and sweeps of many runs.
+//! Runs with no user: one world with its statistics, checkpoints and animation, or a sweep of many
+//! soups. Start with [`Experiment`] in `run.rs`, or with [`Sweep`].
 
 mod checkpoint;
 mod fingerprint;
+mod framing;
 mod plot;
 mod recording;
+mod resume;
 mod row_file;
+mod run;
 mod settle;
-mod settle_proof;
 mod stats;
 mod stats_file;
 mod stats_plan;
@@ -16,11 +18,14 @@ mod sweep;
 mod sweep_csv;
 
 pub use checkpoint::Checkpoint;
-pub use fingerprint::fingerprint;
+pub use framing::Framing;
 pub use plot::Chart;
-pub use recording::Recording;
-pub use settle::{Settled, Stability};
-pub use stats::{LastRow, Stats};
+pub use recording::{Recorder, RecordingPlan};
+pub use resume::WhyNotResumed;
+pub use run::{
+    Beginning, Conclusion, Experiment, ExperimentPlan, RunEnding, RunFindings, RunLength,
+};
+pub use settle::Stability;
 pub use stats_plan::{Every, StatsPlan};
-pub use summary::Summary;
+pub use summary::SweepSummary;
 pub use sweep::{Sweep, SweepResults};

@@ -22,14 +22,37 @@ const COLOURS: [RGBColor; 6] = [
 ];
 /// A series of up to this many points shows each as a dot.
 const MAX_DOTS: usize = 100;
+/// The picture's width and height, in pixels.
+const PAGE: (u32, u32) = (760, 460);
+/// A linear x axis reaches this share of its length past the points at each end.
+const X_MARGIN: f64 = 0.02;
+/// A logarithmic x axis reaches this factor past the points at each end.
+const LOG_X_MARGIN: f64 = 1.2;
+/// The y axis goes from 0 to this many times the highest point.
+const Y_HEADROOM: f64 = 1.08;
+
+#[derive(Clone, Copy)]
+pub struct ChartPoint {
+    pub x: f64,
+    pub y: f64,
+    /// Half the height of its error bar. It has none if this is 0.
+    pub error: f64,
+}
+
+/// One line of a chart.
+pub struct Series {
+    /// Its name in the legend, which only a chart of several lines has.
+    pub name: String,
+    pub points: Vec<ChartPoint>,
+}
 
 pub struct Chart {
     pub title: String,
-    pub axes: [&'static str; 2],
+    pub x_label: &'static str,
+    pub y_label: &'static str,
     /// Whether the x axis is logarithmic. Points at 0 are then left out.
     pub is_logarithmic: bool,
-    /// Each has a name, and points of x, y and the error in y.
-    pub series: Vec<(String, Vec<[f64; 3]>)>,
+    pub series: Vec<Series>,
 }
 
 impl Chart {
@@ -42,31 +65,38 @@ impl Chart {
     }
 
     pub fn save(mut self, path: &Path) -> Result<()> {
-        for (_, points) in &mut self.series {
-            points.retain(|&[x, ..]| x > 0.0 || !self.is_logarithmic);
+        if self.is_logarithmic {
+            for series in &mut self.series {
+                series.points.retain(|point| point.x > 0.0);
+            }
         }
-        let xs = || self.series.iter().flat_map(|(_, points)| points).map(|&[x, ..]| x);
-        let least = xs().reduce(f64::min).unwrap_or(1.0);
-        let most = xs().reduce(f64::max).unwrap_or(1.0);
-        let margin = if most > least { 0.02 * (most - least) } else { 0.5 };
-        let svg = match self.is_logarithmic {
-            true => self.draw((least / 1.2..most * 1.2).log_scale()),
-            false => self.draw((least - margin).max(0.0)..most + margin),
+        let least = self.points().map(|point| point.x).reduce(f64::min).unwrap_or(1.0);
+        let most = self.points().map(|point| point.x).reduce(f64::max).unwrap_or(1.0);
+        let svg = if self.is_logarithmic {
+            self.draw((least / LOG_X_MARGIN..most * LOG_X_MARGIN).log_scale())
+        } else {
+            let margin = if most > least { X_MARGIN * (most - least) } else { 0.5 };
+            self.draw((least - margin).max(0.0)..most + margin)
         };
         files::replace(path, |out| Ok(out.write_all(svg.map_err(io::Error::other)?.as_bytes())?))
     }
 
-    fn y_range(&self) -> Range<f64> {
-        let tops = self.series.iter().flat_map(|(_, points)| points).map(|[_, y, error]| y + error);
-        0.0..1.08 * tops.filter(|&top| top > 0.0).reduce(f64::max).unwrap_or(1.0)
+    fn points(&self) -> impl Iterator<Item = &ChartPoint> {
+        self.series.iter().flat_map(|series| &series.points)
     }
 
+    fn y_range(&self) -> Range<f64> {
+        let tops = self.points().map(|point| point.y + point.error);
+        0.0..Y_HEADROOM * tops.filter(|&top| top > 0.0).reduce(f64::max).unwrap_or(1.0)
+    }
+
+    /// The chart as SVG, with this range and scale on the x axis.
     fn draw<X>(&self, xs: X) -> std::result::Result<String, DrawingAreaErrorKind<io::Error>>
     where
         X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>,
     {
         let mut svg = String::new();
-        let page = SVGBackend::with_string(&mut svg, (760, 460)).into_drawing_area();
+        let page = SVGBackend::with_string(&mut svg, PAGE).into_drawing_area();
         page.fill(&WHITE)?;
         let mut builder = ChartBuilder::on(&page);
         builder
@@ -76,34 +106,29 @@ impl Chart {
             .x_label_area_size(46)
             .y_label_area_size(74);
         let mut chart = builder.build_cartesian_2d(xs, self.y_range())?;
-        let label = |value: &f64| match format!("{value:.3e}").parse::<f64>().unwrap_or(*value) {
-            rounded if rounded >= 1e7 => format!("{rounded:e}"),
-            rounded if rounded >= 1000.0 => format::grouped(value.round() as u64),
-            rounded => rounded.to_string(),
-        };
         chart
             .configure_mesh()
             .max_light_lines(0)
             .bold_line_style(RGBColor(228, 228, 228))
             .label_style(("sans-serif", 16))
             .x_labels(8)
-            .x_label_formatter(&label)
-            .y_label_formatter(&label)
-            .x_desc(self.axes[0])
-            .y_desc(self.axes[1])
+            .x_label_formatter(&tick_label)
+            .y_label_formatter(&tick_label)
+            .x_desc(self.x_label)
+            .y_desc(self.y_label)
             .draw()?;
-        for ((name, points), &colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
+        for (Series { name, points }, &colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
             let line = LineSeries::new(
-                points.iter().map(|&[x, y, _]| (x, y)),
+                points.iter().map(|point| (point.x, point.y)),
                 colour.filled().stroke_width(2),
             );
-            let drawn =
-                chart.draw_series(line.point_size(if points.len() <= MAX_DOTS { 2 } else { 0 }))?;
+            let dot_radius = if points.len() <= MAX_DOTS { 2 } else { 0 };
+            let drawn = chart.draw_series(line.point_size(dot_radius))?;
             drawn.label(name).legend(move |(x, y)| {
                 PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2))
             });
-            let uncertain = points.iter().filter(|&&[.., error]| error > 0.0);
-            chart.draw_series(uncertain.map(|&[x, y, error]| {
+            let uncertain = points.iter().filter(|point| point.error > 0.0);
+            chart.draw_series(uncertain.map(|&ChartPoint { x, y, error }| {
                 ErrorBar::new_vertical(x, y - error, y, y + error, colour, 6)
             }))?;
         }
@@ -118,5 +143,17 @@ impl Chart {
         page.present()?;
         drop((chart, page));
         Ok(svg)
+    }
+}
+
+/// A number on an axis. A small one has four significant digits, so that rounding errors do not show.
+fn tick_label(value: &f64) -> String {
+    let rounded = format!("{value:.3e}").parse().unwrap_or(*value);
+    if rounded >= 1e7 {
+        format!("{rounded:e}")
+    } else if rounded >= 1000.0 {
+        format::grouped(value.round() as u64)
+    } else {
+        rounded.to_string()
     }
 }

@@ -6,10 +6,11 @@ use std::path::Path;
 use crate::util::files::File;
 
 pub struct RowFile {
-    /// It is not open for appending, since Windows then does not let it be cut.
+    /// It is not opened for appending, since Windows does not let such a file be truncated.
     pub file: File,
+    /// The bytes up to the end of the last whole row.
     length: u64,
-    /// A spreadsheet may have saved it with CRLF.
+    /// What ends each new row. It is CRLF in a file that a spreadsheet has saved so.
     pub line_end: &'static str,
 }
 
@@ -31,7 +32,11 @@ impl RowFile {
     /// Adds a row, which is given without its line end. If that fails, the file is as it was.
     pub fn append(&mut self, row: &str) -> io::Result<()> {
         let line = [row, self.line_end].concat();
-        self.file.write_all(line.as_bytes()).inspect_err(|_| drop(self.cut(self.length)))?;
+        if let Err(error) = self.file.write_all(line.as_bytes()) {
+            // The write's error is the one to report, whether or not this succeeds.
+            let _ = self.cut(self.length);
+            return Err(error);
+        }
         self.length += line.len() as u64;
         Ok(())
     }

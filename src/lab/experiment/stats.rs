@@ -5,49 +5,74 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::Chart;
-use super::stats_file::{Resumption, Sample, StatsFile};
+use super::plot::{Chart, ChartPoint, Series};
+use super::stats_file::{PopulationRow, Resumption, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
 use crate::engine::CellReaderExt;
 use crate::simulation::{Simulation, Watcher};
-use crate::util::files::Lock;
-use crate::util::{files, format};
+use crate::util::files::{self, Lock};
+use crate::util::format;
 use crate::{Count, Error, Result};
 
 /// The most points in a plot. Past that, every other one is dropped.
 const MAX_POINTS: usize = 4096;
 
-/// The latest row, which a checkpoint records to recognise its run's file on resuming.
-pub type LastRow = Rc<RefCell<Option<Sample>>>;
+/// The latest row in the file. The statistics set it, and a checkpoint records it, so that a resumed
+/// run can recognise its own file.
+pub type LastRow = Rc<RefCell<Option<PopulationRow>>>;
 
-/// Rows are written unbuffered, so that no checkpoint is ahead of the file.
-enum Destination {
+/// Where the rows go. They are not buffered, so that no checkpoint is ahead of the file.
+enum RowSink {
     File(StatsFile),
+    /// Standard output, a pipe or a device, from which no row can be taken back.
     Stream(Box<dyn Write>),
+    /// Only a plot was asked for, or a pipe's reader has gone.
     Nowhere,
 }
 
+/// An evenly spaced choice of at most [`MAX_POINTS`] rows.
+struct RowsToPlot {
+    /// Every `stride`th of the rows so far.
+    kept: Vec<PopulationRow>,
+    stride: u64,
+    /// How many rows there have been.
+    count: u64,
+}
+
+impl RowsToPlot {
+    fn add(&mut self, row: &PopulationRow) {
+        if self.count.is_multiple_of(self.stride) {
+            self.kept.push(row.clone());
+        }
+        if self.kept.len() > MAX_POINTS {
+            self.kept = self.kept.iter().cloned().step_by(2).collect();
+            self.stride *= 2;
+        }
+        self.count += 1;
+    }
+}
+
+/// The watcher that writes the rows, and draws the plot at the end.
 pub struct Stats {
     plan: StatsPlan,
-    out: Destination,
+    sink: RowSink,
     /// Why a row could not be written, if the run has gone on without the rest.
     failure: Option<Error>,
     _lock: Option<Lock>,
     /// Whether the run was resumed without its earlier rows. The plot is then incomplete.
     lacks_earlier_rows: bool,
-    last_row: LastRow,
-    /// The world's cells. The plane has no area, and so no density.
+    /// The number of a grid's cells. The plane has no area, and so no density.
     area: Option<f64>,
-
-    /// The generations of the next row, of the run's start and end, and of the latest row.
-    next: Count,
+    /// The generation at which this attempt at the run began.
     first: Count,
+    /// The last generation that the run may reach, which always gets a row.
     last: Count,
+    /// The generation of the next row.
+    next: Count,
+    /// The generation of the latest row, which may be from an earlier attempt.
     logged: Option<Count>,
-    /// The points to plot: every `stride`th of the `rows` so far.
-    points: Vec<Sample>,
-    stride: u64,
-    rows: u64,
+    last_row: LastRow,
+    to_plot: RowsToPlot,
 }
 
 impl Stats {
@@ -61,70 +86,85 @@ impl Stats {
         let first = simulation.exact_generation().clone();
         let mut stats = Self {
             _lock: plan.file().map(|path| Lock::take(path, "statistics")).transpose()?,
-            lacks_earlier_rows: false,
             plan,
-            out: Destination::Nowhere,
+            sink: RowSink::Nowhere,
             failure: None,
-            last_row,
+            lacks_earlier_rows: false,
             area: simulation.world().grid().map(|grid| grid.size.area() as f64),
-            next: first.clone(),
             first: first.clone(),
             last,
+            next: first.clone(),
             logged: None,
-            points: Vec::new(),
-            stride: 1,
-            rows: 0,
+            last_row,
+            to_plot: RowsToPlot { kept: Vec::new(), stride: 1, count: 0 },
         };
-        let present = [first.clone(), simulation.cells().exact_population()?];
-        let resumption = (simulation.start().goal()).map(|goal| Resumption {
-            present,
-            last_row: goal.last_row(),
-            records_rows: goal.run.is_some(),
-        });
-        stats.out = stats.open(resumption.as_ref()).map_err(|error| stats.write_error(error))?;
-        stats.lacks_earlier_rows = resumption.is_some() && stats.logged.is_none();
-        if let Some((path, logged)) = stats.plan.file().zip(stats.logged.as_ref())
-            && stats.plan.every.after(logged) < first
-        {
-            let name = format::path(path);
-            (stats.plan.warn)(format!(
-                "{name} has no rows between generations {logged} and {first}"
-            ));
-        }
-        if stats.logged.is_some() {
-            stats.next = stats.plan.every.after(&first).min(stats.last.clone()).max(&first + 1);
-        } else if matches!(stats.out, Destination::Stream(_)) {
-            stats.write(&first, &stats.plan.header())?;
+        let present = present_row(simulation)?;
+        let resumption = simulation.start().goal().map(|goal| Resumption::new(goal, present));
+        stats.sink = stats.open(resumption.as_ref()).map_err(|error| stats.write_error(error))?;
+        match stats.logged.clone() {
+            Some(logged) => stats.go_on_after(&logged),
+            None => {
+                stats.lacks_earlier_rows = resumption.is_some();
+                // A file has written its own header.
+                if matches!(stats.sink, RowSink::Stream(_)) {
+                    stats.write(&first, &stats.plan.header())?;
+                }
+            }
         }
         Ok(stats)
     }
 
-    fn open(&mut self, resumption: Option<&Resumption>) -> Result<Destination> {
-        let (plan, header) = (self.plan.clone(), self.plan.header());
-        let has_rows = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);
-        Ok(match (plan.file(), plan.csv.as_deref(), resumption) {
-            (Some(path), _, Some(from)) if has_rows(path) => {
-                Destination::File(StatsFile::resume(path, &header, from, |row| self.remember(row))?)
+    fn open(&mut self, resumption: Option<&Resumption>) -> Result<RowSink> {
+        let Some(path) = self.plan.csv.clone() else { return Ok(RowSink::Nowhere) };
+        if path.as_os_str() == "-" {
+            return Ok(RowSink::Stream(Box::new(io::stdout())));
+        }
+        if files::is_stream(&path) {
+            return Ok(RowSink::Stream(files::open_stream(&path)?));
+        }
+        let header = self.plan.header();
+        let is_empty = !path.metadata().is_ok_and(|file| file.len() > 0);
+        let file = match resumption {
+            Some(from) if !is_empty => {
+                StatsFile::resume(&path, &header, from, |row| self.remember(row))?
             }
-            (Some(path), ..) => Destination::File(StatsFile::create(path, &header)?),
-            (_, Some(path), _) if path.as_os_str() == "-" => {
-                Destination::Stream(Box::new(io::stdout()))
-            }
-            (_, Some(path), _) => Destination::Stream(files::open_stream(path)?),
-            _ => Destination::Nowhere,
-        })
+            _ => StatsFile::create(&path, &header)?,
+        };
+        Ok(RowSink::File(file))
     }
 
-    fn write(&mut self, generation: &Count, row: &str) -> Result<()> {
-        let written = match &mut self.out {
-            _ if self.failure.is_some() => Ok(()),
-            Destination::File(file) => file.append(generation, row),
-            Destination::Stream(stream) => stream.write_all(format!("{row}\n").as_bytes()),
-            Destination::Nowhere => Ok(()),
+    /// Chooses the next row of a resumed run, whose file ends at generation `logged`.
+    fn go_on_after(&mut self, logged: &Count) {
+        let first = &self.first;
+        if let Some(path) = self.plan.file()
+            && self.plan.every.after(logged) < *first
+        {
+            let name = format::path(path);
+            (self.plan.warn)(format!(
+                "{name} has no rows between generations {logged} and {first}"
+            ));
+        }
+        self.next = self.row_after(first).max(first + 1);
+    }
+
+    /// The first generation after this one that gets a row, or else the run's last.
+    fn row_after(&self, generation: &Count) -> Count {
+        self.plan.every.after(generation).min(self.last.clone())
+    }
+
+    /// Writes a line. A failure ends the run only if it has nothing else to give, or can be resumed.
+    fn write(&mut self, generation: &Count, line: &str) -> Result<()> {
+        if self.failure.is_some() {
+            return Ok(());
+        }
+        let written = match &mut self.sink {
+            RowSink::File(file) => file.append(generation, line),
+            RowSink::Stream(stream) => stream.write_all(format!("{line}\n").as_bytes()),
+            RowSink::Nowhere => Ok(()),
         };
         let Err(error) = written.map_err(|error| self.write_error(error)) else { return Ok(()) };
         if self.plan.has_other_results && error.is_broken_pipe() {
-            self.out = Destination::Nowhere;
+            self.sink = RowSink::Nowhere;
         } else if self.plan.has_other_results && !self.plan.can_be_resumed {
             (self.plan.warn)(format!("{error}; the run goes on without it"));
             self.failure = Some(error);
@@ -134,101 +174,119 @@ impl Stats {
         Ok(())
     }
 
-    /// Writes the last row of a run that has reached its end.
-    fn complete(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.end_here(simulation)?;
-        match &mut self.out {
-            Destination::File(file) if self.failure.is_none() => Ok(file.complete()?),
-            _ => Ok(()),
-        }
-    }
-
     /// Records a row that is in the output, for the plot and for checkpoints.
-    fn remember(&mut self, row: Sample) {
-        if self.rows.is_multiple_of(self.stride) {
-            self.points.push(row.clone());
-        }
-        if self.points.len() > MAX_POINTS {
-            self.points = self.points.iter().cloned().step_by(2).collect();
-            self.stride *= 2;
-        }
-        self.rows += 1;
-        self.logged = Some(row[0].clone());
+    fn remember(&mut self, row: PopulationRow) {
+        self.to_plot.add(&row);
+        self.logged = Some(row.generation.clone());
         if self.plan.file().is_some() {
             self.last_row.replace(Some(row));
         }
     }
 
-    /// Makes this generation's row the last. A search for a repeat steps past its run's end.
-    fn end_here(&mut self, simulation: &mut Simulation) -> Result<()> {
+    /// Makes the present generation's row the last, in a run that has reached its end.
+    fn complete(&mut self, simulation: &mut Simulation) -> Result<()> {
         let generation = simulation.exact_generation();
-        if self.logged.as_ref() > Some(generation) {
-            self.points.retain(|[at, _]| at <= generation);
-            self.logged = self.points.last().map(|[at, _]| at.clone());
-            if let Destination::File(file) = &mut self.out {
-                let last_row = file
-                    .cut_after(&self.plan.header(), generation)
-                    .map_err(|error| self.write_error(error))?;
-                self.last_row.replace(last_row.clone());
-                self.logged = last_row.map(|[at, _]| at);
-            }
+        // A search for a period steps past its run's end.
+        if self.logged.as_ref().is_some_and(|logged| logged > generation) {
+            self.drop_rows_after(generation)?;
         }
+        let has_its_row = self.logged.as_ref() == Some(generation);
         // A resumed run that has not stepped does not know its generation's births and deaths.
         let is_as_resumed = *generation == self.first && self.logged.is_some();
-        if is_as_resumed || self.logged.as_ref() == Some(generation) {
-            Ok(())
-        } else {
-            self.observe(simulation)
+        if !has_its_row && !is_as_resumed {
+            self.observe(simulation)?;
+        }
+        match &mut self.sink {
+            RowSink::File(file) if self.failure.is_none() => Ok(file.complete()?),
+            _ => Ok(()),
         }
     }
 
-    fn plot(&self, simulation: &Simulation, is_complete: bool) -> Result<()> {
+    fn drop_rows_after(&mut self, generation: &Count) -> Result<()> {
+        self.to_plot.kept.retain(|row| row.generation <= *generation);
+        self.logged = self.to_plot.kept.last().map(|row| row.generation.clone());
+        if let RowSink::File(file) = &mut self.sink {
+            let last_row = file
+                .cut_after(&self.plan.header(), generation)
+                .map_err(|error| self.write_error(error))?;
+            self.logged = last_row.as_ref().map(|row| row.generation.clone());
+            self.last_row.replace(last_row);
+        }
+        Ok(())
+    }
+
+    /// Saves the plot, if one was asked for. A plot of part of a run does not replace an earlier file.
+    fn save_plot(&self, simulation: &Simulation, is_complete: bool) -> Result<()> {
         let Some(path) = &self.plan.plot else { return Ok(()) };
-        if (!is_complete || self.lacks_earlier_rows)
-            && let Some(aside) = files::move_aside(path)?
-        {
+        let is_partial = !is_complete || self.lacks_earlier_rows;
+        if is_partial && let Some(aside) = files::move_aside(path)? {
             (self.plan.warn)(files::kept_as(path, &aside));
         }
-        let seed = simulation.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        self.chart(simulation).save(path)
+    }
+
+    fn chart(&self, simulation: &Simulation) -> Chart {
         let is_logarithmic = self.plan.every == Every::Log;
-        let point = |[generation, population]: &Sample| {
-            let height = match self.area {
-                Some(area) => population.to_f64() / area,
-                None if is_logarithmic => population.to_f64().max(1.0).log10(),
-                None => population.to_f64(),
-            };
-            [generation.to_f64(), height, 0.0]
+        let height = |population: f64| match self.area {
+            Some(area) => population / area,
+            None if is_logarithmic => population.max(1.0).log10(),
+            None => population,
         };
-        let (world, measure) = match self.area {
-            Some(_) => (simulation.size().to_string(), "density"),
-            None => (
-                "the plane".into(),
-                if is_logarithmic { "log10 of the population" } else { "population" },
-            ),
+        let y_label = match self.area {
+            Some(_) => "density",
+            None if is_logarithmic => "log10 of the population",
+            None => "population",
         };
-        let chart = Chart {
+        let points = self.to_plot.kept.iter().map(|row| ChartPoint {
+            x: row.generation.to_f64(),
+            y: height(row.population.to_f64()),
+            error: 0.0,
+        });
+        let world =
+            if self.area.is_some() { simulation.size().to_string() } else { "the plane".into() };
+        let seed = simulation.seed().map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        Chart {
             title: format!("{} on {world}{seed}", simulation.rule()),
-            axes: ["generation", measure],
+            x_label: "generation",
+            y_label,
             is_logarithmic,
-            series: vec![(String::new(), self.points.iter().map(point).collect())],
-        };
-        chart.save(path)
+            series: vec![Series { name: String::new(), points: points.collect() }],
+        }
+    }
+
+    /// The columns of births and deaths, each after a comma, if the rows have them.
+    fn turnover_columns(&self, simulation: &mut Simulation) -> Result<String> {
+        if !self.plan.turnover {
+            return Ok(String::new());
+        }
+        if *simulation.exact_generation() <= self.first {
+            return Ok(",0,0".into());
+        }
+        let turnover = simulation.cells().turnover()?;
+        Ok(format!(",{},{}", turnover.births, turnover.deaths))
     }
 
     fn write_error(&self, error: impl Into<Error>) -> Error {
-        Error::writing(self.plan.csv.as_deref().unwrap_or("-".as_ref()), error)
+        Error::writing(self.plan.csv.as_deref().unwrap_or(Path::new("-")), error)
     }
 }
 
+fn present_row(simulation: &mut Simulation) -> Result<PopulationRow> {
+    let population = simulation.cells().exact_population()?;
+    Ok(PopulationRow { generation: simulation.exact_generation().clone(), population })
+}
+
 impl Watcher for Stats {
-    /// Births and deaths can be counted only after a step of one.
     fn next_stop(&self, generation: &Count) -> Option<Count> {
-        match self.out {
-            Destination::Nowhere if self.plan.plot.is_none() => None,
-            _ if self.failure.is_some() && self.plan.plot.is_none() => None,
-            _ if self.plan.turnover && generation + 1 < self.next => Some(&self.next - &1.into()),
-            _ => Some(self.next.clone()),
+        let writes_rows = self.failure.is_none() && !matches!(self.sink, RowSink::Nowhere);
+        if !writes_rows && self.plan.plot.is_none() {
+            return None;
         }
+        // Births and deaths can be counted only after a step of one generation.
+        if self.plan.turnover && generation + 1 < self.next {
+            return Some(&self.next - &1.into());
+        }
+        Some(self.next.clone())
     }
 
     fn is_due(&self, generation: &Count) -> bool {
@@ -236,29 +294,22 @@ impl Watcher for Stats {
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let generation = simulation.exact_generation().clone();
-        let population = simulation.cells().exact_population()?;
-        let turnover = match self.plan.turnover {
-            true if generation > self.first => {
-                let turnover = simulation.cells().turnover()?;
-                format!(",{},{}", turnover.births, turnover.deaths)
-            }
-            true => ",0,0".into(),
-            false => String::new(),
-        };
+        let row = present_row(simulation)?;
+        let PopulationRow { generation, population } = &row;
+        let turnover = self.turnover_columns(simulation)?;
         let density =
             self.area.map_or(String::new(), |area| (population.to_f64() / area).to_string());
-        self.write(&generation, &format!("{generation},{population},{density}{turnover}"))?;
-        self.next = self.plan.every.after(&generation).min(self.last.clone());
-        self.remember([generation, population]);
+        self.write(generation, &format!("{generation},{population},{density}{turnover}"))?;
+        self.next = self.row_after(generation);
+        self.remember(row);
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, simulation: &mut Simulation, is_complete: bool) -> Result<()> {
         let completed = if is_complete { self.complete(simulation) } else { Ok(()) };
-        let plotted = self.plot(simulation, is_complete);
+        let plotted = self.save_plot(simulation, is_complete);
         match self.failure.take() {
-            // The user has been told of this one already.
+            // The user has been warned of the failed row already, so an error in the plot comes first.
             Some(error) => plotted.and(Err(error)),
             None => completed.and(plotted),
         }
@@ -268,8 +319,8 @@ impl Watcher for Stats {
 /// However the run ends, the user is told of an earlier file that is still kept.
 impl Drop for Stats {
     fn drop(&mut self) {
-        if let Destination::File(file) = &self.out
-            && let Some(note) = file.note()
+        if let RowSink::File(file) = &self.sink
+            && let Some(note) = file.note_on_the_backup()
         {
             (self.plan.warn)(note);
         }

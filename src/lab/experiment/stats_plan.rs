@@ -11,7 +11,15 @@ use crate::util::files;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
-/// Which generations get a row, beside the first and the last.
+/// A run on the plane may have at most 2 to this power rows.
+const MAX_ROWS_EXPONENT: u64 = 40;
+/// A plot's generations must be below 2 to this power.
+const MAX_PLOTTED_EXPONENT: u64 = 480;
+/// Logarithmic rows are computed in floating point up to the decade from 10 to this power, the last
+/// that fits 64 bits. Each later decade repeats that one's rows with more zeros.
+const LAST_COMPUTED_DECADE: u32 = 18;
+
+/// Which generations get a row, beside the first and the last. A checkpoint stores the `Debug` form.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Every {
     /// Each multiple of this number, which is at least 1.
@@ -26,22 +34,19 @@ impl Every {
         match self {
             Self::Multiple(step) => Count((&generation.0 / &step.0 + 1u8) * &step.0),
             Self::Log => {
-                // Past 1e19, the rows of the decade before that are repeated with more zeros.
-                let row = |tenth: u32| {
-                    let zeros = (tenth / 10).saturating_sub(18);
-                    Count(
-                        Count::rounded(10f64.powf(f64::from(tenth - 10 * zeros) / 10.0)).0
-                            * BigUint::from(10u8).pow(zeros),
-                    )
-                };
                 let decade = generation.to_string().len() as u32 - 1;
-                (10 * decade..)
-                    .map(row)
-                    .find(|row| row > generation)
-                    .expect("the rows grow for ever")
+                let mut rows = (10 * decade..).map(logarithmic_row);
+                rows.find(|row| row > generation).expect("the rows grow for ever")
             }
         }
     }
+}
+
+/// 10 to the power of `tenths / 10`, rounded to a whole generation.
+fn logarithmic_row(tenths: u32) -> Count {
+    let zeros = (tenths / 10).saturating_sub(LAST_COMPUTED_DECADE);
+    let leading_digits = Count::rounded(10f64.powf(f64::from(tenths - 10 * zeros) / 10.0));
+    Count(leading_digits.0 * BigUint::from(10u8).pow(zeros))
 }
 
 impl FromStr for Every {
@@ -59,7 +64,9 @@ impl FromStr for Every {
 /// What is to be logged, and where.
 #[derive(Clone, Debug)]
 pub struct StatsPlan {
+    /// Where the rows go, if anywhere. `-` is standard output.
     pub csv: Option<PathBuf>,
+    /// The SVG file for the plot.
     pub plot: Option<PathBuf>,
     pub every: Every,
     /// Whether the rows have births and deaths.
@@ -69,6 +76,7 @@ pub struct StatsPlan {
     /// Whether the run has a checkpoint. A full disk then ends it after all, so that resuming it
     /// leaves no gap in the rows.
     pub can_be_resumed: bool,
+    /// Is told of a failure that the run survives, and of where an earlier file was moved.
     pub warn: fn(String),
 }
 
@@ -85,24 +93,25 @@ impl StatsPlan {
 
     /// Refuses a run on the plane whose rows could never all be written, or be plotted.
     pub fn check(&self, world: WorldSpec, first: &Count, generations: &Count) -> Result<()> {
-        match &self.every {
-            Every::Multiple(step)
-                if world.is_unbounded() && (&generations.0 / &step.0).bits() > 40 =>
-            {
-                Err(Error::Limit("the statistics would be past the limit of 2^40 rows".into())
-                    .with_remedy(Remedy::FewerRows))
-            }
-            _ if self.plot.is_some() && (first + generations).0.bits() > 480 => {
-                Err(Error::Limit("a plot is limited to generations below 2^480".into()))
-            }
-            _ => Ok(()),
+        if let Every::Multiple(step) = &self.every
+            && world.is_unbounded()
+            && (&generations.0 / &step.0).bits() > MAX_ROWS_EXPONENT
+        {
+            let cause =
+                format!("the statistics would be past the limit of 2^{MAX_ROWS_EXPONENT} rows");
+            return Err(Error::Limit(cause).with_remedy(Remedy::FewerRows));
         }
+        if self.plot.is_some() && (first + generations).0.bits() > MAX_PLOTTED_EXPONENT {
+            return Err(Error::Limit(format!(
+                "a plot is limited to generations below 2^{MAX_PLOTTED_EXPONENT}"
+            )));
+        }
+        Ok(())
     }
 
+    /// The CSV file's first line.
     pub(super) fn header(&self) -> String {
-        format!(
-            "generation,population,density{}",
-            if self.turnover { ",births,deaths" } else { "" }
-        )
+        let turnover = if self.turnover { ",births,deaths" } else { "" };
+        format!("generation,population,density{turnover}")
     }
 }

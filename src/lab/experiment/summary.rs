@@ -5,14 +5,14 @@ use std::{fmt, io};
 
 use serde::Serialize;
 
-use super::Chart;
+use super::plot::{Chart, ChartPoint, Series};
 use super::sweep_csv::{RunResults, SweepRow};
 use crate::Result;
 use crate::util::files;
 
 /// The runs that differ in their seeds alone. The field names are a stable interface.
 #[derive(Clone, Debug, Serialize)]
-pub struct Group {
+struct SeedGroup {
     width: u32,
     height: u32,
     rule: String,
@@ -20,8 +20,8 @@ pub struct Group {
     runs: usize,
     final_density_mean: Option<f64>,
     final_density_stderr: Option<f64>,
-    /// The number of runs that settled. The next two fields need all to have, since the quickest
-    /// alone would give too low a mean.
+    /// The number of runs that settled. The next two fields are given only if all did, since the
+    /// quickest alone would give too low a mean.
     settled: usize,
     stable_since_mean: Option<f64>,
     stable_since_stderr: Option<f64>,
@@ -30,15 +30,18 @@ pub struct Group {
     first_repeat_mean_at_least: Option<f64>,
 }
 
+/// A group for each combination of size, rule and density. There is at least one.
 #[derive(Serialize)]
-pub struct Summary(Vec<Group>);
+pub struct SweepSummary(Vec<SeedGroup>);
 
-/// The mean and its standard error, if there are enough values.
+/// The mean of at least one value, and the standard error of the mean of at least two.
 fn mean_and_stderr(values: &[f64]) -> (Option<f64>, Option<f64>) {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    ((count > 0.0).then_some(mean), (count > 1.0).then(|| (squares / (count - 1.0) / count).sqrt()))
+    let variance = squares / (count - 1.0);
+    let stderr = (variance / count).sqrt();
+    ((count > 0.0).then_some(mean), (count > 1.0).then_some(stderr))
 }
 
 /// The generation of a run's first repeat, or one that it is known to come after.
@@ -47,47 +50,75 @@ fn least_first_repeat(results: &RunResults) -> f64 {
     found.unwrap_or(results.generation) as f64
 }
 
-impl Summary {
+impl SeedGroup {
+    fn of(rows: &[SweepRow]) -> Self {
+        let settings = &rows[0].settings;
+        let runs = rows.len();
+        let results = || rows.iter().map(|row| &row.results);
+
+        let densities: Vec<_> = results().map(|results| results.final_density).collect();
+        let (final_density_mean, final_density_stderr) = mean_and_stderr(&densities);
+
+        let settling_times: Vec<_> =
+            results().filter_map(|results| results.stable_since).map(|at| at as f64).collect();
+        let settled = settling_times.len();
+        let (stable_since_mean, stable_since_stderr) =
+            if settled == runs { mean_and_stderr(&settling_times) } else { (None, None) };
+        let some_waited_in_vain = settled < runs && settings.until_stable.is_some();
+        let first_repeat_mean_at_least = some_waited_in_vain
+            .then(|| results().map(least_first_repeat).sum::<f64>() / runs as f64);
+
+        Self {
+            width: settings.width,
+            height: settings.height,
+            rule: settings.rule.clone(),
+            density: settings.density,
+            runs,
+            final_density_mean,
+            final_density_stderr,
+            settled,
+            stable_since_mean,
+            stable_since_stderr,
+            first_repeat_mean_at_least,
+        }
+    }
+
+    fn was_waited_for(&self) -> bool {
+        self.settled > 0 || self.first_repeat_mean_at_least.is_some()
+    }
+
+    /// The table's column of settling times.
+    fn stable_since_in_words(&self) -> String {
+        match self.first_repeat_mean_at_least {
+            Some(bound) => format!("unknown; the mean first repeat is after {}", bound.floor()),
+            None => plus_or_minus(self.stable_since_mean, self.stable_since_stderr, 0),
+        }
+    }
+}
+
+/// A mean and its standard error to so many decimal places, as far as they are known.
+fn plus_or_minus(mean: Option<f64>, stderr: Option<f64>, places: usize) -> String {
+    match (mean, stderr) {
+        (Some(mean), Some(stderr)) => format!("{mean:.places$} ± {stderr:.places$}"),
+        (Some(mean), None) => format!("{mean:.places$}"),
+        (None, _) => String::new(),
+    }
+}
+
+impl SweepSummary {
     /// Each `seeds` consecutive rows form a group.
     pub fn new(rows: &[SweepRow], seeds: usize) -> Self {
-        let group = |rows: &[SweepRow]| {
-            let densities: Vec<_> = rows.iter().map(|(_, results)| results.final_density).collect();
-            let times: Vec<_> =
-                rows.iter().filter_map(|(_, results)| Some(results.stable_since? as f64)).collect();
-            let (final_density_mean, final_density_stderr) = mean_and_stderr(&densities);
-            let settings = &rows[0].0;
-            let runs = rows.len();
-            let settled = times.len();
-            let (stable_since_mean, stable_since_stderr) =
-                if settled == runs { mean_and_stderr(&times) } else { (None, None) };
-            let first_repeat_mean_at_least = (settled < runs && settings.until_stable.is_some())
-                .then(|| {
-                    rows.iter().map(|row| least_first_repeat(&row.1)).sum::<f64>() / runs as f64
-                });
-            Group {
-                width: settings.width,
-                height: settings.height,
-                rule: settings.rule.clone(),
-                density: settings.density,
-                runs,
-                final_density_mean,
-                final_density_stderr,
-                settled,
-                stable_since_mean,
-                stable_since_stderr,
-                first_repeat_mean_at_least,
-            }
-        };
-        Self(rows.chunks(seeds).map(group).collect())
+        Self(rows.chunks(seeds).map(SeedGroup::of).collect())
     }
 
     /// What sets each group apart.
     pub fn labels(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|Group { width, height, rule, density, .. }| {
+        self.0.iter().map(|SeedGroup { width, height, rule, density, .. }| {
             format!("{rule} on {width}x{height} from density {density}")
         })
     }
 
+    /// Writes the groups as CSV.
     pub fn save(&self, path: &Path) -> Result<()> {
         files::replace(path, |out| {
             let mut table = csv::Writer::from_writer(out);
@@ -101,36 +132,36 @@ impl Summary {
         let first = &self.0[0];
         let by_size = self.0.iter().all(|group| group.density == first.density)
             && self.0.iter().any(|group| group.width != first.width);
-        let mut series: Vec<(String, Vec<[f64; 3]>)> = Vec::new();
+        let mut series: Vec<Series> = Vec::new();
         for group in &self.0 {
-            let (x, name) = match by_size {
-                true => {
-                    (group.width.into(), format!("{} from density {}", group.rule, group.density))
-                }
-                false => {
-                    (group.density, format!("{} on {}x{}", group.rule, group.width, group.height))
-                }
+            let SeedGroup { width, height, rule, density, .. } = group;
+            let name = if by_size {
+                format!("{rule} from density {density}")
+            } else {
+                format!("{rule} on {width}x{height}")
             };
-            let point = [
-                x,
-                group.final_density_mean.unwrap_or(0.0),
-                group.final_density_stderr.unwrap_or(0.0),
-            ];
+            let point = ChartPoint {
+                x: if by_size { f64::from(*width) } else { *density },
+                y: group.final_density_mean.unwrap_or(0.0),
+                error: group.final_density_stderr.unwrap_or(0.0),
+            };
+            // The groups of one line are consecutive.
             match series.last_mut() {
-                Some((last, points)) if *last == name => points.push(point),
-                _ => series.push((name, vec![point])),
+                Some(line) if line.name == name => line.points.push(point),
+                _ => series.push(Series { name, points: vec![point] }),
             }
         }
-        for (_, points) in &mut series {
-            points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        for line in &mut series {
+            line.points.sort_by(|a, b| a.x.total_cmp(&b.x));
         }
         let title = match &series[..] {
-            [(name, _)] => format!("{name}: mean and standard error of {} soups", first.runs),
+            [only] => format!("{}: mean and standard error of {} soups", only.name, first.runs),
             _ => format!("Mean and standard error of {} soups", first.runs),
         };
         Chart {
             title,
-            axes: [if by_size { "width" } else { "first density" }, "final density"],
+            x_label: if by_size { "width" } else { "first density" },
+            y_label: "final density",
             is_logarithmic: by_size,
             series,
         }
@@ -138,38 +169,24 @@ impl Summary {
 }
 
 /// A human-readable table.
-impl fmt::Display for Summary {
+impl fmt::Display for SweepSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = |mean: Option<f64>, error: Option<f64>, places: usize| match (mean, error) {
-            (Some(mean), Some(error)) => format!("{mean:.places$} ± {error:.places$}"),
-            _ => mean.map(|mean| format!("{mean:.places$}")).unwrap_or_default(),
-        };
-        let was_waited_for =
-            |group: &Group| group.settled > 0 || group.first_repeat_mean_at_least.is_some();
-        let shows_settling = self.0.iter().any(was_waited_for);
-        let rules = self.0.iter().map(|group| group.rule.len()).fold(4, usize::max);
-        let more = if shows_settling { "        settled  stable since" } else { "" };
+        let shows_settling = self.0.iter().any(SeedGroup::was_waited_for);
+        let rule_width = self.0.iter().map(|group| group.rule.len()).fold("rule".len(), usize::max);
+        let settling_titles = if shows_settling { "        settled  stable since" } else { "" };
         writeln!(
             f,
-            "{:12} {:rules$} {:>8} {:>6}  final density{more}",
+            "{:12} {:rule_width$} {:>8} {:>6}  final density{settling_titles}",
             "size", "rule", "density", "runs"
         )?;
         for group in &self.0 {
-            let Group { rule, density, runs, settled, .. } = group;
+            let SeedGroup { rule, density, runs, settled, .. } = group;
             let size = format!("{}x{}", group.width, group.height);
-            write!(
-                f,
-                "{size:12} {rule:rules$} {density:8} {runs:6}  {}",
-                shown(group.final_density_mean, group.final_density_stderr, 6)
-            )?;
+            let final_density =
+                plus_or_minus(group.final_density_mean, group.final_density_stderr, 6);
+            write!(f, "{size:12} {rule:rule_width$} {density:8} {runs:6}  {final_density}")?;
             if shows_settling {
-                let since = match group.first_repeat_mean_at_least {
-                    Some(bound) => {
-                        format!("unknown; the mean first repeat is after {}", bound.floor())
-                    }
-                    None => shown(group.stable_since_mean, group.stable_since_stderr, 0),
-                };
-                write!(f, " {settled:8}  {since}")?;
+                write!(f, " {settled:8}  {}", group.stable_since_in_words())?;
             }
             writeln!(f)?;
         }

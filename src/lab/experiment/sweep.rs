@@ -1,11 +1,15 @@
 //! Runs a soup for every combination of some settings.
+//!
+//! The runs are numbered, and a run's number gives its settings. Small worlds are run side by side,
+//! one to a core, and then the large ones one after another. Each row goes to the sweep's file as its
+//! run ends, so a sweep that is stopped and started again does only the missing runs.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use super::Stability;
+use super::settle::Stability;
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
 use crate::analysis::Census;
 use crate::engine::{EngineKind, EngineSelector};
@@ -36,7 +40,7 @@ pub struct Sweep {
 }
 
 pub struct SweepResults {
-    /// Every run's, in order.
+    /// A row for each run, in the order of their numbers.
     pub rows: Vec<SweepRow>,
     /// If they were asked for, the sum over the seeds for each combination of the other settings.
     pub censuses: Vec<Census>,
@@ -49,9 +53,56 @@ pub struct SweepResults {
 struct FinishedRun {
     row: SweepRow,
     census: Option<Census>,
+    /// The generations that were stepped, which a search for a period makes more than the row's.
     stepped: u64,
     /// Why it was not on the GPU that was to be expected.
     notes: Vec<String>,
+}
+
+/// Gathers the results of a sweep that is under way.
+struct Ledger {
+    /// The row of each run that is done, by its number.
+    rows: Vec<Option<SweepRow>>,
+    /// The sum so far for each group of seeds. It is empty if no census was asked for.
+    censuses: Vec<Census>,
+    /// The number of runs in a group.
+    seeds: usize,
+    /// `None` if there is no file, or if a row could not be written to it.
+    file: Option<SweepCsv>,
+    failure: Option<Error>,
+    /// How many runs are done.
+    done: u64,
+    updates: f64,
+    /// The notes that have been passed on, since many runs may give the same.
+    told: HashSet<String>,
+}
+
+impl Ledger {
+    fn record(&mut self, number: usize, run: FinishedRun, note: impl Fn(String)) {
+        let FinishedRun { row, census, stepped, notes } = run;
+        notes.into_iter().filter(|text| self.told.insert(text.clone())).for_each(&note);
+        // A run that was repeated only for its census is in the file already.
+        if self.rows[number].is_none() {
+            self.write_row(&row, note);
+        }
+        if let Some(census) = census {
+            let sum = &mut self.censuses[number / self.seeds];
+            *sum = Census::sum([std::mem::take(sum), census]);
+        }
+        let area = f64::from(row.settings.width) * f64::from(row.settings.height);
+        self.updates += area * stepped as f64;
+        self.rows[number] = Some(row);
+        self.done += 1;
+    }
+
+    fn write_row(&mut self, row: &SweepRow, note: impl Fn(String)) {
+        let Some(file) = &mut self.file else { return };
+        if let Err(error) = file.append(row) {
+            note(format!("{error}; the sweep goes on without it"));
+            self.file = None;
+            self.failure = Some(error);
+        }
+    }
 }
 
 impl Sweep {
@@ -62,11 +113,8 @@ impl Sweep {
                 "a sweep compares densities, so its worlds are bounded: their edges are torus or dead"
             );
         }
-        let runs: u128 =
-            [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()]
-                .map(|count| count as u128)
-                .iter()
-                .product();
+        let lengths = [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()];
+        let runs: u128 = lengths.into_iter().map(|length| length as u128).product();
         if runs > MAX_RUNS {
             return Err(Error::Limit(format!(
                 "{runs} runs are past the limit of {MAX_RUNS} in one sweep"
@@ -81,7 +129,8 @@ impl Sweep {
         Ok(runs as usize)
     }
 
-    /// The settings of the run with this number. The seed varies fastest, and then the density.
+    /// The settings of the run with this number. The seed varies fastest, and then the density, the
+    /// size and the rule.
     fn run_at(&self, mut number: usize) -> (Setup, SweepSettings) {
         let mut pick = |count: usize| {
             let index = number % count;
@@ -104,13 +153,20 @@ impl Sweep {
             until_stable: self.until_stable.map(|stability| stability.name().into()),
             table_digest: table_digest(rule),
         };
-        (
-            self.common.clone().size(size).rule(rule).fill(Fill::Density(density)).seed(seed),
-            settings,
-        )
+        let setup =
+            self.common.clone().size(size).rule(rule).fill(Fill::Density(density)).seed(seed);
+        (setup, settings)
     }
 
-    /// Does the runs that are missing from the file; or all, for a census, which is not in the file.
+    /// Whether a run takes one core, and not the GPU or all the cores.
+    fn runs_on_one_core(&self, number: usize) -> bool {
+        let (_, settings) = self.run_at(number);
+        let is_small = u64::from(settings.width) * u64::from(settings.height) <= SMALL_AREA;
+        let engine = &self.common.engine;
+        is_small && engine.kind != EngineKind::Gpu && engine.adapters.is_empty()
+    }
+
+    /// Does the runs that are missing from the file. The file holds no census, so that needs them all.
     /// `note` is told of GPUs that cannot be used, and `progress` how many runs are done.
     pub fn run(
         &self,
@@ -119,82 +175,89 @@ impl Sweep {
         progress: impl Fn(u64),
     ) -> Result<SweepResults> {
         let runs = self.check()?;
-        let mut selector = self.common.selector();
-        selector.small_area = SMALL_AREA;
-        // A world that is too large is refused before any run is made.
-        for &size in &self.sizes {
-            for &rule in &self.rules {
-                selector
-                    .memory_needed(self.common.clone().size(size).rule(rule).start()?.world())?;
-            }
-        }
+        let selector = self.checked_selector()?;
         selector.take_notes().iter().map(ToString::to_string).for_each(&note);
-        let has_tables = self.rules.iter().any(|rule| rule.table_digest().is_some());
-        let (mut file, mut done) = match path {
-            Some(path) => {
-                SweepCsv::open(path, has_tables).map(|(file, done)| (Some(file), done))?
-            }
-            None => (None, HashMap::new()),
-        };
-        let mut rows: Vec<_> =
-            (0..runs).map(|number| done.remove(&self.run_at(number).1.key())).collect();
-        self.notes_on_changed_tables(&done).for_each(&note);
-        let missing = (0..runs).filter(|&number| rows[number].is_none() || self.census);
-        let mut censuses =
-            vec![Census::default(); if self.census { runs / self.seeds.len() } else { 0 }];
-        let (small, large): (Vec<_>, Vec<_>) = missing.partition(|&number| {
-            let is_small = self.run_at(number).0.size.is_some_and(|size| size.area() <= SMALL_AREA);
-            is_small
-                && self.common.engine.kind != EngineKind::Gpu
-                && self.common.engine.adapters.is_empty()
-        });
-        let mut count = (runs - small.len() - large.len()) as u64;
-        let mut updates = 0.0;
-        let mut failure = None;
-        let mut told = HashSet::new();
-        progress(count);
+        let mut ledger = self.open_ledger(path, runs, &note)?;
+
+        let to_do = (0..runs).filter(|&number| ledger.rows[number].is_none() || self.census);
+        let (small, large): (Vec<_>, Vec<_>) =
+            to_do.partition(|&number| self.runs_on_one_core(number));
+        ledger.done = (runs - small.len() - large.len()) as u64;
+        progress(ledger.done);
 
         let interrupt = Interrupt::catch()?;
         for (numbers, workers) in [(small, threads::count()), (large, 1)] {
-            let record = |number: usize, FinishedRun { row, census, stepped, notes }| {
-                notes.into_iter().filter(|text| told.insert(text.clone())).for_each(&note);
-                if let Some(open) = file.as_mut().filter(|_| rows[number].is_none())
-                    && let Err(error) = open.append(&row)
-                {
-                    note(format!("{error}; the sweep goes on without it"));
-                    file = None;
-                    failure = Some(error);
-                }
-                if let Some(census) = census {
-                    let sum = &mut censuses[number / self.seeds.len()];
-                    *sum = Census::sum([std::mem::take(sum), census]);
-                }
-                updates += f64::from(row.0.width) * f64::from(row.0.height) * stepped as f64;
-                rows[number] = Some(row);
-                count += 1;
-                progress(count);
+            let record = |number, run| {
+                ledger.record(number, run, &note);
+                progress(ledger.done);
             };
             match self.run_parallel(&numbers, &selector, workers, &interrupt, record) {
-                Err(Error::Interrupted(_)) if file.is_some() && !self.census => {
+                Err(Error::Interrupted(_)) if ledger.file.is_some() && !self.census => {
+                    let done = ledger.done;
                     return Err(Error::Interrupted(format!(
-                        "stopped by a signal after {count} of {runs} runs; the same command goes on from there"
+                        "stopped by a signal after {done} of {runs} runs; the same command goes on from there"
                     )));
                 }
                 result => result?,
             }
         }
+        let Ledger { rows, censuses, updates, failure, .. } = ledger;
         Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates, failure })
     }
 
-    /// A note on each rule whose name is in some rows, though they may be of another rule.
+    /// The selector that all the runs share. A world that is too large for it is refused here,
+    /// before any run is made.
+    fn checked_selector(&self) -> Result<EngineSelector> {
+        let mut selector = self.common.selector();
+        selector.small_area = SMALL_AREA;
+        for &size in &self.sizes {
+            for &rule in &self.rules {
+                let start = self.common.clone().size(size).rule(rule).start()?;
+                selector.memory_needed(start.world())?;
+            }
+        }
+        Ok(selector)
+    }
+
+    /// A ledger with the rows that the file already has of this sweep's runs.
+    fn open_ledger(
+        &self,
+        path: Option<&Path>,
+        runs: usize,
+        note: impl Fn(String),
+    ) -> Result<Ledger> {
+        let has_tables = self.rules.iter().any(|rule| rule.table_digest().is_some());
+        let (file, earlier_rows) =
+            path.map(|path| SweepCsv::open(path, has_tables)).transpose()?.unzip();
+        let mut earlier_rows = earlier_rows.unwrap_or_default();
+        let key = |number| self.run_at(number).1.key();
+        let rows = (0..runs).map(|number| earlier_rows.remove(&key(number))).collect();
+        self.notes_on_changed_tables(&earlier_rows).for_each(note);
+        let seeds = self.seeds.len();
+        let groups_with_a_census = if self.census { runs / seeds } else { 0 };
+        Ok(Ledger {
+            rows,
+            censuses: vec![Census::default(); groups_with_a_census],
+            seeds,
+            file,
+            failure: None,
+            done: 0,
+            updates: 0.0,
+            told: HashSet::new(),
+        })
+    }
+
+    /// A note for each of the sweep's rules that these rows name, but with another table.
     fn notes_on_changed_tables(
         &self,
         rows: &HashMap<String, SweepRow>,
     ) -> impl Iterator<Item = String> {
         let has_changed = |rule: &&Rule| {
-            let (name, digest) = (rule.to_string(), table_digest(**rule));
-            rows.values()
-                .any(|(settings, _)| settings.rule == name && settings.table_digest != digest)
+            let name = rule.to_string();
+            let digest = table_digest(**rule);
+            rows.values().any(|SweepRow { settings, .. }| {
+                settings.rule == name && settings.table_digest != digest
+            })
         };
         self.rules.iter().filter(has_changed).map(|rule| {
             format!("the file has rows of {rule} with another table_digest; they stay in it, and are not used")
@@ -216,17 +279,16 @@ impl Sweep {
         threads::dedicated_scope(|scope| {
             for sender in std::iter::repeat_n(sender, workers) {
                 let pool = threads::new_pool(cores)?;
-                scope.spawn(move || {
-                    pool.install(|| {
-                        while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed))
-                        {
-                            let run = self.run_one(number, selector, interrupt);
-                            if sender.send((number, run)).is_err() || interrupt.is_requested() {
-                                break;
-                            }
+                // Each worker takes the next run that no other has taken.
+                let work = move || {
+                    while let Some(&number) = numbers.get(next.fetch_add(1, Ordering::Relaxed)) {
+                        let run = self.run_one(number, selector, interrupt);
+                        if sender.send((number, run)).is_err() || interrupt.is_requested() {
+                            break;
                         }
-                    })
-                });
+                    }
+                };
+                scope.spawn(move || pool.install(work));
             }
             let mut left = numbers.len();
             for (number, run) in ended {
@@ -248,9 +310,13 @@ impl Sweep {
         let mut runner = Runner { interrupt: interrupt.clone(), ..Runner::default() };
         let settled = match self.until_stable {
             Some(stability) => stability.seek(&mut life, &mut runner, self.generations)?,
-            None => runner.step(&mut life, self.generations).map(|()| None)?,
+            None => {
+                runner.step(&mut life, self.generations)?;
+                None
+            }
         };
-        let (size, tally) = (life.size(), life.cells().tally()?);
+        let size = life.size();
+        let tally = life.cells().tally()?;
         let results = RunResults {
             generation: life.generation(),
             population: tally.population,
@@ -265,11 +331,16 @@ impl Sweep {
             .then(|| Census::of(life.cells(), &results.generation.into(), 0))
             .transpose()?;
         let notes = life.notes().to_vec();
-        Ok(FinishedRun { row: (settings, results), census, stepped: runner.stepped, notes })
+        Ok(FinishedRun {
+            row: SweepRow { settings, results },
+            census,
+            stepped: runner.stepped,
+            notes,
+        })
     }
 }
 
-/// The letter keeps a spreadsheet from taking it for a number.
+/// A rule table's hash, as the file has it. The `t` keeps a spreadsheet from taking it for a number.
 fn table_digest(rule: Rule) -> Option<String> {
     rule.table_digest().map(|digest| format!("t{digest:016x}"))
 }

@@ -30,7 +30,8 @@ pub struct SweepSettings {
     pub seed: u64,
     pub generations: u64,
     pub until_stable: Option<String>,
-    /// What the rule does, if it is a table, whose name alone does not say. Its column is the last.
+    /// A hash of what the rule does, if it is a table, since a table can change and keep its name.
+    /// Its column comes after the results, and is read and written separately.
     #[serde(skip)]
     pub table_digest: Option<String>,
 }
@@ -47,7 +48,10 @@ pub struct RunResults {
     pub seconds: f64,
 }
 
-pub type SweepRow = (SweepSettings, RunResults);
+pub struct SweepRow {
+    pub settings: SweepSettings,
+    pub results: RunResults,
+}
 
 impl SweepSettings {
     /// Identifies the run among those in a file.
@@ -60,60 +64,61 @@ impl SweepSettings {
 pub struct SweepCsv {
     rows: RowFile,
     path: PathBuf,
-    /// Whether it is of version 2.
+    /// Whether the file is of version 2.
     has_table_column: bool,
     _lock: Lock,
 }
 
 impl SweepCsv {
-    /// Opens or creates the file, and returns its rows. An incomplete last row is dropped. The file
+    /// Opens or creates the file, and returns its rows by their keys. An incomplete last row is dropped. The file
     /// gains the column for rule tables if it is to have any.
     pub fn open(path: &Path, is_for_tables: bool) -> Result<(Self, HashMap<String, SweepRow>)> {
         files::check_writable(path)?;
-        let name = format::path(path);
-        let mut text = Vec::new();
         if files::is_stream(path) {
-            refuse!("a sweep reads its rows back, and {name} is no plain file");
+            refuse!("a sweep reads its rows back, and {} is no plain file", format::path(path));
         }
         let lock = Lock::take(path, "sweep's file")?;
+        let mut text = Vec::new();
         RowFile::open(path)?.file.read_to_end(&mut text)?;
-        let whole = &text[..memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)];
-        let first_line = whole.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let mut reader = csv::Reader::from_reader(whole);
+        let whole_lines = &text[..memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)];
+
+        let mut reader = csv::Reader::from_reader(whole_lines);
         let names = reader.headers().cloned().unwrap_or_default();
         let had_table_column = names.iter().eq(header(true).split(','));
-        let is_ours = had_table_column || names.iter().eq(HEADER.split(','));
+        let has_header = had_table_column || names.iter().eq(HEADER.split(','));
         // An empty file, or one that was cut off within its header, is started again.
-        if !is_ours && !header(true).as_bytes().starts_with(&text) {
+        let is_barely_begun = header(true).as_bytes().starts_with(&text);
+        if !has_header && !is_barely_begun {
+            let name = format::path(path);
             refuse!("{name} is not a sweep's file, and is left as it is; name another");
         }
-        let rows = reader.records().map(|record| read_row(&record?).map(|row| (row.0.key(), row)));
-        let rows = rows.collect::<csv::Result<_>>().or_else(|error| {
-            refuse!("{name}: {}; mend or delete that row", format::printable(&error.to_string()))
-        })?;
-        let line_end = if first_line.ends_with(b"\r") { "\r\n" } else { "\n" };
-        let gains_the_column = is_ours && is_for_tables && !had_table_column;
-        if gains_the_column {
-            add_table_column(path, whole, line_end)?;
+        let rows = read_rows(reader, path)?;
+
+        let line_end = line_end_of(whole_lines);
+        let mut length = whole_lines.len() as u64;
+        if has_header && is_for_tables && !had_table_column {
+            add_table_column(path, whole_lines, line_end)?;
+            length = path.metadata()?.len();
         }
         let mut file = RowFile::open(path)?;
-        file.cut(if gains_the_column { path.metadata()?.len() } else { whole.len() as u64 })?;
+        file.cut(length)?;
         file.line_end = line_end;
         let has_table_column = had_table_column || is_for_tables;
         let mut sweep_csv = Self { rows: file, path: path.into(), has_table_column, _lock: lock };
-        if !is_ours {
+        if !has_header {
             sweep_csv.write(&header(has_table_column))?;
         }
         Ok((sweep_csv, rows))
     }
 
-    pub fn append(&mut self, (settings, results): &SweepRow) -> Result<()> {
+    pub fn append(&mut self, SweepRow { settings, results }: &SweepRow) -> Result<()> {
         let mut line = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        match self.has_table_column {
-            true => line.serialize((settings, results, &settings.table_digest)),
-            false => line.serialize((settings, results)),
-        }
-        .map_err(io::Error::from)?;
+        let serialized = if self.has_table_column {
+            line.serialize((settings, results, &settings.table_digest))
+        } else {
+            line.serialize((settings, results))
+        };
+        serialized.map_err(io::Error::from)?;
         let line = line.into_inner().map_err(|error| error.into_error())?;
         self.write(String::from_utf8_lossy(&line).trim_end())
     }
@@ -127,14 +132,34 @@ fn header(has_table_column: bool) -> String {
     if has_table_column { format!("{HEADER},{TABLE_COLUMN}") } else { HEADER.into() }
 }
 
+/// The line end of the first line. A spreadsheet may have saved the file with CRLF.
+fn line_end_of(lines: &[u8]) -> &'static str {
+    let first_line = lines.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    if first_line.ends_with(b"\r") { "\r\n" } else { "\n" }
+}
+
+fn read_rows(mut reader: csv::Reader<&[u8]>, path: &Path) -> Result<HashMap<String, SweepRow>> {
+    let mut rows = HashMap::new();
+    for record in reader.records() {
+        match record.and_then(|record| read_row(&record)) {
+            Ok(row) => rows.insert(row.settings.key(), row),
+            Err(error) => {
+                let why = format::printable(&error.to_string());
+                refuse!("{}: {why}; mend or delete that row", format::path(path))
+            }
+        };
+    }
+    Ok(rows)
+}
+
 fn read_row(record: &csv::StringRecord) -> csv::Result<SweepRow> {
-    let (mut settings, mut results) = record.deserialize::<SweepRow>(None)?;
+    let (mut settings, mut results) = record.deserialize::<(SweepSettings, RunResults)>(None)?;
     let table_digest = record.get(HEADER.split(',').count());
     settings.table_digest = table_digest.filter(|digest| !digest.is_empty()).map(String::from);
     // A spreadsheet may have rounded the density, but not the population.
     let area = f64::from(settings.width) * f64::from(settings.height);
     results.final_density = results.population as f64 / area;
-    Ok((settings, results))
+    Ok(SweepRow { settings, results })
 }
 
 /// Rewrites the lines of a file of version 1 as version 2. The new column is empty.

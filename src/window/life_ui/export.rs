@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::Result;
 use crate::analysis::SparsePattern;
 use crate::grid::{BigRect, Rect, Space};
-use crate::lab::experiment::Recording;
+use crate::lab::experiment::Recorder;
 use crate::pattern::Mark;
 use crate::simulation::{Runner, Simulation};
 use crate::util::error::refuse;
@@ -131,7 +131,7 @@ impl ExportJob {
             ExportKind::Animation => {
                 let generations = simulation.exact_generation().clone()
                     ..=simulation.generation_after(&ANIMATED_GENERATIONS.into())?;
-                let recording = Recording::new(
+                let recording = Recorder::new(
                     &path,
                     Shot::frame(world, rect, style)?,
                     simulation.rule(),

@@ -2,7 +2,7 @@
 
 use crate::engine::Snapshot;
 use crate::engine::plane::Background;
-use crate::lab::experiment::fingerprint;
+use crate::lab::experiment::fingerprint::fingerprint;
 use crate::simulation::{Runner, Simulation};
 use crate::{Count, Error, Result};
 

@@ -1,1 +1,0 @@
-//! Moved to `settle/proof.rs`.
