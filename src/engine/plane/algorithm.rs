@@ -17,19 +17,22 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
+    pub const ALL: [Self; 4] = [Self::Hashlife, Self::Sparse, Self::Cpu, Self::Gpu];
+
+    /// Whether it steps a grid, which holds the empty space within the pattern too.
     pub fn is_dense(self) -> bool {
         matches!(self, Self::Cpu | Self::Gpu)
     }
 }
 
-/// The algorithm that an engine may use.
+/// The algorithm that the user has chosen for an engine.
 #[derive(Clone)]
 pub enum AlgorithmChoice {
     Hashlife,
     Sparse,
     /// A growing grid on this backend.
     Dense(Arc<dyn Backend>),
-    /// Whichever is the fastest from moment to moment.
+    /// Whichever is the fastest from moment to moment. It uses a GPU only if it is given one.
     Auto(Option<Arc<dyn LazyGpu>>),
 }
 

@@ -12,6 +12,11 @@ use crate::grid::{Edges, Size};
 use crate::util::error::refuse;
 use crate::util::memory;
 
+/// The side of the grid with which a dense backend is asked whether it can step a rule. It is more than
+/// twice the longest range, as a range rule needs.
+const SAMPLE_SIDE: u32 = 1024;
+
+/// Makes a [`PlaneEngine`] for a strip or the plane.
 #[derive(Clone)]
 pub struct PlaneBackend {
     pub algorithm: AlgorithmChoice,
@@ -47,8 +52,9 @@ impl Backend for PlaneBackend {
             }
             AlgorithmChoice::Dense(backend) => {
                 // A rule that the backend cannot step is refused now, and not at the first step.
-                let grid = GridSpec::new(Size::new(1024, 1024)?, Edges::Dead, rule);
-                backend.memory_needed(grid.into()).map(|_| 0)
+                let grid = GridSpec::new(Size::new(SAMPLE_SIDE, SAMPLE_SIDE)?, Edges::Dead, rule);
+                backend.memory_needed(grid.into())?;
+                Ok(0)
             }
             AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse | AlgorithmChoice::Auto(_) => Ok(0),
         }
@@ -69,7 +75,7 @@ impl Backend for PlaneBackend {
         Arc::new(Self { algorithm, memory: self.memory })
     }
 
-    /// `auto` has one from when it is opened, whichever engine is in the lead.
+    /// `auto` has a GPU from the moment when that is opened, whichever algorithm is in the lead.
     fn gpu(&self) -> Option<&Gpu> {
         match &self.algorithm {
             AlgorithmChoice::Dense(backend) => backend.gpu(),

@@ -1,116 +1,72 @@
 //! Chooses among the algorithms by timing them. Each does real work while it is timed.
 //!
-//! The fastest one *leads*, in turns that double in length. Between two turns, one of the others
-//! gets a *trial*, and takes the lead if it is faster. A trial begins with copying all the cells, so
-//! an algorithm is passed over while estimates say that it could not win, or that its trial would cost
-//! too much.
+//! The fastest algorithm *leads*, in *turns* that double in length. Between two turns, one of the
+//! others gets a *trial*, and takes the lead if it is faster. A trial begins with copying all the
+//! cells, so an algorithm is not tried while the estimates say that it could not win, or that its trial
+//! would cost too much.
 //!
 //! Hashlife is slow until it has learnt a pattern, and can then outrun any other algorithm. So the
 //! dense algorithms also wait until it has had a share of the time that they would need for the run.
+//!
+//! While a dense algorithm leads, its turns stay short, since chaos may turn to ash at any moment. To
+//! keep the trials rare all the same, an algorithm that loses to it *rests* for a while.
 
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::algorithm::Algorithm;
+use super::estimates::{SPARSE_TRIAL_PER_TILE, WorkAhead};
 use crate::Count;
-use crate::util::threads;
+use crate::engine::cpu::PATCH_DEPTH;
 
 const FIRST_TURN: Duration = Duration::from_millis(2);
+/// A change in the pattern goes unnoticed until a turn ends, so turns do not double past these.
 const LONGEST_TURN: Duration = Duration::from_secs(2);
-/// A turn is at least this many times as long as the trial before it.
-const TURN_OVER_TRIAL: u32 = 8;
-/// A dense leader's turns are short, since chaos may turn to ash at any moment. Instead, an algorithm
-/// that loses to it *rests*: for as long as the run has lasted, but at least `TURN_OVER_TRIAL` and at
-/// most `REST_OVER_TRIAL` times as long as its trial.
 const LONGEST_DENSE_TURN: Duration = Duration::from_millis(200);
-const REST_OVER_TRIAL: u32 = 32;
-/// The first steps of a turn pay for the change of algorithm, and are not counted.
+/// The leader gets at least this many times as long as a trial takes, which bounds the time that
+/// trials can waste.
+const TURN_OVER_TRIAL: u32 = 8;
+/// A rest is as long as the run has lasted so far. But it is at least `TURN_OVER_TRIAL` times as long
+/// as the trial that was lost, and at most this many times.
+const LONGEST_REST_OVER_TRIAL: u32 = 32;
+/// The first steps of a turn or a trial pay for the change of algorithm, and are not counted.
 const SETTLING_STEPS: u32 = 2;
 /// Hashlife gets faster as it learns, so it leads unless another algorithm is this many times as fast.
-const MARGIN: f64 = 1.2;
+const HASHLIFE_MARGIN: f64 = 1.2;
 /// The longest that the dense algorithms wait for hashlife to learn.
-const LEARNING_TIME: Duration = Duration::from_secs(2);
-
-// Estimates, from soups of Life on two cores of an AMD EPYC. They need only be right to a factor of
-// a few, since they decide what is tried, and never what leads.
-
-/// What a trial of sparse costs for each tile.
-const SPARSE_TRIAL_A_TILE: Duration = Duration::from_micros(2);
-/// What a trial of hashlife costs for each tile of chaos, and the generations that it steps.
-const HASHLIFE_TRIAL_A_TILE: Duration = Duration::from_micros(10);
-const HASHLIFE_TRIAL_GENERATIONS: f64 = 112.0;
-/// The cell updates in a second on one core of the cpu engine.
-const CPU_RATE: f64 = 1.5e11;
+const LONGEST_LEARNING: Duration = Duration::from_secs(2);
 /// The cpu engine skips empty space, so it may be this many times as fast as its area suggests.
 const SKIPPING_GAIN: f64 = 4.0;
-/// What a new grid costs, and the cells that are copied into it and out again in a second.
-const GRID_TIME: Duration = Duration::from_micros(500);
-const COPY_RATE: f64 = 1e9;
-/// A guess at what it costs to compile a GPU's kernels, and to open it first.
-const COMPILING_TIME: Duration = Duration::from_millis(200);
-const OPENING_TIME: Duration = Duration::from_millis(300);
-
-/// What is known of the work ahead, when a trial is to be chosen.
-#[derive(Clone, Copy)]
-pub struct Workload {
-    /// The generations that have been asked for and are not yet done.
-    pub generations: f64,
-    /// The cells in the pattern's bounds.
-    pub area: f64,
-    /// About how many different tiles of 32x32 cells it has.
-    pub tiles: f64,
-    pub is_gpu_open: bool,
-}
-
-impl Workload {
-    /// The generations that the cpu engine would step in a second.
-    fn cpu_rate(self) -> f64 {
-        CPU_RATE * threads::count() as f64 / self.area.max(1.0)
-    }
-
-    /// The seconds that a trial of an algorithm would take.
-    fn trial_cost(self, algorithm: Algorithm) -> f64 {
-        let copying = GRID_TIME.as_secs_f64() + self.area / COPY_RATE;
-        let opening = if self.is_gpu_open { Duration::ZERO } else { OPENING_TIME };
-        match algorithm {
-            Algorithm::Hashlife => HASHLIFE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
-            Algorithm::Sparse => SPARSE_TRIAL_A_TILE.as_secs_f64() * self.tiles,
-            Algorithm::Cpu => copying,
-            Algorithm::Gpu => copying + (opening + COMPILING_TIME).as_secs_f64(),
-        }
-    }
-
-    /// The seconds that hashlife gets for learning, before the cpu engine is tried.
-    fn learning_time(self) -> f64 {
-        let share = self.generations / self.cpu_rate() / f64::from(TURN_OVER_TRIAL);
-        share.min(LEARNING_TIME.as_secs_f64())
-    }
-
-    /// Whether even hashlife's first turn would be too long, and the cpu engine would take less.
-    fn is_large_chaos(self) -> bool {
-        let first_turn = self.trial_cost(Algorithm::Hashlife);
-        let on_cpu = self.trial_cost(Algorithm::Cpu) + HASHLIFE_TRIAL_GENERATIONS / self.cpu_rate();
-        first_turn > self.learning_time().max(2.0 * on_cpu)
-    }
-}
+/// The cpu engine leads from the start only if it is expected to be this many times as fast as
+/// hashlife. The margin allows for the roughness of the estimates.
+const HEAD_START_MARGIN: f64 = 2.0;
+/// A dense algorithm is expected to win its first trial. So the trial is worth its cost if the leader
+/// would still need this many times as long.
+const TIME_LEFT_OVER_DENSE_TRIAL: f64 = 2.0;
+/// Sparse may beat hashlife only if hashlife steps a patch, in each pass, for one tile in this many.
+const TILES_PER_PATCH: f64 = 8.0;
+/// Sparse is tried even so, if the leader's timed work took this many times as long as that would.
+const TURN_OVER_IDLE_TRIAL: f64 = 100.0;
 
 /// The work of some steps.
 #[derive(Clone, Copy, Default)]
-struct Sample {
+struct TimedWork {
     time: Duration,
     generations: f64,
+    /// The patches that hashlife stepped.
     patches: u64,
 }
 
-impl Sample {
+impl TimedWork {
+    /// Generations in a second. A time that is too short for the clock counts as a nanosecond.
     fn rate(self) -> f64 {
         self.generations / self.time.as_secs_f64().max(1e-9)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
+enum ChooserPhase {
     /// Nothing has been stepped.
     Start,
     Turn,
@@ -120,200 +76,232 @@ enum Phase {
 }
 
 pub struct Chooser {
-    /// The algorithms that can step the world, the one that has waited longest for a trial first.
+    /// The algorithms that can step the world. The one that has waited longest for a trial is first.
     algorithms: Vec<Algorithm>,
-    /// The one that leads at first, and whenever the leader cannot go on.
+    /// The algorithm that takes the lead whenever the leader cannot go on.
     fallback: Algorithm,
     leader: Algorithm,
-    phase: Phase,
+    phase: ChooserPhase,
+    /// The length of the leader's turns, before a dense leader's limit is applied.
     turn: Duration,
     /// The time of all steps so far.
     elapsed: Duration,
     /// For each algorithm that has had a trial, the value of `elapsed` until which it rests.
     rests_until: FxHashMap<Algorithm, Duration>,
-    /// Of the present turn or trial: its time, its steps, and the work of its second half.
-    spent: Duration,
-    steps: u32,
-    latest: Sample,
-    /// The work of the step that is under way.
-    step: Sample,
-    /// The second half of the leader's last turn.
-    leading: Sample,
+    /// The time of the finished steps of the present turn or trial.
+    phase_time: Duration,
+    /// The number of those steps.
+    phase_steps: u32,
+    /// The work by which the present turn or trial is judged: its second half, after any settling.
+    timed: TimedWork,
+    /// The work so far of the step that is under way. It has no generations until the step ends.
+    unfinished_step: TimedWork,
+    /// What `timed` was at the end of the leader's last turn.
+    leaders_work: TimedWork,
 }
 
+/// The seconds that hashlife gets for learning, before the cpu engine is tried.
+fn learning_time(work: WorkAhead) -> f64 {
+    let on_cpu = work.generations / work.cpu_rate();
+    (on_cpu / f64::from(TURN_OVER_TRIAL)).min(LONGEST_LEARNING.as_secs_f64())
+}
+
+/// Whether even hashlife's first turn would be too long, and the cpu engine would take far less.
+fn is_large_chaos(work: WorkAhead) -> bool {
+    let first_turn = work.trial_cost(Algorithm::Hashlife);
+    first_turn > learning_time(work).max(HEAD_START_MARGIN * work.cpu_cost_of_a_hashlife_trial())
+}
+
+/// Choosing.
 impl Chooser {
-    /// The first of the algorithms is the fallback.
+    /// The first of the algorithms is the fallback, and usually leads at first.
     pub fn new(algorithms: Vec<Algorithm>) -> Self {
         Self {
             fallback: algorithms[0],
             leader: algorithms[0],
             algorithms,
-            phase: Phase::Start,
+            phase: ChooserPhase::Start,
             turn: FIRST_TURN,
             elapsed: Duration::ZERO,
             rests_until: FxHashMap::default(),
-            spent: Duration::ZERO,
-            steps: 0,
-            latest: Sample::default(),
-            step: Sample::default(),
-            leading: Sample::default(),
+            phase_time: Duration::ZERO,
+            phase_steps: 0,
+            timed: TimedWork::default(),
+            unfinished_step: TimedWork::default(),
+            leaders_work: TimedWork::default(),
         }
     }
 
-    /// The algorithm for the next step. `None` until [`Chooser::choose`] has been called.
+    /// The algorithm for the next step. `None` means that [`Chooser::choose`] must be called.
     pub fn current(&self) -> Option<Algorithm> {
         match self.phase {
-            Phase::Start | Phase::BetweenTurns => None,
-            Phase::Turn => Some(self.leader),
-            Phase::Trial(algorithm) => Some(algorithm),
+            ChooserPhase::Start | ChooserPhase::BetweenTurns => None,
+            ChooserPhase::Turn => Some(self.leader),
+            ChooserPhase::Trial(algorithm) => Some(algorithm),
         }
     }
 
-    /// Begins the first turn, a trial, or if no algorithm is worth trying another turn.
-    pub fn choose(&mut self, work: Workload) -> Algorithm {
-        if self.phase == Phase::Start {
-            if self.algorithms.contains(&Algorithm::Cpu) && work.is_large_chaos() {
+    /// Begins the first turn, or a trial, or another turn if no algorithm is worth trying.
+    pub fn choose(&mut self, work: WorkAhead) -> Algorithm {
+        if self.phase == ChooserPhase::Start {
+            if self.algorithms.contains(&Algorithm::Cpu) && is_large_chaos(work) {
                 self.leader = Algorithm::Cpu;
             }
-            self.phase = Phase::Turn;
+            self.phase = ChooserPhase::Turn;
             return self.leader;
         }
-        let Some(index) =
-            self.algorithms.iter().position(|&algorithm| self.is_worth_trying(algorithm, work))
-        else {
+        let is_worth_trying = |&algorithm: &Algorithm| self.is_worth_trying(algorithm, work);
+        let Some(index) = self.algorithms.iter().position(is_worth_trying) else {
             self.lengthen_turn();
-            self.phase = Phase::Turn;
+            self.phase = ChooserPhase::Turn;
             return self.leader;
         };
-        self.algorithms[index..].rotate_left(1);
-        let algorithm = self.algorithms[self.algorithms.len() - 1];
-        self.rests_until.insert(algorithm, Duration::ZERO);
-        self.phase = Phase::Trial(algorithm);
-        algorithm
+        // The challenger goes to the back of the queue.
+        let challenger = self.algorithms.remove(index);
+        self.algorithms.push(challenger);
+        self.rests_until.insert(challenger, Duration::ZERO);
+        self.phase = ChooserPhase::Trial(challenger);
+        challenger
     }
 
-    fn is_worth_trying(&self, algorithm: Algorithm, work: Workload) -> bool {
+    fn is_worth_trying(&self, algorithm: Algorithm, work: WorkAhead) -> bool {
+        let rests_until = self.rests_until.get(&algorithm);
+        let is_resting = rests_until.is_some_and(|&end| self.elapsed < end);
+        if algorithm == self.leader || (self.leader.is_dense() && is_resting) {
+            return false;
+        }
         let cost = work.trial_cost(algorithm);
         let elapsed = self.elapsed.as_secs_f64();
-        // An algorithm's first trial may be paid for out of the time that the leader would still need.
-        let is_first = !self.rests_until.contains_key(&algorithm);
-        let time_left = if is_first { work.generations / self.leading.rate() } else { 0.0 };
+        // A first trial may be paid for out of the time that the leader would still need. Later ones
+        // are paid for only out of the time that has passed.
+        let is_first_trial = rests_until.is_none();
+        let time_left =
+            if is_first_trial { work.generations / self.leaders_work.rate() } else { 0.0 };
         let is_cheap = f64::from(TURN_OVER_TRIAL) * cost <= elapsed.max(time_left);
-        // A dense algorithm is expected to win, so it need only be able to save what it costs.
-        let may_pay = 2.0 * cost <= time_left;
-        let is_resting = self.rests_until.get(&algorithm).is_some_and(|&end| self.elapsed < end);
+        let may_pay = TIME_LEFT_OVER_DENSE_TRIAL * cost <= time_left;
         match algorithm {
-            _ if algorithm == self.leader => false,
-            _ if self.leader.is_dense() && is_resting => false,
             Algorithm::Hashlife | Algorithm::Sparse => !self.leader.is_dense() || is_cheap,
             Algorithm::Cpu if self.leader == Algorithm::Gpu => is_cheap,
             Algorithm::Cpu => {
-                let may_win = SKIPPING_GAIN * work.cpu_rate() > self.leading.rate();
-                may_win && elapsed >= work.learning_time() && (is_cheap || may_pay)
+                let may_win = SKIPPING_GAIN * work.cpu_rate() > self.leaders_work.rate();
+                let has_hashlife_learnt = elapsed >= learning_time(work);
+                may_win && has_hashlife_learnt && (is_cheap || may_pay)
             }
             Algorithm::Gpu => self.leader == Algorithm::Cpu && (is_cheap || may_pay),
         }
     }
 
-    /// How long the present turn or trial is to be.
-    fn length(&self) -> Duration {
-        match self.phase {
-            Phase::Trial(Algorithm::Hashlife) => self.turn.min(LONGEST_TURN) / TURN_OVER_TRIAL,
-            // The others' speeds do not change as they go on.
-            Phase::Trial(_) => Duration::ZERO,
-            _ if self.leader.is_dense() => self.turn.min(LONGEST_DENSE_TURN),
-            Phase::Start | Phase::Turn | Phase::BetweenTurns => self.turn,
+    /// The most tiles for which sparse is worth starting. There is a limit only while hashlife leads,
+    /// since a pattern that suits hashlife may have far more tiles than could ever be stepped.
+    pub fn most_tiles(&self) -> usize {
+        if self.leader != Algorithm::Hashlife {
+            return usize::MAX;
         }
+        let TimedWork { time, generations, patches } = self.leaders_work;
+        let pass = f64::from(PATCH_DEPTH);
+        let patches_per_pass = pass * patches as f64 / generations.max(pass);
+        let could_win_with = TILES_PER_PATCH * patches_per_pass;
+        let costs_nothing_with =
+            time.div_duration_f64(SPARSE_TRIAL_PER_TILE) / TURN_OVER_IDLE_TRIAL;
+        could_win_with.max(costs_nothing_with) as usize
     }
 
-    /// Takes note of some work by the current algorithm, which completed so many generations.
+    /// Gives the next turn to another algorithm, since this one cannot take the pattern as it is now.
+    /// Returns the other, or `None` if there is none.
+    pub fn pass_over(&mut self, algorithm: Algorithm) -> Option<Algorithm> {
+        if algorithm == self.leader {
+            if algorithm == self.fallback {
+                return None;
+            }
+            self.leader = self.fallback;
+        }
+        self.lengthen_turn();
+        self.begin(ChooserPhase::Turn);
+        Some(self.leader)
+    }
+
+    /// Never tries an algorithm again.
+    pub fn remove(&mut self, unfit: Algorithm) {
+        self.algorithms.retain(|&algorithm| algorithm != unfit);
+    }
+}
+
+/// Timing.
+impl Chooser {
+    /// Takes note of some work by the current algorithm. If it completed no generations, its step is
+    /// still under way.
     pub fn record(&mut self, time: Duration, generations: &Count, patches: u64) {
         self.elapsed += time;
-        self.step.time += time;
-        self.step.patches += patches;
+        self.unfinished_step.time += time;
+        self.unfinished_step.patches += patches;
         if generations.is_zero() {
             return;
         }
-        let step = std::mem::take(&mut self.step);
-        if self.steps <= SETTLING_STEPS || self.spent < self.length() / 2 {
-            self.latest = Sample::default();
+        let step = std::mem::take(&mut self.unfinished_step);
+        let earlier_steps_count =
+            self.phase_steps > SETTLING_STEPS && self.phase_time >= self.phase_length() / 2;
+        if !earlier_steps_count {
+            self.timed = TimedWork::default();
         }
-        self.latest.time += step.time;
-        self.latest.patches += step.patches;
-        self.latest.generations += generations.to_f64();
-        self.spent += step.time;
-        self.steps = self.steps.saturating_add(1);
-        if self.steps <= SETTLING_STEPS || self.spent < self.length() {
+        self.timed.time += step.time;
+        self.timed.patches += step.patches;
+        self.timed.generations += generations.to_f64();
+        self.phase_time += step.time;
+        self.phase_steps = self.phase_steps.saturating_add(1);
+
+        let is_over = self.phase_steps > SETTLING_STEPS && self.phase_time >= self.phase_length();
+        if !is_over {
             return;
         }
-        match self.phase {
-            Phase::Trial(algorithm) => self.end_trial(algorithm),
-            Phase::Start | Phase::Turn | Phase::BetweenTurns => {
-                self.leading = self.latest;
-                self.begin(Phase::BetweenTurns);
-            }
+        if let ChooserPhase::Trial(challenger) = self.phase {
+            self.end_trial(challenger);
+        } else {
+            self.leaders_work = self.timed;
+            self.begin(ChooserPhase::BetweenTurns);
         }
     }
 
-    fn end_trial(&mut self, algorithm: Algorithm) {
-        let bias = match (algorithm, self.leader) {
-            (Algorithm::Hashlife, _) => MARGIN,
-            (_, Algorithm::Hashlife) => MARGIN.recip(),
+    /// How long the present turn or trial is to be.
+    fn phase_length(&self) -> Duration {
+        match self.phase {
+            ChooserPhase::Trial(Algorithm::Hashlife) => {
+                self.turn.min(LONGEST_TURN) / TURN_OVER_TRIAL
+            }
+            // The others' speeds do not change as they go on, so one step after settling is enough.
+            ChooserPhase::Trial(_) => Duration::ZERO,
+            _ if self.leader.is_dense() => self.turn.min(LONGEST_DENSE_TURN),
+            ChooserPhase::Start | ChooserPhase::Turn | ChooserPhase::BetweenTurns => self.turn,
+        }
+    }
+
+    fn end_trial(&mut self, challenger: Algorithm) {
+        let challengers_bonus = match (challenger, self.leader) {
+            (Algorithm::Hashlife, _) => HASHLIFE_MARGIN,
+            (_, Algorithm::Hashlife) => HASHLIFE_MARGIN.recip(),
             _ => 1.0,
         };
-        let leaders_advantage = self.leading.rate() / (bias * self.latest.rate());
+        let leaders_advantage = self.leaders_work.rate() / (challengers_bonus * self.timed.rate());
         if leaders_advantage < 1.0 {
-            self.leader = algorithm;
+            self.leader = challenger;
         } else {
+            let trial = self.phase_time;
             self.lengthen_turn();
-            self.turn = self.turn.max(TURN_OVER_TRIAL * self.spent);
-            let rest =
-                self.elapsed.clamp(TURN_OVER_TRIAL * self.spent, REST_OVER_TRIAL * self.spent);
-            self.rests_until.insert(algorithm, self.elapsed + rest);
+            self.turn = self.turn.max(TURN_OVER_TRIAL * trial);
+            let rest = self.elapsed.clamp(TURN_OVER_TRIAL * trial, LONGEST_REST_OVER_TRIAL * trial);
+            self.rests_until.insert(challenger, self.elapsed + rest);
         }
-        self.begin(Phase::Turn);
+        self.begin(ChooserPhase::Turn);
     }
 
     fn lengthen_turn(&mut self) {
         self.turn = (2 * self.turn).min(LONGEST_TURN);
     }
 
-    fn begin(&mut self, phase: Phase) {
+    fn begin(&mut self, phase: ChooserPhase) {
         self.phase = phase;
-        self.spent = Duration::ZERO;
-        self.steps = 0;
-        self.step = Sample::default();
-    }
-
-    /// The most tiles for which sparse is worth starting. It can beat hashlife where that steps
-    /// patches for a good share of the tiles, and elsewhere it is tried if that costs next to nothing.
-    pub fn most_tiles(&self) -> usize {
-        if self.leader != Algorithm::Hashlife {
-            return usize::MAX;
-        }
-        let patches_a_pass =
-            16.0 * self.leading.patches as f64 / self.leading.generations.max(16.0);
-        let cheap = self.leading.time.div_duration_f64(SPARSE_TRIAL_A_TILE) / 100.0;
-        (8.0 * patches_a_pass).max(cheap) as usize
-    }
-
-    /// Gives the next turn to another algorithm, since this one cannot take the pattern as it is now.
-    /// Returns the other, or `None` if there is none.
-    pub fn pass_over(&mut self, algorithm: Algorithm) -> Option<Algorithm> {
-        if algorithm == self.leader && algorithm == self.fallback {
-            return None;
-        }
-        if algorithm == self.leader {
-            self.leader = self.fallback;
-        }
-        self.lengthen_turn();
-        self.begin(Phase::Turn);
-        Some(self.leader)
-    }
-
-    /// Never tries an algorithm again.
-    pub fn remove(&mut self, algorithm: Algorithm) {
-        self.algorithms.retain(|&own| own != algorithm);
+        self.phase_time = Duration::ZERO;
+        self.phase_steps = 0;
+        self.unfinished_step = TimedWork::default();
     }
 }
 
@@ -321,13 +309,13 @@ impl Chooser {
 mod tests {
     use super::*;
 
-    const ALL: [Algorithm; 4] =
-        [Algorithm::Hashlife, Algorithm::Sparse, Algorithm::Cpu, Algorithm::Gpu];
-    const SMALL_SOUP: Workload =
-        Workload { generations: 1e4, area: 1e6, tiles: 1e3, is_gpu_open: false };
+    const ALL: [Algorithm; 4] = Algorithm::ALL;
+    const SMALL_SOUP: WorkAhead =
+        WorkAhead { generations: 1e4, area: 1e6, tiles: 1e3, is_gpu_open: false };
 
-    /// Each algorithm's share of some seconds, when its steps of 16 generations take these times.
-    fn shares(chooser: &mut Chooser, work: Workload, seconds: f64, micros: [u64; 4]) -> [f64; 4] {
+    /// Each algorithm's share of some seconds, when its steps of 16 generations take these times. Both
+    /// arrays are in the order of `ALL`: hashlife, sparse, cpu, gpu.
+    fn shares(chooser: &mut Chooser, work: WorkAhead, seconds: f64, micros: [u64; 4]) -> [f64; 4] {
         let mut times = [0.0; 4];
         while times.iter().sum::<f64>() < seconds {
             let algorithm = chooser.current().unwrap_or_else(|| chooser.choose(work));
@@ -360,7 +348,7 @@ mod tests {
 
     #[test]
     fn sparse_takes_over_soon_after_a_large_soup_has_turned_to_ash() {
-        let soup = Workload { generations: 3e4, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
+        let soup = WorkAhead { generations: 3e4, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
         let mut chooser = Chooser::new(ALL[..3].into());
         shares(&mut chooser, soup, 1.0, [90_000, 30_000, 3000, 0]);
         assert!(shares(&mut chooser, soup, 2.0, [9000, 500, 3000, 0])[1] > 0.5);
@@ -368,7 +356,7 @@ mod tests {
 
     #[test]
     fn a_short_run_of_a_large_soup_is_all_on_the_cpu_engine() {
-        let soup = Workload { generations: 2048.0, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
+        let soup = WorkAhead { generations: 2048.0, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
         let shares = shares(&mut Chooser::new(ALL.into()), soup, 0.4, [90_000, 30_000, 3000, 100]);
         assert_eq!([shares[0], shares[1], shares[3]], [0.0; 3]);
     }
@@ -376,7 +364,7 @@ mod tests {
     #[test]
     fn hashlife_has_time_to_learn_before_a_run_that_no_dense_algorithm_could_finish() {
         let mut chooser = Chooser::new(ALL.into());
-        let endless = Workload { generations: 1e12, ..SMALL_SOUP };
+        let endless = WorkAhead { generations: 1e12, ..SMALL_SOUP };
         let shares = shares(&mut chooser, endless, 1.9, [300, 1000, 100, 100]);
         assert_eq!(shares[2..], [0.0; 2]);
     }

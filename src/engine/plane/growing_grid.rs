@@ -19,9 +19,11 @@ use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// The pattern is measured after a multiple of this many generations where it can be, so that the
-/// engine runs whole passes. A pattern with less room than this, in cells, gets a new grid.
-const ROUND: u64 = 60;
+/// Where it can be, the pattern is measured after a multiple of this many generations. The number has
+/// many divisors, so that the engine runs whole passes.
+const MEASURING_INTERVAL: u64 = 60;
+/// A pattern that is nearer than this many cells to an edge gets a new grid.
+const LEAST_GAP: u64 = 60;
 
 pub struct GrowingGrid {
     engine: Box<dyn Engine>,
@@ -32,14 +34,16 @@ pub struct GrowingGrid {
     origin: BigPoint,
     /// What the cells around the pattern are in the grid's present generation.
     background: Background,
-    /// The generations in which no cell can reach an edge.
+    /// The generations that it can still step before any cell could reach an edge. It is 0 while the
+    /// pattern needs measuring, or a new grid.
     safe_generations: u64,
-    /// Whether the tree lacks its latest changes.
+    /// Whether the grid has changes that the tree lacks.
     is_dirty: bool,
 }
 
 impl GrowingGrid {
-    /// A grid with room around a tree's cells. It may take `budget` bytes.
+    /// A grid that holds a tree's cells, with room around them. It may take `budget` bytes, and gets a
+    /// smaller margin if a roomy one would pass that or another limit.
     pub fn new(
         backend: &dyn Backend,
         world: WorldSpec,
@@ -49,16 +53,16 @@ impl GrowingGrid {
     ) -> Result<Self> {
         let bounds = tree.bounds().unwrap_or(Rect::centred(1, 1).into());
         let on_gpu = backend.gpu().is_some();
-        let placed = |margin| {
+        let grid_with = |margin| {
             let place = placement(world, &bounds, margin, on_gpu);
             Self::empty(backend, world, &place, background, budget)
         };
-        let mut grid = match placed(Margin::Roomy) {
-            Err(error) if matches!(error.cause(), Error::Limit(_)) => placed(Margin::Least),
+        let mut grid = match grid_with(Margin::Roomy) {
+            Err(error) if matches!(error.cause(), Error::Limit(_)) => grid_with(Margin::Least),
             made => made,
         }?;
         grid.load(tree)?;
-        grid.make_room_for(&bounds);
+        grid.note_bounds(&bounds);
         Ok(grid)
     }
 
@@ -100,23 +104,25 @@ impl GrowingGrid {
         let offset = region_origin.minus(&self.origin);
         let occupied =
             region.rects().filter_map(|rect| BigRect::from(rect).shifted(&offset).near());
-        let region = self.region_around(occupied.collect());
+        let region = self.region_to_copy(occupied.collect());
         let layers = self.world.rule.layers();
         for rect in region.rects() {
-            self.write(Cells::from_bands(rect, layers, |band| tree.read(&self.origin, band)))?;
+            self.write_stored(Cells::from_bands(rect, layers, |band| {
+                tree.read(&self.origin, band)
+            }))?;
         }
         self.is_dirty = false;
         Ok(())
     }
 
-    /// Replaces a tree's cells with its own, if the tree lacks any of its changes.
+    /// Replaces a tree's cells with the grid's, if the tree lacks any of the grid's changes.
     pub fn flush(&mut self, tree: &mut Quadtree) -> Result<()> {
         if self.is_dirty {
             tree.set_root(Root::EMPTY);
             let occupied = self.engine.occupied_rects()?;
-            let region = self.region_around(occupied);
+            let region = self.region_to_copy(occupied);
             for rect in region.rects() {
-                let cells = self.read_own(rect)?;
+                let cells = self.read_stored(rect)?;
                 tree.write(&self.origin, &cells);
             }
             self.is_dirty = false;
@@ -124,11 +130,13 @@ impl GrowingGrid {
         Ok(())
     }
 
-    /// The part of the grid that must be copied, given where the source of the copy has cells.
-    fn region_around(&self, occupied: Vec<Rect>) -> Region {
-        match self.has_a_dead_background() {
-            true => Region::covering(occupied, self.rect),
-            false => self.rect.into(),
+    /// The part of the grid that must be copied, given where the source of the copy has cells. Any
+    /// background but a dead one has to be copied too, and it is everywhere.
+    fn region_to_copy(&self, occupied: Vec<Rect>) -> Region {
+        if self.has_a_dead_background() {
+            Region::covering(occupied, self.rect)
+        } else {
+            self.rect.into()
         }
     }
 
@@ -153,77 +161,97 @@ impl GrowingGrid {
         self.engine.partition()
     }
 
-    /// The grid, while its cells are the same as a tree's would be.
+    /// The grid and its place, for readers that can use its cells as they are. They can only while the
+    /// background is dead, since literal and stored cells are then the same.
     pub fn placed(&mut self) -> Option<PlacedGrid<'_>> {
-        let is_literal = self.has_a_dead_background();
-        is_literal.then_some(PlacedGrid { cells: &mut *self.engine, origin: &self.origin })
+        if !self.has_a_dead_background() {
+            return None;
+        }
+        Some(PlacedGrid { cells: &mut *self.engine, origin: &self.origin })
     }
 
-    /// Where a rectangle of the world is in the grid's coordinates, if it is near.
+    /// Where a rectangle of the world is in the grid's coordinates. `None` if it is too far from the
+    /// grid for those to fit 64 bits.
     fn locate(&self, rect: Rect) -> Option<Rect> {
         BigRect::from(rect).counted_from(&self.origin)
     }
 
-    /// The cells of any rectangle of the world.
+    /// The stored cells of any rectangle of the world.
     pub fn read(&mut self, rect: Rect) -> Result<Cells> {
         let layers = self.world.rule.layers();
-        let Some(own) = self.locate(rect) else { return Ok(Cells::new(rect, layers)) };
-        let cells = match own.intersection(self.rect) {
-            Some(shared) => self.read_own(shared)?.cropped(own),
-            None => Cells::new(own, layers),
+        let Some(in_grid) = self.locate(rect) else { return Ok(Cells::new(rect, layers)) };
+        let cells = match in_grid.intersection(self.rect) {
+            Some(shared) => self.read_stored(shared)?.cropped(in_grid),
+            None => Cells::new(in_grid, layers),
         };
         Ok(cells.moved_to(rect.corner()))
     }
 
-    fn read_own(&mut self, rect: Rect) -> Result<Cells> {
+    /// The stored cells of a rectangle of the grid, in the grid's coordinates.
+    fn read_stored(&mut self, rect: Rect) -> Result<Cells> {
         let mut cells = self.engine.read(rect)?;
         self.background.exchange(self.world.rule, &mut cells);
         Ok(cells)
     }
 
-    /// Replaces the cells of a rectangle of the world if it lies within the grid, and says whether
-    /// it does.
+    /// Replaces the cells of a rectangle of the world, and returns true. If the rectangle is not all
+    /// within the grid, it changes nothing and returns false.
     pub fn try_write(&mut self, cells: &Cells) -> Result<bool> {
-        match self.locate(cells.rect()).filter(|&own| own.intersection(self.rect) == Some(own)) {
-            Some(own) => self.write(cells.clone().moved_to(own.corner())).map(|()| true),
-            None => Ok(false),
+        let Some(in_grid) = self.locate(cells.rect()) else { return Ok(false) };
+        if in_grid.intersection(self.rect) != Some(in_grid) {
+            return Ok(false);
         }
+        self.write_stored(cells.clone().moved_to(in_grid.corner()))?;
+        Ok(true)
     }
 
-    fn write(&mut self, mut cells: Cells) -> Result<()> {
+    /// Writes stored cells that are in the grid's coordinates. The pattern then needs measuring.
+    fn write_stored(&mut self, mut cells: Cells) -> Result<()> {
         self.background.exchange(self.world.rule, &mut cells);
         self.safe_generations = 0;
         self.is_dirty = true;
         self.engine.write(&cells)
     }
 
-    /// Whether [`GrowingGrid::make_room_for`] must be called before it can step.
-    pub fn needs_measuring(&self) -> bool {
-        self.safe_generations == 0
+    /// Whether it can step at least one generation. If not, [`GrowingGrid::note_bounds`] may let it.
+    pub fn can_step(&self) -> bool {
+        self.safe_generations > 0
     }
 
-    /// Takes note of the pattern's bounds. It needs measuring still if they are too near an edge.
-    pub fn make_room_for(&mut self, bounds: &BigRect) {
+    /// Works out from the pattern's bounds how long it can step. That is not at all if they are too
+    /// near an edge.
+    pub fn note_bounds(&mut self, bounds: &BigRect) {
         let cells = bounds.counted_from(&self.origin).expect("the pattern is in the grid");
-        let gaps = [
-            (cells.left - self.rect.left).min(self.rect.right() - cells.right()),
-            (cells.top - self.rect.top).min(self.rect.bottom() - cells.bottom()),
-        ];
-        // The edges of a strip's bounded side are the world's own.
-        let unbounded =
-            gaps.into_iter().zip(self.world.space.sides()).filter(|(_, side)| side.is_none());
-        let gap = unbounded.fold(i64::MAX, |least, (gap, _)| least.min(gap)) as u64;
+        let gap = self.gap_to_the_edges(cells);
         let generations = gap / u64::from(self.world.rule.range());
-        self.safe_generations = match generations {
-            _ if gap < ROUND => 0,
-            ..ROUND => generations,
-            _ => generations - generations % ROUND,
+        self.safe_generations = if gap < LEAST_GAP {
+            0
+        } else if generations < MEASURING_INTERVAL {
+            generations
+        } else {
+            generations - generations % MEASURING_INTERVAL
         };
     }
 
-    /// As [`Engine::advance`].
+    /// The cells between a rectangle of the grid and the nearest edge. The edges of a strip's bounded
+    /// side do not count, since they are the world's own.
+    fn gap_to_the_edges(&self, cells: Rect) -> u64 {
+        let [width, height] = self.world.space.sides();
+        let mut gap = i64::MAX;
+        if width.is_none() {
+            gap = gap.min(cells.left - self.rect.left).min(self.rect.right() - cells.right());
+        }
+        if height.is_none() {
+            gap = gap.min(cells.top - self.rect.top).min(self.rect.bottom() - cells.bottom());
+        }
+        gap as u64
+    }
+
+    /// Steps at most `most` generations, for about `budget`, and returns the generations that it
+    /// completed. It never steps further than is safe.
     pub fn advance(&mut self, most: u64, budget: Duration) -> Result<u64> {
-        // A deep kernel may pay over the whole run, though it would not over these generations.
+        // The engine is told of the whole run. A deep kernel may pay over that, though it would not over
+        // the few safe generations.
         self.engine.prepare(most)?;
         let done = self.engine.advance(most.min(self.safe_generations), budget)?;
         self.safe_generations -= done;

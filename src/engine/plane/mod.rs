@@ -9,7 +9,8 @@
 //!   `placement` says where that grid lies.
 //!
 //! `engine` joins them into one `Engine`, `backend` makes that engine, and `chooser` times the
-//! algorithms by turns for `auto`. `background` says what lies far from the pattern.
+//! algorithms by turns for `auto`, guided by `estimates`. `background` says what lies far from the
+//! pattern.
 //!
 //! `small` and `lone_ship` are a separate stepper, with no tree, for the many small patterns of a soup
 //! search. `tile_map` holds the tiles of both `small` and `sparse`.
@@ -19,6 +20,7 @@ mod backend;
 mod background;
 mod chooser;
 mod engine;
+mod estimates;
 mod evolve;
 mod growing_grid;
 mod hashlife;

@@ -12,11 +12,11 @@ const CPU_MARGIN: i64 = 128;
 const GPU_MARGIN: i64 = 1024;
 /// The margin is also at least this many times the rule's range.
 const MARGIN_IN_RANGES: i64 = 8;
-/// A roomy margin is at least the pattern's side over this. The grids of a growing pattern then add
-/// up to less than twice the last.
+/// A roomy margin is at least the pattern's side divided by this. Each grid of a pattern that grows both
+/// ways then has over twice the area of the one before, so all together cost less than twice the last.
 const SIDE_OVER_MARGIN: i64 = 4;
-/// The grid is made of a tree's nodes of this level. Leaves are then copied
-/// without shifting, and the shader's distant views sum the same blocks of cells as the tree's do.
+/// The grid is made of whole nodes of this level. Leaves are then copied without shifting, and the
+/// shader's distant views sum the same blocks of cells as the tree's do.
 const CPU_ALIGNMENT_LEVEL: u32 = 7;
 const GPU_ALIGNMENT_LEVEL: u32 = 9;
 
@@ -28,10 +28,12 @@ pub enum Margin {
     Least,
 }
 
-/// The place of a grid that has a margin around a pattern's bounds.
+/// The part of the world for a grid that has a margin around a pattern's bounds. Along a strip's
+/// bounded side, it is exactly the strip.
 pub fn placement(world: WorldSpec, bounds: &BigRect, margin: Margin, on_gpu: bool) -> BigRect {
-    let least = if on_gpu { GPU_MARGIN } else { CPU_MARGIN };
-    let least = BigInt::from(least.max(MARGIN_IN_RANGES * i64::from(world.rule.range())));
+    let for_the_engine = if on_gpu { GPU_MARGIN } else { CPU_MARGIN };
+    let for_the_rule = MARGIN_IN_RANGES * i64::from(world.rule.range());
+    let least = BigInt::from(for_the_engine.max(for_the_rule));
     let margins = BigPoint::from(bounds.sides().map(|side| match margin {
         Margin::Roomy => least.clone().max(side / SIDE_OVER_MARGIN),
         Margin::Least => least.clone(),
@@ -68,8 +70,10 @@ fn padding_for_tiles(bounds: &BigRect, place: &BigRect) -> Option<i64> {
     }
     let width = columns_between(&bounds.corner.x, &bounds.end.x)?;
     let west_margin = columns_between(&place.corner.x, &bounds.corner.x)?;
-    let tiles = (width + 2 * CPU_MARGIN + tile - 1) / tile;
-    let wanted_gap = (tiles * tile - width) / 2;
-    let padding = (wanted_gap - west_margin).rem_euclid(tile);
+    let tiles_needed = (width + 2 * CPU_MARGIN + tile - 1) / tile;
+    // The pattern is in the middle of those tiles if it starts this far into the first of them.
+    let wanted_offset = (tiles_needed * tile - width) / 2;
+    let padding = (wanted_offset - west_margin).rem_euclid(tile);
+    // The grid must still start at the edge of a leaf.
     Some(padding - padding % LEAF_SIDE as i64)
 }

@@ -15,6 +15,8 @@ use crate::rule::Rule;
 use crate::{Count, testing};
 
 const AUTO: AlgorithmChoice = AlgorithmChoice::Auto(None);
+/// A budget that no test comes near.
+const AMPLE: u64 = 1 << 30;
 
 fn on_a_grid() -> AlgorithmChoice {
     AlgorithmChoice::Dense(Arc::new(SlabBackend::cpu()))
@@ -25,19 +27,22 @@ fn all_algorithms() -> [AlgorithmChoice; 4] {
 }
 
 fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
-    let (mut cells, mut random) = (Cells::new(rect, rule.layers()), fastrand::Rng::with_seed(seed));
+    let mut cells = Cells::new(rect, rule.layers());
+    let mut random = fastrand::Rng::with_seed(seed);
     rect.points().filter(|_| random.bool()).for_each(|at| cells.set(at, Cell::ALIVE));
     cells
 }
 
 fn engine_with(cells: &Cells, rule: Rule, algorithm: AlgorithmChoice, budget: u64) -> PlaneEngine {
     let mut engine = PlaneEngine::new(testing::plane(rule), algorithm, budget);
+    // Helper threads join at once, so that even these small patterns are stepped by several.
     engine.hashlife.time_alone = Duration::ZERO;
     engine.write(cells).unwrap();
     engine
 }
 
-/// The stored cells that a patch becomes, by the reference, and none of them at its edge.
+/// What the reference makes of some stored cells of generation `first`, after more generations. The
+/// rectangle that it returns is large enough to have no cell at its edge.
 fn future(cells: &Cells, rule: Rule, first: u64, generations: u64) -> Cells {
     let reach = generations as i64 + 1;
     let mut literal = cells.cropped(cells.rect().grown(2 * reach));
@@ -66,26 +71,44 @@ proptest! {
     ) {
         let cells = soup(rule, Rect::new(Point { x, y }, 37, 21), seed);
         let expected = future(&cells, rule, first, steps.iter().sum());
-        for (algorithm, level) in all_algorithms().into_iter().flat_map(|algorithm| levels().into_iter().map(move |level| (algorithm.clone(), level))) {
-            let mut engine = engine_with(&cells, rule, algorithm, 1 << 30);
-            engine.stepper = Some(LeafStepper::on(rule, level));
-            engine.set_generation(&first.into());
-            steps.iter().for_each(|&generations| engine.step(generations).unwrap());
-            assert_has_only(&mut engine, &expected);
+        for algorithm in all_algorithms() {
+            for level in levels() {
+                let mut engine = engine_with(&cells, rule, algorithm.clone(), AMPLE);
+                engine.stepper = Some(LeafStepper::on(rule, level));
+                engine.set_generation(&first.into());
+                steps.iter().for_each(|&generations| engine.step(generations).unwrap());
+                assert_has_only(&mut engine, &expected);
+            }
         }
     }
 
     #[test]
     fn births_and_deaths_are_the_references(rule in testing::any_rule(), seed: u64) {
         let cells = soup(rule, Rect::centred(40, 40), seed);
-        let (before, now) = (future(&cells, rule, 0, 5), future(&cells, rule, 0, 6));
-        let before = before.cropped(now.rect());
-        let count = |from: &Cells, to: &Cells| to.alive().filter(|&at| !from.get(at).is_alive()).count() as u64;
+        let now = future(&cells, rule, 0, 6);
+        let before = future(&cells, rule, 0, 5).cropped(now.rect());
+        let alive_only_in = |cells: &Cells, other: &Cells| {
+            cells.alive().filter(|&at| !other.get(at).is_alive()).count() as u64
+        };
         for algorithm in all_algorithms() {
-            let mut engine = engine_with(&cells, rule, algorithm, 1 << 30);
-            engine.step(5).and_then(|()| engine.step(1)).unwrap();
+            let mut engine = engine_with(&cells, rule, algorithm, AMPLE);
+            engine.step(5).unwrap();
+            engine.step(1).unwrap();
             let turnover = engine.turnover().unwrap();
-            prop_assert_eq!((turnover.births, turnover.deaths), (count(&before, &now), count(&now, &before)));
+            prop_assert_eq!(turnover.births, alive_only_in(&now, &before));
+            prop_assert_eq!(turnover.deaths, alive_only_in(&before, &now));
+        }
+    }
+}
+
+/// Steps in calls that are given almost no time, and now and then fewer generations than are left.
+/// Between calls it often counts the cells, which flushes them.
+fn step_with_interruptions(engine: &mut PlaneEngine, mut left: u64, random: &mut fastrand::Rng) {
+    while left > 0 {
+        let wanted = if random.u8(..8) == 0 { random.u64(1..=left) } else { left };
+        left -= engine.advance(wanted, Duration::from_micros(random.u64(..200))).unwrap();
+        if random.bool() {
+            engine.population().unwrap();
         }
     }
 }
@@ -98,21 +121,25 @@ proptest! {
         rule in prop::sample::select(vec!["B3/S23", "B36/S23", "345/2/4", "B017/S1", "B2-a/S12", "1/03/3"]),
         seed: u64,
     ) {
-        let (rule, mut random) = (rule.parse().unwrap(), fastrand::Rng::with_seed(seed));
-        let (cells, edit) = (soup(rule, Rect::centred(150, 150), seed), soup(rule, Rect::centred(9, 70), !seed));
+        let rule = rule.parse().unwrap();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let cells = soup(rule, Rect::centred(150, 150), seed);
+        let edit = soup(rule, Rect::centred(9, 70), !seed);
         let mut expected = future(&cells, rule, 0, 100);
         expected.paste(&edit);
         let expected = future(&expected, rule, 100, 90);
-        for (algorithm, budget) in [(AlgorithmChoice::Hashlife, 0), (AUTO, 150_000), (AUTO, 1 << 30), (AlgorithmChoice::Sparse, 900_000), (on_a_grid(), 1 << 30)] {
+        let budgets = [
+            (AlgorithmChoice::Hashlife, 0),
+            (AUTO, 150_000),
+            (AUTO, AMPLE),
+            (AlgorithmChoice::Sparse, 900_000),
+            (on_a_grid(), AMPLE),
+        ];
+        for (algorithm, budget) in budgets {
             let mut engine = engine_with(&cells, rule, algorithm, budget);
-            for (mut left, edit) in [(100, Some(&edit)), (90, None)] {
-                while left > 0 {
-                    let wanted = if random.u8(..8) == 0 { random.u64(1..=left) } else { left };
-                    left -= engine.advance(wanted, Duration::from_micros(random.u64(..200))).unwrap();
-                    random.bool().then(|| engine.population().unwrap());
-                }
-                edit.into_iter().for_each(|edit| engine.write(edit).unwrap());
-            }
+            step_with_interruptions(&mut engine, 100, &mut random);
+            engine.write(&edit).unwrap();
+            step_with_interruptions(&mut engine, 90, &mut random);
             assert_has_only(&mut engine, &expected);
         }
     }
@@ -136,28 +163,28 @@ fn a_glider_goes_a_quarter_of_2_to_the_1000_cells() {
     let distance = num_bigint::BigInt::from(1) << 998u32;
     let there = BigPoint { x: distance.clone(), y: distance };
     let tree = engine.tree().unwrap().unwrap();
-    assert_eq!((tree.read(&there, glider().rect()), tree.population()), (glider(), 5.into()));
+    assert_eq!(tree.read(&there, glider().rect()), glider());
+    assert_eq!(tree.population(), 5);
 }
 
 #[test]
 fn the_store_keeps_to_its_budget_and_the_cells_are_the_same() {
     let cells = soup(Rule::default(), Rect::centred(256, 256), 1);
-    let [ample, small, sparse] = [
-        (AlgorithmChoice::Hashlife, 1 << 30),
-        (AlgorithmChoice::Hashlife, 1 << 20),
-        (AlgorithmChoice::Sparse, 1 << 20),
-    ]
-    .map(|(algorithm, budget)| {
+    let bytes_and_digest = |algorithm, budget| {
         let mut engine = engine_with(&cells, Rule::default(), algorithm, budget);
         for _ in 0..64 {
-            engine.step(64).and_then(|()| engine.population()).unwrap();
+            engine.step(64).unwrap();
+            engine.population().unwrap();
         }
         let tree = engine.tree().unwrap().unwrap();
         (tree.store.bytes(), tree.digest())
-    });
-    assert!(
-        ample.0 > 4 << 20 && small.0 < 5 << 18 && sparse.0 < 5 << 18,
-        "{ample:?} {small:?} {sparse:?}"
-    );
-    assert_eq!([small.1, sparse.1], [ample.1; 2]);
+    };
+    const BUDGET: u64 = 1 << 20;
+    let (ample_bytes, expected) = bytes_and_digest(AlgorithmChoice::Hashlife, AMPLE);
+    assert!(ample_bytes > 4 * BUDGET, "{ample_bytes}");
+    for algorithm in [AlgorithmChoice::Hashlife, AlgorithmChoice::Sparse] {
+        let (bytes, digest) = bytes_and_digest(algorithm, BUDGET);
+        assert!(bytes < BUDGET * 5 / 4, "{bytes}");
+        assert_eq!(digest, expected);
+    }
 }

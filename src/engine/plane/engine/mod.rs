@@ -1,7 +1,11 @@
 //! An unbounded world as an `Engine`: a tree of cells, and the algorithm that is stepping it.
 //!
-//! This file keeps the tree up to date. `switching` moves the cells to the algorithm that is to step
-//! them, `stepping` steps and edits them, and `reading` reads them from wherever they are.
+//! Hashlife steps the tree itself. The other algorithms step a *working copy* of the cells, and the
+//! tree is brought up to date, or *flushed*, only when something needs it.
+//!
+//! This file has the engine's state, and keeps the tree up to date. `switching` moves the cells to the
+//! algorithm that is to step them, `stepping` steps and edits them, and `reading` reads them from
+//! wherever they are.
 
 mod reading;
 mod stepping;
@@ -19,32 +23,42 @@ use crate::grid::quadtree::{Quadtree, Root};
 use crate::util::time::Instant;
 use crate::{Count, Result};
 
-/// While hashlife is not stepping, the tree is collected once this much of it has been replaced, or
-/// half the store.
+/// Each flush leaves the nodes that it replaces as garbage. The garbage is collected once it passes this
+/// many bytes, or `1 / BUDGET_OVER_GARBAGE` of a small budget. But it must also pass half of the store,
+/// since a collection takes time by the size of the store.
 const GARBAGE_BYTES: u64 = 32 << 20;
+const BUDGET_OVER_GARBAGE: u64 = 4;
 
-/// Where the cells are stepped. Outside the tree, they may have changes that the tree lacks.
-enum Stepping {
-    InTheTree,
+/// The cells as they are stepped outside the tree. They may have changes that the tree lacks.
+enum WorkingCopy {
+    /// The cells are only in the tree.
+    None,
     Sparse(Box<Sparse>),
+    /// A grid, and which of the dense algorithms it was made for.
     Dense(Algorithm, Box<GrowingGrid>),
 }
 
 pub struct PlaneEngine {
     world: WorldSpec,
+    /// The cells that differ from the background, as of the last flush.
     tree: Quadtree,
+    working_copy: WorkingCopy,
+    /// The background of the present generation.
     background: Background,
-    /// The root before the last step, if that was of one generation.
-    previous: Option<Root>,
-    /// Made when it is first needed: many worlds are only loaded and saved.
+    /// The root before the last step, if that was of one generation. Births and deaths are counted
+    /// against it. It is dropped before any collection, which would not keep its nodes.
+    previous_root: Option<Root>,
+    /// Made when it is first needed, since many worlds are only loaded and saved.
     pub(super) stepper: Option<LeafStepper>,
     algorithm: AlgorithmChoice,
+    /// It has a say only under [`AlgorithmChoice::Auto`].
     chooser: Chooser,
+    /// It also holds the memory budget and collects the tree's garbage, whichever algorithm is stepping.
     pub(super) hashlife: Hashlife,
-    stepping: Stepping,
-    /// The tiles that sparse may have with no look at the memory, which takes longer than a small pass.
+    /// Sparse may have this many tiles with no new check of the memory, which takes longer than a small
+    /// pass does.
     tiles_known_to_fit: usize,
-    /// About the memory of the nodes that have been replaced since the last collection.
+    /// About the memory of the nodes that flushes have replaced since the last collection.
     garbage_bytes: u64,
 }
 
@@ -55,12 +69,12 @@ impl PlaneEngine {
             world,
             tree: Quadtree::new(world.rule.layers()),
             background: Background::at(world.rule, &Count::ZERO),
-            previous: None,
+            previous_root: None,
             stepper: None,
             algorithm,
             chooser: chooser_for(world),
             hashlife: Hashlife::new(budget),
-            stepping: Stepping::InTheTree,
+            working_copy: WorkingCopy::None,
             tiles_known_to_fit: 0,
             garbage_bytes: 0,
         }
@@ -68,29 +82,29 @@ impl PlaneEngine {
 
     /// Gives the tree the changes that it lacks, and returns it.
     fn flush(&mut self) -> Result<&mut Quadtree> {
-        match &mut self.stepping {
-            Stepping::Sparse(sparse) if sparse.dirty_count() > 0 => {
-                self.garbage_bytes +=
-                    (sparse.dirty_count() * Sparse::tile_bytes(self.world.rule.layers())) as u64;
+        match &mut self.working_copy {
+            WorkingCopy::Sparse(sparse) if sparse.dirty_count() > 0 => {
+                let tile_bytes = Sparse::tile_bytes(self.world.rule.layers());
+                self.garbage_bytes += (sparse.dirty_count() * tile_bytes) as u64;
                 self.hashlife.abandon_collection();
                 sparse.flush(&mut self.tree);
             }
-            Stepping::Dense(_, grid) if grid.is_dirty() => {
+            WorkingCopy::Dense(_, grid) if grid.is_dirty() => {
                 let before = self.tree.store.bytes();
                 self.hashlife.abandon_collection();
                 grid.flush(&mut self.tree)?;
                 self.garbage_bytes += self.tree.store.bytes().saturating_sub(before);
             }
-            Stepping::InTheTree | Stepping::Sparse(_) | Stepping::Dense(..) => {}
+            WorkingCopy::None | WorkingCopy::Sparse(_) | WorkingCopy::Dense(..) => {}
         }
         Ok(&mut self.tree)
     }
 
-    /// Leaves the cells in the tree alone.
-    fn return_to_the_tree(&mut self) -> Result<()> {
-        if !matches!(self.stepping, Stepping::InTheTree) {
+    /// Flushes any working copy and frees it, so that the cells are only in the tree.
+    fn drop_the_working_copy(&mut self) -> Result<()> {
+        if !matches!(self.working_copy, WorkingCopy::None) {
             self.flush()?;
-            self.stepping = Stepping::InTheTree;
+            self.working_copy = WorkingCopy::None;
             self.hashlife.reset_step_length();
         }
         Ok(())
@@ -98,23 +112,25 @@ impl PlaneEngine {
 
     /// The tree, for an edit. All that was derived from the old cells is dropped.
     fn edit(&mut self) -> Result<&mut Quadtree> {
-        self.return_to_the_tree()?;
-        self.previous = None;
+        self.drop_the_working_copy()?;
+        self.previous_root = None;
         self.chooser = chooser_for(self.world);
         self.hashlife.abandon_collection();
         self.hashlife.reset_step_length();
         Ok(&mut self.tree)
     }
 
+    /// The working copy, if it is a grid.
     fn grid(&mut self) -> Option<&mut GrowingGrid> {
-        if let Stepping::Dense(_, grid) = &mut self.stepping { Some(grid) } else { None }
+        if let WorkingCopy::Dense(_, grid) = &mut self.working_copy { Some(grid) } else { None }
     }
 
-    /// Collects the nodes that have been replaced, if there are many. Returns whether that is done.
+    /// Collects the nodes that flushes have replaced, if there are many. Returns false if the deadline
+    /// comes before that is done.
     fn collect_garbage(&mut self, deadline: Instant) -> Result<bool> {
-        self.previous = None;
-        let room = GARBAGE_BYTES.min(self.hashlife.budget / 4).max(self.tree.store.bytes() / 2);
-        if self.garbage_bytes > room {
+        self.previous_root = None;
+        let allowance = GARBAGE_BYTES.min(self.hashlife.budget / BUDGET_OVER_GARBAGE);
+        if self.garbage_bytes > allowance.max(self.tree.store.bytes() / 2) {
             self.hashlife.begin_collection(&self.tree);
             self.garbage_bytes = 0;
         }
@@ -122,11 +138,11 @@ impl PlaneEngine {
     }
 }
 
+/// A chooser among all the algorithms that can step a world.
 fn chooser_for(world: WorldSpec) -> Chooser {
-    let mut algorithm =
-        vec![Algorithm::Hashlife, Algorithm::Sparse, Algorithm::Cpu, Algorithm::Gpu];
+    let mut algorithms = Algorithm::ALL.to_vec();
     if world.needs_a_dense_engine() {
-        algorithm.retain(|algorithm| algorithm.is_dense());
+        algorithms.retain(|algorithm| algorithm.is_dense());
     }
-    Chooser::new(algorithm)
+    Chooser::new(algorithms)
 }

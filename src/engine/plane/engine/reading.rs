@@ -1,6 +1,6 @@
 //! Reads an unbounded world: from its grid while it has one, and otherwise from its tree.
 
-use super::{PlaneEngine, Stepping};
+use super::{PlaneEngine, WorkingCopy};
 use crate::engine::{CellReader, CellReaderExt, Partition, PlacedGrid, UnboundedReader, WorldSpec};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, BigRect, Cells, Rect, Tally, Turnover};
@@ -20,16 +20,18 @@ impl CellReader for PlaneEngine {
 
     fn tally(&mut self) -> Result<Tally> {
         let tree = self.flush()?;
-        let bounds = tree.bounds().as_ref().map(BigRect::near);
-        match (tree.population().to_u64(), bounds) {
-            (Some(population), None | Some(Some(_))) => {
-                Ok(Tally { population, hashes: tree.digest().halves(), bounds: bounds.flatten() })
-            }
-            _ => Err(Error::Limit(
+        let too_large = || {
+            Error::Limit(
                 "the pattern is past the limit for this: 2^64 cells, within 2^60 of the centre"
                     .into(),
-            )),
-        }
+            )
+        };
+        let population = tree.population().to_u64().ok_or_else(too_large)?;
+        let bounds = match tree.bounds() {
+            Some(bounds) => Some(bounds.near().ok_or_else(too_large)?),
+            None => None,
+        };
+        Ok(Tally { population, hashes: tree.digest().halves(), bounds })
     }
 
     fn population(&mut self) -> Result<u64> {
@@ -46,6 +48,7 @@ impl CellReader for PlaneEngine {
         }
     }
 
+    /// Rectangles that are too far out for 64-bit coordinates are left out.
     fn occupied_rects(&mut self) -> Result<Vec<Rect>> {
         let (region, origin) = self.flush()?.region()?;
         Ok(region.rects().filter_map(|rect| BigRect::from(rect).shifted(&origin).near()).collect())
@@ -57,9 +60,10 @@ impl CellReader for PlaneEngine {
         {
             return grid.engine().turnover();
         }
-        let Some(previous) = self.previous else { return Ok(Turnover::default()) };
+        let Some(previous_root) = self.previous_root else { return Ok(Turnover::default()) };
+        // Comparing the two roots may add nodes, to bring them to one level.
         self.hashlife.abandon_collection();
-        self.flush()?.turnover_since(previous)
+        self.flush()?.turnover_since(previous_root)
     }
 
     fn unbounded(&mut self) -> Option<&mut dyn UnboundedReader> {
@@ -67,9 +71,9 @@ impl CellReader for PlaneEngine {
     }
 
     fn partition(&self) -> Partition {
-        match &self.stepping {
-            Stepping::Dense(_, grid) => grid.partition(),
-            _ => Partition::default(),
+        match &self.working_copy {
+            WorkingCopy::Dense(_, grid) => grid.partition(),
+            WorkingCopy::None | WorkingCopy::Sparse(_) => Partition::default(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{PlaneEngine, Stepping};
+use super::{PlaneEngine, WorkingCopy};
 use crate::engine::plane::algorithm::AlgorithmChoice;
 use crate::engine::plane::background::Background;
 use crate::engine::{Engine, UnboundedEngine};
@@ -17,6 +17,8 @@ use crate::{Count, Error, Result};
 const LONG_RUN: u64 = 256;
 
 impl PlaneEngine {
+    /// Takes steps until all the generations are done or the deadline has passed, and returns the
+    /// generations that it completed.
     fn advance_until(&mut self, generations: &Count, deadline: Instant) -> Result<Count> {
         let mut left = generations.clone();
         while !left.is_zero() {
@@ -35,47 +37,62 @@ impl PlaneEngine {
         Ok(generations - &left)
     }
 
-    /// Works on one step of the chosen algorithm, and returns the generations that it completed.
+    /// Chooses an algorithm, and works on one step of at most `most` generations. Returns the generations
+    /// that it completed.
     fn advance_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
-        let (start, patches) = (Instant::now(), self.hashlife.patches);
-        self.choose(most)?;
+        let start = Instant::now();
+        let patches_before = self.hashlife.patches;
+        self.ready_an_algorithm(most)?;
+        // Births and deaths can be asked for after a single generation, and are found from the old root.
         let needs_the_root = *most == 1 && !self.grid_counts_turnover();
-        let before = if needs_the_root { Some(self.flush()?.root()) } else { None };
+        let root_before = if needs_the_root { Some(self.flush()?.root()) } else { None };
         let done = self.step_once(most, deadline)?;
-        self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches);
+        self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches_before);
         if !done.is_zero() {
-            self.previous = before;
+            self.previous_root = root_before;
             self.background = self.background.after(self.world.rule, &done);
         }
         Ok(done)
     }
 
+    /// Works on one step wherever the cells now are, and returns the generations that it completed.
     fn step_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
-        if matches!(&self.stepping, Stepping::Sparse(sparse) if sparse.has_stale_tiles()) {
+        if let WorkingCopy::Sparse(sparse) = &self.working_copy
+            && sparse.has_stale_tiles()
+        {
             self.flush()?;
         }
-        if !matches!(self.stepping, Stepping::InTheTree) && !self.collect_garbage(deadline)? {
-            return Ok(Count::ZERO);
+        // Hashlife collects for itself, whenever its tables fill.
+        if !matches!(self.working_copy, WorkingCopy::None) {
+            let is_collected = self.collect_garbage(deadline)?;
+            if !is_collected {
+                return Ok(Count::ZERO);
+            }
         }
-        match &mut self.stepping {
-            Stepping::InTheTree => {
+        match &mut self.working_copy {
+            WorkingCopy::None => {
                 let stepper = self.stepper();
-                self.previous = None;
+                self.previous_root = None;
                 self.hashlife.advance(&mut self.tree, &stepper, most, self.background, deadline)
             }
-            Stepping::Sparse(sparse) => Ok(sparse.advance(most, self.background, Some(deadline))),
-            // An empty world stays empty, however far it goes.
-            Stepping::Dense(_, grid) if !grid.is_dirty() && self.tree.is_empty() && *most != 1 => {
-                Ok(most.clone())
+            WorkingCopy::Sparse(sparse) => {
+                Ok(sparse.advance(most, self.background, Some(deadline)))
             }
-            Stepping::Dense(_, grid) => {
+            WorkingCopy::Dense(_, grid) => {
+                // An empty world stays empty, however far it goes. A single generation is still stepped,
+                // so that the grid has births and deaths to report.
+                let is_empty = !grid.is_dirty() && self.tree.is_empty();
+                if is_empty && *most != 1 {
+                    return Ok(most.clone());
+                }
                 let budget = deadline.saturating_duration_since(Instant::now());
                 grid.advance(most.saturating_u64(), budget).map(Count::from)
             }
         }
     }
 
-    /// Under birth on zero, a grid would count the background's births and deaths too.
+    /// Whether the cells are in a grid whose own count of births and deaths is the world's. Under birth
+    /// on zero it is not, since the grid would count the background's too.
     pub(super) fn grid_counts_turnover(&mut self) -> bool {
         self.grid().is_some() && !self.world.rule.births_on_zero()
     }
@@ -83,12 +100,12 @@ impl PlaneEngine {
 
 impl Engine for PlaneEngine {
     fn clear(&mut self) -> Result<()> {
-        self.stepping = Stepping::InTheTree;
+        self.working_copy = WorkingCopy::None;
         self.edit()?.set_root(Root::EMPTY);
         Ok(())
     }
 
-    /// The soup is a patch of its own size, in the middle.
+    /// The soup fills a rectangle of its own size, in the middle of the world.
     fn fill_random(&mut self, soup: &Soup) -> Result<()> {
         self.clear()?;
         let layers = self.world.rule.layers();
@@ -99,23 +116,28 @@ impl Engine for PlaneEngine {
     }
 
     fn write(&mut self, cells: &Cells) -> Result<()> {
-        if !self.grid().map_or(Ok(false), |grid| grid.try_write(cells))? {
+        let is_written = match self.grid() {
+            Some(grid) => grid.try_write(cells)?,
+            None => false,
+        };
+        if !is_written {
             self.edit()?.write(&BigPoint::ORIGIN, cells);
         }
         Ok(())
     }
 
     fn prepare(&mut self, generations: u64) -> Result<()> {
-        match self.algorithm {
-            _ if generations == 0 => {}
-            AlgorithmChoice::Dense(_) => {
-                self.choose(&generations.into())?;
-                self.grid().map_or(Ok(()), |grid| grid.engine().prepare(generations))?;
+        if generations == 0 {
+            return Ok(());
+        }
+        if matches!(self.algorithm, AlgorithmChoice::Dense(_)) {
+            self.ready_an_algorithm(&generations.into())?;
+            if let Some(grid) = self.grid() {
+                grid.engine().prepare(generations)?;
             }
-            _ if self.world.needs_a_dense_engine() => {}
-            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse | AlgorithmChoice::Auto(_) => {
-                _ = self.stepper()
-            }
+        } else if !self.world.needs_a_dense_engine() {
+            // Making the stepper compiles the rule.
+            self.stepper();
         }
         Ok(())
     }
@@ -144,9 +166,9 @@ impl UnboundedEngine for PlaneEngine {
 
     fn advance_far(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
         let deadline = Instant::now() + budget;
-        if generations.saturating_u64() >= LONG_RUN
-            && !matches!(self.algorithm, AlgorithmChoice::Dense(_))
-        {
+        let is_long = generations.saturating_u64() >= LONG_RUN;
+        let is_always_dense = matches!(self.algorithm, AlgorithmChoice::Dense(_));
+        if is_long && !is_always_dense {
             threads::scope(|_| self.advance_until(generations, deadline))
         } else {
             self.advance_until(generations, deadline)

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use num_traits::ToPrimitive;
 
-use super::{PlaneEngine, Stepping};
+use super::{PlaneEngine, WorkingCopy};
 use crate::engine::plane::algorithm::{Algorithm, AlgorithmChoice};
-use crate::engine::plane::chooser::Workload;
+use crate::engine::plane::estimates::WorkAhead;
 use crate::engine::plane::growing_grid::GrowingGrid;
 use crate::engine::plane::leaf_stepper::LeafStepper;
 use crate::engine::plane::sparse::Sparse;
@@ -16,9 +16,15 @@ use crate::util::remedy::Remedy;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
+/// Under `ulimit`, sparse may take only one part in this many of the address space that is left. The
+/// tree may have passed the budget, and the tiles need room to double and to go back into the tree.
+const UNMAPPED_OVER_SPARSE: u64 = 4;
+/// The memory is checked again once sparse's tiles have grown by one part in this many.
+const TILES_OVER_UNCHECKED_GROWTH: usize = 8;
+
 impl PlaneEngine {
-    /// Readies an algorithm for the next step towards so many generations.
-    pub(super) fn choose(&mut self, generations: &Count) -> Result<()> {
+    /// Moves the cells to the algorithm that takes the next step, with `generations` still to do.
+    pub(super) fn ready_an_algorithm(&mut self, generations: &Count) -> Result<()> {
         match self.algorithm.clone() {
             AlgorithmChoice::Hashlife => Ok(()),
             AlgorithmChoice::Sparse => self.use_sparse(usize::MAX),
@@ -34,24 +40,26 @@ impl PlaneEngine {
         }
     }
 
+    /// Moves the cells to the chooser's algorithm, or to its next choice if that cannot take them.
     fn choose_the_fastest(&mut self, generations: &Count) -> Result<()> {
         let mut algorithm = match self.chooser.current() {
             Some(algorithm) => algorithm,
             None => {
-                let work = self.workload(generations)?;
+                let work = self.work_ahead(generations)?;
                 self.chooser.choose(work)
             }
         };
         while let Err(error) = self.use_algorithm(algorithm) {
             let is_too_large = matches!(error.cause(), Error::Limit(_));
-            // A GPU that fails to take the cells has lost none. One that had them may have.
-            let is_gpu_unfit = algorithm == Algorithm::Gpu
-                && !is_too_large
-                && !matches!(self.stepping, Stepping::Dense(Algorithm::Gpu, _));
-            if is_gpu_unfit {
+            if !is_too_large {
+                // A GPU that fails to take the cells has lost none, so the run can go on without it.
+                // One that already had them may have lost some.
+                let gpu_had_the_cells =
+                    matches!(self.working_copy, WorkingCopy::Dense(Algorithm::Gpu, _));
+                if algorithm != Algorithm::Gpu || gpu_had_the_cells {
+                    return Err(error);
+                }
                 self.chooser.remove(Algorithm::Gpu);
-            } else if !is_too_large {
-                return Err(error);
             }
             algorithm =
                 self.chooser.pass_over(algorithm).ok_or_else(|| outgrown(self.world, &error))?;
@@ -59,29 +67,29 @@ impl PlaneEngine {
         Ok(())
     }
 
-    fn workload(&mut self, generations: &Count) -> Result<Workload> {
-        let sides = match &self.stepping {
-            Stepping::Sparse(sparse) => sparse.extent().map(|side| side as f64),
-            Stepping::InTheTree | Stepping::Dense(..) => {
+    fn work_ahead(&mut self, generations: &Count) -> Result<WorkAhead> {
+        let [width, height] = match &self.working_copy {
+            WorkingCopy::Sparse(sparse) => sparse.extent().map(|side| side as f64),
+            WorkingCopy::None | WorkingCopy::Dense(..) => {
                 let sides = self.bounds()?.map(|bounds| bounds.sides()).unwrap_or_default();
                 sides.map(|side| side.to_f64().unwrap_or(f64::INFINITY))
             }
         };
-        let area = sides[0] * sides[1];
+        let area = width * height;
         let tiles_in_bounds = area / (LEAF_SIDE * LEAF_SIDE) as f64;
-        let tiles = match &self.stepping {
-            Stepping::InTheTree => tiles_in_bounds.min(self.tree.store.leaf_count() as f64),
-            Stepping::Sparse(sparse) => sparse.tile_count() as f64,
-            Stepping::Dense(..) => tiles_in_bounds,
+        let tiles = match &self.working_copy {
+            WorkingCopy::None => tiles_in_bounds.min(self.tree.store.leaf_count() as f64),
+            WorkingCopy::Sparse(sparse) => sparse.tile_count() as f64,
+            WorkingCopy::Dense(..) => tiles_in_bounds,
         };
         let is_gpu_open =
             matches!(&self.algorithm, AlgorithmChoice::Auto(Some(gpu)) if gpu.opened().is_some());
-        Ok(Workload { generations: generations.to_f64(), area, tiles, is_gpu_open })
+        Ok(WorkAhead { generations: generations.to_f64(), area, tiles, is_gpu_open })
     }
 
     fn use_algorithm(&mut self, algorithm: Algorithm) -> Result<()> {
         match algorithm {
-            Algorithm::Hashlife => self.return_to_the_tree(),
+            Algorithm::Hashlife => self.drop_the_working_copy(),
             Algorithm::Sparse => self.use_sparse(self.chooser.most_tiles()),
             Algorithm::Cpu => self.use_a_grid(algorithm, &SlabBackend::cpu()),
             Algorithm::Gpu => {
@@ -96,59 +104,69 @@ impl PlaneEngine {
         if let AlgorithmChoice::Auto(Some(gpu)) = &self.algorithm { gpu.open() } else { None }
     }
 
-    /// Moves the cells to sparse, if they are in at most so many tiles and those fit the budget.
+    /// The number of tiles, if the cells are in sparse.
+    fn sparse_tiles(&self) -> Option<usize> {
+        match &self.working_copy {
+            WorkingCopy::Sparse(sparse) => Some(sparse.tile_count()),
+            WorkingCopy::None | WorkingCopy::Dense(..) => None,
+        }
+    }
+
+    /// Moves the cells to sparse, if they are in at most `most_tiles` tiles and those fit the budget.
+    /// Cells that are there already need only still fit the budget.
     fn use_sparse(&mut self, most_tiles: usize) -> Result<()> {
-        if matches!(&self.stepping, Stepping::Sparse(sparse) if sparse.tile_count() <= self.tiles_known_to_fit)
-        {
+        if self.sparse_tiles().is_some_and(|tiles| tiles <= self.tiles_known_to_fit) {
             return Ok(());
         }
-        // The tree may have passed the budget, and the tiles need room to double and to go back into it.
-        let budget = self.hashlife.budget.min(memory::unmapped() / 4);
+        let budget = self.hashlife.budget.min(memory::unmapped() / UNMAPPED_OVER_SPARSE);
         let fitting = budget as usize / Sparse::tile_bytes(self.world.rule.layers());
-        if !matches!(self.stepping, Stepping::Sparse(_))
-            && let Some(leaves) = self.flush()?.leaves(most_tiles.min(fitting))
-        {
+        if self.sparse_tiles().is_none() {
+            let leaves = self.flush()?.leaves(most_tiles.min(fitting));
+            let leaves = leaves.ok_or_else(|| too_large_for_sparse(budget))?;
             let sparse = Sparse::of_tree(self.stepper(), &self.tree, &leaves);
-            self.stepping = Stepping::Sparse(sparse.into());
+            self.working_copy = WorkingCopy::Sparse(sparse.into());
             self.tiles_known_to_fit = 0;
         }
-        match &self.stepping {
-            Stepping::Sparse(sparse) if sparse.tile_count() <= fitting => {
-                // The memory is looked at again once the tiles have grown by an eighth.
-                self.tiles_known_to_fit = fitting.min(sparse.tile_count() * 9 / 8);
-                Ok(())
-            }
-            _ => Err(Error::Limit(format!(
-                "the pattern is too large for the sparse engine, which has {} and reaches 2^60 cells from the centre",
-                format::bytes(budget)
-            ))
-            .with_remedy(Remedy::Hashlife)),
+        let tiles = self.sparse_tiles().expect("the cells are in sparse by now");
+        if tiles > fitting {
+            return Err(too_large_for_sparse(budget));
         }
+        self.tiles_known_to_fit = fitting.min(tiles + tiles / TILES_OVER_UNCHECKED_GROWTH);
+        Ok(())
     }
 
     /// Moves the cells to a new grid, unless they are in one of this algorithm that has room for them.
     fn use_a_grid(&mut self, algorithm: Algorithm, backend: &dyn Backend) -> Result<()> {
-        let is_usable = matches!(&self.stepping,
-            Stepping::Dense(own, grid) if *own == algorithm && grid.background() == self.background);
-        if is_usable && self.has_room()? {
-            return Ok(());
+        let is_in_a_matching_grid = match &self.working_copy {
+            WorkingCopy::Dense(made_for, grid) => {
+                *made_for == algorithm && grid.background() == self.background
+            }
+            WorkingCopy::None | WorkingCopy::Sparse(_) => false,
+        };
+        if is_in_a_matching_grid {
+            self.measure_if_due()?;
+            if self.grid().is_some_and(|grid| grid.can_step()) {
+                return Ok(());
+            }
         }
         // The old grid is freed first, so that the two need not fit the memory together.
-        self.return_to_the_tree()?;
+        self.drop_the_working_copy()?;
         let budget = self.hashlife.budget;
         let grid = GrowingGrid::new(backend, self.world, &self.tree, self.background, budget)?;
-        self.stepping = Stepping::Dense(algorithm, grid.into());
+        self.working_copy = WorkingCopy::Dense(algorithm, grid.into());
         Ok(())
     }
 
-    /// Whether there is a grid, and it can step at least one more generation.
-    fn has_room(&mut self) -> Result<bool> {
-        if self.grid().is_some_and(|grid| grid.needs_measuring())
-            && let Some((bounds, grid)) = self.bounds()?.zip(self.grid())
-        {
-            grid.make_room_for(&bounds);
+    /// Tells the grid where the pattern now is, if it has used up its safe generations.
+    fn measure_if_due(&mut self) -> Result<()> {
+        if self.grid().is_none_or(|grid| grid.can_step()) {
+            return Ok(());
         }
-        Ok(self.grid().is_some_and(|grid| !grid.needs_measuring()))
+        let bounds = self.bounds()?;
+        if let (Some(grid), Some(bounds)) = (self.grid(), bounds) {
+            grid.note_bounds(&bounds);
+        }
+        Ok(())
     }
 
     pub(super) fn stepper(&mut self) -> LeafStepper {
@@ -156,13 +174,23 @@ impl PlaneEngine {
     }
 }
 
+fn too_large_for_sparse(budget: u64) -> Error {
+    Error::Limit(format!(
+        "the pattern is too large for the sparse engine, which has {} and reaches 2^60 cells from the centre",
+        format::bytes(budget)
+    ))
+    .with_remedy(Remedy::Hashlife)
+}
+
 /// The error for a pattern that no grid can hold. A grid's own remedy, a smaller size, is no use.
 fn outgrown(world: WorldSpec, limit: &Error) -> Error {
     let error = Error::Limit(format!("the pattern has outgrown its grid: {}", limit.cause()));
-    match limit {
-        _ if !world.needs_a_dense_engine() => error.with_remedy(Remedy::OtherEngine),
-        Error::WithRemedy(_, Remedy::MoreMemory) => error.with_remedy(Remedy::MoreMemory),
-        _ => error,
+    if !world.needs_a_dense_engine() {
+        error.with_remedy(Remedy::OtherEngine)
+    } else if matches!(limit, Error::WithRemedy(_, Remedy::MoreMemory)) {
+        error.with_remedy(Remedy::MoreMemory)
+    } else {
+        error
     }
 }
 
@@ -187,7 +215,7 @@ mod tests {
 
     #[test]
     fn the_cells_pass_whole_from_each_algorithm_to_each_other() {
-        let all = [Algorithm::Hashlife, Algorithm::Sparse, Algorithm::Cpu, Algorithm::Gpu];
+        let all = Algorithm::ALL;
         let gpu = Arc::new(EngineSelector::new(Default::default()).on_device(&testing::gpu()));
         for rule in ["B3/S23", "B017/S1"] {
             let mut switched = soup(rule, AlgorithmChoice::Auto(Some(gpu.clone())));
@@ -195,7 +223,8 @@ mod tests {
             for pair in all.into_iter().flat_map(|from| all.map(|to| [from, to])) {
                 for algorithm in pair {
                     switched.chooser = Chooser::new(vec![algorithm]);
-                    switched.step(7).and(steady.step(7)).unwrap();
+                    switched.step(7).unwrap();
+                    steady.step(7).unwrap();
                 }
                 assert_eq!(switched.digest().unwrap(), steady.digest().unwrap(), "{pair:?}");
             }
