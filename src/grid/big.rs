@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::{MAX_COORDINATE, Point, Rect};
 use crate::util::count::serialize_integer;
 
-/// A cell's coordinates.
+/// A cell's coordinates, of any size.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BigPoint {
     pub x: BigInt,
@@ -19,7 +19,7 @@ pub struct BigPoint {
 impl BigPoint {
     pub const ORIGIN: Self = Self { x: BigInt::ZERO, y: BigInt::ZERO };
 
-    /// The point, if it is within [`MAX_COORDINATE`] of (0, 0).
+    /// The point in 64 bits, if it is within [`MAX_COORDINATE`] of (0, 0).
     pub fn near(&self) -> Option<Point> {
         let near =
             |at: &BigInt| at.to_i64().filter(|at| (-MAX_COORDINATE..=MAX_COORDINATE).contains(at));
@@ -70,9 +70,10 @@ impl fmt::Display for BigPoint {
     }
 }
 
-/// A rectangle of at least one cell.
+/// A rectangle of at least one cell, with coordinates of any size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BigRect {
+    /// Its top-left cell.
     pub corner: BigPoint,
     /// The first column and row past it.
     pub end: BigPoint,
@@ -89,19 +90,21 @@ impl BigRect {
         width.max(height)
     }
 
-    /// As [`Rect::middle`].
+    /// Its middle cell. Along an even side, that is the later of the two.
     pub fn middle(&self) -> BigPoint {
         self.corner.plus(self.sides().map(|side| side >> 1))
     }
 
-    /// The rectangle, if it is within [`MAX_COORDINATE`] of (0, 0).
+    /// The rectangle in 64 bits, if it is within [`MAX_COORDINATE`] of (0, 0).
     pub fn near(&self) -> Option<Rect> {
         self.counted_from(&BigPoint::ORIGIN)
     }
 
-    /// The same, in coordinates that are counted from another point.
+    /// The rectangle in 64-bit coordinates that are counted from `origin`, if it is within
+    /// [`MAX_COORDINATE`] of that point.
     pub fn counted_from(&self, origin: &BigPoint) -> Option<Rect> {
-        let (corner, end) = (self.corner.minus(origin).near()?, self.end.minus(origin).near()?);
+        let corner = self.corner.minus(origin).near()?;
+        let end = self.end.minus(origin).near()?;
         Some(Rect::spanning(corner.x..end.x, corner.y..end.y))
     }
 
@@ -109,6 +112,7 @@ impl BigRect {
         Self { corner: self.corner.plus(by), end: self.end.plus(by) }
     }
 
+    /// The rectangle with `margin` more cells on every side.
     pub fn grown(&self, margin: i64) -> Self {
         Self { corner: self.corner.map(|at| at - margin), end: self.end.map(|at| at + margin) }
     }
@@ -136,7 +140,7 @@ impl From<Rect> for BigRect {
     }
 }
 
-/// As `[left, top, width, height]`.
+/// It is written as the list `[left, top, width, height]`.
 impl Serialize for BigRect {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]

@@ -1,15 +1,19 @@
-//! A view of a world as squares of cells, each of which becomes one pixel.
+//! A distant view of a world as *blocks*: squares of cells, each of which becomes one pixel.
 
+use super::cells::low_bits;
 use super::{Cells, Point, Rect, Size};
 
-/// Squares in reading order. They may reach past the grid.
+/// A rectangle of blocks, which are counted in reading order. They may reach past the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Blocks {
+    /// The top-left cell of the first block.
     pub corner: Point,
     /// Cells along a block's side.
     pub side: u32,
+    /// Blocks in a row.
     pub across: u32,
+    /// Rows of blocks.
     pub down: u32,
 }
 
@@ -25,6 +29,7 @@ impl Blocks {
         self.across as usize * self.down as usize
     }
 
+    /// The cells of all the blocks.
     pub fn rect(self) -> Rect {
         let side = i64::from(self.side);
         Rect::new(self.corner, side * i64::from(self.across), side * i64::from(self.down))
@@ -43,28 +48,30 @@ impl Blocks {
             .map(|cells| (cells / i64::from(self.side)) as u32)
     }
 
-    /// Whether no block straddles a texel or a part of one, so that engines can count them in place.
+    /// Whether the blocks line up with the texels of a grid of this size, so that engines can count them
+    /// in place. Each block's row is then a part of one texel, or some whole texels.
     pub fn is_aligned(self, size: Size) -> bool {
+        /// The count of a smaller block fits 32 bits.
+        const SIDE_LIMIT: u32 = 1 << 16;
         let from_the_left = self.corner.x - size.rect().left;
         self.side.is_power_of_two()
-            && self.side < 1 << 16
+            && self.side < SIDE_LIMIT
             && from_the_left % i64::from(self.side) == 0
     }
 
-    /// Adds the cells that are not dead, which lie within the blocks, to each block's count.
+    /// Adds each of the cells that is not dead to its block's count. All must lie within the blocks.
     pub fn add(self, cells: &Cells, counts: &mut [u64]) {
         let rect = cells.rect();
         for y in (rect.top..rect.bottom()).filter(|&y| !cells.is_blank_row(y)) {
-            let [first, row] = self.place_of(Point { x: rect.left, y });
+            let [first_column, row] = self.place_of(Point { x: rect.left, y });
             let counts = &mut counts[row as usize * self.across as usize..];
-            for column in first..self.across {
+            for column in first_column..self.across {
                 let block = self.block(column, row);
-                let word = |x| {
-                    cells.occupied_bits(Point { x, y }) & !0 >> (64 - (block.right() - x).min(64))
-                };
-                let starts = (block.left..block.right().min(rect.right())).step_by(64);
-                counts[column as usize] +=
-                    starts.map(|x| u64::from(word(x).count_ones())).sum::<u64>();
+                for x in (block.left..block.right().min(rect.right())).step_by(64) {
+                    let in_block =
+                        cells.occupied_bits(Point { x, y }) & low_bits(block.right() - x);
+                    counts[column as usize] += u64::from(in_block.count_ones());
+                }
             }
         }
     }

@@ -5,12 +5,14 @@ use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// Checks that a world fits in `room` bytes of `place`, given the bytes that each size `needs`.
+/// Checks that a world fits in `room` bytes. `needs` gives the bytes for any size, and `place` is what
+/// the message calls the room, such as "memory".
 pub fn check(size: Size, needs: impl Fn(Size) -> u64, room: u64, place: &str) -> Result<()> {
     if needs(size) <= room {
         return Ok(());
     }
-    let [needed, limit] = [needs(size), room].map(format::bytes);
+    let needed = format::bytes(needs(size));
+    let limit = format::bytes(room);
     let side = largest_side(|size| needs(size) <= room);
     Err(Error::Limit(format!("a {size} world needs {needed} of {place}, and the limit is {limit}"))
         .with_remedy(Remedy::LargestSquare(side)))

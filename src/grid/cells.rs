@@ -1,6 +1,6 @@
 //! A rectangle of cells in the host's memory, a bit a cell in each of its layers.
 //!
-//! Plane 0 says which cells are alive. Any further layers are the binary digits of a counter:
+//! Layer 0 says which cells are alive. Any further layers are the binary digits of a counter:
 //! how long a live cell has lived, or how long a dying one has been dying.
 
 use std::ops::Range;
@@ -10,6 +10,8 @@ use super::{Point, Rect};
 use crate::util::threads::prelude::*;
 
 /// What one cell holds.
+// Bit n is the cell's bit in layer n. The counter is a live cell's age less one, or a dying cell's state
+// less one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell(u16);
 
@@ -49,7 +51,7 @@ impl Cell {
         if self.is_alive() { self.counter_plus_one() } else { 0 }
     }
 
-    /// The cell at one bit of a word from each plane.
+    /// The cell at one `bit` of some words, given one word from each layer in order.
     #[inline]
     pub(crate) fn in_words(words: impl DoubleEndedIterator<Item = u64>, bit: i64) -> Self {
         Self(words.rfold(0, |code, word| code << 1 | (word >> bit & 1) as u16))
@@ -60,13 +62,14 @@ impl Cell {
         ((self.0 >> 1) as u8).saturating_add(1)
     }
 
-    /// Its bit in each plane, with plane 0 lowest.
+    /// Its bit in each layer, with layer 0 lowest.
     pub(crate) fn bits(self) -> u16 {
         self.0
     }
 
-    pub(crate) fn in_layer(self, plane: usize) -> bool {
-        self.0 >> plane & 1 == 1
+    /// Whether its bit in a layer is set.
+    pub(crate) fn in_layer(self, layer: usize) -> bool {
+        self.0 >> layer & 1 == 1
     }
 }
 
@@ -76,6 +79,7 @@ impl Cell {
 pub struct Cells {
     rect: Rect,
     layers: usize,
+    /// The rows from the top. Each is its layers in turn, and each of those is [`Cells::stride`] words.
     words: Vec<u64>,
 }
 
@@ -86,8 +90,9 @@ impl Cells {
         Self { rect, layers, words: vec![0; words] }
     }
 
-    /// The cells that `make` gives for the rectangle's bands of rows, which are shared among the cores.
+    /// Makes the cells on all cores. `make` is given a band of the rectangle's rows, and returns its cells.
     pub fn from_bands(rect: Rect, layers: usize, make: impl Fn(Rect) -> Self + Sync) -> Self {
+        /// The rows that one thread makes at a time.
         const ROWS: usize = 128;
         let mut cells = Self::new(rect, layers);
         let bands = Vec::from_iter(rect.bands_of(ROWS as i64));
@@ -96,32 +101,37 @@ impl Cells {
         cells
     }
 
-    /// The cells whose [`Cells::bytes`] are what `fill` writes, if it succeeds and the padding bits
-    /// are zero.
+    /// Makes cells by letting `fill` write all their [`Cells::bytes`]. `None` if it returns false, or
+    /// sets a bit past the end of a row.
     pub fn from_bytes(
         rect: Rect,
         layers: usize,
         fill: impl FnOnce(&mut [u8]) -> bool,
     ) -> Option<Self> {
-        let (mut cells, stride) = (Self::new(rect, layers), Self::stride(rect));
-        let padding = !cells.inside(rect.left + 64 * (stride as i64 - 1));
+        let mut cells = Self::new(rect, layers);
         let is_filled = fill(bytemuck::cast_slice_mut(&mut cells.words));
-        let is_valid = cells.words.chunks(stride).all(|row| row[stride - 1] & padding == 0);
-        (is_filled && is_valid).then_some(cells)
+        let stride = Self::stride(rect);
+        let last_word_start = rect.left + 64 * (stride as i64 - 1);
+        let padding = !cells.inside(last_word_start);
+        let is_padding_clear = cells.words.chunks(stride).all(|row| row[stride - 1] & padding == 0);
+        (is_filled && is_padding_clear).then_some(cells)
     }
 
-    /// Some rows, each as its layers in turn, each of those as little-endian words.
+    /// The bytes of some rows. Each row is its layers in turn, and each layer is little-endian words.
     pub fn bytes(&self, rows: Range<i64>) -> &[u8] {
-        let [start, end] = [rows.start, rows.end].map(|y| self.row_range(0, y).start);
-        bytemuck::cast_slice(&self.words[start..end])
+        bytemuck::cast_slice(&self.words[self.words_of_rows(rows)])
     }
 
     pub fn bytes_mut(&mut self, rows: Range<i64>) -> &mut [u8] {
-        let [start, end] = [rows.start, rows.end].map(|y| self.row_range(0, y).start);
-        bytemuck::cast_slice_mut(&mut self.words[start..end])
+        let range = self.words_of_rows(rows);
+        bytemuck::cast_slice_mut(&mut self.words[range])
     }
 
-    /// The words in one row of one plane.
+    fn words_of_rows(&self, rows: Range<i64>) -> Range<usize> {
+        self.row_range(0, rows.start).start..self.row_range(0, rows.end).start
+    }
+
+    /// The words in one row of one layer.
     fn stride(rect: Rect) -> usize {
         (rect.width as usize).div_ceil(64)
     }
@@ -150,29 +160,31 @@ impl Cells {
 
     /// The smallest rectangle around the cells that are not dead.
     pub fn bounds(&self) -> Option<Rect> {
-        self.rect.word_starts().fold(None, |bounds, at| match self.occupied_bits(at) {
-            0 => bounds,
-            bits => {
-                let columns = at.x + i64::from(bits.trailing_zeros())
-                    ..at.x + 64 - i64::from(bits.leading_zeros());
-                Some(Rect::spanning(columns, at.y..at.y + 1).including(bounds))
+        self.rect.word_starts().fold(None, |bounds, at| {
+            let bits = self.occupied_bits(at);
+            if bits == 0 {
+                return bounds;
             }
+            let left = at.x + i64::from(bits.trailing_zeros());
+            let right = at.x + 64 - i64::from(bits.leading_zeros());
+            Some(Rect::spanning(left..right, at.y..at.y + 1).including(bounds))
         })
     }
 
-    fn row_range(&self, plane: usize, y: i64) -> Range<usize> {
+    /// Where one row of one layer is in `words`.
+    fn row_range(&self, layer: usize, y: i64) -> Range<usize> {
         let stride = Self::stride(self.rect);
-        let start = ((y - self.rect.top) as usize * self.layers + plane) * stride;
+        let start = ((y - self.rect.top) as usize * self.layers + layer) * stride;
         start..start + stride
     }
 
-    /// The words of one row of one plane.
-    pub fn row(&self, plane: usize, y: i64) -> &[u64] {
-        &self.words[self.row_range(plane, y)]
+    /// The words of one row of one layer.
+    pub fn row(&self, layer: usize, y: i64) -> &[u64] {
+        &self.words[self.row_range(layer, y)]
     }
 
-    fn row_mut(&mut self, plane: usize, y: i64) -> &mut [u64] {
-        let range = self.row_range(plane, y);
+    fn row_mut(&mut self, layer: usize, y: i64) -> &mut [u64] {
+        let range = self.row_range(layer, y);
         &mut self.words[range]
     }
 
@@ -180,7 +192,7 @@ impl Cells {
     pub fn get(&self, at: Point) -> Cell {
         let column = at.x - self.rect.left;
         Cell::in_words(
-            (0..self.layers).map(|plane| self.row(plane, at.y)[column as usize / 64]),
+            (0..self.layers).map(|layer| self.row(layer, at.y)[column as usize / 64]),
             column % 64,
         )
     }
@@ -192,41 +204,43 @@ impl Cells {
     /// Sets each cell from `at` eastwards whose bit is set in `which`.
     #[inline]
     pub fn set_many(&mut self, at: Point, which: u64, cell: Cell) {
-        for plane in 0..self.layers {
-            self.blend(plane, at, which, if cell.in_layer(plane) { which } else { 0 });
+        for layer in 0..self.layers {
+            self.blend(layer, at, which, if cell.in_layer(layer) { which } else { 0 });
         }
     }
 
-    /// The 64 bits of a plane from `at` eastwards, with zeros for what lies to either side.
+    /// The 64 bits of a layer from `at` eastwards, with zeros for what lies to either side.
     #[inline]
-    pub fn bits(&self, plane: usize, at: Point) -> u64 {
-        let (row, column) = (self.row(plane, at.y), at.x - self.rect.left);
+    pub fn bits(&self, layer: usize, at: Point) -> u64 {
+        let row = self.row(layer, at.y);
+        let column = at.x - self.rect.left;
+        // A negative index becomes a huge one, and so is past the row too.
         let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
-        ((word(column >> 6) | word((column >> 6) + 1) << 64) >> (column & 63)) as u64
+        let two_words = word(column >> 6) | word((column >> 6) + 1) << 64;
+        (two_words >> (column & 63)) as u64
     }
 
     /// Which of the 64 cells from `at` eastwards are not dead.
     #[inline]
     pub fn occupied_bits(&self, at: Point) -> u64 {
-        (0..self.layers).fold(0, |any, plane| any | self.bits(plane, at))
+        (0..self.layers).fold(0, |any, layer| any | self.bits(layer, at))
     }
 
-    /// A row of a plane as texels, from its first cell.
-    pub fn texels(&self, plane: usize, y: i64) -> impl Iterator<Item = Texel> {
+    /// A row of a layer as texels, from its first cell.
+    pub fn texels(&self, layer: usize, y: i64) -> impl Iterator<Item = Texel> {
         let plain = |pair: &[u64]| {
             u128::from(pair[0]) | u128::from(pair.get(1).copied().unwrap_or(0)) << 64
         };
-        self.row(plane, y).chunks(2).map(plain).map(texel::from_plain)
+        self.row(layer, y).chunks(2).map(plain).map(texel::from_plain)
     }
 
-    /// Replaces the bits of a plane from `at` eastwards.
-    pub fn set_texels(&mut self, plane: usize, mut at: Point, mut texels: &[Texel]) {
+    /// Replaces the bits of a layer from `at` eastwards with those of some texels.
+    pub fn set_texels(&mut self, layer: usize, mut at: Point, mut texels: &[Texel]) {
         if at.x == self.rect.left {
-            // Those that lie wholly within need no shifting and no masks.
+            // The texels that lie wholly within the rectangle need no shifting and no masks.
             let whole = texels.len().min(self.rect.width as usize / 128);
-            for (pair, &texel) in
-                self.row_mut(plane, at.y).as_chunks_mut().0.iter_mut().zip(&texels[..whole])
-            {
+            let (pairs, _) = self.row_mut(layer, at.y).as_chunks_mut();
+            for (pair, &texel) in pairs.iter_mut().zip(&texels[..whole]) {
                 let plain = texel::to_plain(texel);
                 *pair = [plain as u64, (plain >> 64) as u64];
             }
@@ -234,22 +248,25 @@ impl Cells {
             texels = &texels[whole..];
         }
         for (x, plain) in (at.x..).step_by(128).zip(texels.iter().copied().map(texel::to_plain)) {
-            self.blend(plane, Point { x, ..at }, !0, plain as u64);
-            self.blend(plane, Point { x: x + 64, ..at }, !0, (plain >> 64) as u64);
+            self.blend(layer, Point { x, ..at }, !0, plain as u64);
+            self.blend(layer, Point { x: x + 64, ..at }, !0, (plain >> 64) as u64);
         }
     }
 
-    /// Replaces those of the 64 bits of a plane from `at` eastwards that are set in `which`.
+    /// Replaces those of the 64 bits of a layer from `at` eastwards that are set in `which`.
     /// What lies to either side of the rectangle is ignored.
     #[inline]
-    pub fn blend(&mut self, plane: usize, at: Point, which: u64, bits: u64) {
+    pub fn blend(&mut self, layer: usize, at: Point, which: u64, bits: u64) {
         let column = at.x - self.rect.left;
+        // The 64 bits may lie across two words of the row.
         let which = u128::from(which & self.inside(at.x)) << (column & 63);
         let bits = u128::from(bits) << (column & 63);
-        let row = self.row_mut(plane, at.y);
+        let row = self.row_mut(layer, at.y);
         for half in 0..2 {
             if let Some(word) = row.get_mut(((column >> 6) + half) as usize) {
-                *word ^= (*word ^ (bits >> (64 * half)) as u64) & (which >> (64 * half)) as u64;
+                let new = (bits >> (64 * half)) as u64;
+                let mask = (which >> (64 * half)) as u64;
+                *word ^= (*word ^ new) & mask;
             }
         }
     }
@@ -264,17 +281,18 @@ impl Cells {
     /// Copies the cells of `other` where the two rectangles overlap.
     pub fn paste(&mut self, other: &Self) {
         let Some(shared) = self.rect.intersection(other.rect) else { return };
-        let form = |cells: &Self| (cells.rect.left, cells.rect.width, cells.layers);
-        if form(self) == form(other) {
+        let row_layout = |cells: &Self| (cells.rect.left, cells.rect.width, cells.layers);
+        if row_layout(self) == row_layout(other) {
             let rows = shared.top..shared.bottom();
-            return self.bytes_mut(rows.clone()).copy_from_slice(other.bytes(rows));
+            self.bytes_mut(rows.clone()).copy_from_slice(other.bytes(rows));
+            return;
         }
-        for (plane, at) in words_of_layers(shared, self.layers.min(other.layers)) {
-            self.blend(plane, at, other.inside(at.x), other.bits(plane, at));
+        for (layer, at) in words_of_layers(shared, self.layers.min(other.layers)) {
+            self.blend(layer, at, other.inside(at.x), other.bits(layer, at));
         }
     }
 
-    /// The cells of another rectangle, which are dead where this has none.
+    /// A copy that is cut or extended to another rectangle. Any new cells are dead.
     pub fn cropped(&self, rect: Rect) -> Self {
         Self::gathered(rect, self.layers, std::slice::from_ref(self))
     }
@@ -288,9 +306,9 @@ impl Cells {
 
     /// Swaps live and dead cells, and clears all counters.
     pub fn complement(&mut self) {
-        for (plane, at) in words_of_layers(self.rect, self.layers) {
-            let bits = if plane == 0 { !self.bits(0, at) } else { 0 };
-            self.blend(plane, at, !0, bits);
+        for (layer, at) in words_of_layers(self.rect, self.layers) {
+            let bits = if layer == 0 { !self.bits(0, at) } else { 0 };
+            self.blend(layer, at, !0, bits);
         }
     }
 
@@ -300,10 +318,9 @@ impl Cells {
             return None;
         }
         self.rect.word_starts().find_map(|at| {
-            let differing = (0..self.layers)
-                .fold(0, |all, plane| all | self.bits(plane, at) ^ other.bits(plane, at));
-            (differing != 0)
-                .then(|| Point { x: at.x + i64::from(differing.trailing_zeros()), ..at })
+            let differing_in = |layer| self.bits(layer, at) ^ other.bits(layer, at);
+            let differing = (0..self.layers).fold(0, |any, layer| any | differing_in(layer));
+            ones(differing).next().map(|bit| Point { x: at.x + bit, ..at })
         })
     }
 
@@ -316,10 +333,12 @@ impl Cells {
         (self.rect.top..self.rect.bottom()).flat_map(row)
     }
 
+    /// Whether every cell of a row is dead.
     pub fn is_blank_row(&self, y: i64) -> bool {
-        (0..self.layers).all(|plane| self.row(plane, y).iter().all(|&word| word == 0))
+        (0..self.layers).all(|layer| self.row(layer, y).iter().all(|&word| word == 0))
     }
 
+    /// Whether every cell is dead.
     pub fn is_blank(&self) -> bool {
         self.words.iter().all(|&word| word == 0)
     }
@@ -336,11 +355,16 @@ impl Cells {
     /// The columns of the live cells in part of a row, from the left.
     pub fn alive_in_row(&self, y: i64, columns: Range<i64>) -> impl Iterator<Item = i64> {
         columns.clone().step_by(64).flat_map(move |left| {
-            let word =
-                self.bits(0, Point { x: left, y }) & !0 >> (64 - (columns.end - left).min(64));
+            let word = self.bits(0, Point { x: left, y }) & low_bits(columns.end - left);
             ones(word).map(move |bit| left + bit)
         })
     }
+}
+
+/// A word whose lowest `count` bits are set, or all 64 if it is more. `count` must be at least 1.
+#[inline]
+pub(super) fn low_bits(count: i64) -> u64 {
+    !0 >> (64 - count.min(64))
 }
 
 /// The indices of a word's set bits, lowest first.
@@ -349,11 +373,11 @@ pub fn ones(word: u64) -> impl Iterator<Item = i64> {
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros().into())
 }
 
-/// The plane and the leftmost cell of each 64-cell word of a rectangle, in reading order.
+/// The layer and the leftmost cell of each 64-cell word of a rectangle, in reading order.
 fn words_of_layers(rect: Rect, layers: usize) -> impl Iterator<Item = (usize, Point)> {
     (rect.top..rect.bottom()).flat_map(move |y| {
-        (0..layers).flat_map(move |plane| {
-            (rect.left..rect.right()).step_by(64).map(move |x| (plane, Point { x, y }))
+        (0..layers).flat_map(move |layer| {
+            (rect.left..rect.right()).step_by(64).map(move |x| (layer, Point { x, y }))
         })
     })
 }

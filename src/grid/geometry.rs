@@ -27,8 +27,9 @@ impl Size {
     /// What the unbounded plane has in place of a size. Its sides are `u32::MAX`.
     pub const PLANE: Self = Self { width: u32::MAX, height: u32::MAX };
 
-    /// The size that the library's users are given for a space, in which an unbounded side is that
-    /// of [`Size::PLANE`]. No grid can be made of it.
+    /// The size that the library's users are given for a space with these sides. An unbounded side is
+    /// `None` here, and `u32::MAX` in the size. No grid can be made of such a size, and the crate itself
+    /// asks the [`Space`](super::Space) instead.
     pub(crate) fn of_sides([width, height]: [Option<u32>; 2]) -> Self {
         Self { width: width.unwrap_or(u32::MAX), height: height.unwrap_or(u32::MAX) }
     }
@@ -38,6 +39,7 @@ impl Size {
         Self::checked(width.into(), height.into())
     }
 
+    /// A size from sides that may be too long even for a `u32`. It refuses what [`Size::new`] does.
     pub(crate) fn checked(width: u64, height: u64) -> Result<Self> {
         if width.min(height) == 0 {
             refuse!("a world's width and height must be at least 1");
@@ -81,13 +83,15 @@ impl Size {
     pub(crate) fn indices(self, rect: Rect) -> (Range<u32>, Range<u32>) {
         let grid = self.rect();
         assert_eq!(grid.intersection(rect), Some(rect), "a region must lie on the grid");
-        let (column, row) = ((rect.left - grid.left) as u32, (rect.top - grid.top) as u32);
+        let column = (rect.left - grid.left) as u32;
+        let row = (rect.top - grid.top) as u32;
         (column..column + rect.width as u32, row..row + rect.height as u32)
     }
 
     /// Where a point lands when the grid is a torus.
     pub(crate) fn wrap(self, point: Point) -> Point {
         let grid = self.rect();
+        // The first remainder keeps the subtraction from overflowing.
         let column = (point.x % grid.width - grid.left).rem_euclid(grid.width);
         let row = (point.y % grid.height - grid.top).rem_euclid(grid.height);
         self.point(column as u32, row as u32)
@@ -135,7 +139,9 @@ impl Point {
         Self { x: if way & 1 == 0 { x } else { -x }, y: if way & 2 == 0 { y } else { -y } }
     }
 
-    /// The same for the twelve of a grid of hexagons, on which (1, 1) is beside (0, 0).
+    /// Its image under one of the twelve rotations and reflections of a grid of hexagons, on which
+    /// (1, 1) is beside (0, 0). A `way` from 6 up first swaps the axes. It then turns by 60 degrees
+    /// `way % 6` times.
     pub(crate) fn turned_on_hexagons(self, way: u8) -> Self {
         let mirrored = if way < 6 { self } else { Self { x: self.y, y: self.x } };
         (0..way % 6).fold(mirrored, |Self { x, y }, _| Self { x: x - y, y: x })
@@ -179,6 +185,7 @@ impl Rect {
         Self { left: -(width / 2), top: -(height / 2), width, height }
     }
 
+    /// The rectangle of these columns and rows.
     pub fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
         let corner = Point { x: columns.start, y: rows.start };
         Self::new(corner, columns.end - columns.start, rows.end - rows.start)
@@ -194,6 +201,7 @@ impl Rect {
         Point { x: self.left + self.width / 2, y: self.top + self.height / 2 }
     }
 
+    /// Its top-left cell.
     pub fn corner(self) -> Point {
         Point { x: self.left, y: self.top }
     }
@@ -238,7 +246,7 @@ impl Rect {
         )
     }
 
-    /// Up to four rectangles that have its cells outside another.
+    /// Its cells that are outside a hole, as up to four rectangles: above, left, right and below.
     pub fn without(self, hole: Self) -> impl Iterator<Item = Self> {
         let Rect { left, top, .. } = self;
         let parts = [
@@ -254,10 +262,11 @@ impl Rect {
         Self { left: self.left + by.x, top: self.top + by.y, ..self }
     }
 
-    /// The width and height of the smallest grid that has all of it.
+    /// The width and height of the smallest grid that has all of it. A grid is centred on (0, 0).
     pub fn centred_hull(self) -> [u64; 2] {
-        [(self.left, self.right()), (self.top, self.bottom())]
-            .map(|(start, end)| (-2 * start).max(2 * end - 1) as u64)
+        // A side of n cells runs from -(n / 2) up to, but not including, (n + 1) / 2.
+        let side = |start: i64, end: i64| (-2 * start).max(2 * end - 1) as u64;
+        [side(self.left, self.right()), side(self.top, self.bottom())]
     }
 
     /// The rectangle with `margin` more cells on every side.
@@ -276,15 +285,17 @@ impl Rect {
 
     /// The rectangle as bands of whole rows, top first, of a few megabytes each.
     pub fn bands(self) -> impl Iterator<Item = Self> {
+        /// 4 MiB for each layer.
         const BAND_CELLS: i64 = 1 << 25;
-        self.bands_of((BAND_CELLS / self.width.max(2048)).max(1))
+        /// A narrow rectangle's bands are no taller than this.
+        const MAX_ROWS: i64 = 1 << 14;
+        self.bands_of((BAND_CELLS / self.width.max(1)).clamp(1, MAX_ROWS))
     }
 
-    /// One of `count` bands of rows, whose heights differ by one at most.
+    /// Band number `index`, when it is cut into `count` bands whose heights differ by one at most.
     pub fn part(self, index: usize, count: usize) -> Self {
-        let [top, bottom] =
-            [index, index + 1].map(|index| self.top + self.height * index as i64 / count as i64);
-        Self { top, height: bottom - top, ..self }
+        let top_of = |index: usize| self.top + self.height * index as i64 / count as i64;
+        Self { top: top_of(index), height: top_of(index + 1) - top_of(index), ..self }
     }
 
     /// The rectangle as bands of `rows` rows, top first. The last may have fewer.

@@ -2,42 +2,44 @@
 
 use super::{Cell, Cells};
 
+/// A way to convert cells. Whatever it does not name becomes dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kept {
-    /// The first so many layers. Plane 0 alone is the cells of state 1.
+    /// This many layers, from the first. One layer is just the cells of state 1.
     Layers(usize),
     /// The odd states, as state 1. They are the live cells of a History or Super rule.
     OddStates,
-    /// The cells that are just like this one, which is not dead, as state 1.
+    /// The cells that equal this cell, as state 1. It must not be the dead cell.
     Alike(Cell),
 }
 
 impl Kept {
-    /// One plane of what is kept of 64 cells, given a word for each of their `layers`.
-    pub fn word(self, plane: usize, layers: usize, word_of: impl Fn(usize) -> u64) -> u64 {
+    /// One layer of what is kept of 64 cells. They have `layers` layers, and `word_of` gives each one.
+    pub fn word(self, layer: usize, layers: usize, word_of: impl Fn(usize) -> u64) -> u64 {
         match self {
-            Self::Layers(kept) if plane < kept => word_of(plane),
-            Self::OddStates if plane == 0 => {
+            Self::Layers(kept) if layer < kept => word_of(layer),
+            Self::OddStates if layer == 0 => {
                 // A state from 2 up has its number less one in the counter, so the odd states have
                 // a counter that is even and not zero.
-                let higher_digits = (2..layers).fold(0, |any, plane| any | word_of(plane));
-                word_of(0) | higher_digits & !word_of(1)
+                let higher_digits = (2..layers).fold(0, |any, layer| any | word_of(layer));
+                let lowest_digit = word_of(1);
+                word_of(0) | (higher_digits & !lowest_digit)
             }
-            Self::Alike(cell) if plane == 0 => (0..layers).fold(!0, |alike, plane| {
-                alike & if cell.in_layer(plane) { word_of(plane) } else { !word_of(plane) }
+            Self::Alike(cell) if layer == 0 => (0..layers).fold(!0, |alike, layer| {
+                alike & if cell.in_layer(layer) { word_of(layer) } else { !word_of(layer) }
             }),
             Self::Layers(_) | Self::OddStates | Self::Alike(_) => 0,
         }
     }
 
-    /// What is kept of some cells, in so many layers.
+    /// What is kept of some cells, as cells with this many layers.
     pub fn of(self, cells: &Cells, layers: usize) -> Cells {
         let rect = cells.rect();
         let mut kept = Cells::new(rect, layers);
         for at in rect.word_starts() {
-            for plane in 0..layers {
-                let word = self.word(plane, cells.layers(), |plane| cells.bits(plane, at));
-                kept.blend(plane, at, !0, word);
+            for layer in 0..layers {
+                let word = self.word(layer, cells.layers(), |layer| cells.bits(layer, at));
+                kept.blend(layer, at, !0, word);
             }
         }
         kept

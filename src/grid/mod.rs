@@ -1,4 +1,12 @@
 //! A world's space, its cells on a grid or in a tree, random soups, and what can be counted.
+//!
+//! - Where things are: `geometry` has sizes, points and rectangles, and `big` has them at any size.
+//!   `topology` is a bounded grid with its edges, and `space` is a grid, a strip or the plane.
+//! - What is there: `cells` is a rectangle of cells, `states` turns one into bytes, `texel` is the
+//!   order in which the engines keep cells, and `quadtree` holds those of an unbounded world. `soup`
+//!   makes random cells, and `kept` converts cells for another rule.
+//! - What is asked of an engine: a `tally`, its occupied `region`, and counts by `blocks`. `capacity`
+//!   refuses a world that would not fit.
 
 mod big;
 mod blocks;

@@ -9,10 +9,11 @@ use super::Rect;
 const COLUMN_UNIT: i64 = 1024;
 const ROW_UNIT: i64 = 128;
 
-/// Rectangles with the same rows, from the left. No two of them touch.
+/// Rectangles that have the same rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Band {
     pub rows: Range<i64>,
+    /// Each rectangle's columns, from the left. There is at least one, and no two touch.
     columns: Vec<Range<i64>>,
 }
 
@@ -28,12 +29,13 @@ impl Band {
     }
 }
 
-/// Bands from the top down. No two share a row.
+/// A set of cells, as bands from the top down. No two bands share a row.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Region(Vec<Band>);
 
 impl Region {
-    /// A region within the grid that has all of some rectangles on it, which may overlap.
+    /// A region that has all the grid's cells that are in any of the rectangles, which may overlap. It
+    /// may have more, since the rectangles are rounded outwards, but none outside the grid.
     pub fn covering(rects: impl IntoIterator<Item = Rect>, grid: Rect) -> Self {
         let round_outwards = |cells: Range<i64>, origin: i64, unit: i64| {
             let floor = |at: i64| at - (at - origin).rem_euclid(unit);
@@ -45,7 +47,9 @@ impl Region {
             Rect::spanning(columns, rows).intersection(grid)
         };
         let mut rects: Vec<_> = rects.into_iter().filter_map(rounded).collect();
+        // The highest rectangle goes last, so that they can be popped from the top down.
         rects.sort_unstable_by_key(|rect| std::cmp::Reverse(rect.top));
+        // A band can begin or end only where a rectangle does.
         let mut cuts: Vec<_> = rects.iter().flat_map(|rect| [rect.top, rect.bottom()]).collect();
         cuts.sort_unstable();
         cuts.dedup();
@@ -63,10 +67,12 @@ impl Region {
         region
     }
 
-    /// Adds a band below the others.
+    /// Adds a band below the others, or lengthens the last band if this one continues it.
     fn push(&mut self, rows: Range<i64>, columns: Vec<Range<i64>>) {
+        if columns.is_empty() {
+            return;
+        }
         match self.0.last_mut() {
-            _ if columns.is_empty() => {}
             Some(last) if last.rows.end == rows.start && last.columns == columns => {
                 last.rows.end = rows.end;
             }
@@ -89,12 +95,13 @@ impl Region {
         self.bands_across(rect).flat_map(Band::rects).any(|own| own.intersection(rect).is_some())
     }
 
+    /// The bands that share any row with a rectangle.
     fn bands_across(&self, rect: Rect) -> impl Iterator<Item = &Band> {
         let first = self.0.partition_point(|band| band.rows.end <= rect.top);
         self.0[first..].iter().take_while(move |band| band.rows.start < rect.bottom())
     }
 
-    /// Its bands, cut as [`Rect::bands`] would cut their bounds, to a few megabytes each.
+    /// Its bands from the top down. A tall one is cut up, so that each takes only a few megabytes.
     pub fn bands(&self) -> impl Iterator<Item = Band> {
         self.0.iter().flat_map(|band| {
             let part = |part: Rect| Band { rows: part.top..part.bottom(), ..band.clone() };
@@ -123,6 +130,7 @@ impl From<Rect> for Region {
 pub fn merged<T: Ord + Copy>(ranges: impl IntoIterator<Item = Range<T>>) -> Vec<Range<T>> {
     let mut ranges = Vec::from_iter(ranges);
     ranges.sort_unstable_by_key(|range| range.start);
+    // Each range that touches the one before is merged into that, and dropped.
     ranges.dedup_by(|next, range| {
         let touches = next.start <= range.end;
         if touches {
@@ -150,10 +158,14 @@ mod tests {
         #![proptest_config(testing::cases(200))]
 
         #[test]
-        fn a_region_has_each_cell_of_its_rectangles_once(rects in prop::collection::vec(rect(), 0..9), window in rect()) {
+        fn a_region_has_each_cell_of_its_rectangles_once(
+            rects in prop::collection::vec(rect(), 0..9),
+            window in rect(),
+        ) {
             let region = Region::covering(rects.clone(), Rect::centred(18_001, 1801));
             let area_within = |region: &Region, rect: Rect| -> i64 {
-                region.rects().filter_map(|own| own.intersection(rect)).map(|part| part.width * part.height).sum()
+                let parts = region.rects().filter_map(|own| own.intersection(rect));
+                parts.map(|part| part.width * part.height).sum()
             };
             for rect in rects {
                 prop_assert_eq!(area_within(&region, rect), rect.width * rect.height);

@@ -3,6 +3,8 @@
 //!
 //! The hashes choose the *marked* cells, which are the minority: the live cells in a soup that is at
 //! most half full, and otherwise the dead ones.
+//!
+//! Stored worlds name their soups by seed, so nothing here may change which cells a seed gives.
 
 use std::array;
 use std::collections::BTreeSet;
@@ -50,13 +52,18 @@ pub struct Soup {
 /// 2^32 over the golden ratio: a step that visits all words evenly.
 const STRIDE: u32 = 0x9e37_79b9;
 
+/// For an exact count, chance is asked for this many standard deviations fewer, so that it seldom gives
+/// too many and has to be tried again.
+const SHORTFALL_IN_DEVIATIONS: f64 = 3.0;
+
 impl Soup {
     pub fn new(size: Size, fill: Fill, seed: u64) -> Result<Self> {
+        Self::check(size, fill)?;
+        // Each half of the key depends on both halves of the seed.
         let first = mix((seed as u32).wrapping_add(STRIDE));
         let second = mix((seed >> 32) as u32 ^ first).wrapping_add(STRIDE);
         let key = [first ^ mix(second), second];
         let mut soup = Self { key, ..Self::uniform(size, false) };
-        Self::check(size, fill)?;
         match fill {
             Fill::Density(density) => {
                 soup.inverted = density > 0.5;
@@ -101,7 +108,7 @@ impl Soup {
     fn mark_exactly(&mut self, count: u64) {
         let mut expected = count as f64;
         let marked = loop {
-            expected = (expected - 3.0 * (count as f64).sqrt()).max(0.0);
+            expected = (expected - SHORTFALL_IN_DEVIATIONS * (count as f64).sqrt()).max(0.0);
             self.mark_with_chance(expected / self.size.area() as f64);
             let marked = self.count_marked();
             if marked <= count {
@@ -121,45 +128,59 @@ impl Soup {
         self.extras = extras.into_iter().collect();
     }
 
-    /// A random number from the hashes of a row that no world has.
+    /// The next random number below `bound`. `draws` counts the numbers so far. They are the hashes of
+    /// the places in a row that no world has.
     fn draw_below(&self, bound: u32, draws: &mut impl Iterator<Item = u32>) -> u32 {
         let [high, low] = place_hash(self.key, draws.next().unwrap_or(0), u32::MAX);
         ((u64::from(high) << 32 | u64::from(mix(low))) % u64::from(bound)) as u32
     }
 
+    /// The number of cells that chance marks, without the extras.
     fn count_marked(&self) -> u64 {
         if self.threshold == 0 {
             return 0;
         }
         let width = self.size.width();
         let in_texel = |column, row| -> u64 {
-            let (marked, within) = (self.marked_texel(column, row), texel::within(width, column));
+            let marked = self.marked_texel(column, row);
+            let within = texel::within(width, column);
             (0..4).map(|k| u64::from((marked[k] & within[k]).count_ones())).sum()
         };
-        let in_row = |row| (0..width.div_ceil(texel::CELLS)).map(|c| in_texel(c, row)).sum::<u64>();
+        let columns = width.div_ceil(texel::CELLS);
+        let in_row = |row| (0..columns).map(|column| in_texel(column, row)).sum::<u64>();
         (0..self.size.height()).into_par_iter().map(in_row).sum()
     }
 
-    /// Compares each cell's random number with the threshold, 32 cells at once, a binary digit at a
-    /// time from the top. Each digit decides half of the remaining cells, so few of the 32 digits
-    /// are ever generated.
+    /// The cells that chance marks in `N` texels, from this column of texels on.
+    ///
+    /// Each cell's random number is compared with the threshold a binary digit at a time, from the top,
+    /// for the 32 cells of a word at once. A cell is decided at the first digit that differs, and is
+    /// marked if its own digit is the lower. Each digit decides half of the remaining cells, so few of
+    /// the 32 digits are ever generated.
     #[inline(always)]
     fn marked<const N: usize>(&self, column: u32, row: u32) -> Texels<N> {
         let mut texels = [[0; N]; 4];
         for (k, marked) in (0..).zip(&mut texels) {
-            let (mut first, mut second, mut undecided) = ([0; N], [0; N], [!0u32; N]);
+            // The two hashes of the place of word `k` in each texel.
+            let mut first = [0; N];
+            let mut second = [0; N];
             for i in 0..N {
                 [first[i], second[i]] = place_hash(self.key, 4 * (column + i as u32) + k, row);
             }
-            let (mut digits, mut offset) = (self.threshold, 0u32);
-            while digits != 0 && undecided.iter().fold(0, |any, word| any | word) != 0 {
-                let digit = ((digits as i32) >> 31) as u32;
+            let mut undecided = [!0u32; N];
+            // Once only zeros are left of the threshold, no more cells can turn out to be below it.
+            let mut digits_left = self.threshold;
+            let mut salt = 0u32;
+            while digits_left != 0 && undecided.iter().fold(0, |any, word| any | word) != 0 {
+                // The threshold's next digit, in every bit.
+                let digit = ((digits_left as i32) >> 31) as u32;
                 for i in 0..N {
-                    let drawn = mix(mix(first[i].wrapping_add(offset)) ^ second[i]);
+                    let drawn = mix(mix(first[i].wrapping_add(salt)) ^ second[i]);
                     marked[i] |= undecided[i] & digit & !drawn;
                     undecided[i] &= !(drawn ^ digit);
                 }
-                (digits, offset) = (digits << 1, offset.wrapping_add(STRIDE));
+                digits_left <<= 1;
+                salt = salt.wrapping_add(STRIDE);
             }
         }
         texels
@@ -169,15 +190,15 @@ impl Soup {
         self.marked::<1>(column, row).map(|[word]| word)
     }
 
-    /// The live cells of the texels from this column on. Those past the world's width are random.
+    /// The live cells of `N` texels, from this column of texels on. Those past the world's width are random.
     #[inline(always)]
     pub fn texels<const N: usize>(&self, column: u32, row: u32) -> Texels<N> {
         let mut texels = self.marked::<N>(column, row);
-        let first = self.extras.partition_point(|&cell| cell < [row, column * texel::CELLS]);
-        let here = |&&[y, x]: &&[u32; 2]| y == row && x / texel::CELLS < column + N as u32;
-        for [_, x] in self.extras[first..].iter().take_while(here) {
+        let first_extra = self.extras.partition_point(|&cell| cell < [row, column * texel::CELLS]);
+        let is_in_these = |&&[y, x]: &&[u32; 2]| y == row && x / texel::CELLS < column + N as u32;
+        for &[_, x] in self.extras[first_extra..].iter().take_while(is_in_these) {
             let i = x / texel::CELLS - column;
-            texels[*x as usize % 4][i as usize] |= 1 << (x % texel::CELLS / 4);
+            texels[x as usize % 4][i as usize] |= 1 << (x % texel::CELLS / 4);
         }
         if self.inverted {
             texels.as_flattened_mut().iter_mut().for_each(|word| *word = !*word);
@@ -187,15 +208,16 @@ impl Soup {
 
     /// The live cells of a texel. Those past the world's width are dead.
     pub fn texel(&self, column: u32, row: u32) -> Texel {
-        let (alive, within) =
-            (self.texels::<1>(column, row), texel::within(self.size.width(), column));
+        let alive = self.texels::<1>(column, row);
+        let within = texel::within(self.size.width(), column);
         array::from_fn(|k| alive[k][0] & within[k])
     }
 
     /// The cells of a band of whole rows.
     pub fn cells(&self, band: Rect, layers: usize) -> Cells {
         let mut cells = Cells::new(band, layers);
-        for row in self.size.indices(band).1 {
+        let (_, rows) = self.size.indices(band);
+        for row in rows {
             let columns = 0..self.size.width().div_ceil(texel::CELLS);
             let texels = Vec::from_iter(columns.map(|column| self.texel(column, row)));
             cells.set_texels(0, self.size.point(0, row), &texels);
@@ -230,6 +252,7 @@ mod tests {
             let soup = rows(size, Fill::Density(density), 1);
             assert_binomial(population(soup.clone()), size.area(), density);
             let next_seed = rows(size, Fill::Density(density), 2);
+            // Pairs of cells that are one above the other, side by side, and in two soups.
             let pairs = [
                 population(soup.chunks(2).map(|pair| pair[0] & pair[1])),
                 population(soup.iter().map(|row| row & row >> 1 & (u128::MAX / 3))),

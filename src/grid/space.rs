@@ -14,6 +14,7 @@ use crate::Result;
 /// The side of the square that a view of an empty, unbounded world shows.
 const DEFAULT_VIEW_SIDE: i64 = 64;
 
+/// The shape of a world: bounded both ways, one way, or not at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     Grid(Topology),
@@ -53,7 +54,7 @@ impl fmt::Display for Space {
     }
 }
 
-/// What it is.
+/// What kind of space it is, and how large.
 impl Space {
     /// The grid, unless a side is unbounded.
     pub fn grid(self) -> Option<Topology> {
@@ -133,7 +134,7 @@ impl Space {
         all.contains(cell).then_some(cell)
     }
 
-    /// The part of a rectangle in which there are cells.
+    /// The part of a rectangle in which there are cells. Along an axis that wraps, that is all of it.
     pub fn clip(self, rect: Rect) -> Option<Rect> {
         let [wraps_across, wraps_down] = self.wraps();
         let across = if wraps_across { rect } else { self.rect() };
@@ -141,9 +142,10 @@ impl Space {
         Rect::spanning(across.left..across.right(), down.top..down.bottom()).intersection(rect)
     }
 
-    /// As [`Space::clip`], cropped so that it has no cell twice.
+    /// The part of a rectangle in which there are cells, cropped so that it has no cell twice.
     pub fn clip_to_one_copy(self, rect: Rect) -> Option<Rect> {
-        let (rect, all) = (self.clip(rect)?, self.rect());
+        let rect = self.clip(rect)?;
+        let all = self.rect();
         Some(Rect::new(rect.corner(), rect.width.min(all.width), rect.height.min(all.height)))
     }
 
@@ -152,56 +154,67 @@ impl Space {
         self.clip(rect) == Some(rect)
     }
 
-    /// The parts of the world that a rectangle shows, each with its corner in that rectangle.
+    /// The parts of the world that a rectangle shows, which are several if it reaches across an edge
+    /// that wraps. Each is a rectangle of the world's own cells, with the point at which it is shown.
     pub fn pieces(self, rect: Rect) -> Vec<(Rect, Point)> {
         let Some(rect) = self.clip(rect) else { return Vec::new() };
         let all = self.rect();
-        let first = self.cell_at(rect.corner()).expect("the rectangle was clipped");
-        let lefts = (all.left + rect.left - first.x..rect.right()).step_by(all.width as usize);
-        let tops = (all.top + rect.top - first.y..rect.bottom()).step_by(all.height as usize);
+        // The copies of the world that the rectangle meets, from the one that has its corner.
+        let first_cell = self.cell_at(rect.corner()).expect("the rectangle was clipped");
+        let first_copy = all.shifted(rect.corner().minus(first_cell));
+        let lefts = (first_copy.left..rect.right()).step_by(all.width as usize);
+        let tops = (first_copy.top..rect.bottom()).step_by(all.height as usize);
         let copies = tops.flat_map(|top| lefts.clone().map(move |left| Rect { left, top, ..all }));
-        let piece = |copy: Rect| {
+        let piece_in = |copy: Rect| {
             let shown = copy.intersection(rect)?;
-            let own = Rect::new(self.cell_at(shown.corner())?, shown.width, shown.height);
-            Some((own, shown.corner()))
+            let piece = Rect::new(self.cell_at(shown.corner())?, shown.width, shown.height);
+            Some((piece, shown.corner()))
         };
-        copies.filter_map(piece).collect()
+        copies.filter_map(piece_in).collect()
     }
 
     /// Gives `write` the cells of any rectangle, as the [`Space::pieces`] that it shows.
     pub fn scatter(self, cells: &Cells, mut write: impl FnMut(&Cells) -> Result<()>) -> Result<()> {
-        if self.rect().intersection(cells.rect()) == Some(cells.rect()) {
+        let needs_no_cutting = self.rect().intersection(cells.rect()) == Some(cells.rect());
+        if needs_no_cutting {
             return write(cells);
         }
-        self.pieces(cells.rect()).into_iter().try_for_each(|(piece, corner)| {
-            let part = cells.cropped(Rect::new(corner, piece.width, piece.height));
-            write(&part.moved_to(piece.corner()))
-        })
+        for (piece, shown_at) in self.pieces(cells.rect()) {
+            let part = cells.cropped(Rect::new(shown_at, piece.width, piece.height));
+            write(&part.moved_to(piece.corner()))?;
+        }
+        Ok(())
     }
 
-    /// A point of any size as a far part and a near part, which together stand for the same cell.
+    /// Splits a point of any size into a far part and a near part, whose sum stands for the same cell.
     /// The far part is (0, 0) unless the point lies far along an unbounded side.
     pub fn far_and_near(self, point: &BigPoint) -> (BigPoint, Point) {
-        // A rectangle of any allowed size can be counted from a point that is this near.
-        const NEAR: i64 = MAX_COORDINATE / 2;
-        let [(far_x, x), (far_y, y)] = [0, 1].map(|axis| {
-            let at = point.axes()[axis];
-            let near = at.to_i64().filter(|at| (-NEAR..NEAR).contains(at));
-            match (near, self.sides()[axis]) {
-                (Some(near), _) => (BigInt::ZERO, near),
-                (None, None) => (at.clone(), 0),
-                (None, Some(length)) if self.wraps()[axis] => {
-                    (BigInt::ZERO, (at % length).to_i64().expect("a remainder is small"))
-                }
-                // There is no cell there, and none at `NEAR` either.
-                (None, Some(_)) => (BigInt::ZERO, NEAR),
-            }
-        });
+        let [width, height] = self.sides();
+        let [wraps_across, wraps_down] = self.wraps();
+        let (far_x, x) = far_and_near_along(&point.x, width, wraps_across);
+        let (far_y, y) = far_and_near_along(&point.y, height, wraps_down);
         (BigPoint { x: far_x, y: far_y }, Point { x, y })
     }
 }
 
-/// A coordinate on a ring that has `length` cells from `first` on.
+/// Splits a coordinate into a far part and a near part, along a side that is `length` long or unbounded.
+fn far_and_near_along(at: &BigInt, length: Option<u32>, wraps: bool) -> (BigInt, i64) {
+    /// A rectangle of any allowed size can be counted from a point that is this near.
+    const NEAR: i64 = MAX_COORDINATE / 2;
+    if let Some(near) = at.to_i64().filter(|at| (-NEAR..NEAR).contains(at)) {
+        return (BigInt::ZERO, near);
+    }
+    match length {
+        None => (at.clone(), 0),
+        Some(length) if wraps => {
+            (BigInt::ZERO, (at % length).to_i64().expect("a remainder is small"))
+        }
+        // There is no cell there, and none at `NEAR` either.
+        Some(_) => (BigInt::ZERO, NEAR),
+    }
+}
+
+/// Where a coordinate lands along a side that wraps, and has `length` cells from `first` on.
 fn wrapped(at: i64, first: i64, length: i64) -> i64 {
     first + (at % length - first).rem_euclid(length)
 }
@@ -213,7 +226,8 @@ mod tests {
 
     #[test]
     fn a_rectangle_over_the_corner_has_four_pieces_on_a_torus_and_one_within_dead_edges() {
-        let (size, rect) = (Size::new(10, 6).unwrap(), Rect::spanning(3..8, 2..4));
+        let size = Size::new(10, 6).unwrap();
+        let rect = Rect::spanning(3..8, 2..4);
         let own = (Rect::spanning(3..5, 2..3), Point { x: 3, y: 2 });
         assert_eq!(Space::Grid(Topology::new(size, Edges::Dead)).pieces(rect), [own]);
         assert_eq!(

@@ -27,12 +27,17 @@ impl fmt::Display for Digest {
     }
 }
 
+/// The second half of the key for hashing a word's place. The first is its layer. Digests are stored,
+/// so this must never change.
+const PLACE_KEY: u32 = 0x5bd1_e995;
+
 /// Sums over the cells that are not dead. Tallies of parts add up, in any order, to the whole's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tally {
+    /// The number of cells that are not dead.
     pub population: u64,
-    /// The wrapping sums of two hashes of each word that is not zero, with its place and plane.
+    /// The wrapping sums of two hashes of each word that is not zero, with its place and layer.
     pub hashes: [u32; 2],
     /// The smallest rectangle around the cells.
     pub bounds: Option<Rect>,
@@ -42,12 +47,13 @@ impl Tally {
     /// The tally of some whole rows of a world.
     pub fn of(cells: &Cells, size: Size) -> Self {
         let mut tally = Self::default();
-        for row in size.indices(cells.rect()).1 {
-            let mut lines: Vec<_> = (0..cells.layers())
-                .map(|plane| cells.texels(plane, size.point(0, row).y))
-                .collect();
+        let (_, rows) = size.indices(cells.rect());
+        for row in rows {
+            let y = size.point(0, row).y;
+            let mut texels_by_layer =
+                Vec::from_iter((0..cells.layers()).map(|layer| cells.texels(layer, y)));
             for column in 0..size.width().div_ceil(texel::CELLS) {
-                let texels = lines.iter_mut().filter_map(Iterator::next);
+                let texels = texels_by_layer.iter_mut().filter_map(Iterator::next);
                 let layers: Vec<_> = texels.map(|texel| texel.map(|word| [word])).collect();
                 tally.count(size.point(column * texel::CELLS, row), column, row, &layers);
             }
@@ -55,8 +61,10 @@ impl Tally {
         tally
     }
 
-    /// Adds some texels to the tally, given all their layers. Their first cell is at `corner`, and
-    /// they are hashed as those from this column on, in this row of the whole world.
+    /// Adds `N` neighbouring texels to the tally, given all their layers.
+    ///
+    /// For the bounds, their first cell is at `corner`. For the hashes, the first texel is at this
+    /// `column` of texels and this `row` of the whole world.
     #[inline(always)]
     pub fn count<const N: usize>(
         &mut self,
@@ -65,42 +73,31 @@ impl Tally {
         row: u32,
         layers: &[Texels<N>],
     ) {
-        let (mut occupied, mut hashes) = ([[0; N]; 4], [[0u32; N]; 2]);
-        for (plane, texels) in (0..).zip(layers) {
+        // `k` is a word of a texel, and `i` is the texel. The loop over `i` becomes vector code.
+        let mut occupied = [[0; N]; 4];
+        let mut hashes = [[0u32; N]; 2];
+        for (layer, texels) in (0..).zip(layers) {
             for k in 0..4 {
                 // A live cell's counter is its age, which the digest leaves out.
-                let aged = if plane == 0 { [0; N] } else { layers[0][k] };
+                let aged = if layer == 0 { [0; N] } else { layers[0][k] };
                 for i in 0..N {
                     occupied[k][i] |= texels[k][i];
                     let word = texels[k][i] & !aged[i];
                     let place = 4 * (column + i as u32) + k as u32;
-                    let [a, b] = place_hash([plane, 0x5bd1_e995], place, row);
+                    let [a, b] = place_hash([layer, PLACE_KEY], place, row);
                     let first = mix(mix(word ^ a).wrapping_add(b));
                     let second = mix(first ^ a).wrapping_add(word);
-                    let counts = if word == 0 { 0 } else { !0 };
-                    hashes[0][i] = hashes[0][i].wrapping_add(first & counts);
-                    hashes[1][i] = hashes[1][i].wrapping_add(second & counts);
+                    let unless_zero = if word == 0 { 0 } else { !0 };
+                    hashes[0][i] = hashes[0][i].wrapping_add(first & unless_zero);
+                    hashes[1][i] = hashes[1][i].wrapping_add(second & unless_zero);
                 }
             }
         }
         self.add_hashes(hashes.map(|sums| sums.into_iter().fold(0, u32::wrapping_add)));
         let ones = occupied.as_flattened().iter().map(|word| word.count_ones());
         self.population += u64::from(ones.fold(0, u32::wrapping_add));
-
-        let has_cells = |&i: &usize| occupied.iter().any(|words| words[i] != 0);
-        if let Some((first, last)) = (0..N).find(has_cells).zip((0..N).rfind(has_cells)) {
-            let cells = |i: usize| {
-                (0..4).zip(occupied.each_ref().map(|words| words[i])).filter(|&(_, word)| word != 0)
-            };
-            let left =
-                cells(first).fold(u32::MAX, |x, (k, word)| x.min(4 * word.trailing_zeros() + k));
-            let right = cells(last).fold(0, |x, (k, word)| x.max(4 * word.ilog2() + k));
-            let at = |i: usize, x: u32| Point {
-                x: corner.x + i64::from(i as u32 * texel::CELLS + x),
-                ..corner
-            };
-            self.bounds =
-                Some(Rect::between(at(first, left), at(last, right)).including(self.bounds));
+        if let Some(bounds) = bounds_of(&occupied, corner) {
+            self.bounds = Some(bounds.including(self.bounds));
         }
     }
 
@@ -112,7 +109,9 @@ impl Tally {
     pub fn plus(mut self, other: Self) -> Self {
         self.population += other.population;
         self.add_hashes(other.hashes);
-        self.bounds = other.bounds.map(|rect| rect.including(self.bounds)).or(self.bounds);
+        if let Some(bounds) = other.bounds {
+            self.bounds = Some(bounds.including(self.bounds));
+        }
         self
     }
 
@@ -120,6 +119,23 @@ impl Tally {
     pub fn digest(&self, size: Size) -> Digest {
         Digest(place_hash(self.hashes, size.width(), size.height()))
     }
+}
+
+/// The smallest rectangle around the set bits of some neighbouring texels, which begin at `corner`.
+#[inline(always)]
+fn bounds_of<const N: usize>(texels: &Texels<N>, corner: Point) -> Option<Rect> {
+    let has_cells = |&i: &usize| texels.iter().any(|words| words[i] != 0);
+    let first = (0..N).find(has_cells)?;
+    let last = (0..N).rfind(has_cells)?;
+    // Each word of texel `i` that has cells, with its index `k`. Its bit j is cell 4j + k.
+    let words_of = |i: usize| {
+        (0..4).zip(texels.each_ref().map(|words| words[i])).filter(|&(_, word)| word != 0)
+    };
+    let left = words_of(first).fold(u32::MAX, |x, (k, word)| x.min(4 * word.trailing_zeros() + k));
+    let right = words_of(last).fold(0, |x, (k, word)| x.max(4 * word.ilog2() + k));
+    let cell =
+        |i: usize, x: u32| Point { x: corner.x + i64::from(i as u32 * texel::CELLS + x), ..corner };
+    Some(Rect::between(cell(first, left), cell(last, right)))
 }
 
 /// The cells that came alive in one generation, and those that died.

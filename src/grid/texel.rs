@@ -24,17 +24,20 @@ const INTERLEAVE: [(u64, u32); 4] = [
     (0x0000_0000_ff00_ff00, 24),
 ];
 
+/// Swaps each bit of the mask with the bit that is `distance` higher.
 fn exchange(word: u64, (mask, distance): (u64, u32)) -> u64 {
     let differing = (word >> distance ^ word) & mask;
     word ^ differing ^ differing << distance
 }
 
-/// Takes bit `4j + k` to bit `16k + j`.
+/// Interleaves half a texel: takes bit `4j + k` to bit `16k + j`. The result's four quarters are the
+/// halves of the texel's four words.
 #[inline(always)]
 pub fn interleave(cells: u64) -> u64 {
     INTERLEAVE.into_iter().fold(cells, exchange)
 }
 
+/// Puts half a texel back in plain order: takes bit `16k + j` to bit `4j + k`.
 #[inline(always)]
 pub fn deinterleave(word: u64) -> u64 {
     INTERLEAVE.into_iter().rfold(word, exchange)
@@ -47,7 +50,7 @@ pub fn from_plain(cells: u128) -> Texel {
     array::from_fn(|k| u32::from((low >> (16 * k)) as u16) | ((high >> (16 * k)) as u32) << 16)
 }
 
-/// The inverse of [`from_plain`].
+/// A texel's 128 cells in plain order, the leftmost in the lowest bit.
 #[inline]
 pub fn to_plain(texel: Texel) -> u128 {
     let [low, high] = [0, 16].map(|half| {
@@ -62,7 +65,11 @@ pub fn to_plain(texel: Texel) -> u128 {
 #[inline]
 pub fn within(width: u32, column: u32) -> Texel {
     let cells = width.saturating_sub(column * CELLS).min(CELLS);
-    array::from_fn(|k| ((1u64 << ((cells + 3 - k as u32) / 4)) - 1) as u32)
+    array::from_fn(|k| {
+        // Word k has the cells k, k + 4, k + 8 and so on.
+        let cells_in_word = (cells + 3 - k as u32) / 4;
+        ((1u64 << cells_in_word) - 1) as u32
+    })
 }
 
 /// A hash of one word: Chris Wellons's public-domain `lowbias32`. `world.wgsl` has the same
@@ -74,7 +81,8 @@ pub fn mix(mut word: u32) -> u32 {
     word ^ word >> 16
 }
 
-/// Two hashes of a word's place under a key. No two places give the same pair.
+/// Two hashes of a word's place under a key. `word` is its index in its row. No two places give the
+/// same pair, since each line here can be undone.
 #[inline(always)]
 pub fn place_hash(key: [u32; 2], word: u32, row: u32) -> [u32; 2] {
     let first = mix(word ^ key[0]).wrapping_add(row);

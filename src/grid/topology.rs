@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Point, Size};
+use super::{Point, Rect, Size};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::{Error, Result};
@@ -49,6 +49,7 @@ impl Edges {
 pub enum Axis {
     /// Along the top and bottom sides.
     Width,
+    /// Along the left and right sides.
     #[default]
     Height,
 }
@@ -56,7 +57,9 @@ pub enum Axis {
 /// Which sides of a shifted torus or a Klein bottle are the special pair, and their shift.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Twist {
+    /// The direction in which the two special sides run.
     pub along: Axis,
+    /// The cells by which one of them is shifted along the other. It may be negative.
     pub shift: i64,
 }
 
@@ -98,6 +101,7 @@ impl FromStr for Edges {
 pub struct Topology {
     pub size: Size,
     pub edges: Edges,
+    /// It matters only on a shifted torus or a Klein bottle.
     pub twist: Twist,
 }
 
@@ -113,26 +117,38 @@ impl Topology {
         if !self.edges.is_twisted() || grid.contains(point) || !grid.grown(1).contains(point) {
             return None;
         }
-        let sides = [grid.width, grid.height];
-        let mut at = [point.x - grid.left, point.y - grid.top];
-        // For each axis: -1 before the grid, 1 after it, and otherwise 0.
-        let past = [0, 1].map(|axis| at[axis].div_euclid(sides[axis]));
-        let along = usize::from(self.twist.along == Axis::Height);
-        let shift = self.twist.shift.rem_euclid(sides[along]);
-        let clamped = [0, 1].map(|axis| at[axis].clamp(0, sides[axis] - 1));
-        match self.edges {
-            Edges::CrossSurface | Edges::Sphere if !past.contains(&0) => at = clamped,
-            Edges::Sphere => at = [clamped[1], clamped[0]],
-            Edges::CrossSurface => {
-                let reversed = usize::from(past[0] != 0);
-                at[reversed] = -1 - at[reversed];
+        let (column, row) = self.across_twisted_edge(point.x - grid.left, point.y - grid.top);
+        Some(self.size.wrap(Point { x: grid.left + column, y: grid.top + row }))
+    }
+
+    /// Where a column and row just off the grid lead. They are counted from the grid's top-left corner,
+    /// and the result has still to be wrapped as on a torus. So `-1 - column` is the mirror image.
+    fn across_twisted_edge(self, column: i64, row: i64) -> (i64, i64) {
+        let Rect { width, height, .. } = self.size.rect();
+        // Each of these is -1 before the grid, 1 after it, and otherwise 0.
+        let past_a_side = column.div_euclid(width);
+        let past_top_or_bottom = row.div_euclid(height);
+        let is_off_a_corner = past_a_side != 0 && past_top_or_bottom != 0;
+        let nearest_column = column.clamp(0, width - 1);
+        let nearest_row = row.clamp(0, height - 1);
+        let shift = |length: i64| self.twist.shift.rem_euclid(length);
+        // On a Klein bottle, any shift is by one cell, and only a side of even length has it.
+        let reversed =
+            |at: i64, length: i64| -1 - at - i64::from(shift(length) != 0 && length % 2 == 0);
+        match (self.edges, self.twist.along) {
+            (Edges::CrossSurface | Edges::Sphere, _) if is_off_a_corner => {
+                (nearest_column, nearest_row)
             }
-            Edges::Klein if past[1 - along] != 0 => {
-                at[along] = -1 - at[along] - i64::from(shift != 0 && sides[along] % 2 == 0);
+            (Edges::Sphere, _) => (nearest_row, nearest_column),
+            (Edges::CrossSurface, _) if past_a_side != 0 => (column, -1 - row),
+            (Edges::CrossSurface, _) => (-1 - column, row),
+            (Edges::Klein, Axis::Width) if past_top_or_bottom != 0 => {
+                (reversed(column, width), row)
             }
-            Edges::ShiftedTorus => at[along] += shift * past[1 - along],
-            _ => {}
+            (Edges::Klein, Axis::Height) if past_a_side != 0 => (column, reversed(row, height)),
+            (Edges::ShiftedTorus, Axis::Width) => (column + shift(width) * past_top_or_bottom, row),
+            (Edges::ShiftedTorus, Axis::Height) => (column, row + shift(height) * past_a_side),
+            (Edges::Klein | Edges::Torus | Edges::Dead | Edges::None, _) => (column, row),
         }
-        Some(self.size.wrap(Point { x: grid.left + at[0], y: grid.top + at[1] }))
     }
 }
