@@ -163,7 +163,7 @@ const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, K
     MenuItem { action, label, keys }
 }
 
-/// Keys are Golly's, wherever it has one.
+/// Every action that has a menu item or a key. Many of the keys are Golly's, but not all.
 #[rustfmt::skip]
 pub const MENUS: [Menu; 9] = [
     menu("File", &[

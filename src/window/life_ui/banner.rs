@@ -2,7 +2,7 @@
 
 use egui::{Align2, Context, RichText, Ui};
 
-use super::widgets::panel;
+use super::widgets::floating_row;
 use super::{LifeUi, Message};
 use crate::engine::WorldSpec;
 use crate::session::PasteMode;
@@ -20,7 +20,7 @@ impl LifeUi {
                 || self.shows_offer
                 || advice.is_some())
         {
-            panel(context, area, "banner", Align2::CENTER_TOP, |ui| self.banner(ui, advice));
+            floating_row(context, area, "banner", Align2::CENTER_TOP, |ui| self.banner(ui, advice));
         }
     }
 

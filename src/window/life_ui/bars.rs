@@ -1,22 +1,18 @@
 //! The menus and buttons above the world, and the timeline and status line below it.
 
 use egui::{
-    Align, Button, Frame, Label, Layout, Margin, Panel, ProgressBar, RichText, ScrollArea, Sense,
-    Slider, Ui,
+    Align, Button, Label, Layout, Panel, ProgressBar, RichText, ScrollArea, Sense, Slider, Ui,
 };
 
 use super::LifeUi;
 use super::tasks::TaskKind;
+use super::widgets::bar_frame;
 use crate::Count;
 use crate::session::Pace;
 use crate::view::camera::Camera;
 use crate::window::actions::{Action, MENUS, MenuItem, Tool};
 use crate::window::theme::colour;
 use crate::window::worker::{SessionCommand, WorkerActivity};
-
-pub fn bar_frame(ui: &Ui) -> Frame {
-    Frame::side_top_panel(ui.style()).inner_margin(Margin::symmetric(10, 6))
-}
 
 impl LifeUi {
     pub(super) fn top_bar(&mut self, ui: &mut Ui) {

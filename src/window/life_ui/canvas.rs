@@ -5,7 +5,7 @@ use egui::{Align2, FontId, Ui};
 use super::LifeUi;
 use super::image::Images;
 use super::tab::Fit;
-use super::widgets::panel;
+use super::widgets::floating_row;
 use crate::grid::{Rect, Space};
 use crate::view::palette::blend;
 use crate::view::picture::Ages;
@@ -103,7 +103,7 @@ impl LifeUi {
             ),
         };
         let is_too_far = colouring.needs_ages() && !colouring.tracks_ages_in(&self.tab.main.camera);
-        panel(context, area, "legend", Align2::LEFT_BOTTOM, |ui| match is_too_far {
+        floating_row(context, area, "legend", Align2::LEFT_BOTTOM, |ui| match is_too_far {
             true => drop(ui.label("Zoom in to see ages and trails.")),
             false => colour_scale(ui, ends[0], ends[1], &stops),
         });

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
-use super::dialog::Dialog;
+use super::dialogs::{Dialog, MembersDialog, Prompt, WorldForm};
 use super::export::ExportJob;
-use super::question::Question;
-use super::tasks::{FileAction, SnapshotTask, TaskKind, TaskResult};
+use super::file_action::FileAction;
+use super::saving;
+use super::tasks::{SnapshotTask, TaskKind, TaskResult};
 use super::{LifeUi, new_session};
 use crate::Result;
 use crate::pattern::{Pattern, Source};
@@ -36,7 +37,7 @@ impl LifeUi {
             TaskResult::NoDialog(file_action) => {
                 let offered = match file_action {
                     FileAction::Save(_) if self.tab.file().is_some() => {
-                        self.offered_path(file_action)
+                        saving::offered_path(self.state(), file_action)
                     }
                     _ => PathBuf::new(),
                 };
@@ -86,7 +87,9 @@ impl LifeUi {
 
     pub(super) fn open(&mut self, path: PathBuf) {
         if is_only_a_rule(&path) {
-            self.dialog = Some(Dialog::World(self.change_form().with_rule_file(&path).into()));
+            self.dialog = Some(Dialog::World(
+                WorldForm::for_changing(self.state()).with_rule_file(&path).into(),
+            ));
             return;
         }
         // Any fault in the file is reported when it is loaded.
@@ -97,24 +100,15 @@ impl LifeUi {
             .unwrap_or_default();
         match choices.is_empty() {
             true => self.load(Setup::new().pattern(path)),
-            false => self.dialog = Some(Dialog::Members(path, choices)),
-        }
-    }
-
-    /// The path that a file dialog begins with: the world's own, with an ending that suits the action.
-    fn offered_path(&self, file_action: FileAction) -> PathBuf {
-        let own = self.tab.file().map_or("world".into(), PathBuf::clone);
-        match file_action {
-            FileAction::Open => own,
-            FileAction::Save(meant) => self.path_that_holds_all(own, meant),
-            FileAction::Export(ExportKind::Still) => own.with_extension("png"),
-            FileAction::Export(_) => own.with_extension("gif"),
+            false => {
+                self.dialog =
+                    Some(Dialog::Members(MembersDialog { archive: path, members: choices }))
+            }
         }
     }
 
     pub(super) fn ask_for_typed_path(&mut self, file_action: FileAction, offered: &Path) {
-        self.dialog =
-            Some(Dialog::Question(Question::Path(file_action), offered.to_string_lossy().into()));
+        self.dialog = Some(Dialog::Prompt(Prompt::for_a_path(file_action, offered)));
     }
 
     /// Asks with the system's dialog, or with our own where there is none.
@@ -123,7 +117,7 @@ impl LifeUi {
         if let Some(folder) = self.preferences.recent_files.first().and_then(|file| file.parent()) {
             dialog = dialog.set_directory(folder);
         }
-        let offered = self.offered_path(file_action);
+        let offered = saving::offered_path(self.state(), file_action);
         let name = offered.file_name().unwrap_or_default().to_string_lossy();
         let answer: Pin<Box<dyn Future<Output = _> + Send>> = match file_action {
             FileAction::Open => Box::pin(dialog.pick_file()),

@@ -5,9 +5,9 @@ use std::time::Duration;
 use egui::{Align, ComboBox, Label, Layout, Panel, RichText, ScrollArea, Ui};
 
 use super::LifeUi;
-use super::bars::bar_frame;
 use super::gallery::{FILTERS, Gallery, Location};
 use super::object_card::CARD;
+use super::widgets::bar_frame;
 use crate::Result;
 use crate::grid::{BigRect, Point, Rect};
 use crate::lab::search::{BackgroundSearch, Search};

@@ -4,7 +4,7 @@ use egui::{Panel, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot};
 
 use super::LifeUi;
-use super::bars::bar_frame;
+use super::widgets::bar_frame;
 use crate::Count;
 use crate::util::format;
 use crate::window::actions::Toggle;

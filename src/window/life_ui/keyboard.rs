@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use egui::{Context, Event, Key};
 
 use super::LifeUi;
-use super::dialog::Dialog;
+use super::dialogs::Dialog;
 use super::tasks::TaskKind;
 use crate::window::actions::Action;
 

@@ -3,7 +3,7 @@
 use egui::{Area, Context, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::LifeUi;
-use super::widgets::MARGIN;
+use super::widgets::VIEW_MARGIN;
 use crate::grid::BigRect;
 use crate::grid::quadtree::Squares;
 use crate::window::actions::Toggle;
@@ -22,7 +22,7 @@ impl LifeUi {
                 Some(grid) => vec2(grid.size.width() as f32, grid.size.height() as f32),
                 None => Vec2::splat(1.0),
             };
-            let corner = area.max - Vec2::splat(MARGIN);
+            let corner = area.max - Vec2::splat(VIEW_MARGIN);
             let area = egui::Rect::from_two_pos(
                 corner,
                 corner - (sides * SIDE / sides.max_elem()).max(Vec2::splat(16.0)),

@@ -3,38 +3,37 @@
 //! Most files add methods to [`LifeUi`]. Start at [`LifeUi::show`], which calls them in order for each
 //! frame, and at `perform.rs`, which says what each menu item and key does.
 
+mod answers;
 mod banner;
 mod bars;
-mod browser;
 mod canvas;
-mod dialog;
+mod closing;
 mod dialogs;
 mod export;
+mod file_action;
 mod files;
 mod floating;
 mod gallery;
 mod gallery_panel;
 mod graph;
 mod image;
+mod intent;
 mod keyboard;
-mod live_soups;
 mod minimap;
 mod object_card;
 mod offer;
 mod overlays;
+mod pattern_name;
 mod pen;
 mod perform;
 mod pointer;
-mod question;
-mod rule_wall;
+mod save_steps;
 mod saving;
 mod snapshot_tasks;
 mod tab;
 mod tabs;
 mod tasks;
-mod thumbnails;
 mod widgets;
-mod world_form;
 
 #[cfg(test)]
 mod tests;
@@ -55,13 +54,14 @@ use crate::simulation::{Simulation, Start};
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 use crate::{Error, Result};
-use dialog::Dialog;
+use closing::UnsavedChoice;
+use dialogs::Dialog;
 use floating::Floating;
 use gallery::Gallery;
 use image::Images;
 use keyboard::Keyboard;
 use pointer::Gesture;
-use tab::{Closing, Tab};
+use tab::Tab;
 use tasks::Tasks;
 
 /// What the controls need from the window around them.
@@ -170,8 +170,9 @@ impl LifeUi {
         let (mut sessions, mut failure) = (Vec::new(), None);
         for (position, tab) in tabs.into_iter().enumerate() {
             let is_passed_over = tab.is_the_untouched_soup() && self.shows_offer;
-            let was_shown =
-                position == shown && !is_passed_over && tab.closing != Closing::Discarded;
+            let was_shown = position == shown
+                && !is_passed_over
+                && tab.unsaved_choice != Some(UnsavedChoice::Discard);
             match tab.worker.into_session() {
                 Ok(session) if was_shown || session.has_unsaved_edits() => {
                     sessions.push(Leaving { session, was_shown })
@@ -189,11 +190,7 @@ impl LifeUi {
     pub fn release_device(&mut self) {
         self.host.selector = EngineSelector::cpu();
         self.host.screen = None;
-        let has_textures =
-            |dialog: &mut Dialog| matches!(dialog, Dialog::Browser(_) | Dialog::Wall(_));
-        if let Some(Dialog::Wall(wall)) = self.dialog.take_if(has_textures) {
-            wall.soups.stop();
-        }
+        self.dialog = self.dialog.take().and_then(Dialog::release_device);
         self.tasks.abandon_loading();
         for tab in self.all_tabs() {
             tab.images = Images::default();
@@ -213,13 +210,8 @@ impl LifeUi {
     }
 
     pub fn status(&self) -> SceneStatus {
-        let thumbnails = if let Some(Dialog::Browser(browser)) = &self.dialog {
-            Some(&browser.thumbnails)
-        } else {
-            None
-        };
         SceneStatus {
-            is_stale: thumbnails.is_some_and(|thumbnails| thumbnails.has_updates())
+            is_stale: self.dialog.as_ref().is_some_and(Dialog::has_updates)
                 || self.tab.worker.has_updates()
                 || self.tasks.is_finished()
                 || self.tab.worker.slow_activity() != self.wait,

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use egui::{Response, Sense, Ui, Vec2, vec2};
+use egui::{Response, Ui, Vec2, vec2};
 
-use super::widgets::{card_frame, card_text};
+use super::widgets::{blank_card, label_card};
 use crate::analysis::{Cycle, Frames};
 use crate::util::format;
 use crate::view::palette::{Palette, Shade};
@@ -26,11 +26,10 @@ impl ObjectPicture {
     }
 
     pub fn show(&self, ui: &mut Ui, name: Option<&str>, count: u64, palette: &Palette) -> Response {
-        let (area, response) = ui.allocate_exact_size(CARD, Sense::click());
+        let response = blank_card(ui, CARD);
+        let area = response.rect;
         let title = name.map_or_else(|| self.cycle.motion(), String::from);
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &title));
-        card_frame(ui, &response);
-        card_text(ui, area, [&title, &format::grouped(count)]);
+        label_card(ui, &response, &title, &format::grouped(count));
 
         let (Frames { bounds, phases }, seconds) = (&self.frames, f64::from(self.frames.seconds()));
         let phase = &phases[(ui.input(|input| input.time) / seconds * phases.len() as f64)

@@ -5,7 +5,7 @@ use std::mem;
 use egui::{Button, Ui};
 
 use super::LifeUi;
-use super::dialog::Dialog;
+use super::dialogs::{Dialog, DiscardOfferDialog};
 use super::tasks::{TaskKind, TaskResult};
 use crate::Result;
 use crate::session::Autosaved;
@@ -32,7 +32,8 @@ impl LifeUi {
             self.perform(ui.ctx(), Action::Continue);
         }
         if has_unsaved_work && ui.button("Discard…").clicked() {
-            self.dialog = Some(Dialog::DiscardOffer);
+            let worlds = self.offer.unsaved_work().map(|world| world.to_string()).collect();
+            self.dialog = Some(Dialog::DiscardOffer(DiscardOfferDialog { worlds }));
         }
         if ui.button(if has_unsaved_work { "Later" } else { "Keep this one" }).clicked() {
             self.shows_offer = false;

@@ -1,15 +1,12 @@
 //! What each action does.
 
 use super::LifeUi;
-use super::browser::Browser;
-use super::dialog::Dialog;
+use super::closing::CloseTarget;
+use super::dialogs::{Browser, Dialog, InfoDialog, Prompt, PromptKind, RuleWall, WorldForm};
+use super::file_action::{FileAction, SaveDestination};
 use super::floating::Floating;
-use super::question::Question;
-use super::rule_wall::RuleWall;
 use super::tab::Fit;
-use super::tasks::{Destination, FileAction, PendingClose, SnapshotTask};
-use super::thumbnails::Thumbnails;
-use super::world_form::WorldForm;
+use super::tasks::SnapshotTask;
 use crate::grid::{Fill, Point};
 use crate::lab::search::RuleChoice;
 use crate::session::{Clip, Pace};
@@ -18,12 +15,6 @@ use crate::window::worker::SessionCommand;
 use crate::{Count, Result, analysis};
 
 impl LifeUi {
-    /// The form that gives the present world another rule or grid.
-    pub(super) fn change_form(&self) -> WorldForm {
-        let bounds = self.state().population_series.bounds.as_ref();
-        WorldForm::for_changing(self.state().world, bounds.and_then(|bounds| bounds.near()))
-    }
-
     pub fn perform(&mut self, context: &egui::Context, action: Action) {
         // A key may come before the worker has said what the last one did.
         let may_be_possible = self.is_possible(action)
@@ -93,25 +84,18 @@ impl LifeUi {
                     Some(Dialog::World(WorldForm::for_a_new_world(worker.state.world).into()))
             }
             Action::BrowsePatterns => {
-                // In a soup that nobody has edited, a pattern would be lost at once.
-                let stamps = worker.state.seed.is_none() || worker.state.edit_count > 0;
-                let thumbnails =
-                    Thumbnails::new(context.clone(), self.palette(), self.host.waker.clone());
-                self.dialog = Some(Dialog::Browser(
-                    Browser::new(thumbnails, self.preferences.recent_files.clone(), stamps).into(),
-                ));
+                let browser =
+                    Browser::new(context, self.state(), &self.preferences, self.host.waker.clone());
+                self.dialog = Some(Dialog::Browser(browser.into()));
             }
             Action::Continue => self.continue_autosaves(),
             Action::Open => self.ask_for_path(FileAction::Open),
-            Action::Save => self.save(Destination::OwnFile)?,
-            Action::SaveAs => self.save(Destination::AnotherFile)?,
+            Action::Save => self.save(SaveDestination::OwnFile)?,
+            Action::SaveAs => self.save(SaveDestination::AnotherFile)?,
             Action::Info => {
-                let metadata = &worker.state.metadata;
-                let [name, author] =
-                    [&metadata.name, &metadata.author].map(|text| text.clone().unwrap_or_default());
-                self.dialog = Some(Dialog::Info([name, author, metadata.comments.join("\n")]));
+                self.dialog = Some(Dialog::Info(InfoDialog::new(&worker.state.metadata)))
             }
-            Action::CloseTab => self.request_close(PendingClose::Tab),
+            Action::CloseTab => self.request_close(CloseTarget::Tab),
             Action::NextTab(by) => self.show_tab(
                 (self.position as isize + by).rem_euclid(self.other_tabs.len() as isize + 1)
                     as usize,
@@ -132,14 +116,16 @@ impl LifeUi {
                 ));
             }
             Action::Verify => self.work_on_a_copy(SnapshotTask::Verify),
-            Action::Quit => self.request_close(PendingClose::Quit),
+            Action::Quit => self.request_close(CloseTarget::Window),
             Action::Undo => worker.send(SessionCommand::Undo),
             Action::Redo => worker.send(SessionCommand::Redo),
             Action::Copy => worker.send(SessionCommand::Copy),
             Action::Cut => worker.send(SessionCommand::Cut),
             Action::Paste => self.requests.clipboard = true,
             Action::NextPasteMode => self.preferences.next_paste_mode(),
-            Action::ChangeWorld => self.dialog = Some(Dialog::World(self.change_form().into())),
+            Action::ChangeWorld => {
+                self.dialog = Some(Dialog::World(WorldForm::for_changing(self.state()).into()))
+            }
             Action::Shrink => worker.send(SessionCommand::ShrinkSelection),
             Action::ClearOutside => worker.send(SessionCommand::ClearOutside),
             Action::StepInside => worker.send(SessionCommand::StepInside),
@@ -173,9 +159,9 @@ impl LifeUi {
                 None => worker.send(SessionCommand::StepBack),
             },
             Action::Reset => worker.send(SessionCommand::Reset),
-            Action::RunFor => self.ask(Question::RunFor),
-            Action::GoTo => self.ask(Question::GoTo),
-            Action::SetStep => self.ask(Question::Step),
+            Action::RunFor => self.ask(PromptKind::RunFor),
+            Action::GoTo => self.ask(PromptKind::GoTo),
+            Action::SetStep => self.ask(PromptKind::LongStep),
             Action::Faster => worker.send(SessionCommand::SetSpeed(
                 (speed + 1).min(*Pace::settings(worker.state.world.is_unbounded()).end()),
             )),
@@ -210,8 +196,8 @@ impl LifeUi {
         Pace::step_of(self.state().speed).unwrap_or(self.preferences.step.0.clone())
     }
 
-    fn ask(&mut self, question: Question) {
-        self.dialog = Some(Dialog::Question(question, String::new()));
+    fn ask(&mut self, question: PromptKind) {
+        self.dialog = Some(Dialog::Prompt(Prompt::new(question)));
     }
 
     pub(super) fn toggle(&mut self, toggle: Toggle) {

@@ -1,7 +1,8 @@
 //! One open world, and how it is seen.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::closing::UnsavedChoice;
 use super::image::Images;
 use crate::util::format;
 use crate::view::camera::Camera;
@@ -18,15 +19,6 @@ pub enum Fit {
     Asked,
 }
 
-/// What the user has said of a tab's unsaved work, as the window closes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Closing {
-    NotAsked,
-    /// It is to be autosaved, and offered at the next start.
-    Kept,
-    Discarded,
-}
-
 pub struct Tab {
     pub worker: Worker,
     /// Whether it is the soup that is shown when no world is asked for.
@@ -39,7 +31,7 @@ pub struct Tab {
     pub fit: Option<Fit>,
     /// The camera as the last fit left it.
     pub fitted: Option<(Camera, Fit)>,
-    pub closing: Closing,
+    pub unsaved_choice: Option<UnsavedChoice>,
 }
 
 impl Tab {
@@ -52,7 +44,7 @@ impl Tab {
             images: Images::default(),
             fit: None,
             fitted: None,
-            closing: Closing::NotAsked,
+            unsaved_choice: None,
         };
         tab.request_fit(Fit::First);
         tab
@@ -64,8 +56,8 @@ impl Tab {
         self.fit = Some(fit);
     }
 
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.worker.state.file.as_ref().map(|file| &file.path)
+    pub fn file(&self) -> Option<&Path> {
+        self.worker.state.file.as_ref().map(|file| file.path.as_path())
     }
 
     pub fn is_the_untouched_soup(&self) -> bool {
@@ -74,6 +66,11 @@ impl Tab {
 
     pub fn has_file(&self, path: &Path) -> bool {
         self.worker.state.file.as_ref().is_some_and(|file| file.is(path))
+    }
+
+    /// The name with no star.
+    pub fn plain_name(&self) -> String {
+        self.name().trim_end_matches('*').into()
     }
 
     /// With a star if it has work that is in no file.

@@ -5,10 +5,11 @@ use std::mem;
 use egui::{Button, Panel, Ui};
 
 use super::LifeUi;
-use super::bars::bar_frame;
-use super::dialog::Dialog;
-use super::tab::{Closing, Tab};
-use super::tasks::{PendingClose, TaskKind};
+use super::closing::{CloseTarget, UnsavedChoice};
+use super::dialogs::{Dialog, UnsavedDialog};
+use super::tab::Tab;
+use super::tasks::TaskKind;
+use super::widgets::bar_frame;
 use crate::session::{SPEEDS, Session};
 use crate::window::actions::Action;
 use crate::window::worker::{SessionCommand, SessionState, Worker};
@@ -56,25 +57,27 @@ impl LifeUi {
     }
 
     /// Closes the tab or the window, asking first about each world that would lose work.
-    pub(super) fn request_close(&mut self, close: PendingClose) {
+    pub(super) fn request_close(&mut self, close: CloseTarget) {
         if self.tasks.kind() == Some(TaskKind::Saving) {
             self.tasks.after_saving = Some(close);
             return;
         }
-        if close == PendingClose::Quit {
+        if close == CloseTarget::Window {
             self.shown_at_quitting.get_or_insert(self.position);
         }
         let needs_asking =
-            |tab: &Tab| tab.worker.state.has_unsaved_edits && tab.closing == Closing::NotAsked;
+            |tab: &Tab| tab.worker.state.has_unsaved_edits && tab.unsaved_choice.is_none();
         let first_unsaved = self.all_tabs().position(|tab| needs_asking(tab));
         if let Some(position) =
-            first_unsaved.filter(|_| close == PendingClose::Quit && !needs_asking(&self.tab))
+            first_unsaved.filter(|_| close == CloseTarget::Window && !needs_asking(&self.tab))
         {
             self.show_tab(position);
         }
         match close {
-            _ if needs_asking(&self.tab) => self.dialog = Some(Dialog::Unsaved(close)),
-            PendingClose::Tab if !self.other_tabs.is_empty() => {
+            _ if needs_asking(&self.tab) => {
+                self.dialog = Some(Dialog::Unsaved(UnsavedDialog { target: close }))
+            }
+            CloseTarget::Tab if !self.other_tabs.is_empty() => {
                 self.tab.worker.send(SessionCommand::Discard);
                 self.position = self.position.min(self.other_tabs.len() - 1);
                 self.tab = self.other_tabs.remove(self.position);
@@ -83,7 +86,9 @@ impl LifeUi {
                 self.close_census();
             }
             _ => {
-                for tab in self.all_tabs().filter(|tab| tab.closing == Closing::Discarded) {
+                for tab in
+                    self.all_tabs().filter(|tab| tab.unsaved_choice == Some(UnsavedChoice::Discard))
+                {
                     tab.worker.send(SessionCommand::Discard);
                 }
                 self.requests.quit = true;
@@ -94,7 +99,7 @@ impl LifeUi {
     pub(super) fn cancel_close(&mut self) {
         self.tasks.after_saving = None;
         self.shown_at_quitting = None;
-        self.all_tabs().for_each(|tab| tab.closing = Closing::NotAsked);
+        self.all_tabs().for_each(|tab| tab.unsaved_choice = None);
     }
 
     pub(super) fn tab_bar(&mut self, ui: &mut Ui) {
@@ -119,7 +124,7 @@ impl LifeUi {
                                     .on_hover_text("Close the tab")
                                     .clicked()
                             {
-                                return self.request_close(PendingClose::Tab);
+                                return self.request_close(CloseTarget::Tab);
                             }
                         }
                     })

@@ -4,48 +4,15 @@
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
+use super::closing::CloseTarget;
 use super::export::ExportJob;
+use super::file_action::FileAction;
 use super::gallery::Gallery;
 use crate::grid::Rect;
 use crate::pattern::Output;
-use crate::session::{Meant, Session, Written};
+use crate::session::{Session, Written};
 use crate::simulation::OwnFile;
-use crate::window::actions::ExportKind;
 use crate::{Error, Result};
-
-/// What is to be closed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum PendingClose {
-    Quit,
-    Tab,
-}
-
-/// Which file a world is to be saved in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Destination {
-    OwnFile,
-    AnotherFile,
-}
-
-/// What a path is wanted for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum FileAction {
-    Open,
-    Save(Meant),
-    Export(ExportKind),
-}
-
-impl FileAction {
-    /// Which names will do.
-    pub fn hint(self) -> &'static str {
-        match self {
-            Self::Open => "The file's path",
-            Self::Save(_) => "A path that ends in .tlife, .rle or .mc; or .cells or .lif to export",
-            Self::Export(ExportKind::Still) => "A path that ends in .png",
-            Self::Export(_) => "A path that ends in .gif or .png",
-        }
-    }
-}
 
 /// What a copy of the world is wanted for.
 pub enum SnapshotTask {
@@ -112,7 +79,7 @@ enum Task {
 pub struct Tasks {
     current: Option<Task>,
     /// What to do once the world is saved.
-    pub after_saving: Option<PendingClose>,
+    pub after_saving: Option<CloseTarget>,
 }
 
 impl Tasks {

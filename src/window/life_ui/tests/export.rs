@@ -9,7 +9,9 @@ fn a_picture_has_the_colouring_that_is_on_the_screen() {
     type_at_once(&mut app, "2");
     type_at_once(&mut app, "^g200\n^a");
     let path = folder.path().join("old.png");
-    app.state_mut().use_path(tasks::FileAction::Export(ExportKind::Still), path.clone()).unwrap();
+    app.state_mut()
+        .use_path(file_action::FileAction::Export(ExportKind::Still), path.clone())
+        .unwrap();
     settle(&mut app);
     let mut png =
         png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
@@ -30,7 +32,7 @@ fn a_selection_is_identified_and_exported() {
         [(ExportKind::Still, None), (ExportKind::Loop, Some(4)), (ExportKind::Animation, Some(201))]
     {
         let path = folder.path().join("glider.png");
-        app.state_mut().use_path(tasks::FileAction::Export(picture), path.clone()).unwrap();
+        app.state_mut().use_path(file_action::FileAction::Export(picture), path.clone()).unwrap();
         settle(&mut app);
         let png = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap()))
             .read_info()

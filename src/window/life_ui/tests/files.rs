@@ -3,7 +3,7 @@
 use super::*;
 use crate::session::Meant;
 
-const SAVE: tasks::FileAction = tasks::FileAction::Save(Meant::Design);
+const SAVE: file_action::FileAction = file_action::FileAction::Save(Meant::Design);
 
 #[test]
 fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
@@ -46,8 +46,7 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
             && app.state().title().unwrap().starts_with("theirs.rle - ")
     );
     type_at_once(&mut app, "x");
-    app.state_mut().dialog =
-        Some(Dialog::Question(question::Question::Path(SAVE), mine.display().to_string()));
+    app.state_mut().dialog = Some(Dialog::Prompt(dialogs::Prompt::for_a_path(SAVE, &mine)));
     type_at_once(&mut app, "\n\n");
     assert_eq!(read(&mine), "kept");
     click(&mut app, "Replace");

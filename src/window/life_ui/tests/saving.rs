@@ -113,7 +113,7 @@ fn a_snapshot_leaves_the_design_unsaved() {
     draw_a_far_cell(&mut app);
     press(&mut app, Modifiers::NONE, Key::Tab);
     app.state_mut()
-        .use_path(tasks::FileAction::Save(Meant::Snapshot), desk.path("ash.rle"))
+        .use_path(file_action::FileAction::Save(Meant::Snapshot), desk.path("ash.rle"))
         .unwrap();
     settle(&mut app);
     assert_eq!(generation_and_population(&desk.path("ash.rle")), [16, 4]);
@@ -141,11 +141,17 @@ fn an_export_neither_replaces_the_world_s_file_nor_counts_as_saving() {
     let mut app = app_of(Setup::new().pattern(&own).max_age(9).engine(EngineKind::Cpu));
     draw_a_far_cell(&mut app);
     assert_eq!(
-        app.state().path_that_holds_all(own.clone(), Meant::Design),
+        crate::window::life_ui::saving::path_that_holds_all(
+            app.state().state(),
+            own.clone(),
+            Meant::Design
+        ),
         desk.path("corner.tlife")
     );
     let mut save_in = |name: &str| {
-        app.state_mut().use_path(tasks::FileAction::Save(Meant::Design), desk.path(name)).unwrap();
+        app.state_mut()
+            .use_path(file_action::FileAction::Save(Meant::Design), desk.path(name))
+            .unwrap();
         settle(&mut app);
         (app.state().message.as_ref().unwrap().text.clone(), app.state().tab.name())
     };

@@ -1,7 +1,6 @@
 //! Small pictures of patterns, which are made on a thread of their own.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,12 +8,12 @@ use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 
 use crate::Result;
 use crate::engine::EngineSelector;
-use crate::pattern::Source;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::{catch_panic, refuse};
 use crate::util::format;
 use crate::view::palette::Palette;
 use crate::view::picture::Shot;
+use crate::window::life_ui::pattern_name::PatternName;
 use crate::window::theme::colour;
 use crate::window::worker::Waker;
 
@@ -23,21 +22,6 @@ const MAX_BYTES: u64 = 4 << 20;
 const MAX_CELLS: u64 = 1 << 26;
 
 const SIDE: u32 = 136;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum PatternName {
-    BuiltIn(&'static str),
-    File(PathBuf),
-}
-
-impl PatternName {
-    pub fn source(&self) -> Result<Source> {
-        match self {
-            Self::BuiltIn(name) => Source::built_in(name).expect("the name is an entry's"),
-            Self::File(path) => Source::file(path),
-        }
-    }
-}
 
 pub struct Thumbnail {
     /// `None` if there is no picture. The description then says why.
@@ -89,7 +73,7 @@ impl Thumbnails {
     }
 
     /// Asks for it, if it is not there yet.
-    pub fn get(&mut self, name: &PatternName) -> Option<&Thumbnail> {
+    pub fn get_or_request(&mut self, name: &PatternName) -> Option<&Thumbnail> {
         let entry = self.known.entry(name.clone()).or_insert_with(|| {
             let _ = self.requests.send(name.clone());
             None

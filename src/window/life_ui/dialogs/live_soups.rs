@@ -18,11 +18,11 @@ use crate::view::palette::{Palette, Shade};
 use crate::view::picture::{Scale, Shot, Style};
 use crate::window::theme::colour;
 
-pub const COUNT: usize = 15;
+pub const SOUP_COUNT: usize = 15;
 /// Each world is a torus of this side, with a soup in its middle.
-pub const SIDE: u32 = 80;
+pub const WORLD_SIDE: u32 = 80;
 const SYMMETRIES: [&str; 4] = ["C2_4", "C4_4", "D4_+4", "C4_1"];
-pub const FRAME: Duration = Duration::from_millis(40);
+pub const FRAME_TIME: Duration = Duration::from_millis(40);
 /// On a screen that shows fewer frames, a frame has up to so many generations.
 const MOST_GENERATIONS: f32 = 4.0;
 /// A world gets a new soup when its population has been the same as `LAG` generations before for so
@@ -59,7 +59,7 @@ impl LiveSoups {
         let own = selector.clone();
         let choosing = thread::spawn(move || {
             let mut next = || catch_panic(|| LiveSoup::new(sampler.next_survey(), &own));
-            let _ = (0..COUNT).try_for_each(|_| soup_sender.send(next()).ok());
+            let _ = (0..SOUP_COUNT).try_for_each(|_| soup_sender.send(next()).ok());
         });
         let stepping = thread::spawn(move || {
             if let Err(error) = catch_panic(|| step_all(&soups, &frame_sender, &selector, palette))
@@ -99,8 +99,9 @@ fn step_all(
         if frames.send(Ok(pictures.collect())).is_err() {
             return Ok(());
         }
-        generations = start.elapsed().div_duration_f32(FRAME).clamp(1.0, MOST_GENERATIONS) as u32;
-        thread::sleep(FRAME.saturating_sub(start.elapsed()));
+        generations =
+            start.elapsed().div_duration_f32(FRAME_TIME).clamp(1.0, MOST_GENERATIONS) as u32;
+        thread::sleep(FRAME_TIME.saturating_sub(start.elapsed()));
     }
 }
 
@@ -110,7 +111,8 @@ fn new_world(rule: Rule, selector: &EngineSelector) -> Result<Simulation> {
         SYMMETRIES[fastrand::usize(..SYMMETRIES.len())],
         fastrand::u32(..)
     );
-    let start = Setup::new().pattern(name).rule(rule).size(Size::new(SIDE, SIDE)?).start()?;
+    let start =
+        Setup::new().pattern(name).rule(rule).size(Size::new(WORLD_SIDE, WORLD_SIDE)?).start()?;
     Simulation::selected(start, selector)
 }
 
@@ -123,7 +125,7 @@ impl LiveSoup {
             survey,
             simulation,
             populations: VecDeque::new(),
-            trails: vec![0.0; (SIDE * SIDE) as usize],
+            trails: vec![0.0; (WORLD_SIDE * WORLD_SIDE) as usize],
             picture: ColorImage::default(),
         })
     }
@@ -157,7 +159,7 @@ impl LiveSoup {
                 _ => colour(table[usize::from(shade)]),
             }
         });
-        self.picture = ColorImage::new([SIDE as usize; 2], pixels.collect());
+        self.picture = ColorImage::new([WORLD_SIDE as usize; 2], pixels.collect());
         Ok(())
     }
 }
