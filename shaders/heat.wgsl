@@ -1,29 +1,44 @@
-// Where there has been change, for colouring by activity.
+// Records where a slab has changed lately, for colouring by activity.
+//
+// Each patch of 32x32 cells has one word. Its lowest four bits are the patch's heat, and the rest are a
+// hash of its live cells. A patch whose hash has changed is as hot as can be, and any other loses a
+// quarter of its heat. A word of 0 means that the patch has not been hashed yet.
 
+// An entry has the four patches across one texel.
 @group(0) @binding(2) var<storage, read_write> heats: array<vec4u>;
 
-// Keeps a word for each block of 32x32 cells: a hash of them, and in its lowest four bits a heat
-// that is highest when the hash has just changed. A word of 0 means that the block has not been
-// hashed yet.
+const PATCH_SIDE = 32u;
+const HEAT_BITS = vec4u(15u);
+const HOTTEST = HEAT_BITS;
+// This bit of a hash is always set, so that no hash is 0.
+const IS_HASHED = vec4u(16u);
+
+// Sorts a texel's cells by patch. Byte p of each word belongs to patch p, and goes to word p.
+fn by_patch(words: vec4u) -> vec4u {
+    var patches = vec4u();
+    for (var word = 0u; word < 4u; word++) { // unrolled
+        patches |= ((vec4u(words[word]) >> (8u * PHASES)) & vec4u(255u)) << vec4u(8u * word);
+    }
+    return patches;
+}
+
+// Each invocation updates one entry.
 @compute @workgroup_size(64)
 fn track_activity(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_number(group) * 64u + lane;
     let column = index % world.columns;
-    let top = index / world.columns * 32u;
+    let top = index / world.columns * PATCH_SIDE;
     if top >= world.height {
         return;
     }
     var hashes = vec4u(1u);
-    for (var row = top; row < min(top + 32u, world.height); row++) {
-        let words = texel(column, row, 0u) & within(column);
-        var blocks = vec4u();
-        for (var k = 0u; k < 4u; k++) { // unrolled
-            blocks |= ((vec4u(words[k]) >> (8u * PHASES)) & vec4u(255u)) << vec4u(8u * k);
-        }
-        hashes = mix4(hashes ^ blocks) + 1u;
+    for (var row = top; row < min(top + PATCH_SIDE, world.height); row++) {
+        hashes = mix4(hashes ^ by_patch(texel(column, row, 0u) & within(column))) + 1u;
     }
-    hashes = (hashes | vec4u(16u)) & ~vec4u(15u);
+    hashes = (hashes | IS_HASHED) & ~HEAT_BITS;
+
     let old = heats[index];
-    let changed = ((old & ~vec4u(15u)) != hashes) & (old != vec4u());
-    heats[index] = hashes | select((old & vec4u(15u)) * 3u / 4u, vec4u(15u), changed);
+    let has_changed = ((old & ~HEAT_BITS) != hashes) & (old != vec4u());
+    let cooled = (old & HEAT_BITS) * 3u / 4u;
+    heats[index] = hashes | select(cooled, HOTTEST, has_changed);
 }

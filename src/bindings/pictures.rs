@@ -7,7 +7,7 @@ use crate::grid::{BigRect, Rect};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::palette::Palette;
-use crate::view::picture::{Animation, Shot, Style};
+use crate::view::picture::{Animation, PictureSpec, Style};
 use crate::{Error, Result, Simulation};
 
 /// The cells around a pattern.
@@ -31,9 +31,11 @@ fn region(world: &mut Simulation) -> Result<BigRect> {
 
 /// A world as a PNG file.
 pub fn picture(world: &mut Simulation, palette: &str, scale: Option<&str>) -> Result<Vec<u8>> {
-    let (shot, mut bytes) =
-        (Shot::frame(world.world().space, region(world)?, style(palette, scale)?)?, Vec::new());
-    shot.write_png(world.cells(), &mut bytes)?;
+    let (picture_spec, mut bytes) = (
+        PictureSpec::frame(world.world().space, region(world)?, style(palette, scale)?)?,
+        Vec::new(),
+    );
+    picture_spec.write_png(world.cells(), &mut bytes)?;
     Ok(bytes)
 }
 
@@ -69,8 +71,8 @@ pub fn animate(
     let spec = each_frame(&mut |copy| {
         region(copy).map(|region| hull = region.including(Some(hull.clone())))
     })?;
-    let shot = Shot::frame(spec.space, hull, style)?;
-    let mut animation = Animation::create(path, shot.raster(spec.rule), rate, frames)?;
-    each_frame(&mut |copy| animation.add(&shot.pixels(copy.cells())?))?;
+    let picture_spec = PictureSpec::frame(spec.space, hull, style)?;
+    let mut animation = Animation::create(path, picture_spec.raster(spec.rule), rate, frames)?;
+    each_frame(&mut |copy| animation.add(&picture_spec.pixels(copy.cells())?))?;
     animation.finish()
 }

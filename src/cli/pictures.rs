@@ -15,7 +15,7 @@ use crate::simulation::{Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::palette::Palette;
-use crate::view::picture::{self, Scale, Shot, Style};
+use crate::view::picture::{self, PictureSpec, Scale, Style};
 use crate::{Count, Result};
 
 #[derive(Args, Default)]
@@ -143,7 +143,7 @@ impl PictureFlags {
                 None => refuse!("the region lies outside the {space}, whose middle is at 0"),
             }
         }
-        Shot::still(space, rect, self.style()).map(drop)
+        PictureSpec::still(space, rect, self.style()).map(drop)
     }
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
@@ -156,7 +156,7 @@ impl PictureFlags {
             );
             bounds = Some(core);
         }
-        Shot::still(
+        PictureSpec::still(
             simulation.world().space,
             self.rect(simulation.world().space, bounds),
             self.style(),

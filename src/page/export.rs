@@ -11,7 +11,7 @@ use crate::pattern::FileFormat;
 use crate::pattern::library::Entry;
 use crate::simulation::{Setup, Simulation};
 use crate::view::palette::Palette;
-use crate::view::picture::{Shot, Style, write_letters};
+use crate::view::picture::{PictureSpec, Style, write_letters};
 
 /// The longest side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 144;
@@ -52,9 +52,9 @@ pub fn png(board: &mut Board) -> Result<Vec<u8>> {
     let space = board.world().space;
     let margin = if space.is_unbounded() { PICTURE_MARGIN } else { 0 };
     let style = Style { scale: None, palette: Palette::DARK, grid: true };
-    let shot = Shot::still(space, board.extent()?.grown(margin), style)?;
+    let spec = PictureSpec::still(space, board.extent()?.grown(margin), style)?;
     let mut bytes = Vec::new();
-    shot.write_png(board.cells(), &mut bytes)?;
+    spec.write_png(board.cells(), &mut bytes)?;
     Ok(bytes)
 }
 
@@ -62,9 +62,9 @@ pub fn png(board: &mut Board) -> Result<Vec<u8>> {
 pub fn thumbnail(pattern: &Entry) -> Result<Vec<u8>> {
     let start = Setup::new().built_in(pattern.name).start()?;
     let mut life = Simulation::selected(start, &EngineSelector::cpu())?;
-    let shot = Shot::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?;
+    let spec = PictureSpec::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?;
     let mut bytes = Vec::new();
-    shot.write_png(life.cells(), &mut bytes)?;
+    spec.write_png(life.cells(), &mut bytes)?;
     Ok(bytes)
 }
 

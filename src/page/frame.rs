@@ -9,10 +9,10 @@ use super::board::Board;
 use super::description::{Description, ScriptRect, rect_for_script};
 use super::version::BoardVersion;
 use crate::Result;
-use crate::grid::quadtree::Squares;
 use crate::grid::{Blocks, Point, Rect, Size};
 use crate::session::neighbour_counts;
 use crate::util::error::refuse;
+use crate::view::PixelBlocks;
 use crate::view::palette::Shade;
 use crate::view::picture::Shading;
 
@@ -73,13 +73,13 @@ impl FrameOptions {
     }
 }
 
-pub struct Frame {
+pub struct BoardFrame {
     header: Value,
     /// One for each pixel, in reading order. [`Description`] has the colour of each shade.
     shades: Vec<Shade>,
 }
 
-impl Frame {
+impl BoardFrame {
     /// A view of a board. `limit_message` says what has stopped the stepping, if anything has.
     pub fn of(
         board: &mut Board,
@@ -137,18 +137,13 @@ impl Frame {
 /// The cells that the pixels cover, and the pixels' shades. On the plane, the pixels are moved to
 /// where the tree's nodes lie, so they may not begin at the cell that was asked for.
 fn sample(board: &mut Board, options: &FrameOptions) -> Result<(ScriptRect, Vec<Shade>)> {
-    let blocks = options.blocks();
+    let first_cell = Point { x: options.x, y: options.y }.into();
+    let size = [options.across, options.down].map(u32::from);
+    let blocks =
+        PixelBlocks::from_cell(board.world().space, &first_cell, options.side.ilog2(), size);
     let (cells, ages) = board.cells_and_ages();
     let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false };
-    if !cells.world().is_unbounded() {
-        return Ok((rect_for_script(&blocks.rect().into()), shading.sample(cells, blocks)?));
-    }
-    let squares = Squares::from_cell(
-        &blocks.corner.into(),
-        blocks.side.ilog2(),
-        [blocks.across, blocks.down],
-    );
-    Ok((rect_for_script(&squares.rect()), shading.sample_plane(cells, &squares)?))
+    Ok((rect_for_script(&blocks.rect()), shading.sample(cells, &blocks)?))
 }
 
 /// An array for each cell that has a count: `[x, y, neighbours, isAlive, willLive]`.

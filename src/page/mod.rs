@@ -6,7 +6,7 @@
 //! 1. [`QueryParams`] reads the parameters of an address or a form, and gives a board's `Start`.
 //! 2. A [`Description`] tells the script the facts that do not change as the board runs.
 //! 3. The script sends one [`FrameRequest`] at a time, with any command and generations to step, and
-//!    gets a `Frame` of pixels in reply.
+//!    gets a `BoardFrame` of pixels in reply.
 //! 4. `export` gives the board as a file, a picture or text.
 
 mod board;
@@ -32,6 +32,6 @@ pub use description::Description;
 pub use error::{PageError, PassedLimit, past_limit_message};
 pub use limits::BoardLimits;
 pub use query::QueryParams;
-pub use request::{FrameRequest, Host, RecentActions};
+pub use request::{FrameRequest, HostContext, RecentActions};
 pub use stepping::StepRequest;
 pub use version::BoardVersion;

@@ -12,7 +12,7 @@ use super::board::Board;
 use super::command::BoardCommand;
 use super::description::Description;
 use super::error::PageResult;
-use super::frame::{Frame, FrameOptions};
+use super::frame::{BoardFrame, FrameOptions};
 use super::limits::BoardLimits;
 use super::stepping::StepRequest;
 use crate::Result;
@@ -42,7 +42,7 @@ pub struct FrameRequest {
 }
 
 /// What a request needs from the host that keeps its board.
-pub struct Host<'a> {
+pub struct HostContext<'a> {
     /// The host keeps these apart from the board, which it may unload and load again.
     pub recent_actions: &'a mut RecentActions,
     /// A world that the host offers in place of the visitor's board.
@@ -64,7 +64,7 @@ impl FrameRequest {
     }
 
     /// Does what is asked, and returns the reply.
-    pub fn answer(&self, board: &mut Board, host: Host) -> Result<Frame> {
+    pub fn answer(&self, board: &mut Board, host: HostContext) -> Result<BoardFrame> {
         let shown_id = self.board_id.unwrap_or(board.version.id);
         let is_a_repeat = self.action_id.is_some_and(|id| host.recent_actions.contains(id));
         let is_to_be_done = !is_a_repeat && board.version.id == shown_id;
@@ -81,7 +81,7 @@ impl FrameRequest {
         if board.version.id != shown_id {
             let is_action_done = self.action_id.is_some() && (is_a_repeat || is_to_be_done);
             let description = Description::of(board, host.offered_world)?;
-            return Ok(Frame::of_another_board(&description, board.version, is_action_done));
+            return Ok(BoardFrame::of_another_board(&description, board.version, is_action_done));
         }
 
         let steps = StepRequest {
@@ -92,7 +92,7 @@ impl FrameRequest {
             is_all_or_nothing: false,
         };
         let limit_message = board.step(steps, host.is_cancelled)?;
-        Frame::of(board, &self.options, limit_message)
+        BoardFrame::of(board, &self.options, limit_message)
     }
 }
 

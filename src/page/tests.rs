@@ -51,7 +51,7 @@ impl TestHost {
         request.as_object_mut().unwrap().extend(view.as_object().unwrap().clone());
         let request: FrameRequest = serde_json::from_value(request).unwrap();
         request.check(&LIMITS).unwrap();
-        let host = Host {
+        let host = HostContext {
             recent_actions: &mut self.recent_actions,
             offered_world: None,
             is_cancelled: &|| self.is_cancelled,

@@ -13,7 +13,7 @@ use super::secret::Secret;
 use super::site::Site;
 use crate::Error;
 use crate::engine::WorldSpec;
-use crate::page::{self, Board, Host};
+use crate::page::{self, Board, HostContext};
 use crate::simulation::Start;
 
 /// When a change reaches the disk.
@@ -40,7 +40,7 @@ pub enum BoardOrigin {
 pub struct Visit<'a> {
     pub board: &'a mut Board,
     pub origin: BoardOrigin,
-    pub host: Host<'a>,
+    pub host: HostContext<'a>,
 }
 
 /// Runs a slow job on a blocking thread, so that it delays no other request.
@@ -190,7 +190,7 @@ impl LockedEntry<'_> {
         let BoardEntry { board, recent_actions, .. } = &mut *self.entry;
         let board = board.as_mut().expect("the board has been prepared");
         let reply = site.on_threads_for(board.world(), || {
-            let host = Host {
+            let host = HostContext {
                 recent_actions,
                 offered_world: site.given.as_ref().map(|given| given.world()),
                 is_cancelled: &|| connection.strong_count() == 0 || site.interrupt.is_requested(),

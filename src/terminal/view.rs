@@ -83,10 +83,7 @@ impl CharacterView {
     }
 
     fn shows(&self, rect: &BigRect) -> bool {
-        match self.grid() {
-            Some(_) => BigRect::from(self.camera.blocks().rect()).contains(rect),
-            None => self.camera.squares().rect().contains(rect),
-        }
+        self.camera.blocks().rect().contains(rect)
     }
 
     /// Takes the closest view that has all of a rectangle.

@@ -314,10 +314,7 @@ impl WorldScreen {
         self.record_ages()?;
         let shading = Shading { ages: self.ages.as_ref(), wraps: false };
         let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
-        let shades = match camera.space().grid() {
-            Some(_) => shading.sample(self.session.cells(), camera.blocks())?,
-            None => shading.sample_plane(self.session.cells(), &camera.squares())?,
-        };
+        let shades = shading.sample(self.session.cells(), &camera.blocks())?;
         self.view.paint(&shades, rule, frame.buffer_mut());
         let status = status_line(&mut self.session, &self.view, &mut self.speedometer)?;
         frame.render_widget(Paragraph::new(status).style(colours::bar()), top);

@@ -1,33 +1,51 @@
-//! Which cell each pixel shows. All of it is in fixed point, which the shader repeats exactly, so
+//! Which cell each pixel shows. All of it is in fixed point, which the renderers repeat exactly, so
 //! the cell under the pointer is the one drawn there, at any coordinate.
 //!
-//! A *place* is a position in fixed-point cells. From afar a pixel shows a *block* of cells, whose
-//! side is 2 to the power of the camera's *level*.
+//! A *place* is a position in cells, in fixed point. From afar a pixel shows a *block* of cells, whose
+//! side is 2 to the power of the camera's *level*. Pairs of numbers are across and then down.
 
 use std::ops::Range;
 
 use num_bigint::BigInt;
+use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive};
 
-use crate::grid::quadtree::{MAX_LEVEL, Squares, TREE_ORIGIN};
-use crate::grid::{BigPoint, BigRect, Blocks, MAX_COORDINATE, Point, Rect, Space};
+use super::sampler::PixelBlocks;
+use crate::grid::quadtree::{MAX_LEVEL, TREE_ORIGIN};
+use crate::grid::{BigPoint, BigRect, MAX_COORDINATE, Point, Rect, Space};
 
-/// Binary places in a coordinate.
-pub const PLACES: u32 = 16;
-const ONE: i64 = 1 << PLACES;
+/// The bits after the point in a fixed-point number.
+pub const FRACTION_BITS: u32 = 16;
+/// One cell, in fixed point.
+const ONE: i64 = 1 << FRACTION_BITS;
+
 /// The closest view, in logical pixels a cell.
-const MAX_PIXELS: f64 = 64.0;
+const MAX_PIXELS_A_CELL: f64 = 64.0;
+/// The furthest view of a grid is this many times as long as the grid.
+const FURTHEST_VIEW: f64 = 1.5;
+/// A fitted view is this many times as long as a whole grid.
+const GRID_MARGIN: f64 = 1.03;
+/// A fitted view is this many times as long as a rectangle that is not the whole grid.
+const PATTERN_MARGIN: f64 = 1.5;
+/// From this many pixels a cell, a fitted view has a whole number, so that every cell is the same size.
+const WHOLE_PIXELS_FROM: f64 = 3.0;
+/// [`Camera::make_room_for`] zooms out when the view is less than this many times a rectangle's length.
+const LEAST_ROOM: f64 = 1.1;
+/// It then zooms out a little further than that, so that it need not do so again at once.
+const ROOM_MADE: f64 = 1.15;
 
 /// A view of a world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
     space: Space,
-    /// Width and height in physical pixels.
+    /// The width and the height in physical pixels. Both are at least 1.
     viewport: [u32; 2],
+    /// Physical pixels to a logical pixel.
     scale_factor: f64,
-    /// The top-left corner of the view, and the width of a pixel, in fixed-point cells. The width
-    /// is a multiple of 2^[`Camera::level`].
+    /// The place of the view's top-left corner.
     corner: BigPoint,
+    /// The width of a pixel, in fixed-point cells. It is a multiple of 2^[`Camera::level`], so it is
+    /// exact in fixed-point blocks too.
     step: BigInt,
 }
 
@@ -45,8 +63,13 @@ impl Camera {
         self.scale_factor
     }
 
+    /// The pixel in the middle of the view.
     pub fn middle(&self) -> [i32; 2] {
         self.viewport.map(|side| side as i32 / 2)
+    }
+
+    fn last_pixel(&self) -> [i32; 2] {
+        self.viewport.map(|side| side as i32 - 1)
     }
 
     pub fn pixels_a_cell(&self) -> f64 {
@@ -57,57 +80,61 @@ impl Camera {
         self.step < other.step
     }
 
-    /// The base-2 logarithm of the side of the blocks of cells that are nearest a pixel in size.
+    /// The base-2 logarithm of the side of the blocks that are nearest to a pixel in size. It is 0 close
+    /// up, where a block is one cell.
     pub fn level(&self) -> u32 {
-        ((&self.step * &self.step).bits() as u32 / 2).saturating_sub(PLACES)
+        // Half the bits in a number's square is its logarithm, rounded to the nearest.
+        let rounded_logarithm = (&self.step * &self.step).bits() as u32 / 2;
+        rounded_logarithm.saturating_sub(FRACTION_BITS)
     }
 
     /// The width of a pixel, in fixed-point blocks.
     pub fn step_in_blocks(&self) -> i64 {
-        saturated(&(&self.step >> self.level()))
+        clamped(&(&self.step >> self.level()))
     }
 
-    /// The place under a pixel's centre, in fixed-point cells.
-    fn at(&self, pixel: [i32; 2]) -> BigPoint {
+    /// The place under a pixel's centre.
+    fn place_at(&self, pixel: [i32; 2]) -> BigPoint {
         self.corner.plus(self.offset_of(pixel))
     }
 
+    /// How far a pixel's centre is from the view's corner, in fixed-point cells.
     fn offset_of(&self, pixel: [i32; 2]) -> [BigInt; 2] {
         pixel.map(|at| at * &self.step + &self.step / 2)
     }
 
-    /// How far the first pixel's centre is past a cell's corner, in fixed-point cells over 2^`level`.
-    pub fn start_from(&self, cell: &BigPoint, level: u32) -> [i64; 2] {
-        let apart = self.at([0, 0]).minus(cell.map(|at| at << PLACES));
-        apart.axes().map(|apart| saturated(&(apart >> level)))
+    /// How far the first pixel's centre is past a cell's top-left corner, in fixed-point blocks of side
+    /// 2^`level`.
+    pub fn first_pixel_from(&self, cell: &BigPoint, level: u32) -> [i64; 2] {
+        let apart = self.place_at([0, 0]).minus(place_of(cell));
+        apart.axes().map(|apart| clamped(&(apart >> level)))
     }
 
     /// The cell that a pixel shows. It may lie off the grid.
     pub fn exact_cell_at(&self, pixel: [i32; 2]) -> BigPoint {
-        self.at(pixel).map(|place| place >> PLACES)
+        self.place_at(pixel).map(|place| place >> FRACTION_BITS)
     }
 
-    /// The same, but a cell that is far past [`MAX_COORDINATE`] is given as one that is less far.
+    /// The cell that a pixel shows, with its coordinates clamped to ±2 × [`MAX_COORDINATE`].
     pub fn cell_at(&self, pixel: [i32; 2]) -> Point {
-        let [x, y] = self.exact_cell_at(pixel).axes().map(saturated);
+        let [x, y] = self.exact_cell_at(pixel).axes().map(clamped);
         Point { x, y }
     }
 
     /// The cells in view.
     pub fn exactly_seen(&self) -> BigRect {
-        let last = self.exact_cell_at(self.viewport.map(|side| side as i32 - 1));
+        let last = self.exact_cell_at(self.last_pixel());
         BigRect { corner: self.exact_cell_at([0, 0]), end: last.map(|at| at + 1) }
     }
 
-    /// The same, from [`Camera::cell_at`].
+    /// The cells in view, with their coordinates clamped as [`Camera::cell_at`] does.
     pub fn seen(&self) -> Rect {
-        let last = self.cell_at(self.viewport.map(|side| side as i32 - 1));
-        Rect::between(self.cell_at([0, 0]), last)
+        Rect::between(self.cell_at([0, 0]), self.cell_at(self.last_pixel()))
     }
 
     /// Where a cell's top-left corner is, in pixels.
     pub fn pixel_of(&self, cell: impl Into<BigPoint>) -> [f64; 2] {
-        self.pixel_of_place(&cell.into().map(|at| at << PLACES))
+        self.pixel_of_place(&place_of(&cell.into()))
     }
 
     fn pixel_of_place(&self, place: &BigPoint) -> [f64; 2] {
@@ -117,42 +144,37 @@ impl Camera {
     /// The pixels at which the world begins and ends, across and down. Along an unbounded side they
     /// are infinite.
     pub fn pixels_of_the_world(&self) -> [Range<f64>; 2] {
-        let all = BigRect::from(self.space.rect());
-        let [start, end] = [all.corner, all.end].map(|cell| self.pixel_of(cell));
+        let world = BigRect::from(self.space.rect());
+        let start = self.pixel_of(world.corner);
+        let end = self.pixel_of(world.end);
         [0, 1].map(|axis| match self.space.sides()[axis] {
             Some(_) => start[axis]..end[axis],
             None => f64::NEG_INFINITY..f64::INFINITY,
         })
     }
 
-    /// Of a cell's copies across the world's edges, the one nearest the middle of the view.
+    /// On a torus, the copy of a cell that is nearest the middle of the view. Elsewhere, the cell.
     pub fn nearest_copy(&self, cell: Point) -> Point {
-        let middle = self.cell_at(self.middle());
         let Some(torus) = self.space.grid().filter(|_| self.space.is_torus()) else { return cell };
+        let middle = self.cell_at(self.middle());
         let apart = torus.size.wrap(Point { x: cell.x - middle.x, y: cell.y - middle.y });
         Point { x: middle.x + apart.x, y: middle.y + apart.y }
     }
 
-    /// Where the top-left and bottom-right corners of another camera's view are in this one, in pixels.
+    /// Where the top-left and the bottom-right corners of another camera's view are in this view, in
+    /// pixels. On a torus, they are those of its nearest copy.
     pub fn corners_of(&self, other: &Self) -> [[f64; 2]; 2] {
         let middle = other.cell_at(other.middle());
-        let shift =
-            BigPoint::from(self.nearest_copy(middle)).minus(middle).map(|cells| cells << PLACES);
-        [[0, 0], other.viewport].map(|pixel| {
-            self.pixel_of_place(&other.corner.plus(&shift).plus(pixel.map(|at| at * &other.step)))
-        })
+        let cells_to_the_copy = BigPoint::from(self.nearest_copy(middle)).minus(middle);
+        let top_left = other.corner.plus(place_of(&cells_to_the_copy));
+        let bottom_right = top_left.plus(other.viewport.map(|side| side * &other.step));
+        [self.pixel_of_place(&top_left), self.pixel_of_place(&bottom_right)]
     }
 
-    /// The block of each pixel on a grid, after [`Camera::show_blocks`].
-    pub fn blocks(&self) -> Blocks {
-        let [x, y] = self.corner.axes().map(|place| saturated(&(place >> PLACES)));
-        let [across, down] = self.viewport;
-        Blocks { corner: Point { x, y }, side: 1 << self.level(), across, down }
-    }
-
-    /// The same on the plane.
-    pub fn squares(&self) -> Squares {
-        Squares::from_cell(&self.exact_cell_at([0, 0]), self.level(), self.viewport)
+    /// The block that each pixel shows. That is exact only after [`Camera::show_blocks`].
+    pub fn blocks(&self) -> PixelBlocks {
+        let first_cell = self.corner.map(|place| place >> FRACTION_BITS);
+        PixelBlocks::from_cell(self.space, &first_cell, self.level(), self.viewport)
     }
 }
 
@@ -167,29 +189,30 @@ impl Camera {
         camera
     }
 
-    /// Changes the viewport, keeping what is in its middle there.
+    /// Changes the viewport. What is in its middle stays there, at the same logical size.
     pub fn resize(&mut self, viewport: [u32; 2], scale_factor: f64) {
-        let middle = self.at(self.middle());
+        let middle = self.place_at(self.middle());
         let step = scaled(&self.step, self.scale_factor / scale_factor);
         self.viewport = viewport.map(|side| side.max(1));
         self.scale_factor = scale_factor;
         self.aim(middle, self.middle(), step);
     }
 
-    /// The same view of another world, as nearly as that allows.
+    /// Looks at another world, keeping the view as nearly as that world allows.
     pub fn move_to(&mut self, space: Space) {
         self.space = space;
-        self.aim(self.at(self.middle()), self.middle(), self.step.clone());
+        self.zoom_about_the_middle(self.step.clone());
     }
 
     /// Shows all of a rectangle, with a margin.
     pub fn fit(&mut self, rect: impl Into<BigRect>) {
         let rect = rect.into();
-        let margin = if rect == self.space.rect().into() { 1.03 } else { 1.5 };
-        let step = scaled(&self.step_to_show(&rect), margin);
-        // A whole number of pixels makes every cell the same size.
-        let pixels = ratio(&ONE.into(), &step).floor();
-        let step = if pixels >= 3.0 { scaled(&ONE.into(), pixels.recip()) } else { step };
+        let margin = if rect == self.space.rect().into() { GRID_MARGIN } else { PATTERN_MARGIN };
+        let mut step = scaled(&self.step_to_show(&rect), margin);
+        let whole_pixels = ratio(&ONE.into(), &step).floor();
+        if whole_pixels >= WHOLE_PIXELS_FROM {
+            step = step_for(whole_pixels);
+        }
         self.aim(middle_of(&rect), self.middle(), step);
     }
 
@@ -197,38 +220,44 @@ impl Camera {
     pub fn fill(&mut self, rect: impl Into<BigRect>) {
         let rect = rect.into();
         self.aim(middle_of(&rect), self.middle(), self.step_to_show(&rect));
-        // The middle of an even viewport lies between two pixels.
-        self.corner = self.corner.plus(self.viewport.map(|side| (1 - side % 2) * &self.step / 2));
+        // The true middle of an even viewport is half a pixel before its middle pixel's centre.
+        let correction = |side: u32| {
+            if side.is_multiple_of(2) { &self.step / 2 } else { BigInt::ZERO }
+        };
+        self.corner = self.corner.plus(self.viewport.map(correction));
     }
 
     /// Zooms out, if need be, until the view is a little larger than a rectangle.
     pub fn make_room_for(&mut self, rect: &BigRect) {
-        if self.step < scaled(&self.step_to_show(rect), 1.1) {
-            self.aim(self.at(self.middle()), self.middle(), scaled(&self.step_to_show(rect), 1.15));
+        let tight_step = self.step_to_show(rect);
+        if self.step < scaled(&tight_step, LEAST_ROOM) {
+            self.zoom_about_the_middle(scaled(&tight_step, ROOM_MADE));
         }
     }
 
     /// Magnifies by `factor`, keeping what this pixel shows in place.
     pub fn zoom(&mut self, factor: f64, pixel: [i32; 2]) {
         if factor.is_finite() && factor > 0.0 {
-            self.aim(self.at(pixel), pixel, scaled(&self.step, factor.recip()));
+            self.aim(self.place_at(pixel), pixel, scaled(&self.step, factor.recip()));
         }
     }
 
-    /// Puts a cell in the middle of the view, to the nearest whole pixel.
+    /// Puts a cell in the middle of the view, to within a pixel. It moves by whole pixels.
     pub fn centre_on(&mut self, cell: impl Into<BigPoint>) {
-        let apart = cell.into().map(|at| at * ONE + ONE / 2).minus(self.at(self.middle()));
+        let centre_of_cell = cell.into().map(|at| at * ONE + ONE / 2);
+        let apart = centre_of_cell.minus(self.place_at(self.middle()));
         self.corner = self.corner.plus(apart.map(|apart| apart / &self.step * &self.step));
         self.keep_near_the_world();
     }
 
-    /// Gives each pixel one block of side 2^`level`, with this cell's in the middle. The blocks are
-    /// fixed to the grid, or to the plane's tree. The limits on zooming do not apply.
+    /// Gives each pixel exactly one block of side 2^`level`, with this cell's block in the middle. The
+    /// blocks are fixed to the grid, or to the plane's tree. The limits on zooming do not apply.
     pub fn show_blocks(&mut self, cell: &BigPoint, level: u32) {
         let origin = self.space.grid().map_or(TREE_ORIGIN, |grid| grid.size.rect().corner());
-        let first = cell.minus(origin).map(|at| at >> level).minus(self.middle().map(BigInt::from));
+        let middle_block = cell.minus(origin).map(|at| at >> level);
+        let first_block = middle_block.minus(self.middle().map(BigInt::from));
+        self.corner = place_of(&first_block.map(|at| at << level).plus(origin));
         self.step = BigInt::from(ONE) << level;
-        self.corner = first.map(|at| at << level).plus(origin).map(|at| at << PLACES);
     }
 
     /// Moves the picture by whole pixels, which changes none of their colours.
@@ -237,64 +266,110 @@ impl Camera {
         self.keep_near_the_world();
     }
 
+    /// The step at which a rectangle just fits in the view.
     fn step_to_show(&self, rect: &BigRect) -> BigInt {
         let [width, height] = rect.sides();
         (width * ONE / self.viewport[0]).max(height * ONE / self.viewport[1])
     }
 
-    /// Puts a place under a pixel, at the nearest allowed zoom.
+    fn zoom_about_the_middle(&mut self, step: BigInt) {
+        self.aim(self.place_at(self.middle()), self.middle(), step);
+    }
+
+    /// Puts a place under a pixel, with the allowed step that is nearest to `step`.
     fn aim(&mut self, place: BigPoint, pixel: [i32; 2], step: BigInt) {
-        let closest = scaled(&ONE.into(), (MAX_PIXELS * self.scale_factor).recip());
+        let closest = step_for(MAX_PIXELS_A_CELL * self.scale_factor);
         let furthest = match self.space {
-            Space::Grid(grid) => scaled(&self.step_to_show(&grid.size.rect().into()), 1.5),
+            Space::Grid(grid) => {
+                scaled(&self.step_to_show(&grid.size.rect().into()), FURTHEST_VIEW)
+            }
             Space::Strip(_) | Space::Plane => BigInt::from(ONE) << MAX_LEVEL,
         };
+        // For a tiny grid, `furthest` is the closer of the two, and gives way.
         self.step = step.min(furthest).max(closest);
-        // Rounding down can reach the level below, whose multiples these are too.
-        self.step = &self.step >> self.level() << self.level();
+        // Rounding down may lower the level. The step is then a multiple for that level too.
+        let level = self.level();
+        self.step = &self.step >> level << level;
         self.corner = place.minus(self.offset_of(pixel));
         self.keep_near_the_world();
     }
 
-    /// A torus is scrolled round for ever. Another bounded side is never pushed out of sight.
+    /// Moves the view back, if it has strayed from the world.
     fn keep_near_the_world(&mut self) {
-        let (grid, middle) = (self.space.rect(), self.at(self.middle()));
-        self.corner = self.corner.plus([0, 1].map(|axis| {
-            let [start, length] = [[grid.left, grid.width], [grid.top, grid.height]][axis]
-                .map(|cells| BigInt::from(cells) * ONE);
-            let middle = middle.axes()[axis] - start;
-            let slack = self.viewport[axis] / 2 * &self.step;
-            let kept = match self.space.sides()[axis] {
-                None => middle.clone(),
-                Some(_) if self.space.is_torus() => (&middle % &length + &length) % &length,
-                Some(_) => middle.clone().clamp(-&slack, length + slack),
-            };
-            kept - middle
-        }));
+        let world = self.space.rect();
+        let middle = self.place_at(self.middle());
+        self.corner = self.corner.plus([
+            self.shift_towards_the_world(0, &middle.x, world.left, world.width),
+            self.shift_towards_the_world(1, &middle.y, world.top, world.height),
+        ]);
+    }
+
+    /// How far the view must move along one axis, on which the world has `length` cells from `start`.
+    /// On a torus, the view's middle wraps round. Any other bounded side may be pushed as far as the
+    /// view's edge, and no further.
+    fn shift_towards_the_world(
+        &self,
+        axis: usize,
+        middle: &BigInt,
+        start: i64,
+        length: i64,
+    ) -> BigInt {
+        if self.space.sides()[axis].is_none() {
+            return BigInt::ZERO;
+        }
+        let length = BigInt::from(length) * ONE;
+        let past_the_start = middle - BigInt::from(start) * ONE;
+        let allowed = if self.space.is_torus() {
+            past_the_start.mod_floor(&length)
+        } else {
+            let half_the_view = self.viewport[axis] / 2 * &self.step;
+            past_the_start.clone().clamp(-&half_the_view, length + half_the_view)
+        };
+        allowed - past_the_start
     }
 }
 
+/// The place of a cell's top-left corner.
+fn place_of(cell: &BigPoint) -> BigPoint {
+    cell.map(|at| at << FRACTION_BITS)
+}
+
+/// The place in the middle of a rectangle.
 fn middle_of(rect: &BigRect) -> BigPoint {
     rect.corner.plus(&rect.end).map(|twice| twice * (ONE / 2))
 }
 
-fn saturated(number: &BigInt) -> i64 {
-    let most = 2 * MAX_COORDINATE;
-    number.to_i64().unwrap_or(if number.is_negative() { -most } else { most }).clamp(-most, most)
+/// The step that gives a cell so many pixels.
+fn step_for(pixels_a_cell: f64) -> BigInt {
+    scaled(&ONE.into(), pixels_a_cell.recip())
 }
 
-/// A number times a factor, rounded.
+/// Clamps a number to ±2 × [`MAX_COORDINATE`]. So a coordinate that was too large is still too large.
+fn clamped(number: &BigInt) -> i64 {
+    let most = 2 * MAX_COORDINATE;
+    match number.to_i64() {
+        Some(number) => number.clamp(-most, most),
+        None if number.is_negative() => -most,
+        None => most,
+    }
+}
+
+/// A number times a factor, rounded to the nearest.
 fn scaled(number: &BigInt, factor: f64) -> BigInt {
-    let factor = BigInt::from_f64(factor * 2f64.powi(64)).unwrap_or_default();
-    (number * factor + (1u64 << 63)) >> 64
+    /// The factor is made a fixed-point number, with this many bits after the point.
+    const BITS: i32 = 64;
+    let factor = BigInt::from_f64(factor * 2f64.powi(BITS)).unwrap_or_default();
+    let half = 1u64 << (BITS - 1);
+    (number * factor + half) >> BITS
 }
 
 /// The quotient of two numbers, either of which may be past the range of an `f64`.
 fn ratio(number: &BigInt, divisor: &BigInt) -> f64 {
-    let shift = divisor.bits().saturating_sub(900);
-    let [number, divisor] =
-        [number, divisor].map(|part| (part >> shift).to_f64().unwrap_or(f64::NAN));
-    number / divisor
+    /// An `f64` holds numbers of up to 1024 bits. This leaves room for a much larger `number`.
+    const MAX_DIVISOR_BITS: u64 = 900;
+    let shift = divisor.bits().saturating_sub(MAX_DIVISOR_BITS);
+    let shortened = |part: &BigInt| (part >> shift).to_f64().unwrap_or(f64::NAN);
+    shortened(number) / shortened(divisor)
 }
 
 #[cfg(test)]

@@ -1,17 +1,21 @@
 //! How bright a block of cells is from afar. `view.wgsl` repeats this.
 //!
-//! The *tone* is the share of the way from the dead colour to the live one. It follows the density, so
-//! that a region looks about as bright from afar as it does close up.
+//! A block's *share* is the part of its cells that are not dead. Its *tone* is how far its colour is
+//! from the dead colour, at 0, to the live one, at 1. The tone follows the share, so that a region looks
+//! about as bright from afar as it does close up.
 
 /// Below 1, because bright dots on a dark ground look brighter than their share of the area.
 pub const EXPONENT: f32 = 0.6;
 
-/// The least tone of a block, by how many of the four about a pixel have cells. A lone glider thus
-/// stays in sight, and evenly spread ash gets no help.
+/// The least tone of a pixel when one, two, three or all of the four blocks about it have cells. A lone
+/// glider thus stays in sight, and evenly spread ash gets next to no help.
 pub const LEAST_TONES: [f32; 4] = [0.75, 0.45, 0.12, 0.08];
 
-/// Blocks that are this full are bright enough by themselves.
-pub const AMPLE: f32 = 0.16;
+/// Blocks with this share are bright enough by themselves. The least tone fades to 0 towards it.
+pub const AMPLE_SHARE: f32 = 0.16;
+
+/// A view takes on the hue of the ramp of densities over this many halvings of its scale.
+const HALVINGS_TO_FULL_HUE: f64 = 3.0;
 
 pub fn tone(share: f32) -> f32 {
     share.powf(EXPONENT)
@@ -22,16 +26,21 @@ pub fn tone(share: f32) -> f32 {
 pub fn least_tone(shares: [f32; 4]) -> f32 {
     let occupied = shares.iter().filter(|&&share| share > 0.0).count();
     let fullest = shares.into_iter().fold(0.0, f32::max);
-    LEAST_TONES[occupied.max(1) - 1] * (1.0 - fullest / AMPLE).max(0.0)
+    let help_needed = (1.0 - fullest / AMPLE_SHARE).max(0.0);
+    LEAST_TONES[occupied.max(1) - 1] * help_needed
 }
 
-/// Where a tone lies on [`super::palette::Palette::density_ramp`], from 0 to 1. The inner stops are the
-/// tones 1/8, 1/4 and 1/2.
+/// Where a tone lies on a palette's ramp of densities, from 0 to 1.
+///
+/// The ramp's five stops, numbered 0 to 4, are at the tones 0, 1/8, 1/4, 1/2 and 1. So it is linear up
+/// to the first stop, and from there each doubling of the tone is one stop further.
 pub fn ramp_place(tone: f32) -> f32 {
-    (if tone < 0.125 { 8.0 * tone } else { 4.0 + tone.log2() }) / 4.0
+    let stop = if tone < 0.125 { 8.0 * tone } else { 4.0 + tone.log2() };
+    stop / 4.0
 }
 
 /// How much of the ramp's hue a view has: none at a pixel a cell, and all from eight cells a pixel.
 pub fn hue_strength(pixels_a_cell: f64) -> f32 {
-    (-pixels_a_cell.log2() / 3.0).clamp(0.0, 1.0) as f32
+    let halvings = -pixels_a_cell.log2();
+    (halvings / HALVINGS_TO_FULL_HUE).clamp(0.0, 1.0) as f32
 }

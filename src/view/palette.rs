@@ -6,7 +6,26 @@ use crate::rule::{Legend, Rule};
 /// Red, green and blue, in sRGB.
 pub type Colour = [u8; 3];
 
-/// What a pixel of a view shows, as an index into [`Palette::table`].
+/// How far a grid line's colour is from the dead colour to [`Palette::lines`].
+pub const GRID_LINE_STRENGTH: f32 = 0.3;
+
+/// A rule's own colour that is at less than this [`distance`] from the background is hidden by it.
+const LEAST_VISIBLE_DISTANCE: u32 = 60;
+/// A hidden colour is moved this share of the way to the live colour.
+const HIDDEN_COLOUR_SHIFT: f32 = 0.25;
+/// One table of shades serves every zoom, so its densities have a fixed part of their ramp's hue.
+const TABLE_HUE_STRENGTH: f32 = 0.6;
+
+/// What a pixel of a picture shows, as an index into [`Palette::table`].
+///
+/// | indices | show |
+/// |---|---|
+/// | 0 to 2 | a dead cell, the outside of the world, and a grid line |
+/// | 32 to 63 | a block of cells from afar, by its tone |
+/// | 64 to 95 | a live cell, by its age |
+/// | 96 to 127 | a dying cell, by its state |
+///
+/// Under a rule with colours of its own, the indices from 64 up are its states instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Shade(pub u8);
@@ -15,49 +34,56 @@ impl Shade {
     pub const DEAD: Self = Self(0);
     pub const OUTSIDE: Self = Self(1);
     pub const LINE: Self = Self(2);
-    pub const ALIVE: Self = Self(Self::AGES);
-    /// Each ramp has this many steps, from its own first index.
-    const RAMP: u8 = 32;
-    const DENSITIES: u8 = Self::RAMP;
-    const AGES: u8 = 2 * Self::RAMP;
-    const DYING: u8 = 3 * Self::RAMP;
-    const STATES: usize = 256 - Self::AGES as usize;
+    /// A live cell whose age is not shown. It looks newborn.
+    pub const ALIVE: Self = Self(Self::FIRST_AGE);
 
-    fn along(ramp: u8, share: f32) -> Self {
-        Self(ramp + (share.clamp(0.0, 1.0) * f32::from(Self::RAMP - 1)).round() as u8)
+    /// The shades in each of the three ramps.
+    const RAMP_LENGTH: u8 = 32;
+    const FIRST_DENSITY: u8 = Self::RAMP_LENGTH;
+    const FIRST_AGE: u8 = 2 * Self::RAMP_LENGTH;
+    const FIRST_DYING: u8 = 3 * Self::RAMP_LENGTH;
+    const FIRST_STATE: u8 = Self::FIRST_AGE;
+    /// The most shades that a rule's own states can have.
+    const MAX_STATES: usize = 256 - Self::FIRST_STATE as usize;
+
+    /// The shade that is this share of the way along the ramp that begins at `first`.
+    fn along(first: u8, share: f32) -> Self {
+        Self(first + (share.clamp(0.0, 1.0) * f32::from(Self::RAMP_LENGTH - 1)).round() as u8)
     }
 
-    /// A block that has cells, and this tone.
+    /// A block that has cells, and this tone. The square root gives the darker tones more shades.
     pub fn dense(tone: f32) -> Self {
-        Self::along(Self::DENSITIES, tone.sqrt())
+        Self::along(Self::FIRST_DENSITY, tone.sqrt())
     }
 
     /// A live cell, from 0 for the newborn to 1 for the oldest.
     pub fn aged(share: f32) -> Self {
-        Self::along(Self::AGES, share)
+        Self::along(Self::FIRST_AGE, share)
     }
 
-    /// A dying cell, from 0 for the first state to 1 for the last.
+    /// A dying cell, from 0 for the first dying state to 1 for the last.
     pub fn dying(share: f32) -> Self {
-        Self::along(Self::DYING, share)
+        Self::along(Self::FIRST_DYING, share)
     }
 
-    /// A state from 1 up, under a rule that has colours of its own for this many. They take the place
-    /// of the ramps of ages and dying states. Past 192, some share a shade.
+    /// A state from 1 up, under a rule that has `colours` colours of its own. If there are more than
+    /// 192, some states share a shade.
     pub fn of_state(state: u8, colours: usize) -> Self {
-        Self(Self::AGES + (usize::from(state - 1) * colours.min(Self::STATES) / colours) as u8)
+        let shades = colours.min(Self::MAX_STATES);
+        Self(Self::FIRST_STATE + (usize::from(state - 1) * shades / colours) as u8)
     }
 
     pub fn has_cells(self) -> bool {
-        self.0 >= Self::DENSITIES
+        self.0 >= Self::FIRST_DENSITY
     }
 
+    /// Whether it shows a block of cells from afar.
     pub fn is_a_block(self) -> bool {
-        (Self::DENSITIES..Self::AGES).contains(&self.0)
+        (Self::FIRST_DENSITY..Self::FIRST_AGE).contains(&self.0)
     }
 
     pub fn is_dying(self) -> bool {
-        self.0 >= Self::DYING
+        self.0 >= Self::FIRST_DYING
     }
 }
 
@@ -66,21 +92,25 @@ pub fn in_units([red, green, blue]: Colour) -> [f32; 4] {
     [red, green, blue, 255].map(|part| f32::from(part) / 255.0)
 }
 
+/// The sum of the differences in red, green and blue.
 fn distance(first: Colour, second: Colour) -> u32 {
     (0..3).map(|part| u32::from(first[part].abs_diff(second[part]))).sum()
 }
 
-/// The colour at this share of the way through some others.
+/// The colour at this share of the way along a ramp of two or more evenly spaced stops.
 pub fn blend(stops: &[Colour], share: f32) -> Colour {
     let place = share * (stops.len() - 1) as f32;
-    let index = (place as usize).min(stops.len() - 2);
+    let stop_before = (place as usize).min(stops.len() - 2);
+    let past_that_stop = place - stop_before as f32;
     [0, 1, 2].map(|part| {
-        let [from, to] = [stops[index][part], stops[index + 1][part]].map(f32::from);
-        (from + (to - from) * (place - index as f32)).round() as u8
+        let from = f32::from(stops[stop_before][part]);
+        let to = f32::from(stops[stop_before + 1][part]);
+        (from + (to - from) * past_that_stop).round() as u8
     })
 }
 
-/// Colours that differ in lightness as well as hue, so that colour-blind people can read them.
+/// A theme's colours. They differ in lightness as well as hue, so that colour-blind people can tell them
+/// apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Palette {
     pub dead: Colour,
@@ -118,18 +148,22 @@ impl Palette {
         Self::NAMED.iter().find(|(own, _)| *own == name).map(|&(_, palette)| palette)
     }
 
+    /// Whether its background is nearer to the light theme's than to the dark one's.
     pub fn is_light(&self) -> bool {
         distance(self.dead, Self::LIGHT.dead) < distance(self.dead, Self::DARK.dead)
     }
 
+    /// From an empty block to a full one. [`density::ramp_place`] says where a tone lies on it.
     pub fn density_ramp(&self) -> [Colour; 5] {
         [self.dead, self.densities[0], self.densities[1], self.densities[2], self.alive]
     }
 
-    /// A block of this [`density::tone`], with so much of the ramp's hue.
+    /// The colour of a block with this [`density::tone`]. With a `hue_strength` of 0 it is a mix of the
+    /// dead and the live colours, and with 1 it is on the ramp of densities.
     pub fn by_density(&self, tone: f32, hue_strength: f32) -> Colour {
         let plain = blend(&[self.dead, self.alive], tone);
-        blend(&[plain, blend(&self.density_ramp(), density::ramp_place(tone))], hue_strength)
+        let on_the_ramp = blend(&self.density_ramp(), density::ramp_place(tone));
+        blend(&[plain, on_the_ramp], hue_strength)
     }
 
     /// From the newborn to the oldest.
@@ -142,50 +176,47 @@ impl Palette {
         [self.trail[0], self.trail[1], self.dead]
     }
 
-    /// With the rule's own colours, if it has any. Its own background decides between dark and light.
+    /// This palette with the rule's own colours, if it has any. A rule with its own background gets the
+    /// dark or the light theme, whichever suits that background.
     pub fn for_rule(self, rule: Rule) -> Self {
         let legend = rule.legend();
-        match legend.and_then(|legend| legend.background) {
-            Some(dead) => {
-                let usual =
-                    if (Self { dead, ..self }).is_light() { Self::LIGHT } else { Self::DARK };
-                Self { dead, legend, ..usual }
-            }
-            None => Self { legend, ..self },
-        }
+        let Some(dead) = legend.and_then(|legend| legend.background) else {
+            return Self { legend, ..self };
+        };
+        let is_light = Self { dead, ..self }.is_light();
+        let theme = if is_light { Self::LIGHT } else { Self::DARK };
+        Self { dead, legend, ..theme }
     }
 
-    /// The rule's own colour for each state from 1 up. One that our background would hide is moved
-    /// away from it.
+    /// The rule's own colour for each state from 1 up, or none. If the rule has no background of its
+    /// own, a colour that this palette's would hide is moved away from it.
     pub fn state_colours(&self) -> Vec<Colour> {
         let Some(legend) = self.legend else { return Vec::new() };
-        let is_hidden = |colour| legend.background.is_none() && distance(colour, self.dead) < 60;
-        legend
-            .colours
-            .iter()
-            .map(
-                |&colour| {
-                    if is_hidden(colour) { blend(&[colour, self.alive], 0.25) } else { colour }
-                },
-            )
-            .collect()
+        let visible = |&colour: &Colour| {
+            let is_hidden =
+                legend.background.is_none() && distance(colour, self.dead) < LEAST_VISIBLE_DISTANCE;
+            if is_hidden { blend(&[colour, self.alive], HIDDEN_COLOUR_SHIFT) } else { colour }
+        };
+        legend.colours.iter().map(visible).collect()
     }
 
     /// The colour of each [`Shade`].
     pub fn table(&self) -> Vec<Colour> {
-        let mut table = vec![self.dead, self.outside, blend(&[self.dead, self.lines], 0.3)];
-        table.resize(Shade::DENSITIES.into(), self.dead);
-        let shares = (0..Shade::RAMP).map(|step| f32::from(step) / f32::from(Shade::RAMP - 1));
-        // One table serves every zoom, so it has a part of the hue.
-        table.extend(shares.clone().map(|share| self.by_density(share * share, 0.6)));
-        for stops in [&self.age_ramp()[..], &self.dying] {
-            table.extend(shares.clone().map(|share| blend(stops, share)));
-        }
+        let line = blend(&[self.dead, self.lines], GRID_LINE_STRENGTH);
+        let mut table = vec![self.dead, self.outside, line];
+        table.resize(Shade::FIRST_DENSITY.into(), self.dead);
+
+        let last_step = f32::from(Shade::RAMP_LENGTH - 1);
+        let shares = || (0..Shade::RAMP_LENGTH).map(|step| f32::from(step) / last_step);
+        // Squaring undoes the square root in `Shade::dense`.
+        table.extend(shares().map(|share| self.by_density(share * share, TABLE_HUE_STRENGTH)));
+        table.extend(shares().map(|share| blend(&self.age_ramp(), share)));
+        table.extend(shares().map(|share| blend(&self.dying, share)));
+
         let colours = self.state_colours();
-        table.resize(
-            table.len().max(usize::from(Shade::AGES) + colours.len().min(Shade::STATES)),
-            self.dead,
-        );
+        let end_of_states = usize::from(Shade::FIRST_STATE) + colours.len().min(Shade::MAX_STATES);
+        table.resize(table.len().max(end_of_states), self.dead);
+        // Going backwards, the lowest of the states that share a shade gives it its colour.
         for (&colour, state) in colours.iter().zip(1..=u8::MAX).rev() {
             table[usize::from(Shade::of_state(state, colours.len()).0)] = colour;
         }

@@ -15,7 +15,7 @@ use crate::grid::{Rect, Size};
 use crate::simulation::fields::{duration, whole_number};
 use crate::util::error::refuse;
 use crate::util::files;
-use crate::view::picture::{Animation, Kind, Scale};
+use crate::view::picture::{Animation, PictureFormat, Scale};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -114,7 +114,7 @@ impl BallsFlags {
             Animation::check(path)?;
         }
         if let Some(path) = &self.output {
-            if Kind::of(path) != Some(Kind::Png) {
+            if PictureFormat::of(path) != Some(PictureFormat::Png) {
                 refuse!("--output takes a .png; a GIF is made with --record");
             }
             files::check_writable(path)?;

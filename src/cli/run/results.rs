@@ -13,7 +13,7 @@ use crate::pattern::Output;
 use crate::simulation::{Runner, Simulation, Start, losses};
 use crate::util::error::refuse;
 use crate::util::{files, format};
-use crate::view::picture::{Kind, write_letters};
+use crate::view::picture::{PictureFormat, write_letters};
 use crate::{Count, Error, Result};
 
 /// A run that has taken this long keeps its world in a temporary file, if no other file has it.
@@ -28,9 +28,11 @@ pub enum ResultFile {
 impl ResultFile {
     /// Refuses a path that cannot be written.
     pub fn new(path: &Path) -> Result<Self> {
-        match Kind::of(path) {
-            Some(Kind::Png) => files::check_writable(path).map(|()| Self::Picture(path.into())),
-            Some(Kind::Gif) => refuse!("a GIF is made with --record, not --output"),
+        match PictureFormat::of(path) {
+            Some(PictureFormat::Png) => {
+                files::check_writable(path).map(|()| Self::Picture(path.into()))
+            }
+            Some(PictureFormat::Gif) => refuse!("a GIF is made with --record, not --output"),
             None => Output::new(path).map(Self::Pattern),
         }
     }

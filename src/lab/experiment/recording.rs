@@ -8,7 +8,7 @@ use crate::grid::BigRect;
 use crate::rule::Rule;
 use crate::simulation::{Runner, Simulation, Watcher};
 use crate::util::files;
-use crate::view::picture::{Animation, Shot, Style};
+use crate::view::picture::{Animation, PictureSpec, Style};
 use crate::{Count, Error, Result};
 
 /// An animation that is to be made of a run.
@@ -90,10 +90,17 @@ impl RecordingPlan {
         last: &Count,
     ) -> Result<Recorder> {
         let space = simulation.world().space;
-        let shot = Shot::frame(space, self.framing.rect(space, pattern), self.style)?;
+        let picture_spec =
+            PictureSpec::frame(space, self.framing.rect(space, pattern), self.style)?;
         let generations = simulation.exact_generation().clone()..=last.clone();
-        let recorder =
-            Recorder::new(&self.path, shot, simulation.rule(), generations, self.step, self.rate)?;
+        let recorder = Recorder::new(
+            &self.path,
+            picture_spec,
+            simulation.rule(),
+            generations,
+            self.step,
+            self.rate,
+        )?;
         Ok(Recorder {
             is_resumed: simulation.start().goal().is_some(),
             has_other_results: self.has_other_results,
@@ -111,7 +118,7 @@ fn frames_in(generations: &Count, step: &Count) -> u64 {
 /// Adds a frame to an animation at the first generation, and at every `step`th after it.
 pub struct Recorder {
     animation: Animation,
-    shot: Shot,
+    picture_spec: PictureSpec,
     step: Count,
     /// The generation of the first frame.
     first: Count,
@@ -131,7 +138,7 @@ impl Recorder {
     /// end are removed.
     pub fn new(
         path: &Path,
-        shot: Shot,
+        picture_spec: PictureSpec,
         rule: Rule,
         generations: RangeInclusive<Count>,
         step: Count,
@@ -140,8 +147,8 @@ impl Recorder {
         let (first, last) = generations.into_inner();
         let frames = frames_in(&(&last - &first), &step);
         Ok(Self {
-            animation: Animation::create(path, shot.raster(rule), rate, frames)?,
-            shot,
+            animation: Animation::create(path, picture_spec.raster(rule), rate, frames)?,
+            picture_spec,
             step,
             next: first.clone(),
             first,
@@ -164,7 +171,7 @@ impl Watcher for Recorder {
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.next += &self.step;
-        match self.animation.add(&self.shot.pixels(simulation.cells())?) {
+        match self.animation.add(&self.picture_spec.pixels(simulation.cells())?) {
             Err(error) if self.has_other_results => {
                 (self.warn)(format!("{error}; the run goes on without it"));
                 self.failure = Some(error);

@@ -1,65 +1,88 @@
 //! How long the cells in view have been alive, or dead, under a rule that does not itself count that.
+//!
+//! Each tracked cell has a *count* of the generations since it last changed. For a live cell that gives
+//! its age, and for a dead one the strength of its trail. The counts are bit-sliced, so 64 of them are
+//! advanced at once.
+
+use std::ops::Range;
 
 use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::{Point, Rect, Size, Space};
 use crate::util::threads::prelude::*;
 use crate::{Count, Result};
 
-/// A world of up to this many cells is tracked whole, so that panning loses no ages.
-const WHOLE: u64 = 1 << 18;
+/// A grid of up to this many cells is tracked whole, so that panning loses no ages.
+const MAX_AREA_TRACKED_WHOLE: u64 = 1 << 18;
+/// In a larger world, this many cells on each side of the view are tracked too.
+const MARGIN: i64 = 64;
+/// After zooming in, a rectangle is given up once it is more than this many times the area needed.
+const MAX_SURPLUS: i64 = 4;
+/// The fewest rows that one thread updates.
+const LEAST_ROWS_A_THREAD: usize = 256;
 
-/// Binary digits in an age.
+/// Binary digits in a count.
 const DIGITS: usize = 7;
+/// The cells in an [`AgeWord`].
+const WORD_CELLS: u32 = u64::BITS;
 
-/// 64 cells of a row. Their ages are bit-sliced: bit x of each `u64` belongs to cell x.
+/// 64 cells of a row. Bit x of each `u64` belongs to cell x.
 #[derive(Clone, Copy)]
-struct Word {
+struct AgeWord {
     alive: u64,
-    /// The digits of the generations since each cell last changed, lowest first.
+    /// The binary digits of the cells' counts, lowest first. A count stops when they are all 1.
     digits: [u64; DIGITS],
 }
 
-impl Word {
+impl AgeWord {
     const NEVER_ALIVE: Self = Self { alive: 0, digits: [!0; DIGITS] };
 
-    /// Zeroes the ages of cells that have changed. In a new generation the others gain one, up to
-    /// the oldest.
+    /// Zeroes the counts of cells that have changed. In a new generation, the other counts gain one.
     fn update(&mut self, alive: u64, is_next_generation: bool) {
         let unchanged = !(self.alive ^ alive);
-        let oldest = self.digits.iter().fold(!0, |all, digit| all & digit);
-        let mut carry = if is_next_generation { !oldest } else { 0 };
+        let at_the_limit = self.digits.iter().fold(!0, |all, digit| all & digit);
+        let mut carry = if is_next_generation { !at_the_limit } else { 0 };
         for digit in &mut self.digits {
-            (*digit, carry) = ((*digit ^ carry) & unchanged, carry & *digit);
+            let sum = *digit ^ carry;
+            carry &= *digit;
+            *digit = sum & unchanged;
         }
         self.alive = alive;
     }
 
-    /// The sum of some cells' counts.
-    fn sum(&self, which: u64) -> u32 {
-        self.digits.iter().rfold(0, |sum, digit| 2 * sum + (digit & which).count_ones())
+    /// The sum of the counts of the cells in a mask.
+    fn sum_of_counts(&self, mask: u64) -> u32 {
+        self.digits.iter().rfold(0, |sum, digit| 2 * sum + (digit & mask).count_ones())
+    }
+
+    /// The dead cells whose counts are below [`Ages::TRAIL`], and so lack the two highest digits.
+    fn lately_dead(&self) -> u64 {
+        !(self.alive | self.digits[DIGITS - 1] | self.digits[DIGITS - 2])
     }
 }
 
-/// The cells that are tracked. On a torus they may reach over the seam.
+/// Which cells have counts, and as of when.
 #[derive(Clone, Copy)]
-struct Tracked {
+struct TrackedCells {
     space: Space,
+    /// On a torus it may reach over the seam, but it has no cell twice.
     rect: Rect,
-    /// The one that was last recorded.
+    /// The lowest 64 bits of the generation that was last recorded.
     generation: u64,
 }
 
-impl Tracked {
-    fn stride(self) -> usize {
-        (self.rect.width as usize).div_ceil(64)
+impl TrackedCells {
+    fn words_a_row(self) -> usize {
+        (self.rect.width as usize).div_ceil(WORD_CELLS as usize)
     }
 
-    /// The index of a cell's word, and its bit in that.
+    /// The index of a cell's word, and its bit in that word. `None` if the cell is not tracked.
     #[inline]
     fn place_of(self, at: Point) -> Option<(usize, u32)> {
-        let (rect, grid) = (self.rect, self.space.rect());
+        let rect = self.rect;
+        let grid = self.space.rect();
         let mut apart = Point { x: at.x.checked_sub(rect.left)?, y: at.y.checked_sub(rect.top)? };
         if !rect.contains(at) {
+            // A copy of the cell across the world's edges may be tracked.
             let [wraps_across, wraps_down] = self.space.wraps();
             if wraps_across {
                 apart.x = apart.x.rem_euclid(grid.width);
@@ -68,18 +91,38 @@ impl Tracked {
                 apart.y = apart.y.rem_euclid(grid.height);
             }
         }
-        let is_tracked = Rect::new(Point::default(), rect.width, rect.height).contains(apart);
-        is_tracked.then(|| {
-            (apart.y as usize * self.stride() + apart.x as usize / 64, apart.x as u32 % 64)
-        })
+        if !Rect::new(Point::default(), rect.width, rect.height).contains(apart) {
+            return None;
+        }
+        let index = apart.y as usize * self.words_a_row() + apart.x as usize / WORD_CELLS as usize;
+        Some((index, apart.x as u32 % WORD_CELLS))
+    }
+
+    /// Whether these counts can be carried on to a generation, which must be theirs or the next.
+    fn leads_to(self, space: Space, generation: u64) -> bool {
+        self.space == space && matches!(generation.checked_sub(self.generation), Some(0 | 1))
+    }
+
+    /// Whether every cell of a view is tracked.
+    fn covers(self, view: Rect) -> bool {
+        let covers_along = |tracked: Range<i64>, seen: Range<i64>, world_length: i64| {
+            let is_whole = tracked.end - tracked.start == world_length;
+            is_whole || (tracked.start <= seen.start && seen.end <= tracked.end)
+        };
+        let rect = self.rect;
+        let grid = self.space.rect();
+        covers_along(rect.left..rect.right(), view.left..view.right(), grid.width)
+            && covers_along(rect.top..rect.bottom(), view.top..view.bottom(), grid.height)
     }
 }
 
 /// The ages of the cells in a rectangle. They start again whenever a generation is missed.
 #[derive(Clone, Default)]
 pub struct Ages {
-    tracked: Option<Tracked>,
-    words: Vec<Word>,
+    /// `None` until a generation has been recorded.
+    tracked: Option<TrackedCells>,
+    /// The tracked rectangle, in reading order. Each row begins a new word.
+    words: Vec<AgeWord>,
 }
 
 impl Ages {
@@ -89,66 +132,74 @@ impl Ages {
     /// The generations for which a dead cell leaves a trail.
     pub const TRAIL: u32 = 1 << (DIGITS - 2);
 
-    /// The memory that the ages of all of a world take.
+    /// The memory that the ages of a whole grid take.
     pub fn bytes_for(size: Size) -> u64 {
-        u64::from(size.width().div_ceil(64)) * u64::from(size.height()) * size_of::<Word>() as u64
+        let words = u64::from(size.width().div_ceil(WORD_CELLS)) * u64::from(size.height());
+        words * size_of::<AgeWord>() as u64
     }
 
-    /// Records this generation of the cells in and around a view.
+    /// Records this generation of the cells in and around a view. Recording a generation again, as after
+    /// an edit, only zeroes the counts of the cells that have changed.
     pub fn record(
         &mut self,
         cells: &mut dyn CellReader,
         generation: &Count,
         view: Rect,
     ) -> Result<()> {
-        let (space, generation) = (cells.world().space, generation.wrapping_u64());
-        let is_small = space.grid().is_some_and(|grid| grid.size.area() <= WHOLE);
+        let space = cells.world().space;
+        let generation = generation.wrapping_u64();
+        let is_small = space.grid().is_some_and(|grid| grid.size.area() <= MAX_AREA_TRACKED_WHOLE);
         let view = if is_small { space.rect() } else { view };
         let Some(view) = space.clip_to_one_copy(view) else { return Ok(()) };
-        let earlier = self.tracked.take().filter(|earlier| {
-            earlier.space == space
-                && matches!(generation.checked_sub(earlier.generation), Some(0 | 1))
+
+        let earlier = self.tracked.take().filter(|earlier| earlier.leads_to(space, generation));
+        let needed = with_margin(space, view);
+        let area = |rect: Rect| rect.width * rect.height;
+        let rect = match earlier {
+            Some(earlier)
+                if earlier.covers(view) && area(earlier.rect) <= MAX_SURPLUS * area(needed) =>
+            {
+                earlier.rect
+            }
+            _ => {
+                self.words = self.words_for(needed, earlier);
+                needed
+            }
+        };
+        let tracked = TrackedCells { space, rect, generation };
+
+        let now = cells.read_around(rect)?;
+        let is_next_generation = earlier.is_some_and(|earlier| earlier.generation < generation);
+        let rows = self.words.par_chunks_mut(tracked.words_a_row());
+        rows.with_min_len(LEAST_ROWS_A_THREAD).enumerate().for_each(|(row, words)| {
+            let y = rect.top + row as i64;
+            for (x, word) in (rect.left..).step_by(WORD_CELLS as usize).zip(words) {
+                word.update(now.bits(0, Point { x, y }), is_next_generation);
+            }
         });
-        // After zooming in, most of the earlier rectangle would be tracked for nothing.
-        let (enough, area) = (around(space, view), |rect: Rect| rect.width * rect.height);
-        let rect = earlier
-            .map(|earlier| earlier.rect)
-            .filter(|&rect| covers(space, rect, view) && area(rect) <= 4 * area(enough));
-        let tracked = Tracked { space, rect: rect.unwrap_or(enough), generation };
-        if rect.is_none() {
-            self.words = self.words_for(tracked, earlier);
-        }
-        let (now, rect) = (cells.read_around(tracked.rect)?, tracked.rect);
-        let is_next = earlier.is_some_and(|earlier| earlier.generation < generation);
-        self.words.par_chunks_mut(tracked.stride()).with_min_len(256).enumerate().for_each(
-            |(row, words)| {
-                for (x, word) in (rect.left..).step_by(64).zip(words) {
-                    word.update(now.bits(0, Point { x, y: rect.top + row as i64 }), is_next);
-                }
-            },
-        );
         self.tracked = Some(tracked);
         Ok(())
     }
 
-    /// The words of another rectangle, with what is known of them.
-    fn words_for(&self, Tracked { rect, .. }: Tracked, earlier: Option<Tracked>) -> Vec<Word> {
-        let starts = rect.word_starts();
-        let word = |at| match earlier.and_then(|earlier| earlier.place_of(at)) {
+    /// The words for a new rectangle. Those that line up with an earlier word are copies of it.
+    fn words_for(&self, rect: Rect, earlier: Option<TrackedCells>) -> Vec<AgeWord> {
+        let word_at = |start| match earlier.and_then(|earlier| earlier.place_of(start)) {
             Some((index, 0)) => self.words[index],
-            _ => Word::NEVER_ALIVE,
+            _ => AgeWord::NEVER_ALIVE,
         };
-        starts.map(word).collect()
+        rect.word_starts().map(word_at).collect()
     }
 
-    /// Each row of a square, as its word and the square's bits in that.
+    /// For each row of a block, the word that has its first cell, and a mask of the block's cells in
+    /// that word. There are no rows if the block's corner is not tracked.
     #[inline]
-    fn rows(&self, corner: Point, side: u32) -> impl Iterator<Item = (&Word, u64)> {
-        let place =
-            self.tracked.and_then(|tracked| Some((tracked.place_of(corner)?, tracked.stride())));
-        let ((first, bit), stride) = place.unwrap_or(((self.words.len(), 0), 1));
-        let rows = self.words[first..].iter().step_by(stride).take(side as usize);
-        rows.map(move |word| (word, (!0 >> (64 - side.min(64))) << bit))
+    fn rows_of_block(&self, corner: Point, side: u32) -> impl Iterator<Item = (&AgeWord, u64)> {
+        let place = self.tracked.and_then(|tracked| tracked.place_of(corner));
+        let (first_word, first_bit) = place.unwrap_or((self.words.len(), 0));
+        let words_a_row = self.tracked.map_or(1, TrackedCells::words_a_row);
+        let mask = (!0 >> (WORD_CELLS - side.min(WORD_CELLS))) << first_bit;
+        let words = self.words[first_word..].iter().step_by(words_a_row).take(side as usize);
+        words.map(move |word| (word, mask))
     }
 
     /// The age of a cell, from 1 to [`Ages::OLDEST`], if it is tracked and was alive when last seen.
@@ -156,46 +207,44 @@ impl Ages {
         self.mean(at, 1)
     }
 
-    /// The same for the mean of a square's live cells.
+    /// The mean age of a block's live cells, if it is tracked and has any.
     pub fn mean(&self, corner: Point, side: u32) -> Option<u32> {
-        let (sum, count) = self.rows(corner, side).fold((0, 0), |(sum, count), (word, own)| {
-            (sum + word.sum(word.alive & own), count + (word.alive & own).count_ones())
-        });
-        sum.checked_div(count).map(|mean| (mean + 1).min(Self::OLDEST))
+        let mut sum = 0;
+        let mut population = 0;
+        for (word, mask) in self.rows_of_block(corner, side) {
+            let alive = word.alive & mask;
+            sum += word.sum_of_counts(alive);
+            population += alive.count_ones();
+        }
+        // A newborn cell has a count of 0, and an age of 1.
+        let mean_count = sum.checked_div(population)?;
+        Some((mean_count + 1).min(Self::OLDEST))
     }
 
-    /// The mean strength of a square's trails, from 1 where every cell has just died down to 0.
+    /// The mean strength of a block's trails, from 1 where every cell has just died down to 0.
     pub fn trail(&self, corner: Point, side: u32) -> f32 {
-        let strength = |(word, own): (&Word, u64)| match own
-            & !(word.alive | word.digits[DIGITS - 1] | word.digits[DIGITS - 2])
-        {
+        let generations_left = |(word, mask): (&AgeWord, u64)| match word.lately_dead() & mask {
             0 => 0,
-            recent => Self::TRAIL * recent.count_ones() - word.sum(recent),
+            fading => Self::TRAIL * fading.count_ones() - word.sum_of_counts(fading),
         };
-        self.rows(corner, side).map(strength).sum::<u32>() as f32
-            / (Self::TRAIL * side * side) as f32
+        let sum: u32 = self.rows_of_block(corner, side).map(generations_left).sum();
+        sum as f32 / (Self::TRAIL * side * side) as f32
     }
 
-    /// An age from 0 for the newborn to 1 for the oldest. Most cells die young, so it is logarithmic.
+    /// An age as a place on the ramp of colours, from 0 for the newborn to 1 for the oldest. Most cells
+    /// die young, so it is logarithmic.
     pub fn share(age: u32) -> f32 {
         (age as f32).log(Self::OLDEST as f32)
     }
 }
 
-/// Whether a rectangle has every cell of a view.
-fn covers(space: Space, rect: Rect, view: Rect) -> bool {
+/// The rectangle to track for a view. It begins a whole number of words from the world's left edge, so
+/// that after a pan its words line up with the earlier ones. Along an axis on which it would be as long
+/// as the world, it is the world.
+fn with_margin(space: Space, view: Rect) -> Rect {
     let grid = space.rect();
-    let has = |start: i64, length: i64, own: i64, own_length: i64, all: i64| {
-        own_length == all || (own <= start && start + length <= own + own_length)
-    };
-    has(view.left, view.width, rect.left, rect.width, grid.width)
-        && has(view.top, view.height, rect.top, rect.height, grid.height)
-}
-
-/// A view with a margin, which begins a whole number of words from the grid's left edge.
-fn around(space: Space, view: Rect) -> Rect {
-    let (grid, wide) = (space.rect(), view.grown(64));
-    let left = wide.left - (wide.left - grid.left).rem_euclid(64);
+    let wide = view.grown(MARGIN);
+    let left = wide.left - (wide.left - grid.left).rem_euclid(WORD_CELLS.into());
     let columns =
         if wide.right() - left < grid.width { left..wide.right() } else { grid.left..grid.right() };
     let rows =
@@ -227,7 +276,8 @@ mod tests {
             .edges(crate::Edges::Torus);
         let mut life =
             setup.size(Size::new(4096, 4096).unwrap()).engine(EngineKind::Cpu).build().unwrap();
-        let (mut ages, block) = (Ages::default(), Point { x: -2048, y: 0 });
+        let mut ages = Ages::default();
+        let block = Point { x: -2048, y: 0 };
         for generation in 0..=100u64 {
             let view = Rect::new(Point { x: 1700 + 3 * generation as i64, y: -5 }, 400, 50);
             ages.record(life.cells(), &generation.into(), view).unwrap();

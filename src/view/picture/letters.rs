@@ -8,32 +8,39 @@ use crate::rule::Rule;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// The longest side of a pattern on the plane that is written.
+/// The longest side of a pattern in an unbounded world that is written.
 const MAX_SIDE: i64 = 1 << 16;
 
-/// Writes the whole grid, or in an unbounded world the pattern's bounds, as lines of `O` for alive, and spaces.
+/// Writes lines of `O` for alive and spaces for dead. They cover the whole grid, or in an unbounded
+/// world the pattern's bounds.
 pub fn write_letters(world: &mut dyn CellReader, out: &mut impl Write) -> Result<()> {
     let rule = world.world().rule;
     if let Some(grid) = world.world().space.grid() {
-        return grid
-            .size
-            .rect()
-            .bands()
-            .try_for_each(|band| write_band(world.read(band)?, rule, out));
+        for band in grid.size.rect().bands() {
+            write_band(world.read(band)?, rule, out)?;
+        }
+        return Ok(());
     }
     let Some(bounds) = world.bounds()? else { return Ok(()) };
-    let [Ok(width @ ..=MAX_SIDE), Ok(height @ ..=MAX_SIDE)] = bounds.sides().map(i64::try_from)
-    else {
-        let cause =
-            format!("the pattern is past the limit of {MAX_SIDE} cells a side for a printed board");
-        return Err(Error::Limit(cause).with_remedy(Remedy::Macrocell));
+    let from_the_corner = match bounds.sides().map(i64::try_from) {
+        [Ok(width), Ok(height)] if width.max(height) <= MAX_SIDE => {
+            Rect::new(Point::default(), width, height)
+        }
+        _ => {
+            let cause = format!(
+                "the pattern is past the limit of {MAX_SIDE} cells a side for a printed board"
+            );
+            return Err(Error::Limit(cause).with_remedy(Remedy::Macrocell));
+        }
     };
-    Rect::new(Point::default(), width, height)
-        .bands()
-        .try_for_each(|band| write_band(world.read_from(&bounds.corner, band)?, rule, out))
+    for band in from_the_corner.bands() {
+        write_band(world.read_from(&bounds.corner, band)?, rule, out)?;
+    }
+    Ok(())
 }
 
 fn write_band(cells: Cells, rule: Rule, out: &mut impl Write) -> Result<()> {
+    // Under a rule such as LifeHistory, every odd state is alive.
     let cells = if rule.has_markings() { Kept::OddStates.of(&cells, 1) } else { cells };
     let band = cells.rect();
     for y in band.top..band.bottom() {

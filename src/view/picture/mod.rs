@@ -1,18 +1,25 @@
-//! Views of a world in the host's memory, for any engine: what the terminal, the web page and
-//! picture files show.
+//! Views with one byte for each pixel, from any engine: what the terminal, the web page and picture
+//! files show. Each byte is a `Shade`, which is an index into a table of colours.
 
 mod ages;
+mod animation;
 mod core;
-mod file;
 mod letters;
 mod period_loop;
+mod raster;
+mod scale;
 mod shades;
-mod shot;
+mod spec;
 
 pub use ages::Ages;
+pub use animation::{Animation, DEFAULT_RATE};
 pub use core::core_of;
-pub use file::{Animation, DEFAULT_RATE, Kind, Raster};
 pub use letters::write_letters;
 pub use period_loop::record_loop;
+pub use raster::{PictureFormat, Raster};
+pub use scale::Scale;
 pub use shades::Shading;
-pub use shot::{Scale, Shot, Style};
+pub use spec::{PictureSpec, Style};
+
+#[deprecated = "it is now PictureSpec"]
+pub type Shot = PictureSpec;

@@ -1,5 +1,12 @@
-//! Draws a world for the window.
+//! Draws a world for the window, in full colour.
+//!
+//! | renderer | for |
+//! |---|---|
+//! | `shader` | a grid on a GPU |
+//! | `sampled` | any other grid, and ages and trails on all |
+//! | `plane` | an unbounded world. It uses whichever of those two suits the cells just now |
 
+mod look;
 mod plane;
 mod renderer;
 mod sampled;
@@ -8,11 +15,12 @@ mod shader;
 #[cfg(test)]
 mod tests;
 
+use crate::Result;
 use crate::engine::CellReader;
 use crate::gpu::Gpu;
-use crate::{Error, Result};
+pub use look::{Colouring, Look};
 use plane::PlaneRenderer;
-pub use renderer::{Colouring, Image, Look, Renderer};
+pub use renderer::{Image, Renderer};
 pub use sampled::SampledRenderer;
 use shader::ShaderRenderer;
 #[cfg(test)]
@@ -26,10 +34,8 @@ pub fn renderer_for(cells: &dyn CellReader, screen: Option<&Gpu>) -> Result<Box<
     let slabs = cells.gpu_textures();
     if let Some(first) = slabs.first() {
         let mut renderer = ShaderRenderer::new(&first.gpu, screen);
-        match renderer.attach(&slabs) {
-            // The world fills its GPU. The other renderer needs next to no memory there.
-            Err(error) if matches!(error.cause(), Error::Limit(_)) => {}
-            attached => return attached.map(|()| Box::new(renderer) as _),
+        if renderer.try_attach(&slabs)? {
+            return Ok(Box::new(renderer));
         }
     }
     Ok(Box::new(SampledRenderer::new(Colouring::State, None)))

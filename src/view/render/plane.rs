@@ -1,13 +1,15 @@
 //! The renderer for an unbounded world, whose cells move between a tree and grids.
 
+use super::look::{Colouring, Look};
+use super::renderer::{Image, Renderer};
+use super::sampled::SampledRenderer;
 use super::shader::ShaderRenderer;
-use super::{Colouring, Image, Look, Renderer, SampledRenderer};
 use crate::engine::{CellReader, PlacedGrid};
 use crate::gpu::Gpu;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
-use crate::{Count, Error, Result};
+use crate::{Count, Result};
 
 /// From further off than this level, the shader would sum too many counts for each pixel.
 const MAX_SHADER_LEVEL: u32 = 9;
@@ -15,7 +17,9 @@ const MAX_SHADER_LEVEL: u32 = 9;
 /// Draws from the engine's textures while the cells are on a GPU, and otherwise from samples.
 pub struct PlaneRenderer {
     sampled: SampledRenderer,
+    /// Made when the cells are first on a GPU. It keeps its pipelines from one grid to the next.
     shader: Option<ShaderRenderer>,
+    /// The device that shows the images.
     screen: Option<Gpu>,
     colouring: Colouring,
 }
@@ -43,14 +47,30 @@ impl PlaneRenderer {
         let shader = self
             .shader
             .get_or_insert_with(|| ShaderRenderer::new(&slabs[0].gpu, self.screen.as_ref()));
-        match shader.attach(&slabs) {
-            // The grid fills its GPU. Samples need next to no memory there.
-            Err(error) if matches!(error.cause(), Error::Limit(_)) => Ok(None),
-            attached => attached
-                .and_then(|()| shader.draw_slabs(&slabs, grid.origin, revision, camera, look))
-                .map(Some),
+        if !shader.try_attach(&slabs)? {
+            return Ok(None);
+        }
+        shader.draw_slabs(&slabs, grid.origin, revision, camera, look).map(Some)
+    }
+
+    /// Lets go of textures that the engine has given up, so that they are freed.
+    fn release_unused_textures(&mut self, cells: &mut dyn CellReader) {
+        let is_on_a_gpu =
+            placed_grid(cells).is_some_and(|grid| !grid.cells.gpu_textures().is_empty());
+        // Under birth on zero, the engine may only be hiding its grid while the background is alive.
+        let may_be_hidden = cells.world().rule.births_on_zero();
+        if let Some(shader) = &mut self.shader
+            && !is_on_a_gpu
+            && !may_be_hidden
+        {
+            shader.detach();
         }
     }
+}
+
+/// The grid that has the world's cells just now, if they are not in its tree.
+fn placed_grid(cells: &mut dyn CellReader) -> Option<PlacedGrid<'_>> {
+    cells.unbounded()?.placed_grid()
 }
 
 impl Renderer for PlaneRenderer {
@@ -79,22 +99,16 @@ impl Renderer for PlaneRenderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<Image> {
-        // The other colourings need a record that outlasts any one grid.
+        // The other colourings need a record that outlasts any one grid, so they are always sampled.
         if self.colouring == Colouring::State
-            && let Some(grid) = cells.unbounded().and_then(|world| world.placed_grid())
-            && let Some(image) = self.draw_from_textures(grid, revision, camera, look)?
+            && let Some(grid) = placed_grid(cells)
         {
-            return Ok(image);
+            let image = self.draw_from_textures(grid, revision, camera, look)?;
+            if let Some(image) = image {
+                return Ok(image);
+            }
         }
-        // Textures that the engine has given up must be freed. Under birth on zero it may only be
-        // hiding them while the background is alive.
-        let is_on_a_gpu = cells
-            .unbounded()
-            .and_then(|world| world.placed_grid())
-            .is_some_and(|grid| !grid.cells.gpu_textures().is_empty());
-        if !is_on_a_gpu && !cells.world().rule.births_on_zero() {
-            self.shader.iter_mut().for_each(ShaderRenderer::detach);
-        }
+        self.release_unused_textures(cells);
         self.sampled.draw(cells, revision, camera, look)
     }
 }

@@ -17,6 +17,10 @@ use crate::view::palette::{Colour, Palette};
 
 const VIEWPORT: [u32; 2] = [160, 120];
 const PALETTE: Palette = Palette::DARK;
+/// The two renderers may differ by this much in the red, the green or the blue of any pixel.
+const ROUNDING: u8 = 6;
+/// Fewer than this many pixels may differ by more, because the shader rounds a pixel's place.
+const ONE_IN_A_HUNDRED: usize = (VIEWPORT[0] * VIEWPORT[1] / 100) as usize;
 
 struct Fixture {
     engine: Box<dyn Engine>,
@@ -80,23 +84,24 @@ impl Fixture {
         self.renderer.draw(&mut *self.engine, Revision::new(), &self.camera, &self.look).unwrap()
     }
 
-    fn shoot(&mut self) -> Picture {
+    fn screenshot(&mut self) -> Screenshot {
         let Image::Pixels(pixels) = self.draw() else { panic!("a texture, with no screen") };
-        Picture(pixels.into_iter().map(u32::to_ne_bytes).collect())
+        Screenshot(pixels.into_iter().map(u32::to_ne_bytes).collect())
     }
 }
 
-struct Picture(Vec<[u8; 4]>);
+struct Screenshot(Vec<[u8; 4]>);
 
-impl Picture {
+impl Screenshot {
     fn at(&self, [x, y]: [i32; 2]) -> Colour {
         let [red, green, blue, _] = self.0[(y * VIEWPORT[0] as i32 + x) as usize];
         [red, green, blue]
     }
 
+    /// The pixels whose colours differ by more than rounding explains.
     fn pixels_unlike(&self, other: &Self) -> Vec<[i32; 2]> {
         let differs = |&pixel: &[i32; 2]| {
-            self.at(pixel).into_iter().zip(other.at(pixel)).any(|(a, b)| a.abs_diff(b) > 6)
+            self.at(pixel).into_iter().zip(other.at(pixel)).any(|(a, b)| a.abs_diff(b) > ROUNDING)
         };
         pixels().filter(differs).collect()
     }
@@ -115,7 +120,7 @@ fn pixels() -> impl Iterator<Item = [i32; 2]> {
 }
 
 fn assert_shows_its_cells(fixture: &mut Fixture) {
-    let picture = fixture.shoot();
+    let picture = fixture.screenshot();
     let seen = [[0, 0], [159, 119]].map(|pixel| Rect::new(fixture.camera.cell_at(pixel), 1, 1));
     let cells = fixture.engine.read_around(seen[0].including(Some(seen[1]))).unwrap();
     assert!(cells.alive().count() > 100);
@@ -147,7 +152,7 @@ fn close_up_there_are_grid_lines_and_each_state_has_its_colour() {
     for mut fixture in Fixture::both(testing::world("64", "345/2/5")) {
         fixture.place(&[1, 2, 4].map(|state| (i64::from(state) - 3, 0, Cell::from_state(state))));
         fixture.zoom_to(20.0);
-        let picture = fixture.shoot();
+        let picture = fixture.screenshot();
         let colours = [PALETTE.alive, PALETTE.dying[0], PALETTE.dead, PALETTE.dying[1]];
         for (x, colour) in [50, 70, 90, 110].into_iter().zip(colours) {
             assert!(
@@ -167,11 +172,12 @@ fn the_oldest_cells_have_the_oldest_colour() {
     for mut fixture in Fixture::both(world) {
         fixture.place(&[(0, 0, Cell::from_age(9)), (1, 0, Cell::from_age(5))]);
         fixture.zoom_to(20.0);
-        let picture = fixture.shoot();
+        let picture = fixture.screenshot();
         assert_eq!([picture.at([110, 70]), picture.at([90, 70])], PALETTE.ageing);
     }
 }
 
+/// In cells a pixel. They cover every `Detail` of the shader but the closest.
 const DISTANCES: [f64; 9] = [1.5, 2.7, 5.0, 11.0, 12.0, 25.0, 47.0, 90.0, 95.0];
 
 #[test]
@@ -183,7 +189,7 @@ fn a_lone_glider_is_visible_from_any_distance_and_where_it_has_moved_to() {
             let glider = fixture.engine.tally().unwrap().bounds.unwrap();
             fixture.camera.fit(glider);
             fixture.zoom_to(1.0 / cells_a_pixel);
-            let picture = fixture.shoot();
+            let picture = fixture.screenshot();
             let inside_seams = |&[x, y]: &[i32; 2]| x.abs_diff(80) < 40 && y.abs_diff(60) < 40;
             let lit: Vec<_> = pixels()
                 .filter(inside_seams)
@@ -210,9 +216,9 @@ fn from_afar_a_pixel_shows_density_and_panning_changes_no_colour() {
             for cells_a_pixel in DISTANCES.into_iter().skip(2) {
                 fixture.camera.fit(Rect::centred(1, 1));
                 fixture.zoom_to(1.0 / cells_a_pixel);
-                let before = fixture.shoot();
+                let before = fixture.screenshot();
                 fixture.camera.pan([7, -3]);
-                let after = fixture.shoot();
+                let after = fixture.screenshot();
                 let middle: Vec<_> =
                     pixels().filter(|&[x, y]| x.abs_diff(80) < 30 && y.abs_diff(60) < 30).collect();
                 assert!(middle.iter().all(|&[x, y]| before.at([x, y]) == after.at([x + 7, y - 3])));
@@ -232,7 +238,7 @@ fn ages_are_tracked_in_a_world_of_any_size_while_they_are_shown() {
         fixture.set_colouring(Colouring::Age);
         fixture.zoom_to(20.0);
         fixture.run(200);
-        let picture = fixture.shoot();
+        let picture = fixture.screenshot();
         assert_eq!(
             [picture.at([70, 70]), picture.at([90, 70])],
             [PALETTE.alive, PALETTE.ageing[1]]
@@ -248,7 +254,7 @@ fn a_cell_that_has_died_leaves_a_trail_that_fades() {
         fixture.zoom_to(20.0);
         fixture.renderer.record(&mut *fixture.engine, &0.into(), &fixture.camera).unwrap();
         fixture.run(17);
-        let picture = fixture.shoot();
+        let picture = fixture.screenshot();
         assert_eq!(
             [[90, 70], [70, 70], [150, 110], [10, 10]].map(|pixel| picture.at(pixel)),
             [PALETTE.alive, PALETTE.trail[0], PALETTE.trail[1], PALETTE.dead]
@@ -263,7 +269,7 @@ fn a_torus_is_dimmed_from_its_seam_on_wherever_the_view_is() {
         fixture.engine.fill_random(&Soup::uniform(world.size, true)).unwrap();
         fixture.zoom_to(2.0);
         fixture.camera.pan([30, 0]);
-        let picture = fixture.shoot();
+        let picture = fixture.screenshot();
         for pixel in (0..160).map(|x| [x, 60]) {
             let is_on_the_grid = world.size.rect().contains(fixture.camera.cell_at(pixel));
             assert_eq!(picture.brightness(pixel) > 0.4, is_on_the_grid, "at {pixel:?}");
@@ -278,7 +284,7 @@ fn by_activity_a_glider_stands_out_and_a_blinker_does_not() {
         fixture.place(&cells.map(|(x, y)| (x, y, Cell::ALIVE)));
         fixture.set_colouring(Colouring::Activity);
         fixture.run(5);
-        let picture = fixture.shoot();
+        let picture = fixture.screenshot();
         let hot: Vec<_> = pixels().filter(|&pixel| picture.at(pixel) == PALETTE.hot).collect();
         assert!(
             !hot.is_empty() && hot.iter().all(|&[x, y]| x.abs_diff(80) <= 1 && y.abs_diff(60) <= 1),
@@ -295,7 +301,7 @@ fn inverted_a_full_world_looks_empty() {
         fixture.look.inverted = true;
         for pixels_a_cell in [0.25, 2.0] {
             fixture.zoom_to(pixels_a_cell);
-            assert_eq!(fixture.shoot().at([80, 60]), PALETTE.dead);
+            assert_eq!(fixture.screenshot().at([80, 60]), PALETTE.dead);
         }
     }
 }
@@ -303,8 +309,8 @@ fn inverted_a_full_world_looks_empty() {
 #[test]
 fn a_world_in_slabs_looks_the_same_close_up_and_as_full_from_afar() {
     for edges in [Edges::Torus, Edges::Dead] {
-        let (gpu, world) =
-            (testing::gpu(), GridSpec { edges, ..testing::world("2000x1003", "B3/S23") });
+        let gpu = testing::gpu();
+        let world = GridSpec { edges, ..testing::world("2000x1003", "B3/S23") };
         let [whole, cut] = [1, 4].map(|slabs| {
             let engine = SlabBackend::gpus(vec![gpu.clone()])
                 .with_slabs(Some(slabs))
@@ -314,7 +320,7 @@ fn a_world_in_slabs_looks_the_same_close_up_and_as_full_from_afar() {
             fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
             [0.06, 1.0, 12.0].map(|pixels_a_cell| {
                 fixture.zoom_to(pixels_a_cell);
-                fixture.shoot().0
+                fixture.screenshot().0
             })
         });
         assert!(whole[1..] == cut[1..]);
@@ -344,12 +350,11 @@ fn the_two_renderers_draw_the_same_picture() {
             let [shader, sampled] = fixtures.each_mut().map(|fixture| {
                 fixture.zoom_to(pixels_a_cell);
                 fixture.camera.centre_on(world.size.point(2, 3));
-                fixture.shoot()
+                fixture.screenshot()
             });
             let differing = shader.pixels_unlike(&sampled);
-            // The shader rounds a pixel's place.
             assert!(
-                differing.len() < 192,
+                differing.len() < ONE_IN_A_HUNDRED,
                 "{size} by {colouring:?} at {pixels_a_cell}: {differing:?}"
             );
         }
@@ -358,10 +363,11 @@ fn the_two_renderers_draw_the_same_picture() {
 
 #[test]
 fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dropped() {
-    let (gpu, world) = (testing::gpu(), testing::world("64", "B3/S23"));
+    let gpu = testing::gpu();
+    let world = testing::world("64", "B3/S23");
     let mut fixture = Fixture::on_gpu(&gpu, world);
     fixture.engine.fill_random(&testing::soup(world, 1)).unwrap();
-    let through_the_host = fixture.shoot();
+    let through_the_host = fixture.screenshot();
     fixture.renderer = renderer_for(&*fixture.engine, Some(&gpu)).unwrap();
     let mut texture = || match fixture.draw() {
         Image::Texture(view) => view,
@@ -393,7 +399,8 @@ fn the_plane_is_drawn_exactly_at_any_place_and_a_lone_cell_shows_from_any_distan
     fixture.engine.tree_mut().unwrap().unwrap().write(&far, &cell);
     fixture.camera.centre_on(&far);
     for _ in 0..150 {
-        let (picture, place) = (fixture.shoot(), fixture.camera.pixel_of(&far));
+        let picture = fixture.screenshot();
+        let place = fixture.camera.pixel_of(&far);
         let lit = Vec::from_iter(pixels().filter(|&pixel| picture.brightness(pixel) > 0.05));
         let is_near = |pixel: &[i32; 2]| {
             (0..2).all(|axis| (f64::from(pixel[axis]) - place[axis]).abs() < 3.0)
@@ -430,10 +437,10 @@ fn a_plane_on_the_gpu_is_drawn_from_its_textures_as_it_is_from_its_tree() {
         let [shader, sampled] = fixtures.each_mut().map(|fixture| {
             fixture.zoom_to(pixels_a_cell);
             fixture.camera.centre_on(&place);
-            fixture.shoot()
+            fixture.screenshot()
         });
         assert!(pixels().any(|pixel| sampled.at(pixel) != PALETTE.dead));
-        assert!(shader.pixels_unlike(&sampled).len() < 192, "at {pixels_a_cell}");
+        assert!(shader.pixels_unlike(&sampled).len() < ONE_IN_A_HUNDRED, "at {pixels_a_cell}");
     }
 
     let [shader, _] = &mut fixtures;

@@ -11,7 +11,9 @@ use crate::simulation::{Runner, Simulation};
 use crate::util::error::refuse;
 use crate::util::{files, format};
 use crate::view::camera::Camera;
-use crate::view::picture::{self, Ages, Animation, DEFAULT_RATE, Kind, Raster, Scale, Shot, Style};
+use crate::view::picture::{
+    self, Ages, Animation, DEFAULT_RATE, PictureFormat, PictureSpec, Raster, Scale, Style,
+};
 use crate::view::render::{Colouring, Look, Renderer, SampledRenderer};
 use crate::window::actions::ExportKind;
 
@@ -39,7 +41,7 @@ impl ExportJob {
         colouring: Colouring,
     ) -> Result<Self> {
         match picture {
-            ExportKind::Still if Kind::of(&path) != Some(Kind::Png) => {
+            ExportKind::Still if PictureFormat::of(&path) != Some(PictureFormat::Png) => {
                 refuse!("a picture's name ends in .png")
             }
             ExportKind::Still => files::check_writable(&path)?,
@@ -78,7 +80,7 @@ impl ExportJob {
             camera_for(
                 self.camera.space(),
                 rect,
-                if is_still { Shot::STILL_SIDE } else { Shot::FRAME_SIDE },
+                if is_still { PictureSpec::STILL_SIDE } else { PictureSpec::FRAME_SIDE },
             )
         });
         let mut renderer = SampledRenderer::new(self.colouring, ages);
@@ -118,7 +120,7 @@ impl ExportJob {
         let (world, rect) = (simulation.world().space, selection.map_or(view, BigRect::from));
         match picture {
             ExportKind::Still => {
-                Shot::still(world, rect, style)?.save(simulation.cells(), &path)?
+                PictureSpec::still(world, rect, style)?.save(simulation.cells(), &path)?
             }
             ExportKind::Loop => picture::record_loop(
                 &selected_pattern(simulation, selection)?,
@@ -133,7 +135,7 @@ impl ExportJob {
                     ..=simulation.generation_after(&ANIMATED_GENERATIONS.into())?;
                 let recording = Recorder::new(
                     &path,
-                    Shot::frame(world, rect, style)?,
+                    PictureSpec::frame(world, rect, style)?,
                     simulation.rule(),
                     generations,
                     1.into(),
@@ -150,7 +152,7 @@ impl ExportJob {
 }
 
 /// A view of a rectangle that is at most `side` pixels long. A small one gets the scale that a
-/// [`Shot`] would. A large one fills `side`, since a camera is not limited to powers of two.
+/// [`PictureSpec`] would. A large one fills `side`, since a camera is not limited to powers of two.
 fn camera_for(space: Space, rect: Rect, side: u32) -> Camera {
     let fitting = f64::from(side) / rect.width.max(rect.height) as f64;
     let pixels =

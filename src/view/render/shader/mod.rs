@@ -1,7 +1,7 @@
 //! The renderer for cells that are on a GPU. A render pass reads the engine's own textures.
 
-mod activity;
-mod density;
+mod block_counts;
+mod heat_map;
 mod slab;
 mod uniform;
 
@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use wgpu::{TextureUsages, TextureView};
 
-use super::{Colouring, Image, Look, Renderer, SampledRenderer};
+use super::look::{Colouring, Look};
+use super::renderer::{Image, Renderer};
+use super::sampled::SampledRenderer;
 use crate::engine::CellReader;
 use crate::engine::gpu::Textures;
 use crate::gpu::Gpu;
@@ -17,10 +19,10 @@ use crate::grid::BigPoint;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::view::picture::Ages;
-use crate::{Count, Result};
+use crate::{Count, Error, Result};
 #[cfg(test)]
 pub use slab::sources;
-use slab::{FORMAT, Pipelines, SlabRenderer};
+use slab::{Pipelines, SlabRenderer, TARGET_FORMAT};
 use uniform::ViewUniform;
 
 /// Targets that are kept for use again: two each for the main view and the minimap.
@@ -30,34 +32,51 @@ pub struct ShaderRenderer {
     gpu: Gpu,
     /// Whether the screen has the same device. If not, images reach it through the host.
     is_on_screen: bool,
+    /// One for each slab of the grid that it is attached to, from the top.
     slabs: Vec<SlabRenderer>,
     pipelines: Pipelines,
+    /// Textures to draw into, the newest first. One is free when no image refers to it.
     targets: Vec<Arc<TextureView>>,
-    /// Draws in its place while ages are needed. They are kept on the host, for the cells in view.
+    /// Only while the colouring needs ages. Those are kept in the host's memory, so this draws in the
+    /// shader's place whenever it has them.
     by_age: Option<SampledRenderer>,
 }
 
 impl ShaderRenderer {
-    /// It draws nothing until it is attached to some slabs on this device.
+    /// A renderer that draws nothing until it is attached to some slabs on `gpu`.
     pub fn new(gpu: &Gpu, screen: Option<&Gpu>) -> Self {
         Self {
             gpu: gpu.clone(),
             is_on_screen: screen.is_some_and(|screen| screen.is_same_device(gpu)),
             slabs: Vec::new(),
             pipelines: Pipelines::new(),
+            /// Textures to draw into, the newest first. One is free when no image refers to it.
             targets: Vec::new(),
             by_age: None,
         }
     }
 
     /// Makes ready to draw a grid's slabs, in place of any others. The rule must stay the same.
-    pub fn attach(&mut self, slabs: &[&Textures]) -> Result<()> {
-        if !self.slabs.first().is_some_and(|own| own.draws(slabs[0])) {
-            // The last grid's textures are freed first.
-            self.detach();
-            self.slabs = slabs.iter().map(|slab| SlabRenderer::new(slab)).collect::<Result<_>>()?;
+    ///
+    /// Returns false if the grid leaves too little of its GPU's memory. The caller should then draw from
+    /// samples, which need next to no memory there.
+    pub fn try_attach(&mut self, slabs: &[&Textures]) -> Result<bool> {
+        if self.slabs.first().is_some_and(|renderer| renderer.is_for(slabs[0])) {
+            return Ok(true);
         }
-        Ok(())
+        // The last grid's textures are freed first.
+        self.detach();
+        match slabs.iter().map(|slab| SlabRenderer::new(slab)).collect() {
+            Ok(renderers) => self.slabs = renderers,
+            Err(error) if matches!(error.cause(), Error::Limit(_)) => return Ok(false),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
+    }
+
+    fn show_activity(&mut self, cells: &dyn CellReader, is_shown: bool) -> Result<()> {
+        let mut slabs = self.slabs.iter_mut().zip(cells.gpu_textures());
+        slabs.try_for_each(|(renderer, slab)| renderer.show_activity(slab, is_shown))
     }
 
     /// Lets go of the slabs' textures.
@@ -77,8 +96,8 @@ impl ShaderRenderer {
         let target = self.target(camera.viewport())?;
         let layout = &slabs[0].layout;
         let view = ViewUniform::new(layout.part.whole, layout.world.rule, origin, camera, look);
-        for (own, slab) in self.slabs.iter_mut().zip(slabs) {
-            own.draw(slab, revision, camera, &view, &mut self.pipelines, &target);
+        for (renderer, slab) in self.slabs.iter_mut().zip(slabs) {
+            renderer.draw(slab, revision, camera, &view, &mut self.pipelines, &target);
         }
         if self.is_on_screen {
             return self.gpu.finish().map(|()| Image::Texture(target));
@@ -87,7 +106,7 @@ impl ShaderRenderer {
         Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))
     }
 
-    /// A target of this size that no image refers to.
+    /// A free target of this size, which is made if there is none.
     fn target(&mut self, size: [u32; 2]) -> Result<Arc<TextureView>> {
         let is_free = |view: &&Arc<TextureView>| {
             Arc::strong_count(view) == 1
@@ -99,7 +118,7 @@ impl ShaderRenderer {
         let usage = TextureUsages::RENDER_ATTACHMENT
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC;
-        self.targets.insert(0, self.gpu.texture(size, FORMAT, usage)?.into());
+        self.targets.insert(0, self.gpu.texture(size, TARGET_FORMAT, usage)?.into());
         self.targets.truncate(MAX_TARGETS);
         Ok(self.targets[0].clone())
     }
@@ -109,11 +128,12 @@ impl Renderer for ShaderRenderer {
     fn set_colouring(&mut self, cells: &mut dyn CellReader, colouring: Colouring) -> Result<()> {
         self.by_age =
             colouring.needs_ages().then(|| SampledRenderer::new(colouring, self.ages().cloned()));
-        let mut set = |by_activity| {
-            let mut slabs = self.slabs.iter_mut().zip(cells.gpu_textures());
-            slabs.try_for_each(|(own, slab)| own.show_activity(slab, by_activity))
-        };
-        set(colouring == Colouring::Activity).or_else(|error| set(false).and(Err(error)))
+        let shown = self.show_activity(cells, colouring == Colouring::Activity);
+        if shown.is_err() {
+            // Some slabs may have got their heat maps before one failed.
+            self.show_activity(cells, false)?;
+        }
+        shown
     }
 
     fn ages(&self) -> Option<&Ages> {
@@ -129,8 +149,9 @@ impl Renderer for ShaderRenderer {
         if let Some(by_age) = &mut self.by_age {
             return by_age.record(cells, generation, camera);
         }
-        let slabs = self.slabs.iter_mut().zip(cells.gpu_textures());
-        slabs.for_each(|(own, slab)| own.record(slab, generation));
+        for (renderer, slab) in self.slabs.iter_mut().zip(cells.gpu_textures()) {
+            renderer.record(slab, generation);
+        }
         Ok(())
     }
 
@@ -141,7 +162,9 @@ impl Renderer for ShaderRenderer {
         camera: &Camera,
         look: &Look,
     ) -> Result<Image> {
-        if let Some(by_age) = self.by_age.as_mut().filter(|by_age| by_age.ages().is_some()) {
+        if let Some(by_age) = self.by_age.as_mut()
+            && by_age.ages().is_some()
+        {
             return by_age.draw(cells, revision, camera, look);
         }
         self.draw_slabs(&cells.gpu_textures(), &BigPoint::ORIGIN, revision, camera, look)
