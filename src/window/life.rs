@@ -62,10 +62,10 @@ impl LifeScene {
             selector: selector_for(&choice, &screen.gpu, screen.can_step),
             screen: Some(screen.gpu.clone()),
             waker,
-            preferences,
             autosaves: AutosaveFolder::usual().ok(),
         };
-        Self { ui: LifeUi::new(first, running, host), choice, steps_on_screen: screen.can_step }
+        let ui = LifeUi::new(first, running, host, preferences);
+        Self { ui, choice, steps_on_screen: screen.can_step }
     }
 }
 

@@ -9,33 +9,51 @@ use super::closing::{CloseTarget, UnsavedChoice};
 use super::file_action::{FileAction, SaveDestination};
 use super::pattern_name::PatternName;
 use crate::Count;
-use crate::grid::BigPoint;
-use crate::pattern::Metadata;
+use crate::grid::{BigPoint, BigRect};
+use crate::pattern::{Metadata, Symmetry};
 use crate::rule::Rule;
-use crate::session::Meant;
+use crate::session::{Clip, Meant, PasteMode};
 use crate::simulation::Setup;
+use crate::window::actions::{Action, Toggle};
 use crate::window::worker::SessionCommand;
 
 pub enum Intent {
+    /// Do what this menu item does, if it is enabled.
+    Perform(Action),
     /// Send a command to the world that is shown.
     Send(SessionCommand),
     ChangeRule(Rule),
     /// Give the world this name, author and comments, unless it has them already.
     SetMetadata(Metadata),
+    /// Show a message in the banner.
+    Tell(String),
 
     // Settings and tools.
+    Toggle(Toggle),
+    SetPasteMode(PasteMode),
     SetLongStep(Count),
+    /// Take the drawing tool, with this state.
+    DrawState(u8),
+    /// Put these cells under the pointer, to be pasted with a click.
+    Stamp(Clip),
     /// Read a pattern, and put it under the pointer.
     StampPattern(PatternName),
+    /// Read the text of a pattern, and put it under the pointer.
+    StampText(String),
 
     // The view. Moving it stops it following the pattern.
     CentreOn(BigPoint),
+    /// Zoom to an object, and select it.
+    Visit(BigRect),
+    /// Search this rule's soups, in place of any other search.
+    StartSearch(Rule, Symmetry),
 
     // Opening worlds, each in a tab of its own.
     /// Make a new world. If it is empty, take the drawing tool too.
     Create(Box<Setup>),
     Load(Box<Setup>),
     Open(PathBuf),
+    AskToDiscardOffer,
     /// Delete the unsaved work that earlier runs of the program have kept.
     DiscardOffer,
 
@@ -49,6 +67,10 @@ pub enum Intent {
     Save(SaveDestination, Meant),
 
     // Tabs, and closing.
+    /// Show the tab that has this place in the bar.
+    ShowTab(usize),
+    /// Close, asking first about any unsaved work.
+    Close(CloseTarget),
     SaveAndClose(CloseTarget),
     CloseUnsaved(CloseTarget, UnsavedChoice),
     /// A dialog was left with no answer. Any closing that was under way is called off.

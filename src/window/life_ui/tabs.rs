@@ -1,135 +1,156 @@
-//! Opening, showing and closing tabs. Only the world that is shown runs.
+//! The open worlds, and which of them is shown. Only that world runs.
 
-use std::mem;
+use std::path::Path;
 
-use egui::{Button, Panel, Ui};
-
-use super::LifeUi;
 use super::closing::{CloseTarget, UnsavedChoice};
-use super::dialogs::{Dialog, UnsavedDialog};
 use super::tab::Tab;
-use super::tasks::TaskKind;
-use super::widgets::bar_frame;
-use crate::session::{SPEEDS, Session};
-use crate::window::actions::Action;
+use crate::Result;
+use crate::session::{Leaving, SPEEDS};
 use crate::window::worker::{SessionCommand, SessionState, Worker};
 
-impl LifeUi {
-    pub(super) fn all_tabs(&mut self) -> impl Iterator<Item = &mut Tab> {
-        let (before, after) = self.other_tabs.split_at_mut(self.position);
-        before.iter_mut().chain([&mut self.tab]).chain(after)
+/// The setting of the speed at which a world runs flat out. Those above it exist only on the plane.
+const FLAT_OUT: usize = SPEEDS.len();
+
+pub struct Tabs {
+    /// In the order of the bar. It is never empty.
+    all: Vec<Tab>,
+    /// The index of the tab that is shown.
+    shown: usize,
+    /// The tab that was shown when the user asked to quit. Asking about unsaved work shows others.
+    shown_at_quitting: Option<usize>,
+    /// What is to be closed once the save that is under way has ended.
+    pub close_after_saving: Option<CloseTarget>,
+}
+
+impl Tabs {
+    pub fn new(first: Tab) -> Self {
+        Self { all: vec![first], shown: 0, shown_at_quitting: None, close_after_saving: None }
     }
 
-    /// Shows a world in a new tab, at the same speed, or flat out if that is less. It takes the place
-    /// of the default soup, unless that was edited.
-    pub(super) fn add_tab(&mut self, session: Session) {
-        let (state, notes) = (SessionState::of(&session), session.simulation().notes().to_vec());
-        let mut worker =
-            Worker::spawn(state, self.host.screen.clone(), self.host.waker.clone(), || Ok(session));
-        worker.send(SessionCommand::SetSpeed(self.state().speed.min(SPEEDS.len())));
-        let replaces = self.tab.is_the_untouched_soup();
-        self.other_tabs.push(Tab::new(worker));
-        let position = self.position;
-        self.show_tab(self.other_tabs.len());
-        if replaces {
-            self.other_tabs.remove(position);
-            self.position -= 1;
-        }
-        self.shows_offer &= self.offer.unsaved_work().next().is_some();
-        self.tell_notes(&notes);
+    pub fn shown(&self) -> &Tab {
+        &self.all[self.shown]
     }
 
-    /// Shows the tab at this place among all of them.
-    pub(super) fn show_tab(&mut self, position: usize) {
-        if position != self.position {
-            self.tab.worker.send(SessionCommand::Pause);
-            let shown = self.other_tabs.remove(position - usize::from(position > self.position));
-            self.other_tabs.insert(
-                self.position - usize::from(position < self.position),
-                mem::replace(&mut self.tab, shown),
-            );
-            self.position = position;
-            self.gesture = None;
-            self.message = None;
-            // A census is of the world that was shown.
-            self.close_census();
-        }
+    pub fn shown_mut(&mut self) -> &mut Tab {
+        &mut self.all[self.shown]
     }
 
-    /// Closes the tab or the window, asking first about each world that would lose work.
-    pub(super) fn request_close(&mut self, close: CloseTarget) {
-        if self.tasks.kind() == Some(TaskKind::Saving) {
-            self.tasks.after_saving = Some(close);
-            return;
+    pub fn shown_index(&self) -> usize {
+        self.shown
+    }
+
+    /// The state of the world that is shown.
+    pub fn state(&self) -> &SessionState {
+        &self.shown().worker.state
+    }
+
+    /// Sends a command to the world that is shown.
+    pub fn send(&mut self, command: SessionCommand) {
+        self.shown_mut().worker.send(command);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Tab> {
+        self.all.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Tab> {
+        self.all.iter_mut()
+    }
+
+    pub fn has_several(&self) -> bool {
+        self.all.len() > 1
+    }
+
+    /// The index of the tab so many places to the right of the shown tab, going round at the ends.
+    pub fn index_beside(&self, places: isize) -> usize {
+        (self.shown as isize + places).rem_euclid(self.all.len() as isize) as usize
+    }
+
+    /// Pauses the world that was shown, and shows this tab.
+    pub fn show(&mut self, index: usize) {
+        self.send(SessionCommand::Pause);
+        self.shown = index;
+    }
+
+    /// Shows a world in a new tab, at the last world's speed, or flat out if that is less. The default
+    /// soup is closed, if it was shown and has not been edited.
+    pub fn add(&mut self, mut worker: Worker) {
+        worker.send(SessionCommand::SetSpeed(self.state().speed.min(FLAT_OUT)));
+        self.send(SessionCommand::Pause);
+        if self.shown().is_the_untouched_soup() {
+            self.all.remove(self.shown);
         }
-        if close == CloseTarget::Window {
-            self.shown_at_quitting.get_or_insert(self.position);
-        }
-        let needs_asking =
-            |tab: &Tab| tab.worker.state.has_unsaved_edits && tab.unsaved_choice.is_none();
-        let first_unsaved = self.all_tabs().position(|tab| needs_asking(tab));
-        if let Some(position) =
-            first_unsaved.filter(|_| close == CloseTarget::Window && !needs_asking(&self.tab))
-        {
-            self.show_tab(position);
-        }
-        match close {
-            _ if needs_asking(&self.tab) => {
-                self.dialog = Some(Dialog::Unsaved(UnsavedDialog { target: close }))
+        self.all.push(Tab::new(worker));
+        self.shown = self.all.len() - 1;
+    }
+
+    /// Tells any other tab that has this file that the shown world has been written over it.
+    pub fn take_file_from_others(&mut self, path: &Path) {
+        for (index, tab) in self.all.iter_mut().enumerate() {
+            if index != self.shown && tab.has_file(path) {
+                tab.lose_file();
             }
-            CloseTarget::Tab if !self.other_tabs.is_empty() => {
-                self.tab.worker.send(SessionCommand::Discard);
-                self.position = self.position.min(self.other_tabs.len() - 1);
-                self.tab = self.other_tabs.remove(self.position);
-                self.gesture = None;
-                self.message = None;
-                self.close_census();
-            }
-            _ => {
-                for tab in
-                    self.all_tabs().filter(|tab| tab.unsaved_choice == Some(UnsavedChoice::Discard))
-                {
-                    tab.worker.send(SessionCommand::Discard);
-                }
-                self.requests.quit = true;
+        }
+    }
+
+    /// Closes the shown tab, which must not be the only one, and gives up any unsaved work in it.
+    pub fn close_shown(&mut self) {
+        self.send(SessionCommand::Discard);
+        self.all.remove(self.shown);
+        self.shown = self.shown.min(self.all.len() - 1);
+    }
+
+    /// Begins to quit, or goes on with that. Returns the next tab that the user must be asked about:
+    /// the shown tab, and then the others from the left.
+    pub fn next_to_ask_about(&mut self) -> Option<usize> {
+        self.shown_at_quitting.get_or_insert(self.shown);
+        if self.shown().needs_asking() {
+            return Some(self.shown);
+        }
+        self.all.iter().position(Tab::needs_asking)
+    }
+
+    /// Gives up the work that the user has chosen to discard, now that the window is sure to close.
+    pub fn discard_chosen_work(&mut self) {
+        for tab in &mut self.all {
+            if tab.unsaved_choice == Some(UnsavedChoice::Discard) {
+                tab.worker.send(SessionCommand::Discard);
             }
         }
     }
 
-    pub(super) fn cancel_close(&mut self) {
-        self.tasks.after_saving = None;
+    /// Calls off any closing that is under way, and forgets the answers that were given for it.
+    pub fn cancel_closing(&mut self) {
+        self.close_after_saving = None;
         self.shown_at_quitting = None;
-        self.all_tabs().for_each(|tab| tab.unsaved_choice = None);
+        for tab in &mut self.all {
+            tab.unsaved_choice = None;
+        }
     }
 
-    pub(super) fn tab_bar(&mut self, ui: &mut Ui) {
-        if self.other_tabs.is_empty() {
-            return;
+    /// The sessions to autosave: the one that was shown, and any other with unsaved work. If a last world
+    /// `is_still_offered`, the untouched default soup does not take its place.
+    pub fn into_sessions(self, is_still_offered: bool) -> Result<Vec<Leaving>> {
+        let shown = self.shown_at_quitting.unwrap_or(self.shown);
+        let mut sessions = Vec::new();
+        let mut failure = None;
+        for (index, tab) in self.all.into_iter().enumerate() {
+            let is_passed_over = is_still_offered && tab.is_the_untouched_soup();
+            let is_discarded = tab.unsaved_choice == Some(UnsavedChoice::Discard);
+            let was_shown = index == shown && !is_passed_over && !is_discarded;
+            match tab.worker.into_session() {
+                Ok(session) if was_shown || session.has_unsaved_edits() => {
+                    sessions.push(Leaving { session, was_shown })
+                }
+                Ok(_) => {}
+                Err(error) => failure = Some(error),
+            }
         }
-        let names = Vec::from_iter(self.all_tabs().map(|tab| tab.name()));
-        Panel::top("tabs").frame(bar_frame(ui).inner_margin(egui::Margin::symmetric(10, 3))).show(
-            ui,
-            |ui| {
-                ui.spacing_mut().button_padding = egui::vec2(8.0, 2.0);
-                ui.add_enabled_ui(self.is_enabled(Action::CloseTab), |ui| {
-                    ui.horizontal_wrapped(|ui| {
-                        let shown = self.position;
-                        for (position, name) in names.into_iter().enumerate() {
-                            if ui.add(Button::selectable(position == shown, name)).clicked() {
-                                self.show_tab(position);
-                            }
-                            if position == shown
-                                && ui
-                                    .add(Button::selectable(false, "×"))
-                                    .on_hover_text("Close the tab")
-                                    .clicked()
-                            {
-                                return self.request_close(CloseTarget::Tab);
-                            }
-                        }
-                    })
-                });
-            },
-        );
+        // The unsaved work is written first, in case there is not time or room for all.
+        sessions.sort_by_key(|leaving| !leaving.session.has_unsaved_edits());
+        match failure {
+            Some(error) if sessions.is_empty() => Err(error),
+            _ => Ok(sessions),
+        }
     }
 }

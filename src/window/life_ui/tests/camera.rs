@@ -7,8 +7,6 @@ use super::*;
 #[test]
 fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
     let mut app = app("bo$2bo$3o!");
-    let middle =
-        |app: &App| app.state().tab.main.camera.cell_at(app.state().tab.main.camera.middle());
     let map = app.get_by_label("Map of the world").rect();
     app.drag_at(map.lerp_inside(egui::vec2(0.75, 0.25)));
     app.drop_at(map.lerp_inside(egui::vec2(0.75, 0.25)));
@@ -22,32 +20,34 @@ fn the_view_jumps_by_the_minimap_follows_a_ship_and_zooms_by_a_pinch() {
     app.hover_at(pos2(300.0, 300.0));
     app.event(Event::Zoom(0.5));
     settle(&mut app);
-    assert_eq!(app.state().tab.main.camera.pixels_a_cell(), 32.0);
+    assert_eq!(camera(&app).pixels_a_cell(), 32.0);
 }
 
 #[test]
 fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation() {
     let mut app = app_of(Setup::new().pattern("gosper-gun"));
-    let first_view = app.state().tab.main.camera.clone();
+    let first_view = camera(&app).clone();
     press(&mut app, Modifiers::NONE, Key::T);
-    app.state_mut().tab.worker.send(SessionCommand::Step("3e30".parse().unwrap()));
+    app.state_mut().tabs.send(SessionCommand::Step("3e30".parse().unwrap()));
     settle(&mut app);
     assert_shows(&app, "Generation 3.000e30");
-    let bounds = app.state().state().population_series.bounds.clone().unwrap();
-    assert!(app.state().tab.main.camera.exactly_seen().contains(&bounds));
+    let bounds = world(&app).population_series.bounds.clone().unwrap();
+    assert!(camera(&app).exactly_seen().contains(&bounds));
 
     let population =
-        |app: &App| app.state().state().population_series.latest.clone().unwrap()[1].wrapping_u64();
+        |app: &App| world(app).population_series.latest.clone().unwrap()[1].wrapping_u64();
     let before = population(&app);
-    app.state_mut().tab.main.camera = first_view;
+    app.state_mut().tabs.shown_mut().view.pane.camera = first_view;
     settle(&mut app);
-    assert!(!app.state().is_shown(Toggle::Follow));
+    assert!(!app.state().preferences.is_on(Toggle::Follow));
     click(&mut app, "Draw");
     drag(&mut app, PointerButton::Primary, [(-9, -8), (-7, -8)]);
     press(&mut app, Modifiers::NONE, Key::Space);
     press(&mut app, Modifiers::NONE, Key::Backspace);
     assert_eq!(population(&app), before + 3);
-    (0..3).for_each(|_| press(&mut app, Modifiers::COMMAND, Key::Z));
+    for _ in 0..3 {
+        press(&mut app, Modifiers::COMMAND, Key::Z);
+    }
     assert_eq!(population(&app), before);
     press(&mut app, Modifiers::COMMAND, Key::Z);
     assert_shows(&app, "Population 36");

@@ -18,7 +18,7 @@ fn a_census_goes_to_each_object_in_turn_and_stamps_one() {
     for number in [1, 2, 1] {
         click(&mut app, "block");
         assert_mentions(&app, &format!("block {number} of 2"));
-        middles.push(app.state().state().selection.unwrap().middle().x);
+        middles.push(world(&app).selection.unwrap().middle().x);
     }
     assert_eq!([middles[1] - middles[0], middles[2] - middles[0]], [22, 0]);
 
@@ -39,11 +39,11 @@ fn a_search_fills_the_gallery_and_a_click_opens_the_soup_of_a_find() {
     let mut app = app("o!");
     app.key_press_modifiers(Modifiers::SHIFT, Key::S);
     await_label(&mut app, "glider");
-    app.state().galleries[0].search.as_ref().unwrap().pause();
+    app.get_by_label("Pause").click();
     await_label(&mut app, "Go on");
     click(&mut app, "Ships");
     click(&mut app, "glider");
-    assert!(app.state().tab.name().starts_with("soup:C1:k_"));
+    assert!(tab(&app).name().starts_with("soup:C1:k_"));
 
     // A census of that soup does not end the search.
     press(&mut app, Modifiers::SHIFT, Key::C);
@@ -59,7 +59,7 @@ fn a_click_on_the_wall_takes_that_rule_and_undo_brings_the_last_back() {
     // HighLife is one of the few rules of counts that are one change from Conway's and stay small.
     await_label(&mut app, "B36/S23");
     click(&mut app, "B36/S23");
-    assert_eq!(app.state().state().world.rule.to_string(), "B36/S23");
+    assert_eq!(world(&app).world.rule.to_string(), "B36/S23");
     press(&mut app, Modifiers::COMMAND, Key::Z);
-    assert_eq!(app.state().state().world.rule.to_string(), "B3/S23");
+    assert_eq!(world(&app).world.rule.to_string(), "B3/S23");
 }

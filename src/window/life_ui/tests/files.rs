@@ -1,9 +1,8 @@
 //! Opening and saving files, and closing tabs.
 
 use super::*;
-use crate::session::Meant;
 
-const SAVE: file_action::FileAction = file_action::FileAction::Save(Meant::Design);
+const SAVE: FileAction = FileAction::Save(Meant::Design);
 
 #[test]
 fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
@@ -32,27 +31,26 @@ fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {
 
 #[test]
 fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
-    let (mut app, folder) = (app("o!"), tempfile::tempdir().unwrap());
+    let mut app = app("o!");
+    let folder = tempfile::tempdir().unwrap();
     let [theirs, mine] = ["theirs.rle", "mine.rle"].map(|name| folder.path().join(name));
     let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap();
-    std::fs::write(&theirs, "#N Pair\n#O Someone\n2o!").and(std::fs::write(&mine, "kept")).unwrap();
+    std::fs::write(&theirs, "#N Pair\n#O Someone\n2o!").unwrap();
+    std::fs::write(&mine, "kept").unwrap();
     app.state_mut().open(theirs.clone());
     settle(&mut app);
     type_at_once(&mut app, "^ax");
     assert!(app.state().title().unwrap().starts_with("theirs.rle* - "));
     type_at_once(&mut app, "^s");
-    assert!(
-        read(&theirs).contains("#O Someone\n")
-            && app.state().title().unwrap().starts_with("theirs.rle - ")
-    );
+    assert!(read(&theirs).contains("#O Someone\n"));
+    assert!(app.state().title().unwrap().starts_with("theirs.rle - "));
     type_at_once(&mut app, "x");
-    app.state_mut().dialog = Some(Dialog::Prompt(dialogs::Prompt::for_a_path(SAVE, &mine)));
+    app.state_mut().dialog = Some(Dialog::Prompt(Prompt::for_a_path(SAVE, &mine)));
     type_at_once(&mut app, "\n\n");
     assert_eq!(read(&mine), "kept");
     click(&mut app, "Replace");
-    assert!(
-        read(&mine).contains("#C Built from Pair, by Someone\n") && !read(&mine).contains("#O")
-    );
+    assert!(read(&mine).contains("#C Built from Pair, by Someone\n"));
+    assert!(!read(&mine).contains("#O"));
     assert_eq!(app.state().preferences.recent_files, [mine.clone(), theirs.clone()]);
 
     app.state_mut().open(theirs);
@@ -66,7 +64,8 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
 
 #[test]
 fn saving_on_the_way_out_writes_the_edits_and_then_quits() {
-    let (mut app, folder) = (app("2o$2o!"), tempfile::tempdir().unwrap());
+    let mut app = app("2o$2o!");
+    let folder = tempfile::tempdir().unwrap();
     click(&mut app, "Draw");
     drag(&mut app, PointerButton::Primary, [(2, 2), (2, 2)]);
     let path = folder.path().join("edited.rle");
@@ -77,6 +76,22 @@ fn saving_on_the_way_out_writes_the_edits_and_then_quits() {
         Setup::new().pattern(path).engine(EngineKind::Cpu).build().unwrap().population().unwrap(),
         5
     );
+}
+
+#[test]
+fn a_task_does_not_wait_for_ever_on_a_tab_that_quitting_has_left() {
+    let mut app = app("2o$2o!");
+    press(&mut app, Modifiers::COMMAND, Key::A);
+    press(&mut app, Modifiers::NONE, Key::Delete);
+    app.state_mut().load(Setup::new().pattern("glider"));
+    settle(&mut app);
+    // Quitting shows the first tab before the glider's worker can answer with its copy.
+    let context = app.ctx.clone();
+    app.state_mut().perform(&context, Action::Identify);
+    app.state_mut().perform(&context, Action::Quit);
+    app.run_steps(3);
+    assert_shows(&app, "Untitled has work that is in no file.");
+    assert!(app.state().action_states().is_enabled(Action::Save));
 }
 
 #[derive(Debug)]
@@ -110,7 +125,8 @@ fn a_dropped_file_opens_and_a_bad_one_leaves_the_world_as_it_was() {
 
 #[test]
 fn a_dropped_rule_file_is_offered_as_the_world_s_rule() {
-    let (mut app, folder) = (app("o!"), tempfile::tempdir().unwrap());
+    let mut app = app("o!");
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("Spread.table");
     std::fs::write(&path, "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n010001\n")
         .unwrap();

@@ -18,11 +18,13 @@ use egui_kittest::kittest::Queryable;
 
 use super::*;
 use crate::engine::EngineKind;
-use crate::grid::{Point, Rect, Size};
-use crate::simulation::Setup;
+use crate::grid::{Rect, Size};
+use crate::session::{AutosaveFolder, Offer};
+use crate::view::camera::Camera;
 
 type App = Harness<'static, LifeUi>;
 
+/// The controls, with this pattern paused on a small torus.
 fn app(pattern: &str) -> App {
     app_of(
         Setup::new()
@@ -38,23 +40,33 @@ fn app_of(setup: Setup) -> App {
 
 fn app_with_autosaves(setup: Setup, autosaves: Option<AutosaveFolder>) -> App {
     let offer = autosaves.as_ref().map(Offer::find).unwrap_or_default();
-    let host = Host {
-        selector: setup.selector(),
-        screen: None,
-        waker: Arc::new(|| {}),
-        preferences: PreferenceFile::default(),
-        autosaves,
-    };
-    let life_ui = LifeUi::new(
-        FirstWorld { start: setup.start().unwrap(), is_default: false, offer },
-        false,
-        host,
-    );
+    let host = Host { selector: setup.selector(), screen: None, waker: Arc::new(|| {}), autosaves };
+    let first = FirstWorld { start: setup.start().unwrap(), is_default: false, offer };
+    let life_ui = LifeUi::new(first, false, host, PreferenceFile::default());
     let mut app = Harness::builder()
         .with_size([1280.0, 800.0])
         .build_ui_state(|ui, life_ui: &mut LifeUi| life_ui.show(ui), life_ui);
     settle(&mut app);
     app
+}
+
+/// The tab that is shown.
+fn tab(app: &App) -> &Tab {
+    app.state().tabs.shown()
+}
+
+/// The state of the world that is shown.
+fn world(app: &App) -> &SessionState {
+    &tab(app).worker.state
+}
+
+fn camera(app: &App) -> &Camera {
+    &tab(app).view.pane.camera
+}
+
+/// The cell in the middle of the view.
+fn middle(app: &App) -> Point {
+    camera(app).cell_at(camera(app).middle())
 }
 
 /// Shows frames until the worker and any task have nothing left to do.
@@ -63,9 +75,10 @@ fn settle(app: &mut App) {
         let status = app.state().status();
         status.is_stale
             || status.is_waiting
-            || !app.state().keyboard.queue.is_empty()
-            || app.state().state().is_running
+            || app.state().keyboard.has_waiting_keys()
+            || world(app).is_running
     };
+    // A dialog needs three frames to take the keyboard, and those frames may start more work.
     app.run_steps(3);
     while is_busy(app) {
         while is_busy(app) {
@@ -80,6 +93,7 @@ fn click(app: &mut App, label: &str) {
     settle(app);
 }
 
+/// Opens a menu, and clicks the item whose label has this text in it.
 fn choose(app: &mut App, menu: &str, item: &str) {
     click(app, menu);
     app.get_by_label_contains(item).click();
@@ -91,6 +105,7 @@ fn press(app: &mut App, modifiers: Modifiers, key: Key) {
     settle(app);
 }
 
+/// Replaces the text of the field that has this label.
 fn retype(app: &mut App, field: &str, text: &str) {
     app.get_by_role_and_label(Role::TextInput, field).focus();
     press(app, Modifiers::COMMAND, Key::A);
@@ -101,22 +116,24 @@ fn retype(app: &mut App, field: &str, text: &str) {
 /// Drags between the middles of two cells.
 fn drag(app: &mut App, button: PointerButton, [from, to]: [(i64, i64); 2]) {
     let [from, to] = [from, to]
-        .map(|(x, y)| app.state().tab.main.area_of(Rect::new(Point { x, y }, 1, 1)).center());
+        .map(|(x, y)| tab(app).view.pane.area_of(Rect::new(Point { x, y }, 1, 1)).center());
     let button =
         |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-    [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)]
-        .into_iter()
-        .for_each(|event| app.event(event));
+    for event in
+        [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)]
+    {
+        app.event(event);
+    }
     settle(app);
 }
 
-/// Some label is exactly this text.
+/// Asserts that some label is exactly this text.
 #[track_caller]
 fn assert_shows(app: &App, text: &str) {
     assert!(app.query_all_by_label(text).next().is_some(), "no {text:?} in {:#?}", app.root());
 }
 
-/// Some label has this text in it.
+/// Asserts that some label has this text in it.
 #[track_caller]
 fn assert_mentions(app: &App, text: &str) {
     assert!(
@@ -126,7 +143,7 @@ fn assert_mentions(app: &App, text: &str) {
     );
 }
 
-/// Types keys that all arrive in one frame. `^` is Ctrl with the next letter, and a line ends with Enter.
+/// Types keys that all arrive in one frame. `^` is Ctrl with the next letter, and `\n` is Enter.
 fn type_at_once(app: &mut App, keys: &str) {
     let mut letters = keys.chars();
     while let Some(letter) = letters.next() {
@@ -148,6 +165,7 @@ fn type_at_once(app: &mut App, keys: &str) {
     settle(app);
 }
 
+/// The bounds of the pattern.
 fn bounds(app: &App) -> Option<Rect> {
-    app.state().state().population_series.bounds.as_ref()?.near()
+    world(app).population_series.bounds.as_ref()?.near()
 }

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use super::*;
+use crate::window::worker::Worker;
 
 #[test]
 fn buttons_and_keys_step_rewind_and_reset() {
@@ -25,10 +26,9 @@ fn keys_that_come_at_once_each_reach_the_dialog_or_the_world_that_they_were_type
     let mut app = app_of(Setup::new().pattern("acorn"));
     type_at_once(&mut app, "^g5206\n^j40, -12\n");
     assert_shows(&app, "Population 633");
-    let (camera, samples) =
-        (&app.state().tab.main.camera, &app.state().state().population_series.samples);
-    assert!(Rect::spanning(39..42, -13..-10).contains(camera.cell_at(camera.middle())));
-    assert!(samples.len() > 100 && app.state().preferences == Preferences::default());
+    assert!(Rect::spanning(39..42, -13..-10).contains(middle(&app)));
+    assert!(world(&app).population_series.samples.len() > 100);
+    assert_eq!(app.state().preferences, Preferences::default());
     type_at_once(&mut app, "^j1,000\n");
     assert_shows(&app, "Generation 1,000");
 }
@@ -47,13 +47,15 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
     let mut app = app("o!");
     let start =
         Setup::new().pattern("r-pentomino").size(Size::new(200, 200).unwrap()).start().unwrap();
-    let (life_ui, (release, held)) = (app.state_mut(), mpsc::channel::<()>());
-    let (state, selector) = (SessionState::before_loading(&start), life_ui.host.selector.clone());
-    life_ui.tab.worker = Worker::spawn(state, None, life_ui.host.waker.clone(), move || {
+    let (release, held) = mpsc::channel::<()>();
+    let state = SessionState::before_loading(&start);
+    let make_session = app.state().host.session_maker();
+    let worker = Worker::spawn(state, None, app.state().host.waker.clone(), move || {
         held.recv().unwrap_err();
-        new_session(start, &selector, None)
+        make_session(start)
     });
-    let before = life_ui.tab.main.camera.pixels_a_cell();
+    app.state_mut().tabs.shown_mut().worker = worker;
+    let before = camera(&app).pixels_a_cell();
     for key in [Key::Space, Key::Tab, Key::Space, Key::Backspace, Key::Plus, Key::OpenBracket] {
         app.key_press(key);
     }
@@ -62,7 +64,7 @@ fn the_controls_answer_while_the_worker_is_held_up_and_it_then_catches_up() {
     }
     app.run_steps(3);
     assert!(app.query_all_by_label("Speed: 60 gen/s").next().is_some());
-    assert_eq!(app.state().tab.main.camera.pixels_a_cell(), before / 2.0);
+    assert_eq!(camera(&app).pixels_a_cell(), before / 2.0);
     assert_shows(&app, "Generation 0");
 
     drop(release);

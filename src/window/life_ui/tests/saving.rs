@@ -4,18 +4,21 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::*;
-use crate::session::Meant;
+use crate::window::life_ui::saving::path_that_holds_all;
 
 /// Three cells that are a block from generation 1 on.
 const CORNER: &str = "x = 2, y = 2, rule = B3/S23\n2o$o!\n";
 
-struct Desk(tempfile::TempDir);
+/// A temporary folder with pattern files in it, and the autosaves in `state`.
+struct Folder(tempfile::TempDir);
 
-impl Desk {
+impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(desk.path(name), text).unwrap());
-        desk
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, text) in files {
+            fs::write(folder.path(name), text).unwrap();
+        }
+        folder
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -46,15 +49,15 @@ fn generation_and_population(path: &Path) -> [u64; 2] {
 
 fn draw_a_far_cell(app: &mut App) {
     let stroke = SessionCommand::BeginStroke { at: Point { x: 9, y: 9 }, ink: None, pen: 1 };
-    app.state_mut().tab.worker.send(stroke);
+    app.state_mut().tabs.send(stroke);
     settle(app);
 }
 
 #[test]
 fn a_stepped_world_asks_which_generation_and_enter_keeps_the_design() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let (mut app, saved) =
-        (desk.open("corner.rle"), || generation_and_population(&desk.path("corner.rle")));
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let mut app = folder.open("corner.rle");
+    let saved = || generation_and_population(&folder.path("corner.rle"));
     draw_a_far_cell(&mut app);
     press(&mut app, Modifiers::NONE, Key::Tab);
     type_at_once(&mut app, "^s");
@@ -78,82 +81,74 @@ fn a_stepped_world_asks_which_generation_and_enter_keeps_the_design() {
 
 #[test]
 fn a_generation_before_the_last_edit_does_not_count_as_saving_it() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let mut app = folder.open("corner.rle");
     press(&mut app, Modifiers::NONE, Key::Tab);
     draw_a_far_cell(&mut app);
     press(&mut app, Modifiers::NONE, Key::Backspace);
     type_at_once(&mut app, "^s");
     click(&mut app, "Save the present generation");
     assert_mentions(&app, "not the design, which is generation 16");
-    assert!(app.state().state().has_unsaved_edits);
+    assert!(world(&app).has_unsaved_edits);
     type_at_once(&mut app, "^s\n");
-    assert_eq!(generation_and_population(&desk.path("corner.rle")), [16, 5]);
-    assert!(!app.state().state().has_unsaved_edits);
+    assert_eq!(generation_and_population(&folder.path("corner.rle")), [16, 5]);
+    assert!(!world(&app).has_unsaved_edits);
 }
 
 #[test]
 fn an_edit_to_the_ash_does_not_cost_the_file_s_design() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let mut app = folder.open("corner.rle");
     press(&mut app, Modifiers::NONE, Key::Tab);
     for _ in 0..3 {
         draw_a_far_cell(&mut app);
         type_at_once(&mut app, "^s");
     }
-    assert_eq!(generation_and_population(&desk.path("corner.rle")), [16, 5]);
-    assert_eq!(fs::read_to_string(desk.path("corner.old.rle")).unwrap(), CORNER);
-    assert!(!desk.path("corner.old2.rle").exists());
+    assert_eq!(generation_and_population(&folder.path("corner.rle")), [16, 5]);
+    assert_eq!(fs::read_to_string(folder.path("corner.old.rle")).unwrap(), CORNER);
+    assert!(!folder.path("corner.old2.rle").exists());
 }
 
 #[test]
 fn a_snapshot_leaves_the_design_unsaved() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let mut app = folder.open("corner.rle");
     draw_a_far_cell(&mut app);
     press(&mut app, Modifiers::NONE, Key::Tab);
-    app.state_mut()
-        .use_path(file_action::FileAction::Save(Meant::Snapshot), desk.path("ash.rle"))
-        .unwrap();
+    app.state_mut().use_path(FileAction::Save(Meant::Snapshot), folder.path("ash.rle")).unwrap();
     settle(&mut app);
-    assert_eq!(generation_and_population(&desk.path("ash.rle")), [16, 4]);
-    assert_eq!(app.state().tab.name(), "corner.rle*");
+    assert_eq!(generation_and_population(&folder.path("ash.rle")), [16, 4]);
+    assert_eq!(tab(&app).name(), "corner.rle*");
 }
 
 #[test]
 fn quitting_does_not_promise_an_autosave_that_has_failed() {
     // A file has the folder's name.
-    let desk = Desk::with(&[("corner.rle", CORNER), ("state", "")]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER), ("state", "")]);
+    let mut app = folder.open("corner.rle");
     draw_a_far_cell(&mut app);
-    while app.state().message.is_none() {
+    while app.state().banner.message().is_none() {
         app.step();
     }
-    assert!(app.state().message.as_ref().unwrap().text.contains("could not be autosaved"));
+    assert!(app.state().banner.message().unwrap().contains("could not be autosaved"));
     type_at_once(&mut app, "^q");
     assert_mentions(&app, "will be lost unless you save it");
 }
 
 #[test]
 fn an_export_neither_replaces_the_world_s_file_nor_counts_as_saving() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let own = desk.path("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let own = folder.path("corner.rle");
     let mut app = app_of(Setup::new().pattern(&own).max_age(9).engine(EngineKind::Cpu));
     draw_a_far_cell(&mut app);
     assert_eq!(
-        crate::window::life_ui::saving::path_that_holds_all(
-            app.state().state(),
-            own.clone(),
-            Meant::Design
-        ),
-        desk.path("corner.tlife")
+        path_that_holds_all(world(&app), own.clone(), Meant::Design),
+        folder.path("corner.tlife")
     );
     let mut save_in = |name: &str| {
-        app.state_mut()
-            .use_path(file_action::FileAction::Save(Meant::Design), desk.path(name))
-            .unwrap();
+        app.state_mut().use_path(FileAction::Save(Meant::Design), folder.path(name)).unwrap();
         settle(&mut app);
-        (app.state().message.as_ref().unwrap().text.clone(), app.state().tab.name())
+        (app.state().banner.message().unwrap().to_owned(), tab(&app).name())
     };
     let (refusal, name) = save_in("corner.rle");
     assert!(refusal.contains("cannot replace") && name == "corner.rle*", "{refusal}");
@@ -165,20 +160,20 @@ fn an_export_neither_replaces_the_world_s_file_nor_counts_as_saving() {
 
 #[test]
 fn unsaved_work_outlasts_other_visits_and_comes_back_with_its_history_and_its_file() {
-    let desk = Desk::with(&[("corner.rle", CORNER), ("other.rle", "3o!")]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER), ("other.rle", "3o!")]);
+    let mut app = folder.open("corner.rle");
     draw_a_far_cell(&mut app);
     press(&mut app, Modifiers::NONE, Key::Tab);
     type_at_once(&mut app, "^q");
     click(&mut app, "Don't save");
-    desk.leave(app);
+    folder.leave(app);
     for _ in 0..3 {
-        let app = desk.open("other.rle");
+        let app = folder.open("other.rle");
         assert_mentions(&app, "Unsaved work was kept: 'corner.rle', ");
-        desk.leave(app);
+        folder.leave(app);
     }
 
-    let mut app = desk.open("other.rle");
+    let mut app = folder.open("other.rle");
     click(&mut app, "Continue it");
     let mut title_after = |keys| {
         type_at_once(&mut app, keys);
@@ -188,58 +183,58 @@ fn unsaved_work_outlasts_other_visits_and_comes_back_with_its_history_and_its_fi
     assert!(title_after("^z^z").contains("generation 0 | population 3 "));
     assert!(title_after("^y^y^r").contains("generation 0 | population 4 "));
     assert!(title_after("^s").starts_with("corner.rle - "));
-    assert_eq!(generation_and_population(&desk.path("corner.rle")), [0, 4]);
-    desk.leave(app);
-    assert_eq!(Offer::find(&desk.autosaves()).unsaved_work().count(), 0);
+    assert_eq!(generation_and_population(&folder.path("corner.rle")), [0, 4]);
+    folder.leave(app);
+    assert_eq!(Offer::find(&folder.autosaves()).unsaved_work().count(), 0);
 }
 
 #[test]
 fn continued_work_asks_before_it_replaces_a_file_that_has_changed() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let mut app = folder.open("corner.rle");
     draw_a_far_cell(&mut app);
-    desk.leave(app);
-    fs::write(desk.path("corner.rle"), "5o!").unwrap();
-    let mut app = desk.open("corner.rle");
+    folder.leave(app);
+    fs::write(folder.path("corner.rle"), "5o!").unwrap();
+    let mut app = folder.open("corner.rle");
     type_at_once(&mut app, "c");
     type_at_once(&mut app, "^s\n");
     assert_mentions(&app, "has changed since");
-    assert_eq!(generation_and_population(&desk.path("corner.rle")), [0, 5]);
+    assert_eq!(generation_and_population(&folder.path("corner.rle")), [0, 5]);
 }
 
 #[test]
 fn the_world_that_was_shown_is_autosaved_though_another_tab_was_asked_about() {
-    let desk = Desk::with(&[("corner.rle", CORNER), ("long.rle", "9o!")]);
-    let mut app = desk.open("corner.rle");
+    let folder = Folder::with(&[("corner.rle", CORNER), ("long.rle", "9o!")]);
+    let mut app = folder.open("corner.rle");
     draw_a_far_cell(&mut app);
-    app.state_mut().open(desk.path("long.rle"));
+    app.state_mut().open(folder.path("long.rle"));
     settle(&mut app);
     type_at_once(&mut app, "^q");
     click(&mut app, "Don't save");
-    desk.leave(app);
+    folder.leave(app);
     let kept = ["last", "last-2"]
-        .map(|name| generation_and_population(&desk.path(&format!("state/{name}.tlife"))));
+        .map(|name| generation_and_population(&folder.path(&format!("state/{name}.tlife"))));
     assert_eq!(kept, [[0, 9], [0, 4]]);
 }
 
 #[test]
 fn work_is_discarded_only_on_purpose() {
-    let desk = Desk::with(&[("corner.rle", CORNER)]);
-    let unsaved = || Offer::find(&desk.autosaves()).unsaved_work().count();
+    let folder = Folder::with(&[("corner.rle", CORNER)]);
+    let unsaved = || Offer::find(&folder.autosaves()).unsaved_work().count();
     let edited = || {
-        let mut app = desk.open("corner.rle");
+        let mut app = folder.open("corner.rle");
         draw_a_far_cell(&mut app);
         app
     };
-    desk.leave(edited());
-    desk.leave(edited());
+    folder.leave(edited());
+    folder.leave(edited());
     let mut app = edited();
     type_at_once(&mut app, "^q");
     click(&mut app, "Discard it");
-    desk.leave(app);
+    folder.leave(app);
     assert_eq!(unsaved(), 2);
 
-    let mut app = desk.open("corner.rle");
+    let mut app = folder.open("corner.rle");
     click(&mut app, "Discard…");
     type_at_once(&mut app, "\n");
     assert_eq!(unsaved(), 2);

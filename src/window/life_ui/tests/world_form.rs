@@ -51,5 +51,5 @@ fn the_status_line_changes_the_rule_and_the_edges_and_that_is_undone() {
     type_at_once(&mut app, "^z^z");
     assert_mentions(&app, "200x200 torus  ·  B3/S23");
     assert_shows(&app, "Population 4");
-    assert_eq!(app.state().tab.images.main.as_ref().unwrap().camera.space().edges(), Edges::Torus);
+    assert_eq!(tab(&app).view.images.main.as_ref().unwrap().camera.space().edges(), Edges::Torus);
 }

@@ -1,31 +1,36 @@
-//! A pattern that is under the pointer, about to be pasted.
+//! A pattern that is under the pointer, about to be pasted. It can be turned and stepped first.
+
+use std::mem;
 
 use crate::Result;
 use crate::rule::Rule;
 use crate::session::{Clip, Turn};
 
-pub struct Floating {
+pub struct FloatingClip {
     pub clip: Clip,
-    /// What it was before each of its steps.
+    /// The clip as it was before each of its steps, the oldest first. They are turned along with it.
     earlier: Vec<Clip>,
 }
 
-impl Floating {
+impl FloatingClip {
     pub fn new(clip: Clip) -> Self {
         Self { clip, earlier: Vec::new() }
     }
 
+    /// The generations that the clip has been stepped.
     pub fn steps(&self) -> usize {
         self.earlier.len()
     }
 
     pub fn turn(&mut self, turn: Turn) {
-        self.earlier.iter_mut().chain([&mut self.clip]).for_each(|clip| *clip = clip.turned(turn));
+        for clip in self.earlier.iter_mut().chain([&mut self.clip]) {
+            *clip = clip.turned(turn);
+        }
     }
 
     pub fn step(&mut self, rule: Rule) -> Result<()> {
         let next = self.clip.stepped(rule)?;
-        self.earlier.push(std::mem::replace(&mut self.clip, next));
+        self.earlier.push(mem::replace(&mut self.clip, next));
         Ok(())
     }
 

@@ -1,0 +1,253 @@
+//! The gallery beside the view, and what a click on an object asks for.
+
+use std::time::Duration;
+
+use egui::{Align, ComboBox, Label, Layout, Panel, RichText, ScrollArea, Ui};
+
+use super::gallery::{FILTERS, Gallery, GallerySource, ObjectLocation};
+use super::object_card::CARD_SIZE;
+use crate::Result;
+use crate::grid::{BigRect, Point, Rect};
+use crate::lab::search::{BackgroundSearch, Search};
+use crate::pattern::Symmetry;
+use crate::rule::Rule;
+use crate::session::Clip;
+use crate::simulation::Setup;
+use crate::util::format;
+use crate::view::palette::Palette;
+use crate::window::actions::Action;
+use crate::window::life_ui::intent::Intent;
+use crate::window::life_ui::widgets::bar_frame;
+use crate::window::worker::SessionState;
+
+/// How often a running search is looked at.
+const POLL: Duration = Duration::from_millis(200);
+/// A window that is at least so many points wide has three columns of cards, and any other has two.
+const WIDE_WINDOW: f32 = 900.0;
+/// The panel's width beyond its cards, in points.
+const MARGINS: f32 = 24.0;
+
+/// The panel shows the census if there is one. A search goes on beneath it.
+#[derive(Default)]
+pub struct GalleryPanel {
+    census: Option<Gallery>,
+    search: Option<Gallery>,
+}
+
+impl GalleryPanel {
+    pub fn show_census(&mut self, census: Gallery) {
+        self.census = Some(census);
+    }
+
+    pub fn close_census(&mut self) {
+        self.census = None;
+    }
+
+    /// Shows the search of a rule, which starts unless it is the search that is open already.
+    pub fn show_search(&mut self, rule: Rule) -> Result<()> {
+        if self.search.as_ref().is_some_and(|gallery| gallery.rule == rule) {
+            self.close_census();
+            return Ok(());
+        }
+        self.start_search(rule, Symmetry::default())
+    }
+
+    /// Shows a new search, in place of any census or other search.
+    pub fn start_search(&mut self, rule: Rule, symmetry: Symmetry) -> Result<()> {
+        let search = BackgroundSearch::start(Search::new(rule, symmetry, None)?);
+        *self = Self { census: None, search: Some(Gallery::of_search(search)) };
+        Ok(())
+    }
+
+    /// `state` is that of the world that is shown.
+    pub fn show(&mut self, ui: &mut Ui, state: &SessionState, palette: &Palette) -> Vec<Intent> {
+        let shown = if self.census.is_some() { &mut self.census } else { &mut self.search };
+        let Some(gallery) = shown else { return Vec::new() };
+        let columns = if ui.available_width() < WIDE_WINDOW { 2 } else { 3 };
+        let width = columns as f32 * (CARD_SIZE.x + ui.spacing().item_spacing.x) + MARGINS;
+        let panel = Panel::right("gallery").frame(bar_frame(ui)).exact_size(width).resizable(false);
+        let mut intents = Vec::new();
+        let mut is_closed = false;
+        panel.show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    is_closed = ui.button("Close").clicked();
+                    intents.extend(source_button(ui, &mut gallery.source));
+                    title(ui, gallery);
+                });
+            });
+            ui.label(&gallery.summary);
+            if let Some(search) = gallery.search() {
+                ui.horizontal_wrapped(|ui| intents.extend(notable_soups(ui, search, gallery.rule)));
+            }
+            ui.horizontal_wrapped(|ui| intents.extend(filters(ui, gallery)));
+            ui.horizontal_wrapped(|ui| meaning_of_a_click(ui, gallery));
+            if let Some(index) = cards(ui, gallery, columns, palette) {
+                intents.extend(use_kind(gallery, index, state));
+            }
+        });
+        if is_closed {
+            *shown = None;
+            ui.ctx().request_repaint();
+        }
+        intents
+    }
+}
+
+/// The button that takes a census again, or that pauses and resumes a search.
+fn source_button(ui: &mut Ui, source: &mut GallerySource) -> Option<Intent> {
+    let GallerySource::Search { search, .. } = source else {
+        return ui.button("Count again").clicked().then_some(Intent::Perform(Action::Census));
+    };
+    if search.is_running() {
+        ui.ctx().request_repaint_after(POLL);
+        if ui.button("Pause").clicked() {
+            search.pause();
+        }
+    } else if ui.button("Go on").clicked() {
+        search.resume();
+    }
+    None
+}
+
+/// Fills what is left of the first row.
+fn title(ui: &mut Ui, gallery: &Gallery) {
+    let title = match gallery.source {
+        GallerySource::Census { .. } => "Census".into(),
+        GallerySource::Search { .. } => format!("Soups of {}", gallery.rule),
+    };
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        ui.add(Label::new(RichText::new(title).strong()).truncate())
+    });
+}
+
+fn open_soup(name: &str, rule: Rule) -> Intent {
+    Intent::Load(Setup::new().pattern(name).rule(rule).into())
+}
+
+/// Buttons that open the longest-lived soup, and the first that grows for ever.
+fn notable_soups(ui: &mut Ui, background: &BackgroundSearch, rule: Rule) -> Option<Intent> {
+    let findings = background.findings();
+    let mut intent = None;
+    let mut button = |label: &str, soup| {
+        if ui.button(label).on_hover_text("Opens that soup").clicked() {
+            intent = Some(open_soup(&background.search.pattern_name(soup), rule));
+        }
+    };
+    if let Some(longest) = findings.longest.first() {
+        button(&format!("Longest-lived: {}", format::grouped(longest.lifespan)), longest.soup);
+    }
+    if let Some(&soup) = findings.growing.soups.first() {
+        button("Grows for ever", soup);
+    }
+    intent
+}
+
+/// The choice of a class of objects and, for a search, of the soups' symmetry.
+fn filters(ui: &mut Ui, gallery: &mut Gallery) -> Option<Intent> {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    for filter in FILTERS {
+        ui.selectable_value(&mut gallery.filter, filter, filter.label);
+    }
+    let present = gallery.search()?.search.symmetry;
+    let mut chosen = present;
+    let list = ComboBox::from_id_salt("symmetry").width(50.0).selected_text(present.to_string());
+    let list = list.show_ui(ui, |ui| {
+        for symmetry in Symmetry::ALL {
+            if symmetry.check(gallery.rule).is_ok() {
+                ui.selectable_value(&mut chosen, symmetry, symmetry.to_string());
+            }
+        }
+    });
+    list.response.on_hover_text("The soups' symmetry. Another starts a new search.");
+    (chosen != present).then_some(Intent::StartSearch(gallery.rule, chosen))
+}
+
+fn meaning_of_a_click(ui: &mut Ui, gallery: &mut Gallery) {
+    ui.weak("A click");
+    let usual = if gallery.search().is_some() { "opens its soup" } else { "goes to the next" };
+    ui.radio_value(&mut gallery.stamps, false, usual);
+    ui.radio_value(&mut gallery.stamps, true, "stamps it");
+}
+
+/// Shows the cards that pass the filter, and returns the index of the kind that was clicked.
+fn cards(ui: &mut Ui, gallery: &mut Gallery, columns: usize, palette: &Palette) -> Option<usize> {
+    // A card stays under the pointer while the search goes on.
+    let is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap());
+    gallery.update(gallery.kinds.is_empty() || !is_pointed_at);
+    let admitted: Vec<_> = (0..gallery.kinds.len())
+        .filter(|&index| gallery.filter.admits(&gallery.kinds[index]))
+        .collect();
+    if admitted.is_empty() {
+        ui.weak("None found.");
+    }
+    let rows = admitted.chunks(columns);
+    let mut clicked = None;
+    ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        CARD_SIZE.y,
+        rows.len(),
+        |ui, visible| {
+            for row in rows.take(visible.end).skip(visible.start) {
+                ui.horizontal(|ui| {
+                    for &index in row {
+                        if card(ui, gallery, index, palette).is_some_and(|card| card.clicked()) {
+                            clicked = Some(index);
+                        }
+                    }
+                });
+            }
+        },
+    );
+    clicked
+}
+
+/// Adds the card of one kind, if that can be drawn.
+fn card(
+    ui: &mut Ui,
+    gallery: &mut Gallery,
+    index: usize,
+    palette: &Palette,
+) -> Option<egui::Response> {
+    let (kind, picture) = gallery.kind(index)?;
+    let card = picture.show(ui, kind.name, kind.count, palette);
+    Some(card.on_hover_ui(|ui| {
+        ui.label(format!("{}\n{:.200}", picture.cycle.motion(), kind.apgcode));
+        if let ObjectLocation::InASoup(name) = &kind.location {
+            ui.weak(name);
+        }
+    }))
+}
+
+/// What a click on the kind at this index asks for.
+fn use_kind(gallery: &mut Gallery, index: usize, state: &SessionState) -> Vec<Intent> {
+    let Gallery { rule, stamps, .. } = *gallery;
+    if !stamps && gallery.is_out_of_date(state) {
+        let why = "The world has changed, and is counted again.";
+        return vec![Intent::Perform(Action::Census), Intent::Tell(why.into())];
+    }
+    let Some((kind, picture)) = gallery.kind(index) else { return Vec::new() };
+    // These are the bounds of all its phases together.
+    let hull = picture.frames.bounds;
+    if stamps {
+        let first = picture.cycle.first();
+        let cells = first.cells(first.bounds().unwrap_or(hull));
+        return vec![Intent::Stamp(Clip::new(cells, Some(rule)))];
+    }
+    match &mut kind.location {
+        ObjectLocation::InASoup(name) => vec![open_soup(name, rule)],
+        ObjectLocation::InTheWorld { middles, visits } => {
+            let next = *visits % middles.len();
+            *visits += 1;
+            let middle = &middles[next];
+            // The object may lie any way round, so the square has room for its longer side.
+            let radius = hull.width.max(hull.height) / 2 + 1;
+            let square =
+                BigRect::from(Rect::new(Point::default(), 1, 1).grown(radius)).shifted(middle);
+            let name = kind.name.unwrap_or("Object");
+            let caption =
+                format!("{name} {} of {}, at {middle}", next + 1, format::grouped(kind.count));
+            vec![Intent::Visit(square), Intent::Tell(caption)]
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The bar above the world: the menus, the tools and the speed.
+
+use egui::containers::menu::MenuButton;
+use egui::{Button, ComboBox, Panel, ScrollArea, Sense, Slider, Ui, vec2};
+
+use super::action_button::action_button;
+use crate::session::Pace;
+use crate::view::palette::Colour;
+use crate::window::actions::{Action, MENUS, Menu, MenuItem, Tool};
+use crate::window::life_ui::action_states::ActionStates;
+use crate::window::life_ui::intent::Intent;
+use crate::window::life_ui::widgets::bar_frame;
+use crate::window::theme::colour;
+use crate::window::worker::SessionCommand;
+
+const TOOLS: [Tool; 6] =
+    [Tool::Pan, Tool::Draw, Tool::Line, Tool::Rectangle, Tool::Erase, Tool::Select];
+/// A menu scrolls if it would leave less of the window's height than this, in points.
+const AROUND_A_MENU: f32 = 70.0;
+
+pub struct TopBar<'a> {
+    pub states: ActionStates<'a>,
+    /// The state that is drawn.
+    pub pen: u8,
+}
+
+impl TopBar<'_> {
+    pub fn show(&self, ui: &mut Ui) -> Vec<Intent> {
+        let panel = Panel::top("top").frame(bar_frame(ui));
+        panel.show(ui, |ui| ui.horizontal_wrapped(|ui| self.contents(ui)).inner).inner
+    }
+
+    fn contents(&self, ui: &mut Ui) -> Vec<Intent> {
+        let mut intents = Vec::new();
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.x = 8.0;
+        for menu in MENUS.iter().filter(|menu| !menu.name.is_empty()) {
+            let button = MenuButton::from_button(Button::new(menu.name).frame_when_inactive(false));
+            button.ui(ui, |ui| intents.extend(self.menu(ui, menu)));
+        }
+        ui.separator();
+        intents.extend(action_button(ui, &self.states, Action::BrowsePatterns, "Patterns"));
+        ui.separator();
+        for action in TOOLS.map(Action::UseTool) {
+            intents.extend(action_button(ui, &self.states, action, action.item().label));
+        }
+        intents.extend(self.pen_choice(ui));
+        ui.separator();
+        intents.extend(action_button(ui, &self.states, Action::Fit, "Fit"));
+        ui.separator();
+        intents.extend(self.speed_slider(ui));
+        intents
+    }
+
+    /// Shows the items of a menu that is open.
+    fn menu(&self, ui: &mut Ui, menu: &Menu) -> Vec<Intent> {
+        ui.set_min_width(230.0);
+        ui.spacing_mut().item_spacing.y = 3.0;
+        ui.spacing_mut().button_padding = vec2(8.0, 2.0);
+        let height = ui.ctx().content_rect().height() - AROUND_A_MENU;
+        let mut intents = Vec::new();
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            for (index, &group) in menu.groups.iter().enumerate() {
+                if index > 0 {
+                    ui.separator();
+                }
+                for item in group {
+                    intents.extend(self.menu_item(ui, item));
+                }
+            }
+        });
+        intents
+    }
+
+    fn menu_item(&self, ui: &mut Ui, item: &MenuItem) -> Option<Intent> {
+        let button = Button::new(item.label)
+            .shortcut_text(item.shortcut(ui.ctx()))
+            .selected(self.states.is_chosen(item.action) == Some(true));
+        let is_clicked = ui.add_enabled(self.states.is_enabled(item.action), button).clicked();
+        is_clicked.then_some(Intent::Perform(item.action))
+    }
+
+    /// The choice of the state to draw. It is shown only for a rule with more than two states.
+    fn pen_choice(&self, ui: &mut Ui) -> Option<Intent> {
+        let rule = self.states.state.world.rule;
+        if rule.states() == 2 {
+            return None;
+        }
+        // The list of colours begins with that of state 1.
+        let colours = self.states.preferences.palette().for_rule(rule).state_colours();
+        let colour_of = |state: u8| colours.get(usize::from(state - 1)).copied();
+        swatch(ui, colour_of(self.pen));
+        let label = format!("State {}", rule.state_label(self.pen));
+        let last_state = (rule.states() - 1) as u8;
+        let mut chosen = None;
+        ComboBox::from_id_salt("pen").height(400.0).selected_text(label).show_ui(ui, |ui| {
+            for state in 1..=last_state {
+                ui.horizontal(|ui| {
+                    swatch(ui, colour_of(state));
+                    if ui.selectable_label(state == self.pen, rule.state_label(state)).clicked() {
+                        chosen = Some(Intent::DrawState(state));
+                    }
+                });
+            }
+        });
+        chosen
+    }
+
+    fn speed_slider(&self, ui: &mut Ui) -> Option<Intent> {
+        let state = self.states.state;
+        let mut speed = state.speed;
+        let label = format!("Speed: {}", Pace::describe(speed));
+        let slider = Slider::new(&mut speed, Pace::settings(state.world.is_unbounded()));
+        let is_changed = ui.add(slider.show_value(false).text(label)).changed();
+        is_changed.then_some(Intent::Send(SessionCommand::SetSpeed(speed)))
+    }
+}
+
+/// A small square of a state's colour, if the state has one.
+fn swatch(ui: &mut Ui, fill: Option<Colour>) {
+    if let Some(fill) = fill {
+        let (area, _) = ui.allocate_exact_size(vec2(14.0, 14.0), Sense::hover());
+        ui.painter().rect_filled(area, 3.0, colour(fill));
+    }
+}
