@@ -44,7 +44,7 @@ impl Board {
         session.selector = selector.clone();
         session.sample_population();
         if !keeps_history {
-            session.forget_history()?;
+            session.forget_the_past()?;
         }
         Ok(Self {
             session,
@@ -202,9 +202,9 @@ impl Board {
     /// Forgets the oldest actions until the history takes at most `max_bytes`.
     pub fn trim_history(&mut self, max_bytes: u64) -> Result<()> {
         if self.has_history() {
-            self.session.trim_history(max_bytes)
+            self.session.trim_the_past(max_bytes)
         } else {
-            self.session.forget_history()
+            self.session.forget_the_past()
         }
     }
 }

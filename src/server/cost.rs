@@ -41,7 +41,7 @@ impl Cost {
     /// The cost of a board that is in memory, with its history.
     pub fn of_board(board: &Board) -> Self {
         let cost = Self::of_start(board.simulation().start(), board.limits());
-        let history = board.session().history_bytes().next_multiple_of(HISTORY_UNIT);
+        let history = board.session().past_bytes().next_multiple_of(HISTORY_UNIT);
         Self { memory: cost.memory + history, ..cost }
     }
 

@@ -1,6 +1,6 @@
 //! A counted run that is finished within one call, for a front end with no event loop of its own.
 
-use super::Session;
+use super::state::Session;
 use crate::engine::{CellReader, TIME_SLICE};
 use crate::{Count, Result};
 

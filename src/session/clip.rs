@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::edit::valid_states;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::{CellReader, CellReaderExt, Engine, EngineExt, GridSpec};
-use crate::grid::{Cell, Cells, Edges, Point, Rect, Size, Space};
+use crate::grid::{BigPoint, Cell, Cells, Edges, Point, Rect, Size, Space};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
 use crate::rule::{Rule, RuleFinder, RuleText};
 use crate::util::error::refuse;
-use crate::{Error, Result};
+use crate::{Count, Error, Result};
 
 /// A way to turn or mirror cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub struct Clip {
 impl Clip {
     /// The most cells that a clip's rectangle may have: 8192².
     const MAX_AREA: i64 = 1 << 26;
+    /// A clip counts as at least this tall, which limits the width of a thin one.
+    const LEAST_COUNTED_HEIGHT: i64 = 64;
 
     pub fn new(cells: Cells, rule: Option<Rule>) -> Self {
         Self { cells: cells.moved_to(Point::default()).into(), rule }
@@ -40,7 +42,8 @@ impl Clip {
         Self::read(Source::memory("the clipboard", text.as_bytes()), host)
     }
 
-    /// The same from any source.
+    /// Reads a pattern file, to be pasted under `host`. A History or Super pattern loses its markings
+    /// unless `host` has them too.
     pub fn read(source: Source, host: Rule) -> Result<Self> {
         let mut pattern = Pattern::open(source, Some(host))?;
         let mut rule = pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))?;
@@ -58,6 +61,7 @@ impl Clip {
         Ok(Self::new(canvas.0, rule))
     }
 
+    /// Copies a rectangle of a world, which may reach across its edges.
     pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
         Self::check_size(rect)?;
         let rule = Some(engine.world().rule.without_max_age());
@@ -66,7 +70,8 @@ impl Clip {
 
     /// Refuses a rectangle that is too large for a clip.
     pub(super) fn check_size(rect: Rect) -> Result<()> {
-        if rect.width.saturating_mul(rect.height.max(64)) <= Self::MAX_AREA {
+        let height = rect.height.max(Self::LEAST_COUNTED_HEIGHT);
+        if rect.width.saturating_mul(height) <= Self::MAX_AREA {
             return Ok(());
         }
         Err(Error::Limit(format!(
@@ -77,24 +82,22 @@ impl Clip {
 
     /// The clip as RLE.
     pub fn text(&self) -> Result<String> {
-        let mut text = Vec::new();
-        let mut read = |band| Ok(self.cells.cropped(band));
-        let rule = RuleText { rule: self.rule.unwrap_or_default(), grid: None };
-        let (metadata, region) = (&Metadata::default(), self.cells.rect().into());
-        let (generation, origin) = Default::default();
-        Export {
-            rule,
-            generation,
-            metadata,
-            region,
-            origin,
+        let mut export = Export {
+            rule: RuleText { rule: self.rule.unwrap_or_default(), grid: None },
+            generation: Count::ZERO,
+            metadata: &Metadata::default(),
+            region: self.cells.rect().into(),
+            origin: BigPoint::ORIGIN,
             tree: None,
-            read: &mut read,
+            read: &mut |band| Ok(self.cells.cropped(band)),
             apgcode: None,
-        }
-        .write(Format::Rle, &mut text)?;
-        // A clip has no position, which is all that the first line says.
-        Ok(String::from_utf8_lossy(&text).split_once('\n').unwrap_or_default().1.into())
+        };
+        let mut text = Vec::new();
+        export.write(Format::Rle, &mut text)?;
+        // The first line gives only the position, and a clip has none.
+        let text = String::from_utf8_lossy(&text);
+        let (_position, rest) = text.split_once('\n').unwrap_or_default();
+        Ok(rest.into())
     }
 
     pub fn turned(&self, turn: Turn) -> Self {
@@ -126,7 +129,8 @@ impl Clip {
     /// Its cells after one generation in empty space, in a rectangle that is wider by the rule's range.
     pub(super) fn next_cells(&self, rule: Rule) -> Result<Cells> {
         Self::check_rule(rule)?;
-        let (rule, rect) = (rule.without_max_age(), self.cells.rect().grown(rule.range().into()));
+        let rule = rule.without_max_age();
+        let rect = self.cells.rect().grown(rule.range().into());
         let size = Size::checked(rect.width as u64, rect.height as u64)?;
         let mut engine = CpuEngine::new(GridSpec::new(size, Edges::Dead, rule))?;
         let mut cells = Cells::new(rect, rule.layers());
@@ -168,6 +172,7 @@ impl Clip {
     }
 }
 
+/// Takes the cells of a pattern that is being read.
 struct ClipCanvas(Cells);
 
 impl Canvas for ClipCanvas {

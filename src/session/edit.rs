@@ -15,18 +15,18 @@ use crate::simulation::Simulation;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PasteMode {
-    /// Dead ones leave the world as it is.
+    /// Dead pasted cells leave the world as it is.
     #[default]
     Or,
-    /// Dead ones are pasted too.
+    /// Dead cells are pasted too.
     Copy,
-    /// Where both have the same state, the cell dies.
+    /// Where a pasted cell has the same state as the one under it, the cell dies.
     Xor,
 }
 
 #[derive(Clone, Debug)]
 pub enum Edit {
-    /// Sets the cells on the line between two.
+    /// Sets the cells on a line, with both of its ends.
     Line { from: Point, to: Point, cell: Cell },
     /// Lays cells over the world, with their corner at this point.
     Paste(Arc<Cells>, Point, PasteMode),
@@ -41,7 +41,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// What it may change. On a torus that may reach over the seam.
+    /// The rectangle that it may change, which on a torus may reach over the seam.
     pub fn rect(&self) -> Rect {
         match self {
             Self::Line { from, to, .. } => Rect::between(*from, *to),
@@ -55,43 +55,49 @@ impl Edit {
     }
 
     pub fn apply(&self, simulation: &mut Simulation) -> Result<()> {
-        let rule = simulation.rule();
-        let cells = match *self {
-            Self::Erase(rect) => return simulation.erase(rect),
+        match *self {
             Self::Line { from, to, cell } => {
                 let mut cells = simulation.cells().read_around(self.rect())?;
                 line(from, to).for_each(|at| cells.set(at, cell));
-                cells
+                simulation.write(&cells)
             }
-            Self::Paste(ref pasted, corner, mode) => {
-                let mut cells = match mode {
-                    PasteMode::Copy => Cells::new(self.rect(), rule.layers()),
-                    _ => simulation.cells().read_around(self.rect())?,
-                };
-                for (at, state) in valid_states(pasted, rule) {
-                    let at = Point { x: corner.x + at.x, y: corner.y + at.y };
-                    let cancels = mode == PasteMode::Xor && cells.get(at).state() == state;
-                    cells.set(at, Cell::from_state(if cancels { 0 } else { state }));
-                }
-                cells
-            }
-            Self::Restore(ref cells) => return simulation.write(cells),
-            Self::StepOutside(rect) => {
-                let inside = simulation.cells().read_around(rect)?;
-                simulation.write(&Cells::new(rect, rule.layers()))?;
-                simulation.step_in_place()?;
-                let mut cells = simulation.cells().read_around(rect)?;
-                inside.occupied().for_each(|(at, cell)| cells.set(at, cell));
-                cells
-            }
+            Self::Paste(ref pasted, _, mode) => paste(simulation, pasted, self.rect(), mode),
+            Self::Restore(ref cells) => simulation.write(cells),
+            Self::StepOutside(rect) => step_outside(simulation, rect),
             Self::Fill { band, density, seed } => {
                 let size = Size::new(band.width as u32, band.height as u32)?;
                 let soup = Soup::new(size, Fill::Density(density), seed)?;
-                soup.cells(size.rect(), rule.layers()).moved_to(band.corner())
+                let cells = soup.cells(size.rect(), simulation.rule().layers());
+                simulation.write(&cells.moved_to(band.corner()))
             }
-        };
-        simulation.write(&cells)
+            Self::Erase(rect) => simulation.erase(rect),
+        }
     }
+}
+
+/// Lays cells whose corner is (0, 0) over a rectangle of their size.
+fn paste(simulation: &mut Simulation, pasted: &Cells, rect: Rect, mode: PasteMode) -> Result<()> {
+    let rule = simulation.rule();
+    let mut cells = match mode {
+        PasteMode::Copy => Cells::new(rect, rule.layers()),
+        PasteMode::Or | PasteMode::Xor => simulation.cells().read_around(rect)?,
+    };
+    for (at, state) in valid_states(pasted, rule) {
+        let at = Point { x: rect.left + at.x, y: rect.top + at.y };
+        let cancels = mode == PasteMode::Xor && cells.get(at).state() == state;
+        cells.set(at, if cancels { Cell::DEAD } else { Cell::from_state(state) });
+    }
+    simulation.write(&cells)
+}
+
+/// Takes a rectangle's cells out, steps the world, and lays them back over whatever was born there.
+fn step_outside(simulation: &mut Simulation, rect: Rect) -> Result<()> {
+    let inside = simulation.cells().read_around(rect)?;
+    simulation.write(&Cells::new(rect, simulation.rule().layers()))?;
+    simulation.step_in_place()?;
+    let mut cells = simulation.cells().read_around(rect)?;
+    inside.occupied().for_each(|(at, cell)| cells.set(at, cell));
+    simulation.write(&cells)
 }
 
 /// The place and the state of each occupied cell, leaving out any state that the rule lacks.
@@ -100,9 +106,10 @@ pub fn valid_states(cells: &Cells, rule: Rule) -> impl Iterator<Item = (Point, u
     states.filter(move |&(_, state)| u16::from(state) < rule.states())
 }
 
-/// The cells between two, with no gaps.
+/// The cells of a straight line, with both of its ends and no gaps.
 pub fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     let steps = (to.x - from.x).abs().max((to.y - from.y).abs()).max(1);
+    // One coordinate at `step / steps` of the way, rounded to the nearest cell.
     let along = move |from: i64, to: i64, step: i64| {
         from + (2 * (to - from) * step + steps).div_euclid(2 * steps)
     };

@@ -1,12 +1,16 @@
 //! A session's pen, and pasting.
 
-use super::Session;
 use super::clip::Clip;
 use super::edit::{self, Edit, PasteMode};
+use super::state::{Session, Stroke};
 use crate::engine::CellReaderExt;
 use crate::grid::{Cell, Point, Rect, Space};
 use crate::util::error::refuse;
 use crate::{Error, Result};
+
+/// A stroke is logged in pieces of at most this many cells, so that a long diagonal reads only the
+/// cells near it.
+const LONGEST_PIECE: u32 = 256;
 
 pub fn too_far_to_edit() -> Error {
     Error::Limit("cells can be edited within 2^60 of the centre".into())
@@ -36,8 +40,7 @@ impl Session {
         self.begin_stroke(at, None)
     }
 
-    /// Puts the pen down. It draws with `ink`, or else with its own state, or erases if the cell
-    /// there has that already. A pen of live cells also erases dying ones.
+    /// Puts the pen down. It draws `ink`, if that is given, and otherwise what suits the cell there.
     pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
         self.stroke = None;
         if !Space::Plane.rect().contains(at) {
@@ -45,25 +48,32 @@ impl Session {
         }
         self.finish_seeking()?;
         let state = self.cells().read_around(Rect::new(at, 1, 1))?.get(at).state();
-        let erases = state == self.pen
-            || (self.pen == 1 && state > 1 && self.simulation().rule().legend().is_none());
+        let ink = ink.unwrap_or(self.ink_over(state));
         self.begin_edit();
-        self.stroke =
-            Some((at, ink.unwrap_or(Cell::from_state(if erases { 0 } else { self.pen }))));
+        self.stroke = Some(Stroke { at, ink });
         self.continue_stroke(at);
         Ok(())
     }
 
+    /// What a stroke draws if it begins on a cell in this state. It erases if the cell has the pen's
+    /// state already, or if the pen draws live cells and the cell is a dying one.
+    fn ink_over(&self, state: u8) -> Cell {
+        // The states of a rule with a legend each mean something of their own.
+        let is_dying = state > 1 && self.simulation().rule().legend().is_none();
+        let erases = state == self.pen || (self.pen == 1 && is_dying);
+        if erases { Cell::DEAD } else { Cell::from_state(self.pen) }
+    }
+
     /// Draws a line from where the pen is.
     pub fn continue_stroke(&mut self, to: Point) {
-        let Some((from, cell)) = self.stroke else { return };
-        self.stroke = Some((to, cell));
-        // In short lengths, a long diagonal reads only the cells near it. No length is longer than
-        // the world, or its two ends could meet.
+        let Some(Stroke { at: from, ink }) = self.stroke else { return };
+        self.stroke = Some(Stroke { at: to, ink });
+        // No piece is longer than the world, or its two ends could meet.
         let size = self.simulation().size();
-        let length = size.width().min(size.height()).min(256) as usize;
-        for part in edit::line(from, to).collect::<Vec<_>>().chunks(length) {
-            self.push_edit(Edit::Line { from: part[0], to: part[part.len() - 1], cell });
+        let length = size.width().min(size.height()).min(LONGEST_PIECE) as usize;
+        let points: Vec<_> = edit::line(from, to).collect();
+        for piece in points.chunks(length) {
+            self.push_edit(Edit::Line { from: piece[0], to: piece[piece.len() - 1], cell: ink });
         }
     }
 
@@ -74,10 +84,5 @@ impl Session {
         self.begin_edit();
         self.push_edit(Edit::Paste(clip.cells, rect.corner(), mode));
         Ok(())
-    }
-
-    pub(super) fn push_edit(&mut self, edit: Edit) {
-        self.count_edit();
-        self.timeline.push(edit);
     }
 }

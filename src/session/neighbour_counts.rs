@@ -29,6 +29,7 @@ pub fn neighbour_counts(
         return Ok(Vec::new());
     }
     let mut now = engine.read_with_ring(rect.grown(world.rule.range().into()))?;
+    // An unbounded world stores the differences from its background, and the rule needs the cells.
     Background::stored_in(world, generation).exchange(world.rule, &mut now);
     let next = Reference::future(&now, world.rule, 1)?;
     let count = |at: Point| {
@@ -41,10 +42,7 @@ pub fn neighbour_counts(
         }
     };
     let exists = |at: &Point| world.space.cell_at(*at).is_some();
-    Ok(rect
-        .points()
-        .filter(exists)
-        .map(count)
-        .filter(|p| p.alive || p.will_live || p.neighbours > 0)
-        .collect())
+    let is_of_interest =
+        |cell: &NeighbourCount| cell.alive || cell.will_live || cell.neighbours > 0;
+    Ok(rect.points().filter(exists).map(count).filter(is_of_interest).collect())
 }

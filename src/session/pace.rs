@@ -1,4 +1,8 @@
 //! How fast a watched world should go.
+//!
+//! A user chooses among numbered *settings*. The first ones are the rates in [`SPEEDS`], and the next
+//! is flat out. On the plane, HashLife's speed has no bound, so there the settings from flat out on
+//! take one step for each frame, of a power of two generations. At the very last, the steps grow.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -6,43 +10,48 @@ use std::time::Duration;
 use crate::Count;
 use crate::util::time::Instant;
 
-/// Generations a second. One setting past the last is flat out.
+/// The paced settings, in generations a second.
 pub const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 30, 60, 120, 300, 1000, 3000, 10_000];
 /// Flat out, this many generations are always owed: enough for the deepest kernel to pay.
 const FLAT_OUT_BATCH: u64 = 1 << 40;
-/// On the plane, hashlife's speed has no bound. So the speeds from flat out on are steps, one for
-/// each frame, of 2 to these powers. One setting past the last, the steps grow.
+/// On the plane, the settings from flat out on take steps of 2 to these powers.
 const EXPONENTS: [u32; 13] = [10, 12, 14, 16, 18, 20, 24, 28, 32, 40, 48, 64, 128];
+/// The time from one such step to the next: a frame at 60 a second.
 const FRAME: Duration = Duration::from_micros(16_667);
 /// A growing step is the generation over 2 to this power, rounded down to a power of two.
 const GROWTH: u64 = 4;
 /// A world that cannot keep up owes at most this many seconds of generations.
 const MAX_LAG: f64 = 0.25;
+/// Up to this many generations a second, a front end has time to look at each.
+const FASTEST_SLOW_RATE: f64 = 300.0;
 
 /// Says how many generations are due.
 #[derive(Clone, Debug)]
 pub struct Pace {
     running: bool,
-    /// `None` for flat out.
+    /// Generations a second. `None` from flat out on.
     rate: Option<f64>,
     /// The generations that are due at `rate`, and not yet stepped.
     owed: f64,
+    /// When `owed` was last brought up to date.
     last_update: Instant,
-    /// Only on the plane.
-    steps: Option<Steps>,
+    /// `None` on a grid.
+    steps: Option<FrameSteps>,
 }
 
-/// The speeds from flat out on.
+/// The plane's settings from flat out on.
 #[derive(Clone, Debug)]
-struct Steps {
-    /// An index into [`EXPONENTS`].
+struct FrameSteps {
+    /// An index into [`EXPONENTS`], or one past its end for growing steps.
     setting: usize,
-    /// What is left of the present step, and when the next may begin.
+    /// What is left of the present step.
     owed: Count,
+    /// When the next step may begin.
     next: Instant,
 }
 
-impl Steps {
+impl FrameSteps {
+    /// What is left of the present step, after beginning a new one if it is time.
     fn due(&mut self, now: Instant, generation: &Count) -> Count {
         if self.owed.is_zero() && now >= self.next {
             let growing = generation.0.bits().saturating_sub(GROWTH + 1) as u32;
@@ -67,14 +76,18 @@ impl Pace {
 
     /// Turns on or off the settings past flat out, which only the plane has.
     pub fn use_steps(&mut self, is_plane: bool) {
-        self.steps =
-            is_plane.then_some(Steps { setting: 0, owed: Count::ZERO, next: self.last_update });
+        self.steps = is_plane.then_some(FrameSteps {
+            setting: 0,
+            owed: Count::ZERO,
+            next: self.last_update,
+        });
     }
 
     pub fn is_running(&self) -> bool {
         self.running
     }
 
+    /// Pauses if it is running, and runs if it is paused.
     pub fn toggle(&mut self, now: Instant) {
         self.running = !self.running;
         self.last_update = now;
@@ -106,11 +119,13 @@ impl Pace {
         }
     }
 
+    /// The present setting. A rate between two of [`SPEEDS`] counts as the faster one.
     pub fn setting(&self) -> usize {
         let unpaced = SPEEDS.len() + self.steps.as_ref().map_or(0, |steps| steps.setting);
         self.rate.map_or(unpaced, |rate| SPEEDS.partition_point(|&speed| f64::from(speed) < rate))
     }
 
+    /// Chooses a setting. A number past the last means the last.
     pub fn set(&mut self, setting: usize) {
         self.rate = SPEEDS.get(setting).map(|&rate| rate.into());
         if let Some(steps) = &mut self.steps {
@@ -126,7 +141,7 @@ impl Pace {
         }
     }
 
-    /// One every so many seconds; 0 is flat out.
+    /// Steps one generation every so many seconds. 0 is flat out.
     pub fn set_delay(&mut self, seconds: f64) {
         self.rate = (seconds > 0.0).then(|| seconds.recip());
         self.owed = 0.0;
@@ -147,29 +162,32 @@ impl Pace {
 
     /// Whether a front end has time to look at every generation.
     pub fn is_slow(&self) -> bool {
-        self.rate().is_some_and(|rate| rate <= 300.0)
+        self.rate().is_some_and(|rate| rate <= FASTEST_SLOW_RATE)
     }
 
+    /// Generations a second, or `None` from flat out on.
     pub fn rate(&self) -> Option<f64> {
         self.rate
     }
 
-    /// The generations to step now, from this one.
+    /// The generations to step now, in a world that is at `generation`.
     pub fn due(&mut self, now: Instant, generation: &Count) -> Count {
         let elapsed = now.duration_since(std::mem::replace(&mut self.last_update, now));
-        match self.rate() {
-            _ if !self.running => Count::ZERO,
-            None => self
-                .steps
-                .as_mut()
-                .map_or(FLAT_OUT_BATCH.into(), |steps| steps.due(now, generation)),
-            Some(rate) => {
-                self.owed = (self.owed + rate * elapsed.as_secs_f64()).min(1.0 + rate * MAX_LAG);
+        if !self.running {
+            return Count::ZERO;
+        }
+        match (self.rate, &mut self.steps) {
+            (Some(rate), _) => {
+                let most_owed = 1.0 + rate * MAX_LAG;
+                self.owed = (self.owed + rate * elapsed.as_secs_f64()).min(most_owed);
                 (self.owed as u64).into()
             }
+            (None, Some(steps)) => steps.due(now, generation),
+            (None, None) => FLAT_OUT_BATCH.into(),
         }
     }
 
+    /// Takes note that so many of the generations that were due have been stepped.
     pub fn stepped(&mut self, generations: &Count) {
         self.owed = (self.owed - generations.to_f64()).max(0.0);
         if let Some(steps) = &mut self.steps {
@@ -179,10 +197,15 @@ impl Pace {
 
     /// When the next generation is due; `None` for never.
     pub fn next_due(&self) -> Option<Instant> {
-        let wait = self.rate().map_or(0.0, |rate| (1.0 - self.owed).max(0.0) / rate);
-        self.running.then(|| match &self.steps {
-            Some(steps) if self.rate.is_none() && steps.owed.is_zero() => steps.next,
-            _ => self.last_update + Duration::from_secs_f64(wait),
+        if !self.running {
+            return None;
+        }
+        Some(match (self.rate, &self.steps) {
+            (Some(rate), _) => {
+                self.last_update + Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate)
+            }
+            (None, Some(steps)) if steps.owed.is_zero() => steps.next,
+            (None, _) => self.last_update,
         })
     }
 }
@@ -207,7 +230,8 @@ mod tests {
     #[test]
     fn on_the_plane_each_frame_takes_one_step_and_the_last_speed_grows() {
         let after = |setting, frames: u32| {
-            let (start, mut generation) = (Instant::now(), Count::ZERO);
+            let start = Instant::now();
+            let mut generation = Count::ZERO;
             let mut pace = Pace::new(true, start);
             pace.use_steps(true);
             pace.set(setting);

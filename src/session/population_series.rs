@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::Count;
 use crate::grid::BigRect;
 
+/// Once there are this many samples, every other one is dropped.
 const MAX_SAMPLES: usize = 4000;
 
 /// Samples are kept apart by at least this share of the generations before them.
@@ -13,10 +14,11 @@ const LEAST_GAP: f64 = 1.0 / 512.0;
 /// The latest count, and the populations of earlier ones.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PopulationSeries {
-    /// The generation and the population.
+    /// The generation and the population of the latest count.
     pub latest: Option<[Count; 2]>,
+    /// The cells' bounds at the latest count.
     pub bounds: Option<BigRect>,
-    /// Generation and population, in order, as nearly as a graph needs them.
+    /// The graph's points in order, with the generation as x and the population as y.
     pub samples: Vec<[f64; 2]>,
 }
 
@@ -28,10 +30,11 @@ impl PopulationSeries {
         self.bounds = bounds;
     }
 
-    /// The same, for the graph alone.
+    /// Adds a point to the graph, in place of any from this generation on.
     pub(super) fn sample(&mut self, generation: &Count, population: &Count) {
         let sample = [generation.to_f64(), population.to_f64()];
         self.samples.truncate(self.samples.partition_point(|&[earlier, _]| earlier < sample[0]));
+        // The last sample is kept only for now, unless it is far enough from the one before it.
         if let [[first, _], .., [before, _], [last, _]] = self.samples[..]
             && last - before < LEAST_GAP * (last - first)
         {
@@ -44,32 +47,46 @@ impl PopulationSeries {
     }
 }
 
-/// Says where a run stops to be counted. The steps to such stops get a fixed allowance of time, and a
-/// tenth of the rest of the run's.
+/// Says where a run stops for its population to be counted. Such stops slow a run down, so the time
+/// spent in stepping to them is limited.
 #[derive(Default)]
-pub(super) struct Sampler {
+pub(super) struct SampleSchedule {
+    /// The time that this run has spent in slices that headed for a sample.
     sampling: Duration,
+    /// The time that it has spent in all other slices.
     stepping: Duration,
 }
 
-impl Sampler {
+impl SampleSchedule {
+    /// Sampling may take this long in any run.
     const ALLOWANCE: Duration = Duration::from_millis(500);
+    /// Beyond the allowance, the other slices get this many times as long as sampling does.
+    const STEPPING_SHARE: u32 = 10;
+    /// There are 2 to this power samples each time the world's age doubles.
+    const DOUBLING_EXPONENT: u32 = 7;
+    /// Samples are no closer than a run's length over 2 to this power, rounded down to a power of two.
+    const RUN_EXPONENT: u32 = 20;
 
-    /// The generations to the next sample, in a world that is so many old, unless the time is used up.
-    /// There are 128 in each doubling of the age, and none closer than a millionth of `length`.
-    pub fn next_sample(&self, age: &Count, length: &Count) -> Option<Count> {
-        let exponent = age.0.bits().saturating_sub(8).max(length.0.bits().saturating_sub(21));
-        let gap = Count::power_of_two(exponent as u32);
-        (self.sampling < Self::ALLOWANCE + self.stepping / 10)
-            .then(|| &gap - &Count(&age.0 % &gap.0))
+    /// The generations to the next sample, in a world that is `age` generations old, during a run of
+    /// `run_length` generations. `None` if sampling has used up its time.
+    pub fn next_sample(&self, age: &Count, run_length: &Count) -> Option<Count> {
+        if self.sampling >= Self::ALLOWANCE + self.stepping / Self::STEPPING_SHARE {
+            return None;
+        }
+        let log2 = |count: &Count| count.0.bits().saturating_sub(1) as u32;
+        let by_age = log2(age).saturating_sub(Self::DOUBLING_EXPONENT);
+        let by_length = log2(run_length).saturating_sub(Self::RUN_EXPONENT);
+        // Samples are taken where the age is a multiple of the gap.
+        let gap = Count::power_of_two(by_age.max(by_length));
+        Some(&gap - &Count(&age.0 % &gap.0))
     }
 
-    pub fn spent(&mut self, time: Duration, is_sampling: bool) {
-        if is_sampling {
-            self.sampling += time;
-        } else {
-            self.stepping += time;
-        }
+    pub fn add_sampling_time(&mut self, time: Duration) {
+        self.sampling += time;
+    }
+
+    pub fn add_stepping_time(&mut self, time: Duration) {
+        self.stepping += time;
     }
 }
 
@@ -79,24 +96,23 @@ mod tests {
 
     #[test]
     fn a_long_run_keeps_its_early_samples_and_covers_its_end() {
-        let mut history = PopulationSeries::default();
-        (0..200_000).for_each(|generation| history.sample(&generation.into(), &1.into()));
-        let gaps = history
-            .samples
-            .windows(2)
-            .map(|pair| (pair[1][0] - pair[0][0]) / pair[1][0].max(200.0));
+        let mut series = PopulationSeries::default();
+        (0..200_000).for_each(|generation| series.sample(&generation.into(), &1.into()));
+        let gaps =
+            series.samples.windows(2).map(|pair| (pair[1][0] - pair[0][0]) / pair[1][0].max(200.0));
         assert!(gaps.fold(0.0, f64::max) <= 0.005);
-        assert_eq!(history.samples.last(), Some(&[199_999.0, 1.0]));
+        assert_eq!(series.samples.last(), Some(&[199_999.0, 1.0]));
     }
 
     #[test]
     fn samples_thin_out_with_age_and_stop_when_they_take_too_long() {
-        let mut sampler = Sampler::default();
-        let next = |sampler: &Sampler, age: u64| sampler.next_sample(&age.into(), &5206.into());
-        assert_eq!([0, 255, 256, 5000].map(|age| next(&sampler, age).unwrap()), [1, 1, 2, 24]);
-        sampler.spent(Duration::from_secs(1), true);
-        assert_eq!(next(&sampler, 9), None);
-        sampler.spent(Duration::from_secs(6), false);
-        assert_eq!(next(&sampler, 9), Some(1.into()));
+        let mut schedule = SampleSchedule::default();
+        let next =
+            |schedule: &SampleSchedule, age: u64| schedule.next_sample(&age.into(), &5206.into());
+        assert_eq!([0, 255, 256, 5000].map(|age| next(&schedule, age).unwrap()), [1, 1, 2, 24]);
+        schedule.add_sampling_time(Duration::from_secs(1));
+        assert_eq!(next(&schedule, 9), None);
+        schedule.add_stepping_time(Duration::from_secs(6));
+        assert_eq!(next(&schedule, 9), Some(1.into()));
     }
 }

@@ -1,17 +1,17 @@
-//! Running, pausing and counted runs, and the time slices that bring the cells up to date.
+//! Running and pausing, and the time slices that bring the cells up to date.
+//!
+//! A session runs in one of three ways: at its pace until it is paused, flat out for a counted number
+//! of generations, or at its pace for a counted number. Its front end calls [`Session::work`] whenever
+//! [`Session::next_due`] says so.
 
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::Session;
-use super::population_series::Sampler;
-use crate::engine::{CellReader, CellReaderExt, TIME_SLICE};
-use crate::util::error::refuse;
+use super::population_series::SampleSchedule;
+use super::state::Session;
+use crate::engine::{CellReader, CellReaderExt};
 use crate::util::time::Instant;
 use crate::{Count, Result};
 
-/// How long a command that reads cells waits for a rewind.
-const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// A paced run is sped up until it takes about this many seconds, or goes flat out.
 const PACED_RUN_SECONDS: u64 = 3;
 /// On the plane, an observer is not shown every generation of a step that is longer than this.
@@ -41,10 +41,11 @@ impl Session {
         self.pace.toggle(Instant::now());
     }
 
+    /// Begins the action that a run is, and gives its samples a new allowance of time.
     fn begin_run(&mut self) {
-        self.begin_action(None);
-        if let Some(sampler) = &mut self.sampler {
-            *sampler = Sampler::default();
+        self.begin_action();
+        if let Some(schedule) = &mut self.sample_schedule {
+            *schedule = SampleSchedule::default();
         }
     }
 
@@ -62,14 +63,16 @@ impl Session {
         self.continue_run(generations);
     }
 
-    /// The same, but undoing takes these steps back together with the last action.
+    /// Steps so many generations flat out, as [`Session::step`] does, but as part of the last action:
+    /// one undo takes back both.
     pub fn continue_run(&mut self, generations: impl Into<Count>) {
-        let owed = self.counted_run.take().filter(|_| !self.pace.is_running());
-        let (first, last) =
-            owed.map_or((self.generation(), self.generation()), RangeInclusive::into_inner);
+        let (first, last) = match self.counted_run.take() {
+            Some(unfinished) if !self.pace.is_running() => unfinished.into_inner(),
+            _ => (self.generation(), self.generation()),
+        };
         self.pause();
         let last = (&last + &generations.into()).min(self.simulation().world().last_generation());
-        self.counted_run = Some(first..=last).filter(|run| run.start() < run.end());
+        self.counted_run = (first < last).then_some(first..=last);
     }
 
     /// Steps so many generations slowly enough to be watched, and pauses.
@@ -116,7 +119,8 @@ impl Session {
         self.work_up_to(None, budget)
     }
 
-    /// The same, but it steps one generation at a time, and shows each to `observe`, as ages need.
+    /// Does a time slice in which it steps one generation at a time, and shows each to `observe`, as
+    /// the cells' ages need. It says whether there is more to do at once.
     pub fn work_observed(
         &mut self,
         budget: Duration,
@@ -127,7 +131,7 @@ impl Session {
         {
             return self.work(budget);
         }
-        let start = Instant::now();
+        let began = Instant::now();
         loop {
             let before = self.simulation().revision();
             let has_more = self.work_up_to(Some(&1.into()), budget)?;
@@ -135,12 +139,14 @@ impl Session {
                 let generation = self.generation();
                 observe(self.cells(), &generation)?;
             }
-            if !has_more || start.elapsed() >= budget {
+            if !has_more || began.elapsed() >= budget {
                 return Ok(has_more);
             }
         }
     }
 
+    /// Does the timeline's work if there is any, and otherwise steps at most `most` of the generations
+    /// that are due. Says whether there is more to do at once.
     fn work_up_to(&mut self, most: Option<&Count>, budget: Duration) -> Result<bool> {
         if self.timeline.has_work() {
             return self.timeline.work(budget).map(|()| true);
@@ -149,10 +155,10 @@ impl Session {
         let wanted = most.map_or(&due, |most| most.min(&due));
         let done = if due.is_zero() { Count::ZERO } else { self.step_and_sample(wanted, budget)? };
         self.pace.stepped(&done);
-        let last = self
-            .counted_run
-            .as_ref()
-            .map_or_else(|| self.simulation().world().last_generation(), |run| run.end().clone());
+        let last = match &self.counted_run {
+            Some(run) => run.end().clone(),
+            None => self.simulation().world().last_generation(),
+        };
         if self.generation() == last {
             self.pause();
         }
@@ -162,45 +168,31 @@ impl Session {
     /// Steps up to `wanted` generations, and returns how many. It stops early to count the population
     /// if a sample is due.
     fn step_and_sample(&mut self, wanted: &Count, budget: Duration) -> Result<Count> {
-        let start = Instant::now();
-        let age = &self.generation() - self.generations().start();
-        let length =
-            self.counted_run.as_ref().map_or(wanted.clone(), |run| run.end() - run.start());
-        let length = if self.simulation().world().is_unbounded() { length } else { Count::ZERO };
-        let to_sample = self
-            .sampler
-            .as_ref()
-            .and_then(|sampler| sampler.next_sample(&age, &length))
-            .filter(|left| left <= wanted);
+        let began = Instant::now();
+        let to_sample = self.generations_to_next_sample(wanted).filter(|left| left <= wanted);
         let done = self.timeline.step(to_sample.as_ref().unwrap_or(wanted), budget)?;
         if to_sample.as_ref() == Some(&done) {
             let population = self.cells().exact_population()?;
             self.population_series.sample(&self.generation(), &population);
         }
-        if let Some(sampler) = &mut self.sampler {
-            sampler.spent(start.elapsed(), to_sample.is_some());
+        match &mut self.sample_schedule {
+            Some(schedule) if to_sample.is_some() => schedule.add_sampling_time(began.elapsed()),
+            Some(schedule) => schedule.add_stepping_time(began.elapsed()),
+            None => {}
         }
         Ok(done)
     }
 
-    /// Works until the cells are those that were asked for, and fails if that takes longer than
-    /// [`LONGEST_WAIT`].
-    pub fn finish_seeking(&mut self) -> Result<()> {
-        let start = Instant::now();
-        while self.is_seeking() {
-            if start.elapsed() > LONGEST_WAIT {
-                refuse!("the world is still being rewound; try again in a moment");
-            }
-            self.timeline.work(TIME_SLICE)?;
-        }
-        Ok(())
-    }
-
-    /// The same, however long it takes.
-    pub fn seek_to_the_end(&mut self) -> Result<()> {
-        while self.is_seeking() {
-            self.timeline.work(TIME_SLICE)?;
-        }
-        Ok(())
+    /// `None` if the population is not sampled, or sampling has used up its time.
+    fn generations_to_next_sample(&self, wanted: &Count) -> Option<Count> {
+        let schedule = self.sample_schedule.as_ref()?;
+        let age = &self.generation() - self.generations().start();
+        // In an unbounded world, a long run is done in long steps, which close samples would break up.
+        let run_length = match &self.counted_run {
+            _ if !self.simulation().world().is_unbounded() => Count::ZERO,
+            Some(run) => run.end() - run.start(),
+            None => wanted.clone(),
+        };
+        schedule.next_sample(&age, &run_length)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use super::Session;
+use super::state::{LastSave, Session};
 use super::timeline::StoredTimeline;
 use crate::engine::EngineSelector;
 use crate::pattern::Output;
@@ -16,6 +16,7 @@ use crate::{Count, Error, Result};
 /// The generation that is to be saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meant {
+    /// The design, even if the world has run on since.
     Design,
     /// The present generation, which becomes the design.
     Present,
@@ -23,25 +24,19 @@ pub enum Meant {
     Snapshot,
 }
 
-/// What the world's own file holds, or else what the world was as it was opened.
-#[derive(Clone, Debug)]
-pub(super) struct LastSave {
-    /// As [`Session::edit_count`]. `None` if it is not the session's world at any count.
-    pub edit_count: Option<u64>,
-    pub generation: Count,
-}
-
 /// A generation of a session, which can be written while the session goes on.
 pub struct SaveJob {
     cells: JobCells,
+    /// What the file will hold, as far as that is known before it is written.
     written: Written,
     /// The world's own file, if it has a generation that the user has not agreed to replace.
     to_keep: Option<OwnFile>,
 }
 
 enum JobCells {
+    /// The present generation.
     Copied(WorldCopy),
-    /// They are made again, on an engine of their own.
+    /// The cells of another generation are made again, on an engine of their own.
     ToReplay(StoredTimeline, EngineSelector),
 }
 
@@ -49,7 +44,7 @@ enum JobCells {
 #[derive(Clone, Debug)]
 pub struct Written {
     pub generation: Count,
-    /// As [`Session::edit_count`].
+    /// The session's edit count when its cells were taken.
     pub edit_count: u64,
     /// The generation of the design, if the file lacks its edits.
     pub missing_design: Option<Count>,
@@ -62,9 +57,10 @@ pub struct Written {
 impl SaveJob {
     pub fn run(self, output: &Output) -> Result<Written> {
         let path = &output.path;
-        let kept_as = match self.to_keep.is_some_and(|file| file.is(path)) {
-            true => files::copy_aside(path).map_err(|error| Error::writing(path, error))?,
-            false => None,
+        let kept_as = if self.to_keep.is_some_and(|file| file.is(path)) {
+            files::copy_aside(path).map_err(|error| Error::writing(path, error))?
+        } else {
+            None
         };
         let losses = match self.cells {
             JobCells::Copied(world) => world.save(output)?,
@@ -85,47 +81,35 @@ impl Written {
     /// Says what was done, to a file of this name.
     pub fn describe(&self, name: &str) -> String {
         let generation = self.generation.short();
-        match (&self.losses, &self.missing_design, &self.kept_as) {
-            (Some(losses), ..) => format!("Exported generation {generation} to {name}; {losses}"),
-            (_, Some(design), _) => format!(
-                "Saved generation {generation} in {name}, but not the design, which is generation {}",
-                design.short()
-            ),
-            (.., Some(earlier)) => format!(
-                "Saved generation {generation} in {name}. It had another generation, which is kept as {}",
+        if let Some(losses) = &self.losses {
+            return format!("Exported generation {generation} to {name}; {losses}");
+        }
+        let saved = format!("Saved generation {generation} in {name}");
+        if let Some(design) = &self.missing_design {
+            format!("{saved}, but not the design, which is generation {}", design.short())
+        } else if let Some(earlier) = &self.kept_as {
+            format!(
+                "{saved}. It had another generation, which is kept as {}",
                 format::path(earlier)
-            ),
-            (None, None, None) => format!("Saved generation {generation} in {name}"),
+            )
+        } else {
+            saved
         }
     }
 }
 
 impl Session {
-    /// The file that the world came from, or was last saved in.
-    pub fn file(&self) -> Option<&OwnFile> {
-        self.simulation().start().file.as_ref()
-    }
-
     /// Whether there are edits that no file has.
     pub fn has_unsaved_edits(&self) -> bool {
         self.last_save.edit_count != Some(self.edit_count)
     }
 
-    /// Rises whenever an edit is made, undone or redone.
-    pub fn edit_count(&self) -> u64 {
-        self.edit_count
-    }
-
-    pub(super) fn count_edit(&mut self) {
-        self.edit_count += 1;
-        self.autosaver.schedule();
-    }
-
     /// The generation of the design.
     pub fn design(&self) -> Count {
-        match self.has_unsaved_edits() {
-            true => self.timeline.last_edited(),
-            false => self.last_save.generation.clone(),
+        if self.has_unsaved_edits() {
+            self.timeline.last_edited()
+        } else {
+            self.last_save.generation.clone()
         }
     }
 
@@ -135,15 +119,13 @@ impl Session {
         let cells = if written.generation == self.generation() {
             JobCells::Copied(self.copy_world()?)
         } else {
-            let moment = self.timeline.history.end_of(written.generation.clone());
-            let timeline = StoredTimeline::of_moment(
-                self.simulation().start(),
-                &self.timeline.history,
-                moment,
-            );
+            let moment = self.timeline.log.end_of(written.generation.clone());
+            let timeline =
+                StoredTimeline::of_moment(self.simulation().start(), &self.timeline.log, moment);
             JobCells::ToReplay(timeline, self.selector.clone())
         };
-        // An edit to a world that has run moves the design, and the file may be the only copy of the old one.
+        // An edit to a world that has run moves the design to a later generation. The own file may
+        // be the only copy of the old design.
         let has_moved = meant == Meant::Design && written.generation != self.last_save.generation;
         Ok(SaveJob { cells, written, to_keep: self.file().filter(|_| has_moved).cloned() })
     }
@@ -161,6 +143,7 @@ impl Session {
         Ok(written)
     }
 
+    /// What a save will hold, apart from what depends on its file.
     fn to_be_written(&self, meant: Meant) -> Written {
         let design = self.design();
         let generation = if meant == Meant::Design { design.clone() } else { self.generation() };
@@ -184,6 +167,7 @@ impl Session {
             return;
         }
         let mut metadata = self.metadata.as_saved(is_own_file);
+        // The session may have been edited while the file was being written.
         if written.edit_count != self.edit_count {
             metadata.note_edit();
         }
@@ -191,9 +175,10 @@ impl Session {
         self.timeline.simulation.set_file(Some(file));
         let edit_count = written.is_a_save().then_some(written.edit_count);
         self.last_save = LastSave { edit_count, generation: written.generation.clone() };
-        match self.has_unsaved_edits() {
-            true => self.autosaver.schedule(),
-            false => self.autosaver.delete(),
+        if self.has_unsaved_edits() {
+            self.autosaver.schedule();
+        } else {
+            self.autosaver.delete();
         }
     }
 

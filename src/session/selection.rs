@@ -1,24 +1,22 @@
 //! The selection, and what can be done to the cells inside it and outside it.
 
-use super::Session;
 use super::clip::{Clip, Turn};
 use super::edit::{Edit, PasteMode};
 use super::editing::too_far_to_edit;
-use super::history::Moment;
+use super::state::{LiftedSelection, Session};
 use crate::engine::CellReaderExt;
-use crate::grid::{Cells, Point, Rect};
+use crate::grid::{Point, Rect};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
+/// The longest side of a random fill in an unbounded world, where a selection may be of any size.
 const MAX_FILL_SIDE: i64 = 1 << 15;
 
-/// A selection's own cells and those that it covers, after it was moved, turned or stepped. If that is
-/// done again at once, the covered cells stay where they are.
-pub(super) struct Lifted {
-    clip: Clip,
-    covered: Cells,
-    moment: Moment,
-    was_moved: bool,
+/// What is done to a selection's cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SelectionChange {
+    Move,
+    TurnOrStep,
 }
 
 impl Session {
@@ -40,6 +38,7 @@ impl Session {
         Ok(())
     }
 
+    /// The pattern's bounds. It is an error if they reach past where cells can be edited.
     fn editable_bounds(&mut self) -> Result<Option<Rect>> {
         self.finish_seeking()?;
         self.cells().bounds()?.map(|bounds| bounds.near().ok_or_else(too_far_to_edit)).transpose()
@@ -51,11 +50,11 @@ impl Session {
         let rect = self.selected()?;
         let occupied = self.cells().occupied_rects()?;
         let mut bounds = None;
+        // A selection over a seam is several pieces of the grid, each with its corner in the selection.
         for (piece, corner) in self.simulation().world().space.pieces(rect) {
             let offset = Point { x: corner.x - piece.left, y: corner.y - piece.top };
-            for band in
-                occupied.iter().filter_map(|own| own.intersection(piece)).flat_map(Rect::bands)
-            {
+            let occupied_parts = occupied.iter().filter_map(|rect| rect.intersection(piece));
+            for band in occupied_parts.flat_map(Rect::bands) {
                 if let Some(found) = self.cells().read(band)?.bounds() {
                     bounds = Some(found.shifted(offset).including(bounds));
                 }
@@ -96,8 +95,10 @@ impl Session {
         Ok(())
     }
 
+    /// Kills every cell that is not selected.
     pub fn clear_outside(&mut self) -> Result<()> {
-        let (kept, world) = (self.selected()?, self.simulation().world());
+        let kept = self.selected()?;
+        let world = self.simulation().world();
         let Some(bounds) = self.editable_bounds()? else { return Ok(()) };
         // A selection may lie over a seam, so a side that wraps is counted from its corner.
         let once_round = world.space.rect();
@@ -114,18 +115,18 @@ impl Session {
         };
         let all = Rect::spanning(columns, rows);
         self.begin_edit();
-        all.without(kept).for_each(|rect| self.push_fill(rect, 0.0, 0));
+        all.without(kept).for_each(|rect| self.push_erase(rect));
         Ok(())
     }
 
     /// Moves the selection and its cells. Moves that follow each other are undone as one.
     pub fn move_selection(&mut self, corner: Point) -> Result<()> {
-        self.transform(true, |clip, _| Ok((clip, corner)))
+        self.transform(SelectionChange::Move, |clip, _| Ok((clip, corner)))
     }
 
     /// Turns or mirrors the selection about its middle.
     pub fn turn(&mut self, turn: Turn) -> Result<()> {
-        self.transform(false, |clip, old| {
+        self.transform(SelectionChange::TurnOrStep, |clip, old| {
             let turned = clip.turned(turn);
             let corner = turned.rect_at(old.middle()).corner();
             Ok((turned, corner))
@@ -135,7 +136,7 @@ impl Session {
     /// Steps the selection's cells once, as if there were no others. It grows to hold them.
     pub fn step_inside(&mut self) -> Result<()> {
         let world = self.simulation().world();
-        self.transform(false, |clip, old| {
+        self.transform(SelectionChange::TurnOrStep, |clip, old| {
             let next = clip.next_cells(world.rule)?.moved_by(old.corner());
             let rect = world.space.clip_to_one_copy(old.including(next.bounds())).unwrap_or(old);
             Ok((Clip::new(next.cropped(rect), clip.rule), rect.corner()))
@@ -157,11 +158,12 @@ impl Session {
     /// the new cells and their top-left corner.
     fn transform(
         &mut self,
-        is_a_move: bool,
+        kind: SelectionChange,
         change: impl FnOnce(Clip, Rect) -> Result<(Clip, Point)>,
     ) -> Result<()> {
         self.pause();
-        let (old, present) = (self.selected()?, self.timeline.present());
+        let old = self.selected()?;
+        let present = self.timeline.present();
         self.lifted.take_if(|lifted| lifted.moment != present);
         let clip = match &self.lifted {
             Some(lifted) => lifted.clip.clone(),
@@ -170,18 +172,22 @@ impl Session {
         let (clip, corner) = change(clip, old)?;
         let new = clip.cells.rect().shifted(corner);
         Clip::check_place(self.simulation().world().space, new)?;
+
         let lifted = self.lifted.take();
-        if !(is_a_move && lifted.as_ref().is_some_and(|lifted| lifted.was_moved)) {
+        let is_a_move = kind == SelectionChange::Move;
+        let continues_a_move = is_a_move && lifted.as_ref().is_some_and(|lifted| lifted.was_moved);
+        if !continues_a_move {
             self.begin_edit();
         }
         match lifted {
             Some(lifted) => self.push_edit(Edit::Restore(lifted.covered)),
-            None => self.push_fill(old, 0.0, 0),
+            None => self.push_erase(old),
         }
+        // If this fails, the cells are still put down, so that they are not lost.
         let covered = self.finish_seeking().and_then(|()| self.cells().read_around(new));
         self.push_edit(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
         self.selection = Some(new);
-        self.lifted = Some(Lifted {
+        self.lifted = Some(LiftedSelection {
             clip,
             covered: covered?,
             moment: self.timeline.present(),
@@ -190,6 +196,11 @@ impl Session {
         Ok(())
     }
 
+    fn push_erase(&mut self, rect: Rect) {
+        self.push_fill(rect, 0.0, 0);
+    }
+
+    /// Logs a fill as one edit for each band, so that each fits a time slice.
     fn push_fill(&mut self, rect: Rect, density: f64, seed: u64) {
         if density == 0.0 && self.simulation().world().is_unbounded() {
             return self.push_edit(Edit::Erase(rect));

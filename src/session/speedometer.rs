@@ -8,20 +8,32 @@ use crate::util::time::Instant;
 
 /// Measures generations a second over the last few seconds.
 #[derive(Clone, Debug, Default)]
-pub struct Speedometer(VecDeque<(Instant, Count)>);
+pub struct Speedometer {
+    /// In order of time. Only the first may be older than [`Speedometer::SPAN`].
+    readings: VecDeque<SpeedReading>,
+}
+
+#[derive(Clone, Debug)]
+struct SpeedReading {
+    time: Instant,
+    generation: Count,
+}
 
 impl Speedometer {
     const SPAN: Duration = Duration::from_secs(2);
 
     pub fn record(&mut self, now: Instant, generation: Count) {
-        self.0.push_back((now, generation));
-        while self.0.len() > 2 && now - self.0[1].0 > Self::SPAN {
-            self.0.pop_front();
+        self.readings.push_back(SpeedReading { time: now, generation });
+        while self.readings.len() > 2 && now - self.readings[1].time > Self::SPAN {
+            self.readings.pop_front();
         }
     }
 
+    /// Generations a second. `None` until there are readings from two different times.
     pub fn rate(&self) -> Option<f64> {
-        let ((start, first), (end, last)) = self.0.front().zip(self.0.back())?;
-        (end > start).then(|| last.saturating_sub(first).to_f64() / (*end - *start).as_secs_f64())
+        let first = self.readings.front()?;
+        let last = self.readings.back()?;
+        let generations = last.generation.saturating_sub(&first.generation).to_f64();
+        (last.time > first.time).then(|| generations / (last.time - first.time).as_secs_f64())
     }
 }

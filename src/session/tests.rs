@@ -1,13 +1,15 @@
 //! Sessions with no window.
 
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
+use crate::Count;
 use crate::engine::{EngineKind, SlabBackend, TIME_SLICE, WorldSpec};
-use crate::grid::{Digest, Edges, Size, Space, Topology};
-use crate::session::neighbour_counts;
-use crate::simulation::Setup;
+use crate::grid::{Digest, Edges, Point, Rect, Size, Space, Topology};
+use crate::simulation::{Setup, Simulation};
 use crate::testing;
 
 fn session(setup: Setup) -> Session {
@@ -28,6 +30,7 @@ pub(super) fn digest(session: &mut Session) -> Digest {
     session.timeline.simulation.digest().unwrap()
 }
 
+/// The live cells' coordinates, row by row, once all that was asked for is done.
 fn alive(session: &mut Session) -> Vec<(i64, i64)> {
     digest(session);
     let grid = session.simulation().world().space.default_view();
@@ -142,12 +145,12 @@ proptest! {
         budget in select(vec![0, 1500, 1 << 20]),
     ) {
         let mut session = session(sized(90, 61).edges(edges).rule(rule.parse().unwrap()).seed(1));
-        session.timeline.history.budget = budget;
+        session.timeline.log.keyframe_budget = budget;
         let mut digests = vec![digest(&mut session)];
         for action in &actions {
             let is_undoable = act(&mut session, action);
             digests.extend(Some(digest(&mut session)).filter(|_| is_undoable));
-            prop_assert!(session.timeline.history.keyframe_bytes() <= budget);
+            prop_assert!(session.timeline.log.keyframe_bytes() <= budget);
         }
         for &expected in digests.iter().rev().skip(1) {
             session.undo().unwrap();
@@ -211,6 +214,7 @@ fn an_undo_ends_a_stroke() {
     assert!(session.can_redo() && alive(&mut session).is_empty());
 }
 
+/// A session on the plane, in which these cells have been drawn.
 fn with_cells(cells: &[(i64, i64)]) -> Session {
     let mut session = session(Setup::new().pattern_text(".").edges(Edges::None));
     cells.iter().for_each(|&(x, y)| session.toggle_cell(Point { x, y }).unwrap());
@@ -371,7 +375,7 @@ fn a_lost_device_keeps_the_work() {
 }
 
 #[test]
-fn a_blinker_s_prospects_are_those_of_the_rule() {
+fn a_blinker_s_neighbour_counts_are_those_of_the_rule() {
     let mut session = session(sized(9, 9).pattern("blinker"));
     let found =
         neighbour_counts(session.cells(), &Count::ZERO, Rect::spanning(-1..1, -1..1)).unwrap();
@@ -382,7 +386,8 @@ fn a_blinker_s_prospects_are_those_of_the_rule() {
 #[test]
 fn an_observer_sees_every_generation_of_a_counted_run_at_either_pace() {
     for step in [Session::step as fn(&mut Session, Count), Session::step_paced] {
-        let (mut session, mut seen) = (session(sized(20, 20).pattern("blinker")), Vec::new());
+        let mut session = session(sized(20, 20).pattern("blinker"));
+        let mut seen = Vec::new();
         session.pace.set(SPEEDS.len() - 1);
         step(&mut session, 40.into());
         while session.is_running() {

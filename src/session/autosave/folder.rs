@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use crate::pattern::Source;
 use crate::pattern::tlife::{self, TlifeExtras, WorldHeader};
-use crate::util::files;
-use crate::util::files::Lock;
+use crate::util::files::{self, Lock};
 use crate::util::format;
 use crate::{Error, Result};
 
+/// A folder of autosaves. It may not exist yet.
 #[derive(Clone, Debug)]
 pub struct AutosaveFolder(pub PathBuf);
 
@@ -19,7 +19,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// `None` if another session has it.
+    /// Locks a path. `None` if another session has it.
     pub fn take(path: &Path) -> Result<Option<Self>> {
         Ok(Lock::try_take(path)?.map(|lock| Self { path: path.into(), _lock: lock }))
     }
@@ -31,6 +31,7 @@ impl AutosaveFolder {
         files::state_folder().map(Self)
     }
 
+    /// The file of the world that was last shown.
     pub(super) fn last_path(&self) -> PathBuf {
         self.0.join("last.tlife")
     }
@@ -41,10 +42,11 @@ impl AutosaveFolder {
             let number = name.strip_prefix("last-").and_then(|rest| rest.strip_suffix(".tlife"));
             number.is_some_and(|number| number.parse::<u32>().is_ok())
         };
-        let entries = files::read_dir(&self.0).into_iter().flatten().flatten();
-        let mut slots = Vec::from_iter(
-            entries.filter(|entry| entry.file_name().to_str().is_some_and(is_a_slot)),
-        );
+        let Ok(entries) = files::read_dir(&self.0) else { return Vec::new() };
+        let mut slots: Vec<_> = entries
+            .filter_map(|entry| entry.ok())
+            .filter(|entry| entry.file_name().to_str().is_some_and(is_a_slot))
+            .collect();
         slots.sort_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok());
         slots.iter().rev().map(files::DirEntry::path).collect()
     }
@@ -56,14 +58,17 @@ impl AutosaveFolder {
         })?;
         for number in 2.. {
             let path = self.0.join(format!("last-{number}.tlife"));
-            if let Some(slot) = Slot::take(&path)?.filter(|_| !path.exists()) {
+            // The lock comes first, so that no other program can make the file in between.
+            if let Some(slot) = Slot::take(&path)?
+                && !path.exists()
+            {
                 return Ok(slot);
             }
         }
         unreachable!("there are fewer slots than numbers")
     }
 
-    /// Moves the last world or the previous one to a slot. The caller has locked the last.
+    /// Moves the last world or the previous one to a slot. The caller holds the last world's lock.
     pub(super) fn move_to_a_slot(&self, path: &Path) -> Result<Slot> {
         let slot = self.new_slot()?;
         rename(path, &slot.path)?;
@@ -93,7 +98,7 @@ pub(super) fn header_of(path: &Path) -> Result<(WorldHeader, TlifeExtras)> {
     tlife::read_header(&Source::file(path)?)
 }
 
-/// An autosave with no history, such as one of version 0.1, does not say.
+/// An autosave that is a plain `.tlife` file, such as one of version 0.1, does not say, and so may.
 pub(super) fn may_have_unsaved_work(extras: &TlifeExtras) -> bool {
     extras.autosave.as_ref().is_none_or(|autosave| autosave.is_unsaved)
 }

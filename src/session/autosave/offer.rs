@@ -7,7 +7,7 @@ use super::file;
 use super::folder::{AutosaveFolder, Slot, header_of, may_have_unsaved_work};
 use crate::engine::EngineSelector;
 use crate::pattern::tlife::{TlifeExtras, WorldHeader};
-use crate::session::Session;
+use crate::session::state::Session;
 use crate::simulation::OwnFile;
 use crate::util::error::refuse;
 use crate::util::files;
@@ -18,6 +18,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Autosaved {
     folder: AutosaveFolder,
+    /// The autosave as it was when it was offered.
     file: OwnFile,
     header: WorldHeader,
     extras: TlifeExtras,
@@ -30,7 +31,7 @@ pub struct Autosaved {
 pub struct Offer {
     /// The last world comes first, and then the other unsaved work, the latest first.
     pub worlds: Vec<Autosaved>,
-    /// Why each of any others cannot be read.
+    /// For each autosave that cannot be read, why.
     pub notes: Vec<String>,
 }
 
@@ -46,7 +47,8 @@ impl Offer {
         let slots = folder.slot_paths().into_iter().filter(|path| !is_open(path));
         let mut offer = Self::default();
         for path in last.into_iter().chain(slots) {
-            let (file, is_last) = (OwnFile::at(&path), path == folder.last_path());
+            let file = OwnFile::at(&path);
+            let is_last = path == folder.last_path();
             match header_of(&path) {
                 Ok((header, extras)) => offer.worlds.push(Autosaved {
                     folder: folder.clone(),
@@ -72,28 +74,30 @@ impl Autosaved {
         !self.is_last || may_have_unsaved_work(&self.extras)
     }
 
-    /// Its session, which then has the slot of any unsaved work. If that fails, nothing has changed.
+    /// Continues the session, which then has the slot of any unsaved work. If that fails, nothing has
+    /// changed.
     pub fn open(&self, selector: &EngineSelector) -> Result<Session> {
-        let slot = self.is_unsaved().then(|| self.take()).transpose()?;
+        let slot = self.is_unsaved().then(|| self.lock()).transpose()?;
         let mut session = file::read(&self.file.path, selector)?;
         session.autosave_in(self.folder.clone());
         if let Some(slot) = slot {
             session.last_save.edit_count = None;
-            session.autosaver.slot =
-                Some(if self.is_last { self.folder.move_to_a_slot(&slot.path)? } else { slot });
+            let slot = if self.is_last { self.folder.move_to_a_slot(&slot.path)? } else { slot };
+            session.autosaver.slot = Some(slot);
         }
         Ok(session)
     }
 
+    /// Deletes its file.
     pub fn discard(&self) -> Result<()> {
-        let slot = self.take()?;
+        let slot = self.lock()?;
         files::remove_file(&slot.path).map_err(|error| {
             Error::from(error).while_doing(format!("deleting {}", format::path(&slot.path)))
         })
     }
 
     /// Locks its file, if that is still the one that was offered.
-    fn take(&self) -> Result<Slot> {
+    fn lock(&self) -> Result<Slot> {
         let path = &self.file.path;
         match Slot::take(path)? {
             Some(slot) if path.exists() && !self.file.has_changed() => Ok(slot),

@@ -9,7 +9,7 @@ use proptest::sample::select;
 use super::{AutosaveFolder, Offer};
 use crate::engine::{EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Point, Size};
-use crate::session::Session;
+use crate::session::state::Session;
 use crate::session::tests::{act, action, digest};
 use crate::simulation::Setup;
 use crate::testing;
@@ -119,7 +119,7 @@ fn an_offer_does_not_touch_work_that_has_since_taken_its_file_s_name() {
 }
 
 #[test]
-fn a_damaged_history_leaves_the_last_generation() {
+fn a_damaged_past_leaves_the_last_generation() {
     let (_temporary, folder) = folder();
     let mut original = session(Setup::new().pattern("r-pentomino"));
     original.step(2);
@@ -134,7 +134,7 @@ fn a_damaged_history_leaves_the_last_generation() {
 }
 
 #[test]
-fn an_autosave_with_no_history_or_of_a_later_version_is_never_pushed_out() {
+fn an_autosave_with_no_past_or_of_a_later_version_is_never_pushed_out() {
     let (temporary, folder) = folder();
     copy_fixture("plane-v2.tlife", &folder.last_path());
     copy_fixture("plane-v2.tlife", &temporary.path().join("previous.tlife"));
@@ -155,7 +155,7 @@ fn an_autosave_with_no_history_or_of_a_later_version_is_never_pushed_out() {
 
 /// The fixture is a blinker from `blinker.rle`, under the steps that are undone here.
 #[test]
-fn version_4_opens_with_its_history() {
+fn version_4_opens_with_its_past() {
     let (_temporary, folder) = folder();
     copy_fixture("autosave-v4.tlife", &folder.last_path());
     let mut session = continued(&folder);

@@ -1,24 +1,26 @@
 //! A session's past as an autosave stores it: its timeline, and its steps to undo and redo.
 //!
-//! Keyframes and the graph of the population are left out, since they can be made again.
+//! Keyframes and the graph of the population are left out, since they can be made again. The names
+//! of the fields and variants here are part of the format.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::edits::{ClipJson, ClipReader, ClipWriter, EntryJson, damaged};
+use super::edits_json::{ClipJson, ClipReader, ClipWriter, EntryJson, damaged};
 use crate::Result;
 use crate::grid::{Fill, Rect, Size};
 use crate::pattern::Metadata;
-use crate::session::history::{History, Moment, Tail};
+use crate::session::edit_log::{EditLog, Moment, Tail};
+use crate::session::population_series::PopulationSeries;
+use crate::session::state::Session;
 use crate::session::timeline::StoredTimeline;
-use crate::session::undo::{Replaced, UndoStep};
-use crate::session::{PopulationSeries, Session};
+use crate::session::undo_step::{Replaced, UndoStep};
 use crate::simulation::{Content, OwnFile, Start};
 use crate::util::count::JsonCount;
 
 #[derive(Serialize, Deserialize)]
-pub struct HistoryJson {
+pub struct SessionJson {
     file: Option<OwnFile>,
     /// The generation that was last saved, or else opened.
     saved_generation: JsonCount,
@@ -66,12 +68,12 @@ struct MomentJson {
     edits: usize,
 }
 
-/// As [`UndoStep`].
+/// An [`UndoStep`] as it is stored.
 #[derive(Serialize, Deserialize)]
 struct StepJson {
     generation: JsonCount,
     selection: Option<Rect>,
-    /// An index into the list of those.
+    /// An index into the session's list of metadata.
     metadata: usize,
     replaced: Option<ReplacedJson>,
 }
@@ -84,24 +86,29 @@ enum ReplacedJson {
 }
 
 /// A start that is to be written after the JSON.
-pub enum StartCells {
-    /// A soup.
-    NotNeeded(Start),
-    /// The present of this timeline.
-    Of(StoredTimeline),
+pub enum StartToWrite {
+    /// Only the header is written, since the JSON says how to make a soup's cells.
+    Soup(Start),
+    /// The cells are those of this timeline's present, which is its first moment.
+    Replayed(StoredTimeline),
 }
 
-impl HistoryJson {
-    /// A session's history, and the starts that it refers to.
-    pub fn of(session: &Session) -> Result<(Self, Vec<StartCells>)> {
-        let mut writer = Writer { metadata: vec![session.metadata.clone()], ..Writer::default() };
-        let (start, present) = (session.simulation().start(), session.timeline.present());
-        let history = &session.timeline.history;
-        let timeline = match present == first_moment(start) {
-            true => writer.timeline_without_start(history, &present)?,
-            false => writer.timeline(start, history, &present)?,
+impl SessionJson {
+    /// A session's past, and the starts that it refers to.
+    pub fn of(session: &Session) -> Result<(Self, Vec<StartToWrite>)> {
+        let mut writer =
+            SessionWriter { metadata: vec![session.metadata.clone()], ..SessionWriter::default() };
+        let start = session.simulation().start();
+        let log = &session.timeline.log;
+        let present = session.timeline.present();
+        // At the first moment, the autosave's own world is the start, which is not written twice.
+        let timeline = if present == first_moment(start) {
+            writer.timeline_without_start(log, &present)?
+        } else {
+            writer.timeline(start, log, &present)?
         };
-        let (undo, redo) = (writer.steps(&session.undo)?, writer.steps(&session.redo)?);
+        let undo = writer.steps(&session.undo)?;
+        let redo = writer.steps(&session.redo)?;
         let json = Self {
             // JSON has no form for a path that is not Unicode.
             file: session.file().filter(|file| file.path.to_str().is_some()).cloned(),
@@ -119,12 +126,12 @@ impl HistoryJson {
 
     /// Gives this past to a new session of the autosave's own world.
     pub fn restore(self, session: &mut Session, starts: Vec<Start>) -> Result<()> {
-        let reader = Reader {
+        let reader = SessionReader {
             own_start: session.simulation().start().clone(),
             starts,
             metadata: self.metadata.into_iter().map(Arc::new).collect(),
             clips: ClipReader::new(self.clips)?,
-            budget: session.timeline.history.budget,
+            keyframe_budget: session.timeline.log.keyframe_budget,
         };
         let mut timeline = reader.timeline(self.timeline)?;
         timeline.start.file = self.file;
@@ -155,22 +162,17 @@ impl From<MomentJson> for Moment {
     }
 }
 
-/// Gathers what the JSON refers to by index.
+/// Converts timelines and undo steps to JSON, and gathers what that refers to by index.
 #[derive(Default)]
-struct Writer {
-    starts: Vec<StartCells>,
+struct SessionWriter {
+    starts: Vec<StartToWrite>,
     metadata: Vec<Arc<Metadata>>,
     clips: ClipWriter,
 }
 
-impl Writer {
-    fn timeline(
-        &mut self,
-        start: &Start,
-        history: &History,
-        present: &Moment,
-    ) -> Result<TimelineJson> {
-        let mut json = self.timeline_without_start(history, present)?;
+impl SessionWriter {
+    fn timeline(&mut self, start: &Start, log: &EditLog, present: &Moment) -> Result<TimelineJson> {
+        let mut json = self.timeline_without_start(log, present)?;
         json.start = Some(self.starts.len());
         if let Content::Soup { size, fill, seed } = start.content {
             let fill = match fill {
@@ -178,28 +180,21 @@ impl Writer {
                 Fill::Cells(count) => FillJson::Cells(count),
             };
             json.soup = Some(SoupJson { width: size.width(), height: size.height(), fill, seed });
-            self.starts.push(StartCells::NotNeeded(start.clone()));
+            self.starts.push(StartToWrite::Soup(start.clone()));
         } else {
-            self.starts.push(StartCells::Of(StoredTimeline::of_moment(
-                start,
-                history,
-                first_moment(start),
-            )));
+            let at_the_start = StoredTimeline::of_moment(start, log, first_moment(start));
+            self.starts.push(StartToWrite::Replayed(at_the_start));
         }
         Ok(json)
     }
 
-    fn timeline_without_start(
-        &mut self,
-        history: &History,
-        present: &Moment,
-    ) -> Result<TimelineJson> {
+    fn timeline_without_start(&mut self, log: &EditLog, present: &Moment) -> Result<TimelineJson> {
         Ok(TimelineJson {
             start: None,
             soup: None,
-            log: self.clips.log(&history.log)?,
+            log: self.clips.log(&log.entries)?,
             present: present.into(),
-            furthest: JsonCount(history.furthest.clone()),
+            furthest: JsonCount(log.furthest.clone()),
         })
     }
 
@@ -209,43 +204,52 @@ impl Writer {
 
     fn step(&mut self, step: &UndoStep) -> Result<StepJson> {
         let replaced =
-            match &step.replaced {
-                None => None,
-                Some(Replaced::Tail(tail)) => Some(ReplacedJson::Tail {
-                    from: (&tail.from).into(),
-                    log: self.clips.log(&tail.entries)?,
-                    furthest: JsonCount(tail.furthest.clone()),
-                }),
-                Some(Replaced::Timeline(stored, _)) => Some(ReplacedJson::Timeline(
-                    self.timeline(&stored.start, &stored.history, &stored.present)?,
-                )),
-            };
-        let known = self.metadata.iter().position(|known| Arc::ptr_eq(known, &step.metadata));
-        let metadata = known.unwrap_or_else(|| {
-            self.metadata.push(step.metadata.clone());
-            self.metadata.len() - 1
-        });
+            step.replaced.as_ref().map(|replaced| self.replaced(replaced)).transpose()?;
         Ok(StepJson {
             generation: JsonCount(step.generation.clone()),
             selection: step.selection,
-            metadata,
+            metadata: self.index_of_metadata(&step.metadata),
             replaced,
         })
     }
+
+    fn replaced(&mut self, replaced: &Replaced) -> Result<ReplacedJson> {
+        Ok(match replaced {
+            Replaced::Tail(tail) => ReplacedJson::Tail {
+                from: (&tail.from).into(),
+                log: self.clips.log(&tail.entries)?,
+                furthest: JsonCount(tail.furthest.clone()),
+            },
+            Replaced::Timeline(stored, _) => ReplacedJson::Timeline(self.timeline(
+                &stored.start,
+                &stored.log,
+                &stored.present,
+            )?),
+        })
+    }
+
+    /// Most steps share their metadata with others, so it is listed only if it is new.
+    fn index_of_metadata(&mut self, metadata: &Arc<Metadata>) -> usize {
+        if let Some(index) = self.metadata.iter().position(|known| Arc::ptr_eq(known, metadata)) {
+            return index;
+        }
+        self.metadata.push(metadata.clone());
+        self.metadata.len() - 1
+    }
 }
 
-/// What the JSON refers to by index.
-struct Reader {
+/// Converts timelines and undo steps from JSON, given what that refers to by index.
+struct SessionReader {
     /// The autosave's own world.
     own_start: Start,
     starts: Vec<Start>,
     metadata: Vec<Arc<Metadata>>,
     clips: ClipReader,
     /// The bytes that each timeline's keyframes may take.
-    budget: u64,
+    keyframe_budget: u64,
 }
 
-impl Reader {
+impl SessionReader {
     fn metadata(&self, index: usize) -> Result<Arc<Metadata>> {
         self.metadata.get(index).cloned().ok_or_else(damaged)
     }
@@ -262,9 +266,9 @@ impl Reader {
             };
             start.content = Content::Soup { size: Size::new(width, height)?, fill, seed };
         }
-        let mut history = History::new(json.furthest.0, self.budget);
-        history.log = self.clips.log(json.log)?;
-        Ok(StoredTimeline { start, history, present: json.present.into() })
+        let mut log = EditLog::new(json.furthest.0, self.keyframe_budget);
+        log.entries = self.clips.log(json.log)?;
+        Ok(StoredTimeline { start, log, present: json.present.into() })
     }
 
     fn steps(&self, steps: Vec<StepJson>) -> Result<Vec<UndoStep>> {

@@ -10,17 +10,18 @@ use serde::{Deserialize, Serialize};
 use crate::grid::{Cell, Cells, Point, Rect};
 use crate::pattern::tlife;
 use crate::session::edit::{Edit, PasteMode};
-use crate::session::history::LogEntry;
+use crate::session::edit_log::LogEntry;
 use crate::util::count::JsonCount;
 use crate::{Error, Result};
 
+/// A [`LogEntry`] as it is stored.
 #[derive(Serialize, Deserialize)]
 pub struct EntryJson {
     generation: JsonCount,
     edit: EditJson,
 }
 
-/// As [`Edit`]. A `clip` is an index into the list of clips.
+/// An [`Edit`] as it is stored. A `clip` is an index into the list of clips.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum EditJson {
@@ -52,14 +53,24 @@ enum EditJson {
 pub struct ClipJson {
     rect: Rect,
     layers: usize,
-    /// The payload that a block of a `.tlife` file would have, in base64. Dead cells have none.
+    /// The payload that a chunk of a `.tlife` file would have, in base64. Dead cells have none.
     payload: Option<String>,
 }
 
-/// The clips of the edits so far. One that is pasted many times is listed once.
+impl ClipJson {
+    /// `None` if the payload is damaged.
+    fn cells(self) -> Option<Cells> {
+        let Some(payload) = self.payload else { return Some(Cells::new(self.rect, self.layers)) };
+        let payload = BASE64_STANDARD.decode(payload).ok()?;
+        Cells::from_bytes(self.rect, self.layers, |bytes| tlife::unpack(&payload, bytes))
+    }
+}
+
+/// Converts edits to JSON, and gathers their clips. A clip that is pasted many times is listed once.
 #[derive(Default)]
 pub struct ClipWriter {
     pub clips: Vec<ClipJson>,
+    /// Each clip's index, by the address of its cells, which all the pastes of one clip share.
     indices: HashMap<*const Cells, usize>,
 }
 
@@ -89,6 +100,7 @@ impl ClipWriter {
         })
     }
 
+    /// The index of these cells' clip, which is added if it is new.
     fn clip(&mut self, cells: &Cells) -> Result<usize> {
         let index = *self.indices.entry(cells).or_insert(self.clips.len());
         if index == self.clips.len() {
@@ -101,16 +113,12 @@ impl ClipWriter {
     }
 }
 
+/// Converts edits from JSON, given the clips that they refer to.
 pub struct ClipReader(Vec<Arc<Cells>>);
 
 impl ClipReader {
     pub fn new(clips: Vec<ClipJson>) -> Result<Self> {
-        let cells = |ClipJson { rect, layers, payload }| {
-            let Some(payload) = payload else { return Some(Cells::new(rect, layers)) };
-            let payload = BASE64_STANDARD.decode(payload).ok()?;
-            Cells::from_bytes(rect, layers, |bytes| tlife::unpack(&payload, bytes))
-        };
-        let clips = clips.into_iter().map(|clip| cells(clip).map(Arc::new).ok_or_else(damaged));
+        let clips = clips.into_iter().map(|clip| clip.cells().map(Arc::new).ok_or_else(damaged));
         clips.collect::<Result<_>>().map(Self)
     }
 
