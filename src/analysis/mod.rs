@@ -54,6 +54,7 @@ pub use identification::Identification;
 pub use identify::{GENERATIONS, Identity, identify};
 pub use lifespan::Lifespan;
 pub use names::name;
+pub use object::Object;
 pub use object_counts::ObjectCount;
 pub use settle_runner::{RunBudget, RunEnd, SettleRunner};
 pub use settling::prove_settling;

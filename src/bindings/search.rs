@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use crate::engine::TIME_SLICE;
-use crate::lab::search::{Findings, Search, SearchReport, Searcher};
+use crate::lab::search::{Findings, SearchReport, Searcher, SoupSearch};
 use crate::util::files;
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ pub fn search(
     page: Option<&Path>,
     goes_on: &dyn Fn() -> bool,
 ) -> Result<(String, Option<String>)> {
-    let search = Search::new(rule.parse()?, symmetry.parse()?, root)?;
+    let search = SoupSearch::new(rule.parse()?, symmetry.parse()?, root)?;
     page.map(files::check_writable).transpose()?;
     let (mut searcher, mut findings) =
         (Searcher::new(search, rayon::current_num_threads()), Findings::default());

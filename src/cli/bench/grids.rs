@@ -7,7 +7,7 @@ use super::flags::BenchFlags;
 use crate::cli::note;
 use crate::engine::SlabBackend;
 use crate::gpu::Gpu;
-use crate::lab::bench::{BallsRow, Bench, BenchRow, Comparison, cases, time_balls};
+use crate::lab::bench::{BallsRow, Bench, BenchComparison, BenchRow, cases, time_balls};
 use crate::util::format;
 use crate::{Error, Result};
 
@@ -109,18 +109,20 @@ fn grid_line(row: &BenchRow) -> String {
     line.to_string()
 }
 
-fn describe(comparison: Comparison) -> String {
+fn describe(comparison: BenchComparison) -> String {
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     match comparison {
-        Comparison::TimesQuicklife(times) => format!("{times:.1}x QuickLife"),
-        Comparison::TimesBgolly(times) => format!("{times:.1}x bgolly"),
-        Comparison::TimesFreshSoup(times) => format!("{times:.1}x a fresh soup"),
-        Comparison::ShareOfLife(share) => format!("{} of Life", percent(share)),
-        Comparison::ShareOfNoSkipping(share) => {
+        BenchComparison::TimesQuicklife(times) => format!("{times:.1}x QuickLife"),
+        BenchComparison::TimesBgolly(times) => format!("{times:.1}x bgolly"),
+        BenchComparison::TimesFreshSoup(times) => format!("{times:.1}x a fresh soup"),
+        BenchComparison::ShareOfLife(share) => format!("{} of Life", percent(share)),
+        BenchComparison::ShareOfNoSkipping(share) => {
             format!("{} of the rate with no skipping", percent(share))
         }
-        Comparison::ShareOfOneSlab(share) => format!("{} of one slab's rate, in 8", percent(share)),
-        Comparison::Bytes(bytes) => format!("{} of cells", format::bytes(bytes)),
+        BenchComparison::ShareOfOneSlab(share) => {
+            format!("{} of one slab's rate, in 8", percent(share))
+        }
+        BenchComparison::Bytes(bytes) => format!("{} of cells", format::bytes(bytes)),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::flags::SearchFlags;
 use crate::Result;
 use crate::cli::note;
-use crate::lab::search::{Findings, Saved, Search, SearchFile};
+use crate::lab::search::{Findings, SavedSearch, SearchFile, SoupSearch};
 use crate::util::{files, format};
 
 /// The checkpoint, and the findings to go on from. With no `--seed`, the search takes the
@@ -13,7 +13,7 @@ use crate::util::{files, format};
 /// the state folder, so a fault in that is only a note.
 pub fn open_checkpoint(
     flags: &SearchFlags,
-    search: &mut Search,
+    search: &mut SoupSearch,
 ) -> Result<(Option<SearchFile>, Findings)> {
     let has_own_root = flags.seed.is_some();
     let file = match &flags.checkpoint {
@@ -37,11 +37,11 @@ pub fn open_checkpoint(
     let of_seed = |soups| format!("{} of seed {}", format::counted(soups, "soup"), search.root);
     let findings = match saved {
         None => Findings::default(),
-        Some(Saved::Findings(findings)) => {
+        Some(SavedSearch::Findings(findings)) => {
             note(format!("going on from {}", of_seed(findings.soups)));
             findings
         }
-        Some(Saved::Outdated { soups }) => {
+        Some(SavedSearch::Outdated { soups }) => {
             let soups = of_seed(soups);
             note(format!(
                 "an earlier teralife counted {soups} another way, so they are counted again"

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 use super::{Failures, Outcome, note, print_json};
-use crate::lab::search::{Batch, Findings, Search, SearchFile, SearchReport, Searcher};
+use crate::lab::search::{Findings, SearchFile, SearchReport, Searcher, SoupBatch, SoupSearch};
 use crate::util::interrupt::Interrupt;
 use crate::util::{files, format, threads};
 use crate::{Error, Result};
@@ -24,10 +24,10 @@ const ROUND: Duration = Duration::from_millis(250);
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 
 /// Runs one round, and returns its findings. They are of the first soups of the batch, or of all.
-type RunRound<'a> = &'a mut dyn FnMut(&Search, &Batch, &Interrupt) -> Findings;
+type RunRound<'a> = &'a mut dyn FnMut(&SoupSearch, &SoupBatch, &Interrupt) -> Findings;
 
 pub fn run(flags: SearchFlags) -> Result<Outcome> {
-    let search = Search::new(flags.rule, flags.symmetry, flags.seed.clone())?;
+    let search = SoupSearch::new(flags.rule, flags.symmetry, flags.seed.clone())?;
     let mut searcher = Searcher::new(search.clone(), threads::count());
     if flags.mpi {
         return run_on_ranks(&flags, searcher);
@@ -46,7 +46,7 @@ fn run_on_ranks(flags: &SearchFlags, mut searcher: Searcher) -> Result<Outcome> 
     const FIRST_SHARE: u64 = 16;
 
     let search = searcher.search.clone();
-    let run_share = |(root, batch): (String, Batch)| {
+    let run_share = |(root, batch): (String, SoupBatch)| {
         searcher.search.root = root;
         searcher.run(&batch, || false)
     };
@@ -59,7 +59,7 @@ fn run_on_ranks(flags: &SearchFlags, mut searcher: Searcher) -> Result<Outcome> 
             let firsts = batch.soups.clone().step_by(share as usize).take(ranks);
             let shares = firsts.map(|first| {
                 let soups = first..first.saturating_add(share).min(batch.soups.end);
-                (search.root.clone(), Batch { soups, ..batch.clone() })
+                (search.root.clone(), SoupBatch { soups, ..batch.clone() })
             });
             let mut findings = Findings::default();
             run_shares(shares.collect()).iter().for_each(|more| findings.add(more));
@@ -75,7 +75,11 @@ fn run_on_ranks(_: &SearchFlags, _: Searcher) -> Result<Outcome> {
     Err(super::output::built_without("mpi"))
 }
 
-fn run_and_report(flags: &SearchFlags, mut search: Search, run_round: RunRound) -> Result<Outcome> {
+fn run_and_report(
+    flags: &SearchFlags,
+    mut search: SoupSearch,
+    run_round: RunRound,
+) -> Result<Outcome> {
     flags.check_files()?;
     let (checkpoint, mut findings) = open_checkpoint(flags, &mut search)?;
     let earlier_soups = findings.soups;
@@ -127,7 +131,7 @@ fn write_results(flags: &SearchFlags, report: &SearchReport) -> Failures {
 /// Runs rounds until every soup is done, the rule proves explosive, or a signal comes.
 fn run_soups(
     flags: &SearchFlags,
-    search: &Search,
+    search: &SoupSearch,
     findings: &mut Findings,
     checkpoint: Option<&SearchFile>,
     run_round: RunRound,

@@ -9,8 +9,8 @@ use crate::util::format;
 use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
-/// `teralife run`, with its report as JSON.
-pub fn teralife(generations: &Count) -> Result<Command> {
+/// A command for this very program: `teralife run` for so many generations, with its report as JSON.
+pub fn teralife_run(generations: &Count) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["run", "--json", "--generations", &generations.to_string()]);
     Ok(command)
@@ -23,6 +23,7 @@ pub struct CommandOutput {
     pub peak_bytes: u64,
 }
 
+/// Runs a command to its end. It is an error if the command fails.
 pub fn output_of(command: &mut Command) -> Result<CommandOutput> {
     let start = Instant::now();
     let mut text = String::new();

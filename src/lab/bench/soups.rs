@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::engine::EngineKind;
 use crate::grid::{Fill, Size};
-use crate::lab::search::{Findings, Search, Searcher};
+use crate::lab::search::{Findings, Searcher, SoupSearch};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::simulation::Setup;
@@ -18,8 +18,10 @@ const TURNS: u64 = 5;
 const SOUPS: u64 = 20_000;
 const SIDE: u32 = 8192;
 const GENERATIONS: u64 = 256;
+/// The soups of all the turns together, when the benchmark is limited to worlds that are smaller than `SIDE`.
+const FEW_SOUPS: u64 = 1000;
 
-/// The field names are a stable interface.
+/// The search's speed. The field names are a stable interface.
 #[derive(Serialize)]
 pub struct SoupsRow {
     pub soups: u64,
@@ -28,15 +30,15 @@ pub struct SoupsRow {
     pub objects_a_soup: f64,
     /// The cpu engine's best rate on a fresh soup.
     pub cell_updates_per_second: f64,
-    /// The updates that it makes in the time that the search takes for one soup.
+    /// The updates that the cpu engine makes in the time that the search takes for one soup.
     pub cell_updates_a_soup: f64,
 }
 
 /// The search starts with nothing remembered, and all its time counts.
 pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
     let side = SIDE.min(max_side);
-    let soups = if max_side < SIDE { 1000 } else { TURNS * SOUPS };
-    let search = Search::new(Rule::default(), Symmetry::default(), Some("k_bench".into()))?;
+    let soups = if max_side < SIDE { FEW_SOUPS } else { TURNS * SOUPS };
+    let search = SoupSearch::new(Rule::default(), Symmetry::default(), Some("k_bench".into()))?;
     let mut searcher = Searcher::new(search, 1);
     let mut findings = Findings::default();
     let one_core = threads::new_pool(1)?;
@@ -45,7 +47,8 @@ pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
         .fill(Fill::Density(0.5))
         .seed(1)
         .engine(EngineKind::Cpu);
-    let (mut seconds, mut rate) = (0.0, 0.0f64);
+    let mut seconds = 0.0;
+    let mut best_rate = 0.0f64;
     for end in (1..=TURNS).map(|turn| soups * turn / TURNS) {
         let clock = Instant::now();
         while findings.soups < end {
@@ -57,15 +60,16 @@ pub fn time_soups(max_side: u32) -> Result<SoupsRow> {
             let clock = Instant::now();
             soup.step(GENERATIONS).map(|_| clock.elapsed())
         })?;
-        rate = rate.max(f64::from(side).powi(2) * GENERATIONS as f64 / stepping.as_secs_f64());
+        let updates = f64::from(side).powi(2) * GENERATIONS as f64;
+        best_rate = best_rate.max(updates / stepping.as_secs_f64());
     }
-    let objects: u64 = findings.objects.values().map(|sightings| sightings.count).sum();
+    let objects: u64 = findings.objects.values().map(|occurrences| occurrences.count).sum();
     Ok(SoupsRow {
         soups,
         seconds,
         soups_per_second: soups as f64 / seconds,
         objects_a_soup: objects as f64 / soups as f64,
-        cell_updates_per_second: rate,
-        cell_updates_a_soup: rate * seconds / soups as f64,
+        cell_updates_per_second: best_rate,
+        cell_updates_a_soup: best_rate * seconds / soups as f64,
     })
 }

@@ -4,20 +4,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::{Findings, Search, Searcher};
+use super::findings::Findings;
+use super::searcher::Searcher;
+use super::soup_search::SoupSearch;
 use crate::util::threads;
 use crate::util::time::Instant;
 
 /// How often the findings are brought up to date.
 const ROUND: Duration = Duration::from_millis(200);
 
-/// It stops when it is dropped, and pauses by itself if the rule is explosive.
+/// A search with no end. It stops when it is dropped, and pauses by itself if the rule is explosive.
 pub struct BackgroundSearch {
-    pub search: Search,
+    pub search: SoupSearch,
     findings: Arc<Mutex<Findings>>,
-    /// The latest run goes on for as long as this is set.
+    /// The latest thread searches for as long as this is set. Each thread has a flag of its own, so resuming
+    /// cannot revive a thread that was told to pause.
     is_running: Arc<AtomicBool>,
-    /// A run locks this, so that it starts only when the last has ended.
+    /// A thread locks this, so that it starts only when the one before has ended.
     searcher: Arc<Mutex<Searcher>>,
 }
 
@@ -26,8 +29,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl BackgroundSearch {
-    /// It leaves one core for other work.
-    pub fn start(search: Search) -> Self {
+    /// Starts searching on all cores but one, which is left for other work.
+    pub fn start(search: SoupSearch) -> Self {
         let searcher = Searcher::new(search.clone(), (threads::count() - 1).max(1));
         let mut started = Self {
             search,
@@ -42,20 +45,11 @@ impl BackgroundSearch {
     pub fn resume(&mut self) {
         self.pause();
         self.is_running = Arc::new(true.into());
-        let (is_running, findings, searcher) =
-            (self.is_running.clone(), self.findings.clone(), self.searcher.clone());
+        let is_running = self.is_running.clone();
+        let findings = self.findings.clone();
+        let searcher = self.searcher.clone();
         threads::spawn_dedicated(move || {
-            let mut searcher = lock(&searcher);
-            while is_running.load(Ordering::Relaxed) {
-                let (batch, start) = (lock(&findings).next_batch(u64::MAX), Instant::now());
-                let more = searcher
-                    .run(&batch, || !is_running.load(Ordering::Relaxed) || start.elapsed() > ROUND);
-                let mut findings = lock(&findings);
-                findings.add(&more);
-                if findings.ends_as_explosive() {
-                    is_running.store(false, Ordering::Relaxed);
-                }
-            }
+            search_until_paused(&mut lock(&searcher), &findings, &is_running)
         });
     }
 
@@ -69,6 +63,24 @@ impl BackgroundSearch {
 
     pub fn findings(&self) -> MutexGuard<'_, Findings> {
         lock(&self.findings)
+    }
+}
+
+fn search_until_paused(
+    searcher: &mut Searcher,
+    findings: &Mutex<Findings>,
+    is_running: &AtomicBool,
+) {
+    let is_paused = || !is_running.load(Ordering::Relaxed);
+    while !is_paused() {
+        let batch = lock(findings).next_batch(u64::MAX);
+        let round_start = Instant::now();
+        let more = searcher.run(&batch, || is_paused() || round_start.elapsed() > ROUND);
+        let mut findings = lock(findings);
+        findings.add(&more);
+        if findings.ends_as_explosive() {
+            is_running.store(false, Ordering::Relaxed);
+        }
     }
 }
 

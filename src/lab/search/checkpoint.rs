@@ -5,23 +5,26 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Findings, Search};
+use super::findings::Findings;
+use super::soup_search::SoupSearch;
 use crate::util::error::refuse;
-use crate::util::files::Lock;
-use crate::util::files::state_folder;
-use crate::util::{files, format};
+use crate::util::files::{self, Lock, state_folder};
+use crate::util::format;
 use crate::{Error, Result};
 
 /// Version 1 has the same fields, but its soups were counted another way.
 const VERSION: u32 = 2;
 
+/// The one key that a checkpoint of every version has.
 #[derive(Deserialize)]
-struct Version {
+struct CheckpointVersion {
     teralife_search: u32,
 }
 
+/// The whole file, which is JSON with these keys.
 #[derive(Serialize, Deserialize)]
-struct Contents {
+struct SearchCheckpoint {
+    /// The version of the format.
     teralife_search: u32,
     rule: String,
     symmetry: String,
@@ -30,15 +33,15 @@ struct Contents {
 }
 
 /// What a checkpoint has of a search.
-pub enum Saved {
+pub enum SavedSearch {
     Findings(Findings),
-    /// So many soups, which must be counted again.
+    /// An earlier version ran so many soups, which must be counted again.
     Outdated {
         soups: u64,
     },
 }
 
-/// It is locked for as long as this exists.
+/// The path of a search's checkpoint. No other process can use it for as long as this exists.
 pub struct SearchFile {
     pub path: PathBuf,
     _lock: Lock,
@@ -50,33 +53,32 @@ impl SearchFile {
         Ok(Self { _lock: Lock::take(&path, "checkpoint")?, path })
     }
 
-    /// The file in the state folder for a search of so many soups. Those with random roots share one.
-    pub fn in_state_folder(search: &Search, has_own_root: bool, soups: u64) -> Result<Self> {
+    /// The file in the state folder for a search of so many soups. Searches that differ only in
+    /// their random roots share one file. A search `has_own_root` if the user gave that.
+    pub fn in_state_folder(search: &SoupSearch, has_own_root: bool, soups: u64) -> Result<Self> {
         let folder = state_folder()?.join("searches");
         files::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
-        let key = format!(
-            "{} {} {} {soups}",
-            search.rule(),
-            search.symmetry,
-            if has_own_root { &search.root } else { "" }
-        );
+        let root = if has_own_root { &search.root } else { "" };
+        let key = format!("{} {} {root} {soups}", search.rule(), search.symmetry);
         Self::open(folder.join(format!("{:08x}.json", crc32fast::hash(key.as_bytes()))))
     }
 
-    /// What was found so far, if there is a file. A search with a random root takes the file's.
+    /// What was found so far of a search of so many soups, if there is a file. A search with a random root
+    /// takes the file's root.
     pub fn read(
         &self,
-        search: &mut Search,
+        search: &mut SoupSearch,
         has_own_root: bool,
         soups: u64,
-    ) -> Result<Option<Saved>> {
-        let Some(contents) = contents(&self.path)? else { return Ok(None) };
-        let Contents { teralife_search: version, rule, symmetry, seed, findings } = contents;
+    ) -> Result<Option<SavedSearch>> {
+        let Some(checkpoint) = read_checkpoint(&self.path)? else { return Ok(None) };
+        let SearchCheckpoint { teralife_search: version, rule, symmetry, seed, findings } =
+            checkpoint;
         let path = format::path(&self.path);
-        if rule != search.rule().to_string()
-            || symmetry != search.symmetry.to_string()
-            || (has_own_root && seed != search.root)
-        {
+        let is_of_this_search = rule == search.rule().to_string()
+            && symmetry == search.symmetry.to_string()
+            && (!has_own_root || seed == search.root);
+        if !is_of_this_search {
             let other =
                 format::printable(&format!("rule {rule}, symmetry {symmetry} and seed {seed}"));
             refuse!("{path} is the checkpoint of another search, with {other}");
@@ -87,15 +89,15 @@ impl SearchFile {
                 format::counted(findings.soups, "soup")
             );
         }
-        *search = Search::new(search.rule(), search.symmetry, Some(seed))?;
+        *search = SoupSearch::new(search.rule(), search.symmetry, Some(seed))?;
         Ok(Some(match version {
-            VERSION => Saved::Findings(findings),
-            _ => Saved::Outdated { soups: findings.soups },
+            VERSION => SavedSearch::Findings(findings),
+            _ => SavedSearch::Outdated { soups: findings.soups },
         }))
     }
 
-    pub fn save(&self, search: &Search, findings: &Findings) -> Result<()> {
-        let contents = Contents {
+    pub fn save(&self, search: &SoupSearch, findings: &Findings) -> Result<()> {
+        let checkpoint = SearchCheckpoint {
             teralife_search: VERSION,
             rule: search.rule().to_string(),
             symmetry: search.symmetry.to_string(),
@@ -103,18 +105,20 @@ impl SearchFile {
             findings: findings.clone(),
         };
         files::replace(&self.path, |out| {
-            Ok(serde_json::to_writer(out, &contents).map_err(io::Error::from)?)
+            Ok(serde_json::to_writer(out, &checkpoint).map_err(io::Error::from)?)
         })
     }
 }
 
-fn contents(path: &Path) -> Result<Option<Contents>> {
+/// `None` if there is no file.
+fn read_checkpoint(path: &Path) -> Result<Option<SearchCheckpoint>> {
     let label = format::path(path);
     let bytes = match files::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.or_else(|error| refuse!("cannot read {label}: {error}"))?,
     };
-    if let Ok(Version { teralife_search: version }) = serde_json::from_slice(&bytes)
+    // A later version may have other keys, so its number is read first.
+    if let Ok(CheckpointVersion { teralife_search: version }) = serde_json::from_slice(&bytes)
         && version > VERSION
     {
         refuse!("{label} is a search's checkpoint of version {version}; a later teralife reads it");

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use askama::Template;
 
-use super::SearchReport;
-use super::report::{Find, GROWING};
+use super::report::{Find, FindCategory, SearchReport};
 use crate::Result;
 use crate::analysis::{Cycle, Frames};
 use crate::grid::{Point, Rect};
@@ -18,69 +17,106 @@ const LEAST_SIDE: i64 = 12;
 
 #[derive(Template)]
 #[template(path = "search.html")]
-struct Page<'a> {
+struct SearchPage<'a> {
     report: &'a SearchReport,
-    /// A heading, how many kinds there are, and their cards.
-    sections: Vec<(&'static str, usize, Vec<Card<'a>>)>,
+    sections: Vec<FindSection<'a>>,
 }
 
-struct Card<'a> {
+/// The finds of one category.
+struct FindSection<'a> {
+    heading: &'static str,
+    /// How many kinds were found. The rarest of them have cards.
+    kinds: usize,
+    cards: Vec<FindCard<'a>>,
+}
+
+struct FindCard<'a> {
     find: &'a Find,
-    /// What grows has none.
-    animation: Option<Animation>,
+    /// `None` for what grows, whose code has no cells.
+    animation: Option<SvgAnimation>,
 }
 
-impl<'a> Card<'a> {
-    fn new(find: &'a Find) -> Self {
-        Self { find, animation: find.cycle.as_ref().map(Animation::new) }
+/// An object's phases, as SVG paths that the browser shows in turn.
+struct SvgAnimation {
+    /// The square of cells that is shown.
+    view: Rect,
+    /// How long a period takes.
+    seconds: f32,
+    /// The dying cells, if there are any, and then the live ones.
+    paths: Vec<AnimatedPath>,
+}
+
+struct AnimatedPath {
+    /// The CSS class that colours it.
+    class: &'static str,
+    /// Its data in each phase.
+    phases: Vec<String>,
+}
+
+impl<'a> FindSection<'a> {
+    fn new(report: &'a SearchReport, category: FindCategory) -> Self {
+        let card = |find: &'a Find| FindCard {
+            find,
+            animation: find.cycle.as_ref().map(SvgAnimation::new),
+        };
+        Self {
+            heading: category.heading,
+            kinds: report.rarest(category).count(),
+            cards: report.rarest(category).take(MAX_CARDS).map(card).collect(),
+        }
     }
 }
 
-struct Animation {
-    view: Rect,
-    seconds: f32,
-    /// For the dying cells and for the live ones, a class and a path for each phase.
-    layers: Vec<(&'static str, Vec<String>)>,
-}
-
-impl Animation {
+impl SvgAnimation {
     fn new(cycle: &Cycle) -> Self {
         let frames = cycle.frames();
-        let (seconds, Frames { bounds, phases }) = (frames.seconds(), frames);
-        let side = (bounds.width.max(bounds.height) + 2).max(LEAST_SIDE);
-        let corner = Point {
-            x: bounds.left - (side - bounds.width) / 2,
-            y: bounds.top - (side - bounds.height) / 2,
-        };
-        let paths = |is_alive: bool| {
-            let path = |cells: &Vec<(Point, u8)>| {
-                let cells = cells.iter().filter(|(_, state)| (*state == 1) == is_alive);
-                String::from_iter(
-                    ["M0 0".into()]
-                        .into_iter()
-                        .chain(cells.map(|(at, _)| format!("M{} {}h0", at.x, at.y))),
-                )
-            };
-            phases.iter().map(path).collect()
-        };
-        let has_dying = phases.iter().flatten().any(|&(_, state)| state > 1);
-        let layers =
-            has_dying.then(|| ("dying", paths(false))).into_iter().chain([("alive", paths(true))]);
-        Self { view: Rect::new(corner, side, side), seconds, layers: layers.collect() }
+        let mut paths = Vec::new();
+        if frames.phases.iter().flatten().any(|&(_, state)| state > 1) {
+            paths.push(AnimatedPath::new("dying", &frames, |state| state != 1));
+        }
+        paths.push(AnimatedPath::new("alive", &frames, |state| state == 1));
+        Self { view: square_around(frames.bounds), seconds: frames.seconds(), paths }
     }
+}
+
+impl AnimatedPath {
+    /// The path of the cells whose states it `draws`.
+    fn new(class: &'static str, frames: &Frames, draws: impl Fn(u8) -> bool) -> Self {
+        let data = |cells: &Vec<(Point, u8)>| {
+            // The first move draws nothing, and keeps a phase with no cells from having empty data.
+            let mut data = String::from("M0 0");
+            for (at, _) in cells.iter().filter(|&&(_, state)| draws(state)) {
+                // A line of no length is drawn as its square cap.
+                data += &format!("M{} {}h0", at.x, at.y);
+            }
+            data
+        };
+        Self { class, phases: frames.phases.iter().map(data).collect() }
+    }
+}
+
+/// A square that has some bounds in its middle, with at least a cell to spare on each side.
+fn square_around(bounds: Rect) -> Rect {
+    let side = (bounds.width.max(bounds.height) + 2).max(LEAST_SIDE);
+    let corner = Point {
+        x: bounds.left - (side - bounds.width) / 2,
+        y: bounds.top - (side - bounds.height) / 2,
+    };
+    Rect::new(corner, side, side)
 }
 
 impl SearchReport {
     pub fn save_page(&self, path: &Path) -> Result<()> {
-        let sorts =
-            [("Spaceships", "xq"), ("Oscillators", "xp"), (GROWING, "yl"), ("Still lifes", "xs")];
-        let sections = sorts.map(|(heading, prefix)| {
-            let cards = self.rarest(prefix).take(MAX_CARDS).map(Card::new);
-            (heading, self.rarest(prefix).count(), cards.collect())
-        });
-        let page = Page {
+        let categories = [
+            FindCategory::SPACESHIPS,
+            FindCategory::OSCILLATORS,
+            FindCategory::GROWING,
+            FindCategory::STILL_LIFES,
+        ];
+        let sections = categories.into_iter().map(|category| FindSection::new(self, category));
+        let page = SearchPage {
             report: self,
-            sections: sections.into_iter().filter(|section| section.1 > 0).collect(),
+            sections: sections.filter(|section| section.kinds > 0).collect(),
         };
         files::replace(path, |out| Ok(page.write_into(out)?))
     }

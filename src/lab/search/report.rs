@@ -4,40 +4,68 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::findings::Sightings;
-use super::{Findings, Search};
+use super::findings::{Findings, Occurrences};
+use super::soup_search::SoupSearch;
 use crate::Result;
-use crate::analysis::Cycle;
+use crate::analysis::{self, Cycle};
 use crate::pattern::apgcode::growth_period;
 use crate::util::format;
 use crate::util::threads::prelude::*;
 
-/// The text lists the commonest objects, and then the rarest of those that move, oscillate or grow.
-const COMMONEST: usize = 10;
-const RAREST: usize = 20;
-/// The text lists so many soups of each sort.
-const SOUPS: usize = 3;
-pub const GROWING: &str = "Growing for ever";
+/// The text lists so many of the commonest objects.
+const LISTED_COMMONEST: usize = 10;
+/// It then lists so many of the rarest ships, oscillators and things that grow.
+const LISTED_RAREST: usize = 20;
+/// It lists so many of the longest-lived soups, and of each sort that was set aside.
+const LISTED_SOUPS: usize = 3;
 const LEAST_TITLE_WIDTH: usize = 23;
+/// A longer apgcode sticks out of its column, and does not widen that.
+const MAX_CODE_WIDTH: usize = 32;
 
-/// The JSON keys are a stable interface.
+/// The finds whose apgcodes start alike, which a report lists together.
+#[derive(Clone, Copy)]
+pub struct FindCategory {
+    pub heading: &'static str,
+    prefix: &'static str,
+}
+
+impl FindCategory {
+    pub const SPACESHIPS: Self = Self { heading: "Spaceships", prefix: "xq" };
+    pub const OSCILLATORS: Self = Self { heading: "Oscillators", prefix: "xp" };
+    pub const GROWING: Self = Self { heading: "Growing for ever", prefix: "yl" };
+    pub const STILL_LIFES: Self = Self { heading: "Still lifes", prefix: "xs" };
+}
+
+/// What ends each line of a list of finds.
+#[derive(Clone, Copy)]
+enum LastColumn {
+    /// The find's share of all objects.
+    Percentage,
+    /// A soup that leaves it.
+    Sample,
+}
+
+/// A search and its findings, for people and programs. The JSON keys are a stable interface.
 #[derive(Serialize)]
 pub struct SearchReport {
     pub rule: String,
     pub symmetry: String,
     pub seed: String,
     pub soups: u64,
+    /// The soups that neither grew nor were set aside.
     pub settled: u64,
+    /// The sum of the counts in the census.
     pub objects: u64,
     pub explosive: bool,
     /// The commonest first.
     pub census: Vec<Find>,
     pub longest_lived: Vec<LongLivedSoup>,
-    pub growing: Soups,
-    pub exploded: Soups,
-    pub unsettled: Soups,
+    pub growing: SoupSamples,
+    pub exploded: SoupSamples,
+    pub unsettled: SoupSamples,
 }
 
+/// One kind of object, or of thing that grows.
 #[derive(Serialize)]
 pub struct Find {
     pub apgcode: String,
@@ -45,6 +73,7 @@ pub struct Find {
     pub count: u64,
     pub period: u64,
     pub speed: Option<String>,
+    /// The names of the first soups that left one.
     pub samples: Vec<String>,
     /// `None` for what grows, whose code has no cells.
     #[serde(skip)]
@@ -52,7 +81,7 @@ pub struct Find {
 }
 
 impl Find {
-    fn new(search: &Search, apgcode: &str, count: u64, samples: Vec<String>) -> Result<Self> {
+    fn new(search: &SoupSearch, apgcode: &str, count: u64, samples: Vec<String>) -> Result<Self> {
         let (period, cycle) = match growth_period(apgcode) {
             Some(period) => (period, None),
             None => {
@@ -62,7 +91,7 @@ impl Find {
         };
         Ok(Self {
             apgcode: apgcode.into(),
-            name: crate::analysis::name(search.rule(), apgcode),
+            name: analysis::name(search.rule(), apgcode),
             count,
             period,
             speed: cycle.as_ref().and_then(Cycle::speed),
@@ -83,30 +112,31 @@ impl Find {
 
 #[derive(Serialize)]
 pub struct LongLivedSoup {
+    /// The name that opens it.
     pub soup: String,
     pub lifespan: u64,
     pub final_population: u64,
 }
 
+/// How many soups ended in one way, and the names of the first few.
 #[derive(Serialize)]
-pub struct Soups {
+pub struct SoupSamples {
     pub count: u64,
     pub samples: Vec<String>,
 }
 
 impl SearchReport {
-    pub fn new(search: &Search, findings: &Findings) -> Result<Self> {
-        let names = |sightings: &Sightings| {
-            sightings.soups.iter().map(|&soup| search.pattern_name(soup)).collect()
+    pub fn new(search: &SoupSearch, findings: &Findings) -> Result<Self> {
+        let names = |occurrences: &Occurrences| {
+            occurrences.soups.iter().map(|&soup| search.pattern_name(soup)).collect()
         };
-        let find = |(apgcode, sightings): (&String, &Sightings)| {
-            Find::new(search, apgcode, sightings.count, names(sightings))
+        let find = |(apgcode, occurrences): (&String, &Occurrences)| {
+            Find::new(search, apgcode, occurrences.count, names(occurrences))
         };
         let mut census = findings.objects.par_iter().map(find).collect::<Result<Vec<_>>>()?;
         census.sort_by_key(|find| std::cmp::Reverse(find.count));
-        let [growing, exploded, unsettled] =
-            [&findings.growing, &findings.exploded, &findings.unsettled]
-                .map(|sightings| Soups { count: sightings.count, samples: names(sightings) });
+        let samples =
+            |soups: &Occurrences| SoupSamples { count: soups.count, samples: names(soups) };
         let longest_lived = findings.longest.iter().map(|long| LongLivedSoup {
             soup: search.pattern_name(long.soup),
             lifespan: long.lifespan,
@@ -122,20 +152,21 @@ impl SearchReport {
             explosive: findings.is_explosive(),
             census,
             longest_lived: longest_lived.collect(),
-            growing,
-            exploded,
-            unsettled,
+            growing: samples(&findings.growing),
+            exploded: samples(&findings.exploded),
+            unsettled: samples(&findings.unsettled),
         })
     }
 
-    /// One sentence.
+    /// Its totals, in one sentence.
     pub fn summary(&self) -> String {
         let objects = format!(
             "{} of {}",
             format::counted(self.objects, "object"),
             format::counted(self.census.len() as u64, "kind")
         );
-        let mean = self.objects as f64 / (self.settled + self.growing.count).max(1) as f64;
+        let counted_soups = self.settled + self.growing.count;
+        let mean = self.objects as f64 / counted_soups.max(1) as f64;
         let settled = format::grouped(self.settled);
         let soups = format::counted(self.soups, "soup");
         match self.growing.count {
@@ -147,74 +178,72 @@ impl SearchReport {
         }
     }
 
-    /// The finds whose codes begin so, the rarest first.
-    pub fn rarest(&self, prefix: &str) -> impl Iterator<Item = &Find> {
-        self.census.iter().rev().filter(move |find| find.apgcode.starts_with(prefix))
+    /// The finds of a category, the rarest first.
+    pub(super) fn rarest(&self, category: FindCategory) -> impl Iterator<Item = &Find> {
+        self.census.iter().rev().filter(move |find| find.apgcode.starts_with(category.prefix))
     }
 
-    /// The ways in which some soups were set aside.
-    pub fn set_aside(&self) -> Vec<(&'static str, &Soups)> {
+    /// A heading and the soups, for each way in which some were set aside.
+    pub fn set_aside(&self) -> Vec<(&'static str, &SoupSamples)> {
         let all = [("Exploded", &self.exploded), ("Unsettled", &self.unsettled)];
         all.into_iter().filter(|(_, soups)| soups.count > 0).collect()
     }
 
+    /// Writes a list under a heading, or nothing if it is empty.
     fn write_finds<'a>(
         &self,
         f: &mut fmt::Formatter<'_>,
         heading: &str,
         finds: impl Iterator<Item = &'a Find>,
-        has_samples: bool,
+        last_column: LastColumn,
     ) -> fmt::Result {
         let finds = Vec::from_iter(finds);
-        let width = finds.iter().map(|find| find.apgcode.len().min(32)).max();
-        let Some(width) = width else { return Ok(()) };
-        let titles = finds.iter().map(|find| find.title().len() + 1);
-        let title_width = titles.fold(LEAST_TITLE_WIDTH, usize::max);
+        let Some(longest_code) = finds.iter().map(|find| find.apgcode.len()).max() else {
+            return Ok(());
+        };
+        let code_width = longest_code.min(MAX_CODE_WIDTH);
+        let title_widths = finds.iter().map(|find| find.title().len() + 1);
+        let title_width = title_widths.fold(LEAST_TITLE_WIDTH, usize::max);
         writeln!(f, "\n{heading}")?;
-        finds.into_iter().try_for_each(|find| {
-            let last = match find.samples.first().filter(|_| has_samples) {
-                Some(sample) => sample.clone(),
-                None => format!("{:5.2}%", 100.0 * find.count as f64 / self.objects as f64),
-            };
+        for find in finds {
+            let count = format::grouped(find.count);
             let title = find.title();
-            writeln!(
-                f,
-                "{:>11}  {title:title_width$}{:width$}  {last}",
-                format::grouped(find.count),
-                find.apgcode
-            )
-        })
+            let last = match (last_column, find.samples.first()) {
+                (LastColumn::Sample, Some(sample)) => sample.clone(),
+                _ => format!("{:5.2}%", 100.0 * find.count as f64 / self.objects as f64),
+            };
+            writeln!(f, "{count:>11}  {title:title_width$}{:code_width$}  {last}", find.apgcode)?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for SearchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{}, symmetry {}, seed {}\n{}",
-            self.rule,
-            self.symmetry,
-            self.seed,
-            self.summary()
-        )?;
-        self.write_finds(f, "Commonest", self.census.iter().take(COMMONEST), false)?;
-        for (sort, prefix) in [("Spaceships", "xq"), ("Oscillators", "xp"), (GROWING, "yl")] {
-            let heading = format!("{sort}, rarest first");
-            self.write_finds(f, &heading, self.rarest(prefix).take(RAREST), true)?;
+        writeln!(f, "{}, symmetry {}, seed {}", self.rule, self.symmetry, self.seed)?;
+        writeln!(f, "{}", self.summary())?;
+        let commonest = self.census.iter().take(LISTED_COMMONEST);
+        self.write_finds(f, "Commonest", commonest, LastColumn::Percentage)?;
+        for category in [FindCategory::SPACESHIPS, FindCategory::OSCILLATORS, FindCategory::GROWING]
+        {
+            let heading = format!("{}, rarest first", category.heading);
+            self.write_finds(
+                f,
+                &heading,
+                self.rarest(category).take(LISTED_RAREST),
+                LastColumn::Sample,
+            )?;
         }
         if !self.longest_lived.is_empty() {
             writeln!(f, "\nLongest-lived")?;
         }
-        for long in self.longest_lived.iter().take(SOUPS) {
+        for long in self.longest_lived.iter().take(LISTED_SOUPS) {
             writeln!(f, "{:>11}  generations  {}", format::grouped(long.lifespan), long.soup)?;
         }
-        self.set_aside().into_iter().try_for_each(|(heading, Soups { count, samples })| {
-            writeln!(
-                f,
-                "\n{heading}\n{:>11}  {}",
-                format::grouped(*count),
-                samples[..samples.len().min(SOUPS)].join("  ")
-            )
-        })
+        for (heading, SoupSamples { count, samples }) in self.set_aside() {
+            let listed = &samples[..samples.len().min(LISTED_SOUPS)];
+            writeln!(f, "\n{heading}\n{:>11}  {}", format::grouped(*count), listed.join("  "))?;
+        }
+        Ok(())
     }
 }

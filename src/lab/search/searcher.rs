@@ -2,13 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::findings::{Batch, Findings, LongLived, Sightings};
-use crate::analysis::{Census, Growth, Lifespan, RunBudget, RunEnd, SettleRunner, SparsePattern};
-use crate::pattern::Symmetry;
-use crate::rule::Rule;
-use crate::util::error::refuse;
+use super::findings::{Findings, LongLived, SoupBatch};
+use super::soup_search::SoupSearch;
+use crate::analysis::{Growth, Lifespan, Object, RunBudget, RunEnd, SettleRunner, SparsePattern};
 use crate::util::threads::{self, ThreadPool, prelude::*};
-use crate::{Count, Result};
 
 /// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
 const BUDGET: RunBudget = RunBudget {
@@ -17,143 +14,114 @@ const BUDGET: RunBudget = RunBudget {
     work: 1 << 21,
     ends_linear_growth: true,
 };
-/// A soup that grows linearly is set aside if its census cannot be taken at so many times.
+/// A soup that grows linearly is set aside if its census has failed so many times. It is run for twice as long
+/// before each new try.
 const GROWTH_TRIES: usize = 3;
 
-/// Which soups are run, and under what rule.
-#[derive(Clone)]
-pub struct Search {
-    pub symmetry: Symmetry,
-    /// A soup's id is this, and then its number.
-    pub root: String,
-    empty: SparsePattern,
-}
-
-impl Search {
-    /// With no root, it has a random one.
-    pub fn new(rule: Rule, symmetry: Symmetry, root: Option<String>) -> Result<Self> {
-        if Census::check(rule).is_err() {
-            refuse!("a search needs {}, which {rule} is not", Census::RULES);
-        }
-        symmetry.check(rule)?;
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-        if root
-            .as_ref()
-            .is_some_and(|root| !(1..=64).contains(&root.len()) || !root.chars().all(is_plain))
-        {
-            refuse!("a search's seed is 1 to 64 letters, digits, '_', '-' or '.'");
-        }
-        let random = || {
-            "k_".chars().chain(std::iter::repeat_with(fastrand::alphanumeric).take(12)).collect()
-        };
-        Ok(Self {
-            symmetry,
-            root: root.unwrap_or_else(random),
-            empty: SparsePattern::empty(rule, &Count::ZERO)?,
-        })
-    }
-
-    pub fn rule(&self) -> Rule {
-        self.empty.rule
-    }
-
-    /// The PATTERN that opens a soup.
-    pub fn pattern_name(&self, soup: u64) -> String {
-        self.symmetry.pattern_name(&self.id(soup))
-    }
-
-    fn id(&self, soup: u64) -> String {
-        format!("{}{soup}", self.root)
-    }
-
-    pub(super) fn soup(&self, soup: u64) -> SparsePattern {
-        self.empty.with_live(self.symmetry.soup(&self.id(soup), self.rule()))
-    }
-}
-
-/// It remembers the objects that it has met, and so gets faster as it goes.
+/// Runs the soups of one search. It remembers the objects that it has met, and so gets faster as it goes.
 pub struct Searcher {
-    pub search: Search,
+    pub search: SoupSearch,
     /// One for each thread.
     runners: Vec<SettleRunner>,
-    /// It is not the global pool, which a window's engine needs meanwhile, and a forked process lacks.
+    /// A pool of its own, since a window's engine needs the global pool meanwhile, and a forked process has none.
     pool: ThreadPool,
 }
 
 impl Searcher {
-    pub fn new(search: Search, threads: usize) -> Self {
-        let pool = threads::new_pool(threads).expect("threads can be started");
-        Self {
-            runners: (0..threads).map(|_| SettleRunner::new(search.rule())).collect(),
-            search,
-            pool,
-        }
+    pub fn new(search: SoupSearch, thread_count: usize) -> Self {
+        let pool = threads::new_pool(thread_count).expect("threads can be started");
+        let runners = (0..thread_count).map(|_| SettleRunner::new(search.rule())).collect();
+        Self { search, runners, pool }
     }
 
-    /// Runs a batch from its first soup on, until it is done or told to stop.
-    pub fn run(&mut self, batch: &Batch, stops: impl Fn() -> bool + Sync) -> Findings {
-        let (search, next) = (&self.search, AtomicU64::new(batch.soups.start));
-        let work = |runner: &mut SettleRunner| {
+    /// Runs a batch until it is done, or until `should_stop` says so. Each thread takes the next soup, and
+    /// finishes every soup that it takes, so the soups that were run are always the batch's first.
+    pub fn run(&mut self, batch: &SoupBatch, should_stop: impl Fn() -> bool + Sync) -> Findings {
+        let search = &self.search;
+        let next_soup = AtomicU64::new(batch.soups.start);
+        let run_soups = |runner: &mut SettleRunner| {
             let mut findings = Findings::default();
-            while !stops()
-                && let soup = next.fetch_add(1, Ordering::Relaxed)
-                && batch.soups.contains(&soup)
-            {
+            while !should_stop() {
+                let soup = next_soup.fetch_add(1, Ordering::Relaxed);
+                if !batch.soups.contains(&soup) {
+                    break;
+                }
                 let least_lifespan = batch.least_lifespan.max(findings.least_lifespan());
-                run_soup(runner, &search.soup(soup), soup, least_lifespan, &mut findings);
+                count_soup(runner, &search.soup(soup), soup, least_lifespan, &mut findings);
             }
             findings
         };
-        let shares: Vec<Findings> =
-            self.pool.install(|| self.runners.par_iter_mut().with_max_len(1).map(work).collect());
+        let by_thread: Vec<Findings> = self
+            .pool
+            .install(|| self.runners.par_iter_mut().with_max_len(1).map(run_soups).collect());
         let mut all = Findings::default();
-        shares.iter().for_each(|share| all.add(share));
+        for findings in &by_thread {
+            all.add(findings);
+        }
         all
     }
 }
 
-/// Follows a soup to its end. If that is linear growth, it has its census too, if one can be taken.
-fn follow(runner: &mut SettleRunner, cells: &SparsePattern) -> (RunEnd, Option<Growth>) {
-    let mut end = runner.run(cells, BUDGET);
-    let mut tries = 1;
-    while let RunEnd::GrowsLinearly(trend) = end {
-        let growth = runner.growth(cells, trend);
-        if growth.is_some() || tries == GROWTH_TRIES {
-            return (end, growth);
-        }
-        end = runner.resume(cells, BUDGET);
-        tries += 1;
-    }
-    (end, None)
+/// What has come of a soup.
+enum SoupEnd {
+    Settled(Vec<Object>),
+    Growing(Growth),
+    Exploded,
+    Unsettled,
 }
 
-fn run_soup(
+fn run_to_its_end(runner: &mut SettleRunner, cells: &SparsePattern) -> SoupEnd {
+    let mut end = runner.run(cells, BUDGET);
+    let mut failed_censuses = 0;
+    loop {
+        let trend = match end {
+            RunEnd::Settles(objects) => return SoupEnd::Settled(objects),
+            RunEnd::Explodes => return SoupEnd::Exploded,
+            RunEnd::Unsettled => return SoupEnd::Unsettled,
+            RunEnd::GrowsLinearly(trend) => trend,
+        };
+        if let Some(growth) = runner.growth(cells, trend) {
+            return SoupEnd::Growing(growth);
+        }
+        failed_censuses += 1;
+        if failed_censuses == GROWTH_TRIES {
+            return SoupEnd::Unsettled;
+        }
+        end = runner.resume(cells, BUDGET);
+    }
+}
+
+/// Runs the soup with this number, and adds it to the findings. Finding its lifespan takes another run, which
+/// is spared if the soup has settled before `least_lifespan`.
+fn count_soup(
     runner: &mut SettleRunner,
     cells: &SparsePattern,
     soup: u64,
     least_lifespan: u64,
     findings: &mut Findings,
 ) {
-    let mut one = Findings { soups: 1, ..Findings::default() };
-    let mut count = |apgcode: &str| findings.add_object(apgcode, 1, &[soup]);
-    match follow(runner, cells) {
-        (RunEnd::Settles(objects), _) => {
-            objects.iter().for_each(|object| count(&object.shape.apgcode));
+    findings.soups += 1;
+    match run_to_its_end(runner, cells) {
+        SoupEnd::Settled(objects) => {
+            for object in &objects {
+                findings.add_object(&object.shape.apgcode, 1, &[soup]);
+            }
             if runner.generation() >= least_lifespan {
                 let Lifespan { generation, population } = runner.lifespan(cells, &objects);
-                let long = LongLived { soup, lifespan: generation, final_population: population };
-                one.longest.push(long);
+                findings.add_long_lived(&[LongLived {
+                    soup,
+                    lifespan: generation,
+                    final_population: population,
+                }]);
             }
         }
-        (RunEnd::GrowsLinearly(_), Some(Growth { codes, ash })) => {
-            codes.iter().for_each(|code| count(code));
-            ash.iter().for_each(|object| count(&object.shape.apgcode));
-            one.growing = Sightings::of(soup);
+        SoupEnd::Growing(Growth { codes, ash }) => {
+            for code in codes.iter().chain(ash.iter().map(|object| &object.shape.apgcode)) {
+                findings.add_object(code, 1, &[soup]);
+            }
+            findings.growing.add_soup(soup);
         }
-        (RunEnd::GrowsLinearly(_), None) | (RunEnd::Unsettled, _) => {
-            one.unsettled = Sightings::of(soup)
-        }
-        (RunEnd::Explodes, _) => one.exploded = Sightings::of(soup),
+        SoupEnd::Exploded => findings.exploded.add_soup(soup),
+        SoupEnd::Unsettled => findings.unsettled.add_soup(soup),
     }
-    findings.add(&one);
 }

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::Search;
-use crate::analysis::{RunBudget, RunEnd, SettleRunner};
+use super::soup_search::SoupSearch;
+use crate::analysis::{Cycle, RunBudget, RunEnd, SettleRunner};
 use crate::pattern::Symmetry;
 use crate::rule::{Family, Rule};
 
+/// What one soup may take. It is far less than a search allows, since many rules are looked at.
 const BUDGET: RunBudget =
     RunBudget { generations: 2048, population: 1200, work: 1 << 12, ends_linear_growth: true };
-/// A rule is judged by so many soups. Those that pass get more, for as long as they have stepped
-/// fewer generations than this.
+/// A rule is judged by so many soups.
 const FIRST_SOUPS: u64 = 8;
-const GENERATIONS: u64 = 100_000;
+/// A rule that passes gets more soups, until it has had `MOST_SOUPS` or they have taken `MOST_GENERATIONS` in all.
 const MOST_SOUPS: u64 = 300;
+const MOST_GENERATIONS: u64 = 100_000;
 /// A soup that is seen to have settled by this generation has died at once.
 const SHORT_LIFE: u64 = 64;
 /// A soup that passes the budget's population by this generation has exploded at once.
@@ -21,6 +22,7 @@ const QUICK_GROWTH: u64 = 400;
 /// After so many rules have failed in a row, the next is taken as it is.
 const MOST_TRIES: usize = 100;
 
+/// How a [`RuleSampler`] makes rules from its base.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RuleChoice {
     /// One condition for birth or survival is changed.
@@ -33,41 +35,48 @@ pub enum RuleChoice {
 pub struct Survey {
     pub rule: Rule,
     pub ship_speeds: BTreeSet<String>,
+    /// The longest period of an object that does not move, or 0 if there was none.
     pub longest_period: u64,
 }
 
 impl Survey {
     /// `None` if most soups die at once, or most explode at once.
     fn of(rule: Rule) -> Option<Self> {
-        let (search, mut runner) = (
-            Search::new(rule, Symmetry::default(), Some("survey".into())).ok()?,
-            SettleRunner::new(rule),
-        );
-        let (mut survey, mut deaths, mut explosions, mut generations) =
-            (Self::empty(rule), 0, 0, 0);
+        let search = SoupSearch::new(rule, Symmetry::default(), Some("survey".into())).ok()?;
+        let mut runner = SettleRunner::new(rule);
+        let mut survey = Self::empty(rule);
+        let mut quick_deaths = 0;
+        let mut quick_explosions = 0;
+        let mut generations = 0;
         for soup in 0..MOST_SOUPS {
             match runner.run(&search.soup(soup), BUDGET) {
                 RunEnd::Settles(objects) => {
-                    deaths += u64::from(runner.generation() <= SHORT_LIFE);
-                    for cycle in objects.iter().map(|object| object.cycle()) {
-                        match cycle.speed() {
-                            Some(speed) => _ = survey.ship_speeds.insert(speed),
-                            None => survey.longest_period = survey.longest_period.max(cycle.period),
-                        }
-                    }
+                    quick_deaths += u64::from(runner.generation() <= SHORT_LIFE);
+                    objects.iter().for_each(|object| survey.add(object.cycle()));
                 }
-                RunEnd::Explodes => explosions += u64::from(runner.generation() <= QUICK_GROWTH),
+                RunEnd::Explodes => {
+                    quick_explosions += u64::from(runner.generation() <= QUICK_GROWTH)
+                }
                 RunEnd::GrowsLinearly(_) | RunEnd::Unsettled => {}
             }
-            generations += runner.generation();
-            if soup + 1 == FIRST_SOUPS && 2 * deaths.max(explosions) > FIRST_SOUPS {
+            let is_time_to_judge = soup + 1 == FIRST_SOUPS;
+            if is_time_to_judge && quick_deaths.max(quick_explosions) > FIRST_SOUPS / 2 {
                 return None;
             }
-            if generations > GENERATIONS {
+            generations += runner.generation();
+            if generations > MOST_GENERATIONS {
                 break;
             }
         }
         Some(survey)
+    }
+
+    fn add(&mut self, object: &Cycle) {
+        if let Some(speed) = object.speed() {
+            self.ship_speeds.insert(speed);
+        } else {
+            self.longest_period = self.longest_period.max(object.period);
+        }
     }
 
     fn empty(rule: Rule) -> Self {
@@ -75,7 +84,7 @@ impl Survey {
     }
 }
 
-/// An endless supply of rules. They have the states and the neighbourhood of one rule.
+/// An endless supply of rules. They have the states and the neighbourhood of its base rule.
 pub struct RuleSampler {
     base: Rule,
     choice: RuleChoice,
@@ -85,7 +94,7 @@ pub struct RuleSampler {
 }
 
 impl RuleSampler {
-    /// Conway's rule stands in for one that has birth on zero or no census.
+    /// The rule that a sampler for `rule` starts from. Conway's stands in for a rule that has birth on zero or no census.
     pub fn base_for(rule: Rule) -> Rule {
         let rule = rule.without_markings();
         if rule.has_census() && !rule.births_on_zero() { rule } else { Rule::default() }
@@ -101,23 +110,32 @@ impl RuleSampler {
     }
 
     fn next_rule(&mut self) -> Rule {
-        if self.choice == RuleChoice::Random {
-            let mut rules = std::iter::repeat_with(|| self.base.random_rule(&mut self.random));
-            return rules.find(|&rule| rule != self.base).expect("they never end");
-        }
-        if self.nearby.is_empty() {
-            // Those in the rule's own notation come first.
-            let own = self.base.family();
-            for family in [own.max(Family::Letters), own] {
-                let mut rules = self.base.neighbouring_rules(family);
-                self.random.shuffle(&mut rules);
-                self.nearby.retain(|rule| !rules.contains(rule));
-                self.nearby.extend(rules);
+        match self.choice {
+            RuleChoice::Random => {
+                let mut rules = std::iter::repeat_with(|| self.base.random_rule(&mut self.random));
+                rules.find(|&rule| rule != self.base).expect("they never end")
+            }
+            RuleChoice::Nearby => {
+                if self.nearby.is_empty() {
+                    self.shuffle_nearby_rules();
+                }
+                self.nearby.pop().unwrap_or(self.base)
             }
         }
-        self.nearby.pop().unwrap_or(self.base)
     }
 
+    /// Lists every nearby rule once. Those in the base's own notation go last, and so have their turn first.
+    fn shuffle_nearby_rules(&mut self) {
+        let own = self.base.family();
+        for family in [own.max(Family::Letters), own] {
+            let mut rules = self.base.neighbouring_rules(family);
+            self.random.shuffle(&mut rules);
+            self.nearby.retain(|rule| !rules.contains(rule));
+            self.nearby.extend(rules);
+        }
+    }
+
+    /// The survey of the next rule whose soups neither die nor explode at once.
     pub fn next_survey(&mut self) -> Survey {
         let passed = (0..MOST_TRIES).find_map(|_| Survey::of(self.next_rule()));
         passed.unwrap_or_else(|| Survey::empty(self.next_rule()))

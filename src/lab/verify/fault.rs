@@ -1,47 +1,18 @@
-//! The outcome of a verification, and the saving of both states where they differ.
+//! A wrong cell, and the saving of both states of the world for whoever looks into it.
 
 use std::fmt;
 use std::io;
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use crate::engine::{CellReader, CellReaderExt};
 use crate::grid::{BigPoint, Cell, Point, Rect};
 use crate::pattern::Output;
 use crate::simulation::{SaveData, Start};
-use crate::util::count::JsonCount;
-use crate::util::files;
-use crate::util::format;
+use crate::util::{files, format};
 use crate::{Count, Result};
 
+/// What a sentence calls the reference.
 pub const REFERENCE: &str = "the reference stepper";
-
-/// How a verification went.
-#[derive(Debug)]
-pub struct Verdict {
-    /// What was compared, in words.
-    pub compared: String,
-    /// How far each checker came.
-    pub checkers: Vec<Reach>,
-    /// Whether every generation was also stepped by other code than that which stepped the world.
-    pub is_complete: bool,
-    pub fault: Option<Fault>,
-}
-
-impl Verdict {
-    pub fn is_verified(&self) -> bool {
-        self.is_complete && self.fault.is_none()
-    }
-}
-
-/// A checker, and the last generation at which it matched every cell. The keys are a stable interface.
-#[derive(Clone, Debug, Serialize)]
-pub struct Reach {
-    pub engine: &'static str,
-    /// `None` if it matched at none.
-    pub generation: Option<JsonCount>,
-}
 
 /// A wrong cell.
 #[derive(Debug)]
@@ -50,6 +21,7 @@ pub struct Fault {
     at: BigPoint,
     found: Cell,
     expected: Cell,
+    /// What a sentence calls the checker that expected another cell.
     checker: &'static str,
     /// The folder that has both states, or why there is none.
     evidence: Result<PathBuf>,
@@ -60,13 +32,8 @@ pub struct Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { generation, at, checker, extension, .. } = self;
-        let [found, expected] =
-            [self.found, self.expected].map(|cell| match (cell.state(), cell.age()) {
-                (0, _) => "dead".into(),
-                (1, 1) => "alive".into(),
-                (1, age) => format!("alive at age {age}"),
-                (state, _) => format!("in state {state}"),
-            });
+        let found = in_words(self.found);
+        let expected = in_words(self.expected);
         writeln!(
             f,
             "at generation {generation}, cell {at} is {found}, and {checker} has it {expected}"
@@ -82,7 +49,16 @@ impl fmt::Display for Fault {
     }
 }
 
-/// Saves the found and expected states of a fault in a temporary folder.
+fn in_words(cell: Cell) -> String {
+    match (cell.state(), cell.age()) {
+        (0, _) => "dead".into(),
+        (1, 1) => "alive".into(),
+        (1, age) => format!("alive at age {age}"),
+        (state, _) => format!("in state {state}"),
+    }
+}
+
+/// Saves the found and expected states of a fault in a temporary folder, which is kept.
 pub struct Evidence<'a> {
     start: &'a Start,
     checker: &'static str,
@@ -95,11 +71,11 @@ impl<'a> Evidence<'a> {
         Self { start, checker, folder: folder.map(files::TemporaryFolder::keep) }
     }
 
-    /// Saves both states, and describes the cell `at` which they differ.
+    /// Saves both states, in place of any that it saved before, and describes the cell `at` which they differ.
     pub fn record(
         &self,
-        subject: &mut dyn CellReader,
-        other: &mut dyn CellReader,
+        world: &mut dyn CellReader,
+        checker: &mut dyn CellReader,
         generation: Count,
         at: BigPoint,
     ) -> Result<Fault> {
@@ -113,8 +89,9 @@ impl<'a> Evidence<'a> {
             SaveData::of(engine, self.start, &generation, |data| data.save(&output))?;
             Ok(folder.clone())
         };
-        let evidence = save(subject, "found").and(save(other, "expected"));
-        let (found, expected) = (cell(subject)?, cell(other)?);
+        let evidence = save(world, "found").and(save(checker, "expected"));
+        let found = cell(world)?;
+        let expected = cell(checker)?;
         Ok(Fault { generation, at, found, expected, checker: self.checker, evidence, extension })
     }
 }

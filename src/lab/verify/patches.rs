@@ -4,9 +4,11 @@
 use crate::Result;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, CellReaderExt, GridSpec, WorldSpec};
-use crate::grid::{Cell, Cells, Point, Rect};
+use crate::grid::{Cell, Cells, Point, Rect, Size};
 
+/// The side of a patch.
 const SIDE: i64 = 64;
+/// So many patches lie anywhere, and at most so many more lie on the cuts between slabs.
 const RANDOM_PATCHES: usize = 6;
 
 /// The generations that a square is predicted for: `usual` under a rule of range 1, fewer for a longer
@@ -15,8 +17,8 @@ pub fn depth(world: WorldSpec, usual: u64) -> u64 {
     if world.space.edges().is_twisted() { 1 } else { usual.div_ceil(world.rule.range().into()) }
 }
 
-/// Some squares of the `checker`, stepped by `generations` with the reference. They lie
-/// where either engine has a seam, and at random.
+/// Some squares of the `checker`, stepped by `generations` with the reference. They lie where the checker or
+/// the `subject` that it checks has a seam, and at random.
 pub fn predict(
     world: GridSpec,
     subject: &dyn CellReader,
@@ -24,27 +26,44 @@ pub fn predict(
     generations: u64,
     seed: u64,
 ) -> Result<Vec<Cells>> {
-    let (size, rule) = (world.size, world.rule);
+    let on_grid = |rect: Rect| world.space().clip(rect).unwrap_or(rect);
+    let reach = generations as i64 * i64::from(world.rule.range());
+    let mut predictions = Vec::new();
+    for middle in middles(world.size, subject, checker, seed) {
+        let square = Rect::centred(SIDE, SIDE).shifted(middle);
+        let past = square.grown(reach);
+        // Past a twisted edge the reference needs the ring of cells that is just outside the grid.
+        let past = if world.edges.is_twisted() { past } else { on_grid(past) };
+        let future = Reference::future(&checker.read_with_ring(past)?, world.rule, generations)?;
+        predictions.push(future.cropped(on_grid(square)));
+    }
+    Ok(predictions)
+}
+
+/// The middles of the patches.
+fn middles(
+    size: Size,
+    subject: &dyn CellReader,
+    checker: &dyn CellReader,
+    seed: u64,
+) -> Vec<Point> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
-    let mut centres =
-        vec![[0, 0], [size.width(), size.height()], [0, anywhere()[1]], [anywhere()[0], 0]];
-    centres.extend([subject.partition().tile_corners, checker.partition().tile_corners].concat());
-    let cuts = fastrand::Rng::with_seed(seed)
-        .choose_multiple(subject.partition().slab_tops.into_iter().skip(1), RANDOM_PATCHES);
-    centres.extend(cuts.into_iter().map(|row| [anywhere()[0], row]));
-    centres.extend((0..RANDOM_PATCHES).map(|_| anywhere()));
-
-    let predict = |[column, row]: [u32; 2]| {
-        let centre = size.point(column.min(size.width()), row.min(size.height()));
-        let on_grid = |rect: Rect| world.space().clip(rect).unwrap_or(rect);
-        let square = Rect::centred(SIDE, SIDE).shifted(centre);
-        let past = square.grown(generations as i64 * i64::from(rule.range()));
-        let past = if world.edges.is_twisted() { past } else { on_grid(past) };
-        Ok(Reference::future(&checker.read_with_ring(past)?, rule, generations)?
-            .cropped(on_grid(square)))
-    };
-    centres.into_iter().map(predict).collect()
+    // Each place is a column and a row. First come two corners of the grid, and a place on two of its edges.
+    let [_, row] = anywhere();
+    let [column, _] = anywhere();
+    let mut places = vec![[0, 0], [size.width(), size.height()], [0, row], [column, 0]];
+    places.extend(subject.partition().tile_corners);
+    places.extend(checker.partition().tile_corners);
+    let cuts = subject.partition().slab_tops.into_iter().skip(1);
+    for row in fastrand::Rng::with_seed(seed).choose_multiple(cuts, RANDOM_PATCHES) {
+        let [column, _] = anywhere();
+        places.push([column, row]);
+    }
+    places.extend((0..RANDOM_PATCHES).map(|_| anywhere()));
+    let point =
+        |[column, row]: [u32; 2]| size.point(column.min(size.width()), row.min(size.height()));
+    places.into_iter().map(point).collect()
 }
 
 /// The first cell that is not as predicted, and what it should be.

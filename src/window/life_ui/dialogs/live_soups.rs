@@ -1,6 +1,5 @@
 //! Small worlds under different rules, which are chosen on one thread and stepped on another.
 
-use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -8,6 +7,7 @@ use std::time::{Duration, Instant};
 use egui::{Color32, ColorImage};
 
 use crate::Result;
+use crate::analysis::period::population::PopulationWatch;
 use crate::engine::EngineSelector;
 use crate::grid::Size;
 use crate::lab::search::{RuleSampler, Survey};
@@ -15,7 +15,7 @@ use crate::rule::Rule;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::catch_panic;
 use crate::view::palette::{Palette, Shade};
-use crate::view::picture::{Scale, Shot, Style};
+use crate::view::picture::{PictureSpec, Scale, Style};
 use crate::window::theme::colour;
 
 pub const SOUP_COUNT: usize = 15;
@@ -45,8 +45,9 @@ pub struct LiveSoups {
 struct LiveSoup {
     survey: Survey,
     simulation: Simulation,
-    /// The latest first.
-    populations: VecDeque<u64>,
+    populations: PopulationWatch<usize>,
+    /// Whether the population has repeated for long enough that the soup is to be replaced.
+    has_settled: bool,
     /// For each cell, from 1 when it has just died to 0.
     trails: Vec<f32>,
     picture: ColorImage,
@@ -116,6 +117,10 @@ fn new_world(rule: Rule, selector: &EngineSelector) -> Result<Simulation> {
     Simulation::selected(start, selector)
 }
 
+fn new_watch() -> PopulationWatch<usize> {
+    PopulationWatch::new(LAG..=LAG, STILL_GENERATIONS)
+}
+
 impl LiveSoup {
     fn new(survey: Survey, selector: &EngineSelector) -> Result<Self> {
         let mut simulation = new_world(survey.rule, selector)?;
@@ -124,32 +129,28 @@ impl LiveSoup {
         Ok(Self {
             survey,
             simulation,
-            populations: VecDeque::new(),
+            populations: new_watch(),
+            has_settled: false,
             trails: vec![0.0; (WORLD_SIDE * WORLD_SIDE) as usize],
             picture: ColorImage::default(),
         })
     }
 
     fn step(&mut self, selector: &EngineSelector, palette: Palette) -> Result<()> {
-        let repeats = self
-            .populations
-            .iter()
-            .zip(self.populations.iter().skip(LAG))
-            .take_while(|(a, b)| a == b);
-        if repeats.count() >= STILL_GENERATIONS || self.simulation.generation() > LONGEST_LIFE {
-            (self.simulation, self.populations) =
-                (new_world(self.survey.rule, selector)?, VecDeque::new());
+        if self.has_settled || self.simulation.generation() > LONGEST_LIFE {
+            self.simulation = new_world(self.survey.rule, selector)?;
+            self.populations = new_watch();
         }
         self.simulation.step(1)?;
         let world = self.simulation.cells().world();
         let style = Style { scale: Some(Scale::near(1.0)), palette, grid: false };
-        let shot = Shot::frame(world.space, world.space.rect(), style)?;
+        let spec = PictureSpec::frame(world.space, world.space.rect(), style)?;
         let (shades, table) = (
-            shot.pixels(self.simulation.cells())?,
-            shot.raster(world.rule).table.unwrap_or_default(),
+            spec.pixels(self.simulation.cells())?,
+            spec.raster(world.rule).table.unwrap_or_default(),
         );
-        self.populations
-            .push_front(shades.iter().filter(|&&shade| shade != Shade::DEAD.0).count() as u64);
+        let population = shades.iter().filter(|&&shade| shade != Shade::DEAD.0).count();
+        self.has_settled = self.populations.record(population).is_some();
         let pixels = shades.iter().zip(&mut self.trails).map(|(&shade, trail)| -> Color32 {
             *trail = if shade == Shade::DEAD.0 { *trail * (1.0 - FADING) } else { 1.0 };
             match Shade(shade) {
