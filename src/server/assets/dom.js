@@ -1,6 +1,7 @@
-// Finding and making elements.
+// Small helpers, mostly for finding and making elements.
 
 /**
+ * The element with this ID, which must be of this kind.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} kind
@@ -16,16 +17,28 @@ export function element(id, kind) {
 export const byId = (id) => element(id, HTMLElement);
 
 /**
+ * Makes an element. Its text is never read as HTML.
  * @param {string} tag
  * @param {string} textContent
  */
 export const withText = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
 
-/** @param {string} text It gets a capital, unless it begins with a quotation. */
+/**
+ * Gives a message from the server a capital, unless it begins with a quotation.
+ * @param {string} text
+ */
 export const asSentence = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
 
-/** @type {(event: Event, selector: string) => boolean} */
-export const isFor = (event, selector) => event.target instanceof Element && event.target.matches(selector);
+/**
+ * Whether an event's target matches a selector.
+ * @type {(event: Event, selector: string) => boolean}
+ */
+export const isTarget = (event, selector) => event.target instanceof Element && event.target.matches(selector);
+
+/** Takes the focus from whatever has it, so that the keys go to the board. */
+export function dropFocus() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
 
 /**
  * Shows an error over the board, or hides it if the text is empty.
@@ -40,8 +53,10 @@ export function showMessage(text) {
  * @param {HTMLCanvasElement} canvas
  */
 export function contextOf(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+  const width = Math.round(canvas.clientWidth * devicePixelRatio);
+  const height = Math.round(canvas.clientHeight * devicePixelRatio);
+  // Setting a canvas's size clears it, even if the size is the same.
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   return context;
@@ -49,3 +64,9 @@ export function contextOf(canvas) {
 
 /** @param {string} name One of the style sheet's colours. */
 export const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+
+/**
+ * If `least` is above `most`, the result is `most`.
+ * @type {(number: number, least: number, most: number) => number}
+ */
+export const clamp = (number, least, most) => Math.min(Math.max(number, least), most);

@@ -1,6 +1,6 @@
 // The ways to a new board (the form, the library, a paste and a drop), and sharing the present one.
 
-import { asSentence, byId, element, isFor, showMessage, withText } from "./dom.js";
+import { asSentence, byId, dropFocus, element, isTarget, showMessage, withText } from "./dom.js";
 import { Refusal, ask, textOf } from "./server.js";
 
 const form = element("new", HTMLFormElement);
@@ -27,12 +27,13 @@ function showInForm(error, control) {
   const message = withText("p", asSentence(/** @type {Error} */ (error).message), "error");
   message.role = "alert";
   field?.setAttribute("aria-invalid", "true");
-  ((field ?? control).closest("label") ?? field ?? control).after(message);
+  const culprit = field ?? control;
+  (culprit.closest("label") ?? culprit).after(message);
   message.scrollIntoView({ block: "center" });
 }
 
 /**
- * The form's settings, for one of its two buttons.
+ * The form's settings, for one of its two buttons. The pattern is left out, since it goes in the request's body.
  * @param {string} startWith
  */
 function settingsFor(startWith) {
@@ -40,37 +41,44 @@ function settingsFor(startWith) {
   return { ...Object.fromEntries(fields), start_with: startWith };
 }
 
+const typedPattern = () => String(new FormData(form).get("pattern"));
+
 /** @param {() => void} onNewBoard */
 export function connectForms(onNewBoard) {
   /**
+   * Asks the server for a new board.
    * @param {Record<string, string>} settings
    * @param {string | File} pattern
    * @param {(error: unknown) => void} showError
    */
   async function create(settings, pattern, showError) {
     clearErrors();
+    const type = pattern instanceof File ? "application/octet-stream" : "text/plain";
     try {
-      await ask(`/new?${new URLSearchParams(settings)}`, pattern, pattern instanceof File ? "application/octet-stream" : "text/plain");
+      await ask(`/new?${new URLSearchParams(settings)}`, pattern, type);
     } catch (error) {
       return showError(error);
     }
     // The keys then go to the board, which is brought into view on a phone.
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    dropFocus();
     scrollTo({ top: 0 });
     onNewBoard();
   }
-  /** @param {string | File} pattern */
+  /**
+   * Opens a pattern with its own settings, and none of the form's.
+   * @param {string | File} pattern
+   */
   const open = (pattern) => void create({ start_with: "pattern" }, pattern, showOverBoard);
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const button = /** @type {HTMLButtonElement} */ (event.submitter);
-    const text = button.value === "pattern" ? String(new FormData(form).get("pattern")) : "";
+    const text = button.value === "pattern" ? typedPattern() : "";
     void create(settingsFor(button.value), text, (error) => showInForm(error, button));
   });
   // Enter in a setting that both buttons use opens the pattern, if one was typed.
   form.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && isFor(event, "#new > label > input") && String(new FormData(form).get("pattern")).trim()) {
+    if (event.key === "Enter" && isTarget(event, "#new > label > input") && typedPattern().trim()) {
       event.preventDefault();
       byId("paste").querySelector("button")?.click();
     }
@@ -91,7 +99,7 @@ export function connectForms(onNewBoard) {
   }
   document.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text");
-    if (text && !isFor(event, "input:not([type]), textarea")) open(text);
+    if (text && !isTarget(event, "input:not([type]), textarea")) open(text);
   });
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
@@ -100,12 +108,13 @@ export function connectForms(onNewBoard) {
   });
 }
 
-/** @param {() => Promise<void>} settle Pauses, and waits until the server has every change. */
-export function connectSharing(settle) {
+/** @param {() => Promise<void>} pauseAndSend Pauses, and waits until the server has every change. */
+export function connectSharing(pauseAndSend) {
   byId("share").addEventListener("submit", async (event) => {
     event.preventDefault();
     try {
-      await settle();
+      await pauseAndSend();
+      // The reply is the page that a browser with no script would get. Its main part goes in the dialog.
       const page = new DOMParser().parseFromString(textOf(await ask("/share", "")), "text/html");
       byId("dialog-body").replaceChildren(page.getElementById("shared") ?? "");
       byId("copy").textContent = "Copy the link";

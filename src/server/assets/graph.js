@@ -2,43 +2,56 @@
 
 import { contextOf, themeColour } from "./dom.js";
 
+/** The graph is at least this many generations wide. */
+const LEAST_SPAN = 10;
+/** Numbers from here up are written as 10M is. */
+const COMPACT_FROM = 1e7;
+
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {import("./server.js").Point[]} samples Generation and population, in order.
  */
 export function drawGraph(canvas, samples) {
-  const [context, width, height] = [contextOf(canvas), canvas.clientWidth, canvas.clientHeight];
+  const context = contextOf(canvas);
+  const { clientWidth: width, clientHeight: height } = canvas;
   context.clearRect(0, 0, width, height);
   if (samples.length === 0) return;
-  const first = samples[0][0];
-  const last = Math.max(samples[samples.length - 1][0], first + 10);
-  const most = Math.max(1, ...samples.map(([, population]) => population));
+  const firstGeneration = samples[0][0];
+  const lastGeneration = Math.max(samples[samples.length - 1][0], firstGeneration + LEAST_SPAN);
+  const peak = Math.max(1, ...samples.map(([, population]) => population));
   /** @param {number} number */
-  const label = (number) => number.toLocaleString("en", { notation: number < 1e7 ? "standard" : "compact" });
+  const label = (number) => number.toLocaleString("en", { notation: number < COMPACT_FROM ? "standard" : "compact" });
   context.font = "12px system-ui, sans-serif";
-  const [left, top, right, bottom] = [context.measureText(label(most)).width + 8, 8, width - 4, height - 18];
+  // The edges of the plot, which leave room for the labels on the left and below.
+  const left = context.measureText(label(peak)).width + 8;
+  const top = 8;
+  const right = width - 4;
+  const bottom = height - 18;
+  const leftLabelsEnd = left - 6;
+  const bottomLabelsMiddle = height - 7;
 
   /** @type {(text: string, x: number, y: number, align: CanvasTextAlign) => void} */
   const write = (text, x, y, align) => {
     Object.assign(context, { textAlign: align, textBaseline: "middle", fillStyle: themeColour("faint") });
     context.fillText(text, x, y);
   };
-  write(label(most), left - 6, top, "right");
-  write("0", left - 6, bottom, "right");
-  write(label(first), left, height - 7, "left");
-  write("population by generation", (left + right) / 2, height - 7, "center");
-  write(label(last), right, height - 7, "right");
+  write(label(peak), leftLabelsEnd, top, "right");
+  write("0", leftLabelsEnd, bottom, "right");
+  write(label(firstGeneration), left, bottomLabelsMiddle, "left");
+  write("population by generation", (left + right) / 2, bottomLabelsMiddle, "center");
+  write(label(lastGeneration), right, bottomLabelsMiddle, "right");
   context.fillStyle = themeColour("line");
   for (const y of [top, bottom]) context.fillRect(left, y, right - left, 1);
 
   const points = samples.map(([generation, population]) => [
-    left + ((right - left) * (generation - first)) / (last - first),
-    bottom - ((bottom - top) * population) / most,
+    left + ((right - left) * (generation - firstGeneration)) / (lastGeneration - firstGeneration),
+    bottom - ((bottom - top) * population) / peak,
   ]);
   Object.assign(context, { strokeStyle: themeColour("accent"), fillStyle: themeColour("accent"), lineWidth: 1.5, lineJoin: "round" });
   context.beginPath();
   for (const [x, y] of points) context.lineTo(x, y);
   context.stroke();
+  // A dot marks the present.
   const [x, y] = points[points.length - 1];
   context.beginPath();
   context.arc(x, y, 3, 0, 2 * Math.PI);

@@ -1,25 +1,39 @@
 // Mouse and touch input on the canvas: drawing, panning and zooming.
+//
+// One pointer draws or pans, whichever the tool says, and a tap always draws. Two pointers pan and zoom. Any button but
+// the first, or Shift, pans.
 
+import { clamp } from "./dom.js";
 import { DRAWING_FROM } from "./view.js";
 
 /** @import {Point} from "./server.js" */
 
-/** A mouse, and a finger, that has moved less than this many pixels is still where it went down. */
-const [MOUSE_SLOP, FINGER_SLOP] = [4, 12];
+/** A mouse that has moved fewer pixels than this since it went down is still making a tap. */
+const MOUSE_SLOP = 4;
+/** A finger may move this far. */
+const FINGER_SLOP = 12;
 /** The most cells in a stroke. */
-const MAX_CELLS = 4000;
+const MAX_STROKE_CELLS = 4000;
+
+/** This many notches of the wheel double the scale, or halve it. */
+const NOTCHES_TO_DOUBLE = 3;
+/** What a wheel event counts for one notch, if its unit is lines, and if it is pixels. */
+const LINES_A_NOTCH = 3;
+const PIXELS_A_NOTCH = 100;
+/** A touchpad's pinch comes as a wheel with Ctrl, in finer steps. */
+const PINCH_PIXELS_A_NOTCH = 30;
 
 export class Pointers {
-  /** @type {Map<number, Point>} */
+  /** Where each pointer that is down was last seen, by its ID. @type {Map<number, Point>} */
   #pointers = new Map();
-  /** Where the only pointer went down, until it has moved past the slop. @type {Point | undefined} */
-  #start;
-  /** @type {Point[] | undefined} */
+  /** Where the only pointer went down, for as long as it may still be a tap. @type {Point | undefined} */
+  #tapAt;
+  /** The cells of the stroke that is being drawn. @type {Point[] | undefined} */
   #stroke;
 
   /**
    * @param {import("./view.js").View} view
-   * @param {() => boolean} isDrawing Whether dragging draws. Otherwise it pans, and only a tap draws.
+   * @param {() => boolean} isDrawing Whether dragging draws. Otherwise it pans.
    * @param {(cells: Point[]) => void} onStroke Gets no cells for a tap from too far away.
    */
   constructor(view, isDrawing, onStroke) {
@@ -31,80 +45,113 @@ export class Pointers {
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
     canvas.addEventListener("pointermove", (event) => this.#drag(event));
     canvas.addEventListener("pointerup", (event) => this.#release(event));
-    canvas.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId) && this.cancelStroke());
+    canvas.addEventListener("pointercancel", (event) => {
+      const wasDown = this.#pointers.delete(event.pointerId);
+      if (wasDown) this.cancelStroke();
+    });
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   }
 
   cancelStroke() {
-    if (this.#stroke) this.view.pending.delete(this.#stroke);
-    [this.#start, this.#stroke] = [undefined, undefined];
+    if (this.#stroke) this.view.pendingStrokes.delete(this.#stroke);
+    this.#tapAt = undefined;
+    this.#stroke = undefined;
     this.view.draw();
   }
 
   /** @param {WheelEvent} event */
   #wheel(event) {
     event.preventDefault();
-    // A touchpad's pinch comes as a fine wheel with Ctrl.
-    const notches = event.deltaY / (event.deltaMode ? 3 : event.ctrlKey ? 30 : 100);
-    this.view.zoomAndPan(2 ** (-notches / 3), [event.offsetX, event.offsetY]);
+    const pixelsANotch = event.ctrlKey ? PINCH_PIXELS_A_NOTCH : PIXELS_A_NOTCH;
+    const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+    const notches = event.deltaY / (isInPixels ? pixelsANotch : LINES_A_NOTCH);
+    this.view.zoomAndPan(2 ** (-notches / NOTCHES_TO_DOUBLE), pointOf(event));
   }
 
   /** @param {PointerEvent} event */
   #press(event) {
     this.view.canvas.setPointerCapture(event.pointerId);
-    this.#pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-    if (this.#pointers.size > 1 || event.button > 0 || event.shiftKey) return this.cancelStroke();
-    this.#start = [event.offsetX, event.offsetY];
-    if (this.isDrawing() && this.view.scale >= DRAWING_FROM) this.#extend(this.#start);
-  }
-
-  /**
-   * Adds the cells on the way to a point of the canvas. Past an edge, the stroke keeps to the edge.
-   * @param {Point} point
-   */
-  #extend(point) {
-    const [at, { grid }] = [this.view.at(point).map(Math.floor), this.view.board];
-    const to = at.map((at, axis) => (grid ? Math.min(Math.max(at, grid[axis]), grid[axis] + grid[axis + 2] - 1) : at));
-    if (!this.#stroke && String(to) !== String(at)) return;
-    const stroke = (this.#stroke ??= [[to[0], to[1]]]);
-    const [x, y] = stroke[stroke.length - 1];
-    const steps = Math.max(Math.abs(to[0] - x), Math.abs(to[1] - y));
-    for (let step = 1; step <= steps && stroke.length < MAX_CELLS; step++) {
-      stroke.push([x + Math.round(((to[0] - x) * step) / steps), y + Math.round(((to[1] - y) * step) / steps)]);
-    }
-    this.view.pending.add(stroke);
-    this.view.draw();
-  }
-
-  /**
-   * The middle of the first and last pointer, and how far apart they are.
-   * @returns {[Point, number]}
-   */
-  #pinch() {
-    const points = [...this.#pointers.values()];
-    const [[x1, y1], [x2, y2]] = [points[0], points[points.length - 1]];
-    return [[(x1 + x2) / 2, (y1 + y2) / 2], Math.hypot(x2 - x1, y2 - y1) || 1];
+    this.#pointers.set(event.pointerId, pointOf(event));
+    const onlyMoves = this.#pointers.size > 1 || event.button > 0 || event.shiftKey;
+    if (onlyMoves) return this.cancelStroke();
+    this.#tapAt = pointOf(event);
+    if (this.isDrawing() && this.view.scale >= DRAWING_FROM) this.#drawTo(this.#tapAt);
   }
 
   /** @param {PointerEvent} event */
   #drag(event) {
-    const [x, y, start] = [event.offsetX, event.offsetY, this.#start];
     if (!this.#pointers.has(event.pointerId)) return;
-    if (start && Math.hypot(x - start[0], y - start[1]) < (event.pointerType === "mouse" ? MOUSE_SLOP : FINGER_SLOP)) return;
-    this.#start = undefined;
-    const [from, before] = this.#pinch();
-    this.#pointers.set(event.pointerId, [x, y]);
-    const [to, after] = this.#pinch();
-    if (this.#stroke) this.#extend([x, y]);
-    else this.view.zoomAndPan(after / before, from, to);
+    const point = pointOf(event);
+    const slop = event.pointerType === "mouse" ? MOUSE_SLOP : FINGER_SLOP;
+    if (this.#tapAt && distance(this.#tapAt, point) < slop) return;
+    this.#tapAt = undefined;
+    const before = this.#pinch();
+    this.#pointers.set(event.pointerId, point);
+    const after = this.#pinch();
+    if (this.#stroke) this.#drawTo(point);
+    else this.view.zoomAndPan(after.spread / before.spread, before.middle, after.middle);
   }
 
   /** @param {PointerEvent} event */
   #release(event) {
-    if (!this.#pointers.delete(event.pointerId)) return;
-    if (this.#start && this.view.scale < DRAWING_FROM) this.onStroke([]);
-    else if (this.#start) this.#extend(this.#start);
+    const wasDown = this.#pointers.delete(event.pointerId);
+    if (!wasDown) return;
+    if (this.#tapAt) {
+      if (this.view.scale >= DRAWING_FROM) this.#drawTo(this.#tapAt);
+      else this.onStroke([]);
+    }
     if (this.#stroke) this.onStroke(this.#stroke);
-    [this.#start, this.#stroke] = [undefined, undefined];
+    this.#tapAt = undefined;
+    this.#stroke = undefined;
+  }
+
+  /**
+   * Begins a stroke, or adds the cells on a straight line to a point of the canvas. A stroke cannot begin off the grid,
+   * and one that is dragged past an edge keeps to that edge.
+   * @param {Point} point
+   */
+  #drawTo(point) {
+    const [cellX, cellY] = this.view.placeAt(point).map(Math.floor);
+    const [toX, toY] = this.#nearestOnGrid([cellX, cellY]);
+    const isOnGrid = toX === cellX && toY === cellY;
+    if (!this.#stroke && !isOnGrid) return;
+    this.#stroke ??= [[toX, toY]];
+    const stroke = this.#stroke;
+    const [fromX, fromY] = stroke[stroke.length - 1];
+    const steps = Math.max(Math.abs(toX - fromX), Math.abs(toY - fromY));
+    for (let step = 1; step <= steps && stroke.length < MAX_STROKE_CELLS; step++) {
+      const x = fromX + Math.round(((toX - fromX) * step) / steps);
+      const y = fromY + Math.round(((toY - fromY) * step) / steps);
+      stroke.push([x, y]);
+    }
+    this.view.pendingStrokes.add(stroke);
+    this.view.draw();
+  }
+
+  /**
+   * @param {Point} cell
+   * @returns {Point}
+   */
+  #nearestOnGrid([x, y]) {
+    if (!this.view.board.grid) return [x, y];
+    const [left, top, width, height] = this.view.board.grid;
+    return [clamp(x, left, left + width - 1), clamp(y, top, top + height - 1)];
+  }
+
+  /**
+   * The point between the first and the last pointer, and how far apart they are. One pointer alone has a spread of 1.
+   * @returns {{middle: Point, spread: number}}
+   */
+  #pinch() {
+    const points = [...this.#pointers.values()];
+    const first = points[0];
+    const last = points[points.length - 1];
+    return { middle: [(first[0] + last[0]) / 2, (first[1] + last[1]) / 2], spread: distance(first, last) || 1 };
   }
 }
+
+/** @type {(event: MouseEvent) => Point} */
+const pointOf = (event) => [event.offsetX, event.offsetY];
+
+/** @type {(from: Point, to: Point) => number} */
+const distance = ([fromX, fromY], [toX, toY]) => Math.hypot(toX - fromX, toY - fromY);
