@@ -20,22 +20,32 @@ pub fn first_difference(
     Ok(None)
 }
 
-/// A partly empty soup on an engine and on the CPU engine. Any difference between them is an error.
+/// The density of the soup that a [`Comparison`] steps.
+const SOUP_DENSITY: f64 = 0.4;
+
+/// The side of the blocks whose counts are compared.
+const BLOCK_SIDE: u32 = 16;
+
+/// One soup on an engine and on the CPU engine, which checks it. Any difference between them is an
+/// error.
 pub struct Comparison<'a> {
     grid: GridSpec,
     engine: &'a mut dyn Engine,
     checker: CpuEngine,
+    /// The generations that both have been stepped.
     generation: u32,
 }
 
 impl<'a> Comparison<'a> {
-    /// Replaces the engine's cells by the soup.
+    /// Replaces the engine's cells by the soup. The middle half of its columns is left empty, so that
+    /// the engine has something to skip.
     pub fn new(engine: &'a mut dyn Engine) -> Result<Self> {
-        let grid @ GridSpec { size, rule, .. } = engine.world().require_a_grid()?;
+        let grid = engine.world().require_a_grid()?;
+        let GridSpec { size, rule, .. } = grid;
         let mut checker = CpuEngine::new(grid)?;
         let middle = Rect::centred((size.width() / 2).into(), size.height().into());
         for engine in [&mut *engine, &mut checker] {
-            engine.fill_random(&Soup::new(size, Fill::Density(0.4), 1)?)?;
+            engine.fill_random(&Soup::new(size, Fill::Density(SOUP_DENSITY), 1)?)?;
             engine.write(&Cells::new(middle, rule.layers()))?;
         }
         let mut comparison = Self { grid, engine, checker, generation: 0 };
@@ -55,7 +65,7 @@ impl<'a> Comparison<'a> {
     pub fn compare_counts(&mut self) -> Result<()> {
         self.step(1)?;
         let Self { engine, checker, .. } = self;
-        let blocks = Blocks::over(engine.world().space.rect(), 16);
+        let blocks = Blocks::over(engine.world().space.rect(), BLOCK_SIDE);
         let counts = [
             ("the digest", engine.tally()? == checker.tally()?),
             ("the population", engine.population()? == checker.population()?),
@@ -75,6 +85,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    /// The error for a difference in `what`.
     fn wrong(&self, what: &str) -> Error {
         let GridSpec { size, edges, rule, .. } = self.grid;
         let generation = self.generation;

@@ -1,7 +1,8 @@
 //! The engines, which hold a world's cells and step them, and the reference that checks them.
 //!
 //! Start with the traits: [`CellReader`] reads cells, [`Engine`] also changes and steps them, and a
-//! [`Backend`] makes engines. [`EngineSelector`] picks the backend for a world.
+//! [`Backend`] makes engines. [`CellReaderExt`] and [`EngineExt`] add what is built from those.
+//! [`EngineSelector`] picks the backend for a world.
 //!
 //! | module | steps |
 //! |---|---|

@@ -9,24 +9,30 @@ use crate::grid::{BigRect, Cells, Rect, Region};
 use crate::util::{format, memory};
 use crate::{Error, Result};
 
+/// A grid's cells as pieces, or an unbounded world's cells as a tree.
 #[derive(Debug, Default)]
 pub struct Snapshot {
     /// Every cell outside it is dead. It is empty in an unbounded world.
     pub region: Region,
-    /// The region's rectangles that have any cell in them, in its order.
+    /// The cells of each of the region's rectangles that is not blank, from the top down.
     pieces: Vec<Cells>,
-    /// An unbounded world has this in place of pieces.
+    /// It is set exactly if the world is unbounded.
     pub tree: Option<Quadtree>,
 }
 
 impl Snapshot {
+    /// The memory that it takes.
     pub fn bytes(&self) -> u64 {
         let pieces = self.pieces.iter().map(|piece| Cells::bytes_for(piece.rect(), piece.layers()));
         pieces.chain(self.tree.iter().map(|tree| tree.store.bytes())).sum()
     }
 
+    /// The smallest rectangle around its cells.
     pub fn bounds(&self) -> Option<BigRect> {
-        self.tree.as_ref().map_or(self.region.bounds().map(BigRect::from), Quadtree::bounds)
+        match &self.tree {
+            Some(tree) => tree.bounds(),
+            None => self.region.bounds().map(BigRect::from),
+        }
     }
 
     pub fn pieces(&self) -> &[Cells] {
@@ -42,10 +48,10 @@ impl Snapshot {
 
     /// Kills the cells outside a rectangle, and says whether there were any.
     pub fn crop(&mut self, rect: Rect) -> Result<bool> {
-        let Some(bounds) = self.bounds().filter(|bounds| !BigRect::from(rect).contains(bounds))
-        else {
+        let Some(bounds) = self.bounds() else { return Ok(false) };
+        if BigRect::from(rect).contains(&bounds) {
             return Ok(false);
-        };
+        }
         let Some(bounds) = bounds.near() else {
             return Err(Error::Limit(
                 "the pattern lies past the limit of 2^60 from the centre of a grid".into(),
@@ -70,8 +76,8 @@ impl Snapshot {
         if occupied.bounds() != self.region.bounds() {
             return Ok(false);
         }
-        let either = occupied.rects().chain(self.region.rects());
-        for rect in Region::covering(either, cells.world().space.rect()).rects() {
+        let in_either = occupied.rects().chain(self.region.rects());
+        for rect in Region::covering(in_either, cells.world().space.rect()).rects() {
             if cells.read(rect)? != self.read(rect, layers) {
                 return Ok(false);
             }
@@ -82,6 +88,7 @@ impl Snapshot {
 
 /// A snapshot that is being taken, a rectangle at a time. No cell may change until it is finished.
 pub struct Capture {
+    /// What has been read so far.
     snapshot: Snapshot,
     /// The rectangles still to read.
     unread: std::vec::IntoIter<Rect>,
@@ -90,6 +97,7 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// Finds where the cells are. An unbounded world's tree is copied at once.
     pub fn new(cells: &mut (impl CellReader + ?Sized)) -> Result<Self> {
         let tree = cells.tree()?.cloned();
         let layers = cells.world().rule.layers();
@@ -113,7 +121,7 @@ impl Capture {
         Ok(true)
     }
 
-    /// Reads all the rest. It refuses if the free memory might not hold that.
+    /// Reads all the rectangles that are left. It refuses if the free memory might not hold the snapshot.
     pub fn finish(mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<Snapshot> {
         if self.unread.len() > 0 && !memory::has_room_for(self.most_bytes) {
             let needed = format::bytes(self.most_bytes);

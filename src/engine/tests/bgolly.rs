@@ -8,14 +8,15 @@ use crate::grid::{Cells, Fill, Point};
 use crate::simulation::{Setup, Simulation, fields::Field};
 use crate::testing;
 
-/// The cells within their bounds. bgolly's files have no position.
-fn shape(world: &mut Simulation) -> Option<Cells> {
+/// The cells within their bounds, moved to (0, 0), since bgolly's files have no position.
+fn placeless_cells(world: &mut Simulation) -> Option<Cells> {
     let bounds = world.cells().tally().unwrap().bounds?;
     Some(world.cells().read(bounds).unwrap().moved_to(Point::default()))
 }
 
-/// Has both programs step a soup. `table` is the text of a rule called `Random`. Returns whether any
-/// cell is left.
+/// Has both programs step a soup, and asserts that they agree. `table` is the text of a rule called
+/// `Random`, and `algorithm` is bgolly's. Returns whether any cell is left: a test whose soups all died
+/// would show little.
 fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
@@ -32,16 +33,16 @@ fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
     assert!(output.status.success(), "{rule}: {output:?}\n{table}");
     ours.step(6).unwrap();
     let theirs = Setup::new().pattern(path("end.rle")).edges(crate::Edges::None).build();
-    let shape_of_ours = shape(&mut ours);
-    assert!(shape_of_ours == shape(&mut theirs.unwrap()), "{rule}, seed {seed}\n{table}");
-    shape_of_ours.is_some()
+    let our_cells = placeless_cells(&mut ours);
+    assert!(our_cells == placeless_cells(&mut theirs.unwrap()), "{rule}, seed {seed}\n{table}");
+    our_cells.is_some()
 }
 
 #[test]
 fn random_tables_agree() {
-    let is_alive =
+    let leaves_cells =
         |&seed: &u64| check("Random:T41,30", &testing::random_table(seed), "RuleLoader", seed);
-    assert!((0..60).filter(is_alive).count() > 40);
+    assert!((0..60).filter(leaves_cells).count() > 40);
 }
 
 #[test]
@@ -57,12 +58,12 @@ fn a_table_s_last_symmetries_apply_to_all_its_transitions() {
 
 #[test]
 fn random_range_rules_agree() {
-    let is_alive = |&seed: &u64| {
-        let (rule, edges) =
-            (testing::random_range_rule(seed, "MNC", 20), ["T", "P"][seed as usize % 2]);
+    let leaves_cells = |&seed: &u64| {
+        let rule = testing::random_range_rule(seed, "MNC", 20);
+        let edges = ["T", "P"][seed as usize % 2];
         check(&format!("{rule}:{edges}150,61"), "", "Larger than Life", seed)
     };
-    assert!((0..60).filter(is_alive).count() > 20);
+    assert!((0..60).filter(leaves_cells).count() > 20);
 }
 
 #[test]

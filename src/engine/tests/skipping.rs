@@ -8,10 +8,13 @@ use crate::engine::EngineExt;
 /// Something that happens to a mostly quiet world.
 #[derive(Clone, Debug)]
 enum Event {
+    /// The world steps this many generations.
     Step(u64),
-    /// The shortest time slice, which may stop in the middle of a pass.
+    /// The world works towards this many generations for the shortest time slice, which may stop in
+    /// the middle of a pass.
     Slice(u64),
-    /// A built-in pattern is put down near this corner of a tile, or of the world.
+    /// A built-in pattern is put down at this column and row, which are near a corner of a tile or of
+    /// the world.
     Drop(&'static str, [u32; 2]),
     /// A snapshot is taken, the engine steps on, and the snapshot is restored.
     Rewind(u64),
@@ -31,9 +34,11 @@ fn event() -> impl Strategy<Value = Event> {
     ]
 }
 
+/// Takes each engine through the events, and compares it with the reference after each.
 fn check_events(engines: Vec<Box<dyn Engine>>, events: &[Event]) {
     for mut engine in engines {
-        let (world, engine) = (grid_of(&*engine), &mut *engine);
+        let engine = &mut *engine;
+        let world = grid_of(engine);
         let mut reference = Reference::new(world);
         for event in events {
             match *event {
@@ -103,9 +108,14 @@ proptest! {
         size in select(vec!["4096x700", "4003x517", "2000x1100"]),
         edges in select(vec![Edges::Torus, Edges::Dead]),
         seed: u64,
-        rounds in prop::collection::vec((prop_oneof![1..70u64, 100..1500u64], prop::option::of([0..4000u32, 0..1100u32])), 8),
+        // Each round is some generations, and perhaps a place for an edit after them.
+        rounds in prop::collection::vec(
+            (prop_oneof![1..70u64, 100..1500u64], prop::option::of([0..4000u32, 0..1100u32])),
+            8,
+        ),
     ) {
-        let (gpu, world) = (testing::gpu(), GridSpec { edges, ..testing::world(size, "B3/S23") });
+        let gpu = testing::gpu();
+        let world = GridSpec { edges, ..testing::world(size, "B3/S23") };
         let mut checker = CpuEngine::new(world).unwrap();
         checker.stop_skipping();
         let mut engines: [Box<dyn Engine>; 4] = [
@@ -114,14 +124,19 @@ proptest! {
             SlabBackend::cpu().with_slabs(Some(3)).engine(world.into()).unwrap(),
             Box::new(GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-shuffle"))).unwrap()),
         ];
-        let first = ash(world, seed);
-        let edits = rounds.iter().map(|(_, at)| at.map(|at| pattern_cells("r-pentomino", world, at)));
-        for (edit, &(generations, _)) in [Some(first)].into_iter().chain(edits).zip(&rounds) {
-            for engine in [&mut checker as &mut dyn Engine].into_iter().chain(engines.iter_mut().map(|engine| &mut **engine as _)) {
+        // The first edit writes the ash.
+        let mut edit = Some(ash(world, seed));
+        for (generations, place) in rounds {
+            let edit_and_step = |engine: &mut dyn Engine| {
                 edit.iter().try_for_each(|cells| engine.write(cells)).unwrap();
                 engine.step(generations).unwrap();
+            };
+            edit_and_step(&mut checker);
+            for engine in &mut engines {
+                edit_and_step(&mut **engine);
+                assert_same(&mut **engine, &mut checker, "in ash");
             }
-            engines.iter_mut().for_each(|engine| assert_same(&mut **engine, &mut checker, "in ash"));
+            edit = place.map(|place| pattern_cells("r-pentomino", world, place));
         }
     }
 }
@@ -139,6 +154,7 @@ fn a_world_of_pulsars_comes_to_rest_and_an_edit_wakes_it() {
         // Only an engine that knows the world is at rest can advance this far in one time slice.
         let slices: Vec<_> = (0..8).map(|_| engine.advance(1 << 30, TIME_SLICE).unwrap()).collect();
         assert!(slices[7] > 10_000, "{slices:?}");
+        // A pulsar's period is 3.
         reference.step(slices.iter().sum::<u64>() % 3).unwrap();
 
         engine.write(&glider).and(reference.write(&glider)).unwrap();
@@ -169,7 +185,8 @@ fn a_ship_at_the_speed_of_light_wakes_each_tile_in_time() {
 
 #[test]
 fn a_snapshot_of_far_apart_cells_has_only_what_is_near_them() {
-    let (world, gpu) = (testing::world("9000x2000", "B3/S23"), testing::gpu());
+    let gpu = testing::gpu();
+    let world = testing::world("9000x2000", "B3/S23");
     let mut checker = CpuEngine::new(world).unwrap();
     checker.stop_skipping();
     let gliders = [[0, 0], [4000, 990], [8985, 1985]].map(|at| pattern_cells("glider", world, at));
@@ -183,7 +200,8 @@ fn a_snapshot_of_far_apart_cells_has_only_what_is_near_them() {
                 .and(engine.step(50))
                 .unwrap();
             let snapshot = engine.snapshot().unwrap();
-            assert!(snapshot.bytes() < world.size.area() / 8 / 8, "{}", snapshot.bytes());
+            let whole_world_bytes = world.size.area() / 8;
+            assert!(snapshot.bytes() < whole_world_bytes / 8, "{}", snapshot.bytes());
             assert!(snapshot.matches(&mut checker).unwrap());
             engine.step(4).unwrap();
             assert!(!snapshot.matches(&mut *engine).unwrap());

@@ -8,11 +8,11 @@ use crate::engine::plane::{AlgorithmChoice, Background, PlaneBackend};
 use crate::engine::{CellReaderExt, WorldSpec};
 use crate::grid::{Axis, Space, Strip};
 
-fn on(backend: SlabBackend) -> AlgorithmChoice {
+fn in_a_grid_on(backend: SlabBackend) -> AlgorithmChoice {
     AlgorithmChoice::Dense(Arc::new(backend))
 }
 
-fn engine(algorithm: AlgorithmChoice, world: WorldSpec) -> Box<dyn Engine> {
+fn plane_engine(algorithm: AlgorithmChoice, world: WorldSpec) -> Box<dyn Engine> {
     PlaneBackend { algorithm, memory: None }.engine(world).unwrap()
 }
 
@@ -27,7 +27,8 @@ fn range_rule_with_birth_on_zero() -> impl Strategy<Value = Rule> {
     select(rules.to_vec()).prop_map(|rule| rule.parse().unwrap())
 }
 
-/// Steps a patch of random cells, and compares all that it can have reached with the reference.
+/// Steps a rectangle of random cells by each of `steps`, and compares all that it can have reached with
+/// the reference.
 fn check(algorithm: AlgorithmChoice, world: WorldSpec, seed: u64, steps: &[u64]) {
     let WorldSpec { space, rule } = world;
     let generations: u64 = steps.iter().sum();
@@ -39,10 +40,11 @@ fn check(algorithm: AlgorithmChoice, world: WorldSpec, seed: u64, steps: &[u64])
     let grid = GridSpec::new(Size::new(width, height).unwrap(), edges, rule);
 
     let mut cells = scattered(patch, rule, seed).cropped(grid.size.rect());
-    let mut engine = engine(algorithm, world);
+    let mut engine = plane_engine(algorithm, world);
     engine.write(&cells.cropped(patch)).unwrap();
     steps.iter().for_each(|&generations| engine.step(generations).unwrap());
 
+    // An unbounded world stores only what differs from its background, and a grid stores every cell.
     let mut reference = Reference::new(grid);
     Background::at(rule, &0.into()).exchange(rule, &mut cells);
     reference.write(&cells).and_then(|()| reference.step(generations)).unwrap();
@@ -63,10 +65,10 @@ proptest! {
     #![proptest_config(cases(45))]
 
     #[test]
-    fn tables_match_on_the_plane_in_a_tree(rule in many_state_rule(), hashes: bool, seed: u64, steps in few_steps()) {
+    fn tables_match_on_the_plane_in_a_tree(rule in many_state_rule(), on_hashlife: bool, seed: u64, steps in few_steps()) {
         let world = testing::plane(rule);
         prop_assume!(world.has_a_uniform_background());
-        check(if hashes { AlgorithmChoice::Hashlife } else { AlgorithmChoice::Sparse }, world, seed, &steps);
+        check(if on_hashlife { AlgorithmChoice::Hashlife } else { AlgorithmChoice::Sparse }, world, seed, &steps);
     }
 
     #[test]
@@ -80,7 +82,7 @@ proptest! {
         let world = testing::plane(rule);
         prop_assume!(world.has_a_uniform_background());
         let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
-        check(on(backend.with_slabs(Some(slabs))), world, seed, &steps);
+        check(in_a_grid_on(backend.with_slabs(Some(slabs))), world, seed, &steps);
     }
 
     #[test]
@@ -93,7 +95,7 @@ proptest! {
     ) {
         let world = WorldSpec { space, rule };
         prop_assume!(world.has_a_uniform_background());
-        let algorithm = if on_gpu { on(SlabBackend::gpus(vec![testing::gpu()])) } else { AlgorithmChoice::Auto(None) };
+        let algorithm = if on_gpu { in_a_grid_on(SlabBackend::gpus(vec![testing::gpu()])) } else { AlgorithmChoice::Auto(None) };
         check(algorithm, world, seed, &steps);
     }
 }
@@ -103,7 +105,12 @@ proptest! {
 fn a_pattern_outgrows_its_grid_on_the_cpu_engine() {
     for rule in ["B2/S", "B01/S7", "/2/3", "R2,C0,M1,S1..4,B1..2,NM"] {
         let world = testing::plane(rule.parse().unwrap());
-        check(on(SlabBackend::cpu()), world, 1, &[1, 250 / u64::from(world.rule.range()), 31]);
+        check(
+            in_a_grid_on(SlabBackend::cpu()),
+            world,
+            1,
+            &[1, 250 / u64::from(world.rule.range()), 31],
+        );
     }
 }
 
@@ -111,13 +118,15 @@ fn a_pattern_outgrows_its_grid_on_the_cpu_engine() {
 #[test]
 fn a_pattern_outgrows_its_grid_on_the_shader() {
     let world = testing::plane("B2/S".parse().unwrap());
-    let [shader, sparse] = [on(SlabBackend::gpus(vec![testing::gpu()])), AlgorithmChoice::Sparse]
-        .map(|algorithm| {
-            let mut engine = engine(algorithm, world);
-            engine.write(&scattered(Rect::centred(9, 9), world.rule, 1)).unwrap();
-            engine.step(1700).unwrap();
-            engine.tally().unwrap()
-        });
+    let [shader, sparse] =
+        [in_a_grid_on(SlabBackend::gpus(vec![testing::gpu()])), AlgorithmChoice::Sparse].map(
+            |algorithm| {
+                let mut engine = plane_engine(algorithm, world);
+                engine.write(&scattered(Rect::centred(9, 9), world.rule, 1)).unwrap();
+                engine.step(1700).unwrap();
+                engine.tally().unwrap()
+            },
+        );
     assert!(sparse.bounds.unwrap().width > 3400);
     assert_eq!(shader, sparse);
 }
