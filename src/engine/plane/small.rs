@@ -26,7 +26,7 @@ struct SmallNote {
 
 /// Which way [`SmallPlane::toggle`] moves cells.
 #[derive(Clone, Copy)]
-enum Toggle {
+enum ToggleWay {
     IntoTiles,
     OutOfTiles,
 }
@@ -76,16 +76,16 @@ impl SmallPlane {
         self.work = 0;
         self.ships.clear();
         self.tiles.clear();
-        self.toggle(cells, Toggle::IntoTiles);
+        self.toggle(cells, ToggleWay::IntoTiles);
         self.population = self.tiles.all().map(|(tile, _)| u64::from(tile.note.population)).sum();
     }
 
     /// Puts cells into the tiles where those are dead, or takes out cells that the tiles have. Every
     /// tile that could see the change is woken.
-    fn toggle(&mut self, cells: impl IntoIterator<Item = (Point, Cell)>, way: Toggle) {
+    fn toggle(&mut self, cells: impl IntoIterator<Item = (Point, Cell)>, way: ToggleWay) {
         let gain = match way {
-            Toggle::IntoTiles => 1,
-            Toggle::OutOfTiles => -1,
+            ToggleWay::IntoTiles => 1,
+            ToggleWay::OutOfTiles => -1,
         };
         // Most cells are in the same tile as the cell before, so that tile is remembered, along with
         // the directions from it that have been woken.
@@ -172,7 +172,7 @@ impl SmallPlane {
                 self.ships[index].advance();
             } else {
                 let ship = self.ships.swap_remove(index);
-                self.toggle(ship.cells(), Toggle::IntoTiles);
+                self.toggle(ship.cells(), ToggleWay::IntoTiles);
             }
         }
     }
@@ -215,7 +215,7 @@ impl SmallPlane {
         let is_whole = self.is_clear(ship.surroundings(), tile);
         ship.advance();
         if is_whole && self.ships.iter().all(|other| ship.stays_clear_of(other)) {
-            self.toggle(ship.cells(), Toggle::OutOfTiles);
+            self.toggle(ship.cells(), ToggleWay::OutOfTiles);
             self.ships.push(ship);
         }
     }
