@@ -6,10 +6,11 @@
 @compute @workgroup_size(8, 8)
 fn step(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(cells);
-    var block = 0u;
+    // The live cells of the 3x3 square, the centre included.
+    var alive = 0u;
     for (var i = 0u; i < 9u; i++) { // unrolled
-        block += textureLoad(cells, (id.xy + size + vec2u(i % 3u, i / 3u) - 1u) % size, 0).x;
+        alive += textureLoad(cells, (id.xy + size + vec2u(i % 3u, i / 3u) - 1u) % size, 0).x;
     }
-    let lives = block == 3u || (block == 4u && textureLoad(cells, id.xy, 0).x == 1u);
+    let lives = alive == 3u || (alive == 4u && textureLoad(cells, id.xy, 0).x == 1u);
     textureStore(next_cells, id.xy, vec4u(u32(lives)));
 }

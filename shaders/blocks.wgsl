@@ -4,6 +4,7 @@
 // Rust supplies `struct Units`.
 
 @group(0) @binding(2) var<uniform> units: Units;
+// A count for each block, in reading order. The host clears them.
 @group(0) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 
 @compute @workgroup_size(64)
@@ -19,6 +20,7 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let wanted = first_cells(left + units.side) & ~first_cells(left) & within(column);
 
     var sums = vec4u();
+    // A unit may begin above the grid, where its row is negative, and may end below it.
     let bottom = min(corner.y + units.side, world.height);
     for (var row = u32(max(bitcast<i32>(corner.y), 0)); row < bottom; row++) {
         sums += countOneBits(occupied(column, row) & wanted);

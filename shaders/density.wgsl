@@ -1,7 +1,7 @@
 // Counts the occupied cells of the tiles that have changed, so that a distant view need not read every
 // cell. A *fine* count is of 16x16 cells, and a *coarse* one of 128x32. `view.wgsl` sums them.
 
-@group(0) @binding(2) var<storage, read_write> tiles: array<Tile>;
+@group(0) @binding(2) var<storage, read_write> tiles: array<TileRecord>;
 @group(0) @binding(3) var<storage, read_write> fine: array<vec4u>;
 @group(0) @binding(4) var<storage, read_write> coarse: array<u32>;
 
@@ -42,7 +42,7 @@ fn summarise(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     let tile = min(group_number(group), tile_count() - 1u);
     let flags = tiles[tile].flags;
     let is_stale = (flags & DENSITY_STALE) != 0u && tile == group_number(group);
-    let area = patch_of(tile);
+    let area = rect_of_tile(tile);
     let coarse_counts = select(0u, area.size.x * ((area.size.y + 31u) / 32u), is_stale);
     for (var i = lane; i < coarse_counts; i += 64u) {
         let column = area.corner.x + i % area.size.x;

@@ -1,9 +1,15 @@
 // Fills rows with a random soup: the same cells that `grid::Soup` makes, and by the same method.
+//
+// Some cells are marked by chance, and a few extra ones from a list. The marked cells are alive, or in an
+// inverted soup dead. An invocation makes one texel. Rust supplies `struct SoupBatch`.
 
 @group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var<uniform> soup: SoupBatch;
 // Row and column of each extra marked cell, in ascending order.
 @group(0) @binding(4) var<storage, read> extras: array<vec2u>;
+
+// 2^32 divided by the golden ratio: the step from the seed of one binary digit to that of the next.
+const GOLDEN_RATIO = 0x9e3779b9u;
 
 // The cells whose random number is below the threshold. The numbers are drawn and compared a binary
 // digit at a time, and `open` has the cells that are still undecided.
@@ -17,16 +23,17 @@ fn marked_by_chance(column: u32, row: u32) -> vec4u {
         let drawn = mix4(mix4(hashes[0] + offset) ^ hashes[1]);
         marked |= open & digit & ~drawn;
         open &= ~(drawn ^ digit);
-        offset += 0x9e3779b9u;
+        offset += GOLDEN_RATIO;
     }
     return marked;
 }
 
+// A texel in which only the cell of column x is set.
 fn one_cell(x: u32) -> vec4u {
     return select(vec4u(), vec4u(1u << ((x & 127u) >> 2u)), PHASES == vec4u(x & 3u));
 }
 
-// The cells of a texel that are in `extras`, by a binary search.
+// The cells of a texel that are in `extras`, found by a binary search for the first of them.
 fn marked_extra(column: u32, row: u32) -> vec4u {
     var first = 0u;
     var end = soup.extras;
@@ -51,8 +58,8 @@ fn alive(column: u32, row: u32) -> vec4u {
     return (marked ^ vec4u(0u - soup.inverted)) & within(column);
 }
 
-// The copies of a row's first cells that fill up its last texel on a torus.
-fn copies(row: u32) -> vec4u {
+// The copies of a row's first cells that pad its last texel in a ragged world.
+fn seam_padding(row: u32) -> vec4u {
     let first = alive(0u, row);
     var copied = vec4u();
     for (var x = world.width; x < world.columns * 128u; x++) {
@@ -69,12 +76,12 @@ fn fill_random(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if row >= world.height {
         return;
     }
-    var sown = alive(column, row);
+    var new_cells = alive(column, row);
     if RAGGED && column == world.columns - 1u {
-        sown |= copies(row);
+        new_cells |= seam_padding(row);
     }
-    textureStore(next_cells, place(column, row, 0u), sown);
-    for (var plane = 1u; plane < world.layers; plane++) {
-        textureStore(next_cells, place(column, row, plane), vec4u());
+    textureStore(next_cells, place(column, row, 0u), new_cells);
+    for (var layer = 1u; layer < world.layers; layer++) {
+        textureStore(next_cells, place(column, row, layer), vec4u());
     }
 }

@@ -15,9 +15,10 @@
 //
 // Rust supplies `rule`, the rule's circuit. It also writes out each loop marked "unrolled", so that
 // every array index is a constant, and keeps only the chosen side of each `if` on a constant.
+// `engine/gpu/shape.rs` declares the constants.
 
 @group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
-@group(0) @binding(3) var<storage, read> jobs: array<Patch>;
+@group(0) @binding(3) var<storage, read> jobs: array<TexelRect>;
 // With SHUFFLE, an empty job sets this to 1 if the workgroup is one subgroup's first LANES lanes.
 @group(0) @binding(4) var<storage, read_write> can_shuffle: u32;
 
@@ -25,12 +26,13 @@
 // the halo word is a segment of the ring.
 alias Bits = array<u32, WORDS>;
 alias Row = array<Bits, LAYERS>;
+// One word of each layer.
 alias Layers = array<u32, LAYERS>;
 
 // The rule's input for a line of three cells: the cells, or the two bits of their sum.
 alias Line = array<u32, 3>;
 
-// The invocations that hold the cells to the west and the east.
+// With SHUFFLE, the invocations that hold the cells to the west and the east.
 var<private> west_lane: u32;
 var<private> east_lane: u32;
 
@@ -50,6 +52,8 @@ fn beside(bits: Bits) -> Beside {
         found.west[0] = subgroupShuffle(bits[3], west_lane);
         found.east[3] = subgroupShuffle(bits[0], east_lane);
     }
+    // At the ends of a segment, the neighbours are its own word from the other end, shifted by one cell.
+    // The cell that is shifted in comes from the adjacent segment.
     for (var s = 0u; s < SEGMENTS; s++) { // unrolled
         const first = 4u * s;
         const last = min(first + 3u, WORDS - 1u);
@@ -72,6 +76,7 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
     let above = stage.above;
     var lines: array<array<Line, 3>, WORDS>;
     if BY_SUMS {
+        // The lines are columns. Each column of three cells is summed once, to a low and a high bit.
         var low: Bits;
         var high: Bits;
         for (var w = 0u; w < WORDS; w++) { // unrolled
@@ -94,6 +99,7 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
             lines[w][(w % 2u + 2u) % 3u] = Line(lows.west[w], highs.west[w], 0u);
         }
     } else {
+        // The lines are the three rows.
         let rows = array(above, centre[0], below[0]);
         for (var r = 0u; r < 3u; r++) { // unrolled
             let sides = beside(rows[r]);
@@ -105,12 +111,12 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
     var next: Row;
     for (var w = 0u; w < WORDS; w++) { // unrolled
         var layers: Layers;
-        for (var p = 0u; p < LAYERS; p++) { // unrolled
-            layers[p] = centre[p][w];
+        for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
+            layers[layer] = centre[layer][w];
         }
         let stepped = rule(lines[w], layers);
-        for (var p = 0u; p < LAYERS; p++) { // unrolled
-            next[p][w] = stepped[p];
+        for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
+            next[layer][w] = stepped[layer];
         }
         stage.above[w] = centre[0][w] ^ select(0u, below[0][w], KEEPS_CHANGE);
     }
@@ -123,14 +129,16 @@ struct Strip {
     // Its first texel's column, and its first row.
     column: u32,
     top: u32,
-    // The rows in each of the job's bands, and those that it writes.
+    // The rows in each of the job's bands. Every invocation of a workgroup steps this many.
     band_rows: u32,
+    // The rows that it writes: fewer at the bottom of a job, and none if it is the halo or is spare.
     written_rows: u32,
     // The cells at which its halo's two halves begin. With SHUFFLE, the texel begins at `east`.
     west: u32,
     east: u32,
     // Which of its cells are inside the world.
     inside: Bits,
+    // With SHUFFLE, whether this invocation is the halo of its band.
     is_halo: bool,
 }
 
@@ -138,11 +146,13 @@ fn divide_up(a: u32, b: u32) -> u32 {
     return (a + b - 1u) / b;
 }
 
-// The strip of an invocation of the job's workgroup number `part`. A job may not need them all, and
-// the bands of the others have no rows.
-fn strip_of(job: Patch, part: u32, lane: u32) -> Strip {
+// The strip of an invocation in the job's workgroup number `part`. Every job is given as many workgroups
+// as the largest can need. In those that this job does not need, the bands have no rows.
+fn strip_of(job: TexelRect, part: u32, lane: u32) -> Strip {
+    // The invocations in a band, and the bands in a workgroup.
     let across = divide_up(job.size.x, TEXELS) + u32(SHUFFLE);
     let bands = LANES / across;
+    // The workgroups that the job needs, for its bands to come nearest to `strip_rows` rows each.
     let parts = max((job.size.y + bands * world.strip_rows / 2u) / (bands * world.strip_rows), 1u);
     let band = lane / across;
     let position = lane % across;
@@ -152,12 +162,13 @@ fn strip_of(job: Patch, part: u32, lane: u32) -> Strip {
     var strip: Strip;
     strip.is_halo = SHUFFLE && position == across - 1u;
     strip.band_rows = select(0u, divide_up(job.size.y, bands * parts), part < parts);
-    let skipped = min((part * bands + band) * strip.band_rows, job.size.y);
-    strip.top = job.corner.y + skipped;
-    strip.written_rows = select(0u, min(strip.band_rows, job.size.y - skipped), band < bands && !strip.is_halo);
+    let rows_above = min((part * bands + band) * strip.band_rows, job.size.y);
+    strip.top = job.corner.y + rows_above;
+    strip.written_rows = select(0u, min(strip.band_rows, job.size.y - rows_above), band < bands && !strip.is_halo);
     // The last strip of a row overlaps its neighbour, if the width is not a multiple of TEXELS.
     let last = select(world.columns - TEXELS, world.columns, SHUFFLE);
     strip.column = min(job.corner.x + position * TEXELS, last);
+    // The halo's west half ends at the cell `start`, and its east half begins at the cell `end`.
     let start = select(strip.column, job.corner.x, SHUFFLE) * 128u;
     let end = select(strip.column + TEXELS, strip.column, SHUFFLE) * 128u;
     strip.west = (start + world.width - HALO % world.width) % world.width;
@@ -180,17 +191,14 @@ fn set_texel(bits: ptr<function, Bits>, t: u32, words: vec4u) {
     }
 }
 
-fn stored_texel(column: u32, row: u32, plane: u32) -> vec4u {
-    return textureLoad(cells, stored_place(column, row, plane), 0);
-}
-
 // A texel of the cells from x onwards, of which at least the first 64 are valid. Unless the world
 // is RAGGED, x is `offset` cells into a texel.
-fn cells_from(x: u32, offset: u32, row: u32, plane: u32) -> vec4u {
+fn cells_from(x: u32, offset: u32, row: u32, layer: u32) -> vec4u {
     let skipped = vec4u(select(offset, x & 127u, RAGGED) >> 2u);
-    var found = stored_texel(x >> 7u, row, plane) >> skipped;
+    var found = stored_texel(x >> 7u, row, layer) >> skipped;
     if RAGGED {
-        let following = stored_texel(min((x >> 7u) + 1u, world.columns - 1u), row, plane);
+        // x can be any cell. Whole fours of cells come by shifts, and the rest by rotating the words.
+        let following = stored_texel(min((x >> 7u) + 1u, world.columns - 1u), row, layer);
         found |= (following << vec4u(1u)) << (31u - skipped);
         found = select(found, vec4u(found.y, found.z, found.w, found.x >> 1u), (x & 1u) != 0u);
         found = select(found, vec4u(found.z, found.w, found.x >> 1u, found.y >> 1u), (x & 2u) != 0u);
@@ -198,7 +206,8 @@ fn cells_from(x: u32, offset: u32, row: u32, plane: u32) -> vec4u {
     return found;
 }
 
-// The first 16 cells of two texels, in plain order.
+// A halo word: the first 16 cells of each of two texels, in plain order. Those are four bits of each
+// word, which are spread out to every fourth bit and then interleaved.
 fn halo_word(west_cells: vec4u, east_cells: vec4u) -> u32 {
     var spread = (east_cells & vec4u(15u)) | ((west_cells & vec4u(15u)) << vec4u(16u));
     spread = (spread | (spread << vec4u(6u))) & vec4u(0x03030303u);
@@ -206,22 +215,23 @@ fn halo_word(west_cells: vec4u, east_cells: vec4u) -> u32 {
     return total(spread << PHASES);
 }
 
-// The first 64 cells of two texels, as one.
+// A halo texel: the first 64 cells of each of two texels.
 fn halo_texel(west_cells: vec4u, east_cells: vec4u) -> vec4u {
     return (east_cells & vec4u(0xffffu)) | (west_cells << vec4u(16u));
 }
 
-// Reads one plane of a strip's row, with its halo.
-fn fetch(strip: Strip, row: u32, plane: u32) -> Bits {
-    let west_cells = cells_from(strip.west, 128u - HALO, row, plane);
-    let east_cells = cells_from(strip.east, 0u, row, plane);
+// Reads one layer of a strip's row, with its halo.
+fn fetch(strip: Strip, row: u32, layer: u32) -> Bits {
+    let west_cells = cells_from(strip.west, 128u - HALO, row, layer);
+    let east_cells = cells_from(strip.east, 0u, row, layer);
     var bits: Bits;
     if SHUFFLE {
+        // `east_cells` is the invocation's own texel. In the halo, the cells to the west replace half of it.
         let west_half = vec4u(select(0u, 0xffff0000u, strip.is_halo));
         set_texel(&bits, 0u, (east_cells & ~west_half) | ((west_cells << vec4u(16u)) & west_half));
     } else {
         for (var t = 0u; t < TEXELS; t++) { // unrolled
-            set_texel(&bits, t, stored_texel(strip.column + t, row, plane));
+            set_texel(&bits, t, stored_texel(strip.column + t, row, layer));
         }
         bits[WORDS - 1u] = halo_word(west_cells, east_cells);
     }
@@ -230,10 +240,10 @@ fn fetch(strip: Strip, row: u32, plane: u32) -> Bits {
 
 // Writes a strip's row to the next generation, without its halo.
 fn deliver(strip: Strip, y: u32, row: Row) {
-    for (var p = 0u; p < LAYERS; p++) { // unrolled
+    for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
         for (var t = 0u; t < TEXELS; t++) { // unrolled
-            let words = vec4u(row[p][4u * t], row[p][4u * t + 1u], row[p][4u * t + 2u], row[p][4u * t + 3u]);
-            textureStore(next_cells, stored_place(strip.column + t, y, p), words);
+            let words = vec4u(row[layer][4u * t], row[layer][4u * t + 1u], row[layer][4u * t + 2u], row[layer][4u * t + 3u]);
+            textureStore(next_cells, stored_place(strip.column + t, y, layer), words);
         }
     }
 }
@@ -242,9 +252,9 @@ fn deliver(strip: Strip, y: u32, row: Row) {
 fn fenced(row: Row, inside: Bits, y: u32) -> Row {
     let on_grid = select(0u, ~0u, y < world.stored_rows);
     var kept: Row;
-    for (var p = 0u; p < LAYERS; p++) { // unrolled
+    for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
         for (var w = 0u; w < WORDS; w++) { // unrolled
-            kept[p][w] = row[p][w] & inside[w] & on_grid;
+            kept[layer][w] = row[layer][w] & inside[w] & on_grid;
         }
     }
     return kept;
@@ -260,15 +270,15 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
             can_shuffle = u32(subgroupAdd(u32(lane < LANES)) == LANES);
         }
     }
-    let strip = strip_of(Patch(job.corner, max(job.size, vec2u(1u, 0u))), group.x, lane);
+    let strip = strip_of(TexelRect(job.corner, max(job.size, vec2u(1u, 0u))), group.x, lane);
     if strip.band_rows == 0u {
         return;
     }
 
     var stages: array<Stage, DEPTH>;
-    // The number of rows read so far, and the next row, wrapped around the torus. The first is
-    // DEPTH above the strip.
+    // The number of rows read so far.
     var fed = 0u;
+    // The next row to read, wrapped around the torus. The first is DEPTH above the strip.
     var wrapped = (strip.top + world.stored_rows - DEPTH % world.stored_rows) % world.stored_rows;
     for (var loop_number = 0u; loop_number < LOOPS; loop_number++) { // unrolled
         // Stage g has no valid input for the first 2g rows. With two loops, the first does those
@@ -277,9 +287,10 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
         loop {
             for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
                 var row: Row;
-                for (var p = 0u; p < LAYERS; p++) { // unrolled
-                    row[p] = fetch(strip, wrapped, p);
+                for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
+                    row[layer] = fetch(strip, wrapped, layer);
                 }
+                // The row that was just read, not wrapped. Stage g is given row y - g.
                 let y = strip.top + fed - DEPTH;
                 for (var g = 0u; g < DEPTH; g++) { // unrolled
                     if !warming_up || fed >= 2u * g {
@@ -295,12 +306,14 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
                     row = fenced(row, strip.inside, y - DEPTH);
                 }
                 // Output lags input by DEPTH rows. The first valid output is the strip's top row.
+                // Before that, the subtraction wraps around to a large number.
                 if !warming_up && fed - 2u * DEPTH < strip.written_rows {
                     deliver(strip, y - DEPTH, row);
                 }
                 fed++;
                 wrapped = select(wrapped + 1u, 0u, wrapped + 1u == world.stored_rows);
             }
+            // The warm-up ends before the turn that would give output, and the main loop after the last row.
             if select(fed >= 2u * DEPTH + strip.band_rows, fed + ROWS_A_TURN > 2u * DEPTH, warming_up) {
                 break;
             }

@@ -1,8 +1,10 @@
-// Brings each changed tile's tally up to date: the sums of `grid::Tally`, by the same method.
+// Brings each changed tile's tally up to date: the sums of `grid::Tally`, by the same method. A
+// workgroup takes a tile. Rust supplies `struct TileTally`.
 
-@group(0) @binding(2) var<storage, read_write> tiles: array<Tile>;
+@group(0) @binding(2) var<storage, read_write> tiles: array<TileRecord>;
 @group(0) @binding(3) var<storage, read_write> tallies: array<TileTally>;
 
+// The population, and the two sums of hashes.
 var<workgroup> sums: array<atomic<u32>, 3>;
 // The greatest ~x, ~y, x and y of any cell. Minima are complemented, so that `max` finds all four.
 var<workgroup> extremes: array<atomic<u32>, 4>;
@@ -11,14 +13,16 @@ fn greatest(four: vec4u) -> u32 {
     return max(max(four.x, four.y), max(four.z, four.w));
 }
 
-fn hashes_of(words: vec4u, at: vec2u, plane: u32) -> vec2u {
-    let key = place_hash(vec2u(plane, 0x5bd1e995u), at.x, world.first_row + at.y);
+// A texel's share of the digest's two sums. An empty word adds nothing.
+fn hashes_of(words: vec4u, at: vec2u, layer: u32) -> vec2u {
+    let key = place_hash(vec2u(layer, 0x5bd1e995u), at.x, world.first_row + at.y);
     let first = mix4(mix4(words ^ key[0]) + key[1]);
     let second = mix4(first ^ key[0]) + words;
     let counted = words != vec4u();
     return vec2u(total(select(vec4u(), first, counted)), total(select(vec4u(), second, counted)));
 }
 
+// A texel's share of `extremes`.
 fn extremes_of(occupied: vec4u, at: vec2u) -> vec4u {
     let counted = occupied != vec4u();
     let first = at.x * 128u + 4u * firstTrailingBit(occupied) + PHASES;
@@ -29,10 +33,11 @@ fn extremes_of(occupied: vec4u, at: vec2u) -> vec4u {
 
 @compute @workgroup_size(64)
 fn tally(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    // A workgroup with nothing to do does not return early, since every invocation must reach the barrier.
     let tile = min(group_number(group), tile_count() - 1u);
     let flags = tiles[tile].flags;
     let stale = (flags & TALLY_STALE) != 0u && tile == group_number(group);
-    let area = patch_of(tile);
+    let area = rect_of_tile(tile);
 
     var own_sums = vec3u();
     var own_extremes = vec4u();
@@ -41,10 +46,10 @@ fn tally(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let alive = texel(at.x, at.y, 0u) & within(at.x);
         var occupied = alive;
         var hashes = hashes_of(alive, at, 0u);
-        for (var plane = 1u; plane < LAYERS; plane++) { // unrolled
-            let dying = texel(at.x, at.y, plane) & within(at.x) & ~alive;
+        for (var layer = 1u; layer < LAYERS; layer++) { // unrolled
+            let dying = texel(at.x, at.y, layer) & within(at.x) & ~alive;
             occupied |= dying;
-            hashes += hashes_of(dying, at, plane);
+            hashes += hashes_of(dying, at, layer);
         }
         own_sums += vec3u(total(countOneBits(occupied)), hashes);
         own_extremes = max(own_extremes, extremes_of(occupied, at));

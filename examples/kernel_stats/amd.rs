@@ -5,11 +5,14 @@ use std::{env, fs};
 
 use ash::vk;
 
-use crate::Result;
+use crate::wgsl::{Result, parse};
 
 pub struct Statistics {
+    /// Vector registers.
     pub registers: u32,
+    /// The vector registers that did not fit, and are kept in memory.
     pub spilled: u32,
+    /// In the whole shader.
     pub instructions: u32,
 }
 
@@ -24,6 +27,7 @@ pub fn statistics(wgsl: &str) -> Result<Statistics> {
         .envs([("RADV_FORCE_FAMILY", "navi21"), ("RADV_DEBUG", "shaderstats,nocache")])
         .output()?;
     let text = String::from_utf8([output.stdout, output.stderr].concat())?;
+    // The number after the last line that begins with this label.
     let figure = |label: &str| {
         let found =
             text.lines().rev().find_map(|line| line.strip_prefix(label)?.trim().parse().ok());
@@ -37,7 +41,7 @@ pub fn statistics(wgsl: &str) -> Result<Statistics> {
 }
 
 fn spirv(wgsl: &str) -> Result<Vec<u32>> {
-    let (module, info) = crate::parse(wgsl)?;
+    let (module, info) = parse(wgsl)?;
     let options = naga::back::spv::Options { lang_version: (1, 3), ..Default::default() };
     Ok(naga::back::spv::write_vec(&module, &info, &options, None)?)
 }
@@ -46,6 +50,7 @@ fn spirv(wgsl: &str) -> Result<Vec<u32>> {
 #[allow(unsafe_code)]
 pub fn compile(wgsl: &str) -> Result<()> {
     use vk::DescriptorType as Kind;
+    // The bindings of `step.wgsl`, from 0 on.
     let kinds = [
         Kind::UNIFORM_BUFFER,
         Kind::SAMPLED_IMAGE,

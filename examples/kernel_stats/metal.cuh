@@ -23,6 +23,7 @@ using uint2 = Vector<uint, 2>;
 using uint3 = Vector<uint, 3>;
 using uint4 = Vector<uint, 4>;
 
+// The body of a function that works out `expression` for each component `i` of a vector.
 #define EACH(result, expression)                                                                    \
     { auto at = [&](int i) { return expression; }; return Vector<result, N>(at(0), at(1), at(2), at(3)); }
 #define VECTORS template <typename T, int N> DEVICE auto

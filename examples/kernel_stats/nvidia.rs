@@ -9,15 +9,15 @@ use std::process::Command;
 
 use naga::back::msl;
 
-use crate::Result;
+use crate::wgsl::{Result, parse};
 
 pub struct Statistics {
     pub registers: u32,
-    /// In bytes.
+    /// The bytes that did not fit in registers.
     pub spilled: u32,
     /// The main loop's logic and shift instructions.
     pub logic: u32,
-    /// Those, and all others that need the same units.
+    /// The main loop's instructions that need the integer units, logic and shifts included.
     pub integer: u32,
 }
 
@@ -43,6 +43,7 @@ pub fn statistics(wgsl: &str) -> Result<Statistics> {
         }
     };
     let report = run("nvcc", &["-cubin", "-arch=sm_90", "-w", "-Xptxas", "-v", "step.cu"])?;
+    // The number that comes before these words in the report.
     let figure = |unit: &str| -> Result<u32> {
         let before =
             report.split_once(unit).and_then(|(before, _)| before.split_whitespace().next_back());
@@ -65,19 +66,25 @@ pub fn statistics(wgsl: &str) -> Result<Statistics> {
     })
 }
 
-/// The lines of the last loop: from a label to a later branch back to it.
+/// The lines of the last loop that stores a texel.
 fn main_loop(listing: &str) -> Option<Vec<&str>> {
     let lines: Vec<_> = listing.lines().collect();
-    let loops = lines.iter().enumerate().filter(|(_, line)| opcode(line) == "BRA").filter_map(
-        |(end, line)| {
-            let label = format!("{}:", line.split_once("`(")?.1.split_once(')')?.0);
-            Some(&lines[lines[..end].iter().position(|line| *line == label)?..end])
-        },
-    );
-    loops
-        .into_iter()
-        .rfind(|body| body.iter().any(|line| opcode(line).starts_with("SUST")))
-        .map(<[_]>::to_vec)
+    let stores_a_texel = |body: &&[&str]| body.iter().any(|line| opcode(line).starts_with("SUST"));
+    let mut loops = (0..lines.len()).filter_map(|end| loop_that_ends_at(&lines, end));
+    loops.rfind(stores_a_texel).map(<[_]>::to_vec)
+}
+
+/// The lines from a label up to line `end`, if that line is a branch back to the label.
+fn loop_that_ends_at<'a, 'b>(lines: &'a [&'b str], end: usize) -> Option<&'a [&'b str]> {
+    if opcode(lines[end]) != "BRA" {
+        return None;
+    }
+    // A branch names its target as `(label).
+    let (_, rest) = lines[end].split_once("`(")?;
+    let (target, _) = rest.split_once(')')?;
+    let label = format!("{target}:");
+    let start = lines[..end].iter().position(|line| *line == label)?;
+    Some(&lines[start..end])
 }
 
 /// A line is an address in a comment, perhaps a predicate, and then the instruction.
@@ -87,25 +94,36 @@ fn opcode(line: &str) -> &str {
 
 /// The shader as CUDA, with the checks that wgpu has naga add to loops and divisions.
 fn cuda(wgsl: &str) -> Result<String> {
-    let (module, info) = crate::parse(wgsl)?;
+    let (module, info) = parse(wgsl)?;
     let options = msl::Options { lang_version: (2, 2), ..Default::default() };
     let (metal, _) = msl::write_string(&module, &info, &options, &Default::default())?;
     let metal = metal.replace(" device ", " ");
     let (functions, kernel) = metal.split_once("kernel void").ok_or("there is no kernel")?;
     let mut cuda = String::from(include_str!("metal.cuh"));
     for line in functions.lines().filter(|line| !line.starts_with("#include")) {
-        // A declaration begins at the margin. CUDA must be told where each belongs.
-        let place = match line.starts_with(char::is_alphabetic) {
-            true if line.starts_with("constant metal::") => "__device__ ",
-            true if line.contains('(') && !line.starts_with("constant") => "DEVICE ",
-            _ => "",
-        };
-        cuda.extend([place, line, "\n"]);
+        cuda.extend([qualifier(line), line, "\n"]);
     }
+    Ok(cuda + &cuda_kernel(kernel)?)
+}
 
-    // Metal's builtins are parameters, and its buffers references.
+/// What a line needs in front of it, for CUDA to put a vector constant or a function on the device.
+fn qualifier(line: &str) -> &'static str {
+    let is_a_declaration = line.starts_with(char::is_alphabetic);
+    if line.starts_with("constant metal::") {
+        "__device__ "
+    } else if is_a_declaration && line.contains('(') && !line.starts_with("constant") {
+        "DEVICE "
+    } else {
+        ""
+    }
+}
+
+/// The entry point as CUDA, from its text in Metal. Metal's builtins are parameters, and here they become
+/// local variables.
+fn cuda_kernel(kernel: &str) -> Result<String> {
     let (parameters, body) = kernel.split_once("\n) {").ok_or("the kernel has no body")?;
-    let (mut kept, mut builtins) = (Vec::new(), String::new());
+    let mut kept = Vec::new();
+    let mut builtins = String::new();
     for line in parameters.lines().skip(1) {
         let (parameter, attribute) =
             line[1..].split_once(" [[").ok_or("a parameter has no attribute")?;
@@ -123,5 +141,5 @@ fn cuda(wgsl: &str) -> Result<String> {
             _ => kept.push(parameter.into()),
         }
     }
-    Ok(format!("{cuda}__global__ void step({}) {{{builtins}{body}", kept.join(",")))
+    Ok(format!("__global__ void step({}) {{{builtins}{body}", kept.join(",")))
 }

@@ -1,7 +1,9 @@
 //! The reference: every ball against every other, in double precision. `balls.wgsl` is checked
 //! against it.
 
-use super::{Ball, Collisions, Physics, highest_speed};
+use super::ball::{Ball, highest_speed};
+use super::physics::Physics;
+use super::settings::Collisions;
 use crate::util::threads::prelude::*;
 
 type Vector = [f64; 2];
@@ -15,73 +17,97 @@ fn plus(a: Vector, factor: f64, b: Vector) -> Vector {
     [a[0] + factor * b[0], a[1] + factor * b[1]]
 }
 
+/// `a - b`.
+fn minus(a: Vector, b: Vector) -> Vector {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+/// The ball that some ball would meet first.
+#[derive(Clone, Copy)]
+struct Meeting {
+    other: usize,
+    /// From the start of the sub-step. It is negative if they overlap already.
+    time: f64,
+}
+
 /// One sub-step, starting from `balls`.
-pub struct Reference<'a> {
+pub struct ReferenceSubstep<'a> {
     pub physics: Physics,
     pub balls: &'a [Ball],
     /// Its length, in steps.
-    pub span: f64,
+    pub duration: f64,
 }
 
-impl Reference<'_> {
+impl ReferenceSubstep<'_> {
     /// The balls after a whole step, and the number of collisions in it.
     pub fn step(physics: Physics, mut balls: Vec<Ball>) -> (Vec<Ball>, u64) {
         let substeps = physics.substeps(highest_speed(&balls));
+        let duration = 1.0 / f64::from(substeps);
         let mut bounces = 0;
         for _ in 0..substeps {
-            let reference = Reference { physics, balls: &balls, span: 1.0 / f64::from(substeps) };
+            let substep = ReferenceSubstep { physics, balls: &balls, duration };
             let moved: Vec<_> =
-                (0..balls.len()).into_par_iter().map(|number| reference.next(number)).collect();
+                (0..balls.len()).into_par_iter().map(|number| substep.next(number)).collect();
             bounces += moved.iter().filter(|(_, bounced)| *bounced).count() as u64;
             balls = moved.into_iter().map(|(ball, _)| ball).collect();
         }
+        // Two balls bounce in each collision.
         (balls, bounces / 2)
     }
 
     /// Where a ball is after the sub-step, and whether it met another.
     pub fn next(&self, number: usize) -> (Ball, bool) {
         let ball = self.balls[number];
-        let mutual = self
-            .choice(number)
-            .filter(|&(other, _)| self.choice(other).is_some_and(|(back, _)| back == number));
-        let (time, velocity) = match mutual {
-            Some((other, time)) => {
-                (time.max(0.0), self.bounce(&ball, &self.balls[other], time.max(0.0)))
-            }
-            None => (0.0, ball.velocity),
-        };
-        let position = plus(plus(ball.position, time, ball.velocity), self.span - time, velocity);
-        (self.reflect_off_walls(Ball { position, velocity, ..ball }), mutual.is_some())
+        let collision = self.collision(number);
+        // The ball keeps its velocity until `time`, and has the new one for the rest of the sub-step.
+        let mut time = 0.0;
+        let mut velocity = ball.velocity;
+        if let Some(meeting) = collision {
+            time = meeting.time.max(0.0);
+            velocity = self.bounce(&ball, &self.balls[meeting.other], time);
+        }
+        let at_contact = plus(ball.position, time, ball.velocity);
+        let position = plus(at_contact, self.duration - time, velocity);
+        (self.reflect_off_walls(Ball { position, velocity, ..ball }), collision.is_some())
     }
 
-    /// The ball that this one meets first, and when. A tie goes to the lower index.
-    fn choice(&self, number: usize) -> Option<(usize, f64)> {
-        let collisions =
-            self.balls.iter().enumerate().filter_map(|(other, b)| {
-                Some((other, self.collision_time(&self.balls[number], b)?))
-            });
-        collisions.min_by(|a, b| a.1.total_cmp(&b.1))
+    /// A ball's first meeting, if it is the other ball's first too.
+    fn collision(&self, number: usize) -> Option<Meeting> {
+        let meeting = self.first_meeting(number)?;
+        let others_meeting = self.first_meeting(meeting.other)?;
+        (others_meeting.other == number).then_some(meeting)
     }
 
-    /// The time at which two approaching balls touch. It is negative if they overlap.
+    /// The ball that this one would meet first. A tie goes to the lower index.
+    fn first_meeting(&self, number: usize) -> Option<Meeting> {
+        let meetings = self.balls.iter().enumerate().filter_map(|(other, other_ball)| {
+            Some(Meeting { other, time: self.collision_time(&self.balls[number], other_ball)? })
+        });
+        meetings.min_by(|a, b| a.time.total_cmp(&b.time))
+    }
+
+    /// The time at which two approaching balls touch, if that is within the sub-step. It is negative if
+    /// they overlap.
     fn collision_time(&self, a: &Ball, b: &Ball) -> Option<f64> {
-        let apart = plus(b.position, -1.0, a.position);
+        let apart = minus(b.position, a.position);
         let touching = a.radius + b.radius;
         if dot(apart, apart) > (touching + self.physics.reach).powi(2) {
             return None;
         }
-        let relative_velocity = plus(b.velocity, -1.0, a.velocity);
+        let relative_velocity = minus(b.velocity, a.velocity);
+        // They touch when |apart + time * relative_velocity| = touching. This is the earlier root of that
+        // quadratic, in the form that does not subtract two nearly equal numbers.
         let closing = -dot(apart, relative_velocity);
         let excess = dot(apart, apart) - touching * touching;
         let discriminant = closing * closing - dot(relative_velocity, relative_velocity) * excess;
         let time = excess / (closing + discriminant.sqrt());
-        (closing > 0.0 && discriminant >= 0.0 && time <= self.span).then_some(time)
+        (closing > 0.0 && discriminant >= 0.0 && time <= self.duration).then_some(time)
     }
 
-    /// A ball's velocity after it meets another at this time.
+    /// The velocity of `a` after it meets `b` at this time.
     fn bounce(&self, a: &Ball, b: &Ball, time: f64) -> Vector {
-        let relative_velocity = plus(b.velocity, -1.0, a.velocity);
-        let normal = plus(plus(b.position, -1.0, a.position), time, relative_velocity);
+        let relative_velocity = minus(b.velocity, a.velocity);
+        let normal = plus(minus(b.position, a.position), time, relative_velocity);
         let push = match self.physics.collisions {
             Collisions::Elastic => {
                 b.mass() / (a.mass() + b.mass()) * dot(relative_velocity, normal)
@@ -92,6 +118,7 @@ impl Reference<'_> {
         plus(a.velocity, 2.0 * push / dot(normal, normal), normal)
     }
 
+    /// Mirrors a ball in any wall that it has passed.
     fn reflect_off_walls(&self, mut ball: Ball) -> Ball {
         let sides = [self.physics.size.width(), self.physics.size.height()];
         for (axis, side) in sides.into_iter().enumerate() {

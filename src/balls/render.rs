@@ -2,9 +2,9 @@
 
 use wgpu::TextureFormat;
 
-use super::BallSim;
-use super::sim::Packed;
+use super::sim::{BallSim, PackedBall};
 use crate::gpu::shader::{ShaderSource, shared_struct};
+use crate::gpu::wait;
 use crate::grid::{Edges, Point, Rect, Topology};
 use crate::pattern::Mark;
 use crate::util::remedy::Remedy;
@@ -13,9 +13,13 @@ use crate::view::palette::{self, Colour};
 use crate::view::picture::Raster;
 use crate::{Error, Result};
 
+/// The most balls that one submission draws. A software adapter holds all the triangles of a submission
+/// in memory at once.
+const BALLS_A_SUBMISSION: usize = 1 << 16;
+
 shared_struct! {
     /// The uniform of `discs.wgsl`: the camera and the colours.
-    struct Sight {
+    struct DiscsUniform {
         /// The box's left, top, right and bottom, in the target's pixels.
         walls: [f32; 4],
         /// [`Tint::SPEED_RAMP`].
@@ -26,10 +30,13 @@ shared_struct! {
         /// that they are exact at any zoom.
         anchor: [u32; 2],
         anchor_pixel: [f32; 2],
+        /// The target's width and height.
         viewport: [f32; 2],
+        /// The box's pixels in a fixed-point unit of position.
         unit: f32,
+        /// The target's pixels in one of the box's.
         zoom: f32,
-        /// The speed of the last colour, or 0 for red.
+        /// The speed of the last colour, or 0 if every ball is red.
         top_speed: f32,
         padding: u32,
         more_padding: [u32; 2],
@@ -54,26 +61,40 @@ impl Tint {
 pub fn source(srgb_target: bool) -> ShaderSource {
     ShaderSource::default()
         .drawing(srgb_target)
-        .code(&Sight::declaration())
+        .code(&DiscsUniform::declaration())
         .code(include_str!("../../shaders/discs.wgsl"))
+}
+
+/// A render pipeline, with the uniform bound to it.
+struct BoundPipeline {
+    pipeline: wgpu::RenderPipeline,
+    bindings: wgpu::BindGroup,
+}
+
+impl BoundPipeline {
+    fn select(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings, &[]);
+    }
 }
 
 pub struct BallRenderer {
     pub tint: Tint,
     /// The speed of the last colour.
     pub top_speed: f64,
+    /// Holds a [`DiscsUniform`].
     uniform: wgpu::Buffer,
-    /// For the box, and for the balls.
-    passes: [(wgpu::RenderPipeline, wgpu::BindGroup); 2],
+    box_pipeline: BoundPipeline,
+    disc_pipeline: BoundPipeline,
 }
 
 impl BallRenderer {
     pub fn new(sim: &BallSim, format: TextureFormat, tint: Tint) -> Result<Self> {
         let gpu = &sim.gpu;
-        let uniform = gpu.uniform(&Sight::default())?;
+        let uniform = wait(gpu.uniform(&DiscsUniform::default()))?;
         let source = source(format.is_srgb());
         let instances = wgpu::VertexBufferLayout {
-            array_stride: size_of::<Packed>() as u64,
+            array_stride: size_of::<PackedBall>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![0 => Uint32x2, 1 => Float32x2, 2 => Float32],
         };
@@ -81,68 +102,65 @@ impl BallRenderer {
             blend: Some(wgpu::BlendState::ALPHA_BLENDING),
             ..format.into()
         };
-        let pass = |entry_points, instances| {
+        let bound_pipeline = |entry_points, instances| {
             let pipeline =
                 source.strip_pipeline(&gpu.device, entry_points, instances, target.clone());
             let layout = pipeline.get_bind_group_layout(0);
             let bindings = gpu.bind(&layout, &[(0, uniform.as_entire_binding())]);
-            (pipeline, bindings)
+            BoundPipeline { pipeline, bindings }
         };
-        let passes = [
-            pass(["cover", "shade_box"], None),
-            pass(["place_disc", "shade_disc"], Some(instances)),
-        ];
-        Ok(Self { tint, top_speed: sim.top_speed(), uniform, passes })
+        let box_pipeline = bound_pipeline(["cover", "shade_box"], None);
+        let disc_pipeline = bound_pipeline(["place_disc", "shade_disc"], Some(instances));
+        Ok(Self { tint, top_speed: sim.top_speed(), uniform, box_pipeline, disc_pipeline })
     }
 
     /// Submits the drawing of what the camera sees, over the whole target.
     pub fn draw(&self, sim: &BallSim, camera: &Camera, target: &wgpu::TextureView) {
+        let uniform = self.uniform_for(sim, camera, target.texture());
+        sim.gpu.write(&self.uniform, bytemuck::bytes_of(&uniform));
+        sim.gpu.submit(|commands| {
+            commands.draw(target, |pass| {
+                self.box_pipeline.select(pass);
+                pass.draw(0..3, 0..1);
+            });
+        });
+        for first in (0..sim.count()).step_by(BALLS_A_SUBMISSION) {
+            let count = (sim.count() - first).min(BALLS_A_SUBMISSION) as u32;
+            let balls = sim.state().slice((first * size_of::<PackedBall>()) as u64..);
+            sim.gpu.submit(|commands| {
+                commands.draw(target, |pass| {
+                    self.disc_pipeline.select(pass);
+                    pass.set_vertex_buffer(0, balls);
+                    pass.draw(0..4, 0..count);
+                });
+            });
+        }
+    }
+
+    fn uniform_for(&self, sim: &BallSim, camera: &Camera, target: &wgpu::Texture) -> DiscsUniform {
+        let pixel_of = |at| camera.pixel_of(at).map(|part| part as f32);
         let walls = sim.physics.size.rect();
+        let [left, top] = pixel_of(walls.corner());
+        let [right, bottom] = pixel_of(Point { x: walls.right(), y: walls.bottom() });
         let middle = camera.cell_at(camera.middle());
         let anchor = Point {
             x: middle.x.clamp(walls.left, walls.right()),
             y: middle.y.clamp(walls.top, walls.bottom()),
         };
-        let [[left, top], [right, bottom], anchor_pixel] =
-            [walls.corner(), Point { x: walls.right(), y: walls.bottom() }, anchor]
-                .map(|at| camera.pixel_of(at).map(|part| part as f32));
         let [slow, middling, fast] = Tint::SPEED_RAMP.map(palette::in_units);
-        let sight = Sight {
+        DiscsUniform {
+            walls: [left, top, right, bottom],
             slow,
             middling,
             fast,
-            walls: [left, top, right, bottom],
             anchor: [anchor.x - walls.left, anchor.y - walls.top]
                 .map(|pixels| (pixels as f64 / sim.unit()) as u32),
-            anchor_pixel,
-            viewport: [target.texture().width(), target.texture().height()].map(|side| side as f32),
+            anchor_pixel: pixel_of(anchor),
+            viewport: [target.width() as f32, target.height() as f32],
             unit: sim.unit() as f32,
             zoom: camera.pixels_a_cell() as f32,
             top_speed: if self.tint == Tint::Speed { self.top_speed as f32 } else { 0.0 },
-            ..Sight::default()
-        };
-        sim.gpu.write(&self.uniform, bytemuck::bytes_of(&sight));
-        // A software adapter holds all the triangles of a submission at once.
-        const BATCH: u32 = 1 << 16;
-        let count = sim.count() as u32;
-        let batches = (0..count)
-            .step_by(BATCH as usize)
-            .map(|first| (&self.passes[1], 0..4, first..count.min(first + BATCH)));
-        for ((pipeline, bindings), corners, instances) in
-            [(&self.passes[0], 0..3, 0..1)].into_iter().chain(batches)
-        {
-            sim.gpu.submit(|commands| {
-                commands.draw(target, |pass| {
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, bindings, &[]);
-                    pass.set_vertex_buffer(
-                        0,
-                        sim.state()
-                            .slice(u64::from(instances.start) * size_of::<Packed>() as u64..),
-                    );
-                    pass.draw(corners, 0..instances.len() as u32);
-                });
-            });
+            ..DiscsUniform::default()
         }
     }
 }
@@ -178,18 +196,14 @@ impl BallPictures {
             raster: Raster { size, table: None, mark: Mark::WITHOUT_CELLS },
             renderer: BallRenderer::new(sim, format, tint)?,
             camera,
-            target: sim.gpu.texture(size, format, usage)?,
+            target: wait(sim.gpu.texture(size, format, usage))?,
         })
     }
 
-    /// Red, green and blue, in reading order.
+    /// Draws the balls, and returns the red, green and blue of each pixel in reading order.
     pub fn pixels(&self, sim: &BallSim) -> Result<Vec<u8>> {
         self.renderer.draw(sim, &self.camera, &self.target);
-        Ok(sim
-            .gpu
-            .read_pixels(self.target.texture())?
-            .into_iter()
-            .flat_map(|[red, green, blue, _]| [red, green, blue])
-            .collect())
+        let pixels = wait(sim.gpu.read_pixels(self.target.texture()))?;
+        Ok(pixels.into_iter().flat_map(|[red, green, blue, _]| [red, green, blue]).collect())
     }
 }

@@ -19,12 +19,16 @@ pub enum Collisions {
 }
 
 impl Collisions {
+    /// The name that `--collisions` takes.
     pub fn name(self) -> &'static str {
-        if self == Self::Elastic { "elastic" } else { "keep-speed" }
+        match self {
+            Self::KeepSpeed => "keep-speed",
+            Self::Elastic => "elastic",
+        }
     }
 }
 
-/// A closed range of numbers.
+/// A closed range of numbers, from 0 up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
     pub least: f64,
@@ -63,11 +67,14 @@ impl FromStr for Span {
     }
 }
 
+/// What the user chooses. Nothing is checked until the balls are placed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BallSettings {
     pub count: u64,
+    /// Of the box, in pixels.
     pub size: Size,
     pub radius: Span,
+    /// At the start, in pixels a step.
     pub speed: Span,
     pub collisions: Collisions,
     pub seed: u64,
@@ -96,34 +103,37 @@ impl BallSettings {
     /// Validates the settings, except for whether the balls all fit.
     pub(super) fn check(&self) -> Result<()> {
         let Self { count, size, radius, speed, .. } = *self;
-        let limit = |what: String| Err(Error::Limit(what));
-        let side = size.width().min(size.height());
+        let shorter_side = size.width().min(size.height());
+        let longer_side = size.width().max(size.height());
         if count == 0 {
             refuse!("there must be at least one ball");
-        } else if size.width().max(size.height()) > Self::MAX_SIDE {
-            limit(format!(
+        }
+        if longer_side > Self::MAX_SIDE {
+            return Err(Error::Limit(format!(
                 "a {size} box is past the limit of {} pixels a side",
                 format::grouped(Self::MAX_SIDE.into())
-            ))
-        } else if radius.least < Self::MIN_RADIUS {
-            limit(format!(
+            )));
+        }
+        if radius.least < Self::MIN_RADIUS {
+            return Err(Error::Limit(format!(
                 "a radius of {} is below the limit of {}",
                 radius.least,
                 Self::MIN_RADIUS
-            ))
-        } else if 2.0 * radius.most > side.into() {
+            )));
+        }
+        if 2.0 * radius.most > shorter_side.into() {
             refuse!(
                 "a ball of radius {} is larger than the {size} box, so 0 would fit; use a radius of at most {}",
                 radius.most,
-                f64::from(side) / 2.0
-            )
-        } else if radius.most.max(speed.most) > Self::MAX_RATIO * radius.least {
-            limit(format!(
+                f64::from(shorter_side) / 2.0
+            );
+        }
+        if radius.most.max(speed.most) > Self::MAX_RATIO * radius.least {
+            return Err(Error::Limit(format!(
                 "radii and speeds are limited to {} times the least radius",
                 Self::MAX_RATIO
-            ))
-        } else {
-            Ok(())
+            )));
         }
+        Ok(())
     }
 }

@@ -2,13 +2,16 @@
 
 use super::Collisions::{Elastic, KeepSpeed};
 use super::*;
+use crate::gpu::{poll_until_ready, wait};
+use crate::grid::Size;
 use crate::testing;
 
 fn ball(position: [f64; 2], velocity: [f64; 2], radius: f64) -> Ball {
     Ball { position, velocity, radius }
 }
 
-/// Checks the shader and the reference in a box of 200x200.
+/// Checks the shader and the reference in a box of 200x200. `expected` has each ball's position and
+/// velocity after the steps.
 #[track_caller]
 fn assert_becomes(
     mode: Collisions,
@@ -18,14 +21,17 @@ fn assert_becomes(
     collisions: u64,
 ) {
     let physics = Physics::new(Size::new(200, 200).unwrap(), mode, balls);
-    let (mut sim, mut reference) =
-        (BallSim::with_physics(&testing::gpu(), physics, balls).unwrap(), (balls.to_vec(), 0));
+    let mut sim = wait(BallSim::start(&testing::gpu(), physics, balls)).unwrap();
+    let mut reference_balls = balls.to_vec();
+    let mut reference_collisions = 0;
     for _ in 0..steps {
         sim.step().unwrap();
-        let (next, more) = Reference::step(physics, reference.0);
-        reference = (next, reference.1 + more);
+        let (next, more) = ReferenceSubstep::step(physics, reference_balls);
+        reference_balls = next;
+        reference_collisions += more;
     }
-    for (found, count) in [(sim.balls().unwrap(), sim.collisions), reference] {
+    let results = [(sim.balls().unwrap(), sim.collisions), (reference_balls, reference_collisions)];
+    for (found, count) in results {
         let is_close = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]) < 1e-3;
         let is_right = |(ball, &(at, velocity)): (&Ball, _)| {
             is_close(ball.position, at) && is_close(ball.velocity, velocity)
@@ -90,6 +96,23 @@ fn into_a_corner() {
 }
 
 #[test]
+fn balls_are_started_stepped_and_read_by_polling_alone() {
+    // The collision of `head_on`.
+    let balls = [ball([50.0, 100.0], [2.0, 0.0], 10.0), ball([87.5, 100.0], [-1.0, 0.0], 20.0)];
+    let physics = Physics::new(Size::new(200, 200).unwrap(), KeepSpeed, &balls);
+    let mut sim = poll_until_ready(BallSim::start(&testing::gpu(), physics, &balls)).unwrap();
+    let before = poll_until_ready(sim.request_balls(2)).unwrap();
+    while sim.steps < 5 {
+        poll_until_ready(sim.run_substeps(1)).unwrap();
+    }
+    let after = poll_until_ready(sim.request_balls(2)).unwrap();
+
+    let after = poll_until_ready(after).unwrap();
+    assert_eq!([after[0].velocity[0].round(), after[1].velocity[0].round()], [-2.0, 1.0]);
+    assert_eq!(poll_until_ready(before).unwrap(), balls);
+}
+
+#[test]
 fn three_at_once() {
     // Both outer balls reach the middle one after 1.5 steps. It swaps velocities with the first,
     // the third and the first again, and ends at rest.
@@ -99,7 +122,7 @@ fn three_at_once() {
         ball([121.5, 100.0], [-1.0, 0.0], 10.0),
     ];
     let physics = Physics::new(Size::new(200, 200).unwrap(), Elastic, &balls);
-    let mut sim = BallSim::with_physics(&testing::gpu(), physics, &balls).unwrap();
+    let mut sim = wait(BallSim::start(&testing::gpu(), physics, &balls)).unwrap();
     for _ in 0..10 {
         sim.step().unwrap();
         assert_eq!(kinetic_energy(&sim.balls().unwrap()), kinetic_energy(&balls));
@@ -133,10 +156,9 @@ fn worst_overlap(balls: &[Ball]) -> f64 {
 }
 
 fn is_in_the_box(ball: &Ball, size: Size) -> bool {
-    (0..2).all(|axis| {
-        (ball.radius - 1e-6..=f64::from([size.width(), size.height()][axis]) - ball.radius + 1e-6)
-            .contains(&ball.position[axis])
-    })
+    let margin = ball.radius - 1e-6;
+    let is_inside = |at: f64, side: u32| (margin..=f64::from(side) - margin).contains(&at);
+    is_inside(ball.position[0], size.width()) && is_inside(ball.position[1], size.height())
 }
 
 #[test]
@@ -160,14 +182,16 @@ fn in_10_000_steps_energy_is_kept_and_no_ball_sticks_or_escapes() {
 
 #[test]
 fn equal_elastic_balls_relax_to_the_maxwell_boltzmann_distribution() {
-    let (radius, speed, size) =
-        ("4".parse().unwrap(), "1".parse().unwrap(), Size::new(900, 900).unwrap());
-    let mut sim = BallSim::new(
-        &testing::gpu(),
-        &BallSettings { count: 4000, size, radius, speed, collisions: Elastic, seed: 1 },
-    )
-    .unwrap();
-    // The Kolmogorov-Smirnov distance from 1 - exp(-v²), the distribution of speeds in a plane
+    let settings = BallSettings {
+        count: 4000,
+        size: Size::new(900, 900).unwrap(),
+        radius: "4".parse().unwrap(),
+        speed: "1".parse().unwrap(),
+        collisions: Elastic,
+        seed: 1,
+    };
+    let mut sim = BallSim::new(&testing::gpu(), &settings).unwrap();
+    // The Kolmogorov-Smirnov distance from 1 - exp(-v²), the distribution of speeds in two dimensions
     // where the mean of v² is 1. By chance it exceeds 1.63 / √n one time in a hundred.
     let distance = |sim: &BallSim| {
         let mut speeds: Vec<_> = sim.balls().unwrap().iter().map(Ball::speed).collect();
@@ -213,14 +237,9 @@ fn the_shader_matches_the_reference_in_a_crowd_on_vulkan_and_opengl() {
     for (gpu, collisions, count) in
         [(&testing::gpu(), KeepSpeed, 125), (&testing::gpu(), Elastic, 125), (&*gl, Elastic, 70)]
     {
-        let (mut sim, mut check) = (
-            BallSim::new(
-                gpu,
-                &BallSettings { count, collisions, seed: 2, ..BallSettings::default() },
-            )
-            .unwrap(),
-            Check::default(),
-        );
+        let settings = BallSettings { count, collisions, seed: 2, ..BallSettings::default() };
+        let mut sim = BallSim::new(gpu, &settings).unwrap();
+        let mut check = BallCheck::default();
         for _ in 0..100 {
             check.step(&mut sim).unwrap();
             assert_eq!(check.fault, None);
@@ -232,12 +251,12 @@ fn the_shader_matches_the_reference_in_a_crowd_on_vulkan_and_opengl() {
 #[test]
 fn a_missed_collision_and_a_small_error_fail_the_check() {
     let balls = [ball([50.0, 50.0], [1.0, 0.0], 10.0), ball([70.5, 50.0], [0.0, 0.0], 10.0)];
-    let reference = Reference {
+    let reference = ReferenceSubstep {
         physics: Physics::new(Size::new(99, 99).unwrap(), Elastic, &balls),
         balls: &balls,
-        span: 1.0,
+        duration: 1.0,
     };
-    let compare = |found: [Ball; 2]| Check::default().compare(&reference, &found, 1e-6);
+    let compare = |found: [Ball; 2]| BallCheck::default().compare(&reference, &found, 1e-6);
     let stopped = ball([50.5, 50.0], [0.0, 0.0], 10.0);
     assert_eq!(compare([stopped, ball([71.0, 50.0], [1.0, 0.0], 10.0)]), None);
     assert!(

@@ -30,7 +30,7 @@ pub struct AdaptersFlags {
 }
 
 pub fn run(flags: &AdaptersFlags) -> Result<Outcome> {
-    let adapters = gpu::adapters(&gpu::instance(None));
+    let adapters = gpu::wait(gpu::find_adapters(&gpu::instance(None)));
     if flags.check {
         return check(&gpu::choose(adapters, flags.adapter.as_deref())?);
     }
@@ -56,7 +56,7 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
     let clock = Instant::now();
     let mut out = io::stdout();
     print_name(adapter)?;
-    let mut gpu = match Gpu::open(adapter) {
+    let mut gpu = match gpu::wait(Gpu::open_on(adapter)) {
         Ok(gpu) => gpu,
         Err(error) => {
             tell("error", with_flags(error));
@@ -84,7 +84,7 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
         // A check that has lost the device must not make the later ones fail.
         if gpu.check().is_err() {
             drop(gpu);
-            gpu = Gpu::open(adapter)?;
+            gpu = gpu::wait(Gpu::open_on(adapter))?;
         }
     }
     let checks = format::counted(items.len() as u64, "check");

@@ -92,7 +92,10 @@ impl EngineChoice {
         if self.adapters.is_empty() {
             return self.open_first_gpu(local_rank, &[]);
         }
-        let named = gpu::choose_several(gpu::adapters(&gpu::instance(None)), &self.adapters)?;
+        let named = gpu::choose_several(
+            gpu::wait(gpu::find_adapters(&gpu::instance(None))),
+            &self.adapters,
+        )?;
         let gpus = named.iter().map(|adapter| open_tested(adapter, true)).collect::<Result<_>>()?;
         Ok(OpenedGpus { backend: Some(self.backend(gpus)), notes: Vec::new() })
     }
@@ -106,7 +109,7 @@ impl EngineChoice {
         if self.is_auto() && memory::unmapped() < DRIVERS_ADDRESS_SPACE {
             return Ok(OpenedGpus { backend: None, notes: vec![EngineNote::NoRoomForDrivers] });
         }
-        let mut adapters = gpu::adapters(&gpu::instance(None));
+        let mut adapters = gpu::wait(gpu::find_adapters(&gpu::instance(None)));
         let mut notes = Vec::from_iter(gpu::hidden_gpu_note(&adapters));
         adapters.retain(|adapter| !excluded.contains(&adapter.get_info()));
         if self.is_auto() {

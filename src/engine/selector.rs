@@ -182,7 +182,7 @@ impl EngineSelector {
             };
             if let Some(gpu) = backend.gpu() {
                 // wgpu frees what the attempt allocated only once the work on it is done.
-                let _ = gpu.finish();
+                let _ = gpu::wait(gpu.finish());
                 failed_adapters.push(gpu.info.clone());
                 if failure.is_device_failure()
                     && let Some(next) = self.open_another_gpu(&failed_adapters)

@@ -39,7 +39,7 @@ impl Area {
     }
 
     /// The rectangle of its cells in this world.
-    fn rect(&self, world: GridSpec) -> Rect {
+    pub fn rect(&self, world: GridSpec) -> Rect {
         let columns = self.cell_columns(world);
         let corner = world.size.point(columns.start, self.rows.start);
         Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
@@ -48,6 +48,28 @@ impl Area {
     /// The layer and row of each of its lines of texels, in the order that a [`TexelStore`] has them.
     pub fn lines(&self, layers: usize) -> impl Iterator<Item = (usize, u32)> {
         (0..layers).flat_map(move |layer| self.rows.clone().map(move |row| (layer, row)))
+    }
+
+    /// Where this area of an engine's own rows is stored, after any ghost rows.
+    pub fn stored_in(&self, part: Part) -> Self {
+        self.moved_to(part.ghost_rows[0] + self.rows.start)
+    }
+
+    /// Copies this area's texels, in the order of [`Area::lines`], into the cells that they overlap.
+    pub fn unpack(&self, world: GridSpec, texels: &[Texel], cells: &mut Cells) {
+        let lines = self.lines(cells.layers()).zip(texels.chunks(self.columns.len()));
+        for ((layer, row), line) in lines {
+            cells.set_texels(layer, world.size.point(self.columns.start * CELLS, row), line);
+        }
+    }
+
+    /// This area's texels, in the order of [`Area::lines`]. The cells have exactly its columns.
+    pub fn pack(&self, world: GridSpec, cells: &Cells) -> Vec<Texel> {
+        let mut texels = Vec::with_capacity(self.texel_count(cells.layers()));
+        for (layer, row) in self.lines(cells.layers()) {
+            texels.extend(cells.texels(layer, world.size.point(0, row).y));
+        }
+        texels
     }
 }
 
@@ -63,11 +85,6 @@ pub trait TexelStore {
 
     /// Replaces the texels of an area.
     fn save(&mut self, area: &Area, texels: &[Texel]) -> Result<()>;
-}
-
-/// Where an area of an engine's own rows is stored.
-fn stored(store: &impl TexelStore, area: &Area) -> Area {
-    area.moved_to(store.part().ghost_rows[0] + area.rows.start)
 }
 
 /// Some stored areas as rectangles of an engine's own cells, without the parts in its ghost rows.
@@ -89,11 +106,8 @@ pub fn read(store: &mut impl TexelStore, world: GridSpec, rect: Rect) -> Result<
     let mut cells = Cells::new(rect, world.rule.layers());
     for band in rect.bands() {
         let area = Area::around(world, band);
-        let loaded = store.load(&stored(store, &area))?;
-        let lines = area.lines(cells.layers()).zip(loaded.chunks(area.columns.len()));
-        for ((layer, row), texels) in lines {
-            cells.set_texels(layer, world.size.point(area.columns.start * CELLS, row), texels);
-        }
+        let texels = store.load(&area.stored_in(store.part()))?;
+        area.unpack(world, &texels, &mut cells);
     }
     Ok(cells)
 }
@@ -102,20 +116,14 @@ pub fn read(store: &mut impl TexelStore, world: GridSpec, rect: Rect) -> Result<
 pub fn write(store: &mut impl TexelStore, world: GridSpec, cells: &Cells) -> Result<()> {
     for band in cells.rect().bands() {
         let area = Area::around(world, band);
-        let widened;
-        let whole_texels = if area.rect(world) == band {
-            cells
+        let texels = if area.rect(world) == band {
+            area.pack(world, cells)
         } else {
-            let mut around = read(store, world, area.rect(world))?;
-            around.paste(cells);
-            widened = around;
-            &widened
+            let mut whole_texels = read(store, world, area.rect(world))?;
+            whole_texels.paste(cells);
+            area.pack(world, &whole_texels)
         };
-        let mut texels = Vec::with_capacity(area.texel_count(cells.layers()));
-        for (layer, row) in area.lines(cells.layers()) {
-            texels.extend(whole_texels.texels(layer, world.size.point(0, row).y));
-        }
-        store.save(&stored(store, &area), &texels)?;
+        store.save(&area.stored_in(store.part()), &texels)?;
     }
     Ok(())
 }

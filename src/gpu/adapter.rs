@@ -23,9 +23,9 @@ pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> In
     Instance::new(descriptor)
 }
 
-/// The adapters that can run compute shaders, the fastest kind first.
-pub fn adapters(instance: &Instance) -> Vec<Adapter> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+/// The adapters that can run compute shaders, the fastest kind first. Within a kind, OpenGL is last.
+pub async fn find_adapters(instance: &Instance) -> Vec<Adapter> {
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
     let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
     adapters.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(needed));
     adapters.sort_by_key(|adapter| {
@@ -41,7 +41,8 @@ pub fn adapters(instance: &Instance) -> Vec<Adapter> {
     adapters
 }
 
-/// The first adapter whose description has `name` in it.
+/// The first adapter whose description has `name` in it, in capitals or not. With no name, it is the
+/// first adapter.
 pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     if adapters.is_empty() {
         return Err(none_was_found());
@@ -62,8 +63,8 @@ pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
 /// and a software adapter would slow the GPUs down.
 fn peers_of_the_first(adapters: &[Adapter]) -> Vec<Adapter> {
     let kind = |adapter: &Adapter| (adapter.get_info().backend, is_software(&adapter.get_info()));
-    let best = adapters.first().map(kind);
-    adapters.iter().filter(|adapter| Some(kind(adapter)) == best).cloned().collect()
+    let first_kind = adapters.first().map(kind);
+    adapters.iter().filter(|adapter| Some(kind(adapter)) == first_kind).cloned().collect()
 }
 
 /// The order in which a process tries the adapters, so that processes which share a machine take its
@@ -76,7 +77,8 @@ pub fn in_order_for_rank(mut adapters: Vec<Adapter>, local_rank: usize) -> Vec<A
     [peers, adapters].concat()
 }
 
-/// An adapter for each name, a different one where there is one; `all` is every GPU.
+/// An adapter for each name. A name that is repeated chooses the next of several identical cards, and
+/// the name `all` stands for every GPU.
 pub fn choose_several(mut adapters: Vec<Adapter>, names: &[String]) -> Result<Vec<Adapter>> {
     if adapters.is_empty() {
         return Err(none_was_found());
@@ -88,18 +90,20 @@ pub fn choose_several(mut adapters: Vec<Adapter>, names: &[String]) -> Result<Ve
             chosen.extend(all.iter().cloned());
             continue;
         }
-        let first = choose(adapters.clone(), Some(name))?;
-        let is_identical =
-            |adapter: &Adapter| describe(&adapter.get_info()) == describe(&first.get_info());
-        // Move it behind identical adapters, so that repeating the name chooses the next one.
-        let places: Vec<_> =
-            (0..adapters.len()).filter(|&place| is_identical(&adapters[place])).collect();
-        for pair in places.windows(2) {
-            adapters.swap(pair[0], pair[1]);
-        }
-        chosen.push(first);
+        let named = choose(adapters.clone(), Some(name))?;
+        rotate_identical(&mut adapters, &describe(&named.get_info()));
+        chosen.push(named);
     }
     Ok(chosen)
+}
+
+/// Moves the first adapter that has this description behind the others that have it.
+fn rotate_identical(adapters: &mut [Adapter], description: &str) {
+    let is_identical = |&place: &usize| describe(&adapters[place].get_info()) == description;
+    let places: Vec<_> = (0..adapters.len()).filter(is_identical).collect();
+    for pair in places.windows(2) {
+        adapters.swap(pair[0], pair[1]);
+    }
 }
 
 fn none_was_found() -> Error {
@@ -109,12 +113,13 @@ fn none_was_found() -> Error {
 /// A search for an adapter that works, which remembers why the others do not.
 #[derive(Default)]
 pub struct AdapterSearch {
+    /// The reason for each failure so far, with no repeats.
     failures: Vec<String>,
 }
 
 impl AdapterSearch {
     /// What `open` makes of the first adapter that does not fail. wgpu panics on some faults of
-    /// drivers, and that counts as a failure.
+    /// drivers, and that counts as a failure. An error in the user's input ends the search.
     pub fn first_that_works<T>(
         &mut self,
         adapters: &[Adapter],
@@ -164,7 +169,7 @@ pub fn describe(info: &AdapterInfo) -> String {
     format!("{}, {}, {kind}", info.name, backend_name(info.backend))
 }
 
-/// An adapter as a sentence names it.
+/// An adapter's name and backend, for use in a sentence.
 pub fn name(info: &AdapterInfo) -> String {
     format!("{} on {}", info.name, backend_name(info.backend))
 }

@@ -11,7 +11,7 @@
 //! | a run of copies | one more copy sets a mark |
 //! | a render pass | its last draw sets a mark |
 //!
-//! Every read-back ends with a copy of the count, which must equal the parts that were submitted.
+//! Every download ends with a copy of the count, which must equal the parts that were submitted.
 
 use std::collections::HashMap;
 use std::mem::offset_of;
@@ -25,6 +25,7 @@ shared_struct! {
     struct Ledger {
         /// The parts that have run. It wraps around.
         parts: u32,
+        /// Each mark is 1 if a part of its kind has run since the last compute pass, and otherwise 0.
         upload_mark: u32,
         copy_mark: u32,
         draw_mark: u32,
@@ -33,6 +34,7 @@ shared_struct! {
 
 /// The size of the count, and of a mark.
 pub const WORD_BYTES: u64 = size_of::<u32>() as u64;
+/// The value of a mark that is set.
 const MARK: [u8; 4] = 1u32.to_le_bytes();
 
 pub fn source() -> ShaderSource {
@@ -48,8 +50,9 @@ pub struct Proof {
     ledger: Buffer,
     /// Holds [`MARK`], to be copied.
     mark: Buffer,
+    /// The kernel `count_pass`, and the ledger bound to it.
     counter: (wgpu::ComputePipeline, BindGroup),
-    /// A pipeline for each format that has been drawn in.
+    /// The shader `mark_draw` and the ledger bound to it, for each format that has been drawn in.
     draw_markers: Mutex<HashMap<TextureFormat, (wgpu::RenderPipeline, BindGroup)>>,
 }
 
@@ -75,7 +78,8 @@ impl Proof {
         }
     }
 
-    /// Ends a compute pass. Metal runs the dispatches of a pass in order.
+    /// Adds the last dispatch of a compute pass. Metal runs the dispatches of a pass in order, so this
+    /// one shows that the others have run.
     pub fn count_pass(&self, pass: &mut wgpu::ComputePass<'_>) {
         let (pipeline, bindings) = &self.counter;
         pass.set_pipeline(pipeline);
@@ -83,18 +87,18 @@ impl Proof {
         pass.dispatch_workgroups(1, 1, 1);
     }
 
-    /// Ends the uploads that the next submission will begin with.
+    /// Adds the last of the uploads that the next submission will begin with.
     pub fn mark_uploads(&self, queue: &wgpu::Queue) {
         queue.write_buffer(&self.ledger, offset_of!(Ledger, upload_mark) as u64, &MARK);
     }
 
-    /// Ends a run of copies.
+    /// Adds the last copy of a run of copies.
     pub fn mark_copies(&self, encoder: &mut CommandEncoder) {
         let offset = offset_of!(Ledger, copy_mark) as u64;
         encoder.copy_buffer_to_buffer(&self.mark, 0, &self.ledger, offset, WORD_BYTES);
     }
 
-    /// Ends a render pass whose target has this format.
+    /// Adds the last draw of a render pass whose target has this format. It changes no pixel.
     pub fn mark_draw(&self, pass: &mut wgpu::RenderPass<'_>, format: TextureFormat) {
         let mut markers = self.draw_markers.lock().unwrap_or_else(PoisonError::into_inner);
         let (pipeline, bindings) = markers.entry(format).or_insert_with(|| {

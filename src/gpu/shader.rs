@@ -6,6 +6,7 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, Default)]
 pub struct ShaderSource {
     text: String,
+    /// The constants that have been declared, which [`ShaderSource::code`] uses to expand statements.
     numbers: HashMap<&'static str, u32>,
     flags: HashMap<&'static str, bool>,
 }
@@ -31,14 +32,15 @@ impl ShaderSource {
     /// if FLAG {
     /// ```
     ///
-    /// Such a statement ends at the next closing brace with its indentation. A line that is marked
-    /// for unrolling and has any other form causes a panic.
+    /// The loop's body is written out once for each value, and of the `if` only the chosen side is
+    /// kept. Such a statement ends at the next closing brace with its indentation. A line that is
+    /// marked for unrolling and has any other form causes a panic.
     pub fn code(mut self, code: &str) -> Self {
         self.expand(&code.lines().map(str::trim_end).collect::<Vec<_>>());
         self
     }
 
-    /// Appends `target.wgsl`, for a target that takes linear colours or does not.
+    /// Appends `target.wgsl`. An sRGB target encodes colours itself, so it must be given linear ones.
     pub fn drawing(self, srgb_target: bool) -> Self {
         self.flag("SRGB_TARGET", srgb_target).code(include_str!("../../shaders/target.wgsl"))
     }
@@ -48,34 +50,46 @@ impl ShaderSource {
     }
 
     fn expand(&mut self, mut lines: &[&str]) {
-        while let Some((&line, rest)) = lines.split_first() {
-            let closing = format!("{}}}", &line[..line.len() - line.trim_start().len()]);
-            let body = || rest.iter().position(|line| *line == closing).map(|end| &rest[..end]);
-            lines = if let Some((variable, range)) = self.marked_loop(line)
-                && let Some(body) = body()
-            {
-                for value in range {
-                    self.block(&format!("const {variable} = {value}u;"), body);
-                }
-                &rest[body.len() + 1..]
-            } else if let Some(flag) = self.tested_flag(line)
-                && let Some(body) = body()
-            {
-                let mut sides = body.split(|line| *line == format!("{closing} else {{"));
-                let if_true = sides.next().unwrap_or_default();
-                let if_false = sides.next().unwrap_or_default();
-                self.block("", if flag { if_true } else { if_false });
-                &rest[body.len() + 1..]
-            } else {
-                assert!(!is_marked(line), "cannot unroll this line of a shader: {line}");
-                self.text.extend([line, "\n"]);
-                rest
-            };
+        while !lines.is_empty() {
+            let used = self.expand_first_statement(lines);
+            lines = &lines[used..];
         }
     }
 
-    fn block(&mut self, opening: &str, body: &[&str]) {
-        self.text.extend(["{", opening, "\n"]);
+    /// Appends the first line, or the expansion of the statement that it opens. Returns the number of
+    /// lines that this has used.
+    fn expand_first_statement(&mut self, lines: &[&str]) -> usize {
+        let line = lines[0];
+        let indentation = &line[..line.len() - line.trim_start().len()];
+        let closing = format!("{indentation}}}");
+        let find_end = || lines[1..].iter().position(|line| *line == closing).map(|at| at + 1);
+
+        if let Some((variable, range)) = self.marked_loop(line)
+            && let Some(end) = find_end()
+        {
+            for value in range {
+                self.append_scope(&format!("const {variable} = {value}u;"), &lines[1..end]);
+            }
+            return end + 1;
+        }
+        if let Some(flag) = self.tested_flag(line)
+            && let Some(end) = find_end()
+        {
+            let else_line = format!("{closing} else {{");
+            let mut sides = lines[1..end].split(|line| *line == else_line);
+            let if_true = sides.next().unwrap_or_default();
+            let if_false = sides.next().unwrap_or_default();
+            self.append_scope("", if flag { if_true } else { if_false });
+            return end + 1;
+        }
+        assert!(!is_marked(line), "cannot unroll this line of a shader: {line}");
+        self.text.extend([line, "\n"]);
+        1
+    }
+
+    /// Appends a declaration and then the expansion of `body`, in braces.
+    fn append_scope(&mut self, declaration: &str, body: &[&str]) {
+        self.text.extend(["{", declaration, "\n"]);
         self.expand(body);
         self.text.push_str("}\n");
     }
@@ -96,6 +110,7 @@ impl ShaderSource {
         if tested != variable || increment != format!("{variable}++)") {
             return None;
         }
+        // A bound is the name of a constant, or a literal such as `3u`.
         let value = |word: &str| {
             let word = word.trim_end_matches(';');
             self.numbers.get(word).copied().or_else(|| word.strip_suffix('u')?.parse().ok())
@@ -111,17 +126,25 @@ fn is_marked(line: &str) -> bool {
 }
 
 /// A Rust type that WGSL has too.
-pub trait Shared {
+pub trait WgslType {
+    /// The type as WGSL spells it.
     const WGSL: &str;
 }
 
-macro_rules! shared_types {
+macro_rules! wgsl_types {
     ($($rust:ty => $wgsl:literal),*) => {
-        $(impl Shared for $rust { const WGSL: &str = $wgsl; })*
+        $(impl WgslType for $rust { const WGSL: &str = $wgsl; })*
     };
 }
-shared_types!(u32 => "u32", f32 => "f32", [u32; 2] => "vec2u", [u32; 4] => "vec4u", [f32; 2] => "vec2f", [f32; 4] => "vec4f");
-shared_types!([[[u32; 4]; 32]; 2] => "array<array<vec4u, 32>, 2>");
+wgsl_types!(
+    u32 => "u32",
+    f32 => "f32",
+    [u32; 2] => "vec2u",
+    [u32; 4] => "vec4u",
+    [f32; 2] => "vec2f",
+    [f32; 4] => "vec4f",
+    [[[u32; 4]; 32]; 2] => "array<array<vec4u, 32>, 2>"
+);
 
 /// Declares a struct once for Rust and WGSL. Its `declaration()` is the WGSL text.
 /// Put vectors first, widest first, so that both languages lay it out alike.
@@ -137,7 +160,7 @@ macro_rules! shared_struct {
         impl $name {
             $vis fn declaration() -> String {
                 let fields = [$(
-                    format!("{}: {}", stringify!($field), <$type as $crate::gpu::shader::Shared>::WGSL)
+                    format!("{}: {}", stringify!($field), <$type as $crate::gpu::shader::WgslType>::WGSL)
                 ),*];
                 format!("struct {} {{ {} }}", stringify!($name), fields.join(", "))
             }

@@ -11,7 +11,7 @@ use super::proof::Proof;
 pub struct Commands<'a> {
     encoder: CommandEncoder,
     proof: &'a Proof,
-    /// What they will add to the device's count, if all of them run.
+    /// What the commands will add to the device's count, if all of them run.
     parts: u32,
     /// Whether there are copies after the last pass.
     ends_in_copies: bool,
@@ -49,6 +49,7 @@ impl Commands<'_> {
         &mut self.encoder
     }
 
+    /// Ends the run of copies, if there is one, as a part of its own.
     fn mark_copies(&mut self) {
         if mem::take(&mut self.ends_in_copies) {
             self.proof.mark_copies(&mut self.encoder);
@@ -56,7 +57,7 @@ impl Commands<'_> {
         }
     }
 
-    /// Adds the marks that have been set to the device's count.
+    /// Records an empty compute pass, which adds the marks that have been set to the device's count.
     fn collect_marks(&mut self) {
         self.compute(|_| {});
     }
@@ -65,7 +66,7 @@ impl Commands<'_> {
 /// Work that the device has been given.
 pub(super) struct Submission {
     pub index: SubmissionIndex,
-    /// The device's count after it, if it and all earlier work have run.
+    /// What the device's count will be after this submission, if all work so far has run.
     pub expected_count: u32,
 }
 
@@ -94,8 +95,8 @@ impl Gpu {
 
         let mut queued = self.queued();
         let has_uploads = mem::take(&mut queued.has_uploads);
-        // Uploads need a pass to collect their mark. A receipt needs one to make its count new, since
-        // its memory may hold an earlier receipt.
+        // Uploads need a pass to collect their mark. A receipt needs a pass too, so that its count
+        // differs from any earlier receipt's, which its memory may still hold.
         if commands.parts == 0 && (has_uploads || receipt.is_some()) {
             commands.collect_marks();
         }
@@ -104,7 +105,7 @@ impl Gpu {
             commands.parts += 1;
         }
         match receipt {
-            // It joins any last run of copies, and is itself the evidence for that run.
+            // The copy of the count joins any last run of copies, and is the evidence for that run.
             Some(receipt) => self.proof.copy_count(&mut commands.encoder, receipt),
             None if commands.ends_in_copies => commands.collect_marks(),
             None => {}

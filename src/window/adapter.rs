@@ -59,7 +59,7 @@ impl WindowAdapter {
         }
 
         let open_to_draw = |adapter: &Adapter| {
-            let gpu = Gpu::open(adapter)?;
+            let gpu = gpu::wait(Gpu::open_on(adapter))?;
             check_controls(&gpu)?;
             Ok((adapter.clone(), gpu))
         };
@@ -77,13 +77,17 @@ impl WindowAdapter {
 /// Checks that the driver compiles egui's shader.
 fn check_controls(gpu: &Gpu) -> Result<()> {
     let format = TextureFormat::Rgba8Unorm;
-    gpu.attempt(|| egui_wgpu::Renderer::new(&gpu.device, format, Default::default())).map(drop)
+    gpu::wait(gpu.attempt(|| egui_wgpu::Renderer::new(&gpu.device, format, Default::default())))
+        .map(drop)
 }
 
 /// Checks that a render pass can prove that it has run, as the passes that draw cells must.
 fn check_render_pass(gpu: &Gpu) -> Result<()> {
-    let target =
-        gpu.texture([1, 1], TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT)?;
+    let target = gpu::wait(gpu.texture(
+        [1, 1],
+        TextureFormat::Rgba8Unorm,
+        TextureUsages::RENDER_ATTACHMENT,
+    ))?;
     gpu.submit(|commands| commands.draw(&target, |_| {}));
-    gpu.finish()
+    gpu::wait(gpu.finish())
 }

@@ -41,7 +41,7 @@ impl Screen {
         stepping: AdapterStepping,
     ) -> Result<(Self, Vec<EngineNote>)> {
         let instance = gpu::instance(Some(Box::new(event_loop.owned_display_handle())));
-        let mut adapters = gpu::adapters(&instance);
+        let mut adapters = gpu::wait(gpu::find_adapters(&instance));
         let surface = instance.create_surface(window.clone());
         adapters.retain(|adapter| {
             surface.as_ref().is_ok_and(|surface| adapter.is_surface_supported(surface))
@@ -70,8 +70,8 @@ impl Screen {
         let start = Instant::now();
         drop((surface, gpu));
         loop {
-            match gpu::choose(gpu::adapters(&instance), Some(&name))
-                .and_then(|adapter| Gpu::open(&adapter))
+            match gpu::choose(gpu::wait(gpu::find_adapters(&instance)), Some(&name))
+                .and_then(|adapter| gpu::wait(Gpu::open_on(&adapter)))
             {
                 Ok(gpu) => {
                     return Ok(Self {

@@ -127,7 +127,7 @@ impl Viewer {
             self.gui.draw(&gpu, &frame, target)
         })?;
         if let Some(submission) = drawn {
-            gpu.wait(submission)?;
+            gpu::wait(gpu.completion(submission))?;
         }
         self.throttle.done(start);
         self.repaint_at = Instant::now().checked_add(frame.repaint_delay);

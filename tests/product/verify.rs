@@ -29,8 +29,8 @@ fn a_small_world_is_compared_with_the_reference_on_either_engine() {
 /// Runs with a step shader that never writes a live cell in the 41st column.
 fn with_wrong_shader(folder: &Folder, arguments: &str) -> Ended {
     let (right, wrong) = (
-        "y, p), words);",
-        "y, p), words & ~vec4u(u32(strip.column + t == 0u) << 10u, 0u, 0u, 0u));",
+        "y, layer), words);",
+        "y, layer), words & ~vec4u(u32(strip.column + t == 0u) << 10u, 0u, 0u, 0u));",
     );
     let shader = include_str!("../../shaders/step.wgsl");
     assert!(shader.contains(right));
@@ -71,8 +71,8 @@ fn a_wrong_shader_is_caught_on_the_plane() {
     let folder = Folder::new();
     let shader = include_str!("../../shaders/step.wgsl");
     // It never writes a live cell in one column of every 128.
-    let wrong = "y, p), words & ~vec4u(1u, 0u, 0u, 0u));";
-    folder.write("wrong.wgsl", shader.replace("y, p), words);", wrong));
+    let wrong = "y, layer), words & ~vec4u(1u, 0u, 0u, 0u));";
+    folder.write("wrong.wgsl", shader.replace("y, layer), words);", wrong));
     let mut command = folder.command("acorn --verify --generations 2000");
     Ended::of(command.env("TERALIFE_STEP_SHADER", "wrong.wgsl")).expect(3);
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::flags::BallsFlags;
-use crate::balls::{Ball, BallPictures, BallSim, Check, Physics, kinetic_energy};
+use crate::balls::{Ball, BallCheck, BallPictures, BallSim, Physics, kinetic_energy};
 use crate::cli::progress::Progress;
 use crate::cli::{Failures, Outcome, note, print_json, tell};
 use crate::gpu;
@@ -28,7 +28,7 @@ pub struct HeadlessBalls<'a> {
     /// Draws the balls, if `--output` or `--record` is given.
     pictures: Option<BallPictures>,
     /// Compares each step with the CPU's, if `--verify` is given.
-    check: Option<Check>,
+    check: Option<BallCheck>,
     /// The time spent in stepping, without checking or drawing.
     stepping: Duration,
     failures: Failures,
@@ -40,7 +40,7 @@ impl<'a> HeadlessBalls<'a> {
             flags,
             pictures: flags.has_pictures().then(|| pictures(flags, &sim)).transpose()?,
             sim,
-            check: flags.verify.then(Check::default),
+            check: flags.verify.then(BallCheck::default),
             stepping: Duration::ZERO,
             failures: Failures::default(),
         })

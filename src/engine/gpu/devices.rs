@@ -1,8 +1,9 @@
 //! Makes slabs on one or more GPUs.
 
-use super::plan::{fits_a_texture, host_bytes_needed, texture_bytes};
+use super::capacity::{fits_a_texture, host_bytes_needed, texture_bytes};
+use super::engine::GpuEngine;
+use super::one_generation;
 use super::tuning::tuned_plan;
-use super::{GpuEngine, one_generation};
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
 use crate::engine::{GridSpec, Part};
@@ -37,8 +38,8 @@ impl SlabDevices for Gpus {
     fn memory_needed(&self, world: GridSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64> {
         one_generation::check(world.rule)?;
         let on_host = |size| {
-            let share =
-                |gpu| host_bytes_needed(gpu, stored(size), world.rule) / self.0.len() as u64;
+            let gpus = self.0.len() as u64;
+            let share = |gpu| host_bytes_needed(gpu, stored(size), world.rule) / gpus;
             self.0.iter().map(share).sum()
         };
         capacity::check(world.size, on_host, memory::available(), "memory")?;
@@ -47,6 +48,7 @@ impl SlabDevices for Gpus {
 
     fn slab(&self, device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
         let gpu = &self.0[device];
-        Ok(Box::new(GpuEngine::slab(gpu, world, tuned_plan(gpu, world.size)?, part)?))
+        let plan = tuned_plan(gpu, world.size)?;
+        Ok(Box::new(gpu::wait(GpuEngine::new(gpu, world, plan, part))?))
     }
 }

@@ -1,57 +1,67 @@
 //! The list of what a batch of passes steps, which the device makes and reads by itself.
+//!
+//! A *job* is the part of one tile that must be stepped. The kernel `plan` in `activity.wgsl` lists the
+//! jobs, and writes the arguments of the indirect dispatches that step them. So the host never waits
+//! to learn how many there are.
 
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, ComputePass};
 
-use super::plan::JOB_BYTES;
-use super::preamble::activity_source;
+use super::preamble::{activity_source, wgsl};
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::tiling::Wake;
-use crate::gpu::{Kernel, dispatch_many};
+use crate::gpu::{Kernel, dispatch_invocations};
 
-/// The three counts of workgroups that an indirect dispatch reads.
+/// The workgroups along x, y and z: what an indirect dispatch reads.
 type Launch = [u32; 3];
 
-/// Indices into a launch buffer, as in `activity.wgsl`. The number of jobs is first.
-const WATCH: u32 = 1;
-const FIRST_CHUNK: u32 = 2;
+/// A launch buffer is an array of [`Launch`], as in `activity.wgsl`. The first holds only the number of
+/// jobs. Then come the launch of `watch`, and a launch for each chunk.
+const WATCH_LAUNCH: u32 = 1;
+const FIRST_CHUNK_LAUNCH: u32 = 2;
 
 /// The size of the number of jobs.
 pub const COUNT_BYTES: u64 = size_of::<u32>() as u64;
 
 pub struct Jobs {
+    /// The kernel `plan`. Its set of resources is number `2 * wake + turn`.
     planner: Kernel,
+    /// The kernel `watch`. Its set of resources is number `2 * present texture + turn`.
     watcher: Kernel,
+    /// Has room for a job in every tile.
     list: Buffer,
-    /// The arguments of the indirect dispatches. The two buffers alternate, since a plan can clear
-    /// only the one that is not in use.
+    /// The two launch buffers alternate, since a plan can clear only the one that it does not fill.
     launches: [Buffer; 2],
-    /// Which of them the latest plan filled.
+    /// Which launch buffer the latest plan filled.
     turn: usize,
 }
 
 impl Jobs {
-    pub fn new(textures: &Textures) -> Result<Self> {
-        let (gpu, layout) = (&textures.gpu, &textures.layout);
+    pub async fn new(textures: &Textures) -> Result<Self> {
+        let Textures { gpu, layout, .. } = textures;
         let list =
-            gpu.storage::<[u8; JOB_BYTES as usize]>(layout.tiles().into(), BufferUsages::empty())?;
-        let mut empty: Vec<Launch> = vec![[0, 0, 1]; FIRST_CHUNK as usize];
-        empty.extend((0..layout.chunks()).map(|_| [layout.groups_a_job(), 0, 1]));
-        let launch_buffer = || gpu.storage_of(&empty, BufferUsages::INDIRECT);
-        let launches = [launch_buffer()?, launch_buffer()?];
+            gpu.storage::<wgsl::TexelRect>(layout.tiles().into(), BufferUsages::empty()).await?;
+        let mut no_jobs: Vec<Launch> = vec![[0, 0, 1]; FIRST_CHUNK_LAUNCH as usize];
+        no_jobs.extend((0..layout.chunks()).map(|_| [layout.groups_a_job(), 0, 1]));
+        let launch_buffer = || gpu.storage_of(&no_jobs, BufferUsages::INDIRECT);
+        let launches = [launch_buffer().await?, launch_buffer().await?];
+
         let source = activity_source(layout.world);
-        let mut planner = gpu.kernel(&source, "plan")?;
-        let mut watcher = gpu.kernel(&source, "watch")?;
+        let mut planner = gpu.kernel(&source, "plan").await?;
+        let mut watcher = gpu.kernel(&source, "watch").await?;
         let common = [
             textures.world_binding(),
             (3, list.as_entire_binding()),
             (4, textures.tiles.as_entire_binding()),
         ];
         for wake in [Wake::NearChanges, Wake::NearCells, Wake::Everywhere] {
-            let wake = gpu.uniform(&(wake as u32))?;
+            let wake = gpu.uniform(&(wake as u32)).await?;
             for turn in 0..2 {
-                let own = [(5, &wake), (6, &launches[turn]), (7, &launches[1 - turn])];
-                let own = own.map(|(number, buffer)| (number, buffer.as_entire_binding()));
+                let own = [
+                    (5, wake.as_entire_binding()),
+                    (6, launches[turn].as_entire_binding()),
+                    (7, launches[1 - turn].as_entire_binding()),
+                ];
                 planner.bind(gpu, &[&common[..], &own].concat());
             }
         }
@@ -68,31 +78,31 @@ impl Jobs {
         Ok(Self { planner, watcher, list, launches, turn: 0 })
     }
 
-    /// The jobs from this one on, for a step kernel.
+    /// The list from job number `first` on, for a step kernel.
     pub fn binding(&self, first: u32) -> BindingResource<'_> {
-        let offset = u64::from(first) * u64::from(JOB_BYTES);
+        let offset = u64::from(first) * size_of::<wgsl::TexelRect>() as u64;
         BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.list, offset, size: None })
     }
 
-    /// Makes the list.
+    /// Has the device make the list.
     pub fn plan(&mut self, pass: &mut ComputePass<'_>, textures: &Textures, wake: Wake) {
         self.turn = 1 - self.turn;
         self.planner.select(pass, 2 * wake as usize + self.turn);
-        dispatch_many(pass, textures.layout.tiles().div_ceil(64));
+        dispatch_invocations(pass, textures.layout.tiles());
     }
 
     /// Dispatches the selected step kernel on a chunk of the list.
     pub fn launch_chunk(&self, pass: &mut ComputePass<'_>, chunk: u32) {
-        self.launch(pass, FIRST_CHUNK + chunk);
+        self.launch(pass, FIRST_CHUNK_LAUNCH + chunk);
     }
 
-    /// Records what the last pass did to the listed cells.
+    /// Has the device record in the tiles what the last pass did to the listed cells.
     pub fn watch(&self, pass: &mut ComputePass<'_>, textures: &Textures) {
         self.watcher.select(pass, 2 * textures.current + self.turn);
-        self.launch(pass, WATCH);
+        self.launch(pass, WATCH_LAUNCH);
     }
 
-    /// Has the driver finish compiling, by dispatches of no workgroups.
+    /// Has the driver finish compiling both kernels, by dispatches of no workgroups.
     pub fn warm_up(&self, pass: &mut ComputePass<'_>) {
         for kernel in [&self.planner, &self.watcher] {
             kernel.select(pass, 0);

@@ -6,21 +6,23 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::shape::{STEP, Shape};
+use super::shape::{KernelShape, STEP};
 use crate::gpu::{self, Gpu};
 use crate::util::files;
 
-/// The shaders that step cells, so that a change to any of them puts earlier results out of date.
-const STEP_SHADERS: [&str; 5] = [
+/// The shaders that step cells. A change to any of them puts earlier results out of date.
+pub const STEP_SHADERS: [&str; 6] = [
     STEP,
     include_str!("../../../shaders/activity.wgsl"),
+    include_str!("../../../shaders/generation.wgsl"),
     include_str!("../../../shaders/neighbours.wgsl"),
     include_str!("../../../shaders/range.wgsl"),
     include_str!("../../../shaders/world.wgsl"),
 ];
 
-/// The key of a result about `subject`. It names all that decides how kernels are compiled: Metal's
-/// compiler is part of the system, and DX12 has subgroups only with the newer of its two.
+/// The key of a result about `subject`. It names all that decides how kernels are compiled. That
+/// includes the system's version, since Metal's compiler is part of the system. It also says whether
+/// there are subgroups, since DX12 has them only with the newer of its two compilers.
 pub fn key(gpu: &Gpu, subject: &str) -> String {
     let adapter = gpu::describe(&gpu.info);
     let driver = format!("{} {}", gpu.info.driver, gpu.info.driver_info);
@@ -38,22 +40,25 @@ pub fn key(gpu: &Gpu, subject: &str) -> String {
 #[serde(rename_all = "snake_case")]
 pub enum SelfTest {
     Passed,
-    /// With the reason.
+    /// The text says what was wrong.
     Failed(String),
 }
 
-/// The shape that tuning chose, and its cell updates a second.
+/// The shape that tuning chose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TunedShape {
-    pub shape: Shape,
+    pub shape: KernelShape,
+    /// Its cell updates a second, if it has been timed.
     pub rate: Option<f64>,
 }
 
-/// Each map is by [`key`].
+/// The contents of `kernels.json`. Each map is by [`key`].
 #[derive(Default, Serialize, Deserialize)]
 pub struct KernelCache {
     version: u32,
+    /// The names of the winners of races.
     shapes: BTreeMap<String, String>,
+    /// The rates of those winners, where they are known.
     #[serde(default)]
     rates: BTreeMap<String, f64>,
     #[serde(default)]
@@ -64,10 +69,10 @@ impl KernelCache {
     const VERSION: u32 = 1;
 
     fn path() -> Option<PathBuf> {
-        let folder = files::cache_folder()?;
-        Some(folder.join("kernels.json"))
+        Some(files::cache_folder()?.join("kernels.json"))
     }
 
+    /// The cache on disk, or an empty one if that is missing, damaged or of another version.
     pub fn load() -> Self {
         let text = Self::path().and_then(|path| files::read_to_string(path).ok());
         Self::parse(&text.unwrap_or_default())
@@ -108,6 +113,7 @@ impl KernelCache {
         cache.save();
     }
 
+    /// Writes the cache to disk. A failure gives `None`, and does no harm.
     fn save(&self) -> Option<()> {
         let path = Self::path()?;
         files::create_dir_all(path.parent()?).ok()?;

@@ -2,7 +2,7 @@
 //! rule on a torus, and a model of their work.
 
 use super::plan::Plan;
-use super::shape::{STEP, Shape};
+use super::shape::{KernelShape, STEP};
 use crate::engine::{GridSpec, Part};
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
@@ -10,21 +10,26 @@ use crate::rule::Rule;
 
 /// One candidate.
 #[derive(Clone, Copy, Debug)]
-pub struct HardwareKernel(Shape);
+pub struct HardwareKernel(KernelShape);
 
 /// The cost of a pass over every cell.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Effort {
+pub struct PassCost {
+    /// The workgroups that have rows to step.
     pub workgroups: u64,
-    /// The work done over the useful work, counting rows of halo and lanes that write nothing.
+    /// The work that is done, divided by the useful work. It counts rows of halo and lanes that write nothing.
     pub work: f64,
 }
 
 /// Every candidate for GPUs.
 pub fn hardware_kernels() -> impl Iterator<Item = HardwareKernel> {
-    Shape::all(false).map(HardwareKernel)
+    KernelShape::all(false).map(HardwareKernel)
 }
 
+/// The side of the world that the sources are written for. Any multiple of a texel gives the same.
+const SOURCE_SIDE: u32 = 16384;
+
+/// A square torus under Conway's rule.
 fn world(side: u32) -> GridSpec {
     GridSpec::new(Size::new(side, side).expect("a size"), Edges::Torus, Rule::default())
 }
@@ -53,37 +58,36 @@ impl HardwareKernel {
 
     /// The whole shader.
     pub fn source(self) -> String {
-        self.0.source(world(16384), STEP).text().into()
+        self.0.source(world(SOURCE_SIDE), STEP).text().into()
     }
 
     /// Its source at another depth, with the main loop alone.
     pub fn main_loop(self, depth: u32) -> String {
-        Self(Shape { depth, warm_up: false, ..self.0 }).source()
+        Self(KernelShape { depth, warm_up: false, ..self.0 }).source()
     }
 
     /// The cost for a square world on a discrete GPU before any tuning, by the arithmetic of
     /// `strip_of` in `step.wgsl`.
-    pub fn effort(self, side: u32) -> Effort {
+    pub fn pass_cost(self, side: u32) -> PassCost {
         let world = world(side);
-        let Shape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. } = self.0;
-        let layout = Plan::for_a_discrete_gpu(world.size, self.0).layout(
-            world,
-            Part::all_of(world.size),
-            world.rule.circuit().gates(),
-        );
-        let mut effort = Effort::default();
-        for (columns, rows) in (0..layout.tiling.count()).map(|tile| layout.tiling.extent(tile)) {
-            let columns = (columns.len() as u32).div_ceil(CELLS);
-            let rows = rows.len() as u32;
-            let bands = lanes / (columns.div_ceil(texels) + u32::from(shuffle));
+        let KernelShape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. } = self.0;
+        let plan = Plan::for_a_discrete_gpu(world.size, self.0);
+        let layout = plan.layout(world, Part::all_of(world.size));
+        let mut cost = PassCost::default();
+        for tile in 0..layout.tiling.count() {
+            let columns = (layout.tiling.columns(tile).len() as u32).div_ceil(CELLS);
+            let rows = layout.tiling.rows(tile).len() as u32;
+            let lanes_a_band = columns.div_ceil(texels) + u32::from(shuffle);
+            let bands = lanes / lanes_a_band;
             let groups = layout.groups_for(rows, bands);
-            let fed = (rows.div_ceil(bands * groups) + 2 * depth).next_multiple_of(rows_a_turn);
-            // Stage g skips 2g rows, which is one less than the depth on average.
-            let stepped = fed - if warm_up { depth - 1 } else { 0 };
-            effort.workgroups += u64::from(groups);
-            effort.work += f64::from(groups * lanes * texels * CELLS) * f64::from(stepped);
+            let band_rows = rows.div_ceil(bands * groups);
+            let rows_read = (band_rows + 2 * depth).next_multiple_of(rows_a_turn);
+            // In the warm-up, stage g skips 2g rows, which is one less than the depth on average.
+            let stepped = rows_read - if warm_up { depth - 1 } else { 0 };
+            cost.workgroups += u64::from(groups);
+            cost.work += f64::from(groups * lanes * texels * CELLS) * f64::from(stepped);
         }
-        Effort { work: effort.work / world.size.area() as f64, ..effort }
+        PassCost { work: cost.work / world.size.area() as f64, ..cost }
     }
 }
 
@@ -94,7 +98,7 @@ mod tests {
     #[test]
     fn a_discrete_gpu_is_filled_and_wastes_little() {
         for kernel in hardware_kernels() {
-            let [small, middling, large] = [4096, 16384, 65536].map(|side| kernel.effort(side));
+            let [small, middling, large] = [4096, 16384, 65536].map(|side| kernel.pass_cost(side));
             assert!(small.workgroups >= 132, "{kernel:?}: {small:?}");
             assert!(middling.work <= 1.25, "{kernel:?}: {middling:?}");
             assert!(large.work <= 1.1, "{kernel:?}: {large:?}");

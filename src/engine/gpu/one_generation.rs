@@ -1,26 +1,43 @@
-//! The kernels that step one generation a pass: for lookups, for range rules, and for twisted edges.
+//! The kernels that step one generation a pass: `neighbours.wgsl` for lookups and for twisted edges,
+//! and `range.wgsl` for range rules.
 
-use wgpu::{BindingResource, Buffer, BufferUsages};
-
-use super::layout::Layout;
 use super::preamble::preamble;
 use super::range_plan::RangePlan;
 use super::rule_function::{lookup_function, rule_function};
 use crate::Result;
 use crate::engine::GridSpec;
-use crate::engine::ring::Ring;
-use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
 use crate::rule::circuit::View;
 use crate::rule::lookup::Form;
 use crate::rule::{Lookup, Method, Rule};
 use crate::util::error::refuse;
 
-/// Marks a cell of a slab's ring, which holds bits and not a place.
-const NO_ROW: u32 = u32::MAX;
+/// In a slab, a cell of the ring holds its bits in place of a column, and this in place of a row.
+pub const NO_ROW: u32 = u32::MAX;
+
 /// The most turns of all the loops of one invocation. Mesa's software adapters end every loop after
 /// 65,535, and a GPU that takes much longer risks a reset.
 const MAX_TURNS: usize = 60_000;
+
+/// The tallest strip of `neighbours.wgsl`. It reads only two rows besides its own, so a taller strip
+/// would save little.
+const MAX_NEIGHBOURS_ROWS: u32 = 16;
+/// A strip of `range.wgsl` is tall enough that its own rows take this many times the turns of the row
+/// above it, unless that would pass [`MAX_TURNS`].
+const OWN_TURNS_FACTOR: usize = 8;
+
+/// Rough costs, in the gates of a circuit that would take as long. They only size the submissions.
+mod gates {
+    /// A stage of a lookup. Turning the layers into states and back costs as much as one more.
+    pub const LOOKUP_STAGE: usize = 300;
+    /// A search through 32 rows of a rule table.
+    pub const TABLE_WORD: usize = 1000;
+    /// A turn of the loops in `range.wgsl`, and all else that it does for a row.
+    pub const RANGE_TURN: usize = 10;
+    pub const RANGE_ROW: usize = 100;
+    /// The turns for the row above a strip are taken to be shared by this many rows.
+    pub const RANGE_STRIP_ROWS: usize = 32;
+}
 
 /// Whether a world needs one of these kernels, and not the one in `step.wgsl`.
 pub fn is_needed(world: GridSpec) -> bool {
@@ -31,34 +48,41 @@ pub fn is_needed(world: GridSpec) -> bool {
 pub fn cost_in_gates(rule: Rule) -> usize {
     match rule.method() {
         Method::Circuit => rule.circuit().gates(),
-        Method::Lookup(Lookup { form: Form::Stages(stages), .. }) => 300 * (1 + stages.len()),
-        Method::Lookup(Lookup { form: Form::Rows { words, .. }, .. }) => 1000 * words,
+        Method::Lookup(lookup) => match &lookup.form {
+            Form::Stages(stages) => gates::LOOKUP_STAGE * (1 + stages.len()),
+            Form::Rows { words, .. } => gates::TABLE_WORD * words,
+        },
         Method::Range(rule) => {
-            let [first, later] = RangePlan::new(rule).turns();
-            100 + 10 * (later + first / 32)
+            let turns = RangePlan::new(rule).turns();
+            let turns_a_row = turns.each_row + turns.row_above / gates::RANGE_STRIP_ROWS;
+            gates::RANGE_ROW + gates::RANGE_TURN * turns_a_row
         }
     }
 }
 
-/// The rows in a strip, given those that would suit a circuit.
+/// The rows in a strip, given the `usual` rows that would suit `step.wgsl`.
 pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
     match rule.method() {
+        // Searching a table takes many turns for each cell.
         Method::Lookup(Lookup { form: Form::Rows { .. }, .. }) => 1,
-        Method::Circuit | Method::Lookup(_) => usual.min(16),
+        Method::Circuit | Method::Lookup(_) => usual.min(MAX_NEIGHBOURS_ROWS),
         Method::Range(rule) => {
-            let [first, later] = RangePlan::new(rule).turns();
-            // A strip may be half as tall again.
-            let most = 2 * (MAX_TURNS.saturating_sub(first) / later) / 3;
-            1 << (usual as usize).max(8 * first / later).min(most).max(1).ilog2()
+            let turns = RangePlan::new(rule).turns();
+            let efficient = OWN_TURNS_FACTOR * turns.row_above / turns.each_row;
+            let within_limit = MAX_TURNS.saturating_sub(turns.row_above) / turns.each_row;
+            // A job is cut into a whole number of strips, so one may be half as tall again.
+            let most = 2 * within_limit / 3;
+            let rows = (usual as usize).max(efficient).min(most).max(1);
+            1 << rows.ilog2()
         }
     }
 }
 
-/// Refuses a rule that would keep one invocation busy for too long.
+/// Refuses a rule that would keep one invocation busy for too long, even in a strip of one row.
 pub fn check(rule: Rule) -> Result<()> {
     let Some(rule) = rule.range_rule() else { return Ok(()) };
-    let [first, later] = RangePlan::new(rule).turns();
-    if first + later > MAX_TURNS {
+    let turns = RangePlan::new(rule).turns();
+    if turns.row_above + turns.each_row > MAX_TURNS {
         refuse!(
             "the neighbourhood of this rule has too many separate pieces for the gpu engine; the cpu engine steps it"
         );
@@ -66,66 +90,35 @@ pub fn check(rule: Rule) -> Result<()> {
     Ok(())
 }
 
+/// The whole shader, for workgroups of this many invocations.
 pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
     let common = preamble(world)
         .number("LANES", lanes)
         .code(include_str!("../../../shaders/generation.wgsl"));
-    let (circuit, lookup) = match world.rule.method() {
+    // WGSL needs both `rule` and `look_up` declared, though `neighbours.wgsl` calls only one.
+    let functions = match world.rule.method() {
         Method::Range(rule) => {
             return RangePlan::new(rule)
                 .declare(common)
                 .code(&rule_function(&world.rule.circuit_after_verdict()))
                 .code(include_str!("../../../shaders/range.wgsl"));
         }
-        Method::Lookup(lookup) => (None, Some(lookup)),
-        Method::Circuit => (Some(world.rule.circuit()), None),
+        Method::Lookup(lookup) => common
+            .flag("BY_LOOKUP", true)
+            .flag("BY_SUMS", false)
+            .code("fn rule(lines: array<Line, 3>, layers: Layers) -> Layers { return layers; }")
+            .code(&lookup_function(lookup)),
+        Method::Circuit => {
+            let circuit = world.rule.circuit();
+            common
+                .flag("BY_LOOKUP", false)
+                .flag("BY_SUMS", circuit.view == View::Sums)
+                .code(&rule_function(&circuit))
+                .code("fn look_up(around: array<u32, 9>) -> u32 { return 0u; }")
+        }
     };
-    // WGSL needs both functions declared, though only one is called.
-    let no_circuit = "fn rule(lines: array<Line, 3>, layers: Layers) -> Layers { return layers; }";
-    common
+    functions
         .number("NO_ROW", NO_ROW)
         .flag("TWISTED", world.edges.is_twisted())
-        .flag("BY_LOOKUP", lookup.is_some())
-        .flag("BY_SUMS", circuit.as_ref().is_some_and(|circuit| circuit.view == View::Sums))
-        .code(&circuit.as_ref().map_or(no_circuit.into(), rule_function))
-        .code(&lookup_function(lookup))
         .code(include_str!("../../../shaders/neighbours.wgsl"))
-}
-
-/// What a world's kernel reads besides its cells and jobs.
-pub struct Tables {
-    entries: Option<Buffer>,
-    ring: Option<Buffer>,
-}
-
-impl Tables {
-    pub fn new(gpu: &Gpu, layout: &Layout) -> Result<Self> {
-        let filled = |words: &[u32]| gpu.storage_of(words, BufferUsages::empty());
-        let whole = GridSpec { size: layout.part.whole, ..layout.world };
-        let entries = match whole.rule.method() {
-            Method::Circuit => None,
-            Method::Lookup(lookup) => Some(filled(&lookup.entries)?),
-            Method::Range(rule) => {
-                Some(filled(bytemuck::cast_slice(&RangePlan::new(rule).entries()))?)
-            }
-        };
-        let ring = whole
-            .edges
-            .is_twisted()
-            .then(|| filled(Ring::sources(whole.topology()).as_flattened()))
-            .transpose()?;
-        Ok(Self { entries, ring })
-    }
-
-    pub fn bindings(&self) -> impl Iterator<Item = (u32, BindingResource<'_>)> {
-        let numbered = [(5, &self.entries), (6, &self.ring)].into_iter();
-        numbered.filter_map(|(number, buffer)| Some((number, buffer.as_ref()?.as_entire_binding())))
-    }
-
-    pub fn set_ring(&self, gpu: &Gpu, ring: &Ring) {
-        let cells = Vec::from_iter(ring.cells.iter().map(|&bits| [bits, NO_ROW]));
-        if let Some(buffer) = &self.ring {
-            gpu.write(buffer, bytemuck::cast_slice(&cells));
-        }
-    }
 }

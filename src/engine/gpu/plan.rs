@@ -1,37 +1,49 @@
-//! Decides, before anything is allocated, whether a world fits a device and how it is cut up.
+//! The choices that decide how fast a world is stepped, which are made before anything is allocated.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use wgpu::{AdapterInfo, Backend, DeviceType};
 
-use super::layout::{Folding, Layout};
+use super::folding::Folding;
+use super::layout::{Layout, tile_cost};
 use super::one_generation;
-use super::preamble::REACH;
-use super::shape::{STEP, Shape};
+use super::preamble::{REACH, wgsl};
+use super::shape::{KernelShape, STEP};
 use crate::engine::tiling::Tiling;
 use crate::engine::{GridSpec, Part};
 use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::grid::texel::CELLS;
-use crate::rule::Rule;
 use crate::util::threads;
 
 /// How long a submission of [`Plan::budget`] should take.
 pub const SUBMISSION_TIME: Duration = Duration::from_millis(30);
 /// Rows in a tile are a multiple of this, so that the blocks summed for drawing never straddle two.
 pub const TILE_ROW_UNIT: u32 = 32;
-/// The bytes of a job: a `Patch` in `world.wgsl`.
-pub const JOB_BYTES: u32 = 16;
+
+/// The most jobs in a chunk. They lie along one dimension of a dispatch, where WebGPU promises only
+/// 65,535 workgroups.
+const MAX_CHUNK_TILES: u64 = 1 << 15;
+/// [`Plan::payback`] on a software adapter, where a deep kernel takes long to compile.
+const SOFTWARE_PAYBACK: u64 = 1 << 28;
+
+/// A strip is efficient if it has this many rows of its own for each row of halo that it steps.
+const ROWS_A_HALO_ROW: u32 = 8;
+/// The fewest rows in a strip.
+const MIN_STRIP_ROWS: u32 = 4;
+/// The most rows in a strip are four times the efficient height, but within this range.
+const TALLEST_STRIP: RangeInclusive<u64> = 256..=2048;
 
 /// What is assumed of a kind of adapter, until tuning has measured it.
 #[derive(Clone, Copy, Debug)]
 struct AdapterProfile {
-    /// Invocations that keep it full.
+    /// The invocations that keep the adapter full.
     invocations: u64,
-    /// Workgroups that give each of its processors one.
+    /// The workgroups that give each of its processors one.
     workgroups: u64,
-    /// Cell updates that take it some tens of milliseconds.
+    /// The cell updates that take it some tens of milliseconds.
     budget: u64,
 }
 
@@ -54,29 +66,39 @@ impl AdapterProfile {
         }
     }
 
-    /// The rows in a strip. It steps rows of halo beside its own, so the taller the better, as long
-    /// as there are enough strips to fill the device.
-    fn strip_rows(self, size: Size, shape: Shape) -> u32 {
-        let strips =
-            u64::from(size.width().div_ceil(CELLS * shape.texels)) * u64::from(size.height());
-        let halo = if shape.warm_up { shape.depth } else { 2 * shape.depth };
-        let efficient_rows = u64::from(8 * halo).next_power_of_two();
-        let parallel_rows = strips / (self.workgroups * u64::from(shape.lanes));
-        let rows = (strips / self.invocations).max(efficient_rows.min(parallel_rows));
-        1 << rows.clamp(halo.max(4).into(), (4 * efficient_rows).clamp(256, 2048)).ilog2()
+    /// The rows in a strip: a power of two. A strip steps rows of halo beside its own, so the taller
+    /// the better, as long as there are enough strips to fill the device.
+    fn strip_rows(self, size: Size, shape: KernelShape) -> u32 {
+        let strips_across = size.width().div_ceil(CELLS * shape.texels);
+        let rows_of_all_strips = u64::from(strips_across) * u64::from(size.height());
+        // The warm-up loop skips half of the work on the halo.
+        let halo_rows = if shape.warm_up { shape.depth } else { 2 * shape.depth };
+        let efficient = u64::from(ROWS_A_HALO_ROW * halo_rows).next_power_of_two();
+
+        // A large world keeps the device full even with tall strips. In a smaller one, strips are made
+        // efficient unless that would leave some processors with no workgroup at all.
+        let keeps_it_full = rows_of_all_strips / self.invocations;
+        let uses_every_processor = rows_of_all_strips / (self.workgroups * u64::from(shape.lanes));
+        let rows = keeps_it_full.max(efficient.min(uses_every_processor));
+
+        let fewest = u64::from(halo_rows.max(MIN_STRIP_ROWS));
+        let most = (4 * efficient).clamp(*TALLEST_STRIP.start(), *TALLEST_STRIP.end());
+        1 << rows.clamp(fewest, most).ilog2()
     }
 }
 
 /// The choices that affect speed and never the result.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub shape: Shape,
+    /// The shape for Conway's rule. [`Plan::layout`] cuts it down for a heavier one.
+    pub shape: KernelShape,
+    /// Whether the adapter is a software renderer.
     pub software: bool,
     /// About how many rows an invocation steps: a power of two.
     pub strip_rows: u32,
     /// The longest side that a texture may have.
     pub texture_side: u32,
-    /// Jobs in a dispatch are a multiple of this, so that a binding can start at each.
+    /// The jobs in a chunk are a multiple of this, so that a binding can start at each chunk.
     pub chunk_unit: u32,
     /// The most cell updates of Conway's rule in one submission.
     pub budget: u64,
@@ -87,7 +109,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(gpu: &Gpu, size: Size, shape: Shape) -> Self {
+    /// The plan for a world of this size, by what is assumed of this kind of adapter.
+    pub fn new(gpu: &Gpu, size: Size, shape: KernelShape) -> Self {
         Self::for_profile(
             AdapterProfile::of(&gpu.info),
             is_software(&gpu.info),
@@ -98,7 +121,7 @@ impl Plan {
     }
 
     /// The plan on a discrete GPU with wgpu's default limits.
-    pub(super) fn for_a_discrete_gpu(size: Size, shape: Shape) -> Self {
+    pub(super) fn for_a_discrete_gpu(size: Size, shape: KernelShape) -> Self {
         Self::for_profile(AdapterProfile::DISCRETE, false, &wgpu::Limits::default(), size, shape)
     }
 
@@ -107,103 +130,38 @@ impl Plan {
         software: bool,
         limits: &wgpu::Limits,
         size: Size,
-        shape: Shape,
+        shape: KernelShape,
     ) -> Self {
+        let job_bytes = size_of::<wgsl::TexelRect>() as u32;
         Self {
             shape,
             software,
             strip_rows: shape.height.unwrap_or_else(|| profile.strip_rows(size, shape)),
             texture_side: limits.max_texture_dimension_2d,
-            chunk_unit: limits.min_storage_buffer_offset_alignment.div_ceil(JOB_BYTES),
+            chunk_unit: limits.min_storage_buffer_offset_alignment.div_ceil(job_bytes),
             budget: profile.budget,
-            payback: if software { 1 << 28 } else { 0 },
+            payback: if software { SOFTWARE_PAYBACK } else { 0 },
             step: STEP.into(),
         }
     }
 
-    /// The layout of a world that fits, whose rule takes as long as this many gates.
-    pub fn layout(&self, world: GridSpec, part: Part, gates: usize) -> Layout {
+    /// The layout of a world, which must fit a texture.
+    pub fn layout(&self, world: GridSpec, part: Part) -> Layout {
+        let gates = one_generation::cost_in_gates(world.rule);
+        let shape = self.shape.suited_to(world, gates, self.software);
         let strip_rows = if one_generation::is_needed(world) {
             one_generation::strip_rows(world.rule, self.strip_rows)
         } else {
             self.strip_rows
         };
-        let shape = self.shape.suited_to(world, gates, self.software);
         let tiling = Tiling::new(world.size, shape.tile_columns() * CELLS, strip_rows.max(REACH));
-        let chunk_tiles = self.budget / tile_cost(world, tiling, gates, shape.depth);
-        Layout {
-            world,
-            part,
-            shape,
-            tiling,
-            strip_rows,
-            folding: Folding::new(part.stored(world.size), world.rule.layers(), self.texture_side)
-                .expect("it fits"),
-            chunk_tiles: chunk_tiles.clamp(self.chunk_unit.into(), 1 << 15) as u32
-                / self.chunk_unit
-                * self.chunk_unit,
-        }
-    }
-}
+        let folding = Folding::new(part.stored(world.size), world.rule.layers(), self.texture_side)
+            .expect("the world fits a texture");
 
-/// What a pass over one tile takes out of a submission's budget. Short passes are bound by memory.
-pub fn tile_cost(world: GridSpec, tiling: Tiling, gates: usize, length: u32) -> u64 {
-    let weight = gates.div_ceil(24).max(world.rule.layers()) as u64;
-    let rows = tiling.height.min(world.size.height() + 2 * length);
-    u64::from(tiling.width) * u64::from(rows) * u64::from(length.max(6)) * weight
-}
-
-/// The host's memory that a world on this device takes.
-pub fn host_bytes_needed(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
-    let shares_memory = is_software(&gpu.info) || gpu.info.device_type == DeviceType::IntegratedGpu;
-    2 * u64::from(shares_memory) * texture_bytes(gpu, size, rule)
-}
-
-/// The size of one of a world's two textures, or of all its slabs' if it is too large for that.
-pub fn texture_bytes(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
-    let unfolded = (u64::from(size.width().div_ceil(CELLS)) * u64::from(size.height()))
-        .saturating_mul(16 * rule.layers() as u64);
-    let folding = Folding::new(size, rule.layers(), gpu.limits.max_texture_dimension_2d);
-    folding.map_or(unfolded.max(largest_texture(&gpu.limits) + 1), |folding| folding.bytes())
-}
-
-/// wgpu has no limit for a texture's bytes. Its limit for a buffer is the driver's largest
-/// allocation, except where it is 2 GiB less a byte: that is wgpu's own cap on buffers, on DX12,
-/// OpenGL and Mesa. Vulkan promises images of 2 GiB.
-fn largest_texture(limits: &wgpu::Limits) -> u64 {
-    let side = u64::from(limits.max_texture_dimension_2d);
-    let allocation = limits.max_buffer_size + u64::from(limits.max_buffer_size == i32::MAX as u64);
-    allocation.min(16 * side * side)
-}
-
-pub fn fits_a_texture(gpu: &Gpu, size: Size, rule: Rule) -> bool {
-    texture_bytes(gpu, size, rule) <= largest_texture(&gpu.limits)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_side_of_131072_is_one_texture_where_wgpu_caps_buffers() {
-        let limits = |max_buffer_size| wgpu::Limits {
-            max_buffer_size,
-            max_texture_dimension_2d: 16384,
-            ..Default::default()
-        };
-        let bytes = Folding::new(Size::new(131_072, 131_072).unwrap(), 1, 16384).unwrap().bytes();
-        assert_eq!(bytes, largest_texture(&limits(i32::MAX as u64)));
-        assert_eq!(largest_texture(&limits(1 << 30)), 1 << 30);
-    }
-
-    #[test]
-    fn a_row_stays_within_512_kib_on_an_adapter_that_allows_longer_ones() {
-        let own = wgpu::Limits { max_texture_dimension_2d: 1 << 17, ..Default::default() };
-        let side = crate::gpu::usable_limits(own).max_texture_dimension_2d;
-        // The first is too wide. The second is too tall, and so its folds lie side by side.
-        for (width, height) in [(10_000_000, 100), (65536, 2_000_000)] {
-            let folding = Folding::new(Size::new(width, height).unwrap(), 1, side).unwrap();
-            assert!(16 * folding.extent[0] <= 512 << 10, "{folding:?}");
-        }
+        // A chunk is as much of the longest pass as one submission has time for.
+        let in_budget = self.budget / tile_cost(world, tiling, gates, shape.depth);
+        let most_tiles = in_budget.clamp(self.chunk_unit.into(), MAX_CHUNK_TILES) as u32;
+        let chunk_tiles = most_tiles - most_tiles % self.chunk_unit;
+        Layout { world, part, shape, folding, tiling, strip_rows, chunk_tiles, gates }
     }
 }

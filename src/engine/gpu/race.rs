@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use super::engine::GpuEngine;
 use super::kernel_cache::TunedShape;
-use super::{GpuEngine, Plan, Shape};
+use super::plan::Plan;
+use super::shape::KernelShape;
 use crate::engine::comparison::Comparison;
 use crate::engine::{Engine, EngineExt, GridSpec};
 use crate::gpu::Gpu;
@@ -32,6 +34,7 @@ pub fn timed_world(size: Size) -> GridSpec {
     GridSpec::new(size, Edges::Torus, Rule::default())
 }
 
+/// The soup that is timed, which is always the same.
 pub fn timed_soup(size: Size) -> Result<Soup> {
     Soup::new(size, Fill::Density(0.5), 1)
 }
@@ -47,7 +50,8 @@ pub fn timed_engine(gpu: &Gpu, size: Size, plan: Plan) -> Result<GpuEngine> {
     Ok(engine)
 }
 
-/// The cell updates a second of a [`timed_engine`].
+/// The cell updates a second of a [`timed_engine`]. The generations are doubled until they take long
+/// enough to count as a sample.
 pub fn measure_rate(engine: &mut GpuEngine) -> Result<f64> {
     let area = engine.grid_spec().size.area() as f64;
     let mut generations = u64::from(engine.textures().layout.shape.depth);
@@ -59,7 +63,11 @@ pub fn measure_rate(engine: &mut GpuEngine) -> Result<f64> {
         engine.step(generations)?;
         let time = clock.elapsed();
         best = best.max(area * generations as f64 / time.as_secs_f64());
-        if time < MIN_SAMPLE_TIME { generations *= 2 } else { samples += 1 }
+        if time < MIN_SAMPLE_TIME {
+            generations *= 2;
+        } else {
+            samples += 1;
+        }
     }
     Ok(best)
 }
@@ -76,7 +84,7 @@ pub fn race(gpu: &Gpu, size: Size, plans: Vec<Plan>) -> Result<TunedShape> {
     for TimedPlan { plan, rate } in rank(working, rate_of)? {
         // The winner is checked again at its own height, and with its shorter passes too.
         if is_right(gpu, &plan, plan.shape.lengths().sum())? {
-            let shape = Shape { height: Some(plan.strip_rows), ..plan.shape };
+            let shape = KernelShape { height: Some(plan.strip_rows), ..plan.shape };
             return Ok(TunedShape { shape, rate: Some(rate) });
         }
     }
@@ -94,7 +102,8 @@ fn is_right(gpu: &Gpu, plan: &Plan, generations: u32) -> Result<bool> {
     let world = timed_world(Size::new(131 * CELLS, 300)?);
     let mut engine = GpuEngine::planned(gpu, world, Plan { payback: 0, ..plan.clone() })?;
     let stepped = Comparison::new(&mut engine)?.step(generations + 3 * plan.shape.depth);
-    gpu.check().map(|()| stepped.is_ok())
+    gpu.check()?;
+    Ok(stepped.is_ok())
 }
 
 struct TimedPlan {
@@ -103,11 +112,13 @@ struct TimedPlan {
     rate: f64,
 }
 
-/// The plans, the fastest first. Each contender is at its best height of strip.
+/// Times the plans, and sorts them with the fastest first. Each that comes near the leader's rate is
+/// given its best height of strip.
 fn rank(plans: Vec<Plan>, mut rate_of: impl FnMut(&Plan) -> Result<f64>) -> Result<Vec<TimedPlan>> {
     let mut ranking = Vec::new();
     let mut leading_rate = 0.0;
-    // The leader's best height over its usual one. It shows how many strips fill this device.
+    // The leader's best height, divided by its usual one. That shows how many strips fill this device,
+    // so each later plan is first timed at the same multiple of its own usual height.
     let mut height_factor = 1.0;
     for plan in plans {
         let mut time = |strip_rows| {
@@ -130,11 +141,14 @@ fn rank(plans: Vec<Plan>, mut rate_of: impl FnMut(&Plan) -> Result<f64>) -> Resu
     Ok(ranking)
 }
 
-/// Halves the strips' height for as long as that is faster, or else doubles it likewise.
+/// Halves the strips' height for as long as that is faster. If the first halving is no faster, it
+/// doubles the height for as long as that is faster.
 fn climb(first: TimedPlan, mut time: impl FnMut(u32) -> Result<TimedPlan>) -> Result<TimedPlan> {
     let first_rows = first.plan.strip_rows;
     let mut best = first;
-    for change in [|rows| rows / 2, |rows| rows * 2] {
+    let halve = |rows| rows / 2;
+    let double = |rows| rows * 2;
+    for change in [halve, double] {
         while STRIP_ROWS.contains(&change(best.plan.strip_rows)) {
             let next = time(change(best.plan.strip_rows))?;
             if next.rate <= best.rate {
@@ -152,7 +166,7 @@ fn climb(first: TimedPlan, mut time: impl FnMut(u32) -> Result<TimedPlan>) -> Re
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::gpu::STEP;
+    use crate::engine::gpu::shape::STEP;
     use crate::testing;
 
     #[test]
@@ -175,7 +189,7 @@ mod tests {
 
         let bad = vec![broken, wrong, wrong_in_short_passes];
         let tuned = race(&gpu, size, [&bad[..], std::slice::from_ref(&right)].concat()).unwrap();
-        assert_eq!(Shape { height: None, ..tuned.shape }, right.shape);
+        assert_eq!(KernelShape { height: None, ..tuned.shape }, right.shape);
         assert!(tuned.shape.height.is_some());
         let refusal = race(&gpu, size, bad).unwrap_err();
         assert!(refusal.to_string().contains("the cpu engine"), "{refusal}");
@@ -192,7 +206,7 @@ mod tests {
                 let warps = side / (CELLS * shape.texels) * side / strip_rows / 32;
                 f64::from(warps.min(full) * strip_rows) / f64::from(strip_rows + shape.depth)
             };
-            let plans = Shape::all(false).map(|shape| Plan::for_a_discrete_gpu(size, shape));
+            let plans = KernelShape::all(false).map(|shape| Plan::for_a_discrete_gpu(size, shape));
             let plans = Vec::from_iter(plans);
             let at_every_height = plans.iter().flat_map(|plan| {
                 (3..=11).map(|power| rate(&Plan { strip_rows: 1 << power, ..plan.clone() }))

@@ -1,8 +1,9 @@
 //! Checks an adapter against the CPU before its first use, and remembers the answer.
 
+use super::engine::GpuEngine;
 use super::kernel_cache::{self, KernelCache, SelfTest};
+use super::plan::Plan;
 use super::tuning::untuned_shape;
-use super::{GpuEngine, Plan};
 use crate::engine::GridSpec;
 use crate::engine::comparison::Comparison;
 use crate::gpu::{self, Gpu};
@@ -12,10 +13,13 @@ use crate::rule::RuleFinder;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
-/// Opens an adapter that passes the self-test. One that `is_named` by the user is tested again if it
-/// has failed before.
+/// The height of the small worlds: a tile of the least height, and a part of another.
+const ROWS: u32 = 150;
+
+/// Opens an adapter, and makes sure that it has passed the self-test. If it has failed before, it is
+/// tested again only if it `is_named` by the user.
 pub fn open_tested(adapter: &wgpu::Adapter, is_named: bool) -> Result<Gpu> {
-    let gpu = Gpu::open(adapter)?;
+    let gpu = gpu::wait(Gpu::open_on(adapter))?;
     match KernelCache::load().self_test(&key(&gpu)?) {
         Some(SelfTest::Passed) => {}
         Some(SelfTest::Failed(why)) if !is_named => {
@@ -53,15 +57,17 @@ fn failed(gpu: &Gpu, why: &str) -> Error {
         .with_remedy(Remedy::OtherAdapterOrCpu)
 }
 
+/// The key of the answer in the cache. The test uses one shape, so its answer is for that shape.
 fn key(gpu: &Gpu) -> Result<String> {
     Ok(kernel_cache::key(gpu, &format!("kernel {}", untuned_shape(gpu)?)))
 }
 
-/// Steps a world with each of the three step shaders, and checks the shaders that count on the first.
+/// Steps a small world with each of the three step shaders, and compares it with the CPU engine's. The
+/// shaders that count cells are checked on the first world.
 fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     let shape = untuned_shape(gpu)?;
     let engine = |rule, width, edges| {
-        let world = GridSpec::new(Size::new(width, 150)?, edges, RuleFinder::stored(rule, None)?);
+        let world = GridSpec::new(Size::new(width, ROWS)?, edges, RuleFinder::stored(rule, None)?);
         GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, shape))
     };
     // Life has a whole tile and a narrow one. Its generations make passes of every length.
@@ -69,6 +75,10 @@ fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     let mut comparison = Comparison::new(&mut life)?;
     comparison.step(3 * shape.depth + 5)?;
     comparison.compare_counts()?;
-    Comparison::new(&mut engine("Bosco", 2 * CELLS, Edges::Torus)?)?.step(3)?;
-    Comparison::new(&mut engine("LifeHistory", 201, Edges::Klein)?)?.step(3)
+
+    let mut range_rule = engine("Bosco", 2 * CELLS, Edges::Torus)?;
+    Comparison::new(&mut range_rule)?.step(3)?;
+
+    let mut twisted_lookup = engine("LifeHistory", 201, Edges::Klein)?;
+    Comparison::new(&mut twisted_lookup)?.step(3)
 }

@@ -21,12 +21,19 @@ pub const STEP: &str = include_str!("../../../shaders/step.wgsl");
 /// The lengths of the passes that finish a run, if its generations are not a multiple of the depth.
 pub const SHORT_PASSES: [u32; 3] = [12, 4, 1];
 
+/// A depth that is a multiple of this lets blinkers and pulsars be skipped.
+const COMMON_PERIOD: u32 = 6;
+/// The candidates' depths are for circuits of up to this many gates.
+const USUAL_GATES: usize = 32;
+
 /// How the step kernel divides its work. No shape changes the result.
+///
+/// Its name, such as `d6-t1-r2-l32-shuffle-ternary-warmup-h64`, gives the fields in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    /// Generations in a pass, up to half the halo's cells. A multiple of 6 lets pulsars be skipped.
+pub struct KernelShape {
+    /// Generations in a pass. They are no more than the cells in each half of the halo.
     pub depth: u32,
-    /// Texels across an invocation's strip.
+    /// Texels across an invocation's strip. With `shuffle`, it is 1.
     pub texels: u32,
     /// Rows in one iteration of the loop. More rows mean fewer register moves, but more code.
     pub rows_a_turn: u32,
@@ -43,7 +50,7 @@ pub struct Shape {
     pub height: Option<u32>,
 }
 
-impl Shape {
+impl KernelShape {
     /// The candidates on a GPU. The first needs no subgroups, and is used before any tuning.
     const FOR_HARDWARE: [&str; 10] = [
         "d6-t1-r2-l32-halo-warmup",
@@ -65,73 +72,79 @@ impl Shape {
     /// Every candidate for one kind of adapter.
     pub fn all(software: bool) -> impl Iterator<Item = Self> {
         let names: &[&str] = if software { &Self::FOR_SOFTWARE } else { &Self::FOR_HARDWARE };
-        names.iter().map(|name| name.parse().expect("it is a shape"))
+        names.iter().map(|name| name.parse().expect("a candidate's name is valid"))
     }
 
-    /// This shape, chosen for Conway's rule, cut down to what a world can use. More gates need more
-    /// code, and more layers more registers, which only hardware is short of.
+    /// This shape, which was chosen for Conway's rule, cut down to what a world can use.
     pub fn suited_to(self, world: GridSpec, gates: usize, software: bool) -> Self {
         if one_generation::is_needed(world) {
             return Self { depth: 1, texels: 1, shuffle: false, ..self };
         }
-        let for_registers = if software { 1 } else { (world.rule.layers() + 1).div_ceil(2) };
-        let heavier = for_registers.max(gates.div_ceil(32)) as u32;
-        let depth = match self.depth / heavier {
-            depth @ 6.. if heavier > 1 => depth / 6 * 6,
-            depth => depth.max(1),
-        };
-        let texels = if world.size.width().div_ceil(CELLS) < self.texels { 1 } else { self.texels };
+        // Each stage is a copy of the circuit, so more gates need more code. A stage keeps a row of each
+        // layer and one row more, so more layers need more registers, which only hardware is short of.
+        let times_the_code = gates.div_ceil(USUAL_GATES);
+        let times_the_registers = if software { 1 } else { (world.rule.layers() + 1).div_ceil(2) };
+        let divisor = times_the_code.max(times_the_registers) as u32;
+
+        let mut depth = (self.depth / divisor).max(1);
+        if divisor > 1 && depth >= COMMON_PERIOD {
+            depth -= depth % COMMON_PERIOD;
+        }
+        let columns = world.size.width().div_ceil(CELLS);
+        let texels = if columns < self.texels { 1 } else { self.texels };
         Self { depth, texels, ..self }
     }
 
-    /// The same without shuffles, if its halo is wide enough. It can do any job that this can.
+    /// This shape with a halo word in place of shuffles, if a word is wide enough for its depth. That
+    /// shape can do any job that was cut for this one.
     pub fn without_shuffles(self) -> Option<Self> {
         Some(Self { shuffle: false, ..self }).filter(|shape| shape.depth <= shape.halo())
     }
 
-    /// The cells in each half of the halo.
+    /// The cells in each half of the halo, which is a whole texel with shuffles and otherwise a word.
     fn halo(self) -> u32 {
-        if self.shuffle { 64 } else { 16 }
+        if self.shuffle { CELLS / 2 } else { u32::BITS / 2 }
     }
 
-    /// Texels across a workgroup's tile.
+    /// Texels across a workgroup's tile. With shuffles, one invocation is the halo.
     pub fn tile_columns(self) -> u32 {
         if self.shuffle { self.lanes - 1 } else { self.lanes * self.texels }
     }
 
-    /// The passes, longest first, that any number of generations is made up of.
+    /// The lengths of pass, longest first, that any number of generations is made up of.
     pub fn lengths(self) -> impl Iterator<Item = u32> {
-        [self.depth]
-            .into_iter()
-            .chain(SHORT_PASSES.into_iter().filter(move |&length| length < self.depth))
+        let shorter = SHORT_PASSES.into_iter().filter(move |&length| length < self.depth);
+        [self.depth].into_iter().chain(shorter)
     }
 
     /// The whole shader, given the text of `step.wgsl`.
-    pub fn source(self, world: GridSpec, step: &str) -> ShaderSource {
+    pub fn source(self, world: GridSpec, step_text: &str) -> ShaderSource {
         if one_generation::is_needed(world) {
             return one_generation::source(world, self.lanes);
         }
         let circuit =
             if self.ternary { world.rule.three_input_circuit() } else { world.rule.circuit() };
         let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };
+        let halo_words = u32::from(!self.shuffle);
+        let has_warm_up_loop = self.warm_up && self.depth >= self.rows_a_turn;
         preamble(world)
             .number("DEPTH", self.depth)
             .number("TEXELS", self.texels)
-            .number("WORDS", 4 * self.texels + u32::from(!self.shuffle))
-            .number("SEGMENTS", self.texels + u32::from(!self.shuffle))
+            .number("WORDS", 4 * self.texels + halo_words)
+            .number("SEGMENTS", self.texels + halo_words)
             .number("HALO", self.halo())
             .number("ROWS_A_TURN", self.rows_a_turn)
             .number("LANES", self.lanes)
-            .number("LOOPS", 1 + u32::from(self.warm_up && self.depth >= self.rows_a_turn))
+            .number("LOOPS", 1 + u32::from(has_warm_up_loop))
             .flag("SHUFFLE", self.shuffle)
             .flag("BY_SUMS", circuit.view == View::Sums)
             .flag("KEEPS_CHANGE", circuit.view == View::Sums && !self.ternary)
             .code(&rule_function(&circuit))
-            .code(&step.replace("@builtin(LANE_BUILTIN)", &format!("@builtin({lane})")))
+            .code(&step_text.replace("@builtin(LANE_BUILTIN)", &format!("@builtin({lane})")))
     }
 }
 
-impl fmt::Display for Shape {
+impl fmt::Display for KernelShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { depth, texels, rows_a_turn, lanes, shuffle, ternary, warm_up, height } = *self;
         let halo = if shuffle { "shuffle" } else { "halo" };
@@ -149,11 +162,12 @@ impl fmt::Display for Shape {
     }
 }
 
-impl FromStr for Shape {
+impl FromStr for KernelShape {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let has = |word| text.split('-').any(|part| part == word);
+        // The number that follows a letter, as in `d6`, if it is in the range.
         let number = |letter, range: RangeInclusive<u32>| {
             let mut numbers =
                 text.split('-').filter_map(|part| part.strip_prefix(letter)?.parse().ok());
@@ -171,6 +185,7 @@ impl FromStr for Shape {
                 height: number('h', 4..=4096).filter(|rows| rows.is_power_of_two()),
             })
         };
+        // Comparing the text refuses unknown words, repeated ones and any other order.
         let is_valid = |shape: &Self| {
             shape.to_string() == text
                 && shape.depth <= shape.halo()

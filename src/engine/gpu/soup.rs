@@ -1,4 +1,4 @@
-//! Makes a soup on the device, a batch of texels to a submission.
+//! Makes a soup on the device. Each submission makes a batch of texels, so that none takes long.
 
 use wgpu::BufferUsages;
 
@@ -7,16 +7,20 @@ use super::textures::Textures;
 use crate::Result;
 use crate::engine::GridSpec;
 use crate::engine::store::Area;
-use crate::gpu::dispatch_many;
 use crate::gpu::shader::{ShaderSource, shared_struct};
+use crate::gpu::{GROUP_SIZE, dispatch_invocations};
 use crate::grid::Soup;
 
 shared_struct! {
+    /// The uniform of `soup.wgsl`: the fields of a [`Soup`], and where this batch begins.
     struct SoupBatch {
         key: [u32; 2],
         threshold: u32,
+        /// 1 or 0.
         inverted: u32,
+        /// The number of the soup's extra cells, which are in a buffer of their own.
         extras: u32,
+        /// The index of the batch's first texel, in reading order.
         first_texel: u32,
     }
 }
@@ -28,9 +32,10 @@ pub fn source(world: GridSpec) -> ShaderSource {
     preamble(world).code(&SoupBatch::declaration()).code(include_str!("../../../shaders/soup.wgsl"))
 }
 
-/// Fills the current texture, spending about `budget` cell updates in each submission.
-pub fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> {
-    let (gpu, world) = (&textures.gpu, textures.layout.world);
+/// Fills the present texture, spending about `budget` cell updates in each submission.
+pub async fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> {
+    let gpu = &textures.gpu;
+    let world = textures.layout.world;
     let mut batch = SoupBatch {
         key: soup.key,
         threshold: soup.threshold,
@@ -38,9 +43,9 @@ pub fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> 
         extras: soup.extras.len() as u32,
         first_texel: 0,
     };
-    let uniform = gpu.uniform(&batch)?;
-    let extras = gpu.storage_of(&soup.extras, BufferUsages::empty())?;
-    let mut kernel = gpu.kernel(&source(world), "fill_random")?;
+    let uniform = gpu.uniform(&batch).await?;
+    let extras = gpu.storage_of(&soup.extras, BufferUsages::empty()).await?;
+    let mut kernel = gpu.kernel(&source(world), "fill_random").await?;
     kernel.bind(
         gpu,
         &[
@@ -51,16 +56,18 @@ pub fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> 
         ],
     );
 
-    let whole = Area::around(world, world.size.rect());
-    let texels = whole.columns.end * whole.rows.end;
-    let batch_texels = (budget / TEXEL_COST).next_multiple_of(64).max(64);
+    let own_rows = Area::around(world, world.size.rect());
+    let texels = own_rows.columns.end * own_rows.rows.end;
+    // An invocation makes one texel, and a batch is a whole number of workgroups.
+    let batch_texels = (budget / TEXEL_COST).max(1).next_multiple_of(GROUP_SIZE.into());
     for first_texel in (0..texels).step_by(batch_texels as usize) {
         batch.first_texel = first_texel;
         gpu.write(&uniform, bytemuck::bytes_of(&batch));
-        gpu.wait(gpu.compute(|pass| {
+        let submission = gpu.compute(|pass| {
             kernel.select(pass, 0);
-            dispatch_many(pass, (texels - first_texel).min(batch_texels as u32).div_ceil(64));
-        }))?;
+            dispatch_invocations(pass, (texels - first_texel).min(batch_texels as u32));
+        });
+        gpu.completion(submission).await?;
     }
     textures.mark_changed(&textures.layout.stored());
     Ok(())

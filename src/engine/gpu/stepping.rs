@@ -1,85 +1,74 @@
 //! Turns "step N generations" into short submissions.
 //!
-//! Work comes in *batches*: the device lists the jobs, steps them in passes of one length for as
-//! long as the list is sure to be valid, then records how they changed. A pass over a very large
-//! world is cut into *chunks* of the list, and may span many submissions.
+//! A *pass* steps the cells from one texture into the other, by a number of generations that is called
+//! its *length*. Passes come in *batches*: the device lists the jobs, steps them in passes of one length
+//! for as long as the list is sure to be valid, and then records how they changed. A pass over a very
+//! large world is cut into *chunks* of the list, and may span many submissions.
 
 use std::collections::HashMap;
+use std::future::poll_fn;
 use std::time::Duration;
 
-use wgpu::ComputePass;
+use wgpu::{Buffer, ComputePass};
 
+use super::in_flight::{InFlight, SubmittedSteps};
 use super::jobs::{COUNT_BYTES, Jobs};
-use super::kernels;
-use super::one_generation::Tables;
-use super::plan::{Plan, SUBMISSION_TIME, tile_cost};
+use super::kernels::StepKernel;
+use super::plan::{Plan, SUBMISSION_TIME};
 use super::preamble::REACH;
+use super::tables::Tables;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::tiling::{PASSES_AT_REST, Wake};
-use crate::gpu::{Gpu, Kernel, ReadBack};
+use crate::gpu::{Commands, Gpu};
 
 /// The most dispatches in one submission, however small they are.
 const MAX_DISPATCHES: u64 = 256;
-/// Kernels up to this depth compile quickly on any adapter.
+/// The kernels for passes up to this length compile quickly on any adapter.
 const CHEAP_LENGTH: u32 = 4;
 
+/// Passes of one length, which share a list of jobs.
 #[derive(Clone, Copy)]
-struct Batch {
+struct PassBatch {
     length: u32,
+    /// Which cells were listed.
     wake: Wake,
+    /// The passes for which the list is still valid, counting the present one.
     passes_left: u32,
     /// The chunks of the present pass that have been dispatched.
     chunks_done: u32,
 }
 
-/// A submission that may not be done. It ends by copying the number of jobs in its last batch.
-struct InFlight {
-    job_count: ReadBack,
-    /// If the count turns out to be 0, a pass of this length changes nothing.
-    period: Option<u32>,
-}
-
-impl InFlight {
-    /// Waits for it, and returns a length of pass that it has shown to change nothing.
-    fn rest_period(self, gpu: &Gpu) -> Result<Option<u32>> {
-        let has_no_jobs = self.job_count.finish(gpu, |bytes| bytes == [0; 4])?;
-        Ok(self.period.filter(|_| has_no_jobs))
-    }
-}
-
 pub struct GpuStepper {
+    /// Whether cells that cannot change are skipped. If not, the tiles' boxes are not kept.
     pub skips: bool,
     pub tables: Tables,
+    pub in_flight: InFlight,
     plan: Plan,
-    gates: usize,
     /// The step kernels that have been needed so far, by their passes' length.
-    kernels: HashMap<u32, Kernel>,
+    kernels: HashMap<u32, StepKernel>,
     jobs: Jobs,
-    batch: Option<Batch>,
-    /// The length of the pass that the tiles' `changed` boxes describe.
+    /// The batch whose jobs have been listed, and whose changes have not yet been recorded.
+    batch: Option<PassBatch>,
+    /// The length of the pass that the tiles' `changed` boxes describe, if they are valid.
     last_length: Option<u32>,
-    /// A length of pass that is known to change nothing.
-    rest_period: Option<u32>,
-    in_flight: Option<InFlight>,
 }
 
 impl GpuStepper {
-    pub fn new(textures: &Textures, plan: Plan, gates: usize) -> Result<Self> {
+    pub async fn new(textures: &Textures, plan: Plan) -> Result<Self> {
         Ok(Self {
             skips: true,
-            tables: Tables::new(&textures.gpu, &textures.layout)?,
+            tables: Tables::new(&textures.gpu, &textures.layout).await?,
+            in_flight: InFlight::default(),
             plan,
-            gates,
             kernels: HashMap::new(),
-            jobs: Jobs::new(textures)?,
+            jobs: Jobs::new(textures).await?,
             batch: None,
             last_length: None,
-            rest_period: None,
-            in_flight: None,
         })
     }
 
+    /// The most cell updates in one submission.
     pub fn budget(&self) -> u64 {
         self.plan.budget
     }
@@ -90,28 +79,28 @@ impl GpuStepper {
         ((self.plan.budget as f64 * share) as u64).max(1)
     }
 
-    /// Compiles the kernels that these generations need.
-    pub fn prepare(&mut self, textures: &Textures, mut generations: u64) -> Result<()> {
+    /// Compiles the kernels that these generations need. A long pass is left out if the run is too
+    /// short to repay its compiling, and shorter passes then do its work.
+    pub async fn prepare(&mut self, textures: &Textures, mut generations: u64) -> Result<()> {
         for length in textures.layout.shape.lengths() {
             let updates = generations.saturating_mul(textures.layout.part.whole.area());
-            let is_worth_compiling =
-                length <= CHEAP_LENGTH || updates >= self.plan.payback * u64::from(length);
-            if generations >= length.into()
-                && (is_worth_compiling || self.kernels.contains_key(&length))
-            {
-                self.compile(textures, length)?;
+            let is_worth_using = length <= CHEAP_LENGTH
+                || updates >= self.plan.payback * u64::from(length)
+                || self.kernels.contains_key(&length);
+            if generations >= length.into() && is_worth_using {
+                self.compile(textures, length).await?;
                 generations %= u64::from(length);
             }
         }
         Ok(())
     }
 
-    fn compile(&mut self, textures: &Textures, length: u32) -> Result<()> {
+    /// Makes sure that there is a kernel for passes of this length.
+    async fn compile(&mut self, textures: &Textures, length: u32) -> Result<()> {
         if !self.kernels.contains_key(&length) {
-            self.kernels.insert(
-                length,
-                kernels::compile(textures, &self.jobs, &self.tables, &self.plan.step, length)?,
-            );
+            let Self { jobs, tables, plan, .. } = self;
+            let kernel = StepKernel::compile(textures, jobs, tables, &plan.step, length).await?;
+            self.kernels.insert(length, kernel);
         }
         Ok(())
     }
@@ -123,8 +112,9 @@ impl GpuStepper {
         fitting.max().expect("the kernels were prepared")
     }
 
-    /// Makes one submission, unless the world is known to be at rest.
-    pub fn advance(
+    /// Makes one submission, and returns the generations that it completes. If the world is known to
+    /// be at rest, generations are counted with no submission.
+    pub async fn submit_steps(
         &mut self,
         textures: &mut Textures,
         generations: u64,
@@ -133,39 +123,43 @@ impl GpuStepper {
         if generations == 0 {
             return Ok(0);
         }
-        self.prepare(textures, generations)?;
-        if let Some(period) =
-            self.rest_period.filter(|&period| period == self.length_for(generations))
+        self.prepare(textures, generations).await?;
+        if let Some(period) = self.in_flight.rest_period()
+            && period == self.length_for(generations)
         {
-            return Ok((generations / u64::from(period)).min(PASSES_AT_REST) * u64::from(period));
+            let passes = (generations / u64::from(period)).min(PASSES_AT_REST);
+            return Ok(passes * u64::from(period));
         }
+        let gpu = textures.gpu.clone();
         let mut done = 0;
-        let mut allowed = self.updates_in(budget);
-        self.submit(&textures.gpu.clone(), |stepper, pass| {
-            while done < generations && allowed > 0 {
+        let mut updates_left = self.updates_in(budget);
+        let record = |stepper: &mut Self, pass: &mut ComputePass<'_>| {
+            while done < generations && updates_left > 0 {
                 let length = stepper.length_for(generations - done);
-                stepper.step_chunks(pass, textures, length, &mut allowed);
+                stepper.step_chunks(pass, textures, length, &mut updates_left);
                 if stepper.has_finished_pass(textures, length) {
                     stepper.commit_pass(textures);
                     done += u64::from(length);
                 }
             }
-        })?;
+        };
+        self.submit(&gpu, record).await?;
         Ok(done)
     }
 
-    /// Makes one submission towards a pass.
-    pub fn work_on_pass(
+    /// Makes one submission towards a pass, and leaves it to the caller to commit the pass.
+    pub async fn submit_part_of_pass(
         &mut self,
         textures: &Textures,
         length: u32,
         budget: Duration,
     ) -> Result<()> {
-        self.compile(textures, length)?;
-        let mut allowed = self.updates_in(budget);
-        self.submit(&textures.gpu, |stepper, pass| {
-            stepper.step_chunks(pass, textures, length, &mut allowed)
-        })
+        self.compile(textures, length).await?;
+        let mut updates_left = self.updates_in(budget);
+        let record = |stepper: &mut Self, pass: &mut ComputePass<'_>| {
+            stepper.step_chunks(pass, textures, length, &mut updates_left)
+        };
+        self.submit(&textures.gpu, record).await
     }
 
     /// Whether all of a pass has been submitted.
@@ -175,7 +169,7 @@ impl GpuStepper {
         })
     }
 
-    /// Makes the other texture the present one.
+    /// Makes the texture that a finished pass wrote the present one.
     pub fn commit_pass(&mut self, textures: &mut Textures) {
         let batch = self.batch.as_mut().expect("a pass has been submitted");
         batch.passes_left -= 1;
@@ -183,79 +177,71 @@ impl GpuStepper {
         textures.current = 1 - textures.current;
     }
 
-    /// Submits what `record` dispatches, and waits for the submission before: the device never
-    /// idles, and never has more than two queued.
-    fn submit(
+    /// Submits what `record` dispatches, as soon as the device has room for it.
+    async fn submit(
         &mut self,
         gpu: &Gpu,
         record: impl FnOnce(&mut Self, &mut ComputePass<'_>),
     ) -> Result<()> {
-        let job_count = gpu.begin_read_back(COUNT_BYTES, |commands, buffer| {
+        poll_fn(|context| self.in_flight.poll_room(context)).await?;
+        let step_and_count = |commands: &mut Commands<'_>, buffer: &Buffer| {
             commands.compute(|pass| record(self, pass));
             self.jobs.copy_count(commands.copies(), buffer);
-        })?;
-        let period =
+        };
+        let job_count =
+            gpu.request_bytes(COUNT_BYTES, step_and_count, bytemuck::pod_read_unaligned).await?;
+        let period_if_idle =
             self.batch.filter(|batch| batch.wake == Wake::NearChanges).map(|batch| batch.length);
-        let previous = self.in_flight.replace(InFlight { job_count, period });
-        let rest_period = previous.map(|previous| previous.rest_period(gpu)).transpose()?;
-        self.rest_period = rest_period.flatten().filter(|&length| Some(length) == period);
+        self.in_flight.push(SubmittedSteps { job_count, period_if_idle });
         Ok(())
     }
 
-    /// Waits for the last submission.
-    pub fn finish(&mut self, gpu: &Gpu) -> Result<()> {
-        if let Some(last) = self.in_flight.take() {
-            self.rest_period = last.rest_period(gpu)?;
-        }
-        Ok(())
-    }
-
-    /// Dispatches the chunks of a pass until the cell updates that are `allowed` are used up.
+    /// Dispatches the chunks of a pass until it is finished, or no cell updates are left to spend.
     fn step_chunks(
         &mut self,
         pass: &mut ComputePass<'_>,
         textures: &Textures,
         length: u32,
-        allowed: &mut u64,
+        updates_left: &mut u64,
     ) {
         let layout = &textures.layout;
         let mut batch = match self.batch {
             Some(batch) if batch.length == length && batch.passes_left > 0 => batch,
             _ => self.begin_batch(pass, textures, length),
         };
-        while batch.chunks_done < layout.chunks() && *allowed > 0 {
-            self.kernels[&length].select(pass, 2 * batch.chunks_done as usize + textures.current);
-            self.jobs.launch_chunk(pass, batch.chunks_done);
-            // The host does not know how many jobs there are, so it allows for every tile.
-            let tiles =
-                (layout.tiles() - batch.chunks_done * layout.chunk_tiles).min(layout.chunk_tiles);
-            let cost =
-                u64::from(tiles) * tile_cost(layout.world, layout.tiling, self.gates, length);
-            *allowed = allowed.saturating_sub(cost.max(self.plan.budget / MAX_DISPATCHES));
+        while batch.chunks_done < layout.chunks() && *updates_left > 0 {
+            let chunk = batch.chunks_done;
+            self.kernels[&length].select(pass, chunk, textures.current);
+            self.jobs.launch_chunk(pass, chunk);
+            let least_cost = self.plan.budget / MAX_DISPATCHES;
+            let cost = layout.chunk_cost(chunk, length).max(least_cost);
+            *updates_left = updates_left.saturating_sub(cost);
             batch.chunks_done += 1;
         }
         self.batch = Some(batch);
     }
 
+    /// Ends any batch that is under way, and has the device list the jobs of the next.
     fn begin_batch(
         &mut self,
         pass: &mut ComputePass<'_>,
         textures: &Textures,
         length: u32,
-    ) -> Batch {
+    ) -> PassBatch {
         self.record_end_of_batch(pass, textures);
         let knows_changes = self.last_length == Some(length);
         let world = textures.layout.world;
-        let reach = length * world.rule.range();
-        let wake = if self.skips && reach <= REACH {
+        let reach_of_a_pass = length * world.rule.range();
+        let wake = if self.skips && reach_of_a_pass <= REACH {
             Wake::of(world, knows_changes)
         } else {
             Wake::Everywhere
         };
         self.jobs.plan(pass, textures, wake);
-        // After a change of length, one pass is enough to learn what can be skipped.
-        let passes_left = if knows_changes || !self.skips { (REACH / reach).max(1) } else { 1 };
-        Batch { length, wake, passes_left, chunks_done: 0 }
+        // After a change of length, the batch is one pass: that is enough to learn what can be skipped.
+        let is_learning = self.skips && !knows_changes;
+        let passes_left = if is_learning { 1 } else { (REACH / reach_of_a_pass).max(1) };
+        PassBatch { length, wake, passes_left, chunks_done: 0 }
     }
 
     /// Ends the batch, if there is one. A pass that is not committed is abandoned.
@@ -279,9 +265,6 @@ impl GpuStepper {
     /// Ends the batch before the cells are changed from outside.
     pub fn interrupt(&mut self, textures: &Textures) {
         self.end_batch(textures);
-        self.rest_period = None;
-        if let Some(submission) = &mut self.in_flight {
-            submission.period = None;
-        }
+        self.in_flight.forget_rest();
     }
 }

@@ -2,13 +2,15 @@
 //! cached.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::env;
+use std::ops::RangeInclusive;
 
-use super::Plan;
+use super::capacity::fits_a_texture;
 use super::kernel_cache::{self, KernelCache, TunedShape};
-use super::plan::{SUBMISSION_TIME, fits_a_texture};
+use super::plan::{Plan, SUBMISSION_TIME};
 use super::race::race;
-use super::shape::{STEP, Shape};
+use super::shape::{KernelShape, STEP};
 use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::rule::Rule;
@@ -20,18 +22,27 @@ use crate::{Error, Result};
 /// result for their class, if there is one.
 const MIN_TUNED_AREA: u64 = 1 << 25;
 
+/// The sides of the classes of size are the powers of two in these ranges.
+const HARDWARE_CLASSES: RangeInclusive<u32> = 4096..=65536;
+const SOFTWARE_CLASSES: RangeInclusive<u32> = 8192..=8192;
+
+/// On a software adapter, a world that has no class but has this many cells gets the deepest kernel.
+const MIN_DEEP_AREA: u64 = 1 << 24;
+
+/// A budget that comes from a measured rate is kept within this range of cell updates.
+const TUNED_BUDGETS: RangeInclusive<u64> = 1 << 28..=1 << 41;
+
 /// The shapes that this adapter can run. Shuffles that leave most of a subgroup idle are left out.
-pub fn candidates(gpu: &Gpu) -> Vec<Shape> {
-    let suits = |shape: &Shape| {
-        !shape.shuffle || (gpu.subgroup_size() / 2..=gpu.subgroup_size()).contains(&shape.lanes)
-    };
-    Shape::all(is_software(&gpu.info)).filter(suits).collect()
+pub fn candidates(gpu: &Gpu) -> Vec<KernelShape> {
+    let fits_a_subgroup = |lanes| (gpu.subgroup_size() / 2..=gpu.subgroup_size()).contains(&lanes);
+    let suits = |shape: &KernelShape| !shape.shuffle || fits_a_subgroup(shape.lanes);
+    KernelShape::all(is_software(&gpu.info)).filter(suits).collect()
 }
 
 /// The shape that `TERALIFE_KERNEL` fixes, if it is set.
-fn fixed_shape(gpu: &Gpu) -> Result<Option<Shape>> {
+fn fixed_shape(gpu: &Gpu) -> Result<Option<KernelShape>> {
     let Ok(name) = env::var("TERALIFE_KERNEL") else { return Ok(None) };
-    let shape: Shape = name.parse()?;
+    let shape: KernelShape = name.parse()?;
     if shape.shuffle && shape.lanes > gpu.subgroup_size() {
         refuse!("the kernel {shape} needs subgroups of {}, which this adapter lacks", shape.lanes);
     }
@@ -39,20 +50,23 @@ fn fixed_shape(gpu: &Gpu) -> Result<Option<Shape>> {
 }
 
 /// The shape that a small world gets.
-pub fn untuned_shape(gpu: &Gpu) -> Result<Shape> {
-    let first = || Shape::all(is_software(&gpu.info)).next().expect("there are candidates");
+pub fn untuned_shape(gpu: &Gpu) -> Result<KernelShape> {
+    let first = || KernelShape::all(is_software(&gpu.info)).next().expect("there are candidates");
     Ok(fixed_shape(gpu)?.unwrap_or_else(first))
 }
 
-/// The plan for ordinary runs.
+/// The plan for ordinary runs. The first large world of its class waits here for a race.
 pub fn tuned_plan(gpu: &Gpu, size: Size) -> Result<Plan> {
     let TunedShape { shape, rate } = match fixed_shape(gpu)? {
         Some(shape) => TunedShape { shape, rate: None },
         None => tuned_shape_for(gpu, size)?,
     };
     let mut plan = Plan::new(gpu, size, shape);
-    if let Some(rate) = rate.filter(|_| !plan.software) {
-        plan.budget = ((rate * SUBMISSION_TIME.as_secs_f64()) as u64).clamp(1 << 28, 1 << 41);
+    if let Some(rate) = rate
+        && !plan.software
+    {
+        let updates = (rate * SUBMISSION_TIME.as_secs_f64()) as u64;
+        plan.budget = updates.clamp(*TUNED_BUDGETS.start(), *TUNED_BUDGETS.end());
     }
     Ok(Plan { step: step_source()?, ..plan })
 }
@@ -65,38 +79,52 @@ pub fn step_source() -> Result<Cow<'static, str>> {
         .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))
 }
 
-/// The side of the square that stands for a world in tuning: the largest power of two that has no
-/// more cells. Small worlds have no class.
+/// A world's class of size, as the side of the square that stands for it in a race. That is the largest
+/// class whose square has no more cells than the world. Small worlds have no class.
 fn class_of(gpu: &Gpu, size: Size) -> Option<u32> {
-    let [least, most] = if is_software(&gpu.info) { [8192, 8192] } else { [4096, 65536] };
-    Some(most.min(1 << (size.area().ilog2() / 2))).filter(|&side| side >= least)
+    let classes = if is_software(&gpu.info) { SOFTWARE_CLASSES } else { HARDWARE_CLASSES };
+    let side = (1 << (size.area().ilog2() / 2)).min(*classes.end());
+    classes.contains(&side).then_some(side)
 }
 
+/// The shape for a world that is too small to have a class.
+fn shape_without_a_class(gpu: &Gpu, size: Size, candidates: &[KernelShape]) -> KernelShape {
+    if is_software(&gpu.info) && size.area() >= MIN_DEEP_AREA {
+        // In software, loads and stores cost so much that the deepest kernel always wins. Of several
+        // that are as deep, this is the first.
+        let deepest = candidates.iter().min_by_key(|shape| Reverse(shape.depth));
+        return *deepest.expect("there are candidates");
+    }
+    candidates[0]
+}
+
+/// The cached winner of the world's class. If there is none, a large world runs the race, and a smaller
+/// one makes do with the first candidate.
 fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
     let candidates = candidates(gpu);
-    let untuned = TunedShape { shape: candidates[0], rate: None };
     let Some(side) = class_of(gpu, size) else {
-        // In software, loads and stores cost so much that the deepest kernel always wins.
-        let is_deep_enough = is_software(&gpu.info) && size.area() >= 1 << 24;
-        let deepest = candidates.iter().rev().copied().max_by_key(|shape| shape.depth);
-        return Ok(deepest
-            .filter(|_| is_deep_enough)
-            .map_or(untuned, |shape| TunedShape { shape, rate: None }));
+        return Ok(TunedShape { shape: shape_without_a_class(gpu, size, &candidates), rate: None });
     };
     let key = kernel_cache::key(gpu, &format!("side {side}"));
-    let is_candidate =
-        |tuned: &TunedShape| candidates.contains(&Shape { height: None, ..tuned.shape });
-    if let Some(tuned) = KernelCache::load().get(&key).filter(is_candidate) {
-        return Ok(tuned);
+    if let Some(cached) = KernelCache::load().get(&key)
+        && candidates.contains(&KernelShape { height: None, ..cached.shape })
+    {
+        return Ok(cached);
     }
+
+    let untuned = TunedShape { shape: candidates[0], rate: None };
     let square = Size::new(side, side)?;
     if size.area() < MIN_TUNED_AREA || !fits_a_texture(gpu, square, Rule::default()) {
         return Ok(untuned);
     }
     let plans = candidates.iter().map(|&shape| Plan::new(gpu, square, shape));
     match race(gpu, square, plans.collect()) {
+        Ok(winner) => {
+            KernelCache::update(|cache| cache.insert(key, winner));
+            Ok(winner)
+        }
         // The square did not fit. The real world may, or else it gets its own error later.
         Err(error) if matches!(error.cause(), Error::Limit(_)) => Ok(untuned),
-        result => result.inspect(|&tuned| KernelCache::update(|cache| cache.insert(key, tuned))),
+        Err(error) => Err(error),
     }
 }

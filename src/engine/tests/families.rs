@@ -150,8 +150,8 @@ fn investigator_rules_match() {
 }
 
 /// Each line pairs two cells that are far apart in the order of a decision tree.
-#[test]
-fn a_table_that_is_searched_matches() {
+/// A rule table that is too large to expand, so that its rows are searched at each cell.
+pub fn searched_table_rule() -> Rule {
     let all = Vec::from_iter((0..200).map(|state| state.to_string())).join(",");
     let mut text =
         String::from("@RULE Wide\n@TABLE\nn_states:200\nneighborhood:Moore\nsymmetries:none\n");
@@ -162,6 +162,12 @@ fn a_table_that_is_searched_matches() {
         rule.state_rule().unwrap().lookup.form,
         crate::rule::lookup::Form::Rows { .. }
     ));
+    rule
+}
+
+#[test]
+fn a_table_that_is_searched_matches() {
+    let rule = searched_table_rule();
     let world = GridSpec { rule, ..testing::world("150x20", "Life") };
     check(&mut CpuEngine::new(world).unwrap(), 2, &[3]);
     check(&mut whole(world), 2, &[3]);

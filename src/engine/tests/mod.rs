@@ -1,7 +1,7 @@
 //! Both engines against the reference, cell for cell.
 
 mod bgolly;
-mod families;
+pub mod families;
 mod skipping;
 mod slabs;
 mod unbounded;
@@ -11,7 +11,7 @@ use proptest::sample::select;
 
 use super::comparison::first_difference;
 use super::cpu::{self, CpuEngine};
-use super::gpu::{GpuEngine, Plan, Shape};
+use super::gpu::{GpuEngine, KernelShape, Plan};
 use super::reference::Reference;
 use super::{Backend, CellReader, Engine, EngineExt, GridSpec, SlabBackend, TIME_SLICE};
 use crate::gpu::Gpu;
@@ -58,7 +58,7 @@ fn check_soup(engine: &mut dyn Engine, checker: &mut dyn Engine, seed: u64, step
 
 /// An engine with limits so small that even a small world has every kind of seam: folds, small
 /// tiles, and passes in chunks.
-fn with_small_limits(gpu: &Gpu, world: GridSpec, shape: Shape) -> GpuEngine {
+fn with_small_limits(gpu: &Gpu, world: GridSpec, shape: KernelShape) -> GpuEngine {
     let texels =
         world.size.width().div_ceil(128) * world.size.height() * world.rule.layers() as u32;
     let plan = Plan {
@@ -77,7 +77,7 @@ fn whole(world: GridSpec) -> GpuEngine {
         .unwrap()
 }
 
-fn shape(text: &str) -> Shape {
+fn shape(text: &str) -> KernelShape {
     text.parse().unwrap()
 }
 
@@ -174,13 +174,14 @@ proptest! {
 }
 
 /// A shuffle cannot reach past a subgroup, so those shapes are narrowed to this adapter's.
-fn every_candidate(gpu: &Gpu) -> Vec<Shape> {
-    let narrowed = |shape: Shape| Shape {
+fn every_candidate(gpu: &Gpu) -> Vec<KernelShape> {
+    let narrowed = |shape: KernelShape| KernelShape {
         lanes: if shape.shuffle { shape.lanes.min(gpu.subgroup_size()) } else { shape.lanes },
         ..shape
     };
-    let mut shapes: Vec<_> = Shape::all(true).chain(Shape::all(false)).map(narrowed).collect();
-    shapes.sort_by_key(Shape::to_string);
+    let mut shapes: Vec<_> =
+        KernelShape::all(true).chain(KernelShape::all(false)).map(narrowed).collect();
+    shapes.sort_by_key(KernelShape::to_string);
     shapes.dedup();
     shapes
 }
@@ -213,7 +214,7 @@ fn the_deepest_kernel_has_halo_enough_at_any_seam() {
 #[test]
 fn a_kernel_whose_workgroup_is_not_one_subgroup_does_without_shuffles() {
     let (gpu, world) = (testing::gpu(), testing::world("5000x70", "B3/S23"));
-    let too_wide = Shape { lanes: 2 * gpu.subgroup_size(), ..shape("d4-t1-r2-l8-shuffle") };
+    let too_wide = KernelShape { lanes: 2 * gpu.subgroup_size(), ..shape("d4-t1-r2-l8-shuffle") };
     check_soup(&mut with_small_limits(&gpu, world, too_wide), &mut Reference::new(world), 1, &[9]);
 }
 
@@ -257,52 +258,6 @@ fn pattern_cells(name: &str, world: GridSpec, [column, row]: [u32; 2]) -> Cells 
     let corner =
         world.size.point(column.min(world.size.width() - 15), row.min(world.size.height() - 15));
     reference.read(size.rect()).unwrap().moved_to(corner)
-}
-
-#[test]
-fn every_shader_validates_and_translates() {
-    use naga::back::{hlsl, msl, spv};
-    let mut sources = vec![crate::lab::bench::baseline_source(), crate::gpu::proof_source()];
-    sources.extend(crate::balls::sources());
-    for world in [
-        testing::world("1000", "B3/S23"),
-        GridSpec { edges: Edges::Dead, ..testing::world("1024", "B2-a/S12/C5") },
-    ] {
-        let shapes = Shape::all(true).chain(Shape::all(false));
-        sources.extend(shapes.map(|shape| shape.source(world, super::gpu::STEP)));
-        sources.extend(super::gpu::other_sources(world));
-        sources.extend(crate::view::render::sources(world));
-    }
-    for (rule, edges) in
-        [("Bosco", Edges::Torus), ("LifeHistory", Edges::Klein), ("Life", Edges::Klein)]
-    {
-        let rule = crate::rule::RuleFinder::stored(rule, None).unwrap();
-        let world = GridSpec::new(Size::new(333, 333).unwrap(), edges, rule);
-        sources.push(Shape::all(false).next().unwrap().source(world, super::gpu::STEP));
-    }
-    for source in sources {
-        let text = source.text();
-        let module = naga::front::wgsl::parse_str(text)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
-        let mut validator = naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::SUBGROUP,
-        );
-        let info = validator
-            .validate(&module)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
-
-        let spirv = spv::Options { lang_version: (1, 3), ..Default::default() };
-        assert!(!spv::write_vec(&module, &info, &spirv, None).unwrap().is_empty());
-        let metal = msl::Options { lang_version: (2, 2), ..Default::default() };
-        let (_, metal) = msl::write_string(&module, &info, &metal, &Default::default()).unwrap();
-        assert!(metal.entry_point_names.iter().all(Result::is_ok));
-        let direct = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
-        let direct = hlsl::Writer::new(&mut String::new(), &direct, &Default::default())
-            .write(&module, &info, None)
-            .unwrap();
-        assert!(direct.entry_point_names.iter().all(Result::is_ok));
-    }
 }
 
 proptest! {

@@ -6,6 +6,7 @@ use super::*;
 use crate::engine::slab_engine::SlabEngine;
 use crate::engine::slabs::{Share, SlabAction, Slabs};
 use crate::engine::{EngineExt, Part};
+use crate::gpu::wait;
 
 proptest! {
     #![proptest_config(cases(60))]
@@ -38,7 +39,7 @@ fn slabs_show_the_earlier_generation_until_a_pass_is_committed() {
     let on_gpu: Make = &|_, world, part| {
         let plan =
             Plan { texture_side: 64, ..Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-halo")) };
-        Ok(Box::new(GpuEngine::slab(&gpu, world, plan, part)?))
+        Ok(Box::new(wait(GpuEngine::new(&gpu, world, plan, part))?))
     };
     for make in [on_cpu, on_gpu] {
         let (mut slabs, mut reference) =

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::Result;
-use crate::balls::{BallSettings, BallSim, Check, Collisions, Reference};
+use crate::balls::{BallCheck, BallSettings, BallSim, Collisions, ReferenceSubstep};
 use crate::gpu::Gpu;
 use crate::grid::Size;
 use crate::util::time::Instant;
@@ -40,7 +40,7 @@ pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
                 ..BallSettings::default()
             };
             let mut sim = BallSim::new(gpu, &settings)?;
-            let mut check = Check::default();
+            let mut check = BallCheck::default();
             check.step(&mut sim)?;
             if check.fault.is_some() {
                 return Ok(None);
@@ -61,7 +61,7 @@ pub fn time_balls(gpu: &Gpu, max_side: u32) -> Result<Option<Vec<BallsRow>>> {
         let Some((sim, _)) = sims.first() else { return Ok(Some(Vec::new())) };
         let balls = sim.balls()?;
         let clock = Instant::now();
-        std::hint::black_box(Reference::step(sim.physics, balls));
+        std::hint::black_box(ReferenceSubstep::step(sim.physics, balls));
         reference = reference.min(clock.elapsed().as_secs_f64());
     }
     let row = |count, engine, seconds_a_step| BallsRow {

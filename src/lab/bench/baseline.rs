@@ -7,8 +7,8 @@ use wgpu::{BindingResource, TextureUsages};
 use crate::Result;
 use crate::engine::CellReader;
 use crate::engine::reference::Reference;
-use crate::gpu::Gpu;
 use crate::gpu::shader::ShaderSource;
+use crate::gpu::{Gpu, wait};
 use crate::grid::{Cell, Cells, Digest, Tally};
 use crate::simulation::Start;
 use crate::util::time::Instant;
@@ -28,14 +28,14 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
 
     let usage =
         TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
-    let texture = || gpu.texture([side; 2], wgpu::TextureFormat::R32Uint, usage);
+    let texture = || wait(gpu.texture([side; 2], wgpu::TextureFormat::R32Uint, usage));
     let views = [texture()?, texture()?];
     let first = views[0].texture();
     let layout =
         wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * side), ..Default::default() };
     let bytes = bytemuck::cast_slice(&texels);
     gpu.upload(|queue| queue.write_texture(first.as_image_copy(), bytes, layout, first.size()));
-    let mut kernel = gpu.kernel(&source(), "step")?;
+    let mut kernel = wait(gpu.kernel(&source(), "step"))?;
     for from in 0..2 {
         kernel.bind(
             gpu,
@@ -46,12 +46,12 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
         );
     }
     let step = |generations: u64| {
-        gpu.wait(gpu.compute(|pass| {
+        wait(gpu.completion(gpu.compute(|pass| {
             for generation in 0..generations {
                 kernel.select(pass, generation as usize % 2);
                 pass.dispatch_workgroups(side / 8, side / 8, 1);
             }
-        }))
+        })))
     };
     // This compiles the kernel, and leaves the first texture as it was.
     step(1)?;
@@ -60,7 +60,7 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
     let time = clock.elapsed();
 
     let mut result = Cells::new(grid, 1);
-    let texels = gpu.read_pixels(views[generations as usize % 2].texture())?;
+    let texels = wait(gpu.read_pixels(views[generations as usize % 2].texture()))?;
     grid.points().zip(texels).for_each(|(at, texel)| result.set(at, Cell::from_state(texel[0])));
     Ok((time, Tally::of(&result, world.size).digest(world.size)))
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::engine::gpu::race::{STRIP_ROWS, measure_rate, timed_engine, timed_soup, timed_world};
-use crate::engine::gpu::{Plan, Shape, candidates, fits_a_texture, step_source, tuned_plan};
+use crate::engine::gpu::{KernelShape, Plan, candidates, fits_a_texture, step_source, tuned_plan};
 use crate::engine::{Backend, CellReader, EngineExt, SlabBackend};
 use crate::gpu::Gpu;
 use crate::grid::{Size, Tally};
@@ -40,7 +40,7 @@ pub struct KernelBench<'a> {
     gpu: &'a Gpu,
     size: Size,
     /// What an ordinary run uses.
-    chosen: Shape,
+    chosen: KernelShape,
     /// The cpu engine's tally of the soup, by generation, for each depth of pass.
     expected: HashMap<u32, Tally>,
 }
@@ -65,13 +65,13 @@ impl<'a> KernelBench<'a> {
         }
         drop(cpu);
         let usual = tuned_plan(gpu, size)?;
-        let chosen = Shape { height: Some(usual.strip_rows), ..usual.shape };
+        let chosen = KernelShape { height: Some(usual.strip_rows), ..usual.shape };
         Ok(Self { gpu, size, chosen, expected })
     }
 
     /// Checks one pass of one of the adapter's candidates, and times some more.
-    pub fn run(&self, shape: Shape, strip_rows: u32) -> Result<KernelRow> {
-        let shape = Shape { height: Some(strip_rows), ..shape };
+    pub fn run(&self, shape: KernelShape, strip_rows: u32) -> Result<KernelRow> {
+        let shape = KernelShape { height: Some(strip_rows), ..shape };
         let plan = Plan { step: step_source()?, ..Plan::new(self.gpu, self.size, shape) };
         let mut engine = timed_engine(self.gpu, self.size, plan)?;
         engine.step(shape.depth.into())?;

@@ -3,9 +3,9 @@
 use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::comparison::Comparison;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{GpuEngine, Plan, Shape, candidates, self_test, step_source};
+use crate::engine::gpu::{GpuEngine, KernelShape, Plan, candidates, self_test, step_source};
 use crate::engine::{Backend, CellReader, Engine, GridSpec, SlabBackend};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, wait};
 use crate::grid::{Cells, Edges, Fill, Point, Rect, Size, Soup};
 use crate::rule::{Rule, RuleFinder};
 use crate::simulation::Revision;
@@ -33,7 +33,7 @@ const VIEWPORT: [u32; 2] = [160, 120];
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
     SelfTest,
-    Kernel(Shape),
+    Kernel(KernelShape),
     Families,
     Slabs,
     Drawing,
@@ -79,7 +79,7 @@ fn wrong<T>(what: String) -> Result<T> {
 
 /// Conway's rule runs on three grids, which cover both kinds of edge and of width. Each other rule
 /// runs on one of them.
-fn check_kernel(gpu: &Gpu, shape: Shape) -> Finding {
+fn check_kernel(gpu: &Gpu, shape: KernelShape) -> Finding {
     let [even, ragged] = [384, 333].map(|more| 128 * shape.tile_columns() + more);
     let grids = [(even, Edges::Torus), (ragged, Edges::Dead), (ragged, Edges::Torus)];
     let mut rules = vec![Rule::default(); grids.len()];
@@ -162,7 +162,7 @@ fn check_drawing(gpu: &Gpu) -> Finding {
         else {
             unreachable!("the engine is on the screen's device")
         };
-        for (index, [red, green, blue, _]) in (0..).zip(gpu.read_pixels(target.texture())?) {
+        for (index, [red, green, blue, _]) in (0..).zip(wait(gpu.read_pixels(target.texture()))?) {
             let pixel = [index % VIEWPORT[0] as i32, index / VIEWPORT[0] as i32];
             let at = camera.cell_at(pixel);
             // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended.
@@ -190,7 +190,7 @@ fn check_balls(gpu: &Gpu) -> Finding {
         let settings =
             balls::BallSettings { count: 400, size, collisions, seed: 1, ..Default::default() };
         let mut sim = BallSim::new(gpu, &settings)?;
-        let mut check = balls::Check::default();
+        let mut check = balls::BallCheck::default();
         for _ in 0..STEPS {
             check.step(&mut sim)?;
             if let Some(fault) = check.fault.take() {

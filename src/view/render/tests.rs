@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Colouring, Image, Look, Renderer, renderer_for};
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{GpuEngine, Plan, Shape};
+use crate::engine::gpu::{GpuEngine, KernelShape, Plan};
 use crate::engine::plane::{AlgorithmChoice, PlaneBackend};
 use crate::engine::{Backend, CellReaderExt, Engine, EngineExt, GridSpec, SlabBackend};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, wait};
 use crate::grid::BigPoint;
 use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
 use crate::simulation::Revision;
@@ -41,7 +41,7 @@ impl Fixture {
 
     fn on_gpu(gpu: &Gpu, world: GridSpec) -> Self {
         // A plan of its own keeps the tests from tuning, and so from the user's cache.
-        let plan = Plan::new(gpu, world.size, Shape::all(true).next().unwrap());
+        let plan = Plan::new(gpu, world.size, KernelShape::all(true).next().unwrap());
         Self::new(Box::new(GpuEngine::planned(gpu, world, plan).unwrap()))
     }
 
@@ -374,7 +374,9 @@ fn on_the_screens_device_an_image_is_a_texture_that_is_used_again_once_it_is_dro
         Image::Pixels(_) => panic!("a copy through the host"),
     };
     let (first, second) = (texture(), texture());
-    assert!(first != second && gpu.read_pixels(first.texture()).unwrap() == through_the_host.0);
+    assert!(
+        first != second && wait(gpu.read_pixels(first.texture())).unwrap() == through_the_host.0
+    );
     let dropped = second.texture().clone();
     drop(second);
     assert!(*texture().texture() == dropped);

@@ -7,8 +7,8 @@ use crate::Result;
 use crate::engine::GridSpec;
 use crate::engine::gpu::preamble::preamble;
 use crate::engine::gpu::{TILE_ROW_UNIT, Textures};
-use crate::gpu::Kernel;
 use crate::gpu::shader::ShaderSource;
+use crate::gpu::{Kernel, wait};
 use crate::grid::texel::{CELLS, Texel};
 use crate::simulation::Revision;
 
@@ -34,11 +34,11 @@ impl BlockCounts {
             world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(TILE_ROW_UNIT),
         );
         // A coarse count covers two rows of eight fine counts, and each row is one entry.
-        let fine = gpu.storage::<Texel>(2 * coarse_counts, BufferUsages::empty())?;
-        let coarse = gpu.storage::<u32>(coarse_counts, BufferUsages::empty())?;
-        textures.check_headroom()?;
+        let fine = wait(gpu.storage::<Texel>(2 * coarse_counts, BufferUsages::empty()))?;
+        let coarse = wait(gpu.storage::<u32>(coarse_counts, BufferUsages::empty()))?;
+        wait(textures.check_headroom())?;
         let kernel =
-            textures.reader(&source(world), "summarise", &[&textures.tiles, &fine, &coarse])?;
+            wait(textures.reader(&source(world), "summarise", &[&textures.tiles, &fine, &coarse]))?;
         Ok(Self { fine, coarse, kernel, revision: None })
     }
 

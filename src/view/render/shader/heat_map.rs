@@ -7,7 +7,7 @@ use crate::engine::GridSpec;
 use crate::engine::gpu::Textures;
 use crate::engine::gpu::preamble::preamble;
 use crate::gpu::shader::ShaderSource;
-use crate::gpu::{Kernel, dispatch_many};
+use crate::gpu::{Kernel, dispatch_many, wait};
 use crate::grid::texel::{CELLS, Texel};
 use crate::view::render::look::HeatUpdate;
 use crate::{Count, Result};
@@ -36,9 +36,9 @@ impl GpuHeatMap {
         let world = textures.layout.world;
         let invocations =
             world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(PATCH_SIDE);
-        let buffer = gpu.storage::<Texel>(invocations.into(), BufferUsages::empty())?;
-        textures.check_headroom()?;
-        let kernel = textures.reader(&source(world), "track_activity", &[&buffer])?;
+        let buffer = wait(gpu.storage::<Texel>(invocations.into(), BufferUsages::empty()))?;
+        wait(textures.check_headroom())?;
+        let kernel = wait(textures.reader(&source(world), "track_activity", &[&buffer]))?;
         Ok(Self { buffer, kernel, invocations, generation: None })
     }
 

@@ -14,7 +14,7 @@ use super::renderer::{Image, Renderer};
 use super::sampled::SampledRenderer;
 use crate::engine::CellReader;
 use crate::engine::gpu::Textures;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, wait};
 use crate::grid::BigPoint;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
@@ -50,7 +50,6 @@ impl ShaderRenderer {
             is_on_screen: screen.is_some_and(|screen| screen.is_same_device(gpu)),
             slabs: Vec::new(),
             pipelines: Pipelines::new(),
-            /// Textures to draw into, the newest first. One is free when no image refers to it.
             targets: Vec::new(),
             by_age: None,
         }
@@ -100,9 +99,9 @@ impl ShaderRenderer {
             renderer.draw(slab, revision, camera, &view, &mut self.pipelines, &target);
         }
         if self.is_on_screen {
-            return self.gpu.finish().map(|()| Image::Texture(target));
+            return wait(self.gpu.finish()).map(|()| Image::Texture(target));
         }
-        let pixels = self.gpu.read_pixels(target.texture())?;
+        let pixels = wait(self.gpu.read_pixels(target.texture()))?;
         Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))
     }
 
@@ -118,7 +117,7 @@ impl ShaderRenderer {
         let usage = TextureUsages::RENDER_ATTACHMENT
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC;
-        self.targets.insert(0, self.gpu.texture(size, TARGET_FORMAT, usage)?.into());
+        self.targets.insert(0, wait(self.gpu.texture(size, TARGET_FORMAT, usage))?.into());
         self.targets.truncate(MAX_TARGETS);
         Ok(self.targets[0].clone())
     }

@@ -9,6 +9,7 @@ use crate::engine::GridSpec;
 use crate::engine::gpu::Textures;
 use crate::engine::gpu::preamble::preamble;
 use crate::gpu::shader::ShaderSource;
+use crate::gpu::wait;
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
 use crate::{Count, Result};
@@ -95,7 +96,7 @@ impl SlabRenderer {
     pub fn new(textures: &Textures) -> Result<Self> {
         Ok(Self {
             tiles: textures.tiles.clone(),
-            uniform: textures.gpu.uniform(&ViewUniform::default())?,
+            uniform: wait(textures.gpu.uniform(&ViewUniform::default()))?,
             counts: BlockCounts::new(textures)?,
             heat_map: None,
             bindings: HashMap::new(),
