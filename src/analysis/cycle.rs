@@ -114,9 +114,9 @@ impl Cycle {
 
     /// Its cells at a generation, which may be before its first.
     pub(super) fn phase(&self, generation: i64) -> SparsePattern {
-        let (periods, rest) = generation.div_mod_floor(&(self.period as i64));
+        let (periods, remainder) = generation.div_mod_floor(&(self.period as i64));
         let travel = Point { x: self.travel.x * periods, y: self.travel.y * periods };
-        self.first.after(rest as u64).shifted(travel)
+        self.first.after(remainder as u64).shifted(travel)
     }
 
     /// Each generation of one period.
@@ -178,14 +178,15 @@ impl Cycle {
         // A code is read back at generation 0, so it must be of a phase with that background.
         let phases = (0..).zip(self.phases());
         let phases = phases.filter(|(_, cells)| cells.is_full == Background::is_full(rule, 0));
-        let all = phases.flat_map(|(phase, cells)| {
+        let candidates = phases.flat_map(|(phase, cells)| {
             (0..ways).map(move |way| {
                 let turned = cells.states().map(|(at, state)| (rule.turned(at, way), state));
                 let code = apgcode::encode(&Vec::from_iter(turned), rule.states());
                 Canonical { phase, way, code }
             })
         });
-        all.min_by(|a, b| (a.code.len(), &a.code).cmp(&(b.code.len(), &b.code)))
+        candidates
+            .min_by(|a, b| (a.code.len(), &a.code).cmp(&(b.code.len(), &b.code)))
             .expect("a phase has the background of generation 0")
     }
 

@@ -83,9 +83,8 @@ impl Signer {
 
 /// A hash of some corners, and of their places from an origin.
 fn hash_of_places<'a>(corners: impl Iterator<Item = &'a PatternCorner>, origin: Point) -> u64 {
-    let hash = |corner: &PatternCorner| {
-        mix(corner.surroundings ^ key(corner.at.plus(origin.negated())) as u64)
-    };
+    let hash =
+        |corner: &PatternCorner| mix(corner.surroundings ^ key(corner.at.minus(origin)) as u64);
     corners.map(hash).fold(0, u64::wrapping_add)
 }
 

@@ -36,7 +36,7 @@ pub struct SparsePattern {
 impl SparsePattern {
     /// A pattern that is read from a world has at most this many cells and walls.
     pub const MAX_CELLS: usize = 1 << 20;
-    /// They are at most this far from (0, 0). A key holds four times as much, which leaves them room to move.
+    /// Its cells are at most this far from (0, 0). A key holds four times as much, which leaves them room to move.
     const MAX_COORDINATE: i64 = 1 << 29;
 
     /// A pattern with no cells, on the background that a rule has at this generation.
@@ -95,10 +95,11 @@ impl SparsePattern {
         }
         let (region, origin) = tree.region()?;
         let corner = region.bounds().map(Rect::corner).unwrap_or_default();
-        self.with_cells(region.rects().map(|rect| {
-            let from_corner = rect.corner().plus(corner.negated());
-            Ok(tree.read(&origin, rect).moved_to(from_corner))
-        }))
+        self.with_cells(
+            region
+                .rects()
+                .map(|rect| Ok(tree.read(&origin, rect).moved_to(rect.corner().minus(corner)))),
+        )
     }
 
     fn too_large() -> Error {

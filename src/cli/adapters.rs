@@ -9,7 +9,7 @@ use super::remedy::with_flags;
 use super::{Outcome, note, tell};
 use crate::Result;
 use crate::gpu::{self, Gpu};
-use crate::lab::verify::adapter::Item;
+use crate::lab::verify::adapter::AdapterCheck;
 use crate::util::format;
 
 const EXAMPLES: &str = "\
@@ -67,13 +67,13 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
         0 => writeln!(out, "no subgroups\n")?,
         size => writeln!(out, "subgroups of {size}\n")?,
     }
-    let items = Item::all(&gpu);
+    let items = AdapterCheck::all(&gpu);
     let mut failures = 0;
     for item in &items {
         // A check may take a while, so its name is shown first.
         write!(out, "{:38}", item.name())?;
         out.flush()?;
-        match item.check(&gpu) {
+        match item.run(&gpu) {
             Ok(compared) => writeln!(out, "ok      {compared}")?,
             Err(error) => {
                 let cause = error.cause().to_string();

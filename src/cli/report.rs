@@ -8,7 +8,7 @@ use crate::Result;
 use crate::analysis::Census;
 use crate::grid::{BigRect, Space};
 use crate::lab::experiment::RunFindings;
-use crate::lab::verify::{Reach, Verdict};
+use crate::lab::verify::{CheckerReach, Verdict};
 use crate::rule::Grid;
 use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
@@ -48,7 +48,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    checkers: Option<Vec<Reach>>,
+    checkers: Option<Vec<CheckerReach>>,
     #[serde(flatten)]
     stable: Option<Stable>,
     #[serde(flatten)]

@@ -157,7 +157,8 @@ fn objects_that_lie_close_but_leave_each_other_alone_are_apart() {
 #[test]
 fn a_slow_oscillator_is_one_object_in_every_phase_and_what_is_yet_to_form_is_none() {
     let bees = identify(&sparse("twin-bees-shuttle"), 100).unwrap();
-    let (cycle, apgcode) = (bees.cycle().unwrap(), bees.cycle().unwrap().apgcode().unwrap());
+    let cycle = bees.cycle().unwrap();
+    let apgcode = cycle.apgcode().unwrap();
     for census in cycle.phases().map(|phase| census_alone(&phase)) {
         assert_eq!((counts(&census.objects), census.other_cells), (vec![(&*apgcode, 1)], 0));
     }
@@ -208,9 +209,9 @@ fn methuselahs_end_when_and_as_they_are_known_to() {
 
 #[test]
 fn a_glider_on_its_way_to_a_far_block_has_not_settled() {
-    let (glider, block) = (sparse("glider"), sparse("block"));
+    let glider = sparse("glider");
     let travel = identify(&glider, 4).unwrap().cycle().unwrap().travel;
-    let far = block.shifted(Point { x: 500 * travel.x, y: 500 * travel.y });
+    let far = sparse("block").shifted(Point { x: 500 * travel.x, y: 500 * travel.y });
     assert!(fate_of(&glider.union(&far)).lifespan.unwrap() > 1980);
 }
 

@@ -1,4 +1,5 @@
-//! Runs `baseline.wgsl`, on a square whose side is a multiple of 64.
+//! Times `baseline.wgsl`, the plain shader with one cell to a texel that the real kernels are compared with.
+//! It runs on a square whose side is a multiple of 64.
 
 use std::time::Duration;
 
@@ -13,6 +14,9 @@ use crate::grid::{Cell, Cells, Digest, Tally};
 use crate::simulation::Start;
 use crate::util::time::Instant;
 
+/// The side of the shader's workgroups, in cells.
+const WORKGROUP_SIDE: u32 = 8;
+
 pub fn source() -> ShaderSource {
     ShaderSource::default().code(include_str!("../../../shaders/baseline.wgsl"))
 }
@@ -20,7 +24,8 @@ pub fn source() -> ShaderSource {
 /// The time that these generations take, and the digest after them.
 pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Digest)> {
     let world = start.world().require_a_grid()?;
-    let (grid, side) = (world.size.rect(), world.size.width());
+    let grid = world.size.rect();
+    let side = world.size.width();
     let mut reference = Reference::new(world);
     start.load(&mut reference)?;
     let cells = reference.read(grid)?;
@@ -31,11 +36,14 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
     let texture = || wait(gpu.texture([side; 2], wgpu::TextureFormat::R32Uint, usage));
     let views = [texture()?, texture()?];
     let first = views[0].texture();
-    let layout =
-        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * side), ..Default::default() };
+    let layout = wgpu::TexelCopyBufferLayout {
+        bytes_per_row: Some(side * size_of::<u32>() as u32),
+        ..Default::default()
+    };
     let bytes = bytemuck::cast_slice(&texels);
     gpu.upload(|queue| queue.write_texture(first.as_image_copy(), bytes, layout, first.size()));
     let mut kernel = wait(gpu.kernel(&source(), "step"))?;
+    // The kernel has one set of bindings for each texture to read, and writes the other.
     for from in 0..2 {
         kernel.bind(
             gpu,
@@ -49,7 +57,7 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
         wait(gpu.completion(gpu.compute(|pass| {
             for generation in 0..generations {
                 kernel.select(pass, generation as usize % 2);
-                pass.dispatch_workgroups(side / 8, side / 8, 1);
+                pass.dispatch_workgroups(side / WORKGROUP_SIDE, side / WORKGROUP_SIDE, 1);
             }
         })))
     };
@@ -61,6 +69,8 @@ pub fn run(gpu: &Gpu, start: &Start, generations: u64) -> Result<(Duration, Dige
 
     let mut result = Cells::new(grid, 1);
     let texels = wait(gpu.read_pixels(views[generations as usize % 2].texture()))?;
-    grid.points().zip(texels).for_each(|(at, texel)| result.set(at, Cell::from_state(texel[0])));
+    for (at, texel) in grid.points().zip(texels) {
+        result.set(at, Cell::from_state(texel[0]));
+    }
     Ok((time, Tally::of(&result, world.size).digest(world.size)))
 }

@@ -39,9 +39,9 @@ pub struct KernelRow {
 pub struct KernelBench<'a> {
     gpu: &'a Gpu,
     size: Size,
-    /// What an ordinary run uses.
+    /// The kernel that an ordinary run uses.
     chosen: KernelShape,
-    /// The cpu engine's tally of the soup, by generation, for each depth of pass.
+    /// For each depth of pass, the cpu engine's tally of the soup after so many generations.
     expected: HashMap<u32, Tally>,
 }
 
@@ -51,19 +51,9 @@ impl<'a> KernelBench<'a> {
         if !fits_a_texture(gpu, size, Rule::default()) {
             return Err(Error::Limit(format!("a {size} world is more than one texture here")));
         }
+        // This refuses a world that the GPU has no memory for.
         SlabBackend::gpus(vec![gpu.clone()]).memory_needed(timed_world(size).into())?;
-        let mut depths = Vec::from_iter(candidates(gpu).iter().map(|shape| shape.depth));
-        depths.sort_unstable();
-        let mut cpu = SlabBackend::cpu().engine(timed_world(size).into())?;
-        cpu.fill_random(&timed_soup(size)?)?;
-        let mut expected = HashMap::new();
-        let mut generation = 0;
-        for depth in depths {
-            cpu.step((depth - generation).into())?;
-            generation = depth;
-            expected.insert(depth, cpu.tally()?);
-        }
-        drop(cpu);
+        let expected = expected_tallies(gpu, size)?;
         let usual = tuned_plan(gpu, size)?;
         let chosen = KernelShape { height: Some(usual.strip_rows), ..usual.shape };
         Ok(Self { gpu, size, chosen, expected })
@@ -84,4 +74,20 @@ impl<'a> KernelBench<'a> {
             chosen: shape == self.chosen,
         })
     }
+}
+
+/// The cpu engine's tally of the timed soup, after one pass of each depth that the adapter's candidates have.
+fn expected_tallies(gpu: &Gpu, size: Size) -> Result<HashMap<u32, Tally>> {
+    let mut depths = Vec::from_iter(candidates(gpu).iter().map(|shape| shape.depth));
+    depths.sort_unstable();
+    let mut cpu = SlabBackend::cpu().engine(timed_world(size).into())?;
+    cpu.fill_random(&timed_soup(size)?)?;
+    let mut tallies = HashMap::new();
+    let mut generation = 0;
+    for depth in depths {
+        cpu.step((depth - generation).into())?;
+        generation = depth;
+        tallies.insert(depth, cpu.tally()?);
+    }
+    Ok(tallies)
 }

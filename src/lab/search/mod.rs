@@ -23,6 +23,3 @@ pub use searcher::Searcher;
 pub use soup_search::SoupSearch;
 #[cfg(feature = "window")]
 pub use survey::{RuleChoice, RuleSampler, Survey};
-
-#[deprecated = "it is SoupSearch"]
-pub type Search = SoupSearch;

@@ -15,35 +15,35 @@ use crate::view::palette::Palette;
 use crate::view::render::{Image, Look, renderer_for};
 use crate::{Error, Result};
 
-/// A rule of each family but Life's own, and its maximum age. The first is Life-like, with birth on
-/// zero, and the last but two is a MAP rule.
+/// A rule of each family but Life's own, and its maximum age, or 0 for none.
 const RULES: [(&str, u8); 7] = [
-    ("B036/S23", 0),
-    ("B3/S2-i34q", 0),
-    ("B2/S34H", 0),
-    ("B2/S013V", 0),
-    ("MAPbDpJlg", 0),
-    ("345/2/4", 0),
-    ("B3/S23", 3),
+    ("B036/S23", 0),   // birth on zero
+    ("B3/S2-i34q", 0), // Hensel's letters
+    ("B2/S34H", 0),    // hexagonal
+    ("B2/S013V", 0),   // von Neumann
+    ("MAPbDpJlg", 0),  // any truth table
+    ("345/2/4", 0),    // Generations
+    ("B3/S23", 3),     // a maximum age
 ];
 
+/// The width and height of the picture that the drawing is checked in.
 const VIEWPORT: [u32; 2] = [160, 120];
+/// The pixels a cell at which it is checked, from close up to afar.
+const ZOOMS: [f64; 5] = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
 
 /// One thing to check.
 #[derive(Clone, Copy, Debug)]
-pub enum Item {
+pub enum AdapterCheck {
     SelfTest,
     Kernel(KernelShape),
+    /// Rule tables, range rules and twisted edges.
     Families,
     Slabs,
     Drawing,
     Balls,
 }
 
-/// What was compared, or the first thing that was wrong.
-pub type Finding = Result<String>;
-
-impl Item {
+impl AdapterCheck {
     pub fn all(gpu: &Gpu) -> Vec<Self> {
         let kernels = candidates(gpu).into_iter().map(Self::Kernel);
         let others = [Self::Families, Self::Slabs, Self::Drawing, Self::Balls];
@@ -61,7 +61,8 @@ impl Item {
         }
     }
 
-    pub fn check(self, gpu: &Gpu) -> Finding {
+    /// Runs the check. Returns what was compared, in words. The first thing that is wrong is an error.
+    pub fn run(self, gpu: &Gpu) -> Result<String> {
         match self {
             Self::SelfTest => self_test(gpu).map(|()| "3 worlds; the answer is remembered".into()),
             Self::Kernel(shape) => check_kernel(gpu, shape),
@@ -79,8 +80,12 @@ fn wrong<T>(what: String) -> Result<T> {
 
 /// Conway's rule runs on three grids, which cover both kinds of edge and of width. Each other rule
 /// runs on one of them.
-fn check_kernel(gpu: &Gpu, shape: KernelShape) -> Finding {
-    let [even, ragged] = [384, 333].map(|more| 128 * shape.tile_columns() + more);
+fn check_kernel(gpu: &Gpu, shape: KernelShape) -> Result<String> {
+    const TEXEL_CELLS: u32 = 128;
+    // Each grid is a little wider than a tile: by whole texels, or by a part of one too.
+    let tile_width = TEXEL_CELLS * shape.tile_columns();
+    let even = tile_width + 3 * TEXEL_CELLS;
+    let ragged = tile_width + 333;
     let grids = [(even, Edges::Torus), (ragged, Edges::Dead), (ragged, Edges::Torus)];
     let mut rules = vec![Rule::default(); grids.len()];
     for (rule, max_age) in RULES {
@@ -88,10 +93,11 @@ fn check_kernel(gpu: &Gpu, shape: KernelShape) -> Finding {
     }
     let worlds: Vec<_> = rules.into_iter().zip(grids.into_iter().cycle()).collect();
     // Drivers compile in parallel, but OpenGL has one context.
-    let at_a_time = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
+    let worlds_a_thread = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
     let step = step_source()?;
-    let kernels = worlds.par_iter().with_min_len(at_a_time).map(|&(rule, (width, edges))| {
+    let kernels = worlds.par_iter().with_min_len(worlds_a_thread).map(|&(rule, (width, edges))| {
         let world = GridSpec::new(Size::new(width, 301)?, edges, rule);
+        // With no payback, every kernel is compiled, however short the run.
         let plan = Plan { payback: 0, step: step.clone(), ..Plan::new(gpu, world.size, shape) };
         let mut engine = GpuEngine::planned(gpu, world, plan)?;
         let lengths: Vec<_> = engine.textures().layout.shape.lengths().collect();
@@ -102,8 +108,8 @@ fn check_kernel(gpu: &Gpu, shape: KernelShape) -> Finding {
     Ok(format!("{} kernels in {} worlds", kernels.sum::<Result<usize>>()?, worlds.len()))
 }
 
-/// The kernels that step one generation a pass.
-fn check_families(gpu: &Gpu) -> Finding {
+/// Checks the kernels that step one generation a pass.
+fn check_families(gpu: &Gpu) -> Result<String> {
     let worlds = [
         ("LifeHistory", Edges::Torus),
         ("LifeSuper", Edges::Sphere),
@@ -113,18 +119,17 @@ fn check_families(gpu: &Gpu) -> Finding {
     ];
     for (rule, edges) in worlds {
         let world = GridSpec::new(Size::new(333, 333)?, edges, RuleFinder::stored(rule, None)?);
-        compare_steps(&mut *SlabBackend::gpus(vec![gpu.clone()]).engine(world.into())?, [12, 1])?;
+        let mut engine = SlabBackend::gpus(vec![gpu.clone()]).engine(world.into())?;
+        compare_steps(&mut *engine, [12, 1])?;
     }
     Ok(format!("{} worlds, two with twisted edges", worlds.len()))
 }
 
-fn check_slabs(gpu: &Gpu) -> Finding {
+fn check_slabs(gpu: &Gpu) -> Result<String> {
     for edges in [Edges::Torus, Edges::Dead] {
         let world = GridSpec::new(Size::new(1000, 701)?, edges, Rule::default());
-        compare_steps(
-            &mut *SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(3)).engine(world.into())?,
-            [200, 1],
-        )?;
+        let backend = SlabBackend::gpus(vec![gpu.clone()]).with_slabs(Some(3));
+        compare_steps(&mut *backend.engine(world.into())?, [200, 1])?;
     }
     Ok("3 slabs, with both edges".into())
 }
@@ -138,9 +143,8 @@ fn compare_steps(engine: &mut dyn Engine, steps: impl IntoIterator<Item = u32>) 
     comparison.compare_counts()
 }
 
-/// Close up, every pixel must show its cell. From afar, those over a soup must be lit, and those
-/// over empty space dark.
-fn check_drawing(gpu: &Gpu) -> Finding {
+/// Draws a world whose left half is a soup, and whose right half is empty.
+fn check_drawing(gpu: &Gpu) -> Result<String> {
     let world = GridSpec::new(Size::new(32768, 1024)?, Edges::Torus, Rule::default());
     let mut engine =
         GpuEngine::planned(gpu, world, Plan::new(gpu, world.size, candidates(gpu)[0]))?;
@@ -153,8 +157,7 @@ fn check_drawing(gpu: &Gpu) -> Finding {
     let cells = checker.read(grid)?;
     let palette = Palette::DARK;
     let mut renderer = renderer_for(&engine, Some(gpu))?;
-    let zooms = [2.0, 1.0, 0.125, 1.0 / 32.0, 1.0 / 150.0];
-    for pixels_a_cell in zooms {
+    for pixels_a_cell in ZOOMS {
         let mut camera = Camera::new(world.space(), VIEWPORT, 1.0);
         camera.zoom(pixels_a_cell / camera.pixels_a_cell(), camera.middle());
         let look = Look { palette, grid: false, inverted: false };
@@ -162,28 +165,30 @@ fn check_drawing(gpu: &Gpu) -> Finding {
         else {
             unreachable!("the engine is on the screen's device")
         };
-        for (index, [red, green, blue, _]) in (0..).zip(wait(gpu.read_pixels(target.texture()))?) {
-            let pixel = [index % VIEWPORT[0] as i32, index / VIEWPORT[0] as i32];
-            let at = camera.cell_at(pixel);
-            // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended.
-            let margin = (2.0 / pixels_a_cell) as i64;
-            let expected = match camera.level() {
-                _ if !grid.grown(-margin).contains(at) => continue,
-                0 => cells.get(at).is_alive(),
-                _ if at.x.abs() < margin => continue,
-                _ => at.x < 0,
-            };
-            if ([red, green, blue] != palette.dead) != expected {
+        // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended. So the cells
+        // within two pixels of an edge, or of the soup's end, prove nothing.
+        let margin = (2.0 / pixels_a_cell) as i64;
+        let is_close_up = camera.level() == 0;
+        let pixels = wait(gpu.read_pixels(target.texture()))?;
+        for (index, [red, green, blue, _]) in (0..).zip(pixels) {
+            let at = camera.cell_at([index % VIEWPORT[0] as i32, index / VIEWPORT[0] as i32]);
+            if !grid.grown(-margin).contains(at) || (!is_close_up && at.x.abs() < margin) {
+                continue;
+            }
+            // Close up, every pixel shows its cell. From afar, all the soup is lit and the rest is dark.
+            let should_be_lit = if is_close_up { cells.get(at).is_alive() } else { at.x < 0 };
+            let is_lit = [red, green, blue] != palette.dead;
+            if is_lit != should_be_lit {
                 return wrong(format!(
                     "the pixel over cell {at} is wrong at {pixels_a_cell:.3} pixels a cell"
                 ));
             }
         }
     }
-    Ok(format!("{} zooms", zooms.len()))
+    Ok(format!("{} zooms", ZOOMS.len()))
 }
 
-fn check_balls(gpu: &Gpu) -> Finding {
+fn check_balls(gpu: &Gpu) -> Result<String> {
     const STEPS: u32 = 10;
     let size = Size::new(2000, 1500)?;
     for collisions in [Collisions::default(), Collisions::Elastic] {
@@ -198,8 +203,8 @@ fn check_balls(gpu: &Gpu) -> Finding {
             }
         }
         let pixels = BallPictures::new(&sim, size.rect(), 1.0, Tint::Speed)?.pixels(&sim)?;
-        let pixel =
-            |at: Point| &pixels[3 * (at.y * i64::from(size.width()) + at.x) as usize..][..3];
+        let (colours, _) = pixels.as_chunks::<3>();
+        let pixel = |at: Point| colours[(at.y * i64::from(size.width()) + at.x) as usize];
         // No ball can cover a corner of the box.
         let floor = pixel(Point { x: 3, y: 3 });
         for ball in sim.balls()? {

@@ -38,6 +38,3 @@ pub fn stays_small(start: &Start, generations: &Count) -> bool {
         generations.saturating_u64().saturating_mul(2 * u64::from(start.world().rule.range()));
     start.longer_side().saturating_add(growth) <= LONGEST_SIDE
 }
-
-#[deprecated = "it is CheckerReach"]
-pub type Reach = CheckerReach;

@@ -8,7 +8,7 @@ use super::gallery::{FILTERS, Gallery, GallerySource, ObjectLocation};
 use super::object_card::CARD_SIZE;
 use crate::Result;
 use crate::grid::{BigRect, Point, Rect};
-use crate::lab::search::{BackgroundSearch, Search};
+use crate::lab::search::{BackgroundSearch, SoupSearch};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::session::Clip;
@@ -54,7 +54,7 @@ impl GalleryPanel {
 
     /// Shows a new search, in place of any census or other search.
     pub fn start_search(&mut self, rule: Rule, symmetry: Symmetry) -> Result<()> {
-        let search = BackgroundSearch::start(Search::new(rule, symmetry, None)?);
+        let search = BackgroundSearch::start(SoupSearch::new(rule, symmetry, None)?);
         *self = Self { census: None, search: Some(Gallery::of_search(search)) };
         Ok(())
     }
