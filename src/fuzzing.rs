@@ -5,13 +5,14 @@ use crate::engine::CellReader;
 use crate::engine::reference::Reference;
 use crate::grid::Size;
 use crate::pattern::{FileFormat, Format};
+use crate::rule::RuleAccess;
 use crate::simulation::{SaveData, Setup};
 
 /// Opens any bytes as a pattern in a small world. If they are one, panics unless the
 /// world comes back the same through every format that can hold it.
 pub fn round_trip(bytes: &[u8]) -> Result<()> {
     let load = |setup: Setup| {
-        let start = Setup { reads_no_rule_files: true, ..setup }.start()?;
+        let start = Setup { rule_access: RuleAccess::without_files(), ..setup }.start()?;
         let mut engine = Reference::new(start.world().require_a_grid()?);
         start.load(&mut engine)?;
         engine.tally().map(|tally| (start, engine, tally))

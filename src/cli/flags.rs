@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::{Edges, Fill, Size};
 use crate::lab::experiment::Stability;
-use crate::rule::{GivenRule, RuleFinder};
+use crate::rule::{GivenRule, RuleAccess};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, bytes, density, whole_number};
 use crate::util::error::refuse;
@@ -63,9 +63,8 @@ pub struct RuleFolders {
 }
 
 impl RuleFolders {
-    /// Tells every `RuleFinder` of this process to look in these folders.
-    pub fn give(self) {
-        RuleFinder::give_folders(self.rules);
+    pub fn access(self) -> RuleAccess {
+        RuleAccess::with_folders(self.rules)
     }
 }
 
@@ -108,12 +107,12 @@ impl From<WorldFlags> for Setup {
             slabs,
             memory,
         } = flags;
-        rule_folders.give();
         let fill = density.map(Fill::Density).or(cells.map(Fill::Cells));
         let setup = Self {
             size,
             edges,
             rule,
+            rule_access: rule_folders.access(),
             max_age,
             fill,
             seed,

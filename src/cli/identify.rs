@@ -45,8 +45,8 @@ pub struct IdentifyFlags {
 }
 
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
-    flags.rule_folders.give();
-    let pattern = Setup { rule: flags.rule, max_age: flags.max_age, ..Setup::new() }
+    let rule_access = flags.rule_folders.access();
+    let pattern = Setup { rule: flags.rule, rule_access, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;
     let report = Identification::of(&pattern, flags.generations)?;

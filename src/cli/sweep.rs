@@ -17,7 +17,7 @@ use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::Edges;
 use crate::lab::experiment::{Chart, Stability, Sweep, SweepResults, SweepSummary};
-use crate::rule::{GivenRule, Rule, RuleFinder, list};
+use crate::rule::{GivenRule, Rule, RuleAccess, list};
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, from_one, whole_number};
 use crate::util::error::refuse;
@@ -188,7 +188,7 @@ fn rule(text: &str) -> Result<Rule> {
     if given.grid().is_some() {
         refuse!("a sweep's grids come from --size and --edges; leave out the rule's suffix");
     }
-    Ok(given.resolve(&RuleFinder::usual())?.rule)
+    Ok(given.resolve(&RuleAccess::default().finder())?.rule)
 }
 
 fn print_tables(summary: &SweepSummary, censuses: &[Census]) -> Result<()> {

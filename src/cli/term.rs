@@ -48,7 +48,7 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
     let is_given = flags.world.describes_a_world();
     let setup = Setup::from(flags.world);
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
-    let (session, ended) = terminal::play(open_selector(&setup)?, first);
+    let (session, ended) = terminal::play(open_selector(&setup)?, setup.rule_access, first);
     let saved =
         autosave(Vec::from_iter(session.map(|session| Leaving { session, was_shown: true })));
     ended.and(saved)

@@ -29,7 +29,7 @@ pub fn open(cli: Cli) -> Result<Outcome> {
         engine_notes.iter().for_each(note);
     });
     let first = FirstWorld { start, is_default, offer };
-    let subject = Subject::Life(first.into(), setup.engine.clone());
+    let subject = Subject::Life(first.into(), setup.engine.clone(), setup.rule_access.clone());
     match window::show(WindowRequest {
         subject,
         adapter: setup.engine.adapters.first().cloned(),

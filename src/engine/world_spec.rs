@@ -33,7 +33,7 @@ impl WorldSpec {
     /// Whether only the engines for grids can step it. Hashlife and sparse step patches that have no
     /// edges, under rules of the nearest neighbours.
     pub fn needs_a_dense_engine(self) -> bool {
-        self.space != Space::Plane || self.rule.range_rule().is_some()
+        self.space != Space::Plane || self.rule.is_range_rule()
     }
 
     /// Refuses a space that the rule cannot have.
@@ -41,7 +41,7 @@ impl WorldSpec {
         let rule = self.rule;
         match self.space {
             Space::Grid(topology) => GridSpec::on(topology, rule).check(),
-            Space::Strip(_) if rule.range_rule().is_some() => {
+            Space::Strip(_) if rule.is_range_rule() => {
                 refuse!("a range rule such as {rule} needs a plain torus, dead edges or the plane")
             }
             Space::Strip(_) | Space::Plane if !self.has_a_uniform_background() => {
@@ -54,7 +54,7 @@ impl WorldSpec {
     /// Whether the cells far from the pattern stay all alike, in a way that can be tracked. An
     /// unbounded world needs that. Under birth on zero, a dead edge would set those beside it apart.
     pub fn has_a_uniform_background(self) -> bool {
-        let can_be_tracked = self.rule.state_rule().is_none() && self.space.edges() != Edges::Dead;
+        let can_be_tracked = !self.rule.is_state_rule() && self.space.edges() != Edges::Dead;
         !self.rule.births_on_zero() || can_be_tracked
     }
 
@@ -91,10 +91,10 @@ impl GridSpec {
         if self.edges == Edges::Sphere && size.width() != size.height() {
             refuse!("a sphere is square, and {size} is not");
         }
-        if rule.range_rule().is_some() && self.edges.is_twisted() {
+        if rule.is_range_rule() && self.edges.is_twisted() {
             refuse!("a range rule such as {rule} needs a plain torus, dead edges or the plane");
         }
-        if rule.range_rule().is_some() && size.width().min(size.height()) < 2 * rule.range() {
+        if rule.is_range_rule() && size.width().min(size.height()) < 2 * rule.range() {
             refuse!(
                 "under a rule of range {}, each side needs at least {} cells, and the world is {size}",
                 rule.range(),

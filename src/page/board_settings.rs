@@ -7,6 +7,7 @@ use super::limits::BoardLimits;
 use crate::Result;
 use crate::grid::{Size, Space};
 use crate::pattern::Source;
+use crate::rule::RuleAccess;
 use crate::simulation::fields::Field;
 use crate::simulation::{Content, Setup, Start};
 use crate::util::format;
@@ -77,26 +78,33 @@ impl BoardSettings {
     }
 
     /// The board that the settings describe. An error names the field that is to blame.
-    pub fn start(&self, limits: &BoardLimits) -> PageResult<Start> {
-        self.start_without(None, limits).map_err(|error| match self.field_to_blame(limits) {
-            Some(name) => error.in_field(name),
-            None => error,
+    pub fn start(&self, limits: &BoardLimits, rules: &RuleAccess) -> PageResult<Start> {
+        self.start_without(None, limits, rules).map_err(|error| {
+            match self.field_to_blame(limits, rules) {
+                Some(name) => error.in_field(name),
+                None => error,
+            }
         })
     }
 
     /// The first setting without which there would be no error, or else the last setting.
-    fn field_to_blame(&self, limits: &BoardLimits) -> Option<&'static str> {
+    fn field_to_blame(&self, limits: &BoardLimits, rules: &RuleAccess) -> Option<&'static str> {
         let (last, earlier) = self.0.split_last()?;
         let is_the_cause =
-            |setting: &&Setting| self.start_without(Some(setting.name), limits).is_ok();
+            |setting: &&Setting| self.start_without(Some(setting.name), limits, rules).is_ok();
         Some(earlier.iter().find(is_the_cause).unwrap_or(last).name)
     }
 
     /// The board that the settings describe, ignoring any setting that is named `left_out`.
-    fn start_without(&self, left_out: Option<&str>, limits: &BoardLimits) -> PageResult<Start> {
+    fn start_without(
+        &self,
+        left_out: Option<&str>,
+        limits: &BoardLimits,
+        rules: &RuleAccess,
+    ) -> PageResult<Start> {
         let mut setup = Setup::new();
         setup.default_size = Some(DEFAULT_SIZE.parse()?);
-        setup.reads_no_rule_files = true;
+        setup.rule_access = rules.clone();
         for setting in self.0.iter().filter(|setting| Some(setting.name) != left_out) {
             match &setting.value {
                 SettingValue::Text(field, text) => setup.set(*field, text)?,

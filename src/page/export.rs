@@ -9,6 +9,7 @@ use crate::engine::{CellReaderExt, EngineSelector};
 use crate::grid::BigRect;
 use crate::pattern::FileFormat;
 use crate::pattern::library::Entry;
+use crate::rule::RuleAccess;
 use crate::simulation::{Setup, Simulation};
 use crate::view::palette::Palette;
 use crate::view::picture::{PictureSpec, Style, write_letters};
@@ -59,8 +60,8 @@ pub fn png(board: &mut Board) -> Result<Vec<u8>> {
 }
 
 /// A small PNG of a built-in pattern.
-pub fn thumbnail(pattern: &Entry) -> Result<Vec<u8>> {
-    let start = Setup::new().built_in(pattern.name).start()?;
+pub fn thumbnail(pattern: &Entry, rule_access: RuleAccess) -> Result<Vec<u8>> {
+    let start = Setup { rule_access, ..Setup::new() }.built_in(pattern.name).start()?;
     let mut life = Simulation::selected(start, &EngineSelector::cpu())?;
     let spec = PictureSpec::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?;
     let mut bytes = Vec::new();

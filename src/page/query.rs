@@ -5,6 +5,7 @@ use super::error::{PageError, PageResult};
 use super::limits::BoardLimits;
 use super::pattern_field::{source_of_bytes, source_of_text};
 use crate::pattern::Ending;
+use crate::rule::RuleAccess;
 use crate::simulation::{Content, Start, fields};
 use crate::util::format;
 
@@ -106,21 +107,26 @@ impl QueryParams {
     }
 
     /// The new board that the parameters describe, if they describe one.
-    pub fn start(&self, limits: &BoardLimits) -> PageResult<Option<Start>> {
+    pub fn start(&self, limits: &BoardLimits, rules: &RuleAccess) -> PageResult<Option<Start>> {
         match self.start_with {
-            Some(button) => self.start_from_the_form(button, limits).map(Some),
+            Some(button) => self.start_from_the_form(button, limits, rules).map(Some),
             None if self.settings.is_empty() => Ok(None),
-            None => self.settings.start(limits).map(Some),
+            None => self.settings.start(limits, rules).map(Some),
         }
     }
 
     /// The form gets more checks than a link does, since it is easy to send it by mistake.
-    fn start_from_the_form(&self, button: StartWith, limits: &BoardLimits) -> PageResult<Start> {
+    fn start_from_the_form(
+        &self,
+        button: StartWith,
+        limits: &BoardLimits,
+        rules: &RuleAccess,
+    ) -> PageResult<Start> {
         let pattern_refusal = |why| Err(PageError::input(why).in_field("pattern"));
         if button == StartWith::Pattern && !self.settings.has("pattern") {
             return pattern_refusal("type or paste a pattern first");
         }
-        let mut start = self.settings.start(limits)?;
+        let mut start = self.settings.start(limits, rules)?;
         if let Content::Pattern { pattern, .. } = &start.content {
             if pattern.bounds().is_none() {
                 return pattern_refusal("no pattern with live cells was found");

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::engine::EngineSelector;
+use crate::rule::{RuleAccess, RuleBudget};
 use crate::view::palette::Shade;
 
 const LIMITS: BoardLimits =
@@ -40,7 +41,8 @@ impl Reply {
 
 impl TestHost {
     fn open(query: &str) -> Self {
-        let start = parse(query).unwrap().start(&LIMITS).unwrap().unwrap();
+        let start =
+            parse(query).unwrap().start(&LIMITS, &RuleAccess::without_files()).unwrap().unwrap();
         let board = Board::new(start, &EngineSelector::cpu(), LIMITS).unwrap();
         Self { board, recent_actions: RecentActions::default(), is_cancelled: false }
     }
@@ -131,6 +133,38 @@ fn a_cancelled_request_steps_nothing() {
 fn an_error_names_its_field_and_its_limit() {
     let refusal = parse("rule=B3/S23&size=65").err().unwrap();
     assert_eq!((refusal.field, refusal.limit), (Some("size"), Some(PassedLimit::Size)));
-    let conflict = parse("seed=1&pattern=glider").unwrap().start(&LIMITS).err().unwrap();
+    let conflict = parse("seed=1&pattern=glider")
+        .unwrap()
+        .start(&LIMITS, &RuleAccess::without_files())
+        .err()
+        .unwrap();
     assert_eq!((conflict.field, conflict.limit), (Some("seed"), None));
+}
+
+#[test]
+fn a_boards_rule_takes_room_for_as_long_as_the_board_or_its_undo_has_it() {
+    let budget = RuleBudget::new(0);
+    let start = |query| parse(query).unwrap().start(&LIMITS, &RuleAccess::visitor(&budget));
+    let first = "rule=R3,C2,S7-12,B9-10,N+";
+    let second = "rule=R3,C2,S8,B9,N*";
+    let new_board = |start| Board::new(start, &EngineSelector::cpu(), LIMITS).unwrap();
+    let mut board = new_board(start(first).unwrap().unwrap());
+    assert!(start(second).is_err());
+
+    // Clearing makes another start, and so does saving and opening again.
+    board.replace(crate::simulation::Start::empty(board.world())).unwrap();
+    board.trim_history(0).unwrap();
+    let mut file = Vec::new();
+    board.with_save_data(|data| data.write(crate::pattern::FileFormat::Tlife, &mut file)).unwrap();
+    drop(board);
+    assert!(!budget.is_full());
+    let upload = parse("").unwrap().with_upload(&file);
+    let mut board =
+        new_board(upload.start(&LIMITS, &RuleAccess::visitor(&budget)).unwrap().unwrap());
+    assert_eq!(format!("rule={}", board.world().rule), first);
+
+    board.replace(start("rule=B36/S23").unwrap().unwrap()).unwrap();
+    assert!(budget.is_full(), "undo can bring the rule back");
+    drop(board);
+    assert!(start(second).is_ok());
 }

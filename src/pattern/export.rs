@@ -30,7 +30,8 @@ pub struct Export<'a> {
 impl Export<'_> {
     /// Writes the rule's `.rule` file, if it has one, with this before each line.
     pub(super) fn write_rule_text(&self, out: &mut dyn std::io::Write, prefix: &str) -> Result<()> {
-        let mut lines = self.rule.rule.file_text().unwrap_or("").lines();
+        let text = self.rule.rule.file_text().unwrap_or_default();
+        let mut lines = text.lines();
         Ok(lines.try_for_each(|line| writeln!(out, "{prefix}{line}"))?)
     }
 

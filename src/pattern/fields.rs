@@ -9,7 +9,7 @@ use super::RuleLine;
 use super::text::{TextReader, after, offset};
 use crate::grid::MAX_COORDINATE;
 use crate::grid::quadtree::MAX_LEVEL;
-use crate::rule::{RuleFinder, RuleText};
+use crate::rule::RuleText;
 use crate::util::format;
 use crate::{Count, Result};
 
@@ -63,5 +63,5 @@ pub fn rule_after_tag(line: &str) -> Option<&str> {
 
 /// Whether this is a rule that needs no file.
 pub fn is_known_rule(text: &str) -> bool {
-    RuleText::rule_in(text, &RuleFinder::default()).is_ok()
+    RuleText::needs_no_file(text)
 }

@@ -57,8 +57,9 @@ impl Pattern {
             rule.filter(|rule| rule.state_rule().is_none()).map_or(2, |rule| rule.states());
         let states = States { highest_mcell: u8::MAX, apgcode, drops_markings: false };
         if source.starts_with(picture::MAGIC)? {
-            let picture = source
-                .with_bytes(|bytes| Picture::read(BufReader::new(bytes), legend, max_pixels))?;
+            let picture = source.with_bytes(|bytes| {
+                Picture::read(BufReader::new(bytes), legend.as_deref(), max_pixels)
+            })?;
             picture.paint(&mut measure)?;
             let header = picture.header.clone();
             return Ok(Self {

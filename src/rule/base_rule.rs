@@ -1,85 +1,50 @@
 //! What History, Super and Investigator rules share: each adds states to a two-state *base* rule,
-//! and is spelled as that rule with an ending.
+//! and must work out what that rule says of the cells that count as alive.
 
 use std::collections::HashMap;
 
-use super::decision_tree::DecisionTree;
-use super::extension::{Definition, Extension, StateRule};
-use super::file::Legend;
-use super::{Neighbourhood, Parsed, Rule, TruthTable, compass};
-use crate::Error;
+use super::compass::bit_of;
+use super::truth_table::TruthTable;
+use super::value::Rule;
 
 /// A state's name, and its colour as `0xRRGGBB`.
-pub(super) type StateStyle = (&'static str, u32);
+pub type StateStyle = (&'static str, u32);
 
-impl Rule {
-    /// The rule with this base, this ending and these states. `tree` is called only the first time.
-    pub(super) fn with_ending(
-        self,
-        ending: &str,
-        definition: Definition,
-        states: &[StateStyle],
-        tree: impl FnOnce() -> DecisionTree,
-    ) -> Parsed<Self> {
-        if self.births_on_zero() || !self.is_plain() {
-            return Err(format!(
-                "{ending} follows only a two-state rule of the nearest neighbours with no birth on zero"
-            ));
-        }
-        let base = if self == Self::default() { "Life".into() } else { self.to_string() };
-        let name = format!("{base}{ending}");
-        Self::intern(name.clone(), || {
-            let colour = |&(_, rgb): &StateStyle| [16, 8, 0].map(|shift| (rgb >> shift) as u8);
-            let legend = Legend {
-                colours: states[1..].iter().map(colour).collect(),
-                background: None,
-                names: states.iter().map(|&(name, _)| name.into()).collect(),
-            };
-            let rule = StateRule::new(name, None, definition, &tree(), legend);
-            rule.map(Extension::States).map_err(Error::Input)
-        })
-        .map_err(|error| error.to_string())
-    }
-
-    /// The centre and then the neighbours, as indices into the 3x3 block in reading order.
-    pub(super) fn inputs(&self) -> &'static [usize] {
-        match self.neighbourhood {
-            Neighbourhood::Moore => &[4, 0, 1, 2, 3, 5, 6, 7, 8],
-            Neighbourhood::Hexagonal => &[4, 0, 1, 3, 5, 7, 8],
-            Neighbourhood::VonNeumann => &[4, 1, 3, 5, 7],
-        }
-    }
-}
-
-/// Gathers the live cells that a decision tree reads into a row of the base rule's table. Blocks that
-/// the unread cells cannot tell apart are made equal, which keeps the tree quick to build.
-pub(super) struct BlockReader {
+/// Gathers the cells that a decision tree reads, one at each level, into a configuration of the
+/// base rule.
+///
+/// Two partly read configurations are *equivalent* if the rule treats them alike whatever the unread
+/// cells turn out to be. Each is replaced by the first that is equivalent to it, so there are few of
+/// them, and the tree is quick to build.
+pub struct ConfigurationReader {
+    /// The index of the cell that each level reads.
     inputs: &'static [usize],
-    /// For each level of the tree, and each block, the first block that is equivalent to it.
+    /// For each level, and each configuration, the first that is equivalent to it after that level.
     equivalents: Vec<Vec<usize>>,
 }
 
-impl BlockReader {
+impl ConfigurationReader {
     pub fn new(base: &Rule, inputs: &'static [usize]) -> Self {
-        let levels = (1..=inputs.len()).map(|count| equivalent_blocks(base, &inputs[..count]));
+        let levels = (1..=inputs.len()).map(|count| first_equivalents(base, &inputs[..count]));
         Self { inputs, equivalents: levels.collect() }
     }
 
-    /// The block once the cell of this level has been read.
-    pub fn read(&self, block: usize, level: usize, is_alive: bool) -> usize {
-        let bit = if is_alive { compass::NW >> self.inputs[level] } else { 0 };
-        self.equivalents[level][block | bit]
+    /// Adds the cell of this level to the configuration of the levels before it.
+    pub fn read(&self, configuration: usize, level: usize, is_alive: bool) -> usize {
+        let bit = if is_alive { bit_of(self.inputs[level]) } else { 0 };
+        self.equivalents[level][configuration | bit]
     }
 }
 
-/// For each block, the first that has the same verdicts whatever the unread cells are.
-fn equivalent_blocks(base: &Rule, read: &[usize]) -> Vec<usize> {
-    let mask: usize = read.iter().map(|at| compass::NW >> at).sum();
-    let mut first = HashMap::new();
-    let equivalent = |block: usize| {
-        let unread = (0..TruthTable::ROWS).filter(|rest| rest & mask == 0);
-        let verdicts: Vec<bool> = unread.map(|rest| base.lives(block & mask | rest)).collect();
-        *first.entry(verdicts).or_insert(block & mask)
+/// For each configuration, the first that is equivalent to it once these cells have been read.
+fn first_equivalents(base: &Rule, read_cells: &[usize]) -> Vec<usize> {
+    let read_mask: usize = read_cells.iter().copied().map(bit_of).sum();
+    let mut first_with_verdicts = HashMap::new();
+    let first_equivalent = |configuration: usize| {
+        let read = configuration & read_mask;
+        let unread = (0..TruthTable::ROWS).filter(|rest| rest & read_mask == 0);
+        let verdicts: Vec<bool> = unread.map(|rest| base.lives(read | rest)).collect();
+        *first_with_verdicts.entry(verdicts).or_insert(read)
     };
-    (0..TruthTable::ROWS).map(equivalent).collect()
+    (0..TruthTable::ROWS).map(first_equivalent).collect()
 }

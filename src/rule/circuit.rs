@@ -1,7 +1,7 @@
 //! A Boolean circuit that steps one cell. Run on whole words, it steps a cell in every bit.
 //!
-//! A circuit sees the 3x3 block as three parallel lines of three cells. Each line is also part of
-//! the next two blocks along, so whatever is worked out for a line is used three times.
+//! A circuit sees a configuration as three parallel lines of three cells. Each line is also part of
+//! the next two configurations along, so whatever is worked out for a line is used three times.
 
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
@@ -33,8 +33,8 @@ pub enum View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Node {
     Constant(bool),
-    /// The cell's own bit in this plane.
-    Plane(usize),
+    /// The cell's own bit in this layer.
+    Layer(usize),
     /// An input from one of the three lines. The circuit's [`View`] says what a `part` is.
     Line {
         line: usize,
@@ -65,13 +65,14 @@ impl Node {
 #[derive(Clone, Debug)]
 pub struct Circuit {
     pub view: View,
+    /// Each comes after the nodes that it reads, and some output needs it.
     pub nodes: Vec<Node>,
-    /// The node that gives each plane's next value.
+    /// The node that gives each layer's next value.
     pub outputs: Vec<usize>,
 }
 
 impl Circuit {
-    /// Its two-input gates. Negations are not counted: most processors fold them in.
+    /// The number of its two-input gates. Negations are not counted: most processors fold them in.
     pub fn gates(&self) -> usize {
         self.nodes.iter().filter(|node| node.operands().len() == 2).count()
     }
@@ -102,21 +103,11 @@ impl Builder {
     /// The circuit of these outputs, without the nodes that they do not need.
     pub fn finish(&self, view: View, outputs: &[Wire<'_>]) -> Circuit {
         let all = self.0.borrow();
-        let mut needed = vec![false; all.len()];
-        for output in outputs {
-            needed[output.index] = true;
-        }
-        for index in (0..all.len()).rev() {
-            if needed[index] {
-                for operand in all[index].operands() {
-                    needed[operand] = true;
-                }
-            }
-        }
+        let needed = needed_by(outputs, &all);
         let mut renumbered = vec![0; all.len()];
         let mut nodes = Vec::new();
-        for (index, mut node) in all.iter().copied().enumerate().filter(|&(index, _)| needed[index])
-        {
+        for index in (0..all.len()).filter(|&index| needed[index]) {
+            let mut node = all[index];
             for operand in node.operands_mut() {
                 *operand = renumbered[*operand];
             }
@@ -131,24 +122,46 @@ impl Builder {
     }
 }
 
+/// For each node, whether any of the outputs depends on it.
+fn needed_by(outputs: &[Wire<'_>], nodes: &[Node]) -> Vec<bool> {
+    let mut needed = vec![false; nodes.len()];
+    for output in outputs {
+        needed[output.index] = true;
+    }
+    // A node reads only earlier ones, so one pass backwards finds them all.
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if needed[index] {
+            for operand in node.operands() {
+                needed[operand] = true;
+            }
+        }
+    }
+    needed
+}
+
 impl Wire<'_> {
     fn node(self) -> Node {
         self.builder.0.borrow()[self.index]
     }
 
-    /// Adds a symmetric gate, or, if an operand is a constant, simplifies it with `fold`. That
-    /// takes the other operand and the constant, and gives `None` if the result is the constant.
+    /// Adds a symmetric gate. If an operand is a constant, no gate is needed: `with_constant` takes
+    /// the other operand and the constant's value, and gives the result.
     fn gate(
         self,
         other: Self,
         gate: fn(usize, usize) -> Node,
-        fold: fn(Self, bool) -> Option<Self>,
+        with_constant: fn(Self, bool) -> Self,
     ) -> Self {
         match (self.node(), other.node()) {
-            (Node::Constant(value), _) => fold(other, value).unwrap_or(self),
-            (_, Node::Constant(value)) => fold(self, value).unwrap_or(other),
+            (Node::Constant(value), _) => with_constant(other, value),
+            (_, Node::Constant(value)) => with_constant(self, value),
             _ => self.builder.wire(gate(self.index.min(other.index), self.index.max(other.index))),
         }
+    }
+
+    /// A constant in the same circuit.
+    fn constant(self, value: bool) -> Self {
+        self.builder.wire(Node::Constant(value))
     }
 }
 
@@ -156,7 +169,7 @@ impl BitAnd for Wire<'_> {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        self.gate(other, Node::And, |wire, constant| constant.then_some(wire))
+        self.gate(other, Node::And, |wire, value| if value { wire } else { wire.constant(false) })
     }
 }
 
@@ -164,7 +177,7 @@ impl BitOr for Wire<'_> {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        self.gate(other, Node::Or, |wire, constant| (!constant).then_some(wire))
+        self.gate(other, Node::Or, |wire, value| if value { wire.constant(true) } else { wire })
     }
 }
 
@@ -172,7 +185,7 @@ impl BitXor for Wire<'_> {
     type Output = Self;
 
     fn bitxor(self, other: Self) -> Self {
-        self.gate(other, Node::Xor, |wire, constant| Some(if constant { !wire } else { wire }))
+        self.gate(other, Node::Xor, |wire, value| if value { !wire } else { wire })
     }
 }
 
@@ -181,7 +194,7 @@ impl Not for Wire<'_> {
 
     fn not(self) -> Self {
         match self.node() {
-            Node::Constant(value) => self.builder.wire(Node::Constant(!value)),
+            Node::Constant(value) => self.constant(!value),
             Node::Not(index) => Self { index, ..self },
             _ => self.builder.wire(Node::Not(self.index)),
         }

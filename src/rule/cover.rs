@@ -1,43 +1,46 @@
 //! Covers a circuit with gates of three inputs.
+//!
+//! A *cut* of a node is a set of earlier nodes from which it can be computed. Any cut of up to three
+//! nodes is one three-input gate, however many two-input gates lie between. Each node takes the cut
+//! of least *area flow*, which is an estimate of the gates that it needs: one for itself, and a share
+//! of those behind each node of the cut, which are divided equally among that node's users.
 
 use super::circuit::{Circuit, Node};
+
+/// Indices of nodes, in rising order.
+type Cut = Vec<usize>;
+
+/// The inputs of a gate.
+const MAX_CUT: usize = 3;
 
 /// For each node of a circuit, the three-input gate that best computes it.
 pub struct Cover {
     nodes: Vec<Node>,
-    /// The nodes that each is computed from. An input is computed from itself.
-    cuts: Vec<Vec<usize>>,
+    /// The best cut of each node. An input of the circuit is computed from itself.
+    cuts: Vec<Cut>,
 }
 
 impl Cover {
-    /// Gives each node the cut of least "area flow": a node's gates are charged in equal shares to
-    /// those that use it.
     pub fn new(circuit: &Circuit) -> Self {
-        let mut users = vec![0.0f64; circuit.nodes.len()];
-        let operands = circuit.nodes.iter().flat_map(|node| node.operands());
-        operands.for_each(|operand| users[operand] += 1.0);
-        let mut all_cuts: Vec<Vec<Vec<usize>>> = Vec::new();
-        let (mut cuts, mut flows) = (Vec::new(), Vec::<f64>::new());
-        for (index, &node) in circuit.nodes.iter().enumerate() {
-            let mut options = vec![Vec::new()];
-            for operand in node.operands() {
-                let joined =
-                    options.iter().flat_map(|a| all_cuts[operand].iter().map(move |b| union(a, b)));
-                options = joined.filter(|cut| cut.len() <= 3).collect();
-            }
-            options.sort();
-            options.dedup();
-            if matches!(node, Node::Plane(_) | Node::Line { .. }) {
-                options.clear();
-            }
-            let flow = |cut: &Vec<usize>| 1.0 + cut.iter().map(|&leaf| flows[leaf]).sum::<f64>();
-            let best = options.iter().min_by(|a, b| flow(a).total_cmp(&flow(b))).cloned();
-            flows.push(best.as_ref().map_or(0.0, flow) / users[index].max(1.0));
-            cuts.push(best.unwrap_or(vec![index]));
-            options.push(vec![index]);
-            all_cuts.push(options);
+        let mut users = vec![0u32; circuit.nodes.len()];
+        for operand in circuit.nodes.iter().flat_map(|node| node.operands()) {
+            users[operand] += 1;
         }
-        Self { nodes: circuit.nodes.clone(), cuts }
+        // For each node so far: all its cuts, its best one, and each user's share of its flow.
+        let mut all_cuts: Vec<Vec<Cut>> = Vec::new();
+        let mut best_cuts = Vec::new();
+        let mut shares: Vec<f64> = Vec::new();
+        for (index, &node) in circuit.nodes.iter().enumerate() {
+            let mut cuts = cuts_of(node, &all_cuts);
+            let flow = |cut: &Cut| 1.0 + cut.iter().map(|&leaf| shares[leaf]).sum::<f64>();
+            let best = cuts.iter().min_by(|a, b| flow(a).total_cmp(&flow(b))).cloned();
+            shares.push(best.as_ref().map_or(0.0, flow) / f64::from(users[index].max(1)));
+            best_cuts.push(best.unwrap_or(vec![index]));
+            // A later node may also read this one as it is.
+            cuts.push(vec![index]);
+            all_cuts.push(cuts);
+        }
+        Self { nodes: circuit.nodes.clone(), cuts: best_cuts }
     }
 
     /// A node's truth table, and the up to three nodes a, b and c that it reads. Its value is bit
@@ -46,6 +49,7 @@ impl Cover {
         (self.table(node, &self.cuts[node]), self.cuts[node].clone())
     }
 
+    /// The truth table of a node as a function of a cut.
     fn table(&self, node: usize, leaves: &[usize]) -> u8 {
         if let Some(input) = leaves.iter().position(|&leaf| leaf == node) {
             return INPUT_TABLES[input];
@@ -57,9 +61,25 @@ impl Cover {
             Node::And(a, b) => of(a) & of(b),
             Node::Or(a, b) => of(a) | of(b),
             Node::Xor(a, b) => of(a) ^ of(b),
-            Node::Constant(false) | Node::Plane(_) | Node::Line { .. } => 0,
+            Node::Constant(false) | Node::Layer(_) | Node::Line { .. } => 0,
         }
     }
+}
+
+/// The cuts that are made of one cut of each of a node's operands. An input of the circuit has none.
+fn cuts_of(node: Node, earlier_cuts: &[Vec<Cut>]) -> Vec<Cut> {
+    if matches!(node, Node::Layer(_) | Node::Line { .. }) {
+        return Vec::new();
+    }
+    let mut cuts = vec![Cut::new()];
+    for operand in node.operands() {
+        let joined =
+            cuts.iter().flat_map(|a| earlier_cuts[operand].iter().map(move |b| union(a, b)));
+        cuts = joined.filter(|cut| cut.len() <= MAX_CUT).collect();
+    }
+    cuts.sort();
+    cuts.dedup();
+    cuts
 }
 
 /// The tables of a gate's three inputs.
@@ -67,16 +87,19 @@ const INPUT_TABLES: [u8; 3] = [0xf0, 0xcc, 0xaa];
 
 /// The table of the same gate, when its inputs are given in this order.
 pub const fn reordered(table: u8, [a, b, c]: [usize; 3]) -> u8 {
-    let (mut reordered, mut row) = (0, 0);
+    let mut reordered = 0;
+    let mut row = 0;
     while row < 8 {
-        let original = (row >> 2 & 1) << (2 - a) | (row >> 1 & 1) << (2 - b) | (row & 1) << (2 - c);
+        // Input `i` is bit `2 - i` of a row's number.
+        let [first, second, third] = [row >> 2 & 1, row >> 1 & 1, row & 1];
+        let original = first << (2 - a) | second << (2 - b) | third << (2 - c);
         reordered |= (table >> original & 1) << row;
         row += 1;
     }
     reordered
 }
 
-fn union(a: &[usize], b: &[usize]) -> Vec<usize> {
+fn union(a: &[usize], b: &[usize]) -> Cut {
     let mut both = [a, b].concat();
     both.sort_unstable();
     both.dedup();

@@ -16,6 +16,7 @@ pub fn of_tree(tree: &DecisionTree) -> u64 {
     combine(inputs.chain([root]))
 }
 
+/// The digest of the subtree at a node, which is `depth` levels below the root.
 fn of_node(
     tree: &DecisionTree,
     node: NodeId,
@@ -28,9 +29,11 @@ fn of_node(
     if let Some(&digest) = known.get(&node) {
         return digest;
     }
-    let runs = tree.runs(node).iter();
-    let digest =
-        combine(runs.flat_map(|run| [run.last.into(), of_node(tree, run.child, depth + 1, known)]));
+    let numbers = tree.runs(node).iter().flat_map(|run| {
+        let child = of_node(tree, run.child, depth + 1, known);
+        [run.last.into(), child]
+    });
+    let digest = combine(numbers);
     known.insert(node, digest);
     digest
 }

@@ -2,69 +2,83 @@
 
 use std::fmt;
 
-use base64::Engine;
-
 use super::compass::CENTRE;
-use super::parse::BASE64;
-use super::{Neighbourhood, Notation, Rule};
+use super::map;
+use super::neighbourhood::Neighbourhood;
+use super::value::{Notation, Rule};
 
 /// The canonical spelling. A maximum age is not included.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.extension, self.notation) {
-            (Some(extension), _) => return write!(f, "{}", extension.0),
-            (_, Some(Notation::Wolfram(number))) => return write!(f, "W{number}"),
-            _ => {}
+        if let Some(extension) = self.extension() {
+            return write!(f, "{extension}");
+        }
+        if let Some(Notation::Wolfram(number)) = self.notation {
+            return write!(f, "W{number}");
         }
         let suffix = match self.neighbourhood {
             Neighbourhood::Moore => "",
             Neighbourhood::Hexagonal => "H",
             Neighbourhood::VonNeumann => "V",
         };
-        match (self.counts(0).zip(self.counts(CENTRE)), self.states()) {
+        let birth = counts(self, 0);
+        let survival = counts(self, CENTRE);
+        match (birth.zip(survival), self.states()) {
             (Some((birth, survival)), 2) => write!(f, "B{birth}/S{survival}{suffix}"),
             (Some((birth, survival)), states) => write!(f, "{survival}/{birth}/{states}{suffix}"),
-            (None, 2) => write!(f, "MAP{}", self.map()),
-            (None, states) => write!(f, "MAP{}/{states}", self.map()),
+            (None, 2) => write!(f, "MAP{}", map::encode(self)),
+            (None, states) => write!(f, "MAP{}/{states}", map::encode(self)),
         }
     }
 }
 
-impl Rule {
-    /// The counts, with their letters, at which a cell lives; `None` if that notation cannot
-    /// express the rule.
-    fn counts(&self, centre: usize) -> Option<String> {
-        let mut by_count: [[Vec<usize>; 2]; 9] = Default::default();
-        for block in self.neighbourhood.blocks().filter(|block| block & CENTRE == centre) {
-            by_count[self.neighbours(block)][usize::from(self.lives(block))].push(block);
-        }
-        (0..).zip(by_count).map(|(count, blocks)| self.one_count(count, blocks)).collect()
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rule")
+            .field("spelling", &self.to_string())
+            .field("max_age", &self.max_age)
+            .finish_non_exhaustive()
     }
+}
 
-    /// The text for one count, such as `2`, `2a` or `2-a`, given its blocks that die and that live.
-    fn one_count(&self, count: usize, [dying, living]: [Vec<usize>; 2]) -> Option<String> {
-        if living.is_empty() || dying.is_empty() {
-            return Some(if living.is_empty() { String::new() } else { count.to_string() });
-        }
-        let [with, without] = [living, dying].map(|blocks| -> String {
-            let present = |&letter: &char| {
-                blocks.iter().any(|&b| self.neighbourhood.letter(b) == Some(letter))
-            };
-            self.neighbourhood.letters(count).chars().filter(present).collect()
-        });
-        if !self.has_letters() || with.chars().any(|c| without.contains(c)) {
-            None
-        } else if with.len() <= without.len() + 1 {
-            Some(format!("{count}{with}"))
-        } else {
-            Some(format!("{count}-{without}"))
-        }
-    }
+/// The counts, with their letters, at which a cell lives, such as `2-a3`. `centre` is 0 for birth,
+/// and [`CENTRE`] for survival. `None` if counts and letters cannot express the rule.
+fn counts(rule: &Rule, centre: usize) -> Option<String> {
+    let neighbourhood = rule.neighbourhood;
+    let text_for = |count| {
+        let (living, dying): (Vec<usize>, Vec<usize>) = neighbourhood
+            .configurations()
+            .filter(|configuration| configuration & CENTRE == centre)
+            .filter(|&configuration| neighbourhood.count(configuration) == count)
+            .partition(|&configuration| rule.lives(configuration));
+        one_count(rule, count, &living, &dying)
+    };
+    (0..=neighbourhood.size()).map(text_for).collect()
+}
 
-    /// The base64 of a MAP rule.
-    fn map(&self) -> String {
-        let bits: Vec<bool> = self.neighbourhood.blocks().map(|block| self.lives(block)).collect();
-        let byte = |bits: &[bool]| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
-        BASE64.encode(bits.chunks(8).map(byte).collect::<Vec<u8>>())
+/// The text for one count, such as `2`, `2a` or `2-a`, given the configurations with that count
+/// whose centre lives, and those whose centre dies.
+fn one_count(rule: &Rule, count: usize, living: &[usize], dying: &[usize]) -> Option<String> {
+    if living.is_empty() {
+        return Some(String::new());
     }
+    if dying.is_empty() {
+        return Some(count.to_string());
+    }
+    let neighbourhood = rule.neighbourhood;
+    let letters_of = |configurations: &[usize]| -> String {
+        let is_among_them = |&letter: &char| {
+            configurations.iter().any(|&one| neighbourhood.letter(one) == Some(letter))
+        };
+        neighbourhood.letters(count).chars().filter(is_among_them).collect()
+    };
+    let living_letters = letters_of(living);
+    let dying_letters = letters_of(dying);
+    let a_letter_is_in_both = living_letters.chars().any(|letter| dying_letters.contains(letter));
+    if !rule.has_letters() || a_letter_is_in_both {
+        return None;
+    }
+    let listed = format!("{count}{living_letters}");
+    let excepted = format!("{count}-{dying_letters}");
+    Some(if listed.len() <= excepted.len() { listed } else { excepted })
 }

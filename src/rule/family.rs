@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::compass::CENTRE;
+use super::truth_table::TruthTable;
+use super::value::{Notation, Rule};
 use crate::grid::Point;
 
-use super::compass::CENTRE;
-use super::{Neighbourhood, Notation, Rule, TruthTable};
-
-/// What a rule can tell blocks apart by.
+/// What the rules of a family can tell configurations apart by. Each family contains those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     /// The number of neighbours, as in B3/S23.
@@ -15,104 +15,114 @@ pub enum Family {
     /// Their arrangement, as in B3/S2-i34q.
     Letters,
     /// Each neighbour, as in a MAP rule.
-    Blocks,
+    Configurations,
 }
 
-/// Blocks that a family treats alike: their centre, their count or their cells, and their letter.
-type Condition = (bool, usize, Option<char>);
+/// A class of configurations that every rule of a family treats alike, such as B3 or S2i.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct FamilyCondition {
+    is_alive: bool,
+    /// The number of live neighbours, or in [`Family::Configurations`] their bits.
+    neighbours: usize,
+    letter: Option<char>,
+}
 
 impl Rule {
-    fn condition(&self, family: Family, block: usize) -> Condition {
-        let (is_alive, count) = (block & CENTRE != 0, self.neighbours(block));
-        match family {
-            Family::Counts => (is_alive, count, None),
-            Family::Letters if !self.has_letters() => (is_alive, count, None),
-            Family::Letters => (is_alive, count, self.neighbourhood.letter(block)),
-            Family::Blocks => (is_alive, block & self.neighbourhood.mask(), None),
-        }
+    fn condition(&self, family: Family, configuration: usize) -> FamilyCondition {
+        let neighbours = match family {
+            Family::Counts | Family::Letters => self.neighbours(configuration),
+            Family::Configurations => configuration & self.neighbourhood.mask(),
+        };
+        let has_letter = family == Family::Letters && self.has_letters();
+        let letter = if has_letter { self.neighbourhood.letter(configuration) } else { None };
+        FamilyCondition { is_alive: configuration & CENTRE != 0, neighbours, letter }
     }
 
-    /// Whether it may be written with letters.
-    pub(crate) fn has_letters(&self) -> bool {
-        self.neighbourhood == Neighbourhood::Moore
-            || self.notation == Some(Notation::HexagonalLetters)
-    }
-
+    /// A rule with the same states and neighbourhood, and this truth table.
     fn with_table(self, lives: impl Fn(usize) -> bool) -> Self {
         let notation = self.notation.filter(|&notation| notation == Notation::HexagonalLetters);
         Self { table: TruthTable::from_fn(lives), notation, ..self }
     }
 
-    /// How many rotations and reflections its grid has.
+    /// How many rotations and reflections its grid has. Each is a *way*, and they count from 0.
     pub(crate) fn grid_symmetries(&self) -> u8 {
         if self.is_hexagonal() { 12 } else { 8 }
     }
 
-    /// A cell's image under one of those.
+    /// Where one of the grid's rotations and reflections takes a cell.
     pub(crate) fn turned(&self, at: Point, way: u8) -> Point {
         if self.is_hexagonal() { at.turned_on_hexagons(way) } else { at.turned(way) }
     }
 
-    /// The way that undoes another.
+    /// The rotation or reflection that undoes this one.
     pub(crate) fn inverse_way(&self, way: u8) -> u8 {
+        // Every way takes this cell to a different place.
         let on_no_axis = Point { x: 1, y: 3 };
         let turned = self.turned(on_no_axis, way);
         let mut ways = 0..self.grid_symmetries();
         ways.find(|&back| self.turned(turned, back) == on_no_axis).expect("the ways are a group")
     }
 
-    /// Whether a pattern behaves the same under all of them. It must be no [`Rule::state_rule`].
+    /// Whether a pattern behaves the same under every rotation and reflection of the grid. The rule
+    /// must not be a state rule.
     pub(crate) fn has_grid_symmetries(&self) -> bool {
         if let Some(rule) = self.range_rule() {
             (0..self.grid_symmetries()).all(|way| rule.is_unchanged_by(|at| self.turned(at, way)))
         } else if self.is_hexagonal() {
-            Self { notation: Some(Notation::HexagonalLetters), ..*self }.family() != Family::Blocks
+            let with_letters = Self { notation: Some(Notation::HexagonalLetters), ..*self };
+            with_letters.family() != Family::Configurations
         } else {
             self.is_isotropic()
         }
     }
 
-    /// The smallest family that has it. It must have a block table.
+    /// The smallest family that has the rule, which must have a truth table.
     pub(crate) fn family(&self) -> Family {
-        let has = |&family: &Family| {
-            let living = (0..TruthTable::ROWS).filter(|&block| self.lives(block));
-            let living = HashSet::<_>::from_iter(living.map(|block| self.condition(family, block)));
-            (0..TruthTable::ROWS)
-                .all(|block| self.lives(block) == living.contains(&self.condition(family, block)))
+        let smaller = [Family::Counts, Family::Letters];
+        smaller.into_iter().find(|&family| self.is_in(family)).unwrap_or(Family::Configurations)
+    }
+
+    /// Whether no condition of the family has both a configuration that lives and one that dies.
+    fn is_in(&self, family: Family) -> bool {
+        let conditions_where = |lives: bool| -> HashSet<FamilyCondition> {
+            let rows = (0..TruthTable::ROWS).filter(|&row| self.lives(row) == lives);
+            rows.map(|row| self.condition(family, row)).collect()
         };
-        [Family::Counts, Family::Letters].into_iter().find(has).unwrap_or(Family::Blocks)
+        conditions_where(true).is_disjoint(&conditions_where(false))
     }
 
-    /// The least and the greatest rules of a family that do as this one does on some blocks.
-    pub(crate) fn bounds(self, family: Family, blocks: &BTreeSet<usize>) -> [Self; 2] {
-        let fixed =
-            HashSet::<_>::from_iter(blocks.iter().map(|&block| self.condition(family, block)));
-        [false, true].map(|otherwise| {
-            self.with_table(|block| match fixed.contains(&self.condition(family, block)) {
-                true => self.lives(block),
-                false => otherwise,
-            })
-        })
+    /// The least and the greatest rule of a family that do as this rule does on some configurations.
+    pub(crate) fn bounds(self, family: Family, configurations: &BTreeSet<usize>) -> [Self; 2] {
+        let fixed: HashSet<_> =
+            configurations.iter().map(|&row| self.condition(family, row)).collect();
+        let is_fixed = |row| fixed.contains(&self.condition(family, row));
+        let least = self.with_table(|row| is_fixed(row) && self.lives(row));
+        let greatest = self.with_table(|row| !is_fixed(row) || self.lives(row));
+        [least, greatest]
     }
 
-    /// The rules that differ from it in one condition of a family, other than birth on zero.
+    /// The rules that differ from this rule in one condition of a family, other than birth on zero.
     pub(crate) fn neighbouring_rules(self, family: Family) -> Vec<Self> {
-        let conditions =
-            BTreeSet::from_iter((0..TruthTable::ROWS).map(|block| self.condition(family, block)));
-        let changed =
-            conditions.into_iter().filter(|&changed| changed != self.condition(family, 0));
-        let with = |changed| {
-            self.with_table(|block| self.lives(block) != (self.condition(family, block) == changed))
+        let mut conditions: BTreeSet<_> =
+            (0..TruthTable::ROWS).map(|row| self.condition(family, row)).collect();
+        conditions.remove(&self.condition(family, 0));
+        let with_flipped = |flipped| {
+            self.with_table(|row| self.lives(row) != (self.condition(family, row) == flipped))
         };
-        changed.map(with).collect()
+        conditions.into_iter().map(with_flipped).collect()
     }
 
-    /// A rule of counts with its states and its neighbourhood. No cell is born of fewer than two.
+    /// A random rule of counts, with this rule's states and neighbourhood. Half of the counts give
+    /// survival, and a quarter birth. No cell is born of fewer than two neighbours, and either two
+    /// or three always give birth.
     pub(crate) fn random_rule(self, random: &mut fastrand::Rng) -> Self {
-        let [birth, survival] = [random.u16(..) & random.u16(..) & !0b11, random.u16(..)];
-        let birth = birth | 1 << random.usize(2..=3);
-        self.with_table(|block| {
-            (if block & CENTRE == 0 { birth } else { survival }) >> self.neighbours(block) & 1 == 1
+        // Each mask has a bit for each count.
+        let mut birth = random.u16(..) & random.u16(..) & !0b11;
+        let survival = random.u16(..);
+        birth |= 1 << random.usize(2..=3);
+        self.with_table(|configuration| {
+            let counts = if configuration & CENTRE == 0 { birth } else { survival };
+            counts >> self.neighbours(configuration) & 1 == 1
         })
     }
 }
@@ -127,7 +137,13 @@ mod tests {
             .map(|rule| rule.parse::<Rule>().unwrap().family());
         assert_eq!(
             families,
-            [Family::Counts, Family::Counts, Family::Letters, Family::Letters, Family::Blocks]
+            [
+                Family::Counts,
+                Family::Counts,
+                Family::Letters,
+                Family::Letters,
+                Family::Configurations
+            ]
         );
     }
 

@@ -1,14 +1,22 @@
-//! A rule as a user types it. A name can be resolved only once the pattern and the folders are known.
+//! A rule as a user types it. It becomes a [`Rule`](super::Rule) only once the pattern and the
+//! folders are known, since a name may be that of a file in either.
 
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::{Grid, RuleFinder, RuleSource, RuleText, parse, suffix};
+use super::file::source::RuleSource;
+use super::finder::RuleFinder;
+use super::parse;
+use super::suffix::{self, Grid, RuleText};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GivenRule {
+    /// A rule that has been found already.
     Known(RuleText),
+    /// A valid spelling, which no file can stand for.
+    Spelling(String, Option<Grid>),
+    /// A name, which may be that of a rule file.
     Named(String, Option<Grid>),
     /// The path of a rule file.
     File(PathBuf, Option<Grid>),
@@ -16,19 +24,20 @@ pub enum GivenRule {
 
 impl GivenRule {
     pub fn resolve(&self, finder: &RuleFinder) -> Result<RuleText> {
-        let (rule, grid) = match self {
-            Self::Known(known) => return Ok(*known),
-            Self::Named(name, grid) => (finder.rule(name)?, *grid),
-            Self::File(path, grid) => (finder.rule_in_file(path)?, *grid),
+        let rule = match self {
+            Self::Known(known) => known.rule,
+            Self::Spelling(spelling, _) => finder.without_places().rule(spelling)?,
+            Self::Named(name, _) => finder.rule(name)?,
+            Self::File(path, _) => finder.rule_in_file(path)?,
         };
-        Ok(RuleText { rule, grid })
+        Ok(RuleText { rule, grid: self.grid() })
     }
 
+    /// The grid that its suffix asks for.
     pub fn grid(&self) -> Option<Grid> {
         match self {
-            Self::Known(RuleText { grid, .. }) | Self::Named(_, grid) | Self::File(_, grid) => {
-                *grid
-            }
+            Self::Known(known) => known.grid,
+            Self::Spelling(_, grid) | Self::Named(_, grid) | Self::File(_, grid) => *grid,
         }
     }
 }
@@ -38,20 +47,22 @@ impl FromStr for GivenRule {
 
     fn from_str(text: &str) -> Result<Self> {
         // A path may have a colon of its own, as after a drive's letter.
-        for path in [text, text.rsplit_once(':').map_or(text, |(path, _)| path)] {
+        let before_last_colon = text.rsplit_once(':').map_or(text, |(before, _)| before);
+        for path in [text, before_last_colon] {
             if RuleSource::has_extension(path) {
-                return Ok(Self::File(path.into(), suffix::split(&text[path.len()..]).1?));
+                return Ok(Self::File(path.into(), RuleText::grid_in(&text[path.len()..])?));
             }
         }
-        let (name, grid) = suffix::split(text);
-        // A rule file may have a name that spells a rule too, as `Life` and `W30` do.
-        let can_be_a_name = match parse::spelled(name) {
-            Ok(_) => !name.contains('/'),
-            Err(_) => parse::looks_like_a_name(name),
-        };
-        if can_be_a_name && !name.contains(',') {
-            return Ok(Self::Named(name.into(), grid?));
+        let rule = suffix::before_suffix(text);
+        if can_name_a_file(rule) {
+            return Ok(Self::Named(rule.into(), RuleText::grid_in(text)?));
         }
-        text.parse().map(Self::Known)
+        RuleFinder::check_needs_no_file(rule)?;
+        Ok(Self::Spelling(rule.into(), RuleText::grid_in(text)?))
     }
+}
+
+/// A rule file may have a name that spells a rule too, as `Life` and `W30` do.
+fn can_name_a_file(text: &str) -> bool {
+    !text.contains(['/', ',']) && (parse::looks_like_a_name(text) || parse::spelled(text).is_ok())
 }

@@ -4,7 +4,8 @@
 use std::sync::LazyLock;
 
 use super::compass::*;
-use super::{Neighbourhood, TruthTable};
+use super::neighbourhood::Neighbourhood;
+use super::truth_table::TruthTable;
 
 /// One example of each shape of up to four neighbours. Five, six and seven neighbours take the
 /// letter of the shape that their dead neighbours make.
@@ -28,7 +29,9 @@ const CLOCKWISE: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
 
 /// The eight rotations and reflections of a set of neighbours.
 pub fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
-    [1, 7].into_iter().flat_map(move |direction| {
+    // Around the ring of eight, seven steps forward are one step back.
+    let [forwards, backwards] = [1, 7];
+    [forwards, backwards].into_iter().flat_map(move |direction| {
         (0..4).map(move |quarter_turns| {
             let live = (0..8).filter(|&at| shape & CLOCKWISE[at] != 0);
             live.map(|at| CLOCKWISE[(direction * at + 2 * quarter_turns) % 8]).sum()
@@ -36,8 +39,8 @@ pub fn symmetries(shape: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The letter of a block's neighbours. None and all eight have no letter.
-fn letter(block: usize) -> Option<char> {
+/// The letter of a configuration's neighbours. None and all eight have no letter.
+fn letter(configuration: usize) -> Option<char> {
     static LETTERS: LazyLock<[Option<char>; TruthTable::ROWS]> = LazyLock::new(|| {
         let mut letters = [None; TruthTable::ROWS];
         for (letter, example) in SHAPES {
@@ -50,7 +53,7 @@ fn letter(block: usize) -> Option<char> {
         }
         letters
     });
-    LETTERS[block & !CENTRE]
+    LETTERS[configuration & !CENTRE]
 }
 
 /// The letters that may follow a count of neighbours, in alphabetical order.
@@ -59,26 +62,32 @@ fn letters(count: usize) -> impl Iterator<Item = char> {
     SHAPES.into_iter().filter(move |&(_, shape)| fits(shape)).map(|(letter, _)| letter)
 }
 
-/// The letter of a block's six neighbours. Only two, three and four have letters: ortho, meta and
+/// The letter of a configuration's six neighbours. Only two, three and four have letters: ortho, meta and
 /// para, as on a benzene ring.
-fn hexagonal_letter(block: usize) -> Option<char> {
-    let live = [N, E, SE, S, W, NW].map(|neighbour| block & neighbour != 0);
+fn hexagonal_letter(configuration: usize) -> Option<char> {
+    let live = [N, E, SE, S, W, NW].map(|neighbour| configuration & neighbour != 0);
     let count = live.iter().filter(|&&live| live).count();
-    let fewer = live.map(|live| live != (count == 4));
-    let pairs = |apart: usize| (0..6).filter(|&at| fewer[at] && fewer[(at + apart) % 6]).count();
-    match (count, pairs(1), pairs(2)) {
-        (2 | 4, 1, _) | (3, 2, _) => Some('o'),
-        (2 | 4, _, 1) | (3, 1, _) => Some('m'),
-        (2..=4, ..) => Some('p'),
+    // Four live neighbours take the letter of the two that are dead.
+    let marked = if count == 4 { live.map(|live| !live) } else { live };
+    let pairs = |apart: usize| (0..6).filter(|&at| marked[at] && marked[(at + apart) % 6]).count();
+    let side_by_side = pairs(1);
+    let with_one_between = pairs(2);
+    match count {
+        2 | 4 if side_by_side == 1 => Some('o'),
+        2 | 4 if with_one_between == 1 => Some('m'),
+        3 if side_by_side == 2 => Some('o'),
+        3 if side_by_side == 1 => Some('m'),
+        2..=4 => Some('p'),
         _ => None,
     }
 }
 
 impl Neighbourhood {
-    pub(super) fn letter(self, block: usize) -> Option<char> {
+    /// The letter of the arrangement of a configuration's live neighbours, if it has one.
+    pub(super) fn letter(self, configuration: usize) -> Option<char> {
         match self {
-            Self::Moore => letter(block),
-            Self::Hexagonal => hexagonal_letter(block),
+            Self::Moore => letter(configuration),
+            Self::Hexagonal => hexagonal_letter(configuration),
             Self::VonNeumann => None,
         }
     }
@@ -99,9 +108,13 @@ mod tests {
 
     #[test]
     fn every_mixed_set_of_neighbours_has_a_letter() {
-        for block in 0..TruthTable::ROWS {
-            let count = Neighbourhood::Moore.count(block);
-            assert_eq!(letter(block).is_some(), (1..8).contains(&count), "{block:09b}");
+        for configuration in 0..TruthTable::ROWS {
+            let count = Neighbourhood::Moore.count(configuration);
+            assert_eq!(
+                letter(configuration).is_some(),
+                (1..8).contains(&count),
+                "{configuration:09b}"
+            );
         }
     }
 }

@@ -1,35 +1,42 @@
 //! Tells whether a `.rule` file does just what a spelled rule does.
 
-use super::history::Markings;
-use super::{Definition, Rule, StateRule, TruthTable, compass, digest};
+use super::compass::bit_of;
+use super::digest;
+use super::history::{self, Markings};
+use super::state_rule::{Definition, StateRule};
+use super::truth_table::TruthTable;
+use super::value::Rule;
 
-impl Rule {
-    /// Whether a table or a tree gives every cell the state that this spelled rule does.
-    pub(super) fn is_imitated_by(&self, other: Self) -> bool {
-        let Some(file) = other.state_rule().filter(|_| other.states() == self.states()) else {
-            return false;
-        };
-        match self.state_rule().map(|rule| &rule.definition) {
-            Some(Definition::History(base)) => has_markings(file, base, Markings::History),
-            Some(Definition::Super(base)) => has_markings(file, base, Markings::Super),
-            _ => self.is_plain() && has_truth_table(file, self),
-        }
+/// Whether `file`, which is a table or a tree, gives every cell the state that `spelled` does.
+pub fn imitates(file: Rule, spelled: Rule) -> bool {
+    if file.states() != spelled.states() {
+        return false;
+    }
+    let Some(file) = file.state_rule() else { return false };
+    match spelled.state_rule().as_deref().map(|rule| &rule.definition) {
+        Some(Definition::History(base)) => has_markings(&file, base, Markings::History),
+        Some(Definition::Super(base)) => has_markings(&file, base, Markings::Super),
+        _ => spelled.is_plain() && has_truth_table(&file, &spelled),
     }
 }
 
 fn has_truth_table(file: &StateRule, rule: &Rule) -> bool {
-    (0..TruthTable::ROWS).all(|block| {
-        let next = file.lookup.next(|cell| u8::from(block & compass::NW >> cell != 0));
-        next == u8::from(rule.lives(block))
+    (0..TruthTable::ROWS).all(|configuration| {
+        let next = file.lookup.next(|index| u8::from(configuration & bit_of(index) != 0));
+        next == u8::from(rule.lives(configuration))
     })
 }
 
-/// Whether a file is the table of a two-state rule with these markings.
+/// Whether a file is the table of a two-state rule with these markings. There are too many
+/// configurations to try, so the rule's tree is built to read cells in the table's order, and the
+/// two trees' digests are compared.
 fn has_markings(file: &StateRule, base: &Rule, markings: Markings) -> bool {
     let Definition::Table(table) = &file.definition else { return false };
-    let reads_every_neighbour = base.inputs().iter().all(|cell| table.inputs.contains(cell));
-    if !reads_every_neighbour || table.inputs.len() != base.inputs().len() {
+    let inputs = base.neighbourhood.inputs();
+    let reads_the_same_cells = table.inputs.len() == inputs.len()
+        && inputs.iter().all(|index| table.inputs.contains(index));
+    if !reads_the_same_cells {
         return false;
     }
-    file.digest == digest::of_tree(&base.marked_tree(markings, table.states, table.inputs))
+    file.digest == digest::of_tree(&history::tree(base, markings, table.inputs))
 }

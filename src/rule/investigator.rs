@@ -1,16 +1,15 @@
 //! Investigator rules: a two-state rule among fixed cells that act on their neighbours. Only states 0
 //! and 1 evolve.
 
-use super::base_rule::{BlockReader, StateStyle};
+use super::base_rule::{ConfigurationReader, StateStyle};
 use super::decision_tree::DecisionTree;
-use super::extension::Definition;
-use super::{Parsed, Rule};
+use super::value::Rule;
 
 const DEAD: u8 = 0;
 const ALIVE: u8 = 1;
 
 /// The name and colour of each state. An "on" state counts as a live neighbour, and an "off" one does not.
-const STATES: [StateStyle; 21] = [
+pub const STATES: [StateStyle; 21] = [
     ("dead", 0),
     ("alive", 0x4ade80),
     ("kills, on", 0xf87171),
@@ -40,60 +39,67 @@ const KILLING: [u8; 6] = [2, 3, 6, 7, 14, 16];
 const GIVING_BIRTH: [u8; 5] = [8, 9, 12, 13, 14];
 /// The states beside which a cell is born only if it is beside state 1 too.
 const NEEDING_A_PARENT: [u8; 2] = [15, 16];
-/// The states that count as alive for any neighbour, for a dead one, and for a live one.
+/// The states that count as alive for any neighbour.
 const ON: [u8; 9] = [1, 2, 4, 6, 8, 10, 12, 15, 16];
+/// The states that count as alive only for a dead neighbour.
 const ON_FOR_DEAD: [u8; 2] = [17, 19];
+/// The states that count as alive only for a live neighbour.
 const ON_FOR_LIVE: [u8; 2] = [18, 20];
 /// The pairs of states that change into each other at every generation.
 const BLINKING: [(u8, u8); 4] = [(6, 7), (10, 11), (12, 13), (19, 20)];
 
-impl Rule {
-    /// This two-state rule, with Investigator's further states.
-    pub(super) fn with_investigator_states(self) -> Parsed<Self> {
-        let tree = || {
-            let blocks = BlockReader::new(&self, self.inputs());
-            let read = |summary: Summary, level, state| summary.after(&blocks, level, state);
-            DecisionTree::of_summaries(STATES.len(), self.inputs(), read, |summary| {
-                summary.next_state(&self)
-            })
+/// The decision tree of a two-state rule with Investigator's further states.
+pub fn tree(base: &Rule) -> DecisionTree {
+    let inputs = base.neighbourhood.inputs();
+    let reader = ConfigurationReader::new(base, inputs);
+    let read = |mut summary: InvestigatorSummary, level, state| {
+        let is_on = if level == 0 {
+            summary.centre = state;
+            state == ALIVE
+        } else {
+            summary.add_neighbour(state);
+            summary.sees_as_alive(state)
         };
-        self.with_ending("Investigator", Definition::Investigator(self), &STATES, tree)
-    }
+        summary.configuration = reader.read(summary.configuration, level, is_on);
+        summary
+    };
+    DecisionTree::of_summaries(STATES.len(), inputs, read, |summary| summary.next_state(base))
 }
 
 /// As much of the cells read so far as can affect the centre's next state.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Summary {
+struct InvestigatorSummary {
     centre: u8,
     /// The cells that count as alive, as a row of the base rule's table.
-    block: usize,
+    configuration: usize,
     /// Whether a neighbour kills the centre, or gives birth to it.
     is_forced_to_change: bool,
+    /// Whether the centre is dead, and beside one of [`NEEDING_A_PARENT`].
     needs_a_parent: bool,
+    /// Whether the centre is dead, and beside a cell in state 1.
     has_a_parent: bool,
 }
 
-impl Summary {
-    /// The summary once the cell of this level has been read. The first is the centre.
-    fn after(mut self, blocks: &BlockReader, level: usize, state: u8) -> Self {
-        let is_on = match self.centre {
-            _ if level == 0 => {
-                self.centre = state;
-                state == ALIVE
-            }
+impl InvestigatorSummary {
+    fn add_neighbour(&mut self, state: u8) {
+        match self.centre {
             DEAD => {
                 self.is_forced_to_change |= GIVING_BIRTH.contains(&state);
                 self.needs_a_parent |= NEEDING_A_PARENT.contains(&state);
                 self.has_a_parent |= state == ALIVE;
-                ON.contains(&state) || ON_FOR_DEAD.contains(&state)
             }
-            ALIVE => {
-                self.is_forced_to_change |= KILLING.contains(&state);
-                ON.contains(&state) || ON_FOR_LIVE.contains(&state)
-            }
+            ALIVE => self.is_forced_to_change |= KILLING.contains(&state),
+            _ => {}
+        }
+    }
+
+    /// Whether a neighbour in this state counts as alive for the centre.
+    fn sees_as_alive(self, state: u8) -> bool {
+        match self.centre {
+            DEAD => ON.contains(&state) || ON_FOR_DEAD.contains(&state),
+            ALIVE => ON.contains(&state) || ON_FOR_LIVE.contains(&state),
             _ => false,
-        };
-        Self { block: blocks.read(self.block, level, is_on), ..self }
+        }
     }
 
     fn next_state(self, base: &Rule) -> u8 {
@@ -101,12 +107,15 @@ impl Summary {
             DEAD if self.is_forced_to_change => ALIVE,
             ALIVE if self.is_forced_to_change => DEAD,
             DEAD if self.needs_a_parent && !self.has_a_parent => DEAD,
-            DEAD | ALIVE => base.lives(self.block).into(),
-            state => match BLINKING.into_iter().find(|&(a, b)| state == a || state == b) {
-                Some((first, second)) if state == first => second,
-                Some((first, _)) => first,
-                None => state,
-            },
+            DEAD | ALIVE => base.lives(self.configuration).into(),
+            fixed => after_blinking(fixed),
         }
     }
+}
+
+/// The other state of a pair that blinks. Any other state stays as it is.
+fn after_blinking(state: u8) -> u8 {
+    let mut both_ways =
+        BLINKING.into_iter().flat_map(|(first, second)| [(first, second), (second, first)]);
+    both_ways.find(|&(from, _)| from == state).map_or(state, |(_, to)| to)
 }

@@ -1,9 +1,10 @@
 //! Conway's rule in 16 two-input gates a cell or 8 three-input ones, for the shader and the CPU
 //! engine alike.
 //!
-//! A line's sum takes 4 gates, [`pair`] 4 between two cells, and [`next`] 10. The last two came out
-//! of a search by simulated annealing, so their inner signals have only a rough meaning; the test
-//! below tries every block.
+//! A *line* is three cells in a row or a column, and a configuration is three lines side by side. A
+//! cell costs 4 gates for one line's [`sum`], half of the 4 in [`pair`], and the 10 in [`next`]. The
+//! last two came out of a search by simulated annealing, so their inner signals have only a rough
+//! meaning; the test below tries every configuration.
 
 use super::circuit::Bits;
 
@@ -43,7 +44,7 @@ pub fn pair<T: Bits>(first: Sum<T>, second: Sum<T>) -> Pair<T> {
 pub fn next<T: Bits>(pair: Pair<T>, [low, high]: Sum<T>, alive: T) -> T {
     let odd = pair.lows_differ ^ low;
     let lows_mixed = pair.lows_differ | (pair.first_low ^ low);
-    // The block's total is 3 or 4, give or take a multiple of 4, unless this is set.
+    // The configuration's total is 3 or 4, give or take a multiple of 4, unless this is set.
     let far = lows_mixed ^ (pair.highs_differ ^ high);
     let in_range = (lows_mixed | pair.skew) ^ pair.both_high;
     in_range & (alive | odd) & !far
@@ -97,11 +98,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_block_follows_conways_rule() {
-        for block in 0..512u32 {
-            let line = |row: u32| sum([0, 1, 2].map(|column| block >> (3 * row + column) & 1 == 1));
-            let alive = block & 16 != 0;
-            let neighbours = block.count_ones() - u32::from(alive);
+    fn every_configuration_follows_conways_rule() {
+        for configuration in 0..512u32 {
+            let line = |row: u32| {
+                sum([0, 1, 2].map(|column| configuration >> (3 * row + column) & 1 == 1))
+            };
+            let alive = configuration & 16 != 0;
+            let neighbours = configuration.count_ones() - u32::from(alive);
             let lives = neighbours == 3 || (alive && neighbours == 2);
             assert_eq!(next(pair(line(0), line(1)), line(2), alive), lives);
             assert_eq!(next(pair(line(1), line(2)), line(0), alive), lives);

@@ -23,6 +23,7 @@ pub fn split(list: &str) -> Vec<String> {
 
 /// How many of the pieces between commas the first rule takes.
 fn length_of_first_rule(pieces: &[&str]) -> usize {
+    // The first piece, and the plain numbers that follow it.
     let with_numbers = 1 + pieces[1..].iter().take_while(|piece| is_number(piece)).count();
     if is_number(pieces[0]) {
         // Larger than Life may be written as five numbers.
@@ -35,6 +36,7 @@ fn length_of_first_rule(pieces: &[&str]) -> usize {
     if !pieces[0].strip_prefix(['R', 'r']).is_some_and(is_number) {
         return 1;
     }
+    // A range rule has its labelled parts in this order, and a list of counts may follow each.
     let mut length = 1;
     for label in ['C', 'M', 'S', 'B'] {
         if pieces.get(length).is_some_and(|piece| has_label(piece, label)) {
@@ -58,6 +60,7 @@ fn length_of_neighbourhood(pieces: &[&str]) -> usize {
         Some(("W", weights)) if is_digits(weights) => {
             1 + usize::from(upper.get(1).is_some_and(|multipliers| is_digits(multipliers)))
         }
+        // A mask, or a single letter.
         Some(("@", _) | (_, "")) => 1,
         _ => 0,
     }
@@ -69,6 +72,7 @@ fn has_label(piece: &str, label: char) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || is_span(rest))
 }
 
+/// Whether a text is a count, or a span such as `7-9` or `34..58`.
 fn is_span(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || matches!(c, '-' | '.'))
 }

@@ -1,12 +1,15 @@
-//! A decision tree flattened into one array, which the engines index.
+//! A rule of many states as one array, which the engines index.
 //!
-//! Several levels of the tree make one stage where the stage's entries still fit a processor's
-//! cache. Langton's loops, with 8 states and 5 cells, take a single lookup.
+//! Usually the array is a flattened decision tree. Several levels of the tree make one *stage*, as
+//! long as the stage's entries still fit a processor's cache. Langton's loops, with 8 states and 5
+//! cells, take a single stage.
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::Parsed;
 use super::decision_tree::{DecisionTree, NodeId};
+use super::parsed::Parsed;
 use crate::util::format::grouped;
 
 /// A stage reads another cell only while it has no more entries than this.
@@ -15,13 +18,18 @@ const STAGE_ENTRIES: usize = 1 << 16;
 /// The most entries of all stages, which take 64 MiB.
 const MAX_ENTRIES: usize = 1 << 24;
 
-/// The index of the centre in the 3x3 block.
-pub const CENTRE: usize = 4;
+/// In [`Form::Rows`], an entry has a bit for each of this many rows.
+pub(super) const ROWS_IN_A_WORD: usize = u32::BITS as usize;
 
-/// A rule's new state for every neighbourhood. Cells are indices into the 3x3 block in reading order.
+/// A rule's new state for every configuration. Cells are named by their
+/// [indices](super::compass::index).
 #[derive(Debug)]
 pub struct Lookup {
+    /// Never 0, and no other lookup has had it. A cache of results must go by this, since another
+    /// lookup may get this one's address once it is freed.
+    pub id: u64,
     pub states: u32,
+    /// How to read the entries.
     pub form: Form,
     pub entries: Vec<u32>,
 }
@@ -40,68 +48,58 @@ pub enum Form {
 }
 
 /// The levels of the tree that one stage reads.
-struct Stage {
+struct LookupStage {
     first_level: usize,
+    /// How many levels it reads, each of which is one cell.
     cells: usize,
     first_entry: usize,
+    /// The entries for each node of its first level: one for each way to choose its cells' states.
+    entries_per_node: usize,
 }
 
 impl Lookup {
-    pub(super) fn new(tree: &DecisionTree) -> Parsed<Self> {
-        let levels = levels(tree);
-        let size = |first: usize, cells: usize| {
-            levels[first].len().saturating_mul(tree.states.saturating_pow(cells as u32))
-        };
-        let mut stages = Vec::new();
-        let (mut first, mut total) = (0, 0);
-        while first < tree.inputs.len() {
-            let fitting =
-                (2..=tree.inputs.len() - first).take_while(|&n| size(first, n) <= STAGE_ENTRIES);
-            let cells = fitting.last().unwrap_or(1);
-            stages.push(Stage { first_level: first, cells, first_entry: total });
-            total += size(first, cells);
-            first += cells;
-        }
+    pub(super) fn new(states: usize, form: Form, entries: Vec<u32>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), states: states as u32, form, entries }
+    }
+
+    /// Fails if it would have too many entries.
+    pub(super) fn of_tree(tree: &DecisionTree) -> Parsed<Self> {
+        let levels = tree.levels();
+        let (stages, total) = plan_stages(tree, &levels);
         if total > MAX_ENTRIES {
             let [total, limit] = [total, MAX_ENTRIES].map(|count| grouped(count as u64));
             return Err(format!("the rule expands to {total} entries, and the limit is {limit}"));
         }
 
         let mut entries = Vec::with_capacity(total.next_power_of_two());
-        for (index, &Stage { first_level, cells, .. }) in stages.iter().enumerate() {
+        for (index, stage) in stages.iter().enumerate() {
             // The entry for each node that the stage can end at: where the next stage has that
             // node's entries, or after the last stage the new state.
-            let targets: FxHashMap<NodeId, u32> = match stages.get(index + 1) {
+            let ends = levels[stage.first_level + stage.cells].iter().copied();
+            let entry_of: FxHashMap<NodeId, u32> = match stages.get(index + 1) {
                 Some(next) => {
-                    let starts =
-                        (next.first_entry as u32..).step_by(tree.states.pow(next.cells as u32));
-                    levels[next.first_level].iter().copied().zip(starts).collect()
+                    ends.zip((next.first_entry as u32..).step_by(next.entries_per_node)).collect()
                 }
-                None => levels[first_level + cells]
-                    .iter()
-                    .map(|&leaf| (leaf, DecisionTree::state(leaf).into()))
-                    .collect(),
+                None => ends.map(|leaf| (leaf, DecisionTree::state(leaf).into())).collect(),
             };
-            for &node in &levels[first_level] {
-                let children =
-                    |node| (0..tree.states).map(move |state| tree.child(node, state as u8));
-                let reached = (0..cells)
-                    .fold(vec![node], |nodes, _| nodes.into_iter().flat_map(children).collect());
-                entries.extend(reached.iter().map(|node| targets[node]));
+            for &node in &levels[stage.first_level] {
+                entries
+                    .extend(descendants(tree, node, stage.cells).iter().map(|end| entry_of[end]));
             }
         }
         entries.resize(total.next_power_of_two(), 0);
-        let stages = stages.iter().map(|stage| &tree.inputs[stage.first_level..][..stage.cells]);
-        Ok(Self { states: tree.states as u32, form: Form::Stages(stages.collect()), entries })
+        let cells = stages.iter().map(|stage| &tree.inputs[stage.first_level..][..stage.cells]);
+        Ok(Self::new(tree.states, Form::Stages(cells.collect()), entries))
     }
 
-    /// The centre's new state, given the state of each cell of the block.
+    /// The centre's new state, given the state of the cell at each index.
     #[inline(always)]
     pub fn next(&self, state_at: impl Fn(usize) -> u8) -> u8 {
         let stages = match self.form {
             Form::Stages(ref stages) => stages,
             Form::Rows { inputs, words } => {
-                return self.search(inputs, words, std::array::from_fn(state_at));
+                return self.search_rows(inputs, words, std::array::from_fn(state_at));
             }
         };
         let mask = self.entries.len() - 1;
@@ -112,25 +110,50 @@ impl Lookup {
         });
         entry as u8
     }
-}
 
-/// The distinct nodes at each depth, down to the leaves.
-fn levels(tree: &DecisionTree) -> Vec<Vec<NodeId>> {
-    let mut levels = vec![vec![tree.root]];
-    for depth in 0..tree.inputs.len() {
-        let runs = levels[depth].iter().flat_map(|&node| tree.runs(node));
-        let mut below: Vec<NodeId> = runs.map(|run| run.child).collect();
-        below.sort_unstable();
-        below.dedup();
-        levels.push(below);
+    /// The new state of the first row that accepts every cell. If none does, the centre is unchanged.
+    fn search_rows(&self, inputs: &[usize], words: usize, configuration: [u8; 9]) -> u8 {
+        let states = self.states as usize;
+        let accepting = |input: usize, word| {
+            let state = usize::from(configuration[inputs[input]]);
+            self.entries[(input * states + state) * words + word]
+        };
+        let first_row = (0..words).filter(|&word| accepting(0, word) != 0).find_map(|word| {
+            let rows = (0..inputs.len()).fold(!0, |rows, input| rows & accepting(input, word));
+            (rows != 0).then(|| ROWS_IN_A_WORD * word + rows.trailing_zeros() as usize)
+        });
+        match first_row {
+            Some(row) => self.entries[inputs.len() * states * words + row] as u8,
+            None => configuration[inputs[0]],
+        }
     }
-    levels
 }
 
-/// Whether the tree asks of a neighbour only whether it is in state 1, as WireWorld does.
-pub(super) fn sees_only_live_neighbours(tree: &DecisionTree) -> bool {
-    let levels = tree.inputs.iter().zip(levels(tree)).filter(|&(&cell, _)| cell != CENTRE);
-    levels.flat_map(|(_, nodes)| nodes).all(|node| {
-        (2..tree.states).all(|state| tree.child(node, state as u8) == tree.child(node, 0))
-    })
+/// Cuts a tree's levels into stages, each as long as fits. Also returns the entries of all of them.
+fn plan_stages(tree: &DecisionTree, levels: &[Vec<NodeId>]) -> (Vec<LookupStage>, usize) {
+    let entries_per_node = |cells: usize| tree.states.saturating_pow(cells as u32);
+    let mut stages = Vec::new();
+    let mut first_level = 0;
+    let mut total = 0;
+    while first_level < tree.inputs.len() {
+        let entries = |cells| levels[first_level].len().saturating_mul(entries_per_node(cells));
+        let longer = 2..=tree.inputs.len() - first_level;
+        let cells = longer.take_while(|&cells| entries(cells) <= STAGE_ENTRIES).last().unwrap_or(1);
+        let entries_per_node = entries_per_node(cells);
+        stages.push(LookupStage { first_level, cells, first_entry: total, entries_per_node });
+        total += entries(cells);
+        first_level += cells;
+    }
+    (stages, total)
+}
+
+/// The node that each choice of states leads to, so many levels below `node`. The first level's
+/// state varies slowest.
+fn descendants(tree: &DecisionTree, node: NodeId, levels: usize) -> Vec<NodeId> {
+    let children = |node| (0..tree.states).map(move |state| tree.child(node, state as u8));
+    let mut nodes = vec![node];
+    for _ in 0..levels {
+        nodes = nodes.into_iter().flat_map(children).collect();
+    }
+    nodes
 }

@@ -54,7 +54,7 @@ pub const NAMED: [(&str, &str); 48] = [
     ("StateInvestigator", "LifeInvestigator"),
 ];
 
-/// The rule files that the program carries, and their names.
+/// The name and the text of each rule file that the program carries.
 pub const BUILT_IN: [(&str, &str); 4] = [
     ("WireWorld", include_str!("../../rules/WireWorld.rule")),
     ("LangtonsAnt", include_str!("../../rules/LangtonsAnt.rule")),
@@ -68,8 +68,15 @@ pub fn spelling(name: &str) -> Option<&'static str> {
     NAMED.iter().find(|(known, _)| key(known) == name).map(|&(_, spelling)| spelling)
 }
 
+/// The rule file of this name that the program carries: its name as the program spells it, and its
+/// text.
+pub fn built_in_file(name: &str) -> Option<(&'static str, &'static str)> {
+    BUILT_IN.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+}
+
 /// What tells a name from others: the signs before it, its letters and digits, and the signs after
-/// it. Case, the punctuation between words, and that of a sentence around the name do not count.
+/// it, as in `Conway++`. Case does not count, nor does the punctuation between its words or that of a
+/// sentence around it.
 fn key(name: &str) -> (&str, String, &str) {
     let name = name.trim_matches([' ', '"', '\'', '`', '.', ',', ';']);
     let is_a_sign = |c: char| !c.is_alphanumeric();

@@ -1,56 +1,45 @@
-//! Parses a rule in any supported notation.
-
-use std::str::FromStr;
-
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+//! Reads a rule's spelling, in any supported notation. It looks for no file, and keeps nothing.
 
 use super::compass::CENTRE;
-use super::extension::Extension;
-use super::history::Markings;
-use super::range::is_range_rule;
-use super::{Neighbourhood, Notation, Parsed, RangeRule, Rule, RuleFinder, TruthTable, names};
+use super::ending::RuleEnding;
+use super::neighbourhood::Neighbourhood;
+use super::parsed::{Parsed, parse_states};
+use super::range::rule::RangeRule;
+use super::truth_table::TruthTable;
+use super::value::{Notation, Rule};
+use super::{map, names, range};
 use crate::util::format;
-use crate::{Error, Result};
 
-/// The base64 of MAP rules: padding is optional, and the last character's spare bits are ignored.
-pub(super) const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_encode_padding(false)
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
+/// What a spelling says. A `RuleFinder` makes a [`Rule`] of it.
+pub enum Spelled {
+    /// A rule that has a truth table, and so needs nothing more.
+    Ready(Rule),
+    Range(RangeRule),
+    /// A plain rule with no birth on zero, and its ending.
+    WithEnding(Rule, RuleEnding),
+}
 
-/// Reads a spelling or a name. A rule table is looked for in the folders that `TERALIFE_RULES`
-/// lists, and in Golly's.
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        RuleFinder::usual().rule(text)
+/// Reads a rule that is spelled out, perhaps with an ending. Of the names, it knows only Life, and
+/// any that stands before an ending.
+pub fn spelled(text: &str) -> Parsed<Spelled> {
+    let Some((base, ending)) = RuleEnding::split_off(text) else { return without_ending(text) };
+    match without_ending(spelling_of_base(base)) {
+        Ok(Spelled::Ready(base)) if base.is_plain() && !base.births_on_zero() => {
+            Ok(Spelled::WithEnding(base, ending))
+        }
+        Ok(_) => Err(format!(
+            "{} follows only a two-state rule of the nearest neighbours with no birth on zero",
+            ending.word()
+        )),
+        // The last letters only look like an ending.
+        Err(_) => without_ending(text),
     }
 }
 
-/// Makes a rule of more states from a two-state one.
-type AddStates = fn(Rule) -> Parsed<Rule>;
-
-/// What may follow a two-state rule.
-const ENDINGS: [(&str, AddStates); 3] = [
-    ("History", |base| base.with_markings(Markings::History)),
-    ("Super", |base| base.with_markings(Markings::Super)),
-    ("Investigator", Rule::with_investigator_states),
-];
-
-/// Reads a rule that is spelled out, perhaps with one of the [`ENDINGS`]. Of the names, it knows only
-/// Life, and any before such an ending.
-pub(super) fn spelled(text: &str) -> Parsed<Rule> {
-    if let Some((base, add_states)) = split_ending(text)
-        && let Ok(base) = plain(spelling_of_base(base))
-    {
-        return add_states(base);
-    }
-    plain(text)
+/// Whether a text that is no rule's spelling was meant as a name.
+pub fn looks_like_a_name(text: &str) -> bool {
+    let starts_with_two_letters = text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2;
+    starts_with_two_letters && !text.starts_with("MAP") && !text.contains('/')
 }
 
 /// What the text before an ending spells. A name may be joined to the ending, as in `life-history`.
@@ -59,105 +48,51 @@ fn spelling_of_base(base: &str) -> &str {
     names::spelling(base).or(names::spelling(without_joint)).unwrap_or(base)
 }
 
-/// The text before one of the [`ENDINGS`], and what that ending does.
-pub(super) fn split_ending(text: &str) -> Option<(&str, AddStates)> {
-    ENDINGS.into_iter().find_map(|(ending, add_states)| {
-        let (base, last) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
-        last.eq_ignore_ascii_case(ending).then_some((base, add_states))
-    })
-}
-
-/// Reads a spelling that has none of the [`ENDINGS`].
-fn plain(text: &str) -> Parsed<Rule> {
+fn without_ending(text: &str) -> Parsed<Spelled> {
     if text.eq_ignore_ascii_case("Life") {
-        return Ok(Rule::default());
+        return Ok(Spelled::Ready(Rule::default()));
     }
-    if let Some((prefix, map)) = text.split_at_checked(3)
+    if let Some((prefix, base64)) = text.split_at_checked(3)
         && prefix.eq_ignore_ascii_case("MAP")
     {
-        return by_map(map);
+        return map::parse(base64).map(Spelled::Ready);
     }
     if let Some(number) = text.strip_prefix(['W', 'w']).and_then(|number| number.parse().ok()) {
-        return wolfram(number);
+        return wolfram(number).map(Spelled::Ready);
     }
-    if is_range_rule(text) {
-        let rule = RangeRule::parse(text)?;
-        return Rule::intern(rule.to_string(), || Ok(Extension::Range(rule)))
-            .map_err(|error| error.to_string());
+    if range::parse::is_range_rule(text) {
+        return range::parse::parse(text).map(Spelled::Range);
     }
-    by_counts(text)
+    by_counts(text).map(Spelled::Ready)
 }
 
-/// Whether a text that is no rule's spelling was meant as a name.
-pub(super) fn looks_like_a_name(text: &str) -> bool {
-    let is_map = text.starts_with("MAP");
-    !is_map
-        && !text.contains('/')
-        && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
-}
-
-/// One of Wolfram's elementary rules. Each generation of its row is born below the last.
+/// One of Wolfram's elementary rules. No cell dies, and each generation of the row is born below
+/// the last: the three cells to a cell's north choose a bit of the rule's number.
 fn wolfram(number: u64) -> Parsed<Rule> {
     let even = u8::try_from(number).ok().filter(|number| number % 2 == 0);
     let number = even.ok_or(
         "a Wolfram rule has an even number from 0 to 254; an odd one would fill all empty space",
     )?;
-    let table = TruthTable::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
+    let table = TruthTable::from_fn(|configuration| {
+        let north_row = configuration >> 6;
+        configuration & CENTRE != 0 || number >> north_row & 1 == 1
+    });
     Ok(Rule {
         notation: Some(Notation::Wolfram(number)),
-        ..Rule::of_table(table, Neighbourhood::Moore, 0)
+        ..Rule::of_table(table, Neighbourhood::Moore, 2)
     })
 }
 
-/// Reads a count of states, in a spelling or in a rule file.
-pub(super) fn parse_states(text: &str) -> Parsed<usize> {
-    let states = text.parse().ok().filter(|states| (2..=256).contains(states));
-    states.ok_or_else(|| {
-        format!("the number of states is from 2 to 256, not {}", format::quoted(text))
-    })
-}
-
-fn dying_states(states: &str) -> Parsed<u8> {
-    Ok((parse_states(states)? - 2) as u8)
-}
-
-/// Reads what follows `MAP`. A slash is a base64 digit too, so only the length tells whether the
-/// text ends in a number of states.
-fn by_map(text: &str) -> Parsed<Rule> {
-    let neighbourhood_of = |map: &str| match map.trim_end_matches('=').len() {
-        86 => Some(Neighbourhood::Moore),
-        22 => Some(Neighbourhood::Hexagonal),
-        6 => Some(Neighbourhood::VonNeumann),
-        _ => None,
-    };
-    let (map, states) = match text.rsplit_once('/') {
-        Some(parts) if neighbourhood_of(text).is_none() => parts,
-        _ => (text, "2"),
-    };
-    let neighbourhood = neighbourhood_of(map)
-        .ok_or_else(|| format!("MAP takes 86, 22 or 6 characters, not {}", text.len()))?;
-    let bytes = BASE64.decode(map).map_err(|_| "MAP takes only letters, digits, + and /")?;
-    let blocks: Vec<usize> = neighbourhood.blocks().collect();
-    let table = TruthTable::from_fn(|block| {
-        let bit = blocks.partition_point(|&b| b < block & (neighbourhood.mask() | CENTRE));
-        bytes[bit / 8] >> (7 - bit % 8) & 1 == 1
-    });
-    Ok(Rule::of_table(table, neighbourhood, dying_states(states)?))
-}
-
-/// The parts of a rule that is spelled by neighbour counts, in the order that bare digits take.
-const PARTS: [&str; 3] = ["survival", "birth", "the number of states"];
-
+/// Reads a spelling by counts of neighbours, such as `B3/S23`, `345/2/4` or `b2-as12`.
 fn by_counts(text: &str) -> Parsed<Rule> {
     let mut text: String = text.to_ascii_lowercase().split_whitespace().collect();
     let neighbourhood = take_neighbourhood(&mut text);
-    let [survival, birth, states] = split_parts(&text)?;
-    let survival = counts(survival.unwrap_or(""), neighbourhood)?;
-    let birth = counts(birth.unwrap_or(""), neighbourhood)?;
-    let alive = TruthTable::from_fn(|block| block & CENTRE != 0);
-    let table = alive & survival | !alive & birth;
-    let dying_states = dying_states(states.unwrap_or("2"))?;
-    let rule = Rule::of_table(table, neighbourhood, dying_states);
+    let parts = CountParts::of(&text)?;
+    let survival = counts(parts.survival.unwrap_or(""), neighbourhood)?;
+    let birth = counts(parts.birth.unwrap_or(""), neighbourhood)?;
+    let states = parse_states(parts.states.unwrap_or("2"))?;
+    let alive = TruthTable::from_fn(|configuration| configuration & CENTRE != 0);
+    let rule = Rule::of_table(alive & survival | !alive & birth, neighbourhood, states);
     let needs_letters = rule.is_hexagonal() && rule.to_string().starts_with("MAP");
     Ok(Rule { notation: needs_letters.then_some(Notation::HexagonalLetters), ..rule })
 }
@@ -166,40 +101,59 @@ fn by_counts(text: &str) -> Parsed<Rule> {
 fn take_neighbourhood(text: &mut String) -> Neighbourhood {
     // Before a digit the letter is no suffix, as in Catagolue's `v2`.
     let is_suffix = |&at: &usize| !text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
-    match text.rfind(['h', 'v']).filter(is_suffix).map(|at| text.remove(at)) {
-        Some('h') => Neighbourhood::Hexagonal,
-        Some(_) => Neighbourhood::VonNeumann,
-        None => Neighbourhood::Moore,
-    }
+    let Some(at) = text.rfind(['h', 'v']).filter(is_suffix) else { return Neighbourhood::Moore };
+    if text.remove(at) == 'h' { Neighbourhood::Hexagonal } else { Neighbourhood::VonNeumann }
 }
 
-/// Finds the text of each of the [`PARTS`].
-fn split_parts(text: &str) -> Parsed<[Option<&str>; 3]> {
-    if text.is_empty() {
-        return Err("it is empty; Conway's rule is B3/S23".into());
+/// The parts of a spelling by counts, each without its label.
+#[derive(Default)]
+struct CountParts<'a> {
+    survival: Option<&'a str>,
+    birth: Option<&'a str>,
+    states: Option<&'a str>,
+}
+
+impl<'a> CountParts<'a> {
+    /// Divides a text that is in lower case.
+    fn of(text: &'a str) -> Parsed<Self> {
+        if text.is_empty() {
+            return Err("it is empty; Conway's rule is B3/S23".into());
+        }
+        let has_labels = text.contains(['b', 's']);
+        if !has_labels && !text.contains(['/', '_']) {
+            return Err("write B before the birth counts and S before the survival counts".into());
+        }
+        let mut parts = Self::default();
+        let pieces = text.split(['/', '_']).flat_map(split_before_labels);
+        for (position, piece) in pieces.enumerate() {
+            if has_labels && piece.is_empty() {
+                continue;
+            }
+            let (label, body) = match (piece.as_bytes().first(), position) {
+                (Some(&label @ (b's' | b'b' | b'c' | b'g')), _) => (label, &piece[1..]),
+                // In `B3/23` the half with no label is whichever is missing.
+                (_, 0 | 1) if has_labels => (if text.contains('s') { b'b' } else { b's' }, piece),
+                (_, 0) => (b's', piece),
+                (_, 1) => (b'b', piece),
+                (_, 2) => (b'c', piece),
+                _ => return Err("it has more than three parts".into()),
+            };
+            parts.set(label, body)?;
+        }
+        Ok(parts)
     }
-    let mut parts = [None; 3];
-    let labelled = text.contains(['b', 's']);
-    if !labelled && !text.contains(['/', '_']) {
-        return Err("write B before the birth counts and S before the survival counts".into());
-    }
-    let pieces = text.split(['/', '_']).flat_map(split_before_labels);
-    for (position, piece) in pieces.enumerate().filter(|(_, p)| !(labelled && p.is_empty())) {
-        let (part, body) = match piece.as_bytes().first() {
-            Some(b's') => (0, &piece[1..]),
-            Some(b'b') => (1, &piece[1..]),
-            Some(b'c' | b'g') => (2, &piece[1..]),
-            // In `B3/23` the half with no letter is whichever is missing.
-            _ if labelled && position < 2 => (usize::from(text.contains('s')), piece),
-            _ => (position, piece),
+
+    fn set(&mut self, label: u8, body: &'a str) -> Parsed<()> {
+        let (part, name) = match label {
+            b's' => (&mut self.survival, "survival"),
+            b'b' => (&mut self.birth, "birth"),
+            _ => (&mut self.states, "the number of states"),
         };
-        match parts.get_mut(part) {
-            Some(slot @ None) => *slot = Some(body),
-            Some(_) => return Err(format!("it gives {} twice", PARTS[part])),
-            None => return Err("it has more than three parts".into()),
+        match part.replace(body) {
+            Some(_) => Err(format!("it gives {name} twice")),
+            None => Ok(()),
         }
     }
-    Ok(parts)
 }
 
 /// Cuts `g4b2s345` into `g4`, `b2` and `s345`.
@@ -209,33 +163,40 @@ fn split_before_labels(text: &str) -> Vec<&str> {
     cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).collect()
 }
 
-/// The blocks that a list such as `23` or `2-a3ij` allows, whatever their centre.
+/// The configurations that a list such as `23` or `2-a3ij` allows, whatever their centre.
 fn counts(list: &str, neighbourhood: Neighbourhood) -> Parsed<TruthTable> {
     let mut allowed = TruthTable::default();
     let mut rest = list;
     while let Some(digit) = rest.chars().next() {
-        let count = digit.to_digit(10).ok_or_else(|| {
-            format!("{} stands where a count should", format::quoted(&digit.to_string()))
-        })? as usize;
-        if count > neighbourhood.size() {
-            return Err(format!("a cell has {} neighbours, never {count}", neighbourhood.size()));
-        }
-        let end = rest[1..].find(|c: char| c.is_ascii_digit()).map_or(rest.len(), |at| at + 1);
-        let (letters, excluded) = match rest[1..end].strip_prefix('-') {
-            Some("") => return Err(format!("letters must follow the '-' after {count}")),
-            Some(letters) => (letters, true),
-            None => (&rest[1..end], end == 1),
+        let Some(count) = digit.to_digit(10) else {
+            let shown = format::quoted(&digit.to_string());
+            return Err(format!("{shown} stands where a count should"));
         };
-        check_letters(letters, count, neighbourhood)?;
-        let listed =
-            |block| neighbourhood.letter(block).is_some_and(|letter| letters.contains(letter));
-        allowed = allowed
-            | TruthTable::from_fn(|block| {
-                neighbourhood.count(block) == count && listed(block) != excluded
-            });
-        rest = &rest[end..];
+        rest = &rest[1..];
+        let next_digit = rest.find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len());
+        allowed = allowed | one_count(count as usize, &rest[..next_digit], neighbourhood)?;
+        rest = &rest[next_digit..];
     }
     Ok(allowed)
+}
+
+/// The configurations that one count allows. `after` is what follows its digit: nothing, the letters
+/// that are allowed, or `-` and the letters that are not.
+fn one_count(count: usize, after: &str, neighbourhood: Neighbourhood) -> Parsed<TruthTable> {
+    if count > neighbourhood.size() {
+        return Err(format!("a cell has {} neighbours, never {count}", neighbourhood.size()));
+    }
+    if after == "-" {
+        return Err(format!("letters must follow the '-' after {count}"));
+    }
+    let letters = after.strip_prefix('-').unwrap_or(after);
+    check_letters(letters, count, neighbourhood)?;
+    let allows_the_unlisted = after.is_empty() || after.starts_with('-');
+    Ok(TruthTable::from_fn(|configuration| {
+        let is_listed =
+            || neighbourhood.letter(configuration).is_some_and(|letter| letters.contains(letter));
+        neighbourhood.count(configuration) == count && is_listed() != allows_the_unlisted
+    }))
 }
 
 fn check_letters(letters: &str, count: usize, neighbourhood: Neighbourhood) -> Parsed<()> {
@@ -256,6 +217,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::rule::RuleFinder;
     use crate::testing;
 
     const LIFE_AS_MAP: &str =

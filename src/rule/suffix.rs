@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Parsed, Rule, RuleFinder};
+use super::finder::RuleFinder;
+use super::parsed::Parsed;
+use super::value::Rule;
 use crate::grid::{Axis, Edges, Space, Twist};
 use crate::util::format;
 use crate::{Error, Result};
@@ -14,6 +16,7 @@ pub struct Grid {
     pub edges: Edges,
     /// Width and height; `None` where the suffix leaves a side unbounded.
     pub sides: [Option<u64>; 2],
+    /// Which side has the `*` or the shift.
     pub twist: Twist,
 }
 
@@ -37,48 +40,50 @@ impl Grid {
         Self::of(space).filter(|grid| grid.edges.is_twisted() || space.is_unbounded())
     }
 
+    /// Reads a suffix without its colon.
     fn parse(text: &str) -> Parsed<Self> {
         let mut letters = text.chars();
-        let mut edges = match letters.next().map(|kind| kind.to_ascii_uppercase()) {
-            Some('T') => Edges::Torus,
-            Some('P') => Edges::Dead,
-            Some('K') => Edges::Klein,
-            Some('C') => Edges::CrossSurface,
-            Some('S') => Edges::Sphere,
-            _ => {
-                return Err("it starts with T (torus), P (dead edges), K (Klein bottle), \
-                            C (cross-surface) or S (sphere)"
-                    .into());
-            }
-        };
-        let [width, height] = match letters.as_str().split_once(',') {
-            Some((width, height)) => [Side::parse(width)?, Side::parse(height)?],
-            None => Side::parse(letters.as_str())
-                .map(|side| [side, Side { is_twisted: false, shift: 0, ..side }])?,
-        };
-        let sides = [width.length, height.length].map(|side| (side > 0).then_some(side));
-        let along = if width.is_twisted || width.shift != 0 { Axis::Width } else { Axis::Height };
-        let (marked, other) = if along == Axis::Width { (width, height) } else { (height, width) };
-        if other.is_twisted || other.shift != 0 {
+        let kind = edges_of(letters.next())?;
+        let (width, height) = SuffixSide::parse_both(letters.as_str())?;
+        if width.is_marked() && height.is_marked() {
             return Err("only one side may have a * or a shift".into());
         }
-        match edges {
-            Edges::Klein if marked.shift != 0 && !marked.is_twisted && along == Axis::Width => {
+        let (along, marked) =
+            if width.is_marked() { (Axis::Width, width) } else { (Axis::Height, height) };
+        let is_shifted = marked.shift != 0;
+        let edges = match kind {
+            // With no `*`, the height is the twisted side.
+            Edges::Klein if along == Axis::Width && !marked.is_twisted => {
                 return Err("the shift of a Klein bottle follows its *".into());
             }
-            Edges::Klein => {}
+            Edges::Klein => kind,
             _ if marked.is_twisted => return Err("only a Klein bottle has a *".into()),
-            Edges::Torus if marked.shift != 0 => edges = Edges::ShiftedTorus,
-            _ if marked.shift != 0 => {
-                return Err("only a torus or a Klein bottle has a shift".into());
+            Edges::Torus if is_shifted => Edges::ShiftedTorus,
+            _ if is_shifted => return Err("only a torus or a Klein bottle has a shift".into()),
+            Edges::Sphere if width.length != height.length => {
+                return Err("a sphere is square".into());
             }
-            Edges::Sphere if sides[0] != sides[1] => return Err("a sphere is square".into()),
-            _ => {}
-        }
+            _ => kind,
+        };
+        let sides = [width.length, height.length].map(|side| (side > 0).then_some(side));
         if edges.is_twisted() && sides.contains(&None) {
             return Err("a side of 0 is only for an unshifted torus or dead edges".into());
         }
         Ok(Self { edges, sides, twist: Twist { along, shift: marked.shift } })
+    }
+}
+
+/// The edges that a suffix's first letter stands for.
+fn edges_of(letter: Option<char>) -> Parsed<Edges> {
+    match letter.map(|letter| letter.to_ascii_uppercase()) {
+        Some('T') => Ok(Edges::Torus),
+        Some('P') => Ok(Edges::Dead),
+        Some('K') => Ok(Edges::Klein),
+        Some('C') => Ok(Edges::CrossSurface),
+        Some('S') => Ok(Edges::Sphere),
+        _ => Err("it starts with T (torus), P (dead edges), K (Klein bottle), \
+                  C (cross-surface) or S (sphere)"
+            .into()),
     }
 }
 
@@ -106,35 +111,49 @@ impl fmt::Display for Grid {
 
 /// One side in a suffix, such as `20*+1`.
 #[derive(Clone, Copy)]
-struct Side {
+struct SuffixSide {
+    /// 0 if the side is unbounded.
     length: u64,
+    /// Whether it has a `*`.
     is_twisted: bool,
     shift: i64,
 }
 
-impl Side {
+impl SuffixSide {
+    /// Reads a width and a height. One side alone gives a square, and any mark is the width's.
+    fn parse_both(text: &str) -> Parsed<(Self, Self)> {
+        if let Some((width, height)) = text.split_once(',') {
+            return Ok((Self::parse(width)?, Self::parse(height)?));
+        }
+        let width = Self::parse(text)?;
+        Ok((width, Self { length: width.length, is_twisted: false, shift: 0 }))
+    }
+
     fn parse(text: &str) -> Parsed<Self> {
         let (side, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-        let (length, is_twisted) =
-            side.trim().strip_suffix('*').map_or((side, false), |length| (length, true));
-        let or_zero = |text: &'_ str| {
-            if text.trim().is_empty() { "0".to_owned() } else { text.trim().to_owned() }
-        };
-        match (or_zero(length).parse(), or_zero(shift).parse()) {
-            (Ok(length), Ok(shift)) => Ok(Self { length, is_twisted, shift }),
-            _ => Err("write the width and the height, as in :T300,200".into()),
-        }
+        let before_star = side.trim().strip_suffix('*');
+        Ok(Self {
+            length: number_or_zero(before_star.unwrap_or(side))?,
+            is_twisted: before_star.is_some(),
+            shift: number_or_zero(shift)?,
+        })
+    }
+
+    fn is_marked(self) -> bool {
+        self.is_twisted || self.shift != 0
     }
 }
 
-/// The rule's own text, and its grid. They fail separately, so that a flag can replace either.
-pub(super) fn split(text: &str) -> (&str, Result<Option<Grid>>) {
-    let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
-    let grid = Some(suffix.trim()).filter(|suffix| !suffix.is_empty()).map(Grid::parse).transpose();
-    let refusal = |reason| {
-        Error::Input(format!("{} is not a grid: {reason}", format::quoted(&format!(":{suffix}"))))
-    };
-    (rule.trim(), grid.map_err(refusal))
+fn number_or_zero<T: FromStr + Default>(text: &str) -> Parsed<T> {
+    match text.trim() {
+        "" => Ok(T::default()),
+        text => text.parse().map_err(|_| "write the width and the height, as in :T300,200".into()),
+    }
+}
+
+/// The rule's own text, without any suffix.
+pub(super) fn before_suffix(text: &str) -> &str {
+    text.split_once(':').map_or(text, |(rule, _)| rule).trim()
 }
 
 /// A rule, and the grid that it asks for.
@@ -144,15 +163,28 @@ pub struct RuleText {
     pub grid: Option<Grid>,
 }
 
+/// The rule and the grid are read separately, so that a flag can replace either one that is faulty.
 impl RuleText {
     /// The rule that a text gives before any suffix.
     pub fn rule_in(text: &str, finder: &RuleFinder) -> Result<Rule> {
-        finder.rule(split(text).0)
+        finder.rule(before_suffix(text))
+    }
+
+    /// Whether a text gives a rule that needs no file, before any suffix. Nothing is compiled.
+    pub fn needs_no_file(text: &str) -> bool {
+        RuleFinder::check_needs_no_file(before_suffix(text)).is_ok()
     }
 
     /// The grid that a text's suffix gives.
     pub fn grid_in(text: &str) -> Result<Option<Grid>> {
-        split(text).1
+        let suffix = text.split_once(':').map_or("", |(_, suffix)| suffix);
+        if suffix.trim().is_empty() {
+            return Ok(None);
+        }
+        Grid::parse(suffix.trim()).map(Some).map_err(|reason| {
+            let shown = format::quoted(&format!(":{suffix}"));
+            Error::Input(format!("{shown} is not a grid: {reason}"))
+        })
     }
 }
 

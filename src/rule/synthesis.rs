@@ -6,8 +6,19 @@
 
 use std::collections::HashMap;
 
-use super::TruthTable;
 use super::circuit::Wire;
+use super::truth_table::TruthTable;
+
+/// The most noise that an attempt may have. See [`CircuitSearch::noise`].
+const MAX_NOISE: f64 = 0.3;
+
+/// What a splitter is charged, in bits of entropy, if neither half is constant. Joining such halves
+/// takes a gate more.
+const EXTRA_GATE_COST: f64 = 4.0;
+
+/// A correction is always preferred to a fresh start if its entropy is at most this share of the
+/// fresh goal's. Chance raises the share by up to 1.
+const CORRECTION_SHARE: f64 = 0.9;
 
 /// A wire, and its value on each row of the table.
 #[derive(Clone, Copy)]
@@ -45,6 +56,7 @@ pub struct Goal {
 }
 
 impl Goal {
+    /// The rows that matter.
     fn rows(self) -> TruthTable {
         self.on | self.off
     }
@@ -71,7 +83,7 @@ impl Goal {
 }
 
 /// One attempt at a circuit.
-pub struct Search<'a> {
+pub struct CircuitSearch<'a> {
     /// Every signal so far, each followed by its negation.
     known: Vec<Signal<'a>>,
     random: fastrand::Rng,
@@ -79,11 +91,11 @@ pub struct Search<'a> {
     noise: f64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> CircuitSearch<'a> {
     /// A search from these signals, which must tell any two rows apart, and include a constant.
     pub fn new(given: impl IntoIterator<Item = Signal<'a>>, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let noise = 0.3 * random.f64().powi(2);
+        let noise = MAX_NOISE * random.f64().powi(2);
         Self { known: given.into_iter().flat_map(|s| [s, !s]).collect(), random, noise }
     }
 
@@ -92,11 +104,12 @@ impl<'a> Search<'a> {
         if let Some(signal) = self.existing(goal) {
             return signal;
         }
-        let signal = (self.one_gate(goal).or_else(|| self.two_gates(goal)))
-            .unwrap_or_else(|| self.split(goal));
+        let nearby = self.one_gate(goal).or_else(|| self.two_gates(goal));
+        let signal = nearby.unwrap_or_else(|| self.split(goal));
         self.remember(signal)
     }
 
+    /// Makes a signal available to the rest of the search.
     fn remember(&mut self, signal: Signal<'a>) -> Signal<'a> {
         self.known.extend([signal, !signal]);
         signal
@@ -112,49 +125,61 @@ impl<'a> Search<'a> {
     }
 
     fn one_gate(&self, goal: Goal) -> Option<Signal<'a>> {
-        self.and_or(goal).or_else(|| self.xor(goal, &self.fingerprints(goal)))
+        self.and_or(goal).or_else(|| self.xor(goal))
     }
 
+    /// The AND or the OR of two known signals. An OR is the negated AND of their negations.
     fn and_or(&self, goal: Goal) -> Option<Signal<'a>> {
-        let pair = |goal: Goal| {
-            let covers: Vec<_> = self.covers(goal).collect();
-            covers.iter().enumerate().find_map(|(index, &a)| {
-                let wrong = a.table & goal.off;
-                covers[..index].iter().find(|b| (b.table & wrong).is_zero()).map(|&b| (a, b))
-            })
-        };
-        pair(goal).map(|(a, b)| a & b).or_else(|| pair(goal.negated()).map(|(a, b)| !a | !b))
+        if let Some((a, b)) = self.pair_for_and(goal) {
+            return Some(a & b);
+        }
+        self.pair_for_and(goal.negated()).map(|(a, b)| !a | !b)
     }
 
-    /// The signals by their values on the goal's rows.
-    fn fingerprints(&self, goal: Goal) -> Fingerprints {
-        let all: Vec<_> =
-            self.known.iter().map(|s| (s.table & goal.rows()).fingerprint()).collect();
-        Fingerprints { first: all.iter().copied().zip(0..all.len()).rev().collect(), all }
+    /// Two signals that both cover the goal, and are never both true where it must be false.
+    fn pair_for_and(&self, goal: Goal) -> Option<(Signal<'a>, Signal<'a>)> {
+        let covers: Vec<_> = self.covers(goal).collect();
+        covers.iter().enumerate().find_map(|(index, &a)| {
+            let wrong_rows = a.table & goal.off;
+            let &b = covers[..index].iter().find(|b| (b.table & wrong_rows).is_zero())?;
+            Some((a, b))
+        })
     }
 
-    fn xor(&self, goal: Goal, fingerprints: &Fingerprints) -> Option<Signal<'a>> {
+    /// The XOR of two known signals. Fingerprints are linear, so each signal's partner is looked up
+    /// by the fingerprint that it must have, and is then checked.
+    fn xor(&self, goal: Goal) -> Option<Signal<'a>> {
+        let fingerprints: Vec<u64> =
+            self.known.iter().map(|signal| (signal.table & goal.rows()).fingerprint()).collect();
+        // In reverse, so that the earliest signal with each fingerprint is the one that stays.
+        let earliest_with: HashMap<u64, usize> =
+            fingerprints.iter().copied().zip(0..fingerprints.len()).rev().collect();
         let wanted = goal.on.fingerprint();
-        self.known.iter().zip(&fingerprints.all).step_by(2).find_map(|(&a, fingerprint)| {
-            let b = self.known[*fingerprints.first.get(&(fingerprint ^ wanted))?];
+        let mut unnegated = self.known.iter().zip(&fingerprints).step_by(2);
+        unnegated.find_map(|(&a, fingerprint)| {
+            let b = self.known[*earliest_with.get(&(fingerprint ^ wanted))?];
             goal.after(a.table ^ b.table).on.is_zero().then(|| a ^ b)
         })
     }
 
+    /// The AND, OR or XOR of a known signal with one new gate.
     fn two_gates(&mut self, goal: Goal) -> Option<Signal<'a>> {
-        let inside = |goal: Goal| {
-            let mut useful = self.covers(goal).filter(|a| !(goal.off & !a.table).is_zero());
-            useful.find_map(|a| Some((a, self.one_gate(goal.only_where(a.table))?)))
-        };
-        if let Some((a, inner)) = inside(goal) {
+        if let Some((a, inner)) = self.cover_and_gate(goal) {
             return Some(a & self.remember(inner));
         }
-        if let Some((a, inner)) = inside(goal.negated()) {
+        if let Some((a, inner)) = self.cover_and_gate(goal.negated()) {
             return Some(!a | !self.remember(inner));
         }
-        let mut plain = self.known.iter().step_by(2);
-        let (a, inner) = plain.find_map(|&a| Some((a, self.and_or(goal.after(a.table))?)))?;
+        let mut unnegated = self.known.iter().step_by(2);
+        let (a, inner) = unnegated.find_map(|&a| Some((a, self.and_or(goal.after(a.table))?)))?;
         Some(a ^ self.remember(inner))
+    }
+
+    /// A signal that covers the goal, and a new gate that meets the goal wherever that signal is true.
+    fn cover_and_gate(&self, goal: Goal) -> Option<(Signal<'a>, Signal<'a>)> {
+        let rules_out_a_row = |cover: &Signal| !(goal.off & !cover.table).is_zero();
+        let mut useful = self.covers(goal).filter(rules_out_a_row);
+        useful.find_map(|cover| Some((cover, self.one_gate(goal.only_where(cover.table))?)))
     }
 
     /// Meets the goal on each side of one signal, and joins the two results.
@@ -170,7 +195,8 @@ impl<'a> Search<'a> {
         let elsewhere = self.solve(outside);
         // Correcting the other side's signal takes two gates; starting afresh takes three.
         let correction = inside.after(elsewhere.table);
-        let correction = if correction.entropy() <= inside.entropy() * (0.9 + self.random.f64()) {
+        let tolerated = inside.entropy() * (CORRECTION_SHARE + self.random.f64());
+        let correction = if correction.entropy() <= tolerated {
             self.solve(correction)
         } else {
             let afresh = self.solve(inside);
@@ -188,16 +214,12 @@ impl<'a> Search<'a> {
                 return None;
             }
             let [inside, outside] = halves.map(Goal::entropy);
-            let extra_gate = if inside.min(outside) > 0.0 { 4.0 } else { 0.0 };
+            let extra_gate = if inside.min(outside) > 0.0 { EXTRA_GATE_COST } else { 0.0 };
             let score = (inside + outside + extra_gate) * (1.0 + self.noise * self.random.f64());
             Some((score, if inside < outside { !by } else { by }))
         });
-        scored.min_by(|a, b| a.0.total_cmp(&b.0)).expect("some signal tells two rows apart").1
+        let best = scored.min_by(|(a, _), (b, _)| a.total_cmp(b));
+        let (_, splitter) = best.expect("some signal tells two rows apart");
+        splitter
     }
-}
-
-struct Fingerprints {
-    all: Vec<u64>,
-    /// The index of the earliest signal with each fingerprint.
-    first: HashMap<u64, usize>,
 }

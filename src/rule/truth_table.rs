@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-/// A Boolean function's value on each of 512 rows.
+/// A Boolean function's value on each of 512 rows. Row `r` is bit `r % 64` of word `r / 64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TruthTable([u64; 8]);
 
@@ -11,9 +11,9 @@ impl TruthTable {
     pub const ROWS: usize = 512;
 
     pub fn from_fn(value: impl Fn(usize) -> bool) -> Self {
-        let word =
-            |w: usize| (0..64).fold(0, |all, bit| all | u64::from(value(64 * w + bit)) << bit);
-        Self(array::from_fn(word))
+        Self(array::from_fn(|word| {
+            (0..64).fold(0, |bits, bit| bits | u64::from(value(64 * word + bit)) << bit)
+        }))
     }
 
     pub fn get(&self, row: usize) -> bool {
@@ -24,13 +24,14 @@ impl TruthTable {
         self.0.iter().all(|&word| word == 0)
     }
 
-    /// The rows on which it is true.
+    /// The number of rows on which it is true.
     pub fn count(self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
     /// A short hash that is linear: `hash(a ^ b) == hash(a) ^ hash(b)`.
     pub fn fingerprint(self) -> u64 {
+        // Between words the hash takes a step of a xorshift generator, which is linear too.
         self.0.iter().fold(0, |hash: u64, word| {
             let hash = hash ^ hash << 13;
             let hash = hash ^ hash >> 7;

@@ -1,10 +1,14 @@
 //! Recognises the spellings of rule families that teralife does not run, so that an error can name them.
 
+use super::ending::RuleEnding;
 use super::parse;
+
+/// A bare list of this many numbers or more is taken for one of MCell's rule tables.
+const LEAST_IN_AN_MCELL_TABLE: usize = 12;
 
 /// The family of a text that spells no supported rule, as a noun with its article.
 pub fn family(text: &str) -> Option<&'static str> {
-    let base = parse::split_ending(text).map_or(text, |(base, _)| base);
+    let base = RuleEnding::split_off(text).map_or(text, |(base, _)| base);
     let text: String = base.to_ascii_lowercase().split_whitespace().collect();
     if text.contains('|') {
         return Some("an alternating rule");
@@ -14,11 +18,8 @@ pub fn family(text: &str) -> Option<&'static str> {
 
 /// The families that are a word and a list of numbers.
 fn by_prefix(text: &str) -> Option<&'static str> {
-    let is_list = |text: &str, least: usize| {
-        let numbers = text.split([',', ';', '_']);
-        numbers.clone().count() >= least && numbers.clone().all(is_number)
-    };
-    let has_list_after = |prefix| text.strip_prefix(prefix).is_some_and(|rest| is_list(rest, 2));
+    let has_list_after =
+        |prefix| text.strip_prefix(prefix).is_some_and(|rest| is_list_of_numbers(rest, 2));
     let labels = without_digits(text);
     if has_list_after("m") || has_list_after("ms,d") {
         Some("a Margolus rule")
@@ -30,7 +31,7 @@ fn by_prefix(text: &str) -> Option<&'static str> {
         Some("one of MCell's cyclic rules")
     } else if labels.replace('-', "").starts_with("nw,nn,ne,") {
         Some("one of MCell's Weighted Life rules")
-    } else if is_list(text, 12) {
+    } else if is_list_of_numbers(text, LEAST_IN_AN_MCELL_TABLE) {
         Some("one of MCell's rule tables")
     } else {
         None
@@ -75,6 +76,12 @@ fn is_extended_generations(text: &str) -> bool {
 
 fn is_rule(text: &str) -> bool {
     parse::spelled(text.trim_end_matches('/')).is_ok()
+}
+
+/// Whether a text is a list of at least so many numbers.
+fn is_list_of_numbers(text: &str, least: usize) -> bool {
+    let mut numbers = text.split([',', ';', '_']);
+    numbers.clone().count() >= least && numbers.all(is_number)
 }
 
 fn is_number(text: &str) -> bool {

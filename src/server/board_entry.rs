@@ -10,7 +10,7 @@ use super::save_schedule::SaveSchedule;
 use crate::gpu::Gpu;
 use crate::page::{Board, BoardVersion, RecentActions};
 use crate::pattern::{FileFormat, Source};
-use crate::rule::Rule;
+use crate::rule::RuleAccess;
 use crate::simulation::{Setup, Start};
 use crate::util::{files, format};
 use crate::{Error, Result};
@@ -26,6 +26,8 @@ pub struct BoardEntry {
     version: BoardVersion,
     pub recent_actions: RecentActions,
     schedule: SaveSchedule,
+    /// Whether the board has had a rule that takes memory since it was loaded. Its undo may still have.
+    may_hold_rules: bool,
 }
 
 impl BoardEntry {
@@ -36,11 +38,16 @@ impl BoardEntry {
             version,
             recent_actions: RecentActions::default(),
             schedule: SaveSchedule::default(),
+            may_hold_rules: false,
         }
     }
 
     pub fn version(&self) -> BoardVersion {
         self.version
+    }
+
+    pub fn may_hold_rules(&self) -> bool {
+        self.may_hold_rules
     }
 
     pub fn cost(&self) -> Cost {
@@ -62,17 +69,15 @@ impl BoardEntry {
     }
 
     /// The board in the file, if there is a file. A damaged file is renamed, and never overwritten.
-    pub fn read_file(&self) -> HttpResult<Option<Start>> {
+    pub fn read_file(&self, rule_access: RuleAccess) -> HttpResult<Option<Start>> {
         if !self.path.exists() {
             return Ok(None);
         }
         // A file that cannot be opened is the server's fault, and its path is not for visitors.
         let source = Source::file(&self.path).map_err(HttpError::internal)?;
-        match Setup::new().source(source).start() {
+        match (Setup { rule_access, ..Setup::new() }).source(source).start() {
             Ok(start) => Ok(Some(start)),
             Err(why) if matches!(why.cause(), Error::Input(_)) => {
-                // A sound file is refused too while there is no room for its rule.
-                Rule::check_memory_limit()?;
                 let aside = self.path.with_extension("unread");
                 fs::rename(&self.path, &aside).map_err(Error::from)?;
                 let aside = format::path(&aside);
@@ -86,6 +91,7 @@ impl BoardEntry {
     /// Takes the board that was made from the file. It goes on with the version that it had.
     pub fn load(&mut self, mut board: Board) {
         board.version = self.version;
+        self.may_hold_rules = !board.world().rule.has_truth_table();
         self.schedule.restart_for(&board);
         self.board = Some(board);
     }
@@ -94,6 +100,7 @@ impl BoardEntry {
     pub fn unload(&mut self) {
         self.board = None;
         self.schedule = SaveSchedule::default();
+        self.may_hold_rules = false;
     }
 
     /// If the board is on a GPU that has failed, drops it and returns that failure. The next request
@@ -111,6 +118,7 @@ impl BoardEntry {
     /// Plans a save if the board has been made, changed or replaced since the last call.
     pub fn note_changes(&mut self) {
         let Some(board) = &self.board else { return };
+        self.may_hold_rules |= !board.world().rule.has_truth_table();
         if board.version.id != self.version.id {
             self.schedule.restart_for(board);
         }

@@ -140,7 +140,7 @@ impl Boards {
                 }
             } else if others.memory > memory_for_others {
                 let (other, mut entry) =
-                    lock_idlest_board(&slots, visitor).ok_or_else(no_memory)?;
+                    lock_idlest_board(&slots, |other, _| other != visitor).ok_or_else(no_memory)?;
                 // Saving is slow, so the table is free meanwhile, and is added up again afterwards.
                 drop(slots);
                 entry.save()?;
@@ -151,6 +151,20 @@ impl Boards {
                 return Ok(());
             }
         }
+    }
+
+    /// Saves and unloads the idlest board that may be keeping a visitor's rule in memory. Returns
+    /// whether one was unloaded.
+    pub fn unload_one_that_holds_rules(&self) -> bool {
+        let idlest = lock_idlest_board(&self.slots(), |_, entry| entry.may_hold_rules());
+        let Some((visitor, mut entry)) = idlest else { return false };
+        if let Err(error) = entry.save() {
+            super::log::warn(error);
+            return false;
+        }
+        entry.unload();
+        self.update_cost(visitor, &entry);
+        true
     }
 
     /// Sets a visitor's reservation to what their board now takes.
@@ -198,18 +212,16 @@ fn reserved_for_others(slots: &VisitorSlots, visitor: Secret) -> Cost {
     sum
 }
 
-/// Locks the least recently used board that is in memory, is not `visitor`'s, and is not locked
-/// already. Returns its visitor too.
+/// Locks the wanted board in memory whose visitor was seen longest ago, of those that no request has.
 fn lock_idlest_board(
     slots: &VisitorSlots,
-    visitor: Secret,
+    is_wanted: impl Fn(Secret, &BoardEntry) -> bool,
 ) -> Option<(Secret, OwnedMutexGuard<BoardEntry>)> {
-    let mut loaded =
-        Vec::from_iter(slots.iter().filter(|&(&other, slot)| other != visitor && slot.is_loaded()));
+    let mut loaded = Vec::from_iter(slots.iter().filter(|(_, slot)| slot.is_loaded()));
     loaded.sort_by_key(|(_, slot)| slot.last_seen);
-    loaded.into_iter().find_map(|(&other, slot)| {
+    loaded.into_iter().find_map(|(&visitor, slot)| {
         let entry = slot.entry.clone().try_lock_owned().ok()?;
-        Some((other, entry))
+        is_wanted(visitor, &entry).then_some((visitor, entry))
     })
 }
 

@@ -57,9 +57,9 @@ pub async fn png(
 }
 
 /// `GET /thumbnails/NAME`: a picture of a built-in pattern. A browser may keep it for a day.
-pub async fn thumbnail(Path(name): Path<String>) -> HttpResult {
+pub async fn thumbnail(State(site): State<Arc<Site>>, Path(name): Path<String>) -> HttpResult {
     let pattern = library::find(&name)
         .ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "there is no such pattern"))?;
-    let bytes = blocking(move || Ok(export::thumbnail(pattern)?)).await?;
+    let bytes = blocking(move || Ok(export::thumbnail(pattern, site.rule_access())?)).await?;
     Ok(([(CONTENT_TYPE, "image/png"), (CACHE_CONTROL, "max-age=86400")], bytes).into_response())
 }

@@ -133,10 +133,10 @@ pub async fn show(
 
 fn new_board_asked_by(query: &QueryParams, site: &Site) -> HttpResult<Option<Start>> {
     if let Some(name) = &query.shared {
-        return site.shares.start(name).map(Some);
+        return site.shares.start(name, site.rule_access()).map(Some);
     }
     if !query.wants_offered_world {
-        return Ok(query.start(&site.limits.for_a_board())?);
+        return Ok(query.start(&site.limits.for_a_board(), &site.rule_access())?);
     }
     match &site.given {
         Some(given) => Ok(Some(given.clone())),

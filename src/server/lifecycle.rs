@@ -18,7 +18,7 @@ use super::site::Site;
 use super::{connections, token};
 use crate::engine::EngineSelector;
 use crate::page::Board;
-use crate::rule::Rule;
+use crate::rule::RuleBudget;
 use crate::simulation::Start;
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
@@ -30,7 +30,7 @@ const TICK: Duration = Duration::from_millis(100);
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 /// The most requests that work on boards at once. Each takes a thread.
 const MAX_BLOCKING_THREADS: usize = 256;
-/// The memory that the rule tables of all visitors may take.
+/// The memory that the rule tables of all boards in memory may take.
 const RULE_BYTES: usize = 256 << 20;
 
 pub struct ServerSettings {
@@ -63,7 +63,6 @@ impl Server {
             refuse!("cannot listen on {address}: {error}; choose another --port or --host")
         })?;
         listener.set_nonblocking(true)?;
-        Rule::limit_memory(RULE_BYTES);
         let store = BoardStore::open(folder)?;
         if renews_token {
             token::renew(&store.folder)?;
@@ -74,6 +73,7 @@ impl Server {
             shares: Shares::open(store.folder.join("shared"), limits.shared_disk())?,
             boards: Boards::new(store, limits)?,
             reply_limiter: ReplyLimiter::new(limits.memory),
+            rule_budget: RuleBudget::new(RULE_BYTES),
             interrupt: Interrupt::catch()?,
             large_board_pool: rayon::ThreadPoolBuilder::new().build().map_err(io::Error::other)?,
             limits,

@@ -63,6 +63,10 @@ fn check_body(limits: &Limits, body: Result<Bytes, BytesRejection>) -> HttpResul
 
 async fn replace_board(site: Arc<Site>, visitor: Secret, query: QueryParams) -> HttpResult<()> {
     let limits = site.limits.for_a_board();
-    let new_board = blocking(move || Ok(query.start(&limits)?)).await?;
+    let new_board = blocking({
+        let site = site.clone();
+        move || Ok(query.start(&limits, &site.rule_access())?)
+    })
+    .await?;
     site.visit(visitor, new_board, Saving::Now, |_| Ok(())).await
 }

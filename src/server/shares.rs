@@ -14,6 +14,7 @@ use super::http_error::{HttpError, HttpResult};
 use super::limits::EVICT_AFTER;
 use crate::Result;
 use crate::pattern::Source;
+use crate::rule::RuleAccess;
 use crate::simulation::{Setup, Start};
 use crate::util::{files, format};
 
@@ -107,7 +108,7 @@ impl Shares {
     }
 
     /// The board that a link names.
-    pub fn start(&self, name: &str) -> HttpResult<Start> {
+    pub fn start(&self, name: &str, rule_access: RuleAccess) -> HttpResult<Start> {
         let not_found = || {
             let why = "this server has no such shared board; check that the link is whole";
             HttpError::new(StatusCode::NOT_FOUND, why)
@@ -117,8 +118,8 @@ impl Shares {
             return Err(not_found());
         }
         self.mark_used(name).map_err(|_| not_found())?;
-        let start =
-            Source::file(&self.path(name)).and_then(|source| Setup::new().source(source).start());
+        let setup = Setup { rule_access, ..Setup::new() };
+        let start = Source::file(&self.path(name)).and_then(|source| setup.source(source).start());
         // A damaged file is the server's fault, and its path is not for visitors.
         start.map_err(HttpError::internal)
     }

@@ -8,6 +8,7 @@ use super::limits::Limits;
 use super::reply_limiter::ReplyLimiter;
 use super::shares::Shares;
 use crate::engine::EngineSelector;
+use crate::rule::{RuleAccess, RuleBudget};
 use crate::simulation::Start;
 use crate::util::interrupt::Interrupt;
 
@@ -18,6 +19,7 @@ pub struct Site {
     pub shares: Shares,
     pub reply_limiter: ReplyLimiter,
     pub limits: Limits,
+    pub rule_budget: RuleBudget,
     pub selector: EngineSelector,
     /// The world that the server was started with, if any. It is each visitor's first board.
     pub given: Option<Start>,
@@ -25,4 +27,13 @@ pub struct Site {
     pub interrupt: Interrupt,
     /// The threads of large boards, so that small ones never queue behind them.
     pub large_board_pool: rayon::ThreadPool,
+}
+
+impl Site {
+    /// How one request finds its rules. If there is no room for another rule, idle boards first go
+    /// to the disk to make some, so this may block.
+    pub fn rule_access(&self) -> RuleAccess {
+        while self.rule_budget.is_full() && self.boards.unload_one_that_holds_rules() {}
+        RuleAccess::visitor(&self.rule_budget)
+    }
 }

@@ -154,7 +154,7 @@ impl LockedEntry<'_> {
         if self.entry.board.is_some() {
             return Ok(());
         }
-        let Some(start) = self.entry.read_file()? else { return Ok(()) };
+        let Some(start) = self.entry.read_file(self.site.rule_access())? else { return Ok(()) };
         if is_wanted(start.world()) {
             let board = self.reserve_and_build(start)?;
             self.entry.load(board);

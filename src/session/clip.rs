@@ -7,7 +7,7 @@ use crate::engine::cpu::CpuEngine;
 use crate::engine::{CellReader, CellReaderExt, Engine, EngineExt, GridSpec};
 use crate::grid::{BigPoint, Cell, Cells, Edges, Point, Rect, Size, Space};
 use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
-use crate::rule::{Rule, RuleFinder, RuleText};
+use crate::rule::{Rule, RuleAccess, RuleText};
 use crate::util::error::refuse;
 use crate::{Count, Error, Result};
 
@@ -38,15 +38,15 @@ impl Clip {
     }
 
     /// Reads a pattern in any format, with any prose around it, to be pasted under `host`.
-    pub fn parse(text: &str, host: Rule) -> Result<Self> {
-        Self::read(Source::memory("the clipboard", text.as_bytes()), host)
+    pub fn parse(text: &str, host: Rule, rules: &RuleAccess) -> Result<Self> {
+        Self::read(Source::memory("the clipboard", text.as_bytes()), host, rules)
     }
 
     /// Reads a pattern file, to be pasted under `host`. A History or Super pattern loses its markings
     /// unless `host` has them too.
-    pub fn read(source: Source, host: Rule) -> Result<Self> {
+    pub fn read(source: Source, host: Rule, rules: &RuleAccess) -> Result<Self> {
         let mut pattern = Pattern::open(source, Some(host))?;
-        let mut rule = pattern.rule(&pattern.finder(RuleFinder::usual().knowing(host)))?;
+        let mut rule = pattern.rule(&pattern.finder(rules.finder().knowing(host)))?;
         pattern.fit_states(rule.unwrap_or(host))?;
         if let Some(marked) = rule.filter(|own| own.has_markings() && !host.has_markings()) {
             pattern.drop_markings();

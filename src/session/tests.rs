@@ -17,7 +17,7 @@ fn session(setup: Setup) -> Session {
 }
 
 fn clip(text: &str) -> Clip {
-    Clip::parse(text, Default::default()).unwrap()
+    Clip::parse(text, Default::default(), &Default::default()).unwrap()
 }
 
 fn sized(width: u32, height: u32) -> Setup {

@@ -69,6 +69,6 @@ impl WorldCopy {
 
     fn into_start_keeping(self, kept: Kept, notes: Vec<String>) -> Start {
         let content = Content::Snapshot { snapshot: Arc::new(self.snapshot), kept };
-        Start { header: self.header, file: self.file, content, notes }
+        Start { file: self.file, ..Start::new(self.header, content, notes) }
     }
 }

@@ -31,7 +31,7 @@ pub fn migrate(saved: &mut TlifeFile, wants_a_grid: bool) -> Result<()> {
 fn move_to_the_plane(saved: &mut TlifeFile, origin: &BigPoint) -> Result<()> {
     let rule = saved.header.rule;
     let mut tree = Quadtree::new(rule.layers());
-    saved.each_block(|cells| {
+    saved.each_chunk(|cells| {
         tree.write(origin, &cells);
         Ok(())
     })?;
@@ -48,7 +48,7 @@ fn roll(saved: &mut TlifeFile, offset: &BigPoint) -> Result<()> {
     let torus = saved.header.space;
     let (_, offset) = torus.far_and_near(offset);
     let mut tree = Quadtree::new(saved.header.rule.layers());
-    saved.each_block(|cells| {
+    saved.each_chunk(|cells| {
         torus.scatter(&cells.moved_by(offset), |piece| {
             tree.write(&BigPoint::ORIGIN, piece);
             Ok(())

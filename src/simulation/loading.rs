@@ -13,7 +13,7 @@ use crate::util::error::refuse;
 pub fn write_soup(engine: &mut dyn Engine, size: Size, fill: Fill, seed: u64) -> Result<()> {
     engine.fill_random(&Soup::new(size, fill, seed)?)?;
     let rule = engine.world().rule;
-    if rule.file_text().is_some() && rule.states() > 2 {
+    if rule.is_from_a_file() && rule.states() > 2 {
         scatter_states(engine, size, seed)?;
     }
     Ok(())
@@ -56,7 +56,7 @@ pub fn write_snapshot(engine: &mut dyn Engine, snapshot: &Snapshot, kept: Kept) 
 pub fn write_saved(engine: &mut dyn Engine, saved: &TlifeFile, kept: Kept) -> Result<()> {
     match &saved.tree {
         Some(tree) => write_tree(engine, tree, kept),
-        None => saved.each_block(|cells| write_cells(engine, &cells, kept)),
+        None => saved.each_chunk(|cells| write_cells(engine, &cells, kept)),
     }
 }
 

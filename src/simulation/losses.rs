@@ -24,7 +24,7 @@ pub fn losses(
     let holds_the_rule = match format {
         Rle | Macrocell => true,
         // Life 1.05 has a table's name, and not its text.
-        Life105 => rule.file_text().is_none(),
+        Life105 => !rule.is_from_a_file(),
         Plaintext | Life106 | Apgcode => rule.without_max_age() == Rule::default(),
     };
     let possible_losses = [

@@ -64,7 +64,7 @@ impl Setup {
     /// The start that a file gives, whether it is a saved world or a pattern.
     pub(super) fn file_start(&self, source: Source) -> Result<Start> {
         if TlifeFile::is_in(&source)? {
-            return self.saved_start(TlifeFile::open(source)?);
+            return self.saved_start(TlifeFile::open(source, &self.finder())?);
         }
         // A picture needs the rule in order to be read. A rule that is not found is no error yet,
         // since it may be in the pattern's own text or folder.
@@ -106,7 +106,7 @@ impl Setup {
         let metadata = soup_metadata(size, fill, seed);
         let header =
             WorldHeader { space, rule, generation: Count::ZERO, seed: Some(seed), metadata };
-        Ok(Start { header, file: None, content: Content::Soup { size, fill, seed }, notes })
+        Ok(Start::new(header, Content::Soup { size, fill, seed }, notes))
     }
 }
 
@@ -146,7 +146,7 @@ impl Setup {
             metadata: pattern.metadata().clone(),
         };
         let content = Content::Pattern { pattern: pattern.into(), offset };
-        Ok(Start { header, file: None, content, notes })
+        Ok(Start::new(header, content, notes))
     }
 
     /// Chooses the rule that a pattern runs under, and fits the pattern's states to it. A rule in
@@ -225,7 +225,7 @@ impl Setup {
 
         let header = WorldHeader { space, rule, ..own.clone() };
         let content = Content::Saved { saved: saved.into(), kept };
-        Ok(Start { header, file: None, content, notes })
+        Ok(Start::new(header, content, notes))
     }
 
     /// Whether the size or the edges in the settings rule out the plane.

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Size};
 use crate::pattern::{Source, library};
-use crate::rule::{GivenRule, Rule, RuleFinder, RuleText};
+use crate::rule::{GivenRule, Rule, RuleAccess, RuleFinder, RuleText};
 
 /// The settings of a new world. A setting beats what a pattern's file says, and that beats the
 /// defaults. The default rule is Conway's. A pattern is on the unbounded plane, and with no pattern
@@ -20,8 +20,8 @@ pub struct Setup {
     pub(crate) edges: Option<Edges>,
     pub(crate) rule: Option<GivenRule>,
 
-    /// Whether a rule must come from the program or the pattern's own text, as a visitor's must.
-    pub(crate) reads_no_rule_files: bool,
+    /// Which files a rule may be read from, and how long it is kept.
+    pub(crate) rule_access: RuleAccess,
     pub(crate) max_age: Option<NonZeroU8>,
     pub(crate) fill: Option<Fill>,
     pub(crate) seed: Option<u64>,
@@ -139,7 +139,7 @@ impl Setup {
 
     /// Where rules are looked for, apart from a pattern's own places.
     pub(crate) fn finder(&self) -> RuleFinder {
-        if self.reads_no_rule_files { RuleFinder::default() } else { RuleFinder::usual() }
+        self.rule_access.finder()
     }
 
     /// Looks up the given rule now and not when the world is made, so that a form can show an error

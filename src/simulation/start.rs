@@ -8,6 +8,7 @@ use crate::engine::{Engine, EngineExt, Snapshot, WorldSpec};
 use crate::grid::{BigPoint, BigRect, Fill, Kept, Size};
 use crate::pattern::tlife::{RunTarget, TlifeFile, WorldHeader};
 use crate::pattern::{Metadata, Pattern};
+use crate::rule::RuleHold;
 use crate::{Count, Result};
 
 /// A world's first generation. It is cheap to clone, since its cells are shared or made on demand.
@@ -19,6 +20,8 @@ pub struct Start {
     pub content: Content,
     /// What had to be assumed or passed over.
     pub notes: Vec<String>,
+    /// Keeps the header's rule valid, if a server's visitor gave it.
+    pub _rule_hold: RuleHold,
 }
 
 impl From<&WorldHeader> for WorldSpec {
@@ -47,11 +50,16 @@ impl Content {
 }
 
 impl Start {
+    /// A start that has no file of its own.
+    pub fn new(header: WorldHeader, content: Content, notes: Vec<String>) -> Self {
+        Self { _rule_hold: header.rule.hold(), header, file: None, content, notes }
+    }
+
     /// An empty world at generation 0.
     pub fn empty(WorldSpec { space, rule }: WorldSpec) -> Self {
         let metadata = Metadata::default();
         let header = WorldHeader { space, rule, generation: Count::ZERO, seed: None, metadata };
-        Self { header, file: None, content: Content::empty(), notes: Vec::new() }
+        Self::new(header, Content::empty(), Vec::new())
     }
 
     pub fn world(&self) -> WorldSpec {

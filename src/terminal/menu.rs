@@ -9,6 +9,7 @@ use ratatui::widgets::{Block, Paragraph, Wrap};
 use super::colours;
 use super::questions::{Question, QuestionText};
 use crate::engine::EngineSelector;
+use crate::rule::RuleAccess;
 use crate::session::{Autosaved, Offer};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
@@ -43,7 +44,7 @@ pub enum MenuResult {
 }
 
 /// The settings from the answers so far.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Choice {
     setup: Setup,
     mode: Mode,
@@ -72,12 +73,12 @@ pub struct SetupMenu {
 }
 
 impl SetupMenu {
-    pub fn new(Offer { worlds, mut notes }: Offer) -> Self {
+    pub fn new(Offer { worlds, mut notes }: Offer, rule_access: RuleAccess) -> Self {
         let question = first_question(&worlds, 0);
         Self {
             autosaves: worlds,
             answered: Vec::new(),
-            choice: Choice::default(),
+            choice: Choice { setup: Setup { rule_access, ..Setup::new() }, mode: Mode::default() },
             question,
             text: String::new(),
             error_message: notes.pop(),

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use crate::engine::EngineSelector;
+use crate::rule::RuleAccess;
 use crate::session::{AutosaveFolder, Offer, Session};
 use crate::simulation::{Simulation, Start};
 use crate::util::error::{catch_panic, refuse};
@@ -43,9 +44,10 @@ pub fn is_available() -> bool {
 /// even after an error, with the terminal restored.
 pub fn play(
     selector: EngineSelector,
+    rule_access: RuleAccess,
     first: Option<(Start, Mode)>,
 ) -> (Option<Session>, Result<()>) {
-    let mut app = App { selector, menu: None, world_screen: None };
+    let mut app = App { selector, rule_access, menu: None, world_screen: None };
     let ended = catch_panic(|| app.play(first));
     let mut session = app.world_screen.map(|world_screen| world_screen.session);
     // After a panic or a device failure, the engine's cells cannot be trusted.
@@ -60,6 +62,8 @@ pub fn play(
 
 struct App {
     selector: EngineSelector,
+    /// Where the menu finds the rules that it is given by name.
+    rule_access: RuleAccess,
     /// The menu covers the world while it is open.
     menu: Option<SetupMenu>,
     /// `None` until the first world is made.
@@ -81,7 +85,7 @@ impl App {
                     world_screen.tell(format!("Unsaved work was kept, and m offers it: {work}"));
                 }
             }
-            None => self.menu = Some(SetupMenu::new(offer)),
+            None => self.menu = Some(SetupMenu::new(offer, self.rule_access.clone())),
         }
         self.run_event_loop()
     }
@@ -193,7 +197,7 @@ impl App {
     fn reopen_menu(&mut self) {
         let mut offer = Offer::usual();
         offer.worlds.retain(|world| world.is_unsaved());
-        self.menu = Some(SetupMenu::new(offer));
+        self.menu = Some(SetupMenu::new(offer, self.rule_access.clone()));
     }
 
     /// Shows the session that the menu asked for. If it could not be made, the menu stays and says why.

@@ -1,7 +1,7 @@
 //! The colours that a world is drawn in.
 
 use super::density;
-use crate::rule::{Legend, Rule};
+use crate::rule::Rule;
 
 /// Red, green and blue, in sRGB.
 pub type Colour = [u8; 3];
@@ -131,8 +131,8 @@ pub struct Palette {
     pub hot: Colour,
     /// The selection, the controls' accent, and a cell that is about to be born.
     pub accent: Colour,
-    /// The colours of the rule's states, if it has its own.
-    legend: Option<&'static Legend>,
+    /// The world's rule, if it has its own colours for its states.
+    rule_with_colours: Option<Rule>,
 }
 
 impl Palette {
@@ -180,18 +180,21 @@ impl Palette {
     /// dark or the light theme, whichever suits that background.
     pub fn for_rule(self, rule: Rule) -> Self {
         let legend = rule.legend();
+        let rule_with_colours = legend.is_some().then_some(rule);
         let Some(dead) = legend.and_then(|legend| legend.background) else {
-            return Self { legend, ..self };
+            return Self { rule_with_colours, ..self };
         };
         let is_light = Self { dead, ..self }.is_light();
         let theme = if is_light { Self::LIGHT } else { Self::DARK };
-        Self { dead, legend, ..theme }
+        Self { dead, rule_with_colours, ..theme }
     }
 
     /// The rule's own colour for each state from 1 up, or none. If the rule has no background of its
     /// own, a colour that this palette's would hide is moved away from it.
     pub fn state_colours(&self) -> Vec<Colour> {
-        let Some(legend) = self.legend else { return Vec::new() };
+        let Some(legend) = self.rule_with_colours.and_then(|rule| rule.legend()) else {
+            return Vec::new();
+        };
         let visible = |&colour: &Colour| {
             let is_hidden =
                 legend.background.is_none() && distance(colour, self.dead) < LEAST_VISIBLE_DISTANCE;
@@ -234,7 +237,7 @@ impl Palette {
         ageing: [[0xf2, 0xb1, 0x34], [0xb8, 0x3f, 0x2c]],
         hot: [0xff, 0x8c, 0x1a],
         accent: [0x56, 0xb4, 0xe9],
-        legend: None,
+        rule_with_colours: None,
     };
 
     pub const LIGHT: Self = Self {
@@ -248,7 +251,7 @@ impl Palette {
         ageing: [[0xb5, 0x4a, 0x12], [0xee, 0xb9, 0x45]],
         hot: [0xd5, 0x5e, 0x00],
         accent: [0x00, 0x72, 0xb2],
-        legend: None,
+        rule_with_colours: None,
     };
 
     const EMBER: Self = Self {

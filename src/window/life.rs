@@ -11,6 +11,7 @@ use super::worker::Waker;
 use crate::Result;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
+use crate::rule::RuleAccess;
 use crate::session::{AutosaveFolder, Leaving};
 use crate::util::files::state_folder;
 
@@ -53,6 +54,7 @@ impl LifeScene {
     pub fn new(
         first: FirstWorld,
         choice: EngineChoice,
+        rule_access: RuleAccess,
         running: bool,
         screen: &Screen,
         waker: Waker,
@@ -60,6 +62,7 @@ impl LifeScene {
         let preferences = PreferenceFile::open(state_folder().ok());
         let host = Host {
             selector: selector_for(&choice, &screen.gpu, screen.can_step),
+            rule_access,
             screen: Some(screen.gpu.clone()),
             waker,
             autosaves: AutosaveFolder::usual().ok(),

@@ -2,6 +2,7 @@
 
 use super::balls::BallsRequest;
 use crate::engine::EngineChoice;
+use crate::rule::RuleAccess;
 use crate::session::{Leaving, Offer};
 use crate::simulation::Start;
 use crate::util::engine_note::EngineNote;
@@ -24,7 +25,7 @@ pub struct WindowRequest {
 
 /// The scene that the window opens with.
 pub enum Subject {
-    Life(Box<FirstWorld>, EngineChoice),
+    Life(Box<FirstWorld>, EngineChoice, RuleAccess),
     Balls(BallsRequest),
 }
 

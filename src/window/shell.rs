@@ -118,7 +118,7 @@ impl Shell {
             WindowFailure::Unavailable(Error::Device(format!("cannot open a window: {error}")))
         })?;
         let stepping = match &request.subject {
-            Subject::Life(_, engine) => life::stepping_for(engine),
+            Subject::Life(_, engine, _) => life::stepping_for(engine),
             Subject::Balls(_) => AdapterStepping::Always,
         };
         let (screen, notes) =
@@ -131,7 +131,7 @@ impl Shell {
                     }
                 })?;
         (request.on_open)(&notes);
-        if let Subject::Life(first, _) = &mut request.subject {
+        if let Subject::Life(first, ..) = &mut request.subject {
             first.start.notes.extend(notes.iter().map(ToString::to_string));
         }
         let scene =
@@ -142,10 +142,10 @@ impl Shell {
 
     fn scene(&self, screen: &Screen, subject: Subject, running: bool) -> Result<Box<dyn Scene>> {
         Ok(match subject {
-            Subject::Life(first, engine) => {
+            Subject::Life(first, engine, rule_access) => {
                 let proxy = self.proxy.clone();
                 let waker = Arc::new(move || drop(proxy.send_event(UserEvent::Wake)));
-                Box::new(life::LifeScene::new(*first, engine, running, screen, waker))
+                Box::new(life::LifeScene::new(*first, engine, rule_access, running, screen, waker))
             }
             Subject::Balls(request) => {
                 Box::new(balls::BallsScene::new(&screen.gpu, screen.format(), request, running)?)

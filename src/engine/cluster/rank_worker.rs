@@ -51,7 +51,7 @@ impl Request {
             size: [size.width(), size.height()],
             edges: edges.to_string(),
             rule: rule.to_string(),
-            rule_text: rule.file_text().map(String::from),
+            rule_text: rule.file_text().as_deref().map(String::from),
             max_age: rule.max_age(),
             on_cpu,
         }

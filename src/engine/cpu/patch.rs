@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -30,7 +31,7 @@ pub(super) enum PatchMethod {
     /// Any other circuit, by a grid's stepper: see [`step_banded`].
     Banded(Stepper),
     /// A rule of many states, a cell at a time.
-    Lookup(&'static Lookup),
+    Lookup(Arc<Lookup>),
 }
 
 impl PatchStepper {

@@ -24,7 +24,7 @@ type ChangedPieces = [u8; PATCH_SIDE];
 
 /// Steps a patch, and sets its middle. The rule must leave empty space as it is.
 #[inline(always)]
-pub fn step(lookup: &'static Lookup, layers: &mut [PatchLayer], generations: usize) {
+pub fn step(lookup: &Lookup, layers: &mut [PatchLayer], generations: usize) {
     let mut states = PatchStates([0; _]);
     // At first, every cell that is not dead counts as a change.
     let mut changed: ChangedPieces = [0; _];

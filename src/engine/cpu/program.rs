@@ -230,7 +230,7 @@ const fn least_order(table: u8) -> (u8, [usize; 3]) {
 /// Where a node is found, if it is one of the circuit's inputs.
 fn input_operand(view: View, node: Node) -> Option<GateOperand> {
     let (section, offset) = match (node, view) {
-        (Node::Plane(layer), _) => (ScratchSection::From, layer_start(layer) + 1),
+        (Node::Layer(layer), _) => (ScratchSection::From, layer_start(layer) + 1),
         // A line's middle cell is the row itself. Its west and east cells are parts 0 and 2.
         (Node::Line { line, part: 1 }, View::Cells) => (ScratchSection::From, line),
         (Node::Line { line, part: 0 }, _) => (ScratchSection::Lines, line),

@@ -43,8 +43,8 @@ const EMPTY_NUMBER: u32 = 0;
 /// One thread's remembered squares and results, for one rule.
 #[derive(Default)]
 pub struct SquareCache {
-    /// The address of the lookup that the results are for.
-    owner: usize,
+    /// The [`Lookup::id`] that the results are for.
+    owner: u64,
     /// Each square, by its number. If there are any, the first is the empty square.
     squares: Vec<Square>,
     /// The number of each of `squares`.
@@ -61,12 +61,8 @@ impl SquareCache {
     /// Steps a patch's middle by 16 generations, and returns true. While the cache is bypassed, it
     /// does nothing and returns false.
     #[inline(always)]
-    pub fn try_step(
-        &mut self,
-        lookup: &'static Lookup,
-        patch: &mut [[u64; ACROSS]; PATCH_SIDE],
-    ) -> bool {
-        let owner = std::ptr::from_ref(lookup).addr();
+    pub fn try_step(&mut self, lookup: &Lookup, patch: &mut [[u64; ACROSS]; PATCH_SIDE]) -> bool {
+        let owner = lookup.id;
         if self.owner != owner {
             *self = Self { owner, ..Self::default() };
         }

@@ -4,6 +4,7 @@
 //! find it first, and then run a circuit that turns it into each layer's next value.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
@@ -26,7 +27,7 @@ pub enum Stepper {
     /// stepper finds the verdict, and the program does only the rest.
     Interpreted(Option<TotalisticStepper>, GateProgram),
     /// A rule of many states, a cell at a time.
-    Lookup(&'static Lookup),
+    Lookup(Arc<Lookup>),
     /// A range rule. Before each step, the caller puts the verdict in the first working row.
     Range(SummedAreaPlan, GateProgram),
 }

@@ -9,7 +9,7 @@ use crate::engine::GridSpec;
 use crate::gpu::shader::ShaderSource;
 use crate::rule::circuit::View;
 use crate::rule::lookup::Form;
-use crate::rule::{Lookup, Method, Rule};
+use crate::rule::{Method, Rule};
 use crate::util::error::refuse;
 
 /// In a slab, a cell of the ring holds its bits in place of a column, and this in place of a row.
@@ -53,7 +53,7 @@ pub fn cost_in_gates(rule: Rule) -> usize {
             Form::Rows { words, .. } => gates::TABLE_WORD * words,
         },
         Method::Range(rule) => {
-            let turns = RangePlan::new(rule).turns();
+            let turns = RangePlan::new(&rule).turns();
             let turns_a_row = turns.each_row + turns.row_above / gates::RANGE_STRIP_ROWS;
             gates::RANGE_ROW + gates::RANGE_TURN * turns_a_row
         }
@@ -64,10 +64,10 @@ pub fn cost_in_gates(rule: Rule) -> usize {
 pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
     match rule.method() {
         // Searching a table takes many turns for each cell.
-        Method::Lookup(Lookup { form: Form::Rows { .. }, .. }) => 1,
+        Method::Lookup(lookup) if matches!(lookup.form, Form::Rows { .. }) => 1,
         Method::Circuit | Method::Lookup(_) => usual.min(MAX_NEIGHBOURS_ROWS),
         Method::Range(rule) => {
-            let turns = RangePlan::new(rule).turns();
+            let turns = RangePlan::new(&rule).turns();
             let efficient = OWN_TURNS_FACTOR * turns.row_above / turns.each_row;
             let within_limit = MAX_TURNS.saturating_sub(turns.row_above) / turns.each_row;
             // A job is cut into a whole number of strips, so one may be half as tall again.
@@ -81,7 +81,7 @@ pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
 /// Refuses a rule that would keep one invocation busy for too long, even in a strip of one row.
 pub fn check(rule: Rule) -> Result<()> {
     let Some(rule) = rule.range_rule() else { return Ok(()) };
-    let turns = RangePlan::new(rule).turns();
+    let turns = RangePlan::new(&rule).turns();
     if turns.row_above + turns.each_row > MAX_TURNS {
         refuse!(
             "the neighbourhood of this rule has too many separate pieces for the gpu engine; the cpu engine steps it"
@@ -98,7 +98,7 @@ pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
     // WGSL needs both `rule` and `look_up` declared, though `neighbours.wgsl` calls only one.
     let functions = match world.rule.method() {
         Method::Range(rule) => {
-            return RangePlan::new(rule)
+            return RangePlan::new(&rule)
                 .declare(common)
                 .code(&rule_function(&world.rule.circuit_after_verdict()))
                 .code(include_str!("../../../shaders/range.wgsl"));
@@ -107,7 +107,7 @@ pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
             .flag("BY_LOOKUP", true)
             .flag("BY_SUMS", false)
             .code("fn rule(lines: array<Line, 3>, layers: Layers) -> Layers { return layers; }")
-            .code(&lookup_function(lookup)),
+            .code(&lookup_function(&lookup)),
         Method::Circuit => {
             let circuit = world.rule.circuit();
             common

@@ -13,7 +13,7 @@ pub fn rule_function(circuit: &Circuit) -> String {
     for (index, node) in circuit.nodes.iter().enumerate() {
         let value = match node {
             Node::Constant(value) => format!("{}u", u32::MAX * u32::from(*value)),
-            Node::Plane(plane) => format!("layers[{plane}]"),
+            Node::Layer(plane) => format!("layers[{plane}]"),
             Node::Line { line, part } => format!("lines[{line}][{part}]"),
             Node::Not(a) => format!("~n{a}"),
             Node::And(a, b) => format!("n{a} & n{b}"),

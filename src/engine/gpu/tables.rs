@@ -26,7 +26,7 @@ impl Tables {
             Method::Circuit => None,
             Method::Lookup(lookup) => Some(buffer_of(&lookup.entries).await?),
             Method::Range(rule) => {
-                Some(buffer_of(bytemuck::cast_slice(&RangePlan::new(rule).entries())).await?)
+                Some(buffer_of(bytemuck::cast_slice(&RangePlan::new(&rule).entries())).await?)
             }
         };
         let ring = if whole.edges.is_twisted() {

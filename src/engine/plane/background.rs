@@ -52,7 +52,7 @@ impl Background {
     /// Golly's convention is followed: a background that would stay alive is alive from generation 0,
     /// and one that blinks starts dead.
     pub fn is_full(rule: Rule, generation: u64) -> bool {
-        let has_two_plain_states = rule.states() == 2 && rule.state_rule().is_none();
+        let has_two_plain_states = rule.states() == 2 && !rule.is_state_rule();
         if !has_two_plain_states || !rule.births_on_zero() {
             return false;
         }
@@ -69,7 +69,7 @@ impl Background {
     /// What this background becomes in some generations.
     pub fn after(self, rule: Rule, generations: &Count) -> Self {
         // A rule table is allowed on the plane only if it leaves empty space as it is.
-        if !rule.births_on_zero() || rule.state_rule().is_some() {
+        if !rule.births_on_zero() || rule.is_state_rule() {
             return self;
         }
         // There are at most 256 values, so the sequence soon comes back to one of them.

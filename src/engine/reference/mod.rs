@@ -112,7 +112,7 @@ impl Reference {
         if let Some(rule) = rule.state_rule() {
             self.step_states(&rule.definition, &mut next);
         } else if let Some(rule) = rule.range_rule() {
-            self.step_range(rule, &mut next);
+            self.step_range(&rule, &mut next);
         } else {
             let rows = next.par_chunks_mut(width).with_min_len(20_000 / width + 1);
             rows.enumerate().for_each(|(y, row)| self.step_row(y as i64, row));

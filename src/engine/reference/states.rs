@@ -1,7 +1,7 @@
 //! The new state under a rule table, a rule tree, or a History, Super or Investigator rule, from its
 //! definition.
 
-use crate::rule::file::{Field, RuleTree, Symmetry, Transition, TransitionTable};
+use crate::rule::file::{RuleTree, TableSymmetry, Transition, TransitionField, TransitionTable};
 use crate::rule::{Definition, Rule};
 
 /// The states of 3x3 cells in reading order.
@@ -32,7 +32,8 @@ fn descend(tree: &RuleTree, block: Block) -> u8 {
 /// The new state, if this transition applies to a centre and its neighbours.
 fn output(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Option<u8> {
     let set = |index: u32| &table.sets[index as usize];
-    if matches!(transition.inputs[0], Field::OneOf(index) if !set(index).contains(&cells[0])) {
+    if matches!(transition.inputs[0], TransitionField::OneOf(index) if !set(index).contains(&cells[0]))
+    {
         return None;
     }
     let choices = transition.bound.iter().map(|&index| {
@@ -45,9 +46,11 @@ fn output(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Opt
             values.push(states[assignment % states.len()]);
             assignment /= states.len();
         }
-        let allowed = |field: &Field| match *field {
-            Field::OneOf(index) => &set(index)[..],
-            Field::Bound(variable) => std::slice::from_ref(&values[usize::from(variable)]),
+        let allowed = |field: &TransitionField| match *field {
+            TransitionField::OneOf(index) => &set(index)[..],
+            TransitionField::Bound(variable) => {
+                std::slice::from_ref(&values[usize::from(variable)])
+            }
         };
         let wanted = Vec::from_iter(transition.inputs.iter().map(allowed));
         let matches = wanted[0].contains(&cells[0])
@@ -56,8 +59,8 @@ fn output(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Opt
     })
 }
 
-fn neighbours_match(symmetry: Symmetry, wanted: &[&[u8]], neighbours: &[u8]) -> bool {
-    let Symmetry::Turns { turns, mirrored } = symmetry else {
+fn neighbours_match(symmetry: TableSymmetry, wanted: &[&[u8]], neighbours: &[u8]) -> bool {
+    let TableSymmetry::Turns { turns, mirrored } = symmetry else {
         return match_in_any_order(wanted, neighbours);
     };
     let matches_turned = |mut list: Vec<u8>| {

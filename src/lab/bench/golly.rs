@@ -79,7 +79,7 @@ impl Golly {
         let mut soup = soup.build()?;
         soup.save(soup_in(&folder))?;
         if let Some(text) = soup.rule().file_text() {
-            files::write(folder.path().join(format!("{}.rule", soup.rule())), text)?;
+            files::write(folder.path().join(format!("{}.rule", soup.rule())), text.as_bytes())?;
         }
         Ok(Some(Self {
             case,

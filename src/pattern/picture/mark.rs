@@ -51,7 +51,7 @@ impl Mark {
             pixels_a_cell,
             colours,
             rule: rule.map(|rule| rule.to_string()),
-            rule_text: rule.and_then(|rule| rule.file_text()).map(String::from),
+            rule_text: rule.and_then(|rule| rule.file_text()).as_deref().map(String::from),
         };
         Self { version: VERSION, cells: Some(cells) }
     }

@@ -5,6 +5,10 @@ use std::io::{self, Read, Write};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
+/// The most bytes that are set aside before they have arrived, since a length may be damaged.
+const TRUSTED_BYTES: usize = 1 << 23;
+
+/// The error for a file that is damaged in this way.
 pub fn damaged(how: &str) -> Error {
     Error::Input(format!("the saved world is damaged: {how}; use another copy of it"))
 }
@@ -39,9 +43,9 @@ impl<W: Write> Checksummed<W> {
 }
 
 impl<R: Read> Checksummed<R> {
-    /// Reads `count` bytes. The buffer grows as they arrive, since `count` may be damaged.
+    /// Reads exactly `count` bytes.
     pub fn bytes(&mut self, count: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(count.min(1 << 23));
+        let mut bytes = Vec::with_capacity(count.min(TRUSTED_BYTES));
         if self.stream.by_ref().take(count as u64).read_to_end(&mut bytes)? < count {
             refuse!("the saved world is cut short, or damaged; use another copy of it");
         }
@@ -58,11 +62,12 @@ impl<R: Read> Checksummed<R> {
 
     /// Reads a checksum, and fails unless it is that of all the bytes so far.
     pub fn verify_checksum(&mut self) -> Result<()> {
-        let (expected, sum) = (self.checksum(), self.sum.clone());
+        let expected = self.checksum();
+        let sum_without_it = self.sum.clone();
         if self.bytes(4)? != expected {
             return Err(damaged("a checksum is wrong"));
         }
-        self.sum = sum;
+        self.sum = sum_without_it;
         Ok(())
     }
 }

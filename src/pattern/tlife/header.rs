@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::checksum::{Checksummed, damaged};
 use super::world_header::WorldHeader;
 use crate::grid::{Axis, BigPoint, Edges, Size, Space, Strip, Topology, Twist};
-use crate::pattern::{Metadata, Source};
+use crate::pattern::metadata::Metadata;
+use crate::pattern::source::Source;
 use crate::rule::{Grid, RuleFinder, RuleText};
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
@@ -116,7 +117,7 @@ impl HeaderJson {
             edges: header.space.edges().to_string(),
             grid: Grid::of_unusual(header.space).map(|grid| format!(":{grid}")),
             rule: header.rule.to_string(),
-            rule_text: header.rule.file_text().map(String::from),
+            rule_text: header.rule.file_text().as_deref().map(String::from),
             max_age: header.rule.max_age(),
             generation: JsonCount(header.generation.clone()),
             seed: header.seed,
@@ -149,11 +150,11 @@ impl HeaderJson {
         }
     }
 
-    fn parse(self) -> Result<(WorldHeader, TlifeExtras)> {
+    fn parse(self, finder: &RuleFinder) -> Result<(WorldHeader, TlifeExtras)> {
         let space = self.space()?;
         let default_grid = self.default_grid.filter(|_| space.is_torus());
         let default_torus = default_grid.map(DefaultGridJson::parse).transpose()?;
-        let rule = RuleFinder::stored(&self.rule, self.rule_text)?.with_max_age(self.max_age)?;
+        let rule = finder.stored_rule(&self.rule, self.rule_text)?.with_max_age(self.max_age)?;
         let mut metadata = Metadata::default();
         metadata.name = self.name;
         metadata.author = self.author;
@@ -177,15 +178,15 @@ impl DefaultGridJson {
 fn earliest_version(header: &WorldHeader, extras: &TlifeExtras) -> u32 {
     match header.space {
         _ if extras.autosave.is_some() => 4,
-        Space::Grid(grid) if !grid.edges.is_twisted() && header.rule.has_block_table() => 1,
+        Space::Grid(grid) if !grid.edges.is_twisted() && header.rule.has_truth_table() => 1,
         Space::Grid(_) | Space::Plane => 2,
         Space::Strip(_) => 3,
     }
 }
 
-/// Reads a file's header, and none of its cells.
+/// Reads a file's header, and none of its cells. Its rule is kept until the process ends.
 pub fn read_header(source: &Source) -> Result<(WorldHeader, TlifeExtras)> {
-    source.with_bytes(|bytes| read(&mut Checksummed::new(bytes)))
+    source.with_bytes(|bytes| read(&mut Checksummed::new(bytes), &RuleFinder::default()))
 }
 
 pub(super) fn write(
@@ -202,7 +203,17 @@ pub(super) fn write(
     ])
 }
 
-pub(super) fn read(file: &mut Checksummed<impl Read>) -> Result<(WorldHeader, TlifeExtras)> {
+pub(super) fn read(
+    file: &mut Checksummed<impl Read>,
+    finder: &RuleFinder,
+) -> Result<(WorldHeader, TlifeExtras)> {
+    let json: HeaderJson = serde_json::from_slice(&read_json(file)?)
+        .map_err(|error| damaged(&format::printable(&error.to_string())))?;
+    json.parse(finder)
+}
+
+/// Reads past the header, and returns its JSON unparsed.
+pub(super) fn read_json(file: &mut Checksummed<impl Read>) -> Result<Vec<u8>> {
     if file.bytes(MAGIC.len())? != MAGIC {
         return Err(damaged("it was copied as text"));
     }
@@ -215,7 +226,5 @@ pub(super) fn read(file: &mut Checksummed<impl Read>) -> Result<(WorldHeader, Tl
     }
     let json = file.bytes((length as usize).min(MAX_HEADER_BYTES))?;
     file.verify_checksum()?;
-    let json: HeaderJson = serde_json::from_slice(&json)
-        .map_err(|error| damaged(&format::printable(&error.to_string())))?;
-    json.parse()
+    Ok(json)
 }

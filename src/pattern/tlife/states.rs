@@ -5,32 +5,37 @@ use crate::Result;
 use crate::grid::Cell;
 use crate::rule::Rule;
 
-/// Takes 64 cells as a word of each plane. Every counter must be within its limit, and be nonzero
-/// only on live cells under a maximum age, or only on other cells without one.
+/// Checks 64 cells, given their word of each layer. Every counter must be within its limit. Under a
+/// maximum age only a live cell's may be above 0, and without one only another cell's.
 pub fn check_states(rule: Rule, word_of: impl Fn(usize) -> u64) -> Result<()> {
-    let (mut counting, mut over, mut equal) = (0, 0, !0);
-    for plane in (1..rule.layers()).rev() {
-        let digit = word_of(plane);
-        counting |= digit;
-        match rule.counter_limit() >> (plane - 1) & 1 {
-            1 => equal &= digit,
-            _ => over |= equal & digit,
+    // Each counter is compared with the limit, from the highest digit down.
+    let mut is_counting = 0;
+    let mut is_past_limit = 0;
+    let mut has_limits_digits = !0;
+    for layer in (1..rule.layers()).rev() {
+        let digit = word_of(layer);
+        is_counting |= digit;
+        if rule.counter_limit() >> (layer - 1) & 1 == 1 {
+            has_limits_digits &= digit;
+        } else {
+            is_past_limit |= has_limits_digits & digit;
         }
     }
-    let may_count = if rule.max_age().is_some() { word_of(0) } else { !word_of(0) };
-    match over | (counting & !may_count) {
-        0 => Ok(()),
-        _ => Err(damaged("a cell is in a state that its rule lacks")),
+    let is_alive = word_of(0);
+    let may_count = if rule.max_age().is_some() { is_alive } else { !is_alive };
+    if is_past_limit | (is_counting & !may_count) != 0 {
+        return Err(damaged("a cell is in a state that its rule lacks"));
     }
+    Ok(())
 }
 
 /// The highest state of 64 cells that have no ages, given a word for each of their `layers`.
 pub fn highest_state(layers: usize, word_of: impl Fn(usize) -> u64) -> u8 {
     // From the counter's highest digit down, keep the cells that have it, if any do.
     let mut highest = !0;
-    for plane in (1..layers).rev().chain([0]) {
-        if highest & word_of(plane) != 0 {
-            highest &= word_of(plane);
+    for layer in (1..layers).rev().chain([0]) {
+        if highest & word_of(layer) != 0 {
+            highest &= word_of(layer);
         }
     }
     Cell::in_words((0..layers).map(word_of), highest.trailing_zeros().into()).state()

@@ -5,11 +5,13 @@ use proptest::prelude::*;
 use super::*;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, Engine, EngineExt, GridSpec, WorldSpec};
-use crate::grid::{BigPoint, Cell, Edges, Point, Size};
-use crate::pattern::Metadata;
+use crate::grid::quadtree::Quadtree;
+use crate::grid::{BigPoint, Cell, Cells, Edges, Point, Region, Size};
+use crate::pattern::{Metadata, Source};
+use crate::rule::{Rule, RuleFinder};
 use crate::testing;
 use crate::util::count::JsonCount;
-use crate::{Count, Error};
+use crate::{Count, Error, Result};
 
 fn header(world: impl Into<WorldSpec>) -> WorldHeader {
     let WorldSpec { space, rule } = world.into();
@@ -32,11 +34,15 @@ fn file(world: GridSpec, cells: &Cells) -> Vec<u8> {
     bytes
 }
 
+fn open(bytes: &[u8]) -> Result<TlifeFile> {
+    TlifeFile::open(Source::memory("the file", bytes), &RuleFinder::default())
+}
+
 fn load(bytes: &[u8]) -> Result<(WorldHeader, Cells)> {
-    let saved = TlifeFile::open(Source::memory("the file", bytes))?;
+    let saved = open(bytes)?;
     let mut cells = Cells::new(saved.header.space.rect(), saved.header.rule.layers());
-    saved.each_block(|block| {
-        cells.paste(&block);
+    saved.each_chunk(|chunk| {
+        cells.paste(&chunk);
         Ok(())
     })?;
     Ok((saved.header, cells))
@@ -81,7 +87,7 @@ fn a_checkpoints_goal_comes_back() {
         &mut bytes,
     )
     .unwrap();
-    let saved = TlifeFile::open(Source::memory("the file", &bytes)).unwrap();
+    let saved = open(&bytes).unwrap();
     assert_eq!((saved.header, saved.extras), (header, extras));
 }
 
@@ -116,7 +122,8 @@ fn ash_is_packed_and_a_soup_does_not_grow() {
 }
 
 fn plane_file(rule: Rule, origin: &BigPoint) -> (Quadtree, Vec<u8>) {
-    let (mut tree, mut bytes) = (Quadtree::new(rule.layers()), Vec::new());
+    let mut tree = Quadtree::new(rule.layers());
+    let mut bytes = Vec::new();
     tree.write(origin, &evolved(GridSpec { rule, ..testing::world("40x9", "Life") }, 3));
     let header =
         WorldHeader { generation: Count::power_of_two(100), ..header(testing::plane(rule)) };
@@ -130,7 +137,7 @@ proptest! {
     #[test]
     fn the_plane_comes_back_at_any_place_and_generation(rule in testing::any_rule(), distance in 0..300u32) {
         let (tree, bytes) = plane_file(rule, &BigPoint::from(Point { x: 3, y: -5 }).map(|at| at << distance));
-        let saved = TlifeFile::open(Source::memory("the file", &bytes)).unwrap();
+        let saved = open(&bytes).unwrap();
         prop_assert_eq!((saved.header.generation, saved.header.rule), (Count::power_of_two(100), rule));
         prop_assert_eq!(saved.tree.unwrap().difference(&tree), None);
     }

@@ -1,4 +1,8 @@
 //! The plane's cells in a `.tlife` file: each distinct node once, after its quarters.
+//!
+//! A node is its level, and then a leaf's layers or the numbers of a branch's quarters. A chunk has
+//! whole nodes, after a head with its count of words and its payload's length. An empty chunk marks
+//! the end, and the last node is the root.
 
 use std::io::{self, Read, Write};
 
@@ -7,16 +11,17 @@ use super::compression::{pack, unpack};
 use super::states::check_states;
 use crate::Result;
 use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafLayer, MAX_LEVEL, Quadtree, Root};
-use crate::pattern::Source;
+use crate::pattern::source::Source;
 use crate::rule::Rule;
 
-/// A block is ended once it has this many words, so none has twice as many.
-const BLOCK_WORDS: usize = 1 << 18;
+/// A chunk is ended once it has this many words, so none has twice as many.
+const CHUNK_WORDS: usize = 1 << 18;
 
 pub fn write(tree: &Quadtree, out: &mut Checksummed<impl Write>) -> io::Result<()> {
     let mut words: Vec<u32> = Vec::new();
     // Nodes are numbered from 1 as they are written, and 0 is the empty node.
     let mut count = 0;
+    // A fold cannot stop early, so the first failure is kept until it ends.
     let mut outcome = Ok(());
     tree.fold(0, |node| {
         match node {
@@ -25,10 +30,10 @@ pub fn write(tree: &Quadtree, out: &mut Checksummed<impl Write>) -> io::Result<(
             }
             Folded::Branch(level, quarters) => words.extend([level].into_iter().chain(quarters)),
         }
-        if words.len() >= BLOCK_WORDS {
-            let block = std::mem::take(&mut words);
+        if words.len() >= CHUNK_WORDS {
+            let chunk = std::mem::take(&mut words);
             if outcome.is_ok() {
-                outcome = write_block(&block, out);
+                outcome = write_chunk(&chunk, out);
             }
         }
         count += 1;
@@ -36,12 +41,12 @@ pub fn write(tree: &Quadtree, out: &mut Checksummed<impl Write>) -> io::Result<(
     });
     outcome?;
     if !words.is_empty() {
-        write_block(&words, out)?;
+        write_chunk(&words, out)?;
     }
-    write_block(&[], out)
+    write_chunk(&[], out)
 }
 
-fn write_block(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<()> {
+fn write_chunk(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<()> {
     let payload = pack(bytemuck::cast_slice(words))?.unwrap_or_default();
     out.write_with_checksum(&[
         bytemuck::bytes_of(&[words.len() as u32, payload.len() as u32]),
@@ -50,7 +55,9 @@ fn write_block(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<(
 }
 
 pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> Result<Quadtree> {
-    let (mut tree, mut nodes) = (Quadtree::new(rule.layers()), vec![Root::EMPTY]);
+    let mut tree = Quadtree::new(rule.layers());
+    // The nodes so far, by their numbers in the file.
+    let mut nodes = vec![Root::EMPTY];
     let mut allowance = source.allowance();
     loop {
         let [count, length] = file.numbers()?;
@@ -59,10 +66,8 @@ pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> R
         if count == 0 {
             break;
         }
-        let mut words = vec![0u32; (count as usize).min(2 * BLOCK_WORDS)];
-        if words.len() < count as usize || !unpack(&payload, bytemuck::cast_slice_mut(&mut words)) {
-            return Err(damaged("a block does not hold its nodes"));
-        }
+        let words = unpack_words(&payload, count as usize)
+            .ok_or_else(|| damaged("a block does not hold its nodes"))?;
         let mut rest = &words[..];
         while let Some(&level) = rest.split_off_first() {
             let node = match level {
@@ -80,6 +85,15 @@ pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> R
     Ok(tree)
 }
 
+/// `None` if the payload does not hold so many words, or if no chunk has so many.
+fn unpack_words(payload: &[u8], count: usize) -> Option<Vec<u32>> {
+    if count > 2 * CHUNK_WORDS {
+        return None;
+    }
+    let mut words = vec![0; count];
+    unpack(payload, bytemuck::cast_slice_mut(&mut words)).then_some(words)
+}
+
 fn take<'a>(words: &mut &'a [u32], count: usize) -> Result<&'a [u32]> {
     words.split_off(..count).ok_or_else(|| damaged("a node is cut short"))
 }
@@ -88,7 +102,7 @@ fn read_leaf(words: &mut &[u32], tree: &mut Quadtree, rule: Rule) -> Result<Id> 
     let mut layers = vec![LeafLayer::default(); rule.layers()];
     let own: &mut [u32] = bytemuck::cast_slice_mut(&mut layers);
     own.copy_from_slice(take(words, own.len())?);
-    (0..layers[0].len()).try_for_each(|word| check_states(rule, |plane| layers[plane][word]))?;
+    (0..layers[0].len()).try_for_each(|word| check_states(rule, |layer| layers[layer][word]))?;
     Ok(tree.store.add_leaf(&layers))
 }
 

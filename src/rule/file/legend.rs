@@ -1,6 +1,7 @@
 //! The colours and names of a rule's states.
 
-use super::Section;
+use super::section::FileSection;
+use crate::util::format;
 
 /// The most characters of a state's name that are kept.
 const NAME_LENGTH: usize = 60;
@@ -26,44 +27,62 @@ impl Legend {
     /// A state's number, and its name if it has one.
     pub fn label(&self, state: u8) -> String {
         match self.names.get(usize::from(state)).filter(|name| !name.is_empty()) {
-            Some(name) => format!("{state}: {}", crate::util::format::printable(name)),
+            Some(name) => format!("{state}: {}", format::printable(name)),
             None => state.to_string(),
         }
     }
 
-    /// Lines that make no sense are skipped, as are states that the rule lacks.
-    pub(super) fn parse(states: usize, colours: Option<Section>, names: Option<Section>) -> Self {
+    /// Reads the sections `@COLORS` and `@NAMES`. Lines that make no sense are skipped, as are
+    /// states that the rule lacks.
+    pub(super) fn parse(
+        states: usize,
+        colours: Option<FileSection>,
+        names: Option<FileSection>,
+    ) -> Self {
         let mut legend = Self::plain(states);
-        for (_, line) in colours.into_iter().flat_map(Section::lines) {
-            let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-            let numbers: Vec<u8> =
-                words.map_while(|word| word.parse::<u8>().ok()).take(6).collect();
-            match numbers[..] {
-                [r, g, b, x, y, z] => legend.colours = gradient(states, [r, g, b], [x, y, z]),
-                [0, r, g, b, ..] => legend.background = Some([r, g, b]),
-                [state, r, g, b, ..] if usize::from(state) < states => {
-                    legend.colours[usize::from(state) - 1] = [r, g, b];
-                }
-                _ => {}
-            }
+        for (_, line) in colours.into_iter().flat_map(FileSection::lines) {
+            legend.read_colour(line);
         }
-        for (_, line) in names.into_iter().flat_map(Section::lines) {
-            if let Some((state, name)) = line.split_once(char::is_whitespace)
-                && let Some(slot) =
-                    state.parse().ok().and_then(|at: usize| legend.names.get_mut(at))
-            {
-                *slot = name.trim().chars().filter(|c| !c.is_control()).take(NAME_LENGTH).collect();
-            }
+        for (_, line) in names.into_iter().flat_map(FileSection::lines) {
+            legend.read_name(line);
         }
         legend
     }
+
+    /// Reads a state and its colour, or the two colours at the ends of a gradient.
+    fn read_colour(&mut self, line: &str) {
+        let states = self.names.len();
+        let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        let numbers: Vec<u8> = words.map_while(|word| word.parse().ok()).take(6).collect();
+        match numbers[..] {
+            [r1, g1, b1, r2, g2, b2] => self.colours = gradient(states, [r1, g1, b1], [r2, g2, b2]),
+            [0, r, g, b, ..] => self.background = Some([r, g, b]),
+            [state, r, g, b, ..] if usize::from(state) < states => {
+                self.colours[usize::from(state) - 1] = [r, g, b];
+            }
+            _ => {}
+        }
+    }
+
+    /// Reads a state and its name.
+    fn read_name(&mut self, line: &str) {
+        let Some((state, name)) = line.split_once(char::is_whitespace) else { return };
+        let Ok(state) = state.parse::<usize>() else { return };
+        if let Some(slot) = self.names.get_mut(state) {
+            *slot = name.trim().chars().filter(|c| !c.is_control()).take(NAME_LENGTH).collect();
+        }
+    }
 }
 
-/// Colours for the states from 1 to the last.
+/// Colours in even steps, for the states from 1 to the last.
 fn gradient(states: usize, first: [u8; 3], last: [u8; 3]) -> Vec<[u8; 3]> {
     let steps = (states - 2).max(1);
-    let mix = |step: usize, a: u8, b: u8| {
-        ((usize::from(a) * (steps - step) + usize::from(b) * step) / steps) as u8
+    let colour_at = |step: usize| {
+        std::array::from_fn(|channel| {
+            let from_first = usize::from(first[channel]) * (steps - step);
+            let from_last = usize::from(last[channel]) * step;
+            ((from_first + from_last) / steps) as u8
+        })
     };
-    (0..states - 1).map(|step| [0, 1, 2].map(|c| mix(step, first[c], last[c]))).collect()
+    (0..states - 1).map(colour_at).collect()
 }

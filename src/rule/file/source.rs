@@ -4,12 +4,16 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{MAX_BYTES, RuleFile, Section};
+use super::rule_file::RuleFile;
+use super::section::FileSection;
+use crate::rule::parse;
 use crate::util::error::refuse;
-use crate::util::files;
-use crate::util::files::File;
+use crate::util::files::{self, File};
 use crate::util::{format, text};
 use crate::{Error, Result};
+
+/// The most bytes in a rule file. The largest of Golly's has 60 kB.
+pub const MAX_BYTES: usize = 16 << 20;
 
 /// The heading of each kind of definition, and the keys with which its body may begin.
 const DEFINITIONS: [(&str, [&str; 3]); 2] = [
@@ -21,7 +25,7 @@ const DEFINITIONS: [(&str, [&str; 3]); 2] = [
 pub struct RuleSource {
     text: Arc<str>,
     /// How messages name its file.
-    pub(super) label: String,
+    pub(in crate::rule) label: String,
     /// The number of the text's first line in that file.
     first_line: usize,
     /// The name of its file without the extension, if it is a whole rule file.
@@ -38,6 +42,7 @@ impl RuleSource {
         Self { text: text.into(), label: label.into(), first_line, stem: None }
     }
 
+    /// A whole rule file, which messages call by `label`.
     pub fn of_file(file_name: &str, label: String, bytes: impl Read) -> io::Result<Self> {
         let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
         let text = text::read_to_string(bytes)?.into();
@@ -45,7 +50,7 @@ impl RuleSource {
     }
 
     /// Reads a file. `None` if there is none at that path.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+    pub(in crate::rule) fn read(path: &Path) -> Result<Option<Self>> {
         let Some(metadata) = files::metadata(path).ok().filter(files::Metadata::is_file) else {
             return Ok(None);
         };
@@ -77,38 +82,44 @@ impl RuleSource {
         self.stem.as_ref().is_some_and(|stem| stem.eq_ignore_ascii_case(&file_stem(name)))
     }
 
-    /// Orders the files of one folder: the lowest is the first to be looked in for this rule.
+    /// Orders the files of one folder, from the first to be looked in for this rule: those that are
+    /// named for it, and then by their extensions.
     pub(super) fn rank_for(&self, name: &str) -> (bool, Option<usize>) {
         (!self.is_named_for(name), extension_rank(&self.label))
     }
 
     /// The name of its first rule, if it has any rule.
-    pub(super) fn first_name(&self) -> Option<String> {
+    pub(in crate::rule) fn first_name(&self) -> Option<String> {
         let own_name = self.rules().first()?.name().map(String::from);
         own_name.or_else(|| self.stem.clone())
     }
 
     /// Its rule of this name, if it has one.
-    pub(super) fn rule_named(&self, name: &str) -> Option<RuleFile<'_>> {
+    pub(in crate::rule) fn rule_named(&self, name: &str) -> Option<RuleFile<'_>> {
         let rules = self.rules();
         let has_the_name =
             |rule: &RuleFile| rule.name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        if let Some(rule) = rules.iter().find(|rule| has_the_name(rule)) {
+            return Some(rule.clone());
+        }
         // `B3/S23` is no file's name, so `B3_S23.rule` must not change what it means.
-        let is_named = self.is_named_for(name) && !is_spelled_with_a_slash(name);
-        let index = rules.iter().position(has_the_name).or(is_named.then_some(0))?;
-        rules.into_iter().nth(index)
+        let is_named_by_its_file = self.is_named_for(name) && !is_spelled_with_a_slash(name);
+        rules.into_iter().next().filter(|_| is_named_by_its_file)
     }
 
     fn rules(&self) -> Vec<RuleFile<'_>> {
-        let (preamble, mut rules) = RuleFile::split(&self.text, &self.label, self.first_line);
-        if self.stem.is_some()
-            && rules.iter().all(|rule| rule.definition().is_none())
-            && let Some(heading) = preamble.lines().find_map(heading_for)
-        {
-            let definition = Section { heading, body: preamble, body_line: self.first_line };
+        let (preamble, sections) = FileSection::split(&self.text, self.first_line);
+        let mut rules = RuleFile::group(sections, &self.label);
+        let is_a_whole_file = self.stem.is_some();
+        if !is_a_whole_file || rules.iter().any(|rule| rule.definition().is_some()) {
+            return rules;
+        }
+        // A `.table` or a `.tree` file has no heading, so its keys tell which it is.
+        if let Some(heading) = preamble.lines().find_map(heading_for) {
+            let definition = FileSection { heading, body: preamble, body_line: self.first_line };
             match rules.first_mut() {
                 Some(rule) => rule.sections.push(definition),
-                None => rules.push(RuleFile { source: &self.label, sections: vec![definition] }),
+                None => rules.push(RuleFile { label: &self.label, sections: vec![definition] }),
             }
         }
         rules
@@ -117,12 +128,12 @@ impl RuleSource {
 
 /// The name of a rule's file, without an extension. Separators are replaced, so it cannot lead out
 /// of a folder.
-pub(super) fn file_stem(name: &str) -> String {
+pub(in crate::rule) fn file_stem(name: &str) -> String {
     name.replace(['/', '\\', ':'], "_")
 }
 
 fn is_spelled_with_a_slash(name: &str) -> bool {
-    name.contains('/') && crate::rule::parse::spelled(name).is_ok()
+    name.contains('/') && parse::spelled(name).is_ok()
 }
 
 /// The index of a path's extension in [`RuleSource::EXTENSIONS`].

@@ -2,31 +2,57 @@
 
 use std::collections::HashMap;
 
-use super::{LineError, Section};
-use crate::rule::Parsed;
-use crate::rule::parse::parse_states;
+use super::section::{FileSection, LineError};
+use crate::rule::compass::index::*;
+use crate::rule::parsed::{MAX_STATES, Parsed, parse_states};
 use crate::util::format::{self, grouped};
 
 /// The most transitions and variables in a table, together.
 const MAX_LINES: usize = 1 << 18;
 
-const HEXAGONAL: &[usize] = &[4, 1, 5, 8, 7, 3, 0];
+/// A value of a table's `neighborhood:`.
+struct TableNeighbourhood {
+    name: &'static str,
+    /// The centre, and then the neighbours in the order of a transition's fields.
+    inputs: &'static [usize],
+    /// The symmetries that it allows, besides `none` and `permute`.
+    symmetries: &'static [&'static str],
+}
 
-/// Each neighbourhood's name, its inputs, and its symmetries besides `none` and `permute`.
-const NEIGHBOURHOODS: [(&str, &[usize], &[&str]); 4] = [
-    ("vonNeumann", &[4, 1, 5, 7, 3], &["rotate4", "rotate4reflect", "reflect_horizontal"]),
-    (
-        "Moore",
-        &[4, 1, 2, 5, 8, 7, 6, 3, 0],
-        &["rotate4", "rotate4reflect", "reflect_horizontal", "rotate8", "rotate8reflect"],
-    ),
-    ("hexagonal", HEXAGONAL, &["rotate2", "rotate3", "rotate6", "rotate6reflect"]),
-    ("oneDimensional", &[4, 3, 5], &["reflect"]),
+const HEXAGONAL: &[usize] = &[CENTRE, N, E, SE, S, W, NW];
+
+const NEIGHBOURHOODS: [TableNeighbourhood; 4] = [
+    TableNeighbourhood {
+        name: "vonNeumann",
+        inputs: &[CENTRE, N, E, S, W],
+        symmetries: &["rotate4", "rotate4reflect", "reflect_horizontal"],
+    },
+    TableNeighbourhood {
+        name: "Moore",
+        inputs: &[CENTRE, N, NE, E, SE, S, SW, W, NW],
+        symmetries: &[
+            "rotate4",
+            "rotate4reflect",
+            "reflect_horizontal",
+            "rotate8",
+            "rotate8reflect",
+        ],
+    },
+    TableNeighbourhood {
+        name: "hexagonal",
+        inputs: HEXAGONAL,
+        symmetries: &["rotate2", "rotate3", "rotate6", "rotate6reflect"],
+    },
+    TableNeighbourhood {
+        name: "oneDimensional",
+        inputs: &[CENTRE, W, E],
+        symmetries: &["reflect"],
+    },
 ];
 
 /// The other orders of the neighbours in which a transition also applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Symmetry {
+pub enum TableSymmetry {
     /// This many even turns of the list, and perhaps of its mirror image.
     Turns { turns: usize, mirrored: bool },
     /// Any order.
@@ -34,22 +60,39 @@ pub enum Symmetry {
 }
 
 /// No other order.
-impl Default for Symmetry {
+impl Default for TableSymmetry {
     fn default() -> Self {
         Self::Turns { turns: 1, mirrored: false }
     }
 }
 
+impl TableSymmetry {
+    /// The orders that [`TableSymmetry::Turns`] gives to a ring of `count` neighbours. Each is a list
+    /// of places in the ring.
+    pub(in crate::rule) fn turned_orders(
+        count: usize,
+        turns: usize,
+        mirrored: bool,
+    ) -> impl Iterator<Item = impl DoubleEndedIterator<Item = usize>> {
+        // Around a ring, a step of `count - 1` is a step backwards.
+        let steps = [1, count - 1].into_iter().take(if mirrored { 2 } else { 1 });
+        steps.flat_map(move |step| {
+            let starts = (0..count).step_by(count / turns);
+            starts.map(move |start| (0..count).map(move |at| (start + step * at) % count))
+        })
+    }
+}
+
 /// One field of a transition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum TransitionField {
     /// Any state of this set, which is an index into [`TransitionTable::sets`].
     OneOf(u32),
     /// The value of this variable, which is an index into [`Transition::bound`].
     Bound(u8),
 }
 
-impl Field {
+impl TransitionField {
     /// Its index into [`TransitionTable::sets`], given the bound variables' `values`.
     pub(in crate::rule) fn set(self, values: &[u8]) -> u32 {
         match self {
@@ -63,10 +106,12 @@ impl Field {
 /// One line of a table.
 #[derive(Clone, Debug)]
 pub struct Transition {
+    /// Its number in the file.
     pub line: usize,
-    pub inputs: Vec<Field>,
+    /// A field for each of [`TransitionTable::inputs`].
+    pub inputs: Vec<TransitionField>,
     /// A bound variable, or a set of one state.
-    pub output: Field,
+    pub output: TransitionField,
     /// The set of each variable that occurs more than once. Values are tried in the set's order,
     /// and the first variable varies fastest.
     pub bound: Vec<u32>,
@@ -77,18 +122,18 @@ pub struct Transition {
 #[derive(Clone, Debug, Default)]
 pub struct TransitionTable {
     pub states: usize,
-    /// The centre and then the neighbours, as indices into the 3x3 block in reading order.
+    /// The [indices](crate::rule::compass::index) of the centre and then of the neighbours.
     pub inputs: &'static [usize],
     /// As in Golly, a table that gives several has the last for all its transitions.
-    pub symmetry: Symmetry,
+    pub symmetry: TableSymmetry,
     /// Sets of states: each state alone, and then the variables'.
     pub sets: Vec<Vec<u8>>,
     pub transitions: Vec<Transition>,
 }
 
 impl TransitionTable {
-    pub(super) fn parse(section: Section) -> Result<Self, LineError> {
-        let mut parser = Parser::default();
+    pub(super) fn parse(section: FileSection) -> Result<Self, LineError> {
+        let mut parser = TableParser::default();
         for (line, text) in section.lines() {
             parser.read(line, text).map_err(|reason| LineError { line, reason })?;
         }
@@ -123,15 +168,18 @@ impl TransitionTable {
 }
 
 #[derive(Default)]
-struct Parser<'a> {
+struct TableParser<'a> {
     table: TransitionTable,
     /// The symmetries that the neighbourhood allows.
     allowed: &'static [&'static str],
-    symmetry: Option<Symmetry>,
+    /// The last that was given since the neighbourhood.
+    symmetry: Option<TableSymmetry>,
+    /// Each variable's index into [`TransitionTable::sets`].
     variables: HashMap<&'a str, u32>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> TableParser<'a> {
+    /// Reads a line that is not blank: a header, a variable or a transition.
     fn read(&mut self, line: usize, text: &'a str) -> Parsed<()> {
         if let Some((key, value)) = text.split_once(':') {
             return self.read_header(key.trim(), value.trim());
@@ -147,11 +195,7 @@ impl<'a> Parser<'a> {
         }
         let fields = self.table.inputs.len() + 1;
         let mut words: Vec<&str> = words.take(fields).collect();
-        // With up to ten states, a transition may be a string of digits with no commas.
-        if let Some(&digits) = words.first()
-            && (self.table.states <= 10 && digits.len() > 3)
-            && digits.bytes().all(|byte| byte.is_ascii_digit())
-        {
+        if let Some(&digits) = words.first().filter(|word| self.is_a_whole_transition(word)) {
             words = (0..digits.len().min(fields)).map(|at| &digits[at..=at]).collect();
         }
         if words.len() < fields {
@@ -160,8 +204,14 @@ impl<'a> Parser<'a> {
         self.read_transition(line, &words)
     }
 
+    /// With up to ten states, a transition may be a string of digits with no commas. A word of up to
+    /// three digits is one state.
+    fn is_a_whole_transition(&self, word: &str) -> bool {
+        self.table.states <= 10 && word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_digit())
+    }
+
     /// Checks that the three headers have been read, and returns the last symmetry.
-    fn headers(&self) -> Parsed<Symmetry> {
+    fn headers(&self) -> Parsed<TableSymmetry> {
         let missing = match self.symmetry {
             _ if self.table.states == 0 => "n_states",
             _ if self.table.inputs.is_empty() => "neighborhood",
@@ -184,14 +234,9 @@ impl<'a> Parser<'a> {
                 table.sets = (0..table.states).map(|state| vec![state as u8]).collect();
             }
             "neighborhood" => {
-                let known =
-                    NEIGHBOURHOODS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(value));
-                let names = NEIGHBOURHOODS.map(|(name, ..)| name).join(", ");
-                let shown = format::quoted(value);
-                let (_, inputs, allowed) =
-                    *known.ok_or(format!("the neighborhood is one of {names}, not {shown}"))?;
-                table.inputs = inputs;
-                self.allowed = allowed;
+                let neighbourhood = parse_neighbourhood(value)?;
+                table.inputs = neighbourhood.inputs;
+                self.allowed = neighbourhood.symmetries;
                 self.symmetry = None;
             }
             _ => return Err(format!("{} is not a header of a table", format::quoted(key))),
@@ -199,29 +244,31 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn parse_symmetry(&self, value: &str) -> Parsed<Symmetry> {
-        let turns = |turns, mirrored| Ok(Symmetry::Turns { turns, mirrored });
+    fn parse_symmetry(&self, value: &str) -> Parsed<TableSymmetry> {
+        if self.allowed.is_empty() {
+            return Err("neighborhood: must come before symmetries:".into());
+        }
         match value.to_ascii_lowercase().as_str() {
-            _ if self.allowed.is_empty() => {
-                Err("neighborhood: must come before symmetries:".into())
-            }
-            "none" => Ok(Symmetry::default()),
-            "permute" => Ok(Symmetry::Permute),
+            "none" => Ok(TableSymmetry::default()),
+            "permute" => Ok(TableSymmetry::Permute),
             name if !self.allowed.contains(&name) => Err(format!(
                 "this neighborhood's symmetries are none, permute, {}; not {}",
                 self.allowed.join(", "),
                 format::quoted(value)
             )),
-            "reflect" => turns(2, false),
+            // In one dimension, a reflection is half a turn of the two neighbours.
+            "reflect" => Ok(TableSymmetry::Turns { turns: 2, mirrored: false }),
             name => {
-                let digit = name.chars().find_map(|c| c.to_digit(10));
-                turns(digit.unwrap_or(1) as usize, name.contains("reflect"))
+                let turns = name.chars().find_map(|c| c.to_digit(10)).unwrap_or(1) as usize;
+                Ok(TableSymmetry::Turns { turns, mirrored: name.contains("reflect") })
             }
         }
     }
 
+    /// Adds a variable whose states are those of the words, each once and in their order.
     fn read_variable(&mut self, name: &'a str, words: impl Iterator<Item = &'a str>) -> Parsed<()> {
-        let (mut states, mut is_member) = (Vec::new(), [false; 256]);
+        let mut states = Vec::new();
+        let mut is_member = [false; MAX_STATES];
         for word in words {
             for &state in &self.table.sets[self.set(word)? as usize] {
                 if !is_member[usize::from(state)] {
@@ -243,6 +290,7 @@ impl<'a> Parser<'a> {
     }
 
     fn read_transition(&mut self, line: usize, words: &[&str]) -> Parsed<()> {
+        // A variable that occurs more than once is bound: it has the same value at each place.
         let recurs = |name: &&str| words.iter().filter(|&word| word == name).count() > 1;
         let variables = words.iter().copied().filter(|word| self.variables.contains_key(word));
         let mut names: Vec<&str> = variables.filter(recurs).collect();
@@ -250,13 +298,14 @@ impl<'a> Parser<'a> {
         names.dedup();
 
         let field = |word: &&str| match names.binary_search(word) {
-            Ok(index) => Ok(Field::Bound(index as u8)),
-            Err(_) => self.set(word).map(Field::OneOf),
+            Ok(index) => Ok(TransitionField::Bound(index as u8)),
+            Err(_) => self.set(word).map(TransitionField::OneOf),
         };
         let (last, inputs) = words.split_last().expect("a transition has fields");
         let inputs = inputs.iter().map(field).collect::<Parsed<_>>()?;
         let output = field(last)?;
-        if matches!(output, Field::OneOf(set) if self.table.sets[set as usize].len() > 1) {
+        if matches!(output, TransitionField::OneOf(set) if self.table.sets[set as usize].len() > 1)
+        {
             let name = format::quoted(last);
             return Err(format!(
                 "the new state is the variable {name}, which is not among the inputs"
@@ -278,4 +327,11 @@ impl<'a> Parser<'a> {
             _ => Err(format!("{} is neither a state nor a variable", format::quoted(word))),
         }
     }
+}
+
+fn parse_neighbourhood(value: &str) -> Parsed<&'static TableNeighbourhood> {
+    NEIGHBOURHOODS.iter().find(|known| known.name.eq_ignore_ascii_case(value)).ok_or_else(|| {
+        let names = NEIGHBOURHOODS.map(|known| known.name).join(", ");
+        format!("the neighborhood is one of {names}, not {}", format::quoted(value))
+    })
 }

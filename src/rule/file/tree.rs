@@ -1,15 +1,15 @@
 //! Parses a `@TREE` section.
 
-use super::{LineError, Section};
-use crate::rule::Parsed;
-use crate::rule::parse::parse_states;
+use super::section::{FileSection, LineError};
+use crate::rule::compass::index::*;
+use crate::rule::parsed::{Parsed, parse_states};
 use crate::util::format;
 
 /// A rule as a tree. From the root, each cell that it reads chooses a node one level lower.
 #[derive(Clone, Debug)]
 pub struct RuleTree {
     pub states: usize,
-    /// The cells that it reads, in order, as indices into the 3x3 block in reading order.
+    /// The [indices](crate::rule::compass::index) of the cells that it reads, in order.
     pub inputs: &'static [usize],
     /// Each node's level. The last node is the root.
     pub levels: Vec<u8>,
@@ -18,7 +18,7 @@ pub struct RuleTree {
 }
 
 impl RuleTree {
-    pub(super) fn parse(section: Section) -> Result<Self, LineError> {
+    pub(super) fn parse(section: FileSection) -> Result<Self, LineError> {
         let mut tree = Self { states: 0, inputs: &[], levels: Vec::new(), entries: Vec::new() };
         let mut declared = None;
         let mut last_line = section.line();
@@ -30,27 +30,35 @@ impl RuleTree {
             read.map_err(|reason| LineError { line, reason })?;
             last_line = line;
         }
-        let (nodes, root) = (tree.levels.len(), tree.inputs.len());
-        let reason = match (declared, tree.levels.last()) {
-            (_, None) => "the tree has no nodes".into(),
-            (Some(declared), _) if declared != nodes => {
-                format!("num_nodes is {declared}, but the tree has {nodes}")
-            }
-            (_, Some(&level)) if usize::from(level) != root => {
-                format!("the last node is the root, so its level must be {root}, not {level}")
-            }
-            _ => return Ok(tree),
-        };
-        Err(LineError { line: last_line, reason })
+        tree.check_is_whole(declared).map_err(|reason| LineError { line: last_line, reason })?;
+        Ok(tree)
+    }
+
+    /// `declared` is what `num_nodes` said, if it was given.
+    fn check_is_whole(&self, declared: Option<usize>) -> Parsed<()> {
+        let Some(&level) = self.levels.last() else { return Err("the tree has no nodes".into()) };
+        let nodes = self.levels.len();
+        if let Some(declared) = declared.filter(|&declared| declared != nodes) {
+            return Err(format!("num_nodes is {declared}, but the tree has {nodes}"));
+        }
+        let root = self.inputs.len();
+        if usize::from(level) != root {
+            return Err(format!(
+                "the last node is the root, so its level must be {root}, not {level}"
+            ));
+        }
+        Ok(())
     }
 
     fn read_header(&mut self, key: &str, value: &str, nodes: &mut Option<usize>) -> Parsed<()> {
+        if !self.levels.is_empty() {
+            return Err("a header follows a node".into());
+        }
         let shown = format::quoted(value);
         match (key, value) {
-            _ if !self.levels.is_empty() => return Err("a header follows a node".into()),
             ("num_states", _) => self.states = parse_states(value)?,
-            ("num_neighbors", "4") => self.inputs = &[1, 3, 5, 7, 4],
-            ("num_neighbors", "8") => self.inputs = &[0, 2, 6, 8, 1, 3, 5, 7, 4],
+            ("num_neighbors", "4") => self.inputs = &[N, W, E, S, CENTRE],
+            ("num_neighbors", "8") => self.inputs = &[NW, NE, SW, SE, N, W, E, S, CENTRE],
             ("num_neighbors", _) => return Err(format!("num_neighbors is 4 or 8, not {shown}")),
             ("num_nodes", _) => {
                 *nodes =
@@ -61,6 +69,7 @@ impl RuleTree {
         Ok(())
     }
 
+    /// Reads a node's level, and then its entry for each state.
     fn read_node(&mut self, text: &str) -> Parsed<()> {
         if self.states == 0 || self.inputs.is_empty() {
             return Err("num_states= and num_neighbors= must come before the nodes".into());

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::rule::Parsed;
+use crate::rule::parsed::Parsed;
 use crate::util::format;
 
 /// The letters that name a neighbourhood by themselves.
@@ -13,10 +13,12 @@ const GAUSSIAN_RANGE: i32 = 50;
 
 /// Which cells are neighbours, and how much each counts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub enum RangeShape {
+    /// One of [`LETTERS`].
     Letter(char),
     /// A mask after `@`, or weights after `W`.
     Listed {
+        /// What follows the `N`, as it is written again. A last `H` means hexagons.
         text: String,
         /// In reading order, with the centre.
         weights: Vec<i8>,
@@ -25,7 +27,7 @@ pub enum Shape {
     },
 }
 
-impl Shape {
+impl RangeShape {
     pub const MOORE: Self = Self::Letter('M');
 
     /// Reads the text after `N`, which is in upper case.
@@ -71,28 +73,38 @@ impl Shape {
         let letter = match self {
             Self::Letter(letter) => letter,
             Self::Listed { weights, .. } => {
-                return weights[((y + range) * (2 * range + 1) + x + range) as usize].into();
+                let (column, row) = (x + range, y + range);
+                return weights[(row * (2 * range + 1) + column) as usize].into();
             }
         };
+        if *letter == 'G' {
+            // Golly's Gaussian: the weight falls by steps along each axis.
+            return (range + 1 - across) * (range + 1 - down);
+        }
         i32::from(match letter {
-            'G' => return (range + 1 - across) * (range + 1 - down),
+            // Von Neumann's diamond.
             'N' => across + down <= range,
+            // Circles of radius `range` + 1/2, and of radius `range`.
             'C' => x * x + y * y <= range * range + range,
             '2' => x * x + y * y <= range * range,
+            // The two colours of a chessboard.
             'B' => (across + down) % 2 == 1,
             'D' => (across + down) % 2 == 0,
+            // Lines, in the shape of the character.
             '+' => x == 0 || y == 0,
             'X' => across == down,
             '*' => x == 0 || y == 0 || across == down,
             '#' => across == 1 || down == 1,
+            // On hexagons: a whole hexagon, an asterisk of six arms, and a tripod of three.
             'H' => (x - y).abs() <= range,
             'A' => x == 0 || y == 0 || x == y,
             '3' => (x == 0 && y <= 0) || (y == 0 && x <= 0) || (x == y && x >= 0),
+            // Moore's square.
             _ => true,
         })
     }
 
-    /// What the centre counts, in a rule with `M1` or in any other.
+    /// The weight of the centre. `counts_centre` is true in a rule with `M1`.
     pub fn centre_weight(&self, range: i32, counts_centre: bool) -> i32 {
         let own = self.weight(range, 0, 0);
         match self {
@@ -103,6 +115,7 @@ impl Shape {
         }
     }
 
+    /// What each state counts. It is empty if only state 1 does.
     pub fn multipliers(&self) -> &[u8] {
         match self {
             Self::Letter(_) => &[],
@@ -118,7 +131,7 @@ impl Shape {
     }
 }
 
-impl fmt::Display for Shape {
+impl fmt::Display for RangeShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Letter(letter) => letter.fmt(f),
@@ -160,7 +173,8 @@ fn signed_weights(digits: &[u8], cells: usize) -> Parsed<Vec<i8>> {
     let weight = |digits: &[u8]| {
         let bits = digits.iter().fold(0, |bits, digit| bits << 4 | digit);
         let sign = 1 << (4 * digits.len() - 1);
-        (bits & !sign) as i8 * if bits & sign == 0 { 1 } else { -1 }
+        let magnitude = (bits & !sign) as i8;
+        if bits & sign == 0 { magnitude } else { -magnitude }
     };
     Ok(digits.chunks(digits.len() / cells).map(weight).collect())
 }

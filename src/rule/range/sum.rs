@@ -4,7 +4,7 @@
 //! down each column. A weighted sum of cells is a sum of `P` at the places where the weight changes
 //! along a row, and a sum of `S` at the corners of those places. A square has four corners.
 
-use super::{Counts, RangeRule};
+use super::rule::{Counts, RangeRule};
 
 /// A running sum at an offset from the cell, and its factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,52 +29,74 @@ pub struct RangeSum {
     pub totals: [i64; 2],
     /// The first and last total of each span in which a dead cell is born.
     pub birth: Vec<[i64; 2]>,
-    /// The same for a live cell's survival.
+    /// The first and last total of each span in which a live cell survives.
     pub survival: Vec<[i64; 2]>,
+}
+
+/// Whether a rule has more than so many terms, of both kinds together. It stops counting there.
+pub(super) fn has_more_terms_than(rule: &RangeRule, limit: usize) -> bool {
+    rule.across_terms().chain(rule.corner_terms()).nth(limit).is_some()
 }
 
 impl RangeRule {
     pub fn sum(&self) -> RangeSum {
-        let base = self.value(0);
+        // The total differs from the count in two ways. Values are shifted so that state 0 counts 0,
+        // which takes the count of empty space off every total. And the centre has the weight that
+        // continues the shape, which adds to a live cell's total.
+        let dead_value = self.value(0);
         let values: Vec<i32> =
-            (0..self.states).map(|state| self.value(state as u8) - base).collect();
-        let [least, most] = [values.iter().min(), values.iter().max()].map(|v| *v.unwrap_or(&0));
-        let totals = self.offsets().fold([0, 0], |[low, high], (x, y)| {
-            let ends = [least, most].map(|value| i64::from(value * self.shape_weight(x, y)));
-            [low + ends[0].min(ends[1]), high + ends[0].max(ends[1])]
-        });
-        let of_empty_space = i64::from(base) * self.weights().sum::<i64>();
+            (0..self.states).map(|state| self.value(state as u8) - dead_value).collect();
+        let count_of_empty_space = i64::from(dead_value) * self.weights().sum::<i64>();
         let extra_centre = i64::from((self.shape_weight(0, 0) - self.weight(0, 0)) * values[1]);
-        let spans = |counts: &Counts, shift: i64| {
+
+        let [least, greatest] = self.extreme_totals(&values);
+        let as_totals = |counts: &Counts, shift: i64| {
             let shifted = counts.iter().map(|span| [span.start() + shift, span.end() + shift]);
-            let reached = shifted.map(|[low, high]| [low.max(totals[0]), high.min(totals[1])]);
-            reached.filter(|[low, high]| low <= high).collect()
+            let reachable = shifted.map(|[first, last]| [first.max(least), last.min(greatest)]);
+            reachable.filter(|[first, last]| first <= last).collect()
         };
         RangeSum {
             range: self.range(),
             across: self.across_terms().collect(),
             corners: self.corner_terms().collect(),
-            totals,
-            birth: spans(&self.birth, -of_empty_space),
-            survival: spans(&self.survival, extra_centre - of_empty_space),
+            totals: [least, greatest],
+            birth: as_totals(&self.birth, -count_of_empty_space),
+            survival: as_totals(&self.survival, extra_centre - count_of_empty_space),
             values: (!self.shape.multipliers().is_empty()).then_some(values),
         }
     }
 
-    pub(super) fn across_terms(&self) -> impl Iterator<Item = Term> {
+    /// The least and the greatest total of cells that have these values.
+    fn extreme_totals(&self, values: &[i32]) -> [i64; 2] {
+        let lowest_value = values.iter().copied().min().unwrap_or(0);
+        let highest_value = values.iter().copied().max().unwrap_or(0);
+        let mut least = 0;
+        let mut greatest = 0;
+        for (x, y) in self.offsets() {
+            // A weight may be negative.
+            let weight = self.shape_weight(x, y);
+            least += i64::from((weight * lowest_value).min(weight * highest_value));
+            greatest += i64::from((weight * lowest_value).max(weight * highest_value));
+        }
+        [least, greatest]
+    }
+
+    fn across_terms(&self) -> impl Iterator<Item = Term> {
         self.terms(|x, y| self.change_across(x, y))
     }
 
-    pub(super) fn corner_terms(&self) -> impl Iterator<Item = Term> {
+    fn corner_terms(&self) -> impl Iterator<Item = Term> {
         self.terms(|x, y| self.change_across(x, y) - self.change_across(x, y + 1))
     }
 
+    /// A term at each offset whose factor is not 0.
     fn terms(&self, factor: impl Fn(i32, i32) -> i32) -> impl Iterator<Item = Term> {
         let span = -self.range - 1..=self.range;
         let offsets = span.clone().flat_map(move |y| span.clone().map(move |x| (x, y)));
         offsets.map(move |(x, y)| Term { x, y, factor: factor(x, y) }).filter(|t| t.factor != 0)
     }
 
+    /// How much more a cell weighs than the one to its east.
     fn change_across(&self, x: i32, y: i32) -> i32 {
         self.shape_weight(x, y) - self.shape_weight(x + 1, y)
     }

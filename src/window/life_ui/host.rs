@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
+use crate::rule::RuleAccess;
 use crate::session::{AutosaveFolder, Session};
 use crate::simulation::{Simulation, Start};
 use crate::window::worker::{SessionState, Waker, Worker};
@@ -10,6 +11,8 @@ use crate::window::worker::{SessionState, Waker, Worker};
 pub struct Host {
     /// Gives new worlds their engines.
     pub selector: EngineSelector,
+    /// Where the rules of opened, previewed and pasted patterns are found.
+    pub rule_access: RuleAccess,
     /// The device that draws the window. `None` in tests, and while the window has no device.
     pub screen: Option<Gpu>,
     pub waker: Waker,

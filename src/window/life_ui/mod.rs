@@ -387,8 +387,7 @@ impl LifeUi {
     fn show_dialog(&mut self, context: &Context) {
         let Some(dialog) = &mut self.dialog else { return };
         let has_task = self.task.is_under_way();
-        if let Some(answer) = dialog.show(context, self.tabs.shown(), &self.host.selector, has_task)
-        {
+        if let Some(answer) = dialog.show(context, self.tabs.shown(), &self.host, has_task) {
             self.dialog = None;
             self.carry_out_all(context, [answer]);
         }
@@ -427,8 +426,12 @@ impl LifeUi {
             Intent::SetLongStep(step) => self.preferences.step = JsonCount(step),
             Intent::DrawState(state) => self.tools.draw_state(state),
             Intent::Stamp(clip) => self.stamp(clip),
-            Intent::StampPattern(name) => self.stamp(Clip::read(name.source()?, world.rule)?),
-            Intent::StampText(text) => self.stamp(Clip::parse(&text, world.rule)?),
+            Intent::StampPattern(name) => {
+                self.stamp(Clip::read(name.source()?, world.rule, &self.host.rule_access)?)
+            }
+            Intent::StampText(text) => {
+                self.stamp(Clip::parse(&text, world.rule, &self.host.rule_access)?)
+            }
 
             Intent::CentreOn(cell) => {
                 self.preferences.stop_following();
@@ -501,8 +504,13 @@ impl LifeUi {
                 self.task.continue_autosaves(self.offer.take_worlds(), self.host.selector.clone())
             }
             Action::BrowsePatterns => {
-                let browser =
-                    Browser::new(context, self.state(), &self.preferences, self.host.waker.clone());
+                let browser = Browser::new(
+                    context,
+                    self.state(),
+                    &self.preferences,
+                    self.host.rule_access.clone(),
+                    self.host.waker.clone(),
+                );
                 self.ask(Dialog::Browser(browser.into()));
             }
             Action::Open => self.ask_for_path(FileAction::Open),

@@ -145,7 +145,7 @@ impl<'a> Graph<'a> {
             return known;
         }
         let result = match (self.circuit.nodes[node], &self.cover) {
-            (Node::Plane(layer), _) => self.load(at.offset_in(layer)).into(),
+            (Node::Layer(layer), _) => self.load(at.offset_in(layer)).into(),
             (Node::Line { line, part }, _) => self.line(line, part, at),
             (_, Some(cover)) => {
                 let (table, leaves) = cover.gate(node);

@@ -152,7 +152,7 @@ mod tests {
     #[test]
     #[should_panic(expected = "outside the function's reach")]
     fn a_circuit_that_reads_a_layer_which_the_buffer_lacks_is_not_compiled() {
-        let circuit = Circuit { view: View::Cells, nodes: vec![Node::Plane(1)], outputs: vec![0] };
+        let circuit = Circuit { view: View::Cells, nodes: vec![Node::Layer(1)], outputs: vec![0] };
         RowFunction::new(&circuit, Isa::Avx2, 1);
     }
 

@@ -9,7 +9,7 @@ use egui::{Context, Key, Label, Pos2, Rect, RichText, Ui, Vec2, vec2};
 use super::parts::{close_at_the_right, only_field, scrolling_past};
 use super::thumbnails::Thumbnails;
 use crate::pattern::library::ENTRIES;
-use crate::rule::RuleFinder;
+use crate::rule::{RuleAccess, RuleFinder};
 use crate::simulation::Setup;
 use crate::util::format;
 use crate::window::life_ui::intent::Intent;
@@ -91,12 +91,13 @@ impl Browser {
         context: &Context,
         state: &SessionState,
         preferences: &Preferences,
+        rule_access: RuleAccess,
         waker: Waker,
     ) -> Self {
         // In a soup that nobody has edited, a stamped pattern would be lost at once.
         let is_an_untouched_soup = state.seed.is_some() && state.edit_count == 0;
         Self {
-            thumbnails: Thumbnails::new(context.clone(), preferences.palette(), waker),
+            thumbnails: Thumbnails::new(context.clone(), preferences.palette(), rule_access, waker),
             stamps_files: false,
             stamps_built_in: !is_an_untouched_soup,
             search: String::new(),

@@ -17,9 +17,9 @@ mod world_form;
 
 use egui::{Context, Frame, Modal, Ui};
 
+use super::host::Host;
 use super::intent::Intent;
 use super::tab::Tab;
-use crate::engine::EngineSelector;
 pub use browser::Browser;
 pub use confirmations::{
     DiscardOfferDialog, GenerationDialog, ReplaceDialog, ReplaceReason, UnsavedDialog,
@@ -67,7 +67,7 @@ impl Dialog {
         &mut self,
         context: &Context,
         tab: &Tab,
-        selector: &EngineSelector,
+        host: &Host,
         has_task: bool,
     ) -> Option<Intent> {
         let title = self.title();
@@ -75,7 +75,7 @@ impl Dialog {
             ui.heading(title);
             ui.add_space(4.0);
             match self {
-                Self::World(form) => form.show(ui, selector),
+                Self::World(form) => form.show(ui, &host.selector, &host.rule_access),
                 Self::Browser(browser) => browser.show(ui),
                 Self::Wall(wall) => wall.show(ui),
                 Self::Prompt(prompt) => prompt.show(ui, &tab.worker.state),

@@ -8,6 +8,7 @@ use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 
 use crate::Result;
 use crate::engine::EngineSelector;
+use crate::rule::RuleAccess;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::{catch_panic, refuse};
 use crate::util::format;
@@ -38,7 +39,7 @@ pub struct Thumbnails {
 }
 
 impl Thumbnails {
-    pub fn new(context: Context, palette: Palette, waker: Waker) -> Self {
+    pub fn new(context: Context, palette: Palette, rule_access: RuleAccess, waker: Waker) -> Self {
         let ((requests, received), finished) = (mpsc::channel(), Arc::<Mutex<Vec<_>>>::default());
         let outbox = Arc::downgrade(&finished);
         std::thread::spawn(move || {
@@ -47,13 +48,11 @@ impl Thumbnails {
             loop {
                 waiting.extend(Vec::from_iter(received.try_iter()).into_iter().rev());
                 let Some(name) = waiting.pop().or_else(|| received.recv().ok()) else { return };
-                let thumbnail =
-                    catch_panic(|| make(&context, &name, palette)).unwrap_or_else(|error| {
-                        Thumbnail {
-                            texture: None,
-                            rule: "no preview".into(),
-                            description: error.to_string(),
-                        }
+                let thumbnail = catch_panic(|| make(&context, &name, palette, &rule_access))
+                    .unwrap_or_else(|error| Thumbnail {
+                        texture: None,
+                        rule: "no preview".into(),
+                        description: error.to_string(),
                     });
                 let Some(outbox) = outbox.upgrade() else { return };
                 outbox.lock().unwrap_or_else(PoisonError::into_inner).push((name, thumbnail));
@@ -82,12 +81,19 @@ impl Thumbnails {
     }
 }
 
-fn make(context: &Context, name: &PatternName, palette: Palette) -> Result<Thumbnail> {
+fn make(
+    context: &Context,
+    name: &PatternName,
+    palette: Palette,
+    rule_access: &RuleAccess,
+) -> Result<Thumbnail> {
     if matches!(name, PatternName::File(path) if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > MAX_BYTES))
     {
         refuse!("only files of up to {} are previewed", format::bytes(MAX_BYTES));
     }
-    let start = Setup::new().source(name.source()?).start()?;
+    let start = Setup { rule_access: rule_access.clone(), ..Setup::new() }
+        .source(name.source()?)
+        .start()?;
     let (world, metadata) = (start.world(), &start.header.metadata);
     if let Some(grid) = world.grid().filter(|grid| grid.size.area() > MAX_CELLS) {
         refuse!("a {} grid is too large to preview", grid.size);

@@ -10,7 +10,7 @@ use egui::{ComboBox, Grid, Label, RichText, Slider, TextEdit, Ui};
 use super::parts::{ButtonRow, focus_if_first, scrolling_past};
 use crate::engine::{EngineSelector, WorldSpec};
 use crate::grid::{Edges, Fill, Rect, Soup, Space};
-use crate::rule::{self, BUILT_IN, GivenRule, NAMED, Rule, RuleFinder, RuleText};
+use crate::rule::{self, BUILT_IN, GivenRule, NAMED, Rule, RuleAccess, RuleFinder, RuleText};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
 use crate::util::format;
@@ -95,17 +95,28 @@ impl WorldForm {
     }
 
     /// `selector` says whether an engine can hold the world, and in how much memory.
-    pub fn show(&mut self, ui: &mut Ui, selector: &EngineSelector) -> Option<Intent> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        selector: &EngineSelector,
+        rule_access: &RuleAccess,
+    ) -> Option<Intent> {
         let height = (ui.ctx().content_rect().height() - AROUND_THE_FIELDS).max(60.0);
-        let intent = scrolling_past(height).show(ui, |ui| self.show_fields(ui, selector)).inner;
+        let intent =
+            scrolling_past(height).show(ui, |ui| self.show_fields(ui, selector, rule_access)).inner;
         let label = if self.is_for_a_new_world() { "Create" } else { "Change" };
         ButtonRow::new(label, intent).show(ui)
     }
 
     /// Returns what the form would ask for, if it describes a world that can be made.
-    fn show_fields(&mut self, ui: &mut Ui, selector: &EngineSelector) -> Option<Intent> {
+    fn show_fields(
+        &mut self,
+        ui: &mut Ui,
+        selector: &EngineSelector,
+        rule_access: &RuleAccess,
+    ) -> Option<Intent> {
         ui.set_width(460.0);
-        let mut setup = Setup::new();
+        let mut setup = Setup { rule_access: rule_access.clone(), ..Setup::new() };
         let mut is_valid = true;
         Grid::new("world").num_columns(2).spacing([16.0, 8.0]).show(ui, |ui| {
             is_valid &= self.rule_row(ui, &mut setup);
@@ -151,14 +162,18 @@ impl WorldForm {
     fn rule_row(&mut self, ui: &mut Ui, setup: &mut Setup) -> bool {
         let before = self.rule.clone();
         let preset = field_row_with(ui, "Rule", "B3/S23", &mut self.rule, choose_preset);
-        let finder = RuleFinder::usual().knowing(self.known_rule);
+        let finder = setup.finder().knowing(self.known_rule);
         let read = setup.set(Field::Rule, &self.rule).and_then(|()| setup.settle_rule(&finder));
         let is_valid = error_row(ui, read);
 
         let suffix = setup.rule.as_ref().and_then(GivenRule::grid);
         if let Some(suffix) = suffix.filter(|_| self.rule != before) {
             self.edges = suffix.edges;
-            let rule_alone = Setup { rule: setup.rule.clone(), ..Setup::new() };
+            let rule_alone = Setup {
+                rule: setup.rule.clone(),
+                rule_access: setup.rule_access.clone(),
+                ..Setup::new()
+            };
             if let Ok(start) = rule_alone.start()
                 && let Some(grid) = start.world().grid()
             {

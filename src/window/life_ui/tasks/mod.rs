@@ -62,6 +62,7 @@ impl BackgroundTask {
 
     /// Makes a world.
     pub fn load(&mut self, setup: Setup, host: &Host) {
+        let setup = Setup { rule_access: host.rule_access.clone(), ..setup };
         let make_session = host.session_maker();
         self.spawn(TaskKind::Loading, move || {
             let session = make_session(setup.start()?)?;

@@ -40,7 +40,13 @@ fn app_of(setup: Setup) -> App {
 
 fn app_with_autosaves(setup: Setup, autosaves: Option<AutosaveFolder>) -> App {
     let offer = autosaves.as_ref().map(Offer::find).unwrap_or_default();
-    let host = Host { selector: setup.selector(), screen: None, waker: Arc::new(|| {}), autosaves };
+    let host = Host {
+        selector: setup.selector(),
+        rule_access: setup.rule_access.clone(),
+        screen: None,
+        waker: Arc::new(|| {}),
+        autosaves,
+    };
     let first = FirstWorld { start: setup.start().unwrap(), is_default: false, offer };
     let life_ui = LifeUi::new(first, false, host, PreferenceFile::default());
     let mut app = Harness::builder()
