@@ -18,6 +18,7 @@ pub fn run<T: Send>(
     work: impl FnOnce(&dyn Fn() -> bool) -> T + Send,
 ) -> io::Result<T> {
     let Some(pool) = pool_if_forked()? else { return Ok(work(goes_on)) };
+    // The work runs in the pool, while this thread polls `goes_on` and passes on its answer.
     let is_wanted = &AtomicBool::new(true);
     let (sender, finished) = mpsc::channel();
     let result = pool.in_place_scope(|scope| {
@@ -35,7 +36,9 @@ pub fn run<T: Send>(
 /// A forked process has none of its parent's threads, and would wait for them for ever, so it gets
 /// a pool of its own.
 fn pool_if_forked() -> io::Result<Option<&'static ThreadPool>> {
+    /// The id of the process that first called the library, and so has rayon's own threads.
     static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
+    /// A process's id and its pool. A pool that was inherited has no threads, so none is ever dropped.
     static FORKED: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
 
     let id = process::id();

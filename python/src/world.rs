@@ -6,11 +6,13 @@ use std::sync::{Mutex, PoisonError};
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use teralife::internal::bindings;
+use teralife::internal::bindings::{self, Frames, NewWorld, PictureSettings, Place};
 use teralife::{Result, Setup, Simulation, Size};
 
-use crate::{detached, to_python};
+use crate::calls::{detached, to_python};
+use crate::integer::Integer;
 
+/// A pattern's own text, or a name that is to be looked up.
 #[derive(FromPyObject)]
 enum Pattern {
     Contents(PyBackedBytes),
@@ -23,6 +25,11 @@ fn setup(settings: Vec<(String, String)>) -> Result<Setup> {
     Ok(setup)
 }
 
+fn place(row: Integer, column: Integer) -> Place {
+    Place { row: row.into(), column: column.into() }
+}
+
+/// The size of a 2-D array, whose shape has the height first.
 fn size_of(shape: &[usize]) -> PyResult<Size> {
     let [height, width] = [shape[0], shape[1]].map(|side| side.try_into().unwrap_or(u32::MAX));
     Size::new(width, height).map_err(to_python)
@@ -72,18 +79,22 @@ impl World {
 
 #[pymethods]
 impl World {
-    #[new]
-    fn new(
+    /// A new world, and the warnings to give about it.
+    #[staticmethod]
+    fn build(
         py: Python<'_>,
         pattern: Option<Pattern>,
         settings: Vec<(String, String)>,
-    ) -> PyResult<Self> {
-        let build = || match pattern {
-            Some(Pattern::Contents(bytes)) => setup(settings)?.pattern_text(bytes).build(),
-            Some(Pattern::Name(name)) => setup(settings)?.pattern(name).build(),
-            None => setup(settings)?.build(),
-        };
-        detached(py, |_| build()).map(|world| Self(world.into()))
+    ) -> PyResult<(Self, Vec<String>)> {
+        let NewWorld { simulation, warnings } = detached(py, |_| {
+            let setup = setup(settings)?;
+            bindings::build(&match pattern {
+                Some(Pattern::Contents(bytes)) => setup.pattern_text(bytes),
+                Some(Pattern::Name(name)) => setup.pattern(name),
+                None => setup,
+            })
+        })?;
+        Ok((Self(simulation.into()), warnings))
     }
 
     #[staticmethod]
@@ -108,49 +119,61 @@ impl World {
         })
     }
 
-    /// The generation, the engine, and whether it has opened a GPU.
-    fn facts(&self, py: Python<'_>) -> PyResult<(String, &'static str, bool)> {
-        let facts = self.with(py, |world| Ok(bindings::facts(world)))?;
-        Ok((facts.generation, facts.engine, facts.has_a_gpu))
+    fn engine(&self, py: Python<'_>) -> PyResult<&'static str> {
+        self.with(py, |world| Ok(bindings::engine_name(world)))
     }
 
-    fn population(&self, py: Python<'_>) -> PyResult<String> {
-        self.with(py, bindings::population)
+    fn has_a_gpu(&self, py: Python<'_>) -> PyResult<bool> {
+        self.with(py, |world| Ok(bindings::has_a_gpu(world)))
     }
 
-    fn bounds(&self, py: Python<'_>) -> PyResult<Option<[String; 4]>> {
-        self.with(py, bindings::bounds)
+    fn generation(&self, py: Python<'_>) -> PyResult<Integer> {
+        self.with(py, |world| Ok(bindings::generation(world).into()))
+    }
+
+    fn population(&self, py: Python<'_>) -> PyResult<Integer> {
+        self.with(py, bindings::population).map(Integer::from)
+    }
+
+    /// The top, the left, the bottom and the right, in the order of the package's `Bounds`.
+    fn bounds(&self, py: Python<'_>) -> PyResult<Option<[Integer; 4]>> {
+        let Some((first, end)) = self.with(py, bindings::bounds)? else { return Ok(None) };
+        Ok(Some([first.row, first.column, end.row, end.column].map(Integer::from)))
     }
 
     fn digest(&self, py: Python<'_>) -> PyResult<String> {
         self.with(py, |world| Ok(world.digest()?.to_string()))
     }
 
-    fn advance(&self, py: Python<'_>, generations: &str) -> PyResult<String> {
-        self.with(py, |world| bindings::advance(world, generations))
+    /// Steps for a time slice, and returns how many of these generations are left.
+    fn advance(&self, py: Python<'_>, generations: Integer) -> PyResult<Integer> {
+        self.with(py, |world| bindings::advance(world, generations.into())).map(Integer::from)
     }
 
+    /// Fills an array of zeros, which must be in C's order.
     fn read(
         &self,
         py: Python<'_>,
-        top: &str,
-        left: &str,
+        top: Integer,
+        left: Integer,
         mut zeros: PyReadwriteArray2<'_, u8>,
     ) -> PyResult<()> {
-        let (size, states) = (size_of(zeros.shape())?, zeros.as_slice_mut()?);
-        self.with(py, |world| bindings::read(world, [top, left], size, states))
+        let size = size_of(zeros.shape())?;
+        let states = zeros.as_slice_mut()?;
+        self.with(py, |world| bindings::read(world, place(top, left), size, states))
     }
 
     /// The array must be in C's order.
     fn write(
         &self,
         py: Python<'_>,
-        top: &str,
-        left: &str,
+        top: Integer,
+        left: Integer,
         states: PyReadonlyArray2<'_, u8>,
     ) -> PyResult<()> {
-        let (size, states) = (size_of(states.shape())?, states.as_slice()?);
-        self.with(py, |world| bindings::write(world, [top, left], size, states))
+        let size = size_of(states.shape())?;
+        let states = states.as_slice()?;
+        self.with(py, |world| bindings::write(world, place(top, left), size, states))
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
@@ -182,21 +205,23 @@ impl World {
     }
 
     fn picture(&self, py: Python<'_>, palette: &str, scale: Option<&str>) -> PyResult<Vec<u8>> {
-        self.with(py, |world| bindings::picture(world, palette, scale))
+        self.with(py, |world| bindings::picture(world, &PictureSettings { palette, scale }))
     }
 
-    /// `counts` are the frames, and the generations between them.
+    /// `frames` are their number, the generations between them, and how many are shown in a second.
     fn animate(
         &self,
         py: Python<'_>,
         path: PathBuf,
-        counts: [u64; 2],
-        rate: f64,
+        frames: (u64, u64, f64),
         palette: &str,
         scale: Option<&str>,
     ) -> PyResult<()> {
+        let (count, step, rate) = frames;
+        let frames = Frames { count, step, rate };
+        let settings = PictureSettings { palette, scale };
         self.with_copy(py, |world, goes_on| {
-            bindings::animate(world, &path, counts, rate, (palette, scale), goes_on)
+            bindings::animate(world, &path, &frames, &settings, goes_on)
         })
     }
 }

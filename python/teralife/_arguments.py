@@ -24,6 +24,25 @@ def count(name: str, value: SupportsIndex, least: int = 0, most: int | None = 2*
     return number
 
 
+def pattern(given: str | bytes | os.PathLike[str] | None) -> str | bytes | None:
+    """A pattern as the library takes it: a name or a path as `str`, and its text as `bytes`."""
+    if isinstance(given, os.PathLike):
+        path = os.path.abspath(given)
+        is_in_an_archive = any(folder.is_file() for folder in Path(path).parents)
+        if not is_in_an_archive:
+            # This raises Python's usual error for a file that cannot be read.
+            open(path, "rb").close()
+        return path
+    if isinstance(given, str) and ("\n" in given or given.rstrip().endswith("!")):
+        return given.encode()
+    if not isinstance(given, str | bytes | None):
+        raise TypeError(
+            f"a pattern is a name, a path or text, not {type(given).__name__}; "
+            "World.from_numpy takes an array, and size= makes a soup"
+        )
+    return given
+
+
 def settings(given: Mapping[str, object]) -> list[tuple[str, str]]:
     """Settings as the command line's flags would have them. Those that are None are left out."""
     pairs: list[tuple[str, str]] = []
@@ -58,15 +77,15 @@ def states(values: ArrayLike, rule: str, limit: int) -> NDArray[np.uint8]:
 
 
 def in_row_order(array: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """A 2-D array in C's order. Copying by blocks is several times faster from Fortran's."""
+    """A 2-D array in C's order. From Fortran's, copying by squares is several times faster."""
     if array.flags.c_contiguous:
         return array
     side = 256
     ordered = np.empty(array.shape, np.uint8)
     for top in range(0, array.shape[0], side):
         for left in range(0, array.shape[1], side):
-            block = slice(top, top + side), slice(left, left + side)
-            ordered[block] = array[block].copy(order="K")
+            square = slice(top, top + side), slice(left, left + side)
+            ordered[square] = array[square].copy(order="K")
     return ordered
 
 

@@ -12,11 +12,13 @@ class Axis(NamedTuple):
     """The rows or the columns of a region."""
 
     wanted: range
+    """The indices, in the order in which they were asked for."""
     is_single: bool
     """Whether an integer chose it, so that the result has no such axis."""
 
     @property
     def first(self) -> int:
+        """The lowest index."""
         return min(self.wanted[0], self.wanted[-1])
 
     @property
@@ -26,8 +28,13 @@ class Axis(NamedTuple):
 
     @property
     def picker(self) -> slice:
-        """What takes the wanted cells from an array of the span."""
+        """The slice that takes the wanted cells from an array of the whole span."""
         return slice(None, None, self.wanted.step)
+
+
+def shape(rows: Axis, columns: Axis) -> tuple[int, ...]:
+    """The shape of a region's array, which has no axis where an integer was the index."""
+    return tuple(len(axis.wanted) for axis in (rows, columns) if not axis.is_single)
 
 
 def split(key: Key) -> tuple[Index, Index]:

@@ -10,13 +10,14 @@ _gpu_owner: int | None = None
 
 
 def note_gpu() -> None:
+    """Record that a world of this process has opened a GPU."""
     global _gpu_owner
     if _gpu_owner is None:
         _gpu_owner = os.getpid()
 
 
 def check_not_forked() -> None:
-    """A driver does not survive a fork, and would hang."""
+    """Refuse to go on if a parent process opened a GPU, since its driver would hang here."""
     if _gpu_owner not in (None, os.getpid()):
         raise RuntimeError(
             "this process was forked from one that has used a GPU; start it with "
@@ -26,7 +27,7 @@ def check_not_forked() -> None:
 
 @contextmanager
 def opening_adapters() -> Iterator[None]:
-    """While adapters are sought, libwayland prints an error of its own if this is not set."""
+    """Set XDG_RUNTIME_DIR, without which libwayland prints an error while adapters are sought."""
     check_not_forked()
     name = "XDG_RUNTIME_DIR"
     is_missing = sys.platform == "linux" and name not in os.environ

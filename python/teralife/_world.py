@@ -22,8 +22,9 @@ from ._results import Bounds, Picture, Table
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# The library counts generations up to this.
-_LAST_GENERATION = 2**10_000
+_LAST_GENERATION_ON_A_GRID = 2**64 - 1
+_LAST_GENERATION_ON_THE_PLANE = 2**10_000
+# The library's limit on each side of a region that is read or written.
 _LONGEST_SIDE = 2**30
 
 
@@ -44,11 +45,16 @@ class Settings(TypedDict, total=False):
 
 
 def _settings(given: Settings) -> list[tuple[str, str]]:
-    for name in given.keys() - Settings.__annotations__.keys():
-        raise TypeError(f"World got an unexpected keyword argument {name!r}")
+    if unknown := given.keys() - Settings.__annotations__.keys():
+        raise TypeError(f"World got an unexpected keyword argument {unknown.pop()!r}")
     if given.get("density") is not None and given.get("cells") is not None:
         raise ValueError("give a density or a number of cells, not both")
     return _arguments.settings(given)
+
+
+def _abbreviated(number: int) -> str:
+    """A number in full, or as a power of two if it has more than 40 digits."""
+    return str(number) if number < 10**40 else f"about 2**{number.bit_length() - 1}"
 
 
 class World:
@@ -74,33 +80,22 @@ class World:
     def __init__(
         self, pattern: str | bytes | os.PathLike[str] | None = None, **settings: Unpack[Settings]
     ) -> None:
-        if isinstance(pattern, os.PathLike):
-            pattern = os.path.abspath(pattern)
-            if not any(folder.is_file() for folder in Path(pattern).parents):
-                # This raises the usual error, unless the path leads into a zip archive.
-                open(pattern, "rb").close()
-        elif isinstance(pattern, str) and ("\n" in pattern or pattern.rstrip().endswith("!")):
-            pattern = pattern.encode()
-        elif not isinstance(pattern, str | bytes | None):
-            raise TypeError(
-                f"a pattern is a name, a path or text, not {type(pattern).__name__}; "
-                "World.from_numpy takes an array, and size= makes a soup"
-            )
+        pattern = _arguments.pattern(pattern)
         with _process.opening_adapters():
-            self._adopt(_native.World(pattern, _settings(settings)))
-        # Which engine was chosen changes no cell, but a GPU that cannot be used is worth mending.
-        for note in self.notes:
-            if "adapter" in note or (pattern is not None and "engine" not in note):
-                warnings.warn(note, stacklevel=2)
+            native, notes = _native.World.build(pattern, _settings(settings))
+            self._adopt(native)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
 
     def _adopt(self, native: _native.World) -> World:
+        """Make this object the wrapper of a native world."""
         self._handle = native
         self._fixed = native.settings()
         self._note_gpu()
         return self
 
     def _note_gpu(self) -> None:
-        if self._handle.facts()[2]:
+        if self._handle.has_a_gpu():
             _process.note_gpu()
 
     @contextmanager
@@ -131,9 +126,11 @@ class World:
             raise ValueError(
                 f"a world needs a 2-D array with cells, not one of shape {array.shape}"
             )
-        for name in settings.keys() & {"size", "density", "cells", "seed"}:
+        if needless := settings.keys() & {"size", "density", "cells", "seed"}:
+            name = needless.pop()
             raise TypeError(f"from_numpy takes no {name}, since the array gives the cells")
-        settings["size"] = height, width = array.shape
+        height, width = array.shape
+        settings["size"] = (height, width)
         with _process.opening_adapters():
             world = cls.__new__(cls)._adopt(_native.World.empty(_settings(settings)))
         world[0:height, 0:width] = array
@@ -191,23 +188,23 @@ class World:
     @property
     def engine(self) -> str:
         """The name of the engine that steps it."""
-        return self._world.facts()[1]
+        return self._world.engine()
 
     @property
     def generation(self) -> int:
         """The present generation."""
-        return int(self._world.facts()[0], 16)
+        return self._world.generation()
 
     @property
     def population(self) -> int:
         """The cells that are not dead. Dying ones count."""
-        return int(self._world.population(), 16)
+        return self._world.population()
 
     @property
     def bounds(self) -> Bounds | None:
         """The rectangle around the cells, as `[y, x]` counts. None if there are no cells."""
         numbers = self._world.bounds()
-        return None if numbers is None else Bounds(*(int(number, 16) for number in numbers))
+        return None if numbers is None else Bounds(*numbers)
 
     @property
     def digest(self) -> str:
@@ -217,16 +214,16 @@ class World:
     def step(self, generations: SupportsIndex = 1) -> World:
         """Step this world, and return it. After Ctrl+C it is whole, at an earlier generation."""
         left = _arguments.count("generations", generations, most=None)
-        if left >= 2**63 and self.generation + left > (
-            2**64 - 1 if self.shape else _LAST_GENERATION
-        ):
+        last = _LAST_GENERATION_ON_A_GRID if self.shape else _LAST_GENERATION_ON_THE_PLANE
+        # The library checks every step. Only a huge one is worth reading the generation for here.
+        if left >= 2**63 and self.generation + left > last:
             raise OverflowError(
                 "the last generation is 2**64 - 1 on a grid, and 2**10000 on the plane"
             )
         # Python runs its signal handlers and its other threads between time slices.
         with self._stepping():
             while left:
-                left = int(self._world.advance(f"{left:x}"), 16)
+                left = self._world.advance(left)
         return self
 
     def population_series(
@@ -252,13 +249,16 @@ class World:
         return np.asarray(self.to_numpy(), dtype)
 
     def _axes(self, key: Key) -> tuple[Axis, Axis]:
+        """The rows and the columns that an index means."""
         y, x = _indexing.split(key)
         if self.shape:
             return _indexing.on_grid(y, self.shape[0]), _indexing.on_grid(x, self.shape[1])
+        # A slice with an open end goes to the pattern's bounds, which take time to find.
         is_open = any(
             isinstance(index, slice) and None in (index.start, index.stop) for index in (y, x)
         )
-        top, left, bottom, right = (self.bounds if is_open else None) or (0, 0, 0, 0)
+        bounds = self.bounds if is_open else None
+        top, left, bottom, right = bounds or (0, 0, 0, 0)
         axes = _indexing.on_plane(y, top, bottom), _indexing.on_plane(x, left, right)
         if any(axis.wanted and axis.span > _LONGEST_SIDE for axis in axes):
             raise MemoryError("the region is more than 2**30 cells across; take a slice of it")
@@ -267,7 +267,7 @@ class World:
     def _read(self, rows: Axis, columns: Axis) -> NDArray[np.uint8]:
         """All the cells that the axes span."""
         states = np.zeros((rows.span, columns.span), np.uint8)
-        self._world.read(f"{rows.first:x}", f"{columns.first:x}", states)
+        self._world.read(rows.first, columns.first, states)
         return states
 
     @overload
@@ -276,8 +276,8 @@ class World:
     def __getitem__(self, key: RegionKey) -> NDArray[np.uint8]: ...
     def __getitem__(self, key: Key) -> int | NDArray[np.uint8]:
         """A cell's state, or a copy of a region's."""
-        rows, columns = axes = self._axes(key)
-        shape = [len(axis.wanted) for axis in axes if not axis.is_single]
+        rows, columns = self._axes(key)
+        shape = _indexing.shape(rows, columns)
         if 0 in shape:
             return np.zeros(shape, np.uint8)
         states = self._read(rows, columns)[rows.picker, columns.picker].reshape(shape)
@@ -285,8 +285,8 @@ class World:
 
     def __setitem__(self, key: Key, value: ArrayLike) -> None:
         """Replace a region by an array of its shape, or by one state. Live cells get age 1."""
-        rows, columns = axes = self._axes(key)
-        shape = tuple(len(axis.wanted) for axis in axes if not axis.is_single)
+        rows, columns = self._axes(key)
+        shape = _indexing.shape(rows, columns)
         given = _arguments.states(value, self._fixed.rule, self._fixed.states)
         try:
             states = np.broadcast_to(given, shape).reshape(len(rows.wanted), len(columns.wanted))
@@ -308,7 +308,7 @@ class World:
                 self._write(rows.wanted[row], columns.wanted[column], np.array([[state]]))
 
     def _write(self, top: int, left: int, states: NDArray[np.uint8]) -> None:
-        self._world.write(f"{top:x}", f"{left:x}", _arguments.in_row_order(states))
+        self._world.write(top, left, _arguments.in_row_order(states))
 
     # Indexing never ends on the plane, so Python must not iterate by it.
     __iter__ = None
@@ -367,13 +367,14 @@ class World:
     ) -> Picture:
         """A GIF of a copy's next generations, with a frame for one in `every`. See `picture`."""
         every = _arguments.count("every", every, 1)
-        frames = len(range(0, _arguments.count("generations", generations, 1, sys.maxsize), every))
+        generations = _arguments.count("generations", generations, 1, sys.maxsize)
+        frames = len(range(0, generations, every))
         if not 0.1 <= fps <= 50:
             raise ValueError("fps must be from 0.1 to 50")
         with tempfile.TemporaryDirectory() as folder, self._stepping():
             path = Path(folder, "world.gif")
             self._world.animate(
-                path, (frames, every), fps, palette, None if scale is None else str(scale)
+                path, (frames, every, fps), palette, None if scale is None else str(scale)
             )
             return Picture("gif", path.read_bytes())
 
@@ -383,10 +384,8 @@ class World:
     def __repr__(self) -> str:
         sides = (self._fixed.height, self._fixed.width)
         place = "the plane" if self.edges == "none" else f"a {self.edges} grid of shape {sides}"
-        numbers = (self.generation, self.population)
-        generation, population = (
-            n if n < 10**40 else f"about 2**{n.bit_length() - 1}" for n in numbers
-        )
+        generation = _abbreviated(self.generation)
+        population = _abbreviated(self.population)
         return (
             f"<World of {self.rule} on {place}: generation {generation}, population {population}>"
         )

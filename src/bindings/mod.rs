@@ -1,18 +1,23 @@
 //! What the Python package needs beyond the public API. It is built from the same source, so none
 //! of this is promised to stay.
 //!
-//! Numbers of any size are hexadecimal text. A function that may take long asks `goes_on` about ten
-//! times a second, and returns [`Error::Interrupted`] once that is false.
+//! A function that may take long asks `goes_on` about ten times a second, and returns
+//! [`Error::Interrupted`] once that is false. That is how Python answers Ctrl+C.
 
+mod building;
+mod cells;
 mod pictures;
 mod search;
 mod world;
 
-pub use pictures::{animate, check_picture, picture};
-pub use search::search;
+pub use num_bigint::BigInt;
+
+pub use building::{NewWorld, build, build_empty, set};
+pub use cells::{Place, bounds, read, write};
+pub use pictures::{Frames, PictureSettings, animate, check_picture, picture};
+pub use search::{SearchAnswer, SearchRequest, search};
 pub use world::{
-    Facts, advance, bounds, build_empty, copy, facts, population, read, set, sides, to_bytes,
-    verify, write,
+    advance, copy, engine_name, generation, has_a_gpu, population, sides, to_bytes, verify,
 };
 
 use crate::Error;

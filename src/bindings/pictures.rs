@@ -1,8 +1,8 @@
 //! A world as a picture, and its next generations as an animation.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
+use super::world::continue_if;
 use crate::grid::{BigRect, Rect};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -13,15 +13,56 @@ use crate::{Error, Result, Simulation};
 /// The cells around a pattern.
 const MARGIN: i64 = 2;
 
-fn style(palette: &str, scale: Option<&str>) -> Result<Style> {
-    let Some(palette) = Palette::named(palette) else {
-        let names = Palette::NAMED.map(|(name, _)| name).join(", ");
-        refuse!("{} is no palette; they are {names}", format::quoted(palette))
-    };
-    Ok(Style { scale: scale.map(str::parse).transpose()?, palette, grid: true })
+/// How a picture is to look, in Python's words.
+pub struct PictureSettings<'a> {
+    /// A palette's name.
+    pub palette: &'a str,
+    /// Pixels a cell, such as `4` or `1/16`. `None` for a scale that suits the world.
+    pub scale: Option<&'a str>,
 }
 
-/// All of a grid, and otherwise the pattern.
+impl PictureSettings<'_> {
+    fn style(&self) -> Result<Style> {
+        let Some(palette) = Palette::named(self.palette) else {
+            let names = Palette::NAMED.map(|(name, _)| name).join(", ");
+            refuse!("{} is no palette; they are {names}", format::quoted(self.palette))
+        };
+        Ok(Style { scale: self.scale.map(str::parse).transpose()?, palette, grid: true })
+    }
+}
+
+/// The frames of an animation.
+pub struct Frames {
+    /// How many there are. The first is of the world's first generation.
+    pub count: u64,
+    /// The generations from one to the next.
+    pub step: u64,
+    /// How many are shown in a second.
+    pub rate: f64,
+}
+
+impl Frames {
+    /// Restarts a world, and shows it to `visit` at each frame's generation.
+    fn visit_each(
+        &self,
+        world: &mut Simulation,
+        goes_on: &dyn Fn() -> bool,
+        mut visit: impl FnMut(&mut Simulation) -> Result<()>,
+    ) -> Result<()> {
+        world.restart()?;
+        for frame in 0..self.count {
+            let generations = if frame == 0 { 0 } else { self.step };
+            world.step_with(&generations.into(), |_| continue_if(goes_on()))?;
+            if !goes_on() {
+                return Err(Error::Interrupted("the animation was interrupted".into()));
+            }
+            visit(world)?;
+        }
+        Ok(())
+    }
+}
+
+/// The cells to show: all of a grid, and otherwise the pattern.
 fn region(world: &mut Simulation) -> Result<BigRect> {
     if let Some(grid) = world.world().grid() {
         return Ok(grid.size.rect().into());
@@ -30,12 +71,10 @@ fn region(world: &mut Simulation) -> Result<BigRect> {
 }
 
 /// A world as a PNG file.
-pub fn picture(world: &mut Simulation, palette: &str, scale: Option<&str>) -> Result<Vec<u8>> {
-    let (picture_spec, mut bytes) = (
-        PictureSpec::frame(world.world().space, region(world)?, style(palette, scale)?)?,
-        Vec::new(),
-    );
-    picture_spec.write_png(world.cells(), &mut bytes)?;
+pub fn picture(world: &mut Simulation, settings: &PictureSettings) -> Result<Vec<u8>> {
+    let picture = PictureSpec::frame(world.world().space, region(world)?, settings.style()?)?;
+    let mut bytes = Vec::new();
+    picture.write_png(world.cells(), &mut bytes)?;
     Ok(bytes)
 }
 
@@ -44,35 +83,24 @@ pub fn check_picture(world: &Simulation, path: &Path) -> Result<()> {
     world.start().file.as_ref().map_or(Ok(()), |file| file.check_picture(path))
 }
 
-/// Records so many frames of a [`copy`](super::copy), `step` generations apart, at `rate` frames a second.
+/// Records an animation of a [`copy`](super::copy). The copy is stepped twice: once to find the
+/// rectangle that holds every frame's cells, and once to draw them.
 pub fn animate(
     world: &mut Simulation,
     path: &Path,
-    [frames, step]: [u64; 2],
-    rate: f64,
-    (palette, scale): (&str, Option<&str>),
+    frames: &Frames,
+    settings: &PictureSettings,
     goes_on: &dyn Fn() -> bool,
 ) -> Result<()> {
-    let (style, mut hull) = (style(palette, scale)?, region(world)?);
-    let mut each_frame = |visit: &mut dyn FnMut(&mut Simulation) -> Result<()>| {
-        world.restart()?;
-        for frame in 0..frames {
-            let flow = |_: &mut Simulation| {
-                if goes_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            };
-            world.step_with(&(step * frame.min(1)).into(), flow)?;
-            if !goes_on() {
-                return Err(Error::Interrupted("the animation was interrupted".into()));
-            }
-            visit(world)?;
-        }
-        Ok(world.world())
-    };
-    let spec = each_frame(&mut |copy| {
-        region(copy).map(|region| hull = region.including(Some(hull.clone())))
+    let style = settings.style()?;
+    let mut shown = region(world)?;
+    frames.visit_each(world, goes_on, |world| {
+        shown = region(world)?.including(Some(shown.clone()));
+        Ok(())
     })?;
-    let picture_spec = PictureSpec::frame(spec.space, hull, style)?;
-    let mut animation = Animation::create(path, picture_spec.raster(spec.rule), rate, frames)?;
-    each_frame(&mut |copy| animation.add(&picture_spec.pixels(copy.cells())?))?;
+    let picture = PictureSpec::frame(world.world().space, shown, style)?;
+    let raster = picture.raster(world.rule());
+    let mut animation = Animation::create(path, raster, frames.rate, frames.count)?;
+    frames.visit_each(world, goes_on, |world| animation.add(&picture.pixels(world.cells())?))?;
     animation.finish()
 }

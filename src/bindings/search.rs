@@ -1,36 +1,55 @@
 //! A soup search, to its end.
 
 use std::path::Path;
-use std::time::Instant;
 
 use crate::engine::TIME_SLICE;
 use crate::lab::search::{Findings, SearchReport, Searcher, SoupSearch};
-use crate::util::files;
+use crate::util::time::Instant;
+use crate::util::{files, threads};
 use crate::{Error, Result};
 
-/// The findings as JSON, and why the page could not be written, if it could not. The search ends
-/// early under an explosive rule, unless it is to `keep_going`.
-pub fn search(
-    [rule, symmetry]: [&str; 2],
-    root: Option<String>,
-    soups: u64,
-    keep_going: bool,
-    page: Option<&Path>,
-    goes_on: &dyn Fn() -> bool,
-) -> Result<(String, Option<String>)> {
+/// The arguments of Python's `search`.
+pub struct SearchRequest<'a> {
+    /// The rule's spelling or name.
+    pub rule: &'a str,
+    /// The soups' symmetry, such as `C1`.
+    pub symmetry: &'a str,
+    /// What each soup's id begins with. `None` for a random one.
+    pub root: Option<String>,
+    /// How many soups to run.
+    pub soups: u64,
+    /// Whether to go on under an explosive rule, which otherwise ends the search early.
+    pub keep_going: bool,
+    /// An HTML report to write.
+    pub page: Option<&'a Path>,
+}
+
+/// What a search gives back.
+pub struct SearchAnswer {
+    /// The findings.
+    pub json: String,
+    /// Why the report could not be written, if it could not.
+    pub page_failure: Option<String>,
+}
+
+/// Runs a search on all cores.
+pub fn search(request: SearchRequest, goes_on: &dyn Fn() -> bool) -> Result<SearchAnswer> {
+    let SearchRequest { rule, symmetry, root, soups, keep_going, page } = request;
     let search = SoupSearch::new(rule.parse()?, symmetry.parse()?, root)?;
-    page.map(files::check_writable).transpose()?;
-    let (mut searcher, mut findings) =
-        (Searcher::new(search, rayon::current_num_threads()), Findings::default());
+    if let Some(path) = page {
+        files::check_writable(path)?;
+    }
+    let mut searcher = Searcher::new(search, threads::count());
+    let mut findings = Findings::default();
     while findings.soups < soups && (keep_going || !findings.ends_as_explosive()) {
         if !goes_on() {
             return Err(Error::Interrupted("the search was interrupted".into()));
         }
-        let start = Instant::now();
-        findings.add(&searcher.run(&findings.next_batch(soups), || start.elapsed() > TIME_SLICE));
+        let began = Instant::now();
+        findings.add(&searcher.run(&findings.next_batch(soups), || began.elapsed() > TIME_SLICE));
     }
     let report = SearchReport::new(&searcher.search, &findings)?;
     let failure = page.and_then(|path| report.save_page(path).err());
     let json = serde_json::to_string(&report).map_err(std::io::Error::from)?;
-    Ok((json, failure.map(|error| error.into_public().to_string())))
+    Ok(SearchAnswer { json, page_failure: failure.map(|error| error.into_public().to_string()) })
 }

@@ -1,130 +1,59 @@
-//! Makes, steps, reads and copies a world.
+//! Steps, counts, copies and verifies a world.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 use crate::engine::TIME_SLICE;
-use crate::grid::{BigPoint, Size};
 use crate::lab::verify;
 use crate::pattern::FileFormat;
-use crate::simulation::fields::{self, Field};
-use crate::simulation::{Runner, Start};
+use crate::simulation::{Runner, Simulation};
 use crate::util::error::refuse;
-use crate::util::format;
 use crate::util::interrupt::Interrupt;
-use crate::{Count, EngineKind, Error, Result, Setup, Simulation};
-
-/// Reads a setting as the flag of that name is read.
-pub fn set(setup: &mut Setup, name: &str, text: &str) -> Result<()> {
-    let engine = &mut setup.engine;
-    let mut read = || {
-        match name {
-            "engine" => engine.kind = engine_kind(text)?,
-            "adapter" => engine.adapters.push(text.into()),
-            "slabs" => engine.slabs = Some(fields::from_one(text)?.try_into().unwrap_or(u32::MAX)),
-            "memory" => engine.memory = Some(fields::bytes(text)?),
-            _ => refuse!("there is no such setting"),
-        }
-        Ok(())
-    };
-    match Field::named(name) {
-        Some(field) => setup.set(field, text),
-        None => read(),
-    }
-    .map_err(|error| {
-        error.map_text(
-            |cause| if cause.starts_with(name) { cause } else { format!("{name}: {cause}") },
-        )
-    })
-}
-
-fn engine_kind(text: &str) -> Result<EngineKind> {
-    Ok(match text {
-        "auto" => EngineKind::Auto,
-        "gpu" => EngineKind::Gpu,
-        "cpu" => EngineKind::Cpu,
-        "sparse" => EngineKind::Sparse,
-        "hashlife" => EngineKind::Hashlife,
-        _ => refuse!("{} is not auto, gpu, cpu, sparse or hashlife", format::quoted(text)),
-    })
-}
-
-/// The world that some settings describe, with no cells.
-pub fn build_empty(setup: &Setup) -> Result<Simulation> {
-    Simulation::selected(Start::empty(setup.start()?.world()), &setup.selector())
-}
+use crate::util::time::Instant;
+use crate::{Count, Error, Result};
 
 /// A world's width and height. An unbounded one is `None`.
 pub fn sides(world: &Simulation) -> [Option<u32>; 2] {
     world.world().space.sides()
 }
 
-/// What can be said of a world without reading its cells.
-pub struct Facts {
-    /// Its generation.
-    pub generation: String,
-    /// The engine's name.
-    pub engine: &'static str,
-    /// Whether it has opened a GPU.
-    pub has_a_gpu: bool,
+/// The name of the engine that steps a world.
+pub fn engine_name(world: &Simulation) -> &'static str {
+    world.backend().name()
 }
 
-/// A world's [`Facts`].
-pub fn facts(world: &Simulation) -> Facts {
-    Facts {
-        generation: format!("{:x}", world.exact_generation().0),
-        engine: world.backend().name(),
-        has_a_gpu: world.backend().gpu().is_some(),
-    }
+/// Whether a world has opened a GPU.
+pub fn has_a_gpu(world: &Simulation) -> bool {
+    world.backend().gpu().is_some()
+}
+
+/// A world's generation.
+pub fn generation(world: &Simulation) -> BigInt {
+    world.exact_generation().0.clone().into()
 }
 
 /// A world's population.
-pub fn population(world: &mut Simulation) -> Result<String> {
-    Ok(format!("{:x}", world.exact_population()?.0))
+pub fn population(world: &mut Simulation) -> Result<BigInt> {
+    Ok(world.exact_population()?.0.into())
 }
 
-/// Steps for about one time slice, and says how many of these generations are left.
-pub fn advance(world: &mut Simulation, generations: &str) -> Result<String> {
-    let Some(generations) = BigUint::parse_bytes(generations.as_bytes(), 16).map(Count) else {
+/// Steps for about one time slice, and returns how many of these generations are left. Python calls
+/// it until none is. In between the world is unlocked, so that other threads and signal handlers can
+/// use it.
+pub fn advance(world: &mut Simulation, generations: BigInt) -> Result<BigInt> {
+    let Ok(generations) = generations.try_into().map(Count) else {
         refuse!("the generations must be 0 or more")
     };
-    let (last, start) = (world.generation_after(&generations)?, Instant::now());
-    world.step_with(&generations, |_| match start.elapsed() < TIME_SLICE / 2 {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
-    })?;
-    Ok(format!("{:x}", (&last - world.exact_generation()).0))
+    let last = world.generation_after(&generations)?;
+    let began = Instant::now();
+    // An engine may use only a small part of its slice, and then gets another.
+    world.step_with(&generations, |_| continue_if(began.elapsed() < TIME_SLICE / 2))?;
+    Ok((&last - world.exact_generation()).0.into())
 }
 
-/// The engine's coordinates of Python's [0, 0]: a grid's top-left cell, or an unbounded world's (0, 0).
-fn origin(world: &Simulation) -> BigPoint {
-    world.world().space.grid().map_or(BigPoint::ORIGIN, |grid| grid.size.rect().corner().into())
-}
-
-fn corner(world: &Simulation, [top, left]: [&str; 2]) -> BigPoint {
-    origin(world)
-        .plus([left, top].map(|text| BigInt::parse_bytes(text.as_bytes(), 16).unwrap_or_default()))
-}
-
-/// The first row and column that have cells, and the first past those.
-pub fn bounds(world: &mut Simulation) -> Result<Option<[String; 4]>> {
-    let origin = origin(world);
-    Ok(world.cells().bounds()?.map(|bounds| {
-        let [first, end] = [bounds.corner, bounds.end].map(|point| point.minus(&origin));
-        [first.y, first.x, end.y, end.x].map(|number| format!("{number:x}"))
-    }))
-}
-
-/// Fills an array of zeros with the states from a row and a column on.
-pub fn read(world: &mut Simulation, first: [&str; 2], size: Size, states: &mut [u8]) -> Result<()> {
-    world.read_states(&corner(world, first), size, states)
-}
-
-/// Replaces the cells from a row and a column on.
-pub fn write(world: &mut Simulation, first: [&str; 2], size: Size, states: &[u8]) -> Result<()> {
-    world.write_states(&corner(world, first), size, states)
+pub(super) fn continue_if(goes_on: bool) -> ControlFlow<()> {
+    if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }
 
 /// Another world with the same cells, on the same kind of engine.

@@ -64,10 +64,18 @@ impl Simulation {
     }
 
     /// Makes the engine that a selector chooses, whose cells stay dead until a restart or a restore.
-    pub(crate) fn empty_selected(mut start: Start, selector: &EngineSelector) -> Result<Self> {
-        let Selected { engine, backend, notes } = selector.make_engine(start.world())?;
+    pub(crate) fn empty_selected(start: Start, selector: &EngineSelector) -> Result<Self> {
+        let selected = selector.make_engine(start.world())?;
+        Ok(Self::empty_on(start, selected))
+    }
+
+    /// Takes an engine that a selector has made, whose cells are all dead. The start gains its notes.
+    pub(crate) fn empty_on(
+        mut start: Start,
+        Selected { engine, backend, notes }: Selected,
+    ) -> Self {
         start.notes.extend(notes.iter().map(ToString::to_string));
-        Ok(Self::from_parts(engine, backend, start))
+        Self::from_parts(engine, backend, start)
     }
 
     fn from_parts(mut engine: Box<dyn Engine>, backend: Arc<dyn Backend>, start: Start) -> Self {
@@ -76,7 +84,8 @@ impl Simulation {
         Self { engine, backend, generation, start, revision: Revision::new() }
     }
 
-    fn with_first_cells(mut self) -> Result<Self> {
+    /// Loads the start's cells into a simulation that is still empty.
+    pub(crate) fn with_first_cells(mut self) -> Result<Self> {
         self.start.load(&mut *self.engine)?;
         Ok(self)
     }
