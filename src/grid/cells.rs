@@ -10,8 +10,8 @@ use super::{Point, Rect};
 use crate::util::threads::prelude::*;
 
 /// What one cell holds.
-// Bit n is the cell's bit in layer n. The counter is a live cell's age less one, or a dying cell's state
-// less one.
+// Bit n is the cell's bit in layer n. The counter is a live cell's age less one, or a dying cell's
+// state less one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell(u16);
 
@@ -149,7 +149,7 @@ impl Cells {
         self.layers
     }
 
-    /// The same cells with their top-left corner elsewhere.
+    /// Moves the cells, so that the top-left one is at `corner`.
     pub fn moved_to(self, corner: Point) -> Self {
         Self { rect: Rect::new(corner, self.rect.width, self.rect.height), ..self }
     }

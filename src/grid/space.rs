@@ -197,7 +197,7 @@ impl Space {
     }
 }
 
-/// Splits a coordinate into a far part and a near part, along a side that is `length` long or unbounded.
+/// Splits a coordinate into a far part and a near part. `length` is `None` along an unbounded side.
 fn far_and_near_along(at: &BigInt, length: Option<u32>, wraps: bool) -> (BigInt, i64) {
     /// A rectangle of any allowed size can be counted from a point that is this near.
     const NEAR: i64 = MAX_COORDINATE / 2;

@@ -12,8 +12,9 @@ const CPU_MARGIN: i64 = 128;
 const GPU_MARGIN: i64 = 1024;
 /// The margin is also at least this many times the rule's range.
 const MARGIN_IN_RANGES: i64 = 8;
-/// A roomy margin is at least the pattern's side divided by this. Each grid of a pattern that grows both
-/// ways then has over twice the area of the one before, so all together cost less than twice the last.
+/// A roomy margin is at least the pattern's side divided by this. Each grid of a pattern that grows
+/// both ways then has over twice the area of the one before, so all together are less than twice the
+/// area of the last.
 const SIDE_OVER_MARGIN: i64 = 4;
 /// The grid is made of whole nodes of this level. Leaves are then copied without shifting, and the
 /// shader's distant views sum the same blocks of cells as the tree's do.

@@ -36,7 +36,7 @@ impl Erasure {
         self.left == self.right || self.top == self.bottom
     }
 
-    /// The same cells, counted from another corner.
+    /// This erasure, counted from the corner (`x`, `y`).
     fn counted_from(self, x: i128, y: i128) -> Self {
         let Self { left, top, right, bottom } = self;
         Self { left: left - x, top: top - y, right: right - x, bottom: bottom - y }

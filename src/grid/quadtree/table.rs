@@ -1,4 +1,4 @@
-//! A hash table that gives each distinct key a number. Many threads can add to it at once, with no lock.
+//! A hash table that numbers its keys. Many threads can add to it at once, with no lock.
 //!
 //! A *record* is a few words that begin with a key, and its number is its position. Records lie in the
 //! order in which they were made, so those that are used together share cache lines. The *index* finds

@@ -75,7 +75,7 @@ pub(super) fn quarter_offset(quarter: usize, level: u32) -> BigPoint {
 }
 
 impl Store {
-    /// The same cells in a root of the next level: each quarter gets three dead ones on its outside.
+    /// Puts a root in the middle of one of the next level, with dead space around it.
     pub fn expanded(&mut self, root: Root) -> Root {
         let old_quarters = self.quarters(root.node);
         let new_quarters = std::array::from_fn(|quarter| {

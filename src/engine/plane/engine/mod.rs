@@ -23,9 +23,9 @@ use crate::grid::quadtree::{Quadtree, Root};
 use crate::util::time::Instant;
 use crate::{Count, Result};
 
-/// Each flush leaves the nodes that it replaces as garbage. The garbage is collected once it passes this
-/// many bytes, or `1 / BUDGET_OVER_GARBAGE` of a small budget. But it must also pass half of the store,
-/// since a collection takes time by the size of the store.
+/// Each flush leaves the nodes that it replaces as garbage. That is collected once it passes this many
+/// bytes, or `1 / BUDGET_OVER_GARBAGE` of the budget if that is less. But it must also pass half of
+/// the store, since a collection takes time by the size of the store.
 const GARBAGE_BYTES: u64 = 32 << 20;
 const BUDGET_OVER_GARBAGE: u64 = 4;
 
