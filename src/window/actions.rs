@@ -24,7 +24,7 @@ pub enum Tool {
 /// A setting that is on or off. The names are stored in `preferences.json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Toggle {
+pub enum ViewOption {
     /// Lines between the cells.
     Grid,
     /// The graph of the population.
@@ -112,7 +112,7 @@ pub enum Action {
     /// Use the palette of this name.
     Theme(&'static str),
     NextTheme,
-    Toggle(Toggle),
+    Toggle(ViewOption),
     /// List the keys.
     Keys,
 }
@@ -262,15 +262,15 @@ pub const MENUS: [Menu; 9] = [
             item(Action::GoToOrigin, "Go to (0, 0)", &[(PLAIN, Key::M)]),
             item(Action::Zoom(2.0), "Zoom in", &[(PLAIN, Key::CloseBracket)]),
             item(Action::Zoom(0.5), "Zoom out", &[(PLAIN, Key::OpenBracket)]),
-            item(Action::Toggle(Toggle::Follow), "Follow the pattern", &[(PLAIN, Key::T)]),
+            item(Action::Toggle(ViewOption::Follow), "Follow the pattern", &[(PLAIN, Key::T)]),
         ],
         &[
-            item(Action::Toggle(Toggle::Grid), "Grid lines", &[(PLAIN, Key::L)]),
-            item(Action::Toggle(Toggle::NeighbourCounts), "Neighbour counts", &[(PLAIN, Key::N)]),
-            item(Action::Toggle(Toggle::Graph), "Population graph", &[(PLAIN, Key::G)]),
-            item(Action::Toggle(Toggle::Minimap), "Minimap", &[]),
+            item(Action::Toggle(ViewOption::Grid), "Grid lines", &[(PLAIN, Key::L)]),
+            item(Action::Toggle(ViewOption::NeighbourCounts), "Neighbour counts", &[(PLAIN, Key::N)]),
+            item(Action::Toggle(ViewOption::Graph), "Population graph", &[(PLAIN, Key::G)]),
+            item(Action::Toggle(ViewOption::Minimap), "Minimap", &[]),
         ],
-        &[item(Action::Toggle(Toggle::FullScreen), "Full screen", &[(PLAIN, Key::F11)])],
+        &[item(Action::Toggle(ViewOption::FullScreen), "Full screen", &[(PLAIN, Key::F11)])],
     ]),
     menu("Colours", &[
         &[
@@ -287,7 +287,7 @@ pub const MENUS: [Menu; 9] = [
             item(Action::Theme("phosphor"), "Phosphor", &[]),
             item(Action::NextTheme, "Next theme", &[(PLAIN, Key::B)]),
         ],
-        &[item(Action::Toggle(Toggle::Steady), "Steady background", &[])],
+        &[item(Action::Toggle(ViewOption::Steady), "Steady background", &[])],
     ]),
     menu("Help", &[&[item(Action::Keys, "Keys", &[(PLAIN, Key::Questionmark), (PLAIN, Key::F1)])]]),
     menu("", &[&[

@@ -77,17 +77,15 @@ impl WindowAdapter {
 /// Checks that the driver compiles egui's shader.
 fn check_controls(gpu: &Gpu) -> Result<()> {
     let format = TextureFormat::Rgba8Unorm;
-    gpu::wait(gpu.attempt(|| egui_wgpu::Renderer::new(&gpu.device, format, Default::default())))
-        .map(drop)
+    let compile = || egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
+    gpu::wait(gpu.attempt(compile))?;
+    Ok(())
 }
 
 /// Checks that a render pass can prove that it has run, as the passes that draw cells must.
 fn check_render_pass(gpu: &Gpu) -> Result<()> {
-    let target = gpu::wait(gpu.texture(
-        [1, 1],
-        TextureFormat::Rgba8Unorm,
-        TextureUsages::RENDER_ATTACHMENT,
-    ))?;
+    let target = gpu.texture([1, 1], TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT);
+    let target = gpu::wait(target)?;
     gpu.submit(|commands| commands.draw(&target, |_| {}));
     gpu::wait(gpu.finish())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::actions::{DEFAULT_LONG_STEP, Toggle};
+use super::actions::{DEFAULT_LONG_STEP, ViewOption};
 use crate::session::PasteMode;
 use crate::util::count::JsonCount;
 use crate::util::files;
@@ -25,8 +25,8 @@ pub struct Preferences {
     /// The name of a palette in [`Palette::NAMED`].
     pub theme: String,
     pub colouring: Colouring,
-    /// The toggles that are on.
-    shown: BTreeSet<Toggle>,
+    /// The options that are on.
+    shown: BTreeSet<ViewOption>,
     pub paste_mode: PasteMode,
     /// The generations of a long step.
     pub step: JsonCount,
@@ -40,7 +40,7 @@ impl Default for Preferences {
             version: VERSION,
             theme: Palette::NAMED[0].0.into(),
             colouring: Colouring::default(),
-            shown: [Toggle::Grid, Toggle::Minimap, Toggle::Steady].into(),
+            shown: [ViewOption::Grid, ViewOption::Minimap, ViewOption::Steady].into(),
             paste_mode: PasteMode::default(),
             step: JsonCount(DEFAULT_LONG_STEP.into()),
             recent_files: Vec::new(),
@@ -49,11 +49,11 @@ impl Default for Preferences {
 }
 
 impl Preferences {
-    pub fn is_on(&self, toggle: Toggle) -> bool {
+    pub fn is_on(&self, toggle: ViewOption) -> bool {
         self.shown.contains(&toggle)
     }
 
-    pub fn toggle(&mut self, toggle: Toggle) {
+    pub fn toggle(&mut self, toggle: ViewOption) {
         let was_on = self.shown.remove(&toggle);
         if !was_on {
             self.shown.insert(toggle);
@@ -62,7 +62,7 @@ impl Preferences {
 
     /// For when the user moves the view away from the pattern.
     pub fn stop_following(&mut self) {
-        self.shown.remove(&Toggle::Follow);
+        self.shown.remove(&ViewOption::Follow);
     }
 
     pub fn palette(&self) -> Palette {
@@ -123,7 +123,9 @@ impl PreferenceFile {
     /// Writes the file if anything has changed. A failure is ignored, since the window works without it.
     pub fn save(&mut self, mut preferences: Preferences) {
         // These last only until the window closes.
-        preferences.shown.retain(|toggle| !matches!(toggle, Toggle::Follow | Toggle::FullScreen));
+        preferences
+            .shown
+            .retain(|toggle| !matches!(toggle, ViewOption::Follow | ViewOption::FullScreen));
         let Some(path) = &self.path else { return };
         if preferences == self.saved {
             return;
@@ -152,7 +154,7 @@ mod tests {
             version: 1,
             theme: "ocean".into(),
             colouring: Colouring::Trails,
-            shown: [Toggle::Graph, Toggle::LogPopulation].into(),
+            shown: [ViewOption::Graph, ViewOption::LogPopulation].into(),
             paste_mode: PasteMode::Xor,
             step: JsonCount(30.into()),
             recent_files: vec!["/patterns/gun.rle".into()],

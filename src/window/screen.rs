@@ -70,9 +70,8 @@ impl Screen {
         let start = Instant::now();
         drop((surface, gpu));
         loop {
-            match gpu::choose(gpu::wait(gpu::find_adapters(&instance)), Some(&name))
-                .and_then(|adapter| gpu::wait(Gpu::open_on(&adapter)))
-            {
+            let adapter = gpu::choose(gpu::wait(gpu::find_adapters(&instance)), Some(&name));
+            match adapter.and_then(|adapter| gpu::wait(Gpu::open_on(&adapter))) {
                 Ok(gpu) => {
                     return Ok(Self {
                         gpu,

@@ -5,7 +5,7 @@ use egui::{Button, Panel, Ui, vec2};
 use crate::balls::Tint;
 use crate::util::format;
 use crate::view::render::Colouring;
-use crate::window::actions::{Action, Toggle};
+use crate::window::actions::{Action, ViewOption};
 use crate::window::legend::colour_scale;
 
 pub const BAR_HEIGHT: u32 = 36;
@@ -37,7 +37,7 @@ impl BallsBar {
         };
         button(Action::RunOrPause, if self.is_running { "Pause" } else { "Run" }, false);
         button(Action::Step, "Step", false);
-        button(Action::Toggle(Toggle::Graph), "Settings", self.shows_settings);
+        button(Action::Toggle(ViewOption::Graph), "Settings", self.shows_settings);
         if self.is_beside_life {
             button(Action::Balls, "Back to Life", false);
         }

@@ -8,7 +8,7 @@ mod speeds;
 
 use std::time::{Duration, Instant};
 
-use super::actions::{Action, DEFAULT_LONG_STEP, Toggle};
+use super::actions::{Action, DEFAULT_LONG_STEP, ViewOption};
 use super::pane::{self, Pane};
 use super::scene::{NotResumed, Scene, SceneRequests, SceneStatus, SuspendedScene};
 use super::theme;
@@ -181,13 +181,13 @@ impl BallsScene {
             Action::Fit => self.fitted_camera = self.pane.camera.clone(),
             Action::Colour(Colouring::State) => self.renderer.tint = Tint::Red,
             Action::Colour(_) => self.renderer.tint = Tint::Speed,
-            Action::Toggle(Toggle::Graph) | Action::New | Action::Keys => {
+            Action::Toggle(ViewOption::Graph) | Action::New | Action::Keys => {
                 self.panel = match self.panel {
                     Some(_) => None,
                     None => Some(SettingsPanel::new(&self.settings)),
                 };
             }
-            Action::Toggle(Toggle::FullScreen) => {
+            Action::Toggle(ViewOption::FullScreen) => {
                 self.is_full_screen = !self.is_full_screen;
                 self.requests.full_screen = Some(self.is_full_screen);
             }

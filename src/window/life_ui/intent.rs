@@ -14,7 +14,7 @@ use crate::pattern::{Metadata, Symmetry};
 use crate::rule::Rule;
 use crate::session::{Clip, Meant, PasteMode};
 use crate::simulation::Setup;
-use crate::window::actions::{Action, Toggle};
+use crate::window::actions::{Action, ViewOption};
 use crate::window::worker::SessionCommand;
 
 pub enum Intent {
@@ -29,7 +29,7 @@ pub enum Intent {
     Tell(String),
 
     // Settings and tools.
-    Toggle(Toggle),
+    Toggle(ViewOption),
     SetPasteMode(PasteMode),
     SetLongStep(Count),
     /// Take the drawing tool, with this state.

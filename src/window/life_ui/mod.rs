@@ -13,7 +13,6 @@
 mod action_states;
 mod closing;
 mod dialogs;
-mod export;
 mod file_action;
 mod host;
 mod intent;
@@ -34,7 +33,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, Ui};
 
-use super::actions::{Action, ExportKind, Toggle, Tool};
+use super::actions::{Action, ExportKind, Tool, ViewOption};
 use super::preferences::{PreferenceFile, Preferences};
 use super::request::FirstWorld;
 use super::scene::{SceneRequests, SceneStatus};
@@ -52,7 +51,7 @@ use crate::{Result, analysis};
 use action_states::ActionStates;
 use closing::CloseTarget;
 use dialogs::{
-    Browser, Dialog, DiscardOfferDialog, GenerationDialog, InfoDialog, MembersDialog, Prompt,
+    Browser, Dialog, DiscardOfferDialog, GenerationDialog, InfoDialog, MembersDialog, PromptDialog,
     PromptKind, ReplaceDialog, ReplaceReason, RuleWall, UnsavedDialog, WorldForm,
 };
 use file_action::{FileAction, SaveDestination};
@@ -349,7 +348,7 @@ impl LifeUi {
                 mode: self.preferences.paste_mode,
                 rule: worker.state.world.rule,
             });
-            let wants_counts = self.preferences.is_on(Toggle::NeighbourCounts);
+            let wants_counts = self.preferences.is_on(ViewOption::NeighbourCounts);
             let advice = self.banner.advice(wants_counts, view.can_show_neighbour_counts());
             let intents = self.banner.show(context, area, paste, &mut self.offer, advice);
             self.carry_out_all(context, intents);
@@ -367,7 +366,7 @@ impl LifeUi {
     fn paint_the_view(&mut self, ui: &Ui, area: egui::Rect) {
         let Tab { worker, view, .. } = self.tabs.shown_mut();
         if view.is_worth_drawing() {
-            if self.preferences.is_on(Toggle::Follow) {
+            if self.preferences.is_on(ViewOption::Follow) {
                 let can_follow = view.make_room_for_the_pattern(&worker.state);
                 if !can_follow {
                     self.preferences.stop_following();
@@ -455,7 +454,7 @@ impl LifeUi {
             Intent::DiscardOffer => self.offer.discard_unsaved_work()?,
 
             Intent::AskForTypedPath(action, path) => {
-                self.ask(Dialog::Prompt(Prompt::for_a_path(action, &path)))
+                self.ask(Dialog::Prompt(PromptDialog::for_a_path(action, &path)))
             }
             Intent::UseTypedPath(action, path) => {
                 if action != FileAction::Open
@@ -571,9 +570,9 @@ impl LifeUi {
                 let generations = self.action_states().long_step();
                 self.tabs.send(SessionCommand::Step(generations));
             }
-            Action::SetStep => self.ask(Dialog::Prompt(Prompt::new(PromptKind::LongStep))),
-            Action::RunFor => self.ask(Dialog::Prompt(Prompt::new(PromptKind::RunFor))),
-            Action::GoTo => self.ask(Dialog::Prompt(Prompt::new(PromptKind::GoTo))),
+            Action::SetStep => self.ask(Dialog::Prompt(PromptDialog::new(PromptKind::LongStep))),
+            Action::RunFor => self.ask(Dialog::Prompt(PromptDialog::new(PromptKind::RunFor))),
+            Action::GoTo => self.ask(Dialog::Prompt(PromptDialog::new(PromptKind::GoTo))),
             Action::StepBack => self.tabs.send(SessionCommand::StepBack),
             Action::Reset => self.tabs.send(SessionCommand::Reset),
             Action::Faster => {
@@ -623,9 +622,9 @@ impl LifeUi {
         self.dialog = Some(dialog);
     }
 
-    fn toggle(&mut self, toggle: Toggle) {
+    fn toggle(&mut self, toggle: ViewOption) {
         self.preferences.toggle(toggle);
-        if toggle == Toggle::FullScreen {
+        if toggle == ViewOption::FullScreen {
             self.requests.full_screen = Some(self.preferences.is_on(toggle));
         }
     }
@@ -684,7 +683,7 @@ impl LifeUi {
                     }
                     _ => PathBuf::new(),
                 };
-                self.ask(Dialog::Prompt(Prompt::for_a_path(action, &offered)));
+                self.ask(Dialog::Prompt(PromptDialog::for_a_path(action, &offered)));
             }
             TaskOutcome::Loaded { sessions, failure } => {
                 // The first world is added last, so that it is shown.
@@ -771,7 +770,7 @@ impl LifeUi {
         }
         let look = Look {
             palette: self.preferences.palette(),
-            grid: self.preferences.is_on(Toggle::Grid),
+            grid: self.preferences.is_on(ViewOption::Grid),
             inverted: view.images.inverted,
         };
         let camera = view.pane.camera.clone();

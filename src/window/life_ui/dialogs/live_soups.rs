@@ -1,10 +1,13 @@
-//! Small worlds under different rules, which are chosen on one thread and stepped on another.
+//! The small worlds on the wall of rules.
+//!
+//! Choosing a rule means running trial soups under it, which is slow. So one thread chooses the rules,
+//! and hands over each world as it is ready, while another steps the worlds that it has so far.
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use egui::{Color32, ColorImage};
+use egui::ColorImage;
 
 use crate::Result;
 use crate::analysis::period::population::PopulationWatch;
@@ -21,24 +24,35 @@ use crate::window::theme::colour;
 pub const SOUP_COUNT: usize = 15;
 /// Each world is a torus of this side, with a soup in its middle.
 pub const WORLD_SIDE: u32 = 80;
+/// Each soup has one of these symmetries, at random.
 const SYMMETRIES: [&str; 4] = ["C2_4", "C4_4", "D4_+4", "C4_1"];
+/// The worlds are stepped once in this time.
 pub const FRAME_TIME: Duration = Duration::from_millis(40);
-/// On a screen that shows fewer frames, a frame has up to so many generations.
-const MOST_GENERATIONS: f32 = 4.0;
-/// A world gets a new soup when its population has been the same as `LAG` generations before for so
-/// many generations, or when it is so old.
-const LAG: usize = 12;
-const STILL_GENERATIONS: usize = 48;
+/// If frames come more slowly than that, each has up to so many generations, to keep the pace.
+const MAX_GENERATIONS_A_FRAME: f32 = 4.0;
+/// A soup has settled, and is replaced, when its population has repeated with `SETTLED_PERIOD` for
+/// `SETTLED_GENERATIONS`. The periods 1, 2, 3, 4 and 6 all divide that period.
+const SETTLED_PERIOD: usize = 12;
+const SETTLED_GENERATIONS: usize = 48;
+/// A soup that has not settled is replaced after so many generations.
 const LONGEST_LIFE: u64 = 900;
-/// The share of its brightness that a trail loses in a generation.
-const FADING: f32 = 0.12;
+/// The share of its strength that a trail loses in a generation.
+const TRAIL_FADING: f32 = 0.12;
+/// How far a trail at full strength goes from the colour of a dead cell to the palette's colour of trails.
+const TRAIL_BRIGHTNESS: f32 = 0.8;
 
-/// Each world's survey and picture.
-pub type Pictures = Vec<(Survey, ColorImage)>;
+/// A world as it is now.
+pub struct SoupPicture {
+    /// The rule, and what its trial soups left.
+    pub survey: Survey,
+    /// One pixel for each cell.
+    pub image: ColorImage,
+}
 
-/// Its threads end soon after it is dropped.
+/// The window's end of the two threads, which end soon after it is dropped.
 pub struct LiveSoups {
-    frames: Receiver<Result<Pictures>>,
+    /// Each frame has a picture of every world so far, always in the same order.
+    frames: Receiver<Result<Vec<SoupPicture>>>,
     threads: [JoinHandle<()>; 2],
 }
 
@@ -48,19 +62,23 @@ struct LiveSoup {
     populations: PopulationWatch<usize>,
     /// Whether the population has repeated for long enough that the soup is to be replaced.
     has_settled: bool,
-    /// For each cell, from 1 when it has just died to 0.
+    /// The strength of each cell's trail: 1 while the cell is not dead, and then fading towards 0.
     trails: Vec<f32>,
-    picture: ColorImage,
+    image: ColorImage,
 }
 
 impl LiveSoups {
     pub fn start(mut sampler: RuleSampler, selector: EngineSelector, palette: Palette) -> Self {
-        let ((soup_sender, soups), (frame_sender, frames)) =
-            (mpsc::sync_channel(0), mpsc::sync_channel(1));
-        let own = selector.clone();
+        let (soup_sender, soups) = mpsc::sync_channel(0);
+        let (frame_sender, frames) = mpsc::sync_channel(1);
+        let choosers_selector = selector.clone();
         let choosing = thread::spawn(move || {
-            let mut next = || catch_panic(|| LiveSoup::new(sampler.next_survey(), &own));
-            let _ = (0..SOUP_COUNT).try_for_each(|_| soup_sender.send(next()).ok());
+            for _ in 0..SOUP_COUNT {
+                let soup = catch_panic(|| LiveSoup::new(sampler.next_survey(), &choosers_selector));
+                if soup_sender.send(soup).is_err() {
+                    return;
+                }
+            }
         });
         let stepping = thread::spawn(move || {
             if let Err(error) = catch_panic(|| step_all(&soups, &frame_sender, &selector, palette))
@@ -71,54 +89,61 @@ impl LiveSoups {
         Self { frames, threads: [choosing, stepping] }
     }
 
-    /// The next generation, if it is ready. The worlds wait until it is taken.
-    pub fn take_frame(&self) -> Option<Result<Pictures>> {
+    /// The next frame, if it is ready. The worlds wait until it is taken.
+    pub fn take_frame(&self) -> Option<Result<Vec<SoupPicture>>> {
         self.frames.try_recv().ok()
     }
 
-    /// Waits until its worlds are off their device.
+    /// Ends the threads, and waits until their worlds are off their device.
     pub fn stop(self) {
         drop(self.frames);
-        self.threads.into_iter().for_each(|thread| _ = thread.join());
+        for thread in self.threads {
+            let _ = thread.join();
+        }
     }
 }
 
+/// Steps the worlds and sends their pictures, until nothing is left to receive those.
 fn step_all(
-    new: &Receiver<Result<LiveSoup>>,
-    frames: &SyncSender<Result<Pictures>>,
+    new_soups: &Receiver<Result<LiveSoup>>,
+    frames: &SyncSender<Result<Vec<SoupPicture>>>,
     selector: &EngineSelector,
     palette: Palette,
 ) -> Result<()> {
-    let (mut soups, mut generations) = (Vec::<LiveSoup>::new(), 1);
+    let mut soups = Vec::new();
+    let mut generations = 1;
     loop {
         let start = Instant::now();
-        soups.extend(new.try_recv().ok().transpose()?);
-        for soup in &mut soups {
-            (0..generations).try_for_each(|_| soup.step(selector, palette))?;
+        if let Ok(soup) = new_soups.try_recv() {
+            soups.push(soup?);
         }
-        let pictures = soups.iter().map(|soup| (soup.survey.clone(), soup.picture.clone()));
-        if frames.send(Ok(pictures.collect())).is_err() {
+        let mut pictures = Vec::new();
+        for soup in &mut soups {
+            for _ in 0..generations {
+                soup.step(selector, palette)?;
+            }
+            pictures.push(SoupPicture { survey: soup.survey.clone(), image: soup.image.clone() });
+        }
+        if frames.send(Ok(pictures)).is_err() {
             return Ok(());
         }
-        generations =
-            start.elapsed().div_duration_f32(FRAME_TIME).clamp(1.0, MOST_GENERATIONS) as u32;
+        let frame_times = start.elapsed().div_duration_f32(FRAME_TIME);
+        generations = frame_times.clamp(1.0, MAX_GENERATIONS_A_FRAME) as u32;
         thread::sleep(FRAME_TIME.saturating_sub(start.elapsed()));
     }
 }
 
+/// A torus with a random soup in its middle.
 fn new_world(rule: Rule, selector: &EngineSelector) -> Result<Simulation> {
-    let name = format!(
-        "soup:{}:wall{}",
-        SYMMETRIES[fastrand::usize(..SYMMETRIES.len())],
-        fastrand::u32(..)
-    );
+    let symmetry = SYMMETRIES[fastrand::usize(..SYMMETRIES.len())];
+    let name = format!("soup:{symmetry}:wall{}", fastrand::u32(..));
     let start =
         Setup::new().pattern(name).rule(rule).size(Size::new(WORLD_SIDE, WORLD_SIDE)?).start()?;
     Simulation::selected(start, selector)
 }
 
 fn new_watch() -> PopulationWatch<usize> {
-    PopulationWatch::new(LAG..=LAG, STILL_GENERATIONS)
+    PopulationWatch::new(SETTLED_PERIOD..=SETTLED_PERIOD, SETTLED_GENERATIONS)
 }
 
 impl LiveSoup {
@@ -132,10 +157,11 @@ impl LiveSoup {
             populations: new_watch(),
             has_settled: false,
             trails: vec![0.0; (WORLD_SIDE * WORLD_SIDE) as usize],
-            picture: ColorImage::default(),
+            image: ColorImage::default(),
         })
     }
 
+    /// Steps one generation, after taking a new soup if that is due, and draws it.
     fn step(&mut self, selector: &EngineSelector, palette: Palette) -> Result<()> {
         if self.has_settled || self.simulation.generation() > LONGEST_LIFE {
             self.simulation = new_world(self.survey.rule, selector)?;
@@ -145,22 +171,21 @@ impl LiveSoup {
         let world = self.simulation.cells().world();
         let style = Style { scale: Some(Scale::near(1.0)), palette, grid: false };
         let spec = PictureSpec::frame(world.space, world.space.rect(), style)?;
-        let (shades, table) = (
-            spec.pixels(self.simulation.cells())?,
-            spec.raster(world.rule).table.unwrap_or_default(),
-        );
+        let shades = spec.pixels(self.simulation.cells())?;
+        let colours = spec.raster(world.rule).table.unwrap_or_default();
         let population = shades.iter().filter(|&&shade| shade != Shade::DEAD.0).count();
         self.has_settled = self.populations.record(population).is_some();
-        let pixels = shades.iter().zip(&mut self.trails).map(|(&shade, trail)| -> Color32 {
-            *trail = if shade == Shade::DEAD.0 { *trail * (1.0 - FADING) } else { 1.0 };
-            match Shade(shade) {
-                Shade::DEAD => {
-                    colour(palette.dead).lerp_to_gamma(colour(palette.trail[0]), 0.8 * *trail)
-                }
-                _ => colour(table[usize::from(shade)]),
+        let pixels = shades.iter().zip(&mut self.trails).map(|(&shade, trail)| {
+            if shade == Shade::DEAD.0 {
+                *trail *= 1.0 - TRAIL_FADING;
+                colour(palette.dead)
+                    .lerp_to_gamma(colour(palette.trail[0]), TRAIL_BRIGHTNESS * *trail)
+            } else {
+                *trail = 1.0;
+                colour(colours[usize::from(shade)])
             }
         });
-        self.picture = ColorImage::new([WORLD_SIDE as usize; 2], pixels.collect());
+        self.image = ColorImage::new([WORLD_SIDE as usize; 2], pixels.collect());
         Ok(())
     }
 }

@@ -26,7 +26,7 @@ pub use confirmations::{
 };
 pub use info::InfoDialog;
 pub use members::MembersDialog;
-pub use prompt::{Prompt, PromptKind};
+pub use prompt::{PromptDialog, PromptKind};
 pub use rule_wall::RuleWall;
 pub use world_form::WorldForm;
 
@@ -34,7 +34,7 @@ pub enum Dialog {
     World(Box<WorldForm>),
     Browser(Box<Browser>),
     Wall(Box<RuleWall>),
-    Prompt(Prompt),
+    Prompt(PromptDialog),
     Info(InfoDialog),
     Members(MembersDialog),
     Replace(ReplaceDialog),

@@ -27,12 +27,12 @@ pub enum PromptKind {
     Path(FileAction),
 }
 
-pub struct Prompt {
+pub struct PromptDialog {
     kind: PromptKind,
     text: String,
 }
 
-impl Prompt {
+impl PromptDialog {
     pub fn new(kind: PromptKind) -> Self {
         Self { kind, text: String::new() }
     }

@@ -2,7 +2,7 @@
 
 use egui::{Response, TextureHandle, TextureOptions, Ui, Vec2, vec2};
 
-use super::live_soups::{FRAME_TIME, LiveSoups, SOUP_COUNT, WORLD_SIDE};
+use super::live_soups::{FRAME_TIME, LiveSoups, SOUP_COUNT, SoupPicture, WORLD_SIDE};
 use super::parts::close_at_the_right;
 use crate::engine::EngineSelector;
 use crate::lab::search::{RuleChoice, RuleSampler, Survey};
@@ -101,7 +101,7 @@ impl RuleWall {
             }
             None => return,
         };
-        for (index, (survey, image)) in pictures.into_iter().enumerate() {
+        for (index, SoupPicture { survey, image }) in pictures.into_iter().enumerate() {
             if let Some(card) = self.cards.get_mut(index) {
                 card.texture.set_partial([0, 0], image, TextureOptions::NEAREST);
             } else {

@@ -94,7 +94,8 @@ impl WorldForm {
         if self.is_for_a_new_world() { "New world" } else { "Rule, size and edges" }
     }
 
-    /// `selector` says whether an engine can hold the world, and in how much memory.
+    /// `selector` says whether an engine can hold the world, and in how much memory. `rule_access` says
+    /// where a rule that is named may be found.
     pub fn show(
         &mut self,
         ui: &mut Ui,

@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, Plot};
 
 use crate::Count;
 use crate::util::format;
-use crate::window::actions::Toggle;
+use crate::window::actions::ViewOption;
 use crate::window::life_ui::intent::Intent;
 use crate::window::life_ui::widgets::bar_frame;
 use crate::window::preferences::Preferences;
@@ -30,7 +30,7 @@ pub struct PopulationGraph<'a> {
 impl PopulationGraph<'_> {
     /// Shows the panel, if it is on: below the view, or beside it in a window that is not tall.
     pub fn show(&self, ui: &mut Ui) -> Option<Intent> {
-        if !self.preferences.is_on(Toggle::Graph) {
+        if !self.preferences.is_on(ViewOption::Graph) {
             return None;
         }
         let room = ui.available_size();
@@ -50,9 +50,10 @@ impl PopulationGraph<'_> {
     fn controls(&self, ui: &mut Ui) -> Option<Intent> {
         ui.label("Population by generation");
         let mut intent = None;
-        for (toggle, label) in
-            [(Toggle::LogGenerations, "Log generation"), (Toggle::LogPopulation, "Log population")]
-        {
+        for (toggle, label) in [
+            (ViewOption::LogGenerations, "Log generation"),
+            (ViewOption::LogPopulation, "Log population"),
+        ] {
             if ui.checkbox(&mut self.preferences.is_on(toggle), label).changed() {
                 intent = Some(Intent::Toggle(toggle));
             }
@@ -61,8 +62,8 @@ impl PopulationGraph<'_> {
     }
 
     fn plot(&self, ui: &mut Ui) {
-        let x = GraphAxis { is_logarithmic: self.preferences.is_on(Toggle::LogGenerations) };
-        let y = GraphAxis { is_logarithmic: self.preferences.is_on(Toggle::LogPopulation) };
+        let x = GraphAxis { is_logarithmic: self.preferences.is_on(ViewOption::LogGenerations) };
+        let y = GraphAxis { is_logarithmic: self.preferences.is_on(ViewOption::LogPopulation) };
         let samples = self.state.population_series.samples.iter();
         let points: Vec<_> = samples
             .map(|&[generation, population]| [x.place(generation), y.place(population)])

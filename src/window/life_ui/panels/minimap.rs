@@ -6,7 +6,7 @@ use crate::grid::BigRect;
 use crate::grid::quadtree::Squares;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
-use crate::window::actions::Toggle;
+use crate::window::actions::ViewOption;
 use crate::window::life_ui::intent::Intent;
 use crate::window::life_ui::view::{WorldImage, WorldView};
 use crate::window::life_ui::widgets::VIEW_MARGIN;
@@ -47,10 +47,10 @@ impl Minimap {
     ) -> Option<Intent> {
         self.pane = None;
         let has_room = view_area.size().min_elem() > 2.0 * SIDE;
-        if !preferences.is_on(Toggle::Minimap) || !has_room || view.images.main.is_none() {
+        if !preferences.is_on(ViewOption::Minimap) || !has_room || view.images.main.is_none() {
             return None;
         }
-        let cells = mapped_cells(state, &view.pane.camera, preferences.is_on(Toggle::Follow))?;
+        let cells = mapped_cells(state, &view.pane.camera, preferences.is_on(ViewOption::Follow))?;
         let area = map_area(view_area, state);
         let pane = self.pane.insert(Pane::new(state.world.space));
         pane.set_area(area, context);

@@ -4,6 +4,7 @@
 //! A task that needs the world's cells has two stages. The worker is first asked for a copy, and the
 //! task's own thread starts when that arrives. So the world can go on meanwhile.
 
+mod export;
 mod file_dialog;
 mod loading;
 mod on_a_copy;
@@ -12,7 +13,6 @@ mod outcome;
 use std::path::Path;
 use std::thread::{self, JoinHandle};
 
-pub use super::export::ExportJob;
 use super::file_action::FileAction;
 use super::host::Host;
 use crate::engine::EngineSelector;
@@ -21,6 +21,7 @@ use crate::session::{Autosaved, Meant, SaveJob};
 use crate::simulation::{OwnFile, Setup};
 use crate::window::worker::{CopiedWorld, SessionCommand, Worker};
 use crate::{Error, Result};
+pub use export::ExportJob;
 pub use loading::FileContents;
 pub use on_a_copy::CopyTask;
 pub use outcome::{TaskKind, TaskOutcome};

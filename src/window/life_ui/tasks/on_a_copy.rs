@@ -1,5 +1,6 @@
 //! The tasks that work on a copy of the world, so that the world itself can go on.
 
+use super::export::{ExportJob, selected_pattern};
 use super::outcome::{TaskKind, TaskOutcome};
 use crate::Result;
 use crate::analysis::{self, Census, Fate, Identity};
@@ -8,7 +9,6 @@ use crate::grid::Rect;
 use crate::lab::verify;
 use crate::simulation::{Runner, Simulation};
 use crate::util::error::refuse;
-use crate::window::life_ui::export::{ExportJob, selected_pattern};
 use crate::window::life_ui::panels::Gallery;
 use crate::window::worker::CopiedWorld;
 

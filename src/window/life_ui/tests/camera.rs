@@ -39,7 +39,7 @@ fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation()
     let before = population(&app);
     app.state_mut().tabs.shown_mut().view.pane.camera = first_view;
     settle(&mut app);
-    assert!(!app.state().preferences.is_on(Toggle::Follow));
+    assert!(!app.state().preferences.is_on(ViewOption::Follow));
     click(&mut app, "Draw");
     drag(&mut app, PointerButton::Primary, [(-9, -8), (-7, -8)]);
     press(&mut app, Modifiers::NONE, Key::Space);

@@ -45,7 +45,7 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
     assert!(read(&theirs).contains("#O Someone\n"));
     assert!(app.state().title().unwrap().starts_with("theirs.rle - "));
     type_at_once(&mut app, "x");
-    app.state_mut().dialog = Some(Dialog::Prompt(Prompt::for_a_path(SAVE, &mine)));
+    app.state_mut().dialog = Some(Dialog::Prompt(PromptDialog::for_a_path(SAVE, &mine)));
     type_at_once(&mut app, "\n\n");
     assert_eq!(read(&mine), "kept");
     click(&mut app, "Replace");

@@ -7,7 +7,7 @@ use super::neighbour_counts;
 use crate::grid::{Rect, Space};
 use crate::rule::Rule;
 use crate::view::camera::Camera;
-use crate::window::actions::Toggle;
+use crate::window::actions::ViewOption;
 use crate::window::pane::Pane;
 use crate::window::preferences::Preferences;
 use crate::window::theme::colour;
@@ -140,10 +140,10 @@ impl WorldView {
             minimap,
             palette: preferences.palette(),
             colouring: preferences.colouring,
-            grid_lines: preferences.is_on(Toggle::Grid),
-            steady_background: preferences.is_on(Toggle::Steady),
-            follows: preferences.is_on(Toggle::Follow),
-            neighbour_counts: preferences.is_on(Toggle::NeighbourCounts)
+            grid_lines: preferences.is_on(ViewOption::Grid),
+            steady_background: preferences.is_on(ViewOption::Steady),
+            follows: preferences.is_on(ViewOption::Follow),
+            neighbour_counts: preferences.is_on(ViewOption::NeighbourCounts)
                 && self.can_show_neighbour_counts(),
         };
         let Some(frame) = worker.frame(&wanted) else { return };
@@ -194,7 +194,7 @@ impl WorldView {
             image.paint_hexagons(
                 &painter,
                 &self.pane,
-                preferences.is_on(Toggle::Grid).then_some(lines),
+                preferences.is_on(ViewOption::Grid).then_some(lines),
             );
         } else {
             image.paint(&painter, &self.pane);
