@@ -12,7 +12,8 @@ use crate::gpu::{self, Gpu};
 use crate::grid::{Edges, Fill, Soup, Space};
 use crate::rule::{Rule, RuleFinder};
 
-/// So many cases from a fixed seed. `PROPTEST_RNG_SEED` gives another.
+/// Settings for a property test with this many cases. The seed is fixed, unless `PROPTEST_RNG_SEED`
+/// gives another.
 pub fn cases(cases: u32) -> Config {
     let defaults = Config::default();
     let rng_seed =
@@ -60,11 +61,13 @@ pub fn soup(world: GridSpec, seed: u64) -> Soup {
     Soup::new(world.size, Fill::Density(0.4), seed).unwrap()
 }
 
+/// Some of the digits up to `most`, in order.
 fn counts(most: u8) -> impl Strategy<Value = String> {
     let digits: Vec<char> = (b'0'..=b'0' + most).map(char::from).collect();
     subsequence(digits, 0..=usize::from(most)).prop_map(String::from_iter)
 }
 
+/// Some counts of neighbours, each with some of Hensel's letters for it.
 fn counts_with_letters() -> impl Strategy<Value = String> {
     let letters =
         ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""];
@@ -87,6 +90,7 @@ pub fn life_like_rule() -> impl Strategy<Value = String> {
 
 /// The spelling of a rule of any two-state family.
 pub fn two_state_rule() -> impl Strategy<Value = String> {
+    // The bytes in a MAP table: for eight neighbours, for six and for four.
     let map =
         select(vec![64, 16, 4]).prop_flat_map(|bytes| prop::collection::vec(any::<u8>(), bytes));
     prop_oneof![
@@ -140,7 +144,9 @@ pub fn random_table(seed: u64) -> String {
         "@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n"
     );
     let list = |states: &[usize]| Vec::from_iter(states.iter().map(usize::to_string)).join(",");
-    let (all, mut some) = (Vec::from_iter(0..states), Vec::from_iter(0..states.min(6)));
+    let all = Vec::from_iter(0..states);
+    let mut some = Vec::from_iter(0..states.min(6));
+    // Each input has two variables of its own, so that they bind nothing. `p` and `q` are shared.
     for input in 0..inputs {
         let not_live = [&all[..1], &all[2..]].concat();
         text += &format!(
@@ -153,6 +159,7 @@ pub fn random_table(seed: u64) -> String {
         random.shuffle(&mut some);
         text += &format!("var {name}={{{}}}\n", list(&some[..2.max(some.len() - 1)]));
     }
+    // The first transition keeps empty space empty.
     text += &format!("{}0\n", "0,".repeat(inputs));
     for _ in 0..random.usize(3..12) {
         let mut field = |input: usize| match random.usize(..if inputs > 5 { 14 } else { 8 }) {
@@ -183,22 +190,22 @@ pub fn table_rule(seed: u64) -> Rule {
 /// A range rule that keeps a soup about half alive. `letters` are the neighbourhoods to choose from.
 pub fn random_range_rule(seed: u64, letters: &str, most_range: u32) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
-    let (range, states) = (
-        random.u32(1..=most_range).min(random.u32(1..=2 * most_range)),
-        [0, 0, 3, 7][random.usize(..4)],
-    );
-    let (letter, centre) =
-        (random.choice(Vec::from_iter(letters.chars())).unwrap(), random.u8(..2));
+    let range = random.u32(1..=most_range).min(random.u32(1..=2 * most_range));
+    let states = [0, 0, 3, 7][random.usize(..4)];
+    let letter = random.choice(Vec::from_iter(letters.chars())).unwrap();
+    let centre = random.u8(..2);
     let mut digits = |count: u32| String::from_iter((0..count).map(|_| random.digit(16)));
     let (range, shape) = match letter {
         '@' => (range.min(4), format!("@{}", digits(range.min(4) * (range.min(4) + 1)))),
         'W' => (2, format!("W{}", digits(25))),
+        // `V` is no neighbourhood's letter. Here it stands for weights with a multiplier for each state.
         'V' => (1, format!("W{},0{}", digits(9), digits(states.max(2) - 1))),
         'G' => (range.min(12), "G".into()),
         letter => (range, letter.to_string()),
     };
-    let spelled = |[s, t, b, c]: [i64; 4]| {
-        format!("R{range},C{states},M{centre},S{s}..{t},B{b}..{c},N{shape}")
+    let spelled = |[least_survival, most_survival, least_birth, most_birth]: [i64; 4]| {
+        let counts = format!("S{least_survival}..{most_survival},B{least_birth}..{most_birth}");
+        format!("R{range},C{states},M{centre},{counts},N{shape}")
     };
     let Ok(plain) = spelled([1; 4]).parse::<Rule>() else {
         return random_range_rule(seed ^ random.u64(..), letters, most_range);
@@ -208,5 +215,6 @@ pub fn random_range_rule(seed: u64, letters: &str, most_range: u32) -> String {
         .clone()
         .flat_map(|y| reach.clone().map(move |x| plain.range_rule().unwrap().weight(x, y)));
     let most = i64::from(weights.filter(|&weight| weight > 0).sum::<i32>());
+    // The counts are shares of the highest that the neighbourhood can give.
     spelled([25, 41, 12, 40].map(|percent| (most * percent / 100).max(1)))
 }

@@ -54,7 +54,7 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
         print_json(&report)?;
         return Ok(Outcome::Done);
     }
-    let mut lines = Lines::default();
+    let mut lines = LabelledLines::default();
     lines.add_identity(&report, flags.generations);
     lines.add_statistics(&report);
     lines.add_fate(&report);
@@ -64,11 +64,11 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
 
 /// The report as text, with a label at the start of each line.
 #[derive(Default)]
-struct Lines {
+struct LabelledLines {
     text: String,
 }
 
-impl Lines {
+impl LabelledLines {
     /// Adds a line, if there is a value for it.
     fn add(&mut self, label: &str, value: Option<impl Display>) {
         if let Some(value) = value {

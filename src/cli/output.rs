@@ -9,7 +9,7 @@ use super::remedy::with_flags;
 use crate::session::{AutosaveFolder, Leaving};
 use crate::simulation::{Setup, Start};
 use crate::util::error::refuse;
-use crate::util::format;
+use crate::util::{files, format};
 use crate::{Error, Result};
 
 /// How a command ended, if not in an error.
@@ -37,8 +37,10 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 pub fn check_apart<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths.into_iter().flatten() {
-        let path = &crate::util::files::link_target(path);
-        if !seen.insert(path.canonicalize().or_else(|_| std::path::absolute(path))?) {
+        let path = &files::link_target(path);
+        // A file that does not exist yet has no canonical path.
+        let full_path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        if !seen.insert(full_path) {
             refuse!("{} is named twice; give each result a file of its own", format::path(path));
         }
     }
@@ -57,6 +59,7 @@ pub fn opening_notes(start: &Start, setup: &Setup) -> Vec<String> {
         Some(_) if !start.world().is_unbounded() => {
             Some("--memory is for the plane, and does nothing on a grid".into())
         }
+        // Less than a megabyte is probably a number that has lost its unit.
         Some(few @ ..1_000_000) => Some(format!(
             "--memory is only {}; a unit may follow it, as in 2GiB",
             format::bytes(few)
@@ -71,9 +74,8 @@ pub fn autosave(sessions: Vec<Leaving>) -> Result<Outcome> {
     let mut failures = Failures::default();
     for Leaving { mut session, was_shown } in sessions {
         let what = if was_shown { "the world" } else { "unsaved work" };
-        match AutosaveFolder::usual()
-            .and_then(|folder| session.autosave_at_the_end(&folder, was_shown))
-        {
+        let folder = AutosaveFolder::usual();
+        match folder.and_then(|folder| session.autosave_at_the_end(&folder, was_shown)) {
             Ok(path) => note(format!("{what} is autosaved in {}", format::path(&path))),
             Err(error) if session.has_unsaved_edits() => failures.add(error),
             Err(error) => note(format!("the world was not autosaved: {error}")),
@@ -82,7 +84,7 @@ pub fn autosave(sessions: Vec<Leaving>) -> Result<Outcome> {
     failures.into_result().map(|()| Outcome::Done)
 }
 
-/// The errors in writing some results, each of which is tried whatever became of the others.
+/// Collects the errors in writing several results, so that one failure does not cost the others.
 #[derive(Default)]
 pub struct Failures(Vec<Error>);
 
@@ -91,7 +93,7 @@ impl Failures {
         self.0.push(error);
     }
 
-    /// A result's value. An error is added instead.
+    /// Returns a result's value, or keeps its error and returns `None`.
     pub fn check<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.add(error)).ok()
     }
@@ -100,15 +102,12 @@ impl Failures {
         self.0.extend(errors);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn has_any_but_a_closed_pipe(&self) -> bool {
         !self.0.iter().all(Error::is_broken_pipe)
     }
 
-    /// Prints all the errors but the last, and returns that. A closed pipe hides no other error.
+    /// Returns the last error, and prints the others. A closed pipe is returned only if there is no
+    /// other error, since it ends the program quietly.
     pub fn into_result(mut self) -> Result<()> {
         if self.has_any_but_a_closed_pipe() {
             self.0.retain(|error| !error.is_broken_pipe());

@@ -89,17 +89,18 @@ fn framing(text: &str) -> Result<Framing> {
 
 /// Reads `X,Y,WxH` or `X,Y,W,H`.
 pub fn rectangle(text: &str) -> Result<Rect> {
-    let read = || {
-        let [x, y, size] = text.splitn(3, ',').collect::<Vec<_>>()[..] else { return None };
-        let [x, y] = [x, y].map(|text| text.trim().parse::<i32>().ok());
-        let size = size.replace(',', "x").parse::<Size>().ok()?;
-        Some(Rect::new(
-            Point { x: x?.into(), y: y?.into() },
-            size.width().into(),
-            size.height().into(),
-        ))
+    let Some(rect) = read_rectangle(text) else {
+        refuse!("write a corner and a size, such as 10,20,300x200")
     };
-    read().map_or_else(|| refuse!("write a corner and a size, such as 10,20,300x200"), Ok)
+    Ok(rect)
+}
+
+fn read_rectangle(text: &str) -> Option<Rect> {
+    let coordinate = |text: &str| text.trim().parse::<i32>().ok().map(i64::from);
+    let [x, y, size] = text.splitn(3, ',').collect::<Vec<_>>()[..] else { return None };
+    let corner = Point { x: coordinate(x)?, y: coordinate(y)? };
+    let size: Size = size.replace(',', "x").parse().ok()?;
+    Some(Rect::new(corner, size.width().into(), size.height().into()))
 }
 
 fn palette() -> impl TypedValueParser<Value = Palette> {

@@ -14,17 +14,19 @@ use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
 use crate::util::format;
 
+/// What `--until-stable` has found. The period and the generation are `None` if the world did not settle.
 #[derive(Serialize)]
-struct Stable {
+struct StableKeys {
     period: Option<u64>,
     stable_since: Option<JsonCount>,
+    /// Whether the world may have settled earlier. A resumed run cannot look back past its checkpoint.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     stable_since_is_a_bound: bool,
 }
 
 /// The JSON keys are a stable interface: add to them, and change none.
 #[derive(Serialize)]
-pub struct Report {
+pub struct RunReport {
     width: Option<u32>,
     height: Option<u32>,
     rule: String,
@@ -50,9 +52,10 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     checkers: Option<Vec<CheckerReach>>,
     #[serde(flatten)]
-    stable: Option<Stable>,
+    stable: Option<StableKeys>,
     #[serde(flatten)]
     census: Option<Census>,
+    // The rest is only for the text.
     #[serde(skip)]
     space: Space,
     #[serde(skip)]
@@ -61,7 +64,7 @@ pub struct Report {
     verification: Option<String>,
 }
 
-impl Report {
+impl RunReport {
     pub fn new(
         simulation: &mut Simulation,
         runner: &Runner,
@@ -73,6 +76,7 @@ impl Report {
         let size = space.grid().map(|grid| grid.size);
         let [width, height] = space.sides();
         let (population, bounds, digest) = match size {
+            // One count of a grid gives all three.
             Some(size) => {
                 let tally = simulation.cells().tally()?;
                 (tally.population.into(), tally.bounds.map(BigRect::from), tally.digest(size))
@@ -83,7 +87,6 @@ impl Report {
         };
         let stepping = runner.stepping;
         let updates = size.map(|size| size.area() as f64 * runner.stepped as f64);
-        // A search that is resumed cannot look back past its checkpoint.
         let is_resumed = simulation.start().goal().is_some();
         Ok(Self {
             width,
@@ -102,9 +105,8 @@ impl Report {
             slabs: simulation.cells().partition().slab_tops.len(),
             ranks: simulation.backend().ranks(),
             seconds: stepping.as_secs_f64(),
-            cell_updates_per_second: updates
-                .map(|updates| updates / stepping.as_secs_f64().max(1e-9)),
-            stable: settled.map(|found| Stable {
+            cell_updates_per_second: updates.map(|updates| format::per_second(updates, stepping)),
+            stable: settled.map(|found| StableKeys {
                 period: found.map(|at| at.period),
                 stable_since: found
                     .map(|at| JsonCount(&simulation.start().header.generation + at.since)),
@@ -118,10 +120,8 @@ impl Report {
             verification: verdict.map(|verdict| verdict.compared),
         })
     }
-}
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn describe_world(&self) -> String {
         let edges = if self.edges == "dead" { "dead edges" } else { &self.edges };
         let grid = self.grid.as_deref().unwrap_or("");
         let max_age = self.max_age.map(|age| format!(", maximum age {age}")).unwrap_or_default();
@@ -131,7 +131,27 @@ impl fmt::Display for Report {
             Space::Strip(_) => format!("an unbounded {}", self.space),
             Space::Plane => "the unbounded plane".into(),
         };
-        writeln!(f, "world       {world}, {}{grid}{max_age}{seed}", self.rule)?;
+        format!("{world}, {}{grid}{max_age}{seed}", self.rule)
+    }
+
+    fn describe_stability(&self, stable: &StableKeys) -> String {
+        match (stable.period, &stable.stable_since) {
+            (Some(period), Some(JsonCount(since))) => {
+                let bound =
+                    if stable.stable_since_is_a_bound { " or before that checkpoint" } else { "" };
+                format!("since generation {since}{bound}, with period {period}")
+            }
+            _ if self.space.is_unbounded() => {
+                "not proved yet; a larger --generations waits longer, and --until-stable=population needs no proof".into()
+            }
+            _ => "not yet; a larger --generations waits longer".into(),
+        }
+    }
+}
+
+impl fmt::Display for RunReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "world       {}", self.describe_world())?;
         writeln!(f, "generation  {}", self.generation.0)?;
         writeln!(f, "population  {}", self.population.0)?;
         if let Some(bounds) = self.bounds.as_ref().filter(|_| self.space.is_unbounded()) {
@@ -158,22 +178,8 @@ impl fmt::Display for Report {
         if let Some(verification) = &self.verification {
             writeln!(f, "verified    {verification}")?;
         }
-        match &self.stable {
-            Some(Stable {
-                period: Some(period),
-                stable_since: Some(JsonCount(since)),
-                stable_since_is_a_bound,
-            }) => {
-                let bound =
-                    if *stable_since_is_a_bound { " or before that checkpoint" } else { "" };
-                writeln!(f, "stable      since generation {since}{bound}, with period {period}")?
-            }
-            Some(_) if self.space.is_unbounded() => writeln!(
-                f,
-                "stable      not proved yet; a larger --generations waits longer, and --until-stable=population needs no proof"
-            )?,
-            Some(_) => writeln!(f, "stable      not yet; a larger --generations waits longer")?,
-            None => {}
+        if let Some(stable) = &self.stable {
+            writeln!(f, "stable      {}", self.describe_stability(stable))?;
         }
         self.census.as_ref().map_or(Ok(()), |census| census.fmt(f))
     }

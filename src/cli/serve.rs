@@ -18,6 +18,13 @@ use crate::util::format;
 
 /// What the engine of a board on the plane may take, unless `--memory` says.
 const PLANE_MEMORY: u64 = 16 << 20;
+/// One board's engine gets at most one part in this many of `--max-memory`.
+const BOARD_SHARE: u64 = 8;
+/// What all the boards may take, unless `--max-memory` and `--max-disk` say.
+const MEMORY: u64 = 2 << 30;
+const DISK: u64 = 4 << 30;
+/// Both of those are raised by this many copies of the server's own world.
+const WORLD_COPIES: u64 = 3;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,7 +78,8 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
     let mut setup = Setup::from(flags.world);
     let given = is_given.then(|| setup.start()).transpose()?;
     let notes = given.as_ref().map(|start| opening_notes(start, &setup)).unwrap_or_default();
-    let usual = flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / 8));
+    let usual =
+        flags.max_memory.map_or(PLANE_MEMORY, |memory| PLANE_MEMORY.min(memory / BOARD_SHARE));
     let plane_memory = *setup.engine.memory.get_or_insert(usual);
     let selector = open_selector(&setup)?;
     let needed = given.as_ref().map_or(Ok(0), |start| selector.memory_needed(start.world()))?;
@@ -81,8 +89,8 @@ pub fn run(flags: ServeFlags) -> Result<Outcome> {
         generations: flags.max_generations,
         upload: flags.max_upload,
         visitors: flags.max_visitors,
-        memory: flags.max_memory.unwrap_or((2 << 30) + 3 * needed),
-        disk: flags.max_disk.unwrap_or((4 << 30) + 3 * needed),
+        memory: flags.max_memory.unwrap_or(MEMORY + WORLD_COPIES * needed),
+        disk: flags.max_disk.unwrap_or(DISK + WORLD_COPIES * needed),
         plane_memory,
     };
     let server = Server::open(ServerSettings {

@@ -25,7 +25,7 @@ use crate::util::{files, format};
 
 const EXAMPLES: &str = "\
 Examples:
-  teralife sweep --density 5%..70%:5% --runs 100 --generations 5000 --plot ash.svg
+  teralife sweep --density 5%..70%:5% --runs 100 --until-stable --plot ash.svg
   teralife sweep --size 32,64,128 --seed 1..1000 --until-stable --output runs.csv
 
 A LIST has values and ranges, with commas between. A range is FIRST..LAST or
@@ -106,41 +106,53 @@ pub struct SweepFlags {
 #[derive(Clone)]
 struct RuleList(Vec<Rule>);
 
+impl SweepFlags {
+    fn sweep(&self) -> Result<Sweep> {
+        let seeds = match self.runs {
+            Some(runs) => vec![format!("1..{runs}")],
+            None => self.seed.clone(),
+        };
+        let mut rules: Vec<_> = self.rule.iter().flat_map(|list| list.0.clone()).collect();
+        let mut seen = HashSet::new();
+        rules.retain(|&rule| seen.insert(rule));
+        let engine = EngineChoice {
+            kind: self.engine,
+            adapters: Vec::from_iter(self.adapter.clone()),
+            ..EngineChoice::default()
+        };
+        Ok(Sweep {
+            common: Setup { edges: self.edges, max_age: self.max_age, engine, ..Setup::new() },
+            sizes: value_list::parse("--size", &self.size, value_list::sizes)?,
+            rules,
+            densities: value_list::parse("--density", &self.density, value_list::densities)?,
+            seeds: value_list::parse("--seed", &seeds, value_list::seeds)?,
+            generations: self.generations.unwrap_or(Stability::DEFAULT_CAP),
+            until_stable: self.until_stable,
+            census: self.census,
+        })
+    }
+
+    /// Refuses, before the sweep, a file that could not be written.
+    fn check_files(&self) -> Result<()> {
+        check_apart([&self.output, &self.summary, &self.plot])?;
+        if self.output.iter().chain(&self.summary).any(|path| path.as_os_str() == "-") {
+            refuse!(
+                "a sweep's --output and --summary are files; --json puts the summary on standard output"
+            );
+        }
+        if let Some(path) = &self.summary {
+            files::check_writable(path)?;
+        }
+        if let Some(path) = &self.plot {
+            Chart::check(path)?;
+        }
+        Ok(())
+    }
+}
+
 pub fn run(flags: SweepFlags) -> Result<Outcome> {
-    let seeds = flags.runs.map_or(flags.seed, |runs| vec![format!("1..{runs}")]);
-    let rules = flags.rule.into_iter().flat_map(|RuleList(rules)| rules);
-    let mut seen = HashSet::new();
-    let sweep = Sweep {
-        common: Setup {
-            edges: flags.edges,
-            max_age: flags.max_age,
-            engine: EngineChoice {
-                kind: flags.engine,
-                adapters: Vec::from_iter(flags.adapter),
-                ..EngineChoice::default()
-            },
-            ..Setup::new()
-        },
-        sizes: value_list::parse("--size", &flags.size, value_list::sizes)?,
-        rules: rules.filter(|&rule| seen.insert(rule)).collect(),
-        densities: value_list::parse("--density", &flags.density, value_list::densities)?,
-        seeds: value_list::parse("--seed", &seeds, value_list::seeds)?,
-        generations: flags.generations.unwrap_or(Stability::DEFAULT_CAP),
-        until_stable: flags.until_stable,
-        census: flags.census,
-    };
-    check_apart([&flags.output, &flags.summary, &flags.plot])?;
-    if [&flags.output, &flags.summary].into_iter().flatten().any(|path| path.as_os_str() == "-") {
-        refuse!(
-            "a sweep's --output and --summary are files; --json puts the summary on standard output"
-        );
-    }
-    if let Some(path) = &flags.summary {
-        files::check_writable(path)?;
-    }
-    if let Some(path) = &flags.plot {
-        Chart::check(path)?;
-    }
+    let sweep = flags.sweep()?;
+    flags.check_files()?;
 
     let progress = Progress::counting(sweep.check()? as u64, "runs");
     let clock = Instant::now();
@@ -149,6 +161,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     let seconds = clock.elapsed().as_secs_f64();
     let summary = SweepSummary::new(&rows, sweep.seeds.len());
     progress.clear();
+
     let mut failures = Failures::default();
     failures.extend(Vec::from_iter(failure));
     if let Some(path) = &flags.summary {
@@ -159,16 +172,17 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     }
     let rate = updates / seconds;
     if flags.json {
-        let mut report = json!({ "runs": rows.len(), "seconds": seconds, "cell_updates_per_second": rate, "summary": summary });
-        let add = |to: &mut Value, census: &Census| {
-            to["census"] = json!(census.objects);
-            to["other_cells"] = json!(census.other_cells);
-        };
+        let mut report = json!({
+            "runs": rows.len(),
+            "seconds": seconds,
+            "cell_updates_per_second": rate,
+            "summary": summary,
+        });
         for (row, census) in censuses.iter().enumerate() {
-            add(&mut report["summary"][row], census);
+            add_census(&mut report["summary"][row], census);
         }
         if flags.census {
-            add(&mut report, &Census::sum(censuses));
+            add_census(&mut report, &Census::sum(censuses));
         }
         failures.check(print_json(&report));
     } else {
@@ -176,6 +190,11 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         note(format!("{seconds:.1} s in all, at {} cell updates a second", format::scaled(rate)));
     }
     failures.into_result().map(|()| Outcome::Done)
+}
+
+fn add_census(object: &mut Value, census: &Census) {
+    object["census"] = json!(census.objects);
+    object["other_cells"] = json!(census.other_cells);
 }
 
 fn rules(text: &str) -> Result<RuleList> {

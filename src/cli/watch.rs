@@ -12,6 +12,9 @@ use crate::lab::experiment::{Chart, Checkpoint, Every, Stability, StatsPlan};
 use crate::simulation::fields::duration;
 use crate::util::files;
 
+/// The time between checkpoints, unless `--checkpoint-every` says. The flag's help repeats it.
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
+
 #[derive(Args, Default)]
 #[command(next_help_heading = "Experiments", group = ArgGroup::new("logging").multiple(true))]
 pub struct WatchFlags {
@@ -51,6 +54,8 @@ impl WatchFlags {
         self.stats.is_some() || self.plot.is_some() || self.checkpoint.is_some()
     }
 
+    /// What to log, if anything. It refuses a file that could not be written. `has_other_results`
+    /// says whether the run is asked for anything that these flags do not name.
     pub fn stats_plan(&self, has_other_results: bool) -> Result<Option<StatsPlan>> {
         if let Some(path) = &self.stats
             && !self.logs_to_stdout()
@@ -74,7 +79,7 @@ impl WatchFlags {
     }
 
     pub fn checkpoint(&self) -> Result<Option<Checkpoint>> {
-        let every = self.checkpoint_every.unwrap_or(Duration::from_secs(60));
+        let every = self.checkpoint_every.unwrap_or(CHECKPOINT_EVERY);
         self.checkpoint.as_deref().map(|path| Checkpoint::new(path, every, note)).transpose()
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::flags::RunFlags;
 use crate::analysis::Census;
 use crate::cli::output::{Failures, Outcome, note, print_json, tell};
-use crate::cli::report::Report;
+use crate::cli::report::RunReport;
 use crate::lab::experiment::{Conclusion, RunEnding, RunFindings};
 use crate::pattern::Output;
 use crate::simulation::{Runner, Simulation, Start, losses};
@@ -119,7 +119,7 @@ impl Results {
             tell("verification failed", fault);
         }
         if self.flags.json {
-            print_json(&Report::new(simulation, runner, findings, None)?)?;
+            print_json(&RunReport::new(simulation, runner, findings, None)?)?;
         }
         Ok(Outcome::Difference)
     }
@@ -182,11 +182,11 @@ impl Results {
         }
         let mut out = BufWriter::new(io::stdout().lock());
         if json {
-            print_json(&Report::new(simulation, runner, findings, census)?)?;
+            print_json(&RunReport::new(simulation, runner, findings, census)?)?;
         } else if print {
             write_letters(simulation.cells(), &mut out)?;
         } else if !self.is_piped {
-            write!(out, "{}", Report::new(simulation, runner, findings, census)?)?;
+            write!(out, "{}", RunReport::new(simulation, runner, findings, census)?)?;
         }
         Ok(out.flush()?)
     }
