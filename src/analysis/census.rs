@@ -1,7 +1,8 @@
 //! Counts the objects in a world by their apgcodes.
 //!
-//! The world is counted in square tiles, one for each thread at a time. A tile is read with a margin that is
-//! wider than any object, and counts the objects whose first cell is within it. So each is counted once.
+//! The world is counted in square tiles, one for each thread at a time. A tile is read with a
+//! margin that is wider than any object, and counts the objects whose first cell is within it. So
+//! each is counted once.
 
 use std::fmt;
 
@@ -20,7 +21,8 @@ use crate::util::format;
 use crate::util::threads::{self, prelude::*};
 use crate::{Count, Result};
 
-/// The base-2 logarithm of a tile's side. With its margin, a tile never exceeds [`SparsePattern::MAX_CELLS`].
+/// The base-2 logarithm of a tile's side. With its margin, a tile never exceeds
+/// [`SparsePattern::MAX_CELLS`].
 const TILE_LEVEL: u32 = 9;
 const TILE_SIDE: u32 = 1 << TILE_LEVEL;
 const MARGIN: i64 = 256;
@@ -52,7 +54,8 @@ impl Census {
         Ok(())
     }
 
-    /// Takes the census of a world that is at this generation. It keeps so many `places` of each kind of object.
+    /// Takes the census of a world that is at this generation. It keeps so many `places` of each
+    /// kind of object.
     pub(crate) fn of(
         cells: &mut dyn CellReader,
         generation: &Count,

@@ -1,7 +1,8 @@
 //! Compares a pattern with itself a period later, as a camera that moves with it would.
 //!
-//! To that camera a gun or a puffer is the same again, and so is all that it has made: each object has
-//! taken the place of an older one. Only the oldest are new, and only the ash of its start is lost.
+//! To that camera a gun or a puffer is the same again, and so is all that it has made: each object
+//! has taken the place of an older one. Only the oldest are new, and only the ash of its start is
+//! lost.
 
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -18,13 +19,13 @@ use crate::grid::Point;
 
 /// The most travels that are worth trying.
 const MAX_TRAVELS: usize = 8;
-/// A part of a lost object may by chance land on a like cell. So the cells that are linked to a lost
-/// one count as lost too, by steps of each of these lengths in turn.
+/// A part of a lost object may by chance land on a like cell. So the cells that are linked to a
+/// lost one count as lost too, by steps of each of these lengths in turn.
 const REACHES: [i64; 3] = [1, 2, 4];
 
-/// Guesses how far a pattern has moved between two times. Each shape that has as many copies at both times
-/// votes, with all its cells, for the distance that its first copy has moved. The best guess comes first, and
-/// standing still needs no votes.
+/// Guesses how far a pattern has moved between two times. Each shape that has as many copies at
+/// both times votes, with all its cells, for the distance that its first copy has moved. The best
+/// guess comes first, and standing still needs no votes.
 pub fn likely_travels(before: &SparsePattern, after: &SparsePattern) -> Vec<Point> {
     let later_shapes = copies_by_shape(after);
     let mut votes: FxHashMap<Key, usize> = FxHashMap::from_iter([(0, 0)]);
@@ -71,8 +72,8 @@ pub struct Change {
 }
 
 impl Change {
-    /// The change from `before`, moved by `travel`, to `after`. `None` if they differ in any cell that is in
-    /// no object with a period of up to `longest`.
+    /// The change from `before`, moved by `travel`, to `after`. `None` if they differ in any cell
+    /// that is in no object with a period of up to `longest`.
     pub fn between(
         before: &SparsePattern,
         after: &SparsePattern,

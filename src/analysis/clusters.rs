@@ -17,10 +17,12 @@ pub struct Clusters {
 }
 
 impl Clusters {
-    /// Clusters cells that are in reading order. A step goes at most `reach` across and `reach` down.
+    /// Clusters cells that are in reading order. A step goes at most `reach` across and `reach`
+    /// down.
     ///
-    /// Each cell is joined to the earlier cells within reach, which are in its own row and the `reach` rows
-    /// above. One cursor follows along each of those rows, so the cost is linear in the number of cells.
+    /// Each cell is joined to the earlier cells within reach, which are in its own row and the
+    /// `reach` rows above. One cursor follows along each of those rows, so the cost is linear in
+    /// the number of cells.
     #[inline]
     pub fn of(cells: &[SparseCell], reach: i64) -> Self {
         let mut sets = DisjointSets::new(cells.len());

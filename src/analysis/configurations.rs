@@ -1,8 +1,9 @@
-//! Visits the configuration, which is the 3x3 cells, around every place that is on or beside a pattern's cell.
+//! Visits the configuration, which is the 3x3 cells, around every place that is on or beside a
+//! pattern's cell.
 //!
-//! The cells are first turned into a list of *triples*, in reading order: three cells side by side, of which
-//! at least one is the pattern's. A configuration is three triples, one above another. So three cursors go
-//! through that one list, a row apart, and merge it with itself.
+//! The cells are first turned into a list of *triples*, in reading order: three cells side by side,
+//! of which at least one is the pattern's. A configuration is three triples, one above another. So
+//! three cursors go through that one list, a row apart, and merge it with itself.
 
 use super::sparse_cell::{Key, ROW, point};
 use super::sparse_pattern::SparsePattern;
@@ -16,7 +17,8 @@ pub struct LocalConfiguration {
     pub occupied: usize,
     /// The occupied cells that are in state 1.
     pub alive: usize,
-    /// For each row from the top, the index in the pattern of its first occupied cell, if it has any.
+    /// For each row from the top, the index in the pattern of its first occupied cell, if it has
+    /// any.
     pub first_indices: [usize; 3],
 }
 
@@ -36,7 +38,8 @@ pub fn for_each_configuration(pattern: &SparsePattern, mut visit: impl FnMut(Loc
     let mut triples = triples(pattern);
     // A cursor that comes to this last triple stays there, since it is past every cell.
     triples.push(CellTriple { key: Key::MAX - ROW, occupied: 0, alive: 0, first_index: 0 });
-    // The next triples to serve as a top, a middle and a bottom row. The top row's cursor ends last.
+    // The next triples to serve as a top, a middle and a bottom row. The top row's cursor ends
+    // last.
     let mut cursors = [0; 3];
     while cursors[0] + 1 < triples.len() {
         // The middle of the configuration that each cursor's triple would be a row of.

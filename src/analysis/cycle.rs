@@ -19,8 +19,8 @@ use crate::{Count, Result};
 const MAX_APGCODE_SIDE: i64 = 4096;
 /// The most cells in all the frames of an animation. A larger animation has only its first frame.
 const MAX_FRAME_CELLS: u64 = 1 << 15;
-/// An animation shows `USUAL_FRAME_RATE` generations a second. If a period would then take longer than
-/// `PATIENCE_SECONDS`, it is shown faster, up to `MAX_FRAME_RATE`.
+/// An animation shows `USUAL_FRAME_RATE` generations a second. If a period would then take longer
+/// than `PATIENCE_SECONDS`, it is shown faster, up to `MAX_FRAME_RATE`.
 const USUAL_FRAME_RATE: f32 = 6.0;
 const PATIENCE_SECONDS: f32 = 3.0;
 const MAX_FRAME_RATE: f32 = 30.0;
@@ -170,8 +170,8 @@ impl Cycle {
         Some((code, name))
     }
 
-    /// The phase and orientation with the shortest code, and of those the first in alphabetical order. Under an
-    /// anisotropic rule, the pattern is not rotated or reflected.
+    /// The phase and orientation with the shortest code, and of those the first in alphabetical
+    /// order. Under an anisotropic rule, the pattern is not rotated or reflected.
     pub(super) fn canonical(&self) -> Canonical {
         let rule = self.first.rule;
         let ways = if rule.has_grid_symmetries() { rule.grid_symmetries() } else { 1 };

@@ -1,7 +1,7 @@
 //! A union-find over the numbers from 0.
 //!
-//! The root of each set is its least number. So the sets have an order that does not depend on how they
-//! were joined, and one pass can number them.
+//! The root of each set is its least number. So the sets have an order that does not depend on how
+//! they were joined, and one pass can number them.
 
 use std::ops::Range;
 
@@ -43,7 +43,8 @@ impl DisjointSets {
         self.parents.iter().enumerate().filter(|&(number, &parent)| parent == number).count()
     }
 
-    /// For each number, the index of its set. The sets are counted from 0, in the order of their roots.
+    /// For each number, the index of its set. The sets are counted from 0, in the order of their
+    /// roots.
     pub fn into_set_indices(self) -> Vec<usize> {
         // Each parent is replaced by its set's index, which happens before its children look at it.
         let mut indices = self.parents;
@@ -60,10 +61,11 @@ impl DisjointSets {
         indices
     }
 
-    /// Given an item for each number, puts the items of each set together, and otherwise keeps their order.
-    /// Returns them, and where each set ends.
+    /// Given an item for each number, puts the items of each set together, and otherwise keeps
+    /// their order. Returns them, and where each set ends.
     pub fn sort_by_set<T: Copy>(self, items: &[T]) -> (Vec<T>, Vec<usize>) {
-        // A counting sort. Each set's cursor is first its size, then its start, and at last its end.
+        // A counting sort. Each set's cursor is first its size, then its start, and at last its
+        // end.
         let mut cursors = vec![0; self.count()];
         let sets = self.into_set_indices();
         for &set in &sets {

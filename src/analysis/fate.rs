@@ -1,4 +1,5 @@
-//! What a pattern becomes: objects that leave each other alone, a gun, a puffer, or something that grows.
+//! What a pattern becomes: objects that leave each other alone, a gun, a puffer, or something that
+//! grows.
 
 use std::fmt;
 
@@ -77,8 +78,8 @@ pub struct Fate {
 }
 
 impl Fate {
-    /// The fate of a pattern that has this identity. One that neither died nor repeated is run further, for
-    /// at least `generations`.
+    /// The fate of a pattern that has this identity. One that neither died nor repeated is run
+    /// further, for at least `generations`.
     pub(crate) fn of(
         pattern: &SparsePattern,
         identity: &Identity,
@@ -141,8 +142,8 @@ impl Fate {
         Self { emits, leaves, ..Self::default() }
     }
 
-    /// Most patterns settle into small objects, whatever their periods, and a [`SettleRunner`] finds that
-    /// soonest. The rest are searched for one period of the whole.
+    /// Most patterns settle into small objects, whatever their periods, and a [`SettleRunner`]
+    /// finds that soonest. The rest are searched for one period of the whole.
     fn by_running(pattern: &SparsePattern, generations: u64) -> Result<Self> {
         let budget = RunBudget {
             generations,

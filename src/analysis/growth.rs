@@ -1,12 +1,12 @@
 //! Takes the census of a soup that grows linearly: what grows, and the ash.
 //!
-//! A *grower* is a gun, a puffer or a wickstretcher that works alone. What it makes in each period is
-//! no ash, since there is as much of that as one waits for. The census has three steps:
+//! A *grower* is a gun, a puffer or a wickstretcher that works alone. What it makes in each period
+//! is no ash, since there is as much of that as one waits for. The census has three steps:
 //!
-//! 1. The cells that are in no object are *active*. They are grouped with what lies near them, and each group
-//!    is stepped alone. The growers are the groups that still gain cells.
-//! 2. The rest of the soup is split into objects. Those that are part of a grower, or that a grower makes in
-//!    every period, are taken out. What is left is the ash.
+//! 1. The cells that are in no object are *active*. They are grouped with what lies near them, and
+//!    each group is stepped alone. The growers are the groups that still gain cells.
+//! 2. The rest of the soup is split into objects. Those that are part of a grower, or that a grower
+//!    makes in every period, are taken out. What is left is the ash.
 //! 3. Each grower is named by its [`growth_code`].
 
 use rustc_hash::FxHashSet;
@@ -31,7 +31,8 @@ const DISTANCES: [i64; 4] = [2, 8, 32, 128];
 const MAX_POPULATION_FACTOR: u64 = 16;
 /// The fewest generations that a code is made from.
 const LEAST_RUN: u64 = 256;
-/// A grower's period is not known until it is found, so runs of these multiples of the shortest are tried.
+/// A grower's period is not known until it is found, so runs of these multiples of the shortest are
+/// tried.
 const RUN_MULTIPLES: [u64; 3] = [1, 4, 16];
 
 /// The census of a soup that grows linearly.
@@ -42,8 +43,8 @@ pub struct Growth {
 }
 
 impl Growth {
-    /// The census of a soup that has these cells now. `None` if no grower can be named, or the ash has yet
-    /// to settle.
+    /// The census of a soup that has these cells now. `None` if no grower can be named, or the ash
+    /// has yet to settle.
     pub fn of(now: &SparsePattern, trend: LinearTrend, splitter: &mut Splitter) -> Option<Self> {
         let mut tester = GrowthTester::new(now, trend);
         let growers = tester.growers(&splitter.split(now, SplitEffort::QUICK));
@@ -72,7 +73,8 @@ impl Growth {
     }
 }
 
-/// Removes the objects that are in the `parts` of a grower, and those that it makes in every period.
+/// Removes the objects that are in the `parts` of a grower, and those that it makes in every
+/// period.
 fn remove_from_ash(
     ash: &mut Vec<Object>,
     soup: &SparsePattern,
@@ -85,7 +87,8 @@ fn remove_from_ash(
         if grower.keeps_pace_with(object.velocity()) {
             !parts.iter().any(|part| part.contains(&cells))
         } else {
-            // Seen from the grower, what it makes in every period has another in its place a period later.
+            // Seen from the grower, what it makes in every period has another in its place a period
+            // later.
             !a_period_later.contains(&cells.shifted(grower.travel))
         }
     });
@@ -132,7 +135,8 @@ impl ActiveGroup {
         self.active.union(&cells_of(&self.objects, &self.active))
     }
 
-    /// How its active cells repeat, given the period of its population. A wickstretcher's do not repeat.
+    /// How its active cells repeat, given the period of its population. A wickstretcher's do not
+    /// repeat.
     fn velocity(&self, growth_period: u64) -> Option<Velocity> {
         let cells = self.cells();
         // After one period of its population, it may be mirrored or turned.
@@ -151,7 +155,8 @@ impl ActiveGroup {
     fn independent_parts(&self, velocity: Velocity) -> Vec<SparsePattern> {
         let cells = self.cells();
         let footprint_of = |cell: &SparseCell| SparseCell { value: 1, ..*cell };
-        // Every place that has a cell at some time, as a camera that moves with the group sees them.
+        // Every place that has a cell at some time, as a camera that moves with the group sees
+        // them.
         let mut footprints = FxHashSet::default();
         for (generation, phase) in (0..=velocity.period as i64).zip(cells.generations()) {
             let seen = phase.shifted(velocity.offset(generation, 1).negated());
@@ -185,8 +190,8 @@ impl GrowthTester {
         Self { trend, soup_later: soup.after(trend.period), plane }
     }
 
-    /// The smallest groups that together grow as the soup does. If what they make is partly destroyed,
-    /// none do, and the largest groups that grow are taken.
+    /// The smallest groups that together grow as the soup does. If what they make is partly
+    /// destroyed, none do, and the largest groups that grow are taken.
     fn growers(&mut self, split: &Split) -> Vec<ActiveGroup> {
         let mut growers = Vec::new();
         for distance in DISTANCES {
@@ -205,8 +210,8 @@ impl GrowthTester {
         growers
     }
 
-    /// What some cells gain in their second period alone. `None` if they lose cells, or if they do not do in
-    /// their first period what they do in the soup.
+    /// What some cells gain in their second period alone. `None` if they lose cells, or if they do
+    /// not do in their first period what they do in the soup.
     fn gain_alone(&mut self, cells: &SparsePattern) -> Option<u64> {
         cells.load_into(&mut self.plane);
         let after_one_period = self.step(self.trend.period)?.pop()?;
@@ -217,8 +222,8 @@ impl GrowthTester {
         after_two_periods.checked_sub(after_one_period)
     }
 
-    /// Steps the plane for so many generations, and lists its population after each pass. `None` if it
-    /// explodes.
+    /// Steps the plane for so many generations, and lists its population after each pass. `None` if
+    /// it explodes.
     fn step(&mut self, generations: u64) -> Option<Vec<u64>> {
         let limit = MAX_POPULATION_FACTOR * self.soup_later.population() as u64;
         let passes = (0..generations.div_ceil(SmallPlane::PASS)).map(|_| {

@@ -1,4 +1,5 @@
-//! Catagolue's codes for what grows linearly, such as `yl144_1_16_afb5f3db909e60548f086e22ee3353ac`.
+//! Catagolue's codes for what grows linearly, such as
+//! `yl144_1_16_afb5f3db909e60548f086e22ee3353ac`.
 //!
 //! Such a code has no cells. It is made from the populations, and has four parts:
 //!
@@ -13,8 +14,8 @@ use md5::{Digest, Md5};
 
 use super::period::population::has_period;
 
-/// The code of something that has these populations in turn. `None` unless the last three quarters of them
-/// grow linearly, for at least three growth periods.
+/// The code of something that has these populations in turn. `None` unless the last three quarters
+/// of them grow linearly, for at least three growth periods.
 pub fn of_populations(populations: &[u64]) -> Option<String> {
     // A grower that is cut out of its soup may take a while to make what it had around it.
     let populations = &populations[populations.len() / 4..];

@@ -11,7 +11,8 @@ use crate::grid::Point;
 
 /// The generations that are searched, unless more are asked for.
 pub const GENERATIONS: u64 = 2048;
-/// No search is longer, so that cells at the speed of light stay within what a sparse pattern can hold.
+/// No search is longer, so that cells at the speed of light stay within what a sparse pattern can
+/// hold.
 const MAX_GENERATIONS: u64 = 1 << 29;
 /// A search can always afford to step so many cells in each of its generations.
 const AFFORDABLE_POPULATION: u64 = 512;
@@ -29,8 +30,8 @@ pub enum Identity {
     Unknown { generations: u64 },
 }
 
-/// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a pattern that
-/// grows. A pattern whose walls would change the answer is refused.
+/// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a
+/// pattern that grows. A pattern whose walls would change the answer is refused.
 pub fn identify(pattern: &SparsePattern, generations: u64) -> Result<Identity> {
     let identity = search(pattern, generations.min(MAX_GENERATIONS));
     let walls = Walls::of(pattern);
@@ -46,7 +47,8 @@ pub fn identify(pattern: &SparsePattern, generations: u64) -> Result<Identity> {
 }
 
 fn search(start: &SparsePattern, generations: u64) -> Identity {
-    // The cells that may still be stepped: enough for all the generations, if the population only doubles.
+    // The cells that may still be stepped: enough for all the generations, if the population only
+    // doubles.
     let mut budget = generations * (2 * start.population() as u64).max(AFFORDABLE_POPULATION);
     let mut seen = SeenShapes::default();
     let mut searched = 0;

@@ -1,8 +1,9 @@
 //! The islands of a pattern that repeats, and which of them depend on one another.
 //!
-//! Cells that ever touch, or make a birth together, are one *island*. A *gap* is a dead cell between islands
-//! that stays dead, but would be born if some of those islands were taken away. A *group* is a set of islands
-//! that is meant to stand alone. It can if it would give birth in no gap.
+//! Cells that ever touch, or make a birth together, are one *island*. A *gap* is a dead cell
+//! between islands that stays dead, but would be born if some of those islands were taken away. A
+//! *group* is a set of islands that is meant to stand alone. It can if it would give birth in no
+//! gap.
 
 use std::collections::BTreeSet;
 
@@ -19,8 +20,8 @@ pub struct StrayBirth {
     pub helpers: Vec<usize>,
 }
 
-/// The islands of a cycle, numbered from 0. The methods take their groups as a [`DisjointSets`] of those
-/// numbers.
+/// The islands of a cycle, numbered from 0. The methods take their groups as a [`DisjointSets`] of
+/// those numbers.
 pub struct Islands {
     rule: Rule,
     pub count: usize,
@@ -74,8 +75,9 @@ impl Islands {
         self.gaps.len()
     }
 
-    /// Makes every join that leaves no choice: of a group with a stray birth, to its only helper. Returns a
-    /// stray birth that is left, which has several helpers, or `None` if every group stands alone.
+    /// Makes every join that leaves no choice: of a group with a stray birth, to its only helper.
+    /// Returns a stray birth that is left, which has several helpers, or `None` if every group
+    /// stands alone.
     pub fn join_without_choice(&self, groups: &mut DisjointSets) -> Option<StrayBirth> {
         loop {
             let mut first_left = None;
@@ -129,7 +131,8 @@ impl Gap {
         rule.lives(cells ^ self.background) != rule.lives(self.background)
     }
 
-    /// Whether it would be born with the neighbours of some choice of these sets, and none of the others'.
+    /// Whether it would be born with the neighbours of some choice of these sets, and none of the
+    /// others'.
     fn is_born_of_some(&self, sets: &[NeighboursInSet], rule: &Rule) -> bool {
         // Each bit of a choice says whether one set is taken.
         (1..1 << sets.len()).any(|choice| {
@@ -139,7 +142,8 @@ impl Gap {
     }
 }
 
-/// The same cells, with one entry for each of `sets` that has any, in the order of the sets' roots.
+/// Merges the neighbours that are in one of `sets` into one entry. The entries are in the order of
+/// the sets' roots.
 fn merged_by_set(neighbours: &[NeighboursInSet], sets: &mut DisjointSets) -> Vec<NeighboursInSet> {
     let by_root = neighbours.iter().map(|own| NeighboursInSet { set: sets.root(own.set), ..*own });
     let mut merged = Vec::from_iter(by_root);
@@ -160,11 +164,12 @@ fn join_all(neighbours: &[NeighboursInSet], sets: &mut DisjointSets) {
     }
 }
 
-/// Steps a cycle for a period. Returns the islands, as sets of the first phase's cells, and the dead cells
-/// that may be gaps between them.
+/// Steps a cycle for a period. Returns the islands, as sets of the first phase's cells, and the
+/// dead cells that may be gaps between them.
 ///
-/// Each cell of each phase has a *label*: the index of a cell of the first phase that is on its island. A cell
-/// joins its neighbours' labels into one set, and passes one of them on to the next phase.
+/// Each cell of each phase has a *label*: the index of a cell of the first phase that is on its
+/// island. A cell joins its neighbours' labels into one set, and passes one of them on to the next
+/// phase.
 fn trace_a_period(cycle: &Cycle) -> (DisjointSets, BTreeSet<Gap>) {
     let mut phase = cycle.first().clone();
     let mut islands = DisjointSets::new(phase.population());
@@ -205,8 +210,8 @@ fn trace_a_period(cycle: &Cycle) -> (DisjointSets, BTreeSet<Gap>) {
     (islands, gaps)
 }
 
-/// Lists the occupied cells that decide what becomes of a configuration's middle: that cell itself, and its
-/// live neighbours. Each has its label as its set.
+/// Lists the occupied cells that decide what becomes of a configuration's middle: that cell itself,
+/// and its live neighbours. Each has its label as its set.
 fn list_deciding_cells(
     configuration: &LocalConfiguration,
     rule: &Rule,

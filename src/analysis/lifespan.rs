@@ -11,11 +11,12 @@ pub struct Lifespan {
 }
 
 impl Lifespan {
-    /// The lifespan of a pattern that has become the first phases of these cycles at generation `end`. `step`
-    /// gives a pattern so many generations on.
+    /// The lifespan of a pattern that has become the first phases of these cycles at generation
+    /// `end`. `step` gives a pattern so many generations on.
     ///
-    /// Each cycle can be run backwards, which says what the pattern must be at any generation if it has
-    /// settled by then. A pattern that has settled stays so, and the first such generation is found by bisection.
+    /// Each cycle can be run backwards, which says what the pattern must be at any generation if it
+    /// has settled by then. A pattern that has settled stays so, and the first such generation is
+    /// found by bisection.
     pub fn of(
         start: &SparsePattern,
         end: u64,

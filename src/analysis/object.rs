@@ -1,6 +1,7 @@
 //! An object at a place, and whether two objects can ever meet.
 //!
-//! An *object* is a still life, an oscillator or a spaceship that cannot be split into smaller ones.
+//! An *object* is a still life, an oscillator or a spaceship that cannot be split into smaller
+//! ones.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -18,7 +19,8 @@ pub struct ObjectShape {
     pub cycle: Cycle,
     pub apgcode: String,
     pub name: Option<&'static str>,
-    /// A rectangle that holds the cells of every phase, if it moves with the object at a steady speed.
+    /// A rectangle that holds the cells of every phase, if it moves with the object at a steady
+    /// speed.
     hull: Rect,
 }
 
@@ -27,7 +29,8 @@ impl ObjectShape {
     pub fn new(cycle: Cycle) -> Option<Self> {
         let (apgcode, name) = cycle.names()?;
         let mut hull = cycle.hull();
-        // A cycle's hull rounds a ship's offsets down, so the true ones may be up to a cell greater.
+        // A cycle's hull rounds a ship's offsets down, so the true ones may be up to a cell
+        // greater.
         if cycle.moves() {
             hull = hull.including(Some(hull.shifted(Point { x: -1, y: -1 })));
         }
@@ -67,7 +70,8 @@ impl Object {
         self.cycle().first().points().map(|point| point.plus(self.at))
     }
 
-    /// Its cells, where they are so many generations from now. A negative number gives an earlier phase.
+    /// Its cells, where they are so many generations from now. A negative number gives an earlier
+    /// phase.
     pub fn phase(&self, generation: i64) -> SparsePattern {
         self.cycle().phase(generation).shifted(self.at)
     }
@@ -93,8 +97,8 @@ pub struct Course {
 impl Course {
     /// Whether the two hulls are within reach of each other, now or at any later time.
     ///
-    /// Along each axis they overlap during one interval of time. They meet if both intervals have a time
-    /// in common that is not in the past.
+    /// Along each axis they overlap during one interval of time. They meet if both intervals have a
+    /// time in common that is not in the past.
     pub fn may_meet(&self, other: &Self) -> bool {
         let own = self.hull.grown(REACH - 1);
         let others = other.hull;
@@ -108,8 +112,8 @@ impl Course {
     }
 }
 
-/// The times at which something that is at 0 now, and moves by `drift` in each unit of time, is within
-/// `places`. `None` if it never is.
+/// The times at which something that is at 0 now, and moves by `drift` in each unit of time, is
+/// within `places`. `None` if it never is.
 fn times_within(places: RangeInclusive<i64>, drift: i64) -> Option<RangeInclusive<f64>> {
     if drift == 0 {
         return places.contains(&0).then_some(f64::NEG_INFINITY..=f64::INFINITY);

@@ -1,9 +1,11 @@
-//! A pattern's population after each pass of the small plane, and what that suggests about its future.
+//! A pattern's population after each pass of the small plane, and what that suggests about its
+//! future.
 
 use super::period::population::has_period;
 use crate::engine::plane::SmallPlane;
 
-/// The populations are taken to repeat once a period has held twice over, and for at least so many passes.
+/// The populations are taken to repeat once a period has held twice over, and for at least so many
+/// passes.
 const LEAST_REPEATING_PASSES: usize = 16;
 /// Growth counts as linear only after so many passes.
 const LEAST_GROWING_PASSES: usize = 512;
@@ -61,9 +63,9 @@ impl PopulationLog {
         })
     }
 
-    /// The shortest period in which the pattern has gained cells, and as many as in the period before, for
-    /// all the later half of the run. The gain may differ from one pass to the next, since what the pattern
-    /// makes may oscillate.
+    /// The shortest period in which the pattern has gained cells, and as many as in the period
+    /// before, for all the later half of the run. The gain may differ from one pass to the next,
+    /// since what the pattern makes may oscillate.
     pub fn linear_trend(&self) -> Option<LinearTrend> {
         let count = self.populations.len();
         if count < LEAST_GROWING_PASSES {
@@ -83,9 +85,9 @@ impl PopulationLog {
         })
     }
 
-    /// Whether the population has risen as a puffer's does: slowly, and by about as much in each of the last
-    /// three sixths of the run. This does not need the puffer's exact period, which takes long to show if
-    /// ships of other periods fly with it.
+    /// Whether the population has risen as a puffer's does: slowly, and by about as much in each of
+    /// the last three sixths of the run. This does not need the puffer's exact period, which takes
+    /// long to show if ships of other periods fly with it.
     pub fn grows_slowly_and_evenly(&self) -> bool {
         let passes = self.passes();
         if passes < LEAST_GROWING_PASSES || self.latest() > MAX_SLOW_GAIN * self.generation() {

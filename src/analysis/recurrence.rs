@@ -1,9 +1,10 @@
-//! Finds what becomes of a pattern that is too large or too slow to judge by its population: a gun, a puffer,
-//! or something that settles into more than small objects.
+//! Finds what becomes of a pattern that is too large or too slow to judge by its population: a gun,
+//! a puffer, or something that settles into more than small objects.
 //!
 //! The pattern runs on HashLife, in rounds that each double its age. In a round, the search for a
-//! [world's period](super::period::world) waits for the pattern's [signature](super::signature) to come back.
-//! A period that is found so is then tested on the cells themselves, by their [`Change`] across it.
+//! [world's period](super::period::world) waits for the pattern's [signature](super::signature) to
+//! come back. A period that is found so is then tested on the cells themselves, by their [`Change`]
+//! across it.
 
 use num_integer::Integer;
 
@@ -44,8 +45,8 @@ const LATEST_WATCH: u64 = MAX_GENERATIONS / 4;
 
 /// The way in which a pattern comes back.
 pub enum Recurrence {
-    /// By `generation` it has become a `core` that repeats, which may be too large to be an object, and
-    /// `objects` that never meet the core or one another.
+    /// By `generation` it has become a `core` that repeats, which may be too large to be an object,
+    /// and `objects` that never meet the core or one another.
     Settles {
         generation: u64,
         core: Cycle,
@@ -205,9 +206,9 @@ impl RecurrenceSearch {
         Ok(None)
     }
 
-    /// The change from the first period's pattern to `after_first`, if that is what a gun or a puffer would
-    /// make: the second period's pattern loses as many cells on its way to `after_second`, and each lost
-    /// object is still there, and has only gone its own way.
+    /// The change from the first period's pattern to `after_first`, if that is what a gun or a
+    /// puffer would make: the second period's pattern loses as many cells on its way to
+    /// `after_second`, and each lost object is still there, and has only gone its own way.
     fn steady_change(
         &mut self,
         periods: &ThreePeriods,
@@ -229,8 +230,8 @@ impl RecurrenceSearch {
         change.lost.iter().all(goes_its_way).then_some(change)
     }
 
-    /// Whether the population rises steadily, until the first ships have had the time to meet anything
-    /// that is in their way. The pattern has made these objects in one period.
+    /// Whether the population rises steadily, until the first ships have had the time to meet
+    /// anything that is in their way. The pattern has made these objects in one period.
     fn keeps_growing(&mut self, period: u64, made: &[Object]) -> Result<bool> {
         // Over this stride, what is made comes back to its own population too.
         let stride = made.iter().map(|object| object.cycle().period).fold(period, common_period);
@@ -300,7 +301,8 @@ impl ThreePeriods {
         Ok(Self { first, second, third, generation, period })
     }
 
-    /// Proves that the pattern has settled, into these objects and a core that repeats with this travel.
+    /// Proves that the pattern has settled, into these objects and a core that repeats with this
+    /// travel.
     fn prove_settled(&self, travel: Point, objects: Vec<Object>) -> Option<Recurrence> {
         let core = self.first.without(&cells_of(&objects, &self.first));
         // No cell of the core gets further from its bounds than light would.

@@ -1,7 +1,7 @@
 //! Puts together a pattern that lies over the seam of a torus or a tube.
 //!
-//! Along an axis that wraps, the cells lie on a ring. The pattern is taken to end at the widest gap in that
-//! ring, and the cells before the gap are moved once round.
+//! Along an axis that wraps, the cells lie on a ring. The pattern is taken to end at the widest gap
+//! in that ring, and the cells before the gap are moved once round.
 
 use crate::grid::Point;
 

@@ -1,11 +1,11 @@
 //! Separates a pattern that repeats into the most parts that each repeat alone.
 //!
-//! Each of its [islands](super::islands) stands alone, unless it would then give birth in a gap that other
-//! islands keep dead. Such an island is joined to one of those helpers. So a pulsar is one object, and two
-//! blocks side by side are two.
+//! Each of its [islands](super::islands) stands alone, unless it would then give birth in a gap
+//! that other islands keep dead. Such an island is joined to one of those helpers. So a pulsar is
+//! one object, and two blocks side by side are two.
 //!
-//! Where there is a choice of helpers, the choices are searched in the pattern's canonical phase and
-//! orientation. The objects therefore do not depend on how the pattern lies.
+//! Where there is a choice of helpers, the choices are searched in the pattern's canonical phase
+//! and orientation. The objects therefore do not depend on how the pattern lies.
 
 use super::cycle::Cycle;
 use super::disjoint_sets::DisjointSets;
@@ -24,8 +24,8 @@ pub fn separate(cycle: &Cycle) -> Vec<SparsePattern> {
     if !has_a_choice {
         return islands.parts(cycle.first(), groups);
     }
-    // Islands that take no part in a choice would still change the canonical orientation, and so could sway
-    // it. They are taken apart first, and each part is then separated by itself.
+    // Islands that take no part in a choice would still change the canonical orientation, and so
+    // could sway it. They are taken apart first, and each part is then separated by itself.
     islands.join_across_gaps(&mut groups);
     let parts =
         if groups.count() == 1 { best_parts(cycle) } else { islands.parts(cycle.first(), groups) };

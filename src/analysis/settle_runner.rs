@@ -1,13 +1,13 @@
 //! Runs a pattern on the plane until it has settled into objects, or is seen to grow.
 //!
-//! A pattern has settled if every cell is in an object, and no two objects will ever meet. Proving that takes
-//! a census, which costs far more than a pass of the small plane. So a census is tried only when the
-//! populations suggest it:
+//! A pattern has settled if every cell is in an object, and no two objects will ever meet. Proving
+//! that takes a census, which costs far more than a pass of the small plane. So a census is tried
+//! only when the populations suggest it:
 //!
-//! - when the population has been the same for some passes. A pass is a multiple of the commonest periods, so
-//!   this is how most soups end;
-//! - when a search, which is made more rarely, finds a longer period in the populations. If it finds none,
-//!   the populations are searched for linear growth.
+//! - when the population has been the same for some passes. A pass is a multiple of the commonest
+//!   periods, so this is how most soups end;
+//! - when a search, which is made more rarely, finds a longer period in the populations. If it
+//!   finds none, the populations are searched for linear growth.
 
 use super::growth::Growth;
 use super::lifespan::Lifespan;
@@ -18,17 +18,18 @@ use super::splitter::{SplitEffort, Splitter};
 use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::rule::Rule;
 
-/// A census is tried when the population has been the same for so many passes, and for twice as many, and
-/// so on.
+/// A census is tried when the population has been the same for so many passes, and for twice as
+/// many, and so on.
 const STEADY_PASSES: u64 = 3;
-/// The populations are searched for a period each time the run has grown by 1/`SEARCH_SPACING` of its length,
-/// or by `LEAST_PASSES_BETWEEN_SEARCHES` if that is more.
+/// The populations are searched for a period each time the run has grown by 1/`SEARCH_SPACING` of
+/// its length, or by `LEAST_PASSES_BETWEEN_SEARCHES` if that is more.
 const SEARCH_SPACING: usize = 8;
 const LEAST_PASSES_BETWEEN_SEARCHES: usize = 32;
 /// A run is given up when the small plane has so many tiles, which bounds its memory.
 const MAX_TILES: usize = 1 << 17;
 
-/// When a pattern is given up. None of it depends on the clock, so a run always ends in the same way.
+/// When a pattern is given up. None of it depends on the clock, so a run always ends in the same
+/// way.
 #[derive(Clone, Copy)]
 pub struct RunBudget {
     pub generations: u64,
@@ -76,7 +77,8 @@ impl SettleRunner {
         self.resume(start, budget)
     }
 
-    /// Runs the last pattern further. Linear growth ends the run only once the run is twice as long as now.
+    /// Runs the last pattern further. Linear growth ends the run only once the run is twice as long
+    /// as now.
     pub fn resume(&mut self, start: &SparsePattern, budget: RunBudget) -> RunEnd {
         let first_pass = self.populations.passes() + 1;
         let mut next_search = first_pass.next_multiple_of(LEAST_PASSES_BETWEEN_SEARCHES);
@@ -118,7 +120,8 @@ impl SettleRunner {
             && self.plane.tile_count() < MAX_TILES
     }
 
-    /// The effort for a census, if one is due when the population has been the same for so many passes.
+    /// The effort for a census, if one is due when the population has been the same for so many
+    /// passes.
     fn effort_when_steady(&self, steady_passes: u64) -> Option<SplitEffort> {
         let has_just_come_to_rest = steady_passes == 1 && self.plane.is_at_rest();
         let is_due = steady_passes.is_multiple_of(STEADY_PASSES)
@@ -142,7 +145,8 @@ impl SettleRunner {
         self.populations.generation()
     }
 
-    /// The census of the last pattern, whose run ended in linear growth. `None` if that cannot be taken yet.
+    /// The census of the last pattern, whose run ended in linear growth. `None` if that cannot be
+    /// taken yet.
     pub fn growth(&mut self, start: &SparsePattern, trend: LinearTrend) -> Option<Growth> {
         Growth::of(&start.with_cells_of(&self.plane), trend, &mut self.splitter)
     }

@@ -8,8 +8,8 @@ use super::sparse_pattern::SparsePattern;
 
 /// When a pattern has settled, counted from its present generation, and its period from then on.
 ///
-/// `None` if there is no proof within so many generations and so much work, which is counted in steps of a
-/// tile or of a cell. A pattern that would meet its walls has no proof either.
+/// `None` if there is no proof within so many generations and so much work, which is counted in
+/// steps of a tile or of a cell. A pattern that would meet its walls has no proof either.
 pub fn prove_settling(pattern: &SparsePattern, generations: u64, work: u64) -> Option<Settled> {
     settles_into_objects(pattern, generations, work)
         .or_else(|| repeats_as_a_whole(pattern, generations, work))

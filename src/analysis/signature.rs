@@ -1,12 +1,15 @@
-//! A pattern's *signature*: a hash that comes back with a gun's or a puffer's period, though the pattern grows.
+//! A pattern's *signature*: a hash that comes back with a gun's or a puffer's period, though the
+//! pattern grows.
 //!
-//! A *corner* is a live cell that touches none before it in reading order, so each object has at least one.
-//! Its *surroundings* are the 8x8 cells around it. Once a pattern only adds more copies of what it has made
-//! already, the set of its corners' surroundings repeats, wherever they are and however many there are of each.
+//! A *corner* is a live cell that touches none before it in reading order, so each object has at
+//! least one. Its *surroundings* are the 8x8 cells around it. Once a pattern only adds more copies
+//! of what it has made already, the set of its corners' surroundings repeats, wherever they are and
+//! however many there are of each.
 //!
-//! That set also repeats while gliders merely fly from one reflector to the next. To tell those times apart,
-//! the hash covers the places of some corners too: those near where the pattern began, which is where a gun is,
-//! and those near a few *landmarks*. A landmark has surroundings that occur only once, so it moves with a puffer.
+//! That set also repeats while gliders merely fly from one reflector to the next. To tell those
+//! times apart, the hash covers the places of some corners too: those near where the pattern began,
+//! which is where a gun is, and those near a few *landmarks*. A landmark has surroundings that
+//! occur only once, so it moves with a puffer.
 
 use rustc_hash::FxHashMap;
 
@@ -24,8 +27,8 @@ const SURROUNDINGS_SIDE: usize = 8;
 const LEAF_OFFSET: usize = LEAF_SIDE / 2;
 /// The most landmarks that are used.
 const LANDMARKS: usize = 4;
-/// Places count within these distances of a landmark, and of the first generation's cells. The signature
-/// cannot repeat until the first ships have flown so far.
+/// Places count within these distances of a landmark, and of the first generation's cells. The
+/// signature cannot repeat until the first ships have flown so far.
 const MAX_LANDMARK_RADIUS: i64 = 1024;
 const START_DISTANCE: i64 = 64;
 

@@ -2,8 +2,8 @@
 
 use crate::grid::Point;
 
-/// A position as one number: `y * ROW + x`. Keys increase in reading order, and adding the key of an offset
-/// moves a position by that offset.
+/// A position as one number: `y * ROW + x`. Keys increase in reading order, and adding the key of
+/// an offset moves a position by that offset.
 pub type Key = i64;
 /// The difference between the keys of a cell and of the cell below it.
 pub const ROW: Key = 1 << 32;

@@ -28,15 +28,16 @@ pub struct SparsePattern {
     pub is_full: bool,
     /// Always in reading order.
     cells: Vec<SparseCell>,
-    /// `None` unless the pattern was read from a History or Super world. Patterns that are made from this one
-    /// have no walls.
+    /// `None` unless the pattern was read from a History or Super world. Patterns that are made
+    /// from this one have no walls.
     walls: Option<Vec<Point>>,
 }
 
 impl SparsePattern {
     /// A pattern that is read from a world has at most this many cells and walls.
     pub const MAX_CELLS: usize = 1 << 20;
-    /// Its cells are at most this far from (0, 0). A key holds four times as much, which leaves them room to move.
+    /// Its cells are at most this far from (0, 0). A key holds four times as much, which leaves
+    /// them room to move.
     const MAX_COORDINATE: i64 = 1 << 29;
 
     /// A pattern with no cells, on the background that a rule has at this generation.
@@ -87,7 +88,8 @@ impl SparsePattern {
     /// Adds a tree's cells, counted from the corner of their bounds.
     fn with_tree(self, tree: &Quadtree) -> Result<Self> {
         let Some(bounds) = tree.bounds() else { return Ok(self) };
-        // With markings, a tree's population counts cells that are not kept, and `push` checks the limit.
+        // With markings, a tree's population counts cells that are not kept, and `push` checks the
+        // limit.
         let has_markings = self.walls.is_some();
         let has_too_many = !has_markings && tree.population() > (Self::MAX_CELLS as u64).into();
         if has_too_many || bounds.longer_side() > Self::MAX_COORDINATE.into() {
@@ -119,7 +121,8 @@ impl SparsePattern {
         self
     }
 
-    /// Puts a file's pattern together again, where its cells touch across the seam of its torus or tube.
+    /// Puts a file's pattern together again, where its cells touch across the seam of its torus or
+    /// tube.
     pub fn joined_where_it_wraps(mut self, grid: Grid) -> Self {
         let Some(bounds) = self.bounds().filter(|_| grid.edges == Edges::Torus) else {
             return self;
@@ -167,7 +170,8 @@ impl SparsePattern {
         match &mut self.walls {
             None => self.cells.push(SparseCell::new(at, value_of(&self.rule, cell))),
             Some(walls) if cell.state() == BOUNDARY => walls.push(at),
-            // Under a History or Super rule, the odd states are alive and the even ones are markings.
+            // Under a History or Super rule, the odd states are alive and the even ones are
+            // markings.
             Some(_) if cell.state() % 2 == 1 => self.cells.push(SparseCell::new(at, 1)),
             Some(_) => {}
         }
@@ -220,7 +224,8 @@ impl SparsePattern {
         other.cells.iter().all(|cell| self.has(cell))
     }
 
-    /// A pattern of its rule and background, with live cells at these points, which are in reading order.
+    /// A pattern of its rule and background, with live cells at these points, which are in reading
+    /// order.
     pub fn with_live(&self, points: Vec<Point>) -> Self {
         self.with_sorted(points.into_iter().map(|at| SparseCell::new(at, 1)).collect())
     }

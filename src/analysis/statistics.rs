@@ -16,7 +16,8 @@ use crate::rule::{Family, compass};
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Statistics {
-    /// The width and height around all an oscillator's phases. A ship has the greatest of any one phase.
+    /// The width and height around all an oscillator's phases. A ship has the greatest of any one
+    /// phase.
     pub bounding_box: Option<[i64; 2]>,
     /// The least and the greatest population.
     pub population_range: Option<[u64; 2]>,

@@ -10,8 +10,8 @@ use crate::grid::{Cell, Point, Space};
 use crate::{Count, Result};
 
 impl SparsePattern {
-    /// This generation, and then each later one. Under a range rule, they end where the grid that holds
-    /// them would need more memory than there is.
+    /// This generation, and then each later one. Under a range rule, they end where the grid that
+    /// holds them would need more memory than there is.
     pub fn generations(&self) -> impl Iterator<Item = Self> + use<> {
         let later: Box<dyn Iterator<Item = Self>> = if self.rule.range_rule().is_some() {
             let mut run = PlaneRun::new(self).ok();

@@ -13,13 +13,15 @@ pub struct Velocity {
 }
 
 impl Velocity {
-    /// How far it has moved by a generation at a steady speed, in 1/`parts` of a cell, rounded down.
+    /// How far it has moved by a generation at a steady speed, in 1/`parts` of a cell, rounded
+    /// down.
     pub fn offset(self, generation: i64, parts: i64) -> Point {
         let moved = |cells: i64| (cells * parts * generation).div_euclid(self.period as i64);
         Point { x: moved(self.travel.x), y: moved(self.travel.y) }
     }
 
-    /// How far `other` moves relative to this, in as many generations as the product of their periods.
+    /// How far `other` moves relative to this, in as many generations as the product of their
+    /// periods.
     pub fn drift_of(self, other: Self) -> Point {
         let drift = |own: i64, others: i64| others * self.period as i64 - own * other.period as i64;
         Point { x: drift(self.travel.x, other.travel.x), y: drift(self.travel.y, other.travel.y) }
@@ -30,8 +32,8 @@ impl Velocity {
         self.drift_of(other) == Point::default()
     }
 
-    /// The speed as people write it: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`. `None` for
-    /// what does not move.
+    /// The speed as people write it: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
+    /// `None` for what does not move.
     pub fn speed(self) -> Option<String> {
         let across = self.travel.x.unsigned_abs();
         let down = self.travel.y.unsigned_abs();

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use crate::grid::{Point, Rect};
 
-/// The plane is divided into equal squares. A vicinity is those that have any of the cells, and the squares
-/// beside those.
+/// The plane is divided into equal squares. A vicinity is those that have any of the cells, and the
+/// squares beside those.
 pub struct Vicinity {
     /// The side of a square, in cells.
     side: i64,

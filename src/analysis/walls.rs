@@ -1,7 +1,7 @@
 //! The walls of a History or Super pattern, which kill the live cells beside them.
 //!
-//! Such a pattern is analysed by its live cells, under its two-state rule. That is exact for as long
-//! as no live cell is on a wall or beside one, so each result is checked for that.
+//! Such a pattern is analysed by its live cells, under its two-state rule. That is exact for as
+//! long as no live cell is on a wall or beside one, so each result is checked for that.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,7 +46,8 @@ impl Walls {
         while run.generation() < generations {
             let nearby = run.cells()?.filtered(|cell| near.contains(cell.at()));
             let stretch = STRETCH.min(generations - run.generation());
-            // Near the walls a gun soon repeats, and the same cells at the same place need no second check.
+            // Near the walls a gun soon repeats, and the same cells at the same place need no
+            // second check.
             let is_new = checked.insert((nearby.shape_hash(), nearby.points().next()));
             if is_new {
                 self.check_each_generation(&nearby, stretch)?;
@@ -83,7 +84,8 @@ impl Walls {
         if meets_a_wall { refusal() } else { Ok(()) }
     }
 
-    /// For each [lane](lane_of) of a ship with this travel, how many periods along it the last deadly place is.
+    /// For each [lane](lane_of) of a ship with this travel, how many periods along it the last
+    /// deadly place is.
     fn furthest_in_each_lane(&self, travel: Point) -> FxHashMap<Point, i64> {
         let mut furthest = FxHashMap::default();
         for (lane, periods) in self.deadly.iter().map(|&at| lane_of(at, travel)) {

@@ -1,10 +1,10 @@
 //! The period of a population, or of any other series of numbers.
 //!
 //! A series has a period over a stretch if each value in the stretch equals the value one period
-//! before it. Periods are tried from the shortest. Each is checked from the latest value backwards, so
-//! a wrong period nearly always fails at once. Callers choose how long a stretch convinces them, and
-//! what the series is: populations to see that a pattern repeats, or their gains to see that it grows
-//! linearly.
+//! before it. Periods are tried from the shortest. Each is checked from the latest value backwards,
+//! so a wrong period nearly always fails at once. Callers choose how long a stretch convinces them,
+//! and what the series is: populations to see that a pattern repeats, or their gains to see that it
+//! grows linearly.
 //!
 //! The answer is evidence and not proof, since different cells can have the same population.
 
@@ -13,14 +13,14 @@ use std::ops::{Range, RangeInclusive};
 
 use super::Settled;
 
-/// How many values at the end of `stretch`, with no break, equal the value one `period` before them.
-/// `value` gives the series by its index. The stretch starts no sooner than `period`.
+/// How many values at the end of `stretch`, with no break, equal the value one `period` before
+/// them. `value` gives the series by its index. The stretch starts no sooner than `period`.
 fn streak<T: PartialEq>(period: usize, stretch: Range<usize>, value: impl Fn(usize) -> T) -> usize {
     stretch.rev().take_while(|&index| value(index) == value(index - period)).count()
 }
 
-/// Whether every value in `stretch` equals the value one `period` before it. `value` gives the series by
-/// its index. A stretch that starts too soon to be compared does not have the period.
+/// Whether every value in `stretch` equals the value one `period` before it. `value` gives the
+/// series by its index. A stretch that starts too soon to be compared does not have the period.
 pub fn has_period<T: PartialEq>(
     period: usize,
     stretch: Range<usize>,
@@ -29,7 +29,8 @@ pub fn has_period<T: PartialEq>(
     stretch.start >= period && streak(period, stretch.clone(), value) == stretch.len()
 }
 
-/// Looks for a period in populations that arrive one generation at a time. It keeps only the latest.
+/// Looks for a period in populations that arrive one generation at a time. It keeps only the
+/// latest.
 pub struct PopulationWatch<T> {
     /// A period is found once it has held for so many generations.
     stretch: usize,
@@ -43,8 +44,8 @@ pub struct PopulationWatch<T> {
 
 struct CandidatePeriod {
     period: usize,
-    /// It cannot have held for a whole stretch until so many populations have been recorded, and is not
-    /// checked before then.
+    /// It cannot have held for a whole stretch until so many populations have been recorded, and is
+    /// not checked before then.
     due: u64,
 }
 
@@ -56,8 +57,8 @@ impl<T: PartialEq> PopulationWatch<T> {
         Self { stretch, candidates, latest: VecDeque::new(), recorded: 0 }
     }
 
-    /// Records the next generation's population. Returns the shortest period that has now held for a
-    /// whole stretch. The first population that was recorded counts as generation 0.
+    /// Records the next generation's population. Returns the shortest period that has now held for
+    /// a whole stretch. The first population that was recorded counts as generation 0.
     pub fn record(&mut self, population: T) -> Option<Settled> {
         let longest = self.candidates.last()?.period;
         if self.latest.len() == self.stretch + longest {

@@ -1,12 +1,12 @@
 //! The period of a shape: when a small pattern has the same cells again, in any place.
 //!
-//! The pattern is stepped alone, and later generations are compared with the first, cell by cell. The
-//! first that matches gives the period, and how far the pattern travels in it. So the answer is exact.
-//! The functions here differ only in which generations they compare.
+//! The pattern is stepped alone, and later generations are compared with the first, cell by cell.
+//! The first that matches gives the period, and how far the pattern travels in it. So the answer is
+//! exact. The functions here differ only in which generations they compare.
 //!
-//! A pattern that has yet to enter its cycle never has its first shape again. [`SeenShapes`] keeps a
-//! hash of every generation's shape, and starts the comparison from a generation whose hash has been
-//! seen before.
+//! A pattern that has yet to enter its cycle never has its first shape again. [`SeenShapes`] keeps
+//! a hash of every generation's shape, and starts the comparison from a generation whose hash has
+//! been seen before.
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,8 @@ use crate::analysis::sparse_pattern::SparsePattern;
 use crate::analysis::velocity::Velocity;
 use crate::engine::plane::SmallPlane;
 
-/// Measuring a pattern visits all its tiles, so [`period_in_passes`] does that only at every so many passes.
+/// Measuring a pattern visits all its tiles, so [`period_in_passes`] does that only at every so
+/// many passes.
 const PASSES_BETWEEN_MEASUREMENTS: u64 = 8;
 
 /// The velocity of `first`, if `later`, which is `period` generations on, has the same shape.
@@ -33,10 +34,11 @@ pub fn test_period(first: &SparsePattern, period: u64) -> Option<Velocity> {
     compare(first, &first.after(period), period)
 }
 
-/// The least whole number of `plane`'s passes that is a period of a pattern. This is much quicker than
-/// [`least_period`], above all for a pattern that has no period.
+/// The least whole number of `plane`'s passes that is a period of a pattern. This is much quicker
+/// than [`least_period`], above all for a pattern that has no period.
 ///
-/// It gives up after `most_passes`, or when the pattern has spread over more than `longest_side` cells.
+/// It gives up after `most_passes`, or when the pattern has spread over more than `longest_side`
+/// cells.
 pub fn period_in_passes(
     first: &SparsePattern,
     plane: &mut SmallPlane,
@@ -70,8 +72,8 @@ pub struct SeenShapes {
 }
 
 impl SeenShapes {
-    /// Records a generation. If its shape has been seen before, returns the generation at which it was,
-    /// and the pattern's velocity from then on.
+    /// Records a generation. If its shape has been seen before, returns the generation at which it
+    /// was, and the pattern's velocity from then on.
     pub fn record(&mut self, generation: u64, pattern: &SparsePattern) -> Option<(u64, Velocity)> {
         let since = self.generations.insert(pattern.shape_hash(), generation)?;
         // Hashes can collide, so the cells are compared over one more period.

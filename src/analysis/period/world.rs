@@ -1,20 +1,22 @@
 //! The period of a world, which is too large to look at in every generation.
 //!
-//! The search is by *baby steps and giant steps*. It takes a fingerprint, which is a hash, of each of n
-//! generations in a row: a *dense run*. From then on it takes one in every n generations: a *stride*.
-//! Whatever the period, one of the strides lands a whole period after a generation of the dense run, and
-//! their fingerprints match. So every period up to n² is found with 2n fingerprints.
+//! The search is by *baby steps and giant steps*. It takes a fingerprint, which is a hash, of each
+//! of n generations in a row: a *dense run*. From then on it takes one in every n generations: a
+//! *stride*. Whatever the period, one of the strides lands a whole period after a generation of the
+//! dense run, and their fingerprints match. So every period up to n² is found with 2n fingerprints.
 //!
-//! The caller steps the world, and chooses what a fingerprint covers. A match only suggests a period:
-//! hashes can collide, and the gap may be a multiple of the period. So the caller tests the gap on the
-//! cells themselves, and then its [`divisors`] or [`prime_factors`].
+//! The caller steps the world, and chooses what a fingerprint covers. A match only suggests a
+//! period: hashes can collide, and the gap may be a multiple of the period. So the caller tests the
+//! gap on the cells themselves, and then its [`divisors`] or [`prime_factors`].
 
 use rustc_hash::FxHashMap;
 
-/// The stride of an open-ended search: enough generations that a fingerprint costs little beside them.
+/// The stride of an open-ended search: enough generations that a fingerprint costs little beside
+/// them.
 pub const OPEN_STRIDE: u64 = 60;
-/// An open-ended search cannot know when the world will enter its cycle, so it has many dense runs. The
-/// first starts at this time, and each of the others at `DENSE_RUN_SPACING` times that of the last.
+/// An open-ended search cannot know when the world will enter its cycle, so it has many dense runs.
+/// The first starts at this time, and each of the others at `DENSE_RUN_SPACING` times that of the
+/// last.
 const FIRST_DENSE_RUN: u64 = 64 * OPEN_STRIDE;
 const DENSE_RUN_SPACING: u64 = 4;
 
@@ -28,7 +30,8 @@ pub struct WorldPeriodSearch {
 enum FingerprintSchedule {
     /// Strides from time 0, with a dense run now and then. Every fingerprint is kept.
     OpenEnded,
-    /// One dense run of `stride` generations, and then strides. Only the dense run's fingerprints are kept.
+    /// One dense run of `stride` generations, and then strides. Only the dense run's fingerprints
+    /// are kept.
     Bounded { dense_run_end: u64, stride: u64 },
 }
 
@@ -38,7 +41,8 @@ impl WorldPeriodSearch {
         Self { schedule: FingerprintSchedule::OpenEnded, times: FxHashMap::default() }
     }
 
-    /// A search from time `start`, for a cycle that has begun by then, with a period of up to `longest`.
+    /// A search from time `start`, for a cycle that has begun by then, with a period of up to
+    /// `longest`.
     pub fn bounded(start: u64, longest: u64) -> Self {
         // HashLife is quickest at steps that are a power of two.
         let stride = longest.isqrt().next_power_of_two();
@@ -76,8 +80,8 @@ fn is_in_a_dense_run(time: u64) -> bool {
     dense_run_starts().take_while(|&start| start <= time).any(|start| time - start < OPEN_STRIDE)
 }
 
-/// A lower bound on when the cycle began, given the times of the first two fingerprints that matched in an
-/// open-ended search. Had it begun sooner, an earlier pair would have matched.
+/// A lower bound on when the cycle began, given the times of the first two fingerprints that
+/// matched in an open-ended search. Had it begun sooner, an earlier pair would have matched.
 pub fn soonest_start_of_cycle(earlier: u64, later: u64) -> u64 {
     if earlier.is_multiple_of(OPEN_STRIDE) && later.is_multiple_of(OPEN_STRIDE) {
         return earlier.saturating_sub(OPEN_STRIDE);
@@ -86,7 +90,8 @@ pub fn soonest_start_of_cycle(earlier: u64, later: u64) -> u64 {
     dense_run_starts().take_while(|&start| start <= well_before).last().unwrap_or(0)
 }
 
-/// The divisors of a gap, the least first. A world that steps only forwards tests them all in one gap's time.
+/// The divisors of a gap, the least first. A world that steps only forwards tests them all in one
+/// gap's time.
 pub fn divisors(gap: u64) -> Vec<u64> {
     let small = Vec::from_iter((1..=gap.isqrt()).filter(|&divisor| gap.is_multiple_of(divisor)));
     let large = small.iter().rev().map(|divisor| gap / divisor);
@@ -96,8 +101,8 @@ pub fn divisors(gap: u64) -> Vec<u64> {
     all
 }
 
-/// The primes whose product is a gap, with repeats. Where each test is costly, the least period is found
-/// by trying to divide the gap by each of these in turn.
+/// The primes whose product is a gap, with repeats. Where each test is costly, the least period is
+/// found by trying to divide the gap by each of these in turn.
 pub fn prime_factors(mut gap: u64) -> Vec<u64> {
     let mut factors = Vec::new();
     let mut trial = 2;

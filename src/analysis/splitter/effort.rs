@@ -4,13 +4,14 @@ use crate::grid::Rect;
 
 #[derive(Clone, Copy)]
 pub struct SplitEffort {
-    /// The most passes of the small plane that a group is stepped for. An object of period p has its
-    /// shape again after p passes at the latest, so every period up to this number is found.
+    /// The most passes of the small plane that a group is stepped for. An object of period p has
+    /// its shape again after p passes at the latest, so every period up to this number is found.
     pub passes: u64,
-    /// A group that does not repeat is tried together with the groups within each of these distances in turn.
+    /// A group that does not repeat is tried together with the groups within each of these
+    /// distances in turn.
     pub distances: &'static [i64],
-    /// If the pattern is a part of a larger one, the area in which it is sure to be whole. A leftover
-    /// group that reaches outside this may have been cut, and is ignored.
+    /// If the pattern is a part of a larger one, the area in which it is sure to be whole. A
+    /// leftover group that reaches outside this may have been cut, and is ignored.
     pub uncut: Option<Rect>,
 }
 

@@ -12,22 +12,24 @@ use crate::grid::{Point, Rect};
 /// The longest side of a group that is stepped, and so of an object.
 pub const MAX_SIDE: i64 = 240;
 
-/// The objects of a group, with their places counted from the group's first cell. `None` if the group does
-/// not repeat.
+/// The objects of a group, with their places counted from the group's first cell. `None` if the
+/// group does not repeat.
 pub type GroupObjects = Option<Arc<[Object]>>;
 
 /// The indices of two groups that are to be stepped together.
 pub struct Link(usize, usize);
 
 struct CellGroup {
-    /// Its part of [`CellGroups::cells`]. This is empty only once it has been merged into another group.
+    /// Its part of [`CellGroups::cells`]. This is empty only once it has been merged into another
+    /// group.
     span: Range<usize>,
     objects: GroupObjects,
 }
 
 /// A pattern's cells, each of which is in one group. A group is known by its index.
 pub struct CellGroups {
-    /// Each group's cells in turn, in reading order. A merge adds cells, and leaves the old ones unused.
+    /// Each group's cells in turn, in reading order. A merge adds cells, and leaves the old ones
+    /// unused.
     cells: Vec<SparseCell>,
     groups: Vec<CellGroup>,
 }
@@ -89,7 +91,8 @@ impl CellGroups {
         let grouped =
             |(group, object): (usize, Object)| GroupedObject { hull: object.hull(), group, object };
         let mut objects = Vec::from_iter(self.objects().map(grouped));
-        // Sorted from the top, each object need be compared only with those that start before it ends.
+        // Sorted from the top, each object need be compared only with those that start before it
+        // ends.
         objects.sort_unstable_by_key(|object| object.hull.top);
         let mut links = Vec::new();
         for (index, upper) in objects.iter().enumerate() {
@@ -109,8 +112,8 @@ impl CellGroups {
         links
     }
 
-    /// Links each [leftover](Self::leftovers) group with every group whose bounds are within `distance` of
-    /// its own. Groups that are too large to be part of an object are left out.
+    /// Links each [leftover](Self::leftovers) group with every group whose bounds are within
+    /// `distance` of its own. Groups that are too large to be part of an object are left out.
     pub fn links_around_leftovers(&self, distance: i64, uncut: Option<Rect>) -> Vec<Link> {
         let leftovers =
             Vec::from_iter(self.leftovers(uncut).filter(|(_, cells)| is_small_enough(cells)));
@@ -170,7 +173,8 @@ impl CellGroups {
 /// Whether two objects of different groups, whose hulls are within reach, must be stepped together.
 ///
 /// The groups' cells are out of reach now, so two still lifes always will be. Objects of different
-/// velocities cannot repeat together, and whether those collide is for the splitter's caller to ask.
+/// velocities cannot repeat together, and whether those collide is for the splitter's caller to
+/// ask.
 fn may_interact(one: &Object, other: &Object) -> bool {
     let changes = |object: &Object| object.cycle().period > 1 || object.cycle().moves();
     (changes(one) || changes(other)) && one.velocity().keeps_pace_with(other.velocity())

@@ -20,7 +20,8 @@ const MAX_REMEMBERED_CELLS: usize = 1 << 21;
 /// What came of stepping a group alone.
 #[derive(Clone)]
 struct GroupTrial {
-    /// The passes that it was stepped for. If it has objects, it first repeated after the last of them.
+    /// The passes that it was stepped for. If it has objects, it first repeated after the last of
+    /// them.
     passes: u64,
     objects: GroupObjects,
 }
@@ -76,8 +77,9 @@ impl ShapeMemo {
         }
     }
 
-    /// The objects in a group of `pattern`'s cells, if the group repeats within so many passes. The answer
-    /// does not depend on what was asked before, so that a search gives the same on any number of threads.
+    /// The objects in a group of `pattern`'s cells, if the group repeats within so many passes. The
+    /// answer does not depend on what was asked before, so that a search gives the same on any
+    /// number of threads.
     pub fn objects_in(
         &mut self,
         pattern: &SparsePattern,

@@ -4,10 +4,10 @@
 //! [separates](super::separate) it into objects.
 //!
 //! 1. Cells that are within reach of each other make the first groups.
-//! 2. Two groups that each repeat may still act on one another in some phase. So groups whose objects
-//!    can come within reach are merged, and stepped as one.
-//! 3. A group that does not repeat may be one part of a larger object, such as a quarter of a pulsar.
-//!    So it is tried together with the groups near it, at greater and greater distances.
+//! 2. Two groups that each repeat may still act on one another in some phase. So groups whose
+//!    objects can come within reach are merged, and stepped as one.
+//! 3. A group that does not repeat may be one part of a larger object, such as a quarter of a
+//!    pulsar. So it is tried together with the groups near it, at greater and greater distances.
 //!
 //! Ash has few different shapes, so the [`ShapeMemo`] has stepped nearly every group before.
 
@@ -24,8 +24,8 @@ use super::object::{Object, REACH};
 use super::sparse_pattern::SparsePattern;
 use crate::rule::Rule;
 
-/// A greater effort is spent only on a pattern that has no more leftover groups than this. One with more is
-/// probably still changing, and each of its leftovers would be stepped for long in vain.
+/// A greater effort is spent only on a pattern that has no more leftover groups than this. One with
+/// more is probably still changing, and each of its leftovers would be stepped for long in vain.
 const MAX_RETRIED_LEFTOVERS: usize = 24;
 
 /// What a pattern is made of.
@@ -34,19 +34,21 @@ pub struct Split {
     /// The groups of cells that do not repeat, without those that may have been
     /// [cut](SplitEffort::uncut).
     pub leftovers: Vec<SparsePattern>,
-    /// Whether objects of one velocity are known to leave each other alone. They are not if some that lie
-    /// close together were too large to be stepped as one.
+    /// Whether objects of one velocity are known to leave each other alone. They are not if some
+    /// that lie close together were too large to be stepped as one.
     pub are_independent: bool,
 }
 
 impl Split {
-    /// The objects, if the pattern has no other cells and those of one velocity leave each other alone.
+    /// The objects, if the pattern has no other cells and those of one velocity leave each other
+    /// alone.
     pub fn into_only_objects(self) -> Option<Vec<Object>> {
         (self.leftovers.is_empty() && self.are_independent).then_some(self.objects)
     }
 }
 
-/// Splits patterns of one rule. It remembers the shapes that it has met, and so gets faster as it goes.
+/// Splits patterns of one rule. It remembers the shapes that it has met, and so gets faster as it
+/// goes.
 pub struct Splitter {
     memo: ShapeMemo,
 }
@@ -122,8 +124,8 @@ impl Splitting<'_> {
         }
     }
 
-    /// Merges the groups whose objects may act on one another, until no more can be merged. Returns whether
-    /// that left none, which it does unless some are too large together.
+    /// Merges the groups whose objects may act on one another, until no more can be merged. Returns
+    /// whether that left none, which it does unless some are too large together.
     fn merge_close_objects(&mut self) -> bool {
         loop {
             let links = self.groups.links_between_close_objects();
@@ -133,7 +135,8 @@ impl Splitting<'_> {
         }
     }
 
-    /// Steps each set of linked groups as one, and merges it if it repeats. Returns whether any was merged.
+    /// Steps each set of linked groups as one, and merges it if it repeats. Returns whether any was
+    /// merged.
     fn merge_linked(&mut self, links: &[Link], if_no_repeat: IfNoRepeat) -> bool {
         if links.is_empty() {
             return false;

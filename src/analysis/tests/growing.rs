@@ -73,7 +73,8 @@ fn something_far_behind_a_gun_does_not_hide_it() {
     }
 }
 
-/// A pattern under LifeHistory, with one wall. Both must be below and to the right of (-20000, -20000).
+/// A pattern under LifeHistory, with one wall. Both must be below and to the right of (-20000,
+/// -20000).
 fn with_a_wall(pattern: &SparsePattern, wall: Point) -> SparsePattern {
     const CORNER: i64 = -20_000;
     let mut letters = std::collections::BTreeMap::from([((wall.y, wall.x), 'F')]);
@@ -134,7 +135,8 @@ fn a_gun_with_a_far_eater_settles_when_its_stream_is_full() {
     assert!(repeats(&whole.after(lifespan)) && !repeats(&whole.after(lifespan - 1)));
 }
 
-/// The figures are LifeWiki's. A `SettleRunner` would find these first, unless they were part of something larger.
+/// The figures are LifeWiki's. A `SettleRunner` would find these first, unless they were part of
+/// something larger.
 #[test]
 fn the_search_for_a_period_also_finds_what_dies_or_becomes_objects() {
     for (name, lifespan, population) in [("diehard", 130, 0), ("r-pentomino", 1103, 116)] {
@@ -146,7 +148,8 @@ fn the_search_for_a_period_also_finds_what_dies_or_becomes_objects() {
 /// Each apgcode, and its count.
 type Ash = Vec<(String, u64)>;
 
-/// The codes of what grows in a pattern, and its ash, at each of the first times that they are known.
+/// The codes of what grows in a pattern, and its ash, at each of the first times that they are
+/// known.
 fn growth_of(start: &SparsePattern) -> Vec<(Vec<String>, Ash)> {
     let budget = RunBudget { generations: 1 << 17, population: 1 << 16, work: 1 << 22, ..BUDGET };
     let mut runner = SettleRunner::new(start.rule);

@@ -99,7 +99,8 @@ fn a_small_plane_steps_lone_ships_as_the_sparse_engine_does() {
     }
 }
 
-/// The sparse engine steps each soup far past its end, where it must be its objects and nothing else.
+/// The sparse engine steps each soup far past its end, where it must be its objects and nothing
+/// else.
 #[test]
 fn a_soup_that_is_said_to_have_settled_stays_just_its_objects() {
     for rule in [

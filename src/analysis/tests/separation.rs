@@ -83,8 +83,8 @@ proptest! {
     }
 }
 
-/// The parts are those that lifelib 2.5.6 gives. The last two are the Life Lexicon's triple and quad
-/// pseudo still lifes, which cannot be split in two.
+/// The parts are those that lifelib 2.5.6 gives. The last two are the Life Lexicon's triple and
+/// quad pseudo still lifes, which cannot be split in two.
 #[test]
 fn a_pseudo_still_life_has_the_parts_that_apgluxe_finds_and_a_strict_one_has_none() {
     for (code, parts) in [

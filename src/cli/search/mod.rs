@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 use super::{Failures, Outcome, note, print_json};
-use crate::lab::search::{Findings, SearchFile, SearchReport, Searcher, SoupBatch, SoupSearch};
+use crate::lab::search::{Findings, SearchBatch, SearchFile, SearchReport, Searcher, SoupSearch};
 use crate::util::interrupt::Interrupt;
 use crate::util::{files, format, threads};
 use crate::{Error, Result};
@@ -24,7 +24,7 @@ const ROUND: Duration = Duration::from_millis(250);
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 
 /// Runs one round, and returns its findings. They are of the first soups of the batch, or of all.
-type RunRound<'a> = &'a mut dyn FnMut(&SoupSearch, &SoupBatch, &Interrupt) -> Findings;
+type RunRound<'a> = &'a mut dyn FnMut(&SoupSearch, &SearchBatch, &Interrupt) -> Findings;
 
 pub fn run(flags: SearchFlags) -> Result<Outcome> {
     let search = SoupSearch::new(flags.rule, flags.symmetry, flags.seed.clone())?;
@@ -46,7 +46,7 @@ fn run_on_ranks(flags: &SearchFlags, mut searcher: Searcher) -> Result<Outcome> 
     const FIRST_SHARE: u64 = 16;
 
     let search = searcher.search.clone();
-    let run_share = |(root, batch): (String, SoupBatch)| {
+    let run_share = |(root, batch): (String, SearchBatch)| {
         searcher.search.root = root;
         searcher.run(&batch, || false)
     };
@@ -59,7 +59,7 @@ fn run_on_ranks(flags: &SearchFlags, mut searcher: Searcher) -> Result<Outcome> 
             let firsts = batch.soups.clone().step_by(share as usize).take(ranks);
             let shares = firsts.map(|first| {
                 let soups = first..first.saturating_add(share).min(batch.soups.end);
-                (search.root.clone(), SoupBatch { soups, ..batch.clone() })
+                (search.root.clone(), SearchBatch { soups, ..batch.clone() })
             });
             let mut findings = Findings::default();
             run_shares(shares.collect()).iter().for_each(|more| findings.add(more));

@@ -1,5 +1,5 @@
-//! Times `baseline.wgsl`, the plain shader with one cell to a texel that the real kernels are compared with.
-//! It runs on a square whose side is a multiple of 64.
+//! Times `baseline.wgsl`, the plain shader with one cell to a texel that the real kernels are
+//! compared with. It runs on a square whose side is a multiple of 64.
 
 use std::time::Duration;
 

@@ -48,8 +48,8 @@ pub struct GridCase {
     pub generations: u64,
 }
 
-/// The cases of these groups, or of all groups if none is named. Those with more cells than a square of
-/// `max_side` are left out.
+/// The cases of these groups, or of all groups if none is named. Those with more cells than a
+/// square of `max_side` are left out.
 pub fn cases(groups: &[String], max_side: u32) -> Vec<GridCase> {
     let is_named =
         |case: &GridCase| groups.is_empty() || groups.iter().any(|group| group == case.group);

@@ -58,8 +58,8 @@ pub struct Golly {
 }
 
 impl Golly {
-    /// `None` unless the case's group is compared with Golly, and bgolly is installed. Golly steps the case's own
-    /// world, except in the headline.
+    /// `None` unless the case's group is compared with Golly, and bgolly is installed. Golly steps
+    /// the case's own world, except in the headline.
     pub fn for_case(case: &GridCase) -> Result<Option<Self>> {
         let Some(peer) = GollyPeer::of_group(case.group) else { return Ok(None) };
         if Command::new("bgolly").output().is_err() {

@@ -1,4 +1,5 @@
-//! Times a case on a grid on every engine, checks that they agree, and works out its group's comparison.
+//! Times a case on a grid on every engine, checks that they agree, and works out its group's
+//! comparison.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -28,8 +29,8 @@ impl Bench {
         Self { backends, life_rates: HashMap::new() }
     }
 
-    /// Times a case on every engine. Their rows come first, in the order of the backends, and then those of the
-    /// baseline or of Golly. `None` if any result is wrong.
+    /// Times a case on every engine. Their rows come first, in the order of the backends, and then
+    /// those of the baseline or of Golly. `None` if any result is wrong.
     pub fn run(&mut self, case: &GridCase) -> Result<Option<Vec<BenchRow>>> {
         let prepared = PreparedCase::new(case)?;
         match case.group {
@@ -109,7 +110,8 @@ impl Bench {
         Ok(())
     }
 
-    /// A row with each engine's best time. Taking turns shares any noise from other programs fairly.
+    /// A row with each engine's best time. Taking turns shares any noise from other programs
+    /// fairly.
     fn time_by_turns(
         &self,
         prepared: &PreparedCase<'_>,
@@ -118,7 +120,8 @@ impl Bench {
         let mut runs_by_engine: Vec<Vec<TimedRun>> = vec![Vec::new(); self.backends.len()];
         let engines = self.backends.iter().map(|backend| backend.engine(prepared.start.world()));
         let mut engines = engines.collect::<Result<Vec<_>>>()?;
-        // A lone pattern needs an engine that is still empty, and timing a fill needs untouched memory.
+        // A lone pattern needs an engine that is still empty, and timing a fill needs untouched
+        // memory.
         let is_once =
             matches!(prepared.case.world, BenchWorld::Lone(_)) || prepared.case.generations == 0;
         let rounds = if is_once { 1 } else { ROUNDS };

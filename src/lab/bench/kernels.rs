@@ -76,7 +76,8 @@ impl<'a> KernelBench<'a> {
     }
 }
 
-/// The cpu engine's tally of the timed soup, after one pass of each depth that the adapter's candidates have.
+/// The cpu engine's tally of the timed soup, after one pass of each depth that the adapter's
+/// candidates have.
 fn expected_tallies(gpu: &Gpu, size: Size) -> Result<HashMap<u32, Tally>> {
     let mut depths = Vec::from_iter(candidates(gpu).iter().map(|shape| shape.depth));
     depths.sort_unstable();

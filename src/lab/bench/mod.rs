@@ -1,8 +1,8 @@
 //! The benchmark: fixed worlds, timed on every engine, with every result checked.
 //!
-//! Its cases are in [`GROUPS`], which `teralife bench --only` chooses from. `grids` times most groups. `balls`,
-//! `chaos` and `kernels` time the groups of those names, `soups` times `search`, and `plane` times `plane`,
-//! `hashlife` and `loops`.
+//! Its cases are in [`GROUPS`], which `teralife bench --only` chooses from. `grids` times most
+//! groups. `balls`, `chaos` and `kernels` time the groups of those names, `soups` times `search`,
+//! and `plane` times `plane`, `hashlife` and `loops`.
 
 mod balls;
 mod baseline;

@@ -19,8 +19,8 @@ use crate::{Error, Result};
 /// A program is run up to `ROUNDS` times on a case, until it has taken `MIN_SECONDS`.
 const ROUNDS: usize = 3;
 const MIN_SECONDS: f64 = 3.0;
-/// This prints the seconds from opening the file, which leave out Python's start and lifelib's compiling, and
-/// then the population.
+/// This prints the seconds from opening the file, which leave out Python's start and lifelib's
+/// compiling, and then the population.
 const LIFELIB_SCRIPT: &str = "\
 import sys, time, lifelib
 tree = lifelib.load_rules('b3s23').lifetree(memory=4000, n_layers=1)
@@ -102,7 +102,8 @@ pub struct PlaneBench {
 }
 
 impl PlaneBench {
-    /// The cases must run while this process is small: a child's peak of memory includes its parent's.
+    /// The cases must run while this process is small: a child's peak of memory includes its
+    /// parent's.
     pub fn new(patterns: Option<PathBuf>) -> Result<Self> {
         let has_golly = Command::new("bgolly").output().is_ok();
         let has_lifelib = output_of(Command::new("python3").args(["-c", "import lifelib"])).is_ok();
@@ -189,7 +190,8 @@ impl PlaneBench {
                 if let Some(patterns) = &self.patterns {
                     command.arg("-s").arg(patterns.with_file_name("Rules").join(""));
                 }
-                // -M is the memory in megabytes, -m the last generation, and -i the length of a step.
+                // -M is the memory in megabytes, -m the last generation, and -i the length of a
+                // step.
                 command.args([
                     "-a",
                     case.algorithm,

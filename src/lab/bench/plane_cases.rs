@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::process::{output_of, teralife_run};
 use crate::{Count, Result};
 
-/// The group `plane`. In each list, a file in Golly's `Patterns` folder is followed by the base-2 logarithm of
-/// the generations that it is run for.
+/// The group `plane`. In each list, a file in Golly's `Patterns` folder is followed by the base-2
+/// logarithm of the generations that it is run for.
 const PLANE_FILES: [(&str, u32); 5] = [
     ("Life/Methuselahs/lidka-predecessor.rle", 30),
     ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 24),
@@ -68,8 +68,8 @@ pub struct PlaneCase {
 }
 
 impl PlaneCase {
-    /// The cases of the group `plane`, `hashlife` or `loops`. Without Golly's `patterns` folder there is only the
-    /// soup, whose file is written in the `scratch` folder.
+    /// The cases of the group `plane`, `hashlife` or `loops`. Without Golly's `patterns` folder
+    /// there is only the soup, whose file is written in the `scratch` folder.
     pub fn all_in(
         group: &'static str,
         patterns: Option<&Path>,

@@ -52,7 +52,8 @@ impl<'a> PreparedCase<'a> {
         engine.step(if self.ash.is_some() { WARM_UP } else { 0 })
     }
 
-    /// Runs the case once, and times its stepping. With no generations to step, the fill and the tally are timed.
+    /// Runs the case once, and times its stepping. With no generations to step, the fill and the
+    /// tally are timed.
     pub fn time_once(&self, engine: &mut dyn Engine) -> Result<TimedRun> {
         let whole_clock = Instant::now();
         self.load(engine)?;
@@ -64,8 +65,8 @@ impl<'a> PreparedCase<'a> {
         Ok(TimedRun { time, digest })
     }
 
-    /// The digest by the CPU engine on other instructions and tiles than it would choose. With no adapter, that
-    /// is what the CPU engine is checked against.
+    /// The digest by the CPU engine on other instructions and tiles than it would choose. With no
+    /// adapter, that is what the CPU engine is checked against.
     pub fn cross_check_digest(&self) -> Result<Digest> {
         const UNUSUAL_TILE_ROWS: u32 = 333;
         let second_best_level = levels().get(1).copied().unwrap_or(levels()[0]);
@@ -74,7 +75,8 @@ impl<'a> PreparedCase<'a> {
         Ok(self.time_once(&mut engine)?.digest)
     }
 
-    /// Times the world in slabs, beside the world in one piece. `None` if the two come out differently.
+    /// Times the world in slabs, beside the world in one piece. `None` if the two come out
+    /// differently.
     pub fn in_slabs_and_whole(&self, backend: &SlabBackend) -> Result<Option<BenchRow>> {
         const SLABS: u32 = 8;
         let in_slabs = backend.clone().with_slabs(Some(SLABS)).engine(self.start.world())?;
@@ -82,8 +84,8 @@ impl<'a> PreparedCase<'a> {
         self.side_by_side(backend.name(), in_slabs, whole, BenchComparison::ShareOfOneSlab)
     }
 
-    /// Times an engine that skips what has settled, beside one that does not. `None` if the two come out
-    /// differently.
+    /// Times an engine that skips what has settled, beside one that does not. `None` if the two
+    /// come out differently.
     pub fn with_and_without_skipping(&self, backend: &SlabBackend) -> Result<Option<BenchRow>> {
         let skipping = backend.clone().with_slabs(None).engine(self.start.world())?;
         let mut not_skipping = backend.engine(self.start.world())?;
@@ -96,7 +98,8 @@ impl<'a> PreparedCase<'a> {
         )
     }
 
-    /// Steps two engines by turns. The row is the `subject`'s, with its speed as a share of the `control`'s.
+    /// Steps two engines by turns. The row is the `subject`'s, with its speed as a share of the
+    /// `control`'s.
     fn side_by_side(
         &self,
         engine_name: &'static str,

@@ -9,7 +9,8 @@ use crate::util::format;
 use crate::util::time::Instant;
 use crate::{Count, Error, Result};
 
-/// A command for this very program: `teralife run` for so many generations, with its report as JSON.
+/// A command for this very program: `teralife run` for so many generations, with its report as
+/// JSON.
 pub fn teralife_run(generations: &Count) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["run", "--json", "--generations", &generations.to_string()]);

@@ -18,7 +18,8 @@ const TURNS: u64 = 5;
 const SOUPS: u64 = 20_000;
 const SIDE: u32 = 8192;
 const GENERATIONS: u64 = 256;
-/// The soups of all the turns together, when the benchmark is limited to worlds that are smaller than `SIDE`.
+/// The soups of all the turns together, when the benchmark is limited to worlds that are smaller
+/// than `SIDE`.
 const FEW_SOUPS: u64 = 1000;
 
 /// The search's speed. The field names are a stable interface.

@@ -13,12 +13,13 @@ use crate::util::time::Instant;
 /// How often the findings are brought up to date.
 const ROUND: Duration = Duration::from_millis(200);
 
-/// A search with no end. It stops when it is dropped, and pauses by itself if the rule is explosive.
+/// A search with no end. It stops when it is dropped, and pauses by itself if the rule is
+/// explosive.
 pub struct BackgroundSearch {
     pub search: SoupSearch,
     findings: Arc<Mutex<Findings>>,
-    /// The latest thread searches for as long as this is set. Each thread has a flag of its own, so resuming
-    /// cannot revive a thread that was told to pause.
+    /// The latest thread searches for as long as this is set. Each thread has a flag of its own, so
+    /// resuming cannot revive a thread that was told to pause.
     is_running: Arc<AtomicBool>,
     /// A thread locks this, so that it starts only when the one before has ended.
     searcher: Arc<Mutex<Searcher>>,

@@ -63,8 +63,8 @@ impl SearchFile {
         Self::open(folder.join(format!("{:08x}.json", crc32fast::hash(key.as_bytes()))))
     }
 
-    /// What was found so far of a search of so many soups, if there is a file. A search with a random root
-    /// takes the file's root.
+    /// What was found so far of a search of so many soups, if there is a file. A search with a
+    /// random root takes the file's root.
     pub fn read(
         &self,
         search: &mut SoupSearch,

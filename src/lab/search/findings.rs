@@ -73,7 +73,7 @@ pub struct Findings {
 
 /// Some soups to run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SoupBatch {
+pub struct SearchBatch {
     /// Their numbers.
     pub soups: Range<u64>,
     /// A soup that settles sooner than this is not among the longest-lived.
@@ -119,13 +119,13 @@ impl Findings {
         self.longest.get(LONGEST_LIVED - 1).map_or(0, |last| last.lifespan)
     }
 
-    /// The soups that come next in a search of so many. A batch ends where the rule is to be checked for being
-    /// explosive, so that the check always sees the same soups.
-    pub fn next_batch(&self, soups: u64) -> SoupBatch {
+    /// The soups that come next in a search of so many. A batch ends where the rule is to be
+    /// checked for being explosive, so that the check always sees the same soups.
+    pub fn next_batch(&self, soups: u64) -> SearchBatch {
         let next_check =
             [Self::EARLY_CHECK, Self::FINAL_CHECK].into_iter().find(|&check| check > self.soups);
         let end = next_check.map_or(soups, |check| check.min(soups));
-        SoupBatch { soups: self.soups..end, least_lifespan: self.least_lifespan() }
+        SearchBatch { soups: self.soups..end, least_lifespan: self.least_lifespan() }
     }
 
     /// How many soups were set aside.

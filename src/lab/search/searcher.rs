@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::findings::{Findings, LongLived, SoupBatch};
+use super::findings::{Findings, LongLived, SearchBatch};
 use super::soup_search::SoupSearch;
 use crate::analysis::{Growth, Lifespan, Object, RunBudget, RunEnd, SettleRunner, SparsePattern};
 use crate::util::threads::{self, ThreadPool, prelude::*};
@@ -14,16 +14,18 @@ const BUDGET: RunBudget = RunBudget {
     work: 1 << 21,
     ends_linear_growth: true,
 };
-/// A soup that grows linearly is set aside if its census has failed so many times. It is run for twice as long
-/// before each new try.
+/// A soup that grows linearly is set aside if its census has failed so many times. It is run for
+/// twice as long before each new try.
 const GROWTH_TRIES: usize = 3;
 
-/// Runs the soups of one search. It remembers the objects that it has met, and so gets faster as it goes.
+/// Runs the soups of one search. It remembers the objects that it has met, and so gets faster as it
+/// goes.
 pub struct Searcher {
     pub search: SoupSearch,
     /// One for each thread.
     runners: Vec<SettleRunner>,
-    /// A pool of its own, since a window's engine needs the global pool meanwhile, and a forked process has none.
+    /// A pool of its own, since a window's engine needs the global pool meanwhile, and a forked
+    /// process has none.
     pool: ThreadPool,
 }
 
@@ -34,9 +36,10 @@ impl Searcher {
         Self { search, runners, pool }
     }
 
-    /// Runs a batch until it is done, or until `should_stop` says so. Each thread takes the next soup, and
-    /// finishes every soup that it takes, so the soups that were run are always the batch's first.
-    pub fn run(&mut self, batch: &SoupBatch, should_stop: impl Fn() -> bool + Sync) -> Findings {
+    /// Runs a batch until it is done, or until `should_stop` says so. Each thread takes the next
+    /// soup, and finishes every soup that it takes, so the soups that were run are always the
+    /// batch's first.
+    pub fn run(&mut self, batch: &SearchBatch, should_stop: impl Fn() -> bool + Sync) -> Findings {
         let search = &self.search;
         let next_soup = AtomicU64::new(batch.soups.start);
         let run_soups = |runner: &mut SettleRunner| {
@@ -91,8 +94,8 @@ fn run_to_its_end(runner: &mut SettleRunner, cells: &SparsePattern) -> SoupEnd {
     }
 }
 
-/// Runs the soup with this number, and adds it to the findings. Finding its lifespan takes another run, which
-/// is spared if the soup has settled before `least_lifespan`.
+/// Runs the soup with this number, and adds it to the findings. Finding its lifespan takes another
+/// run, which is spared if the soup has settled before `least_lifespan`.
 fn count_soup(
     runner: &mut SettleRunner,
     cells: &SparsePattern,

@@ -12,7 +12,8 @@ const BUDGET: RunBudget =
     RunBudget { generations: 2048, population: 1200, work: 1 << 12, ends_linear_growth: true };
 /// A rule is judged by so many soups.
 const FIRST_SOUPS: u64 = 8;
-/// A rule that passes gets more soups, until it has had `MOST_SOUPS` or they have taken `MOST_GENERATIONS` in all.
+/// A rule that passes gets more soups, until it has had `MOST_SOUPS` or they have taken
+/// `MOST_GENERATIONS` in all.
 const MOST_SOUPS: u64 = 300;
 const MOST_GENERATIONS: u64 = 100_000;
 /// A soup that is seen to have settled by this generation has died at once.
@@ -94,7 +95,8 @@ pub struct RuleSampler {
 }
 
 impl RuleSampler {
-    /// The rule that a sampler for `rule` starts from. Conway's stands in for a rule that has birth on zero or no census.
+    /// The rule that a sampler for `rule` starts from. Conway's stands in for a rule that has birth
+    /// on zero or no census.
     pub fn base_for(rule: Rule) -> Rule {
         let rule = rule.without_markings();
         if rule.has_census() && !rule.births_on_zero() { rule } else { Rule::default() }
@@ -124,7 +126,8 @@ impl RuleSampler {
         }
     }
 
-    /// Lists every nearby rule once. Those in the base's own notation go last, and so have their turn first.
+    /// Lists every nearby rule once. Those in the base's own notation go last, and so have their
+    /// turn first.
     fn shuffle_nearby_rules(&mut self) {
         let own = self.base.family();
         for family in [own.max(Family::Letters), own] {

@@ -61,7 +61,8 @@ impl AdapterCheck {
         }
     }
 
-    /// Runs the check. Returns what was compared, in words. The first thing that is wrong is an error.
+    /// Runs the check. Returns what was compared, in words. The first thing that is wrong is an
+    /// error.
     pub fn run(self, gpu: &Gpu) -> Result<String> {
         match self {
             Self::SelfTest => self_test(gpu).map(|()| "3 worlds; the answer is remembered".into()),
@@ -165,8 +166,8 @@ fn check_drawing(gpu: &Gpu) -> Result<String> {
         else {
             unreachable!("the engine is on the screen's device")
         };
-        // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended. So the cells
-        // within two pixels of an edge, or of the soup's end, prove nothing.
+        // Seams are marked, other copies of the torus dimmed, and neighbouring blocks blended. So
+        // the cells within two pixels of an edge, or of the soup's end, prove nothing.
         let margin = (2.0 / pixels_a_cell) as i64;
         let is_close_up = camera.level() == 0;
         let pixels = wait(gpu.read_pixels(target.texture()))?;
@@ -175,7 +176,8 @@ fn check_drawing(gpu: &Gpu) -> Result<String> {
             if !grid.grown(-margin).contains(at) || (!is_close_up && at.x.abs() < margin) {
                 continue;
             }
-            // Close up, every pixel shows its cell. From afar, all the soup is lit and the rest is dark.
+            // Close up, every pixel shows its cell. From afar, all the soup is lit and the rest is
+            // dark.
             let should_be_lit = if is_close_up { cells.get(at).is_alive() } else { at.x < 0 };
             let is_lit = [red, green, blue] != palette.dead;
             if is_lit != should_be_lit {

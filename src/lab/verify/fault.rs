@@ -71,7 +71,8 @@ impl<'a> Evidence<'a> {
         Self { start, checker, folder: folder.map(files::TemporaryFolder::keep) }
     }
 
-    /// Saves both states, in place of any that it saved before, and describes the cell `at` which they differ.
+    /// Saves both states, in place of any that it saved before, and describes the cell `at` which
+    /// they differ.
     pub fn record(
         &self,
         world: &mut dyn CellReader,

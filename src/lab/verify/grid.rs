@@ -1,7 +1,8 @@
 //! Checks a grid against a checker on the CPU.
 //!
-//! The run goes in rounds. In each, the world and the checker step the same generations, and every cell is
-//! compared. Where the checker is the CPU engine, the reference checks that in turn, in some [`patches`].
+//! The run goes in rounds. In each, the world and the checker step the same generations, and every
+//! cell is compared. Where the checker is the CPU engine, the reference checks that in turn, in
+//! some [`patches`].
 
 use super::fault::{Evidence, Fault, REFERENCE};
 use super::grid_checker::{GridChecker, STRIDE};
@@ -16,7 +17,8 @@ use crate::simulation::{Runner, Simulation};
 use crate::util::count::JsonCount;
 use crate::util::format;
 
-/// A run has about so many rounds, and more if they would be longer than `LONGEST_ROUND` generations.
+/// A run has about so many rounds, and more if they would be longer than `LONGEST_ROUND`
+/// generations.
 const ROUNDS: u64 = 8;
 const LONGEST_ROUND: u64 = 16 * STRIDE;
 
@@ -43,7 +45,8 @@ pub fn run(
     let fault = loop {
         runner.step(simulation, span)?;
 
-        // The checker stops `tail` generations short, where the reference takes its patches from it.
+        // The checker stops `tail` generations short, where the reference takes its patches from
+        // it.
         let tail = span.min(patches::depth(simulation.world(), STRIDE));
         runner.step_checker(&mut *engine, first + done, span - tail)?;
         let predictions = if checker == GridChecker::CpuEngine && tail > 0 {
@@ -93,8 +96,8 @@ fn describe(checker: GridChecker, comparisons: u64, patch_count: u64) -> String 
     compared
 }
 
-/// Records a cell on which the world and its checker agree with each other, and not with the reference. The
-/// expected state that is saved is the checker's, with that one cell corrected.
+/// Records a cell on which the world and its checker agree with each other, and not with the
+/// reference. The expected state that is saved is the checker's, with that one cell corrected.
 fn fault_in_patch(
     simulation: &mut Simulation,
     mut checker: Box<dyn Engine>,

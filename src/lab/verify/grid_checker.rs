@@ -28,8 +28,8 @@ pub enum GridChecker {
 }
 
 impl GridChecker {
-    /// The reference, unless that would take too long beside a GPU. It is an error if there is no memory for
-    /// the checker.
+    /// The reference, unless that would take too long beside a GPU. It is an error if there is no
+    /// memory for the checker.
     pub fn choose(simulation: &Simulation, grid: GridSpec, generations: u64) -> Result<Self> {
         let updates = grid.size.area().saturating_mul(generations.max(LEAST_COUNTED_GENERATIONS));
         let is_on_a_gpu = simulation.backend().gpu().is_some();
@@ -38,7 +38,8 @@ impl GridChecker {
         } else {
             Self::Reference
         };
-        // The CPU engine is split among the ranks like the world, and each rank checks its own memory.
+        // The CPU engine is split among the ranks like the world, and each rank checks its own
+        // memory.
         let is_split = checker == Self::CpuEngine && simulation.backend().ranks() > 1;
         if !is_split {
             checker.check_memory(simulation, grid)?;

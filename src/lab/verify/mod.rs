@@ -1,6 +1,7 @@
 //! Steps a world beside other engines and the reference stepper, and compares them.
 //!
-//! A *checker* is an engine that steps the same world from the same start, and must get the same cells.
+//! A *checker* is an engine that steps the same world from the same start, and must get the same
+//! cells.
 
 pub mod adapter;
 mod fault;

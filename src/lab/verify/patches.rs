@@ -11,14 +11,14 @@ const SIDE: i64 = 64;
 /// So many patches lie anywhere, and at most so many more lie on the cuts between slabs.
 const RANDOM_PATCHES: usize = 6;
 
-/// The generations that a square is predicted for: `usual` under a rule of range 1, fewer for a longer
-/// range, and one with twisted edges.
+/// The generations that a square is predicted for: `usual` under a rule of range 1, fewer for a
+/// longer range, and one with twisted edges.
 pub fn depth(world: WorldSpec, usual: u64) -> u64 {
     if world.space.edges().is_twisted() { 1 } else { usual.div_ceil(world.rule.range().into()) }
 }
 
-/// Some squares of the `checker`, stepped by `generations` with the reference. They lie where the checker or
-/// the `subject` that it checks has a seam, and at random.
+/// Some squares of the `checker`, stepped by `generations` with the reference. They lie where the
+/// checker or the `subject` that it checks has a seam, and at random.
 pub fn predict(
     world: GridSpec,
     subject: &dyn CellReader,
@@ -49,7 +49,8 @@ fn middles(
 ) -> Vec<Point> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
-    // Each place is a column and a row. First come two corners of the grid, and a place on two of its edges.
+    // Each place is a column and a row. First come two corners of the grid, and a place on two of
+    // its edges.
     let [_, row] = anywhere();
     let [column, _] = anywhere();
     let mut places = vec![[0, 0], [size.width(), size.height()], [0, row], [column, 0]];

@@ -21,7 +21,8 @@ use crate::{Count, Result};
 const COMPARISONS: u64 = 40;
 /// After the one at the start, the first comparison is 2 to this power of generations on.
 const FIRST_EXPONENT: u32 = 6;
-/// Before each comparison, the reference steps `PATCHES` squares through the last `TAIL` generations.
+/// Before each comparison, the reference steps `PATCHES` squares through the last `TAIL`
+/// generations.
 const TAIL: u64 = 32;
 const PATCHES: usize = 4;
 /// The engines that `auto` may step a world with.
@@ -34,7 +35,8 @@ struct PatchPrediction {
     cells: Cells,
 }
 
-/// Steps a new simulation to generation `last`, comparing it at intervals, until the first difference.
+/// Steps a new simulation to generation `last`, comparing it at intervals, until the first
+/// difference.
 pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Result<Verdict> {
     let mut checkers = PlaneChecker::all_for(simulation)?;
     let mut random = fastrand::Rng::with_seed(1);
@@ -71,7 +73,8 @@ pub fn run(simulation: &mut Simulation, last: &Count, runner: &mut Runner) -> Re
     Ok(Verdict { compared: compared.join("; "), checkers, is_complete, fault })
 }
 
-/// The generations at which a run is compared: its first, its last, and some powers of two from its first.
+/// The generations at which a run is compared: its first, its last, and some powers of two from its
+/// first.
 fn stops(first: &Count, last: &Count) -> Vec<Count> {
     let doublings = (last - first).0.bits();
     let doublings_between_stops = doublings.div_ceil(COMPARISONS).max(1) as usize;
@@ -144,8 +147,8 @@ fn predict(
     places.into_iter().map(predict).collect()
 }
 
-/// The first cell that is not as predicted. The expected state that is saved is the world's own, with the
-/// prediction written over it.
+/// The first cell that is not as predicted. The expected state that is saved is the world's own,
+/// with the prediction written over it.
 fn first_wrong(
     simulation: &mut Simulation,
     predictions: &[PatchPrediction],

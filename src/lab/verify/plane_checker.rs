@@ -14,10 +14,12 @@ use crate::util::time::Instant;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
-/// A checker is left behind once it has taken `ALLOWANCE` plus `SLOWDOWN` times the world's own time.
+/// A checker is left behind once it has taken `ALLOWANCE` plus `SLOWDOWN` times the world's own
+/// time.
 const ALLOWANCE: Duration = Duration::from_secs(5);
 const SLOWDOWN: u32 = 20;
-/// It is also left behind if it needs more than 1/`MEMORY_SHARES` of the memory that is free at the start.
+/// It is also left behind if it needs more than 1/`MEMORY_SHARES` of the memory that is free at the
+/// start.
 const MEMORY_SHARES: u64 = 5;
 
 pub struct PlaneChecker {
@@ -51,7 +53,8 @@ impl PlaneChecker {
         } else {
             match own_engine {
                 "sparse" => vec![hashlife],
-                // A second HashLife is the same code, but its other steps can show a fault in what was remembered.
+                // A second HashLife is the same code, but its other steps can show a fault in what
+                // was remembered.
                 "hashlife" => vec![sparse, second_hashlife],
                 _ => vec![sparse, hashlife],
             }
@@ -81,7 +84,8 @@ impl PlaneChecker {
         })
     }
 
-    /// Steps its engine to generation `stop`, and lends that. `None` if it is left behind, now or earlier.
+    /// Steps its engine to generation `stop`, and lends that. `None` if it is left behind, now or
+    /// earlier.
     pub fn catch_up(
         &mut self,
         stop: &Count,

@@ -8,9 +8,9 @@ use crate::engine::{Engine, EngineExt, Snapshot};
 use crate::grid::Point;
 use crate::simulation::Simulation;
 
-/// Given that the simulation differs from the checker's `engine` now, `at` this cell, and did not at generation
-/// `last_good`, finds the earliest difference that can be reproduced. A difference that cannot be, as from
-/// failing hardware, is reported as it was seen.
+/// Given that the simulation differs from the checker's `engine` now, `at` this cell, and did not
+/// at generation `last_good`, finds the earliest difference that can be reproduced. A difference
+/// that cannot be, as from failing hardware, is reported as it was seen.
 pub fn trace(
     simulation: &mut Simulation,
     checker: GridChecker,
@@ -43,8 +43,9 @@ pub fn trace(
     Ok(fault)
 }
 
-/// Steps both from generation `last_good`, at which the checker is, a stride at a time. If they differ by
-/// generation `end`, this leaves both at the first generation that differs, and returns the cell.
+/// Steps both from generation `last_good`, at which the checker is, a stride at a time. If they
+/// differ by generation `end`, this leaves both at the first generation that differs, and returns
+/// the cell.
 fn reproduce(
     simulation: &mut Simulation,
     checker: &mut dyn Engine,
@@ -57,7 +58,8 @@ fn reproduce(
         if replay(simulation, checker, from, &good, stride)?.is_none() {
             continue;
         }
-        // A fault may lie in the kernel for one length of step alone, so each length is run as one step.
+        // A fault may lie in the kernel for one length of step alone, so each length is run as one
+        // step.
         for length in 1..=stride {
             if let Some(at) = replay(simulation, checker, from, &good, length)? {
                 return Ok(Some(at));
@@ -68,7 +70,8 @@ fn reproduce(
     Ok(None)
 }
 
-/// Steps both from a `good` snapshot of generation `from`, and gives the first cell in which they then differ.
+/// Steps both from a `good` snapshot of generation `from`, and gives the first cell in which they
+/// then differ.
 fn replay(
     simulation: &mut Simulation,
     checker: &mut dyn Engine,

@@ -1,8 +1,8 @@
 //! Finds that a run on the plane has settled, though it never repeats: its ships fly off for ever.
 //!
-//! Each time the run's length has doubled, a copy of its cells is given to [`prove_settling`], which runs them
-//! a little way ahead. That may find that they had settled already. The cells of the attempt before are then
-//! run too, to find when. This has no search for a period of its own.
+//! Each time the run's length has doubled, a copy of its cells is given to [`prove_settling`],
+//! which runs them a little way ahead. That may find that they had settled already. The cells of
+//! the attempt before are then run too, to find when. This has no search for a period of its own.
 
 use crate::Result;
 use crate::analysis::period::Settled;
@@ -54,8 +54,9 @@ impl SettleProof {
         Ok(settled)
     }
 
-    /// When the world first settled, given what was `found` of its cells at `time`. That proof needed no
-    /// generation past `end`. This goes back through the attempts, to the last one before it had settled.
+    /// When the world first settled, given what was `found` of its cells at `time`. That proof
+    /// needed no generation past `end`. This goes back through the attempts, to the last one before
+    /// it had settled.
     fn traced_back(&self, mut time: u64, mut found: Settled, end: u64) -> Option<Settled> {
         for attempt in self.earlier_attempts.iter().rev() {
             if found.since > 0 {

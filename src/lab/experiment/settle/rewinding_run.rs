@@ -1,4 +1,5 @@
-//! A run that can go back and step the same generations again, while its watchers see each only once.
+//! A run that can go back and step the same generations again, while its watchers see each only
+//! once.
 
 use crate::engine::Snapshot;
 use crate::engine::plane::Background;
@@ -6,8 +7,8 @@ use crate::lab::experiment::fingerprint::fingerprint;
 use crate::simulation::{Runner, Simulation};
 use crate::{Count, Error, Result};
 
-/// A *time* is a number of generations from the run's start. Counting so lets it look past generation
-/// `u64::MAX`.
+/// A *time* is a number of generations from the run's start. Counting so lets it look past
+/// generation `u64::MAX`.
 pub struct RewindingRun<'a, 'b> {
     pub simulation: &'a mut Simulation,
     runner: &'a mut Runner<'b>,
@@ -38,7 +39,8 @@ impl<'a, 'b> RewindingRun<'a, 'b> {
         self.now
     }
 
-    /// Steps forwards to a time. The watchers see the generations that they have not seen, up to the cap.
+    /// Steps forwards to a time. The watchers see the generations that they have not seen, up to
+    /// the cap.
     pub fn step_to(&mut self, time: u64) -> Result<()> {
         self.step_unwatched_to(time.min(self.last_watched))?;
         let watched_end = time.min(self.cap);

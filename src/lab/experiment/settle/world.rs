@@ -1,9 +1,9 @@
 //! Runs a simulation to the first generation at which its cells repeat.
 //!
-//! The search for a [world's period](crate::analysis::period::world) takes fingerprints until two match. The
-//! period is then the least divisor of their gap after which the cells are equal, and the first generation of
-//! the cycle is found by bisection. On the plane, a world whose ships escape never repeats, and a
-//! [`SettleProof`] finds when it has settled.
+//! The search for a [world's period](crate::analysis::period::world) takes fingerprints until two
+//! match. The period is then the least divisor of their gap after which the cells are equal, and
+//! the first generation of the cycle is found by bisection. On the plane, a world whose ships
+//! escape never repeats, and a [`SettleProof`] finds when it has settled.
 
 use super::proof::SettleProof;
 use super::rewinding_run::{RewindingRun, TimedSnapshot};
@@ -41,8 +41,8 @@ struct RepeatSearch<'a, 'b> {
 }
 
 impl RepeatSearch<'_, '_> {
-    /// Looks for a repeat now, and after each step up to time `last`. `next_step` gives the length of the step
-    /// from a time.
+    /// Looks for a repeat now, and after each step up to time `last`. `next_step` gives the length
+    /// of the step from a time.
     fn look_until(
         &mut self,
         last: u64,
@@ -61,8 +61,9 @@ impl RepeatSearch<'_, '_> {
         }
     }
 
-    /// A repeat by the cap may lie between two strides. If so, some generation of the stride after the cap
-    /// matches a fingerprint that was taken. If none does, or on an error, the world is put back at the cap.
+    /// A repeat by the cap may lie between two strides. If so, some generation of the stride after
+    /// the cap matches a fingerprint that was taken. If none does, or on an error, the world is put
+    /// back at the cap.
     fn look_past_the_cap(&mut self) -> Result<Option<Settled>> {
         let cap = self.cap;
         let at_the_cap = self.run.snapshot()?;
@@ -122,8 +123,9 @@ impl RepeatSearch<'_, '_> {
         self.return_unless_found(replayed.map(|()| Some(settled)), &present)
     }
 
-    /// Goes to the first repeat, given an earlier time that had the present fingerprint. If they matched by
-    /// chance, or if a signal comes, the world is put back to where the watchers last saw it.
+    /// Goes to the first repeat, given an earlier time that had the present fingerprint. If they
+    /// matched by chance, or if a signal comes, the world is put back to where the watchers last
+    /// saw it.
     fn confirm(&mut self, earlier: u64) -> Result<Option<Settled>> {
         let present = self.run.snapshot()?;
         let found = self.first_repeat(earlier, &present);
@@ -142,12 +144,13 @@ impl RepeatSearch<'_, '_> {
         Ok(None)
     }
 
-    /// Bisects for the first time whose cells recur a period later, and steps to that recurrence. That time is
-    /// no sooner than `low`, and no later than `high`.
+    /// Bisects for the first time whose cells recur a period later, and steps to that recurrence.
+    /// That time is no sooner than `low`, and no later than `high`.
     fn first_to_recur(&mut self, mut low: u64, mut high: u64, period: u64) -> Result<u64> {
         let run = &mut self.run;
-        // Two snapshots move up with `low`, about a period apart, so that a whole period is stepped only once.
-        // The later is one generation short, so that the search can end with a single step.
+        // Two snapshots move up with `low`, about a period apart, so that a whole period is stepped
+        // only once. The later is one generation short, so that the search can end with a single
+        // step.
         run.restart()?;
         run.step_unwatched_to(low)?;
         let mut early = run.snapshot()?;
