@@ -19,9 +19,9 @@
 @group(0) @binding(3) var<storage, read> fine: array<vec4u>;
 @group(0) @binding(4) var<storage, read> coarse: array<u32>;
 
-// From `heat.wgsl`: a word for each patch of 32x32 cells, with its heat in the lowest four bits.
+// From `heat.wgsl`: a word for each zone of 32x32 cells, with its heat in the lowest four bits.
 @group(0) @binding(5) var<storage, read> heats: array<vec4u>;
-const PATCH_SIDE = 32u;
+const ZONE_SIDE = 32u;
 const HEAT_BITS = 15u;
 
 const FRACTION_BITS = 16u;
@@ -33,7 +33,7 @@ const SEAM_STRENGTH = 0.6;
 
 // When colouring by activity, what has settled keeps this much of its colour.
 const SETTLED_BRIGHTNESS = 0.4;
-// Close up, the cells of a hot patch that are not alive are this far towards the hot colour.
+// Close up, the cells of a hot zone that are not alive are this far towards the hot colour.
 const HOT_GLOW = 0.25;
 // A pixel within this distance of the live colour counts as alive.
 const NEARLY_ALIVE = 0.1;
@@ -87,11 +87,11 @@ fn age_colour(age: f32) -> vec3f {
     return mix(when_young, view.old, max(age - 1.0, 0.0)).rgb;
 }
 
-// From 0 to 1: the greatest heat of the patches that a pixel about this cell covers.
+// From 0 to 1: the greatest heat of the zones that a pixel about this cell covers.
 fn heat_at(cell: vec2u) -> f32 {
     let reach = max((1u << view.level) >> 1u, 1u) - 1u;
-    let first = (max(cell, vec2u(reach)) - reach) / PATCH_SIDE;
-    let last = min(cell + reach, slab_size() - 1u) / PATCH_SIDE;
+    let first = (max(cell, vec2u(reach)) - reach) / ZONE_SIDE;
+    let last = min(cell + reach, slab_size() - 1u) / ZONE_SIDE;
     var heat = 0u;
     for (var y = first.y; y <= last.y; y++) {
         for (var x = first.x; x <= last.x; x++) {
@@ -221,7 +221,7 @@ fn density_colour(spot: Spot) -> vec3f {
     return tone_colour(blended_tone(shares, weights));
 }
 
-// Dims what has settled, and lights what is hot. From afar, a hot patch is a solid colour, so that a
+// Dims what has settled, and lights what is hot. From afar, a hot zone is a solid colour, so that a
 // single one shows.
 fn with_activity(colour: vec3f, heat: f32) -> vec3f {
     let glow = select(1.0, HOT_GLOW, view.level == 0u);

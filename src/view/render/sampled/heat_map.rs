@@ -1,8 +1,8 @@
 //! Where a world has changed lately, as `heat.wgsl` records it on a GPU.
 //!
-//! The world is cut into *patches* of 32x32 cells, and each has a hash of its cells and a *heat*. A
-//! patch whose hash has changed is as hot as can be, and any other cools. In an unbounded world the map
-//! covers only the view, and from afar its patches are the view's own blocks.
+//! The world is cut into *zones* of 32x32 cells, and each has a hash of its cells and a *heat*. A
+//! zone whose hash has changed is as hot as can be, and any other cools. In an unbounded world the map
+//! covers only the view, and from afar its zones are the view's own blocks.
 
 use std::ops::RangeInclusive;
 
@@ -12,24 +12,24 @@ use crate::grid::quadtree::{LEAF_LEVEL, Squares};
 use crate::grid::texel::mix;
 use crate::grid::{Point, Region, Size};
 
-/// The side of a grid's patches, in cells.
-const PATCH_SIDE: u32 = 32;
-/// The heat of a patch that has just changed.
+/// The side of a grid's zones, in cells.
+const ZONE_SIDE: u32 = 32;
+/// The heat of a zone that has just changed.
 const HOTTEST: u8 = 15;
 
 pub struct CpuHeatMap {
-    /// The number of patches across and down.
+    /// The number of zones across and down.
     size: [u32; 2],
-    /// In an unbounded world, where the patches are.
+    /// In an unbounded world, where the zones are.
     squares: Option<Squares>,
-    /// These two have an entry for each patch, in reading order.
+    /// These two have an entry for each zone, in reading order.
     hashes: Vec<u32>,
     heats: Vec<u8>,
 }
 
 impl CpuHeatMap {
     /// The map of a world now, given any earlier map of it. `view` matters only in an unbounded world.
-    /// With no earlier map of the same patches, all are cold.
+    /// With no earlier map of the same zones, all are cold.
     pub fn after(
         earlier: Option<Self>,
         cells: &mut dyn CellReader,
@@ -49,13 +49,13 @@ impl CpuHeatMap {
 
     fn cold(cells: &mut dyn CellReader, view: &Squares) -> Result<Self> {
         let Some(grid) = cells.world().space.grid() else {
-            let squares = patches_over(view);
+            let squares = zones_over(view);
             // Equal squares are one node of the tree, so a node's identity serves as a hash.
             let hashes = cells.tree()?.map(|tree| tree.identities(&squares)).unwrap_or_default();
             let size = [squares.across, squares.down];
             return Ok(Self { size, squares: Some(squares), heats: vec![0; hashes.len()], hashes });
         };
-        let size = [grid.size.width(), grid.size.height()].map(|side| side.div_ceil(PATCH_SIDE));
+        let size = [grid.size.width(), grid.size.height()].map(|side| side.div_ceil(ZONE_SIDE));
         let hashes = hashes_of_grid(cells, grid.size)?;
         Ok(Self { size, squares: None, heats: vec![0; hashes.len()], hashes })
     }
@@ -65,7 +65,7 @@ impl CpuHeatMap {
         let Some(own) = &self.squares else {
             return Some(HeatsInView { map: self, view_offset: None });
         };
-        if *own != patches_over(view) {
+        if *own != zones_over(view) {
             return None;
         }
         let cells_apart = view.rect().corner.minus(own.rect().corner);
@@ -85,14 +85,14 @@ impl CpuHeatMap {
     #[inline]
     fn hottest_about(&self, [x, y]: [u32; 2], level: u32) -> u8 {
         let reach = ((1 << level) / 2u32).saturating_sub(1);
-        let patches_about = |cell: u32, patch_count: u32| -> RangeInclusive<usize> {
-            let first = cell.saturating_sub(reach) / PATCH_SIDE;
-            let last = ((cell + reach) / PATCH_SIDE).min(patch_count - 1);
+        let zones_about = |cell: u32, zone_count: u32| -> RangeInclusive<usize> {
+            let first = cell.saturating_sub(reach) / ZONE_SIDE;
+            let last = ((cell + reach) / ZONE_SIDE).min(zone_count - 1);
             first as usize..=last as usize
         };
         let [across, down] = self.size;
-        let rows = patches_about(y, down).map(|row| &self.heats[row * across as usize..]);
-        rows.flat_map(|row| &row[patches_about(x, across)]).max().copied().unwrap_or(0)
+        let rows = zones_about(y, down).map(|row| &self.heats[row * across as usize..]);
+        rows.flat_map(|row| &row[zones_about(x, across)]).max().copied().unwrap_or(0)
     }
 }
 
@@ -115,33 +115,32 @@ impl HeatsInView<'_> {
     }
 }
 
-/// A patch that has not changed loses a quarter of its heat.
+/// A zone that has not changed loses a quarter of its heat.
 fn cooled(heat: u8) -> u8 {
     heat * 3 / 4
 }
 
-/// The patches for a view of an unbounded world. They are never smaller than the tree's leaves.
-fn patches_over(view: &Squares) -> Squares {
+/// The zones for a view of an unbounded world. They are never smaller than the tree's leaves.
+fn zones_over(view: &Squares) -> Squares {
     Squares::over(&view.rect(), view.level.max(LEAF_LEVEL))
 }
 
-/// A hash of each patch's live cells. It is a sum over the patch's rows, in which an empty row adds 0,
+/// A hash of each zone's live cells. It is a sum over the zone's rows, in which an empty row adds 0,
 /// so only the occupied parts of the grid are read.
 fn hashes_of_grid(cells: &mut dyn CellReader, size: Size) -> Result<Vec<u32>> {
-    let across = size.width().div_ceil(PATCH_SIDE) as usize;
-    let down = size.height().div_ceil(PATCH_SIDE) as usize;
+    let across = size.width().div_ceil(ZONE_SIDE) as usize;
+    let down = size.height().div_ceil(ZONE_SIDE) as usize;
     let mut hashes = vec![0u32; across * down];
     for rect in Region::covering(cells.occupied_rects()?, size.rect()).rects() {
         let piece = cells.read(rect)?;
         let (columns, rows) = size.indices(rect);
         for (y, row) in (rect.top..).zip(rows) {
-            let first =
-                (row / PATCH_SIDE) as usize * across + (columns.start / PATCH_SIDE) as usize;
-            let lefts = (rect.left..rect.right()).step_by(PATCH_SIDE as usize);
+            let first = (row / ZONE_SIDE) as usize * across + (columns.start / ZONE_SIDE) as usize;
+            let lefts = (rect.left..rect.right()).step_by(ZONE_SIDE as usize);
             for (x, hash) in lefts.zip(&mut hashes[first..]) {
-                let row_of_patch = piece.bits(0, Point { x, y }) as u32;
+                let row_of_zone = piece.bits(0, Point { x, y }) as u32;
                 // An odd factor loses no bits, and makes the same cells count differently in each row.
-                *hash = hash.wrapping_add(mix(mix(row_of_patch).wrapping_mul(2 * row + 1)));
+                *hash = hash.wrapping_add(mix(mix(row_of_zone).wrapping_mul(2 * row + 1)));
             }
         }
     }

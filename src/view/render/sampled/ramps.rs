@@ -11,7 +11,7 @@ use crate::view::render::look::Look;
 const STEPS: usize = 256;
 /// When colouring by activity, what has settled keeps this much of its colour.
 const SETTLED_BRIGHTNESS: f32 = 0.4;
-/// Close up, the cells of a hot patch that are not alive are this far towards the hot colour.
+/// Close up, the cells of a hot zone that are not alive are this far towards the hot colour.
 const HOT_GLOW: f32 = 0.25;
 
 /// The bytes red, green, blue and 255.
@@ -135,7 +135,7 @@ impl Ramps {
         along(&self.trails, 1.0 - strength)
     }
 
-    /// Dims what has settled, and lights what is hot. From afar, a hot patch is a solid colour, so that
+    /// Dims what has settled, and lights what is hot. From afar, a hot zone is a solid colour, so that
     /// a single one shows.
     #[inline]
     pub fn by_activity(&self, colour: Rgba, heat: f32, level: u32) -> Rgba {

@@ -13,7 +13,7 @@ use crate::view::render::look::HeatUpdate;
 use crate::{Count, Result};
 
 /// These two are as in `heat.wgsl`.
-const PATCH_SIDE: u32 = 32;
+const ZONE_SIDE: u32 = 32;
 const WORKGROUP_SIZE: u32 = 64;
 
 pub fn source(world: GridSpec) -> ShaderSource {
@@ -21,10 +21,10 @@ pub fn source(world: GridSpec) -> ShaderSource {
 }
 
 pub struct GpuHeatMap {
-    /// A word for each patch of 32x32 cells.
+    /// A word for each zone of 32x32 cells.
     pub buffer: Buffer,
     kernel: Kernel,
-    /// One for every four patches side by side, which are a texel wide.
+    /// One for every four zones side by side, which are a texel wide.
     invocations: u32,
     /// The generation that was last recorded.
     generation: Option<Count>,
@@ -35,7 +35,7 @@ impl GpuHeatMap {
         let gpu = &textures.gpu;
         let world = textures.layout.world;
         let invocations =
-            world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(PATCH_SIDE);
+            world.size.width().div_ceil(CELLS) * world.size.height().div_ceil(ZONE_SIDE);
         let buffer = wait(gpu.storage::<Texel>(invocations.into(), BufferUsages::empty()))?;
         wait(textures.check_headroom())?;
         let kernel = wait(textures.reader(&source(world), "track_activity", &[&buffer]))?;

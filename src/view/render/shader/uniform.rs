@@ -80,8 +80,9 @@ impl ViewUniform {
         let in_grid = first_cell.minus(grid_origin).minus(size.rect().corner());
         let origin =
             in_grid.axes().map(|at| at.to_i64().expect("the view is near the grid") as u32);
-        // The shader's sum must not wrap between the cell that is given here and any cell that has
-        // lines. A grid's lines begin at its corner, and an unbounded world's at the first pixel.
+        // The shader adds this in 32 bits, and wrapping would change the sum's last digit. So it is
+        // worked out from the first cell that can have lines: a grid's corner, or in an unbounded
+        // world the first pixel's cell.
         let to_tenths = if space.is_unbounded() {
             offset_to_tenths(&first_cell, origin)
         } else {
