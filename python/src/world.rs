@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use teralife::internal::bindings::{self, Frames, NewWorld, PictureSettings, Place};
+use teralife::internal::bindings::{self, FramePlan, NewWorld, PictureSettings, Place};
 use teralife::{Result, Setup, Simulation, Size};
 
 use crate::calls::{detached, to_python};
@@ -218,7 +218,7 @@ impl World {
         scale: Option<&str>,
     ) -> PyResult<()> {
         let (count, step, rate) = frames;
-        let frames = Frames { count, step, rate };
+        let frames = FramePlan { count, step, rate };
         let settings = PictureSettings { palette, scale };
         self.with_copy(py, |world, goes_on| {
             bindings::animate(world, &path, &frames, &settings, goes_on)

@@ -14,7 +14,7 @@ pub use num_bigint::BigInt;
 
 pub use building::{NewWorld, build, build_empty, set};
 pub use cells::{Place, bounds, read, write};
-pub use pictures::{Frames, PictureSettings, animate, check_picture, picture};
+pub use pictures::{FramePlan, PictureSettings, animate, check_picture, picture};
 pub use search::{SearchAnswer, SearchRequest, search};
 pub use world::{
     advance, copy, engine_name, generation, has_a_gpu, population, sides, to_bytes, verify,

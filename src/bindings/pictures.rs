@@ -32,7 +32,7 @@ impl PictureSettings<'_> {
 }
 
 /// The frames of an animation.
-pub struct Frames {
+pub struct FramePlan {
     /// How many there are. The first is of the world's first generation.
     pub count: u64,
     /// The generations from one to the next.
@@ -41,7 +41,7 @@ pub struct Frames {
     pub rate: f64,
 }
 
-impl Frames {
+impl FramePlan {
     /// Restarts a world, and shows it to `visit` at each frame's generation.
     fn visit_each(
         &self,
@@ -88,7 +88,7 @@ pub fn check_picture(world: &Simulation, path: &Path) -> Result<()> {
 pub fn animate(
     world: &mut Simulation,
     path: &Path,
-    frames: &Frames,
+    frames: &FramePlan,
     settings: &PictureSettings,
     goes_on: &dyn Fn() -> bool,
 ) -> Result<()> {

@@ -36,14 +36,14 @@ pub enum Origin {
     /// A name as a user types it, which is looked up when the world is made.
     Name(PathBuf),
     /// Bytes that are already at hand.
-    Source(Source),
+    Source(Box<Source>),
 }
 
 impl Origin {
     pub fn source(&self) -> Result<Source> {
         match self {
             Self::Name(name) => Source::named(name),
-            Self::Source(source) => Ok(source.clone()),
+            Self::Source(source) => Ok(Source::clone(source)),
         }
     }
 }
@@ -66,7 +66,7 @@ impl Setup {
 
     /// Starts from a pattern that is already open.
     pub(crate) fn source(self, source: Source) -> Self {
-        Self { pattern: Some(Origin::Source(source)), ..self }
+        Self { pattern: Some(Origin::Source(source.into())), ..self }
     }
 
     /// The name that was given to [`Setup::pattern`], if any.

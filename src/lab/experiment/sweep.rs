@@ -60,7 +60,7 @@ struct FinishedRun {
 }
 
 /// Gathers the results of a sweep that is under way.
-struct Ledger {
+struct SweepLedger {
     /// The row of each run that is done, by its number.
     rows: Vec<Option<SweepRow>>,
     /// The sum so far for each group of seeds. It is empty if no census was asked for.
@@ -77,7 +77,7 @@ struct Ledger {
     told: HashSet<String>,
 }
 
-impl Ledger {
+impl SweepLedger {
     fn record(&mut self, number: usize, run: FinishedRun, note: impl Fn(String)) {
         let FinishedRun { row, census, stepped, notes } = run;
         notes.into_iter().filter(|text| self.told.insert(text.clone())).for_each(&note);
@@ -201,7 +201,7 @@ impl Sweep {
                 result => result?,
             }
         }
-        let Ledger { rows, censuses, updates, failure, .. } = ledger;
+        let SweepLedger { rows, censuses, updates, failure, .. } = ledger;
         Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates, failure })
     }
 
@@ -225,7 +225,7 @@ impl Sweep {
         path: Option<&Path>,
         runs: usize,
         note: impl Fn(String),
-    ) -> Result<Ledger> {
+    ) -> Result<SweepLedger> {
         let has_tables = self.rules.iter().any(|rule| rule.table_digest().is_some());
         let (file, earlier_rows) =
             path.map(|path| SweepCsv::open(path, has_tables)).transpose()?.unzip();
@@ -235,7 +235,7 @@ impl Sweep {
         self.notes_on_changed_tables(&earlier_rows).for_each(note);
         let seeds = self.seeds.len();
         let groups_with_a_census = if self.census { runs / seeds } else { 0 };
-        Ok(Ledger {
+        Ok(SweepLedger {
             rows,
             censuses: vec![Census::default(); groups_with_a_census],
             seeds,
