@@ -22,12 +22,11 @@ pub fn cases(cases: u32) -> Config {
 }
 
 fn open(wanted: impl Fn(wgpu::Backend) -> bool, name: &str) -> Gpu {
-    let mut adapters = gpu::adapters(&gpu::instance(None)).into_iter();
-    let adapter = adapters.find(|adapter| wanted(adapter.get_info().backend));
-    Gpu::open(
-        &adapter.unwrap_or_else(|| panic!("this test needs {name}: scripts/test installs one")),
-    )
-    .unwrap()
+    let adapters = gpu::wait(gpu::find_adapters(&gpu::instance(None)));
+    let Some(adapter) = adapters.iter().find(|adapter| wanted(adapter.get_info().backend)) else {
+        panic!("this test needs {name}: scripts/test installs one")
+    };
+    gpu::wait(Gpu::open_on(adapter)).unwrap()
 }
 
 /// The adapter on Vulkan, or on the platform's equivalent.

@@ -13,7 +13,6 @@ use super::keys::{main_keys, show_keys};
 use super::menu::{Mode, edit_line};
 use super::status::status_line;
 use super::view::CharacterView;
-use crate::engine::CellReaderExt;
 use crate::pattern::Output;
 use crate::session::{Meant, Session, Speedometer, too_far_to_edit};
 use crate::util::error::refuse;
