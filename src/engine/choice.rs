@@ -1,4 +1,6 @@
 //! Which engine and adapters the user has asked for, and the opening of those adapters.
+//!
+//! The gpu and the cpu engine are called *dense*, since they store every cell of a grid.
 
 use super::SlabBackend;
 use super::gpu::open_tested;
@@ -31,11 +33,30 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
-    /// Whether it can step no grid.
+    /// Its name on the command line.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::Sparse => "sparse",
+            Self::Hashlife => "hashlife",
+        }
+    }
+
+    /// Whether the plane is the only space that it can step.
     pub(crate) fn needs_the_plane(self) -> bool {
         match self {
             Self::Auto | Self::Gpu | Self::Cpu => false,
             Self::Sparse | Self::Hashlife => true,
+        }
+    }
+
+    /// Whether it can step a space.
+    fn supports(self, space: Space) -> bool {
+        match space {
+            Space::Grid(_) | Space::Strip(_) => !self.needs_the_plane(),
+            Space::Plane => true,
         }
     }
 }
@@ -53,36 +74,30 @@ pub struct EngineChoice {
 }
 
 impl EngineChoice {
-    /// Whether either of the engines for grids will do.
+    /// Whether the user has left open which of the dense engines is used.
     pub fn is_auto(&self) -> bool {
         !matches!(self.kind, EngineKind::Gpu | EngineKind::Cpu) && self.adapters.is_empty()
     }
 
-    /// Whether it asks for anything that only the engines for grids have.
+    /// Whether it asks for anything that only the dense engines have.
     pub fn needs_a_dense_engine(&self) -> bool {
         !self.is_auto() || self.slabs.is_some()
     }
 
     /// Refuses an engine that cannot step a space, or cannot have what else is asked for.
     pub fn check(&self, space: Space) -> Result<()> {
-        let name = match self.kind {
-            EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu => return Ok(()),
-            EngineKind::Sparse => "sparse",
-            EngineKind::Hashlife => "hashlife",
-        };
-        match space {
-            Space::Grid(_) | Space::Strip(_) => {
-                refuse!(EngineForGrids => "the {name} engine is for the plane, and this world is a {space}")
-            }
-            Space::Plane if self.needs_a_dense_engine() => {
-                refuse!(NoDenseFlags => "the {name} engine has no adapters or slabs")
-            }
-            Space::Plane => Ok(()),
+        let name = self.kind.name();
+        if !self.kind.supports(space) {
+            refuse!(EngineForGrids => "the {name} engine is for the plane, and this world is a {space}");
         }
+        if self.kind.needs_the_plane() && self.needs_a_dense_engine() {
+            refuse!(NoDenseFlags => "the {name} engine has no adapters or slabs");
+        }
+        Ok(())
     }
 
-    /// Opens the GPUs that this allows. With no adapter named, that is the first which works, and
-    /// processes that share a machine take its GPUs in turn, by their `local_rank`.
+    /// Opens the adapters that are named, or else the first adapter that works. In that case, processes
+    /// that share a machine take its GPUs in turn, by their `local_rank`.
     pub fn open_gpus(&self, local_rank: usize) -> Result<OpenedGpus> {
         match self.kind {
             EngineKind::Cpu if self.adapters.is_empty() => return Ok(OpenedGpus::default()),
@@ -92,12 +107,9 @@ impl EngineChoice {
         if self.adapters.is_empty() {
             return self.open_first_gpu(local_rank, &[]);
         }
-        let named = gpu::choose_several(
-            gpu::wait(gpu::find_adapters(&gpu::instance(None))),
-            &self.adapters,
-        )?;
+        let named = gpu::choose_several(all_adapters(), &self.adapters)?;
         let gpus = named.iter().map(|adapter| open_tested(adapter, true)).collect::<Result<_>>()?;
-        Ok(OpenedGpus { backend: Some(self.backend(gpus)), notes: Vec::new() })
+        Ok(OpenedGpus { backend: Some(self.gpu_backend(gpus)), notes: Vec::new() })
     }
 
     /// Opens the first adapter that works, of those that are not `excluded`.
@@ -109,7 +121,7 @@ impl EngineChoice {
         if self.is_auto() && memory::unmapped() < DRIVERS_ADDRESS_SPACE {
             return Ok(OpenedGpus { backend: None, notes: vec![EngineNote::NoRoomForDrivers] });
         }
-        let mut adapters = gpu::wait(gpu::find_adapters(&gpu::instance(None)));
+        let mut adapters = all_adapters();
         let mut notes = Vec::from_iter(gpu::hidden_gpu_note(&adapters));
         adapters.retain(|adapter| !excluded.contains(&adapter.get_info()));
         if self.is_auto() {
@@ -121,7 +133,7 @@ impl EngineChoice {
         let found = search.first_that_works(&adapters, |adapter| open_tested(adapter, false))?;
         notes.extend(search.notes());
         match found {
-            Some(gpu) => Ok(OpenedGpus { backend: Some(self.backend(vec![gpu])), notes }),
+            Some(gpu) => Ok(OpenedGpus { backend: Some(self.gpu_backend(vec![gpu])), notes }),
             None if self.is_auto() => {
                 notes.push(if adapters.is_empty() {
                     EngineNote::NoGpuFound
@@ -134,10 +146,19 @@ impl EngineChoice {
         }
     }
 
-    /// The gpu engine on these devices.
-    pub(super) fn backend(&self, gpus: Vec<Gpu>) -> SlabBackend {
+    /// The gpu engine on these devices, with the slabs that were asked for.
+    pub(super) fn gpu_backend(&self, gpus: Vec<Gpu>) -> SlabBackend {
         SlabBackend::gpus(gpus).with_slabs(self.slabs)
     }
+
+    /// The cpu engine, with the slabs that were asked for.
+    pub(super) fn cpu_backend(&self) -> SlabBackend {
+        SlabBackend::cpu().with_slabs(self.slabs)
+    }
+}
+
+fn all_adapters() -> Vec<wgpu::Adapter> {
+    gpu::wait(gpu::find_adapters(&gpu::instance(None)))
 }
 
 /// The result of [`EngineChoice::open_gpus`].
@@ -145,6 +166,6 @@ impl EngineChoice {
 pub struct OpenedGpus {
     /// The gpu engine's backend, unless the cpu engine is to be used.
     pub backend: Option<SlabBackend>,
-    /// Why that is not on the first GPU of the machine.
+    /// Why any of the machine's GPUs were passed over.
     pub notes: Vec<EngineNote>,
 }

@@ -44,7 +44,7 @@ pub use backend::Backend;
 pub use choice::{EngineChoice, EngineKind, OpenedGpus};
 pub use engine_ext::EngineExt;
 pub use interface::{Engine, TIME_SLICE, UnboundedEngine};
-pub use part::Part;
+pub use part::{GhostRows, SlabPart};
 pub use reader::{CellReader, Partition, PlacedGrid, UnboundedReader};
 pub use reader_ext::CellReaderExt;
 pub use selector::{EngineSelector, Selected};

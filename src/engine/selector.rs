@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::choice::{EngineChoice, EngineKind, OpenedGpus};
 use super::gpu::SHORT_PASSES;
 use super::plane::{AlgorithmChoice, LazyGpu, PlaneBackend};
-use super::{Backend, Engine, SlabBackend, WorldSpec};
+use super::{Backend, Engine, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::{Space, Topology};
 use crate::util::engine_note::EngineNote;
@@ -15,13 +15,13 @@ use crate::{Error, Result};
 
 /// The cpu engine steps a world of up to this many cells through a pass in about the time that a
 /// GPU is reported to take to launch one: some microseconds.
-const SMALL: u64 = 1 << 18;
+const SMALL_AREA: u64 = 1 << 18;
 
-/// An engine with no cells, and where it is from.
+/// A new engine, and the backend that made it.
 pub struct Selected {
     pub engine: Box<dyn Engine>,
     pub backend: Arc<dyn Backend>,
-    /// Why it is not on the GPU that was to be expected.
+    /// Why the engine is not on a GPU that the user might have expected.
     pub notes: Vec<EngineNote>,
 }
 
@@ -30,9 +30,10 @@ pub struct Selected {
 #[derive(Clone)]
 pub struct EngineSelector {
     choice: EngineChoice,
-    /// Opened when a world first needs it.
+    /// The gpu engine's backend, or `None` if no GPU is to be used. It is opened when a world first
+    /// needs it.
     gpu: Arc<OnceLock<Option<Arc<dyn Backend>>>>,
-    /// Whether `gpu` was given, so that no other may be opened.
+    /// Whether `gpu` was given by the caller. No other GPU may then be opened.
     has_given_gpus: bool,
     cpu: Arc<dyn Backend>,
     /// Notes on opening the GPUs that the user has yet to be given.
@@ -43,14 +44,14 @@ pub struct EngineSelector {
 
 impl EngineSelector {
     pub fn new(choice: EngineChoice) -> Self {
-        let cpu = Arc::new(SlabBackend::cpu().with_slabs(choice.slabs));
+        let cpu = Arc::new(choice.cpu_backend());
         Self {
             choice,
             gpu: Arc::default(),
             has_given_gpus: false,
             cpu,
             notes: Arc::default(),
-            small_area: SMALL,
+            small_area: SMALL_AREA,
         }
     }
 
@@ -59,19 +60,19 @@ impl EngineSelector {
         Self::new(EngineChoice { kind: EngineKind::Cpu, ..EngineChoice::default() })
     }
 
-    /// The same choice, with these backends in place of those that it would open.
+    /// Makes the selector use these backends, in place of those that it would open.
     pub fn among(self, gpu: Option<Arc<dyn Backend>>, cpu: Arc<dyn Backend>) -> Self {
         Self { gpu: Arc::new(gpu.into()), has_given_gpus: true, cpu, ..self }
     }
 
-    /// The same choice, with this device as the only GPU.
+    /// Makes the selector use this device as its only GPU.
     pub fn on_device(self, gpu: &Gpu) -> Self {
-        let gpu = self.choice.backend(vec![gpu.clone()]);
+        let gpu = self.choice.gpu_backend(vec![gpu.clone()]);
         let cpu = self.cpu.clone();
         self.among(Some(Arc::new(gpu)), cpu)
     }
 
-    /// The same choice, on a machine that has no GPU.
+    /// Makes the selector act as if the machine had no GPU.
     pub fn without_gpus(self) -> Self {
         let cpu = self.cpu.clone();
         self.among(None, cpu)
@@ -83,11 +84,13 @@ impl EngineSelector {
         Ok(self)
     }
 
+    /// The gpu engine's backend, which the first call opens.
     fn gpu(&self) -> Result<Option<Arc<dyn Backend>>> {
         if let Some(known) = self.gpu.get() {
             return Ok(known.clone());
         }
         let OpenedGpus { backend, notes } = self.choice.open_gpus(0)?;
+        // If another thread has opened the GPUs meanwhile, its backend and its notes are the ones kept.
         let keep = || {
             self.add_notes(notes);
             backend.map(|backend| Arc::new(backend) as _)
@@ -99,30 +102,37 @@ impl EngineSelector {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).extend(notes);
     }
 
-    /// The notes on opening the GPUs. Each is returned once, here or with the next engine.
+    /// The notes on opening the GPUs. Each is returned only once: here, or with the next engine.
     pub fn take_notes(&self) -> Vec<EngineNote> {
         mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The backends that may have a world, the fastest first.
     fn candidates(&self, world: WorldSpec) -> Result<Vec<Arc<dyn Backend>>> {
-        let is_dense = self.choice.needs_a_dense_engine() || self.cpu.ranks() > 1;
-        let algorithm = match (self.choice.kind, world.space) {
-            (_, Space::Grid(Topology { size, .. })) => {
-                return self
-                    .dense_backends(self.choice.is_auto() && size.area() <= self.small_area);
+        match world.space {
+            Space::Grid(Topology { size, .. }) => {
+                let prefers_the_cpu = self.choice.is_auto() && size.area() <= self.small_area;
+                if prefers_the_cpu { Ok(vec![self.cpu.clone()]) } else { self.dense_backends() }
             }
-            _ if is_dense => {
-                let dense = self.dense_backends(false)?.into_iter();
-                return Ok(dense.map(|backend| self.adapted(backend, world)).collect());
-            }
-            (EngineKind::Hashlife, _) => AlgorithmChoice::Hashlife,
+            Space::Strip(_) | Space::Plane => self.unbounded_candidates(world),
+        }
+    }
+
+    /// The backends that may have a strip or the plane, the fastest first.
+    fn unbounded_candidates(&self, world: WorldSpec) -> Result<Vec<Arc<dyn Backend>>> {
+        // Only a grid can be shared among ranks.
+        if self.choice.needs_a_dense_engine() || self.cpu.ranks() > 1 {
+            let dense = self.dense_backends()?.into_iter();
+            return Ok(dense.map(|backend| self.adapted(backend, world)).collect());
+        }
+        let algorithm = match self.choice.kind {
+            EngineKind::Hashlife => AlgorithmChoice::Hashlife,
             // A range rule reaches past sparse's tiles, so the cpu engine stands in for it.
-            (EngineKind::Sparse, _) if world.rule.range_rule().is_some() => {
+            EngineKind::Sparse if world.rule.is_range_rule() => {
                 AlgorithmChoice::Dense(self.cpu.clone())
             }
-            (EngineKind::Sparse, _) => AlgorithmChoice::Sparse,
-            (EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu, _) => {
+            EngineKind::Sparse => AlgorithmChoice::Sparse,
+            EngineKind::Auto | EngineKind::Gpu | EngineKind::Cpu => {
                 AlgorithmChoice::Auto(Some(Arc::new(self.clone())))
             }
         };
@@ -130,13 +140,13 @@ impl EngineSelector {
     }
 
     /// The backends for grids that the choice allows, the fastest first.
-    fn dense_backends(&self, is_small: bool) -> Result<Vec<Arc<dyn Backend>>> {
-        let gpu = if is_small { None } else { self.gpu()? };
+    fn dense_backends(&self) -> Result<Vec<Arc<dyn Backend>>> {
+        let gpu = self.gpu()?;
         let cpu = (self.choice.is_auto() || gpu.is_none()).then(|| self.cpu.clone());
         Ok(gpu.into_iter().chain(cpu).collect())
     }
 
-    /// A backend for grids, made to step a world of any space.
+    /// A backend for grids, wrapped if need be so that it can step this world's space.
     fn adapted(&self, backend: Arc<dyn Backend>, world: WorldSpec) -> Arc<dyn Backend> {
         match world.space {
             Space::Grid(_) => backend,
@@ -147,7 +157,7 @@ impl EngineSelector {
         }
     }
 
-    /// If no candidate supports the world, the error is the first one's.
+    /// The first candidate that supports a world. If none does, the error is the first candidate's.
     pub fn select(&self, world: WorldSpec) -> Result<Arc<dyn Backend>> {
         let mut refusals = Vec::new();
         for backend in self.candidates(world)? {
@@ -164,9 +174,9 @@ impl EngineSelector {
         self.select(world)?.memory_needed(world)
     }
 
-    /// Makes the engine of the first candidate that can. Only trying shows whether a GPU has the
-    /// memory for a world, and whether its driver compiles the rule. If none can, the error is the
-    /// first one's.
+    /// Makes an engine with the first candidate that can make one. Only trying shows whether a GPU has
+    /// the memory for a world, and whether its driver compiles the rule. If every candidate fails, the
+    /// error is the first candidate's.
     pub fn make_engine(&self, world: WorldSpec) -> Result<Selected> {
         let mut candidates = VecDeque::from(self.candidates(world)?);
         let mut failures = Vec::new();
@@ -184,10 +194,11 @@ impl EngineSelector {
                 // wgpu frees what the attempt allocated only once the work on it is done.
                 let _ = gpu::wait(gpu.finish());
                 failed_adapters.push(gpu.info.clone());
-                if failure.is_device_failure()
-                    && let Some(next) = self.open_another_gpu(&failed_adapters)
-                {
-                    candidates.push_front(self.adapted(next, world));
+                if failure.is_device_failure() {
+                    // The fault may be this adapter's alone, so another is tried before the CPU.
+                    if let Some(next) = self.open_another_gpu(&failed_adapters) {
+                        candidates.push_front(self.adapted(next, world));
+                    }
                 }
             }
             failures.push(failure);
@@ -200,7 +211,8 @@ impl EngineSelector {
         if self.has_given_gpus || !self.choice.adapters.is_empty() {
             return None;
         }
-        Some(Arc::new(self.choice.open_first_gpu(0, excluded).ok()?.backend?))
+        let opened = self.choice.open_first_gpu(0, excluded).ok()?;
+        Some(Arc::new(opened.backend?))
     }
 }
 
@@ -214,7 +226,8 @@ impl LazyGpu for EngineSelector {
     }
 }
 
-/// A new engine. On a hardware GPU its kernels are compiled now, while another can still be chosen.
+/// A new engine. On a hardware GPU its kernels are compiled now, while a failure can still be met by
+/// choosing another backend.
 fn prepared_engine(backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn Engine>> {
     let mut engine = backend.engine(world)?;
     if backend.gpu().is_some_and(|gpu| !gpu::is_software(&gpu.info)) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ring::Ring;
 use super::store::{Area, TexelStore};
-use super::{Engine, GridSpec, Part};
+use super::{Engine, GridSpec, SlabPart};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::grid::Size;
@@ -62,5 +62,5 @@ pub trait SlabDevices: Send + Sync {
     fn memory_needed(&self, world: GridSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64>;
 
     /// Makes a slab on the device of this number. The size of `world` is that of the slab's own rows.
-    fn slab(&self, device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>>;
+    fn slab(&self, device: usize, world: GridSpec, part: SlabPart) -> Result<Box<dyn SlabEngine>>;
 }

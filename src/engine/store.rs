@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tiling::overlap;
-use super::{GridSpec, Part};
+use super::{GridSpec, SlabPart};
 use crate::Result;
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{Cells, Rect};
@@ -51,8 +51,8 @@ impl Area {
     }
 
     /// Where this area of an engine's own rows is stored, after any ghost rows.
-    pub fn stored_in(&self, part: Part) -> Self {
-        self.moved_to(part.ghost_rows[0] + self.rows.start)
+    pub fn stored_in(&self, part: SlabPart) -> Self {
+        self.moved_to(part.ghost_rows.above + self.rows.start)
     }
 
     /// Copies this area's texels, in the order of [`Area::lines`], into the cells that they overlap.
@@ -78,7 +78,7 @@ impl Area {
 /// in a slab may be a ghost row.
 pub trait TexelStore {
     /// Where its rows lie in the world.
-    fn part(&self) -> Part;
+    fn part(&self) -> SlabPart;
 
     /// The texels of an area.
     fn load(&mut self, area: &Area) -> Result<Vec<Texel>>;
@@ -88,7 +88,7 @@ pub trait TexelStore {
 }
 
 /// Some stored areas as rectangles of an engine's own cells, without the parts in its ghost rows.
-pub fn own_rects(areas: Vec<Area>, world: GridSpec, part: Part) -> Vec<Rect> {
+pub fn own_rects(areas: Vec<Area>, world: GridSpec, part: SlabPart) -> Vec<Rect> {
     let own_rows = part.own_rows(world.size);
     let own_rect = |area: Area| {
         let shared = overlap(&area.rows, &own_rows);

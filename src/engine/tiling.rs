@@ -90,11 +90,6 @@ impl Tiling {
         top..(top + self.height).min(self.size.height())
     }
 
-    /// A tile's columns and rows of cells.
-    pub fn extent(&self, tile: usize) -> (Range<u32>, Range<u32>) {
-        (self.columns(tile), self.rows(tile))
-    }
-
     /// The tiles that have any of these cells. Neither range may be empty.
     pub fn covering(
         &self,

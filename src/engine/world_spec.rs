@@ -13,12 +13,12 @@ pub struct WorldSpec {
 }
 
 impl WorldSpec {
-    /// The world as a grid's engine takes it, unless it is unbounded.
+    /// The world as an engine for grids takes it, or `None` if it is unbounded.
     pub fn grid(self) -> Option<GridSpec> {
         self.space.grid().map(|topology| GridSpec::on(topology, self.rule))
     }
 
-    /// As [`WorldSpec::grid`], for code that can do nothing with an unbounded world.
+    /// The world as an engine for grids takes it. An unbounded world is refused.
     pub fn require_a_grid(self) -> Result<GridSpec> {
         let Some(grid) = self.grid() else {
             refuse!("this needs a bounded grid, and the world is a {}", self.space)
@@ -33,7 +33,10 @@ impl WorldSpec {
     /// Whether only the engines for grids can step it. Hashlife and sparse step patches that have no
     /// edges, under rules of the nearest neighbours.
     pub fn needs_a_dense_engine(self) -> bool {
-        self.space != Space::Plane || self.rule.is_range_rule()
+        match self.space {
+            Space::Grid(_) | Space::Strip(_) => true,
+            Space::Plane => self.rule.is_range_rule(),
+        }
     }
 
     /// Refuses a space that the rule cannot have.
@@ -52,7 +55,8 @@ impl WorldSpec {
     }
 
     /// Whether the cells far from the pattern stay all alike, in a way that can be tracked. An
-    /// unbounded world needs that. Under birth on zero, a dead edge would set those beside it apart.
+    /// unbounded world needs that. Under birth on zero, the cells beside a dead edge would differ from
+    /// the rest.
     pub fn has_a_uniform_background(self) -> bool {
         let can_be_tracked = !self.rule.is_state_rule() && self.space.edges() != Edges::Dead;
         !self.rule.births_on_zero() || can_be_tracked
@@ -72,6 +76,7 @@ impl WorldSpec {
 pub struct GridSpec {
     pub size: Size,
     pub edges: Edges,
+    /// It matters only if the edges are twisted.
     pub twist: Twist,
     pub rule: Rule,
 }
@@ -85,20 +90,20 @@ impl GridSpec {
         Self { size, edges, twist, rule }
     }
 
-    /// Refuses a grid that the rule cannot have, or that its edges cannot.
+    /// Refuses a size that the edges cannot have, and a size or edges that the rule cannot have.
     pub fn check(self) -> Result<()> {
-        let (size, rule) = (self.size, self.rule);
+        let Self { size, rule, .. } = self;
         if self.edges == Edges::Sphere && size.width() != size.height() {
             refuse!("a sphere is square, and {size} is not");
         }
         if rule.is_range_rule() && self.edges.is_twisted() {
             refuse!("a range rule such as {rule} needs a plain torus, dead edges or the plane");
         }
-        if rule.is_range_rule() && size.width().min(size.height()) < 2 * rule.range() {
+        let least_side = 2 * rule.range();
+        if rule.is_range_rule() && size.width().min(size.height()) < least_side {
             refuse!(
-                "under a rule of range {}, each side needs at least {} cells, and the world is {size}",
-                rule.range(),
-                2 * rule.range()
+                "under a rule of range {}, each side needs at least {least_side} cells, and the world is {size}",
+                rule.range()
             );
         }
         Ok(())

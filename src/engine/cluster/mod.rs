@@ -2,8 +2,18 @@
 //!
 //! Rank 0 runs the program as usual, on an engine that passes each call on as a request. Every
 //! rank, rank 0 too, handles requests on its own share. Ghost rows go straight from rank to rank.
+//!
+//! | module | job |
+//! |---|---|
+//! | `backend`, `engine` | the engines' traits, on rank 0 |
+//! | `leader`, `messages`, `rank_worker` | sending requests, what they say, and handling them |
+//! | `transport` | every call of MPI |
+//! | `tasks` | independent tasks in place of one world, for the search |
 
+mod backend;
 mod engine;
+mod leader;
+mod messages;
 mod rank_worker;
 mod tasks;
 mod transport;
@@ -11,88 +21,62 @@ mod transport;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::{Backend, Engine, EngineChoice, EngineSelector, SlabBackend, WorldSpec};
+use super::{Backend, EngineChoice, EngineSelector, OpenedGpus, SlabBackend};
 use crate::Result;
-use crate::gpu::Gpu;
 use crate::util::engine_note::EngineNote;
-use crate::util::error::refuse;
-use engine::Cluster;
-use rank_worker::{RankWorker, Request};
+use backend::ClusterBackend;
+use leader::Leader;
+use messages::LeaderMessage;
+use rank_worker::RankWorker;
 pub use tasks::share_tasks;
+use transport::MpiJob;
 
-/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks; the
-/// others handle its requests, and return `None`.
+/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks, and returns
+/// its result. The other ranks handle its requests, and return `None`.
 pub fn run<T>(
     choice: &EngineChoice,
     lead: impl FnOnce(EngineSelector) -> Result<T>,
 ) -> Result<Option<T>> {
-    let job = transport::MpiJob::join()?;
-    let cpu = SlabBackend::cpu().with_slabs(choice.slabs);
-    let mut notes = Vec::new();
-    let own = choice.open_gpus(job.local_rank).map(|opened| {
-        notes = opened.notes;
-        opened.backend.unwrap_or(cpu.clone())
-    });
+    let job = MpiJob::join()?;
+    let opened = choice.open_gpus(job.local_rank);
     if job.share.rank > 0 {
+        follow(&job, choice, opened)?;
+        return Ok(None);
+    }
+    let outcome = opened.and_then(|opened| lead(selector_for_all_ranks(&job, choice, opened)));
+    // The other ranks are released even after an error.
+    (1..job.share.ranks).for_each(|rank| transport::send(rank, &LeaderMessage::End, &[]));
+    outcome.map(Some)
+}
+
+/// Serves rank 0 until it ends the job.
+fn follow(job: &MpiJob, choice: &EngineChoice, opened: Result<OpenedGpus>) -> Result<()> {
+    if let Ok(OpenedGpus { notes, .. }) = &opened {
         // A job with no GPUs at all is told so once, by rank 0.
         for note in notes.iter().filter(|&note| *note != EngineNote::NoGpuFound) {
             let _ = writeln!(io::stderr(), "note: rank {}: {note}", job.share.rank);
         }
-        return RankWorker::new(job.share, own).serve().map(|()| None);
     }
-    let led = own.and_then(|own| {
-        let cluster =
-            Arc::new(Cluster::new(job.share.ranks, RankWorker::new(job.share, Ok(own.clone()))));
-        let on_ranks = |local| Arc::new(ClusterBackend { cluster: cluster.clone(), local }) as _;
-        let gpu = own.gpu().is_some().then(|| on_ranks(own));
-        let selector = EngineSelector::new(choice.clone()).among(gpu, on_ranks(cpu));
-        selector.add_notes(notes);
-        lead(selector)
-    });
-    (1..job.share.ranks).for_each(|rank| transport::send(rank, &(0, Request::End), &[]));
-    led.map(Some)
+    let backend = opened.map(|opened| opened.backend.unwrap_or_else(|| choice.cpu_backend()));
+    RankWorker::new(job.share, backend).serve()
 }
 
-struct ClusterBackend {
-    cluster: Arc<Cluster>,
-    /// Rank 0's own backend.
-    local: SlabBackend,
-}
-
-impl Backend for ClusterBackend {
-    fn name(&self) -> &'static str {
-        self.local.name()
-    }
-
-    fn describe(&self) -> String {
-        self.local.describe()
-    }
-
-    /// Returns 0 bytes, since each rank checks its own memory when it makes its share.
-    fn memory_needed(&self, world: WorldSpec) -> Result<u64> {
-        let world = world.require_a_grid()?;
-        world.check()?;
-        if world.edges.is_twisted() {
-            refuse!("a world with twisted edges cannot be shared among ranks");
-        }
-        self.local.check_slabs(world).map(|()| 0)
-    }
-
-    fn engine(&self, world: WorldSpec) -> Result<Box<dyn Engine>> {
-        self.cluster.engine(world.require_a_grid()?, self.gpu().is_none())
-    }
-
-    fn on_cpu(&self) -> Arc<dyn Backend> {
-        Arc::new(Self { cluster: self.cluster.clone(), local: SlabBackend::cpu() })
-    }
-
-    fn gpu(&self) -> Option<&Gpu> {
-        self.local.gpu()
-    }
-
-    fn ranks(&self) -> usize {
-        self.cluster.ranks
-    }
+/// Rank 0's selector, given the GPUs that rank 0 has opened.
+fn selector_for_all_ranks(
+    job: &MpiJob,
+    choice: &EngineChoice,
+    opened: OpenedGpus,
+) -> EngineSelector {
+    let own = opened.backend.clone().unwrap_or_else(|| choice.cpu_backend());
+    let leader = Arc::new(Leader::new(job.share.ranks, RankWorker::new(job.share, Ok(own))));
+    let on_all_ranks = |local: SlabBackend| -> Arc<dyn Backend> {
+        Arc::new(ClusterBackend { leader: leader.clone(), local })
+    };
+    let gpu = opened.backend.map(on_all_ranks);
+    let cpu = on_all_ranks(choice.cpu_backend());
+    let selector = EngineSelector::new(choice.clone()).among(gpu, cpu);
+    selector.add_notes(opened.notes);
+    selector
 }
 
 #[cfg(test)]
@@ -106,7 +90,7 @@ mod tests {
     #[test]
     fn a_panic_on_one_rank_ends_the_job() {
         if env::var_os("TERALIFE_TEST_RANK").is_some() {
-            let job = transport::MpiJob::join().unwrap();
+            let job = MpiJob::join().unwrap();
             assert_eq!(job.share.rank, 0, "a deliberate panic");
             // Rank 0 waits for an answer that never comes.
             transport::receive::<()>(1);

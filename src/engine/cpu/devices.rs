@@ -3,7 +3,7 @@
 use super::engine::CpuEngine;
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::grid::Size;
 
 /// All the processor's cores, as one device.
@@ -22,7 +22,7 @@ impl SlabDevices for Cpu {
         CpuEngine::check_fit(world, stored)
     }
 
-    fn slab(&self, _device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+    fn slab(&self, _device: usize, world: GridSpec, part: SlabPart) -> Result<Box<dyn SlabEngine>> {
         Ok(Box::new(CpuEngine::slab(world, part)?))
     }
 }

@@ -21,7 +21,7 @@ use crate::engine::ring::Ring;
 use crate::engine::slab_engine::SlabEngine;
 use crate::engine::store::{self, Area, TexelStore};
 use crate::engine::tiling::PASSES_AT_REST;
-use crate::engine::{CellReader, Engine, GridSpec, Part, Partition, WorldSpec};
+use crate::engine::{CellReader, Engine, GridSpec, Partition, SlabPart, WorldSpec};
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{BigRect, Blocks, Cells, Rect, Size, Soup, Tally, Turnover, capacity};
 use crate::rule::Rule;
@@ -60,11 +60,11 @@ pub struct CpuEngine {
 impl CpuEngine {
     /// An engine for a whole grid, on the best vector instructions that this processor has.
     pub fn new(world: GridSpec) -> Result<Self> {
-        Self::slab(world, Part::all_of(world.size))
+        Self::slab(world, SlabPart::all_of(world.size))
     }
 
     /// An engine for one slab. The size of `world` is that of the slab's own rows.
-    pub fn slab(world: GridSpec, part: Part) -> Result<Self> {
+    pub fn slab(world: GridSpec, part: SlabPart) -> Result<Self> {
         let stored = GridSpec { size: part.stored(world.size), ..world };
         Self::check_fit(stored, |size| size)?;
         Ok(Self::build(world, part, tile_rows_for(stored), Level::new()))
@@ -72,10 +72,10 @@ impl CpuEngine {
 
     /// An engine with tiles of this many rows, up to 1024, on these instructions.
     pub fn shaped(world: GridSpec, tile_rows: u32, level: Level) -> Self {
-        Self::build(world, Part::all_of(world.size), tile_rows, level)
+        Self::build(world, SlabPart::all_of(world.size), tile_rows, level)
     }
 
-    fn build(world: GridSpec, part: Part, tile_rows: u32, level: Level) -> Self {
+    fn build(world: GridSpec, part: SlabPart, tile_rows: u32, level: Level) -> Self {
         let grid = TileGrid::new(world, part, tile_rows);
         let narrow = NarrowLayout::of(&grid)
             .and_then(|layout| Some((layout, TotalisticStepper::for_rule(world.rule)?)));
@@ -291,7 +291,7 @@ impl Engine for CpuEngine {
 }
 
 impl TexelStore for CpuEngine {
-    fn part(&self) -> Part {
+    fn part(&self) -> SlabPart {
         self.grid.part
     }
 

@@ -6,7 +6,7 @@ use super::tile::{CpuTile, GROUP_CELLS, GroupBytes, Row, STREAMS, TILE_TEXELS, T
 use crate::engine::ring::Ring;
 use crate::engine::store::Area;
 use crate::engine::tiling::{Tiling, overlap};
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::grid::Soup;
 use crate::grid::texel::{self, CELLS, Texel};
 
@@ -15,7 +15,7 @@ use crate::grid::texel::{self, CELLS, Texel};
 pub struct TileGrid {
     /// Its size is that of the stored rows.
     pub world: GridSpec,
-    pub part: Part,
+    pub part: SlabPart,
     /// The stored rows that are not ghost rows.
     pub own_rows: Range<u32>,
     pub tiling: Tiling,
@@ -58,7 +58,7 @@ struct SharedLine {
 
 impl TileGrid {
     /// An empty grid. The size of `own` leaves out the ghost rows.
-    pub fn new(own: GridSpec, part: Part, tile_rows: u32) -> Self {
+    pub fn new(own: GridSpec, part: SlabPart, tile_rows: u32) -> Self {
         let size = part.stored(own.size);
         let layers = own.rule.layers();
         let tiling = Tiling::new(size, TILE_WIDTH, tile_rows);

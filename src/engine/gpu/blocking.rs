@@ -12,7 +12,7 @@ use crate::engine::reader::count_by_reading;
 use crate::engine::ring::Ring;
 use crate::engine::slab_engine::SlabEngine;
 use crate::engine::store::{self, Area, TexelStore};
-use crate::engine::{CellReader, Engine, GridSpec, Part, Partition, WorldSpec};
+use crate::engine::{CellReader, Engine, GridSpec, Partition, SlabPart, WorldSpec};
 use crate::gpu::{Gpu, wait};
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
@@ -20,7 +20,7 @@ use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 impl GpuEngine {
     /// Makes an engine for a whole world, and waits for it.
     pub fn planned(gpu: &Gpu, world: GridSpec, plan: Plan) -> Result<Self> {
-        wait(Self::new(gpu, world, plan, Part::all_of(world.size)))
+        wait(Self::new(gpu, world, plan, SlabPart::all_of(world.size)))
     }
 }
 
@@ -102,7 +102,7 @@ impl Engine for GpuEngine {
 }
 
 impl TexelStore for GpuEngine {
-    fn part(&self) -> Part {
+    fn part(&self) -> SlabPart {
         self.textures.layout.part
     }
 

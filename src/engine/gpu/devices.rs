@@ -6,7 +6,7 @@ use super::one_generation;
 use super::tuning::tuned_plan;
 use crate::Result;
 use crate::engine::slab_engine::{SlabDevices, SlabEngine};
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::gpu::{self, Gpu};
 use crate::grid::Size;
 use crate::grid::capacity;
@@ -46,7 +46,7 @@ impl SlabDevices for Gpus {
         Ok(texture_bytes(&self.0[0], world.size, world.rule).saturating_mul(2))
     }
 
-    fn slab(&self, device: usize, world: GridSpec, part: Part) -> Result<Box<dyn SlabEngine>> {
+    fn slab(&self, device: usize, world: GridSpec, part: SlabPart) -> Result<Box<dyn SlabEngine>> {
         let gpu = &self.0[device];
         let plan = tuned_plan(gpu, world.size)?;
         Ok(Box::new(gpu::wait(GpuEngine::new(gpu, world, plan, part))?))

@@ -16,7 +16,7 @@ use super::tallying::Tallier;
 use super::textures::Textures;
 use crate::Result;
 use crate::engine::store::Area;
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::gpu::{Download, Gpu};
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
@@ -39,7 +39,7 @@ pub struct GpuEngine {
 impl GpuEngine {
     /// An engine whose cells are all dead. `world` has the size of the engine's own rows, and `part`
     /// says where those lie in the whole world.
-    pub async fn new(gpu: &Gpu, world: GridSpec, plan: Plan, part: Part) -> Result<Self> {
+    pub async fn new(gpu: &Gpu, world: GridSpec, plan: Plan, part: SlabPart) -> Result<Self> {
         let textures = Textures::new(gpu, plan.layout(world, part)).await?;
         let stepper = GpuStepper::new(&textures, plan).await?;
         let tallier = Tallier::new(&textures).await?;

@@ -3,7 +3,7 @@
 
 use super::plan::Plan;
 use super::shape::{KernelShape, STEP};
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
 use crate::rule::Rule;
@@ -72,7 +72,7 @@ impl HardwareKernel {
         let world = world(side);
         let KernelShape { depth, texels, rows_a_turn, lanes, shuffle, warm_up, .. } = self.0;
         let plan = Plan::for_a_discrete_gpu(world.size, self.0);
-        let layout = plan.layout(world, Part::all_of(world.size));
+        let layout = plan.layout(world, SlabPart::all_of(world.size));
         let mut cost = PassCost::default();
         for tile in 0..layout.tiling.count() {
             let columns = (layout.tiling.columns(tile).len() as u32).div_ceil(CELLS);

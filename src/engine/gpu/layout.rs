@@ -5,7 +5,7 @@ use super::preamble::wgsl;
 use super::shape::KernelShape;
 use crate::engine::store::Area;
 use crate::engine::tiling::Tiling;
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::grid::texel::CELLS;
 
 /// Budgets are counted in cell updates of Conway's rule. Another rule costs one such update for each
@@ -19,7 +19,7 @@ const LEAST_COSTED_LENGTH: u32 = 6;
 pub struct Layout {
     /// Its size is that of the engine's own rows, which in a slab are only a part of the world's.
     pub world: GridSpec,
-    pub part: Part,
+    pub part: SlabPart,
     /// The plan's shape, cut down to suit the world.
     pub shape: KernelShape,
     pub folding: Folding,
@@ -49,7 +49,7 @@ impl Layout {
             tiles_down: self.tiling.down,
             chunk_tiles: self.chunk_tiles,
             first_row: self.part.first_row,
-            ghosts_above: self.part.ghost_rows[0],
+            ghosts_above: self.part.ghost_rows.above,
             stored_rows: self.folding.stored_rows,
             strip_rows: self.strip_rows,
         }
@@ -59,7 +59,7 @@ impl Layout {
     /// meet. Either may lie outside the world.
     pub fn seams(&self) -> [[u32; 2]; 2] {
         let fold_columns = (1u32 << self.folding.column_fold).saturating_mul(CELLS);
-        let fold_rows = (1u32 << self.folding.row_fold).saturating_sub(self.part.ghost_rows[0]);
+        let fold_rows = (1u32 << self.folding.row_fold).saturating_sub(self.part.ghost_rows.above);
         [[self.tiling.width, self.tiling.height], [fold_columns, fold_rows]]
     }
 
@@ -93,7 +93,7 @@ impl Layout {
 
     /// The most workgroups that a job needs.
     pub fn groups_a_job(&self) -> u32 {
-        let ghost_rows: u32 = self.part.ghost_rows.iter().sum();
+        let ghost_rows = self.part.ghost_rows.total();
         let tallest_job = (self.tiling.height + ghost_rows).min(self.folding.stored_rows);
         self.groups_for(tallest_job, 1)
     }

@@ -12,7 +12,7 @@ use super::one_generation;
 use super::preamble::{REACH, wgsl};
 use super::shape::{KernelShape, STEP};
 use crate::engine::tiling::Tiling;
-use crate::engine::{GridSpec, Part};
+use crate::engine::{GridSpec, SlabPart};
 use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::grid::texel::CELLS;
@@ -146,7 +146,7 @@ impl Plan {
     }
 
     /// The layout of a world, which must fit a texture.
-    pub fn layout(&self, world: GridSpec, part: Part) -> Layout {
+    pub fn layout(&self, world: GridSpec, part: SlabPart) -> Layout {
         let gates = one_generation::cost_in_gates(world.rule);
         let shape = self.shape.suited_to(world, gates, self.software);
         let strip_rows = if one_generation::is_needed(world) {

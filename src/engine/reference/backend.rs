@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Reference;
+use super::stepper::Reference;
 use crate::Result;
 use crate::engine::{Backend, Engine, WorldSpec};
 use crate::gpu::Gpu;

@@ -1,61 +1,225 @@
-//! Fills each slab's ghost rows from its neighbours. Only the columns that have cells are copied.
+//! How many ghost rows a slab has, and how they are filled from its neighbours.
+//!
+//! Only the columns in which the neighbour has cells are copied. Any cells that the ghost rows have in
+//! other columns are out of date, and are killed.
 
+use std::mem;
 use std::ops::Range;
 
-use super::{Slab, Slabs};
+use super::share::{GhostMessage, RankShare};
+use super::slab::{Slab, ask_each, read_across};
 use crate::Result;
-use crate::engine::CellReader;
 use crate::engine::ring::Ring;
 use crate::engine::store::Area;
 use crate::engine::tiling::overlap;
+use crate::engine::{GhostRows, GridSpec};
 use crate::grid::texel::Texel;
-use crate::grid::{Edges, Point, Rect, merged};
+use crate::grid::{Point, Rect, merged};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
+/// Enough ghost rows for the longest pass of any engine.
+const DEEPEST_GHOSTS: u64 = 64;
+
+/// The most bits in the ghost rows on one side of a slab, which is 64 MiB.
+const MAX_GHOST_BITS: u64 = 1 << 29;
+
+/// The most ghost rows on each side of a slab: enough for the longest pass, or fewer if rows are
+/// very long, and always enough for one generation.
+pub fn most_ghost_rows(world: GridSpec) -> u32 {
+    // Twisted edges need an exchange after every generation.
+    let useful = if world.edges.is_twisted() { 1 } else { DEEPEST_GHOSTS };
+    let row_bits = u64::from(world.size.width()) * world.rule.layers() as u64;
+    let affordable = MAX_GHOST_BITS / row_bits;
+    (affordable.min(useful) as u32).max(world.rule.range())
+}
+
+/// The ghost rows of the slab that has these rows of a world. It has none beside an edge that does
+/// not wrap, and never more on one side than it has rows of its own.
+pub fn ghost_rows_for(world: GridSpec, rows: &Range<u32>) -> GhostRows {
+    let height = world.size.height();
+    // A slab that is the whole of a torus wraps around by itself.
+    let wraps_to_another = world.edges.repeats() && rows.len() < height as usize;
+    let count = most_ghost_rows(world).min(rows.len() as u32);
+    GhostRows {
+        above: if rows.start > 0 || wraps_to_another { count } else { 0 },
+        below: if rows.end < height || wraps_to_another { count } else { 0 },
+    }
+}
+
+#[derive(Clone, Copy)]
+enum SlabSide {
     Above,
     Below,
 }
 
-impl Side {
+impl SlabSide {
     fn opposite(self) -> Self {
-        if self == Self::Above { Self::Below } else { Self::Above }
+        match self {
+            Self::Above => Self::Below,
+            Self::Below => Self::Above,
+        }
     }
 }
 
-enum Neighbour {
+/// What has the rows on one side of a slab.
+enum SlabNeighbour {
+    /// The slab of this index, in this process.
     Slab(usize),
     Rank(usize),
 }
 
-impl Slab {
-    /// The outermost `rows` of its own rows on one side, as stored rows.
-    fn edge_rows(&self, side: Side, rows: u32) -> Range<u32> {
-        let top = self.engine.part().ghost_rows[0];
-        let own = top..top + self.rect.height as u32;
-        if side == Side::Above { own.start..own.start + rows } else { own.end - rows..own.end }
-    }
+/// What the ranks above and below this process's share have sent it.
+#[derive(Default)]
+struct ReceivedRows {
+    above: Vec<Texel>,
+    below: Vec<Texel>,
+}
 
-    /// The ghost rows next to those.
-    fn ghost_rows(&self, side: Side, rows: u32) -> Range<u32> {
-        let edge = self.edge_rows(side, rows);
-        if side == Side::Above { edge.start - rows..edge.start } else { edge.end..edge.end + rows }
+impl ReceivedRows {
+    fn on(&mut self, side: SlabSide) -> &mut Vec<Texel> {
+        match side {
+            SlabSide::Above => &mut self.above,
+            SlabSide::Below => &mut self.below,
+        }
     }
+}
 
-    /// Kills the cells of these rows in the `stale` columns, apart from the `fresh` ones.
-    fn clear(&mut self, rows: Range<u32>, stale: &[Area], fresh: &[Range<u32>]) -> Result<()> {
-        let layers = self.engine.world().rule.layers();
-        for Area { columns: Range { mut start, end }, .. } in stale.iter().cloned() {
-            for kept in fresh.iter().chain([&(end..end)]) {
-                let area = Area { columns: start..kept.start.min(end), rows: rows.clone() };
-                if !area.columns.is_empty() {
-                    self.engine
-                        .save(&area, &vec![[0; 4]; layers * rows.len() * area.columns.len()])?;
+/// One update of the ghost rows of all of a process's slabs.
+pub struct GhostExchange<'a> {
+    pub world: GridSpec,
+    pub share: RankShare,
+    pub slabs: &'a mut [Slab],
+    /// How many ghost rows are updated on each side: those nearest to the slab's own rows.
+    pub rows: u32,
+}
+
+impl GhostExchange<'_> {
+    /// Updates the ghost rows, and any ring. All ranks must call this together.
+    pub fn run(mut self) -> Result<()> {
+        if self.world.edges.is_twisted() {
+            self.fill_ring()?;
+        }
+        let occupied = ask_each(self.slabs, |slab| slab.engine.occupied_areas())?;
+        let mut received = self.swap_with_ranks(&occupied)?;
+        for index in 0..self.slabs.len() {
+            for side in [SlabSide::Above, SlabSide::Below] {
+                let Some(neighbour) = self.neighbour(index, side) else { continue };
+                let ghosts = self.ghost_rows(index, side);
+                let fresh_columns = match neighbour {
+                    SlabNeighbour::Rank(_) => {
+                        unpack(&mem::take(received.on(side)), &mut self.slabs[index], &ghosts)?
+                    }
+                    SlabNeighbour::Slab(other) => {
+                        let edge = self.edge_rows(other, side.opposite());
+                        self.copy(other, occupied_in(&occupied[other], edge), index, ghosts.start)?
+                    }
+                };
+                for stale in occupied_in(&occupied[index], ghosts) {
+                    kill_except(&mut self.slabs[index], stale, &fresh_columns)?;
                 }
-                start = start.max(kept.end);
             }
         }
         Ok(())
+    }
+
+    /// `None` if the slab has no ghost rows on that side.
+    fn neighbour(&self, index: usize, side: SlabSide) -> Option<SlabNeighbour> {
+        let RankShare { rank, ranks, .. } = self.share;
+        let last = self.slabs.len() - 1;
+        let ghost_rows = self.slabs[index].engine.part().ghost_rows;
+        Some(match side {
+            SlabSide::Above if ghost_rows.above == 0 => return None,
+            SlabSide::Above if index > 0 => SlabNeighbour::Slab(index - 1),
+            SlabSide::Above if ranks == 1 => SlabNeighbour::Slab(last),
+            SlabSide::Above => SlabNeighbour::Rank((rank + ranks - 1) % ranks),
+            SlabSide::Below if ghost_rows.below == 0 => return None,
+            SlabSide::Below if index < last => SlabNeighbour::Slab(index + 1),
+            SlabSide::Below if ranks == 1 => SlabNeighbour::Slab(0),
+            SlabSide::Below => SlabNeighbour::Rank((rank + 1) % ranks),
+        })
+    }
+
+    /// The outermost of a slab's own rows on one side, which its neighbour needs, as stored rows.
+    fn edge_rows(&self, index: usize, side: SlabSide) -> Range<u32> {
+        let slab = &self.slabs[index];
+        let top = slab.engine.part().ghost_rows.above;
+        let bottom = top + slab.rect.height as u32;
+        match side {
+            SlabSide::Above => top..top + self.rows,
+            SlabSide::Below => bottom - self.rows..bottom,
+        }
+    }
+
+    /// The ghost rows that are updated on one side of a slab, as stored rows.
+    fn ghost_rows(&self, index: usize, side: SlabSide) -> Range<u32> {
+        let edge = self.edge_rows(index, side);
+        match side {
+            SlabSide::Above => edge.start - self.rows..edge.start,
+            SlabSide::Below => edge.end..edge.end + self.rows,
+        }
+    }
+
+    /// Copies areas of the slab `from` to the slab `to`, from its stored row `top` on, and returns
+    /// their columns.
+    fn copy(
+        &mut self,
+        from: usize,
+        areas: Vec<Area>,
+        to: usize,
+        top: u32,
+    ) -> Result<Vec<Range<u32>>> {
+        let [source, target] = self.slabs.get_disjoint_mut([from, to]).expect("two slabs");
+        for area in &areas {
+            if source.device == target.device {
+                target.engine.copy_from(&mut *source.engine, area, top)?;
+            } else {
+                let texels = source.engine.load(area)?;
+                target.engine.save(&area.moved_to(top), &texels)?;
+            }
+        }
+        Ok(areas.into_iter().map(|area| area.columns).collect())
+    }
+
+    /// Gives every slab the cells that lie across twisted edges.
+    fn fill_ring(&mut self) -> Result<()> {
+        let grid = self.world.size.rect();
+        let outermost = [
+            Rect { height: 1, ..grid },
+            Rect { top: grid.bottom() - 1, height: 1, ..grid },
+            Rect { width: 1, ..grid },
+            Rect { left: grid.right() - 1, width: 1, ..grid },
+        ];
+        let sides = outermost
+            .into_iter()
+            .map(|side| read_across(self.slabs, side, self.world.rule.layers()))
+            .collect::<Result<Vec<_>>>()?;
+        let shown = Ring::sources(self.world.topology()).into_iter().filter_map(|[x, y]| {
+            let at = Point { x: grid.left + i64::from(x), y: grid.top + i64::from(y) };
+            let side = sides.iter().find(|side| side.rect().contains(at))?;
+            Some(u32::from(side.get(at).bits()))
+        });
+        let ring = Ring::new(self.world.size, shown.collect());
+        self.slabs.iter_mut().for_each(|slab| slab.engine.set_ring(&ring));
+        Ok(())
+    }
+
+    /// Sends this share's first and last rows to any ranks beside it, and receives theirs. `occupied`
+    /// has each slab's occupied areas.
+    fn swap_with_ranks(&mut self, occupied: &[Vec<Area>]) -> Result<ReceivedRows> {
+        let mut outgoing = Vec::new();
+        let mut sides = Vec::new();
+        for (index, side) in [(0, SlabSide::Above), (self.slabs.len() - 1, SlabSide::Below)] {
+            if let Some(SlabNeighbour::Rank(to_rank)) = self.neighbour(index, side) {
+                let areas = occupied_in(&occupied[index], self.edge_rows(index, side));
+                let texels = pack(areas, &mut self.slabs[index])?;
+                outgoing.push(GhostMessage { to_rank, texels });
+                sides.push(side);
+            }
+        }
+        let mut received = ReceivedRows::default();
+        for (side, texels) in sides.into_iter().zip((self.share.swap)(&outgoing)) {
+            *received.on(side) = texels;
+        }
+        Ok(received)
     }
 }
 
@@ -66,111 +230,24 @@ fn occupied_in(occupied: &[Area], rows: Range<u32>) -> Vec<Area> {
     runs.into_iter().map(|columns| Area { columns, rows: rows.clone() }).collect()
 }
 
-impl Slabs {
-    fn neighbour(&self, index: usize, side: Side) -> Option<Neighbour> {
-        let rank = self.share.rank;
-        let ranks = self.share.ranks;
-        let last = self.slabs.len() - 1;
-        if self.slabs[index].engine.part().ghost_rows[side as usize] == 0 {
-            return None;
+/// Kills the cells of an area, apart from those in the `kept` columns. These are disjoint, and sorted
+/// from west to east.
+fn kill_except(slab: &mut Slab, area: Area, kept: &[Range<u32>]) -> Result<()> {
+    let layers = slab.engine.world().rule.layers();
+    let Range { mut start, end } = area.columns;
+    // Each turn kills the gap before a kept range. An empty range at the end closes the last gap.
+    for kept in kept.iter().chain([&(end..end)]) {
+        let gap = Area { columns: start..kept.start.min(end), rows: area.rows.clone() };
+        if !gap.columns.is_empty() {
+            slab.engine.save(&gap, &vec![Texel::default(); gap.texel_count(layers)])?;
         }
-        Some(match side {
-            Side::Above if index > 0 => Neighbour::Slab(index - 1),
-            Side::Below if index < last => Neighbour::Slab(index + 1),
-            _ if ranks == 1 => Neighbour::Slab(last - index),
-            Side::Above => Neighbour::Rank((rank + ranks - 1) % ranks),
-            Side::Below => Neighbour::Rank((rank + 1) % ranks),
-        })
+        start = start.max(kept.end);
     }
-
-    /// Updates the nearest `rows` ghost rows of every slab. All ranks must call this together.
-    pub(super) fn exchange(&mut self, rows: u32) -> Result<()> {
-        if self.world.edges.is_twisted() {
-            self.fill_ring()?;
-        }
-        let occupied = self.map_slabs(|slab| slab.engine.occupied_areas())?;
-        let mut messages = self.exchange_with_ranks(&occupied, rows)?;
-        for (index, side) in
-            (0..self.slabs.len()).flat_map(|index| [(index, Side::Above), (index, Side::Below)])
-        {
-            let Some(neighbour) = self.neighbour(index, side) else { continue };
-            let ghosts = self.slabs[index].ghost_rows(side, rows);
-            let fresh = match neighbour {
-                Neighbour::Rank(_) => {
-                    let message = std::mem::take(&mut messages[side as usize]);
-                    unpack(&message, &mut self.slabs[index], ghosts.clone())?
-                }
-                Neighbour::Slab(other) => {
-                    let [slab, source] =
-                        self.slabs.get_disjoint_mut([index, other]).expect("two slabs");
-                    let areas =
-                        occupied_in(&occupied[other], source.edge_rows(side.opposite(), rows));
-                    for area in &areas {
-                        if slab.device == source.device {
-                            slab.engine.copy_from(&mut *source.engine, area, ghosts.start)?;
-                        } else {
-                            slab.engine
-                                .save(&area.moved_to(ghosts.start), &source.engine.load(area)?)?;
-                        }
-                    }
-                    areas.into_iter().map(|area| area.columns).collect()
-                }
-            };
-            self.slabs[index].clear(
-                ghosts.clone(),
-                &occupied_in(&occupied[index], ghosts),
-                &fresh,
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Gives every slab the cells that lie across twisted edges.
-    fn fill_ring(&mut self) -> Result<()> {
-        let grid = self.world.size.rect();
-        let rows = [grid.top, grid.bottom() - 1].map(|top| Rect { top, height: 1, ..grid });
-        let columns = [grid.left, grid.right() - 1].map(|left| Rect { left, width: 1, ..grid });
-        let sides = rows
-            .into_iter()
-            .chain(columns)
-            .map(|side| self.read(side))
-            .collect::<Result<Vec<_>>>()?;
-        let shown = Ring::sources(self.world.topology()).into_iter().filter_map(|[x, y]| {
-            let at = Point { x: grid.left + i64::from(x), y: grid.top + i64::from(y) };
-            Some(u32::from(sides.iter().find(|side| side.rect().contains(at))?.get(at).bits()))
-        });
-        let ring = Ring::new(self.world.size, shown.collect());
-        self.slabs.iter_mut().for_each(|slab| slab.engine.set_ring(&ring));
-        Ok(())
-    }
-
-    /// Sends this share's first and last rows, and returns the messages from above and from below.
-    fn exchange_with_ranks(
-        &mut self,
-        occupied: &[Vec<Area>],
-        rows: u32,
-    ) -> Result<[Vec<Texel>; 2]> {
-        let mut outgoing = Vec::new();
-        let mut sides = Vec::new();
-        for (index, side) in [(0, Side::Above), (self.slabs.len() - 1, Side::Below)] {
-            if let Some(Neighbour::Rank(rank)) = self.neighbour(index, side) {
-                let slab = &mut self.slabs[index];
-                outgoing.push((
-                    rank,
-                    pack(occupied_in(&occupied[index], slab.edge_rows(side, rows)), slab)?,
-                ));
-                sides.push(side);
-            }
-        }
-        let mut messages = [Vec::new(), Vec::new()];
-        for (side, message) in sides.into_iter().zip((self.share.swap)(&outgoing)) {
-            messages[side as usize] = message;
-        }
-        Ok(messages)
-    }
+    Ok(())
 }
 
-/// A message is, for each area, a texel that has its range of columns, and then its texels.
+/// Some areas of a slab, as a message for another rank. For each area, it has a texel whose first two
+/// words are the area's range of columns, and then the area's texels.
 fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
     let mut message = Vec::new();
     for area in areas {
@@ -180,23 +257,16 @@ fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
     Ok(message)
 }
 
-/// Saves a message's areas in these rows, and returns their columns.
-fn unpack(mut message: &[Texel], slab: &mut Slab, rows: Range<u32>) -> Result<Vec<Range<u32>>> {
+/// Saves the areas of a message from [`pack`] in these rows, and returns their columns.
+fn unpack(mut message: &[Texel], slab: &mut Slab, rows: &Range<u32>) -> Result<Vec<Range<u32>>> {
     let mut saved = Vec::new();
     let layers = slab.engine.world().rule.layers();
     while let [[start, end, ..], rest @ ..] = message {
         let area = Area { columns: *start..*end, rows: rows.clone() };
-        let (texels, later) = rest.split_at(layers * rows.len() * area.columns.len());
-        message = later;
+        let (texels, later_areas) = rest.split_at(area.texel_count(layers));
         slab.engine.save(&area, texels)?;
         saved.push(area.columns);
+        message = later_areas;
     }
     Ok(saved)
-}
-
-/// The ghost rows above and below these rows of a world, given the most that there may be.
-pub fn rows_for(rows: Range<u32>, height: u32, edges: Edges, most: u32) -> [u32; 2] {
-    let wraps = edges.repeats() && rows.len() < height as usize;
-    [rows.start > 0, rows.end < height]
-        .map(|has_neighbour| if has_neighbour || wraps { most.min(rows.len() as u32) } else { 0 })
 }

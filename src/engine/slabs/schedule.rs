@@ -25,14 +25,17 @@ pub enum SlabAction {
     Step(u32),
     /// Work for about this long on a pass of this length.
     WorkOnPass(u32, Duration),
+    /// Make the result of a finished pass the present generation.
     CommitPass,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct SlabSchedule {
-    /// The ghost rows that an exchange updates, and those that are still valid.
+    /// The ghost rows that an exchange updates on each side of a slab.
     ghost_rows: u32,
+    /// How many of those are still right. It is never more than `ghost_rows`.
     valid_rows: u32,
+    /// The rule's range, which is the number of ghost rows that each generation uses up.
     range: u32,
     /// The longest pass that every slab can make.
     pass_length: u32,
@@ -40,8 +43,17 @@ pub struct SlabSchedule {
     assumed_seconds: f64,
     /// The estimated time of one generation.
     seconds: f64,
-    /// The time spent so far on the current pass.
+    /// The time spent so far on a pass that is unfinished. It is zero only if there is none.
     spent: Duration,
+}
+
+/// What the slabs are to do next.
+#[derive(Clone, Copy)]
+enum NextStep {
+    /// Step this many generations within one time slice.
+    Whole(u32),
+    /// Work on one pass of this length, which may take several time slices.
+    Sliced(u32),
 }
 
 impl SlabSchedule {
@@ -53,10 +65,11 @@ impl SlabSchedule {
         pass_length: u32,
     ) -> Self {
         let ends = first_rows[1..].iter().copied().chain([world.size.height()]);
-        let thinnest = ends.zip(first_rows).map(|(end, start)| end - start).min();
+        let heights = ends.zip(first_rows).map(|(end, start)| end - start);
+        let thinnest = heights.min().expect("there is a slab");
         let seconds = world.size.area() as f64 / ASSUMED_RATE;
         Self {
-            ghost_rows: most_ghost_rows.min(thinnest.expect("there is a slab")),
+            ghost_rows: most_ghost_rows.min(thinnest),
             valid_rows: 0,
             range: world.rule.range(),
             pass_length,
@@ -66,14 +79,16 @@ impl SlabSchedule {
         }
     }
 
-    /// The cells have been changed from outside, so the ghost rows and the time may both be wrong.
+    /// Records that the cells have been changed from outside, so the ghost rows and the time may both be wrong.
     pub fn reset(&mut self) {
         self.valid_rows = 0;
         self.seconds = self.assumed_seconds;
         self.spent = Duration::ZERO;
     }
 
-    /// As [`crate::engine::Engine::advance`]. `act` runs an action on every slab, and returns
+    /// Steps under the contract of [`Engine::advance`](crate::engine::Engine::advance).
+    ///
+    /// `act` runs an action on every slab, and returns
     /// whether they have all finished it.
     pub fn advance(
         &mut self,
@@ -81,27 +96,20 @@ impl SlabSchedule {
         budget: Duration,
         mut act: impl FnMut(SlabAction) -> Result<bool>,
     ) -> Result<u64> {
-        let most = generations.min((self.ghost_rows / self.range).into()) as u32;
-        let longest = most.min(self.pass_length);
-        let mut passes = [self.pass_length].into_iter().chain(SHORT_PASSES);
-        let Some(pass) = passes.find(|&pass| pass <= longest) else { return Ok(0) };
-        let affordable = (budget.as_secs_f64() / self.seconds) as u32;
-        let fits_a_slice = pass <= affordable && self.spent.is_zero();
-        let length = match most.min(affordable) {
-            _ if !fits_a_slice => pass,
-            length if u64::from(length) == generations || pass < self.pass_length => length,
-            length => length / pass * pass,
-        };
+        let Some(next) = self.next_step(generations, budget) else { return Ok(0) };
+        let (NextStep::Whole(length) | NextStep::Sliced(length)) = next;
 
         let start = Instant::now();
         if length * self.range > self.valid_rows {
             act(SlabAction::Exchange(self.ghost_rows))?;
             self.valid_rows = self.ghost_rows;
         }
-        let is_done = if fits_a_slice {
-            act(SlabAction::Step(length))?
-        } else {
-            act(SlabAction::WorkOnPass(length, budget))? && act(SlabAction::CommitPass)?
+        let is_done = match next {
+            NextStep::Whole(_) => act(SlabAction::Step(length))?,
+            NextStep::Sliced(_) => {
+                let has_finished = act(SlabAction::WorkOnPass(length, budget))?;
+                if has_finished { act(SlabAction::CommitPass)? } else { false }
+            }
         };
         self.spent += start.elapsed().max(Duration::from_nanos(1));
         if !is_done {
@@ -110,6 +118,25 @@ impl SlabSchedule {
         self.seconds = std::mem::take(&mut self.spent).as_secs_f64() / f64::from(length);
         self.valid_rows -= length * self.range;
         Ok(length.into())
+    }
+
+    /// `None` if there is no generation to step.
+    fn next_step(&self, generations: u64, budget: Duration) -> Option<NextStep> {
+        let between_exchanges = self.ghost_rows / self.range;
+        let most = generations.min(between_exchanges.into()) as u32;
+        let longest_pass = most.min(self.pass_length);
+        let mut pass_lengths = [self.pass_length].into_iter().chain(SHORT_PASSES);
+        let pass = pass_lengths.find(|&pass| pass <= longest_pass)?;
+        let affordable = (budget.as_secs_f64() / self.seconds) as u32;
+        let is_under_way = !self.spent.is_zero();
+        if pass > affordable || is_under_way {
+            return Some(NextStep::Sliced(pass));
+        }
+        // A short pass at the end of each step would spoil the skipping of settled cells. So a step
+        // is a whole number of the usual passes, unless it is the last or has no room for one.
+        let length = most.min(affordable);
+        let may_end_short = u64::from(length) == generations || pass < self.pass_length;
+        Some(NextStep::Whole(if may_end_short { length } else { length / pass * pass }))
     }
 }
 

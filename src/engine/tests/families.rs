@@ -1,7 +1,7 @@
-//! Tables, History, Super and Investigator rules, range rules and twisted edges on every engine, against the reference.
+//! Tables, History, Super and Investigator rules, range rules and twisted edges on every engine,
+//! against the reference.
 
 use super::*;
-use crate::engine::EngineExt;
 use crate::grid::{Axis, Twist};
 use crate::rule::RuleFinder;
 
@@ -22,6 +22,7 @@ pub fn many_state_rule() -> impl Strategy<Value = Rule> {
     ]
 }
 
+/// A random rule of up to this range. The letters are the neighbourhoods that it may have.
 pub fn range_rule(most_range: u32) -> impl Strategy<Value = Rule> {
     any::<u64>().prop_map(move |seed| {
         testing::random_range_rule(seed, "MMMNC2BD+X*#HA3G@WV", most_range).parse().unwrap()
@@ -43,30 +44,36 @@ fn twisted_world() -> impl Strategy<Value = GridSpec> {
     )
 }
 
+/// A grid under a rule of many states, or under a range rule, or with twisted edges.
 fn any_world() -> impl Strategy<Value = GridSpec> {
-    let ranged = world(range_rule(40)).prop_map(|world| {
+    let ranged = grid_under(range_rule(40)).prop_map(|world| {
         let [width, height] =
             [world.size.width(), world.size.height()].map(|side| side.max(2 * world.rule.range()));
         GridSpec { size: Size::new(width, height).unwrap(), ..world }
     });
-    prop_oneof![world(many_state_rule()), ranged, twisted_world()]
+    prop_oneof![grid_under(many_state_rule()), ranged, twisted_world()]
 }
 
 /// Cells in any of the rule's states, most of them in its first few.
 pub fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
-    let (mut cells, mut random) = (Cells::new(rect, rule.layers()), fastrand::Rng::with_seed(seed));
+    /// Each cell draws one of these, and is then in a random state from 1 up to that, or dead for 0.
+    const HIGHEST_STATES: [u16; 10] = [0, 0, 0, 1, 1, 1, 3, 3, 255, 255];
+
+    let mut cells = Cells::new(rect, rule.layers());
+    let mut random = fastrand::Rng::with_seed(seed);
     for at in rect.points() {
-        let most =
-            [0, 0, 0, 1, 1, 1, 3, 3, 255, 255][random.usize(..10)].min(rule.states() - 1) as u8;
-        cells.set(at, Cell::from_state(random.u8(most.min(1)..=most)));
+        let highest = HIGHEST_STATES[random.usize(..10)].min(rule.states() - 1) as u8;
+        cells.set(at, Cell::from_state(random.u8(highest.min(1)..=highest)));
     }
     cells
 }
 
-/// Fills the whole grid, or for an odd seed only a corner, so that parts can be skipped.
+/// Compares an engine with the reference after each of `steps`. An odd seed fills only a corner of the
+/// grid, so that the rest can be skipped.
 fn check(engine: &mut dyn Engine, seed: u64, steps: &[u64]) {
     let world = grid_of(engine);
-    let (grid, mut reference) = (world.size.rect(), Reference::new(world));
+    let grid = world.size.rect();
+    let mut reference = Reference::new(world);
     let filled = if seed % 2 == 1 {
         Rect::new(grid.corner(), grid.width.min(90), grid.height.min(40))
     } else {
@@ -94,7 +101,13 @@ proptest! {
     #![proptest_config(cases(120))]
 
     #[test]
-    fn the_cpu_engine_matches(world in any_world(), tile_rows in 32..100u32, level in select(Vec::from_iter(cpu::levels())), seed: u64, steps in few_steps()) {
+    fn the_cpu_engine_matches(
+        world in any_world(),
+        tile_rows in 32..100u32,
+        level in select(Vec::from_iter(cpu::levels())),
+        seed: u64,
+        steps in few_steps(),
+    ) {
         check(&mut CpuEngine::shaped(world, tile_rows, level), seed, &steps);
     }
 }
@@ -108,8 +121,14 @@ proptest! {
     }
 
     #[test]
-    fn slabs_match(world in any_world(), slabs in 2..5u32, on_gpu in prop::bool::weighted(0.25), seed: u64, steps in few_steps()) {
-        let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
+    fn slabs_match(
+        world in any_world(),
+        slabs in 2..5u32,
+        on_gpu in prop::bool::weighted(0.25),
+        seed: u64,
+        steps in few_steps(),
+    ) {
+        let backend = dense_backend(on_gpu);
         let slabs = slabs.min(world.size.height() / world.rule.range());
         check(&mut *backend.with_slabs(Some(slabs)).engine(world.into()).unwrap(), seed, &steps);
     }
@@ -134,7 +153,7 @@ fn the_longest_ranges_match() {
     ] {
         let world = GridSpec { edges, ..testing::world(size, rule) };
         check(&mut CpuEngine::new(world).unwrap(), 1, &[2]);
-        check(&mut whole(world), 1, &[2]);
+        check(&mut with_usual_limits(world), 1, &[2]);
     }
 }
 
@@ -145,12 +164,12 @@ fn investigator_rules_match() {
     {
         let world = testing::world("200x100", rule);
         check(&mut CpuEngine::new(world).unwrap(), 2, &[1, 4]);
-        check(&mut whole(world), 2, &[1, 4]);
+        check(&mut with_usual_limits(world), 2, &[1, 4]);
     }
 }
 
-/// Each line pairs two cells that are far apart in the order of a decision tree.
-/// A rule table that is too large to expand, so that its rows are searched at each cell.
+/// A rule table that is too large to expand, so that its rows are searched at each cell. What makes it
+/// large is that each line pairs two cells which are far apart in the order of a decision tree.
 pub fn searched_table_rule() -> Rule {
     let all = Vec::from_iter((0..200).map(|state| state.to_string())).join(",");
     let mut text =
@@ -170,5 +189,5 @@ fn a_table_that_is_searched_matches() {
     let rule = searched_table_rule();
     let world = GridSpec { rule, ..testing::world("150x20", "Life") };
     check(&mut CpuEngine::new(world).unwrap(), 2, &[3]);
-    check(&mut whole(world), 2, &[3]);
+    check(&mut with_usual_limits(world), 2, &[3]);
 }

@@ -1,4 +1,6 @@
-//! Both engines against the reference, cell for cell.
+//! The gpu and the cpu engine against the reference, cell for cell.
+//!
+//! This file has the checks and the strategies that its modules share, and the tests of plain grids.
 
 mod bgolly;
 pub mod families;
@@ -24,6 +26,7 @@ fn grid_of(engine: &dyn Engine) -> GridSpec {
     engine.world().grid().unwrap()
 }
 
+/// Compares every cell of two engines, and what they count. `when` goes in the message of a failure.
 #[track_caller]
 fn assert_same(engine: &mut dyn Engine, checker: &mut dyn Engine, when: &str) {
     let world = engine.world();
@@ -71,10 +74,15 @@ fn with_small_limits(gpu: &Gpu, world: GridSpec, shape: KernelShape) -> GpuEngin
     GpuEngine::planned(gpu, world, plan).unwrap()
 }
 
-fn whole(world: GridSpec) -> GpuEngine {
+/// A GPU engine with the limits that its adapter really has.
+fn with_usual_limits(world: GridSpec) -> GpuEngine {
     let gpu = testing::gpu();
     GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d12-t1-r2-l8-halo")))
         .unwrap()
+}
+
+fn dense_backend(on_gpu: bool) -> SlabBackend {
+    if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() }
 }
 
 fn shape(text: &str) -> KernelShape {
@@ -90,7 +98,8 @@ fn size() -> impl Strategy<Value = Size> {
         .prop_map(|(width, height)| Size::new(width, height).unwrap())
 }
 
-fn world(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = GridSpec> {
+/// A torus or a grid with dead edges, under one of these rules.
+fn grid_under(rule: impl Strategy<Value = Rule>) -> impl Strategy<Value = GridSpec> {
     (size(), select(vec![Edges::Torus, Edges::Dead]), rule)
         .prop_map(|(size, edges, rule)| GridSpec::new(size, edges, rule))
 }
@@ -99,6 +108,7 @@ fn mostly_conway() -> impl Strategy<Value = Rule> {
     prop_oneof![2 => Just(Rule::default()), 1 => life_like_rule().prop_map(|rule| rule.parse().unwrap())]
 }
 
+/// A few numbers of generations, some shorter than any pass and some longer.
 fn steps() -> impl Strategy<Value = Vec<u64>> {
     prop::collection::vec(prop_oneof![0..6u64, 0..70u64], 1..4)
 }
@@ -107,13 +117,28 @@ proptest! {
     #![proptest_config(cases(40))]
 
     #[test]
-    fn the_shader_matches_the_reference_on_vulkan(world in world(mostly_conway()), seed: u64, steps in steps(), kernel in select(vec!["d4-t1-r2-l8-halo", "d4-t2-r1-l8-halo-warmup-h8", "d4-t1-r2-l8-shuffle", "d6-t1-r2-l8-shuffle-ternary-warmup-h16"])) {
+    fn the_shader_matches_the_reference_on_vulkan(
+        world in grid_under(mostly_conway()),
+        seed: u64,
+        steps in steps(),
+        kernel in select(vec![
+            "d4-t1-r2-l8-halo",
+            "d4-t2-r1-l8-halo-warmup-h8",
+            "d4-t1-r2-l8-shuffle",
+            "d6-t1-r2-l8-shuffle-ternary-warmup-h16",
+        ]),
+    ) {
         let mut engine = with_small_limits(&testing::gpu(), world, shape(kernel));
         check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
     }
 
     #[test]
-    fn the_shader_runs_every_family_of_rule(world in world(any_rule()), seed: u64, steps in steps(), kernel in select(vec!["d4-t1-r1-l8-halo", "d4-t1-r1-l8-shuffle"])) {
+    fn the_shader_runs_every_family_of_rule(
+        world in grid_under(any_rule()),
+        seed: u64,
+        steps in steps(),
+        kernel in select(vec!["d4-t1-r1-l8-halo", "d4-t1-r1-l8-shuffle"]),
+    ) {
         let mut engine = with_small_limits(&testing::gpu(), world, shape(kernel));
         check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
     }
@@ -123,7 +148,11 @@ proptest! {
     #![proptest_config(cases(24))]
 
     #[test]
-    fn the_shader_matches_the_reference_on_opengl(world in world(prop_oneof![3 => mostly_conway(), 1 => any_rule()]), seed: u64, steps in steps()) {
+    fn the_shader_matches_the_reference_on_opengl(
+        world in grid_under(prop_oneof![3 => mostly_conway(), 1 => any_rule()]),
+        seed: u64,
+        steps in steps(),
+    ) {
         let gl = testing::gl();
         let mut engine = with_small_limits(&gl, world, shape("d4-t1-r2-l8-halo"));
         check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
@@ -135,7 +164,7 @@ proptest! {
 
     #[test]
     fn the_cpu_engine_matches_the_reference_on_every_instruction_set(
-        world in world(prop_oneof![mostly_conway(), any_rule()]),
+        world in grid_under(prop_oneof![mostly_conway(), any_rule()]),
         tile_rows in 32..100u32,
         seed: u64,
         steps in steps(),
@@ -158,22 +187,24 @@ proptest! {
 
     #[test]
     fn a_narrow_world_matches_the_reference_on_every_instruction_set(
-        quarter in prop_oneof![1..=64u32, Just(64)],
+        quarter_width in prop_oneof![1..=64u32, Just(64)],
         height in prop_oneof![1..40u32, (1..9u32).prop_map(|bands| 8 * bands)],
-        like in world(mostly_conway()),
+        edges_and_rule in grid_under(mostly_conway()),
         seed: u64,
         steps in steps(),
     ) {
-        let world = GridSpec { size: Size::new(4 * quarter, height).unwrap(), ..like };
+        let world = GridSpec { size: Size::new(4 * quarter_width, height).unwrap(), ..edges_and_rule };
         for level in cpu::levels() {
-            let (mut engine, mut reference) = (CpuEngine::shaped(world, 128, level), Reference::new(world));
+            let mut engine = CpuEngine::shaped(world, 128, level);
+            let mut reference = Reference::new(world);
             check_soup(&mut engine, &mut reference, seed, &steps);
             assert_same_turnover(&mut engine, &mut reference);
         }
     }
 }
 
-/// A shuffle cannot reach past a subgroup, so those shapes are narrowed to this adapter's.
+/// Every shape that may be raced. A shuffle cannot reach past a subgroup, so the shapes that shuffle
+/// are narrowed to this adapter's subgroups.
 fn every_candidate(gpu: &Gpu) -> Vec<KernelShape> {
     let narrowed = |shape: KernelShape| KernelShape {
         lanes: if shape.shuffle { shape.lanes.min(gpu.subgroup_size()) } else { shape.lanes },
@@ -196,7 +227,8 @@ proptest! {
         let world = GridSpec::new(size, edges, Rule::default());
         for shape in every_candidate(&gpu) {
             let steps = [2 * u64::from(shape.depth)];
-            check_soup(&mut with_small_limits(&gpu, world, shape), &mut Reference::new(world), seed, &steps);
+            let mut engine = with_small_limits(&gpu, world, shape);
+            check_soup(&mut engine, &mut Reference::new(world), seed, &steps);
         }
     }
 }
@@ -213,7 +245,8 @@ fn the_deepest_kernel_has_halo_enough_at_any_seam() {
 
 #[test]
 fn a_kernel_whose_workgroup_is_not_one_subgroup_does_without_shuffles() {
-    let (gpu, world) = (testing::gpu(), testing::world("5000x70", "B3/S23"));
+    let gpu = testing::gpu();
+    let world = testing::world("5000x70", "B3/S23");
     let too_wide = KernelShape { lanes: 2 * gpu.subgroup_size(), ..shape("d4-t1-r2-l8-shuffle") };
     check_soup(&mut with_small_limits(&gpu, world, too_wide), &mut Reference::new(world), 1, &[9]);
 }
@@ -227,7 +260,7 @@ fn worlds_longer_than_a_texture_are_exact() {
         ("2100003x2", Edges::Torus),
     ] {
         let world = GridSpec { edges, ..testing::world(size, "B3/S23") };
-        check_soup(&mut whole(world), &mut Reference::new(world), 1, &[21]);
+        check_soup(&mut with_usual_limits(world), &mut Reference::new(world), 1, &[21]);
         check_soup(&mut CpuEngine::new(world).unwrap(), &mut Reference::new(world), 1, &[21]);
     }
 }
@@ -251,6 +284,7 @@ fn an_exact_count_is_the_same_soup_on_every_engine() {
     }
 }
 
+/// A built-in pattern in a square of 15x15 cells, placed as near to a column and row as it fits.
 fn pattern_cells(name: &str, world: GridSpec, [column, row]: [u32; 2]) -> Cells {
     let size = Size::new(15, 15).unwrap();
     let mut reference = Reference::new(GridSpec { size, ..world });
@@ -265,15 +299,20 @@ proptest! {
 
     #[test]
     fn blocks_are_counted_as_a_cell_at_a_time_would_be(
-        world in world(prop_oneof![mostly_conway(), any_rule()]),
-        sides in prop::collection::vec(prop_oneof![(0..10u32).prop_map(|level| 1 << level), 1..200u32], 6),
+        world in grid_under(prop_oneof![mostly_conway(), any_rule()]),
+        sides in prop::collection::vec(
+            prop_oneof![(0..10u32).prop_map(|level| 1 << level), 1..200u32],
+            6,
+        ),
+        // The blocks are moved off the grid by whole blocks across, and by cells down.
         (before, above) in (0..3i64, -40..40i64),
     ) {
         let mut engines: [Box<dyn Engine>; 2] = [
             Box::new(CpuEngine::new(world).unwrap()),
-            Box::new(whole(world)),
+            Box::new(with_usual_limits(world)),
         ];
-        let (mut checker, grid) = (Reference::new(world), world.size.rect());
+        let grid = world.size.rect();
+        let mut checker = Reference::new(world);
         checker.fill_random(&testing::soup(world, 1)).unwrap();
         checker.step(2).unwrap();
         let cells = checker.read(grid).unwrap();

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::*;
-use crate::engine::EngineExt;
 
 /// Something that happens to a mostly quiet world.
 #[derive(Clone, Debug)]
@@ -120,7 +119,7 @@ proptest! {
         checker.stop_skipping();
         let mut engines: [Box<dyn Engine>; 4] = [
             Box::new(CpuEngine::new(world).unwrap()),
-            Box::new(whole(world)),
+            Box::new(with_usual_limits(world)),
             SlabBackend::cpu().with_slabs(Some(3)).engine(world.into()).unwrap(),
             Box::new(GpuEngine::planned(&gpu, world, Plan::new(&gpu, world.size, shape("d4-t1-r2-l8-shuffle"))).unwrap()),
         ];
@@ -145,7 +144,7 @@ proptest! {
 fn a_world_of_pulsars_comes_to_rest_and_an_edit_wakes_it() {
     let world = testing::world("3000x400", "B3/S23");
     let engines: [Box<dyn Engine>; 2] =
-        [Box::new(CpuEngine::new(world).unwrap()), Box::new(whole(world))];
+        [Box::new(CpuEngine::new(world).unwrap()), Box::new(with_usual_limits(world))];
     for mut engine in engines {
         let mut reference = Reference::new(world);
         let [pulsar, glider] = [("pulsar", [1977, 120]), ("glider", [100, 100])]

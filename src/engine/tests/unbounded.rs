@@ -65,7 +65,12 @@ proptest! {
     #![proptest_config(cases(45))]
 
     #[test]
-    fn tables_match_on_the_plane_in_a_tree(rule in many_state_rule(), on_hashlife: bool, seed: u64, steps in few_steps()) {
+    fn tables_match_on_the_plane_in_a_tree(
+        rule in many_state_rule(),
+        on_hashlife: bool,
+        seed: u64,
+        steps in few_steps(),
+    ) {
         let world = testing::plane(rule);
         prop_assume!(world.has_a_uniform_background());
         check(if on_hashlife { AlgorithmChoice::Hashlife } else { AlgorithmChoice::Sparse }, world, seed, &steps);
@@ -81,7 +86,7 @@ proptest! {
     ) {
         let world = testing::plane(rule);
         prop_assume!(world.has_a_uniform_background());
-        let backend = if on_gpu { SlabBackend::gpus(vec![testing::gpu()]) } else { SlabBackend::cpu() };
+        let backend = dense_backend(on_gpu);
         check(in_a_grid_on(backend.with_slabs(Some(slabs))), world, seed, &steps);
     }
 

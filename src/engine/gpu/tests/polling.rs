@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::engine::gpu::{GpuEngine, Plan};
 use crate::engine::reference::Reference;
-use crate::engine::{CellReader, Engine, EngineExt, GridSpec, Part};
+use crate::engine::{CellReader, Engine, EngineExt, GridSpec, SlabPart};
 use crate::gpu::{self, Gpu, poll_until_ready};
 use crate::grid::{Blocks, Cells, Rect};
 use crate::testing;
@@ -23,7 +23,7 @@ async fn open() -> Result<Gpu> {
 /// An engine that holds a soup, and steps at most `budget` cell updates in a submission.
 async fn engine_with_a_soup(gpu: &Gpu, world: GridSpec, budget: u64) -> Result<GpuEngine> {
     let plan = Plan { budget, ..Plan::new(gpu, world.size, "d4-t1-r2-l8-halo".parse()?) };
-    let mut engine = GpuEngine::new(gpu, world, plan, Part::all_of(world.size)).await?;
+    let mut engine = GpuEngine::new(gpu, world, plan, SlabPart::all_of(world.size)).await?;
     engine.make_soup(&testing::soup(world, 1)).await?;
     Ok(engine)
 }
