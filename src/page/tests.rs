@@ -133,12 +133,12 @@ fn a_cancelled_request_steps_nothing() {
 fn an_error_names_its_field_and_its_limit() {
     let refusal = parse("rule=B3/S23&size=65").err().unwrap();
     assert_eq!((refusal.field, refusal.limit), (Some("size"), Some(PassedLimit::Size)));
-    let conflict = parse("seed=1&pattern=glider")
+    let conflict = parse("cells=5&pattern=glider")
         .unwrap()
         .start(&LIMITS, &RuleAccess::without_files())
         .err()
         .unwrap();
-    assert_eq!((conflict.field, conflict.limit), (Some("seed"), None));
+    assert_eq!((conflict.field, conflict.limit), (Some("cells"), None));
 }
 
 #[test]

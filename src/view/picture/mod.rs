@@ -20,6 +20,3 @@ pub use raster::{PictureFormat, Raster};
 pub use scale::Scale;
 pub use shades::Shading;
 pub use spec::{PictureSpec, Style};
-
-#[deprecated = "it is now PictureSpec"]
-pub type Shot = PictureSpec;
