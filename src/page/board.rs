@@ -31,19 +31,19 @@ impl Board {
     }
 
     /// Whether a world is small enough for undo and step back, which need at least one keyframe.
-    pub fn keeps_history(world: WorldSpec, limits: &BoardLimits) -> bool {
+    pub fn is_small_enough_for_undo(world: WorldSpec, limits: &BoardLimits) -> bool {
         let Some(grid) = world.grid() else { return true };
         let keyframe_bytes = Cells::bytes_for(grid.size.rect(), grid.rule.layers());
         !Self::is_large(world) && keyframe_bytes <= limits.keyframe_bytes()
     }
 
     pub fn new(start: Start, selector: &EngineSelector, limits: BoardLimits) -> Result<Self> {
-        let keeps_history = Self::keeps_history(start.world(), &limits);
-        let keyframe_budget = if keeps_history { limits.keyframe_bytes() } else { 0 };
+        let allows_undo = Self::is_small_enough_for_undo(start.world(), &limits);
+        let keyframe_budget = if allows_undo { limits.keyframe_bytes() } else { 0 };
         let mut session = Session::with_budget(load(start, selector, &limits)?, keyframe_budget);
         session.selector = selector.clone();
         session.sample_population();
-        if !keeps_history {
+        if !allows_undo {
             session.forget_the_past()?;
         }
         Ok(Self {
@@ -56,10 +56,11 @@ impl Board {
         })
     }
 
-    /// Puts another world in this one's place. Undo takes that back, if both worlds keep a history.
+    /// Puts another world in this one's place. Undo takes that back, if both are small enough.
     pub fn replace(&mut self, start: Start) -> Result<()> {
         let selector = self.session.selector.clone();
-        let can_be_undone = self.has_history() && Self::keeps_history(start.world(), &self.limits);
+        let can_be_undone =
+            self.allows_undo() && Self::is_small_enough_for_undo(start.world(), &self.limits);
         if !can_be_undone {
             *self = Self::new(start, &selector, self.limits)?;
             return Ok(());
@@ -90,8 +91,9 @@ impl Board {
         self.simulation().world()
     }
 
-    pub fn has_history(&self) -> bool {
-        Self::keeps_history(self.world(), &self.limits)
+    /// Whether this board keeps its past, for undo and step back.
+    pub fn allows_undo(&self) -> bool {
+        Self::is_small_enough_for_undo(self.world(), &self.limits)
     }
 
     pub fn cells(&mut self) -> &mut dyn CellReader {
@@ -151,7 +153,7 @@ impl Board {
 /// Changing.
 impl Board {
     /// Lets `act` change the session. Then, even if `act` has failed, this pauses the session, brings
-    /// its cells up to date, updates the version and trims the history.
+    /// its cells up to date, updates the version and trims what is kept for undo.
     pub fn change<T>(&mut self, act: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         self.change_with_ages(|session, _| act(session))
     }
@@ -178,7 +180,7 @@ impl Board {
             self.version.count_change();
         }
         caught_up?;
-        self.trim_history(self.limits.history_bytes)?;
+        self.trim_the_past(self.limits.undo_bytes)?;
         acted
     }
 
@@ -192,16 +194,16 @@ impl Board {
         let populations = self.session.population_series.clone();
         let replayed = replay(&mut self.session, &mut self.ages);
         self.session.population_series = populations;
-        if replayed.is_err() && self.has_history() {
+        if replayed.is_err() && self.allows_undo() {
             self.session.rewind_to(present);
         }
         let caught_up = self.session.seek_to_the_end();
         replayed.and(caught_up)
     }
 
-    /// Forgets the oldest actions until the history takes at most `max_bytes`.
-    pub fn trim_history(&mut self, max_bytes: u64) -> Result<()> {
-        if self.has_history() {
+    /// Forgets the oldest actions until what is kept for undo takes at most `max_bytes`.
+    pub fn trim_the_past(&mut self, max_bytes: u64) -> Result<()> {
+        if self.allows_undo() {
             self.session.trim_the_past(max_bytes)
         } else {
             self.session.forget_the_past()
@@ -209,10 +211,11 @@ impl Board {
     }
 }
 
-/// Builds a board's simulation. A board with a history restarts from a copy of its first cells, which
-/// frees the file or the text that they came from.
+/// Builds a board's simulation. A board that allows undo restarts from a copy of its first cells,
+/// which frees the file or the text that they came from.
 fn load(start: Start, selector: &EngineSelector, limits: &BoardLimits) -> Result<Simulation> {
-    let restarts_from_a_copy = !start.is_soup() && Board::keeps_history(start.world(), limits);
+    let restarts_from_a_copy =
+        !start.is_soup() && Board::is_small_enough_for_undo(start.world(), limits);
     let mut simulation = Simulation::selected(start, selector)?;
     if restarts_from_a_copy {
         simulation.start_from_here()?;

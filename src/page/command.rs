@@ -28,8 +28,8 @@ pub enum BoardCommand {
 
 impl BoardCommand {
     pub fn apply_to(&self, board: &mut Board) -> Result<()> {
-        let needs_history = matches!(self, Self::StepBack | Self::Undo | Self::Redo);
-        if needs_history && !board.has_history() {
+        let goes_back = matches!(self, Self::StepBack | Self::Undo | Self::Redo);
+        if goes_back && !board.allows_undo() {
             refuse!("this board is too large for undo and step back");
         }
         match self {

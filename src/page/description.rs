@@ -48,7 +48,8 @@ pub struct Description {
     states: Vec<String>,
     /// `None` under a rule that has colours of its own.
     ages: Option<AgeLegend>,
-    has_history: bool,
+    #[serde(rename = "hasHistory")]
+    allows_undo: bool,
 }
 
 impl Description {
@@ -71,7 +72,7 @@ impl Description {
             colours: Palette::DARK.for_rule(rule).table(),
             states: (1..rule.states()).map(|state| rule.state_label(state as u8)).collect(),
             ages: AgeLegend::of(rule),
-            has_history: board.has_history(),
+            allows_undo: board.allows_undo(),
         })
     }
 }

@@ -106,7 +106,7 @@ impl BoardFrame {
             "limit": limit_message,
             "canUndo": session.can_undo(),
             "canRedo": session.can_redo(),
-            "canStepBack": board.has_history() && generation > *session.generations().start(),
+            "canStepBack": board.allows_undo() && generation > *session.generations().start(),
             "counts": counts,
             "graph": graph,
         });

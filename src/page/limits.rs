@@ -11,15 +11,15 @@ pub struct BoardLimits {
     /// The most generations in one request.
     pub generations: u64,
     /// The most bytes that are kept for undo and step back.
-    pub history_bytes: u64,
+    pub undo_bytes: u64,
     /// The memory budget of an engine on the plane, in bytes.
     pub plane_memory: u64,
 }
 
 impl BoardLimits {
-    /// The part of the history's bytes that keyframes may take.
+    /// The part of those bytes for undo that keyframes may take.
     pub fn keyframe_bytes(&self) -> u64 {
-        self.history_bytes / 4
+        self.undo_bytes / 4
     }
 
     /// The size of a tree at which a board on the plane is stopped. Its engine goes over its budget

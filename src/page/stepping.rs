@@ -125,15 +125,15 @@ impl Board {
     }
 
     /// Makes the ages in a rectangle known, by replaying the latest generations if need be. A board
-    /// with no history cannot replay, so its ages begin now.
+    /// with no undo cannot replay, so its ages begin now.
     fn find_present_ages(&mut self, rect: Rect) -> Result<()> {
         if self.knows_ages_in(rect) {
             return Ok(());
         }
-        let has_history = self.has_history();
+        let allows_undo = self.allows_undo();
         self.replay(|session, ages| {
             let present = session.generation();
-            if has_history {
+            if allows_undo {
                 *ages = Ages::default();
                 session.rewind_to(present.saturating_sub(&AGE_SPAN.into()));
                 session.seek_to_the_end()?;

@@ -8,7 +8,7 @@ use crate::rule::{RuleAccess, RuleBudget};
 use crate::view::palette::Shade;
 
 const LIMITS: BoardLimits =
-    BoardLimits { side: 64, generations: 1000, history_bytes: 1 << 20, plane_memory: 16 << 20 };
+    BoardLimits { side: 64, generations: 1000, undo_bytes: 1 << 20, plane_memory: 16 << 20 };
 /// The tests look at this many cells each way, about the origin.
 const VIEW_SIDE: usize = 5;
 
@@ -153,7 +153,7 @@ fn a_boards_rule_takes_room_for_as_long_as_the_board_or_its_undo_has_it() {
 
     // Clearing makes another start, and so does saving and opening again.
     board.replace(crate::simulation::Start::empty(board.world())).unwrap();
-    board.trim_history(0).unwrap();
+    board.trim_the_past(0).unwrap();
     let mut file = Vec::new();
     board.with_save_data(|data| data.write(crate::pattern::FileFormat::Tlife, &mut file)).unwrap();
     drop(board);

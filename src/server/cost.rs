@@ -13,8 +13,8 @@ const MAX_AGE_BYTES: u64 = 16 << 20;
 const HEADER_BYTES: u64 = 4096;
 /// A file's header is JSON, which may escape one byte of text as six, such as `\u0001`.
 const MAX_ESCAPED_BYTES: u64 = 6;
-/// A history's memory is reserved in units of this many bytes.
-const HISTORY_UNIT: u64 = 64 << 10;
+/// Memory for undo is reserved in units of this many bytes.
+const UNDO_MEMORY_UNIT: u64 = 64 << 10;
 
 /// Both are in bytes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// The cost of a new board, which has no history yet.
+    /// The cost of a new board, which has nothing to undo yet.
     pub fn of_start(start: &Start, limits: &BoardLimits) -> Self {
         let cells = match start.world().grid() {
             None => Self { memory: limits.tree_bytes(), disk: limits.plane_memory },
@@ -38,11 +38,11 @@ impl Cost {
         Self { memory: cells.memory + text, disk: cells.disk + MAX_ESCAPED_BYTES * text }
     }
 
-    /// The cost of a board that is in memory, with its history.
+    /// The cost of a board that is in memory, with what it keeps for undo.
     pub fn of_board(board: &Board) -> Self {
         let cost = Self::of_start(board.simulation().start(), board.limits());
-        let history = board.session().past_bytes().next_multiple_of(HISTORY_UNIT);
-        Self { memory: cost.memory + history, ..cost }
+        let for_undo = board.session().past_bytes().next_multiple_of(UNDO_MEMORY_UNIT);
+        Self { memory: cost.memory + for_undo, ..cost }
     }
 
     /// The cost of a board that is only in a file of this size.

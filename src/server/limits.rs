@@ -9,7 +9,7 @@ use crate::page::BoardLimits;
 pub const EVICT_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// The most bytes for one board's undo and step back, however much memory there is.
-const MAX_HISTORY_BYTES: u64 = 32 << 20;
+const MAX_UNDO_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -34,7 +34,7 @@ impl Limits {
         BoardLimits {
             side: self.side,
             generations: self.generations,
-            history_bytes: (self.memory / 8).min(MAX_HISTORY_BYTES),
+            undo_bytes: (self.memory / 8).min(MAX_UNDO_BYTES),
             plane_memory: self.plane_memory,
         }
     }

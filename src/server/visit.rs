@@ -81,7 +81,7 @@ impl Site {
             let reply = locked.run_job(job, origin, &connection);
 
             // A job that has failed may still have changed the board, so these come before its reply.
-            locked.make_room_for_history(memory_before)?;
+            locked.make_room_for_undo(memory_before)?;
             locked.check_device()?;
             let has_changed = locked.entry.version() != version_before;
             locked.save(saving, has_changed)?;
@@ -138,7 +138,7 @@ impl LockedEntry<'_> {
         // The old board is wanted only so that undo can bring it back. If it is too large for that,
         // or cannot be loaded, the new board does without it.
         let limits = self.site.limits.for_a_board();
-        let _ = self.load_from_file_if(|world| Board::keeps_history(world, &limits));
+        let _ = self.load_from_file_if(|world| Board::is_small_enough_for_undo(world, &limits));
         let Some(board) = &mut self.entry.board else { return self.create(start) };
 
         // The old board stays in memory until the new one is built.
@@ -201,15 +201,15 @@ impl LockedEntry<'_> {
         reply
     }
 
-    /// Reserves more memory if the job has made the history grow. If there is none to be had, the
-    /// history is dropped.
-    fn make_room_for_history(&mut self, memory_before: u64) -> HttpResult<()> {
+    /// Reserves more memory if the board now keeps more for undo. If there is none to be had, the
+    /// board forgets its past.
+    fn make_room_for_undo(&mut self, memory_before: u64) -> HttpResult<()> {
         let cost = self.entry.cost();
         if cost.memory <= memory_before {
             return Ok(());
         }
         if self.site.boards.reserve(self.visitor, cost).is_err() {
-            self.board().trim_history(0)?;
+            self.board().trim_the_past(0)?;
         }
         Ok(())
     }
