@@ -21,7 +21,7 @@ pub struct Shading<'a> {
 impl Shading<'_> {
     /// A shade for each block, in reading order.
     pub fn sample(self, world: &mut dyn CellReader, blocks: &PixelBlocks) -> Result<Vec<Shade>> {
-        let painter = ShadePainter { rule: world.world().rule, ages: self.ages };
+        let painter = ShadePainter::new(world.world().rule, self.ages);
         let sampler = ViewSampler { painter, wraps: self.wraps, inverted: false };
         let mut shades = match sampler.sample(world, blocks)? {
             ViewSample::Cells(table) => table.values,
@@ -39,7 +39,7 @@ impl Shading<'_> {
 
 /// Each shade that a single cell can have under a rule, with no recorded ages, and that cell's state.
 pub fn states_of_shades(rule: Rule) -> impl Iterator<Item = (Shade, u8)> {
-    let painter = ShadePainter { rule, ages: None };
+    let painter = ShadePainter::new(rule, None);
     let in_each_state = (1..rule.states()).map(|state| Cell::from_state(state as u8));
     let of_each_age = (2..=rule.max_age().map_or(0, u8::from)).map(Cell::from_age);
     let occupied = in_each_state
@@ -48,24 +48,38 @@ pub fn states_of_shades(rule: Rule) -> impl Iterator<Item = (Shade, u8)> {
     [(Shade::DEAD, 0), (Shade::OUTSIDE, 0)].into_iter().chain(occupied)
 }
 
+/// What it needs of the rule is looked up once, since finding a rule's legend takes a lock.
 #[derive(Clone, Copy)]
 struct ShadePainter<'a> {
-    rule: Rule,
+    /// How many colours the rule has for its states, if it has its own.
+    own_colours: Option<usize>,
+    /// The highest that a cell's counter of its age, or of its dying, goes under the rule.
+    counter_limit: f32,
+    rule_counts_ages: bool,
     ages: Option<&'a Ages>,
 }
 
-impl ShadePainter<'_> {
+impl<'a> ShadePainter<'a> {
+    fn new(rule: Rule, ages: Option<&'a Ages>) -> Self {
+        Self {
+            own_colours: rule.legend().map(|legend| legend.colours.len()),
+            counter_limit: rule.counter_limit().into(),
+            rule_counts_ages: rule.max_age().is_some(),
+            ages,
+        }
+    }
+
     /// The shade of a cell that is not dead.
     fn shade_of(&self, cell: Cell, at: Point) -> Shade {
-        if let Some(legend) = self.rule.legend() {
-            return Shade::of_state(cell.state(), legend.colours.len());
+        if let Some(colours) = self.own_colours {
+            return Shade::of_state(cell.state(), colours);
         }
-        let limit = f32::from(self.rule.counter_limit());
+        let limit = self.counter_limit;
         if !cell.is_alive() {
             // The dying states begin at 2.
             return Shade::dying(f32::from(cell.state() - 2) / (limit - 1.0).max(1.0));
         }
-        if self.rule.max_age().is_some() {
+        if self.rule_counts_ages {
             return Shade::aged(f32::from(cell.age() - 1) / limit.max(1.0));
         }
         match self.ages {
