@@ -10,7 +10,7 @@ use crate::Result;
 use crate::grid::Point;
 
 /// The generations that are searched, unless more are asked for.
-pub const GENERATIONS: u64 = 2048;
+pub const IDENTIFY_GENERATIONS: u64 = 2048;
 /// No search is longer, so that cells at the speed of light stay within what a sparse pattern can
 /// hold.
 const MAX_GENERATIONS: u64 = 1 << 29;

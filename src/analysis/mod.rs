@@ -51,7 +51,7 @@ pub use cycle::{Cycle, Frames};
 pub use fate::{Fate, FateKind};
 pub use growth::Growth;
 pub use identification::Identification;
-pub use identify::{GENERATIONS, Identity, identify};
+pub use identify::{IDENTIFY_GENERATIONS, Identity, identify};
 pub use lifespan::Lifespan;
 pub use names::name;
 pub use object::Object;

@@ -37,7 +37,7 @@ pub struct IdentifyFlags {
     #[arg(long, value_name = "N", value_parser = age)]
     max_age: Option<NonZeroU8>,
     /// The most generations to wait for a repeat; its fate is followed for at least 131072
-    #[arg(long, value_name = "N", default_value_t = analysis::GENERATIONS, allow_negative_numbers = true, value_parser = whole_number)]
+    #[arg(long, value_name = "N", default_value_t = analysis::IDENTIFY_GENERATIONS, allow_negative_numbers = true, value_parser = whole_number)]
     generations: u64,
     /// Write the result as one JSON object
     #[arg(long)]

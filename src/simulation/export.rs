@@ -131,13 +131,13 @@ fn apgcode(rule: Rule, region: &Region, read: ReadCells) -> Result<String> {
         return Ok("xs0_0".into());
     }
     let pattern = SparsePattern::empty(rule, &Count::ZERO)?.with_cells(region.rects().map(read))?;
-    let identity = analysis::identify(&pattern, analysis::GENERATIONS)?;
+    let identity = analysis::identify(&pattern, analysis::IDENTIFY_GENERATIONS)?;
     let is_already_in_its_cycle = identity.since() == Some(0);
     let Some(code) = identity.cycle().filter(|_| is_already_in_its_cycle).and_then(Cycle::apgcode)
     else {
         refuse!(
             "only a still life, oscillator or spaceship of a two-state or Generations rule, of a period up to {}, has an apgcode; save this as .rle",
-            analysis::GENERATIONS
+            analysis::IDENTIFY_GENERATIONS
         )
     };
     Ok(code)

@@ -23,7 +23,7 @@ pub fn record_loop(
     frame_step: u64,
     rate: f64,
 ) -> Result<u64> {
-    let identity = analysis::identify(pattern, analysis::GENERATIONS)?;
+    let identity = analysis::identify(pattern, analysis::IDENTIFY_GENERATIONS)?;
     let Some(cycle) = identity.cycle() else {
         refuse!("only a ship or an oscillator can be followed. {identity}")
     };

@@ -35,7 +35,7 @@ impl SettleProof {
 
     /// When the world settles, if that can be proved now.
     pub fn attempt(&mut self, simulation: &mut Simulation, now: u64) -> Result<Option<Settled>> {
-        self.next_attempt = now.saturating_mul(2).max(analysis::GENERATIONS);
+        self.next_attempt = now.saturating_mul(2).max(analysis::IDENTIFY_GENERATIONS);
         if simulation.world().space != Space::Plane {
             return Ok(None);
         }
@@ -46,7 +46,7 @@ impl SettleProof {
             Err(error) => return Err(error),
         };
         // Objects of longer periods take longer to prove, and a longer run can afford that.
-        let ahead = (now / 4).max(analysis::GENERATIONS);
+        let ahead = (now / 4).max(analysis::IDENTIFY_GENERATIONS);
         let found =
             pattern.as_ref().and_then(|pattern| prove_settling(pattern, ahead, WORK_OF_AN_ATTEMPT));
         let settled = found.and_then(|found| self.traced_back(now, found, now + ahead));

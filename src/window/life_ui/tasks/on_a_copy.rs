@@ -49,7 +49,7 @@ impl CopyTask {
 /// Says what the cells are or, if they do not repeat, what they become.
 fn identify(simulation: &mut Simulation, selection: Option<Rect>) -> Result<String> {
     let pattern = selected_pattern(simulation, selection)?;
-    Ok(match analysis::identify(&pattern, analysis::GENERATIONS)? {
+    Ok(match analysis::identify(&pattern, analysis::IDENTIFY_GENERATIONS)? {
         unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0)?.to_string(),
         identity => identity.to_string(),
     })
