@@ -13,7 +13,7 @@ impl SparsePattern {
     /// This generation, and then each later one. Under a range rule, they end where the grid that
     /// holds them would need more memory than there is.
     pub fn generations(&self) -> impl Iterator<Item = Self> + use<> {
-        let later: Box<dyn Iterator<Item = Self>> = if self.rule.range_rule().is_some() {
+        let later: Box<dyn Iterator<Item = Self>> = if self.rule.is_range_rule() {
             let mut run = PlaneRun::new(self).ok();
             Box::new(std::iter::from_fn(move || {
                 let run = run.as_mut()?;
@@ -89,10 +89,12 @@ pub struct PlaneRun {
 
 impl PlaneRun {
     pub fn new(pattern: &SparsePattern) -> Result<Self> {
-        // `auto` may choose a dense grid, which would be copied to the tree at every look.
-        let algorithm = match pattern.rule.range_rule() {
-            Some(_) => AlgorithmChoice::Auto(None),
-            None => AlgorithmChoice::Hashlife,
+        // Only a range rule gets `auto`, since that may choose a dense grid, which would be copied
+        // to the tree at every look.
+        let algorithm = if pattern.rule.is_range_rule() {
+            AlgorithmChoice::Auto(None)
+        } else {
+            AlgorithmChoice::Hashlife
         };
         let backend = PlaneBackend { algorithm, memory: None };
         let mut engine = backend.engine(WorldSpec { space: Space::Plane, rule: pattern.rule })?;
