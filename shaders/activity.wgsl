@@ -1,5 +1,5 @@
-// Decides which cells need stepping, without waiting for the host. `engine::tiling` explains why the
-// others may be skipped. `plan` runs before a batch of passes, and `watch` after it.
+// Decides which cells need stepping, without waiting for the host. `engine::tiling` explains why
+// the others may be skipped. `plan` runs before a batch of passes, and `watch` after it.
 //
 // A box is (~left, ~top, right, bottom), in texels and stored rows. So all zeros is the empty box,
 // and the box around two others is their maximum. Outside a tile's `changed`, the two textures are
@@ -20,20 +20,20 @@
 // The box around an edit, for `mark`.
 @group(0) @binding(9) var<uniform> edited: vec4u;
 
-// Indices into a launch buffer, as in `engine/gpu/jobs.rs`: the number of jobs, and the workgroups of
-// `watch` along x and y.
+// Indices into a launch buffer, as in `engine/gpu/jobs.rs`: the number of jobs, and the workgroups
+// of `watch` along x and y.
 const JOB_COUNT = 0u;
 const WATCH_ACROSS = 3u;
 const WATCH_DOWN = 4u;
 
-// The index of the number of jobs in a chunk, which is its workgroups along y. Along x it has the most
-// workgroups that a job needs, which never changes.
+// The index of the number of jobs in a chunk, which is its workgroups along y. Along x it has the
+// most workgroups that a job needs, which never changes.
 fn chunk_job_count(chunk: u32) -> u32 {
     return 7u + 3u * chunk;
 }
 
-// In a batch a change travels at most REACH cells. A ragged row's last texel is only partly inside the world,
-// so across the seam a change can reach one texel further.
+// In a batch a change travels at most REACH cells. A ragged row's last texel is only partly inside
+// the world, so across the seam a change can reach one texel further.
 const MARGIN = vec2u(1u + u32(RAGGED), REACH);
 
 // The box from one corner up to another. It is empty unless `end` is past `start` on both axes.
@@ -56,9 +56,9 @@ fn tile_of(job: TexelRect) -> u32 {
     return row / world.tile_rows * world.tiles_across + job.corner.x / world.tile_columns;
 }
 
-// The tiles along one axis from which a change can reach this one: itself, two before it and two after.
-// The last tile of an axis may be thinner than the margin, so only there can a change cross a whole
-// tile. Elsewhere the nearer neighbour is given twice.
+// The tiles along one axis from which a change can reach this one: itself, two before it and two
+// after. The last tile of an axis may be thinner than the margin, so only there can a change cross
+// a whole tile. Elsewhere the nearer neighbour is given twice.
 fn near(tile: u32, count: u32) -> array<u32, 5> {
     let before = (tile + count - 1u) % count;
     let after = (tile + 1u) % count;
@@ -140,9 +140,9 @@ fn add_to_found(which: u32, stack: vec4u) {
     }
 }
 
-// A workgroup compares a job's two textures, and records the boxes in its tile. It takes the stacks from
-// the job's top and bottom inwards, and skips those inside the `changed` box found so far. So little of
-// a busy job is read.
+// A workgroup compares a job's two textures, and records the boxes in its tile. It takes the stacks
+// from the job's top and bottom inwards, and skips those inside the `changed` box found so far. So
+// little of a busy job is read.
 @compute @workgroup_size(64)
 fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     // A spare workgroup does not return early, since every invocation must reach the barrier.
@@ -177,8 +177,8 @@ fn watch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     workgroupBarrier();
     if lane == 0u && is_listed {
         let tile = tile_of(job);
-        // Cells that were at rest outside the job are still there. So the old box is kept, unless the
-        // job has covered all of it.
+        // Cells that were at rest outside the job are still there. So the old box is kept, unless
+        // the job has covered all of it.
         let before = tiles[tile].occupied;
         let kept = select(before, vec4u(), all(before <= box_of(job.corner, end)));
         tiles[tile].occupied = max(found_box(OCCUPIED), kept);

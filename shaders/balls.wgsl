@@ -7,8 +7,8 @@
 @group(0) @binding(0) var<uniform> scene: BallUniform;
 @group(0) @binding(1) var<storage, read> balls: array<PackedBall>;
 @group(0) @binding(2) var<storage, read_write> next_balls: array<PackedBall>;
-// The first entry for each cell of a uniform grid, which has an empty border. Each cell has a linked list
-// of its balls. An entry is a ball's index plus one, and 0 ends the list.
+// The first entry for each cell of a uniform grid, which has an empty border. Each cell has a
+// linked list of its balls. An entry is a ball's index plus one, and 0 ends the list.
 @group(0) @binding(3) var<storage, read_write> heads: array<atomic<u32>>;
 // The entry after each ball in its list.
 @group(0) @binding(4) var<storage, read_write> links: array<u32>;
@@ -41,8 +41,8 @@ fn between(start: vec2u, end: vec2u) -> vec2f {
     return vec2f(bitcast<vec2i>(end - start)) * scene.unit;
 }
 
-// The time at which two approaching balls touch in this sub-step, or NEVER. It is the earlier root of a
-// quadratic, and is negative if they overlap. Swapping `a` and `b` gives the same bits.
+// The time at which two approaching balls touch in this sub-step, or NEVER. It is the earlier root
+// of a quadratic, and is negative if they overlap. Swapping `a` and `b` gives the same bits.
 fn collision_time(a: PackedBall, b: PackedBall) -> f32 {
     let apart = between(a.position, b.position);
     let relative_velocity = b.velocity - a.velocity;
@@ -61,7 +61,10 @@ fn bounce(a: PackedBall, b: PackedBall, time: f32) -> vec2f {
     let normal = between(a.position, b.position) + time * relative_velocity;
     // The share of b in their mass.
     let share = b.radius * b.radius / (a.radius * a.radius + b.radius * b.radius);
-    let push = select(-max(dot(a.velocity, normal), 0.0), share * dot(relative_velocity, normal), scene.is_elastic == 1u);
+    let elastic_push = share * dot(relative_velocity, normal);
+    // To keep its speed, a ball is mirrored, unless it is already moving away from the contact.
+    let mirroring_push = -max(dot(a.velocity, normal), 0.0);
+    let push = select(mirroring_push, elastic_push, scene.is_elastic == 1u);
     return a.velocity + 2.0 * push / dot(normal, normal) * normal;
 }
 

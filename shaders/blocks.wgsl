@@ -1,5 +1,5 @@
-// Counts the occupied cells in the blocks of a view. An invocation takes one unit: a square that is a
-// whole block, or a part of a larger one as wide as a texel.
+// Counts the occupied cells in the blocks of a view. An invocation takes one unit: a square that is
+// a whole block, or a part of a larger one as wide as a texel.
 //
 // Rust supplies `struct Units`.
 

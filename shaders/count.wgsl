@@ -1,13 +1,13 @@
-// Counts each tile's cells, or its births and deaths, much faster than `tally.wgsl`. A workgroup takes
-// a tile.
+// Counts each tile's cells, or its births and deaths, much faster than `tally.wgsl`. A workgroup
+// takes a tile.
 
 @group(0) @binding(2) var previous_cells: texture_2d<u32>;
 @group(0) @binding(3) var<storage, read> tiles: array<TileRecord>;
 // Two for each tile: its population and 0, or its births and its deaths. The host clears them.
 @group(0) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
 
-// The texels of a tile. There are none if both textures are known to be empty there, or if the number is
-// past the last tile.
+// The texels of a tile. There are none if both textures are known to be empty there, or if the
+// number is past the last tile.
 fn rect_to_count(tile: u32) -> TexelRect {
     let last = min(tile, tile_count() - 1u);
     let is_blank = tiles[last].occupied.z == 0u && (tiles[last].flags & LISTED) == 0u;

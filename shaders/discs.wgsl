@@ -31,7 +31,8 @@ fn place_disc(
     @location(1) velocity: vec2f,
     @location(2) radius: f32,
 ) -> Disc {
-    let centre = view.anchor_pixel + vec2f(bitcast<vec2i>(position - view.anchor)) * view.unit * view.zoom;
+    let from_anchor = vec2f(bitcast<vec2i>(position - view.anchor));
+    let centre = view.anchor_pixel + from_anchor * view.unit * view.zoom;
     // The square is at least a pixel wide, with half a pixel more on each side for the smooth edge.
     let half_side = max(radius * view.zoom, 0.5) + 0.5;
     let offset = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * half_side;
@@ -49,7 +50,8 @@ fn shade_disc(disc: Disc) -> @location(0) vec4f {
     // How far inside the edge this pixel is.
     let depth = drawn - length(disc.offset);
     let opacity = saturate(depth + 0.5) * disc.radius / drawn;
-    // The width of the black outline. It is thinner on small balls, which would otherwise be all outline.
+    // The width of the black outline. It is thinner on small balls, which would otherwise be all
+    // outline.
     let outline = clamp((disc.radius - 2.0) / 6.0, 0.0, max(1.5, disc.radius / 16.0));
     let ink = saturate(outline - depth + 0.5) * min(outline, 1.0);
     return for_target(disc.colour * (1.0 - ink), opacity);

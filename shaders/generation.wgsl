@@ -35,8 +35,9 @@ fn strip_of(group: vec3u, lane: u32) -> Strip {
     return Strip(job.corner.x + lane % across, job.corner.y + rows_above, rows);
 }
 
-// Wraps a position around an axis, with no division. The position may be up to one length before the
-// axis or after it. Of the three candidates, those that are too low wrap around to large numbers.
+// Wraps a position around an axis, with no division. The position may be up to one length before
+// the axis or after it. Of the three candidates, those that are too low wrap around to large
+// numbers.
 fn wrapped(position: i32, length: u32) -> u32 {
     let ahead = u32(position) + length;
     return min(ahead, min(ahead - length, ahead - 2u * length));

@@ -1,12 +1,12 @@
-// Steps one generation from each cell's eight neighbours: by a lookup, or by the rule's circuit on a
-// grid with twisted edges. It follows generation.wgsl.
+// Steps one generation from each cell's eight neighbours: by a lookup, or by the rule's circuit on
+// a grid with twisted edges. It follows generation.wgsl.
 //
 // For a lookup, Rust supplies `look_up`, which reads `entries` as `rule::Lookup` describes.
 
 @group(0) @binding(5) var<storage, read> entries: array<u32>;
-// The cells just outside twisted edges, in the order of `engine::ring`: the row above the grid with its
-// corners, the row below, the column to the west, and the column to the east. Each entry is the column
-// and row of the cell that it shows. In a slab, it is that cell's bits and then NO_ROW.
+// The cells just outside twisted edges, in the order of `engine::ring`: the row above the grid with
+// its corners, the row below, the column to the west, and the column to the east. Each entry is the
+// column and row of the cell that it shows. In a slab, it is that cell's bits and then NO_ROW.
 @group(0) @binding(6) var<storage, read> ring: array<vec2u>;
 
 // One bit of a cell, as 0 or 1.
@@ -45,7 +45,8 @@ fn ring_row(first: u32, column: u32, layer: u32) -> Beside {
     return beside(ring_cell(left - 1u, layer), own, ring_cell(min(left + 128u, last), layer));
 }
 
-// Reads a texel with its neighbours in the row, across any kind of edge. `y` may be one row off the grid.
+// Reads a texel with its neighbours in the row, across any kind of edge. `y` may be one row off the
+// grid.
 fn fetch(column: u32, y: i32, layer: u32) -> Beside {
     let row = wrapped(y, world.stored_rows);
     let left = 128u * column;
@@ -61,7 +62,8 @@ fn fetch(column: u32, y: i32, layer: u32) -> Beside {
     if TWISTED {
         let row_length = world.width + 2u;
         let height = arrayLength(&ring) / 2u - row_length;
-        // The row's place in the whole world. Above the world it is negative, and so large as a u32.
+        // The row's place in the whole world. Above the world it is negative, and so large as a
+        // u32.
         let in_whole = y + i32(world.first_row) - i32(world.ghosts_above);
         if u32(in_whole) >= height {
             return ring_row(select(row_length, 0u, in_whole < 0), column, layer);
@@ -112,9 +114,9 @@ fn by_circuit(rows: ThreeRows) -> Texels {
 // The lowest bit of each byte.
 const LOW_BITS = 0x01010101u;
 
-// The states of the four cells at bits `bit`, `bit + 8` and so on, a byte each. Layer 0 is state 1, and
-// the other layers are the bits of the state less one. `(layer + 31u) % 32u` is `layer - 1u`, written so
-// that it is a valid constant for layer 0 too.
+// The states of the four cells at bits `bit`, `bit + 8` and so on, a byte each. Layer 0 is state 1,
+// and the other layers are the bits of the state less one. `(layer + 31u) % 32u` is `layer - 1u`,
+// written so that it is a valid constant for layer 0 too.
 fn states_at(words: Layers, bit: u32) -> u32 {
     var counters = 0u;
     var any_layer = 0u;

@@ -1,7 +1,7 @@
 // Counts the parts of submissions that have run. `gpu/proof.rs` says why.
 
 // A mark is 1 if a part of its kind has run since the last compute pass, and otherwise 0.
-@group(0) @binding(0) var<storage, read_write> ledger: Ledger;
+@group(0) @binding(0) var<storage, read_write> ledger: ProofLedger;
 
 // The last dispatch of every compute pass. It counts its own pass, and collects the marks.
 @compute @workgroup_size(1)

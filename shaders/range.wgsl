@@ -1,12 +1,12 @@
 // Steps one generation of a range rule. It follows generation.wgsl.
 //
-// A cell's total is a sum of a few terms. Each term is a running sum along some row, times a factor, as
-// `rule::RangeSum` describes. An invocation walks down a strip, and keeps the totals of a texel's 128
-// cells. It adds up all the terms for the row above the strip. For each row after that, it adds only the
-// change from the row above.
+// A cell's total is a sum of a few terms. Each term is a running sum along some row, times a
+// factor, as `rule::RangeSum` describes. An invocation walks down a strip, and keeps the totals of
+// a texel's 128 cells. It adds up all the terms for the row above the strip. For each row after
+// that, it adds only the change from the row above.
 //
-// From one cell to the next, a running sum grows by one cell. So the terms' cells are added up first, and
-// then one running sum is taken along the texel.
+// From one cell to the next, a running sum grows by one cell. So the terms' cells are added up
+// first, and then one running sum is taken along the texel.
 //
 // Numbers are bit-sliced: a texel holds one bit of each of 128 numbers. The least possible total is
 // subtracted from every total, and sums wrap around at BITS bits.
@@ -49,8 +49,9 @@ fn add(first: Numbers, second: Numbers) -> Numbers {
 
 // The sum up to each cell, from `start`. The numbers given are signed, and have TERM_BITS bits.
 //
-// It is a parallel prefix sum. Two additions sum each four cells that lie side by side, which are the
-// same bit of the four words. Five more, at doubling distances, sum the 32 fours along the texel.
+// It is a parallel prefix sum. Two additions sum each four cells that lie side by side, which are
+// the same bit of the four words. Five more, at doubling distances, sum the 32 fours along the
+// texel.
 fn running_sums(given: Numbers, start: u32) -> Numbers {
     var sums: Numbers;
     var moved: Numbers;
@@ -89,7 +90,8 @@ fn at_least(numbers: Numbers, bound: u32) -> vec4u {
 // The 128 cells from `offset` cells into the first of two texels.
 fn joined(first: vec4u, second: vec4u, offset: u32) -> vec4u {
     let skipped = (offset + 3u - PHASES) >> vec4u(2u);
-    // A word is shifted by 0 to 32 bits. A shift by 32 would be a shift by 0, so each is done in halves.
+    // A word is shifted by 0 to 32 bits. A shift by 32 would be a shift by 0, so each is done in
+    // halves.
     let low = skipped >> vec4u(1u);
     var words = (first >> low >> (skipped - low)) | (second << (16u - low) << (16u + low - skipped));
     words = select(words, words.yzwx, (offset & 1u) != 0u);
@@ -113,19 +115,21 @@ fn in_state(column: u32, row: u32, state: u32) -> vec4u {
 // No texel that is read begins more than this many cells west of the grid.
 const FURTHEST_WEST = 640u;
 
-// Which of 128 cells are in a state. They begin `128 * column` cells along row `y`, and may lie across
-// the edges.
+// Which of 128 cells are in a state. They begin `128 * column` cells along row `y`, and may lie
+// across the edges.
 fn cells_from(column: i32, y: i32, state: u32) -> vec4u {
     let row = wrapped(y, world.stored_rows);
     let last = world.columns - 1u;
     if DEAD_EDGES {
-        return select(vec4u(), in_state(min(u32(column), last), row, state), u32(column) <= last && i32(row) == y);
+        let found = in_state(min(u32(column), last), row, state);
+        let is_on_grid = u32(column) <= last && i32(row) == y;
+        return select(vec4u(), found, is_on_grid);
     }
     if !RAGGED {
         return in_state(wrapped(column, world.columns), row, state);
     }
-    // Across the seam, the cells are no longer in line with the texels. Whole widths are added to the first
-    // cell's place, so that it is not negative.
+    // Across the seam, the cells are no longer in line with the texels. Whole widths are added to
+    // the first cell's place, so that it is not negative.
     let left = (u32(128 * column) + (FURTHEST_WEST / world.width + 1u) * world.width) % world.width;
     var second = in_state(select((left >> 7u) + 1u, 0u, left >> 7u == last), row, state);
     if left >> 7u == last {
@@ -152,13 +156,16 @@ struct Sum {
 // - a term that lies within the last two texels: (offset in cells, 0, 0, factor).
 fn after(operation: vec4i, before: Sum, column: u32, y: i32) -> Sum {
     var sum = before;
+    // The cells that count towards `start`: a whole texel for a read, and for a term those before
+    // it.
     var counted = sum.second;
     if operation.z != 0 {
         sum.first = sum.second;
         sum.second = cells_from(i32(column) + operation.x, y + operation.y, u32(operation.z));
     } else {
         counted = sum.first & first_cells(u32(operation.x));
-        sum.changes = add(sum.changes, numbers_in(joined(sum.first, sum.second, u32(operation.x)), u32(operation.w)));
+        let term_cells = joined(sum.first, sum.second, u32(operation.x));
+        sum.changes = add(sum.changes, numbers_in(term_cells, u32(operation.w)));
     }
     sum.start += u32(operation.w) * total(countOneBits(counted));
     return sum;
@@ -185,7 +192,8 @@ fn change_at(column: u32, y: i32) -> Numbers {
     return running_sums(sum.changes, sum.start);
 }
 
-// The cells whose total has reached a bound: dead ones for a bound of birth, and live ones for survival.
+// The cells whose total has reached a bound: dead ones for a bound of birth, and live ones for
+// survival.
 fn past(bound: vec4i, totals: Numbers, alive: vec4u) -> vec4u {
     return at_least(totals, u32(bound.x)) & (alive ^ vec4u(bitcast<u32>(bound.y)));
 }

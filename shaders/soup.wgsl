@@ -1,10 +1,10 @@
 // Fills rows with a random soup: the same cells that `grid::Soup` makes, and by the same method.
 //
-// Some cells are marked by chance, and a few extra ones from a list. The marked cells are alive, or in an
-// inverted soup dead. An invocation makes one texel. Rust supplies `struct SoupBatch`.
+// Some cells are marked by chance, and a few extra ones from a list. The marked cells are alive, or
+// in an inverted soup dead. An invocation makes one texel. Rust supplies `struct SoupUniform`.
 
 @group(0) @binding(2) var next_cells: texture_storage_2d<rgba32uint, write>;
-@group(0) @binding(3) var<uniform> soup: SoupBatch;
+@group(0) @binding(3) var<uniform> soup: SoupUniform;
 // Row and column of each extra marked cell, in ascending order.
 @group(0) @binding(4) var<storage, read> extras: array<vec2u>;
 

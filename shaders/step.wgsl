@@ -52,8 +52,8 @@ fn beside(bits: Bits) -> Beside {
         found.west[0] = subgroupShuffle(bits[3], west_lane);
         found.east[3] = subgroupShuffle(bits[0], east_lane);
     }
-    // At the ends of a segment, the neighbours are its own word from the other end, shifted by one cell.
-    // The cell that is shifted in comes from the adjacent segment.
+    // At the ends of a segment, the neighbours are its own word from the other end, shifted by one
+    // cell. The cell that is shifted in comes from the adjacent segment.
     for (var s = 0u; s < SEGMENTS; s++) { // unrolled
         const first = 4u * s;
         const last = min(first + 3u, WORDS - 1u);
@@ -76,7 +76,8 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
     let above = stage.above;
     var lines: array<array<Line, 3>, WORDS>;
     if BY_SUMS {
-        // The lines are columns. Each column of three cells is summed once, to a low and a high bit.
+        // The lines are columns. Each column of three cells is summed once, to a low and a high
+        // bit.
         var low: Bits;
         var high: Bits;
         for (var w = 0u; w < WORDS; w++) { // unrolled
@@ -131,7 +132,8 @@ struct Strip {
     top: u32,
     // The rows in each of the job's bands. Every invocation of a workgroup steps this many.
     band_rows: u32,
-    // The rows that it writes: fewer at the bottom of a job, and none if it is the halo or is spare.
+    // The rows that it writes: fewer at the bottom of a job, and none if it is the halo or is
+    // spare.
     written_rows: u32,
     // The cells at which its halo's two halves begin. With SHUFFLE, the texel begins at `east`.
     west: u32,
@@ -146,8 +148,8 @@ fn divide_up(a: u32, b: u32) -> u32 {
     return (a + b - 1u) / b;
 }
 
-// The strip of an invocation in the job's workgroup number `part`. Every job is given as many workgroups
-// as the largest can need. In those that this job does not need, the bands have no rows.
+// The strip of an invocation in the job's workgroup number `part`. Every job is given as many
+// workgroups as the largest can need. In those that this job does not need, the bands have no rows.
 fn strip_of(job: TexelRect, part: u32, lane: u32) -> Strip {
     // The invocations in a band, and the bands in a workgroup.
     let across = divide_up(job.size.x, TEXELS) + u32(SHUFFLE);
@@ -197,7 +199,8 @@ fn cells_from(x: u32, offset: u32, row: u32, layer: u32) -> vec4u {
     let skipped = vec4u(select(offset, x & 127u, RAGGED) >> 2u);
     var found = stored_texel(x >> 7u, row, layer) >> skipped;
     if RAGGED {
-        // x can be any cell. Whole fours of cells come by shifts, and the rest by rotating the words.
+        // x can be any cell. Whole fours of cells come by shifts, and the rest by rotating the
+        // words.
         let following = stored_texel(min((x >> 7u) + 1u, world.columns - 1u), row, layer);
         found |= (following << vec4u(1u)) << (31u - skipped);
         found = select(found, vec4u(found.y, found.z, found.w, found.x >> 1u), (x & 1u) != 0u);
@@ -206,8 +209,8 @@ fn cells_from(x: u32, offset: u32, row: u32, layer: u32) -> vec4u {
     return found;
 }
 
-// A halo word: the first 16 cells of each of two texels, in plain order. Those are four bits of each
-// word, which are spread out to every fourth bit and then interleaved.
+// A halo word: the first 16 cells of each of two texels, in plain order. Those are four bits of
+// each word, which are spread out to every fourth bit and then interleaved.
 fn halo_word(west_cells: vec4u, east_cells: vec4u) -> u32 {
     var spread = (east_cells & vec4u(15u)) | ((west_cells & vec4u(15u)) << vec4u(16u));
     spread = (spread | (spread << vec4u(6u))) & vec4u(0x03030303u);
@@ -226,7 +229,8 @@ fn fetch(strip: Strip, row: u32, layer: u32) -> Bits {
     let east_cells = cells_from(strip.east, 0u, row, layer);
     var bits: Bits;
     if SHUFFLE {
-        // `east_cells` is the invocation's own texel. In the halo, the cells to the west replace half of it.
+        // `east_cells` is the invocation's own texel. In the halo, the cells to the west replace
+        // half of it.
         let west_half = vec4u(select(0u, 0xffff0000u, strip.is_halo));
         set_texel(&bits, 0u, (east_cells & ~west_half) | ((west_cells << vec4u(16u)) & west_half));
     } else {
@@ -242,7 +246,8 @@ fn fetch(strip: Strip, row: u32, layer: u32) -> Bits {
 fn deliver(strip: Strip, y: u32, row: Row) {
     for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
         for (var t = 0u; t < TEXELS; t++) { // unrolled
-            let words = vec4u(row[layer][4u * t], row[layer][4u * t + 1u], row[layer][4u * t + 2u], row[layer][4u * t + 3u]);
+            const w = 4u * t;
+            let words = vec4u(row[layer][w], row[layer][w + 1u], row[layer][w + 2u], row[layer][w + 3u]);
             textureStore(next_cells, stored_place(strip.column + t, y, layer), words);
         }
     }
@@ -313,7 +318,8 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
                 fed++;
                 wrapped = select(wrapped + 1u, 0u, wrapped + 1u == world.stored_rows);
             }
-            // The warm-up ends before the turn that would give output, and the main loop after the last row.
+            // The warm-up ends before the turn that would give output, and the main loop after the
+            // last row.
             if select(fed >= 2u * DEPTH + strip.band_rows, fed + ROWS_A_TURN > 2u * DEPTH, warming_up) {
                 break;
             }

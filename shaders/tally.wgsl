@@ -33,7 +33,8 @@ fn extremes_of(occupied: vec4u, at: vec2u) -> vec4u {
 
 @compute @workgroup_size(64)
 fn tally(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    // A workgroup with nothing to do does not return early, since every invocation must reach the barrier.
+    // A workgroup with nothing to do does not return early, since every invocation must reach the
+    // barrier.
     let tile = min(group_number(group), tile_count() - 1u);
     let flags = tiles[tile].flags;
     let stale = (flags & TALLY_STALE) != 0u && tile == group_number(group);

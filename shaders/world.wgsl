@@ -5,8 +5,8 @@
 // torus's width is no multiple of 128, its last texel is padded with copies of the row's first
 // cells. A slab stores ghost rows above and below its own. Only stepping uses those.
 //
-// Rust supplies the structs `WorldUniform`, `TexelRect` and `TileRecord`, and the constants in capitals
-// that are not declared here. `engine/gpu/preamble.rs` describes them.
+// Rust supplies the structs `WorldUniform`, `TexelRect` and `TileRecord`, and the constants in
+// capitals that are not declared here. `engine/gpu/preamble.rs` describes them.
 
 @group(0) @binding(0) var<uniform> world: WorldUniform;
 @group(0) @binding(1) var cells: texture_2d<u32>;
@@ -14,8 +14,8 @@
 // The place of each word's cells among four that lie side by side.
 const PHASES = vec4u(0u, 1u, 2u, 3u);
 
-// The place of a texel in the texture, by its stored row. A world that is too tall or too wide for a
-// texture is folded, as `engine/gpu/folding.rs` describes.
+// The place of a texel in the texture, by its stored row. A world that is too tall or too wide for
+// a texture is folded, as `engine/gpu/folding.rs` describes.
 fn stored_place(column: u32, row: u32, layer: u32) -> vec2u {
     let y = layer * world.stored_rows + row;
     let folds = vec2u(column >> world.column_fold, y >> world.row_fold);

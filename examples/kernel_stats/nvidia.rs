@@ -118,8 +118,8 @@ fn qualifier(line: &str) -> &'static str {
     }
 }
 
-/// The entry point as CUDA, from its text in Metal. Metal's builtins are parameters, and here they become
-/// local variables.
+/// The entry point as CUDA, from its text in Metal. Metal's builtins are parameters, and here they
+/// become local variables.
 fn cuda_kernel(kernel: &str) -> Result<String> {
     let (parameters, body) = kernel.split_once("\n) {").ok_or("the kernel has no body")?;
     let mut kept = Vec::new();

@@ -28,8 +28,8 @@ impl Physics {
     pub fn new(size: Size, collisions: Collisions, balls: &[Ball]) -> Self {
         let reach = balls.iter().map(|ball| ball.radius).fold(f64::MAX, f64::min);
         let covered_share = PI * balls.iter().map(Ball::mass).sum::<f64>() / size.area() as f64;
-        // The usual gap between two balls, as a share of their width. At high density the stride shrinks
-        // with the gap, so that a ball seldom meets two others at once.
+        // The usual gap between two balls, as a share of their width. At high density the stride
+        // shrinks with the gap, so that a ball seldom meets two others at once.
         let gap = (CLOSE_PACKING / covered_share).sqrt() - 1.0;
         let stride = reach * (gap / 2.0).clamp(SHORTEST_STRIDE, LONGEST_STRIDE);
         Self { size, collisions, reach, stride }

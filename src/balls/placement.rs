@@ -29,9 +29,9 @@ struct BallRow {
     places: u64,
 }
 
-/// The balls that have been dropped so far, filed by the cell of a grid that each lies in. Each cell has
-/// a linked list of its balls' numbers. The grid has a border, so every cell of the box has eight others
-/// around it.
+/// The balls that have been dropped so far, filed by the cell of a grid that each lies in. Each
+/// cell has a linked list of its balls' numbers. The grid has a border, so every cell of the box
+/// has eight others around it.
 struct DroppedBalls {
     balls: Vec<Ball>,
     cell_side: f64,
@@ -123,8 +123,9 @@ impl BallSettings {
         })
     }
 
-    /// A ball with a random radius and velocity, and no position yet. Each ball's radius is drawn from
-    /// its own slice of the range, the largest first. So whether the balls fit does not depend on the seed.
+    /// A ball with a random radius and velocity, and no position yet. Each ball's radius is drawn
+    /// from its own slice of the range, the largest first. So whether the balls fit does not depend
+    /// on the seed.
     fn ball(&self, number: u64, random: &mut Rng) -> Ball {
         let radius = self.radius.at(1.0 - (number as f64 + random.f64()) / self.count as f64);
         let speed = self.speed.at(random.f64());
@@ -135,7 +136,8 @@ impl BallSettings {
     /// Drops each ball at random until it overlaps no other. `None` if that takes too many tries.
     fn scatter(&self, random: &mut Rng) -> Option<Vec<Ball>> {
         let sides = [self.size.width(), self.size.height()].map(f64::from);
-        // Balls that overlap must be in adjacent cells, and there is no use for more cells than balls.
+        // Balls that overlap must be in adjacent cells, and there is no use for more cells than
+        // balls.
         let widest_ball = 2.0 * self.radius.most + self.clearance();
         let cell_side = widest_ball.max((self.size.area() as f64 / self.count as f64).sqrt());
         let mut dropped = DroppedBalls::new(sides, cell_side, self.count as usize);
@@ -155,8 +157,8 @@ impl BallSettings {
         Some(dropped.balls)
     }
 
-    /// A gap that the device's rounding cannot close. It rounds a position to a share of the box's longer
-    /// side, and a radius to single precision.
+    /// A gap that the device's rounding cannot close. It rounds a position to a share of the box's
+    /// longer side, and a radius to single precision.
     fn clearance(&self) -> f64 {
         f64::from(self.size.width().max(self.size.height())) * 1e-8 + self.radius.most * 1e-6
     }
@@ -187,8 +189,8 @@ impl BallSettings {
         Some(rows)
     }
 
-    /// Fills the rows, and shuffles both the rows and the balls in each. The room that is left over is
-    /// shared among the rows, and among the places in each.
+    /// Fills the rows, and shuffles both the rows and the balls in each. The room that is left over
+    /// is shared among the rows, and among the places in each.
     fn place_in_rows(&self, rows: Vec<BallRow>, random: &mut Rng) -> Vec<Ball> {
         let mut numbers = 0..self.count;
         let mut filled_rows = Vec::new();

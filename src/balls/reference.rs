@@ -59,7 +59,8 @@ impl ReferenceSubstep<'_> {
     pub fn next(&self, number: usize) -> (Ball, bool) {
         let ball = self.balls[number];
         let collision = self.collision(number);
-        // The ball keeps its velocity until `time`, and has the new one for the rest of the sub-step.
+        // The ball keeps its velocity until `time`, and has the new one for the rest of the
+        // sub-step.
         let mut time = 0.0;
         let mut velocity = ball.velocity;
         if let Some(meeting) = collision {
@@ -86,8 +87,8 @@ impl ReferenceSubstep<'_> {
         meetings.min_by(|a, b| a.time.total_cmp(&b.time))
     }
 
-    /// The time at which two approaching balls touch, if that is within the sub-step. It is negative if
-    /// they overlap.
+    /// The time at which two approaching balls touch, if that is within the sub-step. It is
+    /// negative if they overlap.
     fn collision_time(&self, a: &Ball, b: &Ball) -> Option<f64> {
         let apart = minus(b.position, a.position);
         let touching = a.radius + b.radius;
@@ -95,8 +96,8 @@ impl ReferenceSubstep<'_> {
             return None;
         }
         let relative_velocity = minus(b.velocity, a.velocity);
-        // They touch when |apart + time * relative_velocity| = touching. This is the earlier root of that
-        // quadratic, in the form that does not subtract two nearly equal numbers.
+        // They touch when |apart + time * relative_velocity| = touching. This is the earlier root
+        // of that quadratic, in the form that does not subtract two nearly equal numbers.
         let closing = -dot(apart, relative_velocity);
         let excess = dot(apart, apart) - touching * touching;
         let discriminant = closing * closing - dot(relative_velocity, relative_velocity) * excess;

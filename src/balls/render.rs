@@ -13,8 +13,8 @@ use crate::view::palette::{self, Colour};
 use crate::view::picture::Raster;
 use crate::{Error, Result};
 
-/// The most balls that one submission draws. A software adapter holds all the triangles of a submission
-/// in memory at once.
+/// The most balls that one submission draws. A software adapter holds all the triangles of a
+/// submission in memory at once.
 const BALLS_A_SUBMISSION: usize = 1 << 16;
 
 shared_struct! {

@@ -1,7 +1,7 @@
 //! The balls on the device: two buffers, stepped from one into the other by `balls.wgsl`.
 //!
-//! Whatever needs an answer from the device is a future. The last `impl` waits for those, for native
-//! callers.
+//! Whatever needs an answer from the device is a future. The last `impl` waits for those, for
+//! native callers.
 
 use wgpu::{Buffer, BufferUsages};
 
@@ -17,12 +17,13 @@ const SLICE_SUBSTEPS: u32 = 64;
 /// About how many ball updates a time slice does.
 const SLICE_UPDATES: u32 = 1 << 20;
 
-/// Positions are in fixed point, and the box's longer side is at most this many units. So the difference
-/// of two positions fits a signed word.
+/// Positions are in fixed point, and the box's longer side is at most this many units. So the
+/// difference of two positions fits a signed word.
 const MAX_UNITS: u32 = 1 << 30;
 /// The grid that finds a ball's neighbours has about this many cells for each ball.
 const CELLS_A_BALL: f64 = 2.0;
-/// A cell is made wider by this factor, so that rounding cannot put two balls that meet two cells apart.
+/// A cell is made wider by this factor, so that rounding cannot put two balls that meet two cells
+/// apart.
 const CELL_MARGIN: f64 = 1.001;
 
 /// The top of the colour scale, as a multiple of the highest speed at the start. Elastic collisions
@@ -112,7 +113,8 @@ impl BallUniform {
     }
 }
 
-/// The cells along a side of the box: the whole ones, one for the remainder, and a border at each end.
+/// The cells along a side of the box: the whole ones, one for the remainder, and a border at each
+/// end.
 fn cells_along(side: u32, cell_side: u32) -> u32 {
     side / cell_side + 3
 }
@@ -264,8 +266,9 @@ impl BallSim {
         self.gpu.request_bytes(size, copy, unpack).await
     }
 
-    /// Runs at most `most` sub-steps, and stops at the end of a step. It gives whether it completed the
-    /// step. It is ready only when the device is done, since the speeds decide the next step's sub-steps.
+    /// Runs at most `most` sub-steps, and stops at the end of a step. It gives whether it completed
+    /// the step. It is ready only when the device is done, since the speeds decide the next step's
+    /// sub-steps.
     pub async fn run_substeps(&mut self, most: u32) -> Result<bool> {
         let begins_a_step = self.substeps_left == 0;
         if begins_a_step {

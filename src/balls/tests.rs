@@ -191,8 +191,8 @@ fn equal_elastic_balls_relax_to_the_maxwell_boltzmann_distribution() {
         seed: 1,
     };
     let mut sim = BallSim::new(&testing::gpu(), &settings).unwrap();
-    // The Kolmogorov-Smirnov distance from 1 - exp(-v²), the distribution of speeds in two dimensions
-    // where the mean of v² is 1. By chance it exceeds 1.63 / √n one time in a hundred.
+    // The Kolmogorov-Smirnov distance from 1 - exp(-v²), the distribution of speeds in two
+    // dimensions where the mean of v² is 1. By chance it exceeds 1.63 / √n one time in a hundred.
     let distance = |sim: &BallSim| {
         let mut speeds: Vec<_> = sim.balls().unwrap().iter().map(Ball::speed).collect();
         speeds.sort_by(f64::total_cmp);

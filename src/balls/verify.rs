@@ -25,8 +25,8 @@ const PERTURBATION: f64 = 1e-5;
 const TRIES: u64 = 300;
 /// The tries take turns at this many sizes of perturbation, each a tenth of the one before.
 const PERTURBATION_SIZES: i32 = 3;
-/// A ball's result depends on the balls that it can meet, and on those that they can meet. Each meeting
-/// spans at most three of the greatest radius, so all of them are within this many.
+/// A ball's result depends on the balls that it can meet, and on those that they can meet. Each
+/// meeting spans at most three of the greatest radius, so all of them are within this many.
 const INFLUENCE_RADII: f64 = 6.0;
 
 /// The progress and result of a verification.

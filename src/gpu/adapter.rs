@@ -23,7 +23,8 @@ pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> In
     Instance::new(descriptor)
 }
 
-/// The adapters that can run compute shaders, the fastest kind first. Within a kind, OpenGL is last.
+/// The adapters that can run compute shaders, the fastest kind first. Within a kind, OpenGL is
+/// last.
 pub async fn find_adapters(instance: &Instance) -> Vec<Adapter> {
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
     let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
@@ -41,8 +42,8 @@ pub async fn find_adapters(instance: &Instance) -> Vec<Adapter> {
     adapters
 }
 
-/// The first adapter whose description has `name` in it, in capitals or not. With no name, it is the
-/// first adapter.
+/// The first adapter whose description has `name` in it, in capitals or not. With no name, it is
+/// the first adapter.
 pub fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter> {
     if adapters.is_empty() {
         return Err(none_was_found());
@@ -67,8 +68,8 @@ fn peers_of_the_first(adapters: &[Adapter]) -> Vec<Adapter> {
     adapters.iter().filter(|adapter| Some(kind(adapter)) == first_kind).cloned().collect()
 }
 
-/// The order in which a process tries the adapters, so that processes which share a machine take its
-/// GPUs in turn.
+/// The order in which a process tries the adapters, so that processes which share a machine take
+/// its GPUs in turn.
 pub fn in_order_for_rank(mut adapters: Vec<Adapter>, local_rank: usize) -> Vec<Adapter> {
     let mut peers = peers_of_the_first(&adapters);
     adapters.retain(|adapter| !peers.contains(adapter));
@@ -77,8 +78,8 @@ pub fn in_order_for_rank(mut adapters: Vec<Adapter>, local_rank: usize) -> Vec<A
     [peers, adapters].concat()
 }
 
-/// An adapter for each name. A name that is repeated chooses the next of several identical cards, and
-/// the name `all` stands for every GPU.
+/// An adapter for each name. A name that is repeated chooses the next of several identical cards,
+/// and the name `all` stands for every GPU.
 pub fn choose_several(mut adapters: Vec<Adapter>, names: &[String]) -> Result<Vec<Adapter>> {
     if adapters.is_empty() {
         return Err(none_was_found());

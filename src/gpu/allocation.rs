@@ -1,7 +1,7 @@
 //! Makes buffers and textures. Running out of memory is an error that leaves the device usable.
 //!
-//! Left to itself, wgpu zeroes a buffer or a texture at its first use, in a command buffer that leaves
-//! no proof of having run. So they are zeroed here.
+//! Left to itself, wgpu zeroes a buffer or a texture at its first use, in a command buffer that
+//! leaves no proof of having run. So they are zeroed here.
 
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages, TextureView};
@@ -18,8 +18,8 @@ const STORAGE: BufferUsages =
 const UNIFORM_ALIGNMENT: usize = 16;
 
 impl Gpu {
-    /// A zeroed storage buffer of `count` values, which can be copied to and from. A binding cannot be
-    /// empty, so the buffer has room for at least one value.
+    /// A zeroed storage buffer of `count` values, which can be copied to and from. A binding cannot
+    /// be empty, so the buffer has room for at least one value.
     pub async fn storage<T: Pod>(&self, count: u64, more_usage: BufferUsages) -> Result<Buffer> {
         let size = count.max(1) * size_of::<T>() as u64;
         let buffer = self.buffer(size, STORAGE | more_usage).await?;

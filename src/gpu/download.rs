@@ -21,9 +21,9 @@ type Decode<T> = Box<dyn FnOnce(&[u8]) -> T + Send>;
 
 /// A value that is on its way from the device.
 #[must_use = "the value and any error come only from polling the download"]
-pub struct Download<T>(Progress<T>);
+pub struct Download<T>(DownloadState<T>);
 
-enum Progress<T> {
+enum DownloadState<T> {
     /// The value was known without asking the device. It is `None` once it has been returned.
     Known(Option<T>),
     Submitted(Box<Transfer>, Option<Decode<T>>),
@@ -42,7 +42,7 @@ struct Transfer {
 impl<T> Download<T> {
     /// A download that is ready at once.
     pub fn known(value: T) -> Self {
-        Self(Progress::Known(Some(value)))
+        Self(DownloadState::Known(Some(value)))
     }
 }
 
@@ -55,8 +55,8 @@ impl<T> Future for Download<T> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
         const ONLY_ONCE: &str = "a download is not polled after it is ready";
         Poll::Ready(match &mut self.0 {
-            Progress::Known(value) => Ok(value.take().expect(ONLY_ONCE)),
-            Progress::Submitted(transfer, decode) => {
+            DownloadState::Known(value) => Ok(value.take().expect(ONLY_ONCE)),
+            DownloadState::Submitted(transfer, decode) => {
                 ready!(transfer.poll_mapped(context))?;
                 transfer.read(decode.take().expect(ONLY_ONCE))
             }
@@ -86,8 +86,8 @@ impl Transfer {
 }
 
 impl Gpu {
-    /// Submits the commands that `record` adds, which fill the first `size` bytes of the buffer that it
-    /// is given. The download's value is what `decode` makes of those bytes.
+    /// Submits the commands that `record` adds, which fill the first `size` bytes of the buffer
+    /// that it is given. The download's value is what `decode` makes of those bytes.
     pub async fn request_bytes<T>(
         &self,
         size: u64,
@@ -100,7 +100,7 @@ impl Gpu {
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |answer| _ = sender.send(answer));
         let transfer = Transfer { gpu: self.clone(), buffer, submission, mapped };
-        Ok(Download(Progress::Submitted(Box::new(transfer), Some(Box::new(decode)))))
+        Ok(Download(DownloadState::Submitted(Box::new(transfer), Some(Box::new(decode)))))
     }
 
     /// Submits the commands that `record` adds, and then a copy of the whole of `source`. The

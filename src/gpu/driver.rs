@@ -6,7 +6,8 @@ use crate::util::engine_note::{EngineNote, NVIDIA_NEEDS};
 
 /// NVIDIA's number as a PCI vendor.
 const NVIDIA: u32 = 0x10de;
-/// This exists wherever NVIDIA's kernel driver is in use, and in a container that has been given a GPU.
+/// This exists wherever NVIDIA's kernel driver is in use, and in a container that has been given a
+/// GPU.
 const NVIDIA_DEVICE: &str = "/dev/nvidiactl";
 
 /// The remedy when there is no adapter.

@@ -23,8 +23,8 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Adds a set of resources, each given with its binding number. Sets are numbered from 0 as they
-    /// are added.
+    /// Adds a set of resources, each given with its binding number. Sets are numbered from 0 as
+    /// they are added.
     pub fn bind(&mut self, gpu: &Gpu, resources: &[(u32, BindingResource<'_>)]) {
         self.bindings.push(gpu.bind(&self.pipeline.get_bind_group_layout(0), resources));
     }
@@ -37,8 +37,8 @@ impl Kernel {
 }
 
 impl Gpu {
-    /// Compiles one entry point, with no resources bound yet. Pipelines are cached, so the slabs of a
-    /// world share theirs. If the driver refuses the shader, the device stays usable.
+    /// Compiles one entry point, with no resources bound yet. Pipelines are cached, so the slabs of
+    /// a world share theirs. If the driver refuses the shader, the device stays usable.
     pub async fn kernel(&self, source: &ShaderSource, entry_point: &str) -> Result<Kernel> {
         let key = (entry_point.to_owned(), source.text().to_owned());
         if let Some(pipeline) = self.pipeline_cache().get(&key).cloned() {

@@ -40,9 +40,3 @@ pub use {
     proof::source as proof_source,
     waiting::poll_until_ready,
 };
-
-#[cfg(test)]
-#[deprecated = "wait for `find_adapters`"]
-pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-    wait(find_adapters(instance))
-}

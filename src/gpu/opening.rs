@@ -26,7 +26,8 @@ pub fn subgroup_probe_source() -> ShaderSource {
 }
 
 impl Gpu {
-    /// Opens a device on the adapter, with subgroups if it has them, and checks that it runs a compute pass.
+    /// Opens a device on the adapter, with subgroups if it has them, and checks that it runs a
+    /// compute pass.
     pub async fn open_on(adapter: &wgpu::Adapter) -> Result<Self> {
         let info = adapter.get_info();
         let limits = usable_limits(adapter.limits());
@@ -46,19 +47,13 @@ impl Gpu {
         Ok(gpu)
     }
 
-    #[cfg(test)]
-    #[deprecated = "wait for `open_on`"]
-    pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
-        wait(Self::open_on(adapter))
-    }
-
     pub fn has_subgroups(&self) -> bool {
         self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
-    /// The invocations in a subgroup, or 0 where there are no subgroups. The adapter's own figures are
-    /// only bounds: on Metal, wgpu always gives 4 to 64. So the first call runs a small kernel, and
-    /// waits for it. That never happens in a browser, where wgpu offers no subgroups.
+    /// The invocations in a subgroup, or 0 where there are no subgroups. The adapter's own figures
+    /// are only bounds: on Metal, wgpu always gives 4 to 64. So the first call runs a small kernel,
+    /// and waits for it. That never happens in a browser, where wgpu offers no subgroups.
     pub fn subgroup_size(&self) -> u32 {
         if !self.has_subgroups() {
             return 0;

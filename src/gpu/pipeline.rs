@@ -27,8 +27,8 @@ impl ShaderSource {
         })
     }
 
-    /// A pipeline that draws strips of triangles, from a vertex and a fragment entry point. If it has
-    /// `instances`, it reads them from vertex buffer 0.
+    /// A pipeline that draws strips of triangles, from a vertex and a fragment entry point. If it
+    /// has `instances`, it reads them from vertex buffer 0.
     pub fn strip_pipeline(
         &self,
         device: &Device,

@@ -22,10 +22,11 @@ use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, TextureForma
 use super::shader::{ShaderSource, shared_struct};
 
 shared_struct! {
-    struct Ledger {
+    struct ProofLedger {
         /// The parts that have run. It wraps around.
         parts: u32,
-        /// Each mark is 1 if a part of its kind has run since the last compute pass, and otherwise 0.
+        /// Each mark is 1 if a part of its kind has run since the last compute pass, and otherwise
+        /// 0.
         upload_mark: u32,
         copy_mark: u32,
         draw_mark: u32,
@@ -39,7 +40,7 @@ const MARK: [u8; 4] = 1u32.to_le_bytes();
 
 pub fn source() -> ShaderSource {
     ShaderSource::default()
-        .code(&Ledger::declaration())
+        .code(&ProofLedger::declaration())
         .code(include_str!("../../shaders/proof.wgsl"))
 }
 
@@ -64,7 +65,7 @@ impl Proof {
                 wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
             device.create_buffer(&descriptor)
         };
-        let ledger = buffer(size_of::<Ledger>() as u64);
+        let ledger = buffer(size_of::<ProofLedger>() as u64);
         let mark = buffer(WORD_BYTES);
         queue.write_buffer(&mark, 0, &MARK);
         let pipeline = source().compute_pipeline(device, "count_pass");
@@ -78,8 +79,8 @@ impl Proof {
         }
     }
 
-    /// Adds the last dispatch of a compute pass. Metal runs the dispatches of a pass in order, so this
-    /// one shows that the others have run.
+    /// Adds the last dispatch of a compute pass. Metal runs the dispatches of a pass in order, so
+    /// this one shows that the others have run.
     pub fn count_pass(&self, pass: &mut wgpu::ComputePass<'_>) {
         let (pipeline, bindings) = &self.counter;
         pass.set_pipeline(pipeline);
@@ -89,12 +90,12 @@ impl Proof {
 
     /// Adds the last of the uploads that the next submission will begin with.
     pub fn mark_uploads(&self, queue: &wgpu::Queue) {
-        queue.write_buffer(&self.ledger, offset_of!(Ledger, upload_mark) as u64, &MARK);
+        queue.write_buffer(&self.ledger, offset_of!(ProofLedger, upload_mark) as u64, &MARK);
     }
 
     /// Adds the last copy of a run of copies.
     pub fn mark_copies(&self, encoder: &mut CommandEncoder) {
-        let offset = offset_of!(Ledger, copy_mark) as u64;
+        let offset = offset_of!(ProofLedger, copy_mark) as u64;
         encoder.copy_buffer_to_buffer(&self.mark, 0, &self.ledger, offset, WORD_BYTES);
     }
 
@@ -117,7 +118,7 @@ impl Proof {
 
     /// Copies the count into the last word of a buffer.
     pub fn copy_count(&self, encoder: &mut CommandEncoder, to: &Buffer) {
-        let from = offset_of!(Ledger, parts) as u64;
+        let from = offset_of!(ProofLedger, parts) as u64;
         encoder.copy_buffer_to_buffer(&self.ledger, from, to, to.size() - WORD_BYTES, WORD_BYTES);
     }
 }

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, Default)]
 pub struct ShaderSource {
     text: String,
-    /// The constants that have been declared, which [`ShaderSource::code`] uses to expand statements.
+    /// The constants that have been declared, which [`ShaderSource::code`] uses to expand
+    /// statements.
     numbers: HashMap<&'static str, u32>,
     flags: HashMap<&'static str, bool>,
 }
@@ -40,7 +41,8 @@ impl ShaderSource {
         self
     }
 
-    /// Appends `target.wgsl`. An sRGB target encodes colours itself, so it must be given linear ones.
+    /// Appends `target.wgsl`. An sRGB target encodes colours itself, so it must be given linear
+    /// ones.
     pub fn drawing(self, srgb_target: bool) -> Self {
         self.flag("SRGB_TARGET", srgb_target).code(include_str!("../../shaders/target.wgsl"))
     }
@@ -56,8 +58,8 @@ impl ShaderSource {
         }
     }
 
-    /// Appends the first line, or the expansion of the statement that it opens. Returns the number of
-    /// lines that this has used.
+    /// Appends the first line, or the expansion of the statement that it opens. Returns the number
+    /// of lines that this has used.
     fn expand_first_statement(&mut self, lines: &[&str]) -> usize {
         let line = lines[0];
         let indentation = &line[..line.len() - line.trim_start().len()];

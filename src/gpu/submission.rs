@@ -57,7 +57,8 @@ impl Commands<'_> {
         }
     }
 
-    /// Records an empty compute pass, which adds the marks that have been set to the device's count.
+    /// Records an empty compute pass, which adds the marks that have been set to the device's
+    /// count.
     fn collect_marks(&mut self) {
         self.compute(|_| {});
     }
@@ -115,8 +116,8 @@ impl Gpu {
         Submission { index, expected_count: queued.parts }
     }
 
-    /// Lets `write` call the queue's `write_buffer` and `write_texture`. The data reaches the device
-    /// at the start of the next submission.
+    /// Lets `write` call the queue's `write_buffer` and `write_texture`. The data reaches the
+    /// device at the start of the next submission.
     pub fn upload(&self, write: impl FnOnce(&wgpu::Queue)) {
         let mut queued = self.queued();
         write(&self.queue);

@@ -1,8 +1,8 @@
 //! The one place where a thread blocks on a device.
 //!
-//! wgpu reports finished work through callbacks. A browser calls them by itself, but a native device
-//! calls them only while it is being polled. So each time that one of our futures is polled, it polls
-//! its device, in one of two ways:
+//! wgpu reports finished work through callbacks. A browser calls them by itself, but a native
+//! device calls them only while it is being polled. So each time that one of our futures is polled,
+//! it polls its device, in one of two ways:
 //!
 //! - Inside [`wait`], the thread sleeps until the future's submission is done.
 //! - Anywhere else, the device only reports what is done already. A browser wakes the future later. A
@@ -40,12 +40,12 @@ pub fn wait<T>(future: impl Future<Output = T>) -> T {
 }
 
 impl Gpu {
-    /// Is ready when the device has finished a submission, and freed the memory of its uploads. Only
-    /// a download, or [`Gpu::finish`], proves that the work has run.
+    /// Is ready when the device has finished a submission, and freed the memory of its uploads.
+    /// Only a download, or [`Gpu::finish`], proves that the work has run.
     pub async fn completion(&self, submission: SubmissionIndex) -> Result<()> {
         if IS_WAITING.get() {
-            // wgpu's callback is for all the work in the queue, which may include a later submission
-            // from another thread. A thread that can sleep need not wait for that.
+            // wgpu's callback is for all the work in the queue, which may include a later
+            // submission from another thread. A thread that can sleep need not wait for that.
             return self.poll_device(&submission);
         }
         let (sender, mut done) = oneshot::channel();
@@ -84,7 +84,8 @@ pub fn silence_caught_panics() {
     }));
 }
 
-/// Polls a future until it is ready, as a browser would. It never lets the thread block on a device.
+/// Polls a future until it is ready, as a browser would. It never lets the thread block on a
+/// device.
 #[cfg(test)]
 pub fn poll_until_ready<T>(future: impl Future<Output = T>) -> T {
     use std::task::{Context, Poll, Waker};

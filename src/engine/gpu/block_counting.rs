@@ -1,7 +1,7 @@
 //! Counts the cells in a view's blocks on the device, so that only the counts come to the host.
 //!
-//! An invocation counts one *unit*: a square that is a whole block, or a part of a larger block that is
-//! as wide as a texel.
+//! An invocation counts one *unit*: a square that is a whole block, or a part of a larger block
+//! that is as wide as a texel.
 
 use wgpu::{Buffer, BufferUsages};
 

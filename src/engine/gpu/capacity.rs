@@ -10,15 +10,15 @@ use crate::rule::Rule;
 
 const TEXEL_BYTES: u64 = size_of::<Texel>() as u64;
 
-/// The host's memory that a world on this device takes: both its textures if the device has no memory
-/// of its own, and otherwise none.
+/// The host's memory that a world on this device takes: both its textures if the device has no
+/// memory of its own, and otherwise none.
 pub fn host_bytes_needed(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
     let shares_memory = is_software(&gpu.info) || gpu.info.device_type == DeviceType::IntegratedGpu;
     if shares_memory { 2 * texture_bytes(gpu, size, rule) } else { 0 }
 }
 
-/// The size of one of a world's two textures. If the world cannot be folded into a texture, it is about
-/// the sum over the slabs that it needs, and is more than any texture can hold.
+/// The size of one of a world's two textures. If the world cannot be folded into a texture, it is
+/// about the sum over the slabs that it needs, and is more than any texture can hold.
 pub fn texture_bytes(gpu: &Gpu, size: Size, rule: Rule) -> u64 {
     if let Some(folding) = Folding::new(size, rule.layers(), gpu.limits.max_texture_dimension_2d) {
         return folding.bytes();
@@ -32,11 +32,11 @@ pub fn fits_a_texture(gpu: &Gpu, size: Size, rule: Rule) -> bool {
     texture_bytes(gpu, size, rule) <= largest_texture(&gpu.limits)
 }
 
-/// The most bytes in one texture. wgpu has no such limit, so this goes by its limit for a buffer, which
-/// is the driver's largest allocation.
+/// The most bytes in one texture. wgpu has no such limit, so this goes by its limit for a buffer,
+/// which is the driver's largest allocation.
 fn largest_texture(limits: &wgpu::Limits) -> u64 {
-    // On DX12, OpenGL and Mesa, wgpu caps buffers at 2 GiB less a byte. That cap is its own, and does
-    // not hold for textures: Vulkan promises images of 2 GiB.
+    // On DX12, OpenGL and Mesa, wgpu caps buffers at 2 GiB less a byte. That cap is its own, and
+    // does not hold for textures: Vulkan promises images of 2 GiB.
     const WGPU_BUFFER_CAP: u64 = i32::MAX as u64;
     let largest_allocation = match limits.max_buffer_size {
         WGPU_BUFFER_CAP => WGPU_BUFFER_CAP + 1,

@@ -1,9 +1,9 @@
-//! The GPU engine itself. Nothing here blocks: whatever needs an answer from the device is a future.
+//! The GPU engine itself. Nothing here blocks: whatever needs an answer from the device is a
+//! future.
 //!
-//! A method whose name begins with `request` gives a [`Download`], which shows the cells as they were
-//! at the request. The engine can be stepped while the download is on its way.
+//! A method whose name begins with `request` gives a [`Download`], which shows the cells as they
+//! were at the request. The engine can be stepped while the download is on its way.
 
-use std::future::poll_fn;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -21,8 +21,8 @@ use crate::gpu::{Download, Gpu};
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
 
-/// A world is cleared an area at a time if it has no more occupied areas than this, and they have no
-/// more texels than this in all. Each area is an upload of its own.
+/// A world is cleared an area at a time if it has no more occupied areas than this, and they have
+/// no more texels than this in all. Each area is an upload of its own.
 const MAX_CLEARED_AREAS: usize = 64;
 const MAX_CLEARED_TEXELS: usize = 1 << 20;
 
@@ -37,8 +37,8 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    /// An engine whose cells are all dead. `world` has the size of the engine's own rows, and `part`
-    /// says where those lie in the whole world.
+    /// An engine whose cells are all dead. `world` has the size of the engine's own rows, and
+    /// `part` says where those lie in the whole world.
     pub async fn new(gpu: &Gpu, world: GridSpec, plan: Plan, part: SlabPart) -> Result<Self> {
         let textures = Textures::new(gpu, plan.layout(world, part)).await?;
         let stepper = GpuStepper::new(&textures, plan).await?;
@@ -55,9 +55,9 @@ impl GpuEngine {
         &self.textures
     }
 
-    /// Submits about `budget` of work towards at most this many generations, and returns how many that
-    /// work completes. It does not wait for the work. It is pending only while a kernel is compiled, a
-    /// buffer is allocated, or [`GpuEngine::poll_room`] is pending.
+    /// Submits about `budget` of work towards at most this many generations, and returns how many
+    /// that work completes. It does not wait for the work. It is pending only while a kernel is
+    /// compiled, a buffer is allocated, or [`GpuEngine::poll_room`] is pending.
     pub async fn submit_steps(&mut self, generations: u64, budget: Duration) -> Result<u64> {
         self.stepper.submit_steps(&mut self.textures, generations, budget).await
     }
@@ -69,12 +69,12 @@ impl GpuEngine {
 
     /// Is ready when all the work that was asked for is done, and has been proved to have run.
     pub async fn finish_work(&mut self) -> Result<()> {
-        poll_fn(|context| self.stepper.in_flight.poll_idle(context)).await?;
+        self.stepper.in_flight.idle().await?;
         self.textures.gpu.finish().await
     }
 
-    /// The cells of a rectangle on the grid. They come a band at a time, which limits the memory that
-    /// the copies take, so the engine is borrowed until the last has come.
+    /// The cells of a rectangle on the grid. They come a band at a time, which limits the memory
+    /// that the copies take, so the engine is borrowed until the last has come.
     pub async fn download_cells(&self, rect: Rect) -> Result<Cells> {
         let world = self.grid_spec();
         let mut cells = Cells::new(rect, world.rule.layers());
@@ -154,7 +154,8 @@ impl GpuEngine {
     }
 
     /// Kills every cell. If the cells lie in a few small areas, only those are overwritten, so the
-    /// tiles elsewhere stay marked as empty. Otherwise the whole world is filled with an empty soup.
+    /// tiles elsewhere stay marked as empty. Otherwise the whole world is filled with an empty
+    /// soup.
     pub async fn kill_all(&mut self) -> Result<()> {
         let areas = self.request_occupied_areas().await?.await?;
         let layers = self.grid_spec().rule.layers();

@@ -1,9 +1,9 @@
 //! Where a world's texels lie in a texture.
 //!
 //! A world is a rectangle of texels, with its layers one below another. If that is taller than a
-//! texture may be, it is cut into *folds* of 2^n rows, which lie side by side. If it is too wide, it is
-//! cut into folds of 2^n columns, which lie one below another. `stored_place` in `world.wgsl` is the
-//! same mapping.
+//! texture may be, it is cut into *folds* of 2^n rows, which lie side by side. If it is too wide,
+//! it is cut into folds of 2^n columns, which lie one below another. `stored_place` in `world.wgsl`
+//! is the same mapping.
 
 use std::ops::Range;
 
@@ -14,8 +14,8 @@ use crate::grid::texel::{CELLS, Texel};
 /// The logarithm of a fold that is longer than any world, for an axis that is not folded.
 const UNFOLDED: u32 = 31;
 
-/// The last fold is padded to the size of the others. A folding is good enough if its texture is larger
-/// than the smallest possible by no more than one part in this many.
+/// The last fold is padded to the size of the others. A folding is good enough if its texture is
+/// larger than the smallest possible by no more than one part in this many.
 const WASTE_DIVISOR: u64 = 32;
 
 /// How one world is folded to fit a texture. At most one of its axes is folded.
@@ -41,7 +41,8 @@ pub struct TexturePiece {
     pub corner: [u32; 2],
     /// Which of the area's columns it has, counted from the area's first.
     pub columns: Range<u32>,
-    /// Which of the area's [lines](Area::lines) it has: the rows of layer 0, then of layer 1, and so on.
+    /// Which of the area's [lines](Area::lines) it has: the rows of layer 0, then of layer 1, and
+    /// so on.
     pub lines: Range<u32>,
 }
 
@@ -94,14 +95,16 @@ impl Folding {
 
     /// The place in the texture of a texel. Its `row` is counted through all the layers.
     fn place(&self, column: u32, row: u32) -> [u32; 2] {
-        let columns_fold = column >> self.column_fold;
-        let rows_fold = row >> self.row_fold;
-        let x = column - (columns_fold << self.column_fold) + rows_fold * self.columns;
-        let y = row - (rows_fold << self.row_fold) + columns_fold * self.layers * self.stored_rows;
+        // The folds that come before the texel's own, along each axis.
+        let column_folds = column >> self.column_fold;
+        let row_folds = row >> self.row_fold;
+        let x = column - (column_folds << self.column_fold) + row_folds * self.columns;
+        let y = row - (row_folds << self.row_fold) + column_folds * self.layers * self.stored_rows;
         [x, y]
     }
 
-    /// Cuts an area of the stored rows, in every layer, wherever it crosses from one fold to the next.
+    /// Cuts an area of the stored rows, in every layer, wherever it crosses from one fold to the
+    /// next.
     pub fn pieces(&self, area: &Area) -> Vec<TexturePiece> {
         let left = area.columns.start;
         let height = area.rows.len() as u32;

@@ -4,6 +4,7 @@
 //! idles. Each ends by downloading the number of jobs in its last batch. That proves that the
 //! submission has run, and tells the host when the world has come to rest.
 
+use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
@@ -14,8 +15,8 @@ use crate::gpu::Download;
 pub struct SubmittedSteps {
     /// The number of jobs in its last batch.
     pub job_count: Download<u32>,
-    /// The length of that batch's passes, if its jobs were the cells near changes. If there turn out
-    /// to be no jobs, then a pass of this length changes nothing.
+    /// The length of that batch's passes, if its jobs were the cells near changes. If there turn
+    /// out to be no jobs, then a pass of this length changes nothing.
     pub period_if_idle: Option<u32>,
 }
 
@@ -23,7 +24,9 @@ pub struct SubmittedSteps {
 pub struct InFlight {
     /// The submission before `latest`. While there is one, there is no room for another.
     earlier: Option<SubmittedSteps>,
+    /// The last submission, until it is known to be done.
     latest: Option<SubmittedSteps>,
+    /// A length of pass that a finished submission has shown to change nothing.
     rest_period: Option<u32>,
 }
 
@@ -51,13 +54,19 @@ impl InFlight {
         Poll::Ready(Ok(()))
     }
 
+    /// A future that is ready when there is room for another submission.
+    pub async fn room(&mut self) -> Result<()> {
+        poll_fn(|context| self.poll_room(context)).await
+    }
+
     /// Is ready when no submission is in flight.
-    pub fn poll_idle(&mut self, context: &mut Context<'_>) -> Poll<Result<()>> {
-        ready!(self.poll_room(context))?;
+    pub async fn idle(&mut self) -> Result<()> {
+        self.room().await?;
         if self.latest.is_some() {
-            self.rest_period = ready!(poll_rest_period(&mut self.latest, context))?;
+            self.rest_period =
+                poll_fn(|context| poll_rest_period(&mut self.latest, context)).await?;
         }
-        Poll::Ready(Ok(()))
+        Ok(())
     }
 
     /// Forgets all evidence that the world is at rest, because its cells are being changed.
@@ -69,8 +78,8 @@ impl InFlight {
     }
 }
 
-/// Is ready when the submission in `slot` is done, and then empties the slot. It gives the length of
-/// pass, if any, that the submission has shown to change nothing.
+/// Is ready when the submission in `slot` is done, and then empties the slot. It gives the length
+/// of pass, if any, that the submission has shown to change nothing.
 fn poll_rest_period(
     slot: &mut Option<SubmittedSteps>,
     context: &mut Context<'_>,

@@ -1,8 +1,8 @@
 //! The list of what a batch of passes steps, which the device makes and reads by itself.
 //!
-//! A *job* is the part of one tile that must be stepped. The kernel `plan` in `activity.wgsl` lists the
-//! jobs, and writes the arguments of the indirect dispatches that step them. So the host never waits
-//! to learn how many there are.
+//! A *job* is the part of one tile that must be stepped. The kernel `plan` in `activity.wgsl` lists
+//! the jobs, and writes the arguments of the indirect dispatches that step them. So the host never
+//! waits to learn how many there are.
 
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, ComputePass};
 
@@ -15,8 +15,8 @@ use crate::gpu::{Kernel, dispatch_invocations};
 /// The workgroups along x, y and z: what an indirect dispatch reads.
 type Launch = [u32; 3];
 
-/// A launch buffer is an array of [`Launch`], as in `activity.wgsl`. The first holds only the number of
-/// jobs. Then come the launch of `watch`, and a launch for each chunk.
+/// A launch buffer is an array of [`Launch`], as in `activity.wgsl`. The first holds only the
+/// number of jobs. Then come the launch of `watch`, and a launch for each chunk.
 const WATCH_LAUNCH: u32 = 1;
 const FIRST_CHUNK_LAUNCH: u32 = 2;
 

@@ -1,5 +1,5 @@
-//! Keeps the results of tuning and of self-tests on disk. If the cache cannot be read or written, they
-//! are found again.
+//! Keeps the results of tuning and of self-tests on disk. If the cache cannot be read or written,
+//! they are found again.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -21,8 +21,8 @@ pub const STEP_SHADERS: [&str; 6] = [
 ];
 
 /// The key of a result about `subject`. It names all that decides how kernels are compiled. That
-/// includes the system's version, since Metal's compiler is part of the system. It also says whether
-/// there are subgroups, since DX12 has them only with the newer of its two compilers.
+/// includes the system's version, since Metal's compiler is part of the system. It also says
+/// whether there are subgroups, since DX12 has them only with the newer of its two compilers.
 pub fn key(gpu: &Gpu, subject: &str) -> String {
     let adapter = gpu::describe(&gpu.info);
     let driver = format!("{} {}", gpu.info.driver, gpu.info.driver_info);

@@ -17,7 +17,8 @@ pub struct HardwareKernel(KernelShape);
 pub struct PassCost {
     /// The workgroups that have rows to step.
     pub workgroups: u64,
-    /// The work that is done, divided by the useful work. It counts rows of halo and lanes that write nothing.
+    /// The work that is done, divided by the useful work. It counts rows of halo and lanes that
+    /// write nothing.
     pub work: f64,
 }
 

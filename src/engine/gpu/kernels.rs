@@ -17,8 +17,8 @@ pub struct StepKernel(Kernel);
 impl StepKernel {
     /// Compiles the kernel for passes of this length. `step_text` is the text of `step.wgsl`.
     ///
-    /// A driver may give each kernel a subgroup size of its own. Where that is too small for this one's
-    /// shuffles, the kernel is compiled again without them.
+    /// A driver may give each kernel a subgroup size of its own. Where that is too small for this
+    /// one's shuffles, the kernel is compiled again without them.
     pub async fn compile(
         textures: &Textures,
         jobs: &Jobs,
@@ -38,8 +38,8 @@ impl StepKernel {
         )))
     }
 
-    /// Compiles one shape. It gives `None` if the shape shuffles, and its workgroup turns out to be more
-    /// than one subgroup.
+    /// Compiles one shape. It gives `None` if the shape shuffles, and its workgroup turns out to be
+    /// more than one subgroup.
     async fn try_shape(
         textures: &Textures,
         jobs: &Jobs,
@@ -69,8 +69,8 @@ impl StepKernel {
         }
         let kernel = Self(kernel);
 
-        // The empty job sets `can_shuffle`. It is run even without shuffles, as a warm-up: at a kernel's
-        // first dispatch, drivers finish compiling it and wgpu clears the textures.
+        // The empty job sets `can_shuffle`. It is run even without shuffles, as a warm-up: at a
+        // kernel's first dispatch, drivers finish compiling it and wgpu clears the textures.
         gpu.compute(|pass| {
             jobs.warm_up(pass);
             kernel.select(pass, layout.chunks(), 0);
@@ -80,7 +80,8 @@ impl StepKernel {
         Ok(works.then_some(kernel))
     }
 
-    /// Makes this the kernel that the pass dispatches next, on a chunk and from one of the textures.
+    /// Makes this the kernel that the pass dispatches next, on a chunk and from one of the
+    /// textures.
     pub fn select(&self, pass: &mut ComputePass<'_>, chunk: u32, from_texture: usize) {
         self.0.select(pass, 2 * chunk as usize + from_texture);
     }

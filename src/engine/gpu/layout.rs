@@ -1,4 +1,5 @@
-//! How a world is arranged on a device: its folds, its tiles, and the chunks that a pass is cut into.
+//! How a world is arranged on a device: its folds, its tiles, and the chunks that a pass is cut
+//! into.
 
 use super::folding::Folding;
 use super::preamble::wgsl;
@@ -8,8 +9,8 @@ use crate::engine::tiling::Tiling;
 use crate::engine::{GridSpec, SlabPart};
 use crate::grid::texel::CELLS;
 
-/// Budgets are counted in cell updates of Conway's rule. Another rule costs one such update for each
-/// so many of its gates, or for each of its layers if that is more.
+/// Budgets are counted in cell updates of Conway's rule. Another rule costs one such update for
+/// each so many of its gates, or for each of its layers if that is more.
 const GATES_AN_UPDATE: usize = 24;
 /// A shorter pass is bound by memory, and costs as much as a pass of this length.
 const LEAST_COSTED_LENGTH: u32 = 6;
@@ -55,8 +56,8 @@ impl Layout {
         }
     }
 
-    /// The column and row of the cell where four tiles first meet, and of the cell where folds first
-    /// meet. Either may lie outside the world.
+    /// The column and row of the cell where four tiles first meet, and of the cell where folds
+    /// first meet. Either may lie outside the world.
     pub fn seams(&self) -> [[u32; 2]; 2] {
         let fold_columns = (1u32 << self.folding.column_fold).saturating_mul(CELLS);
         let fold_rows = (1u32 << self.folding.row_fold).saturating_sub(self.part.ghost_rows.above);
@@ -72,8 +73,8 @@ impl Layout {
         self.tiles().div_ceil(self.chunk_tiles)
     }
 
-    /// What a chunk of a pass takes out of a submission's budget. The host does not know how many jobs
-    /// the chunk has, so it allows for a job in every tile.
+    /// What a chunk of a pass takes out of a submission's budget. The host does not know how many
+    /// jobs the chunk has, so it allows for a job in every tile.
     pub fn chunk_cost(&self, chunk: u32, length: u32) -> u64 {
         let tiles = (self.tiles() - chunk * self.chunk_tiles).min(self.chunk_tiles);
         u64::from(tiles) * tile_cost(self.world, self.tiling, self.gates, length)
@@ -84,8 +85,8 @@ impl Layout {
         Area { columns: 0..self.folding.columns, rows: 0..self.folding.stored_rows }
     }
 
-    /// The workgroups that share a job of `rows` rows, if each takes `bands` bands. It is the number
-    /// that brings a band nearest to `strip_rows` rows, as in `strip_of` in `step.wgsl`.
+    /// The workgroups that share a job of `rows` rows, if each takes `bands` bands. It is the
+    /// number that brings a band nearest to `strip_rows` rows, as in `strip_of` in `step.wgsl`.
     pub fn groups_for(&self, rows: u32, bands: u32) -> u32 {
         let rows_a_group = bands * self.strip_rows;
         ((rows + rows_a_group / 2) / rows_a_group).max(1)

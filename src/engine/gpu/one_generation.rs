@@ -1,5 +1,5 @@
-//! The kernels that step one generation a pass: `neighbours.wgsl` for lookups and for twisted edges,
-//! and `range.wgsl` for range rules.
+//! The kernels that step one generation a pass: `neighbours.wgsl` for lookups and for twisted
+//! edges, and `range.wgsl` for range rules.
 
 use super::preamble::preamble;
 use super::range_plan::RangePlan;
@@ -19,11 +19,11 @@ pub const NO_ROW: u32 = u32::MAX;
 /// 65,535, and a GPU that takes much longer risks a reset.
 const MAX_TURNS: usize = 60_000;
 
-/// The tallest strip of `neighbours.wgsl`. It reads only two rows besides its own, so a taller strip
-/// would save little.
+/// The tallest strip of `neighbours.wgsl`. It reads only two rows besides its own, so a taller
+/// strip would save little.
 const MAX_NEIGHBOURS_ROWS: u32 = 16;
-/// A strip of `range.wgsl` is tall enough that its own rows take this many times the turns of the row
-/// above it, unless that would pass [`MAX_TURNS`].
+/// A strip of `range.wgsl` is tall enough that its own rows take this many times the turns of the
+/// row above it, unless that would pass [`MAX_TURNS`].
 const OWN_TURNS_FACTOR: usize = 8;
 
 /// Rough costs, in the gates of a circuit that would take as long. They only size the submissions.
@@ -96,7 +96,7 @@ pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
         .number("LANES", lanes)
         .code(include_str!("../../../shaders/generation.wgsl"));
     // WGSL needs both `rule` and `look_up` declared, though `neighbours.wgsl` calls only one.
-    let functions = match world.rule.method() {
+    let with_functions = match world.rule.method() {
         Method::Range(rule) => {
             return RangePlan::new(&rule)
                 .declare(common)
@@ -117,7 +117,7 @@ pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
                 .code("fn look_up(around: array<u32, 9>) -> u32 { return 0u; }")
         }
     };
-    functions
+    with_functions
         .number("NO_ROW", NO_ROW)
         .flag("TWISTED", world.edges.is_twisted())
         .code(include_str!("../../../shaders/neighbours.wgsl"))

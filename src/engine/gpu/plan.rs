@@ -1,4 +1,5 @@
-//! The choices that decide how fast a world is stepped, which are made before anything is allocated.
+//! The choices that decide how fast a world is stepped, which are made before anything is
+//! allocated.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -66,8 +67,8 @@ impl AdapterProfile {
         }
     }
 
-    /// The rows in a strip: a power of two. A strip steps rows of halo beside its own, so the taller
-    /// the better, as long as there are enough strips to fill the device.
+    /// The rows in a strip: a power of two. A strip steps rows of halo beside its own, so the
+    /// taller the better, as long as there are enough strips to fill the device.
     fn strip_rows(self, size: Size, shape: KernelShape) -> u32 {
         let strips_across = size.width().div_ceil(CELLS * shape.texels);
         let rows_of_all_strips = u64::from(strips_across) * u64::from(size.height());
@@ -75,8 +76,8 @@ impl AdapterProfile {
         let halo_rows = if shape.warm_up { shape.depth } else { 2 * shape.depth };
         let efficient = u64::from(ROWS_A_HALO_ROW * halo_rows).next_power_of_two();
 
-        // A large world keeps the device full even with tall strips. In a smaller one, strips are made
-        // efficient unless that would leave some processors with no workgroup at all.
+        // A large world keeps the device full even with tall strips. In a smaller one, strips are
+        // made efficient unless that would leave some processors with no workgroup at all.
         let keeps_it_full = rows_of_all_strips / self.invocations;
         let uses_every_processor = rows_of_all_strips / (self.workgroups * u64::from(shape.lanes));
         let rows = keeps_it_full.max(efficient.min(uses_every_processor));

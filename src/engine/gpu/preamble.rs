@@ -76,7 +76,8 @@ pub mod wgsl {
     /// The tile has changed since it was last summed for drawing.
     pub const DENSITY_STALE: u32 = 4;
 
-    /// A *box* is `[!left, !top, right, bottom]`, in texels and stored rows. `activity.wgsl` says why.
+    /// A *box* is `[!left, !top, right, bottom]`, in texels and stored rows. `activity.wgsl` says
+    /// why.
     pub const EMPTY_BOX: [u32; 4] = [0; 4];
 
     pub fn box_around(Area { columns, rows }: &Area) -> [u32; 4] {
@@ -115,8 +116,8 @@ pub fn activity_source(world: GridSpec) -> ShaderSource {
         .code(include_str!("../../../shaders/activity.wgsl"))
 }
 
-/// Whether the world wraps around at a width that is no multiple of a texel. The last texel of each row
-/// is then padded with copies of the row's first cells.
+/// Whether the world wraps around at a width that is no multiple of a texel. The last texel of each
+/// row is then padded with copies of the row's first cells.
 pub fn is_ragged(world: GridSpec) -> bool {
     world.edges.repeats() && !world.size.width().is_multiple_of(CELLS)
 }

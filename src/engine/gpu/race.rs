@@ -50,8 +50,8 @@ pub fn timed_engine(gpu: &Gpu, size: Size, plan: Plan) -> Result<GpuEngine> {
     Ok(engine)
 }
 
-/// The cell updates a second of a [`timed_engine`]. The generations are doubled until they take long
-/// enough to count as a sample.
+/// The cell updates a second of a [`timed_engine`]. The generations are doubled until they take
+/// long enough to count as a sample.
 pub fn measure_rate(engine: &mut GpuEngine) -> Result<f64> {
     let area = engine.grid_spec().size.area() as f64;
     let mut generations = u64::from(engine.textures().layout.shape.depth);
@@ -112,13 +112,13 @@ struct TimedPlan {
     rate: f64,
 }
 
-/// Times the plans, and sorts them with the fastest first. Each that comes near the leader's rate is
-/// given its best height of strip.
+/// Times the plans, and sorts them with the fastest first. Each that comes near the leader's rate
+/// is given its best height of strip.
 fn rank(plans: Vec<Plan>, mut rate_of: impl FnMut(&Plan) -> Result<f64>) -> Result<Vec<TimedPlan>> {
     let mut ranking = Vec::new();
     let mut leading_rate = 0.0;
-    // The leader's best height, divided by its usual one. That shows how many strips fill this device,
-    // so each later plan is first timed at the same multiple of its own usual height.
+    // The leader's best height, divided by its usual one. That shows how many strips fill this
+    // device, so each later plan is first timed at the same multiple of its own usual height.
     let mut height_factor = 1.0;
     for plan in plans {
         let mut time = |strip_rows| {
@@ -195,8 +195,8 @@ mod tests {
         assert!(refusal.to_string().contains("the cpu engine"), "{refusal}");
     }
 
-    /// The model is of a GPU whose rate grows with its warps, up to the number that fill it, and falls
-    /// with the rows of halo.
+    /// The model is of a GPU whose rate grows with its warps, up to the number that fill it, and
+    /// falls with the rows of halo.
     #[test]
     fn the_race_finds_the_best_height_for_a_gpu_of_any_width() {
         // An H100 has 528 schedulers, and each needs several warps to hide their latency.

@@ -1,8 +1,8 @@
 //! Turns a range rule into the `entries` of `range.wgsl`, and that shader's constants.
 //!
-//! A cell's total is a sum of *terms*, each a running sum along some row times a factor. For each row
-//! that has terms, the shader reads texels from west to east, and keeps the last two. It adds a term
-//! while the 128 cells from the term's offset lie within those two.
+//! A cell's total is a sum of *terms*, each a running sum along some row times a factor. For each
+//! row that has terms, the shader reads texels from west to east, and keeps the last two. It adds a
+//! term while the 128 cells from the term's offset lie within those two.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,8 @@ use crate::gpu::shader::ShaderSource;
 use crate::grid::texel::CELLS;
 use crate::rule::{RangeRule, Term};
 
-/// The most entries for a row that are written out in the shader, where their numbers are constants.
+/// The most entries for a row that are written out in the shader, where their numbers are
+/// constants.
 const MAX_UNROLLED: usize = 32;
 
 /// An [`Operation`] or a [`Bound`], as `range.wgsl` reads it.
@@ -22,9 +23,9 @@ const PADDING: Entry = [0; 4];
 /// One step towards a sum of terms.
 #[derive(Clone, Copy)]
 enum Operation {
-    /// Reads the cells that are in `state`, from the texel that is this many texels east and rows south
-    /// of the invocation's. First, the texel that was read last is counted `factor` times, for the
-    /// terms whose running sums take in the whole of it.
+    /// Reads the cells that are in `state`, from the texel that is this many texels east and rows
+    /// south of the invocation's. First, the texel that was read last is counted `factor` times,
+    /// for the terms whose running sums take in the whole of it.
     Read { texels_east: i32, rows_south: i32, state: i32, factor: i32 },
     /// Adds a term that begins `offset` cells into the first of the last two texels.
     AddTerm { offset: i32, factor: i32 },
@@ -99,8 +100,8 @@ impl RangePlan {
         }
     }
 
-    /// Each loop takes one turn more than it has entries. A row has two loops, and is itself a turn of
-    /// the loop over the strip.
+    /// Each loop takes one turn more than it has entries. A row has two loops, and is itself a turn
+    /// of the loop over the strip.
     pub fn turns(&self) -> LoopTurns {
         LoopTurns {
             row_above: self.across.len() + 1,
@@ -183,8 +184,8 @@ fn push_row(operations: &mut Vec<Operation>, row: &[Term], state: i32, value: i3
     }
 }
 
-/// The sum of the terms' positive factors. The negative ones add up to as much, so a total changes by
-/// no more than this from one cell to the next.
+/// The sum of the terms' positive factors. The negative ones add up to as much, so a total changes
+/// by no more than this from one cell to the next.
 fn positive_factors(operations: &[Operation]) -> i64 {
     let positive_factor = |operation: &Operation| match *operation {
         Operation::AddTerm { factor, .. } => i64::from(factor.max(0)),

@@ -16,8 +16,8 @@ use crate::{Error, Result};
 /// The height of the small worlds: a tile of the least height, and a part of another.
 const ROWS: u32 = 150;
 
-/// Opens an adapter, and makes sure that it has passed the self-test. If it has failed before, it is
-/// tested again only if it `is_named` by the user.
+/// Opens an adapter, and makes sure that it has passed the self-test. If it has failed before, it
+/// is tested again only if it `is_named` by the user.
 pub fn open_tested(adapter: &wgpu::Adapter, is_named: bool) -> Result<Gpu> {
     let gpu = gpu::wait(Gpu::open_on(adapter))?;
     match KernelCache::load().self_test(&key(&gpu)?) {
@@ -62,8 +62,8 @@ fn key(gpu: &Gpu) -> Result<String> {
     Ok(kernel_cache::key(gpu, &format!("kernel {}", untuned_shape(gpu)?)))
 }
 
-/// Steps a small world with each of the three step shaders, and compares it with the CPU engine's. The
-/// shaders that count cells are checked on the first world.
+/// Steps a small world with each of the three step shaders, and compares it with the CPU engine's.
+/// The shaders that count cells are checked on the first world.
 fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     let shape = untuned_shape(gpu)?;
     let engine = |rule, width, edges| {

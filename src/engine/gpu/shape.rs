@@ -80,8 +80,9 @@ impl KernelShape {
         if one_generation::is_needed(world) {
             return Self { depth: 1, texels: 1, shuffle: false, ..self };
         }
-        // Each stage is a copy of the circuit, so more gates need more code. A stage keeps a row of each
-        // layer and one row more, so more layers need more registers, which only hardware is short of.
+        // Each stage is a copy of the circuit, so more gates need more code. A stage keeps a row of
+        // each layer and one row more, so more layers need more registers, which only hardware is
+        // short of.
         let times_the_code = gates.div_ceil(USUAL_GATES);
         let times_the_registers = if software { 1 } else { (world.rule.layers() + 1).div_ceil(2) };
         let divisor = times_the_code.max(times_the_registers) as u32;
@@ -95,13 +96,14 @@ impl KernelShape {
         Self { depth, texels, ..self }
     }
 
-    /// This shape with a halo word in place of shuffles, if a word is wide enough for its depth. That
-    /// shape can do any job that was cut for this one.
+    /// This shape with a halo word in place of shuffles, if a word is wide enough for its depth.
+    /// That shape can do any job that was cut for this one.
     pub fn without_shuffles(self) -> Option<Self> {
         Some(Self { shuffle: false, ..self }).filter(|shape| shape.depth <= shape.halo())
     }
 
-    /// The cells in each half of the halo, which is a whole texel with shuffles and otherwise a word.
+    /// The cells in each half of the halo, which is a whole texel with shuffles and otherwise a
+    /// word.
     fn halo(self) -> u32 {
         if self.shuffle { CELLS / 2 } else { u32::BITS / 2 }
     }

@@ -13,7 +13,7 @@ use crate::grid::Soup;
 
 shared_struct! {
     /// The uniform of `soup.wgsl`: the fields of a [`Soup`], and where this batch begins.
-    struct SoupBatch {
+    struct SoupUniform {
         key: [u32; 2],
         threshold: u32,
         /// 1 or 0.
@@ -29,14 +29,16 @@ shared_struct! {
 const TEXEL_COST: u64 = 4096;
 
 pub fn source(world: GridSpec) -> ShaderSource {
-    preamble(world).code(&SoupBatch::declaration()).code(include_str!("../../../shaders/soup.wgsl"))
+    preamble(world)
+        .code(&SoupUniform::declaration())
+        .code(include_str!("../../../shaders/soup.wgsl"))
 }
 
 /// Fills the present texture, spending about `budget` cell updates in each submission.
 pub async fn fill_random(textures: &Textures, soup: &Soup, budget: u64) -> Result<()> {
     let gpu = &textures.gpu;
     let world = textures.layout.world;
-    let mut batch = SoupBatch {
+    let mut batch = SoupUniform {
         key: soup.key,
         threshold: soup.threshold,
         inverted: soup.inverted.into(),

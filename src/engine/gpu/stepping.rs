@@ -1,12 +1,11 @@
 //! Turns "step N generations" into short submissions.
 //!
-//! A *pass* steps the cells from one texture into the other, by a number of generations that is called
-//! its *length*. Passes come in *batches*: the device lists the jobs, steps them in passes of one length
-//! for as long as the list is sure to be valid, and then records how they changed. A pass over a very
-//! large world is cut into *chunks* of the list, and may span many submissions.
+//! A *pass* steps the cells from one texture into the other, by a number of generations that is
+//! called its *length*. Passes come in *batches*: the device lists the jobs, steps them in passes
+//! of one length for as long as the list is sure to be valid, and then records how they changed. A
+//! pass over a very large world is cut into *chunks* of the list, and may span many submissions.
 
 use std::collections::HashMap;
-use std::future::poll_fn;
 use std::time::Duration;
 
 use wgpu::{Buffer, ComputePass};
@@ -112,8 +111,8 @@ impl GpuStepper {
         fitting.max().expect("the kernels were prepared")
     }
 
-    /// Makes one submission, and returns the generations that it completes. If the world is known to
-    /// be at rest, generations are counted with no submission.
+    /// Makes one submission when the device has room, and returns the generations that it
+    /// completes. If the world is known to be at rest, generations are counted with no submission.
     pub async fn submit_steps(
         &mut self,
         textures: &mut Textures,
@@ -124,6 +123,7 @@ impl GpuStepper {
             return Ok(0);
         }
         self.prepare(textures, generations).await?;
+        self.in_flight.room().await?;
         if let Some(period) = self.in_flight.rest_period()
             && period == self.length_for(generations)
         {
@@ -155,6 +155,7 @@ impl GpuStepper {
         budget: Duration,
     ) -> Result<()> {
         self.compile(textures, length).await?;
+        self.in_flight.room().await?;
         let mut updates_left = self.updates_in(budget);
         let record = |stepper: &mut Self, pass: &mut ComputePass<'_>| {
             stepper.step_chunks(pass, textures, length, &mut updates_left)
@@ -177,13 +178,12 @@ impl GpuStepper {
         textures.current = 1 - textures.current;
     }
 
-    /// Submits what `record` dispatches, as soon as the device has room for it.
+    /// Submits what `record` dispatches. The device must have room for it.
     async fn submit(
         &mut self,
         gpu: &Gpu,
         record: impl FnOnce(&mut Self, &mut ComputePass<'_>),
     ) -> Result<()> {
-        poll_fn(|context| self.in_flight.poll_room(context)).await?;
         let step_and_count = |commands: &mut Commands<'_>, buffer: &Buffer| {
             commands.compute(|pass| record(self, pass));
             self.jobs.copy_count(commands.copies(), buffer);
@@ -238,7 +238,8 @@ impl GpuStepper {
             Wake::Everywhere
         };
         self.jobs.plan(pass, textures, wake);
-        // After a change of length, the batch is one pass: that is enough to learn what can be skipped.
+        // After a change of length, the batch is one pass: that is enough to learn what can be
+        // skipped.
         let is_learning = self.skips && !knows_changes;
         let passes_left = if is_learning { 1 } else { (REACH / reach_of_a_pass).max(1) };
         PassBatch { length, wake, passes_left, chunks_done: 0 }

@@ -44,8 +44,8 @@ impl Tables {
         entries.into_iter().chain(ring)
     }
 
-    /// Puts the ring's cells in place of their columns and rows. A slab needs that, because the cells
-    /// across a twisted edge may be in another slab.
+    /// Puts the ring's cells in place of their columns and rows. A slab needs that, because the
+    /// cells across a twisted edge may be in another slab.
     pub fn set_ring(&self, gpu: &Gpu, ring: &Ring) {
         if let Some(buffer) = &self.ring {
             let cells = Vec::from_iter(ring.cells.iter().map(|&bits| [bits, NO_ROW]));

@@ -13,7 +13,8 @@ use crate::grid::{Rect, Size, Tally};
 shared_struct! {
     /// The [`Tally`] of one tile, as `tally.wgsl` writes it.
     struct TileTally {
-        /// The least and the greatest column and row of any cell. They mean nothing in an empty tile.
+        /// The least and the greatest column and row of any cell. They mean nothing in an empty
+        /// tile.
         least: [u32; 2],
         greatest: [u32; 2],
         hashes: [u32; 2],

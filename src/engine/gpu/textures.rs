@@ -72,13 +72,15 @@ impl Textures {
         (0, self.uniform.as_entire_binding())
     }
 
-    /// Texture number `which` of the two, at a binding number. `cells` in `world.wgsl` is binding 1.
+    /// Texture number `which` of the two, at a binding number. `cells` in `world.wgsl` is binding
+    /// 1.
     pub fn binding(&self, number: u32, which: usize) -> (u32, BindingResource<'_>) {
         (number, BindingResource::TextureView(&self.views[which]))
     }
 
-    /// Compiles a kernel that reads the cells, and binds these buffers from binding 2 on. It has a set
-    /// of resources for each texture, so the present generation's is number [`Textures::current`].
+    /// Compiles a kernel that reads the cells, and binds these buffers from binding 2 on. It has a
+    /// set of resources for each texture, so the present generation's is number
+    /// [`Textures::current`].
     pub async fn reader(
         &self,
         source: &ShaderSource,

@@ -64,13 +64,14 @@ impl Textures {
                 queue.write_texture(self.start_of(&piece), bytes, layout, extent_of(&piece))
             });
         }
-        // The upload's staging memory is freed when the submission is done. So a long load never holds
-        // a second copy of the world.
+        // The upload's staging memory is freed when the submission is done. So a long load never
+        // holds a second copy of the world.
         self.gpu.completion(self.mark_changed(area)).await
     }
 
-    /// In a [ragged](is_ragged) world, the last texel of a row is padded with copies of the row's first
-    /// cells. This makes those copies again, if a write has changed the first texel or the last.
+    /// In a [ragged](is_ragged) world, the last texel of a row is padded with copies of the row's
+    /// first cells. This makes those copies again, if a write has changed the first texel or the
+    /// last.
     async fn pad_last_texels(&self, written: &Area) -> Result<()> {
         let width = self.layout.world.size.width();
         let last_column = width / CELLS;

@@ -26,7 +26,8 @@ const MIN_TUNED_AREA: u64 = 1 << 25;
 const HARDWARE_CLASSES: RangeInclusive<u32> = 4096..=65536;
 const SOFTWARE_CLASSES: RangeInclusive<u32> = 8192..=8192;
 
-/// On a software adapter, a world that has no class but has this many cells gets the deepest kernel.
+/// On a software adapter, a world that has no class but has this many cells gets the deepest
+/// kernel.
 const MIN_DEEP_AREA: u64 = 1 << 24;
 
 /// A budget that comes from a measured rate is kept within this range of cell updates.
@@ -79,8 +80,8 @@ pub fn step_source() -> Result<Cow<'static, str>> {
         .or_else(|error| refuse!("TERALIFE_STEP_SHADER: {error}"))
 }
 
-/// A world's class of size, as the side of the square that stands for it in a race. That is the largest
-/// class whose square has no more cells than the world. Small worlds have no class.
+/// A world's class of size, as the side of the square that stands for it in a race. That is the
+/// largest class whose square has no more cells than the world. Small worlds have no class.
 fn class_of(gpu: &Gpu, size: Size) -> Option<u32> {
     let classes = if is_software(&gpu.info) { SOFTWARE_CLASSES } else { HARDWARE_CLASSES };
     let side = (1 << (size.area().ilog2() / 2)).min(*classes.end());
@@ -90,16 +91,16 @@ fn class_of(gpu: &Gpu, size: Size) -> Option<u32> {
 /// The shape for a world that is too small to have a class.
 fn shape_without_a_class(gpu: &Gpu, size: Size, candidates: &[KernelShape]) -> KernelShape {
     if is_software(&gpu.info) && size.area() >= MIN_DEEP_AREA {
-        // In software, loads and stores cost so much that the deepest kernel always wins. Of several
-        // that are as deep, this is the first.
+        // In software, loads and stores cost so much that the deepest kernel always wins. Of
+        // several that are as deep, this is the first.
         let deepest = candidates.iter().min_by_key(|shape| Reverse(shape.depth));
         return *deepest.expect("there are candidates");
     }
     candidates[0]
 }
 
-/// The cached winner of the world's class. If there is none, a large world runs the race, and a smaller
-/// one makes do with the first candidate.
+/// The cached winner of the world's class. If there is none, a large world runs the race, and a
+/// smaller one makes do with the first candidate.
 fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
     let candidates = candidates(gpu);
     let Some(side) = class_of(gpu, size) else {

@@ -83,8 +83,8 @@ fn a_busy_device_says_that_it_has_no_room_and_does_not_block() -> Result<()> {
     let mut context = Context::from_waker(Waker::noop());
     assert!(engine.poll_room(&mut context).is_ready());
 
-    // The host records a submission far faster than the device runs it. It has many tries to get ahead,
-    // since a loaded machine may pause it at any time.
+    // The host records a submission far faster than the device runs it. It has many tries to get
+    // ahead, since a loaded machine may pause it at any time.
     for _ in 0..200 {
         poll_until_ready(engine.submit_steps(1000, Duration::MAX))?;
         if engine.poll_room(&mut context).is_pending() {

@@ -36,15 +36,15 @@ fn rules() -> Vec<Rule> {
     rules
 }
 
-/// Each rule on a torus that is whole texels wide, on one that is not, and with dead edges. All but the
-/// range rules are on twisted edges too.
+/// Each rule on a torus that is whole texels wide, on one that is not, and with dead edges. All but
+/// the range rules are on twisted edges too.
 fn worlds() -> Vec<GridSpec> {
     let grids =
         [(1024, Edges::Torus), (333, Edges::Torus), (333, Edges::Dead), (333, Edges::Klein)];
     let mut worlds = Vec::new();
     for rule in rules() {
         for (side, edges) in grids {
-            if rule.range_rule().is_none() || !edges.is_twisted() {
+            if !rule.is_range_rule() || !edges.is_twisted() {
                 worlds.push(GridSpec::new(Size::new(side, side).unwrap(), edges, rule));
             }
         }
@@ -125,7 +125,8 @@ fn every_shader_validates_and_translates() {
     all_shaders().iter().for_each(|text| validate_and_translate(text));
 }
 
-/// Only the chosen side of an `if` on a flag reaches the compiler, so the other needs a shader of its own.
+/// Only the chosen side of an `if` on a flag reaches the compiler, so the other needs a shader of
+/// its own.
 #[test]
 fn the_shaders_that_are_translated_have_every_file_and_both_sides_of_every_flag() {
     let shaders = all_shaders();
@@ -146,7 +147,8 @@ fn the_shaders_that_are_translated_have_every_file_and_both_sides_of_every_flag(
         assert_eq!(values.len(), 2, "{flag} is always {values:?}");
     }
 
-    // What Rust writes for a lookup in stages, for a searched table, and for each form of a range rule.
+    // What Rust writes for a lookup in stages, for a searched table, and for each form of a range
+    // rule.
     for text in ["entry = entries[entry", "firstTrailingBit(rows)", "UNROLLED_OPERATIONS = 0u"] {
         assert!(is_in_some(text), "no shader has {text}");
     }
