@@ -52,6 +52,7 @@ enum EditJson {
 #[derive(Serialize, Deserialize)]
 pub struct ClipJson {
     rect: Rect,
+    #[serde(rename = "planes")]
     layers: usize,
     /// The payload that a chunk of a `.tlife` file would have, in base64. Dead cells have none.
     payload: Option<String>,
