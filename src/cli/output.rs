@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::remedy::with_flags;
-use crate::session::{AutosaveFolder, Leaving};
+use crate::session::{AutosaveFolder, ClosingSession};
 use crate::simulation::{Setup, Start};
 use crate::util::error::refuse;
 use crate::util::{files, format};
@@ -70,9 +70,9 @@ pub fn opening_notes(start: &Start, setup: &Setup) -> Vec<String> {
 }
 
 /// Autosaves the worlds when the window or the terminal closes, if there are any.
-pub fn autosave(sessions: Vec<Leaving>) -> Result<Outcome> {
+pub fn autosave(sessions: Vec<ClosingSession>) -> Result<Outcome> {
     let mut failures = Failures::default();
-    for Leaving { mut session, was_shown } in sessions {
+    for ClosingSession { mut session, was_shown } in sessions {
         let what = if was_shown { "the world" } else { "unsaved work" };
         let folder = AutosaveFolder::usual();
         match folder.and_then(|folder| session.autosave_at_the_end(&folder, was_shown)) {

@@ -7,7 +7,7 @@ use clap::Args;
 use super::devices::open_selector;
 use super::flags::WorldFlags;
 use super::output::{Outcome, autosave};
-use crate::session::Leaving;
+use crate::session::ClosingSession;
 use crate::simulation::Setup;
 use crate::terminal::{self, Mode};
 use crate::{Count, Result};
@@ -49,7 +49,8 @@ pub fn run(flags: TermFlags) -> Result<Outcome> {
     let setup = Setup::from(flags.world);
     let first = is_given.then(|| setup.start()).transpose()?.map(|start| (start, mode));
     let (session, ended) = terminal::play(open_selector(&setup)?, setup.rule_access, first);
-    let saved =
-        autosave(Vec::from_iter(session.map(|session| Leaving { session, was_shown: true })));
+    let saved = autosave(Vec::from_iter(
+        session.map(|session| ClosingSession { session, was_shown: true }),
+    ));
     ended.and(saved)
 }

@@ -6,7 +6,7 @@ use super::output::autosave;
 use super::remedy::with_flags;
 use super::run::RunFlags;
 use super::{Outcome, note, run};
-use crate::session::Offer;
+use crate::session::AvailableAutosaves;
 use crate::simulation::Setup;
 use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 pub fn open(cli: Cli) -> Result<Outcome> {
     let has_no_world_flags = cli.world == WorldFlags::default();
     let is_default = !cli.world.describes_a_world();
-    let offer = Offer::usual();
+    let offer = AvailableAutosaves::usual();
     offer.notes.iter().for_each(note);
     let setup = Setup::from(cli.world);
     if setup.engine.adapters.len() > 1 || setup.engine.adapters.iter().any(|name| name == "all") {

@@ -117,7 +117,8 @@ impl Board {
 
     pub fn population(&mut self) -> Result<Count> {
         self.count_if_changed()?;
-        let [_, population] = self.session.population_series.latest.clone().unwrap_or_default();
+        let population =
+            self.session.population_series.latest.clone().unwrap_or_default().population;
         Ok(population)
     }
 

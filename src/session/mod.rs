@@ -31,13 +31,13 @@ mod undo_step;
 #[cfg(test)]
 mod tests;
 
-pub use autosave::{AutosaveFolder, Autosaved, Leaving, Offer};
+pub use autosave::{AutosaveFolder, Autosaved, AvailableAutosaves, ClosingSession};
 pub use clip::{Clip, Turn};
 pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
 pub use pace::{Pace, SPEEDS};
-pub use population_series::PopulationSeries;
-pub use saving::{Meant, SaveJob, Written};
+pub use population_series::{PopulationCount, PopulationSeries};
+pub use saving::{GenerationToSave, SaveJob, SaveOutcome};
 pub use speedometer::Speedometer;
 pub use state::Session;

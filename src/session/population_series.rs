@@ -11,11 +11,18 @@ const MAX_SAMPLES: usize = 4000;
 /// Samples are kept apart by at least this share of the generations before them.
 const LEAST_GAP: f64 = 1.0 / 512.0;
 
+/// The population at one generation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PopulationCount {
+    pub generation: Count,
+    pub population: Count,
+}
+
 /// The latest count, and the populations of earlier ones.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PopulationSeries {
-    /// The generation and the population of the latest count.
-    pub latest: Option<[Count; 2]>,
+    /// `None` until the cells have been counted.
+    pub latest: Option<PopulationCount>,
     /// The cells' bounds at the latest count.
     pub bounds: Option<BigRect>,
     /// The graph's points in order, with the generation as x and the population as y.
@@ -26,7 +33,7 @@ impl PopulationSeries {
     /// Records a count in place of any from this generation on.
     pub fn record(&mut self, generation: Count, population: Count, bounds: Option<BigRect>) {
         self.sample(&generation, &population);
-        self.latest = Some([generation, population]);
+        self.latest = Some(PopulationCount { generation, population });
         self.bounds = bounds;
     }
 

@@ -15,7 +15,7 @@ use crate::{Count, Error, Result};
 
 /// The generation that is to be saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meant {
+pub enum GenerationToSave {
     /// The design, even if the world has run on since.
     Design,
     /// The present generation, which becomes the design.
@@ -28,7 +28,7 @@ pub enum Meant {
 pub struct SaveJob {
     cells: JobCells,
     /// What the file will hold, as far as that is known before it is written.
-    written: Written,
+    written: SaveOutcome,
     /// The world's own file, if it has a generation that the user has not agreed to replace.
     to_keep: Option<OwnFile>,
 }
@@ -42,7 +42,7 @@ enum JobCells {
 
 /// What a file holds of a session.
 #[derive(Clone, Debug)]
-pub struct Written {
+pub struct SaveOutcome {
     pub generation: Count,
     /// The session's edit count when its cells were taken.
     pub edit_count: u64,
@@ -55,7 +55,7 @@ pub struct Written {
 }
 
 impl SaveJob {
-    pub fn run(self, output: &Output) -> Result<Written> {
+    pub fn run(self, output: &Output) -> Result<SaveOutcome> {
         let path = &output.path;
         let kept_as = if self.to_keep.is_some_and(|file| file.is(path)) {
             files::copy_aside(path).map_err(|error| Error::writing(path, error))?
@@ -68,11 +68,11 @@ impl SaveJob {
                 timeline.replay(&selector)?.save_to(output)?
             }
         };
-        Ok(Written { losses, kept_as, ..self.written })
+        Ok(SaveOutcome { losses, kept_as, ..self.written })
     }
 }
 
-impl Written {
+impl SaveOutcome {
     /// Whether the session's work is safe in the file.
     pub fn is_a_save(&self) -> bool {
         self.losses.is_none() && self.missing_design.is_none()
@@ -114,7 +114,7 @@ impl Session {
     }
 
     /// Takes what is needed to save the world.
-    pub fn save_job(&mut self, meant: Meant) -> Result<SaveJob> {
+    pub fn save_job(&mut self, meant: GenerationToSave) -> Result<SaveJob> {
         let written = self.to_be_written(meant);
         let cells = if written.generation == self.generation() {
             JobCells::Copied(self.copy_world()?)
@@ -126,12 +126,13 @@ impl Session {
         };
         // An edit to a world that has run moves the design to a later generation. The own file may
         // be the only copy of the old design.
-        let has_moved = meant == Meant::Design && written.generation != self.last_save.generation;
+        let has_moved =
+            meant == GenerationToSave::Design && written.generation != self.last_save.generation;
         Ok(SaveJob { cells, written, to_keep: self.file().filter(|_| has_moved).cloned() })
     }
 
     /// Saves the world in a new file now, however long it takes to reach the generation that is meant.
-    pub fn save(&mut self, output: &Output, meant: Meant) -> Result<Written> {
+    pub fn save(&mut self, output: &Output, meant: GenerationToSave) -> Result<SaveOutcome> {
         let mut written = self.to_be_written(meant);
         if written.generation == self.generation() {
             self.seek_to_the_end()?;
@@ -144,14 +145,15 @@ impl Session {
     }
 
     /// What a save will hold, apart from what depends on its file.
-    fn to_be_written(&self, meant: Meant) -> Written {
+    fn to_be_written(&self, meant: GenerationToSave) -> SaveOutcome {
         let design = self.design();
-        let generation = if meant == Meant::Design { design.clone() } else { self.generation() };
+        let generation =
+            if meant == GenerationToSave::Design { design.clone() } else { self.generation() };
         let is_beside_edits =
-            meant == Meant::Snapshot && self.has_unsaved_edits() && generation != design;
+            meant == GenerationToSave::Snapshot && self.has_unsaved_edits() && generation != design;
         let lacks_edits = is_beside_edits || generation < self.timeline.last_edited();
         let missing_design = lacks_edits.then_some(design);
-        Written {
+        SaveOutcome {
             generation,
             edit_count: self.edit_count,
             missing_design,
@@ -161,7 +163,7 @@ impl Session {
     }
 
     /// Takes note of a file. It becomes the world's own if the work is safe in it.
-    pub fn note_written(&mut self, file: OwnFile, written: &Written) {
+    pub fn note_written(&mut self, file: OwnFile, written: &SaveOutcome) {
         let is_own_file = self.file().is_some_and(|own| own.is(&file.path));
         if !written.is_a_save() && !is_own_file {
             return;

@@ -279,8 +279,9 @@ impl Timeline {
     /// Steps for one time slice, when there is no other work, and returns how many of these
     /// generations it completed. It stops at the next edit in the log, which is then sought.
     pub fn step(&mut self, generations: &Count, budget: Duration) -> Result<Count> {
-        let to_next_edit = (self.log.entries.get(self.edits))
-            .map(|entry| &entry.generation - self.simulation.exact_generation());
+        let next_edit = self.log.entries.get(self.edits);
+        let to_next_edit =
+            next_edit.map(|entry| &entry.generation - self.simulation.exact_generation());
         let generations = to_next_edit.as_ref().map_or(generations, |left| left.min(generations));
         let done = self.advance(generations, budget)?;
         let end_of_generation = self.log.end_of(self.actual().generation);
@@ -320,23 +321,23 @@ impl Timeline {
     /// Takes back the latest edit whose replaced cells are in the list.
     fn revert(&mut self, mut replaced: Vec<Cells>) -> Result<CellsState> {
         let Some(last) = replaced.pop() else { return Ok(CellsState::Ready) };
-        self.simulation.write(&last).map(|()| CellsState::Reverting(replaced))
+        self.simulation.write(&last)?;
+        Ok(CellsState::Reverting(replaced))
     }
 
     /// Goes back to the last keyframe before the target, or else to the start.
     fn begin_restore(&mut self) -> Result<CellsState> {
         let Some(keyframe) = self.log.keyframe_for(&self.present()).cloned() else {
             self.edits = 0;
-            return self.simulation.restart().map(|()| CellsState::Ready);
+            self.simulation.restart()?;
+            return Ok(CellsState::Ready);
         };
         self.edits = keyframe.moment.edits;
         let generation = keyframe.moment.generation.clone();
         // A tree is restored in one go, and a grid's cells a piece at a time.
         if keyframe.snapshot.tree.is_some() {
-            return self
-                .simulation
-                .restore(generation, &keyframe.snapshot)
-                .map(|()| CellsState::Ready);
+            self.simulation.restore(generation, &keyframe.snapshot)?;
+            return Ok(CellsState::Ready);
         }
         self.simulation.clear(generation)?;
         Ok(CellsState::Restoring(keyframe, 0))

@@ -10,7 +10,7 @@ use super::colours;
 use super::questions::{Question, QuestionText};
 use crate::engine::EngineSelector;
 use crate::rule::RuleAccess;
-use crate::session::{Autosaved, Offer};
+use crate::session::{Autosaved, AvailableAutosaves};
 use crate::simulation::Setup;
 use crate::simulation::fields::Field;
 use crate::util::error::refuse;
@@ -73,7 +73,10 @@ pub struct SetupMenu {
 }
 
 impl SetupMenu {
-    pub fn new(Offer { worlds, mut notes }: Offer, rule_access: RuleAccess) -> Self {
+    pub fn new(
+        AvailableAutosaves { worlds, mut notes }: AvailableAutosaves,
+        rule_access: RuleAccess,
+    ) -> Self {
         let question = first_question(&worlds, 0);
         Self {
             autosaves: worlds,

@@ -17,7 +17,7 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use crate::engine::EngineSelector;
 use crate::rule::RuleAccess;
-use crate::session::{AutosaveFolder, Offer, Session};
+use crate::session::{AutosaveFolder, AvailableAutosaves, Session};
 use crate::simulation::{Simulation, Start};
 use crate::util::error::{catch_panic, refuse};
 use crate::util::interrupt::Interrupt;
@@ -77,7 +77,7 @@ impl App {
                 "`teralife term` needs a terminal; `teralife run --print` writes a board anywhere"
             );
         }
-        let offer = Offer::usual();
+        let offer = AvailableAutosaves::usual();
         match first {
             Some((start, mode)) => {
                 let world_screen = self.begin(self.new_session(start)?, mode)?;
@@ -195,7 +195,7 @@ impl App {
 
     /// Opens the menu over a world. Of the autosaves, it then offers only unsaved work.
     fn reopen_menu(&mut self) {
-        let mut offer = Offer::usual();
+        let mut offer = AvailableAutosaves::usual();
         offer.worlds.retain(|world| world.is_unsaved());
         self.menu = Some(SetupMenu::new(offer, self.rule_access.clone()));
     }

@@ -14,7 +14,7 @@ use super::menu::{Mode, edit_line};
 use super::status::status_line;
 use super::view::CharacterView;
 use crate::pattern::Output;
-use crate::session::{Meant, Session, Speedometer, too_far_to_edit};
+use crate::session::{GenerationToSave, Session, Speedometer, too_far_to_edit};
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::picture::{Ages, Shading};
@@ -35,7 +35,7 @@ pub enum Leave {
 #[derive(Clone, Copy)]
 enum Prompt {
     Steps,
-    Path(Meant),
+    Path(GenerationToSave),
 }
 
 #[derive(Clone, Copy)]
@@ -193,8 +193,11 @@ impl WorldScreen {
             KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
             KeyCode::Char('s') => {
                 // The file is a new one. If there are no edits to keep, it gets the present generation.
-                let meant =
-                    if session.has_unsaved_edits() { Meant::Design } else { Meant::Snapshot };
+                let meant = if session.has_unsaved_edits() {
+                    GenerationToSave::Design
+                } else {
+                    GenerationToSave::Snapshot
+                };
                 self.prompt = Some((Prompt::Path(meant), String::new()));
             }
             KeyCode::Char('?') => self.shows_keys = true,
@@ -234,10 +237,10 @@ impl WorldScreen {
             (KeyCode::Esc, ..) => {}
             (KeyCode::Enter, Prompt::Steps, text) => self.session.step_paced(text.parse()?),
             (KeyCode::Tab, Prompt::Path(meant), _) => {
-                *prompt = Prompt::Path(if meant == Meant::Design {
-                    Meant::Snapshot
+                *prompt = Prompt::Path(if meant == GenerationToSave::Design {
+                    GenerationToSave::Snapshot
                 } else {
-                    Meant::Design
+                    GenerationToSave::Design
                 });
                 return Ok(());
             }
@@ -332,10 +335,10 @@ impl WorldScreen {
                 let (design, present) = (self.session.design(), self.session.generation());
                 let which = match meant {
                     _ if design == present => String::new(),
-                    Meant::Design => {
+                    GenerationToSave::Design => {
                         format!(" the design, generation {} (Tab: the present),", design.short())
                     }
-                    Meant::Present | Meant::Snapshot => {
+                    GenerationToSave::Present | GenerationToSave::Snapshot => {
                         format!(" generation {} (Tab: the design)", present.short())
                     }
                 };

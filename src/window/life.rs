@@ -12,7 +12,7 @@ use crate::Result;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::gpu::{self, Gpu};
 use crate::rule::RuleAccess;
-use crate::session::{AutosaveFolder, Leaving};
+use crate::session::{AutosaveFolder, ClosingSession};
 use crate::util::files::state_folder;
 
 pub struct LifeScene {
@@ -102,7 +102,7 @@ impl Scene for LifeScene {
         self
     }
 
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<ClosingSession>> {
         self.ui.into_sessions()
     }
 }
@@ -113,7 +113,7 @@ impl SuspendedScene for LifeScene {
         Ok(self)
     }
 
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<ClosingSession>> {
         self.ui.into_sessions()
     }
 }

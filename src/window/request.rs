@@ -3,7 +3,7 @@
 use super::balls::BallsRequest;
 use crate::engine::EngineChoice;
 use crate::rule::RuleAccess;
-use crate::session::{Leaving, Offer};
+use crate::session::{AvailableAutosaves, ClosingSession};
 use crate::simulation::Start;
 use crate::util::engine_note::EngineNote;
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ pub struct WindowRequest {
     pub on_open: OnOpen,
     /// Called with the sessions that are to be autosaved, however the window ends. It is a callback
     /// because on macOS the process may end without the event loop returning.
-    pub autosave: fn(Vec<Leaving>) -> Result<()>,
+    pub autosave: fn(Vec<ClosingSession>) -> Result<()>,
 }
 
 /// The scene that the window opens with.
@@ -35,7 +35,7 @@ pub struct FirstWorld {
     /// Whether it is the soup that is shown when no world is asked for.
     pub is_default: bool,
     /// The autosaved worlds that can be continued.
-    pub offer: Offer,
+    pub offer: AvailableAutosaves,
 }
 
 /// Why the window ended other than by being closed.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::gpu::Gpu;
-use crate::session::Leaving;
+use crate::session::ClosingSession;
 use crate::{Error, Result};
 
 /// What a scene asks of the window around it. The viewer takes each request after every frame.
@@ -63,7 +63,7 @@ pub trait Scene {
     fn suspend(self: Box<Self>) -> Box<dyn SuspendedScene>;
 
     /// The sessions to autosave when the window has closed. It fails if the world never loaded.
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<ClosingSession>> {
         Ok(Vec::new())
     }
 }
@@ -74,7 +74,7 @@ pub trait SuspendedScene {
     fn resume(self: Box<Self>, gpu: &Gpu) -> std::result::Result<Box<dyn Scene>, NotResumed>;
 
     /// The sessions to autosave if no device can be had. It fails if the world never loaded.
-    fn into_sessions(self: Box<Self>) -> Result<Vec<Leaving>> {
+    fn into_sessions(self: Box<Self>) -> Result<Vec<ClosingSession>> {
         Ok(Vec::new())
     }
 }

@@ -19,7 +19,7 @@ use super::scene::{NotResumed, Scene, SuspendedScene};
 use super::screen::Screen;
 use super::viewer::Viewer;
 use super::{balls, life};
-use crate::session::Leaving;
+use crate::session::ClosingSession;
 use crate::util::error::catch_panic;
 use crate::util::interrupt::Interrupt;
 use crate::{Error, Result};
@@ -47,7 +47,7 @@ pub struct SharedShell(Rc<RefCell<Shell>>);
 struct Shell {
     /// `None` once the window has been opened.
     request: Option<WindowRequest>,
-    autosave: fn(Vec<Leaving>) -> Result<()>,
+    autosave: fn(Vec<ClosingSession>) -> Result<()>,
     proxy: EventLoopProxy<UserEvent>,
     /// `None` before the window opens, while it has no device, and after the last autosave.
     viewer: Option<Viewer>,

@@ -10,7 +10,7 @@ use super::balls::BallsScene;
 use super::gui::Gui;
 use super::scene::{Scene, SuspendedScene};
 use super::screen::Screen;
-use crate::session::Leaving;
+use crate::session::ClosingSession;
 use crate::util::throttle::Throttle;
 use crate::{Result, gpu};
 
@@ -51,7 +51,7 @@ impl Viewer {
     }
 
     /// Life's sessions, for the autosave. The window is hidden first, since they may take a while to stop.
-    pub fn into_sessions(self) -> Result<Vec<Leaving>> {
+    pub fn into_sessions(self) -> Result<Vec<ClosingSession>> {
         self.screen.window.set_visible(false);
         self.hidden.unwrap_or(self.scene).into_sessions()
     }
@@ -59,7 +59,7 @@ impl Viewer {
     /// Life's sessions, when the display is gone. The window is leaked, since dropping it would use the
     /// display.
     #[cfg(target_os = "linux")]
-    pub fn abandon(self) -> Result<Vec<Leaving>> {
+    pub fn abandon(self) -> Result<Vec<ClosingSession>> {
         mem::forget((self.gui, self.screen));
         self.hidden.unwrap_or(self.scene).into_sessions()
     }

@@ -15,7 +15,7 @@ use crate::util::time::Instant;
 const SAVE_RATE: f64 = 2e8;
 
 /// A session that is to be autosaved, as its window or terminal closes.
-pub struct Leaving {
+pub struct ClosingSession {
     pub session: Session,
     /// Whether it was the one on the screen, and so is to be the last world. A session that was not is
     /// autosaved only because it has unsaved work.

@@ -16,6 +16,6 @@ mod session_json;
 #[cfg(test)]
 mod tests;
 
-pub use commands::Leaving;
+pub use commands::ClosingSession;
 pub use folder::AutosaveFolder;
-pub use offer::{Autosaved, Offer};
+pub use offer::{Autosaved, AvailableAutosaves};

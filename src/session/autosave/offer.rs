@@ -28,14 +28,14 @@ pub struct Autosaved {
 
 /// Every autosave that no session has open.
 #[derive(Clone, Default)]
-pub struct Offer {
+pub struct AvailableAutosaves {
     /// The last world comes first, and then the other unsaved work, the latest first.
     pub worlds: Vec<Autosaved>,
     /// For each autosave that cannot be read, why.
     pub notes: Vec<String>,
 }
 
-impl Offer {
+impl AvailableAutosaves {
     /// What the state folder has, if there is one.
     pub fn usual() -> Self {
         AutosaveFolder::usual().map(|folder| Self::find(&folder)).unwrap_or_default()

@@ -6,7 +6,7 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::{AutosaveFolder, Offer};
+use super::{AutosaveFolder, AvailableAutosaves};
 use crate::engine::{EngineKind, EngineSelector};
 use crate::grid::{Edges, Fill, Point, Size};
 use crate::session::state::Session;
@@ -26,7 +26,7 @@ fn folder() -> (tempfile::TempDir, AutosaveFolder) {
 }
 
 fn continued(folder: &AutosaveFolder) -> Session {
-    Offer::find(folder).worlds[0].open(&EngineSelector::cpu()).unwrap()
+    AvailableAutosaves::find(folder).worlds[0].open(&EngineSelector::cpu()).unwrap()
 }
 
 fn generation_and_population(session: &mut Session) -> [u64; 2] {
@@ -92,7 +92,7 @@ fn an_edit_is_autosaved_while_the_session_runs_and_is_offered_once_that_is_gone(
     digest(&mut running);
     running.autosaver.due = running.autosave_due().map(|_| Instant::now());
     running.autosave_if_due().unwrap();
-    assert!(Offer::find(&folder).worlds.is_empty());
+    assert!(AvailableAutosaves::find(&folder).worlds.is_empty());
     drop(running);
     assert_eq!(generation_and_population(&mut continued(&folder)), [0, 5]);
 }
@@ -112,10 +112,10 @@ fn an_offer_does_not_touch_work_that_has_since_taken_its_file_s_name() {
         .unwrap()
         .set_modified(std::time::UNIX_EPOCH)
         .unwrap();
-    let stale = Offer::find(&folder);
+    let stale = AvailableAutosaves::find(&folder);
     leave("glider");
     assert!(stale.worlds[0].discard().unwrap_err().to_string().contains("another teralife"));
-    assert_eq!(Offer::find(&folder).unsaved_work().count(), 2);
+    assert_eq!(AvailableAutosaves::find(&folder).unsaved_work().count(), 2);
 }
 
 #[test]
@@ -141,8 +141,8 @@ fn an_autosave_with_no_past_or_of_a_later_version_is_never_pushed_out() {
     for _ in 0..3 {
         session(Setup::new().pattern("block")).autosave_at_the_end(&folder, true).unwrap();
     }
-    assert_eq!(Offer::find(&folder).unsaved_work().count(), 2);
-    let mut old = Offer::find(&folder).worlds[1].open(&EngineSelector::cpu()).unwrap();
+    assert_eq!(AvailableAutosaves::find(&folder).unsaved_work().count(), 2);
+    let mut old = AvailableAutosaves::find(&folder).worlds[1].open(&EngineSelector::cpu()).unwrap();
     let mut expected = Setup::new().pattern(temporary.path().join("last-3.tlife")).build().unwrap();
     assert!(old.has_unsaved_edits() && digest(&mut old) == expected.digest().unwrap());
 
@@ -150,7 +150,7 @@ fn an_autosave_with_no_past_or_of_a_later_version_is_never_pushed_out() {
     for _ in 0..3 {
         session(Setup::new().pattern("block")).autosave_at_the_end(&folder, true).unwrap();
     }
-    assert!(Offer::find(&folder).notes[0].contains("version 99"));
+    assert!(AvailableAutosaves::find(&folder).notes[0].contains("version 99"));
 }
 
 /// The fixture is a blinker from `blinker.rle`, under the steps that are undone here.

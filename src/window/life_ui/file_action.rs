@@ -1,13 +1,13 @@
 //! What a file is wanted for.
 
-use crate::session::Meant;
+use crate::session::GenerationToSave;
 use crate::window::actions::ExportKind;
 
 /// What is to be done with the path that the user is asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileAction {
     Open,
-    Save(Meant),
+    Save(GenerationToSave),
     Export(ExportKind),
 }
 

@@ -12,7 +12,7 @@ use crate::Count;
 use crate::grid::{BigPoint, BigRect};
 use crate::pattern::{Metadata, Symmetry};
 use crate::rule::Rule;
-use crate::session::{Clip, Meant, PasteMode};
+use crate::session::{Clip, GenerationToSave, PasteMode};
 use crate::simulation::Setup;
 use crate::window::actions::{Action, ViewOption};
 use crate::window::worker::SessionCommand;
@@ -64,7 +64,7 @@ pub enum Intent {
     UseTypedPath(FileAction, PathBuf),
     /// Use a path with no more questions.
     UsePath(FileAction, PathBuf),
-    Save(SaveDestination, Meant),
+    Save(SaveDestination, GenerationToSave),
 
     // Tabs, and closing.
     /// Show the tab that has this place in the bar.

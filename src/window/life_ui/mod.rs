@@ -43,7 +43,7 @@ use crate::engine::{EngineSelector, WorldSpec};
 use crate::gpu::Gpu;
 use crate::grid::{BigRect, Fill, Point};
 use crate::lab::search::RuleChoice;
-use crate::session::{Clip, Leaving, Meant, Pace, Session, Written};
+use crate::session::{Clip, ClosingSession, GenerationToSave, Pace, SaveOutcome, Session};
 use crate::simulation::{OwnFile, Setup};
 use crate::util::count::JsonCount;
 use crate::view::render::{Colouring, Look};
@@ -126,7 +126,7 @@ impl LifeUi {
     }
 
     /// Ends the workers, and returns the sessions that are to be autosaved.
-    pub fn into_sessions(self) -> Result<Vec<Leaving>> {
+    pub fn into_sessions(self) -> Result<Vec<ClosingSession>> {
         self.tabs.into_sessions(self.offer.is_shown())
     }
 
@@ -787,11 +787,15 @@ impl LifeUi {
             self.ask(Dialog::Generation(GenerationDialog { destination }));
             return Ok(());
         }
-        self.save_generation(destination, Meant::Design)
+        self.save_generation(destination, GenerationToSave::Design)
     }
 
     /// Saves in the world's own file, if that is meant and will do. Otherwise it asks for a path.
-    fn save_generation(&mut self, destination: SaveDestination, meant: Meant) -> Result<()> {
+    fn save_generation(
+        &mut self,
+        destination: SaveDestination,
+        meant: GenerationToSave,
+    ) -> Result<()> {
         let action = FileAction::Save(meant);
         let own_file = match destination {
             SaveDestination::OwnFile => saving::usable_own_file(self.state(), meant).cloned(),
@@ -810,7 +814,7 @@ impl LifeUi {
         Ok(())
     }
 
-    fn finish_saving(&mut self, file: OwnFile, written: Written) {
+    fn finish_saving(&mut self, file: OwnFile, written: SaveOutcome) {
         let text = saving::describe(self.state(), &file.path, &written);
         self.banner.tell_until_edited(text, written.edit_count);
         if saving::leaves_unsaved_work(self.state(), &written) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::file_action::FileAction;
 use crate::Result;
 use crate::pattern::{FileFormat, Output};
-use crate::session::{Meant, Written};
+use crate::session::{GenerationToSave, SaveOutcome};
 use crate::simulation::{OwnFile, losses};
 use crate::util::format;
 use crate::window::actions::ExportKind;
@@ -16,30 +16,35 @@ const CREDIT_NOTE: &str = "Its name and author are now in a comment, as what it 
 const UNSAVED_NOTE: &str = "The edits still count as unsaved.";
 
 /// What would be left out of a file in the format that this path asks for, if anything.
-fn losses_in(state: &SessionState, path: &Path, meant: Meant) -> Result<Option<String>> {
-    let generation = if meant == Meant::Design { &state.design } else { &state.generation };
+fn losses_in(state: &SessionState, path: &Path, meant: GenerationToSave) -> Result<Option<String>> {
+    let generation =
+        if meant == GenerationToSave::Design { &state.design } else { &state.generation };
     Ok(losses(FileFormat::of(path)?, state.world, generation, &state.metadata))
 }
 
-fn holds_all(state: &SessionState, path: &Path, meant: Meant) -> bool {
+fn holds_all(state: &SessionState, path: &Path, meant: GenerationToSave) -> bool {
     matches!(losses_in(state, path, meant), Ok(None))
 }
 
 /// The world's own file, if that can be written and its format holds all of the world.
-pub fn usable_own_file(state: &SessionState, meant: Meant) -> Option<&OwnFile> {
+pub fn usable_own_file(state: &SessionState, meant: GenerationToSave) -> Option<&OwnFile> {
     let file = state.file.as_ref()?;
     (holds_all(state, &file.path, meant) && Output::new(&file.path).is_ok()).then_some(file)
 }
 
 /// Says why the world needs another file, if the format of its own file cannot hold it.
-pub fn why_not_the_own_file(state: &SessionState, meant: Meant) -> Option<String> {
+pub fn why_not_the_own_file(state: &SessionState, meant: GenerationToSave) -> Option<String> {
     let path = &state.file.as_ref()?.path;
     let Ok(Some(losses)) = losses_in(state, path, meant) else { return None };
     Some(format!("It needs a new file, since {losses}."))
 }
 
 /// The path with the first ending that leaves nothing out: its own, `.rle` or `.tlife`.
-pub fn path_that_holds_all(state: &SessionState, path: PathBuf, meant: Meant) -> PathBuf {
+pub fn path_that_holds_all(
+    state: &SessionState,
+    path: PathBuf,
+    meant: GenerationToSave,
+) -> PathBuf {
     if path.extension().is_some() && holds_all(state, &path, meant) {
         return path;
     }
@@ -65,12 +70,12 @@ pub fn would_replace_other_work(state: &SessionState, path: &Path) -> bool {
 }
 
 /// Whether there is still unsaved work after this was written, as there may be after an export.
-pub fn leaves_unsaved_work(state: &SessionState, written: &Written) -> bool {
+pub fn leaves_unsaved_work(state: &SessionState, written: &SaveOutcome) -> bool {
     !written.is_a_save() && state.has_unsaved_edits
 }
 
 /// The message for a file that has been written. `state` is from before the session is told of it.
-pub fn describe(state: &SessionState, path: &Path, written: &Written) -> String {
+pub fn describe(state: &SessionState, path: &Path, written: &SaveOutcome) -> String {
     let mut lines = vec![written.describe(&format::path(path))];
     let is_the_own_file = state.file.as_ref().is_some_and(|own| own.is(path));
     if state.metadata.has_stale_credit() && !is_the_own_file {

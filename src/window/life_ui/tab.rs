@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::closing::UnsavedChoice;
 use super::view::{FitReason, WorldView};
-use crate::session::Pace;
+use crate::session::{Pace, PopulationCount};
 use crate::util::format;
 use crate::window::worker::{SessionCommand, Worker};
 
@@ -77,7 +77,7 @@ impl Tab {
     /// The window's title while this tab is shown. `None` until the population is known.
     pub fn title(&self) -> Option<String> {
         let state = &self.worker.state;
-        let [generation, population] = state.population_series.latest.as_ref()?;
+        let PopulationCount { generation, population } = state.population_series.latest.as_ref()?;
         // A paused world's title waits for its count, so that it is never of another generation.
         let is_counted = self.worker.is_caught_up() && *generation == state.generation;
         if !state.is_running && !is_counted {

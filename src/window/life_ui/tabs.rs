@@ -5,7 +5,7 @@ use std::path::Path;
 use super::closing::{CloseTarget, UnsavedChoice};
 use super::tab::Tab;
 use crate::Result;
-use crate::session::{Leaving, SPEEDS};
+use crate::session::{ClosingSession, SPEEDS};
 use crate::window::worker::{SessionCommand, SessionState, Worker};
 
 /// The setting of the speed at which a world runs flat out. Those above it exist only on the plane.
@@ -130,7 +130,7 @@ impl Tabs {
 
     /// The sessions to autosave: the one that was shown, and any other with unsaved work. If a last world
     /// `is_still_offered`, the untouched default soup does not take its place.
-    pub fn into_sessions(self, is_still_offered: bool) -> Result<Vec<Leaving>> {
+    pub fn into_sessions(self, is_still_offered: bool) -> Result<Vec<ClosingSession>> {
         let shown = self.shown_at_quitting.unwrap_or(self.shown);
         let mut sessions = Vec::new();
         let mut failure = None;
@@ -140,7 +140,7 @@ impl Tabs {
             let was_shown = index == shown && !is_passed_over && !is_discarded;
             match tab.worker.into_session() {
                 Ok(session) if was_shown || session.has_unsaved_edits() => {
-                    sessions.push(Leaving { session, was_shown })
+                    sessions.push(ClosingSession { session, was_shown })
                 }
                 Ok(_) => {}
                 Err(error) => failure = Some(error),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::WorldSpec;
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Metadata;
-use crate::session::{Clip, Meant, PasteMode, SaveJob, Session, Turn, Written};
+use crate::session::{Clip, GenerationToSave, PasteMode, SaveJob, SaveOutcome, Session, Turn};
 use crate::simulation::{OwnFile, WorldCopy};
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
@@ -57,8 +57,8 @@ pub enum SessionCommand {
     /// Answered by [`WorkerEvent::WorldCopied`].
     CopyWorld,
     /// Answered by [`WorkerEvent::SaveJob`].
-    BeginSave(Meant),
-    NoteWritten(OwnFile, Written),
+    BeginSave(GenerationToSave),
+    NoteWritten(OwnFile, SaveOutcome),
     LoseFile,
     Discard,
     RefreshStats,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{ScrollArea, Ui};
 
 use super::parts::{ButtonRow, room_for_contents};
-use crate::session::Meant;
+use crate::session::GenerationToSave;
 use crate::util::format;
 use crate::window::life_ui::closing::{CloseTarget, UnsavedChoice};
 use crate::window::life_ui::file_action::{FileAction, SaveDestination};
@@ -57,10 +57,10 @@ impl GenerationDialog {
         ui.label(format!("The world is now at generation {}.", state.generation.short()));
         // In the world's own file the present generation becomes the design. Elsewhere it is only a copy.
         let present = match self.destination {
-            SaveDestination::OwnFile => Meant::Present,
-            SaveDestination::AnotherFile => Meant::Snapshot,
+            SaveDestination::OwnFile => GenerationToSave::Present,
+            SaveDestination::AnotherFile => GenerationToSave::Snapshot,
         };
-        ButtonRow::new("Save the design", Intent::Save(self.destination, Meant::Design))
+        ButtonRow::new("Save the design", Intent::Save(self.destination, GenerationToSave::Design))
             .button("Save the present generation", Intent::Save(self.destination, present))
             .show(ui)
     }

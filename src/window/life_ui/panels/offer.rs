@@ -5,14 +5,14 @@ use std::mem;
 use egui::{Button, Ui};
 
 use crate::Result;
-use crate::session::{Autosaved, Offer};
+use crate::session::{Autosaved, AvailableAutosaves};
 use crate::util::format;
 use crate::window::actions::Action;
 use crate::window::life_ui::intent::Intent;
 
 pub struct AutosaveOffer {
     /// The worlds that have been neither continued nor discarded.
-    offer: Offer,
+    offer: AvailableAutosaves,
     /// Whether the banner offers them. If it does not, the File menu still can.
     is_shown: bool,
 }
@@ -20,7 +20,7 @@ pub struct AutosaveOffer {
 impl AutosaveOffer {
     /// Unsaved work is offered at every start. A last world that has no unsaved work is offered only if
     /// the window `opens_the_default_soup`.
-    pub fn new(mut offer: Offer, opens_the_default_soup: bool) -> Self {
+    pub fn new(mut offer: AvailableAutosaves, opens_the_default_soup: bool) -> Self {
         let has_unsaved_work = offer.unsaved_work().next().is_some();
         if has_unsaved_work && !opens_the_default_soup {
             offer.worlds.retain(Autosaved::is_unsaved);

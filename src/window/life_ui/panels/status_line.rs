@@ -27,7 +27,7 @@ pub struct StatusLine<'a> {
 impl StatusLine<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<Intent> {
         let state = self.state;
-        let population = state.population_series.latest.as_ref().map(|[_, population]| population);
+        let population = state.population_series.latest.as_ref().map(|latest| &latest.population);
         show_count(ui, "Generation", Some(&state.generation));
         show_count(ui, "Population", population);
         match self.busy_label() {

@@ -17,7 +17,7 @@ use super::file_action::FileAction;
 use super::host::Host;
 use crate::engine::EngineSelector;
 use crate::pattern::Output;
-use crate::session::{Autosaved, Meant, SaveJob};
+use crate::session::{Autosaved, GenerationToSave, SaveJob};
 use crate::simulation::{OwnFile, Setup};
 use crate::window::worker::{CopiedWorld, SessionCommand, Worker};
 use crate::{Error, Result};
@@ -105,7 +105,12 @@ impl BackgroundTask {
     }
 
     /// Asks a worker for a job that writes this file. Its answer is to be given to [`Self::use_save_job`].
-    pub fn save(&mut self, path: &Path, meant: Meant, worker: &mut Worker) -> Result<()> {
+    pub fn save(
+        &mut self,
+        path: &Path,
+        meant: GenerationToSave,
+        worker: &mut Worker,
+    ) -> Result<()> {
         self.stage = Some(TaskStage::WaitingForSaveJob(Output::new(path)?));
         worker.send(SessionCommand::BeginSave(meant));
         Ok(())

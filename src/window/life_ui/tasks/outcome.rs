@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Error;
-use crate::session::{Session, Written};
+use crate::session::{SaveOutcome, Session};
 use crate::simulation::OwnFile;
 use crate::window::life_ui::file_action::FileAction;
 use crate::window::life_ui::panels::Gallery;
@@ -42,7 +42,7 @@ pub enum TaskOutcome {
         sessions: Vec<Session>,
         failure: Option<Error>,
     },
-    Written(OwnFile, Written),
+    Written(OwnFile, SaveOutcome),
     Counted(Box<Gallery>),
     /// A message for the user, and nothing else.
     Message(String),

@@ -35,7 +35,7 @@ fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation()
     assert!(camera(&app).exactly_seen().contains(&bounds));
 
     let population =
-        |app: &App| world(app).population_series.latest.clone().unwrap()[1].wrapping_u64();
+        |app: &App| world(app).population_series.latest.clone().unwrap().population.wrapping_u64();
     let before = population(&app);
     app.state_mut().tabs.shown_mut().view.pane.camera = first_view;
     settle(&mut app);

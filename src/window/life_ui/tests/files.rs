@@ -2,7 +2,7 @@
 
 use super::*;
 
-const SAVE: FileAction = FileAction::Save(Meant::Design);
+const SAVE: FileAction = FileAction::Save(GenerationToSave::Design);
 
 #[test]
 fn a_pattern_opens_in_a_tab_and_leaving_asks_about_each_unsaved_one() {

@@ -19,7 +19,7 @@ use egui_kittest::kittest::Queryable;
 use super::*;
 use crate::engine::EngineKind;
 use crate::grid::{Rect, Size};
-use crate::session::{AutosaveFolder, Offer};
+use crate::session::{AutosaveFolder, AvailableAutosaves};
 use crate::view::camera::Camera;
 
 type App = Harness<'static, LifeUi>;
@@ -39,7 +39,7 @@ fn app_of(setup: Setup) -> App {
 }
 
 fn app_with_autosaves(setup: Setup, autosaves: Option<AutosaveFolder>) -> App {
-    let offer = autosaves.as_ref().map(Offer::find).unwrap_or_default();
+    let offer = autosaves.as_ref().map(AvailableAutosaves::find).unwrap_or_default();
     let host = Host {
         selector: setup.selector(),
         rule_access: setup.rule_access.clone(),

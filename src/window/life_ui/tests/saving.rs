@@ -36,7 +36,7 @@ impl Folder {
 
     /// Autosaves as the window does when it has closed.
     fn leave(&self, app: App) {
-        for Leaving { mut session, was_shown } in app.into_state().into_sessions().unwrap() {
+        for ClosingSession { mut session, was_shown } in app.into_state().into_sessions().unwrap() {
             session.autosave_at_the_end(&self.autosaves(), was_shown).unwrap();
         }
     }
@@ -115,7 +115,9 @@ fn a_snapshot_leaves_the_design_unsaved() {
     let mut app = folder.open("corner.rle");
     draw_a_far_cell(&mut app);
     press(&mut app, Modifiers::NONE, Key::Tab);
-    app.state_mut().use_path(FileAction::Save(Meant::Snapshot), folder.path("ash.rle")).unwrap();
+    app.state_mut()
+        .use_path(FileAction::Save(GenerationToSave::Snapshot), folder.path("ash.rle"))
+        .unwrap();
     settle(&mut app);
     assert_eq!(generation_and_population(&folder.path("ash.rle")), [16, 4]);
     assert_eq!(tab(&app).name(), "corner.rle*");
@@ -142,11 +144,13 @@ fn an_export_neither_replaces_the_world_s_file_nor_counts_as_saving() {
     let mut app = app_of(Setup::new().pattern(&own).max_age(9).engine(EngineKind::Cpu));
     draw_a_far_cell(&mut app);
     assert_eq!(
-        path_that_holds_all(world(&app), own.clone(), Meant::Design),
+        path_that_holds_all(world(&app), own.clone(), GenerationToSave::Design),
         folder.path("corner.tlife")
     );
     let mut save_in = |name: &str| {
-        app.state_mut().use_path(FileAction::Save(Meant::Design), folder.path(name)).unwrap();
+        app.state_mut()
+            .use_path(FileAction::Save(GenerationToSave::Design), folder.path(name))
+            .unwrap();
         settle(&mut app);
         (app.state().banner.message().unwrap().to_owned(), tab(&app).name())
     };
@@ -185,7 +189,7 @@ fn unsaved_work_outlasts_other_visits_and_comes_back_with_its_history_and_its_fi
     assert!(title_after("^s").starts_with("corner.rle - "));
     assert_eq!(generation_and_population(&folder.path("corner.rle")), [0, 4]);
     folder.leave(app);
-    assert_eq!(Offer::find(&folder.autosaves()).unsaved_work().count(), 0);
+    assert_eq!(AvailableAutosaves::find(&folder.autosaves()).unsaved_work().count(), 0);
 }
 
 #[test]
@@ -220,7 +224,7 @@ fn the_world_that_was_shown_is_autosaved_though_another_tab_was_asked_about() {
 #[test]
 fn work_is_discarded_only_on_purpose() {
     let folder = Folder::with(&[("corner.rle", CORNER)]);
-    let unsaved = || Offer::find(&folder.autosaves()).unsaved_work().count();
+    let unsaved = || AvailableAutosaves::find(&folder.autosaves()).unsaved_work().count();
     let edited = || {
         let mut app = folder.open("corner.rle");
         draw_a_far_cell(&mut app);
