@@ -196,11 +196,13 @@ impl CpuTile {
             return *stored;
         }
         let mut row = Row::default();
+        // Check the machine code after changing this loop. If the compiler unrolls it, every caller
+        // gets its row as 32 scalars, even from a wide tile.
         for word in 0..self.words {
-            for stream in 0..STREAMS {
-                let at = stream * STREAM_WORDS + word;
-                row.0[at] = stored.0[at + first_word];
-            }
+            (0..STREAMS).for_each(|stream| {
+                row.0[stream * STREAM_WORDS + word] =
+                    stored.0[stream * STREAM_WORDS + first_word + word];
+            });
         }
         row
     }
@@ -217,10 +219,10 @@ impl CpuTile {
             return;
         }
         for word in 0..self.words {
-            for stream in 0..STREAMS {
-                let at = stream * STREAM_WORDS + word;
-                stored.0[at + first_word] = row.0[at];
-            }
+            (0..STREAMS).for_each(|stream| {
+                stored.0[stream * STREAM_WORDS + first_word + word] =
+                    row.0[stream * STREAM_WORDS + word];
+            });
         }
     }
 
