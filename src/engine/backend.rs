@@ -8,8 +8,8 @@ use crate::gpu::Gpu;
 
 /// Says which worlds its engine supports, and makes that engine.
 ///
-/// A backend for grids refuses every other space. The plane's backend wraps such a backend to step a
-/// strip or the plane on it.
+/// A backend for grids refuses every other space. The plane's backend wraps such a backend to step
+/// a strip or the plane on it.
 pub trait Backend: Send + Sync {
     /// The engine's name on the command line.
     fn name(&self) -> &'static str;
@@ -17,8 +17,8 @@ pub trait Backend: Send + Sync {
     /// The hardware, in a few words.
     fn describe(&self) -> String;
 
-    /// The bytes that a world takes. If the engine does not support the world's space, rule or size, the
-    /// error says why.
+    /// The bytes that a world takes. If the engine does not support the world's space, rule or
+    /// size, the error says why.
     fn memory_needed(&self, world: WorldSpec) -> Result<u64>;
 
     /// A new engine for a world, in which every cell is dead.

@@ -11,7 +11,8 @@ use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
 use crate::util::memory;
 
-/// Loading Mesa's drivers maps about half a gigabyte, and they crash if `ulimit` does not allow that.
+/// Loading Mesa's drivers maps about half a gigabyte, and they crash if `ulimit` does not allow
+/// that.
 const DRIVERS_ADDRESS_SPACE: u64 = 2 << 30;
 
 /// Which engine steps a world.
@@ -96,8 +97,8 @@ impl EngineChoice {
         Ok(())
     }
 
-    /// Opens the adapters that are named, or else the first adapter that works. In that case, processes
-    /// that share a machine take its GPUs in turn, by their `local_rank`.
+    /// Opens the adapters that are named, or else the first adapter that works. In that case,
+    /// processes that share a machine take its GPUs in turn, by their `local_rank`.
     pub fn open_gpus(&self, local_rank: usize) -> Result<OpenedGpus> {
         match self.kind {
             EngineKind::Cpu if self.adapters.is_empty() => return Ok(OpenedGpus::default()),

@@ -37,8 +37,8 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// Replaces the engine's cells by the soup. The middle half of its columns is left empty, so that
-    /// the engine has something to skip.
+    /// Replaces the engine's cells by the soup. The middle half of its columns is left empty, so
+    /// that the engine has something to skip.
     pub fn new(engine: &'a mut dyn Engine) -> Result<Self> {
         let grid = engine.world().require_a_grid()?;
         let GridSpec { size, rule, .. } = grid;

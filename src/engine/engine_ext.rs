@@ -23,7 +23,8 @@ pub trait EngineExt: Engine {
         self.unbounded_mut().map(|world| world.quadtree_mut()).transpose()
     }
 
-    /// Replaces the cells of any rectangle, across edges too. Where there is no cell, none is written.
+    /// Replaces the cells of any rectangle, across edges too. Where there is no cell, none is
+    /// written.
     fn write_around(&mut self, cells: &Cells) -> Result<()> {
         self.world().space.scatter(cells, |piece| self.write(piece))
     }

@@ -20,7 +20,8 @@ pub trait Engine: CellReader {
     /// Replaces every cell by the soup's.
     fn fill_random(&mut self, soup: &Soup) -> Result<()>;
 
-    /// Replaces the cells of a rectangle that lies within [`Space::rect`](crate::grid::Space::rect).
+    /// Replaces the cells of a rectangle that lies within
+    /// [`Space::rect`](crate::grid::Space::rect).
     fn write(&mut self, cells: &Cells) -> Result<()>;
 
     /// Compiles and allocates what this many generations will need, so that timings can exclude it.

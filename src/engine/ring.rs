@@ -11,7 +11,8 @@ pub struct Ring {
     /// The size of the grid inside it.
     size: Size,
     /// Each cell's bits, with layer 0 lowest. The row above the grid comes first, with its corners.
-    /// Then come the row below with its corners, the column to the west, and the column to the east.
+    /// Then come the row below with its corners, the column to the west, and the column to the
+    /// east.
     pub cells: Vec<u32>,
 }
 

@@ -90,7 +90,8 @@ impl EngineSelector {
             return Ok(known.clone());
         }
         let OpenedGpus { backend, notes } = self.choice.open_gpus(0)?;
-        // If another thread has opened the GPUs meanwhile, its backend and its notes are the ones kept.
+        // If another thread has opened the GPUs meanwhile, its backend and its notes are the ones
+        // kept.
         let keep = || {
             self.add_notes(notes);
             backend.map(|backend| Arc::new(backend) as _)
@@ -174,9 +175,9 @@ impl EngineSelector {
         self.select(world)?.memory_needed(world)
     }
 
-    /// Makes an engine with the first candidate that can make one. Only trying shows whether a GPU has
-    /// the memory for a world, and whether its driver compiles the rule. If every candidate fails, the
-    /// error is the first candidate's.
+    /// Makes an engine with the first candidate that can make one. Only trying shows whether a GPU
+    /// has the memory for a world, and whether its driver compiles the rule. If every candidate
+    /// fails, the error is the first candidate's.
     pub fn make_engine(&self, world: WorldSpec) -> Result<Selected> {
         let mut candidates = VecDeque::from(self.candidates(world)?);
         let mut failures = Vec::new();
@@ -226,8 +227,8 @@ impl LazyGpu for EngineSelector {
     }
 }
 
-/// A new engine. On a hardware GPU its kernels are compiled now, while a failure can still be met by
-/// choosing another backend.
+/// A new engine. On a hardware GPU its kernels are compiled now, while a failure can still be met
+/// by choosing another backend.
 fn prepared_engine(backend: &dyn Backend, world: WorldSpec) -> Result<Box<dyn Engine>> {
     let mut engine = backend.engine(world)?;
     if backend.gpu().is_some_and(|gpu| !gpu::is_software(&gpu.info)) {

@@ -61,6 +61,7 @@ pub trait SlabDevices: Send + Sync {
     /// rows to a size.
     fn memory_needed(&self, world: GridSpec, stored: &dyn Fn(Size) -> Size) -> Result<u64>;
 
-    /// Makes a slab on the device of this number. The size of `world` is that of the slab's own rows.
+    /// Makes a slab on the device of this number. The size of `world` is that of the slab's own
+    /// rows.
     fn slab(&self, device: usize, world: GridSpec, part: SlabPart) -> Result<Box<dyn SlabEngine>>;
 }

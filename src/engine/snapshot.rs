@@ -121,7 +121,8 @@ impl Capture {
         Ok(true)
     }
 
-    /// Reads all the rectangles that are left. It refuses if the free memory might not hold the snapshot.
+    /// Reads all the rectangles that are left. It refuses if the free memory might not hold the
+    /// snapshot.
     pub fn finish(mut self, cells: &mut (impl CellReader + ?Sized)) -> Result<Snapshot> {
         if self.unread.len() > 0 && !memory::has_room_for(self.most_bytes) {
             let needed = format::bytes(self.most_bytes);

@@ -23,7 +23,7 @@ impl Area {
         Self { columns: columns.start / CELLS..columns.end.div_ceil(CELLS), rows }
     }
 
-    /// The same columns and as many rows, from row `top` on.
+    /// This area, moved up or down so that its first row is `top`.
     pub fn moved_to(&self, top: u32) -> Self {
         Self { columns: self.columns.clone(), rows: top..top + self.rows.len() as u32 }
     }
@@ -45,7 +45,8 @@ impl Area {
         Rect::new(corner, columns.len() as i64, self.rows.len() as i64)
     }
 
-    /// The layer and row of each of its lines of texels, in the order that a [`TexelStore`] has them.
+    /// The layer and row of each of its lines of texels, in the order that a [`TexelStore`] has
+    /// them.
     pub fn lines(&self, layers: usize) -> impl Iterator<Item = (usize, u32)> {
         (0..layers).flat_map(move |layer| self.rows.clone().map(move |row| (layer, row)))
     }
@@ -55,7 +56,8 @@ impl Area {
         self.moved_to(part.ghost_rows.above + self.rows.start)
     }
 
-    /// Copies this area's texels, in the order of [`Area::lines`], into the cells that they overlap.
+    /// Copies this area's texels, in the order of [`Area::lines`], into the cells that they
+    /// overlap.
     pub fn unpack(&self, world: GridSpec, texels: &[Texel], cells: &mut Cells) {
         let lines = self.lines(cells.layers()).zip(texels.chunks(self.columns.len()));
         for ((layer, row), line) in lines {
@@ -73,9 +75,9 @@ impl Area {
     }
 }
 
-/// An engine's cells, as texels. An area's texels are listed layer by layer, and each layer in reading
-/// order. Cells past the world's width are dead. Rows are counted from the first that is stored, which
-/// in a slab may be a ghost row.
+/// An engine's cells, as texels. An area's texels are listed layer by layer, and each layer in
+/// reading order. Cells past the world's width are dead. Rows are counted from the first that is
+/// stored, which in a slab may be a ghost row.
 pub trait TexelStore {
     /// Where its rows lie in the world.
     fn part(&self) -> SlabPart;

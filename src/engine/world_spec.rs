@@ -30,8 +30,8 @@ impl WorldSpec {
         self.space.is_unbounded()
     }
 
-    /// Whether only the engines for grids can step it. Hashlife and sparse step patches that have no
-    /// edges, under rules of the nearest neighbours.
+    /// Whether only the engines for grids can step it. Hashlife and sparse step patches that have
+    /// no edges, under rules of the nearest neighbours.
     pub fn needs_a_dense_engine(self) -> bool {
         match self.space {
             Space::Grid(_) | Space::Strip(_) => true,
@@ -55,8 +55,8 @@ impl WorldSpec {
     }
 
     /// Whether the cells far from the pattern stay all alike, in a way that can be tracked. An
-    /// unbounded world needs that. Under birth on zero, the cells beside a dead edge would differ from
-    /// the rest.
+    /// unbounded world needs that. Under birth on zero, the cells beside a dead edge would differ
+    /// from the rest.
     pub fn has_a_uniform_background(self) -> bool {
         let can_be_tracked = !self.rule.is_state_rule() && self.space.edges() != Edges::Dead;
         !self.rule.births_on_zero() || can_be_tracked

@@ -22,8 +22,8 @@ pub struct ClusterEngine {
 }
 
 impl ClusterEngine {
-    /// Has every rank make its share: on the CPU if `on_cpu` is set, and otherwise on the backend that
-    /// the rank has opened.
+    /// Has every rank make its share: on the CPU if `on_cpu` is set, and otherwise on the backend
+    /// that the rank has opened.
     pub fn new(leader: &Arc<Leader>, world: GridSpec, on_cpu: bool) -> Result<Self> {
         if leader.ranks > world.size.height() as usize {
             refuse!("a {} world has too few rows for {} ranks", world.size, leader.ranks);
@@ -148,8 +148,8 @@ impl Engine for ClusterEngine {
             Ok(responses.iter().all(|response| response.is_done))
         })?;
         if is_signalled {
-            // Another rank's signal is raised again here, since only rank 0 knows whether there is a
-            // checkpoint to save before the job ends.
+            // Another rank's signal is raised again here, since only rank 0 knows whether there is
+            // a checkpoint to save before the job ends.
             signal_hook::low_level::raise(signal_hook::consts::SIGTERM)?;
         }
         Ok(done)

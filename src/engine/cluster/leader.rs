@@ -37,7 +37,8 @@ impl RankCall {
     }
 }
 
-/// The number by which the ranks know one world. Dropping it frees every rank's share of that world.
+/// The number by which the ranks know one world. Dropping it frees every rank's share of that
+/// world.
 pub struct WorldHandle {
     leader: Arc<Leader>,
     number: u64,
@@ -58,8 +59,9 @@ impl WorldHandle {
         self.ask((0..self.ranks()).map(|rank| RankCall::new(rank, request.clone())).collect())
     }
 
-    /// Makes some calls, which the ranks work on in parallel, and returns the responses in order. The
-    /// ranks must be in ascending order: rank 0 does its own part before it waits for any other.
+    /// Makes some calls, which the ranks work on in parallel, and returns the responses in order.
+    /// The ranks must be in ascending order: rank 0 does its own part before it waits for any
+    /// other.
     pub fn ask(&self, calls: Vec<RankCall>) -> Result<Vec<RankResponse>> {
         let mut own_worker = self.leader.own_worker.lock().unwrap_or_else(PoisonError::into_inner);
         for call in calls.iter().filter(|call| call.rank > 0) {

@@ -53,8 +53,8 @@ pub enum RankRequest {
     Act(SlabAction),
 }
 
-/// A [`GridSpec`] in a form that can be sent. It has the text of any rule file, which the other ranks
-/// may be unable to read.
+/// A [`GridSpec`] in a form that can be sent. It has the text of any rule file, which the other
+/// ranks may be unable to read.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PortableGrid {
     width: u32,

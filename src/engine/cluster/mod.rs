@@ -31,8 +31,8 @@ use rank_worker::RankWorker;
 pub use tasks::share_tasks;
 use transport::MpiJob;
 
-/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks, and returns
-/// its result. The other ranks handle its requests, and return `None`.
+/// Joins the job. Rank 0 calls `lead` with a selector whose engines are on all the ranks, and
+/// returns its result. The other ranks handle its requests, and return `None`.
 pub fn run<T>(
     choice: &EngineChoice,
     lead: impl FnOnce(EngineSelector) -> Result<T>,

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use super::transport::{self, MpiJob};
 use crate::Result;
 
-/// Joins the job. Rank 0 calls `lead`, and returns its result. The other ranks call `work` on each task
-/// that they are sent, and return `None` once `lead` has returned.
+/// Joins the job. Rank 0 calls `lead`, and returns its result. The other ranks call `work` on each
+/// task that they are sent, and return `None` once `lead` has returned.
 ///
 /// `lead` is given the number of ranks, and a function that runs one round. A round has at most one
 /// task for each rank, and returns the results in the order of the tasks.

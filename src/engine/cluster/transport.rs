@@ -76,8 +76,8 @@ pub fn receive<T: DeserializeOwned>(rank: usize) -> (T, Vec<u8>) {
     }
 }
 
-/// Exchanges ghost rows with the neighbouring ranks, for [`RankShare::swap`]. The sends do not block,
-/// so two ranks that send to each other cannot deadlock.
+/// Exchanges ghost rows with the neighbouring ranks, for [`RankShare::swap`]. The sends do not
+/// block, so two ranks that send to each other cannot deadlock.
 fn swap(outgoing: &[GhostMessage]) -> Vec<Vec<Texel>> {
     let world = SimpleCommunicator::world();
     let peer = |message: &GhostMessage| world.process_at_rank(message.to_rank as i32);

@@ -1,7 +1,7 @@
 //! Where the CPU engine's cells are, where they change, and so which rows a pass must step.
 //!
-//! A tile is tracked in *bands* of 16 rows. A set of its bands is a 64-bit mask, with the top band in
-//! the lowest bit.
+//! A tile is tracked in *bands* of 16 rows. A set of its bands is a 64-bit mask, with the top band
+//! in the lowest bit.
 
 use std::ops::Range;
 

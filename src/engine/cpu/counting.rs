@@ -89,8 +89,8 @@ impl TileGrid {
 
     /// The tally of the texels that begin in some bands of a tile.
     ///
-    /// A digest hashes whole texels. So where two tiles share a texel, the western tile counts all of
-    /// it, and the eastern tile none.
+    /// A digest hashes whole texels. So where two tiles share a texel, the western tile counts all
+    /// of it, and the eastern tile none.
     #[inline(always)]
     pub fn tally(&self, tile: usize, bands: u64, size: Size) -> Tally {
         let mut tally = Tally::default();
@@ -159,8 +159,8 @@ impl TileGrid {
         }
     }
 
-    /// For each group, the cells of some rows that are not dead and lie in `slice`. Each row is given
-    /// as its tile and its first line. `slice` masks a group, in the low byte of each stream.
+    /// For each group, the cells of some rows that are not dead and lie in `slice`. Each row is
+    /// given as its tile and its first line. `slice` masks a group, in the low byte of each stream.
     #[inline(always)]
     fn count_in_groups(&self, rows: &[(&CpuTile, usize)], slice: Texel) -> [u32; ROW_GROUPS] {
         let mut sums = [0u32; ROW_GROUPS];

@@ -50,8 +50,8 @@ pub struct CpuEngine {
     /// Set if the world is narrow and its rule only counts neighbours. `advance` then uses this in
     /// place of passes.
     narrow: Option<(NarrowLayout, TotalisticStepper)>,
-    /// The column and row of each cell that the ring shows. It is empty unless the edges are twisted
-    /// and the engine has the whole world: a slab is given its ring.
+    /// The column and row of each cell that the ring shows. It is empty unless the edges are
+    /// twisted and the engine has the whole world: a slab is given its ring.
     ring_sources: Vec<[u32; 2]>,
     /// The vector instructions that it uses.
     level: Level,
@@ -145,8 +145,8 @@ impl CpuEngine {
     }
 }
 
-/// The height of the tiles for a grid. Tall tiles waste least on their halos, so they are as tall as
-/// leaves enough of them for the threads.
+/// The height of the tiles for a grid. Tall tiles waste least on their halos, so they are as tall
+/// as leaves enough of them for the threads.
 fn tile_rows_for(GridSpec { size, rule, .. }: GridSpec) -> u32 {
     let is_small = size.area() <= ONE_THREAD_AREA;
     let wanted_tiles = if is_small { 1 } else { TILES_PER_THREAD * threads::count() as u32 };

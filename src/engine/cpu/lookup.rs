@@ -1,8 +1,8 @@
 //! Steps a batch of scratch rows by looking up each cell's 3x3 configuration.
 //!
-//! A row's layers are first spread to a byte a cell, in *phase order*: the first cell of every group,
-//! then the second of every group, and so on. Spreading then takes only shifts of whole vectors, and a
-//! cell's neighbours along the row are one phase before it and one phase after.
+//! A row's layers are first spread to a byte a cell, in *phase order*: the first cell of every
+//! group, then the second of every group, and so on. Spreading then takes only shifts of whole
+//! vectors, and a cell's neighbours along the row are one phase before it and one phase after.
 
 use std::array;
 use std::ops::Range;
@@ -22,8 +22,8 @@ const ROW_PIECES: usize = PHASES * ROW_GROUPS / PIECE_CELLS;
 /// phase is only as long as the groups that are stepped.
 type RowStates = [u8; (PHASES + 3) * ROW_GROUPS];
 
-/// The state of a cell that has this bit in layer 0, and this counter in the other layers. State 1 is
-/// layer 0 alone, and any higher state is one more than its counter.
+/// The state of a cell that has this bit in layer 0, and this counter in the other layers. State 1
+/// is layer 0 alone, and any higher state is one more than its counter.
 #[inline(always)]
 pub fn state(alive: u8, counter: u8) -> u8 {
     counter + (alive | u8::from(counter != 0))
@@ -138,8 +138,8 @@ impl<const PIECES: usize> LookupIndices<PIECES> {
     }
 }
 
-/// Turns a row's layers into `states`, with an extra phase at each end. `rows` is the scratch buffer
-/// from that row of layer 0 on.
+/// Turns a row's layers into `states`, with an extra phase at each end. `rows` is the scratch
+/// buffer from that row of layer 0 on.
 #[inline(always)]
 fn spread(rows: &[Row], layers: usize, groups: usize, states: &mut RowStates) {
     for phase in 0..PHASES {

@@ -1,8 +1,8 @@
 //! Steps a world of up to 256 columns, which would fill only an eighth of a tile's vectors.
 //!
 //! A stream of such a row is one word, whose ends meet by a rotation, so it needs no halo. The
-//! world is cut into up to eight bands of equal height, and those lie side by side in the words of a
-//! [`Row`]: word `b` of each stream is from band `b`. One vector operation then steps every band.
+//! world is cut into up to eight bands of equal height, and those lie side by side in the words of
+//! a [`Row`]: word `b` of each stream is from band `b`. One vector operation then steps every band.
 
 use std::mem;
 
@@ -34,8 +34,8 @@ impl NarrowLayout {
     /// The most generations that the engine steps in one call, which it does without timing them.
     pub const MAX_GENERATIONS: u64 = 4096;
 
-    /// `None` unless the grid is one narrow tile, its edges are not twisted, and a cell is just alive
-    /// or dead.
+    /// `None` unless the grid is one narrow tile, its edges are not twisted, and a cell is just
+    /// alive or dead.
     pub fn of(grid: &TileGrid) -> Option<Self> {
         let width = grid.world.size.width() as usize;
         let height = grid.world.size.height() as usize;

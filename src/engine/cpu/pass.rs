@@ -1,12 +1,13 @@
 //! Steps some rows of one tile by up to 32 generations.
 //!
-//! The rows are copied to the thread's scratch buffer, with a halo of their neighbours' cells on all
-//! four sides. Each generation spoils the outermost cells that are left, so the halo above and below
-//! is as deep as the pass is long.
+//! The rows are copied to the thread's scratch buffer, with a halo of their neighbours' cells on
+//! all four sides. Each generation spoils the outermost cells that are left, so the halo above and
+//! below is as deep as the pass is long.
 //!
-//! A *batch* of rows goes through every generation while it is in the first-level cache. A row needs
-//! the row below it from the generation before, and the next batch has not been stepped yet. So the
-//! batch moves up by one row with each generation, and the next batch takes the rows that it leaves.
+//! A *batch* of rows goes through every generation while it is in the first-level cache. A row
+//! needs the row below it from the generation before, and the next batch has not been stepped yet.
+//! So the batch moves up by one row with each generation, and the next batch takes the rows that it
+//! leaves.
 
 use std::cell::RefCell;
 use std::mem;
@@ -128,8 +129,8 @@ impl<'a> TilePass<'a> {
         }
     }
 
-    /// Runs the pass in the thread's scratch `buffer`, writes the rows to `next`, and adds what they
-    /// show to `found`.
+    /// Runs the pass in the thread's scratch `buffer`, writes the rows to `next`, and adds what
+    /// they show to `found`.
     #[inline(always)]
     fn run<S: Simd>(
         &self,
@@ -273,8 +274,8 @@ impl<'a> TilePass<'a> {
         }
     }
 
-    /// Prefetches two lines for a row of the current batch: the line one batch further down, which is
-    /// fetched next, and the line of `next` that this row's output is written to.
+    /// Prefetches two lines for a row of the current batch: the line one batch further down, which
+    /// is fetched next, and the line of `next` that this row's output is written to.
     #[inline(always)]
     fn prefetch(&self, row: usize, next: &CpuTile) {
         let y = self.own_rows.start as usize + row;
@@ -312,8 +313,8 @@ impl<'a> TilePass<'a> {
         }
     }
 
-    /// Copies a finished row to `next`, without its halo, and adds what it shows to `band`. After the
-    /// last row of a band, `band` is recorded in `found` and emptied.
+    /// Copies a finished row to `next`, without its halo, and adds what it shows to `band`. After
+    /// the last row of a band, `band` is recorded in `found` and emptied.
     #[inline(always)]
     fn write_row(
         &self,

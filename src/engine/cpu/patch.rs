@@ -164,7 +164,8 @@ const BANDS: usize = PATCH_SIDE / BAND_ROWS;
 /// The words of each stream that the bands take, at 16 bits each.
 const BAND_WORDS: usize = BANDS / 4;
 
-/// A scratch row as its four streams, of which each band has 16 bits. The bands fill the first half.
+/// A scratch row as its four streams, of which each band has 16 bits. The bands fill the first
+/// half.
 #[inline(always)]
 fn band_streams(row: &mut Row) -> &mut [[u16; 2 * BANDS]; STREAMS] {
     bytemuck::cast_mut(row)
@@ -173,8 +174,8 @@ fn band_streams(row: &mut Row) -> &mut [[u16; 2 * BANDS]; STREAMS] {
 /// Steps a patch with a grid's [`Stepper`]. Only the `wanted_rows` are copied back.
 ///
 /// A `Stepper` takes rows that are far wider than a patch. So the patch is cut into 16 bands, which
-/// lie side by side in rows 1 to 4 of a sheet. Each band's ends meet its neighbours' wrongly, but that
-/// spoils no more cells than the patch's edges do anyway.
+/// lie side by side in rows 1 to 4 of a sheet. Each band's ends meet its neighbours' wrongly, but
+/// that spoils no more cells than the patch's edges do anyway.
 #[inline(always)]
 pub(super) fn step_banded<S: Simd>(
     simd: S,
@@ -197,8 +198,8 @@ pub(super) fn step_banded<S: Simd>(
         }
     }
     for generation in 1..=generations {
-        // Above each band goes the last row of the band before it, and below each band goes the first
-        // row of the band after it.
+        // Above each band goes the last row of the band before it, and below each band goes the
+        // first row of the band after it.
         let [above, first, .., last, below] =
             &mut buffer[sheet_start(generation - 1)..][..BAND_ROWS + 2]
         else {

@@ -5,8 +5,8 @@ use std::ops::Range;
 /// The cells across a patch, and down it.
 pub const PATCH_SIDE: usize = 64;
 
-/// The most generations that a patch is stepped by. Nothing is known of the cells outside it, so each
-/// generation spoils one more ring of its cells, from the outside in.
+/// The most generations that a patch is stepped by. Nothing is known of the cells outside it, so
+/// each generation spoils one more ring of its cells, from the outside in.
 pub const PATCH_DEPTH: u32 = 16;
 
 /// The rows, and the columns, that are still right after [`PATCH_DEPTH`] generations.

@@ -193,7 +193,8 @@ impl GateEmitter {
     /// Adds the gate that computes a node into `output`, after any gates that it needs.
     fn emit(&mut self, node: usize, output: GateOperand) {
         let (table, leaves) = self.cover.gate(node);
-        // The table ignores the inputs that the gate lacks, so the cell's own row stands in for them.
+        // The table ignores the inputs that the gate lacks, so the cell's own row stands in for
+        // them.
         let mut inputs = [GateOperand { section: ScratchSection::From, offset: 1 }; 3];
         for (input, &leaf) in inputs.iter_mut().zip(&leaves) {
             *input = self.operands[leaf].unwrap_or_else(|| {

@@ -1,12 +1,13 @@
 //! Finds which cells live under a range rule, from a summed-area table.
 //!
-//! An entry of the table is the sum of the values of all the cells above it and to its west, its own
-//! row and column included. A cell's *total* is then a few entries, each times a factor:
-//! [`RangeSum::corners`] lists those terms. Entries may wrap around, since only their differences are
-//! used.
+//! An entry of the table is the sum of the values of all the cells above it and to its west, its
+//! own row and column included. A cell's *total* is then a few entries, each times a factor:
+//! [`RangeSum::corners`] lists those terms. Entries may wrap around, since only their differences
+//! are used.
 //!
-//! Rows go in at the bottom, and only the last `2 * range + 2` rows of the table are kept. They are in
-//! the phase order of `lookup`, so a running sum along a row takes one vector addition for each phase.
+//! Rows go in at the bottom, and only the last `2 * range + 2` rows of the table are kept. They are
+//! in the phase order of `lookup`, so a running sum along a row takes one vector addition for each
+//! phase.
 
 // The loops over lanes are plain indexed ones, which the compiler inlines and vectorises.
 #![allow(clippy::needless_range_loop)]
@@ -109,7 +110,8 @@ pub struct SummedArea<'a, T> {
     totals: &'a mut [T],
     /// The number of rows that have been added.
     added: usize,
-    /// The next row to add: each stream of each layer, as `stride` groups from the start of the halo.
+    /// The next row to add: each stream of each layer, as `stride` groups from the start of the
+    /// halo.
     input: Vec<u8>,
     /// For each stream and group, the cells that would be born in the low byte, and the cells that
     /// would survive in the high byte.
@@ -122,7 +124,8 @@ struct PlacedTerm<T> {
     factor: T,
     /// Where its row begins in [`SummedArea::rows`].
     row_start: usize,
-    /// The cell of that row which it reads for the first own cell, counted from the start of the halo.
+    /// The cell of that row which it reads for the first own cell, counted from the start of the
+    /// halo.
     first_cell: usize,
 }
 
@@ -156,8 +159,8 @@ impl<'a, T: Total> SummedArea<'a, T> {
 
     /// Adds the row in `input` to the bottom of the table.
     ///
-    /// An entry is the entry above it, plus the sum of the groups to its west, plus the sum of its own
-    /// group up to its phase.
+    /// An entry is the entry above it, plus the sum of the groups to its west, plus the sum of its
+    /// own group up to its phase.
     #[inline(always)]
     pub fn add_row(&mut self) {
         self.added += 1;

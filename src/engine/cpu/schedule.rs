@@ -34,7 +34,8 @@ const SWAPS_PER_TASK: usize = 4;
 /// What the schedule keeps for a tile.
 pub struct TileState {
     pub activity: TileActivity,
-    /// The buffer for the tile's next state. After a pass, the stepped bands hold their previous state.
+    /// The buffer for the tile's next state. After a pass, the stepped bands hold their previous
+    /// state.
     pub spare: CpuTile,
     /// The bands that the latest pass steps. A commit sets it to 0 if none of them has changed.
     pub stepped: u64,
@@ -56,7 +57,8 @@ pub struct Schedule {
     pub usual_length: u32,
     /// Whether bands that cannot change are skipped.
     pub skips: bool,
-    /// The generations over which [`TileActivity::changed`] records changes. `None` before any pass.
+    /// The generations over which [`TileActivity::changed`] records changes. `None` before any
+    /// pass.
     period: Option<u32>,
     /// The length of the last pass that was committed, or 0.
     last_length: u32,
@@ -138,8 +140,8 @@ impl Schedule {
         }
     }
 
-    /// Steps the tiles of a pass until the budget is spent, and at least one tile. It goes on with the
-    /// pass that is under way if that has the same length, and otherwise begins a new one.
+    /// Steps the tiles of a pass until the budget is spent, and at least one tile. It goes on with
+    /// the pass that is under way if that has the same length, and otherwise begins a new one.
     pub fn work(
         &mut self,
         grid: &TileGrid,
@@ -185,8 +187,8 @@ impl Schedule {
     /// Puts a finished pass's rows in place, and records what it found.
     pub fn commit(&mut self, grid: &mut TileGrid) {
         let length = self.current_length.take().expect("a pass has finished");
-        // A single short pass between long ones keeps the long ones' period: cells that repeated with
-        // that period still do, unless a change could reach them during the short pass.
+        // A single short pass between long ones keeps the long ones' period: cells that repeated
+        // with that period still do, unless a change could reach them during the short pass.
         let keeps_period = self.period.is_some_and(|period| period != length)
             && length < self.usual_length
             && length != self.last_length;
@@ -224,8 +226,8 @@ impl Schedule {
             let height = grid.tiling.rows(index).len();
             let skipped = bands_of(0..height as u32) & !state.stepped;
             tile.allocate();
-            // If most bands were stepped, it is quicker to swap the two buffers whole, and then swap
-            // the skipped bands back.
+            // If most bands were stepped, it is quicker to swap the two buffers whole, and then
+            // swap the skipped bands back.
             let bands = if skipped.count_ones() < state.stepped.count_ones() {
                 mem::swap(tile, &mut state.spare);
                 skipped

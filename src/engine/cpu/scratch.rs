@@ -1,8 +1,8 @@
 //! The layout of a thread's scratch buffer, in which a pass steps its rows.
 //!
-//! The buffer is a slice of [`Row`](super::tile::Row)s. Each layer has two *sheets* of them, one for
-//! the even generations and one for the odd. After the last layer come the *working rows*, which a
-//! stepper uses for its temporaries:
+//! The buffer is a slice of [`Row`](super::tile::Row)s. Each layer has two *sheets* of them, one
+//! for the even generations and one for the odd. After the last layer come the *working rows*,
+//! which a stepper uses for its temporaries:
 //!
 //! ```text
 //! | layer 0: even sheet, odd sheet | layer 1: even sheet, odd sheet | ... | working rows |

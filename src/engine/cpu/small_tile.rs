@@ -119,8 +119,8 @@ fn step_totalistic<S: Simd>(
     trim_and_compare(simd, &mut next[..1], &tiles[around[CENTRE] as usize..][..1])
 }
 
-/// Steps a tile under any circuit. For that, `next` holds the patch with its rows in plain order, and
-/// with the background taken out.
+/// Steps a tile under any circuit. For that, `next` holds the patch with its rows in plain order,
+/// and with the background taken out.
 #[inline(always)]
 fn step_any<S: Simd>(
     simd: S,

@@ -1,12 +1,12 @@
 //! Steps a patch of states by 16 generations, from remembered results for 16x16 cells.
 //!
-//! A lookup costs as much for one cell as a circuit does for hundreds, and the machines that are built
-//! in rule tables have few distinct parts of this size. So a patch is cut into *squares* of 8x8 cells,
-//! and equal squares get the same number. The *result* of 2x2 squares is the number of the square in
-//! their middle, four generations on.
+//! A lookup costs as much for one cell as a circuit does for hundreds, and the machines that are
+//! built in rule tables have few distinct parts of this size. So a patch is cut into *squares* of
+//! 8x8 cells, and equal squares get the same number. The *result* of 2x2 squares is the number of
+//! the square in their middle, four generations on.
 //!
-//! The patch's 8x8 squares thus give 7x7 results, which are squares again. Those give 6x6, then 5x5,
-//! and then the 4x4 squares of the patch's middle, 16 generations on.
+//! The patch's 8x8 squares thus give 7x7 results, which are squares again. Those give 6x6, then
+//! 5x5, and then the 4x4 squares of the patch's middle, 16 generations on.
 
 use std::array;
 
@@ -31,7 +31,8 @@ const MISS_COST: i32 = 2;
 const MAX_DEBT: i32 = 1 << 17;
 /// The patches for which the cache is then bypassed.
 const BYPASS_PATCHES: u32 = 4096;
-/// The debt with which the cache is tried again. It is bypassed again soon, unless it now does better.
+/// The debt with which the cache is tried again. It is bypassed again soon, unless it now does
+/// better.
 const DEBT_AFTER_BYPASS: i32 = MAX_DEBT - MAX_DEBT / 16;
 
 /// The states of each of a square's rows, as the bytes of a word.

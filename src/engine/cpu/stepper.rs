@@ -1,7 +1,7 @@
 //! Steps a batch of scratch rows by one generation, in the fastest way that the rule allows.
 //!
-//! A *verdict* is a row that says which cells their neighbours let be born or survive. Some steppers
-//! find it first, and then run a circuit that turns it into each layer's next value.
+//! A *verdict* is a row that says which cells their neighbours let be born or survive. Some
+//! steppers find it first, and then run a circuit that turns it into each layer's next value.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -5,8 +5,8 @@
 //! another stream, and need no shift.
 //!
 //! The same byte of all four streams makes a *group* of 32 adjacent cells. Groups 1 to 62 are the
-//! tile's own. Groups 0 and 63 are empty, with room for the *halo*: the cells of the tiles on either
-//! side that a pass needs.
+//! tile's own. Groups 0 and 63 are empty, with room for the *halo*: the cells of the tiles on
+//! either side that a pass needs.
 
 use std::array;
 use std::ops::Range;
@@ -95,8 +95,8 @@ impl Row {
         self.0[word] |= u64::from(bit) << (cell / STREAMS % 64);
     }
 
-    /// The row as texels, in a tile that begins at column `left`. The first texel is the one that has
-    /// that column, and the cells of other tiles are dead.
+    /// The row as texels, in a tile that begins at column `left`. The first texel is the one that
+    /// has that column, and the cells of other tiles are dead.
     #[inline(always)]
     pub fn to_texels(self, left: u32) -> Texels<TILE_TEXELS> {
         let mut words = [[0u8; ROW_GROUPS]; STREAMS];
@@ -249,8 +249,8 @@ impl CpuTile {
         }
     }
 
-    /// Exchanges some lines with another tile of the same shape. Whole [`Row`]s are exchanged, so the
-    /// lines must begin at a multiple of 8, and end at a multiple of 8 or at the tile's end.
+    /// Exchanges some lines with another tile of the same shape. Whole [`Row`]s are exchanged, so
+    /// the lines must begin at a multiple of 8, and end at a multiple of 8 or at the tile's end.
     pub fn swap_lines(&mut self, other: &mut Self, lines: Range<usize>) {
         let (first_row, _) = self.locate(lines.start);
         let rows = first_row..(lines.end * self.words).div_ceil(STREAM_WORDS);

@@ -13,7 +13,8 @@ use crate::rule::{ByTotal, Rule};
 
 /// A rule that only counts neighbours, as gates.
 pub trait TotalisticRule {
-    /// Which cells live, given the sums of three rows. The cells' own row is the first or the second.
+    /// Which cells live, given the sums of three rows. The cells' own row is the first or the
+    /// second.
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s;
 }
 
@@ -52,8 +53,8 @@ pub enum TotalisticStepper {
 }
 
 impl TotalisticStepper {
-    /// The stepper for a rule's births and survivals, if those depend only on a count of neighbours.
-    /// It knows nothing of any dying states or ages that the rule has.
+    /// The stepper for a rule's births and survivals, if those depend only on a count of
+    /// neighbours. It knows nothing of any dying states or ages that the rule has.
     pub fn for_rule(rule: Rule) -> Option<Self> {
         if rule.has_conways_table() {
             return Some(Self::Conway);
@@ -146,9 +147,9 @@ fn walk<S: Simd, const HALF: usize>(
 
 /// Any Life-like rule, as a polynomial over GF(2), in which XOR adds and AND multiplies.
 ///
-/// Its variables are the cell and the binary digits of the *total*: the live cells among all nine of
-/// its 3x3 configuration. Call the digits `ones`, `twos`, `fours` and `eights`. A total is at most 9,
-/// so the polynomial is
+/// Its variables are the cell and the binary digits of the *total*: the live cells among all nine
+/// of its 3x3 configuration. Call the digits `ones`, `twos`, `fours` and `eights`. A total is at
+/// most 9, so the polynomial is
 ///
 /// ```text
 /// f0 + f1 * twos + f2 * fours + f3 * twos * fours + f4 * eights
@@ -172,7 +173,8 @@ impl Polynomial {
     fn new(by_total: &ByTotal) -> Self {
         // A set of variables is a number, with the cell in bit 0 and the total's digits above it.
         let lives = |variables: usize| by_total[variables % 2][variables / 2] == Some(true);
-        // The coefficient of a product of variables is the parity of the rule over all their subsets.
+        // The coefficient of a product of variables is the parity of the rule over all their
+        // subsets.
         let coefficient = |variables: usize| {
             let subsets = (0..=variables).filter(|subset| subset & !variables == 0);
             (subsets.filter(|&subset| lives(subset)).count() % 2) as u8

@@ -63,8 +63,8 @@ pub fn store<S: Simd>(row: &mut Row, word: usize, vector: S::u64s) {
     vector.store_slice(&mut row.0[word..word + S::u64s::LEN]);
 }
 
-/// Four cells side by side, a vector of each, from this word on. The middle two are those of streams
-/// `2 * HALF` and `2 * HALF + 1`, and the others are their west and east neighbours.
+/// Four cells side by side, a vector of each, from this word on. The middle two are those of
+/// streams `2 * HALF` and `2 * HALF + 1`, and the others are their west and east neighbours.
 ///
 /// Only two neighbours need a shift: west of stream 0 is the bit before in stream 3, and east of
 /// stream 3 is the bit after in stream 0. What is shifted in at a stream's end is garbage, like

@@ -1,6 +1,7 @@
 //! The rules of Life, written out so that they do not depend on the rule parser.
 
-/// Whether a cell is alive in the next generation, given how many of its eight neighbours are alive.
+/// Whether a cell is alive in the next generation, given how many of its eight neighbours are
+/// alive.
 pub fn lives(is_alive: bool, neighbours: u32) -> bool {
     // Both sides are worked out, since a branch on a soup's cells cannot be predicted.
     (is_alive & survives(neighbours)) | (!is_alive & is_born(neighbours))

@@ -1,7 +1,7 @@
 //! A cell's next state under an Investigator rule.
 //!
-//! Only dead and live cells evolve, by a two-state rule. Cells in the other 19 states stay as they are
-//! or blink, and act on their neighbours. The lists of states here are kept apart from those in
+//! Only dead and live cells evolve, by a two-state rule. Cells in the other 19 states stay as they
+//! are or blink, and act on their neighbours. The lists of states here are kept apart from those in
 //! `rule`, which they check.
 
 use super::configuration::StateConfiguration;

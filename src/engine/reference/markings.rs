@@ -1,7 +1,7 @@
 //! A cell's next state under a History or a Super rule.
 //!
-//! These are two-state rules whose cells carry markings. The odd states are alive, and the even states
-//! are dead. The names of states here are kept apart from those in `rule`, which they check.
+//! These are two-state rules whose cells carry markings. The odd states are alive, and the even
+//! states are dead. The names of states here are kept apart from those in `rule`, which they check.
 
 use super::configuration::StateConfiguration;
 use super::values::{ALIVE, DEAD};
@@ -97,8 +97,8 @@ impl MarkedCell {
         }
     }
 
-    /// The state in which a cell of a Super rule is born. A marked cell keeps its mark. Any other cell
-    /// inherits from its parents, which are its live neighbours, unless their states disagree.
+    /// The state in which a cell of a Super rule is born. A marked cell keeps its mark. Any other
+    /// cell inherits from its parents, which are its live neighbours, unless their states disagree.
     fn after_birth(&self) -> u8 {
         let mut parents = self.neighbours.clone();
         parents.retain(|&state| is_alive(state));

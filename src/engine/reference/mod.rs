@@ -1,5 +1,6 @@
-//! The reference stepper, against which everything else is checked. It keeps a byte for each cell, and
-//! works from each rule as it was defined, not from the circuit or the lookup that the engines use.
+//! The reference stepper, against which everything else is checked. It keeps a byte for each cell,
+//! and works from each rule as it was defined, not from the circuit or the lookup that the engines
+//! use.
 //!
 //! | module | has |
 //! |---|---|

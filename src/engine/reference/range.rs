@@ -1,7 +1,7 @@
 //! Counts the neighbours of a range rule, a row of the neighbourhood at a time.
 //!
-//! Each row of the neighbourhood is cut into runs of equal weight. What a run adds to a count is the
-//! difference of two running sums along the grid's row, times that weight.
+//! Each row of the neighbourhood is cut into runs of equal weight. What a run adds to a count is
+//! the difference of two running sums along the grid's row, times that weight.
 
 use std::ops::Range;
 
@@ -18,8 +18,8 @@ struct WeightedRun {
 pub struct RangeCounter {
     /// The runs whose weight is not 0.
     runs: Vec<WeightedRun>,
-    /// For each row with its border, the sum of the values to the left of each position. The sums may
-    /// wrap around, since only their differences are used.
+    /// For each row with its border, the sum of the values to the left of each position. The sums
+    /// may wrap around, since only their differences are used.
     sums: Vec<Vec<i32>>,
     /// The grid's width, without the border.
     width: usize,

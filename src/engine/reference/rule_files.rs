@@ -5,8 +5,8 @@ use std::slice;
 use super::configuration::StateConfiguration;
 use crate::rule::file::{RuleTree, TableSymmetry, Transition, TransitionField, TransitionTable};
 
-/// Walks down from the root, and at each node takes the branch for one cell's state. The last branch
-/// is the new state.
+/// Walks down from the root, and at each node takes the branch for one cell's state. The last
+/// branch is the new state.
 pub fn next_by_tree(tree: &RuleTree, cells: StateConfiguration) -> u8 {
     let root = tree.levels.len() - 1;
     let branch = |node: usize, &at: &usize| {
@@ -25,8 +25,8 @@ pub fn next_by_table(table: &TransitionTable, cells: StateConfiguration) -> u8 {
 /// The new state, if a transition applies. `cells` has the centre and then its neighbours, in the
 /// order of the transition's fields.
 ///
-/// A *bound* variable stands for the same state wherever it occurs in the transition. So every way of
-/// giving states to those variables is tried in turn.
+/// A *bound* variable stands for the same state wherever it occurs in the transition. So every way
+/// of giving states to those variables is tried in turn.
 fn apply(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Option<u8> {
     let set = |index: u32| &table.sets[index as usize];
     let (centre, neighbours) = cells.split_first()?;
@@ -53,8 +53,8 @@ fn apply(table: &TransitionTable, transition: &Transition, cells: &[u8]) -> Opti
     })
 }
 
-/// One of the ways of picking a state from each variable's choices. As `number` counts up, the first
-/// variable varies fastest.
+/// One of the ways of picking a state from each variable's choices. As `number` counts up, the
+/// first variable varies fastest.
 fn assignment(choices: &[Vec<u8>], mut number: usize) -> Vec<u8> {
     let mut values = Vec::new();
     for states in choices {
@@ -64,8 +64,8 @@ fn assignment(choices: &[Vec<u8>], mut number: usize) -> Vec<u8> {
     values
 }
 
-/// Whether each field allows its neighbour's state, in some order of the neighbours that the symmetry
-/// permits.
+/// Whether each field allows its neighbour's state, in some order of the neighbours that the
+/// symmetry permits.
 fn neighbours_match(symmetry: TableSymmetry, fields: &[&[u8]], neighbours: &[u8]) -> bool {
     let TableSymmetry::Turns { turns, mirrored } = symmetry else {
         return match_in_any_order(fields, neighbours);
@@ -81,8 +81,9 @@ fn neighbours_match(symmetry: TableSymmetry, fields: &[&[u8]], neighbours: &[u8]
     matches_in_some_turn(neighbours.to_vec()) || (mirrored && matches_in_some_turn(mirror_image))
 }
 
-/// Whether each field can be given a neighbour of its own. By Hall's marriage theorem, it can if every
-/// group of fields accepts, between them, at least as many neighbours as the group has fields.
+/// Whether each field can be given a neighbour of its own. By Hall's marriage theorem, it can if
+/// every group of fields accepts, between them, at least as many neighbours as the group has
+/// fields.
 fn match_in_any_order(fields: &[&[u8]], neighbours: &[u8]) -> bool {
     // A set of neighbours, or a group of fields, is a bit for each.
     let neighbours_accepted = |allowed: &&[u8]| {

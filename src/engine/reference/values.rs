@@ -36,8 +36,8 @@ fn next_age(age: u8, lives: bool, max_age: u8) -> u8 {
     if lives && age < max_age { age + 1 } else { DEAD }
 }
 
-/// Under a Generations rule, a live cell that fails to survive goes through each dying state in turn,
-/// whatever its neighbours are, and is then dead.
+/// Under a Generations rule, a live cell that fails to survive goes through each dying state in
+/// turn, whatever its neighbours are, and is then dead.
 fn next_state(state: u8, lives: bool, states: u16) -> u8 {
     match state {
         DEAD | ALIVE if lives => ALIVE,

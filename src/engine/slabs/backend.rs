@@ -70,8 +70,8 @@ impl SlabBackend {
         self.devices.gpus().len().max(1)
     }
 
-    /// The bytes that a world takes, with the ghost rows of any slabs that the user has asked for, or
-    /// an error if they are not available.
+    /// The bytes that a world takes, with the ghost rows of any slabs that the user has asked for,
+    /// or an error if they are not available.
     fn check_memory(&self, world: GridSpec) -> Result<u64> {
         // A world in one slab has no ghost rows.
         let slabs = self.least_slabs.filter(|&slabs| slabs > 1).unwrap_or(0);
@@ -82,8 +82,8 @@ impl SlabBackend {
         })
     }
 
-    /// The fewest slabs such that all devices have the same number, and each slab fits its device. If
-    /// `is_a_share`, even a single slab has ghost rows.
+    /// The fewest slabs such that all devices have the same number, and each slab fits its device.
+    /// If `is_a_share`, even a single slab has ghost rows.
     fn slab_count(&self, world: GridSpec, is_a_share: bool) -> Result<u32> {
         let fits = |size: Size, count: u32| {
             self.slabs_fit(GridSpec { size, ..world }, count, count > 1 || is_a_share)

@@ -1,4 +1,5 @@
-//! The engine that is made of slabs. It passes each call on to them, and puts their answers together.
+//! The engine that is made of slabs. It passes each call on to them, and puts their answers
+//! together.
 
 use std::time::Duration;
 
@@ -79,8 +80,8 @@ impl Slabs {
         }
     }
 
-    /// Runs `work` on each device's slabs, and returns whether it has finished on them all. The first
-    /// device has the calling thread, and each other device gets a thread of its own.
+    /// Runs `work` on each device's slabs, and returns whether it has finished on them all. The
+    /// first device has the calling thread, and each other device gets a thread of its own.
     fn on_each_device(
         &mut self,
         work: impl Fn(&mut [Slab]) -> Result<bool> + Sync,

@@ -1,7 +1,7 @@
 //! How many ghost rows a slab has, and how they are filled from its neighbours.
 //!
-//! Only the columns in which the neighbour has cells are copied. Any cells that the ghost rows have in
-//! other columns are out of date, and are killed.
+//! Only the columns in which the neighbour has cells are copied. Any cells that the ghost rows have
+//! in other columns are out of date, and are killed.
 
 use std::mem;
 use std::ops::Range;
@@ -202,8 +202,8 @@ impl GhostExchange<'_> {
         Ok(())
     }
 
-    /// Sends this share's first and last rows to any ranks beside it, and receives theirs. `occupied`
-    /// has each slab's occupied areas.
+    /// Sends this share's first and last rows to any ranks beside it, and receives theirs.
+    /// `occupied` has each slab's occupied areas.
     fn swap_with_ranks(&mut self, occupied: &[Vec<Area>]) -> Result<ReceivedRows> {
         let mut outgoing = Vec::new();
         let mut sides = Vec::new();
@@ -230,8 +230,8 @@ fn occupied_in(occupied: &[Area], rows: Range<u32>) -> Vec<Area> {
     runs.into_iter().map(|columns| Area { columns, rows: rows.clone() }).collect()
 }
 
-/// Kills the cells of an area, apart from those in the `kept` columns. These are disjoint, and sorted
-/// from west to east.
+/// Kills the cells of an area, apart from those in the `kept` columns. These are disjoint, and
+/// sorted from west to east.
 fn kill_except(slab: &mut Slab, area: Area, kept: &[Range<u32>]) -> Result<()> {
     let layers = slab.engine.world().rule.layers();
     let Range { mut start, end } = area.columns;
@@ -246,8 +246,8 @@ fn kill_except(slab: &mut Slab, area: Area, kept: &[Range<u32>]) -> Result<()> {
     Ok(())
 }
 
-/// Some areas of a slab, as a message for another rank. For each area, it has a texel whose first two
-/// words are the area's range of columns, and then the area's texels.
+/// Some areas of a slab, as a message for another rank. For each area, it has a texel whose first
+/// two words are the area's range of columns, and then the area's texels.
 fn pack(areas: Vec<Area>, slab: &mut Slab) -> Result<Vec<Texel>> {
     let mut message = Vec::new();
     for area in areas {

@@ -1,5 +1,5 @@
-//! A world that is cut into *slabs*: runs of whole rows, each in an engine of its own. A world is cut
-//! up for its size, for several GPUs, or to be shared among ranks.
+//! A world that is cut into *slabs*: runs of whole rows, each in an engine of its own. A world is
+//! cut up for its size, for several GPUs, or to be shared among ranks.
 //!
 //! Each slab also stores *ghost rows*, which are copies of its neighbours' nearest rows, and steps
 //! them with its own. They go wrong from the outside in, so they are copied again every so often.

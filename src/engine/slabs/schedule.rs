@@ -79,7 +79,8 @@ impl SlabSchedule {
         }
     }
 
-    /// Records that the cells have been changed from outside, so the ghost rows and the time may both be wrong.
+    /// Records that the cells have been changed from outside, so the ghost rows and the time may
+    /// both be wrong.
     pub fn reset(&mut self) {
         self.valid_rows = 0;
         self.seconds = self.assumed_seconds;

@@ -10,8 +10,8 @@ pub struct GhostMessage {
     pub texels: Vec<Texel>,
 }
 
-/// One process's place among those that hold a world. The ranks have equal runs of rows, from the top
-/// down.
+/// One process's place among those that hold a world. The ranks have equal runs of rows, from the
+/// top down.
 #[derive(Clone, Copy)]
 pub struct RankShare {
     pub rank: usize,

@@ -1,7 +1,7 @@
 //! One slab of a world.
 //!
-//! A slab's engine knows only a grid of the slab's own size, which is centred on (0, 0) as every grid
-//! is. The methods here take and give the coordinates of the whole world.
+//! A slab's engine knows only a grid of the slab's own size, which is centred on (0, 0) as every
+//! grid is. The methods here take and give the coordinates of the whole world.
 
 use crate::Result;
 use crate::engine::slab_engine::SlabEngine;

@@ -15,8 +15,8 @@ fn placeless_cells(world: &mut Simulation) -> Option<Cells> {
 }
 
 /// Has both programs step a soup, and asserts that they agree. `table` is the text of a rule called
-/// `Random`, and `algorithm` is bgolly's. Returns whether any cell is left: a test whose soups all died
-/// would show little.
+/// `Random`, and `algorithm` is bgolly's. Returns whether any cell is left: a test whose soups all
+/// died would show little.
 fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);

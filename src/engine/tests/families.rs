@@ -56,7 +56,8 @@ fn any_world() -> impl Strategy<Value = GridSpec> {
 
 /// Cells in any of the rule's states, most of them in its first few.
 pub fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
-    /// Each cell draws one of these, and is then in a random state from 1 up to that, or dead for 0.
+    /// Each cell draws one of these, and is then in a random state from 1 up to that, or dead for
+    /// 0.
     const HIGHEST_STATES: [u16; 10] = [0, 0, 0, 1, 1, 1, 3, 3, 255, 255];
 
     let mut cells = Cells::new(rect, rule.layers());
@@ -68,8 +69,8 @@ pub fn scattered(rect: Rect, rule: Rule, seed: u64) -> Cells {
     cells
 }
 
-/// Compares an engine with the reference after each of `steps`. An odd seed fills only a corner of the
-/// grid, so that the rest can be skipped.
+/// Compares an engine with the reference after each of `steps`. An odd seed fills only a corner of
+/// the grid, so that the rest can be skipped.
 fn check(engine: &mut dyn Engine, seed: u64, steps: &[u64]) {
     let world = grid_of(engine);
     let grid = world.size.rect();
@@ -144,7 +145,8 @@ proptest! {
     }
 }
 
-/// Past a range of 128 the shader steps every tile, and past 127 the cpu engine's totals are 32 bits.
+/// Past a range of 128 the shader steps every tile, and past 127 the cpu engine's totals are 32
+/// bits.
 #[test]
 fn the_longest_ranges_match() {
     for (size, edges, rule) in [
@@ -168,8 +170,8 @@ fn investigator_rules_match() {
     }
 }
 
-/// A rule table that is too large to expand, so that its rows are searched at each cell. What makes it
-/// large is that each line pairs two cells which are far apart in the order of a decision tree.
+/// A rule table that is too large to expand, so that its rows are searched at each cell. What makes
+/// it large is that each line pairs two cells which are far apart in the order of a decision tree.
 pub fn searched_table_rule() -> Rule {
     let all = Vec::from_iter((0..200).map(|state| state.to_string())).join(",");
     let mut text =

@@ -1,6 +1,7 @@
 //! The gpu and the cpu engine against the reference, cell for cell.
 //!
-//! This file has the checks and the strategies that its modules share, and the tests of plain grids.
+//! This file has the checks and the strategies that its modules share, and the tests of plain
+//! grids.
 
 mod bgolly;
 pub mod families;
@@ -26,7 +27,8 @@ fn grid_of(engine: &dyn Engine) -> GridSpec {
     engine.world().grid().unwrap()
 }
 
-/// Compares every cell of two engines, and what they count. `when` goes in the message of a failure.
+/// Compares every cell of two engines, and what they count. `when` goes in the message of a
+/// failure.
 #[track_caller]
 fn assert_same(engine: &mut dyn Engine, checker: &mut dyn Engine, when: &str) {
     let world = engine.world();
@@ -203,8 +205,8 @@ proptest! {
     }
 }
 
-/// Every shape that may be raced. A shuffle cannot reach past a subgroup, so the shapes that shuffle
-/// are narrowed to this adapter's subgroups.
+/// Every shape that may be raced. A shuffle cannot reach past a subgroup, so the shapes that
+/// shuffle are narrowed to this adapter's subgroups.
 fn every_candidate(gpu: &Gpu) -> Vec<KernelShape> {
     let narrowed = |shape: KernelShape| KernelShape {
         lanes: if shape.shuffle { shape.lanes.min(gpu.subgroup_size()) } else { shape.lanes },

@@ -12,8 +12,8 @@ enum Event {
     /// The world works towards this many generations for the shortest time slice, which may stop in
     /// the middle of a pass.
     Slice(u64),
-    /// A built-in pattern is put down at this column and row, which are near a corner of a tile or of
-    /// the world.
+    /// A built-in pattern is put down at this column and row, which are near a corner of a tile or
+    /// of the world.
     Drop(&'static str, [u32; 2]),
     /// A snapshot is taken, the engine steps on, and the snapshot is restored.
     Rewind(u64),

@@ -27,8 +27,8 @@ fn range_rule_with_birth_on_zero() -> impl Strategy<Value = Rule> {
     select(rules.to_vec()).prop_map(|rule| rule.parse().unwrap())
 }
 
-/// Steps a rectangle of random cells by each of `steps`, and compares all that it can have reached with
-/// the reference.
+/// Steps a rectangle of random cells by each of `steps`, and compares all that it can have reached
+/// with the reference.
 fn check(algorithm: AlgorithmChoice, world: WorldSpec, seed: u64, steps: &[u64]) {
     let WorldSpec { space, rule } = world;
     let generations: u64 = steps.iter().sum();
@@ -44,7 +44,8 @@ fn check(algorithm: AlgorithmChoice, world: WorldSpec, seed: u64, steps: &[u64])
     engine.write(&cells.cropped(patch)).unwrap();
     steps.iter().for_each(|&generations| engine.step(generations).unwrap());
 
-    // An unbounded world stores only what differs from its background, and a grid stores every cell.
+    // An unbounded world stores only what differs from its background, and a grid stores every
+    // cell.
     let mut reference = Reference::new(grid);
     Background::at(rule, &0.into()).exchange(rule, &mut cells);
     reference.write(&cells).and_then(|()| reference.step(generations)).unwrap();

@@ -86,7 +86,8 @@ const WORD_BYTES: i64 = size_of::<u64>() as i64;
 pub struct Graph<'a> {
     pub steps: Vec<VectorStep>,
     circuit: &'a Circuit,
-    /// The circuit as three-input gates. It is set only with AVX-512, where each is one instruction.
+    /// The circuit as three-input gates. It is set only with AVX-512, where each is one
+    /// instruction.
     cover: Option<Cover>,
     /// The index of each of `steps`.
     known_steps: HashMap<VectorStep, Value>,
@@ -202,8 +203,8 @@ impl<'a> Graph<'a> {
     }
 
     /// The live cells at a place. Stream -1 is the west neighbours of stream 0, which are stream 3
-    /// shifted by a bit. Stream 4 is the east neighbours of stream 3, which are stream 0 shifted the
-    /// other way.
+    /// shifted by a bit. Stream 4 is the east neighbours of stream 3, which are stream 0 shifted
+    /// the other way.
     fn live(&mut self, at: VectorPlace) -> Value {
         let stored = VectorPlace { stream: at.stream.rem_euclid(STREAMS as i64), ..at };
         let own = self.load(stored.offset_in(0));
@@ -261,8 +262,8 @@ impl<'a> Graph<'a> {
 /// A row or a stream and its two neighbours, in an order that lets gates be shared.
 ///
 /// Rows go in pairs, 0 with 1 and 2 with 3, and so do streams. The pair comes first, and then the
-/// neighbour outside it. Both members of a pair thus have the same first two, and the gates that read
-/// only those are made once.
+/// neighbour outside it. Both members of a pair thus have the same first two, and the gates that
+/// read only those are made once.
 fn pair_first(index: i64) -> [i64; 3] {
     let outside = if index % 2 == 0 { index - 1 } else { index + 1 };
     [index & !1, index | 1, outside]

@@ -3,9 +3,9 @@
 //! `graph` unrolls the rule's circuit over a few rows, `registers` gives each value a register, and
 //! `x86` encodes the instructions. The code is one straight line, with no branch and no stack.
 //!
-//! Two checks keep the code within the scratch buffer. The assembler asserts that each load and store
-//! lies within the function's [`Reach`]. [`CompiledRule::step`] then asserts that this reach lies
-//! within the buffer, wherever it calls the function.
+//! Two checks keep the code within the scratch buffer. The assembler asserts that each load and
+//! store lies within the function's [`Reach`]. [`CompiledRule::step`] then asserts that this reach
+//! lies within the buffer, wherever it calls the function.
 
 mod graph;
 mod registers;
@@ -61,7 +61,8 @@ impl RowFunction {
 /// above them and one below.
 fn reach(layers: usize, rows: usize) -> Reach {
     let row_bytes = size_of::<Row>() as i64;
-    // The function may be called for any vector of a stream, so each offset stands for a whole stream.
+    // The function may be called for any vector of a stream, so each offset stands for a whole
+    // stream.
     let stream_bytes = (STREAM_WORDS * size_of::<u64>()) as i64;
     let end = (layer_start(layers - 1) + rows) as i64 * row_bytes;
     Reach { from: -row_bytes..=end + row_bytes - stream_bytes, to: 0..=end - stream_bytes }

@@ -59,7 +59,8 @@ impl RegisterAllocator<'_> {
             self.uses[input].pop_front();
         }
         if let Op::Ternary(table) = op {
-            // The first input is overwritten, so prefer one that is spent and already in a register.
+            // The first input is overwritten, so prefer one that is spent and already in a
+            // register.
             let mut order = [0, 1, 2];
             order.sort_by_key(|&i| (!self.is_spent(inputs[i]), self.find(inputs[i]).is_none()));
             op = Op::Ternary(reordered(table, order));
