@@ -146,6 +146,7 @@ impl CharacterView {
     /// Draws the shades of [`CharacterView::camera`].
     pub fn paint(&self, shades: &[Shade], rule: Rule, buffer: &mut Buffer) {
         let colours = colours::table(rule);
+        let has_own_colours = rule.legend().is_some();
         let [across, down] = self.dots();
         let [stride, _] = self.camera.viewport();
         for at in self.area.intersection(buffer.area).positions() {
@@ -157,7 +158,7 @@ impl CharacterView {
             let (symbol, foreground, background) =
                 character(&Vec::from_iter((0..across * down).map(dot)));
             // Under a rule with its own colours, a state above 1 is not a dying one.
-            let symbol = if symbol == '·' && rule.legend().is_some() { 'O' } else { symbol };
+            let symbol = if symbol == '·' && has_own_colours { 'O' } else { symbol };
             buffer[at]
                 .set_char(symbol)
                 .set_fg(colours[usize::from(foreground.0)])
