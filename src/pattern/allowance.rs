@@ -7,7 +7,7 @@ use crate::{Error, Result};
 pub struct Allowance {
     /// `None` for as much as is free.
     limit: Option<u64>,
-    /// The bytes that are needed before the free memory is looked at again.
+    /// The free memory when it was last looked at. It is looked at again only when more is needed.
     known_to_be_free: u64,
 }
 
@@ -21,7 +21,8 @@ impl Allowance {
         self.check_copies(bytes, 1)
     }
 
-    /// As [`Allowance::check`], for cells that will be in memory so many times at once.
+    /// Refuses to go on if there is no room for cells of so many bytes, which will be in memory
+    /// `copies` times at once. A fixed limit counts them only once.
     pub fn check_copies(&mut self, bytes: u64, copies: u64) -> Result<()> {
         let refusal = |limit: u64, why: &str| {
             Err(Error::Limit(format!(

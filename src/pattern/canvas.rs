@@ -5,15 +5,17 @@ use crate::grid::{Point, Rect};
 
 /// Receives a file's cells, in any order. Dead cells are left out.
 pub trait Canvas {
-    /// Each cell from `at` eastwards whose bit is set in `which` is in this state.
+    /// Each cell from `at` eastwards whose bit is set in `which` is in this state. At least one is set.
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()>;
 
     /// `length` cells from `at` eastwards are in this state.
     fn run(&mut self, at: Point, length: i64, state: u8) -> Result<()> {
         self.expect_run(length)?;
-        (0..length).step_by(64).try_for_each(|done| {
-            self.put(Point { x: at.x + done, ..at }, !0 >> (64 - (length - done).min(64)), state)
-        })
+        for done in (0..length).step_by(64) {
+            let cells = (length - done).min(64);
+            self.put(Point { x: at.x + done, ..at }, u64::MAX >> (64 - cells), state)?;
+        }
+        Ok(())
     }
 
     /// Refuses at once a run that is too long to hold.
@@ -48,6 +50,7 @@ impl Canvas for LiveCells<'_> {
 /// The bounds and the highest state of a file's cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measure {
+    /// Around all the cells. `None` if there are none, or if they are far.
     pub bounds: Option<Rect>,
     /// Around the cells in odd states, which are the live ones in a History or Super file.
     pub odd_bounds: Option<Rect>,
@@ -57,7 +60,7 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub fn include(&mut self, rect: Rect, state: u8) {
+    fn include(&mut self, rect: Rect, state: u8) {
         self.bounds = Some(rect.including(self.bounds));
         if state % 2 == 1 {
             self.odd_bounds = Some(rect.including(self.odd_bounds));

@@ -23,7 +23,8 @@ pub fn is_live_row(line: &str) -> bool {
     is_row(line) && line.contains('O')
 }
 
-/// Whether a line is such a row, or more likely one with a typo than a word.
+/// Whether a line is a row with counts, or more likely one with a typo than a word: three quarters
+/// of its characters are those of such a row.
 pub fn is_nearly_row(line: &str) -> bool {
     let usual = line.chars().filter(|c| matches!(c, '.' | 'O' | '0'..='9')).count();
     is_row(line) || (has_digit(line) && line.contains('O') && 4 * usual >= 3 * line.chars().count())

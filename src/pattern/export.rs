@@ -21,6 +21,7 @@ pub struct Export<'a> {
     pub origin: BigPoint,
     /// A macrocell file of the plane is written from this, and the region is then empty.
     pub tree: Option<&'a Quadtree>,
+    /// Gives the cells in one of the region's rectangles.
     pub read: &'a mut dyn FnMut(Rect) -> Result<Cells>,
     /// The pattern's apgcode, if that is what is written. The caller computes it, since that needs
     /// an engine.
@@ -51,10 +52,13 @@ impl Export<'_> {
         Err(Error::Limit(cause.into()).with_remedy(Remedy::Macrocell))
     }
 
-    /// Reads the region from the top down, and gives `each` the pieces that share some rows.
+    /// Reads the region from the top down, and gives `each` one band at a time: the pieces that share
+    /// some rows, from left to right. A band has at least one piece.
     pub(super) fn each_band(&mut self, mut each: impl FnMut(&[Cells]) -> Result<()>) -> Result<()> {
-        self.region.bands().try_for_each(|band| {
-            each(&band.rects().map(&mut *self.read).collect::<Result<Vec<_>>>()?)
-        })
+        for band in self.region.bands() {
+            let pieces: Vec<Cells> = band.rects().map(&mut *self.read).collect::<Result<_>>()?;
+            each(&pieces)?;
+        }
+        Ok(())
     }
 }

@@ -7,8 +7,8 @@ use num_bigint::BigInt;
 
 use super::RuleLine;
 use super::text::{TextReader, after, offset};
-use crate::grid::MAX_COORDINATE;
 use crate::grid::quadtree::MAX_LEVEL;
+use crate::grid::{MAX_COORDINATE, Point};
 use crate::rule::RuleText;
 use crate::util::format;
 use crate::{Count, Result};
@@ -23,7 +23,7 @@ impl TextReader<'_> {
         })
     }
 
-    /// The same, for a coordinate of any size.
+    /// Reads a coordinate as far out as the plane reaches.
     pub fn big_coordinate(&self, line: &str, part: &str) -> Result<BigInt> {
         let within = |value: &BigInt| value.bits() < u64::from(MAX_LEVEL) - 2;
         part.trim().parse().ok().filter(within).ok_or_else(|| {
@@ -32,11 +32,25 @@ impl TextReader<'_> {
         })
     }
 
+    /// Reads a generation, whose digits may be grouped by commas.
     pub fn generation(&self, line: &str, part: &str) -> Result<Count> {
         part.trim().replace(',', "").parse().map_err(|_| {
             let (shown, limit) = (format::quoted(part), Count::MAX_EXPONENT);
             self.error_in(line, part, format!("{shown} is not a generation from 0 to 2^{limit}"))
         })
+    }
+
+    /// Reads a point that is written as `x y`.
+    pub fn point(&self, line: &str, part: &str) -> Result<Point> {
+        let mut numbers = part.split([' ', '\t', ',']).filter(|number| !number.is_empty());
+        match [numbers.next(), numbers.next(), numbers.next()] {
+            [Some(x), Some(y), None] => {
+                Ok(Point { x: self.coordinate(line, x)?, y: self.coordinate(line, y)? })
+            }
+            [.., extra] => {
+                Err(self.error_in(line, extra.unwrap_or(part), "expected two numbers, x and y"))
+            }
+        }
     }
 
     /// Records the text and position of a rule, unless it is blank. It is parsed later.
@@ -51,17 +65,22 @@ impl TextReader<'_> {
 /// comment may begin so too, as in `#revised`.
 pub fn rule_after_tag(line: &str) -> Option<&str> {
     let rest = after(line, "#r")?;
-    let labelled = after(rest, "ule").map(|rule| rule.trim_start_matches([' ', '\t', '=', ':']));
-    let is_known = |text: &&str| is_known_rule(text);
-    let is_one_name = !rest.contains(' ')
+    // As in `#rule = B36/S23`.
+    if let Some(after_word) = after(rest, "ule") {
+        let rule = after_word.trim_start_matches([' ', '\t', '=', ':']);
+        if RuleText::needs_no_file(rule) {
+            return Some(rule);
+        }
+    }
+    // As in `#rMyTable`, but not `#README`.
+    let looks_like_a_name = !rest.contains(' ')
         && rest.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
         && rest.contains(|c: char| !c.is_ascii_uppercase());
-    labelled
-        .filter(is_known)
-        .or((rest.starts_with([' ', '\t']) || is_one_name || is_known(&rest)).then_some(rest))
+    let is_a_rule =
+        rest.starts_with([' ', '\t']) || looks_like_a_name || RuleText::needs_no_file(rest);
+    is_a_rule.then_some(rest)
 }
 
-/// Whether this is a rule that needs no file.
-pub fn is_known_rule(text: &str) -> bool {
-    RuleText::needs_no_file(text)
+pub fn begins_with_a_number(line: &str) -> bool {
+    line.strip_prefix(['-', '+']).unwrap_or(line).starts_with(|c: char| c.is_ascii_digit())
 }

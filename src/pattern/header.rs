@@ -8,6 +8,7 @@ use crate::grid::BigPoint;
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub metadata: Metadata,
+    /// It is parsed only when it is asked for, since a setting may replace a faulty one.
     pub rule: Option<RuleLine>,
     pub embedded_rule: Option<EmbeddedRule>,
     pub generation: Count,
@@ -16,7 +17,16 @@ pub struct Header {
     /// The width and height that it declares, dead margins included.
     pub frame: [i64; 2],
     pub ending: Ending,
+    /// What the reader had to assume or skip.
     pub notes: Vec<String>,
+}
+
+impl Header {
+    /// For a format that declares no size: records that there are so many rows, the last of this width.
+    pub fn add_row_to_frame(&mut self, width: i64, rows: i64) {
+        let [widest, _] = self.frame;
+        self.frame = [widest.max(width), rows];
+    }
 }
 
 /// Whether a file seems to be all there. Only RLE has a mark at its end.
@@ -39,5 +49,6 @@ pub struct RuleLine {
 #[derive(Clone, Debug)]
 pub struct EmbeddedRule {
     pub text: String,
+    /// The number of the text's first line in the pattern's file.
     pub first_line: usize,
 }

@@ -1,4 +1,4 @@
-//! The built-in patterns. A test checks each one's [`Kind`].
+//! The built-in patterns. A test checks each one's [`PatternKind`].
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use crate::util::format;
 
 /// What a pattern is known to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PatternKind {
     StillLife,
     Oscillator {
         period: u64,
@@ -37,7 +37,7 @@ pub enum Kind {
     },
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for PatternKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::StillLife => write!(f, "still life"),
@@ -52,14 +52,16 @@ impl fmt::Display for Kind {
     }
 }
 
+/// One built-in pattern.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: PatternKind,
     pub rule: &'static str,
     /// Who found it and when, where that is known.
     pub discoverer: Option<&'static str>,
     pub description: &'static str,
+    /// The body of an RLE file, without its `!`.
     cells: &'static str,
 }
 
@@ -83,7 +85,11 @@ impl Entry {
 /// The pattern of this name, whatever its case and punctuation.
 pub fn find(name: &str) -> Option<&'static Entry> {
     let is_a_path = name.contains(std::path::is_separator) || name.contains('.');
-    ENTRIES.iter().find(|entry| !is_a_path && format::key(entry.name) == format::key(name))
+    if is_a_path {
+        return None;
+    }
+    let key = format::key(name);
+    ENTRIES.iter().find(|entry| format::key(entry.name) == key)
 }
 
 /// The name that this one may be a typo of.
@@ -94,34 +100,34 @@ pub fn nearest(name: &str) -> Option<&'static str> {
 
 const fn entry(
     name: &'static str,
-    kind: Kind,
+    kind: PatternKind,
     description: &'static str,
     cells: &'static str,
 ) -> Entry {
     Entry { name, kind, rule: "B3/S23", discoverer: None, description, cells }
 }
 
-const fn oscillator(period: u64) -> Kind {
-    Kind::Oscillator { period }
+const fn oscillator(period: u64) -> PatternKind {
+    PatternKind::Oscillator { period }
 }
 
-const fn ship(period: u64, travel: [i64; 2]) -> Kind {
-    Kind::Spaceship { period, travel }
+const fn ship(period: u64, travel: [i64; 2]) -> PatternKind {
+    PatternKind::Spaceship { period, travel }
 }
 
-const fn lasts(lifespan: u64) -> Kind {
-    Kind::Methuselah { lifespan }
+const fn lasts(lifespan: u64) -> PatternKind {
+    PatternKind::Methuselah { lifespan }
 }
 
 #[rustfmt::skip]
 pub const ENTRIES: &[Entry] = &[
-    entry("block", Kind::StillLife, "The commonest thing that stays put.", "2o$2o"),
-    entry("beehive", Kind::StillLife, "Six cells that soups often leave in fours.", "b2o$o2bo$b2o"),
-    entry("loaf", Kind::StillLife, "The third commonest still life.", "b2o$o2bo$bobo$2bo"),
-    entry("boat", Kind::StillLife, "The only still life of five cells.", "2o$obo$bo"),
-    entry("tub", Kind::StillLife, "Four cells around an empty one.", "bo$obo$bo"),
-    entry("pond", Kind::StillLife, "A ring that two gliders can make.", "b2o$o2bo$o2bo$b2o"),
-    entry("eater", Kind::StillLife, "Swallows a glider and mends itself.", "2o$obo$2bo$2b2o"),
+    entry("block", PatternKind::StillLife, "The commonest thing that stays put.", "2o$2o"),
+    entry("beehive", PatternKind::StillLife, "Six cells that soups often leave in fours.", "b2o$o2bo$b2o"),
+    entry("loaf", PatternKind::StillLife, "The third commonest still life.", "b2o$o2bo$bobo$2bo"),
+    entry("boat", PatternKind::StillLife, "The only still life of five cells.", "2o$obo$bo"),
+    entry("tub", PatternKind::StillLife, "Four cells around an empty one.", "bo$obo$bo"),
+    entry("pond", PatternKind::StillLife, "A ring that two gliders can make.", "b2o$o2bo$o2bo$b2o"),
+    entry("eater", PatternKind::StillLife, "Swallows a glider and mends itself.", "2o$obo$2bo$2b2o"),
 
     entry("blinker", oscillator(2), "The smallest oscillator.", "3o").by("John Conway, 1969"),
     entry("toad", oscillator(2), "Two rows that swell and shrink.", "b3o$3o").by("Simon Norton, 1970"),
@@ -160,18 +166,18 @@ pub const ENTRIES: &[Entry] = &[
     entry("schick-engine", ship(12, [6, 0]), "A flickering tail, towed by two lightweight ships.",
         "bo2bo$o$o3bo$4o9b2o$6b3o5b2o$6b2ob2o6b3o$6b3o5b2o$4o9b2o$o3bo$o$bo2bo").by("Paul Schick, 1972"),
 
-    entry("gosper-gun", Kind::Gun { period: 30 }, "The first pattern shown to grow for ever.",
+    entry("gosper-gun", PatternKind::Gun { period: 30 }, "The first pattern shown to grow for ever.",
         "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o")
         .by("Bill Gosper, 1970"),
-    entry("simkin-gun", Kind::Gun { period: 120 }, "Fires gliders from a loop of little more than blocks.",
+    entry("simkin-gun", PatternKind::Gun { period: 120 }, "Fires gliders from a loop of little more than blocks.",
         "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo")
         .by("Michael Simkin, 2015"),
 
-    entry("puffer-train", Kind::Puffer { period: 140 }, "Two ships escort an engine that leaves a wide, smoky wake.",
+    entry("puffer-train", PatternKind::Puffer { period: 140 }, "Two ships escort an engine that leaves a wide, smoky wake.",
         "3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o").by("Bill Gosper, 1971"),
-    entry("blinker-puffer", Kind::Puffer { period: 8 }, "Lays a neat row of blinkers.",
+    entry("blinker-puffer", PatternKind::Puffer { period: 8 }, "Lays a neat row of blinkers.",
         "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o").by("Robert Wainwright, 1984"),
-    entry("space-rake", Kind::Puffer { period: 20 }, "A gun that flies.",
+    entry("space-rake", PatternKind::Puffer { period: 20 }, "A gun that flies.",
         "11b2o5b4o$9b2ob2o3bo3bo$9b4o8bo$10b2o5bo2bo2$8bo$7b2o8b2o$6bo9bo2bo$7b5o4bo2bo$8b4o3b2ob2o$11bo4b2o4$\
          18b4o$o2bo13bo3bo$4bo16bo$o3bo12bo2bo$b4o"),
 
@@ -184,7 +190,7 @@ pub const ENTRIES: &[Entry] = &[
     entry("acorn", lasts(5206), "Seven cells that grow to 633.", "bo$3bo$2o2b3o").by("Charles Corderman, 1971"),
     entry("rabbits", lasts(17331), "Nine cells that multiply to 1744.", "o3b3o$3o2bo$bo").by("Andrew Trevorrow, 1986"),
 
-    entry("replicator", Kind::Replicator { period: 12 }, "Copies itself along a diagonal, in HighLife.",
+    entry("replicator", PatternKind::Replicator { period: 12 }, "Copies itself along a diagonal, in HighLife.",
         "2b3o$bo2bo$o3bo$o2bo$3o").by("Nathan Thompson, 1994").under("B36/S23"),
     entry("bomber", ship(48, [8, 8]), "A HighLife replicator, tamed by a blinker.",
         "3bo$2b2o$bobo$3o2$6b3o$5bobo$5b2o4b3o$5bo")
@@ -195,7 +201,7 @@ pub const ENTRIES: &[Entry] = &[
         .under("/2/3"),
     entry("wireworld-clock", oscillator(6), "An electron goes round a loop, and sends one down the wire each time.",
         ".AC$B2.3CBA4CBA2C$.2C").under("WireWorld"),
-    entry("langtons-ant", Kind::Highway { period: 104 }, "Wanders for about 10,000 steps, and then leaves in a straight line.", "B")
+    entry("langtons-ant", PatternKind::Highway { period: 104 }, "Wanders for about 10,000 steps, and then leaves in a straight line.", "B")
         .by("Christopher Langton, 1986").under("LangtonsAnt"),
     entry("sandpile", lasts(238), "A heap of sand, seven grains deep, that slides into a pattern.",
         "16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G$16G").under("Sandpile"),

@@ -2,8 +2,10 @@
 
 use std::io::Write;
 
+use super::fields::begins_with_a_number;
+use super::prose::take_trailing_prose;
 use super::text::TextReader;
-use super::{Canvas, Export, Header, life105, plaintext};
+use super::{Canvas, Export, Header, life105};
 use crate::Result;
 
 pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
@@ -11,24 +13,16 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
     text.lower_gzip_allowance();
     while let Some(line) = text.next_line()? {
         if line.starts_with(['#', '[']) {
-            life105::directive(text, &line, header)?;
+            life105::take_directive(text, &line, header)?;
         } else if begins_with_a_number(&line) {
-            canvas.put(life105::point(text, &line, &line)?, 1, 1)?;
+            canvas.put(text.point(&line, &line)?, 1, 1)?;
             text.skip_line()?;
         } else {
-            return plaintext::trailing_prose(
-                text,
-                header,
-                begins_with_a_number,
-                "each line is two numbers, x and y",
-            );
+            let expected = "each line is two numbers, x and y";
+            return take_trailing_prose(text, header, begins_with_a_number, expected);
         }
     }
     Ok(())
-}
-
-pub fn begins_with_a_number(line: &str) -> bool {
-    line.strip_prefix(['-', '+']).unwrap_or(line).starts_with(|c: char| c.is_ascii_digit())
 }
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::text::{TextReader, after};
 use super::{Canvas, Header, Measure, RuleLine};
 use crate::Result;
-use crate::grid::{MAX_COORDINATE, Point, Size};
+use crate::grid::{MAX_COORDINATE, Point, Rect, Size};
 
 pub const SIGNATURE: &str = "#MCell";
 
@@ -15,12 +15,14 @@ pub fn read(
     highest_state: u8,
 ) -> Result<()> {
     let mut cells = CellLines { highest_state, ..CellLines::default() };
-    let (mut board, mut wraps) = (None, false);
+    let mut board = None;
+    let mut wraps = false;
     text.lower_gzip_allowance();
     while let Some(line) = text.next_line()? {
         let (tag, value) = line.split_at(line.find([' ', '\t']).unwrap_or(line.len()));
         match tag {
             "#L" => cells.read(text, &line, canvas)?,
+            // The first of these that a file has gives the rule.
             "#GOLLY" | "#RULE" => {
                 header.rule = header.rule.take().or_else(|| text.rule(&line, value))
             }
@@ -43,43 +45,48 @@ pub fn read(
             .rule
             .get_or_insert_with(|| RuleLine { text: "B3/S23".into(), place: text.place(0) });
         if !rule.text.contains(':') {
-            rule.text +=
-                &format!(":{}{},{}", if wraps { 'T' } else { 'P' }, board.width(), board.height());
+            let edges = if wraps { 'T' } else { 'P' };
+            rule.text += &format!(":{edges}{},{}", board.width(), board.height());
         }
-        let grid = board.rect();
-        header.origin = cells.measure.bounds.map(|bounds| {
-            let x = grid.left + (grid.width + 1 - bounds.width) / 2 - bounds.left;
-            Point { x, y: grid.top + (grid.height + 1 - bounds.height) / 2 - bounds.top }.into()
-        });
+        header.origin = cells.measure.bounds.map(|bounds| centring(bounds, board.rect()).into());
     }
     Ok(())
+}
+
+/// The offset that puts some cells in the middle of a grid. An odd margin is wider at the top and left.
+fn centring(cells: Rect, grid: Rect) -> Point {
+    let left_margin = (grid.width + 1 - cells.width) / 2;
+    let top_margin = (grid.height + 1 - cells.height) / 2;
+    Point { x: grid.left + left_margin - cells.left, y: grid.top + top_margin - cells.top }
 }
 
 /// Reads the `#L` lines, which are runs as in RLE. A run may go on in the next line.
 #[derive(Default)]
 struct CellLines {
     highest_state: u8,
+    /// Where the next run begins.
     at: Point,
+    /// The run length whose digits are being read, or 0 if there are none.
     count: i64,
     /// What a prefix adds to the next letter's state.
     base: u16,
+    /// Of the cells so far, for centring them.
     measure: Measure,
 }
 
 impl CellLines {
     fn read(&mut self, text: &mut TextReader, line: &str, canvas: &mut dyn Canvas) -> Result<()> {
+        // A line that is longer than the view would be cut short, so it is refused.
         text.whole_line("a line of cells")?;
-        for (offset, byte) in line.bytes().enumerate().skip(2) {
+        for (offset, byte) in line.bytes().enumerate().skip("#L".len()) {
             let length = self.count.max(1);
             match byte {
                 b' ' | b'\t' | b'!' => {}
                 b'0'..=b'9' => {
-                    self.count = self
-                        .count
-                        .saturating_mul(10)
-                        .saturating_add((byte - b'0').into())
-                        .min(MAX_COORDINATE)
+                    let count = self.count.saturating_mul(10).saturating_add((byte - b'0').into());
+                    self.count = count.min(MAX_COORDINATE);
                 }
+                // There are 24 letters from A to X, and each prefix adds as many again.
                 b'a'..=b'j' => self.base = 24 * u16::from(byte - b'a' + 1),
                 b'$' => {
                     self.at = Point { x: 0, y: self.at.y + length };

@@ -7,6 +7,16 @@ use serde::{Deserialize, Serialize};
 use super::library;
 use crate::util::format;
 
+/// What each line is taken to cost in memory, beside its text.
+const LINE_OVERHEAD: usize = 32;
+
+/// What a format writes before each kind of line.
+pub(super) struct LinePrefixes {
+    pub name: &'static str,
+    pub author: &'static str,
+    pub comment: &'static str,
+}
+
 /// The descriptive text in a pattern file. An autosave stores these fields.
 #[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 pub struct Metadata {
@@ -20,6 +30,7 @@ pub struct Metadata {
     bytes_taken: usize,
 }
 
+/// Only the text is compared.
 impl PartialEq for Metadata {
     fn eq(&self, other: &Self) -> bool {
         (&self.name, &self.author, &self.comments) == (&other.name, &other.author, &other.comments)
@@ -27,7 +38,7 @@ impl PartialEq for Metadata {
 }
 
 impl Metadata {
-    /// The most text that is kept, counting 32 bytes more for each line.
+    /// The most text that is kept, counting [`LINE_OVERHEAD`] for each line.
     pub const MAX_BYTES: usize = 4 << 20;
 
     /// From the fields of a form. A blank field is left out.
@@ -61,10 +72,10 @@ impl Metadata {
 
     /// The text that a file gets. Only its own file still gives an edited pattern's author.
     pub fn as_saved(&self, is_own_file: bool) -> Self {
-        match self.has_stale_credit() && !is_own_file {
-            true => self.derived(),
-            false => Self { is_edited: false, ..self.clone() },
+        if self.has_stale_credit() && !is_own_file {
+            return self.derived();
         }
+        Self { is_edited: false, ..self.clone() }
     }
 
     /// Whether it is exactly what a built-in pattern says of itself.
@@ -88,7 +99,7 @@ impl Metadata {
     /// About the memory that it takes.
     pub fn bytes(&self) -> u64 {
         let lines = self.name.iter().chain(&self.author).chain(&self.comments);
-        lines.map(|line| line.len() as u64 + 32).sum()
+        lines.map(|line| (line.len() + LINE_OVERHEAD) as u64).sum()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -102,7 +113,7 @@ impl Metadata {
 
     /// Takes a line of free text, or one that begins `#N` (name), `#O` (author), `#C`, `#D` or `!`.
     pub(super) fn take(&mut self, line: &str) {
-        self.bytes_taken += line.len() + 32;
+        self.bytes_taken += line.len() + LINE_OVERHEAD;
         if self.is_truncated() {
             return;
         }
@@ -112,6 +123,7 @@ impl Metadata {
             _ => ("", line.strip_prefix(['#', '!']).unwrap_or(line)),
         };
         let text = text.strip_prefix(' ').unwrap_or(text);
+        // A name or an author has its own tag, or else a label within a comment. Only the first counts.
         let labelled = |own_tag: &str, label: &str| {
             let value = if tag == own_tag { Some(text) } else { text.strip_prefix(label) };
             value.map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned)
@@ -126,16 +138,13 @@ impl Metadata {
     }
 
     /// Writes the name, the author and each comment as a line, after its prefix.
-    pub(super) fn write(
-        &self,
-        out: &mut dyn Write,
-        [name, author, comment]: [&str; 3],
-    ) -> io::Result<()> {
-        let lines = (self.name.iter().map(|text| (name, text)))
-            .chain(self.author.iter().map(|text| (author, text)))
-            .chain(self.comments.iter().map(|text| (comment, text)));
-        for (prefix, text) in lines {
-            writeln!(out, "{}", format!("{prefix}{}", format::printable(text)).trim_end())?;
+    pub(super) fn write(&self, out: &mut dyn Write, prefixes: LinePrefixes) -> io::Result<()> {
+        let name = self.name.iter().map(|text| (prefixes.name, text));
+        let author = self.author.iter().map(|text| (prefixes.author, text));
+        let comments = self.comments.iter().map(|text| (prefixes.comment, text));
+        for (prefix, text) in name.chain(author).chain(comments) {
+            let line = format!("{prefix}{}", format::printable(text));
+            writeln!(out, "{}", line.trim_end())?;
         }
         Ok(())
     }

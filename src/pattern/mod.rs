@@ -1,5 +1,10 @@
 //! Pattern files, one module to a format. All of them stream: a file is read once to measure it and
 //! once more to place it, and is written a band of rows at a time.
+//!
+//! To read, a `source` gives bytes, `text` decodes them, `detect` finds the format, and that format's
+//! module puts the cells on a `canvas`. `reader` drives those steps. To write, `output` chooses the
+//! format from a file's name, and that format's module takes the cells from an `export`. `tlife` is
+//! apart from all these: it is binary, and holds a whole world.
 
 mod allowance;
 pub mod apgcode;
@@ -23,6 +28,7 @@ mod output;
 mod picture;
 mod plaintext;
 mod printed;
+mod prose;
 mod reader;
 mod rle;
 mod soup;

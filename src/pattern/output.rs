@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Export, Format, gzip, life105, life106, macrocell, plaintext, rle};
+use super::gzip::GzipWriter;
+use super::{Export, Format, life105, life106, macrocell, plaintext, rle};
 use crate::Result;
 use crate::util::error::refuse;
 use crate::util::{files, format};
@@ -82,21 +83,18 @@ impl Output {
         self.path.as_os_str() == "-"
     }
 
+    /// Calls `write` to fill the output, through gzip if its name asks for that. A file is replaced
+    /// only once it is whole.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let fill = |out: &mut dyn Write| {
-            let mut encoder;
-            let out = if is_gzipped(&self.path) {
-                encoder = gzip::Encoder::new(out);
-                &mut encoder
-            } else {
-                out
-            };
+            let out: &mut dyn Write =
+                if is_gzipped(&self.path) { &mut GzipWriter::new(out) } else { out };
             write(out)?;
             Ok(out.flush()?)
         };
-        match self.is_standard_output() {
-            true => fill(&mut io::BufWriter::new(io::stdout().lock())),
-            false => files::replace(&self.path, fill),
+        if self.is_standard_output() {
+            return fill(&mut io::BufWriter::new(io::stdout().lock()));
         }
+        files::replace(&self.path, fill)
     }
 }

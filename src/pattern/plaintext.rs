@@ -3,7 +3,9 @@
 
 use std::io::Write;
 
-use super::text::{TextReader, first_line, is_indentation};
+use super::metadata::LinePrefixes;
+use super::prose::take_trailing_prose;
+use super::text::{TextReader, blank_length, first_line, is_indentation};
 use super::{Canvas, Export, Header, dblife};
 use crate::Result;
 use crate::grid::{Cells, Point, Rect};
@@ -26,75 +28,92 @@ pub fn is_live_row(line: &str) -> bool {
     is_row(line) && line.contains(is_alive)
 }
 
-fn is_row_of_letters(line: &str) -> bool {
-    (is_live_row(line) && line.contains(|c| c != '*')) || dblife::is_live_row(line)
+/// Whether a line is a row with a live cell, with or without counts.
+fn is_any_live_row(line: &str) -> bool {
+    is_live_row(line) || dblife::is_live_row(line)
 }
 
-/// Whether a line is more likely a row with a typo than a word.
+/// Whether a line is a row with a live cell, and could not be a divider of `*`.
+fn is_live_row_and_no_divider(line: &str) -> bool {
+    is_any_live_row(line) && line.contains(|c| c != '*')
+}
+
+/// Whether a line is more likely a row with a typo than a word: three fifths of its characters are
+/// the usual ones, or it is a row with a remark after it.
 pub fn is_nearly_row(line: &str) -> bool {
-    // Some people write another mark for dead, or a remark after a row.
-    let is_usual = |c: &char| {
-        matches!(c, '.' | 'O' | '*')
-            || (matches!(*c, '-' | '_' | '·' | char::REPLACEMENT_CHARACTER) && line.contains('O'))
+    let is_usual = |c: &char| match c {
+        '.' | 'O' | '*' => true,
+        // Some people write another mark for dead.
+        '-' | '_' | '·' | &char::REPLACEMENT_CHARACTER => line.contains('O'),
+        _ => false,
     };
+    let is_mostly_usual = || 5 * line.chars().filter(is_usual).count() >= 3 * line.chars().count();
     let first_word = line.split(' ').next().unwrap_or_default();
-    is_row(line)
-        || 5 * line.chars().filter(is_usual).count() >= 3 * line.chars().count()
-        || (first_word.len() >= 3 && first_word.contains('O') && is_row(first_word))
+    let begins_with_a_row =
+        || first_word.len() >= 3 && first_word.contains('O') && is_row(first_word);
+    is_row(line) || is_mostly_usual() || begins_with_a_row()
 }
 
+/// Reads rows, with any comments among them, up to the end or to the first line of prose.
 pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let (mut y, mut has_letters, mut is_after_a_gap) = (0, false, false);
+    let mut y = 0;
+    // Whether a row has had an `O`. A line of `*` after a blank line is then a divider, and not cells.
+    let mut has_letters = false;
+    let mut is_after_a_gap = false;
     loop {
         let view = text.view()?;
-        let blank = view.iter().take_while(|&&byte| byte == b'\n' || is_indentation(byte)).count();
-        // Blank rows count, but not those before the first row or after the last.
-        if y > 0 {
-            y += view[..blank].iter().filter(|&&byte| byte == b'\n').count() as i64;
-        }
-        let line = first_line(&view[blank..]);
         if view.is_empty() {
             return Ok(());
-        } else if blank > 0 {
-            is_after_a_gap |= view[..blank].contains(&b'\n');
-            text.skip(blank);
-        } else if matches!(line[0], b'!' | b'#') {
-            text.take_comment(&mut header.metadata)?;
-        } else if has_letters
-            && is_after_a_gap
-            && line.trim_ascii_end().iter().all(|byte| b"* ".contains(byte))
-        {
-            // Below a pattern of letters, a line of `*` is a text divider, not cells.
-            return trailing_prose(text, header, is_row_of_letters, EXPECTED);
-        } else if let Some(kind) = RowKind::of(line) {
-            has_letters |= line.contains(&b'O');
-            is_after_a_gap = false;
-            let width = match kind {
-                RowKind::Cells => read_row(text, Point { x: 0, y }, canvas)?,
-                RowKind::Counts => dblife::read_row(text, y, canvas)?,
-                RowKind::Command => {
-                    // As in Golly, a command between rows is an empty row.
-                    y += i64::from(y > 0);
-                    text.skip_line()?;
-                    continue;
-                }
-            };
-            y += 1;
-            header.frame = [header.frame[0].max(width), y];
-        } else if has_letters {
-            return trailing_prose(text, header, is_row_of_letters, EXPECTED);
-        } else {
-            let is_pattern = |line: &str| is_live_row(line) || dblife::is_live_row(line);
-            return trailing_prose(text, header, is_pattern, EXPECTED);
         }
+        let blank = blank_length(view);
+        if blank > 0 {
+            let blank_rows = view[..blank].iter().filter(|&&byte| byte == b'\n').count() as i64;
+            // Blank rows count, but not those before the first row.
+            if y > 0 {
+                y += blank_rows;
+            }
+            is_after_a_gap |= blank_rows > 0;
+            text.skip(blank);
+            continue;
+        }
+        let line = first_line(view);
+        if matches!(line[0], b'!' | b'#') {
+            text.take_comment(&mut header.metadata)?;
+            continue;
+        }
+        let is_a_divider = has_letters && is_after_a_gap && has_only_stars(line);
+        let Some(kind) = RowKind::of(line).filter(|_| !is_a_divider) else {
+            let is_pattern = if has_letters { is_live_row_and_no_divider } else { is_any_live_row };
+            return take_trailing_prose(text, header, is_pattern, EXPECTED);
+        };
+        has_letters |= line.contains(&b'O');
+        is_after_a_gap = false;
+        let width = match kind {
+            RowKind::Cells => read_row(text, Point { x: 0, y }, canvas)?,
+            RowKind::Counts => dblife::read_row(text, y, canvas)?,
+            RowKind::Command => {
+                // As in Golly, a command between rows is an empty row.
+                y += i64::from(y > 0);
+                text.skip_line()?;
+                continue;
+            }
+        };
+        y += 1;
+        header.add_row_to_frame(width, y);
     }
+}
+
+fn has_only_stars(line: &[u8]) -> bool {
+    line.trim_ascii_end().iter().all(|byte| b"* ".contains(byte))
 }
 
 /// How a line of the pattern is written.
 enum RowKind {
     /// A character for each cell.
     Cells,
+    /// A row of dblife's, such as `23.O15.3O`.
     Counts,
+    /// A command of dblife's, such as `2k3h@!`.
     Command,
 }
 
@@ -117,12 +136,9 @@ pub fn read_row(text: &mut TextReader, start: Point, canvas: &mut dyn Canvas) ->
     let mut at = start;
     loop {
         let view = text.view()?;
-        let cells = view.iter().take(64).take_while(|&&byte| is_cell(byte.into()));
-        let (which, count) = cells.fold((0, 0), |(which, count), &byte| {
-            (which | u64::from(byte != b'.') << count, count + 1)
-        });
-        let spaces =
-            view[count..].iter().take_while(|&&byte| byte != b'>' && is_indentation(byte)).count();
+        let (which, count) = first_cells(view, b'.');
+        let is_trailing_space = |&&byte: &&u8| byte != b'>' && is_indentation(byte);
+        let spaces = view[count..].iter().take_while(is_trailing_space).count();
         let ends = view.get(count + spaces).is_none_or(|&byte| byte == b'\n');
         if which != 0 {
             canvas.put(at, which, 1)?;
@@ -138,32 +154,23 @@ pub fn read_row(text: &mut TextReader, start: Point, canvas: &mut dyn Canvas) ->
     }
 }
 
-/// Takes the rest as comments, unless more of the pattern follows: then this line is an error.
-pub fn trailing_prose(
-    text: &mut TextReader,
-    header: &mut Header,
-    is_pattern: fn(&str) -> bool,
-    expected: &str,
-) -> Result<()> {
-    let cells = text.view()?.iter().take_while(|&&byte| is_cell(byte.into())).count();
-    let fault = text.unexpected(cells, expected);
-    let (place, comments) = (text.place(0), header.metadata.comments.len());
-    text.take_comments(header)?;
-    if header.metadata.is_truncated()
-        || header.metadata.comments[comments..].iter().any(|line| is_pattern(line))
-    {
-        return Err(fault);
-    }
-    header.notes.push(format!("took the text from {place} on as comments"));
-    Ok(())
+/// Reads up to 64 cells from the start of some bytes, in which `dead` is the mark of a dead cell.
+/// Returns a bit for each live cell, and the number of cells.
+#[inline]
+pub fn first_cells(bytes: &[u8], dead: u8) -> (u64, usize) {
+    let cells = bytes.iter().take(64).take_while(|&&byte| byte == dead || is_alive(byte.into()));
+    cells
+        .fold((0, 0), |(which, count), &byte| (which | u64::from(byte != dead) << count, count + 1))
 }
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
-    export.metadata.write(out, ["!Name: ", "!Author: ", "! "])?;
+    let prefixes = LinePrefixes { name: "!Name: ", author: "!Author: ", comment: "! " };
+    export.metadata.write(out, prefixes)?;
     let Some(bounds) = export.region.bounds() else { return Ok(writeln!(out, ".")?) };
     let mut next_row = bounds.top;
     export.each_band(|band| {
         let rows = band[0].rect();
+        // The region leaves out bands that have no cells.
         (next_row..rows.top).try_for_each(|_| writeln!(out, "."))?;
         next_row = rows.bottom();
         write_rows(band, Rect { left: bounds.left, width: bounds.width, ..rows }, b'O', out)
@@ -182,7 +189,9 @@ pub fn write_rows(band: &[Cells], part: Rect, alive: u8, out: &mut dyn Write) ->
             line.resize((x - part.left) as usize, b'.');
             line.push(alive);
         }
-        line.resize(line.len().max(1), b'.');
+        if line.is_empty() {
+            line.push(b'.');
+        }
         line.push(b'\n');
         out.write_all(&line)?;
     }

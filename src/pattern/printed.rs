@@ -1,5 +1,6 @@
 //! Reads the text of `--print`: a line for each row, in which a space is a dead cell.
 
+use super::prose::take_trailing_prose;
 use super::text::{TextReader, first_line, is_indentation};
 use super::{Canvas, Header, plaintext};
 use crate::Result;
@@ -19,40 +20,29 @@ pub fn is_exact(bytes: &[u8]) -> bool {
 
 /// Reads rows in which every space counts. A tab, or the `> ` of a quoted post, is indentation.
 pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let (mut y, mut has_cells) = (0, false);
+    let mut y = 0;
+    let mut has_cells = false;
     loop {
         let view = text.view()?;
         if view.is_empty() {
             break;
         }
-        let margin = &view[..view.iter().take_while(|&&byte| is_indentation(byte)).count()];
-        let indentation = margin
-            .iter()
-            .rposition(|&byte| byte != b' ')
-            .map_or(0, |last| last + 1 + usize::from(margin[last..].starts_with(b"> ")));
-        let line = first_line(&view[indentation..]);
-        if !line.iter().all(|&byte| byte == b' ' || plaintext::is_alive(byte.into()))
-            && !is_nearly_row(&String::from_utf8_lossy(line))
-        {
-            let margin = margin.len();
+        let margin = view.iter().take_while(|&&byte| is_indentation(byte)).count();
+        let indentation = indentation_in(&view[..margin]);
+        if is_prose(first_line(&view[indentation..])) {
             text.skip(margin);
-            plaintext::trailing_prose(
-                text,
-                header,
-                |line| line.contains('O') && is_row(line),
-                EXPECTED,
-            )?;
+            take_trailing_prose(text, header, |line| line.contains('O') && is_row(line), EXPECTED)?;
             break;
         }
         text.skip(indentation);
         let (width, is_live) = read_row(text, y, canvas)?;
-        // Empty lines count only between rows.
-        if width > 0 || y > 0 {
-            y += 1;
-        }
         has_cells |= is_live;
         if width > 0 {
-            header.frame = [header.frame[0].max(width), y];
+            y += 1;
+            header.add_row_to_frame(width, y);
+        } else if y > 0 {
+            // Empty lines count only between rows.
+            y += 1;
         }
     }
     if !has_cells {
@@ -61,24 +51,31 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
     Ok(())
 }
 
-/// Whether a line is more likely a row with a typo than a word.
+/// How much of a line's margin is indentation. The spaces at the end of the margin are dead cells,
+/// except for one after a `>`.
+fn indentation_in(margin: &[u8]) -> usize {
+    let Some(last_mark) = margin.iter().rposition(|&byte| byte != b' ') else { return 0 };
+    last_mark + if margin[last_mark..].starts_with(b"> ") { 2 } else { 1 }
+}
+
+fn is_prose(line: &[u8]) -> bool {
+    let is_valid_row = line.iter().all(|&byte| byte == b' ' || plaintext::is_alive(byte.into()));
+    !is_valid_row && !is_nearly_row(&String::from_utf8_lossy(line))
+}
+
+/// Whether a line is more likely a row with a typo than a word: three fifths of its marks are `O`.
 pub fn is_nearly_row(line: &str) -> bool {
     let marks = line.chars().filter(|&c| c != ' ').count();
     is_row(line) || 5 * line.matches('O').count() >= 3 * marks
 }
 
-/// Returns the row's width, and whether any cell of it is alive.
+/// Reads the rest of the line as row `y`. Returns the row's width, and whether any cell of it is alive.
 fn read_row(text: &mut TextReader, y: i64, canvas: &mut dyn Canvas) -> Result<(i64, bool)> {
-    let (mut x, mut is_live) = (0, false);
+    let mut x = 0;
+    let mut is_live = false;
     loop {
         let view = text.view()?;
-        let cells = view
-            .iter()
-            .take(64)
-            .take_while(|&&byte| byte == b' ' || plaintext::is_alive(byte.into()));
-        let (which, count) = cells.fold((0, 0), |(which, count), &byte| {
-            (which | u64::from(byte != b' ') << count, count + 1)
-        });
+        let (which, count) = plaintext::first_cells(view, b' ');
         let ends = view.get(count).is_none_or(|&byte| byte == b'\n');
         if which != 0 {
             canvas.put(Point { x, y }, which, 1)?;
@@ -87,7 +84,8 @@ fn read_row(text: &mut TextReader, y: i64, canvas: &mut dyn Canvas) -> Result<(i
         x += count as i64;
         is_live |= which != 0;
         if ends {
-            return text.skip_line().map(|()| (x, is_live));
+            text.skip_line()?;
+            return Ok((x, is_live));
         } else if count < 64 {
             return Err(text.unexpected(0, EXPECTED));
         }

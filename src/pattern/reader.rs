@@ -14,6 +14,7 @@ use super::{
 use crate::grid::quadtree::{LeafCanvas, Quadtree};
 use crate::grid::{BigPoint, Point, Rect};
 use crate::rule::{Grid, Rule, RuleFinder, RuleText};
+use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
@@ -28,19 +29,24 @@ pub struct Pattern {
     source: Source,
     header: Header,
     measure: Measure,
-    /// The cells, if the file is a picture.
-    picture: Option<Arc<Picture>>,
-    /// `None` for a picture.
-    syntax: Option<Syntax>,
-    states: States,
+    encoding: PatternEncoding,
+    states: StateReading,
+}
+
+#[derive(Clone, Debug)]
+enum PatternEncoding {
+    /// Text, which is read again each time that its cells are wanted.
+    Text(Syntax),
+    /// A picture, whose cells are kept.
+    Picture(Arc<Picture>),
 }
 
 /// How the file's states are read, which depends on the rule.
 #[derive(Clone, Copy, Debug)]
-struct States {
+struct StateReading {
     /// In an MCell file, a state past this one is read as 1.
     highest_mcell: u8,
-    /// The states that an apgcode's layers are counted from.
+    /// The number of the rule's states, on which the meaning of an apgcode's layers depends.
     apgcode: u16,
     /// Whether only the odd states are read, as state 1.
     drops_markings: bool,
@@ -51,44 +57,42 @@ impl Pattern {
     pub fn open(source: Source, rule: Option<Rule>) -> Result<Self> {
         let max_pixels = if source.is_in_memory() { MAX_MEMORY_PIXELS } else { MAX_FILE_PIXELS };
         let source = source.under(rule.unwrap_or_default())?.unpacked()?;
+        // Only a Generations rule has apgcodes of several layers.
+        let apgcode = rule.filter(|rule| !rule.is_state_rule()).map_or(2, |rule| rule.states());
+        let states = StateReading { highest_mcell: u8::MAX, apgcode, drops_markings: false };
         let mut measure = Measure::default();
-        let legend = rule.and_then(|rule| rule.legend());
-        let apgcode =
-            rule.filter(|rule| rule.state_rule().is_none()).map_or(2, |rule| rule.states());
-        let states = States { highest_mcell: u8::MAX, apgcode, drops_markings: false };
+
         if source.starts_with(picture::MAGIC)? {
+            let legend = rule.and_then(|rule| rule.legend());
             let picture = source.with_bytes(|bytes| {
                 Picture::read(BufReader::new(bytes), legend.as_deref(), max_pixels)
             })?;
             picture.paint(&mut measure)?;
             let header = picture.header.clone();
-            return Ok(Self {
-                source,
-                header,
-                measure,
-                picture: Some(picture.into()),
-                syntax: None,
-                states,
-            });
+            let encoding = PatternEncoding::Picture(picture.into());
+            return Ok(Self { source, header, measure, encoding, states });
         }
-        let (syntax, header) = source.scan(|text| {
-            let (syntax, mut header) = detect::start(text)?;
-            match syntax {
-                // A few lines can describe any number of cells, so the tree is not expanded.
-                Syntax::Format(Format::Macrocell) => {
-                    measure =
-                        macrocell::Tree::read(text, &mut header)?.measure(source.allowance())?
-                }
-                _ => read(syntax, text, &mut header, &mut measure, states)?,
-            }
 
-            if header.metadata.is_truncated() {
-                let kept = crate::util::format::bytes(Metadata::MAX_BYTES as u64);
-                header.notes.push(format!("only the first {kept} of its comments are kept"));
+        let (syntax, mut header) = source.scan(|text| {
+            let (syntax, mut header) = detect::start(text)?;
+            if syntax == Syntax::Format(Format::Macrocell) {
+                measure = macrocell::read(text, &mut header)?.measure(source.allowance())?;
+            } else {
+                read(syntax, text, &mut header, &mut measure, states)?;
             }
             Ok((syntax, header))
         })?;
-        Ok(Self { source, header, measure, picture: None, syntax: Some(syntax), states })
+        if header.metadata.is_truncated() {
+            let kept = format::bytes(Metadata::MAX_BYTES as u64);
+            header.notes.push(format!("only the first {kept} of its comments are kept"));
+        }
+        Ok(Self { source, header, measure, encoding: PatternEncoding::Text(syntax), states })
+    }
+
+    /// A few lines of macrocell can describe any number of cells, so those are not visited one by one
+    /// unless they are wanted on a canvas.
+    fn is_macrocell(&self) -> bool {
+        matches!(self.encoding, PatternEncoding::Text(Syntax::Format(Format::Macrocell)))
     }
 
     /// Reads the cells again, in the file's own coordinates.
@@ -96,7 +100,7 @@ impl Pattern {
         self.check_near()?;
         let canvas: &mut dyn Canvas =
             if self.states.drops_markings { &mut LiveCells(canvas) } else { canvas };
-        if let Some(picture) = &self.picture {
+        if let PatternEncoding::Picture(picture) = &self.encoding {
             return picture.paint(canvas);
         }
         self.source.scan(|text| {
@@ -108,11 +112,11 @@ impl Pattern {
     /// Reads the cells again, onto the plane. `origin` is where the file's (0, 0) lies, which a
     /// macrocell file says itself.
     pub fn tree(&self, layers: usize, origin: &BigPoint) -> Result<Quadtree> {
-        if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
+        if self.is_macrocell() {
             return self.source.scan(|text| {
-                let mut header = detect::start(text)?.1;
+                let (_, mut header) = detect::start(text)?;
                 let state_of = |state| if self.states.drops_markings { state % 2 } else { state };
-                macrocell::Tree::read(text, &mut header)?.quadtree(
+                macrocell::read(text, &mut header)?.quadtree(
                     layers,
                     state_of,
                     self.source.allowance(),
@@ -134,7 +138,7 @@ impl Pattern {
         self.measure.is_far
     }
 
-    /// Refuses such cells.
+    /// Refuses a pattern that [is far](Pattern::is_far).
     pub fn check_near(&self) -> Result<()> {
         if self.is_far() {
             let cause = Error::Limit("its cells lie past the limit of 2^60 from the centre".into());
@@ -184,17 +188,14 @@ impl Pattern {
 
     /// The file's rule, if it has one.
     pub fn rule(&self, finder: &RuleFinder) -> Result<Option<Rule>> {
-        let find = |line: &RuleLine| {
-            RuleText::rule_in(&line.text, finder).map_err(|error| self.error_at(line, error))
-        };
-        self.header.rule.as_ref().map(find).transpose()
+        let Some(line) = &self.header.rule else { return Ok(None) };
+        RuleText::rule_in(&line.text, finder).map(Some).map_err(|error| self.error_at(line, error))
     }
 
     /// The grid in the suffix of the file's rule, if it has one.
     pub fn grid(&self) -> Result<Option<Grid>> {
-        self.header.rule.as_ref().map_or(Ok(None), |line| {
-            RuleText::grid_in(&line.text).map_err(|error| self.error_at(line, error))
-        })
+        let Some(line) = &self.header.rule else { return Ok(None) };
+        RuleText::grid_in(&line.text).map_err(|error| self.error_at(line, error))
     }
 
     fn error_at(&self, line: &RuleLine, error: Error) -> Error {
@@ -213,10 +214,11 @@ impl Pattern {
         if u16::from(self.measure.highest_state) < rule.states() {
             return Ok(());
         }
-        if self.syntax == Some(Syntax::Format(Format::Macrocell)) {
+        if self.is_macrocell() {
             let checked = rule.check_has_state(self.measure.highest_state);
             return checked.map_err(|error| self.source.add_context(error));
         }
+        // Reading it again finds the line and column of the first such cell.
         self.paint(&mut StateCheck(rule))
     }
 }
@@ -234,12 +236,13 @@ impl Canvas for StateCheck {
     }
 }
 
+/// Reads the text from where [`detect::start`] left it.
 fn read(
     syntax: Syntax,
     text: &mut TextReader,
     header: &mut Header,
     canvas: &mut dyn Canvas,
-    states: States,
+    states: StateReading,
 ) -> Result<()> {
     let format = match syntax {
         Syntax::Printed => return printed::read(text, header, canvas),
@@ -252,7 +255,7 @@ fn read(
         Format::Plaintext => plaintext::read(text, header, canvas),
         Format::Life105 => life105::read(text, header, canvas),
         Format::Life106 => life106::read(text, header, canvas),
-        Format::Macrocell => macrocell::Tree::read(text, header)?.paint(canvas),
+        Format::Macrocell => macrocell::read(text, header)?.paint(canvas),
         Format::Apgcode => apgcode::read(text, header, canvas, states.apgcode),
     }
 }

@@ -17,30 +17,35 @@ use crate::{Error, Result};
 /// Where a symmetry takes the cell (x, y).
 type Map = fn(i64, i64) -> (i64, i64);
 
+/// The cells in a soup's hash, and the side of the square that they usually fill.
+const HASH_CELLS: usize = 256;
+const SIDE: i64 = 16;
+
 /// Which of the 256 cells are used.
 #[derive(Clone, Copy, Debug)]
-enum Part {
-    /// All of them, in rows of this length.
+enum SoupPart {
+    /// All of them, in rows of this length, which is a power of two.
     Rows(i64),
-    /// Those with x >= y.
+    /// The cells of the square that have x >= y.
     Triangle,
-    /// Those, and the images of those with x <= y.
+    /// The cells with x >= y, and the images under this map of the cells with x <= y.
     TwoTriangles(Map),
 }
 
+/// One of Catagolue's kinds of soup, such as `C1` or `D4_+2`.
 #[derive(Clone, Copy, Debug)]
 pub struct Symmetry {
     name: &'static str,
-    part: Part,
-    /// They generate its group on the square grid.
+    part: SoupPart,
+    /// The maps that generate its group on the square grid.
     maps: &'static [Map],
     /// Where each cell then goes, under a hexagonal rule.
     on_hexagons: Map,
-    /// What is applied after that. A symmetry that has any needs a hexagonal rule.
+    /// The maps whose images are added after that. A symmetry that has any needs a hexagonal rule.
     hexagonal_turns: &'static [Map],
 }
 
-const fn symmetry(name: &'static str, part: Part, maps: &'static [Map]) -> Symmetry {
+const fn symmetry(name: &'static str, part: SoupPart, maps: &'static [Map]) -> Symmetry {
     Symmetry { name, part, maps, on_hexagons: MIRROR, hexagonal_turns: &[] }
 }
 
@@ -50,7 +55,7 @@ impl Symmetry {
     }
 }
 
-const SQUARE: Part = Part::Rows(16);
+const SQUARE: SoupPart = SoupPart::Rows(SIDE);
 const TRANSPOSE: Map = |x, y| (y, x);
 const TURN_ON_A_CELL: Map = |x, y| (y, -x);
 const TURN_ON_A_CORNER: Map = |x, y| (y, -x - 1);
@@ -73,24 +78,24 @@ const SYMMETRIES: [Symmetry; 26] = [
     symmetry("C4_4", SQUARE, &[TURN_ON_A_CORNER]),
     symmetry("D2_+1", SQUARE, &[|x, y| (x, -y)]),
     symmetry("D2_+2", SQUARE, &[|x, y| (x, -y - 1)]),
-    symmetry("D2_x", Part::Triangle, &[TRANSPOSE]),
+    symmetry("D2_x", SoupPart::Triangle, &[TRANSPOSE]),
     symmetry("D4_+1", SQUARE, &[|x, y| (x, -y), |x, y| (-x, y)]),
     symmetry("D4_+2", SQUARE, &[|x, y| (x, -y), |x, y| (-x - 1, y)]),
     symmetry("D4_+4", SQUARE, &[|x, y| (x, -y - 1), |x, y| (-x - 1, y)]),
-    symmetry("D4_x1", Part::TwoTriangles(TURN_ON_A_CELL), &[TRANSPOSE, |x, y| (-y, -x)]),
-    symmetry("D4_x4", Part::TwoTriangles(TURN_ON_A_CORNER), &[TRANSPOSE, |x, y| (-y - 1, -x - 1)]),
-    symmetry("D8_1", Part::Triangle, &[TRANSPOSE, TURN_ON_A_CELL]),
-    symmetry("D8_4", Part::Triangle, &[TRANSPOSE, TURN_ON_A_CORNER]),
-    symmetry("8x32", Part::Rows(32), &[]),
-    symmetry("4x64", Part::Rows(64), &[]),
-    symmetry("2x128", Part::Rows(128), &[]),
-    symmetry("1x256", Part::Rows(256), &[]),
-    symmetry("D2_xo", Part::Triangle, &[TRANSPOSE]).hexagonal(HALF_TURN, &[]),
+    symmetry("D4_x1", SoupPart::TwoTriangles(TURN_ON_A_CELL), &[TRANSPOSE, |x, y| (-y, -x)]),
+    symmetry("D4_x4", SoupPart::TwoTriangles(TURN_ON_A_CORNER), &[TRANSPOSE, |x, y| (-y - 1, -x - 1)]),
+    symmetry("D8_1", SoupPart::Triangle, &[TRANSPOSE, TURN_ON_A_CELL]),
+    symmetry("D8_4", SoupPart::Triangle, &[TRANSPOSE, TURN_ON_A_CORNER]),
+    symmetry("8x32", SoupPart::Rows(32), &[]),
+    symmetry("4x64", SoupPart::Rows(64), &[]),
+    symmetry("2x128", SoupPart::Rows(128), &[]),
+    symmetry("1x256", SoupPart::Rows(256), &[]),
+    symmetry("D2_xo", SoupPart::Triangle, &[TRANSPOSE]).hexagonal(HALF_TURN, &[]),
     symmetry("C3_1", SQUARE, &[]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN]),
     symmetry("C6", SQUARE, &[HALF_TURN]).hexagonal(MIRROR, &[THIRD_OF_A_TURN]),
-    symmetry("D6_1", Part::Triangle, &[TRANSPOSE]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN]),
-    symmetry("D6_1o", Part::Triangle, &[TRANSPOSE]).hexagonal(HALF_TURN, &[THIRD_OF_A_TURN]),
-    symmetry("D12", Part::Triangle, &[TRANSPOSE]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN, HALF_TURN]),
+    symmetry("D6_1", SoupPart::Triangle, &[TRANSPOSE]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN]),
+    symmetry("D6_1o", SoupPart::Triangle, &[TRANSPOSE]).hexagonal(HALF_TURN, &[THIRD_OF_A_TURN]),
+    symmetry("D12", SoupPart::Triangle, &[TRANSPOSE]).hexagonal(MIRROR_OFF_CENTRE, &[THIRD_OF_A_TURN, HALF_TURN]),
 ];
 
 impl Symmetry {
@@ -125,25 +130,29 @@ impl Symmetry {
 
     /// The cells that are taken from an id's hash.
     fn first_cells(self, id: &str) -> Vec<(i64, i64)> {
-        let (hash, mut cells) = (Sha256::digest(id), Vec::with_capacity(256));
-        let width = if let Part::Rows(width) = self.part { width } else { 16 };
-        for (index, bytes) in (0..).zip(hash.as_chunks().0) {
+        let width = if let SoupPart::Rows(width) = self.part { width } else { SIDE };
+        let mut cells = Vec::with_capacity(HASH_CELLS);
+        // The hash's bits are the cells in reading order, from the highest bit of its first byte.
+        for (index, bytes) in (0..).zip(Sha256::digest(id).as_chunks().0) {
             for bit in crate::grid::ones(u64::from_be_bytes(*bytes).reverse_bits()) {
                 let place = 64 * index + bit;
                 cells.push((place & (width - 1), place >> width.ilog2()));
             }
         }
-        let lower = cells.iter().filter(|(x, y)| x <= y);
-        let turned: Vec<_> = match self.part {
-            Part::TwoTriangles(turn) => lower.map(|&(x, y)| turn(x, y)).collect(),
-            _ => Vec::new(),
-        };
-        cells.retain(|(x, y)| x >= y || matches!(self.part, Part::Rows(_)));
-        cells.extend(turned);
+        match self.part {
+            SoupPart::Rows(_) => {}
+            SoupPart::Triangle => cells.retain(|(x, y)| x >= y),
+            SoupPart::TwoTriangles(turn) => {
+                let lower = cells.iter().filter(|(x, y)| x <= y);
+                let turned: Vec<_> = lower.map(|&(x, y)| turn(x, y)).collect();
+                cells.retain(|(x, y)| x >= y);
+                cells.extend(turned);
+            }
+        }
         cells
     }
 
-    /// The PATTERN that opens a soup.
+    /// The name by which the soup with this id is opened as a pattern.
     pub fn pattern_name(self, id: &str) -> String {
         format!("soup:{self}:{id}")
     }
@@ -157,7 +166,7 @@ fn sort(cells: &mut Vec<(i64, i64)>) {
 
 /// Adds the cells' images under the group that some maps generate.
 fn add_images(cells: &mut Vec<(i64, i64)>, maps: &[Map]) {
-    // No map has an order past 4.
+    // No map has an order past 4, so three rounds of each give all its images.
     for map in maps.iter().flat_map(|map| [map; 3]) {
         cells.extend(Vec::from_iter(cells.iter().map(|&(x, y)| map(x, y))));
         sort(cells);
@@ -209,14 +218,14 @@ pub(super) struct NamedSoup {
 impl NamedSoup {
     /// `None` for any other kind of name.
     pub fn parse(name: &str) -> Option<Result<Self>> {
-        let parts = name.strip_prefix("soup:")?.split_once(':').filter(|(_, id)| !id.is_empty());
-        let parse = || {
-            let Some((symmetry, id)) = parts else {
-                refuse!("a soup is named by its symmetry and its id, such as soup:C1:k_abc123")
-            };
-            Ok(Self { symmetry: symmetry.parse()?, id: id.into() })
+        name.strip_prefix("soup:").map(Self::parse_symmetry_and_id)
+    }
+
+    fn parse_symmetry_and_id(text: &str) -> Result<Self> {
+        let Some((symmetry, id)) = text.split_once(':').filter(|(_, id)| !id.is_empty()) else {
+            refuse!("a soup is named by its symmetry and its id, such as soup:C1:k_abc123")
         };
-        Some(parse())
+        Ok(Self { symmetry: symmetry.parse()?, id: id.into() })
     }
 
     /// Its cells, as plaintext.

@@ -18,6 +18,7 @@ use crate::{Error, Result};
 /// A pattern's bytes, and its name in messages.
 #[derive(Clone, Debug)]
 pub struct Source {
+    /// Its name in messages.
     label: String,
     bytes: Bytes,
     /// The file, beside which its rule may be.
@@ -31,7 +32,7 @@ pub struct Source {
     /// The most memory that its cells may take in an unbounded world, if not all that is free.
     memory_limit: Option<u64>,
     /// A soup has no bytes until its rule is known.
-    soup: Option<NamedSoup>,
+    soup: Option<Arc<NamedSoup>>,
 }
 
 /// Bytes that can be read in any order.
@@ -75,17 +76,19 @@ impl Source {
         Self { offset: self.offset + bytes, ..self.clone() }
     }
 
+    /// Whether it starts within an autosave.
     pub(super) fn is_a_part(&self) -> bool {
         self.offset > 0
     }
 
-    /// What PATTERN means on the command line: a file, `-`, a built-in pattern, an apgcode or a soup.
+    /// What the name of a pattern means on the command line: a file, `-`, a built-in pattern, an apgcode or a soup.
     pub fn named(name: &Path) -> Result<Self> {
         let text = name.to_string_lossy();
         if text == "-" {
             return Self::spooled("standard input", io::stdin());
         }
         let missing = name.symlink_metadata().is_err();
+        // A file comes before a built-in pattern of its name, and a folder does not.
         if let Some(source) = Self::built_in(&text).filter(|_| missing || name.is_dir()) {
             return source;
         }
@@ -101,19 +104,20 @@ impl Source {
 
     /// A built-in pattern, an apgcode or a soup. `None` if the name is none of those.
     pub fn built_in(name: &str) -> Option<Result<Self>> {
-        let of = |label, text: &str| Self::memory(label, text.as_bytes());
-        match library::find(name) {
-            Some(entry) => Some(Ok(of(entry.name, &entry.text()))),
-            None if apgcode::is_apgcode(name) => Some(Ok(of("the apgcode", name))),
-            None if apgcode::growth_period(name).is_some() => Some(Err(Error::Input(format!(
+        if let Some(entry) = library::find(name) {
+            return Some(Ok(Self::memory(entry.name, entry.text().as_bytes())));
+        }
+        if apgcode::is_apgcode(name) {
+            return Some(Ok(Self::memory("the apgcode", name.as_bytes())));
+        }
+        if apgcode::growth_period(name).is_some() {
+            return Some(Err(Error::Input(format!(
                 "{} names how something grows, and has no cells; open one of its sample soups",
                 format::quoted(name)
-            )))),
-            None => {
-                let soup = NamedSoup::parse(name)?;
-                Some(soup.map(|soup| Self { soup: Some(soup), ..of("the soup", "") }))
-            }
+            ))));
         }
+        let of_soup = |soup| Self { soup: Some(Arc::new(soup)), ..Self::memory("the soup", &[]) };
+        NamedSoup::parse(name).map(|soup| soup.map(of_soup))
     }
 
     /// A soup's cells under a rule. Any other source stays as it is.
@@ -124,12 +128,8 @@ impl Source {
 
     /// A file, or a member of an archive, which is named as if the archive were a folder.
     pub fn file(path: &Path) -> Result<Self> {
-        if let Some(archive) = path.ancestors().skip(1).find(|folder| folder.is_file())
-            && let source = Self::file(archive)?
-            && source.is_archive()?
-        {
-            let parts = path.iter().skip(archive.iter().count()).map(|part| part.to_string_lossy());
-            return Ok(Self { member: Some(Vec::from_iter(parts).join("/")), ..source });
+        if let Some(member) = Self::archive_member(path)? {
+            return Ok(member);
         }
         let label = format::path(path);
         let file = File::open(path).or_else(|error| refuse!("cannot read {label}: {error}"))?;
@@ -143,6 +143,20 @@ impl Source {
         }
     }
 
+    /// The member that a path such as `ships.zip/small/glider.rle` names. `None` if the path leads
+    /// through no archive.
+    fn archive_member(path: &Path) -> Result<Option<Self>> {
+        let Some(archive) = path.ancestors().skip(1).find(|ancestor| ancestor.is_file()) else {
+            return Ok(None);
+        };
+        let source = Self::file(archive)?;
+        if !source.is_archive()? {
+            return Ok(None);
+        }
+        let parts = path.iter().skip(archive.iter().count()).map(|part| part.to_string_lossy());
+        Ok(Some(Self { member: Some(Vec::from_iter(parts).join("/")), ..source }))
+    }
+
     pub fn memory(label: &str, bytes: &[u8]) -> Self {
         Self::new(label, Bytes::Memory(bytes.into()))
     }
@@ -151,6 +165,7 @@ impl Source {
     fn spooled(label: &str, pipe: impl Read) -> Result<Self> {
         let spool = || {
             let mut pipe = BufReader::new(pipe);
+            // A device such as /dev/zero would never end.
             if pipe.fill_buf()?.starts_with(&[0; 4]) {
                 refuse!("{label} is not text");
             }
@@ -221,6 +236,7 @@ impl Source {
         if let Some(path) = &self.path {
             finder = finder.beside(path);
         }
+        // Each place goes before those that were added earlier.
         for folder in self.rules.iter().rev() {
             finder = finder.with_sources(folder.clone());
         }
@@ -235,7 +251,7 @@ impl Source {
         self.with_bytes(|bytes| read(&mut text_of(bytes)?))
     }
 
-    /// The same, for the raw bytes.
+    /// Calls `read` on the raw bytes from their start, and adds the source's name to its errors.
     pub(super) fn with_bytes<T>(
         &self,
         read: impl FnOnce(&mut dyn Seekable) -> Result<T>,
@@ -256,6 +272,7 @@ impl Source {
         result.map_err(|error| self.add_context(error))
     }
 
+    /// Adds the source's name to an error. Of the readers, only gzip's calls its input invalid.
     pub(super) fn add_context(&self, error: Error) -> Error {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let label = &self.label;

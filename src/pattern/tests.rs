@@ -352,7 +352,7 @@ fn under_life_markings_of_any_extent_are_passed_over() {
 #[test]
 fn gzip_of_our_own_is_never_past_the_limit() {
     let mut file = Vec::new();
-    let mut encoder = gzip::Encoder::new(&mut file);
+    let mut encoder = gzip::GzipWriter::new(&mut file);
     encoder.write_all(&[&b"x = 1, y = 1\n"[..], &vec![b'b'; 40 << 20], b"o!"].concat()).unwrap();
     encoder.flush().unwrap();
     assert_eq!(cells(file), [(40 << 20, 0, 1)]);
@@ -397,6 +397,7 @@ fn names_authors_and_comments_survive_and_losses_are_told() {
     assert!(save_and_reopen(&mut first, "a.l106", on_cpu()).1.unwrap().contains("comments"));
 }
 
+/// The text with a few bytes removed or inserted, at up to three places.
 fn mutated(text: &'static str) -> impl Strategy<Value = Vec<u8>> {
     let byte = prop_oneof![select(&b"0123456789bo$!.*#ApxyzP-= ,\n\r"[..]), any::<u8>()];
     prop::collection::vec(
@@ -496,6 +497,7 @@ fn apgcodes_are_those_of_catagolue() {
     assert_eq!(cells("xs6_101w1x1y01yzy21"), gaps.map(|at| (at.x, 0, 1)));
 }
 
+/// The cells' part of an apgcode, which is the same wherever they lie.
 fn live_apgcode(cells: &[Point]) -> String {
     apgcode::encode(&Vec::from_iter(cells.iter().map(|&at| (at, 1))), 2)
 }

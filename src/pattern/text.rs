@@ -14,20 +14,38 @@ use crate::{Error, Result};
 const VIEW: usize = 1 << 18;
 /// The bytes that are read at a time.
 const REFILL: u64 = 1 << 20;
+/// The most bytes that a refill reads beyond those, so as not to end within a character or a line end.
+const MOST_EXTRA_BYTES: usize = 16;
 
+/// The bytes that gzip may expand to, however small the file is.
+const GZIP_ALLOWANCE: u64 = 32 << 20;
+/// The allowance for text in which every short line costs time or memory.
+const LOW_GZIP_ALLOWANCE: u64 = 8 << 20;
+
+/// A place in the text. Both numbers count from 0, and a column is a character and not a byte.
+#[derive(Clone, Copy, Default)]
+struct TextPosition {
+    line: u64,
+    column: u64,
+}
+
+/// A parser looks at the [view](TextReader::view), and then consumes as much of it as it has used.
+/// An error's place is given as an offset into the view.
 pub struct TextReader<'a> {
     reader: Box<dyn Read + 'a>,
+    /// Text that has been tidied: its only line end is `\n`.
     buffer: Vec<u8>,
     /// How much of the buffer has been consumed.
     consumed: usize,
+    /// Whether the buffer has all that is left of the text.
     ended: bool,
-    /// The line and column, from 0, at which the buffer starts.
-    start_position: [u64; 2],
+    /// Where the buffer starts.
+    start_position: TextPosition,
     /// The compressed bytes read so far, if the file is gzipped.
     counter: Option<ByteCounter>,
     /// The bytes of text read so far.
     unpacked: u64,
-    /// The bytes that gzip may expand to, however small the file is.
+    /// The gzip allowance that now applies.
     allowance: u64,
 }
 
@@ -38,16 +56,16 @@ impl<'a> TextReader<'a> {
             buffer: Vec::new(),
             consumed: 0,
             ended: false,
-            start_position: [0; 2],
+            start_position: TextPosition::default(),
             counter,
             unpacked: 0,
-            allowance: 32 << 20,
+            allowance: GZIP_ALLOWANCE,
         }
     }
 
     /// Lowers gzip's allowance for text in which every short line costs time or memory.
     pub fn lower_gzip_allowance(&mut self) {
-        self.allowance = 8 << 20;
+        self.allowance = LOW_GZIP_ALLOWANCE;
     }
 
     /// The buffered bytes that are not yet consumed; empty at the end of the text.
@@ -59,6 +77,7 @@ impl<'a> TextReader<'a> {
         Ok(&self.buffer[self.consumed..])
     }
 
+    /// Consumes so many bytes of the view.
     #[inline]
     pub fn skip(&mut self, bytes: usize) {
         self.consumed += bytes;
@@ -70,7 +89,7 @@ impl<'a> TextReader<'a> {
         self.consumed = 0;
         let start = self.buffer.len();
         self.ended = self.reader.by_ref().take(REFILL).read_to_end(&mut self.buffer)? == 0;
-        for _ in 0..16 {
+        for _ in 0..MOST_EXTRA_BYTES {
             if self.buffer.last().is_some_and(|&last| text::may_be_unfinished(last)) {
                 self.reader.by_ref().take(1).read_to_end(&mut self.buffer)?;
             }
@@ -87,19 +106,19 @@ impl<'a> TextReader<'a> {
     pub fn next_line(&mut self) -> Result<Option<String>> {
         loop {
             let view = self.view()?;
-            match view.iter().position(|&byte| byte != b'\n' && !is_indentation(byte)) {
-                _ if view.is_empty() => return Ok(None),
-                Some(0) => {
-                    return Ok(Some(
-                        String::from_utf8_lossy(first_line(view)).trim_end().to_owned(),
-                    ));
-                }
-                blank => self.consumed += blank.unwrap_or(view.len()),
+            if view.is_empty() {
+                return Ok(None);
             }
+            let blank = blank_length(view);
+            if blank == 0 {
+                return Ok(Some(String::from_utf8_lossy(first_line(view)).trim_end().to_owned()));
+            }
+            self.skip(blank);
         }
     }
 
-    /// The rest of the line without consuming it. Fails if it has [`VIEW`] bytes or more.
+    /// The rest of the line without consuming it. Fails if it has [`VIEW`] bytes or more, with a
+    /// message that calls it `what`.
     pub fn whole_line(&mut self, what: &str) -> Result<String> {
         let line = first_line(self.view()?);
         if line.len() >= VIEW {
@@ -130,9 +149,10 @@ impl<'a> TextReader<'a> {
             if !metadata.is_truncated() {
                 metadata.take(String::from_utf8_lossy(line).trim_end());
             }
-            let (length, continues) = (line.len(), line.len() == view.len() && !line.is_empty());
-            self.consumed += length;
-            if !continues || self.view()?.is_empty() {
+            let length = line.len();
+            let fills_the_view = length == view.len() && length > 0;
+            self.skip(length);
+            if !fills_the_view || self.view()?.is_empty() {
                 return self.skip_line();
             }
         }
@@ -143,7 +163,7 @@ impl<'a> TextReader<'a> {
         let line = self.whole_line("a line of a rule")?;
         let rule = header.embedded_rule.get_or_insert_with(|| EmbeddedRule {
             text: String::new(),
-            first_line: self.position(0)[0] as usize + 1,
+            first_line: self.position(0).line as usize + 1,
         });
         rule.text.extend([line.get(skipped..).unwrap_or(""), "\n"]);
         if rule.text.len() > MAX_RULE_BYTES {
@@ -155,8 +175,10 @@ impl<'a> TextReader<'a> {
         self.skip_line()
     }
 
-    /// Consumes all that is left as comments, and from any `@RULE` on as a rule.
-    pub fn take_comments(&mut self, header: &mut Header) -> Result<()> {
+    /// Consumes all that is left as comments, and from any `@RULE` on as a rule. Returns the
+    /// comments that this has added to the header.
+    pub fn take_comments<'h>(&mut self, header: &'h mut Header) -> Result<&'h [String]> {
+        let earlier_comments = header.metadata.comments.len();
         while !header.metadata.is_truncated()
             && let Some(line) = self.next_line()?
         {
@@ -172,25 +194,25 @@ impl<'a> TextReader<'a> {
         while let length @ 1.. = self.view()?.len() {
             self.skip(length);
         }
-        Ok(())
+        Ok(&header.metadata.comments[earlier_comments..])
     }
 
-    /// The line and column, from 0, of the byte at offset `ahead`.
-    fn position(&self, ahead: usize) -> [u64; 2] {
+    /// The position of the byte at offset `ahead`. It is worked out only when it is asked for.
+    fn position(&self, ahead: usize) -> TextPosition {
         let before = &self.buffer[..(self.consumed + ahead).min(self.buffer.len())];
-        let lines = memchr::memchr_iter(b'\n', before).count() as u64;
+        let line_ends = memchr::memchr_iter(b'\n', before).count() as u64;
         let last_line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
-        let characters = last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
-        [
-            self.start_position[0] + lines,
-            characters + if lines == 0 { self.start_position[1] } else { 0 },
-        ]
+        // In UTF-8, every byte of a character but its first begins with the bits 10.
+        let characters = last_line.iter().filter(|&&byte| byte >> 6 != 0b10).count() as u64;
+        let start = self.start_position;
+        let column = if line_ends == 0 { start.column + characters } else { characters };
+        TextPosition { line: start.line + line_ends, column }
     }
 
     /// The line and column of the byte at offset `ahead`, for a message.
     pub fn place(&self, ahead: usize) -> String {
-        let [lines, characters] = self.position(ahead);
-        format!("line {}, column {}", lines + 1, characters + 1)
+        let TextPosition { line, column } = self.position(ahead);
+        format!("line {}, column {}", line + 1, column + 1)
     }
 
     /// An error at offset `ahead`.
@@ -221,6 +243,11 @@ pub fn is_indentation(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\x0c' | b'>')
 }
 
+/// How many of the first bytes are line ends and indentation.
+pub fn blank_length(bytes: &[u8]) -> usize {
+    bytes.iter().take_while(|&&byte| byte == b'\n' || is_indentation(byte)).count()
+}
+
 /// What follows `prefix`, whatever its case.
 pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
     line.split_at_checked(prefix.len())
@@ -228,6 +255,7 @@ pub fn after<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
         .map(|(_, rest)| rest)
 }
 
+/// The bytes before the first line end, or all of them.
 pub fn first_line(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]
 }

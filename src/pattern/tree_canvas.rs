@@ -11,6 +11,7 @@ const OVERHEAD: u64 = 4;
 /// A branch's record, with its slots of the index.
 const BRANCH_BYTES: u64 = 32;
 
+/// Gathers cells into leaves, and refuses them as soon as they would take too much memory.
 pub struct TreeCanvas {
     leaves: LeafCanvas,
     allowance: Allowance,
@@ -31,6 +32,7 @@ impl TreeCanvas {
         Ok(self.leaves.into_tree())
     }
 
+    /// Refuses to go on unless there is room for the leaves so far, and so many bytes more.
     fn check_room(&mut self, more: u64) -> Result<()> {
         let bytes = self.leaves.bytes().saturating_add(more);
         self.allowance.check_copies(bytes, OVERHEAD)
@@ -44,6 +46,8 @@ impl Canvas for TreeCanvas {
     }
 
     fn expect_run(&mut self, length: i64) -> Result<()> {
-        self.check_room((length as u64).saturating_mul((size_of::<LeafLayer>() / LEAF_SIDE) as u64))
+        // A run takes a whole leaf for each leaf's width of cells.
+        let bytes_per_cell = (size_of::<LeafLayer>() / LEAF_SIDE) as u64;
+        self.check_room((length as u64).saturating_mul(bytes_per_cell))
     }
 }

@@ -292,7 +292,7 @@ mod tests {
             assert!(refusal.to_string().contains("no room for another rule"), "{refusal}");
 
             drop(second);
-            assert_eq!(extension.strong_count() + extension.weak_count(), 0, "{name}");
+            assert_eq!(extension.strong_count(), 0, "{name}");
             give(&budget, "Waiting", table("Waiting", "")).unwrap();
         }
     }

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use foldhash::HashMap;
 
-use super::{LEAF_LEVEL, corners};
+use super::read::RULE_PREFIX;
+use super::tree::{FILE_LEAF_LEVEL, place_in_leaf, quarter_offsets};
 use crate::Result;
 use crate::grid::quadtree::{self, Folded, LeafLayer, Quadtree};
 use crate::grid::{Cell, Point};
 use crate::pattern::Export;
+use crate::pattern::metadata::LinePrefixes;
 use crate::util::memory;
 
 pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
@@ -17,17 +19,19 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
     if !export.generation.is_zero() {
         writeln!(out, "#G {}", export.generation)?;
     }
-    export.metadata.write(out, ["#C Name: ", "#C Author: ", "#C "])?;
-    export.write_rule_text(out, "#T ")?;
+    let prefixes = LinePrefixes { name: "#C Name: ", author: "#C Author: ", comment: "#C " };
+    export.metadata.write(out, prefixes)?;
+    export.write_rule_text(out, RULE_PREFIX)?;
 
+    // A grid's cells come as a region, and the plane's as a tree with an empty region.
     let mut from_region = Quadtree::new(export.rule.rule.layers());
     for rect in export.region.rects() {
         from_region.write(&export.origin, &(export.read)(rect)?);
     }
     // Under a rule table, Golly reads no 8x8 leaves, even if there are only two states.
-    let multi_state = export.rule.rule.states() > 2 || export.rule.rule.state_rule().is_some();
+    let multi_state = export.rule.rule.states() > 2 || export.rule.rule.is_state_rule();
     let mut writer =
-        Writer { out, multi_state, numbers: HashMap::default(), written: 0, outcome: Ok(()) };
+        NodeWriter { out, multi_state, numbers: HashMap::default(), written: 0, outcome: Ok(()) };
     export.tree.unwrap_or(&from_region).fold(0, |node| match node {
         Folded::Leaf(layers) => writer.part(layers, quadtree::LEAF_LEVEL, Point::default()),
         Folded::Branch(level, quarters) => writer.branch(level, quarters),
@@ -36,35 +40,37 @@ pub fn write(export: &mut Export, out: &mut dyn Write) -> Result<()> {
 }
 
 /// A node's level, and its quarters or cells.
-type Node = (u32, [u32; 4]);
+type NodeKey = (u32, [u32; 4]);
 
-struct Writer<'a> {
+struct NodeWriter<'a> {
     out: &'a mut dyn Write,
     multi_state: bool,
     /// The numbers of nodes that have been written.
-    numbers: HashMap<Node, u32>,
+    numbers: HashMap<NodeKey, u32>,
     /// How many nodes have been written. They are numbered from 1.
     written: u32,
     /// Nothing more is written after an error.
     outcome: io::Result<()>,
 }
 
-impl Writer<'_> {
-    /// The number of a square within one of the quadtree's leaves.
+impl NodeWriter<'_> {
+    /// The number of a square within one of the quadtree's leaves, which are larger than the file's.
+    /// At level 0 it is the state of one cell.
     fn part(&mut self, layers: &[LeafLayer], level: u32, corner: Point) -> u32 {
-        let bits = |plane: &LeafLayer, Point { x, y }| plane[y as usize / 2] >> (x + y % 2 * 32);
+        let bits_from = |layer: &LeafLayer, at: Point| {
+            let (word, shift) = place_in_leaf(at);
+            layer[word] >> shift
+        };
         if level == 0 {
-            return Cell::in_words(layers.iter().map(|plane| bits(plane, corner)), 0)
-                .state()
-                .into();
+            let words = layers.iter().map(|layer| bits_from(layer, corner));
+            return Cell::in_words(words, 0).state().into();
         }
-        if level == LEAF_LEVEL && !self.multi_state {
-            return self.leaf(std::array::from_fn(|y| {
-                bits(&layers[0], Point { y: corner.y + y as i64, ..corner }) as u8
-            }));
+        if level == FILE_LEAF_LEVEL && !self.multi_state {
+            let row = |y| bits_from(&layers[0], Point { y: corner.y + y as i64, ..corner }) as u8;
+            return self.leaf(std::array::from_fn(row));
         }
-        let quarters = corners(level)
-            .map(|[x, y]| self.part(layers, level - 1, Point { x: corner.x + x, y: corner.y + y }));
+        let quarters =
+            quarter_offsets(level).map(|offset| self.part(layers, level - 1, corner.plus(offset)));
         self.branch(level, quarters)
     }
 
@@ -74,16 +80,10 @@ impl Writer<'_> {
 
     fn leaf(&mut self, rows: [u8; 8]) -> u32 {
         let [upper, lower] = bytemuck::cast(rows);
-        self.number(LEAF_LEVEL, [upper, lower, 0, 0], || {
-            let used = &rows[..rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1)];
-            let text = |row: u8| {
-                (0..u8::BITS - row.leading_zeros())
-                    .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
-            };
-            used.iter().flat_map(|&row| text(row).chain(['$'])).collect()
-        })
+        self.number(FILE_LEAF_LEVEL, [upper, lower, 0, 0], || leaf_line(rows))
     }
 
+    /// The number of a node. If the node is new, its `line` is written first.
     fn number(&mut self, level: u32, content: [u32; 4], line: impl FnOnce() -> String) -> u32 {
         if content == [0; 4] {
             return 0;
@@ -105,9 +105,21 @@ impl Writer<'_> {
     fn forget_if_short_of_memory(&mut self) {
         let is_full = self.numbers.len() == self.numbers.capacity();
         // The map would double, and the walk over the tree needs room too.
-        let needed = 4 * self.numbers.len() * size_of::<(Node, u32)>();
+        let needed = 4 * self.numbers.len() * size_of::<(NodeKey, u32)>();
         if is_full && !memory::has_room_for(needed as u64) {
             self.numbers.clear();
         }
     }
+}
+
+/// A leaf's line, without the dead cells at the end of each row, or the empty rows at the bottom.
+fn leaf_line(rows: [u8; 8]) -> String {
+    let used_rows = rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
+    let mut line = String::new();
+    for row in &rows[..used_rows] {
+        let width = u8::BITS - row.leading_zeros();
+        line.extend((0..width).map(|x| if row >> x & 1 == 1 { '*' } else { '.' }));
+        line.push('$');
+    }
+    line
 }

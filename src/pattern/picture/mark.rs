@@ -19,10 +19,12 @@ pub struct Mark {
     cells: Option<MarkedCells>,
 }
 
+/// How to get the cells from the pixels. The names of the fields are part of the format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct MarkedCells {
     /// The picture's width and height in pixels.
     size: [u32; 2],
+    /// The side of a cell, in pixels.
     pixels_a_cell: u32,
     /// Each colour that a cell may have, and its state.
     colours: Vec<([u8; 3], u8)>,
@@ -84,9 +86,9 @@ impl Mark {
         // Any grid lines are along a cell's top and left, so its last pixel is never one.
         let last_pixel = |cell: u32| (cell + 1) * cells.pixels_a_cell - 1;
         let mut states = Vec::with_capacity(across as usize * down as usize);
-        for (x, y) in
-            (0..down).flat_map(|y| (0..across).map(move |x| (last_pixel(x), last_pixel(y))))
-        {
+        let pixels =
+            (0..down).flat_map(|y| (0..across).map(move |x| (last_pixel(x), last_pixel(y))));
+        for (x, y) in pixels {
             match colour_at(x, y).and_then(|colour| states_by_colour.get(&colour)) {
                 Some(&Some(state)) => states.push(state),
                 Some(None) => refuse!(

@@ -1,6 +1,11 @@
 //! Reads the cells of an RLE file.
+//!
+//! The decoder has a slow path, which takes any one byte, and two fast paths for short runs, which
+//! gather cells in a word and have no branch for each byte. A long body is also cut into batches at
+//! the ends of rows, and those are decoded in parallel.
 
-use super::recording::Recording;
+use super::comment::take_comment;
+use super::recorded_cells::RecordedCells;
 use crate::Result;
 use crate::grid::{MAX_COORDINATE, Point};
 use crate::pattern::text::{TextReader, is_indentation};
@@ -13,23 +18,21 @@ const EXPECTED: &str = "RLE has counts, b, o, $, ! and the letters of states";
 /// About how many bytes one thread decodes at a time.
 const BATCH_BYTES: usize = 1 << 14;
 
+/// The fast paths stop before their cells and the pending count reach this many, so that a shift by
+/// the cells never overflows a word.
+const WORD_CELLS: u64 = 63;
+
+/// The states that have one letter, from `A` to `X`. Each prefix from `p` on adds as many again.
+const LETTER_STATES: u32 = 24;
+
 /// Reads up to and including the `!`, or to the end.
 pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas) -> Result<()> {
-    let mut decoder = Decoder { canvas, state: State::default(), may_batch: false };
+    let mut decoder = Decoder { canvas, state: DecoderState::default(), may_mix_states: false };
     loop {
         let view = text.view()?;
         if view.is_empty() {
             decoder.finish().map_err(|stop| stop.into_error(text))?;
-            let (at, claimed) = (decoder.state.at, header.frame[1]);
-            let rows = at.y + i64::from(at.x > 0);
-            if rows < claimed {
-                refuse!(
-                    "it is cut short: it has no closing '!', and only {rows} of the {claimed} rows in its header; \
-                     copy it again, or end it with '!' to open what is there"
-                );
-            }
-            header.ending = Ending::Unmarked;
-            return Ok(());
+            return end_without_a_mark(decoder.state.at, header);
         }
         let (taken, stop) = decoder.feed_in_parallel(view);
         text.skip(taken);
@@ -37,7 +40,7 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
             Ok(()) => {}
             Err(Stop::Comment) => {
                 let line = text.next_line()?.unwrap_or_default();
-                super::comment(text, &line, header)?;
+                take_comment(text, &line, header)?;
             }
             Err(Stop::End) => {
                 decoder.finish().map_err(|stop| stop.into_error(text))?;
@@ -49,12 +52,31 @@ pub fn read(text: &mut TextReader, header: &mut Header, canvas: &mut dyn Canvas)
     }
 }
 
+/// Accepts a body that has no `!`, unless it has fewer rows than its header says. `end` is the place
+/// after its last cell.
+fn end_without_a_mark(end: Point, header: &mut Header) -> Result<()> {
+    let [_, claimed] = header.frame;
+    let rows = end.y + i64::from(end.x > 0);
+    if rows < claimed {
+        refuse!(
+            "it is cut short: it has no closing '!', and only {rows} of the {claimed} rows in its header; \
+             copy it again, or end it with '!' to open what is there"
+        );
+    }
+    header.ending = Ending::Unmarked;
+    Ok(())
+}
+
 /// Why the decoder stopped at a byte.
 enum Stop {
+    /// It is the closing `!`.
     End,
+    /// It is a `#` at the start of a line.
     Comment,
+    /// It has no meaning in RLE.
     Unexpected,
     Invalid(&'static str),
+    /// The canvas refused the cells.
     Canvas(crate::Error),
 }
 
@@ -78,12 +100,13 @@ type Decoded = std::result::Result<(), Stop>;
 #[derive(Clone, Copy)]
 #[repr(align(8))]
 struct Effect {
-    /// 10 for a digit, and otherwise 0.
+    /// What the pending count is multiplied by: 10 for a digit, 1 for a line end, and 0 for a tag.
     scale: u8,
     /// A digit's value.
     digit: u8,
-    /// All ones for a tag, and for a live one.
+    /// All ones for a tag of cells, and otherwise 0.
     is_tag: i8,
+    /// All ones for a tag of cells in state 1, and otherwise 0.
     is_alive: i8,
     /// 64 if the byte needs the slow path, which fails the test that the cells fit in a word.
     slow_path: u8,
@@ -113,17 +136,19 @@ static EFFECTS: [Effect; 256] = {
 
 struct Decoder<'a> {
     canvas: &'a mut dyn Canvas,
-    state: State,
-    /// Whether dying cells may be batched too. An error in one then has no exact position.
-    may_batch: bool,
+    state: DecoderState,
+    /// Whether cells past state 1 may take a fast path too. If the canvas refuses one, the error then
+    /// has no exact position.
+    may_mix_states: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-struct State {
-    /// Live cells from `at` eastwards that are not yet on the canvas: `word` has their bits, and
-    /// covers `used` cells.
+struct DecoderState {
+    /// The first cell that is not yet on the canvas.
     at: Point,
+    /// A bit for each live cell from `at` eastwards that has been decoded since.
     word: u64,
+    /// How many cells `word` covers, live or dead. It is less than [`WORD_CELLS`].
     used: u64,
     /// The run length whose digits are being read, or 0 if there are none.
     count: u64,
@@ -131,42 +156,71 @@ struct State {
     prefix: Option<u8>,
 }
 
+/// Whole rows that were decoded by themselves.
+struct DecodedBatch {
+    cells: RecordedCells,
+    rows: i64,
+}
+
+/// The starts of rows that are about [`BATCH_BYTES`] apart, before any comment or `!`.
+fn batch_starts(bytes: &[u8]) -> Vec<usize> {
+    let runs = &bytes[..memchr::memchr2(b'#', b'!', bytes).unwrap_or(bytes.len())];
+    let mut starts = Vec::new();
+    let mut from = 0;
+    while let Some(row_end) = runs.get(from..).and_then(|rest| memchr::memchr(b'$', rest)) {
+        let start = from + row_end + 1;
+        starts.push(start);
+        from = start + BATCH_BYTES;
+    }
+    starts
+}
+
+/// Decodes whole rows. `None` if they have a fault.
+fn record(bytes: &[u8]) -> Option<DecodedBatch> {
+    let mut cells = RecordedCells::default();
+    let mut decoder =
+        Decoder { canvas: &mut cells, state: DecoderState::default(), may_mix_states: true };
+    let (_, decoded) = decoder.feed(bytes);
+    let rows = decoder.state.at.y;
+    decoded.is_ok().then_some(DecodedBatch { cells, rows })
+}
+
+/// Whether only indentation comes between the last line end in some bytes and their end.
+fn ends_at_a_lines_start(bytes: &[u8]) -> bool {
+    bytes.iter().rfind(|&&byte| !is_indentation(byte)).is_none_or(|&byte| byte == b'\n')
+}
+
 impl Decoder<'_> {
-    /// As [`Decoder::feed`]. A row depends on earlier rows only for its number, so batches of rows
-    /// are decoded in parallel. From the first batch that fails, decoding is sequential.
+    /// Decodes some of the bytes, in parallel if they are many, and says how many that was.
+    ///
+    /// A row depends on earlier rows only for its number, so each batch of rows is recorded as if it
+    /// were the first, and is then played at its true height. From the first batch that fails,
+    /// decoding is sequential, which finds the exact place of the fault.
     fn feed_in_parallel(&mut self, bytes: &[u8]) -> (usize, Decoded) {
-        let plain = &bytes[..memchr::memchr2(b'#', b'!', bytes).unwrap_or(bytes.len())];
-        let mut cuts: Vec<usize> = Vec::new();
-        while let from = cuts.last().map_or(0, |cut| cut + BATCH_BYTES)
-            && let Some(row_end) = plain.get(from..).and_then(|rest| memchr::memchr(b'$', rest))
-        {
-            cuts.push(from + row_end + 1);
-        }
-        let [first, _, _, ..] = cuts[..] else { return self.feed(bytes) };
+        let cuts = batch_starts(bytes);
+        let [first, _, .., last] = cuts[..] else { return self.feed(bytes) };
         if let stopped @ (_, Err(_)) = self.feed(&bytes[..first]) {
             return stopped;
         }
-        let record = |cut: &[usize]| {
-            let mut recording = Recording::default();
-            let mut decoder =
-                Decoder { canvas: &mut recording, state: State::default(), may_batch: true };
-            let is_valid = decoder.feed(&bytes[cut[0]..cut[1]]).1.is_ok();
-            let rows = decoder.state.at.y;
-            is_valid.then_some((recording, rows))
-        };
-        for (&cut, batch) in cuts.iter().zip(cuts.par_windows(2).map(record).collect::<Vec<_>>()) {
-            let top = self.state.at.y;
-            match batch.filter(|(_, rows)| top + rows <= MAX_COORDINATE) {
-                Some((recording, rows)) if recording.play(top, self.canvas).is_ok() => {
-                    self.state.at.y += rows
-                }
-                _ => {
-                    let (taken, decoded) = self.feed(&bytes[cut..]);
-                    return (cut + taken, decoded);
-                }
+        let batches: Vec<_> =
+            cuts.par_windows(2).map(|cut| record(&bytes[cut[0]..cut[1]])).collect();
+        for (&cut, batch) in cuts.iter().zip(batches) {
+            if !batch.is_some_and(|batch| self.play(&batch)) {
+                let (taken, decoded) = self.feed(&bytes[cut..]);
+                return (cut + taken, decoded);
             }
         }
-        (cuts[cuts.len() - 1], Ok(()))
+        (last, Ok(()))
+    }
+
+    /// Puts a batch on the canvas, below the rows so far. Returns whether that succeeded.
+    fn play(&mut self, batch: &DecodedBatch) -> bool {
+        let top = self.state.at.y;
+        if top + batch.rows > MAX_COORDINATE || batch.cells.play(top, self.canvas).is_err() {
+            return false;
+        }
+        self.state.at.y += batch.rows;
+        true
     }
 
     /// Decodes as many bytes as it can, and says how many that was.
@@ -176,7 +230,7 @@ impl Decoder<'_> {
             if self.state.prefix.is_none() {
                 done += self.short_runs(&bytes[done..]);
             }
-            if self.may_batch
+            if self.may_mix_states
                 && self.state.prefix.is_none()
                 && matches!(bytes.get(done), Some(b'B'..=b'X'))
             {
@@ -190,14 +244,9 @@ impl Decoder<'_> {
                 }
             }
             if let Some(&byte) = bytes.get(done) {
-                let starts_line = || {
-                    bytes[..done]
-                        .iter()
-                        .rfind(|&&byte| !is_indentation(byte))
-                        .is_none_or(|&byte| byte == b'\n')
-                };
                 let decoded = match byte {
-                    b'#' | b'>' if !starts_line() => Err(Stop::Unexpected),
+                    // A comment, and the `>` of a quoted post, can only begin a line.
+                    b'#' | b'>' if !ends_at_a_lines_start(&bytes[..done]) => Err(Stop::Unexpected),
                     _ => self.any_byte(byte),
                 };
                 if decoded.is_err() {
@@ -209,14 +258,17 @@ impl Decoder<'_> {
         (done, Ok(()))
     }
 
-    /// The fast path: decodes two-state runs for as long as their cells fit in the word.
+    /// The fast path: decodes two-state runs for as long as their cells fit in the word. Returns
+    /// the number of bytes that it took.
     fn short_runs(&mut self, bytes: &[u8]) -> usize {
-        let (mut word, mut used, mut count) = (self.state.word, self.state.used, self.state.count);
-        let (mut done, mut start) = (0, 1 << used);
+        let DecoderState { mut word, mut used, mut count, .. } = self.state;
+        let mut done = 0;
+        // The bit of the next cell. A run's bits are the difference between its end and its start.
+        let mut start = 1 << used;
         for &byte in bytes {
             let effect = EFFECTS[usize::from(byte)];
             let length = count.max(1) & effect.is_tag as u64;
-            if used + count + u64::from(effect.slow_path) >= 63 {
+            if used + count + u64::from(effect.slow_path) >= WORD_CELLS {
                 break;
             }
             used += length;
@@ -232,20 +284,29 @@ impl Decoder<'_> {
         done
     }
 
-    /// The same for any states of one letter, with a word for each.
+    /// The fast path for any states of one letter: decodes one word's worth of cells, with a word for
+    /// each state. Returns the number of bytes that it took.
     fn mixed_runs(&mut self, bytes: &[u8]) -> std::result::Result<usize, Stop> {
         self.flush()?;
-        let (mut words, mut present) = ([0u64; 32], 0u32);
-        let (mut used, mut count, mut done) = (0, self.state.count, 0);
+        // There are 32, and not 25, so that an index modulo 32 needs no check.
+        let mut words = [0u64; 32];
+        // A bit for each state that has occurred.
+        let mut present = 0u32;
+        let mut used = 0;
+        let mut count = self.state.count;
+        let mut done = 0;
         for &byte in bytes {
             let effect = EFFECTS[usize::from(byte)];
-            if used + count + u64::from(effect.slow_path & !effect.is_tag as u8) >= 63 {
+            // Here, no tag needs the slow path.
+            let slow_path = effect.slow_path & !effect.is_tag as u8;
+            if used + count + u64::from(slow_path) >= WORD_CELLS {
                 break;
             }
             let length = count.max(1) & effect.is_tag as u64;
             words[usize::from(effect.state % 32)] |= ((1 << length) - 1) << used;
             present |= 1 << effect.state;
-            (used, done) = (used + length, done + 1);
+            used += length;
+            done += 1;
             count = count * u64::from(effect.scale) + u64::from(effect.digit);
         }
         for state in (1..=present.max(1).ilog2() as u8).filter(|state| present >> state & 1 == 1) {
@@ -265,12 +326,9 @@ impl Decoder<'_> {
         }
         match (self.state.prefix.take(), byte) {
             (Some(prefix), b'A'..=b'X') => {
-                let state = 24 * u32::from(prefix - b'o') + u32::from(byte - b'A') + 1;
-                return self.run(
-                    state
-                        .try_into()
-                        .map_err(|_| Stop::Invalid("states end at yO, which is 255"))?,
-                );
+                let state = LETTER_STATES * u32::from(prefix - b'o') + u32::from(byte - b'A') + 1;
+                let past_the_last = |_| Stop::Invalid("states end at yO, which is 255");
+                return self.run(state.try_into().map_err(past_the_last)?);
             }
             (Some(prefix), _) => self.lone_prefix(prefix)?,
             (None, _) => {}
@@ -308,10 +366,12 @@ impl Decoder<'_> {
         }
     }
 
+    /// The pending count, which is 1 if no digits were given.
     fn take_count(&mut self) -> i64 {
         std::mem::take(&mut self.state.count).max(1) as i64
     }
 
+    /// Puts the pending count of cells in this state.
     fn run(&mut self, state: u8) -> Decoded {
         self.flush()?;
         let length = self.take_count();
@@ -323,6 +383,7 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    /// Puts the cells in the word on the canvas.
     fn flush(&mut self) -> Decoded {
         if self.state.word != 0 {
             self.canvas.put(self.state.at, self.state.word, 1).map_err(Stop::Canvas)?;
@@ -333,6 +394,7 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    /// Ends the body, which must not be in the middle of a run.
     fn finish(&mut self) -> Decoded {
         if let Some(prefix) = self.state.prefix.take() {
             self.lone_prefix(prefix)?;

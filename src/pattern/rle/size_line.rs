@@ -1,10 +1,10 @@
 //! Reads an RLE's header line: `x = W, y = H`, and then perhaps `rule = R` and other keys.
 
-use super::is_body;
+use super::recognise::is_body;
 use crate::Result;
 use crate::pattern::Header;
-use crate::pattern::fields::is_known_rule;
 use crate::pattern::text::{TextReader, after};
+use crate::rule::RuleText;
 use crate::util::format;
 
 pub const THREE_DIMENSIONS: &str =
@@ -17,32 +17,16 @@ const SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
 pub fn read(text: &mut TextReader, line: &str, start: usize, header: &mut Header) -> Result<()> {
     let mut rest = &line[start..];
     for (side, key) in ["x", "y"].into_iter().enumerate() {
-        let value = after(rest, key).and_then(|rest| rest.trim_start().strip_prefix('='));
-        let value = value
-            .ok_or_else(|| text.error_in(line, rest, format!("expected '{key} =' here")))?
-            .trim_start();
+        let Some(value) = after(rest, key).and_then(|rest| rest.trim_start().strip_prefix('='))
+        else {
+            return Err(text.error_in(line, rest, format!("expected '{key} =' here")));
+        };
+        let value = value.trim_start();
         let end = value.find(SEPARATORS).unwrap_or(value.len());
         header.frame[side] = text.coordinate(line, &value[..end])?;
         rest = value[end..].trim_start_matches(SEPARATORS);
     }
-    let mut ignored = Vec::new();
-    while let Some((key, after_key)) = split_key(rest) {
-        let (value, after_value) = after_key.split_at(value_end(after_key));
-        let value = value.trim().trim_end_matches(SEPARATORS);
-        match key.to_ascii_lowercase().as_str() {
-            "rule" => header.rule = text.rule(line, value).or(header.rule.take()),
-            "z" => return Err(text.error_in(line, key, THREE_DIMENSIONS)),
-            // To ignore a misspelt key would run the pattern under another rule.
-            _ if value.contains('/') && is_known_rule(value) => {
-                return Err(text.error_in(line, key, "expected 'rule =' before a rule"));
-            }
-            _ => ignored.push(key),
-        }
-        rest = after_value.trim_start_matches(SEPARATORS);
-    }
-    if !ignored.is_empty() {
-        header.notes.push(format!("ignored {} in the header", format::quoted(&ignored.join(", "))));
-    }
+    let rest = read_other_keys(text, line, rest, header)?;
     if rest.is_empty() {
         return text.skip_line();
     }
@@ -53,6 +37,34 @@ pub fn read(text: &mut TextReader, line: &str, start: usize, header: &mut Header
     }
     text.skip(line.len() - rest.len());
     Ok(())
+}
+
+/// Reads the keys after `x` and `y`, from `rest`, which is the end of `line`. Returns what is left.
+fn read_other_keys<'a>(
+    text: &TextReader,
+    line: &str,
+    mut rest: &'a str,
+    header: &mut Header,
+) -> Result<&'a str> {
+    let mut ignored = Vec::new();
+    while let Some((key, after_key)) = split_key(rest) {
+        let (value, after_value) = after_key.split_at(value_end(after_key));
+        let value = value.trim().trim_end_matches(SEPARATORS);
+        match key.to_ascii_lowercase().as_str() {
+            "rule" => header.rule = text.rule(line, value).or(header.rule.take()),
+            "z" => return Err(text.error_in(line, key, THREE_DIMENSIONS)),
+            // To ignore a misspelt key would run the pattern under another rule.
+            _ if value.contains('/') && RuleText::needs_no_file(value) => {
+                return Err(text.error_in(line, key, "expected 'rule =' before a rule"));
+            }
+            _ => ignored.push(key),
+        }
+        rest = after_value.trim_start_matches(SEPARATORS);
+    }
+    if !ignored.is_empty() {
+        header.notes.push(format!("ignored {} in the header", format::quoted(&ignored.join(", "))));
+    }
+    Ok(rest)
 }
 
 /// The key that a text begins with, and all that follows its `=`.

@@ -2,9 +2,9 @@
 
 use super::*;
 use crate::analysis;
-use crate::pattern::library::{ENTRIES, Kind};
+use crate::pattern::library::{ENTRIES, PatternKind};
 
-/// The first generation in which all the present cells are alive again, moved by one of these.
+/// The first generation in which all the present cells are alive again, moved by one of `moves`.
 fn period_of_return(life: &mut Simulation, moves: &[Point]) -> Option<u64> {
     let first = live_cells(life);
     (1..=200).find(|_| {
@@ -24,11 +24,19 @@ fn front(life: &mut Simulation) -> String {
     live_apgcode(&cells)
 }
 
+/// The tally from before the step.
+fn tally_and_step(life: &mut Simulation, generations: u64) -> Tally {
+    let tally = life.cells().tally().unwrap();
+    life.step(generations).unwrap();
+    tally
+}
+
 #[test]
 fn each_built_in_pattern_does_what_the_library_says() {
     assert!(ENTRIES.len() >= 40);
     for entry in ENTRIES {
-        let (name, mut life) = (entry.name, built_in(entry.name, 256));
+        let name = entry.name;
+        let mut life = built_in(name, 256);
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
             let sparse = analysis::SparsePattern::of_world(life.cells(), &0.into()).unwrap();
@@ -39,16 +47,18 @@ fn each_built_in_pattern_does_what_the_library_says() {
             (cycle.period, [x.max(y), x.min(y)])
         };
         match entry.kind {
-            Kind::StillLife => assert_eq!(cycle(&mut life), (1, [0, 0]), "{name}"),
-            Kind::Oscillator { period } => assert_eq!(cycle(&mut life), (period, [0, 0]), "{name}"),
-            Kind::Spaceship { period, travel } if life.rule().states() == 2 => {
+            PatternKind::StillLife => assert_eq!(cycle(&mut life), (1, [0, 0]), "{name}"),
+            PatternKind::Oscillator { period } => {
+                assert_eq!(cycle(&mut life), (period, [0, 0]), "{name}")
+            }
+            PatternKind::Spaceship { period, travel } if life.rule().states() == 2 => {
                 assert_eq!(cycle(&mut life), (period, travel), "{name}")
             }
-            Kind::Spaceship { period, travel: [x, y] } => {
+            PatternKind::Spaceship { period, travel: [x, y] } => {
                 assert_eq!(period_of_return(&mut life, &[Point { x, y }]), Some(period), "{name}");
                 assert_eq!(life.population().unwrap(), population);
             }
-            Kind::Gun { period } => {
+            PatternKind::Gun { period } => {
                 assert_eq!(
                     period_of_return(&mut life, &[Point::default()]),
                     Some(period),
@@ -58,7 +68,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
                 life.step(period).unwrap();
                 assert_eq!(life.population().unwrap(), before + 5, "{name} fires a glider");
             }
-            Kind::Puffer { period } => {
+            PatternKind::Puffer { period } => {
                 let mut life = built_in(name, 1024);
                 life.step(400).unwrap();
                 let first = front(&mut life);
@@ -66,23 +76,22 @@ fn each_built_in_pattern_does_what_the_library_says() {
                 assert_eq!(found, Some(period), "{name}");
                 assert!(life.population().unwrap() > 2 * population, "{name} leaves a trail");
             }
-            Kind::Highway { period } => {
+            PatternKind::Highway { period } => {
                 // The ant's highway gains 12 cells, and moves 2 each way.
                 life.step(11_000).unwrap();
-                let mut next = || (life.cells().tally().unwrap(), life.step(period).unwrap()).0;
-                let [before, after] = [next(), next()];
+                let before = tally_and_step(&mut life, period);
+                let after = tally_and_step(&mut life, period);
                 assert_eq!(after.population, before.population + 12);
                 assert_eq!(after.bounds.unwrap().width, before.bounds.unwrap().width + 2);
             }
-            Kind::Replicator { period } => {
+            PatternKind::Replicator { period } => {
                 assert_eq!(period_of_return(&mut life, &[Point { x: 2, y: 2 }]), Some(period));
                 assert_eq!(life.population().unwrap(), 2 * population);
             }
-            Kind::Methuselah { lifespan } => {
+            PatternKind::Methuselah { lifespan } => {
                 let mut life = built_in(name, 12_000);
                 life.step(lifespan - 1).unwrap();
-                let mut next = || (life.cells().tally().unwrap(), life.step(1).unwrap()).0;
-                let tallies: Vec<_> = (0..14).map(|_| next()).collect();
+                let tallies: Vec<_> = (0..14).map(|_| tally_and_step(&mut life, 1)).collect();
                 // Where gliders escape, only the population repeats.
                 let exactly = tallies[1] == tallies[3];
                 let same = |a: Tally, b: Tally| {

@@ -1,4 +1,4 @@
-//! Files of which only a part might be read with no word.
+//! Files of which a careless reader would take only a part, and not say so.
 
 use super::*;
 

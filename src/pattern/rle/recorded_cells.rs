@@ -4,24 +4,28 @@ use crate::Result;
 use crate::grid::Point;
 use crate::pattern::Canvas;
 
+/// The arguments of each call that a canvas was to get.
 #[derive(Default)]
-pub struct Recording {
+pub struct RecordedCells {
     puts: Vec<(Point, u64, u8)>,
     runs: Vec<(Point, i64, u8)>,
 }
 
-impl Recording {
+impl RecordedCells {
     /// Gives the canvas all the cells, `top` rows further down.
     pub fn play(&self, top: i64, canvas: &mut dyn Canvas) -> Result<()> {
         let lowered = |at: Point| Point { y: at.y + top, ..at };
-        self.puts
-            .iter()
-            .try_for_each(|&(at, which, state)| canvas.put(lowered(at), which, state))?;
-        self.runs.iter().try_for_each(|&(at, length, state)| canvas.run(lowered(at), length, state))
+        for &(at, which, state) in &self.puts {
+            canvas.put(lowered(at), which, state)?;
+        }
+        for &(at, length, state) in &self.runs {
+            canvas.run(lowered(at), length, state)?;
+        }
+        Ok(())
     }
 }
 
-impl Canvas for Recording {
+impl Canvas for RecordedCells {
     fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
         self.puts.push((at, which, state));
         Ok(())
