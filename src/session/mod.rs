@@ -5,8 +5,8 @@
 //!
 //! The cells and their past are in a `Timeline`, which is the place to start reading. `state.rs` has
 //! [`Session`] itself. Each of these files adds a group of commands, and calls only the ones before it:
-//! `actions.rs`, `running.rs`, `editing.rs`, `selection.rs`, `rewinding.rs`, `undo.rs`, `saving.rs`,
-//! and `autosave`.
+//! `actions.rs`, `running.rs`, `bounded_run.rs`, `editing.rs`, `selection.rs`, `rewinding.rs`,
+//! `undo.rs`, `saving.rs`, and `autosave`.
 
 mod actions;
 mod autosave;

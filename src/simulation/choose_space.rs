@@ -68,7 +68,8 @@ impl Setup {
         let Some(space) = self.unbounded_space(suffix)? else {
             return self.choose_grid(suffix, extent, notes).map(Space::Grid);
         };
-        // A plane that was asked for by name is never replaced. The world's own check refuses it.
+        // A plane that was asked for by name never becomes a grid. If the rule cannot be on it, the
+        // world is refused later.
         let was_demanded = self.edges == Some(Edges::None);
         if was_demanded || (WorldSpec { space, rule }).has_a_uniform_background() {
             return Ok(space);
@@ -175,11 +176,11 @@ fn sides_of(suffix: Option<Grid>) -> [Option<u64>; 2] {
 
 /// Under a range rule, Golly raises a short or unbounded side to twice the range.
 fn as_golly_reads_it(suffix: Grid, rule: Rule) -> Grid {
-    let raised = |side: Option<u64>| Some(side.unwrap_or(0).max(2 * u64::from(rule.range())));
-    match rule.range_rule() {
-        Some(_) => Grid { sides: suffix.sides.map(raised), ..suffix },
-        None => suffix,
+    if !rule.is_range_rule() {
+        return suffix;
     }
+    let raised = |side: Option<u64>| Some(side.unwrap_or(0).max(2 * u64::from(rule.range())));
+    Grid { sides: suffix.sides.map(raised), ..suffix }
 }
 
 fn too_far() -> Error {

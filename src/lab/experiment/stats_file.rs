@@ -177,7 +177,7 @@ impl StatsFile {
         let mut line = Vec::new();
         let mut scan = Scan::default();
         let columns = header.split(',').count();
-        // Nothing is wanted from the first line on that is malformed or too late.
+        // Once a line is malformed or past the generation, neither it nor any later line is wanted.
         let mut is_wanted = true;
         while reader.read_until(b'\n', &mut line)? > 0 {
             let text = String::from_utf8_lossy(&line);
