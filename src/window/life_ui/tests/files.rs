@@ -137,3 +137,26 @@ fn a_dropped_rule_file_is_offered_as_the_world_s_rule() {
     assert_mentions(&app, "torus  ·  Spread");
     assert_shows(&app, "Population 5");
 }
+
+#[test]
+fn an_opened_file_and_the_form_find_rules_in_the_folders_that_were_given() {
+    let [rules, patterns] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let table = "n_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n";
+    for name in ["Opened.table", "Typed.table"] {
+        std::fs::write(rules.path().join(name), table).unwrap();
+    }
+    let pattern = patterns.path().join("one.rle");
+    std::fs::write(&pattern, "x = 1, y = 1, rule = Opened\nA!").unwrap();
+    let rule_access = crate::rule::RuleAccess::with_folders(vec![rules.path().into()]);
+    let setup = Setup { rule_access, ..Setup::new() };
+    let mut app = app_of(setup.pattern_text("o!").engine(EngineKind::Cpu));
+
+    app.state_mut().open(pattern);
+    settle(&mut app);
+    assert_eq!(world(&app).world.rule.to_string(), "Opened");
+
+    choose(&mut app, "File", "New world");
+    retype(&mut app, "Rule", "Typed");
+    click(&mut app, "Create");
+    assert_eq!(world(&app).world.rule.to_string(), "Typed");
+}
