@@ -3,6 +3,9 @@
 //! There are at most two: one that runs, and one that is queued behind it so that the device never
 //! idles. Each ends by downloading the number of jobs in its last batch. That proves that the
 //! submission has run, and tells the host when the world has come to rest.
+//!
+//! A submission takes some tens of milliseconds, which is far too short for a system's watchdog to
+//! reset the driver.
 
 use std::future::poll_fn;
 use std::pin::Pin;
