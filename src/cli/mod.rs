@@ -1,4 +1,8 @@
 //! The command line: flags become checked settings, and one front end is started.
+//!
+//! Start at [`main`]. `commands` lists the commands, and each has a module with its flags and a `run`
+//! function. `flags` has those that describe a world, and turns them into a `Setup`. `output` and
+//! `remedy` word the notes and errors.
 
 mod adapters;
 mod balls;

@@ -13,6 +13,11 @@ use crate::util::error::refuse;
 use crate::window::{self, FirstWorld, Subject, WindowFailure, WindowRequest};
 use crate::{Error, Result};
 
+/// With no display and no flags, a run of this many generations shows that the program works.
+const SAMPLE_GENERATIONS: u64 = 1000;
+
+/// Opens the window. If there is no display and the user has asked for nothing in particular, it
+/// opens the terminal's menu instead, or failing that makes a short run.
 pub fn open(cli: Cli) -> Result<Outcome> {
     let has_no_world_flags = cli.world == WorldFlags::default();
     let is_default = !cli.world.describes_a_world();
@@ -44,8 +49,13 @@ pub fn open(cli: Cli) -> Result<Outcome> {
         }
         Err(WindowFailure::Unavailable(why)) if has_no_world_flags => {
             note(with_flags(why));
-            note("here instead is `teralife run --generations 1000`, which needs no window");
-            run::run(RunFlags { generations: Some(1000.into()), ..RunFlags::default() })
+            note(format!(
+                "here instead is `teralife run --generations {SAMPLE_GENERATIONS}`, which needs no window"
+            ));
+            run::run(RunFlags {
+                generations: Some(SAMPLE_GENERATIONS.into()),
+                ..RunFlags::default()
+            })
         }
         Err(WindowFailure::Unavailable(why)) => Err(Error::Device(format!(
             "{}\n`teralife term`, `serve` and `run` need no window",

@@ -32,5 +32,7 @@ mod site;
 mod token;
 mod visit;
 
+#[cfg(test)]
+mod tests;
 pub use lifecycle::{Server, ServerSettings};
 pub use limits::Limits;

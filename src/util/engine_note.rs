@@ -29,7 +29,7 @@ pub enum EngineNote {
 
 impl EngineNote {
     /// Whether it tells of an adapter that should work and does not, which a user could mend.
-    #[cfg(any(test, feature = "bindings"))]
+    #[cfg(feature = "bindings")]
     pub fn is_a_faulty_adapter(&self) -> bool {
         matches!(
             self,

@@ -175,3 +175,36 @@ fn middle_after_four(lookup: &Lookup, quarters: [&Square; 4]) -> Square {
         (row >> (8 * GENERATIONS)) as u64
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::rule::{Method, RuleAccess, RuleBudget};
+
+    /// The lookup of a table under which every cell of state 2 goes to `next`, and stays there.
+    fn lookup(next: u8) -> Lookup {
+        let text = format!(
+            "@RULE Turn\n@TABLE\nn_states:5\nneighborhood:oneDimensional\nsymmetries:none\n2,2,2,{next}\n"
+        );
+        let finder = RuleAccess::visitor(&RuleBudget::new(0)).finder();
+        let method = finder.stored_rule("Turn", Some(text)).unwrap().method();
+        let Method::Lookup(lookup) = method else { panic!("the table has become a circuit") };
+        drop(finder);
+        Arc::into_inner(lookup).expect("the rule has been freed")
+    }
+
+    #[test]
+    fn a_rule_that_takes_a_freed_rules_address_gets_none_of_its_results() {
+        let eight_cells = |state: u8| u64::from_le_bytes([state; SQUARE_SIDE]);
+        let mut cache = SquareCache::default();
+        let mut place = Box::new(lookup(0));
+        for next in [3, 4] {
+            *place = lookup(next);
+            let mut patch = [[eight_cells(2); ACROSS]; PATCH_SIDE];
+            assert!(cache.try_step(&place, &mut patch));
+            assert_eq!(patch[PATCH_SIDE / 2][ACROSS / 2], eight_cells(next));
+        }
+    }
+}
