@@ -181,6 +181,11 @@ impl Rule {
         RuleHold(self.registered())
     }
 
+    /// An estimate of the memory that the rule's extension takes, or 0 if it has none.
+    pub(crate) fn extension_bytes(&self) -> usize {
+        self.registered().map_or(0, |registered| registered.extension.bytes(&registered.text))
+    }
+
     pub(super) fn extension(&self) -> Option<Extension> {
         self.registered().map(|registered| registered.extension.clone())
     }

@@ -26,8 +26,9 @@ pub struct BoardEntry {
     version: BoardVersion,
     pub recent_actions: RecentActions,
     schedule: SaveSchedule,
-    /// Whether the board has had a rule that takes memory since it was loaded. Its undo may still have.
-    may_hold_rules: bool,
+    /// The memory of the largest rule that the board has had since it was loaded. Its undo may still
+    /// hold that rule.
+    largest_rule_bytes: usize,
 }
 
 impl BoardEntry {
@@ -38,7 +39,7 @@ impl BoardEntry {
             version,
             recent_actions: RecentActions::default(),
             schedule: SaveSchedule::default(),
-            may_hold_rules: false,
+            largest_rule_bytes: 0,
         }
     }
 
@@ -46,8 +47,8 @@ impl BoardEntry {
         self.version
     }
 
-    pub fn may_hold_rules(&self) -> bool {
-        self.may_hold_rules
+    pub fn largest_rule_bytes(&self) -> usize {
+        self.largest_rule_bytes
     }
 
     pub fn cost(&self) -> Cost {
@@ -91,7 +92,7 @@ impl BoardEntry {
     /// Takes the board that was made from the file. It goes on with the version that it had.
     pub fn load(&mut self, mut board: Board) {
         board.version = self.version;
-        self.may_hold_rules = !board.world().rule.has_truth_table();
+        self.largest_rule_bytes = board.world().rule.extension_bytes();
         self.schedule.restart_for(&board);
         self.board = Some(board);
     }
@@ -100,7 +101,7 @@ impl BoardEntry {
     pub fn unload(&mut self) {
         self.board = None;
         self.schedule = SaveSchedule::default();
-        self.may_hold_rules = false;
+        self.largest_rule_bytes = 0;
     }
 
     /// If the board is on a GPU that has failed, drops it and returns that failure. The next request
@@ -118,7 +119,7 @@ impl BoardEntry {
     /// Plans a save if the board has been made, changed or replaced since the last call.
     pub fn note_changes(&mut self) {
         let Some(board) = &self.board else { return };
-        self.may_hold_rules |= !board.world().rule.has_truth_table();
+        self.largest_rule_bytes = self.largest_rule_bytes.max(board.world().rule.extension_bytes());
         if board.version.id != self.version.id {
             self.schedule.restart_for(board);
         }

@@ -3,6 +3,7 @@
 //! There are two kinds of lock. The table of slots is locked only briefly. An entry is locked for the
 //! whole of a request, so the table's holder only ever *tries* to lock an entry.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -139,8 +140,9 @@ impl Boards {
                     return Err(no_disk());
                 }
             } else if others.memory > memory_for_others {
-                let (other, mut entry) =
-                    lock_idlest_board(&slots, |other, _| other != visitor).ok_or_else(no_memory)?;
+                let (other, mut entry) = idle_boards(&slots)
+                    .find(|(other, _)| *other != visitor)
+                    .ok_or_else(no_memory)?;
                 // Saving is slow, so the table is free meanwhile, and is added up again afterwards.
                 drop(slots);
                 entry.save()?;
@@ -153,11 +155,13 @@ impl Boards {
         }
     }
 
-    /// Saves and unloads the idlest board that may be keeping a visitor's rule in memory. Returns
-    /// whether one was unloaded.
+    /// Saves and unloads the idle board that has the largest rule, and returns whether there was one.
+    /// An unloaded board loses its undo, so as few as possible should go.
     pub fn unload_one_that_holds_rules(&self) -> bool {
-        let idlest = lock_idlest_board(&self.slots(), |_, entry| entry.may_hold_rules());
-        let Some((visitor, mut entry)) = idlest else { return false };
+        let largest = idle_boards(&self.slots())
+            .filter(|(_, entry)| entry.largest_rule_bytes() > 0)
+            .min_by_key(|(_, entry)| Reverse(entry.largest_rule_bytes()));
+        let Some((visitor, mut entry)) = largest else { return false };
         if let Err(error) = entry.save() {
             super::log::warn(error);
             return false;
@@ -212,16 +216,16 @@ fn reserved_for_others(slots: &VisitorSlots, visitor: Secret) -> Cost {
     sum
 }
 
-/// Locks the wanted board in memory whose visitor was seen longest ago, of those that no request has.
-fn lock_idlest_board(
+/// Locks, one after another, the boards in memory that no request has. The first is that of the
+/// visitor who was seen longest ago.
+fn idle_boards(
     slots: &VisitorSlots,
-    is_wanted: impl Fn(Secret, &BoardEntry) -> bool,
-) -> Option<(Secret, OwnedMutexGuard<BoardEntry>)> {
+) -> impl Iterator<Item = (Secret, OwnedMutexGuard<BoardEntry>)> {
     let mut loaded = Vec::from_iter(slots.iter().filter(|(_, slot)| slot.is_loaded()));
     loaded.sort_by_key(|(_, slot)| slot.last_seen);
-    loaded.into_iter().find_map(|(&visitor, slot)| {
+    loaded.into_iter().filter_map(|(&visitor, slot)| {
         let entry = slot.entry.clone().try_lock_owned().ok()?;
-        is_wanted(visitor, &entry).then_some((visitor, entry))
+        Some((visitor, entry))
     })
 }
 

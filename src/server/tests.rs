@@ -61,3 +61,18 @@ fn an_idle_board_gives_up_its_rules_room_and_opens_again_when_there_is_some() {
     let reopened = read().ok().flatten().expect("the board is still in its file");
     assert_eq!(reopened.world().rule.to_string(), rule);
 }
+
+#[test]
+fn the_board_with_the_largest_rule_goes_first_however_long_the_others_have_been_idle() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = BoardStore::open(Some(folder.path().into())).unwrap();
+    let boards = Boards::new(store, LIMITS).unwrap();
+    let budget = RuleBudget::new(usize::MAX);
+    // A range rule is a few numbers, and a Super rule has a lookup for 26 states.
+    let small = visit(&boards, start("R2,C4,S5-6,B6,NX", &budget));
+    let large = visit(&boards, start("B38/S238Super", &budget));
+
+    assert!(boards.unload_one_that_holds_rules());
+    assert!(small.blocking_lock().board.is_some());
+    assert!(large.blocking_lock().board.is_none());
+}
