@@ -53,7 +53,7 @@ impl Legend {
     fn read_colour(&mut self, line: &str) {
         let states = self.names.len();
         let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-        let numbers: Vec<u8> = words.map_while(|word| word.parse().ok()).take(6).collect();
+        let numbers = Vec::from_iter(words.map_while(|word| word.parse::<u8>().ok()).take(6));
         match numbers[..] {
             [r1, g1, b1, r2, g2, b2] => self.colours = gradient(states, [r1, g1, b1], [r2, g2, b2]),
             [0, r, g, b, ..] => self.background = Some([r, g, b]),
