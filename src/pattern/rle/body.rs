@@ -260,6 +260,8 @@ impl Decoder<'_> {
 
     /// The fast path: decodes two-state runs for as long as their cells fit in the word. Returns
     /// the number of bytes that it took.
+    // The loop needs nearly every register, and inside `feed` it does not get them.
+    #[inline(never)]
     fn short_runs(&mut self, bytes: &[u8]) -> usize {
         let DecoderState { mut word, mut used, mut count, .. } = self.state;
         let mut done = 0;
