@@ -208,7 +208,7 @@ impl Simulation {
     }
 }
 
-/// Stepping. A [`Runner`](super::Runner) or a session makes whole runs out of these.
+/// Stepping. A `Runner` or a session makes whole runs out of these.
 impl Simulation {
     /// Compiles and allocates what this many generations will need, so that timings can exclude it.
     pub(crate) fn prepare(&mut self, generations: u64) -> Result<()> {
