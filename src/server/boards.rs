@@ -145,9 +145,7 @@ impl Boards {
                     .ok_or_else(no_memory)?;
                 // Saving is slow, so the table is free meanwhile, and is added up again afterwards.
                 drop(slots);
-                entry.save()?;
-                entry.unload();
-                self.update_cost(other, &entry);
+                self.move_to_disk(other, &mut entry)?;
             } else {
                 slots.entry(visitor).and_modify(|slot| slot.reserved = cost);
                 return Ok(());
@@ -162,13 +160,15 @@ impl Boards {
             .filter(|(_, entry)| entry.largest_rule_bytes() > 0)
             .min_by_key(|(_, entry)| Reverse(entry.largest_rule_bytes()));
         let Some((visitor, mut entry)) = largest else { return false };
-        if let Err(error) = entry.save() {
-            super::log::warn(error);
-            return false;
-        }
+        self.move_to_disk(visitor, &mut entry).map_err(super::log::warn).is_ok()
+    }
+
+    /// Saves a board, and drops it from memory. If it cannot be saved, it stays.
+    fn move_to_disk(&self, visitor: Secret, entry: &mut BoardEntry) -> Result<()> {
+        entry.save()?;
         entry.unload();
-        self.update_cost(visitor, &entry);
-        true
+        self.update_cost(visitor, entry);
+        Ok(())
     }
 
     /// Sets a visitor's reservation to what their board now takes.

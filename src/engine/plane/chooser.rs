@@ -19,6 +19,7 @@ use super::algorithm::Algorithm;
 use super::estimates::{SPARSE_TRIAL_PER_TILE, WorkAhead};
 use crate::Count;
 use crate::engine::cpu::PATCH_DEPTH;
+use crate::util::format;
 
 const FIRST_TURN: Duration = Duration::from_millis(2);
 /// A change in the pattern goes unnoticed until a turn ends, so turns do not double past these.
@@ -61,7 +62,7 @@ struct TimedWork {
 impl TimedWork {
     /// Generations in a second. A time that is too short for the clock counts as a nanosecond.
     fn rate(self) -> f64 {
-        self.generations / self.time.as_secs_f64().max(1e-9)
+        format::per_second(self.generations, self.time)
     }
 }
 

@@ -7,6 +7,7 @@ use super::row::BenchRow;
 use crate::Result;
 use crate::grid::{Digest, Fill, Size};
 use crate::simulation::Setup;
+use crate::util::format;
 
 /// Every group that `--only` can name. Those up to `thin` are cases on grids.
 pub const GROUPS: [&str; 19] = [
@@ -110,7 +111,7 @@ impl GridCase {
 
     /// The cell updates a second, if the case took this long.
     pub fn rate(&self, time: Duration) -> f64 {
-        self.size.area() as f64 * self.generations as f64 / time.as_secs_f64().max(1e-9)
+        format::per_second(self.size.area() as f64 * self.generations as f64, time)
     }
 
     pub fn row(&self, engine: &'static str, time: Duration, digest: Option<Digest>) -> BenchRow {
