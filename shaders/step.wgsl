@@ -13,6 +13,9 @@
 // Without SHUFFLE, each invocation has a halo of one word. With SHUFFLE, the ring runs through a
 // whole band, and one more invocation is the halo.
 //
+// With TWISTED, nothing wraps around: what lies past the grid's edges is read from its border. With
+// COUNTED, each stage also counts the cells that it passes on.
+//
 // Rust supplies `rule`, the rule's circuit. It also writes out each loop marked "unrolled", so that
 // every array index is a constant, and keeps only the chosen side of each `if` on a constant.
 // `engine/gpu/shape.rs` declares the constants.
@@ -140,6 +143,8 @@ struct Strip {
     east: u32,
     // Which of its cells are inside the world.
     inside: Bits,
+    // With COUNTED, those of them that no other strip counts.
+    counted: Bits,
     // With SHUFFLE, whether this invocation is the halo of its band.
     is_halo: bool,
 }
@@ -175,6 +180,10 @@ fn strip_of(job: TexelRect, part: u32, lane: u32) -> Strip {
     let end = select(strip.column + TEXELS, strip.column, SHUFFLE) * 128u;
     strip.west = (start + world.width - HALO % world.width) % world.width;
     strip.east = end % world.width;
+    if TWISTED {
+        strip.west = start - HALO;
+        strip.east = end;
+    }
 
     let west_inside = vec4u(select(0u, ~0u, start > 0u));
     var inside: Bits;
@@ -184,6 +193,15 @@ fn strip_of(job: TexelRect, part: u32, lane: u32) -> Strip {
         set_texel(&inside, t, select(own, halo_texel(west_inside, own), strip.is_halo));
     }
     strip.inside = inside;
+    if COUNTED {
+        var counted: Bits;
+        for (var t = 0u; t < TEXELS; t++) { // unrolled
+            let in_job = strip.column + t - job.corner.x;
+            let is_own = in_job >= position * TEXELS && in_job < job.size.x;
+            set_texel(&counted, t, select(vec4u(), within(strip.column + t), is_own));
+        }
+        strip.counted = counted;
+    }
     return strip;
 }
 
@@ -193,11 +211,20 @@ fn set_texel(bits: ptr<function, Bits>, t: u32, words: vec4u) {
     }
 }
 
+// With TWISTED, the column and the row may be off the grid, and negative as i32s.
+fn source_texel(column: u32, row: u32, layer: u32) -> vec4u {
+    if TWISTED {
+        return bordered_texel(i32(column), i32(row), layer);
+    } else {
+        return stored_texel(column, row, layer);
+    }
+}
+
 // A texel of the cells from x onwards, of which at least the first 64 are valid. Unless the world
 // is RAGGED, x is `offset` cells into a texel.
 fn cells_from(x: u32, offset: u32, row: u32, layer: u32) -> vec4u {
     let skipped = vec4u(select(offset, x & 127u, RAGGED) >> 2u);
-    var found = stored_texel(x >> 7u, row, layer) >> skipped;
+    var found = source_texel(u32(i32(x) >> 7u), row, layer) >> skipped;
     if RAGGED {
         // x can be any cell. Whole fours of cells come by shifts, and the rest by rotating the
         // words.
@@ -235,7 +262,7 @@ fn fetch(strip: Strip, row: u32, layer: u32) -> Bits {
         set_texel(&bits, 0u, (east_cells & ~west_half) | ((west_cells << vec4u(16u)) & west_half));
     } else {
         for (var t = 0u; t < TEXELS; t++) { // unrolled
-            set_texel(&bits, t, stored_texel(strip.column + t, row, layer));
+            set_texel(&bits, t, source_texel(strip.column + t, row, layer));
         }
         bits[WORDS - 1u] = halo_word(west_cells, east_cells);
     }
@@ -247,7 +274,10 @@ fn deliver(strip: Strip, y: u32, row: Row) {
     for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
         for (var t = 0u; t < TEXELS; t++) { // unrolled
             const w = 4u * t;
-            let words = vec4u(row[layer][w], row[layer][w + 1u], row[layer][w + 2u], row[layer][w + 3u]);
+            var words = vec4u(row[layer][w], row[layer][w + 1u], row[layer][w + 2u], row[layer][w + 3u]);
+            if TWISTED {
+                words &= vec4u(strip.inside[w], strip.inside[w + 1u], strip.inside[w + 2u], strip.inside[w + 3u]);
+            }
             textureStore(next_cells, stored_place(strip.column + t, y, layer), words);
         }
     }
@@ -263,6 +293,27 @@ fn fenced(row: Row, inside: Bits, y: u32) -> Row {
         }
     }
     return kept;
+}
+
+// The population, births and deaths of a strip's row, which was `before` in the last generation.
+fn counts_of(strip: Strip, before: Row, row: Row) -> vec3u {
+    var counts = vec3u();
+    for (var t = 0u; t < TEXELS; t++) { // unrolled
+        for (var k = 0u; k < 4u; k++) { // unrolled
+            const w = 4u * t + k;
+            var not_dead = 0u;
+            for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
+                not_dead |= row[layer][w];
+            }
+            let born = row[0][w] & ~before[0][w];
+            let died = before[0][w] & ~row[0][w];
+            let cells = vec3u(not_dead, born, died);
+            for (var which = 0u; which < COUNTS; which++) { // unrolled
+                counts[which] += countOneBits(cells[which] & strip.counted[w]);
+            }
+        }
+    }
+    return counts;
 }
 
 // With SHUFFLE, LANE_BUILTIN is `subgroup_invocation_id`. WGSL promises no relation between that
@@ -281,6 +332,8 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
     }
 
     var stages: array<Stage, DEPTH>;
+    // With COUNTED, what each stage has counted so far.
+    var counts: array<vec3u, DEPTH>;
     // The number of rows read so far.
     var fed = 0u;
     // The next row to read, wrapped around the torus. The first is DEPTH above the strip.
@@ -291,23 +344,29 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
         const warming_up = loop_number + 1u < LOOPS;
         loop {
             for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
+                // The row that is read, not wrapped. Stage g is given row y - g.
+                let y = strip.top + fed - DEPTH;
                 var row: Row;
                 for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
-                    row[layer] = fetch(strip, wrapped, layer);
+                    row[layer] = fetch(strip, select(wrapped, y, TWISTED), layer);
                 }
-                // The row that was just read, not wrapped. Stage g is given row y - g.
-                let y = strip.top + fed - DEPTH;
                 for (var g = 0u; g < DEPTH; g++) { // unrolled
                     if !warming_up || fed >= 2u * g {
-                        if DEAD_EDGES {
+                        if FENCED {
                             row = fenced(row, strip.inside, y - g);
                         }
                         var stage = stages[g];
+                        let before = stage.centre;
                         row = feed(&stage, row);
+                        if COUNTED {
+                            // The stage has passed on the row above the one that it was given.
+                            let is_own_row = fed - DEPTH - g - 1u < strip.written_rows;
+                            counts[g] += select(vec3u(), counts_of(strip, before, row), is_own_row);
+                        }
                         stages[g] = stage;
                     }
                 }
-                if DEAD_EDGES {
+                if FENCED {
                     row = fenced(row, strip.inside, y - DEPTH);
                 }
                 // Output lags input by DEPTH rows. The first valid output is the strip's top row.
@@ -323,6 +382,11 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
             if select(fed >= 2u * DEPTH + strip.band_rows, fed + ROWS_A_TURN > 2u * DEPTH, warming_up) {
                 break;
             }
+        }
+    }
+    if COUNTED {
+        for (var g = 0u; g < DEPTH; g++) { // unrolled
+            add_to_log(g, counts[g]);
         }
     }
 }

@@ -7,9 +7,9 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::engine::{GridSpec, WorldSpec};
+use crate::engine::{CellReader, GridSpec, WorldSpec};
 use crate::gpu::{self, Gpu};
-use crate::grid::{Edges, Fill, Soup, Space};
+use crate::grid::{Cells, Edges, Fill, Point, Soup, Space};
 use crate::rule::{Rule, RuleFinder};
 
 /// Settings for a property test with this many cases. The seed is fixed, unless `PROPTEST_RNG_SEED`
@@ -216,4 +216,10 @@ pub fn random_range_rule(seed: u64, letters: &str, most_range: u32) -> String {
     let most = i64::from(weights.filter(|&weight| weight > 0).sum::<i32>());
     // The counts are shares of the highest that the neighbourhood can give.
     spelled([25, 41, 12, 40].map(|percent| (most * percent / 100).max(1)))
+}
+
+/// A world's cells within their bounds, moved to (0, 0), since bgolly's files have no position.
+pub fn placeless_cells(world: &mut dyn CellReader) -> Option<Cells> {
+    let bounds = world.tally().unwrap().bounds?;
+    Some(world.read(bounds).unwrap().moved_to(Point::default()))
 }

@@ -38,7 +38,7 @@ class Settings(TypedDict, total=False):
     rule: str | None
     edges: str | None
     max_age: int | None
-    engine: Literal["auto", "gpu", "cpu", "sparse", "hashlife"] | None
+    engine: Literal["auto", "gpu", "cpu", "sparse", "hashlife", "stream"] | None
     adapter: str | Sequence[str] | None
     slabs: int | None
     memory: int | str | None

@@ -43,7 +43,7 @@ def test_a_grid_steps_as_numpy_does(engine, settings, reference):
     assert (world.engine, world.shape) == (engine, (37, 203))
 
 
-@pytest.mark.parametrize("engine", ["sparse", "hashlife"])
+@pytest.mark.parametrize("engine", ["sparse", "hashlife", "stream"])
 def test_the_plane_steps_as_numpy_does(engine):
     cells = soup((20, 30))
     world = World.from_numpy(cells, edges="none", engine=engine).step(40)

@@ -20,23 +20,26 @@ impl Clusters {
     /// Clusters cells that are in reading order. A step goes at most `reach` across and `reach`
     /// down.
     ///
-    /// Each cell is joined to the earlier cells within reach, which are in its own row and the
+    /// Each *run* of cells that are linked within a row is joined to the cells within its reach, in the
     /// `reach` rows above. One cursor follows along each of those rows, so the cost is linear in
     /// the number of cells.
     #[inline]
     pub fn of(cells: &[SparseCell], reach: i64) -> Self {
         let mut sets = DisjointSets::new(cells.len());
-        // For this row and each one above, the first cell that may be within reach.
-        let mut cursors = [0; MAX_REACH + 1];
-        for (index, cell) in cells.iter().enumerate() {
-            for (rows_up, cursor) in (0..).zip(&mut cursors[..=reach as usize]) {
-                let above = cell.key - rows_up * ROW;
-                while cells[*cursor].key < above - reach {
+        // For each row above, the first cell that may be within reach.
+        let mut cursors = [0; MAX_REACH];
+        for run in runs(cells, reach) {
+            let first = cells[run.start].key;
+            let last = cells[run.end - 1].key;
+            sets.join_new(run.clone());
+            for (rows_up, cursor) in (1..).zip(&mut cursors[..reach as usize]) {
+                while cells[*cursor].key < first - rows_up * ROW - reach {
                     *cursor += 1;
                 }
-                for other in (*cursor..index).take_while(|&other| cells[other].key <= above + reach)
-                {
-                    sets.join(index, other);
+                let is_within_reach =
+                    |&other: &usize| cells[other].key <= last - rows_up * ROW + reach;
+                for other in (*cursor..).take_while(is_within_reach) {
+                    sets.join(run.start, other);
                 }
             }
         }
@@ -53,4 +56,13 @@ impl Clusters {
     pub fn iter(&self) -> impl Iterator<Item = &[SparseCell]> {
         self.spans().map(|span| &self.cells[span])
     }
+}
+
+/// Where each run of some cells lies among them.
+fn runs(cells: &[SparseCell], reach: i64) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    cells.chunk_by(move |cell, next| next.key - cell.key <= reach).map(move |run| {
+        end += run.len();
+        end - run.len()..end
+    })
 }

@@ -38,6 +38,11 @@ impl DisjointSets {
         a != b
     }
 
+    /// Makes one set of some numbers, each of which is in a set of its own.
+    pub fn join_new(&mut self, numbers: Range<usize>) {
+        self.parents[numbers.clone()].fill(numbers.start);
+    }
+
     /// How many sets there are.
     pub fn count(&self) -> usize {
         self.parents.iter().enumerate().filter(|&(number, &parent)| parent == number).count()

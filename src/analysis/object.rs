@@ -103,6 +103,14 @@ impl Course {
         let own = self.hull.grown(REACH - 1);
         let others = other.hull;
         let drift = self.velocity.drift_of(other.velocity);
+        // Most are apart along an axis, and do not close the gap. That takes no division to see.
+        let stay_apart = (others.left > own.right()) & (drift.x >= 0)
+            | (others.right() < own.left) & (drift.x <= 0)
+            | (others.top > own.bottom()) & (drift.y >= 0)
+            | (others.bottom() < own.top) & (drift.y <= 0);
+        if stay_apart {
+            return false;
+        }
         let across = times_within(own.left - others.right()..=own.right() - others.left, drift.x);
         let down = times_within(own.top - others.bottom()..=own.bottom() - others.top, drift.y);
         let (Some(across), Some(down)) = (across, down) else { return false };

@@ -36,7 +36,8 @@ fn engine_kind(text: &str) -> Result<EngineKind> {
         "cpu" => EngineKind::Cpu,
         "sparse" => EngineKind::Sparse,
         "hashlife" => EngineKind::Hashlife,
-        _ => refuse!("{} is not auto, gpu, cpu, sparse or hashlife", format::quoted(text)),
+        "stream" => EngineKind::Stream,
+        _ => refuse!("{} is not auto, gpu, cpu, sparse, hashlife or stream", format::quoted(text)),
     })
 }
 

@@ -143,6 +143,7 @@ fn engine() -> impl TypedValueParser<Value = EngineKind> {
         (EngineKind::Cpu, "cpu", None),
         (EngineKind::Sparse, "sparse", None),
         (EngineKind::Hashlife, "hashlife", None),
+        (EngineKind::Stream, "stream", None),
     ])
 }
 

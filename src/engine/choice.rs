@@ -20,7 +20,7 @@ const DRIVERS_ADDRESS_SPACE: u64 = 2 << 30;
 #[non_exhaustive]
 pub enum EngineKind {
     /// A hardware GPU if there is one, and otherwise the CPU, which also gets small worlds. On
-    /// the plane, whichever of the four engines is the fastest from moment to moment.
+    /// the plane, whichever of the other engines is the fastest from moment to moment.
     #[default]
     Auto,
     /// The shader, on a software adapter if need be.
@@ -31,6 +31,9 @@ pub enum EngineKind {
     Sparse,
     /// For the plane: Gosper's algorithm. It is the fastest wherever a pattern repeats itself.
     Hashlife,
+    /// For the plane: a HashLife for patterns in which long streams of ships pass each other, as they
+    /// do in self-constructors.
+    Stream,
 }
 
 impl EngineKind {
@@ -42,6 +45,7 @@ impl EngineKind {
             Self::Cpu => "cpu",
             Self::Sparse => "sparse",
             Self::Hashlife => "hashlife",
+            Self::Stream => "stream",
         }
     }
 
@@ -49,7 +53,7 @@ impl EngineKind {
     pub(crate) fn needs_the_plane(self) -> bool {
         match self {
             Self::Auto | Self::Gpu | Self::Cpu => false,
-            Self::Sparse | Self::Hashlife => true,
+            Self::Sparse | Self::Hashlife | Self::Stream => true,
         }
     }
 
@@ -103,7 +107,11 @@ impl EngineChoice {
         match self.kind {
             EngineKind::Cpu if self.adapters.is_empty() => return Ok(OpenedGpus::default()),
             EngineKind::Cpu => refuse!(NoAdapterOrNoCpu => "the cpu engine uses no adapter"),
-            EngineKind::Auto | EngineKind::Gpu | EngineKind::Sparse | EngineKind::Hashlife => {}
+            EngineKind::Auto
+            | EngineKind::Gpu
+            | EngineKind::Sparse
+            | EngineKind::Hashlife
+            | EngineKind::Stream => {}
         }
         if self.adapters.is_empty() {
             return self.open_first_gpu(local_rank, &[]);

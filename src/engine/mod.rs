@@ -12,9 +12,10 @@
 //! | `plane` | the unbounded plane or a strip, in a tree or on one of the engines above |
 //! | `reference` | a grid, a cell at a time, to check the others |
 //!
-//! `part`, `ring`, `slab_engine`, `store` and `tiling` are what `cpu` and `gpu` have in common.
+//! `border`, `part`, `slab_engine`, `store` and `tiling` are what `cpu` and `gpu` have in common.
 
 mod backend;
+mod border;
 mod choice;
 #[cfg(feature = "mpi")]
 pub mod cluster;
@@ -28,7 +29,6 @@ pub mod plane;
 mod reader;
 mod reader_ext;
 pub mod reference;
-mod ring;
 mod selector;
 mod slab_engine;
 mod slabs;
@@ -43,7 +43,7 @@ mod tests;
 pub use backend::Backend;
 pub use choice::{EngineChoice, EngineKind, OpenedGpus};
 pub use engine_ext::EngineExt;
-pub use interface::{Engine, TIME_SLICE, UnboundedEngine};
+pub use interface::{Counting, Engine, GenerationCounts, TIME_SLICE, UnboundedEngine};
 pub use part::{GhostRows, SlabPart};
 pub use reader::{CellReader, Partition, PlacedGrid, UnboundedReader};
 pub use reader_ext::CellReaderExt;

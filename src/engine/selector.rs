@@ -128,6 +128,7 @@ impl EngineSelector {
         }
         let algorithm = match self.choice.kind {
             EngineKind::Hashlife => AlgorithmChoice::Hashlife,
+            EngineKind::Stream => AlgorithmChoice::Stream,
             // A range rule reaches past sparse's tiles, so the cpu engine stands in for it.
             EngineKind::Sparse if world.rule.is_range_rule() => {
                 AlgorithmChoice::Dense(self.cpu.clone())

@@ -1,8 +1,9 @@
 //! What `slabs` needs of the engines that it cuts a world into.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::ring::Ring;
+use super::border::GridSides;
 use super::store::{Area, TexelStore};
 use super::{Engine, GridSpec, SlabPart};
 use crate::Result;
@@ -21,8 +22,8 @@ pub trait SlabEngine: Engine + TexelStore {
         self.save(&area.moved_to(top), &source.load(area)?)
     }
 
-    /// Sets what lies across the twisted edges of the whole world, for the next generation.
-    fn set_ring(&mut self, ring: &Ring);
+    /// Sets what lies across the twisted edges of the whole world, for the next pass.
+    fn set_sides(&mut self, sides: &Arc<GridSides>);
 
     /// The generations in its usual pass.
     fn pass_length(&self) -> u32;

@@ -109,6 +109,25 @@ impl GridSpec {
         Ok(())
     }
 
+    /// The most generations that can be stepped from one [border](super::border), or `None` if the
+    /// edges are not twisted.
+    ///
+    /// The cells of a mirrored or turned copy go on as the grid's own do only if the rule is the same
+    /// every way round. And the border reaches no further than the nearest copies.
+    pub fn border_depth(self) -> Option<u32> {
+        /// As deep as the longest pass of any engine.
+        const DEEPEST: u32 = 64;
+        if !self.edges.is_twisted() {
+            return None;
+        }
+        let copies_keep_pace = self.edges == Edges::ShiftedTorus || self.rule.is_isotropic();
+        Some(if copies_keep_pace {
+            DEEPEST.min(self.size.width()).min(self.size.height())
+        } else {
+            1
+        })
+    }
+
     pub fn topology(self) -> Topology {
         Topology { size: self.size, edges: self.edges, twist: self.twist }
     }

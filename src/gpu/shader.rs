@@ -141,6 +141,7 @@ macro_rules! wgsl_types {
 wgsl_types!(
     u32 => "u32",
     f32 => "f32",
+    [i32; 2] => "vec2i",
     [u32; 2] => "vec2u",
     [u32; 4] => "vec4u",
     [f32; 2] => "vec2f",

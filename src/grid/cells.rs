@@ -62,11 +62,6 @@ impl Cell {
         ((self.0 >> 1) as u8).saturating_add(1)
     }
 
-    /// Its bit in each layer, with layer 0 lowest.
-    pub(crate) fn bits(self) -> u16 {
-        self.0
-    }
-
     /// Whether its bit in a layer is set.
     pub(crate) fn in_layer(self, layer: usize) -> bool {
         self.0 >> layer & 1 == 1

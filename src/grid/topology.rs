@@ -117,38 +117,73 @@ impl Topology {
         if !self.edges.is_twisted() || grid.contains(point) || !grid.grown(1).contains(point) {
             return None;
         }
-        let (column, row) = self.across_twisted_edge(point.x - grid.left, point.y - grid.top);
-        Some(self.size.wrap(Point { x: grid.left + column, y: grid.top + row }))
+        let ([column, row], _) = self.shown_at(point.x - grid.left, point.y - grid.top);
+        Some(self.size.point(column, row))
     }
 
-    /// Where a column and row just off the grid lead. They are counted from the grid's top-left corner,
-    /// and the result has still to be wrapped as on a torus. So `-1 - column` is the mirror image.
-    fn across_twisted_edge(self, column: i64, row: i64) -> (i64, i64) {
+    /// The grid's column and row that are seen at a column and a row, and the copy that they are seen
+    /// in. All are counted from the grid's top-left cell, and the place must be in one of its nine copies.
+    #[inline]
+    pub fn shown_at(self, column: i64, row: i64) -> ([u32; 2], GridCopy) {
+        let sides = [self.size.width(), self.size.height()].map(i64::from);
+        let copy_with = |at: i64, side: i64| i64::from(at >= side) - i64::from(at < 0);
+        let across = copy_with(column, sides[0]);
+        let down = copy_with(row, sides[1]);
+        let copy = self.copy_at(across, down);
+        let x = column - across * sides[0];
+        let y = row - down * sides[1];
+        let along = |axis: usize| {
+            let at = copy.first[axis] + x * copy.eastwards[axis] + y * copy.southwards[axis];
+            (at - copy_with(at, sides[axis]) * sides[axis]) as u32
+        };
+        ([along(0), along(1)], copy)
+    }
+
+    /// The copy that lies so many grids to the east and to the south. Each number is -1, 0 or 1.
+    #[inline]
+    pub fn copy_at(self, across: i64, down: i64) -> GridCopy {
         let Rect { width, height, .. } = self.size.rect();
-        // Each of these is -1 before the grid, 1 after it, and otherwise 0.
-        let past_a_side = column.div_euclid(width);
-        let past_top_or_bottom = row.div_euclid(height);
-        let is_off_a_corner = past_a_side != 0 && past_top_or_bottom != 0;
-        let nearest_column = column.clamp(0, width - 1);
-        let nearest_row = row.clamp(0, height - 1);
-        let shift = |length: i64| self.twist.shift.rem_euclid(length);
+        let shift = |times: i64, side: i64| match self.twist.shift {
+            0 => 0,
+            shift => (shift % side * times).rem_euclid(side),
+        };
         // On a Klein bottle, any shift is by one cell, and only a side of even length has it.
-        let reversed =
-            |at: i64, length: i64| -1 - at - i64::from(shift(length) != 0 && length % 2 == 0);
+        let last_reversed = |side: i64| side - 1 - i64::from(shift(1, side) != 0 && side % 2 == 0);
+        let copy = |first, eastwards, southwards| GridCopy { first, eastwards, southwards };
+        let [north, east, south, west] = [[0, -1], [1, 0], [0, 1], [-1, 0]];
+        let is_beside = across != 0;
+        let is_above_or_below = down != 0;
         match (self.edges, self.twist.along) {
-            (Edges::CrossSurface | Edges::Sphere, _) if is_off_a_corner => {
-                (nearest_column, nearest_row)
+            (Edges::CrossSurface | Edges::Sphere, _) if is_beside && is_above_or_below => {
+                copy([width - 1, height - 1], west, north)
             }
-            (Edges::Sphere, _) => (nearest_row, nearest_column),
-            (Edges::CrossSurface, _) if past_a_side != 0 => (column, -1 - row),
-            (Edges::CrossSurface, _) => (-1 - column, row),
-            (Edges::Klein, Axis::Width) if past_top_or_bottom != 0 => {
-                (reversed(column, width), row)
+            (Edges::Sphere, _) if is_beside => copy([0, height - 1], north, east),
+            (Edges::Sphere, _) if is_above_or_below => copy([width - 1, 0], south, west),
+            (Edges::CrossSurface, _) if is_beside => copy([0, height - 1], east, north),
+            (Edges::CrossSurface, _) if is_above_or_below => copy([width - 1, 0], west, south),
+            (Edges::Klein, Axis::Height) if is_beside => {
+                copy([0, last_reversed(height)], east, north)
             }
-            (Edges::Klein, Axis::Height) if past_a_side != 0 => (column, reversed(row, height)),
-            (Edges::ShiftedTorus, Axis::Width) => (column + shift(width) * past_top_or_bottom, row),
-            (Edges::ShiftedTorus, Axis::Height) => (column, row + shift(height) * past_a_side),
-            (Edges::Klein | Edges::Torus | Edges::Dead | Edges::None, _) => (column, row),
+            (Edges::Klein, Axis::Width) if is_above_or_below => {
+                copy([last_reversed(width), 0], west, south)
+            }
+            (Edges::ShiftedTorus, Axis::Width) => copy([shift(down, width), 0], east, south),
+            (Edges::ShiftedTorus, Axis::Height) => copy([0, shift(across, height)], east, south),
+            _ => copy([0, 0], east, south),
         }
     }
+}
+
+/// A copy of a grid, which may be shifted, mirrored or turned.
+///
+/// A grid whose sides are joined is like a plane that is paved with such copies. Each field is a column
+/// and a row of the grid itself, which wrap around as on a torus.
+#[derive(Clone, Copy, Debug)]
+pub struct GridCopy {
+    /// The cell that is at the copy's top left.
+    pub first: [i64; 2],
+    /// How far the next cell to the east in the copy is from it.
+    pub eastwards: [i64; 2],
+    /// How far the next cell to the south in the copy is from it.
+    pub southwards: [i64; 2],
 }

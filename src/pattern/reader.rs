@@ -1,7 +1,7 @@
 //! Reads a pattern in whichever format it has: once to measure it, and again to place it.
 
 use std::io::BufReader;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::canvas::LiveCells;
 use super::picture::{self, Picture};
@@ -31,6 +31,9 @@ pub struct Pattern {
     measure: Measure,
     encoding: PatternEncoding,
     states: StateReading,
+    /// The tree that a two-state macrocell file was measured on, until its cells are first wanted.
+    /// Reading a giant pattern again could take as long as stepping it.
+    measured_tree: Arc<Mutex<Option<Quadtree>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,13 +73,24 @@ impl Pattern {
             picture.paint(&mut measure)?;
             let header = picture.header.clone();
             let encoding = PatternEncoding::Picture(picture.into());
-            return Ok(Self { source, header, measure, encoding, states });
+            return Ok(Self {
+                source,
+                header,
+                measure,
+                encoding,
+                states,
+                measured_tree: Arc::default(),
+            });
         }
 
+        let mut measured_tree = None;
         let (syntax, mut header) = source.scan(|text| {
             let (syntax, mut header) = detect::start(text)?;
             if syntax == Syntax::Format(Format::Macrocell) {
-                measure = macrocell::read(text, &mut header)?.measure(source.allowance())?;
+                let tree;
+                (measure, tree) =
+                    macrocell::read(text, &mut header)?.measure(source.allowance())?;
+                measured_tree = (measure.highest_state <= 1).then_some(tree);
             } else {
                 read(syntax, text, &mut header, &mut measure, states)?;
             }
@@ -86,7 +100,19 @@ impl Pattern {
             let kept = format::bytes(Metadata::MAX_BYTES as u64);
             header.notes.push(format!("only the first {kept} of its comments are kept"));
         }
-        Ok(Self { source, header, measure, encoding: PatternEncoding::Text(syntax), states })
+        let encoding = PatternEncoding::Text(syntax);
+        Ok(Self {
+            source,
+            header,
+            measure,
+            encoding,
+            states,
+            measured_tree: Arc::new(measured_tree.into()),
+        })
+    }
+
+    fn take_measured_tree(&self) -> Option<Quadtree> {
+        self.measured_tree.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     /// A few lines of macrocell can describe any number of cells, so those are not visited one by one
@@ -98,6 +124,7 @@ impl Pattern {
     /// Reads the cells again, in the file's own coordinates.
     pub fn paint(&self, canvas: &mut dyn Canvas) -> Result<()> {
         self.check_near()?;
+        drop(self.take_measured_tree());
         let canvas: &mut dyn Canvas =
             if self.states.drops_markings { &mut LiveCells(canvas) } else { canvas };
         if let PatternEncoding::Picture(picture) = &self.encoding {
@@ -112,6 +139,9 @@ impl Pattern {
     /// Reads the cells again, onto the plane. `origin` is where the file's (0, 0) lies, which a
     /// macrocell file says itself.
     pub fn tree(&self, layers: usize, origin: &BigPoint) -> Result<Quadtree> {
+        if let Some(tree) = self.take_measured_tree().filter(|_| layers == 1) {
+            return Ok(tree);
+        }
         if self.is_macrocell() {
             return self.source.scan(|text| {
                 let (_, mut header) = detect::start(text)?;

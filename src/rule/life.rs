@@ -73,6 +73,23 @@ pub fn next_by_three_inputs<T: Bits>(gates: impl ThreeInputs<T>, sums: [Sum<T>; 
     gates.gate::<0x18>([by_lows, by_highs, by_self])
 }
 
+/// [`next_by_three_inputs`] with fewer three-input gates, but one more gate for each two cells. An AMD
+/// Zen 5 runs two-input gates twice as fast as the others, and so takes less time over this circuit.
+#[inline(always)]
+pub fn next_by_mixed_gates<T: Bits>(gates: impl ThreeInputs<T>, sums: [Sum<T>; 3], alive: T) -> T {
+    let [[low_1, high_1], [low_2, high_2], [low_3, high_3]] = sums;
+    let lows_differ = low_1 ^ low_2;
+    let carry = low_1 & low_2;
+    let highs_differ = high_1 ^ high_2;
+    let tilt = highs_differ ^ carry;
+    let mixed = gates.gate::<0xf6>([highs_differ, high_2, carry]);
+
+    let by_lows = gates.gate::<0x43>([lows_differ, low_3, alive]);
+    let by_self = gates.gate::<0x7b>([high_3, alive, tilt]);
+    let by_highs = gates.gate::<0x2c>([mixed, high_3, tilt]);
+    gates.gate::<0x18>([by_lows, by_highs, by_self])
+}
+
 /// The gates of [`next_by_three_inputs`], each in its fewest two-input ones. NVIDIA's compiler
 /// fuses these expressions back into three-input gates; equivalent ones take up to 50% more
 /// instructions. `examples/kernel_stats` shows the count.
@@ -97,6 +114,15 @@ impl<T: Bits> ThreeInputs<T> for TwoInputGates {
 mod tests {
     use super::*;
 
+    #[derive(Clone, Copy)]
+    struct ByTable;
+
+    impl ThreeInputs<bool> for ByTable {
+        fn gate<const TABLE: i32>(self, [a, b, c]: [bool; 3]) -> bool {
+            TABLE >> (4 * i32::from(a) + 2 * i32::from(b) + i32::from(c)) & 1 == 1
+        }
+    }
+
     #[test]
     fn every_configuration_follows_conways_rule() {
         for configuration in 0..512u32 {
@@ -110,6 +136,8 @@ mod tests {
             assert_eq!(next(pair(line(1), line(2)), line(0), alive), lives);
             assert_eq!(next_by_three_inputs(TwoInputGates, [0, 1, 2].map(line), alive), lives);
             assert_eq!(next_by_three_inputs(TwoInputGates, [1, 2, 0].map(line), alive), lives);
+            assert_eq!(next_by_mixed_gates(ByTable, [0, 1, 2].map(line), alive), lives);
+            assert_eq!(next_by_mixed_gates(ByTable, [1, 2, 0].map(line), alive), lives);
         }
     }
 }

@@ -4,8 +4,6 @@
 //! long as the stage's entries still fit a processor's cache. Langton's loops, with 8 states and 5
 //! cells, take a single stage.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use rustc_hash::FxHashMap;
 
 use super::decision_tree::{DecisionTree, NodeId};
@@ -25,9 +23,6 @@ pub(super) const ROWS_IN_A_WORD: usize = u32::BITS as usize;
 /// [indices](super::compass::index).
 #[derive(Debug)]
 pub struct Lookup {
-    /// Never 0, and no other lookup has had it. A cache of results must go by this, since another
-    /// lookup may get this one's address once it is freed.
-    pub id: u64,
     pub states: u32,
     /// How to read the entries.
     pub form: Form,
@@ -59,8 +54,7 @@ struct LookupStage {
 
 impl Lookup {
     pub(super) fn new(states: usize, form: Form, entries: Vec<u32>) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), states: states as u32, form, entries }
+        Self { states: states as u32, form, entries }
     }
 
     /// Fails if it would have too many entries.

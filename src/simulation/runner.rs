@@ -128,6 +128,8 @@ impl Runner<'_> {
             simulation.finish()?;
         }
         self.count(done, clock);
+        // No watcher will ask for these.
+        simulation.take_counts()?;
         (self.progress)(simulation.exact_generation());
         Ok(done)
     }

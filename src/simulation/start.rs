@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::own_file::OwnFile;
 use super::{file_background, loading};
 use crate::engine::{Engine, EngineExt, Snapshot, WorldSpec};
-use crate::grid::{BigPoint, BigRect, Fill, Kept, Size};
+use crate::grid::{BigPoint, BigRect, Fill, Kept, Size, Space};
 use crate::pattern::tlife::{RunTarget, TlifeFile, WorldHeader};
 use crate::pattern::{Metadata, Pattern};
 use crate::rule::RuleHold;
@@ -148,6 +148,12 @@ impl Start {
         }
         let rule = self.header.rule;
         let tree = file_background::tree_for(rule, pattern, offset)?;
+        if self.header.space == Space::Plane
+            && let Some(own_tree) = engine.tree_mut()?
+        {
+            own_tree.replace_by(tree);
+            return Ok(());
+        }
         loading::write_tree(engine, &tree, Kept::Layers(rule.layers()))
     }
 }

@@ -10,8 +10,8 @@ use super::own_file::OwnFile;
 use super::save::SaveData;
 use super::start::{Content, Start};
 use crate::engine::{
-    Backend, CellReader, Engine, EngineExt, EngineSelector, Selected, Snapshot, TIME_SLICE,
-    WorldSpec,
+    Backend, CellReader, Counting, Engine, EngineExt, EngineSelector, GenerationCounts, Selected,
+    Snapshot, TIME_SLICE, WorldSpec,
 };
 use crate::grid::{Cells, Rect};
 use crate::pattern::tlife::WorldHeader;
@@ -237,6 +237,17 @@ impl Simulation {
         }
         self.set_generation(generation);
         Ok(())
+    }
+
+    /// See [`Engine::start_counting`].
+    pub(crate) fn start_counting(&mut self, counting: Counting) -> Result<bool> {
+        self.engine.start_counting(counting)
+    }
+
+    /// The counts of the latest generations that were stepped, up to the present one. Each is given
+    /// only once.
+    pub(crate) fn take_counts(&mut self) -> Result<Vec<GenerationCounts>> {
+        self.engine.take_counts()
     }
 
     /// Waits until the engine has done the work that it was given.

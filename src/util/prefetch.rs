@@ -1,14 +1,38 @@
-//! A hint to the processor's cache.
+//! Hints to the processor's caches. They do nothing except on x86-64 and AArch64.
 
-/// Asks for a value to be brought into the second-level cache. It does nothing except on x86-64.
+/// Asks for a value that is about to be used to be brought into the first-level cache.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    prefetch_into::<1, T>(value);
+}
+
+/// Asks for a value that is needed later to be brought into the second-level cache.
+#[inline(always)]
+pub fn prefetch_for_later<T>(value: &T) {
+    prefetch_into::<2, T>(value);
+}
+
 #[inline(always)]
 #[allow(unsafe_code, unused_variables)]
-pub fn prefetch<T>(value: &T) {
-    // SAFETY: every x86-64 processor has the instruction, and it changes nothing but the cache.
+fn prefetch_into<const CACHE_LEVEL: u32, T>(value: &T) {
+    let address = std::ptr::from_ref(value);
+    // SAFETY: every x86-64 processor has the instructions, and they change nothing but the cache.
     #[cfg(target_arch = "x86_64")]
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(
-            std::ptr::from_ref(value).cast(),
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match CACHE_LEVEL {
+            1 => _mm_prefetch::<_MM_HINT_T0>(address.cast()),
+            _ => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
+        }
+    }
+    // SAFETY: every AArch64 processor has the instructions, and they change nothing but the cache.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl{level}keep, [{address}]",
+            level = const CACHE_LEVEL,
+            address = in(reg) address,
+            options(nostack, readonly, preserves_flags),
         );
     }
 }

@@ -8,7 +8,7 @@ use std::io;
 /// never reaches may start a thread: several GPUs at once, sweeps and searches.
 pub use std::thread::{scope as dedicated_scope, spawn as spawn_dedicated};
 
-pub use rayon::{ThreadPool, in_place_scope, join, prelude, scope};
+pub use rayon::{ThreadPool, join, prelude, scope};
 
 /// The number of threads in the current pool.
 pub fn count() -> usize {

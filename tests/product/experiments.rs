@@ -22,6 +22,26 @@ fn statistics_follow_the_r_pentomino_on_both_engines() {
     }
 }
 
+/// On a grid the engines count within their passes. The plane's sparse engine stops for each row.
+#[test]
+fn close_rows_on_a_grid_are_those_of_a_run_that_stops_for_each() {
+    let folder = Folder::new();
+    let rows = |world: &str| {
+        let run =
+            format!("run acorn {world} --generations 200 --every 3 --births-and-deaths --stats -");
+        let without_density = |row: &str| {
+            let fields = Vec::from_iter(row.split(','));
+            [fields[0], fields[1], fields[3], fields[4]].join(",")
+        };
+        Vec::from_iter(folder.run(&run).expect(0).out.lines().map(without_density))
+    };
+    let expected = rows("--engine sparse");
+    assert_eq!(expected.len(), 69);
+    for world in ["--engine cpu", "--engine gpu", "--engine cpu --slabs 3", "--edges klein"] {
+        assert_eq!(rows(&format!("--size 300 {world}")), expected, "{world}");
+    }
+}
+
 #[test]
 fn logarithmic_rows_are_ten_to_a_power_of_ten_and_are_plotted() {
     let folder = Folder::new();

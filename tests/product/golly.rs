@@ -101,7 +101,7 @@ fn random_rules_of_every_family_agree_with_golly() {
         ] {
             check(&folder, &rule, "47x38", seed);
             // With no memory to spare, hashlife collects all the time.
-            let engines = ["sparse", "hashlife", "hashlife --memory 1"];
+            let engines = ["sparse", "hashlife", "hashlife --memory 1", "stream"];
             check_on(&engines, &folder, &format!("{rule} --edges none"), "47x38", seed, 90 + seed);
         }
     }

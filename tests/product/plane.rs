@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::Folder;
 
-const ENGINES: [&str; 5] = ["auto", "sparse", "hashlife", "cpu", "gpu"];
+const ENGINES: [&str; 6] = ["auto", "sparse", "hashlife", "stream", "cpu", "gpu"];
 
 /// The JSON report as text, since its numbers may be past what a `Value` holds.
 fn on_the_plane(folder: &Folder, arguments: &str) -> String {

@@ -197,6 +197,22 @@ fn the_benchmark_reports_checked_rates() {
     assert!(rows[4..].iter().all(|row| row["digest"] == rows[4]["digest"]));
 }
 
+/// A glider stands in for each giant.
+#[test]
+fn the_benchmark_times_the_giants_of_a_folder_beside_golly_and_names_any_that_is_missing() {
+    let folder = Folder::new();
+    assert!(folder.run("bench --only giants").expect(2).err.contains("--giants"));
+    let bench = "bench --only giants --giants . --json";
+    for name in ["waterbear", "pi", "caterpillar", "centipede", "gemini"] {
+        assert!(folder.run(bench).expect(2).err.contains(&format!("{name}.mc.gz")));
+        folder.run(&format!("run glider --generations 0 --output {name}.mc.gz")).expect(0);
+    }
+    let report = folder.run(bench).expect(0).json();
+    let rows = report["plane"].as_array().unwrap();
+    assert!(rows.iter().all(|row| row["population"] == 5 && row["group"] == "giants"));
+    assert_eq!(rows.iter().filter(|row| row["program"] == "HashLife").count(), 5);
+}
+
 #[test]
 fn the_kernel_benchmark_times_every_shape_from_8_rows_up_and_checks_each() {
     let (folder, arguments) = (Folder::new(), "bench --only kernels --max-size 4096 --json");

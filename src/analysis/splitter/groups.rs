@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::analysis::clusters::Clusters;
+use crate::analysis::cycle::Cycle;
 use crate::analysis::disjoint_sets::DisjointSets;
 use crate::analysis::object::{Object, REACH};
 use crate::analysis::sparse_cell::SparseCell;
@@ -35,10 +36,10 @@ pub struct CellGroups {
 }
 
 /// An object, while it is compared with those near it.
-struct GroupedObject {
+struct GroupedObject<'a> {
     hull: Rect,
     group: usize,
-    object: Object,
+    cycle: &'a Cycle,
 }
 
 impl CellGroups {
@@ -67,14 +68,23 @@ impl CellGroups {
         cells
     }
 
-    /// Each object at its place in the pattern, after the index of its group.
-    pub fn objects(&self) -> impl Iterator<Item = (usize, Object)> {
-        self.groups.iter().enumerate().flat_map(|(index, group)| {
+    /// Shows `visit` each object, with the index of its group and the place of that group's first cell.
+    fn for_each_object<'a>(&'a self, mut visit: impl FnMut(&'a Object, usize, Point)) {
+        for (index, group) in self.groups.iter().enumerate() {
             let first_cell = self.cells[group.span.start].at();
-            group.objects.as_deref().unwrap_or_default().iter().map(move |object| {
-                (index, Object { shape: object.shape.clone(), at: first_cell.plus(object.at) })
-            })
-        })
+            for object in group.objects.as_deref().unwrap_or_default() {
+                visit(object, index, first_cell);
+            }
+        }
+    }
+
+    /// Each object at its place in the pattern.
+    pub fn objects(&self) -> Vec<Object> {
+        let mut objects = Vec::with_capacity(2 * self.groups.len());
+        self.for_each_object(|object, _, first_cell| {
+            objects.push(Object { shape: object.shape.clone(), at: first_cell.plus(object.at) });
+        });
+        objects
     }
 
     /// The index and the cells of each group that does not repeat, and lies wholly within `uncut`.
@@ -88,9 +98,11 @@ impl CellGroups {
 
     /// Links the groups whose objects stay side by side, and may act on one another in some phase.
     pub fn links_between_close_objects(&self) -> Vec<Link> {
-        let grouped =
-            |(group, object): (usize, Object)| GroupedObject { hull: object.hull(), group, object };
-        let mut objects = Vec::from_iter(self.objects().map(grouped));
+        let mut objects = Vec::with_capacity(2 * self.groups.len());
+        self.for_each_object(|object, group, first_cell| {
+            let hull = object.hull().shifted(first_cell);
+            objects.push(GroupedObject { hull, group, cycle: object.cycle() });
+        });
         // Sorted from the top, each object need be compared only with those that start before it
         // ends.
         objects.sort_unstable_by_key(|object| object.hull.top);
@@ -101,10 +113,7 @@ impl CellGroups {
                 objects[index + 1..].iter().take_while(|lower| lower.hull.top < near.bottom())
             {
                 let is_near = near.intersection(lower.hull).is_some();
-                if is_near
-                    && upper.group != lower.group
-                    && may_interact(&upper.object, &lower.object)
-                {
+                if is_near && upper.group != lower.group && may_interact(upper.cycle, lower.cycle) {
                     links.push(Link(upper.group, lower.group));
                 }
             }
@@ -175,8 +184,8 @@ impl CellGroups {
 /// The groups' cells are out of reach now, so two still lifes always will be. Objects of different
 /// velocities cannot repeat together, and whether those collide is for the splitter's caller to
 /// ask.
-fn may_interact(one: &Object, other: &Object) -> bool {
-    let changes = |object: &Object| object.cycle().period > 1 || object.cycle().moves();
+fn may_interact(one: &Cycle, other: &Cycle) -> bool {
+    let changes = |cycle: &Cycle| cycle.period > 1 || cycle.moves();
     (changes(one) || changes(other)) && one.velocity().keeps_pace_with(other.velocity())
 }
 

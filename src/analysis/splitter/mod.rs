@@ -108,6 +108,9 @@ impl Splitting<'_> {
     fn finish(mut self) -> Split {
         let mut are_independent = self.merge_close_objects();
         for &distance in self.effort.distances {
+            if self.groups.leftovers(self.effort.uncut).next().is_none() {
+                break;
+            }
             let links = self.groups.links_around_leftovers(distance, self.effort.uncut);
             let has_new_objects = self.merge_linked(&links, IfNoRepeat::KeepApart);
             if has_new_objects {
@@ -116,7 +119,7 @@ impl Splitting<'_> {
         }
         let leftovers = self.groups.leftovers(self.effort.uncut);
         Split {
-            objects: self.groups.objects().map(|(_, object)| object).collect(),
+            objects: self.groups.objects(),
             leftovers: leftovers
                 .map(|(_, cells)| self.pattern.with_sorted(cells.to_vec()))
                 .collect(),

@@ -77,6 +77,25 @@ proptest! {
     }
 }
 
+/// The soups leave still lifes and blinkers on the tiles' edges, and later activity runs into those.
+#[test]
+fn a_small_plane_steps_soups_among_ash_as_the_sparse_engine_does() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for rule in ["B3/S23", "B36/S23", "B3/S2-i34q"].repeat(3) {
+        let rule: Rule = rule.parse().unwrap();
+        let places = Rect::centred(4, 4).points().map(|at| Point { x: 45 * at.x, y: 41 * at.y });
+        let soups = places.map(|at| soup(rule, random.u64(..)).shifted(at));
+        let start = soups.reduce(|all, soup| all.union(&soup)).unwrap();
+        let expected = start.after(100 * SmallPlane::PASS);
+        for level in levels() {
+            let mut plane = SmallPlane::new(LeafStepper::on(rule, level));
+            start.load_into(&mut plane);
+            (0..100).for_each(|_| plane.pass());
+            assert!(start.with_cells_of(&plane) == expected, "{rule} on {level:?}");
+        }
+    }
+}
+
 /// Gliders are taken out of the tiles, and put back when they come near ash or one another.
 #[test]
 fn a_small_plane_steps_lone_ships_as_the_sparse_engine_does() {

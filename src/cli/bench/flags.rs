@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct BenchFlags {
-    /// Run only these groups [default: all but kernels, hashlife and loops, which take minutes]
+    /// Run only these groups [default: all but kernels, hashlife and loops; giants and streams only with --giants]
     #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = crate::lab::bench::GROUPS)]
     pub only: Vec<String>,
     /// Leave out worlds that are larger than a square of this side
@@ -17,6 +17,9 @@ pub struct BenchFlags {
     /// Golly's Patterns folder, for the groups plane, hashlife and loops [default: where its package puts it]
     #[arg(long, value_name = "FOLDER")]
     pub patterns: Option<PathBuf>,
+    /// The folder that has gemini.mc.gz and the other giant patterns, for the groups giants and streams
+    #[arg(long, value_name = "FOLDER", required_if_eq_any = [("only", "giants"), ("only", "streams")])]
+    pub giants: Option<PathBuf>,
     /// Write the results as JSON
     #[arg(long)]
     pub json: bool,

@@ -97,8 +97,9 @@ fn grid_line(row: &BenchRow) -> String {
     let line = TableLine {
         group: row.group,
         world: row.world,
-        // A range rule is too long for its column, so only its range is shown.
-        rule: row.rule.split(',').next().unwrap_or_default(),
+        // A range rule is too long for its column, so only its range is shown. Twisted edges are
+        // timed under Life alone, and are shown in its place.
+        rule: row.edges.as_deref().unwrap_or(row.rule.split(',').next().unwrap_or_default()),
         side: &side,
         generations: &row.generations.to_string(),
         engine: row.engine,
@@ -122,6 +123,11 @@ fn describe(comparison: BenchComparison) -> String {
         BenchComparison::ShareOfOneSlab(share) => {
             format!("{} of one slab's rate, in 8", percent(share))
         }
+        BenchComparison::ShareOfATorus(share) => format!("{} of a torus's rate", percent(share)),
+        BenchComparison::ShareOfTheLimit(share) => {
+            format!("{} of the processor's limit", percent(share))
+        }
+        BenchComparison::TimesStepping(times) => format!("{times:.1}x as long as with no counting"),
         BenchComparison::Bytes(bytes) => format!("{} of cells", format::bytes(bytes)),
     }
 }

@@ -9,17 +9,21 @@ use crate::util::count::JsonCount;
 use crate::util::format;
 use crate::{Count, Error, Result};
 
-/// The groups that are timed beside Golly.
-pub const PLANE_GROUPS: [&str; 3] = ["plane", "hashlife", "loops"];
+/// The groups that are timed beside Golly and lifelib.
+pub const PLANE_GROUPS: [&str; 5] = ["plane", "hashlife", "loops", "giants", "streams"];
 
 /// By default the group `plane` runs only if its soup, which has this side, is within `--max-size`.
 const SOUP_SIDE: u32 = 1024;
 
 pub fn time_the_plane(flags: &BenchFlags) -> Result<Vec<PlaneRow>> {
-    let runs_by_default = flags.only.is_empty() && flags.max_size >= SOUP_SIDE;
     let mut rows = Vec::new();
     for group in PLANE_GROUPS {
-        if flags.names(group) || (group == "plane" && runs_by_default) {
+        let runs_by_default = match group {
+            "plane" => flags.max_size >= SOUP_SIDE,
+            "giants" | "streams" => flags.giants.is_some(),
+            _ => false,
+        };
+        if flags.names(group) || (flags.only.is_empty() && runs_by_default) {
             rows.extend(time_one_group(flags, group)?);
         }
     }
@@ -28,8 +32,9 @@ pub fn time_the_plane(flags: &BenchFlags) -> Result<Vec<PlaneRow>> {
 
 /// Times each pattern of a group with each program, and writes the table as it goes.
 fn time_one_group(flags: &BenchFlags, group: &'static str) -> Result<Vec<PlaneRow>> {
-    let bench = PlaneBench::new(flags.patterns.clone())?;
-    if !bench.has_patterns() {
+    let bench = PlaneBench::new(flags.patterns.clone(), flags.giants.clone())?;
+    let cases = bench.cases(group)?;
+    if !bench.has_gollys_patterns() && !["giants", "streams"].contains(&group) {
         note("Golly's patterns were not found, and are left out; --patterns names their folder");
     }
     let mut out = flags.tables();
@@ -39,7 +44,7 @@ fn time_one_group(flags: &BenchFlags, group: &'static str) -> Result<Vec<PlaneRo
         "pattern on the plane", "gens", "program", "seconds", "memory"
     )?;
     let mut rows = Vec::new();
-    for case in bench.cases(group)? {
+    for case in cases {
         let Some(results) = bench.run(&case)? else {
             return Err(Error::Mismatch(format!(
                 "the programs disagree on the population of {}, so no time is given",
@@ -52,12 +57,9 @@ fn time_one_group(flags: &BenchFlags, group: &'static str) -> Result<Vec<PlaneRo
         }
         rows.extend(results);
     }
-    for program in ["HashLife", "RuleLoader", "lifelib"] {
+    for program in ["HashLife", "RuleLoader", "lifelib", "StreamLife"] {
         let Some(ratio) = mean_ratio(&rows, program) else { continue };
-        writeln!(
-            out,
-            "{program} takes {ratio:.1}x as long on Golly's patterns, by the geometric mean"
-        )?;
+        writeln!(out, "{program} takes {ratio:.1}x as long, by the geometric mean")?;
     }
     writeln!(out)?;
     Ok(rows)

@@ -95,7 +95,9 @@ impl GroupMarks {
     #[inline(always)]
     pub fn add_difference(&mut self, a: &Row, b: &Row) {
         for (a, b) in a.0.chunks(STREAM_WORDS).zip(b.0.chunks(STREAM_WORDS)) {
-            (0..STREAM_WORDS).for_each(|word| self.0[word] |= a[word] ^ b[word]);
+            for word in 0..STREAM_WORDS {
+                self.0[word] |= a[word] ^ b[word];
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The CPU engine as its callers see it: how one is made, and the engines' traits.
 
 use std::mem;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use fearless_simd::{Level, dispatch};
@@ -16,12 +16,14 @@ use super::tile_grid::TileGrid;
 use super::totalistic::TotalisticStepper;
 use super::vector;
 use crate::Result;
+use crate::engine::border::GridSides;
 use crate::engine::reader::count_by_reading;
-use crate::engine::ring::Ring;
 use crate::engine::slab_engine::SlabEngine;
 use crate::engine::store::{self, Area, TexelStore};
 use crate::engine::tiling::PASSES_AT_REST;
-use crate::engine::{CellReader, Engine, GridSpec, Partition, SlabPart, WorldSpec};
+use crate::engine::{
+    CellReader, Counting, Engine, GenerationCounts, GridSpec, Partition, SlabPart, WorldSpec,
+};
 use crate::grid::texel::{CELLS, Texel};
 use crate::grid::{BigRect, Blocks, Cells, Rect, Size, Soup, Tally, Turnover, capacity};
 use crate::rule::Rule;
@@ -50,9 +52,8 @@ pub struct CpuEngine {
     /// Set if the world is narrow and its rule only counts neighbours. `advance` then uses this in
     /// place of passes.
     narrow: Option<(NarrowLayout, TotalisticStepper)>,
-    /// The column and row of each cell that the ring shows. It is empty unless the edges are
-    /// twisted and the engine has the whole world: a slab is given its ring.
-    ring_sources: Vec<[u32; 2]>,
+    /// The counts of the generations that have been stepped, until they are taken.
+    counts: Vec<GenerationCounts>,
     /// The vector instructions that it uses.
     level: Level,
 }
@@ -80,13 +81,11 @@ impl CpuEngine {
         let narrow = NarrowLayout::of(&grid)
             .and_then(|layout| Some((layout, TotalisticStepper::for_rule(world.rule)?)));
         let schedule = Schedule::new(&grid);
-        let fills_ring = world.edges.is_twisted() && part.whole == world.size;
-        let ring_sources = if fills_ring { Ring::sources(world.topology()) } else { Vec::new() };
         Self {
             world,
             grid,
             schedule,
-            ring_sources,
+            counts: Vec::new(),
             tally: None,
             stepper: OnceLock::new(),
             narrow,
@@ -230,9 +229,12 @@ impl CellReader for CpuEngine {
 impl Engine for CpuEngine {
     fn clear(&mut self) -> Result<()> {
         self.grid.tiles.iter_mut().for_each(CpuTile::release);
-        let skips = self.schedule.skips;
-        self.schedule = Schedule::new(&self.grid);
+        let Schedule { skips, counting, .. } =
+            mem::replace(&mut self.schedule, Schedule::new(&self.grid));
         self.schedule.skips = skips;
+        if let Some(counting) = counting {
+            self.schedule.start_counting(counting);
+        }
         self.tally = None;
         Ok(())
     }
@@ -273,7 +275,7 @@ impl Engine for CpuEngine {
             return Ok(done);
         }
         let length = self.schedule.length_for(generations);
-        let is_at_rest = self.schedule.is_at_rest(length);
+        let is_at_rest = self.schedule.is_at_rest(length) && self.schedule.counting.is_none();
         self.work_on_pass(length, budget)?;
         if !self.has_finished_pass(length) {
             return Ok(0);
@@ -287,6 +289,17 @@ impl Engine for CpuEngine {
 
     fn stop_skipping(&mut self) {
         self.schedule.skips = false;
+    }
+
+    fn start_counting(&mut self, counting: Counting) -> Result<bool> {
+        // Only a pass can count.
+        self.narrow = None;
+        self.schedule.start_counting(counting);
+        Ok(true)
+    }
+
+    fn take_counts(&mut self) -> Result<Vec<GenerationCounts>> {
+        Ok(mem::take(&mut self.counts))
     }
 }
 
@@ -333,8 +346,8 @@ impl SlabEngine for CpuEngine {
         Ok(areas.collect())
     }
 
-    fn set_ring(&mut self, ring: &Ring) {
-        self.grid.ring = Some(ring.clone());
+    fn set_sides(&mut self, sides: &Arc<GridSides>) {
+        self.grid.sides = Some(sides.clone());
     }
 
     fn pass_length(&self) -> u32 {
@@ -343,10 +356,6 @@ impl SlabEngine for CpuEngine {
 
     fn work_on_pass(&mut self, length: u32, budget: Duration) -> Result<()> {
         let stepper = self.stepper.get_or_init(|| Stepper::new(self.world.rule, self.level));
-        if !self.ring_sources.is_empty() {
-            let cells = self.ring_sources.iter().map(|&at| self.grid.cell(at)).collect();
-            self.grid.ring = Some(Ring::new(self.world.size, cells));
-        }
         self.schedule.work(&self.grid, stepper, self.level, length, budget);
         Ok(())
     }
@@ -357,6 +366,7 @@ impl SlabEngine for CpuEngine {
 
     fn commit_pass(&mut self) {
         self.schedule.commit(&mut self.grid);
+        self.counts.extend(self.schedule.last_counts());
         self.tally = None;
     }
 }

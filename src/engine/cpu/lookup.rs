@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::scratch::{ScratchOffsets, layer_start};
 use super::tile::{GROUP_CELLS, ROW_GROUPS, Row, STREAMS};
+use crate::grid::quadtree::state;
 use crate::rule::lookup::{Form, Lookup};
 
 /// There is a phase for each cell of a group. Phase `p` is bit `p / 4` of stream `p % 4`.
@@ -21,13 +22,6 @@ const ROW_PIECES: usize = PHASES * ROW_GROUPS / PIECE_CELLS;
 /// A row's states in phase order, with room for one more phase at each end for the neighbours. A
 /// phase is only as long as the groups that are stepped.
 type RowStates = [u8; (PHASES + 3) * ROW_GROUPS];
-
-/// The state of a cell that has this bit in layer 0, and this counter in the other layers. State 1
-/// is layer 0 alone, and any higher state is one more than its counter.
-#[inline(always)]
-pub fn state(alive: u8, counter: u8) -> u8 {
-    counter + (alive | u8::from(counter != 0))
-}
 
 /// Steps the first `words` of each stream of `rows` by one generation.
 #[inline(always)]

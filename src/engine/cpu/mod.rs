@@ -8,9 +8,10 @@
 //! | implement the engines' traits | `engine`, `devices` |
 //! | hold the cells, and count them | `tile`, `tile_grid`, `counting` |
 //! | decide which rows a pass steps | `activity`, `schedule` |
-//! | take a tile through a pass | `pass`, `scratch`; `narrow` for a small world |
+//! | take a tile through a pass | `pass`, `scratch`, `pass_counts`; `narrow` for a small world |
 //! | step some rows by one generation | `stepper`, which picks `totalistic`, `jit`, `program`, `lookup` or `range` |
-//! | step 64x64 cells, for the plane's engines | `patch`, `patch_layout`, `patch_lookup`, `square_cache`, `small_tile` |
+//! | step 64x64 cells, for the plane's engines | `patch`, `patch_layout`, `patch_lookup`, `small_tile` |
+//! | say how fast it could be at best | `limit` |
 //!
 //! The inner loops are compiled once for each instruction set, inside `dispatch!`. A function gets
 //! those instructions only if it is inlined there, which is why so many are `#[inline(always)]`.
@@ -20,9 +21,11 @@ mod counting;
 mod devices;
 mod engine;
 mod jit;
+mod limit;
 mod lookup;
 mod narrow;
 mod pass;
+mod pass_counts;
 mod patch;
 mod patch_layout;
 mod patch_lookup;
@@ -31,7 +34,6 @@ mod range;
 mod schedule;
 mod scratch;
 mod small_tile;
-mod square_cache;
 mod stepper;
 mod tile;
 mod tile_grid;
@@ -40,8 +42,10 @@ mod vector;
 
 pub use devices::Cpu;
 pub use engine::CpuEngine;
+pub use limit::limit_of_the_processor;
 pub use patch::PatchStepper;
-pub use patch_layout::{PATCH_DEPTH, PatchLayer};
+pub use patch_layout::{MIDDLE, PATCH_DEPTH, PATCH_SIDE, PatchLayer, mask_of};
+pub use patch_lookup::step_small_leaves;
 pub use small_tile::{TILE_DEPTH, TILE_SIDE, TileChange, TileLayer};
 pub use tile::TILE_WIDTH;
 pub use vector::levels;

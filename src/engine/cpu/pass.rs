@@ -18,12 +18,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::activity::{BAND_ROWS, GroupMarks, TileActivity, runs};
-use super::range::{SummedArea, SummedAreaPlan, Total};
+use super::pass_counts::{SteppedRows, TileCounts};
+use super::range::{SummedArea, SummedAreaPlan, Total, TotalWidth};
 use super::scratch::{BATCH_ROWS, SHEET_ROWS, layer_start, sheet_start};
 use super::stepper::Stepper;
 use super::tile::{CpuTile, GROUP_CELLS, Row, STREAM_WORDS, STREAMS, WORD_CELLS};
-use super::tile_grid::TileGrid;
-use crate::engine::ring::Ring;
+use super::tile_grid::{StoredGroup, TileGrid};
+use crate::grid::Edges;
 
 /// What all the tiles of one pass have in common.
 #[derive(Clone, Copy)]
@@ -38,32 +39,53 @@ pub struct PassContext<'a> {
 impl PassContext<'_> {
     /// Writes some bands of a tile to `next` as they will be after the pass, and returns where
     /// those bands then have cells, and where they have changed.
-    pub fn step(self, tile: usize, bands: u64, next: &mut CpuTile) -> TileActivity {
+    pub fn step(
+        self,
+        tile: usize,
+        bands: u64,
+        next: &mut CpuTile,
+        counts: Option<&mut TileCounts>,
+    ) -> TileActivity {
         thread_local!(static SCRATCH: RefCell<Vec<Row>> = const { RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|buffer| {
             let stepper = self.stepper;
             let needed = layer_start(self.grid.layers) + stepper.working_rows();
             buffer.resize(buffer.len().max(needed), Row::default());
             next.allocate();
-            let mut found = TileActivity::default();
+            let mut output = PassOutput { next, counts, found: TileActivity::default() };
+            if let Some(counts) = &mut output.counts {
+                counts.begin(bands);
+            }
             for rows in runs(bands, self.grid.tiling.rows(tile).len()) {
                 let pass = TilePass::new(self.grid, tile, rows, self.length as usize);
-                let found = &mut found;
-                match stepper {
-                    Stepper::Range(plan, _) if plan.fits_16_bits() => dispatch!(self.level, simd => {
-                        pass.run_range::<_, Wrapping<u16>>(simd, stepper, plan, buffer, next, found)
+                let output = &mut output;
+                let Stepper::Range(plan, _) = stepper else {
+                    dispatch!(self.level, simd => pass.run(simd, stepper, buffer, output));
+                    continue;
+                };
+                match plan.total_width() {
+                    TotalWidth::Bits8 => dispatch!(self.level, simd => {
+                        pass.run_range::<_, Wrapping<u8>>(simd, stepper, plan, buffer, output)
                     }),
-                    Stepper::Range(plan, _) => dispatch!(self.level, simd => {
-                        pass.run_range::<_, Wrapping<u32>>(simd, stepper, plan, buffer, next, found)
+                    TotalWidth::Bits16 => dispatch!(self.level, simd => {
+                        pass.run_range::<_, Wrapping<u16>>(simd, stepper, plan, buffer, output)
                     }),
-                    _ => {
-                        dispatch!(self.level, simd => pass.run(simd, stepper, buffer, next, found))
-                    }
+                    TotalWidth::Bits32 => dispatch!(self.level, simd => {
+                        pass.run_range::<_, Wrapping<u32>>(simd, stepper, plan, buffer, output)
+                    }),
                 }
             }
-            found
+            output.found
         })
     }
+}
+
+/// Where the results of a pass over a tile go.
+struct PassOutput<'a> {
+    next: &'a mut CpuTile,
+    /// It is `Some` if the generations are counted.
+    counts: Option<&'a mut TileCounts>,
+    found: TileActivity,
 }
 
 /// What the finished rows of the current band have shown so far.
@@ -90,12 +112,37 @@ struct TilePass<'a> {
     row_count: usize,
     /// The rows in a batch. With several layers, fewer fit the first-level cache.
     batch_rows: usize,
-    /// The rows that are inside the world. Unless the edges repeat, the halo may lie outside it.
+    /// The rows that are inside the world. Past a dead edge, the halo lies outside it.
     rows_inside: Range<usize>,
     /// A mask of a row's cells that are inside the world, or `None` if all are.
     cells_inside: Option<Row>,
     /// A mask of a row's cells without the halo.
     own_cells: Row,
+    /// The rows of the whole tile.
+    tile_height: usize,
+    /// `None` if the halo of the tile's rows has to be pieced together.
+    sides: Option<TileSides<'a>>,
+}
+
+/// Where the halo on each side of a tile's rows is stored.
+#[derive(Clone, Copy)]
+struct TileSides<'a> {
+    west: StoredGroup<'a>,
+    east: StoredGroup<'a>,
+    /// The group of a row that is its eastern halo.
+    east_halo: u32,
+}
+
+impl<'a> TileSides<'a> {
+    fn of(grid: &'a TileGrid, tile: usize) -> Option<Self> {
+        let columns = grid.tiling.columns(tile);
+        let tiles = grid.line(0, grid.tiling.rows(tile).start).tiles;
+        Some(Self {
+            west: grid.stored_group(tiles, i64::from(columns.start) - i64::from(GROUP_CELLS))?,
+            east: grid.stored_group(tiles, columns.end.into())?,
+            east_halo: columns.len() as u32 / GROUP_CELLS + 1,
+        })
+    }
 }
 
 impl<'a> TilePass<'a> {
@@ -104,7 +151,7 @@ impl<'a> TilePass<'a> {
         let columns = grid.tiling.columns(tile);
         let top = i64::from(grid.tiling.rows(tile).start + own_rows.start) - length as i64;
         let row_count = own_rows.len() + 2 * length;
-        let (rows_inside, cells_inside) = if grid.world.edges.repeats() {
+        let (rows_inside, cells_inside) = if grid.world.edges != Edges::Dead {
             (0..row_count, None)
         } else {
             let rows = (-top).max(0) as usize..(i64::from(size.height()) - top) as usize;
@@ -118,6 +165,8 @@ impl<'a> TilePass<'a> {
             rows_inside,
             cells_inside,
             own_cells: Row::mask(GROUP_CELLS..GROUP_CELLS + columns.len() as u32),
+            tile_height: grid.tiling.rows(tile).len(),
+            sides: TileSides::of(grid, tile),
             batch_rows: if grid.layers == 1 { BATCH_ROWS } else { BATCH_ROWS / 2 },
             grid,
             tile,
@@ -129,16 +178,14 @@ impl<'a> TilePass<'a> {
         }
     }
 
-    /// Runs the pass in the thread's scratch `buffer`, writes the rows to `next`, and adds what
-    /// they show to `found`.
+    /// Runs the pass in the thread's scratch `buffer`.
     #[inline(always)]
     fn run<S: Simd>(
         &self,
         simd: S,
         stepper: &Stepper,
         buffer: &mut [Row],
-        next: &mut CpuTile,
-        found: &mut TileActivity,
+        output: &mut PassOutput<'_>,
     ) {
         let working = layer_start(self.grid.layers);
         let words = (self.columns.len() + 2 * GROUP_CELLS as usize).div_ceil(WORD_CELLS);
@@ -151,12 +198,12 @@ impl<'a> TilePass<'a> {
             };
             for row in batch(0) {
                 self.fetch(row, buffer);
-                if let Some(ring) = &self.grid.ring {
-                    self.fetch_ring(ring, row, buffer);
+                if self.grid.world.edges.is_twisted() {
+                    self.fetch_border(row, buffer);
                 }
             }
             for generation in 1..=self.length {
-                self.prefetch(start + generation - 1, next);
+                self.prefetch(start + generation - 1, output.next);
                 let rows = batch(generation);
                 let rows =
                     rows.start.max(self.rows_inside.start)..rows.end.min(self.rows_inside.end);
@@ -164,6 +211,7 @@ impl<'a> TilePass<'a> {
                     continue;
                 }
                 stepper.step(simd, buffer, working, generation, rows.clone(), words);
+                self.count(simd, buffer, generation, rows.clone(), output);
                 if let Some(inside) = &self.cells_inside {
                     // Cells past a dead edge are killed again. Only a lookup sees more of its
                     // neighbours than layer 0.
@@ -176,7 +224,7 @@ impl<'a> TilePass<'a> {
                 }
             }
             for row in batch(self.length) {
-                self.write_row(row, buffer, next, &mut band, found);
+                self.write_row(row, buffer, &mut band, output);
             }
         }
     }
@@ -192,8 +240,7 @@ impl<'a> TilePass<'a> {
         stepper: &Stepper,
         plan: &SummedAreaPlan,
         buffer: &mut [Row],
-        next: &mut CpuTile,
-        found: &mut TileActivity,
+        output: &mut PassOutput<'_>,
     ) {
         let working = layer_start(self.grid.layers);
         let range = plan.range() as i64;
@@ -210,7 +257,8 @@ impl<'a> TilePass<'a> {
                 self.fetch(row, buffer);
                 buffer[working] = table.verdict(&buffer[row]);
                 stepper.step(simd, buffer, working, 1, row..row + 1, STREAM_WORDS);
-                self.write_row(row, buffer, next, &mut band, found);
+                self.count(simd, buffer, 1, row..row + 1, output);
+                self.write_row(row, buffer, &mut band, output);
             }
         }
     }
@@ -249,29 +297,59 @@ impl<'a> TilePass<'a> {
     }
 
     /// Adds the cells across twisted edges to a row that has been fetched.
-    fn fetch_ring(&self, ring: &Ring, row: usize, buffer: &mut [Row]) {
-        let row_in_whole = self.top + row as i64 + i64::from(self.grid.part.first_row)
-            - i64::from(self.grid.own_rows.start);
-        // `x` is counted from the cell just west of the tile.
-        let mut add = |x: usize, cell: u32| {
-            for layer in 0..self.grid.layers {
-                buffer[layer_start(layer) + row]
-                    .add(GROUP_CELLS as usize - 1 + x, cell >> layer & 1);
+    fn fetch_border(&self, row: usize, buffer: &mut [Row]) {
+        let part = self.grid.part;
+        let y =
+            self.top + row as i64 + i64::from(part.first_row) - i64::from(self.grid.own_rows.start);
+        let is_row_on_grid = (0..part.whole.height().into()).contains(&y);
+        let width = self.columns.len() as u32;
+        let last_group = width.div_ceil(GROUP_CELLS) + 1;
+        // Within the grid's rows, only the groups at the ends can reach past its sides.
+        let eastern_groups = if is_row_on_grid { width / GROUP_CELLS + 1 } else { 1 }..=last_group;
+        for layer in 0..self.grid.layers {
+            let copy = &mut buffer[layer_start(layer) + row];
+            if !is_row_on_grid {
+                *copy = Row::default();
             }
-        };
-        let left = self.columns.start as usize;
-        let width = self.columns.len();
-        if let Some(cells) = ring.row(row_in_whole) {
-            cells[left..][..width + 2].iter().enumerate().for_each(|(x, &cell)| add(x, cell));
-        } else if (0..self.grid.part.whole.height().into()).contains(&row_in_whole) {
-            let [west, east] = ring.beside(row_in_whole);
-            if left == 0 {
-                add(0, west);
-            }
-            if self.columns.end == self.grid.world.size.width() {
-                add(width + 1, east);
+            for group in [0].into_iter().chain(eastern_groups.clone()) {
+                let x =
+                    i64::from(self.columns.start + group * GROUP_CELLS) - i64::from(GROUP_CELLS);
+                let is_on_grid = is_row_on_grid
+                    && x >= 0
+                    && x + i64::from(GROUP_CELLS) <= part.whole.width().into();
+                if !is_on_grid {
+                    copy.add_to_group(
+                        group,
+                        self.grid.border_group(layer, x, y, self.length as u32),
+                    );
+                }
             }
         }
+    }
+
+    /// Counts those of some rows that are the tile's own, if the generations are counted.
+    #[inline(always)]
+    fn count<S: Simd>(
+        &self,
+        simd: S,
+        buffer: &[Row],
+        generation: usize,
+        rows: Range<usize>,
+        output: &mut PassOutput<'_>,
+    ) {
+        let Some(counts) = &mut output.counts else { return };
+        let rows = rows.start.max(self.length)..rows.end.min(self.length + self.own_rows.len());
+        let stepped = SteppedRows {
+            first_in_tile: self.own_rows.start + (rows.start - self.length) as u32,
+            rows,
+            generation,
+            layers: self.grid.layers,
+            own_cells: &self.own_cells,
+        };
+        simd.vectorize(
+            #[inline(always)]
+            || counts.count(simd, buffer, stepped),
+        );
     }
 
     /// Prefetches two lines for a row of the current batch: the line one batch further down, which
@@ -291,6 +369,24 @@ impl<'a> TilePass<'a> {
     /// Copies a row, with its halo to the west and the east, into the even sheet of each layer.
     #[inline(always)]
     fn fetch(&self, row: usize, buffer: &mut [Row]) {
+        let row_in_tile = (self.own_rows.start as usize + row).wrapping_sub(self.length);
+        match self.sides {
+            Some(sides) if row_in_tile < self.tile_height => {
+                for layer in 0..self.grid.layers {
+                    let line = row_in_tile * self.grid.layers + layer;
+                    let copy = &mut buffer[layer_start(layer) + row];
+                    self.grid.tiles[self.tile].copy_line(line, copy);
+                    copy.set_group(0, sides.west.get(line));
+                    copy.set_group(sides.east_halo, sides.east.get(line));
+                }
+            }
+            _ => self.fetch_anywhere(row, buffer),
+        }
+    }
+
+    /// [`Self::fetch`] for any row of any tile. It finds each part of the row afresh.
+    #[inline(never)]
+    fn fetch_anywhere(&self, row: usize, buffer: &mut [Row]) {
         let y = (self.top + row as i64).rem_euclid(self.grid.world.size.height().into()) as u32;
         let width = self.columns.len() as u32;
         for layer in 0..self.grid.layers {
@@ -302,7 +398,7 @@ impl<'a> TilePass<'a> {
             }
             let copy = &mut buffer[at];
             let line = self.grid.line(layer, y);
-            *copy = line.tile_at(self.columns.start).get(line.index);
+            line.tile_at(self.columns.start).copy_line(line.index, copy);
             let west = i64::from(self.columns.start) - i64::from(GROUP_CELLS);
             copy.set_group(0, self.grid.group_from(line, west));
             // The eastern halo, after any group that is only partly in the tile.
@@ -320,9 +416,8 @@ impl<'a> TilePass<'a> {
         &self,
         row: usize,
         buffer: &[Row],
-        next: &mut CpuTile,
         band: &mut BandSoFar,
-        found: &mut TileActivity,
+        PassOutput { next, found, .. }: &mut PassOutput<'_>,
     ) {
         let y = self.own_rows.start + (row - self.length) as u32;
         for layer in 0..self.grid.layers {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::patch_layout::{MIDDLE, PATCH_DEPTH, PATCH_SIDE, PatchLayer, mask_of, reaching_middle};
+use super::patch_layout::{MIDDLE, PATCH_DEPTH, PATCH_SIDE, PatchLayer, mask_of, reaching};
 use super::patch_lookup;
 use super::scratch::{layer_start, sheet_start};
 use super::stepper::Stepper;
@@ -49,34 +49,49 @@ impl PatchStepper {
         Self { level, method }
     }
 
+    /// The vector instructions that it uses.
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
     /// Steps a patch in place by up to [`PATCH_DEPTH`] generations. Only its middle is then right.
     pub fn step(&self, layers: &mut [PatchLayer], generations: u32) {
-        let generations = generations as usize;
+        self.step_for_rows(layers, generations as usize, MIDDLE);
+    }
+
+    /// Steps a patch in place, after which all is right but a rim of one cell for each generation.
+    /// The rule must be a circuit.
+    pub fn step_whole(&self, layers: &mut [PatchLayer], generations: usize) {
+        self.step_for_rows(layers, generations, generations..PATCH_SIDE - generations);
+    }
+
+    fn step_for_rows(&self, layers: &mut [PatchLayer], generations: usize, wanted: Range<usize>) {
         dispatch!(self.level, simd => match &self.method {
             PatchMethod::Totalistic(TotalisticStepper::Conway) => {
-                step_totalistic(simd, &Conway, &mut layers[0], generations)
+                step_totalistic(simd, &Conway, &mut layers[0], generations, wanted)
             }
             PatchMethod::Totalistic(TotalisticStepper::Other(rule)) => {
-                step_totalistic(simd, rule, &mut layers[0], generations)
+                step_totalistic(simd, rule, &mut layers[0], generations, wanted)
             }
-            PatchMethod::Banded(stepper) => step_banded(simd, stepper, layers, generations, MIDDLE),
+            PatchMethod::Banded(stepper) => step_banded(simd, stepper, layers, generations, wanted),
             PatchMethod::Lookup(lookup) => patch_lookup::step(lookup, layers, generations),
         });
     }
 }
 
-/// Steps only the rows that can both have cells and affect the middle. Those rows are found again
-/// halfway, when fewer can affect it.
+/// Steps only the rows that can both have cells and affect the `wanted` rows. They are found
+/// again halfway, when fewer can affect those.
 #[inline(always)]
 fn step_totalistic<S: Simd>(
     simd: S,
     rule: &impl TotalisticRule,
     rows: &mut PatchLayer,
     mut remaining: usize,
+    wanted: Range<usize>,
 ) {
     while remaining > 0 {
         let length = remaining.min(PATCH_DEPTH as usize / 2);
-        let needed = reaching_middle(remaining);
+        let needed = reaching(wanted.clone(), remaining);
         let mut occupied_rows = 0u64;
         for (y, &row) in rows.iter().enumerate() {
             occupied_rows |= u64::from(row != 0) << y;
@@ -130,19 +145,22 @@ pub(super) fn step_in_lane_order<S: Simd>(
     for _ in 0..generations {
         let mut first = S::u64s::from_slice(simd, &words[..lanes]);
         let last = S::u64s::from_slice(simd, &words[words.len() - lanes..]);
-        let below_the_last = first.shift_elements_left::<1>(0);
         // Each turn steps two vectors, `first` and `second`, whose sums are `upper` and `lower`.
-        let mut above = row_sums(simd, last.shift_elements_right::<1>(0));
         let mut upper = row_sums(simd, first);
+        let below_the_last =
+            [upper[0].shift_elements_left::<1>(0), upper[1].shift_elements_left::<1>(0)];
+        let [low, high] = row_sums(simd, last);
+        let mut above = [low.shift_elements_right::<1>(0), high.shift_elements_right::<1>(0)];
         let mut rest = &mut *words;
         while let Some((pair, after)) = rest.split_at_mut_checked(2 * lanes) {
             let second = S::u64s::from_slice(simd, &pair[lanes..]);
-            let third = match after.get(..lanes) {
-                Some(third) => S::u64s::from_slice(simd, third),
-                None => below_the_last,
-            };
             let lower = row_sums(simd, second);
-            let below = row_sums(simd, third);
+            let mut third = second;
+            let mut below = below_the_last;
+            if let Some(words) = after.get(..lanes) {
+                third = S::u64s::from_slice(simd, words);
+                below = row_sums(simd, third);
+            }
             rule.lives(simd, [upper, lower, above], first).store_slice(&mut pair[..lanes]);
             rule.lives(simd, [upper, lower, below], second).store_slice(&mut pair[lanes..]);
             (above, upper) = (lower, below);

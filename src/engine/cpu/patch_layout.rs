@@ -15,10 +15,10 @@ pub const MIDDLE: Range<usize> = PATCH_DEPTH as usize..PATCH_SIDE - PATCH_DEPTH 
 /// One layer of a patch: a word for each row, with the leftmost cell in its lowest bit.
 pub type PatchLayer = [u64; PATCH_SIDE];
 
-/// The rows, and the columns, whose cells can affect the middle within this many generations.
+/// The rows, or the columns, whose cells can affect some others within this many generations.
 #[inline(always)]
-pub fn reaching_middle(generations: usize) -> Range<usize> {
-    MIDDLE.start - generations..MIDDLE.end + generations
+pub fn reaching(wanted: Range<usize>, generations: usize) -> Range<usize> {
+    wanted.start - generations..wanted.end + generations
 }
 
 /// A word with a bit set for each of these rows or columns, of which there is at least one.

@@ -1,12 +1,10 @@
-//! Steps a patch by lookups, a byte a cell: from remembered results if it can, and otherwise only
-//! the pieces of rows that are beside a change.
+//! Steps the plane's cells by lookups, a byte a cell: a patch, or the small leaves of HashLife.
 
-use std::cell::Cell;
 use std::{array, mem};
 
-use super::lookup::{LookupIndices, PIECE_CELLS, state};
-use super::patch_layout::{MIDDLE, PATCH_DEPTH, PATCH_SIDE, PatchLayer, mask_of, reaching_middle};
-use super::square_cache::SquareCache;
+use super::lookup::{LookupIndices, PIECE_CELLS};
+use super::patch_layout::{MIDDLE, PATCH_SIDE, PatchLayer, mask_of, reaching};
+use crate::grid::quadtree::{SmallLeaf, bits_of_row, states_of_row};
 use crate::rule::Lookup;
 
 const ROW_PIECES: usize = PATCH_SIDE / PIECE_CELLS;
@@ -28,27 +26,24 @@ pub fn step(lookup: &Lookup, layers: &mut [PatchLayer], generations: usize) {
     let mut states = PatchStates([0; _]);
     // At first, every cell that is not dead counts as a change.
     let mut changed: ChangedPieces = [0; _];
-    for y in reaching_middle(generations) {
+    for y in reaching(MIDDLE, generations) {
         let occupied = layers.iter().fold(0, |any, rows| any | rows[y]);
         if occupied != 0 {
             changed[y] = pieces_of(occupied | occupied << 1 | occupied >> 1);
+            let halves = [0, 32].map(|shift| {
+                states_of_row(layers.len(), |layer| (layers[layer][y] >> shift) as u32)
+            });
             states.0[FIRST_CELL + y * PATCH_SIDE..][..PATCH_SIDE]
-                .copy_from_slice(&spread(layers, y));
+                .copy_from_slice(halves.as_flattened());
         }
     }
-    thread_local!(static CACHE: Cell<SquareCache> = Cell::default());
-    let mut cache = CACHE.take();
-    let cells = bytemuck::from_bytes_mut(&mut states.0[FIRST_CELL..][..PATCH_SIDE * PATCH_SIDE]);
-    // The cache has results only for a step of the full depth.
-    let is_stepped =
-        if generations == PATCH_DEPTH as usize { cache.try_step(lookup, cells) } else { false };
-    CACHE.set(cache);
-    if !is_stepped {
-        step_changes(lookup, &mut states, changed, generations);
-    }
+    step_changes(lookup, &mut states, changed, generations);
     for y in MIDDLE {
         let middle = &states.0[FIRST_CELL + y * PATCH_SIDE + MIDDLE.start..];
-        pack(middle.first_chunk().expect("the row has them"), layers, y);
+        let middle = middle.first_chunk().expect("the row has them");
+        for (layer, rows) in layers.iter_mut().enumerate() {
+            rows[y] = u64::from(bits_of_row(middle, layer)) << MIDDLE.start;
+        }
     }
 }
 
@@ -66,7 +61,7 @@ fn step_changes(
     let mut starts = [0; PATCH_PIECES];
     let mut next = [[0; PIECE_CELLS]; PATCH_PIECES];
     for remaining in (0..generations).rev() {
-        let needed = reaching_middle(remaining);
+        let needed = reaching(MIDDLE, remaining);
         let needed_pieces = pieces_of(mask_of(&needed));
         let configuration =
             array::from_fn(|at| &states[FIRST_CELL - 1 + at / 3 * PATCH_SIDE + at % 3..]);
@@ -109,59 +104,29 @@ fn pieces_of(cells: u64) -> u8 {
     })
 }
 
-/// For each byte, its eight bits as the lowest bits of eight bytes.
-static BITS_AS_BYTES: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = table[byte / 2] << 8 | (byte & 1) as u64;
-        byte += 1;
-    }
-    table
-};
+/// The middle of a square of four small leaves, after up to two generations.
+pub fn step_small_leaves(lookup: &Lookup, quarters: [SmallLeaf; 4], generations: u32) -> SmallLeaf {
+    const SIDE: usize = 8;
+    /// A piece is two rows. Each is given by the place of the cell above its first cell.
+    const PIECES_BY_GENERATION: [&[u16]; 2] = [&[0, 16, 32], &[8, 24]];
 
-/// The lowest bit of each of a word's eight bytes, as one byte. It undoes [`BITS_AS_BYTES`].
-#[inline(always)]
-fn bytes_as_bits(word: u64) -> u8 {
-    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-    /// Multiplying by this moves the lowest bit of byte `n` to bit `56 + n`.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    ((word & LOW_BITS).wrapping_mul(GATHER) >> 56) as u8
-}
-
-/// The states of row `y`, from its bits in every layer.
-#[inline(always)]
-fn spread(layers: &[PatchLayer], y: usize) -> [u8; PATCH_SIDE] {
-    let mut alive = [0u64; PATCH_SIDE / 8];
-    let mut counters = [0u64; PATCH_SIDE / 8];
-    for (index, byte) in layers[0][y].to_le_bytes().into_iter().enumerate() {
-        alive[index] = BITS_AS_BYTES[usize::from(byte)];
-    }
-    for rows in layers[1..].iter().rev() {
-        for (index, byte) in rows[y].to_le_bytes().into_iter().enumerate() {
-            counters[index] = counters[index] << 1 | BITS_AS_BYTES[usize::from(byte)];
+    // There is a spare row before the cells and one after them.
+    let mut rows = [[[0u8; SIDE / 2]; 2]; SIDE + 2];
+    for (quarter, leaf) in quarters.into_iter().enumerate() {
+        for (y, states) in (1 + quarter / 2 * SIDE / 2..).zip(leaf) {
+            rows[y][quarter % 2] = states;
         }
     }
-    let alive: [u8; PATCH_SIDE] = bytemuck::cast(alive);
-    let mut states: [u8; PATCH_SIDE] = bytemuck::cast(counters);
-    for x in 0..PATCH_SIDE {
-        states[x] = state(alive[x], states[x]);
+    let cells = rows.as_flattened_mut().as_flattened_mut();
+    let mut indices = LookupIndices::<3>::new();
+    for starts in &PIECES_BY_GENERATION[..generations as usize] {
+        let configuration = array::from_fn(|at| &cells[SIDE - 1 + at / 3 * SIDE + at % 3..]);
+        let mut next = [[0; PIECE_CELLS]; 3];
+        indices.next_states(lookup, &configuration, starts, &mut next);
+        for (&start, piece) in starts.iter().zip(&next) {
+            cells[2 * SIDE + usize::from(start)..][..PIECE_CELLS].copy_from_slice(piece);
+        }
     }
-    states
-}
-
-/// Sets row `y` of every layer from the states of its middle. The rest of the row becomes dead.
-#[inline(always)]
-fn pack(states: &[u8; PATCH_SIDE / 2], layers: &mut [PatchLayer], y: usize) {
-    let (mut alive, mut counters) = (*states, *states);
-    for x in 0..PATCH_SIDE / 2 {
-        alive[x] = u8::from(states[x] == 1);
-        counters[x] = states[x].saturating_sub(1);
-    }
-    for (layer, rows) in layers.iter_mut().enumerate() {
-        let words: [u64; 4] = bytemuck::cast(if layer == 0 { alive } else { counters });
-        let bit = layer.saturating_sub(1);
-        let bytes = words.map(|word| bytes_as_bits(word >> bit));
-        rows[y] = u64::from(u32::from_le_bytes(bytes)) << MIDDLE.start;
-    }
+    let first_of_the_middle = 3 * SIDE + 2;
+    array::from_fn(|y| array::from_fn(|x| cells[first_of_the_middle + y * SIDE + x]))
 }

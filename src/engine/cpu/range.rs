@@ -18,12 +18,13 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 
 use bytemuck::Pod;
 
-use super::lookup::{self, PHASES};
-use super::tile::{GROUP_CELLS, OWN_GROUPS, Row, STREAMS};
+use super::lookup::PHASES;
+use super::tile::{GROUP_CELLS, OWN_GROUPS, ROW_GROUPS, Row, STREAMS};
+use crate::grid::quadtree::state;
 use crate::rule::RangeSum;
 
 /// The groups that are worked on together.
-const LANES: usize = 16;
+const LANES: usize = 32;
 
 /// The terms that one loop over the totals adds.
 const TERMS_AT_ONCE: usize = 4;
@@ -38,6 +39,13 @@ pub trait Total:
     fn wrapped(value: i64) -> Self;
 }
 
+impl Total for Wrapping<u8> {
+    #[inline(always)]
+    fn wrapped(value: i64) -> Self {
+        Self(value as u8)
+    }
+}
+
 impl Total for Wrapping<u16> {
     #[inline(always)]
     fn wrapped(value: i64) -> Self {
@@ -50,6 +58,14 @@ impl Total for Wrapping<u32> {
     fn wrapped(value: i64) -> Self {
         Self(value as u32)
     }
+}
+
+/// The size of a [`Total`]. Each variant's value is its bytes.
+#[derive(Clone, Copy)]
+pub enum TotalWidth {
+    Bits8 = 1,
+    Bits16 = 2,
+    Bits32 = 4,
 }
 
 /// A rule's [`RangeSum`], with the sizes of the [`SummedArea`] that it needs.
@@ -69,10 +85,14 @@ impl SummedAreaPlan {
         self.sum.range as usize
     }
 
-    /// Whether 16 bits can tell all the totals apart. Otherwise they take 32.
-    pub fn fits_16_bits(&self) -> bool {
+    /// The fewest bits that can tell all the totals apart.
+    pub fn total_width(&self) -> TotalWidth {
         let [least, greatest] = self.sum.totals;
-        greatest - least <= u16::MAX.into()
+        match greatest - least {
+            ..=0xff => TotalWidth::Bits8,
+            0x100..=0xffff => TotalWidth::Bits16,
+            _ => TotalWidth::Bits32,
+        }
     }
 
     /// The layers that the sums depend on, of a rule that has this many.
@@ -94,8 +114,7 @@ impl SummedAreaPlan {
     pub fn working_rows(&self) -> usize {
         // One more row holds the totals, and another is room for a term to read past the last.
         let entries = (self.kept_rows() + 2) * PHASES * self.stride(OWN_GROUPS.len());
-        let entry_bytes = if self.fits_16_bits() { size_of::<u16>() } else { size_of::<u32>() };
-        (entries * entry_bytes).div_ceil(size_of::<Row>())
+        (entries * self.total_width() as usize).div_ceil(size_of::<Row>())
     }
 }
 
@@ -113,9 +132,6 @@ pub struct SummedArea<'a, T> {
     /// The next row to add: each stream of each layer, as `stride` groups from the start of the
     /// halo.
     input: Vec<u8>,
-    /// For each stream and group, the cells that would be born in the low byte, and the cells that
-    /// would survive in the high byte.
-    verdicts: Vec<u16>,
 }
 
 /// One term of the totals, placed in the table.
@@ -142,7 +158,7 @@ impl<'a, T: Total> SummedArea<'a, T> {
         totals.fill(T::zeroed());
         rows[..PHASES * stride].fill(T::zeroed());
         let input = vec![0; plan.layers_read(layers) * STREAMS * stride];
-        Self { plan, stride, rows, totals, added: 0, input, verdicts: vec![0; STREAMS * stride] }
+        Self { plan, stride, rows, totals, added: 0, input }
     }
 
     /// One stream of one layer of the row that is added next.
@@ -180,17 +196,18 @@ impl<'a, T: Total> SummedArea<'a, T> {
                 // A live cell counts 1, so each phase adds the next bit of its stream.
                 let mut streams = streams_in(0);
                 let mut sums = sums_before(&mut carry, count_groups(&streams));
-                for phase in 0..PHASES {
-                    let at = phase * stride + first_group;
-                    let bytes = &mut streams[phase % STREAMS];
-                    let above = lanes(above, at);
-                    let mut entries = sums;
-                    for lane in 0..LANES {
-                        sums[lane] += T::wrapped((bytes[lane] & 1).into());
-                        bytes[lane] >>= 1;
-                        entries[lane] = sums[lane] + above[lane];
+                for bit in 0..PHASES / STREAMS {
+                    for stream in 0..STREAMS {
+                        let at = (STREAMS * bit + stream) * stride + first_group;
+                        let above = lanes(above, at);
+                        let mut entries = sums;
+                        for lane in 0..LANES {
+                            sums[lane] += T::wrapped((streams[stream][lane] & 1).into());
+                            streams[stream][lane] >>= 1;
+                            entries[lane] = sums[lane] + above[lane];
+                        }
+                        row[at..][..LANES].copy_from_slice(&entries);
                     }
-                    row[at..][..LANES].copy_from_slice(&entries);
                 }
                 continue;
             };
@@ -209,69 +226,107 @@ impl<'a, T: Total> SummedArea<'a, T> {
     #[inline(always)]
     pub fn verdict(&mut self, alive: &Row) -> Row {
         self.sum_corners();
-        self.verdicts.fill(0);
-        for (spans, lowest_bit) in [(&self.plan.sum.birth, 1), (&self.plan.sum.survival, 1 << 8)] {
-            for &[low, high] in spans {
-                // A total below the span wraps around, so one comparison tests both ends.
-                let extent = T::wrapped(high - low);
-                let low = T::wrapped(low);
-                // Each four phases are one bit of the four streams.
-                for (bit, totals) in self.totals.chunks_exact(STREAMS * self.stride).enumerate() {
-                    for (verdict, &total) in self.verdicts.iter_mut().zip(totals) {
-                        *verdict |= if total - low <= extent { lowest_bit << bit } else { 0 };
-                    }
-                }
+        // The totals begin at the first own group, and a row begins one group before that. So these
+        // have room for one group more than a row has.
+        let mut born = [[0; ROW_GROUPS + 1]; STREAMS];
+        let mut survive = born;
+        for first_group in (0..self.stride.min(ROW_GROUPS)).step_by(LANES) {
+            for stream in 0..STREAMS {
+                let groups = OWN_GROUPS.start + first_group..;
+                let RangeSum { birth, survival, .. } = &self.plan.sum;
+                born[stream][groups.clone()][..LANES].copy_from_slice(&self.cells_within(
+                    birth,
+                    stream,
+                    first_group,
+                ));
+                survive[stream][groups][..LANES].copy_from_slice(&self.cells_within(
+                    survival,
+                    stream,
+                    first_group,
+                ));
             }
         }
         let mut lives = *alive;
-        for (bytes, verdicts) in
-            lives.streams_mut().iter_mut().zip(self.verdicts.chunks_exact(self.stride))
-        {
-            for (cells, &verdict) in bytes[OWN_GROUPS.start..].iter_mut().zip(verdicts) {
-                let (born, survives) = (verdict as u8, (verdict >> 8) as u8);
-                *cells = !*cells & born | *cells & survives;
+        for (stream, cells) in lives.streams_mut().iter_mut().enumerate() {
+            for group in 0..ROW_GROUPS {
+                cells[group] =
+                    !cells[group] & born[stream][group] | cells[group] & survive[stream][group];
             }
         }
         lives
+    }
+
+    /// One stream's byte of [`LANES`] groups, with a bit set for each cell whose total is in any span.
+    #[inline(always)]
+    fn cells_within(&self, spans: &[[i64; 2]], stream: usize, first_group: usize) -> [u8; LANES] {
+        let mut cells = [0u8; LANES];
+        for &[low, high] in spans {
+            // A total below the span wraps around, so one comparison tests both ends.
+            let extent = T::wrapped(high - low);
+            let low = T::wrapped(low);
+            for bit in 0..PHASES / STREAMS {
+                let totals =
+                    lanes(self.totals, (STREAMS * bit + stream) * self.stride + first_group);
+                for lane in 0..LANES {
+                    cells[lane] |= if totals[lane] - low <= extent { 1 << bit } else { 0 };
+                }
+            }
+        }
+        cells
     }
 
     /// Sets `totals` for the row that was added `range` rows ago.
     #[inline(always)]
     fn sum_corners(&mut self) {
         for (turn, terms) in self.plan.sum.corners.chunks(TERMS_AT_ONCE).enumerate() {
-            let terms: [PlacedTerm<T>; TERMS_AT_ONCE] = array::from_fn(|index| {
-                // The last turn may be short of terms. It is filled up with factors of 0.
-                let (term, factor) =
-                    terms.get(index).map_or((&terms[0], 0), |term| (term, term.factor));
+            // A square has just these four terms, which need no multiplying.
+            let is_square = turn == 0 && terms.iter().map(|term| term.factor).eq([1, -1, -1, 1]);
+            let mut placed =
+                [PlacedTerm { factor: T::zeroed(), row_start: 0, first_cell: 0 }; TERMS_AT_ONCE];
+            // The last turn may be short of terms. The others keep their factors of 0.
+            for (placed, term) in placed.iter_mut().zip(terms) {
                 let halo_cells = self.plan.halo_groups * PHASES;
-                PlacedTerm {
-                    factor: T::wrapped(factor.into()),
+                *placed = PlacedTerm {
+                    factor: T::wrapped(term.factor.into()),
                     row_start: self.row_start((self.plan.sum.range as i32 - term.y) as usize),
                     first_cell: halo_cells.wrapping_add_signed(term.x as isize),
-                }
-            });
+                };
+            }
             // A term's entries are contiguous until it passes the last phase of its group, and goes
             // on with the first phase of the next. So the phases are done in runs in which no term
             // does that.
             let mut phase = 0;
             while phase < PHASES {
-                let run = terms.iter().fold(PHASES - phase, |run, term| {
+                let run = placed.iter().fold(PHASES - phase, |run, term| {
                     run.min(PHASES - (term.first_cell + phase) % PHASES)
                 });
-                let totals = &mut self.totals[phase * self.stride..][..run * self.stride];
-                let [(a_factor, a), (b_factor, b), (c_factor, c), (d_factor, d)] =
-                    terms.map(|term| {
-                        let cell = term.first_cell + phase;
-                        let start = term.row_start + cell % PHASES * self.stride + cell / PHASES;
-                        (term.factor, &self.rows[start..][..totals.len()])
-                    });
-                for at in 0..totals.len() {
-                    let earlier = if turn == 0 { T::zeroed() } else { totals[at] };
-                    totals[at] = earlier
-                        + a_factor * a[at]
-                        + b_factor * b[at]
-                        + c_factor * c[at]
-                        + d_factor * d[at];
+                let totals = self.totals[phase * self.stride..][..run * self.stride]
+                    .as_chunks_mut::<LANES>()
+                    .0;
+                let entries_of = |term: PlacedTerm<T>| {
+                    let cell = term.first_cell + phase;
+                    let start = term.row_start + cell % PHASES * self.stride + cell / PHASES;
+                    &self.rows[start..].as_chunks::<LANES>().0[..run * self.stride / LANES]
+                };
+                let [a, b, c, d] = placed;
+                let entries = [entries_of(a), entries_of(b), entries_of(c), entries_of(d)];
+                for (at, totals) in totals.iter_mut().enumerate() {
+                    let [at_a, at_b, at_c, at_d] =
+                        [entries[0][at], entries[1][at], entries[2][at], entries[3][at]];
+                    let mut sums = if turn == 0 { [T::zeroed(); LANES] } else { *totals };
+                    if is_square {
+                        for lane in 0..LANES {
+                            sums[lane] = at_a[lane] - at_b[lane] - at_c[lane] + at_d[lane];
+                        }
+                    } else {
+                        for lane in 0..LANES {
+                            sums[lane] += a.factor * at_a[lane]
+                                + b.factor * at_b[lane]
+                                + c.factor * at_c[lane]
+                                + d.factor * at_d[lane];
+                        }
+                    }
+                    *totals = sums;
                 }
                 phase += run;
             }
@@ -300,10 +355,10 @@ fn lanes<T>(all: &[T], first: usize) -> &[T; LANES] {
 fn count_groups<T: Total>(streams: &LaneStreams) -> [T; LANES] {
     let mut counts = [T::zeroed(); LANES];
     for lane in 0..LANES {
-        let count = streams[0][lane].count_ones()
-            + streams[1][lane].count_ones()
-            + streams[2][lane].count_ones()
-            + streams[3][lane].count_ones();
+        let count = streams[0][lane].count_ones() as u8
+            + streams[1][lane].count_ones() as u8
+            + streams[2][lane].count_ones() as u8
+            + streams[3][lane].count_ones() as u8;
         counts[lane] = T::wrapped(count.into());
     }
     counts
@@ -318,8 +373,7 @@ fn sum_within_groups<T: Total>(layers: &[LaneStreams], values: &[i32]) -> [[T; L
         for (phase, within) in within.iter_mut().enumerate() {
             let bit = |layer: &LaneStreams| layer[phase % STREAMS][lane] >> (phase / STREAMS) & 1;
             let counter = layers[1..].iter().rfold(0, |counter, layer| 2 * counter + bit(layer));
-            let state = lookup::state(bit(&layers[0]), counter);
-            sum += i64::from(values[usize::from(state)]);
+            sum += i64::from(values[usize::from(state(bit(&layers[0]), counter))]);
             within[lane] = T::wrapped(sum);
         }
     }

@@ -12,11 +12,13 @@ use fearless_simd::Level;
 
 use super::activity::{BandMarks, TileActivity, all_bands, bands_near, bands_of, runs};
 use super::pass::PassContext;
+use super::pass_counts::{PassCounts, TileCounts};
 use super::scratch::MAX_PASS_LENGTH;
 use super::stepper::Stepper;
 use super::tile::CpuTile;
 use super::tile_grid::TileGrid;
 use crate::engine::tiling::Wake;
+use crate::engine::{Counting, GenerationCounts};
 use crate::rule::Method;
 use crate::util::threads::prelude::*;
 use crate::util::time::Instant;
@@ -41,6 +43,8 @@ pub struct TileState {
     pub stepped: u64,
     /// What that pass has found in those bands; `None` until it has stepped them.
     found: Option<TileActivity>,
+    /// It is `Some` while the generations are counted.
+    counts: Option<TileCounts>,
 }
 
 impl TileState {
@@ -55,6 +59,10 @@ pub struct Schedule {
     pub tiles: Vec<TileState>,
     /// The generations in the usual pass.
     pub usual_length: u32,
+    /// The generations in the longest pass.
+    longest_length: u32,
+    /// What is counted in each generation, if anything is.
+    pub counting: Option<Counting>,
     /// Whether bands that cannot change are skipped.
     pub skips: bool,
     /// The generations over which [`TileActivity::changed`] records changes. `None` before any
@@ -76,18 +84,20 @@ impl Schedule {
             spare: tile.clone(),
             stepped: 0,
             found: None,
+            counts: None,
         };
-        let usual_length = match grid.world.rule.method() {
-            // The ring must be filled again after each generation.
-            _ if grid.world.edges.is_twisted() => 1,
-            Method::Range(_) => 1,
+        let (usual_length, longest_length) = match grid.world.rule.method() {
+            Method::Range(_) => (1, 1),
             // Lookups take far longer than copying, so a deep halo would be wasted.
-            Method::Lookup(_) => ASH_PERIOD,
-            Method::Circuit => CIRCUIT_PASS_LENGTH,
+            Method::Lookup(_) => (ASH_PERIOD, ASH_PERIOD),
+            Method::Circuit => (CIRCUIT_PASS_LENGTH, MAX_PASS_LENGTH),
         };
+        let border_depth = grid.world.border_depth().unwrap_or(u32::MAX);
         Self {
             tiles: grid.tiles.iter().map(new_state).collect(),
-            usual_length,
+            usual_length: usual_length.min(border_depth),
+            longest_length: longest_length.min(border_depth),
+            counting: None,
             skips: true,
             period: None,
             last_length: 0,
@@ -105,6 +115,26 @@ impl Schedule {
         self.current_length = None;
     }
 
+    /// Has every later pass count its generations.
+    pub fn start_counting(&mut self, counting: Counting) {
+        self.counting = Some(counting);
+        self.tiles.iter_mut().for_each(|tile| tile.counts = Some(TileCounts::new(counting)));
+        // A band can be skipped only once it has been counted.
+        self.period = None;
+        self.current_length = None;
+    }
+
+    /// The counts of each generation of the last pass that was committed, if they were counted.
+    pub fn last_counts(&self) -> impl Iterator<Item = GenerationCounts> + use<> {
+        let mut total = PassCounts::default();
+        let length = if self.counting.is_some() { self.last_length } else { 0 };
+        self.tiles
+            .iter()
+            .flat_map(|tile| &tile.counts)
+            .for_each(|counts| counts.add_to(&mut total));
+        total.into_iter().take(length as usize)
+    }
+
     /// Records that every cell was replaced.
     pub fn mark_all(&mut self, grid: &TileGrid) {
         (0..self.tiles.len()).for_each(|tile| self.mark(tile, all_bands(grid, tile)));
@@ -115,10 +145,9 @@ impl Schedule {
     /// longest possible pass is used in place of the usual one, if that saves a pass.
     pub fn length_for(&self, generations: u64) -> u32 {
         let passes_of = |length: u32| generations.div_ceil(length.into());
-        let saves_a_pass = passes_of(MAX_PASS_LENGTH) < passes_of(CIRCUIT_PASS_LENGTH);
-        let goes_deep =
-            self.usual_length == CIRCUIT_PASS_LENGTH && self.is_all_busy && saves_a_pass;
-        let longest = if goes_deep { MAX_PASS_LENGTH } else { self.usual_length };
+        let saves_a_pass = passes_of(self.longest_length) < passes_of(self.usual_length);
+        let longest =
+            if self.is_all_busy && saves_a_pass { self.longest_length } else { self.usual_length };
         generations.min(longest.into()) as u32
     }
 
@@ -159,7 +188,8 @@ impl Schedule {
         let context = PassContext { grid, stepper, level, length };
         due.into_par_iter().enumerate().with_max_len(1).for_each(|(turn, (index, tile))| {
             if turn == 0 || start.elapsed() < budget {
-                tile.found = Some(context.step(index, tile.stepped, &mut tile.spare));
+                tile.found =
+                    Some(context.step(index, tile.stepped, &mut tile.spare, tile.counts.as_mut()));
             }
         });
     }
@@ -171,8 +201,11 @@ impl Schedule {
 
     /// Chooses the bands that a new pass steps.
     fn begin_pass(&mut self, grid: &TileGrid, length: u32) {
+        // A pass that was abandoned has spoilt the counts of some bands.
+        let are_counts_valid =
+            self.counting.is_none() || self.tiles.iter().all(|tile| tile.found.is_none());
         self.current_length = Some(length);
-        let knows_changes = self.period == Some(length);
+        let knows_changes = self.period == Some(length) && are_counts_valid;
         let wake = if self.skips { Wake::of(grid.world, knows_changes) } else { Wake::Everywhere };
         let woken = self.woken_bands(grid, wake, length);
         if wake == Wake::NearChanges {
@@ -181,6 +214,9 @@ impl Schedule {
         for (tile, bands) in self.tiles.iter_mut().zip(woken) {
             tile.stepped = bands;
             tile.found = None;
+            if let Some(counts) = tile.counts.as_mut().filter(|_| wake != Wake::NearChanges) {
+                counts.counted_bands = 0;
+            }
         }
     }
 
@@ -189,12 +225,14 @@ impl Schedule {
         let length = self.current_length.take().expect("a pass has finished");
         // A single short pass between long ones keeps the long ones' period: cells that repeated
         // with that period still do, unless a change could reach them during the short pass.
+        // But their counts would then be for other phases.
         let keeps_period = self.period.is_some_and(|period| period != length)
             && length < self.usual_length
-            && length != self.last_length;
+            && length != self.last_length
+            && self.counting.is_none();
         let reached = keeps_period.then(|| self.woken_bands(grid, Wake::NearChanges, length));
         for (index, tile) in self.tiles.iter_mut().enumerate() {
-            let found = tile.found.unwrap_or_default();
+            let found = tile.found.take().unwrap_or_default();
             tile.activity.occupied.replace(tile.stepped, found.occupied);
             tile.activity.changed = match &reached {
                 Some(bands) => BandMarks::across(bands[index]),

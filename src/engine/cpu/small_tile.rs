@@ -25,6 +25,8 @@ const OWN_COLUMNS: u64 = u64::MAX >> (2 * TILE_DEPTH) << TILE_DEPTH;
 
 /// The index of the middle one of 3x3 tiles in reading order.
 const CENTRE: usize = 4;
+/// A bit for each of the other eight.
+const ALL_AROUND: u32 = 0b111_101_111;
 
 /// One layer of a tile.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -37,6 +39,9 @@ pub struct TileChange {
     /// A bit for each of the 3x3 tiles around it, in reading order, whose patch has a cell that
     /// changed.
     pub reach: u32,
+    /// A bit for each of the eight tiles around it that it may have *touched*: that had one of its live
+    /// cells as a neighbour, in any generation from which the step went on.
+    pub touches: u32,
     /// The cells of the tile that are not dead after the step.
     pub population: u32,
 }
@@ -49,13 +54,20 @@ impl TileChange {
         // The columns that are in the patch of the tile to the west, and of the tile to the east.
         const WEST: u64 = (1 << (2 * TILE_DEPTH)) - 1;
         const EAST: u64 = u64::MAX << TILE_SIDE;
-        let row_of_tiles = |columns: u64| {
-            u32::from(columns & WEST != 0)
-                | u32::from(columns != 0) << 1
-                | u32::from(columns & EAST != 0) << 2
-        };
-        row_of_tiles(top) | row_of_tiles(any) << 3 | row_of_tiles(bottom) << 6
+        directions([top, any, bottom], WEST, EAST)
     }
+}
+
+/// A bit for each of 3x3 tiles in reading order. Each row of tiles has a mask of columns. Its middle
+/// tile is named if that has any column, and those at its sides if it has any of `west` or of `east`.
+#[inline(always)]
+fn directions([top, middle, bottom]: [u64; 3], west: u64, east: u64) -> u32 {
+    let row_of_tiles = |columns: u64| {
+        u32::from(columns & west != 0)
+            | u32::from(columns != 0) << 1
+            | u32::from(columns & east != 0) << 2
+    };
+    row_of_tiles(top) | row_of_tiles(middle) << 3 | row_of_tiles(bottom) << 6
 }
 
 /// The vectors in a patch, which is also the number of rows that each lane has.
@@ -114,9 +126,61 @@ fn step_totalistic<S: Simd>(
     next: &mut [TileLayer],
 ) -> TileChange {
     let mut patch = with_rim(simd, |place| &tiles[around[place] as usize]);
-    step_in_lane_order(simd, rule, &mut patch.0, TILE_DEPTH);
+    let mut ever_alive = EverAlive::new(simd);
+    for _ in 0..TILE_DEPTH {
+        ever_alive.add(simd, &patch);
+        step_in_lane_order(simd, rule, &mut patch.0, 1);
+    }
     next[0] = patch;
-    trim_and_compare(simd, &mut next[..1], &tiles[around[CENTRE] as usize..][..1])
+    let change = trim_and_compare(simd, &mut next[..1], &tiles[around[CENTRE] as usize..][..1]);
+    TileChange { touches: ever_alive.touches(simd), ..change }
+}
+
+/// The cells of a patch that have been alive in any of some generations, as far as its touches need.
+struct EverAlive<S: Simd> {
+    /// The vectors that have the tile's first row and its last.
+    top: S::u64s,
+    bottom: S::u64s,
+    /// Each [`TILE_DEPTH`] vectors, merged into one. Each lane of that is all rim or all the tile's own.
+    merged: [S::u64s; PATCH_SIDE / TILE_DEPTH],
+}
+
+impl<S: Simd> EverAlive<S> {
+    const TOP: usize = OWN_ROWS.start;
+    const BOTTOM: usize = OWN_ROWS.end - 1;
+
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let none = S::u64s::splat(simd, 0);
+        Self { top: none, bottom: none, merged: [none; _] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, simd: S, patch: &TileLayer) {
+        self.top |= load(simd, patch, Self::TOP % vector_count::<S>());
+        self.bottom |= load(simd, patch, Self::BOTTOM % vector_count::<S>());
+        for vector in 0..vector_count::<S>() {
+            self.merged[vector / TILE_DEPTH] |= load(simd, patch, vector);
+        }
+    }
+
+    #[inline(always)]
+    fn touches(&self, simd: S) -> u32 {
+        let mut any = S::u64s::splat(simd, 0);
+        for (index, vector) in (0..vector_count::<S>()).step_by(TILE_DEPTH).enumerate() {
+            any |= self.merged[index] & in_rows(simd, vector, OWN_ROWS, OWN_COLUMNS);
+        }
+        let top = self.top[Self::TOP / vector_count::<S>()] & OWN_COLUMNS;
+        let bottom = self.bottom[Self::BOTTOM / vector_count::<S>()] & OWN_COLUMNS;
+        let first_column = 1 << TILE_DEPTH;
+        let last_column = first_column << (TILE_SIDE - 1);
+        directions([top, of_all_lanes::<S>(any), bottom], first_column, last_column) & ALL_AROUND
+    }
+}
+
+#[inline(always)]
+fn of_all_lanes<S: Simd>(words: S::u64s) -> u64 {
+    words.as_slice().iter().fold(0, |any, word| any | word)
 }
 
 /// Steps a tile under any circuit. For that, `next` holds the patch with its rows in plain order,
@@ -214,9 +278,13 @@ fn trim_and_compare<S: Simd>(simd: S, patch: &mut [TileLayer], before: &[TileLay
         bottom |= changed & in_rows(simd, vector, TILE_SIDE..PATCH_SIDE, u64::MAX);
         population += occupied.count_ones();
     }
-    let of_all_lanes = |words: S::u64s| words.as_slice().iter().fold(0, |any, word| any | word);
     TileChange {
-        reach: TileChange::reach_of([of_all_lanes(top), of_all_lanes(any), of_all_lanes(bottom)]),
+        reach: TileChange::reach_of([
+            of_all_lanes::<S>(top),
+            of_all_lanes::<S>(any),
+            of_all_lanes::<S>(bottom),
+        ]),
+        touches: ALL_AROUND,
         population: population.reduce_sum() as u32,
     }
 }

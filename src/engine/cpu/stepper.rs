@@ -115,19 +115,19 @@ impl Stepper {
     }
 }
 
-#[cfg(all(test, target_arch = "x86_64"))]
+#[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::cpu::vector::levels;
+    use crate::engine::cpu::vector::{describe, levels};
 
     /// The engine's other tests would not notice a fallback to the interpreter.
     #[test]
-    fn rules_are_compiled_wherever_there_is_avx2() {
+    fn rules_are_compiled_wherever_there_is_avx2_or_neon() {
         for level in levels() {
             let stepper = Stepper::new("B3/S2-i34q".parse().unwrap(), level);
             assert_eq!(
                 matches!(stepper, Stepper::Compiled(_)),
-                level.as_avx2().is_some(),
+                ["AVX-512", "AVX2", "NEON"].contains(&describe(level)),
                 "{level:?}"
             );
         }

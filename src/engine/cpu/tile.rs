@@ -14,7 +14,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::grid::texel::{CELLS, Texels};
-use crate::util::prefetch::prefetch;
+use crate::util::prefetch::prefetch_for_later;
 
 const _: () =
     assert!(cfg!(target_endian = "little"), "groups are the bytes of little-endian words");
@@ -88,11 +88,11 @@ impl Row {
         streams.zip(bytes).for_each(|(stream, byte)| stream[group as usize] = byte);
     }
 
-    /// Sets a cell if `bit` is 1, and otherwise leaves it. Cells are counted from the start of the
-    /// halo.
-    pub fn add(&mut self, cell: usize, bit: u32) {
-        let word = cell % STREAMS * STREAM_WORDS + cell / WORD_CELLS;
-        self.0[word] |= u64::from(bit) << (cell / STREAMS % 64);
+    /// Sets the cells of a group that are set in `bytes`, and leaves the others.
+    #[inline(always)]
+    pub fn add_to_group(&mut self, group: u32, bytes: GroupBytes) {
+        let streams = self.streams_mut().iter_mut();
+        streams.zip(bytes).for_each(|(stream, byte)| stream[group as usize] |= byte);
     }
 
     /// The row as texels, in a tile that begins at column `left`. The first texel is the one that
@@ -207,6 +207,15 @@ impl CpuTile {
         row
     }
 
+    /// Replaces a row with a line. For a wide tile, that is one copy where [`Self::get`] may make two.
+    #[inline(always)]
+    pub fn copy_line(&self, line: usize, row: &mut Row) {
+        match self.rows.get(line) {
+            Some(stored) if self.is_wide() => *row = *stored,
+            _ => *row = self.get(line),
+        }
+    }
+
     /// Replaces a line. The tile must be allocated.
     #[inline(always)]
     pub fn set(&mut self, line: usize, row: &Row) {
@@ -245,7 +254,7 @@ impl CpuTile {
     pub fn prefetch(&self, line: usize) {
         let (index, _) = self.locate(line);
         if let Some(row) = self.rows.get(index) {
-            row.streams().iter().for_each(prefetch);
+            row.streams().iter().for_each(prefetch_for_later);
         }
     }
 

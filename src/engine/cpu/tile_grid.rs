@@ -1,9 +1,11 @@
 //! The CPU engine's cells, as tiles, and the functions that read and write them.
 
+use std::array;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::tile::{CpuTile, GROUP_CELLS, GroupBytes, Row, STREAMS, TILE_TEXELS, TILE_WIDTH};
-use crate::engine::ring::Ring;
+use crate::engine::border::{Border, BorderSource, GridSides};
 use crate::engine::store::Area;
 use crate::engine::tiling::{Tiling, overlap};
 use crate::engine::{GridSpec, SlabPart};
@@ -23,8 +25,8 @@ pub struct TileGrid {
     pub tiles: Vec<CpuTile>,
     /// The rule's number of layers.
     pub layers: usize,
-    /// What lies across twisted edges in this generation. `None` if the edges are not twisted.
-    pub ring: Option<Ring>,
+    /// In a slab of a world with twisted edges, the whole world's sides in this generation.
+    pub sides: Option<Arc<GridSides>>,
 }
 
 /// Where one layer of one row of the grid is.
@@ -41,6 +43,31 @@ impl<'a> TileLine<'a> {
     #[inline(always)]
     pub fn tile_at(self, column: u32) -> &'a CpuTile {
         &self.tiles[(column / TILE_WIDTH) as usize]
+    }
+}
+
+/// The same group of every line of a tile.
+#[derive(Clone, Copy)]
+pub enum StoredGroup<'a> {
+    /// It lies off the grid.
+    Dead,
+    InTile(&'a CpuTile, u32),
+}
+
+impl<'a> StoredGroup<'a> {
+    /// The group that has a column, in a row of tiles.
+    #[inline(always)]
+    fn at(tiles: &'a [CpuTile], column: u32) -> Self {
+        // A tile's own groups begin at 1.
+        Self::InTile(&tiles[(column / TILE_WIDTH) as usize], column % TILE_WIDTH / GROUP_CELLS + 1)
+    }
+
+    #[inline(always)]
+    pub fn get(self, line: usize) -> GroupBytes {
+        match self {
+            Self::Dead => [0; STREAMS],
+            Self::InTile(tile, group) => tile.group(line, group),
+        }
     }
 }
 
@@ -71,7 +98,7 @@ impl TileGrid {
             own_rows: part.own_rows(own.size),
             tiling,
             tiles: (0..tiling.count()).map(new_tile).collect(),
-            ring: None,
+            sides: None,
             layers,
         }
     }
@@ -89,23 +116,38 @@ impl TileGrid {
         self.part.first_row + (y - self.own_rows.start)
     }
 
+    /// Where the 32 cells from column `x` are in a row of tiles. `x` may lie off the grid. `None` if
+    /// they are not one stored group.
+    #[inline(always)]
+    pub fn stored_group<'a>(&self, tiles: &'a [CpuTile], x: i64) -> Option<StoredGroup<'a>> {
+        let width = i64::from(self.world.size.width());
+        let is_whole = |cells: i64| cells % i64::from(GROUP_CELLS) == 0;
+        if !is_whole(x) {
+            return None;
+        }
+        if !self.world.edges.repeats() {
+            let is_on_grid = (0..width).contains(&x);
+            return Some(if is_on_grid {
+                StoredGroup::at(tiles, x as u32)
+            } else {
+                StoredGroup::Dead
+            });
+        }
+        if x >= 0 && x + i64::from(GROUP_CELLS) <= width {
+            return Some(StoredGroup::at(tiles, x as u32));
+        }
+        is_whole(width).then(|| StoredGroup::at(tiles, x.rem_euclid(width) as u32))
+    }
+
     /// The 32 cells of a line from column `x`, as a group. `x` is a multiple of 32, and may lie off
     /// the grid.
     #[inline(always)]
     pub fn group_from(&self, line: TileLine<'_>, x: i64) -> GroupBytes {
+        if let Some(group) = self.stored_group(line.tiles, x) {
+            return group.get(line.index);
+        }
         let width = i64::from(self.world.size.width());
-        // The stored group that has a column. A tile's own groups begin at 1.
-        let group_at = |x: u32| line.tile_at(x).group(line.index, x % TILE_WIDTH / GROUP_CELLS + 1);
-        let on_grid = (0..width).contains(&x);
-        if !self.world.edges.repeats() {
-            return if on_grid { group_at(x as u32) } else { [0; STREAMS] };
-        }
-        if on_grid && x + i64::from(GROUP_CELLS) <= width {
-            return group_at(x as u32);
-        }
-        if width % i64::from(GROUP_CELLS) == 0 {
-            return group_at(x.rem_euclid(width) as u32);
-        }
+        let group_at = |column: u32| StoredGroup::at(line.tiles, column).get(line.index);
         // The width is not a whole number of groups, so across the edge the cells are out of step
         // with the stored groups. They are pieced together in plain order, and interleaved again.
         let mut cells = 0u64;
@@ -122,15 +164,18 @@ impl TileGrid {
         texel::from_plain((cells as u32).into()).map(|word| word as u8)
     }
 
-    /// The bits of the cell in a column and a stored row, with layer 0 lowest.
-    pub fn cell(&self, [x, y]: [u32; 2]) -> u32 {
-        let in_group = x % GROUP_CELLS;
-        let bit = |layer| {
-            let group = self.group_from(self.line(layer, y), (x - in_group).into());
-            let byte = group[in_group as usize % STREAMS];
-            u32::from(byte >> (in_group as usize / STREAMS) & 1) << layer
+    /// One layer of the 32 cells of the border from column `x`, as a group. `y` is a row of the whole
+    /// world, and `depth` says how far the border is needed.
+    #[inline(never)]
+    pub fn border_group(&self, layer: usize, x: i64, y: i64, depth: u32) -> GroupBytes {
+        let cells = match &self.sides {
+            Some(sides) => sides.border().cells(layer, x, y),
+            None => {
+                Border { topology: self.world.topology(), depth, source: self }.cells(layer, x, y)
+            }
         };
-        (0..self.layers).map(bit).sum()
+        let quarters: [u16; STREAMS] = bytemuck::cast(texel::interleave(cells.into()));
+        quarters.map(|quarter| quarter as u8)
     }
 
     /// The tiles that have some of an area.
@@ -213,5 +258,25 @@ impl TileGrid {
             tile.set(line, &alive);
             (1..self.layers).for_each(|layer| tile.set(line + layer, &Row::default()));
         }
+    }
+}
+
+/// A whole world reads its border from itself.
+impl BorderSource for TileGrid {
+    #[inline(always)]
+    fn run(&self, layer: usize, column: u32, row: u32, count: u32) -> u32 {
+        let line = self.line(layer, row);
+        let skipped = column % GROUP_CELLS;
+        let first = self.group_from(line, (column - skipped).into());
+        if count == 1 {
+            return u32::from(first[skipped as usize % STREAMS]) >> (skipped as usize / STREAMS);
+        }
+        let needs_another = skipped + count > GROUP_CELLS;
+        let next_column = column - skipped + GROUP_CELLS;
+        let second =
+            if needs_another { self.group_from(line, next_column.into()) } else { [0; STREAMS] };
+        let quarters: [u16; STREAMS] =
+            array::from_fn(|stream| u16::from_le_bytes([first[stream], second[stream]]));
+        (texel::deinterleave(bytemuck::cast(quarters)) >> skipped) as u32
     }
 }

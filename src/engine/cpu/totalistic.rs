@@ -231,7 +231,7 @@ impl TotalisticRule for Conway {
     #[inline(always)]
     fn lives<S: Simd>(&self, simd: S, sums: [Sum<S::u64s>; 3], alive: S::u64s) -> S::u64s {
         if has_ternary(simd) {
-            life::next_by_three_inputs(VectorGates(simd), sums, alive)
+            life::next_by_mixed_gates(VectorGates(simd), sums, alive)
         } else {
             life::next(life::pair(sums[0], sums[1]), sums[2], alive)
         }

@@ -11,6 +11,8 @@ use crate::rule::life::{self, Sum};
 pub const XOR_OF_THREE: u8 = 0x96;
 /// The truth table of the high bit of the sum of three bits.
 pub const MAJORITY: u8 = 0xe8;
+/// The truth table that gives its second input where its first is set, and its third elsewhere.
+const SELECT: u8 = 0xca;
 
 /// The instruction sets that this processor can run, the best first.
 pub fn levels() -> Vec<Level> {
@@ -86,7 +88,14 @@ pub fn four_cells<S: Simd, const HALF: usize>(simd: S, row: &Row, word: usize) -
 /// For each of the middle two of four cells, its sum with its west and east neighbours.
 #[inline(always)]
 pub fn two_sums<S: Simd>(simd: S, [west, a, b, east]: [S::u64s; 4]) -> [Sum<S::u64s>; 2] {
-    [sum(simd, [a, b, west]), sum(simd, [a, b, east])]
+    if !has_ternary(simd) {
+        return [life::sum([a, b, west]), life::sum([a, b, east])];
+    }
+    // Where the middle two differ, the third cell decides the high bit.
+    let differ = a ^ b;
+    let west_high = ternary::<S, { SELECT as i32 }>(simd, [differ, west, a]);
+    let east_high = ternary::<S, { SELECT as i32 }>(simd, [differ, east, a]);
+    [[differ ^ west, west_high], [differ ^ east, east_high]]
 }
 
 /// The sum of three bits, by whichever gates suit the instruction set.

@@ -2,17 +2,21 @@
 //! device's answer waits for one of the futures in `engine`.
 
 use std::future::poll_fn;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::engine::GpuEngine;
+use super::one_generation;
 use super::plan::Plan;
 use super::textures::Textures;
 use crate::Result;
+use crate::engine::border::GridSides;
 use crate::engine::reader::count_by_reading;
-use crate::engine::ring::Ring;
 use crate::engine::slab_engine::SlabEngine;
 use crate::engine::store::{self, Area, TexelStore};
-use crate::engine::{CellReader, Engine, GridSpec, Partition, SlabPart, WorldSpec};
+use crate::engine::{
+    CellReader, Counting, Engine, GenerationCounts, GridSpec, Partition, SlabPart, WorldSpec,
+};
 use crate::gpu::{Gpu, wait};
 use crate::grid::texel::Texel;
 use crate::grid::{Blocks, Cells, Rect, Soup, Tally, Turnover};
@@ -96,6 +100,19 @@ impl Engine for GpuEngine {
         self.stepper.skips = false;
     }
 
+    fn start_counting(&mut self, counting: Counting) -> Result<bool> {
+        // The other kernels take one generation at a time anyway.
+        let can_count = !one_generation::is_needed(self.grid_spec());
+        if can_count {
+            wait(self.stepper.start_counting(&self.textures, counting))?;
+        }
+        Ok(can_count)
+    }
+
+    fn take_counts(&mut self) -> Result<Vec<GenerationCounts>> {
+        self.stepper.tables.log.as_mut().map_or(Ok(Vec::new()), |log| wait(log.take()))
+    }
+
     fn finish(&mut self) -> Result<()> {
         wait(self.finish_work())
     }
@@ -126,8 +143,10 @@ impl SlabEngine for GpuEngine {
         Ok(())
     }
 
-    fn set_ring(&mut self, ring: &Ring) {
-        self.stepper.tables.set_ring(&self.textures.gpu, ring);
+    fn set_sides(&mut self, sides: &Arc<GridSides>) {
+        if let Some(border) = &self.stepper.tables.border {
+            border.write(&self.textures, sides);
+        }
     }
 
     fn pass_length(&self) -> u32 {

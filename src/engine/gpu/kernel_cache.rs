@@ -11,10 +11,14 @@ use crate::gpu::{self, Gpu};
 use crate::util::files;
 
 /// The shaders that step cells. A change to any of them puts earlier results out of date.
-pub const STEP_SHADERS: [&str; 6] = [
+pub const STEP_SHADERS: [&str; 10] = [
     STEP,
     include_str!("../../../shaders/activity.wgsl"),
+    include_str!("../../../shaders/border.wgsl"),
+    include_str!("../../../shaders/bordered.wgsl"),
+    include_str!("../../../shaders/fill_border.wgsl"),
     include_str!("../../../shaders/generation.wgsl"),
+    include_str!("../../../shaders/log.wgsl"),
     include_str!("../../../shaders/neighbours.wgsl"),
     include_str!("../../../shaders/range.wgsl"),
     include_str!("../../../shaders/world.wgsl"),

@@ -59,7 +59,7 @@ impl HardwareKernel {
 
     /// The whole shader.
     pub fn source(self) -> String {
-        self.0.source(world(SOURCE_SIDE), STEP).text().into()
+        self.0.source(world(SOURCE_SIDE), None, STEP).text().into()
     }
 
     /// Its source at another depth, with the main loop alone.

@@ -53,7 +53,14 @@ impl Layout {
             ghosts_above: self.part.ghost_rows.above,
             stored_rows: self.folding.stored_rows,
             strip_rows: self.strip_rows,
+            whole_height: self.part.whole.height(),
+            border_rows: self.border_rows(),
         }
+    }
+
+    /// With twisted edges, the rows that the border has room for above the grid, and below it.
+    pub fn border_rows(&self) -> u32 {
+        if self.world.edges.is_twisted() { self.shape.depth } else { 0 }
     }
 
     /// The column and row of the cell where four tiles first meet, and of the cell where folds

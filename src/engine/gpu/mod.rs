@@ -8,17 +8,19 @@
 //! | hold the cells, and copy them | `textures`, `transfer` |
 //! | choose a step kernel's parameters | `shape`, `tuning`, `race`, `kernel_cache`, `kernel_stats` |
 //! | assemble and compile the kernel | `preamble`, `rule_function`, `one_generation`, `range_plan`, `tables`, `kernels` |
-//! | submit passes | `stepping`, `jobs`, `in_flight` |
-//! | fill and count the cells | `soup`, `counting`, `tallying`, `block_counting` |
+//! | submit passes | `stepping`, `jobs`, `in_flight`, `border` |
+//! | fill and count the cells | `soup`, `counting`, `tallying`, `block_counting`, `generation_log` |
 //! | check an adapter before its first use | `self_test` |
 
 mod block_counting;
 mod blocking;
+mod border;
 mod capacity;
 mod counting;
 mod devices;
 mod engine;
 mod folding;
+mod generation_log;
 mod in_flight;
 mod jobs;
 mod kernel_cache;

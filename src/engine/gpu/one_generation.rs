@@ -1,19 +1,15 @@
-//! The kernels that step one generation a pass: `neighbours.wgsl` for lookups and for twisted
-//! edges, and `range.wgsl` for range rules.
+//! The kernels that step one generation a pass: `neighbours.wgsl` for lookups, and
+//! `range.wgsl` for range rules.
 
-use super::preamble::preamble;
+use super::preamble::step_preamble;
 use super::range_plan::RangePlan;
 use super::rule_function::{lookup_function, rule_function};
 use crate::Result;
 use crate::engine::GridSpec;
 use crate::gpu::shader::ShaderSource;
-use crate::rule::circuit::View;
 use crate::rule::lookup::Form;
 use crate::rule::{Method, Rule};
 use crate::util::error::refuse;
-
-/// In a slab, a cell of the ring holds its bits in place of a column, and this in place of a row.
-pub const NO_ROW: u32 = u32::MAX;
 
 /// The most turns of all the loops of one invocation. Mesa's software adapters end every loop after
 /// 65,535, and a GPU that takes much longer risks a reset.
@@ -41,7 +37,7 @@ mod gates {
 
 /// Whether a world needs one of these kernels, and not the one in `step.wgsl`.
 pub fn is_needed(world: GridSpec) -> bool {
-    world.edges.is_twisted() || !matches!(world.rule.method(), Method::Circuit)
+    !matches!(world.rule.method(), Method::Circuit)
 }
 
 /// About how many gates of a circuit would take as long as a generation of this rule.
@@ -92,33 +88,17 @@ pub fn check(rule: Rule) -> Result<()> {
 
 /// The whole shader, for workgroups of this many invocations.
 pub fn source(world: GridSpec, lanes: u32) -> ShaderSource {
-    let common = preamble(world)
+    let common = step_preamble(world)
         .number("LANES", lanes)
         .code(include_str!("../../../shaders/generation.wgsl"));
-    // WGSL needs both `rule` and `look_up` declared, though `neighbours.wgsl` calls only one.
-    let with_functions = match world.rule.method() {
-        Method::Range(rule) => {
-            return RangePlan::new(&rule)
-                .declare(common)
-                .code(&rule_function(&world.rule.circuit_after_verdict()))
-                .code(include_str!("../../../shaders/range.wgsl"));
-        }
+    match world.rule.method() {
+        Method::Range(rule) => RangePlan::new(&rule)
+            .declare(common)
+            .code(&rule_function(&world.rule.circuit_after_verdict()))
+            .code(include_str!("../../../shaders/range.wgsl")),
         Method::Lookup(lookup) => common
-            .flag("BY_LOOKUP", true)
-            .flag("BY_SUMS", false)
-            .code("fn rule(lines: array<Line, 3>, layers: Layers) -> Layers { return layers; }")
-            .code(&lookup_function(&lookup)),
-        Method::Circuit => {
-            let circuit = world.rule.circuit();
-            common
-                .flag("BY_LOOKUP", false)
-                .flag("BY_SUMS", circuit.view == View::Sums)
-                .code(&rule_function(&circuit))
-                .code("fn look_up(around: array<u32, 9>) -> u32 { return 0u; }")
-        }
-    };
-    with_functions
-        .number("NO_ROW", NO_ROW)
-        .flag("TWISTED", world.edges.is_twisted())
-        .code(include_str!("../../../shaders/neighbours.wgsl"))
+            .code(&lookup_function(&lookup))
+            .code(include_str!("../../../shaders/neighbours.wgsl")),
+        Method::Circuit => unreachable!("`step.wgsl` steps every circuit"),
+    }
 }

@@ -44,6 +44,10 @@ pub mod wgsl {
             pub stored_rows: u32,
             /// About how many rows an invocation steps.
             pub strip_rows: u32,
+            /// The rows of the whole world.
+            pub whole_height: u32,
+            /// With twisted edges, the rows that the border has room for above the grid, and below it.
+            pub border_rows: u32,
         }
     }
 
@@ -105,6 +109,17 @@ pub fn preamble(world: GridSpec) -> ShaderSource {
         .code(&wgsl::TexelRect::declaration())
         .code(&wgsl::TileRecord::declaration())
         .code(include_str!("../../../shaders/world.wgsl"))
+}
+
+/// The start of a shader that steps this world's cells.
+pub fn step_preamble(world: GridSpec) -> ShaderSource {
+    let source = preamble(world).flag("TWISTED", world.edges.is_twisted());
+    if !world.edges.is_twisted() {
+        return source;
+    }
+    source
+        .code(include_str!("../../../shaders/border.wgsl"))
+        .code(include_str!("../../../shaders/bordered.wgsl"))
 }
 
 /// The shader that lists jobs, and keeps the record of the tiles.

@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::one_generation;
-use super::preamble::preamble;
+use super::preamble::step_preamble;
 use super::rule_function::rule_function;
-use crate::engine::GridSpec;
+use crate::engine::{Counting, GridSpec};
 use crate::gpu::shader::ShaderSource;
+use crate::grid::Edges;
 use crate::grid::texel::CELLS;
 use crate::rule::circuit::View;
 use crate::util::error::refuse;
@@ -91,6 +92,7 @@ impl KernelShape {
         if divisor > 1 && depth >= COMMON_PERIOD {
             depth -= depth % COMMON_PERIOD;
         }
+        depth = depth.min(world.border_depth().unwrap_or(depth));
         let columns = world.size.width().div_ceil(CELLS);
         let texels = if columns < self.texels { 1 } else { self.texels };
         Self { depth, texels, ..self }
@@ -119,8 +121,13 @@ impl KernelShape {
         [self.depth].into_iter().chain(shorter)
     }
 
-    /// The whole shader, given the text of `step.wgsl`.
-    pub fn source(self, world: GridSpec, step_text: &str) -> ShaderSource {
+    /// The whole shader, given the text of `step.wgsl`. Only that kernel can count.
+    pub fn source(
+        self,
+        world: GridSpec,
+        counting: Option<Counting>,
+        step_text: &str,
+    ) -> ShaderSource {
         if one_generation::is_needed(world) {
             return one_generation::source(world, self.lanes);
         }
@@ -129,8 +136,18 @@ impl KernelShape {
         let lane = if self.shuffle { "subgroup_invocation_id" } else { "local_invocation_index" };
         let halo_words = u32::from(!self.shuffle);
         let has_warm_up_loop = self.warm_up && self.depth >= self.rows_a_turn;
-        preamble(world)
-            .number("DEPTH", self.depth)
+        let counts = match counting {
+            None => 0,
+            Some(Counting::Population) => 1,
+            Some(Counting::PopulationAndTurnover) => 3,
+        };
+        let mut source = step_preamble(world).number("DEPTH", self.depth).number("COUNTS", counts);
+        if counting.is_some() {
+            source = source.code(include_str!("../../../shaders/log.wgsl"));
+        }
+        source
+            .flag("COUNTED", counting.is_some())
+            .flag("FENCED", world.edges == Edges::Dead)
             .number("TEXELS", self.texels)
             .number("WORDS", 4 * self.texels + halo_words)
             .number("SEGMENTS", self.texels + halo_words)

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use wgpu::{Buffer, ComputePass};
 
+use super::generation_log::{GenerationLog, LOGGED_GENERATIONS};
 use super::in_flight::{InFlight, SubmittedSteps};
 use super::jobs::{COUNT_BYTES, Jobs};
 use super::kernels::StepKernel;
@@ -18,6 +19,7 @@ use super::preamble::REACH;
 use super::tables::Tables;
 use super::textures::Textures;
 use crate::Result;
+use crate::engine::Counting;
 use crate::engine::tiling::{PASSES_AT_REST, Wake};
 use crate::gpu::{Commands, Gpu};
 
@@ -57,7 +59,7 @@ impl GpuStepper {
     pub async fn new(textures: &Textures, plan: Plan) -> Result<Self> {
         Ok(Self {
             skips: true,
-            tables: Tables::new(&textures.gpu, &textures.layout).await?,
+            tables: Tables::new(textures).await?,
             in_flight: InFlight::default(),
             plan,
             kernels: HashMap::new(),
@@ -65,6 +67,14 @@ impl GpuStepper {
             batch: None,
             last_length: None,
         })
+    }
+
+    /// Has every later pass count its generations. Their kernel must be that of `step.wgsl`.
+    pub async fn start_counting(&mut self, textures: &Textures, counting: Counting) -> Result<()> {
+        self.interrupt(textures);
+        self.tables.log = Some(GenerationLog::new(&textures.gpu, counting).await?);
+        self.kernels.clear();
+        Ok(())
     }
 
     /// The most cell updates in one submission.
@@ -131,20 +141,43 @@ impl GpuStepper {
             return Ok(passes * u64::from(period));
         }
         let gpu = textures.gpu.clone();
+        let most = self.ready_the_log(textures, generations);
         let mut done = 0;
         let mut updates_left = self.updates_in(budget);
         let record = |stepper: &mut Self, pass: &mut ComputePass<'_>| {
-            while done < generations && updates_left > 0 {
+            while done < most && updates_left > 0 {
                 let length = stepper.length_for(generations - done);
                 stepper.step_chunks(pass, textures, length, &mut updates_left);
                 if stepper.has_finished_pass(textures, length) {
+                    stepper.kernels[&length].end_pass(pass);
                     stepper.commit_pass(textures);
                     done += u64::from(length);
                 }
             }
         };
         self.submit(&gpu, record).await?;
+        if let Some(log) = self.tables.log.as_mut().filter(|_| done > 0) {
+            log.request(&gpu, done).await?;
+        }
         Ok(done)
+    }
+
+    /// Readies any log for a submission towards so many generations. Returns the generations after
+    /// which that submission must begin no more passes.
+    fn ready_the_log(&self, textures: &Textures, generations: u64) -> u64 {
+        let Some(log) = &self.tables.log else { return generations };
+        let length = self.length_for(generations);
+        let goes_on =
+            self.batch.is_some_and(|batch| batch.length == length && batch.chunks_done > 0);
+        if !goes_on {
+            log.clear(&textures.gpu);
+        }
+        // A pass of several chunks may go on in the next submission, so it has the log to itself.
+        if textures.layout.chunks() > 1 {
+            1
+        } else {
+            generations.min(LOGGED_GENERATIONS - u64::from(length))
+        }
     }
 
     /// Makes one submission towards a pass, and leaves it to the caller to commit the pass.
@@ -211,6 +244,9 @@ impl GpuStepper {
         };
         while batch.chunks_done < layout.chunks() && *updates_left > 0 {
             let chunk = batch.chunks_done;
+            if chunk == 0 {
+                self.kernels[&length].begin_pass(pass, textures.current);
+            }
             self.kernels[&length].select(pass, chunk, textures.current);
             self.jobs.launch_chunk(pass, chunk);
             let least_cost = self.plan.budget / MAX_DISPATCHES;
@@ -233,7 +269,8 @@ impl GpuStepper {
         let world = textures.layout.world;
         let reach_of_a_pass = length * world.rule.range();
         let wake = if self.skips && reach_of_a_pass <= REACH {
-            Wake::of(world, knows_changes)
+            // Cells that are counted must be stepped, even if they have settled.
+            Wake::of(world, knows_changes && self.tables.log.is_none())
         } else {
             Wake::Everywhere
         };

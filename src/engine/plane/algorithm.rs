@@ -29,6 +29,8 @@ impl Algorithm {
 #[derive(Clone)]
 pub enum AlgorithmChoice {
     Hashlife,
+    /// HashLife that steps opposing streams of ships apart.
+    Stream,
     Sparse,
     /// A growing grid on this backend.
     Dense(Arc<dyn Backend>),

@@ -28,6 +28,7 @@ impl Backend for PlaneBackend {
     fn name(&self) -> &'static str {
         match &self.algorithm {
             AlgorithmChoice::Hashlife => "hashlife",
+            AlgorithmChoice::Stream => "stream",
             AlgorithmChoice::Sparse => "sparse",
             AlgorithmChoice::Dense(backend) => backend.name(),
             AlgorithmChoice::Auto(_) => "auto",
@@ -47,7 +48,9 @@ impl Backend for PlaneBackend {
         world.check()?;
         let WorldSpec { space, rule } = world;
         match &self.algorithm {
-            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse if world.needs_a_dense_engine() => {
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Stream | AlgorithmChoice::Sparse
+                if world.needs_a_dense_engine() =>
+            {
                 refuse!(OtherEngine => "{} cannot step a range rule or a strip, and this is {rule} on a {space}", self.name())
             }
             AlgorithmChoice::Dense(backend) => {
@@ -56,7 +59,10 @@ impl Backend for PlaneBackend {
                 backend.memory_needed(grid.into())?;
                 Ok(0)
             }
-            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse | AlgorithmChoice::Auto(_) => Ok(0),
+            AlgorithmChoice::Hashlife
+            | AlgorithmChoice::Stream
+            | AlgorithmChoice::Sparse
+            | AlgorithmChoice::Auto(_) => Ok(0),
         }
     }
 
@@ -70,7 +76,9 @@ impl Backend for PlaneBackend {
         let algorithm = match &self.algorithm {
             AlgorithmChoice::Dense(backend) => AlgorithmChoice::Dense(backend.on_cpu()),
             AlgorithmChoice::Auto(_) => AlgorithmChoice::Auto(None),
-            algorithm @ (AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse) => algorithm.clone(),
+            algorithm @ (AlgorithmChoice::Hashlife
+            | AlgorithmChoice::Stream
+            | AlgorithmChoice::Sparse) => algorithm.clone(),
         };
         Arc::new(Self { algorithm, memory: self.memory })
     }
@@ -80,7 +88,7 @@ impl Backend for PlaneBackend {
         match &self.algorithm {
             AlgorithmChoice::Dense(backend) => backend.gpu(),
             AlgorithmChoice::Auto(gpu) => gpu.as_ref()?.opened(),
-            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse => None,
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Stream | AlgorithmChoice::Sparse => None,
         }
     }
 

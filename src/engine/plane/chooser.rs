@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::algorithm::Algorithm;
 use super::estimates::{SPARSE_TRIAL_PER_TILE, WorkAhead};
 use crate::Count;
-use crate::engine::cpu::PATCH_DEPTH;
+use crate::grid::quadtree::LEAF_SIDE;
 use crate::util::format;
 
 const FIRST_TURN: Duration = Duration::from_millis(2);
@@ -31,7 +31,7 @@ const TURN_OVER_TRIAL: u32 = 8;
 /// A rest is as long as the run has lasted so far. But it is at least `TURN_OVER_TRIAL` times as long
 /// as the trial that was lost, and at most this many times.
 const LONGEST_REST_OVER_TRIAL: u32 = 32;
-/// The first steps of a turn or a trial pay for the change of algorithm, and are not counted.
+/// The first steps after a change of algorithm pay for that change, and are not counted.
 const SETTLING_STEPS: u32 = 2;
 /// Hashlife gets faster as it learns, so it leads unless another algorithm is this many times as fast.
 const HASHLIFE_MARGIN: f64 = 1.2;
@@ -45,8 +45,11 @@ const HEAD_START_MARGIN: f64 = 2.0;
 /// A dense algorithm is expected to win its first trial. So the trial is worth its cost if the leader
 /// would still need this many times as long.
 const TIME_LEFT_OVER_DENSE_TRIAL: f64 = 2.0;
-/// Sparse may beat hashlife only if hashlife steps a patch, in each pass, for one tile in this many.
-const TILES_PER_PATCH: f64 = 8.0;
+/// A leader counts as much slower once it takes this many times as long for a generation.
+const MUCH_SLOWER: f64 = 2.0;
+/// Sparse may beat hashlife only if hashlife steps the cells of one tile in this many.
+const TILES_PER_STEPPED_TILE: f64 = 8.0;
+const CELLS_PER_TILE: f64 = (LEAF_SIDE * LEAF_SIDE) as f64;
 /// Sparse is tried even so, if the leader's timed work took this many times as long as that would.
 const TURN_OVER_IDLE_TRIAL: f64 = 100.0;
 
@@ -55,8 +58,8 @@ const TURN_OVER_IDLE_TRIAL: f64 = 100.0;
 struct TimedWork {
     time: Duration,
     generations: f64,
-    /// The patches that hashlife stepped.
-    patches: u64,
+    /// The cells that hashlife stepped, each times its generations.
+    cell_updates: u64,
 }
 
 impl TimedWork {
@@ -82,23 +85,31 @@ pub struct Chooser {
     /// The algorithm that takes the lead whenever the leader cannot go on.
     fallback: Algorithm,
     leader: Algorithm,
+    /// The challengers that could not take the pattern, since the last step.
+    passed_over: Vec<Algorithm>,
     phase: ChooserPhase,
     /// The length of the leader's turns, before a dense leader's limit is applied.
     turn: Duration,
     /// The time of all steps so far.
     elapsed: Duration,
-    /// For each algorithm that has had a trial, the value of `elapsed` until which it rests.
+    /// For each algorithm that has lost a trial, the value of `elapsed` until which it rests.
     rests_until: FxHashMap<Algorithm, Duration>,
+    /// For each algorithm that has had a trial, the leader's rate just before the last one.
+    rates_to_beat: FxHashMap<Algorithm, f64>,
     /// The time of the finished steps of the present turn or trial.
     phase_time: Duration,
-    /// The number of those steps.
-    phase_steps: u32,
+    /// The algorithm that completed the last step.
+    last_stepped: Option<Algorithm>,
+    /// The steps that it has taken since any other took one.
+    steps_in_a_row: u32,
     /// The work by which the present turn or trial is judged: its second half, after any settling.
     timed: TimedWork,
     /// The work so far of the step that is under way. It has no generations until the step ends.
     unfinished_step: TimedWork,
     /// What `timed` was at the end of the leader's last turn.
     leaders_work: TimedWork,
+    /// The seconds that the present trial may cost.
+    trial_allowance: f64,
 }
 
 /// The seconds that hashlife gets for learning, before the cpu engine is tried.
@@ -121,15 +132,19 @@ impl Chooser {
             fallback: algorithms[0],
             leader: algorithms[0],
             algorithms,
+            passed_over: Vec::new(),
             phase: ChooserPhase::Start,
             turn: FIRST_TURN,
             elapsed: Duration::ZERO,
             rests_until: FxHashMap::default(),
+            rates_to_beat: FxHashMap::default(),
             phase_time: Duration::ZERO,
-            phase_steps: 0,
+            last_stepped: None,
+            steps_in_a_row: 0,
             timed: TimedWork::default(),
             unfinished_step: TimedWork::default(),
             leaders_work: TimedWork::default(),
+            trial_allowance: 0.0,
         }
     }
 
@@ -160,26 +175,40 @@ impl Chooser {
         // The challenger goes to the back of the queue.
         let challenger = self.algorithms.remove(index);
         self.algorithms.push(challenger);
-        self.rests_until.insert(challenger, Duration::ZERO);
+        self.trial_allowance = self.allowance_for(challenger, work);
+        self.rates_to_beat.insert(challenger, self.leaders_work.rate());
         self.phase = ChooserPhase::Trial(challenger);
         challenger
+    }
+
+    /// The seconds that the leader would still need, if a trial may be paid for out of those. It may if
+    /// it is the algorithm's first, or if the leader has become much slower since its last.
+    fn time_to_pay_from(&self, algorithm: Algorithm, work: WorkAhead) -> f64 {
+        let rate = self.leaders_work.rate();
+        let earlier_rate = self.rates_to_beat.get(&algorithm);
+        let has_a_new_chance = earlier_rate.is_none_or(|&earlier| earlier > MUCH_SLOWER * rate);
+        if has_a_new_chance { work.generations / rate } else { 0.0 }
+    }
+
+    /// The seconds that a trial of an algorithm may cost, and still be cheap.
+    fn allowance_for(&self, algorithm: Algorithm, work: WorkAhead) -> f64 {
+        let run = self.elapsed.as_secs_f64().max(self.time_to_pay_from(algorithm, work));
+        run / f64::from(TURN_OVER_TRIAL)
     }
 
     fn is_worth_trying(&self, algorithm: Algorithm, work: WorkAhead) -> bool {
         let rests_until = self.rests_until.get(&algorithm);
         let is_resting = rests_until.is_some_and(|&end| self.elapsed < end);
-        if algorithm == self.leader || (self.leader.is_dense() && is_resting) {
+        if algorithm == self.leader
+            || self.passed_over.contains(&algorithm)
+            || (self.leader.is_dense() && is_resting)
+        {
             return false;
         }
         let cost = work.trial_cost(algorithm);
         let elapsed = self.elapsed.as_secs_f64();
-        // A first trial may be paid for out of the time that the leader would still need. Later ones
-        // are paid for only out of the time that has passed.
-        let is_first_trial = rests_until.is_none();
-        let time_left =
-            if is_first_trial { work.generations / self.leaders_work.rate() } else { 0.0 };
-        let is_cheap = f64::from(TURN_OVER_TRIAL) * cost <= elapsed.max(time_left);
-        let may_pay = TIME_LEFT_OVER_DENSE_TRIAL * cost <= time_left;
+        let is_cheap = cost <= self.allowance_for(algorithm, work);
+        let may_pay = TIME_LEFT_OVER_DENSE_TRIAL * cost <= self.time_to_pay_from(algorithm, work);
         match algorithm {
             Algorithm::Hashlife | Algorithm::Sparse => !self.leader.is_dense() || is_cheap,
             Algorithm::Cpu if self.leader == Algorithm::Gpu => is_cheap,
@@ -198,27 +227,27 @@ impl Chooser {
         if self.leader != Algorithm::Hashlife {
             return usize::MAX;
         }
-        let TimedWork { time, generations, patches } = self.leaders_work;
-        let pass = f64::from(PATCH_DEPTH);
-        let patches_per_pass = pass * patches as f64 / generations.max(pass);
-        let could_win_with = TILES_PER_PATCH * patches_per_pass;
+        let TimedWork { time, generations, cell_updates } = self.leaders_work;
+        let tiles_stepped = cell_updates as f64 / generations.max(1.0) / CELLS_PER_TILE;
+        let could_win_with = TILES_PER_STEPPED_TILE * tiles_stepped;
+        let affordable = self.trial_allowance / SPARSE_TRIAL_PER_TILE.as_secs_f64();
         let costs_nothing_with =
             time.div_duration_f64(SPARSE_TRIAL_PER_TILE) / TURN_OVER_IDLE_TRIAL;
-        could_win_with.max(costs_nothing_with) as usize
+        could_win_with.min(affordable).max(costs_nothing_with) as usize
     }
 
-    /// Gives the next turn to another algorithm, since this one cannot take the pattern as it is now.
-    /// Returns the other, or `None` if there is none.
-    pub fn pass_over(&mut self, algorithm: Algorithm) -> Option<Algorithm> {
-        if algorithm == self.leader {
-            if algorithm == self.fallback {
-                return None;
-            }
-            self.leader = self.fallback;
+    /// Leaves an algorithm out until the next step, since it cannot take the pattern as it is now. Returns
+    /// false if there is no other.
+    pub fn pass_over(&mut self, algorithm: Algorithm) -> bool {
+        if algorithm != self.leader {
+            self.passed_over.push(algorithm);
+            self.begin(ChooserPhase::BetweenTurns);
+            return true;
         }
+        self.leader = self.fallback;
         self.lengthen_turn();
         self.begin(ChooserPhase::Turn);
-        Some(self.leader)
+        algorithm != self.fallback
     }
 
     /// Never tries an algorithm again.
@@ -231,26 +260,32 @@ impl Chooser {
 impl Chooser {
     /// Takes note of some work by the current algorithm. If it completed no generations, its step is
     /// still under way.
-    pub fn record(&mut self, time: Duration, generations: &Count, patches: u64) {
+    pub fn record(&mut self, time: Duration, generations: &Count, cell_updates: u64) {
+        self.passed_over.clear();
         self.elapsed += time;
         self.unfinished_step.time += time;
-        self.unfinished_step.patches += patches;
+        self.unfinished_step.cell_updates += cell_updates;
         if generations.is_zero() {
             return;
         }
         let step = std::mem::take(&mut self.unfinished_step);
+        if self.last_stepped != self.current() {
+            self.last_stepped = self.current();
+            self.steps_in_a_row = 0;
+        }
         let earlier_steps_count =
-            self.phase_steps > SETTLING_STEPS && self.phase_time >= self.phase_length() / 2;
+            self.steps_in_a_row > SETTLING_STEPS && self.phase_time >= self.phase_length() / 2;
         if !earlier_steps_count {
             self.timed = TimedWork::default();
         }
         self.timed.time += step.time;
-        self.timed.patches += step.patches;
+        self.timed.cell_updates += step.cell_updates;
         self.timed.generations += generations.to_f64();
         self.phase_time += step.time;
-        self.phase_steps = self.phase_steps.saturating_add(1);
+        self.steps_in_a_row = self.steps_in_a_row.saturating_add(1);
 
-        let is_over = self.phase_steps > SETTLING_STEPS && self.phase_time >= self.phase_length();
+        let is_over =
+            self.steps_in_a_row > SETTLING_STEPS && self.phase_time >= self.phase_length();
         if !is_over {
             return;
         }
@@ -301,7 +336,6 @@ impl Chooser {
     fn begin(&mut self, phase: ChooserPhase) {
         self.phase = phase;
         self.phase_time = Duration::ZERO;
-        self.phase_steps = 0;
         self.unfinished_step = TimedWork::default();
     }
 }
@@ -311,8 +345,13 @@ mod tests {
     use super::*;
 
     const ALL: [Algorithm; 4] = Algorithm::ALL;
-    const SMALL_SOUP: WorkAhead =
-        WorkAhead { generations: 1e4, area: 1e6, tiles: 1e3, is_gpu_open: false };
+    const SMALL_SOUP: WorkAhead = WorkAhead {
+        generations: 1e4,
+        area: 1e6,
+        tiles: 1e3,
+        is_gpu_open: false,
+        needs_lookups: false,
+    };
 
     /// Each algorithm's share of some seconds, when its steps of 16 generations take these times. Both
     /// arrays are in the order of `ALL`: hashlife, sparse, cpu, gpu.
@@ -360,6 +399,32 @@ mod tests {
         let soup = WorkAhead { generations: 2048.0, area: 6.7e7, tiles: 65536.0, ..SMALL_SOUP };
         let shares = shares(&mut Chooser::new(ALL.into()), soup, 0.4, [90_000, 30_000, 3000, 100]);
         assert_eq!([shares[0], shares[1], shares[3]], [0.0; 3]);
+    }
+
+    #[test]
+    fn a_challenger_that_cannot_take_the_pattern_leaves_its_trial_to_the_next() {
+        let mut chooser = Chooser::new(ALL[..3].into());
+        chooser.choose(SMALL_SOUP);
+        (0..3).for_each(|_| chooser.record(Duration::from_secs(1), &16.into(), 0));
+        for challenger in [Algorithm::Sparse, Algorithm::Cpu] {
+            assert!(chooser.choose(SMALL_SOUP) == challenger);
+            assert!(chooser.pass_over(challenger));
+        }
+        assert!(chooser.choose(SMALL_SOUP) == Algorithm::Hashlife);
+    }
+
+    /// The run is too young to pay for a second trial out of the time that has gone.
+    #[test]
+    fn the_cpu_engine_gets_another_trial_as_soon_as_hashlife_is_much_slower() {
+        let work = WorkAhead { generations: 2000.0, area: 1.6e7, tiles: 10.0, ..SMALL_SOUP };
+        for (later_micros, is_tried_again) in [(2000, false), (6000, true)] {
+            let mut chooser = Chooser::new(vec![Algorithm::Hashlife, Algorithm::Cpu]);
+            chooser.elapsed = Duration::from_millis(100);
+            chooser.rates_to_beat.insert(Algorithm::Cpu, 16.0 / 0.002);
+            let time = Duration::from_micros(later_micros);
+            chooser.leaders_work = TimedWork { time, generations: 16.0, cell_updates: 0 };
+            assert_eq!(chooser.is_worth_trying(Algorithm::Cpu, work), is_tried_again);
+        }
     }
 
     #[test]

@@ -9,13 +9,16 @@ use super::algorithm::Algorithm;
 use crate::util::threads;
 
 /// What a trial of sparse costs for each tile.
-pub const SPARSE_TRIAL_PER_TILE: Duration = Duration::from_micros(2);
+pub const SPARSE_TRIAL_PER_TILE: Duration = Duration::from_micros(4);
 /// What a trial of hashlife costs for each tile of chaos.
 const HASHLIFE_TRIAL_PER_TILE: Duration = Duration::from_micros(10);
 /// The generations of the shortest trial of hashlife, which is its first three steps.
-const HASHLIFE_TRIAL_GENERATIONS: f64 = 16.0 + 32.0 + 64.0;
+/// Each of those includes the one before.
+const HASHLIFE_TRIAL_GENERATIONS: f64 = 128.0;
 /// The cell updates in a second on one core of the cpu engine.
 const CPU_UPDATES_PER_SECOND: f64 = 1.5e11;
+/// Its updates in a second under a rule that it steps by lookups.
+const CPU_LOOKUPS_PER_SECOND: f64 = 5e8;
 /// What a new grid costs, however small it is.
 const NEW_GRID_TIME: Duration = Duration::from_micros(500);
 /// The cells that are copied into a grid and out again in a second.
@@ -35,12 +38,16 @@ pub struct WorkAhead {
     /// About how many different tiles of 32x32 cells the pattern has.
     pub tiles: f64,
     pub is_gpu_open: bool,
+    /// Whether the rule is stepped by lookups, and not by a circuit.
+    pub needs_lookups: bool,
 }
 
 impl WorkAhead {
     /// The generations that the cpu engine would step in a second, if it skipped nothing.
     pub fn cpu_rate(self) -> f64 {
-        CPU_UPDATES_PER_SECOND * threads::count() as f64 / self.area.max(1.0)
+        let updates =
+            if self.needs_lookups { CPU_LOOKUPS_PER_SECOND } else { CPU_UPDATES_PER_SECOND };
+        updates * threads::count() as f64 / self.area.max(1.0)
     }
 
     /// The seconds that a trial of an algorithm would take.

@@ -14,7 +14,7 @@ use super::background::{Background, exchange_words};
 use crate::engine::cpu::{PatchLayer, PatchStepper};
 use crate::grid::Cell;
 use crate::grid::quadtree::{LEAF_SIDE, LeafLayer};
-use crate::rule::Rule;
+use crate::rule::{Lookup, Rule};
 
 /// The cells between a patch's edge and the leaf in its middle.
 const RIM: usize = LEAF_SIDE / 2;
@@ -23,6 +23,8 @@ const RIM: usize = LEAF_SIDE / 2;
 pub struct LeafStepper {
     pub rule: Rule,
     patches: Arc<PatchStepper>,
+    /// A rule of many states has this, even if its patches are stepped by a circuit.
+    lookup: Option<Arc<Lookup>>,
 }
 
 /// A step of up to 16 generations. Equal passes have equal results on equal stored cells.
@@ -56,7 +58,12 @@ impl LeafStepper {
 
     /// A stepper that uses one level of vector instructions.
     pub fn on(rule: Rule, level: Level) -> Self {
-        Self { rule, patches: Arc::new(PatchStepper::new(rule, level)) }
+        let lookup = rule.state_rule().map(|rule| rule.lookup.clone());
+        Self { rule, patches: Arc::new(PatchStepper::new(rule, level)), lookup }
+    }
+
+    pub fn lookup(&self) -> Option<&Lookup> {
+        self.lookup.as_deref()
     }
 
     pub fn patches(&self) -> &PatchStepper {
@@ -81,7 +88,11 @@ fn rows(leaf: &LeafLayer) -> &[u32; LEAF_SIDE] {
 /// The leaf in the middle of a patch.
 #[inline(always)]
 pub fn middle_of(patch: &PatchLayer) -> LeafLayer {
-    bytemuck::cast::<[u32; LEAF_SIDE], _>(std::array::from_fn(|y| (patch[RIM + y] >> RIM) as u32))
+    let mut rows = [0u32; LEAF_SIDE];
+    for (row, wide) in rows.iter_mut().zip(&patch[RIM..]) {
+        *row = (wide >> RIM) as u32;
+    }
+    bytemuck::cast(rows)
 }
 
 /// Lays four leaves, which are in reading order, out as a patch.

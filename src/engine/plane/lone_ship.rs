@@ -1,5 +1,7 @@
 //! A ship with nothing near it, which a small plane moves as a whole and does not step.
 
+use arrayvec::ArrayVec;
+
 use crate::engine::cpu::TILE_DEPTH;
 use crate::grid::{Cell, Point, Rect};
 
@@ -7,19 +9,24 @@ use crate::grid::{Cell, Point, Rect};
 /// spread by a cell in each of its generations.
 const CLEARANCE: i64 = 2 * TILE_DEPTH as i64 + 2;
 
+/// The cells of what may be a ship.
+pub type ShipCells = ArrayVec<(Point, Cell), { LoneShip::MAX_CELLS }>;
+
 #[derive(Clone)]
 pub struct LoneShip {
     /// Its cells in reading order, counted from the corner of `bounds`.
-    cells: Vec<(Point, Cell)>,
+    cells: ShipCells,
     /// The smallest rectangle around its cells, where they are now.
     pub bounds: Rect,
     /// How far it moves in a pass.
     travel: Point,
+    /// Some whole tiles that are known to have no cells.
+    pub clear_area: Option<Rect>,
 }
 
 impl LoneShip {
     /// A tile with more cells than this is not examined for a ship.
-    pub const MAX_CELLS: u32 = 16;
+    pub const MAX_CELLS: usize = 16;
 
     /// The ship that the cells `before` a pass are, if the cells `after` it are the same but for their
     /// place. Both lists are in reading order.
@@ -34,7 +41,7 @@ impl LoneShip {
         }
         let bounds = Rect::around(before.iter().map(|&(at, _)| at))?;
         let cells = before.iter().map(|&(at, cell)| (at.minus(bounds.corner()), cell));
-        Some(Self { cells: cells.collect(), bounds, travel })
+        Some(Self { cells: cells.collect(), bounds, travel, clear_area: None })
     }
 
     pub fn cells(&self) -> impl Iterator<Item = (Point, Cell)> {
@@ -44,6 +51,11 @@ impl LoneShip {
     /// The rectangle that must have no other cell for it to be alone during the next pass.
     pub fn surroundings(&self) -> Rect {
         self.bounds.grown(CLEARANCE)
+    }
+
+    /// Whether its surroundings lie within its clear area.
+    pub fn is_within_its_clear_area(&self) -> bool {
+        self.clear_area.is_some_and(|area| self.surroundings().including(Some(area)) == area)
     }
 
     /// Moves it by one pass.

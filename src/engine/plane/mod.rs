@@ -2,7 +2,7 @@
 //!
 //! The cells' home is a quadtree, and there are three ways to step them:
 //!
-//! - `hashlife` steps the tree itself, with `evolve` as its recursion.
+//! - `hashlife` steps the tree itself. The stream engine is a variant of it.
 //! - `sparse` takes the tree's leaves out as tiles, and puts back those that have changed. Both it and
 //!   `hashlife` step cells through `leaf_stepper`.
 //! - `growing_grid` copies the cells into an engine for grids, on the CPU or a GPU, and back.
@@ -21,7 +21,6 @@ mod background;
 mod chooser;
 mod engine;
 mod estimates;
-mod evolve;
 mod growing_grid;
 mod hashlife;
 mod leaf_stepper;

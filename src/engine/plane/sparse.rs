@@ -75,9 +75,8 @@ impl Sparse {
         let mut sparse = Self::new(stepper);
         for &(place, leaf) in leaves {
             let tile = sparse.tiles.add(place);
-            for (layer, words) in sparse.tiles.cells_mut(tile).iter_mut().enumerate() {
-                *words = tree.store.leaf_layer(leaf, layer);
-            }
+            let cells = sparse.tiles.cells_mut(tile);
+            cells.copy_from_slice(&tree.store.leaf(leaf)[..cells.len()]);
         }
         sparse
     }

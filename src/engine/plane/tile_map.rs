@@ -166,8 +166,7 @@ where
     fn point_neighbours_at(&mut self, around: [TileNumber; DIRECTIONS], tile: TileNumber) {
         for (direction, neighbour) in around.into_iter().enumerate() {
             if neighbour != MISSING {
-                let way_back = DIRECTIONS - 1 - direction;
-                self[neighbour].around[way_back] = tile;
+                self[neighbour].around[way_back(direction)] = tile;
             }
         }
     }
@@ -178,19 +177,39 @@ where
         &self.awake
     }
 
+    /// A bit for each direction from a tile in which there is one that is awake.
+    #[inline(always)]
+    pub fn awake_around(&self, tile: TileNumber) -> u32 {
+        let mut awake = 0;
+        for (direction, near) in self[tile].around.into_iter().enumerate() {
+            awake |= u32::from(self[near].is_awake) << direction;
+        }
+        awake
+    }
+
     /// Wakes the tiles that a reach from `tile` names, and adds any that are missing.
     #[inline]
     pub fn wake_around(&mut self, tile: TileNumber, reach: u32) {
         for direction in ones(reach.into()) {
-            let direction = direction as usize;
-            let neighbour = match self[tile].around[direction] {
-                MISSING => self.add(place_beside(self[tile].place, direction)),
-                neighbour => neighbour,
-            };
-            if !self[neighbour].is_awake {
-                self[neighbour].is_awake = true;
-                self.awake.push(neighbour);
-            }
+            let neighbour = self.tile_beside(tile, direction as usize);
+            self.wake(neighbour);
+        }
+    }
+
+    /// The tile in a direction from another. It is added if it is missing.
+    #[inline(always)]
+    pub fn tile_beside(&mut self, tile: TileNumber, direction: usize) -> TileNumber {
+        match self[tile].around[direction] {
+            MISSING => self.add(place_beside(self[tile].place, direction)),
+            neighbour => neighbour,
+        }
+    }
+
+    #[inline(always)]
+    pub fn wake(&mut self, tile: TileNumber) {
+        if !self[tile].is_awake {
+            self[tile].is_awake = true;
+            self.awake.push(tile);
         }
     }
 
@@ -223,4 +242,10 @@ impl<Layer, Note, Hasher> IndexMut<TileNumber> for TileMap<Layer, Note, Hasher> 
 fn place_beside(place: Point, direction: usize) -> Point {
     let direction = direction as i64;
     Point { x: place.x + direction % 3 - 1, y: place.y + direction / 3 - 1 }
+}
+
+/// The direction that is opposite to another.
+#[inline]
+pub fn way_back(direction: usize) -> usize {
+    DIRECTIONS - 1 - direction
 }

@@ -5,16 +5,17 @@
 
 use std::mem;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::share::{GhostMessage, RankShare};
 use super::slab::{Slab, ask_each, read_across};
 use crate::Result;
-use crate::engine::ring::Ring;
+use crate::engine::border::GridSides;
 use crate::engine::store::Area;
 use crate::engine::tiling::overlap;
 use crate::engine::{GhostRows, GridSpec};
+use crate::grid::merged;
 use crate::grid::texel::Texel;
-use crate::grid::{Point, Rect, merged};
 
 /// Enough ghost rows for the longest pass of any engine.
 const DEEPEST_GHOSTS: u64 = 64;
@@ -25,8 +26,7 @@ const MAX_GHOST_BITS: u64 = 1 << 29;
 /// The most ghost rows on each side of a slab: enough for the longest pass, or fewer if rows are
 /// very long, and always enough for one generation.
 pub fn most_ghost_rows(world: GridSpec) -> u32 {
-    // Twisted edges need an exchange after every generation.
-    let useful = if world.edges.is_twisted() { 1 } else { DEEPEST_GHOSTS };
+    let useful = world.border_depth().map_or(DEEPEST_GHOSTS, u64::from);
     let row_bits = u64::from(world.size.width()) * world.rule.layers() as u64;
     let affordable = MAX_GHOST_BITS / row_bits;
     (affordable.min(useful) as u32).max(world.rule.range())
@@ -93,10 +93,10 @@ pub struct GhostExchange<'a> {
 }
 
 impl GhostExchange<'_> {
-    /// Updates the ghost rows, and any ring. All ranks must call this together.
+    /// Updates the ghost rows, and any border. All ranks must call this together.
     pub fn run(mut self) -> Result<()> {
         if self.world.edges.is_twisted() {
-            self.fill_ring()?;
+            self.share_the_sides()?;
         }
         let occupied = ask_each(self.slabs, |slab| slab.engine.occupied_areas())?;
         let mut received = self.swap_with_ranks(&occupied)?;
@@ -180,25 +180,12 @@ impl GhostExchange<'_> {
     }
 
     /// Gives every slab the cells that lie across twisted edges.
-    fn fill_ring(&mut self) -> Result<()> {
-        let grid = self.world.size.rect();
-        let outermost = [
-            Rect { height: 1, ..grid },
-            Rect { top: grid.bottom() - 1, height: 1, ..grid },
-            Rect { width: 1, ..grid },
-            Rect { left: grid.right() - 1, width: 1, ..grid },
-        ];
-        let sides = outermost
-            .into_iter()
-            .map(|side| read_across(self.slabs, side, self.world.rule.layers()))
-            .collect::<Result<Vec<_>>>()?;
-        let shown = Ring::sources(self.world.topology()).into_iter().filter_map(|[x, y]| {
-            let at = Point { x: grid.left + i64::from(x), y: grid.top + i64::from(y) };
-            let side = sides.iter().find(|side| side.rect().contains(at))?;
-            Some(u32::from(side.get(at).bits()))
-        });
-        let ring = Ring::new(self.world.size, shown.collect());
-        self.slabs.iter_mut().for_each(|slab| slab.engine.set_ring(&ring));
+    fn share_the_sides(&mut self) -> Result<()> {
+        let layers = self.world.rule.layers();
+        let sides =
+            GridSides::read(self.world, self.rows, |side| read_across(self.slabs, side, layers))?;
+        let sides = Arc::new(sides);
+        self.slabs.iter_mut().for_each(|slab| slab.engine.set_sides(&sides));
         Ok(())
     }
 

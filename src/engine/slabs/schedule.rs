@@ -37,6 +37,8 @@ pub struct SlabSchedule {
     valid_rows: u32,
     /// The rule's range, which is the number of ghost rows that each generation uses up.
     range: u32,
+    /// Whether the edges are twisted. Their border serves for one pass, so each pass needs an exchange.
+    has_a_border: bool,
     /// The longest pass that every slab can make.
     pass_length: u32,
     /// The time of one generation at [`ASSUMED_RATE`].
@@ -72,6 +74,7 @@ impl SlabSchedule {
             ghost_rows: most_ghost_rows.min(thinnest),
             valid_rows: 0,
             range: world.rule.range(),
+            has_a_border: world.edges.is_twisted(),
             pass_length,
             assumed_seconds: seconds,
             seconds,
@@ -117,7 +120,7 @@ impl SlabSchedule {
             return Ok(0);
         }
         self.seconds = std::mem::take(&mut self.spent).as_secs_f64() / f64::from(length);
-        self.valid_rows -= length * self.range;
+        self.valid_rows = if self.has_a_border { 0 } else { self.valid_rows - length * self.range };
         Ok(length.into())
     }
 
@@ -130,7 +133,7 @@ impl SlabSchedule {
         let pass = pass_lengths.find(|&pass| pass <= longest_pass)?;
         let affordable = (budget.as_secs_f64() / self.seconds) as u32;
         let is_under_way = !self.spent.is_zero();
-        if pass > affordable || is_under_way {
+        if pass > affordable || is_under_way || self.has_a_border {
             return Some(NextStep::Sliced(pass));
         }
         // A short pass at the end of each step would spoil the skipping of settled cells. So a step

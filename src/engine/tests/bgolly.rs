@@ -4,15 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use crate::engine::EngineKind;
-use crate::grid::{Cells, Fill, Point};
-use crate::simulation::{Setup, Simulation, fields::Field};
-use crate::testing;
-
-/// The cells within their bounds, moved to (0, 0), since bgolly's files have no position.
-fn placeless_cells(world: &mut Simulation) -> Option<Cells> {
-    let bounds = world.cells().tally().unwrap().bounds?;
-    Some(world.cells().read(bounds).unwrap().moved_to(Point::default()))
-}
+use crate::grid::Fill;
+use crate::simulation::{Setup, fields::Field};
+use crate::testing::{self, placeless_cells};
 
 /// Has both programs step a soup, and asserts that they agree. `table` is the text of a rule called
 /// `Random`, and `algorithm` is bgolly's. Returns whether any cell is left: a test whose soups all
@@ -33,8 +27,8 @@ fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
     assert!(output.status.success(), "{rule}: {output:?}\n{table}");
     ours.step(6).unwrap();
     let theirs = Setup::new().pattern(path("end.rle")).edges(crate::Edges::None).build();
-    let our_cells = placeless_cells(&mut ours);
-    assert!(our_cells == placeless_cells(&mut theirs.unwrap()), "{rule}, seed {seed}\n{table}");
+    let our_cells = placeless_cells(ours.cells());
+    assert!(our_cells == placeless_cells(theirs.unwrap().cells()), "{rule}, seed {seed}\n{table}");
     our_cells.is_some()
 }
 

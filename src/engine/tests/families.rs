@@ -45,7 +45,7 @@ fn twisted_world() -> impl Strategy<Value = GridSpec> {
 }
 
 /// A grid under a rule of many states, or under a range rule, or with twisted edges.
-fn any_world() -> impl Strategy<Value = GridSpec> {
+pub fn any_world() -> impl Strategy<Value = GridSpec> {
     let ranged = grid_under(range_rule(40)).prop_map(|world| {
         let [width, height] =
             [world.size.width(), world.size.height()].map(|side| side.max(2 * world.rule.range()));
@@ -142,6 +142,52 @@ proptest! {
     fn the_shader_matches_on_opengl(world in any_world(), seed: u64, steps in few_steps()) {
         let gl = testing::gl();
         check(&mut with_small_limits(&gl, world, shape("d4-t1-r1-l8-halo")), seed, &steps);
+    }
+}
+
+/// Every way to join the sides of a grid, but for a torus's. Only a square can be a sphere.
+fn all_twisted_grids(size: Size, rule: Rule) -> Vec<GridSpec> {
+    let square = Size::new(size.height(), size.height()).unwrap();
+    let mut grids = vec![
+        GridSpec::new(size, Edges::CrossSurface, rule),
+        GridSpec::new(square, Edges::Sphere, rule),
+    ];
+    for along in [Axis::Width, Axis::Height] {
+        for (edges, shift) in [(Edges::Klein, 0), (Edges::Klein, 1), (Edges::ShiftedTorus, -37)] {
+            grids.push(GridSpec { size, edges, twist: Twist { along, shift }, rule });
+        }
+    }
+    grids
+}
+
+/// A border that is many cells deep holds only if the rule is the same every way round, which the
+/// hexagonal one is not.
+#[test]
+fn long_passes_match_across_every_twisted_edge() {
+    for (size, rule) in
+        [("2050x70", "B3/S23"), ("256x134", "B36/S23"), ("31x30", "345/2/4"), ("66x66", "B245/S3H")]
+    {
+        for world in all_twisted_grids(size.parse().unwrap(), rule.parse().unwrap()) {
+            check(&mut CpuEngine::shaped(world, 40, cpu::levels()[0]), 2, &[64]);
+            let in_slabs = SlabBackend::cpu().with_slabs(Some(2));
+            check(&mut *in_slabs.engine(world.into()).unwrap(), 2, &[34]);
+        }
+    }
+}
+
+#[test]
+fn the_shader_s_long_passes_match_across_every_twisted_edge() {
+    for (size, kernel) in
+        [("300x134", "d20-t1-r2-l8-shuffle"), ("256x30", "d6-t2-r2-l8-halo-warmup")]
+    {
+        for world in all_twisted_grids(size.parse().unwrap(), Rule::default()) {
+            let shape = shape(kernel);
+            check(
+                &mut with_small_limits(&testing::gpu(), world, shape),
+                2,
+                &[2 * u64::from(shape.depth)],
+            );
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! grids.
 
 mod bgolly;
+mod counting;
 pub mod families;
 mod skipping;
 mod slabs;

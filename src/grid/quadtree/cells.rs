@@ -1,7 +1,8 @@
 //! Reads a tree's cells, as a rectangle or leaf by leaf.
 
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, LeafLayer};
 use super::squares::Squares;
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer};
+use super::store::Id;
 use super::tree::{Quadtree, Root, TREE_ORIGIN};
 use super::visit::PlacedNode;
 use crate::grid::{BigPoint, Cell, Cells, Point, Rect, ones};
@@ -48,8 +49,8 @@ impl Quadtree {
         self.visit(&squares, &mut |PlacedNode { node: leaf, column, row, .. }| {
             let left = rect.left + column as i64;
             let top = rect.top + row as i64;
-            for layer in 0..cells.layers() {
-                let rows = *rows_mut(&mut self.store.leaf_layer(leaf, layer));
+            for (layer, words) in self.store.leaf(leaf)[..cells.layers()].iter_mut().enumerate() {
+                let rows = *rows_mut(words);
                 for (y, bits) in (top..).zip(rows.map(u64::from)) {
                     if bits != 0 && (rect.top..rect.bottom()).contains(&y) {
                         cells.blend(layer, Point { x: left, y }, bits, bits);

@@ -9,7 +9,7 @@
 //! 3. Free all unmarked records at once.
 
 use super::store::{Id, Memo, Store};
-use super::table::{InternTable, RecordMarks};
+use super::table::{InternTable, RecordMarks, RecordSize};
 use crate::util::time::Instant;
 use crate::util::{format, memory};
 use crate::{Error, Result};
@@ -26,20 +26,24 @@ impl Store {
     /// Grows each full table, as far as a budget of bytes allows. Returns whether all now have room.
     pub fn grow_within(&mut self, budget: u64) -> bool {
         let mut spare_bytes = budget.saturating_sub(self.bytes()) as usize;
-        for table in [&mut self.leaves, &mut self.branches] {
-            if !table.is_full() {
-                continue;
-            }
-            let wanted = table.next_capacity() - table.capacity();
-            let growth = wanted.min(spare_bytes / table.record_bytes());
-            if growth < table.capacity() / CAPACITY_OVER_LEAST_GROWTH {
-                return false;
-            }
-            spare_bytes -= growth * table.record_bytes();
-            table.grow_to(table.capacity() + growth);
-        }
-        true
+        grow_if_full(&mut self.leaves, &mut spare_bytes)
+            && grow_if_full(&mut self.branches, &mut spare_bytes)
     }
+}
+
+/// Returns whether a table has room, once it has grown by as much of `spare_bytes` as it needs to.
+fn grow_if_full(table: &mut InternTable<impl RecordSize>, spare_bytes: &mut usize) -> bool {
+    if !table.is_full() {
+        return true;
+    }
+    let wanted = table.next_capacity() - table.capacity();
+    let growth = wanted.min(*spare_bytes / table.record_bytes());
+    if growth < table.capacity() / CAPACITY_OVER_LEAST_GROWTH {
+        return false;
+    }
+    *spare_bytes -= growth * table.record_bytes();
+    table.grow_to(table.capacity() + growth);
+    true
 }
 
 /// A garbage collection that is under way. It may be dropped at any point, and it must be dropped if a
@@ -119,7 +123,7 @@ impl Collection {
                 self.mark(quarter);
             }
             if self.keeps_futures
-                && let Memo::Known(future) = store.memo(branch)
+                && let Memo::Known([future]) = store.memo(branch)
             {
                 self.mark(future);
             }
@@ -139,16 +143,21 @@ impl Collection {
         self.mark_roots();
     }
 
-    /// Forgets futures that are not kept, and keeps each step record that links two kept nodes.
+    /// Forgets futures that are not kept, and keeps each step record whose nodes are all kept.
     fn sweep_some(&mut self, store: &Store) {
         let end = store.branches.groups().min(self.swept_groups + GROUPS_BETWEEN_CHECKS);
         let groups = self.swept_groups..end;
         self.swept_groups = end;
         for record in groups.flat_map(|group| store.branches.numbers_in(group)).map(Id::of_branch) {
-            let Memo::Known(future) = store.memo(record) else { continue };
-            if !self.is_marked(future) {
-                store.set_memo(record, Memo::Unknown);
-            } else if store.stepped_by(record).is_some_and(|branch| self.is_marked(branch)) {
+            let Some(nodes) = store.stepped_by(record) else {
+                if matches!(store.memo(record), Memo::Known([future]) if !self.is_marked(future)) {
+                    store.set_memo::<1>(record, Memo::Unknown);
+                }
+                continue;
+            };
+            if let Memo::Known::<2>(futures) = store.memo(record)
+                && nodes.into_iter().chain(futures).all(|node| self.is_marked(node))
+            {
                 self.branch_marks.insert(record.number());
             }
         }
@@ -167,7 +176,7 @@ impl Collection {
 
 /// Grows a table that is still more than two thirds full after a collection has `kept` some records.
 /// The budget is ignored, since all of them are needed, but the memory must be there.
-fn grow_if_crowded(table: &mut InternTable, kept: usize) -> Result<()> {
+fn grow_if_crowded(table: &mut InternTable<impl RecordSize>, kept: usize) -> Result<()> {
     let least_capacity = kept * 3 / 2;
     if least_capacity <= table.capacity() {
         return Ok(());

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, Store};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE};
+use super::store::{Id, Store};
 use super::tree::{Quadtree, quarter_offset, with_stack};
 use crate::grid::{BigPoint, Point};
 

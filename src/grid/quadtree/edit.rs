@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::cells::{SIDE, locate, rows_mut};
-use super::store::{Id, LEAF_LEVEL, LeafLayer};
+use super::leaf::{LEAF_LEVEL, LeafLayer};
+use super::store::Id;
 use super::tree::{Quadtree, Root, TREE_ORIGIN};
 use super::visit::{PlacedNode, path_to};
 use crate::grid::{BigPoint, BigRect, Cells, Point, Rect};

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cells::{SIDE, locate, rows_mut};
-use super::store::{LEAF_LEVEL, LeafLayer};
+use super::leaf::{LEAF_LEVEL, LeafLayer};
 use super::tree::Quadtree;
 use crate::grid::{BigPoint, Cell, Point};
 

@@ -4,7 +4,8 @@
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer, Store};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, LeafLayer};
+use super::store::{Id, Store};
 use super::tree::{Folded, Quadtree, Root, TREE_ORIGIN, with_stack};
 use crate::grid::{BigPoint, BigRect, Digest, Turnover};
 use crate::util::count::Count;
@@ -51,8 +52,10 @@ enum AgesInHash {
 impl Store {
     /// Which of a leaf's cells are not dead.
     pub(super) fn occupied_bits(&self, leaf: Id) -> LeafLayer {
-        (1..self.layers()).fold(self.leaf_layer(leaf, 0), |any, layer| {
-            let words = self.leaf_layer(leaf, layer);
+        if self.layers() == 1 {
+            return self.leaf_layer(leaf, 0);
+        }
+        self.leaf(leaf).into_iter().fold(LeafLayer::default(), |any, words| {
             std::array::from_fn(|index| any[index] | words[index])
         })
     }

@@ -11,6 +11,7 @@
 //! | file | has |
 //! |---|---|
 //! | `atomics`, `table` | a hash table that many threads can add to |
+//! | `leaf` | the forms of a leaf's cells |
 //! | `store`, `collect` | the nodes, in two such tables, and their garbage collection |
 //! | `tree` | a root in a store |
 //! | `cells`, `edit`, `leaf_canvas` | reading and changing a tree's cells, and building a tree |
@@ -22,6 +23,7 @@ mod cells;
 mod collect;
 mod difference;
 mod edit;
+mod leaf;
 mod leaf_canvas;
 mod measure;
 mod occupied;
@@ -36,7 +38,9 @@ mod tests;
 
 pub use cells::leaf_cells;
 pub use collect::Collection;
+pub use leaf::{LEAF_LEVEL, LEAF_SIDE, LeafLayer, SmallLeaf, bits_of_row, state, states_of_row};
 pub use leaf_canvas::LeafCanvas;
 pub use squares::Squares;
-pub use store::{Cursors, Full, Id, LEAF_LEVEL, LEAF_SIDE, LeafLayer, Memo, Store};
+pub use store::{BranchKey, Cursors, Full, Id, LeafForm, Memo, Store};
+pub use table::{Cursor, InternTable, KeysOf};
 pub use tree::{Folded, MAX_LEVEL, Quadtree, Root, TREE_ORIGIN, with_stack};

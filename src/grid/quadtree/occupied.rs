@@ -2,7 +2,8 @@
 
 use num_traits::ToPrimitive;
 
-use super::store::{Id, LEAF_LEVEL};
+use super::leaf::LEAF_LEVEL;
+use super::store::Id;
 use super::tree::{Folded, Quadtree, TREE_ORIGIN, quarter_offset, with_stack};
 use crate::grid::{BigPoint, Point, Rect, Region};
 use crate::util::format;

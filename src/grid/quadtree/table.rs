@@ -22,6 +22,7 @@ use super::atomics::{AtomicArray, AtomicU32, AtomicU64, AtomicUsize};
 use crate::grid::ones;
 use crate::util::memory;
 use crate::util::prefetch::prefetch;
+use crate::util::threads::prelude::*;
 use crate::util::time::Instant;
 
 /// Records are handed to threads in groups of as many as a word has bits.
@@ -41,14 +42,39 @@ const SLOTS_PER_RECORD: usize = 2;
 /// between two steps do not make a full table grow.
 const GROUPS_PER_RESERVED: usize = 32;
 /// The groups that are put in the index between two checks of the deadline.
-const GROUPS_BETWEEN_CHECKS: usize = 64;
+const GROUPS_BETWEEN_CHECKS: usize = 2048;
+/// The fewest groups that are worth giving to another thread for that.
+const GROUPS_PER_TASK: usize = 128;
 
 const EMPTY_SLOT: u32 = 0;
 
-pub struct InternTable {
-    key_words: usize,
-    /// The words of a record, of which the key is the first `key_words`.
-    record_words: usize,
+/// The size of a table's records. A size that is known to the compiler makes searches quicker.
+pub trait RecordSize: Copy + Sync {
+    /// The words of a key, which must be even.
+    fn key_words(self) -> usize;
+
+    /// The words of a record, with its key.
+    fn record_words(self) -> usize;
+}
+
+/// Records that are just keys, of this many words.
+#[derive(Clone, Copy)]
+pub struct KeysOf(pub usize);
+
+impl RecordSize for KeysOf {
+    #[inline(always)]
+    fn key_words(self) -> usize {
+        self.0
+    }
+
+    #[inline(always)]
+    fn record_words(self) -> usize {
+        self.0
+    }
+}
+
+pub struct InternTable<Size = KeysOf> {
+    size: Size,
     /// The records, [`CHUNK`] to an array. Record 0 is all zeros, and is never given to a key.
     chunks: Vec<AtomicArray<AtomicU64>>,
     /// A slot that is not empty has a record's number in the bits of `number_mask`. Its other bits are
@@ -72,6 +98,18 @@ pub struct Cursor {
     /// A bit for each record of the group that is free. No other cursor has it.
     free: u64,
     may_use_reserve: bool,
+    /// Scratch space for [`InternTable::intern_all`].
+    searches: Vec<KeySearch>,
+}
+
+/// The search for one of many keys.
+#[derive(Clone, Copy, Default)]
+struct KeySearch {
+    /// Which of the keys it is for.
+    position: u32,
+    tag: u32,
+    /// The slot that it looks at next.
+    slot: usize,
 }
 
 /// A bit for each record of a table, which says whether a garbage collection keeps it.
@@ -95,12 +133,11 @@ impl RecordMarks {
 }
 
 /// Sizes.
-impl InternTable {
-    /// An empty table. `key_words` must be even.
-    pub fn new(key_words: usize, record_words: usize) -> Self {
+impl<Size: RecordSize> InternTable<Size> {
+    /// An empty table.
+    pub fn new(size: Size) -> Self {
         let mut table = Self {
-            key_words,
-            record_words,
+            size,
             chunks: Vec::new(),
             index: AtomicArray::new(1),
             number_mask: 0,
@@ -108,7 +145,7 @@ impl InternTable {
             used: vec![AtomicU64::new(1)],
             next_group: AtomicUsize::new(0),
             unindexed_groups: 0,
-            seed: RandomState::new().hash_one(key_words),
+            seed: RandomState::new().hash_one(()),
         };
         table.grow_to(FIRST_CAPACITY);
         table.unindexed_groups = 0;
@@ -131,7 +168,7 @@ impl InternTable {
 
     /// The memory of one record, with its slots of the index.
     pub fn record_bytes(&self) -> usize {
-        self.record_words * size_of::<u64>() + SLOTS_PER_RECORD * size_of::<u32>()
+        self.size.record_words() * size_of::<u64>() + SLOTS_PER_RECORD * size_of::<u32>()
     }
 
     /// The memory that it takes once it is full.
@@ -164,10 +201,16 @@ impl InternTable {
 }
 
 /// Finding and adding keys, from any number of threads.
-impl InternTable {
-    /// The hash of a key. Each pair of words is salted by its position and multiplied together.
+impl<Size: RecordSize> InternTable<Size> {
     #[inline(always)]
     pub fn hash(&self, key: &[u64]) -> u64 {
+        self.hash_pairs(key.as_chunks().0.iter().copied())
+    }
+
+    /// The hash of a key, given as pairs of words. Each pair is salted by its position and multiplied
+    /// together.
+    #[inline(always)]
+    fn hash_pairs(&self, pairs: impl Iterator<Item = [u64; 2]>) -> u64 {
         /// 2^64 over the golden ratio: a step that visits all words evenly.
         const SALT_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
         /// An odd number with no pattern in its bits, which spreads the sum over the whole hash.
@@ -178,7 +221,7 @@ impl InternTable {
         };
         let mut sum = 0u64;
         let mut salt = self.seed;
-        for &[a, b] in key.as_chunks().0 {
+        for [a, b] in pairs {
             salt = salt.wrapping_add(SALT_STEP);
             sum = sum.wrapping_add(folded_product(a ^ salt, b ^ salt.rotate_left(29)));
         }
@@ -188,7 +231,7 @@ impl InternTable {
     #[inline(always)]
     pub fn record(&self, number: u32) -> &[AtomicU64] {
         let chunk = &self.chunks[number as usize / CHUNK];
-        &chunk[number as usize % CHUNK * self.record_words..][..self.record_words]
+        &chunk[number as usize % CHUNK * self.size.record_words()..][..self.size.record_words()]
     }
 
     /// Where the search for a key begins: the high half of its hash, scaled to the number of slots.
@@ -203,18 +246,84 @@ impl InternTable {
         hash as u32 & !self.number_mask
     }
 
-    /// Starts to fetch what [`InternTable::intern`] will read first.
     #[inline(always)]
-    pub fn prefetch(&self, hash: u64) {
-        prefetch(&self.index[self.first_slot(hash)]);
+    fn slot_after(&self, slot: usize) -> usize {
+        if slot + 1 == self.index.len() { 0 } else { slot + 1 }
+    }
+
+    /// Starts to fetch the first and the last word of a record.
+    #[inline(always)]
+    pub fn prefetch_record(&self, number: u32) {
+        let record = self.record(number);
+        prefetch(&record[0]);
+        prefetch(&record[record.len() - 1]);
+    }
+
+    /// Interns each `key_words` of `keys`, and gives `found` the key's position and its number. A key
+    /// of zeros is passed over. `None` if there is no room for a new key.
+    ///
+    /// A search reads a slot and then a record, and in a large table each is a miss of the cache. So
+    /// all the slots are fetched first, and then all the records, which lets the misses overlap.
+    /// `key_words` is the table's own, but as a constant it lets the compiler unroll the loops.
+    #[inline(always)]
+    pub fn intern_all(
+        &self,
+        keys: &[u64],
+        key_words: usize,
+        cursor: &mut Cursor,
+        mut found: impl FnMut(usize, u32),
+    ) -> Option<()> {
+        let mut searches = std::mem::take(&mut cursor.searches);
+        if searches.len() * key_words < keys.len() {
+            searches.resize(keys.len() / key_words, KeySearch::default());
+        }
+        let mut count = 0;
+        for (position, key) in (0..).zip(keys.chunks_exact(key_words)) {
+            // To need no branch, every key is listed, and only one that is not zeros is counted.
+            searches[count].position = position;
+            count += usize::from(key.iter().fold(0, |any, word| any | word) != 0);
+        }
+        let key_of =
+            |search: &KeySearch| &keys[search.position as usize * key_words..][..key_words];
+        for search in &mut searches[..count] {
+            let hash = self.hash(key_of(search));
+            search.tag = self.tag(hash);
+            search.slot = self.first_slot(hash);
+            prefetch(&self.index[search.slot]);
+        }
+        for search in &mut searches[..count] {
+            // A slot that has another tag will always have it, so the search can pass it now.
+            let mut entry = self.index[search.slot].load(Relaxed);
+            while (entry != EMPTY_SLOT) & (entry & !self.number_mask != search.tag) {
+                search.slot = self.slot_after(search.slot);
+                entry = self.index[search.slot].load(Relaxed);
+            }
+            self.prefetch_record(entry & self.number_mask);
+        }
+        for search in &searches[..count] {
+            let number = self.intern_from(search.slot, key_of(search), search.tag, cursor)?;
+            found(search.position as usize, number);
+        }
+        cursor.searches = searches;
+        Some(())
     }
 
     /// The number of a key's record, which is added if it is new, with zeros after the key. `None`
     /// if there is no room for that.
     #[inline(always)]
     pub fn intern(&self, key: &[u64], hash: u64, cursor: &mut Cursor) -> Option<u32> {
-        let tag = self.tag(hash);
-        let mut slot = self.first_slot(hash);
+        self.intern_from(self.first_slot(hash), key, self.tag(hash), cursor)
+    }
+
+    /// Goes on with the search for a key, from a slot before which it is not.
+    #[inline(always)]
+    fn intern_from(
+        &self,
+        mut slot: usize,
+        key: &[u64],
+        tag: u32,
+        cursor: &mut Cursor,
+    ) -> Option<u32> {
         loop {
             let mut entry = self.index[slot].load(Acquire);
             if entry == EMPTY_SLOT {
@@ -235,7 +344,7 @@ impl InternTable {
                     return Some(number);
                 }
             }
-            slot = if slot + 1 == self.index.len() { 0 } else { slot + 1 };
+            slot = self.slot_after(slot);
         }
     }
 
@@ -257,20 +366,26 @@ impl InternTable {
         Some(number)
     }
 
+    /// Whether a record is in use.
+    pub fn has(&self, number: u32) -> bool {
+        self.used[number as usize / GROUP].load(Relaxed) >> (number as usize % GROUP) & 1 == 1
+    }
+
     /// The records of a group that are in use.
-    pub fn numbers_in(&self, group: usize) -> impl Iterator<Item = u32> + use<> {
+    pub fn numbers_in(&self, group: usize) -> impl Iterator<Item = u32> + use<Size> {
         let bits = ones(self.used[group].load(Relaxed));
         bits.map(move |bit| (group * GROUP) as u32 + bit as u32).filter(|&number| number != 0)
     }
 }
 
 /// Between steps, from one thread.
-impl InternTable {
+impl<Size: RecordSize> InternTable<Size> {
     /// Takes back the records that a cursor has not used.
-    pub fn release(&mut self, cursor: Cursor) {
-        if cursor.free != 0 {
+    pub fn release(&mut self, cursor: &mut Cursor) {
+        let free = std::mem::take(&mut cursor.free);
+        if free != 0 {
             let used = &self.used[cursor.group];
-            used.store(used.load(Relaxed) & !cursor.free, Relaxed);
+            used.store(used.load(Relaxed) & !free, Relaxed);
             self.next_group.store(self.next_group.load(Relaxed).min(cursor.group), Relaxed);
         }
     }
@@ -281,7 +396,7 @@ impl InternTable {
             self.rebuild_index(None);
             let mut cursor = Cursor { may_use_reserve: true, ..Cursor::default() };
             let number = self.intern(key, self.hash(key), &mut cursor);
-            self.release(cursor);
+            self.release(&mut cursor);
             match number {
                 Some(number) => return number,
                 None if self.can_map(self.next_capacity()) => self.grow_to(self.next_capacity()),
@@ -296,7 +411,7 @@ impl InternTable {
     pub fn grow_to(&mut self, capacity: usize) {
         let capacity = capacity.next_multiple_of(GROUP);
         assert!(capacity > self.capacity(), "a table has at most 2^30 records");
-        let first_chunk_words = capacity.min(CHUNK) * self.record_words;
+        let first_chunk_words = capacity.min(CHUNK) * self.size.record_words();
         if self.chunks.first().is_none_or(|first| first.len() < first_chunk_words) {
             let first = AtomicArray::<AtomicU64>::new(first_chunk_words);
             for (new, old) in first.iter().zip(self.chunks.iter().flat_map(|old| old.iter())) {
@@ -304,7 +419,7 @@ impl InternTable {
             }
             self.chunks = vec![first];
         }
-        let new_chunk = || AtomicArray::new(CHUNK * self.record_words);
+        let new_chunk = || AtomicArray::new(CHUNK * self.size.record_words());
         self.chunks.resize_with(capacity.div_ceil(CHUNK), new_chunk);
         let old_groups = self.groups();
         self.used.resize_with(capacity / GROUP, Default::default);
@@ -335,29 +450,33 @@ impl InternTable {
 
     /// Works on the index until it is whole or the deadline has passed, and returns whether it is whole.
     pub fn rebuild_index(&mut self, deadline: Option<Instant>) -> bool {
-        let mut key = Vec::new();
-        let mut hashes = Vec::new();
         while self.unindexed_groups > 0 {
-            self.unindexed_groups -= 1;
-            // A whole group is hashed before any of it is placed, so that the cache misses overlap.
-            for number in self.numbers_in(self.unindexed_groups) {
-                let stored_key = &self.record(number)[..self.key_words];
-                key.clear();
-                key.extend(stored_key.iter().map(|stored| stored.load(Relaxed)));
-                let hash = self.hash(&key);
-                self.prefetch(hash);
-                hashes.push((number, hash));
-            }
-            for (number, hash) in hashes.drain(..) {
-                let (before, after) = self.index.split_at(self.first_slot(hash));
-                let slot = after.iter().chain(before).find(|slot| slot.load(Relaxed) == EMPTY_SLOT);
-                slot.expect("half of the slots are free").store(self.tag(hash) | number, Relaxed);
-            }
-            let is_check_due = self.unindexed_groups.is_multiple_of(GROUPS_BETWEEN_CHECKS);
-            if is_check_due && deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            let first = self.unindexed_groups.saturating_sub(GROUPS_BETWEEN_CHECKS);
+            let groups = (first..self.unindexed_groups).into_par_iter();
+            groups.with_min_len(GROUPS_PER_TASK).for_each(|group| self.add_to_index(group));
+            self.unindexed_groups = first;
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 break;
             }
         }
         self.unindexed_groups == 0
+    }
+
+    /// Puts a group's records in the index, which lacks them. Many threads can do that at once.
+    fn add_to_index(&self, group: usize) {
+        // The whole group is hashed before any of it is placed, so that the cache misses overlap.
+        let mut hashes = [0; GROUP];
+        for (hash, number) in hashes.iter_mut().zip(self.numbers_in(group)) {
+            let pairs = self.record(number)[..self.size.key_words()].as_chunks().0.iter();
+            *hash = self.hash_pairs(pairs.map(|[a, b]| [a.load(Relaxed), b.load(Relaxed)]));
+            prefetch(&self.index[self.first_slot(*hash)]);
+        }
+        for (hash, number) in hashes.into_iter().zip(self.numbers_in(group)) {
+            let entry = self.tag(hash) | number;
+            let mut slot = self.first_slot(hash);
+            while self.index[slot].compare_exchange(EMPTY_SLOT, entry, Relaxed, Relaxed).is_err() {
+                slot = self.slot_after(slot);
+            }
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::store::{Id, LEAF_LEVEL, LeafLayer, Store, opposite};
+use super::leaf::{LEAF_LEVEL, LeafLayer};
+use super::store::{Id, LeafForm, Store, opposite};
 use crate::grid::{BigPoint, Kept, Point};
 use crate::util::count::Count;
 use crate::util::memory;
@@ -86,6 +87,43 @@ impl Store {
         Root { node: self.add_branch(new_quarters), level: root.level + 1 }
     }
 
+    /// The middle of a root, as one of the level below.
+    pub fn shrunk(&mut self, root: Root) -> Root {
+        let middle = self.inner_quarters(self.quarters(root.node));
+        Root { node: self.add_branch(middle), level: root.level - 1 }
+    }
+
+    /// The node that has the cells of two nodes of a level. They must have one layer.
+    pub fn union(&mut self, nodes: [Id; 2], level: u32) -> Id {
+        self.union_knowing(nodes, level, &mut FxHashMap::default())
+    }
+
+    fn union_knowing(
+        &mut self,
+        nodes: [Id; 2],
+        level: u32,
+        known: &mut FxHashMap<[Id; 2], Id>,
+    ) -> Id {
+        if let [only, Id::EMPTY] | [Id::EMPTY, only] = nodes {
+            return only;
+        }
+        if let Some(&union) = known.get(&nodes) {
+            return union;
+        }
+        let union = if level == LEAF_LEVEL {
+            let [first, second] = nodes.map(|leaf| self.leaf_layer(leaf, 0));
+            self.add_leaf(&[std::array::from_fn(|word| first[word] | second[word])])
+        } else {
+            let [first, second] = nodes.map(|branch| self.quarters(branch));
+            let of_quarter =
+                |at: usize| self.union_knowing([first[at], second[at]], level - 1, known);
+            let quarters = with_stack(level, || std::array::from_fn(of_quarter));
+            self.add_branch(quarters)
+        };
+        known.insert(nodes, union);
+        union
+    }
+
     /// Whether a branch of branches has no cells outside the square of half its side in its middle.
     fn has_a_dead_rim(&self, branch: Id) -> bool {
         self.quarters(branch).into_iter().enumerate().all(|(quarter, node)| {
@@ -97,7 +135,11 @@ impl Store {
 
 impl Quadtree {
     pub fn new(layers: usize) -> Self {
-        Self { store: Store::new(layers), root: Root::EMPTY }
+        Self::with_leaf_form(layers, LeafForm::Whole)
+    }
+
+    pub fn with_leaf_form(layers: usize, form: LeafForm) -> Self {
+        Self { store: Store::new(layers, form), root: Root::EMPTY }
     }
 
     pub fn root(&self) -> Root {
@@ -111,8 +153,7 @@ impl Quadtree {
     /// Replaces every cell by those of a branch of the store. Any dead rim is cut off.
     pub fn set_root(&mut self, mut root: Root) {
         while root.level > Root::EMPTY.level && self.store.has_a_dead_rim(root.node) {
-            let middle = self.store.inner_quarters(self.store.quarters(root.node));
-            root = Root { node: self.store.add_branch(middle), level: root.level - 1 };
+            root = self.store.shrunk(root);
         }
         self.root = root;
     }
@@ -150,6 +191,16 @@ impl Quadtree {
         };
         known.insert(node, value.clone());
         value
+    }
+
+    /// Replaces every cell by another tree's, which has as many layers. It keeps the larger of the two
+    /// stores: copying would take time, and what its own store knows may be of use.
+    pub fn replace_by(&mut self, other: Self) {
+        if other.store.form() == self.store.form() && other.store.bytes() > self.store.bytes() {
+            *self = other;
+        } else {
+            self.copy_from(&other, Kept::Layers(other.store.layers()));
+        }
     }
 
     /// Replaces every cell by what is kept of another tree's.

@@ -8,9 +8,10 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE};
 use super::measure::{MIN_DENSITY, area_share};
 use super::squares::Squares;
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE};
+use super::store::Id;
 use super::tree::{Quadtree, Root};
 use crate::grid::BigPoint;
 

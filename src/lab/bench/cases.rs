@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use super::row::BenchRow;
 use crate::Result;
-use crate::grid::{Digest, Fill, Size};
+use crate::grid::{Digest, Edges, Fill, Size};
 use crate::simulation::Setup;
 use crate::util::format;
 
 /// Every group that `--only` can name. Those up to `thin` are cases on grids.
-pub const GROUPS: [&str; 19] = [
-    "headline", "sizes", "ash", "skipping", "lone", "rules", "ranges", "tables", "sowing",
-    "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops", "chaos", "search",
-    "kernels",
+pub const GROUPS: [&str; 24] = [
+    "headline", "limit", "sizes", "ash", "skipping", "lone", "rules", "ranges", "tables", "edges",
+    "stats", "sowing", "baseline", "slabs", "thin", "balls", "plane", "hashlife", "loops",
+    "giants", "streams", "chaos", "search", "kernels",
 ];
 
 /// A rule of ten times Bosco's range, under which a soup keeps changing everywhere.
@@ -45,6 +45,7 @@ pub struct GridCase {
     /// The share of a soup that is alive.
     density: f64,
     pub size: Size,
+    edges: Edges,
     /// The generations that are timed. With none, the making of the soup is timed.
     pub generations: u64,
 }
@@ -69,10 +70,12 @@ fn all_cases() -> Vec<GridCase> {
         max_age: 0,
         density: 0.5,
         size: size(side, side),
+        edges: Edges::Torus,
         generations,
     };
     let by_rule = |rule| GridCase { rule, ..case("rules", Soup, 8192, 256) };
-    let mut cases = vec![case("headline", Soup, 16384, 1024)];
+    let twisted = |edges| GridCase { edges, ..case("edges", Soup, 8192, 480) };
+    let mut cases = vec![case("headline", Soup, 16384, 1024), case("limit", Soup, 16384, 1024)];
     cases.extend([256, 1024, 4096].map(|side| case("sizes", Soup, side, 1024)));
     cases.extend([16384, 65536].map(|side| case("sizes", Soup, side, 64)));
     cases.extend([4096, 16384].map(|side| case("ash", Ash, side, 1024)));
@@ -85,6 +88,10 @@ fn all_cases() -> Vec<GridCase> {
         GridCase { rule: RANGE_50, ..case("ranges", Soup, 2048, 100) },
         GridCase { rule: "WireWorld", density: 0.75, ..case("tables", Soup, 512, 30) },
         GridCase { rule: "Cyclic", density: 0.875, ..case("tables", Soup, 512, 30) },
+        twisted(Edges::Klein),
+        twisted(Edges::CrossSurface),
+        twisted(Edges::Sphere),
+        case("stats", Soup, 8192, 960),
         case("sowing", Soup, 65536, 0),
         case("baseline", Soup, 1024, 32),
         case("slabs", Soup, 65536, 360),
@@ -97,7 +104,11 @@ fn all_cases() -> Vec<GridCase> {
 
 impl GridCase {
     pub fn setup(&self) -> Result<Setup> {
-        let setup = Setup::new().size(self.size).rule(self.rule.parse()?).max_age(self.max_age);
+        let setup = Setup::new()
+            .size(self.size)
+            .edges(self.edges)
+            .rule(self.rule.parse()?)
+            .max_age(self.max_age);
         Ok(match self.world {
             BenchWorld::Lone(name) => setup.pattern(name),
             BenchWorld::Soup | BenchWorld::Ash => setup.fill(Fill::Density(self.density)).seed(1),
@@ -107,6 +118,10 @@ impl GridCase {
     /// The case of a new soup's first generations, on this case's grid.
     pub fn fresh(&self) -> Self {
         Self { world: BenchWorld::Soup, generations: FRESH_GENERATIONS, ..self.clone() }
+    }
+
+    pub fn on_a_torus(&self) -> Self {
+        Self { edges: Edges::Torus, ..self.clone() }
     }
 
     /// The cell updates a second, if the case took this long.
@@ -130,6 +145,7 @@ impl GridCase {
             },
             side: width,
             height: (height != width).then_some(height),
+            edges: self.edges.is_twisted().then(|| self.edges.to_string()),
             generations: self.generations,
             engine,
             seconds: time.as_secs_f64(),

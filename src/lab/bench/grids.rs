@@ -48,6 +48,14 @@ impl Bench {
                     .map(|backend| prepared.with_and_without_skipping(backend))
                     .collect();
             }
+            "stats" => {
+                return self
+                    .backends
+                    .iter()
+                    .map(|backend| prepared.with_and_without_counting(backend))
+                    .collect();
+            }
+            "limit" => return Ok(prepared.beside_the_limit()?.map(|row| vec![row])),
             _ => {}
         }
         let mut golly = Golly::for_case(case)?;
@@ -90,6 +98,14 @@ impl Bench {
                 for (row, fresh) in rows.iter_mut().zip(fresh_rows) {
                     let times_fresh = row.cell_updates_per_second / fresh.cell_updates_per_second;
                     row.comparison = Some(BenchComparison::TimesFreshSoup(times_fresh));
+                }
+            }
+            "edges" => {
+                let torus = prepared.case.on_a_torus();
+                let torus_rows = self.time_by_turns(&PreparedCase::new(&torus)?, None)?;
+                for (row, torus) in rows.iter_mut().zip(torus_rows) {
+                    row.comparison =
+                        Some(BenchComparison::ShareOfATorus(torus.seconds / row.seconds));
                 }
             }
             "rules" => {

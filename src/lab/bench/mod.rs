@@ -2,7 +2,7 @@
 //!
 //! Its cases are in [`GROUPS`], which `teralife bench --only` chooses from. `grids` times most
 //! groups. `balls`, `chaos` and `kernels` time the groups of those names, `soups` times `search`,
-//! and `plane` times `plane`, `hashlife` and `loops`.
+//! and `plane` times `plane`, `hashlife`, `loops`, `giants` and `streams`.
 
 mod balls;
 mod baseline;

@@ -1,4 +1,4 @@
-//! Times the plane beside Golly and lifelib, on patterns that come with Golly.
+//! Times the plane beside Golly and lifelib.
 //!
 //! Each program is a process of its own, which loads a file, steps it and counts it. So the times
 //! are what a user waits for, and each has its own peak of memory.
@@ -9,7 +9,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::plane_cases::{PlaneCase, SOUP_NAME};
+use super::plane_cases::{PatternFolders, PlaneCase, PlanePeer, SOUP_NAME};
 use super::process::{CommandOutput, output_of, teralife_run};
 use crate::rule::RuleFinder;
 use crate::util::count::JsonCount;
@@ -20,10 +20,10 @@ use crate::{Error, Result};
 const ROUNDS: usize = 3;
 const MIN_SECONDS: f64 = 3.0;
 /// This prints the seconds from opening the file, which leave out Python's start and lifelib's
-/// compiling, and then the population.
+/// compiling, and then the population. Its last argument is 1 for HashLife, or -1 for StreamLife.
 const LIFELIB_SCRIPT: &str = "\
 import sys, time, lifelib
-tree = lifelib.load_rules('b3s23').lifetree(memory=4000, n_layers=1)
+tree = lifelib.load_rules('b3s23').lifetree(memory=4000, n_layers=int(sys.argv[3]))
 start = time.perf_counter()
 population = tree.load(sys.argv[1])[int(sys.argv[2])].population
 print(time.perf_counter() - start, population)";
@@ -45,23 +45,18 @@ pub struct PlaneRow {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum TimedProgram {
     Teralife,
-    Golly,
-    Lifelib,
+    Peer(PlanePeer),
 }
 
 impl TimedProgram {
     /// What its row calls it. Golly goes by the algorithm that it uses.
-    fn name(self, case: &PlaneCase) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Teralife => "teralife",
-            Self::Golly => case.algorithm,
-            Self::Lifelib => "lifelib",
+            Self::Peer(PlanePeer::Golly(algorithm)) => algorithm,
+            Self::Peer(PlanePeer::Lifelib) => "lifelib",
+            Self::Peer(PlanePeer::StreamLife) => "StreamLife",
         }
-    }
-
-    /// Our script for lifelib knows only Life.
-    fn can_run(self, case: &PlaneCase) -> bool {
-        self != Self::Lifelib || case.algorithm != "RuleLoader"
     }
 
     /// The population in what it printed.
@@ -76,7 +71,7 @@ impl TimedProgram {
                 let report: ReportedPopulation = serde_json::from_str(&output.text).ok()?;
                 Some(report.population)
             }
-            Self::Golly | Self::Lifelib => {
+            Self::Peer(_) => {
                 output.text.split_whitespace().next_back()?.parse().ok().map(JsonCount)
             }
         }
@@ -85,18 +80,19 @@ impl TimedProgram {
     /// The seconds that count: those of the whole process, unless it has timed itself.
     fn seconds(self, output: &CommandOutput) -> f64 {
         let printed = match self {
-            Self::Lifelib => output.text.split_whitespace().nth_back(1),
-            Self::Teralife | Self::Golly => None,
+            Self::Peer(PlanePeer::Lifelib | PlanePeer::StreamLife) => {
+                output.text.split_whitespace().nth_back(1)
+            }
+            Self::Teralife | Self::Peer(PlanePeer::Golly(_)) => None,
         };
         printed.and_then(|word| word.parse().ok()).unwrap_or(output.seconds)
     }
 }
 
 pub struct PlaneBench {
-    /// Those that are installed. Teralife comes first.
-    programs: Vec<TimedProgram>,
-    /// Golly's `Patterns` folder.
-    patterns: Option<PathBuf>,
+    has_golly: bool,
+    has_lifelib: bool,
+    patterns: PatternFolders,
     /// For the soup's file, and for copies without gzip.
     folder: files::TemporaryFolder,
 }
@@ -104,39 +100,44 @@ pub struct PlaneBench {
 impl PlaneBench {
     /// The cases must run while this process is small: a child's peak of memory includes its
     /// parent's.
-    pub fn new(patterns: Option<PathBuf>) -> Result<Self> {
-        let has_golly = Command::new("bgolly").output().is_ok();
-        let has_lifelib = output_of(Command::new("python3").args(["-c", "import lifelib"])).is_ok();
-        let mut programs = vec![TimedProgram::Teralife];
-        if has_golly {
-            programs.push(TimedProgram::Golly);
-        }
-        if has_lifelib {
-            programs.push(TimedProgram::Lifelib);
-        }
+    pub fn new(golly_patterns: Option<PathBuf>, giants: Option<PathBuf>) -> Result<Self> {
         Ok(Self {
-            programs,
-            patterns: patterns.or_else(RuleFinder::golly_patterns),
+            has_golly: Command::new("bgolly").output().is_ok(),
+            has_lifelib: output_of(Command::new("python3").args(["-c", "import lifelib"])).is_ok(),
+            patterns: PatternFolders {
+                golly: golly_patterns.or_else(RuleFinder::golly_patterns),
+                giants,
+            },
             folder: files::temporary_folder("teralife-bench-")?,
         })
     }
 
-    pub fn has_patterns(&self) -> bool {
-        self.patterns.is_some()
+    pub fn has_gollys_patterns(&self) -> bool {
+        self.patterns.golly.is_some()
     }
 
-    /// The cases of the group `plane`, `hashlife` or `loops`.
     pub fn cases(&self, group: &'static str) -> Result<Vec<PlaneCase>> {
-        PlaneCase::all_in(group, self.patterns.as_deref(), self.folder.path())
+        PlaneCase::all_in(group, &self.patterns, self.folder.path())
+    }
+
+    /// Teralife, and then those of a case's peers that are installed.
+    fn programs_for(&self, case: &PlaneCase) -> Vec<TimedProgram> {
+        let is_installed = |peer: &PlanePeer| match peer {
+            PlanePeer::Golly(_) => self.has_golly,
+            PlanePeer::Lifelib | PlanePeer::StreamLife => self.has_lifelib,
+        };
+        let peers = case.peers.iter().copied().filter(is_installed);
+        [TimedProgram::Teralife].into_iter().chain(peers.map(TimedProgram::Peer)).collect()
     }
 
     /// A row with each program's best time. They take turns. `None` if their populations differ.
     pub fn run(&self, case: &PlaneCase) -> Result<Option<Vec<PlaneRow>>> {
-        let mut runs_by_program: Vec<Vec<PlaneRow>> = vec![Vec::new(); self.programs.len()];
+        let programs = self.programs_for(case);
+        let mut runs_by_program: Vec<Vec<PlaneRow>> = vec![Vec::new(); programs.len()];
         for _ in 0..ROUNDS {
-            for (&program, runs) in self.programs.iter().zip(&mut runs_by_program) {
+            for (&program, runs) in programs.iter().zip(&mut runs_by_program) {
                 let spent: f64 = runs.iter().map(|run| run.seconds).sum();
-                if program.can_run(case) && spent < MIN_SECONDS {
+                if spent < MIN_SECONDS {
                     runs.push(self.run_once(program, case)?);
                 }
             }
@@ -157,7 +158,7 @@ impl PlaneBench {
 
     fn run_once(&self, program: TimedProgram, case: &PlaneCase) -> Result<PlaneRow> {
         let output = output_of(&mut self.command(program, case)?)?;
-        let name = program.name(case);
+        let name = program.name();
         let Some(population) = program.population(&output) else {
             return Err(Error::OtherProgram(format!(
                 "{name} gave no population for {}",
@@ -185,16 +186,16 @@ impl PlaneBench {
                 // An MCell file has a grid of its own.
                 command.args(["--edges", "none"]).arg(&case.path);
             }
-            TimedProgram::Golly => {
+            TimedProgram::Peer(PlanePeer::Golly(algorithm)) => {
                 command = Command::new("bgolly");
-                if let Some(patterns) = &self.patterns {
+                if let Some(patterns) = &self.patterns.golly {
                     command.arg("-s").arg(patterns.with_file_name("Rules").join(""));
                 }
                 // -M is the memory in megabytes, -m the last generation, and -i the length of a
                 // step.
                 command.args([
                     "-a",
-                    case.algorithm,
+                    algorithm,
                     "-M",
                     "4000",
                     "-m",
@@ -204,12 +205,13 @@ impl PlaneBench {
                 ]);
                 command.arg(&case.path);
             }
-            TimedProgram::Lifelib => {
+            TimedProgram::Peer(peer @ (PlanePeer::Lifelib | PlanePeer::StreamLife)) => {
                 command = Command::new("python3");
                 command
                     .args(["-c", LIFELIB_SCRIPT])
                     .arg(self.unpacked(&case.path)?)
-                    .arg(generations);
+                    .arg(generations)
+                    .arg(if peer == PlanePeer::StreamLife { "-1" } else { "1" });
             }
         }
         Ok(command)

@@ -1,8 +1,10 @@
-//! The patterns that are timed on the plane. All but one soup come with Golly.
+//! The patterns that are timed on the plane. Most come with Golly.
 
 use std::path::{Path, PathBuf};
 
 use super::process::{output_of, teralife_run};
+use crate::util::error::refuse;
+use crate::util::format;
 use crate::{Count, Result};
 
 /// The group `plane`. In each list, a file in Golly's `Patterns` folder is followed by the base-2
@@ -51,6 +53,16 @@ const LOOPS_FILES: [(&str, u32); 8] = [
     ("WireWorld/primes.mc", 19),
     ("WireWorld/NylesHeise.mcl", 12),
 ];
+/// The group `giants`, in the folder that the user gives. Each goes to where Golly takes some seconds.
+const GIANT_FILES: [(&str, u32); 5] = [
+    ("waterbear.mc.gz", 10),
+    ("pi.mc.gz", 30),
+    ("caterpillar.mc.gz", 7),
+    ("centipede.mc.gz", 9),
+    ("gemini.mc.gz", 16),
+];
+/// The group `streams`: self-constructors from that folder. Golly would take minutes over them.
+const STREAM_FILES: [(&str, u32); 2] = [("0hd-demonoid-p438852.mc.gz", 19), ("gemini.mc.gz", 20)];
 /// The group `plane` also has this soup, which suits QuickLife and not HashLife.
 pub const SOUP_NAME: &str = "soup";
 const SOUP_FLAGS: &str = "--edges none --size 1024 --density 0.5 --seed 1";
@@ -63,28 +75,56 @@ pub struct PlaneCase {
     pub name: String,
     pub path: PathBuf,
     pub generations: Count,
-    /// The algorithm of Golly's that is best for it.
-    pub algorithm: &'static str,
+    /// The other programs that are timed on it.
+    pub peers: &'static [PlanePeer],
+}
+
+/// Another program, with one of its algorithms.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PlanePeer {
+    /// bgolly, with the algorithm of this name.
+    Golly(&'static str),
+    Lifelib,
+    /// lifelib's StreamLife.
+    StreamLife,
+}
+
+const HASHLIFE_PEERS: &[PlanePeer] = &[PlanePeer::Golly("HashLife"), PlanePeer::Lifelib];
+
+/// Where the patterns are, if they have been found.
+pub struct PatternFolders {
+    /// Golly's `Patterns` folder.
+    pub golly: Option<PathBuf>,
+    pub giants: Option<PathBuf>,
 }
 
 impl PlaneCase {
-    /// The cases of the group `plane`, `hashlife` or `loops`. Without Golly's `patterns` folder
-    /// there is only the soup, whose file is written in the `scratch` folder.
+    /// The cases of a group. Those whose folder is not known are left out. The soup's file is written
+    /// in the `scratch` folder.
     pub fn all_in(
         group: &'static str,
-        patterns: Option<&Path>,
+        folders: &PatternFolders,
         scratch: &Path,
     ) -> Result<Vec<Self>> {
-        let (subfolder, files, algorithm) = match group {
-            "plane" => ("", &PLANE_FILES[..], "HashLife"),
-            "loops" => ("", &LOOPS_FILES[..], "RuleLoader"),
-            _ => ("HashLife", &HASHLIFE_FILES[..], "HashLife"),
+        let (folder, files, peers): (_, &[_], &[_]) = match group {
+            "plane" => (folders.golly.clone(), &PLANE_FILES, HASHLIFE_PEERS),
+            "loops" => (folders.golly.clone(), &LOOPS_FILES, &[PlanePeer::Golly("RuleLoader")]),
+            "giants" => (folders.giants.clone(), &GIANT_FILES, HASHLIFE_PEERS),
+            "streams" => (folders.giants.clone(), &STREAM_FILES, &[PlanePeer::StreamLife]),
+            _ => (
+                folders.golly.as_ref().map(|all| all.join("HashLife")),
+                &HASHLIFE_FILES,
+                HASHLIFE_PEERS,
+            ),
         };
         let mut cases = Vec::new();
-        if let Some(patterns) = patterns {
-            let folder = patterns.join(subfolder);
+        if let Some(folder) = folder {
             for &(file, exponent) in files {
-                cases.push(Self::new(group, folder.join(file), exponent, algorithm));
+                let path = folder.join(file);
+                if !path.is_file() {
+                    refuse!("the group {group} needs {}, which is not there", format::path(&path));
+                }
+                cases.push(Self::new(group, path, exponent, peers));
             }
         }
         if group == "plane" {
@@ -92,14 +132,19 @@ impl PlaneCase {
             output_of(
                 teralife_run(&Count::ZERO)?.args(SOUP_FLAGS.split(' ')).arg("--output").arg(&soup),
             )?;
-            cases.push(Self::new(group, soup, SOUP_EXPONENT, "QuickLife"));
+            cases.push(Self::new(
+                group,
+                soup,
+                SOUP_EXPONENT,
+                &[PlanePeer::Golly("QuickLife"), PlanePeer::Lifelib],
+            ));
         }
         Ok(cases)
     }
 
-    fn new(group: &'static str, path: PathBuf, exponent: u32, algorithm: &'static str) -> Self {
+    fn new(group: &'static str, path: PathBuf, exponent: u32, peers: &'static [PlanePeer]) -> Self {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         let name = file_name.split('.').next().unwrap_or_default().into();
-        Self { group, name, path, generations: Count::power_of_two(exponent), algorithm }
+        Self { group, name, path, generations: Count::power_of_two(exponent), peers }
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::cases::{ASH_GENERATION, BenchWorld, GridCase};
 use super::row::{BenchComparison, BenchRow};
 use crate::Result;
-use crate::engine::cpu::{CpuEngine, levels};
-use crate::engine::{Backend, Engine, EngineExt, EngineKind, SlabBackend};
+use crate::engine::cpu::{CpuEngine, levels, limit_of_the_processor};
+use crate::engine::{Backend, Counting, Engine, EngineExt, EngineKind, SlabBackend};
 use crate::grid::{Cells, Digest};
 use crate::simulation::Start;
 use crate::util::time::Instant;
@@ -98,6 +98,36 @@ impl<'a> PreparedCase<'a> {
         )
     }
 
+    /// Times an engine that counts every generation, as `--stats` has it do, beside one that does not.
+    /// `None` if the two come out differently.
+    pub fn with_and_without_counting(&self, backend: &SlabBackend) -> Result<Option<BenchRow>> {
+        let mut counting = backend.engine(self.start.world())?;
+        counting.start_counting(Counting::Population)?;
+        let not_counting = backend.engine(self.start.world())?;
+        self.side_by_side(backend.name(), counting, not_counting, |share| {
+            BenchComparison::TimesStepping(share.recip())
+        })
+    }
+
+    /// Times the cpu engine, and the processor's limit, by turns. `None` if the engine's cells are wrong.
+    pub fn beside_the_limit(&self) -> Result<Option<BenchRow>> {
+        const TURNS: usize = 3;
+        let backend = SlabBackend::cpu();
+        let mut engine = backend.engine(self.start.world())?;
+        let mut best = self.time_once(&mut *engine)?;
+        let mut limit = 0.0f64;
+        for _ in 0..TURNS {
+            limit = limit.max(limit_of_the_processor());
+            best.time = best.time.min(self.time_once(&mut *engine)?.time);
+        }
+        if best.digest != self.cross_check_digest()? {
+            return Ok(None);
+        }
+        let row = self.case.row(backend.name(), best.time, Some(best.digest));
+        let share = row.cell_updates_per_second / limit;
+        Ok(Some(BenchRow { comparison: Some(BenchComparison::ShareOfTheLimit(share)), ..row }))
+    }
+
     /// Steps two engines by turns. The row is the `subject`'s, with its speed as a share of the
     /// `control`'s.
     fn side_by_side(
@@ -117,7 +147,9 @@ impl<'a> PreparedCase<'a> {
             control_time += time_step(&mut *control, turn)?;
         }
         let tally = subject.tally()?;
-        if tally != control.tally()? {
+        let is_miscounted =
+            subject.take_counts()?.last().is_some_and(|last| last.population != tally.population);
+        if is_miscounted || tally != control.tally()? {
             return Ok(None);
         }
         let share = control_time.div_duration_f64(subject_time);

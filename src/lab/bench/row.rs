@@ -13,6 +13,9 @@ pub struct BenchRow {
     /// Set only if the world is not square. `side` is then its width.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height: Option<u32>,
+    /// Set only if they are twisted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edges: Option<String>,
     pub generations: u64,
     pub engine: &'static str,
     pub seconds: f64,
@@ -33,6 +36,10 @@ pub enum BenchComparison {
     ShareOfLife(f64),
     ShareOfNoSkipping(f64),
     ShareOfOneSlab(f64),
+    ShareOfATorus(f64),
+    ShareOfTheLimit(f64),
+    /// Its time with every generation counted, over its time with none.
+    TimesStepping(f64),
     /// The memory of the engine's cells.
     Bytes(u64),
 }

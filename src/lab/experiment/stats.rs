@@ -8,7 +8,8 @@ use std::rc::Rc;
 use super::plot::{Chart, ChartPoint, Series};
 use super::stats_file::{PopulationRow, Resumption, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
-use crate::engine::CellReaderExt;
+use crate::engine::{CellReaderExt, Counting};
+use crate::grid::Turnover;
 use crate::simulation::{Simulation, Watcher};
 use crate::util::files::{self, Lock};
 use crate::util::format;
@@ -16,6 +17,10 @@ use crate::{Count, Error, Result};
 
 /// The most points in a plot. Past that, every other one is dropped.
 const MAX_POINTS: usize = 4096;
+
+/// If rows are at most this many generations apart, the engine counts every generation as it steps.
+/// With rows that are further apart, stopping for each costs less.
+const MOST_COUNTED_SPACING: u64 = 5;
 
 /// The latest row in the file. The statistics set it, and a checkpoint records it, so that a resumed
 /// run can recognise its own file.
@@ -61,6 +66,8 @@ pub struct Stats {
     _lock: Option<Lock>,
     /// Whether the run was resumed without its earlier rows. The plot is then incomplete.
     lacks_earlier_rows: bool,
+    /// Whether the engine counts every generation, so that the run need not stop for a row.
+    is_counted: bool,
     /// The number of a grid's cells. The plane has no area, and so no density.
     area: Option<f64>,
     /// The generation at which this attempt at the run began.
@@ -84,7 +91,12 @@ impl Stats {
         last_row: LastRow,
     ) -> Result<Self> {
         let first = simulation.exact_generation().clone();
+        let has_close_rows =
+            matches!(&plan.every, Every::Multiple(step) if *step <= MOST_COUNTED_SPACING.into());
+        let counting =
+            if plan.turnover { Counting::PopulationAndTurnover } else { Counting::Population };
         let mut stats = Self {
+            is_counted: has_close_rows && simulation.start_counting(counting)?,
             _lock: plan.file().map(|path| Lock::take(path, "statistics")).transpose()?,
             plan,
             sink: RowSink::Nowhere,
@@ -194,7 +206,7 @@ impl Stats {
         // A resumed run that has not stepped does not know its generation's births and deaths.
         let is_as_resumed = *generation == self.first && self.logged.is_some();
         if !has_its_row && !is_as_resumed {
-            self.observe(simulation)?;
+            self.log_the_present(simulation)?;
         }
         match &mut self.sink {
             RowSink::File(file) if self.failure.is_none() => Ok(file.complete()?),
@@ -254,16 +266,40 @@ impl Stats {
         }
     }
 
-    /// The columns of births and deaths, each after a comma, if the rows have them.
-    fn turnover_columns(&self, simulation: &mut Simulation) -> Result<String> {
-        if !self.plan.turnover {
-            return Ok(String::new());
+    /// Logs the rows that are due among the generations which the engine has counted.
+    fn log_counted_rows(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let all_counts = simulation.take_counts()?;
+        let present = simulation.exact_generation();
+        while self.next <= *present && self.logged.as_ref() != Some(&self.next) {
+            let age = (present - &self.next).saturating_u64() as usize;
+            let Some(counts) = all_counts.iter().nth_back(age) else { break };
+            let row = PopulationRow {
+                generation: self.next.clone(),
+                population: counts.population.into(),
+            };
+            self.log(row, counts.turnover)?;
         }
-        if *simulation.exact_generation() <= self.first {
-            return Ok(",0,0".into());
-        }
-        let turnover = simulation.cells().turnover()?;
-        Ok(format!(",{},{}", turnover.births, turnover.deaths))
+        Ok(())
+    }
+
+    fn log_the_present(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let row = present_row(simulation)?;
+        let has_turnover = self.plan.turnover && row.generation > self.first;
+        let turnover =
+            if has_turnover { simulation.cells().turnover()? } else { Turnover::default() };
+        self.log(row, turnover)
+    }
+
+    fn log(&mut self, row: PopulationRow, Turnover { births, deaths }: Turnover) -> Result<()> {
+        let PopulationRow { generation, population } = &row;
+        let density =
+            self.area.map_or(String::new(), |area| (population.to_f64() / area).to_string());
+        let turnover =
+            if self.plan.turnover { format!(",{births},{deaths}") } else { String::new() };
+        self.write(generation, &format!("{generation},{population},{density}{turnover}"))?;
+        self.next = self.row_after(generation);
+        self.remember(row);
+        Ok(())
     }
 
     fn write_error(&self, error: impl Into<Error>) -> Error {
@@ -279,7 +315,7 @@ fn present_row(simulation: &mut Simulation) -> Result<PopulationRow> {
 impl Watcher for Stats {
     fn next_stop(&self, generation: &Count) -> Option<Count> {
         let writes_rows = self.failure.is_none() && !matches!(self.sink, RowSink::Nowhere);
-        if !writes_rows && self.plan.plot.is_none() {
+        if self.is_counted || (!writes_rows && self.plan.plot.is_none()) {
             return None;
         }
         // Births and deaths can be counted only after a step of one generation.
@@ -290,18 +326,16 @@ impl Watcher for Stats {
     }
 
     fn is_due(&self, generation: &Count) -> bool {
-        *generation == self.next && self.logged.as_ref() != Some(generation)
+        let has_come =
+            if self.is_counted { *generation >= self.next } else { *generation == self.next };
+        has_come && self.logged.as_ref() != Some(generation)
     }
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let row = present_row(simulation)?;
-        let PopulationRow { generation, population } = &row;
-        let turnover = self.turnover_columns(simulation)?;
-        let density =
-            self.area.map_or(String::new(), |area| (population.to_f64() / area).to_string());
-        self.write(generation, &format!("{generation},{population},{density}{turnover}"))?;
-        self.next = self.row_after(generation);
-        self.remember(row);
+        self.log_counted_rows(simulation)?;
+        if self.is_due(simulation.exact_generation()) {
+            self.log_the_present(simulation)?;
+        }
         Ok(())
     }
 

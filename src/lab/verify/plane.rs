@@ -112,7 +112,12 @@ fn compare_with_checkers(
 /// Whether every generation was also stepped by another engine than the one that stepped the world.
 fn is_complete(checkers: &[PlaneChecker], own_engine: &str, last: &Count) -> bool {
     let finished = Vec::from_iter(checkers.iter().filter(|checker| checker.has_matched_at(last)));
-    let steppers = if own_engine == "auto" { &AUTO_ENGINES[..] } else { &[own_engine] };
+    let steppers = match own_engine {
+        "auto" => &AUTO_ENGINES[..],
+        // The stream engine does most of its work with hashlife's code.
+        "stream" => &["hashlife"],
+        _ => &[own_engine],
+    };
     steppers.iter().all(|&stepper| finished.iter().any(|checker| checker.name != stepper))
 }
 

@@ -97,18 +97,23 @@ impl MacrocellTree {
     }
 
     /// Measures the cells without visiting each, since a few lines can describe any number of them.
-    pub fn measure(&self, allowance: Allowance) -> Result<Measure> {
+    /// That takes a tree of the cells that are not dead, which it also returns.
+    pub fn measure(&self, allowance: Allowance) -> Result<(Measure, Quadtree)> {
         let highest_state = self.highest_state();
-        let bounds_of = |state_of: fn(u8) -> u8| {
-            self.quadtree(1, state_of, allowance).map(|tree| tree.bounds())
+        let tree = self.quadtree(1, |state| state.min(1), allowance)?;
+        let all = tree.bounds();
+        let odd = match highest_state {
+            0 | 1 => all.clone(),
+            _ => self.quadtree(1, |state| state % 2, allowance)?.bounds(),
         };
-        let all = bounds_of(|state| state.min(1))?;
-        let odd = if highest_state > 1 { bounds_of(|state| state % 2)? } else { all.clone() };
         if all.as_ref().is_some_and(|all| all.near().is_none()) {
-            return Ok(Measure { bounds: None, odd_bounds: None, highest_state, is_far: true });
+            return Ok((
+                Measure { bounds: None, odd_bounds: None, highest_state, is_far: true },
+                tree,
+            ));
         }
         let [bounds, odd_bounds] = [all, odd].map(|bounds| bounds?.near());
-        Ok(Measure { bounds, odd_bounds, highest_state, is_far: false })
+        Ok((Measure { bounds, odd_bounds, highest_state, is_far: false }, tree))
     }
 
     /// The highest state among the root's cells.

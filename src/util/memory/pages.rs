@@ -1,8 +1,6 @@
-//! Memory that is mapped straight from the system: large tables, and machine code.
+//! Memory for large tables, which is mapped straight from the system.
 
 use std::alloc::Layout;
-
-use memmap2::{Mmap, MmapMut};
 
 /// Bytes that start as zeros, and are aligned for any integer. Where the system can map them, they
 /// take memory only once they are touched.
@@ -18,7 +16,7 @@ pub struct ZeroedPages {
 impl ZeroedPages {
     /// Running out of address space ends the program, as it does for a `Vec`.
     pub fn new(layout: Layout) -> Self {
-        let map = MmapMut::map_anon(layout.size())
+        let map = memmap2::MmapMut::map_anon(layout.size())
             .unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
         // Lookups in a large hash table would otherwise spend most of their time on page tables.
         #[cfg(target_os = "linux")]
@@ -48,22 +46,5 @@ impl ZeroedPages {
     #[inline(always)]
     pub fn start(&self) -> *const u8 {
         self.pages.as_ptr().cast()
-    }
-}
-
-/// Instructions that the processor may run, and that nothing can change.
-pub struct MachineCode(Mmap);
-
-impl MachineCode {
-    /// `None` where the system forbids new code.
-    pub fn new(instructions: &[u8]) -> Option<Self> {
-        let mut pages = MmapMut::map_anon(instructions.len()).ok()?;
-        pages.copy_from_slice(instructions);
-        pages.make_exec().ok().map(Self)
-    }
-
-    /// The first instruction.
-    pub fn start(&self) -> *const u8 {
-        self.0.as_ptr()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::x86::{Isa, Op};
+use super::isa::{Isa, Op};
 use crate::engine::cpu::scratch::layer_start;
 use crate::engine::cpu::tile::{Row, STREAM_WORDS, STREAMS};
 use crate::engine::cpu::vector::{MAJORITY, XOR_OF_THREE};
@@ -86,6 +86,7 @@ const WORD_BYTES: i64 = size_of::<u64>() as i64;
 pub struct Graph<'a> {
     pub steps: Vec<VectorStep>,
     circuit: &'a Circuit,
+    isa: Isa,
     /// The circuit as three-input gates. It is set only with AVX-512, where each is one
     /// instruction.
     cover: Option<Cover>,
@@ -100,6 +101,7 @@ impl<'a> Graph<'a> {
         let mut graph = Self {
             steps: Vec::new(),
             circuit,
+            isa,
             cover: (isa == Isa::Avx512).then(|| Cover::new(circuit)),
             known_steps: HashMap::new(),
             known_nodes: HashMap::new(),
@@ -193,6 +195,10 @@ impl<'a> Graph<'a> {
         let sum: [MaybeNegated; 2] = if self.cover.is_some() {
             [XOR_OF_THREE, MAJORITY]
                 .map(|table| self.compute(Op::Ternary(table), &[a, b, c]).into())
+        } else if self.isa.is_neon() {
+            // Where the first two cells differ, the third decides the carry.
+            let differ = self.compute(Op::Xor, &in_order(a, b));
+            [self.xor(differ.into(), c.into()), self.compute(Op::Select, &[differ, c, a]).into()]
         } else {
             let differ = self.xor(a.into(), b.into());
             let both = self.and(a.into(), b.into());
@@ -221,6 +227,9 @@ impl<'a> Graph<'a> {
         }
         let (high, low, distance) = if is_west { (own, beside, 1) } else { (beside, own, 63) };
         let high = self.compute(Op::ShiftLeft(distance), &[high]);
+        if self.isa.is_neon() {
+            return self.compute(Op::AddShiftedRight(64 - distance), &[high, low]);
+        }
         let low = self.compute(Op::ShiftRight(64 - distance), &[low]);
         self.compute(Op::Or, &[high, low])
     }

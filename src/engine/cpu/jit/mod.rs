@@ -1,15 +1,22 @@
-//! Compiles a rule to x86-64 machine code, so that every rule keeps its temporaries in registers.
+//! Compiles a rule to machine code, so that every rule keeps its temporaries in registers.
 //!
-//! `graph` unrolls the rule's circuit over a few rows, `registers` gives each value a register, and
-//! `x86` encodes the instructions. The code is one straight line, with no branch and no stack.
+//! `graph` unrolls the rule's circuit over a few rows, as the operations of an instruction set in `isa`.
+//! `fusion` joins some of those, and `registers` gives each value a register. `x86` and `aarch64` encode
+//! the instructions. The code is one straight line, with no branch.
 //!
 //! Two checks keep the code within the scratch buffer. The assembler asserts that each load and
 //! store lies within the function's [`Reach`]. [`CompiledRule::step`] then asserts that this reach
 //! lies within the buffer, wherever it calls the function.
 
+mod aarch64;
+mod fusion;
 mod graph;
+mod isa;
 mod registers;
 mod x86;
+
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -20,8 +27,10 @@ use super::tile::{Row, STREAM_WORDS};
 use crate::rule::Rule;
 use crate::rule::circuit::Circuit;
 use crate::util::memory::MachineCode;
+use aarch64::Aarch64Assembler;
 use graph::Graph;
-use x86::{Assembler, Isa, Pointers, Reach};
+use isa::{Assembler, Isa, Pointers, Reach};
+use x86::X86Assembler;
 
 /// The most gates for which a function's code fits in the processor's cache of decoded
 /// instructions.
@@ -50,11 +59,29 @@ struct RowFunction {
 impl RowFunction {
     /// `None` where the system forbids new code.
     fn new(circuit: &Circuit, isa: Isa, rows: usize) -> Option<Self> {
-        let mut assembler = Assembler::new(isa, reach(circuit.outputs.len(), rows));
-        registers::emit(&Graph::new(circuit, isa, rows), isa, &mut assembler);
-        let working_rows = assembler.working_bytes().div_ceil(size_of::<Row>());
-        Some(Self { code: MachineCode::new(&assembler.finish())?, rows, working_rows })
+        let Assembled { code, working_rows } =
+            assemble(circuit, isa, rows, reach(circuit.outputs.len(), rows));
+        Some(Self { code: MachineCode::new(&code)?, rows, working_rows })
     }
+}
+
+/// The instructions of a function, and the scratch rows that they need for spilled values.
+struct Assembled {
+    code: Vec<u8>,
+    working_rows: usize,
+}
+
+/// Only assembles, so this needs no particular processor.
+fn assemble(circuit: &Circuit, isa: Isa, rows: usize, reach: Reach) -> Assembled {
+    let mut assembler: Box<dyn Assembler> = if isa.is_neon() {
+        Box::new(Aarch64Assembler::new(isa, reach))
+    } else {
+        Box::new(X86Assembler::new(isa, reach))
+    };
+    let mut steps = Graph::new(circuit, isa, rows).steps;
+    fusion::fuse(&mut steps, isa);
+    let working_bytes = registers::emit(&steps, isa, &mut *assembler);
+    Assembled { code: assembler.finish(), working_rows: working_bytes.div_ceil(size_of::<Row>()) }
 }
 
 /// The offsets that a function may use. It writes its rows of each layer, and reads one more row
@@ -69,7 +96,7 @@ fn reach(layers: usize, rows: usize) -> Reach {
 }
 
 impl CompiledRule {
-    /// `None` without AVX2, or where the system forbids new code.
+    /// `None` without AVX2 or NEON, or where the system forbids new code.
     pub fn new(rule: Rule, level: Level) -> Option<Self> {
         let isa = Isa::of(level)?;
         let circuit = rule.circuit();
@@ -121,45 +148,9 @@ impl CompiledRule {
                         to: buffer.add(to + row).cast::<u64>().add(word),
                         working: buffer.add(working).cast(),
                     };
-                    x86::call(function.code.start(), pointers);
+                    isa::call(function.code.start(), pointers);
                 }
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rule::circuit::{Node, View};
-
-    /// Only assembles, so this needs no particular processor.
-    fn assemble(circuit: &Circuit, isa: Isa, rows: usize, reach: Reach) {
-        registers::emit(&Graph::new(circuit, isa, rows), isa, &mut Assembler::new(isa, reach));
-    }
-
-    #[test]
-    fn the_code_of_every_kind_of_circuit_stays_within_its_reach() {
-        for rule in ["B36/S23", "B3/S2-i34q", "345/2/4"] {
-            let circuit = rule.parse::<Rule>().unwrap().circuit();
-            for isa in [Isa::Avx2, Isa::Avx512] {
-                for rows in [1, 2, 4, MAX_ROWS] {
-                    assemble(&circuit, isa, rows, reach(circuit.outputs.len(), rows));
-                }
-            }
-        }
-    }
-
-    #[test]
-    #[should_panic(expected = "outside the function's reach")]
-    fn a_circuit_that_reads_a_layer_which_the_buffer_lacks_is_not_compiled() {
-        let circuit = Circuit { view: View::Cells, nodes: vec![Node::Layer(1)], outputs: vec![0] };
-        RowFunction::new(&circuit, Isa::Avx2, 1);
-    }
-
-    #[test]
-    #[should_panic(expected = "outside the function's reach")]
-    fn code_for_more_rows_than_are_checked_is_not_assembled() {
-        assemble(&"B36/S23".parse::<Rule>().unwrap().circuit(), Isa::Avx2, 2, reach(1, 1));
     }
 }

@@ -3,25 +3,32 @@
 
 use std::collections::VecDeque;
 
-use super::graph::{Graph, Value, VectorStep};
-use super::x86::{Assembler, Base, Isa, Op, Operand, Register};
+use super::fusion::count_readers;
+use super::graph::{Value, VectorStep};
+use super::isa::{Assembler, Base, Isa, Op, Operand, Register};
 use crate::rule::cover::reordered;
 
-/// Assembles the instructions for a graph's steps.
-pub fn emit(graph: &Graph<'_>, isa: Isa, code: &mut Assembler) {
-    let mut uses = vec![VecDeque::new(); graph.steps.len()];
-    for (time, step) in graph.steps.iter().enumerate() {
+/// Assembles the instructions for those of a graph's steps that are needed. Returns the bytes of the
+/// working rows that they use.
+pub fn emit(steps: &[VectorStep], isa: Isa, code: &mut dyn Assembler) -> usize {
+    let readers = count_readers(steps);
+    let is_needed = |&(value, step): &(Value, &VectorStep)| {
+        readers[value] > 0 || matches!(step, VectorStep::Store { .. })
+    };
+    let needed_steps = Vec::from_iter(steps.iter().enumerate().filter(is_needed));
+    let mut uses = vec![VecDeque::new(); steps.len()];
+    for &(time, step) in &needed_steps {
         step.inputs().iter().for_each(|&input| uses[input].push_back(time));
     }
     let mut allocator = RegisterAllocator {
         code,
-        vector_bytes: isa.vector_bytes(),
+        isa,
         register_values: vec![None; isa.registers()],
-        memory_operands: vec![None; graph.steps.len()],
+        memory_operands: vec![None; steps.len()],
         uses,
         spill_slots: Vec::new(),
     };
-    for (index, step) in graph.steps.iter().enumerate() {
+    for (index, step) in needed_steps {
         match *step {
             // No instruction is needed until the value is used.
             VectorStep::Load { offset } => {
@@ -35,12 +42,13 @@ pub fn emit(graph: &Graph<'_>, isa: Isa, code: &mut Assembler) {
             }
         }
     }
+    allocator.spill_slots.len() * isa.vector_bytes()
 }
 
 /// Every value that is still to be read is in a register, or in memory, or in both.
 struct RegisterAllocator<'a> {
-    code: &'a mut Assembler,
-    vector_bytes: usize,
+    code: &'a mut dyn Assembler,
+    isa: Isa,
     /// The value in each register.
     register_values: Vec<Option<Value>>,
     /// Where each value is in memory, if it is.
@@ -67,31 +75,35 @@ impl RegisterAllocator<'_> {
             inputs = order.map(|i| inputs[i]).into();
         }
         let (&last, others) = inputs.split_last().expect("every operation has an input");
-        let registers: Vec<_> =
+        let mut registers: Vec<_> =
             others.iter().map(|&input| self.register_of(input, &inputs)).collect();
-        // The last of several inputs can be read straight from memory. That is done if nothing will
-        // need it in a register later.
-        let stays_in_memory =
-            !others.is_empty() && self.find(last).is_none() && self.is_spent(last);
+        // On x86, the last of several inputs can be read straight from memory. That is done if nothing
+        // will need it in a register later.
+        let stays_in_memory = !self.isa.is_neon()
+            && !others.is_empty()
+            && self.find(last).is_none()
+            && self.is_spent(last);
         let last = match self.memory_operands[last] {
             Some(operand) if stays_in_memory => operand,
             _ => Operand::Register(self.register_of(last, &inputs)),
         };
-        let result = match op {
-            Op::Ternary(_) if self.is_spent(inputs[0]) => registers[0],
-            Op::Ternary(_) => {
-                let copy = self.free_register(&inputs);
-                self.code.load(copy, Operand::Register(registers[0]));
-                copy
-            }
-            _ => {
-                let mut spent = inputs.iter().filter(|&&input| self.is_spent(input));
-                spent
-                    .find_map(|&input| self.find(input))
-                    .unwrap_or_else(|| self.free_register(&inputs))
-            }
+        // The result takes the register of an input that is spent, of those that it may replace.
+        let replaceable = match op {
+            Op::Ternary(_) | Op::AddShiftedRight(_) => &inputs[..1],
+            _ => &inputs[..],
         };
-        self.code.compute(op, result, registers.last().copied(), last);
+        let mut spent = replaceable.iter().filter(|&&input| self.is_spent(input));
+        let result = spent.find_map(|&input| self.find(input)).unwrap_or_else(|| {
+            let free = self.free_register(&inputs);
+            let must_replace_an_input =
+                matches!(op, Op::Ternary(_) | Op::AddShiftedRight(_) | Op::Select);
+            if must_replace_an_input {
+                self.code.load(free, Operand::Register(registers[0]));
+                registers[0] = free;
+            }
+            free
+        });
+        self.code.compute(op, result, &registers, last);
         self.register_values[result] = Some(value);
     }
 
@@ -151,7 +163,7 @@ impl RegisterAllocator<'_> {
                 self.spill_slots.len() - 1
             }
         };
-        let offset = (slot * self.vector_bytes) as i64;
+        let offset = (slot * self.isa.vector_bytes()) as i64;
         self.code.store(Base::Working, offset, register);
         self.memory_operands[value] = Some(Operand::Memory(Base::Working, offset));
     }

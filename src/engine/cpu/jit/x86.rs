@@ -1,131 +1,10 @@
-//! Encodes the few AVX2 and AVX-512 instructions that a rule needs. All work on 64-bit lanes.
+//! Encodes the few AVX2 and AVX-512 instructions that a rule needs.
 //!
 //! An instruction is a VEX prefix (AVX2) or an EVEX prefix (AVX-512), an opcode, a ModRM byte, and
 //! then any displacement and immediate byte. The fields have Intel's names: `reg` and `vvvv` are
 //! registers, and `rm` is a register or a place in memory.
-//!
-//! The assembler panics on any operand that it cannot encode exactly, and on any offset outside the
-//! function's [`Reach`]. Either is a bug in the compiler, which would otherwise corrupt memory.
 
-use std::ops::RangeInclusive;
-
-use fearless_simd::Level;
-
-/// An instruction set that rules can be compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-pub enum Isa {
-    Avx2,
-    /// With VBMI2, which has the funnel shifts.
-    Avx512,
-}
-
-impl Isa {
-    /// The best one that this processor has at a level, if it has any.
-    pub fn of(level: Level) -> Option<Self> {
-        match level {
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512(_) if is_x86_feature_detected!("avx512vbmi2") => Some(Self::Avx512),
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512(_) | Level::Avx2(_) => Some(Self::Avx2),
-            _ => None,
-        }
-    }
-
-    /// The number of vector registers.
-    pub fn registers(self) -> usize {
-        match self {
-            Self::Avx2 => 16,
-            Self::Avx512 => 32,
-        }
-    }
-
-    pub fn vector_bytes(self) -> usize {
-        match self {
-            Self::Avx2 => 32,
-            Self::Avx512 => 64,
-        }
-    }
-}
-
-/// An operation on up to three inputs, which are called `a`, `b` and `c`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Op {
-    And,
-    /// `!a & b`.
-    AndNot,
-    Or,
-    Xor,
-    /// All ones where the inputs are equal. It needs AVX2.
-    Equal,
-    ShiftLeft(u8),
-    ShiftRight(u8),
-    /// `a << 1 | b >> 63`. It needs AVX-512.
-    FunnelLeft,
-    /// `a >> 1 | b << 63`. It needs AVX-512.
-    FunnelRight,
-    /// Bit `4a + 2b + c` of this truth table. The result replaces `a`. It needs AVX-512.
-    Ternary(u8),
-}
-
-/// A vector register's number.
-pub type Register = usize;
-
-/// One of a function's [`Pointers`], as the number of the register that it is passed in.
-#[derive(Clone, Copy, Debug)]
-pub enum Base {
-    /// rdi.
-    From = 7,
-    /// rsi.
-    To = 6,
-    /// rdx.
-    Working = 2,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Operand {
-    Register(Register),
-    /// The vector at a byte offset from one of the function's pointers.
-    Memory(Base, i64),
-}
-
-/// The byte offsets at which a function may load or store a vector. It may also use any offset from
-/// [`Base::Working`] that is not negative: [`Assembler::working_bytes`] says how far it goes.
-pub struct Reach {
-    /// From [`Base::From`].
-    pub from: RangeInclusive<i64>,
-    /// From [`Base::To`].
-    pub to: RangeInclusive<i64>,
-}
-
-/// A function's arguments. [`call`] passes each in a register of its own, so the machine code does
-/// not depend on the layout of this struct.
-pub struct Pointers {
-    /// The first vector of the first row, in the generation that is read.
-    pub from: *const u64,
-    /// The first vector of the first row, in the generation that is written.
-    pub to: *mut u64,
-    /// The first working row.
-    pub working: *mut u64,
-}
-
-/// Calls an [`Assembler`]'s code.
-///
-/// # Safety
-///
-/// The code is executable, this processor has its instructions, and the caller owns all the memory
-/// that it loads and stores relative to the pointers.
-#[allow(unsafe_code)]
-pub unsafe fn call(code: *const u8, Pointers { from, to, working }: Pointers) {
-    // Under this convention no vector register is callee-saved, and Rust supports it on Windows
-    // too.
-    #[cfg(target_arch = "x86_64")]
-    type Function = unsafe extern "sysv64" fn(from: *const u64, to: *mut u64, working: *mut u64);
-    #[cfg(not(target_arch = "x86_64"))]
-    type Function = unsafe extern "C" fn(from: *const u64, to: *mut u64, working: *mut u64);
-    // SAFETY: the code is a function of this type, and the caller guarantees the rest.
-    unsafe { std::mem::transmute::<*const u8, Function>(code)(from, to, working) }
-}
+use super::isa::{Assembler, Base, Isa, Op, Operand, Reach, Register};
 
 /// The fields that name an instruction.
 struct Opcode {
@@ -156,70 +35,67 @@ const MODE_REGISTER: u8 = 0xc0;
 /// The top bits of ModRM, where `rm` is a base with a 32-bit displacement.
 const MODE_DISPLACED: u8 = 0x80;
 
-/// Assembles one function.
-pub struct Assembler {
+pub struct X86Assembler {
     isa: Isa,
     reach: Reach,
-    working_bytes: usize,
     code: Vec<u8>,
 }
 
-impl Assembler {
-    pub fn new(isa: Isa, reach: Reach) -> Self {
-        Self { isa, reach, working_bytes: 0, code: Vec::new() }
-    }
-
-    /// The bytes from [`Base::Working`] on that the code so far may touch.
-    pub fn working_bytes(&self) -> usize {
-        self.working_bytes
-    }
-
-    /// Copies a vector into a register, from memory or from another register.
-    pub fn load(&mut self, to: Register, from: Operand) {
+impl Assembler for X86Assembler {
+    fn load(&mut self, to: Register, from: Operand) {
         self.encode(LOAD, to, NO_REGISTER, from);
     }
 
-    pub fn store(&mut self, base: Base, offset: i64, from: Register) {
+    fn store(&mut self, base: Base, offset: i64, from: Register) {
         self.encode(STORE, from, NO_REGISTER, Operand::Memory(base, offset));
     }
 
-    /// An operation, given its last input and the input before that, if it has several. A shift's
-    /// input must be a register.
-    pub fn compute(&mut self, op: Op, result: Register, before: Option<Register>, last: Operand) {
-        let is_encodable = match op {
-            Op::And | Op::AndNot | Op::Or | Op::Xor => true,
-            Op::ShiftLeft(_) | Op::ShiftRight(_) => matches!(last, Operand::Register(_)),
+    fn compute(&mut self, op: Op, result: Register, before: &[Register], last: Operand) {
+        let is_avx512 = self.isa == Isa::Avx512;
+        let (map, byte, immediate) = match (op, last) {
+            (Op::And, _) => (MAP_0F, 0xdb, None),
+            (Op::AndNot, _) => (MAP_0F, 0xdf, None),
+            (Op::Or, _) => (MAP_0F, 0xeb, None),
+            (Op::Xor, _) => (MAP_0F, 0xef, None),
             // With AVX-512, this opcode would write a mask register.
-            Op::Equal => self.isa == Isa::Avx2,
-            Op::FunnelLeft | Op::FunnelRight | Op::Ternary(_) => self.isa == Isa::Avx512,
-        };
-        assert!(is_encodable, "{:?} has no {op:?} of {last:?}", self.isa);
-        let (map, byte, immediate) = match op {
-            Op::And => (MAP_0F, 0xdb, None),
-            Op::AndNot => (MAP_0F, 0xdf, None),
-            Op::Or => (MAP_0F, 0xeb, None),
-            Op::Xor => (MAP_0F, 0xef, None),
-            Op::Equal => (MAP_0F, 0x76, None),
-            Op::ShiftLeft(bits) | Op::ShiftRight(bits) => (MAP_0F, 0x73, Some(bits)),
-            Op::FunnelLeft => (MAP_0F3A, 0x71, Some(1)),
-            Op::FunnelRight => (MAP_0F3A, 0x73, Some(1)),
-            Op::Ternary(table) => (MAP_0F3A, 0x25, Some(table)),
+            (Op::Equal, _) if !is_avx512 => (MAP_0F, 0x76, None),
+            (Op::ShiftLeft(bits) | Op::ShiftRight(bits), Operand::Register(_)) => {
+                (MAP_0F, 0x73, Some(bits))
+            }
+            (Op::FunnelLeft, _) if is_avx512 => (MAP_0F3A, 0x71, Some(1)),
+            (Op::FunnelRight, _) if is_avx512 => (MAP_0F3A, 0x73, Some(1)),
+            (Op::Ternary(table), _) if is_avx512 => (MAP_0F3A, 0x25, Some(table)),
+            _ => panic!("{:?} has no {op:?} of {last:?}", self.isa),
         };
         // A shift encodes its direction in `reg`, where other operations have their result.
         let (reg, vvvv) = match op {
             Op::ShiftLeft(_) => (6, result),
             Op::ShiftRight(_) => (2, result),
-            _ => (result, before.expect("the operation has several inputs")),
+            _ => (result, *before.last().expect("the operation has several inputs")),
         };
         self.encode(Opcode { prefix: PREFIX_66, map, byte }, reg, vvvv, last);
         self.code.extend(immediate);
     }
 
-    /// Ends the function, and returns its code.
-    pub fn finish(mut self) -> Vec<u8> {
+    fn finish(mut self: Box<Self>) -> Vec<u8> {
         self.code.extend(VZEROUPPER);
         self.code.push(RET);
         self.code
+    }
+}
+
+/// The number of the register that a pointer is passed in: rdi, rsi or rdx.
+fn register_of(base: Base) -> u8 {
+    match base {
+        Base::From => 7,
+        Base::To => 6,
+        Base::Working => 2,
+    }
+}
+
+impl X86Assembler {
+    pub fn new(isa: Isa, reach: Reach) -> Self {
+        Self { isa, reach, code: Vec::new() }
     }
 
     /// A register's number as it is encoded.
@@ -228,20 +104,10 @@ impl Assembler {
         register as u8
     }
 
-    /// An offset as it is encoded. It also records how much of the working rows is used.
-    fn displacement(&mut self, base: Base, offset: i64) -> i32 {
-        let is_in_reach = match base {
-            Base::From => self.reach.from.contains(&offset),
-            Base::To => self.reach.to.contains(&offset),
-            Base::Working => offset >= 0,
-        };
-        assert!(is_in_reach, "offset {offset} from {base:?} is outside the function's reach");
-        let displacement = i32::try_from(offset).expect("a displacement has 32 bits");
-        if let Base::Working = base {
-            let end = displacement as usize + self.isa.vector_bytes();
-            self.working_bytes = self.working_bytes.max(end);
-        }
-        displacement
+    /// An offset as it is encoded.
+    fn displacement(&self, base: Base, offset: i64) -> i32 {
+        self.reach.check(base, offset);
+        i32::try_from(offset).expect("a displacement has 32 bits")
     }
 
     /// Encodes an instruction, but for its immediate byte.
@@ -258,7 +124,7 @@ impl Assembler {
         let (mode, rm, displacement) = match rm {
             Operand::Register(register) => (MODE_REGISTER, self.number(register), None),
             Operand::Memory(base, offset) => {
-                (MODE_DISPLACED, base as u8, Some(self.displacement(base, offset)))
+                (MODE_DISPLACED, register_of(base), Some(self.displacement(base, offset)))
             }
         };
         let reg = self.number(reg);
@@ -268,14 +134,15 @@ impl Assembler {
         let not_bit = |number: u8, bit: u8| !number >> bit & 1;
         let first = not_bit(reg, 3) << 7 | not_bit(rm, 4) << 6 | not_bit(rm, 3) << 5 | opcode.map;
         let second = (!vvvv & 15) << 3 | VEX_L | opcode.prefix;
-        match self.isa {
-            Isa::Avx2 => self.code.extend([VEX, first, second]),
-            Isa::Avx512 => self.code.extend([
+        if self.isa == Isa::Avx2 {
+            self.code.extend([VEX, first, second]);
+        } else {
+            self.code.extend([
                 EVEX,
                 first | not_bit(reg, 4) << 4,
                 second | EVEX_W,
                 EVEX_512 | not_bit(vvvv, 4) << 3,
-            ]),
+            ]);
         }
         let mod_rm = mode | (reg & 7) << 3 | rm & 7;
         self.code.extend([opcode.byte, mod_rm]);
@@ -287,8 +154,8 @@ impl Assembler {
 mod tests {
     use super::*;
 
-    fn assembler(isa: Isa) -> Assembler {
-        Assembler::new(isa, Reach { from: -256..=1 << 40, to: 0..=192 })
+    fn assembler(isa: Isa) -> X86Assembler {
+        X86Assembler::new(isa, Reach { from: -256..=1 << 40, to: 0..=192 })
     }
 
     /// `vmovdqu -256(%rdi), %ymm9` and `vmovdqu64 %zmm17, 192(%rsi)`, with 32-bit displacements.
@@ -323,6 +190,6 @@ mod tests {
     #[test]
     #[should_panic(expected = "Avx2 has no Ternary")]
     fn an_instruction_of_another_set_is_refused() {
-        assembler(Isa::Avx2).compute(Op::Ternary(0x96), 0, Some(1), Operand::Register(2));
+        assembler(Isa::Avx2).compute(Op::Ternary(0x96), 0, &[0, 1], Operand::Register(2));
     }
 }

@@ -7,7 +7,9 @@ use std::path::Path;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use crate::engine::Counting;
 use crate::engine::GridSpec;
+use crate::engine::gpu::border;
 use crate::engine::gpu::kernel_cache::STEP_SHADERS;
 use crate::engine::gpu::shape::{KernelShape, STEP};
 use crate::engine::gpu::{block_counting, counting, one_generation, preamble, soup, tallying};
@@ -67,7 +69,14 @@ fn step_sources(world: GridSpec) -> Vec<ShaderSource> {
             }
         }
     }
-    shapes.into_iter().map(|shape| shape.source(world, STEP)).collect()
+    let mut sources = Vec::from_iter(shapes.iter().map(|shape| shape.source(world, None, STEP)));
+    for counting in [Counting::Population, Counting::PopulationAndTurnover] {
+        sources.push(shapes[0].source(world, Some(counting), STEP));
+    }
+    if world.edges.is_twisted() {
+        sources.push(border::source(world, shapes[0].depth));
+    }
+    sources
 }
 
 /// The text of every shader, with no repeats.

@@ -15,11 +15,12 @@ use super::algorithm::{Algorithm, AlgorithmChoice};
 use super::background::Background;
 use super::chooser::Chooser;
 use super::growing_grid::GrowingGrid;
-use super::hashlife::Hashlife;
+use super::hashlife::{Hashlife, StreamUse};
 use super::leaf_stepper::LeafStepper;
 use super::sparse::Sparse;
 use crate::engine::WorldSpec;
-use crate::grid::quadtree::{Quadtree, Root};
+use crate::grid::quadtree::{LeafForm, Quadtree, Root};
+use crate::rule::Rule;
 use crate::util::time::Instant;
 use crate::{Count, Result};
 
@@ -65,15 +66,22 @@ pub struct PlaneEngine {
 impl PlaneEngine {
     /// An empty world that may take `budget` bytes.
     pub fn new(world: WorldSpec, algorithm: AlgorithmChoice, budget: u64) -> Self {
+        let stream_use = match algorithm {
+            AlgorithmChoice::Stream => StreamUse::Always,
+            AlgorithmChoice::Auto(_) => StreamUse::WhenFaster,
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Sparse | AlgorithmChoice::Dense(_) => {
+                StreamUse::Never
+            }
+        };
         Self {
             world,
-            tree: Quadtree::new(world.rule.layers()),
+            tree: Quadtree::with_leaf_form(world.rule.layers(), leaf_form_for(world.rule)),
             background: Background::at(world.rule, &Count::ZERO),
             previous_root: None,
             stepper: None,
             algorithm,
             chooser: chooser_for(world),
-            hashlife: Hashlife::new(budget),
+            hashlife: Hashlife::new(world.rule, stream_use, budget),
             working_copy: WorkingCopy::None,
             tiles_known_to_fit: 0,
             garbage_bytes: 0,
@@ -105,7 +113,7 @@ impl PlaneEngine {
         if !matches!(self.working_copy, WorkingCopy::None) {
             self.flush()?;
             self.working_copy = WorkingCopy::None;
-            self.hashlife.reset_step_length();
+            self.hashlife.start_afresh();
         }
         Ok(())
     }
@@ -115,8 +123,7 @@ impl PlaneEngine {
         self.drop_the_working_copy()?;
         self.previous_root = None;
         self.chooser = chooser_for(self.world);
-        self.hashlife.abandon_collection();
-        self.hashlife.reset_step_length();
+        self.hashlife.expect_an_edit();
         Ok(&mut self.tree)
     }
 
@@ -145,4 +152,9 @@ fn chooser_for(world: WorldSpec) -> Chooser {
         algorithms.retain(|algorithm| algorithm.is_dense());
     }
     Chooser::new(algorithms)
+}
+
+/// The form of leaf on which hashlife steps a rule the fastest.
+fn leaf_form_for(rule: Rule) -> LeafForm {
+    if rule.is_state_rule() { LeafForm::Small } else { LeafForm::Whole }
 }

@@ -41,13 +41,13 @@ impl PlaneEngine {
     /// that it completed.
     fn advance_once(&mut self, most: &Count, deadline: Instant) -> Result<Count> {
         let start = Instant::now();
-        let patches_before = self.hashlife.patches;
+        let updates_before = self.hashlife.cell_updates();
         self.ready_an_algorithm(most)?;
         // Births and deaths can be asked for after a single generation, and are found from the old root.
         let needs_the_root = *most == 1 && !self.grid_counts_turnover();
         let root_before = if needs_the_root { Some(self.flush()?.root()) } else { None };
         let done = self.step_once(most, deadline)?;
-        self.chooser.record(start.elapsed(), &done, self.hashlife.patches - patches_before);
+        self.chooser.record(start.elapsed(), &done, self.hashlife.cell_updates() - updates_before);
         if !done.is_zero() {
             self.previous_root = root_before;
             self.background = self.background.after(self.world.rule, &done);

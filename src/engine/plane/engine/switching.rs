@@ -12,6 +12,7 @@ use crate::engine::plane::leaf_stepper::LeafStepper;
 use crate::engine::plane::sparse::Sparse;
 use crate::engine::{Backend, CellReader, SlabBackend, WorldSpec};
 use crate::grid::quadtree::LEAF_SIDE;
+use crate::rule::Method;
 use crate::util::remedy::Remedy;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
@@ -26,7 +27,7 @@ impl PlaneEngine {
     /// Moves the cells to the algorithm that takes the next step, with `generations` still to do.
     pub(super) fn ready_an_algorithm(&mut self, generations: &Count) -> Result<()> {
         match self.algorithm.clone() {
-            AlgorithmChoice::Hashlife => Ok(()),
+            AlgorithmChoice::Hashlife | AlgorithmChoice::Stream => Ok(()),
             AlgorithmChoice::Sparse => self.use_sparse(usize::MAX),
             AlgorithmChoice::Dense(backend) => {
                 let algorithm =
@@ -42,14 +43,15 @@ impl PlaneEngine {
 
     /// Moves the cells to the chooser's algorithm, or to its next choice if that cannot take them.
     fn choose_the_fastest(&mut self, generations: &Count) -> Result<()> {
-        let mut algorithm = match self.chooser.current() {
-            Some(algorithm) => algorithm,
-            None => {
-                let work = self.work_ahead(generations)?;
-                self.chooser.choose(work)
-            }
-        };
-        while let Err(error) = self.use_algorithm(algorithm) {
+        loop {
+            let algorithm = match self.chooser.current() {
+                Some(algorithm) => algorithm,
+                None => {
+                    let work = self.work_ahead(generations)?;
+                    self.chooser.choose(work)
+                }
+            };
+            let Err(error) = self.use_algorithm(algorithm) else { return Ok(()) };
             let is_too_large = matches!(error.cause(), Error::Limit(_));
             if !is_too_large {
                 // A GPU that fails to take the cells has lost none, so the run can go on without it.
@@ -61,10 +63,10 @@ impl PlaneEngine {
                 }
                 self.chooser.remove(Algorithm::Gpu);
             }
-            algorithm =
-                self.chooser.pass_over(algorithm).ok_or_else(|| outgrown(self.world, &error))?;
+            if !self.chooser.pass_over(algorithm) {
+                return Err(outgrown(self.world, &error));
+            }
         }
-        Ok(())
     }
 
     fn work_ahead(&mut self, generations: &Count) -> Result<WorkAhead> {
@@ -78,13 +80,14 @@ impl PlaneEngine {
         let area = width * height;
         let tiles_in_bounds = area / (LEAF_SIDE * LEAF_SIDE) as f64;
         let tiles = match &self.working_copy {
-            WorkingCopy::None => tiles_in_bounds.min(self.tree.store.leaf_count() as f64),
+            WorkingCopy::None => tiles_in_bounds.min(self.tree.store.most_leaves() as f64),
             WorkingCopy::Sparse(sparse) => sparse.tile_count() as f64,
             WorkingCopy::Dense(..) => tiles_in_bounds,
         };
         let is_gpu_open =
             matches!(&self.algorithm, AlgorithmChoice::Auto(Some(gpu)) if gpu.opened().is_some());
-        Ok(WorkAhead { generations: generations.to_f64(), area, tiles, is_gpu_open })
+        let needs_lookups = matches!(self.world.rule.method(), Method::Lookup(_));
+        Ok(WorkAhead { generations: generations.to_f64(), area, tiles, is_gpu_open, needs_lookups })
     }
 
     fn use_algorithm(&mut self, algorithm: Algorithm) -> Result<()> {

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use table::{Cursor, InternTable};
+use table::{Cursor, InternTable, KeysOf};
 
 #[allow(dead_code, clippy::duplicate_mod)]
 #[path = "../table.rs"]
@@ -45,7 +45,7 @@ const HASH: u64 = u64::MAX;
 /// in use.
 fn check_every_order(keys_by_thread: &'static [&'static [Key]]) {
     loom::model(move || {
-        let table = Arc::new(InternTable::new(2, 2));
+        let table = Arc::new(InternTable::new(KeysOf(2)));
         let threads = Vec::from_iter(keys_by_thread.iter().map(|&keys| {
             let table = table.clone();
             loom::thread::spawn(move || intern_all(&table, keys))
@@ -54,9 +54,9 @@ fn check_every_order(keys_by_thread: &'static [&'static [Key]]) {
 
         let mut table = Arc::into_inner(table).expect("the threads have ended");
         let mut all = Vec::new();
-        for (numbered, cursor) in outcomes {
+        for (numbered, mut cursor) in outcomes {
             all.extend(numbered);
-            table.release(cursor);
+            table.release(&mut cursor);
         }
         for (key, number) in &all {
             for (other_key, other_number) in &all {

@@ -5,6 +5,7 @@ use std::sync::Barrier;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
+use crate::grid::quadtree::store::BranchRecords;
 use crate::grid::quadtree::table::{Cursor, InternTable};
 
 /// More than most machines that run the tests have cores, so that threads are also interrupted.
@@ -16,7 +17,7 @@ fn key(index: usize) -> [u64; 2] {
 
 /// Has every thread intern the keys `0..count` in the same order, as far as the table has room.
 /// Returns the numbers that each thread got.
-fn race(table: &mut InternTable, count: usize) -> Vec<Vec<u32>> {
+fn race(table: &mut InternTable<BranchRecords>, count: usize) -> Vec<Vec<u32>> {
     /// The threads wait for one another after this many keys. Otherwise one would run ahead, and the
     /// rest would only find its records.
     const KEYS_BETWEEN_MEETINGS: usize = 500;
@@ -30,8 +31,7 @@ fn race(table: &mut InternTable, count: usize) -> Vec<Vec<u32>> {
             }
             let is_stopped = numbers.len() < index;
             if !is_stopped {
-                let key = key(index);
-                numbers.extend(table.intern(&key, table.hash(&key), &mut cursor));
+                table.intern_all(&key(index), 2, &mut cursor, |_, number| numbers.push(number));
             }
         }
         (numbers, cursor)
@@ -41,13 +41,13 @@ fn race(table: &mut InternTable, count: usize) -> Vec<Vec<u32>> {
         Vec::from_iter(threads.into_iter().map(|thread| thread.join().unwrap()))
     });
     let (numbers, cursors): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
-    cursors.into_iter().for_each(|cursor| table.release(cursor));
+    cursors.into_iter().for_each(|mut cursor| table.release(&mut cursor));
     numbers
 }
 
 /// Checks that the threads agree, that each key has a record of its own, and that no other record is
 /// in use. Returns the numbers of the keys that were added.
-fn check_agreement(table: &InternTable, by_thread: &[Vec<u32>]) -> Vec<u32> {
+fn check_agreement(table: &InternTable<BranchRecords>, by_thread: &[Vec<u32>]) -> Vec<u32> {
     let numbers = by_thread.iter().max_by_key(|numbers| numbers.len()).unwrap();
     for own in by_thread {
         let differing = own.iter().zip(numbers).position(|(own, other)| own != other);
@@ -66,7 +66,7 @@ fn check_agreement(table: &InternTable, by_thread: &[Vec<u32>]) -> Vec<u32> {
 fn racing_threads_agree_on_every_number_as_the_table_fills_grows_and_is_collected() {
     // This takes more than one chunk of records.
     const KEYS: usize = 300_000;
-    let mut table = InternTable::new(2, 3);
+    let mut table = InternTable::new(BranchRecords);
     let mut known = Vec::new();
     while known.len() < KEYS {
         table.grow_to(table.next_capacity());

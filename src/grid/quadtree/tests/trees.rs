@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 use proptest::prelude::*;
 
-use crate::grid::quadtree::{LEAF_LEVEL, LeafCanvas, Quadtree, Root, Squares};
+use crate::grid::quadtree::{LEAF_LEVEL, LeafCanvas, LeafForm, Quadtree, Root, Squares};
 use crate::grid::{BigPoint, BigRect, Cell, Cells, Point, Rect};
 use crate::testing;
 
@@ -24,9 +24,11 @@ fn origin() -> impl Strategy<Value = BigPoint> {
         .prop_map(|axes| axes.map(|(at, shift)| BigInt::from(at) << shift).into())
 }
 
-/// Writes random cells of three states over some rectangles, in a tree and in a model of it.
+/// Writes random cells of three states over some rectangles, in a tree and in a model of it. The
+/// seed also chooses the form of the tree's leaves.
 fn written(origin: &BigPoint, rects: &[Rect], seed: u64) -> (Quadtree, Model) {
-    let mut tree = Quadtree::new(2);
+    let form = if seed.is_multiple_of(2) { LeafForm::Whole } else { LeafForm::Small };
+    let mut tree = Quadtree::with_leaf_form(2, form);
     let mut model = Model::new();
     let mut random = fastrand::Rng::with_seed(seed);
     for &rect in rects {

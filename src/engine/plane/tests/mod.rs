@@ -1,5 +1,9 @@
 //! The plane's engines against the reference.
 
+mod streams;
+mod tables;
+
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,12 +11,14 @@ use proptest::prelude::*;
 
 use super::engine::PlaneEngine;
 use super::{AlgorithmChoice, Background, LeafStepper};
+use crate::Count;
 use crate::engine::cpu::levels;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, CellReaderExt, Engine, EngineExt, SlabBackend};
-use crate::grid::{BigPoint, Cell, Cells, Point, Rect};
+use crate::grid::{BigPoint, Cell, Cells, Edges, Fill, Point, Rect};
 use crate::rule::Rule;
-use crate::{Count, testing};
+use crate::simulation::Setup;
+use crate::testing::{self, placeless_cells};
 
 const AUTO: AlgorithmChoice = AlgorithmChoice::Auto(None);
 /// A budget that no test comes near.
@@ -22,8 +28,8 @@ fn on_a_grid() -> AlgorithmChoice {
     AlgorithmChoice::Dense(Arc::new(SlabBackend::cpu()))
 }
 
-fn all_algorithms() -> [AlgorithmChoice; 4] {
-    [AlgorithmChoice::Sparse, AlgorithmChoice::Hashlife, on_a_grid(), AUTO]
+fn all_algorithms() -> [AlgorithmChoice; 5] {
+    [AlgorithmChoice::Sparse, AlgorithmChoice::Hashlife, AlgorithmChoice::Stream, on_a_grid(), AUTO]
 }
 
 fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
@@ -35,8 +41,8 @@ fn soup(rule: Rule, rect: Rect, seed: u64) -> Cells {
 
 fn engine_with(cells: &Cells, rule: Rule, algorithm: AlgorithmChoice, budget: u64) -> PlaneEngine {
     let mut engine = PlaneEngine::new(testing::plane(rule), algorithm, budget);
-    // Helper threads join at once, so that even these small patterns are stepped by several.
-    engine.hashlife.time_alone = Duration::ZERO;
+    // Every batch is shared, so that even these small patterns are stepped by several threads.
+    engine.hashlife.least_shared_results = 0;
     engine.write(cells).unwrap();
     engine
 }
@@ -130,6 +136,7 @@ proptest! {
         let expected = future(&expected, rule, 100, 90);
         let budgets = [
             (AlgorithmChoice::Hashlife, 0),
+            (AlgorithmChoice::Stream, 0),
             (AUTO, 150_000),
             (AUTO, AMPLE),
             (AlgorithmChoice::Sparse, 900_000),
@@ -187,4 +194,25 @@ fn the_store_keeps_to_its_budget_and_the_cells_are_the_same() {
         assert!(bytes < BUDGET * 5 / 4, "{bytes}");
         assert_eq!(digest, expected);
     }
+}
+
+/// What bgolly makes of some cells in so many generations: the cells within their bounds, moved
+/// to (0, 0).
+fn future_by_bgolly(cells: &Cells, rule: Rule, algorithm: &str, generations: u64) -> Option<Cells> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    if let Some(text) = rule.file_text() {
+        std::fs::write(path(&format!("{rule}.rule")), &*text).unwrap();
+    }
+    let mut start =
+        Setup::new().rule(rule).edges(Edges::None).fill(Fill::Cells(0)).build().unwrap();
+    start.write(cells).unwrap();
+    start.save(path("start.rle")).unwrap();
+    let last = generations.to_string();
+    let flags =
+        ["-q", "-q", "-s", "./", "-a", algorithm, "-m", &last, "-o", "end.rle", "start.rle"];
+    let output = Command::new("bgolly").args(flags).current_dir(folder.path()).output();
+    let output = output.expect("this test needs bgolly, which scripts/test installs");
+    assert!(output.status.success(), "{rule}: {output:?}");
+    placeless_cells(Setup::new().pattern(path("end.rle")).build().unwrap().cells())
 }
