@@ -41,7 +41,7 @@ pub struct WorldFlags {
     /// A cell lives at most N generations, from 1 to 255
     #[arg(long, help_heading = "World", value_name = "N", allow_negative_numbers = true, value_parser = age)]
     max_age: Option<NonZeroU8>,
-    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too. On the plane, auto moves among all four, which it times
+    /// auto takes a hardware GPU, or the CPU if there is none or the world is small; gpu takes a software adapter too. On the plane, auto moves among all the others. sparse suits scattered chaos, hashlife what repeats, and stream self-constructors
     #[arg(long, help_heading = "World", default_value = "auto", value_parser = engine())]
     engine: EngineKind,
     /// Part of a name from `teralife adapters`; several, or all, share the world

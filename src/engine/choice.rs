@@ -93,7 +93,9 @@ impl EngineChoice {
     pub fn check(&self, space: Space) -> Result<()> {
         let name = self.kind.name();
         if !self.kind.supports(space) {
-            refuse!(EngineForGrids => "the {name} engine is for the plane, and this world is a {space}");
+            let world =
+                space.grid().map_or(space.to_string(), |grid| format!("{} grid", grid.size));
+            refuse!(EngineForGrids => "the {name} engine is for the plane, and this world is a {world}");
         }
         if self.kind.needs_the_plane() && self.needs_a_dense_engine() {
             refuse!(NoDenseFlags => "the {name} engine has no adapters or slabs");

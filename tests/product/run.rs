@@ -207,6 +207,9 @@ fn the_benchmark_times_the_giants_of_a_folder_beside_golly_and_names_any_that_is
         assert!(folder.run(bench).expect(2).err.contains(&format!("{name}.mc.gz")));
         folder.run(&format!("run glider --generations 0 --output {name}.mc.gz")).expect(0);
     }
+    folder.write("0hd-demonoid-p438852.mc.gz", "<html>");
+    let damaged = folder.run("bench --only streams --giants .").expect(1);
+    assert!(damaged.err.contains("no pattern"), "{}", damaged.err);
     let report = folder.run(bench).expect(0).json();
     let rows = report["plane"].as_array().unwrap();
     assert!(rows.iter().all(|row| row["population"] == 5 && row["group"] == "giants"));

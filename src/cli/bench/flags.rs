@@ -17,7 +17,7 @@ pub struct BenchFlags {
     /// Golly's Patterns folder, for the groups plane, hashlife and loops [default: where its package puts it]
     #[arg(long, value_name = "FOLDER")]
     pub patterns: Option<PathBuf>,
-    /// The folder that has gemini.mc.gz and the other giant patterns, for the groups giants and streams
+    /// The folder that has gemini.mc.gz and the other giant patterns, for the groups giants and streams. docs/performance.md says where to get them
     #[arg(long, value_name = "FOLDER", required_if_eq_any = [("only", "giants"), ("only", "streams")])]
     pub giants: Option<PathBuf>,
     /// Write the results as JSON

@@ -4,7 +4,9 @@ use std::io::Write;
 
 use super::flags::BenchFlags;
 use crate::cli::note;
-use crate::lab::bench::{CHAOS_SIDE, ChaosRow, PlaneBench, PlaneRow, mean_ratio, time_chaos};
+use crate::lab::bench::{
+    CHAOS_SIDE, ChaosRow, PlaneBench, PlaneCase, PlaneRow, mean_ratio, time_chaos,
+};
 use crate::util::count::JsonCount;
 use crate::util::format;
 use crate::{Count, Error, Result};
@@ -16,24 +18,36 @@ pub const PLANE_GROUPS: [&str; 5] = ["plane", "hashlife", "loops", "giants", "st
 const SOUP_SIDE: u32 = 1024;
 
 pub fn time_the_plane(flags: &BenchFlags) -> Result<Vec<PlaneRow>> {
-    let mut rows = Vec::new();
-    for group in PLANE_GROUPS {
+    let is_wanted = |&group: &&str| {
         let runs_by_default = match group {
             "plane" => flags.max_size >= SOUP_SIDE,
             "giants" | "streams" => flags.giants.is_some(),
             _ => false,
         };
-        if flags.names(group) || (flags.only.is_empty() && runs_by_default) {
-            rows.extend(time_one_group(flags, group)?);
-        }
+        flags.names(group) || (flags.only.is_empty() && runs_by_default)
+    };
+    let groups = Vec::from_iter(PLANE_GROUPS.into_iter().filter(is_wanted));
+    if groups.is_empty() {
+        return Ok(Vec::new());
+    }
+    let bench = PlaneBench::new(flags.patterns.clone(), flags.giants.clone())?;
+    // A missing pattern is refused before anything is timed.
+    let cases_by_group =
+        groups.iter().map(|group| bench.cases(group)).collect::<Result<Vec<_>>>()?;
+    let mut rows = Vec::new();
+    for (group, cases) in groups.into_iter().zip(cases_by_group) {
+        rows.extend(time_one_group(flags, &bench, group, cases)?);
     }
     Ok(rows)
 }
 
 /// Times each pattern of a group with each program, and writes the table as it goes.
-fn time_one_group(flags: &BenchFlags, group: &'static str) -> Result<Vec<PlaneRow>> {
-    let bench = PlaneBench::new(flags.patterns.clone(), flags.giants.clone())?;
-    let cases = bench.cases(group)?;
+fn time_one_group(
+    flags: &BenchFlags,
+    bench: &PlaneBench,
+    group: &str,
+    cases: Vec<PlaneCase>,
+) -> Result<Vec<PlaneRow>> {
     if !bench.has_gollys_patterns() && !["giants", "streams"].contains(&group) {
         note("Golly's patterns were not found, and are left out; --patterns names their folder");
     }

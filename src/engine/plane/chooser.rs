@@ -404,7 +404,7 @@ mod tests {
     #[test]
     fn a_challenger_that_cannot_take_the_pattern_leaves_its_trial_to_the_next() {
         let mut chooser = Chooser::new(ALL[..3].into());
-        chooser.choose(SMALL_SOUP);
+        assert!(chooser.choose(WorkAhead { tiles: 1.0, ..SMALL_SOUP }) == Algorithm::Hashlife);
         (0..3).for_each(|_| chooser.record(Duration::from_secs(1), &16.into(), 0));
         for challenger in [Algorithm::Sparse, Algorithm::Cpu] {
             assert!(chooser.choose(SMALL_SOUP) == challenger);

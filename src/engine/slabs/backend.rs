@@ -13,6 +13,7 @@ use crate::gpu::Gpu;
 use crate::grid::Size;
 use crate::grid::capacity;
 use crate::util::error::refuse;
+use crate::util::format;
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
@@ -46,7 +47,8 @@ impl SlabBackend {
         let size = world.size;
         let most = most_slabs(world).min(MAX_SLABS);
         if let Some(slabs) = self.least_slabs.filter(|&slabs| slabs > most) {
-            refuse!("a {size} world can have at most {most} slabs, not {slabs}");
+            let most = format::counted(most.into(), "slab");
+            refuse!("a {size} world can have at most {most}, not {slabs}");
         }
         Ok(())
     }

@@ -26,5 +26,6 @@ pub use chaos::{CHAOS_SIDE, ChaosRow, time_chaos};
 pub use grids::Bench;
 pub use kernels::{KERNEL_SIDES, KernelBench, KernelRow, strip_heights};
 pub use plane::{PlaneBench, PlaneRow, mean_ratio};
+pub use plane_cases::PlaneCase;
 pub use row::{BenchComparison, BenchRow};
 pub use soups::{SoupsRow, time_soups};

@@ -119,12 +119,17 @@ impl PlaneCase {
         };
         let mut cases = Vec::new();
         if let Some(folder) = folder {
+            let names = files.iter().map(|&(file, _)| file);
+            let missing = Vec::from_iter(names.filter(|file| !folder.join(file).is_file()));
+            if !missing.is_empty() {
+                refuse!(
+                    "the group {group} needs a folder that has {}, and {} is not one",
+                    missing.join(", "),
+                    format::path(&folder)
+                );
+            }
             for &(file, exponent) in files {
-                let path = folder.join(file);
-                if !path.is_file() {
-                    refuse!("the group {group} needs {}, which is not there", format::path(&path));
-                }
-                cases.push(Self::new(group, path, exponent, peers));
+                cases.push(Self::new(group, folder.join(file), exponent, peers));
             }
         }
         if group == "plane" {

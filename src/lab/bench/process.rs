@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 
 use wait4::Wait4;
 
-use crate::util::format;
 use crate::util::time::Instant;
+use crate::util::{files, format};
 use crate::{Count, Error, Result};
 
 /// A command for this very program: `teralife run` for so many generations, with its report as
@@ -24,22 +24,23 @@ pub struct CommandOutput {
     pub peak_bytes: u64,
 }
 
-/// Runs a command to its end. It is an error if the command fails.
+/// Runs a command to its end. If it fails, the error has the last line of its own complaints.
 pub fn output_of(command: &mut Command) -> Result<CommandOutput> {
+    let folder = files::temporary_folder("teralife-bench-")?;
+    let complaints = folder.path().join("errors");
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(files::File::create(&complaints)?);
     let start = Instant::now();
     let mut text = String::new();
-    let mut child =
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut child = command.spawn()?;
     if let Some(mut out) = child.stdout.take() {
         out.read_to_string(&mut text)?;
     }
     let used = child.wait4()?;
     if !used.status.success() {
-        return Err(Error::OtherProgram(format!(
-            "{} failed: {}",
-            format::printable(&format!("{command:?}")),
-            used.status
-        )));
+        let complaints = files::read(&complaints)?;
+        let complaints = String::from_utf8_lossy(&complaints);
+        let why = complaints.lines().last().map_or(used.status.to_string(), String::from);
+        return Err(Error::OtherProgram(format::printable(&format!("{command:?} failed: {why}"))));
     }
     Ok(CommandOutput {
         text,

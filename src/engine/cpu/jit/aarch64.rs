@@ -176,7 +176,7 @@ impl Aarch64Assembler {
         assert!(units.abs() <= MAX_IMMEDIATE, "an offset has 24 bits");
         let instruction = if units < 0 { SUBTRACT } else { ADD };
         self.encode(
-            instruction | IN_UNITS | (units.abs() as u32) << 10,
+            instruction | IN_UNITS | (units.unsigned_abs() as u32) << 10,
             register,
             base as usize,
             0,

@@ -1,6 +1,7 @@
 //! The engine as a browser must drive it: by polling alone, with no call of `gpu::wait`.
 
 use std::future::poll_fn;
+use std::pin::pin;
 use std::task::{Context, Waker};
 use std::time::Duration;
 
@@ -76,24 +77,25 @@ fn a_world_that_is_opened_stepped_and_read_by_polling_matches_the_reference() ->
 }
 
 #[test]
-fn a_busy_device_says_that_it_has_no_room_and_does_not_block() -> Result<()> {
+fn a_busy_device_says_that_it_has_not_finished_and_does_not_block() -> Result<()> {
     let world = testing::world("4096", "B3/S23");
     let gpu = poll_until_ready(open())?;
     let mut engine = poll_until_ready(engine_with_a_soup(&gpu, world, 1 << 30))?;
     let mut context = Context::from_waker(Waker::noop());
     assert!(engine.poll_room(&mut context).is_ready());
 
-    // The host records a submission far faster than the device runs it. It has many tries to get
-    // ahead, since a loaded machine may pause it at any time.
+    // The host has many tries to ask before the device is done, since a loaded machine may pause it at
+    // any time.
     for _ in 0..200 {
         poll_until_ready(engine.submit_steps(1000, Duration::MAX))?;
-        if engine.poll_room(&mut context).is_pending() {
-            poll_until_ready(engine.finish_work())?;
-            assert!(engine.poll_room(&mut context).is_ready());
+        assert!(engine.poll_room(&mut context).is_ready());
+        let was_busy = pin!(engine.finish_work()).poll(&mut context).is_pending();
+        poll_until_ready(engine.finish_work())?;
+        if was_busy {
             return Ok(());
         }
     }
-    panic!("asking for room was never pending");
+    panic!("the device was never found busy");
 }
 
 #[test]

@@ -62,8 +62,13 @@ fn streams_agree_with_bgolly_at_every_distance_between_their_lanes() {
     for are_gliders in [true, false] {
         for offset in -15..=15 {
             let seed = (offset + 15) as u64;
-            let streams =
-                OpposingStreams { are_gliders, offset, ships: 4, is_turned: seed % 3 == 0, seed };
+            let streams = OpposingStreams {
+                are_gliders,
+                offset,
+                ships: 4,
+                is_turned: seed.is_multiple_of(3),
+                seed,
+            };
             let cells = streams.cells();
             let expected = future_by_bgolly(&cells, Rule::default(), "QuickLife", GENERATIONS);
             let mut engine = engine_with(&cells, Rule::default(), AlgorithmChoice::Stream, AMPLE);
