@@ -2,39 +2,16 @@
 //!
 //! Calls that are built from these, such as snapshots, are in [`EngineExt`](super::EngineExt).
 
-use std::ops::AddAssign;
 use std::time::Duration;
 
+use super::counts::{Counting, GenerationCounts};
 use super::reader::CellReader;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{Cells, Soup, Turnover};
+use crate::grid::{Cells, Soup};
 use crate::{Count, Result};
 
 /// The budget for [`Engine::advance`] where only signals and progress bars wait for it to return.
 pub const TIME_SLICE: Duration = Duration::from_millis(100);
-
-/// What an engine counts in each generation while it steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Counting {
-    Population,
-    PopulationAndTurnover,
-}
-
-/// What was counted in one generation. The turnover is zero unless it was asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GenerationCounts {
-    pub population: u64,
-    pub turnover: Turnover,
-}
-
-impl AddAssign for GenerationCounts {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        self.population += other.population;
-        self.turnover.births += other.turnover.births;
-        self.turnover.deaths += other.turnover.deaths;
-    }
-}
 
 /// Holds a world's cells, which are all dead at first, and steps them.
 pub trait Engine: CellReader {

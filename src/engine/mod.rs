@@ -20,6 +20,7 @@ mod choice;
 #[cfg(feature = "mpi")]
 pub mod cluster;
 pub mod comparison;
+mod counts;
 pub mod cpu;
 mod engine_ext;
 pub mod gpu;
@@ -42,8 +43,9 @@ mod tests;
 
 pub use backend::Backend;
 pub use choice::{EngineChoice, EngineKind, OpenedGpus};
+pub use counts::{Counting, GenerationCounts};
 pub use engine_ext::EngineExt;
-pub use interface::{Counting, Engine, GenerationCounts, TIME_SLICE, UnboundedEngine};
+pub use interface::{Engine, TIME_SLICE, UnboundedEngine};
 pub use part::{GhostRows, SlabPart};
 pub use reader::{CellReader, Partition, PlacedGrid, UnboundedReader};
 pub use reader_ext::CellReaderExt;

@@ -8,7 +8,7 @@ use std::slice;
 use fearless_simd::dispatch;
 
 use super::ships::{SHIP_PERIOD, ShipTest};
-use super::worker::{Worker, patch_of};
+use super::worker::{NodeWorker, patch_of};
 use crate::engine::cpu::{PatchLayer, step_small_leaves};
 use crate::engine::plane::background::Background;
 use crate::engine::plane::leaf_stepper::{LeafPass, LeafStepper, middle_of};
@@ -35,7 +35,7 @@ impl BottomScratch {
     /// The future of each square, or of each pair of squares, in a spare list.
     pub fn step<const TREES: usize>(
         &mut self,
-        worker: &mut Worker<'_>,
+        worker: &mut NodeWorker<'_>,
         step: BottomStep<'_>,
     ) -> Result<Vec<Id>, Full> {
         let store = worker.store;
@@ -67,7 +67,7 @@ impl BottomScratch {
     }
 
     /// The leaf in the middle of each square, in a spare list.
-    pub fn middles(&mut self, worker: &mut Worker<'_>) -> Result<Vec<Id>, Full> {
+    pub fn middles(&mut self, worker: &mut NodeWorker<'_>) -> Result<Vec<Id>, Full> {
         let store = worker.store;
         for &square in prefetched_squares(worker) {
             match store.form() {
@@ -87,7 +87,7 @@ impl BottomScratch {
     }
 
     /// Interns a leaf for each of the worker's keys, which it then has no more.
-    fn intern(&mut self, worker: &mut Worker<'_>) -> Result<Vec<Id>, Full> {
+    fn intern(&mut self, worker: &mut NodeWorker<'_>) -> Result<Vec<Id>, Full> {
         let mut leaves = worker.empty_nodes(worker.state.keys.len());
         let outcome =
             worker.store.intern_leaves(&self.words, &mut worker.state.cursors, &mut leaves);
@@ -98,7 +98,7 @@ impl BottomScratch {
 }
 
 /// A worker's keys, whose leaves are on their way into the cache.
-fn prefetched_squares<'a>(worker: &'a Worker<'_>) -> &'a [BranchKey] {
+fn prefetched_squares<'a>(worker: &'a NodeWorker<'_>) -> &'a [BranchKey] {
     for BranchKey(leaves) in &worker.state.keys {
         leaves.iter().for_each(|&leaf| worker.store.prefetch_leaf(leaf));
     }

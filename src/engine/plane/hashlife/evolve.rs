@@ -38,7 +38,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::bottom::{BottomScratch, BottomStep};
 use super::lane_table::LaneTable;
-use super::worker::{BATCH, SpareLists, Stopped, Worker, WorkerState, quarters_of};
+use super::worker::{BATCH, NodeWorker, NodeWorkerState, SpareLists, Stopped, quarters_of};
 use crate::engine::plane::background::Background;
 use crate::engine::plane::leaf_stepper::LeafStepper;
 use crate::grid::quadtree::{BranchKey, Id, Memo, Root, Store, with_stack};
@@ -98,7 +98,7 @@ impl EvolveContext<'_> {
     pub fn with_evolver<T>(&self, work: impl FnOnce(&mut Evolver<'_>) -> T) -> T {
         let spare_states = || self.spare_states.lock().expect("no thread has panicked");
         let EvolverState { worker, notes } = spare_states().pop().unwrap_or_default();
-        let worker = Worker::new(self.store, self.deadline, worker);
+        let worker = NodeWorker::new(self.store, self.deadline, worker);
         let mut evolver = Evolver { context: self, worker, notes };
         let outcome = work(&mut evolver);
         spare_states().push(EvolverState { worker: evolver.worker.state, notes: evolver.notes });
@@ -115,7 +115,7 @@ impl EvolveContext<'_> {
 /// What an [`Evolver`] keeps from one step to the next.
 #[derive(Default)]
 pub struct EvolverState {
-    pub worker: WorkerState,
+    pub worker: NodeWorkerState,
     pub notes: EvolverNotes,
 }
 
@@ -147,7 +147,7 @@ struct FutureRequest {
 /// One thread's recursion.
 pub struct Evolver<'a> {
     context: &'a EvolveContext<'a>,
-    worker: Worker<'a>,
+    worker: NodeWorker<'a>,
     notes: EvolverNotes,
 }
 

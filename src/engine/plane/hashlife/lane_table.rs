@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::lanes::{Headings, LANES_WORDS, Lanes, MAX_LANE_LEVEL, StoredLanes};
-use super::worker::{BATCH, Stopped, Worker, patch_of};
+use super::worker::{BATCH, NodeWorker, Stopped, patch_of};
 use crate::engine::plane::leaf_stepper::LeafStepper;
 use crate::grid::quadtree::{Cursor, Full, Id, InternTable, KeysOf, LEAF_LEVEL, Store};
 
@@ -80,7 +80,7 @@ impl LaneTable {
         self.lanes_of(forward).passes_by(self.lanes_of(backward))
     }
 
-    fn remember(&self, worker: &mut Worker<'_>, node: Id, lanes: &Lanes) -> Result<(), Full> {
+    fn remember(&self, worker: &mut NodeWorker<'_>, node: Id, lanes: &Lanes) -> Result<(), Full> {
         let number = if lanes.headings == Headings::NONE {
             MIXED
         } else {
@@ -96,7 +96,7 @@ impl LaneTable {
     /// Makes sure that it knows the lanes of some branches of one level.
     pub fn find(
         &self,
-        worker: &mut Worker<'_>,
+        worker: &mut NodeWorker<'_>,
         stepper: &LeafStepper,
         nodes: &[Id],
         level: u32,
@@ -116,7 +116,7 @@ impl LaneTable {
 
     fn work_out(
         &self,
-        worker: &mut Worker<'_>,
+        worker: &mut NodeWorker<'_>,
         stepper: &LeafStepper,
         batch: &[Id],
         level: u32,

@@ -46,9 +46,9 @@ impl<T> SpareLists<T> {
     }
 }
 
-/// What a [`Worker`] keeps from one step to the next.
+/// What a [`NodeWorker`] keeps from one step to the next.
 #[derive(Default)]
-pub struct WorkerState {
+pub struct NodeWorkerState {
     pub cursors: Cursors,
     /// For the table of lanes.
     pub lane_cursor: Cursor,
@@ -63,10 +63,10 @@ pub struct WorkerState {
     pub keys: Vec<BranchKey>,
 }
 
-pub struct Worker<'a> {
+pub struct NodeWorker<'a> {
     pub store: &'a Store,
     deadline: Instant,
-    pub state: WorkerState,
+    pub state: NodeWorkerState,
 }
 
 /// The quarters of one node or of a pair, in reading order.
@@ -96,8 +96,8 @@ pub fn patch_of(store: &Store, leaves: [Id; 4], layer: usize) -> PatchLayer {
     patch
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(store: &'a Store, deadline: Instant, mut state: WorkerState) -> Self {
+impl<'a> NodeWorker<'a> {
+    pub fn new(store: &'a Store, deadline: Instant, mut state: NodeWorkerState) -> Self {
         // It always gets some results, however little time it has.
         state.next_check = state.results + RESULTS_BETWEEN_CHECKS;
         Self { store, deadline, state }
@@ -146,7 +146,7 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     pub fn intern_keys(&mut self) -> Result<Vec<Id>, Full> {
         let mut records = self.empty_nodes(self.state.keys.len());
-        let WorkerState { keys, cursors, .. } = &mut self.state;
+        let NodeWorkerState { keys, cursors, .. } = &mut self.state;
         let outcome = self.store.intern_branches(keys, cursors, &mut records);
         keys.clear();
         outcome.map(|()| records)

@@ -1,48 +1,14 @@
-//! The assemblers. The engine's own tests run the code for this processor, and those here run AArch64's
-//! on any, under QEMU.
+//! Runs AArch64's code on any processor, under QEMU.
 
 use std::fs;
 use std::process::Command;
 
 use super::*;
 use crate::engine::cpu::scratch::sheet_start;
-use crate::engine::cpu::tile::{GROUP_CELLS, STREAMS, TILE_WIDTH};
+use crate::engine::cpu::tile::{GROUP_CELLS, TILE_WIDTH};
 use crate::engine::reference::Reference;
 use crate::engine::tests::families::scattered;
 use crate::grid::{Cell, Cells, Point, Rect};
-use crate::rule::RuleFinder;
-use crate::rule::circuit::{Node, View};
-
-const ALL_SETS: [Isa; 4] = [Isa::Avx2, Isa::Avx512, Isa::Neon, Isa::NeonSha3];
-
-fn rule(name: &str) -> Rule {
-    RuleFinder::stored(name, None).unwrap()
-}
-
-#[test]
-fn the_code_of_every_kind_of_circuit_stays_within_its_reach() {
-    for name in ["B36/S23", "B3/S2-i34q", "345/2/4"] {
-        let circuit = rule(name).circuit();
-        for isa in ALL_SETS {
-            for rows in [1, 2, 4, MAX_ROWS] {
-                assemble(&circuit, isa, rows, reach(circuit.outputs.len(), rows));
-            }
-        }
-    }
-}
-
-#[test]
-#[should_panic(expected = "outside the function's reach")]
-fn a_circuit_that_reads_a_layer_which_the_buffer_lacks_is_not_compiled() {
-    let circuit = Circuit { view: View::Cells, nodes: vec![Node::Layer(1)], outputs: vec![0] };
-    RowFunction::new(&circuit, Isa::Avx2, 1);
-}
-
-#[test]
-#[should_panic(expected = "outside the function's reach")]
-fn code_for_more_rows_than_are_checked_is_not_assembled() {
-    assemble(&rule("B36/S23").circuit(), Isa::Neon, 2, reach(1, 1));
-}
 
 /// A Linux program that calls `code.bin` on each vector of a stream in `buffer.bin`, and prints the
 /// buffer. It gives the low halves of v8 to v15 their own numbers first, and prints those last.
@@ -118,7 +84,6 @@ fn place_in_row(x: i64) -> (usize, i64) {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn aarch64_code_steps_as_the_reference_does() {
     let aged = rule("B3/S23").with_max_age(200.try_into().ok()).unwrap();
     let named = [
@@ -162,28 +127,6 @@ fn aarch64_code_steps_as_the_reference_does() {
             }
             let expected = Reference::future(&before, rule, 1).unwrap().cropped(own);
             assert_eq!(after.first_difference(&expected), None, "{rule} on {isa:?}, {rows} rows");
-        }
-    }
-}
-
-/// The counts are for each vector of cells, and include loads and stores. The manual gives them.
-#[test]
-fn aarch64_code_has_no_more_instructions_than_the_manual_says() {
-    const ROWS: usize = 8;
-    let most_instructions = [
-        ("B36/S23", 25),
-        ("B1358/S02467", 24),
-        ("/2/3", 26),
-        ("WireWorld", 29),
-        ("B3/S2-i34q", 49),
-    ];
-    for (name, most) in most_instructions {
-        let circuit = rule(name).circuit();
-        for isa in [Isa::Neon, Isa::NeonSha3] {
-            let code = assemble(&circuit, isa, ROWS, reach(circuit.outputs.len(), ROWS)).code;
-            let vectors = ROWS * STREAMS;
-            let instructions = code.len() / size_of::<u32>();
-            assert!(instructions <= most * vectors, "{name} on {isa:?}: {instructions}");
         }
     }
 }
